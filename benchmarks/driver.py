@@ -50,7 +50,7 @@ class Scene(NamedTuple):
 
     def addresses(self) -> dict[str, int]:
         # Not `.address`: after that, cubind has to ask at each call whether a peer is capturing.
-        return {name: value._address for name, value in self._asdict().items()}
+        return {name: value.raw for name, value in self._asdict().items()}
 
 
 def empty_kernel(groups: int) -> cu.CUfunction:
@@ -155,7 +155,7 @@ def _bindings(given: Scene) -> Samplers[float]:
         **given.addresses(),
         **_constants(driver),
         "cu": driver,
-        "stream": driver.CUstream(given.stream._address),
+        "stream": driver.CUstream(given.stream.raw),
         "event": driver.CUevent(given.event.address),
         "four": driver.CUfunction(given.four.address),
         "sixteen": driver.CUfunction(given.sixteen.address),

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from struct import Struct
 from typing import Any
 
-from cubind._support.blocks import NULL, address_of, ffi
+from cubind._support.core.blocks import NULL, address_of, ffi
 from cubind.driver._library import _lib
 
 NAME = "unchecked cffi"
@@ -22,7 +22,7 @@ _pack_location, _pack_properties = Struct("=Ii").pack, Struct("=I4x8s16x").pack
 
 
 class Pointer:
-    __slots__ = ("_address",)
+    __slots__ = ("raw",)
 
     _address: int
 
@@ -50,15 +50,15 @@ def attribute(which: int, device: int) -> Any:
 
 def allocate(nbytes: int, stream: Any) -> Pointer:
     cell = _new(_WORD)
-    status = _lib.cuMemAllocAsync(cell, nbytes, stream._address)
+    status = _lib.cuMemAllocAsync(cell, nbytes, stream.raw)
     assert not status
     pointer = Pointer()
-    pointer._address = cell[0]
+    pointer.raw = cell[0]
     return pointer
 
 
 def free(pointer: Pointer, stream: Any) -> None:
-    status = _lib.cuMemFreeAsync(pointer._address, stream._address)
+    status = _lib.cuMemFreeAsync(pointer.raw, stream.raw)
     assert not status
 
 
@@ -78,7 +78,7 @@ def tensor_map(
         aligned,
         element,
         len(shape),
-        memory._address,
+        memory.raw,
         array("Q", shape).tobytes(),
         array("Q", strides).tobytes(),
         array("I", box).tobytes(),
@@ -95,7 +95,7 @@ def launcher(config: bytes, function: int, groups: int) -> Callable[..., None]:
     table = _new("uint64_t[]", 2 * count)
     table[0:count] = [address_of(table + count + at) for at in range(count)]
     names = [f"a{at}" for at in range(count)]
-    values = [name + "._address" * (at % 4 < 2) for at, name in enumerate(names)]
+    values = [name + ".raw" * (at % 4 < 2) for at, name in enumerate(names)]
     scope = {"lib": _lib, "config": config, "function": function, "table": table, "NULL": NULL}
     scope |= {"write": Struct("=" + "QQf4xi4x" * groups).pack_into, "data": ffi.buffer(table)}
     source = f"""

@@ -26,7 +26,7 @@ from typing import Any
 from unittest.mock import patch
 
 from benchmarks.harness import Table
-from cubind._support.state import cuda
+from cubind._support.core.driver import cuda
 from cubind.generator import pipeline
 from tests.conformance import examine
 from tests.conformance.calls import Call

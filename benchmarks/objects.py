@@ -75,7 +75,7 @@ class Scene:
     def addresses(self) -> dict[str, int]:
         # Not `stream.address`, after which cubind would have to look for captures at each launch.
         names = "stream", "four", "sixteen", "x", "y"
-        return {name: getattr(self, name)._address for name in names}
+        return {name: getattr(self, name).raw for name in names}
 
 
 def _c(given: Scene) -> Samplers[float]:

@@ -48,7 +48,7 @@ def _bindings(given: Scene) -> Samplers[float]:
     from cuda.bindings import runtime as peer
 
     handles = {
-        "stream": peer.cudaStream_t(given.stream._address),
+        "stream": peer.cudaStream_t(given.stream.raw),
         "event": peer.cudaEvent_t(given.event.address),
     }
     rows = {

@@ -11,7 +11,7 @@ from typing import Any
 
 import click
 
-from cubind.generator import compare, editors, output, pipeline
+from cubind.generator import compare, editors, facts, output, pipeline
 from cubind.generator.explain import explain as explanation
 from cubind.generator.pin import pin as pinned_files
 from cubind.generator.problems import GenerationError, Problem, Unreviewed, shown
@@ -99,6 +99,9 @@ def generate(
     with _reporting(f"; {out} was left as it was"):
         resolved = builder.resolve_all(pipeline.chosen_folders(specs, libraries, builder))
         packages = {out / each.api.name: pipeline.package_of(each, prefix) for each in resolved}
+        for each in resolved:
+            if each.values.spec.library.facts:
+                packages[out / facts.PACKAGE] = pipeline.facts_package(each)
         ledgers = {p: text for _, values in resolved for p, text in builder.new_ledger(values)}
         stale = {f: output.differences(f, package) for f, package in packages.items()}
         outdated = [

@@ -10,7 +10,6 @@ from cubind.generator import model
 from cubind.generator.model import Value
 
 _C_NAMES = {"int": "int{}_t", "uint": "uint{}_t"}
-_FAST_BITS = 29  # CPython compares smaller integers fastest
 
 
 def identifier(name: str) -> str:
@@ -50,7 +49,7 @@ def c_type(number: model.Number) -> str:
 
 
 def pointer_class(value: model.Memory) -> str:
-    return "_s.HostPointer" if value.space == "host" else "_s.DevicePointer"
+    return "HostPointer" if value.space == "host" else "CUdeviceptr"
 
 
 def kind(value: Value, nullable: bool = True) -> str:
@@ -77,7 +76,7 @@ def kind(value: Value, nullable: bool = True) -> str:
         case model.Chars():
             return call("_s.Text" if value.text else "_s.Bytes", value.size)
         case model.Struct():
-            return f"{value.name}._kind"
+            return f"_s.kind_of({value.name})"
         case model.Array():
             end = None if value.terminator is None else str(value.terminator)
             return call("_s.Array", kind(value.item), value.length, terminator=end)
@@ -94,16 +93,16 @@ def accepted_type(value: Value, nullable: bool = False) -> str:
             text = f"{value.enum} | int"
         case model.Handle():
             others = (
-                ["int", "_s.SupportsStream"] if value.stream else [value.also] if value.also else []
+                ["int", "SupportsStream"] if value.stream else [value.also] if value.also else []
             )
             text = " | ".join([value.name, *others])
         case model.Memory(image=True):
-            text = "_s.HostMemory | str"
+            text = "HostMemory | str"
         case model.Memory():
-            spaces = {"host": "_s.HostMemory", "device": "_s.DeviceMemory"}
+            spaces = {"host": "HostMemory", "device": "DeviceMemory"}
             text = spaces.get(value.space, " | ".join(spaces.values()))
         case model.String():
-            text = "_s.TextLike"
+            text = "TextLike"
         case model.Struct(plain=True):
             text = f"{value.name} | tuple[Any, ...]"
         case model.Array(item) | model.Reference(item, many=True):
@@ -132,7 +131,7 @@ def returned_type(value: Value) -> str:
         case model.Chars():
             return "str" if value.text else "bytes"
         case model.Array(item) | model.Reference(item, many=True):
-            return f"_s.ArrayView[{returned_type(item)}]"
+            return f"ArrayView[{returned_type(item)}]"
         case model.Reference():
             return returned_type(value.item)
         case _:
@@ -140,78 +139,35 @@ def returned_type(value: Value) -> str:
 
 
 def accept(
-    value: Value,
-    name: str,
-    where: str,
-    nullable: bool = False,
-    releases: bool = False,
-    may_be_empty: bool = False,
-) -> list[str]:
-    """Return the lines that check the argument `name`, with the usual case tested inline.
-
-    Memory that `may_be_empty` can be None, if the call then touches none of it.
-    """
+    value: Value, name: str, where: str, nullable: bool = False, releases: bool = False
+) -> str:
+    """Return the expression that checks and converts the argument `name`."""
     where = literal(where)
     match value:
-        case model.Number(form="int" | "uint"):
-            bits = 8 * value.size - (value.form == "int")
-            usual = f"_type({name}) is not int or not 0 <= {name} < {1 << min(bits, _FAST_BITS):#x}"
-            return [f"if {usual}:", f"    {name} = {kind(value)}.accept({name}, {where})"]
         case model.Number() | model.Bool():
-            return [f"{name} = {kind(value)}.accept({name}, {where})"]
+            return call(f"{kind(value)}.accept", name, where)
         case model.Member():
-            usual = f"_type({name}) is not {value.enum}"
-            return [
-                f"if {usual}:",
-                f"    {name} = {value.enum}._accept({name}, {where}, {kind(value.storage)})",
-            ]
+            return call("_s.member", value.enum, name, where, kind(value.storage))
         case model.Handle():
-            method = (
-                "_accept_for_release"
-                if releases
-                else "_accept_launchable"
-                if value.also
-                else "_accept"
+            converter = (
+                "handle_to_release" if releases else "launchable" if value.also else "handle"
             )
-            cls, slow = value.name, call(f"{value.name}.{method}", name, where, nullable=nullable)
-            if nullable and value.stream:  # the default, and so the usual argument
-                slow = f"{cls}._null if {name} is None else {cls}.{method}({name}, {where})"
+            return call(f"_s.{converter}", value.name, name, where, nullable=nullable)
         case model.Memory(image=True):
-            return [f"{name} = _s.image({name}, {where})"]
+            return call("_s.image", name, where)
         case model.Memory():
-            cls = pointer_class(value)
-            slow = call(
-                f"_s.{value.space}",
-                f"_s.unless_empty({name})" if may_be_empty else name,
-                where,
-                writable=value.writable,
-                nullable=nullable,
-                strided=value.strided,
-            )
-            if releases:
-                slow = call("_s.for_release", cls, name, where)
+            assert releases, "other memory has an extent, which only its parameter knows"
+            return call("_s.memory_to_release", pointer_class(value), name, where)
         case model.String():
-            encoded = f"_s.encode({name}, {where})"
-            return [
-                f"{name} = _s.NULL if {name} is None else {encoded}"
-                if nullable
-                else f"{name} = {encoded}"
-            ]
+            encoded = call("_s.encode", name, where)
+            return f"_s.NULL if {name} is None else {encoded}" if nullable else encoded
         case _:
-            return [f"{name} = {returned_type(value)}._accept({name}, {where})"]
-    usual = f"_type({name}) is not {cls} or not {name}._resource.live"
-    if isinstance(value, model.Memory) and value.space == "either" and not releases:
-        other = f"_type({name}) is not _s.HostPointer" + f" or {name}._readonly" * value.writable
-        other = f"({other})" if value.writable else other
-        usual = f"(_type({name}) is not {cls} and {other}) or not {name}._resource.live"
-    if isinstance(value, model.Memory) and value.writable and value.space == "host":
-        usual += f" or {name}._readonly"
-    return [f"if {usual}:", f"    {name} = {slow}"]
+            return call("_s.struct", returned_type(value), name, where)
 
 
 def to_c(value: Value, name: str) -> str:
     """Return what C receives for a scalar that `accept` has checked."""
-    return f"{name}._address" if isinstance(value, model.Handle | model.Memory) else name
+    return f"{name}.raw" if isinstance(value, model.Handle | model.Memory) else name
 
 
 def from_c(value: Value, raw: str, owner: str | None = None) -> str:
@@ -222,11 +178,11 @@ def from_c(value: Value, raw: str, owner: str | None = None) -> str:
         case model.Member():
             return f"{value.enum}({raw})"
         case model.Handle() | model.Memory():
-            return call(f"{returned_type(value)}._borrow", raw, *filter(None, [owner]))
+            return call("_s.borrow", returned_type(value), raw, *filter(None, [owner]))
         case model.String():
             return f"_s.text_at({raw})"
         case model.Struct():
-            return f"{value.name}._restore(_library.bytes_of({raw}), {{}})._adopt()"
+            return f"_s.from_bytes({value.name}, _library.bytes_of({raw}))"
         case model.Reference():
             return f"{kind(value.item)}.lent({raw}, 1)[0] if {raw} else None"
         case _:

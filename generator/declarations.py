@@ -122,7 +122,7 @@ def _field(field: model.Field, union: str | None, enums: Enums) -> tuple[str, st
             name = role.value.name
             return name, name, call("_s.UnionField", offset, name, _union(role.union, enums))
         case model.FunctionPointer():
-            pointer = call("_s.callbacks.CallbackField", f"_{role.type}", role.closure_offset)
+            pointer = call("_s.CallbackField", f"_{role.type}", role.closure_offset)
             return (
                 f"{role.type} | int | None",
                 f"{role.type} | None",
@@ -131,7 +131,7 @@ def _field(field: model.Field, union: str | None, enums: Enums) -> tuple[str, st
         case model.ArgumentList():
             kernels = tuple_of([literal(name) for name in role.kernels])
             definition = call(
-                "_s.launches.ArgumentsField",
+                "_s.ArgumentsField",
                 offset,
                 kernels,
                 extra=role.extra and literal(role.extra),
@@ -140,8 +140,8 @@ def _field(field: model.Field, union: str | None, enums: Enums) -> tuple[str, st
         case model.Extra():
             return (
                 "bytes | None",
-                "_s.HostMemory | Sequence[Any] | None",
-                call("_s.Field", offset, "_s.launches.EXTRA"),
+                "HostMemory | Sequence[Any] | None",
+                call("_s.Field", offset, "_s.EXTRA"),
             )
         case _:
             assert_never(role)
@@ -164,8 +164,10 @@ def _struct(struct: model.StructType, enums: dict[str, model.EnumType]) -> dict[
     keywords = {
         "size": struct.size,
         "alignment": struct.alignment,
-        "rule": struct.rule and f"_{struct.rule.module}.{struct.rule.name}",
+        "rule": struct.rule and f"_{struct.rule.module}_rules.{struct.rule.name}",
     }
+    if initial := [f"{literal(identifier(name))}: {value}" for name, value in struct.initial]:
+        keywords["initial"] = "{" + ", ".join(initial) + "}"
     if dated := [
         f"{literal(identifier(f.name))}: {literal(f.since)}" for f in struct.fields if f.since
     ]:
@@ -176,7 +178,6 @@ def _struct(struct: model.StructType, enums: dict[str, model.EnumType]) -> dict[
         "aliases": struct.aliases,
         "bases": call("", "_s.Opaque" if struct.opaque else "_s.Struct", **keywords),
         "doc": docstring(doc),
-        "initial": [f"{identifier(name)}={value}" for name, value in struct.initial],
         "unions": [(name, _union(union, enums)) for name, union in unions],
         "fields": [
             (identifier(f.name), *_field(f, union_of.get(f.name), enums)) for f in struct.fields
@@ -207,9 +208,7 @@ def _callback(callback: model.CallbackType) -> dict[str, Any]:
         "parameters": [identifier(name) for name, _, _ in callback.parameters],
         "statement": "return " * bool(result) + invocation,
         "returns": "Any" if result else "None",
-        "definition": call(
-            "_s.callbacks.CallbackType", signature, f"_call_{callback.name}", **keywords
-        ),
+        "definition": call("_s.CallbackType", signature, f"_call_{callback.name}", **keywords),
     }
 
 

@@ -8,22 +8,18 @@ from importlib import import_module
 from inspect import isfunction, signature
 from typing import Any
 
-from cubind import _support
+from cubind._support import rules
 from cubind.generator.problems import Place, Problem, did_you_mean
 
-MODULES = sorted(
-    module.name
-    for module in pkgutil.iter_modules(_support.__path__)
-    if module.name.endswith(("rules", "extents"))
-)
-"""The modules of `cubind._support` that hold rules."""
+MODULES = sorted(module.name for module in pkgutil.iter_modules(rules.__path__))
+"""The modules of `cubind._support.rules`."""
 
 
 @cache
 def _rules() -> dict[str, tuple[str, Any]]:
     known: dict[str, tuple[str, Any]] = {}
     for module in MODULES:
-        for name, value in vars(import_module(f"cubind._support.{module}")).items():
+        for name, value in vars(import_module(f"cubind._support.rules.{module}")).items():
             if isfunction(value) and value.__module__.endswith(f".{module}") and name[0] != "_":
                 assert name not in known, f"{module} and {known[name][0]} both define {name}"
                 known[name] = module, value

@@ -33,29 +33,23 @@ class Rules:
             lambda role: isinstance(role, model.Input) and role.queue and _is_descriptor(role)
         )
         """The handle whose stream the work goes to, if that is not a parameter."""
-        self._asked: dict[model.Hook, str] = {}
 
     def ask(self, hook: model.Hook, *more: str) -> str:
-        return call(f"_{hook.module}.{hook.name}", *map(self.converted, hook.arguments), *more)
-
-    def once(self, hook: model.Hook, slots: Slots) -> str:
-        """Return the variable that holds a rule's answer, which several parameters may need."""
-        if hook not in self._asked:
-            self._asked[hook] = f"_{hook.name}{len(self._asked) or ''}"
-            slots.measure.append(f"{self._asked[hook]} = {self.ask(hook)}")
-        return self._asked[hook]
+        given = map(self.converted, hook.arguments)
+        return call(f"_{hook.module}_rules.{hook.name}", *given, *more)
 
     def find(self, wanted: Callable[[model.Role], bool]) -> str | None:
         return next((local(name) for name, role in self.roles.items() if wanted(role)), None)
 
     @property
-    def lane(self) -> str | None:
-        if self.queue:
-            return "_lane" if self.bound else f"{self.queue}._resource.timeline"
+    def stream(self) -> str | None:
+        """The expression for the stream on which the function queues work, if it does."""
+        if self.bound:
+            return call("_s.stream_of", self.bound, literal(self.where(self.bound)))
         for name, role in self.roles.items():
             if isinstance(role, model.StructInput) and role.queue:
-                return f"_s.lane_of({local(name)}.{role.queue})"
-        return "_s.legacy_lane" if self.function.on_default_stream else None
+                return f"{local(name)}.{role.queue}"
+        return self.queue or ("None" if self.function.on_default_stream else None)
 
     def where(self, name: str) -> str:
         return f"{self.function.name}({local(name)})"
@@ -87,23 +81,19 @@ class Rules:
     def owner(self, owner: str | None, beside: str | None = None) -> str | None:
         """Return the expression for the resource that a result belongs to."""
         if beside:
-            return f"{local(beside)}._resource.parent"
+            return f"_s.parent_of({local(beside)})"
         match owner and self.roles[owner]:
             case None | "":
                 return None
             case model.Input(model.Memory()):
                 return f"_s.origin({local(str(owner))})"
-            case model.Output(nullable=True):
-                return f"_s.resource_of({local(str(owner))})"
             case _:
-                return f"{local(str(owner))}._resource"
+                return f"_s.resource_of({local(str(owner))})"
 
     def converted(self, name: str | int | None) -> str:
         """Return the variable that holds a parameter after conversion."""
         if not isinstance(name, str):
             return str(name)
-        if isinstance(self.roles[name], model.Typed):
-            return f"c_{name}._plain()"
         holder = model.ArrayInput | model.Callback | model.Options | model.Batch
         return f"c_{name}" if isinstance(self.roles[name], holder) else local(name)
 
@@ -156,132 +146,146 @@ class Rules:
     def input(self, parameter: model.Parameter, role: model.Input) -> Slots:
         name, value, where = local(parameter.name), role.value, self.where(parameter.name)
         slots = Slots(conversions.to_c(value, name), c_type(storage(value)))
-        may_be_empty = (
-            isinstance(value, model.Memory)
-            and not (role.nullable or value.image)
-            and self.counted(source for _, source in role.extent)
-        )
-        slots.annotation = accepted_type(value, role.nullable or may_be_empty)
-        slots.convert = accept(value, name, where, role.nullable, role.releases, may_be_empty)
+        slots.annotation = accepted_type(value, role.nullable)
+        if isinstance(value, model.Memory) and not (value.image or role.releases):
+            self.memory(parameter.name, role, value, slots)
+        elif parameter.default == model.Default("allocating"):
+            released = self.find(lambda other: isinstance(other, model.Input) and other.releases)
+            given = f"_s.or_allocating({name}, {released})"
+            slots.measure = [f"{name} = {accept(value, given, where, role.nullable)}"]
+        else:
+            slots.convert = [f"{name} = {accept(value, name, where, role.nullable, role.releases)}"]
+            if role.extent:
+                slots.check = [
+                    call("_s.require_bytes", name, self.span(role.extent), literal(where))
+                ]
         if isinstance(value, model.String):
             slots.c_type = "const char *"
         elif isinstance(value, model.Struct):
-            slots.c_type = f"{value.name}_flat"
-            slots.things = None if value.plain else f"*{name}._targets()"
-            slots.argument = (
-                f'_library.ffi.cast("{slots.c_type} *", {name}._pass({literal(where)}))[0]'
-            )
-        elif isinstance(value, model.Handle | model.Memory) and not (
-            role.releases or (role.queue and not self.bound)
-        ):
-            waited_for = (
-                isinstance(value, model.Memory) and value.space == "host" and not self.queue
-            )
-            slots.things = None if waited_for and not parameter.keep else name
+            slots.c_type, slots.written = f"{value.name}_flat", True
+            slots.things = None if value.plain else f"*_s.targets({name})"
+            slots.argument = f'_library.ffi.cast("{slots.c_type} *", _s.bytes_of({name}))[0]'
+        elif isinstance(value, model.Handle | model.Memory) and not role.releases:
+            slots.things = None if role.queue and not self.bound else name
+            slots.written = value.writable if isinstance(value, model.Memory) else value.descriptor
         if role.by_address:
-            slots.argument, slots.c_type = (
-                call("_s.cell_with", kind(storage(value)), slots.argument),
-                "void *",
-            )
-        if role.extent:
-            needed = self.span(role.extent)
-            slots.check = [f"{name}._require({needed}, {literal(where)})"]
-            if len(role.extent) == 1:
-                slots.check = [f"if {name}._nbytes < {needed}:", f"    {slots.check[0]}"]
-        if _is_descriptor(role) and self.lane and not role.releases:
-            slots.check.append(f"_settings.require_parts({name}, {literal(where)})")
-        if name == self.bound:
-            slots.check.append(f"_lane = _settings.bound_lane({name}, {literal(where)})")
+            slots.argument = call("_s.cell_with", kind(storage(value)), slots.argument)
+            slots.c_type = "void *"
         if role.releases:
             slots.annotation = f"{returned_type(value)} | int" + " | None" * role.nullable
-            slots.claim = [
-                f"_claim = {call('_s.claim', name, literal(where), *filter(None, [self.lane]))}"
-            ]
-            slots.settle = ["_s.settle(_claim, _status)"]
-        if parameter.default == model.Default("allocating"):
-            released = self.find(lambda other: isinstance(other, model.Input) and other.releases)
-            home = f"    {name} = _s.home_stream({returned_type(value)}, {released})"
-            slots.convert = [f"if {name} is _s.HOME:", home, *slots.convert]
+            claim = call("_s.claim", name, literal(where), *filter(None, [self.stream]))
+            slots.claim, slots.settle = [f"_claim = {claim}"], ["_claim.settle(_status)"]
         return slots
 
+    def memory(self, parameter: str, role: model.Input, value: model.Memory, slots: Slots) -> None:
+        name, where = local(parameter), literal(self.where(parameter))
+        empty = not role.nullable and self.counted(source for _, source in role.extent)
+        slots.annotation = accepted_type(value, role.nullable or empty)
+        needed = [self.span(role.extent)] if role.extent else []
+        counts = (other for other in self.roles.values() if isinstance(other, model.ByteCount))
+        gives_count = any(count.buffer == parameter for count in counts)
+        converted = call(
+            f"_s.{value.space}",
+            name,
+            where,
+            *([] if gives_count else needed),
+            writable=value.writable,
+            nullable=role.nullable,
+            strided=value.strided,
+            empty=empty,
+        )
+        if gives_count or not needed:
+            slots.convert = [f"{name} = {converted}"]
+        else:
+            slots.memory = [f"{name} = {converted}"]
+        if gives_count and needed:  # The count defaults to the size of this memory.
+            slots.memory = [call("_s.require_bytes", name, *needed, where)]
+
     def byte_count(self, name: str, role: model.ByteCount) -> Slots:
-        where, name = self.where(name), local(name)
-        slots = Slots(name, c_type(role.value), "int | None")
-        whole = f"    {name} = {local(role.buffer)}._whole({literal(where)})"
-        slots.measure = [f"if {name} is None:", whole, *accept(role.value, name, where)]
-        return slots
+        where, name = literal(self.where(name)), local(name)
+        counted = call("_s.byte_count", kind(role.value), name, local(role.buffer), where)
+        return Slots(name, c_type(role.value), "int | None", measure=[f"{name} = {counted}"])
 
     def struct_input(self, parameter: model.Parameter, role: model.StructInput) -> Slots:
         name, where = local(parameter.name), literal(self.where(parameter.name))
-        slots = Slots(f"c_{parameter.name}", annotation=accepted_type(role.value, role.nullable))
-        method = "_accept_output" if role.completed else "_accept"
-        slots.convert = [
-            f"if _type({name}) is not {role.value.name} or {name}._guard:",
-            f"    {name} = {role.value.name}.{method}({name}, {where})",
-            f"{slots.argument} = {name}._pass({where})",
-        ]
-        slots.things = f"*{name}._targets()"
-        adopt = call(f"{name}._adopt", self.owner(role.owner), "written=False")
-        slots.collect = [adopt] * role.completed
+        slots = Slots(f"_s.bytes_of({name})", annotation=accepted_type(role.value, role.nullable))
+        keywords = {"nullable": role.nullable, "updated": role.completed}
+        slots.convert = [f"{name} = {call('_s.struct', role.value.name, name, where, **keywords)}"]
+        slots.things, slots.written = f"*_s.targets({name})", True
+        adopt = call("_s.adopt", name, self.owner(role.owner), "written=False")
+        slots.collect = [adopt] if role.completed else []
         slots.details = {name: adopt} if parameter.failure else {}
-        if role.nullable:
-            present = f"if {name} is not None:"
-            slots.convert = [f"{slots.argument} = _s.NULL", present, *indent(slots.convert)]
-            slots.collect = [present, *indent(slots.collect)] * role.completed
-            slots.things = f"*({name}._targets() if {name} else ())"
         return slots
 
     def struct_output(self, parameter: model.Parameter, role: model.Output) -> Slots:
         name, cls = local(parameter.name), returned_type(role.value)
         slots = Slots(
-            f"{name}._block.cdata", accepts_out=cls, result=cls if role.returned else None
+            f"_s.bytes_of({name})", accepts_out=cls, result=cls if role.returned else None
         )
-        slots.convert = [f"{name} = {cls}._blank()"]
-        adopt = call(f"{name}._adopt", *filter(None, [self.owner(role.owner)]))
+        slots.convert = [f"{name} = _s.blank({cls})"]
+        adopt = call("_s.adopt", name, *filter(None, [self.owner(role.owner)]))
         slots.collect = [adopt]
         if role.field:
-            owned, pointer = f"{name}.{role.field}", replace(role, value=model.Memory("device"))
-            raw = f"{owned}._address if {owned} else 0"
-            slots.collect.append(f"{owned} = {self.scalar_result(raw, pointer, slots)}")
+            field, pointer = f"{name}.{role.field}", replace(role, value=model.Memory("device"))
+            owned = self.owned(f"{field}.raw if {field} else 0", pointer, slots)
+            slots.collect.append(f"{field} = {self.sized(owned, pointer)}")
         slots.details = {name: adopt} if parameter.failure else {}
         return slots
 
     def output(self, parameter: model.Parameter, role: model.Output) -> Slots:
+        if role.ownership:
+            return self.owner_output(parameter, role, role.ownership)
         name, cell, value = local(parameter.name), f"c_{parameter.name}", role.value
-        slots = Slots(cell, convert=[f"{cell} = _s.new_cell({kind(storage(value))}.cell)"])
-        raw = f"{cell}[0]"
+        number, raw = kind(storage(value)), f"{cell}[0]"
+        made = f"_s.new_cell({number}.cell)"
+        slots = Slots(cell)
         if role.initial:
             slots.annotation = accepted_type(value, role.nullable)
-            lines = [
-                *accept(value, name, self.where(name)),
-                f"{raw} = {conversions.to_c(value, name)}",
-            ]
-            if role.nullable:
-                lines = [f"if {name} is None:", f"    {cell} = _s.NULL", "else:", *indent(lines)]
-            slots.convert += lines
-        result = self.scalar_result(raw, role, slots)
+            given = conversions.to_c(value, accept(value, name, self.where(name)))
+            made = call("_s.cell_with", number, given)
+            made = f"_s.NULL if {name} is None else {made}" if role.nullable else made
+        slots.convert = [f"{cell} = {made}"]
+        result = from_c(value, raw, self.owner(role.owner, role.beside))
+        if role.extent:
+            result = self.sized(result, role)
         if role.nullable:
             result = f"{result} if {cell if role.initial else raw} else None"
         if role.returned:
             slots.collect = [f"{name} = {result}"]
             slots.result = returned_type(value) + " | None" * role.nullable
-        if parameter.failure and role.ownership:  # it has to be released all the same
-            slots.settle, slots.collect = slots.collect, []
-        elif parameter.failure:
+        if parameter.failure:
             slots.details = {name: result}
         return slots
 
-    def scalar_result(self, raw: str, role: model.Output, slots: Slots) -> str:
-        value, owns = role.value, role.ownership
-        cls, owner = returned_type(value), self.owner(role.owner, role.beside)
-        visible = isinstance(value, model.Memory) and value.space != "device"
-        if owns is None:
-            if role.extent:
-                return call(f"{cls}._lend", raw, owner, self.span(role.extent), visible=visible)
-            return from_c(value, raw, owner)
+    def owner_output(
+        self, parameter: model.Parameter, role: model.Output, owns: model.Ownership
+    ) -> Slots:
+        """The owner is made before the call, and CUDA writes the address straight into it."""
+        name, cls = local(parameter.name), returned_type(role.value)
+        slots = Slots(f"_s.cell_of({name})", result=cls + " | None" * role.nullable)
+        release, arguments = self.release(owns, slots)
+        if owns.ordered:
+            made = call("_s.expect_ordered", release, self.span(role.extent))
+            slots.things, slots.written = name, True
+            slots.collect = [f"_s.allocated_by({name}, _work)"]
+        else:
+            made = call("_s.expect", cls, release, *arguments)
+            if isinstance(role.value, model.Memory):
+                slots.collect = [self.sized(name, role)]
+        slots.check = [f"{name} = {made}"]
+        # What a failure made has to be released all the same.
+        status = "0" if parameter.failure else "_status"
+        slots.settle = [
+            call("_s.created", name, status, parent=self.owner(role.owner, role.beside))
+        ]
+        slots.value = f"{name} or None" if role.nullable else None
+        return slots
+
+    def release(self, owns: model.Ownership, slots: Slots) -> tuple[str, list[str]]:
+        """Define how a result is released. Return that, and the tuple of its further arguments."""
         release = f"_{self.function.name}_{owns.function}"
         definition = call(
-            "_s.Release",
+            "_s.OrderedRelease" if owns.ordered else "_s.Release",
             "_library",
             literal(owns.function),
             literal(owns.symbol),
@@ -292,18 +296,19 @@ class Rules:
             by_address=owns.by_address,
         )
         slots.constants += [f"{release} = {definition}"]
-        arguments = owns.arguments and tuple_of([self.number(item) for item in owns.arguments])
-        if not isinstance(value, model.Memory):
-            return call(f"{cls}._own", raw, release, arguments=arguments, parent=owner)
-        return call(
-            f"{cls}._allocated",
-            raw,
-            release,
-            nbytes=role.extent and self.span(role.extent),
-            arguments=arguments,
-            visible=visible,
-            lane=owns.ordered and self.lane,
-        )
+        numbers = [self.number(item) for item in owns.arguments]
+        return release, [tuple_of(numbers)] if numbers else []
+
+    def owned(self, raw: str, role: model.Output, slots: Slots) -> str:
+        assert role.ownership
+        release, arguments = self.release(role.ownership, slots)
+        parent = self.owner(role.owner, role.beside)
+        return call("_s.own", returned_type(role.value), raw, release, *arguments, parent=parent)
+
+    def sized(self, pointer: str, role: model.Output) -> str:
+        visible = isinstance(role.value, model.Memory) and role.value.space != "device"
+        nbytes = [self.span(role.extent)] if role.extent else []
+        return call("_s.sized", pointer, *nbytes, visible=visible)
 
     def item_kind(self, name: str, item: model.Value, slots: Slots, nullable: bool = True) -> str:
         expression = kind(item, nullable)
@@ -312,18 +317,6 @@ class Rules:
         constant = f"_{self.function.name}_{name}"
         slots.constants += [f"{constant} = {expression}"]
         return constant
-
-    def plain_integers(self, name: str) -> bool:
-        """Whether an array can go as bytes, since nothing needs it as a block."""
-        role, others = self.roles[name], self.roles.values()
-        kept = any(p.keep for p in self.function.parameters if p.name == name)
-        if not isinstance(role, model.ArrayInput) or kept:
-            return False
-        sizes = any(isinstance(other, model.ArrayInput) and other.sizes == name for other in others)
-        return isinstance(role.item, model.Number) and role.item.form != "float" and not sizes
-
-    def count_of(self, name: str) -> str:
-        return f"_len(c_{name})" if self.plain_integers(name) else f"c_{name}.count"
 
     def array_input(self, name: str, role: model.ArrayInput) -> Slots:
         block, where = f"c_{name}", literal(self.where(name))
@@ -337,20 +330,13 @@ class Rules:
         if not (isinstance(counter, model.Length) and counter.array == name):
             count = self.number(role.length) + f" - {role.less}" * bool(role.less)
             slots.check = [f"_s.require_length({block}, {count}, {where})"]
-        if self.plain_integers(name):
-            given = f"{local(name)} is not None and " * role.nullable
-            values = f"() if {local(name)} is None else " * role.nullable + local(name)
-            slots.argument = f"{block}.tobytes() or _s.{'NULL' if role.nullable else 'NO_ITEMS'}"
-            slots.convert = [f"{block} = _s.integers({item}, {values}, {where})"]
-            if slots.check:
-                failure = f"    raise _s.wrong_length(_len({block}), {count}, {where})"
-                slots.check = [f"if {given}_len({block}) != {count}:", failure]
         if role.sizes:
             slots.check.append(f"_s.require_sizes({block}, c_{role.sizes}, {where})")
         if role.completed:
             slots.collect = [f"_s.write_back({item}, {block}, {local(name)})"]
         if isinstance(role.item, model.Handle | model.Memory | model.Struct):
             slots.things = f"*{block}.targets()"
+            slots.written = not isinstance(role.item, model.Memory) or role.item.writable
         return slots
 
     def array_output(self, name: str, role: model.ArrayOutput) -> Slots:
@@ -380,9 +366,7 @@ class Rules:
                 f"bytes({block}.data[: {count}])",
             )
         if role.ownership:
-            owned = self.scalar_result(
-                "_address", model.Output(role.item, ownership=role.ownership), slots
-            )
+            owned = self.owned("_address", model.Output(role.item, ownership=role.ownership), slots)
             items = f"[{owned} for _address in {kind(storage(role.item))}.unpack({block}, {count})]"
         result, slots.result = {
             "list": (items, f"list[{returned_type(role.item)}]"),
@@ -398,7 +382,7 @@ class Rules:
         return slots
 
     def length(self, name: str, role: model.Length) -> Slots:
-        count = self.count_of(role.array) + f" + {role.plus}" * bool(role.plus)
+        count = f"c_{role.array}.count" + f" + {role.plus}" * bool(role.plus)
         slots = Slots(local(name), c_type(role.value))
         # A batch is converted late, since that needs other arguments.
         late = isinstance(self.roles[role.array], model.Batch)
@@ -412,11 +396,8 @@ class Rules:
             slots = Slots(f"c_{name}", convert=[f"c_{name} = _s.new_cell({kind(role.value)}.cell)"])
         if role.source == "caller":
             slots.annotation = "int | None"
-            lines = [
-                *accept(role.value, local(name), self.where(name)),
-                f"{target} = {local(name)}",
-            ]
-            slots.measure = [f"if {local(name)} is not None:", *indent(lines)]
+            given = f"{target} = {accept(role.value, local(name), self.where(name))}"
+            slots.measure = [f"if {local(name)} is not None:", *indent([given])]
         elif role.source not in ("query", "lent"):
             count = role.source
             if isinstance(count, str):
@@ -426,7 +407,7 @@ class Rules:
 
     def callback(self, name: str, role: model.Callback) -> Slots:
         held, where = f"c_{name}", literal(self.where(name))
-        slots = Slots(f"{held}._address", "uint64_t", role.type + " | None" * role.nullable)
+        slots = Slots(f"{held}.raw", "uint64_t", role.type + " | None" * role.nullable)
         slots.convert = [
             f"{held} = {call(f'_{role.type}.accept', local(name), where, nullable=role.nullable)}"
         ]
@@ -444,6 +425,7 @@ class Rules:
         slots = Slots(f"{held}.block.cdata")
         if role.direction == "in":
             slots.annotation, slots.things = "Any", f"*{held}.block.targets()"
+            slots.written = True
             method = "inputs" if role.many else "input"
             slots.measure = [f"{held} = {table}.{method}({selector}, {local(name)}, {where})"]
         else:
@@ -473,26 +455,23 @@ class Rules:
             f"{held}.keys.cdata", annotation=f"Mapping[{role.enum}, Any] | None", things=held
         )
         given = f"_{role.table}", local(name), where
-        slots.convert = [f"{held} = {call('_s.attributes.Options', *given, logged=role.log)}"]
+        slots.convert = [f"{held} = {call('_s.Options', *given, logged=role.log)}"]
         slots.settle = [f"{held}.write_back()"]
         slots.details = {"log": f"{held}.log()"} if role.log else {}
         return slots
 
     def kernel_arguments(self, name: str, role: model.KernelArguments) -> Slots:
         held, where = f"c_{name}", literal(self.where(name))
-        slots = Slots(f"{held}.cdata", annotation="Sequence[Any] | None", things=f"*{held}.things")
-        slots.measure = [
-            f"{held} = {local(role.kernel)}._pack({local(name)}, {role.extra}, {where})"
-        ]
-        slots.finish = [f"{held}.recycle()"]
+        slots = Slots(f"{held}.cdata", annotation="Sequence[Any] | None")
+        slots.things, slots.written, slots.read = f"*{held}.writes", True, f"*{held}.reads"
+        packed = call("_s.arguments", local(role.kernel), local(name), role.extra, where)
+        slots.measure = [f"{held} = {packed}"]
         return slots
 
     def extra(self, name: str) -> Slots:
-        given = f"_s.launches.extra({local(name)}, {literal(self.where(name))})"
-        convert = [f"c_{name} = _s.ABSENT if {local(name)} is None else {given}"]
-        return Slots(
-            f"c_{name}.cdata", annotation="_s.HostMemory | Sequence[Any] | None", convert=convert
-        )
+        convert = [f"c_{name} = _s.extra({local(name)}, {literal(self.where(name))})"]
+        annotation = "HostMemory | Sequence[Any] | None"
+        return Slots(f"c_{name}.cdata", annotation=annotation, convert=convert)
 
     def supplied(self, role: model.Supplied) -> Slots:
         counted = role.part == "count" and isinstance(self.roles[role.by], model.Attribute)

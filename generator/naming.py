@@ -18,6 +18,7 @@ HANDLE_BASES = [
     "Handle",
     "Pointer",
     "Stream",
+    "Event",
     "Function",
     "Kernel",
     "Graph",

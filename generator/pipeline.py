@@ -10,6 +10,7 @@ from cffi import CDefError, FFIError, VerificationError
 
 from cubind.generator import model, toolkit
 from cubind.generator.ctree import Header
+from cubind.generator.facts import facts_of
 from cubind.generator.fetch import fetch
 from cubind.generator.header import read_header
 from cubind.generator.ledger import Ledger
@@ -24,7 +25,7 @@ from cubind.generator.problems import (
     shown,
 )
 from cubind.generator.releases import Release
-from cubind.generator.render import render
+from cubind.generator.render import render, render_facts
 from cubind.generator.resolve import resolve, version_of
 from cubind.generator.spec import Spec, load_library, load_topics
 from cubind.generator.toolkit import Toolkit
@@ -198,6 +199,11 @@ def with_used(spec: Spec) -> list[Spec]:
 
 def build_api(folder: Path, include: Sequence[Path] = ()) -> model.Api:
     return Builder(include).resolve(folder).api
+
+
+def facts_package(resolved: Resolved) -> Package:
+    spec = resolved.values.spec
+    return render_facts(facts_of(resolved.api, spec.library.facts, (spec.source / "facts").place))
 
 
 def package_of(resolved: Resolved, prefix: str) -> Package:

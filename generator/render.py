@@ -25,10 +25,20 @@ from cubind.generator.wrappers import Wrapper, wrapper
 
 _STANDARD = {
     "collections.abc": ("Callable", "Mapping", "Sequence"),
-    "cubind._typing": ("Any", "ClassVar", "NamedTuple", "TypeAlias"),
+    "typing": ("Any", "ClassVar", "NamedTuple", "TypeAlias"),
 }
-_ON_DEMAND = "attributes", "callbacks", "launches"
-"""The modules that `cubind._support` does not import by itself."""
+_PUBLIC = (
+    "ArrayView",
+    "DeviceMemory",
+    "HostMemory",
+    "HostPointer",
+    "CUdeviceptr",
+    "SupportsStream",
+    "TextLike",
+)
+"""What signatures name of the support code. It is imported by name, for the sake of `help`."""
+_LINE_LENGTH = 200
+"""Long enough for each parameter's conversion to stay on one line."""
 
 
 @cache
@@ -125,6 +135,10 @@ def render(api: model.Api, package: str) -> dict[str, str]:
     return files
 
 
+def render_facts(facts: list[tuple[str, int]]) -> dict[str, str]:
+    return {"__init__.py": _fill("facts.py", facts=facts)}
+
+
 def _module_of(function: model.Function) -> str:
     # Hand-written functions come last, so that they can import all the rest.
     return "manual" if function.manual else function.topic
@@ -144,6 +158,7 @@ def _imports(
     used = {
         node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)
     }
+    defined = {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
     siblings: dict[str, list[str]] = {}
     for name in sorted(used):
         if name in others:
@@ -159,8 +174,12 @@ def _imports(
         "standard": [(source, names) for source, names in standard.items() if names],
         "siblings": sorted(siblings.items()),
         "used": used,
-        "parts": [name for name in _ON_DEMAND if f"_s.{name}." in body],
-        "rules": [name for name in (*hooks.MODULES, "elements", "settings") if f"_{name}" in used],
+        "public": [
+            name
+            for name in _PUBLIC
+            if name in used and homes.get(name, module) == module and name not in defined
+        ],
+        "rules": [name for name in hooks.MODULES if f"_{name}_rules" in used],
         "foreign": foreign,
         "body": body,
     }
@@ -208,7 +227,7 @@ def _format(files: dict[str, str]) -> dict[str, str]:
             "--isolated",
             "--no-cache",
             "--quiet",
-            "--line-length=100",
+            f"--line-length={_LINE_LENGTH}",
             "--target-version=py311",
             folder,
         ]

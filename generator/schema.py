@@ -313,6 +313,7 @@ class LibrarySpec(Model):
         dict[Name, Annotated[str, StringConstraints(pattern=r"^([iufcV]\d+|bfloat16)$")]] | None
     ) = None
     provides_driver: bool = False
+    facts: list[str] = []
     handles: dict[Name, HandleSpec] = {}
 
 

@@ -31,6 +31,8 @@ class Slots:
     measure: list[str] = field(default_factory=list)
     """Work out counts, after every argument has been converted."""
     count: list[str] = field(default_factory=list)
+    memory: list[str] = field(default_factory=list)
+    """Convert memory, now that the counts which give its extent are known."""
     probe: str | None = None
     """What C receives instead in the call that only asks for a count."""
     check: list[str] = field(default_factory=list)
@@ -44,7 +46,10 @@ class Slots:
     """After a call that succeeded."""
     things: str | None = None
     """The arguments that name what CUDA may go on using."""
-    finish: list[str] = field(default_factory=list)
+    written: bool = False
+    """Whether it may write to them, or to what they keep."""
+    read: str | None = None
+    """Further things, which it only reads."""
     result: str | None = None
     """Its type as a result, if it is one. The value is left in a variable of its name."""
     value: str | None = None

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from cubind._support.typed_memory import item_size
+from cubind._support.memory.typestrs import item_size
 from cubind.generator import ctree, model
 from cubind.generator.conversions import call, kind, literal
 from cubind.generator.parameters import Parameters
@@ -104,7 +104,7 @@ def check_workspaces(rules: Rules, slots: Mapping[str, Slots]) -> list[str]:
         for name, workspace in workspaces.items():
             checks.append(
                 call(
-                    "_buffer_rules.require_workspace",
+                    "_workspaces_rules.require_workspace",
                     rules.converted(name),
                     f"_asked_{workspace.result}[0]",
                     literal(rules.where(name)),
@@ -133,8 +133,12 @@ def _ask(function: str, query: model.SizeQuery, slots: Mapping[str, Slots]) -> l
                 arguments.append("_s.NULL" if source.scalar else "0")
             case model.Scratch():
                 create = literal(source.create)
-                arguments.append(call("_buffer_rules.scratch_handle", "_library", create))
+                arguments.append(call("_workspaces_rules.scratch_handle", "_library", create))
     asked = call(
-        "_buffer_rules.ask_size", "_library", literal(function), f"_lib.{query.symbol}", *arguments
+        "_workspaces_rules.ask_size",
+        "_library",
+        literal(function),
+        f"_lib.{query.symbol}",
+        *arguments,
     )
     return [*cells, asked]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import dataclass
 
 from cubind.generator import model
@@ -68,7 +67,7 @@ class _Builder:
         if len(results) > 1:
             returns = f"{function.name}Result"
             listed = tuple_of([values.get(name, name) for name, _ in results])
-            returned = [f"return _s.named({returns}, {listed})"]
+            returned = [f"return {returns}{listed}"]
         made = [
             *self.lines("claim"),
             *self.invoke(),
@@ -76,7 +75,7 @@ class _Builder:
             *self.deliver(),
             *self.retain(),
         ]
-        made += [*self.hooks("after"), *self.lines("finish"), *returned]
+        made += [*self.hooks("after"), *returned]
         for context in self.hooks("around"):
             made = [f"with {context}:", *indent(made)]
         prepared = [
@@ -84,6 +83,7 @@ class _Builder:
             *self.check_out(),
             *self.lines("measure"),
             *self.lines("count"),
+            *self.lines("memory"),
             *self.probe(),
         ]
         workspaces = check_workspaces(self.rules, {p.name: slots for p, slots in self.slots})
@@ -119,15 +119,12 @@ class _Builder:
         if not self.out or self.out[1].accepts_out == "Any":
             return []
         where = literal(f"{self.function.name}(out)")
-        return [
-            "if out is not None:",
-            f"    {self.out[1].accepts_out}._accept_output(out, {where})",
-        ]
+        return [f"_s.check_out({self.out[1].accepts_out}, out, {where})"]
 
     def deliver(self) -> list[str]:
         if not self.out:
             return []
-        return ["if out is not None:", f"    {self.out[0]} = {self.out[0]}._deliver(out)"]
+        return [f"{self.out[0]} = _s.deliver({self.out[0]}, out)"]
 
     def c_call(self, probing: bool = False) -> str:
         arguments = [(probing and slots.probe) or slots.argument for _, slots in self.slots]
@@ -146,24 +143,42 @@ class _Builder:
                 return lines if role.source == "query" else asked
         return []
 
+    def order(self) -> list[str]:
+        """Order the work, before the call that queues it."""
+        stream, slots = self.rules.stream, [slots for _, slots in self.slots]
+        if stream is None or self.lines("claim"):
+            return []
+        reads = [each.things for each in slots if each.things and not each.written]
+        reads += [each.read for each in slots if each.read]
+        writes = [each.things for each in slots if each.things and each.written]
+        ordered = call(
+            "_s.order",
+            stream,
+            literal(self.function.name),
+            reads=reads and tuple_of(reads),
+            writes=writes and tuple_of(writes),
+            synchronous=stream == "None",
+        )
+        return [f"_work = {ordered}"]
+
     def invoke(self) -> list[str]:
-        function, settle = self.function, self.lines("settle")
+        function, settle, order = self.function, self.lines("settle"), self.order()
+        if order:
+            settle.insert(0, "_work.queued()")
         if function.result == "void":
-            return [self.c_call(), *["_status = 0"] * bool(self.lines("claim")), *settle]
+            status = ["_status = 0"] if self.lines("settle") else []
+            return [*order, self.c_call(), *status, *settle]
         if not isinstance(function.result, str):
-            return [
-                f"_result = {self.c_call()}",
-                *settle,
-                f"result = {from_c(function.result, '_result')}",
-            ]
+            result = f"result = {from_c(function.result, '_result')}"
+            return [*order, f"_result = {self.c_call()}", *settle, result]
         lines = [f"_status = {self.c_call()}"]
         if self.status.clear:
             lines += ["if _status:", "    _library.clear()"]
         if any(_allocates(parameter.role) for parameter, _ in self.slots):
-            lines += ["if _status and _s.reclaim(_status):", *indent(lines)]
+            lines += ["if _s.reclaim(_status):", *indent(lines)]
         details = {key: value for _, slots in self.slots for key, value in slots.details.items()}
         if function.log_of:
-            options = f"_s.attributes.options_of({local(function.log_of)})"
+            options = f"_s.options_of({local(function.log_of)})"
             settle, details = (
                 [*settle, f"{options}.write_back()"],
                 {**details, "log": f"{options}.log()"},
@@ -172,10 +187,10 @@ class _Builder:
             name, arguments = function.log_from
             details["log"] = call("_s.log_from", name, *map(local, arguments))
         if function.calls_back:
-            settle.append(f"_s.callbacks.reraise_kept({local(function.calls_back)})")
+            settle.append(f"_s.reraise_kept({local(function.calls_back)})")
         if function.false_on is not None:
             settle += [f"if _status == {function.false_on}:", "    return False"]
-        return [*lines, *settle, *self.failure(details)]
+        return [*order, *lines, *settle, *self.failure(details)]
 
     def retain(self) -> list[str]:
         """Keep alive what CUDA goes on using."""
@@ -191,7 +206,7 @@ class _Builder:
                 at = self.rules.roles[first.keep_at]
                 key = to_c(at.value, local(first.keep_at)) if isinstance(at, model.Input) else key
             if isinstance(getattr(holder, "value", None), model.Struct):
-                lines.append(call(f"{local(name)}._keep", *things))
+                lines.append(call("_s.keep_in", local(name), *things))
             else:
                 replaces = isinstance(holder, model.Input)
                 lines.append(call("_s.keep", local(name), key, *things, replaces=replaces))
@@ -199,33 +214,8 @@ class _Builder:
             if parameter.remember:
                 holder_name, setting = parameter.remember
                 value = self.rules.converted(parameter.name)
-                lines.append(
-                    call("_settings.remember", local(holder_name), literal(setting), value)
-                )
-        used = [
-            slots.things for parameter, slots in self.slots if slots.things and not parameter.keep
-        ]
-        if self.rules.lane and (used or self.function.launches):
-            lines += _use(self.rules.lane, used)
+                lines.append(call("_s.remember", local(holder_name), literal(setting), value))
         return lines
-
-
-def _use(lane: str, things: list[str]) -> list[str]:
-    """Tell the lane of the work, skipping the call when it has seen all of it before."""
-    named = [thing for thing in things if thing.isidentifier()]
-    listed = [thing[1:] for thing in things if re.fullmatch(r"\*\w+\.things", thing)]
-    at_hand = lane == "_lane" or lane.endswith("timeline")
-    if not (things and at_hand) or len(named + listed) < len(things):
-        return [call(f"{lane}.use", *things)]
-    lines = [f"_lane = {lane}"] * (lane != "_lane")
-    news = " or ".join(["_lane.watched", *(f"{n}._resource.noted is not _lane" for n in named)])
-    if listed:
-        lines, news = [*lines, f"_news = {news}"], "_news"
-    for items in listed:
-        test = ["if _thing._resource.noted is not _lane:", "    _news = True"]
-        lines += [f"for _thing in {items}:", *indent(test)]
-    used = call("_lane.use", *things)
-    return [*lines, f"if {news}:", f"    {used}", "else:", "    _lane.dirty = True"]
 
 
 def _result_type(result: model.Value | str) -> str:
@@ -248,4 +238,4 @@ def _default(parameter: model.Parameter) -> str | None:
         return "None" if isinstance(parameter.role, model.ByteCount) else None
     if default.enum:
         return f"{default.enum}.{default.value}"
-    return "_s.HOME" if default.value == "allocating" else str(default.value)
+    return "_s.ALLOCATING" if default.value == "allocating" else str(default.value)

@@ -40,19 +40,23 @@ functions:
     workArea: {memory: device, access: write, nullable: true, keep: plan, remember: plan.work_area}
   cufft{SetPlanPropertyInt64,GetPlanPropertyInt64,ResetPlanProperty}: {returnPtrValue: out}
 
-  cufftExec{C2C,Z2Z,R2C,D2Z}:
+  cufftExecC2C:
     plan: queue
     idata: signal
     odata: transformed
     direction: {type: cufftDirection}
     launches: true
-    before: {fft_executing: [plan]}
-  cufftExec{C2R,Z2D}:
+    before: {fft_executing: [plan, 0x29]}     # CUFFT_C2C, and so on below
+  cufftExecZ2Z: {like: cufftExecC2C, before: {fft_executing: [plan, 0x69]}}
+  cufftExecR2C: {like: cufftExecC2C, before: {fft_executing: [plan, 0x2a]}}
+  cufftExecD2Z: {like: cufftExecC2C, before: {fft_executing: [plan, 0x6a]}}
+  cufftExecC2R:
     plan: queue
     idata: {like: signal, access: write, note: may be overwritten even out of place}
     odata: transformed
     launches: true
-    before: {fft_executing: [plan]}
+    before: {fft_executing: [plan, 0x2c]}
+  cufftExecZ2D: {like: cufftExecC2R, before: {fft_executing: [plan, 0x6c]}}
 
 enums:
   cufftDirection: {macros: [CUFFT_FORWARD, CUFFT_INVERSE]}

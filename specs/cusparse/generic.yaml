@@ -177,6 +177,6 @@ functions:
     after: {buffer_measured: [plan, SpMMWorkspaceSize], sp_tied: [plan, handle]}
   cusparseSpMMOp:
     externalBuffer: workspace
-    before: {sp_plan_usable: [plan], buffer_as_measured: [externalBuffer, plan]}
-    after: {sp_plan_queued: [plan, externalBuffer]}
+    before: {buffer_as_measured: [externalBuffer, plan]}
+    around: {sp_plan_running: [plan, externalBuffer]}
   cusparseSpMMOp_destroyPlan: {plan: releases}

@@ -17,7 +17,8 @@ functions:
     flags: {direction: out, type: CUctx_flags}
   cuCtxGetId: {ctx: nullable, ctxId: out}
   cuCtxSynchronize{,_v2}: {ctx: nullable, after: {waited: []}}
-  cuCtx{Record,Wait}Event:
+  cuCtxRecordEvent: {after: {recorded_elsewhere: [hEvent]}}
+  cuCtxWaitEvent:
 
 enums:
   CUctx_flags: {flags: true, choices: CU_CTX_SCHED_MASK}

@@ -54,7 +54,6 @@ functions:
   cuGraphLaunch:
     hStream: last_queue
     launches: true
-    before: {launching_graph: [hGraphExec, hStream]}
   cuGraphExecDestroy: {hGraphExec: releases}
 
   cuGraphConditionalHandleCreate:

@@ -20,7 +20,8 @@ functions:
   cuDevResourceGenerateDesc:
     phDesc: out                             # nothing releases a descriptor
     resources: {direction: in, length: nbResources}
-  cuGreenCtx{Record,Wait}Event:
+  cuGreenCtxRecordEvent: {after: {recorded_elsewhere: [hEvent]}}
+  cuGreenCtxWaitEvent:
   cuStreamGetGreenCtx: {phCtx: out_or_none}
   cuGreenCtxStreamCreate:
     phStream: {direction: out, release: cuStreamDestroy, context: true}

@@ -19,7 +19,7 @@ functions:
   cuStreamWaitEvent:
     hStream: queue
     Flags: {type: CUevent_wait_flags, default: 0}
-    before: {may_join_capture: [hStream]}
+    around: {waiting_for_event: [hStream, hEvent]}
   cuStreamCopyAttributes:
 
 enums:

@@ -13,7 +13,8 @@ functions:
     phStream: {direction: out, release: cudaStreamDestroy, context: true}
     flags: {type: cudaStream_flags}
   cudaExecutionCtxSynchronize: {after: {waited: []}}
-  cudaExecutionCtx{Record,Wait}Event:
+  cudaExecutionCtxRecordEvent: {after: {recorded_elsewhere: [event]}}
+  cudaExecutionCtxWaitEvent:
 
 structs:
   cudaDevResource:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from cubind._typing import Any
+from typing import Any
 
 __all__ = ["CudaError", "LibraryNotFoundError", "ReleasedError", "UnavailableError"]
 

@@ -5,8 +5,8 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from cubind._support.foreign import Layout, layout_of
-from cubind._support.layout_rules import Axes
+from cubind._support.memory.layouts import Layout, layout_of
+from cubind._support.memory.shapes import Axes
 
 CHANNELS_LAST = Axes((2, 3, 4), (12, 1, 3))
 EVERY_OTHER = Axes((2, 4), (8, 2))

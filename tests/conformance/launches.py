@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from cubind._support.state import cuda
+from cubind._support.core.driver import cuda
 from tests.conformance.cells import BYTE, WORD, same
 from tests.conformance.draws import Mode
 from tests.conformance.samples import DeviceMemory, Sample

@@ -11,7 +11,7 @@ from importlib import import_module
 from unittest import mock
 
 from cubind import _support
-from cubind._support.state import cuda
+from cubind._support.core.driver import cuda
 from cubind.generator import model
 from tests.conformance.cells import Mismatch
 
@@ -81,7 +81,7 @@ class StandIns:
         sample = step.given or step.result
         if not (plain or isinstance(role, model.Typed)) or value is None or sample is None:
             return True
-        number = value._address if isinstance(value, _support.Handle) else value
+        number = value.raw if isinstance(value, _support.Handle) else value
         return number in (sample.raw, step.result and step.result.raw)
 
     def _serve(self, name, *given):

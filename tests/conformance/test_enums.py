@@ -5,7 +5,7 @@ import pickle
 import pytest
 
 from cubind import driver as cu
-from cubind._support.enums import Choice
+from cubind._support.values.enums import Choice
 
 
 def test_members_are_also_at_module_level():

@@ -189,8 +189,8 @@ FAULTS = [
     Fault(
         "pointer offset ignored",
         f"{SUPPORT}/pointers.py",
-        "part._address = self._address + offset",
-        "part._address = self._address",
+        "part.raw = self.raw + offset",
+        "part.raw = self.raw",
         r"cuMemcpyHtoD: in C, dstDevice is",
     ),
     Fault(

@@ -9,7 +9,7 @@ VARIABLE = "CUBIND_TEST_CALLS"
 
 def install():
     """Record the wrappers of every module of bindings that is imported from now on."""
-    from cubind._support.library import Library
+    from cubind._support.core.library import Library
 
     instrument = Library.instrument
 

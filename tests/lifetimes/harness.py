@@ -10,14 +10,25 @@ from unittest.mock import patch
 
 from cubind import driver as cu
 from cubind import gpu
-from cubind._support import Handle, contexts, disposal, graphs, lanes, resources
-from cubind._support.state import cuda
+from cubind._support.core import contexts, finalizers, resources, timelines
+from cubind._support.core.driver import cuda
+from cubind._support.core.handles import all_resources
+from cubind._support.lifetime import captures, graphs, loans, streams
 from cubind.driver._library import _library
 from tests.gpu.children import run_script
 from tests.lifetimes.simulator import Driver
 
 ROOT = Path(__file__).parents[2]
 OWNED = "device", "ordered", "pinned", "stream", "module", "graph", "physical"
+_TABLES = (
+    contexts.known,
+    timelines.holding,
+    resources.awaited,
+    streams.foreign,
+    captures.begun,
+    loans.postponed,
+    graphs.given,
+)
 
 
 def install(stack, kind=Driver):
@@ -27,20 +38,20 @@ def install(stack, kind=Driver):
     stack.enter_context(patch.dict(vars(_library.lib), symbols))
     stack.enter_context(patch.object(_library, "loaded", ("simulated", None)))
     stack.enter_context(patch.multiple(cuda, lib=_library.lib, library=_library))
-    for table in (contexts.known, lanes.holding, graphs.captures, graphs.given):
+    for table in _TABLES:
         stack.enter_context(patch.dict(table, clear=True))
     stack.enter_context(patch.dict(gpu.Device._known, clear=True))
-    stack.callback(_forget, {*resources.pinned, *Handle._all_resources()})
+    stack.callback(_forget, set(all_resources()))
     cu.cuCtxSetCurrent(cu.cuDevicePrimaryCtxRetain(0))
     return driver
 
 
 def _forget(earlier):
     """Nothing that one simulation made may be released into the next."""
-    for resource in {*resources.pinned, *Handle._all_resources()} - earlier:
+    for resource in set(all_resources()) - earlier:
         resource.vanish()
-    disposal.ready.clear()
-    disposal.caches.clear()
+    finalizers.dropped.clear()
+    loans.captures_begun.clear()
 
 
 @contextmanager
@@ -60,7 +71,7 @@ def settle(driver):
     for _ in range(4):
         gc.collect()
         driver.finish()
-        disposal.empty_caches()
+        resources.poll_all()
     driver.finish()
 
 

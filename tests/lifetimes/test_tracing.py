@@ -41,7 +41,7 @@ def test_trace_goes_through_logging():
 def test_when_both_are_off_nothing_is_wrapped_imported_or_waited_for():
     check = """
     import sys
-    print(hasattr(cu.cuMemAlloc, "__wrapped__"), "cubind._support.tracing" in sys.modules)
+    print(hasattr(cu.cuMemAlloc, "__wrapped__"), "cubind._support.core.tracing" in sys.modules)
     """
     finished = run_simulated(_FAULTY_LAUNCH + check, env={"CUBIND_TRACE": "0"})
     assert (finished.stdout, finished.stderr) == ("captured\nFalse False\n", "")

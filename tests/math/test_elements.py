@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 from cubind._support import elements
-from cubind._support.math_rules import data_type
-from cubind._support.typed_memory import require_no_untold_gaps
+from cubind._support.rules.math import data_type
+from cubind._support.memory.elements import require_no_untold_gaps
 from cubind.driver import CUdeviceptr
 from cubind.gpu.array import over
 

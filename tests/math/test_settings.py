@@ -8,7 +8,7 @@ import pytest
 
 from cubind import driver as cu
 from cubind._support import keep, settings
-from cubind._support.lanes import Lane
+from cubind._support.core.timelines import Lane
 from cubind.errors import ReleasedError
 
 _addresses = count(1 << 41, 256)

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
 from cubind import driver as cu
-from cubind._support.foreign import Layout
-from cubind._support.lanes import Lane
+from cubind._support.memory.layouts import Layout
+from cubind._support.core.timelines import Lane
 from cubind.gpu import copies, shapes
 from cubind.gpu.kernel import CONFIG
 from cubind.gpu.ordering import record

@@ -3,7 +3,7 @@
 import pytest
 
 from cubind import nvrtc
-from cubind._support.signatures import Parameter, parse
+from cubind._support.kernels.signatures import Parameter, parse
 from cubind.gpu.mangling import demangle, mangle_variable
 from cubind.gpu.program import Program
 

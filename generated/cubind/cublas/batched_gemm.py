@@ -3,16 +3,12 @@
 
 from __future__ import annotations
 
-from builtins import len as _len
-from builtins import type as _type
 from collections.abc import Sequence
 
 from cubind import _support as _s
-from cubind._support import cublas_rules as _cublas_rules
-from cubind._support import elements as _elements
-from cubind._support import math_rules as _math_rules
-from cubind._support import settings as _settings
-from cubind._typing import Any
+from cubind._support import DeviceMemory
+from cubind._support.rules import cublas as _cublas_rules
+from cubind._support.rules import math as _math_rules
 from cubind.cublas._library import _lib, _library
 from cubind.cublas.handles import cublasHandle_t
 from cubind.cublas.options import cublasComputeType_t, cublasGemmAlgo_t, cublasOperation_t
@@ -59,13 +55,13 @@ def cublasSgemmBatched(
     m: int,
     n: int,
     k: int,
-    alpha: float | _s.DeviceMemory,
-    Aarray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    alpha: float | DeviceMemory,
+    Aarray: Sequence[DeviceMemory] | DeviceMemory,
     lda: int,
-    Barray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    Barray: Sequence[DeviceMemory] | DeviceMemory,
     ldb: int,
-    beta: float | _s.DeviceMemory,
-    Carray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    beta: float | DeviceMemory,
+    Carray: Sequence[DeviceMemory] | DeviceMemory,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasSgemmBatched(cublasHandle_t handle, cublasOperation_t transa,
@@ -94,84 +90,34 @@ def cublasSgemmBatched(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasSgemmBatched(handle)")
-    if _type(transa) is not cublasOperation_t:
-        transa = cublasOperation_t._accept(transa, "cublasSgemmBatched(transa)", _s.UINT32)
-    if _type(transb) is not cublasOperation_t:
-        transb = cublasOperation_t._accept(transb, "cublasSgemmBatched(transb)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cublasSgemmBatched(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasSgemmBatched(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT32.accept(k, "cublasSgemmBatched(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasSgemmBatched(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cublasSgemmBatched(ldb)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT32.accept(ldc, "cublasSgemmBatched(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_Aarray = _elements.Batch(
-        Aarray,
-        "cublasSgemmBatched(Aarray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "f4", (lda,)),
-    )
-    c_Barray = _elements.Batch(
-        Barray,
-        "cublasSgemmBatched(Barray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "f4", (ldb,)),
-    )
-    c_Carray = _elements.Batch(
-        Carray,
-        "cublasSgemmBatched(Carray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "f4", (ldc,), writable=True),
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasSgemmBatched(handle)")
+    transa = _s.member(cublasOperation_t, transa, "cublasSgemmBatched(transa)", _s.UINT32)
+    transb = _s.member(cublasOperation_t, transb, "cublasSgemmBatched(transb)", _s.UINT32)
+    m = _s.INT32.accept(m, "cublasSgemmBatched(m)")
+    n = _s.INT32.accept(n, "cublasSgemmBatched(n)")
+    k = _s.INT32.accept(k, "cublasSgemmBatched(k)")
+    lda = _s.INT32.accept(lda, "cublasSgemmBatched(lda)")
+    ldb = _s.INT32.accept(ldb, "cublasSgemmBatched(ldb)")
+    ldc = _s.INT32.accept(ldc, "cublasSgemmBatched(ldc)")
+    c_Aarray = _s.Batch(Aarray, "cublasSgemmBatched(Aarray)", _s.typed_device, "f4", steps=(lda,))
+    c_Barray = _s.Batch(Barray, "cublasSgemmBatched(Barray)", _s.typed_device, "f4", steps=(ldb,))
+    c_Carray = _s.Batch(Carray, "cublasSgemmBatched(Carray)", _s.typed_device, "f4", steps=(ldc,), writable=True)
     batchCount = c_Aarray.count
-    _settings.require_parts(handle, "cublasSgemmBatched(handle)")
-    _lane = _settings.bound_lane(handle, "cublasSgemmBatched(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f4"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasSgemmBatched(alpha)", "f4", _device_mode
-        )
-    c_Aarray.require_each(_math_rules.op_matrix(transa, m, k, lda), 4)
-    c_Barray.require_count(batchCount)
-    c_Barray.require_each(_math_rules.op_matrix(transb, k, n, ldb), 4)
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["f4"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(
-            beta, "cublasSgemmBatched(beta)", "f4", _device_mode
-        )
-    c_Carray.require_count(batchCount)
-    c_Carray.require_each(_math_rules.matrix(m, n, ldc), 4)
-    _status = _lib.cublasSgemmBatched(
-        handle._address,
-        transa,
-        transb,
-        m,
-        n,
-        k,
-        c_alpha,
-        c_Aarray.cdata,
-        lda,
-        c_Barray.cdata,
-        ldb,
-        c_beta,
-        c_Carray.cdata,
-        ldc,
-        batchCount,
+    c_alpha = _s.Scalar(alpha, "cublasSgemmBatched(alpha)", "f4", _math_rules.device_mode(handle))
+    c_Aarray.require(None, _math_rules.op_matrix(transa, m, k, lda))
+    c_Barray.require(batchCount, _math_rules.op_matrix(transb, k, n, ldb))
+    c_beta = _s.Scalar(beta, "cublasSgemmBatched(beta)", "f4", _math_rules.device_mode(handle))
+    c_Carray.require(batchCount, _math_rules.matrix(m, n, ldc))
+    _work = _s.order(
+        _s.stream_of(handle, "cublasSgemmBatched(handle)"),
+        "cublasSgemmBatched",
+        reads=(c_alpha.pointer, *c_Aarray.targets(), *c_Barray.targets(), c_beta.pointer),
+        writes=(handle, *c_Carray.targets()),
     )
+    _status = _lib.cublasSgemmBatched(handle.raw, transa, transb, m, n, k, c_alpha.cdata, c_Aarray.cdata, lda, c_Barray.cdata, ldb, c_beta.cdata, c_Carray.cdata, ldc, batchCount)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasSgemmBatched")
-    _lane.use(handle, *c_Aarray.targets(), *c_Barray.targets(), *c_Carray.targets())
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 def cublasSgemmBatched_64(
@@ -181,13 +127,13 @@ def cublasSgemmBatched_64(
     m: int,
     n: int,
     k: int,
-    alpha: float | _s.DeviceMemory,
-    Aarray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    alpha: float | DeviceMemory,
+    Aarray: Sequence[DeviceMemory] | DeviceMemory,
     lda: int,
-    Barray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    Barray: Sequence[DeviceMemory] | DeviceMemory,
     ldb: int,
-    beta: float | _s.DeviceMemory,
-    Carray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    beta: float | DeviceMemory,
+    Carray: Sequence[DeviceMemory] | DeviceMemory,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasSgemmBatched_64(cublasHandle_t handle, cublasOperation_t transa,
@@ -216,84 +162,34 @@ def cublasSgemmBatched_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasSgemmBatched_64(handle)")
-    if _type(transa) is not cublasOperation_t:
-        transa = cublasOperation_t._accept(transa, "cublasSgemmBatched_64(transa)", _s.UINT32)
-    if _type(transb) is not cublasOperation_t:
-        transb = cublasOperation_t._accept(transb, "cublasSgemmBatched_64(transb)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT64.accept(m, "cublasSgemmBatched_64(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasSgemmBatched_64(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT64.accept(k, "cublasSgemmBatched_64(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasSgemmBatched_64(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT64.accept(ldb, "cublasSgemmBatched_64(ldb)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT64.accept(ldc, "cublasSgemmBatched_64(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_Aarray = _elements.Batch(
-        Aarray,
-        "cublasSgemmBatched_64(Aarray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "f4", (lda,)),
-    )
-    c_Barray = _elements.Batch(
-        Barray,
-        "cublasSgemmBatched_64(Barray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "f4", (ldb,)),
-    )
-    c_Carray = _elements.Batch(
-        Carray,
-        "cublasSgemmBatched_64(Carray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "f4", (ldc,), writable=True),
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasSgemmBatched_64(handle)")
+    transa = _s.member(cublasOperation_t, transa, "cublasSgemmBatched_64(transa)", _s.UINT32)
+    transb = _s.member(cublasOperation_t, transb, "cublasSgemmBatched_64(transb)", _s.UINT32)
+    m = _s.INT64.accept(m, "cublasSgemmBatched_64(m)")
+    n = _s.INT64.accept(n, "cublasSgemmBatched_64(n)")
+    k = _s.INT64.accept(k, "cublasSgemmBatched_64(k)")
+    lda = _s.INT64.accept(lda, "cublasSgemmBatched_64(lda)")
+    ldb = _s.INT64.accept(ldb, "cublasSgemmBatched_64(ldb)")
+    ldc = _s.INT64.accept(ldc, "cublasSgemmBatched_64(ldc)")
+    c_Aarray = _s.Batch(Aarray, "cublasSgemmBatched_64(Aarray)", _s.typed_device, "f4", steps=(lda,))
+    c_Barray = _s.Batch(Barray, "cublasSgemmBatched_64(Barray)", _s.typed_device, "f4", steps=(ldb,))
+    c_Carray = _s.Batch(Carray, "cublasSgemmBatched_64(Carray)", _s.typed_device, "f4", steps=(ldc,), writable=True)
     batchCount = c_Aarray.count
-    _settings.require_parts(handle, "cublasSgemmBatched_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasSgemmBatched_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f4"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasSgemmBatched_64(alpha)", "f4", _device_mode
-        )
-    c_Aarray.require_each(_math_rules.op_matrix(transa, m, k, lda), 4)
-    c_Barray.require_count(batchCount)
-    c_Barray.require_each(_math_rules.op_matrix(transb, k, n, ldb), 4)
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["f4"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(
-            beta, "cublasSgemmBatched_64(beta)", "f4", _device_mode
-        )
-    c_Carray.require_count(batchCount)
-    c_Carray.require_each(_math_rules.matrix(m, n, ldc), 4)
-    _status = _lib.cublasSgemmBatched_64(
-        handle._address,
-        transa,
-        transb,
-        m,
-        n,
-        k,
-        c_alpha,
-        c_Aarray.cdata,
-        lda,
-        c_Barray.cdata,
-        ldb,
-        c_beta,
-        c_Carray.cdata,
-        ldc,
-        batchCount,
+    c_alpha = _s.Scalar(alpha, "cublasSgemmBatched_64(alpha)", "f4", _math_rules.device_mode(handle))
+    c_Aarray.require(None, _math_rules.op_matrix(transa, m, k, lda))
+    c_Barray.require(batchCount, _math_rules.op_matrix(transb, k, n, ldb))
+    c_beta = _s.Scalar(beta, "cublasSgemmBatched_64(beta)", "f4", _math_rules.device_mode(handle))
+    c_Carray.require(batchCount, _math_rules.matrix(m, n, ldc))
+    _work = _s.order(
+        _s.stream_of(handle, "cublasSgemmBatched_64(handle)"),
+        "cublasSgemmBatched_64",
+        reads=(c_alpha.pointer, *c_Aarray.targets(), *c_Barray.targets(), c_beta.pointer),
+        writes=(handle, *c_Carray.targets()),
     )
+    _status = _lib.cublasSgemmBatched_64(handle.raw, transa, transb, m, n, k, c_alpha.cdata, c_Aarray.cdata, lda, c_Barray.cdata, ldb, c_beta.cdata, c_Carray.cdata, ldc, batchCount)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasSgemmBatched_64")
-    _lane.use(handle, *c_Aarray.targets(), *c_Barray.targets(), *c_Carray.targets())
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 def cublasDgemmBatched(
@@ -303,13 +199,13 @@ def cublasDgemmBatched(
     m: int,
     n: int,
     k: int,
-    alpha: float | _s.DeviceMemory,
-    Aarray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    alpha: float | DeviceMemory,
+    Aarray: Sequence[DeviceMemory] | DeviceMemory,
     lda: int,
-    Barray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    Barray: Sequence[DeviceMemory] | DeviceMemory,
     ldb: int,
-    beta: float | _s.DeviceMemory,
-    Carray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    beta: float | DeviceMemory,
+    Carray: Sequence[DeviceMemory] | DeviceMemory,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasDgemmBatched(cublasHandle_t handle, cublasOperation_t transa,
@@ -338,84 +234,34 @@ def cublasDgemmBatched(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDgemmBatched(handle)")
-    if _type(transa) is not cublasOperation_t:
-        transa = cublasOperation_t._accept(transa, "cublasDgemmBatched(transa)", _s.UINT32)
-    if _type(transb) is not cublasOperation_t:
-        transb = cublasOperation_t._accept(transb, "cublasDgemmBatched(transb)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cublasDgemmBatched(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasDgemmBatched(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT32.accept(k, "cublasDgemmBatched(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasDgemmBatched(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cublasDgemmBatched(ldb)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT32.accept(ldc, "cublasDgemmBatched(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_Aarray = _elements.Batch(
-        Aarray,
-        "cublasDgemmBatched(Aarray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "f8", (lda,)),
-    )
-    c_Barray = _elements.Batch(
-        Barray,
-        "cublasDgemmBatched(Barray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "f8", (ldb,)),
-    )
-    c_Carray = _elements.Batch(
-        Carray,
-        "cublasDgemmBatched(Carray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "f8", (ldc,), writable=True),
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasDgemmBatched(handle)")
+    transa = _s.member(cublasOperation_t, transa, "cublasDgemmBatched(transa)", _s.UINT32)
+    transb = _s.member(cublasOperation_t, transb, "cublasDgemmBatched(transb)", _s.UINT32)
+    m = _s.INT32.accept(m, "cublasDgemmBatched(m)")
+    n = _s.INT32.accept(n, "cublasDgemmBatched(n)")
+    k = _s.INT32.accept(k, "cublasDgemmBatched(k)")
+    lda = _s.INT32.accept(lda, "cublasDgemmBatched(lda)")
+    ldb = _s.INT32.accept(ldb, "cublasDgemmBatched(ldb)")
+    ldc = _s.INT32.accept(ldc, "cublasDgemmBatched(ldc)")
+    c_Aarray = _s.Batch(Aarray, "cublasDgemmBatched(Aarray)", _s.typed_device, "f8", steps=(lda,))
+    c_Barray = _s.Batch(Barray, "cublasDgemmBatched(Barray)", _s.typed_device, "f8", steps=(ldb,))
+    c_Carray = _s.Batch(Carray, "cublasDgemmBatched(Carray)", _s.typed_device, "f8", steps=(ldc,), writable=True)
     batchCount = c_Aarray.count
-    _settings.require_parts(handle, "cublasDgemmBatched(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDgemmBatched(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasDgemmBatched(alpha)", "f8", _device_mode
-        )
-    c_Aarray.require_each(_math_rules.op_matrix(transa, m, k, lda), 8)
-    c_Barray.require_count(batchCount)
-    c_Barray.require_each(_math_rules.op_matrix(transb, k, n, ldb), 8)
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["f8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(
-            beta, "cublasDgemmBatched(beta)", "f8", _device_mode
-        )
-    c_Carray.require_count(batchCount)
-    c_Carray.require_each(_math_rules.matrix(m, n, ldc), 8)
-    _status = _lib.cublasDgemmBatched(
-        handle._address,
-        transa,
-        transb,
-        m,
-        n,
-        k,
-        c_alpha,
-        c_Aarray.cdata,
-        lda,
-        c_Barray.cdata,
-        ldb,
-        c_beta,
-        c_Carray.cdata,
-        ldc,
-        batchCount,
+    c_alpha = _s.Scalar(alpha, "cublasDgemmBatched(alpha)", "f8", _math_rules.device_mode(handle))
+    c_Aarray.require(None, _math_rules.op_matrix(transa, m, k, lda))
+    c_Barray.require(batchCount, _math_rules.op_matrix(transb, k, n, ldb))
+    c_beta = _s.Scalar(beta, "cublasDgemmBatched(beta)", "f8", _math_rules.device_mode(handle))
+    c_Carray.require(batchCount, _math_rules.matrix(m, n, ldc))
+    _work = _s.order(
+        _s.stream_of(handle, "cublasDgemmBatched(handle)"),
+        "cublasDgemmBatched",
+        reads=(c_alpha.pointer, *c_Aarray.targets(), *c_Barray.targets(), c_beta.pointer),
+        writes=(handle, *c_Carray.targets()),
     )
+    _status = _lib.cublasDgemmBatched(handle.raw, transa, transb, m, n, k, c_alpha.cdata, c_Aarray.cdata, lda, c_Barray.cdata, ldb, c_beta.cdata, c_Carray.cdata, ldc, batchCount)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDgemmBatched")
-    _lane.use(handle, *c_Aarray.targets(), *c_Barray.targets(), *c_Carray.targets())
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 def cublasDgemmBatched_64(
@@ -425,13 +271,13 @@ def cublasDgemmBatched_64(
     m: int,
     n: int,
     k: int,
-    alpha: float | _s.DeviceMemory,
-    Aarray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    alpha: float | DeviceMemory,
+    Aarray: Sequence[DeviceMemory] | DeviceMemory,
     lda: int,
-    Barray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    Barray: Sequence[DeviceMemory] | DeviceMemory,
     ldb: int,
-    beta: float | _s.DeviceMemory,
-    Carray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    beta: float | DeviceMemory,
+    Carray: Sequence[DeviceMemory] | DeviceMemory,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasDgemmBatched_64(cublasHandle_t handle, cublasOperation_t transa,
@@ -460,84 +306,34 @@ def cublasDgemmBatched_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDgemmBatched_64(handle)")
-    if _type(transa) is not cublasOperation_t:
-        transa = cublasOperation_t._accept(transa, "cublasDgemmBatched_64(transa)", _s.UINT32)
-    if _type(transb) is not cublasOperation_t:
-        transb = cublasOperation_t._accept(transb, "cublasDgemmBatched_64(transb)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT64.accept(m, "cublasDgemmBatched_64(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasDgemmBatched_64(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT64.accept(k, "cublasDgemmBatched_64(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasDgemmBatched_64(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT64.accept(ldb, "cublasDgemmBatched_64(ldb)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT64.accept(ldc, "cublasDgemmBatched_64(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_Aarray = _elements.Batch(
-        Aarray,
-        "cublasDgemmBatched_64(Aarray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "f8", (lda,)),
-    )
-    c_Barray = _elements.Batch(
-        Barray,
-        "cublasDgemmBatched_64(Barray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "f8", (ldb,)),
-    )
-    c_Carray = _elements.Batch(
-        Carray,
-        "cublasDgemmBatched_64(Carray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "f8", (ldc,), writable=True),
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasDgemmBatched_64(handle)")
+    transa = _s.member(cublasOperation_t, transa, "cublasDgemmBatched_64(transa)", _s.UINT32)
+    transb = _s.member(cublasOperation_t, transb, "cublasDgemmBatched_64(transb)", _s.UINT32)
+    m = _s.INT64.accept(m, "cublasDgemmBatched_64(m)")
+    n = _s.INT64.accept(n, "cublasDgemmBatched_64(n)")
+    k = _s.INT64.accept(k, "cublasDgemmBatched_64(k)")
+    lda = _s.INT64.accept(lda, "cublasDgemmBatched_64(lda)")
+    ldb = _s.INT64.accept(ldb, "cublasDgemmBatched_64(ldb)")
+    ldc = _s.INT64.accept(ldc, "cublasDgemmBatched_64(ldc)")
+    c_Aarray = _s.Batch(Aarray, "cublasDgemmBatched_64(Aarray)", _s.typed_device, "f8", steps=(lda,))
+    c_Barray = _s.Batch(Barray, "cublasDgemmBatched_64(Barray)", _s.typed_device, "f8", steps=(ldb,))
+    c_Carray = _s.Batch(Carray, "cublasDgemmBatched_64(Carray)", _s.typed_device, "f8", steps=(ldc,), writable=True)
     batchCount = c_Aarray.count
-    _settings.require_parts(handle, "cublasDgemmBatched_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDgemmBatched_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasDgemmBatched_64(alpha)", "f8", _device_mode
-        )
-    c_Aarray.require_each(_math_rules.op_matrix(transa, m, k, lda), 8)
-    c_Barray.require_count(batchCount)
-    c_Barray.require_each(_math_rules.op_matrix(transb, k, n, ldb), 8)
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["f8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(
-            beta, "cublasDgemmBatched_64(beta)", "f8", _device_mode
-        )
-    c_Carray.require_count(batchCount)
-    c_Carray.require_each(_math_rules.matrix(m, n, ldc), 8)
-    _status = _lib.cublasDgemmBatched_64(
-        handle._address,
-        transa,
-        transb,
-        m,
-        n,
-        k,
-        c_alpha,
-        c_Aarray.cdata,
-        lda,
-        c_Barray.cdata,
-        ldb,
-        c_beta,
-        c_Carray.cdata,
-        ldc,
-        batchCount,
+    c_alpha = _s.Scalar(alpha, "cublasDgemmBatched_64(alpha)", "f8", _math_rules.device_mode(handle))
+    c_Aarray.require(None, _math_rules.op_matrix(transa, m, k, lda))
+    c_Barray.require(batchCount, _math_rules.op_matrix(transb, k, n, ldb))
+    c_beta = _s.Scalar(beta, "cublasDgemmBatched_64(beta)", "f8", _math_rules.device_mode(handle))
+    c_Carray.require(batchCount, _math_rules.matrix(m, n, ldc))
+    _work = _s.order(
+        _s.stream_of(handle, "cublasDgemmBatched_64(handle)"),
+        "cublasDgemmBatched_64",
+        reads=(c_alpha.pointer, *c_Aarray.targets(), *c_Barray.targets(), c_beta.pointer),
+        writes=(handle, *c_Carray.targets()),
     )
+    _status = _lib.cublasDgemmBatched_64(handle.raw, transa, transb, m, n, k, c_alpha.cdata, c_Aarray.cdata, lda, c_Barray.cdata, ldb, c_beta.cdata, c_Carray.cdata, ldc, batchCount)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDgemmBatched_64")
-    _lane.use(handle, *c_Aarray.targets(), *c_Barray.targets(), *c_Carray.targets())
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 def cublasCgemmBatched(
@@ -547,13 +343,13 @@ def cublasCgemmBatched(
     m: int,
     n: int,
     k: int,
-    alpha: complex | _s.DeviceMemory,
-    Aarray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    alpha: complex | DeviceMemory,
+    Aarray: Sequence[DeviceMemory] | DeviceMemory,
     lda: int,
-    Barray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    Barray: Sequence[DeviceMemory] | DeviceMemory,
     ldb: int,
-    beta: complex | _s.DeviceMemory,
-    Carray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    beta: complex | DeviceMemory,
+    Carray: Sequence[DeviceMemory] | DeviceMemory,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasCgemmBatched(cublasHandle_t handle, cublasOperation_t transa,
@@ -582,84 +378,34 @@ def cublasCgemmBatched(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCgemmBatched(handle)")
-    if _type(transa) is not cublasOperation_t:
-        transa = cublasOperation_t._accept(transa, "cublasCgemmBatched(transa)", _s.UINT32)
-    if _type(transb) is not cublasOperation_t:
-        transb = cublasOperation_t._accept(transb, "cublasCgemmBatched(transb)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cublasCgemmBatched(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasCgemmBatched(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT32.accept(k, "cublasCgemmBatched(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasCgemmBatched(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cublasCgemmBatched(ldb)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT32.accept(ldc, "cublasCgemmBatched(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_Aarray = _elements.Batch(
-        Aarray,
-        "cublasCgemmBatched(Aarray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "c8", (lda,)),
-    )
-    c_Barray = _elements.Batch(
-        Barray,
-        "cublasCgemmBatched(Barray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "c8", (ldb,)),
-    )
-    c_Carray = _elements.Batch(
-        Carray,
-        "cublasCgemmBatched(Carray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "c8", (ldc,), writable=True),
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasCgemmBatched(handle)")
+    transa = _s.member(cublasOperation_t, transa, "cublasCgemmBatched(transa)", _s.UINT32)
+    transb = _s.member(cublasOperation_t, transb, "cublasCgemmBatched(transb)", _s.UINT32)
+    m = _s.INT32.accept(m, "cublasCgemmBatched(m)")
+    n = _s.INT32.accept(n, "cublasCgemmBatched(n)")
+    k = _s.INT32.accept(k, "cublasCgemmBatched(k)")
+    lda = _s.INT32.accept(lda, "cublasCgemmBatched(lda)")
+    ldb = _s.INT32.accept(ldb, "cublasCgemmBatched(ldb)")
+    ldc = _s.INT32.accept(ldc, "cublasCgemmBatched(ldc)")
+    c_Aarray = _s.Batch(Aarray, "cublasCgemmBatched(Aarray)", _s.typed_device, "c8", steps=(lda,))
+    c_Barray = _s.Batch(Barray, "cublasCgemmBatched(Barray)", _s.typed_device, "c8", steps=(ldb,))
+    c_Carray = _s.Batch(Carray, "cublasCgemmBatched(Carray)", _s.typed_device, "c8", steps=(ldc,), writable=True)
     batchCount = c_Aarray.count
-    _settings.require_parts(handle, "cublasCgemmBatched(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCgemmBatched(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasCgemmBatched(alpha)", "c8", _device_mode
-        )
-    c_Aarray.require_each(_math_rules.op_matrix(transa, m, k, lda), 8)
-    c_Barray.require_count(batchCount)
-    c_Barray.require_each(_math_rules.op_matrix(transb, k, n, ldb), 8)
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(
-            beta, "cublasCgemmBatched(beta)", "c8", _device_mode
-        )
-    c_Carray.require_count(batchCount)
-    c_Carray.require_each(_math_rules.matrix(m, n, ldc), 8)
-    _status = _lib.cublasCgemmBatched(
-        handle._address,
-        transa,
-        transb,
-        m,
-        n,
-        k,
-        c_alpha,
-        c_Aarray.cdata,
-        lda,
-        c_Barray.cdata,
-        ldb,
-        c_beta,
-        c_Carray.cdata,
-        ldc,
-        batchCount,
+    c_alpha = _s.Scalar(alpha, "cublasCgemmBatched(alpha)", "c8", _math_rules.device_mode(handle))
+    c_Aarray.require(None, _math_rules.op_matrix(transa, m, k, lda))
+    c_Barray.require(batchCount, _math_rules.op_matrix(transb, k, n, ldb))
+    c_beta = _s.Scalar(beta, "cublasCgemmBatched(beta)", "c8", _math_rules.device_mode(handle))
+    c_Carray.require(batchCount, _math_rules.matrix(m, n, ldc))
+    _work = _s.order(
+        _s.stream_of(handle, "cublasCgemmBatched(handle)"),
+        "cublasCgemmBatched",
+        reads=(c_alpha.pointer, *c_Aarray.targets(), *c_Barray.targets(), c_beta.pointer),
+        writes=(handle, *c_Carray.targets()),
     )
+    _status = _lib.cublasCgemmBatched(handle.raw, transa, transb, m, n, k, c_alpha.cdata, c_Aarray.cdata, lda, c_Barray.cdata, ldb, c_beta.cdata, c_Carray.cdata, ldc, batchCount)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCgemmBatched")
-    _lane.use(handle, *c_Aarray.targets(), *c_Barray.targets(), *c_Carray.targets())
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 def cublasCgemmBatched_64(
@@ -669,13 +415,13 @@ def cublasCgemmBatched_64(
     m: int,
     n: int,
     k: int,
-    alpha: complex | _s.DeviceMemory,
-    Aarray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    alpha: complex | DeviceMemory,
+    Aarray: Sequence[DeviceMemory] | DeviceMemory,
     lda: int,
-    Barray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    Barray: Sequence[DeviceMemory] | DeviceMemory,
     ldb: int,
-    beta: complex | _s.DeviceMemory,
-    Carray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    beta: complex | DeviceMemory,
+    Carray: Sequence[DeviceMemory] | DeviceMemory,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasCgemmBatched_64(cublasHandle_t handle, cublasOperation_t transa,
@@ -704,84 +450,34 @@ def cublasCgemmBatched_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCgemmBatched_64(handle)")
-    if _type(transa) is not cublasOperation_t:
-        transa = cublasOperation_t._accept(transa, "cublasCgemmBatched_64(transa)", _s.UINT32)
-    if _type(transb) is not cublasOperation_t:
-        transb = cublasOperation_t._accept(transb, "cublasCgemmBatched_64(transb)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT64.accept(m, "cublasCgemmBatched_64(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasCgemmBatched_64(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT64.accept(k, "cublasCgemmBatched_64(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasCgemmBatched_64(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT64.accept(ldb, "cublasCgemmBatched_64(ldb)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT64.accept(ldc, "cublasCgemmBatched_64(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_Aarray = _elements.Batch(
-        Aarray,
-        "cublasCgemmBatched_64(Aarray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "c8", (lda,)),
-    )
-    c_Barray = _elements.Batch(
-        Barray,
-        "cublasCgemmBatched_64(Barray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "c8", (ldb,)),
-    )
-    c_Carray = _elements.Batch(
-        Carray,
-        "cublasCgemmBatched_64(Carray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "c8", (ldc,), writable=True),
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasCgemmBatched_64(handle)")
+    transa = _s.member(cublasOperation_t, transa, "cublasCgemmBatched_64(transa)", _s.UINT32)
+    transb = _s.member(cublasOperation_t, transb, "cublasCgemmBatched_64(transb)", _s.UINT32)
+    m = _s.INT64.accept(m, "cublasCgemmBatched_64(m)")
+    n = _s.INT64.accept(n, "cublasCgemmBatched_64(n)")
+    k = _s.INT64.accept(k, "cublasCgemmBatched_64(k)")
+    lda = _s.INT64.accept(lda, "cublasCgemmBatched_64(lda)")
+    ldb = _s.INT64.accept(ldb, "cublasCgemmBatched_64(ldb)")
+    ldc = _s.INT64.accept(ldc, "cublasCgemmBatched_64(ldc)")
+    c_Aarray = _s.Batch(Aarray, "cublasCgemmBatched_64(Aarray)", _s.typed_device, "c8", steps=(lda,))
+    c_Barray = _s.Batch(Barray, "cublasCgemmBatched_64(Barray)", _s.typed_device, "c8", steps=(ldb,))
+    c_Carray = _s.Batch(Carray, "cublasCgemmBatched_64(Carray)", _s.typed_device, "c8", steps=(ldc,), writable=True)
     batchCount = c_Aarray.count
-    _settings.require_parts(handle, "cublasCgemmBatched_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCgemmBatched_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasCgemmBatched_64(alpha)", "c8", _device_mode
-        )
-    c_Aarray.require_each(_math_rules.op_matrix(transa, m, k, lda), 8)
-    c_Barray.require_count(batchCount)
-    c_Barray.require_each(_math_rules.op_matrix(transb, k, n, ldb), 8)
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(
-            beta, "cublasCgemmBatched_64(beta)", "c8", _device_mode
-        )
-    c_Carray.require_count(batchCount)
-    c_Carray.require_each(_math_rules.matrix(m, n, ldc), 8)
-    _status = _lib.cublasCgemmBatched_64(
-        handle._address,
-        transa,
-        transb,
-        m,
-        n,
-        k,
-        c_alpha,
-        c_Aarray.cdata,
-        lda,
-        c_Barray.cdata,
-        ldb,
-        c_beta,
-        c_Carray.cdata,
-        ldc,
-        batchCount,
+    c_alpha = _s.Scalar(alpha, "cublasCgemmBatched_64(alpha)", "c8", _math_rules.device_mode(handle))
+    c_Aarray.require(None, _math_rules.op_matrix(transa, m, k, lda))
+    c_Barray.require(batchCount, _math_rules.op_matrix(transb, k, n, ldb))
+    c_beta = _s.Scalar(beta, "cublasCgemmBatched_64(beta)", "c8", _math_rules.device_mode(handle))
+    c_Carray.require(batchCount, _math_rules.matrix(m, n, ldc))
+    _work = _s.order(
+        _s.stream_of(handle, "cublasCgemmBatched_64(handle)"),
+        "cublasCgemmBatched_64",
+        reads=(c_alpha.pointer, *c_Aarray.targets(), *c_Barray.targets(), c_beta.pointer),
+        writes=(handle, *c_Carray.targets()),
     )
+    _status = _lib.cublasCgemmBatched_64(handle.raw, transa, transb, m, n, k, c_alpha.cdata, c_Aarray.cdata, lda, c_Barray.cdata, ldb, c_beta.cdata, c_Carray.cdata, ldc, batchCount)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCgemmBatched_64")
-    _lane.use(handle, *c_Aarray.targets(), *c_Barray.targets(), *c_Carray.targets())
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 def cublasCgemm3mBatched(
@@ -791,13 +487,13 @@ def cublasCgemm3mBatched(
     m: int,
     n: int,
     k: int,
-    alpha: complex | _s.DeviceMemory,
-    Aarray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    alpha: complex | DeviceMemory,
+    Aarray: Sequence[DeviceMemory] | DeviceMemory,
     lda: int,
-    Barray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    Barray: Sequence[DeviceMemory] | DeviceMemory,
     ldb: int,
-    beta: complex | _s.DeviceMemory,
-    Carray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    beta: complex | DeviceMemory,
+    Carray: Sequence[DeviceMemory] | DeviceMemory,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasCgemm3mBatched(cublasHandle_t handle, cublasOperation_t transa,
@@ -826,84 +522,34 @@ def cublasCgemm3mBatched(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCgemm3mBatched(handle)")
-    if _type(transa) is not cublasOperation_t:
-        transa = cublasOperation_t._accept(transa, "cublasCgemm3mBatched(transa)", _s.UINT32)
-    if _type(transb) is not cublasOperation_t:
-        transb = cublasOperation_t._accept(transb, "cublasCgemm3mBatched(transb)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cublasCgemm3mBatched(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasCgemm3mBatched(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT32.accept(k, "cublasCgemm3mBatched(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasCgemm3mBatched(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cublasCgemm3mBatched(ldb)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT32.accept(ldc, "cublasCgemm3mBatched(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_Aarray = _elements.Batch(
-        Aarray,
-        "cublasCgemm3mBatched(Aarray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "c8", (lda,)),
-    )
-    c_Barray = _elements.Batch(
-        Barray,
-        "cublasCgemm3mBatched(Barray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "c8", (ldb,)),
-    )
-    c_Carray = _elements.Batch(
-        Carray,
-        "cublasCgemm3mBatched(Carray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "c8", (ldc,), writable=True),
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasCgemm3mBatched(handle)")
+    transa = _s.member(cublasOperation_t, transa, "cublasCgemm3mBatched(transa)", _s.UINT32)
+    transb = _s.member(cublasOperation_t, transb, "cublasCgemm3mBatched(transb)", _s.UINT32)
+    m = _s.INT32.accept(m, "cublasCgemm3mBatched(m)")
+    n = _s.INT32.accept(n, "cublasCgemm3mBatched(n)")
+    k = _s.INT32.accept(k, "cublasCgemm3mBatched(k)")
+    lda = _s.INT32.accept(lda, "cublasCgemm3mBatched(lda)")
+    ldb = _s.INT32.accept(ldb, "cublasCgemm3mBatched(ldb)")
+    ldc = _s.INT32.accept(ldc, "cublasCgemm3mBatched(ldc)")
+    c_Aarray = _s.Batch(Aarray, "cublasCgemm3mBatched(Aarray)", _s.typed_device, "c8", steps=(lda,))
+    c_Barray = _s.Batch(Barray, "cublasCgemm3mBatched(Barray)", _s.typed_device, "c8", steps=(ldb,))
+    c_Carray = _s.Batch(Carray, "cublasCgemm3mBatched(Carray)", _s.typed_device, "c8", steps=(ldc,), writable=True)
     batchCount = c_Aarray.count
-    _settings.require_parts(handle, "cublasCgemm3mBatched(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCgemm3mBatched(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasCgemm3mBatched(alpha)", "c8", _device_mode
-        )
-    c_Aarray.require_each(_math_rules.op_matrix(transa, m, k, lda), 8)
-    c_Barray.require_count(batchCount)
-    c_Barray.require_each(_math_rules.op_matrix(transb, k, n, ldb), 8)
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(
-            beta, "cublasCgemm3mBatched(beta)", "c8", _device_mode
-        )
-    c_Carray.require_count(batchCount)
-    c_Carray.require_each(_math_rules.matrix(m, n, ldc), 8)
-    _status = _lib.cublasCgemm3mBatched(
-        handle._address,
-        transa,
-        transb,
-        m,
-        n,
-        k,
-        c_alpha,
-        c_Aarray.cdata,
-        lda,
-        c_Barray.cdata,
-        ldb,
-        c_beta,
-        c_Carray.cdata,
-        ldc,
-        batchCount,
+    c_alpha = _s.Scalar(alpha, "cublasCgemm3mBatched(alpha)", "c8", _math_rules.device_mode(handle))
+    c_Aarray.require(None, _math_rules.op_matrix(transa, m, k, lda))
+    c_Barray.require(batchCount, _math_rules.op_matrix(transb, k, n, ldb))
+    c_beta = _s.Scalar(beta, "cublasCgemm3mBatched(beta)", "c8", _math_rules.device_mode(handle))
+    c_Carray.require(batchCount, _math_rules.matrix(m, n, ldc))
+    _work = _s.order(
+        _s.stream_of(handle, "cublasCgemm3mBatched(handle)"),
+        "cublasCgemm3mBatched",
+        reads=(c_alpha.pointer, *c_Aarray.targets(), *c_Barray.targets(), c_beta.pointer),
+        writes=(handle, *c_Carray.targets()),
     )
+    _status = _lib.cublasCgemm3mBatched(handle.raw, transa, transb, m, n, k, c_alpha.cdata, c_Aarray.cdata, lda, c_Barray.cdata, ldb, c_beta.cdata, c_Carray.cdata, ldc, batchCount)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCgemm3mBatched")
-    _lane.use(handle, *c_Aarray.targets(), *c_Barray.targets(), *c_Carray.targets())
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 def cublasCgemm3mBatched_64(
@@ -913,13 +559,13 @@ def cublasCgemm3mBatched_64(
     m: int,
     n: int,
     k: int,
-    alpha: complex | _s.DeviceMemory,
-    Aarray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    alpha: complex | DeviceMemory,
+    Aarray: Sequence[DeviceMemory] | DeviceMemory,
     lda: int,
-    Barray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    Barray: Sequence[DeviceMemory] | DeviceMemory,
     ldb: int,
-    beta: complex | _s.DeviceMemory,
-    Carray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    beta: complex | DeviceMemory,
+    Carray: Sequence[DeviceMemory] | DeviceMemory,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasCgemm3mBatched_64(cublasHandle_t handle, cublasOperation_t transa,
@@ -948,84 +594,34 @@ def cublasCgemm3mBatched_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCgemm3mBatched_64(handle)")
-    if _type(transa) is not cublasOperation_t:
-        transa = cublasOperation_t._accept(transa, "cublasCgemm3mBatched_64(transa)", _s.UINT32)
-    if _type(transb) is not cublasOperation_t:
-        transb = cublasOperation_t._accept(transb, "cublasCgemm3mBatched_64(transb)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT64.accept(m, "cublasCgemm3mBatched_64(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasCgemm3mBatched_64(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT64.accept(k, "cublasCgemm3mBatched_64(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasCgemm3mBatched_64(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT64.accept(ldb, "cublasCgemm3mBatched_64(ldb)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT64.accept(ldc, "cublasCgemm3mBatched_64(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_Aarray = _elements.Batch(
-        Aarray,
-        "cublasCgemm3mBatched_64(Aarray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "c8", (lda,)),
-    )
-    c_Barray = _elements.Batch(
-        Barray,
-        "cublasCgemm3mBatched_64(Barray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "c8", (ldb,)),
-    )
-    c_Carray = _elements.Batch(
-        Carray,
-        "cublasCgemm3mBatched_64(Carray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "c8", (ldc,), writable=True),
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasCgemm3mBatched_64(handle)")
+    transa = _s.member(cublasOperation_t, transa, "cublasCgemm3mBatched_64(transa)", _s.UINT32)
+    transb = _s.member(cublasOperation_t, transb, "cublasCgemm3mBatched_64(transb)", _s.UINT32)
+    m = _s.INT64.accept(m, "cublasCgemm3mBatched_64(m)")
+    n = _s.INT64.accept(n, "cublasCgemm3mBatched_64(n)")
+    k = _s.INT64.accept(k, "cublasCgemm3mBatched_64(k)")
+    lda = _s.INT64.accept(lda, "cublasCgemm3mBatched_64(lda)")
+    ldb = _s.INT64.accept(ldb, "cublasCgemm3mBatched_64(ldb)")
+    ldc = _s.INT64.accept(ldc, "cublasCgemm3mBatched_64(ldc)")
+    c_Aarray = _s.Batch(Aarray, "cublasCgemm3mBatched_64(Aarray)", _s.typed_device, "c8", steps=(lda,))
+    c_Barray = _s.Batch(Barray, "cublasCgemm3mBatched_64(Barray)", _s.typed_device, "c8", steps=(ldb,))
+    c_Carray = _s.Batch(Carray, "cublasCgemm3mBatched_64(Carray)", _s.typed_device, "c8", steps=(ldc,), writable=True)
     batchCount = c_Aarray.count
-    _settings.require_parts(handle, "cublasCgemm3mBatched_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCgemm3mBatched_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasCgemm3mBatched_64(alpha)", "c8", _device_mode
-        )
-    c_Aarray.require_each(_math_rules.op_matrix(transa, m, k, lda), 8)
-    c_Barray.require_count(batchCount)
-    c_Barray.require_each(_math_rules.op_matrix(transb, k, n, ldb), 8)
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(
-            beta, "cublasCgemm3mBatched_64(beta)", "c8", _device_mode
-        )
-    c_Carray.require_count(batchCount)
-    c_Carray.require_each(_math_rules.matrix(m, n, ldc), 8)
-    _status = _lib.cublasCgemm3mBatched_64(
-        handle._address,
-        transa,
-        transb,
-        m,
-        n,
-        k,
-        c_alpha,
-        c_Aarray.cdata,
-        lda,
-        c_Barray.cdata,
-        ldb,
-        c_beta,
-        c_Carray.cdata,
-        ldc,
-        batchCount,
+    c_alpha = _s.Scalar(alpha, "cublasCgemm3mBatched_64(alpha)", "c8", _math_rules.device_mode(handle))
+    c_Aarray.require(None, _math_rules.op_matrix(transa, m, k, lda))
+    c_Barray.require(batchCount, _math_rules.op_matrix(transb, k, n, ldb))
+    c_beta = _s.Scalar(beta, "cublasCgemm3mBatched_64(beta)", "c8", _math_rules.device_mode(handle))
+    c_Carray.require(batchCount, _math_rules.matrix(m, n, ldc))
+    _work = _s.order(
+        _s.stream_of(handle, "cublasCgemm3mBatched_64(handle)"),
+        "cublasCgemm3mBatched_64",
+        reads=(c_alpha.pointer, *c_Aarray.targets(), *c_Barray.targets(), c_beta.pointer),
+        writes=(handle, *c_Carray.targets()),
     )
+    _status = _lib.cublasCgemm3mBatched_64(handle.raw, transa, transb, m, n, k, c_alpha.cdata, c_Aarray.cdata, lda, c_Barray.cdata, ldb, c_beta.cdata, c_Carray.cdata, ldc, batchCount)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCgemm3mBatched_64")
-    _lane.use(handle, *c_Aarray.targets(), *c_Barray.targets(), *c_Carray.targets())
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 def cublasZgemmBatched(
@@ -1035,13 +631,13 @@ def cublasZgemmBatched(
     m: int,
     n: int,
     k: int,
-    alpha: complex | _s.DeviceMemory,
-    Aarray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    alpha: complex | DeviceMemory,
+    Aarray: Sequence[DeviceMemory] | DeviceMemory,
     lda: int,
-    Barray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    Barray: Sequence[DeviceMemory] | DeviceMemory,
     ldb: int,
-    beta: complex | _s.DeviceMemory,
-    Carray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    beta: complex | DeviceMemory,
+    Carray: Sequence[DeviceMemory] | DeviceMemory,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasZgemmBatched(cublasHandle_t handle, cublasOperation_t transa,
@@ -1070,84 +666,34 @@ def cublasZgemmBatched(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZgemmBatched(handle)")
-    if _type(transa) is not cublasOperation_t:
-        transa = cublasOperation_t._accept(transa, "cublasZgemmBatched(transa)", _s.UINT32)
-    if _type(transb) is not cublasOperation_t:
-        transb = cublasOperation_t._accept(transb, "cublasZgemmBatched(transb)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cublasZgemmBatched(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasZgemmBatched(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT32.accept(k, "cublasZgemmBatched(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasZgemmBatched(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cublasZgemmBatched(ldb)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT32.accept(ldc, "cublasZgemmBatched(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_Aarray = _elements.Batch(
-        Aarray,
-        "cublasZgemmBatched(Aarray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "c16", (lda,)),
-    )
-    c_Barray = _elements.Batch(
-        Barray,
-        "cublasZgemmBatched(Barray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "c16", (ldb,)),
-    )
-    c_Carray = _elements.Batch(
-        Carray,
-        "cublasZgemmBatched(Carray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "c16", (ldc,), writable=True),
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasZgemmBatched(handle)")
+    transa = _s.member(cublasOperation_t, transa, "cublasZgemmBatched(transa)", _s.UINT32)
+    transb = _s.member(cublasOperation_t, transb, "cublasZgemmBatched(transb)", _s.UINT32)
+    m = _s.INT32.accept(m, "cublasZgemmBatched(m)")
+    n = _s.INT32.accept(n, "cublasZgemmBatched(n)")
+    k = _s.INT32.accept(k, "cublasZgemmBatched(k)")
+    lda = _s.INT32.accept(lda, "cublasZgemmBatched(lda)")
+    ldb = _s.INT32.accept(ldb, "cublasZgemmBatched(ldb)")
+    ldc = _s.INT32.accept(ldc, "cublasZgemmBatched(ldc)")
+    c_Aarray = _s.Batch(Aarray, "cublasZgemmBatched(Aarray)", _s.typed_device, "c16", steps=(lda,))
+    c_Barray = _s.Batch(Barray, "cublasZgemmBatched(Barray)", _s.typed_device, "c16", steps=(ldb,))
+    c_Carray = _s.Batch(Carray, "cublasZgemmBatched(Carray)", _s.typed_device, "c16", steps=(ldc,), writable=True)
     batchCount = c_Aarray.count
-    _settings.require_parts(handle, "cublasZgemmBatched(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZgemmBatched(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c16"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasZgemmBatched(alpha)", "c16", _device_mode
-        )
-    c_Aarray.require_each(_math_rules.op_matrix(transa, m, k, lda), 16)
-    c_Barray.require_count(batchCount)
-    c_Barray.require_each(_math_rules.op_matrix(transb, k, n, ldb), 16)
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c16"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(
-            beta, "cublasZgemmBatched(beta)", "c16", _device_mode
-        )
-    c_Carray.require_count(batchCount)
-    c_Carray.require_each(_math_rules.matrix(m, n, ldc), 16)
-    _status = _lib.cublasZgemmBatched(
-        handle._address,
-        transa,
-        transb,
-        m,
-        n,
-        k,
-        c_alpha,
-        c_Aarray.cdata,
-        lda,
-        c_Barray.cdata,
-        ldb,
-        c_beta,
-        c_Carray.cdata,
-        ldc,
-        batchCount,
+    c_alpha = _s.Scalar(alpha, "cublasZgemmBatched(alpha)", "c16", _math_rules.device_mode(handle))
+    c_Aarray.require(None, _math_rules.op_matrix(transa, m, k, lda))
+    c_Barray.require(batchCount, _math_rules.op_matrix(transb, k, n, ldb))
+    c_beta = _s.Scalar(beta, "cublasZgemmBatched(beta)", "c16", _math_rules.device_mode(handle))
+    c_Carray.require(batchCount, _math_rules.matrix(m, n, ldc))
+    _work = _s.order(
+        _s.stream_of(handle, "cublasZgemmBatched(handle)"),
+        "cublasZgemmBatched",
+        reads=(c_alpha.pointer, *c_Aarray.targets(), *c_Barray.targets(), c_beta.pointer),
+        writes=(handle, *c_Carray.targets()),
     )
+    _status = _lib.cublasZgemmBatched(handle.raw, transa, transb, m, n, k, c_alpha.cdata, c_Aarray.cdata, lda, c_Barray.cdata, ldb, c_beta.cdata, c_Carray.cdata, ldc, batchCount)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZgemmBatched")
-    _lane.use(handle, *c_Aarray.targets(), *c_Barray.targets(), *c_Carray.targets())
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 def cublasZgemmBatched_64(
@@ -1157,13 +703,13 @@ def cublasZgemmBatched_64(
     m: int,
     n: int,
     k: int,
-    alpha: complex | _s.DeviceMemory,
-    Aarray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    alpha: complex | DeviceMemory,
+    Aarray: Sequence[DeviceMemory] | DeviceMemory,
     lda: int,
-    Barray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    Barray: Sequence[DeviceMemory] | DeviceMemory,
     ldb: int,
-    beta: complex | _s.DeviceMemory,
-    Carray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    beta: complex | DeviceMemory,
+    Carray: Sequence[DeviceMemory] | DeviceMemory,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasZgemmBatched_64(cublasHandle_t handle, cublasOperation_t transa,
@@ -1193,84 +739,34 @@ def cublasZgemmBatched_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZgemmBatched_64(handle)")
-    if _type(transa) is not cublasOperation_t:
-        transa = cublasOperation_t._accept(transa, "cublasZgemmBatched_64(transa)", _s.UINT32)
-    if _type(transb) is not cublasOperation_t:
-        transb = cublasOperation_t._accept(transb, "cublasZgemmBatched_64(transb)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT64.accept(m, "cublasZgemmBatched_64(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasZgemmBatched_64(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT64.accept(k, "cublasZgemmBatched_64(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasZgemmBatched_64(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT64.accept(ldb, "cublasZgemmBatched_64(ldb)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT64.accept(ldc, "cublasZgemmBatched_64(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_Aarray = _elements.Batch(
-        Aarray,
-        "cublasZgemmBatched_64(Aarray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "c16", (lda,)),
-    )
-    c_Barray = _elements.Batch(
-        Barray,
-        "cublasZgemmBatched_64(Barray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "c16", (ldb,)),
-    )
-    c_Carray = _elements.Batch(
-        Carray,
-        "cublasZgemmBatched_64(Carray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "c16", (ldc,), writable=True),
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasZgemmBatched_64(handle)")
+    transa = _s.member(cublasOperation_t, transa, "cublasZgemmBatched_64(transa)", _s.UINT32)
+    transb = _s.member(cublasOperation_t, transb, "cublasZgemmBatched_64(transb)", _s.UINT32)
+    m = _s.INT64.accept(m, "cublasZgemmBatched_64(m)")
+    n = _s.INT64.accept(n, "cublasZgemmBatched_64(n)")
+    k = _s.INT64.accept(k, "cublasZgemmBatched_64(k)")
+    lda = _s.INT64.accept(lda, "cublasZgemmBatched_64(lda)")
+    ldb = _s.INT64.accept(ldb, "cublasZgemmBatched_64(ldb)")
+    ldc = _s.INT64.accept(ldc, "cublasZgemmBatched_64(ldc)")
+    c_Aarray = _s.Batch(Aarray, "cublasZgemmBatched_64(Aarray)", _s.typed_device, "c16", steps=(lda,))
+    c_Barray = _s.Batch(Barray, "cublasZgemmBatched_64(Barray)", _s.typed_device, "c16", steps=(ldb,))
+    c_Carray = _s.Batch(Carray, "cublasZgemmBatched_64(Carray)", _s.typed_device, "c16", steps=(ldc,), writable=True)
     batchCount = c_Aarray.count
-    _settings.require_parts(handle, "cublasZgemmBatched_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZgemmBatched_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c16"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasZgemmBatched_64(alpha)", "c16", _device_mode
-        )
-    c_Aarray.require_each(_math_rules.op_matrix(transa, m, k, lda), 16)
-    c_Barray.require_count(batchCount)
-    c_Barray.require_each(_math_rules.op_matrix(transb, k, n, ldb), 16)
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c16"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(
-            beta, "cublasZgemmBatched_64(beta)", "c16", _device_mode
-        )
-    c_Carray.require_count(batchCount)
-    c_Carray.require_each(_math_rules.matrix(m, n, ldc), 16)
-    _status = _lib.cublasZgemmBatched_64(
-        handle._address,
-        transa,
-        transb,
-        m,
-        n,
-        k,
-        c_alpha,
-        c_Aarray.cdata,
-        lda,
-        c_Barray.cdata,
-        ldb,
-        c_beta,
-        c_Carray.cdata,
-        ldc,
-        batchCount,
+    c_alpha = _s.Scalar(alpha, "cublasZgemmBatched_64(alpha)", "c16", _math_rules.device_mode(handle))
+    c_Aarray.require(None, _math_rules.op_matrix(transa, m, k, lda))
+    c_Barray.require(batchCount, _math_rules.op_matrix(transb, k, n, ldb))
+    c_beta = _s.Scalar(beta, "cublasZgemmBatched_64(beta)", "c16", _math_rules.device_mode(handle))
+    c_Carray.require(batchCount, _math_rules.matrix(m, n, ldc))
+    _work = _s.order(
+        _s.stream_of(handle, "cublasZgemmBatched_64(handle)"),
+        "cublasZgemmBatched_64",
+        reads=(c_alpha.pointer, *c_Aarray.targets(), *c_Barray.targets(), c_beta.pointer),
+        writes=(handle, *c_Carray.targets()),
     )
+    _status = _lib.cublasZgemmBatched_64(handle.raw, transa, transb, m, n, k, c_alpha.cdata, c_Aarray.cdata, lda, c_Barray.cdata, ldb, c_beta.cdata, c_Carray.cdata, ldc, batchCount)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZgemmBatched_64")
-    _lane.use(handle, *c_Aarray.targets(), *c_Barray.targets(), *c_Carray.targets())
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 def cublasSgemmStridedBatched(
@@ -1280,15 +776,15 @@ def cublasSgemmStridedBatched(
     m: int,
     n: int,
     k: int,
-    alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: float | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
     strideA: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
     strideB: int,
-    beta: float | _s.DeviceMemory,
-    C: _s.DeviceMemory | None,
+    beta: float | DeviceMemory,
+    C: DeviceMemory | None,
     ldc: int,
     strideC: int,
     batchCount: int,
@@ -1322,120 +818,30 @@ def cublasSgemmStridedBatched(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasSgemmStridedBatched(handle)")
-    if _type(transa) is not cublasOperation_t:
-        transa = cublasOperation_t._accept(transa, "cublasSgemmStridedBatched(transa)", _s.UINT32)
-    if _type(transb) is not cublasOperation_t:
-        transb = cublasOperation_t._accept(transb, "cublasSgemmStridedBatched(transb)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cublasSgemmStridedBatched(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasSgemmStridedBatched(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT32.accept(k, "cublasSgemmStridedBatched(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasSgemmStridedBatched(lda)")
-    if _type(strideA) is not int or not 0 <= strideA < 0x20000000:
-        strideA = _s.INT64.accept(strideA, "cublasSgemmStridedBatched(strideA)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cublasSgemmStridedBatched(ldb)")
-    if _type(strideB) is not int or not 0 <= strideB < 0x20000000:
-        strideB = _s.INT64.accept(strideB, "cublasSgemmStridedBatched(strideB)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT32.accept(ldc, "cublasSgemmStridedBatched(ldc)")
-    if _type(strideC) is not int or not 0 <= strideC < 0x20000000:
-        strideC = _s.INT64.accept(strideC, "cublasSgemmStridedBatched(strideC)")
-    if _type(batchCount) is not int or not 0 <= batchCount < 0x20000000:
-        batchCount = _s.INT32.accept(batchCount, "cublasSgemmStridedBatched(batchCount)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cublasSgemmStridedBatched(A)", "f4", (lda, strideA)
-        )
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "f4" or not c_B._resource.live:
-        c_B = _elements.typed_device(
-            _s.unless_empty(B), "cublasSgemmStridedBatched(B)", "f4", (ldb, strideB)
-        )
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "f4" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cublasSgemmStridedBatched(C)", "f4", (ldc, strideC), writable=True
-        )
-    _settings.require_parts(handle, "cublasSgemmStridedBatched(handle)")
-    _lane = _settings.bound_lane(handle, "cublasSgemmStridedBatched(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f4"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasSgemmStridedBatched(alpha)", "f4", _device_mode
-        )
-    if (
-        _needed := _cublas_rules.strided_matrices(transa, m, k, lda, strideA, batchCount) * 4
-    ) > c_A._nbytes:
-        c_A._require(_needed, "cublasSgemmStridedBatched(A)")
-    if (
-        _needed := _cublas_rules.strided_matrices(transb, k, n, ldb, strideB, batchCount) * 4
-    ) > c_B._nbytes:
-        c_B._require(_needed, "cublasSgemmStridedBatched(B)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["f4"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(
-            beta, "cublasSgemmStridedBatched(beta)", "f4", _device_mode
-        )
-    if (
-        _needed := _cublas_rules.strided_matrices(0, m, n, ldc, strideC, batchCount) * 4
-    ) > c_C._nbytes:
-        c_C._require(_needed, "cublasSgemmStridedBatched(C)")
-    _cublas_rules.strides_go_forward(
-        batchCount,
-        c_A._plain(),
-        strideA,
-        c_B._plain(),
-        strideB,
-        c_C._plain(),
-        strideC,
-        "cublasSgemmStridedBatched",
-    )
-    _status = _lib.cublasSgemmStridedBatched(
-        handle._address,
-        transa,
-        transb,
-        m,
-        n,
-        k,
-        c_alpha,
-        c_A._address,
-        lda,
-        strideA,
-        c_B._address,
-        ldb,
-        strideB,
-        c_beta,
-        c_C._address,
-        ldc,
-        strideC,
-        batchCount,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasSgemmStridedBatched(handle)")
+    transa = _s.member(cublasOperation_t, transa, "cublasSgemmStridedBatched(transa)", _s.UINT32)
+    transb = _s.member(cublasOperation_t, transb, "cublasSgemmStridedBatched(transb)", _s.UINT32)
+    m = _s.INT32.accept(m, "cublasSgemmStridedBatched(m)")
+    n = _s.INT32.accept(n, "cublasSgemmStridedBatched(n)")
+    k = _s.INT32.accept(k, "cublasSgemmStridedBatched(k)")
+    lda = _s.INT32.accept(lda, "cublasSgemmStridedBatched(lda)")
+    strideA = _s.INT64.accept(strideA, "cublasSgemmStridedBatched(strideA)")
+    ldb = _s.INT32.accept(ldb, "cublasSgemmStridedBatched(ldb)")
+    strideB = _s.INT64.accept(strideB, "cublasSgemmStridedBatched(strideB)")
+    ldc = _s.INT32.accept(ldc, "cublasSgemmStridedBatched(ldc)")
+    strideC = _s.INT64.accept(strideC, "cublasSgemmStridedBatched(strideC)")
+    batchCount = _s.INT32.accept(batchCount, "cublasSgemmStridedBatched(batchCount)")
+    A = _s.typed_device(A, "cublasSgemmStridedBatched(A)", "f4", _cublas_rules.strided_matrices(transa, m, k, lda, strideA, batchCount), steps=(lda, strideA), empty=True)
+    B = _s.typed_device(B, "cublasSgemmStridedBatched(B)", "f4", _cublas_rules.strided_matrices(transb, k, n, ldb, strideB, batchCount), steps=(ldb, strideB), empty=True)
+    C = _s.typed_device(C, "cublasSgemmStridedBatched(C)", "f4", _cublas_rules.strided_matrices(0, m, n, ldc, strideC, batchCount), steps=(ldc, strideC), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasSgemmStridedBatched(alpha)", "f4", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasSgemmStridedBatched(beta)", "f4", _math_rules.device_mode(handle))
+    _cublas_rules.strides_go_forward(batchCount, A, strideA, B, strideB, C, strideC, "cublasSgemmStridedBatched")
+    _work = _s.order(_s.stream_of(handle, "cublasSgemmStridedBatched(handle)"), "cublasSgemmStridedBatched", reads=(c_alpha.pointer, A, B, c_beta.pointer), writes=(handle, C))
+    _status = _lib.cublasSgemmStridedBatched(handle.raw, transa, transb, m, n, k, c_alpha.cdata, A.raw, lda, strideA, B.raw, ldb, strideB, c_beta.cdata, C.raw, ldc, strideC, batchCount)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasSgemmStridedBatched")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 def cublasSgemmStridedBatched_64(
@@ -1445,15 +851,15 @@ def cublasSgemmStridedBatched_64(
     m: int,
     n: int,
     k: int,
-    alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: float | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
     strideA: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
     strideB: int,
-    beta: float | _s.DeviceMemory,
-    C: _s.DeviceMemory | None,
+    beta: float | DeviceMemory,
+    C: DeviceMemory | None,
     ldc: int,
     strideC: int,
     batchCount: int,
@@ -1488,128 +894,30 @@ def cublasSgemmStridedBatched_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasSgemmStridedBatched_64(handle)")
-    if _type(transa) is not cublasOperation_t:
-        transa = cublasOperation_t._accept(
-            transa, "cublasSgemmStridedBatched_64(transa)", _s.UINT32
-        )
-    if _type(transb) is not cublasOperation_t:
-        transb = cublasOperation_t._accept(
-            transb, "cublasSgemmStridedBatched_64(transb)", _s.UINT32
-        )
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT64.accept(m, "cublasSgemmStridedBatched_64(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasSgemmStridedBatched_64(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT64.accept(k, "cublasSgemmStridedBatched_64(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasSgemmStridedBatched_64(lda)")
-    if _type(strideA) is not int or not 0 <= strideA < 0x20000000:
-        strideA = _s.INT64.accept(strideA, "cublasSgemmStridedBatched_64(strideA)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT64.accept(ldb, "cublasSgemmStridedBatched_64(ldb)")
-    if _type(strideB) is not int or not 0 <= strideB < 0x20000000:
-        strideB = _s.INT64.accept(strideB, "cublasSgemmStridedBatched_64(strideB)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT64.accept(ldc, "cublasSgemmStridedBatched_64(ldc)")
-    if _type(strideC) is not int or not 0 <= strideC < 0x20000000:
-        strideC = _s.INT64.accept(strideC, "cublasSgemmStridedBatched_64(strideC)")
-    if _type(batchCount) is not int or not 0 <= batchCount < 0x20000000:
-        batchCount = _s.INT64.accept(batchCount, "cublasSgemmStridedBatched_64(batchCount)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cublasSgemmStridedBatched_64(A)", "f4", (lda, strideA)
-        )
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "f4" or not c_B._resource.live:
-        c_B = _elements.typed_device(
-            _s.unless_empty(B), "cublasSgemmStridedBatched_64(B)", "f4", (ldb, strideB)
-        )
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "f4" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C),
-            "cublasSgemmStridedBatched_64(C)",
-            "f4",
-            (ldc, strideC),
-            writable=True,
-        )
-    _settings.require_parts(handle, "cublasSgemmStridedBatched_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasSgemmStridedBatched_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f4"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasSgemmStridedBatched_64(alpha)", "f4", _device_mode
-        )
-    if (
-        _needed := _cublas_rules.strided_matrices(transa, m, k, lda, strideA, batchCount) * 4
-    ) > c_A._nbytes:
-        c_A._require(_needed, "cublasSgemmStridedBatched_64(A)")
-    if (
-        _needed := _cublas_rules.strided_matrices(transb, k, n, ldb, strideB, batchCount) * 4
-    ) > c_B._nbytes:
-        c_B._require(_needed, "cublasSgemmStridedBatched_64(B)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["f4"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(
-            beta, "cublasSgemmStridedBatched_64(beta)", "f4", _device_mode
-        )
-    if (
-        _needed := _cublas_rules.strided_matrices(0, m, n, ldc, strideC, batchCount) * 4
-    ) > c_C._nbytes:
-        c_C._require(_needed, "cublasSgemmStridedBatched_64(C)")
-    _cublas_rules.strides_go_forward(
-        batchCount,
-        c_A._plain(),
-        strideA,
-        c_B._plain(),
-        strideB,
-        c_C._plain(),
-        strideC,
-        "cublasSgemmStridedBatched_64",
-    )
-    _status = _lib.cublasSgemmStridedBatched_64(
-        handle._address,
-        transa,
-        transb,
-        m,
-        n,
-        k,
-        c_alpha,
-        c_A._address,
-        lda,
-        strideA,
-        c_B._address,
-        ldb,
-        strideB,
-        c_beta,
-        c_C._address,
-        ldc,
-        strideC,
-        batchCount,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasSgemmStridedBatched_64(handle)")
+    transa = _s.member(cublasOperation_t, transa, "cublasSgemmStridedBatched_64(transa)", _s.UINT32)
+    transb = _s.member(cublasOperation_t, transb, "cublasSgemmStridedBatched_64(transb)", _s.UINT32)
+    m = _s.INT64.accept(m, "cublasSgemmStridedBatched_64(m)")
+    n = _s.INT64.accept(n, "cublasSgemmStridedBatched_64(n)")
+    k = _s.INT64.accept(k, "cublasSgemmStridedBatched_64(k)")
+    lda = _s.INT64.accept(lda, "cublasSgemmStridedBatched_64(lda)")
+    strideA = _s.INT64.accept(strideA, "cublasSgemmStridedBatched_64(strideA)")
+    ldb = _s.INT64.accept(ldb, "cublasSgemmStridedBatched_64(ldb)")
+    strideB = _s.INT64.accept(strideB, "cublasSgemmStridedBatched_64(strideB)")
+    ldc = _s.INT64.accept(ldc, "cublasSgemmStridedBatched_64(ldc)")
+    strideC = _s.INT64.accept(strideC, "cublasSgemmStridedBatched_64(strideC)")
+    batchCount = _s.INT64.accept(batchCount, "cublasSgemmStridedBatched_64(batchCount)")
+    A = _s.typed_device(A, "cublasSgemmStridedBatched_64(A)", "f4", _cublas_rules.strided_matrices(transa, m, k, lda, strideA, batchCount), steps=(lda, strideA), empty=True)
+    B = _s.typed_device(B, "cublasSgemmStridedBatched_64(B)", "f4", _cublas_rules.strided_matrices(transb, k, n, ldb, strideB, batchCount), steps=(ldb, strideB), empty=True)
+    C = _s.typed_device(C, "cublasSgemmStridedBatched_64(C)", "f4", _cublas_rules.strided_matrices(0, m, n, ldc, strideC, batchCount), steps=(ldc, strideC), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasSgemmStridedBatched_64(alpha)", "f4", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasSgemmStridedBatched_64(beta)", "f4", _math_rules.device_mode(handle))
+    _cublas_rules.strides_go_forward(batchCount, A, strideA, B, strideB, C, strideC, "cublasSgemmStridedBatched_64")
+    _work = _s.order(_s.stream_of(handle, "cublasSgemmStridedBatched_64(handle)"), "cublasSgemmStridedBatched_64", reads=(c_alpha.pointer, A, B, c_beta.pointer), writes=(handle, C))
+    _status = _lib.cublasSgemmStridedBatched_64(handle.raw, transa, transb, m, n, k, c_alpha.cdata, A.raw, lda, strideA, B.raw, ldb, strideB, c_beta.cdata, C.raw, ldc, strideC, batchCount)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasSgemmStridedBatched_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 def cublasDgemmStridedBatched(
@@ -1619,15 +927,15 @@ def cublasDgemmStridedBatched(
     m: int,
     n: int,
     k: int,
-    alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: float | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
     strideA: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
     strideB: int,
-    beta: float | _s.DeviceMemory,
-    C: _s.DeviceMemory | None,
+    beta: float | DeviceMemory,
+    C: DeviceMemory | None,
     ldc: int,
     strideC: int,
     batchCount: int,
@@ -1661,120 +969,30 @@ def cublasDgemmStridedBatched(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDgemmStridedBatched(handle)")
-    if _type(transa) is not cublasOperation_t:
-        transa = cublasOperation_t._accept(transa, "cublasDgemmStridedBatched(transa)", _s.UINT32)
-    if _type(transb) is not cublasOperation_t:
-        transb = cublasOperation_t._accept(transb, "cublasDgemmStridedBatched(transb)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cublasDgemmStridedBatched(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasDgemmStridedBatched(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT32.accept(k, "cublasDgemmStridedBatched(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasDgemmStridedBatched(lda)")
-    if _type(strideA) is not int or not 0 <= strideA < 0x20000000:
-        strideA = _s.INT64.accept(strideA, "cublasDgemmStridedBatched(strideA)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cublasDgemmStridedBatched(ldb)")
-    if _type(strideB) is not int or not 0 <= strideB < 0x20000000:
-        strideB = _s.INT64.accept(strideB, "cublasDgemmStridedBatched(strideB)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT32.accept(ldc, "cublasDgemmStridedBatched(ldc)")
-    if _type(strideC) is not int or not 0 <= strideC < 0x20000000:
-        strideC = _s.INT64.accept(strideC, "cublasDgemmStridedBatched(strideC)")
-    if _type(batchCount) is not int or not 0 <= batchCount < 0x20000000:
-        batchCount = _s.INT32.accept(batchCount, "cublasDgemmStridedBatched(batchCount)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cublasDgemmStridedBatched(A)", "f8", (lda, strideA)
-        )
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "f8" or not c_B._resource.live:
-        c_B = _elements.typed_device(
-            _s.unless_empty(B), "cublasDgemmStridedBatched(B)", "f8", (ldb, strideB)
-        )
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "f8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cublasDgemmStridedBatched(C)", "f8", (ldc, strideC), writable=True
-        )
-    _settings.require_parts(handle, "cublasDgemmStridedBatched(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDgemmStridedBatched(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasDgemmStridedBatched(alpha)", "f8", _device_mode
-        )
-    if (
-        _needed := _cublas_rules.strided_matrices(transa, m, k, lda, strideA, batchCount) * 8
-    ) > c_A._nbytes:
-        c_A._require(_needed, "cublasDgemmStridedBatched(A)")
-    if (
-        _needed := _cublas_rules.strided_matrices(transb, k, n, ldb, strideB, batchCount) * 8
-    ) > c_B._nbytes:
-        c_B._require(_needed, "cublasDgemmStridedBatched(B)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["f8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(
-            beta, "cublasDgemmStridedBatched(beta)", "f8", _device_mode
-        )
-    if (
-        _needed := _cublas_rules.strided_matrices(0, m, n, ldc, strideC, batchCount) * 8
-    ) > c_C._nbytes:
-        c_C._require(_needed, "cublasDgemmStridedBatched(C)")
-    _cublas_rules.strides_go_forward(
-        batchCount,
-        c_A._plain(),
-        strideA,
-        c_B._plain(),
-        strideB,
-        c_C._plain(),
-        strideC,
-        "cublasDgemmStridedBatched",
-    )
-    _status = _lib.cublasDgemmStridedBatched(
-        handle._address,
-        transa,
-        transb,
-        m,
-        n,
-        k,
-        c_alpha,
-        c_A._address,
-        lda,
-        strideA,
-        c_B._address,
-        ldb,
-        strideB,
-        c_beta,
-        c_C._address,
-        ldc,
-        strideC,
-        batchCount,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasDgemmStridedBatched(handle)")
+    transa = _s.member(cublasOperation_t, transa, "cublasDgemmStridedBatched(transa)", _s.UINT32)
+    transb = _s.member(cublasOperation_t, transb, "cublasDgemmStridedBatched(transb)", _s.UINT32)
+    m = _s.INT32.accept(m, "cublasDgemmStridedBatched(m)")
+    n = _s.INT32.accept(n, "cublasDgemmStridedBatched(n)")
+    k = _s.INT32.accept(k, "cublasDgemmStridedBatched(k)")
+    lda = _s.INT32.accept(lda, "cublasDgemmStridedBatched(lda)")
+    strideA = _s.INT64.accept(strideA, "cublasDgemmStridedBatched(strideA)")
+    ldb = _s.INT32.accept(ldb, "cublasDgemmStridedBatched(ldb)")
+    strideB = _s.INT64.accept(strideB, "cublasDgemmStridedBatched(strideB)")
+    ldc = _s.INT32.accept(ldc, "cublasDgemmStridedBatched(ldc)")
+    strideC = _s.INT64.accept(strideC, "cublasDgemmStridedBatched(strideC)")
+    batchCount = _s.INT32.accept(batchCount, "cublasDgemmStridedBatched(batchCount)")
+    A = _s.typed_device(A, "cublasDgemmStridedBatched(A)", "f8", _cublas_rules.strided_matrices(transa, m, k, lda, strideA, batchCount), steps=(lda, strideA), empty=True)
+    B = _s.typed_device(B, "cublasDgemmStridedBatched(B)", "f8", _cublas_rules.strided_matrices(transb, k, n, ldb, strideB, batchCount), steps=(ldb, strideB), empty=True)
+    C = _s.typed_device(C, "cublasDgemmStridedBatched(C)", "f8", _cublas_rules.strided_matrices(0, m, n, ldc, strideC, batchCount), steps=(ldc, strideC), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasDgemmStridedBatched(alpha)", "f8", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasDgemmStridedBatched(beta)", "f8", _math_rules.device_mode(handle))
+    _cublas_rules.strides_go_forward(batchCount, A, strideA, B, strideB, C, strideC, "cublasDgemmStridedBatched")
+    _work = _s.order(_s.stream_of(handle, "cublasDgemmStridedBatched(handle)"), "cublasDgemmStridedBatched", reads=(c_alpha.pointer, A, B, c_beta.pointer), writes=(handle, C))
+    _status = _lib.cublasDgemmStridedBatched(handle.raw, transa, transb, m, n, k, c_alpha.cdata, A.raw, lda, strideA, B.raw, ldb, strideB, c_beta.cdata, C.raw, ldc, strideC, batchCount)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDgemmStridedBatched")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 def cublasDgemmStridedBatched_64(
@@ -1784,15 +1002,15 @@ def cublasDgemmStridedBatched_64(
     m: int,
     n: int,
     k: int,
-    alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: float | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
     strideA: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
     strideB: int,
-    beta: float | _s.DeviceMemory,
-    C: _s.DeviceMemory | None,
+    beta: float | DeviceMemory,
+    C: DeviceMemory | None,
     ldc: int,
     strideC: int,
     batchCount: int,
@@ -1827,128 +1045,30 @@ def cublasDgemmStridedBatched_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDgemmStridedBatched_64(handle)")
-    if _type(transa) is not cublasOperation_t:
-        transa = cublasOperation_t._accept(
-            transa, "cublasDgemmStridedBatched_64(transa)", _s.UINT32
-        )
-    if _type(transb) is not cublasOperation_t:
-        transb = cublasOperation_t._accept(
-            transb, "cublasDgemmStridedBatched_64(transb)", _s.UINT32
-        )
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT64.accept(m, "cublasDgemmStridedBatched_64(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasDgemmStridedBatched_64(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT64.accept(k, "cublasDgemmStridedBatched_64(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasDgemmStridedBatched_64(lda)")
-    if _type(strideA) is not int or not 0 <= strideA < 0x20000000:
-        strideA = _s.INT64.accept(strideA, "cublasDgemmStridedBatched_64(strideA)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT64.accept(ldb, "cublasDgemmStridedBatched_64(ldb)")
-    if _type(strideB) is not int or not 0 <= strideB < 0x20000000:
-        strideB = _s.INT64.accept(strideB, "cublasDgemmStridedBatched_64(strideB)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT64.accept(ldc, "cublasDgemmStridedBatched_64(ldc)")
-    if _type(strideC) is not int or not 0 <= strideC < 0x20000000:
-        strideC = _s.INT64.accept(strideC, "cublasDgemmStridedBatched_64(strideC)")
-    if _type(batchCount) is not int or not 0 <= batchCount < 0x20000000:
-        batchCount = _s.INT64.accept(batchCount, "cublasDgemmStridedBatched_64(batchCount)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cublasDgemmStridedBatched_64(A)", "f8", (lda, strideA)
-        )
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "f8" or not c_B._resource.live:
-        c_B = _elements.typed_device(
-            _s.unless_empty(B), "cublasDgemmStridedBatched_64(B)", "f8", (ldb, strideB)
-        )
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "f8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C),
-            "cublasDgemmStridedBatched_64(C)",
-            "f8",
-            (ldc, strideC),
-            writable=True,
-        )
-    _settings.require_parts(handle, "cublasDgemmStridedBatched_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDgemmStridedBatched_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasDgemmStridedBatched_64(alpha)", "f8", _device_mode
-        )
-    if (
-        _needed := _cublas_rules.strided_matrices(transa, m, k, lda, strideA, batchCount) * 8
-    ) > c_A._nbytes:
-        c_A._require(_needed, "cublasDgemmStridedBatched_64(A)")
-    if (
-        _needed := _cublas_rules.strided_matrices(transb, k, n, ldb, strideB, batchCount) * 8
-    ) > c_B._nbytes:
-        c_B._require(_needed, "cublasDgemmStridedBatched_64(B)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["f8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(
-            beta, "cublasDgemmStridedBatched_64(beta)", "f8", _device_mode
-        )
-    if (
-        _needed := _cublas_rules.strided_matrices(0, m, n, ldc, strideC, batchCount) * 8
-    ) > c_C._nbytes:
-        c_C._require(_needed, "cublasDgemmStridedBatched_64(C)")
-    _cublas_rules.strides_go_forward(
-        batchCount,
-        c_A._plain(),
-        strideA,
-        c_B._plain(),
-        strideB,
-        c_C._plain(),
-        strideC,
-        "cublasDgemmStridedBatched_64",
-    )
-    _status = _lib.cublasDgemmStridedBatched_64(
-        handle._address,
-        transa,
-        transb,
-        m,
-        n,
-        k,
-        c_alpha,
-        c_A._address,
-        lda,
-        strideA,
-        c_B._address,
-        ldb,
-        strideB,
-        c_beta,
-        c_C._address,
-        ldc,
-        strideC,
-        batchCount,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasDgemmStridedBatched_64(handle)")
+    transa = _s.member(cublasOperation_t, transa, "cublasDgemmStridedBatched_64(transa)", _s.UINT32)
+    transb = _s.member(cublasOperation_t, transb, "cublasDgemmStridedBatched_64(transb)", _s.UINT32)
+    m = _s.INT64.accept(m, "cublasDgemmStridedBatched_64(m)")
+    n = _s.INT64.accept(n, "cublasDgemmStridedBatched_64(n)")
+    k = _s.INT64.accept(k, "cublasDgemmStridedBatched_64(k)")
+    lda = _s.INT64.accept(lda, "cublasDgemmStridedBatched_64(lda)")
+    strideA = _s.INT64.accept(strideA, "cublasDgemmStridedBatched_64(strideA)")
+    ldb = _s.INT64.accept(ldb, "cublasDgemmStridedBatched_64(ldb)")
+    strideB = _s.INT64.accept(strideB, "cublasDgemmStridedBatched_64(strideB)")
+    ldc = _s.INT64.accept(ldc, "cublasDgemmStridedBatched_64(ldc)")
+    strideC = _s.INT64.accept(strideC, "cublasDgemmStridedBatched_64(strideC)")
+    batchCount = _s.INT64.accept(batchCount, "cublasDgemmStridedBatched_64(batchCount)")
+    A = _s.typed_device(A, "cublasDgemmStridedBatched_64(A)", "f8", _cublas_rules.strided_matrices(transa, m, k, lda, strideA, batchCount), steps=(lda, strideA), empty=True)
+    B = _s.typed_device(B, "cublasDgemmStridedBatched_64(B)", "f8", _cublas_rules.strided_matrices(transb, k, n, ldb, strideB, batchCount), steps=(ldb, strideB), empty=True)
+    C = _s.typed_device(C, "cublasDgemmStridedBatched_64(C)", "f8", _cublas_rules.strided_matrices(0, m, n, ldc, strideC, batchCount), steps=(ldc, strideC), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasDgemmStridedBatched_64(alpha)", "f8", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasDgemmStridedBatched_64(beta)", "f8", _math_rules.device_mode(handle))
+    _cublas_rules.strides_go_forward(batchCount, A, strideA, B, strideB, C, strideC, "cublasDgemmStridedBatched_64")
+    _work = _s.order(_s.stream_of(handle, "cublasDgemmStridedBatched_64(handle)"), "cublasDgemmStridedBatched_64", reads=(c_alpha.pointer, A, B, c_beta.pointer), writes=(handle, C))
+    _status = _lib.cublasDgemmStridedBatched_64(handle.raw, transa, transb, m, n, k, c_alpha.cdata, A.raw, lda, strideA, B.raw, ldb, strideB, c_beta.cdata, C.raw, ldc, strideC, batchCount)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDgemmStridedBatched_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 def cublasCgemmStridedBatched(
@@ -1958,15 +1078,15 @@ def cublasCgemmStridedBatched(
     m: int,
     n: int,
     k: int,
-    alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
     strideA: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
     strideB: int,
-    beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | None,
+    beta: complex | DeviceMemory,
+    C: DeviceMemory | None,
     ldc: int,
     strideC: int,
     batchCount: int,
@@ -2000,120 +1120,30 @@ def cublasCgemmStridedBatched(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCgemmStridedBatched(handle)")
-    if _type(transa) is not cublasOperation_t:
-        transa = cublasOperation_t._accept(transa, "cublasCgemmStridedBatched(transa)", _s.UINT32)
-    if _type(transb) is not cublasOperation_t:
-        transb = cublasOperation_t._accept(transb, "cublasCgemmStridedBatched(transb)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cublasCgemmStridedBatched(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasCgemmStridedBatched(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT32.accept(k, "cublasCgemmStridedBatched(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasCgemmStridedBatched(lda)")
-    if _type(strideA) is not int or not 0 <= strideA < 0x20000000:
-        strideA = _s.INT64.accept(strideA, "cublasCgemmStridedBatched(strideA)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cublasCgemmStridedBatched(ldb)")
-    if _type(strideB) is not int or not 0 <= strideB < 0x20000000:
-        strideB = _s.INT64.accept(strideB, "cublasCgemmStridedBatched(strideB)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT32.accept(ldc, "cublasCgemmStridedBatched(ldc)")
-    if _type(strideC) is not int or not 0 <= strideC < 0x20000000:
-        strideC = _s.INT64.accept(strideC, "cublasCgemmStridedBatched(strideC)")
-    if _type(batchCount) is not int or not 0 <= batchCount < 0x20000000:
-        batchCount = _s.INT32.accept(batchCount, "cublasCgemmStridedBatched(batchCount)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cublasCgemmStridedBatched(A)", "c8", (lda, strideA)
-        )
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live:
-        c_B = _elements.typed_device(
-            _s.unless_empty(B), "cublasCgemmStridedBatched(B)", "c8", (ldb, strideB)
-        )
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cublasCgemmStridedBatched(C)", "c8", (ldc, strideC), writable=True
-        )
-    _settings.require_parts(handle, "cublasCgemmStridedBatched(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCgemmStridedBatched(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasCgemmStridedBatched(alpha)", "c8", _device_mode
-        )
-    if (
-        _needed := _cublas_rules.strided_matrices(transa, m, k, lda, strideA, batchCount) * 8
-    ) > c_A._nbytes:
-        c_A._require(_needed, "cublasCgemmStridedBatched(A)")
-    if (
-        _needed := _cublas_rules.strided_matrices(transb, k, n, ldb, strideB, batchCount) * 8
-    ) > c_B._nbytes:
-        c_B._require(_needed, "cublasCgemmStridedBatched(B)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(
-            beta, "cublasCgemmStridedBatched(beta)", "c8", _device_mode
-        )
-    if (
-        _needed := _cublas_rules.strided_matrices(0, m, n, ldc, strideC, batchCount) * 8
-    ) > c_C._nbytes:
-        c_C._require(_needed, "cublasCgemmStridedBatched(C)")
-    _cublas_rules.strides_go_forward(
-        batchCount,
-        c_A._plain(),
-        strideA,
-        c_B._plain(),
-        strideB,
-        c_C._plain(),
-        strideC,
-        "cublasCgemmStridedBatched",
-    )
-    _status = _lib.cublasCgemmStridedBatched(
-        handle._address,
-        transa,
-        transb,
-        m,
-        n,
-        k,
-        c_alpha,
-        c_A._address,
-        lda,
-        strideA,
-        c_B._address,
-        ldb,
-        strideB,
-        c_beta,
-        c_C._address,
-        ldc,
-        strideC,
-        batchCount,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasCgemmStridedBatched(handle)")
+    transa = _s.member(cublasOperation_t, transa, "cublasCgemmStridedBatched(transa)", _s.UINT32)
+    transb = _s.member(cublasOperation_t, transb, "cublasCgemmStridedBatched(transb)", _s.UINT32)
+    m = _s.INT32.accept(m, "cublasCgemmStridedBatched(m)")
+    n = _s.INT32.accept(n, "cublasCgemmStridedBatched(n)")
+    k = _s.INT32.accept(k, "cublasCgemmStridedBatched(k)")
+    lda = _s.INT32.accept(lda, "cublasCgemmStridedBatched(lda)")
+    strideA = _s.INT64.accept(strideA, "cublasCgemmStridedBatched(strideA)")
+    ldb = _s.INT32.accept(ldb, "cublasCgemmStridedBatched(ldb)")
+    strideB = _s.INT64.accept(strideB, "cublasCgemmStridedBatched(strideB)")
+    ldc = _s.INT32.accept(ldc, "cublasCgemmStridedBatched(ldc)")
+    strideC = _s.INT64.accept(strideC, "cublasCgemmStridedBatched(strideC)")
+    batchCount = _s.INT32.accept(batchCount, "cublasCgemmStridedBatched(batchCount)")
+    A = _s.typed_device(A, "cublasCgemmStridedBatched(A)", "c8", _cublas_rules.strided_matrices(transa, m, k, lda, strideA, batchCount), steps=(lda, strideA), empty=True)
+    B = _s.typed_device(B, "cublasCgemmStridedBatched(B)", "c8", _cublas_rules.strided_matrices(transb, k, n, ldb, strideB, batchCount), steps=(ldb, strideB), empty=True)
+    C = _s.typed_device(C, "cublasCgemmStridedBatched(C)", "c8", _cublas_rules.strided_matrices(0, m, n, ldc, strideC, batchCount), steps=(ldc, strideC), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasCgemmStridedBatched(alpha)", "c8", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasCgemmStridedBatched(beta)", "c8", _math_rules.device_mode(handle))
+    _cublas_rules.strides_go_forward(batchCount, A, strideA, B, strideB, C, strideC, "cublasCgemmStridedBatched")
+    _work = _s.order(_s.stream_of(handle, "cublasCgemmStridedBatched(handle)"), "cublasCgemmStridedBatched", reads=(c_alpha.pointer, A, B, c_beta.pointer), writes=(handle, C))
+    _status = _lib.cublasCgemmStridedBatched(handle.raw, transa, transb, m, n, k, c_alpha.cdata, A.raw, lda, strideA, B.raw, ldb, strideB, c_beta.cdata, C.raw, ldc, strideC, batchCount)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCgemmStridedBatched")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 def cublasCgemmStridedBatched_64(
@@ -2123,15 +1153,15 @@ def cublasCgemmStridedBatched_64(
     m: int,
     n: int,
     k: int,
-    alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
     strideA: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
     strideB: int,
-    beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | None,
+    beta: complex | DeviceMemory,
+    C: DeviceMemory | None,
     ldc: int,
     strideC: int,
     batchCount: int,
@@ -2166,128 +1196,30 @@ def cublasCgemmStridedBatched_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCgemmStridedBatched_64(handle)")
-    if _type(transa) is not cublasOperation_t:
-        transa = cublasOperation_t._accept(
-            transa, "cublasCgemmStridedBatched_64(transa)", _s.UINT32
-        )
-    if _type(transb) is not cublasOperation_t:
-        transb = cublasOperation_t._accept(
-            transb, "cublasCgemmStridedBatched_64(transb)", _s.UINT32
-        )
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT64.accept(m, "cublasCgemmStridedBatched_64(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasCgemmStridedBatched_64(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT64.accept(k, "cublasCgemmStridedBatched_64(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasCgemmStridedBatched_64(lda)")
-    if _type(strideA) is not int or not 0 <= strideA < 0x20000000:
-        strideA = _s.INT64.accept(strideA, "cublasCgemmStridedBatched_64(strideA)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT64.accept(ldb, "cublasCgemmStridedBatched_64(ldb)")
-    if _type(strideB) is not int or not 0 <= strideB < 0x20000000:
-        strideB = _s.INT64.accept(strideB, "cublasCgemmStridedBatched_64(strideB)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT64.accept(ldc, "cublasCgemmStridedBatched_64(ldc)")
-    if _type(strideC) is not int or not 0 <= strideC < 0x20000000:
-        strideC = _s.INT64.accept(strideC, "cublasCgemmStridedBatched_64(strideC)")
-    if _type(batchCount) is not int or not 0 <= batchCount < 0x20000000:
-        batchCount = _s.INT64.accept(batchCount, "cublasCgemmStridedBatched_64(batchCount)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cublasCgemmStridedBatched_64(A)", "c8", (lda, strideA)
-        )
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live:
-        c_B = _elements.typed_device(
-            _s.unless_empty(B), "cublasCgemmStridedBatched_64(B)", "c8", (ldb, strideB)
-        )
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C),
-            "cublasCgemmStridedBatched_64(C)",
-            "c8",
-            (ldc, strideC),
-            writable=True,
-        )
-    _settings.require_parts(handle, "cublasCgemmStridedBatched_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCgemmStridedBatched_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasCgemmStridedBatched_64(alpha)", "c8", _device_mode
-        )
-    if (
-        _needed := _cublas_rules.strided_matrices(transa, m, k, lda, strideA, batchCount) * 8
-    ) > c_A._nbytes:
-        c_A._require(_needed, "cublasCgemmStridedBatched_64(A)")
-    if (
-        _needed := _cublas_rules.strided_matrices(transb, k, n, ldb, strideB, batchCount) * 8
-    ) > c_B._nbytes:
-        c_B._require(_needed, "cublasCgemmStridedBatched_64(B)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(
-            beta, "cublasCgemmStridedBatched_64(beta)", "c8", _device_mode
-        )
-    if (
-        _needed := _cublas_rules.strided_matrices(0, m, n, ldc, strideC, batchCount) * 8
-    ) > c_C._nbytes:
-        c_C._require(_needed, "cublasCgemmStridedBatched_64(C)")
-    _cublas_rules.strides_go_forward(
-        batchCount,
-        c_A._plain(),
-        strideA,
-        c_B._plain(),
-        strideB,
-        c_C._plain(),
-        strideC,
-        "cublasCgemmStridedBatched_64",
-    )
-    _status = _lib.cublasCgemmStridedBatched_64(
-        handle._address,
-        transa,
-        transb,
-        m,
-        n,
-        k,
-        c_alpha,
-        c_A._address,
-        lda,
-        strideA,
-        c_B._address,
-        ldb,
-        strideB,
-        c_beta,
-        c_C._address,
-        ldc,
-        strideC,
-        batchCount,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasCgemmStridedBatched_64(handle)")
+    transa = _s.member(cublasOperation_t, transa, "cublasCgemmStridedBatched_64(transa)", _s.UINT32)
+    transb = _s.member(cublasOperation_t, transb, "cublasCgemmStridedBatched_64(transb)", _s.UINT32)
+    m = _s.INT64.accept(m, "cublasCgemmStridedBatched_64(m)")
+    n = _s.INT64.accept(n, "cublasCgemmStridedBatched_64(n)")
+    k = _s.INT64.accept(k, "cublasCgemmStridedBatched_64(k)")
+    lda = _s.INT64.accept(lda, "cublasCgemmStridedBatched_64(lda)")
+    strideA = _s.INT64.accept(strideA, "cublasCgemmStridedBatched_64(strideA)")
+    ldb = _s.INT64.accept(ldb, "cublasCgemmStridedBatched_64(ldb)")
+    strideB = _s.INT64.accept(strideB, "cublasCgemmStridedBatched_64(strideB)")
+    ldc = _s.INT64.accept(ldc, "cublasCgemmStridedBatched_64(ldc)")
+    strideC = _s.INT64.accept(strideC, "cublasCgemmStridedBatched_64(strideC)")
+    batchCount = _s.INT64.accept(batchCount, "cublasCgemmStridedBatched_64(batchCount)")
+    A = _s.typed_device(A, "cublasCgemmStridedBatched_64(A)", "c8", _cublas_rules.strided_matrices(transa, m, k, lda, strideA, batchCount), steps=(lda, strideA), empty=True)
+    B = _s.typed_device(B, "cublasCgemmStridedBatched_64(B)", "c8", _cublas_rules.strided_matrices(transb, k, n, ldb, strideB, batchCount), steps=(ldb, strideB), empty=True)
+    C = _s.typed_device(C, "cublasCgemmStridedBatched_64(C)", "c8", _cublas_rules.strided_matrices(0, m, n, ldc, strideC, batchCount), steps=(ldc, strideC), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasCgemmStridedBatched_64(alpha)", "c8", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasCgemmStridedBatched_64(beta)", "c8", _math_rules.device_mode(handle))
+    _cublas_rules.strides_go_forward(batchCount, A, strideA, B, strideB, C, strideC, "cublasCgemmStridedBatched_64")
+    _work = _s.order(_s.stream_of(handle, "cublasCgemmStridedBatched_64(handle)"), "cublasCgemmStridedBatched_64", reads=(c_alpha.pointer, A, B, c_beta.pointer), writes=(handle, C))
+    _status = _lib.cublasCgemmStridedBatched_64(handle.raw, transa, transb, m, n, k, c_alpha.cdata, A.raw, lda, strideA, B.raw, ldb, strideB, c_beta.cdata, C.raw, ldc, strideC, batchCount)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCgemmStridedBatched_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 def cublasCgemm3mStridedBatched(
@@ -2297,15 +1229,15 @@ def cublasCgemm3mStridedBatched(
     m: int,
     n: int,
     k: int,
-    alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
     strideA: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
     strideB: int,
-    beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | None,
+    beta: complex | DeviceMemory,
+    C: DeviceMemory | None,
     ldc: int,
     strideC: int,
     batchCount: int,
@@ -2339,124 +1271,30 @@ def cublasCgemm3mStridedBatched(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCgemm3mStridedBatched(handle)")
-    if _type(transa) is not cublasOperation_t:
-        transa = cublasOperation_t._accept(transa, "cublasCgemm3mStridedBatched(transa)", _s.UINT32)
-    if _type(transb) is not cublasOperation_t:
-        transb = cublasOperation_t._accept(transb, "cublasCgemm3mStridedBatched(transb)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cublasCgemm3mStridedBatched(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasCgemm3mStridedBatched(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT32.accept(k, "cublasCgemm3mStridedBatched(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasCgemm3mStridedBatched(lda)")
-    if _type(strideA) is not int or not 0 <= strideA < 0x20000000:
-        strideA = _s.INT64.accept(strideA, "cublasCgemm3mStridedBatched(strideA)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cublasCgemm3mStridedBatched(ldb)")
-    if _type(strideB) is not int or not 0 <= strideB < 0x20000000:
-        strideB = _s.INT64.accept(strideB, "cublasCgemm3mStridedBatched(strideB)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT32.accept(ldc, "cublasCgemm3mStridedBatched(ldc)")
-    if _type(strideC) is not int or not 0 <= strideC < 0x20000000:
-        strideC = _s.INT64.accept(strideC, "cublasCgemm3mStridedBatched(strideC)")
-    if _type(batchCount) is not int or not 0 <= batchCount < 0x20000000:
-        batchCount = _s.INT32.accept(batchCount, "cublasCgemm3mStridedBatched(batchCount)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cublasCgemm3mStridedBatched(A)", "c8", (lda, strideA)
-        )
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live:
-        c_B = _elements.typed_device(
-            _s.unless_empty(B), "cublasCgemm3mStridedBatched(B)", "c8", (ldb, strideB)
-        )
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C),
-            "cublasCgemm3mStridedBatched(C)",
-            "c8",
-            (ldc, strideC),
-            writable=True,
-        )
-    _settings.require_parts(handle, "cublasCgemm3mStridedBatched(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCgemm3mStridedBatched(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasCgemm3mStridedBatched(alpha)", "c8", _device_mode
-        )
-    if (
-        _needed := _cublas_rules.strided_matrices(transa, m, k, lda, strideA, batchCount) * 8
-    ) > c_A._nbytes:
-        c_A._require(_needed, "cublasCgemm3mStridedBatched(A)")
-    if (
-        _needed := _cublas_rules.strided_matrices(transb, k, n, ldb, strideB, batchCount) * 8
-    ) > c_B._nbytes:
-        c_B._require(_needed, "cublasCgemm3mStridedBatched(B)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(
-            beta, "cublasCgemm3mStridedBatched(beta)", "c8", _device_mode
-        )
-    if (
-        _needed := _cublas_rules.strided_matrices(0, m, n, ldc, strideC, batchCount) * 8
-    ) > c_C._nbytes:
-        c_C._require(_needed, "cublasCgemm3mStridedBatched(C)")
-    _cublas_rules.strides_go_forward(
-        batchCount,
-        c_A._plain(),
-        strideA,
-        c_B._plain(),
-        strideB,
-        c_C._plain(),
-        strideC,
-        "cublasCgemm3mStridedBatched",
-    )
-    _status = _lib.cublasCgemm3mStridedBatched(
-        handle._address,
-        transa,
-        transb,
-        m,
-        n,
-        k,
-        c_alpha,
-        c_A._address,
-        lda,
-        strideA,
-        c_B._address,
-        ldb,
-        strideB,
-        c_beta,
-        c_C._address,
-        ldc,
-        strideC,
-        batchCount,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasCgemm3mStridedBatched(handle)")
+    transa = _s.member(cublasOperation_t, transa, "cublasCgemm3mStridedBatched(transa)", _s.UINT32)
+    transb = _s.member(cublasOperation_t, transb, "cublasCgemm3mStridedBatched(transb)", _s.UINT32)
+    m = _s.INT32.accept(m, "cublasCgemm3mStridedBatched(m)")
+    n = _s.INT32.accept(n, "cublasCgemm3mStridedBatched(n)")
+    k = _s.INT32.accept(k, "cublasCgemm3mStridedBatched(k)")
+    lda = _s.INT32.accept(lda, "cublasCgemm3mStridedBatched(lda)")
+    strideA = _s.INT64.accept(strideA, "cublasCgemm3mStridedBatched(strideA)")
+    ldb = _s.INT32.accept(ldb, "cublasCgemm3mStridedBatched(ldb)")
+    strideB = _s.INT64.accept(strideB, "cublasCgemm3mStridedBatched(strideB)")
+    ldc = _s.INT32.accept(ldc, "cublasCgemm3mStridedBatched(ldc)")
+    strideC = _s.INT64.accept(strideC, "cublasCgemm3mStridedBatched(strideC)")
+    batchCount = _s.INT32.accept(batchCount, "cublasCgemm3mStridedBatched(batchCount)")
+    A = _s.typed_device(A, "cublasCgemm3mStridedBatched(A)", "c8", _cublas_rules.strided_matrices(transa, m, k, lda, strideA, batchCount), steps=(lda, strideA), empty=True)
+    B = _s.typed_device(B, "cublasCgemm3mStridedBatched(B)", "c8", _cublas_rules.strided_matrices(transb, k, n, ldb, strideB, batchCount), steps=(ldb, strideB), empty=True)
+    C = _s.typed_device(C, "cublasCgemm3mStridedBatched(C)", "c8", _cublas_rules.strided_matrices(0, m, n, ldc, strideC, batchCount), steps=(ldc, strideC), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasCgemm3mStridedBatched(alpha)", "c8", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasCgemm3mStridedBatched(beta)", "c8", _math_rules.device_mode(handle))
+    _cublas_rules.strides_go_forward(batchCount, A, strideA, B, strideB, C, strideC, "cublasCgemm3mStridedBatched")
+    _work = _s.order(_s.stream_of(handle, "cublasCgemm3mStridedBatched(handle)"), "cublasCgemm3mStridedBatched", reads=(c_alpha.pointer, A, B, c_beta.pointer), writes=(handle, C))
+    _status = _lib.cublasCgemm3mStridedBatched(handle.raw, transa, transb, m, n, k, c_alpha.cdata, A.raw, lda, strideA, B.raw, ldb, strideB, c_beta.cdata, C.raw, ldc, strideC, batchCount)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCgemm3mStridedBatched")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 def cublasCgemm3mStridedBatched_64(
@@ -2466,15 +1304,15 @@ def cublasCgemm3mStridedBatched_64(
     m: int,
     n: int,
     k: int,
-    alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
     strideA: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
     strideB: int,
-    beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | None,
+    beta: complex | DeviceMemory,
+    C: DeviceMemory | None,
     ldc: int,
     strideC: int,
     batchCount: int,
@@ -2509,128 +1347,30 @@ def cublasCgemm3mStridedBatched_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCgemm3mStridedBatched_64(handle)")
-    if _type(transa) is not cublasOperation_t:
-        transa = cublasOperation_t._accept(
-            transa, "cublasCgemm3mStridedBatched_64(transa)", _s.UINT32
-        )
-    if _type(transb) is not cublasOperation_t:
-        transb = cublasOperation_t._accept(
-            transb, "cublasCgemm3mStridedBatched_64(transb)", _s.UINT32
-        )
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT64.accept(m, "cublasCgemm3mStridedBatched_64(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasCgemm3mStridedBatched_64(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT64.accept(k, "cublasCgemm3mStridedBatched_64(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasCgemm3mStridedBatched_64(lda)")
-    if _type(strideA) is not int or not 0 <= strideA < 0x20000000:
-        strideA = _s.INT64.accept(strideA, "cublasCgemm3mStridedBatched_64(strideA)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT64.accept(ldb, "cublasCgemm3mStridedBatched_64(ldb)")
-    if _type(strideB) is not int or not 0 <= strideB < 0x20000000:
-        strideB = _s.INT64.accept(strideB, "cublasCgemm3mStridedBatched_64(strideB)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT64.accept(ldc, "cublasCgemm3mStridedBatched_64(ldc)")
-    if _type(strideC) is not int or not 0 <= strideC < 0x20000000:
-        strideC = _s.INT64.accept(strideC, "cublasCgemm3mStridedBatched_64(strideC)")
-    if _type(batchCount) is not int or not 0 <= batchCount < 0x20000000:
-        batchCount = _s.INT64.accept(batchCount, "cublasCgemm3mStridedBatched_64(batchCount)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cublasCgemm3mStridedBatched_64(A)", "c8", (lda, strideA)
-        )
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live:
-        c_B = _elements.typed_device(
-            _s.unless_empty(B), "cublasCgemm3mStridedBatched_64(B)", "c8", (ldb, strideB)
-        )
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C),
-            "cublasCgemm3mStridedBatched_64(C)",
-            "c8",
-            (ldc, strideC),
-            writable=True,
-        )
-    _settings.require_parts(handle, "cublasCgemm3mStridedBatched_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCgemm3mStridedBatched_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasCgemm3mStridedBatched_64(alpha)", "c8", _device_mode
-        )
-    if (
-        _needed := _cublas_rules.strided_matrices(transa, m, k, lda, strideA, batchCount) * 8
-    ) > c_A._nbytes:
-        c_A._require(_needed, "cublasCgemm3mStridedBatched_64(A)")
-    if (
-        _needed := _cublas_rules.strided_matrices(transb, k, n, ldb, strideB, batchCount) * 8
-    ) > c_B._nbytes:
-        c_B._require(_needed, "cublasCgemm3mStridedBatched_64(B)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(
-            beta, "cublasCgemm3mStridedBatched_64(beta)", "c8", _device_mode
-        )
-    if (
-        _needed := _cublas_rules.strided_matrices(0, m, n, ldc, strideC, batchCount) * 8
-    ) > c_C._nbytes:
-        c_C._require(_needed, "cublasCgemm3mStridedBatched_64(C)")
-    _cublas_rules.strides_go_forward(
-        batchCount,
-        c_A._plain(),
-        strideA,
-        c_B._plain(),
-        strideB,
-        c_C._plain(),
-        strideC,
-        "cublasCgemm3mStridedBatched_64",
-    )
-    _status = _lib.cublasCgemm3mStridedBatched_64(
-        handle._address,
-        transa,
-        transb,
-        m,
-        n,
-        k,
-        c_alpha,
-        c_A._address,
-        lda,
-        strideA,
-        c_B._address,
-        ldb,
-        strideB,
-        c_beta,
-        c_C._address,
-        ldc,
-        strideC,
-        batchCount,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasCgemm3mStridedBatched_64(handle)")
+    transa = _s.member(cublasOperation_t, transa, "cublasCgemm3mStridedBatched_64(transa)", _s.UINT32)
+    transb = _s.member(cublasOperation_t, transb, "cublasCgemm3mStridedBatched_64(transb)", _s.UINT32)
+    m = _s.INT64.accept(m, "cublasCgemm3mStridedBatched_64(m)")
+    n = _s.INT64.accept(n, "cublasCgemm3mStridedBatched_64(n)")
+    k = _s.INT64.accept(k, "cublasCgemm3mStridedBatched_64(k)")
+    lda = _s.INT64.accept(lda, "cublasCgemm3mStridedBatched_64(lda)")
+    strideA = _s.INT64.accept(strideA, "cublasCgemm3mStridedBatched_64(strideA)")
+    ldb = _s.INT64.accept(ldb, "cublasCgemm3mStridedBatched_64(ldb)")
+    strideB = _s.INT64.accept(strideB, "cublasCgemm3mStridedBatched_64(strideB)")
+    ldc = _s.INT64.accept(ldc, "cublasCgemm3mStridedBatched_64(ldc)")
+    strideC = _s.INT64.accept(strideC, "cublasCgemm3mStridedBatched_64(strideC)")
+    batchCount = _s.INT64.accept(batchCount, "cublasCgemm3mStridedBatched_64(batchCount)")
+    A = _s.typed_device(A, "cublasCgemm3mStridedBatched_64(A)", "c8", _cublas_rules.strided_matrices(transa, m, k, lda, strideA, batchCount), steps=(lda, strideA), empty=True)
+    B = _s.typed_device(B, "cublasCgemm3mStridedBatched_64(B)", "c8", _cublas_rules.strided_matrices(transb, k, n, ldb, strideB, batchCount), steps=(ldb, strideB), empty=True)
+    C = _s.typed_device(C, "cublasCgemm3mStridedBatched_64(C)", "c8", _cublas_rules.strided_matrices(0, m, n, ldc, strideC, batchCount), steps=(ldc, strideC), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasCgemm3mStridedBatched_64(alpha)", "c8", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasCgemm3mStridedBatched_64(beta)", "c8", _math_rules.device_mode(handle))
+    _cublas_rules.strides_go_forward(batchCount, A, strideA, B, strideB, C, strideC, "cublasCgemm3mStridedBatched_64")
+    _work = _s.order(_s.stream_of(handle, "cublasCgemm3mStridedBatched_64(handle)"), "cublasCgemm3mStridedBatched_64", reads=(c_alpha.pointer, A, B, c_beta.pointer), writes=(handle, C))
+    _status = _lib.cublasCgemm3mStridedBatched_64(handle.raw, transa, transb, m, n, k, c_alpha.cdata, A.raw, lda, strideA, B.raw, ldb, strideB, c_beta.cdata, C.raw, ldc, strideC, batchCount)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCgemm3mStridedBatched_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 def cublasZgemmStridedBatched(
@@ -2640,15 +1380,15 @@ def cublasZgemmStridedBatched(
     m: int,
     n: int,
     k: int,
-    alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
     strideA: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
     strideB: int,
-    beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | None,
+    beta: complex | DeviceMemory,
+    C: DeviceMemory | None,
     ldc: int,
     strideC: int,
     batchCount: int,
@@ -2683,120 +1423,30 @@ def cublasZgemmStridedBatched(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZgemmStridedBatched(handle)")
-    if _type(transa) is not cublasOperation_t:
-        transa = cublasOperation_t._accept(transa, "cublasZgemmStridedBatched(transa)", _s.UINT32)
-    if _type(transb) is not cublasOperation_t:
-        transb = cublasOperation_t._accept(transb, "cublasZgemmStridedBatched(transb)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cublasZgemmStridedBatched(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasZgemmStridedBatched(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT32.accept(k, "cublasZgemmStridedBatched(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasZgemmStridedBatched(lda)")
-    if _type(strideA) is not int or not 0 <= strideA < 0x20000000:
-        strideA = _s.INT64.accept(strideA, "cublasZgemmStridedBatched(strideA)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cublasZgemmStridedBatched(ldb)")
-    if _type(strideB) is not int or not 0 <= strideB < 0x20000000:
-        strideB = _s.INT64.accept(strideB, "cublasZgemmStridedBatched(strideB)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT32.accept(ldc, "cublasZgemmStridedBatched(ldc)")
-    if _type(strideC) is not int or not 0 <= strideC < 0x20000000:
-        strideC = _s.INT64.accept(strideC, "cublasZgemmStridedBatched(strideC)")
-    if _type(batchCount) is not int or not 0 <= batchCount < 0x20000000:
-        batchCount = _s.INT32.accept(batchCount, "cublasZgemmStridedBatched(batchCount)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cublasZgemmStridedBatched(A)", "c16", (lda, strideA)
-        )
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "c16" or not c_B._resource.live:
-        c_B = _elements.typed_device(
-            _s.unless_empty(B), "cublasZgemmStridedBatched(B)", "c16", (ldb, strideB)
-        )
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cublasZgemmStridedBatched(C)", "c16", (ldc, strideC), writable=True
-        )
-    _settings.require_parts(handle, "cublasZgemmStridedBatched(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZgemmStridedBatched(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c16"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasZgemmStridedBatched(alpha)", "c16", _device_mode
-        )
-    if (
-        _needed := _cublas_rules.strided_matrices(transa, m, k, lda, strideA, batchCount) * 16
-    ) > c_A._nbytes:
-        c_A._require(_needed, "cublasZgemmStridedBatched(A)")
-    if (
-        _needed := _cublas_rules.strided_matrices(transb, k, n, ldb, strideB, batchCount) * 16
-    ) > c_B._nbytes:
-        c_B._require(_needed, "cublasZgemmStridedBatched(B)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c16"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(
-            beta, "cublasZgemmStridedBatched(beta)", "c16", _device_mode
-        )
-    if (
-        _needed := _cublas_rules.strided_matrices(0, m, n, ldc, strideC, batchCount) * 16
-    ) > c_C._nbytes:
-        c_C._require(_needed, "cublasZgemmStridedBatched(C)")
-    _cublas_rules.strides_go_forward(
-        batchCount,
-        c_A._plain(),
-        strideA,
-        c_B._plain(),
-        strideB,
-        c_C._plain(),
-        strideC,
-        "cublasZgemmStridedBatched",
-    )
-    _status = _lib.cublasZgemmStridedBatched(
-        handle._address,
-        transa,
-        transb,
-        m,
-        n,
-        k,
-        c_alpha,
-        c_A._address,
-        lda,
-        strideA,
-        c_B._address,
-        ldb,
-        strideB,
-        c_beta,
-        c_C._address,
-        ldc,
-        strideC,
-        batchCount,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasZgemmStridedBatched(handle)")
+    transa = _s.member(cublasOperation_t, transa, "cublasZgemmStridedBatched(transa)", _s.UINT32)
+    transb = _s.member(cublasOperation_t, transb, "cublasZgemmStridedBatched(transb)", _s.UINT32)
+    m = _s.INT32.accept(m, "cublasZgemmStridedBatched(m)")
+    n = _s.INT32.accept(n, "cublasZgemmStridedBatched(n)")
+    k = _s.INT32.accept(k, "cublasZgemmStridedBatched(k)")
+    lda = _s.INT32.accept(lda, "cublasZgemmStridedBatched(lda)")
+    strideA = _s.INT64.accept(strideA, "cublasZgemmStridedBatched(strideA)")
+    ldb = _s.INT32.accept(ldb, "cublasZgemmStridedBatched(ldb)")
+    strideB = _s.INT64.accept(strideB, "cublasZgemmStridedBatched(strideB)")
+    ldc = _s.INT32.accept(ldc, "cublasZgemmStridedBatched(ldc)")
+    strideC = _s.INT64.accept(strideC, "cublasZgemmStridedBatched(strideC)")
+    batchCount = _s.INT32.accept(batchCount, "cublasZgemmStridedBatched(batchCount)")
+    A = _s.typed_device(A, "cublasZgemmStridedBatched(A)", "c16", _cublas_rules.strided_matrices(transa, m, k, lda, strideA, batchCount), steps=(lda, strideA), empty=True)
+    B = _s.typed_device(B, "cublasZgemmStridedBatched(B)", "c16", _cublas_rules.strided_matrices(transb, k, n, ldb, strideB, batchCount), steps=(ldb, strideB), empty=True)
+    C = _s.typed_device(C, "cublasZgemmStridedBatched(C)", "c16", _cublas_rules.strided_matrices(0, m, n, ldc, strideC, batchCount), steps=(ldc, strideC), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasZgemmStridedBatched(alpha)", "c16", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasZgemmStridedBatched(beta)", "c16", _math_rules.device_mode(handle))
+    _cublas_rules.strides_go_forward(batchCount, A, strideA, B, strideB, C, strideC, "cublasZgemmStridedBatched")
+    _work = _s.order(_s.stream_of(handle, "cublasZgemmStridedBatched(handle)"), "cublasZgemmStridedBatched", reads=(c_alpha.pointer, A, B, c_beta.pointer), writes=(handle, C))
+    _status = _lib.cublasZgemmStridedBatched(handle.raw, transa, transb, m, n, k, c_alpha.cdata, A.raw, lda, strideA, B.raw, ldb, strideB, c_beta.cdata, C.raw, ldc, strideC, batchCount)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZgemmStridedBatched")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 def cublasZgemmStridedBatched_64(
@@ -2806,15 +1456,15 @@ def cublasZgemmStridedBatched_64(
     m: int,
     n: int,
     k: int,
-    alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
     strideA: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
     strideB: int,
-    beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | None,
+    beta: complex | DeviceMemory,
+    C: DeviceMemory | None,
     ldc: int,
     strideC: int,
     batchCount: int,
@@ -2849,128 +1499,30 @@ def cublasZgemmStridedBatched_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZgemmStridedBatched_64(handle)")
-    if _type(transa) is not cublasOperation_t:
-        transa = cublasOperation_t._accept(
-            transa, "cublasZgemmStridedBatched_64(transa)", _s.UINT32
-        )
-    if _type(transb) is not cublasOperation_t:
-        transb = cublasOperation_t._accept(
-            transb, "cublasZgemmStridedBatched_64(transb)", _s.UINT32
-        )
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT64.accept(m, "cublasZgemmStridedBatched_64(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasZgemmStridedBatched_64(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT64.accept(k, "cublasZgemmStridedBatched_64(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasZgemmStridedBatched_64(lda)")
-    if _type(strideA) is not int or not 0 <= strideA < 0x20000000:
-        strideA = _s.INT64.accept(strideA, "cublasZgemmStridedBatched_64(strideA)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT64.accept(ldb, "cublasZgemmStridedBatched_64(ldb)")
-    if _type(strideB) is not int or not 0 <= strideB < 0x20000000:
-        strideB = _s.INT64.accept(strideB, "cublasZgemmStridedBatched_64(strideB)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT64.accept(ldc, "cublasZgemmStridedBatched_64(ldc)")
-    if _type(strideC) is not int or not 0 <= strideC < 0x20000000:
-        strideC = _s.INT64.accept(strideC, "cublasZgemmStridedBatched_64(strideC)")
-    if _type(batchCount) is not int or not 0 <= batchCount < 0x20000000:
-        batchCount = _s.INT64.accept(batchCount, "cublasZgemmStridedBatched_64(batchCount)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cublasZgemmStridedBatched_64(A)", "c16", (lda, strideA)
-        )
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "c16" or not c_B._resource.live:
-        c_B = _elements.typed_device(
-            _s.unless_empty(B), "cublasZgemmStridedBatched_64(B)", "c16", (ldb, strideB)
-        )
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C),
-            "cublasZgemmStridedBatched_64(C)",
-            "c16",
-            (ldc, strideC),
-            writable=True,
-        )
-    _settings.require_parts(handle, "cublasZgemmStridedBatched_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZgemmStridedBatched_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c16"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasZgemmStridedBatched_64(alpha)", "c16", _device_mode
-        )
-    if (
-        _needed := _cublas_rules.strided_matrices(transa, m, k, lda, strideA, batchCount) * 16
-    ) > c_A._nbytes:
-        c_A._require(_needed, "cublasZgemmStridedBatched_64(A)")
-    if (
-        _needed := _cublas_rules.strided_matrices(transb, k, n, ldb, strideB, batchCount) * 16
-    ) > c_B._nbytes:
-        c_B._require(_needed, "cublasZgemmStridedBatched_64(B)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c16"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(
-            beta, "cublasZgemmStridedBatched_64(beta)", "c16", _device_mode
-        )
-    if (
-        _needed := _cublas_rules.strided_matrices(0, m, n, ldc, strideC, batchCount) * 16
-    ) > c_C._nbytes:
-        c_C._require(_needed, "cublasZgemmStridedBatched_64(C)")
-    _cublas_rules.strides_go_forward(
-        batchCount,
-        c_A._plain(),
-        strideA,
-        c_B._plain(),
-        strideB,
-        c_C._plain(),
-        strideC,
-        "cublasZgemmStridedBatched_64",
-    )
-    _status = _lib.cublasZgemmStridedBatched_64(
-        handle._address,
-        transa,
-        transb,
-        m,
-        n,
-        k,
-        c_alpha,
-        c_A._address,
-        lda,
-        strideA,
-        c_B._address,
-        ldb,
-        strideB,
-        c_beta,
-        c_C._address,
-        ldc,
-        strideC,
-        batchCount,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasZgemmStridedBatched_64(handle)")
+    transa = _s.member(cublasOperation_t, transa, "cublasZgemmStridedBatched_64(transa)", _s.UINT32)
+    transb = _s.member(cublasOperation_t, transb, "cublasZgemmStridedBatched_64(transb)", _s.UINT32)
+    m = _s.INT64.accept(m, "cublasZgemmStridedBatched_64(m)")
+    n = _s.INT64.accept(n, "cublasZgemmStridedBatched_64(n)")
+    k = _s.INT64.accept(k, "cublasZgemmStridedBatched_64(k)")
+    lda = _s.INT64.accept(lda, "cublasZgemmStridedBatched_64(lda)")
+    strideA = _s.INT64.accept(strideA, "cublasZgemmStridedBatched_64(strideA)")
+    ldb = _s.INT64.accept(ldb, "cublasZgemmStridedBatched_64(ldb)")
+    strideB = _s.INT64.accept(strideB, "cublasZgemmStridedBatched_64(strideB)")
+    ldc = _s.INT64.accept(ldc, "cublasZgemmStridedBatched_64(ldc)")
+    strideC = _s.INT64.accept(strideC, "cublasZgemmStridedBatched_64(strideC)")
+    batchCount = _s.INT64.accept(batchCount, "cublasZgemmStridedBatched_64(batchCount)")
+    A = _s.typed_device(A, "cublasZgemmStridedBatched_64(A)", "c16", _cublas_rules.strided_matrices(transa, m, k, lda, strideA, batchCount), steps=(lda, strideA), empty=True)
+    B = _s.typed_device(B, "cublasZgemmStridedBatched_64(B)", "c16", _cublas_rules.strided_matrices(transb, k, n, ldb, strideB, batchCount), steps=(ldb, strideB), empty=True)
+    C = _s.typed_device(C, "cublasZgemmStridedBatched_64(C)", "c16", _cublas_rules.strided_matrices(0, m, n, ldc, strideC, batchCount), steps=(ldc, strideC), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasZgemmStridedBatched_64(alpha)", "c16", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasZgemmStridedBatched_64(beta)", "c16", _math_rules.device_mode(handle))
+    _cublas_rules.strides_go_forward(batchCount, A, strideA, B, strideB, C, strideC, "cublasZgemmStridedBatched_64")
+    _work = _s.order(_s.stream_of(handle, "cublasZgemmStridedBatched_64(handle)"), "cublasZgemmStridedBatched_64", reads=(c_alpha.pointer, A, B, c_beta.pointer), writes=(handle, C))
+    _status = _lib.cublasZgemmStridedBatched_64(handle.raw, transa, transb, m, n, k, c_alpha.cdata, A.raw, lda, strideA, B.raw, ldb, strideB, c_beta.cdata, C.raw, ldc, strideC, batchCount)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZgemmStridedBatched_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 def cublasGemmBatchedEx(
@@ -2980,15 +1532,15 @@ def cublasGemmBatchedEx(
     m: int,
     n: int,
     k: int,
-    alpha: complex | _s.DeviceMemory,
-    Aarray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    alpha: complex | DeviceMemory,
+    Aarray: Sequence[DeviceMemory] | DeviceMemory,
     Atype: cudaDataType | int,
     lda: int,
-    Barray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    Barray: Sequence[DeviceMemory] | DeviceMemory,
     Btype: cudaDataType | int,
     ldb: int,
-    beta: complex | _s.DeviceMemory,
-    Carray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    beta: complex | DeviceMemory,
+    Carray: Sequence[DeviceMemory] | DeviceMemory,
     Ctype: cudaDataType | int,
     ldc: int,
     computeType: cublasComputeType_t | int,
@@ -3026,106 +1578,41 @@ def cublasGemmBatchedEx(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasGemmBatchedEx(handle)")
-    if _type(transa) is not cublasOperation_t:
-        transa = cublasOperation_t._accept(transa, "cublasGemmBatchedEx(transa)", _s.UINT32)
-    if _type(transb) is not cublasOperation_t:
-        transb = cublasOperation_t._accept(transb, "cublasGemmBatchedEx(transb)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cublasGemmBatchedEx(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasGemmBatchedEx(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT32.accept(k, "cublasGemmBatchedEx(k)")
-    if _type(Atype) is not cudaDataType:
-        Atype = cudaDataType._accept(Atype, "cublasGemmBatchedEx(Atype)", _s.UINT32)
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasGemmBatchedEx(lda)")
-    if _type(Btype) is not cudaDataType:
-        Btype = cudaDataType._accept(Btype, "cublasGemmBatchedEx(Btype)", _s.UINT32)
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cublasGemmBatchedEx(ldb)")
-    if _type(Ctype) is not cudaDataType:
-        Ctype = cudaDataType._accept(Ctype, "cublasGemmBatchedEx(Ctype)", _s.UINT32)
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT32.accept(ldc, "cublasGemmBatchedEx(ldc)")
-    if _type(computeType) is not cublasComputeType_t:
-        computeType = cublasComputeType_t._accept(
-            computeType, "cublasGemmBatchedEx(computeType)", _s.UINT32
-        )
-    if _type(algo) is not cublasGemmAlgo_t:
-        algo = cublasGemmAlgo_t._accept(algo, "cublasGemmBatchedEx(algo)", _s.INT32)
-    c_alpha_element = _cublas_rules.gemm_scale(computeType, Ctype)
-    _device_mode = _math_rules.device_mode(handle)
-    c_Aarray_element = _math_rules.data_type(Atype)
-    c_Aarray = _elements.Batch(
-        Aarray,
-        "cublasGemmBatchedEx(Aarray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, c_Aarray_element, (lda,)),
-    )
-    c_Barray_element = _math_rules.data_type(Btype)
-    c_Barray = _elements.Batch(
-        Barray,
-        "cublasGemmBatchedEx(Barray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, c_Barray_element, (ldb,)),
-    )
-    c_beta_element = _cublas_rules.gemm_scale(computeType, Ctype)
-    c_Carray_element = _math_rules.data_type(Ctype)
-    c_Carray = _elements.Batch(
-        Carray,
-        "cublasGemmBatchedEx(Carray)",
-        lambda _item, _where: _elements.typed_device(
-            _item, _where, c_Carray_element, (ldc,), writable=True
-        ),
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasGemmBatchedEx(handle)")
+    transa = _s.member(cublasOperation_t, transa, "cublasGemmBatchedEx(transa)", _s.UINT32)
+    transb = _s.member(cublasOperation_t, transb, "cublasGemmBatchedEx(transb)", _s.UINT32)
+    m = _s.INT32.accept(m, "cublasGemmBatchedEx(m)")
+    n = _s.INT32.accept(n, "cublasGemmBatchedEx(n)")
+    k = _s.INT32.accept(k, "cublasGemmBatchedEx(k)")
+    Atype = _s.member(cudaDataType, Atype, "cublasGemmBatchedEx(Atype)", _s.UINT32)
+    lda = _s.INT32.accept(lda, "cublasGemmBatchedEx(lda)")
+    Btype = _s.member(cudaDataType, Btype, "cublasGemmBatchedEx(Btype)", _s.UINT32)
+    ldb = _s.INT32.accept(ldb, "cublasGemmBatchedEx(ldb)")
+    Ctype = _s.member(cudaDataType, Ctype, "cublasGemmBatchedEx(Ctype)", _s.UINT32)
+    ldc = _s.INT32.accept(ldc, "cublasGemmBatchedEx(ldc)")
+    computeType = _s.member(cublasComputeType_t, computeType, "cublasGemmBatchedEx(computeType)", _s.UINT32)
+    algo = _s.member(cublasGemmAlgo_t, algo, "cublasGemmBatchedEx(algo)", _s.INT32)
+    c_Aarray = _s.Batch(Aarray, "cublasGemmBatchedEx(Aarray)", _s.typed_device, _math_rules.data_type(Atype), steps=(lda,))
+    c_Barray = _s.Batch(Barray, "cublasGemmBatchedEx(Barray)", _s.typed_device, _math_rules.data_type(Btype), steps=(ldb,))
+    c_Carray = _s.Batch(Carray, "cublasGemmBatchedEx(Carray)", _s.typed_device, _math_rules.data_type(Ctype), steps=(ldc,), writable=True)
     batchCount = c_Aarray.count
-    _settings.require_parts(handle, "cublasGemmBatchedEx(handle)")
-    _lane = _settings.bound_lane(handle, "cublasGemmBatchedEx(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(
-        alpha, "cublasGemmBatchedEx(alpha)", c_alpha_element, _device_mode
+    c_alpha = _s.Scalar(alpha, "cublasGemmBatchedEx(alpha)", _cublas_rules.gemm_scale(computeType, Ctype), _math_rules.device_mode(handle))
+    c_Aarray.require(None, _math_rules.op_matrix(transa, m, k, lda))
+    c_Barray.require(batchCount, _math_rules.op_matrix(transb, k, n, ldb))
+    c_beta = _s.Scalar(beta, "cublasGemmBatchedEx(beta)", _cublas_rules.gemm_scale(computeType, Ctype), _math_rules.device_mode(handle))
+    c_Carray.require(batchCount, _math_rules.matrix(m, n, ldc))
+    _work = _s.order(
+        _s.stream_of(handle, "cublasGemmBatchedEx(handle)"),
+        "cublasGemmBatchedEx",
+        reads=(c_alpha.pointer, *c_Aarray.targets(), *c_Barray.targets(), c_beta.pointer),
+        writes=(handle, *c_Carray.targets()),
     )
-    c_Aarray.require_each(
-        _math_rules.op_matrix(transa, m, k, lda), _elements.item_size(c_Aarray_element)
-    )
-    c_Barray.require_count(batchCount)
-    c_Barray.require_each(
-        _math_rules.op_matrix(transb, k, n, ldb), _elements.item_size(c_Barray_element)
-    )
-    c_beta, c_beta_memory = _elements.scalar(
-        beta, "cublasGemmBatchedEx(beta)", c_beta_element, _device_mode
-    )
-    c_Carray.require_count(batchCount)
-    c_Carray.require_each(_math_rules.matrix(m, n, ldc), _elements.item_size(c_Carray_element))
     _status = _lib.cublasGemmBatchedEx(
-        handle._address,
-        transa,
-        transb,
-        m,
-        n,
-        k,
-        c_alpha,
-        c_Aarray.cdata,
-        Atype,
-        lda,
-        c_Barray.cdata,
-        Btype,
-        ldb,
-        c_beta,
-        c_Carray.cdata,
-        Ctype,
-        ldc,
-        batchCount,
-        computeType,
-        algo,
+        handle.raw, transa, transb, m, n, k, c_alpha.cdata, c_Aarray.cdata, Atype, lda, c_Barray.cdata, Btype, ldb, c_beta.cdata, c_Carray.cdata, Ctype, ldc, batchCount, computeType, algo
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasGemmBatchedEx")
-    _lane.use(handle, *c_Aarray.targets(), *c_Barray.targets(), *c_Carray.targets())
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 def cublasGemmBatchedEx_64(
@@ -3135,15 +1622,15 @@ def cublasGemmBatchedEx_64(
     m: int,
     n: int,
     k: int,
-    alpha: complex | _s.DeviceMemory,
-    Aarray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    alpha: complex | DeviceMemory,
+    Aarray: Sequence[DeviceMemory] | DeviceMemory,
     Atype: cudaDataType | int,
     lda: int,
-    Barray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    Barray: Sequence[DeviceMemory] | DeviceMemory,
     Btype: cudaDataType | int,
     ldb: int,
-    beta: complex | _s.DeviceMemory,
-    Carray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    beta: complex | DeviceMemory,
+    Carray: Sequence[DeviceMemory] | DeviceMemory,
     Ctype: cudaDataType | int,
     ldc: int,
     computeType: cublasComputeType_t | int,
@@ -3181,106 +1668,41 @@ def cublasGemmBatchedEx_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasGemmBatchedEx_64(handle)")
-    if _type(transa) is not cublasOperation_t:
-        transa = cublasOperation_t._accept(transa, "cublasGemmBatchedEx_64(transa)", _s.UINT32)
-    if _type(transb) is not cublasOperation_t:
-        transb = cublasOperation_t._accept(transb, "cublasGemmBatchedEx_64(transb)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT64.accept(m, "cublasGemmBatchedEx_64(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasGemmBatchedEx_64(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT64.accept(k, "cublasGemmBatchedEx_64(k)")
-    if _type(Atype) is not cudaDataType:
-        Atype = cudaDataType._accept(Atype, "cublasGemmBatchedEx_64(Atype)", _s.UINT32)
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasGemmBatchedEx_64(lda)")
-    if _type(Btype) is not cudaDataType:
-        Btype = cudaDataType._accept(Btype, "cublasGemmBatchedEx_64(Btype)", _s.UINT32)
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT64.accept(ldb, "cublasGemmBatchedEx_64(ldb)")
-    if _type(Ctype) is not cudaDataType:
-        Ctype = cudaDataType._accept(Ctype, "cublasGemmBatchedEx_64(Ctype)", _s.UINT32)
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT64.accept(ldc, "cublasGemmBatchedEx_64(ldc)")
-    if _type(computeType) is not cublasComputeType_t:
-        computeType = cublasComputeType_t._accept(
-            computeType, "cublasGemmBatchedEx_64(computeType)", _s.UINT32
-        )
-    if _type(algo) is not cublasGemmAlgo_t:
-        algo = cublasGemmAlgo_t._accept(algo, "cublasGemmBatchedEx_64(algo)", _s.INT32)
-    c_alpha_element = _cublas_rules.gemm_scale(computeType, Ctype)
-    _device_mode = _math_rules.device_mode(handle)
-    c_Aarray_element = _math_rules.data_type(Atype)
-    c_Aarray = _elements.Batch(
-        Aarray,
-        "cublasGemmBatchedEx_64(Aarray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, c_Aarray_element, (lda,)),
-    )
-    c_Barray_element = _math_rules.data_type(Btype)
-    c_Barray = _elements.Batch(
-        Barray,
-        "cublasGemmBatchedEx_64(Barray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, c_Barray_element, (ldb,)),
-    )
-    c_beta_element = _cublas_rules.gemm_scale(computeType, Ctype)
-    c_Carray_element = _math_rules.data_type(Ctype)
-    c_Carray = _elements.Batch(
-        Carray,
-        "cublasGemmBatchedEx_64(Carray)",
-        lambda _item, _where: _elements.typed_device(
-            _item, _where, c_Carray_element, (ldc,), writable=True
-        ),
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasGemmBatchedEx_64(handle)")
+    transa = _s.member(cublasOperation_t, transa, "cublasGemmBatchedEx_64(transa)", _s.UINT32)
+    transb = _s.member(cublasOperation_t, transb, "cublasGemmBatchedEx_64(transb)", _s.UINT32)
+    m = _s.INT64.accept(m, "cublasGemmBatchedEx_64(m)")
+    n = _s.INT64.accept(n, "cublasGemmBatchedEx_64(n)")
+    k = _s.INT64.accept(k, "cublasGemmBatchedEx_64(k)")
+    Atype = _s.member(cudaDataType, Atype, "cublasGemmBatchedEx_64(Atype)", _s.UINT32)
+    lda = _s.INT64.accept(lda, "cublasGemmBatchedEx_64(lda)")
+    Btype = _s.member(cudaDataType, Btype, "cublasGemmBatchedEx_64(Btype)", _s.UINT32)
+    ldb = _s.INT64.accept(ldb, "cublasGemmBatchedEx_64(ldb)")
+    Ctype = _s.member(cudaDataType, Ctype, "cublasGemmBatchedEx_64(Ctype)", _s.UINT32)
+    ldc = _s.INT64.accept(ldc, "cublasGemmBatchedEx_64(ldc)")
+    computeType = _s.member(cublasComputeType_t, computeType, "cublasGemmBatchedEx_64(computeType)", _s.UINT32)
+    algo = _s.member(cublasGemmAlgo_t, algo, "cublasGemmBatchedEx_64(algo)", _s.INT32)
+    c_Aarray = _s.Batch(Aarray, "cublasGemmBatchedEx_64(Aarray)", _s.typed_device, _math_rules.data_type(Atype), steps=(lda,))
+    c_Barray = _s.Batch(Barray, "cublasGemmBatchedEx_64(Barray)", _s.typed_device, _math_rules.data_type(Btype), steps=(ldb,))
+    c_Carray = _s.Batch(Carray, "cublasGemmBatchedEx_64(Carray)", _s.typed_device, _math_rules.data_type(Ctype), steps=(ldc,), writable=True)
     batchCount = c_Aarray.count
-    _settings.require_parts(handle, "cublasGemmBatchedEx_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasGemmBatchedEx_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(
-        alpha, "cublasGemmBatchedEx_64(alpha)", c_alpha_element, _device_mode
+    c_alpha = _s.Scalar(alpha, "cublasGemmBatchedEx_64(alpha)", _cublas_rules.gemm_scale(computeType, Ctype), _math_rules.device_mode(handle))
+    c_Aarray.require(None, _math_rules.op_matrix(transa, m, k, lda))
+    c_Barray.require(batchCount, _math_rules.op_matrix(transb, k, n, ldb))
+    c_beta = _s.Scalar(beta, "cublasGemmBatchedEx_64(beta)", _cublas_rules.gemm_scale(computeType, Ctype), _math_rules.device_mode(handle))
+    c_Carray.require(batchCount, _math_rules.matrix(m, n, ldc))
+    _work = _s.order(
+        _s.stream_of(handle, "cublasGemmBatchedEx_64(handle)"),
+        "cublasGemmBatchedEx_64",
+        reads=(c_alpha.pointer, *c_Aarray.targets(), *c_Barray.targets(), c_beta.pointer),
+        writes=(handle, *c_Carray.targets()),
     )
-    c_Aarray.require_each(
-        _math_rules.op_matrix(transa, m, k, lda), _elements.item_size(c_Aarray_element)
-    )
-    c_Barray.require_count(batchCount)
-    c_Barray.require_each(
-        _math_rules.op_matrix(transb, k, n, ldb), _elements.item_size(c_Barray_element)
-    )
-    c_beta, c_beta_memory = _elements.scalar(
-        beta, "cublasGemmBatchedEx_64(beta)", c_beta_element, _device_mode
-    )
-    c_Carray.require_count(batchCount)
-    c_Carray.require_each(_math_rules.matrix(m, n, ldc), _elements.item_size(c_Carray_element))
     _status = _lib.cublasGemmBatchedEx_64(
-        handle._address,
-        transa,
-        transb,
-        m,
-        n,
-        k,
-        c_alpha,
-        c_Aarray.cdata,
-        Atype,
-        lda,
-        c_Barray.cdata,
-        Btype,
-        ldb,
-        c_beta,
-        c_Carray.cdata,
-        Ctype,
-        ldc,
-        batchCount,
-        computeType,
-        algo,
+        handle.raw, transa, transb, m, n, k, c_alpha.cdata, c_Aarray.cdata, Atype, lda, c_Barray.cdata, Btype, ldb, c_beta.cdata, c_Carray.cdata, Ctype, ldc, batchCount, computeType, algo
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasGemmBatchedEx_64")
-    _lane.use(handle, *c_Aarray.targets(), *c_Barray.targets(), *c_Carray.targets())
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 def cublasGemmStridedBatchedEx(
@@ -3290,17 +1712,17 @@ def cublasGemmStridedBatchedEx(
     m: int,
     n: int,
     k: int,
-    alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    A: DeviceMemory | None,
     Atype: cudaDataType | int,
     lda: int,
     strideA: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     Btype: cudaDataType | int,
     ldb: int,
     strideB: int,
-    beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | None,
+    beta: complex | DeviceMemory,
+    C: DeviceMemory | None,
     Ctype: cudaDataType | int,
     ldc: int,
     strideC: int,
@@ -3343,137 +1765,39 @@ def cublasGemmStridedBatchedEx(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasGemmStridedBatchedEx(handle)")
-    if _type(transa) is not cublasOperation_t:
-        transa = cublasOperation_t._accept(transa, "cublasGemmStridedBatchedEx(transa)", _s.UINT32)
-    if _type(transb) is not cublasOperation_t:
-        transb = cublasOperation_t._accept(transb, "cublasGemmStridedBatchedEx(transb)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cublasGemmStridedBatchedEx(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasGemmStridedBatchedEx(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT32.accept(k, "cublasGemmStridedBatchedEx(k)")
-    if _type(Atype) is not cudaDataType:
-        Atype = cudaDataType._accept(Atype, "cublasGemmStridedBatchedEx(Atype)", _s.UINT32)
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasGemmStridedBatchedEx(lda)")
-    if _type(strideA) is not int or not 0 <= strideA < 0x20000000:
-        strideA = _s.INT64.accept(strideA, "cublasGemmStridedBatchedEx(strideA)")
-    if _type(Btype) is not cudaDataType:
-        Btype = cudaDataType._accept(Btype, "cublasGemmStridedBatchedEx(Btype)", _s.UINT32)
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cublasGemmStridedBatchedEx(ldb)")
-    if _type(strideB) is not int or not 0 <= strideB < 0x20000000:
-        strideB = _s.INT64.accept(strideB, "cublasGemmStridedBatchedEx(strideB)")
-    if _type(Ctype) is not cudaDataType:
-        Ctype = cudaDataType._accept(Ctype, "cublasGemmStridedBatchedEx(Ctype)", _s.UINT32)
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT32.accept(ldc, "cublasGemmStridedBatchedEx(ldc)")
-    if _type(strideC) is not int or not 0 <= strideC < 0x20000000:
-        strideC = _s.INT64.accept(strideC, "cublasGemmStridedBatchedEx(strideC)")
-    if _type(batchCount) is not int or not 0 <= batchCount < 0x20000000:
-        batchCount = _s.INT32.accept(batchCount, "cublasGemmStridedBatchedEx(batchCount)")
-    if _type(computeType) is not cublasComputeType_t:
-        computeType = cublasComputeType_t._accept(
-            computeType, "cublasGemmStridedBatchedEx(computeType)", _s.UINT32
-        )
-    if _type(algo) is not cublasGemmAlgo_t:
-        algo = cublasGemmAlgo_t._accept(algo, "cublasGemmStridedBatchedEx(algo)", _s.INT32)
-    c_alpha_element = _cublas_rules.gemm_scale(computeType, Ctype)
-    _device_mode = _math_rules.device_mode(handle)
-    c_A_element = _math_rules.data_type(Atype)
-    c_A = _elements.typed_device(
-        _s.unless_empty(A), "cublasGemmStridedBatchedEx(A)", c_A_element, (lda, strideA)
+    handle = _s.handle(cublasHandle_t, handle, "cublasGemmStridedBatchedEx(handle)")
+    transa = _s.member(cublasOperation_t, transa, "cublasGemmStridedBatchedEx(transa)", _s.UINT32)
+    transb = _s.member(cublasOperation_t, transb, "cublasGemmStridedBatchedEx(transb)", _s.UINT32)
+    m = _s.INT32.accept(m, "cublasGemmStridedBatchedEx(m)")
+    n = _s.INT32.accept(n, "cublasGemmStridedBatchedEx(n)")
+    k = _s.INT32.accept(k, "cublasGemmStridedBatchedEx(k)")
+    Atype = _s.member(cudaDataType, Atype, "cublasGemmStridedBatchedEx(Atype)", _s.UINT32)
+    lda = _s.INT32.accept(lda, "cublasGemmStridedBatchedEx(lda)")
+    strideA = _s.INT64.accept(strideA, "cublasGemmStridedBatchedEx(strideA)")
+    Btype = _s.member(cudaDataType, Btype, "cublasGemmStridedBatchedEx(Btype)", _s.UINT32)
+    ldb = _s.INT32.accept(ldb, "cublasGemmStridedBatchedEx(ldb)")
+    strideB = _s.INT64.accept(strideB, "cublasGemmStridedBatchedEx(strideB)")
+    Ctype = _s.member(cudaDataType, Ctype, "cublasGemmStridedBatchedEx(Ctype)", _s.UINT32)
+    ldc = _s.INT32.accept(ldc, "cublasGemmStridedBatchedEx(ldc)")
+    strideC = _s.INT64.accept(strideC, "cublasGemmStridedBatchedEx(strideC)")
+    batchCount = _s.INT32.accept(batchCount, "cublasGemmStridedBatchedEx(batchCount)")
+    computeType = _s.member(cublasComputeType_t, computeType, "cublasGemmStridedBatchedEx(computeType)", _s.UINT32)
+    algo = _s.member(cublasGemmAlgo_t, algo, "cublasGemmStridedBatchedEx(algo)", _s.INT32)
+    A = _s.typed_device(A, "cublasGemmStridedBatchedEx(A)", _math_rules.data_type(Atype), _cublas_rules.strided_matrices(transa, m, k, lda, strideA, batchCount), steps=(lda, strideA), empty=True)
+    B = _s.typed_device(B, "cublasGemmStridedBatchedEx(B)", _math_rules.data_type(Btype), _cublas_rules.strided_matrices(transb, k, n, ldb, strideB, batchCount), steps=(ldb, strideB), empty=True)
+    C = _s.typed_device(
+        C, "cublasGemmStridedBatchedEx(C)", _math_rules.data_type(Ctype), _cublas_rules.strided_matrices(0, m, n, ldc, strideC, batchCount), steps=(ldc, strideC), writable=True, empty=True
     )
-    c_B_element = _math_rules.data_type(Btype)
-    c_B = _elements.typed_device(
-        _s.unless_empty(B), "cublasGemmStridedBatchedEx(B)", c_B_element, (ldb, strideB)
-    )
-    c_beta_element = _cublas_rules.gemm_scale(computeType, Ctype)
-    c_C_element = _math_rules.data_type(Ctype)
-    c_C = _elements.typed_device(
-        _s.unless_empty(C),
-        "cublasGemmStridedBatchedEx(C)",
-        c_C_element,
-        (ldc, strideC),
-        writable=True,
-    )
-    _settings.require_parts(handle, "cublasGemmStridedBatchedEx(handle)")
-    _lane = _settings.bound_lane(handle, "cublasGemmStridedBatchedEx(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(
-        alpha, "cublasGemmStridedBatchedEx(alpha)", c_alpha_element, _device_mode
-    )
-    if (
-        _needed := _cublas_rules.strided_matrices(transa, m, k, lda, strideA, batchCount)
-        * _elements.item_size(c_A_element)
-    ) > c_A._nbytes:
-        c_A._require(_needed, "cublasGemmStridedBatchedEx(A)")
-    if (
-        _needed := _cublas_rules.strided_matrices(transb, k, n, ldb, strideB, batchCount)
-        * _elements.item_size(c_B_element)
-    ) > c_B._nbytes:
-        c_B._require(_needed, "cublasGemmStridedBatchedEx(B)")
-    c_beta, c_beta_memory = _elements.scalar(
-        beta, "cublasGemmStridedBatchedEx(beta)", c_beta_element, _device_mode
-    )
-    if (
-        _needed := _cublas_rules.strided_matrices(0, m, n, ldc, strideC, batchCount)
-        * _elements.item_size(c_C_element)
-    ) > c_C._nbytes:
-        c_C._require(_needed, "cublasGemmStridedBatchedEx(C)")
-    _cublas_rules.strides_go_forward(
-        batchCount,
-        c_A._plain(),
-        strideA,
-        c_B._plain(),
-        strideB,
-        c_C._plain(),
-        strideC,
-        "cublasGemmStridedBatchedEx",
-    )
+    c_alpha = _s.Scalar(alpha, "cublasGemmStridedBatchedEx(alpha)", _cublas_rules.gemm_scale(computeType, Ctype), _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasGemmStridedBatchedEx(beta)", _cublas_rules.gemm_scale(computeType, Ctype), _math_rules.device_mode(handle))
+    _cublas_rules.strides_go_forward(batchCount, A, strideA, B, strideB, C, strideC, "cublasGemmStridedBatchedEx")
+    _work = _s.order(_s.stream_of(handle, "cublasGemmStridedBatchedEx(handle)"), "cublasGemmStridedBatchedEx", reads=(c_alpha.pointer, A, B, c_beta.pointer), writes=(handle, C))
     _status = _lib.cublasGemmStridedBatchedEx(
-        handle._address,
-        transa,
-        transb,
-        m,
-        n,
-        k,
-        c_alpha,
-        c_A._address,
-        Atype,
-        lda,
-        strideA,
-        c_B._address,
-        Btype,
-        ldb,
-        strideB,
-        c_beta,
-        c_C._address,
-        Ctype,
-        ldc,
-        strideC,
-        batchCount,
-        computeType,
-        algo,
+        handle.raw, transa, transb, m, n, k, c_alpha.cdata, A.raw, Atype, lda, strideA, B.raw, Btype, ldb, strideB, c_beta.cdata, C.raw, Ctype, ldc, strideC, batchCount, computeType, algo
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasGemmStridedBatchedEx")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 def cublasGemmStridedBatchedEx_64(
@@ -3483,17 +1807,17 @@ def cublasGemmStridedBatchedEx_64(
     m: int,
     n: int,
     k: int,
-    alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    A: DeviceMemory | None,
     Atype: cudaDataType | int,
     lda: int,
     strideA: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     Btype: cudaDataType | int,
     ldb: int,
     strideB: int,
-    beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | None,
+    beta: complex | DeviceMemory,
+    C: DeviceMemory | None,
     Ctype: cudaDataType | int,
     ldc: int,
     strideC: int,
@@ -3537,141 +1861,39 @@ def cublasGemmStridedBatchedEx_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasGemmStridedBatchedEx_64(handle)")
-    if _type(transa) is not cublasOperation_t:
-        transa = cublasOperation_t._accept(
-            transa, "cublasGemmStridedBatchedEx_64(transa)", _s.UINT32
-        )
-    if _type(transb) is not cublasOperation_t:
-        transb = cublasOperation_t._accept(
-            transb, "cublasGemmStridedBatchedEx_64(transb)", _s.UINT32
-        )
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT64.accept(m, "cublasGemmStridedBatchedEx_64(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasGemmStridedBatchedEx_64(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT64.accept(k, "cublasGemmStridedBatchedEx_64(k)")
-    if _type(Atype) is not cudaDataType:
-        Atype = cudaDataType._accept(Atype, "cublasGemmStridedBatchedEx_64(Atype)", _s.UINT32)
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasGemmStridedBatchedEx_64(lda)")
-    if _type(strideA) is not int or not 0 <= strideA < 0x20000000:
-        strideA = _s.INT64.accept(strideA, "cublasGemmStridedBatchedEx_64(strideA)")
-    if _type(Btype) is not cudaDataType:
-        Btype = cudaDataType._accept(Btype, "cublasGemmStridedBatchedEx_64(Btype)", _s.UINT32)
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT64.accept(ldb, "cublasGemmStridedBatchedEx_64(ldb)")
-    if _type(strideB) is not int or not 0 <= strideB < 0x20000000:
-        strideB = _s.INT64.accept(strideB, "cublasGemmStridedBatchedEx_64(strideB)")
-    if _type(Ctype) is not cudaDataType:
-        Ctype = cudaDataType._accept(Ctype, "cublasGemmStridedBatchedEx_64(Ctype)", _s.UINT32)
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT64.accept(ldc, "cublasGemmStridedBatchedEx_64(ldc)")
-    if _type(strideC) is not int or not 0 <= strideC < 0x20000000:
-        strideC = _s.INT64.accept(strideC, "cublasGemmStridedBatchedEx_64(strideC)")
-    if _type(batchCount) is not int or not 0 <= batchCount < 0x20000000:
-        batchCount = _s.INT64.accept(batchCount, "cublasGemmStridedBatchedEx_64(batchCount)")
-    if _type(computeType) is not cublasComputeType_t:
-        computeType = cublasComputeType_t._accept(
-            computeType, "cublasGemmStridedBatchedEx_64(computeType)", _s.UINT32
-        )
-    if _type(algo) is not cublasGemmAlgo_t:
-        algo = cublasGemmAlgo_t._accept(algo, "cublasGemmStridedBatchedEx_64(algo)", _s.INT32)
-    c_alpha_element = _cublas_rules.gemm_scale(computeType, Ctype)
-    _device_mode = _math_rules.device_mode(handle)
-    c_A_element = _math_rules.data_type(Atype)
-    c_A = _elements.typed_device(
-        _s.unless_empty(A), "cublasGemmStridedBatchedEx_64(A)", c_A_element, (lda, strideA)
+    handle = _s.handle(cublasHandle_t, handle, "cublasGemmStridedBatchedEx_64(handle)")
+    transa = _s.member(cublasOperation_t, transa, "cublasGemmStridedBatchedEx_64(transa)", _s.UINT32)
+    transb = _s.member(cublasOperation_t, transb, "cublasGemmStridedBatchedEx_64(transb)", _s.UINT32)
+    m = _s.INT64.accept(m, "cublasGemmStridedBatchedEx_64(m)")
+    n = _s.INT64.accept(n, "cublasGemmStridedBatchedEx_64(n)")
+    k = _s.INT64.accept(k, "cublasGemmStridedBatchedEx_64(k)")
+    Atype = _s.member(cudaDataType, Atype, "cublasGemmStridedBatchedEx_64(Atype)", _s.UINT32)
+    lda = _s.INT64.accept(lda, "cublasGemmStridedBatchedEx_64(lda)")
+    strideA = _s.INT64.accept(strideA, "cublasGemmStridedBatchedEx_64(strideA)")
+    Btype = _s.member(cudaDataType, Btype, "cublasGemmStridedBatchedEx_64(Btype)", _s.UINT32)
+    ldb = _s.INT64.accept(ldb, "cublasGemmStridedBatchedEx_64(ldb)")
+    strideB = _s.INT64.accept(strideB, "cublasGemmStridedBatchedEx_64(strideB)")
+    Ctype = _s.member(cudaDataType, Ctype, "cublasGemmStridedBatchedEx_64(Ctype)", _s.UINT32)
+    ldc = _s.INT64.accept(ldc, "cublasGemmStridedBatchedEx_64(ldc)")
+    strideC = _s.INT64.accept(strideC, "cublasGemmStridedBatchedEx_64(strideC)")
+    batchCount = _s.INT64.accept(batchCount, "cublasGemmStridedBatchedEx_64(batchCount)")
+    computeType = _s.member(cublasComputeType_t, computeType, "cublasGemmStridedBatchedEx_64(computeType)", _s.UINT32)
+    algo = _s.member(cublasGemmAlgo_t, algo, "cublasGemmStridedBatchedEx_64(algo)", _s.INT32)
+    A = _s.typed_device(A, "cublasGemmStridedBatchedEx_64(A)", _math_rules.data_type(Atype), _cublas_rules.strided_matrices(transa, m, k, lda, strideA, batchCount), steps=(lda, strideA), empty=True)
+    B = _s.typed_device(B, "cublasGemmStridedBatchedEx_64(B)", _math_rules.data_type(Btype), _cublas_rules.strided_matrices(transb, k, n, ldb, strideB, batchCount), steps=(ldb, strideB), empty=True)
+    C = _s.typed_device(
+        C, "cublasGemmStridedBatchedEx_64(C)", _math_rules.data_type(Ctype), _cublas_rules.strided_matrices(0, m, n, ldc, strideC, batchCount), steps=(ldc, strideC), writable=True, empty=True
     )
-    c_B_element = _math_rules.data_type(Btype)
-    c_B = _elements.typed_device(
-        _s.unless_empty(B), "cublasGemmStridedBatchedEx_64(B)", c_B_element, (ldb, strideB)
-    )
-    c_beta_element = _cublas_rules.gemm_scale(computeType, Ctype)
-    c_C_element = _math_rules.data_type(Ctype)
-    c_C = _elements.typed_device(
-        _s.unless_empty(C),
-        "cublasGemmStridedBatchedEx_64(C)",
-        c_C_element,
-        (ldc, strideC),
-        writable=True,
-    )
-    _settings.require_parts(handle, "cublasGemmStridedBatchedEx_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasGemmStridedBatchedEx_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(
-        alpha, "cublasGemmStridedBatchedEx_64(alpha)", c_alpha_element, _device_mode
-    )
-    if (
-        _needed := _cublas_rules.strided_matrices(transa, m, k, lda, strideA, batchCount)
-        * _elements.item_size(c_A_element)
-    ) > c_A._nbytes:
-        c_A._require(_needed, "cublasGemmStridedBatchedEx_64(A)")
-    if (
-        _needed := _cublas_rules.strided_matrices(transb, k, n, ldb, strideB, batchCount)
-        * _elements.item_size(c_B_element)
-    ) > c_B._nbytes:
-        c_B._require(_needed, "cublasGemmStridedBatchedEx_64(B)")
-    c_beta, c_beta_memory = _elements.scalar(
-        beta, "cublasGemmStridedBatchedEx_64(beta)", c_beta_element, _device_mode
-    )
-    if (
-        _needed := _cublas_rules.strided_matrices(0, m, n, ldc, strideC, batchCount)
-        * _elements.item_size(c_C_element)
-    ) > c_C._nbytes:
-        c_C._require(_needed, "cublasGemmStridedBatchedEx_64(C)")
-    _cublas_rules.strides_go_forward(
-        batchCount,
-        c_A._plain(),
-        strideA,
-        c_B._plain(),
-        strideB,
-        c_C._plain(),
-        strideC,
-        "cublasGemmStridedBatchedEx_64",
-    )
+    c_alpha = _s.Scalar(alpha, "cublasGemmStridedBatchedEx_64(alpha)", _cublas_rules.gemm_scale(computeType, Ctype), _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasGemmStridedBatchedEx_64(beta)", _cublas_rules.gemm_scale(computeType, Ctype), _math_rules.device_mode(handle))
+    _cublas_rules.strides_go_forward(batchCount, A, strideA, B, strideB, C, strideC, "cublasGemmStridedBatchedEx_64")
+    _work = _s.order(_s.stream_of(handle, "cublasGemmStridedBatchedEx_64(handle)"), "cublasGemmStridedBatchedEx_64", reads=(c_alpha.pointer, A, B, c_beta.pointer), writes=(handle, C))
     _status = _lib.cublasGemmStridedBatchedEx_64(
-        handle._address,
-        transa,
-        transb,
-        m,
-        n,
-        k,
-        c_alpha,
-        c_A._address,
-        Atype,
-        lda,
-        strideA,
-        c_B._address,
-        Btype,
-        ldb,
-        strideB,
-        c_beta,
-        c_C._address,
-        Ctype,
-        ldc,
-        strideC,
-        batchCount,
-        computeType,
-        algo,
+        handle.raw, transa, transb, m, n, k, c_alpha.cdata, A.raw, Atype, lda, strideA, B.raw, Btype, ldb, strideB, c_beta.cdata, C.raw, Ctype, ldc, strideC, batchCount, computeType, algo
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasGemmStridedBatchedEx_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 _cublasSgemmGroupedBatched_transa_array = _s.Member(cublasOperation_t, _s.UINT32)
@@ -3686,12 +1908,12 @@ def cublasSgemmGroupedBatched(
     n_array: Sequence[int],
     k_array: Sequence[int],
     alpha_array: Sequence[float],
-    Aarray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    Aarray: Sequence[DeviceMemory] | DeviceMemory,
     lda_array: Sequence[int],
-    Barray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    Barray: Sequence[DeviceMemory] | DeviceMemory,
     ldb_array: Sequence[int],
     beta_array: Sequence[float],
-    Carray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    Carray: Sequence[DeviceMemory] | DeviceMemory,
     ldc_array: Sequence[int],
     group_size: Sequence[int],
 ) -> None:
@@ -3724,111 +1946,55 @@ def cublasSgemmGroupedBatched(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasSgemmGroupedBatched(handle)")
-    c_transa_array = _s.array(
-        _cublasSgemmGroupedBatched_transa_array,
-        transa_array,
-        "cublasSgemmGroupedBatched(transa_array)",
-    )
-    c_transb_array = _s.array(
-        _cublasSgemmGroupedBatched_transb_array,
-        transb_array,
-        "cublasSgemmGroupedBatched(transb_array)",
-    )
-    c_m_array = _s.integers(_s.INT32, m_array, "cublasSgemmGroupedBatched(m_array)")
-    c_n_array = _s.integers(_s.INT32, n_array, "cublasSgemmGroupedBatched(n_array)")
-    c_k_array = _s.integers(_s.INT32, k_array, "cublasSgemmGroupedBatched(k_array)")
-    c_lda_array = _s.integers(_s.INT32, lda_array, "cublasSgemmGroupedBatched(lda_array)")
-    c_ldb_array = _s.integers(_s.INT32, ldb_array, "cublasSgemmGroupedBatched(ldb_array)")
-    c_ldc_array = _s.integers(_s.INT32, ldc_array, "cublasSgemmGroupedBatched(ldc_array)")
-    c_group_size = _s.integers(_s.INT32, group_size, "cublasSgemmGroupedBatched(group_size)")
-    c_Aarray = _elements.Batch(
-        Aarray,
-        "cublasSgemmGroupedBatched(Aarray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "f4"),
-    )
-    c_Barray = _elements.Batch(
-        Barray,
-        "cublasSgemmGroupedBatched(Barray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "f4"),
-    )
-    c_Carray = _elements.Batch(
-        Carray,
-        "cublasSgemmGroupedBatched(Carray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "f4", writable=True),
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasSgemmGroupedBatched(handle)")
+    c_transa_array = _s.array(_cublasSgemmGroupedBatched_transa_array, transa_array, "cublasSgemmGroupedBatched(transa_array)")
+    c_transb_array = _s.array(_cublasSgemmGroupedBatched_transb_array, transb_array, "cublasSgemmGroupedBatched(transb_array)")
+    c_m_array = _s.array(_s.INT32, m_array, "cublasSgemmGroupedBatched(m_array)")
+    c_n_array = _s.array(_s.INT32, n_array, "cublasSgemmGroupedBatched(n_array)")
+    c_k_array = _s.array(_s.INT32, k_array, "cublasSgemmGroupedBatched(k_array)")
+    c_lda_array = _s.array(_s.INT32, lda_array, "cublasSgemmGroupedBatched(lda_array)")
+    c_ldb_array = _s.array(_s.INT32, ldb_array, "cublasSgemmGroupedBatched(ldb_array)")
+    c_ldc_array = _s.array(_s.INT32, ldc_array, "cublasSgemmGroupedBatched(ldc_array)")
+    c_group_size = _s.array(_s.INT32, group_size, "cublasSgemmGroupedBatched(group_size)")
+    c_Aarray = _s.Batch(Aarray, "cublasSgemmGroupedBatched(Aarray)", _s.typed_device, "f4")
+    c_Barray = _s.Batch(Barray, "cublasSgemmGroupedBatched(Barray)", _s.typed_device, "f4")
+    c_Carray = _s.Batch(Carray, "cublasSgemmGroupedBatched(Carray)", _s.typed_device, "f4", writable=True)
     group_count = c_transa_array.count
-    _settings.require_parts(handle, "cublasSgemmGroupedBatched(handle)")
-    _lane = _settings.bound_lane(handle, "cublasSgemmGroupedBatched(handle)")
     _s.require_length(c_transb_array, group_count, "cublasSgemmGroupedBatched(transb_array)")
-    if _len(c_m_array) != group_count:
-        raise _s.wrong_length(_len(c_m_array), group_count, "cublasSgemmGroupedBatched(m_array)")
-    if _len(c_n_array) != group_count:
-        raise _s.wrong_length(_len(c_n_array), group_count, "cublasSgemmGroupedBatched(n_array)")
-    if _len(c_k_array) != group_count:
-        raise _s.wrong_length(_len(c_k_array), group_count, "cublasSgemmGroupedBatched(k_array)")
-    c_alpha_array, _ = _elements.scalar(
-        alpha_array, "cublasSgemmGroupedBatched(alpha_array)", "f4", False, count=group_count
-    )
-    c_Aarray.require_count(_cublas_rules.grouped_count(c_group_size))
-    c_Aarray.require_each(
-        _cublas_rules.grouped_matrices(
-            c_transa_array, c_m_array, c_k_array, c_lda_array, c_group_size
-        ),
-        4,
-    )
-    if _len(c_lda_array) != group_count:
-        raise _s.wrong_length(
-            _len(c_lda_array), group_count, "cublasSgemmGroupedBatched(lda_array)"
-        )
-    c_Barray.require_count(_cublas_rules.grouped_count(c_group_size))
-    c_Barray.require_each(
-        _cublas_rules.grouped_matrices(
-            c_transb_array, c_k_array, c_n_array, c_ldb_array, c_group_size
-        ),
-        4,
-    )
-    if _len(c_ldb_array) != group_count:
-        raise _s.wrong_length(
-            _len(c_ldb_array), group_count, "cublasSgemmGroupedBatched(ldb_array)"
-        )
-    c_beta_array, _ = _elements.scalar(
-        beta_array, "cublasSgemmGroupedBatched(beta_array)", "f4", False, count=group_count
-    )
-    c_Carray.require_count(_cublas_rules.grouped_count(c_group_size))
-    c_Carray.require_each(
-        _cublas_rules.grouped_matrices(None, c_m_array, c_n_array, c_ldc_array, c_group_size), 4
-    )
-    if _len(c_ldc_array) != group_count:
-        raise _s.wrong_length(
-            _len(c_ldc_array), group_count, "cublasSgemmGroupedBatched(ldc_array)"
-        )
-    if _len(c_group_size) != group_count:
-        raise _s.wrong_length(
-            _len(c_group_size), group_count, "cublasSgemmGroupedBatched(group_size)"
-        )
+    _s.require_length(c_m_array, group_count, "cublasSgemmGroupedBatched(m_array)")
+    _s.require_length(c_n_array, group_count, "cublasSgemmGroupedBatched(n_array)")
+    _s.require_length(c_k_array, group_count, "cublasSgemmGroupedBatched(k_array)")
+    c_alpha_array = _s.Scalar(alpha_array, "cublasSgemmGroupedBatched(alpha_array)", "f4", False, count=group_count)
+    c_Aarray.require(_cublas_rules.grouped_count(c_group_size), _cublas_rules.grouped_matrices(c_transa_array, c_m_array, c_k_array, c_lda_array, c_group_size))
+    _s.require_length(c_lda_array, group_count, "cublasSgemmGroupedBatched(lda_array)")
+    c_Barray.require(_cublas_rules.grouped_count(c_group_size), _cublas_rules.grouped_matrices(c_transb_array, c_k_array, c_n_array, c_ldb_array, c_group_size))
+    _s.require_length(c_ldb_array, group_count, "cublasSgemmGroupedBatched(ldb_array)")
+    c_beta_array = _s.Scalar(beta_array, "cublasSgemmGroupedBatched(beta_array)", "f4", False, count=group_count)
+    c_Carray.require(_cublas_rules.grouped_count(c_group_size), _cublas_rules.grouped_matrices(None, c_m_array, c_n_array, c_ldc_array, c_group_size))
+    _s.require_length(c_ldc_array, group_count, "cublasSgemmGroupedBatched(ldc_array)")
+    _s.require_length(c_group_size, group_count, "cublasSgemmGroupedBatched(group_size)")
+    _work = _s.order(_s.stream_of(handle, "cublasSgemmGroupedBatched(handle)"), "cublasSgemmGroupedBatched", reads=(*c_Aarray.targets(), *c_Barray.targets()), writes=(handle, *c_Carray.targets()))
     _status = _lib.cublasSgemmGroupedBatched(
-        handle._address,
+        handle.raw,
         c_transa_array.cdata,
         c_transb_array.cdata,
-        c_m_array.tobytes() or _s.NO_ITEMS,
-        c_n_array.tobytes() or _s.NO_ITEMS,
-        c_k_array.tobytes() or _s.NO_ITEMS,
-        c_alpha_array,
+        c_m_array.cdata,
+        c_n_array.cdata,
+        c_k_array.cdata,
+        c_alpha_array.cdata,
         c_Aarray.cdata,
-        c_lda_array.tobytes() or _s.NO_ITEMS,
+        c_lda_array.cdata,
         c_Barray.cdata,
-        c_ldb_array.tobytes() or _s.NO_ITEMS,
-        c_beta_array,
+        c_ldb_array.cdata,
+        c_beta_array.cdata,
         c_Carray.cdata,
-        c_ldc_array.tobytes() or _s.NO_ITEMS,
+        c_ldc_array.cdata,
         group_count,
-        c_group_size.tobytes() or _s.NO_ITEMS,
+        c_group_size.cdata,
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasSgemmGroupedBatched")
-    _lane.use(handle, *c_Aarray.targets(), *c_Barray.targets(), *c_Carray.targets())
 
 
 _cublasSgemmGroupedBatched_64_transa_array = _s.Member(cublasOperation_t, _s.UINT32)
@@ -3843,12 +2009,12 @@ def cublasSgemmGroupedBatched_64(
     n_array: Sequence[int],
     k_array: Sequence[int],
     alpha_array: Sequence[float],
-    Aarray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    Aarray: Sequence[DeviceMemory] | DeviceMemory,
     lda_array: Sequence[int],
-    Barray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    Barray: Sequence[DeviceMemory] | DeviceMemory,
     ldb_array: Sequence[int],
     beta_array: Sequence[float],
-    Carray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    Carray: Sequence[DeviceMemory] | DeviceMemory,
     ldc_array: Sequence[int],
     group_size: Sequence[int],
 ) -> None:
@@ -3881,111 +2047,57 @@ def cublasSgemmGroupedBatched_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasSgemmGroupedBatched_64(handle)")
-    c_transa_array = _s.array(
-        _cublasSgemmGroupedBatched_64_transa_array,
-        transa_array,
-        "cublasSgemmGroupedBatched_64(transa_array)",
-    )
-    c_transb_array = _s.array(
-        _cublasSgemmGroupedBatched_64_transb_array,
-        transb_array,
-        "cublasSgemmGroupedBatched_64(transb_array)",
-    )
-    c_m_array = _s.integers(_s.INT64, m_array, "cublasSgemmGroupedBatched_64(m_array)")
-    c_n_array = _s.integers(_s.INT64, n_array, "cublasSgemmGroupedBatched_64(n_array)")
-    c_k_array = _s.integers(_s.INT64, k_array, "cublasSgemmGroupedBatched_64(k_array)")
-    c_lda_array = _s.integers(_s.INT64, lda_array, "cublasSgemmGroupedBatched_64(lda_array)")
-    c_ldb_array = _s.integers(_s.INT64, ldb_array, "cublasSgemmGroupedBatched_64(ldb_array)")
-    c_ldc_array = _s.integers(_s.INT64, ldc_array, "cublasSgemmGroupedBatched_64(ldc_array)")
-    c_group_size = _s.integers(_s.INT64, group_size, "cublasSgemmGroupedBatched_64(group_size)")
-    c_Aarray = _elements.Batch(
-        Aarray,
-        "cublasSgemmGroupedBatched_64(Aarray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "f4"),
-    )
-    c_Barray = _elements.Batch(
-        Barray,
-        "cublasSgemmGroupedBatched_64(Barray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "f4"),
-    )
-    c_Carray = _elements.Batch(
-        Carray,
-        "cublasSgemmGroupedBatched_64(Carray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "f4", writable=True),
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasSgemmGroupedBatched_64(handle)")
+    c_transa_array = _s.array(_cublasSgemmGroupedBatched_64_transa_array, transa_array, "cublasSgemmGroupedBatched_64(transa_array)")
+    c_transb_array = _s.array(_cublasSgemmGroupedBatched_64_transb_array, transb_array, "cublasSgemmGroupedBatched_64(transb_array)")
+    c_m_array = _s.array(_s.INT64, m_array, "cublasSgemmGroupedBatched_64(m_array)")
+    c_n_array = _s.array(_s.INT64, n_array, "cublasSgemmGroupedBatched_64(n_array)")
+    c_k_array = _s.array(_s.INT64, k_array, "cublasSgemmGroupedBatched_64(k_array)")
+    c_lda_array = _s.array(_s.INT64, lda_array, "cublasSgemmGroupedBatched_64(lda_array)")
+    c_ldb_array = _s.array(_s.INT64, ldb_array, "cublasSgemmGroupedBatched_64(ldb_array)")
+    c_ldc_array = _s.array(_s.INT64, ldc_array, "cublasSgemmGroupedBatched_64(ldc_array)")
+    c_group_size = _s.array(_s.INT64, group_size, "cublasSgemmGroupedBatched_64(group_size)")
+    c_Aarray = _s.Batch(Aarray, "cublasSgemmGroupedBatched_64(Aarray)", _s.typed_device, "f4")
+    c_Barray = _s.Batch(Barray, "cublasSgemmGroupedBatched_64(Barray)", _s.typed_device, "f4")
+    c_Carray = _s.Batch(Carray, "cublasSgemmGroupedBatched_64(Carray)", _s.typed_device, "f4", writable=True)
     group_count = c_transa_array.count
-    _settings.require_parts(handle, "cublasSgemmGroupedBatched_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasSgemmGroupedBatched_64(handle)")
     _s.require_length(c_transb_array, group_count, "cublasSgemmGroupedBatched_64(transb_array)")
-    if _len(c_m_array) != group_count:
-        raise _s.wrong_length(_len(c_m_array), group_count, "cublasSgemmGroupedBatched_64(m_array)")
-    if _len(c_n_array) != group_count:
-        raise _s.wrong_length(_len(c_n_array), group_count, "cublasSgemmGroupedBatched_64(n_array)")
-    if _len(c_k_array) != group_count:
-        raise _s.wrong_length(_len(c_k_array), group_count, "cublasSgemmGroupedBatched_64(k_array)")
-    c_alpha_array, _ = _elements.scalar(
-        alpha_array, "cublasSgemmGroupedBatched_64(alpha_array)", "f4", False, count=group_count
+    _s.require_length(c_m_array, group_count, "cublasSgemmGroupedBatched_64(m_array)")
+    _s.require_length(c_n_array, group_count, "cublasSgemmGroupedBatched_64(n_array)")
+    _s.require_length(c_k_array, group_count, "cublasSgemmGroupedBatched_64(k_array)")
+    c_alpha_array = _s.Scalar(alpha_array, "cublasSgemmGroupedBatched_64(alpha_array)", "f4", False, count=group_count)
+    c_Aarray.require(_cublas_rules.grouped_count(c_group_size), _cublas_rules.grouped_matrices(c_transa_array, c_m_array, c_k_array, c_lda_array, c_group_size))
+    _s.require_length(c_lda_array, group_count, "cublasSgemmGroupedBatched_64(lda_array)")
+    c_Barray.require(_cublas_rules.grouped_count(c_group_size), _cublas_rules.grouped_matrices(c_transb_array, c_k_array, c_n_array, c_ldb_array, c_group_size))
+    _s.require_length(c_ldb_array, group_count, "cublasSgemmGroupedBatched_64(ldb_array)")
+    c_beta_array = _s.Scalar(beta_array, "cublasSgemmGroupedBatched_64(beta_array)", "f4", False, count=group_count)
+    c_Carray.require(_cublas_rules.grouped_count(c_group_size), _cublas_rules.grouped_matrices(None, c_m_array, c_n_array, c_ldc_array, c_group_size))
+    _s.require_length(c_ldc_array, group_count, "cublasSgemmGroupedBatched_64(ldc_array)")
+    _s.require_length(c_group_size, group_count, "cublasSgemmGroupedBatched_64(group_size)")
+    _work = _s.order(
+        _s.stream_of(handle, "cublasSgemmGroupedBatched_64(handle)"), "cublasSgemmGroupedBatched_64", reads=(*c_Aarray.targets(), *c_Barray.targets()), writes=(handle, *c_Carray.targets())
     )
-    c_Aarray.require_count(_cublas_rules.grouped_count(c_group_size))
-    c_Aarray.require_each(
-        _cublas_rules.grouped_matrices(
-            c_transa_array, c_m_array, c_k_array, c_lda_array, c_group_size
-        ),
-        4,
-    )
-    if _len(c_lda_array) != group_count:
-        raise _s.wrong_length(
-            _len(c_lda_array), group_count, "cublasSgemmGroupedBatched_64(lda_array)"
-        )
-    c_Barray.require_count(_cublas_rules.grouped_count(c_group_size))
-    c_Barray.require_each(
-        _cublas_rules.grouped_matrices(
-            c_transb_array, c_k_array, c_n_array, c_ldb_array, c_group_size
-        ),
-        4,
-    )
-    if _len(c_ldb_array) != group_count:
-        raise _s.wrong_length(
-            _len(c_ldb_array), group_count, "cublasSgemmGroupedBatched_64(ldb_array)"
-        )
-    c_beta_array, _ = _elements.scalar(
-        beta_array, "cublasSgemmGroupedBatched_64(beta_array)", "f4", False, count=group_count
-    )
-    c_Carray.require_count(_cublas_rules.grouped_count(c_group_size))
-    c_Carray.require_each(
-        _cublas_rules.grouped_matrices(None, c_m_array, c_n_array, c_ldc_array, c_group_size), 4
-    )
-    if _len(c_ldc_array) != group_count:
-        raise _s.wrong_length(
-            _len(c_ldc_array), group_count, "cublasSgemmGroupedBatched_64(ldc_array)"
-        )
-    if _len(c_group_size) != group_count:
-        raise _s.wrong_length(
-            _len(c_group_size), group_count, "cublasSgemmGroupedBatched_64(group_size)"
-        )
     _status = _lib.cublasSgemmGroupedBatched_64(
-        handle._address,
+        handle.raw,
         c_transa_array.cdata,
         c_transb_array.cdata,
-        c_m_array.tobytes() or _s.NO_ITEMS,
-        c_n_array.tobytes() or _s.NO_ITEMS,
-        c_k_array.tobytes() or _s.NO_ITEMS,
-        c_alpha_array,
+        c_m_array.cdata,
+        c_n_array.cdata,
+        c_k_array.cdata,
+        c_alpha_array.cdata,
         c_Aarray.cdata,
-        c_lda_array.tobytes() or _s.NO_ITEMS,
+        c_lda_array.cdata,
         c_Barray.cdata,
-        c_ldb_array.tobytes() or _s.NO_ITEMS,
-        c_beta_array,
+        c_ldb_array.cdata,
+        c_beta_array.cdata,
         c_Carray.cdata,
-        c_ldc_array.tobytes() or _s.NO_ITEMS,
+        c_ldc_array.cdata,
         group_count,
-        c_group_size.tobytes() or _s.NO_ITEMS,
+        c_group_size.cdata,
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasSgemmGroupedBatched_64")
-    _lane.use(handle, *c_Aarray.targets(), *c_Barray.targets(), *c_Carray.targets())
 
 
 _cublasDgemmGroupedBatched_transa_array = _s.Member(cublasOperation_t, _s.UINT32)
@@ -4000,12 +2112,12 @@ def cublasDgemmGroupedBatched(
     n_array: Sequence[int],
     k_array: Sequence[int],
     alpha_array: Sequence[float],
-    Aarray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    Aarray: Sequence[DeviceMemory] | DeviceMemory,
     lda_array: Sequence[int],
-    Barray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    Barray: Sequence[DeviceMemory] | DeviceMemory,
     ldb_array: Sequence[int],
     beta_array: Sequence[float],
-    Carray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    Carray: Sequence[DeviceMemory] | DeviceMemory,
     ldc_array: Sequence[int],
     group_size: Sequence[int],
 ) -> None:
@@ -4038,111 +2150,55 @@ def cublasDgemmGroupedBatched(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDgemmGroupedBatched(handle)")
-    c_transa_array = _s.array(
-        _cublasDgemmGroupedBatched_transa_array,
-        transa_array,
-        "cublasDgemmGroupedBatched(transa_array)",
-    )
-    c_transb_array = _s.array(
-        _cublasDgemmGroupedBatched_transb_array,
-        transb_array,
-        "cublasDgemmGroupedBatched(transb_array)",
-    )
-    c_m_array = _s.integers(_s.INT32, m_array, "cublasDgemmGroupedBatched(m_array)")
-    c_n_array = _s.integers(_s.INT32, n_array, "cublasDgemmGroupedBatched(n_array)")
-    c_k_array = _s.integers(_s.INT32, k_array, "cublasDgemmGroupedBatched(k_array)")
-    c_lda_array = _s.integers(_s.INT32, lda_array, "cublasDgemmGroupedBatched(lda_array)")
-    c_ldb_array = _s.integers(_s.INT32, ldb_array, "cublasDgemmGroupedBatched(ldb_array)")
-    c_ldc_array = _s.integers(_s.INT32, ldc_array, "cublasDgemmGroupedBatched(ldc_array)")
-    c_group_size = _s.integers(_s.INT32, group_size, "cublasDgemmGroupedBatched(group_size)")
-    c_Aarray = _elements.Batch(
-        Aarray,
-        "cublasDgemmGroupedBatched(Aarray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "f8"),
-    )
-    c_Barray = _elements.Batch(
-        Barray,
-        "cublasDgemmGroupedBatched(Barray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "f8"),
-    )
-    c_Carray = _elements.Batch(
-        Carray,
-        "cublasDgemmGroupedBatched(Carray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "f8", writable=True),
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasDgemmGroupedBatched(handle)")
+    c_transa_array = _s.array(_cublasDgemmGroupedBatched_transa_array, transa_array, "cublasDgemmGroupedBatched(transa_array)")
+    c_transb_array = _s.array(_cublasDgemmGroupedBatched_transb_array, transb_array, "cublasDgemmGroupedBatched(transb_array)")
+    c_m_array = _s.array(_s.INT32, m_array, "cublasDgemmGroupedBatched(m_array)")
+    c_n_array = _s.array(_s.INT32, n_array, "cublasDgemmGroupedBatched(n_array)")
+    c_k_array = _s.array(_s.INT32, k_array, "cublasDgemmGroupedBatched(k_array)")
+    c_lda_array = _s.array(_s.INT32, lda_array, "cublasDgemmGroupedBatched(lda_array)")
+    c_ldb_array = _s.array(_s.INT32, ldb_array, "cublasDgemmGroupedBatched(ldb_array)")
+    c_ldc_array = _s.array(_s.INT32, ldc_array, "cublasDgemmGroupedBatched(ldc_array)")
+    c_group_size = _s.array(_s.INT32, group_size, "cublasDgemmGroupedBatched(group_size)")
+    c_Aarray = _s.Batch(Aarray, "cublasDgemmGroupedBatched(Aarray)", _s.typed_device, "f8")
+    c_Barray = _s.Batch(Barray, "cublasDgemmGroupedBatched(Barray)", _s.typed_device, "f8")
+    c_Carray = _s.Batch(Carray, "cublasDgemmGroupedBatched(Carray)", _s.typed_device, "f8", writable=True)
     group_count = c_transa_array.count
-    _settings.require_parts(handle, "cublasDgemmGroupedBatched(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDgemmGroupedBatched(handle)")
     _s.require_length(c_transb_array, group_count, "cublasDgemmGroupedBatched(transb_array)")
-    if _len(c_m_array) != group_count:
-        raise _s.wrong_length(_len(c_m_array), group_count, "cublasDgemmGroupedBatched(m_array)")
-    if _len(c_n_array) != group_count:
-        raise _s.wrong_length(_len(c_n_array), group_count, "cublasDgemmGroupedBatched(n_array)")
-    if _len(c_k_array) != group_count:
-        raise _s.wrong_length(_len(c_k_array), group_count, "cublasDgemmGroupedBatched(k_array)")
-    c_alpha_array, _ = _elements.scalar(
-        alpha_array, "cublasDgemmGroupedBatched(alpha_array)", "f8", False, count=group_count
-    )
-    c_Aarray.require_count(_cublas_rules.grouped_count(c_group_size))
-    c_Aarray.require_each(
-        _cublas_rules.grouped_matrices(
-            c_transa_array, c_m_array, c_k_array, c_lda_array, c_group_size
-        ),
-        8,
-    )
-    if _len(c_lda_array) != group_count:
-        raise _s.wrong_length(
-            _len(c_lda_array), group_count, "cublasDgemmGroupedBatched(lda_array)"
-        )
-    c_Barray.require_count(_cublas_rules.grouped_count(c_group_size))
-    c_Barray.require_each(
-        _cublas_rules.grouped_matrices(
-            c_transb_array, c_k_array, c_n_array, c_ldb_array, c_group_size
-        ),
-        8,
-    )
-    if _len(c_ldb_array) != group_count:
-        raise _s.wrong_length(
-            _len(c_ldb_array), group_count, "cublasDgemmGroupedBatched(ldb_array)"
-        )
-    c_beta_array, _ = _elements.scalar(
-        beta_array, "cublasDgemmGroupedBatched(beta_array)", "f8", False, count=group_count
-    )
-    c_Carray.require_count(_cublas_rules.grouped_count(c_group_size))
-    c_Carray.require_each(
-        _cublas_rules.grouped_matrices(None, c_m_array, c_n_array, c_ldc_array, c_group_size), 8
-    )
-    if _len(c_ldc_array) != group_count:
-        raise _s.wrong_length(
-            _len(c_ldc_array), group_count, "cublasDgemmGroupedBatched(ldc_array)"
-        )
-    if _len(c_group_size) != group_count:
-        raise _s.wrong_length(
-            _len(c_group_size), group_count, "cublasDgemmGroupedBatched(group_size)"
-        )
+    _s.require_length(c_m_array, group_count, "cublasDgemmGroupedBatched(m_array)")
+    _s.require_length(c_n_array, group_count, "cublasDgemmGroupedBatched(n_array)")
+    _s.require_length(c_k_array, group_count, "cublasDgemmGroupedBatched(k_array)")
+    c_alpha_array = _s.Scalar(alpha_array, "cublasDgemmGroupedBatched(alpha_array)", "f8", False, count=group_count)
+    c_Aarray.require(_cublas_rules.grouped_count(c_group_size), _cublas_rules.grouped_matrices(c_transa_array, c_m_array, c_k_array, c_lda_array, c_group_size))
+    _s.require_length(c_lda_array, group_count, "cublasDgemmGroupedBatched(lda_array)")
+    c_Barray.require(_cublas_rules.grouped_count(c_group_size), _cublas_rules.grouped_matrices(c_transb_array, c_k_array, c_n_array, c_ldb_array, c_group_size))
+    _s.require_length(c_ldb_array, group_count, "cublasDgemmGroupedBatched(ldb_array)")
+    c_beta_array = _s.Scalar(beta_array, "cublasDgemmGroupedBatched(beta_array)", "f8", False, count=group_count)
+    c_Carray.require(_cublas_rules.grouped_count(c_group_size), _cublas_rules.grouped_matrices(None, c_m_array, c_n_array, c_ldc_array, c_group_size))
+    _s.require_length(c_ldc_array, group_count, "cublasDgemmGroupedBatched(ldc_array)")
+    _s.require_length(c_group_size, group_count, "cublasDgemmGroupedBatched(group_size)")
+    _work = _s.order(_s.stream_of(handle, "cublasDgemmGroupedBatched(handle)"), "cublasDgemmGroupedBatched", reads=(*c_Aarray.targets(), *c_Barray.targets()), writes=(handle, *c_Carray.targets()))
     _status = _lib.cublasDgemmGroupedBatched(
-        handle._address,
+        handle.raw,
         c_transa_array.cdata,
         c_transb_array.cdata,
-        c_m_array.tobytes() or _s.NO_ITEMS,
-        c_n_array.tobytes() or _s.NO_ITEMS,
-        c_k_array.tobytes() or _s.NO_ITEMS,
-        c_alpha_array,
+        c_m_array.cdata,
+        c_n_array.cdata,
+        c_k_array.cdata,
+        c_alpha_array.cdata,
         c_Aarray.cdata,
-        c_lda_array.tobytes() or _s.NO_ITEMS,
+        c_lda_array.cdata,
         c_Barray.cdata,
-        c_ldb_array.tobytes() or _s.NO_ITEMS,
-        c_beta_array,
+        c_ldb_array.cdata,
+        c_beta_array.cdata,
         c_Carray.cdata,
-        c_ldc_array.tobytes() or _s.NO_ITEMS,
+        c_ldc_array.cdata,
         group_count,
-        c_group_size.tobytes() or _s.NO_ITEMS,
+        c_group_size.cdata,
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDgemmGroupedBatched")
-    _lane.use(handle, *c_Aarray.targets(), *c_Barray.targets(), *c_Carray.targets())
 
 
 _cublasDgemmGroupedBatched_64_transa_array = _s.Member(cublasOperation_t, _s.UINT32)
@@ -4157,12 +2213,12 @@ def cublasDgemmGroupedBatched_64(
     n_array: Sequence[int],
     k_array: Sequence[int],
     alpha_array: Sequence[float],
-    Aarray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    Aarray: Sequence[DeviceMemory] | DeviceMemory,
     lda_array: Sequence[int],
-    Barray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    Barray: Sequence[DeviceMemory] | DeviceMemory,
     ldb_array: Sequence[int],
     beta_array: Sequence[float],
-    Carray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    Carray: Sequence[DeviceMemory] | DeviceMemory,
     ldc_array: Sequence[int],
     group_size: Sequence[int],
 ) -> None:
@@ -4195,111 +2251,57 @@ def cublasDgemmGroupedBatched_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDgemmGroupedBatched_64(handle)")
-    c_transa_array = _s.array(
-        _cublasDgemmGroupedBatched_64_transa_array,
-        transa_array,
-        "cublasDgemmGroupedBatched_64(transa_array)",
-    )
-    c_transb_array = _s.array(
-        _cublasDgemmGroupedBatched_64_transb_array,
-        transb_array,
-        "cublasDgemmGroupedBatched_64(transb_array)",
-    )
-    c_m_array = _s.integers(_s.INT64, m_array, "cublasDgemmGroupedBatched_64(m_array)")
-    c_n_array = _s.integers(_s.INT64, n_array, "cublasDgemmGroupedBatched_64(n_array)")
-    c_k_array = _s.integers(_s.INT64, k_array, "cublasDgemmGroupedBatched_64(k_array)")
-    c_lda_array = _s.integers(_s.INT64, lda_array, "cublasDgemmGroupedBatched_64(lda_array)")
-    c_ldb_array = _s.integers(_s.INT64, ldb_array, "cublasDgemmGroupedBatched_64(ldb_array)")
-    c_ldc_array = _s.integers(_s.INT64, ldc_array, "cublasDgemmGroupedBatched_64(ldc_array)")
-    c_group_size = _s.integers(_s.INT64, group_size, "cublasDgemmGroupedBatched_64(group_size)")
-    c_Aarray = _elements.Batch(
-        Aarray,
-        "cublasDgemmGroupedBatched_64(Aarray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "f8"),
-    )
-    c_Barray = _elements.Batch(
-        Barray,
-        "cublasDgemmGroupedBatched_64(Barray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "f8"),
-    )
-    c_Carray = _elements.Batch(
-        Carray,
-        "cublasDgemmGroupedBatched_64(Carray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "f8", writable=True),
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasDgemmGroupedBatched_64(handle)")
+    c_transa_array = _s.array(_cublasDgemmGroupedBatched_64_transa_array, transa_array, "cublasDgemmGroupedBatched_64(transa_array)")
+    c_transb_array = _s.array(_cublasDgemmGroupedBatched_64_transb_array, transb_array, "cublasDgemmGroupedBatched_64(transb_array)")
+    c_m_array = _s.array(_s.INT64, m_array, "cublasDgemmGroupedBatched_64(m_array)")
+    c_n_array = _s.array(_s.INT64, n_array, "cublasDgemmGroupedBatched_64(n_array)")
+    c_k_array = _s.array(_s.INT64, k_array, "cublasDgemmGroupedBatched_64(k_array)")
+    c_lda_array = _s.array(_s.INT64, lda_array, "cublasDgemmGroupedBatched_64(lda_array)")
+    c_ldb_array = _s.array(_s.INT64, ldb_array, "cublasDgemmGroupedBatched_64(ldb_array)")
+    c_ldc_array = _s.array(_s.INT64, ldc_array, "cublasDgemmGroupedBatched_64(ldc_array)")
+    c_group_size = _s.array(_s.INT64, group_size, "cublasDgemmGroupedBatched_64(group_size)")
+    c_Aarray = _s.Batch(Aarray, "cublasDgemmGroupedBatched_64(Aarray)", _s.typed_device, "f8")
+    c_Barray = _s.Batch(Barray, "cublasDgemmGroupedBatched_64(Barray)", _s.typed_device, "f8")
+    c_Carray = _s.Batch(Carray, "cublasDgemmGroupedBatched_64(Carray)", _s.typed_device, "f8", writable=True)
     group_count = c_transa_array.count
-    _settings.require_parts(handle, "cublasDgemmGroupedBatched_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDgemmGroupedBatched_64(handle)")
     _s.require_length(c_transb_array, group_count, "cublasDgemmGroupedBatched_64(transb_array)")
-    if _len(c_m_array) != group_count:
-        raise _s.wrong_length(_len(c_m_array), group_count, "cublasDgemmGroupedBatched_64(m_array)")
-    if _len(c_n_array) != group_count:
-        raise _s.wrong_length(_len(c_n_array), group_count, "cublasDgemmGroupedBatched_64(n_array)")
-    if _len(c_k_array) != group_count:
-        raise _s.wrong_length(_len(c_k_array), group_count, "cublasDgemmGroupedBatched_64(k_array)")
-    c_alpha_array, _ = _elements.scalar(
-        alpha_array, "cublasDgemmGroupedBatched_64(alpha_array)", "f8", False, count=group_count
+    _s.require_length(c_m_array, group_count, "cublasDgemmGroupedBatched_64(m_array)")
+    _s.require_length(c_n_array, group_count, "cublasDgemmGroupedBatched_64(n_array)")
+    _s.require_length(c_k_array, group_count, "cublasDgemmGroupedBatched_64(k_array)")
+    c_alpha_array = _s.Scalar(alpha_array, "cublasDgemmGroupedBatched_64(alpha_array)", "f8", False, count=group_count)
+    c_Aarray.require(_cublas_rules.grouped_count(c_group_size), _cublas_rules.grouped_matrices(c_transa_array, c_m_array, c_k_array, c_lda_array, c_group_size))
+    _s.require_length(c_lda_array, group_count, "cublasDgemmGroupedBatched_64(lda_array)")
+    c_Barray.require(_cublas_rules.grouped_count(c_group_size), _cublas_rules.grouped_matrices(c_transb_array, c_k_array, c_n_array, c_ldb_array, c_group_size))
+    _s.require_length(c_ldb_array, group_count, "cublasDgemmGroupedBatched_64(ldb_array)")
+    c_beta_array = _s.Scalar(beta_array, "cublasDgemmGroupedBatched_64(beta_array)", "f8", False, count=group_count)
+    c_Carray.require(_cublas_rules.grouped_count(c_group_size), _cublas_rules.grouped_matrices(None, c_m_array, c_n_array, c_ldc_array, c_group_size))
+    _s.require_length(c_ldc_array, group_count, "cublasDgemmGroupedBatched_64(ldc_array)")
+    _s.require_length(c_group_size, group_count, "cublasDgemmGroupedBatched_64(group_size)")
+    _work = _s.order(
+        _s.stream_of(handle, "cublasDgemmGroupedBatched_64(handle)"), "cublasDgemmGroupedBatched_64", reads=(*c_Aarray.targets(), *c_Barray.targets()), writes=(handle, *c_Carray.targets())
     )
-    c_Aarray.require_count(_cublas_rules.grouped_count(c_group_size))
-    c_Aarray.require_each(
-        _cublas_rules.grouped_matrices(
-            c_transa_array, c_m_array, c_k_array, c_lda_array, c_group_size
-        ),
-        8,
-    )
-    if _len(c_lda_array) != group_count:
-        raise _s.wrong_length(
-            _len(c_lda_array), group_count, "cublasDgemmGroupedBatched_64(lda_array)"
-        )
-    c_Barray.require_count(_cublas_rules.grouped_count(c_group_size))
-    c_Barray.require_each(
-        _cublas_rules.grouped_matrices(
-            c_transb_array, c_k_array, c_n_array, c_ldb_array, c_group_size
-        ),
-        8,
-    )
-    if _len(c_ldb_array) != group_count:
-        raise _s.wrong_length(
-            _len(c_ldb_array), group_count, "cublasDgemmGroupedBatched_64(ldb_array)"
-        )
-    c_beta_array, _ = _elements.scalar(
-        beta_array, "cublasDgemmGroupedBatched_64(beta_array)", "f8", False, count=group_count
-    )
-    c_Carray.require_count(_cublas_rules.grouped_count(c_group_size))
-    c_Carray.require_each(
-        _cublas_rules.grouped_matrices(None, c_m_array, c_n_array, c_ldc_array, c_group_size), 8
-    )
-    if _len(c_ldc_array) != group_count:
-        raise _s.wrong_length(
-            _len(c_ldc_array), group_count, "cublasDgemmGroupedBatched_64(ldc_array)"
-        )
-    if _len(c_group_size) != group_count:
-        raise _s.wrong_length(
-            _len(c_group_size), group_count, "cublasDgemmGroupedBatched_64(group_size)"
-        )
     _status = _lib.cublasDgemmGroupedBatched_64(
-        handle._address,
+        handle.raw,
         c_transa_array.cdata,
         c_transb_array.cdata,
-        c_m_array.tobytes() or _s.NO_ITEMS,
-        c_n_array.tobytes() or _s.NO_ITEMS,
-        c_k_array.tobytes() or _s.NO_ITEMS,
-        c_alpha_array,
+        c_m_array.cdata,
+        c_n_array.cdata,
+        c_k_array.cdata,
+        c_alpha_array.cdata,
         c_Aarray.cdata,
-        c_lda_array.tobytes() or _s.NO_ITEMS,
+        c_lda_array.cdata,
         c_Barray.cdata,
-        c_ldb_array.tobytes() or _s.NO_ITEMS,
-        c_beta_array,
+        c_ldb_array.cdata,
+        c_beta_array.cdata,
         c_Carray.cdata,
-        c_ldc_array.tobytes() or _s.NO_ITEMS,
+        c_ldc_array.cdata,
         group_count,
-        c_group_size.tobytes() or _s.NO_ITEMS,
+        c_group_size.cdata,
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDgemmGroupedBatched_64")
-    _lane.use(handle, *c_Aarray.targets(), *c_Barray.targets(), *c_Carray.targets())
 
 
 _cublasGemmGroupedBatchedEx_transa_array = _s.Member(cublasOperation_t, _s.UINT32)
@@ -4314,14 +2316,14 @@ def cublasGemmGroupedBatchedEx(
     n_array: Sequence[int],
     k_array: Sequence[int],
     alpha_array: Sequence[complex],
-    Aarray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    Aarray: Sequence[DeviceMemory] | DeviceMemory,
     Atype: cudaDataType | int,
     lda_array: Sequence[int],
-    Barray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    Barray: Sequence[DeviceMemory] | DeviceMemory,
     Btype: cudaDataType | int,
     ldb_array: Sequence[int],
     beta_array: Sequence[complex],
-    Carray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    Carray: Sequence[DeviceMemory] | DeviceMemory,
     Ctype: cudaDataType | int,
     ldc_array: Sequence[int],
     group_size: Sequence[int],
@@ -4364,141 +2366,63 @@ def cublasGemmGroupedBatchedEx(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasGemmGroupedBatchedEx(handle)")
-    c_transa_array = _s.array(
-        _cublasGemmGroupedBatchedEx_transa_array,
-        transa_array,
-        "cublasGemmGroupedBatchedEx(transa_array)",
-    )
-    c_transb_array = _s.array(
-        _cublasGemmGroupedBatchedEx_transb_array,
-        transb_array,
-        "cublasGemmGroupedBatchedEx(transb_array)",
-    )
-    c_m_array = _s.integers(_s.INT32, m_array, "cublasGemmGroupedBatchedEx(m_array)")
-    c_n_array = _s.integers(_s.INT32, n_array, "cublasGemmGroupedBatchedEx(n_array)")
-    c_k_array = _s.integers(_s.INT32, k_array, "cublasGemmGroupedBatchedEx(k_array)")
-    if _type(Atype) is not cudaDataType:
-        Atype = cudaDataType._accept(Atype, "cublasGemmGroupedBatchedEx(Atype)", _s.UINT32)
-    c_lda_array = _s.integers(_s.INT32, lda_array, "cublasGemmGroupedBatchedEx(lda_array)")
-    if _type(Btype) is not cudaDataType:
-        Btype = cudaDataType._accept(Btype, "cublasGemmGroupedBatchedEx(Btype)", _s.UINT32)
-    c_ldb_array = _s.integers(_s.INT32, ldb_array, "cublasGemmGroupedBatchedEx(ldb_array)")
-    if _type(Ctype) is not cudaDataType:
-        Ctype = cudaDataType._accept(Ctype, "cublasGemmGroupedBatchedEx(Ctype)", _s.UINT32)
-    c_ldc_array = _s.integers(_s.INT32, ldc_array, "cublasGemmGroupedBatchedEx(ldc_array)")
-    c_group_size = _s.integers(_s.INT32, group_size, "cublasGemmGroupedBatchedEx(group_size)")
-    if _type(computeType) is not cublasComputeType_t:
-        computeType = cublasComputeType_t._accept(
-            computeType, "cublasGemmGroupedBatchedEx(computeType)", _s.UINT32
-        )
-    c_alpha_array_element = _cublas_rules.gemm_scale(computeType, Ctype)
-    c_Aarray_element = _math_rules.data_type(Atype)
-    c_Aarray = _elements.Batch(
-        Aarray,
-        "cublasGemmGroupedBatchedEx(Aarray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, c_Aarray_element),
-    )
-    c_Barray_element = _math_rules.data_type(Btype)
-    c_Barray = _elements.Batch(
-        Barray,
-        "cublasGemmGroupedBatchedEx(Barray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, c_Barray_element),
-    )
-    c_beta_array_element = _cublas_rules.gemm_scale(computeType, Ctype)
-    c_Carray_element = _math_rules.data_type(Ctype)
-    c_Carray = _elements.Batch(
-        Carray,
-        "cublasGemmGroupedBatchedEx(Carray)",
-        lambda _item, _where: _elements.typed_device(
-            _item, _where, c_Carray_element, writable=True
-        ),
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasGemmGroupedBatchedEx(handle)")
+    c_transa_array = _s.array(_cublasGemmGroupedBatchedEx_transa_array, transa_array, "cublasGemmGroupedBatchedEx(transa_array)")
+    c_transb_array = _s.array(_cublasGemmGroupedBatchedEx_transb_array, transb_array, "cublasGemmGroupedBatchedEx(transb_array)")
+    c_m_array = _s.array(_s.INT32, m_array, "cublasGemmGroupedBatchedEx(m_array)")
+    c_n_array = _s.array(_s.INT32, n_array, "cublasGemmGroupedBatchedEx(n_array)")
+    c_k_array = _s.array(_s.INT32, k_array, "cublasGemmGroupedBatchedEx(k_array)")
+    Atype = _s.member(cudaDataType, Atype, "cublasGemmGroupedBatchedEx(Atype)", _s.UINT32)
+    c_lda_array = _s.array(_s.INT32, lda_array, "cublasGemmGroupedBatchedEx(lda_array)")
+    Btype = _s.member(cudaDataType, Btype, "cublasGemmGroupedBatchedEx(Btype)", _s.UINT32)
+    c_ldb_array = _s.array(_s.INT32, ldb_array, "cublasGemmGroupedBatchedEx(ldb_array)")
+    Ctype = _s.member(cudaDataType, Ctype, "cublasGemmGroupedBatchedEx(Ctype)", _s.UINT32)
+    c_ldc_array = _s.array(_s.INT32, ldc_array, "cublasGemmGroupedBatchedEx(ldc_array)")
+    c_group_size = _s.array(_s.INT32, group_size, "cublasGemmGroupedBatchedEx(group_size)")
+    computeType = _s.member(cublasComputeType_t, computeType, "cublasGemmGroupedBatchedEx(computeType)", _s.UINT32)
+    c_Aarray = _s.Batch(Aarray, "cublasGemmGroupedBatchedEx(Aarray)", _s.typed_device, _math_rules.data_type(Atype))
+    c_Barray = _s.Batch(Barray, "cublasGemmGroupedBatchedEx(Barray)", _s.typed_device, _math_rules.data_type(Btype))
+    c_Carray = _s.Batch(Carray, "cublasGemmGroupedBatchedEx(Carray)", _s.typed_device, _math_rules.data_type(Ctype), writable=True)
     group_count = c_transa_array.count
-    _settings.require_parts(handle, "cublasGemmGroupedBatchedEx(handle)")
-    _lane = _settings.bound_lane(handle, "cublasGemmGroupedBatchedEx(handle)")
     _s.require_length(c_transb_array, group_count, "cublasGemmGroupedBatchedEx(transb_array)")
-    if _len(c_m_array) != group_count:
-        raise _s.wrong_length(_len(c_m_array), group_count, "cublasGemmGroupedBatchedEx(m_array)")
-    if _len(c_n_array) != group_count:
-        raise _s.wrong_length(_len(c_n_array), group_count, "cublasGemmGroupedBatchedEx(n_array)")
-    if _len(c_k_array) != group_count:
-        raise _s.wrong_length(_len(c_k_array), group_count, "cublasGemmGroupedBatchedEx(k_array)")
-    c_alpha_array, _ = _elements.scalar(
-        alpha_array,
-        "cublasGemmGroupedBatchedEx(alpha_array)",
-        c_alpha_array_element,
-        False,
-        count=group_count,
-    )
-    c_Aarray.require_count(_cublas_rules.grouped_count(c_group_size))
-    c_Aarray.require_each(
-        _cublas_rules.grouped_matrices(
-            c_transa_array, c_m_array, c_k_array, c_lda_array, c_group_size
-        ),
-        _elements.item_size(c_Aarray_element),
-    )
-    if _len(c_lda_array) != group_count:
-        raise _s.wrong_length(
-            _len(c_lda_array), group_count, "cublasGemmGroupedBatchedEx(lda_array)"
-        )
-    c_Barray.require_count(_cublas_rules.grouped_count(c_group_size))
-    c_Barray.require_each(
-        _cublas_rules.grouped_matrices(
-            c_transb_array, c_k_array, c_n_array, c_ldb_array, c_group_size
-        ),
-        _elements.item_size(c_Barray_element),
-    )
-    if _len(c_ldb_array) != group_count:
-        raise _s.wrong_length(
-            _len(c_ldb_array), group_count, "cublasGemmGroupedBatchedEx(ldb_array)"
-        )
-    c_beta_array, _ = _elements.scalar(
-        beta_array,
-        "cublasGemmGroupedBatchedEx(beta_array)",
-        c_beta_array_element,
-        False,
-        count=group_count,
-    )
-    c_Carray.require_count(_cublas_rules.grouped_count(c_group_size))
-    c_Carray.require_each(
-        _cublas_rules.grouped_matrices(None, c_m_array, c_n_array, c_ldc_array, c_group_size),
-        _elements.item_size(c_Carray_element),
-    )
-    if _len(c_ldc_array) != group_count:
-        raise _s.wrong_length(
-            _len(c_ldc_array), group_count, "cublasGemmGroupedBatchedEx(ldc_array)"
-        )
-    if _len(c_group_size) != group_count:
-        raise _s.wrong_length(
-            _len(c_group_size), group_count, "cublasGemmGroupedBatchedEx(group_size)"
-        )
+    _s.require_length(c_m_array, group_count, "cublasGemmGroupedBatchedEx(m_array)")
+    _s.require_length(c_n_array, group_count, "cublasGemmGroupedBatchedEx(n_array)")
+    _s.require_length(c_k_array, group_count, "cublasGemmGroupedBatchedEx(k_array)")
+    c_alpha_array = _s.Scalar(alpha_array, "cublasGemmGroupedBatchedEx(alpha_array)", _cublas_rules.gemm_scale(computeType, Ctype), False, count=group_count)
+    c_Aarray.require(_cublas_rules.grouped_count(c_group_size), _cublas_rules.grouped_matrices(c_transa_array, c_m_array, c_k_array, c_lda_array, c_group_size))
+    _s.require_length(c_lda_array, group_count, "cublasGemmGroupedBatchedEx(lda_array)")
+    c_Barray.require(_cublas_rules.grouped_count(c_group_size), _cublas_rules.grouped_matrices(c_transb_array, c_k_array, c_n_array, c_ldb_array, c_group_size))
+    _s.require_length(c_ldb_array, group_count, "cublasGemmGroupedBatchedEx(ldb_array)")
+    c_beta_array = _s.Scalar(beta_array, "cublasGemmGroupedBatchedEx(beta_array)", _cublas_rules.gemm_scale(computeType, Ctype), False, count=group_count)
+    c_Carray.require(_cublas_rules.grouped_count(c_group_size), _cublas_rules.grouped_matrices(None, c_m_array, c_n_array, c_ldc_array, c_group_size))
+    _s.require_length(c_ldc_array, group_count, "cublasGemmGroupedBatchedEx(ldc_array)")
+    _s.require_length(c_group_size, group_count, "cublasGemmGroupedBatchedEx(group_size)")
+    _work = _s.order(_s.stream_of(handle, "cublasGemmGroupedBatchedEx(handle)"), "cublasGemmGroupedBatchedEx", reads=(*c_Aarray.targets(), *c_Barray.targets()), writes=(handle, *c_Carray.targets()))
     _status = _lib.cublasGemmGroupedBatchedEx(
-        handle._address,
+        handle.raw,
         c_transa_array.cdata,
         c_transb_array.cdata,
-        c_m_array.tobytes() or _s.NO_ITEMS,
-        c_n_array.tobytes() or _s.NO_ITEMS,
-        c_k_array.tobytes() or _s.NO_ITEMS,
-        c_alpha_array,
+        c_m_array.cdata,
+        c_n_array.cdata,
+        c_k_array.cdata,
+        c_alpha_array.cdata,
         c_Aarray.cdata,
         Atype,
-        c_lda_array.tobytes() or _s.NO_ITEMS,
+        c_lda_array.cdata,
         c_Barray.cdata,
         Btype,
-        c_ldb_array.tobytes() or _s.NO_ITEMS,
-        c_beta_array,
+        c_ldb_array.cdata,
+        c_beta_array.cdata,
         c_Carray.cdata,
         Ctype,
-        c_ldc_array.tobytes() or _s.NO_ITEMS,
+        c_ldc_array.cdata,
         group_count,
-        c_group_size.tobytes() or _s.NO_ITEMS,
+        c_group_size.cdata,
         computeType,
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasGemmGroupedBatchedEx")
-    _lane.use(handle, *c_Aarray.targets(), *c_Barray.targets(), *c_Carray.targets())
 
 
 _cublasGemmGroupedBatchedEx_64_transa_array = _s.Member(cublasOperation_t, _s.UINT32)
@@ -4513,14 +2437,14 @@ def cublasGemmGroupedBatchedEx_64(
     n_array: Sequence[int],
     k_array: Sequence[int],
     alpha_array: Sequence[complex],
-    Aarray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    Aarray: Sequence[DeviceMemory] | DeviceMemory,
     Atype: cudaDataType | int,
     lda_array: Sequence[int],
-    Barray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    Barray: Sequence[DeviceMemory] | DeviceMemory,
     Btype: cudaDataType | int,
     ldb_array: Sequence[int],
     beta_array: Sequence[complex],
-    Carray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    Carray: Sequence[DeviceMemory] | DeviceMemory,
     Ctype: cudaDataType | int,
     ldc_array: Sequence[int],
     group_size: Sequence[int],
@@ -4563,147 +2487,65 @@ def cublasGemmGroupedBatchedEx_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasGemmGroupedBatchedEx_64(handle)")
-    c_transa_array = _s.array(
-        _cublasGemmGroupedBatchedEx_64_transa_array,
-        transa_array,
-        "cublasGemmGroupedBatchedEx_64(transa_array)",
-    )
-    c_transb_array = _s.array(
-        _cublasGemmGroupedBatchedEx_64_transb_array,
-        transb_array,
-        "cublasGemmGroupedBatchedEx_64(transb_array)",
-    )
-    c_m_array = _s.integers(_s.INT64, m_array, "cublasGemmGroupedBatchedEx_64(m_array)")
-    c_n_array = _s.integers(_s.INT64, n_array, "cublasGemmGroupedBatchedEx_64(n_array)")
-    c_k_array = _s.integers(_s.INT64, k_array, "cublasGemmGroupedBatchedEx_64(k_array)")
-    if _type(Atype) is not cudaDataType:
-        Atype = cudaDataType._accept(Atype, "cublasGemmGroupedBatchedEx_64(Atype)", _s.UINT32)
-    c_lda_array = _s.integers(_s.INT64, lda_array, "cublasGemmGroupedBatchedEx_64(lda_array)")
-    if _type(Btype) is not cudaDataType:
-        Btype = cudaDataType._accept(Btype, "cublasGemmGroupedBatchedEx_64(Btype)", _s.UINT32)
-    c_ldb_array = _s.integers(_s.INT64, ldb_array, "cublasGemmGroupedBatchedEx_64(ldb_array)")
-    if _type(Ctype) is not cudaDataType:
-        Ctype = cudaDataType._accept(Ctype, "cublasGemmGroupedBatchedEx_64(Ctype)", _s.UINT32)
-    c_ldc_array = _s.integers(_s.INT64, ldc_array, "cublasGemmGroupedBatchedEx_64(ldc_array)")
-    c_group_size = _s.integers(_s.INT64, group_size, "cublasGemmGroupedBatchedEx_64(group_size)")
-    if _type(computeType) is not cublasComputeType_t:
-        computeType = cublasComputeType_t._accept(
-            computeType, "cublasGemmGroupedBatchedEx_64(computeType)", _s.UINT32
-        )
-    c_alpha_array_element = _cublas_rules.gemm_scale(computeType, Ctype)
-    c_Aarray_element = _math_rules.data_type(Atype)
-    c_Aarray = _elements.Batch(
-        Aarray,
-        "cublasGemmGroupedBatchedEx_64(Aarray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, c_Aarray_element),
-    )
-    c_Barray_element = _math_rules.data_type(Btype)
-    c_Barray = _elements.Batch(
-        Barray,
-        "cublasGemmGroupedBatchedEx_64(Barray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, c_Barray_element),
-    )
-    c_beta_array_element = _cublas_rules.gemm_scale(computeType, Ctype)
-    c_Carray_element = _math_rules.data_type(Ctype)
-    c_Carray = _elements.Batch(
-        Carray,
-        "cublasGemmGroupedBatchedEx_64(Carray)",
-        lambda _item, _where: _elements.typed_device(
-            _item, _where, c_Carray_element, writable=True
-        ),
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasGemmGroupedBatchedEx_64(handle)")
+    c_transa_array = _s.array(_cublasGemmGroupedBatchedEx_64_transa_array, transa_array, "cublasGemmGroupedBatchedEx_64(transa_array)")
+    c_transb_array = _s.array(_cublasGemmGroupedBatchedEx_64_transb_array, transb_array, "cublasGemmGroupedBatchedEx_64(transb_array)")
+    c_m_array = _s.array(_s.INT64, m_array, "cublasGemmGroupedBatchedEx_64(m_array)")
+    c_n_array = _s.array(_s.INT64, n_array, "cublasGemmGroupedBatchedEx_64(n_array)")
+    c_k_array = _s.array(_s.INT64, k_array, "cublasGemmGroupedBatchedEx_64(k_array)")
+    Atype = _s.member(cudaDataType, Atype, "cublasGemmGroupedBatchedEx_64(Atype)", _s.UINT32)
+    c_lda_array = _s.array(_s.INT64, lda_array, "cublasGemmGroupedBatchedEx_64(lda_array)")
+    Btype = _s.member(cudaDataType, Btype, "cublasGemmGroupedBatchedEx_64(Btype)", _s.UINT32)
+    c_ldb_array = _s.array(_s.INT64, ldb_array, "cublasGemmGroupedBatchedEx_64(ldb_array)")
+    Ctype = _s.member(cudaDataType, Ctype, "cublasGemmGroupedBatchedEx_64(Ctype)", _s.UINT32)
+    c_ldc_array = _s.array(_s.INT64, ldc_array, "cublasGemmGroupedBatchedEx_64(ldc_array)")
+    c_group_size = _s.array(_s.INT64, group_size, "cublasGemmGroupedBatchedEx_64(group_size)")
+    computeType = _s.member(cublasComputeType_t, computeType, "cublasGemmGroupedBatchedEx_64(computeType)", _s.UINT32)
+    c_Aarray = _s.Batch(Aarray, "cublasGemmGroupedBatchedEx_64(Aarray)", _s.typed_device, _math_rules.data_type(Atype))
+    c_Barray = _s.Batch(Barray, "cublasGemmGroupedBatchedEx_64(Barray)", _s.typed_device, _math_rules.data_type(Btype))
+    c_Carray = _s.Batch(Carray, "cublasGemmGroupedBatchedEx_64(Carray)", _s.typed_device, _math_rules.data_type(Ctype), writable=True)
     group_count = c_transa_array.count
-    _settings.require_parts(handle, "cublasGemmGroupedBatchedEx_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasGemmGroupedBatchedEx_64(handle)")
     _s.require_length(c_transb_array, group_count, "cublasGemmGroupedBatchedEx_64(transb_array)")
-    if _len(c_m_array) != group_count:
-        raise _s.wrong_length(
-            _len(c_m_array), group_count, "cublasGemmGroupedBatchedEx_64(m_array)"
-        )
-    if _len(c_n_array) != group_count:
-        raise _s.wrong_length(
-            _len(c_n_array), group_count, "cublasGemmGroupedBatchedEx_64(n_array)"
-        )
-    if _len(c_k_array) != group_count:
-        raise _s.wrong_length(
-            _len(c_k_array), group_count, "cublasGemmGroupedBatchedEx_64(k_array)"
-        )
-    c_alpha_array, _ = _elements.scalar(
-        alpha_array,
-        "cublasGemmGroupedBatchedEx_64(alpha_array)",
-        c_alpha_array_element,
-        False,
-        count=group_count,
+    _s.require_length(c_m_array, group_count, "cublasGemmGroupedBatchedEx_64(m_array)")
+    _s.require_length(c_n_array, group_count, "cublasGemmGroupedBatchedEx_64(n_array)")
+    _s.require_length(c_k_array, group_count, "cublasGemmGroupedBatchedEx_64(k_array)")
+    c_alpha_array = _s.Scalar(alpha_array, "cublasGemmGroupedBatchedEx_64(alpha_array)", _cublas_rules.gemm_scale(computeType, Ctype), False, count=group_count)
+    c_Aarray.require(_cublas_rules.grouped_count(c_group_size), _cublas_rules.grouped_matrices(c_transa_array, c_m_array, c_k_array, c_lda_array, c_group_size))
+    _s.require_length(c_lda_array, group_count, "cublasGemmGroupedBatchedEx_64(lda_array)")
+    c_Barray.require(_cublas_rules.grouped_count(c_group_size), _cublas_rules.grouped_matrices(c_transb_array, c_k_array, c_n_array, c_ldb_array, c_group_size))
+    _s.require_length(c_ldb_array, group_count, "cublasGemmGroupedBatchedEx_64(ldb_array)")
+    c_beta_array = _s.Scalar(beta_array, "cublasGemmGroupedBatchedEx_64(beta_array)", _cublas_rules.gemm_scale(computeType, Ctype), False, count=group_count)
+    c_Carray.require(_cublas_rules.grouped_count(c_group_size), _cublas_rules.grouped_matrices(None, c_m_array, c_n_array, c_ldc_array, c_group_size))
+    _s.require_length(c_ldc_array, group_count, "cublasGemmGroupedBatchedEx_64(ldc_array)")
+    _s.require_length(c_group_size, group_count, "cublasGemmGroupedBatchedEx_64(group_size)")
+    _work = _s.order(
+        _s.stream_of(handle, "cublasGemmGroupedBatchedEx_64(handle)"), "cublasGemmGroupedBatchedEx_64", reads=(*c_Aarray.targets(), *c_Barray.targets()), writes=(handle, *c_Carray.targets())
     )
-    c_Aarray.require_count(_cublas_rules.grouped_count(c_group_size))
-    c_Aarray.require_each(
-        _cublas_rules.grouped_matrices(
-            c_transa_array, c_m_array, c_k_array, c_lda_array, c_group_size
-        ),
-        _elements.item_size(c_Aarray_element),
-    )
-    if _len(c_lda_array) != group_count:
-        raise _s.wrong_length(
-            _len(c_lda_array), group_count, "cublasGemmGroupedBatchedEx_64(lda_array)"
-        )
-    c_Barray.require_count(_cublas_rules.grouped_count(c_group_size))
-    c_Barray.require_each(
-        _cublas_rules.grouped_matrices(
-            c_transb_array, c_k_array, c_n_array, c_ldb_array, c_group_size
-        ),
-        _elements.item_size(c_Barray_element),
-    )
-    if _len(c_ldb_array) != group_count:
-        raise _s.wrong_length(
-            _len(c_ldb_array), group_count, "cublasGemmGroupedBatchedEx_64(ldb_array)"
-        )
-    c_beta_array, _ = _elements.scalar(
-        beta_array,
-        "cublasGemmGroupedBatchedEx_64(beta_array)",
-        c_beta_array_element,
-        False,
-        count=group_count,
-    )
-    c_Carray.require_count(_cublas_rules.grouped_count(c_group_size))
-    c_Carray.require_each(
-        _cublas_rules.grouped_matrices(None, c_m_array, c_n_array, c_ldc_array, c_group_size),
-        _elements.item_size(c_Carray_element),
-    )
-    if _len(c_ldc_array) != group_count:
-        raise _s.wrong_length(
-            _len(c_ldc_array), group_count, "cublasGemmGroupedBatchedEx_64(ldc_array)"
-        )
-    if _len(c_group_size) != group_count:
-        raise _s.wrong_length(
-            _len(c_group_size), group_count, "cublasGemmGroupedBatchedEx_64(group_size)"
-        )
     _status = _lib.cublasGemmGroupedBatchedEx_64(
-        handle._address,
+        handle.raw,
         c_transa_array.cdata,
         c_transb_array.cdata,
-        c_m_array.tobytes() or _s.NO_ITEMS,
-        c_n_array.tobytes() or _s.NO_ITEMS,
-        c_k_array.tobytes() or _s.NO_ITEMS,
-        c_alpha_array,
+        c_m_array.cdata,
+        c_n_array.cdata,
+        c_k_array.cdata,
+        c_alpha_array.cdata,
         c_Aarray.cdata,
         Atype,
-        c_lda_array.tobytes() or _s.NO_ITEMS,
+        c_lda_array.cdata,
         c_Barray.cdata,
         Btype,
-        c_ldb_array.tobytes() or _s.NO_ITEMS,
-        c_beta_array,
+        c_ldb_array.cdata,
+        c_beta_array.cdata,
         c_Carray.cdata,
         Ctype,
-        c_ldc_array.tobytes() or _s.NO_ITEMS,
+        c_ldc_array.cdata,
         group_count,
-        c_group_size.tobytes() or _s.NO_ITEMS,
+        c_group_size.cdata,
         computeType,
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasGemmGroupedBatchedEx_64")
-    _lane.use(handle, *c_Aarray.targets(), *c_Barray.targets(), *c_Carray.targets())
 
 
 _library.instrument(globals())

@@ -3,13 +3,7 @@
 
 from __future__ import annotations
 
-__all__ = [
-    "CUBLAS_VERSION",
-    "CUBLAS_VER_BUILD",
-    "CUBLAS_VER_MAJOR",
-    "CUBLAS_VER_MINOR",
-    "CUBLAS_VER_PATCH",
-]
+__all__ = ["CUBLAS_VERSION", "CUBLAS_VER_BUILD", "CUBLAS_VER_MAJOR", "CUBLAS_VER_MINOR", "CUBLAS_VER_PATCH"]
 
 CUBLAS_VER_MAJOR = 13
 CUBLAS_VER_MINOR = 11

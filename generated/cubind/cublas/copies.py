@@ -3,11 +3,9 @@
 
 from __future__ import annotations
 
-from builtins import type as _type
-
 from cubind import _support as _s
-from cubind._support import cublas_rules as _cublas_rules
-from cubind._support import elements as _elements
+from cubind._support import DeviceMemory, HostMemory, SupportsStream
+from cubind._support.rules import cublas as _cublas_rules
 from cubind.cublas._library import _lib, _library
 from cubind.cublas.handles import cudaStream_t
 
@@ -31,14 +29,7 @@ __all__ = [
 ]
 
 
-def cublasSetVector(
-    n: int,
-    elemSize: int,
-    x: _s.HostMemory | None,
-    incx: int,
-    devicePtr: _s.DeviceMemory | None,
-    incy: int,
-) -> None:
+def cublasSetVector(n: int, elemSize: int, x: HostMemory | None, incx: int, devicePtr: DeviceMemory | None, incy: int) -> None:
     """cublasStatus_t cublasSetVector(int n, int elemSize, const void *x, int incx, void *devicePtr,
         int incy)
 
@@ -53,45 +44,22 @@ def cublasSetVector(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasSetVector(n)")
-    if _type(elemSize) is not int or not 0 <= elemSize < 0x20000000:
-        elemSize = _s.INT32.accept(elemSize, "cublasSetVector(elemSize)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasSetVector(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT32.accept(incy, "cublasSetVector(incy)")
-    c_x = _elements.typed_host(
-        _s.unless_empty(x),
-        "cublasSetVector(x)",
-        None,
-        layout=_cublas_rules.copied_vector(n, incx, elemSize),
+    n = _s.INT32.accept(n, "cublasSetVector(n)")
+    elemSize = _s.INT32.accept(elemSize, "cublasSetVector(elemSize)")
+    incx = _s.INT32.accept(incx, "cublasSetVector(incx)")
+    incy = _s.INT32.accept(incy, "cublasSetVector(incy)")
+    x = _s.typed_host(x, "cublasSetVector(x)", None, _cublas_rules.vector_bytes(n, incx, elemSize), layout=_cublas_rules.copied_vector(n, incx, elemSize), empty=True)
+    devicePtr = _s.typed_device(
+        devicePtr, "cublasSetVector(devicePtr)", None, _cublas_rules.vector_bytes(n, incy, elemSize), layout=_cublas_rules.copied_vector(n, incy, elemSize), writable=True, empty=True
     )
-    c_devicePtr = _elements.typed_device(
-        _s.unless_empty(devicePtr),
-        "cublasSetVector(devicePtr)",
-        None,
-        writable=True,
-        layout=_cublas_rules.copied_vector(n, incy, elemSize),
-    )
-    if (_needed := _cublas_rules.vector_bytes(n, incx, elemSize)) > c_x._nbytes:
-        c_x._require(_needed, "cublasSetVector(x)")
-    if (_needed := _cublas_rules.vector_bytes(n, incy, elemSize)) > c_devicePtr._nbytes:
-        c_devicePtr._require(_needed, "cublasSetVector(devicePtr)")
-    _status = _lib.cublasSetVector(n, elemSize, c_x._address, incx, c_devicePtr._address, incy)
+    _work = _s.order(None, "cublasSetVector", reads=(x,), writes=(devicePtr,), synchronous=True)
+    _status = _lib.cublasSetVector(n, elemSize, x.raw, incx, devicePtr.raw, incy)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasSetVector")
-    _s.legacy_lane.use(c_x, c_devicePtr)
 
 
-def cublasSetVector_64(
-    n: int,
-    elemSize: int,
-    x: _s.HostMemory | None,
-    incx: int,
-    devicePtr: _s.DeviceMemory | None,
-    incy: int,
-) -> None:
+def cublasSetVector_64(n: int, elemSize: int, x: HostMemory | None, incx: int, devicePtr: DeviceMemory | None, incy: int) -> None:
     """cublasStatus_t cublasSetVector_64(int64_t n, int64_t elemSize, const void *x, int64_t incx,
         void *devicePtr, int64_t incy)
 
@@ -106,40 +74,22 @@ def cublasSetVector_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasSetVector_64(n)")
-    if _type(elemSize) is not int or not 0 <= elemSize < 0x20000000:
-        elemSize = _s.INT64.accept(elemSize, "cublasSetVector_64(elemSize)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasSetVector_64(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT64.accept(incy, "cublasSetVector_64(incy)")
-    c_x = _elements.typed_host(
-        _s.unless_empty(x),
-        "cublasSetVector_64(x)",
-        None,
-        layout=_cublas_rules.copied_vector(n, incx, elemSize),
+    n = _s.INT64.accept(n, "cublasSetVector_64(n)")
+    elemSize = _s.INT64.accept(elemSize, "cublasSetVector_64(elemSize)")
+    incx = _s.INT64.accept(incx, "cublasSetVector_64(incx)")
+    incy = _s.INT64.accept(incy, "cublasSetVector_64(incy)")
+    x = _s.typed_host(x, "cublasSetVector_64(x)", None, _cublas_rules.vector_bytes(n, incx, elemSize), layout=_cublas_rules.copied_vector(n, incx, elemSize), empty=True)
+    devicePtr = _s.typed_device(
+        devicePtr, "cublasSetVector_64(devicePtr)", None, _cublas_rules.vector_bytes(n, incy, elemSize), layout=_cublas_rules.copied_vector(n, incy, elemSize), writable=True, empty=True
     )
-    c_devicePtr = _elements.typed_device(
-        _s.unless_empty(devicePtr),
-        "cublasSetVector_64(devicePtr)",
-        None,
-        writable=True,
-        layout=_cublas_rules.copied_vector(n, incy, elemSize),
-    )
-    if (_needed := _cublas_rules.vector_bytes(n, incx, elemSize)) > c_x._nbytes:
-        c_x._require(_needed, "cublasSetVector_64(x)")
-    if (_needed := _cublas_rules.vector_bytes(n, incy, elemSize)) > c_devicePtr._nbytes:
-        c_devicePtr._require(_needed, "cublasSetVector_64(devicePtr)")
-    _status = _lib.cublasSetVector_64(n, elemSize, c_x._address, incx, c_devicePtr._address, incy)
+    _work = _s.order(None, "cublasSetVector_64", reads=(x,), writes=(devicePtr,), synchronous=True)
+    _status = _lib.cublasSetVector_64(n, elemSize, x.raw, incx, devicePtr.raw, incy)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasSetVector_64")
-    _s.legacy_lane.use(c_x, c_devicePtr)
 
 
-def cublasGetVector(
-    n: int, elemSize: int, x: _s.DeviceMemory | None, incx: int, y: _s.HostMemory | None, incy: int
-) -> None:
+def cublasGetVector(n: int, elemSize: int, x: DeviceMemory | None, incx: int, y: HostMemory | None, incy: int) -> None:
     """cublasStatus_t cublasGetVector(int n, int elemSize, const void *x, int incx, void *y, int
         incy)
 
@@ -154,39 +104,18 @@ def cublasGetVector(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasGetVector(n)")
-    if _type(elemSize) is not int or not 0 <= elemSize < 0x20000000:
-        elemSize = _s.INT32.accept(elemSize, "cublasGetVector(elemSize)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasGetVector(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT32.accept(incy, "cublasGetVector(incy)")
-    c_x = _elements.typed_device(
-        _s.unless_empty(x),
-        "cublasGetVector(x)",
-        None,
-        layout=_cublas_rules.copied_vector(n, incx, elemSize),
-    )
-    c_y = _elements.typed_host(
-        _s.unless_empty(y),
-        "cublasGetVector(y)",
-        None,
-        writable=True,
-        layout=_cublas_rules.copied_vector(n, incy, elemSize),
-    )
-    if (_needed := _cublas_rules.vector_bytes(n, incx, elemSize)) > c_x._nbytes:
-        c_x._require(_needed, "cublasGetVector(x)")
-    if (_needed := _cublas_rules.vector_bytes(n, incy, elemSize)) > c_y._nbytes:
-        c_y._require(_needed, "cublasGetVector(y)")
-    _status = _lib.cublasGetVector(n, elemSize, c_x._address, incx, c_y._address, incy)
+    n = _s.INT32.accept(n, "cublasGetVector(n)")
+    elemSize = _s.INT32.accept(elemSize, "cublasGetVector(elemSize)")
+    incx = _s.INT32.accept(incx, "cublasGetVector(incx)")
+    incy = _s.INT32.accept(incy, "cublasGetVector(incy)")
+    x = _s.typed_device(x, "cublasGetVector(x)", None, _cublas_rules.vector_bytes(n, incx, elemSize), layout=_cublas_rules.copied_vector(n, incx, elemSize), empty=True)
+    y = _s.typed_host(y, "cublasGetVector(y)", None, _cublas_rules.vector_bytes(n, incy, elemSize), layout=_cublas_rules.copied_vector(n, incy, elemSize), writable=True, empty=True)
+    _status = _lib.cublasGetVector(n, elemSize, x.raw, incx, y.raw, incy)
     if _status:
         raise _library.error(_status, "cublasGetVector")
 
 
-def cublasGetVector_64(
-    n: int, elemSize: int, x: _s.DeviceMemory | None, incx: int, y: _s.HostMemory | None, incy: int
-) -> None:
+def cublasGetVector_64(n: int, elemSize: int, x: DeviceMemory | None, incx: int, y: HostMemory | None, incy: int) -> None:
     """cublasStatus_t cublasGetVector_64(int64_t n, int64_t elemSize, const void *x, int64_t incx,
         void *y, int64_t incy)
 
@@ -201,45 +130,18 @@ def cublasGetVector_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasGetVector_64(n)")
-    if _type(elemSize) is not int or not 0 <= elemSize < 0x20000000:
-        elemSize = _s.INT64.accept(elemSize, "cublasGetVector_64(elemSize)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasGetVector_64(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT64.accept(incy, "cublasGetVector_64(incy)")
-    c_x = _elements.typed_device(
-        _s.unless_empty(x),
-        "cublasGetVector_64(x)",
-        None,
-        layout=_cublas_rules.copied_vector(n, incx, elemSize),
-    )
-    c_y = _elements.typed_host(
-        _s.unless_empty(y),
-        "cublasGetVector_64(y)",
-        None,
-        writable=True,
-        layout=_cublas_rules.copied_vector(n, incy, elemSize),
-    )
-    if (_needed := _cublas_rules.vector_bytes(n, incx, elemSize)) > c_x._nbytes:
-        c_x._require(_needed, "cublasGetVector_64(x)")
-    if (_needed := _cublas_rules.vector_bytes(n, incy, elemSize)) > c_y._nbytes:
-        c_y._require(_needed, "cublasGetVector_64(y)")
-    _status = _lib.cublasGetVector_64(n, elemSize, c_x._address, incx, c_y._address, incy)
+    n = _s.INT64.accept(n, "cublasGetVector_64(n)")
+    elemSize = _s.INT64.accept(elemSize, "cublasGetVector_64(elemSize)")
+    incx = _s.INT64.accept(incx, "cublasGetVector_64(incx)")
+    incy = _s.INT64.accept(incy, "cublasGetVector_64(incy)")
+    x = _s.typed_device(x, "cublasGetVector_64(x)", None, _cublas_rules.vector_bytes(n, incx, elemSize), layout=_cublas_rules.copied_vector(n, incx, elemSize), empty=True)
+    y = _s.typed_host(y, "cublasGetVector_64(y)", None, _cublas_rules.vector_bytes(n, incy, elemSize), layout=_cublas_rules.copied_vector(n, incy, elemSize), writable=True, empty=True)
+    _status = _lib.cublasGetVector_64(n, elemSize, x.raw, incx, y.raw, incy)
     if _status:
         raise _library.error(_status, "cublasGetVector_64")
 
 
-def cublasSetMatrix(
-    rows: int,
-    cols: int,
-    elemSize: int,
-    A: _s.HostMemory | None,
-    lda: int,
-    B: _s.DeviceMemory | None,
-    ldb: int,
-) -> None:
+def cublasSetMatrix(rows: int, cols: int, elemSize: int, A: HostMemory | None, lda: int, B: DeviceMemory | None, ldb: int) -> None:
     """cublasStatus_t cublasSetMatrix(int rows, int cols, int elemSize, const void *A, int lda, void
         *B, int ldb)
 
@@ -255,48 +157,21 @@ def cublasSetMatrix(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(rows) is not int or not 0 <= rows < 0x20000000:
-        rows = _s.INT32.accept(rows, "cublasSetMatrix(rows)")
-    if _type(cols) is not int or not 0 <= cols < 0x20000000:
-        cols = _s.INT32.accept(cols, "cublasSetMatrix(cols)")
-    if _type(elemSize) is not int or not 0 <= elemSize < 0x20000000:
-        elemSize = _s.INT32.accept(elemSize, "cublasSetMatrix(elemSize)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasSetMatrix(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cublasSetMatrix(ldb)")
-    c_A = _elements.typed_host(
-        _s.unless_empty(A),
-        "cublasSetMatrix(A)",
-        None,
-        layout=_cublas_rules.copied_matrix(rows, cols, lda, elemSize),
-    )
-    c_B = _elements.typed_device(
-        _s.unless_empty(B),
-        "cublasSetMatrix(B)",
-        None,
-        writable=True,
-        layout=_cublas_rules.copied_matrix(rows, cols, ldb, elemSize),
-    )
-    if (_needed := _cublas_rules.matrix_bytes(rows, cols, lda, elemSize)) > c_A._nbytes:
-        c_A._require(_needed, "cublasSetMatrix(A)")
-    if (_needed := _cublas_rules.matrix_bytes(rows, cols, ldb, elemSize)) > c_B._nbytes:
-        c_B._require(_needed, "cublasSetMatrix(B)")
-    _status = _lib.cublasSetMatrix(rows, cols, elemSize, c_A._address, lda, c_B._address, ldb)
+    rows = _s.INT32.accept(rows, "cublasSetMatrix(rows)")
+    cols = _s.INT32.accept(cols, "cublasSetMatrix(cols)")
+    elemSize = _s.INT32.accept(elemSize, "cublasSetMatrix(elemSize)")
+    lda = _s.INT32.accept(lda, "cublasSetMatrix(lda)")
+    ldb = _s.INT32.accept(ldb, "cublasSetMatrix(ldb)")
+    A = _s.typed_host(A, "cublasSetMatrix(A)", None, _cublas_rules.matrix_bytes(rows, cols, lda, elemSize), layout=_cublas_rules.copied_matrix(rows, cols, lda, elemSize), empty=True)
+    B = _s.typed_device(B, "cublasSetMatrix(B)", None, _cublas_rules.matrix_bytes(rows, cols, ldb, elemSize), layout=_cublas_rules.copied_matrix(rows, cols, ldb, elemSize), writable=True, empty=True)
+    _work = _s.order(None, "cublasSetMatrix", reads=(A,), writes=(B,), synchronous=True)
+    _status = _lib.cublasSetMatrix(rows, cols, elemSize, A.raw, lda, B.raw, ldb)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasSetMatrix")
-    _s.legacy_lane.use(c_A, c_B)
 
 
-def cublasSetMatrix_64(
-    rows: int,
-    cols: int,
-    elemSize: int,
-    A: _s.HostMemory | None,
-    lda: int,
-    B: _s.DeviceMemory | None,
-    ldb: int,
-) -> None:
+def cublasSetMatrix_64(rows: int, cols: int, elemSize: int, A: HostMemory | None, lda: int, B: DeviceMemory | None, ldb: int) -> None:
     """cublasStatus_t cublasSetMatrix_64(int64_t rows, int64_t cols, int64_t elemSize, const void *A,
         int64_t lda, void *B, int64_t ldb)
 
@@ -312,48 +187,23 @@ def cublasSetMatrix_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(rows) is not int or not 0 <= rows < 0x20000000:
-        rows = _s.INT64.accept(rows, "cublasSetMatrix_64(rows)")
-    if _type(cols) is not int or not 0 <= cols < 0x20000000:
-        cols = _s.INT64.accept(cols, "cublasSetMatrix_64(cols)")
-    if _type(elemSize) is not int or not 0 <= elemSize < 0x20000000:
-        elemSize = _s.INT64.accept(elemSize, "cublasSetMatrix_64(elemSize)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasSetMatrix_64(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT64.accept(ldb, "cublasSetMatrix_64(ldb)")
-    c_A = _elements.typed_host(
-        _s.unless_empty(A),
-        "cublasSetMatrix_64(A)",
-        None,
-        layout=_cublas_rules.copied_matrix(rows, cols, lda, elemSize),
+    rows = _s.INT64.accept(rows, "cublasSetMatrix_64(rows)")
+    cols = _s.INT64.accept(cols, "cublasSetMatrix_64(cols)")
+    elemSize = _s.INT64.accept(elemSize, "cublasSetMatrix_64(elemSize)")
+    lda = _s.INT64.accept(lda, "cublasSetMatrix_64(lda)")
+    ldb = _s.INT64.accept(ldb, "cublasSetMatrix_64(ldb)")
+    A = _s.typed_host(A, "cublasSetMatrix_64(A)", None, _cublas_rules.matrix_bytes(rows, cols, lda, elemSize), layout=_cublas_rules.copied_matrix(rows, cols, lda, elemSize), empty=True)
+    B = _s.typed_device(
+        B, "cublasSetMatrix_64(B)", None, _cublas_rules.matrix_bytes(rows, cols, ldb, elemSize), layout=_cublas_rules.copied_matrix(rows, cols, ldb, elemSize), writable=True, empty=True
     )
-    c_B = _elements.typed_device(
-        _s.unless_empty(B),
-        "cublasSetMatrix_64(B)",
-        None,
-        writable=True,
-        layout=_cublas_rules.copied_matrix(rows, cols, ldb, elemSize),
-    )
-    if (_needed := _cublas_rules.matrix_bytes(rows, cols, lda, elemSize)) > c_A._nbytes:
-        c_A._require(_needed, "cublasSetMatrix_64(A)")
-    if (_needed := _cublas_rules.matrix_bytes(rows, cols, ldb, elemSize)) > c_B._nbytes:
-        c_B._require(_needed, "cublasSetMatrix_64(B)")
-    _status = _lib.cublasSetMatrix_64(rows, cols, elemSize, c_A._address, lda, c_B._address, ldb)
+    _work = _s.order(None, "cublasSetMatrix_64", reads=(A,), writes=(B,), synchronous=True)
+    _status = _lib.cublasSetMatrix_64(rows, cols, elemSize, A.raw, lda, B.raw, ldb)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasSetMatrix_64")
-    _s.legacy_lane.use(c_A, c_B)
 
 
-def cublasGetMatrix(
-    rows: int,
-    cols: int,
-    elemSize: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    B: _s.HostMemory | None,
-    ldb: int,
-) -> None:
+def cublasGetMatrix(rows: int, cols: int, elemSize: int, A: DeviceMemory | None, lda: int, B: HostMemory | None, ldb: int) -> None:
     """cublasStatus_t cublasGetMatrix(int rows, int cols, int elemSize, const void *A, int lda, void
         *B, int ldb)
 
@@ -369,47 +219,19 @@ def cublasGetMatrix(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(rows) is not int or not 0 <= rows < 0x20000000:
-        rows = _s.INT32.accept(rows, "cublasGetMatrix(rows)")
-    if _type(cols) is not int or not 0 <= cols < 0x20000000:
-        cols = _s.INT32.accept(cols, "cublasGetMatrix(cols)")
-    if _type(elemSize) is not int or not 0 <= elemSize < 0x20000000:
-        elemSize = _s.INT32.accept(elemSize, "cublasGetMatrix(elemSize)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasGetMatrix(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cublasGetMatrix(ldb)")
-    c_A = _elements.typed_device(
-        _s.unless_empty(A),
-        "cublasGetMatrix(A)",
-        None,
-        layout=_cublas_rules.copied_matrix(rows, cols, lda, elemSize),
-    )
-    c_B = _elements.typed_host(
-        _s.unless_empty(B),
-        "cublasGetMatrix(B)",
-        None,
-        writable=True,
-        layout=_cublas_rules.copied_matrix(rows, cols, ldb, elemSize),
-    )
-    if (_needed := _cublas_rules.matrix_bytes(rows, cols, lda, elemSize)) > c_A._nbytes:
-        c_A._require(_needed, "cublasGetMatrix(A)")
-    if (_needed := _cublas_rules.matrix_bytes(rows, cols, ldb, elemSize)) > c_B._nbytes:
-        c_B._require(_needed, "cublasGetMatrix(B)")
-    _status = _lib.cublasGetMatrix(rows, cols, elemSize, c_A._address, lda, c_B._address, ldb)
+    rows = _s.INT32.accept(rows, "cublasGetMatrix(rows)")
+    cols = _s.INT32.accept(cols, "cublasGetMatrix(cols)")
+    elemSize = _s.INT32.accept(elemSize, "cublasGetMatrix(elemSize)")
+    lda = _s.INT32.accept(lda, "cublasGetMatrix(lda)")
+    ldb = _s.INT32.accept(ldb, "cublasGetMatrix(ldb)")
+    A = _s.typed_device(A, "cublasGetMatrix(A)", None, _cublas_rules.matrix_bytes(rows, cols, lda, elemSize), layout=_cublas_rules.copied_matrix(rows, cols, lda, elemSize), empty=True)
+    B = _s.typed_host(B, "cublasGetMatrix(B)", None, _cublas_rules.matrix_bytes(rows, cols, ldb, elemSize), layout=_cublas_rules.copied_matrix(rows, cols, ldb, elemSize), writable=True, empty=True)
+    _status = _lib.cublasGetMatrix(rows, cols, elemSize, A.raw, lda, B.raw, ldb)
     if _status:
         raise _library.error(_status, "cublasGetMatrix")
 
 
-def cublasGetMatrix_64(
-    rows: int,
-    cols: int,
-    elemSize: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    B: _s.HostMemory | None,
-    ldb: int,
-) -> None:
+def cublasGetMatrix_64(rows: int, cols: int, elemSize: int, A: DeviceMemory | None, lda: int, B: HostMemory | None, ldb: int) -> None:
     """cublasStatus_t cublasGetMatrix_64(int64_t rows, int64_t cols, int64_t elemSize, const void *A,
         int64_t lda, void *B, int64_t ldb)
 
@@ -425,47 +247,19 @@ def cublasGetMatrix_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(rows) is not int or not 0 <= rows < 0x20000000:
-        rows = _s.INT64.accept(rows, "cublasGetMatrix_64(rows)")
-    if _type(cols) is not int or not 0 <= cols < 0x20000000:
-        cols = _s.INT64.accept(cols, "cublasGetMatrix_64(cols)")
-    if _type(elemSize) is not int or not 0 <= elemSize < 0x20000000:
-        elemSize = _s.INT64.accept(elemSize, "cublasGetMatrix_64(elemSize)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasGetMatrix_64(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT64.accept(ldb, "cublasGetMatrix_64(ldb)")
-    c_A = _elements.typed_device(
-        _s.unless_empty(A),
-        "cublasGetMatrix_64(A)",
-        None,
-        layout=_cublas_rules.copied_matrix(rows, cols, lda, elemSize),
-    )
-    c_B = _elements.typed_host(
-        _s.unless_empty(B),
-        "cublasGetMatrix_64(B)",
-        None,
-        writable=True,
-        layout=_cublas_rules.copied_matrix(rows, cols, ldb, elemSize),
-    )
-    if (_needed := _cublas_rules.matrix_bytes(rows, cols, lda, elemSize)) > c_A._nbytes:
-        c_A._require(_needed, "cublasGetMatrix_64(A)")
-    if (_needed := _cublas_rules.matrix_bytes(rows, cols, ldb, elemSize)) > c_B._nbytes:
-        c_B._require(_needed, "cublasGetMatrix_64(B)")
-    _status = _lib.cublasGetMatrix_64(rows, cols, elemSize, c_A._address, lda, c_B._address, ldb)
+    rows = _s.INT64.accept(rows, "cublasGetMatrix_64(rows)")
+    cols = _s.INT64.accept(cols, "cublasGetMatrix_64(cols)")
+    elemSize = _s.INT64.accept(elemSize, "cublasGetMatrix_64(elemSize)")
+    lda = _s.INT64.accept(lda, "cublasGetMatrix_64(lda)")
+    ldb = _s.INT64.accept(ldb, "cublasGetMatrix_64(ldb)")
+    A = _s.typed_device(A, "cublasGetMatrix_64(A)", None, _cublas_rules.matrix_bytes(rows, cols, lda, elemSize), layout=_cublas_rules.copied_matrix(rows, cols, lda, elemSize), empty=True)
+    B = _s.typed_host(B, "cublasGetMatrix_64(B)", None, _cublas_rules.matrix_bytes(rows, cols, ldb, elemSize), layout=_cublas_rules.copied_matrix(rows, cols, ldb, elemSize), writable=True, empty=True)
+    _status = _lib.cublasGetMatrix_64(rows, cols, elemSize, A.raw, lda, B.raw, ldb)
     if _status:
         raise _library.error(_status, "cublasGetMatrix_64")
 
 
-def cublasSetVectorAsync(
-    n: int,
-    elemSize: int,
-    hostPtr: _s.HostMemory | None,
-    incx: int,
-    devicePtr: _s.DeviceMemory | None,
-    incy: int,
-    stream: cudaStream_t | int | _s.SupportsStream | None = None,
-) -> None:
+def cublasSetVectorAsync(n: int, elemSize: int, hostPtr: HostMemory | None, incx: int, devicePtr: DeviceMemory | None, incy: int, stream: cudaStream_t | int | SupportsStream | None = None) -> None:
     """cublasStatus_t cublasSetVectorAsync(int n, int elemSize, const void *hostPtr, int incx, void
         *devicePtr, int incy, cudaStream_t stream)
 
@@ -481,62 +275,23 @@ def cublasSetVectorAsync(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasSetVectorAsync(n)")
-    if _type(elemSize) is not int or not 0 <= elemSize < 0x20000000:
-        elemSize = _s.INT32.accept(elemSize, "cublasSetVectorAsync(elemSize)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasSetVectorAsync(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT32.accept(incy, "cublasSetVectorAsync(incy)")
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "cublasSetVectorAsync(stream)")
-        )
-    c_hostPtr = _elements.typed_host(
-        _s.unless_empty(hostPtr),
-        "cublasSetVectorAsync(hostPtr)",
-        None,
-        layout=_cublas_rules.copied_vector(n, incx, elemSize),
+    n = _s.INT32.accept(n, "cublasSetVectorAsync(n)")
+    elemSize = _s.INT32.accept(elemSize, "cublasSetVectorAsync(elemSize)")
+    incx = _s.INT32.accept(incx, "cublasSetVectorAsync(incx)")
+    incy = _s.INT32.accept(incy, "cublasSetVectorAsync(incy)")
+    stream = _s.handle(cudaStream_t, stream, "cublasSetVectorAsync(stream)", nullable=True)
+    hostPtr = _s.typed_host(hostPtr, "cublasSetVectorAsync(hostPtr)", None, _cublas_rules.vector_bytes(n, incx, elemSize), layout=_cublas_rules.copied_vector(n, incx, elemSize), empty=True)
+    devicePtr = _s.typed_device(
+        devicePtr, "cublasSetVectorAsync(devicePtr)", None, _cublas_rules.vector_bytes(n, incy, elemSize), layout=_cublas_rules.copied_vector(n, incy, elemSize), writable=True, empty=True
     )
-    c_devicePtr = _elements.typed_device(
-        _s.unless_empty(devicePtr),
-        "cublasSetVectorAsync(devicePtr)",
-        None,
-        writable=True,
-        layout=_cublas_rules.copied_vector(n, incy, elemSize),
-    )
-    if (_needed := _cublas_rules.vector_bytes(n, incx, elemSize)) > c_hostPtr._nbytes:
-        c_hostPtr._require(_needed, "cublasSetVectorAsync(hostPtr)")
-    if (_needed := _cublas_rules.vector_bytes(n, incy, elemSize)) > c_devicePtr._nbytes:
-        c_devicePtr._require(_needed, "cublasSetVectorAsync(devicePtr)")
-    _status = _lib.cublasSetVectorAsync(
-        n, elemSize, c_hostPtr._address, incx, c_devicePtr._address, incy, stream._address
-    )
+    _work = _s.order(stream, "cublasSetVectorAsync", reads=(hostPtr,), writes=(devicePtr,))
+    _status = _lib.cublasSetVectorAsync(n, elemSize, hostPtr.raw, incx, devicePtr.raw, incy, stream.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasSetVectorAsync")
-    _lane = stream._resource.timeline
-    if (
-        _lane.watched
-        or c_hostPtr._resource.noted is not _lane
-        or c_devicePtr._resource.noted is not _lane
-    ):
-        _lane.use(c_hostPtr, c_devicePtr)
-    else:
-        _lane.dirty = True
 
 
-def cublasSetVectorAsync_64(
-    n: int,
-    elemSize: int,
-    hostPtr: _s.HostMemory | None,
-    incx: int,
-    devicePtr: _s.DeviceMemory | None,
-    incy: int,
-    stream: cudaStream_t | int | _s.SupportsStream | None = None,
-) -> None:
+def cublasSetVectorAsync_64(n: int, elemSize: int, hostPtr: HostMemory | None, incx: int, devicePtr: DeviceMemory | None, incy: int, stream: cudaStream_t | int | SupportsStream | None = None) -> None:
     """cublasStatus_t cublasSetVectorAsync_64(int64_t n, int64_t elemSize, const void *hostPtr,
         int64_t incx, void *devicePtr, int64_t incy, cudaStream_t stream)
 
@@ -552,62 +307,23 @@ def cublasSetVectorAsync_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasSetVectorAsync_64(n)")
-    if _type(elemSize) is not int or not 0 <= elemSize < 0x20000000:
-        elemSize = _s.INT64.accept(elemSize, "cublasSetVectorAsync_64(elemSize)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasSetVectorAsync_64(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT64.accept(incy, "cublasSetVectorAsync_64(incy)")
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "cublasSetVectorAsync_64(stream)")
-        )
-    c_hostPtr = _elements.typed_host(
-        _s.unless_empty(hostPtr),
-        "cublasSetVectorAsync_64(hostPtr)",
-        None,
-        layout=_cublas_rules.copied_vector(n, incx, elemSize),
+    n = _s.INT64.accept(n, "cublasSetVectorAsync_64(n)")
+    elemSize = _s.INT64.accept(elemSize, "cublasSetVectorAsync_64(elemSize)")
+    incx = _s.INT64.accept(incx, "cublasSetVectorAsync_64(incx)")
+    incy = _s.INT64.accept(incy, "cublasSetVectorAsync_64(incy)")
+    stream = _s.handle(cudaStream_t, stream, "cublasSetVectorAsync_64(stream)", nullable=True)
+    hostPtr = _s.typed_host(hostPtr, "cublasSetVectorAsync_64(hostPtr)", None, _cublas_rules.vector_bytes(n, incx, elemSize), layout=_cublas_rules.copied_vector(n, incx, elemSize), empty=True)
+    devicePtr = _s.typed_device(
+        devicePtr, "cublasSetVectorAsync_64(devicePtr)", None, _cublas_rules.vector_bytes(n, incy, elemSize), layout=_cublas_rules.copied_vector(n, incy, elemSize), writable=True, empty=True
     )
-    c_devicePtr = _elements.typed_device(
-        _s.unless_empty(devicePtr),
-        "cublasSetVectorAsync_64(devicePtr)",
-        None,
-        writable=True,
-        layout=_cublas_rules.copied_vector(n, incy, elemSize),
-    )
-    if (_needed := _cublas_rules.vector_bytes(n, incx, elemSize)) > c_hostPtr._nbytes:
-        c_hostPtr._require(_needed, "cublasSetVectorAsync_64(hostPtr)")
-    if (_needed := _cublas_rules.vector_bytes(n, incy, elemSize)) > c_devicePtr._nbytes:
-        c_devicePtr._require(_needed, "cublasSetVectorAsync_64(devicePtr)")
-    _status = _lib.cublasSetVectorAsync_64(
-        n, elemSize, c_hostPtr._address, incx, c_devicePtr._address, incy, stream._address
-    )
+    _work = _s.order(stream, "cublasSetVectorAsync_64", reads=(hostPtr,), writes=(devicePtr,))
+    _status = _lib.cublasSetVectorAsync_64(n, elemSize, hostPtr.raw, incx, devicePtr.raw, incy, stream.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasSetVectorAsync_64")
-    _lane = stream._resource.timeline
-    if (
-        _lane.watched
-        or c_hostPtr._resource.noted is not _lane
-        or c_devicePtr._resource.noted is not _lane
-    ):
-        _lane.use(c_hostPtr, c_devicePtr)
-    else:
-        _lane.dirty = True
 
 
-def cublasGetVectorAsync(
-    n: int,
-    elemSize: int,
-    devicePtr: _s.DeviceMemory | None,
-    incx: int,
-    hostPtr: _s.HostMemory | None,
-    incy: int,
-    stream: cudaStream_t | int | _s.SupportsStream | None = None,
-) -> None:
+def cublasGetVectorAsync(n: int, elemSize: int, devicePtr: DeviceMemory | None, incx: int, hostPtr: HostMemory | None, incy: int, stream: cudaStream_t | int | SupportsStream | None = None) -> None:
     """cublasStatus_t cublasGetVectorAsync(int n, int elemSize, const void *devicePtr, int incx, void
         *hostPtr, int incy, cudaStream_t stream)
 
@@ -623,62 +339,23 @@ def cublasGetVectorAsync(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasGetVectorAsync(n)")
-    if _type(elemSize) is not int or not 0 <= elemSize < 0x20000000:
-        elemSize = _s.INT32.accept(elemSize, "cublasGetVectorAsync(elemSize)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasGetVectorAsync(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT32.accept(incy, "cublasGetVectorAsync(incy)")
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "cublasGetVectorAsync(stream)")
-        )
-    c_devicePtr = _elements.typed_device(
-        _s.unless_empty(devicePtr),
-        "cublasGetVectorAsync(devicePtr)",
-        None,
-        layout=_cublas_rules.copied_vector(n, incx, elemSize),
+    n = _s.INT32.accept(n, "cublasGetVectorAsync(n)")
+    elemSize = _s.INT32.accept(elemSize, "cublasGetVectorAsync(elemSize)")
+    incx = _s.INT32.accept(incx, "cublasGetVectorAsync(incx)")
+    incy = _s.INT32.accept(incy, "cublasGetVectorAsync(incy)")
+    stream = _s.handle(cudaStream_t, stream, "cublasGetVectorAsync(stream)", nullable=True)
+    devicePtr = _s.typed_device(devicePtr, "cublasGetVectorAsync(devicePtr)", None, _cublas_rules.vector_bytes(n, incx, elemSize), layout=_cublas_rules.copied_vector(n, incx, elemSize), empty=True)
+    hostPtr = _s.typed_host(
+        hostPtr, "cublasGetVectorAsync(hostPtr)", None, _cublas_rules.vector_bytes(n, incy, elemSize), layout=_cublas_rules.copied_vector(n, incy, elemSize), writable=True, empty=True
     )
-    c_hostPtr = _elements.typed_host(
-        _s.unless_empty(hostPtr),
-        "cublasGetVectorAsync(hostPtr)",
-        None,
-        writable=True,
-        layout=_cublas_rules.copied_vector(n, incy, elemSize),
-    )
-    if (_needed := _cublas_rules.vector_bytes(n, incx, elemSize)) > c_devicePtr._nbytes:
-        c_devicePtr._require(_needed, "cublasGetVectorAsync(devicePtr)")
-    if (_needed := _cublas_rules.vector_bytes(n, incy, elemSize)) > c_hostPtr._nbytes:
-        c_hostPtr._require(_needed, "cublasGetVectorAsync(hostPtr)")
-    _status = _lib.cublasGetVectorAsync(
-        n, elemSize, c_devicePtr._address, incx, c_hostPtr._address, incy, stream._address
-    )
+    _work = _s.order(stream, "cublasGetVectorAsync", reads=(devicePtr,), writes=(hostPtr,))
+    _status = _lib.cublasGetVectorAsync(n, elemSize, devicePtr.raw, incx, hostPtr.raw, incy, stream.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasGetVectorAsync")
-    _lane = stream._resource.timeline
-    if (
-        _lane.watched
-        or c_devicePtr._resource.noted is not _lane
-        or c_hostPtr._resource.noted is not _lane
-    ):
-        _lane.use(c_devicePtr, c_hostPtr)
-    else:
-        _lane.dirty = True
 
 
-def cublasGetVectorAsync_64(
-    n: int,
-    elemSize: int,
-    devicePtr: _s.DeviceMemory | None,
-    incx: int,
-    hostPtr: _s.HostMemory | None,
-    incy: int,
-    stream: cudaStream_t | int | _s.SupportsStream | None = None,
-) -> None:
+def cublasGetVectorAsync_64(n: int, elemSize: int, devicePtr: DeviceMemory | None, incx: int, hostPtr: HostMemory | None, incy: int, stream: cudaStream_t | int | SupportsStream | None = None) -> None:
     """cublasStatus_t cublasGetVectorAsync_64(int64_t n, int64_t elemSize, const void *devicePtr,
         int64_t incx, void *hostPtr, int64_t incy, cudaStream_t stream)
 
@@ -694,63 +371,23 @@ def cublasGetVectorAsync_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasGetVectorAsync_64(n)")
-    if _type(elemSize) is not int or not 0 <= elemSize < 0x20000000:
-        elemSize = _s.INT64.accept(elemSize, "cublasGetVectorAsync_64(elemSize)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasGetVectorAsync_64(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT64.accept(incy, "cublasGetVectorAsync_64(incy)")
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "cublasGetVectorAsync_64(stream)")
-        )
-    c_devicePtr = _elements.typed_device(
-        _s.unless_empty(devicePtr),
-        "cublasGetVectorAsync_64(devicePtr)",
-        None,
-        layout=_cublas_rules.copied_vector(n, incx, elemSize),
+    n = _s.INT64.accept(n, "cublasGetVectorAsync_64(n)")
+    elemSize = _s.INT64.accept(elemSize, "cublasGetVectorAsync_64(elemSize)")
+    incx = _s.INT64.accept(incx, "cublasGetVectorAsync_64(incx)")
+    incy = _s.INT64.accept(incy, "cublasGetVectorAsync_64(incy)")
+    stream = _s.handle(cudaStream_t, stream, "cublasGetVectorAsync_64(stream)", nullable=True)
+    devicePtr = _s.typed_device(devicePtr, "cublasGetVectorAsync_64(devicePtr)", None, _cublas_rules.vector_bytes(n, incx, elemSize), layout=_cublas_rules.copied_vector(n, incx, elemSize), empty=True)
+    hostPtr = _s.typed_host(
+        hostPtr, "cublasGetVectorAsync_64(hostPtr)", None, _cublas_rules.vector_bytes(n, incy, elemSize), layout=_cublas_rules.copied_vector(n, incy, elemSize), writable=True, empty=True
     )
-    c_hostPtr = _elements.typed_host(
-        _s.unless_empty(hostPtr),
-        "cublasGetVectorAsync_64(hostPtr)",
-        None,
-        writable=True,
-        layout=_cublas_rules.copied_vector(n, incy, elemSize),
-    )
-    if (_needed := _cublas_rules.vector_bytes(n, incx, elemSize)) > c_devicePtr._nbytes:
-        c_devicePtr._require(_needed, "cublasGetVectorAsync_64(devicePtr)")
-    if (_needed := _cublas_rules.vector_bytes(n, incy, elemSize)) > c_hostPtr._nbytes:
-        c_hostPtr._require(_needed, "cublasGetVectorAsync_64(hostPtr)")
-    _status = _lib.cublasGetVectorAsync_64(
-        n, elemSize, c_devicePtr._address, incx, c_hostPtr._address, incy, stream._address
-    )
+    _work = _s.order(stream, "cublasGetVectorAsync_64", reads=(devicePtr,), writes=(hostPtr,))
+    _status = _lib.cublasGetVectorAsync_64(n, elemSize, devicePtr.raw, incx, hostPtr.raw, incy, stream.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasGetVectorAsync_64")
-    _lane = stream._resource.timeline
-    if (
-        _lane.watched
-        or c_devicePtr._resource.noted is not _lane
-        or c_hostPtr._resource.noted is not _lane
-    ):
-        _lane.use(c_devicePtr, c_hostPtr)
-    else:
-        _lane.dirty = True
 
 
-def cublasSetMatrixAsync(
-    rows: int,
-    cols: int,
-    elemSize: int,
-    A: _s.HostMemory | None,
-    lda: int,
-    B: _s.DeviceMemory | None,
-    ldb: int,
-    stream: cudaStream_t | int | _s.SupportsStream | None = None,
-) -> None:
+def cublasSetMatrixAsync(rows: int, cols: int, elemSize: int, A: HostMemory | None, lda: int, B: DeviceMemory | None, ldb: int, stream: cudaStream_t | int | SupportsStream | None = None) -> None:
     """cublasStatus_t cublasSetMatrixAsync(int rows, int cols, int elemSize, const void *A, int lda,
         void *B, int ldb, cudaStream_t stream)
 
@@ -767,61 +404,24 @@ def cublasSetMatrixAsync(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(rows) is not int or not 0 <= rows < 0x20000000:
-        rows = _s.INT32.accept(rows, "cublasSetMatrixAsync(rows)")
-    if _type(cols) is not int or not 0 <= cols < 0x20000000:
-        cols = _s.INT32.accept(cols, "cublasSetMatrixAsync(cols)")
-    if _type(elemSize) is not int or not 0 <= elemSize < 0x20000000:
-        elemSize = _s.INT32.accept(elemSize, "cublasSetMatrixAsync(elemSize)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasSetMatrixAsync(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cublasSetMatrixAsync(ldb)")
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "cublasSetMatrixAsync(stream)")
-        )
-    c_A = _elements.typed_host(
-        _s.unless_empty(A),
-        "cublasSetMatrixAsync(A)",
-        None,
-        layout=_cublas_rules.copied_matrix(rows, cols, lda, elemSize),
+    rows = _s.INT32.accept(rows, "cublasSetMatrixAsync(rows)")
+    cols = _s.INT32.accept(cols, "cublasSetMatrixAsync(cols)")
+    elemSize = _s.INT32.accept(elemSize, "cublasSetMatrixAsync(elemSize)")
+    lda = _s.INT32.accept(lda, "cublasSetMatrixAsync(lda)")
+    ldb = _s.INT32.accept(ldb, "cublasSetMatrixAsync(ldb)")
+    stream = _s.handle(cudaStream_t, stream, "cublasSetMatrixAsync(stream)", nullable=True)
+    A = _s.typed_host(A, "cublasSetMatrixAsync(A)", None, _cublas_rules.matrix_bytes(rows, cols, lda, elemSize), layout=_cublas_rules.copied_matrix(rows, cols, lda, elemSize), empty=True)
+    B = _s.typed_device(
+        B, "cublasSetMatrixAsync(B)", None, _cublas_rules.matrix_bytes(rows, cols, ldb, elemSize), layout=_cublas_rules.copied_matrix(rows, cols, ldb, elemSize), writable=True, empty=True
     )
-    c_B = _elements.typed_device(
-        _s.unless_empty(B),
-        "cublasSetMatrixAsync(B)",
-        None,
-        writable=True,
-        layout=_cublas_rules.copied_matrix(rows, cols, ldb, elemSize),
-    )
-    if (_needed := _cublas_rules.matrix_bytes(rows, cols, lda, elemSize)) > c_A._nbytes:
-        c_A._require(_needed, "cublasSetMatrixAsync(A)")
-    if (_needed := _cublas_rules.matrix_bytes(rows, cols, ldb, elemSize)) > c_B._nbytes:
-        c_B._require(_needed, "cublasSetMatrixAsync(B)")
-    _status = _lib.cublasSetMatrixAsync(
-        rows, cols, elemSize, c_A._address, lda, c_B._address, ldb, stream._address
-    )
+    _work = _s.order(stream, "cublasSetMatrixAsync", reads=(A,), writes=(B,))
+    _status = _lib.cublasSetMatrixAsync(rows, cols, elemSize, A.raw, lda, B.raw, ldb, stream.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasSetMatrixAsync")
-    _lane = stream._resource.timeline
-    if _lane.watched or c_A._resource.noted is not _lane or c_B._resource.noted is not _lane:
-        _lane.use(c_A, c_B)
-    else:
-        _lane.dirty = True
 
 
-def cublasSetMatrixAsync_64(
-    rows: int,
-    cols: int,
-    elemSize: int,
-    A: _s.HostMemory | None,
-    lda: int,
-    B: _s.DeviceMemory | None,
-    ldb: int,
-    stream: cudaStream_t | int | _s.SupportsStream | None = None,
-) -> None:
+def cublasSetMatrixAsync_64(rows: int, cols: int, elemSize: int, A: HostMemory | None, lda: int, B: DeviceMemory | None, ldb: int, stream: cudaStream_t | int | SupportsStream | None = None) -> None:
     """cublasStatus_t cublasSetMatrixAsync_64(int64_t rows, int64_t cols, int64_t elemSize, const
         void *A, int64_t lda, void *B, int64_t ldb, cudaStream_t stream)
 
@@ -838,61 +438,24 @@ def cublasSetMatrixAsync_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(rows) is not int or not 0 <= rows < 0x20000000:
-        rows = _s.INT64.accept(rows, "cublasSetMatrixAsync_64(rows)")
-    if _type(cols) is not int or not 0 <= cols < 0x20000000:
-        cols = _s.INT64.accept(cols, "cublasSetMatrixAsync_64(cols)")
-    if _type(elemSize) is not int or not 0 <= elemSize < 0x20000000:
-        elemSize = _s.INT64.accept(elemSize, "cublasSetMatrixAsync_64(elemSize)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasSetMatrixAsync_64(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT64.accept(ldb, "cublasSetMatrixAsync_64(ldb)")
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "cublasSetMatrixAsync_64(stream)")
-        )
-    c_A = _elements.typed_host(
-        _s.unless_empty(A),
-        "cublasSetMatrixAsync_64(A)",
-        None,
-        layout=_cublas_rules.copied_matrix(rows, cols, lda, elemSize),
+    rows = _s.INT64.accept(rows, "cublasSetMatrixAsync_64(rows)")
+    cols = _s.INT64.accept(cols, "cublasSetMatrixAsync_64(cols)")
+    elemSize = _s.INT64.accept(elemSize, "cublasSetMatrixAsync_64(elemSize)")
+    lda = _s.INT64.accept(lda, "cublasSetMatrixAsync_64(lda)")
+    ldb = _s.INT64.accept(ldb, "cublasSetMatrixAsync_64(ldb)")
+    stream = _s.handle(cudaStream_t, stream, "cublasSetMatrixAsync_64(stream)", nullable=True)
+    A = _s.typed_host(A, "cublasSetMatrixAsync_64(A)", None, _cublas_rules.matrix_bytes(rows, cols, lda, elemSize), layout=_cublas_rules.copied_matrix(rows, cols, lda, elemSize), empty=True)
+    B = _s.typed_device(
+        B, "cublasSetMatrixAsync_64(B)", None, _cublas_rules.matrix_bytes(rows, cols, ldb, elemSize), layout=_cublas_rules.copied_matrix(rows, cols, ldb, elemSize), writable=True, empty=True
     )
-    c_B = _elements.typed_device(
-        _s.unless_empty(B),
-        "cublasSetMatrixAsync_64(B)",
-        None,
-        writable=True,
-        layout=_cublas_rules.copied_matrix(rows, cols, ldb, elemSize),
-    )
-    if (_needed := _cublas_rules.matrix_bytes(rows, cols, lda, elemSize)) > c_A._nbytes:
-        c_A._require(_needed, "cublasSetMatrixAsync_64(A)")
-    if (_needed := _cublas_rules.matrix_bytes(rows, cols, ldb, elemSize)) > c_B._nbytes:
-        c_B._require(_needed, "cublasSetMatrixAsync_64(B)")
-    _status = _lib.cublasSetMatrixAsync_64(
-        rows, cols, elemSize, c_A._address, lda, c_B._address, ldb, stream._address
-    )
+    _work = _s.order(stream, "cublasSetMatrixAsync_64", reads=(A,), writes=(B,))
+    _status = _lib.cublasSetMatrixAsync_64(rows, cols, elemSize, A.raw, lda, B.raw, ldb, stream.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasSetMatrixAsync_64")
-    _lane = stream._resource.timeline
-    if _lane.watched or c_A._resource.noted is not _lane or c_B._resource.noted is not _lane:
-        _lane.use(c_A, c_B)
-    else:
-        _lane.dirty = True
 
 
-def cublasGetMatrixAsync(
-    rows: int,
-    cols: int,
-    elemSize: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    B: _s.HostMemory | None,
-    ldb: int,
-    stream: cudaStream_t | int | _s.SupportsStream | None = None,
-) -> None:
+def cublasGetMatrixAsync(rows: int, cols: int, elemSize: int, A: DeviceMemory | None, lda: int, B: HostMemory | None, ldb: int, stream: cudaStream_t | int | SupportsStream | None = None) -> None:
     """cublasStatus_t cublasGetMatrixAsync(int rows, int cols, int elemSize, const void *A, int lda,
         void *B, int ldb, cudaStream_t stream)
 
@@ -909,61 +472,24 @@ def cublasGetMatrixAsync(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(rows) is not int or not 0 <= rows < 0x20000000:
-        rows = _s.INT32.accept(rows, "cublasGetMatrixAsync(rows)")
-    if _type(cols) is not int or not 0 <= cols < 0x20000000:
-        cols = _s.INT32.accept(cols, "cublasGetMatrixAsync(cols)")
-    if _type(elemSize) is not int or not 0 <= elemSize < 0x20000000:
-        elemSize = _s.INT32.accept(elemSize, "cublasGetMatrixAsync(elemSize)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasGetMatrixAsync(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cublasGetMatrixAsync(ldb)")
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "cublasGetMatrixAsync(stream)")
-        )
-    c_A = _elements.typed_device(
-        _s.unless_empty(A),
-        "cublasGetMatrixAsync(A)",
-        None,
-        layout=_cublas_rules.copied_matrix(rows, cols, lda, elemSize),
+    rows = _s.INT32.accept(rows, "cublasGetMatrixAsync(rows)")
+    cols = _s.INT32.accept(cols, "cublasGetMatrixAsync(cols)")
+    elemSize = _s.INT32.accept(elemSize, "cublasGetMatrixAsync(elemSize)")
+    lda = _s.INT32.accept(lda, "cublasGetMatrixAsync(lda)")
+    ldb = _s.INT32.accept(ldb, "cublasGetMatrixAsync(ldb)")
+    stream = _s.handle(cudaStream_t, stream, "cublasGetMatrixAsync(stream)", nullable=True)
+    A = _s.typed_device(A, "cublasGetMatrixAsync(A)", None, _cublas_rules.matrix_bytes(rows, cols, lda, elemSize), layout=_cublas_rules.copied_matrix(rows, cols, lda, elemSize), empty=True)
+    B = _s.typed_host(
+        B, "cublasGetMatrixAsync(B)", None, _cublas_rules.matrix_bytes(rows, cols, ldb, elemSize), layout=_cublas_rules.copied_matrix(rows, cols, ldb, elemSize), writable=True, empty=True
     )
-    c_B = _elements.typed_host(
-        _s.unless_empty(B),
-        "cublasGetMatrixAsync(B)",
-        None,
-        writable=True,
-        layout=_cublas_rules.copied_matrix(rows, cols, ldb, elemSize),
-    )
-    if (_needed := _cublas_rules.matrix_bytes(rows, cols, lda, elemSize)) > c_A._nbytes:
-        c_A._require(_needed, "cublasGetMatrixAsync(A)")
-    if (_needed := _cublas_rules.matrix_bytes(rows, cols, ldb, elemSize)) > c_B._nbytes:
-        c_B._require(_needed, "cublasGetMatrixAsync(B)")
-    _status = _lib.cublasGetMatrixAsync(
-        rows, cols, elemSize, c_A._address, lda, c_B._address, ldb, stream._address
-    )
+    _work = _s.order(stream, "cublasGetMatrixAsync", reads=(A,), writes=(B,))
+    _status = _lib.cublasGetMatrixAsync(rows, cols, elemSize, A.raw, lda, B.raw, ldb, stream.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasGetMatrixAsync")
-    _lane = stream._resource.timeline
-    if _lane.watched or c_A._resource.noted is not _lane or c_B._resource.noted is not _lane:
-        _lane.use(c_A, c_B)
-    else:
-        _lane.dirty = True
 
 
-def cublasGetMatrixAsync_64(
-    rows: int,
-    cols: int,
-    elemSize: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    B: _s.HostMemory | None,
-    ldb: int,
-    stream: cudaStream_t | int | _s.SupportsStream | None = None,
-) -> None:
+def cublasGetMatrixAsync_64(rows: int, cols: int, elemSize: int, A: DeviceMemory | None, lda: int, B: HostMemory | None, ldb: int, stream: cudaStream_t | int | SupportsStream | None = None) -> None:
     """cublasStatus_t cublasGetMatrixAsync_64(int64_t rows, int64_t cols, int64_t elemSize, const
         void *A, int64_t lda, void *B, int64_t ldb, cudaStream_t stream)
 
@@ -980,49 +506,21 @@ def cublasGetMatrixAsync_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(rows) is not int or not 0 <= rows < 0x20000000:
-        rows = _s.INT64.accept(rows, "cublasGetMatrixAsync_64(rows)")
-    if _type(cols) is not int or not 0 <= cols < 0x20000000:
-        cols = _s.INT64.accept(cols, "cublasGetMatrixAsync_64(cols)")
-    if _type(elemSize) is not int or not 0 <= elemSize < 0x20000000:
-        elemSize = _s.INT64.accept(elemSize, "cublasGetMatrixAsync_64(elemSize)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasGetMatrixAsync_64(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT64.accept(ldb, "cublasGetMatrixAsync_64(ldb)")
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "cublasGetMatrixAsync_64(stream)")
-        )
-    c_A = _elements.typed_device(
-        _s.unless_empty(A),
-        "cublasGetMatrixAsync_64(A)",
-        None,
-        layout=_cublas_rules.copied_matrix(rows, cols, lda, elemSize),
+    rows = _s.INT64.accept(rows, "cublasGetMatrixAsync_64(rows)")
+    cols = _s.INT64.accept(cols, "cublasGetMatrixAsync_64(cols)")
+    elemSize = _s.INT64.accept(elemSize, "cublasGetMatrixAsync_64(elemSize)")
+    lda = _s.INT64.accept(lda, "cublasGetMatrixAsync_64(lda)")
+    ldb = _s.INT64.accept(ldb, "cublasGetMatrixAsync_64(ldb)")
+    stream = _s.handle(cudaStream_t, stream, "cublasGetMatrixAsync_64(stream)", nullable=True)
+    A = _s.typed_device(A, "cublasGetMatrixAsync_64(A)", None, _cublas_rules.matrix_bytes(rows, cols, lda, elemSize), layout=_cublas_rules.copied_matrix(rows, cols, lda, elemSize), empty=True)
+    B = _s.typed_host(
+        B, "cublasGetMatrixAsync_64(B)", None, _cublas_rules.matrix_bytes(rows, cols, ldb, elemSize), layout=_cublas_rules.copied_matrix(rows, cols, ldb, elemSize), writable=True, empty=True
     )
-    c_B = _elements.typed_host(
-        _s.unless_empty(B),
-        "cublasGetMatrixAsync_64(B)",
-        None,
-        writable=True,
-        layout=_cublas_rules.copied_matrix(rows, cols, ldb, elemSize),
-    )
-    if (_needed := _cublas_rules.matrix_bytes(rows, cols, lda, elemSize)) > c_A._nbytes:
-        c_A._require(_needed, "cublasGetMatrixAsync_64(A)")
-    if (_needed := _cublas_rules.matrix_bytes(rows, cols, ldb, elemSize)) > c_B._nbytes:
-        c_B._require(_needed, "cublasGetMatrixAsync_64(B)")
-    _status = _lib.cublasGetMatrixAsync_64(
-        rows, cols, elemSize, c_A._address, lda, c_B._address, ldb, stream._address
-    )
+    _work = _s.order(stream, "cublasGetMatrixAsync_64", reads=(A,), writes=(B,))
+    _status = _lib.cublasGetMatrixAsync_64(rows, cols, elemSize, A.raw, lda, B.raw, ldb, stream.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasGetMatrixAsync_64")
-    _lane = stream._resource.timeline
-    if _lane.watched or c_A._resource.noted is not _lane or c_B._resource.noted is not _lane:
-        _lane.use(c_A, c_B)
-    else:
-        _lane.dirty = True
 
 
 _library.instrument(globals())

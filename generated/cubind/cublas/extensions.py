@@ -3,15 +3,12 @@
 
 from __future__ import annotations
 
-from builtins import type as _type
 from collections.abc import Sequence
 
 from cubind import _support as _s
-from cubind._support import cublas_rules as _cublas_rules
-from cubind._support import elements as _elements
-from cubind._support import math_rules as _math_rules
-from cubind._support import settings as _settings
-from cubind._typing import Any
+from cubind._support import DeviceMemory
+from cubind._support.rules import cublas as _cublas_rules
+from cubind._support.rules import math as _math_rules
 from cubind.cublas._library import _lib, _library
 from cubind.cublas.handles import cublasHandle_t
 from cubind.cublas.options import cublasFillMode_t, cublasOperation_t, cublasSideMode_t
@@ -74,13 +71,13 @@ def cublasSgeam(
     transb: cublasOperation_t | int,
     m: int,
     n: int,
-    alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: float | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    beta: float | _s.DeviceMemory,
-    B: _s.DeviceMemory | None,
+    beta: float | DeviceMemory,
+    B: DeviceMemory | None,
     ldb: int,
-    C: _s.DeviceMemory | None,
+    C: DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasSgeam(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t
@@ -105,82 +102,25 @@ def cublasSgeam(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasSgeam(handle)")
-    if _type(transa) is not cublasOperation_t:
-        transa = cublasOperation_t._accept(transa, "cublasSgeam(transa)", _s.UINT32)
-    if _type(transb) is not cublasOperation_t:
-        transb = cublasOperation_t._accept(transb, "cublasSgeam(transb)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cublasSgeam(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasSgeam(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasSgeam(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cublasSgeam(ldb)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT32.accept(ldc, "cublasSgeam(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasSgeam(A)", "f4", (lda,), nullable=True)
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "f4" or not c_B._resource.live:
-        c_B = _elements.typed_device(B, "cublasSgeam(B)", "f4", (ldb,), nullable=True)
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "f4" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cublasSgeam(C)", "f4", (ldc,), writable=True
-        )
-    _settings.require_parts(handle, "cublasSgeam(handle)")
-    _lane = _settings.bound_lane(handle, "cublasSgeam(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f4"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasSgeam(alpha)", "f4", _device_mode)
-    if (_needed := _math_rules.op_matrix(transa, m, n, lda) * 4) > c_A._nbytes:
-        c_A._require(_needed, "cublasSgeam(A)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["f4"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasSgeam(beta)", "f4", _device_mode)
-    if (_needed := _math_rules.op_matrix(transb, m, n, ldb) * 4) > c_B._nbytes:
-        c_B._require(_needed, "cublasSgeam(B)")
-    if (_needed := _math_rules.matrix(m, n, ldc) * 4) > c_C._nbytes:
-        c_C._require(_needed, "cublasSgeam(C)")
-    _cublas_rules.operands_given(alpha, c_A._plain(), beta, c_B._plain(), "cublasSgeam")
-    _status = _lib.cublasSgeam(
-        handle._address,
-        transa,
-        transb,
-        m,
-        n,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_beta,
-        c_B._address,
-        ldb,
-        c_C._address,
-        ldc,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasSgeam(handle)")
+    transa = _s.member(cublasOperation_t, transa, "cublasSgeam(transa)", _s.UINT32)
+    transb = _s.member(cublasOperation_t, transb, "cublasSgeam(transb)", _s.UINT32)
+    m = _s.INT32.accept(m, "cublasSgeam(m)")
+    n = _s.INT32.accept(n, "cublasSgeam(n)")
+    lda = _s.INT32.accept(lda, "cublasSgeam(lda)")
+    ldb = _s.INT32.accept(ldb, "cublasSgeam(ldb)")
+    ldc = _s.INT32.accept(ldc, "cublasSgeam(ldc)")
+    A = _s.typed_device(A, "cublasSgeam(A)", "f4", _math_rules.op_matrix(transa, m, n, lda), steps=(lda,), nullable=True)
+    B = _s.typed_device(B, "cublasSgeam(B)", "f4", _math_rules.op_matrix(transb, m, n, ldb), steps=(ldb,), nullable=True)
+    C = _s.typed_device(C, "cublasSgeam(C)", "f4", _math_rules.matrix(m, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasSgeam(alpha)", "f4", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasSgeam(beta)", "f4", _math_rules.device_mode(handle))
+    _cublas_rules.operands_given(alpha, A, beta, B, "cublasSgeam")
+    _work = _s.order(_s.stream_of(handle, "cublasSgeam(handle)"), "cublasSgeam", reads=(c_alpha.pointer, A, c_beta.pointer, B), writes=(handle, C))
+    _status = _lib.cublasSgeam(handle.raw, transa, transb, m, n, c_alpha.cdata, A.raw, lda, c_beta.cdata, B.raw, ldb, C.raw, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasSgeam")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 def cublasSgeam_64(
@@ -189,13 +129,13 @@ def cublasSgeam_64(
     transb: cublasOperation_t | int,
     m: int,
     n: int,
-    alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: float | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    beta: float | _s.DeviceMemory,
-    B: _s.DeviceMemory | None,
+    beta: float | DeviceMemory,
+    B: DeviceMemory | None,
     ldb: int,
-    C: _s.DeviceMemory | None,
+    C: DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasSgeam_64(cublasHandle_t handle, cublasOperation_t transa,
@@ -220,84 +160,25 @@ def cublasSgeam_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasSgeam_64(handle)")
-    if _type(transa) is not cublasOperation_t:
-        transa = cublasOperation_t._accept(transa, "cublasSgeam_64(transa)", _s.UINT32)
-    if _type(transb) is not cublasOperation_t:
-        transb = cublasOperation_t._accept(transb, "cublasSgeam_64(transb)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT64.accept(m, "cublasSgeam_64(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasSgeam_64(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasSgeam_64(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT64.accept(ldb, "cublasSgeam_64(ldb)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT64.accept(ldc, "cublasSgeam_64(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasSgeam_64(A)", "f4", (lda,), nullable=True)
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "f4" or not c_B._resource.live:
-        c_B = _elements.typed_device(B, "cublasSgeam_64(B)", "f4", (ldb,), nullable=True)
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "f4" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cublasSgeam_64(C)", "f4", (ldc,), writable=True
-        )
-    _settings.require_parts(handle, "cublasSgeam_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasSgeam_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f4"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasSgeam_64(alpha)", "f4", _device_mode
-        )
-    if (_needed := _math_rules.op_matrix(transa, m, n, lda) * 4) > c_A._nbytes:
-        c_A._require(_needed, "cublasSgeam_64(A)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["f4"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasSgeam_64(beta)", "f4", _device_mode)
-    if (_needed := _math_rules.op_matrix(transb, m, n, ldb) * 4) > c_B._nbytes:
-        c_B._require(_needed, "cublasSgeam_64(B)")
-    if (_needed := _math_rules.matrix(m, n, ldc) * 4) > c_C._nbytes:
-        c_C._require(_needed, "cublasSgeam_64(C)")
-    _cublas_rules.operands_given(alpha, c_A._plain(), beta, c_B._plain(), "cublasSgeam_64")
-    _status = _lib.cublasSgeam_64(
-        handle._address,
-        transa,
-        transb,
-        m,
-        n,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_beta,
-        c_B._address,
-        ldb,
-        c_C._address,
-        ldc,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasSgeam_64(handle)")
+    transa = _s.member(cublasOperation_t, transa, "cublasSgeam_64(transa)", _s.UINT32)
+    transb = _s.member(cublasOperation_t, transb, "cublasSgeam_64(transb)", _s.UINT32)
+    m = _s.INT64.accept(m, "cublasSgeam_64(m)")
+    n = _s.INT64.accept(n, "cublasSgeam_64(n)")
+    lda = _s.INT64.accept(lda, "cublasSgeam_64(lda)")
+    ldb = _s.INT64.accept(ldb, "cublasSgeam_64(ldb)")
+    ldc = _s.INT64.accept(ldc, "cublasSgeam_64(ldc)")
+    A = _s.typed_device(A, "cublasSgeam_64(A)", "f4", _math_rules.op_matrix(transa, m, n, lda), steps=(lda,), nullable=True)
+    B = _s.typed_device(B, "cublasSgeam_64(B)", "f4", _math_rules.op_matrix(transb, m, n, ldb), steps=(ldb,), nullable=True)
+    C = _s.typed_device(C, "cublasSgeam_64(C)", "f4", _math_rules.matrix(m, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasSgeam_64(alpha)", "f4", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasSgeam_64(beta)", "f4", _math_rules.device_mode(handle))
+    _cublas_rules.operands_given(alpha, A, beta, B, "cublasSgeam_64")
+    _work = _s.order(_s.stream_of(handle, "cublasSgeam_64(handle)"), "cublasSgeam_64", reads=(c_alpha.pointer, A, c_beta.pointer, B), writes=(handle, C))
+    _status = _lib.cublasSgeam_64(handle.raw, transa, transb, m, n, c_alpha.cdata, A.raw, lda, c_beta.cdata, B.raw, ldb, C.raw, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasSgeam_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 def cublasDgeam(
@@ -306,13 +187,13 @@ def cublasDgeam(
     transb: cublasOperation_t | int,
     m: int,
     n: int,
-    alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: float | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    beta: float | _s.DeviceMemory,
-    B: _s.DeviceMemory | None,
+    beta: float | DeviceMemory,
+    B: DeviceMemory | None,
     ldb: int,
-    C: _s.DeviceMemory | None,
+    C: DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasDgeam(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t
@@ -337,82 +218,25 @@ def cublasDgeam(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDgeam(handle)")
-    if _type(transa) is not cublasOperation_t:
-        transa = cublasOperation_t._accept(transa, "cublasDgeam(transa)", _s.UINT32)
-    if _type(transb) is not cublasOperation_t:
-        transb = cublasOperation_t._accept(transb, "cublasDgeam(transb)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cublasDgeam(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasDgeam(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasDgeam(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cublasDgeam(ldb)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT32.accept(ldc, "cublasDgeam(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasDgeam(A)", "f8", (lda,), nullable=True)
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "f8" or not c_B._resource.live:
-        c_B = _elements.typed_device(B, "cublasDgeam(B)", "f8", (ldb,), nullable=True)
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "f8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cublasDgeam(C)", "f8", (ldc,), writable=True
-        )
-    _settings.require_parts(handle, "cublasDgeam(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDgeam(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasDgeam(alpha)", "f8", _device_mode)
-    if (_needed := _math_rules.op_matrix(transa, m, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasDgeam(A)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["f8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasDgeam(beta)", "f8", _device_mode)
-    if (_needed := _math_rules.op_matrix(transb, m, n, ldb) * 8) > c_B._nbytes:
-        c_B._require(_needed, "cublasDgeam(B)")
-    if (_needed := _math_rules.matrix(m, n, ldc) * 8) > c_C._nbytes:
-        c_C._require(_needed, "cublasDgeam(C)")
-    _cublas_rules.operands_given(alpha, c_A._plain(), beta, c_B._plain(), "cublasDgeam")
-    _status = _lib.cublasDgeam(
-        handle._address,
-        transa,
-        transb,
-        m,
-        n,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_beta,
-        c_B._address,
-        ldb,
-        c_C._address,
-        ldc,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasDgeam(handle)")
+    transa = _s.member(cublasOperation_t, transa, "cublasDgeam(transa)", _s.UINT32)
+    transb = _s.member(cublasOperation_t, transb, "cublasDgeam(transb)", _s.UINT32)
+    m = _s.INT32.accept(m, "cublasDgeam(m)")
+    n = _s.INT32.accept(n, "cublasDgeam(n)")
+    lda = _s.INT32.accept(lda, "cublasDgeam(lda)")
+    ldb = _s.INT32.accept(ldb, "cublasDgeam(ldb)")
+    ldc = _s.INT32.accept(ldc, "cublasDgeam(ldc)")
+    A = _s.typed_device(A, "cublasDgeam(A)", "f8", _math_rules.op_matrix(transa, m, n, lda), steps=(lda,), nullable=True)
+    B = _s.typed_device(B, "cublasDgeam(B)", "f8", _math_rules.op_matrix(transb, m, n, ldb), steps=(ldb,), nullable=True)
+    C = _s.typed_device(C, "cublasDgeam(C)", "f8", _math_rules.matrix(m, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasDgeam(alpha)", "f8", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasDgeam(beta)", "f8", _math_rules.device_mode(handle))
+    _cublas_rules.operands_given(alpha, A, beta, B, "cublasDgeam")
+    _work = _s.order(_s.stream_of(handle, "cublasDgeam(handle)"), "cublasDgeam", reads=(c_alpha.pointer, A, c_beta.pointer, B), writes=(handle, C))
+    _status = _lib.cublasDgeam(handle.raw, transa, transb, m, n, c_alpha.cdata, A.raw, lda, c_beta.cdata, B.raw, ldb, C.raw, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDgeam")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 def cublasDgeam_64(
@@ -421,13 +245,13 @@ def cublasDgeam_64(
     transb: cublasOperation_t | int,
     m: int,
     n: int,
-    alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: float | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    beta: float | _s.DeviceMemory,
-    B: _s.DeviceMemory | None,
+    beta: float | DeviceMemory,
+    B: DeviceMemory | None,
     ldb: int,
-    C: _s.DeviceMemory | None,
+    C: DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasDgeam_64(cublasHandle_t handle, cublasOperation_t transa,
@@ -452,84 +276,25 @@ def cublasDgeam_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDgeam_64(handle)")
-    if _type(transa) is not cublasOperation_t:
-        transa = cublasOperation_t._accept(transa, "cublasDgeam_64(transa)", _s.UINT32)
-    if _type(transb) is not cublasOperation_t:
-        transb = cublasOperation_t._accept(transb, "cublasDgeam_64(transb)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT64.accept(m, "cublasDgeam_64(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasDgeam_64(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasDgeam_64(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT64.accept(ldb, "cublasDgeam_64(ldb)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT64.accept(ldc, "cublasDgeam_64(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasDgeam_64(A)", "f8", (lda,), nullable=True)
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "f8" or not c_B._resource.live:
-        c_B = _elements.typed_device(B, "cublasDgeam_64(B)", "f8", (ldb,), nullable=True)
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "f8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cublasDgeam_64(C)", "f8", (ldc,), writable=True
-        )
-    _settings.require_parts(handle, "cublasDgeam_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDgeam_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasDgeam_64(alpha)", "f8", _device_mode
-        )
-    if (_needed := _math_rules.op_matrix(transa, m, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasDgeam_64(A)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["f8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasDgeam_64(beta)", "f8", _device_mode)
-    if (_needed := _math_rules.op_matrix(transb, m, n, ldb) * 8) > c_B._nbytes:
-        c_B._require(_needed, "cublasDgeam_64(B)")
-    if (_needed := _math_rules.matrix(m, n, ldc) * 8) > c_C._nbytes:
-        c_C._require(_needed, "cublasDgeam_64(C)")
-    _cublas_rules.operands_given(alpha, c_A._plain(), beta, c_B._plain(), "cublasDgeam_64")
-    _status = _lib.cublasDgeam_64(
-        handle._address,
-        transa,
-        transb,
-        m,
-        n,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_beta,
-        c_B._address,
-        ldb,
-        c_C._address,
-        ldc,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasDgeam_64(handle)")
+    transa = _s.member(cublasOperation_t, transa, "cublasDgeam_64(transa)", _s.UINT32)
+    transb = _s.member(cublasOperation_t, transb, "cublasDgeam_64(transb)", _s.UINT32)
+    m = _s.INT64.accept(m, "cublasDgeam_64(m)")
+    n = _s.INT64.accept(n, "cublasDgeam_64(n)")
+    lda = _s.INT64.accept(lda, "cublasDgeam_64(lda)")
+    ldb = _s.INT64.accept(ldb, "cublasDgeam_64(ldb)")
+    ldc = _s.INT64.accept(ldc, "cublasDgeam_64(ldc)")
+    A = _s.typed_device(A, "cublasDgeam_64(A)", "f8", _math_rules.op_matrix(transa, m, n, lda), steps=(lda,), nullable=True)
+    B = _s.typed_device(B, "cublasDgeam_64(B)", "f8", _math_rules.op_matrix(transb, m, n, ldb), steps=(ldb,), nullable=True)
+    C = _s.typed_device(C, "cublasDgeam_64(C)", "f8", _math_rules.matrix(m, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasDgeam_64(alpha)", "f8", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasDgeam_64(beta)", "f8", _math_rules.device_mode(handle))
+    _cublas_rules.operands_given(alpha, A, beta, B, "cublasDgeam_64")
+    _work = _s.order(_s.stream_of(handle, "cublasDgeam_64(handle)"), "cublasDgeam_64", reads=(c_alpha.pointer, A, c_beta.pointer, B), writes=(handle, C))
+    _status = _lib.cublasDgeam_64(handle.raw, transa, transb, m, n, c_alpha.cdata, A.raw, lda, c_beta.cdata, B.raw, ldb, C.raw, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDgeam_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 def cublasCgeam(
@@ -538,13 +303,13 @@ def cublasCgeam(
     transb: cublasOperation_t | int,
     m: int,
     n: int,
-    alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    beta: complex | _s.DeviceMemory,
-    B: _s.DeviceMemory | None,
+    beta: complex | DeviceMemory,
+    B: DeviceMemory | None,
     ldb: int,
-    C: _s.DeviceMemory | None,
+    C: DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasCgeam(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t
@@ -569,82 +334,25 @@ def cublasCgeam(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCgeam(handle)")
-    if _type(transa) is not cublasOperation_t:
-        transa = cublasOperation_t._accept(transa, "cublasCgeam(transa)", _s.UINT32)
-    if _type(transb) is not cublasOperation_t:
-        transb = cublasOperation_t._accept(transb, "cublasCgeam(transb)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cublasCgeam(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasCgeam(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasCgeam(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cublasCgeam(ldb)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT32.accept(ldc, "cublasCgeam(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasCgeam(A)", "c8", (lda,), nullable=True)
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live:
-        c_B = _elements.typed_device(B, "cublasCgeam(B)", "c8", (ldb,), nullable=True)
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cublasCgeam(C)", "c8", (ldc,), writable=True
-        )
-    _settings.require_parts(handle, "cublasCgeam(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCgeam(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCgeam(alpha)", "c8", _device_mode)
-    if (_needed := _math_rules.op_matrix(transa, m, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasCgeam(A)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasCgeam(beta)", "c8", _device_mode)
-    if (_needed := _math_rules.op_matrix(transb, m, n, ldb) * 8) > c_B._nbytes:
-        c_B._require(_needed, "cublasCgeam(B)")
-    if (_needed := _math_rules.matrix(m, n, ldc) * 8) > c_C._nbytes:
-        c_C._require(_needed, "cublasCgeam(C)")
-    _cublas_rules.operands_given(alpha, c_A._plain(), beta, c_B._plain(), "cublasCgeam")
-    _status = _lib.cublasCgeam(
-        handle._address,
-        transa,
-        transb,
-        m,
-        n,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_beta,
-        c_B._address,
-        ldb,
-        c_C._address,
-        ldc,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasCgeam(handle)")
+    transa = _s.member(cublasOperation_t, transa, "cublasCgeam(transa)", _s.UINT32)
+    transb = _s.member(cublasOperation_t, transb, "cublasCgeam(transb)", _s.UINT32)
+    m = _s.INT32.accept(m, "cublasCgeam(m)")
+    n = _s.INT32.accept(n, "cublasCgeam(n)")
+    lda = _s.INT32.accept(lda, "cublasCgeam(lda)")
+    ldb = _s.INT32.accept(ldb, "cublasCgeam(ldb)")
+    ldc = _s.INT32.accept(ldc, "cublasCgeam(ldc)")
+    A = _s.typed_device(A, "cublasCgeam(A)", "c8", _math_rules.op_matrix(transa, m, n, lda), steps=(lda,), nullable=True)
+    B = _s.typed_device(B, "cublasCgeam(B)", "c8", _math_rules.op_matrix(transb, m, n, ldb), steps=(ldb,), nullable=True)
+    C = _s.typed_device(C, "cublasCgeam(C)", "c8", _math_rules.matrix(m, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasCgeam(alpha)", "c8", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasCgeam(beta)", "c8", _math_rules.device_mode(handle))
+    _cublas_rules.operands_given(alpha, A, beta, B, "cublasCgeam")
+    _work = _s.order(_s.stream_of(handle, "cublasCgeam(handle)"), "cublasCgeam", reads=(c_alpha.pointer, A, c_beta.pointer, B), writes=(handle, C))
+    _status = _lib.cublasCgeam(handle.raw, transa, transb, m, n, c_alpha.cdata, A.raw, lda, c_beta.cdata, B.raw, ldb, C.raw, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCgeam")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 def cublasCgeam_64(
@@ -653,13 +361,13 @@ def cublasCgeam_64(
     transb: cublasOperation_t | int,
     m: int,
     n: int,
-    alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    beta: complex | _s.DeviceMemory,
-    B: _s.DeviceMemory | None,
+    beta: complex | DeviceMemory,
+    B: DeviceMemory | None,
     ldb: int,
-    C: _s.DeviceMemory | None,
+    C: DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasCgeam_64(cublasHandle_t handle, cublasOperation_t transa,
@@ -685,84 +393,25 @@ def cublasCgeam_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCgeam_64(handle)")
-    if _type(transa) is not cublasOperation_t:
-        transa = cublasOperation_t._accept(transa, "cublasCgeam_64(transa)", _s.UINT32)
-    if _type(transb) is not cublasOperation_t:
-        transb = cublasOperation_t._accept(transb, "cublasCgeam_64(transb)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT64.accept(m, "cublasCgeam_64(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasCgeam_64(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasCgeam_64(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT64.accept(ldb, "cublasCgeam_64(ldb)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT64.accept(ldc, "cublasCgeam_64(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasCgeam_64(A)", "c8", (lda,), nullable=True)
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live:
-        c_B = _elements.typed_device(B, "cublasCgeam_64(B)", "c8", (ldb,), nullable=True)
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cublasCgeam_64(C)", "c8", (ldc,), writable=True
-        )
-    _settings.require_parts(handle, "cublasCgeam_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCgeam_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasCgeam_64(alpha)", "c8", _device_mode
-        )
-    if (_needed := _math_rules.op_matrix(transa, m, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasCgeam_64(A)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasCgeam_64(beta)", "c8", _device_mode)
-    if (_needed := _math_rules.op_matrix(transb, m, n, ldb) * 8) > c_B._nbytes:
-        c_B._require(_needed, "cublasCgeam_64(B)")
-    if (_needed := _math_rules.matrix(m, n, ldc) * 8) > c_C._nbytes:
-        c_C._require(_needed, "cublasCgeam_64(C)")
-    _cublas_rules.operands_given(alpha, c_A._plain(), beta, c_B._plain(), "cublasCgeam_64")
-    _status = _lib.cublasCgeam_64(
-        handle._address,
-        transa,
-        transb,
-        m,
-        n,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_beta,
-        c_B._address,
-        ldb,
-        c_C._address,
-        ldc,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasCgeam_64(handle)")
+    transa = _s.member(cublasOperation_t, transa, "cublasCgeam_64(transa)", _s.UINT32)
+    transb = _s.member(cublasOperation_t, transb, "cublasCgeam_64(transb)", _s.UINT32)
+    m = _s.INT64.accept(m, "cublasCgeam_64(m)")
+    n = _s.INT64.accept(n, "cublasCgeam_64(n)")
+    lda = _s.INT64.accept(lda, "cublasCgeam_64(lda)")
+    ldb = _s.INT64.accept(ldb, "cublasCgeam_64(ldb)")
+    ldc = _s.INT64.accept(ldc, "cublasCgeam_64(ldc)")
+    A = _s.typed_device(A, "cublasCgeam_64(A)", "c8", _math_rules.op_matrix(transa, m, n, lda), steps=(lda,), nullable=True)
+    B = _s.typed_device(B, "cublasCgeam_64(B)", "c8", _math_rules.op_matrix(transb, m, n, ldb), steps=(ldb,), nullable=True)
+    C = _s.typed_device(C, "cublasCgeam_64(C)", "c8", _math_rules.matrix(m, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasCgeam_64(alpha)", "c8", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasCgeam_64(beta)", "c8", _math_rules.device_mode(handle))
+    _cublas_rules.operands_given(alpha, A, beta, B, "cublasCgeam_64")
+    _work = _s.order(_s.stream_of(handle, "cublasCgeam_64(handle)"), "cublasCgeam_64", reads=(c_alpha.pointer, A, c_beta.pointer, B), writes=(handle, C))
+    _status = _lib.cublasCgeam_64(handle.raw, transa, transb, m, n, c_alpha.cdata, A.raw, lda, c_beta.cdata, B.raw, ldb, C.raw, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCgeam_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 def cublasZgeam(
@@ -771,13 +420,13 @@ def cublasZgeam(
     transb: cublasOperation_t | int,
     m: int,
     n: int,
-    alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    beta: complex | _s.DeviceMemory,
-    B: _s.DeviceMemory | None,
+    beta: complex | DeviceMemory,
+    B: DeviceMemory | None,
     ldb: int,
-    C: _s.DeviceMemory | None,
+    C: DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasZgeam(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t
@@ -803,82 +452,25 @@ def cublasZgeam(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZgeam(handle)")
-    if _type(transa) is not cublasOperation_t:
-        transa = cublasOperation_t._accept(transa, "cublasZgeam(transa)", _s.UINT32)
-    if _type(transb) is not cublasOperation_t:
-        transb = cublasOperation_t._accept(transb, "cublasZgeam(transb)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cublasZgeam(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasZgeam(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasZgeam(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cublasZgeam(ldb)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT32.accept(ldc, "cublasZgeam(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasZgeam(A)", "c16", (lda,), nullable=True)
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "c16" or not c_B._resource.live:
-        c_B = _elements.typed_device(B, "cublasZgeam(B)", "c16", (ldb,), nullable=True)
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cublasZgeam(C)", "c16", (ldc,), writable=True
-        )
-    _settings.require_parts(handle, "cublasZgeam(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZgeam(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c16"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZgeam(alpha)", "c16", _device_mode)
-    if (_needed := _math_rules.op_matrix(transa, m, n, lda) * 16) > c_A._nbytes:
-        c_A._require(_needed, "cublasZgeam(A)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c16"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasZgeam(beta)", "c16", _device_mode)
-    if (_needed := _math_rules.op_matrix(transb, m, n, ldb) * 16) > c_B._nbytes:
-        c_B._require(_needed, "cublasZgeam(B)")
-    if (_needed := _math_rules.matrix(m, n, ldc) * 16) > c_C._nbytes:
-        c_C._require(_needed, "cublasZgeam(C)")
-    _cublas_rules.operands_given(alpha, c_A._plain(), beta, c_B._plain(), "cublasZgeam")
-    _status = _lib.cublasZgeam(
-        handle._address,
-        transa,
-        transb,
-        m,
-        n,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_beta,
-        c_B._address,
-        ldb,
-        c_C._address,
-        ldc,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasZgeam(handle)")
+    transa = _s.member(cublasOperation_t, transa, "cublasZgeam(transa)", _s.UINT32)
+    transb = _s.member(cublasOperation_t, transb, "cublasZgeam(transb)", _s.UINT32)
+    m = _s.INT32.accept(m, "cublasZgeam(m)")
+    n = _s.INT32.accept(n, "cublasZgeam(n)")
+    lda = _s.INT32.accept(lda, "cublasZgeam(lda)")
+    ldb = _s.INT32.accept(ldb, "cublasZgeam(ldb)")
+    ldc = _s.INT32.accept(ldc, "cublasZgeam(ldc)")
+    A = _s.typed_device(A, "cublasZgeam(A)", "c16", _math_rules.op_matrix(transa, m, n, lda), steps=(lda,), nullable=True)
+    B = _s.typed_device(B, "cublasZgeam(B)", "c16", _math_rules.op_matrix(transb, m, n, ldb), steps=(ldb,), nullable=True)
+    C = _s.typed_device(C, "cublasZgeam(C)", "c16", _math_rules.matrix(m, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasZgeam(alpha)", "c16", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasZgeam(beta)", "c16", _math_rules.device_mode(handle))
+    _cublas_rules.operands_given(alpha, A, beta, B, "cublasZgeam")
+    _work = _s.order(_s.stream_of(handle, "cublasZgeam(handle)"), "cublasZgeam", reads=(c_alpha.pointer, A, c_beta.pointer, B), writes=(handle, C))
+    _status = _lib.cublasZgeam(handle.raw, transa, transb, m, n, c_alpha.cdata, A.raw, lda, c_beta.cdata, B.raw, ldb, C.raw, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZgeam")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 def cublasZgeam_64(
@@ -887,13 +479,13 @@ def cublasZgeam_64(
     transb: cublasOperation_t | int,
     m: int,
     n: int,
-    alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    beta: complex | _s.DeviceMemory,
-    B: _s.DeviceMemory | None,
+    beta: complex | DeviceMemory,
+    B: DeviceMemory | None,
     ldb: int,
-    C: _s.DeviceMemory | None,
+    C: DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasZgeam_64(cublasHandle_t handle, cublasOperation_t transa,
@@ -919,98 +511,28 @@ def cublasZgeam_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZgeam_64(handle)")
-    if _type(transa) is not cublasOperation_t:
-        transa = cublasOperation_t._accept(transa, "cublasZgeam_64(transa)", _s.UINT32)
-    if _type(transb) is not cublasOperation_t:
-        transb = cublasOperation_t._accept(transb, "cublasZgeam_64(transb)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT64.accept(m, "cublasZgeam_64(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasZgeam_64(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasZgeam_64(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT64.accept(ldb, "cublasZgeam_64(ldb)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT64.accept(ldc, "cublasZgeam_64(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasZgeam_64(A)", "c16", (lda,), nullable=True)
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "c16" or not c_B._resource.live:
-        c_B = _elements.typed_device(B, "cublasZgeam_64(B)", "c16", (ldb,), nullable=True)
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cublasZgeam_64(C)", "c16", (ldc,), writable=True
-        )
-    _settings.require_parts(handle, "cublasZgeam_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZgeam_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c16"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasZgeam_64(alpha)", "c16", _device_mode
-        )
-    if (_needed := _math_rules.op_matrix(transa, m, n, lda) * 16) > c_A._nbytes:
-        c_A._require(_needed, "cublasZgeam_64(A)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c16"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasZgeam_64(beta)", "c16", _device_mode)
-    if (_needed := _math_rules.op_matrix(transb, m, n, ldb) * 16) > c_B._nbytes:
-        c_B._require(_needed, "cublasZgeam_64(B)")
-    if (_needed := _math_rules.matrix(m, n, ldc) * 16) > c_C._nbytes:
-        c_C._require(_needed, "cublasZgeam_64(C)")
-    _cublas_rules.operands_given(alpha, c_A._plain(), beta, c_B._plain(), "cublasZgeam_64")
-    _status = _lib.cublasZgeam_64(
-        handle._address,
-        transa,
-        transb,
-        m,
-        n,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_beta,
-        c_B._address,
-        ldb,
-        c_C._address,
-        ldc,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasZgeam_64(handle)")
+    transa = _s.member(cublasOperation_t, transa, "cublasZgeam_64(transa)", _s.UINT32)
+    transb = _s.member(cublasOperation_t, transb, "cublasZgeam_64(transb)", _s.UINT32)
+    m = _s.INT64.accept(m, "cublasZgeam_64(m)")
+    n = _s.INT64.accept(n, "cublasZgeam_64(n)")
+    lda = _s.INT64.accept(lda, "cublasZgeam_64(lda)")
+    ldb = _s.INT64.accept(ldb, "cublasZgeam_64(ldb)")
+    ldc = _s.INT64.accept(ldc, "cublasZgeam_64(ldc)")
+    A = _s.typed_device(A, "cublasZgeam_64(A)", "c16", _math_rules.op_matrix(transa, m, n, lda), steps=(lda,), nullable=True)
+    B = _s.typed_device(B, "cublasZgeam_64(B)", "c16", _math_rules.op_matrix(transb, m, n, ldb), steps=(ldb,), nullable=True)
+    C = _s.typed_device(C, "cublasZgeam_64(C)", "c16", _math_rules.matrix(m, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasZgeam_64(alpha)", "c16", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasZgeam_64(beta)", "c16", _math_rules.device_mode(handle))
+    _cublas_rules.operands_given(alpha, A, beta, B, "cublasZgeam_64")
+    _work = _s.order(_s.stream_of(handle, "cublasZgeam_64(handle)"), "cublasZgeam_64", reads=(c_alpha.pointer, A, c_beta.pointer, B), writes=(handle, C))
+    _status = _lib.cublasZgeam_64(handle.raw, transa, transb, m, n, c_alpha.cdata, A.raw, lda, c_beta.cdata, B.raw, ldb, C.raw, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZgeam_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
-def cublasSdgmm(
-    handle: cublasHandle_t,
-    mode: cublasSideMode_t | int,
-    m: int,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    C: _s.DeviceMemory | None,
-    ldc: int,
-) -> None:
+def cublasSdgmm(handle: cublasHandle_t, mode: cublasSideMode_t | int, m: int, n: int, A: DeviceMemory | None, lda: int, x: DeviceMemory | None, incx: int, C: DeviceMemory | None, ldc: int) -> None:
     """cublasStatus_t cublasSdgmm(cublasHandle_t handle, cublasSideMode_t mode, int m, int n, const
         float *A, int lda, const float *x, int incx, float *C, int ldc)
 
@@ -1028,70 +550,24 @@ def cublasSdgmm(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasSdgmm(handle)")
-    if _type(mode) is not cublasSideMode_t:
-        mode = cublasSideMode_t._accept(mode, "cublasSdgmm(mode)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cublasSdgmm(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasSdgmm(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasSdgmm(lda)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasSdgmm(incx)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT32.accept(ldc, "cublasSdgmm(ldc)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasSdgmm(A)", "f4", (lda,))
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasSdgmm(x)", "f4", (incx,), increment=True
-        )
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "f4" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cublasSdgmm(C)", "f4", (ldc,), writable=True
-        )
-    _settings.require_parts(handle, "cublasSdgmm(handle)")
-    _lane = _settings.bound_lane(handle, "cublasSdgmm(handle)")
-    if (_needed := _math_rules.matrix(m, n, lda) * 4) > c_A._nbytes:
-        c_A._require(_needed, "cublasSdgmm(A)")
-    if (_needed := _cublas_rules.op_vector(mode, m, n, incx) * 4) > c_x._nbytes:
-        c_x._require(_needed, "cublasSdgmm(x)")
-    if (_needed := _math_rules.matrix(m, n, ldc) * 4) > c_C._nbytes:
-        c_C._require(_needed, "cublasSdgmm(C)")
-    _status = _lib.cublasSdgmm(
-        handle._address, mode, m, n, c_A._address, lda, c_x._address, incx, c_C._address, ldc
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasSdgmm(handle)")
+    mode = _s.member(cublasSideMode_t, mode, "cublasSdgmm(mode)", _s.UINT32)
+    m = _s.INT32.accept(m, "cublasSdgmm(m)")
+    n = _s.INT32.accept(n, "cublasSdgmm(n)")
+    lda = _s.INT32.accept(lda, "cublasSdgmm(lda)")
+    incx = _s.INT32.accept(incx, "cublasSdgmm(incx)")
+    ldc = _s.INT32.accept(ldc, "cublasSdgmm(ldc)")
+    A = _s.typed_device(A, "cublasSdgmm(A)", "f4", _math_rules.matrix(m, n, lda), steps=(lda,), empty=True)
+    x = _s.typed_device(x, "cublasSdgmm(x)", "f4", _cublas_rules.op_vector(mode, m, n, incx), steps=(incx,), increment=True, empty=True)
+    C = _s.typed_device(C, "cublasSdgmm(C)", "f4", _math_rules.matrix(m, n, ldc), steps=(ldc,), writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cublasSdgmm(handle)"), "cublasSdgmm", reads=(A, x), writes=(handle, C))
+    _status = _lib.cublasSdgmm(handle.raw, mode, m, n, A.raw, lda, x.raw, incx, C.raw, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasSdgmm")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_x, c_C)
-    else:
-        _lane.dirty = True
 
 
-def cublasSdgmm_64(
-    handle: cublasHandle_t,
-    mode: cublasSideMode_t | int,
-    m: int,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    C: _s.DeviceMemory | None,
-    ldc: int,
-) -> None:
+def cublasSdgmm_64(handle: cublasHandle_t, mode: cublasSideMode_t | int, m: int, n: int, A: DeviceMemory | None, lda: int, x: DeviceMemory | None, incx: int, C: DeviceMemory | None, ldc: int) -> None:
     """cublasStatus_t cublasSdgmm_64(cublasHandle_t handle, cublasSideMode_t mode, int64_t m, int64_t
         n, const float *A, int64_t lda, const float *x, int64_t incx, float *C, int64_t ldc)
 
@@ -1109,70 +585,24 @@ def cublasSdgmm_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasSdgmm_64(handle)")
-    if _type(mode) is not cublasSideMode_t:
-        mode = cublasSideMode_t._accept(mode, "cublasSdgmm_64(mode)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT64.accept(m, "cublasSdgmm_64(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasSdgmm_64(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasSdgmm_64(lda)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasSdgmm_64(incx)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT64.accept(ldc, "cublasSdgmm_64(ldc)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasSdgmm_64(A)", "f4", (lda,))
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasSdgmm_64(x)", "f4", (incx,), increment=True
-        )
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "f4" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cublasSdgmm_64(C)", "f4", (ldc,), writable=True
-        )
-    _settings.require_parts(handle, "cublasSdgmm_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasSdgmm_64(handle)")
-    if (_needed := _math_rules.matrix(m, n, lda) * 4) > c_A._nbytes:
-        c_A._require(_needed, "cublasSdgmm_64(A)")
-    if (_needed := _cublas_rules.op_vector(mode, m, n, incx) * 4) > c_x._nbytes:
-        c_x._require(_needed, "cublasSdgmm_64(x)")
-    if (_needed := _math_rules.matrix(m, n, ldc) * 4) > c_C._nbytes:
-        c_C._require(_needed, "cublasSdgmm_64(C)")
-    _status = _lib.cublasSdgmm_64(
-        handle._address, mode, m, n, c_A._address, lda, c_x._address, incx, c_C._address, ldc
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasSdgmm_64(handle)")
+    mode = _s.member(cublasSideMode_t, mode, "cublasSdgmm_64(mode)", _s.UINT32)
+    m = _s.INT64.accept(m, "cublasSdgmm_64(m)")
+    n = _s.INT64.accept(n, "cublasSdgmm_64(n)")
+    lda = _s.INT64.accept(lda, "cublasSdgmm_64(lda)")
+    incx = _s.INT64.accept(incx, "cublasSdgmm_64(incx)")
+    ldc = _s.INT64.accept(ldc, "cublasSdgmm_64(ldc)")
+    A = _s.typed_device(A, "cublasSdgmm_64(A)", "f4", _math_rules.matrix(m, n, lda), steps=(lda,), empty=True)
+    x = _s.typed_device(x, "cublasSdgmm_64(x)", "f4", _cublas_rules.op_vector(mode, m, n, incx), steps=(incx,), increment=True, empty=True)
+    C = _s.typed_device(C, "cublasSdgmm_64(C)", "f4", _math_rules.matrix(m, n, ldc), steps=(ldc,), writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cublasSdgmm_64(handle)"), "cublasSdgmm_64", reads=(A, x), writes=(handle, C))
+    _status = _lib.cublasSdgmm_64(handle.raw, mode, m, n, A.raw, lda, x.raw, incx, C.raw, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasSdgmm_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_x, c_C)
-    else:
-        _lane.dirty = True
 
 
-def cublasDdgmm(
-    handle: cublasHandle_t,
-    mode: cublasSideMode_t | int,
-    m: int,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    C: _s.DeviceMemory | None,
-    ldc: int,
-) -> None:
+def cublasDdgmm(handle: cublasHandle_t, mode: cublasSideMode_t | int, m: int, n: int, A: DeviceMemory | None, lda: int, x: DeviceMemory | None, incx: int, C: DeviceMemory | None, ldc: int) -> None:
     """cublasStatus_t cublasDdgmm(cublasHandle_t handle, cublasSideMode_t mode, int m, int n, const
         double *A, int lda, const double *x, int incx, double *C, int ldc)
 
@@ -1190,70 +620,24 @@ def cublasDdgmm(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDdgmm(handle)")
-    if _type(mode) is not cublasSideMode_t:
-        mode = cublasSideMode_t._accept(mode, "cublasDdgmm(mode)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cublasDdgmm(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasDdgmm(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasDdgmm(lda)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasDdgmm(incx)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT32.accept(ldc, "cublasDdgmm(ldc)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasDdgmm(A)", "f8", (lda,))
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasDdgmm(x)", "f8", (incx,), increment=True
-        )
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "f8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cublasDdgmm(C)", "f8", (ldc,), writable=True
-        )
-    _settings.require_parts(handle, "cublasDdgmm(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDdgmm(handle)")
-    if (_needed := _math_rules.matrix(m, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasDdgmm(A)")
-    if (_needed := _cublas_rules.op_vector(mode, m, n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasDdgmm(x)")
-    if (_needed := _math_rules.matrix(m, n, ldc) * 8) > c_C._nbytes:
-        c_C._require(_needed, "cublasDdgmm(C)")
-    _status = _lib.cublasDdgmm(
-        handle._address, mode, m, n, c_A._address, lda, c_x._address, incx, c_C._address, ldc
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasDdgmm(handle)")
+    mode = _s.member(cublasSideMode_t, mode, "cublasDdgmm(mode)", _s.UINT32)
+    m = _s.INT32.accept(m, "cublasDdgmm(m)")
+    n = _s.INT32.accept(n, "cublasDdgmm(n)")
+    lda = _s.INT32.accept(lda, "cublasDdgmm(lda)")
+    incx = _s.INT32.accept(incx, "cublasDdgmm(incx)")
+    ldc = _s.INT32.accept(ldc, "cublasDdgmm(ldc)")
+    A = _s.typed_device(A, "cublasDdgmm(A)", "f8", _math_rules.matrix(m, n, lda), steps=(lda,), empty=True)
+    x = _s.typed_device(x, "cublasDdgmm(x)", "f8", _cublas_rules.op_vector(mode, m, n, incx), steps=(incx,), increment=True, empty=True)
+    C = _s.typed_device(C, "cublasDdgmm(C)", "f8", _math_rules.matrix(m, n, ldc), steps=(ldc,), writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cublasDdgmm(handle)"), "cublasDdgmm", reads=(A, x), writes=(handle, C))
+    _status = _lib.cublasDdgmm(handle.raw, mode, m, n, A.raw, lda, x.raw, incx, C.raw, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDdgmm")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_x, c_C)
-    else:
-        _lane.dirty = True
 
 
-def cublasDdgmm_64(
-    handle: cublasHandle_t,
-    mode: cublasSideMode_t | int,
-    m: int,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    C: _s.DeviceMemory | None,
-    ldc: int,
-) -> None:
+def cublasDdgmm_64(handle: cublasHandle_t, mode: cublasSideMode_t | int, m: int, n: int, A: DeviceMemory | None, lda: int, x: DeviceMemory | None, incx: int, C: DeviceMemory | None, ldc: int) -> None:
     """cublasStatus_t cublasDdgmm_64(cublasHandle_t handle, cublasSideMode_t mode, int64_t m, int64_t
         n, const double *A, int64_t lda, const double *x, int64_t incx, double *C, int64_t ldc)
 
@@ -1271,70 +655,24 @@ def cublasDdgmm_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDdgmm_64(handle)")
-    if _type(mode) is not cublasSideMode_t:
-        mode = cublasSideMode_t._accept(mode, "cublasDdgmm_64(mode)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT64.accept(m, "cublasDdgmm_64(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasDdgmm_64(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasDdgmm_64(lda)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasDdgmm_64(incx)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT64.accept(ldc, "cublasDdgmm_64(ldc)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasDdgmm_64(A)", "f8", (lda,))
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasDdgmm_64(x)", "f8", (incx,), increment=True
-        )
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "f8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cublasDdgmm_64(C)", "f8", (ldc,), writable=True
-        )
-    _settings.require_parts(handle, "cublasDdgmm_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDdgmm_64(handle)")
-    if (_needed := _math_rules.matrix(m, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasDdgmm_64(A)")
-    if (_needed := _cublas_rules.op_vector(mode, m, n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasDdgmm_64(x)")
-    if (_needed := _math_rules.matrix(m, n, ldc) * 8) > c_C._nbytes:
-        c_C._require(_needed, "cublasDdgmm_64(C)")
-    _status = _lib.cublasDdgmm_64(
-        handle._address, mode, m, n, c_A._address, lda, c_x._address, incx, c_C._address, ldc
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasDdgmm_64(handle)")
+    mode = _s.member(cublasSideMode_t, mode, "cublasDdgmm_64(mode)", _s.UINT32)
+    m = _s.INT64.accept(m, "cublasDdgmm_64(m)")
+    n = _s.INT64.accept(n, "cublasDdgmm_64(n)")
+    lda = _s.INT64.accept(lda, "cublasDdgmm_64(lda)")
+    incx = _s.INT64.accept(incx, "cublasDdgmm_64(incx)")
+    ldc = _s.INT64.accept(ldc, "cublasDdgmm_64(ldc)")
+    A = _s.typed_device(A, "cublasDdgmm_64(A)", "f8", _math_rules.matrix(m, n, lda), steps=(lda,), empty=True)
+    x = _s.typed_device(x, "cublasDdgmm_64(x)", "f8", _cublas_rules.op_vector(mode, m, n, incx), steps=(incx,), increment=True, empty=True)
+    C = _s.typed_device(C, "cublasDdgmm_64(C)", "f8", _math_rules.matrix(m, n, ldc), steps=(ldc,), writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cublasDdgmm_64(handle)"), "cublasDdgmm_64", reads=(A, x), writes=(handle, C))
+    _status = _lib.cublasDdgmm_64(handle.raw, mode, m, n, A.raw, lda, x.raw, incx, C.raw, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDdgmm_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_x, c_C)
-    else:
-        _lane.dirty = True
 
 
-def cublasCdgmm(
-    handle: cublasHandle_t,
-    mode: cublasSideMode_t | int,
-    m: int,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    C: _s.DeviceMemory | None,
-    ldc: int,
-) -> None:
+def cublasCdgmm(handle: cublasHandle_t, mode: cublasSideMode_t | int, m: int, n: int, A: DeviceMemory | None, lda: int, x: DeviceMemory | None, incx: int, C: DeviceMemory | None, ldc: int) -> None:
     """cublasStatus_t cublasCdgmm(cublasHandle_t handle, cublasSideMode_t mode, int m, int n, const
         cuComplex *A, int lda, const cuComplex *x, int incx, cuComplex *C, int ldc)
 
@@ -1352,70 +690,24 @@ def cublasCdgmm(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCdgmm(handle)")
-    if _type(mode) is not cublasSideMode_t:
-        mode = cublasSideMode_t._accept(mode, "cublasCdgmm(mode)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cublasCdgmm(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasCdgmm(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasCdgmm(lda)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasCdgmm(incx)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT32.accept(ldc, "cublasCdgmm(ldc)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasCdgmm(A)", "c8", (lda,))
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasCdgmm(x)", "c8", (incx,), increment=True
-        )
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cublasCdgmm(C)", "c8", (ldc,), writable=True
-        )
-    _settings.require_parts(handle, "cublasCdgmm(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCdgmm(handle)")
-    if (_needed := _math_rules.matrix(m, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasCdgmm(A)")
-    if (_needed := _cublas_rules.op_vector(mode, m, n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasCdgmm(x)")
-    if (_needed := _math_rules.matrix(m, n, ldc) * 8) > c_C._nbytes:
-        c_C._require(_needed, "cublasCdgmm(C)")
-    _status = _lib.cublasCdgmm(
-        handle._address, mode, m, n, c_A._address, lda, c_x._address, incx, c_C._address, ldc
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasCdgmm(handle)")
+    mode = _s.member(cublasSideMode_t, mode, "cublasCdgmm(mode)", _s.UINT32)
+    m = _s.INT32.accept(m, "cublasCdgmm(m)")
+    n = _s.INT32.accept(n, "cublasCdgmm(n)")
+    lda = _s.INT32.accept(lda, "cublasCdgmm(lda)")
+    incx = _s.INT32.accept(incx, "cublasCdgmm(incx)")
+    ldc = _s.INT32.accept(ldc, "cublasCdgmm(ldc)")
+    A = _s.typed_device(A, "cublasCdgmm(A)", "c8", _math_rules.matrix(m, n, lda), steps=(lda,), empty=True)
+    x = _s.typed_device(x, "cublasCdgmm(x)", "c8", _cublas_rules.op_vector(mode, m, n, incx), steps=(incx,), increment=True, empty=True)
+    C = _s.typed_device(C, "cublasCdgmm(C)", "c8", _math_rules.matrix(m, n, ldc), steps=(ldc,), writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cublasCdgmm(handle)"), "cublasCdgmm", reads=(A, x), writes=(handle, C))
+    _status = _lib.cublasCdgmm(handle.raw, mode, m, n, A.raw, lda, x.raw, incx, C.raw, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCdgmm")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_x, c_C)
-    else:
-        _lane.dirty = True
 
 
-def cublasCdgmm_64(
-    handle: cublasHandle_t,
-    mode: cublasSideMode_t | int,
-    m: int,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    C: _s.DeviceMemory | None,
-    ldc: int,
-) -> None:
+def cublasCdgmm_64(handle: cublasHandle_t, mode: cublasSideMode_t | int, m: int, n: int, A: DeviceMemory | None, lda: int, x: DeviceMemory | None, incx: int, C: DeviceMemory | None, ldc: int) -> None:
     """cublasStatus_t cublasCdgmm_64(cublasHandle_t handle, cublasSideMode_t mode, int64_t m, int64_t
         n, const cuComplex *A, int64_t lda, const cuComplex *x, int64_t incx, cuComplex *C,
         int64_t ldc)
@@ -1434,70 +726,24 @@ def cublasCdgmm_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCdgmm_64(handle)")
-    if _type(mode) is not cublasSideMode_t:
-        mode = cublasSideMode_t._accept(mode, "cublasCdgmm_64(mode)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT64.accept(m, "cublasCdgmm_64(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasCdgmm_64(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasCdgmm_64(lda)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasCdgmm_64(incx)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT64.accept(ldc, "cublasCdgmm_64(ldc)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasCdgmm_64(A)", "c8", (lda,))
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasCdgmm_64(x)", "c8", (incx,), increment=True
-        )
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cublasCdgmm_64(C)", "c8", (ldc,), writable=True
-        )
-    _settings.require_parts(handle, "cublasCdgmm_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCdgmm_64(handle)")
-    if (_needed := _math_rules.matrix(m, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasCdgmm_64(A)")
-    if (_needed := _cublas_rules.op_vector(mode, m, n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasCdgmm_64(x)")
-    if (_needed := _math_rules.matrix(m, n, ldc) * 8) > c_C._nbytes:
-        c_C._require(_needed, "cublasCdgmm_64(C)")
-    _status = _lib.cublasCdgmm_64(
-        handle._address, mode, m, n, c_A._address, lda, c_x._address, incx, c_C._address, ldc
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasCdgmm_64(handle)")
+    mode = _s.member(cublasSideMode_t, mode, "cublasCdgmm_64(mode)", _s.UINT32)
+    m = _s.INT64.accept(m, "cublasCdgmm_64(m)")
+    n = _s.INT64.accept(n, "cublasCdgmm_64(n)")
+    lda = _s.INT64.accept(lda, "cublasCdgmm_64(lda)")
+    incx = _s.INT64.accept(incx, "cublasCdgmm_64(incx)")
+    ldc = _s.INT64.accept(ldc, "cublasCdgmm_64(ldc)")
+    A = _s.typed_device(A, "cublasCdgmm_64(A)", "c8", _math_rules.matrix(m, n, lda), steps=(lda,), empty=True)
+    x = _s.typed_device(x, "cublasCdgmm_64(x)", "c8", _cublas_rules.op_vector(mode, m, n, incx), steps=(incx,), increment=True, empty=True)
+    C = _s.typed_device(C, "cublasCdgmm_64(C)", "c8", _math_rules.matrix(m, n, ldc), steps=(ldc,), writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cublasCdgmm_64(handle)"), "cublasCdgmm_64", reads=(A, x), writes=(handle, C))
+    _status = _lib.cublasCdgmm_64(handle.raw, mode, m, n, A.raw, lda, x.raw, incx, C.raw, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCdgmm_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_x, c_C)
-    else:
-        _lane.dirty = True
 
 
-def cublasZdgmm(
-    handle: cublasHandle_t,
-    mode: cublasSideMode_t | int,
-    m: int,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    C: _s.DeviceMemory | None,
-    ldc: int,
-) -> None:
+def cublasZdgmm(handle: cublasHandle_t, mode: cublasSideMode_t | int, m: int, n: int, A: DeviceMemory | None, lda: int, x: DeviceMemory | None, incx: int, C: DeviceMemory | None, ldc: int) -> None:
     """cublasStatus_t cublasZdgmm(cublasHandle_t handle, cublasSideMode_t mode, int m, int n, const
         cuDoubleComplex *A, int lda, const cuDoubleComplex *x, int incx, cuDoubleComplex *C, int
         ldc)
@@ -1516,70 +762,24 @@ def cublasZdgmm(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZdgmm(handle)")
-    if _type(mode) is not cublasSideMode_t:
-        mode = cublasSideMode_t._accept(mode, "cublasZdgmm(mode)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cublasZdgmm(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasZdgmm(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasZdgmm(lda)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasZdgmm(incx)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT32.accept(ldc, "cublasZdgmm(ldc)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasZdgmm(A)", "c16", (lda,))
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasZdgmm(x)", "c16", (incx,), increment=True
-        )
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cublasZdgmm(C)", "c16", (ldc,), writable=True
-        )
-    _settings.require_parts(handle, "cublasZdgmm(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZdgmm(handle)")
-    if (_needed := _math_rules.matrix(m, n, lda) * 16) > c_A._nbytes:
-        c_A._require(_needed, "cublasZdgmm(A)")
-    if (_needed := _cublas_rules.op_vector(mode, m, n, incx) * 16) > c_x._nbytes:
-        c_x._require(_needed, "cublasZdgmm(x)")
-    if (_needed := _math_rules.matrix(m, n, ldc) * 16) > c_C._nbytes:
-        c_C._require(_needed, "cublasZdgmm(C)")
-    _status = _lib.cublasZdgmm(
-        handle._address, mode, m, n, c_A._address, lda, c_x._address, incx, c_C._address, ldc
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasZdgmm(handle)")
+    mode = _s.member(cublasSideMode_t, mode, "cublasZdgmm(mode)", _s.UINT32)
+    m = _s.INT32.accept(m, "cublasZdgmm(m)")
+    n = _s.INT32.accept(n, "cublasZdgmm(n)")
+    lda = _s.INT32.accept(lda, "cublasZdgmm(lda)")
+    incx = _s.INT32.accept(incx, "cublasZdgmm(incx)")
+    ldc = _s.INT32.accept(ldc, "cublasZdgmm(ldc)")
+    A = _s.typed_device(A, "cublasZdgmm(A)", "c16", _math_rules.matrix(m, n, lda), steps=(lda,), empty=True)
+    x = _s.typed_device(x, "cublasZdgmm(x)", "c16", _cublas_rules.op_vector(mode, m, n, incx), steps=(incx,), increment=True, empty=True)
+    C = _s.typed_device(C, "cublasZdgmm(C)", "c16", _math_rules.matrix(m, n, ldc), steps=(ldc,), writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cublasZdgmm(handle)"), "cublasZdgmm", reads=(A, x), writes=(handle, C))
+    _status = _lib.cublasZdgmm(handle.raw, mode, m, n, A.raw, lda, x.raw, incx, C.raw, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZdgmm")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_x, c_C)
-    else:
-        _lane.dirty = True
 
 
-def cublasZdgmm_64(
-    handle: cublasHandle_t,
-    mode: cublasSideMode_t | int,
-    m: int,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    C: _s.DeviceMemory | None,
-    ldc: int,
-) -> None:
+def cublasZdgmm_64(handle: cublasHandle_t, mode: cublasSideMode_t | int, m: int, n: int, A: DeviceMemory | None, lda: int, x: DeviceMemory | None, incx: int, C: DeviceMemory | None, ldc: int) -> None:
     """cublasStatus_t cublasZdgmm_64(cublasHandle_t handle, cublasSideMode_t mode, int64_t m, int64_t
         n, const cuDoubleComplex *A, int64_t lda, const cuDoubleComplex *x, int64_t incx,
         cuDoubleComplex *C, int64_t ldc)
@@ -1598,67 +798,24 @@ def cublasZdgmm_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZdgmm_64(handle)")
-    if _type(mode) is not cublasSideMode_t:
-        mode = cublasSideMode_t._accept(mode, "cublasZdgmm_64(mode)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT64.accept(m, "cublasZdgmm_64(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasZdgmm_64(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasZdgmm_64(lda)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasZdgmm_64(incx)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT64.accept(ldc, "cublasZdgmm_64(ldc)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasZdgmm_64(A)", "c16", (lda,))
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasZdgmm_64(x)", "c16", (incx,), increment=True
-        )
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cublasZdgmm_64(C)", "c16", (ldc,), writable=True
-        )
-    _settings.require_parts(handle, "cublasZdgmm_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZdgmm_64(handle)")
-    if (_needed := _math_rules.matrix(m, n, lda) * 16) > c_A._nbytes:
-        c_A._require(_needed, "cublasZdgmm_64(A)")
-    if (_needed := _cublas_rules.op_vector(mode, m, n, incx) * 16) > c_x._nbytes:
-        c_x._require(_needed, "cublasZdgmm_64(x)")
-    if (_needed := _math_rules.matrix(m, n, ldc) * 16) > c_C._nbytes:
-        c_C._require(_needed, "cublasZdgmm_64(C)")
-    _status = _lib.cublasZdgmm_64(
-        handle._address, mode, m, n, c_A._address, lda, c_x._address, incx, c_C._address, ldc
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasZdgmm_64(handle)")
+    mode = _s.member(cublasSideMode_t, mode, "cublasZdgmm_64(mode)", _s.UINT32)
+    m = _s.INT64.accept(m, "cublasZdgmm_64(m)")
+    n = _s.INT64.accept(n, "cublasZdgmm_64(n)")
+    lda = _s.INT64.accept(lda, "cublasZdgmm_64(lda)")
+    incx = _s.INT64.accept(incx, "cublasZdgmm_64(incx)")
+    ldc = _s.INT64.accept(ldc, "cublasZdgmm_64(ldc)")
+    A = _s.typed_device(A, "cublasZdgmm_64(A)", "c16", _math_rules.matrix(m, n, lda), steps=(lda,), empty=True)
+    x = _s.typed_device(x, "cublasZdgmm_64(x)", "c16", _cublas_rules.op_vector(mode, m, n, incx), steps=(incx,), increment=True, empty=True)
+    C = _s.typed_device(C, "cublasZdgmm_64(C)", "c16", _math_rules.matrix(m, n, ldc), steps=(ldc,), writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cublasZdgmm_64(handle)"), "cublasZdgmm_64", reads=(A, x), writes=(handle, C))
+    _status = _lib.cublasZdgmm_64(handle.raw, mode, m, n, A.raw, lda, x.raw, incx, C.raw, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZdgmm_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_x, c_C)
-    else:
-        _lane.dirty = True
 
 
-def cublasSmatinvBatched(
-    handle: cublasHandle_t,
-    n: int,
-    A: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
-    lda: int,
-    Ainv: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
-    lda_inv: int,
-    info: _s.DeviceMemory,
-) -> None:
+def cublasSmatinvBatched(handle: cublasHandle_t, n: int, A: Sequence[DeviceMemory] | DeviceMemory, lda: int, Ainv: Sequence[DeviceMemory] | DeviceMemory, lda_inv: int, info: DeviceMemory) -> None:
     """cublasStatus_t cublasSmatinvBatched(cublasHandle_t handle, int n, const float *const A[], int
         lda, float *const Ainv[], int lda_inv, int *info, int batchSize)
 
@@ -1675,54 +832,24 @@ def cublasSmatinvBatched(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasSmatinvBatched(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasSmatinvBatched(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasSmatinvBatched(lda)")
-    if _type(lda_inv) is not int or not 0 <= lda_inv < 0x20000000:
-        lda_inv = _s.INT32.accept(lda_inv, "cublasSmatinvBatched(lda_inv)")
-    c_A = _elements.Batch(
-        A,
-        "cublasSmatinvBatched(A)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "f4", (lda,)),
-    )
-    c_Ainv = _elements.Batch(
-        Ainv,
-        "cublasSmatinvBatched(Ainv)",
-        lambda _item, _where: _elements.typed_device(
-            _item, _where, "f4", (lda_inv,), writable=True
-        ),
-    )
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(info, "cublasSmatinvBatched(info)", "i4", writable=True)
+    handle = _s.handle(cublasHandle_t, handle, "cublasSmatinvBatched(handle)")
+    n = _s.INT32.accept(n, "cublasSmatinvBatched(n)")
+    lda = _s.INT32.accept(lda, "cublasSmatinvBatched(lda)")
+    lda_inv = _s.INT32.accept(lda_inv, "cublasSmatinvBatched(lda_inv)")
+    c_A = _s.Batch(A, "cublasSmatinvBatched(A)", _s.typed_device, "f4", steps=(lda,))
+    c_Ainv = _s.Batch(Ainv, "cublasSmatinvBatched(Ainv)", _s.typed_device, "f4", steps=(lda_inv,), writable=True)
     batchSize = c_A.count
-    _settings.require_parts(handle, "cublasSmatinvBatched(handle)")
-    _lane = _settings.bound_lane(handle, "cublasSmatinvBatched(handle)")
-    c_A.require_each(_math_rules.matrix(n, n, lda), 4)
-    c_Ainv.require_count(batchSize)
-    c_Ainv.require_each(_math_rules.matrix(n, n, lda_inv), 4)
-    if (_needed := _math_rules.vector(batchSize) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cublasSmatinvBatched(info)")
-    _status = _lib.cublasSmatinvBatched(
-        handle._address, n, c_A.cdata, lda, c_Ainv.cdata, lda_inv, c_info._address, batchSize
-    )
+    info = _s.typed_device(info, "cublasSmatinvBatched(info)", "i4", _math_rules.vector(batchSize), writable=True)
+    c_A.require(None, _math_rules.matrix(n, n, lda))
+    c_Ainv.require(batchSize, _math_rules.matrix(n, n, lda_inv))
+    _work = _s.order(_s.stream_of(handle, "cublasSmatinvBatched(handle)"), "cublasSmatinvBatched", reads=(*c_A.targets(),), writes=(handle, *c_Ainv.targets(), info))
+    _status = _lib.cublasSmatinvBatched(handle.raw, n, c_A.cdata, lda, c_Ainv.cdata, lda_inv, info.raw, batchSize)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasSmatinvBatched")
-    _lane.use(handle, *c_A.targets(), *c_Ainv.targets(), c_info)
 
 
-def cublasDmatinvBatched(
-    handle: cublasHandle_t,
-    n: int,
-    A: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
-    lda: int,
-    Ainv: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
-    lda_inv: int,
-    info: _s.DeviceMemory,
-) -> None:
+def cublasDmatinvBatched(handle: cublasHandle_t, n: int, A: Sequence[DeviceMemory] | DeviceMemory, lda: int, Ainv: Sequence[DeviceMemory] | DeviceMemory, lda_inv: int, info: DeviceMemory) -> None:
     """cublasStatus_t cublasDmatinvBatched(cublasHandle_t handle, int n, const double *const A[], int
         lda, double *const Ainv[], int lda_inv, int *info, int batchSize)
 
@@ -1739,54 +866,24 @@ def cublasDmatinvBatched(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDmatinvBatched(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasDmatinvBatched(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasDmatinvBatched(lda)")
-    if _type(lda_inv) is not int or not 0 <= lda_inv < 0x20000000:
-        lda_inv = _s.INT32.accept(lda_inv, "cublasDmatinvBatched(lda_inv)")
-    c_A = _elements.Batch(
-        A,
-        "cublasDmatinvBatched(A)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "f8", (lda,)),
-    )
-    c_Ainv = _elements.Batch(
-        Ainv,
-        "cublasDmatinvBatched(Ainv)",
-        lambda _item, _where: _elements.typed_device(
-            _item, _where, "f8", (lda_inv,), writable=True
-        ),
-    )
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(info, "cublasDmatinvBatched(info)", "i4", writable=True)
+    handle = _s.handle(cublasHandle_t, handle, "cublasDmatinvBatched(handle)")
+    n = _s.INT32.accept(n, "cublasDmatinvBatched(n)")
+    lda = _s.INT32.accept(lda, "cublasDmatinvBatched(lda)")
+    lda_inv = _s.INT32.accept(lda_inv, "cublasDmatinvBatched(lda_inv)")
+    c_A = _s.Batch(A, "cublasDmatinvBatched(A)", _s.typed_device, "f8", steps=(lda,))
+    c_Ainv = _s.Batch(Ainv, "cublasDmatinvBatched(Ainv)", _s.typed_device, "f8", steps=(lda_inv,), writable=True)
     batchSize = c_A.count
-    _settings.require_parts(handle, "cublasDmatinvBatched(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDmatinvBatched(handle)")
-    c_A.require_each(_math_rules.matrix(n, n, lda), 8)
-    c_Ainv.require_count(batchSize)
-    c_Ainv.require_each(_math_rules.matrix(n, n, lda_inv), 8)
-    if (_needed := _math_rules.vector(batchSize) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cublasDmatinvBatched(info)")
-    _status = _lib.cublasDmatinvBatched(
-        handle._address, n, c_A.cdata, lda, c_Ainv.cdata, lda_inv, c_info._address, batchSize
-    )
+    info = _s.typed_device(info, "cublasDmatinvBatched(info)", "i4", _math_rules.vector(batchSize), writable=True)
+    c_A.require(None, _math_rules.matrix(n, n, lda))
+    c_Ainv.require(batchSize, _math_rules.matrix(n, n, lda_inv))
+    _work = _s.order(_s.stream_of(handle, "cublasDmatinvBatched(handle)"), "cublasDmatinvBatched", reads=(*c_A.targets(),), writes=(handle, *c_Ainv.targets(), info))
+    _status = _lib.cublasDmatinvBatched(handle.raw, n, c_A.cdata, lda, c_Ainv.cdata, lda_inv, info.raw, batchSize)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDmatinvBatched")
-    _lane.use(handle, *c_A.targets(), *c_Ainv.targets(), c_info)
 
 
-def cublasCmatinvBatched(
-    handle: cublasHandle_t,
-    n: int,
-    A: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
-    lda: int,
-    Ainv: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
-    lda_inv: int,
-    info: _s.DeviceMemory,
-) -> None:
+def cublasCmatinvBatched(handle: cublasHandle_t, n: int, A: Sequence[DeviceMemory] | DeviceMemory, lda: int, Ainv: Sequence[DeviceMemory] | DeviceMemory, lda_inv: int, info: DeviceMemory) -> None:
     """cublasStatus_t cublasCmatinvBatched(cublasHandle_t handle, int n, const cuComplex *const A[],
         int lda, cuComplex *const Ainv[], int lda_inv, int *info, int batchSize)
 
@@ -1803,54 +900,24 @@ def cublasCmatinvBatched(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCmatinvBatched(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasCmatinvBatched(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasCmatinvBatched(lda)")
-    if _type(lda_inv) is not int or not 0 <= lda_inv < 0x20000000:
-        lda_inv = _s.INT32.accept(lda_inv, "cublasCmatinvBatched(lda_inv)")
-    c_A = _elements.Batch(
-        A,
-        "cublasCmatinvBatched(A)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "c8", (lda,)),
-    )
-    c_Ainv = _elements.Batch(
-        Ainv,
-        "cublasCmatinvBatched(Ainv)",
-        lambda _item, _where: _elements.typed_device(
-            _item, _where, "c8", (lda_inv,), writable=True
-        ),
-    )
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(info, "cublasCmatinvBatched(info)", "i4", writable=True)
+    handle = _s.handle(cublasHandle_t, handle, "cublasCmatinvBatched(handle)")
+    n = _s.INT32.accept(n, "cublasCmatinvBatched(n)")
+    lda = _s.INT32.accept(lda, "cublasCmatinvBatched(lda)")
+    lda_inv = _s.INT32.accept(lda_inv, "cublasCmatinvBatched(lda_inv)")
+    c_A = _s.Batch(A, "cublasCmatinvBatched(A)", _s.typed_device, "c8", steps=(lda,))
+    c_Ainv = _s.Batch(Ainv, "cublasCmatinvBatched(Ainv)", _s.typed_device, "c8", steps=(lda_inv,), writable=True)
     batchSize = c_A.count
-    _settings.require_parts(handle, "cublasCmatinvBatched(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCmatinvBatched(handle)")
-    c_A.require_each(_math_rules.matrix(n, n, lda), 8)
-    c_Ainv.require_count(batchSize)
-    c_Ainv.require_each(_math_rules.matrix(n, n, lda_inv), 8)
-    if (_needed := _math_rules.vector(batchSize) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cublasCmatinvBatched(info)")
-    _status = _lib.cublasCmatinvBatched(
-        handle._address, n, c_A.cdata, lda, c_Ainv.cdata, lda_inv, c_info._address, batchSize
-    )
+    info = _s.typed_device(info, "cublasCmatinvBatched(info)", "i4", _math_rules.vector(batchSize), writable=True)
+    c_A.require(None, _math_rules.matrix(n, n, lda))
+    c_Ainv.require(batchSize, _math_rules.matrix(n, n, lda_inv))
+    _work = _s.order(_s.stream_of(handle, "cublasCmatinvBatched(handle)"), "cublasCmatinvBatched", reads=(*c_A.targets(),), writes=(handle, *c_Ainv.targets(), info))
+    _status = _lib.cublasCmatinvBatched(handle.raw, n, c_A.cdata, lda, c_Ainv.cdata, lda_inv, info.raw, batchSize)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCmatinvBatched")
-    _lane.use(handle, *c_A.targets(), *c_Ainv.targets(), c_info)
 
 
-def cublasZmatinvBatched(
-    handle: cublasHandle_t,
-    n: int,
-    A: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
-    lda: int,
-    Ainv: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
-    lda_inv: int,
-    info: _s.DeviceMemory,
-) -> None:
+def cublasZmatinvBatched(handle: cublasHandle_t, n: int, A: Sequence[DeviceMemory] | DeviceMemory, lda: int, Ainv: Sequence[DeviceMemory] | DeviceMemory, lda_inv: int, info: DeviceMemory) -> None:
     """cublasStatus_t cublasZmatinvBatched(cublasHandle_t handle, int n, const cuDoubleComplex *const
         A[], int lda, cuDoubleComplex *const Ainv[], int lda_inv, int *info, int batchSize)
 
@@ -1867,53 +934,24 @@ def cublasZmatinvBatched(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZmatinvBatched(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasZmatinvBatched(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasZmatinvBatched(lda)")
-    if _type(lda_inv) is not int or not 0 <= lda_inv < 0x20000000:
-        lda_inv = _s.INT32.accept(lda_inv, "cublasZmatinvBatched(lda_inv)")
-    c_A = _elements.Batch(
-        A,
-        "cublasZmatinvBatched(A)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "c16", (lda,)),
-    )
-    c_Ainv = _elements.Batch(
-        Ainv,
-        "cublasZmatinvBatched(Ainv)",
-        lambda _item, _where: _elements.typed_device(
-            _item, _where, "c16", (lda_inv,), writable=True
-        ),
-    )
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(info, "cublasZmatinvBatched(info)", "i4", writable=True)
+    handle = _s.handle(cublasHandle_t, handle, "cublasZmatinvBatched(handle)")
+    n = _s.INT32.accept(n, "cublasZmatinvBatched(n)")
+    lda = _s.INT32.accept(lda, "cublasZmatinvBatched(lda)")
+    lda_inv = _s.INT32.accept(lda_inv, "cublasZmatinvBatched(lda_inv)")
+    c_A = _s.Batch(A, "cublasZmatinvBatched(A)", _s.typed_device, "c16", steps=(lda,))
+    c_Ainv = _s.Batch(Ainv, "cublasZmatinvBatched(Ainv)", _s.typed_device, "c16", steps=(lda_inv,), writable=True)
     batchSize = c_A.count
-    _settings.require_parts(handle, "cublasZmatinvBatched(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZmatinvBatched(handle)")
-    c_A.require_each(_math_rules.matrix(n, n, lda), 16)
-    c_Ainv.require_count(batchSize)
-    c_Ainv.require_each(_math_rules.matrix(n, n, lda_inv), 16)
-    if (_needed := _math_rules.vector(batchSize) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cublasZmatinvBatched(info)")
-    _status = _lib.cublasZmatinvBatched(
-        handle._address, n, c_A.cdata, lda, c_Ainv.cdata, lda_inv, c_info._address, batchSize
-    )
+    info = _s.typed_device(info, "cublasZmatinvBatched(info)", "i4", _math_rules.vector(batchSize), writable=True)
+    c_A.require(None, _math_rules.matrix(n, n, lda))
+    c_Ainv.require(batchSize, _math_rules.matrix(n, n, lda_inv))
+    _work = _s.order(_s.stream_of(handle, "cublasZmatinvBatched(handle)"), "cublasZmatinvBatched", reads=(*c_A.targets(),), writes=(handle, *c_Ainv.targets(), info))
+    _status = _lib.cublasZmatinvBatched(handle.raw, n, c_A.cdata, lda, c_Ainv.cdata, lda_inv, info.raw, batchSize)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZmatinvBatched")
-    _lane.use(handle, *c_A.targets(), *c_Ainv.targets(), c_info)
 
 
-def cublasSgeqrfBatched(
-    handle: cublasHandle_t,
-    m: int,
-    n: int,
-    Aarray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
-    lda: int,
-    TauArray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
-) -> int:
+def cublasSgeqrfBatched(handle: cublasHandle_t, m: int, n: int, Aarray: Sequence[DeviceMemory] | DeviceMemory, lda: int, TauArray: Sequence[DeviceMemory] | DeviceMemory) -> int:
     """cublasStatus_t cublasSgeqrfBatched(cublasHandle_t handle, int m, int n, float *const Aarray[],
         int lda, float *const TauArray[], int *info, int batchSize)
 
@@ -1930,49 +968,26 @@ def cublasSgeqrfBatched(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasSgeqrfBatched(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cublasSgeqrfBatched(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasSgeqrfBatched(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasSgeqrfBatched(lda)")
+    handle = _s.handle(cublasHandle_t, handle, "cublasSgeqrfBatched(handle)")
+    m = _s.INT32.accept(m, "cublasSgeqrfBatched(m)")
+    n = _s.INT32.accept(n, "cublasSgeqrfBatched(n)")
+    lda = _s.INT32.accept(lda, "cublasSgeqrfBatched(lda)")
     c_info = _s.new_cell(_s.INT32.cell)
-    c_Aarray = _elements.Batch(
-        Aarray,
-        "cublasSgeqrfBatched(Aarray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "f4", (lda,), writable=True),
-    )
-    c_TauArray = _elements.Batch(
-        TauArray,
-        "cublasSgeqrfBatched(TauArray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "f4", writable=True),
-    )
+    c_Aarray = _s.Batch(Aarray, "cublasSgeqrfBatched(Aarray)", _s.typed_device, "f4", steps=(lda,), writable=True)
+    c_TauArray = _s.Batch(TauArray, "cublasSgeqrfBatched(TauArray)", _s.typed_device, "f4", writable=True)
     batchSize = c_Aarray.count
-    _settings.require_parts(handle, "cublasSgeqrfBatched(handle)")
-    _lane = _settings.bound_lane(handle, "cublasSgeqrfBatched(handle)")
-    c_Aarray.require_each(_math_rules.matrix(m, n, lda), 4)
-    c_TauArray.require_count(batchSize)
-    c_TauArray.require_each(_cublas_rules.reflector_scales(m, n), 4)
-    _status = _lib.cublasSgeqrfBatched(
-        handle._address, m, n, c_Aarray.cdata, lda, c_TauArray.cdata, c_info, batchSize
-    )
+    c_Aarray.require(None, _math_rules.matrix(m, n, lda))
+    c_TauArray.require(batchSize, _cublas_rules.reflector_scales(m, n))
+    _work = _s.order(_s.stream_of(handle, "cublasSgeqrfBatched(handle)"), "cublasSgeqrfBatched", writes=(handle, *c_Aarray.targets(), *c_TauArray.targets()))
+    _status = _lib.cublasSgeqrfBatched(handle.raw, m, n, c_Aarray.cdata, lda, c_TauArray.cdata, c_info, batchSize)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasSgeqrfBatched", info=c_info[0])
     info = c_info[0]
-    _lane.use(handle, *c_Aarray.targets(), *c_TauArray.targets())
     return info
 
 
-def cublasDgeqrfBatched(
-    handle: cublasHandle_t,
-    m: int,
-    n: int,
-    Aarray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
-    lda: int,
-    TauArray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
-) -> int:
+def cublasDgeqrfBatched(handle: cublasHandle_t, m: int, n: int, Aarray: Sequence[DeviceMemory] | DeviceMemory, lda: int, TauArray: Sequence[DeviceMemory] | DeviceMemory) -> int:
     """cublasStatus_t cublasDgeqrfBatched(cublasHandle_t handle, int m, int n, double *const
         Aarray[], int lda, double *const TauArray[], int *info, int batchSize)
 
@@ -1989,49 +1004,26 @@ def cublasDgeqrfBatched(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDgeqrfBatched(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cublasDgeqrfBatched(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasDgeqrfBatched(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasDgeqrfBatched(lda)")
+    handle = _s.handle(cublasHandle_t, handle, "cublasDgeqrfBatched(handle)")
+    m = _s.INT32.accept(m, "cublasDgeqrfBatched(m)")
+    n = _s.INT32.accept(n, "cublasDgeqrfBatched(n)")
+    lda = _s.INT32.accept(lda, "cublasDgeqrfBatched(lda)")
     c_info = _s.new_cell(_s.INT32.cell)
-    c_Aarray = _elements.Batch(
-        Aarray,
-        "cublasDgeqrfBatched(Aarray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "f8", (lda,), writable=True),
-    )
-    c_TauArray = _elements.Batch(
-        TauArray,
-        "cublasDgeqrfBatched(TauArray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "f8", writable=True),
-    )
+    c_Aarray = _s.Batch(Aarray, "cublasDgeqrfBatched(Aarray)", _s.typed_device, "f8", steps=(lda,), writable=True)
+    c_TauArray = _s.Batch(TauArray, "cublasDgeqrfBatched(TauArray)", _s.typed_device, "f8", writable=True)
     batchSize = c_Aarray.count
-    _settings.require_parts(handle, "cublasDgeqrfBatched(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDgeqrfBatched(handle)")
-    c_Aarray.require_each(_math_rules.matrix(m, n, lda), 8)
-    c_TauArray.require_count(batchSize)
-    c_TauArray.require_each(_cublas_rules.reflector_scales(m, n), 8)
-    _status = _lib.cublasDgeqrfBatched(
-        handle._address, m, n, c_Aarray.cdata, lda, c_TauArray.cdata, c_info, batchSize
-    )
+    c_Aarray.require(None, _math_rules.matrix(m, n, lda))
+    c_TauArray.require(batchSize, _cublas_rules.reflector_scales(m, n))
+    _work = _s.order(_s.stream_of(handle, "cublasDgeqrfBatched(handle)"), "cublasDgeqrfBatched", writes=(handle, *c_Aarray.targets(), *c_TauArray.targets()))
+    _status = _lib.cublasDgeqrfBatched(handle.raw, m, n, c_Aarray.cdata, lda, c_TauArray.cdata, c_info, batchSize)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDgeqrfBatched", info=c_info[0])
     info = c_info[0]
-    _lane.use(handle, *c_Aarray.targets(), *c_TauArray.targets())
     return info
 
 
-def cublasCgeqrfBatched(
-    handle: cublasHandle_t,
-    m: int,
-    n: int,
-    Aarray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
-    lda: int,
-    TauArray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
-) -> int:
+def cublasCgeqrfBatched(handle: cublasHandle_t, m: int, n: int, Aarray: Sequence[DeviceMemory] | DeviceMemory, lda: int, TauArray: Sequence[DeviceMemory] | DeviceMemory) -> int:
     """cublasStatus_t cublasCgeqrfBatched(cublasHandle_t handle, int m, int n, cuComplex *const
         Aarray[], int lda, cuComplex *const TauArray[], int *info, int batchSize)
 
@@ -2048,49 +1040,26 @@ def cublasCgeqrfBatched(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCgeqrfBatched(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cublasCgeqrfBatched(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasCgeqrfBatched(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasCgeqrfBatched(lda)")
+    handle = _s.handle(cublasHandle_t, handle, "cublasCgeqrfBatched(handle)")
+    m = _s.INT32.accept(m, "cublasCgeqrfBatched(m)")
+    n = _s.INT32.accept(n, "cublasCgeqrfBatched(n)")
+    lda = _s.INT32.accept(lda, "cublasCgeqrfBatched(lda)")
     c_info = _s.new_cell(_s.INT32.cell)
-    c_Aarray = _elements.Batch(
-        Aarray,
-        "cublasCgeqrfBatched(Aarray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "c8", (lda,), writable=True),
-    )
-    c_TauArray = _elements.Batch(
-        TauArray,
-        "cublasCgeqrfBatched(TauArray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "c8", writable=True),
-    )
+    c_Aarray = _s.Batch(Aarray, "cublasCgeqrfBatched(Aarray)", _s.typed_device, "c8", steps=(lda,), writable=True)
+    c_TauArray = _s.Batch(TauArray, "cublasCgeqrfBatched(TauArray)", _s.typed_device, "c8", writable=True)
     batchSize = c_Aarray.count
-    _settings.require_parts(handle, "cublasCgeqrfBatched(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCgeqrfBatched(handle)")
-    c_Aarray.require_each(_math_rules.matrix(m, n, lda), 8)
-    c_TauArray.require_count(batchSize)
-    c_TauArray.require_each(_cublas_rules.reflector_scales(m, n), 8)
-    _status = _lib.cublasCgeqrfBatched(
-        handle._address, m, n, c_Aarray.cdata, lda, c_TauArray.cdata, c_info, batchSize
-    )
+    c_Aarray.require(None, _math_rules.matrix(m, n, lda))
+    c_TauArray.require(batchSize, _cublas_rules.reflector_scales(m, n))
+    _work = _s.order(_s.stream_of(handle, "cublasCgeqrfBatched(handle)"), "cublasCgeqrfBatched", writes=(handle, *c_Aarray.targets(), *c_TauArray.targets()))
+    _status = _lib.cublasCgeqrfBatched(handle.raw, m, n, c_Aarray.cdata, lda, c_TauArray.cdata, c_info, batchSize)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCgeqrfBatched", info=c_info[0])
     info = c_info[0]
-    _lane.use(handle, *c_Aarray.targets(), *c_TauArray.targets())
     return info
 
 
-def cublasZgeqrfBatched(
-    handle: cublasHandle_t,
-    m: int,
-    n: int,
-    Aarray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
-    lda: int,
-    TauArray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
-) -> int:
+def cublasZgeqrfBatched(handle: cublasHandle_t, m: int, n: int, Aarray: Sequence[DeviceMemory] | DeviceMemory, lda: int, TauArray: Sequence[DeviceMemory] | DeviceMemory) -> int:
     """cublasStatus_t cublasZgeqrfBatched(cublasHandle_t handle, int m, int n, cuDoubleComplex *const
         Aarray[], int lda, cuDoubleComplex *const TauArray[], int *info, int batchSize)
 
@@ -2107,38 +1076,22 @@ def cublasZgeqrfBatched(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZgeqrfBatched(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cublasZgeqrfBatched(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasZgeqrfBatched(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasZgeqrfBatched(lda)")
+    handle = _s.handle(cublasHandle_t, handle, "cublasZgeqrfBatched(handle)")
+    m = _s.INT32.accept(m, "cublasZgeqrfBatched(m)")
+    n = _s.INT32.accept(n, "cublasZgeqrfBatched(n)")
+    lda = _s.INT32.accept(lda, "cublasZgeqrfBatched(lda)")
     c_info = _s.new_cell(_s.INT32.cell)
-    c_Aarray = _elements.Batch(
-        Aarray,
-        "cublasZgeqrfBatched(Aarray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "c16", (lda,), writable=True),
-    )
-    c_TauArray = _elements.Batch(
-        TauArray,
-        "cublasZgeqrfBatched(TauArray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "c16", writable=True),
-    )
+    c_Aarray = _s.Batch(Aarray, "cublasZgeqrfBatched(Aarray)", _s.typed_device, "c16", steps=(lda,), writable=True)
+    c_TauArray = _s.Batch(TauArray, "cublasZgeqrfBatched(TauArray)", _s.typed_device, "c16", writable=True)
     batchSize = c_Aarray.count
-    _settings.require_parts(handle, "cublasZgeqrfBatched(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZgeqrfBatched(handle)")
-    c_Aarray.require_each(_math_rules.matrix(m, n, lda), 16)
-    c_TauArray.require_count(batchSize)
-    c_TauArray.require_each(_cublas_rules.reflector_scales(m, n), 16)
-    _status = _lib.cublasZgeqrfBatched(
-        handle._address, m, n, c_Aarray.cdata, lda, c_TauArray.cdata, c_info, batchSize
-    )
+    c_Aarray.require(None, _math_rules.matrix(m, n, lda))
+    c_TauArray.require(batchSize, _cublas_rules.reflector_scales(m, n))
+    _work = _s.order(_s.stream_of(handle, "cublasZgeqrfBatched(handle)"), "cublasZgeqrfBatched", writes=(handle, *c_Aarray.targets(), *c_TauArray.targets()))
+    _status = _lib.cublasZgeqrfBatched(handle.raw, m, n, c_Aarray.cdata, lda, c_TauArray.cdata, c_info, batchSize)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZgeqrfBatched", info=c_info[0])
     info = c_info[0]
-    _lane.use(handle, *c_Aarray.targets(), *c_TauArray.targets())
     return info
 
 
@@ -2148,11 +1101,11 @@ def cublasSgelsBatched(
     m: int,
     n: int,
     nrhs: int,
-    Aarray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    Aarray: Sequence[DeviceMemory] | DeviceMemory,
     lda: int,
-    Carray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    Carray: Sequence[DeviceMemory] | DeviceMemory,
     ldc: int,
-    devInfoArray: _s.DeviceMemory | None,
+    devInfoArray: DeviceMemory | None,
 ) -> int:
     """cublasStatus_t cublasSgelsBatched(cublasHandle_t handle, cublasOperation_t trans, int m, int
         n, int nrhs, float *const Aarray[], int lda, float *const Carray[], int ldc, int *info,
@@ -2175,66 +1128,26 @@ def cublasSgelsBatched(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasSgelsBatched(handle)")
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasSgelsBatched(trans)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cublasSgelsBatched(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasSgelsBatched(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cublasSgelsBatched(nrhs)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasSgelsBatched(lda)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT32.accept(ldc, "cublasSgelsBatched(ldc)")
+    handle = _s.handle(cublasHandle_t, handle, "cublasSgelsBatched(handle)")
+    trans = _s.member(cublasOperation_t, trans, "cublasSgelsBatched(trans)", _s.UINT32)
+    m = _s.INT32.accept(m, "cublasSgelsBatched(m)")
+    n = _s.INT32.accept(n, "cublasSgelsBatched(n)")
+    nrhs = _s.INT32.accept(nrhs, "cublasSgelsBatched(nrhs)")
+    lda = _s.INT32.accept(lda, "cublasSgelsBatched(lda)")
+    ldc = _s.INT32.accept(ldc, "cublasSgelsBatched(ldc)")
     c_info = _s.new_cell(_s.INT32.cell)
-    c_Aarray = _elements.Batch(
-        Aarray,
-        "cublasSgelsBatched(Aarray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "f4", (lda,), writable=True),
-    )
-    c_Carray = _elements.Batch(
-        Carray,
-        "cublasSgelsBatched(Carray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "f4", (ldc,), writable=True),
-    )
-    c_devInfoArray: Any = devInfoArray
-    if (
-        getattr(c_devInfoArray, "_element", None) != "i4"
-        or not c_devInfoArray._resource.live
-        or c_devInfoArray._readonly
-    ):
-        c_devInfoArray = _elements.typed_device(
-            devInfoArray, "cublasSgelsBatched(devInfoArray)", "i4", writable=True, nullable=True
-        )
+    c_Aarray = _s.Batch(Aarray, "cublasSgelsBatched(Aarray)", _s.typed_device, "f4", steps=(lda,), writable=True)
+    c_Carray = _s.Batch(Carray, "cublasSgelsBatched(Carray)", _s.typed_device, "f4", steps=(ldc,), writable=True)
     batchSize = c_Aarray.count
-    _settings.require_parts(handle, "cublasSgelsBatched(handle)")
-    _lane = _settings.bound_lane(handle, "cublasSgelsBatched(handle)")
-    c_Aarray.require_each(_math_rules.matrix(m, n, lda), 4)
-    c_Carray.require_count(batchSize)
-    c_Carray.require_each(_cublas_rules.least_squares_sides(m, n, nrhs, ldc), 4)
-    if (_needed := _math_rules.vector(batchSize) * 4) > c_devInfoArray._nbytes:
-        c_devInfoArray._require(_needed, "cublasSgelsBatched(devInfoArray)")
-    _status = _lib.cublasSgelsBatched(
-        handle._address,
-        trans,
-        m,
-        n,
-        nrhs,
-        c_Aarray.cdata,
-        lda,
-        c_Carray.cdata,
-        ldc,
-        c_info,
-        c_devInfoArray._address,
-        batchSize,
-    )
+    devInfoArray = _s.typed_device(devInfoArray, "cublasSgelsBatched(devInfoArray)", "i4", _math_rules.vector(batchSize), writable=True, nullable=True)
+    c_Aarray.require(None, _math_rules.matrix(m, n, lda))
+    c_Carray.require(batchSize, _cublas_rules.least_squares_sides(m, n, nrhs, ldc))
+    _work = _s.order(_s.stream_of(handle, "cublasSgelsBatched(handle)"), "cublasSgelsBatched", writes=(handle, *c_Aarray.targets(), *c_Carray.targets(), devInfoArray))
+    _status = _lib.cublasSgelsBatched(handle.raw, trans, m, n, nrhs, c_Aarray.cdata, lda, c_Carray.cdata, ldc, c_info, devInfoArray.raw, batchSize)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasSgelsBatched", info=c_info[0])
     info = c_info[0]
-    _lane.use(handle, *c_Aarray.targets(), *c_Carray.targets(), c_devInfoArray)
     return info
 
 
@@ -2244,11 +1157,11 @@ def cublasDgelsBatched(
     m: int,
     n: int,
     nrhs: int,
-    Aarray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    Aarray: Sequence[DeviceMemory] | DeviceMemory,
     lda: int,
-    Carray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    Carray: Sequence[DeviceMemory] | DeviceMemory,
     ldc: int,
-    devInfoArray: _s.DeviceMemory | None,
+    devInfoArray: DeviceMemory | None,
 ) -> int:
     """cublasStatus_t cublasDgelsBatched(cublasHandle_t handle, cublasOperation_t trans, int m, int
         n, int nrhs, double *const Aarray[], int lda, double *const Carray[], int ldc, int *info,
@@ -2271,66 +1184,26 @@ def cublasDgelsBatched(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDgelsBatched(handle)")
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasDgelsBatched(trans)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cublasDgelsBatched(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasDgelsBatched(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cublasDgelsBatched(nrhs)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasDgelsBatched(lda)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT32.accept(ldc, "cublasDgelsBatched(ldc)")
+    handle = _s.handle(cublasHandle_t, handle, "cublasDgelsBatched(handle)")
+    trans = _s.member(cublasOperation_t, trans, "cublasDgelsBatched(trans)", _s.UINT32)
+    m = _s.INT32.accept(m, "cublasDgelsBatched(m)")
+    n = _s.INT32.accept(n, "cublasDgelsBatched(n)")
+    nrhs = _s.INT32.accept(nrhs, "cublasDgelsBatched(nrhs)")
+    lda = _s.INT32.accept(lda, "cublasDgelsBatched(lda)")
+    ldc = _s.INT32.accept(ldc, "cublasDgelsBatched(ldc)")
     c_info = _s.new_cell(_s.INT32.cell)
-    c_Aarray = _elements.Batch(
-        Aarray,
-        "cublasDgelsBatched(Aarray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "f8", (lda,), writable=True),
-    )
-    c_Carray = _elements.Batch(
-        Carray,
-        "cublasDgelsBatched(Carray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "f8", (ldc,), writable=True),
-    )
-    c_devInfoArray: Any = devInfoArray
-    if (
-        getattr(c_devInfoArray, "_element", None) != "i4"
-        or not c_devInfoArray._resource.live
-        or c_devInfoArray._readonly
-    ):
-        c_devInfoArray = _elements.typed_device(
-            devInfoArray, "cublasDgelsBatched(devInfoArray)", "i4", writable=True, nullable=True
-        )
+    c_Aarray = _s.Batch(Aarray, "cublasDgelsBatched(Aarray)", _s.typed_device, "f8", steps=(lda,), writable=True)
+    c_Carray = _s.Batch(Carray, "cublasDgelsBatched(Carray)", _s.typed_device, "f8", steps=(ldc,), writable=True)
     batchSize = c_Aarray.count
-    _settings.require_parts(handle, "cublasDgelsBatched(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDgelsBatched(handle)")
-    c_Aarray.require_each(_math_rules.matrix(m, n, lda), 8)
-    c_Carray.require_count(batchSize)
-    c_Carray.require_each(_cublas_rules.least_squares_sides(m, n, nrhs, ldc), 8)
-    if (_needed := _math_rules.vector(batchSize) * 4) > c_devInfoArray._nbytes:
-        c_devInfoArray._require(_needed, "cublasDgelsBatched(devInfoArray)")
-    _status = _lib.cublasDgelsBatched(
-        handle._address,
-        trans,
-        m,
-        n,
-        nrhs,
-        c_Aarray.cdata,
-        lda,
-        c_Carray.cdata,
-        ldc,
-        c_info,
-        c_devInfoArray._address,
-        batchSize,
-    )
+    devInfoArray = _s.typed_device(devInfoArray, "cublasDgelsBatched(devInfoArray)", "i4", _math_rules.vector(batchSize), writable=True, nullable=True)
+    c_Aarray.require(None, _math_rules.matrix(m, n, lda))
+    c_Carray.require(batchSize, _cublas_rules.least_squares_sides(m, n, nrhs, ldc))
+    _work = _s.order(_s.stream_of(handle, "cublasDgelsBatched(handle)"), "cublasDgelsBatched", writes=(handle, *c_Aarray.targets(), *c_Carray.targets(), devInfoArray))
+    _status = _lib.cublasDgelsBatched(handle.raw, trans, m, n, nrhs, c_Aarray.cdata, lda, c_Carray.cdata, ldc, c_info, devInfoArray.raw, batchSize)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDgelsBatched", info=c_info[0])
     info = c_info[0]
-    _lane.use(handle, *c_Aarray.targets(), *c_Carray.targets(), c_devInfoArray)
     return info
 
 
@@ -2340,11 +1213,11 @@ def cublasCgelsBatched(
     m: int,
     n: int,
     nrhs: int,
-    Aarray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    Aarray: Sequence[DeviceMemory] | DeviceMemory,
     lda: int,
-    Carray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    Carray: Sequence[DeviceMemory] | DeviceMemory,
     ldc: int,
-    devInfoArray: _s.DeviceMemory | None,
+    devInfoArray: DeviceMemory | None,
 ) -> int:
     """cublasStatus_t cublasCgelsBatched(cublasHandle_t handle, cublasOperation_t trans, int m, int
         n, int nrhs, cuComplex *const Aarray[], int lda, cuComplex *const Carray[], int ldc, int
@@ -2367,66 +1240,26 @@ def cublasCgelsBatched(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCgelsBatched(handle)")
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasCgelsBatched(trans)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cublasCgelsBatched(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasCgelsBatched(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cublasCgelsBatched(nrhs)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasCgelsBatched(lda)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT32.accept(ldc, "cublasCgelsBatched(ldc)")
+    handle = _s.handle(cublasHandle_t, handle, "cublasCgelsBatched(handle)")
+    trans = _s.member(cublasOperation_t, trans, "cublasCgelsBatched(trans)", _s.UINT32)
+    m = _s.INT32.accept(m, "cublasCgelsBatched(m)")
+    n = _s.INT32.accept(n, "cublasCgelsBatched(n)")
+    nrhs = _s.INT32.accept(nrhs, "cublasCgelsBatched(nrhs)")
+    lda = _s.INT32.accept(lda, "cublasCgelsBatched(lda)")
+    ldc = _s.INT32.accept(ldc, "cublasCgelsBatched(ldc)")
     c_info = _s.new_cell(_s.INT32.cell)
-    c_Aarray = _elements.Batch(
-        Aarray,
-        "cublasCgelsBatched(Aarray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "c8", (lda,), writable=True),
-    )
-    c_Carray = _elements.Batch(
-        Carray,
-        "cublasCgelsBatched(Carray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "c8", (ldc,), writable=True),
-    )
-    c_devInfoArray: Any = devInfoArray
-    if (
-        getattr(c_devInfoArray, "_element", None) != "i4"
-        or not c_devInfoArray._resource.live
-        or c_devInfoArray._readonly
-    ):
-        c_devInfoArray = _elements.typed_device(
-            devInfoArray, "cublasCgelsBatched(devInfoArray)", "i4", writable=True, nullable=True
-        )
+    c_Aarray = _s.Batch(Aarray, "cublasCgelsBatched(Aarray)", _s.typed_device, "c8", steps=(lda,), writable=True)
+    c_Carray = _s.Batch(Carray, "cublasCgelsBatched(Carray)", _s.typed_device, "c8", steps=(ldc,), writable=True)
     batchSize = c_Aarray.count
-    _settings.require_parts(handle, "cublasCgelsBatched(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCgelsBatched(handle)")
-    c_Aarray.require_each(_math_rules.matrix(m, n, lda), 8)
-    c_Carray.require_count(batchSize)
-    c_Carray.require_each(_cublas_rules.least_squares_sides(m, n, nrhs, ldc), 8)
-    if (_needed := _math_rules.vector(batchSize) * 4) > c_devInfoArray._nbytes:
-        c_devInfoArray._require(_needed, "cublasCgelsBatched(devInfoArray)")
-    _status = _lib.cublasCgelsBatched(
-        handle._address,
-        trans,
-        m,
-        n,
-        nrhs,
-        c_Aarray.cdata,
-        lda,
-        c_Carray.cdata,
-        ldc,
-        c_info,
-        c_devInfoArray._address,
-        batchSize,
-    )
+    devInfoArray = _s.typed_device(devInfoArray, "cublasCgelsBatched(devInfoArray)", "i4", _math_rules.vector(batchSize), writable=True, nullable=True)
+    c_Aarray.require(None, _math_rules.matrix(m, n, lda))
+    c_Carray.require(batchSize, _cublas_rules.least_squares_sides(m, n, nrhs, ldc))
+    _work = _s.order(_s.stream_of(handle, "cublasCgelsBatched(handle)"), "cublasCgelsBatched", writes=(handle, *c_Aarray.targets(), *c_Carray.targets(), devInfoArray))
+    _status = _lib.cublasCgelsBatched(handle.raw, trans, m, n, nrhs, c_Aarray.cdata, lda, c_Carray.cdata, ldc, c_info, devInfoArray.raw, batchSize)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCgelsBatched", info=c_info[0])
     info = c_info[0]
-    _lane.use(handle, *c_Aarray.targets(), *c_Carray.targets(), c_devInfoArray)
     return info
 
 
@@ -2436,11 +1269,11 @@ def cublasZgelsBatched(
     m: int,
     n: int,
     nrhs: int,
-    Aarray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    Aarray: Sequence[DeviceMemory] | DeviceMemory,
     lda: int,
-    Carray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    Carray: Sequence[DeviceMemory] | DeviceMemory,
     ldc: int,
-    devInfoArray: _s.DeviceMemory | None,
+    devInfoArray: DeviceMemory | None,
 ) -> int:
     """cublasStatus_t cublasZgelsBatched(cublasHandle_t handle, cublasOperation_t trans, int m, int
         n, int nrhs, cuDoubleComplex *const Aarray[], int lda, cuDoubleComplex *const Carray[],
@@ -2463,77 +1296,30 @@ def cublasZgelsBatched(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZgelsBatched(handle)")
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasZgelsBatched(trans)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cublasZgelsBatched(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasZgelsBatched(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cublasZgelsBatched(nrhs)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasZgelsBatched(lda)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT32.accept(ldc, "cublasZgelsBatched(ldc)")
+    handle = _s.handle(cublasHandle_t, handle, "cublasZgelsBatched(handle)")
+    trans = _s.member(cublasOperation_t, trans, "cublasZgelsBatched(trans)", _s.UINT32)
+    m = _s.INT32.accept(m, "cublasZgelsBatched(m)")
+    n = _s.INT32.accept(n, "cublasZgelsBatched(n)")
+    nrhs = _s.INT32.accept(nrhs, "cublasZgelsBatched(nrhs)")
+    lda = _s.INT32.accept(lda, "cublasZgelsBatched(lda)")
+    ldc = _s.INT32.accept(ldc, "cublasZgelsBatched(ldc)")
     c_info = _s.new_cell(_s.INT32.cell)
-    c_Aarray = _elements.Batch(
-        Aarray,
-        "cublasZgelsBatched(Aarray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "c16", (lda,), writable=True),
-    )
-    c_Carray = _elements.Batch(
-        Carray,
-        "cublasZgelsBatched(Carray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "c16", (ldc,), writable=True),
-    )
-    c_devInfoArray: Any = devInfoArray
-    if (
-        getattr(c_devInfoArray, "_element", None) != "i4"
-        or not c_devInfoArray._resource.live
-        or c_devInfoArray._readonly
-    ):
-        c_devInfoArray = _elements.typed_device(
-            devInfoArray, "cublasZgelsBatched(devInfoArray)", "i4", writable=True, nullable=True
-        )
+    c_Aarray = _s.Batch(Aarray, "cublasZgelsBatched(Aarray)", _s.typed_device, "c16", steps=(lda,), writable=True)
+    c_Carray = _s.Batch(Carray, "cublasZgelsBatched(Carray)", _s.typed_device, "c16", steps=(ldc,), writable=True)
     batchSize = c_Aarray.count
-    _settings.require_parts(handle, "cublasZgelsBatched(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZgelsBatched(handle)")
-    c_Aarray.require_each(_math_rules.matrix(m, n, lda), 16)
-    c_Carray.require_count(batchSize)
-    c_Carray.require_each(_cublas_rules.least_squares_sides(m, n, nrhs, ldc), 16)
-    if (_needed := _math_rules.vector(batchSize) * 4) > c_devInfoArray._nbytes:
-        c_devInfoArray._require(_needed, "cublasZgelsBatched(devInfoArray)")
-    _status = _lib.cublasZgelsBatched(
-        handle._address,
-        trans,
-        m,
-        n,
-        nrhs,
-        c_Aarray.cdata,
-        lda,
-        c_Carray.cdata,
-        ldc,
-        c_info,
-        c_devInfoArray._address,
-        batchSize,
-    )
+    devInfoArray = _s.typed_device(devInfoArray, "cublasZgelsBatched(devInfoArray)", "i4", _math_rules.vector(batchSize), writable=True, nullable=True)
+    c_Aarray.require(None, _math_rules.matrix(m, n, lda))
+    c_Carray.require(batchSize, _cublas_rules.least_squares_sides(m, n, nrhs, ldc))
+    _work = _s.order(_s.stream_of(handle, "cublasZgelsBatched(handle)"), "cublasZgelsBatched", writes=(handle, *c_Aarray.targets(), *c_Carray.targets(), devInfoArray))
+    _status = _lib.cublasZgelsBatched(handle.raw, trans, m, n, nrhs, c_Aarray.cdata, lda, c_Carray.cdata, ldc, c_info, devInfoArray.raw, batchSize)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZgelsBatched", info=c_info[0])
     info = c_info[0]
-    _lane.use(handle, *c_Aarray.targets(), *c_Carray.targets(), c_devInfoArray)
     return info
 
 
-def cublasStpttr(
-    handle: cublasHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    AP: _s.DeviceMemory | None,
-    A: _s.DeviceMemory | None,
-    lda: int,
-) -> None:
+def cublasStpttr(handle: cublasHandle_t, uplo: cublasFillMode_t | int, n: int, AP: DeviceMemory | None, A: DeviceMemory | None, lda: int) -> None:
     """cublasStatus_t cublasStpttr(cublasHandle_t handle, cublasFillMode_t uplo, int n, const float
         *AP, float *A, int lda)
 
@@ -2546,50 +1332,20 @@ def cublasStpttr(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasStpttr(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasStpttr(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasStpttr(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasStpttr(lda)")
-    c_AP: Any = AP
-    if getattr(c_AP, "_element", None) != "f4" or not c_AP._resource.live:
-        c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasStpttr(AP)", "f4")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cublasStpttr(A)", "f4", (lda,), writable=True
-        )
-    _settings.require_parts(handle, "cublasStpttr(handle)")
-    _lane = _settings.bound_lane(handle, "cublasStpttr(handle)")
-    if (_needed := _cublas_rules.packed_triangle(n) * 4) > c_AP._nbytes:
-        c_AP._require(_needed, "cublasStpttr(AP)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 4) > c_A._nbytes:
-        c_A._require(_needed, "cublasStpttr(A)")
-    _status = _lib.cublasStpttr(handle._address, uplo, n, c_AP._address, c_A._address, lda)
+    handle = _s.handle(cublasHandle_t, handle, "cublasStpttr(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasStpttr(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cublasStpttr(n)")
+    lda = _s.INT32.accept(lda, "cublasStpttr(lda)")
+    AP = _s.typed_device(AP, "cublasStpttr(AP)", "f4", _cublas_rules.packed_triangle(n), empty=True)
+    A = _s.typed_device(A, "cublasStpttr(A)", "f4", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cublasStpttr(handle)"), "cublasStpttr", reads=(AP,), writes=(handle, A))
+    _status = _lib.cublasStpttr(handle.raw, uplo, n, AP.raw, A.raw, lda)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasStpttr")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_AP._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_AP, c_A)
-    else:
-        _lane.dirty = True
 
 
-def cublasDtpttr(
-    handle: cublasHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    AP: _s.DeviceMemory | None,
-    A: _s.DeviceMemory | None,
-    lda: int,
-) -> None:
+def cublasDtpttr(handle: cublasHandle_t, uplo: cublasFillMode_t | int, n: int, AP: DeviceMemory | None, A: DeviceMemory | None, lda: int) -> None:
     """cublasStatus_t cublasDtpttr(cublasHandle_t handle, cublasFillMode_t uplo, int n, const double
         *AP, double *A, int lda)
 
@@ -2602,50 +1358,20 @@ def cublasDtpttr(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDtpttr(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasDtpttr(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasDtpttr(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasDtpttr(lda)")
-    c_AP: Any = AP
-    if getattr(c_AP, "_element", None) != "f8" or not c_AP._resource.live:
-        c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasDtpttr(AP)", "f8")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cublasDtpttr(A)", "f8", (lda,), writable=True
-        )
-    _settings.require_parts(handle, "cublasDtpttr(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDtpttr(handle)")
-    if (_needed := _cublas_rules.packed_triangle(n) * 8) > c_AP._nbytes:
-        c_AP._require(_needed, "cublasDtpttr(AP)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasDtpttr(A)")
-    _status = _lib.cublasDtpttr(handle._address, uplo, n, c_AP._address, c_A._address, lda)
+    handle = _s.handle(cublasHandle_t, handle, "cublasDtpttr(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasDtpttr(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cublasDtpttr(n)")
+    lda = _s.INT32.accept(lda, "cublasDtpttr(lda)")
+    AP = _s.typed_device(AP, "cublasDtpttr(AP)", "f8", _cublas_rules.packed_triangle(n), empty=True)
+    A = _s.typed_device(A, "cublasDtpttr(A)", "f8", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cublasDtpttr(handle)"), "cublasDtpttr", reads=(AP,), writes=(handle, A))
+    _status = _lib.cublasDtpttr(handle.raw, uplo, n, AP.raw, A.raw, lda)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDtpttr")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_AP._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_AP, c_A)
-    else:
-        _lane.dirty = True
 
 
-def cublasCtpttr(
-    handle: cublasHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    AP: _s.DeviceMemory | None,
-    A: _s.DeviceMemory | None,
-    lda: int,
-) -> None:
+def cublasCtpttr(handle: cublasHandle_t, uplo: cublasFillMode_t | int, n: int, AP: DeviceMemory | None, A: DeviceMemory | None, lda: int) -> None:
     """cublasStatus_t cublasCtpttr(cublasHandle_t handle, cublasFillMode_t uplo, int n, const
         cuComplex *AP, cuComplex *A, int lda)
 
@@ -2658,50 +1384,20 @@ def cublasCtpttr(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCtpttr(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasCtpttr(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasCtpttr(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasCtpttr(lda)")
-    c_AP: Any = AP
-    if getattr(c_AP, "_element", None) != "c8" or not c_AP._resource.live:
-        c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasCtpttr(AP)", "c8")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cublasCtpttr(A)", "c8", (lda,), writable=True
-        )
-    _settings.require_parts(handle, "cublasCtpttr(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCtpttr(handle)")
-    if (_needed := _cublas_rules.packed_triangle(n) * 8) > c_AP._nbytes:
-        c_AP._require(_needed, "cublasCtpttr(AP)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasCtpttr(A)")
-    _status = _lib.cublasCtpttr(handle._address, uplo, n, c_AP._address, c_A._address, lda)
+    handle = _s.handle(cublasHandle_t, handle, "cublasCtpttr(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasCtpttr(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cublasCtpttr(n)")
+    lda = _s.INT32.accept(lda, "cublasCtpttr(lda)")
+    AP = _s.typed_device(AP, "cublasCtpttr(AP)", "c8", _cublas_rules.packed_triangle(n), empty=True)
+    A = _s.typed_device(A, "cublasCtpttr(A)", "c8", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cublasCtpttr(handle)"), "cublasCtpttr", reads=(AP,), writes=(handle, A))
+    _status = _lib.cublasCtpttr(handle.raw, uplo, n, AP.raw, A.raw, lda)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCtpttr")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_AP._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_AP, c_A)
-    else:
-        _lane.dirty = True
 
 
-def cublasZtpttr(
-    handle: cublasHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    AP: _s.DeviceMemory | None,
-    A: _s.DeviceMemory | None,
-    lda: int,
-) -> None:
+def cublasZtpttr(handle: cublasHandle_t, uplo: cublasFillMode_t | int, n: int, AP: DeviceMemory | None, A: DeviceMemory | None, lda: int) -> None:
     """cublasStatus_t cublasZtpttr(cublasHandle_t handle, cublasFillMode_t uplo, int n, const
         cuDoubleComplex *AP, cuDoubleComplex *A, int lda)
 
@@ -2714,50 +1410,20 @@ def cublasZtpttr(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZtpttr(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasZtpttr(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasZtpttr(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasZtpttr(lda)")
-    c_AP: Any = AP
-    if getattr(c_AP, "_element", None) != "c16" or not c_AP._resource.live:
-        c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasZtpttr(AP)", "c16")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cublasZtpttr(A)", "c16", (lda,), writable=True
-        )
-    _settings.require_parts(handle, "cublasZtpttr(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZtpttr(handle)")
-    if (_needed := _cublas_rules.packed_triangle(n) * 16) > c_AP._nbytes:
-        c_AP._require(_needed, "cublasZtpttr(AP)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 16) > c_A._nbytes:
-        c_A._require(_needed, "cublasZtpttr(A)")
-    _status = _lib.cublasZtpttr(handle._address, uplo, n, c_AP._address, c_A._address, lda)
+    handle = _s.handle(cublasHandle_t, handle, "cublasZtpttr(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasZtpttr(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cublasZtpttr(n)")
+    lda = _s.INT32.accept(lda, "cublasZtpttr(lda)")
+    AP = _s.typed_device(AP, "cublasZtpttr(AP)", "c16", _cublas_rules.packed_triangle(n), empty=True)
+    A = _s.typed_device(A, "cublasZtpttr(A)", "c16", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cublasZtpttr(handle)"), "cublasZtpttr", reads=(AP,), writes=(handle, A))
+    _status = _lib.cublasZtpttr(handle.raw, uplo, n, AP.raw, A.raw, lda)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZtpttr")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_AP._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_AP, c_A)
-    else:
-        _lane.dirty = True
 
 
-def cublasStrttp(
-    handle: cublasHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    AP: _s.DeviceMemory | None,
-) -> None:
+def cublasStrttp(handle: cublasHandle_t, uplo: cublasFillMode_t | int, n: int, A: DeviceMemory | None, lda: int, AP: DeviceMemory | None) -> None:
     """cublasStatus_t cublasStrttp(cublasHandle_t handle, cublasFillMode_t uplo, int n, const float
         *A, int lda, float *AP)
 
@@ -2770,48 +1436,20 @@ def cublasStrttp(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasStrttp(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasStrttp(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasStrttp(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasStrttp(lda)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasStrttp(A)", "f4", (lda,))
-    c_AP: Any = AP
-    if getattr(c_AP, "_element", None) != "f4" or not c_AP._resource.live or c_AP._readonly:
-        c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasStrttp(AP)", "f4", writable=True)
-    _settings.require_parts(handle, "cublasStrttp(handle)")
-    _lane = _settings.bound_lane(handle, "cublasStrttp(handle)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 4) > c_A._nbytes:
-        c_A._require(_needed, "cublasStrttp(A)")
-    if (_needed := _cublas_rules.packed_triangle(n) * 4) > c_AP._nbytes:
-        c_AP._require(_needed, "cublasStrttp(AP)")
-    _status = _lib.cublasStrttp(handle._address, uplo, n, c_A._address, lda, c_AP._address)
+    handle = _s.handle(cublasHandle_t, handle, "cublasStrttp(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasStrttp(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cublasStrttp(n)")
+    lda = _s.INT32.accept(lda, "cublasStrttp(lda)")
+    A = _s.typed_device(A, "cublasStrttp(A)", "f4", _math_rules.matrix(n, n, lda), steps=(lda,), empty=True)
+    AP = _s.typed_device(AP, "cublasStrttp(AP)", "f4", _cublas_rules.packed_triangle(n), writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cublasStrttp(handle)"), "cublasStrttp", reads=(A,), writes=(handle, AP))
+    _status = _lib.cublasStrttp(handle.raw, uplo, n, A.raw, lda, AP.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasStrttp")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_AP._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_AP)
-    else:
-        _lane.dirty = True
 
 
-def cublasDtrttp(
-    handle: cublasHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    AP: _s.DeviceMemory | None,
-) -> None:
+def cublasDtrttp(handle: cublasHandle_t, uplo: cublasFillMode_t | int, n: int, A: DeviceMemory | None, lda: int, AP: DeviceMemory | None) -> None:
     """cublasStatus_t cublasDtrttp(cublasHandle_t handle, cublasFillMode_t uplo, int n, const double
         *A, int lda, double *AP)
 
@@ -2824,48 +1462,20 @@ def cublasDtrttp(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDtrttp(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasDtrttp(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasDtrttp(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasDtrttp(lda)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasDtrttp(A)", "f8", (lda,))
-    c_AP: Any = AP
-    if getattr(c_AP, "_element", None) != "f8" or not c_AP._resource.live or c_AP._readonly:
-        c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasDtrttp(AP)", "f8", writable=True)
-    _settings.require_parts(handle, "cublasDtrttp(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDtrttp(handle)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasDtrttp(A)")
-    if (_needed := _cublas_rules.packed_triangle(n) * 8) > c_AP._nbytes:
-        c_AP._require(_needed, "cublasDtrttp(AP)")
-    _status = _lib.cublasDtrttp(handle._address, uplo, n, c_A._address, lda, c_AP._address)
+    handle = _s.handle(cublasHandle_t, handle, "cublasDtrttp(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasDtrttp(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cublasDtrttp(n)")
+    lda = _s.INT32.accept(lda, "cublasDtrttp(lda)")
+    A = _s.typed_device(A, "cublasDtrttp(A)", "f8", _math_rules.matrix(n, n, lda), steps=(lda,), empty=True)
+    AP = _s.typed_device(AP, "cublasDtrttp(AP)", "f8", _cublas_rules.packed_triangle(n), writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cublasDtrttp(handle)"), "cublasDtrttp", reads=(A,), writes=(handle, AP))
+    _status = _lib.cublasDtrttp(handle.raw, uplo, n, A.raw, lda, AP.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDtrttp")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_AP._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_AP)
-    else:
-        _lane.dirty = True
 
 
-def cublasCtrttp(
-    handle: cublasHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    AP: _s.DeviceMemory | None,
-) -> None:
+def cublasCtrttp(handle: cublasHandle_t, uplo: cublasFillMode_t | int, n: int, A: DeviceMemory | None, lda: int, AP: DeviceMemory | None) -> None:
     """cublasStatus_t cublasCtrttp(cublasHandle_t handle, cublasFillMode_t uplo, int n, const
         cuComplex *A, int lda, cuComplex *AP)
 
@@ -2878,48 +1488,20 @@ def cublasCtrttp(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCtrttp(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasCtrttp(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasCtrttp(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasCtrttp(lda)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasCtrttp(A)", "c8", (lda,))
-    c_AP: Any = AP
-    if getattr(c_AP, "_element", None) != "c8" or not c_AP._resource.live or c_AP._readonly:
-        c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasCtrttp(AP)", "c8", writable=True)
-    _settings.require_parts(handle, "cublasCtrttp(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCtrttp(handle)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasCtrttp(A)")
-    if (_needed := _cublas_rules.packed_triangle(n) * 8) > c_AP._nbytes:
-        c_AP._require(_needed, "cublasCtrttp(AP)")
-    _status = _lib.cublasCtrttp(handle._address, uplo, n, c_A._address, lda, c_AP._address)
+    handle = _s.handle(cublasHandle_t, handle, "cublasCtrttp(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasCtrttp(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cublasCtrttp(n)")
+    lda = _s.INT32.accept(lda, "cublasCtrttp(lda)")
+    A = _s.typed_device(A, "cublasCtrttp(A)", "c8", _math_rules.matrix(n, n, lda), steps=(lda,), empty=True)
+    AP = _s.typed_device(AP, "cublasCtrttp(AP)", "c8", _cublas_rules.packed_triangle(n), writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cublasCtrttp(handle)"), "cublasCtrttp", reads=(A,), writes=(handle, AP))
+    _status = _lib.cublasCtrttp(handle.raw, uplo, n, A.raw, lda, AP.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCtrttp")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_AP._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_AP)
-    else:
-        _lane.dirty = True
 
 
-def cublasZtrttp(
-    handle: cublasHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    AP: _s.DeviceMemory | None,
-) -> None:
+def cublasZtrttp(handle: cublasHandle_t, uplo: cublasFillMode_t | int, n: int, A: DeviceMemory | None, lda: int, AP: DeviceMemory | None) -> None:
     """cublasStatus_t cublasZtrttp(cublasHandle_t handle, cublasFillMode_t uplo, int n, const
         cuDoubleComplex *A, int lda, cuDoubleComplex *AP)
 
@@ -2932,48 +1514,20 @@ def cublasZtrttp(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZtrttp(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasZtrttp(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasZtrttp(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasZtrttp(lda)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasZtrttp(A)", "c16", (lda,))
-    c_AP: Any = AP
-    if getattr(c_AP, "_element", None) != "c16" or not c_AP._resource.live or c_AP._readonly:
-        c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasZtrttp(AP)", "c16", writable=True)
-    _settings.require_parts(handle, "cublasZtrttp(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZtrttp(handle)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 16) > c_A._nbytes:
-        c_A._require(_needed, "cublasZtrttp(A)")
-    if (_needed := _cublas_rules.packed_triangle(n) * 16) > c_AP._nbytes:
-        c_AP._require(_needed, "cublasZtrttp(AP)")
-    _status = _lib.cublasZtrttp(handle._address, uplo, n, c_A._address, lda, c_AP._address)
+    handle = _s.handle(cublasHandle_t, handle, "cublasZtrttp(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasZtrttp(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cublasZtrttp(n)")
+    lda = _s.INT32.accept(lda, "cublasZtrttp(lda)")
+    A = _s.typed_device(A, "cublasZtrttp(A)", "c16", _math_rules.matrix(n, n, lda), steps=(lda,), empty=True)
+    AP = _s.typed_device(AP, "cublasZtrttp(AP)", "c16", _cublas_rules.packed_triangle(n), writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cublasZtrttp(handle)"), "cublasZtrttp", reads=(A,), writes=(handle, AP))
+    _status = _lib.cublasZtrttp(handle.raw, uplo, n, A.raw, lda, AP.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZtrttp")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_AP._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_AP)
-    else:
-        _lane.dirty = True
 
 
-def cublasSgetrfBatched(
-    handle: cublasHandle_t,
-    n: int,
-    A: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
-    lda: int,
-    P: _s.DeviceMemory | None,
-    info: _s.DeviceMemory,
-) -> None:
+def cublasSgetrfBatched(handle: cublasHandle_t, n: int, A: Sequence[DeviceMemory] | DeviceMemory, lda: int, P: DeviceMemory | None, info: DeviceMemory) -> None:
     """cublasStatus_t cublasSgetrfBatched(cublasHandle_t handle, int n, float *const A[], int lda,
         int *P, int *info, int batchSize)
 
@@ -2988,49 +1542,22 @@ def cublasSgetrfBatched(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasSgetrfBatched(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasSgetrfBatched(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasSgetrfBatched(lda)")
-    c_A = _elements.Batch(
-        A,
-        "cublasSgetrfBatched(A)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "f4", (lda,), writable=True),
-    )
-    c_P: Any = P
-    if getattr(c_P, "_element", None) != "i4" or not c_P._resource.live or c_P._readonly:
-        c_P = _elements.typed_device(
-            P, "cublasSgetrfBatched(P)", "i4", writable=True, nullable=True
-        )
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(info, "cublasSgetrfBatched(info)", "i4", writable=True)
+    handle = _s.handle(cublasHandle_t, handle, "cublasSgetrfBatched(handle)")
+    n = _s.INT32.accept(n, "cublasSgetrfBatched(n)")
+    lda = _s.INT32.accept(lda, "cublasSgetrfBatched(lda)")
+    c_A = _s.Batch(A, "cublasSgetrfBatched(A)", _s.typed_device, "f4", steps=(lda,), writable=True)
     batchSize = c_A.count
-    _settings.require_parts(handle, "cublasSgetrfBatched(handle)")
-    _lane = _settings.bound_lane(handle, "cublasSgetrfBatched(handle)")
-    c_A.require_each(_math_rules.matrix(n, n, lda), 4)
-    if (_needed := _math_rules.matrix(n, batchSize, n) * 4) > c_P._nbytes:
-        c_P._require(_needed, "cublasSgetrfBatched(P)")
-    if (_needed := _math_rules.vector(batchSize) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cublasSgetrfBatched(info)")
-    _status = _lib.cublasSgetrfBatched(
-        handle._address, n, c_A.cdata, lda, c_P._address, c_info._address, batchSize
-    )
+    P = _s.typed_device(P, "cublasSgetrfBatched(P)", "i4", _math_rules.matrix(n, batchSize, n), writable=True, nullable=True)
+    info = _s.typed_device(info, "cublasSgetrfBatched(info)", "i4", _math_rules.vector(batchSize), writable=True)
+    c_A.require(None, _math_rules.matrix(n, n, lda))
+    _work = _s.order(_s.stream_of(handle, "cublasSgetrfBatched(handle)"), "cublasSgetrfBatched", writes=(handle, *c_A.targets(), P, info))
+    _status = _lib.cublasSgetrfBatched(handle.raw, n, c_A.cdata, lda, P.raw, info.raw, batchSize)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasSgetrfBatched")
-    _lane.use(handle, *c_A.targets(), c_P, c_info)
 
 
-def cublasDgetrfBatched(
-    handle: cublasHandle_t,
-    n: int,
-    A: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
-    lda: int,
-    P: _s.DeviceMemory | None,
-    info: _s.DeviceMemory,
-) -> None:
+def cublasDgetrfBatched(handle: cublasHandle_t, n: int, A: Sequence[DeviceMemory] | DeviceMemory, lda: int, P: DeviceMemory | None, info: DeviceMemory) -> None:
     """cublasStatus_t cublasDgetrfBatched(cublasHandle_t handle, int n, double *const A[], int lda,
         int *P, int *info, int batchSize)
 
@@ -3045,49 +1572,22 @@ def cublasDgetrfBatched(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDgetrfBatched(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasDgetrfBatched(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasDgetrfBatched(lda)")
-    c_A = _elements.Batch(
-        A,
-        "cublasDgetrfBatched(A)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "f8", (lda,), writable=True),
-    )
-    c_P: Any = P
-    if getattr(c_P, "_element", None) != "i4" or not c_P._resource.live or c_P._readonly:
-        c_P = _elements.typed_device(
-            P, "cublasDgetrfBatched(P)", "i4", writable=True, nullable=True
-        )
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(info, "cublasDgetrfBatched(info)", "i4", writable=True)
+    handle = _s.handle(cublasHandle_t, handle, "cublasDgetrfBatched(handle)")
+    n = _s.INT32.accept(n, "cublasDgetrfBatched(n)")
+    lda = _s.INT32.accept(lda, "cublasDgetrfBatched(lda)")
+    c_A = _s.Batch(A, "cublasDgetrfBatched(A)", _s.typed_device, "f8", steps=(lda,), writable=True)
     batchSize = c_A.count
-    _settings.require_parts(handle, "cublasDgetrfBatched(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDgetrfBatched(handle)")
-    c_A.require_each(_math_rules.matrix(n, n, lda), 8)
-    if (_needed := _math_rules.matrix(n, batchSize, n) * 4) > c_P._nbytes:
-        c_P._require(_needed, "cublasDgetrfBatched(P)")
-    if (_needed := _math_rules.vector(batchSize) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cublasDgetrfBatched(info)")
-    _status = _lib.cublasDgetrfBatched(
-        handle._address, n, c_A.cdata, lda, c_P._address, c_info._address, batchSize
-    )
+    P = _s.typed_device(P, "cublasDgetrfBatched(P)", "i4", _math_rules.matrix(n, batchSize, n), writable=True, nullable=True)
+    info = _s.typed_device(info, "cublasDgetrfBatched(info)", "i4", _math_rules.vector(batchSize), writable=True)
+    c_A.require(None, _math_rules.matrix(n, n, lda))
+    _work = _s.order(_s.stream_of(handle, "cublasDgetrfBatched(handle)"), "cublasDgetrfBatched", writes=(handle, *c_A.targets(), P, info))
+    _status = _lib.cublasDgetrfBatched(handle.raw, n, c_A.cdata, lda, P.raw, info.raw, batchSize)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDgetrfBatched")
-    _lane.use(handle, *c_A.targets(), c_P, c_info)
 
 
-def cublasCgetrfBatched(
-    handle: cublasHandle_t,
-    n: int,
-    A: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
-    lda: int,
-    P: _s.DeviceMemory | None,
-    info: _s.DeviceMemory,
-) -> None:
+def cublasCgetrfBatched(handle: cublasHandle_t, n: int, A: Sequence[DeviceMemory] | DeviceMemory, lda: int, P: DeviceMemory | None, info: DeviceMemory) -> None:
     """cublasStatus_t cublasCgetrfBatched(cublasHandle_t handle, int n, cuComplex *const A[], int
         lda, int *P, int *info, int batchSize)
 
@@ -3102,49 +1602,22 @@ def cublasCgetrfBatched(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCgetrfBatched(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasCgetrfBatched(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasCgetrfBatched(lda)")
-    c_A = _elements.Batch(
-        A,
-        "cublasCgetrfBatched(A)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "c8", (lda,), writable=True),
-    )
-    c_P: Any = P
-    if getattr(c_P, "_element", None) != "i4" or not c_P._resource.live or c_P._readonly:
-        c_P = _elements.typed_device(
-            P, "cublasCgetrfBatched(P)", "i4", writable=True, nullable=True
-        )
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(info, "cublasCgetrfBatched(info)", "i4", writable=True)
+    handle = _s.handle(cublasHandle_t, handle, "cublasCgetrfBatched(handle)")
+    n = _s.INT32.accept(n, "cublasCgetrfBatched(n)")
+    lda = _s.INT32.accept(lda, "cublasCgetrfBatched(lda)")
+    c_A = _s.Batch(A, "cublasCgetrfBatched(A)", _s.typed_device, "c8", steps=(lda,), writable=True)
     batchSize = c_A.count
-    _settings.require_parts(handle, "cublasCgetrfBatched(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCgetrfBatched(handle)")
-    c_A.require_each(_math_rules.matrix(n, n, lda), 8)
-    if (_needed := _math_rules.matrix(n, batchSize, n) * 4) > c_P._nbytes:
-        c_P._require(_needed, "cublasCgetrfBatched(P)")
-    if (_needed := _math_rules.vector(batchSize) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cublasCgetrfBatched(info)")
-    _status = _lib.cublasCgetrfBatched(
-        handle._address, n, c_A.cdata, lda, c_P._address, c_info._address, batchSize
-    )
+    P = _s.typed_device(P, "cublasCgetrfBatched(P)", "i4", _math_rules.matrix(n, batchSize, n), writable=True, nullable=True)
+    info = _s.typed_device(info, "cublasCgetrfBatched(info)", "i4", _math_rules.vector(batchSize), writable=True)
+    c_A.require(None, _math_rules.matrix(n, n, lda))
+    _work = _s.order(_s.stream_of(handle, "cublasCgetrfBatched(handle)"), "cublasCgetrfBatched", writes=(handle, *c_A.targets(), P, info))
+    _status = _lib.cublasCgetrfBatched(handle.raw, n, c_A.cdata, lda, P.raw, info.raw, batchSize)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCgetrfBatched")
-    _lane.use(handle, *c_A.targets(), c_P, c_info)
 
 
-def cublasZgetrfBatched(
-    handle: cublasHandle_t,
-    n: int,
-    A: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
-    lda: int,
-    P: _s.DeviceMemory | None,
-    info: _s.DeviceMemory,
-) -> None:
+def cublasZgetrfBatched(handle: cublasHandle_t, n: int, A: Sequence[DeviceMemory] | DeviceMemory, lda: int, P: DeviceMemory | None, info: DeviceMemory) -> None:
     """cublasStatus_t cublasZgetrfBatched(cublasHandle_t handle, int n, cuDoubleComplex *const A[],
         int lda, int *P, int *info, int batchSize)
 
@@ -3159,50 +1632,23 @@ def cublasZgetrfBatched(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZgetrfBatched(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasZgetrfBatched(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasZgetrfBatched(lda)")
-    c_A = _elements.Batch(
-        A,
-        "cublasZgetrfBatched(A)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "c16", (lda,), writable=True),
-    )
-    c_P: Any = P
-    if getattr(c_P, "_element", None) != "i4" or not c_P._resource.live or c_P._readonly:
-        c_P = _elements.typed_device(
-            P, "cublasZgetrfBatched(P)", "i4", writable=True, nullable=True
-        )
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(info, "cublasZgetrfBatched(info)", "i4", writable=True)
+    handle = _s.handle(cublasHandle_t, handle, "cublasZgetrfBatched(handle)")
+    n = _s.INT32.accept(n, "cublasZgetrfBatched(n)")
+    lda = _s.INT32.accept(lda, "cublasZgetrfBatched(lda)")
+    c_A = _s.Batch(A, "cublasZgetrfBatched(A)", _s.typed_device, "c16", steps=(lda,), writable=True)
     batchSize = c_A.count
-    _settings.require_parts(handle, "cublasZgetrfBatched(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZgetrfBatched(handle)")
-    c_A.require_each(_math_rules.matrix(n, n, lda), 16)
-    if (_needed := _math_rules.matrix(n, batchSize, n) * 4) > c_P._nbytes:
-        c_P._require(_needed, "cublasZgetrfBatched(P)")
-    if (_needed := _math_rules.vector(batchSize) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cublasZgetrfBatched(info)")
-    _status = _lib.cublasZgetrfBatched(
-        handle._address, n, c_A.cdata, lda, c_P._address, c_info._address, batchSize
-    )
+    P = _s.typed_device(P, "cublasZgetrfBatched(P)", "i4", _math_rules.matrix(n, batchSize, n), writable=True, nullable=True)
+    info = _s.typed_device(info, "cublasZgetrfBatched(info)", "i4", _math_rules.vector(batchSize), writable=True)
+    c_A.require(None, _math_rules.matrix(n, n, lda))
+    _work = _s.order(_s.stream_of(handle, "cublasZgetrfBatched(handle)"), "cublasZgetrfBatched", writes=(handle, *c_A.targets(), P, info))
+    _status = _lib.cublasZgetrfBatched(handle.raw, n, c_A.cdata, lda, P.raw, info.raw, batchSize)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZgetrfBatched")
-    _lane.use(handle, *c_A.targets(), c_P, c_info)
 
 
 def cublasSgetriBatched(
-    handle: cublasHandle_t,
-    n: int,
-    A: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
-    lda: int,
-    P: _s.DeviceMemory | None,
-    C: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
-    ldc: int,
-    info: _s.DeviceMemory,
+    handle: cublasHandle_t, n: int, A: Sequence[DeviceMemory] | DeviceMemory, lda: int, P: DeviceMemory | None, C: Sequence[DeviceMemory] | DeviceMemory, ldc: int, info: DeviceMemory
 ) -> None:
     """cublasStatus_t cublasSgetriBatched(cublasHandle_t handle, int n, const float *const A[], int
         lda, const int *P, float *const C[], int ldc, int *info, int batchSize)
@@ -3221,57 +1667,26 @@ def cublasSgetriBatched(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasSgetriBatched(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasSgetriBatched(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasSgetriBatched(lda)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT32.accept(ldc, "cublasSgetriBatched(ldc)")
-    c_A = _elements.Batch(
-        A,
-        "cublasSgetriBatched(A)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "f4", (lda,)),
-    )
-    c_P: Any = P
-    if getattr(c_P, "_element", None) != "i4" or not c_P._resource.live:
-        c_P = _elements.typed_device(P, "cublasSgetriBatched(P)", "i4", nullable=True)
-    c_C = _elements.Batch(
-        C,
-        "cublasSgetriBatched(C)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "f4", (ldc,), writable=True),
-    )
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(info, "cublasSgetriBatched(info)", "i4", writable=True)
+    handle = _s.handle(cublasHandle_t, handle, "cublasSgetriBatched(handle)")
+    n = _s.INT32.accept(n, "cublasSgetriBatched(n)")
+    lda = _s.INT32.accept(lda, "cublasSgetriBatched(lda)")
+    ldc = _s.INT32.accept(ldc, "cublasSgetriBatched(ldc)")
+    c_A = _s.Batch(A, "cublasSgetriBatched(A)", _s.typed_device, "f4", steps=(lda,))
+    c_C = _s.Batch(C, "cublasSgetriBatched(C)", _s.typed_device, "f4", steps=(ldc,), writable=True)
     batchSize = c_A.count
-    _settings.require_parts(handle, "cublasSgetriBatched(handle)")
-    _lane = _settings.bound_lane(handle, "cublasSgetriBatched(handle)")
-    c_A.require_each(_math_rules.matrix(n, n, lda), 4)
-    if (_needed := _math_rules.matrix(n, batchSize, n) * 4) > c_P._nbytes:
-        c_P._require(_needed, "cublasSgetriBatched(P)")
-    c_C.require_count(batchSize)
-    c_C.require_each(_math_rules.matrix(n, n, ldc), 4)
-    if (_needed := _math_rules.vector(batchSize) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cublasSgetriBatched(info)")
-    _status = _lib.cublasSgetriBatched(
-        handle._address, n, c_A.cdata, lda, c_P._address, c_C.cdata, ldc, c_info._address, batchSize
-    )
+    P = _s.typed_device(P, "cublasSgetriBatched(P)", "i4", _math_rules.matrix(n, batchSize, n), nullable=True)
+    info = _s.typed_device(info, "cublasSgetriBatched(info)", "i4", _math_rules.vector(batchSize), writable=True)
+    c_A.require(None, _math_rules.matrix(n, n, lda))
+    c_C.require(batchSize, _math_rules.matrix(n, n, ldc))
+    _work = _s.order(_s.stream_of(handle, "cublasSgetriBatched(handle)"), "cublasSgetriBatched", reads=(*c_A.targets(), P), writes=(handle, *c_C.targets(), info))
+    _status = _lib.cublasSgetriBatched(handle.raw, n, c_A.cdata, lda, P.raw, c_C.cdata, ldc, info.raw, batchSize)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasSgetriBatched")
-    _lane.use(handle, *c_A.targets(), c_P, *c_C.targets(), c_info)
 
 
 def cublasDgetriBatched(
-    handle: cublasHandle_t,
-    n: int,
-    A: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
-    lda: int,
-    P: _s.DeviceMemory | None,
-    C: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
-    ldc: int,
-    info: _s.DeviceMemory,
+    handle: cublasHandle_t, n: int, A: Sequence[DeviceMemory] | DeviceMemory, lda: int, P: DeviceMemory | None, C: Sequence[DeviceMemory] | DeviceMemory, ldc: int, info: DeviceMemory
 ) -> None:
     """cublasStatus_t cublasDgetriBatched(cublasHandle_t handle, int n, const double *const A[], int
         lda, const int *P, double *const C[], int ldc, int *info, int batchSize)
@@ -3290,57 +1705,26 @@ def cublasDgetriBatched(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDgetriBatched(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasDgetriBatched(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasDgetriBatched(lda)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT32.accept(ldc, "cublasDgetriBatched(ldc)")
-    c_A = _elements.Batch(
-        A,
-        "cublasDgetriBatched(A)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "f8", (lda,)),
-    )
-    c_P: Any = P
-    if getattr(c_P, "_element", None) != "i4" or not c_P._resource.live:
-        c_P = _elements.typed_device(P, "cublasDgetriBatched(P)", "i4", nullable=True)
-    c_C = _elements.Batch(
-        C,
-        "cublasDgetriBatched(C)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "f8", (ldc,), writable=True),
-    )
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(info, "cublasDgetriBatched(info)", "i4", writable=True)
+    handle = _s.handle(cublasHandle_t, handle, "cublasDgetriBatched(handle)")
+    n = _s.INT32.accept(n, "cublasDgetriBatched(n)")
+    lda = _s.INT32.accept(lda, "cublasDgetriBatched(lda)")
+    ldc = _s.INT32.accept(ldc, "cublasDgetriBatched(ldc)")
+    c_A = _s.Batch(A, "cublasDgetriBatched(A)", _s.typed_device, "f8", steps=(lda,))
+    c_C = _s.Batch(C, "cublasDgetriBatched(C)", _s.typed_device, "f8", steps=(ldc,), writable=True)
     batchSize = c_A.count
-    _settings.require_parts(handle, "cublasDgetriBatched(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDgetriBatched(handle)")
-    c_A.require_each(_math_rules.matrix(n, n, lda), 8)
-    if (_needed := _math_rules.matrix(n, batchSize, n) * 4) > c_P._nbytes:
-        c_P._require(_needed, "cublasDgetriBatched(P)")
-    c_C.require_count(batchSize)
-    c_C.require_each(_math_rules.matrix(n, n, ldc), 8)
-    if (_needed := _math_rules.vector(batchSize) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cublasDgetriBatched(info)")
-    _status = _lib.cublasDgetriBatched(
-        handle._address, n, c_A.cdata, lda, c_P._address, c_C.cdata, ldc, c_info._address, batchSize
-    )
+    P = _s.typed_device(P, "cublasDgetriBatched(P)", "i4", _math_rules.matrix(n, batchSize, n), nullable=True)
+    info = _s.typed_device(info, "cublasDgetriBatched(info)", "i4", _math_rules.vector(batchSize), writable=True)
+    c_A.require(None, _math_rules.matrix(n, n, lda))
+    c_C.require(batchSize, _math_rules.matrix(n, n, ldc))
+    _work = _s.order(_s.stream_of(handle, "cublasDgetriBatched(handle)"), "cublasDgetriBatched", reads=(*c_A.targets(), P), writes=(handle, *c_C.targets(), info))
+    _status = _lib.cublasDgetriBatched(handle.raw, n, c_A.cdata, lda, P.raw, c_C.cdata, ldc, info.raw, batchSize)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDgetriBatched")
-    _lane.use(handle, *c_A.targets(), c_P, *c_C.targets(), c_info)
 
 
 def cublasCgetriBatched(
-    handle: cublasHandle_t,
-    n: int,
-    A: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
-    lda: int,
-    P: _s.DeviceMemory | None,
-    C: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
-    ldc: int,
-    info: _s.DeviceMemory,
+    handle: cublasHandle_t, n: int, A: Sequence[DeviceMemory] | DeviceMemory, lda: int, P: DeviceMemory | None, C: Sequence[DeviceMemory] | DeviceMemory, ldc: int, info: DeviceMemory
 ) -> None:
     """cublasStatus_t cublasCgetriBatched(cublasHandle_t handle, int n, const cuComplex *const A[],
         int lda, const int *P, cuComplex *const C[], int ldc, int *info, int batchSize)
@@ -3359,57 +1743,26 @@ def cublasCgetriBatched(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCgetriBatched(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasCgetriBatched(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasCgetriBatched(lda)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT32.accept(ldc, "cublasCgetriBatched(ldc)")
-    c_A = _elements.Batch(
-        A,
-        "cublasCgetriBatched(A)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "c8", (lda,)),
-    )
-    c_P: Any = P
-    if getattr(c_P, "_element", None) != "i4" or not c_P._resource.live:
-        c_P = _elements.typed_device(P, "cublasCgetriBatched(P)", "i4", nullable=True)
-    c_C = _elements.Batch(
-        C,
-        "cublasCgetriBatched(C)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "c8", (ldc,), writable=True),
-    )
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(info, "cublasCgetriBatched(info)", "i4", writable=True)
+    handle = _s.handle(cublasHandle_t, handle, "cublasCgetriBatched(handle)")
+    n = _s.INT32.accept(n, "cublasCgetriBatched(n)")
+    lda = _s.INT32.accept(lda, "cublasCgetriBatched(lda)")
+    ldc = _s.INT32.accept(ldc, "cublasCgetriBatched(ldc)")
+    c_A = _s.Batch(A, "cublasCgetriBatched(A)", _s.typed_device, "c8", steps=(lda,))
+    c_C = _s.Batch(C, "cublasCgetriBatched(C)", _s.typed_device, "c8", steps=(ldc,), writable=True)
     batchSize = c_A.count
-    _settings.require_parts(handle, "cublasCgetriBatched(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCgetriBatched(handle)")
-    c_A.require_each(_math_rules.matrix(n, n, lda), 8)
-    if (_needed := _math_rules.matrix(n, batchSize, n) * 4) > c_P._nbytes:
-        c_P._require(_needed, "cublasCgetriBatched(P)")
-    c_C.require_count(batchSize)
-    c_C.require_each(_math_rules.matrix(n, n, ldc), 8)
-    if (_needed := _math_rules.vector(batchSize) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cublasCgetriBatched(info)")
-    _status = _lib.cublasCgetriBatched(
-        handle._address, n, c_A.cdata, lda, c_P._address, c_C.cdata, ldc, c_info._address, batchSize
-    )
+    P = _s.typed_device(P, "cublasCgetriBatched(P)", "i4", _math_rules.matrix(n, batchSize, n), nullable=True)
+    info = _s.typed_device(info, "cublasCgetriBatched(info)", "i4", _math_rules.vector(batchSize), writable=True)
+    c_A.require(None, _math_rules.matrix(n, n, lda))
+    c_C.require(batchSize, _math_rules.matrix(n, n, ldc))
+    _work = _s.order(_s.stream_of(handle, "cublasCgetriBatched(handle)"), "cublasCgetriBatched", reads=(*c_A.targets(), P), writes=(handle, *c_C.targets(), info))
+    _status = _lib.cublasCgetriBatched(handle.raw, n, c_A.cdata, lda, P.raw, c_C.cdata, ldc, info.raw, batchSize)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCgetriBatched")
-    _lane.use(handle, *c_A.targets(), c_P, *c_C.targets(), c_info)
 
 
 def cublasZgetriBatched(
-    handle: cublasHandle_t,
-    n: int,
-    A: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
-    lda: int,
-    P: _s.DeviceMemory | None,
-    C: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
-    ldc: int,
-    info: _s.DeviceMemory,
+    handle: cublasHandle_t, n: int, A: Sequence[DeviceMemory] | DeviceMemory, lda: int, P: DeviceMemory | None, C: Sequence[DeviceMemory] | DeviceMemory, ldc: int, info: DeviceMemory
 ) -> None:
     """cublasStatus_t cublasZgetriBatched(cublasHandle_t handle, int n, const cuDoubleComplex *const
         A[], int lda, const int *P, cuDoubleComplex *const C[], int ldc, int *info, int batchSize)
@@ -3428,46 +1781,22 @@ def cublasZgetriBatched(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZgetriBatched(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasZgetriBatched(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasZgetriBatched(lda)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT32.accept(ldc, "cublasZgetriBatched(ldc)")
-    c_A = _elements.Batch(
-        A,
-        "cublasZgetriBatched(A)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "c16", (lda,)),
-    )
-    c_P: Any = P
-    if getattr(c_P, "_element", None) != "i4" or not c_P._resource.live:
-        c_P = _elements.typed_device(P, "cublasZgetriBatched(P)", "i4", nullable=True)
-    c_C = _elements.Batch(
-        C,
-        "cublasZgetriBatched(C)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "c16", (ldc,), writable=True),
-    )
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(info, "cublasZgetriBatched(info)", "i4", writable=True)
+    handle = _s.handle(cublasHandle_t, handle, "cublasZgetriBatched(handle)")
+    n = _s.INT32.accept(n, "cublasZgetriBatched(n)")
+    lda = _s.INT32.accept(lda, "cublasZgetriBatched(lda)")
+    ldc = _s.INT32.accept(ldc, "cublasZgetriBatched(ldc)")
+    c_A = _s.Batch(A, "cublasZgetriBatched(A)", _s.typed_device, "c16", steps=(lda,))
+    c_C = _s.Batch(C, "cublasZgetriBatched(C)", _s.typed_device, "c16", steps=(ldc,), writable=True)
     batchSize = c_A.count
-    _settings.require_parts(handle, "cublasZgetriBatched(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZgetriBatched(handle)")
-    c_A.require_each(_math_rules.matrix(n, n, lda), 16)
-    if (_needed := _math_rules.matrix(n, batchSize, n) * 4) > c_P._nbytes:
-        c_P._require(_needed, "cublasZgetriBatched(P)")
-    c_C.require_count(batchSize)
-    c_C.require_each(_math_rules.matrix(n, n, ldc), 16)
-    if (_needed := _math_rules.vector(batchSize) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cublasZgetriBatched(info)")
-    _status = _lib.cublasZgetriBatched(
-        handle._address, n, c_A.cdata, lda, c_P._address, c_C.cdata, ldc, c_info._address, batchSize
-    )
+    P = _s.typed_device(P, "cublasZgetriBatched(P)", "i4", _math_rules.matrix(n, batchSize, n), nullable=True)
+    info = _s.typed_device(info, "cublasZgetriBatched(info)", "i4", _math_rules.vector(batchSize), writable=True)
+    c_A.require(None, _math_rules.matrix(n, n, lda))
+    c_C.require(batchSize, _math_rules.matrix(n, n, ldc))
+    _work = _s.order(_s.stream_of(handle, "cublasZgetriBatched(handle)"), "cublasZgetriBatched", reads=(*c_A.targets(), P), writes=(handle, *c_C.targets(), info))
+    _status = _lib.cublasZgetriBatched(handle.raw, n, c_A.cdata, lda, P.raw, c_C.cdata, ldc, info.raw, batchSize)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZgetriBatched")
-    _lane.use(handle, *c_A.targets(), c_P, *c_C.targets(), c_info)
 
 
 def cublasSgetrsBatched(
@@ -3475,10 +1804,10 @@ def cublasSgetrsBatched(
     trans: cublasOperation_t | int,
     n: int,
     nrhs: int,
-    Aarray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    Aarray: Sequence[DeviceMemory] | DeviceMemory,
     lda: int,
-    devIpiv: _s.DeviceMemory | None,
-    Barray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    devIpiv: DeviceMemory | None,
+    Barray: Sequence[DeviceMemory] | DeviceMemory,
     ldb: int,
 ) -> int:
     """cublasStatus_t cublasSgetrsBatched(cublasHandle_t handle, cublasOperation_t trans, int n, int
@@ -3501,59 +1830,25 @@ def cublasSgetrsBatched(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasSgetrsBatched(handle)")
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasSgetrsBatched(trans)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasSgetrsBatched(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cublasSgetrsBatched(nrhs)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasSgetrsBatched(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cublasSgetrsBatched(ldb)")
+    handle = _s.handle(cublasHandle_t, handle, "cublasSgetrsBatched(handle)")
+    trans = _s.member(cublasOperation_t, trans, "cublasSgetrsBatched(trans)", _s.UINT32)
+    n = _s.INT32.accept(n, "cublasSgetrsBatched(n)")
+    nrhs = _s.INT32.accept(nrhs, "cublasSgetrsBatched(nrhs)")
+    lda = _s.INT32.accept(lda, "cublasSgetrsBatched(lda)")
+    ldb = _s.INT32.accept(ldb, "cublasSgetrsBatched(ldb)")
     c_info = _s.new_cell(_s.INT32.cell)
-    c_Aarray = _elements.Batch(
-        Aarray,
-        "cublasSgetrsBatched(Aarray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "f4", (lda,)),
-    )
-    c_devIpiv: Any = devIpiv
-    if getattr(c_devIpiv, "_element", None) != "i4" or not c_devIpiv._resource.live:
-        c_devIpiv = _elements.typed_device(
-            devIpiv, "cublasSgetrsBatched(devIpiv)", "i4", nullable=True
-        )
-    c_Barray = _elements.Batch(
-        Barray,
-        "cublasSgetrsBatched(Barray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "f4", (ldb,), writable=True),
-    )
+    c_Aarray = _s.Batch(Aarray, "cublasSgetrsBatched(Aarray)", _s.typed_device, "f4", steps=(lda,))
+    c_Barray = _s.Batch(Barray, "cublasSgetrsBatched(Barray)", _s.typed_device, "f4", steps=(ldb,), writable=True)
     batchSize = c_Aarray.count
-    _settings.require_parts(handle, "cublasSgetrsBatched(handle)")
-    _lane = _settings.bound_lane(handle, "cublasSgetrsBatched(handle)")
-    c_Aarray.require_each(_math_rules.matrix(n, n, lda), 4)
-    if (_needed := _math_rules.matrix(n, batchSize, n) * 4) > c_devIpiv._nbytes:
-        c_devIpiv._require(_needed, "cublasSgetrsBatched(devIpiv)")
-    c_Barray.require_count(batchSize)
-    c_Barray.require_each(_math_rules.matrix(n, nrhs, ldb), 4)
-    _status = _lib.cublasSgetrsBatched(
-        handle._address,
-        trans,
-        n,
-        nrhs,
-        c_Aarray.cdata,
-        lda,
-        c_devIpiv._address,
-        c_Barray.cdata,
-        ldb,
-        c_info,
-        batchSize,
-    )
+    devIpiv = _s.typed_device(devIpiv, "cublasSgetrsBatched(devIpiv)", "i4", _math_rules.matrix(n, batchSize, n), nullable=True)
+    c_Aarray.require(None, _math_rules.matrix(n, n, lda))
+    c_Barray.require(batchSize, _math_rules.matrix(n, nrhs, ldb))
+    _work = _s.order(_s.stream_of(handle, "cublasSgetrsBatched(handle)"), "cublasSgetrsBatched", reads=(*c_Aarray.targets(), devIpiv), writes=(handle, *c_Barray.targets()))
+    _status = _lib.cublasSgetrsBatched(handle.raw, trans, n, nrhs, c_Aarray.cdata, lda, devIpiv.raw, c_Barray.cdata, ldb, c_info, batchSize)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasSgetrsBatched", info=c_info[0])
     info = c_info[0]
-    _lane.use(handle, *c_Aarray.targets(), c_devIpiv, *c_Barray.targets())
     return info
 
 
@@ -3562,10 +1857,10 @@ def cublasDgetrsBatched(
     trans: cublasOperation_t | int,
     n: int,
     nrhs: int,
-    Aarray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    Aarray: Sequence[DeviceMemory] | DeviceMemory,
     lda: int,
-    devIpiv: _s.DeviceMemory | None,
-    Barray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    devIpiv: DeviceMemory | None,
+    Barray: Sequence[DeviceMemory] | DeviceMemory,
     ldb: int,
 ) -> int:
     """cublasStatus_t cublasDgetrsBatched(cublasHandle_t handle, cublasOperation_t trans, int n, int
@@ -3588,59 +1883,25 @@ def cublasDgetrsBatched(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDgetrsBatched(handle)")
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasDgetrsBatched(trans)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasDgetrsBatched(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cublasDgetrsBatched(nrhs)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasDgetrsBatched(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cublasDgetrsBatched(ldb)")
+    handle = _s.handle(cublasHandle_t, handle, "cublasDgetrsBatched(handle)")
+    trans = _s.member(cublasOperation_t, trans, "cublasDgetrsBatched(trans)", _s.UINT32)
+    n = _s.INT32.accept(n, "cublasDgetrsBatched(n)")
+    nrhs = _s.INT32.accept(nrhs, "cublasDgetrsBatched(nrhs)")
+    lda = _s.INT32.accept(lda, "cublasDgetrsBatched(lda)")
+    ldb = _s.INT32.accept(ldb, "cublasDgetrsBatched(ldb)")
     c_info = _s.new_cell(_s.INT32.cell)
-    c_Aarray = _elements.Batch(
-        Aarray,
-        "cublasDgetrsBatched(Aarray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "f8", (lda,)),
-    )
-    c_devIpiv: Any = devIpiv
-    if getattr(c_devIpiv, "_element", None) != "i4" or not c_devIpiv._resource.live:
-        c_devIpiv = _elements.typed_device(
-            devIpiv, "cublasDgetrsBatched(devIpiv)", "i4", nullable=True
-        )
-    c_Barray = _elements.Batch(
-        Barray,
-        "cublasDgetrsBatched(Barray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "f8", (ldb,), writable=True),
-    )
+    c_Aarray = _s.Batch(Aarray, "cublasDgetrsBatched(Aarray)", _s.typed_device, "f8", steps=(lda,))
+    c_Barray = _s.Batch(Barray, "cublasDgetrsBatched(Barray)", _s.typed_device, "f8", steps=(ldb,), writable=True)
     batchSize = c_Aarray.count
-    _settings.require_parts(handle, "cublasDgetrsBatched(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDgetrsBatched(handle)")
-    c_Aarray.require_each(_math_rules.matrix(n, n, lda), 8)
-    if (_needed := _math_rules.matrix(n, batchSize, n) * 4) > c_devIpiv._nbytes:
-        c_devIpiv._require(_needed, "cublasDgetrsBatched(devIpiv)")
-    c_Barray.require_count(batchSize)
-    c_Barray.require_each(_math_rules.matrix(n, nrhs, ldb), 8)
-    _status = _lib.cublasDgetrsBatched(
-        handle._address,
-        trans,
-        n,
-        nrhs,
-        c_Aarray.cdata,
-        lda,
-        c_devIpiv._address,
-        c_Barray.cdata,
-        ldb,
-        c_info,
-        batchSize,
-    )
+    devIpiv = _s.typed_device(devIpiv, "cublasDgetrsBatched(devIpiv)", "i4", _math_rules.matrix(n, batchSize, n), nullable=True)
+    c_Aarray.require(None, _math_rules.matrix(n, n, lda))
+    c_Barray.require(batchSize, _math_rules.matrix(n, nrhs, ldb))
+    _work = _s.order(_s.stream_of(handle, "cublasDgetrsBatched(handle)"), "cublasDgetrsBatched", reads=(*c_Aarray.targets(), devIpiv), writes=(handle, *c_Barray.targets()))
+    _status = _lib.cublasDgetrsBatched(handle.raw, trans, n, nrhs, c_Aarray.cdata, lda, devIpiv.raw, c_Barray.cdata, ldb, c_info, batchSize)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDgetrsBatched", info=c_info[0])
     info = c_info[0]
-    _lane.use(handle, *c_Aarray.targets(), c_devIpiv, *c_Barray.targets())
     return info
 
 
@@ -3649,10 +1910,10 @@ def cublasCgetrsBatched(
     trans: cublasOperation_t | int,
     n: int,
     nrhs: int,
-    Aarray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    Aarray: Sequence[DeviceMemory] | DeviceMemory,
     lda: int,
-    devIpiv: _s.DeviceMemory | None,
-    Barray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    devIpiv: DeviceMemory | None,
+    Barray: Sequence[DeviceMemory] | DeviceMemory,
     ldb: int,
 ) -> int:
     """cublasStatus_t cublasCgetrsBatched(cublasHandle_t handle, cublasOperation_t trans, int n, int
@@ -3675,59 +1936,25 @@ def cublasCgetrsBatched(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCgetrsBatched(handle)")
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasCgetrsBatched(trans)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasCgetrsBatched(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cublasCgetrsBatched(nrhs)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasCgetrsBatched(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cublasCgetrsBatched(ldb)")
+    handle = _s.handle(cublasHandle_t, handle, "cublasCgetrsBatched(handle)")
+    trans = _s.member(cublasOperation_t, trans, "cublasCgetrsBatched(trans)", _s.UINT32)
+    n = _s.INT32.accept(n, "cublasCgetrsBatched(n)")
+    nrhs = _s.INT32.accept(nrhs, "cublasCgetrsBatched(nrhs)")
+    lda = _s.INT32.accept(lda, "cublasCgetrsBatched(lda)")
+    ldb = _s.INT32.accept(ldb, "cublasCgetrsBatched(ldb)")
     c_info = _s.new_cell(_s.INT32.cell)
-    c_Aarray = _elements.Batch(
-        Aarray,
-        "cublasCgetrsBatched(Aarray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "c8", (lda,)),
-    )
-    c_devIpiv: Any = devIpiv
-    if getattr(c_devIpiv, "_element", None) != "i4" or not c_devIpiv._resource.live:
-        c_devIpiv = _elements.typed_device(
-            devIpiv, "cublasCgetrsBatched(devIpiv)", "i4", nullable=True
-        )
-    c_Barray = _elements.Batch(
-        Barray,
-        "cublasCgetrsBatched(Barray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "c8", (ldb,), writable=True),
-    )
+    c_Aarray = _s.Batch(Aarray, "cublasCgetrsBatched(Aarray)", _s.typed_device, "c8", steps=(lda,))
+    c_Barray = _s.Batch(Barray, "cublasCgetrsBatched(Barray)", _s.typed_device, "c8", steps=(ldb,), writable=True)
     batchSize = c_Aarray.count
-    _settings.require_parts(handle, "cublasCgetrsBatched(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCgetrsBatched(handle)")
-    c_Aarray.require_each(_math_rules.matrix(n, n, lda), 8)
-    if (_needed := _math_rules.matrix(n, batchSize, n) * 4) > c_devIpiv._nbytes:
-        c_devIpiv._require(_needed, "cublasCgetrsBatched(devIpiv)")
-    c_Barray.require_count(batchSize)
-    c_Barray.require_each(_math_rules.matrix(n, nrhs, ldb), 8)
-    _status = _lib.cublasCgetrsBatched(
-        handle._address,
-        trans,
-        n,
-        nrhs,
-        c_Aarray.cdata,
-        lda,
-        c_devIpiv._address,
-        c_Barray.cdata,
-        ldb,
-        c_info,
-        batchSize,
-    )
+    devIpiv = _s.typed_device(devIpiv, "cublasCgetrsBatched(devIpiv)", "i4", _math_rules.matrix(n, batchSize, n), nullable=True)
+    c_Aarray.require(None, _math_rules.matrix(n, n, lda))
+    c_Barray.require(batchSize, _math_rules.matrix(n, nrhs, ldb))
+    _work = _s.order(_s.stream_of(handle, "cublasCgetrsBatched(handle)"), "cublasCgetrsBatched", reads=(*c_Aarray.targets(), devIpiv), writes=(handle, *c_Barray.targets()))
+    _status = _lib.cublasCgetrsBatched(handle.raw, trans, n, nrhs, c_Aarray.cdata, lda, devIpiv.raw, c_Barray.cdata, ldb, c_info, batchSize)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCgetrsBatched", info=c_info[0])
     info = c_info[0]
-    _lane.use(handle, *c_Aarray.targets(), c_devIpiv, *c_Barray.targets())
     return info
 
 
@@ -3736,10 +1963,10 @@ def cublasZgetrsBatched(
     trans: cublasOperation_t | int,
     n: int,
     nrhs: int,
-    Aarray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    Aarray: Sequence[DeviceMemory] | DeviceMemory,
     lda: int,
-    devIpiv: _s.DeviceMemory | None,
-    Barray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    devIpiv: DeviceMemory | None,
+    Barray: Sequence[DeviceMemory] | DeviceMemory,
     ldb: int,
 ) -> int:
     """cublasStatus_t cublasZgetrsBatched(cublasHandle_t handle, cublasOperation_t trans, int n, int
@@ -3762,59 +1989,25 @@ def cublasZgetrsBatched(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZgetrsBatched(handle)")
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasZgetrsBatched(trans)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasZgetrsBatched(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cublasZgetrsBatched(nrhs)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasZgetrsBatched(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cublasZgetrsBatched(ldb)")
+    handle = _s.handle(cublasHandle_t, handle, "cublasZgetrsBatched(handle)")
+    trans = _s.member(cublasOperation_t, trans, "cublasZgetrsBatched(trans)", _s.UINT32)
+    n = _s.INT32.accept(n, "cublasZgetrsBatched(n)")
+    nrhs = _s.INT32.accept(nrhs, "cublasZgetrsBatched(nrhs)")
+    lda = _s.INT32.accept(lda, "cublasZgetrsBatched(lda)")
+    ldb = _s.INT32.accept(ldb, "cublasZgetrsBatched(ldb)")
     c_info = _s.new_cell(_s.INT32.cell)
-    c_Aarray = _elements.Batch(
-        Aarray,
-        "cublasZgetrsBatched(Aarray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "c16", (lda,)),
-    )
-    c_devIpiv: Any = devIpiv
-    if getattr(c_devIpiv, "_element", None) != "i4" or not c_devIpiv._resource.live:
-        c_devIpiv = _elements.typed_device(
-            devIpiv, "cublasZgetrsBatched(devIpiv)", "i4", nullable=True
-        )
-    c_Barray = _elements.Batch(
-        Barray,
-        "cublasZgetrsBatched(Barray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "c16", (ldb,), writable=True),
-    )
+    c_Aarray = _s.Batch(Aarray, "cublasZgetrsBatched(Aarray)", _s.typed_device, "c16", steps=(lda,))
+    c_Barray = _s.Batch(Barray, "cublasZgetrsBatched(Barray)", _s.typed_device, "c16", steps=(ldb,), writable=True)
     batchSize = c_Aarray.count
-    _settings.require_parts(handle, "cublasZgetrsBatched(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZgetrsBatched(handle)")
-    c_Aarray.require_each(_math_rules.matrix(n, n, lda), 16)
-    if (_needed := _math_rules.matrix(n, batchSize, n) * 4) > c_devIpiv._nbytes:
-        c_devIpiv._require(_needed, "cublasZgetrsBatched(devIpiv)")
-    c_Barray.require_count(batchSize)
-    c_Barray.require_each(_math_rules.matrix(n, nrhs, ldb), 16)
-    _status = _lib.cublasZgetrsBatched(
-        handle._address,
-        trans,
-        n,
-        nrhs,
-        c_Aarray.cdata,
-        lda,
-        c_devIpiv._address,
-        c_Barray.cdata,
-        ldb,
-        c_info,
-        batchSize,
-    )
+    devIpiv = _s.typed_device(devIpiv, "cublasZgetrsBatched(devIpiv)", "i4", _math_rules.matrix(n, batchSize, n), nullable=True)
+    c_Aarray.require(None, _math_rules.matrix(n, n, lda))
+    c_Barray.require(batchSize, _math_rules.matrix(n, nrhs, ldb))
+    _work = _s.order(_s.stream_of(handle, "cublasZgetrsBatched(handle)"), "cublasZgetrsBatched", reads=(*c_Aarray.targets(), devIpiv), writes=(handle, *c_Barray.targets()))
+    _status = _lib.cublasZgetrsBatched(handle.raw, trans, n, nrhs, c_Aarray.cdata, lda, devIpiv.raw, c_Barray.cdata, ldb, c_info, batchSize)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZgetrsBatched", info=c_info[0])
     info = c_info[0]
-    _lane.use(handle, *c_Aarray.targets(), c_devIpiv, *c_Barray.targets())
     return info
 
 

@@ -3,14 +3,10 @@
 
 from __future__ import annotations
 
-from builtins import type as _type
-
 from cubind import _support as _s
-from cubind._support import cublas_rules as _cublas_rules
-from cubind._support import elements as _elements
-from cubind._support import math_rules as _math_rules
-from cubind._support import settings as _settings
-from cubind._typing import Any
+from cubind._support import DeviceMemory
+from cubind._support.rules import cublas as _cublas_rules
+from cubind._support.rules import math as _math_rules
 from cubind.cublas._library import _lib, _library
 from cubind.cublas.handles import cublasHandle_t
 from cubind.cublas.options import cublasComputeType_t, cublasGemmAlgo_t, cublasOperation_t
@@ -56,13 +52,13 @@ def cublasSgemm(
     m: int,
     n: int,
     k: int,
-    alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: float | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
-    beta: float | _s.DeviceMemory,
-    C: _s.DeviceMemory | None,
+    beta: float | DeviceMemory,
+    C: DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasSgemm(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t
@@ -88,84 +84,25 @@ def cublasSgemm(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasSgemm(handle)")
-    if _type(transa) is not cublasOperation_t:
-        transa = cublasOperation_t._accept(transa, "cublasSgemm(transa)", _s.UINT32)
-    if _type(transb) is not cublasOperation_t:
-        transb = cublasOperation_t._accept(transb, "cublasSgemm(transb)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cublasSgemm(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasSgemm(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT32.accept(k, "cublasSgemm(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasSgemm(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cublasSgemm(ldb)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT32.accept(ldc, "cublasSgemm(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasSgemm(A)", "f4", (lda,))
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "f4" or not c_B._resource.live:
-        c_B = _elements.typed_device(_s.unless_empty(B), "cublasSgemm(B)", "f4", (ldb,))
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "f4" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cublasSgemm(C)", "f4", (ldc,), writable=True
-        )
-    _settings.require_parts(handle, "cublasSgemm(handle)")
-    _lane = _settings.bound_lane(handle, "cublasSgemm(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f4"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasSgemm(alpha)", "f4", _device_mode)
-    if (_needed := _math_rules.op_matrix(transa, m, k, lda) * 4) > c_A._nbytes:
-        c_A._require(_needed, "cublasSgemm(A)")
-    if (_needed := _math_rules.op_matrix(transb, k, n, ldb) * 4) > c_B._nbytes:
-        c_B._require(_needed, "cublasSgemm(B)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["f4"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasSgemm(beta)", "f4", _device_mode)
-    if (_needed := _math_rules.matrix(m, n, ldc) * 4) > c_C._nbytes:
-        c_C._require(_needed, "cublasSgemm(C)")
-    _status = _lib.cublasSgemm_v2(
-        handle._address,
-        transa,
-        transb,
-        m,
-        n,
-        k,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-        c_beta,
-        c_C._address,
-        ldc,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasSgemm(handle)")
+    transa = _s.member(cublasOperation_t, transa, "cublasSgemm(transa)", _s.UINT32)
+    transb = _s.member(cublasOperation_t, transb, "cublasSgemm(transb)", _s.UINT32)
+    m = _s.INT32.accept(m, "cublasSgemm(m)")
+    n = _s.INT32.accept(n, "cublasSgemm(n)")
+    k = _s.INT32.accept(k, "cublasSgemm(k)")
+    lda = _s.INT32.accept(lda, "cublasSgemm(lda)")
+    ldb = _s.INT32.accept(ldb, "cublasSgemm(ldb)")
+    ldc = _s.INT32.accept(ldc, "cublasSgemm(ldc)")
+    A = _s.typed_device(A, "cublasSgemm(A)", "f4", _math_rules.op_matrix(transa, m, k, lda), steps=(lda,), empty=True)
+    B = _s.typed_device(B, "cublasSgemm(B)", "f4", _math_rules.op_matrix(transb, k, n, ldb), steps=(ldb,), empty=True)
+    C = _s.typed_device(C, "cublasSgemm(C)", "f4", _math_rules.matrix(m, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasSgemm(alpha)", "f4", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasSgemm(beta)", "f4", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasSgemm(handle)"), "cublasSgemm", reads=(c_alpha.pointer, A, B, c_beta.pointer), writes=(handle, C))
+    _status = _lib.cublasSgemm_v2(handle.raw, transa, transb, m, n, k, c_alpha.cdata, A.raw, lda, B.raw, ldb, c_beta.cdata, C.raw, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasSgemm")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 cublasSgemm_v2 = cublasSgemm
@@ -178,13 +115,13 @@ def cublasSgemm_64(
     m: int,
     n: int,
     k: int,
-    alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: float | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
-    beta: float | _s.DeviceMemory,
-    C: _s.DeviceMemory | None,
+    beta: float | DeviceMemory,
+    C: DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasSgemm_64(cublasHandle_t handle, cublasOperation_t transa,
@@ -210,86 +147,25 @@ def cublasSgemm_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasSgemm_64(handle)")
-    if _type(transa) is not cublasOperation_t:
-        transa = cublasOperation_t._accept(transa, "cublasSgemm_64(transa)", _s.UINT32)
-    if _type(transb) is not cublasOperation_t:
-        transb = cublasOperation_t._accept(transb, "cublasSgemm_64(transb)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT64.accept(m, "cublasSgemm_64(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasSgemm_64(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT64.accept(k, "cublasSgemm_64(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasSgemm_64(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT64.accept(ldb, "cublasSgemm_64(ldb)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT64.accept(ldc, "cublasSgemm_64(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasSgemm_64(A)", "f4", (lda,))
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "f4" or not c_B._resource.live:
-        c_B = _elements.typed_device(_s.unless_empty(B), "cublasSgemm_64(B)", "f4", (ldb,))
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "f4" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cublasSgemm_64(C)", "f4", (ldc,), writable=True
-        )
-    _settings.require_parts(handle, "cublasSgemm_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasSgemm_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f4"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasSgemm_64(alpha)", "f4", _device_mode
-        )
-    if (_needed := _math_rules.op_matrix(transa, m, k, lda) * 4) > c_A._nbytes:
-        c_A._require(_needed, "cublasSgemm_64(A)")
-    if (_needed := _math_rules.op_matrix(transb, k, n, ldb) * 4) > c_B._nbytes:
-        c_B._require(_needed, "cublasSgemm_64(B)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["f4"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasSgemm_64(beta)", "f4", _device_mode)
-    if (_needed := _math_rules.matrix(m, n, ldc) * 4) > c_C._nbytes:
-        c_C._require(_needed, "cublasSgemm_64(C)")
-    _status = _lib.cublasSgemm_v2_64(
-        handle._address,
-        transa,
-        transb,
-        m,
-        n,
-        k,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-        c_beta,
-        c_C._address,
-        ldc,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasSgemm_64(handle)")
+    transa = _s.member(cublasOperation_t, transa, "cublasSgemm_64(transa)", _s.UINT32)
+    transb = _s.member(cublasOperation_t, transb, "cublasSgemm_64(transb)", _s.UINT32)
+    m = _s.INT64.accept(m, "cublasSgemm_64(m)")
+    n = _s.INT64.accept(n, "cublasSgemm_64(n)")
+    k = _s.INT64.accept(k, "cublasSgemm_64(k)")
+    lda = _s.INT64.accept(lda, "cublasSgemm_64(lda)")
+    ldb = _s.INT64.accept(ldb, "cublasSgemm_64(ldb)")
+    ldc = _s.INT64.accept(ldc, "cublasSgemm_64(ldc)")
+    A = _s.typed_device(A, "cublasSgemm_64(A)", "f4", _math_rules.op_matrix(transa, m, k, lda), steps=(lda,), empty=True)
+    B = _s.typed_device(B, "cublasSgemm_64(B)", "f4", _math_rules.op_matrix(transb, k, n, ldb), steps=(ldb,), empty=True)
+    C = _s.typed_device(C, "cublasSgemm_64(C)", "f4", _math_rules.matrix(m, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasSgemm_64(alpha)", "f4", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasSgemm_64(beta)", "f4", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasSgemm_64(handle)"), "cublasSgemm_64", reads=(c_alpha.pointer, A, B, c_beta.pointer), writes=(handle, C))
+    _status = _lib.cublasSgemm_v2_64(handle.raw, transa, transb, m, n, k, c_alpha.cdata, A.raw, lda, B.raw, ldb, c_beta.cdata, C.raw, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasSgemm_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 cublasSgemm_v2_64 = cublasSgemm_64
@@ -302,13 +178,13 @@ def cublasDgemm(
     m: int,
     n: int,
     k: int,
-    alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: float | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
-    beta: float | _s.DeviceMemory,
-    C: _s.DeviceMemory | None,
+    beta: float | DeviceMemory,
+    C: DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasDgemm(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t
@@ -334,84 +210,25 @@ def cublasDgemm(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDgemm(handle)")
-    if _type(transa) is not cublasOperation_t:
-        transa = cublasOperation_t._accept(transa, "cublasDgemm(transa)", _s.UINT32)
-    if _type(transb) is not cublasOperation_t:
-        transb = cublasOperation_t._accept(transb, "cublasDgemm(transb)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cublasDgemm(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasDgemm(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT32.accept(k, "cublasDgemm(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasDgemm(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cublasDgemm(ldb)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT32.accept(ldc, "cublasDgemm(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasDgemm(A)", "f8", (lda,))
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "f8" or not c_B._resource.live:
-        c_B = _elements.typed_device(_s.unless_empty(B), "cublasDgemm(B)", "f8", (ldb,))
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "f8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cublasDgemm(C)", "f8", (ldc,), writable=True
-        )
-    _settings.require_parts(handle, "cublasDgemm(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDgemm(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasDgemm(alpha)", "f8", _device_mode)
-    if (_needed := _math_rules.op_matrix(transa, m, k, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasDgemm(A)")
-    if (_needed := _math_rules.op_matrix(transb, k, n, ldb) * 8) > c_B._nbytes:
-        c_B._require(_needed, "cublasDgemm(B)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["f8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasDgemm(beta)", "f8", _device_mode)
-    if (_needed := _math_rules.matrix(m, n, ldc) * 8) > c_C._nbytes:
-        c_C._require(_needed, "cublasDgemm(C)")
-    _status = _lib.cublasDgemm_v2(
-        handle._address,
-        transa,
-        transb,
-        m,
-        n,
-        k,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-        c_beta,
-        c_C._address,
-        ldc,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasDgemm(handle)")
+    transa = _s.member(cublasOperation_t, transa, "cublasDgemm(transa)", _s.UINT32)
+    transb = _s.member(cublasOperation_t, transb, "cublasDgemm(transb)", _s.UINT32)
+    m = _s.INT32.accept(m, "cublasDgemm(m)")
+    n = _s.INT32.accept(n, "cublasDgemm(n)")
+    k = _s.INT32.accept(k, "cublasDgemm(k)")
+    lda = _s.INT32.accept(lda, "cublasDgemm(lda)")
+    ldb = _s.INT32.accept(ldb, "cublasDgemm(ldb)")
+    ldc = _s.INT32.accept(ldc, "cublasDgemm(ldc)")
+    A = _s.typed_device(A, "cublasDgemm(A)", "f8", _math_rules.op_matrix(transa, m, k, lda), steps=(lda,), empty=True)
+    B = _s.typed_device(B, "cublasDgemm(B)", "f8", _math_rules.op_matrix(transb, k, n, ldb), steps=(ldb,), empty=True)
+    C = _s.typed_device(C, "cublasDgemm(C)", "f8", _math_rules.matrix(m, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasDgemm(alpha)", "f8", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasDgemm(beta)", "f8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasDgemm(handle)"), "cublasDgemm", reads=(c_alpha.pointer, A, B, c_beta.pointer), writes=(handle, C))
+    _status = _lib.cublasDgemm_v2(handle.raw, transa, transb, m, n, k, c_alpha.cdata, A.raw, lda, B.raw, ldb, c_beta.cdata, C.raw, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDgemm")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 cublasDgemm_v2 = cublasDgemm
@@ -424,13 +241,13 @@ def cublasDgemm_64(
     m: int,
     n: int,
     k: int,
-    alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: float | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
-    beta: float | _s.DeviceMemory,
-    C: _s.DeviceMemory | None,
+    beta: float | DeviceMemory,
+    C: DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasDgemm_64(cublasHandle_t handle, cublasOperation_t transa,
@@ -457,86 +274,25 @@ def cublasDgemm_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDgemm_64(handle)")
-    if _type(transa) is not cublasOperation_t:
-        transa = cublasOperation_t._accept(transa, "cublasDgemm_64(transa)", _s.UINT32)
-    if _type(transb) is not cublasOperation_t:
-        transb = cublasOperation_t._accept(transb, "cublasDgemm_64(transb)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT64.accept(m, "cublasDgemm_64(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasDgemm_64(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT64.accept(k, "cublasDgemm_64(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasDgemm_64(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT64.accept(ldb, "cublasDgemm_64(ldb)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT64.accept(ldc, "cublasDgemm_64(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasDgemm_64(A)", "f8", (lda,))
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "f8" or not c_B._resource.live:
-        c_B = _elements.typed_device(_s.unless_empty(B), "cublasDgemm_64(B)", "f8", (ldb,))
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "f8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cublasDgemm_64(C)", "f8", (ldc,), writable=True
-        )
-    _settings.require_parts(handle, "cublasDgemm_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDgemm_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasDgemm_64(alpha)", "f8", _device_mode
-        )
-    if (_needed := _math_rules.op_matrix(transa, m, k, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasDgemm_64(A)")
-    if (_needed := _math_rules.op_matrix(transb, k, n, ldb) * 8) > c_B._nbytes:
-        c_B._require(_needed, "cublasDgemm_64(B)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["f8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasDgemm_64(beta)", "f8", _device_mode)
-    if (_needed := _math_rules.matrix(m, n, ldc) * 8) > c_C._nbytes:
-        c_C._require(_needed, "cublasDgemm_64(C)")
-    _status = _lib.cublasDgemm_v2_64(
-        handle._address,
-        transa,
-        transb,
-        m,
-        n,
-        k,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-        c_beta,
-        c_C._address,
-        ldc,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasDgemm_64(handle)")
+    transa = _s.member(cublasOperation_t, transa, "cublasDgemm_64(transa)", _s.UINT32)
+    transb = _s.member(cublasOperation_t, transb, "cublasDgemm_64(transb)", _s.UINT32)
+    m = _s.INT64.accept(m, "cublasDgemm_64(m)")
+    n = _s.INT64.accept(n, "cublasDgemm_64(n)")
+    k = _s.INT64.accept(k, "cublasDgemm_64(k)")
+    lda = _s.INT64.accept(lda, "cublasDgemm_64(lda)")
+    ldb = _s.INT64.accept(ldb, "cublasDgemm_64(ldb)")
+    ldc = _s.INT64.accept(ldc, "cublasDgemm_64(ldc)")
+    A = _s.typed_device(A, "cublasDgemm_64(A)", "f8", _math_rules.op_matrix(transa, m, k, lda), steps=(lda,), empty=True)
+    B = _s.typed_device(B, "cublasDgemm_64(B)", "f8", _math_rules.op_matrix(transb, k, n, ldb), steps=(ldb,), empty=True)
+    C = _s.typed_device(C, "cublasDgemm_64(C)", "f8", _math_rules.matrix(m, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasDgemm_64(alpha)", "f8", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasDgemm_64(beta)", "f8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasDgemm_64(handle)"), "cublasDgemm_64", reads=(c_alpha.pointer, A, B, c_beta.pointer), writes=(handle, C))
+    _status = _lib.cublasDgemm_v2_64(handle.raw, transa, transb, m, n, k, c_alpha.cdata, A.raw, lda, B.raw, ldb, c_beta.cdata, C.raw, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDgemm_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 cublasDgemm_v2_64 = cublasDgemm_64
@@ -549,13 +305,13 @@ def cublasCgemm(
     m: int,
     n: int,
     k: int,
-    alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
-    beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | None,
+    beta: complex | DeviceMemory,
+    C: DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasCgemm(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t
@@ -581,84 +337,25 @@ def cublasCgemm(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCgemm(handle)")
-    if _type(transa) is not cublasOperation_t:
-        transa = cublasOperation_t._accept(transa, "cublasCgemm(transa)", _s.UINT32)
-    if _type(transb) is not cublasOperation_t:
-        transb = cublasOperation_t._accept(transb, "cublasCgemm(transb)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cublasCgemm(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasCgemm(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT32.accept(k, "cublasCgemm(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasCgemm(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cublasCgemm(ldb)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT32.accept(ldc, "cublasCgemm(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasCgemm(A)", "c8", (lda,))
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live:
-        c_B = _elements.typed_device(_s.unless_empty(B), "cublasCgemm(B)", "c8", (ldb,))
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cublasCgemm(C)", "c8", (ldc,), writable=True
-        )
-    _settings.require_parts(handle, "cublasCgemm(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCgemm(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCgemm(alpha)", "c8", _device_mode)
-    if (_needed := _math_rules.op_matrix(transa, m, k, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasCgemm(A)")
-    if (_needed := _math_rules.op_matrix(transb, k, n, ldb) * 8) > c_B._nbytes:
-        c_B._require(_needed, "cublasCgemm(B)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasCgemm(beta)", "c8", _device_mode)
-    if (_needed := _math_rules.matrix(m, n, ldc) * 8) > c_C._nbytes:
-        c_C._require(_needed, "cublasCgemm(C)")
-    _status = _lib.cublasCgemm_v2(
-        handle._address,
-        transa,
-        transb,
-        m,
-        n,
-        k,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-        c_beta,
-        c_C._address,
-        ldc,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasCgemm(handle)")
+    transa = _s.member(cublasOperation_t, transa, "cublasCgemm(transa)", _s.UINT32)
+    transb = _s.member(cublasOperation_t, transb, "cublasCgemm(transb)", _s.UINT32)
+    m = _s.INT32.accept(m, "cublasCgemm(m)")
+    n = _s.INT32.accept(n, "cublasCgemm(n)")
+    k = _s.INT32.accept(k, "cublasCgemm(k)")
+    lda = _s.INT32.accept(lda, "cublasCgemm(lda)")
+    ldb = _s.INT32.accept(ldb, "cublasCgemm(ldb)")
+    ldc = _s.INT32.accept(ldc, "cublasCgemm(ldc)")
+    A = _s.typed_device(A, "cublasCgemm(A)", "c8", _math_rules.op_matrix(transa, m, k, lda), steps=(lda,), empty=True)
+    B = _s.typed_device(B, "cublasCgemm(B)", "c8", _math_rules.op_matrix(transb, k, n, ldb), steps=(ldb,), empty=True)
+    C = _s.typed_device(C, "cublasCgemm(C)", "c8", _math_rules.matrix(m, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasCgemm(alpha)", "c8", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasCgemm(beta)", "c8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasCgemm(handle)"), "cublasCgemm", reads=(c_alpha.pointer, A, B, c_beta.pointer), writes=(handle, C))
+    _status = _lib.cublasCgemm_v2(handle.raw, transa, transb, m, n, k, c_alpha.cdata, A.raw, lda, B.raw, ldb, c_beta.cdata, C.raw, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCgemm")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 cublasCgemm_v2 = cublasCgemm
@@ -671,13 +368,13 @@ def cublasCgemm_64(
     m: int,
     n: int,
     k: int,
-    alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
-    beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | None,
+    beta: complex | DeviceMemory,
+    C: DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasCgemm_64(cublasHandle_t handle, cublasOperation_t transa,
@@ -704,86 +401,25 @@ def cublasCgemm_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCgemm_64(handle)")
-    if _type(transa) is not cublasOperation_t:
-        transa = cublasOperation_t._accept(transa, "cublasCgemm_64(transa)", _s.UINT32)
-    if _type(transb) is not cublasOperation_t:
-        transb = cublasOperation_t._accept(transb, "cublasCgemm_64(transb)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT64.accept(m, "cublasCgemm_64(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasCgemm_64(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT64.accept(k, "cublasCgemm_64(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasCgemm_64(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT64.accept(ldb, "cublasCgemm_64(ldb)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT64.accept(ldc, "cublasCgemm_64(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasCgemm_64(A)", "c8", (lda,))
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live:
-        c_B = _elements.typed_device(_s.unless_empty(B), "cublasCgemm_64(B)", "c8", (ldb,))
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cublasCgemm_64(C)", "c8", (ldc,), writable=True
-        )
-    _settings.require_parts(handle, "cublasCgemm_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCgemm_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasCgemm_64(alpha)", "c8", _device_mode
-        )
-    if (_needed := _math_rules.op_matrix(transa, m, k, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasCgemm_64(A)")
-    if (_needed := _math_rules.op_matrix(transb, k, n, ldb) * 8) > c_B._nbytes:
-        c_B._require(_needed, "cublasCgemm_64(B)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasCgemm_64(beta)", "c8", _device_mode)
-    if (_needed := _math_rules.matrix(m, n, ldc) * 8) > c_C._nbytes:
-        c_C._require(_needed, "cublasCgemm_64(C)")
-    _status = _lib.cublasCgemm_v2_64(
-        handle._address,
-        transa,
-        transb,
-        m,
-        n,
-        k,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-        c_beta,
-        c_C._address,
-        ldc,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasCgemm_64(handle)")
+    transa = _s.member(cublasOperation_t, transa, "cublasCgemm_64(transa)", _s.UINT32)
+    transb = _s.member(cublasOperation_t, transb, "cublasCgemm_64(transb)", _s.UINT32)
+    m = _s.INT64.accept(m, "cublasCgemm_64(m)")
+    n = _s.INT64.accept(n, "cublasCgemm_64(n)")
+    k = _s.INT64.accept(k, "cublasCgemm_64(k)")
+    lda = _s.INT64.accept(lda, "cublasCgemm_64(lda)")
+    ldb = _s.INT64.accept(ldb, "cublasCgemm_64(ldb)")
+    ldc = _s.INT64.accept(ldc, "cublasCgemm_64(ldc)")
+    A = _s.typed_device(A, "cublasCgemm_64(A)", "c8", _math_rules.op_matrix(transa, m, k, lda), steps=(lda,), empty=True)
+    B = _s.typed_device(B, "cublasCgemm_64(B)", "c8", _math_rules.op_matrix(transb, k, n, ldb), steps=(ldb,), empty=True)
+    C = _s.typed_device(C, "cublasCgemm_64(C)", "c8", _math_rules.matrix(m, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasCgemm_64(alpha)", "c8", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasCgemm_64(beta)", "c8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasCgemm_64(handle)"), "cublasCgemm_64", reads=(c_alpha.pointer, A, B, c_beta.pointer), writes=(handle, C))
+    _status = _lib.cublasCgemm_v2_64(handle.raw, transa, transb, m, n, k, c_alpha.cdata, A.raw, lda, B.raw, ldb, c_beta.cdata, C.raw, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCgemm_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 cublasCgemm_v2_64 = cublasCgemm_64
@@ -796,13 +432,13 @@ def cublasCgemm3m(
     m: int,
     n: int,
     k: int,
-    alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
-    beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | None,
+    beta: complex | DeviceMemory,
+    C: DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasCgemm3m(cublasHandle_t handle, cublasOperation_t transa,
@@ -828,86 +464,25 @@ def cublasCgemm3m(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCgemm3m(handle)")
-    if _type(transa) is not cublasOperation_t:
-        transa = cublasOperation_t._accept(transa, "cublasCgemm3m(transa)", _s.UINT32)
-    if _type(transb) is not cublasOperation_t:
-        transb = cublasOperation_t._accept(transb, "cublasCgemm3m(transb)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cublasCgemm3m(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasCgemm3m(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT32.accept(k, "cublasCgemm3m(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasCgemm3m(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cublasCgemm3m(ldb)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT32.accept(ldc, "cublasCgemm3m(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasCgemm3m(A)", "c8", (lda,))
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live:
-        c_B = _elements.typed_device(_s.unless_empty(B), "cublasCgemm3m(B)", "c8", (ldb,))
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cublasCgemm3m(C)", "c8", (ldc,), writable=True
-        )
-    _settings.require_parts(handle, "cublasCgemm3m(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCgemm3m(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasCgemm3m(alpha)", "c8", _device_mode
-        )
-    if (_needed := _math_rules.op_matrix(transa, m, k, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasCgemm3m(A)")
-    if (_needed := _math_rules.op_matrix(transb, k, n, ldb) * 8) > c_B._nbytes:
-        c_B._require(_needed, "cublasCgemm3m(B)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasCgemm3m(beta)", "c8", _device_mode)
-    if (_needed := _math_rules.matrix(m, n, ldc) * 8) > c_C._nbytes:
-        c_C._require(_needed, "cublasCgemm3m(C)")
-    _status = _lib.cublasCgemm3m(
-        handle._address,
-        transa,
-        transb,
-        m,
-        n,
-        k,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-        c_beta,
-        c_C._address,
-        ldc,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasCgemm3m(handle)")
+    transa = _s.member(cublasOperation_t, transa, "cublasCgemm3m(transa)", _s.UINT32)
+    transb = _s.member(cublasOperation_t, transb, "cublasCgemm3m(transb)", _s.UINT32)
+    m = _s.INT32.accept(m, "cublasCgemm3m(m)")
+    n = _s.INT32.accept(n, "cublasCgemm3m(n)")
+    k = _s.INT32.accept(k, "cublasCgemm3m(k)")
+    lda = _s.INT32.accept(lda, "cublasCgemm3m(lda)")
+    ldb = _s.INT32.accept(ldb, "cublasCgemm3m(ldb)")
+    ldc = _s.INT32.accept(ldc, "cublasCgemm3m(ldc)")
+    A = _s.typed_device(A, "cublasCgemm3m(A)", "c8", _math_rules.op_matrix(transa, m, k, lda), steps=(lda,), empty=True)
+    B = _s.typed_device(B, "cublasCgemm3m(B)", "c8", _math_rules.op_matrix(transb, k, n, ldb), steps=(ldb,), empty=True)
+    C = _s.typed_device(C, "cublasCgemm3m(C)", "c8", _math_rules.matrix(m, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasCgemm3m(alpha)", "c8", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasCgemm3m(beta)", "c8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasCgemm3m(handle)"), "cublasCgemm3m", reads=(c_alpha.pointer, A, B, c_beta.pointer), writes=(handle, C))
+    _status = _lib.cublasCgemm3m(handle.raw, transa, transb, m, n, k, c_alpha.cdata, A.raw, lda, B.raw, ldb, c_beta.cdata, C.raw, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCgemm3m")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 def cublasCgemm3m_64(
@@ -917,13 +492,13 @@ def cublasCgemm3m_64(
     m: int,
     n: int,
     k: int,
-    alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
-    beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | None,
+    beta: complex | DeviceMemory,
+    C: DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasCgemm3m_64(cublasHandle_t handle, cublasOperation_t transa,
@@ -950,86 +525,25 @@ def cublasCgemm3m_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCgemm3m_64(handle)")
-    if _type(transa) is not cublasOperation_t:
-        transa = cublasOperation_t._accept(transa, "cublasCgemm3m_64(transa)", _s.UINT32)
-    if _type(transb) is not cublasOperation_t:
-        transb = cublasOperation_t._accept(transb, "cublasCgemm3m_64(transb)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT64.accept(m, "cublasCgemm3m_64(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasCgemm3m_64(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT64.accept(k, "cublasCgemm3m_64(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasCgemm3m_64(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT64.accept(ldb, "cublasCgemm3m_64(ldb)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT64.accept(ldc, "cublasCgemm3m_64(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasCgemm3m_64(A)", "c8", (lda,))
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live:
-        c_B = _elements.typed_device(_s.unless_empty(B), "cublasCgemm3m_64(B)", "c8", (ldb,))
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cublasCgemm3m_64(C)", "c8", (ldc,), writable=True
-        )
-    _settings.require_parts(handle, "cublasCgemm3m_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCgemm3m_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasCgemm3m_64(alpha)", "c8", _device_mode
-        )
-    if (_needed := _math_rules.op_matrix(transa, m, k, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasCgemm3m_64(A)")
-    if (_needed := _math_rules.op_matrix(transb, k, n, ldb) * 8) > c_B._nbytes:
-        c_B._require(_needed, "cublasCgemm3m_64(B)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasCgemm3m_64(beta)", "c8", _device_mode)
-    if (_needed := _math_rules.matrix(m, n, ldc) * 8) > c_C._nbytes:
-        c_C._require(_needed, "cublasCgemm3m_64(C)")
-    _status = _lib.cublasCgemm3m_64(
-        handle._address,
-        transa,
-        transb,
-        m,
-        n,
-        k,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-        c_beta,
-        c_C._address,
-        ldc,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasCgemm3m_64(handle)")
+    transa = _s.member(cublasOperation_t, transa, "cublasCgemm3m_64(transa)", _s.UINT32)
+    transb = _s.member(cublasOperation_t, transb, "cublasCgemm3m_64(transb)", _s.UINT32)
+    m = _s.INT64.accept(m, "cublasCgemm3m_64(m)")
+    n = _s.INT64.accept(n, "cublasCgemm3m_64(n)")
+    k = _s.INT64.accept(k, "cublasCgemm3m_64(k)")
+    lda = _s.INT64.accept(lda, "cublasCgemm3m_64(lda)")
+    ldb = _s.INT64.accept(ldb, "cublasCgemm3m_64(ldb)")
+    ldc = _s.INT64.accept(ldc, "cublasCgemm3m_64(ldc)")
+    A = _s.typed_device(A, "cublasCgemm3m_64(A)", "c8", _math_rules.op_matrix(transa, m, k, lda), steps=(lda,), empty=True)
+    B = _s.typed_device(B, "cublasCgemm3m_64(B)", "c8", _math_rules.op_matrix(transb, k, n, ldb), steps=(ldb,), empty=True)
+    C = _s.typed_device(C, "cublasCgemm3m_64(C)", "c8", _math_rules.matrix(m, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasCgemm3m_64(alpha)", "c8", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasCgemm3m_64(beta)", "c8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasCgemm3m_64(handle)"), "cublasCgemm3m_64", reads=(c_alpha.pointer, A, B, c_beta.pointer), writes=(handle, C))
+    _status = _lib.cublasCgemm3m_64(handle.raw, transa, transb, m, n, k, c_alpha.cdata, A.raw, lda, B.raw, ldb, c_beta.cdata, C.raw, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCgemm3m_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 def cublasCgemm3mEx(
@@ -1039,15 +553,15 @@ def cublasCgemm3mEx(
     m: int,
     n: int,
     k: int,
-    alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    A: DeviceMemory | None,
     Atype: cudaDataType | int,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     Btype: cudaDataType | int,
     ldb: int,
-    beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | None,
+    beta: complex | DeviceMemory,
+    C: DeviceMemory | None,
     Ctype: cudaDataType | int,
     ldc: int,
 ) -> None:
@@ -1079,96 +593,28 @@ def cublasCgemm3mEx(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCgemm3mEx(handle)")
-    if _type(transa) is not cublasOperation_t:
-        transa = cublasOperation_t._accept(transa, "cublasCgemm3mEx(transa)", _s.UINT32)
-    if _type(transb) is not cublasOperation_t:
-        transb = cublasOperation_t._accept(transb, "cublasCgemm3mEx(transb)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cublasCgemm3mEx(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasCgemm3mEx(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT32.accept(k, "cublasCgemm3mEx(k)")
-    if _type(Atype) is not cudaDataType:
-        Atype = cudaDataType._accept(Atype, "cublasCgemm3mEx(Atype)", _s.UINT32)
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasCgemm3mEx(lda)")
-    if _type(Btype) is not cudaDataType:
-        Btype = cudaDataType._accept(Btype, "cublasCgemm3mEx(Btype)", _s.UINT32)
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cublasCgemm3mEx(ldb)")
-    if _type(Ctype) is not cudaDataType:
-        Ctype = cudaDataType._accept(Ctype, "cublasCgemm3mEx(Ctype)", _s.UINT32)
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT32.accept(ldc, "cublasCgemm3mEx(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A_element = _math_rules.data_type(Atype)
-    c_A = _elements.typed_device(_s.unless_empty(A), "cublasCgemm3mEx(A)", c_A_element, (lda,))
-    c_B_element = _math_rules.data_type(Btype)
-    c_B = _elements.typed_device(_s.unless_empty(B), "cublasCgemm3mEx(B)", c_B_element, (ldb,))
-    c_C_element = _math_rules.data_type(Ctype)
-    c_C = _elements.typed_device(
-        _s.unless_empty(C), "cublasCgemm3mEx(C)", c_C_element, (ldc,), writable=True
-    )
-    _settings.require_parts(handle, "cublasCgemm3mEx(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCgemm3mEx(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasCgemm3mEx(alpha)", "c8", _device_mode
-        )
-    if (
-        _needed := _math_rules.op_matrix(transa, m, k, lda) * _elements.item_size(c_A_element)
-    ) > c_A._nbytes:
-        c_A._require(_needed, "cublasCgemm3mEx(A)")
-    if (
-        _needed := _math_rules.op_matrix(transb, k, n, ldb) * _elements.item_size(c_B_element)
-    ) > c_B._nbytes:
-        c_B._require(_needed, "cublasCgemm3mEx(B)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasCgemm3mEx(beta)", "c8", _device_mode)
-    if (_needed := _math_rules.matrix(m, n, ldc) * _elements.item_size(c_C_element)) > c_C._nbytes:
-        c_C._require(_needed, "cublasCgemm3mEx(C)")
-    _status = _lib.cublasCgemm3mEx(
-        handle._address,
-        transa,
-        transb,
-        m,
-        n,
-        k,
-        c_alpha,
-        c_A._address,
-        Atype,
-        lda,
-        c_B._address,
-        Btype,
-        ldb,
-        c_beta,
-        c_C._address,
-        Ctype,
-        ldc,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasCgemm3mEx(handle)")
+    transa = _s.member(cublasOperation_t, transa, "cublasCgemm3mEx(transa)", _s.UINT32)
+    transb = _s.member(cublasOperation_t, transb, "cublasCgemm3mEx(transb)", _s.UINT32)
+    m = _s.INT32.accept(m, "cublasCgemm3mEx(m)")
+    n = _s.INT32.accept(n, "cublasCgemm3mEx(n)")
+    k = _s.INT32.accept(k, "cublasCgemm3mEx(k)")
+    Atype = _s.member(cudaDataType, Atype, "cublasCgemm3mEx(Atype)", _s.UINT32)
+    lda = _s.INT32.accept(lda, "cublasCgemm3mEx(lda)")
+    Btype = _s.member(cudaDataType, Btype, "cublasCgemm3mEx(Btype)", _s.UINT32)
+    ldb = _s.INT32.accept(ldb, "cublasCgemm3mEx(ldb)")
+    Ctype = _s.member(cudaDataType, Ctype, "cublasCgemm3mEx(Ctype)", _s.UINT32)
+    ldc = _s.INT32.accept(ldc, "cublasCgemm3mEx(ldc)")
+    A = _s.typed_device(A, "cublasCgemm3mEx(A)", _math_rules.data_type(Atype), _math_rules.op_matrix(transa, m, k, lda), steps=(lda,), empty=True)
+    B = _s.typed_device(B, "cublasCgemm3mEx(B)", _math_rules.data_type(Btype), _math_rules.op_matrix(transb, k, n, ldb), steps=(ldb,), empty=True)
+    C = _s.typed_device(C, "cublasCgemm3mEx(C)", _math_rules.data_type(Ctype), _math_rules.matrix(m, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasCgemm3mEx(alpha)", "c8", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasCgemm3mEx(beta)", "c8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasCgemm3mEx(handle)"), "cublasCgemm3mEx", reads=(c_alpha.pointer, A, B, c_beta.pointer), writes=(handle, C))
+    _status = _lib.cublasCgemm3mEx(handle.raw, transa, transb, m, n, k, c_alpha.cdata, A.raw, Atype, lda, B.raw, Btype, ldb, c_beta.cdata, C.raw, Ctype, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCgemm3mEx")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 def cublasCgemm3mEx_64(
@@ -1178,15 +624,15 @@ def cublasCgemm3mEx_64(
     m: int,
     n: int,
     k: int,
-    alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    A: DeviceMemory | None,
     Atype: cudaDataType | int,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     Btype: cudaDataType | int,
     ldb: int,
-    beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | None,
+    beta: complex | DeviceMemory,
+    C: DeviceMemory | None,
     Ctype: cudaDataType | int,
     ldc: int,
 ) -> None:
@@ -1218,98 +664,28 @@ def cublasCgemm3mEx_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCgemm3mEx_64(handle)")
-    if _type(transa) is not cublasOperation_t:
-        transa = cublasOperation_t._accept(transa, "cublasCgemm3mEx_64(transa)", _s.UINT32)
-    if _type(transb) is not cublasOperation_t:
-        transb = cublasOperation_t._accept(transb, "cublasCgemm3mEx_64(transb)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT64.accept(m, "cublasCgemm3mEx_64(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasCgemm3mEx_64(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT64.accept(k, "cublasCgemm3mEx_64(k)")
-    if _type(Atype) is not cudaDataType:
-        Atype = cudaDataType._accept(Atype, "cublasCgemm3mEx_64(Atype)", _s.UINT32)
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasCgemm3mEx_64(lda)")
-    if _type(Btype) is not cudaDataType:
-        Btype = cudaDataType._accept(Btype, "cublasCgemm3mEx_64(Btype)", _s.UINT32)
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT64.accept(ldb, "cublasCgemm3mEx_64(ldb)")
-    if _type(Ctype) is not cudaDataType:
-        Ctype = cudaDataType._accept(Ctype, "cublasCgemm3mEx_64(Ctype)", _s.UINT32)
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT64.accept(ldc, "cublasCgemm3mEx_64(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A_element = _math_rules.data_type(Atype)
-    c_A = _elements.typed_device(_s.unless_empty(A), "cublasCgemm3mEx_64(A)", c_A_element, (lda,))
-    c_B_element = _math_rules.data_type(Btype)
-    c_B = _elements.typed_device(_s.unless_empty(B), "cublasCgemm3mEx_64(B)", c_B_element, (ldb,))
-    c_C_element = _math_rules.data_type(Ctype)
-    c_C = _elements.typed_device(
-        _s.unless_empty(C), "cublasCgemm3mEx_64(C)", c_C_element, (ldc,), writable=True
-    )
-    _settings.require_parts(handle, "cublasCgemm3mEx_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCgemm3mEx_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasCgemm3mEx_64(alpha)", "c8", _device_mode
-        )
-    if (
-        _needed := _math_rules.op_matrix(transa, m, k, lda) * _elements.item_size(c_A_element)
-    ) > c_A._nbytes:
-        c_A._require(_needed, "cublasCgemm3mEx_64(A)")
-    if (
-        _needed := _math_rules.op_matrix(transb, k, n, ldb) * _elements.item_size(c_B_element)
-    ) > c_B._nbytes:
-        c_B._require(_needed, "cublasCgemm3mEx_64(B)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(
-            beta, "cublasCgemm3mEx_64(beta)", "c8", _device_mode
-        )
-    if (_needed := _math_rules.matrix(m, n, ldc) * _elements.item_size(c_C_element)) > c_C._nbytes:
-        c_C._require(_needed, "cublasCgemm3mEx_64(C)")
-    _status = _lib.cublasCgemm3mEx_64(
-        handle._address,
-        transa,
-        transb,
-        m,
-        n,
-        k,
-        c_alpha,
-        c_A._address,
-        Atype,
-        lda,
-        c_B._address,
-        Btype,
-        ldb,
-        c_beta,
-        c_C._address,
-        Ctype,
-        ldc,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasCgemm3mEx_64(handle)")
+    transa = _s.member(cublasOperation_t, transa, "cublasCgemm3mEx_64(transa)", _s.UINT32)
+    transb = _s.member(cublasOperation_t, transb, "cublasCgemm3mEx_64(transb)", _s.UINT32)
+    m = _s.INT64.accept(m, "cublasCgemm3mEx_64(m)")
+    n = _s.INT64.accept(n, "cublasCgemm3mEx_64(n)")
+    k = _s.INT64.accept(k, "cublasCgemm3mEx_64(k)")
+    Atype = _s.member(cudaDataType, Atype, "cublasCgemm3mEx_64(Atype)", _s.UINT32)
+    lda = _s.INT64.accept(lda, "cublasCgemm3mEx_64(lda)")
+    Btype = _s.member(cudaDataType, Btype, "cublasCgemm3mEx_64(Btype)", _s.UINT32)
+    ldb = _s.INT64.accept(ldb, "cublasCgemm3mEx_64(ldb)")
+    Ctype = _s.member(cudaDataType, Ctype, "cublasCgemm3mEx_64(Ctype)", _s.UINT32)
+    ldc = _s.INT64.accept(ldc, "cublasCgemm3mEx_64(ldc)")
+    A = _s.typed_device(A, "cublasCgemm3mEx_64(A)", _math_rules.data_type(Atype), _math_rules.op_matrix(transa, m, k, lda), steps=(lda,), empty=True)
+    B = _s.typed_device(B, "cublasCgemm3mEx_64(B)", _math_rules.data_type(Btype), _math_rules.op_matrix(transb, k, n, ldb), steps=(ldb,), empty=True)
+    C = _s.typed_device(C, "cublasCgemm3mEx_64(C)", _math_rules.data_type(Ctype), _math_rules.matrix(m, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasCgemm3mEx_64(alpha)", "c8", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasCgemm3mEx_64(beta)", "c8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasCgemm3mEx_64(handle)"), "cublasCgemm3mEx_64", reads=(c_alpha.pointer, A, B, c_beta.pointer), writes=(handle, C))
+    _status = _lib.cublasCgemm3mEx_64(handle.raw, transa, transb, m, n, k, c_alpha.cdata, A.raw, Atype, lda, B.raw, Btype, ldb, c_beta.cdata, C.raw, Ctype, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCgemm3mEx_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 def cublasZgemm(
@@ -1319,13 +695,13 @@ def cublasZgemm(
     m: int,
     n: int,
     k: int,
-    alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
-    beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | None,
+    beta: complex | DeviceMemory,
+    C: DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasZgemm(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t
@@ -1352,84 +728,25 @@ def cublasZgemm(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZgemm(handle)")
-    if _type(transa) is not cublasOperation_t:
-        transa = cublasOperation_t._accept(transa, "cublasZgemm(transa)", _s.UINT32)
-    if _type(transb) is not cublasOperation_t:
-        transb = cublasOperation_t._accept(transb, "cublasZgemm(transb)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cublasZgemm(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasZgemm(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT32.accept(k, "cublasZgemm(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasZgemm(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cublasZgemm(ldb)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT32.accept(ldc, "cublasZgemm(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasZgemm(A)", "c16", (lda,))
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "c16" or not c_B._resource.live:
-        c_B = _elements.typed_device(_s.unless_empty(B), "cublasZgemm(B)", "c16", (ldb,))
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cublasZgemm(C)", "c16", (ldc,), writable=True
-        )
-    _settings.require_parts(handle, "cublasZgemm(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZgemm(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c16"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZgemm(alpha)", "c16", _device_mode)
-    if (_needed := _math_rules.op_matrix(transa, m, k, lda) * 16) > c_A._nbytes:
-        c_A._require(_needed, "cublasZgemm(A)")
-    if (_needed := _math_rules.op_matrix(transb, k, n, ldb) * 16) > c_B._nbytes:
-        c_B._require(_needed, "cublasZgemm(B)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c16"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasZgemm(beta)", "c16", _device_mode)
-    if (_needed := _math_rules.matrix(m, n, ldc) * 16) > c_C._nbytes:
-        c_C._require(_needed, "cublasZgemm(C)")
-    _status = _lib.cublasZgemm_v2(
-        handle._address,
-        transa,
-        transb,
-        m,
-        n,
-        k,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-        c_beta,
-        c_C._address,
-        ldc,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasZgemm(handle)")
+    transa = _s.member(cublasOperation_t, transa, "cublasZgemm(transa)", _s.UINT32)
+    transb = _s.member(cublasOperation_t, transb, "cublasZgemm(transb)", _s.UINT32)
+    m = _s.INT32.accept(m, "cublasZgemm(m)")
+    n = _s.INT32.accept(n, "cublasZgemm(n)")
+    k = _s.INT32.accept(k, "cublasZgemm(k)")
+    lda = _s.INT32.accept(lda, "cublasZgemm(lda)")
+    ldb = _s.INT32.accept(ldb, "cublasZgemm(ldb)")
+    ldc = _s.INT32.accept(ldc, "cublasZgemm(ldc)")
+    A = _s.typed_device(A, "cublasZgemm(A)", "c16", _math_rules.op_matrix(transa, m, k, lda), steps=(lda,), empty=True)
+    B = _s.typed_device(B, "cublasZgemm(B)", "c16", _math_rules.op_matrix(transb, k, n, ldb), steps=(ldb,), empty=True)
+    C = _s.typed_device(C, "cublasZgemm(C)", "c16", _math_rules.matrix(m, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasZgemm(alpha)", "c16", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasZgemm(beta)", "c16", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasZgemm(handle)"), "cublasZgemm", reads=(c_alpha.pointer, A, B, c_beta.pointer), writes=(handle, C))
+    _status = _lib.cublasZgemm_v2(handle.raw, transa, transb, m, n, k, c_alpha.cdata, A.raw, lda, B.raw, ldb, c_beta.cdata, C.raw, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZgemm")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 cublasZgemm_v2 = cublasZgemm
@@ -1442,13 +759,13 @@ def cublasZgemm_64(
     m: int,
     n: int,
     k: int,
-    alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
-    beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | None,
+    beta: complex | DeviceMemory,
+    C: DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasZgemm_64(cublasHandle_t handle, cublasOperation_t transa,
@@ -1475,86 +792,25 @@ def cublasZgemm_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZgemm_64(handle)")
-    if _type(transa) is not cublasOperation_t:
-        transa = cublasOperation_t._accept(transa, "cublasZgemm_64(transa)", _s.UINT32)
-    if _type(transb) is not cublasOperation_t:
-        transb = cublasOperation_t._accept(transb, "cublasZgemm_64(transb)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT64.accept(m, "cublasZgemm_64(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasZgemm_64(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT64.accept(k, "cublasZgemm_64(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasZgemm_64(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT64.accept(ldb, "cublasZgemm_64(ldb)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT64.accept(ldc, "cublasZgemm_64(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasZgemm_64(A)", "c16", (lda,))
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "c16" or not c_B._resource.live:
-        c_B = _elements.typed_device(_s.unless_empty(B), "cublasZgemm_64(B)", "c16", (ldb,))
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cublasZgemm_64(C)", "c16", (ldc,), writable=True
-        )
-    _settings.require_parts(handle, "cublasZgemm_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZgemm_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c16"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasZgemm_64(alpha)", "c16", _device_mode
-        )
-    if (_needed := _math_rules.op_matrix(transa, m, k, lda) * 16) > c_A._nbytes:
-        c_A._require(_needed, "cublasZgemm_64(A)")
-    if (_needed := _math_rules.op_matrix(transb, k, n, ldb) * 16) > c_B._nbytes:
-        c_B._require(_needed, "cublasZgemm_64(B)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c16"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasZgemm_64(beta)", "c16", _device_mode)
-    if (_needed := _math_rules.matrix(m, n, ldc) * 16) > c_C._nbytes:
-        c_C._require(_needed, "cublasZgemm_64(C)")
-    _status = _lib.cublasZgemm_v2_64(
-        handle._address,
-        transa,
-        transb,
-        m,
-        n,
-        k,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-        c_beta,
-        c_C._address,
-        ldc,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasZgemm_64(handle)")
+    transa = _s.member(cublasOperation_t, transa, "cublasZgemm_64(transa)", _s.UINT32)
+    transb = _s.member(cublasOperation_t, transb, "cublasZgemm_64(transb)", _s.UINT32)
+    m = _s.INT64.accept(m, "cublasZgemm_64(m)")
+    n = _s.INT64.accept(n, "cublasZgemm_64(n)")
+    k = _s.INT64.accept(k, "cublasZgemm_64(k)")
+    lda = _s.INT64.accept(lda, "cublasZgemm_64(lda)")
+    ldb = _s.INT64.accept(ldb, "cublasZgemm_64(ldb)")
+    ldc = _s.INT64.accept(ldc, "cublasZgemm_64(ldc)")
+    A = _s.typed_device(A, "cublasZgemm_64(A)", "c16", _math_rules.op_matrix(transa, m, k, lda), steps=(lda,), empty=True)
+    B = _s.typed_device(B, "cublasZgemm_64(B)", "c16", _math_rules.op_matrix(transb, k, n, ldb), steps=(ldb,), empty=True)
+    C = _s.typed_device(C, "cublasZgemm_64(C)", "c16", _math_rules.matrix(m, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasZgemm_64(alpha)", "c16", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasZgemm_64(beta)", "c16", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasZgemm_64(handle)"), "cublasZgemm_64", reads=(c_alpha.pointer, A, B, c_beta.pointer), writes=(handle, C))
+    _status = _lib.cublasZgemm_v2_64(handle.raw, transa, transb, m, n, k, c_alpha.cdata, A.raw, lda, B.raw, ldb, c_beta.cdata, C.raw, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZgemm_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 cublasZgemm_v2_64 = cublasZgemm_64
@@ -1567,13 +823,13 @@ def cublasZgemm3m(
     m: int,
     n: int,
     k: int,
-    alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
-    beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | None,
+    beta: complex | DeviceMemory,
+    C: DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasZgemm3m(cublasHandle_t handle, cublasOperation_t transa,
@@ -1600,86 +856,25 @@ def cublasZgemm3m(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZgemm3m(handle)")
-    if _type(transa) is not cublasOperation_t:
-        transa = cublasOperation_t._accept(transa, "cublasZgemm3m(transa)", _s.UINT32)
-    if _type(transb) is not cublasOperation_t:
-        transb = cublasOperation_t._accept(transb, "cublasZgemm3m(transb)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cublasZgemm3m(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasZgemm3m(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT32.accept(k, "cublasZgemm3m(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasZgemm3m(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cublasZgemm3m(ldb)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT32.accept(ldc, "cublasZgemm3m(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasZgemm3m(A)", "c16", (lda,))
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "c16" or not c_B._resource.live:
-        c_B = _elements.typed_device(_s.unless_empty(B), "cublasZgemm3m(B)", "c16", (ldb,))
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cublasZgemm3m(C)", "c16", (ldc,), writable=True
-        )
-    _settings.require_parts(handle, "cublasZgemm3m(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZgemm3m(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c16"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasZgemm3m(alpha)", "c16", _device_mode
-        )
-    if (_needed := _math_rules.op_matrix(transa, m, k, lda) * 16) > c_A._nbytes:
-        c_A._require(_needed, "cublasZgemm3m(A)")
-    if (_needed := _math_rules.op_matrix(transb, k, n, ldb) * 16) > c_B._nbytes:
-        c_B._require(_needed, "cublasZgemm3m(B)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c16"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasZgemm3m(beta)", "c16", _device_mode)
-    if (_needed := _math_rules.matrix(m, n, ldc) * 16) > c_C._nbytes:
-        c_C._require(_needed, "cublasZgemm3m(C)")
-    _status = _lib.cublasZgemm3m(
-        handle._address,
-        transa,
-        transb,
-        m,
-        n,
-        k,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-        c_beta,
-        c_C._address,
-        ldc,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasZgemm3m(handle)")
+    transa = _s.member(cublasOperation_t, transa, "cublasZgemm3m(transa)", _s.UINT32)
+    transb = _s.member(cublasOperation_t, transb, "cublasZgemm3m(transb)", _s.UINT32)
+    m = _s.INT32.accept(m, "cublasZgemm3m(m)")
+    n = _s.INT32.accept(n, "cublasZgemm3m(n)")
+    k = _s.INT32.accept(k, "cublasZgemm3m(k)")
+    lda = _s.INT32.accept(lda, "cublasZgemm3m(lda)")
+    ldb = _s.INT32.accept(ldb, "cublasZgemm3m(ldb)")
+    ldc = _s.INT32.accept(ldc, "cublasZgemm3m(ldc)")
+    A = _s.typed_device(A, "cublasZgemm3m(A)", "c16", _math_rules.op_matrix(transa, m, k, lda), steps=(lda,), empty=True)
+    B = _s.typed_device(B, "cublasZgemm3m(B)", "c16", _math_rules.op_matrix(transb, k, n, ldb), steps=(ldb,), empty=True)
+    C = _s.typed_device(C, "cublasZgemm3m(C)", "c16", _math_rules.matrix(m, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasZgemm3m(alpha)", "c16", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasZgemm3m(beta)", "c16", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasZgemm3m(handle)"), "cublasZgemm3m", reads=(c_alpha.pointer, A, B, c_beta.pointer), writes=(handle, C))
+    _status = _lib.cublasZgemm3m(handle.raw, transa, transb, m, n, k, c_alpha.cdata, A.raw, lda, B.raw, ldb, c_beta.cdata, C.raw, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZgemm3m")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 def cublasZgemm3m_64(
@@ -1689,13 +884,13 @@ def cublasZgemm3m_64(
     m: int,
     n: int,
     k: int,
-    alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
-    beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | None,
+    beta: complex | DeviceMemory,
+    C: DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasZgemm3m_64(cublasHandle_t handle, cublasOperation_t transa,
@@ -1722,88 +917,25 @@ def cublasZgemm3m_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZgemm3m_64(handle)")
-    if _type(transa) is not cublasOperation_t:
-        transa = cublasOperation_t._accept(transa, "cublasZgemm3m_64(transa)", _s.UINT32)
-    if _type(transb) is not cublasOperation_t:
-        transb = cublasOperation_t._accept(transb, "cublasZgemm3m_64(transb)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT64.accept(m, "cublasZgemm3m_64(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasZgemm3m_64(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT64.accept(k, "cublasZgemm3m_64(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasZgemm3m_64(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT64.accept(ldb, "cublasZgemm3m_64(ldb)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT64.accept(ldc, "cublasZgemm3m_64(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasZgemm3m_64(A)", "c16", (lda,))
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "c16" or not c_B._resource.live:
-        c_B = _elements.typed_device(_s.unless_empty(B), "cublasZgemm3m_64(B)", "c16", (ldb,))
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cublasZgemm3m_64(C)", "c16", (ldc,), writable=True
-        )
-    _settings.require_parts(handle, "cublasZgemm3m_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZgemm3m_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c16"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasZgemm3m_64(alpha)", "c16", _device_mode
-        )
-    if (_needed := _math_rules.op_matrix(transa, m, k, lda) * 16) > c_A._nbytes:
-        c_A._require(_needed, "cublasZgemm3m_64(A)")
-    if (_needed := _math_rules.op_matrix(transb, k, n, ldb) * 16) > c_B._nbytes:
-        c_B._require(_needed, "cublasZgemm3m_64(B)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c16"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(
-            beta, "cublasZgemm3m_64(beta)", "c16", _device_mode
-        )
-    if (_needed := _math_rules.matrix(m, n, ldc) * 16) > c_C._nbytes:
-        c_C._require(_needed, "cublasZgemm3m_64(C)")
-    _status = _lib.cublasZgemm3m_64(
-        handle._address,
-        transa,
-        transb,
-        m,
-        n,
-        k,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-        c_beta,
-        c_C._address,
-        ldc,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasZgemm3m_64(handle)")
+    transa = _s.member(cublasOperation_t, transa, "cublasZgemm3m_64(transa)", _s.UINT32)
+    transb = _s.member(cublasOperation_t, transb, "cublasZgemm3m_64(transb)", _s.UINT32)
+    m = _s.INT64.accept(m, "cublasZgemm3m_64(m)")
+    n = _s.INT64.accept(n, "cublasZgemm3m_64(n)")
+    k = _s.INT64.accept(k, "cublasZgemm3m_64(k)")
+    lda = _s.INT64.accept(lda, "cublasZgemm3m_64(lda)")
+    ldb = _s.INT64.accept(ldb, "cublasZgemm3m_64(ldb)")
+    ldc = _s.INT64.accept(ldc, "cublasZgemm3m_64(ldc)")
+    A = _s.typed_device(A, "cublasZgemm3m_64(A)", "c16", _math_rules.op_matrix(transa, m, k, lda), steps=(lda,), empty=True)
+    B = _s.typed_device(B, "cublasZgemm3m_64(B)", "c16", _math_rules.op_matrix(transb, k, n, ldb), steps=(ldb,), empty=True)
+    C = _s.typed_device(C, "cublasZgemm3m_64(C)", "c16", _math_rules.matrix(m, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasZgemm3m_64(alpha)", "c16", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasZgemm3m_64(beta)", "c16", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasZgemm3m_64(handle)"), "cublasZgemm3m_64", reads=(c_alpha.pointer, A, B, c_beta.pointer), writes=(handle, C))
+    _status = _lib.cublasZgemm3m_64(handle.raw, transa, transb, m, n, k, c_alpha.cdata, A.raw, lda, B.raw, ldb, c_beta.cdata, C.raw, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZgemm3m_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 def cublasSgemmEx(
@@ -1813,15 +945,15 @@ def cublasSgemmEx(
     m: int,
     n: int,
     k: int,
-    alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: float | DeviceMemory,
+    A: DeviceMemory | None,
     Atype: cudaDataType | int,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     Btype: cudaDataType | int,
     ldb: int,
-    beta: float | _s.DeviceMemory,
-    C: _s.DeviceMemory | None,
+    beta: float | DeviceMemory,
+    C: DeviceMemory | None,
     Ctype: cudaDataType | int,
     ldc: int,
 ) -> None:
@@ -1853,96 +985,28 @@ def cublasSgemmEx(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasSgemmEx(handle)")
-    if _type(transa) is not cublasOperation_t:
-        transa = cublasOperation_t._accept(transa, "cublasSgemmEx(transa)", _s.UINT32)
-    if _type(transb) is not cublasOperation_t:
-        transb = cublasOperation_t._accept(transb, "cublasSgemmEx(transb)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cublasSgemmEx(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasSgemmEx(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT32.accept(k, "cublasSgemmEx(k)")
-    if _type(Atype) is not cudaDataType:
-        Atype = cudaDataType._accept(Atype, "cublasSgemmEx(Atype)", _s.UINT32)
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasSgemmEx(lda)")
-    if _type(Btype) is not cudaDataType:
-        Btype = cudaDataType._accept(Btype, "cublasSgemmEx(Btype)", _s.UINT32)
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cublasSgemmEx(ldb)")
-    if _type(Ctype) is not cudaDataType:
-        Ctype = cudaDataType._accept(Ctype, "cublasSgemmEx(Ctype)", _s.UINT32)
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT32.accept(ldc, "cublasSgemmEx(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A_element = _math_rules.data_type(Atype)
-    c_A = _elements.typed_device(_s.unless_empty(A), "cublasSgemmEx(A)", c_A_element, (lda,))
-    c_B_element = _math_rules.data_type(Btype)
-    c_B = _elements.typed_device(_s.unless_empty(B), "cublasSgemmEx(B)", c_B_element, (ldb,))
-    c_C_element = _math_rules.data_type(Ctype)
-    c_C = _elements.typed_device(
-        _s.unless_empty(C), "cublasSgemmEx(C)", c_C_element, (ldc,), writable=True
-    )
-    _settings.require_parts(handle, "cublasSgemmEx(handle)")
-    _lane = _settings.bound_lane(handle, "cublasSgemmEx(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f4"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasSgemmEx(alpha)", "f4", _device_mode
-        )
-    if (
-        _needed := _math_rules.op_matrix(transa, m, k, lda) * _elements.item_size(c_A_element)
-    ) > c_A._nbytes:
-        c_A._require(_needed, "cublasSgemmEx(A)")
-    if (
-        _needed := _math_rules.op_matrix(transb, k, n, ldb) * _elements.item_size(c_B_element)
-    ) > c_B._nbytes:
-        c_B._require(_needed, "cublasSgemmEx(B)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["f4"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasSgemmEx(beta)", "f4", _device_mode)
-    if (_needed := _math_rules.matrix(m, n, ldc) * _elements.item_size(c_C_element)) > c_C._nbytes:
-        c_C._require(_needed, "cublasSgemmEx(C)")
-    _status = _lib.cublasSgemmEx(
-        handle._address,
-        transa,
-        transb,
-        m,
-        n,
-        k,
-        c_alpha,
-        c_A._address,
-        Atype,
-        lda,
-        c_B._address,
-        Btype,
-        ldb,
-        c_beta,
-        c_C._address,
-        Ctype,
-        ldc,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasSgemmEx(handle)")
+    transa = _s.member(cublasOperation_t, transa, "cublasSgemmEx(transa)", _s.UINT32)
+    transb = _s.member(cublasOperation_t, transb, "cublasSgemmEx(transb)", _s.UINT32)
+    m = _s.INT32.accept(m, "cublasSgemmEx(m)")
+    n = _s.INT32.accept(n, "cublasSgemmEx(n)")
+    k = _s.INT32.accept(k, "cublasSgemmEx(k)")
+    Atype = _s.member(cudaDataType, Atype, "cublasSgemmEx(Atype)", _s.UINT32)
+    lda = _s.INT32.accept(lda, "cublasSgemmEx(lda)")
+    Btype = _s.member(cudaDataType, Btype, "cublasSgemmEx(Btype)", _s.UINT32)
+    ldb = _s.INT32.accept(ldb, "cublasSgemmEx(ldb)")
+    Ctype = _s.member(cudaDataType, Ctype, "cublasSgemmEx(Ctype)", _s.UINT32)
+    ldc = _s.INT32.accept(ldc, "cublasSgemmEx(ldc)")
+    A = _s.typed_device(A, "cublasSgemmEx(A)", _math_rules.data_type(Atype), _math_rules.op_matrix(transa, m, k, lda), steps=(lda,), empty=True)
+    B = _s.typed_device(B, "cublasSgemmEx(B)", _math_rules.data_type(Btype), _math_rules.op_matrix(transb, k, n, ldb), steps=(ldb,), empty=True)
+    C = _s.typed_device(C, "cublasSgemmEx(C)", _math_rules.data_type(Ctype), _math_rules.matrix(m, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasSgemmEx(alpha)", "f4", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasSgemmEx(beta)", "f4", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasSgemmEx(handle)"), "cublasSgemmEx", reads=(c_alpha.pointer, A, B, c_beta.pointer), writes=(handle, C))
+    _status = _lib.cublasSgemmEx(handle.raw, transa, transb, m, n, k, c_alpha.cdata, A.raw, Atype, lda, B.raw, Btype, ldb, c_beta.cdata, C.raw, Ctype, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasSgemmEx")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 def cublasSgemmEx_64(
@@ -1952,15 +1016,15 @@ def cublasSgemmEx_64(
     m: int,
     n: int,
     k: int,
-    alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: float | DeviceMemory,
+    A: DeviceMemory | None,
     Atype: cudaDataType | int,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     Btype: cudaDataType | int,
     ldb: int,
-    beta: float | _s.DeviceMemory,
-    C: _s.DeviceMemory | None,
+    beta: float | DeviceMemory,
+    C: DeviceMemory | None,
     Ctype: cudaDataType | int,
     ldc: int,
 ) -> None:
@@ -1992,96 +1056,28 @@ def cublasSgemmEx_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasSgemmEx_64(handle)")
-    if _type(transa) is not cublasOperation_t:
-        transa = cublasOperation_t._accept(transa, "cublasSgemmEx_64(transa)", _s.UINT32)
-    if _type(transb) is not cublasOperation_t:
-        transb = cublasOperation_t._accept(transb, "cublasSgemmEx_64(transb)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT64.accept(m, "cublasSgemmEx_64(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasSgemmEx_64(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT64.accept(k, "cublasSgemmEx_64(k)")
-    if _type(Atype) is not cudaDataType:
-        Atype = cudaDataType._accept(Atype, "cublasSgemmEx_64(Atype)", _s.UINT32)
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasSgemmEx_64(lda)")
-    if _type(Btype) is not cudaDataType:
-        Btype = cudaDataType._accept(Btype, "cublasSgemmEx_64(Btype)", _s.UINT32)
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT64.accept(ldb, "cublasSgemmEx_64(ldb)")
-    if _type(Ctype) is not cudaDataType:
-        Ctype = cudaDataType._accept(Ctype, "cublasSgemmEx_64(Ctype)", _s.UINT32)
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT64.accept(ldc, "cublasSgemmEx_64(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A_element = _math_rules.data_type(Atype)
-    c_A = _elements.typed_device(_s.unless_empty(A), "cublasSgemmEx_64(A)", c_A_element, (lda,))
-    c_B_element = _math_rules.data_type(Btype)
-    c_B = _elements.typed_device(_s.unless_empty(B), "cublasSgemmEx_64(B)", c_B_element, (ldb,))
-    c_C_element = _math_rules.data_type(Ctype)
-    c_C = _elements.typed_device(
-        _s.unless_empty(C), "cublasSgemmEx_64(C)", c_C_element, (ldc,), writable=True
-    )
-    _settings.require_parts(handle, "cublasSgemmEx_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasSgemmEx_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f4"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasSgemmEx_64(alpha)", "f4", _device_mode
-        )
-    if (
-        _needed := _math_rules.op_matrix(transa, m, k, lda) * _elements.item_size(c_A_element)
-    ) > c_A._nbytes:
-        c_A._require(_needed, "cublasSgemmEx_64(A)")
-    if (
-        _needed := _math_rules.op_matrix(transb, k, n, ldb) * _elements.item_size(c_B_element)
-    ) > c_B._nbytes:
-        c_B._require(_needed, "cublasSgemmEx_64(B)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["f4"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasSgemmEx_64(beta)", "f4", _device_mode)
-    if (_needed := _math_rules.matrix(m, n, ldc) * _elements.item_size(c_C_element)) > c_C._nbytes:
-        c_C._require(_needed, "cublasSgemmEx_64(C)")
-    _status = _lib.cublasSgemmEx_64(
-        handle._address,
-        transa,
-        transb,
-        m,
-        n,
-        k,
-        c_alpha,
-        c_A._address,
-        Atype,
-        lda,
-        c_B._address,
-        Btype,
-        ldb,
-        c_beta,
-        c_C._address,
-        Ctype,
-        ldc,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasSgemmEx_64(handle)")
+    transa = _s.member(cublasOperation_t, transa, "cublasSgemmEx_64(transa)", _s.UINT32)
+    transb = _s.member(cublasOperation_t, transb, "cublasSgemmEx_64(transb)", _s.UINT32)
+    m = _s.INT64.accept(m, "cublasSgemmEx_64(m)")
+    n = _s.INT64.accept(n, "cublasSgemmEx_64(n)")
+    k = _s.INT64.accept(k, "cublasSgemmEx_64(k)")
+    Atype = _s.member(cudaDataType, Atype, "cublasSgemmEx_64(Atype)", _s.UINT32)
+    lda = _s.INT64.accept(lda, "cublasSgemmEx_64(lda)")
+    Btype = _s.member(cudaDataType, Btype, "cublasSgemmEx_64(Btype)", _s.UINT32)
+    ldb = _s.INT64.accept(ldb, "cublasSgemmEx_64(ldb)")
+    Ctype = _s.member(cudaDataType, Ctype, "cublasSgemmEx_64(Ctype)", _s.UINT32)
+    ldc = _s.INT64.accept(ldc, "cublasSgemmEx_64(ldc)")
+    A = _s.typed_device(A, "cublasSgemmEx_64(A)", _math_rules.data_type(Atype), _math_rules.op_matrix(transa, m, k, lda), steps=(lda,), empty=True)
+    B = _s.typed_device(B, "cublasSgemmEx_64(B)", _math_rules.data_type(Btype), _math_rules.op_matrix(transb, k, n, ldb), steps=(ldb,), empty=True)
+    C = _s.typed_device(C, "cublasSgemmEx_64(C)", _math_rules.data_type(Ctype), _math_rules.matrix(m, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasSgemmEx_64(alpha)", "f4", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasSgemmEx_64(beta)", "f4", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasSgemmEx_64(handle)"), "cublasSgemmEx_64", reads=(c_alpha.pointer, A, B, c_beta.pointer), writes=(handle, C))
+    _status = _lib.cublasSgemmEx_64(handle.raw, transa, transb, m, n, k, c_alpha.cdata, A.raw, Atype, lda, B.raw, Btype, ldb, c_beta.cdata, C.raw, Ctype, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasSgemmEx_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 def cublasGemmEx(
@@ -2091,15 +1087,15 @@ def cublasGemmEx(
     m: int,
     n: int,
     k: int,
-    alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    A: DeviceMemory | None,
     Atype: cudaDataType | int,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     Btype: cudaDataType | int,
     ldb: int,
-    beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | None,
+    beta: complex | DeviceMemory,
+    C: DeviceMemory | None,
     Ctype: cudaDataType | int,
     ldc: int,
     computeType: cublasComputeType_t | int,
@@ -2135,102 +1131,30 @@ def cublasGemmEx(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasGemmEx(handle)")
-    if _type(transa) is not cublasOperation_t:
-        transa = cublasOperation_t._accept(transa, "cublasGemmEx(transa)", _s.UINT32)
-    if _type(transb) is not cublasOperation_t:
-        transb = cublasOperation_t._accept(transb, "cublasGemmEx(transb)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cublasGemmEx(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasGemmEx(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT32.accept(k, "cublasGemmEx(k)")
-    if _type(Atype) is not cudaDataType:
-        Atype = cudaDataType._accept(Atype, "cublasGemmEx(Atype)", _s.UINT32)
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasGemmEx(lda)")
-    if _type(Btype) is not cudaDataType:
-        Btype = cudaDataType._accept(Btype, "cublasGemmEx(Btype)", _s.UINT32)
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cublasGemmEx(ldb)")
-    if _type(Ctype) is not cudaDataType:
-        Ctype = cudaDataType._accept(Ctype, "cublasGemmEx(Ctype)", _s.UINT32)
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT32.accept(ldc, "cublasGemmEx(ldc)")
-    if _type(computeType) is not cublasComputeType_t:
-        computeType = cublasComputeType_t._accept(
-            computeType, "cublasGemmEx(computeType)", _s.UINT32
-        )
-    if _type(algo) is not cublasGemmAlgo_t:
-        algo = cublasGemmAlgo_t._accept(algo, "cublasGemmEx(algo)", _s.INT32)
-    c_alpha_element = _cublas_rules.gemm_scale(computeType, Ctype)
-    _device_mode = _math_rules.device_mode(handle)
-    c_A_element = _math_rules.data_type(Atype)
-    c_A = _elements.typed_device(_s.unless_empty(A), "cublasGemmEx(A)", c_A_element, (lda,))
-    c_B_element = _math_rules.data_type(Btype)
-    c_B = _elements.typed_device(_s.unless_empty(B), "cublasGemmEx(B)", c_B_element, (ldb,))
-    c_beta_element = _cublas_rules.gemm_scale(computeType, Ctype)
-    c_C_element = _math_rules.data_type(Ctype)
-    c_C = _elements.typed_device(
-        _s.unless_empty(C), "cublasGemmEx(C)", c_C_element, (ldc,), writable=True
-    )
-    _settings.require_parts(handle, "cublasGemmEx(handle)")
-    _lane = _settings.bound_lane(handle, "cublasGemmEx(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(
-        alpha, "cublasGemmEx(alpha)", c_alpha_element, _device_mode
-    )
-    if (
-        _needed := _math_rules.op_matrix(transa, m, k, lda) * _elements.item_size(c_A_element)
-    ) > c_A._nbytes:
-        c_A._require(_needed, "cublasGemmEx(A)")
-    if (
-        _needed := _math_rules.op_matrix(transb, k, n, ldb) * _elements.item_size(c_B_element)
-    ) > c_B._nbytes:
-        c_B._require(_needed, "cublasGemmEx(B)")
-    c_beta, c_beta_memory = _elements.scalar(
-        beta, "cublasGemmEx(beta)", c_beta_element, _device_mode
-    )
-    if (_needed := _math_rules.matrix(m, n, ldc) * _elements.item_size(c_C_element)) > c_C._nbytes:
-        c_C._require(_needed, "cublasGemmEx(C)")
-    _status = _lib.cublasGemmEx(
-        handle._address,
-        transa,
-        transb,
-        m,
-        n,
-        k,
-        c_alpha,
-        c_A._address,
-        Atype,
-        lda,
-        c_B._address,
-        Btype,
-        ldb,
-        c_beta,
-        c_C._address,
-        Ctype,
-        ldc,
-        computeType,
-        algo,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasGemmEx(handle)")
+    transa = _s.member(cublasOperation_t, transa, "cublasGemmEx(transa)", _s.UINT32)
+    transb = _s.member(cublasOperation_t, transb, "cublasGemmEx(transb)", _s.UINT32)
+    m = _s.INT32.accept(m, "cublasGemmEx(m)")
+    n = _s.INT32.accept(n, "cublasGemmEx(n)")
+    k = _s.INT32.accept(k, "cublasGemmEx(k)")
+    Atype = _s.member(cudaDataType, Atype, "cublasGemmEx(Atype)", _s.UINT32)
+    lda = _s.INT32.accept(lda, "cublasGemmEx(lda)")
+    Btype = _s.member(cudaDataType, Btype, "cublasGemmEx(Btype)", _s.UINT32)
+    ldb = _s.INT32.accept(ldb, "cublasGemmEx(ldb)")
+    Ctype = _s.member(cudaDataType, Ctype, "cublasGemmEx(Ctype)", _s.UINT32)
+    ldc = _s.INT32.accept(ldc, "cublasGemmEx(ldc)")
+    computeType = _s.member(cublasComputeType_t, computeType, "cublasGemmEx(computeType)", _s.UINT32)
+    algo = _s.member(cublasGemmAlgo_t, algo, "cublasGemmEx(algo)", _s.INT32)
+    A = _s.typed_device(A, "cublasGemmEx(A)", _math_rules.data_type(Atype), _math_rules.op_matrix(transa, m, k, lda), steps=(lda,), empty=True)
+    B = _s.typed_device(B, "cublasGemmEx(B)", _math_rules.data_type(Btype), _math_rules.op_matrix(transb, k, n, ldb), steps=(ldb,), empty=True)
+    C = _s.typed_device(C, "cublasGemmEx(C)", _math_rules.data_type(Ctype), _math_rules.matrix(m, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasGemmEx(alpha)", _cublas_rules.gemm_scale(computeType, Ctype), _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasGemmEx(beta)", _cublas_rules.gemm_scale(computeType, Ctype), _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasGemmEx(handle)"), "cublasGemmEx", reads=(c_alpha.pointer, A, B, c_beta.pointer), writes=(handle, C))
+    _status = _lib.cublasGemmEx(handle.raw, transa, transb, m, n, k, c_alpha.cdata, A.raw, Atype, lda, B.raw, Btype, ldb, c_beta.cdata, C.raw, Ctype, ldc, computeType, algo)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasGemmEx")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 def cublasGemmEx_64(
@@ -2240,15 +1164,15 @@ def cublasGemmEx_64(
     m: int,
     n: int,
     k: int,
-    alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    A: DeviceMemory | None,
     Atype: cudaDataType | int,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     Btype: cudaDataType | int,
     ldb: int,
-    beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | None,
+    beta: complex | DeviceMemory,
+    C: DeviceMemory | None,
     Ctype: cudaDataType | int,
     ldc: int,
     computeType: cublasComputeType_t | int,
@@ -2285,102 +1209,30 @@ def cublasGemmEx_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasGemmEx_64(handle)")
-    if _type(transa) is not cublasOperation_t:
-        transa = cublasOperation_t._accept(transa, "cublasGemmEx_64(transa)", _s.UINT32)
-    if _type(transb) is not cublasOperation_t:
-        transb = cublasOperation_t._accept(transb, "cublasGemmEx_64(transb)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT64.accept(m, "cublasGemmEx_64(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasGemmEx_64(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT64.accept(k, "cublasGemmEx_64(k)")
-    if _type(Atype) is not cudaDataType:
-        Atype = cudaDataType._accept(Atype, "cublasGemmEx_64(Atype)", _s.UINT32)
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasGemmEx_64(lda)")
-    if _type(Btype) is not cudaDataType:
-        Btype = cudaDataType._accept(Btype, "cublasGemmEx_64(Btype)", _s.UINT32)
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT64.accept(ldb, "cublasGemmEx_64(ldb)")
-    if _type(Ctype) is not cudaDataType:
-        Ctype = cudaDataType._accept(Ctype, "cublasGemmEx_64(Ctype)", _s.UINT32)
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT64.accept(ldc, "cublasGemmEx_64(ldc)")
-    if _type(computeType) is not cublasComputeType_t:
-        computeType = cublasComputeType_t._accept(
-            computeType, "cublasGemmEx_64(computeType)", _s.UINT32
-        )
-    if _type(algo) is not cublasGemmAlgo_t:
-        algo = cublasGemmAlgo_t._accept(algo, "cublasGemmEx_64(algo)", _s.INT32)
-    c_alpha_element = _cublas_rules.gemm_scale(computeType, Ctype)
-    _device_mode = _math_rules.device_mode(handle)
-    c_A_element = _math_rules.data_type(Atype)
-    c_A = _elements.typed_device(_s.unless_empty(A), "cublasGemmEx_64(A)", c_A_element, (lda,))
-    c_B_element = _math_rules.data_type(Btype)
-    c_B = _elements.typed_device(_s.unless_empty(B), "cublasGemmEx_64(B)", c_B_element, (ldb,))
-    c_beta_element = _cublas_rules.gemm_scale(computeType, Ctype)
-    c_C_element = _math_rules.data_type(Ctype)
-    c_C = _elements.typed_device(
-        _s.unless_empty(C), "cublasGemmEx_64(C)", c_C_element, (ldc,), writable=True
-    )
-    _settings.require_parts(handle, "cublasGemmEx_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasGemmEx_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(
-        alpha, "cublasGemmEx_64(alpha)", c_alpha_element, _device_mode
-    )
-    if (
-        _needed := _math_rules.op_matrix(transa, m, k, lda) * _elements.item_size(c_A_element)
-    ) > c_A._nbytes:
-        c_A._require(_needed, "cublasGemmEx_64(A)")
-    if (
-        _needed := _math_rules.op_matrix(transb, k, n, ldb) * _elements.item_size(c_B_element)
-    ) > c_B._nbytes:
-        c_B._require(_needed, "cublasGemmEx_64(B)")
-    c_beta, c_beta_memory = _elements.scalar(
-        beta, "cublasGemmEx_64(beta)", c_beta_element, _device_mode
-    )
-    if (_needed := _math_rules.matrix(m, n, ldc) * _elements.item_size(c_C_element)) > c_C._nbytes:
-        c_C._require(_needed, "cublasGemmEx_64(C)")
-    _status = _lib.cublasGemmEx_64(
-        handle._address,
-        transa,
-        transb,
-        m,
-        n,
-        k,
-        c_alpha,
-        c_A._address,
-        Atype,
-        lda,
-        c_B._address,
-        Btype,
-        ldb,
-        c_beta,
-        c_C._address,
-        Ctype,
-        ldc,
-        computeType,
-        algo,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasGemmEx_64(handle)")
+    transa = _s.member(cublasOperation_t, transa, "cublasGemmEx_64(transa)", _s.UINT32)
+    transb = _s.member(cublasOperation_t, transb, "cublasGemmEx_64(transb)", _s.UINT32)
+    m = _s.INT64.accept(m, "cublasGemmEx_64(m)")
+    n = _s.INT64.accept(n, "cublasGemmEx_64(n)")
+    k = _s.INT64.accept(k, "cublasGemmEx_64(k)")
+    Atype = _s.member(cudaDataType, Atype, "cublasGemmEx_64(Atype)", _s.UINT32)
+    lda = _s.INT64.accept(lda, "cublasGemmEx_64(lda)")
+    Btype = _s.member(cudaDataType, Btype, "cublasGemmEx_64(Btype)", _s.UINT32)
+    ldb = _s.INT64.accept(ldb, "cublasGemmEx_64(ldb)")
+    Ctype = _s.member(cudaDataType, Ctype, "cublasGemmEx_64(Ctype)", _s.UINT32)
+    ldc = _s.INT64.accept(ldc, "cublasGemmEx_64(ldc)")
+    computeType = _s.member(cublasComputeType_t, computeType, "cublasGemmEx_64(computeType)", _s.UINT32)
+    algo = _s.member(cublasGemmAlgo_t, algo, "cublasGemmEx_64(algo)", _s.INT32)
+    A = _s.typed_device(A, "cublasGemmEx_64(A)", _math_rules.data_type(Atype), _math_rules.op_matrix(transa, m, k, lda), steps=(lda,), empty=True)
+    B = _s.typed_device(B, "cublasGemmEx_64(B)", _math_rules.data_type(Btype), _math_rules.op_matrix(transb, k, n, ldb), steps=(ldb,), empty=True)
+    C = _s.typed_device(C, "cublasGemmEx_64(C)", _math_rules.data_type(Ctype), _math_rules.matrix(m, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasGemmEx_64(alpha)", _cublas_rules.gemm_scale(computeType, Ctype), _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasGemmEx_64(beta)", _cublas_rules.gemm_scale(computeType, Ctype), _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasGemmEx_64(handle)"), "cublasGemmEx_64", reads=(c_alpha.pointer, A, B, c_beta.pointer), writes=(handle, C))
+    _status = _lib.cublasGemmEx_64(handle.raw, transa, transb, m, n, k, c_alpha.cdata, A.raw, Atype, lda, B.raw, Btype, ldb, c_beta.cdata, C.raw, Ctype, ldc, computeType, algo)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasGemmEx_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 def cublasCgemmEx(
@@ -2390,15 +1242,15 @@ def cublasCgemmEx(
     m: int,
     n: int,
     k: int,
-    alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    A: DeviceMemory | None,
     Atype: cudaDataType | int,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     Btype: cudaDataType | int,
     ldb: int,
-    beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | None,
+    beta: complex | DeviceMemory,
+    C: DeviceMemory | None,
     Ctype: cudaDataType | int,
     ldc: int,
 ) -> None:
@@ -2430,96 +1282,28 @@ def cublasCgemmEx(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCgemmEx(handle)")
-    if _type(transa) is not cublasOperation_t:
-        transa = cublasOperation_t._accept(transa, "cublasCgemmEx(transa)", _s.UINT32)
-    if _type(transb) is not cublasOperation_t:
-        transb = cublasOperation_t._accept(transb, "cublasCgemmEx(transb)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cublasCgemmEx(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasCgemmEx(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT32.accept(k, "cublasCgemmEx(k)")
-    if _type(Atype) is not cudaDataType:
-        Atype = cudaDataType._accept(Atype, "cublasCgemmEx(Atype)", _s.UINT32)
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasCgemmEx(lda)")
-    if _type(Btype) is not cudaDataType:
-        Btype = cudaDataType._accept(Btype, "cublasCgemmEx(Btype)", _s.UINT32)
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cublasCgemmEx(ldb)")
-    if _type(Ctype) is not cudaDataType:
-        Ctype = cudaDataType._accept(Ctype, "cublasCgemmEx(Ctype)", _s.UINT32)
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT32.accept(ldc, "cublasCgemmEx(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A_element = _math_rules.data_type(Atype)
-    c_A = _elements.typed_device(_s.unless_empty(A), "cublasCgemmEx(A)", c_A_element, (lda,))
-    c_B_element = _math_rules.data_type(Btype)
-    c_B = _elements.typed_device(_s.unless_empty(B), "cublasCgemmEx(B)", c_B_element, (ldb,))
-    c_C_element = _math_rules.data_type(Ctype)
-    c_C = _elements.typed_device(
-        _s.unless_empty(C), "cublasCgemmEx(C)", c_C_element, (ldc,), writable=True
-    )
-    _settings.require_parts(handle, "cublasCgemmEx(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCgemmEx(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasCgemmEx(alpha)", "c8", _device_mode
-        )
-    if (
-        _needed := _math_rules.op_matrix(transa, m, k, lda) * _elements.item_size(c_A_element)
-    ) > c_A._nbytes:
-        c_A._require(_needed, "cublasCgemmEx(A)")
-    if (
-        _needed := _math_rules.op_matrix(transb, k, n, ldb) * _elements.item_size(c_B_element)
-    ) > c_B._nbytes:
-        c_B._require(_needed, "cublasCgemmEx(B)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasCgemmEx(beta)", "c8", _device_mode)
-    if (_needed := _math_rules.matrix(m, n, ldc) * _elements.item_size(c_C_element)) > c_C._nbytes:
-        c_C._require(_needed, "cublasCgemmEx(C)")
-    _status = _lib.cublasCgemmEx(
-        handle._address,
-        transa,
-        transb,
-        m,
-        n,
-        k,
-        c_alpha,
-        c_A._address,
-        Atype,
-        lda,
-        c_B._address,
-        Btype,
-        ldb,
-        c_beta,
-        c_C._address,
-        Ctype,
-        ldc,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasCgemmEx(handle)")
+    transa = _s.member(cublasOperation_t, transa, "cublasCgemmEx(transa)", _s.UINT32)
+    transb = _s.member(cublasOperation_t, transb, "cublasCgemmEx(transb)", _s.UINT32)
+    m = _s.INT32.accept(m, "cublasCgemmEx(m)")
+    n = _s.INT32.accept(n, "cublasCgemmEx(n)")
+    k = _s.INT32.accept(k, "cublasCgemmEx(k)")
+    Atype = _s.member(cudaDataType, Atype, "cublasCgemmEx(Atype)", _s.UINT32)
+    lda = _s.INT32.accept(lda, "cublasCgemmEx(lda)")
+    Btype = _s.member(cudaDataType, Btype, "cublasCgemmEx(Btype)", _s.UINT32)
+    ldb = _s.INT32.accept(ldb, "cublasCgemmEx(ldb)")
+    Ctype = _s.member(cudaDataType, Ctype, "cublasCgemmEx(Ctype)", _s.UINT32)
+    ldc = _s.INT32.accept(ldc, "cublasCgemmEx(ldc)")
+    A = _s.typed_device(A, "cublasCgemmEx(A)", _math_rules.data_type(Atype), _math_rules.op_matrix(transa, m, k, lda), steps=(lda,), empty=True)
+    B = _s.typed_device(B, "cublasCgemmEx(B)", _math_rules.data_type(Btype), _math_rules.op_matrix(transb, k, n, ldb), steps=(ldb,), empty=True)
+    C = _s.typed_device(C, "cublasCgemmEx(C)", _math_rules.data_type(Ctype), _math_rules.matrix(m, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasCgemmEx(alpha)", "c8", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasCgemmEx(beta)", "c8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasCgemmEx(handle)"), "cublasCgemmEx", reads=(c_alpha.pointer, A, B, c_beta.pointer), writes=(handle, C))
+    _status = _lib.cublasCgemmEx(handle.raw, transa, transb, m, n, k, c_alpha.cdata, A.raw, Atype, lda, B.raw, Btype, ldb, c_beta.cdata, C.raw, Ctype, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCgemmEx")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 def cublasCgemmEx_64(
@@ -2529,15 +1313,15 @@ def cublasCgemmEx_64(
     m: int,
     n: int,
     k: int,
-    alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    A: DeviceMemory | None,
     Atype: cudaDataType | int,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     Btype: cudaDataType | int,
     ldb: int,
-    beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | None,
+    beta: complex | DeviceMemory,
+    C: DeviceMemory | None,
     Ctype: cudaDataType | int,
     ldc: int,
 ) -> None:
@@ -2569,96 +1353,28 @@ def cublasCgemmEx_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCgemmEx_64(handle)")
-    if _type(transa) is not cublasOperation_t:
-        transa = cublasOperation_t._accept(transa, "cublasCgemmEx_64(transa)", _s.UINT32)
-    if _type(transb) is not cublasOperation_t:
-        transb = cublasOperation_t._accept(transb, "cublasCgemmEx_64(transb)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT64.accept(m, "cublasCgemmEx_64(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasCgemmEx_64(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT64.accept(k, "cublasCgemmEx_64(k)")
-    if _type(Atype) is not cudaDataType:
-        Atype = cudaDataType._accept(Atype, "cublasCgemmEx_64(Atype)", _s.UINT32)
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasCgemmEx_64(lda)")
-    if _type(Btype) is not cudaDataType:
-        Btype = cudaDataType._accept(Btype, "cublasCgemmEx_64(Btype)", _s.UINT32)
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT64.accept(ldb, "cublasCgemmEx_64(ldb)")
-    if _type(Ctype) is not cudaDataType:
-        Ctype = cudaDataType._accept(Ctype, "cublasCgemmEx_64(Ctype)", _s.UINT32)
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT64.accept(ldc, "cublasCgemmEx_64(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A_element = _math_rules.data_type(Atype)
-    c_A = _elements.typed_device(_s.unless_empty(A), "cublasCgemmEx_64(A)", c_A_element, (lda,))
-    c_B_element = _math_rules.data_type(Btype)
-    c_B = _elements.typed_device(_s.unless_empty(B), "cublasCgemmEx_64(B)", c_B_element, (ldb,))
-    c_C_element = _math_rules.data_type(Ctype)
-    c_C = _elements.typed_device(
-        _s.unless_empty(C), "cublasCgemmEx_64(C)", c_C_element, (ldc,), writable=True
-    )
-    _settings.require_parts(handle, "cublasCgemmEx_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCgemmEx_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasCgemmEx_64(alpha)", "c8", _device_mode
-        )
-    if (
-        _needed := _math_rules.op_matrix(transa, m, k, lda) * _elements.item_size(c_A_element)
-    ) > c_A._nbytes:
-        c_A._require(_needed, "cublasCgemmEx_64(A)")
-    if (
-        _needed := _math_rules.op_matrix(transb, k, n, ldb) * _elements.item_size(c_B_element)
-    ) > c_B._nbytes:
-        c_B._require(_needed, "cublasCgemmEx_64(B)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasCgemmEx_64(beta)", "c8", _device_mode)
-    if (_needed := _math_rules.matrix(m, n, ldc) * _elements.item_size(c_C_element)) > c_C._nbytes:
-        c_C._require(_needed, "cublasCgemmEx_64(C)")
-    _status = _lib.cublasCgemmEx_64(
-        handle._address,
-        transa,
-        transb,
-        m,
-        n,
-        k,
-        c_alpha,
-        c_A._address,
-        Atype,
-        lda,
-        c_B._address,
-        Btype,
-        ldb,
-        c_beta,
-        c_C._address,
-        Ctype,
-        ldc,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasCgemmEx_64(handle)")
+    transa = _s.member(cublasOperation_t, transa, "cublasCgemmEx_64(transa)", _s.UINT32)
+    transb = _s.member(cublasOperation_t, transb, "cublasCgemmEx_64(transb)", _s.UINT32)
+    m = _s.INT64.accept(m, "cublasCgemmEx_64(m)")
+    n = _s.INT64.accept(n, "cublasCgemmEx_64(n)")
+    k = _s.INT64.accept(k, "cublasCgemmEx_64(k)")
+    Atype = _s.member(cudaDataType, Atype, "cublasCgemmEx_64(Atype)", _s.UINT32)
+    lda = _s.INT64.accept(lda, "cublasCgemmEx_64(lda)")
+    Btype = _s.member(cudaDataType, Btype, "cublasCgemmEx_64(Btype)", _s.UINT32)
+    ldb = _s.INT64.accept(ldb, "cublasCgemmEx_64(ldb)")
+    Ctype = _s.member(cudaDataType, Ctype, "cublasCgemmEx_64(Ctype)", _s.UINT32)
+    ldc = _s.INT64.accept(ldc, "cublasCgemmEx_64(ldc)")
+    A = _s.typed_device(A, "cublasCgemmEx_64(A)", _math_rules.data_type(Atype), _math_rules.op_matrix(transa, m, k, lda), steps=(lda,), empty=True)
+    B = _s.typed_device(B, "cublasCgemmEx_64(B)", _math_rules.data_type(Btype), _math_rules.op_matrix(transb, k, n, ldb), steps=(ldb,), empty=True)
+    C = _s.typed_device(C, "cublasCgemmEx_64(C)", _math_rules.data_type(Ctype), _math_rules.matrix(m, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasCgemmEx_64(alpha)", "c8", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasCgemmEx_64(beta)", "c8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasCgemmEx_64(handle)"), "cublasCgemmEx_64", reads=(c_alpha.pointer, A, B, c_beta.pointer), writes=(handle, C))
+    _status = _lib.cublasCgemmEx_64(handle.raw, transa, transb, m, n, k, c_alpha.cdata, A.raw, Atype, lda, B.raw, Btype, ldb, c_beta.cdata, C.raw, Ctype, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCgemmEx_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 def cublasUint8gemmBias(
@@ -2669,13 +1385,13 @@ def cublasUint8gemmBias(
     m: int,
     n: int,
     k: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     A_bias: int,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     B_bias: int,
     ldb: int,
-    C: _s.DeviceMemory | None,
+    C: DeviceMemory | None,
     C_bias: int,
     ldc: int,
     C_mult: int,
@@ -2710,87 +1426,29 @@ def cublasUint8gemmBias(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasUint8gemmBias(handle)")
-    if _type(transa) is not cublasOperation_t:
-        transa = cublasOperation_t._accept(transa, "cublasUint8gemmBias(transa)", _s.UINT32)
-    if _type(transb) is not cublasOperation_t:
-        transb = cublasOperation_t._accept(transb, "cublasUint8gemmBias(transb)", _s.UINT32)
-    if _type(transc) is not cublasOperation_t:
-        transc = cublasOperation_t._accept(transc, "cublasUint8gemmBias(transc)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cublasUint8gemmBias(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasUint8gemmBias(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT32.accept(k, "cublasUint8gemmBias(k)")
-    if _type(A_bias) is not int or not 0 <= A_bias < 0x20000000:
-        A_bias = _s.INT32.accept(A_bias, "cublasUint8gemmBias(A_bias)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasUint8gemmBias(lda)")
-    if _type(B_bias) is not int or not 0 <= B_bias < 0x20000000:
-        B_bias = _s.INT32.accept(B_bias, "cublasUint8gemmBias(B_bias)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cublasUint8gemmBias(ldb)")
-    if _type(C_bias) is not int or not 0 <= C_bias < 0x20000000:
-        C_bias = _s.INT32.accept(C_bias, "cublasUint8gemmBias(C_bias)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT32.accept(ldc, "cublasUint8gemmBias(ldc)")
-    if _type(C_mult) is not int or not 0 <= C_mult < 0x20000000:
-        C_mult = _s.INT32.accept(C_mult, "cublasUint8gemmBias(C_mult)")
-    if _type(C_shift) is not int or not 0 <= C_shift < 0x20000000:
-        C_shift = _s.INT32.accept(C_shift, "cublasUint8gemmBias(C_shift)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "u1" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasUint8gemmBias(A)", "u1", (lda,))
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "u1" or not c_B._resource.live:
-        c_B = _elements.typed_device(_s.unless_empty(B), "cublasUint8gemmBias(B)", "u1", (ldb,))
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "u1" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cublasUint8gemmBias(C)", "u1", (ldc,), writable=True
-        )
-    _settings.require_parts(handle, "cublasUint8gemmBias(handle)")
-    _lane = _settings.bound_lane(handle, "cublasUint8gemmBias(handle)")
-    if (_needed := _math_rules.op_matrix(transa, m, k, lda) * 1) > c_A._nbytes:
-        c_A._require(_needed, "cublasUint8gemmBias(A)")
-    if (_needed := _math_rules.op_matrix(transb, k, n, ldb) * 1) > c_B._nbytes:
-        c_B._require(_needed, "cublasUint8gemmBias(B)")
-    if (_needed := _math_rules.op_matrix(transc, m, n, ldc) * 1) > c_C._nbytes:
-        c_C._require(_needed, "cublasUint8gemmBias(C)")
-    _status = _lib.cublasUint8gemmBias(
-        handle._address,
-        transa,
-        transb,
-        transc,
-        m,
-        n,
-        k,
-        c_A._address,
-        A_bias,
-        lda,
-        c_B._address,
-        B_bias,
-        ldb,
-        c_C._address,
-        C_bias,
-        ldc,
-        C_mult,
-        C_shift,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasUint8gemmBias(handle)")
+    transa = _s.member(cublasOperation_t, transa, "cublasUint8gemmBias(transa)", _s.UINT32)
+    transb = _s.member(cublasOperation_t, transb, "cublasUint8gemmBias(transb)", _s.UINT32)
+    transc = _s.member(cublasOperation_t, transc, "cublasUint8gemmBias(transc)", _s.UINT32)
+    m = _s.INT32.accept(m, "cublasUint8gemmBias(m)")
+    n = _s.INT32.accept(n, "cublasUint8gemmBias(n)")
+    k = _s.INT32.accept(k, "cublasUint8gemmBias(k)")
+    A_bias = _s.INT32.accept(A_bias, "cublasUint8gemmBias(A_bias)")
+    lda = _s.INT32.accept(lda, "cublasUint8gemmBias(lda)")
+    B_bias = _s.INT32.accept(B_bias, "cublasUint8gemmBias(B_bias)")
+    ldb = _s.INT32.accept(ldb, "cublasUint8gemmBias(ldb)")
+    C_bias = _s.INT32.accept(C_bias, "cublasUint8gemmBias(C_bias)")
+    ldc = _s.INT32.accept(ldc, "cublasUint8gemmBias(ldc)")
+    C_mult = _s.INT32.accept(C_mult, "cublasUint8gemmBias(C_mult)")
+    C_shift = _s.INT32.accept(C_shift, "cublasUint8gemmBias(C_shift)")
+    A = _s.typed_device(A, "cublasUint8gemmBias(A)", "u1", _math_rules.op_matrix(transa, m, k, lda), steps=(lda,), empty=True)
+    B = _s.typed_device(B, "cublasUint8gemmBias(B)", "u1", _math_rules.op_matrix(transb, k, n, ldb), steps=(ldb,), empty=True)
+    C = _s.typed_device(C, "cublasUint8gemmBias(C)", "u1", _math_rules.op_matrix(transc, m, n, ldc), steps=(ldc,), writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cublasUint8gemmBias(handle)"), "cublasUint8gemmBias", reads=(A, B), writes=(handle, C))
+    _status = _lib.cublasUint8gemmBias(handle.raw, transa, transb, transc, m, n, k, A.raw, A_bias, lda, B.raw, B_bias, ldb, C.raw, C_bias, ldc, C_mult, C_shift)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasUint8gemmBias")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_C)
-    else:
-        _lane.dirty = True
 
 
 _library.instrument(globals())

@@ -3,18 +3,19 @@
 
 from __future__ import annotations
 
+from typing import ClassVar
+
 from cubind import _support as _s
-from cubind._support import settings as _settings
-from cubind._typing import ClassVar
 from cubind.driver import CUstream
 
 __all__ = ["HostPointer", "cublasHandle_t", "cudaStream_t"]
 
 HostPointer = _s.HostPointer
 cudaStream_t = CUstream
+_s.also_named(cudaStream_t, "cudaStream_t")
 
 
-class cublasHandle_t(_settings.Descriptor):
+class cublasHandle_t(_s.Descriptor):
     __slots__ = ()
     _getters: ClassVar = {
         "stream": "cublasGetStream",

@@ -3,24 +3,17 @@
 
 from __future__ import annotations
 
-from builtins import type as _type
 from collections.abc import Callable
+from typing import Any, TypeAlias
 
-import cubind._support.callbacks  # noqa: F401
 from cubind import _support as _s
-from cubind._support import cublas_rules as _cublas_rules
-from cubind._support import elements as _elements
-from cubind._support import settings as _settings
-from cubind._typing import Any, TypeAlias
+from cubind._support import CUdeviceptr, DeviceMemory, SupportsStream, TextLike
+from cubind._support.rules import cublas as _cublas_rules
 from cubind.cublas._library import _lib, _library
 from cubind.cublas.errors import cublasStatus_t
 from cubind.cublas.handles import cublasHandle_t, cudaStream_t
 from cubind.cublas.options import cublasEmulationStrategy_t, cublasMath_t, cublasPointerMode_t
-from cubind.runtime import (
-    cudaEmulationMantissaControl,
-    cudaEmulationSpecialValuesSupport,
-    libraryPropertyType,
-)
+from cubind.runtime import cudaEmulationMantissaControl, cudaEmulationSpecialValuesSupport, libraryPropertyType
 
 __all__ = [
     "CUBLAS_ATOMICS_ALLOWED",
@@ -99,11 +92,9 @@ def _call_cublasLogCallback(_function: cublasLogCallback, msg: Any) -> None:
     _function(_s.text_at(msg))
 
 
-_cublasLogCallback = _s.callbacks.CallbackType("void(*)(uint64_t)", _call_cublasLogCallback)
+_cublasLogCallback = _s.CallbackType("void(*)(uint64_t)", _call_cublasLogCallback)
 
-_cublasCreate_cublasDestroy = _s.Release(
-    _library, "cublasDestroy", "cublasDestroy_v2", context=True
-)
+_cublasCreate_cublasDestroy = _s.Release(_library, "cublasDestroy", "cublasDestroy_v2", context=True)
 
 
 def cublasCreate() -> cublasHandle_t:
@@ -114,11 +105,11 @@ def cublasCreate() -> cublasHandle_t:
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    c_handle = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cublasCreate_v2(c_handle)
+    handle = _s.expect(cublasHandle_t, _cublasCreate_cublasDestroy)
+    _status = _lib.cublasCreate_v2(_s.cell_of(handle))
+    _s.created(handle, _status)
     if _status:
         raise _library.error(_status, "cublasCreate")
-    handle = cublasHandle_t._own(c_handle[0], _cublasCreate_cublasDestroy)
     return handle
 
 
@@ -132,11 +123,10 @@ def cublasDestroy(handle: cublasHandle_t | int) -> None:
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept_for_release(handle, "cublasDestroy(handle)")
+    handle = _s.handle_to_release(cublasHandle_t, handle, "cublasDestroy(handle)")
     _claim = _s.claim(handle, "cublasDestroy(handle)")
-    _status = _lib.cublasDestroy_v2(handle._address)
-    _s.settle(_claim, _status)
+    _status = _lib.cublasDestroy_v2(handle.raw)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cublasDestroy")
 
@@ -152,10 +142,9 @@ def cublasGetVersion(handle: cublasHandle_t | None) -> int:
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasGetVersion(handle)", nullable=True)
+    handle = _s.handle(cublasHandle_t, handle, "cublasGetVersion(handle)", nullable=True)
     c_version = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cublasGetVersion_v2(handle._address, c_version)
+    _status = _lib.cublasGetVersion_v2(handle.raw, c_version)
     if _status:
         raise _library.error(_status, "cublasGetVersion")
     version = c_version[0]
@@ -173,8 +162,7 @@ def cublasGetProperty(type: libraryPropertyType | int) -> int:
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(type) is not libraryPropertyType:
-        type = libraryPropertyType._accept(type, "cublasGetProperty(type)", _s.UINT32)
+    type = _s.member(libraryPropertyType, type, "cublasGetProperty(type)", _s.UINT32)
     c_value = _s.new_cell(_s.INT32.cell)
     _status = _lib.cublasGetProperty(type, c_value)
     if _status:
@@ -193,9 +181,7 @@ def cublasGetCudartVersion() -> int:
     return result
 
 
-def cublasSetWorkspace(
-    handle: cublasHandle_t, workspace: _s.DeviceMemory | None, workspaceSizeInBytes: int
-) -> None:
+def cublasSetWorkspace(handle: cublasHandle_t, workspace: DeviceMemory | None, workspaceSizeInBytes: int) -> None:
     """cublasStatus_t cublasSetWorkspace(cublasHandle_t handle, void *workspace, size_t
         workspaceSizeInBytes)
 
@@ -206,31 +192,19 @@ def cublasSetWorkspace(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasSetWorkspace(handle)")
-    if _type(workspaceSizeInBytes) is not int or not 0 <= workspaceSizeInBytes < 0x20000000:
-        workspaceSizeInBytes = _s.UINT64.accept(
-            workspaceSizeInBytes, "cublasSetWorkspace(workspaceSizeInBytes)"
-        )
-    c_workspace = _elements.typed_device(
-        workspace, "cublasSetWorkspace(workspace)", None, writable=True, nullable=True
-    )
-    if (_needed := workspaceSizeInBytes) > c_workspace._nbytes:
-        c_workspace._require(_needed, "cublasSetWorkspace(workspace)")
-    _status = _lib.cublasSetWorkspace_v2(
-        handle._address, c_workspace._address, workspaceSizeInBytes
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasSetWorkspace(handle)")
+    workspaceSizeInBytes = _s.UINT64.accept(workspaceSizeInBytes, "cublasSetWorkspace(workspaceSizeInBytes)")
+    workspace = _s.typed_device(workspace, "cublasSetWorkspace(workspace)", None, nbytes=workspaceSizeInBytes, writable=True, nullable=True)
+    _status = _lib.cublasSetWorkspace_v2(handle.raw, workspace.raw, workspaceSizeInBytes)
     if _status:
         raise _library.error(_status, "cublasSetWorkspace")
-    _s.keep(handle, "workspace", c_workspace, replaces=True)
+    _s.keep(handle, "workspace", workspace, replaces=True)
 
 
 cublasSetWorkspace_v2 = cublasSetWorkspace
 
 
-def cublasSetStream(
-    handle: cublasHandle_t, streamId: cudaStream_t | int | _s.SupportsStream | None
-) -> None:
+def cublasSetStream(handle: cublasHandle_t, streamId: cudaStream_t | int | SupportsStream | None) -> None:
     """cublasStatus_t cublasSetStream(cublasHandle_t handle, cudaStream_t streamId)
 
     handle: cublasHandle_t.
@@ -238,18 +212,12 @@ def cublasSetStream(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasSetStream(handle)")
-    if _type(streamId) is not cudaStream_t or not streamId._resource.live:
-        streamId = (
-            cudaStream_t._null
-            if streamId is None
-            else cudaStream_t._accept(streamId, "cublasSetStream(streamId)")
-        )
-    _status = _lib.cublasSetStream_v2(handle._address, streamId._address)
+    handle = _s.handle(cublasHandle_t, handle, "cublasSetStream(handle)")
+    streamId = _s.handle(cudaStream_t, streamId, "cublasSetStream(streamId)", nullable=True)
+    _status = _lib.cublasSetStream_v2(handle.raw, streamId.raw)
     if _status:
         raise _library.error(_status, "cublasSetStream")
-    _settings.remember(handle, "stream", streamId)
+    _s.remember(handle, "stream", streamId)
     _cublas_rules.workspace_reset(handle)
 
 
@@ -264,13 +232,12 @@ def cublasGetStream(handle: cublasHandle_t) -> cudaStream_t:
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasGetStream(handle)")
+    handle = _s.handle(cublasHandle_t, handle, "cublasGetStream(handle)")
     c_streamId = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cublasGetStream_v2(handle._address, c_streamId)
+    _status = _lib.cublasGetStream_v2(handle.raw, c_streamId)
     if _status:
         raise _library.error(_status, "cublasGetStream")
-    streamId = cudaStream_t._borrow(c_streamId[0])
+    streamId = _s.borrow(cudaStream_t, c_streamId[0])
     return streamId
 
 
@@ -285,10 +252,9 @@ def cublasGetPointerMode(handle: cublasHandle_t) -> cublasPointerMode_t:
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasGetPointerMode(handle)")
+    handle = _s.handle(cublasHandle_t, handle, "cublasGetPointerMode(handle)")
     c_mode = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cublasGetPointerMode_v2(handle._address, c_mode)
+    _status = _lib.cublasGetPointerMode_v2(handle.raw, c_mode)
     if _status:
         raise _library.error(_status, "cublasGetPointerMode")
     mode = cublasPointerMode_t(c_mode[0])
@@ -306,14 +272,12 @@ def cublasSetPointerMode(handle: cublasHandle_t, mode: cublasPointerMode_t | int
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasSetPointerMode(handle)")
-    if _type(mode) is not cublasPointerMode_t:
-        mode = cublasPointerMode_t._accept(mode, "cublasSetPointerMode(mode)", _s.UINT32)
-    _status = _lib.cublasSetPointerMode_v2(handle._address, mode)
+    handle = _s.handle(cublasHandle_t, handle, "cublasSetPointerMode(handle)")
+    mode = _s.member(cublasPointerMode_t, mode, "cublasSetPointerMode(mode)", _s.UINT32)
+    _status = _lib.cublasSetPointerMode_v2(handle.raw, mode)
     if _status:
         raise _library.error(_status, "cublasSetPointerMode")
-    _settings.remember(handle, "pointer_mode", mode)
+    _s.remember(handle, "pointer_mode", mode)
 
 
 cublasSetPointerMode_v2 = cublasSetPointerMode
@@ -327,10 +291,9 @@ def cublasGetAtomicsMode(handle: cublasHandle_t) -> cublasAtomicsMode_t:
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasGetAtomicsMode(handle)")
+    handle = _s.handle(cublasHandle_t, handle, "cublasGetAtomicsMode(handle)")
     c_mode = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cublasGetAtomicsMode(handle._address, c_mode)
+    _status = _lib.cublasGetAtomicsMode(handle.raw, c_mode)
     if _status:
         raise _library.error(_status, "cublasGetAtomicsMode")
     mode = cublasAtomicsMode_t(c_mode[0])
@@ -345,11 +308,9 @@ def cublasSetAtomicsMode(handle: cublasHandle_t, mode: cublasAtomicsMode_t | int
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasSetAtomicsMode(handle)")
-    if _type(mode) is not cublasAtomicsMode_t:
-        mode = cublasAtomicsMode_t._accept(mode, "cublasSetAtomicsMode(mode)", _s.UINT32)
-    _status = _lib.cublasSetAtomicsMode(handle._address, mode)
+    handle = _s.handle(cublasHandle_t, handle, "cublasSetAtomicsMode(handle)")
+    mode = _s.member(cublasAtomicsMode_t, mode, "cublasSetAtomicsMode(mode)", _s.UINT32)
+    _status = _lib.cublasSetAtomicsMode(handle.raw, mode)
     if _status:
         raise _library.error(_status, "cublasSetAtomicsMode")
 
@@ -362,10 +323,9 @@ def cublasGetMathMode(handle: cublasHandle_t) -> cublasMath_t:
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasGetMathMode(handle)")
+    handle = _s.handle(cublasHandle_t, handle, "cublasGetMathMode(handle)")
     c_mode = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cublasGetMathMode(handle._address, c_mode)
+    _status = _lib.cublasGetMathMode(handle.raw, c_mode)
     if _status:
         raise _library.error(_status, "cublasGetMathMode")
     mode = cublasMath_t(c_mode[0])
@@ -380,11 +340,9 @@ def cublasSetMathMode(handle: cublasHandle_t, mode: cublasMath_t | int) -> None:
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasSetMathMode(handle)")
-    if _type(mode) is not cublasMath_t:
-        mode = cublasMath_t._accept(mode, "cublasSetMathMode(mode)", _s.UINT32)
-    _status = _lib.cublasSetMathMode(handle._address, mode)
+    handle = _s.handle(cublasHandle_t, handle, "cublasSetMathMode(handle)")
+    mode = _s.member(cublasMath_t, mode, "cublasSetMathMode(mode)", _s.UINT32)
+    _status = _lib.cublasSetMathMode(handle.raw, mode)
     if _status:
         raise _library.error(_status, "cublasSetMathMode")
 
@@ -397,10 +355,9 @@ def cublasGetSmCountTarget(handle: cublasHandle_t) -> int:
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasGetSmCountTarget(handle)")
+    handle = _s.handle(cublasHandle_t, handle, "cublasGetSmCountTarget(handle)")
     c_smCountTarget = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cublasGetSmCountTarget(handle._address, c_smCountTarget)
+    _status = _lib.cublasGetSmCountTarget(handle.raw, c_smCountTarget)
     if _status:
         raise _library.error(_status, "cublasGetSmCountTarget")
     smCountTarget = c_smCountTarget[0]
@@ -415,11 +372,9 @@ def cublasSetSmCountTarget(handle: cublasHandle_t, smCountTarget: int) -> None:
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasSetSmCountTarget(handle)")
-    if _type(smCountTarget) is not int or not 0 <= smCountTarget < 0x20000000:
-        smCountTarget = _s.INT32.accept(smCountTarget, "cublasSetSmCountTarget(smCountTarget)")
-    _status = _lib.cublasSetSmCountTarget(handle._address, smCountTarget)
+    handle = _s.handle(cublasHandle_t, handle, "cublasSetSmCountTarget(handle)")
+    smCountTarget = _s.INT32.accept(smCountTarget, "cublasSetSmCountTarget(smCountTarget)")
+    _status = _lib.cublasSetSmCountTarget(handle.raw, smCountTarget)
     if _status:
         raise _library.error(_status, "cublasSetSmCountTarget")
 
@@ -433,19 +388,16 @@ def cublasGetEmulationStrategy(handle: cublasHandle_t) -> cublasEmulationStrateg
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasGetEmulationStrategy(handle)")
+    handle = _s.handle(cublasHandle_t, handle, "cublasGetEmulationStrategy(handle)")
     c_emulationStrategy = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cublasGetEmulationStrategy(handle._address, c_emulationStrategy)
+    _status = _lib.cublasGetEmulationStrategy(handle.raw, c_emulationStrategy)
     if _status:
         raise _library.error(_status, "cublasGetEmulationStrategy")
     emulationStrategy = cublasEmulationStrategy_t(c_emulationStrategy[0])
     return emulationStrategy
 
 
-def cublasSetEmulationStrategy(
-    handle: cublasHandle_t, emulationStrategy: cublasEmulationStrategy_t | int
-) -> None:
+def cublasSetEmulationStrategy(handle: cublasHandle_t, emulationStrategy: cublasEmulationStrategy_t | int) -> None:
     """cublasStatus_t cublasSetEmulationStrategy(cublasHandle_t handle, cublasEmulationStrategy_t
         emulationStrategy)
 
@@ -454,20 +406,14 @@ def cublasSetEmulationStrategy(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasSetEmulationStrategy(handle)")
-    if _type(emulationStrategy) is not cublasEmulationStrategy_t:
-        emulationStrategy = cublasEmulationStrategy_t._accept(
-            emulationStrategy, "cublasSetEmulationStrategy(emulationStrategy)", _s.UINT32
-        )
-    _status = _lib.cublasSetEmulationStrategy(handle._address, emulationStrategy)
+    handle = _s.handle(cublasHandle_t, handle, "cublasSetEmulationStrategy(handle)")
+    emulationStrategy = _s.member(cublasEmulationStrategy_t, emulationStrategy, "cublasSetEmulationStrategy(emulationStrategy)", _s.UINT32)
+    _status = _lib.cublasSetEmulationStrategy(handle.raw, emulationStrategy)
     if _status:
         raise _library.error(_status, "cublasSetEmulationStrategy")
 
 
-def cublasGetEmulationSpecialValuesSupport(
-    handle: cublasHandle_t,
-) -> cudaEmulationSpecialValuesSupport:
+def cublasGetEmulationSpecialValuesSupport(handle: cublasHandle_t) -> cudaEmulationSpecialValuesSupport:
     """cublasStatus_t cublasGetEmulationSpecialValuesSupport(cublasHandle_t handle,
         cudaEmulationSpecialValuesSupport *mask)
 
@@ -476,19 +422,16 @@ def cublasGetEmulationSpecialValuesSupport(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasGetEmulationSpecialValuesSupport(handle)")
+    handle = _s.handle(cublasHandle_t, handle, "cublasGetEmulationSpecialValuesSupport(handle)")
     c_mask = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cublasGetEmulationSpecialValuesSupport(handle._address, c_mask)
+    _status = _lib.cublasGetEmulationSpecialValuesSupport(handle.raw, c_mask)
     if _status:
         raise _library.error(_status, "cublasGetEmulationSpecialValuesSupport")
     mask = cudaEmulationSpecialValuesSupport(c_mask[0])
     return mask
 
 
-def cublasSetEmulationSpecialValuesSupport(
-    handle: cublasHandle_t, mask: cudaEmulationSpecialValuesSupport | int
-) -> None:
+def cublasSetEmulationSpecialValuesSupport(handle: cublasHandle_t, mask: cudaEmulationSpecialValuesSupport | int) -> None:
     """cublasStatus_t cublasSetEmulationSpecialValuesSupport(cublasHandle_t handle,
         cudaEmulationSpecialValuesSupport mask)
 
@@ -497,20 +440,14 @@ def cublasSetEmulationSpecialValuesSupport(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasSetEmulationSpecialValuesSupport(handle)")
-    if _type(mask) is not cudaEmulationSpecialValuesSupport:
-        mask = cudaEmulationSpecialValuesSupport._accept(
-            mask, "cublasSetEmulationSpecialValuesSupport(mask)", _s.UINT32
-        )
-    _status = _lib.cublasSetEmulationSpecialValuesSupport(handle._address, mask)
+    handle = _s.handle(cublasHandle_t, handle, "cublasSetEmulationSpecialValuesSupport(handle)")
+    mask = _s.member(cudaEmulationSpecialValuesSupport, mask, "cublasSetEmulationSpecialValuesSupport(mask)", _s.UINT32)
+    _status = _lib.cublasSetEmulationSpecialValuesSupport(handle.raw, mask)
     if _status:
         raise _library.error(_status, "cublasSetEmulationSpecialValuesSupport")
 
 
-def cublasGetFixedPointEmulationMantissaControl(
-    handle: cublasHandle_t,
-) -> cudaEmulationMantissaControl:
+def cublasGetFixedPointEmulationMantissaControl(handle: cublasHandle_t) -> cudaEmulationMantissaControl:
     """cublasStatus_t cublasGetFixedPointEmulationMantissaControl(cublasHandle_t handle,
         cudaEmulationMantissaControl *mantissaControl)
 
@@ -519,21 +456,16 @@ def cublasGetFixedPointEmulationMantissaControl(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(
-            handle, "cublasGetFixedPointEmulationMantissaControl(handle)"
-        )
+    handle = _s.handle(cublasHandle_t, handle, "cublasGetFixedPointEmulationMantissaControl(handle)")
     c_mantissaControl = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cublasGetFixedPointEmulationMantissaControl(handle._address, c_mantissaControl)
+    _status = _lib.cublasGetFixedPointEmulationMantissaControl(handle.raw, c_mantissaControl)
     if _status:
         raise _library.error(_status, "cublasGetFixedPointEmulationMantissaControl")
     mantissaControl = cudaEmulationMantissaControl(c_mantissaControl[0])
     return mantissaControl
 
 
-def cublasSetFixedPointEmulationMantissaControl(
-    handle: cublasHandle_t, mantissaControl: cudaEmulationMantissaControl | int
-) -> None:
+def cublasSetFixedPointEmulationMantissaControl(handle: cublasHandle_t, mantissaControl: cudaEmulationMantissaControl | int) -> None:
     """cublasStatus_t cublasSetFixedPointEmulationMantissaControl(cublasHandle_t handle,
         cudaEmulationMantissaControl mantissaControl)
 
@@ -542,17 +474,9 @@ def cublasSetFixedPointEmulationMantissaControl(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(
-            handle, "cublasSetFixedPointEmulationMantissaControl(handle)"
-        )
-    if _type(mantissaControl) is not cudaEmulationMantissaControl:
-        mantissaControl = cudaEmulationMantissaControl._accept(
-            mantissaControl,
-            "cublasSetFixedPointEmulationMantissaControl(mantissaControl)",
-            _s.UINT32,
-        )
-    _status = _lib.cublasSetFixedPointEmulationMantissaControl(handle._address, mantissaControl)
+    handle = _s.handle(cublasHandle_t, handle, "cublasSetFixedPointEmulationMantissaControl(handle)")
+    mantissaControl = _s.member(cudaEmulationMantissaControl, mantissaControl, "cublasSetFixedPointEmulationMantissaControl(mantissaControl)", _s.UINT32)
+    _status = _lib.cublasSetFixedPointEmulationMantissaControl(handle.raw, mantissaControl)
     if _status:
         raise _library.error(_status, "cublasSetFixedPointEmulationMantissaControl")
 
@@ -566,23 +490,16 @@ def cublasGetFixedPointEmulationMaxMantissaBitCount(handle: cublasHandle_t) -> i
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(
-            handle, "cublasGetFixedPointEmulationMaxMantissaBitCount(handle)"
-        )
+    handle = _s.handle(cublasHandle_t, handle, "cublasGetFixedPointEmulationMaxMantissaBitCount(handle)")
     c_maxMantissaBitCount = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cublasGetFixedPointEmulationMaxMantissaBitCount(
-        handle._address, c_maxMantissaBitCount
-    )
+    _status = _lib.cublasGetFixedPointEmulationMaxMantissaBitCount(handle.raw, c_maxMantissaBitCount)
     if _status:
         raise _library.error(_status, "cublasGetFixedPointEmulationMaxMantissaBitCount")
     maxMantissaBitCount = c_maxMantissaBitCount[0]
     return maxMantissaBitCount
 
 
-def cublasSetFixedPointEmulationMaxMantissaBitCount(
-    handle: cublasHandle_t, maxMantissaBitCount: int
-) -> None:
+def cublasSetFixedPointEmulationMaxMantissaBitCount(handle: cublasHandle_t, maxMantissaBitCount: int) -> None:
     """cublasStatus_t cublasSetFixedPointEmulationMaxMantissaBitCount(cublasHandle_t handle, int
         maxMantissaBitCount)
 
@@ -591,18 +508,9 @@ def cublasSetFixedPointEmulationMaxMantissaBitCount(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(
-            handle, "cublasSetFixedPointEmulationMaxMantissaBitCount(handle)"
-        )
-    if _type(maxMantissaBitCount) is not int or not 0 <= maxMantissaBitCount < 0x20000000:
-        maxMantissaBitCount = _s.INT32.accept(
-            maxMantissaBitCount,
-            "cublasSetFixedPointEmulationMaxMantissaBitCount(maxMantissaBitCount)",
-        )
-    _status = _lib.cublasSetFixedPointEmulationMaxMantissaBitCount(
-        handle._address, maxMantissaBitCount
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasSetFixedPointEmulationMaxMantissaBitCount(handle)")
+    maxMantissaBitCount = _s.INT32.accept(maxMantissaBitCount, "cublasSetFixedPointEmulationMaxMantissaBitCount(maxMantissaBitCount)")
+    _status = _lib.cublasSetFixedPointEmulationMaxMantissaBitCount(handle.raw, maxMantissaBitCount)
     if _status:
         raise _library.error(_status, "cublasSetFixedPointEmulationMaxMantissaBitCount")
 
@@ -616,23 +524,16 @@ def cublasGetFixedPointEmulationMantissaBitOffset(handle: cublasHandle_t) -> int
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(
-            handle, "cublasGetFixedPointEmulationMantissaBitOffset(handle)"
-        )
+    handle = _s.handle(cublasHandle_t, handle, "cublasGetFixedPointEmulationMantissaBitOffset(handle)")
     c_mantissaBitOffset = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cublasGetFixedPointEmulationMantissaBitOffset(
-        handle._address, c_mantissaBitOffset
-    )
+    _status = _lib.cublasGetFixedPointEmulationMantissaBitOffset(handle.raw, c_mantissaBitOffset)
     if _status:
         raise _library.error(_status, "cublasGetFixedPointEmulationMantissaBitOffset")
     mantissaBitOffset = c_mantissaBitOffset[0]
     return mantissaBitOffset
 
 
-def cublasSetFixedPointEmulationMantissaBitOffset(
-    handle: cublasHandle_t, mantissaBitOffset: int
-) -> None:
+def cublasSetFixedPointEmulationMantissaBitOffset(handle: cublasHandle_t, mantissaBitOffset: int) -> None:
     """cublasStatus_t cublasSetFixedPointEmulationMantissaBitOffset(cublasHandle_t handle, int
         mantissaBitOffset)
 
@@ -641,22 +542,14 @@ def cublasSetFixedPointEmulationMantissaBitOffset(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(
-            handle, "cublasSetFixedPointEmulationMantissaBitOffset(handle)"
-        )
-    if _type(mantissaBitOffset) is not int or not 0 <= mantissaBitOffset < 0x20000000:
-        mantissaBitOffset = _s.INT32.accept(
-            mantissaBitOffset, "cublasSetFixedPointEmulationMantissaBitOffset(mantissaBitOffset)"
-        )
-    _status = _lib.cublasSetFixedPointEmulationMantissaBitOffset(handle._address, mantissaBitOffset)
+    handle = _s.handle(cublasHandle_t, handle, "cublasSetFixedPointEmulationMantissaBitOffset(handle)")
+    mantissaBitOffset = _s.INT32.accept(mantissaBitOffset, "cublasSetFixedPointEmulationMantissaBitOffset(mantissaBitOffset)")
+    _status = _lib.cublasSetFixedPointEmulationMantissaBitOffset(handle.raw, mantissaBitOffset)
     if _status:
         raise _library.error(_status, "cublasSetFixedPointEmulationMantissaBitOffset")
 
 
-def cublasGetFixedPointEmulationMantissaBitCountPointer(
-    handle: cublasHandle_t,
-) -> _s.DevicePointer | None:
+def cublasGetFixedPointEmulationMantissaBitCountPointer(handle: cublasHandle_t) -> CUdeviceptr | None:
     """cublasStatus_t cublasGetFixedPointEmulationMantissaBitCountPointer(cublasHandle_t handle, int
         **mantissaBitCount)
 
@@ -665,25 +558,16 @@ def cublasGetFixedPointEmulationMantissaBitCountPointer(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(
-            handle, "cublasGetFixedPointEmulationMantissaBitCountPointer(handle)"
-        )
+    handle = _s.handle(cublasHandle_t, handle, "cublasGetFixedPointEmulationMantissaBitCountPointer(handle)")
     c_mantissaBitCount = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cublasGetFixedPointEmulationMantissaBitCountPointer(
-        handle._address, c_mantissaBitCount
-    )
+    _status = _lib.cublasGetFixedPointEmulationMantissaBitCountPointer(handle.raw, c_mantissaBitCount)
     if _status:
         raise _library.error(_status, "cublasGetFixedPointEmulationMantissaBitCountPointer")
-    mantissaBitCount = (
-        _s.DevicePointer._borrow(c_mantissaBitCount[0]) if c_mantissaBitCount[0] else None
-    )
+    mantissaBitCount = _s.borrow(CUdeviceptr, c_mantissaBitCount[0]) if c_mantissaBitCount[0] else None
     return mantissaBitCount
 
 
-def cublasSetFixedPointEmulationMantissaBitCountPointer(
-    handle: cublasHandle_t, mantissaBitCount: _s.DeviceMemory | None
-) -> None:
+def cublasSetFixedPointEmulationMantissaBitCountPointer(handle: cublasHandle_t, mantissaBitCount: DeviceMemory | None) -> None:
     """cublasStatus_t cublasSetFixedPointEmulationMantissaBitCountPointer(cublasHandle_t handle, int
         *mantissaBitCount)
 
@@ -693,33 +577,12 @@ def cublasSetFixedPointEmulationMantissaBitCountPointer(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(
-            handle, "cublasSetFixedPointEmulationMantissaBitCountPointer(handle)"
-        )
-    c_mantissaBitCount: Any = mantissaBitCount
-    if (
-        getattr(c_mantissaBitCount, "_element", None) != "i4"
-        or not c_mantissaBitCount._resource.live
-        or c_mantissaBitCount._readonly
-    ):
-        c_mantissaBitCount = _elements.typed_device(
-            mantissaBitCount,
-            "cublasSetFixedPointEmulationMantissaBitCountPointer(mantissaBitCount)",
-            "i4",
-            writable=True,
-            nullable=True,
-        )
-    if (_needed := 4) > c_mantissaBitCount._nbytes:
-        c_mantissaBitCount._require(
-            _needed, "cublasSetFixedPointEmulationMantissaBitCountPointer(mantissaBitCount)"
-        )
-    _status = _lib.cublasSetFixedPointEmulationMantissaBitCountPointer(
-        handle._address, c_mantissaBitCount._address
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasSetFixedPointEmulationMantissaBitCountPointer(handle)")
+    mantissaBitCount = _s.typed_device(mantissaBitCount, "cublasSetFixedPointEmulationMantissaBitCountPointer(mantissaBitCount)", "i4", nbytes=4, writable=True, nullable=True)
+    _status = _lib.cublasSetFixedPointEmulationMantissaBitCountPointer(handle.raw, mantissaBitCount.raw)
     if _status:
         raise _library.error(_status, "cublasSetFixedPointEmulationMantissaBitCountPointer")
-    _s.keep(handle, "mantissaBitCount", c_mantissaBitCount, replaces=True)
+    _s.keep(handle, "mantissaBitCount", mantissaBitCount, replaces=True)
 
 
 def cublasGetStatusName(status: cublasStatus_t | int) -> str:
@@ -729,8 +592,7 @@ def cublasGetStatusName(status: cublasStatus_t | int) -> str:
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(status) is not cublasStatus_t:
-        status = cublasStatus_t._accept(status, "cublasGetStatusName(status)", _s.UINT32)
+    status = _s.member(cublasStatus_t, status, "cublasGetStatusName(status)", _s.UINT32)
     _result = _lib.cublasGetStatusName(status)
     result = _s.text_at(_result)
     return result
@@ -743,16 +605,13 @@ def cublasGetStatusString(status: cublasStatus_t | int) -> str:
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(status) is not cublasStatus_t:
-        status = cublasStatus_t._accept(status, "cublasGetStatusString(status)", _s.UINT32)
+    status = _s.member(cublasStatus_t, status, "cublasGetStatusString(status)", _s.UINT32)
     _result = _lib.cublasGetStatusString(status)
     result = _s.text_at(_result)
     return result
 
 
-def cublasLoggerConfigure(
-    logIsOn: bool, logToStdOut: bool, logToStdErr: bool, logFileName: _s.TextLike | None = None
-) -> None:
+def cublasLoggerConfigure(logIsOn: bool, logToStdOut: bool, logToStdErr: bool, logFileName: TextLike | None = None) -> None:
     """cublasStatus_t cublasLoggerConfigure(int logIsOn, int logToStdOut, int logToStdErr, const char
         *logFileName)
 
@@ -766,11 +625,7 @@ def cublasLoggerConfigure(
     logIsOn = _s.Boolean(_s.INT32).accept(logIsOn, "cublasLoggerConfigure(logIsOn)")
     logToStdOut = _s.Boolean(_s.INT32).accept(logToStdOut, "cublasLoggerConfigure(logToStdOut)")
     logToStdErr = _s.Boolean(_s.INT32).accept(logToStdErr, "cublasLoggerConfigure(logToStdErr)")
-    logFileName = (
-        _s.NULL
-        if logFileName is None
-        else _s.encode(logFileName, "cublasLoggerConfigure(logFileName)")
-    )
+    logFileName = _s.NULL if logFileName is None else _s.encode(logFileName, "cublasLoggerConfigure(logFileName)")
     _status = _lib.cublasLoggerConfigure(logIsOn, logToStdOut, logToStdErr, logFileName)
     if _status:
         raise _library.error(_status, "cublasLoggerConfigure")
@@ -783,10 +638,8 @@ def cublasSetLoggerCallback(userCallback: cublasLogCallback | None) -> None:
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    c_userCallback = _cublasLogCallback.accept(
-        userCallback, "cublasSetLoggerCallback(userCallback)", nullable=True
-    )
-    _status = _lib.cublasSetLoggerCallback(c_userCallback._address)
+    c_userCallback = _cublasLogCallback.accept(userCallback, "cublasSetLoggerCallback(userCallback)", nullable=True)
+    _status = _lib.cublasSetLoggerCallback(c_userCallback.raw)
     if _status:
         raise _library.error(_status, "cublasSetLoggerCallback")
     _cublas_rules.keep_logger(c_userCallback)
@@ -807,7 +660,7 @@ def cublasGetLoggerCallback() -> int:
     return userCallback
 
 
-def cublasXerbla(srName: _s.TextLike, info: int) -> None:
+def cublasXerbla(srName: TextLike, info: int) -> None:
     """void cublasXerbla(const char *srName, int info)
 
     srName: text.
@@ -816,8 +669,7 @@ def cublasXerbla(srName: _s.TextLike, info: int) -> None:
     https://docs.nvidia.com/cuda/cublas/index.html
     """
     srName = _s.encode(srName, "cublasXerbla(srName)")
-    if _type(info) is not int or not 0 <= info < 0x20000000:
-        info = _s.INT32.accept(info, "cublasXerbla(info)")
+    info = _s.INT32.accept(info, "cublasXerbla(info)")
     _lib.cublasXerbla(srName, info)
 
 

@@ -3,14 +3,12 @@
 
 from __future__ import annotations
 
-from builtins import type as _type
 from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 from cubind import _support as _s
-from cubind._support import elements as _elements
-from cubind._support import math_rules as _math_rules
-from cubind._support import settings as _settings
-from cubind._typing import Any, NamedTuple
+from cubind._support import DeviceMemory
+from cubind._support.rules import math as _math_rules
 from cubind.cublas._library import _lib, _library
 from cubind.cublas.handles import cublasHandle_t
 from cubind.runtime import cudaDataType
@@ -262,14 +260,7 @@ cudaDataType_t = cudaDataType
 
 
 def cublasNrm2Ex(
-    handle: cublasHandle_t,
-    n: int,
-    x: _s.DeviceMemory | None,
-    xType: cudaDataType | int,
-    incx: int,
-    result: _s.DeviceMemory | None,
-    resultType: cudaDataType | int,
-    executionType: cudaDataType | int,
+    handle: cublasHandle_t, n: int, x: DeviceMemory | None, xType: cudaDataType | int, incx: int, result: DeviceMemory | None, resultType: cudaDataType | int, executionType: cudaDataType | int
 ) -> Any:
     """cublasStatus_t cublasNrm2Ex(cublasHandle_t handle, int n, const void *x, cudaDataType xType,
         int incx, void *result, cudaDataType resultType, cudaDataType executionType)
@@ -286,51 +277,24 @@ def cublasNrm2Ex(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasNrm2Ex(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasNrm2Ex(n)")
-    if _type(xType) is not cudaDataType:
-        xType = cudaDataType._accept(xType, "cublasNrm2Ex(xType)", _s.UINT32)
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasNrm2Ex(incx)")
-    if _type(resultType) is not cudaDataType:
-        resultType = cudaDataType._accept(resultType, "cublasNrm2Ex(resultType)", _s.UINT32)
-    if _type(executionType) is not cudaDataType:
-        executionType = cudaDataType._accept(
-            executionType, "cublasNrm2Ex(executionType)", _s.UINT32
-        )
-    c_x_element = _math_rules.data_type(xType)
-    c_x = _elements.typed_device(
-        _s.unless_empty(x), "cublasNrm2Ex(x)", c_x_element, (incx,), increment=True
-    )
-    c_result_element = _math_rules.data_type(resultType)
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cublasNrm2Ex(handle)")
-    _lane = _settings.bound_lane(handle, "cublasNrm2Ex(handle)")
-    if (_needed := _math_rules.vector(n, incx) * _elements.item_size(c_x_element)) > c_x._nbytes:
-        c_x._require(_needed, "cublasNrm2Ex(x)")
-    c_result = _elements.ScalarResult(
-        result, "cublasNrm2Ex(result)", c_result_element, _device_mode
-    )
-    _status = _lib.cublasNrm2Ex(
-        handle._address, n, c_x._address, xType, incx, c_result.cdata, resultType, executionType
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasNrm2Ex(handle)")
+    n = _s.INT32.accept(n, "cublasNrm2Ex(n)")
+    xType = _s.member(cudaDataType, xType, "cublasNrm2Ex(xType)", _s.UINT32)
+    incx = _s.INT32.accept(incx, "cublasNrm2Ex(incx)")
+    resultType = _s.member(cudaDataType, resultType, "cublasNrm2Ex(resultType)", _s.UINT32)
+    executionType = _s.member(cudaDataType, executionType, "cublasNrm2Ex(executionType)", _s.UINT32)
+    x = _s.typed_device(x, "cublasNrm2Ex(x)", _math_rules.data_type(xType), _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    c_result = _s.Scalar(result, "cublasNrm2Ex(result)", _math_rules.data_type(resultType), _math_rules.device_mode(handle), direction="out")
+    _work = _s.order(_s.stream_of(handle, "cublasNrm2Ex(handle)"), "cublasNrm2Ex", reads=(x,), writes=(handle, c_result.pointer))
+    _status = _lib.cublasNrm2Ex(handle.raw, n, x.raw, xType, incx, c_result.cdata, resultType, executionType)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasNrm2Ex")
-    _lane.use(handle, c_x, c_result.pointer)
     return c_result.load()
 
 
 def cublasNrm2Ex_64(
-    handle: cublasHandle_t,
-    n: int,
-    x: _s.DeviceMemory | None,
-    xType: cudaDataType | int,
-    incx: int,
-    result: _s.DeviceMemory | None,
-    resultType: cudaDataType | int,
-    executionType: cudaDataType | int,
+    handle: cublasHandle_t, n: int, x: DeviceMemory | None, xType: cudaDataType | int, incx: int, result: DeviceMemory | None, resultType: cudaDataType | int, executionType: cudaDataType | int
 ) -> Any:
     """cublasStatus_t cublasNrm2Ex_64(cublasHandle_t handle, int64_t n, const void *x, cudaDataType
         xType, int64_t incx, void *result, cudaDataType resultType, cudaDataType executionType)
@@ -347,49 +311,23 @@ def cublasNrm2Ex_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasNrm2Ex_64(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasNrm2Ex_64(n)")
-    if _type(xType) is not cudaDataType:
-        xType = cudaDataType._accept(xType, "cublasNrm2Ex_64(xType)", _s.UINT32)
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasNrm2Ex_64(incx)")
-    if _type(resultType) is not cudaDataType:
-        resultType = cudaDataType._accept(resultType, "cublasNrm2Ex_64(resultType)", _s.UINT32)
-    if _type(executionType) is not cudaDataType:
-        executionType = cudaDataType._accept(
-            executionType, "cublasNrm2Ex_64(executionType)", _s.UINT32
-        )
-    c_x_element = _math_rules.data_type(xType)
-    c_x = _elements.typed_device(
-        _s.unless_empty(x), "cublasNrm2Ex_64(x)", c_x_element, (incx,), increment=True
-    )
-    c_result_element = _math_rules.data_type(resultType)
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cublasNrm2Ex_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasNrm2Ex_64(handle)")
-    if (_needed := _math_rules.vector(n, incx) * _elements.item_size(c_x_element)) > c_x._nbytes:
-        c_x._require(_needed, "cublasNrm2Ex_64(x)")
-    c_result = _elements.ScalarResult(
-        result, "cublasNrm2Ex_64(result)", c_result_element, _device_mode
-    )
-    _status = _lib.cublasNrm2Ex_64(
-        handle._address, n, c_x._address, xType, incx, c_result.cdata, resultType, executionType
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasNrm2Ex_64(handle)")
+    n = _s.INT64.accept(n, "cublasNrm2Ex_64(n)")
+    xType = _s.member(cudaDataType, xType, "cublasNrm2Ex_64(xType)", _s.UINT32)
+    incx = _s.INT64.accept(incx, "cublasNrm2Ex_64(incx)")
+    resultType = _s.member(cudaDataType, resultType, "cublasNrm2Ex_64(resultType)", _s.UINT32)
+    executionType = _s.member(cudaDataType, executionType, "cublasNrm2Ex_64(executionType)", _s.UINT32)
+    x = _s.typed_device(x, "cublasNrm2Ex_64(x)", _math_rules.data_type(xType), _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    c_result = _s.Scalar(result, "cublasNrm2Ex_64(result)", _math_rules.data_type(resultType), _math_rules.device_mode(handle), direction="out")
+    _work = _s.order(_s.stream_of(handle, "cublasNrm2Ex_64(handle)"), "cublasNrm2Ex_64", reads=(x,), writes=(handle, c_result.pointer))
+    _status = _lib.cublasNrm2Ex_64(handle.raw, n, x.raw, xType, incx, c_result.cdata, resultType, executionType)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasNrm2Ex_64")
-    _lane.use(handle, c_x, c_result.pointer)
     return c_result.load()
 
 
-def cublasSnrm2(
-    handle: cublasHandle_t,
-    n: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    result: _s.DeviceMemory | None = None,
-) -> Any:
+def cublasSnrm2(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: int, result: DeviceMemory | None = None) -> Any:
     """cublasStatus_t cublasSnrm2(cublasHandle_t handle, int n, const float *x, int incx, float
         *result)
 
@@ -402,40 +340,23 @@ def cublasSnrm2(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasSnrm2(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasSnrm2(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasSnrm2(incx)")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasSnrm2(x)", "f4", (incx,), increment=True
-        )
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cublasSnrm2(handle)")
-    _lane = _settings.bound_lane(handle, "cublasSnrm2(handle)")
-    if (_needed := _math_rules.vector(n, incx) * 4) > c_x._nbytes:
-        c_x._require(_needed, "cublasSnrm2(x)")
-    c_result = _elements.ScalarResult(result, "cublasSnrm2(result)", "f4", _device_mode)
-    _status = _lib.cublasSnrm2_v2(handle._address, n, c_x._address, incx, c_result.cdata)
+    handle = _s.handle(cublasHandle_t, handle, "cublasSnrm2(handle)")
+    n = _s.INT32.accept(n, "cublasSnrm2(n)")
+    incx = _s.INT32.accept(incx, "cublasSnrm2(incx)")
+    x = _s.typed_device(x, "cublasSnrm2(x)", "f4", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    c_result = _s.Scalar(result, "cublasSnrm2(result)", "f4", _math_rules.device_mode(handle), direction="out")
+    _work = _s.order(_s.stream_of(handle, "cublasSnrm2(handle)"), "cublasSnrm2", reads=(x,), writes=(handle, c_result.pointer))
+    _status = _lib.cublasSnrm2_v2(handle.raw, n, x.raw, incx, c_result.cdata)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasSnrm2")
-    _lane.use(handle, c_x, c_result.pointer)
     return c_result.load()
 
 
 cublasSnrm2_v2 = cublasSnrm2
 
 
-def cublasSnrm2_64(
-    handle: cublasHandle_t,
-    n: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    result: _s.DeviceMemory | None = None,
-) -> Any:
+def cublasSnrm2_64(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: int, result: DeviceMemory | None = None) -> Any:
     """cublasStatus_t cublasSnrm2_64(cublasHandle_t handle, int64_t n, const float *x, int64_t incx,
         float *result)
 
@@ -448,40 +369,23 @@ def cublasSnrm2_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasSnrm2_64(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasSnrm2_64(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasSnrm2_64(incx)")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasSnrm2_64(x)", "f4", (incx,), increment=True
-        )
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cublasSnrm2_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasSnrm2_64(handle)")
-    if (_needed := _math_rules.vector(n, incx) * 4) > c_x._nbytes:
-        c_x._require(_needed, "cublasSnrm2_64(x)")
-    c_result = _elements.ScalarResult(result, "cublasSnrm2_64(result)", "f4", _device_mode)
-    _status = _lib.cublasSnrm2_v2_64(handle._address, n, c_x._address, incx, c_result.cdata)
+    handle = _s.handle(cublasHandle_t, handle, "cublasSnrm2_64(handle)")
+    n = _s.INT64.accept(n, "cublasSnrm2_64(n)")
+    incx = _s.INT64.accept(incx, "cublasSnrm2_64(incx)")
+    x = _s.typed_device(x, "cublasSnrm2_64(x)", "f4", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    c_result = _s.Scalar(result, "cublasSnrm2_64(result)", "f4", _math_rules.device_mode(handle), direction="out")
+    _work = _s.order(_s.stream_of(handle, "cublasSnrm2_64(handle)"), "cublasSnrm2_64", reads=(x,), writes=(handle, c_result.pointer))
+    _status = _lib.cublasSnrm2_v2_64(handle.raw, n, x.raw, incx, c_result.cdata)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasSnrm2_64")
-    _lane.use(handle, c_x, c_result.pointer)
     return c_result.load()
 
 
 cublasSnrm2_v2_64 = cublasSnrm2_64
 
 
-def cublasDnrm2(
-    handle: cublasHandle_t,
-    n: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    result: _s.DeviceMemory | None = None,
-) -> Any:
+def cublasDnrm2(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: int, result: DeviceMemory | None = None) -> Any:
     """cublasStatus_t cublasDnrm2(cublasHandle_t handle, int n, const double *x, int incx, double
         *result)
 
@@ -494,40 +398,23 @@ def cublasDnrm2(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDnrm2(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasDnrm2(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasDnrm2(incx)")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasDnrm2(x)", "f8", (incx,), increment=True
-        )
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cublasDnrm2(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDnrm2(handle)")
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasDnrm2(x)")
-    c_result = _elements.ScalarResult(result, "cublasDnrm2(result)", "f8", _device_mode)
-    _status = _lib.cublasDnrm2_v2(handle._address, n, c_x._address, incx, c_result.cdata)
+    handle = _s.handle(cublasHandle_t, handle, "cublasDnrm2(handle)")
+    n = _s.INT32.accept(n, "cublasDnrm2(n)")
+    incx = _s.INT32.accept(incx, "cublasDnrm2(incx)")
+    x = _s.typed_device(x, "cublasDnrm2(x)", "f8", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    c_result = _s.Scalar(result, "cublasDnrm2(result)", "f8", _math_rules.device_mode(handle), direction="out")
+    _work = _s.order(_s.stream_of(handle, "cublasDnrm2(handle)"), "cublasDnrm2", reads=(x,), writes=(handle, c_result.pointer))
+    _status = _lib.cublasDnrm2_v2(handle.raw, n, x.raw, incx, c_result.cdata)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDnrm2")
-    _lane.use(handle, c_x, c_result.pointer)
     return c_result.load()
 
 
 cublasDnrm2_v2 = cublasDnrm2
 
 
-def cublasDnrm2_64(
-    handle: cublasHandle_t,
-    n: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    result: _s.DeviceMemory | None = None,
-) -> Any:
+def cublasDnrm2_64(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: int, result: DeviceMemory | None = None) -> Any:
     """cublasStatus_t cublasDnrm2_64(cublasHandle_t handle, int64_t n, const double *x, int64_t incx,
         double *result)
 
@@ -540,40 +427,23 @@ def cublasDnrm2_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDnrm2_64(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasDnrm2_64(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasDnrm2_64(incx)")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasDnrm2_64(x)", "f8", (incx,), increment=True
-        )
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cublasDnrm2_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDnrm2_64(handle)")
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasDnrm2_64(x)")
-    c_result = _elements.ScalarResult(result, "cublasDnrm2_64(result)", "f8", _device_mode)
-    _status = _lib.cublasDnrm2_v2_64(handle._address, n, c_x._address, incx, c_result.cdata)
+    handle = _s.handle(cublasHandle_t, handle, "cublasDnrm2_64(handle)")
+    n = _s.INT64.accept(n, "cublasDnrm2_64(n)")
+    incx = _s.INT64.accept(incx, "cublasDnrm2_64(incx)")
+    x = _s.typed_device(x, "cublasDnrm2_64(x)", "f8", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    c_result = _s.Scalar(result, "cublasDnrm2_64(result)", "f8", _math_rules.device_mode(handle), direction="out")
+    _work = _s.order(_s.stream_of(handle, "cublasDnrm2_64(handle)"), "cublasDnrm2_64", reads=(x,), writes=(handle, c_result.pointer))
+    _status = _lib.cublasDnrm2_v2_64(handle.raw, n, x.raw, incx, c_result.cdata)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDnrm2_64")
-    _lane.use(handle, c_x, c_result.pointer)
     return c_result.load()
 
 
 cublasDnrm2_v2_64 = cublasDnrm2_64
 
 
-def cublasScnrm2(
-    handle: cublasHandle_t,
-    n: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    result: _s.DeviceMemory | None = None,
-) -> Any:
+def cublasScnrm2(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: int, result: DeviceMemory | None = None) -> Any:
     """cublasStatus_t cublasScnrm2(cublasHandle_t handle, int n, const cuComplex *x, int incx, float
         *result)
 
@@ -586,40 +456,23 @@ def cublasScnrm2(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasScnrm2(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasScnrm2(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasScnrm2(incx)")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasScnrm2(x)", "c8", (incx,), increment=True
-        )
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cublasScnrm2(handle)")
-    _lane = _settings.bound_lane(handle, "cublasScnrm2(handle)")
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasScnrm2(x)")
-    c_result = _elements.ScalarResult(result, "cublasScnrm2(result)", "f4", _device_mode)
-    _status = _lib.cublasScnrm2_v2(handle._address, n, c_x._address, incx, c_result.cdata)
+    handle = _s.handle(cublasHandle_t, handle, "cublasScnrm2(handle)")
+    n = _s.INT32.accept(n, "cublasScnrm2(n)")
+    incx = _s.INT32.accept(incx, "cublasScnrm2(incx)")
+    x = _s.typed_device(x, "cublasScnrm2(x)", "c8", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    c_result = _s.Scalar(result, "cublasScnrm2(result)", "f4", _math_rules.device_mode(handle), direction="out")
+    _work = _s.order(_s.stream_of(handle, "cublasScnrm2(handle)"), "cublasScnrm2", reads=(x,), writes=(handle, c_result.pointer))
+    _status = _lib.cublasScnrm2_v2(handle.raw, n, x.raw, incx, c_result.cdata)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasScnrm2")
-    _lane.use(handle, c_x, c_result.pointer)
     return c_result.load()
 
 
 cublasScnrm2_v2 = cublasScnrm2
 
 
-def cublasScnrm2_64(
-    handle: cublasHandle_t,
-    n: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    result: _s.DeviceMemory | None = None,
-) -> Any:
+def cublasScnrm2_64(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: int, result: DeviceMemory | None = None) -> Any:
     """cublasStatus_t cublasScnrm2_64(cublasHandle_t handle, int64_t n, const cuComplex *x, int64_t
         incx, float *result)
 
@@ -632,40 +485,23 @@ def cublasScnrm2_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasScnrm2_64(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasScnrm2_64(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasScnrm2_64(incx)")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasScnrm2_64(x)", "c8", (incx,), increment=True
-        )
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cublasScnrm2_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasScnrm2_64(handle)")
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasScnrm2_64(x)")
-    c_result = _elements.ScalarResult(result, "cublasScnrm2_64(result)", "f4", _device_mode)
-    _status = _lib.cublasScnrm2_v2_64(handle._address, n, c_x._address, incx, c_result.cdata)
+    handle = _s.handle(cublasHandle_t, handle, "cublasScnrm2_64(handle)")
+    n = _s.INT64.accept(n, "cublasScnrm2_64(n)")
+    incx = _s.INT64.accept(incx, "cublasScnrm2_64(incx)")
+    x = _s.typed_device(x, "cublasScnrm2_64(x)", "c8", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    c_result = _s.Scalar(result, "cublasScnrm2_64(result)", "f4", _math_rules.device_mode(handle), direction="out")
+    _work = _s.order(_s.stream_of(handle, "cublasScnrm2_64(handle)"), "cublasScnrm2_64", reads=(x,), writes=(handle, c_result.pointer))
+    _status = _lib.cublasScnrm2_v2_64(handle.raw, n, x.raw, incx, c_result.cdata)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasScnrm2_64")
-    _lane.use(handle, c_x, c_result.pointer)
     return c_result.load()
 
 
 cublasScnrm2_v2_64 = cublasScnrm2_64
 
 
-def cublasDznrm2(
-    handle: cublasHandle_t,
-    n: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    result: _s.DeviceMemory | None = None,
-) -> Any:
+def cublasDznrm2(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: int, result: DeviceMemory | None = None) -> Any:
     """cublasStatus_t cublasDznrm2(cublasHandle_t handle, int n, const cuDoubleComplex *x, int incx,
         double *result)
 
@@ -678,40 +514,23 @@ def cublasDznrm2(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDznrm2(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasDznrm2(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasDznrm2(incx)")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasDznrm2(x)", "c16", (incx,), increment=True
-        )
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cublasDznrm2(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDznrm2(handle)")
-    if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
-        c_x._require(_needed, "cublasDznrm2(x)")
-    c_result = _elements.ScalarResult(result, "cublasDznrm2(result)", "f8", _device_mode)
-    _status = _lib.cublasDznrm2_v2(handle._address, n, c_x._address, incx, c_result.cdata)
+    handle = _s.handle(cublasHandle_t, handle, "cublasDznrm2(handle)")
+    n = _s.INT32.accept(n, "cublasDznrm2(n)")
+    incx = _s.INT32.accept(incx, "cublasDznrm2(incx)")
+    x = _s.typed_device(x, "cublasDznrm2(x)", "c16", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    c_result = _s.Scalar(result, "cublasDznrm2(result)", "f8", _math_rules.device_mode(handle), direction="out")
+    _work = _s.order(_s.stream_of(handle, "cublasDznrm2(handle)"), "cublasDznrm2", reads=(x,), writes=(handle, c_result.pointer))
+    _status = _lib.cublasDznrm2_v2(handle.raw, n, x.raw, incx, c_result.cdata)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDznrm2")
-    _lane.use(handle, c_x, c_result.pointer)
     return c_result.load()
 
 
 cublasDznrm2_v2 = cublasDznrm2
 
 
-def cublasDznrm2_64(
-    handle: cublasHandle_t,
-    n: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    result: _s.DeviceMemory | None = None,
-) -> Any:
+def cublasDznrm2_64(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: int, result: DeviceMemory | None = None) -> Any:
     """cublasStatus_t cublasDznrm2_64(cublasHandle_t handle, int64_t n, const cuDoubleComplex *x,
         int64_t incx, double *result)
 
@@ -724,27 +543,16 @@ def cublasDznrm2_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDznrm2_64(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasDznrm2_64(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasDznrm2_64(incx)")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasDznrm2_64(x)", "c16", (incx,), increment=True
-        )
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cublasDznrm2_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDznrm2_64(handle)")
-    if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
-        c_x._require(_needed, "cublasDznrm2_64(x)")
-    c_result = _elements.ScalarResult(result, "cublasDznrm2_64(result)", "f8", _device_mode)
-    _status = _lib.cublasDznrm2_v2_64(handle._address, n, c_x._address, incx, c_result.cdata)
+    handle = _s.handle(cublasHandle_t, handle, "cublasDznrm2_64(handle)")
+    n = _s.INT64.accept(n, "cublasDznrm2_64(n)")
+    incx = _s.INT64.accept(incx, "cublasDznrm2_64(incx)")
+    x = _s.typed_device(x, "cublasDznrm2_64(x)", "c16", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    c_result = _s.Scalar(result, "cublasDznrm2_64(result)", "f8", _math_rules.device_mode(handle), direction="out")
+    _work = _s.order(_s.stream_of(handle, "cublasDznrm2_64(handle)"), "cublasDznrm2_64", reads=(x,), writes=(handle, c_result.pointer))
+    _status = _lib.cublasDznrm2_v2_64(handle.raw, n, x.raw, incx, c_result.cdata)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDznrm2_64")
-    _lane.use(handle, c_x, c_result.pointer)
     return c_result.load()
 
 
@@ -754,13 +562,13 @@ cublasDznrm2_v2_64 = cublasDznrm2_64
 def cublasDotEx(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | None,
+    x: DeviceMemory | None,
     xType: cudaDataType | int,
     incx: int,
-    y: _s.DeviceMemory | None,
+    y: DeviceMemory | None,
     yType: cudaDataType | int,
     incy: int,
-    result: _s.DeviceMemory | None,
+    result: DeviceMemory | None,
     resultType: cudaDataType | int,
     executionType: cudaDataType | int,
 ) -> Any:
@@ -784,68 +592,35 @@ def cublasDotEx(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDotEx(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasDotEx(n)")
-    if _type(xType) is not cudaDataType:
-        xType = cudaDataType._accept(xType, "cublasDotEx(xType)", _s.UINT32)
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasDotEx(incx)")
-    if _type(yType) is not cudaDataType:
-        yType = cudaDataType._accept(yType, "cublasDotEx(yType)", _s.UINT32)
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT32.accept(incy, "cublasDotEx(incy)")
-    if _type(resultType) is not cudaDataType:
-        resultType = cudaDataType._accept(resultType, "cublasDotEx(resultType)", _s.UINT32)
-    if _type(executionType) is not cudaDataType:
-        executionType = cudaDataType._accept(executionType, "cublasDotEx(executionType)", _s.UINT32)
-    c_x_element = _math_rules.data_type(xType)
-    c_x = _elements.typed_device(
-        _s.unless_empty(x), "cublasDotEx(x)", c_x_element, (incx,), increment=True
-    )
-    c_y_element = _math_rules.data_type(yType)
-    c_y = _elements.typed_device(
-        _s.unless_empty(y), "cublasDotEx(y)", c_y_element, (incy,), increment=True
-    )
-    c_result_element = _math_rules.data_type(resultType)
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cublasDotEx(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDotEx(handle)")
-    if (_needed := _math_rules.vector(n, incx) * _elements.item_size(c_x_element)) > c_x._nbytes:
-        c_x._require(_needed, "cublasDotEx(x)")
-    if (_needed := _math_rules.vector(n, incy) * _elements.item_size(c_y_element)) > c_y._nbytes:
-        c_y._require(_needed, "cublasDotEx(y)")
-    c_result = _elements.ScalarResult(result, "cublasDotEx(result)", c_result_element, _device_mode)
-    _status = _lib.cublasDotEx(
-        handle._address,
-        n,
-        c_x._address,
-        xType,
-        incx,
-        c_y._address,
-        yType,
-        incy,
-        c_result.cdata,
-        resultType,
-        executionType,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasDotEx(handle)")
+    n = _s.INT32.accept(n, "cublasDotEx(n)")
+    xType = _s.member(cudaDataType, xType, "cublasDotEx(xType)", _s.UINT32)
+    incx = _s.INT32.accept(incx, "cublasDotEx(incx)")
+    yType = _s.member(cudaDataType, yType, "cublasDotEx(yType)", _s.UINT32)
+    incy = _s.INT32.accept(incy, "cublasDotEx(incy)")
+    resultType = _s.member(cudaDataType, resultType, "cublasDotEx(resultType)", _s.UINT32)
+    executionType = _s.member(cudaDataType, executionType, "cublasDotEx(executionType)", _s.UINT32)
+    x = _s.typed_device(x, "cublasDotEx(x)", _math_rules.data_type(xType), _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasDotEx(y)", _math_rules.data_type(yType), _math_rules.vector(n, incy), steps=(incy,), increment=True, empty=True)
+    c_result = _s.Scalar(result, "cublasDotEx(result)", _math_rules.data_type(resultType), _math_rules.device_mode(handle), direction="out")
+    _work = _s.order(_s.stream_of(handle, "cublasDotEx(handle)"), "cublasDotEx", reads=(x, y), writes=(handle, c_result.pointer))
+    _status = _lib.cublasDotEx(handle.raw, n, x.raw, xType, incx, y.raw, yType, incy, c_result.cdata, resultType, executionType)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDotEx")
-    _lane.use(handle, c_x, c_y, c_result.pointer)
     return c_result.load()
 
 
 def cublasDotEx_64(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | None,
+    x: DeviceMemory | None,
     xType: cudaDataType | int,
     incx: int,
-    y: _s.DeviceMemory | None,
+    y: DeviceMemory | None,
     yType: cudaDataType | int,
     incy: int,
-    result: _s.DeviceMemory | None,
+    result: DeviceMemory | None,
     resultType: cudaDataType | int,
     executionType: cudaDataType | int,
 ) -> Any:
@@ -869,72 +644,35 @@ def cublasDotEx_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDotEx_64(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasDotEx_64(n)")
-    if _type(xType) is not cudaDataType:
-        xType = cudaDataType._accept(xType, "cublasDotEx_64(xType)", _s.UINT32)
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasDotEx_64(incx)")
-    if _type(yType) is not cudaDataType:
-        yType = cudaDataType._accept(yType, "cublasDotEx_64(yType)", _s.UINT32)
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT64.accept(incy, "cublasDotEx_64(incy)")
-    if _type(resultType) is not cudaDataType:
-        resultType = cudaDataType._accept(resultType, "cublasDotEx_64(resultType)", _s.UINT32)
-    if _type(executionType) is not cudaDataType:
-        executionType = cudaDataType._accept(
-            executionType, "cublasDotEx_64(executionType)", _s.UINT32
-        )
-    c_x_element = _math_rules.data_type(xType)
-    c_x = _elements.typed_device(
-        _s.unless_empty(x), "cublasDotEx_64(x)", c_x_element, (incx,), increment=True
-    )
-    c_y_element = _math_rules.data_type(yType)
-    c_y = _elements.typed_device(
-        _s.unless_empty(y), "cublasDotEx_64(y)", c_y_element, (incy,), increment=True
-    )
-    c_result_element = _math_rules.data_type(resultType)
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cublasDotEx_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDotEx_64(handle)")
-    if (_needed := _math_rules.vector(n, incx) * _elements.item_size(c_x_element)) > c_x._nbytes:
-        c_x._require(_needed, "cublasDotEx_64(x)")
-    if (_needed := _math_rules.vector(n, incy) * _elements.item_size(c_y_element)) > c_y._nbytes:
-        c_y._require(_needed, "cublasDotEx_64(y)")
-    c_result = _elements.ScalarResult(
-        result, "cublasDotEx_64(result)", c_result_element, _device_mode
-    )
-    _status = _lib.cublasDotEx_64(
-        handle._address,
-        n,
-        c_x._address,
-        xType,
-        incx,
-        c_y._address,
-        yType,
-        incy,
-        c_result.cdata,
-        resultType,
-        executionType,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasDotEx_64(handle)")
+    n = _s.INT64.accept(n, "cublasDotEx_64(n)")
+    xType = _s.member(cudaDataType, xType, "cublasDotEx_64(xType)", _s.UINT32)
+    incx = _s.INT64.accept(incx, "cublasDotEx_64(incx)")
+    yType = _s.member(cudaDataType, yType, "cublasDotEx_64(yType)", _s.UINT32)
+    incy = _s.INT64.accept(incy, "cublasDotEx_64(incy)")
+    resultType = _s.member(cudaDataType, resultType, "cublasDotEx_64(resultType)", _s.UINT32)
+    executionType = _s.member(cudaDataType, executionType, "cublasDotEx_64(executionType)", _s.UINT32)
+    x = _s.typed_device(x, "cublasDotEx_64(x)", _math_rules.data_type(xType), _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasDotEx_64(y)", _math_rules.data_type(yType), _math_rules.vector(n, incy), steps=(incy,), increment=True, empty=True)
+    c_result = _s.Scalar(result, "cublasDotEx_64(result)", _math_rules.data_type(resultType), _math_rules.device_mode(handle), direction="out")
+    _work = _s.order(_s.stream_of(handle, "cublasDotEx_64(handle)"), "cublasDotEx_64", reads=(x, y), writes=(handle, c_result.pointer))
+    _status = _lib.cublasDotEx_64(handle.raw, n, x.raw, xType, incx, y.raw, yType, incy, c_result.cdata, resultType, executionType)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDotEx_64")
-    _lane.use(handle, c_x, c_y, c_result.pointer)
     return c_result.load()
 
 
 def cublasDotcEx(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | None,
+    x: DeviceMemory | None,
     xType: cudaDataType | int,
     incx: int,
-    y: _s.DeviceMemory | None,
+    y: DeviceMemory | None,
     yType: cudaDataType | int,
     incy: int,
-    result: _s.DeviceMemory | None,
+    result: DeviceMemory | None,
     resultType: cudaDataType | int,
     executionType: cudaDataType | int,
 ) -> Any:
@@ -958,72 +696,35 @@ def cublasDotcEx(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDotcEx(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasDotcEx(n)")
-    if _type(xType) is not cudaDataType:
-        xType = cudaDataType._accept(xType, "cublasDotcEx(xType)", _s.UINT32)
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasDotcEx(incx)")
-    if _type(yType) is not cudaDataType:
-        yType = cudaDataType._accept(yType, "cublasDotcEx(yType)", _s.UINT32)
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT32.accept(incy, "cublasDotcEx(incy)")
-    if _type(resultType) is not cudaDataType:
-        resultType = cudaDataType._accept(resultType, "cublasDotcEx(resultType)", _s.UINT32)
-    if _type(executionType) is not cudaDataType:
-        executionType = cudaDataType._accept(
-            executionType, "cublasDotcEx(executionType)", _s.UINT32
-        )
-    c_x_element = _math_rules.data_type(xType)
-    c_x = _elements.typed_device(
-        _s.unless_empty(x), "cublasDotcEx(x)", c_x_element, (incx,), increment=True
-    )
-    c_y_element = _math_rules.data_type(yType)
-    c_y = _elements.typed_device(
-        _s.unless_empty(y), "cublasDotcEx(y)", c_y_element, (incy,), increment=True
-    )
-    c_result_element = _math_rules.data_type(resultType)
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cublasDotcEx(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDotcEx(handle)")
-    if (_needed := _math_rules.vector(n, incx) * _elements.item_size(c_x_element)) > c_x._nbytes:
-        c_x._require(_needed, "cublasDotcEx(x)")
-    if (_needed := _math_rules.vector(n, incy) * _elements.item_size(c_y_element)) > c_y._nbytes:
-        c_y._require(_needed, "cublasDotcEx(y)")
-    c_result = _elements.ScalarResult(
-        result, "cublasDotcEx(result)", c_result_element, _device_mode
-    )
-    _status = _lib.cublasDotcEx(
-        handle._address,
-        n,
-        c_x._address,
-        xType,
-        incx,
-        c_y._address,
-        yType,
-        incy,
-        c_result.cdata,
-        resultType,
-        executionType,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasDotcEx(handle)")
+    n = _s.INT32.accept(n, "cublasDotcEx(n)")
+    xType = _s.member(cudaDataType, xType, "cublasDotcEx(xType)", _s.UINT32)
+    incx = _s.INT32.accept(incx, "cublasDotcEx(incx)")
+    yType = _s.member(cudaDataType, yType, "cublasDotcEx(yType)", _s.UINT32)
+    incy = _s.INT32.accept(incy, "cublasDotcEx(incy)")
+    resultType = _s.member(cudaDataType, resultType, "cublasDotcEx(resultType)", _s.UINT32)
+    executionType = _s.member(cudaDataType, executionType, "cublasDotcEx(executionType)", _s.UINT32)
+    x = _s.typed_device(x, "cublasDotcEx(x)", _math_rules.data_type(xType), _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasDotcEx(y)", _math_rules.data_type(yType), _math_rules.vector(n, incy), steps=(incy,), increment=True, empty=True)
+    c_result = _s.Scalar(result, "cublasDotcEx(result)", _math_rules.data_type(resultType), _math_rules.device_mode(handle), direction="out")
+    _work = _s.order(_s.stream_of(handle, "cublasDotcEx(handle)"), "cublasDotcEx", reads=(x, y), writes=(handle, c_result.pointer))
+    _status = _lib.cublasDotcEx(handle.raw, n, x.raw, xType, incx, y.raw, yType, incy, c_result.cdata, resultType, executionType)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDotcEx")
-    _lane.use(handle, c_x, c_y, c_result.pointer)
     return c_result.load()
 
 
 def cublasDotcEx_64(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | None,
+    x: DeviceMemory | None,
     xType: cudaDataType | int,
     incx: int,
-    y: _s.DeviceMemory | None,
+    y: DeviceMemory | None,
     yType: cudaDataType | int,
     incy: int,
-    result: _s.DeviceMemory | None,
+    result: DeviceMemory | None,
     resultType: cudaDataType | int,
     executionType: cudaDataType | int,
 ) -> Any:
@@ -1047,71 +748,26 @@ def cublasDotcEx_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDotcEx_64(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasDotcEx_64(n)")
-    if _type(xType) is not cudaDataType:
-        xType = cudaDataType._accept(xType, "cublasDotcEx_64(xType)", _s.UINT32)
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasDotcEx_64(incx)")
-    if _type(yType) is not cudaDataType:
-        yType = cudaDataType._accept(yType, "cublasDotcEx_64(yType)", _s.UINT32)
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT64.accept(incy, "cublasDotcEx_64(incy)")
-    if _type(resultType) is not cudaDataType:
-        resultType = cudaDataType._accept(resultType, "cublasDotcEx_64(resultType)", _s.UINT32)
-    if _type(executionType) is not cudaDataType:
-        executionType = cudaDataType._accept(
-            executionType, "cublasDotcEx_64(executionType)", _s.UINT32
-        )
-    c_x_element = _math_rules.data_type(xType)
-    c_x = _elements.typed_device(
-        _s.unless_empty(x), "cublasDotcEx_64(x)", c_x_element, (incx,), increment=True
-    )
-    c_y_element = _math_rules.data_type(yType)
-    c_y = _elements.typed_device(
-        _s.unless_empty(y), "cublasDotcEx_64(y)", c_y_element, (incy,), increment=True
-    )
-    c_result_element = _math_rules.data_type(resultType)
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cublasDotcEx_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDotcEx_64(handle)")
-    if (_needed := _math_rules.vector(n, incx) * _elements.item_size(c_x_element)) > c_x._nbytes:
-        c_x._require(_needed, "cublasDotcEx_64(x)")
-    if (_needed := _math_rules.vector(n, incy) * _elements.item_size(c_y_element)) > c_y._nbytes:
-        c_y._require(_needed, "cublasDotcEx_64(y)")
-    c_result = _elements.ScalarResult(
-        result, "cublasDotcEx_64(result)", c_result_element, _device_mode
-    )
-    _status = _lib.cublasDotcEx_64(
-        handle._address,
-        n,
-        c_x._address,
-        xType,
-        incx,
-        c_y._address,
-        yType,
-        incy,
-        c_result.cdata,
-        resultType,
-        executionType,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasDotcEx_64(handle)")
+    n = _s.INT64.accept(n, "cublasDotcEx_64(n)")
+    xType = _s.member(cudaDataType, xType, "cublasDotcEx_64(xType)", _s.UINT32)
+    incx = _s.INT64.accept(incx, "cublasDotcEx_64(incx)")
+    yType = _s.member(cudaDataType, yType, "cublasDotcEx_64(yType)", _s.UINT32)
+    incy = _s.INT64.accept(incy, "cublasDotcEx_64(incy)")
+    resultType = _s.member(cudaDataType, resultType, "cublasDotcEx_64(resultType)", _s.UINT32)
+    executionType = _s.member(cudaDataType, executionType, "cublasDotcEx_64(executionType)", _s.UINT32)
+    x = _s.typed_device(x, "cublasDotcEx_64(x)", _math_rules.data_type(xType), _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasDotcEx_64(y)", _math_rules.data_type(yType), _math_rules.vector(n, incy), steps=(incy,), increment=True, empty=True)
+    c_result = _s.Scalar(result, "cublasDotcEx_64(result)", _math_rules.data_type(resultType), _math_rules.device_mode(handle), direction="out")
+    _work = _s.order(_s.stream_of(handle, "cublasDotcEx_64(handle)"), "cublasDotcEx_64", reads=(x, y), writes=(handle, c_result.pointer))
+    _status = _lib.cublasDotcEx_64(handle.raw, n, x.raw, xType, incx, y.raw, yType, incy, c_result.cdata, resultType, executionType)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDotcEx_64")
-    _lane.use(handle, c_x, c_y, c_result.pointer)
     return c_result.load()
 
 
-def cublasSdot(
-    handle: cublasHandle_t,
-    n: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    y: _s.DeviceMemory | None,
-    incy: int,
-    result: _s.DeviceMemory | None = None,
-) -> Any:
+def cublasSdot(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: int, y: DeviceMemory | None, incy: int, result: DeviceMemory | None = None) -> Any:
     """cublasStatus_t cublasSdot(cublasHandle_t handle, int n, const float *x, int incx, const float
         *y, int incy, float *result)
 
@@ -1127,53 +783,25 @@ def cublasSdot(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasSdot(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasSdot(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasSdot(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT32.accept(incy, "cublasSdot(incy)")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasSdot(x)", "f4", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasSdot(y)", "f4", (incy,), increment=True
-        )
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cublasSdot(handle)")
-    _lane = _settings.bound_lane(handle, "cublasSdot(handle)")
-    if (_needed := _math_rules.vector(n, incx) * 4) > c_x._nbytes:
-        c_x._require(_needed, "cublasSdot(x)")
-    if (_needed := _math_rules.vector(n, incy) * 4) > c_y._nbytes:
-        c_y._require(_needed, "cublasSdot(y)")
-    c_result = _elements.ScalarResult(result, "cublasSdot(result)", "f4", _device_mode)
-    _status = _lib.cublasSdot_v2(
-        handle._address, n, c_x._address, incx, c_y._address, incy, c_result.cdata
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasSdot(handle)")
+    n = _s.INT32.accept(n, "cublasSdot(n)")
+    incx = _s.INT32.accept(incx, "cublasSdot(incx)")
+    incy = _s.INT32.accept(incy, "cublasSdot(incy)")
+    x = _s.typed_device(x, "cublasSdot(x)", "f4", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasSdot(y)", "f4", _math_rules.vector(n, incy), steps=(incy,), increment=True, empty=True)
+    c_result = _s.Scalar(result, "cublasSdot(result)", "f4", _math_rules.device_mode(handle), direction="out")
+    _work = _s.order(_s.stream_of(handle, "cublasSdot(handle)"), "cublasSdot", reads=(x, y), writes=(handle, c_result.pointer))
+    _status = _lib.cublasSdot_v2(handle.raw, n, x.raw, incx, y.raw, incy, c_result.cdata)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasSdot")
-    _lane.use(handle, c_x, c_y, c_result.pointer)
     return c_result.load()
 
 
 cublasSdot_v2 = cublasSdot
 
 
-def cublasSdot_64(
-    handle: cublasHandle_t,
-    n: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    y: _s.DeviceMemory | None,
-    incy: int,
-    result: _s.DeviceMemory | None = None,
-) -> Any:
+def cublasSdot_64(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: int, y: DeviceMemory | None, incy: int, result: DeviceMemory | None = None) -> Any:
     """cublasStatus_t cublasSdot_64(cublasHandle_t handle, int64_t n, const float *x, int64_t incx,
         const float *y, int64_t incy, float *result)
 
@@ -1189,53 +817,25 @@ def cublasSdot_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasSdot_64(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasSdot_64(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasSdot_64(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT64.accept(incy, "cublasSdot_64(incy)")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasSdot_64(x)", "f4", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasSdot_64(y)", "f4", (incy,), increment=True
-        )
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cublasSdot_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasSdot_64(handle)")
-    if (_needed := _math_rules.vector(n, incx) * 4) > c_x._nbytes:
-        c_x._require(_needed, "cublasSdot_64(x)")
-    if (_needed := _math_rules.vector(n, incy) * 4) > c_y._nbytes:
-        c_y._require(_needed, "cublasSdot_64(y)")
-    c_result = _elements.ScalarResult(result, "cublasSdot_64(result)", "f4", _device_mode)
-    _status = _lib.cublasSdot_v2_64(
-        handle._address, n, c_x._address, incx, c_y._address, incy, c_result.cdata
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasSdot_64(handle)")
+    n = _s.INT64.accept(n, "cublasSdot_64(n)")
+    incx = _s.INT64.accept(incx, "cublasSdot_64(incx)")
+    incy = _s.INT64.accept(incy, "cublasSdot_64(incy)")
+    x = _s.typed_device(x, "cublasSdot_64(x)", "f4", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasSdot_64(y)", "f4", _math_rules.vector(n, incy), steps=(incy,), increment=True, empty=True)
+    c_result = _s.Scalar(result, "cublasSdot_64(result)", "f4", _math_rules.device_mode(handle), direction="out")
+    _work = _s.order(_s.stream_of(handle, "cublasSdot_64(handle)"), "cublasSdot_64", reads=(x, y), writes=(handle, c_result.pointer))
+    _status = _lib.cublasSdot_v2_64(handle.raw, n, x.raw, incx, y.raw, incy, c_result.cdata)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasSdot_64")
-    _lane.use(handle, c_x, c_y, c_result.pointer)
     return c_result.load()
 
 
 cublasSdot_v2_64 = cublasSdot_64
 
 
-def cublasDdot(
-    handle: cublasHandle_t,
-    n: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    y: _s.DeviceMemory | None,
-    incy: int,
-    result: _s.DeviceMemory | None = None,
-) -> Any:
+def cublasDdot(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: int, y: DeviceMemory | None, incy: int, result: DeviceMemory | None = None) -> Any:
     """cublasStatus_t cublasDdot(cublasHandle_t handle, int n, const double *x, int incx, const
         double *y, int incy, double *result)
 
@@ -1251,53 +851,25 @@ def cublasDdot(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDdot(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasDdot(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasDdot(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT32.accept(incy, "cublasDdot(incy)")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasDdot(x)", "f8", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasDdot(y)", "f8", (incy,), increment=True
-        )
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cublasDdot(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDdot(handle)")
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasDdot(x)")
-    if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
-        c_y._require(_needed, "cublasDdot(y)")
-    c_result = _elements.ScalarResult(result, "cublasDdot(result)", "f8", _device_mode)
-    _status = _lib.cublasDdot_v2(
-        handle._address, n, c_x._address, incx, c_y._address, incy, c_result.cdata
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasDdot(handle)")
+    n = _s.INT32.accept(n, "cublasDdot(n)")
+    incx = _s.INT32.accept(incx, "cublasDdot(incx)")
+    incy = _s.INT32.accept(incy, "cublasDdot(incy)")
+    x = _s.typed_device(x, "cublasDdot(x)", "f8", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasDdot(y)", "f8", _math_rules.vector(n, incy), steps=(incy,), increment=True, empty=True)
+    c_result = _s.Scalar(result, "cublasDdot(result)", "f8", _math_rules.device_mode(handle), direction="out")
+    _work = _s.order(_s.stream_of(handle, "cublasDdot(handle)"), "cublasDdot", reads=(x, y), writes=(handle, c_result.pointer))
+    _status = _lib.cublasDdot_v2(handle.raw, n, x.raw, incx, y.raw, incy, c_result.cdata)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDdot")
-    _lane.use(handle, c_x, c_y, c_result.pointer)
     return c_result.load()
 
 
 cublasDdot_v2 = cublasDdot
 
 
-def cublasDdot_64(
-    handle: cublasHandle_t,
-    n: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    y: _s.DeviceMemory | None,
-    incy: int,
-    result: _s.DeviceMemory | None = None,
-) -> Any:
+def cublasDdot_64(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: int, y: DeviceMemory | None, incy: int, result: DeviceMemory | None = None) -> Any:
     """cublasStatus_t cublasDdot_64(cublasHandle_t handle, int64_t n, const double *x, int64_t incx,
         const double *y, int64_t incy, double *result)
 
@@ -1313,53 +885,25 @@ def cublasDdot_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDdot_64(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasDdot_64(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasDdot_64(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT64.accept(incy, "cublasDdot_64(incy)")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasDdot_64(x)", "f8", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasDdot_64(y)", "f8", (incy,), increment=True
-        )
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cublasDdot_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDdot_64(handle)")
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasDdot_64(x)")
-    if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
-        c_y._require(_needed, "cublasDdot_64(y)")
-    c_result = _elements.ScalarResult(result, "cublasDdot_64(result)", "f8", _device_mode)
-    _status = _lib.cublasDdot_v2_64(
-        handle._address, n, c_x._address, incx, c_y._address, incy, c_result.cdata
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasDdot_64(handle)")
+    n = _s.INT64.accept(n, "cublasDdot_64(n)")
+    incx = _s.INT64.accept(incx, "cublasDdot_64(incx)")
+    incy = _s.INT64.accept(incy, "cublasDdot_64(incy)")
+    x = _s.typed_device(x, "cublasDdot_64(x)", "f8", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasDdot_64(y)", "f8", _math_rules.vector(n, incy), steps=(incy,), increment=True, empty=True)
+    c_result = _s.Scalar(result, "cublasDdot_64(result)", "f8", _math_rules.device_mode(handle), direction="out")
+    _work = _s.order(_s.stream_of(handle, "cublasDdot_64(handle)"), "cublasDdot_64", reads=(x, y), writes=(handle, c_result.pointer))
+    _status = _lib.cublasDdot_v2_64(handle.raw, n, x.raw, incx, y.raw, incy, c_result.cdata)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDdot_64")
-    _lane.use(handle, c_x, c_y, c_result.pointer)
     return c_result.load()
 
 
 cublasDdot_v2_64 = cublasDdot_64
 
 
-def cublasCdotu(
-    handle: cublasHandle_t,
-    n: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    y: _s.DeviceMemory | None,
-    incy: int,
-    result: _s.DeviceMemory | None = None,
-) -> Any:
+def cublasCdotu(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: int, y: DeviceMemory | None, incy: int, result: DeviceMemory | None = None) -> Any:
     """cublasStatus_t cublasCdotu(cublasHandle_t handle, int n, const cuComplex *x, int incx, const
         cuComplex *y, int incy, cuComplex *result)
 
@@ -1375,53 +919,25 @@ def cublasCdotu(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCdotu(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasCdotu(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasCdotu(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT32.accept(incy, "cublasCdotu(incy)")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasCdotu(x)", "c8", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasCdotu(y)", "c8", (incy,), increment=True
-        )
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cublasCdotu(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCdotu(handle)")
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasCdotu(x)")
-    if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
-        c_y._require(_needed, "cublasCdotu(y)")
-    c_result = _elements.ScalarResult(result, "cublasCdotu(result)", "c8", _device_mode)
-    _status = _lib.cublasCdotu_v2(
-        handle._address, n, c_x._address, incx, c_y._address, incy, c_result.cdata
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasCdotu(handle)")
+    n = _s.INT32.accept(n, "cublasCdotu(n)")
+    incx = _s.INT32.accept(incx, "cublasCdotu(incx)")
+    incy = _s.INT32.accept(incy, "cublasCdotu(incy)")
+    x = _s.typed_device(x, "cublasCdotu(x)", "c8", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasCdotu(y)", "c8", _math_rules.vector(n, incy), steps=(incy,), increment=True, empty=True)
+    c_result = _s.Scalar(result, "cublasCdotu(result)", "c8", _math_rules.device_mode(handle), direction="out")
+    _work = _s.order(_s.stream_of(handle, "cublasCdotu(handle)"), "cublasCdotu", reads=(x, y), writes=(handle, c_result.pointer))
+    _status = _lib.cublasCdotu_v2(handle.raw, n, x.raw, incx, y.raw, incy, c_result.cdata)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCdotu")
-    _lane.use(handle, c_x, c_y, c_result.pointer)
     return c_result.load()
 
 
 cublasCdotu_v2 = cublasCdotu
 
 
-def cublasCdotu_64(
-    handle: cublasHandle_t,
-    n: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    y: _s.DeviceMemory | None,
-    incy: int,
-    result: _s.DeviceMemory | None = None,
-) -> Any:
+def cublasCdotu_64(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: int, y: DeviceMemory | None, incy: int, result: DeviceMemory | None = None) -> Any:
     """cublasStatus_t cublasCdotu_64(cublasHandle_t handle, int64_t n, const cuComplex *x, int64_t
         incx, const cuComplex *y, int64_t incy, cuComplex *result)
 
@@ -1437,53 +953,25 @@ def cublasCdotu_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCdotu_64(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasCdotu_64(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasCdotu_64(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT64.accept(incy, "cublasCdotu_64(incy)")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasCdotu_64(x)", "c8", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasCdotu_64(y)", "c8", (incy,), increment=True
-        )
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cublasCdotu_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCdotu_64(handle)")
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasCdotu_64(x)")
-    if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
-        c_y._require(_needed, "cublasCdotu_64(y)")
-    c_result = _elements.ScalarResult(result, "cublasCdotu_64(result)", "c8", _device_mode)
-    _status = _lib.cublasCdotu_v2_64(
-        handle._address, n, c_x._address, incx, c_y._address, incy, c_result.cdata
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasCdotu_64(handle)")
+    n = _s.INT64.accept(n, "cublasCdotu_64(n)")
+    incx = _s.INT64.accept(incx, "cublasCdotu_64(incx)")
+    incy = _s.INT64.accept(incy, "cublasCdotu_64(incy)")
+    x = _s.typed_device(x, "cublasCdotu_64(x)", "c8", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasCdotu_64(y)", "c8", _math_rules.vector(n, incy), steps=(incy,), increment=True, empty=True)
+    c_result = _s.Scalar(result, "cublasCdotu_64(result)", "c8", _math_rules.device_mode(handle), direction="out")
+    _work = _s.order(_s.stream_of(handle, "cublasCdotu_64(handle)"), "cublasCdotu_64", reads=(x, y), writes=(handle, c_result.pointer))
+    _status = _lib.cublasCdotu_v2_64(handle.raw, n, x.raw, incx, y.raw, incy, c_result.cdata)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCdotu_64")
-    _lane.use(handle, c_x, c_y, c_result.pointer)
     return c_result.load()
 
 
 cublasCdotu_v2_64 = cublasCdotu_64
 
 
-def cublasCdotc(
-    handle: cublasHandle_t,
-    n: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    y: _s.DeviceMemory | None,
-    incy: int,
-    result: _s.DeviceMemory | None = None,
-) -> Any:
+def cublasCdotc(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: int, y: DeviceMemory | None, incy: int, result: DeviceMemory | None = None) -> Any:
     """cublasStatus_t cublasCdotc(cublasHandle_t handle, int n, const cuComplex *x, int incx, const
         cuComplex *y, int incy, cuComplex *result)
 
@@ -1499,53 +987,25 @@ def cublasCdotc(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCdotc(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasCdotc(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasCdotc(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT32.accept(incy, "cublasCdotc(incy)")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasCdotc(x)", "c8", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasCdotc(y)", "c8", (incy,), increment=True
-        )
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cublasCdotc(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCdotc(handle)")
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasCdotc(x)")
-    if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
-        c_y._require(_needed, "cublasCdotc(y)")
-    c_result = _elements.ScalarResult(result, "cublasCdotc(result)", "c8", _device_mode)
-    _status = _lib.cublasCdotc_v2(
-        handle._address, n, c_x._address, incx, c_y._address, incy, c_result.cdata
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasCdotc(handle)")
+    n = _s.INT32.accept(n, "cublasCdotc(n)")
+    incx = _s.INT32.accept(incx, "cublasCdotc(incx)")
+    incy = _s.INT32.accept(incy, "cublasCdotc(incy)")
+    x = _s.typed_device(x, "cublasCdotc(x)", "c8", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasCdotc(y)", "c8", _math_rules.vector(n, incy), steps=(incy,), increment=True, empty=True)
+    c_result = _s.Scalar(result, "cublasCdotc(result)", "c8", _math_rules.device_mode(handle), direction="out")
+    _work = _s.order(_s.stream_of(handle, "cublasCdotc(handle)"), "cublasCdotc", reads=(x, y), writes=(handle, c_result.pointer))
+    _status = _lib.cublasCdotc_v2(handle.raw, n, x.raw, incx, y.raw, incy, c_result.cdata)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCdotc")
-    _lane.use(handle, c_x, c_y, c_result.pointer)
     return c_result.load()
 
 
 cublasCdotc_v2 = cublasCdotc
 
 
-def cublasCdotc_64(
-    handle: cublasHandle_t,
-    n: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    y: _s.DeviceMemory | None,
-    incy: int,
-    result: _s.DeviceMemory | None = None,
-) -> Any:
+def cublasCdotc_64(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: int, y: DeviceMemory | None, incy: int, result: DeviceMemory | None = None) -> Any:
     """cublasStatus_t cublasCdotc_64(cublasHandle_t handle, int64_t n, const cuComplex *x, int64_t
         incx, const cuComplex *y, int64_t incy, cuComplex *result)
 
@@ -1561,53 +1021,25 @@ def cublasCdotc_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCdotc_64(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasCdotc_64(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasCdotc_64(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT64.accept(incy, "cublasCdotc_64(incy)")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasCdotc_64(x)", "c8", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasCdotc_64(y)", "c8", (incy,), increment=True
-        )
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cublasCdotc_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCdotc_64(handle)")
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasCdotc_64(x)")
-    if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
-        c_y._require(_needed, "cublasCdotc_64(y)")
-    c_result = _elements.ScalarResult(result, "cublasCdotc_64(result)", "c8", _device_mode)
-    _status = _lib.cublasCdotc_v2_64(
-        handle._address, n, c_x._address, incx, c_y._address, incy, c_result.cdata
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasCdotc_64(handle)")
+    n = _s.INT64.accept(n, "cublasCdotc_64(n)")
+    incx = _s.INT64.accept(incx, "cublasCdotc_64(incx)")
+    incy = _s.INT64.accept(incy, "cublasCdotc_64(incy)")
+    x = _s.typed_device(x, "cublasCdotc_64(x)", "c8", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasCdotc_64(y)", "c8", _math_rules.vector(n, incy), steps=(incy,), increment=True, empty=True)
+    c_result = _s.Scalar(result, "cublasCdotc_64(result)", "c8", _math_rules.device_mode(handle), direction="out")
+    _work = _s.order(_s.stream_of(handle, "cublasCdotc_64(handle)"), "cublasCdotc_64", reads=(x, y), writes=(handle, c_result.pointer))
+    _status = _lib.cublasCdotc_v2_64(handle.raw, n, x.raw, incx, y.raw, incy, c_result.cdata)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCdotc_64")
-    _lane.use(handle, c_x, c_y, c_result.pointer)
     return c_result.load()
 
 
 cublasCdotc_v2_64 = cublasCdotc_64
 
 
-def cublasZdotu(
-    handle: cublasHandle_t,
-    n: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    y: _s.DeviceMemory | None,
-    incy: int,
-    result: _s.DeviceMemory | None = None,
-) -> Any:
+def cublasZdotu(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: int, y: DeviceMemory | None, incy: int, result: DeviceMemory | None = None) -> Any:
     """cublasStatus_t cublasZdotu(cublasHandle_t handle, int n, const cuDoubleComplex *x, int incx,
         const cuDoubleComplex *y, int incy, cuDoubleComplex *result)
 
@@ -1623,53 +1055,25 @@ def cublasZdotu(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZdotu(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasZdotu(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasZdotu(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT32.accept(incy, "cublasZdotu(incy)")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasZdotu(x)", "c16", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasZdotu(y)", "c16", (incy,), increment=True
-        )
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cublasZdotu(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZdotu(handle)")
-    if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
-        c_x._require(_needed, "cublasZdotu(x)")
-    if (_needed := _math_rules.vector(n, incy) * 16) > c_y._nbytes:
-        c_y._require(_needed, "cublasZdotu(y)")
-    c_result = _elements.ScalarResult(result, "cublasZdotu(result)", "c16", _device_mode)
-    _status = _lib.cublasZdotu_v2(
-        handle._address, n, c_x._address, incx, c_y._address, incy, c_result.cdata
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasZdotu(handle)")
+    n = _s.INT32.accept(n, "cublasZdotu(n)")
+    incx = _s.INT32.accept(incx, "cublasZdotu(incx)")
+    incy = _s.INT32.accept(incy, "cublasZdotu(incy)")
+    x = _s.typed_device(x, "cublasZdotu(x)", "c16", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasZdotu(y)", "c16", _math_rules.vector(n, incy), steps=(incy,), increment=True, empty=True)
+    c_result = _s.Scalar(result, "cublasZdotu(result)", "c16", _math_rules.device_mode(handle), direction="out")
+    _work = _s.order(_s.stream_of(handle, "cublasZdotu(handle)"), "cublasZdotu", reads=(x, y), writes=(handle, c_result.pointer))
+    _status = _lib.cublasZdotu_v2(handle.raw, n, x.raw, incx, y.raw, incy, c_result.cdata)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZdotu")
-    _lane.use(handle, c_x, c_y, c_result.pointer)
     return c_result.load()
 
 
 cublasZdotu_v2 = cublasZdotu
 
 
-def cublasZdotu_64(
-    handle: cublasHandle_t,
-    n: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    y: _s.DeviceMemory | None,
-    incy: int,
-    result: _s.DeviceMemory | None = None,
-) -> Any:
+def cublasZdotu_64(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: int, y: DeviceMemory | None, incy: int, result: DeviceMemory | None = None) -> Any:
     """cublasStatus_t cublasZdotu_64(cublasHandle_t handle, int64_t n, const cuDoubleComplex *x,
         int64_t incx, const cuDoubleComplex *y, int64_t incy, cuDoubleComplex *result)
 
@@ -1685,53 +1089,25 @@ def cublasZdotu_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZdotu_64(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasZdotu_64(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasZdotu_64(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT64.accept(incy, "cublasZdotu_64(incy)")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasZdotu_64(x)", "c16", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasZdotu_64(y)", "c16", (incy,), increment=True
-        )
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cublasZdotu_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZdotu_64(handle)")
-    if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
-        c_x._require(_needed, "cublasZdotu_64(x)")
-    if (_needed := _math_rules.vector(n, incy) * 16) > c_y._nbytes:
-        c_y._require(_needed, "cublasZdotu_64(y)")
-    c_result = _elements.ScalarResult(result, "cublasZdotu_64(result)", "c16", _device_mode)
-    _status = _lib.cublasZdotu_v2_64(
-        handle._address, n, c_x._address, incx, c_y._address, incy, c_result.cdata
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasZdotu_64(handle)")
+    n = _s.INT64.accept(n, "cublasZdotu_64(n)")
+    incx = _s.INT64.accept(incx, "cublasZdotu_64(incx)")
+    incy = _s.INT64.accept(incy, "cublasZdotu_64(incy)")
+    x = _s.typed_device(x, "cublasZdotu_64(x)", "c16", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasZdotu_64(y)", "c16", _math_rules.vector(n, incy), steps=(incy,), increment=True, empty=True)
+    c_result = _s.Scalar(result, "cublasZdotu_64(result)", "c16", _math_rules.device_mode(handle), direction="out")
+    _work = _s.order(_s.stream_of(handle, "cublasZdotu_64(handle)"), "cublasZdotu_64", reads=(x, y), writes=(handle, c_result.pointer))
+    _status = _lib.cublasZdotu_v2_64(handle.raw, n, x.raw, incx, y.raw, incy, c_result.cdata)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZdotu_64")
-    _lane.use(handle, c_x, c_y, c_result.pointer)
     return c_result.load()
 
 
 cublasZdotu_v2_64 = cublasZdotu_64
 
 
-def cublasZdotc(
-    handle: cublasHandle_t,
-    n: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    y: _s.DeviceMemory | None,
-    incy: int,
-    result: _s.DeviceMemory | None = None,
-) -> Any:
+def cublasZdotc(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: int, y: DeviceMemory | None, incy: int, result: DeviceMemory | None = None) -> Any:
     """cublasStatus_t cublasZdotc(cublasHandle_t handle, int n, const cuDoubleComplex *x, int incx,
         const cuDoubleComplex *y, int incy, cuDoubleComplex *result)
 
@@ -1747,53 +1123,25 @@ def cublasZdotc(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZdotc(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasZdotc(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasZdotc(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT32.accept(incy, "cublasZdotc(incy)")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasZdotc(x)", "c16", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasZdotc(y)", "c16", (incy,), increment=True
-        )
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cublasZdotc(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZdotc(handle)")
-    if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
-        c_x._require(_needed, "cublasZdotc(x)")
-    if (_needed := _math_rules.vector(n, incy) * 16) > c_y._nbytes:
-        c_y._require(_needed, "cublasZdotc(y)")
-    c_result = _elements.ScalarResult(result, "cublasZdotc(result)", "c16", _device_mode)
-    _status = _lib.cublasZdotc_v2(
-        handle._address, n, c_x._address, incx, c_y._address, incy, c_result.cdata
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasZdotc(handle)")
+    n = _s.INT32.accept(n, "cublasZdotc(n)")
+    incx = _s.INT32.accept(incx, "cublasZdotc(incx)")
+    incy = _s.INT32.accept(incy, "cublasZdotc(incy)")
+    x = _s.typed_device(x, "cublasZdotc(x)", "c16", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasZdotc(y)", "c16", _math_rules.vector(n, incy), steps=(incy,), increment=True, empty=True)
+    c_result = _s.Scalar(result, "cublasZdotc(result)", "c16", _math_rules.device_mode(handle), direction="out")
+    _work = _s.order(_s.stream_of(handle, "cublasZdotc(handle)"), "cublasZdotc", reads=(x, y), writes=(handle, c_result.pointer))
+    _status = _lib.cublasZdotc_v2(handle.raw, n, x.raw, incx, y.raw, incy, c_result.cdata)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZdotc")
-    _lane.use(handle, c_x, c_y, c_result.pointer)
     return c_result.load()
 
 
 cublasZdotc_v2 = cublasZdotc
 
 
-def cublasZdotc_64(
-    handle: cublasHandle_t,
-    n: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    y: _s.DeviceMemory | None,
-    incy: int,
-    result: _s.DeviceMemory | None = None,
-) -> Any:
+def cublasZdotc_64(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: int, y: DeviceMemory | None, incy: int, result: DeviceMemory | None = None) -> Any:
     """cublasStatus_t cublasZdotc_64(cublasHandle_t handle, int64_t n, const cuDoubleComplex *x,
         int64_t incx, const cuDoubleComplex *y, int64_t incy, cuDoubleComplex *result)
 
@@ -1809,38 +1157,18 @@ def cublasZdotc_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZdotc_64(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasZdotc_64(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasZdotc_64(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT64.accept(incy, "cublasZdotc_64(incy)")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasZdotc_64(x)", "c16", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasZdotc_64(y)", "c16", (incy,), increment=True
-        )
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cublasZdotc_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZdotc_64(handle)")
-    if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
-        c_x._require(_needed, "cublasZdotc_64(x)")
-    if (_needed := _math_rules.vector(n, incy) * 16) > c_y._nbytes:
-        c_y._require(_needed, "cublasZdotc_64(y)")
-    c_result = _elements.ScalarResult(result, "cublasZdotc_64(result)", "c16", _device_mode)
-    _status = _lib.cublasZdotc_v2_64(
-        handle._address, n, c_x._address, incx, c_y._address, incy, c_result.cdata
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasZdotc_64(handle)")
+    n = _s.INT64.accept(n, "cublasZdotc_64(n)")
+    incx = _s.INT64.accept(incx, "cublasZdotc_64(incx)")
+    incy = _s.INT64.accept(incy, "cublasZdotc_64(incy)")
+    x = _s.typed_device(x, "cublasZdotc_64(x)", "c16", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasZdotc_64(y)", "c16", _math_rules.vector(n, incy), steps=(incy,), increment=True, empty=True)
+    c_result = _s.Scalar(result, "cublasZdotc_64(result)", "c16", _math_rules.device_mode(handle), direction="out")
+    _work = _s.order(_s.stream_of(handle, "cublasZdotc_64(handle)"), "cublasZdotc_64", reads=(x, y), writes=(handle, c_result.pointer))
+    _status = _lib.cublasZdotc_v2_64(handle.raw, n, x.raw, incx, y.raw, incy, c_result.cdata)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZdotc_64")
-    _lane.use(handle, c_x, c_y, c_result.pointer)
     return c_result.load()
 
 
@@ -1848,14 +1176,7 @@ cublasZdotc_v2_64 = cublasZdotc_64
 
 
 def cublasScalEx(
-    handle: cublasHandle_t,
-    n: int,
-    alpha: complex | _s.DeviceMemory,
-    alphaType: cudaDataType | int,
-    x: _s.DeviceMemory | None,
-    xType: cudaDataType | int,
-    incx: int,
-    executionType: cudaDataType | int,
+    handle: cublasHandle_t, n: int, alpha: complex | DeviceMemory, alphaType: cudaDataType | int, x: DeviceMemory | None, xType: cudaDataType | int, incx: int, executionType: cudaDataType | int
 ) -> None:
     """cublasStatus_t cublasScalEx(cublasHandle_t handle, int n, const void *alpha, cudaDataType
         alphaType, void *x, cudaDataType xType, int incx, cudaDataType executionType)
@@ -1872,55 +1193,23 @@ def cublasScalEx(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasScalEx(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasScalEx(n)")
-    if _type(alphaType) is not cudaDataType:
-        alphaType = cudaDataType._accept(alphaType, "cublasScalEx(alphaType)", _s.UINT32)
-    if _type(xType) is not cudaDataType:
-        xType = cudaDataType._accept(xType, "cublasScalEx(xType)", _s.UINT32)
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasScalEx(incx)")
-    if _type(executionType) is not cudaDataType:
-        executionType = cudaDataType._accept(
-            executionType, "cublasScalEx(executionType)", _s.UINT32
-        )
-    c_alpha_element = _math_rules.data_type(alphaType)
-    _device_mode = _math_rules.device_mode(handle)
-    c_x_element = _math_rules.data_type(xType)
-    c_x = _elements.typed_device(
-        _s.unless_empty(x), "cublasScalEx(x)", c_x_element, (incx,), writable=True, increment=True
-    )
-    _settings.require_parts(handle, "cublasScalEx(handle)")
-    _lane = _settings.bound_lane(handle, "cublasScalEx(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(
-        alpha, "cublasScalEx(alpha)", c_alpha_element, _device_mode
-    )
-    if (_needed := _math_rules.vector(n, incx) * _elements.item_size(c_x_element)) > c_x._nbytes:
-        c_x._require(_needed, "cublasScalEx(x)")
-    _status = _lib.cublasScalEx(
-        handle._address, n, c_alpha, alphaType, c_x._address, xType, incx, executionType
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasScalEx(handle)")
+    n = _s.INT32.accept(n, "cublasScalEx(n)")
+    alphaType = _s.member(cudaDataType, alphaType, "cublasScalEx(alphaType)", _s.UINT32)
+    xType = _s.member(cudaDataType, xType, "cublasScalEx(xType)", _s.UINT32)
+    incx = _s.INT32.accept(incx, "cublasScalEx(incx)")
+    executionType = _s.member(cudaDataType, executionType, "cublasScalEx(executionType)", _s.UINT32)
+    x = _s.typed_device(x, "cublasScalEx(x)", _math_rules.data_type(xType), _math_rules.vector(n, incx), steps=(incx,), increment=True, writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasScalEx(alpha)", _math_rules.data_type(alphaType), _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasScalEx(handle)"), "cublasScalEx", reads=(c_alpha.pointer,), writes=(handle, x))
+    _status = _lib.cublasScalEx(handle.raw, n, c_alpha.cdata, alphaType, x.raw, xType, incx, executionType)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasScalEx")
-    if _lane.watched or handle._resource.noted is not _lane or c_x._resource.noted is not _lane:
-        _lane.use(handle, c_x)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 def cublasScalEx_64(
-    handle: cublasHandle_t,
-    n: int,
-    alpha: complex | _s.DeviceMemory,
-    alphaType: cudaDataType | int,
-    x: _s.DeviceMemory | None,
-    xType: cudaDataType | int,
-    incx: int,
-    executionType: cudaDataType | int,
+    handle: cublasHandle_t, n: int, alpha: complex | DeviceMemory, alphaType: cudaDataType | int, x: DeviceMemory | None, xType: cudaDataType | int, incx: int, executionType: cudaDataType | int
 ) -> None:
     """cublasStatus_t cublasScalEx_64(cublasHandle_t handle, int64_t n, const void *alpha,
         cudaDataType alphaType, void *x, cudaDataType xType, int64_t incx, cudaDataType
@@ -1938,58 +1227,22 @@ def cublasScalEx_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasScalEx_64(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasScalEx_64(n)")
-    if _type(alphaType) is not cudaDataType:
-        alphaType = cudaDataType._accept(alphaType, "cublasScalEx_64(alphaType)", _s.UINT32)
-    if _type(xType) is not cudaDataType:
-        xType = cudaDataType._accept(xType, "cublasScalEx_64(xType)", _s.UINT32)
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasScalEx_64(incx)")
-    if _type(executionType) is not cudaDataType:
-        executionType = cudaDataType._accept(
-            executionType, "cublasScalEx_64(executionType)", _s.UINT32
-        )
-    c_alpha_element = _math_rules.data_type(alphaType)
-    _device_mode = _math_rules.device_mode(handle)
-    c_x_element = _math_rules.data_type(xType)
-    c_x = _elements.typed_device(
-        _s.unless_empty(x),
-        "cublasScalEx_64(x)",
-        c_x_element,
-        (incx,),
-        writable=True,
-        increment=True,
-    )
-    _settings.require_parts(handle, "cublasScalEx_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasScalEx_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(
-        alpha, "cublasScalEx_64(alpha)", c_alpha_element, _device_mode
-    )
-    if (_needed := _math_rules.vector(n, incx) * _elements.item_size(c_x_element)) > c_x._nbytes:
-        c_x._require(_needed, "cublasScalEx_64(x)")
-    _status = _lib.cublasScalEx_64(
-        handle._address, n, c_alpha, alphaType, c_x._address, xType, incx, executionType
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasScalEx_64(handle)")
+    n = _s.INT64.accept(n, "cublasScalEx_64(n)")
+    alphaType = _s.member(cudaDataType, alphaType, "cublasScalEx_64(alphaType)", _s.UINT32)
+    xType = _s.member(cudaDataType, xType, "cublasScalEx_64(xType)", _s.UINT32)
+    incx = _s.INT64.accept(incx, "cublasScalEx_64(incx)")
+    executionType = _s.member(cudaDataType, executionType, "cublasScalEx_64(executionType)", _s.UINT32)
+    x = _s.typed_device(x, "cublasScalEx_64(x)", _math_rules.data_type(xType), _math_rules.vector(n, incx), steps=(incx,), increment=True, writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasScalEx_64(alpha)", _math_rules.data_type(alphaType), _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasScalEx_64(handle)"), "cublasScalEx_64", reads=(c_alpha.pointer,), writes=(handle, x))
+    _status = _lib.cublasScalEx_64(handle.raw, n, c_alpha.cdata, alphaType, x.raw, xType, incx, executionType)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasScalEx_64")
-    if _lane.watched or handle._resource.noted is not _lane or c_x._resource.noted is not _lane:
-        _lane.use(handle, c_x)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
-def cublasSscal(
-    handle: cublasHandle_t,
-    n: int,
-    alpha: float | _s.DeviceMemory,
-    x: _s.DeviceMemory | None,
-    incx: int,
-) -> None:
+def cublasSscal(handle: cublasHandle_t, n: int, alpha: float | DeviceMemory, x: DeviceMemory | None, incx: int) -> None:
     """cublasStatus_t cublasSscal(cublasHandle_t handle, int n, const float *alpha, float *x, int
         incx)
 
@@ -2002,47 +1255,22 @@ def cublasSscal(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasSscal(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasSscal(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasSscal(incx)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasSscal(x)", "f4", (incx,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasSscal(handle)")
-    _lane = _settings.bound_lane(handle, "cublasSscal(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f4"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasSscal(alpha)", "f4", _device_mode)
-    if (_needed := _math_rules.vector(n, incx) * 4) > c_x._nbytes:
-        c_x._require(_needed, "cublasSscal(x)")
-    _status = _lib.cublasSscal_v2(handle._address, n, c_alpha, c_x._address, incx)
+    handle = _s.handle(cublasHandle_t, handle, "cublasSscal(handle)")
+    n = _s.INT32.accept(n, "cublasSscal(n)")
+    incx = _s.INT32.accept(incx, "cublasSscal(incx)")
+    x = _s.typed_device(x, "cublasSscal(x)", "f4", _math_rules.vector(n, incx), steps=(incx,), increment=True, writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasSscal(alpha)", "f4", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasSscal(handle)"), "cublasSscal", reads=(c_alpha.pointer,), writes=(handle, x))
+    _status = _lib.cublasSscal_v2(handle.raw, n, c_alpha.cdata, x.raw, incx)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasSscal")
-    if _lane.watched or handle._resource.noted is not _lane or c_x._resource.noted is not _lane:
-        _lane.use(handle, c_x)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 cublasSscal_v2 = cublasSscal
 
 
-def cublasSscal_64(
-    handle: cublasHandle_t,
-    n: int,
-    alpha: float | _s.DeviceMemory,
-    x: _s.DeviceMemory | None,
-    incx: int,
-) -> None:
+def cublasSscal_64(handle: cublasHandle_t, n: int, alpha: float | DeviceMemory, x: DeviceMemory | None, incx: int) -> None:
     """cublasStatus_t cublasSscal_64(cublasHandle_t handle, int64_t n, const float *alpha, float *x,
         int64_t incx)
 
@@ -2055,49 +1283,22 @@ def cublasSscal_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasSscal_64(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasSscal_64(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasSscal_64(incx)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasSscal_64(x)", "f4", (incx,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasSscal_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasSscal_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f4"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasSscal_64(alpha)", "f4", _device_mode
-        )
-    if (_needed := _math_rules.vector(n, incx) * 4) > c_x._nbytes:
-        c_x._require(_needed, "cublasSscal_64(x)")
-    _status = _lib.cublasSscal_v2_64(handle._address, n, c_alpha, c_x._address, incx)
+    handle = _s.handle(cublasHandle_t, handle, "cublasSscal_64(handle)")
+    n = _s.INT64.accept(n, "cublasSscal_64(n)")
+    incx = _s.INT64.accept(incx, "cublasSscal_64(incx)")
+    x = _s.typed_device(x, "cublasSscal_64(x)", "f4", _math_rules.vector(n, incx), steps=(incx,), increment=True, writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasSscal_64(alpha)", "f4", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasSscal_64(handle)"), "cublasSscal_64", reads=(c_alpha.pointer,), writes=(handle, x))
+    _status = _lib.cublasSscal_v2_64(handle.raw, n, c_alpha.cdata, x.raw, incx)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasSscal_64")
-    if _lane.watched or handle._resource.noted is not _lane or c_x._resource.noted is not _lane:
-        _lane.use(handle, c_x)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 cublasSscal_v2_64 = cublasSscal_64
 
 
-def cublasDscal(
-    handle: cublasHandle_t,
-    n: int,
-    alpha: float | _s.DeviceMemory,
-    x: _s.DeviceMemory | None,
-    incx: int,
-) -> None:
+def cublasDscal(handle: cublasHandle_t, n: int, alpha: float | DeviceMemory, x: DeviceMemory | None, incx: int) -> None:
     """cublasStatus_t cublasDscal(cublasHandle_t handle, int n, const double *alpha, double *x, int
         incx)
 
@@ -2110,47 +1311,22 @@ def cublasDscal(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDscal(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasDscal(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasDscal(incx)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasDscal(x)", "f8", (incx,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasDscal(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDscal(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasDscal(alpha)", "f8", _device_mode)
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasDscal(x)")
-    _status = _lib.cublasDscal_v2(handle._address, n, c_alpha, c_x._address, incx)
+    handle = _s.handle(cublasHandle_t, handle, "cublasDscal(handle)")
+    n = _s.INT32.accept(n, "cublasDscal(n)")
+    incx = _s.INT32.accept(incx, "cublasDscal(incx)")
+    x = _s.typed_device(x, "cublasDscal(x)", "f8", _math_rules.vector(n, incx), steps=(incx,), increment=True, writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasDscal(alpha)", "f8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasDscal(handle)"), "cublasDscal", reads=(c_alpha.pointer,), writes=(handle, x))
+    _status = _lib.cublasDscal_v2(handle.raw, n, c_alpha.cdata, x.raw, incx)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDscal")
-    if _lane.watched or handle._resource.noted is not _lane or c_x._resource.noted is not _lane:
-        _lane.use(handle, c_x)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 cublasDscal_v2 = cublasDscal
 
 
-def cublasDscal_64(
-    handle: cublasHandle_t,
-    n: int,
-    alpha: float | _s.DeviceMemory,
-    x: _s.DeviceMemory | None,
-    incx: int,
-) -> None:
+def cublasDscal_64(handle: cublasHandle_t, n: int, alpha: float | DeviceMemory, x: DeviceMemory | None, incx: int) -> None:
     """cublasStatus_t cublasDscal_64(cublasHandle_t handle, int64_t n, const double *alpha, double
         *x, int64_t incx)
 
@@ -2163,49 +1339,22 @@ def cublasDscal_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDscal_64(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasDscal_64(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasDscal_64(incx)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasDscal_64(x)", "f8", (incx,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasDscal_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDscal_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasDscal_64(alpha)", "f8", _device_mode
-        )
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasDscal_64(x)")
-    _status = _lib.cublasDscal_v2_64(handle._address, n, c_alpha, c_x._address, incx)
+    handle = _s.handle(cublasHandle_t, handle, "cublasDscal_64(handle)")
+    n = _s.INT64.accept(n, "cublasDscal_64(n)")
+    incx = _s.INT64.accept(incx, "cublasDscal_64(incx)")
+    x = _s.typed_device(x, "cublasDscal_64(x)", "f8", _math_rules.vector(n, incx), steps=(incx,), increment=True, writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasDscal_64(alpha)", "f8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasDscal_64(handle)"), "cublasDscal_64", reads=(c_alpha.pointer,), writes=(handle, x))
+    _status = _lib.cublasDscal_v2_64(handle.raw, n, c_alpha.cdata, x.raw, incx)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDscal_64")
-    if _lane.watched or handle._resource.noted is not _lane or c_x._resource.noted is not _lane:
-        _lane.use(handle, c_x)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 cublasDscal_v2_64 = cublasDscal_64
 
 
-def cublasCscal(
-    handle: cublasHandle_t,
-    n: int,
-    alpha: complex | _s.DeviceMemory,
-    x: _s.DeviceMemory | None,
-    incx: int,
-) -> None:
+def cublasCscal(handle: cublasHandle_t, n: int, alpha: complex | DeviceMemory, x: DeviceMemory | None, incx: int) -> None:
     """cublasStatus_t cublasCscal(cublasHandle_t handle, int n, const cuComplex *alpha, cuComplex *x,
         int incx)
 
@@ -2218,47 +1367,22 @@ def cublasCscal(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCscal(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasCscal(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasCscal(incx)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasCscal(x)", "c8", (incx,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasCscal(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCscal(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCscal(alpha)", "c8", _device_mode)
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasCscal(x)")
-    _status = _lib.cublasCscal_v2(handle._address, n, c_alpha, c_x._address, incx)
+    handle = _s.handle(cublasHandle_t, handle, "cublasCscal(handle)")
+    n = _s.INT32.accept(n, "cublasCscal(n)")
+    incx = _s.INT32.accept(incx, "cublasCscal(incx)")
+    x = _s.typed_device(x, "cublasCscal(x)", "c8", _math_rules.vector(n, incx), steps=(incx,), increment=True, writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasCscal(alpha)", "c8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasCscal(handle)"), "cublasCscal", reads=(c_alpha.pointer,), writes=(handle, x))
+    _status = _lib.cublasCscal_v2(handle.raw, n, c_alpha.cdata, x.raw, incx)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCscal")
-    if _lane.watched or handle._resource.noted is not _lane or c_x._resource.noted is not _lane:
-        _lane.use(handle, c_x)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 cublasCscal_v2 = cublasCscal
 
 
-def cublasCscal_64(
-    handle: cublasHandle_t,
-    n: int,
-    alpha: complex | _s.DeviceMemory,
-    x: _s.DeviceMemory | None,
-    incx: int,
-) -> None:
+def cublasCscal_64(handle: cublasHandle_t, n: int, alpha: complex | DeviceMemory, x: DeviceMemory | None, incx: int) -> None:
     """cublasStatus_t cublasCscal_64(cublasHandle_t handle, int64_t n, const cuComplex *alpha,
         cuComplex *x, int64_t incx)
 
@@ -2271,49 +1395,22 @@ def cublasCscal_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCscal_64(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasCscal_64(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasCscal_64(incx)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasCscal_64(x)", "c8", (incx,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasCscal_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCscal_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasCscal_64(alpha)", "c8", _device_mode
-        )
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasCscal_64(x)")
-    _status = _lib.cublasCscal_v2_64(handle._address, n, c_alpha, c_x._address, incx)
+    handle = _s.handle(cublasHandle_t, handle, "cublasCscal_64(handle)")
+    n = _s.INT64.accept(n, "cublasCscal_64(n)")
+    incx = _s.INT64.accept(incx, "cublasCscal_64(incx)")
+    x = _s.typed_device(x, "cublasCscal_64(x)", "c8", _math_rules.vector(n, incx), steps=(incx,), increment=True, writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasCscal_64(alpha)", "c8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasCscal_64(handle)"), "cublasCscal_64", reads=(c_alpha.pointer,), writes=(handle, x))
+    _status = _lib.cublasCscal_v2_64(handle.raw, n, c_alpha.cdata, x.raw, incx)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCscal_64")
-    if _lane.watched or handle._resource.noted is not _lane or c_x._resource.noted is not _lane:
-        _lane.use(handle, c_x)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 cublasCscal_v2_64 = cublasCscal_64
 
 
-def cublasCsscal(
-    handle: cublasHandle_t,
-    n: int,
-    alpha: float | _s.DeviceMemory,
-    x: _s.DeviceMemory | None,
-    incx: int,
-) -> None:
+def cublasCsscal(handle: cublasHandle_t, n: int, alpha: float | DeviceMemory, x: DeviceMemory | None, incx: int) -> None:
     """cublasStatus_t cublasCsscal(cublasHandle_t handle, int n, const float *alpha, cuComplex *x,
         int incx)
 
@@ -2326,47 +1423,22 @@ def cublasCsscal(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCsscal(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasCsscal(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasCsscal(incx)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasCsscal(x)", "c8", (incx,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasCsscal(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCsscal(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f4"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCsscal(alpha)", "f4", _device_mode)
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasCsscal(x)")
-    _status = _lib.cublasCsscal_v2(handle._address, n, c_alpha, c_x._address, incx)
+    handle = _s.handle(cublasHandle_t, handle, "cublasCsscal(handle)")
+    n = _s.INT32.accept(n, "cublasCsscal(n)")
+    incx = _s.INT32.accept(incx, "cublasCsscal(incx)")
+    x = _s.typed_device(x, "cublasCsscal(x)", "c8", _math_rules.vector(n, incx), steps=(incx,), increment=True, writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasCsscal(alpha)", "f4", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasCsscal(handle)"), "cublasCsscal", reads=(c_alpha.pointer,), writes=(handle, x))
+    _status = _lib.cublasCsscal_v2(handle.raw, n, c_alpha.cdata, x.raw, incx)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCsscal")
-    if _lane.watched or handle._resource.noted is not _lane or c_x._resource.noted is not _lane:
-        _lane.use(handle, c_x)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 cublasCsscal_v2 = cublasCsscal
 
 
-def cublasCsscal_64(
-    handle: cublasHandle_t,
-    n: int,
-    alpha: float | _s.DeviceMemory,
-    x: _s.DeviceMemory | None,
-    incx: int,
-) -> None:
+def cublasCsscal_64(handle: cublasHandle_t, n: int, alpha: float | DeviceMemory, x: DeviceMemory | None, incx: int) -> None:
     """cublasStatus_t cublasCsscal_64(cublasHandle_t handle, int64_t n, const float *alpha, cuComplex
         *x, int64_t incx)
 
@@ -2379,49 +1451,22 @@ def cublasCsscal_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCsscal_64(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasCsscal_64(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasCsscal_64(incx)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasCsscal_64(x)", "c8", (incx,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasCsscal_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCsscal_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f4"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasCsscal_64(alpha)", "f4", _device_mode
-        )
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasCsscal_64(x)")
-    _status = _lib.cublasCsscal_v2_64(handle._address, n, c_alpha, c_x._address, incx)
+    handle = _s.handle(cublasHandle_t, handle, "cublasCsscal_64(handle)")
+    n = _s.INT64.accept(n, "cublasCsscal_64(n)")
+    incx = _s.INT64.accept(incx, "cublasCsscal_64(incx)")
+    x = _s.typed_device(x, "cublasCsscal_64(x)", "c8", _math_rules.vector(n, incx), steps=(incx,), increment=True, writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasCsscal_64(alpha)", "f4", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasCsscal_64(handle)"), "cublasCsscal_64", reads=(c_alpha.pointer,), writes=(handle, x))
+    _status = _lib.cublasCsscal_v2_64(handle.raw, n, c_alpha.cdata, x.raw, incx)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCsscal_64")
-    if _lane.watched or handle._resource.noted is not _lane or c_x._resource.noted is not _lane:
-        _lane.use(handle, c_x)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 cublasCsscal_v2_64 = cublasCsscal_64
 
 
-def cublasZscal(
-    handle: cublasHandle_t,
-    n: int,
-    alpha: complex | _s.DeviceMemory,
-    x: _s.DeviceMemory | None,
-    incx: int,
-) -> None:
+def cublasZscal(handle: cublasHandle_t, n: int, alpha: complex | DeviceMemory, x: DeviceMemory | None, incx: int) -> None:
     """cublasStatus_t cublasZscal(cublasHandle_t handle, int n, const cuDoubleComplex *alpha,
         cuDoubleComplex *x, int incx)
 
@@ -2434,47 +1479,22 @@ def cublasZscal(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZscal(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasZscal(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasZscal(incx)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasZscal(x)", "c16", (incx,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasZscal(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZscal(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c16"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZscal(alpha)", "c16", _device_mode)
-    if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
-        c_x._require(_needed, "cublasZscal(x)")
-    _status = _lib.cublasZscal_v2(handle._address, n, c_alpha, c_x._address, incx)
+    handle = _s.handle(cublasHandle_t, handle, "cublasZscal(handle)")
+    n = _s.INT32.accept(n, "cublasZscal(n)")
+    incx = _s.INT32.accept(incx, "cublasZscal(incx)")
+    x = _s.typed_device(x, "cublasZscal(x)", "c16", _math_rules.vector(n, incx), steps=(incx,), increment=True, writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasZscal(alpha)", "c16", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasZscal(handle)"), "cublasZscal", reads=(c_alpha.pointer,), writes=(handle, x))
+    _status = _lib.cublasZscal_v2(handle.raw, n, c_alpha.cdata, x.raw, incx)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZscal")
-    if _lane.watched or handle._resource.noted is not _lane or c_x._resource.noted is not _lane:
-        _lane.use(handle, c_x)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 cublasZscal_v2 = cublasZscal
 
 
-def cublasZscal_64(
-    handle: cublasHandle_t,
-    n: int,
-    alpha: complex | _s.DeviceMemory,
-    x: _s.DeviceMemory | None,
-    incx: int,
-) -> None:
+def cublasZscal_64(handle: cublasHandle_t, n: int, alpha: complex | DeviceMemory, x: DeviceMemory | None, incx: int) -> None:
     """cublasStatus_t cublasZscal_64(cublasHandle_t handle, int64_t n, const cuDoubleComplex *alpha,
         cuDoubleComplex *x, int64_t incx)
 
@@ -2487,49 +1507,22 @@ def cublasZscal_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZscal_64(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasZscal_64(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasZscal_64(incx)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasZscal_64(x)", "c16", (incx,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasZscal_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZscal_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c16"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasZscal_64(alpha)", "c16", _device_mode
-        )
-    if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
-        c_x._require(_needed, "cublasZscal_64(x)")
-    _status = _lib.cublasZscal_v2_64(handle._address, n, c_alpha, c_x._address, incx)
+    handle = _s.handle(cublasHandle_t, handle, "cublasZscal_64(handle)")
+    n = _s.INT64.accept(n, "cublasZscal_64(n)")
+    incx = _s.INT64.accept(incx, "cublasZscal_64(incx)")
+    x = _s.typed_device(x, "cublasZscal_64(x)", "c16", _math_rules.vector(n, incx), steps=(incx,), increment=True, writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasZscal_64(alpha)", "c16", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasZscal_64(handle)"), "cublasZscal_64", reads=(c_alpha.pointer,), writes=(handle, x))
+    _status = _lib.cublasZscal_v2_64(handle.raw, n, c_alpha.cdata, x.raw, incx)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZscal_64")
-    if _lane.watched or handle._resource.noted is not _lane or c_x._resource.noted is not _lane:
-        _lane.use(handle, c_x)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 cublasZscal_v2_64 = cublasZscal_64
 
 
-def cublasZdscal(
-    handle: cublasHandle_t,
-    n: int,
-    alpha: float | _s.DeviceMemory,
-    x: _s.DeviceMemory | None,
-    incx: int,
-) -> None:
+def cublasZdscal(handle: cublasHandle_t, n: int, alpha: float | DeviceMemory, x: DeviceMemory | None, incx: int) -> None:
     """cublasStatus_t cublasZdscal(cublasHandle_t handle, int n, const double *alpha, cuDoubleComplex
         *x, int incx)
 
@@ -2542,47 +1535,22 @@ def cublasZdscal(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZdscal(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasZdscal(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasZdscal(incx)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasZdscal(x)", "c16", (incx,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasZdscal(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZdscal(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZdscal(alpha)", "f8", _device_mode)
-    if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
-        c_x._require(_needed, "cublasZdscal(x)")
-    _status = _lib.cublasZdscal_v2(handle._address, n, c_alpha, c_x._address, incx)
+    handle = _s.handle(cublasHandle_t, handle, "cublasZdscal(handle)")
+    n = _s.INT32.accept(n, "cublasZdscal(n)")
+    incx = _s.INT32.accept(incx, "cublasZdscal(incx)")
+    x = _s.typed_device(x, "cublasZdscal(x)", "c16", _math_rules.vector(n, incx), steps=(incx,), increment=True, writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasZdscal(alpha)", "f8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasZdscal(handle)"), "cublasZdscal", reads=(c_alpha.pointer,), writes=(handle, x))
+    _status = _lib.cublasZdscal_v2(handle.raw, n, c_alpha.cdata, x.raw, incx)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZdscal")
-    if _lane.watched or handle._resource.noted is not _lane or c_x._resource.noted is not _lane:
-        _lane.use(handle, c_x)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 cublasZdscal_v2 = cublasZdscal
 
 
-def cublasZdscal_64(
-    handle: cublasHandle_t,
-    n: int,
-    alpha: float | _s.DeviceMemory,
-    x: _s.DeviceMemory | None,
-    incx: int,
-) -> None:
+def cublasZdscal_64(handle: cublasHandle_t, n: int, alpha: float | DeviceMemory, x: DeviceMemory | None, incx: int) -> None:
     """cublasStatus_t cublasZdscal_64(cublasHandle_t handle, int64_t n, const double *alpha,
         cuDoubleComplex *x, int64_t incx)
 
@@ -2595,37 +1563,16 @@ def cublasZdscal_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZdscal_64(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasZdscal_64(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasZdscal_64(incx)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasZdscal_64(x)", "c16", (incx,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasZdscal_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZdscal_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasZdscal_64(alpha)", "f8", _device_mode
-        )
-    if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
-        c_x._require(_needed, "cublasZdscal_64(x)")
-    _status = _lib.cublasZdscal_v2_64(handle._address, n, c_alpha, c_x._address, incx)
+    handle = _s.handle(cublasHandle_t, handle, "cublasZdscal_64(handle)")
+    n = _s.INT64.accept(n, "cublasZdscal_64(n)")
+    incx = _s.INT64.accept(incx, "cublasZdscal_64(incx)")
+    x = _s.typed_device(x, "cublasZdscal_64(x)", "c16", _math_rules.vector(n, incx), steps=(incx,), increment=True, writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasZdscal_64(alpha)", "f8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasZdscal_64(handle)"), "cublasZdscal_64", reads=(c_alpha.pointer,), writes=(handle, x))
+    _status = _lib.cublasZdscal_v2_64(handle.raw, n, c_alpha.cdata, x.raw, incx)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZdscal_64")
-    if _lane.watched or handle._resource.noted is not _lane or c_x._resource.noted is not _lane:
-        _lane.use(handle, c_x)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 cublasZdscal_v2_64 = cublasZdscal_64
@@ -2634,12 +1581,12 @@ cublasZdscal_v2_64 = cublasZdscal_64
 def cublasAxpyEx(
     handle: cublasHandle_t,
     n: int,
-    alpha: complex | _s.DeviceMemory,
+    alpha: complex | DeviceMemory,
     alphaType: cudaDataType | int,
-    x: _s.DeviceMemory | None,
+    x: DeviceMemory | None,
     xType: cudaDataType | int,
     incx: int,
-    y: _s.DeviceMemory | None,
+    y: DeviceMemory | None,
     yType: cudaDataType | int,
     incy: int,
     executiontype: cudaDataType | int,
@@ -2664,80 +1611,33 @@ def cublasAxpyEx(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasAxpyEx(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasAxpyEx(n)")
-    if _type(alphaType) is not cudaDataType:
-        alphaType = cudaDataType._accept(alphaType, "cublasAxpyEx(alphaType)", _s.UINT32)
-    if _type(xType) is not cudaDataType:
-        xType = cudaDataType._accept(xType, "cublasAxpyEx(xType)", _s.UINT32)
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasAxpyEx(incx)")
-    if _type(yType) is not cudaDataType:
-        yType = cudaDataType._accept(yType, "cublasAxpyEx(yType)", _s.UINT32)
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT32.accept(incy, "cublasAxpyEx(incy)")
-    if _type(executiontype) is not cudaDataType:
-        executiontype = cudaDataType._accept(
-            executiontype, "cublasAxpyEx(executiontype)", _s.UINT32
-        )
-    c_alpha_element = _math_rules.data_type(alphaType)
-    _device_mode = _math_rules.device_mode(handle)
-    c_x_element = _math_rules.data_type(xType)
-    c_x = _elements.typed_device(
-        _s.unless_empty(x), "cublasAxpyEx(x)", c_x_element, (incx,), increment=True
-    )
-    c_y_element = _math_rules.data_type(yType)
-    c_y = _elements.typed_device(
-        _s.unless_empty(y), "cublasAxpyEx(y)", c_y_element, (incy,), writable=True, increment=True
-    )
-    _settings.require_parts(handle, "cublasAxpyEx(handle)")
-    _lane = _settings.bound_lane(handle, "cublasAxpyEx(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(
-        alpha, "cublasAxpyEx(alpha)", c_alpha_element, _device_mode
-    )
-    if (_needed := _math_rules.vector(n, incx) * _elements.item_size(c_x_element)) > c_x._nbytes:
-        c_x._require(_needed, "cublasAxpyEx(x)")
-    if (_needed := _math_rules.vector(n, incy) * _elements.item_size(c_y_element)) > c_y._nbytes:
-        c_y._require(_needed, "cublasAxpyEx(y)")
-    _status = _lib.cublasAxpyEx(
-        handle._address,
-        n,
-        c_alpha,
-        alphaType,
-        c_x._address,
-        xType,
-        incx,
-        c_y._address,
-        yType,
-        incy,
-        executiontype,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasAxpyEx(handle)")
+    n = _s.INT32.accept(n, "cublasAxpyEx(n)")
+    alphaType = _s.member(cudaDataType, alphaType, "cublasAxpyEx(alphaType)", _s.UINT32)
+    xType = _s.member(cudaDataType, xType, "cublasAxpyEx(xType)", _s.UINT32)
+    incx = _s.INT32.accept(incx, "cublasAxpyEx(incx)")
+    yType = _s.member(cudaDataType, yType, "cublasAxpyEx(yType)", _s.UINT32)
+    incy = _s.INT32.accept(incy, "cublasAxpyEx(incy)")
+    executiontype = _s.member(cudaDataType, executiontype, "cublasAxpyEx(executiontype)", _s.UINT32)
+    x = _s.typed_device(x, "cublasAxpyEx(x)", _math_rules.data_type(xType), _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasAxpyEx(y)", _math_rules.data_type(yType), _math_rules.vector(n, incy), steps=(incy,), increment=True, writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasAxpyEx(alpha)", _math_rules.data_type(alphaType), _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasAxpyEx(handle)"), "cublasAxpyEx", reads=(c_alpha.pointer, x), writes=(handle, y))
+    _status = _lib.cublasAxpyEx(handle.raw, n, c_alpha.cdata, alphaType, x.raw, xType, incx, y.raw, yType, incy, executiontype)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasAxpyEx")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_y)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 def cublasAxpyEx_64(
     handle: cublasHandle_t,
     n: int,
-    alpha: complex | _s.DeviceMemory,
+    alpha: complex | DeviceMemory,
     alphaType: cudaDataType | int,
-    x: _s.DeviceMemory | None,
+    x: DeviceMemory | None,
     xType: cudaDataType | int,
     incx: int,
-    y: _s.DeviceMemory | None,
+    y: DeviceMemory | None,
     yType: cudaDataType | int,
     incy: int,
     executiontype: cudaDataType | int,
@@ -2762,85 +1662,25 @@ def cublasAxpyEx_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasAxpyEx_64(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasAxpyEx_64(n)")
-    if _type(alphaType) is not cudaDataType:
-        alphaType = cudaDataType._accept(alphaType, "cublasAxpyEx_64(alphaType)", _s.UINT32)
-    if _type(xType) is not cudaDataType:
-        xType = cudaDataType._accept(xType, "cublasAxpyEx_64(xType)", _s.UINT32)
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasAxpyEx_64(incx)")
-    if _type(yType) is not cudaDataType:
-        yType = cudaDataType._accept(yType, "cublasAxpyEx_64(yType)", _s.UINT32)
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT64.accept(incy, "cublasAxpyEx_64(incy)")
-    if _type(executiontype) is not cudaDataType:
-        executiontype = cudaDataType._accept(
-            executiontype, "cublasAxpyEx_64(executiontype)", _s.UINT32
-        )
-    c_alpha_element = _math_rules.data_type(alphaType)
-    _device_mode = _math_rules.device_mode(handle)
-    c_x_element = _math_rules.data_type(xType)
-    c_x = _elements.typed_device(
-        _s.unless_empty(x), "cublasAxpyEx_64(x)", c_x_element, (incx,), increment=True
-    )
-    c_y_element = _math_rules.data_type(yType)
-    c_y = _elements.typed_device(
-        _s.unless_empty(y),
-        "cublasAxpyEx_64(y)",
-        c_y_element,
-        (incy,),
-        writable=True,
-        increment=True,
-    )
-    _settings.require_parts(handle, "cublasAxpyEx_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasAxpyEx_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(
-        alpha, "cublasAxpyEx_64(alpha)", c_alpha_element, _device_mode
-    )
-    if (_needed := _math_rules.vector(n, incx) * _elements.item_size(c_x_element)) > c_x._nbytes:
-        c_x._require(_needed, "cublasAxpyEx_64(x)")
-    if (_needed := _math_rules.vector(n, incy) * _elements.item_size(c_y_element)) > c_y._nbytes:
-        c_y._require(_needed, "cublasAxpyEx_64(y)")
-    _status = _lib.cublasAxpyEx_64(
-        handle._address,
-        n,
-        c_alpha,
-        alphaType,
-        c_x._address,
-        xType,
-        incx,
-        c_y._address,
-        yType,
-        incy,
-        executiontype,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasAxpyEx_64(handle)")
+    n = _s.INT64.accept(n, "cublasAxpyEx_64(n)")
+    alphaType = _s.member(cudaDataType, alphaType, "cublasAxpyEx_64(alphaType)", _s.UINT32)
+    xType = _s.member(cudaDataType, xType, "cublasAxpyEx_64(xType)", _s.UINT32)
+    incx = _s.INT64.accept(incx, "cublasAxpyEx_64(incx)")
+    yType = _s.member(cudaDataType, yType, "cublasAxpyEx_64(yType)", _s.UINT32)
+    incy = _s.INT64.accept(incy, "cublasAxpyEx_64(incy)")
+    executiontype = _s.member(cudaDataType, executiontype, "cublasAxpyEx_64(executiontype)", _s.UINT32)
+    x = _s.typed_device(x, "cublasAxpyEx_64(x)", _math_rules.data_type(xType), _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasAxpyEx_64(y)", _math_rules.data_type(yType), _math_rules.vector(n, incy), steps=(incy,), increment=True, writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasAxpyEx_64(alpha)", _math_rules.data_type(alphaType), _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasAxpyEx_64(handle)"), "cublasAxpyEx_64", reads=(c_alpha.pointer, x), writes=(handle, y))
+    _status = _lib.cublasAxpyEx_64(handle.raw, n, c_alpha.cdata, alphaType, x.raw, xType, incx, y.raw, yType, incy, executiontype)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasAxpyEx_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_y)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
-def cublasSaxpy(
-    handle: cublasHandle_t,
-    n: int,
-    alpha: float | _s.DeviceMemory,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    y: _s.DeviceMemory | None,
-    incy: int,
-) -> None:
+def cublasSaxpy(handle: cublasHandle_t, n: int, alpha: float | DeviceMemory, x: DeviceMemory | None, incx: int, y: DeviceMemory | None, incy: int) -> None:
     """cublasStatus_t cublasSaxpy(cublasHandle_t handle, int n, const float *alpha, const float *x,
         int incx, float *y, int incy)
 
@@ -2856,65 +1696,24 @@ def cublasSaxpy(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasSaxpy(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasSaxpy(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasSaxpy(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT32.accept(incy, "cublasSaxpy(incy)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasSaxpy(x)", "f4", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasSaxpy(y)", "f4", (incy,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasSaxpy(handle)")
-    _lane = _settings.bound_lane(handle, "cublasSaxpy(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f4"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasSaxpy(alpha)", "f4", _device_mode)
-    if (_needed := _math_rules.vector(n, incx) * 4) > c_x._nbytes:
-        c_x._require(_needed, "cublasSaxpy(x)")
-    if (_needed := _math_rules.vector(n, incy) * 4) > c_y._nbytes:
-        c_y._require(_needed, "cublasSaxpy(y)")
-    _status = _lib.cublasSaxpy_v2(
-        handle._address, n, c_alpha, c_x._address, incx, c_y._address, incy
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasSaxpy(handle)")
+    n = _s.INT32.accept(n, "cublasSaxpy(n)")
+    incx = _s.INT32.accept(incx, "cublasSaxpy(incx)")
+    incy = _s.INT32.accept(incy, "cublasSaxpy(incy)")
+    x = _s.typed_device(x, "cublasSaxpy(x)", "f4", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasSaxpy(y)", "f4", _math_rules.vector(n, incy), steps=(incy,), increment=True, writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasSaxpy(alpha)", "f4", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasSaxpy(handle)"), "cublasSaxpy", reads=(c_alpha.pointer, x), writes=(handle, y))
+    _status = _lib.cublasSaxpy_v2(handle.raw, n, c_alpha.cdata, x.raw, incx, y.raw, incy)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasSaxpy")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_y)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 cublasSaxpy_v2 = cublasSaxpy
 
 
-def cublasSaxpy_64(
-    handle: cublasHandle_t,
-    n: int,
-    alpha: float | _s.DeviceMemory,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    y: _s.DeviceMemory | None,
-    incy: int,
-) -> None:
+def cublasSaxpy_64(handle: cublasHandle_t, n: int, alpha: float | DeviceMemory, x: DeviceMemory | None, incx: int, y: DeviceMemory | None, incy: int) -> None:
     """cublasStatus_t cublasSaxpy_64(cublasHandle_t handle, int64_t n, const float *alpha, const
         float *x, int64_t incx, float *y, int64_t incy)
 
@@ -2930,67 +1729,24 @@ def cublasSaxpy_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasSaxpy_64(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasSaxpy_64(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasSaxpy_64(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT64.accept(incy, "cublasSaxpy_64(incy)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasSaxpy_64(x)", "f4", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasSaxpy_64(y)", "f4", (incy,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasSaxpy_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasSaxpy_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f4"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasSaxpy_64(alpha)", "f4", _device_mode
-        )
-    if (_needed := _math_rules.vector(n, incx) * 4) > c_x._nbytes:
-        c_x._require(_needed, "cublasSaxpy_64(x)")
-    if (_needed := _math_rules.vector(n, incy) * 4) > c_y._nbytes:
-        c_y._require(_needed, "cublasSaxpy_64(y)")
-    _status = _lib.cublasSaxpy_v2_64(
-        handle._address, n, c_alpha, c_x._address, incx, c_y._address, incy
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasSaxpy_64(handle)")
+    n = _s.INT64.accept(n, "cublasSaxpy_64(n)")
+    incx = _s.INT64.accept(incx, "cublasSaxpy_64(incx)")
+    incy = _s.INT64.accept(incy, "cublasSaxpy_64(incy)")
+    x = _s.typed_device(x, "cublasSaxpy_64(x)", "f4", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasSaxpy_64(y)", "f4", _math_rules.vector(n, incy), steps=(incy,), increment=True, writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasSaxpy_64(alpha)", "f4", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasSaxpy_64(handle)"), "cublasSaxpy_64", reads=(c_alpha.pointer, x), writes=(handle, y))
+    _status = _lib.cublasSaxpy_v2_64(handle.raw, n, c_alpha.cdata, x.raw, incx, y.raw, incy)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasSaxpy_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_y)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 cublasSaxpy_v2_64 = cublasSaxpy_64
 
 
-def cublasDaxpy(
-    handle: cublasHandle_t,
-    n: int,
-    alpha: float | _s.DeviceMemory,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    y: _s.DeviceMemory | None,
-    incy: int,
-) -> None:
+def cublasDaxpy(handle: cublasHandle_t, n: int, alpha: float | DeviceMemory, x: DeviceMemory | None, incx: int, y: DeviceMemory | None, incy: int) -> None:
     """cublasStatus_t cublasDaxpy(cublasHandle_t handle, int n, const double *alpha, const double *x,
         int incx, double *y, int incy)
 
@@ -3006,65 +1762,24 @@ def cublasDaxpy(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDaxpy(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasDaxpy(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasDaxpy(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT32.accept(incy, "cublasDaxpy(incy)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasDaxpy(x)", "f8", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasDaxpy(y)", "f8", (incy,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasDaxpy(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDaxpy(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasDaxpy(alpha)", "f8", _device_mode)
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasDaxpy(x)")
-    if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
-        c_y._require(_needed, "cublasDaxpy(y)")
-    _status = _lib.cublasDaxpy_v2(
-        handle._address, n, c_alpha, c_x._address, incx, c_y._address, incy
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasDaxpy(handle)")
+    n = _s.INT32.accept(n, "cublasDaxpy(n)")
+    incx = _s.INT32.accept(incx, "cublasDaxpy(incx)")
+    incy = _s.INT32.accept(incy, "cublasDaxpy(incy)")
+    x = _s.typed_device(x, "cublasDaxpy(x)", "f8", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasDaxpy(y)", "f8", _math_rules.vector(n, incy), steps=(incy,), increment=True, writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasDaxpy(alpha)", "f8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasDaxpy(handle)"), "cublasDaxpy", reads=(c_alpha.pointer, x), writes=(handle, y))
+    _status = _lib.cublasDaxpy_v2(handle.raw, n, c_alpha.cdata, x.raw, incx, y.raw, incy)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDaxpy")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_y)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 cublasDaxpy_v2 = cublasDaxpy
 
 
-def cublasDaxpy_64(
-    handle: cublasHandle_t,
-    n: int,
-    alpha: float | _s.DeviceMemory,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    y: _s.DeviceMemory | None,
-    incy: int,
-) -> None:
+def cublasDaxpy_64(handle: cublasHandle_t, n: int, alpha: float | DeviceMemory, x: DeviceMemory | None, incx: int, y: DeviceMemory | None, incy: int) -> None:
     """cublasStatus_t cublasDaxpy_64(cublasHandle_t handle, int64_t n, const double *alpha, const
         double *x, int64_t incx, double *y, int64_t incy)
 
@@ -3080,67 +1795,24 @@ def cublasDaxpy_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDaxpy_64(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasDaxpy_64(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasDaxpy_64(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT64.accept(incy, "cublasDaxpy_64(incy)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasDaxpy_64(x)", "f8", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasDaxpy_64(y)", "f8", (incy,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasDaxpy_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDaxpy_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasDaxpy_64(alpha)", "f8", _device_mode
-        )
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasDaxpy_64(x)")
-    if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
-        c_y._require(_needed, "cublasDaxpy_64(y)")
-    _status = _lib.cublasDaxpy_v2_64(
-        handle._address, n, c_alpha, c_x._address, incx, c_y._address, incy
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasDaxpy_64(handle)")
+    n = _s.INT64.accept(n, "cublasDaxpy_64(n)")
+    incx = _s.INT64.accept(incx, "cublasDaxpy_64(incx)")
+    incy = _s.INT64.accept(incy, "cublasDaxpy_64(incy)")
+    x = _s.typed_device(x, "cublasDaxpy_64(x)", "f8", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasDaxpy_64(y)", "f8", _math_rules.vector(n, incy), steps=(incy,), increment=True, writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasDaxpy_64(alpha)", "f8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasDaxpy_64(handle)"), "cublasDaxpy_64", reads=(c_alpha.pointer, x), writes=(handle, y))
+    _status = _lib.cublasDaxpy_v2_64(handle.raw, n, c_alpha.cdata, x.raw, incx, y.raw, incy)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDaxpy_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_y)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 cublasDaxpy_v2_64 = cublasDaxpy_64
 
 
-def cublasCaxpy(
-    handle: cublasHandle_t,
-    n: int,
-    alpha: complex | _s.DeviceMemory,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    y: _s.DeviceMemory | None,
-    incy: int,
-) -> None:
+def cublasCaxpy(handle: cublasHandle_t, n: int, alpha: complex | DeviceMemory, x: DeviceMemory | None, incx: int, y: DeviceMemory | None, incy: int) -> None:
     """cublasStatus_t cublasCaxpy(cublasHandle_t handle, int n, const cuComplex *alpha, const
         cuComplex *x, int incx, cuComplex *y, int incy)
 
@@ -3156,65 +1828,24 @@ def cublasCaxpy(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCaxpy(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasCaxpy(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasCaxpy(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT32.accept(incy, "cublasCaxpy(incy)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasCaxpy(x)", "c8", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasCaxpy(y)", "c8", (incy,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasCaxpy(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCaxpy(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCaxpy(alpha)", "c8", _device_mode)
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasCaxpy(x)")
-    if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
-        c_y._require(_needed, "cublasCaxpy(y)")
-    _status = _lib.cublasCaxpy_v2(
-        handle._address, n, c_alpha, c_x._address, incx, c_y._address, incy
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasCaxpy(handle)")
+    n = _s.INT32.accept(n, "cublasCaxpy(n)")
+    incx = _s.INT32.accept(incx, "cublasCaxpy(incx)")
+    incy = _s.INT32.accept(incy, "cublasCaxpy(incy)")
+    x = _s.typed_device(x, "cublasCaxpy(x)", "c8", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasCaxpy(y)", "c8", _math_rules.vector(n, incy), steps=(incy,), increment=True, writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasCaxpy(alpha)", "c8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasCaxpy(handle)"), "cublasCaxpy", reads=(c_alpha.pointer, x), writes=(handle, y))
+    _status = _lib.cublasCaxpy_v2(handle.raw, n, c_alpha.cdata, x.raw, incx, y.raw, incy)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCaxpy")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_y)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 cublasCaxpy_v2 = cublasCaxpy
 
 
-def cublasCaxpy_64(
-    handle: cublasHandle_t,
-    n: int,
-    alpha: complex | _s.DeviceMemory,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    y: _s.DeviceMemory | None,
-    incy: int,
-) -> None:
+def cublasCaxpy_64(handle: cublasHandle_t, n: int, alpha: complex | DeviceMemory, x: DeviceMemory | None, incx: int, y: DeviceMemory | None, incy: int) -> None:
     """cublasStatus_t cublasCaxpy_64(cublasHandle_t handle, int64_t n, const cuComplex *alpha, const
         cuComplex *x, int64_t incx, cuComplex *y, int64_t incy)
 
@@ -3230,67 +1861,24 @@ def cublasCaxpy_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCaxpy_64(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasCaxpy_64(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasCaxpy_64(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT64.accept(incy, "cublasCaxpy_64(incy)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasCaxpy_64(x)", "c8", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasCaxpy_64(y)", "c8", (incy,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasCaxpy_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCaxpy_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasCaxpy_64(alpha)", "c8", _device_mode
-        )
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasCaxpy_64(x)")
-    if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
-        c_y._require(_needed, "cublasCaxpy_64(y)")
-    _status = _lib.cublasCaxpy_v2_64(
-        handle._address, n, c_alpha, c_x._address, incx, c_y._address, incy
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasCaxpy_64(handle)")
+    n = _s.INT64.accept(n, "cublasCaxpy_64(n)")
+    incx = _s.INT64.accept(incx, "cublasCaxpy_64(incx)")
+    incy = _s.INT64.accept(incy, "cublasCaxpy_64(incy)")
+    x = _s.typed_device(x, "cublasCaxpy_64(x)", "c8", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasCaxpy_64(y)", "c8", _math_rules.vector(n, incy), steps=(incy,), increment=True, writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasCaxpy_64(alpha)", "c8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasCaxpy_64(handle)"), "cublasCaxpy_64", reads=(c_alpha.pointer, x), writes=(handle, y))
+    _status = _lib.cublasCaxpy_v2_64(handle.raw, n, c_alpha.cdata, x.raw, incx, y.raw, incy)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCaxpy_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_y)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 cublasCaxpy_v2_64 = cublasCaxpy_64
 
 
-def cublasZaxpy(
-    handle: cublasHandle_t,
-    n: int,
-    alpha: complex | _s.DeviceMemory,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    y: _s.DeviceMemory | None,
-    incy: int,
-) -> None:
+def cublasZaxpy(handle: cublasHandle_t, n: int, alpha: complex | DeviceMemory, x: DeviceMemory | None, incx: int, y: DeviceMemory | None, incy: int) -> None:
     """cublasStatus_t cublasZaxpy(cublasHandle_t handle, int n, const cuDoubleComplex *alpha, const
         cuDoubleComplex *x, int incx, cuDoubleComplex *y, int incy)
 
@@ -3306,65 +1894,24 @@ def cublasZaxpy(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZaxpy(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasZaxpy(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasZaxpy(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT32.accept(incy, "cublasZaxpy(incy)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasZaxpy(x)", "c16", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasZaxpy(y)", "c16", (incy,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasZaxpy(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZaxpy(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c16"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZaxpy(alpha)", "c16", _device_mode)
-    if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
-        c_x._require(_needed, "cublasZaxpy(x)")
-    if (_needed := _math_rules.vector(n, incy) * 16) > c_y._nbytes:
-        c_y._require(_needed, "cublasZaxpy(y)")
-    _status = _lib.cublasZaxpy_v2(
-        handle._address, n, c_alpha, c_x._address, incx, c_y._address, incy
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasZaxpy(handle)")
+    n = _s.INT32.accept(n, "cublasZaxpy(n)")
+    incx = _s.INT32.accept(incx, "cublasZaxpy(incx)")
+    incy = _s.INT32.accept(incy, "cublasZaxpy(incy)")
+    x = _s.typed_device(x, "cublasZaxpy(x)", "c16", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasZaxpy(y)", "c16", _math_rules.vector(n, incy), steps=(incy,), increment=True, writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasZaxpy(alpha)", "c16", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasZaxpy(handle)"), "cublasZaxpy", reads=(c_alpha.pointer, x), writes=(handle, y))
+    _status = _lib.cublasZaxpy_v2(handle.raw, n, c_alpha.cdata, x.raw, incx, y.raw, incy)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZaxpy")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_y)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 cublasZaxpy_v2 = cublasZaxpy
 
 
-def cublasZaxpy_64(
-    handle: cublasHandle_t,
-    n: int,
-    alpha: complex | _s.DeviceMemory,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    y: _s.DeviceMemory | None,
-    incy: int,
-) -> None:
+def cublasZaxpy_64(handle: cublasHandle_t, n: int, alpha: complex | DeviceMemory, x: DeviceMemory | None, incx: int, y: DeviceMemory | None, incy: int) -> None:
     """cublasStatus_t cublasZaxpy_64(cublasHandle_t handle, int64_t n, const cuDoubleComplex *alpha,
         const cuDoubleComplex *x, int64_t incx, cuDoubleComplex *y, int64_t incy)
 
@@ -3380,68 +1927,24 @@ def cublasZaxpy_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZaxpy_64(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasZaxpy_64(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasZaxpy_64(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT64.accept(incy, "cublasZaxpy_64(incy)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasZaxpy_64(x)", "c16", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasZaxpy_64(y)", "c16", (incy,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasZaxpy_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZaxpy_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c16"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasZaxpy_64(alpha)", "c16", _device_mode
-        )
-    if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
-        c_x._require(_needed, "cublasZaxpy_64(x)")
-    if (_needed := _math_rules.vector(n, incy) * 16) > c_y._nbytes:
-        c_y._require(_needed, "cublasZaxpy_64(y)")
-    _status = _lib.cublasZaxpy_v2_64(
-        handle._address, n, c_alpha, c_x._address, incx, c_y._address, incy
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasZaxpy_64(handle)")
+    n = _s.INT64.accept(n, "cublasZaxpy_64(n)")
+    incx = _s.INT64.accept(incx, "cublasZaxpy_64(incx)")
+    incy = _s.INT64.accept(incy, "cublasZaxpy_64(incy)")
+    x = _s.typed_device(x, "cublasZaxpy_64(x)", "c16", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasZaxpy_64(y)", "c16", _math_rules.vector(n, incy), steps=(incy,), increment=True, writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasZaxpy_64(alpha)", "c16", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasZaxpy_64(handle)"), "cublasZaxpy_64", reads=(c_alpha.pointer, x), writes=(handle, y))
+    _status = _lib.cublasZaxpy_v2_64(handle.raw, n, c_alpha.cdata, x.raw, incx, y.raw, incy)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZaxpy_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_y)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 cublasZaxpy_v2_64 = cublasZaxpy_64
 
 
-def cublasCopyEx(
-    handle: cublasHandle_t,
-    n: int,
-    x: _s.DeviceMemory | None,
-    xType: cudaDataType | int,
-    incx: int,
-    y: _s.DeviceMemory | None,
-    yType: cudaDataType | int,
-    incy: int,
-) -> None:
+def cublasCopyEx(handle: cublasHandle_t, n: int, x: DeviceMemory | None, xType: cudaDataType | int, incx: int, y: DeviceMemory | None, yType: cudaDataType | int, incy: int) -> None:
     """cublasStatus_t cublasCopyEx(cublasHandle_t handle, int n, const void *x, cudaDataType xType,
         int incx, void *y, cudaDataType yType, int incy)
 
@@ -3458,58 +1961,22 @@ def cublasCopyEx(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCopyEx(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasCopyEx(n)")
-    if _type(xType) is not cudaDataType:
-        xType = cudaDataType._accept(xType, "cublasCopyEx(xType)", _s.UINT32)
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasCopyEx(incx)")
-    if _type(yType) is not cudaDataType:
-        yType = cudaDataType._accept(yType, "cublasCopyEx(yType)", _s.UINT32)
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT32.accept(incy, "cublasCopyEx(incy)")
-    c_x_element = _math_rules.data_type(xType)
-    c_x = _elements.typed_device(
-        _s.unless_empty(x), "cublasCopyEx(x)", c_x_element, (incx,), increment=True
-    )
-    c_y_element = _math_rules.data_type(yType)
-    c_y = _elements.typed_device(
-        _s.unless_empty(y), "cublasCopyEx(y)", c_y_element, (incy,), writable=True, increment=True
-    )
-    _settings.require_parts(handle, "cublasCopyEx(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCopyEx(handle)")
-    if (_needed := _math_rules.vector(n, incx) * _elements.item_size(c_x_element)) > c_x._nbytes:
-        c_x._require(_needed, "cublasCopyEx(x)")
-    if (_needed := _math_rules.vector(n, incy) * _elements.item_size(c_y_element)) > c_y._nbytes:
-        c_y._require(_needed, "cublasCopyEx(y)")
-    _status = _lib.cublasCopyEx(
-        handle._address, n, c_x._address, xType, incx, c_y._address, yType, incy
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasCopyEx(handle)")
+    n = _s.INT32.accept(n, "cublasCopyEx(n)")
+    xType = _s.member(cudaDataType, xType, "cublasCopyEx(xType)", _s.UINT32)
+    incx = _s.INT32.accept(incx, "cublasCopyEx(incx)")
+    yType = _s.member(cudaDataType, yType, "cublasCopyEx(yType)", _s.UINT32)
+    incy = _s.INT32.accept(incy, "cublasCopyEx(incy)")
+    x = _s.typed_device(x, "cublasCopyEx(x)", _math_rules.data_type(xType), _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasCopyEx(y)", _math_rules.data_type(yType), _math_rules.vector(n, incy), steps=(incy,), increment=True, writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cublasCopyEx(handle)"), "cublasCopyEx", reads=(x,), writes=(handle, y))
+    _status = _lib.cublasCopyEx(handle.raw, n, x.raw, xType, incx, y.raw, yType, incy)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCopyEx")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_y)
-    else:
-        _lane.dirty = True
 
 
-def cublasCopyEx_64(
-    handle: cublasHandle_t,
-    n: int,
-    x: _s.DeviceMemory | None,
-    xType: cudaDataType | int,
-    incx: int,
-    y: _s.DeviceMemory | None,
-    yType: cudaDataType | int,
-    incy: int,
-) -> None:
+def cublasCopyEx_64(handle: cublasHandle_t, n: int, x: DeviceMemory | None, xType: cudaDataType | int, incx: int, y: DeviceMemory | None, yType: cudaDataType | int, incy: int) -> None:
     """cublasStatus_t cublasCopyEx_64(cublasHandle_t handle, int64_t n, const void *x, cudaDataType
         xType, int64_t incx, void *y, cudaDataType yType, int64_t incy)
 
@@ -3526,61 +1993,22 @@ def cublasCopyEx_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCopyEx_64(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasCopyEx_64(n)")
-    if _type(xType) is not cudaDataType:
-        xType = cudaDataType._accept(xType, "cublasCopyEx_64(xType)", _s.UINT32)
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasCopyEx_64(incx)")
-    if _type(yType) is not cudaDataType:
-        yType = cudaDataType._accept(yType, "cublasCopyEx_64(yType)", _s.UINT32)
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT64.accept(incy, "cublasCopyEx_64(incy)")
-    c_x_element = _math_rules.data_type(xType)
-    c_x = _elements.typed_device(
-        _s.unless_empty(x), "cublasCopyEx_64(x)", c_x_element, (incx,), increment=True
-    )
-    c_y_element = _math_rules.data_type(yType)
-    c_y = _elements.typed_device(
-        _s.unless_empty(y),
-        "cublasCopyEx_64(y)",
-        c_y_element,
-        (incy,),
-        writable=True,
-        increment=True,
-    )
-    _settings.require_parts(handle, "cublasCopyEx_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCopyEx_64(handle)")
-    if (_needed := _math_rules.vector(n, incx) * _elements.item_size(c_x_element)) > c_x._nbytes:
-        c_x._require(_needed, "cublasCopyEx_64(x)")
-    if (_needed := _math_rules.vector(n, incy) * _elements.item_size(c_y_element)) > c_y._nbytes:
-        c_y._require(_needed, "cublasCopyEx_64(y)")
-    _status = _lib.cublasCopyEx_64(
-        handle._address, n, c_x._address, xType, incx, c_y._address, yType, incy
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasCopyEx_64(handle)")
+    n = _s.INT64.accept(n, "cublasCopyEx_64(n)")
+    xType = _s.member(cudaDataType, xType, "cublasCopyEx_64(xType)", _s.UINT32)
+    incx = _s.INT64.accept(incx, "cublasCopyEx_64(incx)")
+    yType = _s.member(cudaDataType, yType, "cublasCopyEx_64(yType)", _s.UINT32)
+    incy = _s.INT64.accept(incy, "cublasCopyEx_64(incy)")
+    x = _s.typed_device(x, "cublasCopyEx_64(x)", _math_rules.data_type(xType), _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasCopyEx_64(y)", _math_rules.data_type(yType), _math_rules.vector(n, incy), steps=(incy,), increment=True, writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cublasCopyEx_64(handle)"), "cublasCopyEx_64", reads=(x,), writes=(handle, y))
+    _status = _lib.cublasCopyEx_64(handle.raw, n, x.raw, xType, incx, y.raw, yType, incy)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCopyEx_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_y)
-    else:
-        _lane.dirty = True
 
 
-def cublasScopy(
-    handle: cublasHandle_t,
-    n: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    y: _s.DeviceMemory | None,
-    incy: int,
-) -> None:
+def cublasScopy(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: int, y: DeviceMemory | None, incy: int) -> None:
     """cublasStatus_t cublasScopy(cublasHandle_t handle, int n, const float *x, int incx, float *y,
         int incy)
 
@@ -3595,55 +2023,23 @@ def cublasScopy(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasScopy(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasScopy(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasScopy(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT32.accept(incy, "cublasScopy(incy)")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasScopy(x)", "f4", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasScopy(y)", "f4", (incy,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasScopy(handle)")
-    _lane = _settings.bound_lane(handle, "cublasScopy(handle)")
-    if (_needed := _math_rules.vector(n, incx) * 4) > c_x._nbytes:
-        c_x._require(_needed, "cublasScopy(x)")
-    if (_needed := _math_rules.vector(n, incy) * 4) > c_y._nbytes:
-        c_y._require(_needed, "cublasScopy(y)")
-    _status = _lib.cublasScopy_v2(handle._address, n, c_x._address, incx, c_y._address, incy)
+    handle = _s.handle(cublasHandle_t, handle, "cublasScopy(handle)")
+    n = _s.INT32.accept(n, "cublasScopy(n)")
+    incx = _s.INT32.accept(incx, "cublasScopy(incx)")
+    incy = _s.INT32.accept(incy, "cublasScopy(incy)")
+    x = _s.typed_device(x, "cublasScopy(x)", "f4", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasScopy(y)", "f4", _math_rules.vector(n, incy), steps=(incy,), increment=True, writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cublasScopy(handle)"), "cublasScopy", reads=(x,), writes=(handle, y))
+    _status = _lib.cublasScopy_v2(handle.raw, n, x.raw, incx, y.raw, incy)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasScopy")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_y)
-    else:
-        _lane.dirty = True
 
 
 cublasScopy_v2 = cublasScopy
 
 
-def cublasScopy_64(
-    handle: cublasHandle_t,
-    n: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    y: _s.DeviceMemory | None,
-    incy: int,
-) -> None:
+def cublasScopy_64(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: int, y: DeviceMemory | None, incy: int) -> None:
     """cublasStatus_t cublasScopy_64(cublasHandle_t handle, int64_t n, const float *x, int64_t incx,
         float *y, int64_t incy)
 
@@ -3658,55 +2054,23 @@ def cublasScopy_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasScopy_64(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasScopy_64(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasScopy_64(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT64.accept(incy, "cublasScopy_64(incy)")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasScopy_64(x)", "f4", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasScopy_64(y)", "f4", (incy,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasScopy_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasScopy_64(handle)")
-    if (_needed := _math_rules.vector(n, incx) * 4) > c_x._nbytes:
-        c_x._require(_needed, "cublasScopy_64(x)")
-    if (_needed := _math_rules.vector(n, incy) * 4) > c_y._nbytes:
-        c_y._require(_needed, "cublasScopy_64(y)")
-    _status = _lib.cublasScopy_v2_64(handle._address, n, c_x._address, incx, c_y._address, incy)
+    handle = _s.handle(cublasHandle_t, handle, "cublasScopy_64(handle)")
+    n = _s.INT64.accept(n, "cublasScopy_64(n)")
+    incx = _s.INT64.accept(incx, "cublasScopy_64(incx)")
+    incy = _s.INT64.accept(incy, "cublasScopy_64(incy)")
+    x = _s.typed_device(x, "cublasScopy_64(x)", "f4", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasScopy_64(y)", "f4", _math_rules.vector(n, incy), steps=(incy,), increment=True, writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cublasScopy_64(handle)"), "cublasScopy_64", reads=(x,), writes=(handle, y))
+    _status = _lib.cublasScopy_v2_64(handle.raw, n, x.raw, incx, y.raw, incy)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasScopy_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_y)
-    else:
-        _lane.dirty = True
 
 
 cublasScopy_v2_64 = cublasScopy_64
 
 
-def cublasDcopy(
-    handle: cublasHandle_t,
-    n: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    y: _s.DeviceMemory | None,
-    incy: int,
-) -> None:
+def cublasDcopy(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: int, y: DeviceMemory | None, incy: int) -> None:
     """cublasStatus_t cublasDcopy(cublasHandle_t handle, int n, const double *x, int incx, double *y,
         int incy)
 
@@ -3721,55 +2085,23 @@ def cublasDcopy(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDcopy(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasDcopy(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasDcopy(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT32.accept(incy, "cublasDcopy(incy)")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasDcopy(x)", "f8", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasDcopy(y)", "f8", (incy,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasDcopy(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDcopy(handle)")
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasDcopy(x)")
-    if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
-        c_y._require(_needed, "cublasDcopy(y)")
-    _status = _lib.cublasDcopy_v2(handle._address, n, c_x._address, incx, c_y._address, incy)
+    handle = _s.handle(cublasHandle_t, handle, "cublasDcopy(handle)")
+    n = _s.INT32.accept(n, "cublasDcopy(n)")
+    incx = _s.INT32.accept(incx, "cublasDcopy(incx)")
+    incy = _s.INT32.accept(incy, "cublasDcopy(incy)")
+    x = _s.typed_device(x, "cublasDcopy(x)", "f8", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasDcopy(y)", "f8", _math_rules.vector(n, incy), steps=(incy,), increment=True, writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cublasDcopy(handle)"), "cublasDcopy", reads=(x,), writes=(handle, y))
+    _status = _lib.cublasDcopy_v2(handle.raw, n, x.raw, incx, y.raw, incy)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDcopy")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_y)
-    else:
-        _lane.dirty = True
 
 
 cublasDcopy_v2 = cublasDcopy
 
 
-def cublasDcopy_64(
-    handle: cublasHandle_t,
-    n: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    y: _s.DeviceMemory | None,
-    incy: int,
-) -> None:
+def cublasDcopy_64(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: int, y: DeviceMemory | None, incy: int) -> None:
     """cublasStatus_t cublasDcopy_64(cublasHandle_t handle, int64_t n, const double *x, int64_t incx,
         double *y, int64_t incy)
 
@@ -3784,55 +2116,23 @@ def cublasDcopy_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDcopy_64(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasDcopy_64(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasDcopy_64(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT64.accept(incy, "cublasDcopy_64(incy)")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasDcopy_64(x)", "f8", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasDcopy_64(y)", "f8", (incy,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasDcopy_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDcopy_64(handle)")
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasDcopy_64(x)")
-    if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
-        c_y._require(_needed, "cublasDcopy_64(y)")
-    _status = _lib.cublasDcopy_v2_64(handle._address, n, c_x._address, incx, c_y._address, incy)
+    handle = _s.handle(cublasHandle_t, handle, "cublasDcopy_64(handle)")
+    n = _s.INT64.accept(n, "cublasDcopy_64(n)")
+    incx = _s.INT64.accept(incx, "cublasDcopy_64(incx)")
+    incy = _s.INT64.accept(incy, "cublasDcopy_64(incy)")
+    x = _s.typed_device(x, "cublasDcopy_64(x)", "f8", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasDcopy_64(y)", "f8", _math_rules.vector(n, incy), steps=(incy,), increment=True, writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cublasDcopy_64(handle)"), "cublasDcopy_64", reads=(x,), writes=(handle, y))
+    _status = _lib.cublasDcopy_v2_64(handle.raw, n, x.raw, incx, y.raw, incy)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDcopy_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_y)
-    else:
-        _lane.dirty = True
 
 
 cublasDcopy_v2_64 = cublasDcopy_64
 
 
-def cublasCcopy(
-    handle: cublasHandle_t,
-    n: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    y: _s.DeviceMemory | None,
-    incy: int,
-) -> None:
+def cublasCcopy(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: int, y: DeviceMemory | None, incy: int) -> None:
     """cublasStatus_t cublasCcopy(cublasHandle_t handle, int n, const cuComplex *x, int incx,
         cuComplex *y, int incy)
 
@@ -3847,55 +2147,23 @@ def cublasCcopy(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCcopy(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasCcopy(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasCcopy(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT32.accept(incy, "cublasCcopy(incy)")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasCcopy(x)", "c8", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasCcopy(y)", "c8", (incy,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasCcopy(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCcopy(handle)")
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasCcopy(x)")
-    if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
-        c_y._require(_needed, "cublasCcopy(y)")
-    _status = _lib.cublasCcopy_v2(handle._address, n, c_x._address, incx, c_y._address, incy)
+    handle = _s.handle(cublasHandle_t, handle, "cublasCcopy(handle)")
+    n = _s.INT32.accept(n, "cublasCcopy(n)")
+    incx = _s.INT32.accept(incx, "cublasCcopy(incx)")
+    incy = _s.INT32.accept(incy, "cublasCcopy(incy)")
+    x = _s.typed_device(x, "cublasCcopy(x)", "c8", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasCcopy(y)", "c8", _math_rules.vector(n, incy), steps=(incy,), increment=True, writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cublasCcopy(handle)"), "cublasCcopy", reads=(x,), writes=(handle, y))
+    _status = _lib.cublasCcopy_v2(handle.raw, n, x.raw, incx, y.raw, incy)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCcopy")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_y)
-    else:
-        _lane.dirty = True
 
 
 cublasCcopy_v2 = cublasCcopy
 
 
-def cublasCcopy_64(
-    handle: cublasHandle_t,
-    n: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    y: _s.DeviceMemory | None,
-    incy: int,
-) -> None:
+def cublasCcopy_64(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: int, y: DeviceMemory | None, incy: int) -> None:
     """cublasStatus_t cublasCcopy_64(cublasHandle_t handle, int64_t n, const cuComplex *x, int64_t
         incx, cuComplex *y, int64_t incy)
 
@@ -3910,55 +2178,23 @@ def cublasCcopy_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCcopy_64(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasCcopy_64(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasCcopy_64(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT64.accept(incy, "cublasCcopy_64(incy)")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasCcopy_64(x)", "c8", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasCcopy_64(y)", "c8", (incy,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasCcopy_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCcopy_64(handle)")
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasCcopy_64(x)")
-    if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
-        c_y._require(_needed, "cublasCcopy_64(y)")
-    _status = _lib.cublasCcopy_v2_64(handle._address, n, c_x._address, incx, c_y._address, incy)
+    handle = _s.handle(cublasHandle_t, handle, "cublasCcopy_64(handle)")
+    n = _s.INT64.accept(n, "cublasCcopy_64(n)")
+    incx = _s.INT64.accept(incx, "cublasCcopy_64(incx)")
+    incy = _s.INT64.accept(incy, "cublasCcopy_64(incy)")
+    x = _s.typed_device(x, "cublasCcopy_64(x)", "c8", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasCcopy_64(y)", "c8", _math_rules.vector(n, incy), steps=(incy,), increment=True, writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cublasCcopy_64(handle)"), "cublasCcopy_64", reads=(x,), writes=(handle, y))
+    _status = _lib.cublasCcopy_v2_64(handle.raw, n, x.raw, incx, y.raw, incy)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCcopy_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_y)
-    else:
-        _lane.dirty = True
 
 
 cublasCcopy_v2_64 = cublasCcopy_64
 
 
-def cublasZcopy(
-    handle: cublasHandle_t,
-    n: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    y: _s.DeviceMemory | None,
-    incy: int,
-) -> None:
+def cublasZcopy(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: int, y: DeviceMemory | None, incy: int) -> None:
     """cublasStatus_t cublasZcopy(cublasHandle_t handle, int n, const cuDoubleComplex *x, int incx,
         cuDoubleComplex *y, int incy)
 
@@ -3973,55 +2209,23 @@ def cublasZcopy(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZcopy(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasZcopy(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasZcopy(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT32.accept(incy, "cublasZcopy(incy)")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasZcopy(x)", "c16", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasZcopy(y)", "c16", (incy,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasZcopy(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZcopy(handle)")
-    if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
-        c_x._require(_needed, "cublasZcopy(x)")
-    if (_needed := _math_rules.vector(n, incy) * 16) > c_y._nbytes:
-        c_y._require(_needed, "cublasZcopy(y)")
-    _status = _lib.cublasZcopy_v2(handle._address, n, c_x._address, incx, c_y._address, incy)
+    handle = _s.handle(cublasHandle_t, handle, "cublasZcopy(handle)")
+    n = _s.INT32.accept(n, "cublasZcopy(n)")
+    incx = _s.INT32.accept(incx, "cublasZcopy(incx)")
+    incy = _s.INT32.accept(incy, "cublasZcopy(incy)")
+    x = _s.typed_device(x, "cublasZcopy(x)", "c16", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasZcopy(y)", "c16", _math_rules.vector(n, incy), steps=(incy,), increment=True, writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cublasZcopy(handle)"), "cublasZcopy", reads=(x,), writes=(handle, y))
+    _status = _lib.cublasZcopy_v2(handle.raw, n, x.raw, incx, y.raw, incy)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZcopy")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_y)
-    else:
-        _lane.dirty = True
 
 
 cublasZcopy_v2 = cublasZcopy
 
 
-def cublasZcopy_64(
-    handle: cublasHandle_t,
-    n: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    y: _s.DeviceMemory | None,
-    incy: int,
-) -> None:
+def cublasZcopy_64(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: int, y: DeviceMemory | None, incy: int) -> None:
     """cublasStatus_t cublasZcopy_64(cublasHandle_t handle, int64_t n, const cuDoubleComplex *x,
         int64_t incx, cuDoubleComplex *y, int64_t incy)
 
@@ -4036,55 +2240,23 @@ def cublasZcopy_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZcopy_64(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasZcopy_64(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasZcopy_64(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT64.accept(incy, "cublasZcopy_64(incy)")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasZcopy_64(x)", "c16", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasZcopy_64(y)", "c16", (incy,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasZcopy_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZcopy_64(handle)")
-    if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
-        c_x._require(_needed, "cublasZcopy_64(x)")
-    if (_needed := _math_rules.vector(n, incy) * 16) > c_y._nbytes:
-        c_y._require(_needed, "cublasZcopy_64(y)")
-    _status = _lib.cublasZcopy_v2_64(handle._address, n, c_x._address, incx, c_y._address, incy)
+    handle = _s.handle(cublasHandle_t, handle, "cublasZcopy_64(handle)")
+    n = _s.INT64.accept(n, "cublasZcopy_64(n)")
+    incx = _s.INT64.accept(incx, "cublasZcopy_64(incx)")
+    incy = _s.INT64.accept(incy, "cublasZcopy_64(incy)")
+    x = _s.typed_device(x, "cublasZcopy_64(x)", "c16", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasZcopy_64(y)", "c16", _math_rules.vector(n, incy), steps=(incy,), increment=True, writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cublasZcopy_64(handle)"), "cublasZcopy_64", reads=(x,), writes=(handle, y))
+    _status = _lib.cublasZcopy_v2_64(handle.raw, n, x.raw, incx, y.raw, incy)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZcopy_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_y)
-    else:
-        _lane.dirty = True
 
 
 cublasZcopy_v2_64 = cublasZcopy_64
 
 
-def cublasSswap(
-    handle: cublasHandle_t,
-    n: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    y: _s.DeviceMemory | None,
-    incy: int,
-) -> None:
+def cublasSswap(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: int, y: DeviceMemory | None, incy: int) -> None:
     """cublasStatus_t cublasSswap(cublasHandle_t handle, int n, float *x, int incx, float *y, int
         incy)
 
@@ -4099,55 +2271,23 @@ def cublasSswap(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasSswap(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasSswap(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasSswap(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT32.accept(incy, "cublasSswap(incy)")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasSswap(x)", "f4", (incx,), writable=True, increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasSswap(y)", "f4", (incy,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasSswap(handle)")
-    _lane = _settings.bound_lane(handle, "cublasSswap(handle)")
-    if (_needed := _math_rules.vector(n, incx) * 4) > c_x._nbytes:
-        c_x._require(_needed, "cublasSswap(x)")
-    if (_needed := _math_rules.vector(n, incy) * 4) > c_y._nbytes:
-        c_y._require(_needed, "cublasSswap(y)")
-    _status = _lib.cublasSswap_v2(handle._address, n, c_x._address, incx, c_y._address, incy)
+    handle = _s.handle(cublasHandle_t, handle, "cublasSswap(handle)")
+    n = _s.INT32.accept(n, "cublasSswap(n)")
+    incx = _s.INT32.accept(incx, "cublasSswap(incx)")
+    incy = _s.INT32.accept(incy, "cublasSswap(incy)")
+    x = _s.typed_device(x, "cublasSswap(x)", "f4", _math_rules.vector(n, incx), steps=(incx,), increment=True, writable=True, empty=True)
+    y = _s.typed_device(y, "cublasSswap(y)", "f4", _math_rules.vector(n, incy), steps=(incy,), increment=True, writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cublasSswap(handle)"), "cublasSswap", writes=(handle, x, y))
+    _status = _lib.cublasSswap_v2(handle.raw, n, x.raw, incx, y.raw, incy)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasSswap")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_y)
-    else:
-        _lane.dirty = True
 
 
 cublasSswap_v2 = cublasSswap
 
 
-def cublasSswap_64(
-    handle: cublasHandle_t,
-    n: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    y: _s.DeviceMemory | None,
-    incy: int,
-) -> None:
+def cublasSswap_64(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: int, y: DeviceMemory | None, incy: int) -> None:
     """cublasStatus_t cublasSswap_64(cublasHandle_t handle, int64_t n, float *x, int64_t incx, float
         *y, int64_t incy)
 
@@ -4162,55 +2302,23 @@ def cublasSswap_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasSswap_64(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasSswap_64(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasSswap_64(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT64.accept(incy, "cublasSswap_64(incy)")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasSswap_64(x)", "f4", (incx,), writable=True, increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasSswap_64(y)", "f4", (incy,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasSswap_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasSswap_64(handle)")
-    if (_needed := _math_rules.vector(n, incx) * 4) > c_x._nbytes:
-        c_x._require(_needed, "cublasSswap_64(x)")
-    if (_needed := _math_rules.vector(n, incy) * 4) > c_y._nbytes:
-        c_y._require(_needed, "cublasSswap_64(y)")
-    _status = _lib.cublasSswap_v2_64(handle._address, n, c_x._address, incx, c_y._address, incy)
+    handle = _s.handle(cublasHandle_t, handle, "cublasSswap_64(handle)")
+    n = _s.INT64.accept(n, "cublasSswap_64(n)")
+    incx = _s.INT64.accept(incx, "cublasSswap_64(incx)")
+    incy = _s.INT64.accept(incy, "cublasSswap_64(incy)")
+    x = _s.typed_device(x, "cublasSswap_64(x)", "f4", _math_rules.vector(n, incx), steps=(incx,), increment=True, writable=True, empty=True)
+    y = _s.typed_device(y, "cublasSswap_64(y)", "f4", _math_rules.vector(n, incy), steps=(incy,), increment=True, writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cublasSswap_64(handle)"), "cublasSswap_64", writes=(handle, x, y))
+    _status = _lib.cublasSswap_v2_64(handle.raw, n, x.raw, incx, y.raw, incy)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasSswap_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_y)
-    else:
-        _lane.dirty = True
 
 
 cublasSswap_v2_64 = cublasSswap_64
 
 
-def cublasDswap(
-    handle: cublasHandle_t,
-    n: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    y: _s.DeviceMemory | None,
-    incy: int,
-) -> None:
+def cublasDswap(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: int, y: DeviceMemory | None, incy: int) -> None:
     """cublasStatus_t cublasDswap(cublasHandle_t handle, int n, double *x, int incx, double *y, int
         incy)
 
@@ -4225,55 +2333,23 @@ def cublasDswap(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDswap(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasDswap(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasDswap(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT32.accept(incy, "cublasDswap(incy)")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasDswap(x)", "f8", (incx,), writable=True, increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasDswap(y)", "f8", (incy,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasDswap(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDswap(handle)")
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasDswap(x)")
-    if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
-        c_y._require(_needed, "cublasDswap(y)")
-    _status = _lib.cublasDswap_v2(handle._address, n, c_x._address, incx, c_y._address, incy)
+    handle = _s.handle(cublasHandle_t, handle, "cublasDswap(handle)")
+    n = _s.INT32.accept(n, "cublasDswap(n)")
+    incx = _s.INT32.accept(incx, "cublasDswap(incx)")
+    incy = _s.INT32.accept(incy, "cublasDswap(incy)")
+    x = _s.typed_device(x, "cublasDswap(x)", "f8", _math_rules.vector(n, incx), steps=(incx,), increment=True, writable=True, empty=True)
+    y = _s.typed_device(y, "cublasDswap(y)", "f8", _math_rules.vector(n, incy), steps=(incy,), increment=True, writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cublasDswap(handle)"), "cublasDswap", writes=(handle, x, y))
+    _status = _lib.cublasDswap_v2(handle.raw, n, x.raw, incx, y.raw, incy)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDswap")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_y)
-    else:
-        _lane.dirty = True
 
 
 cublasDswap_v2 = cublasDswap
 
 
-def cublasDswap_64(
-    handle: cublasHandle_t,
-    n: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    y: _s.DeviceMemory | None,
-    incy: int,
-) -> None:
+def cublasDswap_64(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: int, y: DeviceMemory | None, incy: int) -> None:
     """cublasStatus_t cublasDswap_64(cublasHandle_t handle, int64_t n, double *x, int64_t incx,
         double *y, int64_t incy)
 
@@ -4288,55 +2364,23 @@ def cublasDswap_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDswap_64(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasDswap_64(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasDswap_64(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT64.accept(incy, "cublasDswap_64(incy)")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasDswap_64(x)", "f8", (incx,), writable=True, increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasDswap_64(y)", "f8", (incy,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasDswap_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDswap_64(handle)")
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasDswap_64(x)")
-    if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
-        c_y._require(_needed, "cublasDswap_64(y)")
-    _status = _lib.cublasDswap_v2_64(handle._address, n, c_x._address, incx, c_y._address, incy)
+    handle = _s.handle(cublasHandle_t, handle, "cublasDswap_64(handle)")
+    n = _s.INT64.accept(n, "cublasDswap_64(n)")
+    incx = _s.INT64.accept(incx, "cublasDswap_64(incx)")
+    incy = _s.INT64.accept(incy, "cublasDswap_64(incy)")
+    x = _s.typed_device(x, "cublasDswap_64(x)", "f8", _math_rules.vector(n, incx), steps=(incx,), increment=True, writable=True, empty=True)
+    y = _s.typed_device(y, "cublasDswap_64(y)", "f8", _math_rules.vector(n, incy), steps=(incy,), increment=True, writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cublasDswap_64(handle)"), "cublasDswap_64", writes=(handle, x, y))
+    _status = _lib.cublasDswap_v2_64(handle.raw, n, x.raw, incx, y.raw, incy)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDswap_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_y)
-    else:
-        _lane.dirty = True
 
 
 cublasDswap_v2_64 = cublasDswap_64
 
 
-def cublasCswap(
-    handle: cublasHandle_t,
-    n: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    y: _s.DeviceMemory | None,
-    incy: int,
-) -> None:
+def cublasCswap(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: int, y: DeviceMemory | None, incy: int) -> None:
     """cublasStatus_t cublasCswap(cublasHandle_t handle, int n, cuComplex *x, int incx, cuComplex *y,
         int incy)
 
@@ -4351,55 +2395,23 @@ def cublasCswap(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCswap(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasCswap(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasCswap(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT32.accept(incy, "cublasCswap(incy)")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasCswap(x)", "c8", (incx,), writable=True, increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasCswap(y)", "c8", (incy,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasCswap(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCswap(handle)")
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasCswap(x)")
-    if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
-        c_y._require(_needed, "cublasCswap(y)")
-    _status = _lib.cublasCswap_v2(handle._address, n, c_x._address, incx, c_y._address, incy)
+    handle = _s.handle(cublasHandle_t, handle, "cublasCswap(handle)")
+    n = _s.INT32.accept(n, "cublasCswap(n)")
+    incx = _s.INT32.accept(incx, "cublasCswap(incx)")
+    incy = _s.INT32.accept(incy, "cublasCswap(incy)")
+    x = _s.typed_device(x, "cublasCswap(x)", "c8", _math_rules.vector(n, incx), steps=(incx,), increment=True, writable=True, empty=True)
+    y = _s.typed_device(y, "cublasCswap(y)", "c8", _math_rules.vector(n, incy), steps=(incy,), increment=True, writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cublasCswap(handle)"), "cublasCswap", writes=(handle, x, y))
+    _status = _lib.cublasCswap_v2(handle.raw, n, x.raw, incx, y.raw, incy)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCswap")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_y)
-    else:
-        _lane.dirty = True
 
 
 cublasCswap_v2 = cublasCswap
 
 
-def cublasCswap_64(
-    handle: cublasHandle_t,
-    n: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    y: _s.DeviceMemory | None,
-    incy: int,
-) -> None:
+def cublasCswap_64(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: int, y: DeviceMemory | None, incy: int) -> None:
     """cublasStatus_t cublasCswap_64(cublasHandle_t handle, int64_t n, cuComplex *x, int64_t incx,
         cuComplex *y, int64_t incy)
 
@@ -4414,55 +2426,23 @@ def cublasCswap_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCswap_64(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasCswap_64(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasCswap_64(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT64.accept(incy, "cublasCswap_64(incy)")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasCswap_64(x)", "c8", (incx,), writable=True, increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasCswap_64(y)", "c8", (incy,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasCswap_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCswap_64(handle)")
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasCswap_64(x)")
-    if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
-        c_y._require(_needed, "cublasCswap_64(y)")
-    _status = _lib.cublasCswap_v2_64(handle._address, n, c_x._address, incx, c_y._address, incy)
+    handle = _s.handle(cublasHandle_t, handle, "cublasCswap_64(handle)")
+    n = _s.INT64.accept(n, "cublasCswap_64(n)")
+    incx = _s.INT64.accept(incx, "cublasCswap_64(incx)")
+    incy = _s.INT64.accept(incy, "cublasCswap_64(incy)")
+    x = _s.typed_device(x, "cublasCswap_64(x)", "c8", _math_rules.vector(n, incx), steps=(incx,), increment=True, writable=True, empty=True)
+    y = _s.typed_device(y, "cublasCswap_64(y)", "c8", _math_rules.vector(n, incy), steps=(incy,), increment=True, writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cublasCswap_64(handle)"), "cublasCswap_64", writes=(handle, x, y))
+    _status = _lib.cublasCswap_v2_64(handle.raw, n, x.raw, incx, y.raw, incy)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCswap_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_y)
-    else:
-        _lane.dirty = True
 
 
 cublasCswap_v2_64 = cublasCswap_64
 
 
-def cublasZswap(
-    handle: cublasHandle_t,
-    n: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    y: _s.DeviceMemory | None,
-    incy: int,
-) -> None:
+def cublasZswap(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: int, y: DeviceMemory | None, incy: int) -> None:
     """cublasStatus_t cublasZswap(cublasHandle_t handle, int n, cuDoubleComplex *x, int incx,
         cuDoubleComplex *y, int incy)
 
@@ -4477,55 +2457,23 @@ def cublasZswap(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZswap(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasZswap(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasZswap(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT32.accept(incy, "cublasZswap(incy)")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasZswap(x)", "c16", (incx,), writable=True, increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasZswap(y)", "c16", (incy,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasZswap(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZswap(handle)")
-    if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
-        c_x._require(_needed, "cublasZswap(x)")
-    if (_needed := _math_rules.vector(n, incy) * 16) > c_y._nbytes:
-        c_y._require(_needed, "cublasZswap(y)")
-    _status = _lib.cublasZswap_v2(handle._address, n, c_x._address, incx, c_y._address, incy)
+    handle = _s.handle(cublasHandle_t, handle, "cublasZswap(handle)")
+    n = _s.INT32.accept(n, "cublasZswap(n)")
+    incx = _s.INT32.accept(incx, "cublasZswap(incx)")
+    incy = _s.INT32.accept(incy, "cublasZswap(incy)")
+    x = _s.typed_device(x, "cublasZswap(x)", "c16", _math_rules.vector(n, incx), steps=(incx,), increment=True, writable=True, empty=True)
+    y = _s.typed_device(y, "cublasZswap(y)", "c16", _math_rules.vector(n, incy), steps=(incy,), increment=True, writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cublasZswap(handle)"), "cublasZswap", writes=(handle, x, y))
+    _status = _lib.cublasZswap_v2(handle.raw, n, x.raw, incx, y.raw, incy)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZswap")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_y)
-    else:
-        _lane.dirty = True
 
 
 cublasZswap_v2 = cublasZswap
 
 
-def cublasZswap_64(
-    handle: cublasHandle_t,
-    n: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    y: _s.DeviceMemory | None,
-    incy: int,
-) -> None:
+def cublasZswap_64(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: int, y: DeviceMemory | None, incy: int) -> None:
     """cublasStatus_t cublasZswap_64(cublasHandle_t handle, int64_t n, cuDoubleComplex *x, int64_t
         incx, cuDoubleComplex *y, int64_t incy)
 
@@ -4540,57 +2488,23 @@ def cublasZswap_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZswap_64(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasZswap_64(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasZswap_64(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT64.accept(incy, "cublasZswap_64(incy)")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasZswap_64(x)", "c16", (incx,), writable=True, increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasZswap_64(y)", "c16", (incy,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasZswap_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZswap_64(handle)")
-    if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
-        c_x._require(_needed, "cublasZswap_64(x)")
-    if (_needed := _math_rules.vector(n, incy) * 16) > c_y._nbytes:
-        c_y._require(_needed, "cublasZswap_64(y)")
-    _status = _lib.cublasZswap_v2_64(handle._address, n, c_x._address, incx, c_y._address, incy)
+    handle = _s.handle(cublasHandle_t, handle, "cublasZswap_64(handle)")
+    n = _s.INT64.accept(n, "cublasZswap_64(n)")
+    incx = _s.INT64.accept(incx, "cublasZswap_64(incx)")
+    incy = _s.INT64.accept(incy, "cublasZswap_64(incy)")
+    x = _s.typed_device(x, "cublasZswap_64(x)", "c16", _math_rules.vector(n, incx), steps=(incx,), increment=True, writable=True, empty=True)
+    y = _s.typed_device(y, "cublasZswap_64(y)", "c16", _math_rules.vector(n, incy), steps=(incy,), increment=True, writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cublasZswap_64(handle)"), "cublasZswap_64", writes=(handle, x, y))
+    _status = _lib.cublasZswap_v2_64(handle.raw, n, x.raw, incx, y.raw, incy)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZswap_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_y)
-    else:
-        _lane.dirty = True
 
 
 cublasZswap_v2_64 = cublasZswap_64
 
 
-def cublasSwapEx(
-    handle: cublasHandle_t,
-    n: int,
-    x: _s.DeviceMemory | None,
-    xType: cudaDataType | int,
-    incx: int,
-    y: _s.DeviceMemory | None,
-    yType: cudaDataType | int,
-    incy: int,
-) -> None:
+def cublasSwapEx(handle: cublasHandle_t, n: int, x: DeviceMemory | None, xType: cudaDataType | int, incx: int, y: DeviceMemory | None, yType: cudaDataType | int, incy: int) -> None:
     """cublasStatus_t cublasSwapEx(cublasHandle_t handle, int n, void *x, cudaDataType xType, int
         incx, void *y, cudaDataType yType, int incy)
 
@@ -4607,58 +2521,22 @@ def cublasSwapEx(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasSwapEx(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasSwapEx(n)")
-    if _type(xType) is not cudaDataType:
-        xType = cudaDataType._accept(xType, "cublasSwapEx(xType)", _s.UINT32)
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasSwapEx(incx)")
-    if _type(yType) is not cudaDataType:
-        yType = cudaDataType._accept(yType, "cublasSwapEx(yType)", _s.UINT32)
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT32.accept(incy, "cublasSwapEx(incy)")
-    c_x_element = _math_rules.data_type(xType)
-    c_x = _elements.typed_device(
-        _s.unless_empty(x), "cublasSwapEx(x)", c_x_element, (incx,), writable=True, increment=True
-    )
-    c_y_element = _math_rules.data_type(yType)
-    c_y = _elements.typed_device(
-        _s.unless_empty(y), "cublasSwapEx(y)", c_y_element, (incy,), writable=True, increment=True
-    )
-    _settings.require_parts(handle, "cublasSwapEx(handle)")
-    _lane = _settings.bound_lane(handle, "cublasSwapEx(handle)")
-    if (_needed := _math_rules.vector(n, incx) * _elements.item_size(c_x_element)) > c_x._nbytes:
-        c_x._require(_needed, "cublasSwapEx(x)")
-    if (_needed := _math_rules.vector(n, incy) * _elements.item_size(c_y_element)) > c_y._nbytes:
-        c_y._require(_needed, "cublasSwapEx(y)")
-    _status = _lib.cublasSwapEx(
-        handle._address, n, c_x._address, xType, incx, c_y._address, yType, incy
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasSwapEx(handle)")
+    n = _s.INT32.accept(n, "cublasSwapEx(n)")
+    xType = _s.member(cudaDataType, xType, "cublasSwapEx(xType)", _s.UINT32)
+    incx = _s.INT32.accept(incx, "cublasSwapEx(incx)")
+    yType = _s.member(cudaDataType, yType, "cublasSwapEx(yType)", _s.UINT32)
+    incy = _s.INT32.accept(incy, "cublasSwapEx(incy)")
+    x = _s.typed_device(x, "cublasSwapEx(x)", _math_rules.data_type(xType), _math_rules.vector(n, incx), steps=(incx,), increment=True, writable=True, empty=True)
+    y = _s.typed_device(y, "cublasSwapEx(y)", _math_rules.data_type(yType), _math_rules.vector(n, incy), steps=(incy,), increment=True, writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cublasSwapEx(handle)"), "cublasSwapEx", writes=(handle, x, y))
+    _status = _lib.cublasSwapEx(handle.raw, n, x.raw, xType, incx, y.raw, yType, incy)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasSwapEx")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_y)
-    else:
-        _lane.dirty = True
 
 
-def cublasSwapEx_64(
-    handle: cublasHandle_t,
-    n: int,
-    x: _s.DeviceMemory | None,
-    xType: cudaDataType | int,
-    incx: int,
-    y: _s.DeviceMemory | None,
-    yType: cudaDataType | int,
-    incy: int,
-) -> None:
+def cublasSwapEx_64(handle: cublasHandle_t, n: int, x: DeviceMemory | None, xType: cudaDataType | int, incx: int, y: DeviceMemory | None, yType: cudaDataType | int, incy: int) -> None:
     """cublasStatus_t cublasSwapEx_64(cublasHandle_t handle, int64_t n, void *x, cudaDataType xType,
         int64_t incx, void *y, cudaDataType yType, int64_t incy)
 
@@ -4675,65 +2553,22 @@ def cublasSwapEx_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasSwapEx_64(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasSwapEx_64(n)")
-    if _type(xType) is not cudaDataType:
-        xType = cudaDataType._accept(xType, "cublasSwapEx_64(xType)", _s.UINT32)
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasSwapEx_64(incx)")
-    if _type(yType) is not cudaDataType:
-        yType = cudaDataType._accept(yType, "cublasSwapEx_64(yType)", _s.UINT32)
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT64.accept(incy, "cublasSwapEx_64(incy)")
-    c_x_element = _math_rules.data_type(xType)
-    c_x = _elements.typed_device(
-        _s.unless_empty(x),
-        "cublasSwapEx_64(x)",
-        c_x_element,
-        (incx,),
-        writable=True,
-        increment=True,
-    )
-    c_y_element = _math_rules.data_type(yType)
-    c_y = _elements.typed_device(
-        _s.unless_empty(y),
-        "cublasSwapEx_64(y)",
-        c_y_element,
-        (incy,),
-        writable=True,
-        increment=True,
-    )
-    _settings.require_parts(handle, "cublasSwapEx_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasSwapEx_64(handle)")
-    if (_needed := _math_rules.vector(n, incx) * _elements.item_size(c_x_element)) > c_x._nbytes:
-        c_x._require(_needed, "cublasSwapEx_64(x)")
-    if (_needed := _math_rules.vector(n, incy) * _elements.item_size(c_y_element)) > c_y._nbytes:
-        c_y._require(_needed, "cublasSwapEx_64(y)")
-    _status = _lib.cublasSwapEx_64(
-        handle._address, n, c_x._address, xType, incx, c_y._address, yType, incy
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasSwapEx_64(handle)")
+    n = _s.INT64.accept(n, "cublasSwapEx_64(n)")
+    xType = _s.member(cudaDataType, xType, "cublasSwapEx_64(xType)", _s.UINT32)
+    incx = _s.INT64.accept(incx, "cublasSwapEx_64(incx)")
+    yType = _s.member(cudaDataType, yType, "cublasSwapEx_64(yType)", _s.UINT32)
+    incy = _s.INT64.accept(incy, "cublasSwapEx_64(incy)")
+    x = _s.typed_device(x, "cublasSwapEx_64(x)", _math_rules.data_type(xType), _math_rules.vector(n, incx), steps=(incx,), increment=True, writable=True, empty=True)
+    y = _s.typed_device(y, "cublasSwapEx_64(y)", _math_rules.data_type(yType), _math_rules.vector(n, incy), steps=(incy,), increment=True, writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cublasSwapEx_64(handle)"), "cublasSwapEx_64", writes=(handle, x, y))
+    _status = _lib.cublasSwapEx_64(handle.raw, n, x.raw, xType, incx, y.raw, yType, incy)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasSwapEx_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_y)
-    else:
-        _lane.dirty = True
 
 
-def cublasIsamax(
-    handle: cublasHandle_t,
-    n: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    result: _s.DeviceMemory | None = None,
-) -> Any:
+def cublasIsamax(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: int, result: DeviceMemory | None = None) -> Any:
     """cublasStatus_t cublasIsamax(cublasHandle_t handle, int n, const float *x, int incx, int
         *result)
 
@@ -4746,40 +2581,23 @@ def cublasIsamax(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasIsamax(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasIsamax(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasIsamax(incx)")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasIsamax(x)", "f4", (incx,), increment=True
-        )
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cublasIsamax(handle)")
-    _lane = _settings.bound_lane(handle, "cublasIsamax(handle)")
-    if (_needed := _math_rules.vector(n, incx) * 4) > c_x._nbytes:
-        c_x._require(_needed, "cublasIsamax(x)")
-    c_result = _elements.ScalarResult(result, "cublasIsamax(result)", "i4", _device_mode)
-    _status = _lib.cublasIsamax_v2(handle._address, n, c_x._address, incx, c_result.cdata)
+    handle = _s.handle(cublasHandle_t, handle, "cublasIsamax(handle)")
+    n = _s.INT32.accept(n, "cublasIsamax(n)")
+    incx = _s.INT32.accept(incx, "cublasIsamax(incx)")
+    x = _s.typed_device(x, "cublasIsamax(x)", "f4", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    c_result = _s.Scalar(result, "cublasIsamax(result)", "i4", _math_rules.device_mode(handle), direction="out")
+    _work = _s.order(_s.stream_of(handle, "cublasIsamax(handle)"), "cublasIsamax", reads=(x,), writes=(handle, c_result.pointer))
+    _status = _lib.cublasIsamax_v2(handle.raw, n, x.raw, incx, c_result.cdata)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasIsamax")
-    _lane.use(handle, c_x, c_result.pointer)
     return c_result.load()
 
 
 cublasIsamax_v2 = cublasIsamax
 
 
-def cublasIsamax_64(
-    handle: cublasHandle_t,
-    n: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    result: _s.DeviceMemory | None = None,
-) -> Any:
+def cublasIsamax_64(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: int, result: DeviceMemory | None = None) -> Any:
     """cublasStatus_t cublasIsamax_64(cublasHandle_t handle, int64_t n, const float *x, int64_t incx,
         int64_t *result)
 
@@ -4792,40 +2610,23 @@ def cublasIsamax_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasIsamax_64(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasIsamax_64(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasIsamax_64(incx)")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasIsamax_64(x)", "f4", (incx,), increment=True
-        )
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cublasIsamax_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasIsamax_64(handle)")
-    if (_needed := _math_rules.vector(n, incx) * 4) > c_x._nbytes:
-        c_x._require(_needed, "cublasIsamax_64(x)")
-    c_result = _elements.ScalarResult(result, "cublasIsamax_64(result)", "i8", _device_mode)
-    _status = _lib.cublasIsamax_v2_64(handle._address, n, c_x._address, incx, c_result.cdata)
+    handle = _s.handle(cublasHandle_t, handle, "cublasIsamax_64(handle)")
+    n = _s.INT64.accept(n, "cublasIsamax_64(n)")
+    incx = _s.INT64.accept(incx, "cublasIsamax_64(incx)")
+    x = _s.typed_device(x, "cublasIsamax_64(x)", "f4", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    c_result = _s.Scalar(result, "cublasIsamax_64(result)", "i8", _math_rules.device_mode(handle), direction="out")
+    _work = _s.order(_s.stream_of(handle, "cublasIsamax_64(handle)"), "cublasIsamax_64", reads=(x,), writes=(handle, c_result.pointer))
+    _status = _lib.cublasIsamax_v2_64(handle.raw, n, x.raw, incx, c_result.cdata)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasIsamax_64")
-    _lane.use(handle, c_x, c_result.pointer)
     return c_result.load()
 
 
 cublasIsamax_v2_64 = cublasIsamax_64
 
 
-def cublasIdamax(
-    handle: cublasHandle_t,
-    n: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    result: _s.DeviceMemory | None = None,
-) -> Any:
+def cublasIdamax(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: int, result: DeviceMemory | None = None) -> Any:
     """cublasStatus_t cublasIdamax(cublasHandle_t handle, int n, const double *x, int incx, int
         *result)
 
@@ -4838,40 +2639,23 @@ def cublasIdamax(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasIdamax(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasIdamax(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasIdamax(incx)")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasIdamax(x)", "f8", (incx,), increment=True
-        )
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cublasIdamax(handle)")
-    _lane = _settings.bound_lane(handle, "cublasIdamax(handle)")
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasIdamax(x)")
-    c_result = _elements.ScalarResult(result, "cublasIdamax(result)", "i4", _device_mode)
-    _status = _lib.cublasIdamax_v2(handle._address, n, c_x._address, incx, c_result.cdata)
+    handle = _s.handle(cublasHandle_t, handle, "cublasIdamax(handle)")
+    n = _s.INT32.accept(n, "cublasIdamax(n)")
+    incx = _s.INT32.accept(incx, "cublasIdamax(incx)")
+    x = _s.typed_device(x, "cublasIdamax(x)", "f8", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    c_result = _s.Scalar(result, "cublasIdamax(result)", "i4", _math_rules.device_mode(handle), direction="out")
+    _work = _s.order(_s.stream_of(handle, "cublasIdamax(handle)"), "cublasIdamax", reads=(x,), writes=(handle, c_result.pointer))
+    _status = _lib.cublasIdamax_v2(handle.raw, n, x.raw, incx, c_result.cdata)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasIdamax")
-    _lane.use(handle, c_x, c_result.pointer)
     return c_result.load()
 
 
 cublasIdamax_v2 = cublasIdamax
 
 
-def cublasIdamax_64(
-    handle: cublasHandle_t,
-    n: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    result: _s.DeviceMemory | None = None,
-) -> Any:
+def cublasIdamax_64(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: int, result: DeviceMemory | None = None) -> Any:
     """cublasStatus_t cublasIdamax_64(cublasHandle_t handle, int64_t n, const double *x, int64_t
         incx, int64_t *result)
 
@@ -4884,40 +2668,23 @@ def cublasIdamax_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasIdamax_64(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasIdamax_64(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasIdamax_64(incx)")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasIdamax_64(x)", "f8", (incx,), increment=True
-        )
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cublasIdamax_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasIdamax_64(handle)")
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasIdamax_64(x)")
-    c_result = _elements.ScalarResult(result, "cublasIdamax_64(result)", "i8", _device_mode)
-    _status = _lib.cublasIdamax_v2_64(handle._address, n, c_x._address, incx, c_result.cdata)
+    handle = _s.handle(cublasHandle_t, handle, "cublasIdamax_64(handle)")
+    n = _s.INT64.accept(n, "cublasIdamax_64(n)")
+    incx = _s.INT64.accept(incx, "cublasIdamax_64(incx)")
+    x = _s.typed_device(x, "cublasIdamax_64(x)", "f8", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    c_result = _s.Scalar(result, "cublasIdamax_64(result)", "i8", _math_rules.device_mode(handle), direction="out")
+    _work = _s.order(_s.stream_of(handle, "cublasIdamax_64(handle)"), "cublasIdamax_64", reads=(x,), writes=(handle, c_result.pointer))
+    _status = _lib.cublasIdamax_v2_64(handle.raw, n, x.raw, incx, c_result.cdata)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasIdamax_64")
-    _lane.use(handle, c_x, c_result.pointer)
     return c_result.load()
 
 
 cublasIdamax_v2_64 = cublasIdamax_64
 
 
-def cublasIcamax(
-    handle: cublasHandle_t,
-    n: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    result: _s.DeviceMemory | None = None,
-) -> Any:
+def cublasIcamax(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: int, result: DeviceMemory | None = None) -> Any:
     """cublasStatus_t cublasIcamax(cublasHandle_t handle, int n, const cuComplex *x, int incx, int
         *result)
 
@@ -4930,40 +2697,23 @@ def cublasIcamax(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasIcamax(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasIcamax(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasIcamax(incx)")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasIcamax(x)", "c8", (incx,), increment=True
-        )
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cublasIcamax(handle)")
-    _lane = _settings.bound_lane(handle, "cublasIcamax(handle)")
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasIcamax(x)")
-    c_result = _elements.ScalarResult(result, "cublasIcamax(result)", "i4", _device_mode)
-    _status = _lib.cublasIcamax_v2(handle._address, n, c_x._address, incx, c_result.cdata)
+    handle = _s.handle(cublasHandle_t, handle, "cublasIcamax(handle)")
+    n = _s.INT32.accept(n, "cublasIcamax(n)")
+    incx = _s.INT32.accept(incx, "cublasIcamax(incx)")
+    x = _s.typed_device(x, "cublasIcamax(x)", "c8", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    c_result = _s.Scalar(result, "cublasIcamax(result)", "i4", _math_rules.device_mode(handle), direction="out")
+    _work = _s.order(_s.stream_of(handle, "cublasIcamax(handle)"), "cublasIcamax", reads=(x,), writes=(handle, c_result.pointer))
+    _status = _lib.cublasIcamax_v2(handle.raw, n, x.raw, incx, c_result.cdata)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasIcamax")
-    _lane.use(handle, c_x, c_result.pointer)
     return c_result.load()
 
 
 cublasIcamax_v2 = cublasIcamax
 
 
-def cublasIcamax_64(
-    handle: cublasHandle_t,
-    n: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    result: _s.DeviceMemory | None = None,
-) -> Any:
+def cublasIcamax_64(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: int, result: DeviceMemory | None = None) -> Any:
     """cublasStatus_t cublasIcamax_64(cublasHandle_t handle, int64_t n, const cuComplex *x, int64_t
         incx, int64_t *result)
 
@@ -4976,40 +2726,23 @@ def cublasIcamax_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasIcamax_64(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasIcamax_64(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasIcamax_64(incx)")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasIcamax_64(x)", "c8", (incx,), increment=True
-        )
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cublasIcamax_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasIcamax_64(handle)")
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasIcamax_64(x)")
-    c_result = _elements.ScalarResult(result, "cublasIcamax_64(result)", "i8", _device_mode)
-    _status = _lib.cublasIcamax_v2_64(handle._address, n, c_x._address, incx, c_result.cdata)
+    handle = _s.handle(cublasHandle_t, handle, "cublasIcamax_64(handle)")
+    n = _s.INT64.accept(n, "cublasIcamax_64(n)")
+    incx = _s.INT64.accept(incx, "cublasIcamax_64(incx)")
+    x = _s.typed_device(x, "cublasIcamax_64(x)", "c8", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    c_result = _s.Scalar(result, "cublasIcamax_64(result)", "i8", _math_rules.device_mode(handle), direction="out")
+    _work = _s.order(_s.stream_of(handle, "cublasIcamax_64(handle)"), "cublasIcamax_64", reads=(x,), writes=(handle, c_result.pointer))
+    _status = _lib.cublasIcamax_v2_64(handle.raw, n, x.raw, incx, c_result.cdata)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasIcamax_64")
-    _lane.use(handle, c_x, c_result.pointer)
     return c_result.load()
 
 
 cublasIcamax_v2_64 = cublasIcamax_64
 
 
-def cublasIzamax(
-    handle: cublasHandle_t,
-    n: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    result: _s.DeviceMemory | None = None,
-) -> Any:
+def cublasIzamax(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: int, result: DeviceMemory | None = None) -> Any:
     """cublasStatus_t cublasIzamax(cublasHandle_t handle, int n, const cuDoubleComplex *x, int incx,
         int *result)
 
@@ -5022,40 +2755,23 @@ def cublasIzamax(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasIzamax(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasIzamax(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasIzamax(incx)")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasIzamax(x)", "c16", (incx,), increment=True
-        )
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cublasIzamax(handle)")
-    _lane = _settings.bound_lane(handle, "cublasIzamax(handle)")
-    if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
-        c_x._require(_needed, "cublasIzamax(x)")
-    c_result = _elements.ScalarResult(result, "cublasIzamax(result)", "i4", _device_mode)
-    _status = _lib.cublasIzamax_v2(handle._address, n, c_x._address, incx, c_result.cdata)
+    handle = _s.handle(cublasHandle_t, handle, "cublasIzamax(handle)")
+    n = _s.INT32.accept(n, "cublasIzamax(n)")
+    incx = _s.INT32.accept(incx, "cublasIzamax(incx)")
+    x = _s.typed_device(x, "cublasIzamax(x)", "c16", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    c_result = _s.Scalar(result, "cublasIzamax(result)", "i4", _math_rules.device_mode(handle), direction="out")
+    _work = _s.order(_s.stream_of(handle, "cublasIzamax(handle)"), "cublasIzamax", reads=(x,), writes=(handle, c_result.pointer))
+    _status = _lib.cublasIzamax_v2(handle.raw, n, x.raw, incx, c_result.cdata)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasIzamax")
-    _lane.use(handle, c_x, c_result.pointer)
     return c_result.load()
 
 
 cublasIzamax_v2 = cublasIzamax
 
 
-def cublasIzamax_64(
-    handle: cublasHandle_t,
-    n: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    result: _s.DeviceMemory | None = None,
-) -> Any:
+def cublasIzamax_64(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: int, result: DeviceMemory | None = None) -> Any:
     """cublasStatus_t cublasIzamax_64(cublasHandle_t handle, int64_t n, const cuDoubleComplex *x,
         int64_t incx, int64_t *result)
 
@@ -5068,41 +2784,23 @@ def cublasIzamax_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasIzamax_64(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasIzamax_64(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasIzamax_64(incx)")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasIzamax_64(x)", "c16", (incx,), increment=True
-        )
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cublasIzamax_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasIzamax_64(handle)")
-    if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
-        c_x._require(_needed, "cublasIzamax_64(x)")
-    c_result = _elements.ScalarResult(result, "cublasIzamax_64(result)", "i8", _device_mode)
-    _status = _lib.cublasIzamax_v2_64(handle._address, n, c_x._address, incx, c_result.cdata)
+    handle = _s.handle(cublasHandle_t, handle, "cublasIzamax_64(handle)")
+    n = _s.INT64.accept(n, "cublasIzamax_64(n)")
+    incx = _s.INT64.accept(incx, "cublasIzamax_64(incx)")
+    x = _s.typed_device(x, "cublasIzamax_64(x)", "c16", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    c_result = _s.Scalar(result, "cublasIzamax_64(result)", "i8", _math_rules.device_mode(handle), direction="out")
+    _work = _s.order(_s.stream_of(handle, "cublasIzamax_64(handle)"), "cublasIzamax_64", reads=(x,), writes=(handle, c_result.pointer))
+    _status = _lib.cublasIzamax_v2_64(handle.raw, n, x.raw, incx, c_result.cdata)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasIzamax_64")
-    _lane.use(handle, c_x, c_result.pointer)
     return c_result.load()
 
 
 cublasIzamax_v2_64 = cublasIzamax_64
 
 
-def cublasIamaxEx(
-    handle: cublasHandle_t,
-    n: int,
-    x: _s.DeviceMemory | None,
-    xType: cudaDataType | int,
-    incx: int,
-    result: _s.DeviceMemory | None = None,
-) -> Any:
+def cublasIamaxEx(handle: cublasHandle_t, n: int, x: DeviceMemory | None, xType: cudaDataType | int, incx: int, result: DeviceMemory | None = None) -> Any:
     """cublasStatus_t cublasIamaxEx(cublasHandle_t handle, int n, const void *x, cudaDataType xType,
         int incx, int *result)
 
@@ -5116,39 +2814,21 @@ def cublasIamaxEx(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasIamaxEx(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasIamaxEx(n)")
-    if _type(xType) is not cudaDataType:
-        xType = cudaDataType._accept(xType, "cublasIamaxEx(xType)", _s.UINT32)
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasIamaxEx(incx)")
-    c_x_element = _math_rules.data_type(xType)
-    c_x = _elements.typed_device(
-        _s.unless_empty(x), "cublasIamaxEx(x)", c_x_element, (incx,), increment=True
-    )
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cublasIamaxEx(handle)")
-    _lane = _settings.bound_lane(handle, "cublasIamaxEx(handle)")
-    if (_needed := _math_rules.vector(n, incx) * _elements.item_size(c_x_element)) > c_x._nbytes:
-        c_x._require(_needed, "cublasIamaxEx(x)")
-    c_result = _elements.ScalarResult(result, "cublasIamaxEx(result)", "i4", _device_mode)
-    _status = _lib.cublasIamaxEx(handle._address, n, c_x._address, xType, incx, c_result.cdata)
+    handle = _s.handle(cublasHandle_t, handle, "cublasIamaxEx(handle)")
+    n = _s.INT32.accept(n, "cublasIamaxEx(n)")
+    xType = _s.member(cudaDataType, xType, "cublasIamaxEx(xType)", _s.UINT32)
+    incx = _s.INT32.accept(incx, "cublasIamaxEx(incx)")
+    x = _s.typed_device(x, "cublasIamaxEx(x)", _math_rules.data_type(xType), _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    c_result = _s.Scalar(result, "cublasIamaxEx(result)", "i4", _math_rules.device_mode(handle), direction="out")
+    _work = _s.order(_s.stream_of(handle, "cublasIamaxEx(handle)"), "cublasIamaxEx", reads=(x,), writes=(handle, c_result.pointer))
+    _status = _lib.cublasIamaxEx(handle.raw, n, x.raw, xType, incx, c_result.cdata)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasIamaxEx")
-    _lane.use(handle, c_x, c_result.pointer)
     return c_result.load()
 
 
-def cublasIamaxEx_64(
-    handle: cublasHandle_t,
-    n: int,
-    x: _s.DeviceMemory | None,
-    xType: cudaDataType | int,
-    incx: int,
-    result: _s.DeviceMemory | None = None,
-) -> Any:
+def cublasIamaxEx_64(handle: cublasHandle_t, n: int, x: DeviceMemory | None, xType: cudaDataType | int, incx: int, result: DeviceMemory | None = None) -> Any:
     """cublasStatus_t cublasIamaxEx_64(cublasHandle_t handle, int64_t n, const void *x, cudaDataType
         xType, int64_t incx, int64_t *result)
 
@@ -5162,38 +2842,21 @@ def cublasIamaxEx_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasIamaxEx_64(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasIamaxEx_64(n)")
-    if _type(xType) is not cudaDataType:
-        xType = cudaDataType._accept(xType, "cublasIamaxEx_64(xType)", _s.UINT32)
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasIamaxEx_64(incx)")
-    c_x_element = _math_rules.data_type(xType)
-    c_x = _elements.typed_device(
-        _s.unless_empty(x), "cublasIamaxEx_64(x)", c_x_element, (incx,), increment=True
-    )
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cublasIamaxEx_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasIamaxEx_64(handle)")
-    if (_needed := _math_rules.vector(n, incx) * _elements.item_size(c_x_element)) > c_x._nbytes:
-        c_x._require(_needed, "cublasIamaxEx_64(x)")
-    c_result = _elements.ScalarResult(result, "cublasIamaxEx_64(result)", "i8", _device_mode)
-    _status = _lib.cublasIamaxEx_64(handle._address, n, c_x._address, xType, incx, c_result.cdata)
+    handle = _s.handle(cublasHandle_t, handle, "cublasIamaxEx_64(handle)")
+    n = _s.INT64.accept(n, "cublasIamaxEx_64(n)")
+    xType = _s.member(cudaDataType, xType, "cublasIamaxEx_64(xType)", _s.UINT32)
+    incx = _s.INT64.accept(incx, "cublasIamaxEx_64(incx)")
+    x = _s.typed_device(x, "cublasIamaxEx_64(x)", _math_rules.data_type(xType), _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    c_result = _s.Scalar(result, "cublasIamaxEx_64(result)", "i8", _math_rules.device_mode(handle), direction="out")
+    _work = _s.order(_s.stream_of(handle, "cublasIamaxEx_64(handle)"), "cublasIamaxEx_64", reads=(x,), writes=(handle, c_result.pointer))
+    _status = _lib.cublasIamaxEx_64(handle.raw, n, x.raw, xType, incx, c_result.cdata)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasIamaxEx_64")
-    _lane.use(handle, c_x, c_result.pointer)
     return c_result.load()
 
 
-def cublasIsamin(
-    handle: cublasHandle_t,
-    n: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    result: _s.DeviceMemory | None = None,
-) -> Any:
+def cublasIsamin(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: int, result: DeviceMemory | None = None) -> Any:
     """cublasStatus_t cublasIsamin(cublasHandle_t handle, int n, const float *x, int incx, int
         *result)
 
@@ -5206,40 +2869,23 @@ def cublasIsamin(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasIsamin(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasIsamin(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasIsamin(incx)")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasIsamin(x)", "f4", (incx,), increment=True
-        )
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cublasIsamin(handle)")
-    _lane = _settings.bound_lane(handle, "cublasIsamin(handle)")
-    if (_needed := _math_rules.vector(n, incx) * 4) > c_x._nbytes:
-        c_x._require(_needed, "cublasIsamin(x)")
-    c_result = _elements.ScalarResult(result, "cublasIsamin(result)", "i4", _device_mode)
-    _status = _lib.cublasIsamin_v2(handle._address, n, c_x._address, incx, c_result.cdata)
+    handle = _s.handle(cublasHandle_t, handle, "cublasIsamin(handle)")
+    n = _s.INT32.accept(n, "cublasIsamin(n)")
+    incx = _s.INT32.accept(incx, "cublasIsamin(incx)")
+    x = _s.typed_device(x, "cublasIsamin(x)", "f4", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    c_result = _s.Scalar(result, "cublasIsamin(result)", "i4", _math_rules.device_mode(handle), direction="out")
+    _work = _s.order(_s.stream_of(handle, "cublasIsamin(handle)"), "cublasIsamin", reads=(x,), writes=(handle, c_result.pointer))
+    _status = _lib.cublasIsamin_v2(handle.raw, n, x.raw, incx, c_result.cdata)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasIsamin")
-    _lane.use(handle, c_x, c_result.pointer)
     return c_result.load()
 
 
 cublasIsamin_v2 = cublasIsamin
 
 
-def cublasIsamin_64(
-    handle: cublasHandle_t,
-    n: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    result: _s.DeviceMemory | None = None,
-) -> Any:
+def cublasIsamin_64(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: int, result: DeviceMemory | None = None) -> Any:
     """cublasStatus_t cublasIsamin_64(cublasHandle_t handle, int64_t n, const float *x, int64_t incx,
         int64_t *result)
 
@@ -5252,40 +2898,23 @@ def cublasIsamin_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasIsamin_64(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasIsamin_64(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasIsamin_64(incx)")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasIsamin_64(x)", "f4", (incx,), increment=True
-        )
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cublasIsamin_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasIsamin_64(handle)")
-    if (_needed := _math_rules.vector(n, incx) * 4) > c_x._nbytes:
-        c_x._require(_needed, "cublasIsamin_64(x)")
-    c_result = _elements.ScalarResult(result, "cublasIsamin_64(result)", "i8", _device_mode)
-    _status = _lib.cublasIsamin_v2_64(handle._address, n, c_x._address, incx, c_result.cdata)
+    handle = _s.handle(cublasHandle_t, handle, "cublasIsamin_64(handle)")
+    n = _s.INT64.accept(n, "cublasIsamin_64(n)")
+    incx = _s.INT64.accept(incx, "cublasIsamin_64(incx)")
+    x = _s.typed_device(x, "cublasIsamin_64(x)", "f4", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    c_result = _s.Scalar(result, "cublasIsamin_64(result)", "i8", _math_rules.device_mode(handle), direction="out")
+    _work = _s.order(_s.stream_of(handle, "cublasIsamin_64(handle)"), "cublasIsamin_64", reads=(x,), writes=(handle, c_result.pointer))
+    _status = _lib.cublasIsamin_v2_64(handle.raw, n, x.raw, incx, c_result.cdata)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasIsamin_64")
-    _lane.use(handle, c_x, c_result.pointer)
     return c_result.load()
 
 
 cublasIsamin_v2_64 = cublasIsamin_64
 
 
-def cublasIdamin(
-    handle: cublasHandle_t,
-    n: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    result: _s.DeviceMemory | None = None,
-) -> Any:
+def cublasIdamin(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: int, result: DeviceMemory | None = None) -> Any:
     """cublasStatus_t cublasIdamin(cublasHandle_t handle, int n, const double *x, int incx, int
         *result)
 
@@ -5298,40 +2927,23 @@ def cublasIdamin(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasIdamin(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasIdamin(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasIdamin(incx)")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasIdamin(x)", "f8", (incx,), increment=True
-        )
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cublasIdamin(handle)")
-    _lane = _settings.bound_lane(handle, "cublasIdamin(handle)")
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasIdamin(x)")
-    c_result = _elements.ScalarResult(result, "cublasIdamin(result)", "i4", _device_mode)
-    _status = _lib.cublasIdamin_v2(handle._address, n, c_x._address, incx, c_result.cdata)
+    handle = _s.handle(cublasHandle_t, handle, "cublasIdamin(handle)")
+    n = _s.INT32.accept(n, "cublasIdamin(n)")
+    incx = _s.INT32.accept(incx, "cublasIdamin(incx)")
+    x = _s.typed_device(x, "cublasIdamin(x)", "f8", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    c_result = _s.Scalar(result, "cublasIdamin(result)", "i4", _math_rules.device_mode(handle), direction="out")
+    _work = _s.order(_s.stream_of(handle, "cublasIdamin(handle)"), "cublasIdamin", reads=(x,), writes=(handle, c_result.pointer))
+    _status = _lib.cublasIdamin_v2(handle.raw, n, x.raw, incx, c_result.cdata)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasIdamin")
-    _lane.use(handle, c_x, c_result.pointer)
     return c_result.load()
 
 
 cublasIdamin_v2 = cublasIdamin
 
 
-def cublasIdamin_64(
-    handle: cublasHandle_t,
-    n: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    result: _s.DeviceMemory | None = None,
-) -> Any:
+def cublasIdamin_64(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: int, result: DeviceMemory | None = None) -> Any:
     """cublasStatus_t cublasIdamin_64(cublasHandle_t handle, int64_t n, const double *x, int64_t
         incx, int64_t *result)
 
@@ -5344,40 +2956,23 @@ def cublasIdamin_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasIdamin_64(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasIdamin_64(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasIdamin_64(incx)")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasIdamin_64(x)", "f8", (incx,), increment=True
-        )
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cublasIdamin_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasIdamin_64(handle)")
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasIdamin_64(x)")
-    c_result = _elements.ScalarResult(result, "cublasIdamin_64(result)", "i8", _device_mode)
-    _status = _lib.cublasIdamin_v2_64(handle._address, n, c_x._address, incx, c_result.cdata)
+    handle = _s.handle(cublasHandle_t, handle, "cublasIdamin_64(handle)")
+    n = _s.INT64.accept(n, "cublasIdamin_64(n)")
+    incx = _s.INT64.accept(incx, "cublasIdamin_64(incx)")
+    x = _s.typed_device(x, "cublasIdamin_64(x)", "f8", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    c_result = _s.Scalar(result, "cublasIdamin_64(result)", "i8", _math_rules.device_mode(handle), direction="out")
+    _work = _s.order(_s.stream_of(handle, "cublasIdamin_64(handle)"), "cublasIdamin_64", reads=(x,), writes=(handle, c_result.pointer))
+    _status = _lib.cublasIdamin_v2_64(handle.raw, n, x.raw, incx, c_result.cdata)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasIdamin_64")
-    _lane.use(handle, c_x, c_result.pointer)
     return c_result.load()
 
 
 cublasIdamin_v2_64 = cublasIdamin_64
 
 
-def cublasIcamin(
-    handle: cublasHandle_t,
-    n: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    result: _s.DeviceMemory | None = None,
-) -> Any:
+def cublasIcamin(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: int, result: DeviceMemory | None = None) -> Any:
     """cublasStatus_t cublasIcamin(cublasHandle_t handle, int n, const cuComplex *x, int incx, int
         *result)
 
@@ -5390,40 +2985,23 @@ def cublasIcamin(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasIcamin(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasIcamin(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasIcamin(incx)")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasIcamin(x)", "c8", (incx,), increment=True
-        )
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cublasIcamin(handle)")
-    _lane = _settings.bound_lane(handle, "cublasIcamin(handle)")
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasIcamin(x)")
-    c_result = _elements.ScalarResult(result, "cublasIcamin(result)", "i4", _device_mode)
-    _status = _lib.cublasIcamin_v2(handle._address, n, c_x._address, incx, c_result.cdata)
+    handle = _s.handle(cublasHandle_t, handle, "cublasIcamin(handle)")
+    n = _s.INT32.accept(n, "cublasIcamin(n)")
+    incx = _s.INT32.accept(incx, "cublasIcamin(incx)")
+    x = _s.typed_device(x, "cublasIcamin(x)", "c8", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    c_result = _s.Scalar(result, "cublasIcamin(result)", "i4", _math_rules.device_mode(handle), direction="out")
+    _work = _s.order(_s.stream_of(handle, "cublasIcamin(handle)"), "cublasIcamin", reads=(x,), writes=(handle, c_result.pointer))
+    _status = _lib.cublasIcamin_v2(handle.raw, n, x.raw, incx, c_result.cdata)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasIcamin")
-    _lane.use(handle, c_x, c_result.pointer)
     return c_result.load()
 
 
 cublasIcamin_v2 = cublasIcamin
 
 
-def cublasIcamin_64(
-    handle: cublasHandle_t,
-    n: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    result: _s.DeviceMemory | None = None,
-) -> Any:
+def cublasIcamin_64(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: int, result: DeviceMemory | None = None) -> Any:
     """cublasStatus_t cublasIcamin_64(cublasHandle_t handle, int64_t n, const cuComplex *x, int64_t
         incx, int64_t *result)
 
@@ -5436,40 +3014,23 @@ def cublasIcamin_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasIcamin_64(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasIcamin_64(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasIcamin_64(incx)")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasIcamin_64(x)", "c8", (incx,), increment=True
-        )
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cublasIcamin_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasIcamin_64(handle)")
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasIcamin_64(x)")
-    c_result = _elements.ScalarResult(result, "cublasIcamin_64(result)", "i8", _device_mode)
-    _status = _lib.cublasIcamin_v2_64(handle._address, n, c_x._address, incx, c_result.cdata)
+    handle = _s.handle(cublasHandle_t, handle, "cublasIcamin_64(handle)")
+    n = _s.INT64.accept(n, "cublasIcamin_64(n)")
+    incx = _s.INT64.accept(incx, "cublasIcamin_64(incx)")
+    x = _s.typed_device(x, "cublasIcamin_64(x)", "c8", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    c_result = _s.Scalar(result, "cublasIcamin_64(result)", "i8", _math_rules.device_mode(handle), direction="out")
+    _work = _s.order(_s.stream_of(handle, "cublasIcamin_64(handle)"), "cublasIcamin_64", reads=(x,), writes=(handle, c_result.pointer))
+    _status = _lib.cublasIcamin_v2_64(handle.raw, n, x.raw, incx, c_result.cdata)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasIcamin_64")
-    _lane.use(handle, c_x, c_result.pointer)
     return c_result.load()
 
 
 cublasIcamin_v2_64 = cublasIcamin_64
 
 
-def cublasIzamin(
-    handle: cublasHandle_t,
-    n: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    result: _s.DeviceMemory | None = None,
-) -> Any:
+def cublasIzamin(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: int, result: DeviceMemory | None = None) -> Any:
     """cublasStatus_t cublasIzamin(cublasHandle_t handle, int n, const cuDoubleComplex *x, int incx,
         int *result)
 
@@ -5482,40 +3043,23 @@ def cublasIzamin(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasIzamin(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasIzamin(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasIzamin(incx)")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasIzamin(x)", "c16", (incx,), increment=True
-        )
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cublasIzamin(handle)")
-    _lane = _settings.bound_lane(handle, "cublasIzamin(handle)")
-    if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
-        c_x._require(_needed, "cublasIzamin(x)")
-    c_result = _elements.ScalarResult(result, "cublasIzamin(result)", "i4", _device_mode)
-    _status = _lib.cublasIzamin_v2(handle._address, n, c_x._address, incx, c_result.cdata)
+    handle = _s.handle(cublasHandle_t, handle, "cublasIzamin(handle)")
+    n = _s.INT32.accept(n, "cublasIzamin(n)")
+    incx = _s.INT32.accept(incx, "cublasIzamin(incx)")
+    x = _s.typed_device(x, "cublasIzamin(x)", "c16", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    c_result = _s.Scalar(result, "cublasIzamin(result)", "i4", _math_rules.device_mode(handle), direction="out")
+    _work = _s.order(_s.stream_of(handle, "cublasIzamin(handle)"), "cublasIzamin", reads=(x,), writes=(handle, c_result.pointer))
+    _status = _lib.cublasIzamin_v2(handle.raw, n, x.raw, incx, c_result.cdata)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasIzamin")
-    _lane.use(handle, c_x, c_result.pointer)
     return c_result.load()
 
 
 cublasIzamin_v2 = cublasIzamin
 
 
-def cublasIzamin_64(
-    handle: cublasHandle_t,
-    n: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    result: _s.DeviceMemory | None = None,
-) -> Any:
+def cublasIzamin_64(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: int, result: DeviceMemory | None = None) -> Any:
     """cublasStatus_t cublasIzamin_64(cublasHandle_t handle, int64_t n, const cuDoubleComplex *x,
         int64_t incx, int64_t *result)
 
@@ -5528,41 +3072,23 @@ def cublasIzamin_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasIzamin_64(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasIzamin_64(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasIzamin_64(incx)")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasIzamin_64(x)", "c16", (incx,), increment=True
-        )
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cublasIzamin_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasIzamin_64(handle)")
-    if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
-        c_x._require(_needed, "cublasIzamin_64(x)")
-    c_result = _elements.ScalarResult(result, "cublasIzamin_64(result)", "i8", _device_mode)
-    _status = _lib.cublasIzamin_v2_64(handle._address, n, c_x._address, incx, c_result.cdata)
+    handle = _s.handle(cublasHandle_t, handle, "cublasIzamin_64(handle)")
+    n = _s.INT64.accept(n, "cublasIzamin_64(n)")
+    incx = _s.INT64.accept(incx, "cublasIzamin_64(incx)")
+    x = _s.typed_device(x, "cublasIzamin_64(x)", "c16", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    c_result = _s.Scalar(result, "cublasIzamin_64(result)", "i8", _math_rules.device_mode(handle), direction="out")
+    _work = _s.order(_s.stream_of(handle, "cublasIzamin_64(handle)"), "cublasIzamin_64", reads=(x,), writes=(handle, c_result.pointer))
+    _status = _lib.cublasIzamin_v2_64(handle.raw, n, x.raw, incx, c_result.cdata)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasIzamin_64")
-    _lane.use(handle, c_x, c_result.pointer)
     return c_result.load()
 
 
 cublasIzamin_v2_64 = cublasIzamin_64
 
 
-def cublasIaminEx(
-    handle: cublasHandle_t,
-    n: int,
-    x: _s.DeviceMemory | None,
-    xType: cudaDataType | int,
-    incx: int,
-    result: _s.DeviceMemory | None = None,
-) -> Any:
+def cublasIaminEx(handle: cublasHandle_t, n: int, x: DeviceMemory | None, xType: cudaDataType | int, incx: int, result: DeviceMemory | None = None) -> Any:
     """cublasStatus_t cublasIaminEx(cublasHandle_t handle, int n, const void *x, cudaDataType xType,
         int incx, int *result)
 
@@ -5576,39 +3102,21 @@ def cublasIaminEx(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasIaminEx(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasIaminEx(n)")
-    if _type(xType) is not cudaDataType:
-        xType = cudaDataType._accept(xType, "cublasIaminEx(xType)", _s.UINT32)
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasIaminEx(incx)")
-    c_x_element = _math_rules.data_type(xType)
-    c_x = _elements.typed_device(
-        _s.unless_empty(x), "cublasIaminEx(x)", c_x_element, (incx,), increment=True
-    )
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cublasIaminEx(handle)")
-    _lane = _settings.bound_lane(handle, "cublasIaminEx(handle)")
-    if (_needed := _math_rules.vector(n, incx) * _elements.item_size(c_x_element)) > c_x._nbytes:
-        c_x._require(_needed, "cublasIaminEx(x)")
-    c_result = _elements.ScalarResult(result, "cublasIaminEx(result)", "i4", _device_mode)
-    _status = _lib.cublasIaminEx(handle._address, n, c_x._address, xType, incx, c_result.cdata)
+    handle = _s.handle(cublasHandle_t, handle, "cublasIaminEx(handle)")
+    n = _s.INT32.accept(n, "cublasIaminEx(n)")
+    xType = _s.member(cudaDataType, xType, "cublasIaminEx(xType)", _s.UINT32)
+    incx = _s.INT32.accept(incx, "cublasIaminEx(incx)")
+    x = _s.typed_device(x, "cublasIaminEx(x)", _math_rules.data_type(xType), _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    c_result = _s.Scalar(result, "cublasIaminEx(result)", "i4", _math_rules.device_mode(handle), direction="out")
+    _work = _s.order(_s.stream_of(handle, "cublasIaminEx(handle)"), "cublasIaminEx", reads=(x,), writes=(handle, c_result.pointer))
+    _status = _lib.cublasIaminEx(handle.raw, n, x.raw, xType, incx, c_result.cdata)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasIaminEx")
-    _lane.use(handle, c_x, c_result.pointer)
     return c_result.load()
 
 
-def cublasIaminEx_64(
-    handle: cublasHandle_t,
-    n: int,
-    x: _s.DeviceMemory | None,
-    xType: cudaDataType | int,
-    incx: int,
-    result: _s.DeviceMemory | None = None,
-) -> Any:
+def cublasIaminEx_64(handle: cublasHandle_t, n: int, x: DeviceMemory | None, xType: cudaDataType | int, incx: int, result: DeviceMemory | None = None) -> Any:
     """cublasStatus_t cublasIaminEx_64(cublasHandle_t handle, int64_t n, const void *x, cudaDataType
         xType, int64_t incx, int64_t *result)
 
@@ -5622,40 +3130,22 @@ def cublasIaminEx_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasIaminEx_64(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasIaminEx_64(n)")
-    if _type(xType) is not cudaDataType:
-        xType = cudaDataType._accept(xType, "cublasIaminEx_64(xType)", _s.UINT32)
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasIaminEx_64(incx)")
-    c_x_element = _math_rules.data_type(xType)
-    c_x = _elements.typed_device(
-        _s.unless_empty(x), "cublasIaminEx_64(x)", c_x_element, (incx,), increment=True
-    )
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cublasIaminEx_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasIaminEx_64(handle)")
-    if (_needed := _math_rules.vector(n, incx) * _elements.item_size(c_x_element)) > c_x._nbytes:
-        c_x._require(_needed, "cublasIaminEx_64(x)")
-    c_result = _elements.ScalarResult(result, "cublasIaminEx_64(result)", "i8", _device_mode)
-    _status = _lib.cublasIaminEx_64(handle._address, n, c_x._address, xType, incx, c_result.cdata)
+    handle = _s.handle(cublasHandle_t, handle, "cublasIaminEx_64(handle)")
+    n = _s.INT64.accept(n, "cublasIaminEx_64(n)")
+    xType = _s.member(cudaDataType, xType, "cublasIaminEx_64(xType)", _s.UINT32)
+    incx = _s.INT64.accept(incx, "cublasIaminEx_64(incx)")
+    x = _s.typed_device(x, "cublasIaminEx_64(x)", _math_rules.data_type(xType), _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    c_result = _s.Scalar(result, "cublasIaminEx_64(result)", "i8", _math_rules.device_mode(handle), direction="out")
+    _work = _s.order(_s.stream_of(handle, "cublasIaminEx_64(handle)"), "cublasIaminEx_64", reads=(x,), writes=(handle, c_result.pointer))
+    _status = _lib.cublasIaminEx_64(handle.raw, n, x.raw, xType, incx, c_result.cdata)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasIaminEx_64")
-    _lane.use(handle, c_x, c_result.pointer)
     return c_result.load()
 
 
 def cublasAsumEx(
-    handle: cublasHandle_t,
-    n: int,
-    x: _s.DeviceMemory | None,
-    xType: cudaDataType | int,
-    incx: int,
-    result: _s.DeviceMemory | None,
-    resultType: cudaDataType | int,
-    executiontype: cudaDataType | int,
+    handle: cublasHandle_t, n: int, x: DeviceMemory | None, xType: cudaDataType | int, incx: int, result: DeviceMemory | None, resultType: cudaDataType | int, executiontype: cudaDataType | int
 ) -> Any:
     """cublasStatus_t cublasAsumEx(cublasHandle_t handle, int n, const void *x, cudaDataType xType,
         int incx, void *result, cudaDataType resultType, cudaDataType executiontype)
@@ -5672,51 +3162,24 @@ def cublasAsumEx(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasAsumEx(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasAsumEx(n)")
-    if _type(xType) is not cudaDataType:
-        xType = cudaDataType._accept(xType, "cublasAsumEx(xType)", _s.UINT32)
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasAsumEx(incx)")
-    if _type(resultType) is not cudaDataType:
-        resultType = cudaDataType._accept(resultType, "cublasAsumEx(resultType)", _s.UINT32)
-    if _type(executiontype) is not cudaDataType:
-        executiontype = cudaDataType._accept(
-            executiontype, "cublasAsumEx(executiontype)", _s.UINT32
-        )
-    c_x_element = _math_rules.data_type(xType)
-    c_x = _elements.typed_device(
-        _s.unless_empty(x), "cublasAsumEx(x)", c_x_element, (incx,), increment=True
-    )
-    c_result_element = _math_rules.data_type(resultType)
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cublasAsumEx(handle)")
-    _lane = _settings.bound_lane(handle, "cublasAsumEx(handle)")
-    if (_needed := _math_rules.vector(n, incx) * _elements.item_size(c_x_element)) > c_x._nbytes:
-        c_x._require(_needed, "cublasAsumEx(x)")
-    c_result = _elements.ScalarResult(
-        result, "cublasAsumEx(result)", c_result_element, _device_mode
-    )
-    _status = _lib.cublasAsumEx(
-        handle._address, n, c_x._address, xType, incx, c_result.cdata, resultType, executiontype
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasAsumEx(handle)")
+    n = _s.INT32.accept(n, "cublasAsumEx(n)")
+    xType = _s.member(cudaDataType, xType, "cublasAsumEx(xType)", _s.UINT32)
+    incx = _s.INT32.accept(incx, "cublasAsumEx(incx)")
+    resultType = _s.member(cudaDataType, resultType, "cublasAsumEx(resultType)", _s.UINT32)
+    executiontype = _s.member(cudaDataType, executiontype, "cublasAsumEx(executiontype)", _s.UINT32)
+    x = _s.typed_device(x, "cublasAsumEx(x)", _math_rules.data_type(xType), _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    c_result = _s.Scalar(result, "cublasAsumEx(result)", _math_rules.data_type(resultType), _math_rules.device_mode(handle), direction="out")
+    _work = _s.order(_s.stream_of(handle, "cublasAsumEx(handle)"), "cublasAsumEx", reads=(x,), writes=(handle, c_result.pointer))
+    _status = _lib.cublasAsumEx(handle.raw, n, x.raw, xType, incx, c_result.cdata, resultType, executiontype)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasAsumEx")
-    _lane.use(handle, c_x, c_result.pointer)
     return c_result.load()
 
 
 def cublasAsumEx_64(
-    handle: cublasHandle_t,
-    n: int,
-    x: _s.DeviceMemory | None,
-    xType: cudaDataType | int,
-    incx: int,
-    result: _s.DeviceMemory | None,
-    resultType: cudaDataType | int,
-    executiontype: cudaDataType | int,
+    handle: cublasHandle_t, n: int, x: DeviceMemory | None, xType: cudaDataType | int, incx: int, result: DeviceMemory | None, resultType: cudaDataType | int, executiontype: cudaDataType | int
 ) -> Any:
     """cublasStatus_t cublasAsumEx_64(cublasHandle_t handle, int64_t n, const void *x, cudaDataType
         xType, int64_t incx, void *result, cudaDataType resultType, cudaDataType executiontype)
@@ -5733,49 +3196,23 @@ def cublasAsumEx_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasAsumEx_64(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasAsumEx_64(n)")
-    if _type(xType) is not cudaDataType:
-        xType = cudaDataType._accept(xType, "cublasAsumEx_64(xType)", _s.UINT32)
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasAsumEx_64(incx)")
-    if _type(resultType) is not cudaDataType:
-        resultType = cudaDataType._accept(resultType, "cublasAsumEx_64(resultType)", _s.UINT32)
-    if _type(executiontype) is not cudaDataType:
-        executiontype = cudaDataType._accept(
-            executiontype, "cublasAsumEx_64(executiontype)", _s.UINT32
-        )
-    c_x_element = _math_rules.data_type(xType)
-    c_x = _elements.typed_device(
-        _s.unless_empty(x), "cublasAsumEx_64(x)", c_x_element, (incx,), increment=True
-    )
-    c_result_element = _math_rules.data_type(resultType)
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cublasAsumEx_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasAsumEx_64(handle)")
-    if (_needed := _math_rules.vector(n, incx) * _elements.item_size(c_x_element)) > c_x._nbytes:
-        c_x._require(_needed, "cublasAsumEx_64(x)")
-    c_result = _elements.ScalarResult(
-        result, "cublasAsumEx_64(result)", c_result_element, _device_mode
-    )
-    _status = _lib.cublasAsumEx_64(
-        handle._address, n, c_x._address, xType, incx, c_result.cdata, resultType, executiontype
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasAsumEx_64(handle)")
+    n = _s.INT64.accept(n, "cublasAsumEx_64(n)")
+    xType = _s.member(cudaDataType, xType, "cublasAsumEx_64(xType)", _s.UINT32)
+    incx = _s.INT64.accept(incx, "cublasAsumEx_64(incx)")
+    resultType = _s.member(cudaDataType, resultType, "cublasAsumEx_64(resultType)", _s.UINT32)
+    executiontype = _s.member(cudaDataType, executiontype, "cublasAsumEx_64(executiontype)", _s.UINT32)
+    x = _s.typed_device(x, "cublasAsumEx_64(x)", _math_rules.data_type(xType), _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    c_result = _s.Scalar(result, "cublasAsumEx_64(result)", _math_rules.data_type(resultType), _math_rules.device_mode(handle), direction="out")
+    _work = _s.order(_s.stream_of(handle, "cublasAsumEx_64(handle)"), "cublasAsumEx_64", reads=(x,), writes=(handle, c_result.pointer))
+    _status = _lib.cublasAsumEx_64(handle.raw, n, x.raw, xType, incx, c_result.cdata, resultType, executiontype)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasAsumEx_64")
-    _lane.use(handle, c_x, c_result.pointer)
     return c_result.load()
 
 
-def cublasSasum(
-    handle: cublasHandle_t,
-    n: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    result: _s.DeviceMemory | None = None,
-) -> Any:
+def cublasSasum(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: int, result: DeviceMemory | None = None) -> Any:
     """cublasStatus_t cublasSasum(cublasHandle_t handle, int n, const float *x, int incx, float
         *result)
 
@@ -5788,40 +3225,23 @@ def cublasSasum(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasSasum(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasSasum(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasSasum(incx)")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasSasum(x)", "f4", (incx,), increment=True
-        )
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cublasSasum(handle)")
-    _lane = _settings.bound_lane(handle, "cublasSasum(handle)")
-    if (_needed := _math_rules.vector(n, incx) * 4) > c_x._nbytes:
-        c_x._require(_needed, "cublasSasum(x)")
-    c_result = _elements.ScalarResult(result, "cublasSasum(result)", "f4", _device_mode)
-    _status = _lib.cublasSasum_v2(handle._address, n, c_x._address, incx, c_result.cdata)
+    handle = _s.handle(cublasHandle_t, handle, "cublasSasum(handle)")
+    n = _s.INT32.accept(n, "cublasSasum(n)")
+    incx = _s.INT32.accept(incx, "cublasSasum(incx)")
+    x = _s.typed_device(x, "cublasSasum(x)", "f4", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    c_result = _s.Scalar(result, "cublasSasum(result)", "f4", _math_rules.device_mode(handle), direction="out")
+    _work = _s.order(_s.stream_of(handle, "cublasSasum(handle)"), "cublasSasum", reads=(x,), writes=(handle, c_result.pointer))
+    _status = _lib.cublasSasum_v2(handle.raw, n, x.raw, incx, c_result.cdata)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasSasum")
-    _lane.use(handle, c_x, c_result.pointer)
     return c_result.load()
 
 
 cublasSasum_v2 = cublasSasum
 
 
-def cublasSasum_64(
-    handle: cublasHandle_t,
-    n: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    result: _s.DeviceMemory | None = None,
-) -> Any:
+def cublasSasum_64(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: int, result: DeviceMemory | None = None) -> Any:
     """cublasStatus_t cublasSasum_64(cublasHandle_t handle, int64_t n, const float *x, int64_t incx,
         float *result)
 
@@ -5834,40 +3254,23 @@ def cublasSasum_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasSasum_64(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasSasum_64(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasSasum_64(incx)")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasSasum_64(x)", "f4", (incx,), increment=True
-        )
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cublasSasum_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasSasum_64(handle)")
-    if (_needed := _math_rules.vector(n, incx) * 4) > c_x._nbytes:
-        c_x._require(_needed, "cublasSasum_64(x)")
-    c_result = _elements.ScalarResult(result, "cublasSasum_64(result)", "f4", _device_mode)
-    _status = _lib.cublasSasum_v2_64(handle._address, n, c_x._address, incx, c_result.cdata)
+    handle = _s.handle(cublasHandle_t, handle, "cublasSasum_64(handle)")
+    n = _s.INT64.accept(n, "cublasSasum_64(n)")
+    incx = _s.INT64.accept(incx, "cublasSasum_64(incx)")
+    x = _s.typed_device(x, "cublasSasum_64(x)", "f4", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    c_result = _s.Scalar(result, "cublasSasum_64(result)", "f4", _math_rules.device_mode(handle), direction="out")
+    _work = _s.order(_s.stream_of(handle, "cublasSasum_64(handle)"), "cublasSasum_64", reads=(x,), writes=(handle, c_result.pointer))
+    _status = _lib.cublasSasum_v2_64(handle.raw, n, x.raw, incx, c_result.cdata)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasSasum_64")
-    _lane.use(handle, c_x, c_result.pointer)
     return c_result.load()
 
 
 cublasSasum_v2_64 = cublasSasum_64
 
 
-def cublasDasum(
-    handle: cublasHandle_t,
-    n: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    result: _s.DeviceMemory | None = None,
-) -> Any:
+def cublasDasum(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: int, result: DeviceMemory | None = None) -> Any:
     """cublasStatus_t cublasDasum(cublasHandle_t handle, int n, const double *x, int incx, double
         *result)
 
@@ -5880,40 +3283,23 @@ def cublasDasum(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDasum(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasDasum(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasDasum(incx)")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasDasum(x)", "f8", (incx,), increment=True
-        )
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cublasDasum(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDasum(handle)")
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasDasum(x)")
-    c_result = _elements.ScalarResult(result, "cublasDasum(result)", "f8", _device_mode)
-    _status = _lib.cublasDasum_v2(handle._address, n, c_x._address, incx, c_result.cdata)
+    handle = _s.handle(cublasHandle_t, handle, "cublasDasum(handle)")
+    n = _s.INT32.accept(n, "cublasDasum(n)")
+    incx = _s.INT32.accept(incx, "cublasDasum(incx)")
+    x = _s.typed_device(x, "cublasDasum(x)", "f8", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    c_result = _s.Scalar(result, "cublasDasum(result)", "f8", _math_rules.device_mode(handle), direction="out")
+    _work = _s.order(_s.stream_of(handle, "cublasDasum(handle)"), "cublasDasum", reads=(x,), writes=(handle, c_result.pointer))
+    _status = _lib.cublasDasum_v2(handle.raw, n, x.raw, incx, c_result.cdata)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDasum")
-    _lane.use(handle, c_x, c_result.pointer)
     return c_result.load()
 
 
 cublasDasum_v2 = cublasDasum
 
 
-def cublasDasum_64(
-    handle: cublasHandle_t,
-    n: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    result: _s.DeviceMemory | None = None,
-) -> Any:
+def cublasDasum_64(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: int, result: DeviceMemory | None = None) -> Any:
     """cublasStatus_t cublasDasum_64(cublasHandle_t handle, int64_t n, const double *x, int64_t incx,
         double *result)
 
@@ -5926,40 +3312,23 @@ def cublasDasum_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDasum_64(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasDasum_64(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasDasum_64(incx)")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasDasum_64(x)", "f8", (incx,), increment=True
-        )
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cublasDasum_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDasum_64(handle)")
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasDasum_64(x)")
-    c_result = _elements.ScalarResult(result, "cublasDasum_64(result)", "f8", _device_mode)
-    _status = _lib.cublasDasum_v2_64(handle._address, n, c_x._address, incx, c_result.cdata)
+    handle = _s.handle(cublasHandle_t, handle, "cublasDasum_64(handle)")
+    n = _s.INT64.accept(n, "cublasDasum_64(n)")
+    incx = _s.INT64.accept(incx, "cublasDasum_64(incx)")
+    x = _s.typed_device(x, "cublasDasum_64(x)", "f8", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    c_result = _s.Scalar(result, "cublasDasum_64(result)", "f8", _math_rules.device_mode(handle), direction="out")
+    _work = _s.order(_s.stream_of(handle, "cublasDasum_64(handle)"), "cublasDasum_64", reads=(x,), writes=(handle, c_result.pointer))
+    _status = _lib.cublasDasum_v2_64(handle.raw, n, x.raw, incx, c_result.cdata)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDasum_64")
-    _lane.use(handle, c_x, c_result.pointer)
     return c_result.load()
 
 
 cublasDasum_v2_64 = cublasDasum_64
 
 
-def cublasScasum(
-    handle: cublasHandle_t,
-    n: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    result: _s.DeviceMemory | None = None,
-) -> Any:
+def cublasScasum(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: int, result: DeviceMemory | None = None) -> Any:
     """cublasStatus_t cublasScasum(cublasHandle_t handle, int n, const cuComplex *x, int incx, float
         *result)
 
@@ -5972,40 +3341,23 @@ def cublasScasum(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasScasum(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasScasum(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasScasum(incx)")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasScasum(x)", "c8", (incx,), increment=True
-        )
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cublasScasum(handle)")
-    _lane = _settings.bound_lane(handle, "cublasScasum(handle)")
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasScasum(x)")
-    c_result = _elements.ScalarResult(result, "cublasScasum(result)", "f4", _device_mode)
-    _status = _lib.cublasScasum_v2(handle._address, n, c_x._address, incx, c_result.cdata)
+    handle = _s.handle(cublasHandle_t, handle, "cublasScasum(handle)")
+    n = _s.INT32.accept(n, "cublasScasum(n)")
+    incx = _s.INT32.accept(incx, "cublasScasum(incx)")
+    x = _s.typed_device(x, "cublasScasum(x)", "c8", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    c_result = _s.Scalar(result, "cublasScasum(result)", "f4", _math_rules.device_mode(handle), direction="out")
+    _work = _s.order(_s.stream_of(handle, "cublasScasum(handle)"), "cublasScasum", reads=(x,), writes=(handle, c_result.pointer))
+    _status = _lib.cublasScasum_v2(handle.raw, n, x.raw, incx, c_result.cdata)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasScasum")
-    _lane.use(handle, c_x, c_result.pointer)
     return c_result.load()
 
 
 cublasScasum_v2 = cublasScasum
 
 
-def cublasScasum_64(
-    handle: cublasHandle_t,
-    n: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    result: _s.DeviceMemory | None = None,
-) -> Any:
+def cublasScasum_64(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: int, result: DeviceMemory | None = None) -> Any:
     """cublasStatus_t cublasScasum_64(cublasHandle_t handle, int64_t n, const cuComplex *x, int64_t
         incx, float *result)
 
@@ -6018,40 +3370,23 @@ def cublasScasum_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasScasum_64(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasScasum_64(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasScasum_64(incx)")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasScasum_64(x)", "c8", (incx,), increment=True
-        )
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cublasScasum_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasScasum_64(handle)")
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasScasum_64(x)")
-    c_result = _elements.ScalarResult(result, "cublasScasum_64(result)", "f4", _device_mode)
-    _status = _lib.cublasScasum_v2_64(handle._address, n, c_x._address, incx, c_result.cdata)
+    handle = _s.handle(cublasHandle_t, handle, "cublasScasum_64(handle)")
+    n = _s.INT64.accept(n, "cublasScasum_64(n)")
+    incx = _s.INT64.accept(incx, "cublasScasum_64(incx)")
+    x = _s.typed_device(x, "cublasScasum_64(x)", "c8", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    c_result = _s.Scalar(result, "cublasScasum_64(result)", "f4", _math_rules.device_mode(handle), direction="out")
+    _work = _s.order(_s.stream_of(handle, "cublasScasum_64(handle)"), "cublasScasum_64", reads=(x,), writes=(handle, c_result.pointer))
+    _status = _lib.cublasScasum_v2_64(handle.raw, n, x.raw, incx, c_result.cdata)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasScasum_64")
-    _lane.use(handle, c_x, c_result.pointer)
     return c_result.load()
 
 
 cublasScasum_v2_64 = cublasScasum_64
 
 
-def cublasDzasum(
-    handle: cublasHandle_t,
-    n: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    result: _s.DeviceMemory | None = None,
-) -> Any:
+def cublasDzasum(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: int, result: DeviceMemory | None = None) -> Any:
     """cublasStatus_t cublasDzasum(cublasHandle_t handle, int n, const cuDoubleComplex *x, int incx,
         double *result)
 
@@ -6064,40 +3399,23 @@ def cublasDzasum(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDzasum(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasDzasum(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasDzasum(incx)")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasDzasum(x)", "c16", (incx,), increment=True
-        )
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cublasDzasum(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDzasum(handle)")
-    if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
-        c_x._require(_needed, "cublasDzasum(x)")
-    c_result = _elements.ScalarResult(result, "cublasDzasum(result)", "f8", _device_mode)
-    _status = _lib.cublasDzasum_v2(handle._address, n, c_x._address, incx, c_result.cdata)
+    handle = _s.handle(cublasHandle_t, handle, "cublasDzasum(handle)")
+    n = _s.INT32.accept(n, "cublasDzasum(n)")
+    incx = _s.INT32.accept(incx, "cublasDzasum(incx)")
+    x = _s.typed_device(x, "cublasDzasum(x)", "c16", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    c_result = _s.Scalar(result, "cublasDzasum(result)", "f8", _math_rules.device_mode(handle), direction="out")
+    _work = _s.order(_s.stream_of(handle, "cublasDzasum(handle)"), "cublasDzasum", reads=(x,), writes=(handle, c_result.pointer))
+    _status = _lib.cublasDzasum_v2(handle.raw, n, x.raw, incx, c_result.cdata)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDzasum")
-    _lane.use(handle, c_x, c_result.pointer)
     return c_result.load()
 
 
 cublasDzasum_v2 = cublasDzasum
 
 
-def cublasDzasum_64(
-    handle: cublasHandle_t,
-    n: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    result: _s.DeviceMemory | None = None,
-) -> Any:
+def cublasDzasum_64(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: int, result: DeviceMemory | None = None) -> Any:
     """cublasStatus_t cublasDzasum_64(cublasHandle_t handle, int64_t n, const cuDoubleComplex *x,
         int64_t incx, double *result)
 
@@ -6110,43 +3428,23 @@ def cublasDzasum_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDzasum_64(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasDzasum_64(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasDzasum_64(incx)")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasDzasum_64(x)", "c16", (incx,), increment=True
-        )
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cublasDzasum_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDzasum_64(handle)")
-    if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
-        c_x._require(_needed, "cublasDzasum_64(x)")
-    c_result = _elements.ScalarResult(result, "cublasDzasum_64(result)", "f8", _device_mode)
-    _status = _lib.cublasDzasum_v2_64(handle._address, n, c_x._address, incx, c_result.cdata)
+    handle = _s.handle(cublasHandle_t, handle, "cublasDzasum_64(handle)")
+    n = _s.INT64.accept(n, "cublasDzasum_64(n)")
+    incx = _s.INT64.accept(incx, "cublasDzasum_64(incx)")
+    x = _s.typed_device(x, "cublasDzasum_64(x)", "c16", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    c_result = _s.Scalar(result, "cublasDzasum_64(result)", "f8", _math_rules.device_mode(handle), direction="out")
+    _work = _s.order(_s.stream_of(handle, "cublasDzasum_64(handle)"), "cublasDzasum_64", reads=(x,), writes=(handle, c_result.pointer))
+    _status = _lib.cublasDzasum_v2_64(handle.raw, n, x.raw, incx, c_result.cdata)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDzasum_64")
-    _lane.use(handle, c_x, c_result.pointer)
     return c_result.load()
 
 
 cublasDzasum_v2_64 = cublasDzasum_64
 
 
-def cublasSrot(
-    handle: cublasHandle_t,
-    n: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    y: _s.DeviceMemory | None,
-    incy: int,
-    c: float | _s.DeviceMemory,
-    s: float | _s.DeviceMemory,
-) -> None:
+def cublasSrot(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: int, y: DeviceMemory | None, incy: int, c: float | DeviceMemory, s: float | DeviceMemory) -> None:
     """cublasStatus_t cublasSrot(cublasHandle_t handle, int n, float *x, int incx, float *y, int
         incy, const float *c, const float *s)
 
@@ -6163,72 +3461,25 @@ def cublasSrot(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasSrot(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasSrot(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasSrot(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT32.accept(incy, "cublasSrot(incy)")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasSrot(x)", "f4", (incx,), writable=True, increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasSrot(y)", "f4", (incy,), writable=True, increment=True
-        )
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cublasSrot(handle)")
-    _lane = _settings.bound_lane(handle, "cublasSrot(handle)")
-    if (_needed := _math_rules.vector(n, incx) * 4) > c_x._nbytes:
-        c_x._require(_needed, "cublasSrot(x)")
-    if (_needed := _math_rules.vector(n, incy) * 4) > c_y._nbytes:
-        c_y._require(_needed, "cublasSrot(y)")
-    if _type(c) is float and -1e38 < c < 1e38 and not _device_mode:
-        c_c = _elements.PACKERS["f4"](c)
-    else:
-        c_c, c_c_memory = _elements.scalar(c, "cublasSrot(c)", "f4", _device_mode)
-    if _type(s) is float and -1e38 < s < 1e38 and not _device_mode:
-        c_s = _elements.PACKERS["f4"](s)
-    else:
-        c_s, c_s_memory = _elements.scalar(s, "cublasSrot(s)", "f4", _device_mode)
-    _status = _lib.cublasSrot_v2(
-        handle._address, n, c_x._address, incx, c_y._address, incy, c_c, c_s
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasSrot(handle)")
+    n = _s.INT32.accept(n, "cublasSrot(n)")
+    incx = _s.INT32.accept(incx, "cublasSrot(incx)")
+    incy = _s.INT32.accept(incy, "cublasSrot(incy)")
+    x = _s.typed_device(x, "cublasSrot(x)", "f4", _math_rules.vector(n, incx), steps=(incx,), increment=True, writable=True, empty=True)
+    y = _s.typed_device(y, "cublasSrot(y)", "f4", _math_rules.vector(n, incy), steps=(incy,), increment=True, writable=True, empty=True)
+    c_c = _s.Scalar(c, "cublasSrot(c)", "f4", _math_rules.device_mode(handle))
+    c_s = _s.Scalar(s, "cublasSrot(s)", "f4", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasSrot(handle)"), "cublasSrot", reads=(c_c.pointer, c_s.pointer), writes=(handle, x, y))
+    _status = _lib.cublasSrot_v2(handle.raw, n, x.raw, incx, y.raw, incy, c_c.cdata, c_s.cdata)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasSrot")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_y)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_c_memory)
-    if _device_mode:
-        _lane.use(c_s_memory)
 
 
 cublasSrot_v2 = cublasSrot
 
 
-def cublasSrot_64(
-    handle: cublasHandle_t,
-    n: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    y: _s.DeviceMemory | None,
-    incy: int,
-    c: float | _s.DeviceMemory,
-    s: float | _s.DeviceMemory,
-) -> None:
+def cublasSrot_64(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: int, y: DeviceMemory | None, incy: int, c: float | DeviceMemory, s: float | DeviceMemory) -> None:
     """cublasStatus_t cublasSrot_64(cublasHandle_t handle, int64_t n, float *x, int64_t incx, float
         *y, int64_t incy, const float *c, const float *s)
 
@@ -6245,72 +3496,25 @@ def cublasSrot_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasSrot_64(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasSrot_64(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasSrot_64(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT64.accept(incy, "cublasSrot_64(incy)")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasSrot_64(x)", "f4", (incx,), writable=True, increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasSrot_64(y)", "f4", (incy,), writable=True, increment=True
-        )
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cublasSrot_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasSrot_64(handle)")
-    if (_needed := _math_rules.vector(n, incx) * 4) > c_x._nbytes:
-        c_x._require(_needed, "cublasSrot_64(x)")
-    if (_needed := _math_rules.vector(n, incy) * 4) > c_y._nbytes:
-        c_y._require(_needed, "cublasSrot_64(y)")
-    if _type(c) is float and -1e38 < c < 1e38 and not _device_mode:
-        c_c = _elements.PACKERS["f4"](c)
-    else:
-        c_c, c_c_memory = _elements.scalar(c, "cublasSrot_64(c)", "f4", _device_mode)
-    if _type(s) is float and -1e38 < s < 1e38 and not _device_mode:
-        c_s = _elements.PACKERS["f4"](s)
-    else:
-        c_s, c_s_memory = _elements.scalar(s, "cublasSrot_64(s)", "f4", _device_mode)
-    _status = _lib.cublasSrot_v2_64(
-        handle._address, n, c_x._address, incx, c_y._address, incy, c_c, c_s
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasSrot_64(handle)")
+    n = _s.INT64.accept(n, "cublasSrot_64(n)")
+    incx = _s.INT64.accept(incx, "cublasSrot_64(incx)")
+    incy = _s.INT64.accept(incy, "cublasSrot_64(incy)")
+    x = _s.typed_device(x, "cublasSrot_64(x)", "f4", _math_rules.vector(n, incx), steps=(incx,), increment=True, writable=True, empty=True)
+    y = _s.typed_device(y, "cublasSrot_64(y)", "f4", _math_rules.vector(n, incy), steps=(incy,), increment=True, writable=True, empty=True)
+    c_c = _s.Scalar(c, "cublasSrot_64(c)", "f4", _math_rules.device_mode(handle))
+    c_s = _s.Scalar(s, "cublasSrot_64(s)", "f4", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasSrot_64(handle)"), "cublasSrot_64", reads=(c_c.pointer, c_s.pointer), writes=(handle, x, y))
+    _status = _lib.cublasSrot_v2_64(handle.raw, n, x.raw, incx, y.raw, incy, c_c.cdata, c_s.cdata)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasSrot_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_y)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_c_memory)
-    if _device_mode:
-        _lane.use(c_s_memory)
 
 
 cublasSrot_v2_64 = cublasSrot_64
 
 
-def cublasDrot(
-    handle: cublasHandle_t,
-    n: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    y: _s.DeviceMemory | None,
-    incy: int,
-    c: float | _s.DeviceMemory,
-    s: float | _s.DeviceMemory,
-) -> None:
+def cublasDrot(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: int, y: DeviceMemory | None, incy: int, c: float | DeviceMemory, s: float | DeviceMemory) -> None:
     """cublasStatus_t cublasDrot(cublasHandle_t handle, int n, double *x, int incx, double *y, int
         incy, const double *c, const double *s)
 
@@ -6327,72 +3531,25 @@ def cublasDrot(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDrot(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasDrot(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasDrot(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT32.accept(incy, "cublasDrot(incy)")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasDrot(x)", "f8", (incx,), writable=True, increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasDrot(y)", "f8", (incy,), writable=True, increment=True
-        )
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cublasDrot(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDrot(handle)")
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasDrot(x)")
-    if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
-        c_y._require(_needed, "cublasDrot(y)")
-    if _type(c) is float and -1e38 < c < 1e38 and not _device_mode:
-        c_c = _elements.PACKERS["f8"](c)
-    else:
-        c_c, c_c_memory = _elements.scalar(c, "cublasDrot(c)", "f8", _device_mode)
-    if _type(s) is float and -1e38 < s < 1e38 and not _device_mode:
-        c_s = _elements.PACKERS["f8"](s)
-    else:
-        c_s, c_s_memory = _elements.scalar(s, "cublasDrot(s)", "f8", _device_mode)
-    _status = _lib.cublasDrot_v2(
-        handle._address, n, c_x._address, incx, c_y._address, incy, c_c, c_s
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasDrot(handle)")
+    n = _s.INT32.accept(n, "cublasDrot(n)")
+    incx = _s.INT32.accept(incx, "cublasDrot(incx)")
+    incy = _s.INT32.accept(incy, "cublasDrot(incy)")
+    x = _s.typed_device(x, "cublasDrot(x)", "f8", _math_rules.vector(n, incx), steps=(incx,), increment=True, writable=True, empty=True)
+    y = _s.typed_device(y, "cublasDrot(y)", "f8", _math_rules.vector(n, incy), steps=(incy,), increment=True, writable=True, empty=True)
+    c_c = _s.Scalar(c, "cublasDrot(c)", "f8", _math_rules.device_mode(handle))
+    c_s = _s.Scalar(s, "cublasDrot(s)", "f8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasDrot(handle)"), "cublasDrot", reads=(c_c.pointer, c_s.pointer), writes=(handle, x, y))
+    _status = _lib.cublasDrot_v2(handle.raw, n, x.raw, incx, y.raw, incy, c_c.cdata, c_s.cdata)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDrot")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_y)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_c_memory)
-    if _device_mode:
-        _lane.use(c_s_memory)
 
 
 cublasDrot_v2 = cublasDrot
 
 
-def cublasDrot_64(
-    handle: cublasHandle_t,
-    n: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    y: _s.DeviceMemory | None,
-    incy: int,
-    c: float | _s.DeviceMemory,
-    s: float | _s.DeviceMemory,
-) -> None:
+def cublasDrot_64(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: int, y: DeviceMemory | None, incy: int, c: float | DeviceMemory, s: float | DeviceMemory) -> None:
     """cublasStatus_t cublasDrot_64(cublasHandle_t handle, int64_t n, double *x, int64_t incx, double
         *y, int64_t incy, const double *c, const double *s)
 
@@ -6409,72 +3566,25 @@ def cublasDrot_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDrot_64(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasDrot_64(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasDrot_64(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT64.accept(incy, "cublasDrot_64(incy)")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasDrot_64(x)", "f8", (incx,), writable=True, increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasDrot_64(y)", "f8", (incy,), writable=True, increment=True
-        )
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cublasDrot_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDrot_64(handle)")
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasDrot_64(x)")
-    if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
-        c_y._require(_needed, "cublasDrot_64(y)")
-    if _type(c) is float and -1e38 < c < 1e38 and not _device_mode:
-        c_c = _elements.PACKERS["f8"](c)
-    else:
-        c_c, c_c_memory = _elements.scalar(c, "cublasDrot_64(c)", "f8", _device_mode)
-    if _type(s) is float and -1e38 < s < 1e38 and not _device_mode:
-        c_s = _elements.PACKERS["f8"](s)
-    else:
-        c_s, c_s_memory = _elements.scalar(s, "cublasDrot_64(s)", "f8", _device_mode)
-    _status = _lib.cublasDrot_v2_64(
-        handle._address, n, c_x._address, incx, c_y._address, incy, c_c, c_s
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasDrot_64(handle)")
+    n = _s.INT64.accept(n, "cublasDrot_64(n)")
+    incx = _s.INT64.accept(incx, "cublasDrot_64(incx)")
+    incy = _s.INT64.accept(incy, "cublasDrot_64(incy)")
+    x = _s.typed_device(x, "cublasDrot_64(x)", "f8", _math_rules.vector(n, incx), steps=(incx,), increment=True, writable=True, empty=True)
+    y = _s.typed_device(y, "cublasDrot_64(y)", "f8", _math_rules.vector(n, incy), steps=(incy,), increment=True, writable=True, empty=True)
+    c_c = _s.Scalar(c, "cublasDrot_64(c)", "f8", _math_rules.device_mode(handle))
+    c_s = _s.Scalar(s, "cublasDrot_64(s)", "f8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasDrot_64(handle)"), "cublasDrot_64", reads=(c_c.pointer, c_s.pointer), writes=(handle, x, y))
+    _status = _lib.cublasDrot_v2_64(handle.raw, n, x.raw, incx, y.raw, incy, c_c.cdata, c_s.cdata)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDrot_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_y)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_c_memory)
-    if _device_mode:
-        _lane.use(c_s_memory)
 
 
 cublasDrot_v2_64 = cublasDrot_64
 
 
-def cublasCrot(
-    handle: cublasHandle_t,
-    n: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    y: _s.DeviceMemory | None,
-    incy: int,
-    c: float | _s.DeviceMemory,
-    s: complex | _s.DeviceMemory,
-) -> None:
+def cublasCrot(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: int, y: DeviceMemory | None, incy: int, c: float | DeviceMemory, s: complex | DeviceMemory) -> None:
     """cublasStatus_t cublasCrot(cublasHandle_t handle, int n, cuComplex *x, int incx, cuComplex *y,
         int incy, const float *c, const cuComplex *s)
 
@@ -6491,72 +3601,25 @@ def cublasCrot(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCrot(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasCrot(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasCrot(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT32.accept(incy, "cublasCrot(incy)")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasCrot(x)", "c8", (incx,), writable=True, increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasCrot(y)", "c8", (incy,), writable=True, increment=True
-        )
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cublasCrot(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCrot(handle)")
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasCrot(x)")
-    if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
-        c_y._require(_needed, "cublasCrot(y)")
-    if _type(c) is float and -1e38 < c < 1e38 and not _device_mode:
-        c_c = _elements.PACKERS["f4"](c)
-    else:
-        c_c, c_c_memory = _elements.scalar(c, "cublasCrot(c)", "f4", _device_mode)
-    if _type(s) is float and -1e38 < s < 1e38 and not _device_mode:
-        c_s = _elements.PACKERS["c8"](s)
-    else:
-        c_s, c_s_memory = _elements.scalar(s, "cublasCrot(s)", "c8", _device_mode)
-    _status = _lib.cublasCrot_v2(
-        handle._address, n, c_x._address, incx, c_y._address, incy, c_c, c_s
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasCrot(handle)")
+    n = _s.INT32.accept(n, "cublasCrot(n)")
+    incx = _s.INT32.accept(incx, "cublasCrot(incx)")
+    incy = _s.INT32.accept(incy, "cublasCrot(incy)")
+    x = _s.typed_device(x, "cublasCrot(x)", "c8", _math_rules.vector(n, incx), steps=(incx,), increment=True, writable=True, empty=True)
+    y = _s.typed_device(y, "cublasCrot(y)", "c8", _math_rules.vector(n, incy), steps=(incy,), increment=True, writable=True, empty=True)
+    c_c = _s.Scalar(c, "cublasCrot(c)", "f4", _math_rules.device_mode(handle))
+    c_s = _s.Scalar(s, "cublasCrot(s)", "c8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasCrot(handle)"), "cublasCrot", reads=(c_c.pointer, c_s.pointer), writes=(handle, x, y))
+    _status = _lib.cublasCrot_v2(handle.raw, n, x.raw, incx, y.raw, incy, c_c.cdata, c_s.cdata)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCrot")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_y)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_c_memory)
-    if _device_mode:
-        _lane.use(c_s_memory)
 
 
 cublasCrot_v2 = cublasCrot
 
 
-def cublasCrot_64(
-    handle: cublasHandle_t,
-    n: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    y: _s.DeviceMemory | None,
-    incy: int,
-    c: float | _s.DeviceMemory,
-    s: complex | _s.DeviceMemory,
-) -> None:
+def cublasCrot_64(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: int, y: DeviceMemory | None, incy: int, c: float | DeviceMemory, s: complex | DeviceMemory) -> None:
     """cublasStatus_t cublasCrot_64(cublasHandle_t handle, int64_t n, cuComplex *x, int64_t incx,
         cuComplex *y, int64_t incy, const float *c, const cuComplex *s)
 
@@ -6573,72 +3636,25 @@ def cublasCrot_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCrot_64(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasCrot_64(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasCrot_64(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT64.accept(incy, "cublasCrot_64(incy)")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasCrot_64(x)", "c8", (incx,), writable=True, increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasCrot_64(y)", "c8", (incy,), writable=True, increment=True
-        )
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cublasCrot_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCrot_64(handle)")
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasCrot_64(x)")
-    if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
-        c_y._require(_needed, "cublasCrot_64(y)")
-    if _type(c) is float and -1e38 < c < 1e38 and not _device_mode:
-        c_c = _elements.PACKERS["f4"](c)
-    else:
-        c_c, c_c_memory = _elements.scalar(c, "cublasCrot_64(c)", "f4", _device_mode)
-    if _type(s) is float and -1e38 < s < 1e38 and not _device_mode:
-        c_s = _elements.PACKERS["c8"](s)
-    else:
-        c_s, c_s_memory = _elements.scalar(s, "cublasCrot_64(s)", "c8", _device_mode)
-    _status = _lib.cublasCrot_v2_64(
-        handle._address, n, c_x._address, incx, c_y._address, incy, c_c, c_s
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasCrot_64(handle)")
+    n = _s.INT64.accept(n, "cublasCrot_64(n)")
+    incx = _s.INT64.accept(incx, "cublasCrot_64(incx)")
+    incy = _s.INT64.accept(incy, "cublasCrot_64(incy)")
+    x = _s.typed_device(x, "cublasCrot_64(x)", "c8", _math_rules.vector(n, incx), steps=(incx,), increment=True, writable=True, empty=True)
+    y = _s.typed_device(y, "cublasCrot_64(y)", "c8", _math_rules.vector(n, incy), steps=(incy,), increment=True, writable=True, empty=True)
+    c_c = _s.Scalar(c, "cublasCrot_64(c)", "f4", _math_rules.device_mode(handle))
+    c_s = _s.Scalar(s, "cublasCrot_64(s)", "c8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasCrot_64(handle)"), "cublasCrot_64", reads=(c_c.pointer, c_s.pointer), writes=(handle, x, y))
+    _status = _lib.cublasCrot_v2_64(handle.raw, n, x.raw, incx, y.raw, incy, c_c.cdata, c_s.cdata)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCrot_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_y)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_c_memory)
-    if _device_mode:
-        _lane.use(c_s_memory)
 
 
 cublasCrot_v2_64 = cublasCrot_64
 
 
-def cublasCsrot(
-    handle: cublasHandle_t,
-    n: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    y: _s.DeviceMemory | None,
-    incy: int,
-    c: float | _s.DeviceMemory,
-    s: float | _s.DeviceMemory,
-) -> None:
+def cublasCsrot(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: int, y: DeviceMemory | None, incy: int, c: float | DeviceMemory, s: float | DeviceMemory) -> None:
     """cublasStatus_t cublasCsrot(cublasHandle_t handle, int n, cuComplex *x, int incx, cuComplex *y,
         int incy, const float *c, const float *s)
 
@@ -6655,72 +3671,25 @@ def cublasCsrot(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCsrot(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasCsrot(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasCsrot(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT32.accept(incy, "cublasCsrot(incy)")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasCsrot(x)", "c8", (incx,), writable=True, increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasCsrot(y)", "c8", (incy,), writable=True, increment=True
-        )
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cublasCsrot(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCsrot(handle)")
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasCsrot(x)")
-    if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
-        c_y._require(_needed, "cublasCsrot(y)")
-    if _type(c) is float and -1e38 < c < 1e38 and not _device_mode:
-        c_c = _elements.PACKERS["f4"](c)
-    else:
-        c_c, c_c_memory = _elements.scalar(c, "cublasCsrot(c)", "f4", _device_mode)
-    if _type(s) is float and -1e38 < s < 1e38 and not _device_mode:
-        c_s = _elements.PACKERS["f4"](s)
-    else:
-        c_s, c_s_memory = _elements.scalar(s, "cublasCsrot(s)", "f4", _device_mode)
-    _status = _lib.cublasCsrot_v2(
-        handle._address, n, c_x._address, incx, c_y._address, incy, c_c, c_s
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasCsrot(handle)")
+    n = _s.INT32.accept(n, "cublasCsrot(n)")
+    incx = _s.INT32.accept(incx, "cublasCsrot(incx)")
+    incy = _s.INT32.accept(incy, "cublasCsrot(incy)")
+    x = _s.typed_device(x, "cublasCsrot(x)", "c8", _math_rules.vector(n, incx), steps=(incx,), increment=True, writable=True, empty=True)
+    y = _s.typed_device(y, "cublasCsrot(y)", "c8", _math_rules.vector(n, incy), steps=(incy,), increment=True, writable=True, empty=True)
+    c_c = _s.Scalar(c, "cublasCsrot(c)", "f4", _math_rules.device_mode(handle))
+    c_s = _s.Scalar(s, "cublasCsrot(s)", "f4", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasCsrot(handle)"), "cublasCsrot", reads=(c_c.pointer, c_s.pointer), writes=(handle, x, y))
+    _status = _lib.cublasCsrot_v2(handle.raw, n, x.raw, incx, y.raw, incy, c_c.cdata, c_s.cdata)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCsrot")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_y)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_c_memory)
-    if _device_mode:
-        _lane.use(c_s_memory)
 
 
 cublasCsrot_v2 = cublasCsrot
 
 
-def cublasCsrot_64(
-    handle: cublasHandle_t,
-    n: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    y: _s.DeviceMemory | None,
-    incy: int,
-    c: float | _s.DeviceMemory,
-    s: float | _s.DeviceMemory,
-) -> None:
+def cublasCsrot_64(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: int, y: DeviceMemory | None, incy: int, c: float | DeviceMemory, s: float | DeviceMemory) -> None:
     """cublasStatus_t cublasCsrot_64(cublasHandle_t handle, int64_t n, cuComplex *x, int64_t incx,
         cuComplex *y, int64_t incy, const float *c, const float *s)
 
@@ -6737,72 +3706,25 @@ def cublasCsrot_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCsrot_64(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasCsrot_64(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasCsrot_64(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT64.accept(incy, "cublasCsrot_64(incy)")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasCsrot_64(x)", "c8", (incx,), writable=True, increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasCsrot_64(y)", "c8", (incy,), writable=True, increment=True
-        )
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cublasCsrot_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCsrot_64(handle)")
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasCsrot_64(x)")
-    if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
-        c_y._require(_needed, "cublasCsrot_64(y)")
-    if _type(c) is float and -1e38 < c < 1e38 and not _device_mode:
-        c_c = _elements.PACKERS["f4"](c)
-    else:
-        c_c, c_c_memory = _elements.scalar(c, "cublasCsrot_64(c)", "f4", _device_mode)
-    if _type(s) is float and -1e38 < s < 1e38 and not _device_mode:
-        c_s = _elements.PACKERS["f4"](s)
-    else:
-        c_s, c_s_memory = _elements.scalar(s, "cublasCsrot_64(s)", "f4", _device_mode)
-    _status = _lib.cublasCsrot_v2_64(
-        handle._address, n, c_x._address, incx, c_y._address, incy, c_c, c_s
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasCsrot_64(handle)")
+    n = _s.INT64.accept(n, "cublasCsrot_64(n)")
+    incx = _s.INT64.accept(incx, "cublasCsrot_64(incx)")
+    incy = _s.INT64.accept(incy, "cublasCsrot_64(incy)")
+    x = _s.typed_device(x, "cublasCsrot_64(x)", "c8", _math_rules.vector(n, incx), steps=(incx,), increment=True, writable=True, empty=True)
+    y = _s.typed_device(y, "cublasCsrot_64(y)", "c8", _math_rules.vector(n, incy), steps=(incy,), increment=True, writable=True, empty=True)
+    c_c = _s.Scalar(c, "cublasCsrot_64(c)", "f4", _math_rules.device_mode(handle))
+    c_s = _s.Scalar(s, "cublasCsrot_64(s)", "f4", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasCsrot_64(handle)"), "cublasCsrot_64", reads=(c_c.pointer, c_s.pointer), writes=(handle, x, y))
+    _status = _lib.cublasCsrot_v2_64(handle.raw, n, x.raw, incx, y.raw, incy, c_c.cdata, c_s.cdata)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCsrot_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_y)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_c_memory)
-    if _device_mode:
-        _lane.use(c_s_memory)
 
 
 cublasCsrot_v2_64 = cublasCsrot_64
 
 
-def cublasZrot(
-    handle: cublasHandle_t,
-    n: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    y: _s.DeviceMemory | None,
-    incy: int,
-    c: float | _s.DeviceMemory,
-    s: complex | _s.DeviceMemory,
-) -> None:
+def cublasZrot(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: int, y: DeviceMemory | None, incy: int, c: float | DeviceMemory, s: complex | DeviceMemory) -> None:
     """cublasStatus_t cublasZrot(cublasHandle_t handle, int n, cuDoubleComplex *x, int incx,
         cuDoubleComplex *y, int incy, const double *c, const cuDoubleComplex *s)
 
@@ -6819,72 +3741,25 @@ def cublasZrot(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZrot(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasZrot(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasZrot(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT32.accept(incy, "cublasZrot(incy)")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasZrot(x)", "c16", (incx,), writable=True, increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasZrot(y)", "c16", (incy,), writable=True, increment=True
-        )
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cublasZrot(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZrot(handle)")
-    if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
-        c_x._require(_needed, "cublasZrot(x)")
-    if (_needed := _math_rules.vector(n, incy) * 16) > c_y._nbytes:
-        c_y._require(_needed, "cublasZrot(y)")
-    if _type(c) is float and -1e38 < c < 1e38 and not _device_mode:
-        c_c = _elements.PACKERS["f8"](c)
-    else:
-        c_c, c_c_memory = _elements.scalar(c, "cublasZrot(c)", "f8", _device_mode)
-    if _type(s) is float and -1e38 < s < 1e38 and not _device_mode:
-        c_s = _elements.PACKERS["c16"](s)
-    else:
-        c_s, c_s_memory = _elements.scalar(s, "cublasZrot(s)", "c16", _device_mode)
-    _status = _lib.cublasZrot_v2(
-        handle._address, n, c_x._address, incx, c_y._address, incy, c_c, c_s
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasZrot(handle)")
+    n = _s.INT32.accept(n, "cublasZrot(n)")
+    incx = _s.INT32.accept(incx, "cublasZrot(incx)")
+    incy = _s.INT32.accept(incy, "cublasZrot(incy)")
+    x = _s.typed_device(x, "cublasZrot(x)", "c16", _math_rules.vector(n, incx), steps=(incx,), increment=True, writable=True, empty=True)
+    y = _s.typed_device(y, "cublasZrot(y)", "c16", _math_rules.vector(n, incy), steps=(incy,), increment=True, writable=True, empty=True)
+    c_c = _s.Scalar(c, "cublasZrot(c)", "f8", _math_rules.device_mode(handle))
+    c_s = _s.Scalar(s, "cublasZrot(s)", "c16", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasZrot(handle)"), "cublasZrot", reads=(c_c.pointer, c_s.pointer), writes=(handle, x, y))
+    _status = _lib.cublasZrot_v2(handle.raw, n, x.raw, incx, y.raw, incy, c_c.cdata, c_s.cdata)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZrot")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_y)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_c_memory)
-    if _device_mode:
-        _lane.use(c_s_memory)
 
 
 cublasZrot_v2 = cublasZrot
 
 
-def cublasZrot_64(
-    handle: cublasHandle_t,
-    n: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    y: _s.DeviceMemory | None,
-    incy: int,
-    c: float | _s.DeviceMemory,
-    s: complex | _s.DeviceMemory,
-) -> None:
+def cublasZrot_64(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: int, y: DeviceMemory | None, incy: int, c: float | DeviceMemory, s: complex | DeviceMemory) -> None:
     """cublasStatus_t cublasZrot_64(cublasHandle_t handle, int64_t n, cuDoubleComplex *x, int64_t
         incx, cuDoubleComplex *y, int64_t incy, const double *c, const cuDoubleComplex *s)
 
@@ -6901,72 +3776,25 @@ def cublasZrot_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZrot_64(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasZrot_64(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasZrot_64(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT64.accept(incy, "cublasZrot_64(incy)")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasZrot_64(x)", "c16", (incx,), writable=True, increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasZrot_64(y)", "c16", (incy,), writable=True, increment=True
-        )
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cublasZrot_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZrot_64(handle)")
-    if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
-        c_x._require(_needed, "cublasZrot_64(x)")
-    if (_needed := _math_rules.vector(n, incy) * 16) > c_y._nbytes:
-        c_y._require(_needed, "cublasZrot_64(y)")
-    if _type(c) is float and -1e38 < c < 1e38 and not _device_mode:
-        c_c = _elements.PACKERS["f8"](c)
-    else:
-        c_c, c_c_memory = _elements.scalar(c, "cublasZrot_64(c)", "f8", _device_mode)
-    if _type(s) is float and -1e38 < s < 1e38 and not _device_mode:
-        c_s = _elements.PACKERS["c16"](s)
-    else:
-        c_s, c_s_memory = _elements.scalar(s, "cublasZrot_64(s)", "c16", _device_mode)
-    _status = _lib.cublasZrot_v2_64(
-        handle._address, n, c_x._address, incx, c_y._address, incy, c_c, c_s
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasZrot_64(handle)")
+    n = _s.INT64.accept(n, "cublasZrot_64(n)")
+    incx = _s.INT64.accept(incx, "cublasZrot_64(incx)")
+    incy = _s.INT64.accept(incy, "cublasZrot_64(incy)")
+    x = _s.typed_device(x, "cublasZrot_64(x)", "c16", _math_rules.vector(n, incx), steps=(incx,), increment=True, writable=True, empty=True)
+    y = _s.typed_device(y, "cublasZrot_64(y)", "c16", _math_rules.vector(n, incy), steps=(incy,), increment=True, writable=True, empty=True)
+    c_c = _s.Scalar(c, "cublasZrot_64(c)", "f8", _math_rules.device_mode(handle))
+    c_s = _s.Scalar(s, "cublasZrot_64(s)", "c16", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasZrot_64(handle)"), "cublasZrot_64", reads=(c_c.pointer, c_s.pointer), writes=(handle, x, y))
+    _status = _lib.cublasZrot_v2_64(handle.raw, n, x.raw, incx, y.raw, incy, c_c.cdata, c_s.cdata)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZrot_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_y)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_c_memory)
-    if _device_mode:
-        _lane.use(c_s_memory)
 
 
 cublasZrot_v2_64 = cublasZrot_64
 
 
-def cublasZdrot(
-    handle: cublasHandle_t,
-    n: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    y: _s.DeviceMemory | None,
-    incy: int,
-    c: float | _s.DeviceMemory,
-    s: float | _s.DeviceMemory,
-) -> None:
+def cublasZdrot(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: int, y: DeviceMemory | None, incy: int, c: float | DeviceMemory, s: float | DeviceMemory) -> None:
     """cublasStatus_t cublasZdrot(cublasHandle_t handle, int n, cuDoubleComplex *x, int incx,
         cuDoubleComplex *y, int incy, const double *c, const double *s)
 
@@ -6983,72 +3811,25 @@ def cublasZdrot(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZdrot(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasZdrot(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasZdrot(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT32.accept(incy, "cublasZdrot(incy)")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasZdrot(x)", "c16", (incx,), writable=True, increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasZdrot(y)", "c16", (incy,), writable=True, increment=True
-        )
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cublasZdrot(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZdrot(handle)")
-    if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
-        c_x._require(_needed, "cublasZdrot(x)")
-    if (_needed := _math_rules.vector(n, incy) * 16) > c_y._nbytes:
-        c_y._require(_needed, "cublasZdrot(y)")
-    if _type(c) is float and -1e38 < c < 1e38 and not _device_mode:
-        c_c = _elements.PACKERS["f8"](c)
-    else:
-        c_c, c_c_memory = _elements.scalar(c, "cublasZdrot(c)", "f8", _device_mode)
-    if _type(s) is float and -1e38 < s < 1e38 and not _device_mode:
-        c_s = _elements.PACKERS["f8"](s)
-    else:
-        c_s, c_s_memory = _elements.scalar(s, "cublasZdrot(s)", "f8", _device_mode)
-    _status = _lib.cublasZdrot_v2(
-        handle._address, n, c_x._address, incx, c_y._address, incy, c_c, c_s
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasZdrot(handle)")
+    n = _s.INT32.accept(n, "cublasZdrot(n)")
+    incx = _s.INT32.accept(incx, "cublasZdrot(incx)")
+    incy = _s.INT32.accept(incy, "cublasZdrot(incy)")
+    x = _s.typed_device(x, "cublasZdrot(x)", "c16", _math_rules.vector(n, incx), steps=(incx,), increment=True, writable=True, empty=True)
+    y = _s.typed_device(y, "cublasZdrot(y)", "c16", _math_rules.vector(n, incy), steps=(incy,), increment=True, writable=True, empty=True)
+    c_c = _s.Scalar(c, "cublasZdrot(c)", "f8", _math_rules.device_mode(handle))
+    c_s = _s.Scalar(s, "cublasZdrot(s)", "f8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasZdrot(handle)"), "cublasZdrot", reads=(c_c.pointer, c_s.pointer), writes=(handle, x, y))
+    _status = _lib.cublasZdrot_v2(handle.raw, n, x.raw, incx, y.raw, incy, c_c.cdata, c_s.cdata)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZdrot")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_y)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_c_memory)
-    if _device_mode:
-        _lane.use(c_s_memory)
 
 
 cublasZdrot_v2 = cublasZdrot
 
 
-def cublasZdrot_64(
-    handle: cublasHandle_t,
-    n: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    y: _s.DeviceMemory | None,
-    incy: int,
-    c: float | _s.DeviceMemory,
-    s: float | _s.DeviceMemory,
-) -> None:
+def cublasZdrot_64(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: int, y: DeviceMemory | None, incy: int, c: float | DeviceMemory, s: float | DeviceMemory) -> None:
     """cublasStatus_t cublasZdrot_64(cublasHandle_t handle, int64_t n, cuDoubleComplex *x, int64_t
         incx, cuDoubleComplex *y, int64_t incy, const double *c, const double *s)
 
@@ -7065,57 +3846,19 @@ def cublasZdrot_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZdrot_64(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasZdrot_64(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasZdrot_64(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT64.accept(incy, "cublasZdrot_64(incy)")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasZdrot_64(x)", "c16", (incx,), writable=True, increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasZdrot_64(y)", "c16", (incy,), writable=True, increment=True
-        )
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cublasZdrot_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZdrot_64(handle)")
-    if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
-        c_x._require(_needed, "cublasZdrot_64(x)")
-    if (_needed := _math_rules.vector(n, incy) * 16) > c_y._nbytes:
-        c_y._require(_needed, "cublasZdrot_64(y)")
-    if _type(c) is float and -1e38 < c < 1e38 and not _device_mode:
-        c_c = _elements.PACKERS["f8"](c)
-    else:
-        c_c, c_c_memory = _elements.scalar(c, "cublasZdrot_64(c)", "f8", _device_mode)
-    if _type(s) is float and -1e38 < s < 1e38 and not _device_mode:
-        c_s = _elements.PACKERS["f8"](s)
-    else:
-        c_s, c_s_memory = _elements.scalar(s, "cublasZdrot_64(s)", "f8", _device_mode)
-    _status = _lib.cublasZdrot_v2_64(
-        handle._address, n, c_x._address, incx, c_y._address, incy, c_c, c_s
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasZdrot_64(handle)")
+    n = _s.INT64.accept(n, "cublasZdrot_64(n)")
+    incx = _s.INT64.accept(incx, "cublasZdrot_64(incx)")
+    incy = _s.INT64.accept(incy, "cublasZdrot_64(incy)")
+    x = _s.typed_device(x, "cublasZdrot_64(x)", "c16", _math_rules.vector(n, incx), steps=(incx,), increment=True, writable=True, empty=True)
+    y = _s.typed_device(y, "cublasZdrot_64(y)", "c16", _math_rules.vector(n, incy), steps=(incy,), increment=True, writable=True, empty=True)
+    c_c = _s.Scalar(c, "cublasZdrot_64(c)", "f8", _math_rules.device_mode(handle))
+    c_s = _s.Scalar(s, "cublasZdrot_64(s)", "f8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasZdrot_64(handle)"), "cublasZdrot_64", reads=(c_c.pointer, c_s.pointer), writes=(handle, x, y))
+    _status = _lib.cublasZdrot_v2_64(handle.raw, n, x.raw, incx, y.raw, incy, c_c.cdata, c_s.cdata)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZdrot_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_y)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_c_memory)
-    if _device_mode:
-        _lane.use(c_s_memory)
 
 
 cublasZdrot_v2_64 = cublasZdrot_64
@@ -7124,14 +3867,14 @@ cublasZdrot_v2_64 = cublasZdrot_64
 def cublasRotEx(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | None,
+    x: DeviceMemory | None,
     xType: cudaDataType | int,
     incx: int,
-    y: _s.DeviceMemory | None,
+    y: DeviceMemory | None,
     yType: cudaDataType | int,
     incy: int,
-    c: complex | _s.DeviceMemory,
-    s: complex | _s.DeviceMemory,
+    c: complex | DeviceMemory,
+    s: complex | DeviceMemory,
     csType: cudaDataType | int,
     executiontype: cudaDataType | int,
 ) -> None:
@@ -7156,83 +3899,36 @@ def cublasRotEx(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasRotEx(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasRotEx(n)")
-    if _type(xType) is not cudaDataType:
-        xType = cudaDataType._accept(xType, "cublasRotEx(xType)", _s.UINT32)
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasRotEx(incx)")
-    if _type(yType) is not cudaDataType:
-        yType = cudaDataType._accept(yType, "cublasRotEx(yType)", _s.UINT32)
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT32.accept(incy, "cublasRotEx(incy)")
-    if _type(csType) is not cudaDataType:
-        csType = cudaDataType._accept(csType, "cublasRotEx(csType)", _s.UINT32)
-    if _type(executiontype) is not cudaDataType:
-        executiontype = cudaDataType._accept(executiontype, "cublasRotEx(executiontype)", _s.UINT32)
-    c_x_element = _math_rules.data_type(xType)
-    c_x = _elements.typed_device(
-        _s.unless_empty(x), "cublasRotEx(x)", c_x_element, (incx,), writable=True, increment=True
-    )
-    c_y_element = _math_rules.data_type(yType)
-    c_y = _elements.typed_device(
-        _s.unless_empty(y), "cublasRotEx(y)", c_y_element, (incy,), writable=True, increment=True
-    )
-    c_c_element = _math_rules.data_type(csType)
-    _device_mode = _math_rules.device_mode(handle)
-    c_s_element = _math_rules.data_type(csType)
-    _settings.require_parts(handle, "cublasRotEx(handle)")
-    _lane = _settings.bound_lane(handle, "cublasRotEx(handle)")
-    if (_needed := _math_rules.vector(n, incx) * _elements.item_size(c_x_element)) > c_x._nbytes:
-        c_x._require(_needed, "cublasRotEx(x)")
-    if (_needed := _math_rules.vector(n, incy) * _elements.item_size(c_y_element)) > c_y._nbytes:
-        c_y._require(_needed, "cublasRotEx(y)")
-    c_c, c_c_memory = _elements.scalar(c, "cublasRotEx(c)", c_c_element, _device_mode)
-    c_s, c_s_memory = _elements.scalar(s, "cublasRotEx(s)", c_s_element, _device_mode)
-    _status = _lib.cublasRotEx(
-        handle._address,
-        n,
-        c_x._address,
-        xType,
-        incx,
-        c_y._address,
-        yType,
-        incy,
-        c_c,
-        c_s,
-        csType,
-        executiontype,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasRotEx(handle)")
+    n = _s.INT32.accept(n, "cublasRotEx(n)")
+    xType = _s.member(cudaDataType, xType, "cublasRotEx(xType)", _s.UINT32)
+    incx = _s.INT32.accept(incx, "cublasRotEx(incx)")
+    yType = _s.member(cudaDataType, yType, "cublasRotEx(yType)", _s.UINT32)
+    incy = _s.INT32.accept(incy, "cublasRotEx(incy)")
+    csType = _s.member(cudaDataType, csType, "cublasRotEx(csType)", _s.UINT32)
+    executiontype = _s.member(cudaDataType, executiontype, "cublasRotEx(executiontype)", _s.UINT32)
+    x = _s.typed_device(x, "cublasRotEx(x)", _math_rules.data_type(xType), _math_rules.vector(n, incx), steps=(incx,), increment=True, writable=True, empty=True)
+    y = _s.typed_device(y, "cublasRotEx(y)", _math_rules.data_type(yType), _math_rules.vector(n, incy), steps=(incy,), increment=True, writable=True, empty=True)
+    c_c = _s.Scalar(c, "cublasRotEx(c)", _math_rules.data_type(csType), _math_rules.device_mode(handle))
+    c_s = _s.Scalar(s, "cublasRotEx(s)", _math_rules.data_type(csType), _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasRotEx(handle)"), "cublasRotEx", reads=(c_c.pointer, c_s.pointer), writes=(handle, x, y))
+    _status = _lib.cublasRotEx(handle.raw, n, x.raw, xType, incx, y.raw, yType, incy, c_c.cdata, c_s.cdata, csType, executiontype)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasRotEx")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_y)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_c_memory)
-    if _device_mode:
-        _lane.use(c_s_memory)
 
 
 def cublasRotEx_64(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | None,
+    x: DeviceMemory | None,
     xType: cudaDataType | int,
     incx: int,
-    y: _s.DeviceMemory | None,
+    y: DeviceMemory | None,
     yType: cudaDataType | int,
     incy: int,
-    c: complex | _s.DeviceMemory,
-    s: complex | _s.DeviceMemory,
+    c: complex | DeviceMemory,
+    s: complex | DeviceMemory,
     csType: cudaDataType | int,
     executiontype: cudaDataType | int,
 ) -> None:
@@ -7257,72 +3953,23 @@ def cublasRotEx_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasRotEx_64(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasRotEx_64(n)")
-    if _type(xType) is not cudaDataType:
-        xType = cudaDataType._accept(xType, "cublasRotEx_64(xType)", _s.UINT32)
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasRotEx_64(incx)")
-    if _type(yType) is not cudaDataType:
-        yType = cudaDataType._accept(yType, "cublasRotEx_64(yType)", _s.UINT32)
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT64.accept(incy, "cublasRotEx_64(incy)")
-    if _type(csType) is not cudaDataType:
-        csType = cudaDataType._accept(csType, "cublasRotEx_64(csType)", _s.UINT32)
-    if _type(executiontype) is not cudaDataType:
-        executiontype = cudaDataType._accept(
-            executiontype, "cublasRotEx_64(executiontype)", _s.UINT32
-        )
-    c_x_element = _math_rules.data_type(xType)
-    c_x = _elements.typed_device(
-        _s.unless_empty(x), "cublasRotEx_64(x)", c_x_element, (incx,), writable=True, increment=True
-    )
-    c_y_element = _math_rules.data_type(yType)
-    c_y = _elements.typed_device(
-        _s.unless_empty(y), "cublasRotEx_64(y)", c_y_element, (incy,), writable=True, increment=True
-    )
-    c_c_element = _math_rules.data_type(csType)
-    _device_mode = _math_rules.device_mode(handle)
-    c_s_element = _math_rules.data_type(csType)
-    _settings.require_parts(handle, "cublasRotEx_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasRotEx_64(handle)")
-    if (_needed := _math_rules.vector(n, incx) * _elements.item_size(c_x_element)) > c_x._nbytes:
-        c_x._require(_needed, "cublasRotEx_64(x)")
-    if (_needed := _math_rules.vector(n, incy) * _elements.item_size(c_y_element)) > c_y._nbytes:
-        c_y._require(_needed, "cublasRotEx_64(y)")
-    c_c, c_c_memory = _elements.scalar(c, "cublasRotEx_64(c)", c_c_element, _device_mode)
-    c_s, c_s_memory = _elements.scalar(s, "cublasRotEx_64(s)", c_s_element, _device_mode)
-    _status = _lib.cublasRotEx_64(
-        handle._address,
-        n,
-        c_x._address,
-        xType,
-        incx,
-        c_y._address,
-        yType,
-        incy,
-        c_c,
-        c_s,
-        csType,
-        executiontype,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasRotEx_64(handle)")
+    n = _s.INT64.accept(n, "cublasRotEx_64(n)")
+    xType = _s.member(cudaDataType, xType, "cublasRotEx_64(xType)", _s.UINT32)
+    incx = _s.INT64.accept(incx, "cublasRotEx_64(incx)")
+    yType = _s.member(cudaDataType, yType, "cublasRotEx_64(yType)", _s.UINT32)
+    incy = _s.INT64.accept(incy, "cublasRotEx_64(incy)")
+    csType = _s.member(cudaDataType, csType, "cublasRotEx_64(csType)", _s.UINT32)
+    executiontype = _s.member(cudaDataType, executiontype, "cublasRotEx_64(executiontype)", _s.UINT32)
+    x = _s.typed_device(x, "cublasRotEx_64(x)", _math_rules.data_type(xType), _math_rules.vector(n, incx), steps=(incx,), increment=True, writable=True, empty=True)
+    y = _s.typed_device(y, "cublasRotEx_64(y)", _math_rules.data_type(yType), _math_rules.vector(n, incy), steps=(incy,), increment=True, writable=True, empty=True)
+    c_c = _s.Scalar(c, "cublasRotEx_64(c)", _math_rules.data_type(csType), _math_rules.device_mode(handle))
+    c_s = _s.Scalar(s, "cublasRotEx_64(s)", _math_rules.data_type(csType), _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasRotEx_64(handle)"), "cublasRotEx_64", reads=(c_c.pointer, c_s.pointer), writes=(handle, x, y))
+    _status = _lib.cublasRotEx_64(handle.raw, n, x.raw, xType, incx, y.raw, yType, incy, c_c.cdata, c_s.cdata, csType, executiontype)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasRotEx_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_y)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_c_memory)
-    if _device_mode:
-        _lane.use(c_s_memory)
 
 
 class cublasSrotgResult(NamedTuple):
@@ -7332,13 +3979,7 @@ class cublasSrotgResult(NamedTuple):
     s: Any
 
 
-def cublasSrotg(
-    handle: cublasHandle_t,
-    a: float | _s.DeviceMemory,
-    b: float | _s.DeviceMemory,
-    c: _s.DeviceMemory | None = None,
-    s: _s.DeviceMemory | None = None,
-) -> cublasSrotgResult:
+def cublasSrotg(handle: cublasHandle_t, a: float | DeviceMemory, b: float | DeviceMemory, c: DeviceMemory | None = None, s: DeviceMemory | None = None) -> cublasSrotgResult:
     """cublasStatus_t cublasSrotg(cublasHandle_t handle, float *a, float *b, float *c, float *s)
 
     handle: cublasHandle_t, queues the work.
@@ -7349,20 +3990,17 @@ def cublasSrotg(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasSrotg(handle)")
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cublasSrotg(handle)")
-    _lane = _settings.bound_lane(handle, "cublasSrotg(handle)")
-    c_a = _elements.ScalarResult(a, "cublasSrotg(a)", "f4", _device_mode, initial=True)
-    c_b = _elements.ScalarResult(b, "cublasSrotg(b)", "f4", _device_mode, initial=True)
-    c_c = _elements.ScalarResult(c, "cublasSrotg(c)", "f4", _device_mode)
-    c_s = _elements.ScalarResult(s, "cublasSrotg(s)", "f4", _device_mode)
-    _status = _lib.cublasSrotg_v2(handle._address, c_a.cdata, c_b.cdata, c_c.cdata, c_s.cdata)
+    handle = _s.handle(cublasHandle_t, handle, "cublasSrotg(handle)")
+    c_a = _s.Scalar(a, "cublasSrotg(a)", "f4", _math_rules.device_mode(handle), direction="inout")
+    c_b = _s.Scalar(b, "cublasSrotg(b)", "f4", _math_rules.device_mode(handle), direction="inout")
+    c_c = _s.Scalar(c, "cublasSrotg(c)", "f4", _math_rules.device_mode(handle), direction="out")
+    c_s = _s.Scalar(s, "cublasSrotg(s)", "f4", _math_rules.device_mode(handle), direction="out")
+    _work = _s.order(_s.stream_of(handle, "cublasSrotg(handle)"), "cublasSrotg", writes=(handle, c_a.pointer, c_b.pointer, c_c.pointer, c_s.pointer))
+    _status = _lib.cublasSrotg_v2(handle.raw, c_a.cdata, c_b.cdata, c_c.cdata, c_s.cdata)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasSrotg")
-    _lane.use(handle, c_a.pointer, c_b.pointer, c_c.pointer, c_s.pointer)
-    return _s.named(cublasSrotgResult, (c_a.load(), c_b.load(), c_c.load(), c_s.load()))
+    return cublasSrotgResult(c_a.load(), c_b.load(), c_c.load(), c_s.load())
 
 
 cublasSrotg_v2 = cublasSrotg
@@ -7375,13 +4013,7 @@ class cublasDrotgResult(NamedTuple):
     s: Any
 
 
-def cublasDrotg(
-    handle: cublasHandle_t,
-    a: float | _s.DeviceMemory,
-    b: float | _s.DeviceMemory,
-    c: _s.DeviceMemory | None = None,
-    s: _s.DeviceMemory | None = None,
-) -> cublasDrotgResult:
+def cublasDrotg(handle: cublasHandle_t, a: float | DeviceMemory, b: float | DeviceMemory, c: DeviceMemory | None = None, s: DeviceMemory | None = None) -> cublasDrotgResult:
     """cublasStatus_t cublasDrotg(cublasHandle_t handle, double *a, double *b, double *c, double *s)
 
     handle: cublasHandle_t, queues the work.
@@ -7392,20 +4024,17 @@ def cublasDrotg(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDrotg(handle)")
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cublasDrotg(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDrotg(handle)")
-    c_a = _elements.ScalarResult(a, "cublasDrotg(a)", "f8", _device_mode, initial=True)
-    c_b = _elements.ScalarResult(b, "cublasDrotg(b)", "f8", _device_mode, initial=True)
-    c_c = _elements.ScalarResult(c, "cublasDrotg(c)", "f8", _device_mode)
-    c_s = _elements.ScalarResult(s, "cublasDrotg(s)", "f8", _device_mode)
-    _status = _lib.cublasDrotg_v2(handle._address, c_a.cdata, c_b.cdata, c_c.cdata, c_s.cdata)
+    handle = _s.handle(cublasHandle_t, handle, "cublasDrotg(handle)")
+    c_a = _s.Scalar(a, "cublasDrotg(a)", "f8", _math_rules.device_mode(handle), direction="inout")
+    c_b = _s.Scalar(b, "cublasDrotg(b)", "f8", _math_rules.device_mode(handle), direction="inout")
+    c_c = _s.Scalar(c, "cublasDrotg(c)", "f8", _math_rules.device_mode(handle), direction="out")
+    c_s = _s.Scalar(s, "cublasDrotg(s)", "f8", _math_rules.device_mode(handle), direction="out")
+    _work = _s.order(_s.stream_of(handle, "cublasDrotg(handle)"), "cublasDrotg", writes=(handle, c_a.pointer, c_b.pointer, c_c.pointer, c_s.pointer))
+    _status = _lib.cublasDrotg_v2(handle.raw, c_a.cdata, c_b.cdata, c_c.cdata, c_s.cdata)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDrotg")
-    _lane.use(handle, c_a.pointer, c_b.pointer, c_c.pointer, c_s.pointer)
-    return _s.named(cublasDrotgResult, (c_a.load(), c_b.load(), c_c.load(), c_s.load()))
+    return cublasDrotgResult(c_a.load(), c_b.load(), c_c.load(), c_s.load())
 
 
 cublasDrotg_v2 = cublasDrotg
@@ -7418,13 +4047,7 @@ class cublasCrotgResult(NamedTuple):
     s: Any
 
 
-def cublasCrotg(
-    handle: cublasHandle_t,
-    a: complex | _s.DeviceMemory,
-    b: complex | _s.DeviceMemory,
-    c: _s.DeviceMemory | None = None,
-    s: _s.DeviceMemory | None = None,
-) -> cublasCrotgResult:
+def cublasCrotg(handle: cublasHandle_t, a: complex | DeviceMemory, b: complex | DeviceMemory, c: DeviceMemory | None = None, s: DeviceMemory | None = None) -> cublasCrotgResult:
     """cublasStatus_t cublasCrotg(cublasHandle_t handle, cuComplex *a, cuComplex *b, float *c,
         cuComplex *s)
 
@@ -7436,20 +4059,17 @@ def cublasCrotg(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCrotg(handle)")
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cublasCrotg(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCrotg(handle)")
-    c_a = _elements.ScalarResult(a, "cublasCrotg(a)", "c8", _device_mode, initial=True)
-    c_b = _elements.ScalarResult(b, "cublasCrotg(b)", "c8", _device_mode, initial=True)
-    c_c = _elements.ScalarResult(c, "cublasCrotg(c)", "f4", _device_mode)
-    c_s = _elements.ScalarResult(s, "cublasCrotg(s)", "c8", _device_mode)
-    _status = _lib.cublasCrotg_v2(handle._address, c_a.cdata, c_b.cdata, c_c.cdata, c_s.cdata)
+    handle = _s.handle(cublasHandle_t, handle, "cublasCrotg(handle)")
+    c_a = _s.Scalar(a, "cublasCrotg(a)", "c8", _math_rules.device_mode(handle), direction="inout")
+    c_b = _s.Scalar(b, "cublasCrotg(b)", "c8", _math_rules.device_mode(handle), direction="inout")
+    c_c = _s.Scalar(c, "cublasCrotg(c)", "f4", _math_rules.device_mode(handle), direction="out")
+    c_s = _s.Scalar(s, "cublasCrotg(s)", "c8", _math_rules.device_mode(handle), direction="out")
+    _work = _s.order(_s.stream_of(handle, "cublasCrotg(handle)"), "cublasCrotg", writes=(handle, c_a.pointer, c_b.pointer, c_c.pointer, c_s.pointer))
+    _status = _lib.cublasCrotg_v2(handle.raw, c_a.cdata, c_b.cdata, c_c.cdata, c_s.cdata)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCrotg")
-    _lane.use(handle, c_a.pointer, c_b.pointer, c_c.pointer, c_s.pointer)
-    return _s.named(cublasCrotgResult, (c_a.load(), c_b.load(), c_c.load(), c_s.load()))
+    return cublasCrotgResult(c_a.load(), c_b.load(), c_c.load(), c_s.load())
 
 
 cublasCrotg_v2 = cublasCrotg
@@ -7462,13 +4082,7 @@ class cublasZrotgResult(NamedTuple):
     s: Any
 
 
-def cublasZrotg(
-    handle: cublasHandle_t,
-    a: complex | _s.DeviceMemory,
-    b: complex | _s.DeviceMemory,
-    c: _s.DeviceMemory | None = None,
-    s: _s.DeviceMemory | None = None,
-) -> cublasZrotgResult:
+def cublasZrotg(handle: cublasHandle_t, a: complex | DeviceMemory, b: complex | DeviceMemory, c: DeviceMemory | None = None, s: DeviceMemory | None = None) -> cublasZrotgResult:
     """cublasStatus_t cublasZrotg(cublasHandle_t handle, cuDoubleComplex *a, cuDoubleComplex *b,
         double *c, cuDoubleComplex *s)
 
@@ -7480,20 +4094,17 @@ def cublasZrotg(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZrotg(handle)")
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cublasZrotg(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZrotg(handle)")
-    c_a = _elements.ScalarResult(a, "cublasZrotg(a)", "c16", _device_mode, initial=True)
-    c_b = _elements.ScalarResult(b, "cublasZrotg(b)", "c16", _device_mode, initial=True)
-    c_c = _elements.ScalarResult(c, "cublasZrotg(c)", "f8", _device_mode)
-    c_s = _elements.ScalarResult(s, "cublasZrotg(s)", "c16", _device_mode)
-    _status = _lib.cublasZrotg_v2(handle._address, c_a.cdata, c_b.cdata, c_c.cdata, c_s.cdata)
+    handle = _s.handle(cublasHandle_t, handle, "cublasZrotg(handle)")
+    c_a = _s.Scalar(a, "cublasZrotg(a)", "c16", _math_rules.device_mode(handle), direction="inout")
+    c_b = _s.Scalar(b, "cublasZrotg(b)", "c16", _math_rules.device_mode(handle), direction="inout")
+    c_c = _s.Scalar(c, "cublasZrotg(c)", "f8", _math_rules.device_mode(handle), direction="out")
+    c_s = _s.Scalar(s, "cublasZrotg(s)", "c16", _math_rules.device_mode(handle), direction="out")
+    _work = _s.order(_s.stream_of(handle, "cublasZrotg(handle)"), "cublasZrotg", writes=(handle, c_a.pointer, c_b.pointer, c_c.pointer, c_s.pointer))
+    _status = _lib.cublasZrotg_v2(handle.raw, c_a.cdata, c_b.cdata, c_c.cdata, c_s.cdata)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZrotg")
-    _lane.use(handle, c_a.pointer, c_b.pointer, c_c.pointer, c_s.pointer)
-    return _s.named(cublasZrotgResult, (c_a.load(), c_b.load(), c_c.load(), c_s.load()))
+    return cublasZrotgResult(c_a.load(), c_b.load(), c_c.load(), c_s.load())
 
 
 cublasZrotg_v2 = cublasZrotg
@@ -7508,11 +4119,11 @@ class cublasRotgExResult(NamedTuple):
 
 def cublasRotgEx(
     handle: cublasHandle_t,
-    a: complex | _s.DeviceMemory,
-    b: complex | _s.DeviceMemory,
+    a: complex | DeviceMemory,
+    b: complex | DeviceMemory,
     abType: cudaDataType | int,
-    c: _s.DeviceMemory | None,
-    s: _s.DeviceMemory | None,
+    c: DeviceMemory | None,
+    s: DeviceMemory | None,
     csType: cudaDataType | int,
     executiontype: cudaDataType | int,
 ) -> cublasRotgExResult:
@@ -7530,45 +4141,23 @@ def cublasRotgEx(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasRotgEx(handle)")
-    if _type(abType) is not cudaDataType:
-        abType = cudaDataType._accept(abType, "cublasRotgEx(abType)", _s.UINT32)
-    if _type(csType) is not cudaDataType:
-        csType = cudaDataType._accept(csType, "cublasRotgEx(csType)", _s.UINT32)
-    if _type(executiontype) is not cudaDataType:
-        executiontype = cudaDataType._accept(
-            executiontype, "cublasRotgEx(executiontype)", _s.UINT32
-        )
-    c_a_element = _math_rules.data_type(abType)
-    _device_mode = _math_rules.device_mode(handle)
-    c_b_element = _math_rules.data_type(abType)
-    c_c_element = _math_rules.data_type(csType)
-    c_s_element = _math_rules.data_type(csType)
-    _settings.require_parts(handle, "cublasRotgEx(handle)")
-    _lane = _settings.bound_lane(handle, "cublasRotgEx(handle)")
-    c_a = _elements.ScalarResult(a, "cublasRotgEx(a)", c_a_element, _device_mode, initial=True)
-    c_b = _elements.ScalarResult(b, "cublasRotgEx(b)", c_b_element, _device_mode, initial=True)
-    c_c = _elements.ScalarResult(c, "cublasRotgEx(c)", c_c_element, _device_mode)
-    c_s = _elements.ScalarResult(s, "cublasRotgEx(s)", c_s_element, _device_mode)
-    _status = _lib.cublasRotgEx(
-        handle._address, c_a.cdata, c_b.cdata, abType, c_c.cdata, c_s.cdata, csType, executiontype
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasRotgEx(handle)")
+    abType = _s.member(cudaDataType, abType, "cublasRotgEx(abType)", _s.UINT32)
+    csType = _s.member(cudaDataType, csType, "cublasRotgEx(csType)", _s.UINT32)
+    executiontype = _s.member(cudaDataType, executiontype, "cublasRotgEx(executiontype)", _s.UINT32)
+    c_a = _s.Scalar(a, "cublasRotgEx(a)", _math_rules.data_type(abType), _math_rules.device_mode(handle), direction="inout")
+    c_b = _s.Scalar(b, "cublasRotgEx(b)", _math_rules.data_type(abType), _math_rules.device_mode(handle), direction="inout")
+    c_c = _s.Scalar(c, "cublasRotgEx(c)", _math_rules.data_type(csType), _math_rules.device_mode(handle), direction="out")
+    c_s = _s.Scalar(s, "cublasRotgEx(s)", _math_rules.data_type(csType), _math_rules.device_mode(handle), direction="out")
+    _work = _s.order(_s.stream_of(handle, "cublasRotgEx(handle)"), "cublasRotgEx", writes=(handle, c_a.pointer, c_b.pointer, c_c.pointer, c_s.pointer))
+    _status = _lib.cublasRotgEx(handle.raw, c_a.cdata, c_b.cdata, abType, c_c.cdata, c_s.cdata, csType, executiontype)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasRotgEx")
-    _lane.use(handle, c_a.pointer, c_b.pointer, c_c.pointer, c_s.pointer)
-    return _s.named(cublasRotgExResult, (c_a.load(), c_b.load(), c_c.load(), c_s.load()))
+    return cublasRotgExResult(c_a.load(), c_b.load(), c_c.load(), c_s.load())
 
 
-def cublasSrotm(
-    handle: cublasHandle_t,
-    n: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    y: _s.DeviceMemory | None,
-    incy: int,
-    param: Sequence[float] | _s.DeviceMemory,
-) -> None:
+def cublasSrotm(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: int, y: DeviceMemory | None, incy: int, param: Sequence[float] | DeviceMemory) -> None:
     """cublasStatus_t cublasSrotm(cublasHandle_t handle, int n, float *x, int incx, float *y, int
         incy, const float *param)
 
@@ -7584,64 +4173,24 @@ def cublasSrotm(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasSrotm(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasSrotm(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasSrotm(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT32.accept(incy, "cublasSrotm(incy)")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasSrotm(x)", "f4", (incx,), writable=True, increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasSrotm(y)", "f4", (incy,), writable=True, increment=True
-        )
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cublasSrotm(handle)")
-    _lane = _settings.bound_lane(handle, "cublasSrotm(handle)")
-    if (_needed := _math_rules.vector(n, incx) * 4) > c_x._nbytes:
-        c_x._require(_needed, "cublasSrotm(x)")
-    if (_needed := _math_rules.vector(n, incy) * 4) > c_y._nbytes:
-        c_y._require(_needed, "cublasSrotm(y)")
-    c_param, c_param_memory = _elements.scalar(
-        param, "cublasSrotm(param)", "f4", _device_mode, count=5
-    )
-    _status = _lib.cublasSrotm_v2(
-        handle._address, n, c_x._address, incx, c_y._address, incy, c_param
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasSrotm(handle)")
+    n = _s.INT32.accept(n, "cublasSrotm(n)")
+    incx = _s.INT32.accept(incx, "cublasSrotm(incx)")
+    incy = _s.INT32.accept(incy, "cublasSrotm(incy)")
+    x = _s.typed_device(x, "cublasSrotm(x)", "f4", _math_rules.vector(n, incx), steps=(incx,), increment=True, writable=True, empty=True)
+    y = _s.typed_device(y, "cublasSrotm(y)", "f4", _math_rules.vector(n, incy), steps=(incy,), increment=True, writable=True, empty=True)
+    c_param = _s.Scalar(param, "cublasSrotm(param)", "f4", _math_rules.device_mode(handle), count=5)
+    _work = _s.order(_s.stream_of(handle, "cublasSrotm(handle)"), "cublasSrotm", reads=(c_param.pointer,), writes=(handle, x, y))
+    _status = _lib.cublasSrotm_v2(handle.raw, n, x.raw, incx, y.raw, incy, c_param.cdata)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasSrotm")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_y)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_param_memory)
 
 
 cublasSrotm_v2 = cublasSrotm
 
 
-def cublasSrotm_64(
-    handle: cublasHandle_t,
-    n: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    y: _s.DeviceMemory | None,
-    incy: int,
-    param: Sequence[float] | _s.DeviceMemory,
-) -> None:
+def cublasSrotm_64(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: int, y: DeviceMemory | None, incy: int, param: Sequence[float] | DeviceMemory) -> None:
     """cublasStatus_t cublasSrotm_64(cublasHandle_t handle, int64_t n, float *x, int64_t incx, float
         *y, int64_t incy, const float *param)
 
@@ -7657,64 +4206,24 @@ def cublasSrotm_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasSrotm_64(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasSrotm_64(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasSrotm_64(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT64.accept(incy, "cublasSrotm_64(incy)")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasSrotm_64(x)", "f4", (incx,), writable=True, increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasSrotm_64(y)", "f4", (incy,), writable=True, increment=True
-        )
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cublasSrotm_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasSrotm_64(handle)")
-    if (_needed := _math_rules.vector(n, incx) * 4) > c_x._nbytes:
-        c_x._require(_needed, "cublasSrotm_64(x)")
-    if (_needed := _math_rules.vector(n, incy) * 4) > c_y._nbytes:
-        c_y._require(_needed, "cublasSrotm_64(y)")
-    c_param, c_param_memory = _elements.scalar(
-        param, "cublasSrotm_64(param)", "f4", _device_mode, count=5
-    )
-    _status = _lib.cublasSrotm_v2_64(
-        handle._address, n, c_x._address, incx, c_y._address, incy, c_param
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasSrotm_64(handle)")
+    n = _s.INT64.accept(n, "cublasSrotm_64(n)")
+    incx = _s.INT64.accept(incx, "cublasSrotm_64(incx)")
+    incy = _s.INT64.accept(incy, "cublasSrotm_64(incy)")
+    x = _s.typed_device(x, "cublasSrotm_64(x)", "f4", _math_rules.vector(n, incx), steps=(incx,), increment=True, writable=True, empty=True)
+    y = _s.typed_device(y, "cublasSrotm_64(y)", "f4", _math_rules.vector(n, incy), steps=(incy,), increment=True, writable=True, empty=True)
+    c_param = _s.Scalar(param, "cublasSrotm_64(param)", "f4", _math_rules.device_mode(handle), count=5)
+    _work = _s.order(_s.stream_of(handle, "cublasSrotm_64(handle)"), "cublasSrotm_64", reads=(c_param.pointer,), writes=(handle, x, y))
+    _status = _lib.cublasSrotm_v2_64(handle.raw, n, x.raw, incx, y.raw, incy, c_param.cdata)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasSrotm_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_y)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_param_memory)
 
 
 cublasSrotm_v2_64 = cublasSrotm_64
 
 
-def cublasDrotm(
-    handle: cublasHandle_t,
-    n: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    y: _s.DeviceMemory | None,
-    incy: int,
-    param: Sequence[float] | _s.DeviceMemory,
-) -> None:
+def cublasDrotm(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: int, y: DeviceMemory | None, incy: int, param: Sequence[float] | DeviceMemory) -> None:
     """cublasStatus_t cublasDrotm(cublasHandle_t handle, int n, double *x, int incx, double *y, int
         incy, const double *param)
 
@@ -7730,64 +4239,24 @@ def cublasDrotm(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDrotm(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasDrotm(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasDrotm(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT32.accept(incy, "cublasDrotm(incy)")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasDrotm(x)", "f8", (incx,), writable=True, increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasDrotm(y)", "f8", (incy,), writable=True, increment=True
-        )
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cublasDrotm(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDrotm(handle)")
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasDrotm(x)")
-    if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
-        c_y._require(_needed, "cublasDrotm(y)")
-    c_param, c_param_memory = _elements.scalar(
-        param, "cublasDrotm(param)", "f8", _device_mode, count=5
-    )
-    _status = _lib.cublasDrotm_v2(
-        handle._address, n, c_x._address, incx, c_y._address, incy, c_param
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasDrotm(handle)")
+    n = _s.INT32.accept(n, "cublasDrotm(n)")
+    incx = _s.INT32.accept(incx, "cublasDrotm(incx)")
+    incy = _s.INT32.accept(incy, "cublasDrotm(incy)")
+    x = _s.typed_device(x, "cublasDrotm(x)", "f8", _math_rules.vector(n, incx), steps=(incx,), increment=True, writable=True, empty=True)
+    y = _s.typed_device(y, "cublasDrotm(y)", "f8", _math_rules.vector(n, incy), steps=(incy,), increment=True, writable=True, empty=True)
+    c_param = _s.Scalar(param, "cublasDrotm(param)", "f8", _math_rules.device_mode(handle), count=5)
+    _work = _s.order(_s.stream_of(handle, "cublasDrotm(handle)"), "cublasDrotm", reads=(c_param.pointer,), writes=(handle, x, y))
+    _status = _lib.cublasDrotm_v2(handle.raw, n, x.raw, incx, y.raw, incy, c_param.cdata)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDrotm")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_y)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_param_memory)
 
 
 cublasDrotm_v2 = cublasDrotm
 
 
-def cublasDrotm_64(
-    handle: cublasHandle_t,
-    n: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    y: _s.DeviceMemory | None,
-    incy: int,
-    param: Sequence[float] | _s.DeviceMemory,
-) -> None:
+def cublasDrotm_64(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: int, y: DeviceMemory | None, incy: int, param: Sequence[float] | DeviceMemory) -> None:
     """cublasStatus_t cublasDrotm_64(cublasHandle_t handle, int64_t n, double *x, int64_t incx,
         double *y, int64_t incy, const double *param)
 
@@ -7803,50 +4272,18 @@ def cublasDrotm_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDrotm_64(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasDrotm_64(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasDrotm_64(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT64.accept(incy, "cublasDrotm_64(incy)")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasDrotm_64(x)", "f8", (incx,), writable=True, increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasDrotm_64(y)", "f8", (incy,), writable=True, increment=True
-        )
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cublasDrotm_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDrotm_64(handle)")
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasDrotm_64(x)")
-    if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
-        c_y._require(_needed, "cublasDrotm_64(y)")
-    c_param, c_param_memory = _elements.scalar(
-        param, "cublasDrotm_64(param)", "f8", _device_mode, count=5
-    )
-    _status = _lib.cublasDrotm_v2_64(
-        handle._address, n, c_x._address, incx, c_y._address, incy, c_param
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasDrotm_64(handle)")
+    n = _s.INT64.accept(n, "cublasDrotm_64(n)")
+    incx = _s.INT64.accept(incx, "cublasDrotm_64(incx)")
+    incy = _s.INT64.accept(incy, "cublasDrotm_64(incy)")
+    x = _s.typed_device(x, "cublasDrotm_64(x)", "f8", _math_rules.vector(n, incx), steps=(incx,), increment=True, writable=True, empty=True)
+    y = _s.typed_device(y, "cublasDrotm_64(y)", "f8", _math_rules.vector(n, incy), steps=(incy,), increment=True, writable=True, empty=True)
+    c_param = _s.Scalar(param, "cublasDrotm_64(param)", "f8", _math_rules.device_mode(handle), count=5)
+    _work = _s.order(_s.stream_of(handle, "cublasDrotm_64(handle)"), "cublasDrotm_64", reads=(c_param.pointer,), writes=(handle, x, y))
+    _status = _lib.cublasDrotm_v2_64(handle.raw, n, x.raw, incx, y.raw, incy, c_param.cdata)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDrotm_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_y)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_param_memory)
 
 
 cublasDrotm_v2_64 = cublasDrotm_64
@@ -7855,13 +4292,13 @@ cublasDrotm_v2_64 = cublasDrotm_64
 def cublasRotmEx(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | None,
+    x: DeviceMemory | None,
     xType: cudaDataType | int,
     incx: int,
-    y: _s.DeviceMemory | None,
+    y: DeviceMemory | None,
     yType: cudaDataType | int,
     incy: int,
-    param: Sequence[complex] | _s.DeviceMemory,
+    param: Sequence[complex] | DeviceMemory,
     paramType: cudaDataType | int,
     executiontype: cudaDataType | int,
 ) -> None:
@@ -7885,81 +4322,34 @@ def cublasRotmEx(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasRotmEx(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasRotmEx(n)")
-    if _type(xType) is not cudaDataType:
-        xType = cudaDataType._accept(xType, "cublasRotmEx(xType)", _s.UINT32)
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasRotmEx(incx)")
-    if _type(yType) is not cudaDataType:
-        yType = cudaDataType._accept(yType, "cublasRotmEx(yType)", _s.UINT32)
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT32.accept(incy, "cublasRotmEx(incy)")
-    if _type(paramType) is not cudaDataType:
-        paramType = cudaDataType._accept(paramType, "cublasRotmEx(paramType)", _s.UINT32)
-    if _type(executiontype) is not cudaDataType:
-        executiontype = cudaDataType._accept(
-            executiontype, "cublasRotmEx(executiontype)", _s.UINT32
-        )
-    c_x_element = _math_rules.data_type(xType)
-    c_x = _elements.typed_device(
-        _s.unless_empty(x), "cublasRotmEx(x)", c_x_element, (incx,), writable=True, increment=True
-    )
-    c_y_element = _math_rules.data_type(yType)
-    c_y = _elements.typed_device(
-        _s.unless_empty(y), "cublasRotmEx(y)", c_y_element, (incy,), writable=True, increment=True
-    )
-    c_param_element = _math_rules.data_type(paramType)
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cublasRotmEx(handle)")
-    _lane = _settings.bound_lane(handle, "cublasRotmEx(handle)")
-    if (_needed := _math_rules.vector(n, incx) * _elements.item_size(c_x_element)) > c_x._nbytes:
-        c_x._require(_needed, "cublasRotmEx(x)")
-    if (_needed := _math_rules.vector(n, incy) * _elements.item_size(c_y_element)) > c_y._nbytes:
-        c_y._require(_needed, "cublasRotmEx(y)")
-    c_param, c_param_memory = _elements.scalar(
-        param, "cublasRotmEx(param)", c_param_element, _device_mode, count=5
-    )
-    _status = _lib.cublasRotmEx(
-        handle._address,
-        n,
-        c_x._address,
-        xType,
-        incx,
-        c_y._address,
-        yType,
-        incy,
-        c_param,
-        paramType,
-        executiontype,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasRotmEx(handle)")
+    n = _s.INT32.accept(n, "cublasRotmEx(n)")
+    xType = _s.member(cudaDataType, xType, "cublasRotmEx(xType)", _s.UINT32)
+    incx = _s.INT32.accept(incx, "cublasRotmEx(incx)")
+    yType = _s.member(cudaDataType, yType, "cublasRotmEx(yType)", _s.UINT32)
+    incy = _s.INT32.accept(incy, "cublasRotmEx(incy)")
+    paramType = _s.member(cudaDataType, paramType, "cublasRotmEx(paramType)", _s.UINT32)
+    executiontype = _s.member(cudaDataType, executiontype, "cublasRotmEx(executiontype)", _s.UINT32)
+    x = _s.typed_device(x, "cublasRotmEx(x)", _math_rules.data_type(xType), _math_rules.vector(n, incx), steps=(incx,), increment=True, writable=True, empty=True)
+    y = _s.typed_device(y, "cublasRotmEx(y)", _math_rules.data_type(yType), _math_rules.vector(n, incy), steps=(incy,), increment=True, writable=True, empty=True)
+    c_param = _s.Scalar(param, "cublasRotmEx(param)", _math_rules.data_type(paramType), _math_rules.device_mode(handle), count=5)
+    _work = _s.order(_s.stream_of(handle, "cublasRotmEx(handle)"), "cublasRotmEx", reads=(c_param.pointer,), writes=(handle, x, y))
+    _status = _lib.cublasRotmEx(handle.raw, n, x.raw, xType, incx, y.raw, yType, incy, c_param.cdata, paramType, executiontype)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasRotmEx")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_y)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_param_memory)
 
 
 def cublasRotmEx_64(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | None,
+    x: DeviceMemory | None,
     xType: cudaDataType | int,
     incx: int,
-    y: _s.DeviceMemory | None,
+    y: DeviceMemory | None,
     yType: cudaDataType | int,
     incy: int,
-    param: Sequence[complex] | _s.DeviceMemory,
+    param: Sequence[complex] | DeviceMemory,
     paramType: cudaDataType | int,
     executiontype: cudaDataType | int,
 ) -> None:
@@ -7983,79 +4373,22 @@ def cublasRotmEx_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasRotmEx_64(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasRotmEx_64(n)")
-    if _type(xType) is not cudaDataType:
-        xType = cudaDataType._accept(xType, "cublasRotmEx_64(xType)", _s.UINT32)
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasRotmEx_64(incx)")
-    if _type(yType) is not cudaDataType:
-        yType = cudaDataType._accept(yType, "cublasRotmEx_64(yType)", _s.UINT32)
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT64.accept(incy, "cublasRotmEx_64(incy)")
-    if _type(paramType) is not cudaDataType:
-        paramType = cudaDataType._accept(paramType, "cublasRotmEx_64(paramType)", _s.UINT32)
-    if _type(executiontype) is not cudaDataType:
-        executiontype = cudaDataType._accept(
-            executiontype, "cublasRotmEx_64(executiontype)", _s.UINT32
-        )
-    c_x_element = _math_rules.data_type(xType)
-    c_x = _elements.typed_device(
-        _s.unless_empty(x),
-        "cublasRotmEx_64(x)",
-        c_x_element,
-        (incx,),
-        writable=True,
-        increment=True,
-    )
-    c_y_element = _math_rules.data_type(yType)
-    c_y = _elements.typed_device(
-        _s.unless_empty(y),
-        "cublasRotmEx_64(y)",
-        c_y_element,
-        (incy,),
-        writable=True,
-        increment=True,
-    )
-    c_param_element = _math_rules.data_type(paramType)
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cublasRotmEx_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasRotmEx_64(handle)")
-    if (_needed := _math_rules.vector(n, incx) * _elements.item_size(c_x_element)) > c_x._nbytes:
-        c_x._require(_needed, "cublasRotmEx_64(x)")
-    if (_needed := _math_rules.vector(n, incy) * _elements.item_size(c_y_element)) > c_y._nbytes:
-        c_y._require(_needed, "cublasRotmEx_64(y)")
-    c_param, c_param_memory = _elements.scalar(
-        param, "cublasRotmEx_64(param)", c_param_element, _device_mode, count=5
-    )
-    _status = _lib.cublasRotmEx_64(
-        handle._address,
-        n,
-        c_x._address,
-        xType,
-        incx,
-        c_y._address,
-        yType,
-        incy,
-        c_param,
-        paramType,
-        executiontype,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasRotmEx_64(handle)")
+    n = _s.INT64.accept(n, "cublasRotmEx_64(n)")
+    xType = _s.member(cudaDataType, xType, "cublasRotmEx_64(xType)", _s.UINT32)
+    incx = _s.INT64.accept(incx, "cublasRotmEx_64(incx)")
+    yType = _s.member(cudaDataType, yType, "cublasRotmEx_64(yType)", _s.UINT32)
+    incy = _s.INT64.accept(incy, "cublasRotmEx_64(incy)")
+    paramType = _s.member(cudaDataType, paramType, "cublasRotmEx_64(paramType)", _s.UINT32)
+    executiontype = _s.member(cudaDataType, executiontype, "cublasRotmEx_64(executiontype)", _s.UINT32)
+    x = _s.typed_device(x, "cublasRotmEx_64(x)", _math_rules.data_type(xType), _math_rules.vector(n, incx), steps=(incx,), increment=True, writable=True, empty=True)
+    y = _s.typed_device(y, "cublasRotmEx_64(y)", _math_rules.data_type(yType), _math_rules.vector(n, incy), steps=(incy,), increment=True, writable=True, empty=True)
+    c_param = _s.Scalar(param, "cublasRotmEx_64(param)", _math_rules.data_type(paramType), _math_rules.device_mode(handle), count=5)
+    _work = _s.order(_s.stream_of(handle, "cublasRotmEx_64(handle)"), "cublasRotmEx_64", reads=(c_param.pointer,), writes=(handle, x, y))
+    _status = _lib.cublasRotmEx_64(handle.raw, n, x.raw, xType, incx, y.raw, yType, incy, c_param.cdata, paramType, executiontype)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasRotmEx_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_y)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_param_memory)
 
 
 class cublasSrotmgResult(NamedTuple):
@@ -8066,12 +4399,7 @@ class cublasSrotmgResult(NamedTuple):
 
 
 def cublasSrotmg(
-    handle: cublasHandle_t,
-    d1: float | _s.DeviceMemory,
-    d2: float | _s.DeviceMemory,
-    x1: float | _s.DeviceMemory,
-    y1: float | _s.DeviceMemory,
-    param: _s.DeviceMemory | None = None,
+    handle: cublasHandle_t, d1: float | DeviceMemory, d2: float | DeviceMemory, x1: float | DeviceMemory, y1: float | DeviceMemory, param: DeviceMemory | None = None
 ) -> cublasSrotmgResult:
     """cublasStatus_t cublasSrotmg(cublasHandle_t handle, float *d1, float *d2, float *x1, const
         float *y1, float *param)
@@ -8085,28 +4413,18 @@ def cublasSrotmg(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasSrotmg(handle)")
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cublasSrotmg(handle)")
-    _lane = _settings.bound_lane(handle, "cublasSrotmg(handle)")
-    c_d1 = _elements.ScalarResult(d1, "cublasSrotmg(d1)", "f4", _device_mode, initial=True)
-    c_d2 = _elements.ScalarResult(d2, "cublasSrotmg(d2)", "f4", _device_mode, initial=True)
-    c_x1 = _elements.ScalarResult(x1, "cublasSrotmg(x1)", "f4", _device_mode, initial=True)
-    if _type(y1) is float and -1e38 < y1 < 1e38 and not _device_mode:
-        c_y1 = _elements.PACKERS["f4"](y1)
-    else:
-        c_y1, c_y1_memory = _elements.scalar(y1, "cublasSrotmg(y1)", "f4", _device_mode)
-    c_param = _elements.ScalarResult(param, "cublasSrotmg(param)", "f4", _device_mode, count=5)
-    _status = _lib.cublasSrotmg_v2(
-        handle._address, c_d1.cdata, c_d2.cdata, c_x1.cdata, c_y1, c_param.cdata
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasSrotmg(handle)")
+    c_d1 = _s.Scalar(d1, "cublasSrotmg(d1)", "f4", _math_rules.device_mode(handle), direction="inout")
+    c_d2 = _s.Scalar(d2, "cublasSrotmg(d2)", "f4", _math_rules.device_mode(handle), direction="inout")
+    c_x1 = _s.Scalar(x1, "cublasSrotmg(x1)", "f4", _math_rules.device_mode(handle), direction="inout")
+    c_y1 = _s.Scalar(y1, "cublasSrotmg(y1)", "f4", _math_rules.device_mode(handle))
+    c_param = _s.Scalar(param, "cublasSrotmg(param)", "f4", _math_rules.device_mode(handle), count=5, direction="out")
+    _work = _s.order(_s.stream_of(handle, "cublasSrotmg(handle)"), "cublasSrotmg", reads=(c_y1.pointer,), writes=(handle, c_d1.pointer, c_d2.pointer, c_x1.pointer, c_param.pointer))
+    _status = _lib.cublasSrotmg_v2(handle.raw, c_d1.cdata, c_d2.cdata, c_x1.cdata, c_y1.cdata, c_param.cdata)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasSrotmg")
-    _lane.use(handle, c_d1.pointer, c_d2.pointer, c_x1.pointer, c_param.pointer)
-    if _device_mode:
-        _lane.use(c_y1_memory)
-    return _s.named(cublasSrotmgResult, (c_d1.load(), c_d2.load(), c_x1.load(), c_param.load()))
+    return cublasSrotmgResult(c_d1.load(), c_d2.load(), c_x1.load(), c_param.load())
 
 
 cublasSrotmg_v2 = cublasSrotmg
@@ -8120,12 +4438,7 @@ class cublasDrotmgResult(NamedTuple):
 
 
 def cublasDrotmg(
-    handle: cublasHandle_t,
-    d1: float | _s.DeviceMemory,
-    d2: float | _s.DeviceMemory,
-    x1: float | _s.DeviceMemory,
-    y1: float | _s.DeviceMemory,
-    param: _s.DeviceMemory | None = None,
+    handle: cublasHandle_t, d1: float | DeviceMemory, d2: float | DeviceMemory, x1: float | DeviceMemory, y1: float | DeviceMemory, param: DeviceMemory | None = None
 ) -> cublasDrotmgResult:
     """cublasStatus_t cublasDrotmg(cublasHandle_t handle, double *d1, double *d2, double *x1, const
         double *y1, double *param)
@@ -8139,28 +4452,18 @@ def cublasDrotmg(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDrotmg(handle)")
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cublasDrotmg(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDrotmg(handle)")
-    c_d1 = _elements.ScalarResult(d1, "cublasDrotmg(d1)", "f8", _device_mode, initial=True)
-    c_d2 = _elements.ScalarResult(d2, "cublasDrotmg(d2)", "f8", _device_mode, initial=True)
-    c_x1 = _elements.ScalarResult(x1, "cublasDrotmg(x1)", "f8", _device_mode, initial=True)
-    if _type(y1) is float and -1e38 < y1 < 1e38 and not _device_mode:
-        c_y1 = _elements.PACKERS["f8"](y1)
-    else:
-        c_y1, c_y1_memory = _elements.scalar(y1, "cublasDrotmg(y1)", "f8", _device_mode)
-    c_param = _elements.ScalarResult(param, "cublasDrotmg(param)", "f8", _device_mode, count=5)
-    _status = _lib.cublasDrotmg_v2(
-        handle._address, c_d1.cdata, c_d2.cdata, c_x1.cdata, c_y1, c_param.cdata
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasDrotmg(handle)")
+    c_d1 = _s.Scalar(d1, "cublasDrotmg(d1)", "f8", _math_rules.device_mode(handle), direction="inout")
+    c_d2 = _s.Scalar(d2, "cublasDrotmg(d2)", "f8", _math_rules.device_mode(handle), direction="inout")
+    c_x1 = _s.Scalar(x1, "cublasDrotmg(x1)", "f8", _math_rules.device_mode(handle), direction="inout")
+    c_y1 = _s.Scalar(y1, "cublasDrotmg(y1)", "f8", _math_rules.device_mode(handle))
+    c_param = _s.Scalar(param, "cublasDrotmg(param)", "f8", _math_rules.device_mode(handle), count=5, direction="out")
+    _work = _s.order(_s.stream_of(handle, "cublasDrotmg(handle)"), "cublasDrotmg", reads=(c_y1.pointer,), writes=(handle, c_d1.pointer, c_d2.pointer, c_x1.pointer, c_param.pointer))
+    _status = _lib.cublasDrotmg_v2(handle.raw, c_d1.cdata, c_d2.cdata, c_x1.cdata, c_y1.cdata, c_param.cdata)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDrotmg")
-    _lane.use(handle, c_d1.pointer, c_d2.pointer, c_x1.pointer, c_param.pointer)
-    if _device_mode:
-        _lane.use(c_y1_memory)
-    return _s.named(cublasDrotmgResult, (c_d1.load(), c_d2.load(), c_x1.load(), c_param.load()))
+    return cublasDrotmgResult(c_d1.load(), c_d2.load(), c_x1.load(), c_param.load())
 
 
 cublasDrotmg_v2 = cublasDrotmg
@@ -8175,15 +4478,15 @@ class cublasRotmgExResult(NamedTuple):
 
 def cublasRotmgEx(
     handle: cublasHandle_t,
-    d1: complex | _s.DeviceMemory,
+    d1: complex | DeviceMemory,
     d1Type: cudaDataType | int,
-    d2: complex | _s.DeviceMemory,
+    d2: complex | DeviceMemory,
     d2Type: cudaDataType | int,
-    x1: complex | _s.DeviceMemory,
+    x1: complex | DeviceMemory,
     x1Type: cudaDataType | int,
-    y1: complex | _s.DeviceMemory,
+    y1: complex | DeviceMemory,
     y1Type: cudaDataType | int,
-    param: _s.DeviceMemory | None,
+    param: DeviceMemory | None,
     paramType: cudaDataType | int,
     executiontype: cudaDataType | int,
 ) -> cublasRotmgExResult:
@@ -8206,57 +4509,24 @@ def cublasRotmgEx(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasRotmgEx(handle)")
-    if _type(d1Type) is not cudaDataType:
-        d1Type = cudaDataType._accept(d1Type, "cublasRotmgEx(d1Type)", _s.UINT32)
-    if _type(d2Type) is not cudaDataType:
-        d2Type = cudaDataType._accept(d2Type, "cublasRotmgEx(d2Type)", _s.UINT32)
-    if _type(x1Type) is not cudaDataType:
-        x1Type = cudaDataType._accept(x1Type, "cublasRotmgEx(x1Type)", _s.UINT32)
-    if _type(y1Type) is not cudaDataType:
-        y1Type = cudaDataType._accept(y1Type, "cublasRotmgEx(y1Type)", _s.UINT32)
-    if _type(paramType) is not cudaDataType:
-        paramType = cudaDataType._accept(paramType, "cublasRotmgEx(paramType)", _s.UINT32)
-    if _type(executiontype) is not cudaDataType:
-        executiontype = cudaDataType._accept(
-            executiontype, "cublasRotmgEx(executiontype)", _s.UINT32
-        )
-    c_d1_element = _math_rules.data_type(d1Type)
-    _device_mode = _math_rules.device_mode(handle)
-    c_d2_element = _math_rules.data_type(d2Type)
-    c_x1_element = _math_rules.data_type(x1Type)
-    c_y1_element = _math_rules.data_type(y1Type)
-    c_param_element = _math_rules.data_type(paramType)
-    _settings.require_parts(handle, "cublasRotmgEx(handle)")
-    _lane = _settings.bound_lane(handle, "cublasRotmgEx(handle)")
-    c_d1 = _elements.ScalarResult(d1, "cublasRotmgEx(d1)", c_d1_element, _device_mode, initial=True)
-    c_d2 = _elements.ScalarResult(d2, "cublasRotmgEx(d2)", c_d2_element, _device_mode, initial=True)
-    c_x1 = _elements.ScalarResult(x1, "cublasRotmgEx(x1)", c_x1_element, _device_mode, initial=True)
-    c_y1, c_y1_memory = _elements.scalar(y1, "cublasRotmgEx(y1)", c_y1_element, _device_mode)
-    c_param = _elements.ScalarResult(
-        param, "cublasRotmgEx(param)", c_param_element, _device_mode, count=5
-    )
-    _status = _lib.cublasRotmgEx(
-        handle._address,
-        c_d1.cdata,
-        d1Type,
-        c_d2.cdata,
-        d2Type,
-        c_x1.cdata,
-        x1Type,
-        c_y1,
-        y1Type,
-        c_param.cdata,
-        paramType,
-        executiontype,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasRotmgEx(handle)")
+    d1Type = _s.member(cudaDataType, d1Type, "cublasRotmgEx(d1Type)", _s.UINT32)
+    d2Type = _s.member(cudaDataType, d2Type, "cublasRotmgEx(d2Type)", _s.UINT32)
+    x1Type = _s.member(cudaDataType, x1Type, "cublasRotmgEx(x1Type)", _s.UINT32)
+    y1Type = _s.member(cudaDataType, y1Type, "cublasRotmgEx(y1Type)", _s.UINT32)
+    paramType = _s.member(cudaDataType, paramType, "cublasRotmgEx(paramType)", _s.UINT32)
+    executiontype = _s.member(cudaDataType, executiontype, "cublasRotmgEx(executiontype)", _s.UINT32)
+    c_d1 = _s.Scalar(d1, "cublasRotmgEx(d1)", _math_rules.data_type(d1Type), _math_rules.device_mode(handle), direction="inout")
+    c_d2 = _s.Scalar(d2, "cublasRotmgEx(d2)", _math_rules.data_type(d2Type), _math_rules.device_mode(handle), direction="inout")
+    c_x1 = _s.Scalar(x1, "cublasRotmgEx(x1)", _math_rules.data_type(x1Type), _math_rules.device_mode(handle), direction="inout")
+    c_y1 = _s.Scalar(y1, "cublasRotmgEx(y1)", _math_rules.data_type(y1Type), _math_rules.device_mode(handle))
+    c_param = _s.Scalar(param, "cublasRotmgEx(param)", _math_rules.data_type(paramType), _math_rules.device_mode(handle), count=5, direction="out")
+    _work = _s.order(_s.stream_of(handle, "cublasRotmgEx(handle)"), "cublasRotmgEx", reads=(c_y1.pointer,), writes=(handle, c_d1.pointer, c_d2.pointer, c_x1.pointer, c_param.pointer))
+    _status = _lib.cublasRotmgEx(handle.raw, c_d1.cdata, d1Type, c_d2.cdata, d2Type, c_x1.cdata, x1Type, c_y1.cdata, y1Type, c_param.cdata, paramType, executiontype)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasRotmgEx")
-    _lane.use(handle, c_d1.pointer, c_d2.pointer, c_x1.pointer, c_param.pointer)
-    if _device_mode:
-        _lane.use(c_y1_memory)
-    return _s.named(cublasRotmgExResult, (c_d1.load(), c_d2.load(), c_x1.load(), c_param.load()))
+    return cublasRotmgExResult(c_d1.load(), c_d2.load(), c_x1.load(), c_param.load())
 
 
 _library.instrument(globals())

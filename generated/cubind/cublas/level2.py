@@ -3,15 +3,12 @@
 
 from __future__ import annotations
 
-from builtins import type as _type
 from collections.abc import Sequence
 
 from cubind import _support as _s
-from cubind._support import cublas_rules as _cublas_rules
-from cubind._support import elements as _elements
-from cubind._support import math_rules as _math_rules
-from cubind._support import settings as _settings
-from cubind._typing import Any
+from cubind._support import DeviceMemory
+from cubind._support.rules import cublas as _cublas_rules
+from cubind._support.rules import math as _math_rules
 from cubind.cublas._library import _lib, _library
 from cubind.cublas.handles import cublasHandle_t
 from cubind.cublas.options import cublasDiagType_t, cublasFillMode_t, cublasOperation_t
@@ -329,13 +326,13 @@ def cublasSgemv(
     trans: cublasOperation_t | int,
     m: int,
     n: int,
-    alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: float | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | None,
+    x: DeviceMemory | None,
     incx: int,
-    beta: float | _s.DeviceMemory,
-    y: _s.DeviceMemory | None,
+    beta: float | DeviceMemory,
+    y: DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasSgemv(cublasHandle_t handle, cublasOperation_t trans, int m, int n, const
@@ -359,80 +356,23 @@ def cublasSgemv(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasSgemv(handle)")
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasSgemv(trans)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cublasSgemv(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasSgemv(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasSgemv(lda)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasSgemv(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT32.accept(incy, "cublasSgemv(incy)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasSgemv(A)", "f4", (lda,))
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasSgemv(x)", "f4", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasSgemv(y)", "f4", (incy,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasSgemv(handle)")
-    _lane = _settings.bound_lane(handle, "cublasSgemv(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f4"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasSgemv(alpha)", "f4", _device_mode)
-    if (_needed := _math_rules.matrix(m, n, lda) * 4) > c_A._nbytes:
-        c_A._require(_needed, "cublasSgemv(A)")
-    if (_needed := _cublas_rules.op_vector(trans, n, m, incx) * 4) > c_x._nbytes:
-        c_x._require(_needed, "cublasSgemv(x)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["f4"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasSgemv(beta)", "f4", _device_mode)
-    if (_needed := _cublas_rules.op_vector(trans, m, n, incy) * 4) > c_y._nbytes:
-        c_y._require(_needed, "cublasSgemv(y)")
-    _status = _lib.cublasSgemv_v2(
-        handle._address,
-        trans,
-        m,
-        n,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_x._address,
-        incx,
-        c_beta,
-        c_y._address,
-        incy,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasSgemv(handle)")
+    trans = _s.member(cublasOperation_t, trans, "cublasSgemv(trans)", _s.UINT32)
+    m = _s.INT32.accept(m, "cublasSgemv(m)")
+    n = _s.INT32.accept(n, "cublasSgemv(n)")
+    lda = _s.INT32.accept(lda, "cublasSgemv(lda)")
+    incx = _s.INT32.accept(incx, "cublasSgemv(incx)")
+    incy = _s.INT32.accept(incy, "cublasSgemv(incy)")
+    A = _s.typed_device(A, "cublasSgemv(A)", "f4", _math_rules.matrix(m, n, lda), steps=(lda,), empty=True)
+    x = _s.typed_device(x, "cublasSgemv(x)", "f4", _cublas_rules.op_vector(trans, n, m, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasSgemv(y)", "f4", _cublas_rules.op_vector(trans, m, n, incy), steps=(incy,), increment=True, writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasSgemv(alpha)", "f4", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasSgemv(beta)", "f4", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasSgemv(handle)"), "cublasSgemv", reads=(c_alpha.pointer, A, x, c_beta.pointer), writes=(handle, y))
+    _status = _lib.cublasSgemv_v2(handle.raw, trans, m, n, c_alpha.cdata, A.raw, lda, x.raw, incx, c_beta.cdata, y.raw, incy)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasSgemv")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_x, c_y)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 cublasSgemv_v2 = cublasSgemv
@@ -443,13 +383,13 @@ def cublasSgemv_64(
     trans: cublasOperation_t | int,
     m: int,
     n: int,
-    alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: float | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | None,
+    x: DeviceMemory | None,
     incx: int,
-    beta: float | _s.DeviceMemory,
-    y: _s.DeviceMemory | None,
+    beta: float | DeviceMemory,
+    y: DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasSgemv_64(cublasHandle_t handle, cublasOperation_t trans, int64_t m,
@@ -473,82 +413,23 @@ def cublasSgemv_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasSgemv_64(handle)")
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasSgemv_64(trans)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT64.accept(m, "cublasSgemv_64(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasSgemv_64(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasSgemv_64(lda)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasSgemv_64(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT64.accept(incy, "cublasSgemv_64(incy)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasSgemv_64(A)", "f4", (lda,))
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasSgemv_64(x)", "f4", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasSgemv_64(y)", "f4", (incy,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasSgemv_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasSgemv_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f4"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasSgemv_64(alpha)", "f4", _device_mode
-        )
-    if (_needed := _math_rules.matrix(m, n, lda) * 4) > c_A._nbytes:
-        c_A._require(_needed, "cublasSgemv_64(A)")
-    if (_needed := _cublas_rules.op_vector(trans, n, m, incx) * 4) > c_x._nbytes:
-        c_x._require(_needed, "cublasSgemv_64(x)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["f4"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasSgemv_64(beta)", "f4", _device_mode)
-    if (_needed := _cublas_rules.op_vector(trans, m, n, incy) * 4) > c_y._nbytes:
-        c_y._require(_needed, "cublasSgemv_64(y)")
-    _status = _lib.cublasSgemv_v2_64(
-        handle._address,
-        trans,
-        m,
-        n,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_x._address,
-        incx,
-        c_beta,
-        c_y._address,
-        incy,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasSgemv_64(handle)")
+    trans = _s.member(cublasOperation_t, trans, "cublasSgemv_64(trans)", _s.UINT32)
+    m = _s.INT64.accept(m, "cublasSgemv_64(m)")
+    n = _s.INT64.accept(n, "cublasSgemv_64(n)")
+    lda = _s.INT64.accept(lda, "cublasSgemv_64(lda)")
+    incx = _s.INT64.accept(incx, "cublasSgemv_64(incx)")
+    incy = _s.INT64.accept(incy, "cublasSgemv_64(incy)")
+    A = _s.typed_device(A, "cublasSgemv_64(A)", "f4", _math_rules.matrix(m, n, lda), steps=(lda,), empty=True)
+    x = _s.typed_device(x, "cublasSgemv_64(x)", "f4", _cublas_rules.op_vector(trans, n, m, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasSgemv_64(y)", "f4", _cublas_rules.op_vector(trans, m, n, incy), steps=(incy,), increment=True, writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasSgemv_64(alpha)", "f4", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasSgemv_64(beta)", "f4", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasSgemv_64(handle)"), "cublasSgemv_64", reads=(c_alpha.pointer, A, x, c_beta.pointer), writes=(handle, y))
+    _status = _lib.cublasSgemv_v2_64(handle.raw, trans, m, n, c_alpha.cdata, A.raw, lda, x.raw, incx, c_beta.cdata, y.raw, incy)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasSgemv_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_x, c_y)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 cublasSgemv_v2_64 = cublasSgemv_64
@@ -559,13 +440,13 @@ def cublasDgemv(
     trans: cublasOperation_t | int,
     m: int,
     n: int,
-    alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: float | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | None,
+    x: DeviceMemory | None,
     incx: int,
-    beta: float | _s.DeviceMemory,
-    y: _s.DeviceMemory | None,
+    beta: float | DeviceMemory,
+    y: DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasDgemv(cublasHandle_t handle, cublasOperation_t trans, int m, int n, const
@@ -589,80 +470,23 @@ def cublasDgemv(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDgemv(handle)")
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasDgemv(trans)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cublasDgemv(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasDgemv(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasDgemv(lda)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasDgemv(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT32.accept(incy, "cublasDgemv(incy)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasDgemv(A)", "f8", (lda,))
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasDgemv(x)", "f8", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasDgemv(y)", "f8", (incy,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasDgemv(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDgemv(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasDgemv(alpha)", "f8", _device_mode)
-    if (_needed := _math_rules.matrix(m, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasDgemv(A)")
-    if (_needed := _cublas_rules.op_vector(trans, n, m, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasDgemv(x)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["f8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasDgemv(beta)", "f8", _device_mode)
-    if (_needed := _cublas_rules.op_vector(trans, m, n, incy) * 8) > c_y._nbytes:
-        c_y._require(_needed, "cublasDgemv(y)")
-    _status = _lib.cublasDgemv_v2(
-        handle._address,
-        trans,
-        m,
-        n,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_x._address,
-        incx,
-        c_beta,
-        c_y._address,
-        incy,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasDgemv(handle)")
+    trans = _s.member(cublasOperation_t, trans, "cublasDgemv(trans)", _s.UINT32)
+    m = _s.INT32.accept(m, "cublasDgemv(m)")
+    n = _s.INT32.accept(n, "cublasDgemv(n)")
+    lda = _s.INT32.accept(lda, "cublasDgemv(lda)")
+    incx = _s.INT32.accept(incx, "cublasDgemv(incx)")
+    incy = _s.INT32.accept(incy, "cublasDgemv(incy)")
+    A = _s.typed_device(A, "cublasDgemv(A)", "f8", _math_rules.matrix(m, n, lda), steps=(lda,), empty=True)
+    x = _s.typed_device(x, "cublasDgemv(x)", "f8", _cublas_rules.op_vector(trans, n, m, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasDgemv(y)", "f8", _cublas_rules.op_vector(trans, m, n, incy), steps=(incy,), increment=True, writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasDgemv(alpha)", "f8", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasDgemv(beta)", "f8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasDgemv(handle)"), "cublasDgemv", reads=(c_alpha.pointer, A, x, c_beta.pointer), writes=(handle, y))
+    _status = _lib.cublasDgemv_v2(handle.raw, trans, m, n, c_alpha.cdata, A.raw, lda, x.raw, incx, c_beta.cdata, y.raw, incy)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDgemv")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_x, c_y)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 cublasDgemv_v2 = cublasDgemv
@@ -673,13 +497,13 @@ def cublasDgemv_64(
     trans: cublasOperation_t | int,
     m: int,
     n: int,
-    alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: float | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | None,
+    x: DeviceMemory | None,
     incx: int,
-    beta: float | _s.DeviceMemory,
-    y: _s.DeviceMemory | None,
+    beta: float | DeviceMemory,
+    y: DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasDgemv_64(cublasHandle_t handle, cublasOperation_t trans, int64_t m,
@@ -703,82 +527,23 @@ def cublasDgemv_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDgemv_64(handle)")
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasDgemv_64(trans)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT64.accept(m, "cublasDgemv_64(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasDgemv_64(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasDgemv_64(lda)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasDgemv_64(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT64.accept(incy, "cublasDgemv_64(incy)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasDgemv_64(A)", "f8", (lda,))
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasDgemv_64(x)", "f8", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasDgemv_64(y)", "f8", (incy,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasDgemv_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDgemv_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasDgemv_64(alpha)", "f8", _device_mode
-        )
-    if (_needed := _math_rules.matrix(m, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasDgemv_64(A)")
-    if (_needed := _cublas_rules.op_vector(trans, n, m, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasDgemv_64(x)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["f8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasDgemv_64(beta)", "f8", _device_mode)
-    if (_needed := _cublas_rules.op_vector(trans, m, n, incy) * 8) > c_y._nbytes:
-        c_y._require(_needed, "cublasDgemv_64(y)")
-    _status = _lib.cublasDgemv_v2_64(
-        handle._address,
-        trans,
-        m,
-        n,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_x._address,
-        incx,
-        c_beta,
-        c_y._address,
-        incy,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasDgemv_64(handle)")
+    trans = _s.member(cublasOperation_t, trans, "cublasDgemv_64(trans)", _s.UINT32)
+    m = _s.INT64.accept(m, "cublasDgemv_64(m)")
+    n = _s.INT64.accept(n, "cublasDgemv_64(n)")
+    lda = _s.INT64.accept(lda, "cublasDgemv_64(lda)")
+    incx = _s.INT64.accept(incx, "cublasDgemv_64(incx)")
+    incy = _s.INT64.accept(incy, "cublasDgemv_64(incy)")
+    A = _s.typed_device(A, "cublasDgemv_64(A)", "f8", _math_rules.matrix(m, n, lda), steps=(lda,), empty=True)
+    x = _s.typed_device(x, "cublasDgemv_64(x)", "f8", _cublas_rules.op_vector(trans, n, m, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasDgemv_64(y)", "f8", _cublas_rules.op_vector(trans, m, n, incy), steps=(incy,), increment=True, writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasDgemv_64(alpha)", "f8", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasDgemv_64(beta)", "f8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasDgemv_64(handle)"), "cublasDgemv_64", reads=(c_alpha.pointer, A, x, c_beta.pointer), writes=(handle, y))
+    _status = _lib.cublasDgemv_v2_64(handle.raw, trans, m, n, c_alpha.cdata, A.raw, lda, x.raw, incx, c_beta.cdata, y.raw, incy)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDgemv_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_x, c_y)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 cublasDgemv_v2_64 = cublasDgemv_64
@@ -789,13 +554,13 @@ def cublasCgemv(
     trans: cublasOperation_t | int,
     m: int,
     n: int,
-    alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | None,
+    x: DeviceMemory | None,
     incx: int,
-    beta: complex | _s.DeviceMemory,
-    y: _s.DeviceMemory | None,
+    beta: complex | DeviceMemory,
+    y: DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasCgemv(cublasHandle_t handle, cublasOperation_t trans, int m, int n, const
@@ -819,80 +584,23 @@ def cublasCgemv(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCgemv(handle)")
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasCgemv(trans)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cublasCgemv(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasCgemv(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasCgemv(lda)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasCgemv(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT32.accept(incy, "cublasCgemv(incy)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasCgemv(A)", "c8", (lda,))
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasCgemv(x)", "c8", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasCgemv(y)", "c8", (incy,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasCgemv(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCgemv(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCgemv(alpha)", "c8", _device_mode)
-    if (_needed := _math_rules.matrix(m, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasCgemv(A)")
-    if (_needed := _cublas_rules.op_vector(trans, n, m, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasCgemv(x)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasCgemv(beta)", "c8", _device_mode)
-    if (_needed := _cublas_rules.op_vector(trans, m, n, incy) * 8) > c_y._nbytes:
-        c_y._require(_needed, "cublasCgemv(y)")
-    _status = _lib.cublasCgemv_v2(
-        handle._address,
-        trans,
-        m,
-        n,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_x._address,
-        incx,
-        c_beta,
-        c_y._address,
-        incy,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasCgemv(handle)")
+    trans = _s.member(cublasOperation_t, trans, "cublasCgemv(trans)", _s.UINT32)
+    m = _s.INT32.accept(m, "cublasCgemv(m)")
+    n = _s.INT32.accept(n, "cublasCgemv(n)")
+    lda = _s.INT32.accept(lda, "cublasCgemv(lda)")
+    incx = _s.INT32.accept(incx, "cublasCgemv(incx)")
+    incy = _s.INT32.accept(incy, "cublasCgemv(incy)")
+    A = _s.typed_device(A, "cublasCgemv(A)", "c8", _math_rules.matrix(m, n, lda), steps=(lda,), empty=True)
+    x = _s.typed_device(x, "cublasCgemv(x)", "c8", _cublas_rules.op_vector(trans, n, m, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasCgemv(y)", "c8", _cublas_rules.op_vector(trans, m, n, incy), steps=(incy,), increment=True, writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasCgemv(alpha)", "c8", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasCgemv(beta)", "c8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasCgemv(handle)"), "cublasCgemv", reads=(c_alpha.pointer, A, x, c_beta.pointer), writes=(handle, y))
+    _status = _lib.cublasCgemv_v2(handle.raw, trans, m, n, c_alpha.cdata, A.raw, lda, x.raw, incx, c_beta.cdata, y.raw, incy)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCgemv")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_x, c_y)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 cublasCgemv_v2 = cublasCgemv
@@ -903,13 +611,13 @@ def cublasCgemv_64(
     trans: cublasOperation_t | int,
     m: int,
     n: int,
-    alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | None,
+    x: DeviceMemory | None,
     incx: int,
-    beta: complex | _s.DeviceMemory,
-    y: _s.DeviceMemory | None,
+    beta: complex | DeviceMemory,
+    y: DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasCgemv_64(cublasHandle_t handle, cublasOperation_t trans, int64_t m,
@@ -933,82 +641,23 @@ def cublasCgemv_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCgemv_64(handle)")
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasCgemv_64(trans)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT64.accept(m, "cublasCgemv_64(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasCgemv_64(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasCgemv_64(lda)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasCgemv_64(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT64.accept(incy, "cublasCgemv_64(incy)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasCgemv_64(A)", "c8", (lda,))
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasCgemv_64(x)", "c8", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasCgemv_64(y)", "c8", (incy,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasCgemv_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCgemv_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasCgemv_64(alpha)", "c8", _device_mode
-        )
-    if (_needed := _math_rules.matrix(m, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasCgemv_64(A)")
-    if (_needed := _cublas_rules.op_vector(trans, n, m, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasCgemv_64(x)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasCgemv_64(beta)", "c8", _device_mode)
-    if (_needed := _cublas_rules.op_vector(trans, m, n, incy) * 8) > c_y._nbytes:
-        c_y._require(_needed, "cublasCgemv_64(y)")
-    _status = _lib.cublasCgemv_v2_64(
-        handle._address,
-        trans,
-        m,
-        n,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_x._address,
-        incx,
-        c_beta,
-        c_y._address,
-        incy,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasCgemv_64(handle)")
+    trans = _s.member(cublasOperation_t, trans, "cublasCgemv_64(trans)", _s.UINT32)
+    m = _s.INT64.accept(m, "cublasCgemv_64(m)")
+    n = _s.INT64.accept(n, "cublasCgemv_64(n)")
+    lda = _s.INT64.accept(lda, "cublasCgemv_64(lda)")
+    incx = _s.INT64.accept(incx, "cublasCgemv_64(incx)")
+    incy = _s.INT64.accept(incy, "cublasCgemv_64(incy)")
+    A = _s.typed_device(A, "cublasCgemv_64(A)", "c8", _math_rules.matrix(m, n, lda), steps=(lda,), empty=True)
+    x = _s.typed_device(x, "cublasCgemv_64(x)", "c8", _cublas_rules.op_vector(trans, n, m, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasCgemv_64(y)", "c8", _cublas_rules.op_vector(trans, m, n, incy), steps=(incy,), increment=True, writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasCgemv_64(alpha)", "c8", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasCgemv_64(beta)", "c8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasCgemv_64(handle)"), "cublasCgemv_64", reads=(c_alpha.pointer, A, x, c_beta.pointer), writes=(handle, y))
+    _status = _lib.cublasCgemv_v2_64(handle.raw, trans, m, n, c_alpha.cdata, A.raw, lda, x.raw, incx, c_beta.cdata, y.raw, incy)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCgemv_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_x, c_y)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 cublasCgemv_v2_64 = cublasCgemv_64
@@ -1019,13 +668,13 @@ def cublasZgemv(
     trans: cublasOperation_t | int,
     m: int,
     n: int,
-    alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | None,
+    x: DeviceMemory | None,
     incx: int,
-    beta: complex | _s.DeviceMemory,
-    y: _s.DeviceMemory | None,
+    beta: complex | DeviceMemory,
+    y: DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasZgemv(cublasHandle_t handle, cublasOperation_t trans, int m, int n, const
@@ -1049,80 +698,23 @@ def cublasZgemv(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZgemv(handle)")
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasZgemv(trans)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cublasZgemv(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasZgemv(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasZgemv(lda)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasZgemv(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT32.accept(incy, "cublasZgemv(incy)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasZgemv(A)", "c16", (lda,))
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasZgemv(x)", "c16", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasZgemv(y)", "c16", (incy,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasZgemv(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZgemv(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c16"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZgemv(alpha)", "c16", _device_mode)
-    if (_needed := _math_rules.matrix(m, n, lda) * 16) > c_A._nbytes:
-        c_A._require(_needed, "cublasZgemv(A)")
-    if (_needed := _cublas_rules.op_vector(trans, n, m, incx) * 16) > c_x._nbytes:
-        c_x._require(_needed, "cublasZgemv(x)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c16"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasZgemv(beta)", "c16", _device_mode)
-    if (_needed := _cublas_rules.op_vector(trans, m, n, incy) * 16) > c_y._nbytes:
-        c_y._require(_needed, "cublasZgemv(y)")
-    _status = _lib.cublasZgemv_v2(
-        handle._address,
-        trans,
-        m,
-        n,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_x._address,
-        incx,
-        c_beta,
-        c_y._address,
-        incy,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasZgemv(handle)")
+    trans = _s.member(cublasOperation_t, trans, "cublasZgemv(trans)", _s.UINT32)
+    m = _s.INT32.accept(m, "cublasZgemv(m)")
+    n = _s.INT32.accept(n, "cublasZgemv(n)")
+    lda = _s.INT32.accept(lda, "cublasZgemv(lda)")
+    incx = _s.INT32.accept(incx, "cublasZgemv(incx)")
+    incy = _s.INT32.accept(incy, "cublasZgemv(incy)")
+    A = _s.typed_device(A, "cublasZgemv(A)", "c16", _math_rules.matrix(m, n, lda), steps=(lda,), empty=True)
+    x = _s.typed_device(x, "cublasZgemv(x)", "c16", _cublas_rules.op_vector(trans, n, m, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasZgemv(y)", "c16", _cublas_rules.op_vector(trans, m, n, incy), steps=(incy,), increment=True, writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasZgemv(alpha)", "c16", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasZgemv(beta)", "c16", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasZgemv(handle)"), "cublasZgemv", reads=(c_alpha.pointer, A, x, c_beta.pointer), writes=(handle, y))
+    _status = _lib.cublasZgemv_v2(handle.raw, trans, m, n, c_alpha.cdata, A.raw, lda, x.raw, incx, c_beta.cdata, y.raw, incy)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZgemv")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_x, c_y)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 cublasZgemv_v2 = cublasZgemv
@@ -1133,13 +725,13 @@ def cublasZgemv_64(
     trans: cublasOperation_t | int,
     m: int,
     n: int,
-    alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | None,
+    x: DeviceMemory | None,
     incx: int,
-    beta: complex | _s.DeviceMemory,
-    y: _s.DeviceMemory | None,
+    beta: complex | DeviceMemory,
+    y: DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasZgemv_64(cublasHandle_t handle, cublasOperation_t trans, int64_t m,
@@ -1164,82 +756,23 @@ def cublasZgemv_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZgemv_64(handle)")
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasZgemv_64(trans)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT64.accept(m, "cublasZgemv_64(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasZgemv_64(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasZgemv_64(lda)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasZgemv_64(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT64.accept(incy, "cublasZgemv_64(incy)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasZgemv_64(A)", "c16", (lda,))
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasZgemv_64(x)", "c16", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasZgemv_64(y)", "c16", (incy,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasZgemv_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZgemv_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c16"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasZgemv_64(alpha)", "c16", _device_mode
-        )
-    if (_needed := _math_rules.matrix(m, n, lda) * 16) > c_A._nbytes:
-        c_A._require(_needed, "cublasZgemv_64(A)")
-    if (_needed := _cublas_rules.op_vector(trans, n, m, incx) * 16) > c_x._nbytes:
-        c_x._require(_needed, "cublasZgemv_64(x)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c16"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasZgemv_64(beta)", "c16", _device_mode)
-    if (_needed := _cublas_rules.op_vector(trans, m, n, incy) * 16) > c_y._nbytes:
-        c_y._require(_needed, "cublasZgemv_64(y)")
-    _status = _lib.cublasZgemv_v2_64(
-        handle._address,
-        trans,
-        m,
-        n,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_x._address,
-        incx,
-        c_beta,
-        c_y._address,
-        incy,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasZgemv_64(handle)")
+    trans = _s.member(cublasOperation_t, trans, "cublasZgemv_64(trans)", _s.UINT32)
+    m = _s.INT64.accept(m, "cublasZgemv_64(m)")
+    n = _s.INT64.accept(n, "cublasZgemv_64(n)")
+    lda = _s.INT64.accept(lda, "cublasZgemv_64(lda)")
+    incx = _s.INT64.accept(incx, "cublasZgemv_64(incx)")
+    incy = _s.INT64.accept(incy, "cublasZgemv_64(incy)")
+    A = _s.typed_device(A, "cublasZgemv_64(A)", "c16", _math_rules.matrix(m, n, lda), steps=(lda,), empty=True)
+    x = _s.typed_device(x, "cublasZgemv_64(x)", "c16", _cublas_rules.op_vector(trans, n, m, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasZgemv_64(y)", "c16", _cublas_rules.op_vector(trans, m, n, incy), steps=(incy,), increment=True, writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasZgemv_64(alpha)", "c16", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasZgemv_64(beta)", "c16", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasZgemv_64(handle)"), "cublasZgemv_64", reads=(c_alpha.pointer, A, x, c_beta.pointer), writes=(handle, y))
+    _status = _lib.cublasZgemv_v2_64(handle.raw, trans, m, n, c_alpha.cdata, A.raw, lda, x.raw, incx, c_beta.cdata, y.raw, incy)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZgemv_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_x, c_y)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 cublasZgemv_v2_64 = cublasZgemv_64
@@ -1252,13 +785,13 @@ def cublasSgbmv(
     n: int,
     kl: int,
     ku: int,
-    alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: float | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | None,
+    x: DeviceMemory | None,
     incx: int,
-    beta: float | _s.DeviceMemory,
-    y: _s.DeviceMemory | None,
+    beta: float | DeviceMemory,
+    y: DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasSgbmv(cublasHandle_t handle, cublasOperation_t trans, int m, int n, int
@@ -1284,86 +817,25 @@ def cublasSgbmv(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasSgbmv(handle)")
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasSgbmv(trans)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cublasSgbmv(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasSgbmv(n)")
-    if _type(kl) is not int or not 0 <= kl < 0x20000000:
-        kl = _s.INT32.accept(kl, "cublasSgbmv(kl)")
-    if _type(ku) is not int or not 0 <= ku < 0x20000000:
-        ku = _s.INT32.accept(ku, "cublasSgbmv(ku)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasSgbmv(lda)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasSgbmv(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT32.accept(incy, "cublasSgbmv(incy)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasSgbmv(A)", "f4", (lda,))
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasSgbmv(x)", "f4", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasSgbmv(y)", "f4", (incy,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasSgbmv(handle)")
-    _lane = _settings.bound_lane(handle, "cublasSgbmv(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f4"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasSgbmv(alpha)", "f4", _device_mode)
-    if (_needed := _cublas_rules.band_matrix(kl, ku, n, lda) * 4) > c_A._nbytes:
-        c_A._require(_needed, "cublasSgbmv(A)")
-    if (_needed := _cublas_rules.op_vector(trans, n, m, incx) * 4) > c_x._nbytes:
-        c_x._require(_needed, "cublasSgbmv(x)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["f4"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasSgbmv(beta)", "f4", _device_mode)
-    if (_needed := _cublas_rules.op_vector(trans, m, n, incy) * 4) > c_y._nbytes:
-        c_y._require(_needed, "cublasSgbmv(y)")
-    _status = _lib.cublasSgbmv_v2(
-        handle._address,
-        trans,
-        m,
-        n,
-        kl,
-        ku,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_x._address,
-        incx,
-        c_beta,
-        c_y._address,
-        incy,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasSgbmv(handle)")
+    trans = _s.member(cublasOperation_t, trans, "cublasSgbmv(trans)", _s.UINT32)
+    m = _s.INT32.accept(m, "cublasSgbmv(m)")
+    n = _s.INT32.accept(n, "cublasSgbmv(n)")
+    kl = _s.INT32.accept(kl, "cublasSgbmv(kl)")
+    ku = _s.INT32.accept(ku, "cublasSgbmv(ku)")
+    lda = _s.INT32.accept(lda, "cublasSgbmv(lda)")
+    incx = _s.INT32.accept(incx, "cublasSgbmv(incx)")
+    incy = _s.INT32.accept(incy, "cublasSgbmv(incy)")
+    A = _s.typed_device(A, "cublasSgbmv(A)", "f4", _cublas_rules.band_matrix(kl, ku, n, lda), steps=(lda,), empty=True)
+    x = _s.typed_device(x, "cublasSgbmv(x)", "f4", _cublas_rules.op_vector(trans, n, m, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasSgbmv(y)", "f4", _cublas_rules.op_vector(trans, m, n, incy), steps=(incy,), increment=True, writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasSgbmv(alpha)", "f4", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasSgbmv(beta)", "f4", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasSgbmv(handle)"), "cublasSgbmv", reads=(c_alpha.pointer, A, x, c_beta.pointer), writes=(handle, y))
+    _status = _lib.cublasSgbmv_v2(handle.raw, trans, m, n, kl, ku, c_alpha.cdata, A.raw, lda, x.raw, incx, c_beta.cdata, y.raw, incy)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasSgbmv")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_x, c_y)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 cublasSgbmv_v2 = cublasSgbmv
@@ -1376,13 +848,13 @@ def cublasSgbmv_64(
     n: int,
     kl: int,
     ku: int,
-    alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: float | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | None,
+    x: DeviceMemory | None,
     incx: int,
-    beta: float | _s.DeviceMemory,
-    y: _s.DeviceMemory | None,
+    beta: float | DeviceMemory,
+    y: DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasSgbmv_64(cublasHandle_t handle, cublasOperation_t trans, int64_t m,
@@ -1408,88 +880,25 @@ def cublasSgbmv_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasSgbmv_64(handle)")
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasSgbmv_64(trans)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT64.accept(m, "cublasSgbmv_64(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasSgbmv_64(n)")
-    if _type(kl) is not int or not 0 <= kl < 0x20000000:
-        kl = _s.INT64.accept(kl, "cublasSgbmv_64(kl)")
-    if _type(ku) is not int or not 0 <= ku < 0x20000000:
-        ku = _s.INT64.accept(ku, "cublasSgbmv_64(ku)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasSgbmv_64(lda)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasSgbmv_64(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT64.accept(incy, "cublasSgbmv_64(incy)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasSgbmv_64(A)", "f4", (lda,))
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasSgbmv_64(x)", "f4", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasSgbmv_64(y)", "f4", (incy,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasSgbmv_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasSgbmv_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f4"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasSgbmv_64(alpha)", "f4", _device_mode
-        )
-    if (_needed := _cublas_rules.band_matrix(kl, ku, n, lda) * 4) > c_A._nbytes:
-        c_A._require(_needed, "cublasSgbmv_64(A)")
-    if (_needed := _cublas_rules.op_vector(trans, n, m, incx) * 4) > c_x._nbytes:
-        c_x._require(_needed, "cublasSgbmv_64(x)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["f4"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasSgbmv_64(beta)", "f4", _device_mode)
-    if (_needed := _cublas_rules.op_vector(trans, m, n, incy) * 4) > c_y._nbytes:
-        c_y._require(_needed, "cublasSgbmv_64(y)")
-    _status = _lib.cublasSgbmv_v2_64(
-        handle._address,
-        trans,
-        m,
-        n,
-        kl,
-        ku,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_x._address,
-        incx,
-        c_beta,
-        c_y._address,
-        incy,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasSgbmv_64(handle)")
+    trans = _s.member(cublasOperation_t, trans, "cublasSgbmv_64(trans)", _s.UINT32)
+    m = _s.INT64.accept(m, "cublasSgbmv_64(m)")
+    n = _s.INT64.accept(n, "cublasSgbmv_64(n)")
+    kl = _s.INT64.accept(kl, "cublasSgbmv_64(kl)")
+    ku = _s.INT64.accept(ku, "cublasSgbmv_64(ku)")
+    lda = _s.INT64.accept(lda, "cublasSgbmv_64(lda)")
+    incx = _s.INT64.accept(incx, "cublasSgbmv_64(incx)")
+    incy = _s.INT64.accept(incy, "cublasSgbmv_64(incy)")
+    A = _s.typed_device(A, "cublasSgbmv_64(A)", "f4", _cublas_rules.band_matrix(kl, ku, n, lda), steps=(lda,), empty=True)
+    x = _s.typed_device(x, "cublasSgbmv_64(x)", "f4", _cublas_rules.op_vector(trans, n, m, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasSgbmv_64(y)", "f4", _cublas_rules.op_vector(trans, m, n, incy), steps=(incy,), increment=True, writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasSgbmv_64(alpha)", "f4", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasSgbmv_64(beta)", "f4", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasSgbmv_64(handle)"), "cublasSgbmv_64", reads=(c_alpha.pointer, A, x, c_beta.pointer), writes=(handle, y))
+    _status = _lib.cublasSgbmv_v2_64(handle.raw, trans, m, n, kl, ku, c_alpha.cdata, A.raw, lda, x.raw, incx, c_beta.cdata, y.raw, incy)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasSgbmv_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_x, c_y)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 cublasSgbmv_v2_64 = cublasSgbmv_64
@@ -1502,13 +911,13 @@ def cublasDgbmv(
     n: int,
     kl: int,
     ku: int,
-    alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: float | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | None,
+    x: DeviceMemory | None,
     incx: int,
-    beta: float | _s.DeviceMemory,
-    y: _s.DeviceMemory | None,
+    beta: float | DeviceMemory,
+    y: DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasDgbmv(cublasHandle_t handle, cublasOperation_t trans, int m, int n, int
@@ -1534,86 +943,25 @@ def cublasDgbmv(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDgbmv(handle)")
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasDgbmv(trans)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cublasDgbmv(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasDgbmv(n)")
-    if _type(kl) is not int or not 0 <= kl < 0x20000000:
-        kl = _s.INT32.accept(kl, "cublasDgbmv(kl)")
-    if _type(ku) is not int or not 0 <= ku < 0x20000000:
-        ku = _s.INT32.accept(ku, "cublasDgbmv(ku)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasDgbmv(lda)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasDgbmv(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT32.accept(incy, "cublasDgbmv(incy)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasDgbmv(A)", "f8", (lda,))
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasDgbmv(x)", "f8", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasDgbmv(y)", "f8", (incy,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasDgbmv(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDgbmv(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasDgbmv(alpha)", "f8", _device_mode)
-    if (_needed := _cublas_rules.band_matrix(kl, ku, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasDgbmv(A)")
-    if (_needed := _cublas_rules.op_vector(trans, n, m, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasDgbmv(x)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["f8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasDgbmv(beta)", "f8", _device_mode)
-    if (_needed := _cublas_rules.op_vector(trans, m, n, incy) * 8) > c_y._nbytes:
-        c_y._require(_needed, "cublasDgbmv(y)")
-    _status = _lib.cublasDgbmv_v2(
-        handle._address,
-        trans,
-        m,
-        n,
-        kl,
-        ku,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_x._address,
-        incx,
-        c_beta,
-        c_y._address,
-        incy,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasDgbmv(handle)")
+    trans = _s.member(cublasOperation_t, trans, "cublasDgbmv(trans)", _s.UINT32)
+    m = _s.INT32.accept(m, "cublasDgbmv(m)")
+    n = _s.INT32.accept(n, "cublasDgbmv(n)")
+    kl = _s.INT32.accept(kl, "cublasDgbmv(kl)")
+    ku = _s.INT32.accept(ku, "cublasDgbmv(ku)")
+    lda = _s.INT32.accept(lda, "cublasDgbmv(lda)")
+    incx = _s.INT32.accept(incx, "cublasDgbmv(incx)")
+    incy = _s.INT32.accept(incy, "cublasDgbmv(incy)")
+    A = _s.typed_device(A, "cublasDgbmv(A)", "f8", _cublas_rules.band_matrix(kl, ku, n, lda), steps=(lda,), empty=True)
+    x = _s.typed_device(x, "cublasDgbmv(x)", "f8", _cublas_rules.op_vector(trans, n, m, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasDgbmv(y)", "f8", _cublas_rules.op_vector(trans, m, n, incy), steps=(incy,), increment=True, writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasDgbmv(alpha)", "f8", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasDgbmv(beta)", "f8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasDgbmv(handle)"), "cublasDgbmv", reads=(c_alpha.pointer, A, x, c_beta.pointer), writes=(handle, y))
+    _status = _lib.cublasDgbmv_v2(handle.raw, trans, m, n, kl, ku, c_alpha.cdata, A.raw, lda, x.raw, incx, c_beta.cdata, y.raw, incy)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDgbmv")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_x, c_y)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 cublasDgbmv_v2 = cublasDgbmv
@@ -1626,13 +974,13 @@ def cublasDgbmv_64(
     n: int,
     kl: int,
     ku: int,
-    alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: float | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | None,
+    x: DeviceMemory | None,
     incx: int,
-    beta: float | _s.DeviceMemory,
-    y: _s.DeviceMemory | None,
+    beta: float | DeviceMemory,
+    y: DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasDgbmv_64(cublasHandle_t handle, cublasOperation_t trans, int64_t m,
@@ -1658,88 +1006,25 @@ def cublasDgbmv_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDgbmv_64(handle)")
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasDgbmv_64(trans)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT64.accept(m, "cublasDgbmv_64(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasDgbmv_64(n)")
-    if _type(kl) is not int or not 0 <= kl < 0x20000000:
-        kl = _s.INT64.accept(kl, "cublasDgbmv_64(kl)")
-    if _type(ku) is not int or not 0 <= ku < 0x20000000:
-        ku = _s.INT64.accept(ku, "cublasDgbmv_64(ku)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasDgbmv_64(lda)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasDgbmv_64(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT64.accept(incy, "cublasDgbmv_64(incy)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasDgbmv_64(A)", "f8", (lda,))
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasDgbmv_64(x)", "f8", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasDgbmv_64(y)", "f8", (incy,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasDgbmv_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDgbmv_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasDgbmv_64(alpha)", "f8", _device_mode
-        )
-    if (_needed := _cublas_rules.band_matrix(kl, ku, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasDgbmv_64(A)")
-    if (_needed := _cublas_rules.op_vector(trans, n, m, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasDgbmv_64(x)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["f8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasDgbmv_64(beta)", "f8", _device_mode)
-    if (_needed := _cublas_rules.op_vector(trans, m, n, incy) * 8) > c_y._nbytes:
-        c_y._require(_needed, "cublasDgbmv_64(y)")
-    _status = _lib.cublasDgbmv_v2_64(
-        handle._address,
-        trans,
-        m,
-        n,
-        kl,
-        ku,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_x._address,
-        incx,
-        c_beta,
-        c_y._address,
-        incy,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasDgbmv_64(handle)")
+    trans = _s.member(cublasOperation_t, trans, "cublasDgbmv_64(trans)", _s.UINT32)
+    m = _s.INT64.accept(m, "cublasDgbmv_64(m)")
+    n = _s.INT64.accept(n, "cublasDgbmv_64(n)")
+    kl = _s.INT64.accept(kl, "cublasDgbmv_64(kl)")
+    ku = _s.INT64.accept(ku, "cublasDgbmv_64(ku)")
+    lda = _s.INT64.accept(lda, "cublasDgbmv_64(lda)")
+    incx = _s.INT64.accept(incx, "cublasDgbmv_64(incx)")
+    incy = _s.INT64.accept(incy, "cublasDgbmv_64(incy)")
+    A = _s.typed_device(A, "cublasDgbmv_64(A)", "f8", _cublas_rules.band_matrix(kl, ku, n, lda), steps=(lda,), empty=True)
+    x = _s.typed_device(x, "cublasDgbmv_64(x)", "f8", _cublas_rules.op_vector(trans, n, m, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasDgbmv_64(y)", "f8", _cublas_rules.op_vector(trans, m, n, incy), steps=(incy,), increment=True, writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasDgbmv_64(alpha)", "f8", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasDgbmv_64(beta)", "f8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasDgbmv_64(handle)"), "cublasDgbmv_64", reads=(c_alpha.pointer, A, x, c_beta.pointer), writes=(handle, y))
+    _status = _lib.cublasDgbmv_v2_64(handle.raw, trans, m, n, kl, ku, c_alpha.cdata, A.raw, lda, x.raw, incx, c_beta.cdata, y.raw, incy)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDgbmv_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_x, c_y)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 cublasDgbmv_v2_64 = cublasDgbmv_64
@@ -1752,13 +1037,13 @@ def cublasCgbmv(
     n: int,
     kl: int,
     ku: int,
-    alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | None,
+    x: DeviceMemory | None,
     incx: int,
-    beta: complex | _s.DeviceMemory,
-    y: _s.DeviceMemory | None,
+    beta: complex | DeviceMemory,
+    y: DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasCgbmv(cublasHandle_t handle, cublasOperation_t trans, int m, int n, int
@@ -1784,86 +1069,25 @@ def cublasCgbmv(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCgbmv(handle)")
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasCgbmv(trans)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cublasCgbmv(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasCgbmv(n)")
-    if _type(kl) is not int or not 0 <= kl < 0x20000000:
-        kl = _s.INT32.accept(kl, "cublasCgbmv(kl)")
-    if _type(ku) is not int or not 0 <= ku < 0x20000000:
-        ku = _s.INT32.accept(ku, "cublasCgbmv(ku)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasCgbmv(lda)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasCgbmv(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT32.accept(incy, "cublasCgbmv(incy)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasCgbmv(A)", "c8", (lda,))
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasCgbmv(x)", "c8", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasCgbmv(y)", "c8", (incy,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasCgbmv(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCgbmv(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCgbmv(alpha)", "c8", _device_mode)
-    if (_needed := _cublas_rules.band_matrix(kl, ku, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasCgbmv(A)")
-    if (_needed := _cublas_rules.op_vector(trans, n, m, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasCgbmv(x)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasCgbmv(beta)", "c8", _device_mode)
-    if (_needed := _cublas_rules.op_vector(trans, m, n, incy) * 8) > c_y._nbytes:
-        c_y._require(_needed, "cublasCgbmv(y)")
-    _status = _lib.cublasCgbmv_v2(
-        handle._address,
-        trans,
-        m,
-        n,
-        kl,
-        ku,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_x._address,
-        incx,
-        c_beta,
-        c_y._address,
-        incy,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasCgbmv(handle)")
+    trans = _s.member(cublasOperation_t, trans, "cublasCgbmv(trans)", _s.UINT32)
+    m = _s.INT32.accept(m, "cublasCgbmv(m)")
+    n = _s.INT32.accept(n, "cublasCgbmv(n)")
+    kl = _s.INT32.accept(kl, "cublasCgbmv(kl)")
+    ku = _s.INT32.accept(ku, "cublasCgbmv(ku)")
+    lda = _s.INT32.accept(lda, "cublasCgbmv(lda)")
+    incx = _s.INT32.accept(incx, "cublasCgbmv(incx)")
+    incy = _s.INT32.accept(incy, "cublasCgbmv(incy)")
+    A = _s.typed_device(A, "cublasCgbmv(A)", "c8", _cublas_rules.band_matrix(kl, ku, n, lda), steps=(lda,), empty=True)
+    x = _s.typed_device(x, "cublasCgbmv(x)", "c8", _cublas_rules.op_vector(trans, n, m, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasCgbmv(y)", "c8", _cublas_rules.op_vector(trans, m, n, incy), steps=(incy,), increment=True, writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasCgbmv(alpha)", "c8", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasCgbmv(beta)", "c8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasCgbmv(handle)"), "cublasCgbmv", reads=(c_alpha.pointer, A, x, c_beta.pointer), writes=(handle, y))
+    _status = _lib.cublasCgbmv_v2(handle.raw, trans, m, n, kl, ku, c_alpha.cdata, A.raw, lda, x.raw, incx, c_beta.cdata, y.raw, incy)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCgbmv")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_x, c_y)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 cublasCgbmv_v2 = cublasCgbmv
@@ -1876,13 +1100,13 @@ def cublasCgbmv_64(
     n: int,
     kl: int,
     ku: int,
-    alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | None,
+    x: DeviceMemory | None,
     incx: int,
-    beta: complex | _s.DeviceMemory,
-    y: _s.DeviceMemory | None,
+    beta: complex | DeviceMemory,
+    y: DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasCgbmv_64(cublasHandle_t handle, cublasOperation_t trans, int64_t m,
@@ -1908,88 +1132,25 @@ def cublasCgbmv_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCgbmv_64(handle)")
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasCgbmv_64(trans)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT64.accept(m, "cublasCgbmv_64(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasCgbmv_64(n)")
-    if _type(kl) is not int or not 0 <= kl < 0x20000000:
-        kl = _s.INT64.accept(kl, "cublasCgbmv_64(kl)")
-    if _type(ku) is not int or not 0 <= ku < 0x20000000:
-        ku = _s.INT64.accept(ku, "cublasCgbmv_64(ku)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasCgbmv_64(lda)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasCgbmv_64(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT64.accept(incy, "cublasCgbmv_64(incy)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasCgbmv_64(A)", "c8", (lda,))
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasCgbmv_64(x)", "c8", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasCgbmv_64(y)", "c8", (incy,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasCgbmv_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCgbmv_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasCgbmv_64(alpha)", "c8", _device_mode
-        )
-    if (_needed := _cublas_rules.band_matrix(kl, ku, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasCgbmv_64(A)")
-    if (_needed := _cublas_rules.op_vector(trans, n, m, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasCgbmv_64(x)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasCgbmv_64(beta)", "c8", _device_mode)
-    if (_needed := _cublas_rules.op_vector(trans, m, n, incy) * 8) > c_y._nbytes:
-        c_y._require(_needed, "cublasCgbmv_64(y)")
-    _status = _lib.cublasCgbmv_v2_64(
-        handle._address,
-        trans,
-        m,
-        n,
-        kl,
-        ku,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_x._address,
-        incx,
-        c_beta,
-        c_y._address,
-        incy,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasCgbmv_64(handle)")
+    trans = _s.member(cublasOperation_t, trans, "cublasCgbmv_64(trans)", _s.UINT32)
+    m = _s.INT64.accept(m, "cublasCgbmv_64(m)")
+    n = _s.INT64.accept(n, "cublasCgbmv_64(n)")
+    kl = _s.INT64.accept(kl, "cublasCgbmv_64(kl)")
+    ku = _s.INT64.accept(ku, "cublasCgbmv_64(ku)")
+    lda = _s.INT64.accept(lda, "cublasCgbmv_64(lda)")
+    incx = _s.INT64.accept(incx, "cublasCgbmv_64(incx)")
+    incy = _s.INT64.accept(incy, "cublasCgbmv_64(incy)")
+    A = _s.typed_device(A, "cublasCgbmv_64(A)", "c8", _cublas_rules.band_matrix(kl, ku, n, lda), steps=(lda,), empty=True)
+    x = _s.typed_device(x, "cublasCgbmv_64(x)", "c8", _cublas_rules.op_vector(trans, n, m, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasCgbmv_64(y)", "c8", _cublas_rules.op_vector(trans, m, n, incy), steps=(incy,), increment=True, writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasCgbmv_64(alpha)", "c8", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasCgbmv_64(beta)", "c8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasCgbmv_64(handle)"), "cublasCgbmv_64", reads=(c_alpha.pointer, A, x, c_beta.pointer), writes=(handle, y))
+    _status = _lib.cublasCgbmv_v2_64(handle.raw, trans, m, n, kl, ku, c_alpha.cdata, A.raw, lda, x.raw, incx, c_beta.cdata, y.raw, incy)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCgbmv_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_x, c_y)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 cublasCgbmv_v2_64 = cublasCgbmv_64
@@ -2002,13 +1163,13 @@ def cublasZgbmv(
     n: int,
     kl: int,
     ku: int,
-    alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | None,
+    x: DeviceMemory | None,
     incx: int,
-    beta: complex | _s.DeviceMemory,
-    y: _s.DeviceMemory | None,
+    beta: complex | DeviceMemory,
+    y: DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasZgbmv(cublasHandle_t handle, cublasOperation_t trans, int m, int n, int
@@ -2035,86 +1196,25 @@ def cublasZgbmv(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZgbmv(handle)")
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasZgbmv(trans)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cublasZgbmv(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasZgbmv(n)")
-    if _type(kl) is not int or not 0 <= kl < 0x20000000:
-        kl = _s.INT32.accept(kl, "cublasZgbmv(kl)")
-    if _type(ku) is not int or not 0 <= ku < 0x20000000:
-        ku = _s.INT32.accept(ku, "cublasZgbmv(ku)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasZgbmv(lda)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasZgbmv(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT32.accept(incy, "cublasZgbmv(incy)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasZgbmv(A)", "c16", (lda,))
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasZgbmv(x)", "c16", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasZgbmv(y)", "c16", (incy,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasZgbmv(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZgbmv(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c16"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZgbmv(alpha)", "c16", _device_mode)
-    if (_needed := _cublas_rules.band_matrix(kl, ku, n, lda) * 16) > c_A._nbytes:
-        c_A._require(_needed, "cublasZgbmv(A)")
-    if (_needed := _cublas_rules.op_vector(trans, n, m, incx) * 16) > c_x._nbytes:
-        c_x._require(_needed, "cublasZgbmv(x)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c16"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasZgbmv(beta)", "c16", _device_mode)
-    if (_needed := _cublas_rules.op_vector(trans, m, n, incy) * 16) > c_y._nbytes:
-        c_y._require(_needed, "cublasZgbmv(y)")
-    _status = _lib.cublasZgbmv_v2(
-        handle._address,
-        trans,
-        m,
-        n,
-        kl,
-        ku,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_x._address,
-        incx,
-        c_beta,
-        c_y._address,
-        incy,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasZgbmv(handle)")
+    trans = _s.member(cublasOperation_t, trans, "cublasZgbmv(trans)", _s.UINT32)
+    m = _s.INT32.accept(m, "cublasZgbmv(m)")
+    n = _s.INT32.accept(n, "cublasZgbmv(n)")
+    kl = _s.INT32.accept(kl, "cublasZgbmv(kl)")
+    ku = _s.INT32.accept(ku, "cublasZgbmv(ku)")
+    lda = _s.INT32.accept(lda, "cublasZgbmv(lda)")
+    incx = _s.INT32.accept(incx, "cublasZgbmv(incx)")
+    incy = _s.INT32.accept(incy, "cublasZgbmv(incy)")
+    A = _s.typed_device(A, "cublasZgbmv(A)", "c16", _cublas_rules.band_matrix(kl, ku, n, lda), steps=(lda,), empty=True)
+    x = _s.typed_device(x, "cublasZgbmv(x)", "c16", _cublas_rules.op_vector(trans, n, m, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasZgbmv(y)", "c16", _cublas_rules.op_vector(trans, m, n, incy), steps=(incy,), increment=True, writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasZgbmv(alpha)", "c16", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasZgbmv(beta)", "c16", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasZgbmv(handle)"), "cublasZgbmv", reads=(c_alpha.pointer, A, x, c_beta.pointer), writes=(handle, y))
+    _status = _lib.cublasZgbmv_v2(handle.raw, trans, m, n, kl, ku, c_alpha.cdata, A.raw, lda, x.raw, incx, c_beta.cdata, y.raw, incy)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZgbmv")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_x, c_y)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 cublasZgbmv_v2 = cublasZgbmv
@@ -2127,13 +1227,13 @@ def cublasZgbmv_64(
     n: int,
     kl: int,
     ku: int,
-    alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | None,
+    x: DeviceMemory | None,
     incx: int,
-    beta: complex | _s.DeviceMemory,
-    y: _s.DeviceMemory | None,
+    beta: complex | DeviceMemory,
+    y: DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasZgbmv_64(cublasHandle_t handle, cublasOperation_t trans, int64_t m,
@@ -2161,103 +1261,32 @@ def cublasZgbmv_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZgbmv_64(handle)")
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasZgbmv_64(trans)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT64.accept(m, "cublasZgbmv_64(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasZgbmv_64(n)")
-    if _type(kl) is not int or not 0 <= kl < 0x20000000:
-        kl = _s.INT64.accept(kl, "cublasZgbmv_64(kl)")
-    if _type(ku) is not int or not 0 <= ku < 0x20000000:
-        ku = _s.INT64.accept(ku, "cublasZgbmv_64(ku)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasZgbmv_64(lda)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasZgbmv_64(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT64.accept(incy, "cublasZgbmv_64(incy)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasZgbmv_64(A)", "c16", (lda,))
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasZgbmv_64(x)", "c16", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasZgbmv_64(y)", "c16", (incy,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasZgbmv_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZgbmv_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c16"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasZgbmv_64(alpha)", "c16", _device_mode
-        )
-    if (_needed := _cublas_rules.band_matrix(kl, ku, n, lda) * 16) > c_A._nbytes:
-        c_A._require(_needed, "cublasZgbmv_64(A)")
-    if (_needed := _cublas_rules.op_vector(trans, n, m, incx) * 16) > c_x._nbytes:
-        c_x._require(_needed, "cublasZgbmv_64(x)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c16"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasZgbmv_64(beta)", "c16", _device_mode)
-    if (_needed := _cublas_rules.op_vector(trans, m, n, incy) * 16) > c_y._nbytes:
-        c_y._require(_needed, "cublasZgbmv_64(y)")
-    _status = _lib.cublasZgbmv_v2_64(
-        handle._address,
-        trans,
-        m,
-        n,
-        kl,
-        ku,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_x._address,
-        incx,
-        c_beta,
-        c_y._address,
-        incy,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasZgbmv_64(handle)")
+    trans = _s.member(cublasOperation_t, trans, "cublasZgbmv_64(trans)", _s.UINT32)
+    m = _s.INT64.accept(m, "cublasZgbmv_64(m)")
+    n = _s.INT64.accept(n, "cublasZgbmv_64(n)")
+    kl = _s.INT64.accept(kl, "cublasZgbmv_64(kl)")
+    ku = _s.INT64.accept(ku, "cublasZgbmv_64(ku)")
+    lda = _s.INT64.accept(lda, "cublasZgbmv_64(lda)")
+    incx = _s.INT64.accept(incx, "cublasZgbmv_64(incx)")
+    incy = _s.INT64.accept(incy, "cublasZgbmv_64(incy)")
+    A = _s.typed_device(A, "cublasZgbmv_64(A)", "c16", _cublas_rules.band_matrix(kl, ku, n, lda), steps=(lda,), empty=True)
+    x = _s.typed_device(x, "cublasZgbmv_64(x)", "c16", _cublas_rules.op_vector(trans, n, m, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasZgbmv_64(y)", "c16", _cublas_rules.op_vector(trans, m, n, incy), steps=(incy,), increment=True, writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasZgbmv_64(alpha)", "c16", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasZgbmv_64(beta)", "c16", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasZgbmv_64(handle)"), "cublasZgbmv_64", reads=(c_alpha.pointer, A, x, c_beta.pointer), writes=(handle, y))
+    _status = _lib.cublasZgbmv_v2_64(handle.raw, trans, m, n, kl, ku, c_alpha.cdata, A.raw, lda, x.raw, incx, c_beta.cdata, y.raw, incy)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZgbmv_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_x, c_y)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 cublasZgbmv_v2_64 = cublasZgbmv_64
 
 
 def cublasStrmv(
-    handle: cublasHandle_t,
-    uplo: cublasFillMode_t | int,
-    trans: cublasOperation_t | int,
-    diag: cublasDiagType_t | int,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
+    handle: cublasHandle_t, uplo: cublasFillMode_t | int, trans: cublasOperation_t | int, diag: cublasDiagType_t | int, n: int, A: DeviceMemory | None, lda: int, x: DeviceMemory | None, incx: int
 ) -> None:
     """cublasStatus_t cublasStrmv(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
         trans, cublasDiagType_t diag, int n, const float *A, int lda, float *x, int incx)
@@ -2275,63 +1304,27 @@ def cublasStrmv(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasStrmv(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasStrmv(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasStrmv(trans)", _s.UINT32)
-    if _type(diag) is not cublasDiagType_t:
-        diag = cublasDiagType_t._accept(diag, "cublasStrmv(diag)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasStrmv(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasStrmv(lda)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasStrmv(incx)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasStrmv(A)", "f4", (lda,))
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasStrmv(x)", "f4", (incx,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasStrmv(handle)")
-    _lane = _settings.bound_lane(handle, "cublasStrmv(handle)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 4) > c_A._nbytes:
-        c_A._require(_needed, "cublasStrmv(A)")
-    if (_needed := _math_rules.vector(n, incx) * 4) > c_x._nbytes:
-        c_x._require(_needed, "cublasStrmv(x)")
-    _status = _lib.cublasStrmv_v2(
-        handle._address, uplo, trans, diag, n, c_A._address, lda, c_x._address, incx
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasStrmv(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasStrmv(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasStrmv(trans)", _s.UINT32)
+    diag = _s.member(cublasDiagType_t, diag, "cublasStrmv(diag)", _s.UINT32)
+    n = _s.INT32.accept(n, "cublasStrmv(n)")
+    lda = _s.INT32.accept(lda, "cublasStrmv(lda)")
+    incx = _s.INT32.accept(incx, "cublasStrmv(incx)")
+    A = _s.typed_device(A, "cublasStrmv(A)", "f4", _math_rules.matrix(n, n, lda), steps=(lda,), empty=True)
+    x = _s.typed_device(x, "cublasStrmv(x)", "f4", _math_rules.vector(n, incx), steps=(incx,), increment=True, writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cublasStrmv(handle)"), "cublasStrmv", reads=(A,), writes=(handle, x))
+    _status = _lib.cublasStrmv_v2(handle.raw, uplo, trans, diag, n, A.raw, lda, x.raw, incx)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasStrmv")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_x)
-    else:
-        _lane.dirty = True
 
 
 cublasStrmv_v2 = cublasStrmv
 
 
 def cublasStrmv_64(
-    handle: cublasHandle_t,
-    uplo: cublasFillMode_t | int,
-    trans: cublasOperation_t | int,
-    diag: cublasDiagType_t | int,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
+    handle: cublasHandle_t, uplo: cublasFillMode_t | int, trans: cublasOperation_t | int, diag: cublasDiagType_t | int, n: int, A: DeviceMemory | None, lda: int, x: DeviceMemory | None, incx: int
 ) -> None:
     """cublasStatus_t cublasStrmv_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
         trans, cublasDiagType_t diag, int64_t n, const float *A, int64_t lda, float *x, int64_t
@@ -2350,63 +1343,27 @@ def cublasStrmv_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasStrmv_64(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasStrmv_64(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasStrmv_64(trans)", _s.UINT32)
-    if _type(diag) is not cublasDiagType_t:
-        diag = cublasDiagType_t._accept(diag, "cublasStrmv_64(diag)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasStrmv_64(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasStrmv_64(lda)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasStrmv_64(incx)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasStrmv_64(A)", "f4", (lda,))
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasStrmv_64(x)", "f4", (incx,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasStrmv_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasStrmv_64(handle)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 4) > c_A._nbytes:
-        c_A._require(_needed, "cublasStrmv_64(A)")
-    if (_needed := _math_rules.vector(n, incx) * 4) > c_x._nbytes:
-        c_x._require(_needed, "cublasStrmv_64(x)")
-    _status = _lib.cublasStrmv_v2_64(
-        handle._address, uplo, trans, diag, n, c_A._address, lda, c_x._address, incx
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasStrmv_64(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasStrmv_64(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasStrmv_64(trans)", _s.UINT32)
+    diag = _s.member(cublasDiagType_t, diag, "cublasStrmv_64(diag)", _s.UINT32)
+    n = _s.INT64.accept(n, "cublasStrmv_64(n)")
+    lda = _s.INT64.accept(lda, "cublasStrmv_64(lda)")
+    incx = _s.INT64.accept(incx, "cublasStrmv_64(incx)")
+    A = _s.typed_device(A, "cublasStrmv_64(A)", "f4", _math_rules.matrix(n, n, lda), steps=(lda,), empty=True)
+    x = _s.typed_device(x, "cublasStrmv_64(x)", "f4", _math_rules.vector(n, incx), steps=(incx,), increment=True, writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cublasStrmv_64(handle)"), "cublasStrmv_64", reads=(A,), writes=(handle, x))
+    _status = _lib.cublasStrmv_v2_64(handle.raw, uplo, trans, diag, n, A.raw, lda, x.raw, incx)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasStrmv_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_x)
-    else:
-        _lane.dirty = True
 
 
 cublasStrmv_v2_64 = cublasStrmv_64
 
 
 def cublasDtrmv(
-    handle: cublasHandle_t,
-    uplo: cublasFillMode_t | int,
-    trans: cublasOperation_t | int,
-    diag: cublasDiagType_t | int,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
+    handle: cublasHandle_t, uplo: cublasFillMode_t | int, trans: cublasOperation_t | int, diag: cublasDiagType_t | int, n: int, A: DeviceMemory | None, lda: int, x: DeviceMemory | None, incx: int
 ) -> None:
     """cublasStatus_t cublasDtrmv(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
         trans, cublasDiagType_t diag, int n, const double *A, int lda, double *x, int incx)
@@ -2424,63 +1381,27 @@ def cublasDtrmv(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDtrmv(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasDtrmv(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasDtrmv(trans)", _s.UINT32)
-    if _type(diag) is not cublasDiagType_t:
-        diag = cublasDiagType_t._accept(diag, "cublasDtrmv(diag)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasDtrmv(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasDtrmv(lda)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasDtrmv(incx)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasDtrmv(A)", "f8", (lda,))
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasDtrmv(x)", "f8", (incx,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasDtrmv(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDtrmv(handle)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasDtrmv(A)")
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasDtrmv(x)")
-    _status = _lib.cublasDtrmv_v2(
-        handle._address, uplo, trans, diag, n, c_A._address, lda, c_x._address, incx
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasDtrmv(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasDtrmv(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasDtrmv(trans)", _s.UINT32)
+    diag = _s.member(cublasDiagType_t, diag, "cublasDtrmv(diag)", _s.UINT32)
+    n = _s.INT32.accept(n, "cublasDtrmv(n)")
+    lda = _s.INT32.accept(lda, "cublasDtrmv(lda)")
+    incx = _s.INT32.accept(incx, "cublasDtrmv(incx)")
+    A = _s.typed_device(A, "cublasDtrmv(A)", "f8", _math_rules.matrix(n, n, lda), steps=(lda,), empty=True)
+    x = _s.typed_device(x, "cublasDtrmv(x)", "f8", _math_rules.vector(n, incx), steps=(incx,), increment=True, writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cublasDtrmv(handle)"), "cublasDtrmv", reads=(A,), writes=(handle, x))
+    _status = _lib.cublasDtrmv_v2(handle.raw, uplo, trans, diag, n, A.raw, lda, x.raw, incx)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDtrmv")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_x)
-    else:
-        _lane.dirty = True
 
 
 cublasDtrmv_v2 = cublasDtrmv
 
 
 def cublasDtrmv_64(
-    handle: cublasHandle_t,
-    uplo: cublasFillMode_t | int,
-    trans: cublasOperation_t | int,
-    diag: cublasDiagType_t | int,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
+    handle: cublasHandle_t, uplo: cublasFillMode_t | int, trans: cublasOperation_t | int, diag: cublasDiagType_t | int, n: int, A: DeviceMemory | None, lda: int, x: DeviceMemory | None, incx: int
 ) -> None:
     """cublasStatus_t cublasDtrmv_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
         trans, cublasDiagType_t diag, int64_t n, const double *A, int64_t lda, double *x, int64_t
@@ -2499,63 +1420,27 @@ def cublasDtrmv_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDtrmv_64(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasDtrmv_64(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasDtrmv_64(trans)", _s.UINT32)
-    if _type(diag) is not cublasDiagType_t:
-        diag = cublasDiagType_t._accept(diag, "cublasDtrmv_64(diag)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasDtrmv_64(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasDtrmv_64(lda)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasDtrmv_64(incx)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasDtrmv_64(A)", "f8", (lda,))
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasDtrmv_64(x)", "f8", (incx,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasDtrmv_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDtrmv_64(handle)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasDtrmv_64(A)")
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasDtrmv_64(x)")
-    _status = _lib.cublasDtrmv_v2_64(
-        handle._address, uplo, trans, diag, n, c_A._address, lda, c_x._address, incx
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasDtrmv_64(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasDtrmv_64(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasDtrmv_64(trans)", _s.UINT32)
+    diag = _s.member(cublasDiagType_t, diag, "cublasDtrmv_64(diag)", _s.UINT32)
+    n = _s.INT64.accept(n, "cublasDtrmv_64(n)")
+    lda = _s.INT64.accept(lda, "cublasDtrmv_64(lda)")
+    incx = _s.INT64.accept(incx, "cublasDtrmv_64(incx)")
+    A = _s.typed_device(A, "cublasDtrmv_64(A)", "f8", _math_rules.matrix(n, n, lda), steps=(lda,), empty=True)
+    x = _s.typed_device(x, "cublasDtrmv_64(x)", "f8", _math_rules.vector(n, incx), steps=(incx,), increment=True, writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cublasDtrmv_64(handle)"), "cublasDtrmv_64", reads=(A,), writes=(handle, x))
+    _status = _lib.cublasDtrmv_v2_64(handle.raw, uplo, trans, diag, n, A.raw, lda, x.raw, incx)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDtrmv_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_x)
-    else:
-        _lane.dirty = True
 
 
 cublasDtrmv_v2_64 = cublasDtrmv_64
 
 
 def cublasCtrmv(
-    handle: cublasHandle_t,
-    uplo: cublasFillMode_t | int,
-    trans: cublasOperation_t | int,
-    diag: cublasDiagType_t | int,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
+    handle: cublasHandle_t, uplo: cublasFillMode_t | int, trans: cublasOperation_t | int, diag: cublasDiagType_t | int, n: int, A: DeviceMemory | None, lda: int, x: DeviceMemory | None, incx: int
 ) -> None:
     """cublasStatus_t cublasCtrmv(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
         trans, cublasDiagType_t diag, int n, const cuComplex *A, int lda, cuComplex *x, int incx)
@@ -2573,63 +1458,27 @@ def cublasCtrmv(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCtrmv(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasCtrmv(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasCtrmv(trans)", _s.UINT32)
-    if _type(diag) is not cublasDiagType_t:
-        diag = cublasDiagType_t._accept(diag, "cublasCtrmv(diag)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasCtrmv(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasCtrmv(lda)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasCtrmv(incx)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasCtrmv(A)", "c8", (lda,))
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasCtrmv(x)", "c8", (incx,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasCtrmv(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCtrmv(handle)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasCtrmv(A)")
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasCtrmv(x)")
-    _status = _lib.cublasCtrmv_v2(
-        handle._address, uplo, trans, diag, n, c_A._address, lda, c_x._address, incx
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasCtrmv(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasCtrmv(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasCtrmv(trans)", _s.UINT32)
+    diag = _s.member(cublasDiagType_t, diag, "cublasCtrmv(diag)", _s.UINT32)
+    n = _s.INT32.accept(n, "cublasCtrmv(n)")
+    lda = _s.INT32.accept(lda, "cublasCtrmv(lda)")
+    incx = _s.INT32.accept(incx, "cublasCtrmv(incx)")
+    A = _s.typed_device(A, "cublasCtrmv(A)", "c8", _math_rules.matrix(n, n, lda), steps=(lda,), empty=True)
+    x = _s.typed_device(x, "cublasCtrmv(x)", "c8", _math_rules.vector(n, incx), steps=(incx,), increment=True, writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cublasCtrmv(handle)"), "cublasCtrmv", reads=(A,), writes=(handle, x))
+    _status = _lib.cublasCtrmv_v2(handle.raw, uplo, trans, diag, n, A.raw, lda, x.raw, incx)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCtrmv")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_x)
-    else:
-        _lane.dirty = True
 
 
 cublasCtrmv_v2 = cublasCtrmv
 
 
 def cublasCtrmv_64(
-    handle: cublasHandle_t,
-    uplo: cublasFillMode_t | int,
-    trans: cublasOperation_t | int,
-    diag: cublasDiagType_t | int,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
+    handle: cublasHandle_t, uplo: cublasFillMode_t | int, trans: cublasOperation_t | int, diag: cublasDiagType_t | int, n: int, A: DeviceMemory | None, lda: int, x: DeviceMemory | None, incx: int
 ) -> None:
     """cublasStatus_t cublasCtrmv_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
         trans, cublasDiagType_t diag, int64_t n, const cuComplex *A, int64_t lda, cuComplex *x,
@@ -2648,63 +1497,27 @@ def cublasCtrmv_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCtrmv_64(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasCtrmv_64(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasCtrmv_64(trans)", _s.UINT32)
-    if _type(diag) is not cublasDiagType_t:
-        diag = cublasDiagType_t._accept(diag, "cublasCtrmv_64(diag)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasCtrmv_64(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasCtrmv_64(lda)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasCtrmv_64(incx)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasCtrmv_64(A)", "c8", (lda,))
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasCtrmv_64(x)", "c8", (incx,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasCtrmv_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCtrmv_64(handle)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasCtrmv_64(A)")
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasCtrmv_64(x)")
-    _status = _lib.cublasCtrmv_v2_64(
-        handle._address, uplo, trans, diag, n, c_A._address, lda, c_x._address, incx
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasCtrmv_64(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasCtrmv_64(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasCtrmv_64(trans)", _s.UINT32)
+    diag = _s.member(cublasDiagType_t, diag, "cublasCtrmv_64(diag)", _s.UINT32)
+    n = _s.INT64.accept(n, "cublasCtrmv_64(n)")
+    lda = _s.INT64.accept(lda, "cublasCtrmv_64(lda)")
+    incx = _s.INT64.accept(incx, "cublasCtrmv_64(incx)")
+    A = _s.typed_device(A, "cublasCtrmv_64(A)", "c8", _math_rules.matrix(n, n, lda), steps=(lda,), empty=True)
+    x = _s.typed_device(x, "cublasCtrmv_64(x)", "c8", _math_rules.vector(n, incx), steps=(incx,), increment=True, writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cublasCtrmv_64(handle)"), "cublasCtrmv_64", reads=(A,), writes=(handle, x))
+    _status = _lib.cublasCtrmv_v2_64(handle.raw, uplo, trans, diag, n, A.raw, lda, x.raw, incx)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCtrmv_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_x)
-    else:
-        _lane.dirty = True
 
 
 cublasCtrmv_v2_64 = cublasCtrmv_64
 
 
 def cublasZtrmv(
-    handle: cublasHandle_t,
-    uplo: cublasFillMode_t | int,
-    trans: cublasOperation_t | int,
-    diag: cublasDiagType_t | int,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
+    handle: cublasHandle_t, uplo: cublasFillMode_t | int, trans: cublasOperation_t | int, diag: cublasDiagType_t | int, n: int, A: DeviceMemory | None, lda: int, x: DeviceMemory | None, incx: int
 ) -> None:
     """cublasStatus_t cublasZtrmv(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
         trans, cublasDiagType_t diag, int n, const cuDoubleComplex *A, int lda, cuDoubleComplex
@@ -2723,63 +1536,27 @@ def cublasZtrmv(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZtrmv(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasZtrmv(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasZtrmv(trans)", _s.UINT32)
-    if _type(diag) is not cublasDiagType_t:
-        diag = cublasDiagType_t._accept(diag, "cublasZtrmv(diag)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasZtrmv(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasZtrmv(lda)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasZtrmv(incx)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasZtrmv(A)", "c16", (lda,))
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasZtrmv(x)", "c16", (incx,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasZtrmv(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZtrmv(handle)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 16) > c_A._nbytes:
-        c_A._require(_needed, "cublasZtrmv(A)")
-    if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
-        c_x._require(_needed, "cublasZtrmv(x)")
-    _status = _lib.cublasZtrmv_v2(
-        handle._address, uplo, trans, diag, n, c_A._address, lda, c_x._address, incx
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasZtrmv(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasZtrmv(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasZtrmv(trans)", _s.UINT32)
+    diag = _s.member(cublasDiagType_t, diag, "cublasZtrmv(diag)", _s.UINT32)
+    n = _s.INT32.accept(n, "cublasZtrmv(n)")
+    lda = _s.INT32.accept(lda, "cublasZtrmv(lda)")
+    incx = _s.INT32.accept(incx, "cublasZtrmv(incx)")
+    A = _s.typed_device(A, "cublasZtrmv(A)", "c16", _math_rules.matrix(n, n, lda), steps=(lda,), empty=True)
+    x = _s.typed_device(x, "cublasZtrmv(x)", "c16", _math_rules.vector(n, incx), steps=(incx,), increment=True, writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cublasZtrmv(handle)"), "cublasZtrmv", reads=(A,), writes=(handle, x))
+    _status = _lib.cublasZtrmv_v2(handle.raw, uplo, trans, diag, n, A.raw, lda, x.raw, incx)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZtrmv")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_x)
-    else:
-        _lane.dirty = True
 
 
 cublasZtrmv_v2 = cublasZtrmv
 
 
 def cublasZtrmv_64(
-    handle: cublasHandle_t,
-    uplo: cublasFillMode_t | int,
-    trans: cublasOperation_t | int,
-    diag: cublasDiagType_t | int,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
+    handle: cublasHandle_t, uplo: cublasFillMode_t | int, trans: cublasOperation_t | int, diag: cublasDiagType_t | int, n: int, A: DeviceMemory | None, lda: int, x: DeviceMemory | None, incx: int
 ) -> None:
     """cublasStatus_t cublasZtrmv_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
         trans, cublasDiagType_t diag, int64_t n, const cuDoubleComplex *A, int64_t lda,
@@ -2798,48 +1575,20 @@ def cublasZtrmv_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZtrmv_64(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasZtrmv_64(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasZtrmv_64(trans)", _s.UINT32)
-    if _type(diag) is not cublasDiagType_t:
-        diag = cublasDiagType_t._accept(diag, "cublasZtrmv_64(diag)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasZtrmv_64(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasZtrmv_64(lda)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasZtrmv_64(incx)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasZtrmv_64(A)", "c16", (lda,))
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasZtrmv_64(x)", "c16", (incx,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasZtrmv_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZtrmv_64(handle)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 16) > c_A._nbytes:
-        c_A._require(_needed, "cublasZtrmv_64(A)")
-    if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
-        c_x._require(_needed, "cublasZtrmv_64(x)")
-    _status = _lib.cublasZtrmv_v2_64(
-        handle._address, uplo, trans, diag, n, c_A._address, lda, c_x._address, incx
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasZtrmv_64(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasZtrmv_64(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasZtrmv_64(trans)", _s.UINT32)
+    diag = _s.member(cublasDiagType_t, diag, "cublasZtrmv_64(diag)", _s.UINT32)
+    n = _s.INT64.accept(n, "cublasZtrmv_64(n)")
+    lda = _s.INT64.accept(lda, "cublasZtrmv_64(lda)")
+    incx = _s.INT64.accept(incx, "cublasZtrmv_64(incx)")
+    A = _s.typed_device(A, "cublasZtrmv_64(A)", "c16", _math_rules.matrix(n, n, lda), steps=(lda,), empty=True)
+    x = _s.typed_device(x, "cublasZtrmv_64(x)", "c16", _math_rules.vector(n, incx), steps=(incx,), increment=True, writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cublasZtrmv_64(handle)"), "cublasZtrmv_64", reads=(A,), writes=(handle, x))
+    _status = _lib.cublasZtrmv_v2_64(handle.raw, uplo, trans, diag, n, A.raw, lda, x.raw, incx)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZtrmv_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_x)
-    else:
-        _lane.dirty = True
 
 
 cublasZtrmv_v2_64 = cublasZtrmv_64
@@ -2852,9 +1601,9 @@ def cublasStbmv(
     diag: cublasDiagType_t | int,
     n: int,
     k: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | None,
+    x: DeviceMemory | None,
     incx: int,
 ) -> None:
     """cublasStatus_t cublasStbmv(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -2874,50 +1623,21 @@ def cublasStbmv(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasStbmv(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasStbmv(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasStbmv(trans)", _s.UINT32)
-    if _type(diag) is not cublasDiagType_t:
-        diag = cublasDiagType_t._accept(diag, "cublasStbmv(diag)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasStbmv(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT32.accept(k, "cublasStbmv(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasStbmv(lda)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasStbmv(incx)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasStbmv(A)", "f4", (lda,))
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasStbmv(x)", "f4", (incx,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasStbmv(handle)")
-    _lane = _settings.bound_lane(handle, "cublasStbmv(handle)")
-    if (_needed := _cublas_rules.band_matrix(k, 0, n, lda) * 4) > c_A._nbytes:
-        c_A._require(_needed, "cublasStbmv(A)")
-    if (_needed := _math_rules.vector(n, incx) * 4) > c_x._nbytes:
-        c_x._require(_needed, "cublasStbmv(x)")
-    _status = _lib.cublasStbmv_v2(
-        handle._address, uplo, trans, diag, n, k, c_A._address, lda, c_x._address, incx
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasStbmv(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasStbmv(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasStbmv(trans)", _s.UINT32)
+    diag = _s.member(cublasDiagType_t, diag, "cublasStbmv(diag)", _s.UINT32)
+    n = _s.INT32.accept(n, "cublasStbmv(n)")
+    k = _s.INT32.accept(k, "cublasStbmv(k)")
+    lda = _s.INT32.accept(lda, "cublasStbmv(lda)")
+    incx = _s.INT32.accept(incx, "cublasStbmv(incx)")
+    A = _s.typed_device(A, "cublasStbmv(A)", "f4", _cublas_rules.band_matrix(k, 0, n, lda), steps=(lda,), empty=True)
+    x = _s.typed_device(x, "cublasStbmv(x)", "f4", _math_rules.vector(n, incx), steps=(incx,), increment=True, writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cublasStbmv(handle)"), "cublasStbmv", reads=(A,), writes=(handle, x))
+    _status = _lib.cublasStbmv_v2(handle.raw, uplo, trans, diag, n, k, A.raw, lda, x.raw, incx)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasStbmv")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_x)
-    else:
-        _lane.dirty = True
 
 
 cublasStbmv_v2 = cublasStbmv
@@ -2930,9 +1650,9 @@ def cublasStbmv_64(
     diag: cublasDiagType_t | int,
     n: int,
     k: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | None,
+    x: DeviceMemory | None,
     incx: int,
 ) -> None:
     """cublasStatus_t cublasStbmv_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -2953,50 +1673,21 @@ def cublasStbmv_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasStbmv_64(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasStbmv_64(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasStbmv_64(trans)", _s.UINT32)
-    if _type(diag) is not cublasDiagType_t:
-        diag = cublasDiagType_t._accept(diag, "cublasStbmv_64(diag)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasStbmv_64(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT64.accept(k, "cublasStbmv_64(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasStbmv_64(lda)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasStbmv_64(incx)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasStbmv_64(A)", "f4", (lda,))
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasStbmv_64(x)", "f4", (incx,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasStbmv_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasStbmv_64(handle)")
-    if (_needed := _cublas_rules.band_matrix(k, 0, n, lda) * 4) > c_A._nbytes:
-        c_A._require(_needed, "cublasStbmv_64(A)")
-    if (_needed := _math_rules.vector(n, incx) * 4) > c_x._nbytes:
-        c_x._require(_needed, "cublasStbmv_64(x)")
-    _status = _lib.cublasStbmv_v2_64(
-        handle._address, uplo, trans, diag, n, k, c_A._address, lda, c_x._address, incx
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasStbmv_64(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasStbmv_64(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasStbmv_64(trans)", _s.UINT32)
+    diag = _s.member(cublasDiagType_t, diag, "cublasStbmv_64(diag)", _s.UINT32)
+    n = _s.INT64.accept(n, "cublasStbmv_64(n)")
+    k = _s.INT64.accept(k, "cublasStbmv_64(k)")
+    lda = _s.INT64.accept(lda, "cublasStbmv_64(lda)")
+    incx = _s.INT64.accept(incx, "cublasStbmv_64(incx)")
+    A = _s.typed_device(A, "cublasStbmv_64(A)", "f4", _cublas_rules.band_matrix(k, 0, n, lda), steps=(lda,), empty=True)
+    x = _s.typed_device(x, "cublasStbmv_64(x)", "f4", _math_rules.vector(n, incx), steps=(incx,), increment=True, writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cublasStbmv_64(handle)"), "cublasStbmv_64", reads=(A,), writes=(handle, x))
+    _status = _lib.cublasStbmv_v2_64(handle.raw, uplo, trans, diag, n, k, A.raw, lda, x.raw, incx)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasStbmv_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_x)
-    else:
-        _lane.dirty = True
 
 
 cublasStbmv_v2_64 = cublasStbmv_64
@@ -3009,9 +1700,9 @@ def cublasDtbmv(
     diag: cublasDiagType_t | int,
     n: int,
     k: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | None,
+    x: DeviceMemory | None,
     incx: int,
 ) -> None:
     """cublasStatus_t cublasDtbmv(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -3031,50 +1722,21 @@ def cublasDtbmv(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDtbmv(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasDtbmv(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasDtbmv(trans)", _s.UINT32)
-    if _type(diag) is not cublasDiagType_t:
-        diag = cublasDiagType_t._accept(diag, "cublasDtbmv(diag)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasDtbmv(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT32.accept(k, "cublasDtbmv(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasDtbmv(lda)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasDtbmv(incx)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasDtbmv(A)", "f8", (lda,))
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasDtbmv(x)", "f8", (incx,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasDtbmv(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDtbmv(handle)")
-    if (_needed := _cublas_rules.band_matrix(k, 0, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasDtbmv(A)")
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasDtbmv(x)")
-    _status = _lib.cublasDtbmv_v2(
-        handle._address, uplo, trans, diag, n, k, c_A._address, lda, c_x._address, incx
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasDtbmv(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasDtbmv(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasDtbmv(trans)", _s.UINT32)
+    diag = _s.member(cublasDiagType_t, diag, "cublasDtbmv(diag)", _s.UINT32)
+    n = _s.INT32.accept(n, "cublasDtbmv(n)")
+    k = _s.INT32.accept(k, "cublasDtbmv(k)")
+    lda = _s.INT32.accept(lda, "cublasDtbmv(lda)")
+    incx = _s.INT32.accept(incx, "cublasDtbmv(incx)")
+    A = _s.typed_device(A, "cublasDtbmv(A)", "f8", _cublas_rules.band_matrix(k, 0, n, lda), steps=(lda,), empty=True)
+    x = _s.typed_device(x, "cublasDtbmv(x)", "f8", _math_rules.vector(n, incx), steps=(incx,), increment=True, writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cublasDtbmv(handle)"), "cublasDtbmv", reads=(A,), writes=(handle, x))
+    _status = _lib.cublasDtbmv_v2(handle.raw, uplo, trans, diag, n, k, A.raw, lda, x.raw, incx)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDtbmv")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_x)
-    else:
-        _lane.dirty = True
 
 
 cublasDtbmv_v2 = cublasDtbmv
@@ -3087,9 +1749,9 @@ def cublasDtbmv_64(
     diag: cublasDiagType_t | int,
     n: int,
     k: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | None,
+    x: DeviceMemory | None,
     incx: int,
 ) -> None:
     """cublasStatus_t cublasDtbmv_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -3110,50 +1772,21 @@ def cublasDtbmv_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDtbmv_64(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasDtbmv_64(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasDtbmv_64(trans)", _s.UINT32)
-    if _type(diag) is not cublasDiagType_t:
-        diag = cublasDiagType_t._accept(diag, "cublasDtbmv_64(diag)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasDtbmv_64(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT64.accept(k, "cublasDtbmv_64(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasDtbmv_64(lda)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasDtbmv_64(incx)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasDtbmv_64(A)", "f8", (lda,))
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasDtbmv_64(x)", "f8", (incx,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasDtbmv_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDtbmv_64(handle)")
-    if (_needed := _cublas_rules.band_matrix(k, 0, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasDtbmv_64(A)")
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasDtbmv_64(x)")
-    _status = _lib.cublasDtbmv_v2_64(
-        handle._address, uplo, trans, diag, n, k, c_A._address, lda, c_x._address, incx
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasDtbmv_64(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasDtbmv_64(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasDtbmv_64(trans)", _s.UINT32)
+    diag = _s.member(cublasDiagType_t, diag, "cublasDtbmv_64(diag)", _s.UINT32)
+    n = _s.INT64.accept(n, "cublasDtbmv_64(n)")
+    k = _s.INT64.accept(k, "cublasDtbmv_64(k)")
+    lda = _s.INT64.accept(lda, "cublasDtbmv_64(lda)")
+    incx = _s.INT64.accept(incx, "cublasDtbmv_64(incx)")
+    A = _s.typed_device(A, "cublasDtbmv_64(A)", "f8", _cublas_rules.band_matrix(k, 0, n, lda), steps=(lda,), empty=True)
+    x = _s.typed_device(x, "cublasDtbmv_64(x)", "f8", _math_rules.vector(n, incx), steps=(incx,), increment=True, writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cublasDtbmv_64(handle)"), "cublasDtbmv_64", reads=(A,), writes=(handle, x))
+    _status = _lib.cublasDtbmv_v2_64(handle.raw, uplo, trans, diag, n, k, A.raw, lda, x.raw, incx)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDtbmv_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_x)
-    else:
-        _lane.dirty = True
 
 
 cublasDtbmv_v2_64 = cublasDtbmv_64
@@ -3166,9 +1799,9 @@ def cublasCtbmv(
     diag: cublasDiagType_t | int,
     n: int,
     k: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | None,
+    x: DeviceMemory | None,
     incx: int,
 ) -> None:
     """cublasStatus_t cublasCtbmv(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -3189,50 +1822,21 @@ def cublasCtbmv(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCtbmv(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasCtbmv(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasCtbmv(trans)", _s.UINT32)
-    if _type(diag) is not cublasDiagType_t:
-        diag = cublasDiagType_t._accept(diag, "cublasCtbmv(diag)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasCtbmv(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT32.accept(k, "cublasCtbmv(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasCtbmv(lda)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasCtbmv(incx)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasCtbmv(A)", "c8", (lda,))
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasCtbmv(x)", "c8", (incx,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasCtbmv(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCtbmv(handle)")
-    if (_needed := _cublas_rules.band_matrix(k, 0, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasCtbmv(A)")
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasCtbmv(x)")
-    _status = _lib.cublasCtbmv_v2(
-        handle._address, uplo, trans, diag, n, k, c_A._address, lda, c_x._address, incx
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasCtbmv(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasCtbmv(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasCtbmv(trans)", _s.UINT32)
+    diag = _s.member(cublasDiagType_t, diag, "cublasCtbmv(diag)", _s.UINT32)
+    n = _s.INT32.accept(n, "cublasCtbmv(n)")
+    k = _s.INT32.accept(k, "cublasCtbmv(k)")
+    lda = _s.INT32.accept(lda, "cublasCtbmv(lda)")
+    incx = _s.INT32.accept(incx, "cublasCtbmv(incx)")
+    A = _s.typed_device(A, "cublasCtbmv(A)", "c8", _cublas_rules.band_matrix(k, 0, n, lda), steps=(lda,), empty=True)
+    x = _s.typed_device(x, "cublasCtbmv(x)", "c8", _math_rules.vector(n, incx), steps=(incx,), increment=True, writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cublasCtbmv(handle)"), "cublasCtbmv", reads=(A,), writes=(handle, x))
+    _status = _lib.cublasCtbmv_v2(handle.raw, uplo, trans, diag, n, k, A.raw, lda, x.raw, incx)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCtbmv")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_x)
-    else:
-        _lane.dirty = True
 
 
 cublasCtbmv_v2 = cublasCtbmv
@@ -3245,9 +1849,9 @@ def cublasCtbmv_64(
     diag: cublasDiagType_t | int,
     n: int,
     k: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | None,
+    x: DeviceMemory | None,
     incx: int,
 ) -> None:
     """cublasStatus_t cublasCtbmv_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -3268,50 +1872,21 @@ def cublasCtbmv_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCtbmv_64(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasCtbmv_64(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasCtbmv_64(trans)", _s.UINT32)
-    if _type(diag) is not cublasDiagType_t:
-        diag = cublasDiagType_t._accept(diag, "cublasCtbmv_64(diag)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasCtbmv_64(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT64.accept(k, "cublasCtbmv_64(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasCtbmv_64(lda)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasCtbmv_64(incx)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasCtbmv_64(A)", "c8", (lda,))
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasCtbmv_64(x)", "c8", (incx,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasCtbmv_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCtbmv_64(handle)")
-    if (_needed := _cublas_rules.band_matrix(k, 0, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasCtbmv_64(A)")
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasCtbmv_64(x)")
-    _status = _lib.cublasCtbmv_v2_64(
-        handle._address, uplo, trans, diag, n, k, c_A._address, lda, c_x._address, incx
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasCtbmv_64(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasCtbmv_64(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasCtbmv_64(trans)", _s.UINT32)
+    diag = _s.member(cublasDiagType_t, diag, "cublasCtbmv_64(diag)", _s.UINT32)
+    n = _s.INT64.accept(n, "cublasCtbmv_64(n)")
+    k = _s.INT64.accept(k, "cublasCtbmv_64(k)")
+    lda = _s.INT64.accept(lda, "cublasCtbmv_64(lda)")
+    incx = _s.INT64.accept(incx, "cublasCtbmv_64(incx)")
+    A = _s.typed_device(A, "cublasCtbmv_64(A)", "c8", _cublas_rules.band_matrix(k, 0, n, lda), steps=(lda,), empty=True)
+    x = _s.typed_device(x, "cublasCtbmv_64(x)", "c8", _math_rules.vector(n, incx), steps=(incx,), increment=True, writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cublasCtbmv_64(handle)"), "cublasCtbmv_64", reads=(A,), writes=(handle, x))
+    _status = _lib.cublasCtbmv_v2_64(handle.raw, uplo, trans, diag, n, k, A.raw, lda, x.raw, incx)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCtbmv_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_x)
-    else:
-        _lane.dirty = True
 
 
 cublasCtbmv_v2_64 = cublasCtbmv_64
@@ -3324,9 +1899,9 @@ def cublasZtbmv(
     diag: cublasDiagType_t | int,
     n: int,
     k: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | None,
+    x: DeviceMemory | None,
     incx: int,
 ) -> None:
     """cublasStatus_t cublasZtbmv(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -3347,50 +1922,21 @@ def cublasZtbmv(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZtbmv(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasZtbmv(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasZtbmv(trans)", _s.UINT32)
-    if _type(diag) is not cublasDiagType_t:
-        diag = cublasDiagType_t._accept(diag, "cublasZtbmv(diag)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasZtbmv(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT32.accept(k, "cublasZtbmv(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasZtbmv(lda)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasZtbmv(incx)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasZtbmv(A)", "c16", (lda,))
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasZtbmv(x)", "c16", (incx,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasZtbmv(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZtbmv(handle)")
-    if (_needed := _cublas_rules.band_matrix(k, 0, n, lda) * 16) > c_A._nbytes:
-        c_A._require(_needed, "cublasZtbmv(A)")
-    if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
-        c_x._require(_needed, "cublasZtbmv(x)")
-    _status = _lib.cublasZtbmv_v2(
-        handle._address, uplo, trans, diag, n, k, c_A._address, lda, c_x._address, incx
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasZtbmv(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasZtbmv(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasZtbmv(trans)", _s.UINT32)
+    diag = _s.member(cublasDiagType_t, diag, "cublasZtbmv(diag)", _s.UINT32)
+    n = _s.INT32.accept(n, "cublasZtbmv(n)")
+    k = _s.INT32.accept(k, "cublasZtbmv(k)")
+    lda = _s.INT32.accept(lda, "cublasZtbmv(lda)")
+    incx = _s.INT32.accept(incx, "cublasZtbmv(incx)")
+    A = _s.typed_device(A, "cublasZtbmv(A)", "c16", _cublas_rules.band_matrix(k, 0, n, lda), steps=(lda,), empty=True)
+    x = _s.typed_device(x, "cublasZtbmv(x)", "c16", _math_rules.vector(n, incx), steps=(incx,), increment=True, writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cublasZtbmv(handle)"), "cublasZtbmv", reads=(A,), writes=(handle, x))
+    _status = _lib.cublasZtbmv_v2(handle.raw, uplo, trans, diag, n, k, A.raw, lda, x.raw, incx)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZtbmv")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_x)
-    else:
-        _lane.dirty = True
 
 
 cublasZtbmv_v2 = cublasZtbmv
@@ -3403,9 +1949,9 @@ def cublasZtbmv_64(
     diag: cublasDiagType_t | int,
     n: int,
     k: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | None,
+    x: DeviceMemory | None,
     incx: int,
 ) -> None:
     """cublasStatus_t cublasZtbmv_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -3426,64 +1972,28 @@ def cublasZtbmv_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZtbmv_64(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasZtbmv_64(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasZtbmv_64(trans)", _s.UINT32)
-    if _type(diag) is not cublasDiagType_t:
-        diag = cublasDiagType_t._accept(diag, "cublasZtbmv_64(diag)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasZtbmv_64(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT64.accept(k, "cublasZtbmv_64(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasZtbmv_64(lda)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasZtbmv_64(incx)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasZtbmv_64(A)", "c16", (lda,))
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasZtbmv_64(x)", "c16", (incx,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasZtbmv_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZtbmv_64(handle)")
-    if (_needed := _cublas_rules.band_matrix(k, 0, n, lda) * 16) > c_A._nbytes:
-        c_A._require(_needed, "cublasZtbmv_64(A)")
-    if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
-        c_x._require(_needed, "cublasZtbmv_64(x)")
-    _status = _lib.cublasZtbmv_v2_64(
-        handle._address, uplo, trans, diag, n, k, c_A._address, lda, c_x._address, incx
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasZtbmv_64(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasZtbmv_64(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasZtbmv_64(trans)", _s.UINT32)
+    diag = _s.member(cublasDiagType_t, diag, "cublasZtbmv_64(diag)", _s.UINT32)
+    n = _s.INT64.accept(n, "cublasZtbmv_64(n)")
+    k = _s.INT64.accept(k, "cublasZtbmv_64(k)")
+    lda = _s.INT64.accept(lda, "cublasZtbmv_64(lda)")
+    incx = _s.INT64.accept(incx, "cublasZtbmv_64(incx)")
+    A = _s.typed_device(A, "cublasZtbmv_64(A)", "c16", _cublas_rules.band_matrix(k, 0, n, lda), steps=(lda,), empty=True)
+    x = _s.typed_device(x, "cublasZtbmv_64(x)", "c16", _math_rules.vector(n, incx), steps=(incx,), increment=True, writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cublasZtbmv_64(handle)"), "cublasZtbmv_64", reads=(A,), writes=(handle, x))
+    _status = _lib.cublasZtbmv_v2_64(handle.raw, uplo, trans, diag, n, k, A.raw, lda, x.raw, incx)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZtbmv_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_x)
-    else:
-        _lane.dirty = True
 
 
 cublasZtbmv_v2_64 = cublasZtbmv_64
 
 
 def cublasStpmv(
-    handle: cublasHandle_t,
-    uplo: cublasFillMode_t | int,
-    trans: cublasOperation_t | int,
-    diag: cublasDiagType_t | int,
-    n: int,
-    AP: _s.DeviceMemory | None,
-    x: _s.DeviceMemory | None,
-    incx: int,
+    handle: cublasHandle_t, uplo: cublasFillMode_t | int, trans: cublasOperation_t | int, diag: cublasDiagType_t | int, n: int, AP: DeviceMemory | None, x: DeviceMemory | None, incx: int
 ) -> None:
     """cublasStatus_t cublasStpmv(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
         trans, cublasDiagType_t diag, int n, const float *AP, float *x, int incx)
@@ -3500,60 +2010,26 @@ def cublasStpmv(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasStpmv(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasStpmv(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasStpmv(trans)", _s.UINT32)
-    if _type(diag) is not cublasDiagType_t:
-        diag = cublasDiagType_t._accept(diag, "cublasStpmv(diag)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasStpmv(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasStpmv(incx)")
-    c_AP: Any = AP
-    if getattr(c_AP, "_element", None) != "f4" or not c_AP._resource.live:
-        c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasStpmv(AP)", "f4")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasStpmv(x)", "f4", (incx,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasStpmv(handle)")
-    _lane = _settings.bound_lane(handle, "cublasStpmv(handle)")
-    if (_needed := _cublas_rules.packed_triangle(n) * 4) > c_AP._nbytes:
-        c_AP._require(_needed, "cublasStpmv(AP)")
-    if (_needed := _math_rules.vector(n, incx) * 4) > c_x._nbytes:
-        c_x._require(_needed, "cublasStpmv(x)")
-    _status = _lib.cublasStpmv_v2(
-        handle._address, uplo, trans, diag, n, c_AP._address, c_x._address, incx
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasStpmv(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasStpmv(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasStpmv(trans)", _s.UINT32)
+    diag = _s.member(cublasDiagType_t, diag, "cublasStpmv(diag)", _s.UINT32)
+    n = _s.INT32.accept(n, "cublasStpmv(n)")
+    incx = _s.INT32.accept(incx, "cublasStpmv(incx)")
+    AP = _s.typed_device(AP, "cublasStpmv(AP)", "f4", _cublas_rules.packed_triangle(n), empty=True)
+    x = _s.typed_device(x, "cublasStpmv(x)", "f4", _math_rules.vector(n, incx), steps=(incx,), increment=True, writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cublasStpmv(handle)"), "cublasStpmv", reads=(AP,), writes=(handle, x))
+    _status = _lib.cublasStpmv_v2(handle.raw, uplo, trans, diag, n, AP.raw, x.raw, incx)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasStpmv")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_AP._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_AP, c_x)
-    else:
-        _lane.dirty = True
 
 
 cublasStpmv_v2 = cublasStpmv
 
 
 def cublasStpmv_64(
-    handle: cublasHandle_t,
-    uplo: cublasFillMode_t | int,
-    trans: cublasOperation_t | int,
-    diag: cublasDiagType_t | int,
-    n: int,
-    AP: _s.DeviceMemory | None,
-    x: _s.DeviceMemory | None,
-    incx: int,
+    handle: cublasHandle_t, uplo: cublasFillMode_t | int, trans: cublasOperation_t | int, diag: cublasDiagType_t | int, n: int, AP: DeviceMemory | None, x: DeviceMemory | None, incx: int
 ) -> None:
     """cublasStatus_t cublasStpmv_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
         trans, cublasDiagType_t diag, int64_t n, const float *AP, float *x, int64_t incx)
@@ -3570,60 +2046,26 @@ def cublasStpmv_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasStpmv_64(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasStpmv_64(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasStpmv_64(trans)", _s.UINT32)
-    if _type(diag) is not cublasDiagType_t:
-        diag = cublasDiagType_t._accept(diag, "cublasStpmv_64(diag)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasStpmv_64(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasStpmv_64(incx)")
-    c_AP: Any = AP
-    if getattr(c_AP, "_element", None) != "f4" or not c_AP._resource.live:
-        c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasStpmv_64(AP)", "f4")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasStpmv_64(x)", "f4", (incx,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasStpmv_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasStpmv_64(handle)")
-    if (_needed := _cublas_rules.packed_triangle(n) * 4) > c_AP._nbytes:
-        c_AP._require(_needed, "cublasStpmv_64(AP)")
-    if (_needed := _math_rules.vector(n, incx) * 4) > c_x._nbytes:
-        c_x._require(_needed, "cublasStpmv_64(x)")
-    _status = _lib.cublasStpmv_v2_64(
-        handle._address, uplo, trans, diag, n, c_AP._address, c_x._address, incx
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasStpmv_64(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasStpmv_64(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasStpmv_64(trans)", _s.UINT32)
+    diag = _s.member(cublasDiagType_t, diag, "cublasStpmv_64(diag)", _s.UINT32)
+    n = _s.INT64.accept(n, "cublasStpmv_64(n)")
+    incx = _s.INT64.accept(incx, "cublasStpmv_64(incx)")
+    AP = _s.typed_device(AP, "cublasStpmv_64(AP)", "f4", _cublas_rules.packed_triangle(n), empty=True)
+    x = _s.typed_device(x, "cublasStpmv_64(x)", "f4", _math_rules.vector(n, incx), steps=(incx,), increment=True, writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cublasStpmv_64(handle)"), "cublasStpmv_64", reads=(AP,), writes=(handle, x))
+    _status = _lib.cublasStpmv_v2_64(handle.raw, uplo, trans, diag, n, AP.raw, x.raw, incx)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasStpmv_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_AP._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_AP, c_x)
-    else:
-        _lane.dirty = True
 
 
 cublasStpmv_v2_64 = cublasStpmv_64
 
 
 def cublasDtpmv(
-    handle: cublasHandle_t,
-    uplo: cublasFillMode_t | int,
-    trans: cublasOperation_t | int,
-    diag: cublasDiagType_t | int,
-    n: int,
-    AP: _s.DeviceMemory | None,
-    x: _s.DeviceMemory | None,
-    incx: int,
+    handle: cublasHandle_t, uplo: cublasFillMode_t | int, trans: cublasOperation_t | int, diag: cublasDiagType_t | int, n: int, AP: DeviceMemory | None, x: DeviceMemory | None, incx: int
 ) -> None:
     """cublasStatus_t cublasDtpmv(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
         trans, cublasDiagType_t diag, int n, const double *AP, double *x, int incx)
@@ -3640,60 +2082,26 @@ def cublasDtpmv(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDtpmv(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasDtpmv(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasDtpmv(trans)", _s.UINT32)
-    if _type(diag) is not cublasDiagType_t:
-        diag = cublasDiagType_t._accept(diag, "cublasDtpmv(diag)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasDtpmv(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasDtpmv(incx)")
-    c_AP: Any = AP
-    if getattr(c_AP, "_element", None) != "f8" or not c_AP._resource.live:
-        c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasDtpmv(AP)", "f8")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasDtpmv(x)", "f8", (incx,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasDtpmv(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDtpmv(handle)")
-    if (_needed := _cublas_rules.packed_triangle(n) * 8) > c_AP._nbytes:
-        c_AP._require(_needed, "cublasDtpmv(AP)")
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasDtpmv(x)")
-    _status = _lib.cublasDtpmv_v2(
-        handle._address, uplo, trans, diag, n, c_AP._address, c_x._address, incx
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasDtpmv(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasDtpmv(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasDtpmv(trans)", _s.UINT32)
+    diag = _s.member(cublasDiagType_t, diag, "cublasDtpmv(diag)", _s.UINT32)
+    n = _s.INT32.accept(n, "cublasDtpmv(n)")
+    incx = _s.INT32.accept(incx, "cublasDtpmv(incx)")
+    AP = _s.typed_device(AP, "cublasDtpmv(AP)", "f8", _cublas_rules.packed_triangle(n), empty=True)
+    x = _s.typed_device(x, "cublasDtpmv(x)", "f8", _math_rules.vector(n, incx), steps=(incx,), increment=True, writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cublasDtpmv(handle)"), "cublasDtpmv", reads=(AP,), writes=(handle, x))
+    _status = _lib.cublasDtpmv_v2(handle.raw, uplo, trans, diag, n, AP.raw, x.raw, incx)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDtpmv")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_AP._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_AP, c_x)
-    else:
-        _lane.dirty = True
 
 
 cublasDtpmv_v2 = cublasDtpmv
 
 
 def cublasDtpmv_64(
-    handle: cublasHandle_t,
-    uplo: cublasFillMode_t | int,
-    trans: cublasOperation_t | int,
-    diag: cublasDiagType_t | int,
-    n: int,
-    AP: _s.DeviceMemory | None,
-    x: _s.DeviceMemory | None,
-    incx: int,
+    handle: cublasHandle_t, uplo: cublasFillMode_t | int, trans: cublasOperation_t | int, diag: cublasDiagType_t | int, n: int, AP: DeviceMemory | None, x: DeviceMemory | None, incx: int
 ) -> None:
     """cublasStatus_t cublasDtpmv_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
         trans, cublasDiagType_t diag, int64_t n, const double *AP, double *x, int64_t incx)
@@ -3710,60 +2118,26 @@ def cublasDtpmv_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDtpmv_64(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasDtpmv_64(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasDtpmv_64(trans)", _s.UINT32)
-    if _type(diag) is not cublasDiagType_t:
-        diag = cublasDiagType_t._accept(diag, "cublasDtpmv_64(diag)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasDtpmv_64(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasDtpmv_64(incx)")
-    c_AP: Any = AP
-    if getattr(c_AP, "_element", None) != "f8" or not c_AP._resource.live:
-        c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasDtpmv_64(AP)", "f8")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasDtpmv_64(x)", "f8", (incx,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasDtpmv_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDtpmv_64(handle)")
-    if (_needed := _cublas_rules.packed_triangle(n) * 8) > c_AP._nbytes:
-        c_AP._require(_needed, "cublasDtpmv_64(AP)")
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasDtpmv_64(x)")
-    _status = _lib.cublasDtpmv_v2_64(
-        handle._address, uplo, trans, diag, n, c_AP._address, c_x._address, incx
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasDtpmv_64(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasDtpmv_64(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasDtpmv_64(trans)", _s.UINT32)
+    diag = _s.member(cublasDiagType_t, diag, "cublasDtpmv_64(diag)", _s.UINT32)
+    n = _s.INT64.accept(n, "cublasDtpmv_64(n)")
+    incx = _s.INT64.accept(incx, "cublasDtpmv_64(incx)")
+    AP = _s.typed_device(AP, "cublasDtpmv_64(AP)", "f8", _cublas_rules.packed_triangle(n), empty=True)
+    x = _s.typed_device(x, "cublasDtpmv_64(x)", "f8", _math_rules.vector(n, incx), steps=(incx,), increment=True, writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cublasDtpmv_64(handle)"), "cublasDtpmv_64", reads=(AP,), writes=(handle, x))
+    _status = _lib.cublasDtpmv_v2_64(handle.raw, uplo, trans, diag, n, AP.raw, x.raw, incx)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDtpmv_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_AP._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_AP, c_x)
-    else:
-        _lane.dirty = True
 
 
 cublasDtpmv_v2_64 = cublasDtpmv_64
 
 
 def cublasCtpmv(
-    handle: cublasHandle_t,
-    uplo: cublasFillMode_t | int,
-    trans: cublasOperation_t | int,
-    diag: cublasDiagType_t | int,
-    n: int,
-    AP: _s.DeviceMemory | None,
-    x: _s.DeviceMemory | None,
-    incx: int,
+    handle: cublasHandle_t, uplo: cublasFillMode_t | int, trans: cublasOperation_t | int, diag: cublasDiagType_t | int, n: int, AP: DeviceMemory | None, x: DeviceMemory | None, incx: int
 ) -> None:
     """cublasStatus_t cublasCtpmv(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
         trans, cublasDiagType_t diag, int n, const cuComplex *AP, cuComplex *x, int incx)
@@ -3780,60 +2154,26 @@ def cublasCtpmv(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCtpmv(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasCtpmv(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasCtpmv(trans)", _s.UINT32)
-    if _type(diag) is not cublasDiagType_t:
-        diag = cublasDiagType_t._accept(diag, "cublasCtpmv(diag)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasCtpmv(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasCtpmv(incx)")
-    c_AP: Any = AP
-    if getattr(c_AP, "_element", None) != "c8" or not c_AP._resource.live:
-        c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasCtpmv(AP)", "c8")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasCtpmv(x)", "c8", (incx,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasCtpmv(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCtpmv(handle)")
-    if (_needed := _cublas_rules.packed_triangle(n) * 8) > c_AP._nbytes:
-        c_AP._require(_needed, "cublasCtpmv(AP)")
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasCtpmv(x)")
-    _status = _lib.cublasCtpmv_v2(
-        handle._address, uplo, trans, diag, n, c_AP._address, c_x._address, incx
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasCtpmv(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasCtpmv(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasCtpmv(trans)", _s.UINT32)
+    diag = _s.member(cublasDiagType_t, diag, "cublasCtpmv(diag)", _s.UINT32)
+    n = _s.INT32.accept(n, "cublasCtpmv(n)")
+    incx = _s.INT32.accept(incx, "cublasCtpmv(incx)")
+    AP = _s.typed_device(AP, "cublasCtpmv(AP)", "c8", _cublas_rules.packed_triangle(n), empty=True)
+    x = _s.typed_device(x, "cublasCtpmv(x)", "c8", _math_rules.vector(n, incx), steps=(incx,), increment=True, writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cublasCtpmv(handle)"), "cublasCtpmv", reads=(AP,), writes=(handle, x))
+    _status = _lib.cublasCtpmv_v2(handle.raw, uplo, trans, diag, n, AP.raw, x.raw, incx)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCtpmv")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_AP._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_AP, c_x)
-    else:
-        _lane.dirty = True
 
 
 cublasCtpmv_v2 = cublasCtpmv
 
 
 def cublasCtpmv_64(
-    handle: cublasHandle_t,
-    uplo: cublasFillMode_t | int,
-    trans: cublasOperation_t | int,
-    diag: cublasDiagType_t | int,
-    n: int,
-    AP: _s.DeviceMemory | None,
-    x: _s.DeviceMemory | None,
-    incx: int,
+    handle: cublasHandle_t, uplo: cublasFillMode_t | int, trans: cublasOperation_t | int, diag: cublasDiagType_t | int, n: int, AP: DeviceMemory | None, x: DeviceMemory | None, incx: int
 ) -> None:
     """cublasStatus_t cublasCtpmv_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
         trans, cublasDiagType_t diag, int64_t n, const cuComplex *AP, cuComplex *x, int64_t incx)
@@ -3850,60 +2190,26 @@ def cublasCtpmv_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCtpmv_64(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasCtpmv_64(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasCtpmv_64(trans)", _s.UINT32)
-    if _type(diag) is not cublasDiagType_t:
-        diag = cublasDiagType_t._accept(diag, "cublasCtpmv_64(diag)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasCtpmv_64(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasCtpmv_64(incx)")
-    c_AP: Any = AP
-    if getattr(c_AP, "_element", None) != "c8" or not c_AP._resource.live:
-        c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasCtpmv_64(AP)", "c8")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasCtpmv_64(x)", "c8", (incx,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasCtpmv_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCtpmv_64(handle)")
-    if (_needed := _cublas_rules.packed_triangle(n) * 8) > c_AP._nbytes:
-        c_AP._require(_needed, "cublasCtpmv_64(AP)")
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasCtpmv_64(x)")
-    _status = _lib.cublasCtpmv_v2_64(
-        handle._address, uplo, trans, diag, n, c_AP._address, c_x._address, incx
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasCtpmv_64(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasCtpmv_64(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasCtpmv_64(trans)", _s.UINT32)
+    diag = _s.member(cublasDiagType_t, diag, "cublasCtpmv_64(diag)", _s.UINT32)
+    n = _s.INT64.accept(n, "cublasCtpmv_64(n)")
+    incx = _s.INT64.accept(incx, "cublasCtpmv_64(incx)")
+    AP = _s.typed_device(AP, "cublasCtpmv_64(AP)", "c8", _cublas_rules.packed_triangle(n), empty=True)
+    x = _s.typed_device(x, "cublasCtpmv_64(x)", "c8", _math_rules.vector(n, incx), steps=(incx,), increment=True, writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cublasCtpmv_64(handle)"), "cublasCtpmv_64", reads=(AP,), writes=(handle, x))
+    _status = _lib.cublasCtpmv_v2_64(handle.raw, uplo, trans, diag, n, AP.raw, x.raw, incx)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCtpmv_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_AP._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_AP, c_x)
-    else:
-        _lane.dirty = True
 
 
 cublasCtpmv_v2_64 = cublasCtpmv_64
 
 
 def cublasZtpmv(
-    handle: cublasHandle_t,
-    uplo: cublasFillMode_t | int,
-    trans: cublasOperation_t | int,
-    diag: cublasDiagType_t | int,
-    n: int,
-    AP: _s.DeviceMemory | None,
-    x: _s.DeviceMemory | None,
-    incx: int,
+    handle: cublasHandle_t, uplo: cublasFillMode_t | int, trans: cublasOperation_t | int, diag: cublasDiagType_t | int, n: int, AP: DeviceMemory | None, x: DeviceMemory | None, incx: int
 ) -> None:
     """cublasStatus_t cublasZtpmv(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
         trans, cublasDiagType_t diag, int n, const cuDoubleComplex *AP, cuDoubleComplex *x, int
@@ -3921,60 +2227,26 @@ def cublasZtpmv(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZtpmv(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasZtpmv(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasZtpmv(trans)", _s.UINT32)
-    if _type(diag) is not cublasDiagType_t:
-        diag = cublasDiagType_t._accept(diag, "cublasZtpmv(diag)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasZtpmv(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasZtpmv(incx)")
-    c_AP: Any = AP
-    if getattr(c_AP, "_element", None) != "c16" or not c_AP._resource.live:
-        c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasZtpmv(AP)", "c16")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasZtpmv(x)", "c16", (incx,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasZtpmv(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZtpmv(handle)")
-    if (_needed := _cublas_rules.packed_triangle(n) * 16) > c_AP._nbytes:
-        c_AP._require(_needed, "cublasZtpmv(AP)")
-    if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
-        c_x._require(_needed, "cublasZtpmv(x)")
-    _status = _lib.cublasZtpmv_v2(
-        handle._address, uplo, trans, diag, n, c_AP._address, c_x._address, incx
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasZtpmv(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasZtpmv(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasZtpmv(trans)", _s.UINT32)
+    diag = _s.member(cublasDiagType_t, diag, "cublasZtpmv(diag)", _s.UINT32)
+    n = _s.INT32.accept(n, "cublasZtpmv(n)")
+    incx = _s.INT32.accept(incx, "cublasZtpmv(incx)")
+    AP = _s.typed_device(AP, "cublasZtpmv(AP)", "c16", _cublas_rules.packed_triangle(n), empty=True)
+    x = _s.typed_device(x, "cublasZtpmv(x)", "c16", _math_rules.vector(n, incx), steps=(incx,), increment=True, writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cublasZtpmv(handle)"), "cublasZtpmv", reads=(AP,), writes=(handle, x))
+    _status = _lib.cublasZtpmv_v2(handle.raw, uplo, trans, diag, n, AP.raw, x.raw, incx)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZtpmv")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_AP._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_AP, c_x)
-    else:
-        _lane.dirty = True
 
 
 cublasZtpmv_v2 = cublasZtpmv
 
 
 def cublasZtpmv_64(
-    handle: cublasHandle_t,
-    uplo: cublasFillMode_t | int,
-    trans: cublasOperation_t | int,
-    diag: cublasDiagType_t | int,
-    n: int,
-    AP: _s.DeviceMemory | None,
-    x: _s.DeviceMemory | None,
-    incx: int,
+    handle: cublasHandle_t, uplo: cublasFillMode_t | int, trans: cublasOperation_t | int, diag: cublasDiagType_t | int, n: int, AP: DeviceMemory | None, x: DeviceMemory | None, incx: int
 ) -> None:
     """cublasStatus_t cublasZtpmv_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
         trans, cublasDiagType_t diag, int64_t n, const cuDoubleComplex *AP, cuDoubleComplex *x,
@@ -3992,61 +2264,26 @@ def cublasZtpmv_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZtpmv_64(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasZtpmv_64(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasZtpmv_64(trans)", _s.UINT32)
-    if _type(diag) is not cublasDiagType_t:
-        diag = cublasDiagType_t._accept(diag, "cublasZtpmv_64(diag)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasZtpmv_64(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasZtpmv_64(incx)")
-    c_AP: Any = AP
-    if getattr(c_AP, "_element", None) != "c16" or not c_AP._resource.live:
-        c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasZtpmv_64(AP)", "c16")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasZtpmv_64(x)", "c16", (incx,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasZtpmv_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZtpmv_64(handle)")
-    if (_needed := _cublas_rules.packed_triangle(n) * 16) > c_AP._nbytes:
-        c_AP._require(_needed, "cublasZtpmv_64(AP)")
-    if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
-        c_x._require(_needed, "cublasZtpmv_64(x)")
-    _status = _lib.cublasZtpmv_v2_64(
-        handle._address, uplo, trans, diag, n, c_AP._address, c_x._address, incx
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasZtpmv_64(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasZtpmv_64(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasZtpmv_64(trans)", _s.UINT32)
+    diag = _s.member(cublasDiagType_t, diag, "cublasZtpmv_64(diag)", _s.UINT32)
+    n = _s.INT64.accept(n, "cublasZtpmv_64(n)")
+    incx = _s.INT64.accept(incx, "cublasZtpmv_64(incx)")
+    AP = _s.typed_device(AP, "cublasZtpmv_64(AP)", "c16", _cublas_rules.packed_triangle(n), empty=True)
+    x = _s.typed_device(x, "cublasZtpmv_64(x)", "c16", _math_rules.vector(n, incx), steps=(incx,), increment=True, writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cublasZtpmv_64(handle)"), "cublasZtpmv_64", reads=(AP,), writes=(handle, x))
+    _status = _lib.cublasZtpmv_v2_64(handle.raw, uplo, trans, diag, n, AP.raw, x.raw, incx)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZtpmv_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_AP._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_AP, c_x)
-    else:
-        _lane.dirty = True
 
 
 cublasZtpmv_v2_64 = cublasZtpmv_64
 
 
 def cublasStrsv(
-    handle: cublasHandle_t,
-    uplo: cublasFillMode_t | int,
-    trans: cublasOperation_t | int,
-    diag: cublasDiagType_t | int,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
+    handle: cublasHandle_t, uplo: cublasFillMode_t | int, trans: cublasOperation_t | int, diag: cublasDiagType_t | int, n: int, A: DeviceMemory | None, lda: int, x: DeviceMemory | None, incx: int
 ) -> None:
     """cublasStatus_t cublasStrsv(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
         trans, cublasDiagType_t diag, int n, const float *A, int lda, float *x, int incx)
@@ -4064,63 +2301,27 @@ def cublasStrsv(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasStrsv(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasStrsv(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasStrsv(trans)", _s.UINT32)
-    if _type(diag) is not cublasDiagType_t:
-        diag = cublasDiagType_t._accept(diag, "cublasStrsv(diag)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasStrsv(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasStrsv(lda)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasStrsv(incx)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasStrsv(A)", "f4", (lda,))
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasStrsv(x)", "f4", (incx,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasStrsv(handle)")
-    _lane = _settings.bound_lane(handle, "cublasStrsv(handle)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 4) > c_A._nbytes:
-        c_A._require(_needed, "cublasStrsv(A)")
-    if (_needed := _math_rules.vector(n, incx) * 4) > c_x._nbytes:
-        c_x._require(_needed, "cublasStrsv(x)")
-    _status = _lib.cublasStrsv_v2(
-        handle._address, uplo, trans, diag, n, c_A._address, lda, c_x._address, incx
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasStrsv(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasStrsv(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasStrsv(trans)", _s.UINT32)
+    diag = _s.member(cublasDiagType_t, diag, "cublasStrsv(diag)", _s.UINT32)
+    n = _s.INT32.accept(n, "cublasStrsv(n)")
+    lda = _s.INT32.accept(lda, "cublasStrsv(lda)")
+    incx = _s.INT32.accept(incx, "cublasStrsv(incx)")
+    A = _s.typed_device(A, "cublasStrsv(A)", "f4", _math_rules.matrix(n, n, lda), steps=(lda,), empty=True)
+    x = _s.typed_device(x, "cublasStrsv(x)", "f4", _math_rules.vector(n, incx), steps=(incx,), increment=True, writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cublasStrsv(handle)"), "cublasStrsv", reads=(A,), writes=(handle, x))
+    _status = _lib.cublasStrsv_v2(handle.raw, uplo, trans, diag, n, A.raw, lda, x.raw, incx)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasStrsv")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_x)
-    else:
-        _lane.dirty = True
 
 
 cublasStrsv_v2 = cublasStrsv
 
 
 def cublasStrsv_64(
-    handle: cublasHandle_t,
-    uplo: cublasFillMode_t | int,
-    trans: cublasOperation_t | int,
-    diag: cublasDiagType_t | int,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
+    handle: cublasHandle_t, uplo: cublasFillMode_t | int, trans: cublasOperation_t | int, diag: cublasDiagType_t | int, n: int, A: DeviceMemory | None, lda: int, x: DeviceMemory | None, incx: int
 ) -> None:
     """cublasStatus_t cublasStrsv_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
         trans, cublasDiagType_t diag, int64_t n, const float *A, int64_t lda, float *x, int64_t
@@ -4139,63 +2340,27 @@ def cublasStrsv_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasStrsv_64(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasStrsv_64(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasStrsv_64(trans)", _s.UINT32)
-    if _type(diag) is not cublasDiagType_t:
-        diag = cublasDiagType_t._accept(diag, "cublasStrsv_64(diag)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasStrsv_64(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasStrsv_64(lda)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasStrsv_64(incx)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasStrsv_64(A)", "f4", (lda,))
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasStrsv_64(x)", "f4", (incx,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasStrsv_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasStrsv_64(handle)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 4) > c_A._nbytes:
-        c_A._require(_needed, "cublasStrsv_64(A)")
-    if (_needed := _math_rules.vector(n, incx) * 4) > c_x._nbytes:
-        c_x._require(_needed, "cublasStrsv_64(x)")
-    _status = _lib.cublasStrsv_v2_64(
-        handle._address, uplo, trans, diag, n, c_A._address, lda, c_x._address, incx
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasStrsv_64(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasStrsv_64(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasStrsv_64(trans)", _s.UINT32)
+    diag = _s.member(cublasDiagType_t, diag, "cublasStrsv_64(diag)", _s.UINT32)
+    n = _s.INT64.accept(n, "cublasStrsv_64(n)")
+    lda = _s.INT64.accept(lda, "cublasStrsv_64(lda)")
+    incx = _s.INT64.accept(incx, "cublasStrsv_64(incx)")
+    A = _s.typed_device(A, "cublasStrsv_64(A)", "f4", _math_rules.matrix(n, n, lda), steps=(lda,), empty=True)
+    x = _s.typed_device(x, "cublasStrsv_64(x)", "f4", _math_rules.vector(n, incx), steps=(incx,), increment=True, writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cublasStrsv_64(handle)"), "cublasStrsv_64", reads=(A,), writes=(handle, x))
+    _status = _lib.cublasStrsv_v2_64(handle.raw, uplo, trans, diag, n, A.raw, lda, x.raw, incx)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasStrsv_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_x)
-    else:
-        _lane.dirty = True
 
 
 cublasStrsv_v2_64 = cublasStrsv_64
 
 
 def cublasDtrsv(
-    handle: cublasHandle_t,
-    uplo: cublasFillMode_t | int,
-    trans: cublasOperation_t | int,
-    diag: cublasDiagType_t | int,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
+    handle: cublasHandle_t, uplo: cublasFillMode_t | int, trans: cublasOperation_t | int, diag: cublasDiagType_t | int, n: int, A: DeviceMemory | None, lda: int, x: DeviceMemory | None, incx: int
 ) -> None:
     """cublasStatus_t cublasDtrsv(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
         trans, cublasDiagType_t diag, int n, const double *A, int lda, double *x, int incx)
@@ -4213,63 +2378,27 @@ def cublasDtrsv(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDtrsv(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasDtrsv(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasDtrsv(trans)", _s.UINT32)
-    if _type(diag) is not cublasDiagType_t:
-        diag = cublasDiagType_t._accept(diag, "cublasDtrsv(diag)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasDtrsv(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasDtrsv(lda)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasDtrsv(incx)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasDtrsv(A)", "f8", (lda,))
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasDtrsv(x)", "f8", (incx,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasDtrsv(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDtrsv(handle)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasDtrsv(A)")
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasDtrsv(x)")
-    _status = _lib.cublasDtrsv_v2(
-        handle._address, uplo, trans, diag, n, c_A._address, lda, c_x._address, incx
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasDtrsv(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasDtrsv(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasDtrsv(trans)", _s.UINT32)
+    diag = _s.member(cublasDiagType_t, diag, "cublasDtrsv(diag)", _s.UINT32)
+    n = _s.INT32.accept(n, "cublasDtrsv(n)")
+    lda = _s.INT32.accept(lda, "cublasDtrsv(lda)")
+    incx = _s.INT32.accept(incx, "cublasDtrsv(incx)")
+    A = _s.typed_device(A, "cublasDtrsv(A)", "f8", _math_rules.matrix(n, n, lda), steps=(lda,), empty=True)
+    x = _s.typed_device(x, "cublasDtrsv(x)", "f8", _math_rules.vector(n, incx), steps=(incx,), increment=True, writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cublasDtrsv(handle)"), "cublasDtrsv", reads=(A,), writes=(handle, x))
+    _status = _lib.cublasDtrsv_v2(handle.raw, uplo, trans, diag, n, A.raw, lda, x.raw, incx)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDtrsv")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_x)
-    else:
-        _lane.dirty = True
 
 
 cublasDtrsv_v2 = cublasDtrsv
 
 
 def cublasDtrsv_64(
-    handle: cublasHandle_t,
-    uplo: cublasFillMode_t | int,
-    trans: cublasOperation_t | int,
-    diag: cublasDiagType_t | int,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
+    handle: cublasHandle_t, uplo: cublasFillMode_t | int, trans: cublasOperation_t | int, diag: cublasDiagType_t | int, n: int, A: DeviceMemory | None, lda: int, x: DeviceMemory | None, incx: int
 ) -> None:
     """cublasStatus_t cublasDtrsv_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
         trans, cublasDiagType_t diag, int64_t n, const double *A, int64_t lda, double *x, int64_t
@@ -4288,63 +2417,27 @@ def cublasDtrsv_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDtrsv_64(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasDtrsv_64(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasDtrsv_64(trans)", _s.UINT32)
-    if _type(diag) is not cublasDiagType_t:
-        diag = cublasDiagType_t._accept(diag, "cublasDtrsv_64(diag)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasDtrsv_64(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasDtrsv_64(lda)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasDtrsv_64(incx)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasDtrsv_64(A)", "f8", (lda,))
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasDtrsv_64(x)", "f8", (incx,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasDtrsv_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDtrsv_64(handle)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasDtrsv_64(A)")
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasDtrsv_64(x)")
-    _status = _lib.cublasDtrsv_v2_64(
-        handle._address, uplo, trans, diag, n, c_A._address, lda, c_x._address, incx
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasDtrsv_64(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasDtrsv_64(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasDtrsv_64(trans)", _s.UINT32)
+    diag = _s.member(cublasDiagType_t, diag, "cublasDtrsv_64(diag)", _s.UINT32)
+    n = _s.INT64.accept(n, "cublasDtrsv_64(n)")
+    lda = _s.INT64.accept(lda, "cublasDtrsv_64(lda)")
+    incx = _s.INT64.accept(incx, "cublasDtrsv_64(incx)")
+    A = _s.typed_device(A, "cublasDtrsv_64(A)", "f8", _math_rules.matrix(n, n, lda), steps=(lda,), empty=True)
+    x = _s.typed_device(x, "cublasDtrsv_64(x)", "f8", _math_rules.vector(n, incx), steps=(incx,), increment=True, writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cublasDtrsv_64(handle)"), "cublasDtrsv_64", reads=(A,), writes=(handle, x))
+    _status = _lib.cublasDtrsv_v2_64(handle.raw, uplo, trans, diag, n, A.raw, lda, x.raw, incx)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDtrsv_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_x)
-    else:
-        _lane.dirty = True
 
 
 cublasDtrsv_v2_64 = cublasDtrsv_64
 
 
 def cublasCtrsv(
-    handle: cublasHandle_t,
-    uplo: cublasFillMode_t | int,
-    trans: cublasOperation_t | int,
-    diag: cublasDiagType_t | int,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
+    handle: cublasHandle_t, uplo: cublasFillMode_t | int, trans: cublasOperation_t | int, diag: cublasDiagType_t | int, n: int, A: DeviceMemory | None, lda: int, x: DeviceMemory | None, incx: int
 ) -> None:
     """cublasStatus_t cublasCtrsv(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
         trans, cublasDiagType_t diag, int n, const cuComplex *A, int lda, cuComplex *x, int incx)
@@ -4362,63 +2455,27 @@ def cublasCtrsv(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCtrsv(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasCtrsv(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasCtrsv(trans)", _s.UINT32)
-    if _type(diag) is not cublasDiagType_t:
-        diag = cublasDiagType_t._accept(diag, "cublasCtrsv(diag)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasCtrsv(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasCtrsv(lda)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasCtrsv(incx)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasCtrsv(A)", "c8", (lda,))
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasCtrsv(x)", "c8", (incx,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasCtrsv(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCtrsv(handle)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasCtrsv(A)")
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasCtrsv(x)")
-    _status = _lib.cublasCtrsv_v2(
-        handle._address, uplo, trans, diag, n, c_A._address, lda, c_x._address, incx
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasCtrsv(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasCtrsv(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasCtrsv(trans)", _s.UINT32)
+    diag = _s.member(cublasDiagType_t, diag, "cublasCtrsv(diag)", _s.UINT32)
+    n = _s.INT32.accept(n, "cublasCtrsv(n)")
+    lda = _s.INT32.accept(lda, "cublasCtrsv(lda)")
+    incx = _s.INT32.accept(incx, "cublasCtrsv(incx)")
+    A = _s.typed_device(A, "cublasCtrsv(A)", "c8", _math_rules.matrix(n, n, lda), steps=(lda,), empty=True)
+    x = _s.typed_device(x, "cublasCtrsv(x)", "c8", _math_rules.vector(n, incx), steps=(incx,), increment=True, writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cublasCtrsv(handle)"), "cublasCtrsv", reads=(A,), writes=(handle, x))
+    _status = _lib.cublasCtrsv_v2(handle.raw, uplo, trans, diag, n, A.raw, lda, x.raw, incx)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCtrsv")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_x)
-    else:
-        _lane.dirty = True
 
 
 cublasCtrsv_v2 = cublasCtrsv
 
 
 def cublasCtrsv_64(
-    handle: cublasHandle_t,
-    uplo: cublasFillMode_t | int,
-    trans: cublasOperation_t | int,
-    diag: cublasDiagType_t | int,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
+    handle: cublasHandle_t, uplo: cublasFillMode_t | int, trans: cublasOperation_t | int, diag: cublasDiagType_t | int, n: int, A: DeviceMemory | None, lda: int, x: DeviceMemory | None, incx: int
 ) -> None:
     """cublasStatus_t cublasCtrsv_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
         trans, cublasDiagType_t diag, int64_t n, const cuComplex *A, int64_t lda, cuComplex *x,
@@ -4437,63 +2494,27 @@ def cublasCtrsv_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCtrsv_64(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasCtrsv_64(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasCtrsv_64(trans)", _s.UINT32)
-    if _type(diag) is not cublasDiagType_t:
-        diag = cublasDiagType_t._accept(diag, "cublasCtrsv_64(diag)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasCtrsv_64(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasCtrsv_64(lda)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasCtrsv_64(incx)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasCtrsv_64(A)", "c8", (lda,))
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasCtrsv_64(x)", "c8", (incx,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasCtrsv_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCtrsv_64(handle)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasCtrsv_64(A)")
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasCtrsv_64(x)")
-    _status = _lib.cublasCtrsv_v2_64(
-        handle._address, uplo, trans, diag, n, c_A._address, lda, c_x._address, incx
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasCtrsv_64(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasCtrsv_64(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasCtrsv_64(trans)", _s.UINT32)
+    diag = _s.member(cublasDiagType_t, diag, "cublasCtrsv_64(diag)", _s.UINT32)
+    n = _s.INT64.accept(n, "cublasCtrsv_64(n)")
+    lda = _s.INT64.accept(lda, "cublasCtrsv_64(lda)")
+    incx = _s.INT64.accept(incx, "cublasCtrsv_64(incx)")
+    A = _s.typed_device(A, "cublasCtrsv_64(A)", "c8", _math_rules.matrix(n, n, lda), steps=(lda,), empty=True)
+    x = _s.typed_device(x, "cublasCtrsv_64(x)", "c8", _math_rules.vector(n, incx), steps=(incx,), increment=True, writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cublasCtrsv_64(handle)"), "cublasCtrsv_64", reads=(A,), writes=(handle, x))
+    _status = _lib.cublasCtrsv_v2_64(handle.raw, uplo, trans, diag, n, A.raw, lda, x.raw, incx)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCtrsv_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_x)
-    else:
-        _lane.dirty = True
 
 
 cublasCtrsv_v2_64 = cublasCtrsv_64
 
 
 def cublasZtrsv(
-    handle: cublasHandle_t,
-    uplo: cublasFillMode_t | int,
-    trans: cublasOperation_t | int,
-    diag: cublasDiagType_t | int,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
+    handle: cublasHandle_t, uplo: cublasFillMode_t | int, trans: cublasOperation_t | int, diag: cublasDiagType_t | int, n: int, A: DeviceMemory | None, lda: int, x: DeviceMemory | None, incx: int
 ) -> None:
     """cublasStatus_t cublasZtrsv(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
         trans, cublasDiagType_t diag, int n, const cuDoubleComplex *A, int lda, cuDoubleComplex
@@ -4512,63 +2533,27 @@ def cublasZtrsv(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZtrsv(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasZtrsv(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasZtrsv(trans)", _s.UINT32)
-    if _type(diag) is not cublasDiagType_t:
-        diag = cublasDiagType_t._accept(diag, "cublasZtrsv(diag)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasZtrsv(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasZtrsv(lda)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasZtrsv(incx)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasZtrsv(A)", "c16", (lda,))
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasZtrsv(x)", "c16", (incx,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasZtrsv(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZtrsv(handle)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 16) > c_A._nbytes:
-        c_A._require(_needed, "cublasZtrsv(A)")
-    if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
-        c_x._require(_needed, "cublasZtrsv(x)")
-    _status = _lib.cublasZtrsv_v2(
-        handle._address, uplo, trans, diag, n, c_A._address, lda, c_x._address, incx
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasZtrsv(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasZtrsv(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasZtrsv(trans)", _s.UINT32)
+    diag = _s.member(cublasDiagType_t, diag, "cublasZtrsv(diag)", _s.UINT32)
+    n = _s.INT32.accept(n, "cublasZtrsv(n)")
+    lda = _s.INT32.accept(lda, "cublasZtrsv(lda)")
+    incx = _s.INT32.accept(incx, "cublasZtrsv(incx)")
+    A = _s.typed_device(A, "cublasZtrsv(A)", "c16", _math_rules.matrix(n, n, lda), steps=(lda,), empty=True)
+    x = _s.typed_device(x, "cublasZtrsv(x)", "c16", _math_rules.vector(n, incx), steps=(incx,), increment=True, writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cublasZtrsv(handle)"), "cublasZtrsv", reads=(A,), writes=(handle, x))
+    _status = _lib.cublasZtrsv_v2(handle.raw, uplo, trans, diag, n, A.raw, lda, x.raw, incx)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZtrsv")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_x)
-    else:
-        _lane.dirty = True
 
 
 cublasZtrsv_v2 = cublasZtrsv
 
 
 def cublasZtrsv_64(
-    handle: cublasHandle_t,
-    uplo: cublasFillMode_t | int,
-    trans: cublasOperation_t | int,
-    diag: cublasDiagType_t | int,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    x: _s.DeviceMemory | None,
-    incx: int,
+    handle: cublasHandle_t, uplo: cublasFillMode_t | int, trans: cublasOperation_t | int, diag: cublasDiagType_t | int, n: int, A: DeviceMemory | None, lda: int, x: DeviceMemory | None, incx: int
 ) -> None:
     """cublasStatus_t cublasZtrsv_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
         trans, cublasDiagType_t diag, int64_t n, const cuDoubleComplex *A, int64_t lda,
@@ -4587,62 +2572,27 @@ def cublasZtrsv_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZtrsv_64(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasZtrsv_64(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasZtrsv_64(trans)", _s.UINT32)
-    if _type(diag) is not cublasDiagType_t:
-        diag = cublasDiagType_t._accept(diag, "cublasZtrsv_64(diag)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasZtrsv_64(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasZtrsv_64(lda)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasZtrsv_64(incx)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasZtrsv_64(A)", "c16", (lda,))
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasZtrsv_64(x)", "c16", (incx,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasZtrsv_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZtrsv_64(handle)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 16) > c_A._nbytes:
-        c_A._require(_needed, "cublasZtrsv_64(A)")
-    if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
-        c_x._require(_needed, "cublasZtrsv_64(x)")
-    _status = _lib.cublasZtrsv_v2_64(
-        handle._address, uplo, trans, diag, n, c_A._address, lda, c_x._address, incx
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasZtrsv_64(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasZtrsv_64(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasZtrsv_64(trans)", _s.UINT32)
+    diag = _s.member(cublasDiagType_t, diag, "cublasZtrsv_64(diag)", _s.UINT32)
+    n = _s.INT64.accept(n, "cublasZtrsv_64(n)")
+    lda = _s.INT64.accept(lda, "cublasZtrsv_64(lda)")
+    incx = _s.INT64.accept(incx, "cublasZtrsv_64(incx)")
+    A = _s.typed_device(A, "cublasZtrsv_64(A)", "c16", _math_rules.matrix(n, n, lda), steps=(lda,), empty=True)
+    x = _s.typed_device(x, "cublasZtrsv_64(x)", "c16", _math_rules.vector(n, incx), steps=(incx,), increment=True, writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cublasZtrsv_64(handle)"), "cublasZtrsv_64", reads=(A,), writes=(handle, x))
+    _status = _lib.cublasZtrsv_v2_64(handle.raw, uplo, trans, diag, n, A.raw, lda, x.raw, incx)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZtrsv_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_x)
-    else:
-        _lane.dirty = True
 
 
 cublasZtrsv_v2_64 = cublasZtrsv_64
 
 
 def cublasStpsv(
-    handle: cublasHandle_t,
-    uplo: cublasFillMode_t | int,
-    trans: cublasOperation_t | int,
-    diag: cublasDiagType_t | int,
-    n: int,
-    AP: _s.DeviceMemory | None,
-    x: _s.DeviceMemory | None,
-    incx: int,
+    handle: cublasHandle_t, uplo: cublasFillMode_t | int, trans: cublasOperation_t | int, diag: cublasDiagType_t | int, n: int, AP: DeviceMemory | None, x: DeviceMemory | None, incx: int
 ) -> None:
     """cublasStatus_t cublasStpsv(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
         trans, cublasDiagType_t diag, int n, const float *AP, float *x, int incx)
@@ -4659,60 +2609,26 @@ def cublasStpsv(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasStpsv(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasStpsv(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasStpsv(trans)", _s.UINT32)
-    if _type(diag) is not cublasDiagType_t:
-        diag = cublasDiagType_t._accept(diag, "cublasStpsv(diag)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasStpsv(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasStpsv(incx)")
-    c_AP: Any = AP
-    if getattr(c_AP, "_element", None) != "f4" or not c_AP._resource.live:
-        c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasStpsv(AP)", "f4")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasStpsv(x)", "f4", (incx,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasStpsv(handle)")
-    _lane = _settings.bound_lane(handle, "cublasStpsv(handle)")
-    if (_needed := _cublas_rules.packed_triangle(n) * 4) > c_AP._nbytes:
-        c_AP._require(_needed, "cublasStpsv(AP)")
-    if (_needed := _math_rules.vector(n, incx) * 4) > c_x._nbytes:
-        c_x._require(_needed, "cublasStpsv(x)")
-    _status = _lib.cublasStpsv_v2(
-        handle._address, uplo, trans, diag, n, c_AP._address, c_x._address, incx
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasStpsv(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasStpsv(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasStpsv(trans)", _s.UINT32)
+    diag = _s.member(cublasDiagType_t, diag, "cublasStpsv(diag)", _s.UINT32)
+    n = _s.INT32.accept(n, "cublasStpsv(n)")
+    incx = _s.INT32.accept(incx, "cublasStpsv(incx)")
+    AP = _s.typed_device(AP, "cublasStpsv(AP)", "f4", _cublas_rules.packed_triangle(n), empty=True)
+    x = _s.typed_device(x, "cublasStpsv(x)", "f4", _math_rules.vector(n, incx), steps=(incx,), increment=True, writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cublasStpsv(handle)"), "cublasStpsv", reads=(AP,), writes=(handle, x))
+    _status = _lib.cublasStpsv_v2(handle.raw, uplo, trans, diag, n, AP.raw, x.raw, incx)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasStpsv")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_AP._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_AP, c_x)
-    else:
-        _lane.dirty = True
 
 
 cublasStpsv_v2 = cublasStpsv
 
 
 def cublasStpsv_64(
-    handle: cublasHandle_t,
-    uplo: cublasFillMode_t | int,
-    trans: cublasOperation_t | int,
-    diag: cublasDiagType_t | int,
-    n: int,
-    AP: _s.DeviceMemory | None,
-    x: _s.DeviceMemory | None,
-    incx: int,
+    handle: cublasHandle_t, uplo: cublasFillMode_t | int, trans: cublasOperation_t | int, diag: cublasDiagType_t | int, n: int, AP: DeviceMemory | None, x: DeviceMemory | None, incx: int
 ) -> None:
     """cublasStatus_t cublasStpsv_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
         trans, cublasDiagType_t diag, int64_t n, const float *AP, float *x, int64_t incx)
@@ -4729,60 +2645,26 @@ def cublasStpsv_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasStpsv_64(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasStpsv_64(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasStpsv_64(trans)", _s.UINT32)
-    if _type(diag) is not cublasDiagType_t:
-        diag = cublasDiagType_t._accept(diag, "cublasStpsv_64(diag)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasStpsv_64(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasStpsv_64(incx)")
-    c_AP: Any = AP
-    if getattr(c_AP, "_element", None) != "f4" or not c_AP._resource.live:
-        c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasStpsv_64(AP)", "f4")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasStpsv_64(x)", "f4", (incx,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasStpsv_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasStpsv_64(handle)")
-    if (_needed := _cublas_rules.packed_triangle(n) * 4) > c_AP._nbytes:
-        c_AP._require(_needed, "cublasStpsv_64(AP)")
-    if (_needed := _math_rules.vector(n, incx) * 4) > c_x._nbytes:
-        c_x._require(_needed, "cublasStpsv_64(x)")
-    _status = _lib.cublasStpsv_v2_64(
-        handle._address, uplo, trans, diag, n, c_AP._address, c_x._address, incx
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasStpsv_64(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasStpsv_64(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasStpsv_64(trans)", _s.UINT32)
+    diag = _s.member(cublasDiagType_t, diag, "cublasStpsv_64(diag)", _s.UINT32)
+    n = _s.INT64.accept(n, "cublasStpsv_64(n)")
+    incx = _s.INT64.accept(incx, "cublasStpsv_64(incx)")
+    AP = _s.typed_device(AP, "cublasStpsv_64(AP)", "f4", _cublas_rules.packed_triangle(n), empty=True)
+    x = _s.typed_device(x, "cublasStpsv_64(x)", "f4", _math_rules.vector(n, incx), steps=(incx,), increment=True, writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cublasStpsv_64(handle)"), "cublasStpsv_64", reads=(AP,), writes=(handle, x))
+    _status = _lib.cublasStpsv_v2_64(handle.raw, uplo, trans, diag, n, AP.raw, x.raw, incx)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasStpsv_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_AP._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_AP, c_x)
-    else:
-        _lane.dirty = True
 
 
 cublasStpsv_v2_64 = cublasStpsv_64
 
 
 def cublasDtpsv(
-    handle: cublasHandle_t,
-    uplo: cublasFillMode_t | int,
-    trans: cublasOperation_t | int,
-    diag: cublasDiagType_t | int,
-    n: int,
-    AP: _s.DeviceMemory | None,
-    x: _s.DeviceMemory | None,
-    incx: int,
+    handle: cublasHandle_t, uplo: cublasFillMode_t | int, trans: cublasOperation_t | int, diag: cublasDiagType_t | int, n: int, AP: DeviceMemory | None, x: DeviceMemory | None, incx: int
 ) -> None:
     """cublasStatus_t cublasDtpsv(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
         trans, cublasDiagType_t diag, int n, const double *AP, double *x, int incx)
@@ -4799,60 +2681,26 @@ def cublasDtpsv(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDtpsv(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasDtpsv(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasDtpsv(trans)", _s.UINT32)
-    if _type(diag) is not cublasDiagType_t:
-        diag = cublasDiagType_t._accept(diag, "cublasDtpsv(diag)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasDtpsv(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasDtpsv(incx)")
-    c_AP: Any = AP
-    if getattr(c_AP, "_element", None) != "f8" or not c_AP._resource.live:
-        c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasDtpsv(AP)", "f8")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasDtpsv(x)", "f8", (incx,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasDtpsv(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDtpsv(handle)")
-    if (_needed := _cublas_rules.packed_triangle(n) * 8) > c_AP._nbytes:
-        c_AP._require(_needed, "cublasDtpsv(AP)")
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasDtpsv(x)")
-    _status = _lib.cublasDtpsv_v2(
-        handle._address, uplo, trans, diag, n, c_AP._address, c_x._address, incx
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasDtpsv(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasDtpsv(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasDtpsv(trans)", _s.UINT32)
+    diag = _s.member(cublasDiagType_t, diag, "cublasDtpsv(diag)", _s.UINT32)
+    n = _s.INT32.accept(n, "cublasDtpsv(n)")
+    incx = _s.INT32.accept(incx, "cublasDtpsv(incx)")
+    AP = _s.typed_device(AP, "cublasDtpsv(AP)", "f8", _cublas_rules.packed_triangle(n), empty=True)
+    x = _s.typed_device(x, "cublasDtpsv(x)", "f8", _math_rules.vector(n, incx), steps=(incx,), increment=True, writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cublasDtpsv(handle)"), "cublasDtpsv", reads=(AP,), writes=(handle, x))
+    _status = _lib.cublasDtpsv_v2(handle.raw, uplo, trans, diag, n, AP.raw, x.raw, incx)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDtpsv")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_AP._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_AP, c_x)
-    else:
-        _lane.dirty = True
 
 
 cublasDtpsv_v2 = cublasDtpsv
 
 
 def cublasDtpsv_64(
-    handle: cublasHandle_t,
-    uplo: cublasFillMode_t | int,
-    trans: cublasOperation_t | int,
-    diag: cublasDiagType_t | int,
-    n: int,
-    AP: _s.DeviceMemory | None,
-    x: _s.DeviceMemory | None,
-    incx: int,
+    handle: cublasHandle_t, uplo: cublasFillMode_t | int, trans: cublasOperation_t | int, diag: cublasDiagType_t | int, n: int, AP: DeviceMemory | None, x: DeviceMemory | None, incx: int
 ) -> None:
     """cublasStatus_t cublasDtpsv_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
         trans, cublasDiagType_t diag, int64_t n, const double *AP, double *x, int64_t incx)
@@ -4869,60 +2717,26 @@ def cublasDtpsv_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDtpsv_64(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasDtpsv_64(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasDtpsv_64(trans)", _s.UINT32)
-    if _type(diag) is not cublasDiagType_t:
-        diag = cublasDiagType_t._accept(diag, "cublasDtpsv_64(diag)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasDtpsv_64(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasDtpsv_64(incx)")
-    c_AP: Any = AP
-    if getattr(c_AP, "_element", None) != "f8" or not c_AP._resource.live:
-        c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasDtpsv_64(AP)", "f8")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasDtpsv_64(x)", "f8", (incx,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasDtpsv_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDtpsv_64(handle)")
-    if (_needed := _cublas_rules.packed_triangle(n) * 8) > c_AP._nbytes:
-        c_AP._require(_needed, "cublasDtpsv_64(AP)")
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasDtpsv_64(x)")
-    _status = _lib.cublasDtpsv_v2_64(
-        handle._address, uplo, trans, diag, n, c_AP._address, c_x._address, incx
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasDtpsv_64(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasDtpsv_64(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasDtpsv_64(trans)", _s.UINT32)
+    diag = _s.member(cublasDiagType_t, diag, "cublasDtpsv_64(diag)", _s.UINT32)
+    n = _s.INT64.accept(n, "cublasDtpsv_64(n)")
+    incx = _s.INT64.accept(incx, "cublasDtpsv_64(incx)")
+    AP = _s.typed_device(AP, "cublasDtpsv_64(AP)", "f8", _cublas_rules.packed_triangle(n), empty=True)
+    x = _s.typed_device(x, "cublasDtpsv_64(x)", "f8", _math_rules.vector(n, incx), steps=(incx,), increment=True, writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cublasDtpsv_64(handle)"), "cublasDtpsv_64", reads=(AP,), writes=(handle, x))
+    _status = _lib.cublasDtpsv_v2_64(handle.raw, uplo, trans, diag, n, AP.raw, x.raw, incx)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDtpsv_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_AP._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_AP, c_x)
-    else:
-        _lane.dirty = True
 
 
 cublasDtpsv_v2_64 = cublasDtpsv_64
 
 
 def cublasCtpsv(
-    handle: cublasHandle_t,
-    uplo: cublasFillMode_t | int,
-    trans: cublasOperation_t | int,
-    diag: cublasDiagType_t | int,
-    n: int,
-    AP: _s.DeviceMemory | None,
-    x: _s.DeviceMemory | None,
-    incx: int,
+    handle: cublasHandle_t, uplo: cublasFillMode_t | int, trans: cublasOperation_t | int, diag: cublasDiagType_t | int, n: int, AP: DeviceMemory | None, x: DeviceMemory | None, incx: int
 ) -> None:
     """cublasStatus_t cublasCtpsv(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
         trans, cublasDiagType_t diag, int n, const cuComplex *AP, cuComplex *x, int incx)
@@ -4939,60 +2753,26 @@ def cublasCtpsv(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCtpsv(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasCtpsv(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasCtpsv(trans)", _s.UINT32)
-    if _type(diag) is not cublasDiagType_t:
-        diag = cublasDiagType_t._accept(diag, "cublasCtpsv(diag)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasCtpsv(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasCtpsv(incx)")
-    c_AP: Any = AP
-    if getattr(c_AP, "_element", None) != "c8" or not c_AP._resource.live:
-        c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasCtpsv(AP)", "c8")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasCtpsv(x)", "c8", (incx,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasCtpsv(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCtpsv(handle)")
-    if (_needed := _cublas_rules.packed_triangle(n) * 8) > c_AP._nbytes:
-        c_AP._require(_needed, "cublasCtpsv(AP)")
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasCtpsv(x)")
-    _status = _lib.cublasCtpsv_v2(
-        handle._address, uplo, trans, diag, n, c_AP._address, c_x._address, incx
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasCtpsv(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasCtpsv(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasCtpsv(trans)", _s.UINT32)
+    diag = _s.member(cublasDiagType_t, diag, "cublasCtpsv(diag)", _s.UINT32)
+    n = _s.INT32.accept(n, "cublasCtpsv(n)")
+    incx = _s.INT32.accept(incx, "cublasCtpsv(incx)")
+    AP = _s.typed_device(AP, "cublasCtpsv(AP)", "c8", _cublas_rules.packed_triangle(n), empty=True)
+    x = _s.typed_device(x, "cublasCtpsv(x)", "c8", _math_rules.vector(n, incx), steps=(incx,), increment=True, writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cublasCtpsv(handle)"), "cublasCtpsv", reads=(AP,), writes=(handle, x))
+    _status = _lib.cublasCtpsv_v2(handle.raw, uplo, trans, diag, n, AP.raw, x.raw, incx)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCtpsv")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_AP._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_AP, c_x)
-    else:
-        _lane.dirty = True
 
 
 cublasCtpsv_v2 = cublasCtpsv
 
 
 def cublasCtpsv_64(
-    handle: cublasHandle_t,
-    uplo: cublasFillMode_t | int,
-    trans: cublasOperation_t | int,
-    diag: cublasDiagType_t | int,
-    n: int,
-    AP: _s.DeviceMemory | None,
-    x: _s.DeviceMemory | None,
-    incx: int,
+    handle: cublasHandle_t, uplo: cublasFillMode_t | int, trans: cublasOperation_t | int, diag: cublasDiagType_t | int, n: int, AP: DeviceMemory | None, x: DeviceMemory | None, incx: int
 ) -> None:
     """cublasStatus_t cublasCtpsv_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
         trans, cublasDiagType_t diag, int64_t n, const cuComplex *AP, cuComplex *x, int64_t incx)
@@ -5009,60 +2789,26 @@ def cublasCtpsv_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCtpsv_64(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasCtpsv_64(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasCtpsv_64(trans)", _s.UINT32)
-    if _type(diag) is not cublasDiagType_t:
-        diag = cublasDiagType_t._accept(diag, "cublasCtpsv_64(diag)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasCtpsv_64(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasCtpsv_64(incx)")
-    c_AP: Any = AP
-    if getattr(c_AP, "_element", None) != "c8" or not c_AP._resource.live:
-        c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasCtpsv_64(AP)", "c8")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasCtpsv_64(x)", "c8", (incx,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasCtpsv_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCtpsv_64(handle)")
-    if (_needed := _cublas_rules.packed_triangle(n) * 8) > c_AP._nbytes:
-        c_AP._require(_needed, "cublasCtpsv_64(AP)")
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasCtpsv_64(x)")
-    _status = _lib.cublasCtpsv_v2_64(
-        handle._address, uplo, trans, diag, n, c_AP._address, c_x._address, incx
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasCtpsv_64(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasCtpsv_64(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasCtpsv_64(trans)", _s.UINT32)
+    diag = _s.member(cublasDiagType_t, diag, "cublasCtpsv_64(diag)", _s.UINT32)
+    n = _s.INT64.accept(n, "cublasCtpsv_64(n)")
+    incx = _s.INT64.accept(incx, "cublasCtpsv_64(incx)")
+    AP = _s.typed_device(AP, "cublasCtpsv_64(AP)", "c8", _cublas_rules.packed_triangle(n), empty=True)
+    x = _s.typed_device(x, "cublasCtpsv_64(x)", "c8", _math_rules.vector(n, incx), steps=(incx,), increment=True, writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cublasCtpsv_64(handle)"), "cublasCtpsv_64", reads=(AP,), writes=(handle, x))
+    _status = _lib.cublasCtpsv_v2_64(handle.raw, uplo, trans, diag, n, AP.raw, x.raw, incx)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCtpsv_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_AP._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_AP, c_x)
-    else:
-        _lane.dirty = True
 
 
 cublasCtpsv_v2_64 = cublasCtpsv_64
 
 
 def cublasZtpsv(
-    handle: cublasHandle_t,
-    uplo: cublasFillMode_t | int,
-    trans: cublasOperation_t | int,
-    diag: cublasDiagType_t | int,
-    n: int,
-    AP: _s.DeviceMemory | None,
-    x: _s.DeviceMemory | None,
-    incx: int,
+    handle: cublasHandle_t, uplo: cublasFillMode_t | int, trans: cublasOperation_t | int, diag: cublasDiagType_t | int, n: int, AP: DeviceMemory | None, x: DeviceMemory | None, incx: int
 ) -> None:
     """cublasStatus_t cublasZtpsv(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
         trans, cublasDiagType_t diag, int n, const cuDoubleComplex *AP, cuDoubleComplex *x, int
@@ -5080,60 +2826,26 @@ def cublasZtpsv(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZtpsv(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasZtpsv(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasZtpsv(trans)", _s.UINT32)
-    if _type(diag) is not cublasDiagType_t:
-        diag = cublasDiagType_t._accept(diag, "cublasZtpsv(diag)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasZtpsv(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasZtpsv(incx)")
-    c_AP: Any = AP
-    if getattr(c_AP, "_element", None) != "c16" or not c_AP._resource.live:
-        c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasZtpsv(AP)", "c16")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasZtpsv(x)", "c16", (incx,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasZtpsv(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZtpsv(handle)")
-    if (_needed := _cublas_rules.packed_triangle(n) * 16) > c_AP._nbytes:
-        c_AP._require(_needed, "cublasZtpsv(AP)")
-    if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
-        c_x._require(_needed, "cublasZtpsv(x)")
-    _status = _lib.cublasZtpsv_v2(
-        handle._address, uplo, trans, diag, n, c_AP._address, c_x._address, incx
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasZtpsv(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasZtpsv(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasZtpsv(trans)", _s.UINT32)
+    diag = _s.member(cublasDiagType_t, diag, "cublasZtpsv(diag)", _s.UINT32)
+    n = _s.INT32.accept(n, "cublasZtpsv(n)")
+    incx = _s.INT32.accept(incx, "cublasZtpsv(incx)")
+    AP = _s.typed_device(AP, "cublasZtpsv(AP)", "c16", _cublas_rules.packed_triangle(n), empty=True)
+    x = _s.typed_device(x, "cublasZtpsv(x)", "c16", _math_rules.vector(n, incx), steps=(incx,), increment=True, writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cublasZtpsv(handle)"), "cublasZtpsv", reads=(AP,), writes=(handle, x))
+    _status = _lib.cublasZtpsv_v2(handle.raw, uplo, trans, diag, n, AP.raw, x.raw, incx)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZtpsv")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_AP._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_AP, c_x)
-    else:
-        _lane.dirty = True
 
 
 cublasZtpsv_v2 = cublasZtpsv
 
 
 def cublasZtpsv_64(
-    handle: cublasHandle_t,
-    uplo: cublasFillMode_t | int,
-    trans: cublasOperation_t | int,
-    diag: cublasDiagType_t | int,
-    n: int,
-    AP: _s.DeviceMemory | None,
-    x: _s.DeviceMemory | None,
-    incx: int,
+    handle: cublasHandle_t, uplo: cublasFillMode_t | int, trans: cublasOperation_t | int, diag: cublasDiagType_t | int, n: int, AP: DeviceMemory | None, x: DeviceMemory | None, incx: int
 ) -> None:
     """cublasStatus_t cublasZtpsv_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
         trans, cublasDiagType_t diag, int64_t n, const cuDoubleComplex *AP, cuDoubleComplex *x,
@@ -5151,46 +2863,19 @@ def cublasZtpsv_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZtpsv_64(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasZtpsv_64(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasZtpsv_64(trans)", _s.UINT32)
-    if _type(diag) is not cublasDiagType_t:
-        diag = cublasDiagType_t._accept(diag, "cublasZtpsv_64(diag)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasZtpsv_64(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasZtpsv_64(incx)")
-    c_AP: Any = AP
-    if getattr(c_AP, "_element", None) != "c16" or not c_AP._resource.live:
-        c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasZtpsv_64(AP)", "c16")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasZtpsv_64(x)", "c16", (incx,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasZtpsv_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZtpsv_64(handle)")
-    if (_needed := _cublas_rules.packed_triangle(n) * 16) > c_AP._nbytes:
-        c_AP._require(_needed, "cublasZtpsv_64(AP)")
-    if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
-        c_x._require(_needed, "cublasZtpsv_64(x)")
-    _status = _lib.cublasZtpsv_v2_64(
-        handle._address, uplo, trans, diag, n, c_AP._address, c_x._address, incx
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasZtpsv_64(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasZtpsv_64(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasZtpsv_64(trans)", _s.UINT32)
+    diag = _s.member(cublasDiagType_t, diag, "cublasZtpsv_64(diag)", _s.UINT32)
+    n = _s.INT64.accept(n, "cublasZtpsv_64(n)")
+    incx = _s.INT64.accept(incx, "cublasZtpsv_64(incx)")
+    AP = _s.typed_device(AP, "cublasZtpsv_64(AP)", "c16", _cublas_rules.packed_triangle(n), empty=True)
+    x = _s.typed_device(x, "cublasZtpsv_64(x)", "c16", _math_rules.vector(n, incx), steps=(incx,), increment=True, writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cublasZtpsv_64(handle)"), "cublasZtpsv_64", reads=(AP,), writes=(handle, x))
+    _status = _lib.cublasZtpsv_v2_64(handle.raw, uplo, trans, diag, n, AP.raw, x.raw, incx)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZtpsv_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_AP._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_AP, c_x)
-    else:
-        _lane.dirty = True
 
 
 cublasZtpsv_v2_64 = cublasZtpsv_64
@@ -5203,9 +2888,9 @@ def cublasStbsv(
     diag: cublasDiagType_t | int,
     n: int,
     k: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | None,
+    x: DeviceMemory | None,
     incx: int,
 ) -> None:
     """cublasStatus_t cublasStbsv(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -5225,50 +2910,21 @@ def cublasStbsv(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasStbsv(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasStbsv(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasStbsv(trans)", _s.UINT32)
-    if _type(diag) is not cublasDiagType_t:
-        diag = cublasDiagType_t._accept(diag, "cublasStbsv(diag)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasStbsv(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT32.accept(k, "cublasStbsv(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasStbsv(lda)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasStbsv(incx)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasStbsv(A)", "f4", (lda,))
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasStbsv(x)", "f4", (incx,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasStbsv(handle)")
-    _lane = _settings.bound_lane(handle, "cublasStbsv(handle)")
-    if (_needed := _cublas_rules.band_matrix(k, 0, n, lda) * 4) > c_A._nbytes:
-        c_A._require(_needed, "cublasStbsv(A)")
-    if (_needed := _math_rules.vector(n, incx) * 4) > c_x._nbytes:
-        c_x._require(_needed, "cublasStbsv(x)")
-    _status = _lib.cublasStbsv_v2(
-        handle._address, uplo, trans, diag, n, k, c_A._address, lda, c_x._address, incx
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasStbsv(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasStbsv(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasStbsv(trans)", _s.UINT32)
+    diag = _s.member(cublasDiagType_t, diag, "cublasStbsv(diag)", _s.UINT32)
+    n = _s.INT32.accept(n, "cublasStbsv(n)")
+    k = _s.INT32.accept(k, "cublasStbsv(k)")
+    lda = _s.INT32.accept(lda, "cublasStbsv(lda)")
+    incx = _s.INT32.accept(incx, "cublasStbsv(incx)")
+    A = _s.typed_device(A, "cublasStbsv(A)", "f4", _cublas_rules.band_matrix(k, 0, n, lda), steps=(lda,), empty=True)
+    x = _s.typed_device(x, "cublasStbsv(x)", "f4", _math_rules.vector(n, incx), steps=(incx,), increment=True, writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cublasStbsv(handle)"), "cublasStbsv", reads=(A,), writes=(handle, x))
+    _status = _lib.cublasStbsv_v2(handle.raw, uplo, trans, diag, n, k, A.raw, lda, x.raw, incx)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasStbsv")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_x)
-    else:
-        _lane.dirty = True
 
 
 cublasStbsv_v2 = cublasStbsv
@@ -5281,9 +2937,9 @@ def cublasStbsv_64(
     diag: cublasDiagType_t | int,
     n: int,
     k: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | None,
+    x: DeviceMemory | None,
     incx: int,
 ) -> None:
     """cublasStatus_t cublasStbsv_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -5304,50 +2960,21 @@ def cublasStbsv_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasStbsv_64(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasStbsv_64(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasStbsv_64(trans)", _s.UINT32)
-    if _type(diag) is not cublasDiagType_t:
-        diag = cublasDiagType_t._accept(diag, "cublasStbsv_64(diag)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasStbsv_64(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT64.accept(k, "cublasStbsv_64(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasStbsv_64(lda)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasStbsv_64(incx)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasStbsv_64(A)", "f4", (lda,))
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasStbsv_64(x)", "f4", (incx,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasStbsv_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasStbsv_64(handle)")
-    if (_needed := _cublas_rules.band_matrix(k, 0, n, lda) * 4) > c_A._nbytes:
-        c_A._require(_needed, "cublasStbsv_64(A)")
-    if (_needed := _math_rules.vector(n, incx) * 4) > c_x._nbytes:
-        c_x._require(_needed, "cublasStbsv_64(x)")
-    _status = _lib.cublasStbsv_v2_64(
-        handle._address, uplo, trans, diag, n, k, c_A._address, lda, c_x._address, incx
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasStbsv_64(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasStbsv_64(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasStbsv_64(trans)", _s.UINT32)
+    diag = _s.member(cublasDiagType_t, diag, "cublasStbsv_64(diag)", _s.UINT32)
+    n = _s.INT64.accept(n, "cublasStbsv_64(n)")
+    k = _s.INT64.accept(k, "cublasStbsv_64(k)")
+    lda = _s.INT64.accept(lda, "cublasStbsv_64(lda)")
+    incx = _s.INT64.accept(incx, "cublasStbsv_64(incx)")
+    A = _s.typed_device(A, "cublasStbsv_64(A)", "f4", _cublas_rules.band_matrix(k, 0, n, lda), steps=(lda,), empty=True)
+    x = _s.typed_device(x, "cublasStbsv_64(x)", "f4", _math_rules.vector(n, incx), steps=(incx,), increment=True, writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cublasStbsv_64(handle)"), "cublasStbsv_64", reads=(A,), writes=(handle, x))
+    _status = _lib.cublasStbsv_v2_64(handle.raw, uplo, trans, diag, n, k, A.raw, lda, x.raw, incx)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasStbsv_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_x)
-    else:
-        _lane.dirty = True
 
 
 cublasStbsv_v2_64 = cublasStbsv_64
@@ -5360,9 +2987,9 @@ def cublasDtbsv(
     diag: cublasDiagType_t | int,
     n: int,
     k: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | None,
+    x: DeviceMemory | None,
     incx: int,
 ) -> None:
     """cublasStatus_t cublasDtbsv(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -5382,50 +3009,21 @@ def cublasDtbsv(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDtbsv(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasDtbsv(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasDtbsv(trans)", _s.UINT32)
-    if _type(diag) is not cublasDiagType_t:
-        diag = cublasDiagType_t._accept(diag, "cublasDtbsv(diag)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasDtbsv(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT32.accept(k, "cublasDtbsv(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasDtbsv(lda)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasDtbsv(incx)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasDtbsv(A)", "f8", (lda,))
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasDtbsv(x)", "f8", (incx,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasDtbsv(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDtbsv(handle)")
-    if (_needed := _cublas_rules.band_matrix(k, 0, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasDtbsv(A)")
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasDtbsv(x)")
-    _status = _lib.cublasDtbsv_v2(
-        handle._address, uplo, trans, diag, n, k, c_A._address, lda, c_x._address, incx
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasDtbsv(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasDtbsv(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasDtbsv(trans)", _s.UINT32)
+    diag = _s.member(cublasDiagType_t, diag, "cublasDtbsv(diag)", _s.UINT32)
+    n = _s.INT32.accept(n, "cublasDtbsv(n)")
+    k = _s.INT32.accept(k, "cublasDtbsv(k)")
+    lda = _s.INT32.accept(lda, "cublasDtbsv(lda)")
+    incx = _s.INT32.accept(incx, "cublasDtbsv(incx)")
+    A = _s.typed_device(A, "cublasDtbsv(A)", "f8", _cublas_rules.band_matrix(k, 0, n, lda), steps=(lda,), empty=True)
+    x = _s.typed_device(x, "cublasDtbsv(x)", "f8", _math_rules.vector(n, incx), steps=(incx,), increment=True, writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cublasDtbsv(handle)"), "cublasDtbsv", reads=(A,), writes=(handle, x))
+    _status = _lib.cublasDtbsv_v2(handle.raw, uplo, trans, diag, n, k, A.raw, lda, x.raw, incx)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDtbsv")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_x)
-    else:
-        _lane.dirty = True
 
 
 cublasDtbsv_v2 = cublasDtbsv
@@ -5438,9 +3036,9 @@ def cublasDtbsv_64(
     diag: cublasDiagType_t | int,
     n: int,
     k: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | None,
+    x: DeviceMemory | None,
     incx: int,
 ) -> None:
     """cublasStatus_t cublasDtbsv_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -5461,50 +3059,21 @@ def cublasDtbsv_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDtbsv_64(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasDtbsv_64(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasDtbsv_64(trans)", _s.UINT32)
-    if _type(diag) is not cublasDiagType_t:
-        diag = cublasDiagType_t._accept(diag, "cublasDtbsv_64(diag)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasDtbsv_64(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT64.accept(k, "cublasDtbsv_64(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasDtbsv_64(lda)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasDtbsv_64(incx)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasDtbsv_64(A)", "f8", (lda,))
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasDtbsv_64(x)", "f8", (incx,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasDtbsv_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDtbsv_64(handle)")
-    if (_needed := _cublas_rules.band_matrix(k, 0, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasDtbsv_64(A)")
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasDtbsv_64(x)")
-    _status = _lib.cublasDtbsv_v2_64(
-        handle._address, uplo, trans, diag, n, k, c_A._address, lda, c_x._address, incx
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasDtbsv_64(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasDtbsv_64(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasDtbsv_64(trans)", _s.UINT32)
+    diag = _s.member(cublasDiagType_t, diag, "cublasDtbsv_64(diag)", _s.UINT32)
+    n = _s.INT64.accept(n, "cublasDtbsv_64(n)")
+    k = _s.INT64.accept(k, "cublasDtbsv_64(k)")
+    lda = _s.INT64.accept(lda, "cublasDtbsv_64(lda)")
+    incx = _s.INT64.accept(incx, "cublasDtbsv_64(incx)")
+    A = _s.typed_device(A, "cublasDtbsv_64(A)", "f8", _cublas_rules.band_matrix(k, 0, n, lda), steps=(lda,), empty=True)
+    x = _s.typed_device(x, "cublasDtbsv_64(x)", "f8", _math_rules.vector(n, incx), steps=(incx,), increment=True, writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cublasDtbsv_64(handle)"), "cublasDtbsv_64", reads=(A,), writes=(handle, x))
+    _status = _lib.cublasDtbsv_v2_64(handle.raw, uplo, trans, diag, n, k, A.raw, lda, x.raw, incx)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDtbsv_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_x)
-    else:
-        _lane.dirty = True
 
 
 cublasDtbsv_v2_64 = cublasDtbsv_64
@@ -5517,9 +3086,9 @@ def cublasCtbsv(
     diag: cublasDiagType_t | int,
     n: int,
     k: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | None,
+    x: DeviceMemory | None,
     incx: int,
 ) -> None:
     """cublasStatus_t cublasCtbsv(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -5540,50 +3109,21 @@ def cublasCtbsv(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCtbsv(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasCtbsv(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasCtbsv(trans)", _s.UINT32)
-    if _type(diag) is not cublasDiagType_t:
-        diag = cublasDiagType_t._accept(diag, "cublasCtbsv(diag)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasCtbsv(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT32.accept(k, "cublasCtbsv(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasCtbsv(lda)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasCtbsv(incx)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasCtbsv(A)", "c8", (lda,))
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasCtbsv(x)", "c8", (incx,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasCtbsv(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCtbsv(handle)")
-    if (_needed := _cublas_rules.band_matrix(k, 0, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasCtbsv(A)")
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasCtbsv(x)")
-    _status = _lib.cublasCtbsv_v2(
-        handle._address, uplo, trans, diag, n, k, c_A._address, lda, c_x._address, incx
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasCtbsv(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasCtbsv(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasCtbsv(trans)", _s.UINT32)
+    diag = _s.member(cublasDiagType_t, diag, "cublasCtbsv(diag)", _s.UINT32)
+    n = _s.INT32.accept(n, "cublasCtbsv(n)")
+    k = _s.INT32.accept(k, "cublasCtbsv(k)")
+    lda = _s.INT32.accept(lda, "cublasCtbsv(lda)")
+    incx = _s.INT32.accept(incx, "cublasCtbsv(incx)")
+    A = _s.typed_device(A, "cublasCtbsv(A)", "c8", _cublas_rules.band_matrix(k, 0, n, lda), steps=(lda,), empty=True)
+    x = _s.typed_device(x, "cublasCtbsv(x)", "c8", _math_rules.vector(n, incx), steps=(incx,), increment=True, writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cublasCtbsv(handle)"), "cublasCtbsv", reads=(A,), writes=(handle, x))
+    _status = _lib.cublasCtbsv_v2(handle.raw, uplo, trans, diag, n, k, A.raw, lda, x.raw, incx)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCtbsv")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_x)
-    else:
-        _lane.dirty = True
 
 
 cublasCtbsv_v2 = cublasCtbsv
@@ -5596,9 +3136,9 @@ def cublasCtbsv_64(
     diag: cublasDiagType_t | int,
     n: int,
     k: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | None,
+    x: DeviceMemory | None,
     incx: int,
 ) -> None:
     """cublasStatus_t cublasCtbsv_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -5619,50 +3159,21 @@ def cublasCtbsv_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCtbsv_64(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasCtbsv_64(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasCtbsv_64(trans)", _s.UINT32)
-    if _type(diag) is not cublasDiagType_t:
-        diag = cublasDiagType_t._accept(diag, "cublasCtbsv_64(diag)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasCtbsv_64(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT64.accept(k, "cublasCtbsv_64(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasCtbsv_64(lda)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasCtbsv_64(incx)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasCtbsv_64(A)", "c8", (lda,))
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasCtbsv_64(x)", "c8", (incx,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasCtbsv_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCtbsv_64(handle)")
-    if (_needed := _cublas_rules.band_matrix(k, 0, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasCtbsv_64(A)")
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasCtbsv_64(x)")
-    _status = _lib.cublasCtbsv_v2_64(
-        handle._address, uplo, trans, diag, n, k, c_A._address, lda, c_x._address, incx
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasCtbsv_64(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasCtbsv_64(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasCtbsv_64(trans)", _s.UINT32)
+    diag = _s.member(cublasDiagType_t, diag, "cublasCtbsv_64(diag)", _s.UINT32)
+    n = _s.INT64.accept(n, "cublasCtbsv_64(n)")
+    k = _s.INT64.accept(k, "cublasCtbsv_64(k)")
+    lda = _s.INT64.accept(lda, "cublasCtbsv_64(lda)")
+    incx = _s.INT64.accept(incx, "cublasCtbsv_64(incx)")
+    A = _s.typed_device(A, "cublasCtbsv_64(A)", "c8", _cublas_rules.band_matrix(k, 0, n, lda), steps=(lda,), empty=True)
+    x = _s.typed_device(x, "cublasCtbsv_64(x)", "c8", _math_rules.vector(n, incx), steps=(incx,), increment=True, writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cublasCtbsv_64(handle)"), "cublasCtbsv_64", reads=(A,), writes=(handle, x))
+    _status = _lib.cublasCtbsv_v2_64(handle.raw, uplo, trans, diag, n, k, A.raw, lda, x.raw, incx)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCtbsv_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_x)
-    else:
-        _lane.dirty = True
 
 
 cublasCtbsv_v2_64 = cublasCtbsv_64
@@ -5675,9 +3186,9 @@ def cublasZtbsv(
     diag: cublasDiagType_t | int,
     n: int,
     k: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | None,
+    x: DeviceMemory | None,
     incx: int,
 ) -> None:
     """cublasStatus_t cublasZtbsv(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -5698,50 +3209,21 @@ def cublasZtbsv(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZtbsv(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasZtbsv(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasZtbsv(trans)", _s.UINT32)
-    if _type(diag) is not cublasDiagType_t:
-        diag = cublasDiagType_t._accept(diag, "cublasZtbsv(diag)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasZtbsv(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT32.accept(k, "cublasZtbsv(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasZtbsv(lda)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasZtbsv(incx)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasZtbsv(A)", "c16", (lda,))
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasZtbsv(x)", "c16", (incx,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasZtbsv(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZtbsv(handle)")
-    if (_needed := _cublas_rules.band_matrix(k, 0, n, lda) * 16) > c_A._nbytes:
-        c_A._require(_needed, "cublasZtbsv(A)")
-    if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
-        c_x._require(_needed, "cublasZtbsv(x)")
-    _status = _lib.cublasZtbsv_v2(
-        handle._address, uplo, trans, diag, n, k, c_A._address, lda, c_x._address, incx
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasZtbsv(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasZtbsv(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasZtbsv(trans)", _s.UINT32)
+    diag = _s.member(cublasDiagType_t, diag, "cublasZtbsv(diag)", _s.UINT32)
+    n = _s.INT32.accept(n, "cublasZtbsv(n)")
+    k = _s.INT32.accept(k, "cublasZtbsv(k)")
+    lda = _s.INT32.accept(lda, "cublasZtbsv(lda)")
+    incx = _s.INT32.accept(incx, "cublasZtbsv(incx)")
+    A = _s.typed_device(A, "cublasZtbsv(A)", "c16", _cublas_rules.band_matrix(k, 0, n, lda), steps=(lda,), empty=True)
+    x = _s.typed_device(x, "cublasZtbsv(x)", "c16", _math_rules.vector(n, incx), steps=(incx,), increment=True, writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cublasZtbsv(handle)"), "cublasZtbsv", reads=(A,), writes=(handle, x))
+    _status = _lib.cublasZtbsv_v2(handle.raw, uplo, trans, diag, n, k, A.raw, lda, x.raw, incx)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZtbsv")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_x)
-    else:
-        _lane.dirty = True
 
 
 cublasZtbsv_v2 = cublasZtbsv
@@ -5754,9 +3236,9 @@ def cublasZtbsv_64(
     diag: cublasDiagType_t | int,
     n: int,
     k: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | None,
+    x: DeviceMemory | None,
     incx: int,
 ) -> None:
     """cublasStatus_t cublasZtbsv_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -5777,50 +3259,21 @@ def cublasZtbsv_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZtbsv_64(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasZtbsv_64(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasZtbsv_64(trans)", _s.UINT32)
-    if _type(diag) is not cublasDiagType_t:
-        diag = cublasDiagType_t._accept(diag, "cublasZtbsv_64(diag)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasZtbsv_64(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT64.accept(k, "cublasZtbsv_64(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasZtbsv_64(lda)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasZtbsv_64(incx)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasZtbsv_64(A)", "c16", (lda,))
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasZtbsv_64(x)", "c16", (incx,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasZtbsv_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZtbsv_64(handle)")
-    if (_needed := _cublas_rules.band_matrix(k, 0, n, lda) * 16) > c_A._nbytes:
-        c_A._require(_needed, "cublasZtbsv_64(A)")
-    if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
-        c_x._require(_needed, "cublasZtbsv_64(x)")
-    _status = _lib.cublasZtbsv_v2_64(
-        handle._address, uplo, trans, diag, n, k, c_A._address, lda, c_x._address, incx
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasZtbsv_64(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasZtbsv_64(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasZtbsv_64(trans)", _s.UINT32)
+    diag = _s.member(cublasDiagType_t, diag, "cublasZtbsv_64(diag)", _s.UINT32)
+    n = _s.INT64.accept(n, "cublasZtbsv_64(n)")
+    k = _s.INT64.accept(k, "cublasZtbsv_64(k)")
+    lda = _s.INT64.accept(lda, "cublasZtbsv_64(lda)")
+    incx = _s.INT64.accept(incx, "cublasZtbsv_64(incx)")
+    A = _s.typed_device(A, "cublasZtbsv_64(A)", "c16", _cublas_rules.band_matrix(k, 0, n, lda), steps=(lda,), empty=True)
+    x = _s.typed_device(x, "cublasZtbsv_64(x)", "c16", _math_rules.vector(n, incx), steps=(incx,), increment=True, writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cublasZtbsv_64(handle)"), "cublasZtbsv_64", reads=(A,), writes=(handle, x))
+    _status = _lib.cublasZtbsv_v2_64(handle.raw, uplo, trans, diag, n, k, A.raw, lda, x.raw, incx)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZtbsv_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_x)
-    else:
-        _lane.dirty = True
 
 
 cublasZtbsv_v2_64 = cublasZtbsv_64
@@ -5830,13 +3283,13 @@ def cublasSsymv(
     handle: cublasHandle_t,
     uplo: cublasFillMode_t | int,
     n: int,
-    alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: float | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | None,
+    x: DeviceMemory | None,
     incx: int,
-    beta: float | _s.DeviceMemory,
-    y: _s.DeviceMemory | None,
+    beta: float | DeviceMemory,
+    y: DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasSsymv(cublasHandle_t handle, cublasFillMode_t uplo, int n, const float
@@ -5859,77 +3312,22 @@ def cublasSsymv(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasSsymv(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasSsymv(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasSsymv(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasSsymv(lda)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasSsymv(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT32.accept(incy, "cublasSsymv(incy)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasSsymv(A)", "f4", (lda,))
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasSsymv(x)", "f4", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasSsymv(y)", "f4", (incy,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasSsymv(handle)")
-    _lane = _settings.bound_lane(handle, "cublasSsymv(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f4"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasSsymv(alpha)", "f4", _device_mode)
-    if (_needed := _math_rules.matrix(n, n, lda) * 4) > c_A._nbytes:
-        c_A._require(_needed, "cublasSsymv(A)")
-    if (_needed := _math_rules.vector(n, incx) * 4) > c_x._nbytes:
-        c_x._require(_needed, "cublasSsymv(x)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["f4"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasSsymv(beta)", "f4", _device_mode)
-    if (_needed := _math_rules.vector(n, incy) * 4) > c_y._nbytes:
-        c_y._require(_needed, "cublasSsymv(y)")
-    _status = _lib.cublasSsymv_v2(
-        handle._address,
-        uplo,
-        n,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_x._address,
-        incx,
-        c_beta,
-        c_y._address,
-        incy,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasSsymv(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasSsymv(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cublasSsymv(n)")
+    lda = _s.INT32.accept(lda, "cublasSsymv(lda)")
+    incx = _s.INT32.accept(incx, "cublasSsymv(incx)")
+    incy = _s.INT32.accept(incy, "cublasSsymv(incy)")
+    A = _s.typed_device(A, "cublasSsymv(A)", "f4", _math_rules.matrix(n, n, lda), steps=(lda,), empty=True)
+    x = _s.typed_device(x, "cublasSsymv(x)", "f4", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasSsymv(y)", "f4", _math_rules.vector(n, incy), steps=(incy,), increment=True, writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasSsymv(alpha)", "f4", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasSsymv(beta)", "f4", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasSsymv(handle)"), "cublasSsymv", reads=(c_alpha.pointer, A, x, c_beta.pointer), writes=(handle, y))
+    _status = _lib.cublasSsymv_v2(handle.raw, uplo, n, c_alpha.cdata, A.raw, lda, x.raw, incx, c_beta.cdata, y.raw, incy)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasSsymv")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_x, c_y)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 cublasSsymv_v2 = cublasSsymv
@@ -5939,13 +3337,13 @@ def cublasSsymv_64(
     handle: cublasHandle_t,
     uplo: cublasFillMode_t | int,
     n: int,
-    alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: float | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | None,
+    x: DeviceMemory | None,
     incx: int,
-    beta: float | _s.DeviceMemory,
-    y: _s.DeviceMemory | None,
+    beta: float | DeviceMemory,
+    y: DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasSsymv_64(cublasHandle_t handle, cublasFillMode_t uplo, int64_t n, const
@@ -5968,79 +3366,22 @@ def cublasSsymv_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasSsymv_64(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasSsymv_64(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasSsymv_64(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasSsymv_64(lda)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasSsymv_64(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT64.accept(incy, "cublasSsymv_64(incy)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasSsymv_64(A)", "f4", (lda,))
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasSsymv_64(x)", "f4", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasSsymv_64(y)", "f4", (incy,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasSsymv_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasSsymv_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f4"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasSsymv_64(alpha)", "f4", _device_mode
-        )
-    if (_needed := _math_rules.matrix(n, n, lda) * 4) > c_A._nbytes:
-        c_A._require(_needed, "cublasSsymv_64(A)")
-    if (_needed := _math_rules.vector(n, incx) * 4) > c_x._nbytes:
-        c_x._require(_needed, "cublasSsymv_64(x)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["f4"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasSsymv_64(beta)", "f4", _device_mode)
-    if (_needed := _math_rules.vector(n, incy) * 4) > c_y._nbytes:
-        c_y._require(_needed, "cublasSsymv_64(y)")
-    _status = _lib.cublasSsymv_v2_64(
-        handle._address,
-        uplo,
-        n,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_x._address,
-        incx,
-        c_beta,
-        c_y._address,
-        incy,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasSsymv_64(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasSsymv_64(uplo)", _s.UINT32)
+    n = _s.INT64.accept(n, "cublasSsymv_64(n)")
+    lda = _s.INT64.accept(lda, "cublasSsymv_64(lda)")
+    incx = _s.INT64.accept(incx, "cublasSsymv_64(incx)")
+    incy = _s.INT64.accept(incy, "cublasSsymv_64(incy)")
+    A = _s.typed_device(A, "cublasSsymv_64(A)", "f4", _math_rules.matrix(n, n, lda), steps=(lda,), empty=True)
+    x = _s.typed_device(x, "cublasSsymv_64(x)", "f4", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasSsymv_64(y)", "f4", _math_rules.vector(n, incy), steps=(incy,), increment=True, writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasSsymv_64(alpha)", "f4", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasSsymv_64(beta)", "f4", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasSsymv_64(handle)"), "cublasSsymv_64", reads=(c_alpha.pointer, A, x, c_beta.pointer), writes=(handle, y))
+    _status = _lib.cublasSsymv_v2_64(handle.raw, uplo, n, c_alpha.cdata, A.raw, lda, x.raw, incx, c_beta.cdata, y.raw, incy)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasSsymv_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_x, c_y)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 cublasSsymv_v2_64 = cublasSsymv_64
@@ -6050,13 +3391,13 @@ def cublasDsymv(
     handle: cublasHandle_t,
     uplo: cublasFillMode_t | int,
     n: int,
-    alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: float | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | None,
+    x: DeviceMemory | None,
     incx: int,
-    beta: float | _s.DeviceMemory,
-    y: _s.DeviceMemory | None,
+    beta: float | DeviceMemory,
+    y: DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasDsymv(cublasHandle_t handle, cublasFillMode_t uplo, int n, const double
@@ -6079,77 +3420,22 @@ def cublasDsymv(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDsymv(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasDsymv(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasDsymv(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasDsymv(lda)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasDsymv(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT32.accept(incy, "cublasDsymv(incy)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasDsymv(A)", "f8", (lda,))
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasDsymv(x)", "f8", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasDsymv(y)", "f8", (incy,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasDsymv(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDsymv(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasDsymv(alpha)", "f8", _device_mode)
-    if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasDsymv(A)")
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasDsymv(x)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["f8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasDsymv(beta)", "f8", _device_mode)
-    if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
-        c_y._require(_needed, "cublasDsymv(y)")
-    _status = _lib.cublasDsymv_v2(
-        handle._address,
-        uplo,
-        n,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_x._address,
-        incx,
-        c_beta,
-        c_y._address,
-        incy,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasDsymv(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasDsymv(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cublasDsymv(n)")
+    lda = _s.INT32.accept(lda, "cublasDsymv(lda)")
+    incx = _s.INT32.accept(incx, "cublasDsymv(incx)")
+    incy = _s.INT32.accept(incy, "cublasDsymv(incy)")
+    A = _s.typed_device(A, "cublasDsymv(A)", "f8", _math_rules.matrix(n, n, lda), steps=(lda,), empty=True)
+    x = _s.typed_device(x, "cublasDsymv(x)", "f8", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasDsymv(y)", "f8", _math_rules.vector(n, incy), steps=(incy,), increment=True, writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasDsymv(alpha)", "f8", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasDsymv(beta)", "f8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasDsymv(handle)"), "cublasDsymv", reads=(c_alpha.pointer, A, x, c_beta.pointer), writes=(handle, y))
+    _status = _lib.cublasDsymv_v2(handle.raw, uplo, n, c_alpha.cdata, A.raw, lda, x.raw, incx, c_beta.cdata, y.raw, incy)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDsymv")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_x, c_y)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 cublasDsymv_v2 = cublasDsymv
@@ -6159,13 +3445,13 @@ def cublasDsymv_64(
     handle: cublasHandle_t,
     uplo: cublasFillMode_t | int,
     n: int,
-    alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: float | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | None,
+    x: DeviceMemory | None,
     incx: int,
-    beta: float | _s.DeviceMemory,
-    y: _s.DeviceMemory | None,
+    beta: float | DeviceMemory,
+    y: DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasDsymv_64(cublasHandle_t handle, cublasFillMode_t uplo, int64_t n, const
@@ -6188,79 +3474,22 @@ def cublasDsymv_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDsymv_64(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasDsymv_64(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasDsymv_64(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasDsymv_64(lda)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasDsymv_64(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT64.accept(incy, "cublasDsymv_64(incy)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasDsymv_64(A)", "f8", (lda,))
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasDsymv_64(x)", "f8", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasDsymv_64(y)", "f8", (incy,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasDsymv_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDsymv_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasDsymv_64(alpha)", "f8", _device_mode
-        )
-    if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasDsymv_64(A)")
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasDsymv_64(x)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["f8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasDsymv_64(beta)", "f8", _device_mode)
-    if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
-        c_y._require(_needed, "cublasDsymv_64(y)")
-    _status = _lib.cublasDsymv_v2_64(
-        handle._address,
-        uplo,
-        n,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_x._address,
-        incx,
-        c_beta,
-        c_y._address,
-        incy,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasDsymv_64(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasDsymv_64(uplo)", _s.UINT32)
+    n = _s.INT64.accept(n, "cublasDsymv_64(n)")
+    lda = _s.INT64.accept(lda, "cublasDsymv_64(lda)")
+    incx = _s.INT64.accept(incx, "cublasDsymv_64(incx)")
+    incy = _s.INT64.accept(incy, "cublasDsymv_64(incy)")
+    A = _s.typed_device(A, "cublasDsymv_64(A)", "f8", _math_rules.matrix(n, n, lda), steps=(lda,), empty=True)
+    x = _s.typed_device(x, "cublasDsymv_64(x)", "f8", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasDsymv_64(y)", "f8", _math_rules.vector(n, incy), steps=(incy,), increment=True, writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasDsymv_64(alpha)", "f8", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasDsymv_64(beta)", "f8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasDsymv_64(handle)"), "cublasDsymv_64", reads=(c_alpha.pointer, A, x, c_beta.pointer), writes=(handle, y))
+    _status = _lib.cublasDsymv_v2_64(handle.raw, uplo, n, c_alpha.cdata, A.raw, lda, x.raw, incx, c_beta.cdata, y.raw, incy)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDsymv_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_x, c_y)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 cublasDsymv_v2_64 = cublasDsymv_64
@@ -6270,13 +3499,13 @@ def cublasCsymv(
     handle: cublasHandle_t,
     uplo: cublasFillMode_t | int,
     n: int,
-    alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | None,
+    x: DeviceMemory | None,
     incx: int,
-    beta: complex | _s.DeviceMemory,
-    y: _s.DeviceMemory | None,
+    beta: complex | DeviceMemory,
+    y: DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasCsymv(cublasHandle_t handle, cublasFillMode_t uplo, int n, const
@@ -6299,77 +3528,22 @@ def cublasCsymv(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCsymv(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasCsymv(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasCsymv(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasCsymv(lda)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasCsymv(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT32.accept(incy, "cublasCsymv(incy)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasCsymv(A)", "c8", (lda,))
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasCsymv(x)", "c8", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasCsymv(y)", "c8", (incy,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasCsymv(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCsymv(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCsymv(alpha)", "c8", _device_mode)
-    if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasCsymv(A)")
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasCsymv(x)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasCsymv(beta)", "c8", _device_mode)
-    if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
-        c_y._require(_needed, "cublasCsymv(y)")
-    _status = _lib.cublasCsymv_v2(
-        handle._address,
-        uplo,
-        n,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_x._address,
-        incx,
-        c_beta,
-        c_y._address,
-        incy,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasCsymv(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasCsymv(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cublasCsymv(n)")
+    lda = _s.INT32.accept(lda, "cublasCsymv(lda)")
+    incx = _s.INT32.accept(incx, "cublasCsymv(incx)")
+    incy = _s.INT32.accept(incy, "cublasCsymv(incy)")
+    A = _s.typed_device(A, "cublasCsymv(A)", "c8", _math_rules.matrix(n, n, lda), steps=(lda,), empty=True)
+    x = _s.typed_device(x, "cublasCsymv(x)", "c8", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasCsymv(y)", "c8", _math_rules.vector(n, incy), steps=(incy,), increment=True, writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasCsymv(alpha)", "c8", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasCsymv(beta)", "c8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasCsymv(handle)"), "cublasCsymv", reads=(c_alpha.pointer, A, x, c_beta.pointer), writes=(handle, y))
+    _status = _lib.cublasCsymv_v2(handle.raw, uplo, n, c_alpha.cdata, A.raw, lda, x.raw, incx, c_beta.cdata, y.raw, incy)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCsymv")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_x, c_y)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 cublasCsymv_v2 = cublasCsymv
@@ -6379,13 +3553,13 @@ def cublasCsymv_64(
     handle: cublasHandle_t,
     uplo: cublasFillMode_t | int,
     n: int,
-    alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | None,
+    x: DeviceMemory | None,
     incx: int,
-    beta: complex | _s.DeviceMemory,
-    y: _s.DeviceMemory | None,
+    beta: complex | DeviceMemory,
+    y: DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasCsymv_64(cublasHandle_t handle, cublasFillMode_t uplo, int64_t n, const
@@ -6408,79 +3582,22 @@ def cublasCsymv_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCsymv_64(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasCsymv_64(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasCsymv_64(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasCsymv_64(lda)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasCsymv_64(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT64.accept(incy, "cublasCsymv_64(incy)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasCsymv_64(A)", "c8", (lda,))
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasCsymv_64(x)", "c8", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasCsymv_64(y)", "c8", (incy,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasCsymv_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCsymv_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasCsymv_64(alpha)", "c8", _device_mode
-        )
-    if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasCsymv_64(A)")
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasCsymv_64(x)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasCsymv_64(beta)", "c8", _device_mode)
-    if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
-        c_y._require(_needed, "cublasCsymv_64(y)")
-    _status = _lib.cublasCsymv_v2_64(
-        handle._address,
-        uplo,
-        n,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_x._address,
-        incx,
-        c_beta,
-        c_y._address,
-        incy,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasCsymv_64(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasCsymv_64(uplo)", _s.UINT32)
+    n = _s.INT64.accept(n, "cublasCsymv_64(n)")
+    lda = _s.INT64.accept(lda, "cublasCsymv_64(lda)")
+    incx = _s.INT64.accept(incx, "cublasCsymv_64(incx)")
+    incy = _s.INT64.accept(incy, "cublasCsymv_64(incy)")
+    A = _s.typed_device(A, "cublasCsymv_64(A)", "c8", _math_rules.matrix(n, n, lda), steps=(lda,), empty=True)
+    x = _s.typed_device(x, "cublasCsymv_64(x)", "c8", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasCsymv_64(y)", "c8", _math_rules.vector(n, incy), steps=(incy,), increment=True, writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasCsymv_64(alpha)", "c8", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasCsymv_64(beta)", "c8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasCsymv_64(handle)"), "cublasCsymv_64", reads=(c_alpha.pointer, A, x, c_beta.pointer), writes=(handle, y))
+    _status = _lib.cublasCsymv_v2_64(handle.raw, uplo, n, c_alpha.cdata, A.raw, lda, x.raw, incx, c_beta.cdata, y.raw, incy)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCsymv_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_x, c_y)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 cublasCsymv_v2_64 = cublasCsymv_64
@@ -6490,13 +3607,13 @@ def cublasZsymv(
     handle: cublasHandle_t,
     uplo: cublasFillMode_t | int,
     n: int,
-    alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | None,
+    x: DeviceMemory | None,
     incx: int,
-    beta: complex | _s.DeviceMemory,
-    y: _s.DeviceMemory | None,
+    beta: complex | DeviceMemory,
+    y: DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasZsymv(cublasHandle_t handle, cublasFillMode_t uplo, int n, const
@@ -6519,77 +3636,22 @@ def cublasZsymv(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZsymv(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasZsymv(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasZsymv(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasZsymv(lda)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasZsymv(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT32.accept(incy, "cublasZsymv(incy)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasZsymv(A)", "c16", (lda,))
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasZsymv(x)", "c16", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasZsymv(y)", "c16", (incy,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasZsymv(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZsymv(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c16"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZsymv(alpha)", "c16", _device_mode)
-    if (_needed := _math_rules.matrix(n, n, lda) * 16) > c_A._nbytes:
-        c_A._require(_needed, "cublasZsymv(A)")
-    if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
-        c_x._require(_needed, "cublasZsymv(x)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c16"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasZsymv(beta)", "c16", _device_mode)
-    if (_needed := _math_rules.vector(n, incy) * 16) > c_y._nbytes:
-        c_y._require(_needed, "cublasZsymv(y)")
-    _status = _lib.cublasZsymv_v2(
-        handle._address,
-        uplo,
-        n,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_x._address,
-        incx,
-        c_beta,
-        c_y._address,
-        incy,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasZsymv(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasZsymv(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cublasZsymv(n)")
+    lda = _s.INT32.accept(lda, "cublasZsymv(lda)")
+    incx = _s.INT32.accept(incx, "cublasZsymv(incx)")
+    incy = _s.INT32.accept(incy, "cublasZsymv(incy)")
+    A = _s.typed_device(A, "cublasZsymv(A)", "c16", _math_rules.matrix(n, n, lda), steps=(lda,), empty=True)
+    x = _s.typed_device(x, "cublasZsymv(x)", "c16", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasZsymv(y)", "c16", _math_rules.vector(n, incy), steps=(incy,), increment=True, writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasZsymv(alpha)", "c16", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasZsymv(beta)", "c16", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasZsymv(handle)"), "cublasZsymv", reads=(c_alpha.pointer, A, x, c_beta.pointer), writes=(handle, y))
+    _status = _lib.cublasZsymv_v2(handle.raw, uplo, n, c_alpha.cdata, A.raw, lda, x.raw, incx, c_beta.cdata, y.raw, incy)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZsymv")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_x, c_y)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 cublasZsymv_v2 = cublasZsymv
@@ -6599,13 +3661,13 @@ def cublasZsymv_64(
     handle: cublasHandle_t,
     uplo: cublasFillMode_t | int,
     n: int,
-    alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | None,
+    x: DeviceMemory | None,
     incx: int,
-    beta: complex | _s.DeviceMemory,
-    y: _s.DeviceMemory | None,
+    beta: complex | DeviceMemory,
+    y: DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasZsymv_64(cublasHandle_t handle, cublasFillMode_t uplo, int64_t n, const
@@ -6628,79 +3690,22 @@ def cublasZsymv_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZsymv_64(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasZsymv_64(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasZsymv_64(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasZsymv_64(lda)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasZsymv_64(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT64.accept(incy, "cublasZsymv_64(incy)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasZsymv_64(A)", "c16", (lda,))
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasZsymv_64(x)", "c16", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasZsymv_64(y)", "c16", (incy,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasZsymv_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZsymv_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c16"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasZsymv_64(alpha)", "c16", _device_mode
-        )
-    if (_needed := _math_rules.matrix(n, n, lda) * 16) > c_A._nbytes:
-        c_A._require(_needed, "cublasZsymv_64(A)")
-    if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
-        c_x._require(_needed, "cublasZsymv_64(x)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c16"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasZsymv_64(beta)", "c16", _device_mode)
-    if (_needed := _math_rules.vector(n, incy) * 16) > c_y._nbytes:
-        c_y._require(_needed, "cublasZsymv_64(y)")
-    _status = _lib.cublasZsymv_v2_64(
-        handle._address,
-        uplo,
-        n,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_x._address,
-        incx,
-        c_beta,
-        c_y._address,
-        incy,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasZsymv_64(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasZsymv_64(uplo)", _s.UINT32)
+    n = _s.INT64.accept(n, "cublasZsymv_64(n)")
+    lda = _s.INT64.accept(lda, "cublasZsymv_64(lda)")
+    incx = _s.INT64.accept(incx, "cublasZsymv_64(incx)")
+    incy = _s.INT64.accept(incy, "cublasZsymv_64(incy)")
+    A = _s.typed_device(A, "cublasZsymv_64(A)", "c16", _math_rules.matrix(n, n, lda), steps=(lda,), empty=True)
+    x = _s.typed_device(x, "cublasZsymv_64(x)", "c16", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasZsymv_64(y)", "c16", _math_rules.vector(n, incy), steps=(incy,), increment=True, writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasZsymv_64(alpha)", "c16", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasZsymv_64(beta)", "c16", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasZsymv_64(handle)"), "cublasZsymv_64", reads=(c_alpha.pointer, A, x, c_beta.pointer), writes=(handle, y))
+    _status = _lib.cublasZsymv_v2_64(handle.raw, uplo, n, c_alpha.cdata, A.raw, lda, x.raw, incx, c_beta.cdata, y.raw, incy)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZsymv_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_x, c_y)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 cublasZsymv_v2_64 = cublasZsymv_64
@@ -6710,13 +3715,13 @@ def cublasChemv(
     handle: cublasHandle_t,
     uplo: cublasFillMode_t | int,
     n: int,
-    alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | None,
+    x: DeviceMemory | None,
     incx: int,
-    beta: complex | _s.DeviceMemory,
-    y: _s.DeviceMemory | None,
+    beta: complex | DeviceMemory,
+    y: DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasChemv(cublasHandle_t handle, cublasFillMode_t uplo, int n, const
@@ -6739,77 +3744,22 @@ def cublasChemv(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasChemv(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasChemv(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasChemv(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasChemv(lda)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasChemv(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT32.accept(incy, "cublasChemv(incy)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasChemv(A)", "c8", (lda,))
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasChemv(x)", "c8", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasChemv(y)", "c8", (incy,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasChemv(handle)")
-    _lane = _settings.bound_lane(handle, "cublasChemv(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasChemv(alpha)", "c8", _device_mode)
-    if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasChemv(A)")
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasChemv(x)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasChemv(beta)", "c8", _device_mode)
-    if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
-        c_y._require(_needed, "cublasChemv(y)")
-    _status = _lib.cublasChemv_v2(
-        handle._address,
-        uplo,
-        n,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_x._address,
-        incx,
-        c_beta,
-        c_y._address,
-        incy,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasChemv(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasChemv(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cublasChemv(n)")
+    lda = _s.INT32.accept(lda, "cublasChemv(lda)")
+    incx = _s.INT32.accept(incx, "cublasChemv(incx)")
+    incy = _s.INT32.accept(incy, "cublasChemv(incy)")
+    A = _s.typed_device(A, "cublasChemv(A)", "c8", _math_rules.matrix(n, n, lda), steps=(lda,), empty=True)
+    x = _s.typed_device(x, "cublasChemv(x)", "c8", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasChemv(y)", "c8", _math_rules.vector(n, incy), steps=(incy,), increment=True, writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasChemv(alpha)", "c8", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasChemv(beta)", "c8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasChemv(handle)"), "cublasChemv", reads=(c_alpha.pointer, A, x, c_beta.pointer), writes=(handle, y))
+    _status = _lib.cublasChemv_v2(handle.raw, uplo, n, c_alpha.cdata, A.raw, lda, x.raw, incx, c_beta.cdata, y.raw, incy)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasChemv")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_x, c_y)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 cublasChemv_v2 = cublasChemv
@@ -6819,13 +3769,13 @@ def cublasChemv_64(
     handle: cublasHandle_t,
     uplo: cublasFillMode_t | int,
     n: int,
-    alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | None,
+    x: DeviceMemory | None,
     incx: int,
-    beta: complex | _s.DeviceMemory,
-    y: _s.DeviceMemory | None,
+    beta: complex | DeviceMemory,
+    y: DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasChemv_64(cublasHandle_t handle, cublasFillMode_t uplo, int64_t n, const
@@ -6848,79 +3798,22 @@ def cublasChemv_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasChemv_64(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasChemv_64(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasChemv_64(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasChemv_64(lda)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasChemv_64(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT64.accept(incy, "cublasChemv_64(incy)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasChemv_64(A)", "c8", (lda,))
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasChemv_64(x)", "c8", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasChemv_64(y)", "c8", (incy,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasChemv_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasChemv_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasChemv_64(alpha)", "c8", _device_mode
-        )
-    if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasChemv_64(A)")
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasChemv_64(x)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasChemv_64(beta)", "c8", _device_mode)
-    if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
-        c_y._require(_needed, "cublasChemv_64(y)")
-    _status = _lib.cublasChemv_v2_64(
-        handle._address,
-        uplo,
-        n,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_x._address,
-        incx,
-        c_beta,
-        c_y._address,
-        incy,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasChemv_64(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasChemv_64(uplo)", _s.UINT32)
+    n = _s.INT64.accept(n, "cublasChemv_64(n)")
+    lda = _s.INT64.accept(lda, "cublasChemv_64(lda)")
+    incx = _s.INT64.accept(incx, "cublasChemv_64(incx)")
+    incy = _s.INT64.accept(incy, "cublasChemv_64(incy)")
+    A = _s.typed_device(A, "cublasChemv_64(A)", "c8", _math_rules.matrix(n, n, lda), steps=(lda,), empty=True)
+    x = _s.typed_device(x, "cublasChemv_64(x)", "c8", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasChemv_64(y)", "c8", _math_rules.vector(n, incy), steps=(incy,), increment=True, writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasChemv_64(alpha)", "c8", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasChemv_64(beta)", "c8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasChemv_64(handle)"), "cublasChemv_64", reads=(c_alpha.pointer, A, x, c_beta.pointer), writes=(handle, y))
+    _status = _lib.cublasChemv_v2_64(handle.raw, uplo, n, c_alpha.cdata, A.raw, lda, x.raw, incx, c_beta.cdata, y.raw, incy)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasChemv_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_x, c_y)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 cublasChemv_v2_64 = cublasChemv_64
@@ -6930,13 +3823,13 @@ def cublasZhemv(
     handle: cublasHandle_t,
     uplo: cublasFillMode_t | int,
     n: int,
-    alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | None,
+    x: DeviceMemory | None,
     incx: int,
-    beta: complex | _s.DeviceMemory,
-    y: _s.DeviceMemory | None,
+    beta: complex | DeviceMemory,
+    y: DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasZhemv(cublasHandle_t handle, cublasFillMode_t uplo, int n, const
@@ -6959,77 +3852,22 @@ def cublasZhemv(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZhemv(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasZhemv(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasZhemv(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasZhemv(lda)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasZhemv(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT32.accept(incy, "cublasZhemv(incy)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasZhemv(A)", "c16", (lda,))
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasZhemv(x)", "c16", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasZhemv(y)", "c16", (incy,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasZhemv(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZhemv(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c16"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZhemv(alpha)", "c16", _device_mode)
-    if (_needed := _math_rules.matrix(n, n, lda) * 16) > c_A._nbytes:
-        c_A._require(_needed, "cublasZhemv(A)")
-    if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
-        c_x._require(_needed, "cublasZhemv(x)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c16"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasZhemv(beta)", "c16", _device_mode)
-    if (_needed := _math_rules.vector(n, incy) * 16) > c_y._nbytes:
-        c_y._require(_needed, "cublasZhemv(y)")
-    _status = _lib.cublasZhemv_v2(
-        handle._address,
-        uplo,
-        n,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_x._address,
-        incx,
-        c_beta,
-        c_y._address,
-        incy,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasZhemv(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasZhemv(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cublasZhemv(n)")
+    lda = _s.INT32.accept(lda, "cublasZhemv(lda)")
+    incx = _s.INT32.accept(incx, "cublasZhemv(incx)")
+    incy = _s.INT32.accept(incy, "cublasZhemv(incy)")
+    A = _s.typed_device(A, "cublasZhemv(A)", "c16", _math_rules.matrix(n, n, lda), steps=(lda,), empty=True)
+    x = _s.typed_device(x, "cublasZhemv(x)", "c16", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasZhemv(y)", "c16", _math_rules.vector(n, incy), steps=(incy,), increment=True, writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasZhemv(alpha)", "c16", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasZhemv(beta)", "c16", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasZhemv(handle)"), "cublasZhemv", reads=(c_alpha.pointer, A, x, c_beta.pointer), writes=(handle, y))
+    _status = _lib.cublasZhemv_v2(handle.raw, uplo, n, c_alpha.cdata, A.raw, lda, x.raw, incx, c_beta.cdata, y.raw, incy)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZhemv")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_x, c_y)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 cublasZhemv_v2 = cublasZhemv
@@ -7039,13 +3877,13 @@ def cublasZhemv_64(
     handle: cublasHandle_t,
     uplo: cublasFillMode_t | int,
     n: int,
-    alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | None,
+    x: DeviceMemory | None,
     incx: int,
-    beta: complex | _s.DeviceMemory,
-    y: _s.DeviceMemory | None,
+    beta: complex | DeviceMemory,
+    y: DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasZhemv_64(cublasHandle_t handle, cublasFillMode_t uplo, int64_t n, const
@@ -7068,79 +3906,22 @@ def cublasZhemv_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZhemv_64(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasZhemv_64(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasZhemv_64(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasZhemv_64(lda)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasZhemv_64(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT64.accept(incy, "cublasZhemv_64(incy)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasZhemv_64(A)", "c16", (lda,))
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasZhemv_64(x)", "c16", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasZhemv_64(y)", "c16", (incy,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasZhemv_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZhemv_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c16"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasZhemv_64(alpha)", "c16", _device_mode
-        )
-    if (_needed := _math_rules.matrix(n, n, lda) * 16) > c_A._nbytes:
-        c_A._require(_needed, "cublasZhemv_64(A)")
-    if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
-        c_x._require(_needed, "cublasZhemv_64(x)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c16"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasZhemv_64(beta)", "c16", _device_mode)
-    if (_needed := _math_rules.vector(n, incy) * 16) > c_y._nbytes:
-        c_y._require(_needed, "cublasZhemv_64(y)")
-    _status = _lib.cublasZhemv_v2_64(
-        handle._address,
-        uplo,
-        n,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_x._address,
-        incx,
-        c_beta,
-        c_y._address,
-        incy,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasZhemv_64(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasZhemv_64(uplo)", _s.UINT32)
+    n = _s.INT64.accept(n, "cublasZhemv_64(n)")
+    lda = _s.INT64.accept(lda, "cublasZhemv_64(lda)")
+    incx = _s.INT64.accept(incx, "cublasZhemv_64(incx)")
+    incy = _s.INT64.accept(incy, "cublasZhemv_64(incy)")
+    A = _s.typed_device(A, "cublasZhemv_64(A)", "c16", _math_rules.matrix(n, n, lda), steps=(lda,), empty=True)
+    x = _s.typed_device(x, "cublasZhemv_64(x)", "c16", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasZhemv_64(y)", "c16", _math_rules.vector(n, incy), steps=(incy,), increment=True, writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasZhemv_64(alpha)", "c16", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasZhemv_64(beta)", "c16", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasZhemv_64(handle)"), "cublasZhemv_64", reads=(c_alpha.pointer, A, x, c_beta.pointer), writes=(handle, y))
+    _status = _lib.cublasZhemv_v2_64(handle.raw, uplo, n, c_alpha.cdata, A.raw, lda, x.raw, incx, c_beta.cdata, y.raw, incy)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZhemv_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_x, c_y)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 cublasZhemv_v2_64 = cublasZhemv_64
@@ -7151,13 +3932,13 @@ def cublasSsbmv(
     uplo: cublasFillMode_t | int,
     n: int,
     k: int,
-    alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: float | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | None,
+    x: DeviceMemory | None,
     incx: int,
-    beta: float | _s.DeviceMemory,
-    y: _s.DeviceMemory | None,
+    beta: float | DeviceMemory,
+    y: DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasSsbmv(cublasHandle_t handle, cublasFillMode_t uplo, int n, int k, const
@@ -7181,80 +3962,23 @@ def cublasSsbmv(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasSsbmv(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasSsbmv(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasSsbmv(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT32.accept(k, "cublasSsbmv(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasSsbmv(lda)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasSsbmv(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT32.accept(incy, "cublasSsbmv(incy)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasSsbmv(A)", "f4", (lda,))
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasSsbmv(x)", "f4", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasSsbmv(y)", "f4", (incy,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasSsbmv(handle)")
-    _lane = _settings.bound_lane(handle, "cublasSsbmv(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f4"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasSsbmv(alpha)", "f4", _device_mode)
-    if (_needed := _cublas_rules.band_matrix(k, 0, n, lda) * 4) > c_A._nbytes:
-        c_A._require(_needed, "cublasSsbmv(A)")
-    if (_needed := _math_rules.vector(n, incx) * 4) > c_x._nbytes:
-        c_x._require(_needed, "cublasSsbmv(x)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["f4"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasSsbmv(beta)", "f4", _device_mode)
-    if (_needed := _math_rules.vector(n, incy) * 4) > c_y._nbytes:
-        c_y._require(_needed, "cublasSsbmv(y)")
-    _status = _lib.cublasSsbmv_v2(
-        handle._address,
-        uplo,
-        n,
-        k,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_x._address,
-        incx,
-        c_beta,
-        c_y._address,
-        incy,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasSsbmv(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasSsbmv(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cublasSsbmv(n)")
+    k = _s.INT32.accept(k, "cublasSsbmv(k)")
+    lda = _s.INT32.accept(lda, "cublasSsbmv(lda)")
+    incx = _s.INT32.accept(incx, "cublasSsbmv(incx)")
+    incy = _s.INT32.accept(incy, "cublasSsbmv(incy)")
+    A = _s.typed_device(A, "cublasSsbmv(A)", "f4", _cublas_rules.band_matrix(k, 0, n, lda), steps=(lda,), empty=True)
+    x = _s.typed_device(x, "cublasSsbmv(x)", "f4", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasSsbmv(y)", "f4", _math_rules.vector(n, incy), steps=(incy,), increment=True, writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasSsbmv(alpha)", "f4", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasSsbmv(beta)", "f4", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasSsbmv(handle)"), "cublasSsbmv", reads=(c_alpha.pointer, A, x, c_beta.pointer), writes=(handle, y))
+    _status = _lib.cublasSsbmv_v2(handle.raw, uplo, n, k, c_alpha.cdata, A.raw, lda, x.raw, incx, c_beta.cdata, y.raw, incy)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasSsbmv")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_x, c_y)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 cublasSsbmv_v2 = cublasSsbmv
@@ -7265,13 +3989,13 @@ def cublasSsbmv_64(
     uplo: cublasFillMode_t | int,
     n: int,
     k: int,
-    alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: float | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | None,
+    x: DeviceMemory | None,
     incx: int,
-    beta: float | _s.DeviceMemory,
-    y: _s.DeviceMemory | None,
+    beta: float | DeviceMemory,
+    y: DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasSsbmv_64(cublasHandle_t handle, cublasFillMode_t uplo, int64_t n, int64_t
@@ -7295,82 +4019,23 @@ def cublasSsbmv_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasSsbmv_64(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasSsbmv_64(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasSsbmv_64(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT64.accept(k, "cublasSsbmv_64(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasSsbmv_64(lda)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasSsbmv_64(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT64.accept(incy, "cublasSsbmv_64(incy)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasSsbmv_64(A)", "f4", (lda,))
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasSsbmv_64(x)", "f4", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasSsbmv_64(y)", "f4", (incy,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasSsbmv_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasSsbmv_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f4"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasSsbmv_64(alpha)", "f4", _device_mode
-        )
-    if (_needed := _cublas_rules.band_matrix(k, 0, n, lda) * 4) > c_A._nbytes:
-        c_A._require(_needed, "cublasSsbmv_64(A)")
-    if (_needed := _math_rules.vector(n, incx) * 4) > c_x._nbytes:
-        c_x._require(_needed, "cublasSsbmv_64(x)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["f4"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasSsbmv_64(beta)", "f4", _device_mode)
-    if (_needed := _math_rules.vector(n, incy) * 4) > c_y._nbytes:
-        c_y._require(_needed, "cublasSsbmv_64(y)")
-    _status = _lib.cublasSsbmv_v2_64(
-        handle._address,
-        uplo,
-        n,
-        k,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_x._address,
-        incx,
-        c_beta,
-        c_y._address,
-        incy,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasSsbmv_64(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasSsbmv_64(uplo)", _s.UINT32)
+    n = _s.INT64.accept(n, "cublasSsbmv_64(n)")
+    k = _s.INT64.accept(k, "cublasSsbmv_64(k)")
+    lda = _s.INT64.accept(lda, "cublasSsbmv_64(lda)")
+    incx = _s.INT64.accept(incx, "cublasSsbmv_64(incx)")
+    incy = _s.INT64.accept(incy, "cublasSsbmv_64(incy)")
+    A = _s.typed_device(A, "cublasSsbmv_64(A)", "f4", _cublas_rules.band_matrix(k, 0, n, lda), steps=(lda,), empty=True)
+    x = _s.typed_device(x, "cublasSsbmv_64(x)", "f4", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasSsbmv_64(y)", "f4", _math_rules.vector(n, incy), steps=(incy,), increment=True, writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasSsbmv_64(alpha)", "f4", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasSsbmv_64(beta)", "f4", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasSsbmv_64(handle)"), "cublasSsbmv_64", reads=(c_alpha.pointer, A, x, c_beta.pointer), writes=(handle, y))
+    _status = _lib.cublasSsbmv_v2_64(handle.raw, uplo, n, k, c_alpha.cdata, A.raw, lda, x.raw, incx, c_beta.cdata, y.raw, incy)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasSsbmv_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_x, c_y)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 cublasSsbmv_v2_64 = cublasSsbmv_64
@@ -7381,13 +4046,13 @@ def cublasDsbmv(
     uplo: cublasFillMode_t | int,
     n: int,
     k: int,
-    alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: float | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | None,
+    x: DeviceMemory | None,
     incx: int,
-    beta: float | _s.DeviceMemory,
-    y: _s.DeviceMemory | None,
+    beta: float | DeviceMemory,
+    y: DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasDsbmv(cublasHandle_t handle, cublasFillMode_t uplo, int n, int k, const
@@ -7411,80 +4076,23 @@ def cublasDsbmv(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDsbmv(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasDsbmv(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasDsbmv(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT32.accept(k, "cublasDsbmv(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasDsbmv(lda)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasDsbmv(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT32.accept(incy, "cublasDsbmv(incy)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasDsbmv(A)", "f8", (lda,))
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasDsbmv(x)", "f8", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasDsbmv(y)", "f8", (incy,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasDsbmv(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDsbmv(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasDsbmv(alpha)", "f8", _device_mode)
-    if (_needed := _cublas_rules.band_matrix(k, 0, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasDsbmv(A)")
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasDsbmv(x)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["f8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasDsbmv(beta)", "f8", _device_mode)
-    if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
-        c_y._require(_needed, "cublasDsbmv(y)")
-    _status = _lib.cublasDsbmv_v2(
-        handle._address,
-        uplo,
-        n,
-        k,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_x._address,
-        incx,
-        c_beta,
-        c_y._address,
-        incy,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasDsbmv(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasDsbmv(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cublasDsbmv(n)")
+    k = _s.INT32.accept(k, "cublasDsbmv(k)")
+    lda = _s.INT32.accept(lda, "cublasDsbmv(lda)")
+    incx = _s.INT32.accept(incx, "cublasDsbmv(incx)")
+    incy = _s.INT32.accept(incy, "cublasDsbmv(incy)")
+    A = _s.typed_device(A, "cublasDsbmv(A)", "f8", _cublas_rules.band_matrix(k, 0, n, lda), steps=(lda,), empty=True)
+    x = _s.typed_device(x, "cublasDsbmv(x)", "f8", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasDsbmv(y)", "f8", _math_rules.vector(n, incy), steps=(incy,), increment=True, writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasDsbmv(alpha)", "f8", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasDsbmv(beta)", "f8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasDsbmv(handle)"), "cublasDsbmv", reads=(c_alpha.pointer, A, x, c_beta.pointer), writes=(handle, y))
+    _status = _lib.cublasDsbmv_v2(handle.raw, uplo, n, k, c_alpha.cdata, A.raw, lda, x.raw, incx, c_beta.cdata, y.raw, incy)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDsbmv")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_x, c_y)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 cublasDsbmv_v2 = cublasDsbmv
@@ -7495,13 +4103,13 @@ def cublasDsbmv_64(
     uplo: cublasFillMode_t | int,
     n: int,
     k: int,
-    alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: float | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | None,
+    x: DeviceMemory | None,
     incx: int,
-    beta: float | _s.DeviceMemory,
-    y: _s.DeviceMemory | None,
+    beta: float | DeviceMemory,
+    y: DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasDsbmv_64(cublasHandle_t handle, cublasFillMode_t uplo, int64_t n, int64_t
@@ -7525,82 +4133,23 @@ def cublasDsbmv_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDsbmv_64(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasDsbmv_64(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasDsbmv_64(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT64.accept(k, "cublasDsbmv_64(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasDsbmv_64(lda)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasDsbmv_64(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT64.accept(incy, "cublasDsbmv_64(incy)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasDsbmv_64(A)", "f8", (lda,))
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasDsbmv_64(x)", "f8", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasDsbmv_64(y)", "f8", (incy,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasDsbmv_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDsbmv_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasDsbmv_64(alpha)", "f8", _device_mode
-        )
-    if (_needed := _cublas_rules.band_matrix(k, 0, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasDsbmv_64(A)")
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasDsbmv_64(x)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["f8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasDsbmv_64(beta)", "f8", _device_mode)
-    if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
-        c_y._require(_needed, "cublasDsbmv_64(y)")
-    _status = _lib.cublasDsbmv_v2_64(
-        handle._address,
-        uplo,
-        n,
-        k,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_x._address,
-        incx,
-        c_beta,
-        c_y._address,
-        incy,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasDsbmv_64(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasDsbmv_64(uplo)", _s.UINT32)
+    n = _s.INT64.accept(n, "cublasDsbmv_64(n)")
+    k = _s.INT64.accept(k, "cublasDsbmv_64(k)")
+    lda = _s.INT64.accept(lda, "cublasDsbmv_64(lda)")
+    incx = _s.INT64.accept(incx, "cublasDsbmv_64(incx)")
+    incy = _s.INT64.accept(incy, "cublasDsbmv_64(incy)")
+    A = _s.typed_device(A, "cublasDsbmv_64(A)", "f8", _cublas_rules.band_matrix(k, 0, n, lda), steps=(lda,), empty=True)
+    x = _s.typed_device(x, "cublasDsbmv_64(x)", "f8", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasDsbmv_64(y)", "f8", _math_rules.vector(n, incy), steps=(incy,), increment=True, writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasDsbmv_64(alpha)", "f8", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasDsbmv_64(beta)", "f8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasDsbmv_64(handle)"), "cublasDsbmv_64", reads=(c_alpha.pointer, A, x, c_beta.pointer), writes=(handle, y))
+    _status = _lib.cublasDsbmv_v2_64(handle.raw, uplo, n, k, c_alpha.cdata, A.raw, lda, x.raw, incx, c_beta.cdata, y.raw, incy)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDsbmv_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_x, c_y)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 cublasDsbmv_v2_64 = cublasDsbmv_64
@@ -7611,13 +4160,13 @@ def cublasChbmv(
     uplo: cublasFillMode_t | int,
     n: int,
     k: int,
-    alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | None,
+    x: DeviceMemory | None,
     incx: int,
-    beta: complex | _s.DeviceMemory,
-    y: _s.DeviceMemory | None,
+    beta: complex | DeviceMemory,
+    y: DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasChbmv(cublasHandle_t handle, cublasFillMode_t uplo, int n, int k, const
@@ -7641,80 +4190,23 @@ def cublasChbmv(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasChbmv(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasChbmv(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasChbmv(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT32.accept(k, "cublasChbmv(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasChbmv(lda)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasChbmv(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT32.accept(incy, "cublasChbmv(incy)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasChbmv(A)", "c8", (lda,))
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasChbmv(x)", "c8", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasChbmv(y)", "c8", (incy,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasChbmv(handle)")
-    _lane = _settings.bound_lane(handle, "cublasChbmv(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasChbmv(alpha)", "c8", _device_mode)
-    if (_needed := _cublas_rules.band_matrix(k, 0, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasChbmv(A)")
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasChbmv(x)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasChbmv(beta)", "c8", _device_mode)
-    if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
-        c_y._require(_needed, "cublasChbmv(y)")
-    _status = _lib.cublasChbmv_v2(
-        handle._address,
-        uplo,
-        n,
-        k,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_x._address,
-        incx,
-        c_beta,
-        c_y._address,
-        incy,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasChbmv(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasChbmv(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cublasChbmv(n)")
+    k = _s.INT32.accept(k, "cublasChbmv(k)")
+    lda = _s.INT32.accept(lda, "cublasChbmv(lda)")
+    incx = _s.INT32.accept(incx, "cublasChbmv(incx)")
+    incy = _s.INT32.accept(incy, "cublasChbmv(incy)")
+    A = _s.typed_device(A, "cublasChbmv(A)", "c8", _cublas_rules.band_matrix(k, 0, n, lda), steps=(lda,), empty=True)
+    x = _s.typed_device(x, "cublasChbmv(x)", "c8", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasChbmv(y)", "c8", _math_rules.vector(n, incy), steps=(incy,), increment=True, writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasChbmv(alpha)", "c8", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasChbmv(beta)", "c8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasChbmv(handle)"), "cublasChbmv", reads=(c_alpha.pointer, A, x, c_beta.pointer), writes=(handle, y))
+    _status = _lib.cublasChbmv_v2(handle.raw, uplo, n, k, c_alpha.cdata, A.raw, lda, x.raw, incx, c_beta.cdata, y.raw, incy)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasChbmv")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_x, c_y)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 cublasChbmv_v2 = cublasChbmv
@@ -7725,13 +4217,13 @@ def cublasChbmv_64(
     uplo: cublasFillMode_t | int,
     n: int,
     k: int,
-    alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | None,
+    x: DeviceMemory | None,
     incx: int,
-    beta: complex | _s.DeviceMemory,
-    y: _s.DeviceMemory | None,
+    beta: complex | DeviceMemory,
+    y: DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasChbmv_64(cublasHandle_t handle, cublasFillMode_t uplo, int64_t n, int64_t
@@ -7755,82 +4247,23 @@ def cublasChbmv_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasChbmv_64(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasChbmv_64(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasChbmv_64(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT64.accept(k, "cublasChbmv_64(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasChbmv_64(lda)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasChbmv_64(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT64.accept(incy, "cublasChbmv_64(incy)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasChbmv_64(A)", "c8", (lda,))
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasChbmv_64(x)", "c8", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasChbmv_64(y)", "c8", (incy,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasChbmv_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasChbmv_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasChbmv_64(alpha)", "c8", _device_mode
-        )
-    if (_needed := _cublas_rules.band_matrix(k, 0, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasChbmv_64(A)")
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasChbmv_64(x)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasChbmv_64(beta)", "c8", _device_mode)
-    if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
-        c_y._require(_needed, "cublasChbmv_64(y)")
-    _status = _lib.cublasChbmv_v2_64(
-        handle._address,
-        uplo,
-        n,
-        k,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_x._address,
-        incx,
-        c_beta,
-        c_y._address,
-        incy,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasChbmv_64(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasChbmv_64(uplo)", _s.UINT32)
+    n = _s.INT64.accept(n, "cublasChbmv_64(n)")
+    k = _s.INT64.accept(k, "cublasChbmv_64(k)")
+    lda = _s.INT64.accept(lda, "cublasChbmv_64(lda)")
+    incx = _s.INT64.accept(incx, "cublasChbmv_64(incx)")
+    incy = _s.INT64.accept(incy, "cublasChbmv_64(incy)")
+    A = _s.typed_device(A, "cublasChbmv_64(A)", "c8", _cublas_rules.band_matrix(k, 0, n, lda), steps=(lda,), empty=True)
+    x = _s.typed_device(x, "cublasChbmv_64(x)", "c8", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasChbmv_64(y)", "c8", _math_rules.vector(n, incy), steps=(incy,), increment=True, writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasChbmv_64(alpha)", "c8", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasChbmv_64(beta)", "c8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasChbmv_64(handle)"), "cublasChbmv_64", reads=(c_alpha.pointer, A, x, c_beta.pointer), writes=(handle, y))
+    _status = _lib.cublasChbmv_v2_64(handle.raw, uplo, n, k, c_alpha.cdata, A.raw, lda, x.raw, incx, c_beta.cdata, y.raw, incy)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasChbmv_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_x, c_y)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 cublasChbmv_v2_64 = cublasChbmv_64
@@ -7841,13 +4274,13 @@ def cublasZhbmv(
     uplo: cublasFillMode_t | int,
     n: int,
     k: int,
-    alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | None,
+    x: DeviceMemory | None,
     incx: int,
-    beta: complex | _s.DeviceMemory,
-    y: _s.DeviceMemory | None,
+    beta: complex | DeviceMemory,
+    y: DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasZhbmv(cublasHandle_t handle, cublasFillMode_t uplo, int n, int k, const
@@ -7871,80 +4304,23 @@ def cublasZhbmv(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZhbmv(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasZhbmv(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasZhbmv(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT32.accept(k, "cublasZhbmv(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasZhbmv(lda)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasZhbmv(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT32.accept(incy, "cublasZhbmv(incy)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasZhbmv(A)", "c16", (lda,))
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasZhbmv(x)", "c16", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasZhbmv(y)", "c16", (incy,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasZhbmv(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZhbmv(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c16"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZhbmv(alpha)", "c16", _device_mode)
-    if (_needed := _cublas_rules.band_matrix(k, 0, n, lda) * 16) > c_A._nbytes:
-        c_A._require(_needed, "cublasZhbmv(A)")
-    if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
-        c_x._require(_needed, "cublasZhbmv(x)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c16"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasZhbmv(beta)", "c16", _device_mode)
-    if (_needed := _math_rules.vector(n, incy) * 16) > c_y._nbytes:
-        c_y._require(_needed, "cublasZhbmv(y)")
-    _status = _lib.cublasZhbmv_v2(
-        handle._address,
-        uplo,
-        n,
-        k,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_x._address,
-        incx,
-        c_beta,
-        c_y._address,
-        incy,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasZhbmv(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasZhbmv(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cublasZhbmv(n)")
+    k = _s.INT32.accept(k, "cublasZhbmv(k)")
+    lda = _s.INT32.accept(lda, "cublasZhbmv(lda)")
+    incx = _s.INT32.accept(incx, "cublasZhbmv(incx)")
+    incy = _s.INT32.accept(incy, "cublasZhbmv(incy)")
+    A = _s.typed_device(A, "cublasZhbmv(A)", "c16", _cublas_rules.band_matrix(k, 0, n, lda), steps=(lda,), empty=True)
+    x = _s.typed_device(x, "cublasZhbmv(x)", "c16", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasZhbmv(y)", "c16", _math_rules.vector(n, incy), steps=(incy,), increment=True, writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasZhbmv(alpha)", "c16", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasZhbmv(beta)", "c16", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasZhbmv(handle)"), "cublasZhbmv", reads=(c_alpha.pointer, A, x, c_beta.pointer), writes=(handle, y))
+    _status = _lib.cublasZhbmv_v2(handle.raw, uplo, n, k, c_alpha.cdata, A.raw, lda, x.raw, incx, c_beta.cdata, y.raw, incy)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZhbmv")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_x, c_y)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 cublasZhbmv_v2 = cublasZhbmv
@@ -7955,13 +4331,13 @@ def cublasZhbmv_64(
     uplo: cublasFillMode_t | int,
     n: int,
     k: int,
-    alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | None,
+    x: DeviceMemory | None,
     incx: int,
-    beta: complex | _s.DeviceMemory,
-    y: _s.DeviceMemory | None,
+    beta: complex | DeviceMemory,
+    y: DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasZhbmv_64(cublasHandle_t handle, cublasFillMode_t uplo, int64_t n, int64_t
@@ -7986,82 +4362,23 @@ def cublasZhbmv_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZhbmv_64(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasZhbmv_64(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasZhbmv_64(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT64.accept(k, "cublasZhbmv_64(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasZhbmv_64(lda)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasZhbmv_64(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT64.accept(incy, "cublasZhbmv_64(incy)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasZhbmv_64(A)", "c16", (lda,))
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasZhbmv_64(x)", "c16", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasZhbmv_64(y)", "c16", (incy,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasZhbmv_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZhbmv_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c16"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasZhbmv_64(alpha)", "c16", _device_mode
-        )
-    if (_needed := _cublas_rules.band_matrix(k, 0, n, lda) * 16) > c_A._nbytes:
-        c_A._require(_needed, "cublasZhbmv_64(A)")
-    if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
-        c_x._require(_needed, "cublasZhbmv_64(x)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c16"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasZhbmv_64(beta)", "c16", _device_mode)
-    if (_needed := _math_rules.vector(n, incy) * 16) > c_y._nbytes:
-        c_y._require(_needed, "cublasZhbmv_64(y)")
-    _status = _lib.cublasZhbmv_v2_64(
-        handle._address,
-        uplo,
-        n,
-        k,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_x._address,
-        incx,
-        c_beta,
-        c_y._address,
-        incy,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasZhbmv_64(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasZhbmv_64(uplo)", _s.UINT32)
+    n = _s.INT64.accept(n, "cublasZhbmv_64(n)")
+    k = _s.INT64.accept(k, "cublasZhbmv_64(k)")
+    lda = _s.INT64.accept(lda, "cublasZhbmv_64(lda)")
+    incx = _s.INT64.accept(incx, "cublasZhbmv_64(incx)")
+    incy = _s.INT64.accept(incy, "cublasZhbmv_64(incy)")
+    A = _s.typed_device(A, "cublasZhbmv_64(A)", "c16", _cublas_rules.band_matrix(k, 0, n, lda), steps=(lda,), empty=True)
+    x = _s.typed_device(x, "cublasZhbmv_64(x)", "c16", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasZhbmv_64(y)", "c16", _math_rules.vector(n, incy), steps=(incy,), increment=True, writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasZhbmv_64(alpha)", "c16", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasZhbmv_64(beta)", "c16", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasZhbmv_64(handle)"), "cublasZhbmv_64", reads=(c_alpha.pointer, A, x, c_beta.pointer), writes=(handle, y))
+    _status = _lib.cublasZhbmv_v2_64(handle.raw, uplo, n, k, c_alpha.cdata, A.raw, lda, x.raw, incx, c_beta.cdata, y.raw, incy)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZhbmv_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_x, c_y)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 cublasZhbmv_v2_64 = cublasZhbmv_64
@@ -8071,12 +4388,12 @@ def cublasSspmv(
     handle: cublasHandle_t,
     uplo: cublasFillMode_t | int,
     n: int,
-    alpha: float | _s.DeviceMemory,
-    AP: _s.DeviceMemory | None,
-    x: _s.DeviceMemory | None,
+    alpha: float | DeviceMemory,
+    AP: DeviceMemory | None,
+    x: DeviceMemory | None,
     incx: int,
-    beta: float | _s.DeviceMemory,
-    y: _s.DeviceMemory | None,
+    beta: float | DeviceMemory,
+    y: DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasSspmv(cublasHandle_t handle, cublasFillMode_t uplo, int n, const float
@@ -8097,74 +4414,21 @@ def cublasSspmv(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasSspmv(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasSspmv(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasSspmv(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasSspmv(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT32.accept(incy, "cublasSspmv(incy)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_AP: Any = AP
-    if getattr(c_AP, "_element", None) != "f4" or not c_AP._resource.live:
-        c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasSspmv(AP)", "f4")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasSspmv(x)", "f4", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasSspmv(y)", "f4", (incy,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasSspmv(handle)")
-    _lane = _settings.bound_lane(handle, "cublasSspmv(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f4"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasSspmv(alpha)", "f4", _device_mode)
-    if (_needed := _cublas_rules.packed_triangle(n) * 4) > c_AP._nbytes:
-        c_AP._require(_needed, "cublasSspmv(AP)")
-    if (_needed := _math_rules.vector(n, incx) * 4) > c_x._nbytes:
-        c_x._require(_needed, "cublasSspmv(x)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["f4"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasSspmv(beta)", "f4", _device_mode)
-    if (_needed := _math_rules.vector(n, incy) * 4) > c_y._nbytes:
-        c_y._require(_needed, "cublasSspmv(y)")
-    _status = _lib.cublasSspmv_v2(
-        handle._address,
-        uplo,
-        n,
-        c_alpha,
-        c_AP._address,
-        c_x._address,
-        incx,
-        c_beta,
-        c_y._address,
-        incy,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasSspmv(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasSspmv(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cublasSspmv(n)")
+    incx = _s.INT32.accept(incx, "cublasSspmv(incx)")
+    incy = _s.INT32.accept(incy, "cublasSspmv(incy)")
+    AP = _s.typed_device(AP, "cublasSspmv(AP)", "f4", _cublas_rules.packed_triangle(n), empty=True)
+    x = _s.typed_device(x, "cublasSspmv(x)", "f4", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasSspmv(y)", "f4", _math_rules.vector(n, incy), steps=(incy,), increment=True, writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasSspmv(alpha)", "f4", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasSspmv(beta)", "f4", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasSspmv(handle)"), "cublasSspmv", reads=(c_alpha.pointer, AP, x, c_beta.pointer), writes=(handle, y))
+    _status = _lib.cublasSspmv_v2(handle.raw, uplo, n, c_alpha.cdata, AP.raw, x.raw, incx, c_beta.cdata, y.raw, incy)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasSspmv")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_AP._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_AP, c_x, c_y)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 cublasSspmv_v2 = cublasSspmv
@@ -8174,12 +4438,12 @@ def cublasSspmv_64(
     handle: cublasHandle_t,
     uplo: cublasFillMode_t | int,
     n: int,
-    alpha: float | _s.DeviceMemory,
-    AP: _s.DeviceMemory | None,
-    x: _s.DeviceMemory | None,
+    alpha: float | DeviceMemory,
+    AP: DeviceMemory | None,
+    x: DeviceMemory | None,
     incx: int,
-    beta: float | _s.DeviceMemory,
-    y: _s.DeviceMemory | None,
+    beta: float | DeviceMemory,
+    y: DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasSspmv_64(cublasHandle_t handle, cublasFillMode_t uplo, int64_t n, const
@@ -8201,76 +4465,21 @@ def cublasSspmv_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasSspmv_64(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasSspmv_64(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasSspmv_64(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasSspmv_64(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT64.accept(incy, "cublasSspmv_64(incy)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_AP: Any = AP
-    if getattr(c_AP, "_element", None) != "f4" or not c_AP._resource.live:
-        c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasSspmv_64(AP)", "f4")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasSspmv_64(x)", "f4", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasSspmv_64(y)", "f4", (incy,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasSspmv_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasSspmv_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f4"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasSspmv_64(alpha)", "f4", _device_mode
-        )
-    if (_needed := _cublas_rules.packed_triangle(n) * 4) > c_AP._nbytes:
-        c_AP._require(_needed, "cublasSspmv_64(AP)")
-    if (_needed := _math_rules.vector(n, incx) * 4) > c_x._nbytes:
-        c_x._require(_needed, "cublasSspmv_64(x)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["f4"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasSspmv_64(beta)", "f4", _device_mode)
-    if (_needed := _math_rules.vector(n, incy) * 4) > c_y._nbytes:
-        c_y._require(_needed, "cublasSspmv_64(y)")
-    _status = _lib.cublasSspmv_v2_64(
-        handle._address,
-        uplo,
-        n,
-        c_alpha,
-        c_AP._address,
-        c_x._address,
-        incx,
-        c_beta,
-        c_y._address,
-        incy,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasSspmv_64(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasSspmv_64(uplo)", _s.UINT32)
+    n = _s.INT64.accept(n, "cublasSspmv_64(n)")
+    incx = _s.INT64.accept(incx, "cublasSspmv_64(incx)")
+    incy = _s.INT64.accept(incy, "cublasSspmv_64(incy)")
+    AP = _s.typed_device(AP, "cublasSspmv_64(AP)", "f4", _cublas_rules.packed_triangle(n), empty=True)
+    x = _s.typed_device(x, "cublasSspmv_64(x)", "f4", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasSspmv_64(y)", "f4", _math_rules.vector(n, incy), steps=(incy,), increment=True, writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasSspmv_64(alpha)", "f4", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasSspmv_64(beta)", "f4", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasSspmv_64(handle)"), "cublasSspmv_64", reads=(c_alpha.pointer, AP, x, c_beta.pointer), writes=(handle, y))
+    _status = _lib.cublasSspmv_v2_64(handle.raw, uplo, n, c_alpha.cdata, AP.raw, x.raw, incx, c_beta.cdata, y.raw, incy)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasSspmv_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_AP._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_AP, c_x, c_y)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 cublasSspmv_v2_64 = cublasSspmv_64
@@ -8280,12 +4489,12 @@ def cublasDspmv(
     handle: cublasHandle_t,
     uplo: cublasFillMode_t | int,
     n: int,
-    alpha: float | _s.DeviceMemory,
-    AP: _s.DeviceMemory | None,
-    x: _s.DeviceMemory | None,
+    alpha: float | DeviceMemory,
+    AP: DeviceMemory | None,
+    x: DeviceMemory | None,
     incx: int,
-    beta: float | _s.DeviceMemory,
-    y: _s.DeviceMemory | None,
+    beta: float | DeviceMemory,
+    y: DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasDspmv(cublasHandle_t handle, cublasFillMode_t uplo, int n, const double
@@ -8307,74 +4516,21 @@ def cublasDspmv(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDspmv(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasDspmv(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasDspmv(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasDspmv(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT32.accept(incy, "cublasDspmv(incy)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_AP: Any = AP
-    if getattr(c_AP, "_element", None) != "f8" or not c_AP._resource.live:
-        c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasDspmv(AP)", "f8")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasDspmv(x)", "f8", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasDspmv(y)", "f8", (incy,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasDspmv(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDspmv(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasDspmv(alpha)", "f8", _device_mode)
-    if (_needed := _cublas_rules.packed_triangle(n) * 8) > c_AP._nbytes:
-        c_AP._require(_needed, "cublasDspmv(AP)")
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasDspmv(x)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["f8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasDspmv(beta)", "f8", _device_mode)
-    if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
-        c_y._require(_needed, "cublasDspmv(y)")
-    _status = _lib.cublasDspmv_v2(
-        handle._address,
-        uplo,
-        n,
-        c_alpha,
-        c_AP._address,
-        c_x._address,
-        incx,
-        c_beta,
-        c_y._address,
-        incy,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasDspmv(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasDspmv(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cublasDspmv(n)")
+    incx = _s.INT32.accept(incx, "cublasDspmv(incx)")
+    incy = _s.INT32.accept(incy, "cublasDspmv(incy)")
+    AP = _s.typed_device(AP, "cublasDspmv(AP)", "f8", _cublas_rules.packed_triangle(n), empty=True)
+    x = _s.typed_device(x, "cublasDspmv(x)", "f8", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasDspmv(y)", "f8", _math_rules.vector(n, incy), steps=(incy,), increment=True, writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasDspmv(alpha)", "f8", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasDspmv(beta)", "f8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasDspmv(handle)"), "cublasDspmv", reads=(c_alpha.pointer, AP, x, c_beta.pointer), writes=(handle, y))
+    _status = _lib.cublasDspmv_v2(handle.raw, uplo, n, c_alpha.cdata, AP.raw, x.raw, incx, c_beta.cdata, y.raw, incy)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDspmv")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_AP._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_AP, c_x, c_y)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 cublasDspmv_v2 = cublasDspmv
@@ -8384,12 +4540,12 @@ def cublasDspmv_64(
     handle: cublasHandle_t,
     uplo: cublasFillMode_t | int,
     n: int,
-    alpha: float | _s.DeviceMemory,
-    AP: _s.DeviceMemory | None,
-    x: _s.DeviceMemory | None,
+    alpha: float | DeviceMemory,
+    AP: DeviceMemory | None,
+    x: DeviceMemory | None,
     incx: int,
-    beta: float | _s.DeviceMemory,
-    y: _s.DeviceMemory | None,
+    beta: float | DeviceMemory,
+    y: DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasDspmv_64(cublasHandle_t handle, cublasFillMode_t uplo, int64_t n, const
@@ -8411,76 +4567,21 @@ def cublasDspmv_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDspmv_64(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasDspmv_64(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasDspmv_64(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasDspmv_64(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT64.accept(incy, "cublasDspmv_64(incy)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_AP: Any = AP
-    if getattr(c_AP, "_element", None) != "f8" or not c_AP._resource.live:
-        c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasDspmv_64(AP)", "f8")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasDspmv_64(x)", "f8", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasDspmv_64(y)", "f8", (incy,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasDspmv_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDspmv_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasDspmv_64(alpha)", "f8", _device_mode
-        )
-    if (_needed := _cublas_rules.packed_triangle(n) * 8) > c_AP._nbytes:
-        c_AP._require(_needed, "cublasDspmv_64(AP)")
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasDspmv_64(x)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["f8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasDspmv_64(beta)", "f8", _device_mode)
-    if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
-        c_y._require(_needed, "cublasDspmv_64(y)")
-    _status = _lib.cublasDspmv_v2_64(
-        handle._address,
-        uplo,
-        n,
-        c_alpha,
-        c_AP._address,
-        c_x._address,
-        incx,
-        c_beta,
-        c_y._address,
-        incy,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasDspmv_64(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasDspmv_64(uplo)", _s.UINT32)
+    n = _s.INT64.accept(n, "cublasDspmv_64(n)")
+    incx = _s.INT64.accept(incx, "cublasDspmv_64(incx)")
+    incy = _s.INT64.accept(incy, "cublasDspmv_64(incy)")
+    AP = _s.typed_device(AP, "cublasDspmv_64(AP)", "f8", _cublas_rules.packed_triangle(n), empty=True)
+    x = _s.typed_device(x, "cublasDspmv_64(x)", "f8", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasDspmv_64(y)", "f8", _math_rules.vector(n, incy), steps=(incy,), increment=True, writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasDspmv_64(alpha)", "f8", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasDspmv_64(beta)", "f8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasDspmv_64(handle)"), "cublasDspmv_64", reads=(c_alpha.pointer, AP, x, c_beta.pointer), writes=(handle, y))
+    _status = _lib.cublasDspmv_v2_64(handle.raw, uplo, n, c_alpha.cdata, AP.raw, x.raw, incx, c_beta.cdata, y.raw, incy)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDspmv_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_AP._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_AP, c_x, c_y)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 cublasDspmv_v2_64 = cublasDspmv_64
@@ -8490,12 +4591,12 @@ def cublasChpmv(
     handle: cublasHandle_t,
     uplo: cublasFillMode_t | int,
     n: int,
-    alpha: complex | _s.DeviceMemory,
-    AP: _s.DeviceMemory | None,
-    x: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    AP: DeviceMemory | None,
+    x: DeviceMemory | None,
     incx: int,
-    beta: complex | _s.DeviceMemory,
-    y: _s.DeviceMemory | None,
+    beta: complex | DeviceMemory,
+    y: DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasChpmv(cublasHandle_t handle, cublasFillMode_t uplo, int n, const
@@ -8517,74 +4618,21 @@ def cublasChpmv(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasChpmv(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasChpmv(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasChpmv(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasChpmv(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT32.accept(incy, "cublasChpmv(incy)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_AP: Any = AP
-    if getattr(c_AP, "_element", None) != "c8" or not c_AP._resource.live:
-        c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasChpmv(AP)", "c8")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasChpmv(x)", "c8", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasChpmv(y)", "c8", (incy,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasChpmv(handle)")
-    _lane = _settings.bound_lane(handle, "cublasChpmv(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasChpmv(alpha)", "c8", _device_mode)
-    if (_needed := _cublas_rules.packed_triangle(n) * 8) > c_AP._nbytes:
-        c_AP._require(_needed, "cublasChpmv(AP)")
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasChpmv(x)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasChpmv(beta)", "c8", _device_mode)
-    if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
-        c_y._require(_needed, "cublasChpmv(y)")
-    _status = _lib.cublasChpmv_v2(
-        handle._address,
-        uplo,
-        n,
-        c_alpha,
-        c_AP._address,
-        c_x._address,
-        incx,
-        c_beta,
-        c_y._address,
-        incy,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasChpmv(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasChpmv(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cublasChpmv(n)")
+    incx = _s.INT32.accept(incx, "cublasChpmv(incx)")
+    incy = _s.INT32.accept(incy, "cublasChpmv(incy)")
+    AP = _s.typed_device(AP, "cublasChpmv(AP)", "c8", _cublas_rules.packed_triangle(n), empty=True)
+    x = _s.typed_device(x, "cublasChpmv(x)", "c8", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasChpmv(y)", "c8", _math_rules.vector(n, incy), steps=(incy,), increment=True, writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasChpmv(alpha)", "c8", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasChpmv(beta)", "c8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasChpmv(handle)"), "cublasChpmv", reads=(c_alpha.pointer, AP, x, c_beta.pointer), writes=(handle, y))
+    _status = _lib.cublasChpmv_v2(handle.raw, uplo, n, c_alpha.cdata, AP.raw, x.raw, incx, c_beta.cdata, y.raw, incy)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasChpmv")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_AP._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_AP, c_x, c_y)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 cublasChpmv_v2 = cublasChpmv
@@ -8594,12 +4642,12 @@ def cublasChpmv_64(
     handle: cublasHandle_t,
     uplo: cublasFillMode_t | int,
     n: int,
-    alpha: complex | _s.DeviceMemory,
-    AP: _s.DeviceMemory | None,
-    x: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    AP: DeviceMemory | None,
+    x: DeviceMemory | None,
     incx: int,
-    beta: complex | _s.DeviceMemory,
-    y: _s.DeviceMemory | None,
+    beta: complex | DeviceMemory,
+    y: DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasChpmv_64(cublasHandle_t handle, cublasFillMode_t uplo, int64_t n, const
@@ -8621,76 +4669,21 @@ def cublasChpmv_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasChpmv_64(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasChpmv_64(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasChpmv_64(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasChpmv_64(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT64.accept(incy, "cublasChpmv_64(incy)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_AP: Any = AP
-    if getattr(c_AP, "_element", None) != "c8" or not c_AP._resource.live:
-        c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasChpmv_64(AP)", "c8")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasChpmv_64(x)", "c8", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasChpmv_64(y)", "c8", (incy,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasChpmv_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasChpmv_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasChpmv_64(alpha)", "c8", _device_mode
-        )
-    if (_needed := _cublas_rules.packed_triangle(n) * 8) > c_AP._nbytes:
-        c_AP._require(_needed, "cublasChpmv_64(AP)")
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasChpmv_64(x)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasChpmv_64(beta)", "c8", _device_mode)
-    if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
-        c_y._require(_needed, "cublasChpmv_64(y)")
-    _status = _lib.cublasChpmv_v2_64(
-        handle._address,
-        uplo,
-        n,
-        c_alpha,
-        c_AP._address,
-        c_x._address,
-        incx,
-        c_beta,
-        c_y._address,
-        incy,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasChpmv_64(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasChpmv_64(uplo)", _s.UINT32)
+    n = _s.INT64.accept(n, "cublasChpmv_64(n)")
+    incx = _s.INT64.accept(incx, "cublasChpmv_64(incx)")
+    incy = _s.INT64.accept(incy, "cublasChpmv_64(incy)")
+    AP = _s.typed_device(AP, "cublasChpmv_64(AP)", "c8", _cublas_rules.packed_triangle(n), empty=True)
+    x = _s.typed_device(x, "cublasChpmv_64(x)", "c8", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasChpmv_64(y)", "c8", _math_rules.vector(n, incy), steps=(incy,), increment=True, writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasChpmv_64(alpha)", "c8", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasChpmv_64(beta)", "c8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasChpmv_64(handle)"), "cublasChpmv_64", reads=(c_alpha.pointer, AP, x, c_beta.pointer), writes=(handle, y))
+    _status = _lib.cublasChpmv_v2_64(handle.raw, uplo, n, c_alpha.cdata, AP.raw, x.raw, incx, c_beta.cdata, y.raw, incy)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasChpmv_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_AP._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_AP, c_x, c_y)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 cublasChpmv_v2_64 = cublasChpmv_64
@@ -8700,12 +4693,12 @@ def cublasZhpmv(
     handle: cublasHandle_t,
     uplo: cublasFillMode_t | int,
     n: int,
-    alpha: complex | _s.DeviceMemory,
-    AP: _s.DeviceMemory | None,
-    x: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    AP: DeviceMemory | None,
+    x: DeviceMemory | None,
     incx: int,
-    beta: complex | _s.DeviceMemory,
-    y: _s.DeviceMemory | None,
+    beta: complex | DeviceMemory,
+    y: DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasZhpmv(cublasHandle_t handle, cublasFillMode_t uplo, int n, const
@@ -8727,74 +4720,21 @@ def cublasZhpmv(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZhpmv(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasZhpmv(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasZhpmv(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasZhpmv(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT32.accept(incy, "cublasZhpmv(incy)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_AP: Any = AP
-    if getattr(c_AP, "_element", None) != "c16" or not c_AP._resource.live:
-        c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasZhpmv(AP)", "c16")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasZhpmv(x)", "c16", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasZhpmv(y)", "c16", (incy,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasZhpmv(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZhpmv(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c16"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZhpmv(alpha)", "c16", _device_mode)
-    if (_needed := _cublas_rules.packed_triangle(n) * 16) > c_AP._nbytes:
-        c_AP._require(_needed, "cublasZhpmv(AP)")
-    if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
-        c_x._require(_needed, "cublasZhpmv(x)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c16"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasZhpmv(beta)", "c16", _device_mode)
-    if (_needed := _math_rules.vector(n, incy) * 16) > c_y._nbytes:
-        c_y._require(_needed, "cublasZhpmv(y)")
-    _status = _lib.cublasZhpmv_v2(
-        handle._address,
-        uplo,
-        n,
-        c_alpha,
-        c_AP._address,
-        c_x._address,
-        incx,
-        c_beta,
-        c_y._address,
-        incy,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasZhpmv(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasZhpmv(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cublasZhpmv(n)")
+    incx = _s.INT32.accept(incx, "cublasZhpmv(incx)")
+    incy = _s.INT32.accept(incy, "cublasZhpmv(incy)")
+    AP = _s.typed_device(AP, "cublasZhpmv(AP)", "c16", _cublas_rules.packed_triangle(n), empty=True)
+    x = _s.typed_device(x, "cublasZhpmv(x)", "c16", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasZhpmv(y)", "c16", _math_rules.vector(n, incy), steps=(incy,), increment=True, writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasZhpmv(alpha)", "c16", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasZhpmv(beta)", "c16", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasZhpmv(handle)"), "cublasZhpmv", reads=(c_alpha.pointer, AP, x, c_beta.pointer), writes=(handle, y))
+    _status = _lib.cublasZhpmv_v2(handle.raw, uplo, n, c_alpha.cdata, AP.raw, x.raw, incx, c_beta.cdata, y.raw, incy)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZhpmv")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_AP._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_AP, c_x, c_y)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 cublasZhpmv_v2 = cublasZhpmv
@@ -8804,12 +4744,12 @@ def cublasZhpmv_64(
     handle: cublasHandle_t,
     uplo: cublasFillMode_t | int,
     n: int,
-    alpha: complex | _s.DeviceMemory,
-    AP: _s.DeviceMemory | None,
-    x: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    AP: DeviceMemory | None,
+    x: DeviceMemory | None,
     incx: int,
-    beta: complex | _s.DeviceMemory,
-    y: _s.DeviceMemory | None,
+    beta: complex | DeviceMemory,
+    y: DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasZhpmv_64(cublasHandle_t handle, cublasFillMode_t uplo, int64_t n, const
@@ -8831,93 +4771,27 @@ def cublasZhpmv_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZhpmv_64(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasZhpmv_64(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasZhpmv_64(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasZhpmv_64(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT64.accept(incy, "cublasZhpmv_64(incy)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_AP: Any = AP
-    if getattr(c_AP, "_element", None) != "c16" or not c_AP._resource.live:
-        c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasZhpmv_64(AP)", "c16")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasZhpmv_64(x)", "c16", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasZhpmv_64(y)", "c16", (incy,), writable=True, increment=True
-        )
-    _settings.require_parts(handle, "cublasZhpmv_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZhpmv_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c16"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasZhpmv_64(alpha)", "c16", _device_mode
-        )
-    if (_needed := _cublas_rules.packed_triangle(n) * 16) > c_AP._nbytes:
-        c_AP._require(_needed, "cublasZhpmv_64(AP)")
-    if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
-        c_x._require(_needed, "cublasZhpmv_64(x)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c16"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasZhpmv_64(beta)", "c16", _device_mode)
-    if (_needed := _math_rules.vector(n, incy) * 16) > c_y._nbytes:
-        c_y._require(_needed, "cublasZhpmv_64(y)")
-    _status = _lib.cublasZhpmv_v2_64(
-        handle._address,
-        uplo,
-        n,
-        c_alpha,
-        c_AP._address,
-        c_x._address,
-        incx,
-        c_beta,
-        c_y._address,
-        incy,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasZhpmv_64(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasZhpmv_64(uplo)", _s.UINT32)
+    n = _s.INT64.accept(n, "cublasZhpmv_64(n)")
+    incx = _s.INT64.accept(incx, "cublasZhpmv_64(incx)")
+    incy = _s.INT64.accept(incy, "cublasZhpmv_64(incy)")
+    AP = _s.typed_device(AP, "cublasZhpmv_64(AP)", "c16", _cublas_rules.packed_triangle(n), empty=True)
+    x = _s.typed_device(x, "cublasZhpmv_64(x)", "c16", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasZhpmv_64(y)", "c16", _math_rules.vector(n, incy), steps=(incy,), increment=True, writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasZhpmv_64(alpha)", "c16", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasZhpmv_64(beta)", "c16", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasZhpmv_64(handle)"), "cublasZhpmv_64", reads=(c_alpha.pointer, AP, x, c_beta.pointer), writes=(handle, y))
+    _status = _lib.cublasZhpmv_v2_64(handle.raw, uplo, n, c_alpha.cdata, AP.raw, x.raw, incx, c_beta.cdata, y.raw, incy)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZhpmv_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_AP._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_AP, c_x, c_y)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 cublasZhpmv_v2_64 = cublasZhpmv_64
 
 
-def cublasSger(
-    handle: cublasHandle_t,
-    m: int,
-    n: int,
-    alpha: float | _s.DeviceMemory,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    y: _s.DeviceMemory | None,
-    incy: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-) -> None:
+def cublasSger(handle: cublasHandle_t, m: int, n: int, alpha: float | DeviceMemory, x: DeviceMemory | None, incx: int, y: DeviceMemory | None, incy: int, A: DeviceMemory | None, lda: int) -> None:
     """cublasStatus_t cublasSger(cublasHandle_t handle, int m, int n, const float *alpha, const float
         *x, int incx, const float *y, int incy, float *A, int lda)
 
@@ -8936,80 +4810,27 @@ def cublasSger(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasSger(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cublasSger(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasSger(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasSger(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT32.accept(incy, "cublasSger(incy)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasSger(lda)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasSger(x)", "f4", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasSger(y)", "f4", (incy,), increment=True
-        )
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cublasSger(A)", "f4", (lda,), writable=True
-        )
-    _settings.require_parts(handle, "cublasSger(handle)")
-    _lane = _settings.bound_lane(handle, "cublasSger(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f4"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasSger(alpha)", "f4", _device_mode)
-    if (_needed := _math_rules.vector(m, incx) * 4) > c_x._nbytes:
-        c_x._require(_needed, "cublasSger(x)")
-    if (_needed := _math_rules.vector(n, incy) * 4) > c_y._nbytes:
-        c_y._require(_needed, "cublasSger(y)")
-    if (_needed := _math_rules.matrix(m, n, lda) * 4) > c_A._nbytes:
-        c_A._require(_needed, "cublasSger(A)")
-    _status = _lib.cublasSger_v2(
-        handle._address, m, n, c_alpha, c_x._address, incx, c_y._address, incy, c_A._address, lda
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasSger(handle)")
+    m = _s.INT32.accept(m, "cublasSger(m)")
+    n = _s.INT32.accept(n, "cublasSger(n)")
+    incx = _s.INT32.accept(incx, "cublasSger(incx)")
+    incy = _s.INT32.accept(incy, "cublasSger(incy)")
+    lda = _s.INT32.accept(lda, "cublasSger(lda)")
+    x = _s.typed_device(x, "cublasSger(x)", "f4", _math_rules.vector(m, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasSger(y)", "f4", _math_rules.vector(n, incy), steps=(incy,), increment=True, empty=True)
+    A = _s.typed_device(A, "cublasSger(A)", "f4", _math_rules.matrix(m, n, lda), steps=(lda,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasSger(alpha)", "f4", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasSger(handle)"), "cublasSger", reads=(c_alpha.pointer, x, y), writes=(handle, A))
+    _status = _lib.cublasSger_v2(handle.raw, m, n, c_alpha.cdata, x.raw, incx, y.raw, incy, A.raw, lda)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasSger")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_y, c_A)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 cublasSger_v2 = cublasSger
 
 
-def cublasSger_64(
-    handle: cublasHandle_t,
-    m: int,
-    n: int,
-    alpha: float | _s.DeviceMemory,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    y: _s.DeviceMemory | None,
-    incy: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-) -> None:
+def cublasSger_64(handle: cublasHandle_t, m: int, n: int, alpha: float | DeviceMemory, x: DeviceMemory | None, incx: int, y: DeviceMemory | None, incy: int, A: DeviceMemory | None, lda: int) -> None:
     """cublasStatus_t cublasSger_64(cublasHandle_t handle, int64_t m, int64_t n, const float *alpha,
         const float *x, int64_t incx, const float *y, int64_t incy, float *A, int64_t lda)
 
@@ -9028,82 +4849,27 @@ def cublasSger_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasSger_64(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT64.accept(m, "cublasSger_64(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasSger_64(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasSger_64(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT64.accept(incy, "cublasSger_64(incy)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasSger_64(lda)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasSger_64(x)", "f4", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasSger_64(y)", "f4", (incy,), increment=True
-        )
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cublasSger_64(A)", "f4", (lda,), writable=True
-        )
-    _settings.require_parts(handle, "cublasSger_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasSger_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f4"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasSger_64(alpha)", "f4", _device_mode
-        )
-    if (_needed := _math_rules.vector(m, incx) * 4) > c_x._nbytes:
-        c_x._require(_needed, "cublasSger_64(x)")
-    if (_needed := _math_rules.vector(n, incy) * 4) > c_y._nbytes:
-        c_y._require(_needed, "cublasSger_64(y)")
-    if (_needed := _math_rules.matrix(m, n, lda) * 4) > c_A._nbytes:
-        c_A._require(_needed, "cublasSger_64(A)")
-    _status = _lib.cublasSger_v2_64(
-        handle._address, m, n, c_alpha, c_x._address, incx, c_y._address, incy, c_A._address, lda
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasSger_64(handle)")
+    m = _s.INT64.accept(m, "cublasSger_64(m)")
+    n = _s.INT64.accept(n, "cublasSger_64(n)")
+    incx = _s.INT64.accept(incx, "cublasSger_64(incx)")
+    incy = _s.INT64.accept(incy, "cublasSger_64(incy)")
+    lda = _s.INT64.accept(lda, "cublasSger_64(lda)")
+    x = _s.typed_device(x, "cublasSger_64(x)", "f4", _math_rules.vector(m, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasSger_64(y)", "f4", _math_rules.vector(n, incy), steps=(incy,), increment=True, empty=True)
+    A = _s.typed_device(A, "cublasSger_64(A)", "f4", _math_rules.matrix(m, n, lda), steps=(lda,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasSger_64(alpha)", "f4", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasSger_64(handle)"), "cublasSger_64", reads=(c_alpha.pointer, x, y), writes=(handle, A))
+    _status = _lib.cublasSger_v2_64(handle.raw, m, n, c_alpha.cdata, x.raw, incx, y.raw, incy, A.raw, lda)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasSger_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_y, c_A)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 cublasSger_v2_64 = cublasSger_64
 
 
-def cublasDger(
-    handle: cublasHandle_t,
-    m: int,
-    n: int,
-    alpha: float | _s.DeviceMemory,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    y: _s.DeviceMemory | None,
-    incy: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-) -> None:
+def cublasDger(handle: cublasHandle_t, m: int, n: int, alpha: float | DeviceMemory, x: DeviceMemory | None, incx: int, y: DeviceMemory | None, incy: int, A: DeviceMemory | None, lda: int) -> None:
     """cublasStatus_t cublasDger(cublasHandle_t handle, int m, int n, const double *alpha, const
         double *x, int incx, const double *y, int incy, double *A, int lda)
 
@@ -9122,80 +4888,27 @@ def cublasDger(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDger(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cublasDger(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasDger(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasDger(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT32.accept(incy, "cublasDger(incy)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasDger(lda)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasDger(x)", "f8", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasDger(y)", "f8", (incy,), increment=True
-        )
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cublasDger(A)", "f8", (lda,), writable=True
-        )
-    _settings.require_parts(handle, "cublasDger(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDger(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasDger(alpha)", "f8", _device_mode)
-    if (_needed := _math_rules.vector(m, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasDger(x)")
-    if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
-        c_y._require(_needed, "cublasDger(y)")
-    if (_needed := _math_rules.matrix(m, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasDger(A)")
-    _status = _lib.cublasDger_v2(
-        handle._address, m, n, c_alpha, c_x._address, incx, c_y._address, incy, c_A._address, lda
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasDger(handle)")
+    m = _s.INT32.accept(m, "cublasDger(m)")
+    n = _s.INT32.accept(n, "cublasDger(n)")
+    incx = _s.INT32.accept(incx, "cublasDger(incx)")
+    incy = _s.INT32.accept(incy, "cublasDger(incy)")
+    lda = _s.INT32.accept(lda, "cublasDger(lda)")
+    x = _s.typed_device(x, "cublasDger(x)", "f8", _math_rules.vector(m, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasDger(y)", "f8", _math_rules.vector(n, incy), steps=(incy,), increment=True, empty=True)
+    A = _s.typed_device(A, "cublasDger(A)", "f8", _math_rules.matrix(m, n, lda), steps=(lda,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasDger(alpha)", "f8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasDger(handle)"), "cublasDger", reads=(c_alpha.pointer, x, y), writes=(handle, A))
+    _status = _lib.cublasDger_v2(handle.raw, m, n, c_alpha.cdata, x.raw, incx, y.raw, incy, A.raw, lda)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDger")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_y, c_A)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 cublasDger_v2 = cublasDger
 
 
-def cublasDger_64(
-    handle: cublasHandle_t,
-    m: int,
-    n: int,
-    alpha: float | _s.DeviceMemory,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    y: _s.DeviceMemory | None,
-    incy: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-) -> None:
+def cublasDger_64(handle: cublasHandle_t, m: int, n: int, alpha: float | DeviceMemory, x: DeviceMemory | None, incx: int, y: DeviceMemory | None, incy: int, A: DeviceMemory | None, lda: int) -> None:
     """cublasStatus_t cublasDger_64(cublasHandle_t handle, int64_t m, int64_t n, const double *alpha,
         const double *x, int64_t incx, const double *y, int64_t incy, double *A, int64_t lda)
 
@@ -9214,82 +4927,27 @@ def cublasDger_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDger_64(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT64.accept(m, "cublasDger_64(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasDger_64(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasDger_64(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT64.accept(incy, "cublasDger_64(incy)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasDger_64(lda)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasDger_64(x)", "f8", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasDger_64(y)", "f8", (incy,), increment=True
-        )
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cublasDger_64(A)", "f8", (lda,), writable=True
-        )
-    _settings.require_parts(handle, "cublasDger_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDger_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasDger_64(alpha)", "f8", _device_mode
-        )
-    if (_needed := _math_rules.vector(m, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasDger_64(x)")
-    if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
-        c_y._require(_needed, "cublasDger_64(y)")
-    if (_needed := _math_rules.matrix(m, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasDger_64(A)")
-    _status = _lib.cublasDger_v2_64(
-        handle._address, m, n, c_alpha, c_x._address, incx, c_y._address, incy, c_A._address, lda
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasDger_64(handle)")
+    m = _s.INT64.accept(m, "cublasDger_64(m)")
+    n = _s.INT64.accept(n, "cublasDger_64(n)")
+    incx = _s.INT64.accept(incx, "cublasDger_64(incx)")
+    incy = _s.INT64.accept(incy, "cublasDger_64(incy)")
+    lda = _s.INT64.accept(lda, "cublasDger_64(lda)")
+    x = _s.typed_device(x, "cublasDger_64(x)", "f8", _math_rules.vector(m, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasDger_64(y)", "f8", _math_rules.vector(n, incy), steps=(incy,), increment=True, empty=True)
+    A = _s.typed_device(A, "cublasDger_64(A)", "f8", _math_rules.matrix(m, n, lda), steps=(lda,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasDger_64(alpha)", "f8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasDger_64(handle)"), "cublasDger_64", reads=(c_alpha.pointer, x, y), writes=(handle, A))
+    _status = _lib.cublasDger_v2_64(handle.raw, m, n, c_alpha.cdata, x.raw, incx, y.raw, incy, A.raw, lda)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDger_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_y, c_A)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 cublasDger_v2_64 = cublasDger_64
 
 
-def cublasCgeru(
-    handle: cublasHandle_t,
-    m: int,
-    n: int,
-    alpha: complex | _s.DeviceMemory,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    y: _s.DeviceMemory | None,
-    incy: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-) -> None:
+def cublasCgeru(handle: cublasHandle_t, m: int, n: int, alpha: complex | DeviceMemory, x: DeviceMemory | None, incx: int, y: DeviceMemory | None, incy: int, A: DeviceMemory | None, lda: int) -> None:
     """cublasStatus_t cublasCgeru(cublasHandle_t handle, int m, int n, const cuComplex *alpha, const
         cuComplex *x, int incx, const cuComplex *y, int incy, cuComplex *A, int lda)
 
@@ -9308,79 +4966,28 @@ def cublasCgeru(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCgeru(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cublasCgeru(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasCgeru(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasCgeru(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT32.accept(incy, "cublasCgeru(incy)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasCgeru(lda)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasCgeru(x)", "c8", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasCgeru(y)", "c8", (incy,), increment=True
-        )
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cublasCgeru(A)", "c8", (lda,), writable=True
-        )
-    _settings.require_parts(handle, "cublasCgeru(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCgeru(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCgeru(alpha)", "c8", _device_mode)
-    if (_needed := _math_rules.vector(m, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasCgeru(x)")
-    if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
-        c_y._require(_needed, "cublasCgeru(y)")
-    if (_needed := _math_rules.matrix(m, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasCgeru(A)")
-    _status = _lib.cublasCgeru_v2(
-        handle._address, m, n, c_alpha, c_x._address, incx, c_y._address, incy, c_A._address, lda
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasCgeru(handle)")
+    m = _s.INT32.accept(m, "cublasCgeru(m)")
+    n = _s.INT32.accept(n, "cublasCgeru(n)")
+    incx = _s.INT32.accept(incx, "cublasCgeru(incx)")
+    incy = _s.INT32.accept(incy, "cublasCgeru(incy)")
+    lda = _s.INT32.accept(lda, "cublasCgeru(lda)")
+    x = _s.typed_device(x, "cublasCgeru(x)", "c8", _math_rules.vector(m, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasCgeru(y)", "c8", _math_rules.vector(n, incy), steps=(incy,), increment=True, empty=True)
+    A = _s.typed_device(A, "cublasCgeru(A)", "c8", _math_rules.matrix(m, n, lda), steps=(lda,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasCgeru(alpha)", "c8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasCgeru(handle)"), "cublasCgeru", reads=(c_alpha.pointer, x, y), writes=(handle, A))
+    _status = _lib.cublasCgeru_v2(handle.raw, m, n, c_alpha.cdata, x.raw, incx, y.raw, incy, A.raw, lda)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCgeru")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_y, c_A)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 cublasCgeru_v2 = cublasCgeru
 
 
 def cublasCgeru_64(
-    handle: cublasHandle_t,
-    m: int,
-    n: int,
-    alpha: complex | _s.DeviceMemory,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    y: _s.DeviceMemory | None,
-    incy: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
+    handle: cublasHandle_t, m: int, n: int, alpha: complex | DeviceMemory, x: DeviceMemory | None, incx: int, y: DeviceMemory | None, incy: int, A: DeviceMemory | None, lda: int
 ) -> None:
     """cublasStatus_t cublasCgeru_64(cublasHandle_t handle, int64_t m, int64_t n, const cuComplex
         *alpha, const cuComplex *x, int64_t incx, const cuComplex *y, int64_t incy, cuComplex *A,
@@ -9401,82 +5008,27 @@ def cublasCgeru_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCgeru_64(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT64.accept(m, "cublasCgeru_64(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasCgeru_64(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasCgeru_64(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT64.accept(incy, "cublasCgeru_64(incy)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasCgeru_64(lda)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasCgeru_64(x)", "c8", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasCgeru_64(y)", "c8", (incy,), increment=True
-        )
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cublasCgeru_64(A)", "c8", (lda,), writable=True
-        )
-    _settings.require_parts(handle, "cublasCgeru_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCgeru_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasCgeru_64(alpha)", "c8", _device_mode
-        )
-    if (_needed := _math_rules.vector(m, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasCgeru_64(x)")
-    if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
-        c_y._require(_needed, "cublasCgeru_64(y)")
-    if (_needed := _math_rules.matrix(m, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasCgeru_64(A)")
-    _status = _lib.cublasCgeru_v2_64(
-        handle._address, m, n, c_alpha, c_x._address, incx, c_y._address, incy, c_A._address, lda
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasCgeru_64(handle)")
+    m = _s.INT64.accept(m, "cublasCgeru_64(m)")
+    n = _s.INT64.accept(n, "cublasCgeru_64(n)")
+    incx = _s.INT64.accept(incx, "cublasCgeru_64(incx)")
+    incy = _s.INT64.accept(incy, "cublasCgeru_64(incy)")
+    lda = _s.INT64.accept(lda, "cublasCgeru_64(lda)")
+    x = _s.typed_device(x, "cublasCgeru_64(x)", "c8", _math_rules.vector(m, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasCgeru_64(y)", "c8", _math_rules.vector(n, incy), steps=(incy,), increment=True, empty=True)
+    A = _s.typed_device(A, "cublasCgeru_64(A)", "c8", _math_rules.matrix(m, n, lda), steps=(lda,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasCgeru_64(alpha)", "c8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasCgeru_64(handle)"), "cublasCgeru_64", reads=(c_alpha.pointer, x, y), writes=(handle, A))
+    _status = _lib.cublasCgeru_v2_64(handle.raw, m, n, c_alpha.cdata, x.raw, incx, y.raw, incy, A.raw, lda)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCgeru_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_y, c_A)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 cublasCgeru_v2_64 = cublasCgeru_64
 
 
-def cublasCgerc(
-    handle: cublasHandle_t,
-    m: int,
-    n: int,
-    alpha: complex | _s.DeviceMemory,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    y: _s.DeviceMemory | None,
-    incy: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-) -> None:
+def cublasCgerc(handle: cublasHandle_t, m: int, n: int, alpha: complex | DeviceMemory, x: DeviceMemory | None, incx: int, y: DeviceMemory | None, incy: int, A: DeviceMemory | None, lda: int) -> None:
     """cublasStatus_t cublasCgerc(cublasHandle_t handle, int m, int n, const cuComplex *alpha, const
         cuComplex *x, int incx, const cuComplex *y, int incy, cuComplex *A, int lda)
 
@@ -9495,79 +5047,28 @@ def cublasCgerc(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCgerc(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cublasCgerc(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasCgerc(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasCgerc(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT32.accept(incy, "cublasCgerc(incy)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasCgerc(lda)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasCgerc(x)", "c8", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasCgerc(y)", "c8", (incy,), increment=True
-        )
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cublasCgerc(A)", "c8", (lda,), writable=True
-        )
-    _settings.require_parts(handle, "cublasCgerc(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCgerc(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCgerc(alpha)", "c8", _device_mode)
-    if (_needed := _math_rules.vector(m, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasCgerc(x)")
-    if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
-        c_y._require(_needed, "cublasCgerc(y)")
-    if (_needed := _math_rules.matrix(m, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasCgerc(A)")
-    _status = _lib.cublasCgerc_v2(
-        handle._address, m, n, c_alpha, c_x._address, incx, c_y._address, incy, c_A._address, lda
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasCgerc(handle)")
+    m = _s.INT32.accept(m, "cublasCgerc(m)")
+    n = _s.INT32.accept(n, "cublasCgerc(n)")
+    incx = _s.INT32.accept(incx, "cublasCgerc(incx)")
+    incy = _s.INT32.accept(incy, "cublasCgerc(incy)")
+    lda = _s.INT32.accept(lda, "cublasCgerc(lda)")
+    x = _s.typed_device(x, "cublasCgerc(x)", "c8", _math_rules.vector(m, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasCgerc(y)", "c8", _math_rules.vector(n, incy), steps=(incy,), increment=True, empty=True)
+    A = _s.typed_device(A, "cublasCgerc(A)", "c8", _math_rules.matrix(m, n, lda), steps=(lda,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasCgerc(alpha)", "c8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasCgerc(handle)"), "cublasCgerc", reads=(c_alpha.pointer, x, y), writes=(handle, A))
+    _status = _lib.cublasCgerc_v2(handle.raw, m, n, c_alpha.cdata, x.raw, incx, y.raw, incy, A.raw, lda)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCgerc")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_y, c_A)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 cublasCgerc_v2 = cublasCgerc
 
 
 def cublasCgerc_64(
-    handle: cublasHandle_t,
-    m: int,
-    n: int,
-    alpha: complex | _s.DeviceMemory,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    y: _s.DeviceMemory | None,
-    incy: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
+    handle: cublasHandle_t, m: int, n: int, alpha: complex | DeviceMemory, x: DeviceMemory | None, incx: int, y: DeviceMemory | None, incy: int, A: DeviceMemory | None, lda: int
 ) -> None:
     """cublasStatus_t cublasCgerc_64(cublasHandle_t handle, int64_t m, int64_t n, const cuComplex
         *alpha, const cuComplex *x, int64_t incx, const cuComplex *y, int64_t incy, cuComplex *A,
@@ -9588,82 +5089,27 @@ def cublasCgerc_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCgerc_64(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT64.accept(m, "cublasCgerc_64(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasCgerc_64(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasCgerc_64(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT64.accept(incy, "cublasCgerc_64(incy)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasCgerc_64(lda)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasCgerc_64(x)", "c8", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasCgerc_64(y)", "c8", (incy,), increment=True
-        )
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cublasCgerc_64(A)", "c8", (lda,), writable=True
-        )
-    _settings.require_parts(handle, "cublasCgerc_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCgerc_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasCgerc_64(alpha)", "c8", _device_mode
-        )
-    if (_needed := _math_rules.vector(m, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasCgerc_64(x)")
-    if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
-        c_y._require(_needed, "cublasCgerc_64(y)")
-    if (_needed := _math_rules.matrix(m, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasCgerc_64(A)")
-    _status = _lib.cublasCgerc_v2_64(
-        handle._address, m, n, c_alpha, c_x._address, incx, c_y._address, incy, c_A._address, lda
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasCgerc_64(handle)")
+    m = _s.INT64.accept(m, "cublasCgerc_64(m)")
+    n = _s.INT64.accept(n, "cublasCgerc_64(n)")
+    incx = _s.INT64.accept(incx, "cublasCgerc_64(incx)")
+    incy = _s.INT64.accept(incy, "cublasCgerc_64(incy)")
+    lda = _s.INT64.accept(lda, "cublasCgerc_64(lda)")
+    x = _s.typed_device(x, "cublasCgerc_64(x)", "c8", _math_rules.vector(m, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasCgerc_64(y)", "c8", _math_rules.vector(n, incy), steps=(incy,), increment=True, empty=True)
+    A = _s.typed_device(A, "cublasCgerc_64(A)", "c8", _math_rules.matrix(m, n, lda), steps=(lda,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasCgerc_64(alpha)", "c8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasCgerc_64(handle)"), "cublasCgerc_64", reads=(c_alpha.pointer, x, y), writes=(handle, A))
+    _status = _lib.cublasCgerc_v2_64(handle.raw, m, n, c_alpha.cdata, x.raw, incx, y.raw, incy, A.raw, lda)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCgerc_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_y, c_A)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 cublasCgerc_v2_64 = cublasCgerc_64
 
 
-def cublasZgeru(
-    handle: cublasHandle_t,
-    m: int,
-    n: int,
-    alpha: complex | _s.DeviceMemory,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    y: _s.DeviceMemory | None,
-    incy: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-) -> None:
+def cublasZgeru(handle: cublasHandle_t, m: int, n: int, alpha: complex | DeviceMemory, x: DeviceMemory | None, incx: int, y: DeviceMemory | None, incy: int, A: DeviceMemory | None, lda: int) -> None:
     """cublasStatus_t cublasZgeru(cublasHandle_t handle, int m, int n, const cuDoubleComplex *alpha,
         const cuDoubleComplex *x, int incx, const cuDoubleComplex *y, int incy, cuDoubleComplex
         *A, int lda)
@@ -9683,79 +5129,28 @@ def cublasZgeru(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZgeru(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cublasZgeru(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasZgeru(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasZgeru(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT32.accept(incy, "cublasZgeru(incy)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasZgeru(lda)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasZgeru(x)", "c16", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasZgeru(y)", "c16", (incy,), increment=True
-        )
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cublasZgeru(A)", "c16", (lda,), writable=True
-        )
-    _settings.require_parts(handle, "cublasZgeru(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZgeru(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c16"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZgeru(alpha)", "c16", _device_mode)
-    if (_needed := _math_rules.vector(m, incx) * 16) > c_x._nbytes:
-        c_x._require(_needed, "cublasZgeru(x)")
-    if (_needed := _math_rules.vector(n, incy) * 16) > c_y._nbytes:
-        c_y._require(_needed, "cublasZgeru(y)")
-    if (_needed := _math_rules.matrix(m, n, lda) * 16) > c_A._nbytes:
-        c_A._require(_needed, "cublasZgeru(A)")
-    _status = _lib.cublasZgeru_v2(
-        handle._address, m, n, c_alpha, c_x._address, incx, c_y._address, incy, c_A._address, lda
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasZgeru(handle)")
+    m = _s.INT32.accept(m, "cublasZgeru(m)")
+    n = _s.INT32.accept(n, "cublasZgeru(n)")
+    incx = _s.INT32.accept(incx, "cublasZgeru(incx)")
+    incy = _s.INT32.accept(incy, "cublasZgeru(incy)")
+    lda = _s.INT32.accept(lda, "cublasZgeru(lda)")
+    x = _s.typed_device(x, "cublasZgeru(x)", "c16", _math_rules.vector(m, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasZgeru(y)", "c16", _math_rules.vector(n, incy), steps=(incy,), increment=True, empty=True)
+    A = _s.typed_device(A, "cublasZgeru(A)", "c16", _math_rules.matrix(m, n, lda), steps=(lda,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasZgeru(alpha)", "c16", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasZgeru(handle)"), "cublasZgeru", reads=(c_alpha.pointer, x, y), writes=(handle, A))
+    _status = _lib.cublasZgeru_v2(handle.raw, m, n, c_alpha.cdata, x.raw, incx, y.raw, incy, A.raw, lda)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZgeru")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_y, c_A)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 cublasZgeru_v2 = cublasZgeru
 
 
 def cublasZgeru_64(
-    handle: cublasHandle_t,
-    m: int,
-    n: int,
-    alpha: complex | _s.DeviceMemory,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    y: _s.DeviceMemory | None,
-    incy: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
+    handle: cublasHandle_t, m: int, n: int, alpha: complex | DeviceMemory, x: DeviceMemory | None, incx: int, y: DeviceMemory | None, incy: int, A: DeviceMemory | None, lda: int
 ) -> None:
     """cublasStatus_t cublasZgeru_64(cublasHandle_t handle, int64_t m, int64_t n, const
         cuDoubleComplex *alpha, const cuDoubleComplex *x, int64_t incx, const cuDoubleComplex *y,
@@ -9776,82 +5171,27 @@ def cublasZgeru_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZgeru_64(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT64.accept(m, "cublasZgeru_64(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasZgeru_64(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasZgeru_64(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT64.accept(incy, "cublasZgeru_64(incy)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasZgeru_64(lda)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasZgeru_64(x)", "c16", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasZgeru_64(y)", "c16", (incy,), increment=True
-        )
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cublasZgeru_64(A)", "c16", (lda,), writable=True
-        )
-    _settings.require_parts(handle, "cublasZgeru_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZgeru_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c16"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasZgeru_64(alpha)", "c16", _device_mode
-        )
-    if (_needed := _math_rules.vector(m, incx) * 16) > c_x._nbytes:
-        c_x._require(_needed, "cublasZgeru_64(x)")
-    if (_needed := _math_rules.vector(n, incy) * 16) > c_y._nbytes:
-        c_y._require(_needed, "cublasZgeru_64(y)")
-    if (_needed := _math_rules.matrix(m, n, lda) * 16) > c_A._nbytes:
-        c_A._require(_needed, "cublasZgeru_64(A)")
-    _status = _lib.cublasZgeru_v2_64(
-        handle._address, m, n, c_alpha, c_x._address, incx, c_y._address, incy, c_A._address, lda
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasZgeru_64(handle)")
+    m = _s.INT64.accept(m, "cublasZgeru_64(m)")
+    n = _s.INT64.accept(n, "cublasZgeru_64(n)")
+    incx = _s.INT64.accept(incx, "cublasZgeru_64(incx)")
+    incy = _s.INT64.accept(incy, "cublasZgeru_64(incy)")
+    lda = _s.INT64.accept(lda, "cublasZgeru_64(lda)")
+    x = _s.typed_device(x, "cublasZgeru_64(x)", "c16", _math_rules.vector(m, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasZgeru_64(y)", "c16", _math_rules.vector(n, incy), steps=(incy,), increment=True, empty=True)
+    A = _s.typed_device(A, "cublasZgeru_64(A)", "c16", _math_rules.matrix(m, n, lda), steps=(lda,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasZgeru_64(alpha)", "c16", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasZgeru_64(handle)"), "cublasZgeru_64", reads=(c_alpha.pointer, x, y), writes=(handle, A))
+    _status = _lib.cublasZgeru_v2_64(handle.raw, m, n, c_alpha.cdata, x.raw, incx, y.raw, incy, A.raw, lda)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZgeru_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_y, c_A)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 cublasZgeru_v2_64 = cublasZgeru_64
 
 
-def cublasZgerc(
-    handle: cublasHandle_t,
-    m: int,
-    n: int,
-    alpha: complex | _s.DeviceMemory,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    y: _s.DeviceMemory | None,
-    incy: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-) -> None:
+def cublasZgerc(handle: cublasHandle_t, m: int, n: int, alpha: complex | DeviceMemory, x: DeviceMemory | None, incx: int, y: DeviceMemory | None, incy: int, A: DeviceMemory | None, lda: int) -> None:
     """cublasStatus_t cublasZgerc(cublasHandle_t handle, int m, int n, const cuDoubleComplex *alpha,
         const cuDoubleComplex *x, int incx, const cuDoubleComplex *y, int incy, cuDoubleComplex
         *A, int lda)
@@ -9871,79 +5211,28 @@ def cublasZgerc(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZgerc(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cublasZgerc(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasZgerc(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasZgerc(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT32.accept(incy, "cublasZgerc(incy)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasZgerc(lda)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasZgerc(x)", "c16", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasZgerc(y)", "c16", (incy,), increment=True
-        )
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cublasZgerc(A)", "c16", (lda,), writable=True
-        )
-    _settings.require_parts(handle, "cublasZgerc(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZgerc(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c16"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZgerc(alpha)", "c16", _device_mode)
-    if (_needed := _math_rules.vector(m, incx) * 16) > c_x._nbytes:
-        c_x._require(_needed, "cublasZgerc(x)")
-    if (_needed := _math_rules.vector(n, incy) * 16) > c_y._nbytes:
-        c_y._require(_needed, "cublasZgerc(y)")
-    if (_needed := _math_rules.matrix(m, n, lda) * 16) > c_A._nbytes:
-        c_A._require(_needed, "cublasZgerc(A)")
-    _status = _lib.cublasZgerc_v2(
-        handle._address, m, n, c_alpha, c_x._address, incx, c_y._address, incy, c_A._address, lda
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasZgerc(handle)")
+    m = _s.INT32.accept(m, "cublasZgerc(m)")
+    n = _s.INT32.accept(n, "cublasZgerc(n)")
+    incx = _s.INT32.accept(incx, "cublasZgerc(incx)")
+    incy = _s.INT32.accept(incy, "cublasZgerc(incy)")
+    lda = _s.INT32.accept(lda, "cublasZgerc(lda)")
+    x = _s.typed_device(x, "cublasZgerc(x)", "c16", _math_rules.vector(m, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasZgerc(y)", "c16", _math_rules.vector(n, incy), steps=(incy,), increment=True, empty=True)
+    A = _s.typed_device(A, "cublasZgerc(A)", "c16", _math_rules.matrix(m, n, lda), steps=(lda,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasZgerc(alpha)", "c16", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasZgerc(handle)"), "cublasZgerc", reads=(c_alpha.pointer, x, y), writes=(handle, A))
+    _status = _lib.cublasZgerc_v2(handle.raw, m, n, c_alpha.cdata, x.raw, incx, y.raw, incy, A.raw, lda)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZgerc")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_y, c_A)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 cublasZgerc_v2 = cublasZgerc
 
 
 def cublasZgerc_64(
-    handle: cublasHandle_t,
-    m: int,
-    n: int,
-    alpha: complex | _s.DeviceMemory,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    y: _s.DeviceMemory | None,
-    incy: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
+    handle: cublasHandle_t, m: int, n: int, alpha: complex | DeviceMemory, x: DeviceMemory | None, incx: int, y: DeviceMemory | None, incy: int, A: DeviceMemory | None, lda: int
 ) -> None:
     """cublasStatus_t cublasZgerc_64(cublasHandle_t handle, int64_t m, int64_t n, const
         cuDoubleComplex *alpha, const cuDoubleComplex *x, int64_t incx, const cuDoubleComplex *y,
@@ -9964,80 +5253,27 @@ def cublasZgerc_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZgerc_64(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT64.accept(m, "cublasZgerc_64(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasZgerc_64(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasZgerc_64(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT64.accept(incy, "cublasZgerc_64(incy)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasZgerc_64(lda)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasZgerc_64(x)", "c16", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasZgerc_64(y)", "c16", (incy,), increment=True
-        )
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cublasZgerc_64(A)", "c16", (lda,), writable=True
-        )
-    _settings.require_parts(handle, "cublasZgerc_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZgerc_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c16"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasZgerc_64(alpha)", "c16", _device_mode
-        )
-    if (_needed := _math_rules.vector(m, incx) * 16) > c_x._nbytes:
-        c_x._require(_needed, "cublasZgerc_64(x)")
-    if (_needed := _math_rules.vector(n, incy) * 16) > c_y._nbytes:
-        c_y._require(_needed, "cublasZgerc_64(y)")
-    if (_needed := _math_rules.matrix(m, n, lda) * 16) > c_A._nbytes:
-        c_A._require(_needed, "cublasZgerc_64(A)")
-    _status = _lib.cublasZgerc_v2_64(
-        handle._address, m, n, c_alpha, c_x._address, incx, c_y._address, incy, c_A._address, lda
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasZgerc_64(handle)")
+    m = _s.INT64.accept(m, "cublasZgerc_64(m)")
+    n = _s.INT64.accept(n, "cublasZgerc_64(n)")
+    incx = _s.INT64.accept(incx, "cublasZgerc_64(incx)")
+    incy = _s.INT64.accept(incy, "cublasZgerc_64(incy)")
+    lda = _s.INT64.accept(lda, "cublasZgerc_64(lda)")
+    x = _s.typed_device(x, "cublasZgerc_64(x)", "c16", _math_rules.vector(m, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasZgerc_64(y)", "c16", _math_rules.vector(n, incy), steps=(incy,), increment=True, empty=True)
+    A = _s.typed_device(A, "cublasZgerc_64(A)", "c16", _math_rules.matrix(m, n, lda), steps=(lda,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasZgerc_64(alpha)", "c16", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasZgerc_64(handle)"), "cublasZgerc_64", reads=(c_alpha.pointer, x, y), writes=(handle, A))
+    _status = _lib.cublasZgerc_v2_64(handle.raw, m, n, c_alpha.cdata, x.raw, incx, y.raw, incy, A.raw, lda)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZgerc_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_y, c_A)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 cublasZgerc_v2_64 = cublasZgerc_64
 
 
-def cublasSsyr(
-    handle: cublasHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    alpha: float | _s.DeviceMemory,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-) -> None:
+def cublasSsyr(handle: cublasHandle_t, uplo: cublasFillMode_t | int, n: int, alpha: float | DeviceMemory, x: DeviceMemory | None, incx: int, A: DeviceMemory | None, lda: int) -> None:
     """cublasStatus_t cublasSsyr(cublasHandle_t handle, cublasFillMode_t uplo, int n, const float
         *alpha, const float *x, int incx, float *A, int lda)
 
@@ -10053,68 +5289,25 @@ def cublasSsyr(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasSsyr(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasSsyr(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasSsyr(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasSsyr(incx)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasSsyr(lda)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasSsyr(x)", "f4", (incx,), increment=True
-        )
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cublasSsyr(A)", "f4", (lda,), writable=True
-        )
-    _settings.require_parts(handle, "cublasSsyr(handle)")
-    _lane = _settings.bound_lane(handle, "cublasSsyr(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f4"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasSsyr(alpha)", "f4", _device_mode)
-    if (_needed := _math_rules.vector(n, incx) * 4) > c_x._nbytes:
-        c_x._require(_needed, "cublasSsyr(x)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 4) > c_A._nbytes:
-        c_A._require(_needed, "cublasSsyr(A)")
-    _status = _lib.cublasSsyr_v2(
-        handle._address, uplo, n, c_alpha, c_x._address, incx, c_A._address, lda
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasSsyr(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasSsyr(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cublasSsyr(n)")
+    incx = _s.INT32.accept(incx, "cublasSsyr(incx)")
+    lda = _s.INT32.accept(lda, "cublasSsyr(lda)")
+    x = _s.typed_device(x, "cublasSsyr(x)", "f4", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    A = _s.typed_device(A, "cublasSsyr(A)", "f4", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasSsyr(alpha)", "f4", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasSsyr(handle)"), "cublasSsyr", reads=(c_alpha.pointer, x), writes=(handle, A))
+    _status = _lib.cublasSsyr_v2(handle.raw, uplo, n, c_alpha.cdata, x.raw, incx, A.raw, lda)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasSsyr")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_A)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 cublasSsyr_v2 = cublasSsyr
 
 
-def cublasSsyr_64(
-    handle: cublasHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    alpha: float | _s.DeviceMemory,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-) -> None:
+def cublasSsyr_64(handle: cublasHandle_t, uplo: cublasFillMode_t | int, n: int, alpha: float | DeviceMemory, x: DeviceMemory | None, incx: int, A: DeviceMemory | None, lda: int) -> None:
     """cublasStatus_t cublasSsyr_64(cublasHandle_t handle, cublasFillMode_t uplo, int64_t n, const
         float *alpha, const float *x, int64_t incx, float *A, int64_t lda)
 
@@ -10130,70 +5323,25 @@ def cublasSsyr_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasSsyr_64(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasSsyr_64(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasSsyr_64(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasSsyr_64(incx)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasSsyr_64(lda)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasSsyr_64(x)", "f4", (incx,), increment=True
-        )
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cublasSsyr_64(A)", "f4", (lda,), writable=True
-        )
-    _settings.require_parts(handle, "cublasSsyr_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasSsyr_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f4"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasSsyr_64(alpha)", "f4", _device_mode
-        )
-    if (_needed := _math_rules.vector(n, incx) * 4) > c_x._nbytes:
-        c_x._require(_needed, "cublasSsyr_64(x)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 4) > c_A._nbytes:
-        c_A._require(_needed, "cublasSsyr_64(A)")
-    _status = _lib.cublasSsyr_v2_64(
-        handle._address, uplo, n, c_alpha, c_x._address, incx, c_A._address, lda
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasSsyr_64(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasSsyr_64(uplo)", _s.UINT32)
+    n = _s.INT64.accept(n, "cublasSsyr_64(n)")
+    incx = _s.INT64.accept(incx, "cublasSsyr_64(incx)")
+    lda = _s.INT64.accept(lda, "cublasSsyr_64(lda)")
+    x = _s.typed_device(x, "cublasSsyr_64(x)", "f4", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    A = _s.typed_device(A, "cublasSsyr_64(A)", "f4", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasSsyr_64(alpha)", "f4", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasSsyr_64(handle)"), "cublasSsyr_64", reads=(c_alpha.pointer, x), writes=(handle, A))
+    _status = _lib.cublasSsyr_v2_64(handle.raw, uplo, n, c_alpha.cdata, x.raw, incx, A.raw, lda)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasSsyr_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_A)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 cublasSsyr_v2_64 = cublasSsyr_64
 
 
-def cublasDsyr(
-    handle: cublasHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    alpha: float | _s.DeviceMemory,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-) -> None:
+def cublasDsyr(handle: cublasHandle_t, uplo: cublasFillMode_t | int, n: int, alpha: float | DeviceMemory, x: DeviceMemory | None, incx: int, A: DeviceMemory | None, lda: int) -> None:
     """cublasStatus_t cublasDsyr(cublasHandle_t handle, cublasFillMode_t uplo, int n, const double
         *alpha, const double *x, int incx, double *A, int lda)
 
@@ -10209,68 +5357,25 @@ def cublasDsyr(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDsyr(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasDsyr(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasDsyr(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasDsyr(incx)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasDsyr(lda)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasDsyr(x)", "f8", (incx,), increment=True
-        )
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cublasDsyr(A)", "f8", (lda,), writable=True
-        )
-    _settings.require_parts(handle, "cublasDsyr(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDsyr(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasDsyr(alpha)", "f8", _device_mode)
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasDsyr(x)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasDsyr(A)")
-    _status = _lib.cublasDsyr_v2(
-        handle._address, uplo, n, c_alpha, c_x._address, incx, c_A._address, lda
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasDsyr(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasDsyr(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cublasDsyr(n)")
+    incx = _s.INT32.accept(incx, "cublasDsyr(incx)")
+    lda = _s.INT32.accept(lda, "cublasDsyr(lda)")
+    x = _s.typed_device(x, "cublasDsyr(x)", "f8", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    A = _s.typed_device(A, "cublasDsyr(A)", "f8", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasDsyr(alpha)", "f8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasDsyr(handle)"), "cublasDsyr", reads=(c_alpha.pointer, x), writes=(handle, A))
+    _status = _lib.cublasDsyr_v2(handle.raw, uplo, n, c_alpha.cdata, x.raw, incx, A.raw, lda)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDsyr")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_A)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 cublasDsyr_v2 = cublasDsyr
 
 
-def cublasDsyr_64(
-    handle: cublasHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    alpha: float | _s.DeviceMemory,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-) -> None:
+def cublasDsyr_64(handle: cublasHandle_t, uplo: cublasFillMode_t | int, n: int, alpha: float | DeviceMemory, x: DeviceMemory | None, incx: int, A: DeviceMemory | None, lda: int) -> None:
     """cublasStatus_t cublasDsyr_64(cublasHandle_t handle, cublasFillMode_t uplo, int64_t n, const
         double *alpha, const double *x, int64_t incx, double *A, int64_t lda)
 
@@ -10286,70 +5391,25 @@ def cublasDsyr_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDsyr_64(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasDsyr_64(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasDsyr_64(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasDsyr_64(incx)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasDsyr_64(lda)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasDsyr_64(x)", "f8", (incx,), increment=True
-        )
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cublasDsyr_64(A)", "f8", (lda,), writable=True
-        )
-    _settings.require_parts(handle, "cublasDsyr_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDsyr_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasDsyr_64(alpha)", "f8", _device_mode
-        )
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasDsyr_64(x)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasDsyr_64(A)")
-    _status = _lib.cublasDsyr_v2_64(
-        handle._address, uplo, n, c_alpha, c_x._address, incx, c_A._address, lda
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasDsyr_64(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasDsyr_64(uplo)", _s.UINT32)
+    n = _s.INT64.accept(n, "cublasDsyr_64(n)")
+    incx = _s.INT64.accept(incx, "cublasDsyr_64(incx)")
+    lda = _s.INT64.accept(lda, "cublasDsyr_64(lda)")
+    x = _s.typed_device(x, "cublasDsyr_64(x)", "f8", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    A = _s.typed_device(A, "cublasDsyr_64(A)", "f8", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasDsyr_64(alpha)", "f8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasDsyr_64(handle)"), "cublasDsyr_64", reads=(c_alpha.pointer, x), writes=(handle, A))
+    _status = _lib.cublasDsyr_v2_64(handle.raw, uplo, n, c_alpha.cdata, x.raw, incx, A.raw, lda)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDsyr_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_A)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 cublasDsyr_v2_64 = cublasDsyr_64
 
 
-def cublasCsyr(
-    handle: cublasHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    alpha: complex | _s.DeviceMemory,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-) -> None:
+def cublasCsyr(handle: cublasHandle_t, uplo: cublasFillMode_t | int, n: int, alpha: complex | DeviceMemory, x: DeviceMemory | None, incx: int, A: DeviceMemory | None, lda: int) -> None:
     """cublasStatus_t cublasCsyr(cublasHandle_t handle, cublasFillMode_t uplo, int n, const cuComplex
         *alpha, const cuComplex *x, int incx, cuComplex *A, int lda)
 
@@ -10365,68 +5425,25 @@ def cublasCsyr(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCsyr(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasCsyr(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasCsyr(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasCsyr(incx)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasCsyr(lda)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasCsyr(x)", "c8", (incx,), increment=True
-        )
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cublasCsyr(A)", "c8", (lda,), writable=True
-        )
-    _settings.require_parts(handle, "cublasCsyr(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCsyr(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCsyr(alpha)", "c8", _device_mode)
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasCsyr(x)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasCsyr(A)")
-    _status = _lib.cublasCsyr_v2(
-        handle._address, uplo, n, c_alpha, c_x._address, incx, c_A._address, lda
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasCsyr(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasCsyr(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cublasCsyr(n)")
+    incx = _s.INT32.accept(incx, "cublasCsyr(incx)")
+    lda = _s.INT32.accept(lda, "cublasCsyr(lda)")
+    x = _s.typed_device(x, "cublasCsyr(x)", "c8", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    A = _s.typed_device(A, "cublasCsyr(A)", "c8", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasCsyr(alpha)", "c8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasCsyr(handle)"), "cublasCsyr", reads=(c_alpha.pointer, x), writes=(handle, A))
+    _status = _lib.cublasCsyr_v2(handle.raw, uplo, n, c_alpha.cdata, x.raw, incx, A.raw, lda)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCsyr")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_A)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 cublasCsyr_v2 = cublasCsyr
 
 
-def cublasCsyr_64(
-    handle: cublasHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    alpha: complex | _s.DeviceMemory,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-) -> None:
+def cublasCsyr_64(handle: cublasHandle_t, uplo: cublasFillMode_t | int, n: int, alpha: complex | DeviceMemory, x: DeviceMemory | None, incx: int, A: DeviceMemory | None, lda: int) -> None:
     """cublasStatus_t cublasCsyr_64(cublasHandle_t handle, cublasFillMode_t uplo, int64_t n, const
         cuComplex *alpha, const cuComplex *x, int64_t incx, cuComplex *A, int64_t lda)
 
@@ -10442,70 +5459,25 @@ def cublasCsyr_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCsyr_64(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasCsyr_64(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasCsyr_64(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasCsyr_64(incx)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasCsyr_64(lda)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasCsyr_64(x)", "c8", (incx,), increment=True
-        )
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cublasCsyr_64(A)", "c8", (lda,), writable=True
-        )
-    _settings.require_parts(handle, "cublasCsyr_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCsyr_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasCsyr_64(alpha)", "c8", _device_mode
-        )
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasCsyr_64(x)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasCsyr_64(A)")
-    _status = _lib.cublasCsyr_v2_64(
-        handle._address, uplo, n, c_alpha, c_x._address, incx, c_A._address, lda
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasCsyr_64(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasCsyr_64(uplo)", _s.UINT32)
+    n = _s.INT64.accept(n, "cublasCsyr_64(n)")
+    incx = _s.INT64.accept(incx, "cublasCsyr_64(incx)")
+    lda = _s.INT64.accept(lda, "cublasCsyr_64(lda)")
+    x = _s.typed_device(x, "cublasCsyr_64(x)", "c8", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    A = _s.typed_device(A, "cublasCsyr_64(A)", "c8", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasCsyr_64(alpha)", "c8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasCsyr_64(handle)"), "cublasCsyr_64", reads=(c_alpha.pointer, x), writes=(handle, A))
+    _status = _lib.cublasCsyr_v2_64(handle.raw, uplo, n, c_alpha.cdata, x.raw, incx, A.raw, lda)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCsyr_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_A)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 cublasCsyr_v2_64 = cublasCsyr_64
 
 
-def cublasZsyr(
-    handle: cublasHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    alpha: complex | _s.DeviceMemory,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-) -> None:
+def cublasZsyr(handle: cublasHandle_t, uplo: cublasFillMode_t | int, n: int, alpha: complex | DeviceMemory, x: DeviceMemory | None, incx: int, A: DeviceMemory | None, lda: int) -> None:
     """cublasStatus_t cublasZsyr(cublasHandle_t handle, cublasFillMode_t uplo, int n, const
         cuDoubleComplex *alpha, const cuDoubleComplex *x, int incx, cuDoubleComplex *A, int lda)
 
@@ -10521,68 +5493,25 @@ def cublasZsyr(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZsyr(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasZsyr(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasZsyr(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasZsyr(incx)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasZsyr(lda)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasZsyr(x)", "c16", (incx,), increment=True
-        )
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cublasZsyr(A)", "c16", (lda,), writable=True
-        )
-    _settings.require_parts(handle, "cublasZsyr(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZsyr(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c16"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZsyr(alpha)", "c16", _device_mode)
-    if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
-        c_x._require(_needed, "cublasZsyr(x)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 16) > c_A._nbytes:
-        c_A._require(_needed, "cublasZsyr(A)")
-    _status = _lib.cublasZsyr_v2(
-        handle._address, uplo, n, c_alpha, c_x._address, incx, c_A._address, lda
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasZsyr(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasZsyr(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cublasZsyr(n)")
+    incx = _s.INT32.accept(incx, "cublasZsyr(incx)")
+    lda = _s.INT32.accept(lda, "cublasZsyr(lda)")
+    x = _s.typed_device(x, "cublasZsyr(x)", "c16", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    A = _s.typed_device(A, "cublasZsyr(A)", "c16", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasZsyr(alpha)", "c16", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasZsyr(handle)"), "cublasZsyr", reads=(c_alpha.pointer, x), writes=(handle, A))
+    _status = _lib.cublasZsyr_v2(handle.raw, uplo, n, c_alpha.cdata, x.raw, incx, A.raw, lda)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZsyr")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_A)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 cublasZsyr_v2 = cublasZsyr
 
 
-def cublasZsyr_64(
-    handle: cublasHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    alpha: complex | _s.DeviceMemory,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-) -> None:
+def cublasZsyr_64(handle: cublasHandle_t, uplo: cublasFillMode_t | int, n: int, alpha: complex | DeviceMemory, x: DeviceMemory | None, incx: int, A: DeviceMemory | None, lda: int) -> None:
     """cublasStatus_t cublasZsyr_64(cublasHandle_t handle, cublasFillMode_t uplo, int64_t n, const
         cuDoubleComplex *alpha, const cuDoubleComplex *x, int64_t incx, cuDoubleComplex *A,
         int64_t lda)
@@ -10599,70 +5528,25 @@ def cublasZsyr_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZsyr_64(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasZsyr_64(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasZsyr_64(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasZsyr_64(incx)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasZsyr_64(lda)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasZsyr_64(x)", "c16", (incx,), increment=True
-        )
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cublasZsyr_64(A)", "c16", (lda,), writable=True
-        )
-    _settings.require_parts(handle, "cublasZsyr_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZsyr_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c16"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasZsyr_64(alpha)", "c16", _device_mode
-        )
-    if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
-        c_x._require(_needed, "cublasZsyr_64(x)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 16) > c_A._nbytes:
-        c_A._require(_needed, "cublasZsyr_64(A)")
-    _status = _lib.cublasZsyr_v2_64(
-        handle._address, uplo, n, c_alpha, c_x._address, incx, c_A._address, lda
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasZsyr_64(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasZsyr_64(uplo)", _s.UINT32)
+    n = _s.INT64.accept(n, "cublasZsyr_64(n)")
+    incx = _s.INT64.accept(incx, "cublasZsyr_64(incx)")
+    lda = _s.INT64.accept(lda, "cublasZsyr_64(lda)")
+    x = _s.typed_device(x, "cublasZsyr_64(x)", "c16", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    A = _s.typed_device(A, "cublasZsyr_64(A)", "c16", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasZsyr_64(alpha)", "c16", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasZsyr_64(handle)"), "cublasZsyr_64", reads=(c_alpha.pointer, x), writes=(handle, A))
+    _status = _lib.cublasZsyr_v2_64(handle.raw, uplo, n, c_alpha.cdata, x.raw, incx, A.raw, lda)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZsyr_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_A)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 cublasZsyr_v2_64 = cublasZsyr_64
 
 
-def cublasCher(
-    handle: cublasHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    alpha: float | _s.DeviceMemory,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-) -> None:
+def cublasCher(handle: cublasHandle_t, uplo: cublasFillMode_t | int, n: int, alpha: float | DeviceMemory, x: DeviceMemory | None, incx: int, A: DeviceMemory | None, lda: int) -> None:
     """cublasStatus_t cublasCher(cublasHandle_t handle, cublasFillMode_t uplo, int n, const float
         *alpha, const cuComplex *x, int incx, cuComplex *A, int lda)
 
@@ -10678,68 +5562,25 @@ def cublasCher(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCher(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasCher(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasCher(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasCher(incx)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasCher(lda)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasCher(x)", "c8", (incx,), increment=True
-        )
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cublasCher(A)", "c8", (lda,), writable=True
-        )
-    _settings.require_parts(handle, "cublasCher(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCher(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f4"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCher(alpha)", "f4", _device_mode)
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasCher(x)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasCher(A)")
-    _status = _lib.cublasCher_v2(
-        handle._address, uplo, n, c_alpha, c_x._address, incx, c_A._address, lda
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasCher(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasCher(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cublasCher(n)")
+    incx = _s.INT32.accept(incx, "cublasCher(incx)")
+    lda = _s.INT32.accept(lda, "cublasCher(lda)")
+    x = _s.typed_device(x, "cublasCher(x)", "c8", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    A = _s.typed_device(A, "cublasCher(A)", "c8", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasCher(alpha)", "f4", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasCher(handle)"), "cublasCher", reads=(c_alpha.pointer, x), writes=(handle, A))
+    _status = _lib.cublasCher_v2(handle.raw, uplo, n, c_alpha.cdata, x.raw, incx, A.raw, lda)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCher")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_A)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 cublasCher_v2 = cublasCher
 
 
-def cublasCher_64(
-    handle: cublasHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    alpha: float | _s.DeviceMemory,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-) -> None:
+def cublasCher_64(handle: cublasHandle_t, uplo: cublasFillMode_t | int, n: int, alpha: float | DeviceMemory, x: DeviceMemory | None, incx: int, A: DeviceMemory | None, lda: int) -> None:
     """cublasStatus_t cublasCher_64(cublasHandle_t handle, cublasFillMode_t uplo, int64_t n, const
         float *alpha, const cuComplex *x, int64_t incx, cuComplex *A, int64_t lda)
 
@@ -10755,70 +5596,25 @@ def cublasCher_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCher_64(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasCher_64(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasCher_64(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasCher_64(incx)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasCher_64(lda)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasCher_64(x)", "c8", (incx,), increment=True
-        )
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cublasCher_64(A)", "c8", (lda,), writable=True
-        )
-    _settings.require_parts(handle, "cublasCher_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCher_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f4"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasCher_64(alpha)", "f4", _device_mode
-        )
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasCher_64(x)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasCher_64(A)")
-    _status = _lib.cublasCher_v2_64(
-        handle._address, uplo, n, c_alpha, c_x._address, incx, c_A._address, lda
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasCher_64(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasCher_64(uplo)", _s.UINT32)
+    n = _s.INT64.accept(n, "cublasCher_64(n)")
+    incx = _s.INT64.accept(incx, "cublasCher_64(incx)")
+    lda = _s.INT64.accept(lda, "cublasCher_64(lda)")
+    x = _s.typed_device(x, "cublasCher_64(x)", "c8", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    A = _s.typed_device(A, "cublasCher_64(A)", "c8", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasCher_64(alpha)", "f4", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasCher_64(handle)"), "cublasCher_64", reads=(c_alpha.pointer, x), writes=(handle, A))
+    _status = _lib.cublasCher_v2_64(handle.raw, uplo, n, c_alpha.cdata, x.raw, incx, A.raw, lda)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCher_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_A)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 cublasCher_v2_64 = cublasCher_64
 
 
-def cublasZher(
-    handle: cublasHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    alpha: float | _s.DeviceMemory,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-) -> None:
+def cublasZher(handle: cublasHandle_t, uplo: cublasFillMode_t | int, n: int, alpha: float | DeviceMemory, x: DeviceMemory | None, incx: int, A: DeviceMemory | None, lda: int) -> None:
     """cublasStatus_t cublasZher(cublasHandle_t handle, cublasFillMode_t uplo, int n, const double
         *alpha, const cuDoubleComplex *x, int incx, cuDoubleComplex *A, int lda)
 
@@ -10834,68 +5630,25 @@ def cublasZher(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZher(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasZher(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasZher(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasZher(incx)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasZher(lda)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasZher(x)", "c16", (incx,), increment=True
-        )
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cublasZher(A)", "c16", (lda,), writable=True
-        )
-    _settings.require_parts(handle, "cublasZher(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZher(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZher(alpha)", "f8", _device_mode)
-    if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
-        c_x._require(_needed, "cublasZher(x)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 16) > c_A._nbytes:
-        c_A._require(_needed, "cublasZher(A)")
-    _status = _lib.cublasZher_v2(
-        handle._address, uplo, n, c_alpha, c_x._address, incx, c_A._address, lda
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasZher(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasZher(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cublasZher(n)")
+    incx = _s.INT32.accept(incx, "cublasZher(incx)")
+    lda = _s.INT32.accept(lda, "cublasZher(lda)")
+    x = _s.typed_device(x, "cublasZher(x)", "c16", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    A = _s.typed_device(A, "cublasZher(A)", "c16", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasZher(alpha)", "f8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasZher(handle)"), "cublasZher", reads=(c_alpha.pointer, x), writes=(handle, A))
+    _status = _lib.cublasZher_v2(handle.raw, uplo, n, c_alpha.cdata, x.raw, incx, A.raw, lda)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZher")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_A)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 cublasZher_v2 = cublasZher
 
 
-def cublasZher_64(
-    handle: cublasHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    alpha: float | _s.DeviceMemory,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-) -> None:
+def cublasZher_64(handle: cublasHandle_t, uplo: cublasFillMode_t | int, n: int, alpha: float | DeviceMemory, x: DeviceMemory | None, incx: int, A: DeviceMemory | None, lda: int) -> None:
     """cublasStatus_t cublasZher_64(cublasHandle_t handle, cublasFillMode_t uplo, int64_t n, const
         double *alpha, const cuDoubleComplex *x, int64_t incx, cuDoubleComplex *A, int64_t lda)
 
@@ -10911,69 +5664,25 @@ def cublasZher_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZher_64(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasZher_64(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasZher_64(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasZher_64(incx)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasZher_64(lda)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasZher_64(x)", "c16", (incx,), increment=True
-        )
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cublasZher_64(A)", "c16", (lda,), writable=True
-        )
-    _settings.require_parts(handle, "cublasZher_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZher_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasZher_64(alpha)", "f8", _device_mode
-        )
-    if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
-        c_x._require(_needed, "cublasZher_64(x)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 16) > c_A._nbytes:
-        c_A._require(_needed, "cublasZher_64(A)")
-    _status = _lib.cublasZher_v2_64(
-        handle._address, uplo, n, c_alpha, c_x._address, incx, c_A._address, lda
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasZher_64(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasZher_64(uplo)", _s.UINT32)
+    n = _s.INT64.accept(n, "cublasZher_64(n)")
+    incx = _s.INT64.accept(incx, "cublasZher_64(incx)")
+    lda = _s.INT64.accept(lda, "cublasZher_64(lda)")
+    x = _s.typed_device(x, "cublasZher_64(x)", "c16", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    A = _s.typed_device(A, "cublasZher_64(A)", "c16", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasZher_64(alpha)", "f8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasZher_64(handle)"), "cublasZher_64", reads=(c_alpha.pointer, x), writes=(handle, A))
+    _status = _lib.cublasZher_v2_64(handle.raw, uplo, n, c_alpha.cdata, x.raw, incx, A.raw, lda)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZher_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_A)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 cublasZher_v2_64 = cublasZher_64
 
 
-def cublasSspr(
-    handle: cublasHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    alpha: float | _s.DeviceMemory,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    AP: _s.DeviceMemory | None,
-) -> None:
+def cublasSspr(handle: cublasHandle_t, uplo: cublasFillMode_t | int, n: int, alpha: float | DeviceMemory, x: DeviceMemory | None, incx: int, AP: DeviceMemory | None) -> None:
     """cublasStatus_t cublasSspr(cublasHandle_t handle, cublasFillMode_t uplo, int n, const float
         *alpha, const float *x, int incx, float *AP)
 
@@ -10988,63 +5697,24 @@ def cublasSspr(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasSspr(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasSspr(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasSspr(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasSspr(incx)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasSspr(x)", "f4", (incx,), increment=True
-        )
-    c_AP: Any = AP
-    if getattr(c_AP, "_element", None) != "f4" or not c_AP._resource.live or c_AP._readonly:
-        c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasSspr(AP)", "f4", writable=True)
-    _settings.require_parts(handle, "cublasSspr(handle)")
-    _lane = _settings.bound_lane(handle, "cublasSspr(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f4"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasSspr(alpha)", "f4", _device_mode)
-    if (_needed := _math_rules.vector(n, incx) * 4) > c_x._nbytes:
-        c_x._require(_needed, "cublasSspr(x)")
-    if (_needed := _cublas_rules.packed_triangle(n) * 4) > c_AP._nbytes:
-        c_AP._require(_needed, "cublasSspr(AP)")
-    _status = _lib.cublasSspr_v2(
-        handle._address, uplo, n, c_alpha, c_x._address, incx, c_AP._address
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasSspr(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasSspr(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cublasSspr(n)")
+    incx = _s.INT32.accept(incx, "cublasSspr(incx)")
+    x = _s.typed_device(x, "cublasSspr(x)", "f4", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    AP = _s.typed_device(AP, "cublasSspr(AP)", "f4", _cublas_rules.packed_triangle(n), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasSspr(alpha)", "f4", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasSspr(handle)"), "cublasSspr", reads=(c_alpha.pointer, x), writes=(handle, AP))
+    _status = _lib.cublasSspr_v2(handle.raw, uplo, n, c_alpha.cdata, x.raw, incx, AP.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasSspr")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_AP._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_AP)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 cublasSspr_v2 = cublasSspr
 
 
-def cublasSspr_64(
-    handle: cublasHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    alpha: float | _s.DeviceMemory,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    AP: _s.DeviceMemory | None,
-) -> None:
+def cublasSspr_64(handle: cublasHandle_t, uplo: cublasFillMode_t | int, n: int, alpha: float | DeviceMemory, x: DeviceMemory | None, incx: int, AP: DeviceMemory | None) -> None:
     """cublasStatus_t cublasSspr_64(cublasHandle_t handle, cublasFillMode_t uplo, int64_t n, const
         float *alpha, const float *x, int64_t incx, float *AP)
 
@@ -11059,65 +5729,24 @@ def cublasSspr_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasSspr_64(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasSspr_64(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasSspr_64(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasSspr_64(incx)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasSspr_64(x)", "f4", (incx,), increment=True
-        )
-    c_AP: Any = AP
-    if getattr(c_AP, "_element", None) != "f4" or not c_AP._resource.live or c_AP._readonly:
-        c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasSspr_64(AP)", "f4", writable=True)
-    _settings.require_parts(handle, "cublasSspr_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasSspr_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f4"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasSspr_64(alpha)", "f4", _device_mode
-        )
-    if (_needed := _math_rules.vector(n, incx) * 4) > c_x._nbytes:
-        c_x._require(_needed, "cublasSspr_64(x)")
-    if (_needed := _cublas_rules.packed_triangle(n) * 4) > c_AP._nbytes:
-        c_AP._require(_needed, "cublasSspr_64(AP)")
-    _status = _lib.cublasSspr_v2_64(
-        handle._address, uplo, n, c_alpha, c_x._address, incx, c_AP._address
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasSspr_64(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasSspr_64(uplo)", _s.UINT32)
+    n = _s.INT64.accept(n, "cublasSspr_64(n)")
+    incx = _s.INT64.accept(incx, "cublasSspr_64(incx)")
+    x = _s.typed_device(x, "cublasSspr_64(x)", "f4", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    AP = _s.typed_device(AP, "cublasSspr_64(AP)", "f4", _cublas_rules.packed_triangle(n), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasSspr_64(alpha)", "f4", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasSspr_64(handle)"), "cublasSspr_64", reads=(c_alpha.pointer, x), writes=(handle, AP))
+    _status = _lib.cublasSspr_v2_64(handle.raw, uplo, n, c_alpha.cdata, x.raw, incx, AP.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasSspr_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_AP._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_AP)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 cublasSspr_v2_64 = cublasSspr_64
 
 
-def cublasDspr(
-    handle: cublasHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    alpha: float | _s.DeviceMemory,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    AP: _s.DeviceMemory | None,
-) -> None:
+def cublasDspr(handle: cublasHandle_t, uplo: cublasFillMode_t | int, n: int, alpha: float | DeviceMemory, x: DeviceMemory | None, incx: int, AP: DeviceMemory | None) -> None:
     """cublasStatus_t cublasDspr(cublasHandle_t handle, cublasFillMode_t uplo, int n, const double
         *alpha, const double *x, int incx, double *AP)
 
@@ -11132,63 +5761,24 @@ def cublasDspr(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDspr(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasDspr(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasDspr(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasDspr(incx)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasDspr(x)", "f8", (incx,), increment=True
-        )
-    c_AP: Any = AP
-    if getattr(c_AP, "_element", None) != "f8" or not c_AP._resource.live or c_AP._readonly:
-        c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasDspr(AP)", "f8", writable=True)
-    _settings.require_parts(handle, "cublasDspr(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDspr(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasDspr(alpha)", "f8", _device_mode)
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasDspr(x)")
-    if (_needed := _cublas_rules.packed_triangle(n) * 8) > c_AP._nbytes:
-        c_AP._require(_needed, "cublasDspr(AP)")
-    _status = _lib.cublasDspr_v2(
-        handle._address, uplo, n, c_alpha, c_x._address, incx, c_AP._address
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasDspr(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasDspr(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cublasDspr(n)")
+    incx = _s.INT32.accept(incx, "cublasDspr(incx)")
+    x = _s.typed_device(x, "cublasDspr(x)", "f8", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    AP = _s.typed_device(AP, "cublasDspr(AP)", "f8", _cublas_rules.packed_triangle(n), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasDspr(alpha)", "f8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasDspr(handle)"), "cublasDspr", reads=(c_alpha.pointer, x), writes=(handle, AP))
+    _status = _lib.cublasDspr_v2(handle.raw, uplo, n, c_alpha.cdata, x.raw, incx, AP.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDspr")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_AP._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_AP)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 cublasDspr_v2 = cublasDspr
 
 
-def cublasDspr_64(
-    handle: cublasHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    alpha: float | _s.DeviceMemory,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    AP: _s.DeviceMemory | None,
-) -> None:
+def cublasDspr_64(handle: cublasHandle_t, uplo: cublasFillMode_t | int, n: int, alpha: float | DeviceMemory, x: DeviceMemory | None, incx: int, AP: DeviceMemory | None) -> None:
     """cublasStatus_t cublasDspr_64(cublasHandle_t handle, cublasFillMode_t uplo, int64_t n, const
         double *alpha, const double *x, int64_t incx, double *AP)
 
@@ -11203,65 +5793,24 @@ def cublasDspr_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDspr_64(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasDspr_64(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasDspr_64(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasDspr_64(incx)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasDspr_64(x)", "f8", (incx,), increment=True
-        )
-    c_AP: Any = AP
-    if getattr(c_AP, "_element", None) != "f8" or not c_AP._resource.live or c_AP._readonly:
-        c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasDspr_64(AP)", "f8", writable=True)
-    _settings.require_parts(handle, "cublasDspr_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDspr_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasDspr_64(alpha)", "f8", _device_mode
-        )
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasDspr_64(x)")
-    if (_needed := _cublas_rules.packed_triangle(n) * 8) > c_AP._nbytes:
-        c_AP._require(_needed, "cublasDspr_64(AP)")
-    _status = _lib.cublasDspr_v2_64(
-        handle._address, uplo, n, c_alpha, c_x._address, incx, c_AP._address
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasDspr_64(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasDspr_64(uplo)", _s.UINT32)
+    n = _s.INT64.accept(n, "cublasDspr_64(n)")
+    incx = _s.INT64.accept(incx, "cublasDspr_64(incx)")
+    x = _s.typed_device(x, "cublasDspr_64(x)", "f8", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    AP = _s.typed_device(AP, "cublasDspr_64(AP)", "f8", _cublas_rules.packed_triangle(n), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasDspr_64(alpha)", "f8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasDspr_64(handle)"), "cublasDspr_64", reads=(c_alpha.pointer, x), writes=(handle, AP))
+    _status = _lib.cublasDspr_v2_64(handle.raw, uplo, n, c_alpha.cdata, x.raw, incx, AP.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDspr_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_AP._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_AP)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 cublasDspr_v2_64 = cublasDspr_64
 
 
-def cublasChpr(
-    handle: cublasHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    alpha: float | _s.DeviceMemory,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    AP: _s.DeviceMemory | None,
-) -> None:
+def cublasChpr(handle: cublasHandle_t, uplo: cublasFillMode_t | int, n: int, alpha: float | DeviceMemory, x: DeviceMemory | None, incx: int, AP: DeviceMemory | None) -> None:
     """cublasStatus_t cublasChpr(cublasHandle_t handle, cublasFillMode_t uplo, int n, const float
         *alpha, const cuComplex *x, int incx, cuComplex *AP)
 
@@ -11276,63 +5825,24 @@ def cublasChpr(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasChpr(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasChpr(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasChpr(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasChpr(incx)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasChpr(x)", "c8", (incx,), increment=True
-        )
-    c_AP: Any = AP
-    if getattr(c_AP, "_element", None) != "c8" or not c_AP._resource.live or c_AP._readonly:
-        c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasChpr(AP)", "c8", writable=True)
-    _settings.require_parts(handle, "cublasChpr(handle)")
-    _lane = _settings.bound_lane(handle, "cublasChpr(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f4"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasChpr(alpha)", "f4", _device_mode)
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasChpr(x)")
-    if (_needed := _cublas_rules.packed_triangle(n) * 8) > c_AP._nbytes:
-        c_AP._require(_needed, "cublasChpr(AP)")
-    _status = _lib.cublasChpr_v2(
-        handle._address, uplo, n, c_alpha, c_x._address, incx, c_AP._address
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasChpr(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasChpr(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cublasChpr(n)")
+    incx = _s.INT32.accept(incx, "cublasChpr(incx)")
+    x = _s.typed_device(x, "cublasChpr(x)", "c8", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    AP = _s.typed_device(AP, "cublasChpr(AP)", "c8", _cublas_rules.packed_triangle(n), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasChpr(alpha)", "f4", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasChpr(handle)"), "cublasChpr", reads=(c_alpha.pointer, x), writes=(handle, AP))
+    _status = _lib.cublasChpr_v2(handle.raw, uplo, n, c_alpha.cdata, x.raw, incx, AP.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasChpr")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_AP._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_AP)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 cublasChpr_v2 = cublasChpr
 
 
-def cublasChpr_64(
-    handle: cublasHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    alpha: float | _s.DeviceMemory,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    AP: _s.DeviceMemory | None,
-) -> None:
+def cublasChpr_64(handle: cublasHandle_t, uplo: cublasFillMode_t | int, n: int, alpha: float | DeviceMemory, x: DeviceMemory | None, incx: int, AP: DeviceMemory | None) -> None:
     """cublasStatus_t cublasChpr_64(cublasHandle_t handle, cublasFillMode_t uplo, int64_t n, const
         float *alpha, const cuComplex *x, int64_t incx, cuComplex *AP)
 
@@ -11347,65 +5857,24 @@ def cublasChpr_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasChpr_64(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasChpr_64(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasChpr_64(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasChpr_64(incx)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasChpr_64(x)", "c8", (incx,), increment=True
-        )
-    c_AP: Any = AP
-    if getattr(c_AP, "_element", None) != "c8" or not c_AP._resource.live or c_AP._readonly:
-        c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasChpr_64(AP)", "c8", writable=True)
-    _settings.require_parts(handle, "cublasChpr_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasChpr_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f4"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasChpr_64(alpha)", "f4", _device_mode
-        )
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasChpr_64(x)")
-    if (_needed := _cublas_rules.packed_triangle(n) * 8) > c_AP._nbytes:
-        c_AP._require(_needed, "cublasChpr_64(AP)")
-    _status = _lib.cublasChpr_v2_64(
-        handle._address, uplo, n, c_alpha, c_x._address, incx, c_AP._address
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasChpr_64(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasChpr_64(uplo)", _s.UINT32)
+    n = _s.INT64.accept(n, "cublasChpr_64(n)")
+    incx = _s.INT64.accept(incx, "cublasChpr_64(incx)")
+    x = _s.typed_device(x, "cublasChpr_64(x)", "c8", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    AP = _s.typed_device(AP, "cublasChpr_64(AP)", "c8", _cublas_rules.packed_triangle(n), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasChpr_64(alpha)", "f4", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasChpr_64(handle)"), "cublasChpr_64", reads=(c_alpha.pointer, x), writes=(handle, AP))
+    _status = _lib.cublasChpr_v2_64(handle.raw, uplo, n, c_alpha.cdata, x.raw, incx, AP.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasChpr_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_AP._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_AP)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 cublasChpr_v2_64 = cublasChpr_64
 
 
-def cublasZhpr(
-    handle: cublasHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    alpha: float | _s.DeviceMemory,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    AP: _s.DeviceMemory | None,
-) -> None:
+def cublasZhpr(handle: cublasHandle_t, uplo: cublasFillMode_t | int, n: int, alpha: float | DeviceMemory, x: DeviceMemory | None, incx: int, AP: DeviceMemory | None) -> None:
     """cublasStatus_t cublasZhpr(cublasHandle_t handle, cublasFillMode_t uplo, int n, const double
         *alpha, const cuDoubleComplex *x, int incx, cuDoubleComplex *AP)
 
@@ -11420,63 +5889,24 @@ def cublasZhpr(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZhpr(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasZhpr(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasZhpr(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasZhpr(incx)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasZhpr(x)", "c16", (incx,), increment=True
-        )
-    c_AP: Any = AP
-    if getattr(c_AP, "_element", None) != "c16" or not c_AP._resource.live or c_AP._readonly:
-        c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasZhpr(AP)", "c16", writable=True)
-    _settings.require_parts(handle, "cublasZhpr(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZhpr(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZhpr(alpha)", "f8", _device_mode)
-    if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
-        c_x._require(_needed, "cublasZhpr(x)")
-    if (_needed := _cublas_rules.packed_triangle(n) * 16) > c_AP._nbytes:
-        c_AP._require(_needed, "cublasZhpr(AP)")
-    _status = _lib.cublasZhpr_v2(
-        handle._address, uplo, n, c_alpha, c_x._address, incx, c_AP._address
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasZhpr(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasZhpr(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cublasZhpr(n)")
+    incx = _s.INT32.accept(incx, "cublasZhpr(incx)")
+    x = _s.typed_device(x, "cublasZhpr(x)", "c16", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    AP = _s.typed_device(AP, "cublasZhpr(AP)", "c16", _cublas_rules.packed_triangle(n), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasZhpr(alpha)", "f8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasZhpr(handle)"), "cublasZhpr", reads=(c_alpha.pointer, x), writes=(handle, AP))
+    _status = _lib.cublasZhpr_v2(handle.raw, uplo, n, c_alpha.cdata, x.raw, incx, AP.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZhpr")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_AP._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_AP)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 cublasZhpr_v2 = cublasZhpr
 
 
-def cublasZhpr_64(
-    handle: cublasHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    alpha: float | _s.DeviceMemory,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    AP: _s.DeviceMemory | None,
-) -> None:
+def cublasZhpr_64(handle: cublasHandle_t, uplo: cublasFillMode_t | int, n: int, alpha: float | DeviceMemory, x: DeviceMemory | None, incx: int, AP: DeviceMemory | None) -> None:
     """cublasStatus_t cublasZhpr_64(cublasHandle_t handle, cublasFillMode_t uplo, int64_t n, const
         double *alpha, const cuDoubleComplex *x, int64_t incx, cuDoubleComplex *AP)
 
@@ -11491,69 +5921,25 @@ def cublasZhpr_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZhpr_64(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasZhpr_64(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasZhpr_64(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasZhpr_64(incx)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasZhpr_64(x)", "c16", (incx,), increment=True
-        )
-    c_AP: Any = AP
-    if getattr(c_AP, "_element", None) != "c16" or not c_AP._resource.live or c_AP._readonly:
-        c_AP = _elements.typed_device(
-            _s.unless_empty(AP), "cublasZhpr_64(AP)", "c16", writable=True
-        )
-    _settings.require_parts(handle, "cublasZhpr_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZhpr_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasZhpr_64(alpha)", "f8", _device_mode
-        )
-    if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
-        c_x._require(_needed, "cublasZhpr_64(x)")
-    if (_needed := _cublas_rules.packed_triangle(n) * 16) > c_AP._nbytes:
-        c_AP._require(_needed, "cublasZhpr_64(AP)")
-    _status = _lib.cublasZhpr_v2_64(
-        handle._address, uplo, n, c_alpha, c_x._address, incx, c_AP._address
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasZhpr_64(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasZhpr_64(uplo)", _s.UINT32)
+    n = _s.INT64.accept(n, "cublasZhpr_64(n)")
+    incx = _s.INT64.accept(incx, "cublasZhpr_64(incx)")
+    x = _s.typed_device(x, "cublasZhpr_64(x)", "c16", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    AP = _s.typed_device(AP, "cublasZhpr_64(AP)", "c16", _cublas_rules.packed_triangle(n), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasZhpr_64(alpha)", "f8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasZhpr_64(handle)"), "cublasZhpr_64", reads=(c_alpha.pointer, x), writes=(handle, AP))
+    _status = _lib.cublasZhpr_v2_64(handle.raw, uplo, n, c_alpha.cdata, x.raw, incx, AP.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZhpr_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_AP._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_AP)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 cublasZhpr_v2_64 = cublasZhpr_64
 
 
 def cublasSsyr2(
-    handle: cublasHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    alpha: float | _s.DeviceMemory,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    y: _s.DeviceMemory | None,
-    incy: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
+    handle: cublasHandle_t, uplo: cublasFillMode_t | int, n: int, alpha: float | DeviceMemory, x: DeviceMemory | None, incx: int, y: DeviceMemory | None, incy: int, A: DeviceMemory | None, lda: int
 ) -> None:
     """cublasStatus_t cublasSsyr2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const float
         *alpha, const float *x, int incx, const float *y, int incy, float *A, int lda)
@@ -11573,79 +5959,28 @@ def cublasSsyr2(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasSsyr2(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasSsyr2(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasSsyr2(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasSsyr2(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT32.accept(incy, "cublasSsyr2(incy)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasSsyr2(lda)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasSsyr2(x)", "f4", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasSsyr2(y)", "f4", (incy,), increment=True
-        )
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cublasSsyr2(A)", "f4", (lda,), writable=True
-        )
-    _settings.require_parts(handle, "cublasSsyr2(handle)")
-    _lane = _settings.bound_lane(handle, "cublasSsyr2(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f4"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasSsyr2(alpha)", "f4", _device_mode)
-    if (_needed := _math_rules.vector(n, incx) * 4) > c_x._nbytes:
-        c_x._require(_needed, "cublasSsyr2(x)")
-    if (_needed := _math_rules.vector(n, incy) * 4) > c_y._nbytes:
-        c_y._require(_needed, "cublasSsyr2(y)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 4) > c_A._nbytes:
-        c_A._require(_needed, "cublasSsyr2(A)")
-    _status = _lib.cublasSsyr2_v2(
-        handle._address, uplo, n, c_alpha, c_x._address, incx, c_y._address, incy, c_A._address, lda
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasSsyr2(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasSsyr2(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cublasSsyr2(n)")
+    incx = _s.INT32.accept(incx, "cublasSsyr2(incx)")
+    incy = _s.INT32.accept(incy, "cublasSsyr2(incy)")
+    lda = _s.INT32.accept(lda, "cublasSsyr2(lda)")
+    x = _s.typed_device(x, "cublasSsyr2(x)", "f4", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasSsyr2(y)", "f4", _math_rules.vector(n, incy), steps=(incy,), increment=True, empty=True)
+    A = _s.typed_device(A, "cublasSsyr2(A)", "f4", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasSsyr2(alpha)", "f4", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasSsyr2(handle)"), "cublasSsyr2", reads=(c_alpha.pointer, x, y), writes=(handle, A))
+    _status = _lib.cublasSsyr2_v2(handle.raw, uplo, n, c_alpha.cdata, x.raw, incx, y.raw, incy, A.raw, lda)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasSsyr2")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_y, c_A)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 cublasSsyr2_v2 = cublasSsyr2
 
 
 def cublasSsyr2_64(
-    handle: cublasHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    alpha: float | _s.DeviceMemory,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    y: _s.DeviceMemory | None,
-    incy: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
+    handle: cublasHandle_t, uplo: cublasFillMode_t | int, n: int, alpha: float | DeviceMemory, x: DeviceMemory | None, incx: int, y: DeviceMemory | None, incy: int, A: DeviceMemory | None, lda: int
 ) -> None:
     """cublasStatus_t cublasSsyr2_64(cublasHandle_t handle, cublasFillMode_t uplo, int64_t n, const
         float *alpha, const float *x, int64_t incx, const float *y, int64_t incy, float *A,
@@ -11666,81 +6001,28 @@ def cublasSsyr2_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasSsyr2_64(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasSsyr2_64(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasSsyr2_64(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasSsyr2_64(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT64.accept(incy, "cublasSsyr2_64(incy)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasSsyr2_64(lda)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasSsyr2_64(x)", "f4", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasSsyr2_64(y)", "f4", (incy,), increment=True
-        )
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cublasSsyr2_64(A)", "f4", (lda,), writable=True
-        )
-    _settings.require_parts(handle, "cublasSsyr2_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasSsyr2_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f4"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasSsyr2_64(alpha)", "f4", _device_mode
-        )
-    if (_needed := _math_rules.vector(n, incx) * 4) > c_x._nbytes:
-        c_x._require(_needed, "cublasSsyr2_64(x)")
-    if (_needed := _math_rules.vector(n, incy) * 4) > c_y._nbytes:
-        c_y._require(_needed, "cublasSsyr2_64(y)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 4) > c_A._nbytes:
-        c_A._require(_needed, "cublasSsyr2_64(A)")
-    _status = _lib.cublasSsyr2_v2_64(
-        handle._address, uplo, n, c_alpha, c_x._address, incx, c_y._address, incy, c_A._address, lda
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasSsyr2_64(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasSsyr2_64(uplo)", _s.UINT32)
+    n = _s.INT64.accept(n, "cublasSsyr2_64(n)")
+    incx = _s.INT64.accept(incx, "cublasSsyr2_64(incx)")
+    incy = _s.INT64.accept(incy, "cublasSsyr2_64(incy)")
+    lda = _s.INT64.accept(lda, "cublasSsyr2_64(lda)")
+    x = _s.typed_device(x, "cublasSsyr2_64(x)", "f4", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasSsyr2_64(y)", "f4", _math_rules.vector(n, incy), steps=(incy,), increment=True, empty=True)
+    A = _s.typed_device(A, "cublasSsyr2_64(A)", "f4", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasSsyr2_64(alpha)", "f4", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasSsyr2_64(handle)"), "cublasSsyr2_64", reads=(c_alpha.pointer, x, y), writes=(handle, A))
+    _status = _lib.cublasSsyr2_v2_64(handle.raw, uplo, n, c_alpha.cdata, x.raw, incx, y.raw, incy, A.raw, lda)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasSsyr2_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_y, c_A)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 cublasSsyr2_v2_64 = cublasSsyr2_64
 
 
 def cublasDsyr2(
-    handle: cublasHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    alpha: float | _s.DeviceMemory,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    y: _s.DeviceMemory | None,
-    incy: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
+    handle: cublasHandle_t, uplo: cublasFillMode_t | int, n: int, alpha: float | DeviceMemory, x: DeviceMemory | None, incx: int, y: DeviceMemory | None, incy: int, A: DeviceMemory | None, lda: int
 ) -> None:
     """cublasStatus_t cublasDsyr2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const double
         *alpha, const double *x, int incx, const double *y, int incy, double *A, int lda)
@@ -11760,79 +6042,28 @@ def cublasDsyr2(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDsyr2(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasDsyr2(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasDsyr2(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasDsyr2(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT32.accept(incy, "cublasDsyr2(incy)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasDsyr2(lda)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasDsyr2(x)", "f8", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasDsyr2(y)", "f8", (incy,), increment=True
-        )
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cublasDsyr2(A)", "f8", (lda,), writable=True
-        )
-    _settings.require_parts(handle, "cublasDsyr2(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDsyr2(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasDsyr2(alpha)", "f8", _device_mode)
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasDsyr2(x)")
-    if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
-        c_y._require(_needed, "cublasDsyr2(y)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasDsyr2(A)")
-    _status = _lib.cublasDsyr2_v2(
-        handle._address, uplo, n, c_alpha, c_x._address, incx, c_y._address, incy, c_A._address, lda
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasDsyr2(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasDsyr2(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cublasDsyr2(n)")
+    incx = _s.INT32.accept(incx, "cublasDsyr2(incx)")
+    incy = _s.INT32.accept(incy, "cublasDsyr2(incy)")
+    lda = _s.INT32.accept(lda, "cublasDsyr2(lda)")
+    x = _s.typed_device(x, "cublasDsyr2(x)", "f8", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasDsyr2(y)", "f8", _math_rules.vector(n, incy), steps=(incy,), increment=True, empty=True)
+    A = _s.typed_device(A, "cublasDsyr2(A)", "f8", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasDsyr2(alpha)", "f8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasDsyr2(handle)"), "cublasDsyr2", reads=(c_alpha.pointer, x, y), writes=(handle, A))
+    _status = _lib.cublasDsyr2_v2(handle.raw, uplo, n, c_alpha.cdata, x.raw, incx, y.raw, incy, A.raw, lda)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDsyr2")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_y, c_A)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 cublasDsyr2_v2 = cublasDsyr2
 
 
 def cublasDsyr2_64(
-    handle: cublasHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    alpha: float | _s.DeviceMemory,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    y: _s.DeviceMemory | None,
-    incy: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
+    handle: cublasHandle_t, uplo: cublasFillMode_t | int, n: int, alpha: float | DeviceMemory, x: DeviceMemory | None, incx: int, y: DeviceMemory | None, incy: int, A: DeviceMemory | None, lda: int
 ) -> None:
     """cublasStatus_t cublasDsyr2_64(cublasHandle_t handle, cublasFillMode_t uplo, int64_t n, const
         double *alpha, const double *x, int64_t incx, const double *y, int64_t incy, double *A,
@@ -11853,81 +6084,28 @@ def cublasDsyr2_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDsyr2_64(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasDsyr2_64(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasDsyr2_64(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasDsyr2_64(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT64.accept(incy, "cublasDsyr2_64(incy)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasDsyr2_64(lda)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasDsyr2_64(x)", "f8", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasDsyr2_64(y)", "f8", (incy,), increment=True
-        )
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cublasDsyr2_64(A)", "f8", (lda,), writable=True
-        )
-    _settings.require_parts(handle, "cublasDsyr2_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDsyr2_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasDsyr2_64(alpha)", "f8", _device_mode
-        )
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasDsyr2_64(x)")
-    if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
-        c_y._require(_needed, "cublasDsyr2_64(y)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasDsyr2_64(A)")
-    _status = _lib.cublasDsyr2_v2_64(
-        handle._address, uplo, n, c_alpha, c_x._address, incx, c_y._address, incy, c_A._address, lda
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasDsyr2_64(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasDsyr2_64(uplo)", _s.UINT32)
+    n = _s.INT64.accept(n, "cublasDsyr2_64(n)")
+    incx = _s.INT64.accept(incx, "cublasDsyr2_64(incx)")
+    incy = _s.INT64.accept(incy, "cublasDsyr2_64(incy)")
+    lda = _s.INT64.accept(lda, "cublasDsyr2_64(lda)")
+    x = _s.typed_device(x, "cublasDsyr2_64(x)", "f8", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasDsyr2_64(y)", "f8", _math_rules.vector(n, incy), steps=(incy,), increment=True, empty=True)
+    A = _s.typed_device(A, "cublasDsyr2_64(A)", "f8", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasDsyr2_64(alpha)", "f8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasDsyr2_64(handle)"), "cublasDsyr2_64", reads=(c_alpha.pointer, x, y), writes=(handle, A))
+    _status = _lib.cublasDsyr2_v2_64(handle.raw, uplo, n, c_alpha.cdata, x.raw, incx, y.raw, incy, A.raw, lda)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDsyr2_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_y, c_A)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 cublasDsyr2_v2_64 = cublasDsyr2_64
 
 
 def cublasCsyr2(
-    handle: cublasHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    alpha: complex | _s.DeviceMemory,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    y: _s.DeviceMemory | None,
-    incy: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
+    handle: cublasHandle_t, uplo: cublasFillMode_t | int, n: int, alpha: complex | DeviceMemory, x: DeviceMemory | None, incx: int, y: DeviceMemory | None, incy: int, A: DeviceMemory | None, lda: int
 ) -> None:
     """cublasStatus_t cublasCsyr2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const
         cuComplex *alpha, const cuComplex *x, int incx, const cuComplex *y, int incy, cuComplex
@@ -11948,79 +6126,28 @@ def cublasCsyr2(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCsyr2(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasCsyr2(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasCsyr2(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasCsyr2(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT32.accept(incy, "cublasCsyr2(incy)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasCsyr2(lda)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasCsyr2(x)", "c8", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasCsyr2(y)", "c8", (incy,), increment=True
-        )
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cublasCsyr2(A)", "c8", (lda,), writable=True
-        )
-    _settings.require_parts(handle, "cublasCsyr2(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCsyr2(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCsyr2(alpha)", "c8", _device_mode)
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasCsyr2(x)")
-    if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
-        c_y._require(_needed, "cublasCsyr2(y)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasCsyr2(A)")
-    _status = _lib.cublasCsyr2_v2(
-        handle._address, uplo, n, c_alpha, c_x._address, incx, c_y._address, incy, c_A._address, lda
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasCsyr2(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasCsyr2(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cublasCsyr2(n)")
+    incx = _s.INT32.accept(incx, "cublasCsyr2(incx)")
+    incy = _s.INT32.accept(incy, "cublasCsyr2(incy)")
+    lda = _s.INT32.accept(lda, "cublasCsyr2(lda)")
+    x = _s.typed_device(x, "cublasCsyr2(x)", "c8", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasCsyr2(y)", "c8", _math_rules.vector(n, incy), steps=(incy,), increment=True, empty=True)
+    A = _s.typed_device(A, "cublasCsyr2(A)", "c8", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasCsyr2(alpha)", "c8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasCsyr2(handle)"), "cublasCsyr2", reads=(c_alpha.pointer, x, y), writes=(handle, A))
+    _status = _lib.cublasCsyr2_v2(handle.raw, uplo, n, c_alpha.cdata, x.raw, incx, y.raw, incy, A.raw, lda)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCsyr2")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_y, c_A)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 cublasCsyr2_v2 = cublasCsyr2
 
 
 def cublasCsyr2_64(
-    handle: cublasHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    alpha: complex | _s.DeviceMemory,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    y: _s.DeviceMemory | None,
-    incy: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
+    handle: cublasHandle_t, uplo: cublasFillMode_t | int, n: int, alpha: complex | DeviceMemory, x: DeviceMemory | None, incx: int, y: DeviceMemory | None, incy: int, A: DeviceMemory | None, lda: int
 ) -> None:
     """cublasStatus_t cublasCsyr2_64(cublasHandle_t handle, cublasFillMode_t uplo, int64_t n, const
         cuComplex *alpha, const cuComplex *x, int64_t incx, const cuComplex *y, int64_t incy,
@@ -12041,81 +6168,28 @@ def cublasCsyr2_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCsyr2_64(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasCsyr2_64(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasCsyr2_64(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasCsyr2_64(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT64.accept(incy, "cublasCsyr2_64(incy)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasCsyr2_64(lda)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasCsyr2_64(x)", "c8", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasCsyr2_64(y)", "c8", (incy,), increment=True
-        )
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cublasCsyr2_64(A)", "c8", (lda,), writable=True
-        )
-    _settings.require_parts(handle, "cublasCsyr2_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCsyr2_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasCsyr2_64(alpha)", "c8", _device_mode
-        )
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasCsyr2_64(x)")
-    if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
-        c_y._require(_needed, "cublasCsyr2_64(y)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasCsyr2_64(A)")
-    _status = _lib.cublasCsyr2_v2_64(
-        handle._address, uplo, n, c_alpha, c_x._address, incx, c_y._address, incy, c_A._address, lda
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasCsyr2_64(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasCsyr2_64(uplo)", _s.UINT32)
+    n = _s.INT64.accept(n, "cublasCsyr2_64(n)")
+    incx = _s.INT64.accept(incx, "cublasCsyr2_64(incx)")
+    incy = _s.INT64.accept(incy, "cublasCsyr2_64(incy)")
+    lda = _s.INT64.accept(lda, "cublasCsyr2_64(lda)")
+    x = _s.typed_device(x, "cublasCsyr2_64(x)", "c8", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasCsyr2_64(y)", "c8", _math_rules.vector(n, incy), steps=(incy,), increment=True, empty=True)
+    A = _s.typed_device(A, "cublasCsyr2_64(A)", "c8", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasCsyr2_64(alpha)", "c8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasCsyr2_64(handle)"), "cublasCsyr2_64", reads=(c_alpha.pointer, x, y), writes=(handle, A))
+    _status = _lib.cublasCsyr2_v2_64(handle.raw, uplo, n, c_alpha.cdata, x.raw, incx, y.raw, incy, A.raw, lda)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCsyr2_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_y, c_A)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 cublasCsyr2_v2_64 = cublasCsyr2_64
 
 
 def cublasZsyr2(
-    handle: cublasHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    alpha: complex | _s.DeviceMemory,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    y: _s.DeviceMemory | None,
-    incy: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
+    handle: cublasHandle_t, uplo: cublasFillMode_t | int, n: int, alpha: complex | DeviceMemory, x: DeviceMemory | None, incx: int, y: DeviceMemory | None, incy: int, A: DeviceMemory | None, lda: int
 ) -> None:
     """cublasStatus_t cublasZsyr2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const
         cuDoubleComplex *alpha, const cuDoubleComplex *x, int incx, const cuDoubleComplex *y, int
@@ -12136,79 +6210,28 @@ def cublasZsyr2(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZsyr2(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasZsyr2(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasZsyr2(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasZsyr2(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT32.accept(incy, "cublasZsyr2(incy)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasZsyr2(lda)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasZsyr2(x)", "c16", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasZsyr2(y)", "c16", (incy,), increment=True
-        )
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cublasZsyr2(A)", "c16", (lda,), writable=True
-        )
-    _settings.require_parts(handle, "cublasZsyr2(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZsyr2(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c16"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZsyr2(alpha)", "c16", _device_mode)
-    if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
-        c_x._require(_needed, "cublasZsyr2(x)")
-    if (_needed := _math_rules.vector(n, incy) * 16) > c_y._nbytes:
-        c_y._require(_needed, "cublasZsyr2(y)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 16) > c_A._nbytes:
-        c_A._require(_needed, "cublasZsyr2(A)")
-    _status = _lib.cublasZsyr2_v2(
-        handle._address, uplo, n, c_alpha, c_x._address, incx, c_y._address, incy, c_A._address, lda
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasZsyr2(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasZsyr2(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cublasZsyr2(n)")
+    incx = _s.INT32.accept(incx, "cublasZsyr2(incx)")
+    incy = _s.INT32.accept(incy, "cublasZsyr2(incy)")
+    lda = _s.INT32.accept(lda, "cublasZsyr2(lda)")
+    x = _s.typed_device(x, "cublasZsyr2(x)", "c16", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasZsyr2(y)", "c16", _math_rules.vector(n, incy), steps=(incy,), increment=True, empty=True)
+    A = _s.typed_device(A, "cublasZsyr2(A)", "c16", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasZsyr2(alpha)", "c16", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasZsyr2(handle)"), "cublasZsyr2", reads=(c_alpha.pointer, x, y), writes=(handle, A))
+    _status = _lib.cublasZsyr2_v2(handle.raw, uplo, n, c_alpha.cdata, x.raw, incx, y.raw, incy, A.raw, lda)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZsyr2")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_y, c_A)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 cublasZsyr2_v2 = cublasZsyr2
 
 
 def cublasZsyr2_64(
-    handle: cublasHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    alpha: complex | _s.DeviceMemory,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    y: _s.DeviceMemory | None,
-    incy: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
+    handle: cublasHandle_t, uplo: cublasFillMode_t | int, n: int, alpha: complex | DeviceMemory, x: DeviceMemory | None, incx: int, y: DeviceMemory | None, incy: int, A: DeviceMemory | None, lda: int
 ) -> None:
     """cublasStatus_t cublasZsyr2_64(cublasHandle_t handle, cublasFillMode_t uplo, int64_t n, const
         cuDoubleComplex *alpha, const cuDoubleComplex *x, int64_t incx, const cuDoubleComplex *y,
@@ -12229,81 +6252,28 @@ def cublasZsyr2_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZsyr2_64(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasZsyr2_64(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasZsyr2_64(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasZsyr2_64(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT64.accept(incy, "cublasZsyr2_64(incy)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasZsyr2_64(lda)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasZsyr2_64(x)", "c16", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasZsyr2_64(y)", "c16", (incy,), increment=True
-        )
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cublasZsyr2_64(A)", "c16", (lda,), writable=True
-        )
-    _settings.require_parts(handle, "cublasZsyr2_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZsyr2_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c16"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasZsyr2_64(alpha)", "c16", _device_mode
-        )
-    if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
-        c_x._require(_needed, "cublasZsyr2_64(x)")
-    if (_needed := _math_rules.vector(n, incy) * 16) > c_y._nbytes:
-        c_y._require(_needed, "cublasZsyr2_64(y)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 16) > c_A._nbytes:
-        c_A._require(_needed, "cublasZsyr2_64(A)")
-    _status = _lib.cublasZsyr2_v2_64(
-        handle._address, uplo, n, c_alpha, c_x._address, incx, c_y._address, incy, c_A._address, lda
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasZsyr2_64(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasZsyr2_64(uplo)", _s.UINT32)
+    n = _s.INT64.accept(n, "cublasZsyr2_64(n)")
+    incx = _s.INT64.accept(incx, "cublasZsyr2_64(incx)")
+    incy = _s.INT64.accept(incy, "cublasZsyr2_64(incy)")
+    lda = _s.INT64.accept(lda, "cublasZsyr2_64(lda)")
+    x = _s.typed_device(x, "cublasZsyr2_64(x)", "c16", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasZsyr2_64(y)", "c16", _math_rules.vector(n, incy), steps=(incy,), increment=True, empty=True)
+    A = _s.typed_device(A, "cublasZsyr2_64(A)", "c16", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasZsyr2_64(alpha)", "c16", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasZsyr2_64(handle)"), "cublasZsyr2_64", reads=(c_alpha.pointer, x, y), writes=(handle, A))
+    _status = _lib.cublasZsyr2_v2_64(handle.raw, uplo, n, c_alpha.cdata, x.raw, incx, y.raw, incy, A.raw, lda)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZsyr2_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_y, c_A)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 cublasZsyr2_v2_64 = cublasZsyr2_64
 
 
 def cublasCher2(
-    handle: cublasHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    alpha: complex | _s.DeviceMemory,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    y: _s.DeviceMemory | None,
-    incy: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
+    handle: cublasHandle_t, uplo: cublasFillMode_t | int, n: int, alpha: complex | DeviceMemory, x: DeviceMemory | None, incx: int, y: DeviceMemory | None, incy: int, A: DeviceMemory | None, lda: int
 ) -> None:
     """cublasStatus_t cublasCher2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const
         cuComplex *alpha, const cuComplex *x, int incx, const cuComplex *y, int incy, cuComplex
@@ -12324,79 +6294,28 @@ def cublasCher2(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCher2(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasCher2(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasCher2(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasCher2(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT32.accept(incy, "cublasCher2(incy)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasCher2(lda)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasCher2(x)", "c8", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasCher2(y)", "c8", (incy,), increment=True
-        )
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cublasCher2(A)", "c8", (lda,), writable=True
-        )
-    _settings.require_parts(handle, "cublasCher2(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCher2(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCher2(alpha)", "c8", _device_mode)
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasCher2(x)")
-    if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
-        c_y._require(_needed, "cublasCher2(y)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasCher2(A)")
-    _status = _lib.cublasCher2_v2(
-        handle._address, uplo, n, c_alpha, c_x._address, incx, c_y._address, incy, c_A._address, lda
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasCher2(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasCher2(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cublasCher2(n)")
+    incx = _s.INT32.accept(incx, "cublasCher2(incx)")
+    incy = _s.INT32.accept(incy, "cublasCher2(incy)")
+    lda = _s.INT32.accept(lda, "cublasCher2(lda)")
+    x = _s.typed_device(x, "cublasCher2(x)", "c8", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasCher2(y)", "c8", _math_rules.vector(n, incy), steps=(incy,), increment=True, empty=True)
+    A = _s.typed_device(A, "cublasCher2(A)", "c8", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasCher2(alpha)", "c8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasCher2(handle)"), "cublasCher2", reads=(c_alpha.pointer, x, y), writes=(handle, A))
+    _status = _lib.cublasCher2_v2(handle.raw, uplo, n, c_alpha.cdata, x.raw, incx, y.raw, incy, A.raw, lda)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCher2")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_y, c_A)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 cublasCher2_v2 = cublasCher2
 
 
 def cublasCher2_64(
-    handle: cublasHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    alpha: complex | _s.DeviceMemory,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    y: _s.DeviceMemory | None,
-    incy: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
+    handle: cublasHandle_t, uplo: cublasFillMode_t | int, n: int, alpha: complex | DeviceMemory, x: DeviceMemory | None, incx: int, y: DeviceMemory | None, incy: int, A: DeviceMemory | None, lda: int
 ) -> None:
     """cublasStatus_t cublasCher2_64(cublasHandle_t handle, cublasFillMode_t uplo, int64_t n, const
         cuComplex *alpha, const cuComplex *x, int64_t incx, const cuComplex *y, int64_t incy,
@@ -12417,81 +6336,28 @@ def cublasCher2_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCher2_64(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasCher2_64(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasCher2_64(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasCher2_64(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT64.accept(incy, "cublasCher2_64(incy)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasCher2_64(lda)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasCher2_64(x)", "c8", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasCher2_64(y)", "c8", (incy,), increment=True
-        )
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cublasCher2_64(A)", "c8", (lda,), writable=True
-        )
-    _settings.require_parts(handle, "cublasCher2_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCher2_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasCher2_64(alpha)", "c8", _device_mode
-        )
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasCher2_64(x)")
-    if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
-        c_y._require(_needed, "cublasCher2_64(y)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasCher2_64(A)")
-    _status = _lib.cublasCher2_v2_64(
-        handle._address, uplo, n, c_alpha, c_x._address, incx, c_y._address, incy, c_A._address, lda
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasCher2_64(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasCher2_64(uplo)", _s.UINT32)
+    n = _s.INT64.accept(n, "cublasCher2_64(n)")
+    incx = _s.INT64.accept(incx, "cublasCher2_64(incx)")
+    incy = _s.INT64.accept(incy, "cublasCher2_64(incy)")
+    lda = _s.INT64.accept(lda, "cublasCher2_64(lda)")
+    x = _s.typed_device(x, "cublasCher2_64(x)", "c8", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasCher2_64(y)", "c8", _math_rules.vector(n, incy), steps=(incy,), increment=True, empty=True)
+    A = _s.typed_device(A, "cublasCher2_64(A)", "c8", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasCher2_64(alpha)", "c8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasCher2_64(handle)"), "cublasCher2_64", reads=(c_alpha.pointer, x, y), writes=(handle, A))
+    _status = _lib.cublasCher2_v2_64(handle.raw, uplo, n, c_alpha.cdata, x.raw, incx, y.raw, incy, A.raw, lda)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCher2_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_y, c_A)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 cublasCher2_v2_64 = cublasCher2_64
 
 
 def cublasZher2(
-    handle: cublasHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    alpha: complex | _s.DeviceMemory,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    y: _s.DeviceMemory | None,
-    incy: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
+    handle: cublasHandle_t, uplo: cublasFillMode_t | int, n: int, alpha: complex | DeviceMemory, x: DeviceMemory | None, incx: int, y: DeviceMemory | None, incy: int, A: DeviceMemory | None, lda: int
 ) -> None:
     """cublasStatus_t cublasZher2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const
         cuDoubleComplex *alpha, const cuDoubleComplex *x, int incx, const cuDoubleComplex *y, int
@@ -12512,79 +6378,28 @@ def cublasZher2(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZher2(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasZher2(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasZher2(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasZher2(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT32.accept(incy, "cublasZher2(incy)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasZher2(lda)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasZher2(x)", "c16", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasZher2(y)", "c16", (incy,), increment=True
-        )
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cublasZher2(A)", "c16", (lda,), writable=True
-        )
-    _settings.require_parts(handle, "cublasZher2(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZher2(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c16"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZher2(alpha)", "c16", _device_mode)
-    if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
-        c_x._require(_needed, "cublasZher2(x)")
-    if (_needed := _math_rules.vector(n, incy) * 16) > c_y._nbytes:
-        c_y._require(_needed, "cublasZher2(y)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 16) > c_A._nbytes:
-        c_A._require(_needed, "cublasZher2(A)")
-    _status = _lib.cublasZher2_v2(
-        handle._address, uplo, n, c_alpha, c_x._address, incx, c_y._address, incy, c_A._address, lda
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasZher2(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasZher2(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cublasZher2(n)")
+    incx = _s.INT32.accept(incx, "cublasZher2(incx)")
+    incy = _s.INT32.accept(incy, "cublasZher2(incy)")
+    lda = _s.INT32.accept(lda, "cublasZher2(lda)")
+    x = _s.typed_device(x, "cublasZher2(x)", "c16", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasZher2(y)", "c16", _math_rules.vector(n, incy), steps=(incy,), increment=True, empty=True)
+    A = _s.typed_device(A, "cublasZher2(A)", "c16", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasZher2(alpha)", "c16", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasZher2(handle)"), "cublasZher2", reads=(c_alpha.pointer, x, y), writes=(handle, A))
+    _status = _lib.cublasZher2_v2(handle.raw, uplo, n, c_alpha.cdata, x.raw, incx, y.raw, incy, A.raw, lda)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZher2")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_y, c_A)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 cublasZher2_v2 = cublasZher2
 
 
 def cublasZher2_64(
-    handle: cublasHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    alpha: complex | _s.DeviceMemory,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    y: _s.DeviceMemory | None,
-    incy: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
+    handle: cublasHandle_t, uplo: cublasFillMode_t | int, n: int, alpha: complex | DeviceMemory, x: DeviceMemory | None, incx: int, y: DeviceMemory | None, incy: int, A: DeviceMemory | None, lda: int
 ) -> None:
     """cublasStatus_t cublasZher2_64(cublasHandle_t handle, cublasFillMode_t uplo, int64_t n, const
         cuDoubleComplex *alpha, const cuDoubleComplex *x, int64_t incx, const cuDoubleComplex *y,
@@ -12605,80 +6420,28 @@ def cublasZher2_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZher2_64(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasZher2_64(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasZher2_64(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasZher2_64(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT64.accept(incy, "cublasZher2_64(incy)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasZher2_64(lda)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasZher2_64(x)", "c16", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasZher2_64(y)", "c16", (incy,), increment=True
-        )
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cublasZher2_64(A)", "c16", (lda,), writable=True
-        )
-    _settings.require_parts(handle, "cublasZher2_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZher2_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c16"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasZher2_64(alpha)", "c16", _device_mode
-        )
-    if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
-        c_x._require(_needed, "cublasZher2_64(x)")
-    if (_needed := _math_rules.vector(n, incy) * 16) > c_y._nbytes:
-        c_y._require(_needed, "cublasZher2_64(y)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 16) > c_A._nbytes:
-        c_A._require(_needed, "cublasZher2_64(A)")
-    _status = _lib.cublasZher2_v2_64(
-        handle._address, uplo, n, c_alpha, c_x._address, incx, c_y._address, incy, c_A._address, lda
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasZher2_64(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasZher2_64(uplo)", _s.UINT32)
+    n = _s.INT64.accept(n, "cublasZher2_64(n)")
+    incx = _s.INT64.accept(incx, "cublasZher2_64(incx)")
+    incy = _s.INT64.accept(incy, "cublasZher2_64(incy)")
+    lda = _s.INT64.accept(lda, "cublasZher2_64(lda)")
+    x = _s.typed_device(x, "cublasZher2_64(x)", "c16", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasZher2_64(y)", "c16", _math_rules.vector(n, incy), steps=(incy,), increment=True, empty=True)
+    A = _s.typed_device(A, "cublasZher2_64(A)", "c16", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasZher2_64(alpha)", "c16", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasZher2_64(handle)"), "cublasZher2_64", reads=(c_alpha.pointer, x, y), writes=(handle, A))
+    _status = _lib.cublasZher2_v2_64(handle.raw, uplo, n, c_alpha.cdata, x.raw, incx, y.raw, incy, A.raw, lda)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZher2_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_y, c_A)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 cublasZher2_v2_64 = cublasZher2_64
 
 
 def cublasSspr2(
-    handle: cublasHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    alpha: float | _s.DeviceMemory,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    y: _s.DeviceMemory | None,
-    incy: int,
-    AP: _s.DeviceMemory | None,
+    handle: cublasHandle_t, uplo: cublasFillMode_t | int, n: int, alpha: float | DeviceMemory, x: DeviceMemory | None, incx: int, y: DeviceMemory | None, incy: int, AP: DeviceMemory | None
 ) -> None:
     """cublasStatus_t cublasSspr2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const float
         *alpha, const float *x, int incx, const float *y, int incy, float *AP)
@@ -12697,74 +6460,27 @@ def cublasSspr2(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasSspr2(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasSspr2(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasSspr2(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasSspr2(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT32.accept(incy, "cublasSspr2(incy)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasSspr2(x)", "f4", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasSspr2(y)", "f4", (incy,), increment=True
-        )
-    c_AP: Any = AP
-    if getattr(c_AP, "_element", None) != "f4" or not c_AP._resource.live or c_AP._readonly:
-        c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasSspr2(AP)", "f4", writable=True)
-    _settings.require_parts(handle, "cublasSspr2(handle)")
-    _lane = _settings.bound_lane(handle, "cublasSspr2(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f4"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasSspr2(alpha)", "f4", _device_mode)
-    if (_needed := _math_rules.vector(n, incx) * 4) > c_x._nbytes:
-        c_x._require(_needed, "cublasSspr2(x)")
-    if (_needed := _math_rules.vector(n, incy) * 4) > c_y._nbytes:
-        c_y._require(_needed, "cublasSspr2(y)")
-    if (_needed := _cublas_rules.packed_triangle(n) * 4) > c_AP._nbytes:
-        c_AP._require(_needed, "cublasSspr2(AP)")
-    _status = _lib.cublasSspr2_v2(
-        handle._address, uplo, n, c_alpha, c_x._address, incx, c_y._address, incy, c_AP._address
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasSspr2(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasSspr2(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cublasSspr2(n)")
+    incx = _s.INT32.accept(incx, "cublasSspr2(incx)")
+    incy = _s.INT32.accept(incy, "cublasSspr2(incy)")
+    x = _s.typed_device(x, "cublasSspr2(x)", "f4", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasSspr2(y)", "f4", _math_rules.vector(n, incy), steps=(incy,), increment=True, empty=True)
+    AP = _s.typed_device(AP, "cublasSspr2(AP)", "f4", _cublas_rules.packed_triangle(n), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasSspr2(alpha)", "f4", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasSspr2(handle)"), "cublasSspr2", reads=(c_alpha.pointer, x, y), writes=(handle, AP))
+    _status = _lib.cublasSspr2_v2(handle.raw, uplo, n, c_alpha.cdata, x.raw, incx, y.raw, incy, AP.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasSspr2")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-        or c_AP._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_y, c_AP)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 cublasSspr2_v2 = cublasSspr2
 
 
 def cublasSspr2_64(
-    handle: cublasHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    alpha: float | _s.DeviceMemory,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    y: _s.DeviceMemory | None,
-    incy: int,
-    AP: _s.DeviceMemory | None,
+    handle: cublasHandle_t, uplo: cublasFillMode_t | int, n: int, alpha: float | DeviceMemory, x: DeviceMemory | None, incx: int, y: DeviceMemory | None, incy: int, AP: DeviceMemory | None
 ) -> None:
     """cublasStatus_t cublasSspr2_64(cublasHandle_t handle, cublasFillMode_t uplo, int64_t n, const
         float *alpha, const float *x, int64_t incx, const float *y, int64_t incy, float *AP)
@@ -12783,78 +6499,27 @@ def cublasSspr2_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasSspr2_64(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasSspr2_64(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasSspr2_64(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasSspr2_64(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT64.accept(incy, "cublasSspr2_64(incy)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasSspr2_64(x)", "f4", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasSspr2_64(y)", "f4", (incy,), increment=True
-        )
-    c_AP: Any = AP
-    if getattr(c_AP, "_element", None) != "f4" or not c_AP._resource.live or c_AP._readonly:
-        c_AP = _elements.typed_device(
-            _s.unless_empty(AP), "cublasSspr2_64(AP)", "f4", writable=True
-        )
-    _settings.require_parts(handle, "cublasSspr2_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasSspr2_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f4"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasSspr2_64(alpha)", "f4", _device_mode
-        )
-    if (_needed := _math_rules.vector(n, incx) * 4) > c_x._nbytes:
-        c_x._require(_needed, "cublasSspr2_64(x)")
-    if (_needed := _math_rules.vector(n, incy) * 4) > c_y._nbytes:
-        c_y._require(_needed, "cublasSspr2_64(y)")
-    if (_needed := _cublas_rules.packed_triangle(n) * 4) > c_AP._nbytes:
-        c_AP._require(_needed, "cublasSspr2_64(AP)")
-    _status = _lib.cublasSspr2_v2_64(
-        handle._address, uplo, n, c_alpha, c_x._address, incx, c_y._address, incy, c_AP._address
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasSspr2_64(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasSspr2_64(uplo)", _s.UINT32)
+    n = _s.INT64.accept(n, "cublasSspr2_64(n)")
+    incx = _s.INT64.accept(incx, "cublasSspr2_64(incx)")
+    incy = _s.INT64.accept(incy, "cublasSspr2_64(incy)")
+    x = _s.typed_device(x, "cublasSspr2_64(x)", "f4", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasSspr2_64(y)", "f4", _math_rules.vector(n, incy), steps=(incy,), increment=True, empty=True)
+    AP = _s.typed_device(AP, "cublasSspr2_64(AP)", "f4", _cublas_rules.packed_triangle(n), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasSspr2_64(alpha)", "f4", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasSspr2_64(handle)"), "cublasSspr2_64", reads=(c_alpha.pointer, x, y), writes=(handle, AP))
+    _status = _lib.cublasSspr2_v2_64(handle.raw, uplo, n, c_alpha.cdata, x.raw, incx, y.raw, incy, AP.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasSspr2_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-        or c_AP._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_y, c_AP)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 cublasSspr2_v2_64 = cublasSspr2_64
 
 
 def cublasDspr2(
-    handle: cublasHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    alpha: float | _s.DeviceMemory,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    y: _s.DeviceMemory | None,
-    incy: int,
-    AP: _s.DeviceMemory | None,
+    handle: cublasHandle_t, uplo: cublasFillMode_t | int, n: int, alpha: float | DeviceMemory, x: DeviceMemory | None, incx: int, y: DeviceMemory | None, incy: int, AP: DeviceMemory | None
 ) -> None:
     """cublasStatus_t cublasDspr2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const double
         *alpha, const double *x, int incx, const double *y, int incy, double *AP)
@@ -12873,74 +6538,27 @@ def cublasDspr2(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDspr2(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasDspr2(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasDspr2(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasDspr2(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT32.accept(incy, "cublasDspr2(incy)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasDspr2(x)", "f8", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasDspr2(y)", "f8", (incy,), increment=True
-        )
-    c_AP: Any = AP
-    if getattr(c_AP, "_element", None) != "f8" or not c_AP._resource.live or c_AP._readonly:
-        c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasDspr2(AP)", "f8", writable=True)
-    _settings.require_parts(handle, "cublasDspr2(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDspr2(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasDspr2(alpha)", "f8", _device_mode)
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasDspr2(x)")
-    if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
-        c_y._require(_needed, "cublasDspr2(y)")
-    if (_needed := _cublas_rules.packed_triangle(n) * 8) > c_AP._nbytes:
-        c_AP._require(_needed, "cublasDspr2(AP)")
-    _status = _lib.cublasDspr2_v2(
-        handle._address, uplo, n, c_alpha, c_x._address, incx, c_y._address, incy, c_AP._address
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasDspr2(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasDspr2(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cublasDspr2(n)")
+    incx = _s.INT32.accept(incx, "cublasDspr2(incx)")
+    incy = _s.INT32.accept(incy, "cublasDspr2(incy)")
+    x = _s.typed_device(x, "cublasDspr2(x)", "f8", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasDspr2(y)", "f8", _math_rules.vector(n, incy), steps=(incy,), increment=True, empty=True)
+    AP = _s.typed_device(AP, "cublasDspr2(AP)", "f8", _cublas_rules.packed_triangle(n), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasDspr2(alpha)", "f8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasDspr2(handle)"), "cublasDspr2", reads=(c_alpha.pointer, x, y), writes=(handle, AP))
+    _status = _lib.cublasDspr2_v2(handle.raw, uplo, n, c_alpha.cdata, x.raw, incx, y.raw, incy, AP.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDspr2")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-        or c_AP._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_y, c_AP)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 cublasDspr2_v2 = cublasDspr2
 
 
 def cublasDspr2_64(
-    handle: cublasHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    alpha: float | _s.DeviceMemory,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    y: _s.DeviceMemory | None,
-    incy: int,
-    AP: _s.DeviceMemory | None,
+    handle: cublasHandle_t, uplo: cublasFillMode_t | int, n: int, alpha: float | DeviceMemory, x: DeviceMemory | None, incx: int, y: DeviceMemory | None, incy: int, AP: DeviceMemory | None
 ) -> None:
     """cublasStatus_t cublasDspr2_64(cublasHandle_t handle, cublasFillMode_t uplo, int64_t n, const
         double *alpha, const double *x, int64_t incx, const double *y, int64_t incy, double *AP)
@@ -12959,78 +6577,27 @@ def cublasDspr2_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDspr2_64(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasDspr2_64(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasDspr2_64(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasDspr2_64(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT64.accept(incy, "cublasDspr2_64(incy)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasDspr2_64(x)", "f8", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasDspr2_64(y)", "f8", (incy,), increment=True
-        )
-    c_AP: Any = AP
-    if getattr(c_AP, "_element", None) != "f8" or not c_AP._resource.live or c_AP._readonly:
-        c_AP = _elements.typed_device(
-            _s.unless_empty(AP), "cublasDspr2_64(AP)", "f8", writable=True
-        )
-    _settings.require_parts(handle, "cublasDspr2_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDspr2_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasDspr2_64(alpha)", "f8", _device_mode
-        )
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasDspr2_64(x)")
-    if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
-        c_y._require(_needed, "cublasDspr2_64(y)")
-    if (_needed := _cublas_rules.packed_triangle(n) * 8) > c_AP._nbytes:
-        c_AP._require(_needed, "cublasDspr2_64(AP)")
-    _status = _lib.cublasDspr2_v2_64(
-        handle._address, uplo, n, c_alpha, c_x._address, incx, c_y._address, incy, c_AP._address
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasDspr2_64(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasDspr2_64(uplo)", _s.UINT32)
+    n = _s.INT64.accept(n, "cublasDspr2_64(n)")
+    incx = _s.INT64.accept(incx, "cublasDspr2_64(incx)")
+    incy = _s.INT64.accept(incy, "cublasDspr2_64(incy)")
+    x = _s.typed_device(x, "cublasDspr2_64(x)", "f8", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasDspr2_64(y)", "f8", _math_rules.vector(n, incy), steps=(incy,), increment=True, empty=True)
+    AP = _s.typed_device(AP, "cublasDspr2_64(AP)", "f8", _cublas_rules.packed_triangle(n), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasDspr2_64(alpha)", "f8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasDspr2_64(handle)"), "cublasDspr2_64", reads=(c_alpha.pointer, x, y), writes=(handle, AP))
+    _status = _lib.cublasDspr2_v2_64(handle.raw, uplo, n, c_alpha.cdata, x.raw, incx, y.raw, incy, AP.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDspr2_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-        or c_AP._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_y, c_AP)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 cublasDspr2_v2_64 = cublasDspr2_64
 
 
 def cublasChpr2(
-    handle: cublasHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    alpha: complex | _s.DeviceMemory,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    y: _s.DeviceMemory | None,
-    incy: int,
-    AP: _s.DeviceMemory | None,
+    handle: cublasHandle_t, uplo: cublasFillMode_t | int, n: int, alpha: complex | DeviceMemory, x: DeviceMemory | None, incx: int, y: DeviceMemory | None, incy: int, AP: DeviceMemory | None
 ) -> None:
     """cublasStatus_t cublasChpr2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const
         cuComplex *alpha, const cuComplex *x, int incx, const cuComplex *y, int incy, cuComplex
@@ -13050,74 +6617,27 @@ def cublasChpr2(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasChpr2(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasChpr2(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasChpr2(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasChpr2(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT32.accept(incy, "cublasChpr2(incy)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasChpr2(x)", "c8", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasChpr2(y)", "c8", (incy,), increment=True
-        )
-    c_AP: Any = AP
-    if getattr(c_AP, "_element", None) != "c8" or not c_AP._resource.live or c_AP._readonly:
-        c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasChpr2(AP)", "c8", writable=True)
-    _settings.require_parts(handle, "cublasChpr2(handle)")
-    _lane = _settings.bound_lane(handle, "cublasChpr2(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasChpr2(alpha)", "c8", _device_mode)
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasChpr2(x)")
-    if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
-        c_y._require(_needed, "cublasChpr2(y)")
-    if (_needed := _cublas_rules.packed_triangle(n) * 8) > c_AP._nbytes:
-        c_AP._require(_needed, "cublasChpr2(AP)")
-    _status = _lib.cublasChpr2_v2(
-        handle._address, uplo, n, c_alpha, c_x._address, incx, c_y._address, incy, c_AP._address
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasChpr2(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasChpr2(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cublasChpr2(n)")
+    incx = _s.INT32.accept(incx, "cublasChpr2(incx)")
+    incy = _s.INT32.accept(incy, "cublasChpr2(incy)")
+    x = _s.typed_device(x, "cublasChpr2(x)", "c8", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasChpr2(y)", "c8", _math_rules.vector(n, incy), steps=(incy,), increment=True, empty=True)
+    AP = _s.typed_device(AP, "cublasChpr2(AP)", "c8", _cublas_rules.packed_triangle(n), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasChpr2(alpha)", "c8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasChpr2(handle)"), "cublasChpr2", reads=(c_alpha.pointer, x, y), writes=(handle, AP))
+    _status = _lib.cublasChpr2_v2(handle.raw, uplo, n, c_alpha.cdata, x.raw, incx, y.raw, incy, AP.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasChpr2")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-        or c_AP._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_y, c_AP)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 cublasChpr2_v2 = cublasChpr2
 
 
 def cublasChpr2_64(
-    handle: cublasHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    alpha: complex | _s.DeviceMemory,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    y: _s.DeviceMemory | None,
-    incy: int,
-    AP: _s.DeviceMemory | None,
+    handle: cublasHandle_t, uplo: cublasFillMode_t | int, n: int, alpha: complex | DeviceMemory, x: DeviceMemory | None, incx: int, y: DeviceMemory | None, incy: int, AP: DeviceMemory | None
 ) -> None:
     """cublasStatus_t cublasChpr2_64(cublasHandle_t handle, cublasFillMode_t uplo, int64_t n, const
         cuComplex *alpha, const cuComplex *x, int64_t incx, const cuComplex *y, int64_t incy,
@@ -13137,78 +6657,27 @@ def cublasChpr2_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasChpr2_64(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasChpr2_64(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasChpr2_64(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasChpr2_64(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT64.accept(incy, "cublasChpr2_64(incy)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasChpr2_64(x)", "c8", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasChpr2_64(y)", "c8", (incy,), increment=True
-        )
-    c_AP: Any = AP
-    if getattr(c_AP, "_element", None) != "c8" or not c_AP._resource.live or c_AP._readonly:
-        c_AP = _elements.typed_device(
-            _s.unless_empty(AP), "cublasChpr2_64(AP)", "c8", writable=True
-        )
-    _settings.require_parts(handle, "cublasChpr2_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasChpr2_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasChpr2_64(alpha)", "c8", _device_mode
-        )
-    if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cublasChpr2_64(x)")
-    if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
-        c_y._require(_needed, "cublasChpr2_64(y)")
-    if (_needed := _cublas_rules.packed_triangle(n) * 8) > c_AP._nbytes:
-        c_AP._require(_needed, "cublasChpr2_64(AP)")
-    _status = _lib.cublasChpr2_v2_64(
-        handle._address, uplo, n, c_alpha, c_x._address, incx, c_y._address, incy, c_AP._address
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasChpr2_64(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasChpr2_64(uplo)", _s.UINT32)
+    n = _s.INT64.accept(n, "cublasChpr2_64(n)")
+    incx = _s.INT64.accept(incx, "cublasChpr2_64(incx)")
+    incy = _s.INT64.accept(incy, "cublasChpr2_64(incy)")
+    x = _s.typed_device(x, "cublasChpr2_64(x)", "c8", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasChpr2_64(y)", "c8", _math_rules.vector(n, incy), steps=(incy,), increment=True, empty=True)
+    AP = _s.typed_device(AP, "cublasChpr2_64(AP)", "c8", _cublas_rules.packed_triangle(n), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasChpr2_64(alpha)", "c8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasChpr2_64(handle)"), "cublasChpr2_64", reads=(c_alpha.pointer, x, y), writes=(handle, AP))
+    _status = _lib.cublasChpr2_v2_64(handle.raw, uplo, n, c_alpha.cdata, x.raw, incx, y.raw, incy, AP.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasChpr2_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-        or c_AP._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_y, c_AP)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 cublasChpr2_v2_64 = cublasChpr2_64
 
 
 def cublasZhpr2(
-    handle: cublasHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    alpha: complex | _s.DeviceMemory,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    y: _s.DeviceMemory | None,
-    incy: int,
-    AP: _s.DeviceMemory | None,
+    handle: cublasHandle_t, uplo: cublasFillMode_t | int, n: int, alpha: complex | DeviceMemory, x: DeviceMemory | None, incx: int, y: DeviceMemory | None, incy: int, AP: DeviceMemory | None
 ) -> None:
     """cublasStatus_t cublasZhpr2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const
         cuDoubleComplex *alpha, const cuDoubleComplex *x, int incx, const cuDoubleComplex *y, int
@@ -13228,74 +6697,27 @@ def cublasZhpr2(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZhpr2(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasZhpr2(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasZhpr2(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasZhpr2(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT32.accept(incy, "cublasZhpr2(incy)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasZhpr2(x)", "c16", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasZhpr2(y)", "c16", (incy,), increment=True
-        )
-    c_AP: Any = AP
-    if getattr(c_AP, "_element", None) != "c16" or not c_AP._resource.live or c_AP._readonly:
-        c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasZhpr2(AP)", "c16", writable=True)
-    _settings.require_parts(handle, "cublasZhpr2(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZhpr2(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c16"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZhpr2(alpha)", "c16", _device_mode)
-    if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
-        c_x._require(_needed, "cublasZhpr2(x)")
-    if (_needed := _math_rules.vector(n, incy) * 16) > c_y._nbytes:
-        c_y._require(_needed, "cublasZhpr2(y)")
-    if (_needed := _cublas_rules.packed_triangle(n) * 16) > c_AP._nbytes:
-        c_AP._require(_needed, "cublasZhpr2(AP)")
-    _status = _lib.cublasZhpr2_v2(
-        handle._address, uplo, n, c_alpha, c_x._address, incx, c_y._address, incy, c_AP._address
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasZhpr2(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasZhpr2(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cublasZhpr2(n)")
+    incx = _s.INT32.accept(incx, "cublasZhpr2(incx)")
+    incy = _s.INT32.accept(incy, "cublasZhpr2(incy)")
+    x = _s.typed_device(x, "cublasZhpr2(x)", "c16", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasZhpr2(y)", "c16", _math_rules.vector(n, incy), steps=(incy,), increment=True, empty=True)
+    AP = _s.typed_device(AP, "cublasZhpr2(AP)", "c16", _cublas_rules.packed_triangle(n), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasZhpr2(alpha)", "c16", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasZhpr2(handle)"), "cublasZhpr2", reads=(c_alpha.pointer, x, y), writes=(handle, AP))
+    _status = _lib.cublasZhpr2_v2(handle.raw, uplo, n, c_alpha.cdata, x.raw, incx, y.raw, incy, AP.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZhpr2")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-        or c_AP._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_y, c_AP)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 cublasZhpr2_v2 = cublasZhpr2
 
 
 def cublasZhpr2_64(
-    handle: cublasHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    alpha: complex | _s.DeviceMemory,
-    x: _s.DeviceMemory | None,
-    incx: int,
-    y: _s.DeviceMemory | None,
-    incy: int,
-    AP: _s.DeviceMemory | None,
+    handle: cublasHandle_t, uplo: cublasFillMode_t | int, n: int, alpha: complex | DeviceMemory, x: DeviceMemory | None, incx: int, y: DeviceMemory | None, incy: int, AP: DeviceMemory | None
 ) -> None:
     """cublasStatus_t cublasZhpr2_64(cublasHandle_t handle, cublasFillMode_t uplo, int64_t n, const
         cuDoubleComplex *alpha, const cuDoubleComplex *x, int64_t incx, const cuDoubleComplex *y,
@@ -13315,63 +6737,20 @@ def cublasZhpr2_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZhpr2_64(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasZhpr2_64(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasZhpr2_64(n)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasZhpr2_64(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT64.accept(incy, "cublasZhpr2_64(incy)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasZhpr2_64(x)", "c16", (incx,), increment=True
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasZhpr2_64(y)", "c16", (incy,), increment=True
-        )
-    c_AP: Any = AP
-    if getattr(c_AP, "_element", None) != "c16" or not c_AP._resource.live or c_AP._readonly:
-        c_AP = _elements.typed_device(
-            _s.unless_empty(AP), "cublasZhpr2_64(AP)", "c16", writable=True
-        )
-    _settings.require_parts(handle, "cublasZhpr2_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZhpr2_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c16"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasZhpr2_64(alpha)", "c16", _device_mode
-        )
-    if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
-        c_x._require(_needed, "cublasZhpr2_64(x)")
-    if (_needed := _math_rules.vector(n, incy) * 16) > c_y._nbytes:
-        c_y._require(_needed, "cublasZhpr2_64(y)")
-    if (_needed := _cublas_rules.packed_triangle(n) * 16) > c_AP._nbytes:
-        c_AP._require(_needed, "cublasZhpr2_64(AP)")
-    _status = _lib.cublasZhpr2_v2_64(
-        handle._address, uplo, n, c_alpha, c_x._address, incx, c_y._address, incy, c_AP._address
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasZhpr2_64(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasZhpr2_64(uplo)", _s.UINT32)
+    n = _s.INT64.accept(n, "cublasZhpr2_64(n)")
+    incx = _s.INT64.accept(incx, "cublasZhpr2_64(incx)")
+    incy = _s.INT64.accept(incy, "cublasZhpr2_64(incy)")
+    x = _s.typed_device(x, "cublasZhpr2_64(x)", "c16", _math_rules.vector(n, incx), steps=(incx,), increment=True, empty=True)
+    y = _s.typed_device(y, "cublasZhpr2_64(y)", "c16", _math_rules.vector(n, incy), steps=(incy,), increment=True, empty=True)
+    AP = _s.typed_device(AP, "cublasZhpr2_64(AP)", "c16", _cublas_rules.packed_triangle(n), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasZhpr2_64(alpha)", "c16", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasZhpr2_64(handle)"), "cublasZhpr2_64", reads=(c_alpha.pointer, x, y), writes=(handle, AP))
+    _status = _lib.cublasZhpr2_v2_64(handle.raw, uplo, n, c_alpha.cdata, x.raw, incx, y.raw, incy, AP.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZhpr2_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-        or c_AP._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_x, c_y, c_AP)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 cublasZhpr2_v2_64 = cublasZhpr2_64
@@ -13382,13 +6761,13 @@ def cublasSgemvBatched(
     trans: cublasOperation_t | int,
     m: int,
     n: int,
-    alpha: float | _s.DeviceMemory,
-    Aarray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    alpha: float | DeviceMemory,
+    Aarray: Sequence[DeviceMemory] | DeviceMemory,
     lda: int,
-    xarray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    xarray: Sequence[DeviceMemory] | DeviceMemory,
     incx: int,
-    beta: float | _s.DeviceMemory,
-    yarray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    beta: float | DeviceMemory,
+    yarray: Sequence[DeviceMemory] | DeviceMemory,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasSgemvBatched(cublasHandle_t handle, cublasOperation_t trans, int m, int
@@ -13414,80 +6793,32 @@ def cublasSgemvBatched(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasSgemvBatched(handle)")
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasSgemvBatched(trans)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cublasSgemvBatched(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasSgemvBatched(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasSgemvBatched(lda)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasSgemvBatched(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT32.accept(incy, "cublasSgemvBatched(incy)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_Aarray = _elements.Batch(
-        Aarray,
-        "cublasSgemvBatched(Aarray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "f4", (lda,)),
-    )
-    c_xarray = _elements.Batch(
-        xarray,
-        "cublasSgemvBatched(xarray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "f4", (incx,), increment=True),
-    )
-    c_yarray = _elements.Batch(
-        yarray,
-        "cublasSgemvBatched(yarray)",
-        lambda _item, _where: _elements.typed_device(
-            _item, _where, "f4", (incy,), writable=True, increment=True
-        ),
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasSgemvBatched(handle)")
+    trans = _s.member(cublasOperation_t, trans, "cublasSgemvBatched(trans)", _s.UINT32)
+    m = _s.INT32.accept(m, "cublasSgemvBatched(m)")
+    n = _s.INT32.accept(n, "cublasSgemvBatched(n)")
+    lda = _s.INT32.accept(lda, "cublasSgemvBatched(lda)")
+    incx = _s.INT32.accept(incx, "cublasSgemvBatched(incx)")
+    incy = _s.INT32.accept(incy, "cublasSgemvBatched(incy)")
+    c_Aarray = _s.Batch(Aarray, "cublasSgemvBatched(Aarray)", _s.typed_device, "f4", steps=(lda,))
+    c_xarray = _s.Batch(xarray, "cublasSgemvBatched(xarray)", _s.typed_device, "f4", steps=(incx,), increment=True)
+    c_yarray = _s.Batch(yarray, "cublasSgemvBatched(yarray)", _s.typed_device, "f4", steps=(incy,), increment=True, writable=True)
     batchCount = c_Aarray.count
-    _settings.require_parts(handle, "cublasSgemvBatched(handle)")
-    _lane = _settings.bound_lane(handle, "cublasSgemvBatched(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f4"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasSgemvBatched(alpha)", "f4", _device_mode
-        )
-    c_Aarray.require_each(_math_rules.matrix(m, n, lda), 4)
-    c_xarray.require_count(batchCount)
-    c_xarray.require_each(_cublas_rules.op_vector(trans, n, m, incx), 4)
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["f4"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(
-            beta, "cublasSgemvBatched(beta)", "f4", _device_mode
-        )
-    c_yarray.require_count(batchCount)
-    c_yarray.require_each(_cublas_rules.op_vector(trans, m, n, incy), 4)
-    _status = _lib.cublasSgemvBatched(
-        handle._address,
-        trans,
-        m,
-        n,
-        c_alpha,
-        c_Aarray.cdata,
-        lda,
-        c_xarray.cdata,
-        incx,
-        c_beta,
-        c_yarray.cdata,
-        incy,
-        batchCount,
+    c_alpha = _s.Scalar(alpha, "cublasSgemvBatched(alpha)", "f4", _math_rules.device_mode(handle))
+    c_Aarray.require(None, _math_rules.matrix(m, n, lda))
+    c_xarray.require(batchCount, _cublas_rules.op_vector(trans, n, m, incx))
+    c_beta = _s.Scalar(beta, "cublasSgemvBatched(beta)", "f4", _math_rules.device_mode(handle))
+    c_yarray.require(batchCount, _cublas_rules.op_vector(trans, m, n, incy))
+    _work = _s.order(
+        _s.stream_of(handle, "cublasSgemvBatched(handle)"),
+        "cublasSgemvBatched",
+        reads=(c_alpha.pointer, *c_Aarray.targets(), *c_xarray.targets(), c_beta.pointer),
+        writes=(handle, *c_yarray.targets()),
     )
+    _status = _lib.cublasSgemvBatched(handle.raw, trans, m, n, c_alpha.cdata, c_Aarray.cdata, lda, c_xarray.cdata, incx, c_beta.cdata, c_yarray.cdata, incy, batchCount)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasSgemvBatched")
-    _lane.use(handle, *c_Aarray.targets(), *c_xarray.targets(), *c_yarray.targets())
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 def cublasSgemvBatched_64(
@@ -13495,13 +6826,13 @@ def cublasSgemvBatched_64(
     trans: cublasOperation_t | int,
     m: int,
     n: int,
-    alpha: float | _s.DeviceMemory,
-    Aarray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    alpha: float | DeviceMemory,
+    Aarray: Sequence[DeviceMemory] | DeviceMemory,
     lda: int,
-    xarray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    xarray: Sequence[DeviceMemory] | DeviceMemory,
     incx: int,
-    beta: float | _s.DeviceMemory,
-    yarray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    beta: float | DeviceMemory,
+    yarray: Sequence[DeviceMemory] | DeviceMemory,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasSgemvBatched_64(cublasHandle_t handle, cublasOperation_t trans, int64_t
@@ -13528,80 +6859,32 @@ def cublasSgemvBatched_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasSgemvBatched_64(handle)")
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasSgemvBatched_64(trans)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT64.accept(m, "cublasSgemvBatched_64(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasSgemvBatched_64(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasSgemvBatched_64(lda)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasSgemvBatched_64(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT64.accept(incy, "cublasSgemvBatched_64(incy)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_Aarray = _elements.Batch(
-        Aarray,
-        "cublasSgemvBatched_64(Aarray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "f4", (lda,)),
-    )
-    c_xarray = _elements.Batch(
-        xarray,
-        "cublasSgemvBatched_64(xarray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "f4", (incx,), increment=True),
-    )
-    c_yarray = _elements.Batch(
-        yarray,
-        "cublasSgemvBatched_64(yarray)",
-        lambda _item, _where: _elements.typed_device(
-            _item, _where, "f4", (incy,), writable=True, increment=True
-        ),
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasSgemvBatched_64(handle)")
+    trans = _s.member(cublasOperation_t, trans, "cublasSgemvBatched_64(trans)", _s.UINT32)
+    m = _s.INT64.accept(m, "cublasSgemvBatched_64(m)")
+    n = _s.INT64.accept(n, "cublasSgemvBatched_64(n)")
+    lda = _s.INT64.accept(lda, "cublasSgemvBatched_64(lda)")
+    incx = _s.INT64.accept(incx, "cublasSgemvBatched_64(incx)")
+    incy = _s.INT64.accept(incy, "cublasSgemvBatched_64(incy)")
+    c_Aarray = _s.Batch(Aarray, "cublasSgemvBatched_64(Aarray)", _s.typed_device, "f4", steps=(lda,))
+    c_xarray = _s.Batch(xarray, "cublasSgemvBatched_64(xarray)", _s.typed_device, "f4", steps=(incx,), increment=True)
+    c_yarray = _s.Batch(yarray, "cublasSgemvBatched_64(yarray)", _s.typed_device, "f4", steps=(incy,), increment=True, writable=True)
     batchCount = c_Aarray.count
-    _settings.require_parts(handle, "cublasSgemvBatched_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasSgemvBatched_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f4"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasSgemvBatched_64(alpha)", "f4", _device_mode
-        )
-    c_Aarray.require_each(_math_rules.matrix(m, n, lda), 4)
-    c_xarray.require_count(batchCount)
-    c_xarray.require_each(_cublas_rules.op_vector(trans, n, m, incx), 4)
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["f4"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(
-            beta, "cublasSgemvBatched_64(beta)", "f4", _device_mode
-        )
-    c_yarray.require_count(batchCount)
-    c_yarray.require_each(_cublas_rules.op_vector(trans, m, n, incy), 4)
-    _status = _lib.cublasSgemvBatched_64(
-        handle._address,
-        trans,
-        m,
-        n,
-        c_alpha,
-        c_Aarray.cdata,
-        lda,
-        c_xarray.cdata,
-        incx,
-        c_beta,
-        c_yarray.cdata,
-        incy,
-        batchCount,
+    c_alpha = _s.Scalar(alpha, "cublasSgemvBatched_64(alpha)", "f4", _math_rules.device_mode(handle))
+    c_Aarray.require(None, _math_rules.matrix(m, n, lda))
+    c_xarray.require(batchCount, _cublas_rules.op_vector(trans, n, m, incx))
+    c_beta = _s.Scalar(beta, "cublasSgemvBatched_64(beta)", "f4", _math_rules.device_mode(handle))
+    c_yarray.require(batchCount, _cublas_rules.op_vector(trans, m, n, incy))
+    _work = _s.order(
+        _s.stream_of(handle, "cublasSgemvBatched_64(handle)"),
+        "cublasSgemvBatched_64",
+        reads=(c_alpha.pointer, *c_Aarray.targets(), *c_xarray.targets(), c_beta.pointer),
+        writes=(handle, *c_yarray.targets()),
     )
+    _status = _lib.cublasSgemvBatched_64(handle.raw, trans, m, n, c_alpha.cdata, c_Aarray.cdata, lda, c_xarray.cdata, incx, c_beta.cdata, c_yarray.cdata, incy, batchCount)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasSgemvBatched_64")
-    _lane.use(handle, *c_Aarray.targets(), *c_xarray.targets(), *c_yarray.targets())
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 def cublasDgemvBatched(
@@ -13609,13 +6892,13 @@ def cublasDgemvBatched(
     trans: cublasOperation_t | int,
     m: int,
     n: int,
-    alpha: float | _s.DeviceMemory,
-    Aarray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    alpha: float | DeviceMemory,
+    Aarray: Sequence[DeviceMemory] | DeviceMemory,
     lda: int,
-    xarray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    xarray: Sequence[DeviceMemory] | DeviceMemory,
     incx: int,
-    beta: float | _s.DeviceMemory,
-    yarray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    beta: float | DeviceMemory,
+    yarray: Sequence[DeviceMemory] | DeviceMemory,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasDgemvBatched(cublasHandle_t handle, cublasOperation_t trans, int m, int
@@ -13641,80 +6924,32 @@ def cublasDgemvBatched(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDgemvBatched(handle)")
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasDgemvBatched(trans)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cublasDgemvBatched(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasDgemvBatched(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasDgemvBatched(lda)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasDgemvBatched(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT32.accept(incy, "cublasDgemvBatched(incy)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_Aarray = _elements.Batch(
-        Aarray,
-        "cublasDgemvBatched(Aarray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "f8", (lda,)),
-    )
-    c_xarray = _elements.Batch(
-        xarray,
-        "cublasDgemvBatched(xarray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "f8", (incx,), increment=True),
-    )
-    c_yarray = _elements.Batch(
-        yarray,
-        "cublasDgemvBatched(yarray)",
-        lambda _item, _where: _elements.typed_device(
-            _item, _where, "f8", (incy,), writable=True, increment=True
-        ),
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasDgemvBatched(handle)")
+    trans = _s.member(cublasOperation_t, trans, "cublasDgemvBatched(trans)", _s.UINT32)
+    m = _s.INT32.accept(m, "cublasDgemvBatched(m)")
+    n = _s.INT32.accept(n, "cublasDgemvBatched(n)")
+    lda = _s.INT32.accept(lda, "cublasDgemvBatched(lda)")
+    incx = _s.INT32.accept(incx, "cublasDgemvBatched(incx)")
+    incy = _s.INT32.accept(incy, "cublasDgemvBatched(incy)")
+    c_Aarray = _s.Batch(Aarray, "cublasDgemvBatched(Aarray)", _s.typed_device, "f8", steps=(lda,))
+    c_xarray = _s.Batch(xarray, "cublasDgemvBatched(xarray)", _s.typed_device, "f8", steps=(incx,), increment=True)
+    c_yarray = _s.Batch(yarray, "cublasDgemvBatched(yarray)", _s.typed_device, "f8", steps=(incy,), increment=True, writable=True)
     batchCount = c_Aarray.count
-    _settings.require_parts(handle, "cublasDgemvBatched(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDgemvBatched(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasDgemvBatched(alpha)", "f8", _device_mode
-        )
-    c_Aarray.require_each(_math_rules.matrix(m, n, lda), 8)
-    c_xarray.require_count(batchCount)
-    c_xarray.require_each(_cublas_rules.op_vector(trans, n, m, incx), 8)
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["f8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(
-            beta, "cublasDgemvBatched(beta)", "f8", _device_mode
-        )
-    c_yarray.require_count(batchCount)
-    c_yarray.require_each(_cublas_rules.op_vector(trans, m, n, incy), 8)
-    _status = _lib.cublasDgemvBatched(
-        handle._address,
-        trans,
-        m,
-        n,
-        c_alpha,
-        c_Aarray.cdata,
-        lda,
-        c_xarray.cdata,
-        incx,
-        c_beta,
-        c_yarray.cdata,
-        incy,
-        batchCount,
+    c_alpha = _s.Scalar(alpha, "cublasDgemvBatched(alpha)", "f8", _math_rules.device_mode(handle))
+    c_Aarray.require(None, _math_rules.matrix(m, n, lda))
+    c_xarray.require(batchCount, _cublas_rules.op_vector(trans, n, m, incx))
+    c_beta = _s.Scalar(beta, "cublasDgemvBatched(beta)", "f8", _math_rules.device_mode(handle))
+    c_yarray.require(batchCount, _cublas_rules.op_vector(trans, m, n, incy))
+    _work = _s.order(
+        _s.stream_of(handle, "cublasDgemvBatched(handle)"),
+        "cublasDgemvBatched",
+        reads=(c_alpha.pointer, *c_Aarray.targets(), *c_xarray.targets(), c_beta.pointer),
+        writes=(handle, *c_yarray.targets()),
     )
+    _status = _lib.cublasDgemvBatched(handle.raw, trans, m, n, c_alpha.cdata, c_Aarray.cdata, lda, c_xarray.cdata, incx, c_beta.cdata, c_yarray.cdata, incy, batchCount)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDgemvBatched")
-    _lane.use(handle, *c_Aarray.targets(), *c_xarray.targets(), *c_yarray.targets())
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 def cublasDgemvBatched_64(
@@ -13722,13 +6957,13 @@ def cublasDgemvBatched_64(
     trans: cublasOperation_t | int,
     m: int,
     n: int,
-    alpha: float | _s.DeviceMemory,
-    Aarray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    alpha: float | DeviceMemory,
+    Aarray: Sequence[DeviceMemory] | DeviceMemory,
     lda: int,
-    xarray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    xarray: Sequence[DeviceMemory] | DeviceMemory,
     incx: int,
-    beta: float | _s.DeviceMemory,
-    yarray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    beta: float | DeviceMemory,
+    yarray: Sequence[DeviceMemory] | DeviceMemory,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasDgemvBatched_64(cublasHandle_t handle, cublasOperation_t trans, int64_t
@@ -13755,80 +6990,32 @@ def cublasDgemvBatched_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDgemvBatched_64(handle)")
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasDgemvBatched_64(trans)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT64.accept(m, "cublasDgemvBatched_64(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasDgemvBatched_64(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasDgemvBatched_64(lda)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasDgemvBatched_64(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT64.accept(incy, "cublasDgemvBatched_64(incy)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_Aarray = _elements.Batch(
-        Aarray,
-        "cublasDgemvBatched_64(Aarray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "f8", (lda,)),
-    )
-    c_xarray = _elements.Batch(
-        xarray,
-        "cublasDgemvBatched_64(xarray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "f8", (incx,), increment=True),
-    )
-    c_yarray = _elements.Batch(
-        yarray,
-        "cublasDgemvBatched_64(yarray)",
-        lambda _item, _where: _elements.typed_device(
-            _item, _where, "f8", (incy,), writable=True, increment=True
-        ),
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasDgemvBatched_64(handle)")
+    trans = _s.member(cublasOperation_t, trans, "cublasDgemvBatched_64(trans)", _s.UINT32)
+    m = _s.INT64.accept(m, "cublasDgemvBatched_64(m)")
+    n = _s.INT64.accept(n, "cublasDgemvBatched_64(n)")
+    lda = _s.INT64.accept(lda, "cublasDgemvBatched_64(lda)")
+    incx = _s.INT64.accept(incx, "cublasDgemvBatched_64(incx)")
+    incy = _s.INT64.accept(incy, "cublasDgemvBatched_64(incy)")
+    c_Aarray = _s.Batch(Aarray, "cublasDgemvBatched_64(Aarray)", _s.typed_device, "f8", steps=(lda,))
+    c_xarray = _s.Batch(xarray, "cublasDgemvBatched_64(xarray)", _s.typed_device, "f8", steps=(incx,), increment=True)
+    c_yarray = _s.Batch(yarray, "cublasDgemvBatched_64(yarray)", _s.typed_device, "f8", steps=(incy,), increment=True, writable=True)
     batchCount = c_Aarray.count
-    _settings.require_parts(handle, "cublasDgemvBatched_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDgemvBatched_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasDgemvBatched_64(alpha)", "f8", _device_mode
-        )
-    c_Aarray.require_each(_math_rules.matrix(m, n, lda), 8)
-    c_xarray.require_count(batchCount)
-    c_xarray.require_each(_cublas_rules.op_vector(trans, n, m, incx), 8)
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["f8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(
-            beta, "cublasDgemvBatched_64(beta)", "f8", _device_mode
-        )
-    c_yarray.require_count(batchCount)
-    c_yarray.require_each(_cublas_rules.op_vector(trans, m, n, incy), 8)
-    _status = _lib.cublasDgemvBatched_64(
-        handle._address,
-        trans,
-        m,
-        n,
-        c_alpha,
-        c_Aarray.cdata,
-        lda,
-        c_xarray.cdata,
-        incx,
-        c_beta,
-        c_yarray.cdata,
-        incy,
-        batchCount,
+    c_alpha = _s.Scalar(alpha, "cublasDgemvBatched_64(alpha)", "f8", _math_rules.device_mode(handle))
+    c_Aarray.require(None, _math_rules.matrix(m, n, lda))
+    c_xarray.require(batchCount, _cublas_rules.op_vector(trans, n, m, incx))
+    c_beta = _s.Scalar(beta, "cublasDgemvBatched_64(beta)", "f8", _math_rules.device_mode(handle))
+    c_yarray.require(batchCount, _cublas_rules.op_vector(trans, m, n, incy))
+    _work = _s.order(
+        _s.stream_of(handle, "cublasDgemvBatched_64(handle)"),
+        "cublasDgemvBatched_64",
+        reads=(c_alpha.pointer, *c_Aarray.targets(), *c_xarray.targets(), c_beta.pointer),
+        writes=(handle, *c_yarray.targets()),
     )
+    _status = _lib.cublasDgemvBatched_64(handle.raw, trans, m, n, c_alpha.cdata, c_Aarray.cdata, lda, c_xarray.cdata, incx, c_beta.cdata, c_yarray.cdata, incy, batchCount)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDgemvBatched_64")
-    _lane.use(handle, *c_Aarray.targets(), *c_xarray.targets(), *c_yarray.targets())
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 def cublasCgemvBatched(
@@ -13836,13 +7023,13 @@ def cublasCgemvBatched(
     trans: cublasOperation_t | int,
     m: int,
     n: int,
-    alpha: complex | _s.DeviceMemory,
-    Aarray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    alpha: complex | DeviceMemory,
+    Aarray: Sequence[DeviceMemory] | DeviceMemory,
     lda: int,
-    xarray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    xarray: Sequence[DeviceMemory] | DeviceMemory,
     incx: int,
-    beta: complex | _s.DeviceMemory,
-    yarray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    beta: complex | DeviceMemory,
+    yarray: Sequence[DeviceMemory] | DeviceMemory,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasCgemvBatched(cublasHandle_t handle, cublasOperation_t trans, int m, int
@@ -13869,80 +7056,32 @@ def cublasCgemvBatched(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCgemvBatched(handle)")
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasCgemvBatched(trans)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cublasCgemvBatched(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasCgemvBatched(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasCgemvBatched(lda)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasCgemvBatched(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT32.accept(incy, "cublasCgemvBatched(incy)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_Aarray = _elements.Batch(
-        Aarray,
-        "cublasCgemvBatched(Aarray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "c8", (lda,)),
-    )
-    c_xarray = _elements.Batch(
-        xarray,
-        "cublasCgemvBatched(xarray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "c8", (incx,), increment=True),
-    )
-    c_yarray = _elements.Batch(
-        yarray,
-        "cublasCgemvBatched(yarray)",
-        lambda _item, _where: _elements.typed_device(
-            _item, _where, "c8", (incy,), writable=True, increment=True
-        ),
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasCgemvBatched(handle)")
+    trans = _s.member(cublasOperation_t, trans, "cublasCgemvBatched(trans)", _s.UINT32)
+    m = _s.INT32.accept(m, "cublasCgemvBatched(m)")
+    n = _s.INT32.accept(n, "cublasCgemvBatched(n)")
+    lda = _s.INT32.accept(lda, "cublasCgemvBatched(lda)")
+    incx = _s.INT32.accept(incx, "cublasCgemvBatched(incx)")
+    incy = _s.INT32.accept(incy, "cublasCgemvBatched(incy)")
+    c_Aarray = _s.Batch(Aarray, "cublasCgemvBatched(Aarray)", _s.typed_device, "c8", steps=(lda,))
+    c_xarray = _s.Batch(xarray, "cublasCgemvBatched(xarray)", _s.typed_device, "c8", steps=(incx,), increment=True)
+    c_yarray = _s.Batch(yarray, "cublasCgemvBatched(yarray)", _s.typed_device, "c8", steps=(incy,), increment=True, writable=True)
     batchCount = c_Aarray.count
-    _settings.require_parts(handle, "cublasCgemvBatched(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCgemvBatched(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasCgemvBatched(alpha)", "c8", _device_mode
-        )
-    c_Aarray.require_each(_math_rules.matrix(m, n, lda), 8)
-    c_xarray.require_count(batchCount)
-    c_xarray.require_each(_cublas_rules.op_vector(trans, n, m, incx), 8)
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(
-            beta, "cublasCgemvBatched(beta)", "c8", _device_mode
-        )
-    c_yarray.require_count(batchCount)
-    c_yarray.require_each(_cublas_rules.op_vector(trans, m, n, incy), 8)
-    _status = _lib.cublasCgemvBatched(
-        handle._address,
-        trans,
-        m,
-        n,
-        c_alpha,
-        c_Aarray.cdata,
-        lda,
-        c_xarray.cdata,
-        incx,
-        c_beta,
-        c_yarray.cdata,
-        incy,
-        batchCount,
+    c_alpha = _s.Scalar(alpha, "cublasCgemvBatched(alpha)", "c8", _math_rules.device_mode(handle))
+    c_Aarray.require(None, _math_rules.matrix(m, n, lda))
+    c_xarray.require(batchCount, _cublas_rules.op_vector(trans, n, m, incx))
+    c_beta = _s.Scalar(beta, "cublasCgemvBatched(beta)", "c8", _math_rules.device_mode(handle))
+    c_yarray.require(batchCount, _cublas_rules.op_vector(trans, m, n, incy))
+    _work = _s.order(
+        _s.stream_of(handle, "cublasCgemvBatched(handle)"),
+        "cublasCgemvBatched",
+        reads=(c_alpha.pointer, *c_Aarray.targets(), *c_xarray.targets(), c_beta.pointer),
+        writes=(handle, *c_yarray.targets()),
     )
+    _status = _lib.cublasCgemvBatched(handle.raw, trans, m, n, c_alpha.cdata, c_Aarray.cdata, lda, c_xarray.cdata, incx, c_beta.cdata, c_yarray.cdata, incy, batchCount)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCgemvBatched")
-    _lane.use(handle, *c_Aarray.targets(), *c_xarray.targets(), *c_yarray.targets())
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 def cublasCgemvBatched_64(
@@ -13950,13 +7089,13 @@ def cublasCgemvBatched_64(
     trans: cublasOperation_t | int,
     m: int,
     n: int,
-    alpha: complex | _s.DeviceMemory,
-    Aarray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    alpha: complex | DeviceMemory,
+    Aarray: Sequence[DeviceMemory] | DeviceMemory,
     lda: int,
-    xarray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    xarray: Sequence[DeviceMemory] | DeviceMemory,
     incx: int,
-    beta: complex | _s.DeviceMemory,
-    yarray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    beta: complex | DeviceMemory,
+    yarray: Sequence[DeviceMemory] | DeviceMemory,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasCgemvBatched_64(cublasHandle_t handle, cublasOperation_t trans, int64_t
@@ -13983,80 +7122,32 @@ def cublasCgemvBatched_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCgemvBatched_64(handle)")
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasCgemvBatched_64(trans)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT64.accept(m, "cublasCgemvBatched_64(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasCgemvBatched_64(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasCgemvBatched_64(lda)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasCgemvBatched_64(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT64.accept(incy, "cublasCgemvBatched_64(incy)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_Aarray = _elements.Batch(
-        Aarray,
-        "cublasCgemvBatched_64(Aarray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "c8", (lda,)),
-    )
-    c_xarray = _elements.Batch(
-        xarray,
-        "cublasCgemvBatched_64(xarray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "c8", (incx,), increment=True),
-    )
-    c_yarray = _elements.Batch(
-        yarray,
-        "cublasCgemvBatched_64(yarray)",
-        lambda _item, _where: _elements.typed_device(
-            _item, _where, "c8", (incy,), writable=True, increment=True
-        ),
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasCgemvBatched_64(handle)")
+    trans = _s.member(cublasOperation_t, trans, "cublasCgemvBatched_64(trans)", _s.UINT32)
+    m = _s.INT64.accept(m, "cublasCgemvBatched_64(m)")
+    n = _s.INT64.accept(n, "cublasCgemvBatched_64(n)")
+    lda = _s.INT64.accept(lda, "cublasCgemvBatched_64(lda)")
+    incx = _s.INT64.accept(incx, "cublasCgemvBatched_64(incx)")
+    incy = _s.INT64.accept(incy, "cublasCgemvBatched_64(incy)")
+    c_Aarray = _s.Batch(Aarray, "cublasCgemvBatched_64(Aarray)", _s.typed_device, "c8", steps=(lda,))
+    c_xarray = _s.Batch(xarray, "cublasCgemvBatched_64(xarray)", _s.typed_device, "c8", steps=(incx,), increment=True)
+    c_yarray = _s.Batch(yarray, "cublasCgemvBatched_64(yarray)", _s.typed_device, "c8", steps=(incy,), increment=True, writable=True)
     batchCount = c_Aarray.count
-    _settings.require_parts(handle, "cublasCgemvBatched_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCgemvBatched_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasCgemvBatched_64(alpha)", "c8", _device_mode
-        )
-    c_Aarray.require_each(_math_rules.matrix(m, n, lda), 8)
-    c_xarray.require_count(batchCount)
-    c_xarray.require_each(_cublas_rules.op_vector(trans, n, m, incx), 8)
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(
-            beta, "cublasCgemvBatched_64(beta)", "c8", _device_mode
-        )
-    c_yarray.require_count(batchCount)
-    c_yarray.require_each(_cublas_rules.op_vector(trans, m, n, incy), 8)
-    _status = _lib.cublasCgemvBatched_64(
-        handle._address,
-        trans,
-        m,
-        n,
-        c_alpha,
-        c_Aarray.cdata,
-        lda,
-        c_xarray.cdata,
-        incx,
-        c_beta,
-        c_yarray.cdata,
-        incy,
-        batchCount,
+    c_alpha = _s.Scalar(alpha, "cublasCgemvBatched_64(alpha)", "c8", _math_rules.device_mode(handle))
+    c_Aarray.require(None, _math_rules.matrix(m, n, lda))
+    c_xarray.require(batchCount, _cublas_rules.op_vector(trans, n, m, incx))
+    c_beta = _s.Scalar(beta, "cublasCgemvBatched_64(beta)", "c8", _math_rules.device_mode(handle))
+    c_yarray.require(batchCount, _cublas_rules.op_vector(trans, m, n, incy))
+    _work = _s.order(
+        _s.stream_of(handle, "cublasCgemvBatched_64(handle)"),
+        "cublasCgemvBatched_64",
+        reads=(c_alpha.pointer, *c_Aarray.targets(), *c_xarray.targets(), c_beta.pointer),
+        writes=(handle, *c_yarray.targets()),
     )
+    _status = _lib.cublasCgemvBatched_64(handle.raw, trans, m, n, c_alpha.cdata, c_Aarray.cdata, lda, c_xarray.cdata, incx, c_beta.cdata, c_yarray.cdata, incy, batchCount)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCgemvBatched_64")
-    _lane.use(handle, *c_Aarray.targets(), *c_xarray.targets(), *c_yarray.targets())
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 def cublasZgemvBatched(
@@ -14064,13 +7155,13 @@ def cublasZgemvBatched(
     trans: cublasOperation_t | int,
     m: int,
     n: int,
-    alpha: complex | _s.DeviceMemory,
-    Aarray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    alpha: complex | DeviceMemory,
+    Aarray: Sequence[DeviceMemory] | DeviceMemory,
     lda: int,
-    xarray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    xarray: Sequence[DeviceMemory] | DeviceMemory,
     incx: int,
-    beta: complex | _s.DeviceMemory,
-    yarray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    beta: complex | DeviceMemory,
+    yarray: Sequence[DeviceMemory] | DeviceMemory,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasZgemvBatched(cublasHandle_t handle, cublasOperation_t trans, int m, int
@@ -14097,80 +7188,32 @@ def cublasZgemvBatched(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZgemvBatched(handle)")
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasZgemvBatched(trans)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cublasZgemvBatched(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasZgemvBatched(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasZgemvBatched(lda)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasZgemvBatched(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT32.accept(incy, "cublasZgemvBatched(incy)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_Aarray = _elements.Batch(
-        Aarray,
-        "cublasZgemvBatched(Aarray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "c16", (lda,)),
-    )
-    c_xarray = _elements.Batch(
-        xarray,
-        "cublasZgemvBatched(xarray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "c16", (incx,), increment=True),
-    )
-    c_yarray = _elements.Batch(
-        yarray,
-        "cublasZgemvBatched(yarray)",
-        lambda _item, _where: _elements.typed_device(
-            _item, _where, "c16", (incy,), writable=True, increment=True
-        ),
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasZgemvBatched(handle)")
+    trans = _s.member(cublasOperation_t, trans, "cublasZgemvBatched(trans)", _s.UINT32)
+    m = _s.INT32.accept(m, "cublasZgemvBatched(m)")
+    n = _s.INT32.accept(n, "cublasZgemvBatched(n)")
+    lda = _s.INT32.accept(lda, "cublasZgemvBatched(lda)")
+    incx = _s.INT32.accept(incx, "cublasZgemvBatched(incx)")
+    incy = _s.INT32.accept(incy, "cublasZgemvBatched(incy)")
+    c_Aarray = _s.Batch(Aarray, "cublasZgemvBatched(Aarray)", _s.typed_device, "c16", steps=(lda,))
+    c_xarray = _s.Batch(xarray, "cublasZgemvBatched(xarray)", _s.typed_device, "c16", steps=(incx,), increment=True)
+    c_yarray = _s.Batch(yarray, "cublasZgemvBatched(yarray)", _s.typed_device, "c16", steps=(incy,), increment=True, writable=True)
     batchCount = c_Aarray.count
-    _settings.require_parts(handle, "cublasZgemvBatched(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZgemvBatched(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c16"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasZgemvBatched(alpha)", "c16", _device_mode
-        )
-    c_Aarray.require_each(_math_rules.matrix(m, n, lda), 16)
-    c_xarray.require_count(batchCount)
-    c_xarray.require_each(_cublas_rules.op_vector(trans, n, m, incx), 16)
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c16"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(
-            beta, "cublasZgemvBatched(beta)", "c16", _device_mode
-        )
-    c_yarray.require_count(batchCount)
-    c_yarray.require_each(_cublas_rules.op_vector(trans, m, n, incy), 16)
-    _status = _lib.cublasZgemvBatched(
-        handle._address,
-        trans,
-        m,
-        n,
-        c_alpha,
-        c_Aarray.cdata,
-        lda,
-        c_xarray.cdata,
-        incx,
-        c_beta,
-        c_yarray.cdata,
-        incy,
-        batchCount,
+    c_alpha = _s.Scalar(alpha, "cublasZgemvBatched(alpha)", "c16", _math_rules.device_mode(handle))
+    c_Aarray.require(None, _math_rules.matrix(m, n, lda))
+    c_xarray.require(batchCount, _cublas_rules.op_vector(trans, n, m, incx))
+    c_beta = _s.Scalar(beta, "cublasZgemvBatched(beta)", "c16", _math_rules.device_mode(handle))
+    c_yarray.require(batchCount, _cublas_rules.op_vector(trans, m, n, incy))
+    _work = _s.order(
+        _s.stream_of(handle, "cublasZgemvBatched(handle)"),
+        "cublasZgemvBatched",
+        reads=(c_alpha.pointer, *c_Aarray.targets(), *c_xarray.targets(), c_beta.pointer),
+        writes=(handle, *c_yarray.targets()),
     )
+    _status = _lib.cublasZgemvBatched(handle.raw, trans, m, n, c_alpha.cdata, c_Aarray.cdata, lda, c_xarray.cdata, incx, c_beta.cdata, c_yarray.cdata, incy, batchCount)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZgemvBatched")
-    _lane.use(handle, *c_Aarray.targets(), *c_xarray.targets(), *c_yarray.targets())
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 def cublasZgemvBatched_64(
@@ -14178,13 +7221,13 @@ def cublasZgemvBatched_64(
     trans: cublasOperation_t | int,
     m: int,
     n: int,
-    alpha: complex | _s.DeviceMemory,
-    Aarray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    alpha: complex | DeviceMemory,
+    Aarray: Sequence[DeviceMemory] | DeviceMemory,
     lda: int,
-    xarray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    xarray: Sequence[DeviceMemory] | DeviceMemory,
     incx: int,
-    beta: complex | _s.DeviceMemory,
-    yarray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    beta: complex | DeviceMemory,
+    yarray: Sequence[DeviceMemory] | DeviceMemory,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasZgemvBatched_64(cublasHandle_t handle, cublasOperation_t trans, int64_t
@@ -14211,80 +7254,32 @@ def cublasZgemvBatched_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZgemvBatched_64(handle)")
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasZgemvBatched_64(trans)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT64.accept(m, "cublasZgemvBatched_64(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasZgemvBatched_64(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasZgemvBatched_64(lda)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasZgemvBatched_64(incx)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT64.accept(incy, "cublasZgemvBatched_64(incy)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_Aarray = _elements.Batch(
-        Aarray,
-        "cublasZgemvBatched_64(Aarray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "c16", (lda,)),
-    )
-    c_xarray = _elements.Batch(
-        xarray,
-        "cublasZgemvBatched_64(xarray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "c16", (incx,), increment=True),
-    )
-    c_yarray = _elements.Batch(
-        yarray,
-        "cublasZgemvBatched_64(yarray)",
-        lambda _item, _where: _elements.typed_device(
-            _item, _where, "c16", (incy,), writable=True, increment=True
-        ),
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasZgemvBatched_64(handle)")
+    trans = _s.member(cublasOperation_t, trans, "cublasZgemvBatched_64(trans)", _s.UINT32)
+    m = _s.INT64.accept(m, "cublasZgemvBatched_64(m)")
+    n = _s.INT64.accept(n, "cublasZgemvBatched_64(n)")
+    lda = _s.INT64.accept(lda, "cublasZgemvBatched_64(lda)")
+    incx = _s.INT64.accept(incx, "cublasZgemvBatched_64(incx)")
+    incy = _s.INT64.accept(incy, "cublasZgemvBatched_64(incy)")
+    c_Aarray = _s.Batch(Aarray, "cublasZgemvBatched_64(Aarray)", _s.typed_device, "c16", steps=(lda,))
+    c_xarray = _s.Batch(xarray, "cublasZgemvBatched_64(xarray)", _s.typed_device, "c16", steps=(incx,), increment=True)
+    c_yarray = _s.Batch(yarray, "cublasZgemvBatched_64(yarray)", _s.typed_device, "c16", steps=(incy,), increment=True, writable=True)
     batchCount = c_Aarray.count
-    _settings.require_parts(handle, "cublasZgemvBatched_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZgemvBatched_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c16"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasZgemvBatched_64(alpha)", "c16", _device_mode
-        )
-    c_Aarray.require_each(_math_rules.matrix(m, n, lda), 16)
-    c_xarray.require_count(batchCount)
-    c_xarray.require_each(_cublas_rules.op_vector(trans, n, m, incx), 16)
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c16"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(
-            beta, "cublasZgemvBatched_64(beta)", "c16", _device_mode
-        )
-    c_yarray.require_count(batchCount)
-    c_yarray.require_each(_cublas_rules.op_vector(trans, m, n, incy), 16)
-    _status = _lib.cublasZgemvBatched_64(
-        handle._address,
-        trans,
-        m,
-        n,
-        c_alpha,
-        c_Aarray.cdata,
-        lda,
-        c_xarray.cdata,
-        incx,
-        c_beta,
-        c_yarray.cdata,
-        incy,
-        batchCount,
+    c_alpha = _s.Scalar(alpha, "cublasZgemvBatched_64(alpha)", "c16", _math_rules.device_mode(handle))
+    c_Aarray.require(None, _math_rules.matrix(m, n, lda))
+    c_xarray.require(batchCount, _cublas_rules.op_vector(trans, n, m, incx))
+    c_beta = _s.Scalar(beta, "cublasZgemvBatched_64(beta)", "c16", _math_rules.device_mode(handle))
+    c_yarray.require(batchCount, _cublas_rules.op_vector(trans, m, n, incy))
+    _work = _s.order(
+        _s.stream_of(handle, "cublasZgemvBatched_64(handle)"),
+        "cublasZgemvBatched_64",
+        reads=(c_alpha.pointer, *c_Aarray.targets(), *c_xarray.targets(), c_beta.pointer),
+        writes=(handle, *c_yarray.targets()),
     )
+    _status = _lib.cublasZgemvBatched_64(handle.raw, trans, m, n, c_alpha.cdata, c_Aarray.cdata, lda, c_xarray.cdata, incx, c_beta.cdata, c_yarray.cdata, incy, batchCount)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZgemvBatched_64")
-    _lane.use(handle, *c_Aarray.targets(), *c_xarray.targets(), *c_yarray.targets())
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 def cublasSgemvStridedBatched(
@@ -14292,15 +7287,15 @@ def cublasSgemvStridedBatched(
     trans: cublasOperation_t | int,
     m: int,
     n: int,
-    alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: float | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
     strideA: int,
-    x: _s.DeviceMemory | None,
+    x: DeviceMemory | None,
     incx: int,
     stridex: int,
-    beta: float | _s.DeviceMemory,
-    y: _s.DeviceMemory | None,
+    beta: float | DeviceMemory,
+    y: DeviceMemory | None,
     incy: int,
     stridey: int,
     batchCount: int,
@@ -14332,123 +7327,30 @@ def cublasSgemvStridedBatched(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasSgemvStridedBatched(handle)")
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasSgemvStridedBatched(trans)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cublasSgemvStridedBatched(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasSgemvStridedBatched(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasSgemvStridedBatched(lda)")
-    if _type(strideA) is not int or not 0 <= strideA < 0x20000000:
-        strideA = _s.INT64.accept(strideA, "cublasSgemvStridedBatched(strideA)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasSgemvStridedBatched(incx)")
-    if _type(stridex) is not int or not 0 <= stridex < 0x20000000:
-        stridex = _s.INT64.accept(stridex, "cublasSgemvStridedBatched(stridex)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT32.accept(incy, "cublasSgemvStridedBatched(incy)")
-    if _type(stridey) is not int or not 0 <= stridey < 0x20000000:
-        stridey = _s.INT64.accept(stridey, "cublasSgemvStridedBatched(stridey)")
-    if _type(batchCount) is not int or not 0 <= batchCount < 0x20000000:
-        batchCount = _s.INT32.accept(batchCount, "cublasSgemvStridedBatched(batchCount)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cublasSgemvStridedBatched(A)", "f4", (lda, strideA)
-        )
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x),
-            "cublasSgemvStridedBatched(x)",
-            "f4",
-            (incx, stridex),
-            increment=True,
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y),
-            "cublasSgemvStridedBatched(y)",
-            "f4",
-            (incy, stridey),
-            writable=True,
-            increment=True,
-        )
-    _settings.require_parts(handle, "cublasSgemvStridedBatched(handle)")
-    _lane = _settings.bound_lane(handle, "cublasSgemvStridedBatched(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f4"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasSgemvStridedBatched(alpha)", "f4", _device_mode
-        )
-    if (
-        _needed := _cublas_rules.strided_matrices(0, m, n, lda, strideA, batchCount) * 4
-    ) > c_A._nbytes:
-        c_A._require(_needed, "cublasSgemvStridedBatched(A)")
-    if (
-        _needed := _cublas_rules.strided_vectors(trans, n, m, incx, stridex, batchCount) * 4
-    ) > c_x._nbytes:
-        c_x._require(_needed, "cublasSgemvStridedBatched(x)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["f4"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(
-            beta, "cublasSgemvStridedBatched(beta)", "f4", _device_mode
-        )
-    if (
-        _needed := _cublas_rules.strided_vectors(trans, m, n, incy, stridey, batchCount) * 4
-    ) > c_y._nbytes:
-        c_y._require(_needed, "cublasSgemvStridedBatched(y)")
-    _cublas_rules.strides_go_forward(
-        batchCount,
-        c_A._plain(),
-        strideA,
-        c_x._plain(),
-        stridex,
-        c_y._plain(),
-        stridey,
-        "cublasSgemvStridedBatched",
+    handle = _s.handle(cublasHandle_t, handle, "cublasSgemvStridedBatched(handle)")
+    trans = _s.member(cublasOperation_t, trans, "cublasSgemvStridedBatched(trans)", _s.UINT32)
+    m = _s.INT32.accept(m, "cublasSgemvStridedBatched(m)")
+    n = _s.INT32.accept(n, "cublasSgemvStridedBatched(n)")
+    lda = _s.INT32.accept(lda, "cublasSgemvStridedBatched(lda)")
+    strideA = _s.INT64.accept(strideA, "cublasSgemvStridedBatched(strideA)")
+    incx = _s.INT32.accept(incx, "cublasSgemvStridedBatched(incx)")
+    stridex = _s.INT64.accept(stridex, "cublasSgemvStridedBatched(stridex)")
+    incy = _s.INT32.accept(incy, "cublasSgemvStridedBatched(incy)")
+    stridey = _s.INT64.accept(stridey, "cublasSgemvStridedBatched(stridey)")
+    batchCount = _s.INT32.accept(batchCount, "cublasSgemvStridedBatched(batchCount)")
+    A = _s.typed_device(A, "cublasSgemvStridedBatched(A)", "f4", _cublas_rules.strided_matrices(0, m, n, lda, strideA, batchCount), steps=(lda, strideA), empty=True)
+    x = _s.typed_device(x, "cublasSgemvStridedBatched(x)", "f4", _cublas_rules.strided_vectors(trans, n, m, incx, stridex, batchCount), steps=(incx, stridex), increment=True, empty=True)
+    y = _s.typed_device(
+        y, "cublasSgemvStridedBatched(y)", "f4", _cublas_rules.strided_vectors(trans, m, n, incy, stridey, batchCount), steps=(incy, stridey), increment=True, writable=True, empty=True
     )
-    _status = _lib.cublasSgemvStridedBatched(
-        handle._address,
-        trans,
-        m,
-        n,
-        c_alpha,
-        c_A._address,
-        lda,
-        strideA,
-        c_x._address,
-        incx,
-        stridex,
-        c_beta,
-        c_y._address,
-        incy,
-        stridey,
-        batchCount,
-    )
+    c_alpha = _s.Scalar(alpha, "cublasSgemvStridedBatched(alpha)", "f4", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasSgemvStridedBatched(beta)", "f4", _math_rules.device_mode(handle))
+    _cublas_rules.strides_go_forward(batchCount, A, strideA, x, stridex, y, stridey, "cublasSgemvStridedBatched")
+    _work = _s.order(_s.stream_of(handle, "cublasSgemvStridedBatched(handle)"), "cublasSgemvStridedBatched", reads=(c_alpha.pointer, A, x, c_beta.pointer), writes=(handle, y))
+    _status = _lib.cublasSgemvStridedBatched(handle.raw, trans, m, n, c_alpha.cdata, A.raw, lda, strideA, x.raw, incx, stridex, c_beta.cdata, y.raw, incy, stridey, batchCount)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasSgemvStridedBatched")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_x, c_y)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 def cublasSgemvStridedBatched_64(
@@ -14456,15 +7358,15 @@ def cublasSgemvStridedBatched_64(
     trans: cublasOperation_t | int,
     m: int,
     n: int,
-    alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: float | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
     strideA: int,
-    x: _s.DeviceMemory | None,
+    x: DeviceMemory | None,
     incx: int,
     stridex: int,
-    beta: float | _s.DeviceMemory,
-    y: _s.DeviceMemory | None,
+    beta: float | DeviceMemory,
+    y: DeviceMemory | None,
     incy: int,
     stridey: int,
     batchCount: int,
@@ -14496,123 +7398,30 @@ def cublasSgemvStridedBatched_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasSgemvStridedBatched_64(handle)")
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasSgemvStridedBatched_64(trans)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT64.accept(m, "cublasSgemvStridedBatched_64(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasSgemvStridedBatched_64(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasSgemvStridedBatched_64(lda)")
-    if _type(strideA) is not int or not 0 <= strideA < 0x20000000:
-        strideA = _s.INT64.accept(strideA, "cublasSgemvStridedBatched_64(strideA)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasSgemvStridedBatched_64(incx)")
-    if _type(stridex) is not int or not 0 <= stridex < 0x20000000:
-        stridex = _s.INT64.accept(stridex, "cublasSgemvStridedBatched_64(stridex)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT64.accept(incy, "cublasSgemvStridedBatched_64(incy)")
-    if _type(stridey) is not int or not 0 <= stridey < 0x20000000:
-        stridey = _s.INT64.accept(stridey, "cublasSgemvStridedBatched_64(stridey)")
-    if _type(batchCount) is not int or not 0 <= batchCount < 0x20000000:
-        batchCount = _s.INT64.accept(batchCount, "cublasSgemvStridedBatched_64(batchCount)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cublasSgemvStridedBatched_64(A)", "f4", (lda, strideA)
-        )
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x),
-            "cublasSgemvStridedBatched_64(x)",
-            "f4",
-            (incx, stridex),
-            increment=True,
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y),
-            "cublasSgemvStridedBatched_64(y)",
-            "f4",
-            (incy, stridey),
-            writable=True,
-            increment=True,
-        )
-    _settings.require_parts(handle, "cublasSgemvStridedBatched_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasSgemvStridedBatched_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f4"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasSgemvStridedBatched_64(alpha)", "f4", _device_mode
-        )
-    if (
-        _needed := _cublas_rules.strided_matrices(0, m, n, lda, strideA, batchCount) * 4
-    ) > c_A._nbytes:
-        c_A._require(_needed, "cublasSgemvStridedBatched_64(A)")
-    if (
-        _needed := _cublas_rules.strided_vectors(trans, n, m, incx, stridex, batchCount) * 4
-    ) > c_x._nbytes:
-        c_x._require(_needed, "cublasSgemvStridedBatched_64(x)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["f4"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(
-            beta, "cublasSgemvStridedBatched_64(beta)", "f4", _device_mode
-        )
-    if (
-        _needed := _cublas_rules.strided_vectors(trans, m, n, incy, stridey, batchCount) * 4
-    ) > c_y._nbytes:
-        c_y._require(_needed, "cublasSgemvStridedBatched_64(y)")
-    _cublas_rules.strides_go_forward(
-        batchCount,
-        c_A._plain(),
-        strideA,
-        c_x._plain(),
-        stridex,
-        c_y._plain(),
-        stridey,
-        "cublasSgemvStridedBatched_64",
+    handle = _s.handle(cublasHandle_t, handle, "cublasSgemvStridedBatched_64(handle)")
+    trans = _s.member(cublasOperation_t, trans, "cublasSgemvStridedBatched_64(trans)", _s.UINT32)
+    m = _s.INT64.accept(m, "cublasSgemvStridedBatched_64(m)")
+    n = _s.INT64.accept(n, "cublasSgemvStridedBatched_64(n)")
+    lda = _s.INT64.accept(lda, "cublasSgemvStridedBatched_64(lda)")
+    strideA = _s.INT64.accept(strideA, "cublasSgemvStridedBatched_64(strideA)")
+    incx = _s.INT64.accept(incx, "cublasSgemvStridedBatched_64(incx)")
+    stridex = _s.INT64.accept(stridex, "cublasSgemvStridedBatched_64(stridex)")
+    incy = _s.INT64.accept(incy, "cublasSgemvStridedBatched_64(incy)")
+    stridey = _s.INT64.accept(stridey, "cublasSgemvStridedBatched_64(stridey)")
+    batchCount = _s.INT64.accept(batchCount, "cublasSgemvStridedBatched_64(batchCount)")
+    A = _s.typed_device(A, "cublasSgemvStridedBatched_64(A)", "f4", _cublas_rules.strided_matrices(0, m, n, lda, strideA, batchCount), steps=(lda, strideA), empty=True)
+    x = _s.typed_device(x, "cublasSgemvStridedBatched_64(x)", "f4", _cublas_rules.strided_vectors(trans, n, m, incx, stridex, batchCount), steps=(incx, stridex), increment=True, empty=True)
+    y = _s.typed_device(
+        y, "cublasSgemvStridedBatched_64(y)", "f4", _cublas_rules.strided_vectors(trans, m, n, incy, stridey, batchCount), steps=(incy, stridey), increment=True, writable=True, empty=True
     )
-    _status = _lib.cublasSgemvStridedBatched_64(
-        handle._address,
-        trans,
-        m,
-        n,
-        c_alpha,
-        c_A._address,
-        lda,
-        strideA,
-        c_x._address,
-        incx,
-        stridex,
-        c_beta,
-        c_y._address,
-        incy,
-        stridey,
-        batchCount,
-    )
+    c_alpha = _s.Scalar(alpha, "cublasSgemvStridedBatched_64(alpha)", "f4", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasSgemvStridedBatched_64(beta)", "f4", _math_rules.device_mode(handle))
+    _cublas_rules.strides_go_forward(batchCount, A, strideA, x, stridex, y, stridey, "cublasSgemvStridedBatched_64")
+    _work = _s.order(_s.stream_of(handle, "cublasSgemvStridedBatched_64(handle)"), "cublasSgemvStridedBatched_64", reads=(c_alpha.pointer, A, x, c_beta.pointer), writes=(handle, y))
+    _status = _lib.cublasSgemvStridedBatched_64(handle.raw, trans, m, n, c_alpha.cdata, A.raw, lda, strideA, x.raw, incx, stridex, c_beta.cdata, y.raw, incy, stridey, batchCount)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasSgemvStridedBatched_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_x, c_y)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 def cublasDgemvStridedBatched(
@@ -14620,15 +7429,15 @@ def cublasDgemvStridedBatched(
     trans: cublasOperation_t | int,
     m: int,
     n: int,
-    alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: float | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
     strideA: int,
-    x: _s.DeviceMemory | None,
+    x: DeviceMemory | None,
     incx: int,
     stridex: int,
-    beta: float | _s.DeviceMemory,
-    y: _s.DeviceMemory | None,
+    beta: float | DeviceMemory,
+    y: DeviceMemory | None,
     incy: int,
     stridey: int,
     batchCount: int,
@@ -14660,123 +7469,30 @@ def cublasDgemvStridedBatched(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDgemvStridedBatched(handle)")
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasDgemvStridedBatched(trans)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cublasDgemvStridedBatched(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasDgemvStridedBatched(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasDgemvStridedBatched(lda)")
-    if _type(strideA) is not int or not 0 <= strideA < 0x20000000:
-        strideA = _s.INT64.accept(strideA, "cublasDgemvStridedBatched(strideA)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasDgemvStridedBatched(incx)")
-    if _type(stridex) is not int or not 0 <= stridex < 0x20000000:
-        stridex = _s.INT64.accept(stridex, "cublasDgemvStridedBatched(stridex)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT32.accept(incy, "cublasDgemvStridedBatched(incy)")
-    if _type(stridey) is not int or not 0 <= stridey < 0x20000000:
-        stridey = _s.INT64.accept(stridey, "cublasDgemvStridedBatched(stridey)")
-    if _type(batchCount) is not int or not 0 <= batchCount < 0x20000000:
-        batchCount = _s.INT32.accept(batchCount, "cublasDgemvStridedBatched(batchCount)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cublasDgemvStridedBatched(A)", "f8", (lda, strideA)
-        )
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x),
-            "cublasDgemvStridedBatched(x)",
-            "f8",
-            (incx, stridex),
-            increment=True,
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y),
-            "cublasDgemvStridedBatched(y)",
-            "f8",
-            (incy, stridey),
-            writable=True,
-            increment=True,
-        )
-    _settings.require_parts(handle, "cublasDgemvStridedBatched(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDgemvStridedBatched(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasDgemvStridedBatched(alpha)", "f8", _device_mode
-        )
-    if (
-        _needed := _cublas_rules.strided_matrices(0, m, n, lda, strideA, batchCount) * 8
-    ) > c_A._nbytes:
-        c_A._require(_needed, "cublasDgemvStridedBatched(A)")
-    if (
-        _needed := _cublas_rules.strided_vectors(trans, n, m, incx, stridex, batchCount) * 8
-    ) > c_x._nbytes:
-        c_x._require(_needed, "cublasDgemvStridedBatched(x)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["f8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(
-            beta, "cublasDgemvStridedBatched(beta)", "f8", _device_mode
-        )
-    if (
-        _needed := _cublas_rules.strided_vectors(trans, m, n, incy, stridey, batchCount) * 8
-    ) > c_y._nbytes:
-        c_y._require(_needed, "cublasDgemvStridedBatched(y)")
-    _cublas_rules.strides_go_forward(
-        batchCount,
-        c_A._plain(),
-        strideA,
-        c_x._plain(),
-        stridex,
-        c_y._plain(),
-        stridey,
-        "cublasDgemvStridedBatched",
+    handle = _s.handle(cublasHandle_t, handle, "cublasDgemvStridedBatched(handle)")
+    trans = _s.member(cublasOperation_t, trans, "cublasDgemvStridedBatched(trans)", _s.UINT32)
+    m = _s.INT32.accept(m, "cublasDgemvStridedBatched(m)")
+    n = _s.INT32.accept(n, "cublasDgemvStridedBatched(n)")
+    lda = _s.INT32.accept(lda, "cublasDgemvStridedBatched(lda)")
+    strideA = _s.INT64.accept(strideA, "cublasDgemvStridedBatched(strideA)")
+    incx = _s.INT32.accept(incx, "cublasDgemvStridedBatched(incx)")
+    stridex = _s.INT64.accept(stridex, "cublasDgemvStridedBatched(stridex)")
+    incy = _s.INT32.accept(incy, "cublasDgemvStridedBatched(incy)")
+    stridey = _s.INT64.accept(stridey, "cublasDgemvStridedBatched(stridey)")
+    batchCount = _s.INT32.accept(batchCount, "cublasDgemvStridedBatched(batchCount)")
+    A = _s.typed_device(A, "cublasDgemvStridedBatched(A)", "f8", _cublas_rules.strided_matrices(0, m, n, lda, strideA, batchCount), steps=(lda, strideA), empty=True)
+    x = _s.typed_device(x, "cublasDgemvStridedBatched(x)", "f8", _cublas_rules.strided_vectors(trans, n, m, incx, stridex, batchCount), steps=(incx, stridex), increment=True, empty=True)
+    y = _s.typed_device(
+        y, "cublasDgemvStridedBatched(y)", "f8", _cublas_rules.strided_vectors(trans, m, n, incy, stridey, batchCount), steps=(incy, stridey), increment=True, writable=True, empty=True
     )
-    _status = _lib.cublasDgemvStridedBatched(
-        handle._address,
-        trans,
-        m,
-        n,
-        c_alpha,
-        c_A._address,
-        lda,
-        strideA,
-        c_x._address,
-        incx,
-        stridex,
-        c_beta,
-        c_y._address,
-        incy,
-        stridey,
-        batchCount,
-    )
+    c_alpha = _s.Scalar(alpha, "cublasDgemvStridedBatched(alpha)", "f8", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasDgemvStridedBatched(beta)", "f8", _math_rules.device_mode(handle))
+    _cublas_rules.strides_go_forward(batchCount, A, strideA, x, stridex, y, stridey, "cublasDgemvStridedBatched")
+    _work = _s.order(_s.stream_of(handle, "cublasDgemvStridedBatched(handle)"), "cublasDgemvStridedBatched", reads=(c_alpha.pointer, A, x, c_beta.pointer), writes=(handle, y))
+    _status = _lib.cublasDgemvStridedBatched(handle.raw, trans, m, n, c_alpha.cdata, A.raw, lda, strideA, x.raw, incx, stridex, c_beta.cdata, y.raw, incy, stridey, batchCount)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDgemvStridedBatched")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_x, c_y)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 def cublasDgemvStridedBatched_64(
@@ -14784,15 +7500,15 @@ def cublasDgemvStridedBatched_64(
     trans: cublasOperation_t | int,
     m: int,
     n: int,
-    alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: float | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
     strideA: int,
-    x: _s.DeviceMemory | None,
+    x: DeviceMemory | None,
     incx: int,
     stridex: int,
-    beta: float | _s.DeviceMemory,
-    y: _s.DeviceMemory | None,
+    beta: float | DeviceMemory,
+    y: DeviceMemory | None,
     incy: int,
     stridey: int,
     batchCount: int,
@@ -14824,123 +7540,30 @@ def cublasDgemvStridedBatched_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDgemvStridedBatched_64(handle)")
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasDgemvStridedBatched_64(trans)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT64.accept(m, "cublasDgemvStridedBatched_64(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasDgemvStridedBatched_64(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasDgemvStridedBatched_64(lda)")
-    if _type(strideA) is not int or not 0 <= strideA < 0x20000000:
-        strideA = _s.INT64.accept(strideA, "cublasDgemvStridedBatched_64(strideA)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasDgemvStridedBatched_64(incx)")
-    if _type(stridex) is not int or not 0 <= stridex < 0x20000000:
-        stridex = _s.INT64.accept(stridex, "cublasDgemvStridedBatched_64(stridex)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT64.accept(incy, "cublasDgemvStridedBatched_64(incy)")
-    if _type(stridey) is not int or not 0 <= stridey < 0x20000000:
-        stridey = _s.INT64.accept(stridey, "cublasDgemvStridedBatched_64(stridey)")
-    if _type(batchCount) is not int or not 0 <= batchCount < 0x20000000:
-        batchCount = _s.INT64.accept(batchCount, "cublasDgemvStridedBatched_64(batchCount)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cublasDgemvStridedBatched_64(A)", "f8", (lda, strideA)
-        )
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x),
-            "cublasDgemvStridedBatched_64(x)",
-            "f8",
-            (incx, stridex),
-            increment=True,
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y),
-            "cublasDgemvStridedBatched_64(y)",
-            "f8",
-            (incy, stridey),
-            writable=True,
-            increment=True,
-        )
-    _settings.require_parts(handle, "cublasDgemvStridedBatched_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDgemvStridedBatched_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasDgemvStridedBatched_64(alpha)", "f8", _device_mode
-        )
-    if (
-        _needed := _cublas_rules.strided_matrices(0, m, n, lda, strideA, batchCount) * 8
-    ) > c_A._nbytes:
-        c_A._require(_needed, "cublasDgemvStridedBatched_64(A)")
-    if (
-        _needed := _cublas_rules.strided_vectors(trans, n, m, incx, stridex, batchCount) * 8
-    ) > c_x._nbytes:
-        c_x._require(_needed, "cublasDgemvStridedBatched_64(x)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["f8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(
-            beta, "cublasDgemvStridedBatched_64(beta)", "f8", _device_mode
-        )
-    if (
-        _needed := _cublas_rules.strided_vectors(trans, m, n, incy, stridey, batchCount) * 8
-    ) > c_y._nbytes:
-        c_y._require(_needed, "cublasDgemvStridedBatched_64(y)")
-    _cublas_rules.strides_go_forward(
-        batchCount,
-        c_A._plain(),
-        strideA,
-        c_x._plain(),
-        stridex,
-        c_y._plain(),
-        stridey,
-        "cublasDgemvStridedBatched_64",
+    handle = _s.handle(cublasHandle_t, handle, "cublasDgemvStridedBatched_64(handle)")
+    trans = _s.member(cublasOperation_t, trans, "cublasDgemvStridedBatched_64(trans)", _s.UINT32)
+    m = _s.INT64.accept(m, "cublasDgemvStridedBatched_64(m)")
+    n = _s.INT64.accept(n, "cublasDgemvStridedBatched_64(n)")
+    lda = _s.INT64.accept(lda, "cublasDgemvStridedBatched_64(lda)")
+    strideA = _s.INT64.accept(strideA, "cublasDgemvStridedBatched_64(strideA)")
+    incx = _s.INT64.accept(incx, "cublasDgemvStridedBatched_64(incx)")
+    stridex = _s.INT64.accept(stridex, "cublasDgemvStridedBatched_64(stridex)")
+    incy = _s.INT64.accept(incy, "cublasDgemvStridedBatched_64(incy)")
+    stridey = _s.INT64.accept(stridey, "cublasDgemvStridedBatched_64(stridey)")
+    batchCount = _s.INT64.accept(batchCount, "cublasDgemvStridedBatched_64(batchCount)")
+    A = _s.typed_device(A, "cublasDgemvStridedBatched_64(A)", "f8", _cublas_rules.strided_matrices(0, m, n, lda, strideA, batchCount), steps=(lda, strideA), empty=True)
+    x = _s.typed_device(x, "cublasDgemvStridedBatched_64(x)", "f8", _cublas_rules.strided_vectors(trans, n, m, incx, stridex, batchCount), steps=(incx, stridex), increment=True, empty=True)
+    y = _s.typed_device(
+        y, "cublasDgemvStridedBatched_64(y)", "f8", _cublas_rules.strided_vectors(trans, m, n, incy, stridey, batchCount), steps=(incy, stridey), increment=True, writable=True, empty=True
     )
-    _status = _lib.cublasDgemvStridedBatched_64(
-        handle._address,
-        trans,
-        m,
-        n,
-        c_alpha,
-        c_A._address,
-        lda,
-        strideA,
-        c_x._address,
-        incx,
-        stridex,
-        c_beta,
-        c_y._address,
-        incy,
-        stridey,
-        batchCount,
-    )
+    c_alpha = _s.Scalar(alpha, "cublasDgemvStridedBatched_64(alpha)", "f8", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasDgemvStridedBatched_64(beta)", "f8", _math_rules.device_mode(handle))
+    _cublas_rules.strides_go_forward(batchCount, A, strideA, x, stridex, y, stridey, "cublasDgemvStridedBatched_64")
+    _work = _s.order(_s.stream_of(handle, "cublasDgemvStridedBatched_64(handle)"), "cublasDgemvStridedBatched_64", reads=(c_alpha.pointer, A, x, c_beta.pointer), writes=(handle, y))
+    _status = _lib.cublasDgemvStridedBatched_64(handle.raw, trans, m, n, c_alpha.cdata, A.raw, lda, strideA, x.raw, incx, stridex, c_beta.cdata, y.raw, incy, stridey, batchCount)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDgemvStridedBatched_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_x, c_y)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 def cublasCgemvStridedBatched(
@@ -14948,15 +7571,15 @@ def cublasCgemvStridedBatched(
     trans: cublasOperation_t | int,
     m: int,
     n: int,
-    alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
     strideA: int,
-    x: _s.DeviceMemory | None,
+    x: DeviceMemory | None,
     incx: int,
     stridex: int,
-    beta: complex | _s.DeviceMemory,
-    y: _s.DeviceMemory | None,
+    beta: complex | DeviceMemory,
+    y: DeviceMemory | None,
     incy: int,
     stridey: int,
     batchCount: int,
@@ -14988,123 +7611,30 @@ def cublasCgemvStridedBatched(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCgemvStridedBatched(handle)")
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasCgemvStridedBatched(trans)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cublasCgemvStridedBatched(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasCgemvStridedBatched(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasCgemvStridedBatched(lda)")
-    if _type(strideA) is not int or not 0 <= strideA < 0x20000000:
-        strideA = _s.INT64.accept(strideA, "cublasCgemvStridedBatched(strideA)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasCgemvStridedBatched(incx)")
-    if _type(stridex) is not int or not 0 <= stridex < 0x20000000:
-        stridex = _s.INT64.accept(stridex, "cublasCgemvStridedBatched(stridex)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT32.accept(incy, "cublasCgemvStridedBatched(incy)")
-    if _type(stridey) is not int or not 0 <= stridey < 0x20000000:
-        stridey = _s.INT64.accept(stridey, "cublasCgemvStridedBatched(stridey)")
-    if _type(batchCount) is not int or not 0 <= batchCount < 0x20000000:
-        batchCount = _s.INT32.accept(batchCount, "cublasCgemvStridedBatched(batchCount)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cublasCgemvStridedBatched(A)", "c8", (lda, strideA)
-        )
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x),
-            "cublasCgemvStridedBatched(x)",
-            "c8",
-            (incx, stridex),
-            increment=True,
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y),
-            "cublasCgemvStridedBatched(y)",
-            "c8",
-            (incy, stridey),
-            writable=True,
-            increment=True,
-        )
-    _settings.require_parts(handle, "cublasCgemvStridedBatched(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCgemvStridedBatched(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasCgemvStridedBatched(alpha)", "c8", _device_mode
-        )
-    if (
-        _needed := _cublas_rules.strided_matrices(0, m, n, lda, strideA, batchCount) * 8
-    ) > c_A._nbytes:
-        c_A._require(_needed, "cublasCgemvStridedBatched(A)")
-    if (
-        _needed := _cublas_rules.strided_vectors(trans, n, m, incx, stridex, batchCount) * 8
-    ) > c_x._nbytes:
-        c_x._require(_needed, "cublasCgemvStridedBatched(x)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(
-            beta, "cublasCgemvStridedBatched(beta)", "c8", _device_mode
-        )
-    if (
-        _needed := _cublas_rules.strided_vectors(trans, m, n, incy, stridey, batchCount) * 8
-    ) > c_y._nbytes:
-        c_y._require(_needed, "cublasCgemvStridedBatched(y)")
-    _cublas_rules.strides_go_forward(
-        batchCount,
-        c_A._plain(),
-        strideA,
-        c_x._plain(),
-        stridex,
-        c_y._plain(),
-        stridey,
-        "cublasCgemvStridedBatched",
+    handle = _s.handle(cublasHandle_t, handle, "cublasCgemvStridedBatched(handle)")
+    trans = _s.member(cublasOperation_t, trans, "cublasCgemvStridedBatched(trans)", _s.UINT32)
+    m = _s.INT32.accept(m, "cublasCgemvStridedBatched(m)")
+    n = _s.INT32.accept(n, "cublasCgemvStridedBatched(n)")
+    lda = _s.INT32.accept(lda, "cublasCgemvStridedBatched(lda)")
+    strideA = _s.INT64.accept(strideA, "cublasCgemvStridedBatched(strideA)")
+    incx = _s.INT32.accept(incx, "cublasCgemvStridedBatched(incx)")
+    stridex = _s.INT64.accept(stridex, "cublasCgemvStridedBatched(stridex)")
+    incy = _s.INT32.accept(incy, "cublasCgemvStridedBatched(incy)")
+    stridey = _s.INT64.accept(stridey, "cublasCgemvStridedBatched(stridey)")
+    batchCount = _s.INT32.accept(batchCount, "cublasCgemvStridedBatched(batchCount)")
+    A = _s.typed_device(A, "cublasCgemvStridedBatched(A)", "c8", _cublas_rules.strided_matrices(0, m, n, lda, strideA, batchCount), steps=(lda, strideA), empty=True)
+    x = _s.typed_device(x, "cublasCgemvStridedBatched(x)", "c8", _cublas_rules.strided_vectors(trans, n, m, incx, stridex, batchCount), steps=(incx, stridex), increment=True, empty=True)
+    y = _s.typed_device(
+        y, "cublasCgemvStridedBatched(y)", "c8", _cublas_rules.strided_vectors(trans, m, n, incy, stridey, batchCount), steps=(incy, stridey), increment=True, writable=True, empty=True
     )
-    _status = _lib.cublasCgemvStridedBatched(
-        handle._address,
-        trans,
-        m,
-        n,
-        c_alpha,
-        c_A._address,
-        lda,
-        strideA,
-        c_x._address,
-        incx,
-        stridex,
-        c_beta,
-        c_y._address,
-        incy,
-        stridey,
-        batchCount,
-    )
+    c_alpha = _s.Scalar(alpha, "cublasCgemvStridedBatched(alpha)", "c8", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasCgemvStridedBatched(beta)", "c8", _math_rules.device_mode(handle))
+    _cublas_rules.strides_go_forward(batchCount, A, strideA, x, stridex, y, stridey, "cublasCgemvStridedBatched")
+    _work = _s.order(_s.stream_of(handle, "cublasCgemvStridedBatched(handle)"), "cublasCgemvStridedBatched", reads=(c_alpha.pointer, A, x, c_beta.pointer), writes=(handle, y))
+    _status = _lib.cublasCgemvStridedBatched(handle.raw, trans, m, n, c_alpha.cdata, A.raw, lda, strideA, x.raw, incx, stridex, c_beta.cdata, y.raw, incy, stridey, batchCount)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCgemvStridedBatched")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_x, c_y)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 def cublasCgemvStridedBatched_64(
@@ -15112,15 +7642,15 @@ def cublasCgemvStridedBatched_64(
     trans: cublasOperation_t | int,
     m: int,
     n: int,
-    alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
     strideA: int,
-    x: _s.DeviceMemory | None,
+    x: DeviceMemory | None,
     incx: int,
     stridex: int,
-    beta: complex | _s.DeviceMemory,
-    y: _s.DeviceMemory | None,
+    beta: complex | DeviceMemory,
+    y: DeviceMemory | None,
     incy: int,
     stridey: int,
     batchCount: int,
@@ -15152,123 +7682,30 @@ def cublasCgemvStridedBatched_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCgemvStridedBatched_64(handle)")
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasCgemvStridedBatched_64(trans)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT64.accept(m, "cublasCgemvStridedBatched_64(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasCgemvStridedBatched_64(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasCgemvStridedBatched_64(lda)")
-    if _type(strideA) is not int or not 0 <= strideA < 0x20000000:
-        strideA = _s.INT64.accept(strideA, "cublasCgemvStridedBatched_64(strideA)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasCgemvStridedBatched_64(incx)")
-    if _type(stridex) is not int or not 0 <= stridex < 0x20000000:
-        stridex = _s.INT64.accept(stridex, "cublasCgemvStridedBatched_64(stridex)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT64.accept(incy, "cublasCgemvStridedBatched_64(incy)")
-    if _type(stridey) is not int or not 0 <= stridey < 0x20000000:
-        stridey = _s.INT64.accept(stridey, "cublasCgemvStridedBatched_64(stridey)")
-    if _type(batchCount) is not int or not 0 <= batchCount < 0x20000000:
-        batchCount = _s.INT64.accept(batchCount, "cublasCgemvStridedBatched_64(batchCount)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cublasCgemvStridedBatched_64(A)", "c8", (lda, strideA)
-        )
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x),
-            "cublasCgemvStridedBatched_64(x)",
-            "c8",
-            (incx, stridex),
-            increment=True,
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y),
-            "cublasCgemvStridedBatched_64(y)",
-            "c8",
-            (incy, stridey),
-            writable=True,
-            increment=True,
-        )
-    _settings.require_parts(handle, "cublasCgemvStridedBatched_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCgemvStridedBatched_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasCgemvStridedBatched_64(alpha)", "c8", _device_mode
-        )
-    if (
-        _needed := _cublas_rules.strided_matrices(0, m, n, lda, strideA, batchCount) * 8
-    ) > c_A._nbytes:
-        c_A._require(_needed, "cublasCgemvStridedBatched_64(A)")
-    if (
-        _needed := _cublas_rules.strided_vectors(trans, n, m, incx, stridex, batchCount) * 8
-    ) > c_x._nbytes:
-        c_x._require(_needed, "cublasCgemvStridedBatched_64(x)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(
-            beta, "cublasCgemvStridedBatched_64(beta)", "c8", _device_mode
-        )
-    if (
-        _needed := _cublas_rules.strided_vectors(trans, m, n, incy, stridey, batchCount) * 8
-    ) > c_y._nbytes:
-        c_y._require(_needed, "cublasCgemvStridedBatched_64(y)")
-    _cublas_rules.strides_go_forward(
-        batchCount,
-        c_A._plain(),
-        strideA,
-        c_x._plain(),
-        stridex,
-        c_y._plain(),
-        stridey,
-        "cublasCgemvStridedBatched_64",
+    handle = _s.handle(cublasHandle_t, handle, "cublasCgemvStridedBatched_64(handle)")
+    trans = _s.member(cublasOperation_t, trans, "cublasCgemvStridedBatched_64(trans)", _s.UINT32)
+    m = _s.INT64.accept(m, "cublasCgemvStridedBatched_64(m)")
+    n = _s.INT64.accept(n, "cublasCgemvStridedBatched_64(n)")
+    lda = _s.INT64.accept(lda, "cublasCgemvStridedBatched_64(lda)")
+    strideA = _s.INT64.accept(strideA, "cublasCgemvStridedBatched_64(strideA)")
+    incx = _s.INT64.accept(incx, "cublasCgemvStridedBatched_64(incx)")
+    stridex = _s.INT64.accept(stridex, "cublasCgemvStridedBatched_64(stridex)")
+    incy = _s.INT64.accept(incy, "cublasCgemvStridedBatched_64(incy)")
+    stridey = _s.INT64.accept(stridey, "cublasCgemvStridedBatched_64(stridey)")
+    batchCount = _s.INT64.accept(batchCount, "cublasCgemvStridedBatched_64(batchCount)")
+    A = _s.typed_device(A, "cublasCgemvStridedBatched_64(A)", "c8", _cublas_rules.strided_matrices(0, m, n, lda, strideA, batchCount), steps=(lda, strideA), empty=True)
+    x = _s.typed_device(x, "cublasCgemvStridedBatched_64(x)", "c8", _cublas_rules.strided_vectors(trans, n, m, incx, stridex, batchCount), steps=(incx, stridex), increment=True, empty=True)
+    y = _s.typed_device(
+        y, "cublasCgemvStridedBatched_64(y)", "c8", _cublas_rules.strided_vectors(trans, m, n, incy, stridey, batchCount), steps=(incy, stridey), increment=True, writable=True, empty=True
     )
-    _status = _lib.cublasCgemvStridedBatched_64(
-        handle._address,
-        trans,
-        m,
-        n,
-        c_alpha,
-        c_A._address,
-        lda,
-        strideA,
-        c_x._address,
-        incx,
-        stridex,
-        c_beta,
-        c_y._address,
-        incy,
-        stridey,
-        batchCount,
-    )
+    c_alpha = _s.Scalar(alpha, "cublasCgemvStridedBatched_64(alpha)", "c8", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasCgemvStridedBatched_64(beta)", "c8", _math_rules.device_mode(handle))
+    _cublas_rules.strides_go_forward(batchCount, A, strideA, x, stridex, y, stridey, "cublasCgemvStridedBatched_64")
+    _work = _s.order(_s.stream_of(handle, "cublasCgemvStridedBatched_64(handle)"), "cublasCgemvStridedBatched_64", reads=(c_alpha.pointer, A, x, c_beta.pointer), writes=(handle, y))
+    _status = _lib.cublasCgemvStridedBatched_64(handle.raw, trans, m, n, c_alpha.cdata, A.raw, lda, strideA, x.raw, incx, stridex, c_beta.cdata, y.raw, incy, stridey, batchCount)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCgemvStridedBatched_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_x, c_y)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 def cublasZgemvStridedBatched(
@@ -15276,15 +7713,15 @@ def cublasZgemvStridedBatched(
     trans: cublasOperation_t | int,
     m: int,
     n: int,
-    alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
     strideA: int,
-    x: _s.DeviceMemory | None,
+    x: DeviceMemory | None,
     incx: int,
     stridex: int,
-    beta: complex | _s.DeviceMemory,
-    y: _s.DeviceMemory | None,
+    beta: complex | DeviceMemory,
+    y: DeviceMemory | None,
     incy: int,
     stridey: int,
     batchCount: int,
@@ -15316,123 +7753,30 @@ def cublasZgemvStridedBatched(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZgemvStridedBatched(handle)")
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasZgemvStridedBatched(trans)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cublasZgemvStridedBatched(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasZgemvStridedBatched(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasZgemvStridedBatched(lda)")
-    if _type(strideA) is not int or not 0 <= strideA < 0x20000000:
-        strideA = _s.INT64.accept(strideA, "cublasZgemvStridedBatched(strideA)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cublasZgemvStridedBatched(incx)")
-    if _type(stridex) is not int or not 0 <= stridex < 0x20000000:
-        stridex = _s.INT64.accept(stridex, "cublasZgemvStridedBatched(stridex)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT32.accept(incy, "cublasZgemvStridedBatched(incy)")
-    if _type(stridey) is not int or not 0 <= stridey < 0x20000000:
-        stridey = _s.INT64.accept(stridey, "cublasZgemvStridedBatched(stridey)")
-    if _type(batchCount) is not int or not 0 <= batchCount < 0x20000000:
-        batchCount = _s.INT32.accept(batchCount, "cublasZgemvStridedBatched(batchCount)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cublasZgemvStridedBatched(A)", "c16", (lda, strideA)
-        )
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x),
-            "cublasZgemvStridedBatched(x)",
-            "c16",
-            (incx, stridex),
-            increment=True,
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y),
-            "cublasZgemvStridedBatched(y)",
-            "c16",
-            (incy, stridey),
-            writable=True,
-            increment=True,
-        )
-    _settings.require_parts(handle, "cublasZgemvStridedBatched(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZgemvStridedBatched(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c16"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasZgemvStridedBatched(alpha)", "c16", _device_mode
-        )
-    if (
-        _needed := _cublas_rules.strided_matrices(0, m, n, lda, strideA, batchCount) * 16
-    ) > c_A._nbytes:
-        c_A._require(_needed, "cublasZgemvStridedBatched(A)")
-    if (
-        _needed := _cublas_rules.strided_vectors(trans, n, m, incx, stridex, batchCount) * 16
-    ) > c_x._nbytes:
-        c_x._require(_needed, "cublasZgemvStridedBatched(x)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c16"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(
-            beta, "cublasZgemvStridedBatched(beta)", "c16", _device_mode
-        )
-    if (
-        _needed := _cublas_rules.strided_vectors(trans, m, n, incy, stridey, batchCount) * 16
-    ) > c_y._nbytes:
-        c_y._require(_needed, "cublasZgemvStridedBatched(y)")
-    _cublas_rules.strides_go_forward(
-        batchCount,
-        c_A._plain(),
-        strideA,
-        c_x._plain(),
-        stridex,
-        c_y._plain(),
-        stridey,
-        "cublasZgemvStridedBatched",
+    handle = _s.handle(cublasHandle_t, handle, "cublasZgemvStridedBatched(handle)")
+    trans = _s.member(cublasOperation_t, trans, "cublasZgemvStridedBatched(trans)", _s.UINT32)
+    m = _s.INT32.accept(m, "cublasZgemvStridedBatched(m)")
+    n = _s.INT32.accept(n, "cublasZgemvStridedBatched(n)")
+    lda = _s.INT32.accept(lda, "cublasZgemvStridedBatched(lda)")
+    strideA = _s.INT64.accept(strideA, "cublasZgemvStridedBatched(strideA)")
+    incx = _s.INT32.accept(incx, "cublasZgemvStridedBatched(incx)")
+    stridex = _s.INT64.accept(stridex, "cublasZgemvStridedBatched(stridex)")
+    incy = _s.INT32.accept(incy, "cublasZgemvStridedBatched(incy)")
+    stridey = _s.INT64.accept(stridey, "cublasZgemvStridedBatched(stridey)")
+    batchCount = _s.INT32.accept(batchCount, "cublasZgemvStridedBatched(batchCount)")
+    A = _s.typed_device(A, "cublasZgemvStridedBatched(A)", "c16", _cublas_rules.strided_matrices(0, m, n, lda, strideA, batchCount), steps=(lda, strideA), empty=True)
+    x = _s.typed_device(x, "cublasZgemvStridedBatched(x)", "c16", _cublas_rules.strided_vectors(trans, n, m, incx, stridex, batchCount), steps=(incx, stridex), increment=True, empty=True)
+    y = _s.typed_device(
+        y, "cublasZgemvStridedBatched(y)", "c16", _cublas_rules.strided_vectors(trans, m, n, incy, stridey, batchCount), steps=(incy, stridey), increment=True, writable=True, empty=True
     )
-    _status = _lib.cublasZgemvStridedBatched(
-        handle._address,
-        trans,
-        m,
-        n,
-        c_alpha,
-        c_A._address,
-        lda,
-        strideA,
-        c_x._address,
-        incx,
-        stridex,
-        c_beta,
-        c_y._address,
-        incy,
-        stridey,
-        batchCount,
-    )
+    c_alpha = _s.Scalar(alpha, "cublasZgemvStridedBatched(alpha)", "c16", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasZgemvStridedBatched(beta)", "c16", _math_rules.device_mode(handle))
+    _cublas_rules.strides_go_forward(batchCount, A, strideA, x, stridex, y, stridey, "cublasZgemvStridedBatched")
+    _work = _s.order(_s.stream_of(handle, "cublasZgemvStridedBatched(handle)"), "cublasZgemvStridedBatched", reads=(c_alpha.pointer, A, x, c_beta.pointer), writes=(handle, y))
+    _status = _lib.cublasZgemvStridedBatched(handle.raw, trans, m, n, c_alpha.cdata, A.raw, lda, strideA, x.raw, incx, stridex, c_beta.cdata, y.raw, incy, stridey, batchCount)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZgemvStridedBatched")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_x, c_y)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 def cublasZgemvStridedBatched_64(
@@ -15440,15 +7784,15 @@ def cublasZgemvStridedBatched_64(
     trans: cublasOperation_t | int,
     m: int,
     n: int,
-    alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
     strideA: int,
-    x: _s.DeviceMemory | None,
+    x: DeviceMemory | None,
     incx: int,
     stridex: int,
-    beta: complex | _s.DeviceMemory,
-    y: _s.DeviceMemory | None,
+    beta: complex | DeviceMemory,
+    y: DeviceMemory | None,
     incy: int,
     stridey: int,
     batchCount: int,
@@ -15481,123 +7825,30 @@ def cublasZgemvStridedBatched_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZgemvStridedBatched_64(handle)")
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasZgemvStridedBatched_64(trans)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT64.accept(m, "cublasZgemvStridedBatched_64(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasZgemvStridedBatched_64(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasZgemvStridedBatched_64(lda)")
-    if _type(strideA) is not int or not 0 <= strideA < 0x20000000:
-        strideA = _s.INT64.accept(strideA, "cublasZgemvStridedBatched_64(strideA)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT64.accept(incx, "cublasZgemvStridedBatched_64(incx)")
-    if _type(stridex) is not int or not 0 <= stridex < 0x20000000:
-        stridex = _s.INT64.accept(stridex, "cublasZgemvStridedBatched_64(stridex)")
-    if _type(incy) is not int or not 0 <= incy < 0x20000000:
-        incy = _s.INT64.accept(incy, "cublasZgemvStridedBatched_64(incy)")
-    if _type(stridey) is not int or not 0 <= stridey < 0x20000000:
-        stridey = _s.INT64.accept(stridey, "cublasZgemvStridedBatched_64(stridey)")
-    if _type(batchCount) is not int or not 0 <= batchCount < 0x20000000:
-        batchCount = _s.INT64.accept(batchCount, "cublasZgemvStridedBatched_64(batchCount)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cublasZgemvStridedBatched_64(A)", "c16", (lda, strideA)
-        )
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x),
-            "cublasZgemvStridedBatched_64(x)",
-            "c16",
-            (incx, stridex),
-            increment=True,
-        )
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(
-            _s.unless_empty(y),
-            "cublasZgemvStridedBatched_64(y)",
-            "c16",
-            (incy, stridey),
-            writable=True,
-            increment=True,
-        )
-    _settings.require_parts(handle, "cublasZgemvStridedBatched_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZgemvStridedBatched_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c16"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasZgemvStridedBatched_64(alpha)", "c16", _device_mode
-        )
-    if (
-        _needed := _cublas_rules.strided_matrices(0, m, n, lda, strideA, batchCount) * 16
-    ) > c_A._nbytes:
-        c_A._require(_needed, "cublasZgemvStridedBatched_64(A)")
-    if (
-        _needed := _cublas_rules.strided_vectors(trans, n, m, incx, stridex, batchCount) * 16
-    ) > c_x._nbytes:
-        c_x._require(_needed, "cublasZgemvStridedBatched_64(x)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c16"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(
-            beta, "cublasZgemvStridedBatched_64(beta)", "c16", _device_mode
-        )
-    if (
-        _needed := _cublas_rules.strided_vectors(trans, m, n, incy, stridey, batchCount) * 16
-    ) > c_y._nbytes:
-        c_y._require(_needed, "cublasZgemvStridedBatched_64(y)")
-    _cublas_rules.strides_go_forward(
-        batchCount,
-        c_A._plain(),
-        strideA,
-        c_x._plain(),
-        stridex,
-        c_y._plain(),
-        stridey,
-        "cublasZgemvStridedBatched_64",
+    handle = _s.handle(cublasHandle_t, handle, "cublasZgemvStridedBatched_64(handle)")
+    trans = _s.member(cublasOperation_t, trans, "cublasZgemvStridedBatched_64(trans)", _s.UINT32)
+    m = _s.INT64.accept(m, "cublasZgemvStridedBatched_64(m)")
+    n = _s.INT64.accept(n, "cublasZgemvStridedBatched_64(n)")
+    lda = _s.INT64.accept(lda, "cublasZgemvStridedBatched_64(lda)")
+    strideA = _s.INT64.accept(strideA, "cublasZgemvStridedBatched_64(strideA)")
+    incx = _s.INT64.accept(incx, "cublasZgemvStridedBatched_64(incx)")
+    stridex = _s.INT64.accept(stridex, "cublasZgemvStridedBatched_64(stridex)")
+    incy = _s.INT64.accept(incy, "cublasZgemvStridedBatched_64(incy)")
+    stridey = _s.INT64.accept(stridey, "cublasZgemvStridedBatched_64(stridey)")
+    batchCount = _s.INT64.accept(batchCount, "cublasZgemvStridedBatched_64(batchCount)")
+    A = _s.typed_device(A, "cublasZgemvStridedBatched_64(A)", "c16", _cublas_rules.strided_matrices(0, m, n, lda, strideA, batchCount), steps=(lda, strideA), empty=True)
+    x = _s.typed_device(x, "cublasZgemvStridedBatched_64(x)", "c16", _cublas_rules.strided_vectors(trans, n, m, incx, stridex, batchCount), steps=(incx, stridex), increment=True, empty=True)
+    y = _s.typed_device(
+        y, "cublasZgemvStridedBatched_64(y)", "c16", _cublas_rules.strided_vectors(trans, m, n, incy, stridey, batchCount), steps=(incy, stridey), increment=True, writable=True, empty=True
     )
-    _status = _lib.cublasZgemvStridedBatched_64(
-        handle._address,
-        trans,
-        m,
-        n,
-        c_alpha,
-        c_A._address,
-        lda,
-        strideA,
-        c_x._address,
-        incx,
-        stridex,
-        c_beta,
-        c_y._address,
-        incy,
-        stridey,
-        batchCount,
-    )
+    c_alpha = _s.Scalar(alpha, "cublasZgemvStridedBatched_64(alpha)", "c16", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasZgemvStridedBatched_64(beta)", "c16", _math_rules.device_mode(handle))
+    _cublas_rules.strides_go_forward(batchCount, A, strideA, x, stridex, y, stridey, "cublasZgemvStridedBatched_64")
+    _work = _s.order(_s.stream_of(handle, "cublasZgemvStridedBatched_64(handle)"), "cublasZgemvStridedBatched_64", reads=(c_alpha.pointer, A, x, c_beta.pointer), writes=(handle, y))
+    _status = _lib.cublasZgemvStridedBatched_64(handle.raw, trans, m, n, c_alpha.cdata, A.raw, lda, strideA, x.raw, incx, stridex, c_beta.cdata, y.raw, incy, stridey, batchCount)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZgemvStridedBatched_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_x, c_y)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 _library.instrument(globals())

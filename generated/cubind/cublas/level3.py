@@ -3,23 +3,15 @@
 
 from __future__ import annotations
 
-from builtins import type as _type
 from collections.abc import Sequence
 
 from cubind import _support as _s
-from cubind._support import cublas_rules as _cublas_rules
-from cubind._support import elements as _elements
-from cubind._support import math_rules as _math_rules
-from cubind._support import settings as _settings
-from cubind._typing import Any
+from cubind._support import DeviceMemory
+from cubind._support.rules import cublas as _cublas_rules
+from cubind._support.rules import math as _math_rules
 from cubind.cublas._library import _lib, _library
 from cubind.cublas.handles import cublasHandle_t
-from cubind.cublas.options import (
-    cublasDiagType_t,
-    cublasFillMode_t,
-    cublasOperation_t,
-    cublasSideMode_t,
-)
+from cubind.cublas.options import cublasDiagType_t, cublasFillMode_t, cublasOperation_t, cublasSideMode_t
 from cubind.runtime import cudaDataType
 
 __all__ = [
@@ -164,11 +156,11 @@ def cublasSsyrk(
     trans: cublasOperation_t | int,
     n: int,
     k: int,
-    alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: float | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    beta: float | _s.DeviceMemory,
-    C: _s.DeviceMemory | None,
+    beta: float | DeviceMemory,
+    C: DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasSsyrk(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -189,61 +181,22 @@ def cublasSsyrk(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasSsyrk(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasSsyrk(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasSsyrk(trans)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasSsyrk(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT32.accept(k, "cublasSsyrk(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasSsyrk(lda)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT32.accept(ldc, "cublasSsyrk(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasSsyrk(A)", "f4", (lda,))
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "f4" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cublasSsyrk(C)", "f4", (ldc,), writable=True
-        )
-    _settings.require_parts(handle, "cublasSsyrk(handle)")
-    _lane = _settings.bound_lane(handle, "cublasSsyrk(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f4"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasSsyrk(alpha)", "f4", _device_mode)
-    if (_needed := _math_rules.op_matrix(trans, n, k, lda) * 4) > c_A._nbytes:
-        c_A._require(_needed, "cublasSsyrk(A)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["f4"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasSsyrk(beta)", "f4", _device_mode)
-    if (_needed := _math_rules.matrix(n, n, ldc) * 4) > c_C._nbytes:
-        c_C._require(_needed, "cublasSsyrk(C)")
-    _status = _lib.cublasSsyrk_v2(
-        handle._address, uplo, trans, n, k, c_alpha, c_A._address, lda, c_beta, c_C._address, ldc
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasSsyrk(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasSsyrk(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasSsyrk(trans)", _s.UINT32)
+    n = _s.INT32.accept(n, "cublasSsyrk(n)")
+    k = _s.INT32.accept(k, "cublasSsyrk(k)")
+    lda = _s.INT32.accept(lda, "cublasSsyrk(lda)")
+    ldc = _s.INT32.accept(ldc, "cublasSsyrk(ldc)")
+    A = _s.typed_device(A, "cublasSsyrk(A)", "f4", _math_rules.op_matrix(trans, n, k, lda), steps=(lda,), empty=True)
+    C = _s.typed_device(C, "cublasSsyrk(C)", "f4", _math_rules.matrix(n, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasSsyrk(alpha)", "f4", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasSsyrk(beta)", "f4", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasSsyrk(handle)"), "cublasSsyrk", reads=(c_alpha.pointer, A, c_beta.pointer), writes=(handle, C))
+    _status = _lib.cublasSsyrk_v2(handle.raw, uplo, trans, n, k, c_alpha.cdata, A.raw, lda, c_beta.cdata, C.raw, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasSsyrk")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 cublasSsyrk_v2 = cublasSsyrk
@@ -255,11 +208,11 @@ def cublasSsyrk_64(
     trans: cublasOperation_t | int,
     n: int,
     k: int,
-    alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: float | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    beta: float | _s.DeviceMemory,
-    C: _s.DeviceMemory | None,
+    beta: float | DeviceMemory,
+    C: DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasSsyrk_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -280,63 +233,22 @@ def cublasSsyrk_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasSsyrk_64(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasSsyrk_64(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasSsyrk_64(trans)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasSsyrk_64(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT64.accept(k, "cublasSsyrk_64(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasSsyrk_64(lda)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT64.accept(ldc, "cublasSsyrk_64(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasSsyrk_64(A)", "f4", (lda,))
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "f4" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cublasSsyrk_64(C)", "f4", (ldc,), writable=True
-        )
-    _settings.require_parts(handle, "cublasSsyrk_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasSsyrk_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f4"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasSsyrk_64(alpha)", "f4", _device_mode
-        )
-    if (_needed := _math_rules.op_matrix(trans, n, k, lda) * 4) > c_A._nbytes:
-        c_A._require(_needed, "cublasSsyrk_64(A)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["f4"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasSsyrk_64(beta)", "f4", _device_mode)
-    if (_needed := _math_rules.matrix(n, n, ldc) * 4) > c_C._nbytes:
-        c_C._require(_needed, "cublasSsyrk_64(C)")
-    _status = _lib.cublasSsyrk_v2_64(
-        handle._address, uplo, trans, n, k, c_alpha, c_A._address, lda, c_beta, c_C._address, ldc
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasSsyrk_64(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasSsyrk_64(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasSsyrk_64(trans)", _s.UINT32)
+    n = _s.INT64.accept(n, "cublasSsyrk_64(n)")
+    k = _s.INT64.accept(k, "cublasSsyrk_64(k)")
+    lda = _s.INT64.accept(lda, "cublasSsyrk_64(lda)")
+    ldc = _s.INT64.accept(ldc, "cublasSsyrk_64(ldc)")
+    A = _s.typed_device(A, "cublasSsyrk_64(A)", "f4", _math_rules.op_matrix(trans, n, k, lda), steps=(lda,), empty=True)
+    C = _s.typed_device(C, "cublasSsyrk_64(C)", "f4", _math_rules.matrix(n, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasSsyrk_64(alpha)", "f4", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasSsyrk_64(beta)", "f4", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasSsyrk_64(handle)"), "cublasSsyrk_64", reads=(c_alpha.pointer, A, c_beta.pointer), writes=(handle, C))
+    _status = _lib.cublasSsyrk_v2_64(handle.raw, uplo, trans, n, k, c_alpha.cdata, A.raw, lda, c_beta.cdata, C.raw, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasSsyrk_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 cublasSsyrk_v2_64 = cublasSsyrk_64
@@ -348,11 +260,11 @@ def cublasDsyrk(
     trans: cublasOperation_t | int,
     n: int,
     k: int,
-    alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: float | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    beta: float | _s.DeviceMemory,
-    C: _s.DeviceMemory | None,
+    beta: float | DeviceMemory,
+    C: DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasDsyrk(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -373,61 +285,22 @@ def cublasDsyrk(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDsyrk(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasDsyrk(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasDsyrk(trans)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasDsyrk(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT32.accept(k, "cublasDsyrk(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasDsyrk(lda)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT32.accept(ldc, "cublasDsyrk(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasDsyrk(A)", "f8", (lda,))
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "f8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cublasDsyrk(C)", "f8", (ldc,), writable=True
-        )
-    _settings.require_parts(handle, "cublasDsyrk(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDsyrk(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasDsyrk(alpha)", "f8", _device_mode)
-    if (_needed := _math_rules.op_matrix(trans, n, k, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasDsyrk(A)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["f8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasDsyrk(beta)", "f8", _device_mode)
-    if (_needed := _math_rules.matrix(n, n, ldc) * 8) > c_C._nbytes:
-        c_C._require(_needed, "cublasDsyrk(C)")
-    _status = _lib.cublasDsyrk_v2(
-        handle._address, uplo, trans, n, k, c_alpha, c_A._address, lda, c_beta, c_C._address, ldc
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasDsyrk(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasDsyrk(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasDsyrk(trans)", _s.UINT32)
+    n = _s.INT32.accept(n, "cublasDsyrk(n)")
+    k = _s.INT32.accept(k, "cublasDsyrk(k)")
+    lda = _s.INT32.accept(lda, "cublasDsyrk(lda)")
+    ldc = _s.INT32.accept(ldc, "cublasDsyrk(ldc)")
+    A = _s.typed_device(A, "cublasDsyrk(A)", "f8", _math_rules.op_matrix(trans, n, k, lda), steps=(lda,), empty=True)
+    C = _s.typed_device(C, "cublasDsyrk(C)", "f8", _math_rules.matrix(n, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasDsyrk(alpha)", "f8", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasDsyrk(beta)", "f8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasDsyrk(handle)"), "cublasDsyrk", reads=(c_alpha.pointer, A, c_beta.pointer), writes=(handle, C))
+    _status = _lib.cublasDsyrk_v2(handle.raw, uplo, trans, n, k, c_alpha.cdata, A.raw, lda, c_beta.cdata, C.raw, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDsyrk")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 cublasDsyrk_v2 = cublasDsyrk
@@ -439,11 +312,11 @@ def cublasDsyrk_64(
     trans: cublasOperation_t | int,
     n: int,
     k: int,
-    alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: float | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    beta: float | _s.DeviceMemory,
-    C: _s.DeviceMemory | None,
+    beta: float | DeviceMemory,
+    C: DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasDsyrk_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -464,63 +337,22 @@ def cublasDsyrk_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDsyrk_64(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasDsyrk_64(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasDsyrk_64(trans)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasDsyrk_64(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT64.accept(k, "cublasDsyrk_64(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasDsyrk_64(lda)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT64.accept(ldc, "cublasDsyrk_64(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasDsyrk_64(A)", "f8", (lda,))
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "f8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cublasDsyrk_64(C)", "f8", (ldc,), writable=True
-        )
-    _settings.require_parts(handle, "cublasDsyrk_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDsyrk_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasDsyrk_64(alpha)", "f8", _device_mode
-        )
-    if (_needed := _math_rules.op_matrix(trans, n, k, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasDsyrk_64(A)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["f8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasDsyrk_64(beta)", "f8", _device_mode)
-    if (_needed := _math_rules.matrix(n, n, ldc) * 8) > c_C._nbytes:
-        c_C._require(_needed, "cublasDsyrk_64(C)")
-    _status = _lib.cublasDsyrk_v2_64(
-        handle._address, uplo, trans, n, k, c_alpha, c_A._address, lda, c_beta, c_C._address, ldc
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasDsyrk_64(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasDsyrk_64(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasDsyrk_64(trans)", _s.UINT32)
+    n = _s.INT64.accept(n, "cublasDsyrk_64(n)")
+    k = _s.INT64.accept(k, "cublasDsyrk_64(k)")
+    lda = _s.INT64.accept(lda, "cublasDsyrk_64(lda)")
+    ldc = _s.INT64.accept(ldc, "cublasDsyrk_64(ldc)")
+    A = _s.typed_device(A, "cublasDsyrk_64(A)", "f8", _math_rules.op_matrix(trans, n, k, lda), steps=(lda,), empty=True)
+    C = _s.typed_device(C, "cublasDsyrk_64(C)", "f8", _math_rules.matrix(n, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasDsyrk_64(alpha)", "f8", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasDsyrk_64(beta)", "f8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasDsyrk_64(handle)"), "cublasDsyrk_64", reads=(c_alpha.pointer, A, c_beta.pointer), writes=(handle, C))
+    _status = _lib.cublasDsyrk_v2_64(handle.raw, uplo, trans, n, k, c_alpha.cdata, A.raw, lda, c_beta.cdata, C.raw, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDsyrk_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 cublasDsyrk_v2_64 = cublasDsyrk_64
@@ -532,11 +364,11 @@ def cublasCsyrk(
     trans: cublasOperation_t | int,
     n: int,
     k: int,
-    alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | None,
+    beta: complex | DeviceMemory,
+    C: DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasCsyrk(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -557,61 +389,22 @@ def cublasCsyrk(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCsyrk(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasCsyrk(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasCsyrk(trans)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasCsyrk(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT32.accept(k, "cublasCsyrk(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasCsyrk(lda)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT32.accept(ldc, "cublasCsyrk(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasCsyrk(A)", "c8", (lda,))
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cublasCsyrk(C)", "c8", (ldc,), writable=True
-        )
-    _settings.require_parts(handle, "cublasCsyrk(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCsyrk(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCsyrk(alpha)", "c8", _device_mode)
-    if (_needed := _math_rules.op_matrix(trans, n, k, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasCsyrk(A)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasCsyrk(beta)", "c8", _device_mode)
-    if (_needed := _math_rules.matrix(n, n, ldc) * 8) > c_C._nbytes:
-        c_C._require(_needed, "cublasCsyrk(C)")
-    _status = _lib.cublasCsyrk_v2(
-        handle._address, uplo, trans, n, k, c_alpha, c_A._address, lda, c_beta, c_C._address, ldc
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasCsyrk(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasCsyrk(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasCsyrk(trans)", _s.UINT32)
+    n = _s.INT32.accept(n, "cublasCsyrk(n)")
+    k = _s.INT32.accept(k, "cublasCsyrk(k)")
+    lda = _s.INT32.accept(lda, "cublasCsyrk(lda)")
+    ldc = _s.INT32.accept(ldc, "cublasCsyrk(ldc)")
+    A = _s.typed_device(A, "cublasCsyrk(A)", "c8", _math_rules.op_matrix(trans, n, k, lda), steps=(lda,), empty=True)
+    C = _s.typed_device(C, "cublasCsyrk(C)", "c8", _math_rules.matrix(n, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasCsyrk(alpha)", "c8", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasCsyrk(beta)", "c8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasCsyrk(handle)"), "cublasCsyrk", reads=(c_alpha.pointer, A, c_beta.pointer), writes=(handle, C))
+    _status = _lib.cublasCsyrk_v2(handle.raw, uplo, trans, n, k, c_alpha.cdata, A.raw, lda, c_beta.cdata, C.raw, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCsyrk")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 cublasCsyrk_v2 = cublasCsyrk
@@ -623,11 +416,11 @@ def cublasCsyrk_64(
     trans: cublasOperation_t | int,
     n: int,
     k: int,
-    alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | None,
+    beta: complex | DeviceMemory,
+    C: DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasCsyrk_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -648,63 +441,22 @@ def cublasCsyrk_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCsyrk_64(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasCsyrk_64(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasCsyrk_64(trans)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasCsyrk_64(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT64.accept(k, "cublasCsyrk_64(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasCsyrk_64(lda)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT64.accept(ldc, "cublasCsyrk_64(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasCsyrk_64(A)", "c8", (lda,))
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cublasCsyrk_64(C)", "c8", (ldc,), writable=True
-        )
-    _settings.require_parts(handle, "cublasCsyrk_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCsyrk_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasCsyrk_64(alpha)", "c8", _device_mode
-        )
-    if (_needed := _math_rules.op_matrix(trans, n, k, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasCsyrk_64(A)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasCsyrk_64(beta)", "c8", _device_mode)
-    if (_needed := _math_rules.matrix(n, n, ldc) * 8) > c_C._nbytes:
-        c_C._require(_needed, "cublasCsyrk_64(C)")
-    _status = _lib.cublasCsyrk_v2_64(
-        handle._address, uplo, trans, n, k, c_alpha, c_A._address, lda, c_beta, c_C._address, ldc
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasCsyrk_64(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasCsyrk_64(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasCsyrk_64(trans)", _s.UINT32)
+    n = _s.INT64.accept(n, "cublasCsyrk_64(n)")
+    k = _s.INT64.accept(k, "cublasCsyrk_64(k)")
+    lda = _s.INT64.accept(lda, "cublasCsyrk_64(lda)")
+    ldc = _s.INT64.accept(ldc, "cublasCsyrk_64(ldc)")
+    A = _s.typed_device(A, "cublasCsyrk_64(A)", "c8", _math_rules.op_matrix(trans, n, k, lda), steps=(lda,), empty=True)
+    C = _s.typed_device(C, "cublasCsyrk_64(C)", "c8", _math_rules.matrix(n, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasCsyrk_64(alpha)", "c8", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasCsyrk_64(beta)", "c8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasCsyrk_64(handle)"), "cublasCsyrk_64", reads=(c_alpha.pointer, A, c_beta.pointer), writes=(handle, C))
+    _status = _lib.cublasCsyrk_v2_64(handle.raw, uplo, trans, n, k, c_alpha.cdata, A.raw, lda, c_beta.cdata, C.raw, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCsyrk_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 cublasCsyrk_v2_64 = cublasCsyrk_64
@@ -716,11 +468,11 @@ def cublasZsyrk(
     trans: cublasOperation_t | int,
     n: int,
     k: int,
-    alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | None,
+    beta: complex | DeviceMemory,
+    C: DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasZsyrk(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -742,61 +494,22 @@ def cublasZsyrk(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZsyrk(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasZsyrk(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasZsyrk(trans)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasZsyrk(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT32.accept(k, "cublasZsyrk(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasZsyrk(lda)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT32.accept(ldc, "cublasZsyrk(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasZsyrk(A)", "c16", (lda,))
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cublasZsyrk(C)", "c16", (ldc,), writable=True
-        )
-    _settings.require_parts(handle, "cublasZsyrk(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZsyrk(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c16"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZsyrk(alpha)", "c16", _device_mode)
-    if (_needed := _math_rules.op_matrix(trans, n, k, lda) * 16) > c_A._nbytes:
-        c_A._require(_needed, "cublasZsyrk(A)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c16"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasZsyrk(beta)", "c16", _device_mode)
-    if (_needed := _math_rules.matrix(n, n, ldc) * 16) > c_C._nbytes:
-        c_C._require(_needed, "cublasZsyrk(C)")
-    _status = _lib.cublasZsyrk_v2(
-        handle._address, uplo, trans, n, k, c_alpha, c_A._address, lda, c_beta, c_C._address, ldc
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasZsyrk(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasZsyrk(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasZsyrk(trans)", _s.UINT32)
+    n = _s.INT32.accept(n, "cublasZsyrk(n)")
+    k = _s.INT32.accept(k, "cublasZsyrk(k)")
+    lda = _s.INT32.accept(lda, "cublasZsyrk(lda)")
+    ldc = _s.INT32.accept(ldc, "cublasZsyrk(ldc)")
+    A = _s.typed_device(A, "cublasZsyrk(A)", "c16", _math_rules.op_matrix(trans, n, k, lda), steps=(lda,), empty=True)
+    C = _s.typed_device(C, "cublasZsyrk(C)", "c16", _math_rules.matrix(n, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasZsyrk(alpha)", "c16", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasZsyrk(beta)", "c16", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasZsyrk(handle)"), "cublasZsyrk", reads=(c_alpha.pointer, A, c_beta.pointer), writes=(handle, C))
+    _status = _lib.cublasZsyrk_v2(handle.raw, uplo, trans, n, k, c_alpha.cdata, A.raw, lda, c_beta.cdata, C.raw, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZsyrk")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 cublasZsyrk_v2 = cublasZsyrk
@@ -808,11 +521,11 @@ def cublasZsyrk_64(
     trans: cublasOperation_t | int,
     n: int,
     k: int,
-    alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | None,
+    beta: complex | DeviceMemory,
+    C: DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasZsyrk_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -834,63 +547,22 @@ def cublasZsyrk_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZsyrk_64(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasZsyrk_64(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasZsyrk_64(trans)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasZsyrk_64(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT64.accept(k, "cublasZsyrk_64(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasZsyrk_64(lda)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT64.accept(ldc, "cublasZsyrk_64(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasZsyrk_64(A)", "c16", (lda,))
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cublasZsyrk_64(C)", "c16", (ldc,), writable=True
-        )
-    _settings.require_parts(handle, "cublasZsyrk_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZsyrk_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c16"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasZsyrk_64(alpha)", "c16", _device_mode
-        )
-    if (_needed := _math_rules.op_matrix(trans, n, k, lda) * 16) > c_A._nbytes:
-        c_A._require(_needed, "cublasZsyrk_64(A)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c16"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasZsyrk_64(beta)", "c16", _device_mode)
-    if (_needed := _math_rules.matrix(n, n, ldc) * 16) > c_C._nbytes:
-        c_C._require(_needed, "cublasZsyrk_64(C)")
-    _status = _lib.cublasZsyrk_v2_64(
-        handle._address, uplo, trans, n, k, c_alpha, c_A._address, lda, c_beta, c_C._address, ldc
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasZsyrk_64(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasZsyrk_64(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasZsyrk_64(trans)", _s.UINT32)
+    n = _s.INT64.accept(n, "cublasZsyrk_64(n)")
+    k = _s.INT64.accept(k, "cublasZsyrk_64(k)")
+    lda = _s.INT64.accept(lda, "cublasZsyrk_64(lda)")
+    ldc = _s.INT64.accept(ldc, "cublasZsyrk_64(ldc)")
+    A = _s.typed_device(A, "cublasZsyrk_64(A)", "c16", _math_rules.op_matrix(trans, n, k, lda), steps=(lda,), empty=True)
+    C = _s.typed_device(C, "cublasZsyrk_64(C)", "c16", _math_rules.matrix(n, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasZsyrk_64(alpha)", "c16", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasZsyrk_64(beta)", "c16", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasZsyrk_64(handle)"), "cublasZsyrk_64", reads=(c_alpha.pointer, A, c_beta.pointer), writes=(handle, C))
+    _status = _lib.cublasZsyrk_v2_64(handle.raw, uplo, trans, n, k, c_alpha.cdata, A.raw, lda, c_beta.cdata, C.raw, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZsyrk_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 cublasZsyrk_v2_64 = cublasZsyrk_64
@@ -902,12 +574,12 @@ def cublasCsyrkEx(
     trans: cublasOperation_t | int,
     n: int,
     k: int,
-    alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    A: DeviceMemory | None,
     Atype: cudaDataType | int,
     lda: int,
-    beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | None,
+    beta: complex | DeviceMemory,
+    C: DeviceMemory | None,
     Ctype: cudaDataType | int,
     ldc: int,
 ) -> None:
@@ -933,79 +605,24 @@ def cublasCsyrkEx(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCsyrkEx(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasCsyrkEx(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasCsyrkEx(trans)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasCsyrkEx(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT32.accept(k, "cublasCsyrkEx(k)")
-    if _type(Atype) is not cudaDataType:
-        Atype = cudaDataType._accept(Atype, "cublasCsyrkEx(Atype)", _s.UINT32)
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasCsyrkEx(lda)")
-    if _type(Ctype) is not cudaDataType:
-        Ctype = cudaDataType._accept(Ctype, "cublasCsyrkEx(Ctype)", _s.UINT32)
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT32.accept(ldc, "cublasCsyrkEx(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A_element = _math_rules.data_type(Atype)
-    c_A = _elements.typed_device(_s.unless_empty(A), "cublasCsyrkEx(A)", c_A_element, (lda,))
-    c_C_element = _math_rules.data_type(Ctype)
-    c_C = _elements.typed_device(
-        _s.unless_empty(C), "cublasCsyrkEx(C)", c_C_element, (ldc,), writable=True
-    )
-    _settings.require_parts(handle, "cublasCsyrkEx(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCsyrkEx(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasCsyrkEx(alpha)", "c8", _device_mode
-        )
-    if (
-        _needed := _math_rules.op_matrix(trans, n, k, lda) * _elements.item_size(c_A_element)
-    ) > c_A._nbytes:
-        c_A._require(_needed, "cublasCsyrkEx(A)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasCsyrkEx(beta)", "c8", _device_mode)
-    if (_needed := _math_rules.matrix(n, n, ldc) * _elements.item_size(c_C_element)) > c_C._nbytes:
-        c_C._require(_needed, "cublasCsyrkEx(C)")
-    _status = _lib.cublasCsyrkEx(
-        handle._address,
-        uplo,
-        trans,
-        n,
-        k,
-        c_alpha,
-        c_A._address,
-        Atype,
-        lda,
-        c_beta,
-        c_C._address,
-        Ctype,
-        ldc,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasCsyrkEx(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasCsyrkEx(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasCsyrkEx(trans)", _s.UINT32)
+    n = _s.INT32.accept(n, "cublasCsyrkEx(n)")
+    k = _s.INT32.accept(k, "cublasCsyrkEx(k)")
+    Atype = _s.member(cudaDataType, Atype, "cublasCsyrkEx(Atype)", _s.UINT32)
+    lda = _s.INT32.accept(lda, "cublasCsyrkEx(lda)")
+    Ctype = _s.member(cudaDataType, Ctype, "cublasCsyrkEx(Ctype)", _s.UINT32)
+    ldc = _s.INT32.accept(ldc, "cublasCsyrkEx(ldc)")
+    A = _s.typed_device(A, "cublasCsyrkEx(A)", _math_rules.data_type(Atype), _math_rules.op_matrix(trans, n, k, lda), steps=(lda,), empty=True)
+    C = _s.typed_device(C, "cublasCsyrkEx(C)", _math_rules.data_type(Ctype), _math_rules.matrix(n, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasCsyrkEx(alpha)", "c8", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasCsyrkEx(beta)", "c8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasCsyrkEx(handle)"), "cublasCsyrkEx", reads=(c_alpha.pointer, A, c_beta.pointer), writes=(handle, C))
+    _status = _lib.cublasCsyrkEx(handle.raw, uplo, trans, n, k, c_alpha.cdata, A.raw, Atype, lda, c_beta.cdata, C.raw, Ctype, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCsyrkEx")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 def cublasCsyrkEx_64(
@@ -1014,12 +631,12 @@ def cublasCsyrkEx_64(
     trans: cublasOperation_t | int,
     n: int,
     k: int,
-    alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    A: DeviceMemory | None,
     Atype: cudaDataType | int,
     lda: int,
-    beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | None,
+    beta: complex | DeviceMemory,
+    C: DeviceMemory | None,
     Ctype: cudaDataType | int,
     ldc: int,
 ) -> None:
@@ -1046,79 +663,24 @@ def cublasCsyrkEx_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCsyrkEx_64(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasCsyrkEx_64(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasCsyrkEx_64(trans)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasCsyrkEx_64(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT64.accept(k, "cublasCsyrkEx_64(k)")
-    if _type(Atype) is not cudaDataType:
-        Atype = cudaDataType._accept(Atype, "cublasCsyrkEx_64(Atype)", _s.UINT32)
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasCsyrkEx_64(lda)")
-    if _type(Ctype) is not cudaDataType:
-        Ctype = cudaDataType._accept(Ctype, "cublasCsyrkEx_64(Ctype)", _s.UINT32)
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT64.accept(ldc, "cublasCsyrkEx_64(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A_element = _math_rules.data_type(Atype)
-    c_A = _elements.typed_device(_s.unless_empty(A), "cublasCsyrkEx_64(A)", c_A_element, (lda,))
-    c_C_element = _math_rules.data_type(Ctype)
-    c_C = _elements.typed_device(
-        _s.unless_empty(C), "cublasCsyrkEx_64(C)", c_C_element, (ldc,), writable=True
-    )
-    _settings.require_parts(handle, "cublasCsyrkEx_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCsyrkEx_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasCsyrkEx_64(alpha)", "c8", _device_mode
-        )
-    if (
-        _needed := _math_rules.op_matrix(trans, n, k, lda) * _elements.item_size(c_A_element)
-    ) > c_A._nbytes:
-        c_A._require(_needed, "cublasCsyrkEx_64(A)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasCsyrkEx_64(beta)", "c8", _device_mode)
-    if (_needed := _math_rules.matrix(n, n, ldc) * _elements.item_size(c_C_element)) > c_C._nbytes:
-        c_C._require(_needed, "cublasCsyrkEx_64(C)")
-    _status = _lib.cublasCsyrkEx_64(
-        handle._address,
-        uplo,
-        trans,
-        n,
-        k,
-        c_alpha,
-        c_A._address,
-        Atype,
-        lda,
-        c_beta,
-        c_C._address,
-        Ctype,
-        ldc,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasCsyrkEx_64(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasCsyrkEx_64(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasCsyrkEx_64(trans)", _s.UINT32)
+    n = _s.INT64.accept(n, "cublasCsyrkEx_64(n)")
+    k = _s.INT64.accept(k, "cublasCsyrkEx_64(k)")
+    Atype = _s.member(cudaDataType, Atype, "cublasCsyrkEx_64(Atype)", _s.UINT32)
+    lda = _s.INT64.accept(lda, "cublasCsyrkEx_64(lda)")
+    Ctype = _s.member(cudaDataType, Ctype, "cublasCsyrkEx_64(Ctype)", _s.UINT32)
+    ldc = _s.INT64.accept(ldc, "cublasCsyrkEx_64(ldc)")
+    A = _s.typed_device(A, "cublasCsyrkEx_64(A)", _math_rules.data_type(Atype), _math_rules.op_matrix(trans, n, k, lda), steps=(lda,), empty=True)
+    C = _s.typed_device(C, "cublasCsyrkEx_64(C)", _math_rules.data_type(Ctype), _math_rules.matrix(n, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasCsyrkEx_64(alpha)", "c8", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasCsyrkEx_64(beta)", "c8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasCsyrkEx_64(handle)"), "cublasCsyrkEx_64", reads=(c_alpha.pointer, A, c_beta.pointer), writes=(handle, C))
+    _status = _lib.cublasCsyrkEx_64(handle.raw, uplo, trans, n, k, c_alpha.cdata, A.raw, Atype, lda, c_beta.cdata, C.raw, Ctype, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCsyrkEx_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 def cublasCsyrk3mEx(
@@ -1127,12 +689,12 @@ def cublasCsyrk3mEx(
     trans: cublasOperation_t | int,
     n: int,
     k: int,
-    alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    A: DeviceMemory | None,
     Atype: cudaDataType | int,
     lda: int,
-    beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | None,
+    beta: complex | DeviceMemory,
+    C: DeviceMemory | None,
     Ctype: cudaDataType | int,
     ldc: int,
 ) -> None:
@@ -1158,79 +720,24 @@ def cublasCsyrk3mEx(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCsyrk3mEx(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasCsyrk3mEx(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasCsyrk3mEx(trans)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasCsyrk3mEx(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT32.accept(k, "cublasCsyrk3mEx(k)")
-    if _type(Atype) is not cudaDataType:
-        Atype = cudaDataType._accept(Atype, "cublasCsyrk3mEx(Atype)", _s.UINT32)
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasCsyrk3mEx(lda)")
-    if _type(Ctype) is not cudaDataType:
-        Ctype = cudaDataType._accept(Ctype, "cublasCsyrk3mEx(Ctype)", _s.UINT32)
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT32.accept(ldc, "cublasCsyrk3mEx(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A_element = _math_rules.data_type(Atype)
-    c_A = _elements.typed_device(_s.unless_empty(A), "cublasCsyrk3mEx(A)", c_A_element, (lda,))
-    c_C_element = _math_rules.data_type(Ctype)
-    c_C = _elements.typed_device(
-        _s.unless_empty(C), "cublasCsyrk3mEx(C)", c_C_element, (ldc,), writable=True
-    )
-    _settings.require_parts(handle, "cublasCsyrk3mEx(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCsyrk3mEx(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasCsyrk3mEx(alpha)", "c8", _device_mode
-        )
-    if (
-        _needed := _math_rules.op_matrix(trans, n, k, lda) * _elements.item_size(c_A_element)
-    ) > c_A._nbytes:
-        c_A._require(_needed, "cublasCsyrk3mEx(A)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasCsyrk3mEx(beta)", "c8", _device_mode)
-    if (_needed := _math_rules.matrix(n, n, ldc) * _elements.item_size(c_C_element)) > c_C._nbytes:
-        c_C._require(_needed, "cublasCsyrk3mEx(C)")
-    _status = _lib.cublasCsyrk3mEx(
-        handle._address,
-        uplo,
-        trans,
-        n,
-        k,
-        c_alpha,
-        c_A._address,
-        Atype,
-        lda,
-        c_beta,
-        c_C._address,
-        Ctype,
-        ldc,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasCsyrk3mEx(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasCsyrk3mEx(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasCsyrk3mEx(trans)", _s.UINT32)
+    n = _s.INT32.accept(n, "cublasCsyrk3mEx(n)")
+    k = _s.INT32.accept(k, "cublasCsyrk3mEx(k)")
+    Atype = _s.member(cudaDataType, Atype, "cublasCsyrk3mEx(Atype)", _s.UINT32)
+    lda = _s.INT32.accept(lda, "cublasCsyrk3mEx(lda)")
+    Ctype = _s.member(cudaDataType, Ctype, "cublasCsyrk3mEx(Ctype)", _s.UINT32)
+    ldc = _s.INT32.accept(ldc, "cublasCsyrk3mEx(ldc)")
+    A = _s.typed_device(A, "cublasCsyrk3mEx(A)", _math_rules.data_type(Atype), _math_rules.op_matrix(trans, n, k, lda), steps=(lda,), empty=True)
+    C = _s.typed_device(C, "cublasCsyrk3mEx(C)", _math_rules.data_type(Ctype), _math_rules.matrix(n, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasCsyrk3mEx(alpha)", "c8", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasCsyrk3mEx(beta)", "c8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasCsyrk3mEx(handle)"), "cublasCsyrk3mEx", reads=(c_alpha.pointer, A, c_beta.pointer), writes=(handle, C))
+    _status = _lib.cublasCsyrk3mEx(handle.raw, uplo, trans, n, k, c_alpha.cdata, A.raw, Atype, lda, c_beta.cdata, C.raw, Ctype, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCsyrk3mEx")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 def cublasCsyrk3mEx_64(
@@ -1239,12 +746,12 @@ def cublasCsyrk3mEx_64(
     trans: cublasOperation_t | int,
     n: int,
     k: int,
-    alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    A: DeviceMemory | None,
     Atype: cudaDataType | int,
     lda: int,
-    beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | None,
+    beta: complex | DeviceMemory,
+    C: DeviceMemory | None,
     Ctype: cudaDataType | int,
     ldc: int,
 ) -> None:
@@ -1271,81 +778,24 @@ def cublasCsyrk3mEx_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCsyrk3mEx_64(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasCsyrk3mEx_64(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasCsyrk3mEx_64(trans)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasCsyrk3mEx_64(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT64.accept(k, "cublasCsyrk3mEx_64(k)")
-    if _type(Atype) is not cudaDataType:
-        Atype = cudaDataType._accept(Atype, "cublasCsyrk3mEx_64(Atype)", _s.UINT32)
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasCsyrk3mEx_64(lda)")
-    if _type(Ctype) is not cudaDataType:
-        Ctype = cudaDataType._accept(Ctype, "cublasCsyrk3mEx_64(Ctype)", _s.UINT32)
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT64.accept(ldc, "cublasCsyrk3mEx_64(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A_element = _math_rules.data_type(Atype)
-    c_A = _elements.typed_device(_s.unless_empty(A), "cublasCsyrk3mEx_64(A)", c_A_element, (lda,))
-    c_C_element = _math_rules.data_type(Ctype)
-    c_C = _elements.typed_device(
-        _s.unless_empty(C), "cublasCsyrk3mEx_64(C)", c_C_element, (ldc,), writable=True
-    )
-    _settings.require_parts(handle, "cublasCsyrk3mEx_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCsyrk3mEx_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasCsyrk3mEx_64(alpha)", "c8", _device_mode
-        )
-    if (
-        _needed := _math_rules.op_matrix(trans, n, k, lda) * _elements.item_size(c_A_element)
-    ) > c_A._nbytes:
-        c_A._require(_needed, "cublasCsyrk3mEx_64(A)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(
-            beta, "cublasCsyrk3mEx_64(beta)", "c8", _device_mode
-        )
-    if (_needed := _math_rules.matrix(n, n, ldc) * _elements.item_size(c_C_element)) > c_C._nbytes:
-        c_C._require(_needed, "cublasCsyrk3mEx_64(C)")
-    _status = _lib.cublasCsyrk3mEx_64(
-        handle._address,
-        uplo,
-        trans,
-        n,
-        k,
-        c_alpha,
-        c_A._address,
-        Atype,
-        lda,
-        c_beta,
-        c_C._address,
-        Ctype,
-        ldc,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasCsyrk3mEx_64(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasCsyrk3mEx_64(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasCsyrk3mEx_64(trans)", _s.UINT32)
+    n = _s.INT64.accept(n, "cublasCsyrk3mEx_64(n)")
+    k = _s.INT64.accept(k, "cublasCsyrk3mEx_64(k)")
+    Atype = _s.member(cudaDataType, Atype, "cublasCsyrk3mEx_64(Atype)", _s.UINT32)
+    lda = _s.INT64.accept(lda, "cublasCsyrk3mEx_64(lda)")
+    Ctype = _s.member(cudaDataType, Ctype, "cublasCsyrk3mEx_64(Ctype)", _s.UINT32)
+    ldc = _s.INT64.accept(ldc, "cublasCsyrk3mEx_64(ldc)")
+    A = _s.typed_device(A, "cublasCsyrk3mEx_64(A)", _math_rules.data_type(Atype), _math_rules.op_matrix(trans, n, k, lda), steps=(lda,), empty=True)
+    C = _s.typed_device(C, "cublasCsyrk3mEx_64(C)", _math_rules.data_type(Ctype), _math_rules.matrix(n, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasCsyrk3mEx_64(alpha)", "c8", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasCsyrk3mEx_64(beta)", "c8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasCsyrk3mEx_64(handle)"), "cublasCsyrk3mEx_64", reads=(c_alpha.pointer, A, c_beta.pointer), writes=(handle, C))
+    _status = _lib.cublasCsyrk3mEx_64(handle.raw, uplo, trans, n, k, c_alpha.cdata, A.raw, Atype, lda, c_beta.cdata, C.raw, Ctype, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCsyrk3mEx_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 def cublasCherk(
@@ -1354,11 +804,11 @@ def cublasCherk(
     trans: cublasOperation_t | int,
     n: int,
     k: int,
-    alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: float | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    beta: float | _s.DeviceMemory,
-    C: _s.DeviceMemory | None,
+    beta: float | DeviceMemory,
+    C: DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasCherk(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -1379,61 +829,22 @@ def cublasCherk(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCherk(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasCherk(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasCherk(trans)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasCherk(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT32.accept(k, "cublasCherk(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasCherk(lda)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT32.accept(ldc, "cublasCherk(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasCherk(A)", "c8", (lda,))
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cublasCherk(C)", "c8", (ldc,), writable=True
-        )
-    _settings.require_parts(handle, "cublasCherk(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCherk(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f4"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCherk(alpha)", "f4", _device_mode)
-    if (_needed := _math_rules.op_matrix(trans, n, k, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasCherk(A)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["f4"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasCherk(beta)", "f4", _device_mode)
-    if (_needed := _math_rules.matrix(n, n, ldc) * 8) > c_C._nbytes:
-        c_C._require(_needed, "cublasCherk(C)")
-    _status = _lib.cublasCherk_v2(
-        handle._address, uplo, trans, n, k, c_alpha, c_A._address, lda, c_beta, c_C._address, ldc
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasCherk(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasCherk(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasCherk(trans)", _s.UINT32)
+    n = _s.INT32.accept(n, "cublasCherk(n)")
+    k = _s.INT32.accept(k, "cublasCherk(k)")
+    lda = _s.INT32.accept(lda, "cublasCherk(lda)")
+    ldc = _s.INT32.accept(ldc, "cublasCherk(ldc)")
+    A = _s.typed_device(A, "cublasCherk(A)", "c8", _math_rules.op_matrix(trans, n, k, lda), steps=(lda,), empty=True)
+    C = _s.typed_device(C, "cublasCherk(C)", "c8", _math_rules.matrix(n, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasCherk(alpha)", "f4", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasCherk(beta)", "f4", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasCherk(handle)"), "cublasCherk", reads=(c_alpha.pointer, A, c_beta.pointer), writes=(handle, C))
+    _status = _lib.cublasCherk_v2(handle.raw, uplo, trans, n, k, c_alpha.cdata, A.raw, lda, c_beta.cdata, C.raw, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCherk")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 cublasCherk_v2 = cublasCherk
@@ -1445,11 +856,11 @@ def cublasCherk_64(
     trans: cublasOperation_t | int,
     n: int,
     k: int,
-    alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: float | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    beta: float | _s.DeviceMemory,
-    C: _s.DeviceMemory | None,
+    beta: float | DeviceMemory,
+    C: DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasCherk_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -1470,63 +881,22 @@ def cublasCherk_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCherk_64(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasCherk_64(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasCherk_64(trans)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasCherk_64(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT64.accept(k, "cublasCherk_64(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasCherk_64(lda)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT64.accept(ldc, "cublasCherk_64(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasCherk_64(A)", "c8", (lda,))
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cublasCherk_64(C)", "c8", (ldc,), writable=True
-        )
-    _settings.require_parts(handle, "cublasCherk_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCherk_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f4"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasCherk_64(alpha)", "f4", _device_mode
-        )
-    if (_needed := _math_rules.op_matrix(trans, n, k, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasCherk_64(A)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["f4"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasCherk_64(beta)", "f4", _device_mode)
-    if (_needed := _math_rules.matrix(n, n, ldc) * 8) > c_C._nbytes:
-        c_C._require(_needed, "cublasCherk_64(C)")
-    _status = _lib.cublasCherk_v2_64(
-        handle._address, uplo, trans, n, k, c_alpha, c_A._address, lda, c_beta, c_C._address, ldc
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasCherk_64(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasCherk_64(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasCherk_64(trans)", _s.UINT32)
+    n = _s.INT64.accept(n, "cublasCherk_64(n)")
+    k = _s.INT64.accept(k, "cublasCherk_64(k)")
+    lda = _s.INT64.accept(lda, "cublasCherk_64(lda)")
+    ldc = _s.INT64.accept(ldc, "cublasCherk_64(ldc)")
+    A = _s.typed_device(A, "cublasCherk_64(A)", "c8", _math_rules.op_matrix(trans, n, k, lda), steps=(lda,), empty=True)
+    C = _s.typed_device(C, "cublasCherk_64(C)", "c8", _math_rules.matrix(n, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasCherk_64(alpha)", "f4", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasCherk_64(beta)", "f4", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasCherk_64(handle)"), "cublasCherk_64", reads=(c_alpha.pointer, A, c_beta.pointer), writes=(handle, C))
+    _status = _lib.cublasCherk_v2_64(handle.raw, uplo, trans, n, k, c_alpha.cdata, A.raw, lda, c_beta.cdata, C.raw, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCherk_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 cublasCherk_v2_64 = cublasCherk_64
@@ -1538,11 +908,11 @@ def cublasZherk(
     trans: cublasOperation_t | int,
     n: int,
     k: int,
-    alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: float | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    beta: float | _s.DeviceMemory,
-    C: _s.DeviceMemory | None,
+    beta: float | DeviceMemory,
+    C: DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasZherk(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -1564,61 +934,22 @@ def cublasZherk(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZherk(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasZherk(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasZherk(trans)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasZherk(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT32.accept(k, "cublasZherk(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasZherk(lda)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT32.accept(ldc, "cublasZherk(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasZherk(A)", "c16", (lda,))
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cublasZherk(C)", "c16", (ldc,), writable=True
-        )
-    _settings.require_parts(handle, "cublasZherk(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZherk(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZherk(alpha)", "f8", _device_mode)
-    if (_needed := _math_rules.op_matrix(trans, n, k, lda) * 16) > c_A._nbytes:
-        c_A._require(_needed, "cublasZherk(A)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["f8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasZherk(beta)", "f8", _device_mode)
-    if (_needed := _math_rules.matrix(n, n, ldc) * 16) > c_C._nbytes:
-        c_C._require(_needed, "cublasZherk(C)")
-    _status = _lib.cublasZherk_v2(
-        handle._address, uplo, trans, n, k, c_alpha, c_A._address, lda, c_beta, c_C._address, ldc
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasZherk(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasZherk(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasZherk(trans)", _s.UINT32)
+    n = _s.INT32.accept(n, "cublasZherk(n)")
+    k = _s.INT32.accept(k, "cublasZherk(k)")
+    lda = _s.INT32.accept(lda, "cublasZherk(lda)")
+    ldc = _s.INT32.accept(ldc, "cublasZherk(ldc)")
+    A = _s.typed_device(A, "cublasZherk(A)", "c16", _math_rules.op_matrix(trans, n, k, lda), steps=(lda,), empty=True)
+    C = _s.typed_device(C, "cublasZherk(C)", "c16", _math_rules.matrix(n, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasZherk(alpha)", "f8", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasZherk(beta)", "f8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasZherk(handle)"), "cublasZherk", reads=(c_alpha.pointer, A, c_beta.pointer), writes=(handle, C))
+    _status = _lib.cublasZherk_v2(handle.raw, uplo, trans, n, k, c_alpha.cdata, A.raw, lda, c_beta.cdata, C.raw, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZherk")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 cublasZherk_v2 = cublasZherk
@@ -1630,11 +961,11 @@ def cublasZherk_64(
     trans: cublasOperation_t | int,
     n: int,
     k: int,
-    alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: float | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    beta: float | _s.DeviceMemory,
-    C: _s.DeviceMemory | None,
+    beta: float | DeviceMemory,
+    C: DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasZherk_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -1656,63 +987,22 @@ def cublasZherk_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZherk_64(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasZherk_64(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasZherk_64(trans)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasZherk_64(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT64.accept(k, "cublasZherk_64(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasZherk_64(lda)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT64.accept(ldc, "cublasZherk_64(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasZherk_64(A)", "c16", (lda,))
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cublasZherk_64(C)", "c16", (ldc,), writable=True
-        )
-    _settings.require_parts(handle, "cublasZherk_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZherk_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasZherk_64(alpha)", "f8", _device_mode
-        )
-    if (_needed := _math_rules.op_matrix(trans, n, k, lda) * 16) > c_A._nbytes:
-        c_A._require(_needed, "cublasZherk_64(A)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["f8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasZherk_64(beta)", "f8", _device_mode)
-    if (_needed := _math_rules.matrix(n, n, ldc) * 16) > c_C._nbytes:
-        c_C._require(_needed, "cublasZherk_64(C)")
-    _status = _lib.cublasZherk_v2_64(
-        handle._address, uplo, trans, n, k, c_alpha, c_A._address, lda, c_beta, c_C._address, ldc
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasZherk_64(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasZherk_64(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasZherk_64(trans)", _s.UINT32)
+    n = _s.INT64.accept(n, "cublasZherk_64(n)")
+    k = _s.INT64.accept(k, "cublasZherk_64(k)")
+    lda = _s.INT64.accept(lda, "cublasZherk_64(lda)")
+    ldc = _s.INT64.accept(ldc, "cublasZherk_64(ldc)")
+    A = _s.typed_device(A, "cublasZherk_64(A)", "c16", _math_rules.op_matrix(trans, n, k, lda), steps=(lda,), empty=True)
+    C = _s.typed_device(C, "cublasZherk_64(C)", "c16", _math_rules.matrix(n, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasZherk_64(alpha)", "f8", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasZherk_64(beta)", "f8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasZherk_64(handle)"), "cublasZherk_64", reads=(c_alpha.pointer, A, c_beta.pointer), writes=(handle, C))
+    _status = _lib.cublasZherk_v2_64(handle.raw, uplo, trans, n, k, c_alpha.cdata, A.raw, lda, c_beta.cdata, C.raw, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZherk_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 cublasZherk_v2_64 = cublasZherk_64
@@ -1724,12 +1014,12 @@ def cublasCherkEx(
     trans: cublasOperation_t | int,
     n: int,
     k: int,
-    alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: float | DeviceMemory,
+    A: DeviceMemory | None,
     Atype: cudaDataType | int,
     lda: int,
-    beta: float | _s.DeviceMemory,
-    C: _s.DeviceMemory | None,
+    beta: float | DeviceMemory,
+    C: DeviceMemory | None,
     Ctype: cudaDataType | int,
     ldc: int,
 ) -> None:
@@ -1755,79 +1045,24 @@ def cublasCherkEx(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCherkEx(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasCherkEx(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasCherkEx(trans)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasCherkEx(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT32.accept(k, "cublasCherkEx(k)")
-    if _type(Atype) is not cudaDataType:
-        Atype = cudaDataType._accept(Atype, "cublasCherkEx(Atype)", _s.UINT32)
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasCherkEx(lda)")
-    if _type(Ctype) is not cudaDataType:
-        Ctype = cudaDataType._accept(Ctype, "cublasCherkEx(Ctype)", _s.UINT32)
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT32.accept(ldc, "cublasCherkEx(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A_element = _math_rules.data_type(Atype)
-    c_A = _elements.typed_device(_s.unless_empty(A), "cublasCherkEx(A)", c_A_element, (lda,))
-    c_C_element = _math_rules.data_type(Ctype)
-    c_C = _elements.typed_device(
-        _s.unless_empty(C), "cublasCherkEx(C)", c_C_element, (ldc,), writable=True
-    )
-    _settings.require_parts(handle, "cublasCherkEx(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCherkEx(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f4"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasCherkEx(alpha)", "f4", _device_mode
-        )
-    if (
-        _needed := _math_rules.op_matrix(trans, n, k, lda) * _elements.item_size(c_A_element)
-    ) > c_A._nbytes:
-        c_A._require(_needed, "cublasCherkEx(A)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["f4"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasCherkEx(beta)", "f4", _device_mode)
-    if (_needed := _math_rules.matrix(n, n, ldc) * _elements.item_size(c_C_element)) > c_C._nbytes:
-        c_C._require(_needed, "cublasCherkEx(C)")
-    _status = _lib.cublasCherkEx(
-        handle._address,
-        uplo,
-        trans,
-        n,
-        k,
-        c_alpha,
-        c_A._address,
-        Atype,
-        lda,
-        c_beta,
-        c_C._address,
-        Ctype,
-        ldc,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasCherkEx(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasCherkEx(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasCherkEx(trans)", _s.UINT32)
+    n = _s.INT32.accept(n, "cublasCherkEx(n)")
+    k = _s.INT32.accept(k, "cublasCherkEx(k)")
+    Atype = _s.member(cudaDataType, Atype, "cublasCherkEx(Atype)", _s.UINT32)
+    lda = _s.INT32.accept(lda, "cublasCherkEx(lda)")
+    Ctype = _s.member(cudaDataType, Ctype, "cublasCherkEx(Ctype)", _s.UINT32)
+    ldc = _s.INT32.accept(ldc, "cublasCherkEx(ldc)")
+    A = _s.typed_device(A, "cublasCherkEx(A)", _math_rules.data_type(Atype), _math_rules.op_matrix(trans, n, k, lda), steps=(lda,), empty=True)
+    C = _s.typed_device(C, "cublasCherkEx(C)", _math_rules.data_type(Ctype), _math_rules.matrix(n, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasCherkEx(alpha)", "f4", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasCherkEx(beta)", "f4", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasCherkEx(handle)"), "cublasCherkEx", reads=(c_alpha.pointer, A, c_beta.pointer), writes=(handle, C))
+    _status = _lib.cublasCherkEx(handle.raw, uplo, trans, n, k, c_alpha.cdata, A.raw, Atype, lda, c_beta.cdata, C.raw, Ctype, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCherkEx")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 def cublasCherkEx_64(
@@ -1836,12 +1071,12 @@ def cublasCherkEx_64(
     trans: cublasOperation_t | int,
     n: int,
     k: int,
-    alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: float | DeviceMemory,
+    A: DeviceMemory | None,
     Atype: cudaDataType | int,
     lda: int,
-    beta: float | _s.DeviceMemory,
-    C: _s.DeviceMemory | None,
+    beta: float | DeviceMemory,
+    C: DeviceMemory | None,
     Ctype: cudaDataType | int,
     ldc: int,
 ) -> None:
@@ -1868,79 +1103,24 @@ def cublasCherkEx_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCherkEx_64(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasCherkEx_64(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasCherkEx_64(trans)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasCherkEx_64(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT64.accept(k, "cublasCherkEx_64(k)")
-    if _type(Atype) is not cudaDataType:
-        Atype = cudaDataType._accept(Atype, "cublasCherkEx_64(Atype)", _s.UINT32)
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasCherkEx_64(lda)")
-    if _type(Ctype) is not cudaDataType:
-        Ctype = cudaDataType._accept(Ctype, "cublasCherkEx_64(Ctype)", _s.UINT32)
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT64.accept(ldc, "cublasCherkEx_64(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A_element = _math_rules.data_type(Atype)
-    c_A = _elements.typed_device(_s.unless_empty(A), "cublasCherkEx_64(A)", c_A_element, (lda,))
-    c_C_element = _math_rules.data_type(Ctype)
-    c_C = _elements.typed_device(
-        _s.unless_empty(C), "cublasCherkEx_64(C)", c_C_element, (ldc,), writable=True
-    )
-    _settings.require_parts(handle, "cublasCherkEx_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCherkEx_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f4"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasCherkEx_64(alpha)", "f4", _device_mode
-        )
-    if (
-        _needed := _math_rules.op_matrix(trans, n, k, lda) * _elements.item_size(c_A_element)
-    ) > c_A._nbytes:
-        c_A._require(_needed, "cublasCherkEx_64(A)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["f4"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasCherkEx_64(beta)", "f4", _device_mode)
-    if (_needed := _math_rules.matrix(n, n, ldc) * _elements.item_size(c_C_element)) > c_C._nbytes:
-        c_C._require(_needed, "cublasCherkEx_64(C)")
-    _status = _lib.cublasCherkEx_64(
-        handle._address,
-        uplo,
-        trans,
-        n,
-        k,
-        c_alpha,
-        c_A._address,
-        Atype,
-        lda,
-        c_beta,
-        c_C._address,
-        Ctype,
-        ldc,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasCherkEx_64(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasCherkEx_64(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasCherkEx_64(trans)", _s.UINT32)
+    n = _s.INT64.accept(n, "cublasCherkEx_64(n)")
+    k = _s.INT64.accept(k, "cublasCherkEx_64(k)")
+    Atype = _s.member(cudaDataType, Atype, "cublasCherkEx_64(Atype)", _s.UINT32)
+    lda = _s.INT64.accept(lda, "cublasCherkEx_64(lda)")
+    Ctype = _s.member(cudaDataType, Ctype, "cublasCherkEx_64(Ctype)", _s.UINT32)
+    ldc = _s.INT64.accept(ldc, "cublasCherkEx_64(ldc)")
+    A = _s.typed_device(A, "cublasCherkEx_64(A)", _math_rules.data_type(Atype), _math_rules.op_matrix(trans, n, k, lda), steps=(lda,), empty=True)
+    C = _s.typed_device(C, "cublasCherkEx_64(C)", _math_rules.data_type(Ctype), _math_rules.matrix(n, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasCherkEx_64(alpha)", "f4", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasCherkEx_64(beta)", "f4", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasCherkEx_64(handle)"), "cublasCherkEx_64", reads=(c_alpha.pointer, A, c_beta.pointer), writes=(handle, C))
+    _status = _lib.cublasCherkEx_64(handle.raw, uplo, trans, n, k, c_alpha.cdata, A.raw, Atype, lda, c_beta.cdata, C.raw, Ctype, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCherkEx_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 def cublasCherk3mEx(
@@ -1949,12 +1129,12 @@ def cublasCherk3mEx(
     trans: cublasOperation_t | int,
     n: int,
     k: int,
-    alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: float | DeviceMemory,
+    A: DeviceMemory | None,
     Atype: cudaDataType | int,
     lda: int,
-    beta: float | _s.DeviceMemory,
-    C: _s.DeviceMemory | None,
+    beta: float | DeviceMemory,
+    C: DeviceMemory | None,
     Ctype: cudaDataType | int,
     ldc: int,
 ) -> None:
@@ -1980,79 +1160,24 @@ def cublasCherk3mEx(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCherk3mEx(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasCherk3mEx(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasCherk3mEx(trans)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasCherk3mEx(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT32.accept(k, "cublasCherk3mEx(k)")
-    if _type(Atype) is not cudaDataType:
-        Atype = cudaDataType._accept(Atype, "cublasCherk3mEx(Atype)", _s.UINT32)
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasCherk3mEx(lda)")
-    if _type(Ctype) is not cudaDataType:
-        Ctype = cudaDataType._accept(Ctype, "cublasCherk3mEx(Ctype)", _s.UINT32)
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT32.accept(ldc, "cublasCherk3mEx(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A_element = _math_rules.data_type(Atype)
-    c_A = _elements.typed_device(_s.unless_empty(A), "cublasCherk3mEx(A)", c_A_element, (lda,))
-    c_C_element = _math_rules.data_type(Ctype)
-    c_C = _elements.typed_device(
-        _s.unless_empty(C), "cublasCherk3mEx(C)", c_C_element, (ldc,), writable=True
-    )
-    _settings.require_parts(handle, "cublasCherk3mEx(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCherk3mEx(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f4"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasCherk3mEx(alpha)", "f4", _device_mode
-        )
-    if (
-        _needed := _math_rules.op_matrix(trans, n, k, lda) * _elements.item_size(c_A_element)
-    ) > c_A._nbytes:
-        c_A._require(_needed, "cublasCherk3mEx(A)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["f4"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasCherk3mEx(beta)", "f4", _device_mode)
-    if (_needed := _math_rules.matrix(n, n, ldc) * _elements.item_size(c_C_element)) > c_C._nbytes:
-        c_C._require(_needed, "cublasCherk3mEx(C)")
-    _status = _lib.cublasCherk3mEx(
-        handle._address,
-        uplo,
-        trans,
-        n,
-        k,
-        c_alpha,
-        c_A._address,
-        Atype,
-        lda,
-        c_beta,
-        c_C._address,
-        Ctype,
-        ldc,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasCherk3mEx(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasCherk3mEx(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasCherk3mEx(trans)", _s.UINT32)
+    n = _s.INT32.accept(n, "cublasCherk3mEx(n)")
+    k = _s.INT32.accept(k, "cublasCherk3mEx(k)")
+    Atype = _s.member(cudaDataType, Atype, "cublasCherk3mEx(Atype)", _s.UINT32)
+    lda = _s.INT32.accept(lda, "cublasCherk3mEx(lda)")
+    Ctype = _s.member(cudaDataType, Ctype, "cublasCherk3mEx(Ctype)", _s.UINT32)
+    ldc = _s.INT32.accept(ldc, "cublasCherk3mEx(ldc)")
+    A = _s.typed_device(A, "cublasCherk3mEx(A)", _math_rules.data_type(Atype), _math_rules.op_matrix(trans, n, k, lda), steps=(lda,), empty=True)
+    C = _s.typed_device(C, "cublasCherk3mEx(C)", _math_rules.data_type(Ctype), _math_rules.matrix(n, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasCherk3mEx(alpha)", "f4", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasCherk3mEx(beta)", "f4", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasCherk3mEx(handle)"), "cublasCherk3mEx", reads=(c_alpha.pointer, A, c_beta.pointer), writes=(handle, C))
+    _status = _lib.cublasCherk3mEx(handle.raw, uplo, trans, n, k, c_alpha.cdata, A.raw, Atype, lda, c_beta.cdata, C.raw, Ctype, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCherk3mEx")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 def cublasCherk3mEx_64(
@@ -2061,12 +1186,12 @@ def cublasCherk3mEx_64(
     trans: cublasOperation_t | int,
     n: int,
     k: int,
-    alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: float | DeviceMemory,
+    A: DeviceMemory | None,
     Atype: cudaDataType | int,
     lda: int,
-    beta: float | _s.DeviceMemory,
-    C: _s.DeviceMemory | None,
+    beta: float | DeviceMemory,
+    C: DeviceMemory | None,
     Ctype: cudaDataType | int,
     ldc: int,
 ) -> None:
@@ -2093,81 +1218,24 @@ def cublasCherk3mEx_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCherk3mEx_64(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasCherk3mEx_64(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasCherk3mEx_64(trans)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasCherk3mEx_64(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT64.accept(k, "cublasCherk3mEx_64(k)")
-    if _type(Atype) is not cudaDataType:
-        Atype = cudaDataType._accept(Atype, "cublasCherk3mEx_64(Atype)", _s.UINT32)
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasCherk3mEx_64(lda)")
-    if _type(Ctype) is not cudaDataType:
-        Ctype = cudaDataType._accept(Ctype, "cublasCherk3mEx_64(Ctype)", _s.UINT32)
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT64.accept(ldc, "cublasCherk3mEx_64(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A_element = _math_rules.data_type(Atype)
-    c_A = _elements.typed_device(_s.unless_empty(A), "cublasCherk3mEx_64(A)", c_A_element, (lda,))
-    c_C_element = _math_rules.data_type(Ctype)
-    c_C = _elements.typed_device(
-        _s.unless_empty(C), "cublasCherk3mEx_64(C)", c_C_element, (ldc,), writable=True
-    )
-    _settings.require_parts(handle, "cublasCherk3mEx_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCherk3mEx_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f4"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasCherk3mEx_64(alpha)", "f4", _device_mode
-        )
-    if (
-        _needed := _math_rules.op_matrix(trans, n, k, lda) * _elements.item_size(c_A_element)
-    ) > c_A._nbytes:
-        c_A._require(_needed, "cublasCherk3mEx_64(A)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["f4"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(
-            beta, "cublasCherk3mEx_64(beta)", "f4", _device_mode
-        )
-    if (_needed := _math_rules.matrix(n, n, ldc) * _elements.item_size(c_C_element)) > c_C._nbytes:
-        c_C._require(_needed, "cublasCherk3mEx_64(C)")
-    _status = _lib.cublasCherk3mEx_64(
-        handle._address,
-        uplo,
-        trans,
-        n,
-        k,
-        c_alpha,
-        c_A._address,
-        Atype,
-        lda,
-        c_beta,
-        c_C._address,
-        Ctype,
-        ldc,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasCherk3mEx_64(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasCherk3mEx_64(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasCherk3mEx_64(trans)", _s.UINT32)
+    n = _s.INT64.accept(n, "cublasCherk3mEx_64(n)")
+    k = _s.INT64.accept(k, "cublasCherk3mEx_64(k)")
+    Atype = _s.member(cudaDataType, Atype, "cublasCherk3mEx_64(Atype)", _s.UINT32)
+    lda = _s.INT64.accept(lda, "cublasCherk3mEx_64(lda)")
+    Ctype = _s.member(cudaDataType, Ctype, "cublasCherk3mEx_64(Ctype)", _s.UINT32)
+    ldc = _s.INT64.accept(ldc, "cublasCherk3mEx_64(ldc)")
+    A = _s.typed_device(A, "cublasCherk3mEx_64(A)", _math_rules.data_type(Atype), _math_rules.op_matrix(trans, n, k, lda), steps=(lda,), empty=True)
+    C = _s.typed_device(C, "cublasCherk3mEx_64(C)", _math_rules.data_type(Ctype), _math_rules.matrix(n, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasCherk3mEx_64(alpha)", "f4", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasCherk3mEx_64(beta)", "f4", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasCherk3mEx_64(handle)"), "cublasCherk3mEx_64", reads=(c_alpha.pointer, A, c_beta.pointer), writes=(handle, C))
+    _status = _lib.cublasCherk3mEx_64(handle.raw, uplo, trans, n, k, c_alpha.cdata, A.raw, Atype, lda, c_beta.cdata, C.raw, Ctype, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCherk3mEx_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 def cublasSsyr2k(
@@ -2176,13 +1244,13 @@ def cublasSsyr2k(
     trans: cublasOperation_t | int,
     n: int,
     k: int,
-    alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: float | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
-    beta: float | _s.DeviceMemory,
-    C: _s.DeviceMemory | None,
+    beta: float | DeviceMemory,
+    C: DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasSsyr2k(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -2205,81 +1273,24 @@ def cublasSsyr2k(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasSsyr2k(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasSsyr2k(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasSsyr2k(trans)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasSsyr2k(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT32.accept(k, "cublasSsyr2k(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasSsyr2k(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cublasSsyr2k(ldb)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT32.accept(ldc, "cublasSsyr2k(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasSsyr2k(A)", "f4", (lda,))
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "f4" or not c_B._resource.live:
-        c_B = _elements.typed_device(_s.unless_empty(B), "cublasSsyr2k(B)", "f4", (ldb,))
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "f4" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cublasSsyr2k(C)", "f4", (ldc,), writable=True
-        )
-    _settings.require_parts(handle, "cublasSsyr2k(handle)")
-    _lane = _settings.bound_lane(handle, "cublasSsyr2k(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f4"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasSsyr2k(alpha)", "f4", _device_mode)
-    if (_needed := _math_rules.op_matrix(trans, n, k, lda) * 4) > c_A._nbytes:
-        c_A._require(_needed, "cublasSsyr2k(A)")
-    if (_needed := _math_rules.op_matrix(trans, n, k, ldb) * 4) > c_B._nbytes:
-        c_B._require(_needed, "cublasSsyr2k(B)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["f4"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasSsyr2k(beta)", "f4", _device_mode)
-    if (_needed := _math_rules.matrix(n, n, ldc) * 4) > c_C._nbytes:
-        c_C._require(_needed, "cublasSsyr2k(C)")
-    _status = _lib.cublasSsyr2k_v2(
-        handle._address,
-        uplo,
-        trans,
-        n,
-        k,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-        c_beta,
-        c_C._address,
-        ldc,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasSsyr2k(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasSsyr2k(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasSsyr2k(trans)", _s.UINT32)
+    n = _s.INT32.accept(n, "cublasSsyr2k(n)")
+    k = _s.INT32.accept(k, "cublasSsyr2k(k)")
+    lda = _s.INT32.accept(lda, "cublasSsyr2k(lda)")
+    ldb = _s.INT32.accept(ldb, "cublasSsyr2k(ldb)")
+    ldc = _s.INT32.accept(ldc, "cublasSsyr2k(ldc)")
+    A = _s.typed_device(A, "cublasSsyr2k(A)", "f4", _math_rules.op_matrix(trans, n, k, lda), steps=(lda,), empty=True)
+    B = _s.typed_device(B, "cublasSsyr2k(B)", "f4", _math_rules.op_matrix(trans, n, k, ldb), steps=(ldb,), empty=True)
+    C = _s.typed_device(C, "cublasSsyr2k(C)", "f4", _math_rules.matrix(n, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasSsyr2k(alpha)", "f4", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasSsyr2k(beta)", "f4", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasSsyr2k(handle)"), "cublasSsyr2k", reads=(c_alpha.pointer, A, B, c_beta.pointer), writes=(handle, C))
+    _status = _lib.cublasSsyr2k_v2(handle.raw, uplo, trans, n, k, c_alpha.cdata, A.raw, lda, B.raw, ldb, c_beta.cdata, C.raw, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasSsyr2k")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 cublasSsyr2k_v2 = cublasSsyr2k
@@ -2291,13 +1302,13 @@ def cublasSsyr2k_64(
     trans: cublasOperation_t | int,
     n: int,
     k: int,
-    alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: float | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
-    beta: float | _s.DeviceMemory,
-    C: _s.DeviceMemory | None,
+    beta: float | DeviceMemory,
+    C: DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasSsyr2k_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -2320,83 +1331,24 @@ def cublasSsyr2k_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasSsyr2k_64(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasSsyr2k_64(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasSsyr2k_64(trans)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasSsyr2k_64(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT64.accept(k, "cublasSsyr2k_64(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasSsyr2k_64(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT64.accept(ldb, "cublasSsyr2k_64(ldb)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT64.accept(ldc, "cublasSsyr2k_64(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasSsyr2k_64(A)", "f4", (lda,))
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "f4" or not c_B._resource.live:
-        c_B = _elements.typed_device(_s.unless_empty(B), "cublasSsyr2k_64(B)", "f4", (ldb,))
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "f4" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cublasSsyr2k_64(C)", "f4", (ldc,), writable=True
-        )
-    _settings.require_parts(handle, "cublasSsyr2k_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasSsyr2k_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f4"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasSsyr2k_64(alpha)", "f4", _device_mode
-        )
-    if (_needed := _math_rules.op_matrix(trans, n, k, lda) * 4) > c_A._nbytes:
-        c_A._require(_needed, "cublasSsyr2k_64(A)")
-    if (_needed := _math_rules.op_matrix(trans, n, k, ldb) * 4) > c_B._nbytes:
-        c_B._require(_needed, "cublasSsyr2k_64(B)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["f4"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasSsyr2k_64(beta)", "f4", _device_mode)
-    if (_needed := _math_rules.matrix(n, n, ldc) * 4) > c_C._nbytes:
-        c_C._require(_needed, "cublasSsyr2k_64(C)")
-    _status = _lib.cublasSsyr2k_v2_64(
-        handle._address,
-        uplo,
-        trans,
-        n,
-        k,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-        c_beta,
-        c_C._address,
-        ldc,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasSsyr2k_64(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasSsyr2k_64(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasSsyr2k_64(trans)", _s.UINT32)
+    n = _s.INT64.accept(n, "cublasSsyr2k_64(n)")
+    k = _s.INT64.accept(k, "cublasSsyr2k_64(k)")
+    lda = _s.INT64.accept(lda, "cublasSsyr2k_64(lda)")
+    ldb = _s.INT64.accept(ldb, "cublasSsyr2k_64(ldb)")
+    ldc = _s.INT64.accept(ldc, "cublasSsyr2k_64(ldc)")
+    A = _s.typed_device(A, "cublasSsyr2k_64(A)", "f4", _math_rules.op_matrix(trans, n, k, lda), steps=(lda,), empty=True)
+    B = _s.typed_device(B, "cublasSsyr2k_64(B)", "f4", _math_rules.op_matrix(trans, n, k, ldb), steps=(ldb,), empty=True)
+    C = _s.typed_device(C, "cublasSsyr2k_64(C)", "f4", _math_rules.matrix(n, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasSsyr2k_64(alpha)", "f4", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasSsyr2k_64(beta)", "f4", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasSsyr2k_64(handle)"), "cublasSsyr2k_64", reads=(c_alpha.pointer, A, B, c_beta.pointer), writes=(handle, C))
+    _status = _lib.cublasSsyr2k_v2_64(handle.raw, uplo, trans, n, k, c_alpha.cdata, A.raw, lda, B.raw, ldb, c_beta.cdata, C.raw, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasSsyr2k_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 cublasSsyr2k_v2_64 = cublasSsyr2k_64
@@ -2408,13 +1360,13 @@ def cublasDsyr2k(
     trans: cublasOperation_t | int,
     n: int,
     k: int,
-    alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: float | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
-    beta: float | _s.DeviceMemory,
-    C: _s.DeviceMemory | None,
+    beta: float | DeviceMemory,
+    C: DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasDsyr2k(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -2437,81 +1389,24 @@ def cublasDsyr2k(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDsyr2k(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasDsyr2k(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasDsyr2k(trans)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasDsyr2k(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT32.accept(k, "cublasDsyr2k(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasDsyr2k(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cublasDsyr2k(ldb)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT32.accept(ldc, "cublasDsyr2k(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasDsyr2k(A)", "f8", (lda,))
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "f8" or not c_B._resource.live:
-        c_B = _elements.typed_device(_s.unless_empty(B), "cublasDsyr2k(B)", "f8", (ldb,))
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "f8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cublasDsyr2k(C)", "f8", (ldc,), writable=True
-        )
-    _settings.require_parts(handle, "cublasDsyr2k(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDsyr2k(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasDsyr2k(alpha)", "f8", _device_mode)
-    if (_needed := _math_rules.op_matrix(trans, n, k, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasDsyr2k(A)")
-    if (_needed := _math_rules.op_matrix(trans, n, k, ldb) * 8) > c_B._nbytes:
-        c_B._require(_needed, "cublasDsyr2k(B)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["f8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasDsyr2k(beta)", "f8", _device_mode)
-    if (_needed := _math_rules.matrix(n, n, ldc) * 8) > c_C._nbytes:
-        c_C._require(_needed, "cublasDsyr2k(C)")
-    _status = _lib.cublasDsyr2k_v2(
-        handle._address,
-        uplo,
-        trans,
-        n,
-        k,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-        c_beta,
-        c_C._address,
-        ldc,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasDsyr2k(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasDsyr2k(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasDsyr2k(trans)", _s.UINT32)
+    n = _s.INT32.accept(n, "cublasDsyr2k(n)")
+    k = _s.INT32.accept(k, "cublasDsyr2k(k)")
+    lda = _s.INT32.accept(lda, "cublasDsyr2k(lda)")
+    ldb = _s.INT32.accept(ldb, "cublasDsyr2k(ldb)")
+    ldc = _s.INT32.accept(ldc, "cublasDsyr2k(ldc)")
+    A = _s.typed_device(A, "cublasDsyr2k(A)", "f8", _math_rules.op_matrix(trans, n, k, lda), steps=(lda,), empty=True)
+    B = _s.typed_device(B, "cublasDsyr2k(B)", "f8", _math_rules.op_matrix(trans, n, k, ldb), steps=(ldb,), empty=True)
+    C = _s.typed_device(C, "cublasDsyr2k(C)", "f8", _math_rules.matrix(n, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasDsyr2k(alpha)", "f8", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasDsyr2k(beta)", "f8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasDsyr2k(handle)"), "cublasDsyr2k", reads=(c_alpha.pointer, A, B, c_beta.pointer), writes=(handle, C))
+    _status = _lib.cublasDsyr2k_v2(handle.raw, uplo, trans, n, k, c_alpha.cdata, A.raw, lda, B.raw, ldb, c_beta.cdata, C.raw, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDsyr2k")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 cublasDsyr2k_v2 = cublasDsyr2k
@@ -2523,13 +1418,13 @@ def cublasDsyr2k_64(
     trans: cublasOperation_t | int,
     n: int,
     k: int,
-    alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: float | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
-    beta: float | _s.DeviceMemory,
-    C: _s.DeviceMemory | None,
+    beta: float | DeviceMemory,
+    C: DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasDsyr2k_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -2552,83 +1447,24 @@ def cublasDsyr2k_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDsyr2k_64(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasDsyr2k_64(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasDsyr2k_64(trans)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasDsyr2k_64(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT64.accept(k, "cublasDsyr2k_64(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasDsyr2k_64(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT64.accept(ldb, "cublasDsyr2k_64(ldb)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT64.accept(ldc, "cublasDsyr2k_64(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasDsyr2k_64(A)", "f8", (lda,))
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "f8" or not c_B._resource.live:
-        c_B = _elements.typed_device(_s.unless_empty(B), "cublasDsyr2k_64(B)", "f8", (ldb,))
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "f8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cublasDsyr2k_64(C)", "f8", (ldc,), writable=True
-        )
-    _settings.require_parts(handle, "cublasDsyr2k_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDsyr2k_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasDsyr2k_64(alpha)", "f8", _device_mode
-        )
-    if (_needed := _math_rules.op_matrix(trans, n, k, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasDsyr2k_64(A)")
-    if (_needed := _math_rules.op_matrix(trans, n, k, ldb) * 8) > c_B._nbytes:
-        c_B._require(_needed, "cublasDsyr2k_64(B)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["f8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasDsyr2k_64(beta)", "f8", _device_mode)
-    if (_needed := _math_rules.matrix(n, n, ldc) * 8) > c_C._nbytes:
-        c_C._require(_needed, "cublasDsyr2k_64(C)")
-    _status = _lib.cublasDsyr2k_v2_64(
-        handle._address,
-        uplo,
-        trans,
-        n,
-        k,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-        c_beta,
-        c_C._address,
-        ldc,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasDsyr2k_64(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasDsyr2k_64(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasDsyr2k_64(trans)", _s.UINT32)
+    n = _s.INT64.accept(n, "cublasDsyr2k_64(n)")
+    k = _s.INT64.accept(k, "cublasDsyr2k_64(k)")
+    lda = _s.INT64.accept(lda, "cublasDsyr2k_64(lda)")
+    ldb = _s.INT64.accept(ldb, "cublasDsyr2k_64(ldb)")
+    ldc = _s.INT64.accept(ldc, "cublasDsyr2k_64(ldc)")
+    A = _s.typed_device(A, "cublasDsyr2k_64(A)", "f8", _math_rules.op_matrix(trans, n, k, lda), steps=(lda,), empty=True)
+    B = _s.typed_device(B, "cublasDsyr2k_64(B)", "f8", _math_rules.op_matrix(trans, n, k, ldb), steps=(ldb,), empty=True)
+    C = _s.typed_device(C, "cublasDsyr2k_64(C)", "f8", _math_rules.matrix(n, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasDsyr2k_64(alpha)", "f8", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasDsyr2k_64(beta)", "f8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasDsyr2k_64(handle)"), "cublasDsyr2k_64", reads=(c_alpha.pointer, A, B, c_beta.pointer), writes=(handle, C))
+    _status = _lib.cublasDsyr2k_v2_64(handle.raw, uplo, trans, n, k, c_alpha.cdata, A.raw, lda, B.raw, ldb, c_beta.cdata, C.raw, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDsyr2k_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 cublasDsyr2k_v2_64 = cublasDsyr2k_64
@@ -2640,13 +1476,13 @@ def cublasCsyr2k(
     trans: cublasOperation_t | int,
     n: int,
     k: int,
-    alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
-    beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | None,
+    beta: complex | DeviceMemory,
+    C: DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasCsyr2k(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -2669,81 +1505,24 @@ def cublasCsyr2k(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCsyr2k(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasCsyr2k(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasCsyr2k(trans)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasCsyr2k(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT32.accept(k, "cublasCsyr2k(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasCsyr2k(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cublasCsyr2k(ldb)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT32.accept(ldc, "cublasCsyr2k(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasCsyr2k(A)", "c8", (lda,))
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live:
-        c_B = _elements.typed_device(_s.unless_empty(B), "cublasCsyr2k(B)", "c8", (ldb,))
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cublasCsyr2k(C)", "c8", (ldc,), writable=True
-        )
-    _settings.require_parts(handle, "cublasCsyr2k(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCsyr2k(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCsyr2k(alpha)", "c8", _device_mode)
-    if (_needed := _math_rules.op_matrix(trans, n, k, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasCsyr2k(A)")
-    if (_needed := _math_rules.op_matrix(trans, n, k, ldb) * 8) > c_B._nbytes:
-        c_B._require(_needed, "cublasCsyr2k(B)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasCsyr2k(beta)", "c8", _device_mode)
-    if (_needed := _math_rules.matrix(n, n, ldc) * 8) > c_C._nbytes:
-        c_C._require(_needed, "cublasCsyr2k(C)")
-    _status = _lib.cublasCsyr2k_v2(
-        handle._address,
-        uplo,
-        trans,
-        n,
-        k,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-        c_beta,
-        c_C._address,
-        ldc,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasCsyr2k(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasCsyr2k(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasCsyr2k(trans)", _s.UINT32)
+    n = _s.INT32.accept(n, "cublasCsyr2k(n)")
+    k = _s.INT32.accept(k, "cublasCsyr2k(k)")
+    lda = _s.INT32.accept(lda, "cublasCsyr2k(lda)")
+    ldb = _s.INT32.accept(ldb, "cublasCsyr2k(ldb)")
+    ldc = _s.INT32.accept(ldc, "cublasCsyr2k(ldc)")
+    A = _s.typed_device(A, "cublasCsyr2k(A)", "c8", _math_rules.op_matrix(trans, n, k, lda), steps=(lda,), empty=True)
+    B = _s.typed_device(B, "cublasCsyr2k(B)", "c8", _math_rules.op_matrix(trans, n, k, ldb), steps=(ldb,), empty=True)
+    C = _s.typed_device(C, "cublasCsyr2k(C)", "c8", _math_rules.matrix(n, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasCsyr2k(alpha)", "c8", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasCsyr2k(beta)", "c8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasCsyr2k(handle)"), "cublasCsyr2k", reads=(c_alpha.pointer, A, B, c_beta.pointer), writes=(handle, C))
+    _status = _lib.cublasCsyr2k_v2(handle.raw, uplo, trans, n, k, c_alpha.cdata, A.raw, lda, B.raw, ldb, c_beta.cdata, C.raw, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCsyr2k")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 cublasCsyr2k_v2 = cublasCsyr2k
@@ -2755,13 +1534,13 @@ def cublasCsyr2k_64(
     trans: cublasOperation_t | int,
     n: int,
     k: int,
-    alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
-    beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | None,
+    beta: complex | DeviceMemory,
+    C: DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasCsyr2k_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -2784,83 +1563,24 @@ def cublasCsyr2k_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCsyr2k_64(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasCsyr2k_64(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasCsyr2k_64(trans)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasCsyr2k_64(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT64.accept(k, "cublasCsyr2k_64(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasCsyr2k_64(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT64.accept(ldb, "cublasCsyr2k_64(ldb)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT64.accept(ldc, "cublasCsyr2k_64(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasCsyr2k_64(A)", "c8", (lda,))
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live:
-        c_B = _elements.typed_device(_s.unless_empty(B), "cublasCsyr2k_64(B)", "c8", (ldb,))
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cublasCsyr2k_64(C)", "c8", (ldc,), writable=True
-        )
-    _settings.require_parts(handle, "cublasCsyr2k_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCsyr2k_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasCsyr2k_64(alpha)", "c8", _device_mode
-        )
-    if (_needed := _math_rules.op_matrix(trans, n, k, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasCsyr2k_64(A)")
-    if (_needed := _math_rules.op_matrix(trans, n, k, ldb) * 8) > c_B._nbytes:
-        c_B._require(_needed, "cublasCsyr2k_64(B)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasCsyr2k_64(beta)", "c8", _device_mode)
-    if (_needed := _math_rules.matrix(n, n, ldc) * 8) > c_C._nbytes:
-        c_C._require(_needed, "cublasCsyr2k_64(C)")
-    _status = _lib.cublasCsyr2k_v2_64(
-        handle._address,
-        uplo,
-        trans,
-        n,
-        k,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-        c_beta,
-        c_C._address,
-        ldc,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasCsyr2k_64(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasCsyr2k_64(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasCsyr2k_64(trans)", _s.UINT32)
+    n = _s.INT64.accept(n, "cublasCsyr2k_64(n)")
+    k = _s.INT64.accept(k, "cublasCsyr2k_64(k)")
+    lda = _s.INT64.accept(lda, "cublasCsyr2k_64(lda)")
+    ldb = _s.INT64.accept(ldb, "cublasCsyr2k_64(ldb)")
+    ldc = _s.INT64.accept(ldc, "cublasCsyr2k_64(ldc)")
+    A = _s.typed_device(A, "cublasCsyr2k_64(A)", "c8", _math_rules.op_matrix(trans, n, k, lda), steps=(lda,), empty=True)
+    B = _s.typed_device(B, "cublasCsyr2k_64(B)", "c8", _math_rules.op_matrix(trans, n, k, ldb), steps=(ldb,), empty=True)
+    C = _s.typed_device(C, "cublasCsyr2k_64(C)", "c8", _math_rules.matrix(n, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasCsyr2k_64(alpha)", "c8", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasCsyr2k_64(beta)", "c8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasCsyr2k_64(handle)"), "cublasCsyr2k_64", reads=(c_alpha.pointer, A, B, c_beta.pointer), writes=(handle, C))
+    _status = _lib.cublasCsyr2k_v2_64(handle.raw, uplo, trans, n, k, c_alpha.cdata, A.raw, lda, B.raw, ldb, c_beta.cdata, C.raw, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCsyr2k_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 cublasCsyr2k_v2_64 = cublasCsyr2k_64
@@ -2872,13 +1592,13 @@ def cublasZsyr2k(
     trans: cublasOperation_t | int,
     n: int,
     k: int,
-    alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
-    beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | None,
+    beta: complex | DeviceMemory,
+    C: DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasZsyr2k(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -2904,83 +1624,24 @@ def cublasZsyr2k(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZsyr2k(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasZsyr2k(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasZsyr2k(trans)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasZsyr2k(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT32.accept(k, "cublasZsyr2k(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasZsyr2k(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cublasZsyr2k(ldb)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT32.accept(ldc, "cublasZsyr2k(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasZsyr2k(A)", "c16", (lda,))
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "c16" or not c_B._resource.live:
-        c_B = _elements.typed_device(_s.unless_empty(B), "cublasZsyr2k(B)", "c16", (ldb,))
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cublasZsyr2k(C)", "c16", (ldc,), writable=True
-        )
-    _settings.require_parts(handle, "cublasZsyr2k(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZsyr2k(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c16"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasZsyr2k(alpha)", "c16", _device_mode
-        )
-    if (_needed := _math_rules.op_matrix(trans, n, k, lda) * 16) > c_A._nbytes:
-        c_A._require(_needed, "cublasZsyr2k(A)")
-    if (_needed := _math_rules.op_matrix(trans, n, k, ldb) * 16) > c_B._nbytes:
-        c_B._require(_needed, "cublasZsyr2k(B)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c16"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasZsyr2k(beta)", "c16", _device_mode)
-    if (_needed := _math_rules.matrix(n, n, ldc) * 16) > c_C._nbytes:
-        c_C._require(_needed, "cublasZsyr2k(C)")
-    _status = _lib.cublasZsyr2k_v2(
-        handle._address,
-        uplo,
-        trans,
-        n,
-        k,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-        c_beta,
-        c_C._address,
-        ldc,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasZsyr2k(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasZsyr2k(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasZsyr2k(trans)", _s.UINT32)
+    n = _s.INT32.accept(n, "cublasZsyr2k(n)")
+    k = _s.INT32.accept(k, "cublasZsyr2k(k)")
+    lda = _s.INT32.accept(lda, "cublasZsyr2k(lda)")
+    ldb = _s.INT32.accept(ldb, "cublasZsyr2k(ldb)")
+    ldc = _s.INT32.accept(ldc, "cublasZsyr2k(ldc)")
+    A = _s.typed_device(A, "cublasZsyr2k(A)", "c16", _math_rules.op_matrix(trans, n, k, lda), steps=(lda,), empty=True)
+    B = _s.typed_device(B, "cublasZsyr2k(B)", "c16", _math_rules.op_matrix(trans, n, k, ldb), steps=(ldb,), empty=True)
+    C = _s.typed_device(C, "cublasZsyr2k(C)", "c16", _math_rules.matrix(n, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasZsyr2k(alpha)", "c16", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasZsyr2k(beta)", "c16", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasZsyr2k(handle)"), "cublasZsyr2k", reads=(c_alpha.pointer, A, B, c_beta.pointer), writes=(handle, C))
+    _status = _lib.cublasZsyr2k_v2(handle.raw, uplo, trans, n, k, c_alpha.cdata, A.raw, lda, B.raw, ldb, c_beta.cdata, C.raw, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZsyr2k")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 cublasZsyr2k_v2 = cublasZsyr2k
@@ -2992,13 +1653,13 @@ def cublasZsyr2k_64(
     trans: cublasOperation_t | int,
     n: int,
     k: int,
-    alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
-    beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | None,
+    beta: complex | DeviceMemory,
+    C: DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasZsyr2k_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -3024,83 +1685,24 @@ def cublasZsyr2k_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZsyr2k_64(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasZsyr2k_64(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasZsyr2k_64(trans)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasZsyr2k_64(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT64.accept(k, "cublasZsyr2k_64(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasZsyr2k_64(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT64.accept(ldb, "cublasZsyr2k_64(ldb)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT64.accept(ldc, "cublasZsyr2k_64(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasZsyr2k_64(A)", "c16", (lda,))
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "c16" or not c_B._resource.live:
-        c_B = _elements.typed_device(_s.unless_empty(B), "cublasZsyr2k_64(B)", "c16", (ldb,))
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cublasZsyr2k_64(C)", "c16", (ldc,), writable=True
-        )
-    _settings.require_parts(handle, "cublasZsyr2k_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZsyr2k_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c16"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasZsyr2k_64(alpha)", "c16", _device_mode
-        )
-    if (_needed := _math_rules.op_matrix(trans, n, k, lda) * 16) > c_A._nbytes:
-        c_A._require(_needed, "cublasZsyr2k_64(A)")
-    if (_needed := _math_rules.op_matrix(trans, n, k, ldb) * 16) > c_B._nbytes:
-        c_B._require(_needed, "cublasZsyr2k_64(B)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c16"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasZsyr2k_64(beta)", "c16", _device_mode)
-    if (_needed := _math_rules.matrix(n, n, ldc) * 16) > c_C._nbytes:
-        c_C._require(_needed, "cublasZsyr2k_64(C)")
-    _status = _lib.cublasZsyr2k_v2_64(
-        handle._address,
-        uplo,
-        trans,
-        n,
-        k,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-        c_beta,
-        c_C._address,
-        ldc,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasZsyr2k_64(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasZsyr2k_64(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasZsyr2k_64(trans)", _s.UINT32)
+    n = _s.INT64.accept(n, "cublasZsyr2k_64(n)")
+    k = _s.INT64.accept(k, "cublasZsyr2k_64(k)")
+    lda = _s.INT64.accept(lda, "cublasZsyr2k_64(lda)")
+    ldb = _s.INT64.accept(ldb, "cublasZsyr2k_64(ldb)")
+    ldc = _s.INT64.accept(ldc, "cublasZsyr2k_64(ldc)")
+    A = _s.typed_device(A, "cublasZsyr2k_64(A)", "c16", _math_rules.op_matrix(trans, n, k, lda), steps=(lda,), empty=True)
+    B = _s.typed_device(B, "cublasZsyr2k_64(B)", "c16", _math_rules.op_matrix(trans, n, k, ldb), steps=(ldb,), empty=True)
+    C = _s.typed_device(C, "cublasZsyr2k_64(C)", "c16", _math_rules.matrix(n, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasZsyr2k_64(alpha)", "c16", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasZsyr2k_64(beta)", "c16", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasZsyr2k_64(handle)"), "cublasZsyr2k_64", reads=(c_alpha.pointer, A, B, c_beta.pointer), writes=(handle, C))
+    _status = _lib.cublasZsyr2k_v2_64(handle.raw, uplo, trans, n, k, c_alpha.cdata, A.raw, lda, B.raw, ldb, c_beta.cdata, C.raw, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZsyr2k_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 cublasZsyr2k_v2_64 = cublasZsyr2k_64
@@ -3112,13 +1714,13 @@ def cublasCher2k(
     trans: cublasOperation_t | int,
     n: int,
     k: int,
-    alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
-    beta: float | _s.DeviceMemory,
-    C: _s.DeviceMemory | None,
+    beta: float | DeviceMemory,
+    C: DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasCher2k(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -3141,81 +1743,24 @@ def cublasCher2k(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCher2k(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasCher2k(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasCher2k(trans)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasCher2k(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT32.accept(k, "cublasCher2k(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasCher2k(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cublasCher2k(ldb)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT32.accept(ldc, "cublasCher2k(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasCher2k(A)", "c8", (lda,))
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live:
-        c_B = _elements.typed_device(_s.unless_empty(B), "cublasCher2k(B)", "c8", (ldb,))
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cublasCher2k(C)", "c8", (ldc,), writable=True
-        )
-    _settings.require_parts(handle, "cublasCher2k(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCher2k(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCher2k(alpha)", "c8", _device_mode)
-    if (_needed := _math_rules.op_matrix(trans, n, k, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasCher2k(A)")
-    if (_needed := _math_rules.op_matrix(trans, n, k, ldb) * 8) > c_B._nbytes:
-        c_B._require(_needed, "cublasCher2k(B)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["f4"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasCher2k(beta)", "f4", _device_mode)
-    if (_needed := _math_rules.matrix(n, n, ldc) * 8) > c_C._nbytes:
-        c_C._require(_needed, "cublasCher2k(C)")
-    _status = _lib.cublasCher2k_v2(
-        handle._address,
-        uplo,
-        trans,
-        n,
-        k,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-        c_beta,
-        c_C._address,
-        ldc,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasCher2k(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasCher2k(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasCher2k(trans)", _s.UINT32)
+    n = _s.INT32.accept(n, "cublasCher2k(n)")
+    k = _s.INT32.accept(k, "cublasCher2k(k)")
+    lda = _s.INT32.accept(lda, "cublasCher2k(lda)")
+    ldb = _s.INT32.accept(ldb, "cublasCher2k(ldb)")
+    ldc = _s.INT32.accept(ldc, "cublasCher2k(ldc)")
+    A = _s.typed_device(A, "cublasCher2k(A)", "c8", _math_rules.op_matrix(trans, n, k, lda), steps=(lda,), empty=True)
+    B = _s.typed_device(B, "cublasCher2k(B)", "c8", _math_rules.op_matrix(trans, n, k, ldb), steps=(ldb,), empty=True)
+    C = _s.typed_device(C, "cublasCher2k(C)", "c8", _math_rules.matrix(n, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasCher2k(alpha)", "c8", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasCher2k(beta)", "f4", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasCher2k(handle)"), "cublasCher2k", reads=(c_alpha.pointer, A, B, c_beta.pointer), writes=(handle, C))
+    _status = _lib.cublasCher2k_v2(handle.raw, uplo, trans, n, k, c_alpha.cdata, A.raw, lda, B.raw, ldb, c_beta.cdata, C.raw, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCher2k")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 cublasCher2k_v2 = cublasCher2k
@@ -3227,13 +1772,13 @@ def cublasCher2k_64(
     trans: cublasOperation_t | int,
     n: int,
     k: int,
-    alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
-    beta: float | _s.DeviceMemory,
-    C: _s.DeviceMemory | None,
+    beta: float | DeviceMemory,
+    C: DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasCher2k_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -3256,83 +1801,24 @@ def cublasCher2k_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCher2k_64(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasCher2k_64(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasCher2k_64(trans)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasCher2k_64(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT64.accept(k, "cublasCher2k_64(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasCher2k_64(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT64.accept(ldb, "cublasCher2k_64(ldb)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT64.accept(ldc, "cublasCher2k_64(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasCher2k_64(A)", "c8", (lda,))
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live:
-        c_B = _elements.typed_device(_s.unless_empty(B), "cublasCher2k_64(B)", "c8", (ldb,))
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cublasCher2k_64(C)", "c8", (ldc,), writable=True
-        )
-    _settings.require_parts(handle, "cublasCher2k_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCher2k_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasCher2k_64(alpha)", "c8", _device_mode
-        )
-    if (_needed := _math_rules.op_matrix(trans, n, k, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasCher2k_64(A)")
-    if (_needed := _math_rules.op_matrix(trans, n, k, ldb) * 8) > c_B._nbytes:
-        c_B._require(_needed, "cublasCher2k_64(B)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["f4"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasCher2k_64(beta)", "f4", _device_mode)
-    if (_needed := _math_rules.matrix(n, n, ldc) * 8) > c_C._nbytes:
-        c_C._require(_needed, "cublasCher2k_64(C)")
-    _status = _lib.cublasCher2k_v2_64(
-        handle._address,
-        uplo,
-        trans,
-        n,
-        k,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-        c_beta,
-        c_C._address,
-        ldc,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasCher2k_64(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasCher2k_64(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasCher2k_64(trans)", _s.UINT32)
+    n = _s.INT64.accept(n, "cublasCher2k_64(n)")
+    k = _s.INT64.accept(k, "cublasCher2k_64(k)")
+    lda = _s.INT64.accept(lda, "cublasCher2k_64(lda)")
+    ldb = _s.INT64.accept(ldb, "cublasCher2k_64(ldb)")
+    ldc = _s.INT64.accept(ldc, "cublasCher2k_64(ldc)")
+    A = _s.typed_device(A, "cublasCher2k_64(A)", "c8", _math_rules.op_matrix(trans, n, k, lda), steps=(lda,), empty=True)
+    B = _s.typed_device(B, "cublasCher2k_64(B)", "c8", _math_rules.op_matrix(trans, n, k, ldb), steps=(ldb,), empty=True)
+    C = _s.typed_device(C, "cublasCher2k_64(C)", "c8", _math_rules.matrix(n, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasCher2k_64(alpha)", "c8", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasCher2k_64(beta)", "f4", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasCher2k_64(handle)"), "cublasCher2k_64", reads=(c_alpha.pointer, A, B, c_beta.pointer), writes=(handle, C))
+    _status = _lib.cublasCher2k_v2_64(handle.raw, uplo, trans, n, k, c_alpha.cdata, A.raw, lda, B.raw, ldb, c_beta.cdata, C.raw, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCher2k_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 cublasCher2k_v2_64 = cublasCher2k_64
@@ -3344,13 +1830,13 @@ def cublasZher2k(
     trans: cublasOperation_t | int,
     n: int,
     k: int,
-    alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
-    beta: float | _s.DeviceMemory,
-    C: _s.DeviceMemory | None,
+    beta: float | DeviceMemory,
+    C: DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasZher2k(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -3375,83 +1861,24 @@ def cublasZher2k(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZher2k(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasZher2k(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasZher2k(trans)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasZher2k(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT32.accept(k, "cublasZher2k(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasZher2k(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cublasZher2k(ldb)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT32.accept(ldc, "cublasZher2k(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasZher2k(A)", "c16", (lda,))
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "c16" or not c_B._resource.live:
-        c_B = _elements.typed_device(_s.unless_empty(B), "cublasZher2k(B)", "c16", (ldb,))
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cublasZher2k(C)", "c16", (ldc,), writable=True
-        )
-    _settings.require_parts(handle, "cublasZher2k(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZher2k(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c16"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasZher2k(alpha)", "c16", _device_mode
-        )
-    if (_needed := _math_rules.op_matrix(trans, n, k, lda) * 16) > c_A._nbytes:
-        c_A._require(_needed, "cublasZher2k(A)")
-    if (_needed := _math_rules.op_matrix(trans, n, k, ldb) * 16) > c_B._nbytes:
-        c_B._require(_needed, "cublasZher2k(B)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["f8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasZher2k(beta)", "f8", _device_mode)
-    if (_needed := _math_rules.matrix(n, n, ldc) * 16) > c_C._nbytes:
-        c_C._require(_needed, "cublasZher2k(C)")
-    _status = _lib.cublasZher2k_v2(
-        handle._address,
-        uplo,
-        trans,
-        n,
-        k,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-        c_beta,
-        c_C._address,
-        ldc,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasZher2k(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasZher2k(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasZher2k(trans)", _s.UINT32)
+    n = _s.INT32.accept(n, "cublasZher2k(n)")
+    k = _s.INT32.accept(k, "cublasZher2k(k)")
+    lda = _s.INT32.accept(lda, "cublasZher2k(lda)")
+    ldb = _s.INT32.accept(ldb, "cublasZher2k(ldb)")
+    ldc = _s.INT32.accept(ldc, "cublasZher2k(ldc)")
+    A = _s.typed_device(A, "cublasZher2k(A)", "c16", _math_rules.op_matrix(trans, n, k, lda), steps=(lda,), empty=True)
+    B = _s.typed_device(B, "cublasZher2k(B)", "c16", _math_rules.op_matrix(trans, n, k, ldb), steps=(ldb,), empty=True)
+    C = _s.typed_device(C, "cublasZher2k(C)", "c16", _math_rules.matrix(n, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasZher2k(alpha)", "c16", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasZher2k(beta)", "f8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasZher2k(handle)"), "cublasZher2k", reads=(c_alpha.pointer, A, B, c_beta.pointer), writes=(handle, C))
+    _status = _lib.cublasZher2k_v2(handle.raw, uplo, trans, n, k, c_alpha.cdata, A.raw, lda, B.raw, ldb, c_beta.cdata, C.raw, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZher2k")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 cublasZher2k_v2 = cublasZher2k
@@ -3463,13 +1890,13 @@ def cublasZher2k_64(
     trans: cublasOperation_t | int,
     n: int,
     k: int,
-    alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
-    beta: float | _s.DeviceMemory,
-    C: _s.DeviceMemory | None,
+    beta: float | DeviceMemory,
+    C: DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasZher2k_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -3495,83 +1922,24 @@ def cublasZher2k_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZher2k_64(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasZher2k_64(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasZher2k_64(trans)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasZher2k_64(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT64.accept(k, "cublasZher2k_64(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasZher2k_64(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT64.accept(ldb, "cublasZher2k_64(ldb)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT64.accept(ldc, "cublasZher2k_64(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasZher2k_64(A)", "c16", (lda,))
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "c16" or not c_B._resource.live:
-        c_B = _elements.typed_device(_s.unless_empty(B), "cublasZher2k_64(B)", "c16", (ldb,))
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cublasZher2k_64(C)", "c16", (ldc,), writable=True
-        )
-    _settings.require_parts(handle, "cublasZher2k_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZher2k_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c16"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasZher2k_64(alpha)", "c16", _device_mode
-        )
-    if (_needed := _math_rules.op_matrix(trans, n, k, lda) * 16) > c_A._nbytes:
-        c_A._require(_needed, "cublasZher2k_64(A)")
-    if (_needed := _math_rules.op_matrix(trans, n, k, ldb) * 16) > c_B._nbytes:
-        c_B._require(_needed, "cublasZher2k_64(B)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["f8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasZher2k_64(beta)", "f8", _device_mode)
-    if (_needed := _math_rules.matrix(n, n, ldc) * 16) > c_C._nbytes:
-        c_C._require(_needed, "cublasZher2k_64(C)")
-    _status = _lib.cublasZher2k_v2_64(
-        handle._address,
-        uplo,
-        trans,
-        n,
-        k,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-        c_beta,
-        c_C._address,
-        ldc,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasZher2k_64(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasZher2k_64(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasZher2k_64(trans)", _s.UINT32)
+    n = _s.INT64.accept(n, "cublasZher2k_64(n)")
+    k = _s.INT64.accept(k, "cublasZher2k_64(k)")
+    lda = _s.INT64.accept(lda, "cublasZher2k_64(lda)")
+    ldb = _s.INT64.accept(ldb, "cublasZher2k_64(ldb)")
+    ldc = _s.INT64.accept(ldc, "cublasZher2k_64(ldc)")
+    A = _s.typed_device(A, "cublasZher2k_64(A)", "c16", _math_rules.op_matrix(trans, n, k, lda), steps=(lda,), empty=True)
+    B = _s.typed_device(B, "cublasZher2k_64(B)", "c16", _math_rules.op_matrix(trans, n, k, ldb), steps=(ldb,), empty=True)
+    C = _s.typed_device(C, "cublasZher2k_64(C)", "c16", _math_rules.matrix(n, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasZher2k_64(alpha)", "c16", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasZher2k_64(beta)", "f8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasZher2k_64(handle)"), "cublasZher2k_64", reads=(c_alpha.pointer, A, B, c_beta.pointer), writes=(handle, C))
+    _status = _lib.cublasZher2k_v2_64(handle.raw, uplo, trans, n, k, c_alpha.cdata, A.raw, lda, B.raw, ldb, c_beta.cdata, C.raw, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZher2k_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 cublasZher2k_v2_64 = cublasZher2k_64
@@ -3583,13 +1951,13 @@ def cublasSsyrkx(
     trans: cublasOperation_t | int,
     n: int,
     k: int,
-    alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: float | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
-    beta: float | _s.DeviceMemory,
-    C: _s.DeviceMemory | None,
+    beta: float | DeviceMemory,
+    C: DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasSsyrkx(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -3612,81 +1980,24 @@ def cublasSsyrkx(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasSsyrkx(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasSsyrkx(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasSsyrkx(trans)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasSsyrkx(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT32.accept(k, "cublasSsyrkx(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasSsyrkx(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cublasSsyrkx(ldb)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT32.accept(ldc, "cublasSsyrkx(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasSsyrkx(A)", "f4", (lda,))
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "f4" or not c_B._resource.live:
-        c_B = _elements.typed_device(_s.unless_empty(B), "cublasSsyrkx(B)", "f4", (ldb,))
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "f4" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cublasSsyrkx(C)", "f4", (ldc,), writable=True
-        )
-    _settings.require_parts(handle, "cublasSsyrkx(handle)")
-    _lane = _settings.bound_lane(handle, "cublasSsyrkx(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f4"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasSsyrkx(alpha)", "f4", _device_mode)
-    if (_needed := _math_rules.op_matrix(trans, n, k, lda) * 4) > c_A._nbytes:
-        c_A._require(_needed, "cublasSsyrkx(A)")
-    if (_needed := _math_rules.op_matrix(trans, n, k, ldb) * 4) > c_B._nbytes:
-        c_B._require(_needed, "cublasSsyrkx(B)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["f4"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasSsyrkx(beta)", "f4", _device_mode)
-    if (_needed := _math_rules.matrix(n, n, ldc) * 4) > c_C._nbytes:
-        c_C._require(_needed, "cublasSsyrkx(C)")
-    _status = _lib.cublasSsyrkx(
-        handle._address,
-        uplo,
-        trans,
-        n,
-        k,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-        c_beta,
-        c_C._address,
-        ldc,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasSsyrkx(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasSsyrkx(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasSsyrkx(trans)", _s.UINT32)
+    n = _s.INT32.accept(n, "cublasSsyrkx(n)")
+    k = _s.INT32.accept(k, "cublasSsyrkx(k)")
+    lda = _s.INT32.accept(lda, "cublasSsyrkx(lda)")
+    ldb = _s.INT32.accept(ldb, "cublasSsyrkx(ldb)")
+    ldc = _s.INT32.accept(ldc, "cublasSsyrkx(ldc)")
+    A = _s.typed_device(A, "cublasSsyrkx(A)", "f4", _math_rules.op_matrix(trans, n, k, lda), steps=(lda,), empty=True)
+    B = _s.typed_device(B, "cublasSsyrkx(B)", "f4", _math_rules.op_matrix(trans, n, k, ldb), steps=(ldb,), empty=True)
+    C = _s.typed_device(C, "cublasSsyrkx(C)", "f4", _math_rules.matrix(n, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasSsyrkx(alpha)", "f4", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasSsyrkx(beta)", "f4", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasSsyrkx(handle)"), "cublasSsyrkx", reads=(c_alpha.pointer, A, B, c_beta.pointer), writes=(handle, C))
+    _status = _lib.cublasSsyrkx(handle.raw, uplo, trans, n, k, c_alpha.cdata, A.raw, lda, B.raw, ldb, c_beta.cdata, C.raw, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasSsyrkx")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 def cublasSsyrkx_64(
@@ -3695,13 +2006,13 @@ def cublasSsyrkx_64(
     trans: cublasOperation_t | int,
     n: int,
     k: int,
-    alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: float | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
-    beta: float | _s.DeviceMemory,
-    C: _s.DeviceMemory | None,
+    beta: float | DeviceMemory,
+    C: DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasSsyrkx_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -3724,83 +2035,24 @@ def cublasSsyrkx_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasSsyrkx_64(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasSsyrkx_64(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasSsyrkx_64(trans)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasSsyrkx_64(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT64.accept(k, "cublasSsyrkx_64(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasSsyrkx_64(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT64.accept(ldb, "cublasSsyrkx_64(ldb)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT64.accept(ldc, "cublasSsyrkx_64(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasSsyrkx_64(A)", "f4", (lda,))
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "f4" or not c_B._resource.live:
-        c_B = _elements.typed_device(_s.unless_empty(B), "cublasSsyrkx_64(B)", "f4", (ldb,))
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "f4" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cublasSsyrkx_64(C)", "f4", (ldc,), writable=True
-        )
-    _settings.require_parts(handle, "cublasSsyrkx_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasSsyrkx_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f4"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasSsyrkx_64(alpha)", "f4", _device_mode
-        )
-    if (_needed := _math_rules.op_matrix(trans, n, k, lda) * 4) > c_A._nbytes:
-        c_A._require(_needed, "cublasSsyrkx_64(A)")
-    if (_needed := _math_rules.op_matrix(trans, n, k, ldb) * 4) > c_B._nbytes:
-        c_B._require(_needed, "cublasSsyrkx_64(B)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["f4"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasSsyrkx_64(beta)", "f4", _device_mode)
-    if (_needed := _math_rules.matrix(n, n, ldc) * 4) > c_C._nbytes:
-        c_C._require(_needed, "cublasSsyrkx_64(C)")
-    _status = _lib.cublasSsyrkx_64(
-        handle._address,
-        uplo,
-        trans,
-        n,
-        k,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-        c_beta,
-        c_C._address,
-        ldc,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasSsyrkx_64(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasSsyrkx_64(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasSsyrkx_64(trans)", _s.UINT32)
+    n = _s.INT64.accept(n, "cublasSsyrkx_64(n)")
+    k = _s.INT64.accept(k, "cublasSsyrkx_64(k)")
+    lda = _s.INT64.accept(lda, "cublasSsyrkx_64(lda)")
+    ldb = _s.INT64.accept(ldb, "cublasSsyrkx_64(ldb)")
+    ldc = _s.INT64.accept(ldc, "cublasSsyrkx_64(ldc)")
+    A = _s.typed_device(A, "cublasSsyrkx_64(A)", "f4", _math_rules.op_matrix(trans, n, k, lda), steps=(lda,), empty=True)
+    B = _s.typed_device(B, "cublasSsyrkx_64(B)", "f4", _math_rules.op_matrix(trans, n, k, ldb), steps=(ldb,), empty=True)
+    C = _s.typed_device(C, "cublasSsyrkx_64(C)", "f4", _math_rules.matrix(n, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasSsyrkx_64(alpha)", "f4", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasSsyrkx_64(beta)", "f4", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasSsyrkx_64(handle)"), "cublasSsyrkx_64", reads=(c_alpha.pointer, A, B, c_beta.pointer), writes=(handle, C))
+    _status = _lib.cublasSsyrkx_64(handle.raw, uplo, trans, n, k, c_alpha.cdata, A.raw, lda, B.raw, ldb, c_beta.cdata, C.raw, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasSsyrkx_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 def cublasDsyrkx(
@@ -3809,13 +2061,13 @@ def cublasDsyrkx(
     trans: cublasOperation_t | int,
     n: int,
     k: int,
-    alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: float | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
-    beta: float | _s.DeviceMemory,
-    C: _s.DeviceMemory | None,
+    beta: float | DeviceMemory,
+    C: DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasDsyrkx(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -3838,81 +2090,24 @@ def cublasDsyrkx(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDsyrkx(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasDsyrkx(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasDsyrkx(trans)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasDsyrkx(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT32.accept(k, "cublasDsyrkx(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasDsyrkx(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cublasDsyrkx(ldb)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT32.accept(ldc, "cublasDsyrkx(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasDsyrkx(A)", "f8", (lda,))
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "f8" or not c_B._resource.live:
-        c_B = _elements.typed_device(_s.unless_empty(B), "cublasDsyrkx(B)", "f8", (ldb,))
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "f8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cublasDsyrkx(C)", "f8", (ldc,), writable=True
-        )
-    _settings.require_parts(handle, "cublasDsyrkx(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDsyrkx(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasDsyrkx(alpha)", "f8", _device_mode)
-    if (_needed := _math_rules.op_matrix(trans, n, k, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasDsyrkx(A)")
-    if (_needed := _math_rules.op_matrix(trans, n, k, ldb) * 8) > c_B._nbytes:
-        c_B._require(_needed, "cublasDsyrkx(B)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["f8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasDsyrkx(beta)", "f8", _device_mode)
-    if (_needed := _math_rules.matrix(n, n, ldc) * 8) > c_C._nbytes:
-        c_C._require(_needed, "cublasDsyrkx(C)")
-    _status = _lib.cublasDsyrkx(
-        handle._address,
-        uplo,
-        trans,
-        n,
-        k,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-        c_beta,
-        c_C._address,
-        ldc,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasDsyrkx(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasDsyrkx(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasDsyrkx(trans)", _s.UINT32)
+    n = _s.INT32.accept(n, "cublasDsyrkx(n)")
+    k = _s.INT32.accept(k, "cublasDsyrkx(k)")
+    lda = _s.INT32.accept(lda, "cublasDsyrkx(lda)")
+    ldb = _s.INT32.accept(ldb, "cublasDsyrkx(ldb)")
+    ldc = _s.INT32.accept(ldc, "cublasDsyrkx(ldc)")
+    A = _s.typed_device(A, "cublasDsyrkx(A)", "f8", _math_rules.op_matrix(trans, n, k, lda), steps=(lda,), empty=True)
+    B = _s.typed_device(B, "cublasDsyrkx(B)", "f8", _math_rules.op_matrix(trans, n, k, ldb), steps=(ldb,), empty=True)
+    C = _s.typed_device(C, "cublasDsyrkx(C)", "f8", _math_rules.matrix(n, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasDsyrkx(alpha)", "f8", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasDsyrkx(beta)", "f8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasDsyrkx(handle)"), "cublasDsyrkx", reads=(c_alpha.pointer, A, B, c_beta.pointer), writes=(handle, C))
+    _status = _lib.cublasDsyrkx(handle.raw, uplo, trans, n, k, c_alpha.cdata, A.raw, lda, B.raw, ldb, c_beta.cdata, C.raw, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDsyrkx")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 def cublasDsyrkx_64(
@@ -3921,13 +2116,13 @@ def cublasDsyrkx_64(
     trans: cublasOperation_t | int,
     n: int,
     k: int,
-    alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: float | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
-    beta: float | _s.DeviceMemory,
-    C: _s.DeviceMemory | None,
+    beta: float | DeviceMemory,
+    C: DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasDsyrkx_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -3950,83 +2145,24 @@ def cublasDsyrkx_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDsyrkx_64(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasDsyrkx_64(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasDsyrkx_64(trans)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasDsyrkx_64(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT64.accept(k, "cublasDsyrkx_64(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasDsyrkx_64(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT64.accept(ldb, "cublasDsyrkx_64(ldb)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT64.accept(ldc, "cublasDsyrkx_64(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasDsyrkx_64(A)", "f8", (lda,))
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "f8" or not c_B._resource.live:
-        c_B = _elements.typed_device(_s.unless_empty(B), "cublasDsyrkx_64(B)", "f8", (ldb,))
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "f8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cublasDsyrkx_64(C)", "f8", (ldc,), writable=True
-        )
-    _settings.require_parts(handle, "cublasDsyrkx_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDsyrkx_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasDsyrkx_64(alpha)", "f8", _device_mode
-        )
-    if (_needed := _math_rules.op_matrix(trans, n, k, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasDsyrkx_64(A)")
-    if (_needed := _math_rules.op_matrix(trans, n, k, ldb) * 8) > c_B._nbytes:
-        c_B._require(_needed, "cublasDsyrkx_64(B)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["f8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasDsyrkx_64(beta)", "f8", _device_mode)
-    if (_needed := _math_rules.matrix(n, n, ldc) * 8) > c_C._nbytes:
-        c_C._require(_needed, "cublasDsyrkx_64(C)")
-    _status = _lib.cublasDsyrkx_64(
-        handle._address,
-        uplo,
-        trans,
-        n,
-        k,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-        c_beta,
-        c_C._address,
-        ldc,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasDsyrkx_64(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasDsyrkx_64(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasDsyrkx_64(trans)", _s.UINT32)
+    n = _s.INT64.accept(n, "cublasDsyrkx_64(n)")
+    k = _s.INT64.accept(k, "cublasDsyrkx_64(k)")
+    lda = _s.INT64.accept(lda, "cublasDsyrkx_64(lda)")
+    ldb = _s.INT64.accept(ldb, "cublasDsyrkx_64(ldb)")
+    ldc = _s.INT64.accept(ldc, "cublasDsyrkx_64(ldc)")
+    A = _s.typed_device(A, "cublasDsyrkx_64(A)", "f8", _math_rules.op_matrix(trans, n, k, lda), steps=(lda,), empty=True)
+    B = _s.typed_device(B, "cublasDsyrkx_64(B)", "f8", _math_rules.op_matrix(trans, n, k, ldb), steps=(ldb,), empty=True)
+    C = _s.typed_device(C, "cublasDsyrkx_64(C)", "f8", _math_rules.matrix(n, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasDsyrkx_64(alpha)", "f8", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasDsyrkx_64(beta)", "f8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasDsyrkx_64(handle)"), "cublasDsyrkx_64", reads=(c_alpha.pointer, A, B, c_beta.pointer), writes=(handle, C))
+    _status = _lib.cublasDsyrkx_64(handle.raw, uplo, trans, n, k, c_alpha.cdata, A.raw, lda, B.raw, ldb, c_beta.cdata, C.raw, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDsyrkx_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 def cublasCsyrkx(
@@ -4035,13 +2171,13 @@ def cublasCsyrkx(
     trans: cublasOperation_t | int,
     n: int,
     k: int,
-    alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
-    beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | None,
+    beta: complex | DeviceMemory,
+    C: DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasCsyrkx(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -4064,81 +2200,24 @@ def cublasCsyrkx(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCsyrkx(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasCsyrkx(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasCsyrkx(trans)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasCsyrkx(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT32.accept(k, "cublasCsyrkx(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasCsyrkx(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cublasCsyrkx(ldb)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT32.accept(ldc, "cublasCsyrkx(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasCsyrkx(A)", "c8", (lda,))
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live:
-        c_B = _elements.typed_device(_s.unless_empty(B), "cublasCsyrkx(B)", "c8", (ldb,))
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cublasCsyrkx(C)", "c8", (ldc,), writable=True
-        )
-    _settings.require_parts(handle, "cublasCsyrkx(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCsyrkx(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCsyrkx(alpha)", "c8", _device_mode)
-    if (_needed := _math_rules.op_matrix(trans, n, k, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasCsyrkx(A)")
-    if (_needed := _math_rules.op_matrix(trans, n, k, ldb) * 8) > c_B._nbytes:
-        c_B._require(_needed, "cublasCsyrkx(B)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasCsyrkx(beta)", "c8", _device_mode)
-    if (_needed := _math_rules.matrix(n, n, ldc) * 8) > c_C._nbytes:
-        c_C._require(_needed, "cublasCsyrkx(C)")
-    _status = _lib.cublasCsyrkx(
-        handle._address,
-        uplo,
-        trans,
-        n,
-        k,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-        c_beta,
-        c_C._address,
-        ldc,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasCsyrkx(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasCsyrkx(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasCsyrkx(trans)", _s.UINT32)
+    n = _s.INT32.accept(n, "cublasCsyrkx(n)")
+    k = _s.INT32.accept(k, "cublasCsyrkx(k)")
+    lda = _s.INT32.accept(lda, "cublasCsyrkx(lda)")
+    ldb = _s.INT32.accept(ldb, "cublasCsyrkx(ldb)")
+    ldc = _s.INT32.accept(ldc, "cublasCsyrkx(ldc)")
+    A = _s.typed_device(A, "cublasCsyrkx(A)", "c8", _math_rules.op_matrix(trans, n, k, lda), steps=(lda,), empty=True)
+    B = _s.typed_device(B, "cublasCsyrkx(B)", "c8", _math_rules.op_matrix(trans, n, k, ldb), steps=(ldb,), empty=True)
+    C = _s.typed_device(C, "cublasCsyrkx(C)", "c8", _math_rules.matrix(n, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasCsyrkx(alpha)", "c8", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasCsyrkx(beta)", "c8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasCsyrkx(handle)"), "cublasCsyrkx", reads=(c_alpha.pointer, A, B, c_beta.pointer), writes=(handle, C))
+    _status = _lib.cublasCsyrkx(handle.raw, uplo, trans, n, k, c_alpha.cdata, A.raw, lda, B.raw, ldb, c_beta.cdata, C.raw, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCsyrkx")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 def cublasCsyrkx_64(
@@ -4147,13 +2226,13 @@ def cublasCsyrkx_64(
     trans: cublasOperation_t | int,
     n: int,
     k: int,
-    alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
-    beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | None,
+    beta: complex | DeviceMemory,
+    C: DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasCsyrkx_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -4176,83 +2255,24 @@ def cublasCsyrkx_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCsyrkx_64(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasCsyrkx_64(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasCsyrkx_64(trans)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasCsyrkx_64(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT64.accept(k, "cublasCsyrkx_64(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasCsyrkx_64(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT64.accept(ldb, "cublasCsyrkx_64(ldb)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT64.accept(ldc, "cublasCsyrkx_64(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasCsyrkx_64(A)", "c8", (lda,))
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live:
-        c_B = _elements.typed_device(_s.unless_empty(B), "cublasCsyrkx_64(B)", "c8", (ldb,))
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cublasCsyrkx_64(C)", "c8", (ldc,), writable=True
-        )
-    _settings.require_parts(handle, "cublasCsyrkx_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCsyrkx_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasCsyrkx_64(alpha)", "c8", _device_mode
-        )
-    if (_needed := _math_rules.op_matrix(trans, n, k, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasCsyrkx_64(A)")
-    if (_needed := _math_rules.op_matrix(trans, n, k, ldb) * 8) > c_B._nbytes:
-        c_B._require(_needed, "cublasCsyrkx_64(B)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasCsyrkx_64(beta)", "c8", _device_mode)
-    if (_needed := _math_rules.matrix(n, n, ldc) * 8) > c_C._nbytes:
-        c_C._require(_needed, "cublasCsyrkx_64(C)")
-    _status = _lib.cublasCsyrkx_64(
-        handle._address,
-        uplo,
-        trans,
-        n,
-        k,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-        c_beta,
-        c_C._address,
-        ldc,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasCsyrkx_64(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasCsyrkx_64(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasCsyrkx_64(trans)", _s.UINT32)
+    n = _s.INT64.accept(n, "cublasCsyrkx_64(n)")
+    k = _s.INT64.accept(k, "cublasCsyrkx_64(k)")
+    lda = _s.INT64.accept(lda, "cublasCsyrkx_64(lda)")
+    ldb = _s.INT64.accept(ldb, "cublasCsyrkx_64(ldb)")
+    ldc = _s.INT64.accept(ldc, "cublasCsyrkx_64(ldc)")
+    A = _s.typed_device(A, "cublasCsyrkx_64(A)", "c8", _math_rules.op_matrix(trans, n, k, lda), steps=(lda,), empty=True)
+    B = _s.typed_device(B, "cublasCsyrkx_64(B)", "c8", _math_rules.op_matrix(trans, n, k, ldb), steps=(ldb,), empty=True)
+    C = _s.typed_device(C, "cublasCsyrkx_64(C)", "c8", _math_rules.matrix(n, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasCsyrkx_64(alpha)", "c8", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasCsyrkx_64(beta)", "c8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasCsyrkx_64(handle)"), "cublasCsyrkx_64", reads=(c_alpha.pointer, A, B, c_beta.pointer), writes=(handle, C))
+    _status = _lib.cublasCsyrkx_64(handle.raw, uplo, trans, n, k, c_alpha.cdata, A.raw, lda, B.raw, ldb, c_beta.cdata, C.raw, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCsyrkx_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 def cublasZsyrkx(
@@ -4261,13 +2281,13 @@ def cublasZsyrkx(
     trans: cublasOperation_t | int,
     n: int,
     k: int,
-    alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
-    beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | None,
+    beta: complex | DeviceMemory,
+    C: DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasZsyrkx(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -4293,83 +2313,24 @@ def cublasZsyrkx(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZsyrkx(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasZsyrkx(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasZsyrkx(trans)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasZsyrkx(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT32.accept(k, "cublasZsyrkx(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasZsyrkx(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cublasZsyrkx(ldb)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT32.accept(ldc, "cublasZsyrkx(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasZsyrkx(A)", "c16", (lda,))
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "c16" or not c_B._resource.live:
-        c_B = _elements.typed_device(_s.unless_empty(B), "cublasZsyrkx(B)", "c16", (ldb,))
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cublasZsyrkx(C)", "c16", (ldc,), writable=True
-        )
-    _settings.require_parts(handle, "cublasZsyrkx(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZsyrkx(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c16"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasZsyrkx(alpha)", "c16", _device_mode
-        )
-    if (_needed := _math_rules.op_matrix(trans, n, k, lda) * 16) > c_A._nbytes:
-        c_A._require(_needed, "cublasZsyrkx(A)")
-    if (_needed := _math_rules.op_matrix(trans, n, k, ldb) * 16) > c_B._nbytes:
-        c_B._require(_needed, "cublasZsyrkx(B)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c16"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasZsyrkx(beta)", "c16", _device_mode)
-    if (_needed := _math_rules.matrix(n, n, ldc) * 16) > c_C._nbytes:
-        c_C._require(_needed, "cublasZsyrkx(C)")
-    _status = _lib.cublasZsyrkx(
-        handle._address,
-        uplo,
-        trans,
-        n,
-        k,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-        c_beta,
-        c_C._address,
-        ldc,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasZsyrkx(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasZsyrkx(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasZsyrkx(trans)", _s.UINT32)
+    n = _s.INT32.accept(n, "cublasZsyrkx(n)")
+    k = _s.INT32.accept(k, "cublasZsyrkx(k)")
+    lda = _s.INT32.accept(lda, "cublasZsyrkx(lda)")
+    ldb = _s.INT32.accept(ldb, "cublasZsyrkx(ldb)")
+    ldc = _s.INT32.accept(ldc, "cublasZsyrkx(ldc)")
+    A = _s.typed_device(A, "cublasZsyrkx(A)", "c16", _math_rules.op_matrix(trans, n, k, lda), steps=(lda,), empty=True)
+    B = _s.typed_device(B, "cublasZsyrkx(B)", "c16", _math_rules.op_matrix(trans, n, k, ldb), steps=(ldb,), empty=True)
+    C = _s.typed_device(C, "cublasZsyrkx(C)", "c16", _math_rules.matrix(n, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasZsyrkx(alpha)", "c16", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasZsyrkx(beta)", "c16", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasZsyrkx(handle)"), "cublasZsyrkx", reads=(c_alpha.pointer, A, B, c_beta.pointer), writes=(handle, C))
+    _status = _lib.cublasZsyrkx(handle.raw, uplo, trans, n, k, c_alpha.cdata, A.raw, lda, B.raw, ldb, c_beta.cdata, C.raw, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZsyrkx")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 def cublasZsyrkx_64(
@@ -4378,13 +2339,13 @@ def cublasZsyrkx_64(
     trans: cublasOperation_t | int,
     n: int,
     k: int,
-    alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
-    beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | None,
+    beta: complex | DeviceMemory,
+    C: DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasZsyrkx_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -4410,83 +2371,24 @@ def cublasZsyrkx_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZsyrkx_64(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasZsyrkx_64(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasZsyrkx_64(trans)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasZsyrkx_64(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT64.accept(k, "cublasZsyrkx_64(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasZsyrkx_64(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT64.accept(ldb, "cublasZsyrkx_64(ldb)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT64.accept(ldc, "cublasZsyrkx_64(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasZsyrkx_64(A)", "c16", (lda,))
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "c16" or not c_B._resource.live:
-        c_B = _elements.typed_device(_s.unless_empty(B), "cublasZsyrkx_64(B)", "c16", (ldb,))
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cublasZsyrkx_64(C)", "c16", (ldc,), writable=True
-        )
-    _settings.require_parts(handle, "cublasZsyrkx_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZsyrkx_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c16"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasZsyrkx_64(alpha)", "c16", _device_mode
-        )
-    if (_needed := _math_rules.op_matrix(trans, n, k, lda) * 16) > c_A._nbytes:
-        c_A._require(_needed, "cublasZsyrkx_64(A)")
-    if (_needed := _math_rules.op_matrix(trans, n, k, ldb) * 16) > c_B._nbytes:
-        c_B._require(_needed, "cublasZsyrkx_64(B)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c16"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasZsyrkx_64(beta)", "c16", _device_mode)
-    if (_needed := _math_rules.matrix(n, n, ldc) * 16) > c_C._nbytes:
-        c_C._require(_needed, "cublasZsyrkx_64(C)")
-    _status = _lib.cublasZsyrkx_64(
-        handle._address,
-        uplo,
-        trans,
-        n,
-        k,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-        c_beta,
-        c_C._address,
-        ldc,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasZsyrkx_64(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasZsyrkx_64(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasZsyrkx_64(trans)", _s.UINT32)
+    n = _s.INT64.accept(n, "cublasZsyrkx_64(n)")
+    k = _s.INT64.accept(k, "cublasZsyrkx_64(k)")
+    lda = _s.INT64.accept(lda, "cublasZsyrkx_64(lda)")
+    ldb = _s.INT64.accept(ldb, "cublasZsyrkx_64(ldb)")
+    ldc = _s.INT64.accept(ldc, "cublasZsyrkx_64(ldc)")
+    A = _s.typed_device(A, "cublasZsyrkx_64(A)", "c16", _math_rules.op_matrix(trans, n, k, lda), steps=(lda,), empty=True)
+    B = _s.typed_device(B, "cublasZsyrkx_64(B)", "c16", _math_rules.op_matrix(trans, n, k, ldb), steps=(ldb,), empty=True)
+    C = _s.typed_device(C, "cublasZsyrkx_64(C)", "c16", _math_rules.matrix(n, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasZsyrkx_64(alpha)", "c16", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasZsyrkx_64(beta)", "c16", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasZsyrkx_64(handle)"), "cublasZsyrkx_64", reads=(c_alpha.pointer, A, B, c_beta.pointer), writes=(handle, C))
+    _status = _lib.cublasZsyrkx_64(handle.raw, uplo, trans, n, k, c_alpha.cdata, A.raw, lda, B.raw, ldb, c_beta.cdata, C.raw, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZsyrkx_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 def cublasCherkx(
@@ -4495,13 +2397,13 @@ def cublasCherkx(
     trans: cublasOperation_t | int,
     n: int,
     k: int,
-    alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
-    beta: float | _s.DeviceMemory,
-    C: _s.DeviceMemory | None,
+    beta: float | DeviceMemory,
+    C: DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasCherkx(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -4524,81 +2426,24 @@ def cublasCherkx(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCherkx(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasCherkx(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasCherkx(trans)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasCherkx(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT32.accept(k, "cublasCherkx(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasCherkx(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cublasCherkx(ldb)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT32.accept(ldc, "cublasCherkx(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasCherkx(A)", "c8", (lda,))
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live:
-        c_B = _elements.typed_device(_s.unless_empty(B), "cublasCherkx(B)", "c8", (ldb,))
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cublasCherkx(C)", "c8", (ldc,), writable=True
-        )
-    _settings.require_parts(handle, "cublasCherkx(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCherkx(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCherkx(alpha)", "c8", _device_mode)
-    if (_needed := _math_rules.op_matrix(trans, n, k, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasCherkx(A)")
-    if (_needed := _math_rules.op_matrix(trans, n, k, ldb) * 8) > c_B._nbytes:
-        c_B._require(_needed, "cublasCherkx(B)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["f4"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasCherkx(beta)", "f4", _device_mode)
-    if (_needed := _math_rules.matrix(n, n, ldc) * 8) > c_C._nbytes:
-        c_C._require(_needed, "cublasCherkx(C)")
-    _status = _lib.cublasCherkx(
-        handle._address,
-        uplo,
-        trans,
-        n,
-        k,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-        c_beta,
-        c_C._address,
-        ldc,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasCherkx(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasCherkx(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasCherkx(trans)", _s.UINT32)
+    n = _s.INT32.accept(n, "cublasCherkx(n)")
+    k = _s.INT32.accept(k, "cublasCherkx(k)")
+    lda = _s.INT32.accept(lda, "cublasCherkx(lda)")
+    ldb = _s.INT32.accept(ldb, "cublasCherkx(ldb)")
+    ldc = _s.INT32.accept(ldc, "cublasCherkx(ldc)")
+    A = _s.typed_device(A, "cublasCherkx(A)", "c8", _math_rules.op_matrix(trans, n, k, lda), steps=(lda,), empty=True)
+    B = _s.typed_device(B, "cublasCherkx(B)", "c8", _math_rules.op_matrix(trans, n, k, ldb), steps=(ldb,), empty=True)
+    C = _s.typed_device(C, "cublasCherkx(C)", "c8", _math_rules.matrix(n, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasCherkx(alpha)", "c8", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasCherkx(beta)", "f4", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasCherkx(handle)"), "cublasCherkx", reads=(c_alpha.pointer, A, B, c_beta.pointer), writes=(handle, C))
+    _status = _lib.cublasCherkx(handle.raw, uplo, trans, n, k, c_alpha.cdata, A.raw, lda, B.raw, ldb, c_beta.cdata, C.raw, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCherkx")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 def cublasCherkx_64(
@@ -4607,13 +2452,13 @@ def cublasCherkx_64(
     trans: cublasOperation_t | int,
     n: int,
     k: int,
-    alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
-    beta: float | _s.DeviceMemory,
-    C: _s.DeviceMemory | None,
+    beta: float | DeviceMemory,
+    C: DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasCherkx_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -4636,83 +2481,24 @@ def cublasCherkx_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCherkx_64(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasCherkx_64(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasCherkx_64(trans)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasCherkx_64(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT64.accept(k, "cublasCherkx_64(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasCherkx_64(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT64.accept(ldb, "cublasCherkx_64(ldb)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT64.accept(ldc, "cublasCherkx_64(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasCherkx_64(A)", "c8", (lda,))
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live:
-        c_B = _elements.typed_device(_s.unless_empty(B), "cublasCherkx_64(B)", "c8", (ldb,))
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cublasCherkx_64(C)", "c8", (ldc,), writable=True
-        )
-    _settings.require_parts(handle, "cublasCherkx_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCherkx_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasCherkx_64(alpha)", "c8", _device_mode
-        )
-    if (_needed := _math_rules.op_matrix(trans, n, k, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasCherkx_64(A)")
-    if (_needed := _math_rules.op_matrix(trans, n, k, ldb) * 8) > c_B._nbytes:
-        c_B._require(_needed, "cublasCherkx_64(B)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["f4"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasCherkx_64(beta)", "f4", _device_mode)
-    if (_needed := _math_rules.matrix(n, n, ldc) * 8) > c_C._nbytes:
-        c_C._require(_needed, "cublasCherkx_64(C)")
-    _status = _lib.cublasCherkx_64(
-        handle._address,
-        uplo,
-        trans,
-        n,
-        k,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-        c_beta,
-        c_C._address,
-        ldc,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasCherkx_64(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasCherkx_64(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasCherkx_64(trans)", _s.UINT32)
+    n = _s.INT64.accept(n, "cublasCherkx_64(n)")
+    k = _s.INT64.accept(k, "cublasCherkx_64(k)")
+    lda = _s.INT64.accept(lda, "cublasCherkx_64(lda)")
+    ldb = _s.INT64.accept(ldb, "cublasCherkx_64(ldb)")
+    ldc = _s.INT64.accept(ldc, "cublasCherkx_64(ldc)")
+    A = _s.typed_device(A, "cublasCherkx_64(A)", "c8", _math_rules.op_matrix(trans, n, k, lda), steps=(lda,), empty=True)
+    B = _s.typed_device(B, "cublasCherkx_64(B)", "c8", _math_rules.op_matrix(trans, n, k, ldb), steps=(ldb,), empty=True)
+    C = _s.typed_device(C, "cublasCherkx_64(C)", "c8", _math_rules.matrix(n, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasCherkx_64(alpha)", "c8", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasCherkx_64(beta)", "f4", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasCherkx_64(handle)"), "cublasCherkx_64", reads=(c_alpha.pointer, A, B, c_beta.pointer), writes=(handle, C))
+    _status = _lib.cublasCherkx_64(handle.raw, uplo, trans, n, k, c_alpha.cdata, A.raw, lda, B.raw, ldb, c_beta.cdata, C.raw, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCherkx_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 def cublasZherkx(
@@ -4721,13 +2507,13 @@ def cublasZherkx(
     trans: cublasOperation_t | int,
     n: int,
     k: int,
-    alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
-    beta: float | _s.DeviceMemory,
-    C: _s.DeviceMemory | None,
+    beta: float | DeviceMemory,
+    C: DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasZherkx(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -4752,83 +2538,24 @@ def cublasZherkx(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZherkx(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasZherkx(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasZherkx(trans)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasZherkx(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT32.accept(k, "cublasZherkx(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasZherkx(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cublasZherkx(ldb)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT32.accept(ldc, "cublasZherkx(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasZherkx(A)", "c16", (lda,))
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "c16" or not c_B._resource.live:
-        c_B = _elements.typed_device(_s.unless_empty(B), "cublasZherkx(B)", "c16", (ldb,))
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cublasZherkx(C)", "c16", (ldc,), writable=True
-        )
-    _settings.require_parts(handle, "cublasZherkx(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZherkx(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c16"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasZherkx(alpha)", "c16", _device_mode
-        )
-    if (_needed := _math_rules.op_matrix(trans, n, k, lda) * 16) > c_A._nbytes:
-        c_A._require(_needed, "cublasZherkx(A)")
-    if (_needed := _math_rules.op_matrix(trans, n, k, ldb) * 16) > c_B._nbytes:
-        c_B._require(_needed, "cublasZherkx(B)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["f8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasZherkx(beta)", "f8", _device_mode)
-    if (_needed := _math_rules.matrix(n, n, ldc) * 16) > c_C._nbytes:
-        c_C._require(_needed, "cublasZherkx(C)")
-    _status = _lib.cublasZherkx(
-        handle._address,
-        uplo,
-        trans,
-        n,
-        k,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-        c_beta,
-        c_C._address,
-        ldc,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasZherkx(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasZherkx(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasZherkx(trans)", _s.UINT32)
+    n = _s.INT32.accept(n, "cublasZherkx(n)")
+    k = _s.INT32.accept(k, "cublasZherkx(k)")
+    lda = _s.INT32.accept(lda, "cublasZherkx(lda)")
+    ldb = _s.INT32.accept(ldb, "cublasZherkx(ldb)")
+    ldc = _s.INT32.accept(ldc, "cublasZherkx(ldc)")
+    A = _s.typed_device(A, "cublasZherkx(A)", "c16", _math_rules.op_matrix(trans, n, k, lda), steps=(lda,), empty=True)
+    B = _s.typed_device(B, "cublasZherkx(B)", "c16", _math_rules.op_matrix(trans, n, k, ldb), steps=(ldb,), empty=True)
+    C = _s.typed_device(C, "cublasZherkx(C)", "c16", _math_rules.matrix(n, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasZherkx(alpha)", "c16", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasZherkx(beta)", "f8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasZherkx(handle)"), "cublasZherkx", reads=(c_alpha.pointer, A, B, c_beta.pointer), writes=(handle, C))
+    _status = _lib.cublasZherkx(handle.raw, uplo, trans, n, k, c_alpha.cdata, A.raw, lda, B.raw, ldb, c_beta.cdata, C.raw, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZherkx")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 def cublasZherkx_64(
@@ -4837,13 +2564,13 @@ def cublasZherkx_64(
     trans: cublasOperation_t | int,
     n: int,
     k: int,
-    alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
-    beta: float | _s.DeviceMemory,
-    C: _s.DeviceMemory | None,
+    beta: float | DeviceMemory,
+    C: DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasZherkx_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -4869,83 +2596,24 @@ def cublasZherkx_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZherkx_64(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasZherkx_64(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasZherkx_64(trans)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasZherkx_64(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT64.accept(k, "cublasZherkx_64(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasZherkx_64(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT64.accept(ldb, "cublasZherkx_64(ldb)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT64.accept(ldc, "cublasZherkx_64(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasZherkx_64(A)", "c16", (lda,))
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "c16" or not c_B._resource.live:
-        c_B = _elements.typed_device(_s.unless_empty(B), "cublasZherkx_64(B)", "c16", (ldb,))
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cublasZherkx_64(C)", "c16", (ldc,), writable=True
-        )
-    _settings.require_parts(handle, "cublasZherkx_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZherkx_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c16"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasZherkx_64(alpha)", "c16", _device_mode
-        )
-    if (_needed := _math_rules.op_matrix(trans, n, k, lda) * 16) > c_A._nbytes:
-        c_A._require(_needed, "cublasZherkx_64(A)")
-    if (_needed := _math_rules.op_matrix(trans, n, k, ldb) * 16) > c_B._nbytes:
-        c_B._require(_needed, "cublasZherkx_64(B)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["f8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasZherkx_64(beta)", "f8", _device_mode)
-    if (_needed := _math_rules.matrix(n, n, ldc) * 16) > c_C._nbytes:
-        c_C._require(_needed, "cublasZherkx_64(C)")
-    _status = _lib.cublasZherkx_64(
-        handle._address,
-        uplo,
-        trans,
-        n,
-        k,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-        c_beta,
-        c_C._address,
-        ldc,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasZherkx_64(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasZherkx_64(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasZherkx_64(trans)", _s.UINT32)
+    n = _s.INT64.accept(n, "cublasZherkx_64(n)")
+    k = _s.INT64.accept(k, "cublasZherkx_64(k)")
+    lda = _s.INT64.accept(lda, "cublasZherkx_64(lda)")
+    ldb = _s.INT64.accept(ldb, "cublasZherkx_64(ldb)")
+    ldc = _s.INT64.accept(ldc, "cublasZherkx_64(ldc)")
+    A = _s.typed_device(A, "cublasZherkx_64(A)", "c16", _math_rules.op_matrix(trans, n, k, lda), steps=(lda,), empty=True)
+    B = _s.typed_device(B, "cublasZherkx_64(B)", "c16", _math_rules.op_matrix(trans, n, k, ldb), steps=(ldb,), empty=True)
+    C = _s.typed_device(C, "cublasZherkx_64(C)", "c16", _math_rules.matrix(n, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasZherkx_64(alpha)", "c16", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasZherkx_64(beta)", "f8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasZherkx_64(handle)"), "cublasZherkx_64", reads=(c_alpha.pointer, A, B, c_beta.pointer), writes=(handle, C))
+    _status = _lib.cublasZherkx_64(handle.raw, uplo, trans, n, k, c_alpha.cdata, A.raw, lda, B.raw, ldb, c_beta.cdata, C.raw, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZherkx_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 def cublasSsymm(
@@ -4954,13 +2622,13 @@ def cublasSsymm(
     uplo: cublasFillMode_t | int,
     m: int,
     n: int,
-    alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: float | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
-    beta: float | _s.DeviceMemory,
-    C: _s.DeviceMemory | None,
+    beta: float | DeviceMemory,
+    C: DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasSsymm(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t
@@ -4984,81 +2652,24 @@ def cublasSsymm(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasSsymm(handle)")
-    if _type(side) is not cublasSideMode_t:
-        side = cublasSideMode_t._accept(side, "cublasSsymm(side)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasSsymm(uplo)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cublasSsymm(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasSsymm(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasSsymm(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cublasSsymm(ldb)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT32.accept(ldc, "cublasSsymm(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasSsymm(A)", "f4", (lda,))
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "f4" or not c_B._resource.live:
-        c_B = _elements.typed_device(_s.unless_empty(B), "cublasSsymm(B)", "f4", (ldb,))
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "f4" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cublasSsymm(C)", "f4", (ldc,), writable=True
-        )
-    _settings.require_parts(handle, "cublasSsymm(handle)")
-    _lane = _settings.bound_lane(handle, "cublasSsymm(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f4"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasSsymm(alpha)", "f4", _device_mode)
-    if (_needed := _cublas_rules.side_matrix(side, m, n, lda) * 4) > c_A._nbytes:
-        c_A._require(_needed, "cublasSsymm(A)")
-    if (_needed := _math_rules.matrix(m, n, ldb) * 4) > c_B._nbytes:
-        c_B._require(_needed, "cublasSsymm(B)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["f4"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasSsymm(beta)", "f4", _device_mode)
-    if (_needed := _math_rules.matrix(m, n, ldc) * 4) > c_C._nbytes:
-        c_C._require(_needed, "cublasSsymm(C)")
-    _status = _lib.cublasSsymm_v2(
-        handle._address,
-        side,
-        uplo,
-        m,
-        n,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-        c_beta,
-        c_C._address,
-        ldc,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasSsymm(handle)")
+    side = _s.member(cublasSideMode_t, side, "cublasSsymm(side)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasSsymm(uplo)", _s.UINT32)
+    m = _s.INT32.accept(m, "cublasSsymm(m)")
+    n = _s.INT32.accept(n, "cublasSsymm(n)")
+    lda = _s.INT32.accept(lda, "cublasSsymm(lda)")
+    ldb = _s.INT32.accept(ldb, "cublasSsymm(ldb)")
+    ldc = _s.INT32.accept(ldc, "cublasSsymm(ldc)")
+    A = _s.typed_device(A, "cublasSsymm(A)", "f4", _cublas_rules.side_matrix(side, m, n, lda), steps=(lda,), empty=True)
+    B = _s.typed_device(B, "cublasSsymm(B)", "f4", _math_rules.matrix(m, n, ldb), steps=(ldb,), empty=True)
+    C = _s.typed_device(C, "cublasSsymm(C)", "f4", _math_rules.matrix(m, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasSsymm(alpha)", "f4", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasSsymm(beta)", "f4", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasSsymm(handle)"), "cublasSsymm", reads=(c_alpha.pointer, A, B, c_beta.pointer), writes=(handle, C))
+    _status = _lib.cublasSsymm_v2(handle.raw, side, uplo, m, n, c_alpha.cdata, A.raw, lda, B.raw, ldb, c_beta.cdata, C.raw, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasSsymm")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 cublasSsymm_v2 = cublasSsymm
@@ -5070,13 +2681,13 @@ def cublasSsymm_64(
     uplo: cublasFillMode_t | int,
     m: int,
     n: int,
-    alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: float | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
-    beta: float | _s.DeviceMemory,
-    C: _s.DeviceMemory | None,
+    beta: float | DeviceMemory,
+    C: DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasSsymm_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t
@@ -5100,83 +2711,24 @@ def cublasSsymm_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasSsymm_64(handle)")
-    if _type(side) is not cublasSideMode_t:
-        side = cublasSideMode_t._accept(side, "cublasSsymm_64(side)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasSsymm_64(uplo)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT64.accept(m, "cublasSsymm_64(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasSsymm_64(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasSsymm_64(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT64.accept(ldb, "cublasSsymm_64(ldb)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT64.accept(ldc, "cublasSsymm_64(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasSsymm_64(A)", "f4", (lda,))
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "f4" or not c_B._resource.live:
-        c_B = _elements.typed_device(_s.unless_empty(B), "cublasSsymm_64(B)", "f4", (ldb,))
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "f4" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cublasSsymm_64(C)", "f4", (ldc,), writable=True
-        )
-    _settings.require_parts(handle, "cublasSsymm_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasSsymm_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f4"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasSsymm_64(alpha)", "f4", _device_mode
-        )
-    if (_needed := _cublas_rules.side_matrix(side, m, n, lda) * 4) > c_A._nbytes:
-        c_A._require(_needed, "cublasSsymm_64(A)")
-    if (_needed := _math_rules.matrix(m, n, ldb) * 4) > c_B._nbytes:
-        c_B._require(_needed, "cublasSsymm_64(B)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["f4"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasSsymm_64(beta)", "f4", _device_mode)
-    if (_needed := _math_rules.matrix(m, n, ldc) * 4) > c_C._nbytes:
-        c_C._require(_needed, "cublasSsymm_64(C)")
-    _status = _lib.cublasSsymm_v2_64(
-        handle._address,
-        side,
-        uplo,
-        m,
-        n,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-        c_beta,
-        c_C._address,
-        ldc,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasSsymm_64(handle)")
+    side = _s.member(cublasSideMode_t, side, "cublasSsymm_64(side)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasSsymm_64(uplo)", _s.UINT32)
+    m = _s.INT64.accept(m, "cublasSsymm_64(m)")
+    n = _s.INT64.accept(n, "cublasSsymm_64(n)")
+    lda = _s.INT64.accept(lda, "cublasSsymm_64(lda)")
+    ldb = _s.INT64.accept(ldb, "cublasSsymm_64(ldb)")
+    ldc = _s.INT64.accept(ldc, "cublasSsymm_64(ldc)")
+    A = _s.typed_device(A, "cublasSsymm_64(A)", "f4", _cublas_rules.side_matrix(side, m, n, lda), steps=(lda,), empty=True)
+    B = _s.typed_device(B, "cublasSsymm_64(B)", "f4", _math_rules.matrix(m, n, ldb), steps=(ldb,), empty=True)
+    C = _s.typed_device(C, "cublasSsymm_64(C)", "f4", _math_rules.matrix(m, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasSsymm_64(alpha)", "f4", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasSsymm_64(beta)", "f4", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasSsymm_64(handle)"), "cublasSsymm_64", reads=(c_alpha.pointer, A, B, c_beta.pointer), writes=(handle, C))
+    _status = _lib.cublasSsymm_v2_64(handle.raw, side, uplo, m, n, c_alpha.cdata, A.raw, lda, B.raw, ldb, c_beta.cdata, C.raw, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasSsymm_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 cublasSsymm_v2_64 = cublasSsymm_64
@@ -5188,13 +2740,13 @@ def cublasDsymm(
     uplo: cublasFillMode_t | int,
     m: int,
     n: int,
-    alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: float | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
-    beta: float | _s.DeviceMemory,
-    C: _s.DeviceMemory | None,
+    beta: float | DeviceMemory,
+    C: DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasDsymm(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t
@@ -5218,81 +2770,24 @@ def cublasDsymm(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDsymm(handle)")
-    if _type(side) is not cublasSideMode_t:
-        side = cublasSideMode_t._accept(side, "cublasDsymm(side)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasDsymm(uplo)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cublasDsymm(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasDsymm(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasDsymm(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cublasDsymm(ldb)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT32.accept(ldc, "cublasDsymm(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasDsymm(A)", "f8", (lda,))
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "f8" or not c_B._resource.live:
-        c_B = _elements.typed_device(_s.unless_empty(B), "cublasDsymm(B)", "f8", (ldb,))
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "f8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cublasDsymm(C)", "f8", (ldc,), writable=True
-        )
-    _settings.require_parts(handle, "cublasDsymm(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDsymm(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasDsymm(alpha)", "f8", _device_mode)
-    if (_needed := _cublas_rules.side_matrix(side, m, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasDsymm(A)")
-    if (_needed := _math_rules.matrix(m, n, ldb) * 8) > c_B._nbytes:
-        c_B._require(_needed, "cublasDsymm(B)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["f8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasDsymm(beta)", "f8", _device_mode)
-    if (_needed := _math_rules.matrix(m, n, ldc) * 8) > c_C._nbytes:
-        c_C._require(_needed, "cublasDsymm(C)")
-    _status = _lib.cublasDsymm_v2(
-        handle._address,
-        side,
-        uplo,
-        m,
-        n,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-        c_beta,
-        c_C._address,
-        ldc,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasDsymm(handle)")
+    side = _s.member(cublasSideMode_t, side, "cublasDsymm(side)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasDsymm(uplo)", _s.UINT32)
+    m = _s.INT32.accept(m, "cublasDsymm(m)")
+    n = _s.INT32.accept(n, "cublasDsymm(n)")
+    lda = _s.INT32.accept(lda, "cublasDsymm(lda)")
+    ldb = _s.INT32.accept(ldb, "cublasDsymm(ldb)")
+    ldc = _s.INT32.accept(ldc, "cublasDsymm(ldc)")
+    A = _s.typed_device(A, "cublasDsymm(A)", "f8", _cublas_rules.side_matrix(side, m, n, lda), steps=(lda,), empty=True)
+    B = _s.typed_device(B, "cublasDsymm(B)", "f8", _math_rules.matrix(m, n, ldb), steps=(ldb,), empty=True)
+    C = _s.typed_device(C, "cublasDsymm(C)", "f8", _math_rules.matrix(m, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasDsymm(alpha)", "f8", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasDsymm(beta)", "f8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasDsymm(handle)"), "cublasDsymm", reads=(c_alpha.pointer, A, B, c_beta.pointer), writes=(handle, C))
+    _status = _lib.cublasDsymm_v2(handle.raw, side, uplo, m, n, c_alpha.cdata, A.raw, lda, B.raw, ldb, c_beta.cdata, C.raw, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDsymm")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 cublasDsymm_v2 = cublasDsymm
@@ -5304,13 +2799,13 @@ def cublasDsymm_64(
     uplo: cublasFillMode_t | int,
     m: int,
     n: int,
-    alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: float | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
-    beta: float | _s.DeviceMemory,
-    C: _s.DeviceMemory | None,
+    beta: float | DeviceMemory,
+    C: DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasDsymm_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t
@@ -5334,83 +2829,24 @@ def cublasDsymm_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDsymm_64(handle)")
-    if _type(side) is not cublasSideMode_t:
-        side = cublasSideMode_t._accept(side, "cublasDsymm_64(side)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasDsymm_64(uplo)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT64.accept(m, "cublasDsymm_64(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasDsymm_64(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasDsymm_64(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT64.accept(ldb, "cublasDsymm_64(ldb)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT64.accept(ldc, "cublasDsymm_64(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasDsymm_64(A)", "f8", (lda,))
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "f8" or not c_B._resource.live:
-        c_B = _elements.typed_device(_s.unless_empty(B), "cublasDsymm_64(B)", "f8", (ldb,))
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "f8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cublasDsymm_64(C)", "f8", (ldc,), writable=True
-        )
-    _settings.require_parts(handle, "cublasDsymm_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDsymm_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasDsymm_64(alpha)", "f8", _device_mode
-        )
-    if (_needed := _cublas_rules.side_matrix(side, m, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasDsymm_64(A)")
-    if (_needed := _math_rules.matrix(m, n, ldb) * 8) > c_B._nbytes:
-        c_B._require(_needed, "cublasDsymm_64(B)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["f8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasDsymm_64(beta)", "f8", _device_mode)
-    if (_needed := _math_rules.matrix(m, n, ldc) * 8) > c_C._nbytes:
-        c_C._require(_needed, "cublasDsymm_64(C)")
-    _status = _lib.cublasDsymm_v2_64(
-        handle._address,
-        side,
-        uplo,
-        m,
-        n,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-        c_beta,
-        c_C._address,
-        ldc,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasDsymm_64(handle)")
+    side = _s.member(cublasSideMode_t, side, "cublasDsymm_64(side)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasDsymm_64(uplo)", _s.UINT32)
+    m = _s.INT64.accept(m, "cublasDsymm_64(m)")
+    n = _s.INT64.accept(n, "cublasDsymm_64(n)")
+    lda = _s.INT64.accept(lda, "cublasDsymm_64(lda)")
+    ldb = _s.INT64.accept(ldb, "cublasDsymm_64(ldb)")
+    ldc = _s.INT64.accept(ldc, "cublasDsymm_64(ldc)")
+    A = _s.typed_device(A, "cublasDsymm_64(A)", "f8", _cublas_rules.side_matrix(side, m, n, lda), steps=(lda,), empty=True)
+    B = _s.typed_device(B, "cublasDsymm_64(B)", "f8", _math_rules.matrix(m, n, ldb), steps=(ldb,), empty=True)
+    C = _s.typed_device(C, "cublasDsymm_64(C)", "f8", _math_rules.matrix(m, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasDsymm_64(alpha)", "f8", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasDsymm_64(beta)", "f8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasDsymm_64(handle)"), "cublasDsymm_64", reads=(c_alpha.pointer, A, B, c_beta.pointer), writes=(handle, C))
+    _status = _lib.cublasDsymm_v2_64(handle.raw, side, uplo, m, n, c_alpha.cdata, A.raw, lda, B.raw, ldb, c_beta.cdata, C.raw, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDsymm_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 cublasDsymm_v2_64 = cublasDsymm_64
@@ -5422,13 +2858,13 @@ def cublasCsymm(
     uplo: cublasFillMode_t | int,
     m: int,
     n: int,
-    alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
-    beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | None,
+    beta: complex | DeviceMemory,
+    C: DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasCsymm(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t
@@ -5452,81 +2888,24 @@ def cublasCsymm(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCsymm(handle)")
-    if _type(side) is not cublasSideMode_t:
-        side = cublasSideMode_t._accept(side, "cublasCsymm(side)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasCsymm(uplo)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cublasCsymm(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasCsymm(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasCsymm(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cublasCsymm(ldb)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT32.accept(ldc, "cublasCsymm(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasCsymm(A)", "c8", (lda,))
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live:
-        c_B = _elements.typed_device(_s.unless_empty(B), "cublasCsymm(B)", "c8", (ldb,))
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cublasCsymm(C)", "c8", (ldc,), writable=True
-        )
-    _settings.require_parts(handle, "cublasCsymm(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCsymm(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCsymm(alpha)", "c8", _device_mode)
-    if (_needed := _cublas_rules.side_matrix(side, m, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasCsymm(A)")
-    if (_needed := _math_rules.matrix(m, n, ldb) * 8) > c_B._nbytes:
-        c_B._require(_needed, "cublasCsymm(B)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasCsymm(beta)", "c8", _device_mode)
-    if (_needed := _math_rules.matrix(m, n, ldc) * 8) > c_C._nbytes:
-        c_C._require(_needed, "cublasCsymm(C)")
-    _status = _lib.cublasCsymm_v2(
-        handle._address,
-        side,
-        uplo,
-        m,
-        n,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-        c_beta,
-        c_C._address,
-        ldc,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasCsymm(handle)")
+    side = _s.member(cublasSideMode_t, side, "cublasCsymm(side)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasCsymm(uplo)", _s.UINT32)
+    m = _s.INT32.accept(m, "cublasCsymm(m)")
+    n = _s.INT32.accept(n, "cublasCsymm(n)")
+    lda = _s.INT32.accept(lda, "cublasCsymm(lda)")
+    ldb = _s.INT32.accept(ldb, "cublasCsymm(ldb)")
+    ldc = _s.INT32.accept(ldc, "cublasCsymm(ldc)")
+    A = _s.typed_device(A, "cublasCsymm(A)", "c8", _cublas_rules.side_matrix(side, m, n, lda), steps=(lda,), empty=True)
+    B = _s.typed_device(B, "cublasCsymm(B)", "c8", _math_rules.matrix(m, n, ldb), steps=(ldb,), empty=True)
+    C = _s.typed_device(C, "cublasCsymm(C)", "c8", _math_rules.matrix(m, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasCsymm(alpha)", "c8", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasCsymm(beta)", "c8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasCsymm(handle)"), "cublasCsymm", reads=(c_alpha.pointer, A, B, c_beta.pointer), writes=(handle, C))
+    _status = _lib.cublasCsymm_v2(handle.raw, side, uplo, m, n, c_alpha.cdata, A.raw, lda, B.raw, ldb, c_beta.cdata, C.raw, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCsymm")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 cublasCsymm_v2 = cublasCsymm
@@ -5538,13 +2917,13 @@ def cublasCsymm_64(
     uplo: cublasFillMode_t | int,
     m: int,
     n: int,
-    alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
-    beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | None,
+    beta: complex | DeviceMemory,
+    C: DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasCsymm_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t
@@ -5568,83 +2947,24 @@ def cublasCsymm_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCsymm_64(handle)")
-    if _type(side) is not cublasSideMode_t:
-        side = cublasSideMode_t._accept(side, "cublasCsymm_64(side)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasCsymm_64(uplo)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT64.accept(m, "cublasCsymm_64(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasCsymm_64(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasCsymm_64(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT64.accept(ldb, "cublasCsymm_64(ldb)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT64.accept(ldc, "cublasCsymm_64(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasCsymm_64(A)", "c8", (lda,))
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live:
-        c_B = _elements.typed_device(_s.unless_empty(B), "cublasCsymm_64(B)", "c8", (ldb,))
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cublasCsymm_64(C)", "c8", (ldc,), writable=True
-        )
-    _settings.require_parts(handle, "cublasCsymm_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCsymm_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasCsymm_64(alpha)", "c8", _device_mode
-        )
-    if (_needed := _cublas_rules.side_matrix(side, m, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasCsymm_64(A)")
-    if (_needed := _math_rules.matrix(m, n, ldb) * 8) > c_B._nbytes:
-        c_B._require(_needed, "cublasCsymm_64(B)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasCsymm_64(beta)", "c8", _device_mode)
-    if (_needed := _math_rules.matrix(m, n, ldc) * 8) > c_C._nbytes:
-        c_C._require(_needed, "cublasCsymm_64(C)")
-    _status = _lib.cublasCsymm_v2_64(
-        handle._address,
-        side,
-        uplo,
-        m,
-        n,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-        c_beta,
-        c_C._address,
-        ldc,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasCsymm_64(handle)")
+    side = _s.member(cublasSideMode_t, side, "cublasCsymm_64(side)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasCsymm_64(uplo)", _s.UINT32)
+    m = _s.INT64.accept(m, "cublasCsymm_64(m)")
+    n = _s.INT64.accept(n, "cublasCsymm_64(n)")
+    lda = _s.INT64.accept(lda, "cublasCsymm_64(lda)")
+    ldb = _s.INT64.accept(ldb, "cublasCsymm_64(ldb)")
+    ldc = _s.INT64.accept(ldc, "cublasCsymm_64(ldc)")
+    A = _s.typed_device(A, "cublasCsymm_64(A)", "c8", _cublas_rules.side_matrix(side, m, n, lda), steps=(lda,), empty=True)
+    B = _s.typed_device(B, "cublasCsymm_64(B)", "c8", _math_rules.matrix(m, n, ldb), steps=(ldb,), empty=True)
+    C = _s.typed_device(C, "cublasCsymm_64(C)", "c8", _math_rules.matrix(m, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasCsymm_64(alpha)", "c8", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasCsymm_64(beta)", "c8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasCsymm_64(handle)"), "cublasCsymm_64", reads=(c_alpha.pointer, A, B, c_beta.pointer), writes=(handle, C))
+    _status = _lib.cublasCsymm_v2_64(handle.raw, side, uplo, m, n, c_alpha.cdata, A.raw, lda, B.raw, ldb, c_beta.cdata, C.raw, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCsymm_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 cublasCsymm_v2_64 = cublasCsymm_64
@@ -5656,13 +2976,13 @@ def cublasZsymm(
     uplo: cublasFillMode_t | int,
     m: int,
     n: int,
-    alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
-    beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | None,
+    beta: complex | DeviceMemory,
+    C: DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasZsymm(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t
@@ -5686,81 +3006,24 @@ def cublasZsymm(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZsymm(handle)")
-    if _type(side) is not cublasSideMode_t:
-        side = cublasSideMode_t._accept(side, "cublasZsymm(side)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasZsymm(uplo)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cublasZsymm(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasZsymm(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasZsymm(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cublasZsymm(ldb)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT32.accept(ldc, "cublasZsymm(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasZsymm(A)", "c16", (lda,))
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "c16" or not c_B._resource.live:
-        c_B = _elements.typed_device(_s.unless_empty(B), "cublasZsymm(B)", "c16", (ldb,))
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cublasZsymm(C)", "c16", (ldc,), writable=True
-        )
-    _settings.require_parts(handle, "cublasZsymm(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZsymm(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c16"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZsymm(alpha)", "c16", _device_mode)
-    if (_needed := _cublas_rules.side_matrix(side, m, n, lda) * 16) > c_A._nbytes:
-        c_A._require(_needed, "cublasZsymm(A)")
-    if (_needed := _math_rules.matrix(m, n, ldb) * 16) > c_B._nbytes:
-        c_B._require(_needed, "cublasZsymm(B)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c16"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasZsymm(beta)", "c16", _device_mode)
-    if (_needed := _math_rules.matrix(m, n, ldc) * 16) > c_C._nbytes:
-        c_C._require(_needed, "cublasZsymm(C)")
-    _status = _lib.cublasZsymm_v2(
-        handle._address,
-        side,
-        uplo,
-        m,
-        n,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-        c_beta,
-        c_C._address,
-        ldc,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasZsymm(handle)")
+    side = _s.member(cublasSideMode_t, side, "cublasZsymm(side)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasZsymm(uplo)", _s.UINT32)
+    m = _s.INT32.accept(m, "cublasZsymm(m)")
+    n = _s.INT32.accept(n, "cublasZsymm(n)")
+    lda = _s.INT32.accept(lda, "cublasZsymm(lda)")
+    ldb = _s.INT32.accept(ldb, "cublasZsymm(ldb)")
+    ldc = _s.INT32.accept(ldc, "cublasZsymm(ldc)")
+    A = _s.typed_device(A, "cublasZsymm(A)", "c16", _cublas_rules.side_matrix(side, m, n, lda), steps=(lda,), empty=True)
+    B = _s.typed_device(B, "cublasZsymm(B)", "c16", _math_rules.matrix(m, n, ldb), steps=(ldb,), empty=True)
+    C = _s.typed_device(C, "cublasZsymm(C)", "c16", _math_rules.matrix(m, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasZsymm(alpha)", "c16", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasZsymm(beta)", "c16", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasZsymm(handle)"), "cublasZsymm", reads=(c_alpha.pointer, A, B, c_beta.pointer), writes=(handle, C))
+    _status = _lib.cublasZsymm_v2(handle.raw, side, uplo, m, n, c_alpha.cdata, A.raw, lda, B.raw, ldb, c_beta.cdata, C.raw, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZsymm")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 cublasZsymm_v2 = cublasZsymm
@@ -5772,13 +3035,13 @@ def cublasZsymm_64(
     uplo: cublasFillMode_t | int,
     m: int,
     n: int,
-    alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
-    beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | None,
+    beta: complex | DeviceMemory,
+    C: DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasZsymm_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t
@@ -5803,83 +3066,24 @@ def cublasZsymm_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZsymm_64(handle)")
-    if _type(side) is not cublasSideMode_t:
-        side = cublasSideMode_t._accept(side, "cublasZsymm_64(side)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasZsymm_64(uplo)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT64.accept(m, "cublasZsymm_64(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasZsymm_64(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasZsymm_64(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT64.accept(ldb, "cublasZsymm_64(ldb)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT64.accept(ldc, "cublasZsymm_64(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasZsymm_64(A)", "c16", (lda,))
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "c16" or not c_B._resource.live:
-        c_B = _elements.typed_device(_s.unless_empty(B), "cublasZsymm_64(B)", "c16", (ldb,))
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cublasZsymm_64(C)", "c16", (ldc,), writable=True
-        )
-    _settings.require_parts(handle, "cublasZsymm_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZsymm_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c16"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasZsymm_64(alpha)", "c16", _device_mode
-        )
-    if (_needed := _cublas_rules.side_matrix(side, m, n, lda) * 16) > c_A._nbytes:
-        c_A._require(_needed, "cublasZsymm_64(A)")
-    if (_needed := _math_rules.matrix(m, n, ldb) * 16) > c_B._nbytes:
-        c_B._require(_needed, "cublasZsymm_64(B)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c16"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasZsymm_64(beta)", "c16", _device_mode)
-    if (_needed := _math_rules.matrix(m, n, ldc) * 16) > c_C._nbytes:
-        c_C._require(_needed, "cublasZsymm_64(C)")
-    _status = _lib.cublasZsymm_v2_64(
-        handle._address,
-        side,
-        uplo,
-        m,
-        n,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-        c_beta,
-        c_C._address,
-        ldc,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasZsymm_64(handle)")
+    side = _s.member(cublasSideMode_t, side, "cublasZsymm_64(side)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasZsymm_64(uplo)", _s.UINT32)
+    m = _s.INT64.accept(m, "cublasZsymm_64(m)")
+    n = _s.INT64.accept(n, "cublasZsymm_64(n)")
+    lda = _s.INT64.accept(lda, "cublasZsymm_64(lda)")
+    ldb = _s.INT64.accept(ldb, "cublasZsymm_64(ldb)")
+    ldc = _s.INT64.accept(ldc, "cublasZsymm_64(ldc)")
+    A = _s.typed_device(A, "cublasZsymm_64(A)", "c16", _cublas_rules.side_matrix(side, m, n, lda), steps=(lda,), empty=True)
+    B = _s.typed_device(B, "cublasZsymm_64(B)", "c16", _math_rules.matrix(m, n, ldb), steps=(ldb,), empty=True)
+    C = _s.typed_device(C, "cublasZsymm_64(C)", "c16", _math_rules.matrix(m, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasZsymm_64(alpha)", "c16", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasZsymm_64(beta)", "c16", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasZsymm_64(handle)"), "cublasZsymm_64", reads=(c_alpha.pointer, A, B, c_beta.pointer), writes=(handle, C))
+    _status = _lib.cublasZsymm_v2_64(handle.raw, side, uplo, m, n, c_alpha.cdata, A.raw, lda, B.raw, ldb, c_beta.cdata, C.raw, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZsymm_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 cublasZsymm_v2_64 = cublasZsymm_64
@@ -5891,13 +3095,13 @@ def cublasChemm(
     uplo: cublasFillMode_t | int,
     m: int,
     n: int,
-    alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
-    beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | None,
+    beta: complex | DeviceMemory,
+    C: DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasChemm(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t
@@ -5921,81 +3125,24 @@ def cublasChemm(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasChemm(handle)")
-    if _type(side) is not cublasSideMode_t:
-        side = cublasSideMode_t._accept(side, "cublasChemm(side)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasChemm(uplo)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cublasChemm(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasChemm(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasChemm(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cublasChemm(ldb)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT32.accept(ldc, "cublasChemm(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasChemm(A)", "c8", (lda,))
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live:
-        c_B = _elements.typed_device(_s.unless_empty(B), "cublasChemm(B)", "c8", (ldb,))
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cublasChemm(C)", "c8", (ldc,), writable=True
-        )
-    _settings.require_parts(handle, "cublasChemm(handle)")
-    _lane = _settings.bound_lane(handle, "cublasChemm(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasChemm(alpha)", "c8", _device_mode)
-    if (_needed := _cublas_rules.side_matrix(side, m, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasChemm(A)")
-    if (_needed := _math_rules.matrix(m, n, ldb) * 8) > c_B._nbytes:
-        c_B._require(_needed, "cublasChemm(B)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasChemm(beta)", "c8", _device_mode)
-    if (_needed := _math_rules.matrix(m, n, ldc) * 8) > c_C._nbytes:
-        c_C._require(_needed, "cublasChemm(C)")
-    _status = _lib.cublasChemm_v2(
-        handle._address,
-        side,
-        uplo,
-        m,
-        n,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-        c_beta,
-        c_C._address,
-        ldc,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasChemm(handle)")
+    side = _s.member(cublasSideMode_t, side, "cublasChemm(side)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasChemm(uplo)", _s.UINT32)
+    m = _s.INT32.accept(m, "cublasChemm(m)")
+    n = _s.INT32.accept(n, "cublasChemm(n)")
+    lda = _s.INT32.accept(lda, "cublasChemm(lda)")
+    ldb = _s.INT32.accept(ldb, "cublasChemm(ldb)")
+    ldc = _s.INT32.accept(ldc, "cublasChemm(ldc)")
+    A = _s.typed_device(A, "cublasChemm(A)", "c8", _cublas_rules.side_matrix(side, m, n, lda), steps=(lda,), empty=True)
+    B = _s.typed_device(B, "cublasChemm(B)", "c8", _math_rules.matrix(m, n, ldb), steps=(ldb,), empty=True)
+    C = _s.typed_device(C, "cublasChemm(C)", "c8", _math_rules.matrix(m, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasChemm(alpha)", "c8", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasChemm(beta)", "c8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasChemm(handle)"), "cublasChemm", reads=(c_alpha.pointer, A, B, c_beta.pointer), writes=(handle, C))
+    _status = _lib.cublasChemm_v2(handle.raw, side, uplo, m, n, c_alpha.cdata, A.raw, lda, B.raw, ldb, c_beta.cdata, C.raw, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasChemm")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 cublasChemm_v2 = cublasChemm
@@ -6007,13 +3154,13 @@ def cublasChemm_64(
     uplo: cublasFillMode_t | int,
     m: int,
     n: int,
-    alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
-    beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | None,
+    beta: complex | DeviceMemory,
+    C: DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasChemm_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t
@@ -6037,83 +3184,24 @@ def cublasChemm_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasChemm_64(handle)")
-    if _type(side) is not cublasSideMode_t:
-        side = cublasSideMode_t._accept(side, "cublasChemm_64(side)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasChemm_64(uplo)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT64.accept(m, "cublasChemm_64(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasChemm_64(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasChemm_64(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT64.accept(ldb, "cublasChemm_64(ldb)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT64.accept(ldc, "cublasChemm_64(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasChemm_64(A)", "c8", (lda,))
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live:
-        c_B = _elements.typed_device(_s.unless_empty(B), "cublasChemm_64(B)", "c8", (ldb,))
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cublasChemm_64(C)", "c8", (ldc,), writable=True
-        )
-    _settings.require_parts(handle, "cublasChemm_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasChemm_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasChemm_64(alpha)", "c8", _device_mode
-        )
-    if (_needed := _cublas_rules.side_matrix(side, m, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasChemm_64(A)")
-    if (_needed := _math_rules.matrix(m, n, ldb) * 8) > c_B._nbytes:
-        c_B._require(_needed, "cublasChemm_64(B)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasChemm_64(beta)", "c8", _device_mode)
-    if (_needed := _math_rules.matrix(m, n, ldc) * 8) > c_C._nbytes:
-        c_C._require(_needed, "cublasChemm_64(C)")
-    _status = _lib.cublasChemm_v2_64(
-        handle._address,
-        side,
-        uplo,
-        m,
-        n,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-        c_beta,
-        c_C._address,
-        ldc,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasChemm_64(handle)")
+    side = _s.member(cublasSideMode_t, side, "cublasChemm_64(side)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasChemm_64(uplo)", _s.UINT32)
+    m = _s.INT64.accept(m, "cublasChemm_64(m)")
+    n = _s.INT64.accept(n, "cublasChemm_64(n)")
+    lda = _s.INT64.accept(lda, "cublasChemm_64(lda)")
+    ldb = _s.INT64.accept(ldb, "cublasChemm_64(ldb)")
+    ldc = _s.INT64.accept(ldc, "cublasChemm_64(ldc)")
+    A = _s.typed_device(A, "cublasChemm_64(A)", "c8", _cublas_rules.side_matrix(side, m, n, lda), steps=(lda,), empty=True)
+    B = _s.typed_device(B, "cublasChemm_64(B)", "c8", _math_rules.matrix(m, n, ldb), steps=(ldb,), empty=True)
+    C = _s.typed_device(C, "cublasChemm_64(C)", "c8", _math_rules.matrix(m, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasChemm_64(alpha)", "c8", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasChemm_64(beta)", "c8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasChemm_64(handle)"), "cublasChemm_64", reads=(c_alpha.pointer, A, B, c_beta.pointer), writes=(handle, C))
+    _status = _lib.cublasChemm_v2_64(handle.raw, side, uplo, m, n, c_alpha.cdata, A.raw, lda, B.raw, ldb, c_beta.cdata, C.raw, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasChemm_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 cublasChemm_v2_64 = cublasChemm_64
@@ -6125,13 +3213,13 @@ def cublasZhemm(
     uplo: cublasFillMode_t | int,
     m: int,
     n: int,
-    alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
-    beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | None,
+    beta: complex | DeviceMemory,
+    C: DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasZhemm(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t
@@ -6155,81 +3243,24 @@ def cublasZhemm(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZhemm(handle)")
-    if _type(side) is not cublasSideMode_t:
-        side = cublasSideMode_t._accept(side, "cublasZhemm(side)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasZhemm(uplo)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cublasZhemm(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasZhemm(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasZhemm(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cublasZhemm(ldb)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT32.accept(ldc, "cublasZhemm(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasZhemm(A)", "c16", (lda,))
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "c16" or not c_B._resource.live:
-        c_B = _elements.typed_device(_s.unless_empty(B), "cublasZhemm(B)", "c16", (ldb,))
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cublasZhemm(C)", "c16", (ldc,), writable=True
-        )
-    _settings.require_parts(handle, "cublasZhemm(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZhemm(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c16"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZhemm(alpha)", "c16", _device_mode)
-    if (_needed := _cublas_rules.side_matrix(side, m, n, lda) * 16) > c_A._nbytes:
-        c_A._require(_needed, "cublasZhemm(A)")
-    if (_needed := _math_rules.matrix(m, n, ldb) * 16) > c_B._nbytes:
-        c_B._require(_needed, "cublasZhemm(B)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c16"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasZhemm(beta)", "c16", _device_mode)
-    if (_needed := _math_rules.matrix(m, n, ldc) * 16) > c_C._nbytes:
-        c_C._require(_needed, "cublasZhemm(C)")
-    _status = _lib.cublasZhemm_v2(
-        handle._address,
-        side,
-        uplo,
-        m,
-        n,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-        c_beta,
-        c_C._address,
-        ldc,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasZhemm(handle)")
+    side = _s.member(cublasSideMode_t, side, "cublasZhemm(side)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasZhemm(uplo)", _s.UINT32)
+    m = _s.INT32.accept(m, "cublasZhemm(m)")
+    n = _s.INT32.accept(n, "cublasZhemm(n)")
+    lda = _s.INT32.accept(lda, "cublasZhemm(lda)")
+    ldb = _s.INT32.accept(ldb, "cublasZhemm(ldb)")
+    ldc = _s.INT32.accept(ldc, "cublasZhemm(ldc)")
+    A = _s.typed_device(A, "cublasZhemm(A)", "c16", _cublas_rules.side_matrix(side, m, n, lda), steps=(lda,), empty=True)
+    B = _s.typed_device(B, "cublasZhemm(B)", "c16", _math_rules.matrix(m, n, ldb), steps=(ldb,), empty=True)
+    C = _s.typed_device(C, "cublasZhemm(C)", "c16", _math_rules.matrix(m, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasZhemm(alpha)", "c16", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasZhemm(beta)", "c16", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasZhemm(handle)"), "cublasZhemm", reads=(c_alpha.pointer, A, B, c_beta.pointer), writes=(handle, C))
+    _status = _lib.cublasZhemm_v2(handle.raw, side, uplo, m, n, c_alpha.cdata, A.raw, lda, B.raw, ldb, c_beta.cdata, C.raw, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZhemm")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 cublasZhemm_v2 = cublasZhemm
@@ -6241,13 +3272,13 @@ def cublasZhemm_64(
     uplo: cublasFillMode_t | int,
     m: int,
     n: int,
-    alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
-    beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | None,
+    beta: complex | DeviceMemory,
+    C: DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasZhemm_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t
@@ -6272,83 +3303,24 @@ def cublasZhemm_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZhemm_64(handle)")
-    if _type(side) is not cublasSideMode_t:
-        side = cublasSideMode_t._accept(side, "cublasZhemm_64(side)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasZhemm_64(uplo)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT64.accept(m, "cublasZhemm_64(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasZhemm_64(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasZhemm_64(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT64.accept(ldb, "cublasZhemm_64(ldb)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT64.accept(ldc, "cublasZhemm_64(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasZhemm_64(A)", "c16", (lda,))
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "c16" or not c_B._resource.live:
-        c_B = _elements.typed_device(_s.unless_empty(B), "cublasZhemm_64(B)", "c16", (ldb,))
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cublasZhemm_64(C)", "c16", (ldc,), writable=True
-        )
-    _settings.require_parts(handle, "cublasZhemm_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZhemm_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c16"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasZhemm_64(alpha)", "c16", _device_mode
-        )
-    if (_needed := _cublas_rules.side_matrix(side, m, n, lda) * 16) > c_A._nbytes:
-        c_A._require(_needed, "cublasZhemm_64(A)")
-    if (_needed := _math_rules.matrix(m, n, ldb) * 16) > c_B._nbytes:
-        c_B._require(_needed, "cublasZhemm_64(B)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c16"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cublasZhemm_64(beta)", "c16", _device_mode)
-    if (_needed := _math_rules.matrix(m, n, ldc) * 16) > c_C._nbytes:
-        c_C._require(_needed, "cublasZhemm_64(C)")
-    _status = _lib.cublasZhemm_v2_64(
-        handle._address,
-        side,
-        uplo,
-        m,
-        n,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-        c_beta,
-        c_C._address,
-        ldc,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasZhemm_64(handle)")
+    side = _s.member(cublasSideMode_t, side, "cublasZhemm_64(side)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasZhemm_64(uplo)", _s.UINT32)
+    m = _s.INT64.accept(m, "cublasZhemm_64(m)")
+    n = _s.INT64.accept(n, "cublasZhemm_64(n)")
+    lda = _s.INT64.accept(lda, "cublasZhemm_64(lda)")
+    ldb = _s.INT64.accept(ldb, "cublasZhemm_64(ldb)")
+    ldc = _s.INT64.accept(ldc, "cublasZhemm_64(ldc)")
+    A = _s.typed_device(A, "cublasZhemm_64(A)", "c16", _cublas_rules.side_matrix(side, m, n, lda), steps=(lda,), empty=True)
+    B = _s.typed_device(B, "cublasZhemm_64(B)", "c16", _math_rules.matrix(m, n, ldb), steps=(ldb,), empty=True)
+    C = _s.typed_device(C, "cublasZhemm_64(C)", "c16", _math_rules.matrix(m, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasZhemm_64(alpha)", "c16", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cublasZhemm_64(beta)", "c16", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasZhemm_64(handle)"), "cublasZhemm_64", reads=(c_alpha.pointer, A, B, c_beta.pointer), writes=(handle, C))
+    _status = _lib.cublasZhemm_v2_64(handle.raw, side, uplo, m, n, c_alpha.cdata, A.raw, lda, B.raw, ldb, c_beta.cdata, C.raw, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZhemm_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 cublasZhemm_v2_64 = cublasZhemm_64
@@ -6362,10 +3334,10 @@ def cublasStrsm(
     diag: cublasDiagType_t | int,
     m: int,
     n: int,
-    alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: float | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
 ) -> None:
     """cublasStatus_t cublasStrsm(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t
@@ -6388,70 +3360,23 @@ def cublasStrsm(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasStrsm(handle)")
-    if _type(side) is not cublasSideMode_t:
-        side = cublasSideMode_t._accept(side, "cublasStrsm(side)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasStrsm(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasStrsm(trans)", _s.UINT32)
-    if _type(diag) is not cublasDiagType_t:
-        diag = cublasDiagType_t._accept(diag, "cublasStrsm(diag)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cublasStrsm(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasStrsm(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasStrsm(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cublasStrsm(ldb)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasStrsm(A)", "f4", (lda,))
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "f4" or not c_B._resource.live or c_B._readonly:
-        c_B = _elements.typed_device(
-            _s.unless_empty(B), "cublasStrsm(B)", "f4", (ldb,), writable=True
-        )
-    _settings.require_parts(handle, "cublasStrsm(handle)")
-    _lane = _settings.bound_lane(handle, "cublasStrsm(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f4"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasStrsm(alpha)", "f4", _device_mode)
-    if (_needed := _cublas_rules.side_matrix(side, m, n, lda) * 4) > c_A._nbytes:
-        c_A._require(_needed, "cublasStrsm(A)")
-    if (_needed := _math_rules.matrix(m, n, ldb) * 4) > c_B._nbytes:
-        c_B._require(_needed, "cublasStrsm(B)")
-    _status = _lib.cublasStrsm_v2(
-        handle._address,
-        side,
-        uplo,
-        trans,
-        diag,
-        m,
-        n,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasStrsm(handle)")
+    side = _s.member(cublasSideMode_t, side, "cublasStrsm(side)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasStrsm(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasStrsm(trans)", _s.UINT32)
+    diag = _s.member(cublasDiagType_t, diag, "cublasStrsm(diag)", _s.UINT32)
+    m = _s.INT32.accept(m, "cublasStrsm(m)")
+    n = _s.INT32.accept(n, "cublasStrsm(n)")
+    lda = _s.INT32.accept(lda, "cublasStrsm(lda)")
+    ldb = _s.INT32.accept(ldb, "cublasStrsm(ldb)")
+    A = _s.typed_device(A, "cublasStrsm(A)", "f4", _cublas_rules.side_matrix(side, m, n, lda), steps=(lda,), empty=True)
+    B = _s.typed_device(B, "cublasStrsm(B)", "f4", _math_rules.matrix(m, n, ldb), steps=(ldb,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasStrsm(alpha)", "f4", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasStrsm(handle)"), "cublasStrsm", reads=(c_alpha.pointer, A), writes=(handle, B))
+    _status = _lib.cublasStrsm_v2(handle.raw, side, uplo, trans, diag, m, n, c_alpha.cdata, A.raw, lda, B.raw, ldb)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasStrsm")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 cublasStrsm_v2 = cublasStrsm
@@ -6465,10 +3390,10 @@ def cublasStrsm_64(
     diag: cublasDiagType_t | int,
     m: int,
     n: int,
-    alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: float | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
 ) -> None:
     """cublasStatus_t cublasStrsm_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t
@@ -6491,72 +3416,23 @@ def cublasStrsm_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasStrsm_64(handle)")
-    if _type(side) is not cublasSideMode_t:
-        side = cublasSideMode_t._accept(side, "cublasStrsm_64(side)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasStrsm_64(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasStrsm_64(trans)", _s.UINT32)
-    if _type(diag) is not cublasDiagType_t:
-        diag = cublasDiagType_t._accept(diag, "cublasStrsm_64(diag)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT64.accept(m, "cublasStrsm_64(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasStrsm_64(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasStrsm_64(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT64.accept(ldb, "cublasStrsm_64(ldb)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasStrsm_64(A)", "f4", (lda,))
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "f4" or not c_B._resource.live or c_B._readonly:
-        c_B = _elements.typed_device(
-            _s.unless_empty(B), "cublasStrsm_64(B)", "f4", (ldb,), writable=True
-        )
-    _settings.require_parts(handle, "cublasStrsm_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasStrsm_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f4"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasStrsm_64(alpha)", "f4", _device_mode
-        )
-    if (_needed := _cublas_rules.side_matrix(side, m, n, lda) * 4) > c_A._nbytes:
-        c_A._require(_needed, "cublasStrsm_64(A)")
-    if (_needed := _math_rules.matrix(m, n, ldb) * 4) > c_B._nbytes:
-        c_B._require(_needed, "cublasStrsm_64(B)")
-    _status = _lib.cublasStrsm_v2_64(
-        handle._address,
-        side,
-        uplo,
-        trans,
-        diag,
-        m,
-        n,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasStrsm_64(handle)")
+    side = _s.member(cublasSideMode_t, side, "cublasStrsm_64(side)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasStrsm_64(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasStrsm_64(trans)", _s.UINT32)
+    diag = _s.member(cublasDiagType_t, diag, "cublasStrsm_64(diag)", _s.UINT32)
+    m = _s.INT64.accept(m, "cublasStrsm_64(m)")
+    n = _s.INT64.accept(n, "cublasStrsm_64(n)")
+    lda = _s.INT64.accept(lda, "cublasStrsm_64(lda)")
+    ldb = _s.INT64.accept(ldb, "cublasStrsm_64(ldb)")
+    A = _s.typed_device(A, "cublasStrsm_64(A)", "f4", _cublas_rules.side_matrix(side, m, n, lda), steps=(lda,), empty=True)
+    B = _s.typed_device(B, "cublasStrsm_64(B)", "f4", _math_rules.matrix(m, n, ldb), steps=(ldb,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasStrsm_64(alpha)", "f4", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasStrsm_64(handle)"), "cublasStrsm_64", reads=(c_alpha.pointer, A), writes=(handle, B))
+    _status = _lib.cublasStrsm_v2_64(handle.raw, side, uplo, trans, diag, m, n, c_alpha.cdata, A.raw, lda, B.raw, ldb)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasStrsm_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 cublasStrsm_v2_64 = cublasStrsm_64
@@ -6570,10 +3446,10 @@ def cublasDtrsm(
     diag: cublasDiagType_t | int,
     m: int,
     n: int,
-    alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: float | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
 ) -> None:
     """cublasStatus_t cublasDtrsm(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t
@@ -6596,70 +3472,23 @@ def cublasDtrsm(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDtrsm(handle)")
-    if _type(side) is not cublasSideMode_t:
-        side = cublasSideMode_t._accept(side, "cublasDtrsm(side)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasDtrsm(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasDtrsm(trans)", _s.UINT32)
-    if _type(diag) is not cublasDiagType_t:
-        diag = cublasDiagType_t._accept(diag, "cublasDtrsm(diag)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cublasDtrsm(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasDtrsm(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasDtrsm(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cublasDtrsm(ldb)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasDtrsm(A)", "f8", (lda,))
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "f8" or not c_B._resource.live or c_B._readonly:
-        c_B = _elements.typed_device(
-            _s.unless_empty(B), "cublasDtrsm(B)", "f8", (ldb,), writable=True
-        )
-    _settings.require_parts(handle, "cublasDtrsm(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDtrsm(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasDtrsm(alpha)", "f8", _device_mode)
-    if (_needed := _cublas_rules.side_matrix(side, m, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasDtrsm(A)")
-    if (_needed := _math_rules.matrix(m, n, ldb) * 8) > c_B._nbytes:
-        c_B._require(_needed, "cublasDtrsm(B)")
-    _status = _lib.cublasDtrsm_v2(
-        handle._address,
-        side,
-        uplo,
-        trans,
-        diag,
-        m,
-        n,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasDtrsm(handle)")
+    side = _s.member(cublasSideMode_t, side, "cublasDtrsm(side)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasDtrsm(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasDtrsm(trans)", _s.UINT32)
+    diag = _s.member(cublasDiagType_t, diag, "cublasDtrsm(diag)", _s.UINT32)
+    m = _s.INT32.accept(m, "cublasDtrsm(m)")
+    n = _s.INT32.accept(n, "cublasDtrsm(n)")
+    lda = _s.INT32.accept(lda, "cublasDtrsm(lda)")
+    ldb = _s.INT32.accept(ldb, "cublasDtrsm(ldb)")
+    A = _s.typed_device(A, "cublasDtrsm(A)", "f8", _cublas_rules.side_matrix(side, m, n, lda), steps=(lda,), empty=True)
+    B = _s.typed_device(B, "cublasDtrsm(B)", "f8", _math_rules.matrix(m, n, ldb), steps=(ldb,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasDtrsm(alpha)", "f8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasDtrsm(handle)"), "cublasDtrsm", reads=(c_alpha.pointer, A), writes=(handle, B))
+    _status = _lib.cublasDtrsm_v2(handle.raw, side, uplo, trans, diag, m, n, c_alpha.cdata, A.raw, lda, B.raw, ldb)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDtrsm")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 cublasDtrsm_v2 = cublasDtrsm
@@ -6673,10 +3502,10 @@ def cublasDtrsm_64(
     diag: cublasDiagType_t | int,
     m: int,
     n: int,
-    alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: float | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
 ) -> None:
     """cublasStatus_t cublasDtrsm_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t
@@ -6699,72 +3528,23 @@ def cublasDtrsm_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDtrsm_64(handle)")
-    if _type(side) is not cublasSideMode_t:
-        side = cublasSideMode_t._accept(side, "cublasDtrsm_64(side)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasDtrsm_64(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasDtrsm_64(trans)", _s.UINT32)
-    if _type(diag) is not cublasDiagType_t:
-        diag = cublasDiagType_t._accept(diag, "cublasDtrsm_64(diag)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT64.accept(m, "cublasDtrsm_64(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasDtrsm_64(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasDtrsm_64(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT64.accept(ldb, "cublasDtrsm_64(ldb)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasDtrsm_64(A)", "f8", (lda,))
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "f8" or not c_B._resource.live or c_B._readonly:
-        c_B = _elements.typed_device(
-            _s.unless_empty(B), "cublasDtrsm_64(B)", "f8", (ldb,), writable=True
-        )
-    _settings.require_parts(handle, "cublasDtrsm_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDtrsm_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasDtrsm_64(alpha)", "f8", _device_mode
-        )
-    if (_needed := _cublas_rules.side_matrix(side, m, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasDtrsm_64(A)")
-    if (_needed := _math_rules.matrix(m, n, ldb) * 8) > c_B._nbytes:
-        c_B._require(_needed, "cublasDtrsm_64(B)")
-    _status = _lib.cublasDtrsm_v2_64(
-        handle._address,
-        side,
-        uplo,
-        trans,
-        diag,
-        m,
-        n,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasDtrsm_64(handle)")
+    side = _s.member(cublasSideMode_t, side, "cublasDtrsm_64(side)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasDtrsm_64(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasDtrsm_64(trans)", _s.UINT32)
+    diag = _s.member(cublasDiagType_t, diag, "cublasDtrsm_64(diag)", _s.UINT32)
+    m = _s.INT64.accept(m, "cublasDtrsm_64(m)")
+    n = _s.INT64.accept(n, "cublasDtrsm_64(n)")
+    lda = _s.INT64.accept(lda, "cublasDtrsm_64(lda)")
+    ldb = _s.INT64.accept(ldb, "cublasDtrsm_64(ldb)")
+    A = _s.typed_device(A, "cublasDtrsm_64(A)", "f8", _cublas_rules.side_matrix(side, m, n, lda), steps=(lda,), empty=True)
+    B = _s.typed_device(B, "cublasDtrsm_64(B)", "f8", _math_rules.matrix(m, n, ldb), steps=(ldb,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasDtrsm_64(alpha)", "f8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasDtrsm_64(handle)"), "cublasDtrsm_64", reads=(c_alpha.pointer, A), writes=(handle, B))
+    _status = _lib.cublasDtrsm_v2_64(handle.raw, side, uplo, trans, diag, m, n, c_alpha.cdata, A.raw, lda, B.raw, ldb)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDtrsm_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 cublasDtrsm_v2_64 = cublasDtrsm_64
@@ -6778,10 +3558,10 @@ def cublasCtrsm(
     diag: cublasDiagType_t | int,
     m: int,
     n: int,
-    alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
 ) -> None:
     """cublasStatus_t cublasCtrsm(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t
@@ -6804,70 +3584,23 @@ def cublasCtrsm(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCtrsm(handle)")
-    if _type(side) is not cublasSideMode_t:
-        side = cublasSideMode_t._accept(side, "cublasCtrsm(side)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasCtrsm(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasCtrsm(trans)", _s.UINT32)
-    if _type(diag) is not cublasDiagType_t:
-        diag = cublasDiagType_t._accept(diag, "cublasCtrsm(diag)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cublasCtrsm(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasCtrsm(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasCtrsm(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cublasCtrsm(ldb)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasCtrsm(A)", "c8", (lda,))
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live or c_B._readonly:
-        c_B = _elements.typed_device(
-            _s.unless_empty(B), "cublasCtrsm(B)", "c8", (ldb,), writable=True
-        )
-    _settings.require_parts(handle, "cublasCtrsm(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCtrsm(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCtrsm(alpha)", "c8", _device_mode)
-    if (_needed := _cublas_rules.side_matrix(side, m, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasCtrsm(A)")
-    if (_needed := _math_rules.matrix(m, n, ldb) * 8) > c_B._nbytes:
-        c_B._require(_needed, "cublasCtrsm(B)")
-    _status = _lib.cublasCtrsm_v2(
-        handle._address,
-        side,
-        uplo,
-        trans,
-        diag,
-        m,
-        n,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasCtrsm(handle)")
+    side = _s.member(cublasSideMode_t, side, "cublasCtrsm(side)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasCtrsm(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasCtrsm(trans)", _s.UINT32)
+    diag = _s.member(cublasDiagType_t, diag, "cublasCtrsm(diag)", _s.UINT32)
+    m = _s.INT32.accept(m, "cublasCtrsm(m)")
+    n = _s.INT32.accept(n, "cublasCtrsm(n)")
+    lda = _s.INT32.accept(lda, "cublasCtrsm(lda)")
+    ldb = _s.INT32.accept(ldb, "cublasCtrsm(ldb)")
+    A = _s.typed_device(A, "cublasCtrsm(A)", "c8", _cublas_rules.side_matrix(side, m, n, lda), steps=(lda,), empty=True)
+    B = _s.typed_device(B, "cublasCtrsm(B)", "c8", _math_rules.matrix(m, n, ldb), steps=(ldb,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasCtrsm(alpha)", "c8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasCtrsm(handle)"), "cublasCtrsm", reads=(c_alpha.pointer, A), writes=(handle, B))
+    _status = _lib.cublasCtrsm_v2(handle.raw, side, uplo, trans, diag, m, n, c_alpha.cdata, A.raw, lda, B.raw, ldb)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCtrsm")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 cublasCtrsm_v2 = cublasCtrsm
@@ -6881,10 +3614,10 @@ def cublasCtrsm_64(
     diag: cublasDiagType_t | int,
     m: int,
     n: int,
-    alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
 ) -> None:
     """cublasStatus_t cublasCtrsm_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t
@@ -6907,72 +3640,23 @@ def cublasCtrsm_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCtrsm_64(handle)")
-    if _type(side) is not cublasSideMode_t:
-        side = cublasSideMode_t._accept(side, "cublasCtrsm_64(side)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasCtrsm_64(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasCtrsm_64(trans)", _s.UINT32)
-    if _type(diag) is not cublasDiagType_t:
-        diag = cublasDiagType_t._accept(diag, "cublasCtrsm_64(diag)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT64.accept(m, "cublasCtrsm_64(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasCtrsm_64(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasCtrsm_64(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT64.accept(ldb, "cublasCtrsm_64(ldb)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasCtrsm_64(A)", "c8", (lda,))
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live or c_B._readonly:
-        c_B = _elements.typed_device(
-            _s.unless_empty(B), "cublasCtrsm_64(B)", "c8", (ldb,), writable=True
-        )
-    _settings.require_parts(handle, "cublasCtrsm_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCtrsm_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasCtrsm_64(alpha)", "c8", _device_mode
-        )
-    if (_needed := _cublas_rules.side_matrix(side, m, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasCtrsm_64(A)")
-    if (_needed := _math_rules.matrix(m, n, ldb) * 8) > c_B._nbytes:
-        c_B._require(_needed, "cublasCtrsm_64(B)")
-    _status = _lib.cublasCtrsm_v2_64(
-        handle._address,
-        side,
-        uplo,
-        trans,
-        diag,
-        m,
-        n,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasCtrsm_64(handle)")
+    side = _s.member(cublasSideMode_t, side, "cublasCtrsm_64(side)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasCtrsm_64(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasCtrsm_64(trans)", _s.UINT32)
+    diag = _s.member(cublasDiagType_t, diag, "cublasCtrsm_64(diag)", _s.UINT32)
+    m = _s.INT64.accept(m, "cublasCtrsm_64(m)")
+    n = _s.INT64.accept(n, "cublasCtrsm_64(n)")
+    lda = _s.INT64.accept(lda, "cublasCtrsm_64(lda)")
+    ldb = _s.INT64.accept(ldb, "cublasCtrsm_64(ldb)")
+    A = _s.typed_device(A, "cublasCtrsm_64(A)", "c8", _cublas_rules.side_matrix(side, m, n, lda), steps=(lda,), empty=True)
+    B = _s.typed_device(B, "cublasCtrsm_64(B)", "c8", _math_rules.matrix(m, n, ldb), steps=(ldb,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasCtrsm_64(alpha)", "c8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasCtrsm_64(handle)"), "cublasCtrsm_64", reads=(c_alpha.pointer, A), writes=(handle, B))
+    _status = _lib.cublasCtrsm_v2_64(handle.raw, side, uplo, trans, diag, m, n, c_alpha.cdata, A.raw, lda, B.raw, ldb)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCtrsm_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 cublasCtrsm_v2_64 = cublasCtrsm_64
@@ -6986,10 +3670,10 @@ def cublasZtrsm(
     diag: cublasDiagType_t | int,
     m: int,
     n: int,
-    alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
 ) -> None:
     """cublasStatus_t cublasZtrsm(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t
@@ -7012,70 +3696,23 @@ def cublasZtrsm(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZtrsm(handle)")
-    if _type(side) is not cublasSideMode_t:
-        side = cublasSideMode_t._accept(side, "cublasZtrsm(side)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasZtrsm(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasZtrsm(trans)", _s.UINT32)
-    if _type(diag) is not cublasDiagType_t:
-        diag = cublasDiagType_t._accept(diag, "cublasZtrsm(diag)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cublasZtrsm(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasZtrsm(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasZtrsm(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cublasZtrsm(ldb)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasZtrsm(A)", "c16", (lda,))
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "c16" or not c_B._resource.live or c_B._readonly:
-        c_B = _elements.typed_device(
-            _s.unless_empty(B), "cublasZtrsm(B)", "c16", (ldb,), writable=True
-        )
-    _settings.require_parts(handle, "cublasZtrsm(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZtrsm(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c16"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZtrsm(alpha)", "c16", _device_mode)
-    if (_needed := _cublas_rules.side_matrix(side, m, n, lda) * 16) > c_A._nbytes:
-        c_A._require(_needed, "cublasZtrsm(A)")
-    if (_needed := _math_rules.matrix(m, n, ldb) * 16) > c_B._nbytes:
-        c_B._require(_needed, "cublasZtrsm(B)")
-    _status = _lib.cublasZtrsm_v2(
-        handle._address,
-        side,
-        uplo,
-        trans,
-        diag,
-        m,
-        n,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasZtrsm(handle)")
+    side = _s.member(cublasSideMode_t, side, "cublasZtrsm(side)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasZtrsm(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasZtrsm(trans)", _s.UINT32)
+    diag = _s.member(cublasDiagType_t, diag, "cublasZtrsm(diag)", _s.UINT32)
+    m = _s.INT32.accept(m, "cublasZtrsm(m)")
+    n = _s.INT32.accept(n, "cublasZtrsm(n)")
+    lda = _s.INT32.accept(lda, "cublasZtrsm(lda)")
+    ldb = _s.INT32.accept(ldb, "cublasZtrsm(ldb)")
+    A = _s.typed_device(A, "cublasZtrsm(A)", "c16", _cublas_rules.side_matrix(side, m, n, lda), steps=(lda,), empty=True)
+    B = _s.typed_device(B, "cublasZtrsm(B)", "c16", _math_rules.matrix(m, n, ldb), steps=(ldb,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasZtrsm(alpha)", "c16", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasZtrsm(handle)"), "cublasZtrsm", reads=(c_alpha.pointer, A), writes=(handle, B))
+    _status = _lib.cublasZtrsm_v2(handle.raw, side, uplo, trans, diag, m, n, c_alpha.cdata, A.raw, lda, B.raw, ldb)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZtrsm")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 cublasZtrsm_v2 = cublasZtrsm
@@ -7089,10 +3726,10 @@ def cublasZtrsm_64(
     diag: cublasDiagType_t | int,
     m: int,
     n: int,
-    alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
 ) -> None:
     """cublasStatus_t cublasZtrsm_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t
@@ -7116,72 +3753,23 @@ def cublasZtrsm_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZtrsm_64(handle)")
-    if _type(side) is not cublasSideMode_t:
-        side = cublasSideMode_t._accept(side, "cublasZtrsm_64(side)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasZtrsm_64(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasZtrsm_64(trans)", _s.UINT32)
-    if _type(diag) is not cublasDiagType_t:
-        diag = cublasDiagType_t._accept(diag, "cublasZtrsm_64(diag)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT64.accept(m, "cublasZtrsm_64(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasZtrsm_64(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasZtrsm_64(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT64.accept(ldb, "cublasZtrsm_64(ldb)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasZtrsm_64(A)", "c16", (lda,))
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "c16" or not c_B._resource.live or c_B._readonly:
-        c_B = _elements.typed_device(
-            _s.unless_empty(B), "cublasZtrsm_64(B)", "c16", (ldb,), writable=True
-        )
-    _settings.require_parts(handle, "cublasZtrsm_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZtrsm_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c16"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasZtrsm_64(alpha)", "c16", _device_mode
-        )
-    if (_needed := _cublas_rules.side_matrix(side, m, n, lda) * 16) > c_A._nbytes:
-        c_A._require(_needed, "cublasZtrsm_64(A)")
-    if (_needed := _math_rules.matrix(m, n, ldb) * 16) > c_B._nbytes:
-        c_B._require(_needed, "cublasZtrsm_64(B)")
-    _status = _lib.cublasZtrsm_v2_64(
-        handle._address,
-        side,
-        uplo,
-        trans,
-        diag,
-        m,
-        n,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasZtrsm_64(handle)")
+    side = _s.member(cublasSideMode_t, side, "cublasZtrsm_64(side)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasZtrsm_64(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasZtrsm_64(trans)", _s.UINT32)
+    diag = _s.member(cublasDiagType_t, diag, "cublasZtrsm_64(diag)", _s.UINT32)
+    m = _s.INT64.accept(m, "cublasZtrsm_64(m)")
+    n = _s.INT64.accept(n, "cublasZtrsm_64(n)")
+    lda = _s.INT64.accept(lda, "cublasZtrsm_64(lda)")
+    ldb = _s.INT64.accept(ldb, "cublasZtrsm_64(ldb)")
+    A = _s.typed_device(A, "cublasZtrsm_64(A)", "c16", _cublas_rules.side_matrix(side, m, n, lda), steps=(lda,), empty=True)
+    B = _s.typed_device(B, "cublasZtrsm_64(B)", "c16", _math_rules.matrix(m, n, ldb), steps=(ldb,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasZtrsm_64(alpha)", "c16", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasZtrsm_64(handle)"), "cublasZtrsm_64", reads=(c_alpha.pointer, A), writes=(handle, B))
+    _status = _lib.cublasZtrsm_v2_64(handle.raw, side, uplo, trans, diag, m, n, c_alpha.cdata, A.raw, lda, B.raw, ldb)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZtrsm_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 cublasZtrsm_v2_64 = cublasZtrsm_64
@@ -7195,12 +3783,12 @@ def cublasStrmm(
     diag: cublasDiagType_t | int,
     m: int,
     n: int,
-    alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: float | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
-    C: _s.DeviceMemory | None,
+    C: DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasStrmm(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t
@@ -7225,80 +3813,25 @@ def cublasStrmm(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasStrmm(handle)")
-    if _type(side) is not cublasSideMode_t:
-        side = cublasSideMode_t._accept(side, "cublasStrmm(side)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasStrmm(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasStrmm(trans)", _s.UINT32)
-    if _type(diag) is not cublasDiagType_t:
-        diag = cublasDiagType_t._accept(diag, "cublasStrmm(diag)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cublasStrmm(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasStrmm(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasStrmm(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cublasStrmm(ldb)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT32.accept(ldc, "cublasStrmm(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasStrmm(A)", "f4", (lda,))
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "f4" or not c_B._resource.live:
-        c_B = _elements.typed_device(_s.unless_empty(B), "cublasStrmm(B)", "f4", (ldb,))
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "f4" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cublasStrmm(C)", "f4", (ldc,), writable=True
-        )
-    _settings.require_parts(handle, "cublasStrmm(handle)")
-    _lane = _settings.bound_lane(handle, "cublasStrmm(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f4"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasStrmm(alpha)", "f4", _device_mode)
-    if (_needed := _cublas_rules.side_matrix(side, m, n, lda) * 4) > c_A._nbytes:
-        c_A._require(_needed, "cublasStrmm(A)")
-    if (_needed := _math_rules.matrix(m, n, ldb) * 4) > c_B._nbytes:
-        c_B._require(_needed, "cublasStrmm(B)")
-    if (_needed := _math_rules.matrix(m, n, ldc) * 4) > c_C._nbytes:
-        c_C._require(_needed, "cublasStrmm(C)")
-    _status = _lib.cublasStrmm_v2(
-        handle._address,
-        side,
-        uplo,
-        trans,
-        diag,
-        m,
-        n,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-        c_C._address,
-        ldc,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasStrmm(handle)")
+    side = _s.member(cublasSideMode_t, side, "cublasStrmm(side)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasStrmm(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasStrmm(trans)", _s.UINT32)
+    diag = _s.member(cublasDiagType_t, diag, "cublasStrmm(diag)", _s.UINT32)
+    m = _s.INT32.accept(m, "cublasStrmm(m)")
+    n = _s.INT32.accept(n, "cublasStrmm(n)")
+    lda = _s.INT32.accept(lda, "cublasStrmm(lda)")
+    ldb = _s.INT32.accept(ldb, "cublasStrmm(ldb)")
+    ldc = _s.INT32.accept(ldc, "cublasStrmm(ldc)")
+    A = _s.typed_device(A, "cublasStrmm(A)", "f4", _cublas_rules.side_matrix(side, m, n, lda), steps=(lda,), empty=True)
+    B = _s.typed_device(B, "cublasStrmm(B)", "f4", _math_rules.matrix(m, n, ldb), steps=(ldb,), empty=True)
+    C = _s.typed_device(C, "cublasStrmm(C)", "f4", _math_rules.matrix(m, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasStrmm(alpha)", "f4", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasStrmm(handle)"), "cublasStrmm", reads=(c_alpha.pointer, A, B), writes=(handle, C))
+    _status = _lib.cublasStrmm_v2(handle.raw, side, uplo, trans, diag, m, n, c_alpha.cdata, A.raw, lda, B.raw, ldb, C.raw, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasStrmm")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 cublasStrmm_v2 = cublasStrmm
@@ -7312,12 +3845,12 @@ def cublasStrmm_64(
     diag: cublasDiagType_t | int,
     m: int,
     n: int,
-    alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: float | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
-    C: _s.DeviceMemory | None,
+    C: DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasStrmm_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t
@@ -7342,82 +3875,25 @@ def cublasStrmm_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasStrmm_64(handle)")
-    if _type(side) is not cublasSideMode_t:
-        side = cublasSideMode_t._accept(side, "cublasStrmm_64(side)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasStrmm_64(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasStrmm_64(trans)", _s.UINT32)
-    if _type(diag) is not cublasDiagType_t:
-        diag = cublasDiagType_t._accept(diag, "cublasStrmm_64(diag)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT64.accept(m, "cublasStrmm_64(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasStrmm_64(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasStrmm_64(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT64.accept(ldb, "cublasStrmm_64(ldb)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT64.accept(ldc, "cublasStrmm_64(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasStrmm_64(A)", "f4", (lda,))
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "f4" or not c_B._resource.live:
-        c_B = _elements.typed_device(_s.unless_empty(B), "cublasStrmm_64(B)", "f4", (ldb,))
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "f4" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cublasStrmm_64(C)", "f4", (ldc,), writable=True
-        )
-    _settings.require_parts(handle, "cublasStrmm_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasStrmm_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f4"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasStrmm_64(alpha)", "f4", _device_mode
-        )
-    if (_needed := _cublas_rules.side_matrix(side, m, n, lda) * 4) > c_A._nbytes:
-        c_A._require(_needed, "cublasStrmm_64(A)")
-    if (_needed := _math_rules.matrix(m, n, ldb) * 4) > c_B._nbytes:
-        c_B._require(_needed, "cublasStrmm_64(B)")
-    if (_needed := _math_rules.matrix(m, n, ldc) * 4) > c_C._nbytes:
-        c_C._require(_needed, "cublasStrmm_64(C)")
-    _status = _lib.cublasStrmm_v2_64(
-        handle._address,
-        side,
-        uplo,
-        trans,
-        diag,
-        m,
-        n,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-        c_C._address,
-        ldc,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasStrmm_64(handle)")
+    side = _s.member(cublasSideMode_t, side, "cublasStrmm_64(side)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasStrmm_64(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasStrmm_64(trans)", _s.UINT32)
+    diag = _s.member(cublasDiagType_t, diag, "cublasStrmm_64(diag)", _s.UINT32)
+    m = _s.INT64.accept(m, "cublasStrmm_64(m)")
+    n = _s.INT64.accept(n, "cublasStrmm_64(n)")
+    lda = _s.INT64.accept(lda, "cublasStrmm_64(lda)")
+    ldb = _s.INT64.accept(ldb, "cublasStrmm_64(ldb)")
+    ldc = _s.INT64.accept(ldc, "cublasStrmm_64(ldc)")
+    A = _s.typed_device(A, "cublasStrmm_64(A)", "f4", _cublas_rules.side_matrix(side, m, n, lda), steps=(lda,), empty=True)
+    B = _s.typed_device(B, "cublasStrmm_64(B)", "f4", _math_rules.matrix(m, n, ldb), steps=(ldb,), empty=True)
+    C = _s.typed_device(C, "cublasStrmm_64(C)", "f4", _math_rules.matrix(m, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasStrmm_64(alpha)", "f4", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasStrmm_64(handle)"), "cublasStrmm_64", reads=(c_alpha.pointer, A, B), writes=(handle, C))
+    _status = _lib.cublasStrmm_v2_64(handle.raw, side, uplo, trans, diag, m, n, c_alpha.cdata, A.raw, lda, B.raw, ldb, C.raw, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasStrmm_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 cublasStrmm_v2_64 = cublasStrmm_64
@@ -7431,12 +3907,12 @@ def cublasDtrmm(
     diag: cublasDiagType_t | int,
     m: int,
     n: int,
-    alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: float | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
-    C: _s.DeviceMemory | None,
+    C: DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasDtrmm(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t
@@ -7461,80 +3937,25 @@ def cublasDtrmm(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDtrmm(handle)")
-    if _type(side) is not cublasSideMode_t:
-        side = cublasSideMode_t._accept(side, "cublasDtrmm(side)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasDtrmm(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasDtrmm(trans)", _s.UINT32)
-    if _type(diag) is not cublasDiagType_t:
-        diag = cublasDiagType_t._accept(diag, "cublasDtrmm(diag)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cublasDtrmm(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasDtrmm(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasDtrmm(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cublasDtrmm(ldb)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT32.accept(ldc, "cublasDtrmm(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasDtrmm(A)", "f8", (lda,))
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "f8" or not c_B._resource.live:
-        c_B = _elements.typed_device(_s.unless_empty(B), "cublasDtrmm(B)", "f8", (ldb,))
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "f8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cublasDtrmm(C)", "f8", (ldc,), writable=True
-        )
-    _settings.require_parts(handle, "cublasDtrmm(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDtrmm(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasDtrmm(alpha)", "f8", _device_mode)
-    if (_needed := _cublas_rules.side_matrix(side, m, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasDtrmm(A)")
-    if (_needed := _math_rules.matrix(m, n, ldb) * 8) > c_B._nbytes:
-        c_B._require(_needed, "cublasDtrmm(B)")
-    if (_needed := _math_rules.matrix(m, n, ldc) * 8) > c_C._nbytes:
-        c_C._require(_needed, "cublasDtrmm(C)")
-    _status = _lib.cublasDtrmm_v2(
-        handle._address,
-        side,
-        uplo,
-        trans,
-        diag,
-        m,
-        n,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-        c_C._address,
-        ldc,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasDtrmm(handle)")
+    side = _s.member(cublasSideMode_t, side, "cublasDtrmm(side)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasDtrmm(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasDtrmm(trans)", _s.UINT32)
+    diag = _s.member(cublasDiagType_t, diag, "cublasDtrmm(diag)", _s.UINT32)
+    m = _s.INT32.accept(m, "cublasDtrmm(m)")
+    n = _s.INT32.accept(n, "cublasDtrmm(n)")
+    lda = _s.INT32.accept(lda, "cublasDtrmm(lda)")
+    ldb = _s.INT32.accept(ldb, "cublasDtrmm(ldb)")
+    ldc = _s.INT32.accept(ldc, "cublasDtrmm(ldc)")
+    A = _s.typed_device(A, "cublasDtrmm(A)", "f8", _cublas_rules.side_matrix(side, m, n, lda), steps=(lda,), empty=True)
+    B = _s.typed_device(B, "cublasDtrmm(B)", "f8", _math_rules.matrix(m, n, ldb), steps=(ldb,), empty=True)
+    C = _s.typed_device(C, "cublasDtrmm(C)", "f8", _math_rules.matrix(m, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasDtrmm(alpha)", "f8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasDtrmm(handle)"), "cublasDtrmm", reads=(c_alpha.pointer, A, B), writes=(handle, C))
+    _status = _lib.cublasDtrmm_v2(handle.raw, side, uplo, trans, diag, m, n, c_alpha.cdata, A.raw, lda, B.raw, ldb, C.raw, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDtrmm")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 cublasDtrmm_v2 = cublasDtrmm
@@ -7548,12 +3969,12 @@ def cublasDtrmm_64(
     diag: cublasDiagType_t | int,
     m: int,
     n: int,
-    alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: float | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
-    C: _s.DeviceMemory | None,
+    C: DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasDtrmm_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t
@@ -7579,82 +4000,25 @@ def cublasDtrmm_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDtrmm_64(handle)")
-    if _type(side) is not cublasSideMode_t:
-        side = cublasSideMode_t._accept(side, "cublasDtrmm_64(side)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasDtrmm_64(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasDtrmm_64(trans)", _s.UINT32)
-    if _type(diag) is not cublasDiagType_t:
-        diag = cublasDiagType_t._accept(diag, "cublasDtrmm_64(diag)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT64.accept(m, "cublasDtrmm_64(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasDtrmm_64(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasDtrmm_64(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT64.accept(ldb, "cublasDtrmm_64(ldb)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT64.accept(ldc, "cublasDtrmm_64(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasDtrmm_64(A)", "f8", (lda,))
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "f8" or not c_B._resource.live:
-        c_B = _elements.typed_device(_s.unless_empty(B), "cublasDtrmm_64(B)", "f8", (ldb,))
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "f8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cublasDtrmm_64(C)", "f8", (ldc,), writable=True
-        )
-    _settings.require_parts(handle, "cublasDtrmm_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDtrmm_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasDtrmm_64(alpha)", "f8", _device_mode
-        )
-    if (_needed := _cublas_rules.side_matrix(side, m, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasDtrmm_64(A)")
-    if (_needed := _math_rules.matrix(m, n, ldb) * 8) > c_B._nbytes:
-        c_B._require(_needed, "cublasDtrmm_64(B)")
-    if (_needed := _math_rules.matrix(m, n, ldc) * 8) > c_C._nbytes:
-        c_C._require(_needed, "cublasDtrmm_64(C)")
-    _status = _lib.cublasDtrmm_v2_64(
-        handle._address,
-        side,
-        uplo,
-        trans,
-        diag,
-        m,
-        n,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-        c_C._address,
-        ldc,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasDtrmm_64(handle)")
+    side = _s.member(cublasSideMode_t, side, "cublasDtrmm_64(side)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasDtrmm_64(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasDtrmm_64(trans)", _s.UINT32)
+    diag = _s.member(cublasDiagType_t, diag, "cublasDtrmm_64(diag)", _s.UINT32)
+    m = _s.INT64.accept(m, "cublasDtrmm_64(m)")
+    n = _s.INT64.accept(n, "cublasDtrmm_64(n)")
+    lda = _s.INT64.accept(lda, "cublasDtrmm_64(lda)")
+    ldb = _s.INT64.accept(ldb, "cublasDtrmm_64(ldb)")
+    ldc = _s.INT64.accept(ldc, "cublasDtrmm_64(ldc)")
+    A = _s.typed_device(A, "cublasDtrmm_64(A)", "f8", _cublas_rules.side_matrix(side, m, n, lda), steps=(lda,), empty=True)
+    B = _s.typed_device(B, "cublasDtrmm_64(B)", "f8", _math_rules.matrix(m, n, ldb), steps=(ldb,), empty=True)
+    C = _s.typed_device(C, "cublasDtrmm_64(C)", "f8", _math_rules.matrix(m, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasDtrmm_64(alpha)", "f8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasDtrmm_64(handle)"), "cublasDtrmm_64", reads=(c_alpha.pointer, A, B), writes=(handle, C))
+    _status = _lib.cublasDtrmm_v2_64(handle.raw, side, uplo, trans, diag, m, n, c_alpha.cdata, A.raw, lda, B.raw, ldb, C.raw, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDtrmm_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 cublasDtrmm_v2_64 = cublasDtrmm_64
@@ -7668,12 +4032,12 @@ def cublasCtrmm(
     diag: cublasDiagType_t | int,
     m: int,
     n: int,
-    alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
-    C: _s.DeviceMemory | None,
+    C: DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasCtrmm(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t
@@ -7698,80 +4062,25 @@ def cublasCtrmm(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCtrmm(handle)")
-    if _type(side) is not cublasSideMode_t:
-        side = cublasSideMode_t._accept(side, "cublasCtrmm(side)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasCtrmm(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasCtrmm(trans)", _s.UINT32)
-    if _type(diag) is not cublasDiagType_t:
-        diag = cublasDiagType_t._accept(diag, "cublasCtrmm(diag)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cublasCtrmm(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasCtrmm(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasCtrmm(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cublasCtrmm(ldb)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT32.accept(ldc, "cublasCtrmm(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasCtrmm(A)", "c8", (lda,))
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live:
-        c_B = _elements.typed_device(_s.unless_empty(B), "cublasCtrmm(B)", "c8", (ldb,))
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cublasCtrmm(C)", "c8", (ldc,), writable=True
-        )
-    _settings.require_parts(handle, "cublasCtrmm(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCtrmm(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCtrmm(alpha)", "c8", _device_mode)
-    if (_needed := _cublas_rules.side_matrix(side, m, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasCtrmm(A)")
-    if (_needed := _math_rules.matrix(m, n, ldb) * 8) > c_B._nbytes:
-        c_B._require(_needed, "cublasCtrmm(B)")
-    if (_needed := _math_rules.matrix(m, n, ldc) * 8) > c_C._nbytes:
-        c_C._require(_needed, "cublasCtrmm(C)")
-    _status = _lib.cublasCtrmm_v2(
-        handle._address,
-        side,
-        uplo,
-        trans,
-        diag,
-        m,
-        n,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-        c_C._address,
-        ldc,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasCtrmm(handle)")
+    side = _s.member(cublasSideMode_t, side, "cublasCtrmm(side)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasCtrmm(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasCtrmm(trans)", _s.UINT32)
+    diag = _s.member(cublasDiagType_t, diag, "cublasCtrmm(diag)", _s.UINT32)
+    m = _s.INT32.accept(m, "cublasCtrmm(m)")
+    n = _s.INT32.accept(n, "cublasCtrmm(n)")
+    lda = _s.INT32.accept(lda, "cublasCtrmm(lda)")
+    ldb = _s.INT32.accept(ldb, "cublasCtrmm(ldb)")
+    ldc = _s.INT32.accept(ldc, "cublasCtrmm(ldc)")
+    A = _s.typed_device(A, "cublasCtrmm(A)", "c8", _cublas_rules.side_matrix(side, m, n, lda), steps=(lda,), empty=True)
+    B = _s.typed_device(B, "cublasCtrmm(B)", "c8", _math_rules.matrix(m, n, ldb), steps=(ldb,), empty=True)
+    C = _s.typed_device(C, "cublasCtrmm(C)", "c8", _math_rules.matrix(m, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasCtrmm(alpha)", "c8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasCtrmm(handle)"), "cublasCtrmm", reads=(c_alpha.pointer, A, B), writes=(handle, C))
+    _status = _lib.cublasCtrmm_v2(handle.raw, side, uplo, trans, diag, m, n, c_alpha.cdata, A.raw, lda, B.raw, ldb, C.raw, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCtrmm")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 cublasCtrmm_v2 = cublasCtrmm
@@ -7785,12 +4094,12 @@ def cublasCtrmm_64(
     diag: cublasDiagType_t | int,
     m: int,
     n: int,
-    alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
-    C: _s.DeviceMemory | None,
+    C: DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasCtrmm_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t
@@ -7816,82 +4125,25 @@ def cublasCtrmm_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCtrmm_64(handle)")
-    if _type(side) is not cublasSideMode_t:
-        side = cublasSideMode_t._accept(side, "cublasCtrmm_64(side)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasCtrmm_64(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasCtrmm_64(trans)", _s.UINT32)
-    if _type(diag) is not cublasDiagType_t:
-        diag = cublasDiagType_t._accept(diag, "cublasCtrmm_64(diag)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT64.accept(m, "cublasCtrmm_64(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasCtrmm_64(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasCtrmm_64(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT64.accept(ldb, "cublasCtrmm_64(ldb)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT64.accept(ldc, "cublasCtrmm_64(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasCtrmm_64(A)", "c8", (lda,))
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live:
-        c_B = _elements.typed_device(_s.unless_empty(B), "cublasCtrmm_64(B)", "c8", (ldb,))
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cublasCtrmm_64(C)", "c8", (ldc,), writable=True
-        )
-    _settings.require_parts(handle, "cublasCtrmm_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCtrmm_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasCtrmm_64(alpha)", "c8", _device_mode
-        )
-    if (_needed := _cublas_rules.side_matrix(side, m, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cublasCtrmm_64(A)")
-    if (_needed := _math_rules.matrix(m, n, ldb) * 8) > c_B._nbytes:
-        c_B._require(_needed, "cublasCtrmm_64(B)")
-    if (_needed := _math_rules.matrix(m, n, ldc) * 8) > c_C._nbytes:
-        c_C._require(_needed, "cublasCtrmm_64(C)")
-    _status = _lib.cublasCtrmm_v2_64(
-        handle._address,
-        side,
-        uplo,
-        trans,
-        diag,
-        m,
-        n,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-        c_C._address,
-        ldc,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasCtrmm_64(handle)")
+    side = _s.member(cublasSideMode_t, side, "cublasCtrmm_64(side)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasCtrmm_64(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasCtrmm_64(trans)", _s.UINT32)
+    diag = _s.member(cublasDiagType_t, diag, "cublasCtrmm_64(diag)", _s.UINT32)
+    m = _s.INT64.accept(m, "cublasCtrmm_64(m)")
+    n = _s.INT64.accept(n, "cublasCtrmm_64(n)")
+    lda = _s.INT64.accept(lda, "cublasCtrmm_64(lda)")
+    ldb = _s.INT64.accept(ldb, "cublasCtrmm_64(ldb)")
+    ldc = _s.INT64.accept(ldc, "cublasCtrmm_64(ldc)")
+    A = _s.typed_device(A, "cublasCtrmm_64(A)", "c8", _cublas_rules.side_matrix(side, m, n, lda), steps=(lda,), empty=True)
+    B = _s.typed_device(B, "cublasCtrmm_64(B)", "c8", _math_rules.matrix(m, n, ldb), steps=(ldb,), empty=True)
+    C = _s.typed_device(C, "cublasCtrmm_64(C)", "c8", _math_rules.matrix(m, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasCtrmm_64(alpha)", "c8", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasCtrmm_64(handle)"), "cublasCtrmm_64", reads=(c_alpha.pointer, A, B), writes=(handle, C))
+    _status = _lib.cublasCtrmm_v2_64(handle.raw, side, uplo, trans, diag, m, n, c_alpha.cdata, A.raw, lda, B.raw, ldb, C.raw, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCtrmm_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 cublasCtrmm_v2_64 = cublasCtrmm_64
@@ -7905,12 +4157,12 @@ def cublasZtrmm(
     diag: cublasDiagType_t | int,
     m: int,
     n: int,
-    alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
-    C: _s.DeviceMemory | None,
+    C: DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasZtrmm(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t
@@ -7936,80 +4188,25 @@ def cublasZtrmm(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZtrmm(handle)")
-    if _type(side) is not cublasSideMode_t:
-        side = cublasSideMode_t._accept(side, "cublasZtrmm(side)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasZtrmm(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasZtrmm(trans)", _s.UINT32)
-    if _type(diag) is not cublasDiagType_t:
-        diag = cublasDiagType_t._accept(diag, "cublasZtrmm(diag)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cublasZtrmm(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasZtrmm(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasZtrmm(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cublasZtrmm(ldb)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT32.accept(ldc, "cublasZtrmm(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasZtrmm(A)", "c16", (lda,))
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "c16" or not c_B._resource.live:
-        c_B = _elements.typed_device(_s.unless_empty(B), "cublasZtrmm(B)", "c16", (ldb,))
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cublasZtrmm(C)", "c16", (ldc,), writable=True
-        )
-    _settings.require_parts(handle, "cublasZtrmm(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZtrmm(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c16"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZtrmm(alpha)", "c16", _device_mode)
-    if (_needed := _cublas_rules.side_matrix(side, m, n, lda) * 16) > c_A._nbytes:
-        c_A._require(_needed, "cublasZtrmm(A)")
-    if (_needed := _math_rules.matrix(m, n, ldb) * 16) > c_B._nbytes:
-        c_B._require(_needed, "cublasZtrmm(B)")
-    if (_needed := _math_rules.matrix(m, n, ldc) * 16) > c_C._nbytes:
-        c_C._require(_needed, "cublasZtrmm(C)")
-    _status = _lib.cublasZtrmm_v2(
-        handle._address,
-        side,
-        uplo,
-        trans,
-        diag,
-        m,
-        n,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-        c_C._address,
-        ldc,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasZtrmm(handle)")
+    side = _s.member(cublasSideMode_t, side, "cublasZtrmm(side)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasZtrmm(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasZtrmm(trans)", _s.UINT32)
+    diag = _s.member(cublasDiagType_t, diag, "cublasZtrmm(diag)", _s.UINT32)
+    m = _s.INT32.accept(m, "cublasZtrmm(m)")
+    n = _s.INT32.accept(n, "cublasZtrmm(n)")
+    lda = _s.INT32.accept(lda, "cublasZtrmm(lda)")
+    ldb = _s.INT32.accept(ldb, "cublasZtrmm(ldb)")
+    ldc = _s.INT32.accept(ldc, "cublasZtrmm(ldc)")
+    A = _s.typed_device(A, "cublasZtrmm(A)", "c16", _cublas_rules.side_matrix(side, m, n, lda), steps=(lda,), empty=True)
+    B = _s.typed_device(B, "cublasZtrmm(B)", "c16", _math_rules.matrix(m, n, ldb), steps=(ldb,), empty=True)
+    C = _s.typed_device(C, "cublasZtrmm(C)", "c16", _math_rules.matrix(m, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasZtrmm(alpha)", "c16", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasZtrmm(handle)"), "cublasZtrmm", reads=(c_alpha.pointer, A, B), writes=(handle, C))
+    _status = _lib.cublasZtrmm_v2(handle.raw, side, uplo, trans, diag, m, n, c_alpha.cdata, A.raw, lda, B.raw, ldb, C.raw, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZtrmm")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 cublasZtrmm_v2 = cublasZtrmm
@@ -8023,12 +4220,12 @@ def cublasZtrmm_64(
     diag: cublasDiagType_t | int,
     m: int,
     n: int,
-    alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
-    C: _s.DeviceMemory | None,
+    C: DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasZtrmm_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t
@@ -8054,82 +4251,25 @@ def cublasZtrmm_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZtrmm_64(handle)")
-    if _type(side) is not cublasSideMode_t:
-        side = cublasSideMode_t._accept(side, "cublasZtrmm_64(side)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasZtrmm_64(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasZtrmm_64(trans)", _s.UINT32)
-    if _type(diag) is not cublasDiagType_t:
-        diag = cublasDiagType_t._accept(diag, "cublasZtrmm_64(diag)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT64.accept(m, "cublasZtrmm_64(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasZtrmm_64(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasZtrmm_64(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT64.accept(ldb, "cublasZtrmm_64(ldb)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT64.accept(ldc, "cublasZtrmm_64(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cublasZtrmm_64(A)", "c16", (lda,))
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "c16" or not c_B._resource.live:
-        c_B = _elements.typed_device(_s.unless_empty(B), "cublasZtrmm_64(B)", "c16", (ldb,))
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cublasZtrmm_64(C)", "c16", (ldc,), writable=True
-        )
-    _settings.require_parts(handle, "cublasZtrmm_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZtrmm_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c16"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasZtrmm_64(alpha)", "c16", _device_mode
-        )
-    if (_needed := _cublas_rules.side_matrix(side, m, n, lda) * 16) > c_A._nbytes:
-        c_A._require(_needed, "cublasZtrmm_64(A)")
-    if (_needed := _math_rules.matrix(m, n, ldb) * 16) > c_B._nbytes:
-        c_B._require(_needed, "cublasZtrmm_64(B)")
-    if (_needed := _math_rules.matrix(m, n, ldc) * 16) > c_C._nbytes:
-        c_C._require(_needed, "cublasZtrmm_64(C)")
-    _status = _lib.cublasZtrmm_v2_64(
-        handle._address,
-        side,
-        uplo,
-        trans,
-        diag,
-        m,
-        n,
-        c_alpha,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-        c_C._address,
-        ldc,
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasZtrmm_64(handle)")
+    side = _s.member(cublasSideMode_t, side, "cublasZtrmm_64(side)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasZtrmm_64(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasZtrmm_64(trans)", _s.UINT32)
+    diag = _s.member(cublasDiagType_t, diag, "cublasZtrmm_64(diag)", _s.UINT32)
+    m = _s.INT64.accept(m, "cublasZtrmm_64(m)")
+    n = _s.INT64.accept(n, "cublasZtrmm_64(n)")
+    lda = _s.INT64.accept(lda, "cublasZtrmm_64(lda)")
+    ldb = _s.INT64.accept(ldb, "cublasZtrmm_64(ldb)")
+    ldc = _s.INT64.accept(ldc, "cublasZtrmm_64(ldc)")
+    A = _s.typed_device(A, "cublasZtrmm_64(A)", "c16", _cublas_rules.side_matrix(side, m, n, lda), steps=(lda,), empty=True)
+    B = _s.typed_device(B, "cublasZtrmm_64(B)", "c16", _math_rules.matrix(m, n, ldb), steps=(ldb,), empty=True)
+    C = _s.typed_device(C, "cublasZtrmm_64(C)", "c16", _math_rules.matrix(m, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cublasZtrmm_64(alpha)", "c16", _math_rules.device_mode(handle))
+    _work = _s.order(_s.stream_of(handle, "cublasZtrmm_64(handle)"), "cublasZtrmm_64", reads=(c_alpha.pointer, A, B), writes=(handle, C))
+    _status = _lib.cublasZtrmm_v2_64(handle.raw, side, uplo, trans, diag, m, n, c_alpha.cdata, A.raw, lda, B.raw, ldb, C.raw, ldc)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZtrmm_64")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 cublasZtrmm_v2_64 = cublasZtrmm_64
@@ -8143,10 +4283,10 @@ def cublasStrsmBatched(
     diag: cublasDiagType_t | int,
     m: int,
     n: int,
-    alpha: float | _s.DeviceMemory,
-    A: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    alpha: float | DeviceMemory,
+    A: Sequence[DeviceMemory] | DeviceMemory,
     lda: int,
-    B: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    B: Sequence[DeviceMemory] | DeviceMemory,
     ldb: int,
 ) -> None:
     """cublasStatus_t cublasStrsmBatched(cublasHandle_t handle, cublasSideMode_t side,
@@ -8171,67 +4311,26 @@ def cublasStrsmBatched(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasStrsmBatched(handle)")
-    if _type(side) is not cublasSideMode_t:
-        side = cublasSideMode_t._accept(side, "cublasStrsmBatched(side)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasStrsmBatched(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasStrsmBatched(trans)", _s.UINT32)
-    if _type(diag) is not cublasDiagType_t:
-        diag = cublasDiagType_t._accept(diag, "cublasStrsmBatched(diag)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cublasStrsmBatched(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasStrsmBatched(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasStrsmBatched(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cublasStrsmBatched(ldb)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.Batch(
-        A,
-        "cublasStrsmBatched(A)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "f4", (lda,)),
-    )
-    c_B = _elements.Batch(
-        B,
-        "cublasStrsmBatched(B)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "f4", (ldb,), writable=True),
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasStrsmBatched(handle)")
+    side = _s.member(cublasSideMode_t, side, "cublasStrsmBatched(side)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasStrsmBatched(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasStrsmBatched(trans)", _s.UINT32)
+    diag = _s.member(cublasDiagType_t, diag, "cublasStrsmBatched(diag)", _s.UINT32)
+    m = _s.INT32.accept(m, "cublasStrsmBatched(m)")
+    n = _s.INT32.accept(n, "cublasStrsmBatched(n)")
+    lda = _s.INT32.accept(lda, "cublasStrsmBatched(lda)")
+    ldb = _s.INT32.accept(ldb, "cublasStrsmBatched(ldb)")
+    c_A = _s.Batch(A, "cublasStrsmBatched(A)", _s.typed_device, "f4", steps=(lda,))
+    c_B = _s.Batch(B, "cublasStrsmBatched(B)", _s.typed_device, "f4", steps=(ldb,), writable=True)
     batchCount = c_A.count
-    _settings.require_parts(handle, "cublasStrsmBatched(handle)")
-    _lane = _settings.bound_lane(handle, "cublasStrsmBatched(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f4"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasStrsmBatched(alpha)", "f4", _device_mode
-        )
-    c_A.require_each(_cublas_rules.side_matrix(side, m, n, lda), 4)
-    c_B.require_count(batchCount)
-    c_B.require_each(_math_rules.matrix(m, n, ldb), 4)
-    _status = _lib.cublasStrsmBatched(
-        handle._address,
-        side,
-        uplo,
-        trans,
-        diag,
-        m,
-        n,
-        c_alpha,
-        c_A.cdata,
-        lda,
-        c_B.cdata,
-        ldb,
-        batchCount,
-    )
+    c_alpha = _s.Scalar(alpha, "cublasStrsmBatched(alpha)", "f4", _math_rules.device_mode(handle))
+    c_A.require(None, _cublas_rules.side_matrix(side, m, n, lda))
+    c_B.require(batchCount, _math_rules.matrix(m, n, ldb))
+    _work = _s.order(_s.stream_of(handle, "cublasStrsmBatched(handle)"), "cublasStrsmBatched", reads=(c_alpha.pointer, *c_A.targets()), writes=(handle, *c_B.targets()))
+    _status = _lib.cublasStrsmBatched(handle.raw, side, uplo, trans, diag, m, n, c_alpha.cdata, c_A.cdata, lda, c_B.cdata, ldb, batchCount)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasStrsmBatched")
-    _lane.use(handle, *c_A.targets(), *c_B.targets())
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 def cublasStrsmBatched_64(
@@ -8242,10 +4341,10 @@ def cublasStrsmBatched_64(
     diag: cublasDiagType_t | int,
     m: int,
     n: int,
-    alpha: float | _s.DeviceMemory,
-    A: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    alpha: float | DeviceMemory,
+    A: Sequence[DeviceMemory] | DeviceMemory,
     lda: int,
-    B: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    B: Sequence[DeviceMemory] | DeviceMemory,
     ldb: int,
 ) -> None:
     """cublasStatus_t cublasStrsmBatched_64(cublasHandle_t handle, cublasSideMode_t side,
@@ -8271,67 +4370,26 @@ def cublasStrsmBatched_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasStrsmBatched_64(handle)")
-    if _type(side) is not cublasSideMode_t:
-        side = cublasSideMode_t._accept(side, "cublasStrsmBatched_64(side)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasStrsmBatched_64(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasStrsmBatched_64(trans)", _s.UINT32)
-    if _type(diag) is not cublasDiagType_t:
-        diag = cublasDiagType_t._accept(diag, "cublasStrsmBatched_64(diag)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT64.accept(m, "cublasStrsmBatched_64(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasStrsmBatched_64(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasStrsmBatched_64(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT64.accept(ldb, "cublasStrsmBatched_64(ldb)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.Batch(
-        A,
-        "cublasStrsmBatched_64(A)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "f4", (lda,)),
-    )
-    c_B = _elements.Batch(
-        B,
-        "cublasStrsmBatched_64(B)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "f4", (ldb,), writable=True),
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasStrsmBatched_64(handle)")
+    side = _s.member(cublasSideMode_t, side, "cublasStrsmBatched_64(side)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasStrsmBatched_64(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasStrsmBatched_64(trans)", _s.UINT32)
+    diag = _s.member(cublasDiagType_t, diag, "cublasStrsmBatched_64(diag)", _s.UINT32)
+    m = _s.INT64.accept(m, "cublasStrsmBatched_64(m)")
+    n = _s.INT64.accept(n, "cublasStrsmBatched_64(n)")
+    lda = _s.INT64.accept(lda, "cublasStrsmBatched_64(lda)")
+    ldb = _s.INT64.accept(ldb, "cublasStrsmBatched_64(ldb)")
+    c_A = _s.Batch(A, "cublasStrsmBatched_64(A)", _s.typed_device, "f4", steps=(lda,))
+    c_B = _s.Batch(B, "cublasStrsmBatched_64(B)", _s.typed_device, "f4", steps=(ldb,), writable=True)
     batchCount = c_A.count
-    _settings.require_parts(handle, "cublasStrsmBatched_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasStrsmBatched_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f4"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasStrsmBatched_64(alpha)", "f4", _device_mode
-        )
-    c_A.require_each(_cublas_rules.side_matrix(side, m, n, lda), 4)
-    c_B.require_count(batchCount)
-    c_B.require_each(_math_rules.matrix(m, n, ldb), 4)
-    _status = _lib.cublasStrsmBatched_64(
-        handle._address,
-        side,
-        uplo,
-        trans,
-        diag,
-        m,
-        n,
-        c_alpha,
-        c_A.cdata,
-        lda,
-        c_B.cdata,
-        ldb,
-        batchCount,
-    )
+    c_alpha = _s.Scalar(alpha, "cublasStrsmBatched_64(alpha)", "f4", _math_rules.device_mode(handle))
+    c_A.require(None, _cublas_rules.side_matrix(side, m, n, lda))
+    c_B.require(batchCount, _math_rules.matrix(m, n, ldb))
+    _work = _s.order(_s.stream_of(handle, "cublasStrsmBatched_64(handle)"), "cublasStrsmBatched_64", reads=(c_alpha.pointer, *c_A.targets()), writes=(handle, *c_B.targets()))
+    _status = _lib.cublasStrsmBatched_64(handle.raw, side, uplo, trans, diag, m, n, c_alpha.cdata, c_A.cdata, lda, c_B.cdata, ldb, batchCount)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasStrsmBatched_64")
-    _lane.use(handle, *c_A.targets(), *c_B.targets())
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 def cublasDtrsmBatched(
@@ -8342,10 +4400,10 @@ def cublasDtrsmBatched(
     diag: cublasDiagType_t | int,
     m: int,
     n: int,
-    alpha: float | _s.DeviceMemory,
-    A: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    alpha: float | DeviceMemory,
+    A: Sequence[DeviceMemory] | DeviceMemory,
     lda: int,
-    B: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    B: Sequence[DeviceMemory] | DeviceMemory,
     ldb: int,
 ) -> None:
     """cublasStatus_t cublasDtrsmBatched(cublasHandle_t handle, cublasSideMode_t side,
@@ -8371,67 +4429,26 @@ def cublasDtrsmBatched(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDtrsmBatched(handle)")
-    if _type(side) is not cublasSideMode_t:
-        side = cublasSideMode_t._accept(side, "cublasDtrsmBatched(side)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasDtrsmBatched(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasDtrsmBatched(trans)", _s.UINT32)
-    if _type(diag) is not cublasDiagType_t:
-        diag = cublasDiagType_t._accept(diag, "cublasDtrsmBatched(diag)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cublasDtrsmBatched(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasDtrsmBatched(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasDtrsmBatched(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cublasDtrsmBatched(ldb)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.Batch(
-        A,
-        "cublasDtrsmBatched(A)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "f8", (lda,)),
-    )
-    c_B = _elements.Batch(
-        B,
-        "cublasDtrsmBatched(B)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "f8", (ldb,), writable=True),
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasDtrsmBatched(handle)")
+    side = _s.member(cublasSideMode_t, side, "cublasDtrsmBatched(side)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasDtrsmBatched(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasDtrsmBatched(trans)", _s.UINT32)
+    diag = _s.member(cublasDiagType_t, diag, "cublasDtrsmBatched(diag)", _s.UINT32)
+    m = _s.INT32.accept(m, "cublasDtrsmBatched(m)")
+    n = _s.INT32.accept(n, "cublasDtrsmBatched(n)")
+    lda = _s.INT32.accept(lda, "cublasDtrsmBatched(lda)")
+    ldb = _s.INT32.accept(ldb, "cublasDtrsmBatched(ldb)")
+    c_A = _s.Batch(A, "cublasDtrsmBatched(A)", _s.typed_device, "f8", steps=(lda,))
+    c_B = _s.Batch(B, "cublasDtrsmBatched(B)", _s.typed_device, "f8", steps=(ldb,), writable=True)
     batchCount = c_A.count
-    _settings.require_parts(handle, "cublasDtrsmBatched(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDtrsmBatched(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasDtrsmBatched(alpha)", "f8", _device_mode
-        )
-    c_A.require_each(_cublas_rules.side_matrix(side, m, n, lda), 8)
-    c_B.require_count(batchCount)
-    c_B.require_each(_math_rules.matrix(m, n, ldb), 8)
-    _status = _lib.cublasDtrsmBatched(
-        handle._address,
-        side,
-        uplo,
-        trans,
-        diag,
-        m,
-        n,
-        c_alpha,
-        c_A.cdata,
-        lda,
-        c_B.cdata,
-        ldb,
-        batchCount,
-    )
+    c_alpha = _s.Scalar(alpha, "cublasDtrsmBatched(alpha)", "f8", _math_rules.device_mode(handle))
+    c_A.require(None, _cublas_rules.side_matrix(side, m, n, lda))
+    c_B.require(batchCount, _math_rules.matrix(m, n, ldb))
+    _work = _s.order(_s.stream_of(handle, "cublasDtrsmBatched(handle)"), "cublasDtrsmBatched", reads=(c_alpha.pointer, *c_A.targets()), writes=(handle, *c_B.targets()))
+    _status = _lib.cublasDtrsmBatched(handle.raw, side, uplo, trans, diag, m, n, c_alpha.cdata, c_A.cdata, lda, c_B.cdata, ldb, batchCount)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDtrsmBatched")
-    _lane.use(handle, *c_A.targets(), *c_B.targets())
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 def cublasDtrsmBatched_64(
@@ -8442,10 +4459,10 @@ def cublasDtrsmBatched_64(
     diag: cublasDiagType_t | int,
     m: int,
     n: int,
-    alpha: float | _s.DeviceMemory,
-    A: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    alpha: float | DeviceMemory,
+    A: Sequence[DeviceMemory] | DeviceMemory,
     lda: int,
-    B: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    B: Sequence[DeviceMemory] | DeviceMemory,
     ldb: int,
 ) -> None:
     """cublasStatus_t cublasDtrsmBatched_64(cublasHandle_t handle, cublasSideMode_t side,
@@ -8471,67 +4488,26 @@ def cublasDtrsmBatched_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasDtrsmBatched_64(handle)")
-    if _type(side) is not cublasSideMode_t:
-        side = cublasSideMode_t._accept(side, "cublasDtrsmBatched_64(side)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasDtrsmBatched_64(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasDtrsmBatched_64(trans)", _s.UINT32)
-    if _type(diag) is not cublasDiagType_t:
-        diag = cublasDiagType_t._accept(diag, "cublasDtrsmBatched_64(diag)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT64.accept(m, "cublasDtrsmBatched_64(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasDtrsmBatched_64(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasDtrsmBatched_64(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT64.accept(ldb, "cublasDtrsmBatched_64(ldb)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.Batch(
-        A,
-        "cublasDtrsmBatched_64(A)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "f8", (lda,)),
-    )
-    c_B = _elements.Batch(
-        B,
-        "cublasDtrsmBatched_64(B)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "f8", (ldb,), writable=True),
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasDtrsmBatched_64(handle)")
+    side = _s.member(cublasSideMode_t, side, "cublasDtrsmBatched_64(side)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasDtrsmBatched_64(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasDtrsmBatched_64(trans)", _s.UINT32)
+    diag = _s.member(cublasDiagType_t, diag, "cublasDtrsmBatched_64(diag)", _s.UINT32)
+    m = _s.INT64.accept(m, "cublasDtrsmBatched_64(m)")
+    n = _s.INT64.accept(n, "cublasDtrsmBatched_64(n)")
+    lda = _s.INT64.accept(lda, "cublasDtrsmBatched_64(lda)")
+    ldb = _s.INT64.accept(ldb, "cublasDtrsmBatched_64(ldb)")
+    c_A = _s.Batch(A, "cublasDtrsmBatched_64(A)", _s.typed_device, "f8", steps=(lda,))
+    c_B = _s.Batch(B, "cublasDtrsmBatched_64(B)", _s.typed_device, "f8", steps=(ldb,), writable=True)
     batchCount = c_A.count
-    _settings.require_parts(handle, "cublasDtrsmBatched_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasDtrsmBatched_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasDtrsmBatched_64(alpha)", "f8", _device_mode
-        )
-    c_A.require_each(_cublas_rules.side_matrix(side, m, n, lda), 8)
-    c_B.require_count(batchCount)
-    c_B.require_each(_math_rules.matrix(m, n, ldb), 8)
-    _status = _lib.cublasDtrsmBatched_64(
-        handle._address,
-        side,
-        uplo,
-        trans,
-        diag,
-        m,
-        n,
-        c_alpha,
-        c_A.cdata,
-        lda,
-        c_B.cdata,
-        ldb,
-        batchCount,
-    )
+    c_alpha = _s.Scalar(alpha, "cublasDtrsmBatched_64(alpha)", "f8", _math_rules.device_mode(handle))
+    c_A.require(None, _cublas_rules.side_matrix(side, m, n, lda))
+    c_B.require(batchCount, _math_rules.matrix(m, n, ldb))
+    _work = _s.order(_s.stream_of(handle, "cublasDtrsmBatched_64(handle)"), "cublasDtrsmBatched_64", reads=(c_alpha.pointer, *c_A.targets()), writes=(handle, *c_B.targets()))
+    _status = _lib.cublasDtrsmBatched_64(handle.raw, side, uplo, trans, diag, m, n, c_alpha.cdata, c_A.cdata, lda, c_B.cdata, ldb, batchCount)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasDtrsmBatched_64")
-    _lane.use(handle, *c_A.targets(), *c_B.targets())
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 def cublasCtrsmBatched(
@@ -8542,10 +4518,10 @@ def cublasCtrsmBatched(
     diag: cublasDiagType_t | int,
     m: int,
     n: int,
-    alpha: complex | _s.DeviceMemory,
-    A: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    alpha: complex | DeviceMemory,
+    A: Sequence[DeviceMemory] | DeviceMemory,
     lda: int,
-    B: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    B: Sequence[DeviceMemory] | DeviceMemory,
     ldb: int,
 ) -> None:
     """cublasStatus_t cublasCtrsmBatched(cublasHandle_t handle, cublasSideMode_t side,
@@ -8571,67 +4547,26 @@ def cublasCtrsmBatched(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCtrsmBatched(handle)")
-    if _type(side) is not cublasSideMode_t:
-        side = cublasSideMode_t._accept(side, "cublasCtrsmBatched(side)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasCtrsmBatched(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasCtrsmBatched(trans)", _s.UINT32)
-    if _type(diag) is not cublasDiagType_t:
-        diag = cublasDiagType_t._accept(diag, "cublasCtrsmBatched(diag)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cublasCtrsmBatched(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasCtrsmBatched(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasCtrsmBatched(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cublasCtrsmBatched(ldb)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.Batch(
-        A,
-        "cublasCtrsmBatched(A)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "c8", (lda,)),
-    )
-    c_B = _elements.Batch(
-        B,
-        "cublasCtrsmBatched(B)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "c8", (ldb,), writable=True),
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasCtrsmBatched(handle)")
+    side = _s.member(cublasSideMode_t, side, "cublasCtrsmBatched(side)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasCtrsmBatched(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasCtrsmBatched(trans)", _s.UINT32)
+    diag = _s.member(cublasDiagType_t, diag, "cublasCtrsmBatched(diag)", _s.UINT32)
+    m = _s.INT32.accept(m, "cublasCtrsmBatched(m)")
+    n = _s.INT32.accept(n, "cublasCtrsmBatched(n)")
+    lda = _s.INT32.accept(lda, "cublasCtrsmBatched(lda)")
+    ldb = _s.INT32.accept(ldb, "cublasCtrsmBatched(ldb)")
+    c_A = _s.Batch(A, "cublasCtrsmBatched(A)", _s.typed_device, "c8", steps=(lda,))
+    c_B = _s.Batch(B, "cublasCtrsmBatched(B)", _s.typed_device, "c8", steps=(ldb,), writable=True)
     batchCount = c_A.count
-    _settings.require_parts(handle, "cublasCtrsmBatched(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCtrsmBatched(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasCtrsmBatched(alpha)", "c8", _device_mode
-        )
-    c_A.require_each(_cublas_rules.side_matrix(side, m, n, lda), 8)
-    c_B.require_count(batchCount)
-    c_B.require_each(_math_rules.matrix(m, n, ldb), 8)
-    _status = _lib.cublasCtrsmBatched(
-        handle._address,
-        side,
-        uplo,
-        trans,
-        diag,
-        m,
-        n,
-        c_alpha,
-        c_A.cdata,
-        lda,
-        c_B.cdata,
-        ldb,
-        batchCount,
-    )
+    c_alpha = _s.Scalar(alpha, "cublasCtrsmBatched(alpha)", "c8", _math_rules.device_mode(handle))
+    c_A.require(None, _cublas_rules.side_matrix(side, m, n, lda))
+    c_B.require(batchCount, _math_rules.matrix(m, n, ldb))
+    _work = _s.order(_s.stream_of(handle, "cublasCtrsmBatched(handle)"), "cublasCtrsmBatched", reads=(c_alpha.pointer, *c_A.targets()), writes=(handle, *c_B.targets()))
+    _status = _lib.cublasCtrsmBatched(handle.raw, side, uplo, trans, diag, m, n, c_alpha.cdata, c_A.cdata, lda, c_B.cdata, ldb, batchCount)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCtrsmBatched")
-    _lane.use(handle, *c_A.targets(), *c_B.targets())
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 def cublasCtrsmBatched_64(
@@ -8642,10 +4577,10 @@ def cublasCtrsmBatched_64(
     diag: cublasDiagType_t | int,
     m: int,
     n: int,
-    alpha: complex | _s.DeviceMemory,
-    A: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    alpha: complex | DeviceMemory,
+    A: Sequence[DeviceMemory] | DeviceMemory,
     lda: int,
-    B: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    B: Sequence[DeviceMemory] | DeviceMemory,
     ldb: int,
 ) -> None:
     """cublasStatus_t cublasCtrsmBatched_64(cublasHandle_t handle, cublasSideMode_t side,
@@ -8671,67 +4606,26 @@ def cublasCtrsmBatched_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasCtrsmBatched_64(handle)")
-    if _type(side) is not cublasSideMode_t:
-        side = cublasSideMode_t._accept(side, "cublasCtrsmBatched_64(side)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasCtrsmBatched_64(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasCtrsmBatched_64(trans)", _s.UINT32)
-    if _type(diag) is not cublasDiagType_t:
-        diag = cublasDiagType_t._accept(diag, "cublasCtrsmBatched_64(diag)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT64.accept(m, "cublasCtrsmBatched_64(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasCtrsmBatched_64(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasCtrsmBatched_64(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT64.accept(ldb, "cublasCtrsmBatched_64(ldb)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.Batch(
-        A,
-        "cublasCtrsmBatched_64(A)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "c8", (lda,)),
-    )
-    c_B = _elements.Batch(
-        B,
-        "cublasCtrsmBatched_64(B)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "c8", (ldb,), writable=True),
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasCtrsmBatched_64(handle)")
+    side = _s.member(cublasSideMode_t, side, "cublasCtrsmBatched_64(side)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasCtrsmBatched_64(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasCtrsmBatched_64(trans)", _s.UINT32)
+    diag = _s.member(cublasDiagType_t, diag, "cublasCtrsmBatched_64(diag)", _s.UINT32)
+    m = _s.INT64.accept(m, "cublasCtrsmBatched_64(m)")
+    n = _s.INT64.accept(n, "cublasCtrsmBatched_64(n)")
+    lda = _s.INT64.accept(lda, "cublasCtrsmBatched_64(lda)")
+    ldb = _s.INT64.accept(ldb, "cublasCtrsmBatched_64(ldb)")
+    c_A = _s.Batch(A, "cublasCtrsmBatched_64(A)", _s.typed_device, "c8", steps=(lda,))
+    c_B = _s.Batch(B, "cublasCtrsmBatched_64(B)", _s.typed_device, "c8", steps=(ldb,), writable=True)
     batchCount = c_A.count
-    _settings.require_parts(handle, "cublasCtrsmBatched_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasCtrsmBatched_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasCtrsmBatched_64(alpha)", "c8", _device_mode
-        )
-    c_A.require_each(_cublas_rules.side_matrix(side, m, n, lda), 8)
-    c_B.require_count(batchCount)
-    c_B.require_each(_math_rules.matrix(m, n, ldb), 8)
-    _status = _lib.cublasCtrsmBatched_64(
-        handle._address,
-        side,
-        uplo,
-        trans,
-        diag,
-        m,
-        n,
-        c_alpha,
-        c_A.cdata,
-        lda,
-        c_B.cdata,
-        ldb,
-        batchCount,
-    )
+    c_alpha = _s.Scalar(alpha, "cublasCtrsmBatched_64(alpha)", "c8", _math_rules.device_mode(handle))
+    c_A.require(None, _cublas_rules.side_matrix(side, m, n, lda))
+    c_B.require(batchCount, _math_rules.matrix(m, n, ldb))
+    _work = _s.order(_s.stream_of(handle, "cublasCtrsmBatched_64(handle)"), "cublasCtrsmBatched_64", reads=(c_alpha.pointer, *c_A.targets()), writes=(handle, *c_B.targets()))
+    _status = _lib.cublasCtrsmBatched_64(handle.raw, side, uplo, trans, diag, m, n, c_alpha.cdata, c_A.cdata, lda, c_B.cdata, ldb, batchCount)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasCtrsmBatched_64")
-    _lane.use(handle, *c_A.targets(), *c_B.targets())
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 def cublasZtrsmBatched(
@@ -8742,10 +4636,10 @@ def cublasZtrsmBatched(
     diag: cublasDiagType_t | int,
     m: int,
     n: int,
-    alpha: complex | _s.DeviceMemory,
-    A: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    alpha: complex | DeviceMemory,
+    A: Sequence[DeviceMemory] | DeviceMemory,
     lda: int,
-    B: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    B: Sequence[DeviceMemory] | DeviceMemory,
     ldb: int,
 ) -> None:
     """cublasStatus_t cublasZtrsmBatched(cublasHandle_t handle, cublasSideMode_t side,
@@ -8771,67 +4665,26 @@ def cublasZtrsmBatched(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZtrsmBatched(handle)")
-    if _type(side) is not cublasSideMode_t:
-        side = cublasSideMode_t._accept(side, "cublasZtrsmBatched(side)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasZtrsmBatched(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasZtrsmBatched(trans)", _s.UINT32)
-    if _type(diag) is not cublasDiagType_t:
-        diag = cublasDiagType_t._accept(diag, "cublasZtrsmBatched(diag)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cublasZtrsmBatched(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cublasZtrsmBatched(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cublasZtrsmBatched(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cublasZtrsmBatched(ldb)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.Batch(
-        A,
-        "cublasZtrsmBatched(A)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "c16", (lda,)),
-    )
-    c_B = _elements.Batch(
-        B,
-        "cublasZtrsmBatched(B)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "c16", (ldb,), writable=True),
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasZtrsmBatched(handle)")
+    side = _s.member(cublasSideMode_t, side, "cublasZtrsmBatched(side)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasZtrsmBatched(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasZtrsmBatched(trans)", _s.UINT32)
+    diag = _s.member(cublasDiagType_t, diag, "cublasZtrsmBatched(diag)", _s.UINT32)
+    m = _s.INT32.accept(m, "cublasZtrsmBatched(m)")
+    n = _s.INT32.accept(n, "cublasZtrsmBatched(n)")
+    lda = _s.INT32.accept(lda, "cublasZtrsmBatched(lda)")
+    ldb = _s.INT32.accept(ldb, "cublasZtrsmBatched(ldb)")
+    c_A = _s.Batch(A, "cublasZtrsmBatched(A)", _s.typed_device, "c16", steps=(lda,))
+    c_B = _s.Batch(B, "cublasZtrsmBatched(B)", _s.typed_device, "c16", steps=(ldb,), writable=True)
     batchCount = c_A.count
-    _settings.require_parts(handle, "cublasZtrsmBatched(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZtrsmBatched(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c16"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasZtrsmBatched(alpha)", "c16", _device_mode
-        )
-    c_A.require_each(_cublas_rules.side_matrix(side, m, n, lda), 16)
-    c_B.require_count(batchCount)
-    c_B.require_each(_math_rules.matrix(m, n, ldb), 16)
-    _status = _lib.cublasZtrsmBatched(
-        handle._address,
-        side,
-        uplo,
-        trans,
-        diag,
-        m,
-        n,
-        c_alpha,
-        c_A.cdata,
-        lda,
-        c_B.cdata,
-        ldb,
-        batchCount,
-    )
+    c_alpha = _s.Scalar(alpha, "cublasZtrsmBatched(alpha)", "c16", _math_rules.device_mode(handle))
+    c_A.require(None, _cublas_rules.side_matrix(side, m, n, lda))
+    c_B.require(batchCount, _math_rules.matrix(m, n, ldb))
+    _work = _s.order(_s.stream_of(handle, "cublasZtrsmBatched(handle)"), "cublasZtrsmBatched", reads=(c_alpha.pointer, *c_A.targets()), writes=(handle, *c_B.targets()))
+    _status = _lib.cublasZtrsmBatched(handle.raw, side, uplo, trans, diag, m, n, c_alpha.cdata, c_A.cdata, lda, c_B.cdata, ldb, batchCount)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZtrsmBatched")
-    _lane.use(handle, *c_A.targets(), *c_B.targets())
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 def cublasZtrsmBatched_64(
@@ -8842,10 +4695,10 @@ def cublasZtrsmBatched_64(
     diag: cublasDiagType_t | int,
     m: int,
     n: int,
-    alpha: complex | _s.DeviceMemory,
-    A: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    alpha: complex | DeviceMemory,
+    A: Sequence[DeviceMemory] | DeviceMemory,
     lda: int,
-    B: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    B: Sequence[DeviceMemory] | DeviceMemory,
     ldb: int,
 ) -> None:
     """cublasStatus_t cublasZtrsmBatched_64(cublasHandle_t handle, cublasSideMode_t side,
@@ -8871,67 +4724,26 @@ def cublasZtrsmBatched_64(
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    if _type(handle) is not cublasHandle_t or not handle._resource.live:
-        handle = cublasHandle_t._accept(handle, "cublasZtrsmBatched_64(handle)")
-    if _type(side) is not cublasSideMode_t:
-        side = cublasSideMode_t._accept(side, "cublasZtrsmBatched_64(side)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cublasZtrsmBatched_64(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cublasZtrsmBatched_64(trans)", _s.UINT32)
-    if _type(diag) is not cublasDiagType_t:
-        diag = cublasDiagType_t._accept(diag, "cublasZtrsmBatched_64(diag)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT64.accept(m, "cublasZtrsmBatched_64(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cublasZtrsmBatched_64(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cublasZtrsmBatched_64(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT64.accept(ldb, "cublasZtrsmBatched_64(ldb)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.Batch(
-        A,
-        "cublasZtrsmBatched_64(A)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "c16", (lda,)),
-    )
-    c_B = _elements.Batch(
-        B,
-        "cublasZtrsmBatched_64(B)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "c16", (ldb,), writable=True),
-    )
+    handle = _s.handle(cublasHandle_t, handle, "cublasZtrsmBatched_64(handle)")
+    side = _s.member(cublasSideMode_t, side, "cublasZtrsmBatched_64(side)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cublasZtrsmBatched_64(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cublasZtrsmBatched_64(trans)", _s.UINT32)
+    diag = _s.member(cublasDiagType_t, diag, "cublasZtrsmBatched_64(diag)", _s.UINT32)
+    m = _s.INT64.accept(m, "cublasZtrsmBatched_64(m)")
+    n = _s.INT64.accept(n, "cublasZtrsmBatched_64(n)")
+    lda = _s.INT64.accept(lda, "cublasZtrsmBatched_64(lda)")
+    ldb = _s.INT64.accept(ldb, "cublasZtrsmBatched_64(ldb)")
+    c_A = _s.Batch(A, "cublasZtrsmBatched_64(A)", _s.typed_device, "c16", steps=(lda,))
+    c_B = _s.Batch(B, "cublasZtrsmBatched_64(B)", _s.typed_device, "c16", steps=(ldb,), writable=True)
     batchCount = c_A.count
-    _settings.require_parts(handle, "cublasZtrsmBatched_64(handle)")
-    _lane = _settings.bound_lane(handle, "cublasZtrsmBatched_64(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c16"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cublasZtrsmBatched_64(alpha)", "c16", _device_mode
-        )
-    c_A.require_each(_cublas_rules.side_matrix(side, m, n, lda), 16)
-    c_B.require_count(batchCount)
-    c_B.require_each(_math_rules.matrix(m, n, ldb), 16)
-    _status = _lib.cublasZtrsmBatched_64(
-        handle._address,
-        side,
-        uplo,
-        trans,
-        diag,
-        m,
-        n,
-        c_alpha,
-        c_A.cdata,
-        lda,
-        c_B.cdata,
-        ldb,
-        batchCount,
-    )
+    c_alpha = _s.Scalar(alpha, "cublasZtrsmBatched_64(alpha)", "c16", _math_rules.device_mode(handle))
+    c_A.require(None, _cublas_rules.side_matrix(side, m, n, lda))
+    c_B.require(batchCount, _math_rules.matrix(m, n, ldb))
+    _work = _s.order(_s.stream_of(handle, "cublasZtrsmBatched_64(handle)"), "cublasZtrsmBatched_64", reads=(c_alpha.pointer, *c_A.targets()), writes=(handle, *c_B.targets()))
+    _status = _lib.cublasZtrsmBatched_64(handle.raw, side, uplo, trans, diag, m, n, c_alpha.cdata, c_A.cdata, lda, c_B.cdata, ldb, batchCount)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasZtrsmBatched_64")
-    _lane.use(handle, *c_A.targets(), *c_B.targets())
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 _library.instrument(globals())

@@ -3,20 +3,13 @@
 
 from __future__ import annotations
 
-from builtins import type as _type
+from typing import Any
 
-import cubind._support.attributes  # noqa: F401
 from cubind import _support as _s
-from cubind._typing import Any
+from cubind._support import SupportsStream
 from cubind.cublas import cublasComputeType_t, cublasStatus_t
 from cubind.cublaslt._library import _lib, _library
-from cubind.cublaslt.handles import (
-    cublasLtHandle_t,
-    cublasLtMatmulDesc_t,
-    cublasLtMatmulPreference_t,
-    cublasLtMatrixLayout_t,
-    cudaStream_t,
-)
+from cubind.cublaslt.handles import cublasLtHandle_t, cublasLtMatmulDesc_t, cublasLtMatmulPreference_t, cublasLtMatrixLayout_t, cudaStream_t
 from cubind.cublaslt.matmul import cublasLtMatmulAlgo_t
 from cubind.runtime import cudaDataType
 
@@ -893,43 +886,19 @@ class cublasLtMatmulPreferenceAttributes_t(_s.Choice):
     CUBLASLT_MATMUL_PREF_A_EQUALS_B = 16
 
 
-CUBLASLT_MATMUL_PREF_SEARCH_MODE = (
-    cublasLtMatmulPreferenceAttributes_t.CUBLASLT_MATMUL_PREF_SEARCH_MODE
-)
-CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES = (
-    cublasLtMatmulPreferenceAttributes_t.CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES
-)
-CUBLASLT_MATMUL_PREF_REDUCTION_SCHEME_MASK = (
-    cublasLtMatmulPreferenceAttributes_t.CUBLASLT_MATMUL_PREF_REDUCTION_SCHEME_MASK
-)
-CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_A_BYTES = (
-    cublasLtMatmulPreferenceAttributes_t.CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_A_BYTES
-)
-CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_B_BYTES = (
-    cublasLtMatmulPreferenceAttributes_t.CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_B_BYTES
-)
-CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_C_BYTES = (
-    cublasLtMatmulPreferenceAttributes_t.CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_C_BYTES
-)
-CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_D_BYTES = (
-    cublasLtMatmulPreferenceAttributes_t.CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_D_BYTES
-)
-CUBLASLT_MATMUL_PREF_MAX_WAVES_COUNT = (
-    cublasLtMatmulPreferenceAttributes_t.CUBLASLT_MATMUL_PREF_MAX_WAVES_COUNT
-)
+CUBLASLT_MATMUL_PREF_SEARCH_MODE = cublasLtMatmulPreferenceAttributes_t.CUBLASLT_MATMUL_PREF_SEARCH_MODE
+CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES = cublasLtMatmulPreferenceAttributes_t.CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES
+CUBLASLT_MATMUL_PREF_REDUCTION_SCHEME_MASK = cublasLtMatmulPreferenceAttributes_t.CUBLASLT_MATMUL_PREF_REDUCTION_SCHEME_MASK
+CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_A_BYTES = cublasLtMatmulPreferenceAttributes_t.CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_A_BYTES
+CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_B_BYTES = cublasLtMatmulPreferenceAttributes_t.CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_B_BYTES
+CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_C_BYTES = cublasLtMatmulPreferenceAttributes_t.CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_C_BYTES
+CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_D_BYTES = cublasLtMatmulPreferenceAttributes_t.CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_D_BYTES
+CUBLASLT_MATMUL_PREF_MAX_WAVES_COUNT = cublasLtMatmulPreferenceAttributes_t.CUBLASLT_MATMUL_PREF_MAX_WAVES_COUNT
 CUBLASLT_MATMUL_PREF_IMPL_MASK = cublasLtMatmulPreferenceAttributes_t.CUBLASLT_MATMUL_PREF_IMPL_MASK
-CUBLASLT_MATMUL_PREF_GROUPED_AVERAGE_REDUCTION_DIM = (
-    cublasLtMatmulPreferenceAttributes_t.CUBLASLT_MATMUL_PREF_GROUPED_AVERAGE_REDUCTION_DIM
-)
-CUBLASLT_MATMUL_PREF_GROUPED_DESC_D_AVERAGE_ROWS = (
-    cublasLtMatmulPreferenceAttributes_t.CUBLASLT_MATMUL_PREF_GROUPED_DESC_D_AVERAGE_ROWS
-)
-CUBLASLT_MATMUL_PREF_GROUPED_DESC_D_AVERAGE_COLS = (
-    cublasLtMatmulPreferenceAttributes_t.CUBLASLT_MATMUL_PREF_GROUPED_DESC_D_AVERAGE_COLS
-)
-CUBLASLT_MATMUL_PREF_A_EQUALS_B = (
-    cublasLtMatmulPreferenceAttributes_t.CUBLASLT_MATMUL_PREF_A_EQUALS_B
-)
+CUBLASLT_MATMUL_PREF_GROUPED_AVERAGE_REDUCTION_DIM = cublasLtMatmulPreferenceAttributes_t.CUBLASLT_MATMUL_PREF_GROUPED_AVERAGE_REDUCTION_DIM
+CUBLASLT_MATMUL_PREF_GROUPED_DESC_D_AVERAGE_ROWS = cublasLtMatmulPreferenceAttributes_t.CUBLASLT_MATMUL_PREF_GROUPED_DESC_D_AVERAGE_ROWS
+CUBLASLT_MATMUL_PREF_GROUPED_DESC_D_AVERAGE_COLS = cublasLtMatmulPreferenceAttributes_t.CUBLASLT_MATMUL_PREF_GROUPED_DESC_D_AVERAGE_COLS
+CUBLASLT_MATMUL_PREF_A_EQUALS_B = cublasLtMatmulPreferenceAttributes_t.CUBLASLT_MATMUL_PREF_A_EQUALS_B
 
 
 class cublasLtMatmulSearch_t(_s.Choice):
@@ -958,6 +927,8 @@ CUBLASLT_SEARCH_RESERVED_09 = cublasLtMatmulSearch_t.CUBLASLT_SEARCH_RESERVED_09
 
 
 class cublasLtReductionScheme_t(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
     CUBLASLT_REDUCTION_SCHEME_NONE = 0x0
     CUBLASLT_REDUCTION_SCHEME_INPLACE = 0x1
     CUBLASLT_REDUCTION_SCHEME_COMPUTE_TYPE = 0x2
@@ -967,16 +938,14 @@ class cublasLtReductionScheme_t(_s.Flags):
 
 CUBLASLT_REDUCTION_SCHEME_NONE = cublasLtReductionScheme_t.CUBLASLT_REDUCTION_SCHEME_NONE
 CUBLASLT_REDUCTION_SCHEME_INPLACE = cublasLtReductionScheme_t.CUBLASLT_REDUCTION_SCHEME_INPLACE
-CUBLASLT_REDUCTION_SCHEME_COMPUTE_TYPE = (
-    cublasLtReductionScheme_t.CUBLASLT_REDUCTION_SCHEME_COMPUTE_TYPE
-)
-CUBLASLT_REDUCTION_SCHEME_OUTPUT_TYPE = (
-    cublasLtReductionScheme_t.CUBLASLT_REDUCTION_SCHEME_OUTPUT_TYPE
-)
+CUBLASLT_REDUCTION_SCHEME_COMPUTE_TYPE = cublasLtReductionScheme_t.CUBLASLT_REDUCTION_SCHEME_COMPUTE_TYPE
+CUBLASLT_REDUCTION_SCHEME_OUTPUT_TYPE = cublasLtReductionScheme_t.CUBLASLT_REDUCTION_SCHEME_OUTPUT_TYPE
 CUBLASLT_REDUCTION_SCHEME_MASK = cublasLtReductionScheme_t.CUBLASLT_REDUCTION_SCHEME_MASK
 
 
 class cublasLtNumericalImplFlags(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
     CUBLASLT_NUMERICAL_IMPL_FLAGS_FMA = 0x1
     CUBLASLT_NUMERICAL_IMPL_FLAGS_HMMA = 0x2
     CUBLASLT_NUMERICAL_IMPL_FLAGS_IMMA = 0x4
@@ -1004,76 +973,36 @@ CUBLASLT_NUMERICAL_IMPL_FLAGS_FMA = cublasLtNumericalImplFlags.CUBLASLT_NUMERICA
 CUBLASLT_NUMERICAL_IMPL_FLAGS_HMMA = cublasLtNumericalImplFlags.CUBLASLT_NUMERICAL_IMPL_FLAGS_HMMA
 CUBLASLT_NUMERICAL_IMPL_FLAGS_IMMA = cublasLtNumericalImplFlags.CUBLASLT_NUMERICAL_IMPL_FLAGS_IMMA
 CUBLASLT_NUMERICAL_IMPL_FLAGS_DMMA = cublasLtNumericalImplFlags.CUBLASLT_NUMERICAL_IMPL_FLAGS_DMMA
-CUBLASLT_NUMERICAL_IMPL_FLAGS_TENSOR_OP_MASK = (
-    cublasLtNumericalImplFlags.CUBLASLT_NUMERICAL_IMPL_FLAGS_TENSOR_OP_MASK
-)
-CUBLASLT_NUMERICAL_IMPL_FLAGS_OP_TYPE_MASK = (
-    cublasLtNumericalImplFlags.CUBLASLT_NUMERICAL_IMPL_FLAGS_OP_TYPE_MASK
-)
-CUBLASLT_NUMERICAL_IMPL_FLAGS_ACCUMULATOR_16F = (
-    cublasLtNumericalImplFlags.CUBLASLT_NUMERICAL_IMPL_FLAGS_ACCUMULATOR_16F
-)
-CUBLASLT_NUMERICAL_IMPL_FLAGS_ACCUMULATOR_32F = (
-    cublasLtNumericalImplFlags.CUBLASLT_NUMERICAL_IMPL_FLAGS_ACCUMULATOR_32F
-)
-CUBLASLT_NUMERICAL_IMPL_FLAGS_ACCUMULATOR_64F = (
-    cublasLtNumericalImplFlags.CUBLASLT_NUMERICAL_IMPL_FLAGS_ACCUMULATOR_64F
-)
-CUBLASLT_NUMERICAL_IMPL_FLAGS_ACCUMULATOR_32I = (
-    cublasLtNumericalImplFlags.CUBLASLT_NUMERICAL_IMPL_FLAGS_ACCUMULATOR_32I
-)
-CUBLASLT_NUMERICAL_IMPL_FLAGS_ACCUMULATOR_TYPE_MASK = (
-    cublasLtNumericalImplFlags.CUBLASLT_NUMERICAL_IMPL_FLAGS_ACCUMULATOR_TYPE_MASK
-)
-CUBLASLT_NUMERICAL_IMPL_FLAGS_INPUT_16F = (
-    cublasLtNumericalImplFlags.CUBLASLT_NUMERICAL_IMPL_FLAGS_INPUT_16F
-)
-CUBLASLT_NUMERICAL_IMPL_FLAGS_INPUT_16BF = (
-    cublasLtNumericalImplFlags.CUBLASLT_NUMERICAL_IMPL_FLAGS_INPUT_16BF
-)
-CUBLASLT_NUMERICAL_IMPL_FLAGS_INPUT_TF32 = (
-    cublasLtNumericalImplFlags.CUBLASLT_NUMERICAL_IMPL_FLAGS_INPUT_TF32
-)
-CUBLASLT_NUMERICAL_IMPL_FLAGS_INPUT_32F = (
-    cublasLtNumericalImplFlags.CUBLASLT_NUMERICAL_IMPL_FLAGS_INPUT_32F
-)
-CUBLASLT_NUMERICAL_IMPL_FLAGS_INPUT_64F = (
-    cublasLtNumericalImplFlags.CUBLASLT_NUMERICAL_IMPL_FLAGS_INPUT_64F
-)
-CUBLASLT_NUMERICAL_IMPL_FLAGS_INPUT_8I = (
-    cublasLtNumericalImplFlags.CUBLASLT_NUMERICAL_IMPL_FLAGS_INPUT_8I
-)
-CUBLASLT_NUMERICAL_IMPL_FLAGS_INPUT_8F_E4M3 = (
-    cublasLtNumericalImplFlags.CUBLASLT_NUMERICAL_IMPL_FLAGS_INPUT_8F_E4M3
-)
-CUBLASLT_NUMERICAL_IMPL_FLAGS_INPUT_8F_E5M2 = (
-    cublasLtNumericalImplFlags.CUBLASLT_NUMERICAL_IMPL_FLAGS_INPUT_8F_E5M2
-)
-CUBLASLT_NUMERICAL_IMPL_FLAGS_OP_INPUT_TYPE_MASK = (
-    cublasLtNumericalImplFlags.CUBLASLT_NUMERICAL_IMPL_FLAGS_OP_INPUT_TYPE_MASK
-)
-CUBLASLT_NUMERICAL_IMPL_FLAGS_GAUSSIAN = (
-    cublasLtNumericalImplFlags.CUBLASLT_NUMERICAL_IMPL_FLAGS_GAUSSIAN
-)
+CUBLASLT_NUMERICAL_IMPL_FLAGS_TENSOR_OP_MASK = cublasLtNumericalImplFlags.CUBLASLT_NUMERICAL_IMPL_FLAGS_TENSOR_OP_MASK
+CUBLASLT_NUMERICAL_IMPL_FLAGS_OP_TYPE_MASK = cublasLtNumericalImplFlags.CUBLASLT_NUMERICAL_IMPL_FLAGS_OP_TYPE_MASK
+CUBLASLT_NUMERICAL_IMPL_FLAGS_ACCUMULATOR_16F = cublasLtNumericalImplFlags.CUBLASLT_NUMERICAL_IMPL_FLAGS_ACCUMULATOR_16F
+CUBLASLT_NUMERICAL_IMPL_FLAGS_ACCUMULATOR_32F = cublasLtNumericalImplFlags.CUBLASLT_NUMERICAL_IMPL_FLAGS_ACCUMULATOR_32F
+CUBLASLT_NUMERICAL_IMPL_FLAGS_ACCUMULATOR_64F = cublasLtNumericalImplFlags.CUBLASLT_NUMERICAL_IMPL_FLAGS_ACCUMULATOR_64F
+CUBLASLT_NUMERICAL_IMPL_FLAGS_ACCUMULATOR_32I = cublasLtNumericalImplFlags.CUBLASLT_NUMERICAL_IMPL_FLAGS_ACCUMULATOR_32I
+CUBLASLT_NUMERICAL_IMPL_FLAGS_ACCUMULATOR_TYPE_MASK = cublasLtNumericalImplFlags.CUBLASLT_NUMERICAL_IMPL_FLAGS_ACCUMULATOR_TYPE_MASK
+CUBLASLT_NUMERICAL_IMPL_FLAGS_INPUT_16F = cublasLtNumericalImplFlags.CUBLASLT_NUMERICAL_IMPL_FLAGS_INPUT_16F
+CUBLASLT_NUMERICAL_IMPL_FLAGS_INPUT_16BF = cublasLtNumericalImplFlags.CUBLASLT_NUMERICAL_IMPL_FLAGS_INPUT_16BF
+CUBLASLT_NUMERICAL_IMPL_FLAGS_INPUT_TF32 = cublasLtNumericalImplFlags.CUBLASLT_NUMERICAL_IMPL_FLAGS_INPUT_TF32
+CUBLASLT_NUMERICAL_IMPL_FLAGS_INPUT_32F = cublasLtNumericalImplFlags.CUBLASLT_NUMERICAL_IMPL_FLAGS_INPUT_32F
+CUBLASLT_NUMERICAL_IMPL_FLAGS_INPUT_64F = cublasLtNumericalImplFlags.CUBLASLT_NUMERICAL_IMPL_FLAGS_INPUT_64F
+CUBLASLT_NUMERICAL_IMPL_FLAGS_INPUT_8I = cublasLtNumericalImplFlags.CUBLASLT_NUMERICAL_IMPL_FLAGS_INPUT_8I
+CUBLASLT_NUMERICAL_IMPL_FLAGS_INPUT_8F_E4M3 = cublasLtNumericalImplFlags.CUBLASLT_NUMERICAL_IMPL_FLAGS_INPUT_8F_E4M3
+CUBLASLT_NUMERICAL_IMPL_FLAGS_INPUT_8F_E5M2 = cublasLtNumericalImplFlags.CUBLASLT_NUMERICAL_IMPL_FLAGS_INPUT_8F_E5M2
+CUBLASLT_NUMERICAL_IMPL_FLAGS_OP_INPUT_TYPE_MASK = cublasLtNumericalImplFlags.CUBLASLT_NUMERICAL_IMPL_FLAGS_OP_INPUT_TYPE_MASK
+CUBLASLT_NUMERICAL_IMPL_FLAGS_GAUSSIAN = cublasLtNumericalImplFlags.CUBLASLT_NUMERICAL_IMPL_FLAGS_GAUSSIAN
 
-_preferences = _s.attributes.Cases(
+_preferences = _s.Cases(
     cublasLtMatmulPreferenceAttributes_t,
     {
-        cublasLtMatmulPreferenceAttributes_t.CUBLASLT_MATMUL_PREF_SEARCH_MODE: _s.Member(
-            cublasLtMatmulSearch_t, _s.UINT32
-        ),
+        cublasLtMatmulPreferenceAttributes_t.CUBLASLT_MATMUL_PREF_SEARCH_MODE: _s.Member(cublasLtMatmulSearch_t, _s.UINT32),
         cublasLtMatmulPreferenceAttributes_t.CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES: _s.UINT64,
-        cublasLtMatmulPreferenceAttributes_t.CUBLASLT_MATMUL_PREF_REDUCTION_SCHEME_MASK: _s.Member(
-            cublasLtReductionScheme_t, _s.UINT32
-        ),
+        cublasLtMatmulPreferenceAttributes_t.CUBLASLT_MATMUL_PREF_REDUCTION_SCHEME_MASK: _s.Member(cublasLtReductionScheme_t, _s.UINT32),
         cublasLtMatmulPreferenceAttributes_t.CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_A_BYTES: _s.UINT32,
         cublasLtMatmulPreferenceAttributes_t.CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_B_BYTES: _s.UINT32,
         cublasLtMatmulPreferenceAttributes_t.CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_C_BYTES: _s.UINT32,
         cublasLtMatmulPreferenceAttributes_t.CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_D_BYTES: _s.UINT32,
         cublasLtMatmulPreferenceAttributes_t.CUBLASLT_MATMUL_PREF_MAX_WAVES_COUNT: _s.FLOAT32,
-        cublasLtMatmulPreferenceAttributes_t.CUBLASLT_MATMUL_PREF_IMPL_MASK: _s.Member(
-            cublasLtNumericalImplFlags, _s.UINT64
-        ),
+        cublasLtMatmulPreferenceAttributes_t.CUBLASLT_MATMUL_PREF_IMPL_MASK: _s.Member(cublasLtNumericalImplFlags, _s.UINT64),
         cublasLtMatmulPreferenceAttributes_t.CUBLASLT_MATMUL_PREF_GROUPED_AVERAGE_REDUCTION_DIM: _s.UINT32,
         cublasLtMatmulPreferenceAttributes_t.CUBLASLT_MATMUL_PREF_GROUPED_DESC_D_AVERAGE_ROWS: _s.UINT32,
         cublasLtMatmulPreferenceAttributes_t.CUBLASLT_MATMUL_PREF_GROUPED_DESC_D_AVERAGE_COLS: _s.UINT32,
@@ -1093,13 +1022,9 @@ class cublasLtMatmulHeuristicResult_t(_s.Struct, size=96, alignment=8):
 
     __slots__ = ()
 
-    algo: _s.Field[cublasLtMatmulAlgo_t, cublasLtMatmulAlgo_t] = _s.Field(
-        0, cublasLtMatmulAlgo_t._kind
-    )
+    algo: _s.Field[cublasLtMatmulAlgo_t, cublasLtMatmulAlgo_t] = _s.Field(0, _s.kind_of(cublasLtMatmulAlgo_t))
     workspaceSize: _s.Field[int, int] = _s.Field(64, _s.UINT64)
-    state: _s.Field[cublasStatus_t, cublasStatus_t | int] = _s.Field(
-        72, _s.Member(cublasStatus_t, _s.UINT32)
-    )
+    state: _s.Field[cublasStatus_t, cublasStatus_t | int] = _s.Field(72, _s.Member(cublasStatus_t, _s.UINT32))
     wavesCount: _s.Field[float, float] = _s.Field(76, _s.FLOAT32)
 
 
@@ -1127,59 +1052,27 @@ class cublasLtMatmulAlgoCapAttributes_t(_s.Choice):
     CUBLASLT_ALGO_CAP_POINTER_ARRAY_GROUPED_SUPPORT = 23
 
 
-CUBLASLT_ALGO_CAP_SPLITK_SUPPORT = (
-    cublasLtMatmulAlgoCapAttributes_t.CUBLASLT_ALGO_CAP_SPLITK_SUPPORT
-)
-CUBLASLT_ALGO_CAP_REDUCTION_SCHEME_MASK = (
-    cublasLtMatmulAlgoCapAttributes_t.CUBLASLT_ALGO_CAP_REDUCTION_SCHEME_MASK
-)
-CUBLASLT_ALGO_CAP_CTA_SWIZZLING_SUPPORT = (
-    cublasLtMatmulAlgoCapAttributes_t.CUBLASLT_ALGO_CAP_CTA_SWIZZLING_SUPPORT
-)
-CUBLASLT_ALGO_CAP_STRIDED_BATCH_SUPPORT = (
-    cublasLtMatmulAlgoCapAttributes_t.CUBLASLT_ALGO_CAP_STRIDED_BATCH_SUPPORT
-)
-CUBLASLT_ALGO_CAP_OUT_OF_PLACE_RESULT_SUPPORT = (
-    cublasLtMatmulAlgoCapAttributes_t.CUBLASLT_ALGO_CAP_OUT_OF_PLACE_RESULT_SUPPORT
-)
+CUBLASLT_ALGO_CAP_SPLITK_SUPPORT = cublasLtMatmulAlgoCapAttributes_t.CUBLASLT_ALGO_CAP_SPLITK_SUPPORT
+CUBLASLT_ALGO_CAP_REDUCTION_SCHEME_MASK = cublasLtMatmulAlgoCapAttributes_t.CUBLASLT_ALGO_CAP_REDUCTION_SCHEME_MASK
+CUBLASLT_ALGO_CAP_CTA_SWIZZLING_SUPPORT = cublasLtMatmulAlgoCapAttributes_t.CUBLASLT_ALGO_CAP_CTA_SWIZZLING_SUPPORT
+CUBLASLT_ALGO_CAP_STRIDED_BATCH_SUPPORT = cublasLtMatmulAlgoCapAttributes_t.CUBLASLT_ALGO_CAP_STRIDED_BATCH_SUPPORT
+CUBLASLT_ALGO_CAP_OUT_OF_PLACE_RESULT_SUPPORT = cublasLtMatmulAlgoCapAttributes_t.CUBLASLT_ALGO_CAP_OUT_OF_PLACE_RESULT_SUPPORT
 CUBLASLT_ALGO_CAP_UPLO_SUPPORT = cublasLtMatmulAlgoCapAttributes_t.CUBLASLT_ALGO_CAP_UPLO_SUPPORT
 CUBLASLT_ALGO_CAP_TILE_IDS = cublasLtMatmulAlgoCapAttributes_t.CUBLASLT_ALGO_CAP_TILE_IDS
-CUBLASLT_ALGO_CAP_CUSTOM_OPTION_MAX = (
-    cublasLtMatmulAlgoCapAttributes_t.CUBLASLT_ALGO_CAP_CUSTOM_OPTION_MAX
-)
-CUBLASLT_ALGO_CAP_CUSTOM_MEMORY_ORDER = (
-    cublasLtMatmulAlgoCapAttributes_t.CUBLASLT_ALGO_CAP_CUSTOM_MEMORY_ORDER
-)
-CUBLASLT_ALGO_CAP_POINTER_MODE_MASK = (
-    cublasLtMatmulAlgoCapAttributes_t.CUBLASLT_ALGO_CAP_POINTER_MODE_MASK
-)
+CUBLASLT_ALGO_CAP_CUSTOM_OPTION_MAX = cublasLtMatmulAlgoCapAttributes_t.CUBLASLT_ALGO_CAP_CUSTOM_OPTION_MAX
+CUBLASLT_ALGO_CAP_CUSTOM_MEMORY_ORDER = cublasLtMatmulAlgoCapAttributes_t.CUBLASLT_ALGO_CAP_CUSTOM_MEMORY_ORDER
+CUBLASLT_ALGO_CAP_POINTER_MODE_MASK = cublasLtMatmulAlgoCapAttributes_t.CUBLASLT_ALGO_CAP_POINTER_MODE_MASK
 CUBLASLT_ALGO_CAP_EPILOGUE_MASK = cublasLtMatmulAlgoCapAttributes_t.CUBLASLT_ALGO_CAP_EPILOGUE_MASK
 CUBLASLT_ALGO_CAP_STAGES_IDS = cublasLtMatmulAlgoCapAttributes_t.CUBLASLT_ALGO_CAP_STAGES_IDS
 CUBLASLT_ALGO_CAP_LD_NEGATIVE = cublasLtMatmulAlgoCapAttributes_t.CUBLASLT_ALGO_CAP_LD_NEGATIVE
-CUBLASLT_ALGO_CAP_NUMERICAL_IMPL_FLAGS = (
-    cublasLtMatmulAlgoCapAttributes_t.CUBLASLT_ALGO_CAP_NUMERICAL_IMPL_FLAGS
-)
-CUBLASLT_ALGO_CAP_MIN_ALIGNMENT_A_BYTES = (
-    cublasLtMatmulAlgoCapAttributes_t.CUBLASLT_ALGO_CAP_MIN_ALIGNMENT_A_BYTES
-)
-CUBLASLT_ALGO_CAP_MIN_ALIGNMENT_B_BYTES = (
-    cublasLtMatmulAlgoCapAttributes_t.CUBLASLT_ALGO_CAP_MIN_ALIGNMENT_B_BYTES
-)
-CUBLASLT_ALGO_CAP_MIN_ALIGNMENT_C_BYTES = (
-    cublasLtMatmulAlgoCapAttributes_t.CUBLASLT_ALGO_CAP_MIN_ALIGNMENT_C_BYTES
-)
-CUBLASLT_ALGO_CAP_MIN_ALIGNMENT_D_BYTES = (
-    cublasLtMatmulAlgoCapAttributes_t.CUBLASLT_ALGO_CAP_MIN_ALIGNMENT_D_BYTES
-)
-CUBLASLT_ALGO_CAP_POINTER_ARRAY_BATCH_SUPPORT = (
-    cublasLtMatmulAlgoCapAttributes_t.CUBLASLT_ALGO_CAP_POINTER_ARRAY_BATCH_SUPPORT
-)
-CUBLASLT_ALGO_CAP_FLOATING_POINT_EMULATION_SUPPORT = (
-    cublasLtMatmulAlgoCapAttributes_t.CUBLASLT_ALGO_CAP_FLOATING_POINT_EMULATION_SUPPORT
-)
-CUBLASLT_ALGO_CAP_POINTER_ARRAY_GROUPED_SUPPORT = (
-    cublasLtMatmulAlgoCapAttributes_t.CUBLASLT_ALGO_CAP_POINTER_ARRAY_GROUPED_SUPPORT
-)
+CUBLASLT_ALGO_CAP_NUMERICAL_IMPL_FLAGS = cublasLtMatmulAlgoCapAttributes_t.CUBLASLT_ALGO_CAP_NUMERICAL_IMPL_FLAGS
+CUBLASLT_ALGO_CAP_MIN_ALIGNMENT_A_BYTES = cublasLtMatmulAlgoCapAttributes_t.CUBLASLT_ALGO_CAP_MIN_ALIGNMENT_A_BYTES
+CUBLASLT_ALGO_CAP_MIN_ALIGNMENT_B_BYTES = cublasLtMatmulAlgoCapAttributes_t.CUBLASLT_ALGO_CAP_MIN_ALIGNMENT_B_BYTES
+CUBLASLT_ALGO_CAP_MIN_ALIGNMENT_C_BYTES = cublasLtMatmulAlgoCapAttributes_t.CUBLASLT_ALGO_CAP_MIN_ALIGNMENT_C_BYTES
+CUBLASLT_ALGO_CAP_MIN_ALIGNMENT_D_BYTES = cublasLtMatmulAlgoCapAttributes_t.CUBLASLT_ALGO_CAP_MIN_ALIGNMENT_D_BYTES
+CUBLASLT_ALGO_CAP_POINTER_ARRAY_BATCH_SUPPORT = cublasLtMatmulAlgoCapAttributes_t.CUBLASLT_ALGO_CAP_POINTER_ARRAY_BATCH_SUPPORT
+CUBLASLT_ALGO_CAP_FLOATING_POINT_EMULATION_SUPPORT = cublasLtMatmulAlgoCapAttributes_t.CUBLASLT_ALGO_CAP_FLOATING_POINT_EMULATION_SUPPORT
+CUBLASLT_ALGO_CAP_POINTER_ARRAY_GROUPED_SUPPORT = cublasLtMatmulAlgoCapAttributes_t.CUBLASLT_ALGO_CAP_POINTER_ARRAY_GROUPED_SUPPORT
 
 
 class cublasLtMatmulTile_t(_s.Choice):
@@ -2563,6 +2456,8 @@ CUBLASLT_MATMUL_STAGES_END = cublasLtMatmulStages_t.CUBLASLT_MATMUL_STAGES_END
 
 
 class cublasLtPointerModeMask_t(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
     CUBLASLT_POINTER_MODE_MASK_HOST = 0x1
     CUBLASLT_POINTER_MODE_MASK_DEVICE = 0x2
     CUBLASLT_POINTER_MODE_MASK_DEVICE_VECTOR = 0x4
@@ -2572,64 +2467,34 @@ class cublasLtPointerModeMask_t(_s.Flags):
 
 CUBLASLT_POINTER_MODE_MASK_HOST = cublasLtPointerModeMask_t.CUBLASLT_POINTER_MODE_MASK_HOST
 CUBLASLT_POINTER_MODE_MASK_DEVICE = cublasLtPointerModeMask_t.CUBLASLT_POINTER_MODE_MASK_DEVICE
-CUBLASLT_POINTER_MODE_MASK_DEVICE_VECTOR = (
-    cublasLtPointerModeMask_t.CUBLASLT_POINTER_MODE_MASK_DEVICE_VECTOR
-)
-CUBLASLT_POINTER_MODE_MASK_ALPHA_DEVICE_VECTOR_BETA_ZERO = (
-    cublasLtPointerModeMask_t.CUBLASLT_POINTER_MODE_MASK_ALPHA_DEVICE_VECTOR_BETA_ZERO
-)
-CUBLASLT_POINTER_MODE_MASK_ALPHA_DEVICE_VECTOR_BETA_HOST = (
-    cublasLtPointerModeMask_t.CUBLASLT_POINTER_MODE_MASK_ALPHA_DEVICE_VECTOR_BETA_HOST
-)
+CUBLASLT_POINTER_MODE_MASK_DEVICE_VECTOR = cublasLtPointerModeMask_t.CUBLASLT_POINTER_MODE_MASK_DEVICE_VECTOR
+CUBLASLT_POINTER_MODE_MASK_ALPHA_DEVICE_VECTOR_BETA_ZERO = cublasLtPointerModeMask_t.CUBLASLT_POINTER_MODE_MASK_ALPHA_DEVICE_VECTOR_BETA_ZERO
+CUBLASLT_POINTER_MODE_MASK_ALPHA_DEVICE_VECTOR_BETA_HOST = cublasLtPointerModeMask_t.CUBLASLT_POINTER_MODE_MASK_ALPHA_DEVICE_VECTOR_BETA_HOST
 
-_capabilities = _s.attributes.Cases(
+_capabilities = _s.Cases(
     cublasLtMatmulAlgoCapAttributes_t,
     {
         cublasLtMatmulAlgoCapAttributes_t.CUBLASLT_ALGO_CAP_SPLITK_SUPPORT: _s.Boolean(_s.INT32),
-        cublasLtMatmulAlgoCapAttributes_t.CUBLASLT_ALGO_CAP_CTA_SWIZZLING_SUPPORT: _s.Boolean(
-            _s.INT32
-        ),
-        cublasLtMatmulAlgoCapAttributes_t.CUBLASLT_ALGO_CAP_STRIDED_BATCH_SUPPORT: _s.Boolean(
-            _s.INT32
-        ),
-        cublasLtMatmulAlgoCapAttributes_t.CUBLASLT_ALGO_CAP_OUT_OF_PLACE_RESULT_SUPPORT: _s.Boolean(
-            _s.INT32
-        ),
+        cublasLtMatmulAlgoCapAttributes_t.CUBLASLT_ALGO_CAP_CTA_SWIZZLING_SUPPORT: _s.Boolean(_s.INT32),
+        cublasLtMatmulAlgoCapAttributes_t.CUBLASLT_ALGO_CAP_STRIDED_BATCH_SUPPORT: _s.Boolean(_s.INT32),
+        cublasLtMatmulAlgoCapAttributes_t.CUBLASLT_ALGO_CAP_OUT_OF_PLACE_RESULT_SUPPORT: _s.Boolean(_s.INT32),
         cublasLtMatmulAlgoCapAttributes_t.CUBLASLT_ALGO_CAP_UPLO_SUPPORT: _s.Boolean(_s.INT32),
-        cublasLtMatmulAlgoCapAttributes_t.CUBLASLT_ALGO_CAP_POINTER_ARRAY_BATCH_SUPPORT: _s.Boolean(
-            _s.INT32
-        ),
-        cublasLtMatmulAlgoCapAttributes_t.CUBLASLT_ALGO_CAP_POINTER_ARRAY_GROUPED_SUPPORT: _s.Boolean(
-            _s.INT32
-        ),
-        cublasLtMatmulAlgoCapAttributes_t.CUBLASLT_ALGO_CAP_FLOATING_POINT_EMULATION_SUPPORT: _s.Boolean(
-            _s.INT32
-        ),
-        cublasLtMatmulAlgoCapAttributes_t.CUBLASLT_ALGO_CAP_CUSTOM_MEMORY_ORDER: _s.Boolean(
-            _s.INT32
-        ),
+        cublasLtMatmulAlgoCapAttributes_t.CUBLASLT_ALGO_CAP_POINTER_ARRAY_BATCH_SUPPORT: _s.Boolean(_s.INT32),
+        cublasLtMatmulAlgoCapAttributes_t.CUBLASLT_ALGO_CAP_POINTER_ARRAY_GROUPED_SUPPORT: _s.Boolean(_s.INT32),
+        cublasLtMatmulAlgoCapAttributes_t.CUBLASLT_ALGO_CAP_FLOATING_POINT_EMULATION_SUPPORT: _s.Boolean(_s.INT32),
+        cublasLtMatmulAlgoCapAttributes_t.CUBLASLT_ALGO_CAP_CUSTOM_MEMORY_ORDER: _s.Boolean(_s.INT32),
         cublasLtMatmulAlgoCapAttributes_t.CUBLASLT_ALGO_CAP_LD_NEGATIVE: _s.Boolean(_s.INT32),
-        cublasLtMatmulAlgoCapAttributes_t.CUBLASLT_ALGO_CAP_REDUCTION_SCHEME_MASK: _s.Member(
-            cublasLtReductionScheme_t, _s.UINT32
-        ),
-        cublasLtMatmulAlgoCapAttributes_t.CUBLASLT_ALGO_CAP_TILE_IDS: _s.Array(
-            _s.Member(cublasLtMatmulTile_t, _s.UINT32), 1024, terminator=0
-        ),
-        cublasLtMatmulAlgoCapAttributes_t.CUBLASLT_ALGO_CAP_STAGES_IDS: _s.Array(
-            _s.Member(cublasLtMatmulStages_t, _s.UINT32), 128, terminator=0
-        ),
+        cublasLtMatmulAlgoCapAttributes_t.CUBLASLT_ALGO_CAP_REDUCTION_SCHEME_MASK: _s.Member(cublasLtReductionScheme_t, _s.UINT32),
+        cublasLtMatmulAlgoCapAttributes_t.CUBLASLT_ALGO_CAP_TILE_IDS: _s.Array(_s.Member(cublasLtMatmulTile_t, _s.UINT32), 1024, terminator=0),
+        cublasLtMatmulAlgoCapAttributes_t.CUBLASLT_ALGO_CAP_STAGES_IDS: _s.Array(_s.Member(cublasLtMatmulStages_t, _s.UINT32), 128, terminator=0),
         cublasLtMatmulAlgoCapAttributes_t.CUBLASLT_ALGO_CAP_CUSTOM_OPTION_MAX: _s.INT32,
-        cublasLtMatmulAlgoCapAttributes_t.CUBLASLT_ALGO_CAP_POINTER_MODE_MASK: _s.Member(
-            cublasLtPointerModeMask_t, _s.UINT32
-        ),
+        cublasLtMatmulAlgoCapAttributes_t.CUBLASLT_ALGO_CAP_POINTER_MODE_MASK: _s.Member(cublasLtPointerModeMask_t, _s.UINT32),
         cublasLtMatmulAlgoCapAttributes_t.CUBLASLT_ALGO_CAP_EPILOGUE_MASK: _s.UINT32,
         cublasLtMatmulAlgoCapAttributes_t.CUBLASLT_ALGO_CAP_MIN_ALIGNMENT_A_BYTES: _s.UINT32,
         cublasLtMatmulAlgoCapAttributes_t.CUBLASLT_ALGO_CAP_MIN_ALIGNMENT_B_BYTES: _s.UINT32,
         cublasLtMatmulAlgoCapAttributes_t.CUBLASLT_ALGO_CAP_MIN_ALIGNMENT_C_BYTES: _s.UINT32,
         cublasLtMatmulAlgoCapAttributes_t.CUBLASLT_ALGO_CAP_MIN_ALIGNMENT_D_BYTES: _s.UINT32,
-        cublasLtMatmulAlgoCapAttributes_t.CUBLASLT_ALGO_CAP_NUMERICAL_IMPL_FLAGS: _s.Member(
-            cublasLtNumericalImplFlags, _s.UINT64
-        ),
+        cublasLtMatmulAlgoCapAttributes_t.CUBLASLT_ALGO_CAP_NUMERICAL_IMPL_FLAGS: _s.Member(cublasLtNumericalImplFlags, _s.UINT64),
     },
 )
 
@@ -2648,25 +2513,13 @@ class cublasLtMatmulAlgoConfigAttributes_t(_s.Choice):
 
 CUBLASLT_ALGO_CONFIG_ID = cublasLtMatmulAlgoConfigAttributes_t.CUBLASLT_ALGO_CONFIG_ID
 CUBLASLT_ALGO_CONFIG_TILE_ID = cublasLtMatmulAlgoConfigAttributes_t.CUBLASLT_ALGO_CONFIG_TILE_ID
-CUBLASLT_ALGO_CONFIG_SPLITK_NUM = (
-    cublasLtMatmulAlgoConfigAttributes_t.CUBLASLT_ALGO_CONFIG_SPLITK_NUM
-)
-CUBLASLT_ALGO_CONFIG_REDUCTION_SCHEME = (
-    cublasLtMatmulAlgoConfigAttributes_t.CUBLASLT_ALGO_CONFIG_REDUCTION_SCHEME
-)
-CUBLASLT_ALGO_CONFIG_CTA_SWIZZLING = (
-    cublasLtMatmulAlgoConfigAttributes_t.CUBLASLT_ALGO_CONFIG_CTA_SWIZZLING
-)
-CUBLASLT_ALGO_CONFIG_CUSTOM_OPTION = (
-    cublasLtMatmulAlgoConfigAttributes_t.CUBLASLT_ALGO_CONFIG_CUSTOM_OPTION
-)
+CUBLASLT_ALGO_CONFIG_SPLITK_NUM = cublasLtMatmulAlgoConfigAttributes_t.CUBLASLT_ALGO_CONFIG_SPLITK_NUM
+CUBLASLT_ALGO_CONFIG_REDUCTION_SCHEME = cublasLtMatmulAlgoConfigAttributes_t.CUBLASLT_ALGO_CONFIG_REDUCTION_SCHEME
+CUBLASLT_ALGO_CONFIG_CTA_SWIZZLING = cublasLtMatmulAlgoConfigAttributes_t.CUBLASLT_ALGO_CONFIG_CTA_SWIZZLING
+CUBLASLT_ALGO_CONFIG_CUSTOM_OPTION = cublasLtMatmulAlgoConfigAttributes_t.CUBLASLT_ALGO_CONFIG_CUSTOM_OPTION
 CUBLASLT_ALGO_CONFIG_STAGES_ID = cublasLtMatmulAlgoConfigAttributes_t.CUBLASLT_ALGO_CONFIG_STAGES_ID
-CUBLASLT_ALGO_CONFIG_INNER_SHAPE_ID = (
-    cublasLtMatmulAlgoConfigAttributes_t.CUBLASLT_ALGO_CONFIG_INNER_SHAPE_ID
-)
-CUBLASLT_ALGO_CONFIG_CLUSTER_SHAPE_ID = (
-    cublasLtMatmulAlgoConfigAttributes_t.CUBLASLT_ALGO_CONFIG_CLUSTER_SHAPE_ID
-)
+CUBLASLT_ALGO_CONFIG_INNER_SHAPE_ID = cublasLtMatmulAlgoConfigAttributes_t.CUBLASLT_ALGO_CONFIG_INNER_SHAPE_ID
+CUBLASLT_ALGO_CONFIG_CLUSTER_SHAPE_ID = cublasLtMatmulAlgoConfigAttributes_t.CUBLASLT_ALGO_CONFIG_CLUSTER_SHAPE_ID
 
 
 class cublasLtMatmulInnerShape_t(_s.Choice):
@@ -2678,15 +2531,11 @@ class cublasLtMatmulInnerShape_t(_s.Choice):
     CUBLASLT_MATMUL_INNER_SHAPE_END = 5
 
 
-CUBLASLT_MATMUL_INNER_SHAPE_UNDEFINED = (
-    cublasLtMatmulInnerShape_t.CUBLASLT_MATMUL_INNER_SHAPE_UNDEFINED
-)
+CUBLASLT_MATMUL_INNER_SHAPE_UNDEFINED = cublasLtMatmulInnerShape_t.CUBLASLT_MATMUL_INNER_SHAPE_UNDEFINED
 CUBLASLT_MATMUL_INNER_SHAPE_MMA884 = cublasLtMatmulInnerShape_t.CUBLASLT_MATMUL_INNER_SHAPE_MMA884
 CUBLASLT_MATMUL_INNER_SHAPE_MMA1684 = cublasLtMatmulInnerShape_t.CUBLASLT_MATMUL_INNER_SHAPE_MMA1684
 CUBLASLT_MATMUL_INNER_SHAPE_MMA1688 = cublasLtMatmulInnerShape_t.CUBLASLT_MATMUL_INNER_SHAPE_MMA1688
-CUBLASLT_MATMUL_INNER_SHAPE_MMA16816 = (
-    cublasLtMatmulInnerShape_t.CUBLASLT_MATMUL_INNER_SHAPE_MMA16816
-)
+CUBLASLT_MATMUL_INNER_SHAPE_MMA16816 = cublasLtMatmulInnerShape_t.CUBLASLT_MATMUL_INNER_SHAPE_MMA16816
 CUBLASLT_MATMUL_INNER_SHAPE_END = cublasLtMatmulInnerShape_t.CUBLASLT_MATMUL_INNER_SHAPE_END
 
 
@@ -2798,28 +2647,18 @@ CUBLASLT_CLUSTER_SHAPE_1x14x1 = cublasLtClusterShape_t.CUBLASLT_CLUSTER_SHAPE_1x
 CUBLASLT_CLUSTER_SHAPE_1x15x1 = cublasLtClusterShape_t.CUBLASLT_CLUSTER_SHAPE_1x15x1
 CUBLASLT_CLUSTER_SHAPE_END = cublasLtClusterShape_t.CUBLASLT_CLUSTER_SHAPE_END
 
-_configuration = _s.attributes.Cases(
+_configuration = _s.Cases(
     cublasLtMatmulAlgoConfigAttributes_t,
     {
         cublasLtMatmulAlgoConfigAttributes_t.CUBLASLT_ALGO_CONFIG_ID: _s.INT32,
         cublasLtMatmulAlgoConfigAttributes_t.CUBLASLT_ALGO_CONFIG_SPLITK_NUM: _s.INT32,
-        cublasLtMatmulAlgoConfigAttributes_t.CUBLASLT_ALGO_CONFIG_TILE_ID: _s.Member(
-            cublasLtMatmulTile_t, _s.UINT32
-        ),
-        cublasLtMatmulAlgoConfigAttributes_t.CUBLASLT_ALGO_CONFIG_STAGES_ID: _s.Member(
-            cublasLtMatmulStages_t, _s.UINT32
-        ),
-        cublasLtMatmulAlgoConfigAttributes_t.CUBLASLT_ALGO_CONFIG_REDUCTION_SCHEME: _s.Member(
-            cublasLtReductionScheme_t, _s.UINT32
-        ),
+        cublasLtMatmulAlgoConfigAttributes_t.CUBLASLT_ALGO_CONFIG_TILE_ID: _s.Member(cublasLtMatmulTile_t, _s.UINT32),
+        cublasLtMatmulAlgoConfigAttributes_t.CUBLASLT_ALGO_CONFIG_STAGES_ID: _s.Member(cublasLtMatmulStages_t, _s.UINT32),
+        cublasLtMatmulAlgoConfigAttributes_t.CUBLASLT_ALGO_CONFIG_REDUCTION_SCHEME: _s.Member(cublasLtReductionScheme_t, _s.UINT32),
         cublasLtMatmulAlgoConfigAttributes_t.CUBLASLT_ALGO_CONFIG_CTA_SWIZZLING: _s.UINT32,
         cublasLtMatmulAlgoConfigAttributes_t.CUBLASLT_ALGO_CONFIG_CUSTOM_OPTION: _s.UINT32,
-        cublasLtMatmulAlgoConfigAttributes_t.CUBLASLT_ALGO_CONFIG_INNER_SHAPE_ID: _s.Member(
-            cublasLtMatmulInnerShape_t, _s.UINT16
-        ),
-        cublasLtMatmulAlgoConfigAttributes_t.CUBLASLT_ALGO_CONFIG_CLUSTER_SHAPE_ID: _s.Member(
-            cublasLtClusterShape_t, _s.UINT16
-        ),
+        cublasLtMatmulAlgoConfigAttributes_t.CUBLASLT_ALGO_CONFIG_INNER_SHAPE_ID: _s.Member(cublasLtMatmulInnerShape_t, _s.UINT16),
+        cublasLtMatmulAlgoConfigAttributes_t.CUBLASLT_ALGO_CONFIG_CLUSTER_SHAPE_ID: _s.Member(cublasLtClusterShape_t, _s.UINT16),
     },
 )
 
@@ -2833,20 +2672,14 @@ def cublasLtMatmulPreferenceInit_internal(pref: cublasLtMatmulPreference_t, size
 
     https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublaslt-api
     """
-    if _type(pref) is not cublasLtMatmulPreference_t or not pref._resource.live:
-        pref = cublasLtMatmulPreference_t._accept(
-            pref, "cublasLtMatmulPreferenceInit_internal(pref)"
-        )
-    if _type(size) is not int or not 0 <= size < 0x20000000:
-        size = _s.UINT64.accept(size, "cublasLtMatmulPreferenceInit_internal(size)")
-    _status = _lib.cublasLtMatmulPreferenceInit_internal(pref._address, size)
+    pref = _s.handle(cublasLtMatmulPreference_t, pref, "cublasLtMatmulPreferenceInit_internal(pref)")
+    size = _s.UINT64.accept(size, "cublasLtMatmulPreferenceInit_internal(size)")
+    _status = _lib.cublasLtMatmulPreferenceInit_internal(pref.raw, size)
     if _status:
         raise _library.error(_status, "cublasLtMatmulPreferenceInit_internal")
 
 
-_cublasLtMatmulPreferenceCreate_cublasLtMatmulPreferenceDestroy = _s.Release(
-    _library, "cublasLtMatmulPreferenceDestroy", "cublasLtMatmulPreferenceDestroy"
-)
+_cublasLtMatmulPreferenceCreate_cublasLtMatmulPreferenceDestroy = _s.Release(_library, "cublasLtMatmulPreferenceDestroy", "cublasLtMatmulPreferenceDestroy")
 
 
 def cublasLtMatmulPreferenceCreate() -> cublasLtMatmulPreference_t:
@@ -2857,13 +2690,11 @@ def cublasLtMatmulPreferenceCreate() -> cublasLtMatmulPreference_t:
 
     https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublaslt-api
     """
-    c_pref = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cublasLtMatmulPreferenceCreate(c_pref)
+    pref = _s.expect(cublasLtMatmulPreference_t, _cublasLtMatmulPreferenceCreate_cublasLtMatmulPreferenceDestroy)
+    _status = _lib.cublasLtMatmulPreferenceCreate(_s.cell_of(pref))
+    _s.created(pref, _status)
     if _status:
         raise _library.error(_status, "cublasLtMatmulPreferenceCreate")
-    pref = cublasLtMatmulPreference_t._own(
-        c_pref[0], _cublasLtMatmulPreferenceCreate_cublasLtMatmulPreferenceDestroy
-    )
     return pref
 
 
@@ -2874,20 +2705,15 @@ def cublasLtMatmulPreferenceDestroy(pref: cublasLtMatmulPreference_t | int) -> N
 
     https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublaslt-api
     """
-    if _type(pref) is not cublasLtMatmulPreference_t or not pref._resource.live:
-        pref = cublasLtMatmulPreference_t._accept_for_release(
-            pref, "cublasLtMatmulPreferenceDestroy(pref)"
-        )
+    pref = _s.handle_to_release(cublasLtMatmulPreference_t, pref, "cublasLtMatmulPreferenceDestroy(pref)")
     _claim = _s.claim(pref, "cublasLtMatmulPreferenceDestroy(pref)")
-    _status = _lib.cublasLtMatmulPreferenceDestroy(pref._address)
-    _s.settle(_claim, _status)
+    _status = _lib.cublasLtMatmulPreferenceDestroy(pref.raw)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cublasLtMatmulPreferenceDestroy")
 
 
-def cublasLtMatmulPreferenceSetAttribute(
-    pref: cublasLtMatmulPreference_t, attr: cublasLtMatmulPreferenceAttributes_t | int, buf: Any
-) -> None:
+def cublasLtMatmulPreferenceSetAttribute(pref: cublasLtMatmulPreference_t, attr: cublasLtMatmulPreferenceAttributes_t | int, buf: Any) -> None:
     """cublasStatus_t cublasLtMatmulPreferenceSetAttribute(cublasLtMatmulPreference_t pref,
         cublasLtMatmulPreferenceAttributes_t attr, const void *buf, size_t sizeInBytes)
 
@@ -2898,25 +2724,15 @@ def cublasLtMatmulPreferenceSetAttribute(
 
     https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublaslt-api
     """
-    if _type(pref) is not cublasLtMatmulPreference_t or not pref._resource.live:
-        pref = cublasLtMatmulPreference_t._accept(
-            pref, "cublasLtMatmulPreferenceSetAttribute(pref)"
-        )
-    if _type(attr) is not cublasLtMatmulPreferenceAttributes_t:
-        attr = cublasLtMatmulPreferenceAttributes_t._accept(
-            attr, "cublasLtMatmulPreferenceSetAttribute(attr)", _s.UINT32
-        )
+    pref = _s.handle(cublasLtMatmulPreference_t, pref, "cublasLtMatmulPreferenceSetAttribute(pref)")
+    attr = _s.member(cublasLtMatmulPreferenceAttributes_t, attr, "cublasLtMatmulPreferenceSetAttribute(attr)", _s.UINT32)
     c_buf = _preferences.input(attr, buf, "cublasLtMatmulPreferenceSetAttribute(buf)")
-    _status = _lib.cublasLtMatmulPreferenceSetAttribute(
-        pref._address, attr, c_buf.block.cdata, c_buf.size
-    )
+    _status = _lib.cublasLtMatmulPreferenceSetAttribute(pref.raw, attr, c_buf.block.cdata, c_buf.size)
     if _status:
         raise _library.error(_status, "cublasLtMatmulPreferenceSetAttribute")
 
 
-def cublasLtMatmulPreferenceGetAttribute(
-    pref: cublasLtMatmulPreference_t, attr: cublasLtMatmulPreferenceAttributes_t | int
-) -> Any:
+def cublasLtMatmulPreferenceGetAttribute(pref: cublasLtMatmulPreference_t, attr: cublasLtMatmulPreferenceAttributes_t | int) -> Any:
     """cublasStatus_t cublasLtMatmulPreferenceGetAttribute(cublasLtMatmulPreference_t pref,
         cublasLtMatmulPreferenceAttributes_t attr, void *buf, size_t sizeInBytes, size_t
         *sizeWritten)
@@ -2929,23 +2745,18 @@ def cublasLtMatmulPreferenceGetAttribute(
 
     https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublaslt-api
     """
-    if _type(pref) is not cublasLtMatmulPreference_t or not pref._resource.live:
-        pref = cublasLtMatmulPreference_t._accept(
-            pref, "cublasLtMatmulPreferenceGetAttribute(pref)"
-        )
-    if _type(attr) is not cublasLtMatmulPreferenceAttributes_t:
-        attr = cublasLtMatmulPreferenceAttributes_t._accept(
-            attr, "cublasLtMatmulPreferenceGetAttribute(attr)", _s.UINT32
-        )
+    pref = _s.handle(cublasLtMatmulPreference_t, pref, "cublasLtMatmulPreferenceGetAttribute(pref)")
+    attr = _s.member(cublasLtMatmulPreferenceAttributes_t, attr, "cublasLtMatmulPreferenceGetAttribute(attr)", _s.UINT32)
     c_sizeWritten = _s.new_cell(_s.UINT64.cell)
     c_buf = _preferences.output(attr, "cublasLtMatmulPreferenceGetAttribute(attr)")
-    _status = _lib.cublasLtMatmulPreferenceGetAttribute(
-        pref._address, attr, c_buf.block.cdata, c_buf.size, c_sizeWritten
-    )
+    _status = _lib.cublasLtMatmulPreferenceGetAttribute(pref.raw, attr, c_buf.block.cdata, c_buf.size, c_sizeWritten)
     if _status:
         raise _library.error(_status, "cublasLtMatmulPreferenceGetAttribute")
     buf = c_buf.load()
     return buf
+
+
+_cublasLtMatmulAlgoGetHeuristic_heuristicResultsArray = _s.kind_of(cublasLtMatmulHeuristicResult_t)
 
 
 def cublasLtMatmulAlgoGetHeuristic(
@@ -2978,52 +2789,26 @@ def cublasLtMatmulAlgoGetHeuristic(
 
     https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublaslt-api
     """
-    if _type(lightHandle) is not cublasLtHandle_t or not lightHandle._resource.live:
-        lightHandle = cublasLtHandle_t._accept(
-            lightHandle, "cublasLtMatmulAlgoGetHeuristic(lightHandle)"
-        )
-    if _type(operationDesc) is not cublasLtMatmulDesc_t or not operationDesc._resource.live:
-        operationDesc = cublasLtMatmulDesc_t._accept(
-            operationDesc, "cublasLtMatmulAlgoGetHeuristic(operationDesc)"
-        )
-    if _type(Adesc) is not cublasLtMatrixLayout_t or not Adesc._resource.live:
-        Adesc = cublasLtMatrixLayout_t._accept(Adesc, "cublasLtMatmulAlgoGetHeuristic(Adesc)")
-    if _type(Bdesc) is not cublasLtMatrixLayout_t or not Bdesc._resource.live:
-        Bdesc = cublasLtMatrixLayout_t._accept(Bdesc, "cublasLtMatmulAlgoGetHeuristic(Bdesc)")
-    if _type(Cdesc) is not cublasLtMatrixLayout_t or not Cdesc._resource.live:
-        Cdesc = cublasLtMatrixLayout_t._accept(Cdesc, "cublasLtMatmulAlgoGetHeuristic(Cdesc)")
-    if _type(Ddesc) is not cublasLtMatrixLayout_t or not Ddesc._resource.live:
-        Ddesc = cublasLtMatrixLayout_t._accept(Ddesc, "cublasLtMatmulAlgoGetHeuristic(Ddesc)")
-    if _type(preference) is not cublasLtMatmulPreference_t or not preference._resource.live:
-        preference = cublasLtMatmulPreference_t._accept(
-            preference, "cublasLtMatmulAlgoGetHeuristic(preference)"
-        )
-    if _type(requestedAlgoCount) is not int or not 0 <= requestedAlgoCount < 0x20000000:
-        requestedAlgoCount = _s.INT32.accept(
-            requestedAlgoCount, "cublasLtMatmulAlgoGetHeuristic(requestedAlgoCount)"
-        )
+    lightHandle = _s.handle(cublasLtHandle_t, lightHandle, "cublasLtMatmulAlgoGetHeuristic(lightHandle)")
+    operationDesc = _s.handle(cublasLtMatmulDesc_t, operationDesc, "cublasLtMatmulAlgoGetHeuristic(operationDesc)")
+    Adesc = _s.handle(cublasLtMatrixLayout_t, Adesc, "cublasLtMatmulAlgoGetHeuristic(Adesc)")
+    Bdesc = _s.handle(cublasLtMatrixLayout_t, Bdesc, "cublasLtMatmulAlgoGetHeuristic(Bdesc)")
+    Cdesc = _s.handle(cublasLtMatrixLayout_t, Cdesc, "cublasLtMatmulAlgoGetHeuristic(Cdesc)")
+    Ddesc = _s.handle(cublasLtMatrixLayout_t, Ddesc, "cublasLtMatmulAlgoGetHeuristic(Ddesc)")
+    preference = _s.handle(cublasLtMatmulPreference_t, preference, "cublasLtMatmulAlgoGetHeuristic(preference)")
+    requestedAlgoCount = _s.INT32.accept(requestedAlgoCount, "cublasLtMatmulAlgoGetHeuristic(requestedAlgoCount)")
     c_returnAlgoCount = _s.new_cell(_s.INT32.cell)
-    c_heuristicResultsArray = _s.output_array(
-        cublasLtMatmulHeuristicResult_t._kind, requestedAlgoCount
-    )
+    c_heuristicResultsArray = _s.output_array(_cublasLtMatmulAlgoGetHeuristic_heuristicResultsArray, requestedAlgoCount)
     _status = _lib.cublasLtMatmulAlgoGetHeuristic(
-        lightHandle._address,
-        operationDesc._address,
-        Adesc._address,
-        Bdesc._address,
-        Cdesc._address,
-        Ddesc._address,
-        preference._address,
-        requestedAlgoCount,
-        c_heuristicResultsArray.cdata,
-        c_returnAlgoCount,
+        lightHandle.raw, operationDesc.raw, Adesc.raw, Bdesc.raw, Cdesc.raw, Ddesc.raw, preference.raw, requestedAlgoCount, c_heuristicResultsArray.cdata, c_returnAlgoCount
     )
     if _status:
         raise _library.error(_status, "cublasLtMatmulAlgoGetHeuristic")
-    heuristicResultsArray: list[cublasLtMatmulHeuristicResult_t] = (
-        cublasLtMatmulHeuristicResult_t._kind.unpack(c_heuristicResultsArray, c_returnAlgoCount[0])
-    )
+    heuristicResultsArray: list[cublasLtMatmulHeuristicResult_t] = _cublasLtMatmulAlgoGetHeuristic_heuristicResultsArray.unpack(c_heuristicResultsArray, c_returnAlgoCount[0])
     return heuristicResultsArray
+
+
+_cublasLtMatmulAlgoGetHeuristicForStream_heuristicResultsArray = _s.kind_of(cublasLtMatmulHeuristicResult_t)
 
 
 def cublasLtMatmulAlgoGetHeuristicForStream(
@@ -3035,7 +2820,7 @@ def cublasLtMatmulAlgoGetHeuristicForStream(
     Ddesc: cublasLtMatrixLayout_t,
     preference: cublasLtMatmulPreference_t,
     requestedAlgoCount: int,
-    stream: cudaStream_t | int | _s.SupportsStream | None = None,
+    stream: cudaStream_t | int | SupportsStream | None = None,
 ) -> list[cublasLtMatmulHeuristicResult_t]:
     """cublasStatus_t cublasLtMatmulAlgoGetHeuristicForStream(cublasLtHandle_t lightHandle,
         cublasLtMatmulDesc_t operationDesc, cublasLtMatrixLayout_t Adesc, cublasLtMatrixLayout_t
@@ -3059,66 +2844,23 @@ def cublasLtMatmulAlgoGetHeuristicForStream(
 
     https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublaslt-api
     """
-    if _type(lightHandle) is not cublasLtHandle_t or not lightHandle._resource.live:
-        lightHandle = cublasLtHandle_t._accept(
-            lightHandle, "cublasLtMatmulAlgoGetHeuristicForStream(lightHandle)"
-        )
-    if _type(operationDesc) is not cublasLtMatmulDesc_t or not operationDesc._resource.live:
-        operationDesc = cublasLtMatmulDesc_t._accept(
-            operationDesc, "cublasLtMatmulAlgoGetHeuristicForStream(operationDesc)"
-        )
-    if _type(Adesc) is not cublasLtMatrixLayout_t or not Adesc._resource.live:
-        Adesc = cublasLtMatrixLayout_t._accept(
-            Adesc, "cublasLtMatmulAlgoGetHeuristicForStream(Adesc)"
-        )
-    if _type(Bdesc) is not cublasLtMatrixLayout_t or not Bdesc._resource.live:
-        Bdesc = cublasLtMatrixLayout_t._accept(
-            Bdesc, "cublasLtMatmulAlgoGetHeuristicForStream(Bdesc)"
-        )
-    if _type(Cdesc) is not cublasLtMatrixLayout_t or not Cdesc._resource.live:
-        Cdesc = cublasLtMatrixLayout_t._accept(
-            Cdesc, "cublasLtMatmulAlgoGetHeuristicForStream(Cdesc)"
-        )
-    if _type(Ddesc) is not cublasLtMatrixLayout_t or not Ddesc._resource.live:
-        Ddesc = cublasLtMatrixLayout_t._accept(
-            Ddesc, "cublasLtMatmulAlgoGetHeuristicForStream(Ddesc)"
-        )
-    if _type(preference) is not cublasLtMatmulPreference_t or not preference._resource.live:
-        preference = cublasLtMatmulPreference_t._accept(
-            preference, "cublasLtMatmulAlgoGetHeuristicForStream(preference)"
-        )
-    if _type(requestedAlgoCount) is not int or not 0 <= requestedAlgoCount < 0x20000000:
-        requestedAlgoCount = _s.INT32.accept(
-            requestedAlgoCount, "cublasLtMatmulAlgoGetHeuristicForStream(requestedAlgoCount)"
-        )
+    lightHandle = _s.handle(cublasLtHandle_t, lightHandle, "cublasLtMatmulAlgoGetHeuristicForStream(lightHandle)")
+    operationDesc = _s.handle(cublasLtMatmulDesc_t, operationDesc, "cublasLtMatmulAlgoGetHeuristicForStream(operationDesc)")
+    Adesc = _s.handle(cublasLtMatrixLayout_t, Adesc, "cublasLtMatmulAlgoGetHeuristicForStream(Adesc)")
+    Bdesc = _s.handle(cublasLtMatrixLayout_t, Bdesc, "cublasLtMatmulAlgoGetHeuristicForStream(Bdesc)")
+    Cdesc = _s.handle(cublasLtMatrixLayout_t, Cdesc, "cublasLtMatmulAlgoGetHeuristicForStream(Cdesc)")
+    Ddesc = _s.handle(cublasLtMatrixLayout_t, Ddesc, "cublasLtMatmulAlgoGetHeuristicForStream(Ddesc)")
+    preference = _s.handle(cublasLtMatmulPreference_t, preference, "cublasLtMatmulAlgoGetHeuristicForStream(preference)")
+    requestedAlgoCount = _s.INT32.accept(requestedAlgoCount, "cublasLtMatmulAlgoGetHeuristicForStream(requestedAlgoCount)")
     c_returnAlgoCount = _s.new_cell(_s.INT32.cell)
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "cublasLtMatmulAlgoGetHeuristicForStream(stream)")
-        )
-    c_heuristicResultsArray = _s.output_array(
-        cublasLtMatmulHeuristicResult_t._kind, requestedAlgoCount
-    )
+    stream = _s.handle(cudaStream_t, stream, "cublasLtMatmulAlgoGetHeuristicForStream(stream)", nullable=True)
+    c_heuristicResultsArray = _s.output_array(_cublasLtMatmulAlgoGetHeuristicForStream_heuristicResultsArray, requestedAlgoCount)
     _status = _lib.cublasLtMatmulAlgoGetHeuristicForStream(
-        lightHandle._address,
-        operationDesc._address,
-        Adesc._address,
-        Bdesc._address,
-        Cdesc._address,
-        Ddesc._address,
-        preference._address,
-        requestedAlgoCount,
-        c_heuristicResultsArray.cdata,
-        c_returnAlgoCount,
-        stream._address,
+        lightHandle.raw, operationDesc.raw, Adesc.raw, Bdesc.raw, Cdesc.raw, Ddesc.raw, preference.raw, requestedAlgoCount, c_heuristicResultsArray.cdata, c_returnAlgoCount, stream.raw
     )
     if _status:
         raise _library.error(_status, "cublasLtMatmulAlgoGetHeuristicForStream")
-    heuristicResultsArray: list[cublasLtMatmulHeuristicResult_t] = (
-        cublasLtMatmulHeuristicResult_t._kind.unpack(c_heuristicResultsArray, c_returnAlgoCount[0])
-    )
+    heuristicResultsArray: list[cublasLtMatmulHeuristicResult_t] = _cublasLtMatmulAlgoGetHeuristicForStream_heuristicResultsArray.unpack(c_heuristicResultsArray, c_returnAlgoCount[0])
     return heuristicResultsArray
 
 
@@ -3150,42 +2892,17 @@ def cublasLtMatmulAlgoGetIds(
 
     https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublaslt-api
     """
-    if _type(lightHandle) is not cublasLtHandle_t or not lightHandle._resource.live:
-        lightHandle = cublasLtHandle_t._accept(lightHandle, "cublasLtMatmulAlgoGetIds(lightHandle)")
-    if _type(computeType) is not cublasComputeType_t:
-        computeType = cublasComputeType_t._accept(
-            computeType, "cublasLtMatmulAlgoGetIds(computeType)", _s.UINT32
-        )
-    if _type(scaleType) is not cudaDataType:
-        scaleType = cudaDataType._accept(
-            scaleType, "cublasLtMatmulAlgoGetIds(scaleType)", _s.UINT32
-        )
-    if _type(Atype) is not cudaDataType:
-        Atype = cudaDataType._accept(Atype, "cublasLtMatmulAlgoGetIds(Atype)", _s.UINT32)
-    if _type(Btype) is not cudaDataType:
-        Btype = cudaDataType._accept(Btype, "cublasLtMatmulAlgoGetIds(Btype)", _s.UINT32)
-    if _type(Ctype) is not cudaDataType:
-        Ctype = cudaDataType._accept(Ctype, "cublasLtMatmulAlgoGetIds(Ctype)", _s.UINT32)
-    if _type(Dtype) is not cudaDataType:
-        Dtype = cudaDataType._accept(Dtype, "cublasLtMatmulAlgoGetIds(Dtype)", _s.UINT32)
-    if _type(requestedAlgoCount) is not int or not 0 <= requestedAlgoCount < 0x20000000:
-        requestedAlgoCount = _s.INT32.accept(
-            requestedAlgoCount, "cublasLtMatmulAlgoGetIds(requestedAlgoCount)"
-        )
+    lightHandle = _s.handle(cublasLtHandle_t, lightHandle, "cublasLtMatmulAlgoGetIds(lightHandle)")
+    computeType = _s.member(cublasComputeType_t, computeType, "cublasLtMatmulAlgoGetIds(computeType)", _s.UINT32)
+    scaleType = _s.member(cudaDataType, scaleType, "cublasLtMatmulAlgoGetIds(scaleType)", _s.UINT32)
+    Atype = _s.member(cudaDataType, Atype, "cublasLtMatmulAlgoGetIds(Atype)", _s.UINT32)
+    Btype = _s.member(cudaDataType, Btype, "cublasLtMatmulAlgoGetIds(Btype)", _s.UINT32)
+    Ctype = _s.member(cudaDataType, Ctype, "cublasLtMatmulAlgoGetIds(Ctype)", _s.UINT32)
+    Dtype = _s.member(cudaDataType, Dtype, "cublasLtMatmulAlgoGetIds(Dtype)", _s.UINT32)
+    requestedAlgoCount = _s.INT32.accept(requestedAlgoCount, "cublasLtMatmulAlgoGetIds(requestedAlgoCount)")
     c_returnAlgoCount = _s.new_cell(_s.INT32.cell)
     c_algoIdsArray = _s.output_array(_s.INT32, requestedAlgoCount)
-    _status = _lib.cublasLtMatmulAlgoGetIds(
-        lightHandle._address,
-        computeType,
-        scaleType,
-        Atype,
-        Btype,
-        Ctype,
-        Dtype,
-        requestedAlgoCount,
-        c_algoIdsArray.cdata,
-        c_returnAlgoCount,
-    )
+    _status = _lib.cublasLtMatmulAlgoGetIds(lightHandle.raw, computeType, scaleType, Atype, Btype, Ctype, Dtype, requestedAlgoCount, c_algoIdsArray.cdata, c_returnAlgoCount)
     if _status:
         raise _library.error(_status, "cublasLtMatmulAlgoGetIds")
     algoIdsArray: list[int] = _s.INT32.unpack(c_algoIdsArray, c_returnAlgoCount[0])
@@ -3220,43 +2937,21 @@ def cublasLtMatmulAlgoInit(
 
     https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublaslt-api
     """
-    if _type(lightHandle) is not cublasLtHandle_t or not lightHandle._resource.live:
-        lightHandle = cublasLtHandle_t._accept(lightHandle, "cublasLtMatmulAlgoInit(lightHandle)")
-    if _type(computeType) is not cublasComputeType_t:
-        computeType = cublasComputeType_t._accept(
-            computeType, "cublasLtMatmulAlgoInit(computeType)", _s.UINT32
-        )
-    if _type(scaleType) is not cudaDataType:
-        scaleType = cudaDataType._accept(scaleType, "cublasLtMatmulAlgoInit(scaleType)", _s.UINT32)
-    if _type(Atype) is not cudaDataType:
-        Atype = cudaDataType._accept(Atype, "cublasLtMatmulAlgoInit(Atype)", _s.UINT32)
-    if _type(Btype) is not cudaDataType:
-        Btype = cudaDataType._accept(Btype, "cublasLtMatmulAlgoInit(Btype)", _s.UINT32)
-    if _type(Ctype) is not cudaDataType:
-        Ctype = cudaDataType._accept(Ctype, "cublasLtMatmulAlgoInit(Ctype)", _s.UINT32)
-    if _type(Dtype) is not cudaDataType:
-        Dtype = cudaDataType._accept(Dtype, "cublasLtMatmulAlgoInit(Dtype)", _s.UINT32)
-    if _type(algoId) is not int or not 0 <= algoId < 0x20000000:
-        algoId = _s.INT32.accept(algoId, "cublasLtMatmulAlgoInit(algoId)")
-    algo = cublasLtMatmulAlgo_t._blank()
-    if out is not None:
-        cublasLtMatmulAlgo_t._accept_output(out, "cublasLtMatmulAlgoInit(out)")
-    _status = _lib.cublasLtMatmulAlgoInit(
-        lightHandle._address,
-        computeType,
-        scaleType,
-        Atype,
-        Btype,
-        Ctype,
-        Dtype,
-        algoId,
-        algo._block.cdata,
-    )
+    lightHandle = _s.handle(cublasLtHandle_t, lightHandle, "cublasLtMatmulAlgoInit(lightHandle)")
+    computeType = _s.member(cublasComputeType_t, computeType, "cublasLtMatmulAlgoInit(computeType)", _s.UINT32)
+    scaleType = _s.member(cudaDataType, scaleType, "cublasLtMatmulAlgoInit(scaleType)", _s.UINT32)
+    Atype = _s.member(cudaDataType, Atype, "cublasLtMatmulAlgoInit(Atype)", _s.UINT32)
+    Btype = _s.member(cudaDataType, Btype, "cublasLtMatmulAlgoInit(Btype)", _s.UINT32)
+    Ctype = _s.member(cudaDataType, Ctype, "cublasLtMatmulAlgoInit(Ctype)", _s.UINT32)
+    Dtype = _s.member(cudaDataType, Dtype, "cublasLtMatmulAlgoInit(Dtype)", _s.UINT32)
+    algoId = _s.INT32.accept(algoId, "cublasLtMatmulAlgoInit(algoId)")
+    algo = _s.blank(cublasLtMatmulAlgo_t)
+    _s.check_out(cublasLtMatmulAlgo_t, out, "cublasLtMatmulAlgoInit(out)")
+    _status = _lib.cublasLtMatmulAlgoInit(lightHandle.raw, computeType, scaleType, Atype, Btype, Ctype, Dtype, algoId, _s.bytes_of(algo))
     if _status:
         raise _library.error(_status, "cublasLtMatmulAlgoInit")
-    algo._adopt()
-    if out is not None:
-        algo = algo._deliver(out)
+    _s.adopt(algo)
+    algo = _s.deliver(algo, out)
     return algo
 
 
@@ -3287,41 +2982,20 @@ def cublasLtMatmulAlgoCheck(
 
     https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublaslt-api
     """
-    if _type(lightHandle) is not cublasLtHandle_t or not lightHandle._resource.live:
-        lightHandle = cublasLtHandle_t._accept(lightHandle, "cublasLtMatmulAlgoCheck(lightHandle)")
-    if _type(operationDesc) is not cublasLtMatmulDesc_t or not operationDesc._resource.live:
-        operationDesc = cublasLtMatmulDesc_t._accept(
-            operationDesc, "cublasLtMatmulAlgoCheck(operationDesc)"
-        )
-    if _type(Adesc) is not cublasLtMatrixLayout_t or not Adesc._resource.live:
-        Adesc = cublasLtMatrixLayout_t._accept(Adesc, "cublasLtMatmulAlgoCheck(Adesc)")
-    if _type(Bdesc) is not cublasLtMatrixLayout_t or not Bdesc._resource.live:
-        Bdesc = cublasLtMatrixLayout_t._accept(Bdesc, "cublasLtMatmulAlgoCheck(Bdesc)")
-    if _type(Cdesc) is not cublasLtMatrixLayout_t or not Cdesc._resource.live:
-        Cdesc = cublasLtMatrixLayout_t._accept(Cdesc, "cublasLtMatmulAlgoCheck(Cdesc)")
-    if _type(Ddesc) is not cublasLtMatrixLayout_t or not Ddesc._resource.live:
-        Ddesc = cublasLtMatrixLayout_t._accept(Ddesc, "cublasLtMatmulAlgoCheck(Ddesc)")
-    if _type(algo) is not cublasLtMatmulAlgo_t or algo._guard:
-        algo = cublasLtMatmulAlgo_t._accept(algo, "cublasLtMatmulAlgoCheck(algo)")
-    c_algo = algo._pass("cublasLtMatmulAlgoCheck(algo)")
-    result = cublasLtMatmulHeuristicResult_t._blank()
-    if out is not None:
-        cublasLtMatmulHeuristicResult_t._accept_output(out, "cublasLtMatmulAlgoCheck(out)")
-    _status = _lib.cublasLtMatmulAlgoCheck(
-        lightHandle._address,
-        operationDesc._address,
-        Adesc._address,
-        Bdesc._address,
-        Cdesc._address,
-        Ddesc._address,
-        c_algo,
-        result._block.cdata,
-    )
+    lightHandle = _s.handle(cublasLtHandle_t, lightHandle, "cublasLtMatmulAlgoCheck(lightHandle)")
+    operationDesc = _s.handle(cublasLtMatmulDesc_t, operationDesc, "cublasLtMatmulAlgoCheck(operationDesc)")
+    Adesc = _s.handle(cublasLtMatrixLayout_t, Adesc, "cublasLtMatmulAlgoCheck(Adesc)")
+    Bdesc = _s.handle(cublasLtMatrixLayout_t, Bdesc, "cublasLtMatmulAlgoCheck(Bdesc)")
+    Cdesc = _s.handle(cublasLtMatrixLayout_t, Cdesc, "cublasLtMatmulAlgoCheck(Cdesc)")
+    Ddesc = _s.handle(cublasLtMatrixLayout_t, Ddesc, "cublasLtMatmulAlgoCheck(Ddesc)")
+    algo = _s.struct(cublasLtMatmulAlgo_t, algo, "cublasLtMatmulAlgoCheck(algo)")
+    result = _s.blank(cublasLtMatmulHeuristicResult_t)
+    _s.check_out(cublasLtMatmulHeuristicResult_t, out, "cublasLtMatmulAlgoCheck(out)")
+    _status = _lib.cublasLtMatmulAlgoCheck(lightHandle.raw, operationDesc.raw, Adesc.raw, Bdesc.raw, Cdesc.raw, Ddesc.raw, _s.bytes_of(algo), _s.bytes_of(result))
     if _status:
         raise _library.error(_status, "cublasLtMatmulAlgoCheck")
-    result._adopt()
-    if out is not None:
-        result = result._deliver(out)
+    _s.adopt(result)
+    result = _s.deliver(result, out)
     return result
 
 
@@ -3333,7 +3007,7 @@ def cublasLtMatmulAlgoCheckForStream(
     Cdesc: cublasLtMatrixLayout_t,
     Ddesc: cublasLtMatrixLayout_t,
     algo: cublasLtMatmulAlgo_t,
-    stream: cudaStream_t | int | _s.SupportsStream | None = None,
+    stream: cudaStream_t | int | SupportsStream | None = None,
     *,
     out: cublasLtMatmulHeuristicResult_t | None = None,
 ) -> cublasLtMatmulHeuristicResult_t:
@@ -3354,56 +3028,25 @@ def cublasLtMatmulAlgoCheckForStream(
 
     https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublaslt-api
     """
-    if _type(lightHandle) is not cublasLtHandle_t or not lightHandle._resource.live:
-        lightHandle = cublasLtHandle_t._accept(
-            lightHandle, "cublasLtMatmulAlgoCheckForStream(lightHandle)"
-        )
-    if _type(operationDesc) is not cublasLtMatmulDesc_t or not operationDesc._resource.live:
-        operationDesc = cublasLtMatmulDesc_t._accept(
-            operationDesc, "cublasLtMatmulAlgoCheckForStream(operationDesc)"
-        )
-    if _type(Adesc) is not cublasLtMatrixLayout_t or not Adesc._resource.live:
-        Adesc = cublasLtMatrixLayout_t._accept(Adesc, "cublasLtMatmulAlgoCheckForStream(Adesc)")
-    if _type(Bdesc) is not cublasLtMatrixLayout_t or not Bdesc._resource.live:
-        Bdesc = cublasLtMatrixLayout_t._accept(Bdesc, "cublasLtMatmulAlgoCheckForStream(Bdesc)")
-    if _type(Cdesc) is not cublasLtMatrixLayout_t or not Cdesc._resource.live:
-        Cdesc = cublasLtMatrixLayout_t._accept(Cdesc, "cublasLtMatmulAlgoCheckForStream(Cdesc)")
-    if _type(Ddesc) is not cublasLtMatrixLayout_t or not Ddesc._resource.live:
-        Ddesc = cublasLtMatrixLayout_t._accept(Ddesc, "cublasLtMatmulAlgoCheckForStream(Ddesc)")
-    if _type(algo) is not cublasLtMatmulAlgo_t or algo._guard:
-        algo = cublasLtMatmulAlgo_t._accept(algo, "cublasLtMatmulAlgoCheckForStream(algo)")
-    c_algo = algo._pass("cublasLtMatmulAlgoCheckForStream(algo)")
-    result = cublasLtMatmulHeuristicResult_t._blank()
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "cublasLtMatmulAlgoCheckForStream(stream)")
-        )
-    if out is not None:
-        cublasLtMatmulHeuristicResult_t._accept_output(out, "cublasLtMatmulAlgoCheckForStream(out)")
-    _status = _lib.cublasLtMatmulAlgoCheckForStream(
-        lightHandle._address,
-        operationDesc._address,
-        Adesc._address,
-        Bdesc._address,
-        Cdesc._address,
-        Ddesc._address,
-        c_algo,
-        result._block.cdata,
-        stream._address,
-    )
+    lightHandle = _s.handle(cublasLtHandle_t, lightHandle, "cublasLtMatmulAlgoCheckForStream(lightHandle)")
+    operationDesc = _s.handle(cublasLtMatmulDesc_t, operationDesc, "cublasLtMatmulAlgoCheckForStream(operationDesc)")
+    Adesc = _s.handle(cublasLtMatrixLayout_t, Adesc, "cublasLtMatmulAlgoCheckForStream(Adesc)")
+    Bdesc = _s.handle(cublasLtMatrixLayout_t, Bdesc, "cublasLtMatmulAlgoCheckForStream(Bdesc)")
+    Cdesc = _s.handle(cublasLtMatrixLayout_t, Cdesc, "cublasLtMatmulAlgoCheckForStream(Cdesc)")
+    Ddesc = _s.handle(cublasLtMatrixLayout_t, Ddesc, "cublasLtMatmulAlgoCheckForStream(Ddesc)")
+    algo = _s.struct(cublasLtMatmulAlgo_t, algo, "cublasLtMatmulAlgoCheckForStream(algo)")
+    result = _s.blank(cublasLtMatmulHeuristicResult_t)
+    stream = _s.handle(cudaStream_t, stream, "cublasLtMatmulAlgoCheckForStream(stream)", nullable=True)
+    _s.check_out(cublasLtMatmulHeuristicResult_t, out, "cublasLtMatmulAlgoCheckForStream(out)")
+    _status = _lib.cublasLtMatmulAlgoCheckForStream(lightHandle.raw, operationDesc.raw, Adesc.raw, Bdesc.raw, Cdesc.raw, Ddesc.raw, _s.bytes_of(algo), _s.bytes_of(result), stream.raw)
     if _status:
         raise _library.error(_status, "cublasLtMatmulAlgoCheckForStream")
-    result._adopt()
-    if out is not None:
-        result = result._deliver(out)
+    _s.adopt(result)
+    result = _s.deliver(result, out)
     return result
 
 
-def cublasLtMatmulAlgoCapGetAttribute(
-    algo: cublasLtMatmulAlgo_t, attr: cublasLtMatmulAlgoCapAttributes_t | int
-) -> Any:
+def cublasLtMatmulAlgoCapGetAttribute(algo: cublasLtMatmulAlgo_t, attr: cublasLtMatmulAlgoCapAttributes_t | int) -> Any:
     """cublasStatus_t cublasLtMatmulAlgoCapGetAttribute(const cublasLtMatmulAlgo_t *algo,
         cublasLtMatmulAlgoCapAttributes_t attr, void *buf, size_t sizeInBytes, size_t
         *sizeWritten)
@@ -3416,27 +3059,18 @@ def cublasLtMatmulAlgoCapGetAttribute(
 
     https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublaslt-api
     """
-    if _type(algo) is not cublasLtMatmulAlgo_t or algo._guard:
-        algo = cublasLtMatmulAlgo_t._accept(algo, "cublasLtMatmulAlgoCapGetAttribute(algo)")
-    c_algo = algo._pass("cublasLtMatmulAlgoCapGetAttribute(algo)")
-    if _type(attr) is not cublasLtMatmulAlgoCapAttributes_t:
-        attr = cublasLtMatmulAlgoCapAttributes_t._accept(
-            attr, "cublasLtMatmulAlgoCapGetAttribute(attr)", _s.UINT32
-        )
+    algo = _s.struct(cublasLtMatmulAlgo_t, algo, "cublasLtMatmulAlgoCapGetAttribute(algo)")
+    attr = _s.member(cublasLtMatmulAlgoCapAttributes_t, attr, "cublasLtMatmulAlgoCapGetAttribute(attr)", _s.UINT32)
     c_sizeWritten = _s.new_cell(_s.UINT64.cell)
     c_buf = _capabilities.output(attr, "cublasLtMatmulAlgoCapGetAttribute(attr)")
-    _status = _lib.cublasLtMatmulAlgoCapGetAttribute(
-        c_algo, attr, c_buf.block.cdata, c_buf.size, c_sizeWritten
-    )
+    _status = _lib.cublasLtMatmulAlgoCapGetAttribute(_s.bytes_of(algo), attr, c_buf.block.cdata, c_buf.size, c_sizeWritten)
     if _status:
         raise _library.error(_status, "cublasLtMatmulAlgoCapGetAttribute")
     buf = c_buf.load()
     return buf
 
 
-def cublasLtMatmulAlgoConfigSetAttribute(
-    algo: cublasLtMatmulAlgo_t, attr: cublasLtMatmulAlgoConfigAttributes_t | int, buf: Any
-) -> None:
+def cublasLtMatmulAlgoConfigSetAttribute(algo: cublasLtMatmulAlgo_t, attr: cublasLtMatmulAlgoConfigAttributes_t | int, buf: Any) -> None:
     """cublasStatus_t cublasLtMatmulAlgoConfigSetAttribute(cublasLtMatmulAlgo_t *algo,
         cublasLtMatmulAlgoConfigAttributes_t attr, const void *buf, size_t sizeInBytes)
 
@@ -3447,25 +3081,16 @@ def cublasLtMatmulAlgoConfigSetAttribute(
 
     https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublaslt-api
     """
-    if _type(algo) is not cublasLtMatmulAlgo_t or algo._guard:
-        algo = cublasLtMatmulAlgo_t._accept_output(
-            algo, "cublasLtMatmulAlgoConfigSetAttribute(algo)"
-        )
-    c_algo = algo._pass("cublasLtMatmulAlgoConfigSetAttribute(algo)")
-    if _type(attr) is not cublasLtMatmulAlgoConfigAttributes_t:
-        attr = cublasLtMatmulAlgoConfigAttributes_t._accept(
-            attr, "cublasLtMatmulAlgoConfigSetAttribute(attr)", _s.UINT32
-        )
+    algo = _s.struct(cublasLtMatmulAlgo_t, algo, "cublasLtMatmulAlgoConfigSetAttribute(algo)", updated=True)
+    attr = _s.member(cublasLtMatmulAlgoConfigAttributes_t, attr, "cublasLtMatmulAlgoConfigSetAttribute(attr)", _s.UINT32)
     c_buf = _configuration.input(attr, buf, "cublasLtMatmulAlgoConfigSetAttribute(buf)")
-    _status = _lib.cublasLtMatmulAlgoConfigSetAttribute(c_algo, attr, c_buf.block.cdata, c_buf.size)
+    _status = _lib.cublasLtMatmulAlgoConfigSetAttribute(_s.bytes_of(algo), attr, c_buf.block.cdata, c_buf.size)
     if _status:
         raise _library.error(_status, "cublasLtMatmulAlgoConfigSetAttribute")
-    algo._adopt(None, written=False)
+    _s.adopt(algo, None, written=False)
 
 
-def cublasLtMatmulAlgoConfigGetAttribute(
-    algo: cublasLtMatmulAlgo_t, attr: cublasLtMatmulAlgoConfigAttributes_t | int
-) -> Any:
+def cublasLtMatmulAlgoConfigGetAttribute(algo: cublasLtMatmulAlgo_t, attr: cublasLtMatmulAlgoConfigAttributes_t | int) -> Any:
     """cublasStatus_t cublasLtMatmulAlgoConfigGetAttribute(const cublasLtMatmulAlgo_t *algo,
         cublasLtMatmulAlgoConfigAttributes_t attr, void *buf, size_t sizeInBytes, size_t
         *sizeWritten)
@@ -3478,18 +3103,11 @@ def cublasLtMatmulAlgoConfigGetAttribute(
 
     https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublaslt-api
     """
-    if _type(algo) is not cublasLtMatmulAlgo_t or algo._guard:
-        algo = cublasLtMatmulAlgo_t._accept(algo, "cublasLtMatmulAlgoConfigGetAttribute(algo)")
-    c_algo = algo._pass("cublasLtMatmulAlgoConfigGetAttribute(algo)")
-    if _type(attr) is not cublasLtMatmulAlgoConfigAttributes_t:
-        attr = cublasLtMatmulAlgoConfigAttributes_t._accept(
-            attr, "cublasLtMatmulAlgoConfigGetAttribute(attr)", _s.UINT32
-        )
+    algo = _s.struct(cublasLtMatmulAlgo_t, algo, "cublasLtMatmulAlgoConfigGetAttribute(algo)")
+    attr = _s.member(cublasLtMatmulAlgoConfigAttributes_t, attr, "cublasLtMatmulAlgoConfigGetAttribute(attr)", _s.UINT32)
     c_sizeWritten = _s.new_cell(_s.UINT64.cell)
     c_buf = _configuration.output(attr, "cublasLtMatmulAlgoConfigGetAttribute(attr)")
-    _status = _lib.cublasLtMatmulAlgoConfigGetAttribute(
-        c_algo, attr, c_buf.block.cdata, c_buf.size, c_sizeWritten
-    )
+    _status = _lib.cublasLtMatmulAlgoConfigGetAttribute(_s.bytes_of(algo), attr, c_buf.block.cdata, c_buf.size, c_sizeWritten)
     if _status:
         raise _library.error(_status, "cublasLtMatmulAlgoConfigGetAttribute")
     buf = c_buf.load()

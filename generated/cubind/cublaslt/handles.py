@@ -3,9 +3,9 @@
 
 from __future__ import annotations
 
+from typing import TypeAlias
+
 from cubind import _support as _s
-from cubind._support import settings as _settings
-from cubind._typing import TypeAlias
 from cubind.driver import CUstream
 
 __all__ = [
@@ -23,28 +23,29 @@ __all__ = [
 HostPointer = _s.HostPointer
 cublasLtNumericalImplFlags_t: TypeAlias = int
 cudaStream_t = CUstream
+_s.also_named(cudaStream_t, "cudaStream_t")
 
 
 class cublasLtHandle_t(_s.Handle):
     __slots__ = ()
 
 
-class cublasLtMatrixLayout_t(_settings.Descriptor):
+class cublasLtMatrixLayout_t(_s.Descriptor):
     __slots__ = ()
     _waits = False
 
 
-class cublasLtMatmulDesc_t(_settings.Descriptor):
+class cublasLtMatmulDesc_t(_s.Descriptor):
     __slots__ = ()
     _waits = False
 
 
-class cublasLtMatrixTransformDesc_t(_settings.Descriptor):
+class cublasLtMatrixTransformDesc_t(_s.Descriptor):
     __slots__ = ()
     _waits = False
 
 
-class cublasLtEmulationDesc_t(_settings.Descriptor):
+class cublasLtEmulationDesc_t(_s.Descriptor):
     __slots__ = ()
     _waits = False
 

@@ -3,13 +3,12 @@
 
 from __future__ import annotations
 
-from builtins import type as _type
 from collections.abc import Callable
+from typing import Any, TypeAlias
 
-import cubind._support.callbacks  # noqa: F401
 from cubind import _support as _s
-from cubind._support import cublas_rules as _cublas_rules
-from cubind._typing import Any, TypeAlias
+from cubind._support import TextLike
+from cubind._support.rules import cublas as _cublas_rules
 from cubind.cublas import cublasStatus_t
 from cubind.cublaslt._library import _lib, _library
 from cubind.cublaslt.handles import cublasLtHandle_t
@@ -42,19 +41,13 @@ libraryPropertyType_t = libraryPropertyType
 cublasLtLoggerCallback_t: TypeAlias = Callable[[int, str, str], object]
 
 
-def _call_cublasLtLoggerCallback_t(
-    _function: cublasLtLoggerCallback_t, logLevel: Any, functionName: Any, message: Any
-) -> None:
+def _call_cublasLtLoggerCallback_t(_function: cublasLtLoggerCallback_t, logLevel: Any, functionName: Any, message: Any) -> None:
     _function(logLevel, _s.text_at(functionName), _s.text_at(message))
 
 
-_cublasLtLoggerCallback_t = _s.callbacks.CallbackType(
-    "void(*)(int32_t, uint64_t, uint64_t)", _call_cublasLtLoggerCallback_t
-)
+_cublasLtLoggerCallback_t = _s.CallbackType("void(*)(int32_t, uint64_t, uint64_t)", _call_cublasLtLoggerCallback_t)
 
-_cublasLtCreate_cublasLtDestroy = _s.Release(
-    _library, "cublasLtDestroy", "cublasLtDestroy", context=True
-)
+_cublasLtCreate_cublasLtDestroy = _s.Release(_library, "cublasLtDestroy", "cublasLtDestroy", context=True)
 
 
 def cublasLtCreate() -> cublasLtHandle_t:
@@ -65,11 +58,11 @@ def cublasLtCreate() -> cublasLtHandle_t:
 
     https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublaslt-api
     """
-    c_lightHandle = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cublasLtCreate(c_lightHandle)
+    lightHandle = _s.expect(cublasLtHandle_t, _cublasLtCreate_cublasLtDestroy)
+    _status = _lib.cublasLtCreate(_s.cell_of(lightHandle))
+    _s.created(lightHandle, _status)
     if _status:
         raise _library.error(_status, "cublasLtCreate")
-    lightHandle = cublasLtHandle_t._own(c_lightHandle[0], _cublasLtCreate_cublasLtDestroy)
     return lightHandle
 
 
@@ -80,13 +73,10 @@ def cublasLtDestroy(lightHandle: cublasLtHandle_t | int) -> None:
 
     https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublaslt-api
     """
-    if _type(lightHandle) is not cublasLtHandle_t or not lightHandle._resource.live:
-        lightHandle = cublasLtHandle_t._accept_for_release(
-            lightHandle, "cublasLtDestroy(lightHandle)"
-        )
+    lightHandle = _s.handle_to_release(cublasLtHandle_t, lightHandle, "cublasLtDestroy(lightHandle)")
     _claim = _s.claim(lightHandle, "cublasLtDestroy(lightHandle)")
-    _status = _lib.cublasLtDestroy(lightHandle._address)
-    _s.settle(_claim, _status)
+    _status = _lib.cublasLtDestroy(lightHandle.raw)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cublasLtDestroy")
 
@@ -98,8 +88,7 @@ def cublasLtGetStatusName(status: cublasStatus_t | int) -> str:
 
     https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublaslt-api
     """
-    if _type(status) is not cublasStatus_t:
-        status = cublasStatus_t._accept(status, "cublasLtGetStatusName(status)", _s.UINT32)
+    status = _s.member(cublasStatus_t, status, "cublasLtGetStatusName(status)", _s.UINT32)
     _result = _lib.cublasLtGetStatusName(status)
     result = _s.text_at(_result)
     return result
@@ -112,8 +101,7 @@ def cublasLtGetStatusString(status: cublasStatus_t | int) -> str:
 
     https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublaslt-api
     """
-    if _type(status) is not cublasStatus_t:
-        status = cublasStatus_t._accept(status, "cublasLtGetStatusString(status)", _s.UINT32)
+    status = _s.member(cublasStatus_t, status, "cublasLtGetStatusString(status)", _s.UINT32)
     _result = _lib.cublasLtGetStatusString(status)
     result = _s.text_at(_result)
     return result
@@ -147,8 +135,7 @@ def cublasLtGetProperty(type: libraryPropertyType | int) -> int:
 
     https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublaslt-api
     """
-    if _type(type) is not libraryPropertyType:
-        type = libraryPropertyType._accept(type, "cublasLtGetProperty(type)", _s.UINT32)
+    type = _s.member(libraryPropertyType, type, "cublasLtGetProperty(type)", _s.UINT32)
     c_value = _s.new_cell(_s.INT32.cell)
     _status = _lib.cublasLtGetProperty(type, c_value)
     if _status:
@@ -179,8 +166,7 @@ def cublasLtHeuristicsCacheSetCapacity(capacity: int) -> None:
 
     https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublaslt-api
     """
-    if _type(capacity) is not int or not 0 <= capacity < 0x20000000:
-        capacity = _s.UINT64.accept(capacity, "cublasLtHeuristicsCacheSetCapacity(capacity)")
+    capacity = _s.UINT64.accept(capacity, "cublasLtHeuristicsCacheSetCapacity(capacity)")
     _status = _lib.cublasLtHeuristicsCacheSetCapacity(capacity)
     if _status:
         raise _library.error(_status, "cublasLtHeuristicsCacheSetCapacity")
@@ -193,8 +179,7 @@ def cublasLtDisableCpuInstructionsSetMask(mask: int) -> int:
 
     https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublaslt-api
     """
-    if _type(mask) is not int or not 0 <= mask < 0x20000000:
-        mask = _s.UINT32.accept(mask, "cublasLtDisableCpuInstructionsSetMask(mask)")
+    mask = _s.UINT32.accept(mask, "cublasLtDisableCpuInstructionsSetMask(mask)")
     _result = _lib.cublasLtDisableCpuInstructionsSetMask(mask)
     result = _result
     return result
@@ -207,10 +192,8 @@ def cublasLtLoggerSetCallback(callback: cublasLtLoggerCallback_t | None) -> None
 
     https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublaslt-api
     """
-    c_callback = _cublasLtLoggerCallback_t.accept(
-        callback, "cublasLtLoggerSetCallback(callback)", nullable=True
-    )
-    _status = _lib.cublasLtLoggerSetCallback(c_callback._address)
+    c_callback = _cublasLtLoggerCallback_t.accept(callback, "cublasLtLoggerSetCallback(callback)", nullable=True)
+    _status = _lib.cublasLtLoggerSetCallback(c_callback.raw)
     if _status:
         raise _library.error(_status, "cublasLtLoggerSetCallback")
     _cublas_rules.keep_logger(c_callback)
@@ -223,14 +206,13 @@ def cublasLtLoggerSetFile(file: int) -> None:
 
     https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublaslt-api
     """
-    if _type(file) is not int or not 0 <= file < 0x20000000:
-        file = _s.UINT64.accept(file, "cublasLtLoggerSetFile(file)")
+    file = _s.UINT64.accept(file, "cublasLtLoggerSetFile(file)")
     _status = _lib.cublasLtLoggerSetFile(file)
     if _status:
         raise _library.error(_status, "cublasLtLoggerSetFile")
 
 
-def cublasLtLoggerOpenFile(logFile: _s.TextLike) -> None:
+def cublasLtLoggerOpenFile(logFile: TextLike) -> None:
     """cublasStatus_t cublasLtLoggerOpenFile(const char *logFile)
 
     logFile: text.
@@ -250,8 +232,7 @@ def cublasLtLoggerSetLevel(level: int) -> None:
 
     https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublaslt-api
     """
-    if _type(level) is not int or not 0 <= level < 0x20000000:
-        level = _s.INT32.accept(level, "cublasLtLoggerSetLevel(level)")
+    level = _s.INT32.accept(level, "cublasLtLoggerSetLevel(level)")
     _status = _lib.cublasLtLoggerSetLevel(level)
     if _status:
         raise _library.error(_status, "cublasLtLoggerSetLevel")
@@ -264,8 +245,7 @@ def cublasLtLoggerSetMask(mask: int) -> None:
 
     https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublaslt-api
     """
-    if _type(mask) is not int or not 0 <= mask < 0x20000000:
-        mask = _s.INT32.accept(mask, "cublasLtLoggerSetMask(mask)")
+    mask = _s.INT32.accept(mask, "cublasLtLoggerSetMask(mask)")
     _status = _lib.cublasLtLoggerSetMask(mask)
     if _status:
         raise _library.error(_status, "cublasLtLoggerSetMask")

@@ -3,13 +3,11 @@
 
 from __future__ import annotations
 
-from builtins import type as _type
+from typing import Any
 
-import cubind._support.attributes  # noqa: F401
 from cubind import _support as _s
-from cubind._support import cublaslt_rules as _cublaslt_rules
-from cubind._support import elements as _elements
-from cubind._typing import Any
+from cubind._support import DeviceMemory
+from cubind._support.rules import cublaslt as _cublaslt_rules
 from cubind.cublaslt._library import _lib, _library
 from cubind.cublaslt.handles import cublasLtMatrixLayout_t
 from cubind.runtime import cudaDataType
@@ -75,33 +73,15 @@ CUBLASLT_MATRIX_LAYOUT_ORDER = cublasLtMatrixLayoutAttribute_t.CUBLASLT_MATRIX_L
 CUBLASLT_MATRIX_LAYOUT_ROWS = cublasLtMatrixLayoutAttribute_t.CUBLASLT_MATRIX_LAYOUT_ROWS
 CUBLASLT_MATRIX_LAYOUT_COLS = cublasLtMatrixLayoutAttribute_t.CUBLASLT_MATRIX_LAYOUT_COLS
 CUBLASLT_MATRIX_LAYOUT_LD = cublasLtMatrixLayoutAttribute_t.CUBLASLT_MATRIX_LAYOUT_LD
-CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT = (
-    cublasLtMatrixLayoutAttribute_t.CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT
-)
-CUBLASLT_MATRIX_LAYOUT_STRIDED_BATCH_OFFSET = (
-    cublasLtMatrixLayoutAttribute_t.CUBLASLT_MATRIX_LAYOUT_STRIDED_BATCH_OFFSET
-)
-CUBLASLT_MATRIX_LAYOUT_PLANE_OFFSET = (
-    cublasLtMatrixLayoutAttribute_t.CUBLASLT_MATRIX_LAYOUT_PLANE_OFFSET
-)
-CUBLASLT_MATRIX_LAYOUT_BATCH_MODE = (
-    cublasLtMatrixLayoutAttribute_t.CUBLASLT_MATRIX_LAYOUT_BATCH_MODE
-)
-CUBLASLT_GROUPED_MATRIX_LAYOUT_ROWS_ARRAY = (
-    cublasLtMatrixLayoutAttribute_t.CUBLASLT_GROUPED_MATRIX_LAYOUT_ROWS_ARRAY
-)
-CUBLASLT_GROUPED_MATRIX_LAYOUT_COLS_ARRAY = (
-    cublasLtMatrixLayoutAttribute_t.CUBLASLT_GROUPED_MATRIX_LAYOUT_COLS_ARRAY
-)
-CUBLASLT_GROUPED_MATRIX_LAYOUT_LD_ARRAY = (
-    cublasLtMatrixLayoutAttribute_t.CUBLASLT_GROUPED_MATRIX_LAYOUT_LD_ARRAY
-)
-CUBLASLT_GROUPED_MATRIX_LAYOUT_ROWS_COLS_ARRAY_INTEGER_WIDTH = (
-    cublasLtMatrixLayoutAttribute_t.CUBLASLT_GROUPED_MATRIX_LAYOUT_ROWS_COLS_ARRAY_INTEGER_WIDTH
-)
-CUBLASLT_GROUPED_MATRIX_LAYOUT_LD_ARRAY_INTEGER_WIDTH = (
-    cublasLtMatrixLayoutAttribute_t.CUBLASLT_GROUPED_MATRIX_LAYOUT_LD_ARRAY_INTEGER_WIDTH
-)
+CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT = cublasLtMatrixLayoutAttribute_t.CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT
+CUBLASLT_MATRIX_LAYOUT_STRIDED_BATCH_OFFSET = cublasLtMatrixLayoutAttribute_t.CUBLASLT_MATRIX_LAYOUT_STRIDED_BATCH_OFFSET
+CUBLASLT_MATRIX_LAYOUT_PLANE_OFFSET = cublasLtMatrixLayoutAttribute_t.CUBLASLT_MATRIX_LAYOUT_PLANE_OFFSET
+CUBLASLT_MATRIX_LAYOUT_BATCH_MODE = cublasLtMatrixLayoutAttribute_t.CUBLASLT_MATRIX_LAYOUT_BATCH_MODE
+CUBLASLT_GROUPED_MATRIX_LAYOUT_ROWS_ARRAY = cublasLtMatrixLayoutAttribute_t.CUBLASLT_GROUPED_MATRIX_LAYOUT_ROWS_ARRAY
+CUBLASLT_GROUPED_MATRIX_LAYOUT_COLS_ARRAY = cublasLtMatrixLayoutAttribute_t.CUBLASLT_GROUPED_MATRIX_LAYOUT_COLS_ARRAY
+CUBLASLT_GROUPED_MATRIX_LAYOUT_LD_ARRAY = cublasLtMatrixLayoutAttribute_t.CUBLASLT_GROUPED_MATRIX_LAYOUT_LD_ARRAY
+CUBLASLT_GROUPED_MATRIX_LAYOUT_ROWS_COLS_ARRAY_INTEGER_WIDTH = cublasLtMatrixLayoutAttribute_t.CUBLASLT_GROUPED_MATRIX_LAYOUT_ROWS_COLS_ARRAY_INTEGER_WIDTH
+CUBLASLT_GROUPED_MATRIX_LAYOUT_LD_ARRAY_INTEGER_WIDTH = cublasLtMatrixLayoutAttribute_t.CUBLASLT_GROUPED_MATRIX_LAYOUT_LD_ARRAY_INTEGER_WIDTH
 
 
 class cublasLtOrder_t(_s.Choice):
@@ -138,51 +118,28 @@ class cublasLtIntegerWidth_t(_s.Choice):
 CUBLASLT_INTEGER_WIDTH_32 = cublasLtIntegerWidth_t.CUBLASLT_INTEGER_WIDTH_32
 CUBLASLT_INTEGER_WIDTH_64 = cublasLtIntegerWidth_t.CUBLASLT_INTEGER_WIDTH_64
 
-_layout_attributes = _s.attributes.Cases(
+_layout_attributes = _s.Cases(
     cublasLtMatrixLayoutAttribute_t,
     {
-        cublasLtMatrixLayoutAttribute_t.CUBLASLT_MATRIX_LAYOUT_TYPE: _s.Member(
-            cudaDataType, _s.UINT32
-        ),
-        cublasLtMatrixLayoutAttribute_t.CUBLASLT_MATRIX_LAYOUT_ORDER: _s.Member(
-            cublasLtOrder_t, _s.UINT32
-        ),
+        cublasLtMatrixLayoutAttribute_t.CUBLASLT_MATRIX_LAYOUT_TYPE: _s.Member(cudaDataType, _s.UINT32),
+        cublasLtMatrixLayoutAttribute_t.CUBLASLT_MATRIX_LAYOUT_ORDER: _s.Member(cublasLtOrder_t, _s.UINT32),
         cublasLtMatrixLayoutAttribute_t.CUBLASLT_MATRIX_LAYOUT_ROWS: _s.UINT64,
         cublasLtMatrixLayoutAttribute_t.CUBLASLT_MATRIX_LAYOUT_COLS: _s.UINT64,
         cublasLtMatrixLayoutAttribute_t.CUBLASLT_MATRIX_LAYOUT_LD: _s.INT64,
         cublasLtMatrixLayoutAttribute_t.CUBLASLT_MATRIX_LAYOUT_STRIDED_BATCH_OFFSET: _s.INT64,
         cublasLtMatrixLayoutAttribute_t.CUBLASLT_MATRIX_LAYOUT_PLANE_OFFSET: _s.INT64,
         cublasLtMatrixLayoutAttribute_t.CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT: _s.INT32,
-        cublasLtMatrixLayoutAttribute_t.CUBLASLT_MATRIX_LAYOUT_BATCH_MODE: _s.Member(
-            cublasLtBatchMode_t, _s.UINT32
-        ),
-        cublasLtMatrixLayoutAttribute_t.CUBLASLT_GROUPED_MATRIX_LAYOUT_ROWS_ARRAY: _s.MemoryKind(
-            "device"
-        ),
-        cublasLtMatrixLayoutAttribute_t.CUBLASLT_GROUPED_MATRIX_LAYOUT_COLS_ARRAY: _s.MemoryKind(
-            "device"
-        ),
-        cublasLtMatrixLayoutAttribute_t.CUBLASLT_GROUPED_MATRIX_LAYOUT_LD_ARRAY: _s.MemoryKind(
-            "device"
-        ),
-        cublasLtMatrixLayoutAttribute_t.CUBLASLT_GROUPED_MATRIX_LAYOUT_ROWS_COLS_ARRAY_INTEGER_WIDTH: _s.Member(
-            cublasLtIntegerWidth_t, _s.UINT32
-        ),
-        cublasLtMatrixLayoutAttribute_t.CUBLASLT_GROUPED_MATRIX_LAYOUT_LD_ARRAY_INTEGER_WIDTH: _s.Member(
-            cublasLtIntegerWidth_t, _s.UINT32
-        ),
+        cublasLtMatrixLayoutAttribute_t.CUBLASLT_MATRIX_LAYOUT_BATCH_MODE: _s.Member(cublasLtBatchMode_t, _s.UINT32),
+        cublasLtMatrixLayoutAttribute_t.CUBLASLT_GROUPED_MATRIX_LAYOUT_ROWS_ARRAY: _s.MemoryKind("device"),
+        cublasLtMatrixLayoutAttribute_t.CUBLASLT_GROUPED_MATRIX_LAYOUT_COLS_ARRAY: _s.MemoryKind("device"),
+        cublasLtMatrixLayoutAttribute_t.CUBLASLT_GROUPED_MATRIX_LAYOUT_LD_ARRAY: _s.MemoryKind("device"),
+        cublasLtMatrixLayoutAttribute_t.CUBLASLT_GROUPED_MATRIX_LAYOUT_ROWS_COLS_ARRAY_INTEGER_WIDTH: _s.Member(cublasLtIntegerWidth_t, _s.UINT32),
+        cublasLtMatrixLayoutAttribute_t.CUBLASLT_GROUPED_MATRIX_LAYOUT_LD_ARRAY_INTEGER_WIDTH: _s.Member(cublasLtIntegerWidth_t, _s.UINT32),
     },
 )
 
 
-def cublasLtMatrixLayoutInit_internal(
-    matLayout: cublasLtMatrixLayout_t,
-    size: int,
-    type: cudaDataType | int,
-    rows: int,
-    cols: int,
-    ld: int,
-) -> None:
+def cublasLtMatrixLayoutInit_internal(matLayout: cublasLtMatrixLayout_t, size: int, type: cudaDataType | int, rows: int, cols: int, ld: int) -> None:
     """cublasStatus_t cublasLtMatrixLayoutInit_internal(cublasLtMatrixLayout_t matLayout, size_t
         size, cudaDataType type, uint64_t rows, uint64_t cols, int64_t ld)
 
@@ -195,34 +152,20 @@ def cublasLtMatrixLayoutInit_internal(
 
     https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublaslt-api
     """
-    if _type(matLayout) is not cublasLtMatrixLayout_t or not matLayout._resource.live:
-        matLayout = cublasLtMatrixLayout_t._accept(
-            matLayout, "cublasLtMatrixLayoutInit_internal(matLayout)"
-        )
-    if _type(size) is not int or not 0 <= size < 0x20000000:
-        size = _s.UINT64.accept(size, "cublasLtMatrixLayoutInit_internal(size)")
-    if _type(type) is not cudaDataType:
-        type = cudaDataType._accept(type, "cublasLtMatrixLayoutInit_internal(type)", _s.UINT32)
-    if _type(rows) is not int or not 0 <= rows < 0x20000000:
-        rows = _s.UINT64.accept(rows, "cublasLtMatrixLayoutInit_internal(rows)")
-    if _type(cols) is not int or not 0 <= cols < 0x20000000:
-        cols = _s.UINT64.accept(cols, "cublasLtMatrixLayoutInit_internal(cols)")
-    if _type(ld) is not int or not 0 <= ld < 0x20000000:
-        ld = _s.INT64.accept(ld, "cublasLtMatrixLayoutInit_internal(ld)")
-    _status = _lib.cublasLtMatrixLayoutInit_internal(matLayout._address, size, type, rows, cols, ld)
+    matLayout = _s.handle(cublasLtMatrixLayout_t, matLayout, "cublasLtMatrixLayoutInit_internal(matLayout)")
+    size = _s.UINT64.accept(size, "cublasLtMatrixLayoutInit_internal(size)")
+    type = _s.member(cudaDataType, type, "cublasLtMatrixLayoutInit_internal(type)", _s.UINT32)
+    rows = _s.UINT64.accept(rows, "cublasLtMatrixLayoutInit_internal(rows)")
+    cols = _s.UINT64.accept(cols, "cublasLtMatrixLayoutInit_internal(cols)")
+    ld = _s.INT64.accept(ld, "cublasLtMatrixLayoutInit_internal(ld)")
+    _status = _lib.cublasLtMatrixLayoutInit_internal(matLayout.raw, size, type, rows, cols, ld)
     if _status:
         raise _library.error(_status, "cublasLtMatrixLayoutInit_internal")
     _cublaslt_rules.lt_reinitialized(matLayout)
 
 
 def cublasLtGroupedMatrixLayoutInit_internal(
-    matLayout: cublasLtMatrixLayout_t,
-    size: int,
-    type: cudaDataType | int,
-    groupCount: int,
-    rows_array: _s.DeviceMemory,
-    cols_array: _s.DeviceMemory,
-    ld_array: _s.DeviceMemory,
+    matLayout: cublasLtMatrixLayout_t, size: int, type: cudaDataType | int, groupCount: int, rows_array: DeviceMemory, cols_array: DeviceMemory, ld_array: DeviceMemory
 ) -> None:
     """cublasStatus_t cublasLtGroupedMatrixLayoutInit_internal(cublasLtMatrixLayout_t matLayout,
         size_t size, cudaDataType type, int groupCount, const void *rows_array, const void
@@ -238,52 +181,24 @@ def cublasLtGroupedMatrixLayoutInit_internal(
 
     https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublaslt-api
     """
-    if _type(matLayout) is not cublasLtMatrixLayout_t or not matLayout._resource.live:
-        matLayout = cublasLtMatrixLayout_t._accept(
-            matLayout, "cublasLtGroupedMatrixLayoutInit_internal(matLayout)"
-        )
-    if _type(size) is not int or not 0 <= size < 0x20000000:
-        size = _s.UINT64.accept(size, "cublasLtGroupedMatrixLayoutInit_internal(size)")
-    if _type(type) is not cudaDataType:
-        type = cudaDataType._accept(
-            type, "cublasLtGroupedMatrixLayoutInit_internal(type)", _s.UINT32
-        )
-    if _type(groupCount) is not int or not 0 <= groupCount < 0x20000000:
-        groupCount = _s.INT32.accept(
-            groupCount, "cublasLtGroupedMatrixLayoutInit_internal(groupCount)"
-        )
-    c_rows_array = _elements.typed_device(
-        rows_array, "cublasLtGroupedMatrixLayoutInit_internal(rows_array)", None
-    )
-    c_cols_array = _elements.typed_device(
-        cols_array, "cublasLtGroupedMatrixLayoutInit_internal(cols_array)", None
-    )
-    c_ld_array = _elements.typed_device(
-        ld_array, "cublasLtGroupedMatrixLayoutInit_internal(ld_array)", None
-    )
-    _status = _lib.cublasLtGroupedMatrixLayoutInit_internal(
-        matLayout._address,
-        size,
-        type,
-        groupCount,
-        c_rows_array._address,
-        c_cols_array._address,
-        c_ld_array._address,
-    )
+    matLayout = _s.handle(cublasLtMatrixLayout_t, matLayout, "cublasLtGroupedMatrixLayoutInit_internal(matLayout)")
+    size = _s.UINT64.accept(size, "cublasLtGroupedMatrixLayoutInit_internal(size)")
+    type = _s.member(cudaDataType, type, "cublasLtGroupedMatrixLayoutInit_internal(type)", _s.UINT32)
+    groupCount = _s.INT32.accept(groupCount, "cublasLtGroupedMatrixLayoutInit_internal(groupCount)")
+    rows_array = _s.typed_device(rows_array, "cublasLtGroupedMatrixLayoutInit_internal(rows_array)", None)
+    cols_array = _s.typed_device(cols_array, "cublasLtGroupedMatrixLayoutInit_internal(cols_array)", None)
+    ld_array = _s.typed_device(ld_array, "cublasLtGroupedMatrixLayoutInit_internal(ld_array)", None)
+    _status = _lib.cublasLtGroupedMatrixLayoutInit_internal(matLayout.raw, size, type, groupCount, rows_array.raw, cols_array.raw, ld_array.raw)
     if _status:
         raise _library.error(_status, "cublasLtGroupedMatrixLayoutInit_internal")
-    _s.keep(matLayout, "rows_array", c_rows_array, c_cols_array, c_ld_array, replaces=True)
+    _s.keep(matLayout, "rows_array", rows_array, cols_array, ld_array, replaces=True)
     _cublaslt_rules.lt_reinitialized(matLayout)
 
 
-_cublasLtMatrixLayoutCreate_cublasLtMatrixLayoutDestroy = _s.Release(
-    _library, "cublasLtMatrixLayoutDestroy", "cublasLtMatrixLayoutDestroy"
-)
+_cublasLtMatrixLayoutCreate_cublasLtMatrixLayoutDestroy = _s.Release(_library, "cublasLtMatrixLayoutDestroy", "cublasLtMatrixLayoutDestroy")
 
 
-def cublasLtMatrixLayoutCreate(
-    type: cudaDataType | int, rows: int, cols: int, ld: int
-) -> cublasLtMatrixLayout_t:
+def cublasLtMatrixLayoutCreate(type: cudaDataType | int, rows: int, cols: int, ld: int) -> cublasLtMatrixLayout_t:
     """cublasStatus_t cublasLtMatrixLayoutCreate(cublasLtMatrixLayout_t *matLayout, cudaDataType
         type, uint64_t rows, uint64_t cols, int64_t ld)
 
@@ -296,36 +211,22 @@ def cublasLtMatrixLayoutCreate(
 
     https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublaslt-api
     """
-    c_matLayout = _s.new_cell(_s.UINT64.cell)
-    if _type(type) is not cudaDataType:
-        type = cudaDataType._accept(type, "cublasLtMatrixLayoutCreate(type)", _s.UINT32)
-    if _type(rows) is not int or not 0 <= rows < 0x20000000:
-        rows = _s.UINT64.accept(rows, "cublasLtMatrixLayoutCreate(rows)")
-    if _type(cols) is not int or not 0 <= cols < 0x20000000:
-        cols = _s.UINT64.accept(cols, "cublasLtMatrixLayoutCreate(cols)")
-    if _type(ld) is not int or not 0 <= ld < 0x20000000:
-        ld = _s.INT64.accept(ld, "cublasLtMatrixLayoutCreate(ld)")
-    _status = _lib.cublasLtMatrixLayoutCreate(c_matLayout, type, rows, cols, ld)
+    type = _s.member(cudaDataType, type, "cublasLtMatrixLayoutCreate(type)", _s.UINT32)
+    rows = _s.UINT64.accept(rows, "cublasLtMatrixLayoutCreate(rows)")
+    cols = _s.UINT64.accept(cols, "cublasLtMatrixLayoutCreate(cols)")
+    ld = _s.INT64.accept(ld, "cublasLtMatrixLayoutCreate(ld)")
+    matLayout = _s.expect(cublasLtMatrixLayout_t, _cublasLtMatrixLayoutCreate_cublasLtMatrixLayoutDestroy)
+    _status = _lib.cublasLtMatrixLayoutCreate(_s.cell_of(matLayout), type, rows, cols, ld)
+    _s.created(matLayout, _status)
     if _status:
         raise _library.error(_status, "cublasLtMatrixLayoutCreate")
-    matLayout = cublasLtMatrixLayout_t._own(
-        c_matLayout[0], _cublasLtMatrixLayoutCreate_cublasLtMatrixLayoutDestroy
-    )
     return matLayout
 
 
-_cublasLtGroupedMatrixLayoutCreate_cublasLtMatrixLayoutDestroy = _s.Release(
-    _library, "cublasLtMatrixLayoutDestroy", "cublasLtMatrixLayoutDestroy"
-)
+_cublasLtGroupedMatrixLayoutCreate_cublasLtMatrixLayoutDestroy = _s.Release(_library, "cublasLtMatrixLayoutDestroy", "cublasLtMatrixLayoutDestroy")
 
 
-def cublasLtGroupedMatrixLayoutCreate(
-    type: cudaDataType | int,
-    groupCount: int,
-    rows_array: _s.DeviceMemory,
-    cols_array: _s.DeviceMemory,
-    ld_array: _s.DeviceMemory,
-) -> cublasLtMatrixLayout_t:
+def cublasLtGroupedMatrixLayoutCreate(type: cudaDataType | int, groupCount: int, rows_array: DeviceMemory, cols_array: DeviceMemory, ld_array: DeviceMemory) -> cublasLtMatrixLayout_t:
     """cublasStatus_t cublasLtGroupedMatrixLayoutCreate(cublasLtMatrixLayout_t *matLayout,
         cudaDataType type, int groupCount, const void *rows_array, const void *cols_array, const
         void *ld_array)
@@ -340,34 +241,17 @@ def cublasLtGroupedMatrixLayoutCreate(
 
     https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublaslt-api
     """
-    c_matLayout = _s.new_cell(_s.UINT64.cell)
-    if _type(type) is not cudaDataType:
-        type = cudaDataType._accept(type, "cublasLtGroupedMatrixLayoutCreate(type)", _s.UINT32)
-    if _type(groupCount) is not int or not 0 <= groupCount < 0x20000000:
-        groupCount = _s.INT32.accept(groupCount, "cublasLtGroupedMatrixLayoutCreate(groupCount)")
-    c_rows_array = _elements.typed_device(
-        rows_array, "cublasLtGroupedMatrixLayoutCreate(rows_array)", None
-    )
-    c_cols_array = _elements.typed_device(
-        cols_array, "cublasLtGroupedMatrixLayoutCreate(cols_array)", None
-    )
-    c_ld_array = _elements.typed_device(
-        ld_array, "cublasLtGroupedMatrixLayoutCreate(ld_array)", None
-    )
-    _status = _lib.cublasLtGroupedMatrixLayoutCreate(
-        c_matLayout,
-        type,
-        groupCount,
-        c_rows_array._address,
-        c_cols_array._address,
-        c_ld_array._address,
-    )
+    type = _s.member(cudaDataType, type, "cublasLtGroupedMatrixLayoutCreate(type)", _s.UINT32)
+    groupCount = _s.INT32.accept(groupCount, "cublasLtGroupedMatrixLayoutCreate(groupCount)")
+    rows_array = _s.typed_device(rows_array, "cublasLtGroupedMatrixLayoutCreate(rows_array)", None)
+    cols_array = _s.typed_device(cols_array, "cublasLtGroupedMatrixLayoutCreate(cols_array)", None)
+    ld_array = _s.typed_device(ld_array, "cublasLtGroupedMatrixLayoutCreate(ld_array)", None)
+    matLayout = _s.expect(cublasLtMatrixLayout_t, _cublasLtGroupedMatrixLayoutCreate_cublasLtMatrixLayoutDestroy)
+    _status = _lib.cublasLtGroupedMatrixLayoutCreate(_s.cell_of(matLayout), type, groupCount, rows_array.raw, cols_array.raw, ld_array.raw)
+    _s.created(matLayout, _status)
     if _status:
         raise _library.error(_status, "cublasLtGroupedMatrixLayoutCreate")
-    matLayout = cublasLtMatrixLayout_t._own(
-        c_matLayout[0], _cublasLtGroupedMatrixLayoutCreate_cublasLtMatrixLayoutDestroy
-    )
-    _s.keep(matLayout, "rows_array", c_rows_array, c_cols_array, c_ld_array)
+    _s.keep(matLayout, "rows_array", rows_array, cols_array, ld_array)
     return matLayout
 
 
@@ -378,20 +262,15 @@ def cublasLtMatrixLayoutDestroy(matLayout: cublasLtMatrixLayout_t | int) -> None
 
     https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublaslt-api
     """
-    if _type(matLayout) is not cublasLtMatrixLayout_t or not matLayout._resource.live:
-        matLayout = cublasLtMatrixLayout_t._accept_for_release(
-            matLayout, "cublasLtMatrixLayoutDestroy(matLayout)"
-        )
+    matLayout = _s.handle_to_release(cublasLtMatrixLayout_t, matLayout, "cublasLtMatrixLayoutDestroy(matLayout)")
     _claim = _s.claim(matLayout, "cublasLtMatrixLayoutDestroy(matLayout)")
-    _status = _lib.cublasLtMatrixLayoutDestroy(matLayout._address)
-    _s.settle(_claim, _status)
+    _status = _lib.cublasLtMatrixLayoutDestroy(matLayout.raw)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cublasLtMatrixLayoutDestroy")
 
 
-def cublasLtMatrixLayoutSetAttribute(
-    matLayout: cublasLtMatrixLayout_t, attr: cublasLtMatrixLayoutAttribute_t | int, buf: Any
-) -> None:
+def cublasLtMatrixLayoutSetAttribute(matLayout: cublasLtMatrixLayout_t, attr: cublasLtMatrixLayoutAttribute_t | int, buf: Any) -> None:
     """cublasStatus_t cublasLtMatrixLayoutSetAttribute(cublasLtMatrixLayout_t matLayout,
         cublasLtMatrixLayoutAttribute_t attr, const void *buf, size_t sizeInBytes)
 
@@ -402,27 +281,17 @@ def cublasLtMatrixLayoutSetAttribute(
 
     https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublaslt-api
     """
-    if _type(matLayout) is not cublasLtMatrixLayout_t or not matLayout._resource.live:
-        matLayout = cublasLtMatrixLayout_t._accept(
-            matLayout, "cublasLtMatrixLayoutSetAttribute(matLayout)"
-        )
-    if _type(attr) is not cublasLtMatrixLayoutAttribute_t:
-        attr = cublasLtMatrixLayoutAttribute_t._accept(
-            attr, "cublasLtMatrixLayoutSetAttribute(attr)", _s.UINT32
-        )
+    matLayout = _s.handle(cublasLtMatrixLayout_t, matLayout, "cublasLtMatrixLayoutSetAttribute(matLayout)")
+    attr = _s.member(cublasLtMatrixLayoutAttribute_t, attr, "cublasLtMatrixLayoutSetAttribute(attr)", _s.UINT32)
     c_buf = _layout_attributes.input(attr, buf, "cublasLtMatrixLayoutSetAttribute(buf)")
-    _status = _lib.cublasLtMatrixLayoutSetAttribute(
-        matLayout._address, attr, c_buf.block.cdata, c_buf.size
-    )
+    _status = _lib.cublasLtMatrixLayoutSetAttribute(matLayout.raw, attr, c_buf.block.cdata, c_buf.size)
     if _status:
         raise _library.error(_status, "cublasLtMatrixLayoutSetAttribute")
     _s.keep(matLayout, attr, *c_buf.block.targets(), replaces=True)
     _cublaslt_rules.lt_changed(matLayout)
 
 
-def cublasLtMatrixLayoutGetAttribute(
-    matLayout: cublasLtMatrixLayout_t, attr: cublasLtMatrixLayoutAttribute_t | int
-) -> Any:
+def cublasLtMatrixLayoutGetAttribute(matLayout: cublasLtMatrixLayout_t, attr: cublasLtMatrixLayoutAttribute_t | int) -> Any:
     """cublasStatus_t cublasLtMatrixLayoutGetAttribute(cublasLtMatrixLayout_t matLayout,
         cublasLtMatrixLayoutAttribute_t attr, void *buf, size_t sizeInBytes, size_t *sizeWritten)
 
@@ -434,22 +303,14 @@ def cublasLtMatrixLayoutGetAttribute(
 
     https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublaslt-api
     """
-    if _type(matLayout) is not cublasLtMatrixLayout_t or not matLayout._resource.live:
-        matLayout = cublasLtMatrixLayout_t._accept(
-            matLayout, "cublasLtMatrixLayoutGetAttribute(matLayout)"
-        )
-    if _type(attr) is not cublasLtMatrixLayoutAttribute_t:
-        attr = cublasLtMatrixLayoutAttribute_t._accept(
-            attr, "cublasLtMatrixLayoutGetAttribute(attr)", _s.UINT32
-        )
+    matLayout = _s.handle(cublasLtMatrixLayout_t, matLayout, "cublasLtMatrixLayoutGetAttribute(matLayout)")
+    attr = _s.member(cublasLtMatrixLayoutAttribute_t, attr, "cublasLtMatrixLayoutGetAttribute(attr)", _s.UINT32)
     c_sizeWritten = _s.new_cell(_s.UINT64.cell)
     c_buf = _layout_attributes.output(attr, "cublasLtMatrixLayoutGetAttribute(attr)")
-    _status = _lib.cublasLtMatrixLayoutGetAttribute(
-        matLayout._address, attr, c_buf.block.cdata, c_buf.size, c_sizeWritten
-    )
+    _status = _lib.cublasLtMatrixLayoutGetAttribute(matLayout.raw, attr, c_buf.block.cdata, c_buf.size, c_sizeWritten)
     if _status:
         raise _library.error(_status, "cublasLtMatrixLayoutGetAttribute")
-    buf = c_buf.load(owner=matLayout._resource)
+    buf = c_buf.load(owner=_s.resource_of(matLayout))
     return buf
 
 

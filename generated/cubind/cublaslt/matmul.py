@@ -3,35 +3,17 @@
 
 from __future__ import annotations
 
-from builtins import type as _type
+from typing import Any
 
-import cubind._support.attributes  # noqa: F401
 from cubind import _support as _s
-from cubind._support import cublas_rules as _cublas_rules
-from cubind._support import cublaslt_rules as _cublaslt_rules
-from cubind._support import elements as _elements
-from cubind._support import settings as _settings
-from cubind._typing import Any
-from cubind.cublas import (
-    cublasComputeType_t,
-    cublasEmulationStrategy_t,
-    cublasFillMode_t,
-    cublasOperation_t,
-)
+from cubind._support import DeviceMemory, SupportsStream
+from cubind._support.rules import cublas as _cublas_rules
+from cubind._support.rules import cublaslt as _cublaslt_rules
+from cubind.cublas import cublasComputeType_t, cublasEmulationStrategy_t, cublasFillMode_t, cublasOperation_t
 from cubind.cublaslt._library import _lib, _library
-from cubind.cublaslt.handles import (
-    cublasLtEmulationDesc_t,
-    cublasLtHandle_t,
-    cublasLtMatmulDesc_t,
-    cublasLtMatrixLayout_t,
-    cudaStream_t,
-)
+from cubind.cublaslt.handles import cublasLtEmulationDesc_t, cublasLtHandle_t, cublasLtMatmulDesc_t, cublasLtMatrixLayout_t, cudaStream_t
 from cubind.cublaslt.transform import cublasLtPointerMode_t
-from cubind.runtime import (
-    cudaDataType,
-    cudaEmulationMantissaControl,
-    cudaEmulationSpecialValuesSupport,
-)
+from cubind.runtime import cudaDataType, cudaEmulationMantissaControl, cudaEmulationSpecialValuesSupport
 
 __all__ = [
     "CUBLASLT_BATCH_INVARIANCE_ALIGN_2B",
@@ -192,77 +174,33 @@ CUBLASLT_MATMUL_DESC_TRANSC = cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DES
 CUBLASLT_MATMUL_DESC_FILL_MODE = cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_FILL_MODE
 CUBLASLT_MATMUL_DESC_EPILOGUE = cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_EPILOGUE
 CUBLASLT_MATMUL_DESC_BIAS_POINTER = cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_BIAS_POINTER
-CUBLASLT_MATMUL_DESC_BIAS_BATCH_STRIDE = (
-    cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_BIAS_BATCH_STRIDE
-)
-CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_POINTER = (
-    cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_POINTER
-)
-CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_LD = (
-    cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_LD
-)
-CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_BATCH_STRIDE = (
-    cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_BATCH_STRIDE
-)
-CUBLASLT_MATMUL_DESC_ALPHA_VECTOR_BATCH_STRIDE = (
-    cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_ALPHA_VECTOR_BATCH_STRIDE
-)
-CUBLASLT_MATMUL_DESC_SM_COUNT_TARGET = (
-    cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_SM_COUNT_TARGET
-)
-CUBLASLT_MATMUL_DESC_A_SCALE_POINTER = (
-    cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_A_SCALE_POINTER
-)
-CUBLASLT_MATMUL_DESC_B_SCALE_POINTER = (
-    cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_B_SCALE_POINTER
-)
-CUBLASLT_MATMUL_DESC_C_SCALE_POINTER = (
-    cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_C_SCALE_POINTER
-)
-CUBLASLT_MATMUL_DESC_D_SCALE_POINTER = (
-    cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_D_SCALE_POINTER
-)
-CUBLASLT_MATMUL_DESC_AMAX_D_POINTER = (
-    cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_AMAX_D_POINTER
-)
-CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_DATA_TYPE = (
-    cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_DATA_TYPE
-)
-CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_SCALE_POINTER = (
-    cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_SCALE_POINTER
-)
-CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_AMAX_POINTER = (
-    cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_AMAX_POINTER
-)
+CUBLASLT_MATMUL_DESC_BIAS_BATCH_STRIDE = cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_BIAS_BATCH_STRIDE
+CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_POINTER = cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_POINTER
+CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_LD = cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_LD
+CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_BATCH_STRIDE = cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_BATCH_STRIDE
+CUBLASLT_MATMUL_DESC_ALPHA_VECTOR_BATCH_STRIDE = cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_ALPHA_VECTOR_BATCH_STRIDE
+CUBLASLT_MATMUL_DESC_SM_COUNT_TARGET = cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_SM_COUNT_TARGET
+CUBLASLT_MATMUL_DESC_A_SCALE_POINTER = cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_A_SCALE_POINTER
+CUBLASLT_MATMUL_DESC_B_SCALE_POINTER = cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_B_SCALE_POINTER
+CUBLASLT_MATMUL_DESC_C_SCALE_POINTER = cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_C_SCALE_POINTER
+CUBLASLT_MATMUL_DESC_D_SCALE_POINTER = cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_D_SCALE_POINTER
+CUBLASLT_MATMUL_DESC_AMAX_D_POINTER = cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_AMAX_D_POINTER
+CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_DATA_TYPE = cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_DATA_TYPE
+CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_SCALE_POINTER = cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_SCALE_POINTER
+CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_AMAX_POINTER = cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_AMAX_POINTER
 CUBLASLT_MATMUL_DESC_FAST_ACCUM = cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_FAST_ACCUM
-CUBLASLT_MATMUL_DESC_BIAS_DATA_TYPE = (
-    cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_BIAS_DATA_TYPE
-)
+CUBLASLT_MATMUL_DESC_BIAS_DATA_TYPE = cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_BIAS_DATA_TYPE
 CUBLASLT_MATMUL_DESC_A_SCALE_MODE = cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_A_SCALE_MODE
 CUBLASLT_MATMUL_DESC_B_SCALE_MODE = cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_B_SCALE_MODE
 CUBLASLT_MATMUL_DESC_C_SCALE_MODE = cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_C_SCALE_MODE
 CUBLASLT_MATMUL_DESC_D_SCALE_MODE = cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_D_SCALE_MODE
-CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_SCALE_MODE = (
-    cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_SCALE_MODE
-)
-CUBLASLT_MATMUL_DESC_D_OUT_SCALE_POINTER = (
-    cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_D_OUT_SCALE_POINTER
-)
-CUBLASLT_MATMUL_DESC_D_OUT_SCALE_MODE = (
-    cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_D_OUT_SCALE_MODE
-)
-CUBLASLT_MATMUL_DESC_EMULATION_DESCRIPTOR = (
-    cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_EMULATION_DESCRIPTOR
-)
-CUBLASLT_MATMUL_DESC_ALPHA_BATCH_STRIDE = (
-    cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_ALPHA_BATCH_STRIDE
-)
-CUBLASLT_MATMUL_DESC_BETA_BATCH_STRIDE = (
-    cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_BETA_BATCH_STRIDE
-)
-CUBLASLT_MATMUL_DESC_BATCH_INVARIANCE_FLAGS = (
-    cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_BATCH_INVARIANCE_FLAGS
-)
+CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_SCALE_MODE = cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_SCALE_MODE
+CUBLASLT_MATMUL_DESC_D_OUT_SCALE_POINTER = cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_D_OUT_SCALE_POINTER
+CUBLASLT_MATMUL_DESC_D_OUT_SCALE_MODE = cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_D_OUT_SCALE_MODE
+CUBLASLT_MATMUL_DESC_EMULATION_DESCRIPTOR = cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_EMULATION_DESCRIPTOR
+CUBLASLT_MATMUL_DESC_ALPHA_BATCH_STRIDE = cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_ALPHA_BATCH_STRIDE
+CUBLASLT_MATMUL_DESC_BETA_BATCH_STRIDE = cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_BETA_BATCH_STRIDE
+CUBLASLT_MATMUL_DESC_BATCH_INVARIANCE_FLAGS = cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_BATCH_INVARIANCE_FLAGS
 
 
 class cublasLtEpilogue_t(_s.Choice):
@@ -317,43 +255,23 @@ class cublasLtMatmulMatrixScale_t(_s.Choice):
     CUBLASLT_MATMUL_MATRIX_SCALE_RESERVED = 127
 
 
-CUBLASLT_MATMUL_MATRIX_SCALE_SCALAR_32F = (
-    cublasLtMatmulMatrixScale_t.CUBLASLT_MATMUL_MATRIX_SCALE_SCALAR_32F
-)
-CUBLASLT_MATMUL_MATRIX_SCALE_VEC16_UE4M3 = (
-    cublasLtMatmulMatrixScale_t.CUBLASLT_MATMUL_MATRIX_SCALE_VEC16_UE4M3
-)
-CUBLASLT_MATMUL_MATRIX_SCALE_VEC32_UE8M0 = (
-    cublasLtMatmulMatrixScale_t.CUBLASLT_MATMUL_MATRIX_SCALE_VEC32_UE8M0
-)
-CUBLASLT_MATMUL_MATRIX_SCALE_OUTER_VEC_32F = (
-    cublasLtMatmulMatrixScale_t.CUBLASLT_MATMUL_MATRIX_SCALE_OUTER_VEC_32F
-)
-CUBLASLT_MATMUL_MATRIX_SCALE_VEC128_32F = (
-    cublasLtMatmulMatrixScale_t.CUBLASLT_MATMUL_MATRIX_SCALE_VEC128_32F
-)
-CUBLASLT_MATMUL_MATRIX_SCALE_BLK128x128_32F = (
-    cublasLtMatmulMatrixScale_t.CUBLASLT_MATMUL_MATRIX_SCALE_BLK128x128_32F
-)
-CUBLASLT_MATMUL_MATRIX_SCALE_PER_BATCH_SCALAR_32F = (
-    cublasLtMatmulMatrixScale_t.CUBLASLT_MATMUL_MATRIX_SCALE_PER_BATCH_SCALAR_32F
-)
-CUBLASLT_MATMUL_MATRIX_SCALE_VEC16_UE5M3 = (
-    cublasLtMatmulMatrixScale_t.CUBLASLT_MATMUL_MATRIX_SCALE_VEC16_UE5M3
-)
-CUBLASLT_MATMUL_MATRIX_SCALE_VEC128_MN_K4_UE8M0 = (
-    cublasLtMatmulMatrixScale_t.CUBLASLT_MATMUL_MATRIX_SCALE_VEC128_MN_K4_UE8M0
-)
-CUBLASLT_MATMUL_MATRIX_SCALE_VEC32_MN_K4_UE8M0 = (
-    cublasLtMatmulMatrixScale_t.CUBLASLT_MATMUL_MATRIX_SCALE_VEC32_MN_K4_UE8M0
-)
+CUBLASLT_MATMUL_MATRIX_SCALE_SCALAR_32F = cublasLtMatmulMatrixScale_t.CUBLASLT_MATMUL_MATRIX_SCALE_SCALAR_32F
+CUBLASLT_MATMUL_MATRIX_SCALE_VEC16_UE4M3 = cublasLtMatmulMatrixScale_t.CUBLASLT_MATMUL_MATRIX_SCALE_VEC16_UE4M3
+CUBLASLT_MATMUL_MATRIX_SCALE_VEC32_UE8M0 = cublasLtMatmulMatrixScale_t.CUBLASLT_MATMUL_MATRIX_SCALE_VEC32_UE8M0
+CUBLASLT_MATMUL_MATRIX_SCALE_OUTER_VEC_32F = cublasLtMatmulMatrixScale_t.CUBLASLT_MATMUL_MATRIX_SCALE_OUTER_VEC_32F
+CUBLASLT_MATMUL_MATRIX_SCALE_VEC128_32F = cublasLtMatmulMatrixScale_t.CUBLASLT_MATMUL_MATRIX_SCALE_VEC128_32F
+CUBLASLT_MATMUL_MATRIX_SCALE_BLK128x128_32F = cublasLtMatmulMatrixScale_t.CUBLASLT_MATMUL_MATRIX_SCALE_BLK128x128_32F
+CUBLASLT_MATMUL_MATRIX_SCALE_PER_BATCH_SCALAR_32F = cublasLtMatmulMatrixScale_t.CUBLASLT_MATMUL_MATRIX_SCALE_PER_BATCH_SCALAR_32F
+CUBLASLT_MATMUL_MATRIX_SCALE_VEC16_UE5M3 = cublasLtMatmulMatrixScale_t.CUBLASLT_MATMUL_MATRIX_SCALE_VEC16_UE5M3
+CUBLASLT_MATMUL_MATRIX_SCALE_VEC128_MN_K4_UE8M0 = cublasLtMatmulMatrixScale_t.CUBLASLT_MATMUL_MATRIX_SCALE_VEC128_MN_K4_UE8M0
+CUBLASLT_MATMUL_MATRIX_SCALE_VEC32_MN_K4_UE8M0 = cublasLtMatmulMatrixScale_t.CUBLASLT_MATMUL_MATRIX_SCALE_VEC32_MN_K4_UE8M0
 CUBLASLT_MATMUL_MATRIX_SCALE_END = cublasLtMatmulMatrixScale_t.CUBLASLT_MATMUL_MATRIX_SCALE_END
-CUBLASLT_MATMUL_MATRIX_SCALE_RESERVED = (
-    cublasLtMatmulMatrixScale_t.CUBLASLT_MATMUL_MATRIX_SCALE_RESERVED
-)
+CUBLASLT_MATMUL_MATRIX_SCALE_RESERVED = cublasLtMatmulMatrixScale_t.CUBLASLT_MATMUL_MATRIX_SCALE_RESERVED
 
 
 class cublasLtMatmulBatchInvarianceFlags_t(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
     _choices = _s.nonmember(0x7)
 
     CUBLASLT_BATCH_INVARIANCE_DISABLED = 0x0
@@ -365,89 +283,37 @@ class cublasLtMatmulBatchInvarianceFlags_t(_s.Flags):
     CUBLASLT_BATCH_INVARIANCE_UNSET = 0x8000
 
 
-CUBLASLT_BATCH_INVARIANCE_DISABLED = (
-    cublasLtMatmulBatchInvarianceFlags_t.CUBLASLT_BATCH_INVARIANCE_DISABLED
-)
-CUBLASLT_BATCH_INVARIANCE_ALIGN_2B = (
-    cublasLtMatmulBatchInvarianceFlags_t.CUBLASLT_BATCH_INVARIANCE_ALIGN_2B
-)
-CUBLASLT_BATCH_INVARIANCE_ALIGN_4B = (
-    cublasLtMatmulBatchInvarianceFlags_t.CUBLASLT_BATCH_INVARIANCE_ALIGN_4B
-)
-CUBLASLT_BATCH_INVARIANCE_ALIGN_8B = (
-    cublasLtMatmulBatchInvarianceFlags_t.CUBLASLT_BATCH_INVARIANCE_ALIGN_8B
-)
-CUBLASLT_BATCH_INVARIANCE_ALIGN_16B = (
-    cublasLtMatmulBatchInvarianceFlags_t.CUBLASLT_BATCH_INVARIANCE_ALIGN_16B
-)
+CUBLASLT_BATCH_INVARIANCE_DISABLED = cublasLtMatmulBatchInvarianceFlags_t.CUBLASLT_BATCH_INVARIANCE_DISABLED
+CUBLASLT_BATCH_INVARIANCE_ALIGN_2B = cublasLtMatmulBatchInvarianceFlags_t.CUBLASLT_BATCH_INVARIANCE_ALIGN_2B
+CUBLASLT_BATCH_INVARIANCE_ALIGN_4B = cublasLtMatmulBatchInvarianceFlags_t.CUBLASLT_BATCH_INVARIANCE_ALIGN_4B
+CUBLASLT_BATCH_INVARIANCE_ALIGN_8B = cublasLtMatmulBatchInvarianceFlags_t.CUBLASLT_BATCH_INVARIANCE_ALIGN_8B
+CUBLASLT_BATCH_INVARIANCE_ALIGN_16B = cublasLtMatmulBatchInvarianceFlags_t.CUBLASLT_BATCH_INVARIANCE_ALIGN_16B
 CUBLASLT_BATCH_INVARIANCE_AUTO = cublasLtMatmulBatchInvarianceFlags_t.CUBLASLT_BATCH_INVARIANCE_AUTO
-CUBLASLT_BATCH_INVARIANCE_UNSET = (
-    cublasLtMatmulBatchInvarianceFlags_t.CUBLASLT_BATCH_INVARIANCE_UNSET
-)
+CUBLASLT_BATCH_INVARIANCE_UNSET = cublasLtMatmulBatchInvarianceFlags_t.CUBLASLT_BATCH_INVARIANCE_UNSET
 
-_matmul_attributes = _s.attributes.Cases(
+_matmul_attributes = _s.Cases(
     cublasLtMatmulDescAttributes_t,
     {
-        cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_COMPUTE_TYPE: _s.Member(
-            cublasComputeType_t, _s.UINT32
-        ),
-        cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_SCALE_TYPE: _s.Member(
-            cudaDataType, _s.UINT32
-        ),
-        cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_BIAS_DATA_TYPE: _s.Member(
-            cudaDataType, _s.INT32
-        ),
-        cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_DATA_TYPE: _s.Member(
-            cudaDataType, _s.INT32
-        ),
-        cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_POINTER_MODE: _s.Member(
-            cublasLtPointerMode_t, _s.UINT32
-        ),
-        cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_TRANSA: _s.Member(
-            cublasOperation_t, _s.UINT32
-        ),
-        cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_TRANSB: _s.Member(
-            cublasOperation_t, _s.UINT32
-        ),
-        cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_TRANSC: _s.Member(
-            cublasOperation_t, _s.UINT32
-        ),
-        cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_FILL_MODE: _s.Member(
-            cublasFillMode_t, _s.UINT32
-        ),
-        cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_EPILOGUE: _s.Member(
-            cublasLtEpilogue_t, _s.UINT32
-        ),
-        cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_BIAS_POINTER: _s.MemoryKind(
-            "device", strided=True
-        ),
-        cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_POINTER: _s.MemoryKind(
-            "device", strided=True
-        ),
-        cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_A_SCALE_POINTER: _s.MemoryKind(
-            "device", strided=True
-        ),
-        cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_B_SCALE_POINTER: _s.MemoryKind(
-            "device", strided=True
-        ),
-        cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_C_SCALE_POINTER: _s.MemoryKind(
-            "device", strided=True
-        ),
-        cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_D_SCALE_POINTER: _s.MemoryKind(
-            "device", strided=True
-        ),
-        cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_SCALE_POINTER: _s.MemoryKind(
-            "device", strided=True
-        ),
-        cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_AMAX_D_POINTER: _s.MemoryKind(
-            "device", writable=True, strided=True
-        ),
-        cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_AMAX_POINTER: _s.MemoryKind(
-            "device", writable=True, strided=True
-        ),
-        cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_D_OUT_SCALE_POINTER: _s.MemoryKind(
-            "device", writable=True, strided=True
-        ),
+        cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_COMPUTE_TYPE: _s.Member(cublasComputeType_t, _s.UINT32),
+        cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_SCALE_TYPE: _s.Member(cudaDataType, _s.UINT32),
+        cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_BIAS_DATA_TYPE: _s.Member(cudaDataType, _s.INT32),
+        cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_DATA_TYPE: _s.Member(cudaDataType, _s.INT32),
+        cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_POINTER_MODE: _s.Member(cublasLtPointerMode_t, _s.UINT32),
+        cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_TRANSA: _s.Member(cublasOperation_t, _s.UINT32),
+        cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_TRANSB: _s.Member(cublasOperation_t, _s.UINT32),
+        cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_TRANSC: _s.Member(cublasOperation_t, _s.UINT32),
+        cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_FILL_MODE: _s.Member(cublasFillMode_t, _s.UINT32),
+        cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_EPILOGUE: _s.Member(cublasLtEpilogue_t, _s.UINT32),
+        cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_BIAS_POINTER: _s.MemoryKind("device", strided=True),
+        cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_POINTER: _s.MemoryKind("device", strided=True),
+        cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_A_SCALE_POINTER: _s.MemoryKind("device", strided=True),
+        cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_B_SCALE_POINTER: _s.MemoryKind("device", strided=True),
+        cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_C_SCALE_POINTER: _s.MemoryKind("device", strided=True),
+        cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_D_SCALE_POINTER: _s.MemoryKind("device", strided=True),
+        cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_SCALE_POINTER: _s.MemoryKind("device", strided=True),
+        cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_AMAX_D_POINTER: _s.MemoryKind("device", writable=True, strided=True),
+        cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_AMAX_POINTER: _s.MemoryKind("device", writable=True, strided=True),
+        cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_D_OUT_SCALE_POINTER: _s.MemoryKind("device", writable=True, strided=True),
         cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_BIAS_BATCH_STRIDE: _s.INT64,
         cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_BATCH_STRIDE: _s.INT64,
         cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_ALPHA_VECTOR_BATCH_STRIDE: _s.INT64,
@@ -456,30 +322,14 @@ _matmul_attributes = _s.attributes.Cases(
         cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_LD: _s.INT64,
         cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_SM_COUNT_TARGET: _s.INT32,
         cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_FAST_ACCUM: _s.Boolean(_s.INT8),
-        cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_A_SCALE_MODE: _s.Member(
-            cublasLtMatmulMatrixScale_t, _s.UINT32
-        ),
-        cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_B_SCALE_MODE: _s.Member(
-            cublasLtMatmulMatrixScale_t, _s.UINT32
-        ),
-        cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_C_SCALE_MODE: _s.Member(
-            cublasLtMatmulMatrixScale_t, _s.UINT32
-        ),
-        cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_D_SCALE_MODE: _s.Member(
-            cublasLtMatmulMatrixScale_t, _s.UINT32
-        ),
-        cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_D_OUT_SCALE_MODE: _s.Member(
-            cublasLtMatmulMatrixScale_t, _s.UINT32
-        ),
-        cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_SCALE_MODE: _s.Member(
-            cublasLtMatmulMatrixScale_t, _s.UINT32
-        ),
-        cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_EMULATION_DESCRIPTOR: _s.HandleKind(
-            cublasLtEmulationDesc_t
-        ),
-        cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_BATCH_INVARIANCE_FLAGS: _s.Member(
-            cublasLtMatmulBatchInvarianceFlags_t, _s.UINT32
-        ),
+        cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_A_SCALE_MODE: _s.Member(cublasLtMatmulMatrixScale_t, _s.UINT32),
+        cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_B_SCALE_MODE: _s.Member(cublasLtMatmulMatrixScale_t, _s.UINT32),
+        cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_C_SCALE_MODE: _s.Member(cublasLtMatmulMatrixScale_t, _s.UINT32),
+        cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_D_SCALE_MODE: _s.Member(cublasLtMatmulMatrixScale_t, _s.UINT32),
+        cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_D_OUT_SCALE_MODE: _s.Member(cublasLtMatmulMatrixScale_t, _s.UINT32),
+        cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_SCALE_MODE: _s.Member(cublasLtMatmulMatrixScale_t, _s.UINT32),
+        cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_EMULATION_DESCRIPTOR: _s.HandleKind(cublasLtEmulationDesc_t),
+        cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_BATCH_INVARIANCE_FLAGS: _s.Member(cublasLtMatmulBatchInvarianceFlags_t, _s.UINT32),
     },
 )
 
@@ -493,47 +343,27 @@ class cublasLtEmulationDescAttributes_t(_s.Choice):
     CUBLASLT_EMULATION_DESC_FIXEDPOINT_MANTISSA_BIT_COUNT_POINTER = 5
 
 
-CUBLASLT_EMULATION_DESC_STRATEGY = (
-    cublasLtEmulationDescAttributes_t.CUBLASLT_EMULATION_DESC_STRATEGY
-)
-CUBLASLT_EMULATION_DESC_SPECIAL_VALUES_SUPPORT = (
-    cublasLtEmulationDescAttributes_t.CUBLASLT_EMULATION_DESC_SPECIAL_VALUES_SUPPORT
-)
-CUBLASLT_EMULATION_DESC_FIXEDPOINT_MANTISSA_CONTROL = (
-    cublasLtEmulationDescAttributes_t.CUBLASLT_EMULATION_DESC_FIXEDPOINT_MANTISSA_CONTROL
-)
-CUBLASLT_EMULATION_DESC_FIXEDPOINT_MAX_MANTISSA_BIT_COUNT = (
-    cublasLtEmulationDescAttributes_t.CUBLASLT_EMULATION_DESC_FIXEDPOINT_MAX_MANTISSA_BIT_COUNT
-)
-CUBLASLT_EMULATION_DESC_FIXEDPOINT_MANTISSA_BIT_OFFSET = (
-    cublasLtEmulationDescAttributes_t.CUBLASLT_EMULATION_DESC_FIXEDPOINT_MANTISSA_BIT_OFFSET
-)
-CUBLASLT_EMULATION_DESC_FIXEDPOINT_MANTISSA_BIT_COUNT_POINTER = (
-    cublasLtEmulationDescAttributes_t.CUBLASLT_EMULATION_DESC_FIXEDPOINT_MANTISSA_BIT_COUNT_POINTER
-)
+CUBLASLT_EMULATION_DESC_STRATEGY = cublasLtEmulationDescAttributes_t.CUBLASLT_EMULATION_DESC_STRATEGY
+CUBLASLT_EMULATION_DESC_SPECIAL_VALUES_SUPPORT = cublasLtEmulationDescAttributes_t.CUBLASLT_EMULATION_DESC_SPECIAL_VALUES_SUPPORT
+CUBLASLT_EMULATION_DESC_FIXEDPOINT_MANTISSA_CONTROL = cublasLtEmulationDescAttributes_t.CUBLASLT_EMULATION_DESC_FIXEDPOINT_MANTISSA_CONTROL
+CUBLASLT_EMULATION_DESC_FIXEDPOINT_MAX_MANTISSA_BIT_COUNT = cublasLtEmulationDescAttributes_t.CUBLASLT_EMULATION_DESC_FIXEDPOINT_MAX_MANTISSA_BIT_COUNT
+CUBLASLT_EMULATION_DESC_FIXEDPOINT_MANTISSA_BIT_OFFSET = cublasLtEmulationDescAttributes_t.CUBLASLT_EMULATION_DESC_FIXEDPOINT_MANTISSA_BIT_OFFSET
+CUBLASLT_EMULATION_DESC_FIXEDPOINT_MANTISSA_BIT_COUNT_POINTER = cublasLtEmulationDescAttributes_t.CUBLASLT_EMULATION_DESC_FIXEDPOINT_MANTISSA_BIT_COUNT_POINTER
 
 
 cudaEmulationSpecialValuesSupport_t = cudaEmulationSpecialValuesSupport
 
 cudaEmulationMantissaControl_t = cudaEmulationMantissaControl
 
-_emulation_attributes = _s.attributes.Cases(
+_emulation_attributes = _s.Cases(
     cublasLtEmulationDescAttributes_t,
     {
-        cublasLtEmulationDescAttributes_t.CUBLASLT_EMULATION_DESC_STRATEGY: _s.Member(
-            cublasEmulationStrategy_t, _s.UINT32
-        ),
-        cublasLtEmulationDescAttributes_t.CUBLASLT_EMULATION_DESC_SPECIAL_VALUES_SUPPORT: _s.Member(
-            cudaEmulationSpecialValuesSupport, _s.UINT32
-        ),
-        cublasLtEmulationDescAttributes_t.CUBLASLT_EMULATION_DESC_FIXEDPOINT_MANTISSA_CONTROL: _s.Member(
-            cudaEmulationMantissaControl, _s.UINT32
-        ),
+        cublasLtEmulationDescAttributes_t.CUBLASLT_EMULATION_DESC_STRATEGY: _s.Member(cublasEmulationStrategy_t, _s.UINT32),
+        cublasLtEmulationDescAttributes_t.CUBLASLT_EMULATION_DESC_SPECIAL_VALUES_SUPPORT: _s.Member(cudaEmulationSpecialValuesSupport, _s.UINT32),
+        cublasLtEmulationDescAttributes_t.CUBLASLT_EMULATION_DESC_FIXEDPOINT_MANTISSA_CONTROL: _s.Member(cudaEmulationMantissaControl, _s.UINT32),
         cublasLtEmulationDescAttributes_t.CUBLASLT_EMULATION_DESC_FIXEDPOINT_MAX_MANTISSA_BIT_COUNT: _s.INT32,
         cublasLtEmulationDescAttributes_t.CUBLASLT_EMULATION_DESC_FIXEDPOINT_MANTISSA_BIT_OFFSET: _s.INT32,
-        cublasLtEmulationDescAttributes_t.CUBLASLT_EMULATION_DESC_FIXEDPOINT_MANTISSA_BIT_COUNT_POINTER: _s.MemoryKind(
-            "device", writable=True, strided=True
-        ),
+        cublasLtEmulationDescAttributes_t.CUBLASLT_EMULATION_DESC_FIXEDPOINT_MANTISSA_BIT_COUNT_POINTER: _s.MemoryKind("device", writable=True, strided=True),
     },
 )
 
@@ -541,20 +371,20 @@ _emulation_attributes = _s.attributes.Cases(
 def cublasLtMatmul(
     lightHandle: cublasLtHandle_t,
     computeDesc: cublasLtMatmulDesc_t,
-    alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory,
+    alpha: complex | DeviceMemory,
+    A: DeviceMemory,
     Adesc: cublasLtMatrixLayout_t,
-    B: _s.DeviceMemory,
+    B: DeviceMemory,
     Bdesc: cublasLtMatrixLayout_t,
-    beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | None,
+    beta: complex | DeviceMemory,
+    C: DeviceMemory | None,
     Cdesc: cublasLtMatrixLayout_t,
-    D: _s.DeviceMemory,
+    D: DeviceMemory,
     Ddesc: cublasLtMatrixLayout_t,
     algo: cublasLtMatmulAlgo_t | None = None,
-    workspace: _s.DeviceMemory | None = None,
+    workspace: DeviceMemory | None = None,
     workspaceSizeInBytes: int = 0,
-    stream: cudaStream_t | int | _s.SupportsStream | None = None,
+    stream: cudaStream_t | int | SupportsStream | None = None,
 ) -> None:
     """cublasStatus_t cublasLtMatmul(cublasLtHandle_t lightHandle, cublasLtMatmulDesc_t computeDesc,
         const void *alpha, const void *A, cublasLtMatrixLayout_t Adesc, const void *B,
@@ -585,133 +415,49 @@ def cublasLtMatmul(
 
     https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublaslt-api
     """
-    if _type(lightHandle) is not cublasLtHandle_t or not lightHandle._resource.live:
-        lightHandle = cublasLtHandle_t._accept(lightHandle, "cublasLtMatmul(lightHandle)")
-    if _type(computeDesc) is not cublasLtMatmulDesc_t or not computeDesc._resource.live:
-        computeDesc = cublasLtMatmulDesc_t._accept(computeDesc, "cublasLtMatmul(computeDesc)")
-    if _type(Adesc) is not cublasLtMatrixLayout_t or not Adesc._resource.live:
-        Adesc = cublasLtMatrixLayout_t._accept(Adesc, "cublasLtMatmul(Adesc)")
-    if _type(Bdesc) is not cublasLtMatrixLayout_t or not Bdesc._resource.live:
-        Bdesc = cublasLtMatrixLayout_t._accept(Bdesc, "cublasLtMatmul(Bdesc)")
-    if _type(Cdesc) is not cublasLtMatrixLayout_t or not Cdesc._resource.live:
-        Cdesc = cublasLtMatrixLayout_t._accept(Cdesc, "cublasLtMatmul(Cdesc)")
-    if _type(Ddesc) is not cublasLtMatrixLayout_t or not Ddesc._resource.live:
-        Ddesc = cublasLtMatrixLayout_t._accept(Ddesc, "cublasLtMatmul(Ddesc)")
-    c_algo = _s.NULL
-    if algo is not None:
-        if _type(algo) is not cublasLtMatmulAlgo_t or algo._guard:
-            algo = cublasLtMatmulAlgo_t._accept(algo, "cublasLtMatmul(algo)")
-        c_algo = algo._pass("cublasLtMatmul(algo)")
-    if _type(workspaceSizeInBytes) is not int or not 0 <= workspaceSizeInBytes < 0x20000000:
-        workspaceSizeInBytes = _s.UINT64.accept(
-            workspaceSizeInBytes, "cublasLtMatmul(workspaceSizeInBytes)"
-        )
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "cublasLtMatmul(stream)")
-        )
-    c_alpha_element = _cublaslt_rules.lt_scale(computeDesc)
-    _lt_alpha_on_device = _cublaslt_rules.lt_alpha_on_device(computeDesc)
-    c_A_element = _cublaslt_rules.lt_element(Adesc)
-    c_A = _elements.typed_device(
-        A, "cublasLtMatmul(A)", c_A_element, layout=_cublaslt_rules.lt_strides(Adesc)
-    )
-    c_B_element = _cublaslt_rules.lt_element(Bdesc)
-    c_B = _elements.typed_device(
-        B, "cublasLtMatmul(B)", c_B_element, layout=_cublaslt_rules.lt_strides(Bdesc)
-    )
-    c_beta_element = _cublaslt_rules.lt_scale(computeDesc)
-    _lt_beta_on_device1 = _cublaslt_rules.lt_beta_on_device(computeDesc)
-    c_C_element = _cublaslt_rules.lt_element(Cdesc)
-    c_C = _elements.typed_device(
-        C, "cublasLtMatmul(C)", c_C_element, nullable=True, layout=_cublaslt_rules.lt_strides(Cdesc)
-    )
-    c_D_element = _cublaslt_rules.lt_element(Ddesc)
-    c_D = _elements.typed_device(
-        D, "cublasLtMatmul(D)", c_D_element, writable=True, layout=_cublaslt_rules.lt_strides(Ddesc)
-    )
-    c_workspace = _elements.typed_device(
-        workspace, "cublasLtMatmul(workspace)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(computeDesc, "cublasLtMatmul(computeDesc)")
-    c_alpha, c_alpha_memory = _elements.scalar(
-        alpha, "cublasLtMatmul(alpha)", c_alpha_element, _lt_alpha_on_device
-    )
-    if (
-        _needed := _cublaslt_rules.lt_elements(Adesc) * _elements.item_size(c_A_element)
-    ) > c_A._nbytes:
-        c_A._require(_needed, "cublasLtMatmul(A)")
-    _settings.require_parts(Adesc, "cublasLtMatmul(Adesc)")
-    if (
-        _needed := _cublaslt_rules.lt_elements(Bdesc) * _elements.item_size(c_B_element)
-    ) > c_B._nbytes:
-        c_B._require(_needed, "cublasLtMatmul(B)")
-    _settings.require_parts(Bdesc, "cublasLtMatmul(Bdesc)")
-    c_beta, c_beta_memory = _elements.scalar(
-        beta, "cublasLtMatmul(beta)", c_beta_element, _lt_beta_on_device1
-    )
-    if (
-        _needed := _cublaslt_rules.lt_elements(Cdesc) * _elements.item_size(c_C_element)
-    ) > c_C._nbytes:
-        c_C._require(_needed, "cublasLtMatmul(C)")
-    _settings.require_parts(Cdesc, "cublasLtMatmul(Cdesc)")
-    if (
-        _needed := _cublaslt_rules.lt_elements(Ddesc) * _elements.item_size(c_D_element)
-    ) > c_D._nbytes:
-        c_D._require(_needed, "cublasLtMatmul(D)")
-    _settings.require_parts(Ddesc, "cublasLtMatmul(Ddesc)")
-    if (_needed := workspaceSizeInBytes) > c_workspace._nbytes:
-        c_workspace._require(_needed, "cublasLtMatmul(workspace)")
-    _cublas_rules.operands_given(alpha, c_A._plain(), beta, c_C._plain(), "cublasLtMatmul")
+    lightHandle = _s.handle(cublasLtHandle_t, lightHandle, "cublasLtMatmul(lightHandle)")
+    computeDesc = _s.handle(cublasLtMatmulDesc_t, computeDesc, "cublasLtMatmul(computeDesc)")
+    Adesc = _s.handle(cublasLtMatrixLayout_t, Adesc, "cublasLtMatmul(Adesc)")
+    Bdesc = _s.handle(cublasLtMatrixLayout_t, Bdesc, "cublasLtMatmul(Bdesc)")
+    Cdesc = _s.handle(cublasLtMatrixLayout_t, Cdesc, "cublasLtMatmul(Cdesc)")
+    Ddesc = _s.handle(cublasLtMatrixLayout_t, Ddesc, "cublasLtMatmul(Ddesc)")
+    algo = _s.struct(cublasLtMatmulAlgo_t, algo, "cublasLtMatmul(algo)", nullable=True)
+    workspaceSizeInBytes = _s.UINT64.accept(workspaceSizeInBytes, "cublasLtMatmul(workspaceSizeInBytes)")
+    stream = _s.handle(cudaStream_t, stream, "cublasLtMatmul(stream)", nullable=True)
+    A = _s.typed_device(A, "cublasLtMatmul(A)", _cublaslt_rules.lt_element(Adesc), _cublaslt_rules.lt_elements(Adesc), layout=_cublaslt_rules.lt_strides(Adesc))
+    B = _s.typed_device(B, "cublasLtMatmul(B)", _cublaslt_rules.lt_element(Bdesc), _cublaslt_rules.lt_elements(Bdesc), layout=_cublaslt_rules.lt_strides(Bdesc))
+    C = _s.typed_device(C, "cublasLtMatmul(C)", _cublaslt_rules.lt_element(Cdesc), _cublaslt_rules.lt_elements(Cdesc), layout=_cublaslt_rules.lt_strides(Cdesc), nullable=True)
+    D = _s.typed_device(D, "cublasLtMatmul(D)", _cublaslt_rules.lt_element(Ddesc), _cublaslt_rules.lt_elements(Ddesc), layout=_cublaslt_rules.lt_strides(Ddesc), writable=True)
+    workspace = _s.typed_device(workspace, "cublasLtMatmul(workspace)", None, nbytes=workspaceSizeInBytes, writable=True, nullable=True)
+    c_alpha = _s.Scalar(alpha, "cublasLtMatmul(alpha)", _cublaslt_rules.lt_scale(computeDesc), _cublaslt_rules.lt_alpha_on_device(computeDesc))
+    c_beta = _s.Scalar(beta, "cublasLtMatmul(beta)", _cublaslt_rules.lt_scale(computeDesc), _cublaslt_rules.lt_beta_on_device(computeDesc))
+    _cublas_rules.operands_given(alpha, A, beta, C, "cublasLtMatmul")
     _cublaslt_rules.lt_operands_fit(computeDesc, alpha, beta, Adesc, Cdesc, Ddesc, "cublasLtMatmul")
+    _work = _s.order(stream, "cublasLtMatmul", reads=(lightHandle, c_alpha.pointer, A, B, c_beta.pointer, C), writes=(computeDesc, Adesc, Bdesc, Cdesc, D, Ddesc, *_s.targets(algo), workspace))
     _status = _lib.cublasLtMatmul(
-        lightHandle._address,
-        computeDesc._address,
-        c_alpha,
-        c_A._address,
-        Adesc._address,
-        c_B._address,
-        Bdesc._address,
-        c_beta,
-        c_C._address,
-        Cdesc._address,
-        c_D._address,
-        Ddesc._address,
-        c_algo,
-        c_workspace._address,
+        lightHandle.raw,
+        computeDesc.raw,
+        c_alpha.cdata,
+        A.raw,
+        Adesc.raw,
+        B.raw,
+        Bdesc.raw,
+        c_beta.cdata,
+        C.raw,
+        Cdesc.raw,
+        D.raw,
+        Ddesc.raw,
+        _s.bytes_of(algo),
+        workspace.raw,
         workspaceSizeInBytes,
-        stream._address,
+        stream.raw,
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasLtMatmul")
-    stream._resource.timeline.use(
-        lightHandle,
-        computeDesc,
-        c_A,
-        Adesc,
-        c_B,
-        Bdesc,
-        c_C,
-        Cdesc,
-        c_D,
-        Ddesc,
-        *(algo._targets() if algo else ()),
-        c_workspace,
-    )
-    if _lt_alpha_on_device:
-        stream._resource.timeline.use(c_alpha_memory)
-    if _lt_beta_on_device1:
-        stream._resource.timeline.use(c_beta_memory)
 
 
-def cublasLtMatmulDescInit_internal(
-    matmulDesc: cublasLtMatmulDesc_t,
-    size: int,
-    computeType: cublasComputeType_t | int,
-    scaleType: cudaDataType | int,
-) -> None:
+def cublasLtMatmulDescInit_internal(matmulDesc: cublasLtMatmulDesc_t, size: int, computeType: cublasComputeType_t | int, scaleType: cudaDataType | int) -> None:
     """cublasStatus_t cublasLtMatmulDescInit_internal(cublasLtMatmulDesc_t matmulDesc, size_t size,
         cublasComputeType_t computeType, cudaDataType_t scaleType)
 
@@ -722,36 +468,20 @@ def cublasLtMatmulDescInit_internal(
 
     https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublaslt-api
     """
-    if _type(matmulDesc) is not cublasLtMatmulDesc_t or not matmulDesc._resource.live:
-        matmulDesc = cublasLtMatmulDesc_t._accept(
-            matmulDesc, "cublasLtMatmulDescInit_internal(matmulDesc)"
-        )
-    if _type(size) is not int or not 0 <= size < 0x20000000:
-        size = _s.UINT64.accept(size, "cublasLtMatmulDescInit_internal(size)")
-    if _type(computeType) is not cublasComputeType_t:
-        computeType = cublasComputeType_t._accept(
-            computeType, "cublasLtMatmulDescInit_internal(computeType)", _s.UINT32
-        )
-    if _type(scaleType) is not cudaDataType:
-        scaleType = cudaDataType._accept(
-            scaleType, "cublasLtMatmulDescInit_internal(scaleType)", _s.UINT32
-        )
-    _status = _lib.cublasLtMatmulDescInit_internal(
-        matmulDesc._address, size, computeType, scaleType
-    )
+    matmulDesc = _s.handle(cublasLtMatmulDesc_t, matmulDesc, "cublasLtMatmulDescInit_internal(matmulDesc)")
+    size = _s.UINT64.accept(size, "cublasLtMatmulDescInit_internal(size)")
+    computeType = _s.member(cublasComputeType_t, computeType, "cublasLtMatmulDescInit_internal(computeType)", _s.UINT32)
+    scaleType = _s.member(cudaDataType, scaleType, "cublasLtMatmulDescInit_internal(scaleType)", _s.UINT32)
+    _status = _lib.cublasLtMatmulDescInit_internal(matmulDesc.raw, size, computeType, scaleType)
     if _status:
         raise _library.error(_status, "cublasLtMatmulDescInit_internal")
     _cublaslt_rules.lt_reinitialized(matmulDesc)
 
 
-_cublasLtMatmulDescCreate_cublasLtMatmulDescDestroy = _s.Release(
-    _library, "cublasLtMatmulDescDestroy", "cublasLtMatmulDescDestroy"
-)
+_cublasLtMatmulDescCreate_cublasLtMatmulDescDestroy = _s.Release(_library, "cublasLtMatmulDescDestroy", "cublasLtMatmulDescDestroy")
 
 
-def cublasLtMatmulDescCreate(
-    computeType: cublasComputeType_t | int, scaleType: cudaDataType | int
-) -> cublasLtMatmulDesc_t:
+def cublasLtMatmulDescCreate(computeType: cublasComputeType_t | int, scaleType: cudaDataType | int) -> cublasLtMatmulDesc_t:
     """cublasStatus_t cublasLtMatmulDescCreate(cublasLtMatmulDesc_t *matmulDesc, cublasComputeType_t
         computeType, cudaDataType_t scaleType)
 
@@ -762,21 +492,13 @@ def cublasLtMatmulDescCreate(
 
     https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublaslt-api
     """
-    c_matmulDesc = _s.new_cell(_s.UINT64.cell)
-    if _type(computeType) is not cublasComputeType_t:
-        computeType = cublasComputeType_t._accept(
-            computeType, "cublasLtMatmulDescCreate(computeType)", _s.UINT32
-        )
-    if _type(scaleType) is not cudaDataType:
-        scaleType = cudaDataType._accept(
-            scaleType, "cublasLtMatmulDescCreate(scaleType)", _s.UINT32
-        )
-    _status = _lib.cublasLtMatmulDescCreate(c_matmulDesc, computeType, scaleType)
+    computeType = _s.member(cublasComputeType_t, computeType, "cublasLtMatmulDescCreate(computeType)", _s.UINT32)
+    scaleType = _s.member(cudaDataType, scaleType, "cublasLtMatmulDescCreate(scaleType)", _s.UINT32)
+    matmulDesc = _s.expect(cublasLtMatmulDesc_t, _cublasLtMatmulDescCreate_cublasLtMatmulDescDestroy)
+    _status = _lib.cublasLtMatmulDescCreate(_s.cell_of(matmulDesc), computeType, scaleType)
+    _s.created(matmulDesc, _status)
     if _status:
         raise _library.error(_status, "cublasLtMatmulDescCreate")
-    matmulDesc = cublasLtMatmulDesc_t._own(
-        c_matmulDesc[0], _cublasLtMatmulDescCreate_cublasLtMatmulDescDestroy
-    )
     return matmulDesc
 
 
@@ -787,20 +509,15 @@ def cublasLtMatmulDescDestroy(matmulDesc: cublasLtMatmulDesc_t | int) -> None:
 
     https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublaslt-api
     """
-    if _type(matmulDesc) is not cublasLtMatmulDesc_t or not matmulDesc._resource.live:
-        matmulDesc = cublasLtMatmulDesc_t._accept_for_release(
-            matmulDesc, "cublasLtMatmulDescDestroy(matmulDesc)"
-        )
+    matmulDesc = _s.handle_to_release(cublasLtMatmulDesc_t, matmulDesc, "cublasLtMatmulDescDestroy(matmulDesc)")
     _claim = _s.claim(matmulDesc, "cublasLtMatmulDescDestroy(matmulDesc)")
-    _status = _lib.cublasLtMatmulDescDestroy(matmulDesc._address)
-    _s.settle(_claim, _status)
+    _status = _lib.cublasLtMatmulDescDestroy(matmulDesc.raw)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cublasLtMatmulDescDestroy")
 
 
-def cublasLtMatmulDescSetAttribute(
-    matmulDesc: cublasLtMatmulDesc_t, attr: cublasLtMatmulDescAttributes_t | int, buf: Any
-) -> None:
+def cublasLtMatmulDescSetAttribute(matmulDesc: cublasLtMatmulDesc_t, attr: cublasLtMatmulDescAttributes_t | int, buf: Any) -> None:
     """cublasStatus_t cublasLtMatmulDescSetAttribute(cublasLtMatmulDesc_t matmulDesc,
         cublasLtMatmulDescAttributes_t attr, const void *buf, size_t sizeInBytes)
 
@@ -811,27 +528,17 @@ def cublasLtMatmulDescSetAttribute(
 
     https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublaslt-api
     """
-    if _type(matmulDesc) is not cublasLtMatmulDesc_t or not matmulDesc._resource.live:
-        matmulDesc = cublasLtMatmulDesc_t._accept(
-            matmulDesc, "cublasLtMatmulDescSetAttribute(matmulDesc)"
-        )
-    if _type(attr) is not cublasLtMatmulDescAttributes_t:
-        attr = cublasLtMatmulDescAttributes_t._accept(
-            attr, "cublasLtMatmulDescSetAttribute(attr)", _s.UINT32
-        )
+    matmulDesc = _s.handle(cublasLtMatmulDesc_t, matmulDesc, "cublasLtMatmulDescSetAttribute(matmulDesc)")
+    attr = _s.member(cublasLtMatmulDescAttributes_t, attr, "cublasLtMatmulDescSetAttribute(attr)", _s.UINT32)
     c_buf = _matmul_attributes.input(attr, buf, "cublasLtMatmulDescSetAttribute(buf)")
-    _status = _lib.cublasLtMatmulDescSetAttribute(
-        matmulDesc._address, attr, c_buf.block.cdata, c_buf.size
-    )
+    _status = _lib.cublasLtMatmulDescSetAttribute(matmulDesc.raw, attr, c_buf.block.cdata, c_buf.size)
     if _status:
         raise _library.error(_status, "cublasLtMatmulDescSetAttribute")
     _s.keep(matmulDesc, attr, *c_buf.block.targets(), replaces=True)
     _cublaslt_rules.lt_attribute_set(matmulDesc, attr, buf)
 
 
-def cublasLtMatmulDescGetAttribute(
-    matmulDesc: cublasLtMatmulDesc_t, attr: cublasLtMatmulDescAttributes_t | int
-) -> Any:
+def cublasLtMatmulDescGetAttribute(matmulDesc: cublasLtMatmulDesc_t, attr: cublasLtMatmulDescAttributes_t | int) -> Any:
     """cublasStatus_t cublasLtMatmulDescGetAttribute(cublasLtMatmulDesc_t matmulDesc,
         cublasLtMatmulDescAttributes_t attr, void *buf, size_t sizeInBytes, size_t *sizeWritten)
 
@@ -843,22 +550,14 @@ def cublasLtMatmulDescGetAttribute(
 
     https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublaslt-api
     """
-    if _type(matmulDesc) is not cublasLtMatmulDesc_t or not matmulDesc._resource.live:
-        matmulDesc = cublasLtMatmulDesc_t._accept(
-            matmulDesc, "cublasLtMatmulDescGetAttribute(matmulDesc)"
-        )
-    if _type(attr) is not cublasLtMatmulDescAttributes_t:
-        attr = cublasLtMatmulDescAttributes_t._accept(
-            attr, "cublasLtMatmulDescGetAttribute(attr)", _s.UINT32
-        )
+    matmulDesc = _s.handle(cublasLtMatmulDesc_t, matmulDesc, "cublasLtMatmulDescGetAttribute(matmulDesc)")
+    attr = _s.member(cublasLtMatmulDescAttributes_t, attr, "cublasLtMatmulDescGetAttribute(attr)", _s.UINT32)
     c_sizeWritten = _s.new_cell(_s.UINT64.cell)
     c_buf = _matmul_attributes.output(attr, "cublasLtMatmulDescGetAttribute(attr)")
-    _status = _lib.cublasLtMatmulDescGetAttribute(
-        matmulDesc._address, attr, c_buf.block.cdata, c_buf.size, c_sizeWritten
-    )
+    _status = _lib.cublasLtMatmulDescGetAttribute(matmulDesc.raw, attr, c_buf.block.cdata, c_buf.size, c_sizeWritten)
     if _status:
         raise _library.error(_status, "cublasLtMatmulDescGetAttribute")
-    buf = c_buf.load(owner=matmulDesc._resource)
+    buf = c_buf.load(owner=_s.resource_of(matmulDesc))
     return buf
 
 
@@ -871,21 +570,15 @@ def cublasLtEmulationDescInit_internal(emulationDesc: cublasLtEmulationDesc_t, s
 
     https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublaslt-api
     """
-    if _type(emulationDesc) is not cublasLtEmulationDesc_t or not emulationDesc._resource.live:
-        emulationDesc = cublasLtEmulationDesc_t._accept(
-            emulationDesc, "cublasLtEmulationDescInit_internal(emulationDesc)"
-        )
-    if _type(size) is not int or not 0 <= size < 0x20000000:
-        size = _s.UINT64.accept(size, "cublasLtEmulationDescInit_internal(size)")
-    _status = _lib.cublasLtEmulationDescInit_internal(emulationDesc._address, size)
+    emulationDesc = _s.handle(cublasLtEmulationDesc_t, emulationDesc, "cublasLtEmulationDescInit_internal(emulationDesc)")
+    size = _s.UINT64.accept(size, "cublasLtEmulationDescInit_internal(size)")
+    _status = _lib.cublasLtEmulationDescInit_internal(emulationDesc.raw, size)
     if _status:
         raise _library.error(_status, "cublasLtEmulationDescInit_internal")
     _cublaslt_rules.lt_reinitialized(emulationDesc)
 
 
-_cublasLtEmulationDescCreate_cublasLtEmulationDescDestroy = _s.Release(
-    _library, "cublasLtEmulationDescDestroy", "cublasLtEmulationDescDestroy"
-)
+_cublasLtEmulationDescCreate_cublasLtEmulationDescDestroy = _s.Release(_library, "cublasLtEmulationDescDestroy", "cublasLtEmulationDescDestroy")
 
 
 def cublasLtEmulationDescCreate() -> cublasLtEmulationDesc_t:
@@ -896,13 +589,11 @@ def cublasLtEmulationDescCreate() -> cublasLtEmulationDesc_t:
 
     https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublaslt-api
     """
-    c_emulationDesc = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cublasLtEmulationDescCreate(c_emulationDesc)
+    emulationDesc = _s.expect(cublasLtEmulationDesc_t, _cublasLtEmulationDescCreate_cublasLtEmulationDescDestroy)
+    _status = _lib.cublasLtEmulationDescCreate(_s.cell_of(emulationDesc))
+    _s.created(emulationDesc, _status)
     if _status:
         raise _library.error(_status, "cublasLtEmulationDescCreate")
-    emulationDesc = cublasLtEmulationDesc_t._own(
-        c_emulationDesc[0], _cublasLtEmulationDescCreate_cublasLtEmulationDescDestroy
-    )
     return emulationDesc
 
 
@@ -913,20 +604,15 @@ def cublasLtEmulationDescDestroy(emulationDesc: cublasLtEmulationDesc_t | int) -
 
     https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublaslt-api
     """
-    if _type(emulationDesc) is not cublasLtEmulationDesc_t or not emulationDesc._resource.live:
-        emulationDesc = cublasLtEmulationDesc_t._accept_for_release(
-            emulationDesc, "cublasLtEmulationDescDestroy(emulationDesc)"
-        )
+    emulationDesc = _s.handle_to_release(cublasLtEmulationDesc_t, emulationDesc, "cublasLtEmulationDescDestroy(emulationDesc)")
     _claim = _s.claim(emulationDesc, "cublasLtEmulationDescDestroy(emulationDesc)")
-    _status = _lib.cublasLtEmulationDescDestroy(emulationDesc._address)
-    _s.settle(_claim, _status)
+    _status = _lib.cublasLtEmulationDescDestroy(emulationDesc.raw)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cublasLtEmulationDescDestroy")
 
 
-def cublasLtEmulationDescSetAttribute(
-    emulationDesc: cublasLtEmulationDesc_t, attr: cublasLtEmulationDescAttributes_t | int, buf: Any
-) -> None:
+def cublasLtEmulationDescSetAttribute(emulationDesc: cublasLtEmulationDesc_t, attr: cublasLtEmulationDescAttributes_t | int, buf: Any) -> None:
     """cublasStatus_t cublasLtEmulationDescSetAttribute(cublasLtEmulationDesc_t emulationDesc,
         cublasLtEmulationDescAttributes_t attr, const void *buf, size_t sizeInBytes)
 
@@ -937,26 +623,16 @@ def cublasLtEmulationDescSetAttribute(
 
     https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublaslt-api
     """
-    if _type(emulationDesc) is not cublasLtEmulationDesc_t or not emulationDesc._resource.live:
-        emulationDesc = cublasLtEmulationDesc_t._accept(
-            emulationDesc, "cublasLtEmulationDescSetAttribute(emulationDesc)"
-        )
-    if _type(attr) is not cublasLtEmulationDescAttributes_t:
-        attr = cublasLtEmulationDescAttributes_t._accept(
-            attr, "cublasLtEmulationDescSetAttribute(attr)", _s.UINT32
-        )
+    emulationDesc = _s.handle(cublasLtEmulationDesc_t, emulationDesc, "cublasLtEmulationDescSetAttribute(emulationDesc)")
+    attr = _s.member(cublasLtEmulationDescAttributes_t, attr, "cublasLtEmulationDescSetAttribute(attr)", _s.UINT32)
     c_buf = _emulation_attributes.input(attr, buf, "cublasLtEmulationDescSetAttribute(buf)")
-    _status = _lib.cublasLtEmulationDescSetAttribute(
-        emulationDesc._address, attr, c_buf.block.cdata, c_buf.size
-    )
+    _status = _lib.cublasLtEmulationDescSetAttribute(emulationDesc.raw, attr, c_buf.block.cdata, c_buf.size)
     if _status:
         raise _library.error(_status, "cublasLtEmulationDescSetAttribute")
     _s.keep(emulationDesc, attr, *c_buf.block.targets(), replaces=True)
 
 
-def cublasLtEmulationDescGetAttribute(
-    emulationDesc: cublasLtEmulationDesc_t, attr: cublasLtEmulationDescAttributes_t | int
-) -> Any:
+def cublasLtEmulationDescGetAttribute(emulationDesc: cublasLtEmulationDesc_t, attr: cublasLtEmulationDescAttributes_t | int) -> Any:
     """cublasStatus_t cublasLtEmulationDescGetAttribute(cublasLtEmulationDesc_t emulationDesc,
         cublasLtEmulationDescAttributes_t attr, void *buf, size_t sizeInBytes, size_t
         *sizeWritten)
@@ -969,22 +645,14 @@ def cublasLtEmulationDescGetAttribute(
 
     https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublaslt-api
     """
-    if _type(emulationDesc) is not cublasLtEmulationDesc_t or not emulationDesc._resource.live:
-        emulationDesc = cublasLtEmulationDesc_t._accept(
-            emulationDesc, "cublasLtEmulationDescGetAttribute(emulationDesc)"
-        )
-    if _type(attr) is not cublasLtEmulationDescAttributes_t:
-        attr = cublasLtEmulationDescAttributes_t._accept(
-            attr, "cublasLtEmulationDescGetAttribute(attr)", _s.UINT32
-        )
+    emulationDesc = _s.handle(cublasLtEmulationDesc_t, emulationDesc, "cublasLtEmulationDescGetAttribute(emulationDesc)")
+    attr = _s.member(cublasLtEmulationDescAttributes_t, attr, "cublasLtEmulationDescGetAttribute(attr)", _s.UINT32)
     c_sizeWritten = _s.new_cell(_s.UINT64.cell)
     c_buf = _emulation_attributes.output(attr, "cublasLtEmulationDescGetAttribute(attr)")
-    _status = _lib.cublasLtEmulationDescGetAttribute(
-        emulationDesc._address, attr, c_buf.block.cdata, c_buf.size, c_sizeWritten
-    )
+    _status = _lib.cublasLtEmulationDescGetAttribute(emulationDesc.raw, attr, c_buf.block.cdata, c_buf.size, c_sizeWritten)
     if _status:
         raise _library.error(_status, "cublasLtEmulationDescGetAttribute")
-    buf = c_buf.load(owner=emulationDesc._resource)
+    buf = c_buf.load(owner=_s.resource_of(emulationDesc))
     return buf
 
 

@@ -3,23 +3,15 @@
 
 from __future__ import annotations
 
-from builtins import type as _type
+from typing import Any
 
-import cubind._support.attributes  # noqa: F401
 from cubind import _support as _s
-from cubind._support import cublas_rules as _cublas_rules
-from cubind._support import cublaslt_rules as _cublaslt_rules
-from cubind._support import elements as _elements
-from cubind._support import settings as _settings
-from cubind._typing import Any
+from cubind._support import DeviceMemory, SupportsStream
+from cubind._support.rules import cublas as _cublas_rules
+from cubind._support.rules import cublaslt as _cublaslt_rules
 from cubind.cublas import cublasOperation_t
 from cubind.cublaslt._library import _lib, _library
-from cubind.cublaslt.handles import (
-    cublasLtHandle_t,
-    cublasLtMatrixLayout_t,
-    cublasLtMatrixTransformDesc_t,
-    cudaStream_t,
-)
+from cubind.cublaslt.handles import cublasLtHandle_t, cublasLtMatrixLayout_t, cublasLtMatrixTransformDesc_t, cudaStream_t
 from cubind.runtime import cudaDataType
 
 __all__ = [
@@ -55,18 +47,10 @@ class cublasLtMatrixTransformDescAttributes_t(_s.Choice):
     CUBLASLT_MATRIX_TRANSFORM_DESC_TRANSB = 3
 
 
-CUBLASLT_MATRIX_TRANSFORM_DESC_SCALE_TYPE = (
-    cublasLtMatrixTransformDescAttributes_t.CUBLASLT_MATRIX_TRANSFORM_DESC_SCALE_TYPE
-)
-CUBLASLT_MATRIX_TRANSFORM_DESC_POINTER_MODE = (
-    cublasLtMatrixTransformDescAttributes_t.CUBLASLT_MATRIX_TRANSFORM_DESC_POINTER_MODE
-)
-CUBLASLT_MATRIX_TRANSFORM_DESC_TRANSA = (
-    cublasLtMatrixTransformDescAttributes_t.CUBLASLT_MATRIX_TRANSFORM_DESC_TRANSA
-)
-CUBLASLT_MATRIX_TRANSFORM_DESC_TRANSB = (
-    cublasLtMatrixTransformDescAttributes_t.CUBLASLT_MATRIX_TRANSFORM_DESC_TRANSB
-)
+CUBLASLT_MATRIX_TRANSFORM_DESC_SCALE_TYPE = cublasLtMatrixTransformDescAttributes_t.CUBLASLT_MATRIX_TRANSFORM_DESC_SCALE_TYPE
+CUBLASLT_MATRIX_TRANSFORM_DESC_POINTER_MODE = cublasLtMatrixTransformDescAttributes_t.CUBLASLT_MATRIX_TRANSFORM_DESC_POINTER_MODE
+CUBLASLT_MATRIX_TRANSFORM_DESC_TRANSA = cublasLtMatrixTransformDescAttributes_t.CUBLASLT_MATRIX_TRANSFORM_DESC_TRANSA
+CUBLASLT_MATRIX_TRANSFORM_DESC_TRANSB = cublasLtMatrixTransformDescAttributes_t.CUBLASLT_MATRIX_TRANSFORM_DESC_TRANSB
 
 
 class cublasLtPointerMode_t(_s.Choice):
@@ -80,29 +64,17 @@ class cublasLtPointerMode_t(_s.Choice):
 CUBLASLT_POINTER_MODE_HOST = cublasLtPointerMode_t.CUBLASLT_POINTER_MODE_HOST
 CUBLASLT_POINTER_MODE_DEVICE = cublasLtPointerMode_t.CUBLASLT_POINTER_MODE_DEVICE
 CUBLASLT_POINTER_MODE_DEVICE_VECTOR = cublasLtPointerMode_t.CUBLASLT_POINTER_MODE_DEVICE_VECTOR
-CUBLASLT_POINTER_MODE_ALPHA_DEVICE_VECTOR_BETA_ZERO = (
-    cublasLtPointerMode_t.CUBLASLT_POINTER_MODE_ALPHA_DEVICE_VECTOR_BETA_ZERO
-)
-CUBLASLT_POINTER_MODE_ALPHA_DEVICE_VECTOR_BETA_HOST = (
-    cublasLtPointerMode_t.CUBLASLT_POINTER_MODE_ALPHA_DEVICE_VECTOR_BETA_HOST
-)
+CUBLASLT_POINTER_MODE_ALPHA_DEVICE_VECTOR_BETA_ZERO = cublasLtPointerMode_t.CUBLASLT_POINTER_MODE_ALPHA_DEVICE_VECTOR_BETA_ZERO
+CUBLASLT_POINTER_MODE_ALPHA_DEVICE_VECTOR_BETA_HOST = cublasLtPointerMode_t.CUBLASLT_POINTER_MODE_ALPHA_DEVICE_VECTOR_BETA_HOST
 
 
-_transform_attributes = _s.attributes.Cases(
+_transform_attributes = _s.Cases(
     cublasLtMatrixTransformDescAttributes_t,
     {
-        cublasLtMatrixTransformDescAttributes_t.CUBLASLT_MATRIX_TRANSFORM_DESC_SCALE_TYPE: _s.Member(
-            cudaDataType, _s.UINT32
-        ),
-        cublasLtMatrixTransformDescAttributes_t.CUBLASLT_MATRIX_TRANSFORM_DESC_POINTER_MODE: _s.Member(
-            cublasLtPointerMode_t, _s.UINT32
-        ),
-        cublasLtMatrixTransformDescAttributes_t.CUBLASLT_MATRIX_TRANSFORM_DESC_TRANSA: _s.Member(
-            cublasOperation_t, _s.UINT32
-        ),
-        cublasLtMatrixTransformDescAttributes_t.CUBLASLT_MATRIX_TRANSFORM_DESC_TRANSB: _s.Member(
-            cublasOperation_t, _s.UINT32
-        ),
+        cublasLtMatrixTransformDescAttributes_t.CUBLASLT_MATRIX_TRANSFORM_DESC_SCALE_TYPE: _s.Member(cudaDataType, _s.UINT32),
+        cublasLtMatrixTransformDescAttributes_t.CUBLASLT_MATRIX_TRANSFORM_DESC_POINTER_MODE: _s.Member(cublasLtPointerMode_t, _s.UINT32),
+        cublasLtMatrixTransformDescAttributes_t.CUBLASLT_MATRIX_TRANSFORM_DESC_TRANSA: _s.Member(cublasOperation_t, _s.UINT32),
+        cublasLtMatrixTransformDescAttributes_t.CUBLASLT_MATRIX_TRANSFORM_DESC_TRANSB: _s.Member(cublasOperation_t, _s.UINT32),
     },
 )
 
@@ -110,15 +82,15 @@ _transform_attributes = _s.attributes.Cases(
 def cublasLtMatrixTransform(
     lightHandle: cublasLtHandle_t,
     transformDesc: cublasLtMatrixTransformDesc_t,
-    alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    A: DeviceMemory | None,
     Adesc: cublasLtMatrixLayout_t | None,
-    beta: complex | _s.DeviceMemory | None,
-    B: _s.DeviceMemory | None,
+    beta: complex | DeviceMemory | None,
+    B: DeviceMemory | None,
     Bdesc: cublasLtMatrixLayout_t | None,
-    C: _s.DeviceMemory,
+    C: DeviceMemory,
     Cdesc: cublasLtMatrixLayout_t,
-    stream: cudaStream_t | int | _s.SupportsStream | None = None,
+    stream: cudaStream_t | int | SupportsStream | None = None,
 ) -> None:
     """cublasStatus_t cublasLtMatrixTransform(cublasLtHandle_t lightHandle,
         cublasLtMatrixTransformDesc_t transformDesc, const void *alpha, const void *A,
@@ -144,120 +116,26 @@ def cublasLtMatrixTransform(
 
     https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublaslt-api
     """
-    if _type(lightHandle) is not cublasLtHandle_t or not lightHandle._resource.live:
-        lightHandle = cublasLtHandle_t._accept(lightHandle, "cublasLtMatrixTransform(lightHandle)")
-    if (
-        _type(transformDesc) is not cublasLtMatrixTransformDesc_t
-        or not transformDesc._resource.live
-    ):
-        transformDesc = cublasLtMatrixTransformDesc_t._accept(
-            transformDesc, "cublasLtMatrixTransform(transformDesc)"
-        )
-    if _type(Adesc) is not cublasLtMatrixLayout_t or not Adesc._resource.live:
-        Adesc = cublasLtMatrixLayout_t._accept(
-            Adesc, "cublasLtMatrixTransform(Adesc)", nullable=True
-        )
-    if _type(Bdesc) is not cublasLtMatrixLayout_t or not Bdesc._resource.live:
-        Bdesc = cublasLtMatrixLayout_t._accept(
-            Bdesc, "cublasLtMatrixTransform(Bdesc)", nullable=True
-        )
-    if _type(Cdesc) is not cublasLtMatrixLayout_t or not Cdesc._resource.live:
-        Cdesc = cublasLtMatrixLayout_t._accept(Cdesc, "cublasLtMatrixTransform(Cdesc)")
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "cublasLtMatrixTransform(stream)")
-        )
-    c_alpha_element = _cublaslt_rules.lt_scale(transformDesc)
-    _lt_alpha_on_device = _cublaslt_rules.lt_alpha_on_device(transformDesc)
-    c_A_element = _cublaslt_rules.lt_element(Adesc)
-    c_A = _elements.typed_device(
-        A,
-        "cublasLtMatrixTransform(A)",
-        c_A_element,
-        nullable=True,
-        layout=_cublaslt_rules.lt_strides(Adesc),
-    )
-    c_beta_element = _cublaslt_rules.lt_scale(transformDesc)
-    c_B_element = _cublaslt_rules.lt_element(Bdesc)
-    c_B = _elements.typed_device(
-        B,
-        "cublasLtMatrixTransform(B)",
-        c_B_element,
-        nullable=True,
-        layout=_cublaslt_rules.lt_strides(Bdesc),
-    )
-    c_C_element = _cublaslt_rules.lt_element(Cdesc)
-    c_C = _elements.typed_device(
-        C,
-        "cublasLtMatrixTransform(C)",
-        c_C_element,
-        writable=True,
-        layout=_cublaslt_rules.lt_strides(Cdesc),
-    )
-    _settings.require_parts(transformDesc, "cublasLtMatrixTransform(transformDesc)")
-    c_alpha, c_alpha_memory = _elements.scalar(
-        alpha, "cublasLtMatrixTransform(alpha)", c_alpha_element, _lt_alpha_on_device
-    )
-    if (
-        _needed := _cublaslt_rules.lt_elements(Adesc) * _elements.item_size(c_A_element)
-    ) > c_A._nbytes:
-        c_A._require(_needed, "cublasLtMatrixTransform(A)")
-    _settings.require_parts(Adesc, "cublasLtMatrixTransform(Adesc)")
-    c_beta, c_beta_memory = _elements.scalar(
-        beta, "cublasLtMatrixTransform(beta)", c_beta_element, _lt_alpha_on_device, nullable=True
-    )
-    if (
-        _needed := _cublaslt_rules.lt_elements(Bdesc) * _elements.item_size(c_B_element)
-    ) > c_B._nbytes:
-        c_B._require(_needed, "cublasLtMatrixTransform(B)")
-    _settings.require_parts(Bdesc, "cublasLtMatrixTransform(Bdesc)")
-    if (
-        _needed := _cublaslt_rules.lt_elements(Cdesc) * _elements.item_size(c_C_element)
-    ) > c_C._nbytes:
-        c_C._require(_needed, "cublasLtMatrixTransform(C)")
-    _settings.require_parts(Cdesc, "cublasLtMatrixTransform(Cdesc)")
-    _cublas_rules.operands_given(alpha, c_A._plain(), beta, c_B._plain(), "cublasLtMatrixTransform")
-    _status = _lib.cublasLtMatrixTransform(
-        lightHandle._address,
-        transformDesc._address,
-        c_alpha,
-        c_A._address,
-        Adesc._address,
-        c_beta,
-        c_B._address,
-        Bdesc._address,
-        c_C._address,
-        Cdesc._address,
-        stream._address,
-    )
+    lightHandle = _s.handle(cublasLtHandle_t, lightHandle, "cublasLtMatrixTransform(lightHandle)")
+    transformDesc = _s.handle(cublasLtMatrixTransformDesc_t, transformDesc, "cublasLtMatrixTransform(transformDesc)")
+    Adesc = _s.handle(cublasLtMatrixLayout_t, Adesc, "cublasLtMatrixTransform(Adesc)", nullable=True)
+    Bdesc = _s.handle(cublasLtMatrixLayout_t, Bdesc, "cublasLtMatrixTransform(Bdesc)", nullable=True)
+    Cdesc = _s.handle(cublasLtMatrixLayout_t, Cdesc, "cublasLtMatrixTransform(Cdesc)")
+    stream = _s.handle(cudaStream_t, stream, "cublasLtMatrixTransform(stream)", nullable=True)
+    A = _s.typed_device(A, "cublasLtMatrixTransform(A)", _cublaslt_rules.lt_element(Adesc), _cublaslt_rules.lt_elements(Adesc), layout=_cublaslt_rules.lt_strides(Adesc), nullable=True)
+    B = _s.typed_device(B, "cublasLtMatrixTransform(B)", _cublaslt_rules.lt_element(Bdesc), _cublaslt_rules.lt_elements(Bdesc), layout=_cublaslt_rules.lt_strides(Bdesc), nullable=True)
+    C = _s.typed_device(C, "cublasLtMatrixTransform(C)", _cublaslt_rules.lt_element(Cdesc), _cublaslt_rules.lt_elements(Cdesc), layout=_cublaslt_rules.lt_strides(Cdesc), writable=True)
+    c_alpha = _s.Scalar(alpha, "cublasLtMatrixTransform(alpha)", _cublaslt_rules.lt_scale(transformDesc), _cublaslt_rules.lt_alpha_on_device(transformDesc))
+    c_beta = _s.Scalar(beta, "cublasLtMatrixTransform(beta)", _cublaslt_rules.lt_scale(transformDesc), _cublaslt_rules.lt_alpha_on_device(transformDesc), nullable=True)
+    _cublas_rules.operands_given(alpha, A, beta, B, "cublasLtMatrixTransform")
+    _work = _s.order(stream, "cublasLtMatrixTransform", reads=(lightHandle, c_alpha.pointer, A, c_beta.pointer, B), writes=(transformDesc, Adesc, Bdesc, C, Cdesc))
+    _status = _lib.cublasLtMatrixTransform(lightHandle.raw, transformDesc.raw, c_alpha.cdata, A.raw, Adesc.raw, c_beta.cdata, B.raw, Bdesc.raw, C.raw, Cdesc.raw, stream.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cublasLtMatrixTransform")
-    _lane = stream._resource.timeline
-    if (
-        _lane.watched
-        or lightHandle._resource.noted is not _lane
-        or transformDesc._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or Adesc._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or Bdesc._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-        or Cdesc._resource.noted is not _lane
-    ):
-        _lane.use(lightHandle, transformDesc, c_A, Adesc, c_B, Bdesc, c_C, Cdesc)
-    else:
-        _lane.dirty = True
-    if _lt_alpha_on_device:
-        stream._resource.timeline.use(c_alpha_memory)
-    if _lt_alpha_on_device:
-        stream._resource.timeline.use(c_beta_memory)
 
 
-def cublasLtMatrixTransformDescInit_internal(
-    transformDesc: cublasLtMatrixTransformDesc_t, size: int, scaleType: cudaDataType | int
-) -> None:
+def cublasLtMatrixTransformDescInit_internal(transformDesc: cublasLtMatrixTransformDesc_t, size: int, scaleType: cudaDataType | int) -> None:
     """cublasStatus_t cublasLtMatrixTransformDescInit_internal(cublasLtMatrixTransformDesc_t
         transformDesc, size_t size, cudaDataType scaleType)
 
@@ -267,33 +145,19 @@ def cublasLtMatrixTransformDescInit_internal(
 
     https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublaslt-api
     """
-    if (
-        _type(transformDesc) is not cublasLtMatrixTransformDesc_t
-        or not transformDesc._resource.live
-    ):
-        transformDesc = cublasLtMatrixTransformDesc_t._accept(
-            transformDesc, "cublasLtMatrixTransformDescInit_internal(transformDesc)"
-        )
-    if _type(size) is not int or not 0 <= size < 0x20000000:
-        size = _s.UINT64.accept(size, "cublasLtMatrixTransformDescInit_internal(size)")
-    if _type(scaleType) is not cudaDataType:
-        scaleType = cudaDataType._accept(
-            scaleType, "cublasLtMatrixTransformDescInit_internal(scaleType)", _s.UINT32
-        )
-    _status = _lib.cublasLtMatrixTransformDescInit_internal(transformDesc._address, size, scaleType)
+    transformDesc = _s.handle(cublasLtMatrixTransformDesc_t, transformDesc, "cublasLtMatrixTransformDescInit_internal(transformDesc)")
+    size = _s.UINT64.accept(size, "cublasLtMatrixTransformDescInit_internal(size)")
+    scaleType = _s.member(cudaDataType, scaleType, "cublasLtMatrixTransformDescInit_internal(scaleType)", _s.UINT32)
+    _status = _lib.cublasLtMatrixTransformDescInit_internal(transformDesc.raw, size, scaleType)
     if _status:
         raise _library.error(_status, "cublasLtMatrixTransformDescInit_internal")
     _cublaslt_rules.lt_changed(transformDesc)
 
 
-_cublasLtMatrixTransformDescCreate_cublasLtMatrixTransformDescDestroy = _s.Release(
-    _library, "cublasLtMatrixTransformDescDestroy", "cublasLtMatrixTransformDescDestroy"
-)
+_cublasLtMatrixTransformDescCreate_cublasLtMatrixTransformDescDestroy = _s.Release(_library, "cublasLtMatrixTransformDescDestroy", "cublasLtMatrixTransformDescDestroy")
 
 
-def cublasLtMatrixTransformDescCreate(
-    scaleType: cudaDataType | int,
-) -> cublasLtMatrixTransformDesc_t:
+def cublasLtMatrixTransformDescCreate(scaleType: cudaDataType | int) -> cublasLtMatrixTransformDesc_t:
     """cublasStatus_t cublasLtMatrixTransformDescCreate(cublasLtMatrixTransformDesc_t *transformDesc,
         cudaDataType scaleType)
 
@@ -303,17 +167,12 @@ def cublasLtMatrixTransformDescCreate(
 
     https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublaslt-api
     """
-    c_transformDesc = _s.new_cell(_s.UINT64.cell)
-    if _type(scaleType) is not cudaDataType:
-        scaleType = cudaDataType._accept(
-            scaleType, "cublasLtMatrixTransformDescCreate(scaleType)", _s.UINT32
-        )
-    _status = _lib.cublasLtMatrixTransformDescCreate(c_transformDesc, scaleType)
+    scaleType = _s.member(cudaDataType, scaleType, "cublasLtMatrixTransformDescCreate(scaleType)", _s.UINT32)
+    transformDesc = _s.expect(cublasLtMatrixTransformDesc_t, _cublasLtMatrixTransformDescCreate_cublasLtMatrixTransformDescDestroy)
+    _status = _lib.cublasLtMatrixTransformDescCreate(_s.cell_of(transformDesc), scaleType)
+    _s.created(transformDesc, _status)
     if _status:
         raise _library.error(_status, "cublasLtMatrixTransformDescCreate")
-    transformDesc = cublasLtMatrixTransformDesc_t._own(
-        c_transformDesc[0], _cublasLtMatrixTransformDescCreate_cublasLtMatrixTransformDescDestroy
-    )
     return transformDesc
 
 
@@ -324,25 +183,15 @@ def cublasLtMatrixTransformDescDestroy(transformDesc: cublasLtMatrixTransformDes
 
     https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublaslt-api
     """
-    if (
-        _type(transformDesc) is not cublasLtMatrixTransformDesc_t
-        or not transformDesc._resource.live
-    ):
-        transformDesc = cublasLtMatrixTransformDesc_t._accept_for_release(
-            transformDesc, "cublasLtMatrixTransformDescDestroy(transformDesc)"
-        )
+    transformDesc = _s.handle_to_release(cublasLtMatrixTransformDesc_t, transformDesc, "cublasLtMatrixTransformDescDestroy(transformDesc)")
     _claim = _s.claim(transformDesc, "cublasLtMatrixTransformDescDestroy(transformDesc)")
-    _status = _lib.cublasLtMatrixTransformDescDestroy(transformDesc._address)
-    _s.settle(_claim, _status)
+    _status = _lib.cublasLtMatrixTransformDescDestroy(transformDesc.raw)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cublasLtMatrixTransformDescDestroy")
 
 
-def cublasLtMatrixTransformDescSetAttribute(
-    transformDesc: cublasLtMatrixTransformDesc_t,
-    attr: cublasLtMatrixTransformDescAttributes_t | int,
-    buf: Any,
-) -> None:
+def cublasLtMatrixTransformDescSetAttribute(transformDesc: cublasLtMatrixTransformDesc_t, attr: cublasLtMatrixTransformDescAttributes_t | int, buf: Any) -> None:
     """cublasStatus_t cublasLtMatrixTransformDescSetAttribute(cublasLtMatrixTransformDesc_t
         transformDesc, cublasLtMatrixTransformDescAttributes_t attr, const void *buf, size_t
         sizeInBytes)
@@ -354,30 +203,16 @@ def cublasLtMatrixTransformDescSetAttribute(
 
     https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublaslt-api
     """
-    if (
-        _type(transformDesc) is not cublasLtMatrixTransformDesc_t
-        or not transformDesc._resource.live
-    ):
-        transformDesc = cublasLtMatrixTransformDesc_t._accept(
-            transformDesc, "cublasLtMatrixTransformDescSetAttribute(transformDesc)"
-        )
-    if _type(attr) is not cublasLtMatrixTransformDescAttributes_t:
-        attr = cublasLtMatrixTransformDescAttributes_t._accept(
-            attr, "cublasLtMatrixTransformDescSetAttribute(attr)", _s.UINT32
-        )
+    transformDesc = _s.handle(cublasLtMatrixTransformDesc_t, transformDesc, "cublasLtMatrixTransformDescSetAttribute(transformDesc)")
+    attr = _s.member(cublasLtMatrixTransformDescAttributes_t, attr, "cublasLtMatrixTransformDescSetAttribute(attr)", _s.UINT32)
     c_buf = _transform_attributes.input(attr, buf, "cublasLtMatrixTransformDescSetAttribute(buf)")
-    _status = _lib.cublasLtMatrixTransformDescSetAttribute(
-        transformDesc._address, attr, c_buf.block.cdata, c_buf.size
-    )
+    _status = _lib.cublasLtMatrixTransformDescSetAttribute(transformDesc.raw, attr, c_buf.block.cdata, c_buf.size)
     if _status:
         raise _library.error(_status, "cublasLtMatrixTransformDescSetAttribute")
     _cublaslt_rules.lt_changed(transformDesc)
 
 
-def cublasLtMatrixTransformDescGetAttribute(
-    transformDesc: cublasLtMatrixTransformDesc_t,
-    attr: cublasLtMatrixTransformDescAttributes_t | int,
-) -> Any:
+def cublasLtMatrixTransformDescGetAttribute(transformDesc: cublasLtMatrixTransformDesc_t, attr: cublasLtMatrixTransformDescAttributes_t | int) -> Any:
     """cublasStatus_t cublasLtMatrixTransformDescGetAttribute(cublasLtMatrixTransformDesc_t
         transformDesc, cublasLtMatrixTransformDescAttributes_t attr, void *buf, size_t
         sizeInBytes, size_t *sizeWritten)
@@ -390,22 +225,11 @@ def cublasLtMatrixTransformDescGetAttribute(
 
     https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublaslt-api
     """
-    if (
-        _type(transformDesc) is not cublasLtMatrixTransformDesc_t
-        or not transformDesc._resource.live
-    ):
-        transformDesc = cublasLtMatrixTransformDesc_t._accept(
-            transformDesc, "cublasLtMatrixTransformDescGetAttribute(transformDesc)"
-        )
-    if _type(attr) is not cublasLtMatrixTransformDescAttributes_t:
-        attr = cublasLtMatrixTransformDescAttributes_t._accept(
-            attr, "cublasLtMatrixTransformDescGetAttribute(attr)", _s.UINT32
-        )
+    transformDesc = _s.handle(cublasLtMatrixTransformDesc_t, transformDesc, "cublasLtMatrixTransformDescGetAttribute(transformDesc)")
+    attr = _s.member(cublasLtMatrixTransformDescAttributes_t, attr, "cublasLtMatrixTransformDescGetAttribute(attr)", _s.UINT32)
     c_sizeWritten = _s.new_cell(_s.UINT64.cell)
     c_buf = _transform_attributes.output(attr, "cublasLtMatrixTransformDescGetAttribute(attr)")
-    _status = _lib.cublasLtMatrixTransformDescGetAttribute(
-        transformDesc._address, attr, c_buf.block.cdata, c_buf.size, c_sizeWritten
-    )
+    _status = _lib.cublasLtMatrixTransformDescGetAttribute(transformDesc.raw, attr, c_buf.block.cdata, c_buf.size, c_sizeWritten)
     if _status:
         raise _library.error(_status, "cublasLtMatrixTransformDescGetAttribute")
     buf = c_buf.load()

@@ -3,24 +3,15 @@
 
 from __future__ import annotations
 
-from builtins import len as _len
-from builtins import type as _type
 from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 from cubind import _support as _s
-from cubind._support import cudnn_rules as _cudnn_rules
-from cubind._support import elements as _elements
-from cubind._support import settings as _settings
-from cubind._typing import Any, NamedTuple
+from cubind._support import CUdeviceptr, DeviceMemory, HostMemory
+from cubind._support.rules import cudnn as _cudnn_rules
 from cubind.cudnn._library import _lib, _library
 from cubind.cudnn.causal import cudnnDataType_t
-from cubind.cudnn.handles import (
-    cudnnAttnDescriptor_t,
-    cudnnDropoutDescriptor_t,
-    cudnnHandle_t,
-    cudnnSeqDataDescriptor_t,
-    cudnnTensorDescriptor_t,
-)
+from cubind.cudnn.handles import cudnnAttnDescriptor_t, cudnnDropoutDescriptor_t, cudnnHandle_t, cudnnSeqDataDescriptor_t, cudnnTensorDescriptor_t
 
 __all__ = [
     "CUDNN_ATTN_DISABLE_PROJ_BIASES",
@@ -83,6 +74,8 @@ CUDNN_SEQDATA_VECT_DIM = cudnnSeqDataAxis_t.CUDNN_SEQDATA_VECT_DIM
 
 
 class cudnnAttn_flags(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
     CUDNN_ATTN_QUERYMAP_ALL_TO_ONE = 0x0
     CUDNN_ATTN_QUERYMAP_ONE_TO_ONE = 0x1
     CUDNN_ATTN_DISABLE_PROJ_BIASES = 0x0
@@ -137,9 +130,7 @@ class cudnnWgradMode_t(_s.Choice):
 CUDNN_WGRAD_MODE_ADD = cudnnWgradMode_t.CUDNN_WGRAD_MODE_ADD
 CUDNN_WGRAD_MODE_SET = cudnnWgradMode_t.CUDNN_WGRAD_MODE_SET
 
-_cudnnCreateSeqDataDescriptor_cudnnDestroySeqDataDescriptor = _s.Release(
-    _library, "cudnnDestroySeqDataDescriptor", "cudnnDestroySeqDataDescriptor"
-)
+_cudnnCreateSeqDataDescriptor_cudnnDestroySeqDataDescriptor = _s.Release(_library, "cudnnDestroySeqDataDescriptor", "cudnnDestroySeqDataDescriptor")
 
 
 def cudnnCreateSeqDataDescriptor() -> cudnnSeqDataDescriptor_t:
@@ -151,13 +142,11 @@ def cudnnCreateSeqDataDescriptor() -> cudnnSeqDataDescriptor_t:
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    c_seqDataDesc = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudnnCreateSeqDataDescriptor(c_seqDataDesc)
+    seqDataDesc = _s.expect(cudnnSeqDataDescriptor_t, _cudnnCreateSeqDataDescriptor_cudnnDestroySeqDataDescriptor)
+    _status = _lib.cudnnCreateSeqDataDescriptor(_s.cell_of(seqDataDesc))
+    _s.created(seqDataDesc, _status)
     if _status:
         raise _library.error(_status, "cudnnCreateSeqDataDescriptor")
-    seqDataDesc = cudnnSeqDataDescriptor_t._own(
-        c_seqDataDesc[0], _cudnnCreateSeqDataDescriptor_cudnnDestroySeqDataDescriptor
-    )
     return seqDataDesc
 
 
@@ -169,13 +158,10 @@ def cudnnDestroySeqDataDescriptor(seqDataDesc: cudnnSeqDataDescriptor_t | int) -
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(seqDataDesc) is not cudnnSeqDataDescriptor_t or not seqDataDesc._resource.live:
-        seqDataDesc = cudnnSeqDataDescriptor_t._accept_for_release(
-            seqDataDesc, "cudnnDestroySeqDataDescriptor(seqDataDesc)"
-        )
+    seqDataDesc = _s.handle_to_release(cudnnSeqDataDescriptor_t, seqDataDesc, "cudnnDestroySeqDataDescriptor(seqDataDesc)")
     _claim = _s.claim(seqDataDesc, "cudnnDestroySeqDataDescriptor(seqDataDesc)")
-    _status = _lib.cudnnDestroySeqDataDescriptor(seqDataDesc._address)
-    _s.settle(_claim, _status)
+    _status = _lib.cudnnDestroySeqDataDescriptor(seqDataDesc.raw)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cudnnDestroySeqDataDescriptor")
 
@@ -207,40 +193,16 @@ def cudnnSetSeqDataDescriptor(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(seqDataDesc) is not cudnnSeqDataDescriptor_t or not seqDataDesc._resource.live:
-        seqDataDesc = cudnnSeqDataDescriptor_t._accept(
-            seqDataDesc, "cudnnSetSeqDataDescriptor(seqDataDesc)"
-        )
-    if _type(dataType) is not cudnnDataType_t:
-        dataType = cudnnDataType_t._accept(
-            dataType, "cudnnSetSeqDataDescriptor(dataType)", _s.UINT32
-        )
-    c_dimA = _s.integers(_s.INT32, dimA, "cudnnSetSeqDataDescriptor(dimA)")
+    seqDataDesc = _s.handle(cudnnSeqDataDescriptor_t, seqDataDesc, "cudnnSetSeqDataDescriptor(seqDataDesc)")
+    dataType = _s.member(cudnnDataType_t, dataType, "cudnnSetSeqDataDescriptor(dataType)", _s.UINT32)
+    c_dimA = _s.array(_s.INT32, dimA, "cudnnSetSeqDataDescriptor(dimA)")
     c_axes = _s.array(_cudnnSetSeqDataDescriptor_axes, axes, "cudnnSetSeqDataDescriptor(axes)")
-    c_seqLengthArray = _s.integers(
-        _s.INT32, seqLengthArray, "cudnnSetSeqDataDescriptor(seqLengthArray)"
-    )
-    nbDims = _len(c_dimA)
-    seqLengthArraySize = _len(c_seqLengthArray)
-    c_paddingFill_element = _cudnn_rules.dnn_type(dataType)
+    c_seqLengthArray = _s.array(_s.INT32, seqLengthArray, "cudnnSetSeqDataDescriptor(seqLengthArray)")
+    nbDims = c_dimA.count
+    seqLengthArraySize = c_seqLengthArray.count
     _s.require_length(c_axes, nbDims, "cudnnSetSeqDataDescriptor(axes)")
-    c_paddingFill, _ = _elements.scalar(
-        paddingFill,
-        "cudnnSetSeqDataDescriptor(paddingFill)",
-        c_paddingFill_element,
-        False,
-        nullable=True,
-    )
-    _status = _lib.cudnnSetSeqDataDescriptor(
-        seqDataDesc._address,
-        dataType,
-        nbDims,
-        c_dimA.tobytes() or _s.NO_ITEMS,
-        c_axes.cdata,
-        seqLengthArraySize,
-        c_seqLengthArray.tobytes() or _s.NO_ITEMS,
-        c_paddingFill,
-    )
+    c_paddingFill = _s.Scalar(paddingFill, "cudnnSetSeqDataDescriptor(paddingFill)", _cudnn_rules.dnn_type(dataType), False, nullable=True)
+    _status = _lib.cudnnSetSeqDataDescriptor(seqDataDesc.raw, dataType, nbDims, c_dimA.cdata, c_axes.cdata, seqLengthArraySize, c_seqLengthArray.cdata, c_paddingFill.cdata)
     if _status:
         raise _library.error(_status, "cudnnSetSeqDataDescriptor")
     _cudnn_rules.dnn_sequences_described(seqDataDesc, dataType, c_dimA, seqLengthArraySize)
@@ -257,12 +219,7 @@ class cudnnGetSeqDataDescriptorResult(NamedTuple):
     paddingFill: Any
 
 
-def cudnnGetSeqDataDescriptor(
-    seqDataDesc: cudnnSeqDataDescriptor_t,
-    nbDimsRequested: int,
-    seqLengthSizeRequested: int,
-    paddingFill: None = None,
-) -> cudnnGetSeqDataDescriptorResult:
+def cudnnGetSeqDataDescriptor(seqDataDesc: cudnnSeqDataDescriptor_t, nbDimsRequested: int, seqLengthSizeRequested: int, paddingFill: None = None) -> cudnnGetSeqDataDescriptorResult:
     """cudnnStatus_t cudnnGetSeqDataDescriptor(const cudnnSeqDataDescriptor_t seqDataDesc,
         cudnnDataType_t *dataType, int *nbDims, int nbDimsRequested, int dimA[],
         cudnnSeqDataAxis_t axes[], size_t *seqLengthArraySize, size_t seqLengthSizeRequested, int
@@ -282,39 +239,18 @@ def cudnnGetSeqDataDescriptor(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(seqDataDesc) is not cudnnSeqDataDescriptor_t or not seqDataDesc._resource.live:
-        seqDataDesc = cudnnSeqDataDescriptor_t._accept(
-            seqDataDesc, "cudnnGetSeqDataDescriptor(seqDataDesc)"
-        )
+    seqDataDesc = _s.handle(cudnnSeqDataDescriptor_t, seqDataDesc, "cudnnGetSeqDataDescriptor(seqDataDesc)")
     c_dataType = _s.new_cell(_s.UINT32.cell)
     c_nbDims = _s.new_cell(_s.INT32.cell)
-    if _type(nbDimsRequested) is not int or not 0 <= nbDimsRequested < 0x20000000:
-        nbDimsRequested = _s.INT32.accept(
-            nbDimsRequested, "cudnnGetSeqDataDescriptor(nbDimsRequested)"
-        )
+    nbDimsRequested = _s.INT32.accept(nbDimsRequested, "cudnnGetSeqDataDescriptor(nbDimsRequested)")
     c_seqLengthArraySize = _s.new_cell(_s.UINT64.cell)
-    if _type(seqLengthSizeRequested) is not int or not 0 <= seqLengthSizeRequested < 0x20000000:
-        seqLengthSizeRequested = _s.UINT64.accept(
-            seqLengthSizeRequested, "cudnnGetSeqDataDescriptor(seqLengthSizeRequested)"
-        )
-    c_paddingFill_element = _cudnn_rules.dnn_element(seqDataDesc)
+    seqLengthSizeRequested = _s.UINT64.accept(seqLengthSizeRequested, "cudnnGetSeqDataDescriptor(seqLengthSizeRequested)")
     c_dimA = _s.output_array(_s.INT32, nbDimsRequested)
     c_axes = _s.output_array(_cudnnGetSeqDataDescriptor_axes, nbDimsRequested)
     c_seqLengthArray = _s.output_array(_s.INT32, seqLengthSizeRequested)
-    c_paddingFill = _elements.ScalarResult(
-        paddingFill, "cudnnGetSeqDataDescriptor(paddingFill)", c_paddingFill_element, False
-    )
+    c_paddingFill = _s.Scalar(paddingFill, "cudnnGetSeqDataDescriptor(paddingFill)", _cudnn_rules.dnn_element(seqDataDesc), False, direction="out")
     _status = _lib.cudnnGetSeqDataDescriptor(
-        seqDataDesc._address,
-        c_dataType,
-        c_nbDims,
-        nbDimsRequested,
-        c_dimA.cdata,
-        c_axes.cdata,
-        c_seqLengthArraySize,
-        seqLengthSizeRequested,
-        c_seqLengthArray.cdata,
-        c_paddingFill.cdata,
+        seqDataDesc.raw, c_dataType, c_nbDims, nbDimsRequested, c_dimA.cdata, c_axes.cdata, c_seqLengthArraySize, seqLengthSizeRequested, c_seqLengthArray.cdata, c_paddingFill.cdata
     )
     if _status:
         raise _library.error(_status, "cudnnGetSeqDataDescriptor")
@@ -322,15 +258,10 @@ def cudnnGetSeqDataDescriptor(
     dimA: list[int] = _s.INT32.unpack(c_dimA, c_nbDims[0])
     axes: list[cudnnSeqDataAxis_t] = _cudnnGetSeqDataDescriptor_axes.unpack(c_axes, c_nbDims[0])
     seqLengthArray: list[int] = _s.INT32.unpack(c_seqLengthArray, c_seqLengthArraySize[0])
-    return _s.named(
-        cudnnGetSeqDataDescriptorResult,
-        (dataType, dimA, axes, seqLengthArray, c_paddingFill.load()),
-    )
+    return cudnnGetSeqDataDescriptorResult(dataType, dimA, axes, seqLengthArray, c_paddingFill.load())
 
 
-_cudnnCreateAttnDescriptor_cudnnDestroyAttnDescriptor = _s.Release(
-    _library, "cudnnDestroyAttnDescriptor", "cudnnDestroyAttnDescriptor"
-)
+_cudnnCreateAttnDescriptor_cudnnDestroyAttnDescriptor = _s.Release(_library, "cudnnDestroyAttnDescriptor", "cudnnDestroyAttnDescriptor")
 
 
 def cudnnCreateAttnDescriptor() -> cudnnAttnDescriptor_t:
@@ -342,13 +273,11 @@ def cudnnCreateAttnDescriptor() -> cudnnAttnDescriptor_t:
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    c_attnDesc = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudnnCreateAttnDescriptor(c_attnDesc)
+    attnDesc = _s.expect(cudnnAttnDescriptor_t, _cudnnCreateAttnDescriptor_cudnnDestroyAttnDescriptor)
+    _status = _lib.cudnnCreateAttnDescriptor(_s.cell_of(attnDesc))
+    _s.created(attnDesc, _status)
     if _status:
         raise _library.error(_status, "cudnnCreateAttnDescriptor")
-    attnDesc = cudnnAttnDescriptor_t._own(
-        c_attnDesc[0], _cudnnCreateAttnDescriptor_cudnnDestroyAttnDescriptor
-    )
     return attnDesc
 
 
@@ -360,13 +289,10 @@ def cudnnDestroyAttnDescriptor(attnDesc: cudnnAttnDescriptor_t | int) -> None:
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(attnDesc) is not cudnnAttnDescriptor_t or not attnDesc._resource.live:
-        attnDesc = cudnnAttnDescriptor_t._accept_for_release(
-            attnDesc, "cudnnDestroyAttnDescriptor(attnDesc)"
-        )
+    attnDesc = _s.handle_to_release(cudnnAttnDescriptor_t, attnDesc, "cudnnDestroyAttnDescriptor(attnDesc)")
     _claim = _s.claim(attnDesc, "cudnnDestroyAttnDescriptor(attnDesc)")
-    _status = _lib.cudnnDestroyAttnDescriptor(attnDesc._address)
-    _s.settle(_claim, _status)
+    _status = _lib.cudnnDestroyAttnDescriptor(attnDesc.raw)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cudnnDestroyAttnDescriptor")
 
@@ -424,61 +350,36 @@ def cudnnSetAttnDescriptor(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(attnDesc) is not cudnnAttnDescriptor_t or not attnDesc._resource.live:
-        attnDesc = cudnnAttnDescriptor_t._accept(attnDesc, "cudnnSetAttnDescriptor(attnDesc)")
-    if _type(attnMode) is not cudnnAttn_flags:
-        attnMode = cudnnAttn_flags._accept(attnMode, "cudnnSetAttnDescriptor(attnMode)", _s.UINT32)
-    if _type(nHeads) is not int or not 0 <= nHeads < 0x20000000:
-        nHeads = _s.INT32.accept(nHeads, "cudnnSetAttnDescriptor(nHeads)")
+    attnDesc = _s.handle(cudnnAttnDescriptor_t, attnDesc, "cudnnSetAttnDescriptor(attnDesc)")
+    attnMode = _s.member(cudnnAttn_flags, attnMode, "cudnnSetAttnDescriptor(attnMode)", _s.UINT32)
+    nHeads = _s.INT32.accept(nHeads, "cudnnSetAttnDescriptor(nHeads)")
     smScaler = _s.FLOAT64.accept(smScaler, "cudnnSetAttnDescriptor(smScaler)")
-    if _type(dataType) is not cudnnDataType_t:
-        dataType = cudnnDataType_t._accept(dataType, "cudnnSetAttnDescriptor(dataType)", _s.UINT32)
-    if _type(computePrec) is not cudnnDataType_t:
-        computePrec = cudnnDataType_t._accept(
-            computePrec, "cudnnSetAttnDescriptor(computePrec)", _s.UINT32
-        )
-    if _type(mathType) is not cudnnMathType_t:
-        mathType = cudnnMathType_t._accept(mathType, "cudnnSetAttnDescriptor(mathType)", _s.UINT32)
-    if _type(attnDropoutDesc) is not cudnnDropoutDescriptor_t or not attnDropoutDesc._resource.live:
-        attnDropoutDesc = cudnnDropoutDescriptor_t._accept(
-            attnDropoutDesc, "cudnnSetAttnDescriptor(attnDropoutDesc)", nullable=True
-        )
-    if _type(postDropoutDesc) is not cudnnDropoutDescriptor_t or not postDropoutDesc._resource.live:
-        postDropoutDesc = cudnnDropoutDescriptor_t._accept(
-            postDropoutDesc, "cudnnSetAttnDescriptor(postDropoutDesc)", nullable=True
-        )
-    if _type(qSize) is not int or not 0 <= qSize < 0x20000000:
-        qSize = _s.INT32.accept(qSize, "cudnnSetAttnDescriptor(qSize)")
-    if _type(kSize) is not int or not 0 <= kSize < 0x20000000:
-        kSize = _s.INT32.accept(kSize, "cudnnSetAttnDescriptor(kSize)")
-    if _type(vSize) is not int or not 0 <= vSize < 0x20000000:
-        vSize = _s.INT32.accept(vSize, "cudnnSetAttnDescriptor(vSize)")
-    if _type(qProjSize) is not int or not 0 <= qProjSize < 0x20000000:
-        qProjSize = _s.INT32.accept(qProjSize, "cudnnSetAttnDescriptor(qProjSize)")
-    if _type(kProjSize) is not int or not 0 <= kProjSize < 0x20000000:
-        kProjSize = _s.INT32.accept(kProjSize, "cudnnSetAttnDescriptor(kProjSize)")
-    if _type(vProjSize) is not int or not 0 <= vProjSize < 0x20000000:
-        vProjSize = _s.INT32.accept(vProjSize, "cudnnSetAttnDescriptor(vProjSize)")
-    if _type(oProjSize) is not int or not 0 <= oProjSize < 0x20000000:
-        oProjSize = _s.INT32.accept(oProjSize, "cudnnSetAttnDescriptor(oProjSize)")
-    if _type(qoMaxSeqLength) is not int or not 0 <= qoMaxSeqLength < 0x20000000:
-        qoMaxSeqLength = _s.INT32.accept(qoMaxSeqLength, "cudnnSetAttnDescriptor(qoMaxSeqLength)")
-    if _type(kvMaxSeqLength) is not int or not 0 <= kvMaxSeqLength < 0x20000000:
-        kvMaxSeqLength = _s.INT32.accept(kvMaxSeqLength, "cudnnSetAttnDescriptor(kvMaxSeqLength)")
-    if _type(maxBatchSize) is not int or not 0 <= maxBatchSize < 0x20000000:
-        maxBatchSize = _s.INT32.accept(maxBatchSize, "cudnnSetAttnDescriptor(maxBatchSize)")
-    if _type(maxBeamSize) is not int or not 0 <= maxBeamSize < 0x20000000:
-        maxBeamSize = _s.INT32.accept(maxBeamSize, "cudnnSetAttnDescriptor(maxBeamSize)")
+    dataType = _s.member(cudnnDataType_t, dataType, "cudnnSetAttnDescriptor(dataType)", _s.UINT32)
+    computePrec = _s.member(cudnnDataType_t, computePrec, "cudnnSetAttnDescriptor(computePrec)", _s.UINT32)
+    mathType = _s.member(cudnnMathType_t, mathType, "cudnnSetAttnDescriptor(mathType)", _s.UINT32)
+    attnDropoutDesc = _s.handle(cudnnDropoutDescriptor_t, attnDropoutDesc, "cudnnSetAttnDescriptor(attnDropoutDesc)", nullable=True)
+    postDropoutDesc = _s.handle(cudnnDropoutDescriptor_t, postDropoutDesc, "cudnnSetAttnDescriptor(postDropoutDesc)", nullable=True)
+    qSize = _s.INT32.accept(qSize, "cudnnSetAttnDescriptor(qSize)")
+    kSize = _s.INT32.accept(kSize, "cudnnSetAttnDescriptor(kSize)")
+    vSize = _s.INT32.accept(vSize, "cudnnSetAttnDescriptor(vSize)")
+    qProjSize = _s.INT32.accept(qProjSize, "cudnnSetAttnDescriptor(qProjSize)")
+    kProjSize = _s.INT32.accept(kProjSize, "cudnnSetAttnDescriptor(kProjSize)")
+    vProjSize = _s.INT32.accept(vProjSize, "cudnnSetAttnDescriptor(vProjSize)")
+    oProjSize = _s.INT32.accept(oProjSize, "cudnnSetAttnDescriptor(oProjSize)")
+    qoMaxSeqLength = _s.INT32.accept(qoMaxSeqLength, "cudnnSetAttnDescriptor(qoMaxSeqLength)")
+    kvMaxSeqLength = _s.INT32.accept(kvMaxSeqLength, "cudnnSetAttnDescriptor(kvMaxSeqLength)")
+    maxBatchSize = _s.INT32.accept(maxBatchSize, "cudnnSetAttnDescriptor(maxBatchSize)")
+    maxBeamSize = _s.INT32.accept(maxBeamSize, "cudnnSetAttnDescriptor(maxBeamSize)")
     _status = _lib.cudnnSetAttnDescriptor(
-        attnDesc._address,
+        attnDesc.raw,
         attnMode,
         nHeads,
         smScaler,
         dataType,
         computePrec,
         mathType,
-        attnDropoutDesc._address,
-        postDropoutDesc._address,
+        attnDropoutDesc.raw,
+        postDropoutDesc.raw,
         qSize,
         kSize,
         vSize,
@@ -550,8 +451,7 @@ def cudnnGetAttnDescriptor(attnDesc: cudnnAttnDescriptor_t) -> cudnnGetAttnDescr
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(attnDesc) is not cudnnAttnDescriptor_t or not attnDesc._resource.live:
-        attnDesc = cudnnAttnDescriptor_t._accept(attnDesc, "cudnnGetAttnDescriptor(attnDesc)")
+    attnDesc = _s.handle(cudnnAttnDescriptor_t, attnDesc, "cudnnGetAttnDescriptor(attnDesc)")
     c_attnMode = _s.new_cell(_s.UINT32.cell)
     c_nHeads = _s.new_cell(_s.INT32.cell)
     c_smScaler = _s.new_cell(_s.FLOAT64.cell)
@@ -572,7 +472,7 @@ def cudnnGetAttnDescriptor(attnDesc: cudnnAttnDescriptor_t) -> cudnnGetAttnDescr
     c_maxBatchSize = _s.new_cell(_s.INT32.cell)
     c_maxBeamSize = _s.new_cell(_s.INT32.cell)
     _status = _lib.cudnnGetAttnDescriptor(
-        attnDesc._address,
+        attnDesc.raw,
         c_attnMode,
         c_nHeads,
         c_smScaler,
@@ -601,12 +501,8 @@ def cudnnGetAttnDescriptor(attnDesc: cudnnAttnDescriptor_t) -> cudnnGetAttnDescr
     dataType = cudnnDataType_t(c_dataType[0])
     computePrec = cudnnDataType_t(c_computePrec[0])
     mathType = cudnnMathType_t(c_mathType[0])
-    attnDropoutDesc = (
-        cudnnDropoutDescriptor_t._borrow(c_attnDropoutDesc[0]) if c_attnDropoutDesc[0] else None
-    )
-    postDropoutDesc = (
-        cudnnDropoutDescriptor_t._borrow(c_postDropoutDesc[0]) if c_postDropoutDesc[0] else None
-    )
+    attnDropoutDesc = _s.borrow(cudnnDropoutDescriptor_t, c_attnDropoutDesc[0]) if c_attnDropoutDesc[0] else None
+    postDropoutDesc = _s.borrow(cudnnDropoutDescriptor_t, c_postDropoutDesc[0]) if c_postDropoutDesc[0] else None
     qSize = c_qSize[0]
     kSize = c_kSize[0]
     vSize = c_vSize[0]
@@ -618,29 +514,26 @@ def cudnnGetAttnDescriptor(attnDesc: cudnnAttnDescriptor_t) -> cudnnGetAttnDescr
     kvMaxSeqLength = c_kvMaxSeqLength[0]
     maxBatchSize = c_maxBatchSize[0]
     maxBeamSize = c_maxBeamSize[0]
-    return _s.named(
-        cudnnGetAttnDescriptorResult,
-        (
-            attnMode,
-            nHeads,
-            smScaler,
-            dataType,
-            computePrec,
-            mathType,
-            attnDropoutDesc,
-            postDropoutDesc,
-            qSize,
-            kSize,
-            vSize,
-            qProjSize,
-            kProjSize,
-            vProjSize,
-            oProjSize,
-            qoMaxSeqLength,
-            kvMaxSeqLength,
-            maxBatchSize,
-            maxBeamSize,
-        ),
+    return cudnnGetAttnDescriptorResult(
+        attnMode,
+        nHeads,
+        smScaler,
+        dataType,
+        computePrec,
+        mathType,
+        attnDropoutDesc,
+        postDropoutDesc,
+        qSize,
+        kSize,
+        vSize,
+        qProjSize,
+        kProjSize,
+        vProjSize,
+        oProjSize,
+        qoMaxSeqLength,
+        kvMaxSeqLength,
+        maxBatchSize,
+        maxBeamSize,
     )
 
 
@@ -650,9 +543,7 @@ class cudnnGetMultiHeadAttnBuffersResult(NamedTuple):
     reserveSpaceSizeInBytes: int
 
 
-def cudnnGetMultiHeadAttnBuffers(
-    handle: cudnnHandle_t, attnDesc: cudnnAttnDescriptor_t
-) -> cudnnGetMultiHeadAttnBuffersResult:
+def cudnnGetMultiHeadAttnBuffers(handle: cudnnHandle_t, attnDesc: cudnnAttnDescriptor_t) -> cudnnGetMultiHeadAttnBuffersResult:
     """cudnnStatus_t cudnnGetMultiHeadAttnBuffers(cudnnHandle_t handle, const cudnnAttnDescriptor_t
         attnDesc, size_t *weightSizeInBytes, size_t *workSpaceSizeInBytes, size_t
         *reserveSpaceSizeInBytes)
@@ -666,39 +557,23 @@ def cudnnGetMultiHeadAttnBuffers(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(handle) is not cudnnHandle_t or not handle._resource.live:
-        handle = cudnnHandle_t._accept(handle, "cudnnGetMultiHeadAttnBuffers(handle)")
-    if _type(attnDesc) is not cudnnAttnDescriptor_t or not attnDesc._resource.live:
-        attnDesc = cudnnAttnDescriptor_t._accept(attnDesc, "cudnnGetMultiHeadAttnBuffers(attnDesc)")
+    handle = _s.handle(cudnnHandle_t, handle, "cudnnGetMultiHeadAttnBuffers(handle)")
+    attnDesc = _s.handle(cudnnAttnDescriptor_t, attnDesc, "cudnnGetMultiHeadAttnBuffers(attnDesc)")
     c_weightSizeInBytes = _s.new_cell(_s.UINT64.cell)
     c_workSpaceSizeInBytes = _s.new_cell(_s.UINT64.cell)
     c_reserveSpaceSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudnnGetMultiHeadAttnBuffers(
-        handle._address,
-        attnDesc._address,
-        c_weightSizeInBytes,
-        c_workSpaceSizeInBytes,
-        c_reserveSpaceSizeInBytes,
-    )
+    _status = _lib.cudnnGetMultiHeadAttnBuffers(handle.raw, attnDesc.raw, c_weightSizeInBytes, c_workSpaceSizeInBytes, c_reserveSpaceSizeInBytes)
     if _status:
         raise _library.error(_status, "cudnnGetMultiHeadAttnBuffers")
     weightSizeInBytes = c_weightSizeInBytes[0]
     workSpaceSizeInBytes = c_workSpaceSizeInBytes[0]
     reserveSpaceSizeInBytes = c_reserveSpaceSizeInBytes[0]
-    return _s.named(
-        cudnnGetMultiHeadAttnBuffersResult,
-        (weightSizeInBytes, workSpaceSizeInBytes, reserveSpaceSizeInBytes),
-    )
+    return cudnnGetMultiHeadAttnBuffersResult(weightSizeInBytes, workSpaceSizeInBytes, reserveSpaceSizeInBytes)
 
 
 def cudnnGetMultiHeadAttnWeights(
-    handle: cudnnHandle_t,
-    attnDesc: cudnnAttnDescriptor_t,
-    wKind: cudnnMultiHeadAttnWeightKind_t | int,
-    weightSizeInBytes: int,
-    weights: _s.DeviceMemory | None,
-    wDesc: cudnnTensorDescriptor_t,
-) -> _s.DevicePointer | None:
+    handle: cudnnHandle_t, attnDesc: cudnnAttnDescriptor_t, wKind: cudnnMultiHeadAttnWeightKind_t | int, weightSizeInBytes: int, weights: DeviceMemory | None, wDesc: cudnnTensorDescriptor_t
+) -> CUdeviceptr | None:
     """cudnnStatus_t cudnnGetMultiHeadAttnWeights(cudnnHandle_t handle, const cudnnAttnDescriptor_t
         attnDesc, cudnnMultiHeadAttnWeightKind_t wKind, size_t weightSizeInBytes, const void
         *weights, cudnnTensorDescriptor_t wDesc, void **wAddr)
@@ -714,40 +589,19 @@ def cudnnGetMultiHeadAttnWeights(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(handle) is not cudnnHandle_t or not handle._resource.live:
-        handle = cudnnHandle_t._accept(handle, "cudnnGetMultiHeadAttnWeights(handle)")
-    if _type(attnDesc) is not cudnnAttnDescriptor_t or not attnDesc._resource.live:
-        attnDesc = cudnnAttnDescriptor_t._accept(attnDesc, "cudnnGetMultiHeadAttnWeights(attnDesc)")
-    if _type(wKind) is not cudnnMultiHeadAttnWeightKind_t:
-        wKind = cudnnMultiHeadAttnWeightKind_t._accept(
-            wKind, "cudnnGetMultiHeadAttnWeights(wKind)", _s.UINT32
-        )
-    if _type(weightSizeInBytes) is not int or not 0 <= weightSizeInBytes < 0x20000000:
-        weightSizeInBytes = _s.UINT64.accept(
-            weightSizeInBytes, "cudnnGetMultiHeadAttnWeights(weightSizeInBytes)"
-        )
-    if _type(wDesc) is not cudnnTensorDescriptor_t or not wDesc._resource.live:
-        wDesc = cudnnTensorDescriptor_t._accept(wDesc, "cudnnGetMultiHeadAttnWeights(wDesc)")
+    handle = _s.handle(cudnnHandle_t, handle, "cudnnGetMultiHeadAttnWeights(handle)")
+    attnDesc = _s.handle(cudnnAttnDescriptor_t, attnDesc, "cudnnGetMultiHeadAttnWeights(attnDesc)")
+    wKind = _s.member(cudnnMultiHeadAttnWeightKind_t, wKind, "cudnnGetMultiHeadAttnWeights(wKind)", _s.UINT32)
+    weightSizeInBytes = _s.UINT64.accept(weightSizeInBytes, "cudnnGetMultiHeadAttnWeights(weightSizeInBytes)")
+    wDesc = _s.handle(cudnnTensorDescriptor_t, wDesc, "cudnnGetMultiHeadAttnWeights(wDesc)")
     c_wAddr = _s.new_cell(_s.UINT64.cell)
-    c_weights = _elements.typed_device(
-        weights, "cudnnGetMultiHeadAttnWeights(weights)", None, nullable=True
-    )
-    if (_needed := weightSizeInBytes) > c_weights._nbytes:
-        c_weights._require(_needed, "cudnnGetMultiHeadAttnWeights(weights)")
-    _status = _lib.cudnnGetMultiHeadAttnWeights(
-        handle._address,
-        attnDesc._address,
-        wKind,
-        weightSizeInBytes,
-        c_weights._address,
-        wDesc._address,
-        c_wAddr,
-    )
+    weights = _s.typed_device(weights, "cudnnGetMultiHeadAttnWeights(weights)", None, nbytes=weightSizeInBytes, nullable=True)
+    _status = _lib.cudnnGetMultiHeadAttnWeights(handle.raw, attnDesc.raw, wKind, weightSizeInBytes, weights.raw, wDesc.raw, c_wAddr)
     if _status:
         raise _library.error(_status, "cudnnGetMultiHeadAttnWeights")
-    wAddr = _s.DevicePointer._borrow(c_wAddr[0]) if c_wAddr[0] else None
+    wAddr = _s.borrow(CUdeviceptr, c_wAddr[0]) if c_wAddr[0] else None
     _cudnn_rules.dnn_changed(wDesc)
-    _cudnn_rules.dnn_within(c_weights._plain(), wAddr)
+    _cudnn_rules.dnn_within(weights, wAddr)
     return wAddr
 
 
@@ -755,25 +609,25 @@ def cudnnMultiHeadAttnForward(
     handle: cudnnHandle_t,
     attnDesc: cudnnAttnDescriptor_t,
     currIdx: int,
-    loWinIdx: _s.HostMemory | None,
-    hiWinIdx: _s.HostMemory | None,
-    devSeqLengthsQO: _s.DeviceMemory,
-    devSeqLengthsKV: _s.DeviceMemory,
+    loWinIdx: HostMemory | None,
+    hiWinIdx: HostMemory | None,
+    devSeqLengthsQO: DeviceMemory,
+    devSeqLengthsKV: DeviceMemory,
     qDesc: cudnnSeqDataDescriptor_t,
-    queries: _s.DeviceMemory,
-    residuals: _s.DeviceMemory | None,
+    queries: DeviceMemory,
+    residuals: DeviceMemory | None,
     kDesc: cudnnSeqDataDescriptor_t,
-    keys: _s.DeviceMemory,
+    keys: DeviceMemory,
     vDesc: cudnnSeqDataDescriptor_t,
-    values: _s.DeviceMemory,
+    values: DeviceMemory,
     oDesc: cudnnSeqDataDescriptor_t,
-    out_: _s.DeviceMemory,
+    out_: DeviceMemory,
     weightSizeInBytes: int,
-    weights: _s.DeviceMemory | None,
+    weights: DeviceMemory | None,
     workSpaceSizeInBytes: int,
-    workSpace: _s.DeviceMemory | None,
+    workSpace: DeviceMemory | None,
     reserveSpaceSizeInBytes: int,
-    reserveSpace: _s.DeviceMemory | None,
+    reserveSpace: DeviceMemory | None,
 ) -> None:
     """cudnnStatus_t cudnnMultiHeadAttnForward(cudnnHandle_t handle, const cudnnAttnDescriptor_t
         attnDesc, int currIdx, const int loWinIdx[], const int hiWinIdx[], const int
@@ -815,230 +669,89 @@ def cudnnMultiHeadAttnForward(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(handle) is not cudnnHandle_t or not handle._resource.live:
-        handle = cudnnHandle_t._accept(handle, "cudnnMultiHeadAttnForward(handle)")
-    if _type(attnDesc) is not cudnnAttnDescriptor_t or not attnDesc._resource.live:
-        attnDesc = cudnnAttnDescriptor_t._accept(attnDesc, "cudnnMultiHeadAttnForward(attnDesc)")
-    if _type(currIdx) is not int or not 0 <= currIdx < 0x20000000:
-        currIdx = _s.INT32.accept(currIdx, "cudnnMultiHeadAttnForward(currIdx)")
-    if _type(qDesc) is not cudnnSeqDataDescriptor_t or not qDesc._resource.live:
-        qDesc = cudnnSeqDataDescriptor_t._accept(qDesc, "cudnnMultiHeadAttnForward(qDesc)")
-    if _type(kDesc) is not cudnnSeqDataDescriptor_t or not kDesc._resource.live:
-        kDesc = cudnnSeqDataDescriptor_t._accept(kDesc, "cudnnMultiHeadAttnForward(kDesc)")
-    if _type(vDesc) is not cudnnSeqDataDescriptor_t or not vDesc._resource.live:
-        vDesc = cudnnSeqDataDescriptor_t._accept(vDesc, "cudnnMultiHeadAttnForward(vDesc)")
-    if _type(oDesc) is not cudnnSeqDataDescriptor_t or not oDesc._resource.live:
-        oDesc = cudnnSeqDataDescriptor_t._accept(oDesc, "cudnnMultiHeadAttnForward(oDesc)")
-    if _type(weightSizeInBytes) is not int or not 0 <= weightSizeInBytes < 0x20000000:
-        weightSizeInBytes = _s.UINT64.accept(
-            weightSizeInBytes, "cudnnMultiHeadAttnForward(weightSizeInBytes)"
-        )
-    if _type(workSpaceSizeInBytes) is not int or not 0 <= workSpaceSizeInBytes < 0x20000000:
-        workSpaceSizeInBytes = _s.UINT64.accept(
-            workSpaceSizeInBytes, "cudnnMultiHeadAttnForward(workSpaceSizeInBytes)"
-        )
-    if _type(reserveSpaceSizeInBytes) is not int or not 0 <= reserveSpaceSizeInBytes < 0x20000000:
-        reserveSpaceSizeInBytes = _s.UINT64.accept(
-            reserveSpaceSizeInBytes, "cudnnMultiHeadAttnForward(reserveSpaceSizeInBytes)"
-        )
-    c_loWinIdx = _elements.typed_host(
-        _s.unless_empty(loWinIdx), "cudnnMultiHeadAttnForward(loWinIdx)", "i4"
+    handle = _s.handle(cudnnHandle_t, handle, "cudnnMultiHeadAttnForward(handle)")
+    attnDesc = _s.handle(cudnnAttnDescriptor_t, attnDesc, "cudnnMultiHeadAttnForward(attnDesc)")
+    currIdx = _s.INT32.accept(currIdx, "cudnnMultiHeadAttnForward(currIdx)")
+    qDesc = _s.handle(cudnnSeqDataDescriptor_t, qDesc, "cudnnMultiHeadAttnForward(qDesc)")
+    kDesc = _s.handle(cudnnSeqDataDescriptor_t, kDesc, "cudnnMultiHeadAttnForward(kDesc)")
+    vDesc = _s.handle(cudnnSeqDataDescriptor_t, vDesc, "cudnnMultiHeadAttnForward(vDesc)")
+    oDesc = _s.handle(cudnnSeqDataDescriptor_t, oDesc, "cudnnMultiHeadAttnForward(oDesc)")
+    weightSizeInBytes = _s.UINT64.accept(weightSizeInBytes, "cudnnMultiHeadAttnForward(weightSizeInBytes)")
+    workSpaceSizeInBytes = _s.UINT64.accept(workSpaceSizeInBytes, "cudnnMultiHeadAttnForward(workSpaceSizeInBytes)")
+    reserveSpaceSizeInBytes = _s.UINT64.accept(reserveSpaceSizeInBytes, "cudnnMultiHeadAttnForward(reserveSpaceSizeInBytes)")
+    loWinIdx = _s.typed_host(loWinIdx, "cudnnMultiHeadAttnForward(loWinIdx)", "i4", _cudnn_rules.dnn_windows(qDesc, currIdx), empty=True)
+    hiWinIdx = _s.typed_host(hiWinIdx, "cudnnMultiHeadAttnForward(hiWinIdx)", "i4", _cudnn_rules.dnn_windows(qDesc, currIdx), empty=True)
+    devSeqLengthsQO = _s.typed_device(devSeqLengthsQO, "cudnnMultiHeadAttnForward(devSeqLengthsQO)", "i4", _cudnn_rules.dnn_sequences(qDesc))
+    devSeqLengthsKV = _s.typed_device(devSeqLengthsKV, "cudnnMultiHeadAttnForward(devSeqLengthsKV)", "i4", _cudnn_rules.dnn_sequences(kDesc))
+    queries = _s.typed_device(queries, "cudnnMultiHeadAttnForward(queries)", _cudnn_rules.dnn_element(qDesc), _cudnn_rules.dnn_extent(qDesc), layout=_cudnn_rules.dnn_layout(qDesc))
+    residuals = _s.typed_device(
+        residuals, "cudnnMultiHeadAttnForward(residuals)", _cudnn_rules.dnn_element(qDesc), _cudnn_rules.dnn_extent(qDesc), layout=_cudnn_rules.dnn_layout(qDesc), nullable=True
     )
-    c_hiWinIdx = _elements.typed_host(
-        _s.unless_empty(hiWinIdx), "cudnnMultiHeadAttnForward(hiWinIdx)", "i4"
+    keys = _s.typed_device(keys, "cudnnMultiHeadAttnForward(keys)", _cudnn_rules.dnn_element(kDesc), _cudnn_rules.dnn_extent(kDesc), layout=_cudnn_rules.dnn_layout(kDesc))
+    values = _s.typed_device(values, "cudnnMultiHeadAttnForward(values)", _cudnn_rules.dnn_element(vDesc), _cudnn_rules.dnn_extent(vDesc), layout=_cudnn_rules.dnn_layout(vDesc))
+    out_ = _s.typed_device(out_, "cudnnMultiHeadAttnForward(out_)", _cudnn_rules.dnn_element(oDesc), _cudnn_rules.dnn_extent(oDesc), layout=_cudnn_rules.dnn_layout(oDesc), writable=True)
+    weights = _s.typed_device(weights, "cudnnMultiHeadAttnForward(weights)", None, nbytes=weightSizeInBytes, nullable=True)
+    workSpace = _s.typed_device(workSpace, "cudnnMultiHeadAttnForward(workSpace)", None, nbytes=workSpaceSizeInBytes, writable=True, nullable=True)
+    reserveSpace = _s.typed_device(reserveSpace, "cudnnMultiHeadAttnForward(reserveSpace)", None, nbytes=reserveSpaceSizeInBytes, writable=True, nullable=True)
+    _work = _s.order(
+        _s.stream_of(handle, "cudnnMultiHeadAttnForward(handle)"),
+        "cudnnMultiHeadAttnForward",
+        reads=(loWinIdx, hiWinIdx, devSeqLengthsQO, devSeqLengthsKV, queries, residuals, keys, values, weights),
+        writes=(handle, attnDesc, qDesc, kDesc, vDesc, oDesc, out_, workSpace, reserveSpace),
     )
-    c_devSeqLengthsQO: Any = devSeqLengthsQO
-    if getattr(c_devSeqLengthsQO, "_element", None) != "i4" or not c_devSeqLengthsQO._resource.live:
-        c_devSeqLengthsQO = _elements.typed_device(
-            devSeqLengthsQO, "cudnnMultiHeadAttnForward(devSeqLengthsQO)", "i4"
-        )
-    c_devSeqLengthsKV: Any = devSeqLengthsKV
-    if getattr(c_devSeqLengthsKV, "_element", None) != "i4" or not c_devSeqLengthsKV._resource.live:
-        c_devSeqLengthsKV = _elements.typed_device(
-            devSeqLengthsKV, "cudnnMultiHeadAttnForward(devSeqLengthsKV)", "i4"
-        )
-    c_queries_element = _cudnn_rules.dnn_element(qDesc)
-    c_queries = _elements.typed_device(
-        queries,
-        "cudnnMultiHeadAttnForward(queries)",
-        c_queries_element,
-        layout=_cudnn_rules.dnn_layout(qDesc),
-    )
-    c_residuals_element = _cudnn_rules.dnn_element(qDesc)
-    c_residuals = _elements.typed_device(
-        residuals,
-        "cudnnMultiHeadAttnForward(residuals)",
-        c_residuals_element,
-        nullable=True,
-        layout=_cudnn_rules.dnn_layout(qDesc),
-    )
-    c_keys_element = _cudnn_rules.dnn_element(kDesc)
-    c_keys = _elements.typed_device(
-        keys,
-        "cudnnMultiHeadAttnForward(keys)",
-        c_keys_element,
-        layout=_cudnn_rules.dnn_layout(kDesc),
-    )
-    c_values_element = _cudnn_rules.dnn_element(vDesc)
-    c_values = _elements.typed_device(
-        values,
-        "cudnnMultiHeadAttnForward(values)",
-        c_values_element,
-        layout=_cudnn_rules.dnn_layout(vDesc),
-    )
-    c_out_element = _cudnn_rules.dnn_element(oDesc)
-    c_out = _elements.typed_device(
-        out_,
-        "cudnnMultiHeadAttnForward(out_)",
-        c_out_element,
-        writable=True,
-        layout=_cudnn_rules.dnn_layout(oDesc),
-    )
-    c_weights = _elements.typed_device(
-        weights, "cudnnMultiHeadAttnForward(weights)", None, nullable=True
-    )
-    c_workSpace = _elements.typed_device(
-        workSpace, "cudnnMultiHeadAttnForward(workSpace)", None, writable=True, nullable=True
-    )
-    c_reserveSpace = _elements.typed_device(
-        reserveSpace, "cudnnMultiHeadAttnForward(reserveSpace)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cudnnMultiHeadAttnForward(handle)")
-    _lane = _settings.bound_lane(handle, "cudnnMultiHeadAttnForward(handle)")
-    _settings.require_parts(attnDesc, "cudnnMultiHeadAttnForward(attnDesc)")
-    if (_needed := _cudnn_rules.dnn_windows(qDesc, currIdx) * 4) > c_loWinIdx._nbytes:
-        c_loWinIdx._require(_needed, "cudnnMultiHeadAttnForward(loWinIdx)")
-    if (_needed := _cudnn_rules.dnn_windows(qDesc, currIdx) * 4) > c_hiWinIdx._nbytes:
-        c_hiWinIdx._require(_needed, "cudnnMultiHeadAttnForward(hiWinIdx)")
-    if (_needed := _cudnn_rules.dnn_sequences(qDesc) * 4) > c_devSeqLengthsQO._nbytes:
-        c_devSeqLengthsQO._require(_needed, "cudnnMultiHeadAttnForward(devSeqLengthsQO)")
-    if (_needed := _cudnn_rules.dnn_sequences(kDesc) * 4) > c_devSeqLengthsKV._nbytes:
-        c_devSeqLengthsKV._require(_needed, "cudnnMultiHeadAttnForward(devSeqLengthsKV)")
-    _settings.require_parts(qDesc, "cudnnMultiHeadAttnForward(qDesc)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(qDesc) * _elements.item_size(c_queries_element)
-    ) > c_queries._nbytes:
-        c_queries._require(_needed, "cudnnMultiHeadAttnForward(queries)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(qDesc) * _elements.item_size(c_residuals_element)
-    ) > c_residuals._nbytes:
-        c_residuals._require(_needed, "cudnnMultiHeadAttnForward(residuals)")
-    _settings.require_parts(kDesc, "cudnnMultiHeadAttnForward(kDesc)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(kDesc) * _elements.item_size(c_keys_element)
-    ) > c_keys._nbytes:
-        c_keys._require(_needed, "cudnnMultiHeadAttnForward(keys)")
-    _settings.require_parts(vDesc, "cudnnMultiHeadAttnForward(vDesc)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(vDesc) * _elements.item_size(c_values_element)
-    ) > c_values._nbytes:
-        c_values._require(_needed, "cudnnMultiHeadAttnForward(values)")
-    _settings.require_parts(oDesc, "cudnnMultiHeadAttnForward(oDesc)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(oDesc) * _elements.item_size(c_out_element)
-    ) > c_out._nbytes:
-        c_out._require(_needed, "cudnnMultiHeadAttnForward(out_)")
-    if (_needed := weightSizeInBytes) > c_weights._nbytes:
-        c_weights._require(_needed, "cudnnMultiHeadAttnForward(weights)")
-    if (_needed := workSpaceSizeInBytes) > c_workSpace._nbytes:
-        c_workSpace._require(_needed, "cudnnMultiHeadAttnForward(workSpace)")
-    if (_needed := reserveSpaceSizeInBytes) > c_reserveSpace._nbytes:
-        c_reserveSpace._require(_needed, "cudnnMultiHeadAttnForward(reserveSpace)")
     _status = _lib.cudnnMultiHeadAttnForward(
-        handle._address,
-        attnDesc._address,
+        handle.raw,
+        attnDesc.raw,
         currIdx,
-        c_loWinIdx._address,
-        c_hiWinIdx._address,
-        c_devSeqLengthsQO._address,
-        c_devSeqLengthsKV._address,
-        qDesc._address,
-        c_queries._address,
-        c_residuals._address,
-        kDesc._address,
-        c_keys._address,
-        vDesc._address,
-        c_values._address,
-        oDesc._address,
-        c_out._address,
+        loWinIdx.raw,
+        hiWinIdx.raw,
+        devSeqLengthsQO.raw,
+        devSeqLengthsKV.raw,
+        qDesc.raw,
+        queries.raw,
+        residuals.raw,
+        kDesc.raw,
+        keys.raw,
+        vDesc.raw,
+        values.raw,
+        oDesc.raw,
+        out_.raw,
         weightSizeInBytes,
-        c_weights._address,
+        weights.raw,
         workSpaceSizeInBytes,
-        c_workSpace._address,
+        workSpace.raw,
         reserveSpaceSizeInBytes,
-        c_reserveSpace._address,
+        reserveSpace.raw,
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudnnMultiHeadAttnForward")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or attnDesc._resource.noted is not _lane
-        or c_loWinIdx._resource.noted is not _lane
-        or c_hiWinIdx._resource.noted is not _lane
-        or c_devSeqLengthsQO._resource.noted is not _lane
-        or c_devSeqLengthsKV._resource.noted is not _lane
-        or qDesc._resource.noted is not _lane
-        or c_queries._resource.noted is not _lane
-        or c_residuals._resource.noted is not _lane
-        or kDesc._resource.noted is not _lane
-        or c_keys._resource.noted is not _lane
-        or vDesc._resource.noted is not _lane
-        or c_values._resource.noted is not _lane
-        or oDesc._resource.noted is not _lane
-        or c_out._resource.noted is not _lane
-        or c_weights._resource.noted is not _lane
-        or c_workSpace._resource.noted is not _lane
-        or c_reserveSpace._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle,
-            attnDesc,
-            c_loWinIdx,
-            c_hiWinIdx,
-            c_devSeqLengthsQO,
-            c_devSeqLengthsKV,
-            qDesc,
-            c_queries,
-            c_residuals,
-            kDesc,
-            c_keys,
-            vDesc,
-            c_values,
-            oDesc,
-            c_out,
-            c_weights,
-            c_workSpace,
-            c_reserveSpace,
-        )
-    else:
-        _lane.dirty = True
 
 
 def cudnnMultiHeadAttnBackwardData(
     handle: cudnnHandle_t,
     attnDesc: cudnnAttnDescriptor_t,
-    loWinIdx: _s.HostMemory,
-    hiWinIdx: _s.HostMemory,
-    devSeqLengthsDQDO: _s.DeviceMemory,
-    devSeqLengthsDKDV: _s.DeviceMemory,
+    loWinIdx: HostMemory,
+    hiWinIdx: HostMemory,
+    devSeqLengthsDQDO: DeviceMemory,
+    devSeqLengthsDKDV: DeviceMemory,
     doDesc: cudnnSeqDataDescriptor_t,
-    dout: _s.DeviceMemory,
+    dout: DeviceMemory,
     dqDesc: cudnnSeqDataDescriptor_t,
-    dqueries: _s.DeviceMemory,
-    queries: _s.DeviceMemory,
+    dqueries: DeviceMemory,
+    queries: DeviceMemory,
     dkDesc: cudnnSeqDataDescriptor_t,
-    dkeys: _s.DeviceMemory,
-    keys: _s.DeviceMemory,
+    dkeys: DeviceMemory,
+    keys: DeviceMemory,
     dvDesc: cudnnSeqDataDescriptor_t,
-    dvalues: _s.DeviceMemory,
-    values: _s.DeviceMemory,
+    dvalues: DeviceMemory,
+    values: DeviceMemory,
     weightSizeInBytes: int,
-    weights: _s.DeviceMemory | None,
+    weights: DeviceMemory | None,
     workSpaceSizeInBytes: int,
-    workSpace: _s.DeviceMemory | None,
+    workSpace: DeviceMemory | None,
     reserveSpaceSizeInBytes: int,
-    reserveSpace: _s.DeviceMemory | None,
+    reserveSpace: DeviceMemory | None,
 ) -> None:
     """cudnnStatus_t cudnnMultiHeadAttnBackwardData(cudnnHandle_t handle, const cudnnAttnDescriptor_t
         attnDesc, const int loWinIdx[], const int hiWinIdx[], const int devSeqLengthsDQDO[], const
@@ -1083,238 +796,67 @@ def cudnnMultiHeadAttnBackwardData(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(handle) is not cudnnHandle_t or not handle._resource.live:
-        handle = cudnnHandle_t._accept(handle, "cudnnMultiHeadAttnBackwardData(handle)")
-    if _type(attnDesc) is not cudnnAttnDescriptor_t or not attnDesc._resource.live:
-        attnDesc = cudnnAttnDescriptor_t._accept(
-            attnDesc, "cudnnMultiHeadAttnBackwardData(attnDesc)"
-        )
-    if _type(doDesc) is not cudnnSeqDataDescriptor_t or not doDesc._resource.live:
-        doDesc = cudnnSeqDataDescriptor_t._accept(doDesc, "cudnnMultiHeadAttnBackwardData(doDesc)")
-    if _type(dqDesc) is not cudnnSeqDataDescriptor_t or not dqDesc._resource.live:
-        dqDesc = cudnnSeqDataDescriptor_t._accept(dqDesc, "cudnnMultiHeadAttnBackwardData(dqDesc)")
-    if _type(dkDesc) is not cudnnSeqDataDescriptor_t or not dkDesc._resource.live:
-        dkDesc = cudnnSeqDataDescriptor_t._accept(dkDesc, "cudnnMultiHeadAttnBackwardData(dkDesc)")
-    if _type(dvDesc) is not cudnnSeqDataDescriptor_t or not dvDesc._resource.live:
-        dvDesc = cudnnSeqDataDescriptor_t._accept(dvDesc, "cudnnMultiHeadAttnBackwardData(dvDesc)")
-    if _type(weightSizeInBytes) is not int or not 0 <= weightSizeInBytes < 0x20000000:
-        weightSizeInBytes = _s.UINT64.accept(
-            weightSizeInBytes, "cudnnMultiHeadAttnBackwardData(weightSizeInBytes)"
-        )
-    if _type(workSpaceSizeInBytes) is not int or not 0 <= workSpaceSizeInBytes < 0x20000000:
-        workSpaceSizeInBytes = _s.UINT64.accept(
-            workSpaceSizeInBytes, "cudnnMultiHeadAttnBackwardData(workSpaceSizeInBytes)"
-        )
-    if _type(reserveSpaceSizeInBytes) is not int or not 0 <= reserveSpaceSizeInBytes < 0x20000000:
-        reserveSpaceSizeInBytes = _s.UINT64.accept(
-            reserveSpaceSizeInBytes, "cudnnMultiHeadAttnBackwardData(reserveSpaceSizeInBytes)"
-        )
-    c_loWinIdx = _elements.typed_host(loWinIdx, "cudnnMultiHeadAttnBackwardData(loWinIdx)", "i4")
-    c_hiWinIdx = _elements.typed_host(hiWinIdx, "cudnnMultiHeadAttnBackwardData(hiWinIdx)", "i4")
-    c_devSeqLengthsDQDO: Any = devSeqLengthsDQDO
-    if (
-        getattr(c_devSeqLengthsDQDO, "_element", None) != "i4"
-        or not c_devSeqLengthsDQDO._resource.live
-    ):
-        c_devSeqLengthsDQDO = _elements.typed_device(
-            devSeqLengthsDQDO, "cudnnMultiHeadAttnBackwardData(devSeqLengthsDQDO)", "i4"
-        )
-    c_devSeqLengthsDKDV: Any = devSeqLengthsDKDV
-    if (
-        getattr(c_devSeqLengthsDKDV, "_element", None) != "i4"
-        or not c_devSeqLengthsDKDV._resource.live
-    ):
-        c_devSeqLengthsDKDV = _elements.typed_device(
-            devSeqLengthsDKDV, "cudnnMultiHeadAttnBackwardData(devSeqLengthsDKDV)", "i4"
-        )
-    c_dout_element = _cudnn_rules.dnn_element(doDesc)
-    c_dout = _elements.typed_device(
-        dout,
-        "cudnnMultiHeadAttnBackwardData(dout)",
-        c_dout_element,
-        layout=_cudnn_rules.dnn_layout(doDesc),
+    handle = _s.handle(cudnnHandle_t, handle, "cudnnMultiHeadAttnBackwardData(handle)")
+    attnDesc = _s.handle(cudnnAttnDescriptor_t, attnDesc, "cudnnMultiHeadAttnBackwardData(attnDesc)")
+    doDesc = _s.handle(cudnnSeqDataDescriptor_t, doDesc, "cudnnMultiHeadAttnBackwardData(doDesc)")
+    dqDesc = _s.handle(cudnnSeqDataDescriptor_t, dqDesc, "cudnnMultiHeadAttnBackwardData(dqDesc)")
+    dkDesc = _s.handle(cudnnSeqDataDescriptor_t, dkDesc, "cudnnMultiHeadAttnBackwardData(dkDesc)")
+    dvDesc = _s.handle(cudnnSeqDataDescriptor_t, dvDesc, "cudnnMultiHeadAttnBackwardData(dvDesc)")
+    weightSizeInBytes = _s.UINT64.accept(weightSizeInBytes, "cudnnMultiHeadAttnBackwardData(weightSizeInBytes)")
+    workSpaceSizeInBytes = _s.UINT64.accept(workSpaceSizeInBytes, "cudnnMultiHeadAttnBackwardData(workSpaceSizeInBytes)")
+    reserveSpaceSizeInBytes = _s.UINT64.accept(reserveSpaceSizeInBytes, "cudnnMultiHeadAttnBackwardData(reserveSpaceSizeInBytes)")
+    loWinIdx = _s.typed_host(loWinIdx, "cudnnMultiHeadAttnBackwardData(loWinIdx)", "i4", _cudnn_rules.dnn_windows(dqDesc))
+    hiWinIdx = _s.typed_host(hiWinIdx, "cudnnMultiHeadAttnBackwardData(hiWinIdx)", "i4", _cudnn_rules.dnn_windows(dqDesc))
+    devSeqLengthsDQDO = _s.typed_device(devSeqLengthsDQDO, "cudnnMultiHeadAttnBackwardData(devSeqLengthsDQDO)", "i4", _cudnn_rules.dnn_sequences(dqDesc))
+    devSeqLengthsDKDV = _s.typed_device(devSeqLengthsDKDV, "cudnnMultiHeadAttnBackwardData(devSeqLengthsDKDV)", "i4", _cudnn_rules.dnn_sequences(dkDesc))
+    dout = _s.typed_device(dout, "cudnnMultiHeadAttnBackwardData(dout)", _cudnn_rules.dnn_element(doDesc), _cudnn_rules.dnn_extent(doDesc), layout=_cudnn_rules.dnn_layout(doDesc))
+    dqueries = _s.typed_device(
+        dqueries, "cudnnMultiHeadAttnBackwardData(dqueries)", _cudnn_rules.dnn_element(dqDesc), _cudnn_rules.dnn_extent(dqDesc), layout=_cudnn_rules.dnn_layout(dqDesc), writable=True
     )
-    c_dqueries_element = _cudnn_rules.dnn_element(dqDesc)
-    c_dqueries = _elements.typed_device(
-        dqueries,
-        "cudnnMultiHeadAttnBackwardData(dqueries)",
-        c_dqueries_element,
-        writable=True,
-        layout=_cudnn_rules.dnn_layout(dqDesc),
+    queries = _s.typed_device(queries, "cudnnMultiHeadAttnBackwardData(queries)", _cudnn_rules.dnn_element(dqDesc), _cudnn_rules.dnn_extent(dqDesc), layout=_cudnn_rules.dnn_layout(dqDesc))
+    dkeys = _s.typed_device(dkeys, "cudnnMultiHeadAttnBackwardData(dkeys)", _cudnn_rules.dnn_element(dkDesc), _cudnn_rules.dnn_extent(dkDesc), layout=_cudnn_rules.dnn_layout(dkDesc), writable=True)
+    keys = _s.typed_device(keys, "cudnnMultiHeadAttnBackwardData(keys)", _cudnn_rules.dnn_element(dkDesc), _cudnn_rules.dnn_extent(dkDesc), layout=_cudnn_rules.dnn_layout(dkDesc))
+    dvalues = _s.typed_device(
+        dvalues, "cudnnMultiHeadAttnBackwardData(dvalues)", _cudnn_rules.dnn_element(dvDesc), _cudnn_rules.dnn_extent(dvDesc), layout=_cudnn_rules.dnn_layout(dvDesc), writable=True
     )
-    c_queries_element = _cudnn_rules.dnn_element(dqDesc)
-    c_queries = _elements.typed_device(
-        queries,
-        "cudnnMultiHeadAttnBackwardData(queries)",
-        c_queries_element,
-        layout=_cudnn_rules.dnn_layout(dqDesc),
+    values = _s.typed_device(values, "cudnnMultiHeadAttnBackwardData(values)", _cudnn_rules.dnn_element(dvDesc), _cudnn_rules.dnn_extent(dvDesc), layout=_cudnn_rules.dnn_layout(dvDesc))
+    weights = _s.typed_device(weights, "cudnnMultiHeadAttnBackwardData(weights)", None, nbytes=weightSizeInBytes, nullable=True)
+    workSpace = _s.typed_device(workSpace, "cudnnMultiHeadAttnBackwardData(workSpace)", None, nbytes=workSpaceSizeInBytes, writable=True, nullable=True)
+    reserveSpace = _s.typed_device(reserveSpace, "cudnnMultiHeadAttnBackwardData(reserveSpace)", None, nbytes=reserveSpaceSizeInBytes, writable=True, nullable=True)
+    _work = _s.order(
+        _s.stream_of(handle, "cudnnMultiHeadAttnBackwardData(handle)"),
+        "cudnnMultiHeadAttnBackwardData",
+        reads=(loWinIdx, hiWinIdx, devSeqLengthsDQDO, devSeqLengthsDKDV, dout, queries, keys, values, weights),
+        writes=(handle, attnDesc, doDesc, dqDesc, dqueries, dkDesc, dkeys, dvDesc, dvalues, workSpace, reserveSpace),
     )
-    c_dkeys_element = _cudnn_rules.dnn_element(dkDesc)
-    c_dkeys = _elements.typed_device(
-        dkeys,
-        "cudnnMultiHeadAttnBackwardData(dkeys)",
-        c_dkeys_element,
-        writable=True,
-        layout=_cudnn_rules.dnn_layout(dkDesc),
-    )
-    c_keys_element = _cudnn_rules.dnn_element(dkDesc)
-    c_keys = _elements.typed_device(
-        keys,
-        "cudnnMultiHeadAttnBackwardData(keys)",
-        c_keys_element,
-        layout=_cudnn_rules.dnn_layout(dkDesc),
-    )
-    c_dvalues_element = _cudnn_rules.dnn_element(dvDesc)
-    c_dvalues = _elements.typed_device(
-        dvalues,
-        "cudnnMultiHeadAttnBackwardData(dvalues)",
-        c_dvalues_element,
-        writable=True,
-        layout=_cudnn_rules.dnn_layout(dvDesc),
-    )
-    c_values_element = _cudnn_rules.dnn_element(dvDesc)
-    c_values = _elements.typed_device(
-        values,
-        "cudnnMultiHeadAttnBackwardData(values)",
-        c_values_element,
-        layout=_cudnn_rules.dnn_layout(dvDesc),
-    )
-    c_weights = _elements.typed_device(
-        weights, "cudnnMultiHeadAttnBackwardData(weights)", None, nullable=True
-    )
-    c_workSpace = _elements.typed_device(
-        workSpace, "cudnnMultiHeadAttnBackwardData(workSpace)", None, writable=True, nullable=True
-    )
-    c_reserveSpace = _elements.typed_device(
-        reserveSpace,
-        "cudnnMultiHeadAttnBackwardData(reserveSpace)",
-        None,
-        writable=True,
-        nullable=True,
-    )
-    _settings.require_parts(handle, "cudnnMultiHeadAttnBackwardData(handle)")
-    _lane = _settings.bound_lane(handle, "cudnnMultiHeadAttnBackwardData(handle)")
-    _settings.require_parts(attnDesc, "cudnnMultiHeadAttnBackwardData(attnDesc)")
-    if (_needed := _cudnn_rules.dnn_windows(dqDesc) * 4) > c_loWinIdx._nbytes:
-        c_loWinIdx._require(_needed, "cudnnMultiHeadAttnBackwardData(loWinIdx)")
-    if (_needed := _cudnn_rules.dnn_windows(dqDesc) * 4) > c_hiWinIdx._nbytes:
-        c_hiWinIdx._require(_needed, "cudnnMultiHeadAttnBackwardData(hiWinIdx)")
-    if (_needed := _cudnn_rules.dnn_sequences(dqDesc) * 4) > c_devSeqLengthsDQDO._nbytes:
-        c_devSeqLengthsDQDO._require(_needed, "cudnnMultiHeadAttnBackwardData(devSeqLengthsDQDO)")
-    if (_needed := _cudnn_rules.dnn_sequences(dkDesc) * 4) > c_devSeqLengthsDKDV._nbytes:
-        c_devSeqLengthsDKDV._require(_needed, "cudnnMultiHeadAttnBackwardData(devSeqLengthsDKDV)")
-    _settings.require_parts(doDesc, "cudnnMultiHeadAttnBackwardData(doDesc)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(doDesc) * _elements.item_size(c_dout_element)
-    ) > c_dout._nbytes:
-        c_dout._require(_needed, "cudnnMultiHeadAttnBackwardData(dout)")
-    _settings.require_parts(dqDesc, "cudnnMultiHeadAttnBackwardData(dqDesc)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(dqDesc) * _elements.item_size(c_dqueries_element)
-    ) > c_dqueries._nbytes:
-        c_dqueries._require(_needed, "cudnnMultiHeadAttnBackwardData(dqueries)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(dqDesc) * _elements.item_size(c_queries_element)
-    ) > c_queries._nbytes:
-        c_queries._require(_needed, "cudnnMultiHeadAttnBackwardData(queries)")
-    _settings.require_parts(dkDesc, "cudnnMultiHeadAttnBackwardData(dkDesc)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(dkDesc) * _elements.item_size(c_dkeys_element)
-    ) > c_dkeys._nbytes:
-        c_dkeys._require(_needed, "cudnnMultiHeadAttnBackwardData(dkeys)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(dkDesc) * _elements.item_size(c_keys_element)
-    ) > c_keys._nbytes:
-        c_keys._require(_needed, "cudnnMultiHeadAttnBackwardData(keys)")
-    _settings.require_parts(dvDesc, "cudnnMultiHeadAttnBackwardData(dvDesc)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(dvDesc) * _elements.item_size(c_dvalues_element)
-    ) > c_dvalues._nbytes:
-        c_dvalues._require(_needed, "cudnnMultiHeadAttnBackwardData(dvalues)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(dvDesc) * _elements.item_size(c_values_element)
-    ) > c_values._nbytes:
-        c_values._require(_needed, "cudnnMultiHeadAttnBackwardData(values)")
-    if (_needed := weightSizeInBytes) > c_weights._nbytes:
-        c_weights._require(_needed, "cudnnMultiHeadAttnBackwardData(weights)")
-    if (_needed := workSpaceSizeInBytes) > c_workSpace._nbytes:
-        c_workSpace._require(_needed, "cudnnMultiHeadAttnBackwardData(workSpace)")
-    if (_needed := reserveSpaceSizeInBytes) > c_reserveSpace._nbytes:
-        c_reserveSpace._require(_needed, "cudnnMultiHeadAttnBackwardData(reserveSpace)")
     _status = _lib.cudnnMultiHeadAttnBackwardData(
-        handle._address,
-        attnDesc._address,
-        c_loWinIdx._address,
-        c_hiWinIdx._address,
-        c_devSeqLengthsDQDO._address,
-        c_devSeqLengthsDKDV._address,
-        doDesc._address,
-        c_dout._address,
-        dqDesc._address,
-        c_dqueries._address,
-        c_queries._address,
-        dkDesc._address,
-        c_dkeys._address,
-        c_keys._address,
-        dvDesc._address,
-        c_dvalues._address,
-        c_values._address,
+        handle.raw,
+        attnDesc.raw,
+        loWinIdx.raw,
+        hiWinIdx.raw,
+        devSeqLengthsDQDO.raw,
+        devSeqLengthsDKDV.raw,
+        doDesc.raw,
+        dout.raw,
+        dqDesc.raw,
+        dqueries.raw,
+        queries.raw,
+        dkDesc.raw,
+        dkeys.raw,
+        keys.raw,
+        dvDesc.raw,
+        dvalues.raw,
+        values.raw,
         weightSizeInBytes,
-        c_weights._address,
+        weights.raw,
         workSpaceSizeInBytes,
-        c_workSpace._address,
+        workSpace.raw,
         reserveSpaceSizeInBytes,
-        c_reserveSpace._address,
+        reserveSpace.raw,
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudnnMultiHeadAttnBackwardData")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or attnDesc._resource.noted is not _lane
-        or c_loWinIdx._resource.noted is not _lane
-        or c_hiWinIdx._resource.noted is not _lane
-        or c_devSeqLengthsDQDO._resource.noted is not _lane
-        or c_devSeqLengthsDKDV._resource.noted is not _lane
-        or doDesc._resource.noted is not _lane
-        or c_dout._resource.noted is not _lane
-        or dqDesc._resource.noted is not _lane
-        or c_dqueries._resource.noted is not _lane
-        or c_queries._resource.noted is not _lane
-        or dkDesc._resource.noted is not _lane
-        or c_dkeys._resource.noted is not _lane
-        or c_keys._resource.noted is not _lane
-        or dvDesc._resource.noted is not _lane
-        or c_dvalues._resource.noted is not _lane
-        or c_values._resource.noted is not _lane
-        or c_weights._resource.noted is not _lane
-        or c_workSpace._resource.noted is not _lane
-        or c_reserveSpace._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle,
-            attnDesc,
-            c_loWinIdx,
-            c_hiWinIdx,
-            c_devSeqLengthsDQDO,
-            c_devSeqLengthsDKDV,
-            doDesc,
-            c_dout,
-            dqDesc,
-            c_dqueries,
-            c_queries,
-            dkDesc,
-            c_dkeys,
-            c_keys,
-            dvDesc,
-            c_dvalues,
-            c_values,
-            c_weights,
-            c_workSpace,
-            c_reserveSpace,
-        )
-    else:
-        _lane.dirty = True
 
 
 def cudnnMultiHeadAttnBackwardWeights(
@@ -1322,20 +864,20 @@ def cudnnMultiHeadAttnBackwardWeights(
     attnDesc: cudnnAttnDescriptor_t,
     addGrad: cudnnWgradMode_t | int,
     qDesc: cudnnSeqDataDescriptor_t,
-    queries: _s.DeviceMemory,
+    queries: DeviceMemory,
     kDesc: cudnnSeqDataDescriptor_t,
-    keys: _s.DeviceMemory,
+    keys: DeviceMemory,
     vDesc: cudnnSeqDataDescriptor_t,
-    values: _s.DeviceMemory,
+    values: DeviceMemory,
     doDesc: cudnnSeqDataDescriptor_t,
-    dout: _s.DeviceMemory,
+    dout: DeviceMemory,
     weightSizeInBytes: int,
-    weights: _s.DeviceMemory | None,
-    dweights: _s.DeviceMemory | None,
+    weights: DeviceMemory | None,
+    dweights: DeviceMemory | None,
     workSpaceSizeInBytes: int,
-    workSpace: _s.DeviceMemory | None,
+    workSpace: DeviceMemory | None,
     reserveSpaceSizeInBytes: int,
-    reserveSpace: _s.DeviceMemory | None,
+    reserveSpace: DeviceMemory | None,
 ) -> None:
     """cudnnStatus_t cudnnMultiHeadAttnBackwardWeights(cudnnHandle_t handle, const
         cudnnAttnDescriptor_t attnDesc, cudnnWgradMode_t addGrad, const cudnnSeqDataDescriptor_t
@@ -1370,174 +912,53 @@ def cudnnMultiHeadAttnBackwardWeights(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(handle) is not cudnnHandle_t or not handle._resource.live:
-        handle = cudnnHandle_t._accept(handle, "cudnnMultiHeadAttnBackwardWeights(handle)")
-    if _type(attnDesc) is not cudnnAttnDescriptor_t or not attnDesc._resource.live:
-        attnDesc = cudnnAttnDescriptor_t._accept(
-            attnDesc, "cudnnMultiHeadAttnBackwardWeights(attnDesc)"
-        )
-    if _type(addGrad) is not cudnnWgradMode_t:
-        addGrad = cudnnWgradMode_t._accept(
-            addGrad, "cudnnMultiHeadAttnBackwardWeights(addGrad)", _s.UINT32
-        )
-    if _type(qDesc) is not cudnnSeqDataDescriptor_t or not qDesc._resource.live:
-        qDesc = cudnnSeqDataDescriptor_t._accept(qDesc, "cudnnMultiHeadAttnBackwardWeights(qDesc)")
-    if _type(kDesc) is not cudnnSeqDataDescriptor_t or not kDesc._resource.live:
-        kDesc = cudnnSeqDataDescriptor_t._accept(kDesc, "cudnnMultiHeadAttnBackwardWeights(kDesc)")
-    if _type(vDesc) is not cudnnSeqDataDescriptor_t or not vDesc._resource.live:
-        vDesc = cudnnSeqDataDescriptor_t._accept(vDesc, "cudnnMultiHeadAttnBackwardWeights(vDesc)")
-    if _type(doDesc) is not cudnnSeqDataDescriptor_t or not doDesc._resource.live:
-        doDesc = cudnnSeqDataDescriptor_t._accept(
-            doDesc, "cudnnMultiHeadAttnBackwardWeights(doDesc)"
-        )
-    if _type(weightSizeInBytes) is not int or not 0 <= weightSizeInBytes < 0x20000000:
-        weightSizeInBytes = _s.UINT64.accept(
-            weightSizeInBytes, "cudnnMultiHeadAttnBackwardWeights(weightSizeInBytes)"
-        )
-    if _type(workSpaceSizeInBytes) is not int or not 0 <= workSpaceSizeInBytes < 0x20000000:
-        workSpaceSizeInBytes = _s.UINT64.accept(
-            workSpaceSizeInBytes, "cudnnMultiHeadAttnBackwardWeights(workSpaceSizeInBytes)"
-        )
-    if _type(reserveSpaceSizeInBytes) is not int or not 0 <= reserveSpaceSizeInBytes < 0x20000000:
-        reserveSpaceSizeInBytes = _s.UINT64.accept(
-            reserveSpaceSizeInBytes, "cudnnMultiHeadAttnBackwardWeights(reserveSpaceSizeInBytes)"
-        )
-    c_queries_element = _cudnn_rules.dnn_element(qDesc)
-    c_queries = _elements.typed_device(
-        queries,
-        "cudnnMultiHeadAttnBackwardWeights(queries)",
-        c_queries_element,
-        layout=_cudnn_rules.dnn_layout(qDesc),
+    handle = _s.handle(cudnnHandle_t, handle, "cudnnMultiHeadAttnBackwardWeights(handle)")
+    attnDesc = _s.handle(cudnnAttnDescriptor_t, attnDesc, "cudnnMultiHeadAttnBackwardWeights(attnDesc)")
+    addGrad = _s.member(cudnnWgradMode_t, addGrad, "cudnnMultiHeadAttnBackwardWeights(addGrad)", _s.UINT32)
+    qDesc = _s.handle(cudnnSeqDataDescriptor_t, qDesc, "cudnnMultiHeadAttnBackwardWeights(qDesc)")
+    kDesc = _s.handle(cudnnSeqDataDescriptor_t, kDesc, "cudnnMultiHeadAttnBackwardWeights(kDesc)")
+    vDesc = _s.handle(cudnnSeqDataDescriptor_t, vDesc, "cudnnMultiHeadAttnBackwardWeights(vDesc)")
+    doDesc = _s.handle(cudnnSeqDataDescriptor_t, doDesc, "cudnnMultiHeadAttnBackwardWeights(doDesc)")
+    weightSizeInBytes = _s.UINT64.accept(weightSizeInBytes, "cudnnMultiHeadAttnBackwardWeights(weightSizeInBytes)")
+    workSpaceSizeInBytes = _s.UINT64.accept(workSpaceSizeInBytes, "cudnnMultiHeadAttnBackwardWeights(workSpaceSizeInBytes)")
+    reserveSpaceSizeInBytes = _s.UINT64.accept(reserveSpaceSizeInBytes, "cudnnMultiHeadAttnBackwardWeights(reserveSpaceSizeInBytes)")
+    queries = _s.typed_device(queries, "cudnnMultiHeadAttnBackwardWeights(queries)", _cudnn_rules.dnn_element(qDesc), _cudnn_rules.dnn_extent(qDesc), layout=_cudnn_rules.dnn_layout(qDesc))
+    keys = _s.typed_device(keys, "cudnnMultiHeadAttnBackwardWeights(keys)", _cudnn_rules.dnn_element(kDesc), _cudnn_rules.dnn_extent(kDesc), layout=_cudnn_rules.dnn_layout(kDesc))
+    values = _s.typed_device(values, "cudnnMultiHeadAttnBackwardWeights(values)", _cudnn_rules.dnn_element(vDesc), _cudnn_rules.dnn_extent(vDesc), layout=_cudnn_rules.dnn_layout(vDesc))
+    dout = _s.typed_device(dout, "cudnnMultiHeadAttnBackwardWeights(dout)", _cudnn_rules.dnn_element(doDesc), _cudnn_rules.dnn_extent(doDesc), layout=_cudnn_rules.dnn_layout(doDesc))
+    weights = _s.typed_device(weights, "cudnnMultiHeadAttnBackwardWeights(weights)", None, nbytes=weightSizeInBytes, nullable=True)
+    dweights = _s.typed_device(dweights, "cudnnMultiHeadAttnBackwardWeights(dweights)", None, nbytes=weightSizeInBytes, writable=True, nullable=True)
+    workSpace = _s.typed_device(workSpace, "cudnnMultiHeadAttnBackwardWeights(workSpace)", None, nbytes=workSpaceSizeInBytes, writable=True, nullable=True)
+    reserveSpace = _s.typed_device(reserveSpace, "cudnnMultiHeadAttnBackwardWeights(reserveSpace)", None, nbytes=reserveSpaceSizeInBytes, writable=True, nullable=True)
+    _work = _s.order(
+        _s.stream_of(handle, "cudnnMultiHeadAttnBackwardWeights(handle)"),
+        "cudnnMultiHeadAttnBackwardWeights",
+        reads=(queries, keys, values, dout, weights),
+        writes=(handle, attnDesc, qDesc, kDesc, vDesc, doDesc, dweights, workSpace, reserveSpace),
     )
-    c_keys_element = _cudnn_rules.dnn_element(kDesc)
-    c_keys = _elements.typed_device(
-        keys,
-        "cudnnMultiHeadAttnBackwardWeights(keys)",
-        c_keys_element,
-        layout=_cudnn_rules.dnn_layout(kDesc),
-    )
-    c_values_element = _cudnn_rules.dnn_element(vDesc)
-    c_values = _elements.typed_device(
-        values,
-        "cudnnMultiHeadAttnBackwardWeights(values)",
-        c_values_element,
-        layout=_cudnn_rules.dnn_layout(vDesc),
-    )
-    c_dout_element = _cudnn_rules.dnn_element(doDesc)
-    c_dout = _elements.typed_device(
-        dout,
-        "cudnnMultiHeadAttnBackwardWeights(dout)",
-        c_dout_element,
-        layout=_cudnn_rules.dnn_layout(doDesc),
-    )
-    c_weights = _elements.typed_device(
-        weights, "cudnnMultiHeadAttnBackwardWeights(weights)", None, nullable=True
-    )
-    c_dweights = _elements.typed_device(
-        dweights, "cudnnMultiHeadAttnBackwardWeights(dweights)", None, writable=True, nullable=True
-    )
-    c_workSpace = _elements.typed_device(
-        workSpace,
-        "cudnnMultiHeadAttnBackwardWeights(workSpace)",
-        None,
-        writable=True,
-        nullable=True,
-    )
-    c_reserveSpace = _elements.typed_device(
-        reserveSpace,
-        "cudnnMultiHeadAttnBackwardWeights(reserveSpace)",
-        None,
-        writable=True,
-        nullable=True,
-    )
-    _settings.require_parts(handle, "cudnnMultiHeadAttnBackwardWeights(handle)")
-    _lane = _settings.bound_lane(handle, "cudnnMultiHeadAttnBackwardWeights(handle)")
-    _settings.require_parts(attnDesc, "cudnnMultiHeadAttnBackwardWeights(attnDesc)")
-    _settings.require_parts(qDesc, "cudnnMultiHeadAttnBackwardWeights(qDesc)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(qDesc) * _elements.item_size(c_queries_element)
-    ) > c_queries._nbytes:
-        c_queries._require(_needed, "cudnnMultiHeadAttnBackwardWeights(queries)")
-    _settings.require_parts(kDesc, "cudnnMultiHeadAttnBackwardWeights(kDesc)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(kDesc) * _elements.item_size(c_keys_element)
-    ) > c_keys._nbytes:
-        c_keys._require(_needed, "cudnnMultiHeadAttnBackwardWeights(keys)")
-    _settings.require_parts(vDesc, "cudnnMultiHeadAttnBackwardWeights(vDesc)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(vDesc) * _elements.item_size(c_values_element)
-    ) > c_values._nbytes:
-        c_values._require(_needed, "cudnnMultiHeadAttnBackwardWeights(values)")
-    _settings.require_parts(doDesc, "cudnnMultiHeadAttnBackwardWeights(doDesc)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(doDesc) * _elements.item_size(c_dout_element)
-    ) > c_dout._nbytes:
-        c_dout._require(_needed, "cudnnMultiHeadAttnBackwardWeights(dout)")
-    if (_needed := weightSizeInBytes) > c_weights._nbytes:
-        c_weights._require(_needed, "cudnnMultiHeadAttnBackwardWeights(weights)")
-    if (_needed := weightSizeInBytes) > c_dweights._nbytes:
-        c_dweights._require(_needed, "cudnnMultiHeadAttnBackwardWeights(dweights)")
-    if (_needed := workSpaceSizeInBytes) > c_workSpace._nbytes:
-        c_workSpace._require(_needed, "cudnnMultiHeadAttnBackwardWeights(workSpace)")
-    if (_needed := reserveSpaceSizeInBytes) > c_reserveSpace._nbytes:
-        c_reserveSpace._require(_needed, "cudnnMultiHeadAttnBackwardWeights(reserveSpace)")
     _status = _lib.cudnnMultiHeadAttnBackwardWeights(
-        handle._address,
-        attnDesc._address,
+        handle.raw,
+        attnDesc.raw,
         addGrad,
-        qDesc._address,
-        c_queries._address,
-        kDesc._address,
-        c_keys._address,
-        vDesc._address,
-        c_values._address,
-        doDesc._address,
-        c_dout._address,
+        qDesc.raw,
+        queries.raw,
+        kDesc.raw,
+        keys.raw,
+        vDesc.raw,
+        values.raw,
+        doDesc.raw,
+        dout.raw,
         weightSizeInBytes,
-        c_weights._address,
-        c_dweights._address,
+        weights.raw,
+        dweights.raw,
         workSpaceSizeInBytes,
-        c_workSpace._address,
+        workSpace.raw,
         reserveSpaceSizeInBytes,
-        c_reserveSpace._address,
+        reserveSpace.raw,
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudnnMultiHeadAttnBackwardWeights")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or attnDesc._resource.noted is not _lane
-        or qDesc._resource.noted is not _lane
-        or c_queries._resource.noted is not _lane
-        or kDesc._resource.noted is not _lane
-        or c_keys._resource.noted is not _lane
-        or vDesc._resource.noted is not _lane
-        or c_values._resource.noted is not _lane
-        or doDesc._resource.noted is not _lane
-        or c_dout._resource.noted is not _lane
-        or c_weights._resource.noted is not _lane
-        or c_dweights._resource.noted is not _lane
-        or c_workSpace._resource.noted is not _lane
-        or c_reserveSpace._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle,
-            attnDesc,
-            qDesc,
-            c_queries,
-            kDesc,
-            c_keys,
-            vDesc,
-            c_values,
-            doDesc,
-            c_dout,
-            c_weights,
-            c_dweights,
-            c_workSpace,
-            c_reserveSpace,
-        )
-    else:
-        _lane.dirty = True
 
 
 _library.instrument(globals())

@@ -3,13 +3,12 @@
 
 from __future__ import annotations
 
-from builtins import type as _type
+from typing import NamedTuple
 
 from cubind import _support as _s
-from cubind._support import cudnn_rules as _cudnn_rules
-from cubind._support import elements as _elements
-from cubind._support import layout_rules as _layout_rules
-from cubind._typing import NamedTuple
+from cubind._support import DeviceMemory, SupportsStream
+from cubind._support.rules import cudnn as _cudnn_rules
+from cubind._support.rules import math as _math_rules
 from cubind.cudnn._library import _lib, _library
 from cubind.cudnn.handles import cudaStream_t
 
@@ -115,20 +114,16 @@ class cudnnCausalConv1dActivation_t(_s.Choice):
     CUDNN_CAUSAL_CONV1D_ACTIVATION_SILU = 1
 
 
-CUDNN_CAUSAL_CONV1D_ACTIVATION_IDENTITY = (
-    cudnnCausalConv1dActivation_t.CUDNN_CAUSAL_CONV1D_ACTIVATION_IDENTITY
-)
-CUDNN_CAUSAL_CONV1D_ACTIVATION_SILU = (
-    cudnnCausalConv1dActivation_t.CUDNN_CAUSAL_CONV1D_ACTIVATION_SILU
-)
+CUDNN_CAUSAL_CONV1D_ACTIVATION_IDENTITY = cudnnCausalConv1dActivation_t.CUDNN_CAUSAL_CONV1D_ACTIVATION_IDENTITY
+CUDNN_CAUSAL_CONV1D_ACTIVATION_SILU = cudnnCausalConv1dActivation_t.CUDNN_CAUSAL_CONV1D_ACTIVATION_SILU
 
 
 def cudnnCausalConv1dForward(
-    stream: cudaStream_t | int | _s.SupportsStream | None,
-    x: _s.DeviceMemory | None,
-    weight: _s.DeviceMemory | None,
-    bias: _s.DeviceMemory | None,
-    y: _s.DeviceMemory | None,
+    stream: cudaStream_t | int | SupportsStream | None,
+    x: DeviceMemory | None,
+    weight: DeviceMemory | None,
+    bias: DeviceMemory | None,
+    y: DeviceMemory | None,
     batch: int,
     dim: int,
     seqLen: int,
@@ -158,110 +153,33 @@ def cudnnCausalConv1dForward(
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "cudnnCausalConv1dForward(stream)")
-        )
-    if _type(batch) is not int or not 0 <= batch < 0x20000000:
-        batch = _s.INT32.accept(batch, "cudnnCausalConv1dForward(batch)")
-    if _type(dim) is not int or not 0 <= dim < 0x20000000:
-        dim = _s.INT32.accept(dim, "cudnnCausalConv1dForward(dim)")
-    if _type(seqLen) is not int or not 0 <= seqLen < 0x20000000:
-        seqLen = _s.INT32.accept(seqLen, "cudnnCausalConv1dForward(seqLen)")
-    if _type(kernelSize) is not int or not 0 <= kernelSize < 0x20000000:
-        kernelSize = _s.INT32.accept(kernelSize, "cudnnCausalConv1dForward(kernelSize)")
-    if _type(dataType) is not cudnnDataType_t:
-        dataType = cudnnDataType_t._accept(
-            dataType, "cudnnCausalConv1dForward(dataType)", _s.UINT32
-        )
-    if _type(activation) is not cudnnCausalConv1dActivation_t:
-        activation = cudnnCausalConv1dActivation_t._accept(
-            activation, "cudnnCausalConv1dForward(activation)", _s.UINT32
-        )
-    c_x_element = _cudnn_rules.dnn_type(dataType)
-    c_x = _elements.typed_device(
-        _s.unless_empty(x),
-        "cudnnCausalConv1dForward(x)",
-        c_x_element,
-        layout=_layout_rules.row_major(),
-    )
-    c_weight_element = _cudnn_rules.dnn_type(dataType)
-    c_weight = _elements.typed_device(
-        _s.unless_empty(weight),
-        "cudnnCausalConv1dForward(weight)",
-        c_weight_element,
-        layout=_layout_rules.row_major(),
-    )
-    c_bias_element = _cudnn_rules.dnn_type(dataType)
-    c_bias = _elements.typed_device(
-        _s.unless_empty(bias),
-        "cudnnCausalConv1dForward(bias)",
-        c_bias_element,
-        layout=_layout_rules.row_major(),
-    )
-    c_y_element = _cudnn_rules.dnn_type(dataType)
-    c_y = _elements.typed_device(
-        _s.unless_empty(y),
-        "cudnnCausalConv1dForward(y)",
-        c_y_element,
-        writable=True,
-        layout=_layout_rules.row_major(),
-    )
-    if (
-        _needed := _cudnn_rules.dnn_product(batch, dim, seqLen) * _elements.item_size(c_x_element)
-    ) > c_x._nbytes:
-        c_x._require(_needed, "cudnnCausalConv1dForward(x)")
-    if (
-        _needed := _cudnn_rules.dnn_product(dim, kernelSize) * _elements.item_size(c_weight_element)
-    ) > c_weight._nbytes:
-        c_weight._require(_needed, "cudnnCausalConv1dForward(weight)")
-    if (
-        _needed := _cudnn_rules.dnn_product(dim) * _elements.item_size(c_bias_element)
-    ) > c_bias._nbytes:
-        c_bias._require(_needed, "cudnnCausalConv1dForward(bias)")
-    if (
-        _needed := _cudnn_rules.dnn_product(batch, dim, seqLen) * _elements.item_size(c_y_element)
-    ) > c_y._nbytes:
-        c_y._require(_needed, "cudnnCausalConv1dForward(y)")
-    _status = _lib.cudnnCausalConv1dForward(
-        stream._address,
-        c_x._address,
-        c_weight._address,
-        c_bias._address,
-        c_y._address,
-        batch,
-        dim,
-        seqLen,
-        kernelSize,
-        dataType,
-        activation,
-    )
+    stream = _s.handle(cudaStream_t, stream, "cudnnCausalConv1dForward(stream)", nullable=True)
+    batch = _s.INT32.accept(batch, "cudnnCausalConv1dForward(batch)")
+    dim = _s.INT32.accept(dim, "cudnnCausalConv1dForward(dim)")
+    seqLen = _s.INT32.accept(seqLen, "cudnnCausalConv1dForward(seqLen)")
+    kernelSize = _s.INT32.accept(kernelSize, "cudnnCausalConv1dForward(kernelSize)")
+    dataType = _s.member(cudnnDataType_t, dataType, "cudnnCausalConv1dForward(dataType)", _s.UINT32)
+    activation = _s.member(cudnnCausalConv1dActivation_t, activation, "cudnnCausalConv1dForward(activation)", _s.UINT32)
+    x = _s.typed_device(x, "cudnnCausalConv1dForward(x)", _cudnn_rules.dnn_type(dataType), _cudnn_rules.dnn_product(batch, dim, seqLen), layout=_math_rules.row_major(), empty=True)
+    weight = _s.typed_device(weight, "cudnnCausalConv1dForward(weight)", _cudnn_rules.dnn_type(dataType), _cudnn_rules.dnn_product(dim, kernelSize), layout=_math_rules.row_major(), empty=True)
+    bias = _s.typed_device(bias, "cudnnCausalConv1dForward(bias)", _cudnn_rules.dnn_type(dataType), _cudnn_rules.dnn_product(dim), layout=_math_rules.row_major(), empty=True)
+    y = _s.typed_device(y, "cudnnCausalConv1dForward(y)", _cudnn_rules.dnn_type(dataType), _cudnn_rules.dnn_product(batch, dim, seqLen), layout=_math_rules.row_major(), writable=True, empty=True)
+    _work = _s.order(stream, "cudnnCausalConv1dForward", reads=(x, weight, bias), writes=(y,))
+    _status = _lib.cudnnCausalConv1dForward(stream.raw, x.raw, weight.raw, bias.raw, y.raw, batch, dim, seqLen, kernelSize, dataType, activation)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudnnCausalConv1dForward")
-    _lane = stream._resource.timeline
-    if (
-        _lane.watched
-        or c_x._resource.noted is not _lane
-        or c_weight._resource.noted is not _lane
-        or c_bias._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(c_x, c_weight, c_bias, c_y)
-    else:
-        _lane.dirty = True
 
 
 def cudnnCausalConv1dBackward(
-    stream: cudaStream_t | int | _s.SupportsStream | None,
-    x: _s.DeviceMemory | None,
-    weight: _s.DeviceMemory | None,
-    bias: _s.DeviceMemory | None,
-    dy: _s.DeviceMemory | None,
-    dx: _s.DeviceMemory | None,
-    dweight: _s.DeviceMemory | None,
-    dbias: _s.DeviceMemory | None,
+    stream: cudaStream_t | int | SupportsStream | None,
+    x: DeviceMemory | None,
+    weight: DeviceMemory | None,
+    bias: DeviceMemory | None,
+    dy: DeviceMemory | None,
+    dx: DeviceMemory | None,
+    dweight: DeviceMemory | None,
+    dbias: DeviceMemory | None,
     batch: int,
     dim: int,
     seqLen: int,
@@ -300,154 +218,36 @@ def cudnnCausalConv1dBackward(
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "cudnnCausalConv1dBackward(stream)")
-        )
-    if _type(batch) is not int or not 0 <= batch < 0x20000000:
-        batch = _s.INT32.accept(batch, "cudnnCausalConv1dBackward(batch)")
-    if _type(dim) is not int or not 0 <= dim < 0x20000000:
-        dim = _s.INT32.accept(dim, "cudnnCausalConv1dBackward(dim)")
-    if _type(seqLen) is not int or not 0 <= seqLen < 0x20000000:
-        seqLen = _s.INT32.accept(seqLen, "cudnnCausalConv1dBackward(seqLen)")
-    if _type(kernelSize) is not int or not 0 <= kernelSize < 0x20000000:
-        kernelSize = _s.INT32.accept(kernelSize, "cudnnCausalConv1dBackward(kernelSize)")
-    if _type(dataType) is not cudnnDataType_t:
-        dataType = cudnnDataType_t._accept(
-            dataType, "cudnnCausalConv1dBackward(dataType)", _s.UINT32
-        )
-    if _type(dwDataType) is not cudnnDataType_t:
-        dwDataType = cudnnDataType_t._accept(
-            dwDataType, "cudnnCausalConv1dBackward(dwDataType)", _s.UINT32
-        )
-    if _type(activation) is not cudnnCausalConv1dActivation_t:
-        activation = cudnnCausalConv1dActivation_t._accept(
-            activation, "cudnnCausalConv1dBackward(activation)", _s.UINT32
-        )
-    c_x_element = _cudnn_rules.dnn_type(dataType)
-    c_x = _elements.typed_device(
-        _s.unless_empty(x),
-        "cudnnCausalConv1dBackward(x)",
-        c_x_element,
-        layout=_layout_rules.row_major(),
+    stream = _s.handle(cudaStream_t, stream, "cudnnCausalConv1dBackward(stream)", nullable=True)
+    batch = _s.INT32.accept(batch, "cudnnCausalConv1dBackward(batch)")
+    dim = _s.INT32.accept(dim, "cudnnCausalConv1dBackward(dim)")
+    seqLen = _s.INT32.accept(seqLen, "cudnnCausalConv1dBackward(seqLen)")
+    kernelSize = _s.INT32.accept(kernelSize, "cudnnCausalConv1dBackward(kernelSize)")
+    dataType = _s.member(cudnnDataType_t, dataType, "cudnnCausalConv1dBackward(dataType)", _s.UINT32)
+    dwDataType = _s.member(cudnnDataType_t, dwDataType, "cudnnCausalConv1dBackward(dwDataType)", _s.UINT32)
+    activation = _s.member(cudnnCausalConv1dActivation_t, activation, "cudnnCausalConv1dBackward(activation)", _s.UINT32)
+    x = _s.typed_device(x, "cudnnCausalConv1dBackward(x)", _cudnn_rules.dnn_type(dataType), _cudnn_rules.dnn_product(batch, dim, seqLen), layout=_math_rules.row_major(), empty=True)
+    weight = _s.typed_device(weight, "cudnnCausalConv1dBackward(weight)", _cudnn_rules.dnn_type(dataType), _cudnn_rules.dnn_product(dim, kernelSize), layout=_math_rules.row_major(), empty=True)
+    bias = _s.typed_device(bias, "cudnnCausalConv1dBackward(bias)", _cudnn_rules.dnn_type(dataType), _cudnn_rules.dnn_product(dim), layout=_math_rules.row_major(), empty=True)
+    dy = _s.typed_device(dy, "cudnnCausalConv1dBackward(dy)", _cudnn_rules.dnn_type(dataType), _cudnn_rules.dnn_product(batch, dim, seqLen), layout=_math_rules.row_major(), empty=True)
+    dx = _s.typed_device(dx, "cudnnCausalConv1dBackward(dx)", _cudnn_rules.dnn_type(dataType), _cudnn_rules.dnn_product(batch, dim, seqLen), layout=_math_rules.row_major(), writable=True, empty=True)
+    dweight = _s.typed_device(
+        dweight, "cudnnCausalConv1dBackward(dweight)", _cudnn_rules.dnn_type(dwDataType), _cudnn_rules.dnn_product(dim, kernelSize), layout=_math_rules.row_major(), writable=True, empty=True
     )
-    c_weight_element = _cudnn_rules.dnn_type(dataType)
-    c_weight = _elements.typed_device(
-        _s.unless_empty(weight),
-        "cudnnCausalConv1dBackward(weight)",
-        c_weight_element,
-        layout=_layout_rules.row_major(),
-    )
-    c_bias_element = _cudnn_rules.dnn_type(dataType)
-    c_bias = _elements.typed_device(
-        _s.unless_empty(bias),
-        "cudnnCausalConv1dBackward(bias)",
-        c_bias_element,
-        layout=_layout_rules.row_major(),
-    )
-    c_dy_element = _cudnn_rules.dnn_type(dataType)
-    c_dy = _elements.typed_device(
-        _s.unless_empty(dy),
-        "cudnnCausalConv1dBackward(dy)",
-        c_dy_element,
-        layout=_layout_rules.row_major(),
-    )
-    c_dx_element = _cudnn_rules.dnn_type(dataType)
-    c_dx = _elements.typed_device(
-        _s.unless_empty(dx),
-        "cudnnCausalConv1dBackward(dx)",
-        c_dx_element,
-        writable=True,
-        layout=_layout_rules.row_major(),
-    )
-    c_dweight_element = _cudnn_rules.dnn_type(dwDataType)
-    c_dweight = _elements.typed_device(
-        _s.unless_empty(dweight),
-        "cudnnCausalConv1dBackward(dweight)",
-        c_dweight_element,
-        writable=True,
-        layout=_layout_rules.row_major(),
-    )
-    c_dbias_element = _cudnn_rules.dnn_type(dwDataType)
-    c_dbias = _elements.typed_device(
-        _s.unless_empty(dbias),
-        "cudnnCausalConv1dBackward(dbias)",
-        c_dbias_element,
-        writable=True,
-        layout=_layout_rules.row_major(),
-    )
-    if (
-        _needed := _cudnn_rules.dnn_product(batch, dim, seqLen) * _elements.item_size(c_x_element)
-    ) > c_x._nbytes:
-        c_x._require(_needed, "cudnnCausalConv1dBackward(x)")
-    if (
-        _needed := _cudnn_rules.dnn_product(dim, kernelSize) * _elements.item_size(c_weight_element)
-    ) > c_weight._nbytes:
-        c_weight._require(_needed, "cudnnCausalConv1dBackward(weight)")
-    if (
-        _needed := _cudnn_rules.dnn_product(dim) * _elements.item_size(c_bias_element)
-    ) > c_bias._nbytes:
-        c_bias._require(_needed, "cudnnCausalConv1dBackward(bias)")
-    if (
-        _needed := _cudnn_rules.dnn_product(batch, dim, seqLen) * _elements.item_size(c_dy_element)
-    ) > c_dy._nbytes:
-        c_dy._require(_needed, "cudnnCausalConv1dBackward(dy)")
-    if (
-        _needed := _cudnn_rules.dnn_product(batch, dim, seqLen) * _elements.item_size(c_dx_element)
-    ) > c_dx._nbytes:
-        c_dx._require(_needed, "cudnnCausalConv1dBackward(dx)")
-    if (
-        _needed := _cudnn_rules.dnn_product(dim, kernelSize)
-        * _elements.item_size(c_dweight_element)
-    ) > c_dweight._nbytes:
-        c_dweight._require(_needed, "cudnnCausalConv1dBackward(dweight)")
-    if (
-        _needed := _cudnn_rules.dnn_product(dim) * _elements.item_size(c_dbias_element)
-    ) > c_dbias._nbytes:
-        c_dbias._require(_needed, "cudnnCausalConv1dBackward(dbias)")
-    _status = _lib.cudnnCausalConv1dBackward(
-        stream._address,
-        c_x._address,
-        c_weight._address,
-        c_bias._address,
-        c_dy._address,
-        c_dx._address,
-        c_dweight._address,
-        c_dbias._address,
-        batch,
-        dim,
-        seqLen,
-        kernelSize,
-        dataType,
-        dwDataType,
-        activation,
-    )
+    dbias = _s.typed_device(dbias, "cudnnCausalConv1dBackward(dbias)", _cudnn_rules.dnn_type(dwDataType), _cudnn_rules.dnn_product(dim), layout=_math_rules.row_major(), writable=True, empty=True)
+    _work = _s.order(stream, "cudnnCausalConv1dBackward", reads=(x, weight, bias, dy), writes=(dx, dweight, dbias))
+    _status = _lib.cudnnCausalConv1dBackward(stream.raw, x.raw, weight.raw, bias.raw, dy.raw, dx.raw, dweight.raw, dbias.raw, batch, dim, seqLen, kernelSize, dataType, dwDataType, activation)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudnnCausalConv1dBackward")
-    _lane = stream._resource.timeline
-    if (
-        _lane.watched
-        or c_x._resource.noted is not _lane
-        or c_weight._resource.noted is not _lane
-        or c_bias._resource.noted is not _lane
-        or c_dy._resource.noted is not _lane
-        or c_dx._resource.noted is not _lane
-        or c_dweight._resource.noted is not _lane
-        or c_dbias._resource.noted is not _lane
-    ):
-        _lane.use(c_x, c_weight, c_bias, c_dy, c_dx, c_dweight, c_dbias)
-    else:
-        _lane.dirty = True
 
 
 def cudnnCausalConv1dNwhForward(
-    stream: cudaStream_t | int | _s.SupportsStream | None,
-    x: _s.DeviceMemory | None,
-    weight: _s.DeviceMemory | None,
-    bias: _s.DeviceMemory | None,
-    y: _s.DeviceMemory | None,
+    stream: cudaStream_t | int | SupportsStream | None,
+    x: DeviceMemory | None,
+    weight: DeviceMemory | None,
+    bias: DeviceMemory | None,
+    y: DeviceMemory | None,
     batch: int,
     dim: int,
     seqLen: int,
@@ -477,110 +277,33 @@ def cudnnCausalConv1dNwhForward(
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "cudnnCausalConv1dNwhForward(stream)")
-        )
-    if _type(batch) is not int or not 0 <= batch < 0x20000000:
-        batch = _s.INT32.accept(batch, "cudnnCausalConv1dNwhForward(batch)")
-    if _type(dim) is not int or not 0 <= dim < 0x20000000:
-        dim = _s.INT32.accept(dim, "cudnnCausalConv1dNwhForward(dim)")
-    if _type(seqLen) is not int or not 0 <= seqLen < 0x20000000:
-        seqLen = _s.INT32.accept(seqLen, "cudnnCausalConv1dNwhForward(seqLen)")
-    if _type(kernelSize) is not int or not 0 <= kernelSize < 0x20000000:
-        kernelSize = _s.INT32.accept(kernelSize, "cudnnCausalConv1dNwhForward(kernelSize)")
-    if _type(dataType) is not cudnnDataType_t:
-        dataType = cudnnDataType_t._accept(
-            dataType, "cudnnCausalConv1dNwhForward(dataType)", _s.UINT32
-        )
-    if _type(activation) is not cudnnCausalConv1dActivation_t:
-        activation = cudnnCausalConv1dActivation_t._accept(
-            activation, "cudnnCausalConv1dNwhForward(activation)", _s.UINT32
-        )
-    c_x_element = _cudnn_rules.dnn_type(dataType)
-    c_x = _elements.typed_device(
-        _s.unless_empty(x),
-        "cudnnCausalConv1dNwhForward(x)",
-        c_x_element,
-        layout=_layout_rules.row_major(),
-    )
-    c_weight_element = _cudnn_rules.dnn_type(dataType)
-    c_weight = _elements.typed_device(
-        _s.unless_empty(weight),
-        "cudnnCausalConv1dNwhForward(weight)",
-        c_weight_element,
-        layout=_layout_rules.row_major(),
-    )
-    c_bias_element = _cudnn_rules.dnn_type(dataType)
-    c_bias = _elements.typed_device(
-        _s.unless_empty(bias),
-        "cudnnCausalConv1dNwhForward(bias)",
-        c_bias_element,
-        layout=_layout_rules.row_major(),
-    )
-    c_y_element = _cudnn_rules.dnn_type(dataType)
-    c_y = _elements.typed_device(
-        _s.unless_empty(y),
-        "cudnnCausalConv1dNwhForward(y)",
-        c_y_element,
-        writable=True,
-        layout=_layout_rules.row_major(),
-    )
-    if (
-        _needed := _cudnn_rules.dnn_product(batch, dim, seqLen) * _elements.item_size(c_x_element)
-    ) > c_x._nbytes:
-        c_x._require(_needed, "cudnnCausalConv1dNwhForward(x)")
-    if (
-        _needed := _cudnn_rules.dnn_product(dim, kernelSize) * _elements.item_size(c_weight_element)
-    ) > c_weight._nbytes:
-        c_weight._require(_needed, "cudnnCausalConv1dNwhForward(weight)")
-    if (
-        _needed := _cudnn_rules.dnn_product(dim) * _elements.item_size(c_bias_element)
-    ) > c_bias._nbytes:
-        c_bias._require(_needed, "cudnnCausalConv1dNwhForward(bias)")
-    if (
-        _needed := _cudnn_rules.dnn_product(batch, dim, seqLen) * _elements.item_size(c_y_element)
-    ) > c_y._nbytes:
-        c_y._require(_needed, "cudnnCausalConv1dNwhForward(y)")
-    _status = _lib.cudnnCausalConv1dNwhForward(
-        stream._address,
-        c_x._address,
-        c_weight._address,
-        c_bias._address,
-        c_y._address,
-        batch,
-        dim,
-        seqLen,
-        kernelSize,
-        dataType,
-        activation,
-    )
+    stream = _s.handle(cudaStream_t, stream, "cudnnCausalConv1dNwhForward(stream)", nullable=True)
+    batch = _s.INT32.accept(batch, "cudnnCausalConv1dNwhForward(batch)")
+    dim = _s.INT32.accept(dim, "cudnnCausalConv1dNwhForward(dim)")
+    seqLen = _s.INT32.accept(seqLen, "cudnnCausalConv1dNwhForward(seqLen)")
+    kernelSize = _s.INT32.accept(kernelSize, "cudnnCausalConv1dNwhForward(kernelSize)")
+    dataType = _s.member(cudnnDataType_t, dataType, "cudnnCausalConv1dNwhForward(dataType)", _s.UINT32)
+    activation = _s.member(cudnnCausalConv1dActivation_t, activation, "cudnnCausalConv1dNwhForward(activation)", _s.UINT32)
+    x = _s.typed_device(x, "cudnnCausalConv1dNwhForward(x)", _cudnn_rules.dnn_type(dataType), _cudnn_rules.dnn_product(batch, dim, seqLen), layout=_math_rules.row_major(), empty=True)
+    weight = _s.typed_device(weight, "cudnnCausalConv1dNwhForward(weight)", _cudnn_rules.dnn_type(dataType), _cudnn_rules.dnn_product(dim, kernelSize), layout=_math_rules.row_major(), empty=True)
+    bias = _s.typed_device(bias, "cudnnCausalConv1dNwhForward(bias)", _cudnn_rules.dnn_type(dataType), _cudnn_rules.dnn_product(dim), layout=_math_rules.row_major(), empty=True)
+    y = _s.typed_device(y, "cudnnCausalConv1dNwhForward(y)", _cudnn_rules.dnn_type(dataType), _cudnn_rules.dnn_product(batch, dim, seqLen), layout=_math_rules.row_major(), writable=True, empty=True)
+    _work = _s.order(stream, "cudnnCausalConv1dNwhForward", reads=(x, weight, bias), writes=(y,))
+    _status = _lib.cudnnCausalConv1dNwhForward(stream.raw, x.raw, weight.raw, bias.raw, y.raw, batch, dim, seqLen, kernelSize, dataType, activation)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudnnCausalConv1dNwhForward")
-    _lane = stream._resource.timeline
-    if (
-        _lane.watched
-        or c_x._resource.noted is not _lane
-        or c_weight._resource.noted is not _lane
-        or c_bias._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(c_x, c_weight, c_bias, c_y)
-    else:
-        _lane.dirty = True
 
 
 def cudnnCausalConv1dNwhBackward(
-    stream: cudaStream_t | int | _s.SupportsStream | None,
-    x: _s.DeviceMemory | None,
-    weight: _s.DeviceMemory | None,
-    bias: _s.DeviceMemory | None,
-    dy: _s.DeviceMemory | None,
-    dx: _s.DeviceMemory | None,
-    dweight: _s.DeviceMemory | None,
-    dbias: _s.DeviceMemory | None,
+    stream: cudaStream_t | int | SupportsStream | None,
+    x: DeviceMemory | None,
+    weight: DeviceMemory | None,
+    bias: DeviceMemory | None,
+    dy: DeviceMemory | None,
+    dx: DeviceMemory | None,
+    dweight: DeviceMemory | None,
+    dbias: DeviceMemory | None,
     batch: int,
     dim: int,
     seqLen: int,
@@ -619,156 +342,40 @@ def cudnnCausalConv1dNwhBackward(
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "cudnnCausalConv1dNwhBackward(stream)")
-        )
-    if _type(batch) is not int or not 0 <= batch < 0x20000000:
-        batch = _s.INT32.accept(batch, "cudnnCausalConv1dNwhBackward(batch)")
-    if _type(dim) is not int or not 0 <= dim < 0x20000000:
-        dim = _s.INT32.accept(dim, "cudnnCausalConv1dNwhBackward(dim)")
-    if _type(seqLen) is not int or not 0 <= seqLen < 0x20000000:
-        seqLen = _s.INT32.accept(seqLen, "cudnnCausalConv1dNwhBackward(seqLen)")
-    if _type(kernelSize) is not int or not 0 <= kernelSize < 0x20000000:
-        kernelSize = _s.INT32.accept(kernelSize, "cudnnCausalConv1dNwhBackward(kernelSize)")
-    if _type(dataType) is not cudnnDataType_t:
-        dataType = cudnnDataType_t._accept(
-            dataType, "cudnnCausalConv1dNwhBackward(dataType)", _s.UINT32
-        )
-    if _type(dwDataType) is not cudnnDataType_t:
-        dwDataType = cudnnDataType_t._accept(
-            dwDataType, "cudnnCausalConv1dNwhBackward(dwDataType)", _s.UINT32
-        )
-    if _type(activation) is not cudnnCausalConv1dActivation_t:
-        activation = cudnnCausalConv1dActivation_t._accept(
-            activation, "cudnnCausalConv1dNwhBackward(activation)", _s.UINT32
-        )
-    c_x_element = _cudnn_rules.dnn_type(dataType)
-    c_x = _elements.typed_device(
-        _s.unless_empty(x),
-        "cudnnCausalConv1dNwhBackward(x)",
-        c_x_element,
-        layout=_layout_rules.row_major(),
+    stream = _s.handle(cudaStream_t, stream, "cudnnCausalConv1dNwhBackward(stream)", nullable=True)
+    batch = _s.INT32.accept(batch, "cudnnCausalConv1dNwhBackward(batch)")
+    dim = _s.INT32.accept(dim, "cudnnCausalConv1dNwhBackward(dim)")
+    seqLen = _s.INT32.accept(seqLen, "cudnnCausalConv1dNwhBackward(seqLen)")
+    kernelSize = _s.INT32.accept(kernelSize, "cudnnCausalConv1dNwhBackward(kernelSize)")
+    dataType = _s.member(cudnnDataType_t, dataType, "cudnnCausalConv1dNwhBackward(dataType)", _s.UINT32)
+    dwDataType = _s.member(cudnnDataType_t, dwDataType, "cudnnCausalConv1dNwhBackward(dwDataType)", _s.UINT32)
+    activation = _s.member(cudnnCausalConv1dActivation_t, activation, "cudnnCausalConv1dNwhBackward(activation)", _s.UINT32)
+    x = _s.typed_device(x, "cudnnCausalConv1dNwhBackward(x)", _cudnn_rules.dnn_type(dataType), _cudnn_rules.dnn_product(batch, dim, seqLen), layout=_math_rules.row_major(), empty=True)
+    weight = _s.typed_device(weight, "cudnnCausalConv1dNwhBackward(weight)", _cudnn_rules.dnn_type(dataType), _cudnn_rules.dnn_product(dim, kernelSize), layout=_math_rules.row_major(), empty=True)
+    bias = _s.typed_device(bias, "cudnnCausalConv1dNwhBackward(bias)", _cudnn_rules.dnn_type(dataType), _cudnn_rules.dnn_product(dim), layout=_math_rules.row_major(), empty=True)
+    dy = _s.typed_device(dy, "cudnnCausalConv1dNwhBackward(dy)", _cudnn_rules.dnn_type(dataType), _cudnn_rules.dnn_product(batch, dim, seqLen), layout=_math_rules.row_major(), empty=True)
+    dx = _s.typed_device(
+        dx, "cudnnCausalConv1dNwhBackward(dx)", _cudnn_rules.dnn_type(dataType), _cudnn_rules.dnn_product(batch, dim, seqLen), layout=_math_rules.row_major(), writable=True, empty=True
     )
-    c_weight_element = _cudnn_rules.dnn_type(dataType)
-    c_weight = _elements.typed_device(
-        _s.unless_empty(weight),
-        "cudnnCausalConv1dNwhBackward(weight)",
-        c_weight_element,
-        layout=_layout_rules.row_major(),
+    dweight = _s.typed_device(
+        dweight, "cudnnCausalConv1dNwhBackward(dweight)", _cudnn_rules.dnn_type(dwDataType), _cudnn_rules.dnn_product(dim, kernelSize), layout=_math_rules.row_major(), writable=True, empty=True
     )
-    c_bias_element = _cudnn_rules.dnn_type(dataType)
-    c_bias = _elements.typed_device(
-        _s.unless_empty(bias),
-        "cudnnCausalConv1dNwhBackward(bias)",
-        c_bias_element,
-        layout=_layout_rules.row_major(),
-    )
-    c_dy_element = _cudnn_rules.dnn_type(dataType)
-    c_dy = _elements.typed_device(
-        _s.unless_empty(dy),
-        "cudnnCausalConv1dNwhBackward(dy)",
-        c_dy_element,
-        layout=_layout_rules.row_major(),
-    )
-    c_dx_element = _cudnn_rules.dnn_type(dataType)
-    c_dx = _elements.typed_device(
-        _s.unless_empty(dx),
-        "cudnnCausalConv1dNwhBackward(dx)",
-        c_dx_element,
-        writable=True,
-        layout=_layout_rules.row_major(),
-    )
-    c_dweight_element = _cudnn_rules.dnn_type(dwDataType)
-    c_dweight = _elements.typed_device(
-        _s.unless_empty(dweight),
-        "cudnnCausalConv1dNwhBackward(dweight)",
-        c_dweight_element,
-        writable=True,
-        layout=_layout_rules.row_major(),
-    )
-    c_dbias_element = _cudnn_rules.dnn_type(dwDataType)
-    c_dbias = _elements.typed_device(
-        _s.unless_empty(dbias),
-        "cudnnCausalConv1dNwhBackward(dbias)",
-        c_dbias_element,
-        writable=True,
-        layout=_layout_rules.row_major(),
-    )
-    if (
-        _needed := _cudnn_rules.dnn_product(batch, dim, seqLen) * _elements.item_size(c_x_element)
-    ) > c_x._nbytes:
-        c_x._require(_needed, "cudnnCausalConv1dNwhBackward(x)")
-    if (
-        _needed := _cudnn_rules.dnn_product(dim, kernelSize) * _elements.item_size(c_weight_element)
-    ) > c_weight._nbytes:
-        c_weight._require(_needed, "cudnnCausalConv1dNwhBackward(weight)")
-    if (
-        _needed := _cudnn_rules.dnn_product(dim) * _elements.item_size(c_bias_element)
-    ) > c_bias._nbytes:
-        c_bias._require(_needed, "cudnnCausalConv1dNwhBackward(bias)")
-    if (
-        _needed := _cudnn_rules.dnn_product(batch, dim, seqLen) * _elements.item_size(c_dy_element)
-    ) > c_dy._nbytes:
-        c_dy._require(_needed, "cudnnCausalConv1dNwhBackward(dy)")
-    if (
-        _needed := _cudnn_rules.dnn_product(batch, dim, seqLen) * _elements.item_size(c_dx_element)
-    ) > c_dx._nbytes:
-        c_dx._require(_needed, "cudnnCausalConv1dNwhBackward(dx)")
-    if (
-        _needed := _cudnn_rules.dnn_product(dim, kernelSize)
-        * _elements.item_size(c_dweight_element)
-    ) > c_dweight._nbytes:
-        c_dweight._require(_needed, "cudnnCausalConv1dNwhBackward(dweight)")
-    if (
-        _needed := _cudnn_rules.dnn_product(dim) * _elements.item_size(c_dbias_element)
-    ) > c_dbias._nbytes:
-        c_dbias._require(_needed, "cudnnCausalConv1dNwhBackward(dbias)")
-    _status = _lib.cudnnCausalConv1dNwhBackward(
-        stream._address,
-        c_x._address,
-        c_weight._address,
-        c_bias._address,
-        c_dy._address,
-        c_dx._address,
-        c_dweight._address,
-        c_dbias._address,
-        batch,
-        dim,
-        seqLen,
-        kernelSize,
-        dataType,
-        dwDataType,
-        activation,
-    )
+    dbias = _s.typed_device(dbias, "cudnnCausalConv1dNwhBackward(dbias)", _cudnn_rules.dnn_type(dwDataType), _cudnn_rules.dnn_product(dim), layout=_math_rules.row_major(), writable=True, empty=True)
+    _work = _s.order(stream, "cudnnCausalConv1dNwhBackward", reads=(x, weight, bias, dy), writes=(dx, dweight, dbias))
+    _status = _lib.cudnnCausalConv1dNwhBackward(stream.raw, x.raw, weight.raw, bias.raw, dy.raw, dx.raw, dweight.raw, dbias.raw, batch, dim, seqLen, kernelSize, dataType, dwDataType, activation)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudnnCausalConv1dNwhBackward")
-    _lane = stream._resource.timeline
-    if (
-        _lane.watched
-        or c_x._resource.noted is not _lane
-        or c_weight._resource.noted is not _lane
-        or c_bias._resource.noted is not _lane
-        or c_dy._resource.noted is not _lane
-        or c_dx._resource.noted is not _lane
-        or c_dweight._resource.noted is not _lane
-        or c_dbias._resource.noted is not _lane
-    ):
-        _lane.use(c_x, c_weight, c_bias, c_dy, c_dx, c_dweight, c_dbias)
-    else:
-        _lane.dirty = True
 
 
 def cudnnB2BCausalConv1dForward(
-    stream: cudaStream_t | int | _s.SupportsStream | None,
-    x: _s.DeviceMemory | None,
-    weightsProj: _s.DeviceMemory | None,
-    weightsMixer: _s.DeviceMemory | None,
-    skipBias: _s.DeviceMemory | None,
-    y: _s.DeviceMemory | None,
-    yGated: _s.DeviceMemory | None,
+    stream: cudaStream_t | int | SupportsStream | None,
+    x: DeviceMemory | None,
+    weightsProj: DeviceMemory | None,
+    weightsMixer: DeviceMemory | None,
+    skipBias: DeviceMemory | None,
+    y: DeviceMemory | None,
+    yGated: DeviceMemory | None,
     batch: int,
     dim: int,
     seqLen: int,
@@ -803,146 +410,44 @@ def cudnnB2BCausalConv1dForward(
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "cudnnB2BCausalConv1dForward(stream)")
-        )
-    if _type(batch) is not int or not 0 <= batch < 0x20000000:
-        batch = _s.INT32.accept(batch, "cudnnB2BCausalConv1dForward(batch)")
-    if _type(dim) is not int or not 0 <= dim < 0x20000000:
-        dim = _s.INT32.accept(dim, "cudnnB2BCausalConv1dForward(dim)")
-    if _type(seqLen) is not int or not 0 <= seqLen < 0x20000000:
-        seqLen = _s.INT32.accept(seqLen, "cudnnB2BCausalConv1dForward(seqLen)")
-    if _type(kernelSizeProj) is not int or not 0 <= kernelSizeProj < 0x20000000:
-        kernelSizeProj = _s.INT32.accept(
-            kernelSizeProj, "cudnnB2BCausalConv1dForward(kernelSizeProj)"
-        )
-    if _type(kernelSizeMixer) is not int or not 0 <= kernelSizeMixer < 0x20000000:
-        kernelSizeMixer = _s.INT32.accept(
-            kernelSizeMixer, "cudnnB2BCausalConv1dForward(kernelSizeMixer)"
-        )
-    if _type(dataType) is not cudnnDataType_t:
-        dataType = cudnnDataType_t._accept(
-            dataType, "cudnnB2BCausalConv1dForward(dataType)", _s.UINT32
-        )
-    c_x_element = _cudnn_rules.dnn_type(dataType)
-    c_x = _elements.typed_device(
-        _s.unless_empty(x),
-        "cudnnB2BCausalConv1dForward(x)",
-        c_x_element,
-        layout=_layout_rules.row_major(),
+    stream = _s.handle(cudaStream_t, stream, "cudnnB2BCausalConv1dForward(stream)", nullable=True)
+    batch = _s.INT32.accept(batch, "cudnnB2BCausalConv1dForward(batch)")
+    dim = _s.INT32.accept(dim, "cudnnB2BCausalConv1dForward(dim)")
+    seqLen = _s.INT32.accept(seqLen, "cudnnB2BCausalConv1dForward(seqLen)")
+    kernelSizeProj = _s.INT32.accept(kernelSizeProj, "cudnnB2BCausalConv1dForward(kernelSizeProj)")
+    kernelSizeMixer = _s.INT32.accept(kernelSizeMixer, "cudnnB2BCausalConv1dForward(kernelSizeMixer)")
+    dataType = _s.member(cudnnDataType_t, dataType, "cudnnB2BCausalConv1dForward(dataType)", _s.UINT32)
+    x = _s.typed_device(x, "cudnnB2BCausalConv1dForward(x)", _cudnn_rules.dnn_type(dataType), _cudnn_rules.dnn_product(batch, dim, 3, seqLen), layout=_math_rules.row_major(), empty=True)
+    weightsProj = _s.typed_device(
+        weightsProj, "cudnnB2BCausalConv1dForward(weightsProj)", _cudnn_rules.dnn_type(dataType), _cudnn_rules.dnn_product(dim, 3, kernelSizeProj), layout=_math_rules.row_major(), empty=True
     )
-    c_weightsProj_element = _cudnn_rules.dnn_type(dataType)
-    c_weightsProj = _elements.typed_device(
-        _s.unless_empty(weightsProj),
-        "cudnnB2BCausalConv1dForward(weightsProj)",
-        c_weightsProj_element,
-        layout=_layout_rules.row_major(),
+    weightsMixer = _s.typed_device(
+        weightsMixer, "cudnnB2BCausalConv1dForward(weightsMixer)", _cudnn_rules.dnn_type(dataType), _cudnn_rules.dnn_product(dim, kernelSizeMixer), layout=_math_rules.row_major(), empty=True
     )
-    c_weightsMixer_element = _cudnn_rules.dnn_type(dataType)
-    c_weightsMixer = _elements.typed_device(
-        _s.unless_empty(weightsMixer),
-        "cudnnB2BCausalConv1dForward(weightsMixer)",
-        c_weightsMixer_element,
-        layout=_layout_rules.row_major(),
+    skipBias = _s.typed_device(skipBias, "cudnnB2BCausalConv1dForward(skipBias)", _cudnn_rules.dnn_type(dataType), _cudnn_rules.dnn_product(dim), layout=_math_rules.row_major(), empty=True)
+    y = _s.typed_device(y, "cudnnB2BCausalConv1dForward(y)", _cudnn_rules.dnn_type(dataType), _cudnn_rules.dnn_product(batch, dim, seqLen), layout=_math_rules.row_major(), writable=True, empty=True)
+    yGated = _s.typed_device(
+        yGated, "cudnnB2BCausalConv1dForward(yGated)", _cudnn_rules.dnn_type(dataType), _cudnn_rules.dnn_product(batch, dim, seqLen), layout=_math_rules.row_major(), writable=True, empty=True
     )
-    c_skipBias_element = _cudnn_rules.dnn_type(dataType)
-    c_skipBias = _elements.typed_device(
-        _s.unless_empty(skipBias),
-        "cudnnB2BCausalConv1dForward(skipBias)",
-        c_skipBias_element,
-        layout=_layout_rules.row_major(),
-    )
-    c_y_element = _cudnn_rules.dnn_type(dataType)
-    c_y = _elements.typed_device(
-        _s.unless_empty(y),
-        "cudnnB2BCausalConv1dForward(y)",
-        c_y_element,
-        writable=True,
-        layout=_layout_rules.row_major(),
-    )
-    c_yGated_element = _cudnn_rules.dnn_type(dataType)
-    c_yGated = _elements.typed_device(
-        _s.unless_empty(yGated),
-        "cudnnB2BCausalConv1dForward(yGated)",
-        c_yGated_element,
-        writable=True,
-        layout=_layout_rules.row_major(),
-    )
-    if (
-        _needed := _cudnn_rules.dnn_product(batch, dim, 3, seqLen)
-        * _elements.item_size(c_x_element)
-    ) > c_x._nbytes:
-        c_x._require(_needed, "cudnnB2BCausalConv1dForward(x)")
-    if (
-        _needed := _cudnn_rules.dnn_product(dim, 3, kernelSizeProj)
-        * _elements.item_size(c_weightsProj_element)
-    ) > c_weightsProj._nbytes:
-        c_weightsProj._require(_needed, "cudnnB2BCausalConv1dForward(weightsProj)")
-    if (
-        _needed := _cudnn_rules.dnn_product(dim, kernelSizeMixer)
-        * _elements.item_size(c_weightsMixer_element)
-    ) > c_weightsMixer._nbytes:
-        c_weightsMixer._require(_needed, "cudnnB2BCausalConv1dForward(weightsMixer)")
-    if (
-        _needed := _cudnn_rules.dnn_product(dim) * _elements.item_size(c_skipBias_element)
-    ) > c_skipBias._nbytes:
-        c_skipBias._require(_needed, "cudnnB2BCausalConv1dForward(skipBias)")
-    if (
-        _needed := _cudnn_rules.dnn_product(batch, dim, seqLen) * _elements.item_size(c_y_element)
-    ) > c_y._nbytes:
-        c_y._require(_needed, "cudnnB2BCausalConv1dForward(y)")
-    if (
-        _needed := _cudnn_rules.dnn_product(batch, dim, seqLen)
-        * _elements.item_size(c_yGated_element)
-    ) > c_yGated._nbytes:
-        c_yGated._require(_needed, "cudnnB2BCausalConv1dForward(yGated)")
-    _status = _lib.cudnnB2BCausalConv1dForward(
-        stream._address,
-        c_x._address,
-        c_weightsProj._address,
-        c_weightsMixer._address,
-        c_skipBias._address,
-        c_y._address,
-        c_yGated._address,
-        batch,
-        dim,
-        seqLen,
-        kernelSizeProj,
-        kernelSizeMixer,
-        dataType,
-    )
+    _work = _s.order(stream, "cudnnB2BCausalConv1dForward", reads=(x, weightsProj, weightsMixer, skipBias), writes=(y, yGated))
+    _status = _lib.cudnnB2BCausalConv1dForward(stream.raw, x.raw, weightsProj.raw, weightsMixer.raw, skipBias.raw, y.raw, yGated.raw, batch, dim, seqLen, kernelSizeProj, kernelSizeMixer, dataType)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudnnB2BCausalConv1dForward")
-    _lane = stream._resource.timeline
-    if (
-        _lane.watched
-        or c_x._resource.noted is not _lane
-        or c_weightsProj._resource.noted is not _lane
-        or c_weightsMixer._resource.noted is not _lane
-        or c_skipBias._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-        or c_yGated._resource.noted is not _lane
-    ):
-        _lane.use(c_x, c_weightsProj, c_weightsMixer, c_skipBias, c_y, c_yGated)
-    else:
-        _lane.dirty = True
 
 
 def cudnnB2BCausalConv1dBackward(
-    stream: cudaStream_t | int | _s.SupportsStream | None,
-    x: _s.DeviceMemory | None,
-    weightsProj: _s.DeviceMemory | None,
-    weightsMixer: _s.DeviceMemory | None,
-    skipBias: _s.DeviceMemory | None,
-    y: _s.DeviceMemory | None,
-    dy: _s.DeviceMemory | None,
-    dx: _s.DeviceMemory | None,
-    dweightsProj: _s.DeviceMemory | None,
-    dweightsMixer: _s.DeviceMemory | None,
-    dskipBias: _s.DeviceMemory | None,
+    stream: cudaStream_t | int | SupportsStream | None,
+    x: DeviceMemory | None,
+    weightsProj: DeviceMemory | None,
+    weightsMixer: DeviceMemory | None,
+    skipBias: DeviceMemory | None,
+    y: DeviceMemory | None,
+    dy: DeviceMemory | None,
+    dx: DeviceMemory | None,
+    dweightsProj: DeviceMemory | None,
+    dweightsMixer: DeviceMemory | None,
+    dskipBias: DeviceMemory | None,
     batch: int,
     dim: int,
     seqLen: int,
@@ -988,166 +493,61 @@ def cudnnB2BCausalConv1dBackward(
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "cudnnB2BCausalConv1dBackward(stream)")
-        )
-    if _type(batch) is not int or not 0 <= batch < 0x20000000:
-        batch = _s.INT32.accept(batch, "cudnnB2BCausalConv1dBackward(batch)")
-    if _type(dim) is not int or not 0 <= dim < 0x20000000:
-        dim = _s.INT32.accept(dim, "cudnnB2BCausalConv1dBackward(dim)")
-    if _type(seqLen) is not int or not 0 <= seqLen < 0x20000000:
-        seqLen = _s.INT32.accept(seqLen, "cudnnB2BCausalConv1dBackward(seqLen)")
-    if _type(kernelSizeProj) is not int or not 0 <= kernelSizeProj < 0x20000000:
-        kernelSizeProj = _s.INT32.accept(
-            kernelSizeProj, "cudnnB2BCausalConv1dBackward(kernelSizeProj)"
-        )
-    if _type(kernelSizeMixer) is not int or not 0 <= kernelSizeMixer < 0x20000000:
-        kernelSizeMixer = _s.INT32.accept(
-            kernelSizeMixer, "cudnnB2BCausalConv1dBackward(kernelSizeMixer)"
-        )
-    if _type(dataType) is not cudnnDataType_t:
-        dataType = cudnnDataType_t._accept(
-            dataType, "cudnnB2BCausalConv1dBackward(dataType)", _s.UINT32
-        )
-    if _type(dwDataType) is not cudnnDataType_t:
-        dwDataType = cudnnDataType_t._accept(
-            dwDataType, "cudnnB2BCausalConv1dBackward(dwDataType)", _s.UINT32
-        )
-    c_x_element = _cudnn_rules.dnn_type(dataType)
-    c_x = _elements.typed_device(
-        _s.unless_empty(x),
-        "cudnnB2BCausalConv1dBackward(x)",
-        c_x_element,
-        layout=_layout_rules.row_major(),
+    stream = _s.handle(cudaStream_t, stream, "cudnnB2BCausalConv1dBackward(stream)", nullable=True)
+    batch = _s.INT32.accept(batch, "cudnnB2BCausalConv1dBackward(batch)")
+    dim = _s.INT32.accept(dim, "cudnnB2BCausalConv1dBackward(dim)")
+    seqLen = _s.INT32.accept(seqLen, "cudnnB2BCausalConv1dBackward(seqLen)")
+    kernelSizeProj = _s.INT32.accept(kernelSizeProj, "cudnnB2BCausalConv1dBackward(kernelSizeProj)")
+    kernelSizeMixer = _s.INT32.accept(kernelSizeMixer, "cudnnB2BCausalConv1dBackward(kernelSizeMixer)")
+    dataType = _s.member(cudnnDataType_t, dataType, "cudnnB2BCausalConv1dBackward(dataType)", _s.UINT32)
+    dwDataType = _s.member(cudnnDataType_t, dwDataType, "cudnnB2BCausalConv1dBackward(dwDataType)", _s.UINT32)
+    x = _s.typed_device(x, "cudnnB2BCausalConv1dBackward(x)", _cudnn_rules.dnn_type(dataType), _cudnn_rules.dnn_product(batch, dim, 3, seqLen), layout=_math_rules.row_major(), empty=True)
+    weightsProj = _s.typed_device(
+        weightsProj, "cudnnB2BCausalConv1dBackward(weightsProj)", _cudnn_rules.dnn_type(dataType), _cudnn_rules.dnn_product(dim, 3, kernelSizeProj), layout=_math_rules.row_major(), empty=True
     )
-    c_weightsProj_element = _cudnn_rules.dnn_type(dataType)
-    c_weightsProj = _elements.typed_device(
-        _s.unless_empty(weightsProj),
-        "cudnnB2BCausalConv1dBackward(weightsProj)",
-        c_weightsProj_element,
-        layout=_layout_rules.row_major(),
+    weightsMixer = _s.typed_device(
+        weightsMixer, "cudnnB2BCausalConv1dBackward(weightsMixer)", _cudnn_rules.dnn_type(dataType), _cudnn_rules.dnn_product(dim, kernelSizeMixer), layout=_math_rules.row_major(), empty=True
     )
-    c_weightsMixer_element = _cudnn_rules.dnn_type(dataType)
-    c_weightsMixer = _elements.typed_device(
-        _s.unless_empty(weightsMixer),
-        "cudnnB2BCausalConv1dBackward(weightsMixer)",
-        c_weightsMixer_element,
-        layout=_layout_rules.row_major(),
+    skipBias = _s.typed_device(skipBias, "cudnnB2BCausalConv1dBackward(skipBias)", _cudnn_rules.dnn_type(dataType), _cudnn_rules.dnn_product(dim), layout=_math_rules.row_major(), empty=True)
+    y = _s.typed_device(y, "cudnnB2BCausalConv1dBackward(y)", _cudnn_rules.dnn_type(dataType), _cudnn_rules.dnn_product(batch, dim, seqLen), layout=_math_rules.row_major(), empty=True)
+    dy = _s.typed_device(dy, "cudnnB2BCausalConv1dBackward(dy)", _cudnn_rules.dnn_type(dataType), _cudnn_rules.dnn_product(batch, dim, seqLen), layout=_math_rules.row_major(), empty=True)
+    dx = _s.typed_device(
+        dx, "cudnnB2BCausalConv1dBackward(dx)", _cudnn_rules.dnn_type(dataType), _cudnn_rules.dnn_product(batch, dim, 3, seqLen), layout=_math_rules.row_major(), writable=True, empty=True
     )
-    c_skipBias_element = _cudnn_rules.dnn_type(dataType)
-    c_skipBias = _elements.typed_device(
-        _s.unless_empty(skipBias),
-        "cudnnB2BCausalConv1dBackward(skipBias)",
-        c_skipBias_element,
-        layout=_layout_rules.row_major(),
-    )
-    c_y_element = _cudnn_rules.dnn_type(dataType)
-    c_y = _elements.typed_device(
-        _s.unless_empty(y),
-        "cudnnB2BCausalConv1dBackward(y)",
-        c_y_element,
-        layout=_layout_rules.row_major(),
-    )
-    c_dy_element = _cudnn_rules.dnn_type(dataType)
-    c_dy = _elements.typed_device(
-        _s.unless_empty(dy),
-        "cudnnB2BCausalConv1dBackward(dy)",
-        c_dy_element,
-        layout=_layout_rules.row_major(),
-    )
-    c_dx_element = _cudnn_rules.dnn_type(dataType)
-    c_dx = _elements.typed_device(
-        _s.unless_empty(dx),
-        "cudnnB2BCausalConv1dBackward(dx)",
-        c_dx_element,
-        writable=True,
-        layout=_layout_rules.row_major(),
-    )
-    c_dweightsProj_element = _cudnn_rules.dnn_type(dwDataType)
-    c_dweightsProj = _elements.typed_device(
-        _s.unless_empty(dweightsProj),
+    dweightsProj = _s.typed_device(
+        dweightsProj,
         "cudnnB2BCausalConv1dBackward(dweightsProj)",
-        c_dweightsProj_element,
+        _cudnn_rules.dnn_type(dwDataType),
+        _cudnn_rules.dnn_product(dim, 3, kernelSizeProj),
+        layout=_math_rules.row_major(),
         writable=True,
-        layout=_layout_rules.row_major(),
+        empty=True,
     )
-    c_dweightsMixer_element = _cudnn_rules.dnn_type(dwDataType)
-    c_dweightsMixer = _elements.typed_device(
-        _s.unless_empty(dweightsMixer),
+    dweightsMixer = _s.typed_device(
+        dweightsMixer,
         "cudnnB2BCausalConv1dBackward(dweightsMixer)",
-        c_dweightsMixer_element,
+        _cudnn_rules.dnn_type(dwDataType),
+        _cudnn_rules.dnn_product(dim, kernelSizeMixer),
+        layout=_math_rules.row_major(),
         writable=True,
-        layout=_layout_rules.row_major(),
+        empty=True,
     )
-    c_dskipBias_element = _cudnn_rules.dnn_type(dwDataType)
-    c_dskipBias = _elements.typed_device(
-        _s.unless_empty(dskipBias),
-        "cudnnB2BCausalConv1dBackward(dskipBias)",
-        c_dskipBias_element,
-        writable=True,
-        layout=_layout_rules.row_major(),
+    dskipBias = _s.typed_device(
+        dskipBias, "cudnnB2BCausalConv1dBackward(dskipBias)", _cudnn_rules.dnn_type(dwDataType), _cudnn_rules.dnn_product(dim), layout=_math_rules.row_major(), writable=True, empty=True
     )
-    if (
-        _needed := _cudnn_rules.dnn_product(batch, dim, 3, seqLen)
-        * _elements.item_size(c_x_element)
-    ) > c_x._nbytes:
-        c_x._require(_needed, "cudnnB2BCausalConv1dBackward(x)")
-    if (
-        _needed := _cudnn_rules.dnn_product(dim, 3, kernelSizeProj)
-        * _elements.item_size(c_weightsProj_element)
-    ) > c_weightsProj._nbytes:
-        c_weightsProj._require(_needed, "cudnnB2BCausalConv1dBackward(weightsProj)")
-    if (
-        _needed := _cudnn_rules.dnn_product(dim, kernelSizeMixer)
-        * _elements.item_size(c_weightsMixer_element)
-    ) > c_weightsMixer._nbytes:
-        c_weightsMixer._require(_needed, "cudnnB2BCausalConv1dBackward(weightsMixer)")
-    if (
-        _needed := _cudnn_rules.dnn_product(dim) * _elements.item_size(c_skipBias_element)
-    ) > c_skipBias._nbytes:
-        c_skipBias._require(_needed, "cudnnB2BCausalConv1dBackward(skipBias)")
-    if (
-        _needed := _cudnn_rules.dnn_product(batch, dim, seqLen) * _elements.item_size(c_y_element)
-    ) > c_y._nbytes:
-        c_y._require(_needed, "cudnnB2BCausalConv1dBackward(y)")
-    if (
-        _needed := _cudnn_rules.dnn_product(batch, dim, seqLen) * _elements.item_size(c_dy_element)
-    ) > c_dy._nbytes:
-        c_dy._require(_needed, "cudnnB2BCausalConv1dBackward(dy)")
-    if (
-        _needed := _cudnn_rules.dnn_product(batch, dim, 3, seqLen)
-        * _elements.item_size(c_dx_element)
-    ) > c_dx._nbytes:
-        c_dx._require(_needed, "cudnnB2BCausalConv1dBackward(dx)")
-    if (
-        _needed := _cudnn_rules.dnn_product(dim, 3, kernelSizeProj)
-        * _elements.item_size(c_dweightsProj_element)
-    ) > c_dweightsProj._nbytes:
-        c_dweightsProj._require(_needed, "cudnnB2BCausalConv1dBackward(dweightsProj)")
-    if (
-        _needed := _cudnn_rules.dnn_product(dim, kernelSizeMixer)
-        * _elements.item_size(c_dweightsMixer_element)
-    ) > c_dweightsMixer._nbytes:
-        c_dweightsMixer._require(_needed, "cudnnB2BCausalConv1dBackward(dweightsMixer)")
-    if (
-        _needed := _cudnn_rules.dnn_product(dim) * _elements.item_size(c_dskipBias_element)
-    ) > c_dskipBias._nbytes:
-        c_dskipBias._require(_needed, "cudnnB2BCausalConv1dBackward(dskipBias)")
+    _work = _s.order(stream, "cudnnB2BCausalConv1dBackward", reads=(x, weightsProj, weightsMixer, skipBias, y, dy), writes=(dx, dweightsProj, dweightsMixer, dskipBias))
     _status = _lib.cudnnB2BCausalConv1dBackward(
-        stream._address,
-        c_x._address,
-        c_weightsProj._address,
-        c_weightsMixer._address,
-        c_skipBias._address,
-        c_y._address,
-        c_dy._address,
-        c_dx._address,
-        c_dweightsProj._address,
-        c_dweightsMixer._address,
-        c_dskipBias._address,
+        stream.raw,
+        x.raw,
+        weightsProj.raw,
+        weightsMixer.raw,
+        skipBias.raw,
+        y.raw,
+        dy.raw,
+        dx.raw,
+        dweightsProj.raw,
+        dweightsMixer.raw,
+        dskipBias.raw,
         batch,
         dim,
         seqLen,
@@ -1156,43 +556,16 @@ def cudnnB2BCausalConv1dBackward(
         dataType,
         dwDataType,
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudnnB2BCausalConv1dBackward")
-    _lane = stream._resource.timeline
-    if (
-        _lane.watched
-        or c_x._resource.noted is not _lane
-        or c_weightsProj._resource.noted is not _lane
-        or c_weightsMixer._resource.noted is not _lane
-        or c_skipBias._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-        or c_dy._resource.noted is not _lane
-        or c_dx._resource.noted is not _lane
-        or c_dweightsProj._resource.noted is not _lane
-        or c_dweightsMixer._resource.noted is not _lane
-        or c_dskipBias._resource.noted is not _lane
-    ):
-        _lane.use(
-            c_x,
-            c_weightsProj,
-            c_weightsMixer,
-            c_skipBias,
-            c_y,
-            c_dy,
-            c_dx,
-            c_dweightsProj,
-            c_dweightsMixer,
-            c_dskipBias,
-        )
-    else:
-        _lane.dirty = True
 
 
 def cudnnFFTCausalConv1dForward(
-    stream: cudaStream_t | int | _s.SupportsStream | None,
-    x: _s.DeviceMemory | None,
-    weight: _s.DeviceMemory | None,
-    y: _s.DeviceMemory | None,
+    stream: cudaStream_t | int | SupportsStream | None,
+    x: DeviceMemory | None,
+    weight: DeviceMemory | None,
+    y: DeviceMemory | None,
     batch: int,
     dim: int,
     seqLen: int,
@@ -1218,90 +591,29 @@ def cudnnFFTCausalConv1dForward(
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "cudnnFFTCausalConv1dForward(stream)")
-        )
-    if _type(batch) is not int or not 0 <= batch < 0x20000000:
-        batch = _s.INT32.accept(batch, "cudnnFFTCausalConv1dForward(batch)")
-    if _type(dim) is not int or not 0 <= dim < 0x20000000:
-        dim = _s.INT32.accept(dim, "cudnnFFTCausalConv1dForward(dim)")
-    if _type(seqLen) is not int or not 0 <= seqLen < 0x20000000:
-        seqLen = _s.INT32.accept(seqLen, "cudnnFFTCausalConv1dForward(seqLen)")
-    if _type(kernelSize) is not int or not 0 <= kernelSize < 0x20000000:
-        kernelSize = _s.INT32.accept(kernelSize, "cudnnFFTCausalConv1dForward(kernelSize)")
-    if _type(dataType) is not cudnnDataType_t:
-        dataType = cudnnDataType_t._accept(
-            dataType, "cudnnFFTCausalConv1dForward(dataType)", _s.UINT32
-        )
-    c_x_element = _cudnn_rules.dnn_type(dataType)
-    c_x = _elements.typed_device(
-        _s.unless_empty(x),
-        "cudnnFFTCausalConv1dForward(x)",
-        c_x_element,
-        layout=_layout_rules.row_major(),
-    )
-    c_weight_element = _cudnn_rules.dnn_type(dataType)
-    c_weight = _elements.typed_device(
-        _s.unless_empty(weight),
-        "cudnnFFTCausalConv1dForward(weight)",
-        c_weight_element,
-        layout=_layout_rules.row_major(),
-    )
-    c_y_element = _cudnn_rules.dnn_type(dataType)
-    c_y = _elements.typed_device(
-        _s.unless_empty(y),
-        "cudnnFFTCausalConv1dForward(y)",
-        c_y_element,
-        writable=True,
-        layout=_layout_rules.row_major(),
-    )
-    if (
-        _needed := _cudnn_rules.dnn_product(batch, dim, seqLen) * _elements.item_size(c_x_element)
-    ) > c_x._nbytes:
-        c_x._require(_needed, "cudnnFFTCausalConv1dForward(x)")
-    if (
-        _needed := _cudnn_rules.dnn_product(dim, kernelSize) * _elements.item_size(c_weight_element)
-    ) > c_weight._nbytes:
-        c_weight._require(_needed, "cudnnFFTCausalConv1dForward(weight)")
-    if (
-        _needed := _cudnn_rules.dnn_product(batch, dim, seqLen) * _elements.item_size(c_y_element)
-    ) > c_y._nbytes:
-        c_y._require(_needed, "cudnnFFTCausalConv1dForward(y)")
-    _status = _lib.cudnnFFTCausalConv1dForward(
-        stream._address,
-        c_x._address,
-        c_weight._address,
-        c_y._address,
-        batch,
-        dim,
-        seqLen,
-        kernelSize,
-        dataType,
-    )
+    stream = _s.handle(cudaStream_t, stream, "cudnnFFTCausalConv1dForward(stream)", nullable=True)
+    batch = _s.INT32.accept(batch, "cudnnFFTCausalConv1dForward(batch)")
+    dim = _s.INT32.accept(dim, "cudnnFFTCausalConv1dForward(dim)")
+    seqLen = _s.INT32.accept(seqLen, "cudnnFFTCausalConv1dForward(seqLen)")
+    kernelSize = _s.INT32.accept(kernelSize, "cudnnFFTCausalConv1dForward(kernelSize)")
+    dataType = _s.member(cudnnDataType_t, dataType, "cudnnFFTCausalConv1dForward(dataType)", _s.UINT32)
+    x = _s.typed_device(x, "cudnnFFTCausalConv1dForward(x)", _cudnn_rules.dnn_type(dataType), _cudnn_rules.dnn_product(batch, dim, seqLen), layout=_math_rules.row_major(), empty=True)
+    weight = _s.typed_device(weight, "cudnnFFTCausalConv1dForward(weight)", _cudnn_rules.dnn_type(dataType), _cudnn_rules.dnn_product(dim, kernelSize), layout=_math_rules.row_major(), empty=True)
+    y = _s.typed_device(y, "cudnnFFTCausalConv1dForward(y)", _cudnn_rules.dnn_type(dataType), _cudnn_rules.dnn_product(batch, dim, seqLen), layout=_math_rules.row_major(), writable=True, empty=True)
+    _work = _s.order(stream, "cudnnFFTCausalConv1dForward", reads=(x, weight), writes=(y,))
+    _status = _lib.cudnnFFTCausalConv1dForward(stream.raw, x.raw, weight.raw, y.raw, batch, dim, seqLen, kernelSize, dataType)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudnnFFTCausalConv1dForward")
-    _lane = stream._resource.timeline
-    if (
-        _lane.watched
-        or c_x._resource.noted is not _lane
-        or c_weight._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(c_x, c_weight, c_y)
-    else:
-        _lane.dirty = True
 
 
 def cudnnFFTCausalConv1dBackward(
-    stream: cudaStream_t | int | _s.SupportsStream | None,
-    x: _s.DeviceMemory | None,
-    weight: _s.DeviceMemory | None,
-    dy: _s.DeviceMemory | None,
-    dx: _s.DeviceMemory | None,
-    dweight: _s.DeviceMemory | None,
+    stream: cudaStream_t | int | SupportsStream | None,
+    x: DeviceMemory | None,
+    weight: DeviceMemory | None,
+    dy: DeviceMemory | None,
+    dx: DeviceMemory | None,
+    dweight: DeviceMemory | None,
     batch: int,
     dim: int,
     seqLen: int,
@@ -1331,109 +643,26 @@ def cudnnFFTCausalConv1dBackward(
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "cudnnFFTCausalConv1dBackward(stream)")
-        )
-    if _type(batch) is not int or not 0 <= batch < 0x20000000:
-        batch = _s.INT32.accept(batch, "cudnnFFTCausalConv1dBackward(batch)")
-    if _type(dim) is not int or not 0 <= dim < 0x20000000:
-        dim = _s.INT32.accept(dim, "cudnnFFTCausalConv1dBackward(dim)")
-    if _type(seqLen) is not int or not 0 <= seqLen < 0x20000000:
-        seqLen = _s.INT32.accept(seqLen, "cudnnFFTCausalConv1dBackward(seqLen)")
-    if _type(kernelSize) is not int or not 0 <= kernelSize < 0x20000000:
-        kernelSize = _s.INT32.accept(kernelSize, "cudnnFFTCausalConv1dBackward(kernelSize)")
-    if _type(dataType) is not cudnnDataType_t:
-        dataType = cudnnDataType_t._accept(
-            dataType, "cudnnFFTCausalConv1dBackward(dataType)", _s.UINT32
-        )
-    c_x_element = _cudnn_rules.dnn_type(dataType)
-    c_x = _elements.typed_device(
-        _s.unless_empty(x),
-        "cudnnFFTCausalConv1dBackward(x)",
-        c_x_element,
-        layout=_layout_rules.row_major(),
+    stream = _s.handle(cudaStream_t, stream, "cudnnFFTCausalConv1dBackward(stream)", nullable=True)
+    batch = _s.INT32.accept(batch, "cudnnFFTCausalConv1dBackward(batch)")
+    dim = _s.INT32.accept(dim, "cudnnFFTCausalConv1dBackward(dim)")
+    seqLen = _s.INT32.accept(seqLen, "cudnnFFTCausalConv1dBackward(seqLen)")
+    kernelSize = _s.INT32.accept(kernelSize, "cudnnFFTCausalConv1dBackward(kernelSize)")
+    dataType = _s.member(cudnnDataType_t, dataType, "cudnnFFTCausalConv1dBackward(dataType)", _s.UINT32)
+    x = _s.typed_device(x, "cudnnFFTCausalConv1dBackward(x)", _cudnn_rules.dnn_type(dataType), _cudnn_rules.dnn_product(batch, dim, seqLen), layout=_math_rules.row_major(), empty=True)
+    weight = _s.typed_device(weight, "cudnnFFTCausalConv1dBackward(weight)", _cudnn_rules.dnn_type(dataType), _cudnn_rules.dnn_product(dim, kernelSize), layout=_math_rules.row_major(), empty=True)
+    dy = _s.typed_device(dy, "cudnnFFTCausalConv1dBackward(dy)", _cudnn_rules.dnn_type(dataType), _cudnn_rules.dnn_product(batch, dim, seqLen), layout=_math_rules.row_major(), empty=True)
+    dx = _s.typed_device(
+        dx, "cudnnFFTCausalConv1dBackward(dx)", _cudnn_rules.dnn_type(dataType), _cudnn_rules.dnn_product(batch, dim, seqLen), layout=_math_rules.row_major(), writable=True, empty=True
     )
-    c_weight_element = _cudnn_rules.dnn_type(dataType)
-    c_weight = _elements.typed_device(
-        _s.unless_empty(weight),
-        "cudnnFFTCausalConv1dBackward(weight)",
-        c_weight_element,
-        layout=_layout_rules.row_major(),
+    dweight = _s.typed_device(
+        dweight, "cudnnFFTCausalConv1dBackward(dweight)", _cudnn_rules.dnn_type(dataType), _cudnn_rules.dnn_product(dim, kernelSize), layout=_math_rules.row_major(), writable=True, empty=True
     )
-    c_dy_element = _cudnn_rules.dnn_type(dataType)
-    c_dy = _elements.typed_device(
-        _s.unless_empty(dy),
-        "cudnnFFTCausalConv1dBackward(dy)",
-        c_dy_element,
-        layout=_layout_rules.row_major(),
-    )
-    c_dx_element = _cudnn_rules.dnn_type(dataType)
-    c_dx = _elements.typed_device(
-        _s.unless_empty(dx),
-        "cudnnFFTCausalConv1dBackward(dx)",
-        c_dx_element,
-        writable=True,
-        layout=_layout_rules.row_major(),
-    )
-    c_dweight_element = _cudnn_rules.dnn_type(dataType)
-    c_dweight = _elements.typed_device(
-        _s.unless_empty(dweight),
-        "cudnnFFTCausalConv1dBackward(dweight)",
-        c_dweight_element,
-        writable=True,
-        layout=_layout_rules.row_major(),
-    )
-    if (
-        _needed := _cudnn_rules.dnn_product(batch, dim, seqLen) * _elements.item_size(c_x_element)
-    ) > c_x._nbytes:
-        c_x._require(_needed, "cudnnFFTCausalConv1dBackward(x)")
-    if (
-        _needed := _cudnn_rules.dnn_product(dim, kernelSize) * _elements.item_size(c_weight_element)
-    ) > c_weight._nbytes:
-        c_weight._require(_needed, "cudnnFFTCausalConv1dBackward(weight)")
-    if (
-        _needed := _cudnn_rules.dnn_product(batch, dim, seqLen) * _elements.item_size(c_dy_element)
-    ) > c_dy._nbytes:
-        c_dy._require(_needed, "cudnnFFTCausalConv1dBackward(dy)")
-    if (
-        _needed := _cudnn_rules.dnn_product(batch, dim, seqLen) * _elements.item_size(c_dx_element)
-    ) > c_dx._nbytes:
-        c_dx._require(_needed, "cudnnFFTCausalConv1dBackward(dx)")
-    if (
-        _needed := _cudnn_rules.dnn_product(dim, kernelSize)
-        * _elements.item_size(c_dweight_element)
-    ) > c_dweight._nbytes:
-        c_dweight._require(_needed, "cudnnFFTCausalConv1dBackward(dweight)")
-    _status = _lib.cudnnFFTCausalConv1dBackward(
-        stream._address,
-        c_x._address,
-        c_weight._address,
-        c_dy._address,
-        c_dx._address,
-        c_dweight._address,
-        batch,
-        dim,
-        seqLen,
-        kernelSize,
-        dataType,
-    )
+    _work = _s.order(stream, "cudnnFFTCausalConv1dBackward", reads=(x, weight, dy), writes=(dx, dweight))
+    _status = _lib.cudnnFFTCausalConv1dBackward(stream.raw, x.raw, weight.raw, dy.raw, dx.raw, dweight.raw, batch, dim, seqLen, kernelSize, dataType)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudnnFFTCausalConv1dBackward")
-    _lane = stream._resource.timeline
-    if (
-        _lane.watched
-        or c_x._resource.noted is not _lane
-        or c_weight._resource.noted is not _lane
-        or c_dy._resource.noted is not _lane
-        or c_dx._resource.noted is not _lane
-        or c_dweight._resource.noted is not _lane
-    ):
-        _lane.use(c_x, c_weight, c_dy, c_dx, c_dweight)
-    else:
-        _lane.dirty = True
 
 
 class cudnnLongFFTCausalConv1dGetBufferSizesResult(NamedTuple):
@@ -1441,9 +670,7 @@ class cudnnLongFFTCausalConv1dGetBufferSizesResult(NamedTuple):
     reserveSpaceSizeInBytes: int
 
 
-def cudnnLongFFTCausalConv1dGetBufferSizes(
-    batch: int, dim: int, seqLen: int, kernelSize: int, dataType: cudnnDataType_t | int
-) -> cudnnLongFFTCausalConv1dGetBufferSizesResult:
+def cudnnLongFFTCausalConv1dGetBufferSizes(batch: int, dim: int, seqLen: int, kernelSize: int, dataType: cudnnDataType_t | int) -> cudnnLongFFTCausalConv1dGetBufferSizesResult:
     """cudnnStatus_t cudnnLongFFTCausalConv1dGetBufferSizes(int batch, int dim, int seqLen, int
         kernelSize, cudnnDataType_t dataType, size_t *workspaceSizeInBytes, size_t
         *reserveSpaceSizeInBytes)
@@ -1458,48 +685,34 @@ def cudnnLongFFTCausalConv1dGetBufferSizes(
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(batch) is not int or not 0 <= batch < 0x20000000:
-        batch = _s.INT32.accept(batch, "cudnnLongFFTCausalConv1dGetBufferSizes(batch)")
-    if _type(dim) is not int or not 0 <= dim < 0x20000000:
-        dim = _s.INT32.accept(dim, "cudnnLongFFTCausalConv1dGetBufferSizes(dim)")
-    if _type(seqLen) is not int or not 0 <= seqLen < 0x20000000:
-        seqLen = _s.INT32.accept(seqLen, "cudnnLongFFTCausalConv1dGetBufferSizes(seqLen)")
-    if _type(kernelSize) is not int or not 0 <= kernelSize < 0x20000000:
-        kernelSize = _s.INT32.accept(
-            kernelSize, "cudnnLongFFTCausalConv1dGetBufferSizes(kernelSize)"
-        )
-    if _type(dataType) is not cudnnDataType_t:
-        dataType = cudnnDataType_t._accept(
-            dataType, "cudnnLongFFTCausalConv1dGetBufferSizes(dataType)", _s.UINT32
-        )
+    batch = _s.INT32.accept(batch, "cudnnLongFFTCausalConv1dGetBufferSizes(batch)")
+    dim = _s.INT32.accept(dim, "cudnnLongFFTCausalConv1dGetBufferSizes(dim)")
+    seqLen = _s.INT32.accept(seqLen, "cudnnLongFFTCausalConv1dGetBufferSizes(seqLen)")
+    kernelSize = _s.INT32.accept(kernelSize, "cudnnLongFFTCausalConv1dGetBufferSizes(kernelSize)")
+    dataType = _s.member(cudnnDataType_t, dataType, "cudnnLongFFTCausalConv1dGetBufferSizes(dataType)", _s.UINT32)
     c_workspaceSizeInBytes = _s.new_cell(_s.UINT64.cell)
     c_reserveSpaceSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudnnLongFFTCausalConv1dGetBufferSizes(
-        batch, dim, seqLen, kernelSize, dataType, c_workspaceSizeInBytes, c_reserveSpaceSizeInBytes
-    )
+    _status = _lib.cudnnLongFFTCausalConv1dGetBufferSizes(batch, dim, seqLen, kernelSize, dataType, c_workspaceSizeInBytes, c_reserveSpaceSizeInBytes)
     if _status:
         raise _library.error(_status, "cudnnLongFFTCausalConv1dGetBufferSizes")
     workspaceSizeInBytes = c_workspaceSizeInBytes[0]
     reserveSpaceSizeInBytes = c_reserveSpaceSizeInBytes[0]
-    return _s.named(
-        cudnnLongFFTCausalConv1dGetBufferSizesResult,
-        (workspaceSizeInBytes, reserveSpaceSizeInBytes),
-    )
+    return cudnnLongFFTCausalConv1dGetBufferSizesResult(workspaceSizeInBytes, reserveSpaceSizeInBytes)
 
 
 def cudnnLongFFTCausalConv1dForward(
-    stream: cudaStream_t | int | _s.SupportsStream | None,
-    x: _s.DeviceMemory | None,
-    weight: _s.DeviceMemory | None,
-    y: _s.DeviceMemory | None,
+    stream: cudaStream_t | int | SupportsStream | None,
+    x: DeviceMemory | None,
+    weight: DeviceMemory | None,
+    y: DeviceMemory | None,
     batch: int,
     dim: int,
     seqLen: int,
     kernelSize: int,
     dataType: cudnnDataType_t | int,
-    workspace: _s.DeviceMemory | None,
+    workspace: DeviceMemory | None,
     workspaceSizeInBytes: int,
-    reserveSpace: _s.DeviceMemory | None,
+    reserveSpace: DeviceMemory | None,
     reserveSpaceSizeInBytes: int,
 ) -> None:
     """cudnnStatus_t cudnnLongFFTCausalConv1dForward(cudaStream_t stream, const void *x, const void
@@ -1526,124 +739,43 @@ def cudnnLongFFTCausalConv1dForward(
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "cudnnLongFFTCausalConv1dForward(stream)")
-        )
-    if _type(batch) is not int or not 0 <= batch < 0x20000000:
-        batch = _s.INT32.accept(batch, "cudnnLongFFTCausalConv1dForward(batch)")
-    if _type(dim) is not int or not 0 <= dim < 0x20000000:
-        dim = _s.INT32.accept(dim, "cudnnLongFFTCausalConv1dForward(dim)")
-    if _type(seqLen) is not int or not 0 <= seqLen < 0x20000000:
-        seqLen = _s.INT32.accept(seqLen, "cudnnLongFFTCausalConv1dForward(seqLen)")
-    if _type(kernelSize) is not int or not 0 <= kernelSize < 0x20000000:
-        kernelSize = _s.INT32.accept(kernelSize, "cudnnLongFFTCausalConv1dForward(kernelSize)")
-    if _type(dataType) is not cudnnDataType_t:
-        dataType = cudnnDataType_t._accept(
-            dataType, "cudnnLongFFTCausalConv1dForward(dataType)", _s.UINT32
-        )
-    if _type(workspaceSizeInBytes) is not int or not 0 <= workspaceSizeInBytes < 0x20000000:
-        workspaceSizeInBytes = _s.UINT64.accept(
-            workspaceSizeInBytes, "cudnnLongFFTCausalConv1dForward(workspaceSizeInBytes)"
-        )
-    if _type(reserveSpaceSizeInBytes) is not int or not 0 <= reserveSpaceSizeInBytes < 0x20000000:
-        reserveSpaceSizeInBytes = _s.UINT64.accept(
-            reserveSpaceSizeInBytes, "cudnnLongFFTCausalConv1dForward(reserveSpaceSizeInBytes)"
-        )
-    c_x_element = _cudnn_rules.dnn_type(dataType)
-    c_x = _elements.typed_device(
-        _s.unless_empty(x),
-        "cudnnLongFFTCausalConv1dForward(x)",
-        c_x_element,
-        layout=_layout_rules.row_major(),
+    stream = _s.handle(cudaStream_t, stream, "cudnnLongFFTCausalConv1dForward(stream)", nullable=True)
+    batch = _s.INT32.accept(batch, "cudnnLongFFTCausalConv1dForward(batch)")
+    dim = _s.INT32.accept(dim, "cudnnLongFFTCausalConv1dForward(dim)")
+    seqLen = _s.INT32.accept(seqLen, "cudnnLongFFTCausalConv1dForward(seqLen)")
+    kernelSize = _s.INT32.accept(kernelSize, "cudnnLongFFTCausalConv1dForward(kernelSize)")
+    dataType = _s.member(cudnnDataType_t, dataType, "cudnnLongFFTCausalConv1dForward(dataType)", _s.UINT32)
+    workspaceSizeInBytes = _s.UINT64.accept(workspaceSizeInBytes, "cudnnLongFFTCausalConv1dForward(workspaceSizeInBytes)")
+    reserveSpaceSizeInBytes = _s.UINT64.accept(reserveSpaceSizeInBytes, "cudnnLongFFTCausalConv1dForward(reserveSpaceSizeInBytes)")
+    x = _s.typed_device(x, "cudnnLongFFTCausalConv1dForward(x)", _cudnn_rules.dnn_type(dataType), _cudnn_rules.dnn_product(batch, dim, seqLen), layout=_math_rules.row_major(), empty=True)
+    weight = _s.typed_device(weight, "cudnnLongFFTCausalConv1dForward(weight)", _cudnn_rules.dnn_type(dataType), _cudnn_rules.dnn_product(dim, kernelSize), layout=_math_rules.row_major(), empty=True)
+    y = _s.typed_device(
+        y, "cudnnLongFFTCausalConv1dForward(y)", _cudnn_rules.dnn_type(dataType), _cudnn_rules.dnn_product(batch, dim, seqLen), layout=_math_rules.row_major(), writable=True, empty=True
     )
-    c_weight_element = _cudnn_rules.dnn_type(dataType)
-    c_weight = _elements.typed_device(
-        _s.unless_empty(weight),
-        "cudnnLongFFTCausalConv1dForward(weight)",
-        c_weight_element,
-        layout=_layout_rules.row_major(),
-    )
-    c_y_element = _cudnn_rules.dnn_type(dataType)
-    c_y = _elements.typed_device(
-        _s.unless_empty(y),
-        "cudnnLongFFTCausalConv1dForward(y)",
-        c_y_element,
-        writable=True,
-        layout=_layout_rules.row_major(),
-    )
-    c_workspace = _elements.typed_device(
-        workspace, "cudnnLongFFTCausalConv1dForward(workspace)", None, writable=True, nullable=True
-    )
-    c_reserveSpace = _elements.typed_device(
-        reserveSpace,
-        "cudnnLongFFTCausalConv1dForward(reserveSpace)",
-        None,
-        writable=True,
-        nullable=True,
-    )
-    if (
-        _needed := _cudnn_rules.dnn_product(batch, dim, seqLen) * _elements.item_size(c_x_element)
-    ) > c_x._nbytes:
-        c_x._require(_needed, "cudnnLongFFTCausalConv1dForward(x)")
-    if (
-        _needed := _cudnn_rules.dnn_product(dim, kernelSize) * _elements.item_size(c_weight_element)
-    ) > c_weight._nbytes:
-        c_weight._require(_needed, "cudnnLongFFTCausalConv1dForward(weight)")
-    if (
-        _needed := _cudnn_rules.dnn_product(batch, dim, seqLen) * _elements.item_size(c_y_element)
-    ) > c_y._nbytes:
-        c_y._require(_needed, "cudnnLongFFTCausalConv1dForward(y)")
-    if (_needed := workspaceSizeInBytes) > c_workspace._nbytes:
-        c_workspace._require(_needed, "cudnnLongFFTCausalConv1dForward(workspace)")
-    if (_needed := reserveSpaceSizeInBytes) > c_reserveSpace._nbytes:
-        c_reserveSpace._require(_needed, "cudnnLongFFTCausalConv1dForward(reserveSpace)")
+    workspace = _s.typed_device(workspace, "cudnnLongFFTCausalConv1dForward(workspace)", None, nbytes=workspaceSizeInBytes, writable=True, nullable=True)
+    reserveSpace = _s.typed_device(reserveSpace, "cudnnLongFFTCausalConv1dForward(reserveSpace)", None, nbytes=reserveSpaceSizeInBytes, writable=True, nullable=True)
+    _work = _s.order(stream, "cudnnLongFFTCausalConv1dForward", reads=(x, weight), writes=(y, workspace, reserveSpace))
     _status = _lib.cudnnLongFFTCausalConv1dForward(
-        stream._address,
-        c_x._address,
-        c_weight._address,
-        c_y._address,
-        batch,
-        dim,
-        seqLen,
-        kernelSize,
-        dataType,
-        c_workspace._address,
-        workspaceSizeInBytes,
-        c_reserveSpace._address,
-        reserveSpaceSizeInBytes,
+        stream.raw, x.raw, weight.raw, y.raw, batch, dim, seqLen, kernelSize, dataType, workspace.raw, workspaceSizeInBytes, reserveSpace.raw, reserveSpaceSizeInBytes
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudnnLongFFTCausalConv1dForward")
-    _lane = stream._resource.timeline
-    if (
-        _lane.watched
-        or c_x._resource.noted is not _lane
-        or c_weight._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-        or c_workspace._resource.noted is not _lane
-        or c_reserveSpace._resource.noted is not _lane
-    ):
-        _lane.use(c_x, c_weight, c_y, c_workspace, c_reserveSpace)
-    else:
-        _lane.dirty = True
 
 
 def cudnnLongFFTCausalConv1dBackward(
-    stream: cudaStream_t | int | _s.SupportsStream | None,
-    dy: _s.DeviceMemory | None,
-    dx: _s.DeviceMemory | None,
-    dweight: _s.DeviceMemory | None,
+    stream: cudaStream_t | int | SupportsStream | None,
+    dy: DeviceMemory | None,
+    dx: DeviceMemory | None,
+    dweight: DeviceMemory | None,
     batch: int,
     dim: int,
     seqLen: int,
     kernelSize: int,
     dataType: cudnnDataType_t | int,
-    workspace: _s.DeviceMemory | None,
+    workspace: DeviceMemory | None,
     workspaceSizeInBytes: int,
-    reserveSpace: _s.DeviceMemory | None,
+    reserveSpace: DeviceMemory | None,
     reserveSpaceSizeInBytes: int,
 ) -> None:
     """cudnnStatus_t cudnnLongFFTCausalConv1dBackward(cudaStream_t stream, const void *dy, void *dx,
@@ -1670,111 +802,30 @@ def cudnnLongFFTCausalConv1dBackward(
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "cudnnLongFFTCausalConv1dBackward(stream)")
-        )
-    if _type(batch) is not int or not 0 <= batch < 0x20000000:
-        batch = _s.INT32.accept(batch, "cudnnLongFFTCausalConv1dBackward(batch)")
-    if _type(dim) is not int or not 0 <= dim < 0x20000000:
-        dim = _s.INT32.accept(dim, "cudnnLongFFTCausalConv1dBackward(dim)")
-    if _type(seqLen) is not int or not 0 <= seqLen < 0x20000000:
-        seqLen = _s.INT32.accept(seqLen, "cudnnLongFFTCausalConv1dBackward(seqLen)")
-    if _type(kernelSize) is not int or not 0 <= kernelSize < 0x20000000:
-        kernelSize = _s.INT32.accept(kernelSize, "cudnnLongFFTCausalConv1dBackward(kernelSize)")
-    if _type(dataType) is not cudnnDataType_t:
-        dataType = cudnnDataType_t._accept(
-            dataType, "cudnnLongFFTCausalConv1dBackward(dataType)", _s.UINT32
-        )
-    if _type(workspaceSizeInBytes) is not int or not 0 <= workspaceSizeInBytes < 0x20000000:
-        workspaceSizeInBytes = _s.UINT64.accept(
-            workspaceSizeInBytes, "cudnnLongFFTCausalConv1dBackward(workspaceSizeInBytes)"
-        )
-    if _type(reserveSpaceSizeInBytes) is not int or not 0 <= reserveSpaceSizeInBytes < 0x20000000:
-        reserveSpaceSizeInBytes = _s.UINT64.accept(
-            reserveSpaceSizeInBytes, "cudnnLongFFTCausalConv1dBackward(reserveSpaceSizeInBytes)"
-        )
-    c_dy_element = _cudnn_rules.dnn_type(dataType)
-    c_dy = _elements.typed_device(
-        _s.unless_empty(dy),
-        "cudnnLongFFTCausalConv1dBackward(dy)",
-        c_dy_element,
-        layout=_layout_rules.row_major(),
+    stream = _s.handle(cudaStream_t, stream, "cudnnLongFFTCausalConv1dBackward(stream)", nullable=True)
+    batch = _s.INT32.accept(batch, "cudnnLongFFTCausalConv1dBackward(batch)")
+    dim = _s.INT32.accept(dim, "cudnnLongFFTCausalConv1dBackward(dim)")
+    seqLen = _s.INT32.accept(seqLen, "cudnnLongFFTCausalConv1dBackward(seqLen)")
+    kernelSize = _s.INT32.accept(kernelSize, "cudnnLongFFTCausalConv1dBackward(kernelSize)")
+    dataType = _s.member(cudnnDataType_t, dataType, "cudnnLongFFTCausalConv1dBackward(dataType)", _s.UINT32)
+    workspaceSizeInBytes = _s.UINT64.accept(workspaceSizeInBytes, "cudnnLongFFTCausalConv1dBackward(workspaceSizeInBytes)")
+    reserveSpaceSizeInBytes = _s.UINT64.accept(reserveSpaceSizeInBytes, "cudnnLongFFTCausalConv1dBackward(reserveSpaceSizeInBytes)")
+    dy = _s.typed_device(dy, "cudnnLongFFTCausalConv1dBackward(dy)", _cudnn_rules.dnn_type(dataType), _cudnn_rules.dnn_product(batch, dim, seqLen), layout=_math_rules.row_major(), empty=True)
+    dx = _s.typed_device(
+        dx, "cudnnLongFFTCausalConv1dBackward(dx)", _cudnn_rules.dnn_type(dataType), _cudnn_rules.dnn_product(batch, dim, seqLen), layout=_math_rules.row_major(), writable=True, empty=True
     )
-    c_dx_element = _cudnn_rules.dnn_type(dataType)
-    c_dx = _elements.typed_device(
-        _s.unless_empty(dx),
-        "cudnnLongFFTCausalConv1dBackward(dx)",
-        c_dx_element,
-        writable=True,
-        layout=_layout_rules.row_major(),
+    dweight = _s.typed_device(
+        dweight, "cudnnLongFFTCausalConv1dBackward(dweight)", _cudnn_rules.dnn_type(dataType), _cudnn_rules.dnn_product(dim, kernelSize), layout=_math_rules.row_major(), writable=True, empty=True
     )
-    c_dweight_element = _cudnn_rules.dnn_type(dataType)
-    c_dweight = _elements.typed_device(
-        _s.unless_empty(dweight),
-        "cudnnLongFFTCausalConv1dBackward(dweight)",
-        c_dweight_element,
-        writable=True,
-        layout=_layout_rules.row_major(),
-    )
-    c_workspace = _elements.typed_device(
-        workspace, "cudnnLongFFTCausalConv1dBackward(workspace)", None, writable=True, nullable=True
-    )
-    c_reserveSpace = _elements.typed_device(
-        reserveSpace,
-        "cudnnLongFFTCausalConv1dBackward(reserveSpace)",
-        None,
-        writable=True,
-        nullable=True,
-    )
-    if (
-        _needed := _cudnn_rules.dnn_product(batch, dim, seqLen) * _elements.item_size(c_dy_element)
-    ) > c_dy._nbytes:
-        c_dy._require(_needed, "cudnnLongFFTCausalConv1dBackward(dy)")
-    if (
-        _needed := _cudnn_rules.dnn_product(batch, dim, seqLen) * _elements.item_size(c_dx_element)
-    ) > c_dx._nbytes:
-        c_dx._require(_needed, "cudnnLongFFTCausalConv1dBackward(dx)")
-    if (
-        _needed := _cudnn_rules.dnn_product(dim, kernelSize)
-        * _elements.item_size(c_dweight_element)
-    ) > c_dweight._nbytes:
-        c_dweight._require(_needed, "cudnnLongFFTCausalConv1dBackward(dweight)")
-    if (_needed := workspaceSizeInBytes) > c_workspace._nbytes:
-        c_workspace._require(_needed, "cudnnLongFFTCausalConv1dBackward(workspace)")
-    if (_needed := reserveSpaceSizeInBytes) > c_reserveSpace._nbytes:
-        c_reserveSpace._require(_needed, "cudnnLongFFTCausalConv1dBackward(reserveSpace)")
+    workspace = _s.typed_device(workspace, "cudnnLongFFTCausalConv1dBackward(workspace)", None, nbytes=workspaceSizeInBytes, writable=True, nullable=True)
+    reserveSpace = _s.typed_device(reserveSpace, "cudnnLongFFTCausalConv1dBackward(reserveSpace)", None, nbytes=reserveSpaceSizeInBytes, writable=True, nullable=True)
+    _work = _s.order(stream, "cudnnLongFFTCausalConv1dBackward", reads=(dy,), writes=(dx, dweight, workspace, reserveSpace))
     _status = _lib.cudnnLongFFTCausalConv1dBackward(
-        stream._address,
-        c_dy._address,
-        c_dx._address,
-        c_dweight._address,
-        batch,
-        dim,
-        seqLen,
-        kernelSize,
-        dataType,
-        c_workspace._address,
-        workspaceSizeInBytes,
-        c_reserveSpace._address,
-        reserveSpaceSizeInBytes,
+        stream.raw, dy.raw, dx.raw, dweight.raw, batch, dim, seqLen, kernelSize, dataType, workspace.raw, workspaceSizeInBytes, reserveSpace.raw, reserveSpaceSizeInBytes
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudnnLongFFTCausalConv1dBackward")
-    _lane = stream._resource.timeline
-    if (
-        _lane.watched
-        or c_dy._resource.noted is not _lane
-        or c_dx._resource.noted is not _lane
-        or c_dweight._resource.noted is not _lane
-        or c_workspace._resource.noted is not _lane
-        or c_reserveSpace._resource.noted is not _lane
-    ):
-        _lane.use(c_dy, c_dx, c_dweight, c_workspace, c_reserveSpace)
-    else:
-        _lane.dirty = True
 
 
 _library.instrument(globals())

@@ -3,11 +3,10 @@
 
 from __future__ import annotations
 
-from builtins import type as _type
+from typing import NamedTuple
 
 from cubind import _support as _s
-from cubind._support import settings as _settings
-from cubind._typing import NamedTuple
+from cubind._support import SupportsStream
 from cubind.cudnn._library import _lib, _library
 from cubind.cudnn.errors import cudnnStatus_t
 from cubind.cudnn.handles import cudaStream_t, cudnnHandle_t
@@ -59,6 +58,8 @@ libraryPropertyType_t = libraryPropertyType
 
 
 class cudnnSeverity_flags(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
     CUDNN_SEV_ERROR_EN = 0x2
     CUDNN_SEV_WARNING_EN = 0x4
     CUDNN_SEV_INFO_EN = 0x8
@@ -106,8 +107,7 @@ def cudnnGetErrorString(status: cudnnStatus_t | int) -> str:
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(status) is not cudnnStatus_t:
-        status = cudnnStatus_t._accept(status, "cudnnGetErrorString(status)", _s.UINT32)
+    status = _s.member(cudnnStatus_t, status, "cudnnGetErrorString(status)", _s.UINT32)
     _result = _lib.cudnnGetErrorString(status)
     result = _s.text_at(_result)
     return result
@@ -128,9 +128,7 @@ def cudnnGetLastErrorString() -> str:
     return message
 
 
-def cudnnQueryRuntimeError(
-    handle: cudnnHandle_t, mode: cudnnErrQueryMode_t | int, tag: int = 0
-) -> cudnnStatus_t:
+def cudnnQueryRuntimeError(handle: cudnnHandle_t, mode: cudnnErrQueryMode_t | int, tag: int = 0) -> cudnnStatus_t:
     """cudnnStatus_t cudnnQueryRuntimeError(cudnnHandle_t handle, cudnnStatus_t *rstatus,
         cudnnErrQueryMode_t mode, cudnnRuntimeTag_t *tag)
 
@@ -142,14 +140,11 @@ def cudnnQueryRuntimeError(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(handle) is not cudnnHandle_t or not handle._resource.live:
-        handle = cudnnHandle_t._accept(handle, "cudnnQueryRuntimeError(handle)")
+    handle = _s.handle(cudnnHandle_t, handle, "cudnnQueryRuntimeError(handle)")
     c_rstatus = _s.new_cell(_s.UINT32.cell)
-    if _type(mode) is not cudnnErrQueryMode_t:
-        mode = cudnnErrQueryMode_t._accept(mode, "cudnnQueryRuntimeError(mode)", _s.UINT32)
-    if _type(tag) is not int or not 0 <= tag < 0x20000000:
-        tag = _s.UINT64.accept(tag, "cudnnQueryRuntimeError(tag)")
-    _status = _lib.cudnnQueryRuntimeError(handle._address, c_rstatus, mode, tag)
+    mode = _s.member(cudnnErrQueryMode_t, mode, "cudnnQueryRuntimeError(mode)", _s.UINT32)
+    tag = _s.UINT64.accept(tag, "cudnnQueryRuntimeError(tag)")
+    _status = _lib.cudnnQueryRuntimeError(handle.raw, c_rstatus, mode, tag)
     if _status:
         raise _library.error(_status, "cudnnQueryRuntimeError")
     rstatus = cudnnStatus_t(c_rstatus[0])
@@ -164,8 +159,7 @@ def cudnnGetProperty(type: libraryPropertyType | int) -> int:
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(type) is not libraryPropertyType:
-        type = libraryPropertyType._accept(type, "cudnnGetProperty(type)", _s.UINT32)
+    type = _s.member(libraryPropertyType, type, "cudnnGetProperty(type)", _s.UINT32)
     c_value = _s.new_cell(_s.INT32.cell)
     _status = _lib.cudnnGetProperty(type, c_value)
     if _status:
@@ -185,11 +179,11 @@ def cudnnCreate() -> cudnnHandle_t:
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    c_handle = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudnnCreate(c_handle)
+    handle = _s.expect(cudnnHandle_t, _cudnnCreate_cudnnDestroy)
+    _status = _lib.cudnnCreate(_s.cell_of(handle))
+    _s.created(handle, _status)
     if _status:
         raise _library.error(_status, "cudnnCreate")
-    handle = cudnnHandle_t._own(c_handle[0], _cudnnCreate_cudnnDestroy)
     return handle
 
 
@@ -200,18 +194,15 @@ def cudnnDestroy(handle: cudnnHandle_t | int) -> None:
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(handle) is not cudnnHandle_t or not handle._resource.live:
-        handle = cudnnHandle_t._accept_for_release(handle, "cudnnDestroy(handle)")
+    handle = _s.handle_to_release(cudnnHandle_t, handle, "cudnnDestroy(handle)")
     _claim = _s.claim(handle, "cudnnDestroy(handle)")
-    _status = _lib.cudnnDestroy(handle._address)
-    _s.settle(_claim, _status)
+    _status = _lib.cudnnDestroy(handle.raw)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cudnnDestroy")
 
 
-def cudnnSetStream(
-    handle: cudnnHandle_t, streamId: cudaStream_t | int | _s.SupportsStream | None
-) -> None:
+def cudnnSetStream(handle: cudnnHandle_t, streamId: cudaStream_t | int | SupportsStream | None) -> None:
     """cudnnStatus_t cudnnSetStream(cudnnHandle_t handle, cudaStream_t streamId)
 
     handle: cudnnHandle_t.
@@ -219,18 +210,12 @@ def cudnnSetStream(
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(handle) is not cudnnHandle_t or not handle._resource.live:
-        handle = cudnnHandle_t._accept(handle, "cudnnSetStream(handle)")
-    if _type(streamId) is not cudaStream_t or not streamId._resource.live:
-        streamId = (
-            cudaStream_t._null
-            if streamId is None
-            else cudaStream_t._accept(streamId, "cudnnSetStream(streamId)")
-        )
-    _status = _lib.cudnnSetStream(handle._address, streamId._address)
+    handle = _s.handle(cudnnHandle_t, handle, "cudnnSetStream(handle)")
+    streamId = _s.handle(cudaStream_t, streamId, "cudnnSetStream(streamId)", nullable=True)
+    _status = _lib.cudnnSetStream(handle.raw, streamId.raw)
     if _status:
         raise _library.error(_status, "cudnnSetStream")
-    _settings.remember(handle, "stream", streamId)
+    _s.remember(handle, "stream", streamId)
 
 
 def cudnnGetStream(handle: cudnnHandle_t) -> cudaStream_t:
@@ -241,13 +226,12 @@ def cudnnGetStream(handle: cudnnHandle_t) -> cudaStream_t:
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(handle) is not cudnnHandle_t or not handle._resource.live:
-        handle = cudnnHandle_t._accept(handle, "cudnnGetStream(handle)")
+    handle = _s.handle(cudnnHandle_t, handle, "cudnnGetStream(handle)")
     c_streamId = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudnnGetStream(handle._address, c_streamId)
+    _status = _lib.cudnnGetStream(handle.raw, c_streamId)
     if _status:
         raise _library.error(_status, "cudnnGetStream")
-    streamId = cudaStream_t._borrow(c_streamId[0])
+    streamId = _s.borrow(cudaStream_t, c_streamId[0])
     return streamId
 
 
@@ -275,7 +259,7 @@ def cudnnGetCallback() -> cudnnGetCallbackResult:
     mask = cudnnSeverity_flags(c_mask[0])
     udata = c_udata[0]
     fptr = c_fptr[0]
-    return _s.named(cudnnGetCallbackResult, (mask, udata, fptr))
+    return cudnnGetCallbackResult(mask, udata, fptr)
 
 
 def cudnnGraphVersionCheck() -> None:

@@ -3,27 +3,17 @@
 
 from __future__ import annotations
 
-from builtins import len as _len
-from builtins import type as _type
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from cubind import _support as _s
-from cubind._support import cudnn_rules as _cudnn_rules
-from cubind._support import elements as _elements
-from cubind._support import settings as _settings
-from cubind._typing import NamedTuple
+from cubind._support import DeviceMemory
+from cubind._support.rules import cudnn as _cudnn_rules
 from cubind.cudnn._library import _lib, _library
 from cubind.cudnn.attention import cudnnMathType_t
 from cubind.cudnn.causal import cudnnDataType_t
 from cubind.cudnn.errors import cudnnStatus_t
-from cubind.cudnn.handles import (
-    cudnnActivationDescriptor_t,
-    cudnnConvolutionDescriptor_t,
-    cudnnFilterDescriptor_t,
-    cudnnHandle_t,
-    cudnnTensorDescriptor_t,
-    cudnnTensorTransformDescriptor_t,
-)
+from cubind.cudnn.handles import cudnnActivationDescriptor_t, cudnnConvolutionDescriptor_t, cudnnFilterDescriptor_t, cudnnHandle_t, cudnnTensorDescriptor_t, cudnnTensorTransformDescriptor_t
 from cubind.cudnn.tensors import cudnnTensorFormat_t
 
 __all__ = [
@@ -142,22 +132,14 @@ class cudnnConvolutionFwdAlgo_t(_s.Choice):
     CUDNN_CONVOLUTION_FWD_ALGO_COUNT = 8
 
 
-CUDNN_CONVOLUTION_FWD_ALGO_IMPLICIT_GEMM = (
-    cudnnConvolutionFwdAlgo_t.CUDNN_CONVOLUTION_FWD_ALGO_IMPLICIT_GEMM
-)
-CUDNN_CONVOLUTION_FWD_ALGO_IMPLICIT_PRECOMP_GEMM = (
-    cudnnConvolutionFwdAlgo_t.CUDNN_CONVOLUTION_FWD_ALGO_IMPLICIT_PRECOMP_GEMM
-)
+CUDNN_CONVOLUTION_FWD_ALGO_IMPLICIT_GEMM = cudnnConvolutionFwdAlgo_t.CUDNN_CONVOLUTION_FWD_ALGO_IMPLICIT_GEMM
+CUDNN_CONVOLUTION_FWD_ALGO_IMPLICIT_PRECOMP_GEMM = cudnnConvolutionFwdAlgo_t.CUDNN_CONVOLUTION_FWD_ALGO_IMPLICIT_PRECOMP_GEMM
 CUDNN_CONVOLUTION_FWD_ALGO_GEMM = cudnnConvolutionFwdAlgo_t.CUDNN_CONVOLUTION_FWD_ALGO_GEMM
 CUDNN_CONVOLUTION_FWD_ALGO_DIRECT = cudnnConvolutionFwdAlgo_t.CUDNN_CONVOLUTION_FWD_ALGO_DIRECT
 CUDNN_CONVOLUTION_FWD_ALGO_FFT = cudnnConvolutionFwdAlgo_t.CUDNN_CONVOLUTION_FWD_ALGO_FFT
-CUDNN_CONVOLUTION_FWD_ALGO_FFT_TILING = (
-    cudnnConvolutionFwdAlgo_t.CUDNN_CONVOLUTION_FWD_ALGO_FFT_TILING
-)
+CUDNN_CONVOLUTION_FWD_ALGO_FFT_TILING = cudnnConvolutionFwdAlgo_t.CUDNN_CONVOLUTION_FWD_ALGO_FFT_TILING
 CUDNN_CONVOLUTION_FWD_ALGO_WINOGRAD = cudnnConvolutionFwdAlgo_t.CUDNN_CONVOLUTION_FWD_ALGO_WINOGRAD
-CUDNN_CONVOLUTION_FWD_ALGO_WINOGRAD_NONFUSED = (
-    cudnnConvolutionFwdAlgo_t.CUDNN_CONVOLUTION_FWD_ALGO_WINOGRAD_NONFUSED
-)
+CUDNN_CONVOLUTION_FWD_ALGO_WINOGRAD_NONFUSED = cudnnConvolutionFwdAlgo_t.CUDNN_CONVOLUTION_FWD_ALGO_WINOGRAD_NONFUSED
 CUDNN_CONVOLUTION_FWD_ALGO_COUNT = cudnnConvolutionFwdAlgo_t.CUDNN_CONVOLUTION_FWD_ALGO_COUNT
 
 
@@ -183,20 +165,12 @@ class cudnnConvolutionFwdAlgoPerf_t(_s.Struct, size=48, alignment=8):
 
     __slots__ = ()
 
-    algo: _s.Field[cudnnConvolutionFwdAlgo_t, cudnnConvolutionFwdAlgo_t | int] = _s.Field(
-        0, _s.Member(cudnnConvolutionFwdAlgo_t, _s.UINT32)
-    )
-    status: _s.Field[cudnnStatus_t, cudnnStatus_t | int] = _s.Field(
-        4, _s.Member(cudnnStatus_t, _s.UINT32)
-    )
+    algo: _s.Field[cudnnConvolutionFwdAlgo_t, cudnnConvolutionFwdAlgo_t | int] = _s.Field(0, _s.Member(cudnnConvolutionFwdAlgo_t, _s.UINT32))
+    status: _s.Field[cudnnStatus_t, cudnnStatus_t | int] = _s.Field(4, _s.Member(cudnnStatus_t, _s.UINT32))
     time: _s.Field[float, float] = _s.Field(8, _s.FLOAT32)
     memory: _s.Field[int, int] = _s.Field(16, _s.UINT64)
-    determinism: _s.Field[cudnnDeterminism_t, cudnnDeterminism_t | int] = _s.Field(
-        24, _s.Member(cudnnDeterminism_t, _s.UINT32)
-    )
-    mathType: _s.Field[cudnnMathType_t, cudnnMathType_t | int] = _s.Field(
-        28, _s.Member(cudnnMathType_t, _s.UINT32)
-    )
+    determinism: _s.Field[cudnnDeterminism_t, cudnnDeterminism_t | int] = _s.Field(24, _s.Member(cudnnDeterminism_t, _s.UINT32))
+    mathType: _s.Field[cudnnMathType_t, cudnnMathType_t | int] = _s.Field(28, _s.Member(cudnnMathType_t, _s.UINT32))
 
 
 cudnnConvolutionFwdAlgoPerfStruct = cudnnConvolutionFwdAlgoPerf_t
@@ -214,21 +188,11 @@ class cudnnConvolutionBwdDataAlgo_t(_s.Choice):
 
 CUDNN_CONVOLUTION_BWD_DATA_ALGO_0 = cudnnConvolutionBwdDataAlgo_t.CUDNN_CONVOLUTION_BWD_DATA_ALGO_0
 CUDNN_CONVOLUTION_BWD_DATA_ALGO_1 = cudnnConvolutionBwdDataAlgo_t.CUDNN_CONVOLUTION_BWD_DATA_ALGO_1
-CUDNN_CONVOLUTION_BWD_DATA_ALGO_FFT = (
-    cudnnConvolutionBwdDataAlgo_t.CUDNN_CONVOLUTION_BWD_DATA_ALGO_FFT
-)
-CUDNN_CONVOLUTION_BWD_DATA_ALGO_FFT_TILING = (
-    cudnnConvolutionBwdDataAlgo_t.CUDNN_CONVOLUTION_BWD_DATA_ALGO_FFT_TILING
-)
-CUDNN_CONVOLUTION_BWD_DATA_ALGO_WINOGRAD = (
-    cudnnConvolutionBwdDataAlgo_t.CUDNN_CONVOLUTION_BWD_DATA_ALGO_WINOGRAD
-)
-CUDNN_CONVOLUTION_BWD_DATA_ALGO_WINOGRAD_NONFUSED = (
-    cudnnConvolutionBwdDataAlgo_t.CUDNN_CONVOLUTION_BWD_DATA_ALGO_WINOGRAD_NONFUSED
-)
-CUDNN_CONVOLUTION_BWD_DATA_ALGO_COUNT = (
-    cudnnConvolutionBwdDataAlgo_t.CUDNN_CONVOLUTION_BWD_DATA_ALGO_COUNT
-)
+CUDNN_CONVOLUTION_BWD_DATA_ALGO_FFT = cudnnConvolutionBwdDataAlgo_t.CUDNN_CONVOLUTION_BWD_DATA_ALGO_FFT
+CUDNN_CONVOLUTION_BWD_DATA_ALGO_FFT_TILING = cudnnConvolutionBwdDataAlgo_t.CUDNN_CONVOLUTION_BWD_DATA_ALGO_FFT_TILING
+CUDNN_CONVOLUTION_BWD_DATA_ALGO_WINOGRAD = cudnnConvolutionBwdDataAlgo_t.CUDNN_CONVOLUTION_BWD_DATA_ALGO_WINOGRAD
+CUDNN_CONVOLUTION_BWD_DATA_ALGO_WINOGRAD_NONFUSED = cudnnConvolutionBwdDataAlgo_t.CUDNN_CONVOLUTION_BWD_DATA_ALGO_WINOGRAD_NONFUSED
+CUDNN_CONVOLUTION_BWD_DATA_ALGO_COUNT = cudnnConvolutionBwdDataAlgo_t.CUDNN_CONVOLUTION_BWD_DATA_ALGO_COUNT
 
 
 class cudnnConvolutionBwdDataAlgoPerf_t(_s.Struct, size=48, alignment=8):
@@ -244,20 +208,12 @@ class cudnnConvolutionBwdDataAlgoPerf_t(_s.Struct, size=48, alignment=8):
 
     __slots__ = ()
 
-    algo: _s.Field[cudnnConvolutionBwdDataAlgo_t, cudnnConvolutionBwdDataAlgo_t | int] = _s.Field(
-        0, _s.Member(cudnnConvolutionBwdDataAlgo_t, _s.UINT32)
-    )
-    status: _s.Field[cudnnStatus_t, cudnnStatus_t | int] = _s.Field(
-        4, _s.Member(cudnnStatus_t, _s.UINT32)
-    )
+    algo: _s.Field[cudnnConvolutionBwdDataAlgo_t, cudnnConvolutionBwdDataAlgo_t | int] = _s.Field(0, _s.Member(cudnnConvolutionBwdDataAlgo_t, _s.UINT32))
+    status: _s.Field[cudnnStatus_t, cudnnStatus_t | int] = _s.Field(4, _s.Member(cudnnStatus_t, _s.UINT32))
     time: _s.Field[float, float] = _s.Field(8, _s.FLOAT32)
     memory: _s.Field[int, int] = _s.Field(16, _s.UINT64)
-    determinism: _s.Field[cudnnDeterminism_t, cudnnDeterminism_t | int] = _s.Field(
-        24, _s.Member(cudnnDeterminism_t, _s.UINT32)
-    )
-    mathType: _s.Field[cudnnMathType_t, cudnnMathType_t | int] = _s.Field(
-        28, _s.Member(cudnnMathType_t, _s.UINT32)
-    )
+    determinism: _s.Field[cudnnDeterminism_t, cudnnDeterminism_t | int] = _s.Field(24, _s.Member(cudnnDeterminism_t, _s.UINT32))
+    mathType: _s.Field[cudnnMathType_t, cudnnMathType_t | int] = _s.Field(28, _s.Member(cudnnMathType_t, _s.UINT32))
 
 
 cudnnConvolutionBwdDataAlgoPerfStruct = cudnnConvolutionBwdDataAlgoPerf_t
@@ -274,30 +230,14 @@ class cudnnConvolutionBwdFilterAlgo_t(_s.Choice):
     CUDNN_CONVOLUTION_BWD_FILTER_ALGO_COUNT = 7
 
 
-CUDNN_CONVOLUTION_BWD_FILTER_ALGO_0 = (
-    cudnnConvolutionBwdFilterAlgo_t.CUDNN_CONVOLUTION_BWD_FILTER_ALGO_0
-)
-CUDNN_CONVOLUTION_BWD_FILTER_ALGO_1 = (
-    cudnnConvolutionBwdFilterAlgo_t.CUDNN_CONVOLUTION_BWD_FILTER_ALGO_1
-)
-CUDNN_CONVOLUTION_BWD_FILTER_ALGO_FFT = (
-    cudnnConvolutionBwdFilterAlgo_t.CUDNN_CONVOLUTION_BWD_FILTER_ALGO_FFT
-)
-CUDNN_CONVOLUTION_BWD_FILTER_ALGO_3 = (
-    cudnnConvolutionBwdFilterAlgo_t.CUDNN_CONVOLUTION_BWD_FILTER_ALGO_3
-)
-CUDNN_CONVOLUTION_BWD_FILTER_ALGO_WINOGRAD = (
-    cudnnConvolutionBwdFilterAlgo_t.CUDNN_CONVOLUTION_BWD_FILTER_ALGO_WINOGRAD
-)
-CUDNN_CONVOLUTION_BWD_FILTER_ALGO_WINOGRAD_NONFUSED = (
-    cudnnConvolutionBwdFilterAlgo_t.CUDNN_CONVOLUTION_BWD_FILTER_ALGO_WINOGRAD_NONFUSED
-)
-CUDNN_CONVOLUTION_BWD_FILTER_ALGO_FFT_TILING = (
-    cudnnConvolutionBwdFilterAlgo_t.CUDNN_CONVOLUTION_BWD_FILTER_ALGO_FFT_TILING
-)
-CUDNN_CONVOLUTION_BWD_FILTER_ALGO_COUNT = (
-    cudnnConvolutionBwdFilterAlgo_t.CUDNN_CONVOLUTION_BWD_FILTER_ALGO_COUNT
-)
+CUDNN_CONVOLUTION_BWD_FILTER_ALGO_0 = cudnnConvolutionBwdFilterAlgo_t.CUDNN_CONVOLUTION_BWD_FILTER_ALGO_0
+CUDNN_CONVOLUTION_BWD_FILTER_ALGO_1 = cudnnConvolutionBwdFilterAlgo_t.CUDNN_CONVOLUTION_BWD_FILTER_ALGO_1
+CUDNN_CONVOLUTION_BWD_FILTER_ALGO_FFT = cudnnConvolutionBwdFilterAlgo_t.CUDNN_CONVOLUTION_BWD_FILTER_ALGO_FFT
+CUDNN_CONVOLUTION_BWD_FILTER_ALGO_3 = cudnnConvolutionBwdFilterAlgo_t.CUDNN_CONVOLUTION_BWD_FILTER_ALGO_3
+CUDNN_CONVOLUTION_BWD_FILTER_ALGO_WINOGRAD = cudnnConvolutionBwdFilterAlgo_t.CUDNN_CONVOLUTION_BWD_FILTER_ALGO_WINOGRAD
+CUDNN_CONVOLUTION_BWD_FILTER_ALGO_WINOGRAD_NONFUSED = cudnnConvolutionBwdFilterAlgo_t.CUDNN_CONVOLUTION_BWD_FILTER_ALGO_WINOGRAD_NONFUSED
+CUDNN_CONVOLUTION_BWD_FILTER_ALGO_FFT_TILING = cudnnConvolutionBwdFilterAlgo_t.CUDNN_CONVOLUTION_BWD_FILTER_ALGO_FFT_TILING
+CUDNN_CONVOLUTION_BWD_FILTER_ALGO_COUNT = cudnnConvolutionBwdFilterAlgo_t.CUDNN_CONVOLUTION_BWD_FILTER_ALGO_COUNT
 
 
 class cudnnConvolutionBwdFilterAlgoPerf_t(_s.Struct, size=48, alignment=8):
@@ -313,27 +253,17 @@ class cudnnConvolutionBwdFilterAlgoPerf_t(_s.Struct, size=48, alignment=8):
 
     __slots__ = ()
 
-    algo: _s.Field[cudnnConvolutionBwdFilterAlgo_t, cudnnConvolutionBwdFilterAlgo_t | int] = (
-        _s.Field(0, _s.Member(cudnnConvolutionBwdFilterAlgo_t, _s.UINT32))
-    )
-    status: _s.Field[cudnnStatus_t, cudnnStatus_t | int] = _s.Field(
-        4, _s.Member(cudnnStatus_t, _s.UINT32)
-    )
+    algo: _s.Field[cudnnConvolutionBwdFilterAlgo_t, cudnnConvolutionBwdFilterAlgo_t | int] = _s.Field(0, _s.Member(cudnnConvolutionBwdFilterAlgo_t, _s.UINT32))
+    status: _s.Field[cudnnStatus_t, cudnnStatus_t | int] = _s.Field(4, _s.Member(cudnnStatus_t, _s.UINT32))
     time: _s.Field[float, float] = _s.Field(8, _s.FLOAT32)
     memory: _s.Field[int, int] = _s.Field(16, _s.UINT64)
-    determinism: _s.Field[cudnnDeterminism_t, cudnnDeterminism_t | int] = _s.Field(
-        24, _s.Member(cudnnDeterminism_t, _s.UINT32)
-    )
-    mathType: _s.Field[cudnnMathType_t, cudnnMathType_t | int] = _s.Field(
-        28, _s.Member(cudnnMathType_t, _s.UINT32)
-    )
+    determinism: _s.Field[cudnnDeterminism_t, cudnnDeterminism_t | int] = _s.Field(24, _s.Member(cudnnDeterminism_t, _s.UINT32))
+    mathType: _s.Field[cudnnMathType_t, cudnnMathType_t | int] = _s.Field(28, _s.Member(cudnnMathType_t, _s.UINT32))
 
 
 cudnnConvolutionBwdFilterAlgoPerfStruct = cudnnConvolutionBwdFilterAlgoPerf_t
 
-_cudnnCreateConvolutionDescriptor_cudnnDestroyConvolutionDescriptor = _s.Release(
-    _library, "cudnnDestroyConvolutionDescriptor", "cudnnDestroyConvolutionDescriptor"
-)
+_cudnnCreateConvolutionDescriptor_cudnnDestroyConvolutionDescriptor = _s.Release(_library, "cudnnDestroyConvolutionDescriptor", "cudnnDestroyConvolutionDescriptor")
 
 
 def cudnnCreateConvolutionDescriptor() -> cudnnConvolutionDescriptor_t:
@@ -345,13 +275,11 @@ def cudnnCreateConvolutionDescriptor() -> cudnnConvolutionDescriptor_t:
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    c_convDesc = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudnnCreateConvolutionDescriptor(c_convDesc)
+    convDesc = _s.expect(cudnnConvolutionDescriptor_t, _cudnnCreateConvolutionDescriptor_cudnnDestroyConvolutionDescriptor)
+    _status = _lib.cudnnCreateConvolutionDescriptor(_s.cell_of(convDesc))
+    _s.created(convDesc, _status)
     if _status:
         raise _library.error(_status, "cudnnCreateConvolutionDescriptor")
-    convDesc = cudnnConvolutionDescriptor_t._own(
-        c_convDesc[0], _cudnnCreateConvolutionDescriptor_cudnnDestroyConvolutionDescriptor
-    )
     return convDesc
 
 
@@ -363,20 +291,15 @@ def cudnnDestroyConvolutionDescriptor(convDesc: cudnnConvolutionDescriptor_t | i
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(convDesc) is not cudnnConvolutionDescriptor_t or not convDesc._resource.live:
-        convDesc = cudnnConvolutionDescriptor_t._accept_for_release(
-            convDesc, "cudnnDestroyConvolutionDescriptor(convDesc)"
-        )
+    convDesc = _s.handle_to_release(cudnnConvolutionDescriptor_t, convDesc, "cudnnDestroyConvolutionDescriptor(convDesc)")
     _claim = _s.claim(convDesc, "cudnnDestroyConvolutionDescriptor(convDesc)")
-    _status = _lib.cudnnDestroyConvolutionDescriptor(convDesc._address)
-    _s.settle(_claim, _status)
+    _status = _lib.cudnnDestroyConvolutionDescriptor(convDesc.raw)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cudnnDestroyConvolutionDescriptor")
 
 
-def cudnnSetConvolutionMathType(
-    convDesc: cudnnConvolutionDescriptor_t, mathType: cudnnMathType_t | int
-) -> None:
+def cudnnSetConvolutionMathType(convDesc: cudnnConvolutionDescriptor_t, mathType: cudnnMathType_t | int) -> None:
     """cudnnStatus_t cudnnSetConvolutionMathType(cudnnConvolutionDescriptor_t convDesc,
         cudnnMathType_t mathType)
 
@@ -386,15 +309,9 @@ def cudnnSetConvolutionMathType(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(convDesc) is not cudnnConvolutionDescriptor_t or not convDesc._resource.live:
-        convDesc = cudnnConvolutionDescriptor_t._accept(
-            convDesc, "cudnnSetConvolutionMathType(convDesc)"
-        )
-    if _type(mathType) is not cudnnMathType_t:
-        mathType = cudnnMathType_t._accept(
-            mathType, "cudnnSetConvolutionMathType(mathType)", _s.UINT32
-        )
-    _status = _lib.cudnnSetConvolutionMathType(convDesc._address, mathType)
+    convDesc = _s.handle(cudnnConvolutionDescriptor_t, convDesc, "cudnnSetConvolutionMathType(convDesc)")
+    mathType = _s.member(cudnnMathType_t, mathType, "cudnnSetConvolutionMathType(mathType)", _s.UINT32)
+    _status = _lib.cudnnSetConvolutionMathType(convDesc.raw, mathType)
     if _status:
         raise _library.error(_status, "cudnnSetConvolutionMathType")
 
@@ -409,12 +326,9 @@ def cudnnGetConvolutionMathType(convDesc: cudnnConvolutionDescriptor_t) -> cudnn
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(convDesc) is not cudnnConvolutionDescriptor_t or not convDesc._resource.live:
-        convDesc = cudnnConvolutionDescriptor_t._accept(
-            convDesc, "cudnnGetConvolutionMathType(convDesc)"
-        )
+    convDesc = _s.handle(cudnnConvolutionDescriptor_t, convDesc, "cudnnGetConvolutionMathType(convDesc)")
     c_mathType = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cudnnGetConvolutionMathType(convDesc._address, c_mathType)
+    _status = _lib.cudnnGetConvolutionMathType(convDesc.raw, c_mathType)
     if _status:
         raise _library.error(_status, "cudnnGetConvolutionMathType")
     mathType = cudnnMathType_t(c_mathType[0])
@@ -431,13 +345,9 @@ def cudnnSetConvolutionGroupCount(convDesc: cudnnConvolutionDescriptor_t, groupC
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(convDesc) is not cudnnConvolutionDescriptor_t or not convDesc._resource.live:
-        convDesc = cudnnConvolutionDescriptor_t._accept(
-            convDesc, "cudnnSetConvolutionGroupCount(convDesc)"
-        )
-    if _type(groupCount) is not int or not 0 <= groupCount < 0x20000000:
-        groupCount = _s.INT32.accept(groupCount, "cudnnSetConvolutionGroupCount(groupCount)")
-    _status = _lib.cudnnSetConvolutionGroupCount(convDesc._address, groupCount)
+    convDesc = _s.handle(cudnnConvolutionDescriptor_t, convDesc, "cudnnSetConvolutionGroupCount(convDesc)")
+    groupCount = _s.INT32.accept(groupCount, "cudnnSetConvolutionGroupCount(groupCount)")
+    _status = _lib.cudnnSetConvolutionGroupCount(convDesc.raw, groupCount)
     if _status:
         raise _library.error(_status, "cudnnSetConvolutionGroupCount")
 
@@ -452,21 +362,16 @@ def cudnnGetConvolutionGroupCount(convDesc: cudnnConvolutionDescriptor_t) -> int
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(convDesc) is not cudnnConvolutionDescriptor_t or not convDesc._resource.live:
-        convDesc = cudnnConvolutionDescriptor_t._accept(
-            convDesc, "cudnnGetConvolutionGroupCount(convDesc)"
-        )
+    convDesc = _s.handle(cudnnConvolutionDescriptor_t, convDesc, "cudnnGetConvolutionGroupCount(convDesc)")
     c_groupCount = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cudnnGetConvolutionGroupCount(convDesc._address, c_groupCount)
+    _status = _lib.cudnnGetConvolutionGroupCount(convDesc.raw, c_groupCount)
     if _status:
         raise _library.error(_status, "cudnnGetConvolutionGroupCount")
     groupCount = c_groupCount[0]
     return groupCount
 
 
-def cudnnSetConvolutionReorderType(
-    convDesc: cudnnConvolutionDescriptor_t, reorderType: cudnnReorderType_t | int
-) -> None:
+def cudnnSetConvolutionReorderType(convDesc: cudnnConvolutionDescriptor_t, reorderType: cudnnReorderType_t | int) -> None:
     """cudnnStatus_t cudnnSetConvolutionReorderType(cudnnConvolutionDescriptor_t convDesc,
         cudnnReorderType_t reorderType)
 
@@ -476,15 +381,9 @@ def cudnnSetConvolutionReorderType(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(convDesc) is not cudnnConvolutionDescriptor_t or not convDesc._resource.live:
-        convDesc = cudnnConvolutionDescriptor_t._accept(
-            convDesc, "cudnnSetConvolutionReorderType(convDesc)"
-        )
-    if _type(reorderType) is not cudnnReorderType_t:
-        reorderType = cudnnReorderType_t._accept(
-            reorderType, "cudnnSetConvolutionReorderType(reorderType)", _s.UINT32
-        )
-    _status = _lib.cudnnSetConvolutionReorderType(convDesc._address, reorderType)
+    convDesc = _s.handle(cudnnConvolutionDescriptor_t, convDesc, "cudnnSetConvolutionReorderType(convDesc)")
+    reorderType = _s.member(cudnnReorderType_t, reorderType, "cudnnSetConvolutionReorderType(reorderType)", _s.UINT32)
+    _status = _lib.cudnnSetConvolutionReorderType(convDesc.raw, reorderType)
     if _status:
         raise _library.error(_status, "cudnnSetConvolutionReorderType")
 
@@ -499,12 +398,9 @@ def cudnnGetConvolutionReorderType(convDesc: cudnnConvolutionDescriptor_t) -> cu
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(convDesc) is not cudnnConvolutionDescriptor_t or not convDesc._resource.live:
-        convDesc = cudnnConvolutionDescriptor_t._accept(
-            convDesc, "cudnnGetConvolutionReorderType(convDesc)"
-        )
+    convDesc = _s.handle(cudnnConvolutionDescriptor_t, convDesc, "cudnnGetConvolutionReorderType(convDesc)")
     c_reorderType = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cudnnGetConvolutionReorderType(convDesc._address, c_reorderType)
+    _status = _lib.cudnnGetConvolutionReorderType(convDesc.raw, c_reorderType)
     if _status:
         raise _library.error(_status, "cudnnGetConvolutionReorderType")
     reorderType = cudnnReorderType_t(c_reorderType[0])
@@ -512,15 +408,7 @@ def cudnnGetConvolutionReorderType(convDesc: cudnnConvolutionDescriptor_t) -> cu
 
 
 def cudnnSetConvolution2dDescriptor(
-    convDesc: cudnnConvolutionDescriptor_t,
-    pad_h: int,
-    pad_w: int,
-    u: int,
-    v: int,
-    dilation_h: int,
-    dilation_w: int,
-    mode: cudnnConvolutionMode_t | int,
-    computeType: cudnnDataType_t | int,
+    convDesc: cudnnConvolutionDescriptor_t, pad_h: int, pad_w: int, u: int, v: int, dilation_h: int, dilation_w: int, mode: cudnnConvolutionMode_t | int, computeType: cudnnDataType_t | int
 ) -> None:
     """cudnnStatus_t cudnnSetConvolution2dDescriptor(cudnnConvolutionDescriptor_t convDesc, int
         pad_h, int pad_w, int u, int v, int dilation_h, int dilation_w, cudnnConvolutionMode_t
@@ -539,33 +427,16 @@ def cudnnSetConvolution2dDescriptor(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(convDesc) is not cudnnConvolutionDescriptor_t or not convDesc._resource.live:
-        convDesc = cudnnConvolutionDescriptor_t._accept(
-            convDesc, "cudnnSetConvolution2dDescriptor(convDesc)"
-        )
-    if _type(pad_h) is not int or not 0 <= pad_h < 0x20000000:
-        pad_h = _s.INT32.accept(pad_h, "cudnnSetConvolution2dDescriptor(pad_h)")
-    if _type(pad_w) is not int or not 0 <= pad_w < 0x20000000:
-        pad_w = _s.INT32.accept(pad_w, "cudnnSetConvolution2dDescriptor(pad_w)")
-    if _type(u) is not int or not 0 <= u < 0x20000000:
-        u = _s.INT32.accept(u, "cudnnSetConvolution2dDescriptor(u)")
-    if _type(v) is not int or not 0 <= v < 0x20000000:
-        v = _s.INT32.accept(v, "cudnnSetConvolution2dDescriptor(v)")
-    if _type(dilation_h) is not int or not 0 <= dilation_h < 0x20000000:
-        dilation_h = _s.INT32.accept(dilation_h, "cudnnSetConvolution2dDescriptor(dilation_h)")
-    if _type(dilation_w) is not int or not 0 <= dilation_w < 0x20000000:
-        dilation_w = _s.INT32.accept(dilation_w, "cudnnSetConvolution2dDescriptor(dilation_w)")
-    if _type(mode) is not cudnnConvolutionMode_t:
-        mode = cudnnConvolutionMode_t._accept(
-            mode, "cudnnSetConvolution2dDescriptor(mode)", _s.UINT32
-        )
-    if _type(computeType) is not cudnnDataType_t:
-        computeType = cudnnDataType_t._accept(
-            computeType, "cudnnSetConvolution2dDescriptor(computeType)", _s.UINT32
-        )
-    _status = _lib.cudnnSetConvolution2dDescriptor(
-        convDesc._address, pad_h, pad_w, u, v, dilation_h, dilation_w, mode, computeType
-    )
+    convDesc = _s.handle(cudnnConvolutionDescriptor_t, convDesc, "cudnnSetConvolution2dDescriptor(convDesc)")
+    pad_h = _s.INT32.accept(pad_h, "cudnnSetConvolution2dDescriptor(pad_h)")
+    pad_w = _s.INT32.accept(pad_w, "cudnnSetConvolution2dDescriptor(pad_w)")
+    u = _s.INT32.accept(u, "cudnnSetConvolution2dDescriptor(u)")
+    v = _s.INT32.accept(v, "cudnnSetConvolution2dDescriptor(v)")
+    dilation_h = _s.INT32.accept(dilation_h, "cudnnSetConvolution2dDescriptor(dilation_h)")
+    dilation_w = _s.INT32.accept(dilation_w, "cudnnSetConvolution2dDescriptor(dilation_w)")
+    mode = _s.member(cudnnConvolutionMode_t, mode, "cudnnSetConvolution2dDescriptor(mode)", _s.UINT32)
+    computeType = _s.member(cudnnDataType_t, computeType, "cudnnSetConvolution2dDescriptor(computeType)", _s.UINT32)
+    _status = _lib.cudnnSetConvolution2dDescriptor(convDesc.raw, pad_h, pad_w, u, v, dilation_h, dilation_w, mode, computeType)
     if _status:
         raise _library.error(_status, "cudnnSetConvolution2dDescriptor")
 
@@ -581,9 +452,7 @@ class cudnnGetConvolution2dDescriptorResult(NamedTuple):
     computeType: cudnnDataType_t
 
 
-def cudnnGetConvolution2dDescriptor(
-    convDesc: cudnnConvolutionDescriptor_t,
-) -> cudnnGetConvolution2dDescriptorResult:
+def cudnnGetConvolution2dDescriptor(convDesc: cudnnConvolutionDescriptor_t) -> cudnnGetConvolution2dDescriptorResult:
     """cudnnStatus_t cudnnGetConvolution2dDescriptor(const cudnnConvolutionDescriptor_t convDesc, int
         *pad_h, int *pad_w, int *u, int *v, int *dilation_h, int *dilation_w,
         cudnnConvolutionMode_t *mode, cudnnDataType_t *computeType)
@@ -601,10 +470,7 @@ def cudnnGetConvolution2dDescriptor(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(convDesc) is not cudnnConvolutionDescriptor_t or not convDesc._resource.live:
-        convDesc = cudnnConvolutionDescriptor_t._accept(
-            convDesc, "cudnnGetConvolution2dDescriptor(convDesc)"
-        )
+    convDesc = _s.handle(cudnnConvolutionDescriptor_t, convDesc, "cudnnGetConvolution2dDescriptor(convDesc)")
     c_pad_h = _s.new_cell(_s.INT32.cell)
     c_pad_w = _s.new_cell(_s.INT32.cell)
     c_u = _s.new_cell(_s.INT32.cell)
@@ -613,17 +479,7 @@ def cudnnGetConvolution2dDescriptor(
     c_dilation_w = _s.new_cell(_s.INT32.cell)
     c_mode = _s.new_cell(_s.UINT32.cell)
     c_computeType = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cudnnGetConvolution2dDescriptor(
-        convDesc._address,
-        c_pad_h,
-        c_pad_w,
-        c_u,
-        c_v,
-        c_dilation_h,
-        c_dilation_w,
-        c_mode,
-        c_computeType,
-    )
+    _status = _lib.cudnnGetConvolution2dDescriptor(convDesc.raw, c_pad_h, c_pad_w, c_u, c_v, c_dilation_h, c_dilation_w, c_mode, c_computeType)
     if _status:
         raise _library.error(_status, "cudnnGetConvolution2dDescriptor")
     pad_h = c_pad_h[0]
@@ -634,19 +490,11 @@ def cudnnGetConvolution2dDescriptor(
     dilation_w = c_dilation_w[0]
     mode = cudnnConvolutionMode_t(c_mode[0])
     computeType = cudnnDataType_t(c_computeType[0])
-    return _s.named(
-        cudnnGetConvolution2dDescriptorResult,
-        (pad_h, pad_w, u, v, dilation_h, dilation_w, mode, computeType),
-    )
+    return cudnnGetConvolution2dDescriptorResult(pad_h, pad_w, u, v, dilation_h, dilation_w, mode, computeType)
 
 
 def cudnnSetConvolutionNdDescriptor(
-    convDesc: cudnnConvolutionDescriptor_t,
-    padA: Sequence[int],
-    filterStrideA: Sequence[int],
-    dilationA: Sequence[int],
-    mode: cudnnConvolutionMode_t | int,
-    computeType: cudnnDataType_t | int,
+    convDesc: cudnnConvolutionDescriptor_t, padA: Sequence[int], filterStrideA: Sequence[int], dilationA: Sequence[int], mode: cudnnConvolutionMode_t | int, computeType: cudnnDataType_t | int
 ) -> None:
     """cudnnStatus_t cudnnSetConvolutionNdDescriptor(cudnnConvolutionDescriptor_t convDesc, int
         arrayLength, const int padA[], const int filterStrideA[], const int dilationA[],
@@ -663,41 +511,16 @@ def cudnnSetConvolutionNdDescriptor(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(convDesc) is not cudnnConvolutionDescriptor_t or not convDesc._resource.live:
-        convDesc = cudnnConvolutionDescriptor_t._accept(
-            convDesc, "cudnnSetConvolutionNdDescriptor(convDesc)"
-        )
-    c_padA = _s.integers(_s.INT32, padA, "cudnnSetConvolutionNdDescriptor(padA)")
-    c_filterStrideA = _s.integers(
-        _s.INT32, filterStrideA, "cudnnSetConvolutionNdDescriptor(filterStrideA)"
-    )
-    c_dilationA = _s.integers(_s.INT32, dilationA, "cudnnSetConvolutionNdDescriptor(dilationA)")
-    if _type(mode) is not cudnnConvolutionMode_t:
-        mode = cudnnConvolutionMode_t._accept(
-            mode, "cudnnSetConvolutionNdDescriptor(mode)", _s.UINT32
-        )
-    if _type(computeType) is not cudnnDataType_t:
-        computeType = cudnnDataType_t._accept(
-            computeType, "cudnnSetConvolutionNdDescriptor(computeType)", _s.UINT32
-        )
-    arrayLength = _len(c_padA)
-    if _len(c_filterStrideA) != arrayLength:
-        raise _s.wrong_length(
-            _len(c_filterStrideA), arrayLength, "cudnnSetConvolutionNdDescriptor(filterStrideA)"
-        )
-    if _len(c_dilationA) != arrayLength:
-        raise _s.wrong_length(
-            _len(c_dilationA), arrayLength, "cudnnSetConvolutionNdDescriptor(dilationA)"
-        )
-    _status = _lib.cudnnSetConvolutionNdDescriptor(
-        convDesc._address,
-        arrayLength,
-        c_padA.tobytes() or _s.NO_ITEMS,
-        c_filterStrideA.tobytes() or _s.NO_ITEMS,
-        c_dilationA.tobytes() or _s.NO_ITEMS,
-        mode,
-        computeType,
-    )
+    convDesc = _s.handle(cudnnConvolutionDescriptor_t, convDesc, "cudnnSetConvolutionNdDescriptor(convDesc)")
+    c_padA = _s.array(_s.INT32, padA, "cudnnSetConvolutionNdDescriptor(padA)")
+    c_filterStrideA = _s.array(_s.INT32, filterStrideA, "cudnnSetConvolutionNdDescriptor(filterStrideA)")
+    c_dilationA = _s.array(_s.INT32, dilationA, "cudnnSetConvolutionNdDescriptor(dilationA)")
+    mode = _s.member(cudnnConvolutionMode_t, mode, "cudnnSetConvolutionNdDescriptor(mode)", _s.UINT32)
+    computeType = _s.member(cudnnDataType_t, computeType, "cudnnSetConvolutionNdDescriptor(computeType)", _s.UINT32)
+    arrayLength = c_padA.count
+    _s.require_length(c_filterStrideA, arrayLength, "cudnnSetConvolutionNdDescriptor(filterStrideA)")
+    _s.require_length(c_dilationA, arrayLength, "cudnnSetConvolutionNdDescriptor(dilationA)")
+    _status = _lib.cudnnSetConvolutionNdDescriptor(convDesc.raw, arrayLength, c_padA.cdata, c_filterStrideA.cdata, c_dilationA.cdata, mode, computeType)
     if _status:
         raise _library.error(_status, "cudnnSetConvolutionNdDescriptor")
 
@@ -710,9 +533,7 @@ class cudnnGetConvolutionNdDescriptorResult(NamedTuple):
     computeType: cudnnDataType_t
 
 
-def cudnnGetConvolutionNdDescriptor(
-    convDesc: cudnnConvolutionDescriptor_t, arrayLengthRequested: int = 6
-) -> cudnnGetConvolutionNdDescriptorResult:
+def cudnnGetConvolutionNdDescriptor(convDesc: cudnnConvolutionDescriptor_t, arrayLengthRequested: int = 6) -> cudnnGetConvolutionNdDescriptorResult:
     """cudnnStatus_t cudnnGetConvolutionNdDescriptor(const cudnnConvolutionDescriptor_t convDesc, int
         arrayLengthRequested, int *arrayLength, int padA[], int strideA[], int dilationA[],
         cudnnConvolutionMode_t *mode, cudnnDataType_t *computeType)
@@ -729,30 +550,15 @@ def cudnnGetConvolutionNdDescriptor(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(convDesc) is not cudnnConvolutionDescriptor_t or not convDesc._resource.live:
-        convDesc = cudnnConvolutionDescriptor_t._accept(
-            convDesc, "cudnnGetConvolutionNdDescriptor(convDesc)"
-        )
-    if _type(arrayLengthRequested) is not int or not 0 <= arrayLengthRequested < 0x20000000:
-        arrayLengthRequested = _s.INT32.accept(
-            arrayLengthRequested, "cudnnGetConvolutionNdDescriptor(arrayLengthRequested)"
-        )
+    convDesc = _s.handle(cudnnConvolutionDescriptor_t, convDesc, "cudnnGetConvolutionNdDescriptor(convDesc)")
+    arrayLengthRequested = _s.INT32.accept(arrayLengthRequested, "cudnnGetConvolutionNdDescriptor(arrayLengthRequested)")
     c_arrayLength = _s.new_cell(_s.INT32.cell)
     c_mode = _s.new_cell(_s.UINT32.cell)
     c_computeType = _s.new_cell(_s.UINT32.cell)
     c_padA = _s.output_array(_s.INT32, arrayLengthRequested)
     c_strideA = _s.output_array(_s.INT32, arrayLengthRequested)
     c_dilationA = _s.output_array(_s.INT32, arrayLengthRequested)
-    _status = _lib.cudnnGetConvolutionNdDescriptor(
-        convDesc._address,
-        arrayLengthRequested,
-        c_arrayLength,
-        c_padA.cdata,
-        c_strideA.cdata,
-        c_dilationA.cdata,
-        c_mode,
-        c_computeType,
-    )
+    _status = _lib.cudnnGetConvolutionNdDescriptor(convDesc.raw, arrayLengthRequested, c_arrayLength, c_padA.cdata, c_strideA.cdata, c_dilationA.cdata, c_mode, c_computeType)
     if _status:
         raise _library.error(_status, "cudnnGetConvolutionNdDescriptor")
     padA: list[int] = _s.INT32.unpack(c_padA, c_arrayLength[0])
@@ -760,9 +566,7 @@ def cudnnGetConvolutionNdDescriptor(
     dilationA: list[int] = _s.INT32.unpack(c_dilationA, c_arrayLength[0])
     mode = cudnnConvolutionMode_t(c_mode[0])
     computeType = cudnnDataType_t(c_computeType[0])
-    return _s.named(
-        cudnnGetConvolutionNdDescriptorResult, (padA, strideA, dilationA, mode, computeType)
-    )
+    return cudnnGetConvolutionNdDescriptorResult(padA, strideA, dilationA, mode, computeType)
 
 
 class cudnnGetConvolution2dForwardOutputDimResult(NamedTuple):
@@ -773,9 +577,7 @@ class cudnnGetConvolution2dForwardOutputDimResult(NamedTuple):
 
 
 def cudnnGetConvolution2dForwardOutputDim(
-    convDesc: cudnnConvolutionDescriptor_t,
-    inputTensorDesc: cudnnTensorDescriptor_t,
-    filterDesc: cudnnFilterDescriptor_t,
+    convDesc: cudnnConvolutionDescriptor_t, inputTensorDesc: cudnnTensorDescriptor_t, filterDesc: cudnnFilterDescriptor_t
 ) -> cudnnGetConvolution2dForwardOutputDimResult:
     """cudnnStatus_t cudnnGetConvolution2dForwardOutputDim(const cudnnConvolutionDescriptor_t
         convDesc, const cudnnTensorDescriptor_t inputTensorDesc, const cudnnFilterDescriptor_t
@@ -792,40 +594,24 @@ def cudnnGetConvolution2dForwardOutputDim(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(convDesc) is not cudnnConvolutionDescriptor_t or not convDesc._resource.live:
-        convDesc = cudnnConvolutionDescriptor_t._accept(
-            convDesc, "cudnnGetConvolution2dForwardOutputDim(convDesc)"
-        )
-    if _type(inputTensorDesc) is not cudnnTensorDescriptor_t or not inputTensorDesc._resource.live:
-        inputTensorDesc = cudnnTensorDescriptor_t._accept(
-            inputTensorDesc, "cudnnGetConvolution2dForwardOutputDim(inputTensorDesc)"
-        )
-    if _type(filterDesc) is not cudnnFilterDescriptor_t or not filterDesc._resource.live:
-        filterDesc = cudnnFilterDescriptor_t._accept(
-            filterDesc, "cudnnGetConvolution2dForwardOutputDim(filterDesc)"
-        )
+    convDesc = _s.handle(cudnnConvolutionDescriptor_t, convDesc, "cudnnGetConvolution2dForwardOutputDim(convDesc)")
+    inputTensorDesc = _s.handle(cudnnTensorDescriptor_t, inputTensorDesc, "cudnnGetConvolution2dForwardOutputDim(inputTensorDesc)")
+    filterDesc = _s.handle(cudnnFilterDescriptor_t, filterDesc, "cudnnGetConvolution2dForwardOutputDim(filterDesc)")
     c_n = _s.new_cell(_s.INT32.cell)
     c_c = _s.new_cell(_s.INT32.cell)
     c_h = _s.new_cell(_s.INT32.cell)
     c_w = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cudnnGetConvolution2dForwardOutputDim(
-        convDesc._address, inputTensorDesc._address, filterDesc._address, c_n, c_c, c_h, c_w
-    )
+    _status = _lib.cudnnGetConvolution2dForwardOutputDim(convDesc.raw, inputTensorDesc.raw, filterDesc.raw, c_n, c_c, c_h, c_w)
     if _status:
         raise _library.error(_status, "cudnnGetConvolution2dForwardOutputDim")
     n = c_n[0]
     c = c_c[0]
     h = c_h[0]
     w = c_w[0]
-    return _s.named(cudnnGetConvolution2dForwardOutputDimResult, (n, c, h, w))
+    return cudnnGetConvolution2dForwardOutputDimResult(n, c, h, w)
 
 
-def cudnnGetConvolutionNdForwardOutputDim(
-    convDesc: cudnnConvolutionDescriptor_t,
-    inputTensorDesc: cudnnTensorDescriptor_t,
-    filterDesc: cudnnFilterDescriptor_t,
-    nbDims: int,
-) -> list[int]:
+def cudnnGetConvolutionNdForwardOutputDim(convDesc: cudnnConvolutionDescriptor_t, inputTensorDesc: cudnnTensorDescriptor_t, filterDesc: cudnnFilterDescriptor_t, nbDims: int) -> list[int]:
     """cudnnStatus_t cudnnGetConvolutionNdForwardOutputDim(const cudnnConvolutionDescriptor_t
         convDesc, const cudnnTensorDescriptor_t inputTensorDesc, const cudnnFilterDescriptor_t
         filterDesc, int nbDims, int tensorOuputDimA[])
@@ -839,29 +625,13 @@ def cudnnGetConvolutionNdForwardOutputDim(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(convDesc) is not cudnnConvolutionDescriptor_t or not convDesc._resource.live:
-        convDesc = cudnnConvolutionDescriptor_t._accept(
-            convDesc, "cudnnGetConvolutionNdForwardOutputDim(convDesc)"
-        )
-    if _type(inputTensorDesc) is not cudnnTensorDescriptor_t or not inputTensorDesc._resource.live:
-        inputTensorDesc = cudnnTensorDescriptor_t._accept(
-            inputTensorDesc, "cudnnGetConvolutionNdForwardOutputDim(inputTensorDesc)"
-        )
-    if _type(filterDesc) is not cudnnFilterDescriptor_t or not filterDesc._resource.live:
-        filterDesc = cudnnFilterDescriptor_t._accept(
-            filterDesc, "cudnnGetConvolutionNdForwardOutputDim(filterDesc)"
-        )
-    if _type(nbDims) is not int or not 0 <= nbDims < 0x20000000:
-        nbDims = _s.INT32.accept(nbDims, "cudnnGetConvolutionNdForwardOutputDim(nbDims)")
+    convDesc = _s.handle(cudnnConvolutionDescriptor_t, convDesc, "cudnnGetConvolutionNdForwardOutputDim(convDesc)")
+    inputTensorDesc = _s.handle(cudnnTensorDescriptor_t, inputTensorDesc, "cudnnGetConvolutionNdForwardOutputDim(inputTensorDesc)")
+    filterDesc = _s.handle(cudnnFilterDescriptor_t, filterDesc, "cudnnGetConvolutionNdForwardOutputDim(filterDesc)")
+    nbDims = _s.INT32.accept(nbDims, "cudnnGetConvolutionNdForwardOutputDim(nbDims)")
     c_tensorOuputDimA = _s.output_array(_s.INT32, nbDims)
     _cudnn_rules.dnn_room_for_two(nbDims, "cudnnGetConvolutionNdForwardOutputDim")
-    _status = _lib.cudnnGetConvolutionNdForwardOutputDim(
-        convDesc._address,
-        inputTensorDesc._address,
-        filterDesc._address,
-        nbDims,
-        c_tensorOuputDimA.cdata,
-    )
+    _status = _lib.cudnnGetConvolutionNdForwardOutputDim(convDesc.raw, inputTensorDesc.raw, filterDesc.raw, nbDims, c_tensorOuputDimA.cdata)
     if _status:
         raise _library.error(_status, "cudnnGetConvolutionNdForwardOutputDim")
     tensorOuputDimA: list[int] = _s.INT32.unpack(c_tensorOuputDimA, nbDims)
@@ -877,25 +647,20 @@ def cudnnGetConvolutionForwardAlgorithmMaxCount(handle: cudnnHandle_t) -> int:
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(handle) is not cudnnHandle_t or not handle._resource.live:
-        handle = cudnnHandle_t._accept(
-            handle, "cudnnGetConvolutionForwardAlgorithmMaxCount(handle)"
-        )
+    handle = _s.handle(cudnnHandle_t, handle, "cudnnGetConvolutionForwardAlgorithmMaxCount(handle)")
     c_count = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cudnnGetConvolutionForwardAlgorithmMaxCount(handle._address, c_count)
+    _status = _lib.cudnnGetConvolutionForwardAlgorithmMaxCount(handle.raw, c_count)
     if _status:
         raise _library.error(_status, "cudnnGetConvolutionForwardAlgorithmMaxCount")
     count = c_count[0]
     return count
 
 
+_cudnnGetConvolutionForwardAlgorithm_v7_perfResults = _s.kind_of(cudnnConvolutionFwdAlgoPerf_t)
+
+
 def cudnnGetConvolutionForwardAlgorithm_v7(
-    handle: cudnnHandle_t,
-    srcDesc: cudnnTensorDescriptor_t,
-    filterDesc: cudnnFilterDescriptor_t,
-    convDesc: cudnnConvolutionDescriptor_t,
-    destDesc: cudnnTensorDescriptor_t,
-    requestedAlgoCount: int,
+    handle: cudnnHandle_t, srcDesc: cudnnTensorDescriptor_t, filterDesc: cudnnFilterDescriptor_t, convDesc: cudnnConvolutionDescriptor_t, destDesc: cudnnTensorDescriptor_t, requestedAlgoCount: int
 ) -> list[cudnnConvolutionFwdAlgoPerf_t]:
     """cudnnStatus_t cudnnGetConvolutionForwardAlgorithm_v7(cudnnHandle_t handle, const
         cudnnTensorDescriptor_t srcDesc, const cudnnFilterDescriptor_t filterDesc, const
@@ -914,55 +679,26 @@ def cudnnGetConvolutionForwardAlgorithm_v7(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(handle) is not cudnnHandle_t or not handle._resource.live:
-        handle = cudnnHandle_t._accept(handle, "cudnnGetConvolutionForwardAlgorithm_v7(handle)")
-    if _type(srcDesc) is not cudnnTensorDescriptor_t or not srcDesc._resource.live:
-        srcDesc = cudnnTensorDescriptor_t._accept(
-            srcDesc, "cudnnGetConvolutionForwardAlgorithm_v7(srcDesc)"
-        )
-    if _type(filterDesc) is not cudnnFilterDescriptor_t or not filterDesc._resource.live:
-        filterDesc = cudnnFilterDescriptor_t._accept(
-            filterDesc, "cudnnGetConvolutionForwardAlgorithm_v7(filterDesc)"
-        )
-    if _type(convDesc) is not cudnnConvolutionDescriptor_t or not convDesc._resource.live:
-        convDesc = cudnnConvolutionDescriptor_t._accept(
-            convDesc, "cudnnGetConvolutionForwardAlgorithm_v7(convDesc)"
-        )
-    if _type(destDesc) is not cudnnTensorDescriptor_t or not destDesc._resource.live:
-        destDesc = cudnnTensorDescriptor_t._accept(
-            destDesc, "cudnnGetConvolutionForwardAlgorithm_v7(destDesc)"
-        )
-    if _type(requestedAlgoCount) is not int or not 0 <= requestedAlgoCount < 0x20000000:
-        requestedAlgoCount = _s.INT32.accept(
-            requestedAlgoCount, "cudnnGetConvolutionForwardAlgorithm_v7(requestedAlgoCount)"
-        )
+    handle = _s.handle(cudnnHandle_t, handle, "cudnnGetConvolutionForwardAlgorithm_v7(handle)")
+    srcDesc = _s.handle(cudnnTensorDescriptor_t, srcDesc, "cudnnGetConvolutionForwardAlgorithm_v7(srcDesc)")
+    filterDesc = _s.handle(cudnnFilterDescriptor_t, filterDesc, "cudnnGetConvolutionForwardAlgorithm_v7(filterDesc)")
+    convDesc = _s.handle(cudnnConvolutionDescriptor_t, convDesc, "cudnnGetConvolutionForwardAlgorithm_v7(convDesc)")
+    destDesc = _s.handle(cudnnTensorDescriptor_t, destDesc, "cudnnGetConvolutionForwardAlgorithm_v7(destDesc)")
+    requestedAlgoCount = _s.INT32.accept(requestedAlgoCount, "cudnnGetConvolutionForwardAlgorithm_v7(requestedAlgoCount)")
     c_returnedAlgoCount = _s.new_cell(_s.INT32.cell)
-    c_perfResults = _s.output_array(cudnnConvolutionFwdAlgoPerf_t._kind, requestedAlgoCount)
-    _status = _lib.cudnnGetConvolutionForwardAlgorithm_v7(
-        handle._address,
-        srcDesc._address,
-        filterDesc._address,
-        convDesc._address,
-        destDesc._address,
-        requestedAlgoCount,
-        c_returnedAlgoCount,
-        c_perfResults.cdata,
-    )
+    c_perfResults = _s.output_array(_cudnnGetConvolutionForwardAlgorithm_v7_perfResults, requestedAlgoCount)
+    _status = _lib.cudnnGetConvolutionForwardAlgorithm_v7(handle.raw, srcDesc.raw, filterDesc.raw, convDesc.raw, destDesc.raw, requestedAlgoCount, c_returnedAlgoCount, c_perfResults.cdata)
     if _status:
         raise _library.error(_status, "cudnnGetConvolutionForwardAlgorithm_v7")
-    perfResults: list[cudnnConvolutionFwdAlgoPerf_t] = cudnnConvolutionFwdAlgoPerf_t._kind.unpack(
-        c_perfResults, c_returnedAlgoCount[0]
-    )
+    perfResults: list[cudnnConvolutionFwdAlgoPerf_t] = _cudnnGetConvolutionForwardAlgorithm_v7_perfResults.unpack(c_perfResults, c_returnedAlgoCount[0])
     return perfResults
 
 
+_cudnnFindConvolutionForwardAlgorithm_perfResults = _s.kind_of(cudnnConvolutionFwdAlgoPerf_t)
+
+
 def cudnnFindConvolutionForwardAlgorithm(
-    handle: cudnnHandle_t,
-    xDesc: cudnnTensorDescriptor_t,
-    wDesc: cudnnFilterDescriptor_t,
-    convDesc: cudnnConvolutionDescriptor_t,
-    yDesc: cudnnTensorDescriptor_t,
-    requestedAlgoCount: int,
+    handle: cudnnHandle_t, xDesc: cudnnTensorDescriptor_t, wDesc: cudnnFilterDescriptor_t, convDesc: cudnnConvolutionDescriptor_t, yDesc: cudnnTensorDescriptor_t, requestedAlgoCount: int
 ) -> list[cudnnConvolutionFwdAlgoPerf_t]:
     """cudnnStatus_t cudnnFindConvolutionForwardAlgorithm(cudnnHandle_t handle, const
         cudnnTensorDescriptor_t xDesc, const cudnnFilterDescriptor_t wDesc, const
@@ -981,59 +717,35 @@ def cudnnFindConvolutionForwardAlgorithm(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(handle) is not cudnnHandle_t or not handle._resource.live:
-        handle = cudnnHandle_t._accept(handle, "cudnnFindConvolutionForwardAlgorithm(handle)")
-    if _type(xDesc) is not cudnnTensorDescriptor_t or not xDesc._resource.live:
-        xDesc = cudnnTensorDescriptor_t._accept(
-            xDesc, "cudnnFindConvolutionForwardAlgorithm(xDesc)"
-        )
-    if _type(wDesc) is not cudnnFilterDescriptor_t or not wDesc._resource.live:
-        wDesc = cudnnFilterDescriptor_t._accept(
-            wDesc, "cudnnFindConvolutionForwardAlgorithm(wDesc)"
-        )
-    if _type(convDesc) is not cudnnConvolutionDescriptor_t or not convDesc._resource.live:
-        convDesc = cudnnConvolutionDescriptor_t._accept(
-            convDesc, "cudnnFindConvolutionForwardAlgorithm(convDesc)"
-        )
-    if _type(yDesc) is not cudnnTensorDescriptor_t or not yDesc._resource.live:
-        yDesc = cudnnTensorDescriptor_t._accept(
-            yDesc, "cudnnFindConvolutionForwardAlgorithm(yDesc)"
-        )
-    if _type(requestedAlgoCount) is not int or not 0 <= requestedAlgoCount < 0x20000000:
-        requestedAlgoCount = _s.INT32.accept(
-            requestedAlgoCount, "cudnnFindConvolutionForwardAlgorithm(requestedAlgoCount)"
-        )
+    handle = _s.handle(cudnnHandle_t, handle, "cudnnFindConvolutionForwardAlgorithm(handle)")
+    xDesc = _s.handle(cudnnTensorDescriptor_t, xDesc, "cudnnFindConvolutionForwardAlgorithm(xDesc)")
+    wDesc = _s.handle(cudnnFilterDescriptor_t, wDesc, "cudnnFindConvolutionForwardAlgorithm(wDesc)")
+    convDesc = _s.handle(cudnnConvolutionDescriptor_t, convDesc, "cudnnFindConvolutionForwardAlgorithm(convDesc)")
+    yDesc = _s.handle(cudnnTensorDescriptor_t, yDesc, "cudnnFindConvolutionForwardAlgorithm(yDesc)")
+    requestedAlgoCount = _s.INT32.accept(requestedAlgoCount, "cudnnFindConvolutionForwardAlgorithm(requestedAlgoCount)")
     c_returnedAlgoCount = _s.new_cell(_s.INT32.cell)
-    c_perfResults = _s.output_array(cudnnConvolutionFwdAlgoPerf_t._kind, requestedAlgoCount)
-    _status = _lib.cudnnFindConvolutionForwardAlgorithm(
-        handle._address,
-        xDesc._address,
-        wDesc._address,
-        convDesc._address,
-        yDesc._address,
-        requestedAlgoCount,
-        c_returnedAlgoCount,
-        c_perfResults.cdata,
-    )
+    c_perfResults = _s.output_array(_cudnnFindConvolutionForwardAlgorithm_perfResults, requestedAlgoCount)
+    _status = _lib.cudnnFindConvolutionForwardAlgorithm(handle.raw, xDesc.raw, wDesc.raw, convDesc.raw, yDesc.raw, requestedAlgoCount, c_returnedAlgoCount, c_perfResults.cdata)
     if _status:
         raise _library.error(_status, "cudnnFindConvolutionForwardAlgorithm")
-    perfResults: list[cudnnConvolutionFwdAlgoPerf_t] = cudnnConvolutionFwdAlgoPerf_t._kind.unpack(
-        c_perfResults, c_returnedAlgoCount[0]
-    )
+    perfResults: list[cudnnConvolutionFwdAlgoPerf_t] = _cudnnFindConvolutionForwardAlgorithm_perfResults.unpack(c_perfResults, c_returnedAlgoCount[0])
     return perfResults
+
+
+_cudnnFindConvolutionForwardAlgorithmEx_perfResults = _s.kind_of(cudnnConvolutionFwdAlgoPerf_t)
 
 
 def cudnnFindConvolutionForwardAlgorithmEx(
     handle: cudnnHandle_t,
     xDesc: cudnnTensorDescriptor_t,
-    x: _s.DeviceMemory,
+    x: DeviceMemory,
     wDesc: cudnnFilterDescriptor_t,
-    w: _s.DeviceMemory,
+    w: DeviceMemory,
     convDesc: cudnnConvolutionDescriptor_t,
     yDesc: cudnnTensorDescriptor_t,
-    y: _s.DeviceMemory,
+    y: DeviceMemory,
     requestedAlgoCount: int,
-    workSpace: _s.DeviceMemory | None,
+    workSpace: DeviceMemory | None,
     workSpaceSizeInBytes: int,
 ) -> list[cudnnConvolutionFwdAlgoPerf_t]:
     """cudnnStatus_t cudnnFindConvolutionForwardAlgorithmEx(cudnnHandle_t handle, const
@@ -1062,122 +774,33 @@ def cudnnFindConvolutionForwardAlgorithmEx(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(handle) is not cudnnHandle_t or not handle._resource.live:
-        handle = cudnnHandle_t._accept(handle, "cudnnFindConvolutionForwardAlgorithmEx(handle)")
-    if _type(xDesc) is not cudnnTensorDescriptor_t or not xDesc._resource.live:
-        xDesc = cudnnTensorDescriptor_t._accept(
-            xDesc, "cudnnFindConvolutionForwardAlgorithmEx(xDesc)"
-        )
-    if _type(wDesc) is not cudnnFilterDescriptor_t or not wDesc._resource.live:
-        wDesc = cudnnFilterDescriptor_t._accept(
-            wDesc, "cudnnFindConvolutionForwardAlgorithmEx(wDesc)"
-        )
-    if _type(convDesc) is not cudnnConvolutionDescriptor_t or not convDesc._resource.live:
-        convDesc = cudnnConvolutionDescriptor_t._accept(
-            convDesc, "cudnnFindConvolutionForwardAlgorithmEx(convDesc)"
-        )
-    if _type(yDesc) is not cudnnTensorDescriptor_t or not yDesc._resource.live:
-        yDesc = cudnnTensorDescriptor_t._accept(
-            yDesc, "cudnnFindConvolutionForwardAlgorithmEx(yDesc)"
-        )
-    if _type(requestedAlgoCount) is not int or not 0 <= requestedAlgoCount < 0x20000000:
-        requestedAlgoCount = _s.INT32.accept(
-            requestedAlgoCount, "cudnnFindConvolutionForwardAlgorithmEx(requestedAlgoCount)"
-        )
+    handle = _s.handle(cudnnHandle_t, handle, "cudnnFindConvolutionForwardAlgorithmEx(handle)")
+    xDesc = _s.handle(cudnnTensorDescriptor_t, xDesc, "cudnnFindConvolutionForwardAlgorithmEx(xDesc)")
+    wDesc = _s.handle(cudnnFilterDescriptor_t, wDesc, "cudnnFindConvolutionForwardAlgorithmEx(wDesc)")
+    convDesc = _s.handle(cudnnConvolutionDescriptor_t, convDesc, "cudnnFindConvolutionForwardAlgorithmEx(convDesc)")
+    yDesc = _s.handle(cudnnTensorDescriptor_t, yDesc, "cudnnFindConvolutionForwardAlgorithmEx(yDesc)")
+    requestedAlgoCount = _s.INT32.accept(requestedAlgoCount, "cudnnFindConvolutionForwardAlgorithmEx(requestedAlgoCount)")
     c_returnedAlgoCount = _s.new_cell(_s.INT32.cell)
-    if _type(workSpaceSizeInBytes) is not int or not 0 <= workSpaceSizeInBytes < 0x20000000:
-        workSpaceSizeInBytes = _s.UINT64.accept(
-            workSpaceSizeInBytes, "cudnnFindConvolutionForwardAlgorithmEx(workSpaceSizeInBytes)"
-        )
-    c_x_element = _cudnn_rules.dnn_element(xDesc)
-    c_x = _elements.typed_device(
-        x,
-        "cudnnFindConvolutionForwardAlgorithmEx(x)",
-        c_x_element,
-        layout=_cudnn_rules.dnn_layout(xDesc),
+    workSpaceSizeInBytes = _s.UINT64.accept(workSpaceSizeInBytes, "cudnnFindConvolutionForwardAlgorithmEx(workSpaceSizeInBytes)")
+    x = _s.typed_device(x, "cudnnFindConvolutionForwardAlgorithmEx(x)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc))
+    w = _s.typed_device(w, "cudnnFindConvolutionForwardAlgorithmEx(w)", _cudnn_rules.dnn_element(wDesc), _cudnn_rules.dnn_extent(wDesc), layout=_cudnn_rules.dnn_layout(wDesc))
+    y = _s.typed_device(y, "cudnnFindConvolutionForwardAlgorithmEx(y)", _cudnn_rules.dnn_element(yDesc), _cudnn_rules.dnn_extent(yDesc), layout=_cudnn_rules.dnn_layout(yDesc), writable=True)
+    workSpace = _s.typed_device(workSpace, "cudnnFindConvolutionForwardAlgorithmEx(workSpace)", None, nbytes=workSpaceSizeInBytes, writable=True, nullable=True)
+    c_perfResults = _s.output_array(_cudnnFindConvolutionForwardAlgorithmEx_perfResults, requestedAlgoCount)
+    _work = _s.order(
+        _s.stream_of(handle, "cudnnFindConvolutionForwardAlgorithmEx(handle)"), "cudnnFindConvolutionForwardAlgorithmEx", reads=(x, w, convDesc), writes=(handle, xDesc, wDesc, yDesc, y, workSpace)
     )
-    c_w_element = _cudnn_rules.dnn_element(wDesc)
-    c_w = _elements.typed_device(
-        w,
-        "cudnnFindConvolutionForwardAlgorithmEx(w)",
-        c_w_element,
-        layout=_cudnn_rules.dnn_layout(wDesc),
-    )
-    c_y_element = _cudnn_rules.dnn_element(yDesc)
-    c_y = _elements.typed_device(
-        y,
-        "cudnnFindConvolutionForwardAlgorithmEx(y)",
-        c_y_element,
-        writable=True,
-        layout=_cudnn_rules.dnn_layout(yDesc),
-    )
-    c_workSpace = _elements.typed_device(
-        workSpace,
-        "cudnnFindConvolutionForwardAlgorithmEx(workSpace)",
-        None,
-        writable=True,
-        nullable=True,
-    )
-    _settings.require_parts(handle, "cudnnFindConvolutionForwardAlgorithmEx(handle)")
-    _lane = _settings.bound_lane(handle, "cudnnFindConvolutionForwardAlgorithmEx(handle)")
-    _settings.require_parts(xDesc, "cudnnFindConvolutionForwardAlgorithmEx(xDesc)")
-    if (_needed := _cudnn_rules.dnn_extent(xDesc) * _elements.item_size(c_x_element)) > c_x._nbytes:
-        c_x._require(_needed, "cudnnFindConvolutionForwardAlgorithmEx(x)")
-    _settings.require_parts(wDesc, "cudnnFindConvolutionForwardAlgorithmEx(wDesc)")
-    if (_needed := _cudnn_rules.dnn_extent(wDesc) * _elements.item_size(c_w_element)) > c_w._nbytes:
-        c_w._require(_needed, "cudnnFindConvolutionForwardAlgorithmEx(w)")
-    _settings.require_parts(yDesc, "cudnnFindConvolutionForwardAlgorithmEx(yDesc)")
-    if (_needed := _cudnn_rules.dnn_extent(yDesc) * _elements.item_size(c_y_element)) > c_y._nbytes:
-        c_y._require(_needed, "cudnnFindConvolutionForwardAlgorithmEx(y)")
-    c_perfResults = _s.output_array(cudnnConvolutionFwdAlgoPerf_t._kind, requestedAlgoCount)
-    if (_needed := workSpaceSizeInBytes) > c_workSpace._nbytes:
-        c_workSpace._require(_needed, "cudnnFindConvolutionForwardAlgorithmEx(workSpace)")
     _status = _lib.cudnnFindConvolutionForwardAlgorithmEx(
-        handle._address,
-        xDesc._address,
-        c_x._address,
-        wDesc._address,
-        c_w._address,
-        convDesc._address,
-        yDesc._address,
-        c_y._address,
-        requestedAlgoCount,
-        c_returnedAlgoCount,
-        c_perfResults.cdata,
-        c_workSpace._address,
-        workSpaceSizeInBytes,
+        handle.raw, xDesc.raw, x.raw, wDesc.raw, w.raw, convDesc.raw, yDesc.raw, y.raw, requestedAlgoCount, c_returnedAlgoCount, c_perfResults.cdata, workSpace.raw, workSpaceSizeInBytes
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudnnFindConvolutionForwardAlgorithmEx")
-    perfResults: list[cudnnConvolutionFwdAlgoPerf_t] = cudnnConvolutionFwdAlgoPerf_t._kind.unpack(
-        c_perfResults, c_returnedAlgoCount[0]
-    )
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or xDesc._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or wDesc._resource.noted is not _lane
-        or c_w._resource.noted is not _lane
-        or convDesc._resource.noted is not _lane
-        or yDesc._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-        or c_workSpace._resource.noted is not _lane
-    ):
-        _lane.use(handle, xDesc, c_x, wDesc, c_w, convDesc, yDesc, c_y, c_workSpace)
-    else:
-        _lane.dirty = True
+    perfResults: list[cudnnConvolutionFwdAlgoPerf_t] = _cudnnFindConvolutionForwardAlgorithmEx_perfResults.unpack(c_perfResults, c_returnedAlgoCount[0])
     return perfResults
 
 
-def cudnnIm2Col(
-    handle: cudnnHandle_t,
-    xDesc: cudnnTensorDescriptor_t,
-    x: _s.DeviceMemory,
-    wDesc: cudnnFilterDescriptor_t,
-    convDesc: cudnnConvolutionDescriptor_t,
-    colBuffer: _s.DeviceMemory,
-) -> None:
+def cudnnIm2Col(handle: cudnnHandle_t, xDesc: cudnnTensorDescriptor_t, x: DeviceMemory, wDesc: cudnnFilterDescriptor_t, convDesc: cudnnConvolutionDescriptor_t, colBuffer: DeviceMemory) -> None:
     """cudnnStatus_t cudnnIm2Col(cudnnHandle_t handle, const cudnnTensorDescriptor_t xDesc, const
         void *x, const cudnnFilterDescriptor_t wDesc, const cudnnConvolutionDescriptor_t convDesc,
         void *colBuffer)
@@ -1194,66 +817,28 @@ def cudnnIm2Col(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(handle) is not cudnnHandle_t or not handle._resource.live:
-        handle = cudnnHandle_t._accept(handle, "cudnnIm2Col(handle)")
-    if _type(xDesc) is not cudnnTensorDescriptor_t or not xDesc._resource.live:
-        xDesc = cudnnTensorDescriptor_t._accept(xDesc, "cudnnIm2Col(xDesc)")
-    if _type(wDesc) is not cudnnFilterDescriptor_t or not wDesc._resource.live:
-        wDesc = cudnnFilterDescriptor_t._accept(wDesc, "cudnnIm2Col(wDesc)")
-    if _type(convDesc) is not cudnnConvolutionDescriptor_t or not convDesc._resource.live:
-        convDesc = cudnnConvolutionDescriptor_t._accept(convDesc, "cudnnIm2Col(convDesc)")
-    c_x_element = _cudnn_rules.dnn_element(xDesc)
-    c_x = _elements.typed_device(
-        x, "cudnnIm2Col(x)", c_x_element, layout=_cudnn_rules.dnn_layout(xDesc)
-    )
-    c_colBuffer_element = _cudnn_rules.dnn_element(xDesc)
-    c_colBuffer = _elements.typed_device(
-        colBuffer, "cudnnIm2Col(colBuffer)", c_colBuffer_element, writable=True
-    )
-    _settings.require_parts(handle, "cudnnIm2Col(handle)")
-    _lane = _settings.bound_lane(handle, "cudnnIm2Col(handle)")
-    _settings.require_parts(xDesc, "cudnnIm2Col(xDesc)")
-    if (_needed := _cudnn_rules.dnn_extent(xDesc) * _elements.item_size(c_x_element)) > c_x._nbytes:
-        c_x._require(_needed, "cudnnIm2Col(x)")
-    _settings.require_parts(wDesc, "cudnnIm2Col(wDesc)")
-    if (
-        _needed := _cudnn_rules.dnn_columns(xDesc, wDesc, convDesc)
-        * _elements.item_size(c_colBuffer_element)
-    ) > c_colBuffer._nbytes:
-        c_colBuffer._require(_needed, "cudnnIm2Col(colBuffer)")
-    _status = _lib.cudnnIm2Col(
-        handle._address,
-        xDesc._address,
-        c_x._address,
-        wDesc._address,
-        convDesc._address,
-        c_colBuffer._address,
-    )
+    handle = _s.handle(cudnnHandle_t, handle, "cudnnIm2Col(handle)")
+    xDesc = _s.handle(cudnnTensorDescriptor_t, xDesc, "cudnnIm2Col(xDesc)")
+    wDesc = _s.handle(cudnnFilterDescriptor_t, wDesc, "cudnnIm2Col(wDesc)")
+    convDesc = _s.handle(cudnnConvolutionDescriptor_t, convDesc, "cudnnIm2Col(convDesc)")
+    x = _s.typed_device(x, "cudnnIm2Col(x)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc))
+    colBuffer = _s.typed_device(colBuffer, "cudnnIm2Col(colBuffer)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_columns(xDesc, wDesc, convDesc), writable=True)
+    _work = _s.order(_s.stream_of(handle, "cudnnIm2Col(handle)"), "cudnnIm2Col", reads=(x, convDesc), writes=(handle, xDesc, wDesc, colBuffer))
+    _status = _lib.cudnnIm2Col(handle.raw, xDesc.raw, x.raw, wDesc.raw, convDesc.raw, colBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudnnIm2Col")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or xDesc._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or wDesc._resource.noted is not _lane
-        or convDesc._resource.noted is not _lane
-        or c_colBuffer._resource.noted is not _lane
-    ):
-        _lane.use(handle, xDesc, c_x, wDesc, convDesc, c_colBuffer)
-    else:
-        _lane.dirty = True
 
 
 def cudnnReorderFilterAndBias(
     handle: cudnnHandle_t,
     filterDesc: cudnnFilterDescriptor_t,
     reorderType: cudnnReorderType_t | int,
-    filterData: _s.DeviceMemory,
-    reorderedFilterData: _s.DeviceMemory,
+    filterData: DeviceMemory,
+    reorderedFilterData: DeviceMemory,
     reorderBias: bool,
-    biasData: _s.DeviceMemory | None,
-    reorderedBiasData: _s.DeviceMemory | None,
+    biasData: DeviceMemory | None,
+    reorderedBiasData: DeviceMemory | None,
 ) -> None:
     """cudnnStatus_t cudnnReorderFilterAndBias(cudnnHandle_t handle, const cudnnFilterDescriptor_t
         filterDesc, cudnnReorderType_t reorderType, const void *filterData, void
@@ -1274,93 +859,34 @@ def cudnnReorderFilterAndBias(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(handle) is not cudnnHandle_t or not handle._resource.live:
-        handle = cudnnHandle_t._accept(handle, "cudnnReorderFilterAndBias(handle)")
-    if _type(filterDesc) is not cudnnFilterDescriptor_t or not filterDesc._resource.live:
-        filterDesc = cudnnFilterDescriptor_t._accept(
-            filterDesc, "cudnnReorderFilterAndBias(filterDesc)"
-        )
-    if _type(reorderType) is not cudnnReorderType_t:
-        reorderType = cudnnReorderType_t._accept(
-            reorderType, "cudnnReorderFilterAndBias(reorderType)", _s.UINT32
-        )
+    handle = _s.handle(cudnnHandle_t, handle, "cudnnReorderFilterAndBias(handle)")
+    filterDesc = _s.handle(cudnnFilterDescriptor_t, filterDesc, "cudnnReorderFilterAndBias(filterDesc)")
+    reorderType = _s.member(cudnnReorderType_t, reorderType, "cudnnReorderFilterAndBias(reorderType)", _s.UINT32)
     reorderBias = _s.Boolean(_s.INT32).accept(reorderBias, "cudnnReorderFilterAndBias(reorderBias)")
-    c_filterData_element = _cudnn_rules.dnn_element(filterDesc)
-    c_filterData = _elements.typed_device(
-        filterData,
-        "cudnnReorderFilterAndBias(filterData)",
-        c_filterData_element,
-        layout=_cudnn_rules.dnn_layout(filterDesc),
+    filterData = _s.typed_device(
+        filterData, "cudnnReorderFilterAndBias(filterData)", _cudnn_rules.dnn_element(filterDesc), _cudnn_rules.dnn_extent(filterDesc), layout=_cudnn_rules.dnn_layout(filterDesc)
     )
-    c_reorderedFilterData_element = _cudnn_rules.dnn_element(filterDesc)
-    c_reorderedFilterData = _elements.typed_device(
+    reorderedFilterData = _s.typed_device(
         reorderedFilterData,
         "cudnnReorderFilterAndBias(reorderedFilterData)",
-        c_reorderedFilterData_element,
-        writable=True,
+        _cudnn_rules.dnn_element(filterDesc),
+        _cudnn_rules.dnn_extent(filterDesc),
         layout=_cudnn_rules.dnn_layout(filterDesc),
-    )
-    c_biasData = _elements.typed_device(
-        biasData, "cudnnReorderFilterAndBias(biasData)", None, nullable=True
-    )
-    c_reorderedBiasData = _elements.typed_device(
-        reorderedBiasData,
-        "cudnnReorderFilterAndBias(reorderedBiasData)",
-        None,
         writable=True,
-        nullable=True,
     )
-    _settings.require_parts(handle, "cudnnReorderFilterAndBias(handle)")
-    _lane = _settings.bound_lane(handle, "cudnnReorderFilterAndBias(handle)")
-    _settings.require_parts(filterDesc, "cudnnReorderFilterAndBias(filterDesc)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(filterDesc) * _elements.item_size(c_filterData_element)
-    ) > c_filterData._nbytes:
-        c_filterData._require(_needed, "cudnnReorderFilterAndBias(filterData)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(filterDesc)
-        * _elements.item_size(c_reorderedFilterData_element)
-    ) > c_reorderedFilterData._nbytes:
-        c_reorderedFilterData._require(_needed, "cudnnReorderFilterAndBias(reorderedFilterData)")
-    if (_needed := _cudnn_rules.dnn_bias_bytes(filterDesc)) > c_biasData._nbytes:
-        c_biasData._require(_needed, "cudnnReorderFilterAndBias(biasData)")
-    if (_needed := _cudnn_rules.dnn_bias_bytes(filterDesc)) > c_reorderedBiasData._nbytes:
-        c_reorderedBiasData._require(_needed, "cudnnReorderFilterAndBias(reorderedBiasData)")
-    _status = _lib.cudnnReorderFilterAndBias(
-        handle._address,
-        filterDesc._address,
-        reorderType,
-        c_filterData._address,
-        c_reorderedFilterData._address,
-        reorderBias,
-        c_biasData._address,
-        c_reorderedBiasData._address,
+    biasData = _s.typed_device(biasData, "cudnnReorderFilterAndBias(biasData)", None, _cudnn_rules.dnn_bias_bytes(filterDesc), nullable=True)
+    reorderedBiasData = _s.typed_device(reorderedBiasData, "cudnnReorderFilterAndBias(reorderedBiasData)", None, _cudnn_rules.dnn_bias_bytes(filterDesc), writable=True, nullable=True)
+    _work = _s.order(
+        _s.stream_of(handle, "cudnnReorderFilterAndBias(handle)"), "cudnnReorderFilterAndBias", reads=(filterData, biasData), writes=(handle, filterDesc, reorderedFilterData, reorderedBiasData)
     )
+    _status = _lib.cudnnReorderFilterAndBias(handle.raw, filterDesc.raw, reorderType, filterData.raw, reorderedFilterData.raw, reorderBias, biasData.raw, reorderedBiasData.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudnnReorderFilterAndBias")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or filterDesc._resource.noted is not _lane
-        or c_filterData._resource.noted is not _lane
-        or c_reorderedFilterData._resource.noted is not _lane
-        or c_biasData._resource.noted is not _lane
-        or c_reorderedBiasData._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle, filterDesc, c_filterData, c_reorderedFilterData, c_biasData, c_reorderedBiasData
-        )
-    else:
-        _lane.dirty = True
 
 
 def cudnnGetConvolutionForwardWorkspaceSize(
-    handle: cudnnHandle_t,
-    xDesc: cudnnTensorDescriptor_t,
-    wDesc: cudnnFilterDescriptor_t,
-    convDesc: cudnnConvolutionDescriptor_t,
-    yDesc: cudnnTensorDescriptor_t,
-    algo: cudnnConvolutionFwdAlgo_t | int,
+    handle: cudnnHandle_t, xDesc: cudnnTensorDescriptor_t, wDesc: cudnnFilterDescriptor_t, convDesc: cudnnConvolutionDescriptor_t, yDesc: cudnnTensorDescriptor_t, algo: cudnnConvolutionFwdAlgo_t | int
 ) -> int:
     """cudnnStatus_t cudnnGetConvolutionForwardWorkspaceSize(cudnnHandle_t handle, const
         cudnnTensorDescriptor_t xDesc, const cudnnFilterDescriptor_t wDesc, const
@@ -1378,38 +904,14 @@ def cudnnGetConvolutionForwardWorkspaceSize(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(handle) is not cudnnHandle_t or not handle._resource.live:
-        handle = cudnnHandle_t._accept(handle, "cudnnGetConvolutionForwardWorkspaceSize(handle)")
-    if _type(xDesc) is not cudnnTensorDescriptor_t or not xDesc._resource.live:
-        xDesc = cudnnTensorDescriptor_t._accept(
-            xDesc, "cudnnGetConvolutionForwardWorkspaceSize(xDesc)"
-        )
-    if _type(wDesc) is not cudnnFilterDescriptor_t or not wDesc._resource.live:
-        wDesc = cudnnFilterDescriptor_t._accept(
-            wDesc, "cudnnGetConvolutionForwardWorkspaceSize(wDesc)"
-        )
-    if _type(convDesc) is not cudnnConvolutionDescriptor_t or not convDesc._resource.live:
-        convDesc = cudnnConvolutionDescriptor_t._accept(
-            convDesc, "cudnnGetConvolutionForwardWorkspaceSize(convDesc)"
-        )
-    if _type(yDesc) is not cudnnTensorDescriptor_t or not yDesc._resource.live:
-        yDesc = cudnnTensorDescriptor_t._accept(
-            yDesc, "cudnnGetConvolutionForwardWorkspaceSize(yDesc)"
-        )
-    if _type(algo) is not cudnnConvolutionFwdAlgo_t:
-        algo = cudnnConvolutionFwdAlgo_t._accept(
-            algo, "cudnnGetConvolutionForwardWorkspaceSize(algo)", _s.UINT32
-        )
+    handle = _s.handle(cudnnHandle_t, handle, "cudnnGetConvolutionForwardWorkspaceSize(handle)")
+    xDesc = _s.handle(cudnnTensorDescriptor_t, xDesc, "cudnnGetConvolutionForwardWorkspaceSize(xDesc)")
+    wDesc = _s.handle(cudnnFilterDescriptor_t, wDesc, "cudnnGetConvolutionForwardWorkspaceSize(wDesc)")
+    convDesc = _s.handle(cudnnConvolutionDescriptor_t, convDesc, "cudnnGetConvolutionForwardWorkspaceSize(convDesc)")
+    yDesc = _s.handle(cudnnTensorDescriptor_t, yDesc, "cudnnGetConvolutionForwardWorkspaceSize(yDesc)")
+    algo = _s.member(cudnnConvolutionFwdAlgo_t, algo, "cudnnGetConvolutionForwardWorkspaceSize(algo)", _s.UINT32)
     c_sizeInBytes = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudnnGetConvolutionForwardWorkspaceSize(
-        handle._address,
-        xDesc._address,
-        wDesc._address,
-        convDesc._address,
-        yDesc._address,
-        algo,
-        c_sizeInBytes,
-    )
+    _status = _lib.cudnnGetConvolutionForwardWorkspaceSize(handle.raw, xDesc.raw, wDesc.raw, convDesc.raw, yDesc.raw, algo, c_sizeInBytes)
     if _status:
         raise _library.error(_status, "cudnnGetConvolutionForwardWorkspaceSize")
     sizeInBytes = c_sizeInBytes[0]
@@ -1420,16 +922,16 @@ def cudnnConvolutionForward(
     handle: cudnnHandle_t,
     alpha: complex,
     xDesc: cudnnTensorDescriptor_t,
-    x: _s.DeviceMemory,
+    x: DeviceMemory,
     wDesc: cudnnFilterDescriptor_t,
-    w: _s.DeviceMemory,
+    w: DeviceMemory,
     convDesc: cudnnConvolutionDescriptor_t,
     algo: cudnnConvolutionFwdAlgo_t | int,
-    workSpace: _s.DeviceMemory | None,
+    workSpace: DeviceMemory | None,
     workSpaceSizeInBytes: int,
     beta: complex,
     yDesc: cudnnTensorDescriptor_t,
-    y: _s.DeviceMemory,
+    y: DeviceMemory,
 ) -> None:
     """cudnnStatus_t cudnnConvolutionForward(cudnnHandle_t handle, const void *alpha, const
         cudnnTensorDescriptor_t xDesc, const void *x, const cudnnFilterDescriptor_t wDesc, const
@@ -1457,113 +959,45 @@ def cudnnConvolutionForward(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(handle) is not cudnnHandle_t or not handle._resource.live:
-        handle = cudnnHandle_t._accept(handle, "cudnnConvolutionForward(handle)")
-    if _type(xDesc) is not cudnnTensorDescriptor_t or not xDesc._resource.live:
-        xDesc = cudnnTensorDescriptor_t._accept(xDesc, "cudnnConvolutionForward(xDesc)")
-    if _type(wDesc) is not cudnnFilterDescriptor_t or not wDesc._resource.live:
-        wDesc = cudnnFilterDescriptor_t._accept(wDesc, "cudnnConvolutionForward(wDesc)")
-    if _type(convDesc) is not cudnnConvolutionDescriptor_t or not convDesc._resource.live:
-        convDesc = cudnnConvolutionDescriptor_t._accept(
-            convDesc, "cudnnConvolutionForward(convDesc)"
-        )
-    if _type(algo) is not cudnnConvolutionFwdAlgo_t:
-        algo = cudnnConvolutionFwdAlgo_t._accept(algo, "cudnnConvolutionForward(algo)", _s.UINT32)
-    if _type(workSpaceSizeInBytes) is not int or not 0 <= workSpaceSizeInBytes < 0x20000000:
-        workSpaceSizeInBytes = _s.UINT64.accept(
-            workSpaceSizeInBytes, "cudnnConvolutionForward(workSpaceSizeInBytes)"
-        )
-    if _type(yDesc) is not cudnnTensorDescriptor_t or not yDesc._resource.live:
-        yDesc = cudnnTensorDescriptor_t._accept(yDesc, "cudnnConvolutionForward(yDesc)")
-    c_alpha_element = _cudnn_rules.dnn_factor(yDesc)
-    c_x_element = _cudnn_rules.dnn_element(xDesc)
-    c_x = _elements.typed_device(
-        x, "cudnnConvolutionForward(x)", c_x_element, layout=_cudnn_rules.dnn_layout(xDesc)
-    )
-    c_w_element = _cudnn_rules.dnn_element(wDesc)
-    c_w = _elements.typed_device(
-        w, "cudnnConvolutionForward(w)", c_w_element, layout=_cudnn_rules.dnn_layout(wDesc)
-    )
-    c_workSpace = _elements.typed_device(
-        workSpace, "cudnnConvolutionForward(workSpace)", None, writable=True, nullable=True
-    )
-    c_beta_element = _cudnn_rules.dnn_factor(yDesc)
-    c_y_element = _cudnn_rules.dnn_element(yDesc)
-    c_y = _elements.typed_device(
-        y,
-        "cudnnConvolutionForward(y)",
-        c_y_element,
-        writable=True,
-        layout=_cudnn_rules.dnn_layout(yDesc),
-    )
-    _settings.require_parts(handle, "cudnnConvolutionForward(handle)")
-    _lane = _settings.bound_lane(handle, "cudnnConvolutionForward(handle)")
-    c_alpha, _ = _elements.scalar(alpha, "cudnnConvolutionForward(alpha)", c_alpha_element, False)
-    _settings.require_parts(xDesc, "cudnnConvolutionForward(xDesc)")
-    if (_needed := _cudnn_rules.dnn_extent(xDesc) * _elements.item_size(c_x_element)) > c_x._nbytes:
-        c_x._require(_needed, "cudnnConvolutionForward(x)")
-    _settings.require_parts(wDesc, "cudnnConvolutionForward(wDesc)")
-    if (_needed := _cudnn_rules.dnn_extent(wDesc) * _elements.item_size(c_w_element)) > c_w._nbytes:
-        c_w._require(_needed, "cudnnConvolutionForward(w)")
-    if (_needed := workSpaceSizeInBytes) > c_workSpace._nbytes:
-        c_workSpace._require(_needed, "cudnnConvolutionForward(workSpace)")
-    c_beta, _ = _elements.scalar(beta, "cudnnConvolutionForward(beta)", c_beta_element, False)
-    _settings.require_parts(yDesc, "cudnnConvolutionForward(yDesc)")
-    if (_needed := _cudnn_rules.dnn_extent(yDesc) * _elements.item_size(c_y_element)) > c_y._nbytes:
-        c_y._require(_needed, "cudnnConvolutionForward(y)")
-    _status = _lib.cudnnConvolutionForward(
-        handle._address,
-        c_alpha,
-        xDesc._address,
-        c_x._address,
-        wDesc._address,
-        c_w._address,
-        convDesc._address,
-        algo,
-        c_workSpace._address,
-        workSpaceSizeInBytes,
-        c_beta,
-        yDesc._address,
-        c_y._address,
-    )
+    handle = _s.handle(cudnnHandle_t, handle, "cudnnConvolutionForward(handle)")
+    xDesc = _s.handle(cudnnTensorDescriptor_t, xDesc, "cudnnConvolutionForward(xDesc)")
+    wDesc = _s.handle(cudnnFilterDescriptor_t, wDesc, "cudnnConvolutionForward(wDesc)")
+    convDesc = _s.handle(cudnnConvolutionDescriptor_t, convDesc, "cudnnConvolutionForward(convDesc)")
+    algo = _s.member(cudnnConvolutionFwdAlgo_t, algo, "cudnnConvolutionForward(algo)", _s.UINT32)
+    workSpaceSizeInBytes = _s.UINT64.accept(workSpaceSizeInBytes, "cudnnConvolutionForward(workSpaceSizeInBytes)")
+    yDesc = _s.handle(cudnnTensorDescriptor_t, yDesc, "cudnnConvolutionForward(yDesc)")
+    x = _s.typed_device(x, "cudnnConvolutionForward(x)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc))
+    w = _s.typed_device(w, "cudnnConvolutionForward(w)", _cudnn_rules.dnn_element(wDesc), _cudnn_rules.dnn_extent(wDesc), layout=_cudnn_rules.dnn_layout(wDesc))
+    workSpace = _s.typed_device(workSpace, "cudnnConvolutionForward(workSpace)", None, nbytes=workSpaceSizeInBytes, writable=True, nullable=True)
+    y = _s.typed_device(y, "cudnnConvolutionForward(y)", _cudnn_rules.dnn_element(yDesc), _cudnn_rules.dnn_extent(yDesc), layout=_cudnn_rules.dnn_layout(yDesc), writable=True)
+    c_alpha = _s.Scalar(alpha, "cudnnConvolutionForward(alpha)", _cudnn_rules.dnn_factor(yDesc), False)
+    c_beta = _s.Scalar(beta, "cudnnConvolutionForward(beta)", _cudnn_rules.dnn_factor(yDesc), False)
+    _work = _s.order(_s.stream_of(handle, "cudnnConvolutionForward(handle)"), "cudnnConvolutionForward", reads=(x, w, convDesc), writes=(handle, xDesc, wDesc, workSpace, yDesc, y))
+    _status = _lib.cudnnConvolutionForward(handle.raw, c_alpha.cdata, xDesc.raw, x.raw, wDesc.raw, w.raw, convDesc.raw, algo, workSpace.raw, workSpaceSizeInBytes, c_beta.cdata, yDesc.raw, y.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudnnConvolutionForward")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or xDesc._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or wDesc._resource.noted is not _lane
-        or c_w._resource.noted is not _lane
-        or convDesc._resource.noted is not _lane
-        or c_workSpace._resource.noted is not _lane
-        or yDesc._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, xDesc, c_x, wDesc, c_w, convDesc, c_workSpace, yDesc, c_y)
-    else:
-        _lane.dirty = True
 
 
 def cudnnConvolutionBiasActivationForward(
     handle: cudnnHandle_t,
     alpha1: complex,
     xDesc: cudnnTensorDescriptor_t,
-    x: _s.DeviceMemory,
+    x: DeviceMemory,
     wDesc: cudnnFilterDescriptor_t,
-    w: _s.DeviceMemory,
+    w: DeviceMemory,
     convDesc: cudnnConvolutionDescriptor_t,
     algo: cudnnConvolutionFwdAlgo_t | int,
-    workSpace: _s.DeviceMemory | None,
+    workSpace: DeviceMemory | None,
     workSpaceSizeInBytes: int,
     alpha2: complex,
     zDesc: cudnnTensorDescriptor_t,
-    z: _s.DeviceMemory,
+    z: DeviceMemory,
     biasDesc: cudnnTensorDescriptor_t,
-    bias: _s.DeviceMemory,
+    bias: DeviceMemory,
     activationDesc: cudnnActivationDescriptor_t,
     yDesc: cudnnTensorDescriptor_t,
-    y: _s.DeviceMemory,
+    y: DeviceMemory,
 ) -> None:
     """cudnnStatus_t cudnnConvolutionBiasActivationForward(cudnnHandle_t handle, const void *alpha1,
         const cudnnTensorDescriptor_t xDesc, const void *x, const cudnnFilterDescriptor_t wDesc,
@@ -1600,176 +1034,53 @@ def cudnnConvolutionBiasActivationForward(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(handle) is not cudnnHandle_t or not handle._resource.live:
-        handle = cudnnHandle_t._accept(handle, "cudnnConvolutionBiasActivationForward(handle)")
-    if _type(xDesc) is not cudnnTensorDescriptor_t or not xDesc._resource.live:
-        xDesc = cudnnTensorDescriptor_t._accept(
-            xDesc, "cudnnConvolutionBiasActivationForward(xDesc)"
-        )
-    if _type(wDesc) is not cudnnFilterDescriptor_t or not wDesc._resource.live:
-        wDesc = cudnnFilterDescriptor_t._accept(
-            wDesc, "cudnnConvolutionBiasActivationForward(wDesc)"
-        )
-    if _type(convDesc) is not cudnnConvolutionDescriptor_t or not convDesc._resource.live:
-        convDesc = cudnnConvolutionDescriptor_t._accept(
-            convDesc, "cudnnConvolutionBiasActivationForward(convDesc)"
-        )
-    if _type(algo) is not cudnnConvolutionFwdAlgo_t:
-        algo = cudnnConvolutionFwdAlgo_t._accept(
-            algo, "cudnnConvolutionBiasActivationForward(algo)", _s.UINT32
-        )
-    if _type(workSpaceSizeInBytes) is not int or not 0 <= workSpaceSizeInBytes < 0x20000000:
-        workSpaceSizeInBytes = _s.UINT64.accept(
-            workSpaceSizeInBytes, "cudnnConvolutionBiasActivationForward(workSpaceSizeInBytes)"
-        )
-    if _type(zDesc) is not cudnnTensorDescriptor_t or not zDesc._resource.live:
-        zDesc = cudnnTensorDescriptor_t._accept(
-            zDesc, "cudnnConvolutionBiasActivationForward(zDesc)"
-        )
-    if _type(biasDesc) is not cudnnTensorDescriptor_t or not biasDesc._resource.live:
-        biasDesc = cudnnTensorDescriptor_t._accept(
-            biasDesc, "cudnnConvolutionBiasActivationForward(biasDesc)"
-        )
-    if (
-        _type(activationDesc) is not cudnnActivationDescriptor_t
-        or not activationDesc._resource.live
-    ):
-        activationDesc = cudnnActivationDescriptor_t._accept(
-            activationDesc, "cudnnConvolutionBiasActivationForward(activationDesc)"
-        )
-    if _type(yDesc) is not cudnnTensorDescriptor_t or not yDesc._resource.live:
-        yDesc = cudnnTensorDescriptor_t._accept(
-            yDesc, "cudnnConvolutionBiasActivationForward(yDesc)"
-        )
-    c_alpha1_element = _cudnn_rules.dnn_factor(yDesc)
-    c_x_element = _cudnn_rules.dnn_element(xDesc)
-    c_x = _elements.typed_device(
-        x,
-        "cudnnConvolutionBiasActivationForward(x)",
-        c_x_element,
-        layout=_cudnn_rules.dnn_layout(xDesc),
+    handle = _s.handle(cudnnHandle_t, handle, "cudnnConvolutionBiasActivationForward(handle)")
+    xDesc = _s.handle(cudnnTensorDescriptor_t, xDesc, "cudnnConvolutionBiasActivationForward(xDesc)")
+    wDesc = _s.handle(cudnnFilterDescriptor_t, wDesc, "cudnnConvolutionBiasActivationForward(wDesc)")
+    convDesc = _s.handle(cudnnConvolutionDescriptor_t, convDesc, "cudnnConvolutionBiasActivationForward(convDesc)")
+    algo = _s.member(cudnnConvolutionFwdAlgo_t, algo, "cudnnConvolutionBiasActivationForward(algo)", _s.UINT32)
+    workSpaceSizeInBytes = _s.UINT64.accept(workSpaceSizeInBytes, "cudnnConvolutionBiasActivationForward(workSpaceSizeInBytes)")
+    zDesc = _s.handle(cudnnTensorDescriptor_t, zDesc, "cudnnConvolutionBiasActivationForward(zDesc)")
+    biasDesc = _s.handle(cudnnTensorDescriptor_t, biasDesc, "cudnnConvolutionBiasActivationForward(biasDesc)")
+    activationDesc = _s.handle(cudnnActivationDescriptor_t, activationDesc, "cudnnConvolutionBiasActivationForward(activationDesc)")
+    yDesc = _s.handle(cudnnTensorDescriptor_t, yDesc, "cudnnConvolutionBiasActivationForward(yDesc)")
+    x = _s.typed_device(x, "cudnnConvolutionBiasActivationForward(x)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc))
+    w = _s.typed_device(w, "cudnnConvolutionBiasActivationForward(w)", _cudnn_rules.dnn_element(wDesc), _cudnn_rules.dnn_extent(wDesc), layout=_cudnn_rules.dnn_layout(wDesc))
+    workSpace = _s.typed_device(workSpace, "cudnnConvolutionBiasActivationForward(workSpace)", None, nbytes=workSpaceSizeInBytes, writable=True, nullable=True)
+    z = _s.typed_device(z, "cudnnConvolutionBiasActivationForward(z)", _cudnn_rules.dnn_element(zDesc), _cudnn_rules.dnn_extent(zDesc), layout=_cudnn_rules.dnn_layout(zDesc))
+    bias = _s.typed_device(bias, "cudnnConvolutionBiasActivationForward(bias)", _cudnn_rules.dnn_element(biasDesc), _cudnn_rules.dnn_extent(biasDesc), layout=_cudnn_rules.dnn_layout(biasDesc))
+    y = _s.typed_device(y, "cudnnConvolutionBiasActivationForward(y)", _cudnn_rules.dnn_element(yDesc), _cudnn_rules.dnn_extent(yDesc), layout=_cudnn_rules.dnn_layout(yDesc), writable=True)
+    c_alpha1 = _s.Scalar(alpha1, "cudnnConvolutionBiasActivationForward(alpha1)", _cudnn_rules.dnn_factor(yDesc), False)
+    c_alpha2 = _s.Scalar(alpha2, "cudnnConvolutionBiasActivationForward(alpha2)", _cudnn_rules.dnn_factor(yDesc), False)
+    _work = _s.order(
+        _s.stream_of(handle, "cudnnConvolutionBiasActivationForward(handle)"),
+        "cudnnConvolutionBiasActivationForward",
+        reads=(x, w, convDesc, z, bias, activationDesc),
+        writes=(handle, xDesc, wDesc, workSpace, zDesc, biasDesc, yDesc, y),
     )
-    c_w_element = _cudnn_rules.dnn_element(wDesc)
-    c_w = _elements.typed_device(
-        w,
-        "cudnnConvolutionBiasActivationForward(w)",
-        c_w_element,
-        layout=_cudnn_rules.dnn_layout(wDesc),
-    )
-    c_workSpace = _elements.typed_device(
-        workSpace,
-        "cudnnConvolutionBiasActivationForward(workSpace)",
-        None,
-        writable=True,
-        nullable=True,
-    )
-    c_alpha2_element = _cudnn_rules.dnn_factor(yDesc)
-    c_z_element = _cudnn_rules.dnn_element(zDesc)
-    c_z = _elements.typed_device(
-        z,
-        "cudnnConvolutionBiasActivationForward(z)",
-        c_z_element,
-        layout=_cudnn_rules.dnn_layout(zDesc),
-    )
-    c_bias_element = _cudnn_rules.dnn_element(biasDesc)
-    c_bias = _elements.typed_device(
-        bias,
-        "cudnnConvolutionBiasActivationForward(bias)",
-        c_bias_element,
-        layout=_cudnn_rules.dnn_layout(biasDesc),
-    )
-    c_y_element = _cudnn_rules.dnn_element(yDesc)
-    c_y = _elements.typed_device(
-        y,
-        "cudnnConvolutionBiasActivationForward(y)",
-        c_y_element,
-        writable=True,
-        layout=_cudnn_rules.dnn_layout(yDesc),
-    )
-    _settings.require_parts(handle, "cudnnConvolutionBiasActivationForward(handle)")
-    _lane = _settings.bound_lane(handle, "cudnnConvolutionBiasActivationForward(handle)")
-    c_alpha1, _ = _elements.scalar(
-        alpha1, "cudnnConvolutionBiasActivationForward(alpha1)", c_alpha1_element, False
-    )
-    _settings.require_parts(xDesc, "cudnnConvolutionBiasActivationForward(xDesc)")
-    if (_needed := _cudnn_rules.dnn_extent(xDesc) * _elements.item_size(c_x_element)) > c_x._nbytes:
-        c_x._require(_needed, "cudnnConvolutionBiasActivationForward(x)")
-    _settings.require_parts(wDesc, "cudnnConvolutionBiasActivationForward(wDesc)")
-    if (_needed := _cudnn_rules.dnn_extent(wDesc) * _elements.item_size(c_w_element)) > c_w._nbytes:
-        c_w._require(_needed, "cudnnConvolutionBiasActivationForward(w)")
-    if (_needed := workSpaceSizeInBytes) > c_workSpace._nbytes:
-        c_workSpace._require(_needed, "cudnnConvolutionBiasActivationForward(workSpace)")
-    c_alpha2, _ = _elements.scalar(
-        alpha2, "cudnnConvolutionBiasActivationForward(alpha2)", c_alpha2_element, False
-    )
-    _settings.require_parts(zDesc, "cudnnConvolutionBiasActivationForward(zDesc)")
-    if (_needed := _cudnn_rules.dnn_extent(zDesc) * _elements.item_size(c_z_element)) > c_z._nbytes:
-        c_z._require(_needed, "cudnnConvolutionBiasActivationForward(z)")
-    _settings.require_parts(biasDesc, "cudnnConvolutionBiasActivationForward(biasDesc)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(biasDesc) * _elements.item_size(c_bias_element)
-    ) > c_bias._nbytes:
-        c_bias._require(_needed, "cudnnConvolutionBiasActivationForward(bias)")
-    _settings.require_parts(yDesc, "cudnnConvolutionBiasActivationForward(yDesc)")
-    if (_needed := _cudnn_rules.dnn_extent(yDesc) * _elements.item_size(c_y_element)) > c_y._nbytes:
-        c_y._require(_needed, "cudnnConvolutionBiasActivationForward(y)")
     _status = _lib.cudnnConvolutionBiasActivationForward(
-        handle._address,
-        c_alpha1,
-        xDesc._address,
-        c_x._address,
-        wDesc._address,
-        c_w._address,
-        convDesc._address,
+        handle.raw,
+        c_alpha1.cdata,
+        xDesc.raw,
+        x.raw,
+        wDesc.raw,
+        w.raw,
+        convDesc.raw,
         algo,
-        c_workSpace._address,
+        workSpace.raw,
         workSpaceSizeInBytes,
-        c_alpha2,
-        zDesc._address,
-        c_z._address,
-        biasDesc._address,
-        c_bias._address,
-        activationDesc._address,
-        yDesc._address,
-        c_y._address,
+        c_alpha2.cdata,
+        zDesc.raw,
+        z.raw,
+        biasDesc.raw,
+        bias.raw,
+        activationDesc.raw,
+        yDesc.raw,
+        y.raw,
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudnnConvolutionBiasActivationForward")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or xDesc._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or wDesc._resource.noted is not _lane
-        or c_w._resource.noted is not _lane
-        or convDesc._resource.noted is not _lane
-        or c_workSpace._resource.noted is not _lane
-        or zDesc._resource.noted is not _lane
-        or c_z._resource.noted is not _lane
-        or biasDesc._resource.noted is not _lane
-        or c_bias._resource.noted is not _lane
-        or activationDesc._resource.noted is not _lane
-        or yDesc._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle,
-            xDesc,
-            c_x,
-            wDesc,
-            c_w,
-            convDesc,
-            c_workSpace,
-            zDesc,
-            c_z,
-            biasDesc,
-            c_bias,
-            activationDesc,
-            yDesc,
-            c_y,
-        )
-    else:
-        _lane.dirty = True
 
 
 def cudnnGetConvolutionBackwardDataAlgorithmMaxCount(handle: cudnnHandle_t) -> int:
@@ -1782,25 +1093,20 @@ def cudnnGetConvolutionBackwardDataAlgorithmMaxCount(handle: cudnnHandle_t) -> i
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(handle) is not cudnnHandle_t or not handle._resource.live:
-        handle = cudnnHandle_t._accept(
-            handle, "cudnnGetConvolutionBackwardDataAlgorithmMaxCount(handle)"
-        )
+    handle = _s.handle(cudnnHandle_t, handle, "cudnnGetConvolutionBackwardDataAlgorithmMaxCount(handle)")
     c_count = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cudnnGetConvolutionBackwardDataAlgorithmMaxCount(handle._address, c_count)
+    _status = _lib.cudnnGetConvolutionBackwardDataAlgorithmMaxCount(handle.raw, c_count)
     if _status:
         raise _library.error(_status, "cudnnGetConvolutionBackwardDataAlgorithmMaxCount")
     count = c_count[0]
     return count
 
 
+_cudnnFindConvolutionBackwardDataAlgorithm_perfResults = _s.kind_of(cudnnConvolutionBwdDataAlgoPerf_t)
+
+
 def cudnnFindConvolutionBackwardDataAlgorithm(
-    handle: cudnnHandle_t,
-    wDesc: cudnnFilterDescriptor_t,
-    dyDesc: cudnnTensorDescriptor_t,
-    convDesc: cudnnConvolutionDescriptor_t,
-    dxDesc: cudnnTensorDescriptor_t,
-    requestedAlgoCount: int,
+    handle: cudnnHandle_t, wDesc: cudnnFilterDescriptor_t, dyDesc: cudnnTensorDescriptor_t, convDesc: cudnnConvolutionDescriptor_t, dxDesc: cudnnTensorDescriptor_t, requestedAlgoCount: int
 ) -> list[cudnnConvolutionBwdDataAlgoPerf_t]:
     """cudnnStatus_t cudnnFindConvolutionBackwardDataAlgorithm(cudnnHandle_t handle, const
         cudnnFilterDescriptor_t wDesc, const cudnnTensorDescriptor_t dyDesc, const
@@ -1820,59 +1126,35 @@ def cudnnFindConvolutionBackwardDataAlgorithm(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(handle) is not cudnnHandle_t or not handle._resource.live:
-        handle = cudnnHandle_t._accept(handle, "cudnnFindConvolutionBackwardDataAlgorithm(handle)")
-    if _type(wDesc) is not cudnnFilterDescriptor_t or not wDesc._resource.live:
-        wDesc = cudnnFilterDescriptor_t._accept(
-            wDesc, "cudnnFindConvolutionBackwardDataAlgorithm(wDesc)"
-        )
-    if _type(dyDesc) is not cudnnTensorDescriptor_t or not dyDesc._resource.live:
-        dyDesc = cudnnTensorDescriptor_t._accept(
-            dyDesc, "cudnnFindConvolutionBackwardDataAlgorithm(dyDesc)"
-        )
-    if _type(convDesc) is not cudnnConvolutionDescriptor_t or not convDesc._resource.live:
-        convDesc = cudnnConvolutionDescriptor_t._accept(
-            convDesc, "cudnnFindConvolutionBackwardDataAlgorithm(convDesc)"
-        )
-    if _type(dxDesc) is not cudnnTensorDescriptor_t or not dxDesc._resource.live:
-        dxDesc = cudnnTensorDescriptor_t._accept(
-            dxDesc, "cudnnFindConvolutionBackwardDataAlgorithm(dxDesc)"
-        )
-    if _type(requestedAlgoCount) is not int or not 0 <= requestedAlgoCount < 0x20000000:
-        requestedAlgoCount = _s.INT32.accept(
-            requestedAlgoCount, "cudnnFindConvolutionBackwardDataAlgorithm(requestedAlgoCount)"
-        )
+    handle = _s.handle(cudnnHandle_t, handle, "cudnnFindConvolutionBackwardDataAlgorithm(handle)")
+    wDesc = _s.handle(cudnnFilterDescriptor_t, wDesc, "cudnnFindConvolutionBackwardDataAlgorithm(wDesc)")
+    dyDesc = _s.handle(cudnnTensorDescriptor_t, dyDesc, "cudnnFindConvolutionBackwardDataAlgorithm(dyDesc)")
+    convDesc = _s.handle(cudnnConvolutionDescriptor_t, convDesc, "cudnnFindConvolutionBackwardDataAlgorithm(convDesc)")
+    dxDesc = _s.handle(cudnnTensorDescriptor_t, dxDesc, "cudnnFindConvolutionBackwardDataAlgorithm(dxDesc)")
+    requestedAlgoCount = _s.INT32.accept(requestedAlgoCount, "cudnnFindConvolutionBackwardDataAlgorithm(requestedAlgoCount)")
     c_returnedAlgoCount = _s.new_cell(_s.INT32.cell)
-    c_perfResults = _s.output_array(cudnnConvolutionBwdDataAlgoPerf_t._kind, requestedAlgoCount)
-    _status = _lib.cudnnFindConvolutionBackwardDataAlgorithm(
-        handle._address,
-        wDesc._address,
-        dyDesc._address,
-        convDesc._address,
-        dxDesc._address,
-        requestedAlgoCount,
-        c_returnedAlgoCount,
-        c_perfResults.cdata,
-    )
+    c_perfResults = _s.output_array(_cudnnFindConvolutionBackwardDataAlgorithm_perfResults, requestedAlgoCount)
+    _status = _lib.cudnnFindConvolutionBackwardDataAlgorithm(handle.raw, wDesc.raw, dyDesc.raw, convDesc.raw, dxDesc.raw, requestedAlgoCount, c_returnedAlgoCount, c_perfResults.cdata)
     if _status:
         raise _library.error(_status, "cudnnFindConvolutionBackwardDataAlgorithm")
-    perfResults: list[cudnnConvolutionBwdDataAlgoPerf_t] = (
-        cudnnConvolutionBwdDataAlgoPerf_t._kind.unpack(c_perfResults, c_returnedAlgoCount[0])
-    )
+    perfResults: list[cudnnConvolutionBwdDataAlgoPerf_t] = _cudnnFindConvolutionBackwardDataAlgorithm_perfResults.unpack(c_perfResults, c_returnedAlgoCount[0])
     return perfResults
+
+
+_cudnnFindConvolutionBackwardDataAlgorithmEx_perfResults = _s.kind_of(cudnnConvolutionBwdDataAlgoPerf_t)
 
 
 def cudnnFindConvolutionBackwardDataAlgorithmEx(
     handle: cudnnHandle_t,
     wDesc: cudnnFilterDescriptor_t,
-    w: _s.DeviceMemory,
+    w: DeviceMemory,
     dyDesc: cudnnTensorDescriptor_t,
-    dy: _s.DeviceMemory,
+    dy: DeviceMemory,
     convDesc: cudnnConvolutionDescriptor_t,
     dxDesc: cudnnTensorDescriptor_t,
-    dx: _s.DeviceMemory,
+    dx: DeviceMemory,
     requestedAlgoCount: int,
-    workSpace: _s.DeviceMemory | None,
+    workSpace: DeviceMemory | None,
     workSpaceSizeInBytes: int,
 ) -> list[cudnnConvolutionBwdDataAlgoPerf_t]:
     """cudnnStatus_t cudnnFindConvolutionBackwardDataAlgorithmEx(cudnnHandle_t handle, const
@@ -1902,128 +1184,42 @@ def cudnnFindConvolutionBackwardDataAlgorithmEx(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(handle) is not cudnnHandle_t or not handle._resource.live:
-        handle = cudnnHandle_t._accept(
-            handle, "cudnnFindConvolutionBackwardDataAlgorithmEx(handle)"
-        )
-    if _type(wDesc) is not cudnnFilterDescriptor_t or not wDesc._resource.live:
-        wDesc = cudnnFilterDescriptor_t._accept(
-            wDesc, "cudnnFindConvolutionBackwardDataAlgorithmEx(wDesc)"
-        )
-    if _type(dyDesc) is not cudnnTensorDescriptor_t or not dyDesc._resource.live:
-        dyDesc = cudnnTensorDescriptor_t._accept(
-            dyDesc, "cudnnFindConvolutionBackwardDataAlgorithmEx(dyDesc)"
-        )
-    if _type(convDesc) is not cudnnConvolutionDescriptor_t or not convDesc._resource.live:
-        convDesc = cudnnConvolutionDescriptor_t._accept(
-            convDesc, "cudnnFindConvolutionBackwardDataAlgorithmEx(convDesc)"
-        )
-    if _type(dxDesc) is not cudnnTensorDescriptor_t or not dxDesc._resource.live:
-        dxDesc = cudnnTensorDescriptor_t._accept(
-            dxDesc, "cudnnFindConvolutionBackwardDataAlgorithmEx(dxDesc)"
-        )
-    if _type(requestedAlgoCount) is not int or not 0 <= requestedAlgoCount < 0x20000000:
-        requestedAlgoCount = _s.INT32.accept(
-            requestedAlgoCount, "cudnnFindConvolutionBackwardDataAlgorithmEx(requestedAlgoCount)"
-        )
+    handle = _s.handle(cudnnHandle_t, handle, "cudnnFindConvolutionBackwardDataAlgorithmEx(handle)")
+    wDesc = _s.handle(cudnnFilterDescriptor_t, wDesc, "cudnnFindConvolutionBackwardDataAlgorithmEx(wDesc)")
+    dyDesc = _s.handle(cudnnTensorDescriptor_t, dyDesc, "cudnnFindConvolutionBackwardDataAlgorithmEx(dyDesc)")
+    convDesc = _s.handle(cudnnConvolutionDescriptor_t, convDesc, "cudnnFindConvolutionBackwardDataAlgorithmEx(convDesc)")
+    dxDesc = _s.handle(cudnnTensorDescriptor_t, dxDesc, "cudnnFindConvolutionBackwardDataAlgorithmEx(dxDesc)")
+    requestedAlgoCount = _s.INT32.accept(requestedAlgoCount, "cudnnFindConvolutionBackwardDataAlgorithmEx(requestedAlgoCount)")
     c_returnedAlgoCount = _s.new_cell(_s.INT32.cell)
-    if _type(workSpaceSizeInBytes) is not int or not 0 <= workSpaceSizeInBytes < 0x20000000:
-        workSpaceSizeInBytes = _s.UINT64.accept(
-            workSpaceSizeInBytes,
-            "cudnnFindConvolutionBackwardDataAlgorithmEx(workSpaceSizeInBytes)",
-        )
-    c_w_element = _cudnn_rules.dnn_element(wDesc)
-    c_w = _elements.typed_device(
-        w,
-        "cudnnFindConvolutionBackwardDataAlgorithmEx(w)",
-        c_w_element,
-        layout=_cudnn_rules.dnn_layout(wDesc),
+    workSpaceSizeInBytes = _s.UINT64.accept(workSpaceSizeInBytes, "cudnnFindConvolutionBackwardDataAlgorithmEx(workSpaceSizeInBytes)")
+    w = _s.typed_device(w, "cudnnFindConvolutionBackwardDataAlgorithmEx(w)", _cudnn_rules.dnn_element(wDesc), _cudnn_rules.dnn_extent(wDesc), layout=_cudnn_rules.dnn_layout(wDesc))
+    dy = _s.typed_device(dy, "cudnnFindConvolutionBackwardDataAlgorithmEx(dy)", _cudnn_rules.dnn_element(dyDesc), _cudnn_rules.dnn_extent(dyDesc), layout=_cudnn_rules.dnn_layout(dyDesc))
+    dx = _s.typed_device(
+        dx, "cudnnFindConvolutionBackwardDataAlgorithmEx(dx)", _cudnn_rules.dnn_element(dxDesc), _cudnn_rules.dnn_extent(dxDesc), layout=_cudnn_rules.dnn_layout(dxDesc), writable=True
     )
-    c_dy_element = _cudnn_rules.dnn_element(dyDesc)
-    c_dy = _elements.typed_device(
-        dy,
-        "cudnnFindConvolutionBackwardDataAlgorithmEx(dy)",
-        c_dy_element,
-        layout=_cudnn_rules.dnn_layout(dyDesc),
+    workSpace = _s.typed_device(workSpace, "cudnnFindConvolutionBackwardDataAlgorithmEx(workSpace)", None, nbytes=workSpaceSizeInBytes, writable=True, nullable=True)
+    c_perfResults = _s.output_array(_cudnnFindConvolutionBackwardDataAlgorithmEx_perfResults, requestedAlgoCount)
+    _work = _s.order(
+        _s.stream_of(handle, "cudnnFindConvolutionBackwardDataAlgorithmEx(handle)"),
+        "cudnnFindConvolutionBackwardDataAlgorithmEx",
+        reads=(w, dy, convDesc),
+        writes=(handle, wDesc, dyDesc, dxDesc, dx, workSpace),
     )
-    c_dx_element = _cudnn_rules.dnn_element(dxDesc)
-    c_dx = _elements.typed_device(
-        dx,
-        "cudnnFindConvolutionBackwardDataAlgorithmEx(dx)",
-        c_dx_element,
-        writable=True,
-        layout=_cudnn_rules.dnn_layout(dxDesc),
-    )
-    c_workSpace = _elements.typed_device(
-        workSpace,
-        "cudnnFindConvolutionBackwardDataAlgorithmEx(workSpace)",
-        None,
-        writable=True,
-        nullable=True,
-    )
-    _settings.require_parts(handle, "cudnnFindConvolutionBackwardDataAlgorithmEx(handle)")
-    _lane = _settings.bound_lane(handle, "cudnnFindConvolutionBackwardDataAlgorithmEx(handle)")
-    _settings.require_parts(wDesc, "cudnnFindConvolutionBackwardDataAlgorithmEx(wDesc)")
-    if (_needed := _cudnn_rules.dnn_extent(wDesc) * _elements.item_size(c_w_element)) > c_w._nbytes:
-        c_w._require(_needed, "cudnnFindConvolutionBackwardDataAlgorithmEx(w)")
-    _settings.require_parts(dyDesc, "cudnnFindConvolutionBackwardDataAlgorithmEx(dyDesc)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(dyDesc) * _elements.item_size(c_dy_element)
-    ) > c_dy._nbytes:
-        c_dy._require(_needed, "cudnnFindConvolutionBackwardDataAlgorithmEx(dy)")
-    _settings.require_parts(dxDesc, "cudnnFindConvolutionBackwardDataAlgorithmEx(dxDesc)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(dxDesc) * _elements.item_size(c_dx_element)
-    ) > c_dx._nbytes:
-        c_dx._require(_needed, "cudnnFindConvolutionBackwardDataAlgorithmEx(dx)")
-    c_perfResults = _s.output_array(cudnnConvolutionBwdDataAlgoPerf_t._kind, requestedAlgoCount)
-    if (_needed := workSpaceSizeInBytes) > c_workSpace._nbytes:
-        c_workSpace._require(_needed, "cudnnFindConvolutionBackwardDataAlgorithmEx(workSpace)")
     _status = _lib.cudnnFindConvolutionBackwardDataAlgorithmEx(
-        handle._address,
-        wDesc._address,
-        c_w._address,
-        dyDesc._address,
-        c_dy._address,
-        convDesc._address,
-        dxDesc._address,
-        c_dx._address,
-        requestedAlgoCount,
-        c_returnedAlgoCount,
-        c_perfResults.cdata,
-        c_workSpace._address,
-        workSpaceSizeInBytes,
+        handle.raw, wDesc.raw, w.raw, dyDesc.raw, dy.raw, convDesc.raw, dxDesc.raw, dx.raw, requestedAlgoCount, c_returnedAlgoCount, c_perfResults.cdata, workSpace.raw, workSpaceSizeInBytes
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudnnFindConvolutionBackwardDataAlgorithmEx")
-    perfResults: list[cudnnConvolutionBwdDataAlgoPerf_t] = (
-        cudnnConvolutionBwdDataAlgoPerf_t._kind.unpack(c_perfResults, c_returnedAlgoCount[0])
-    )
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or wDesc._resource.noted is not _lane
-        or c_w._resource.noted is not _lane
-        or dyDesc._resource.noted is not _lane
-        or c_dy._resource.noted is not _lane
-        or convDesc._resource.noted is not _lane
-        or dxDesc._resource.noted is not _lane
-        or c_dx._resource.noted is not _lane
-        or c_workSpace._resource.noted is not _lane
-    ):
-        _lane.use(handle, wDesc, c_w, dyDesc, c_dy, convDesc, dxDesc, c_dx, c_workSpace)
-    else:
-        _lane.dirty = True
+    perfResults: list[cudnnConvolutionBwdDataAlgoPerf_t] = _cudnnFindConvolutionBackwardDataAlgorithmEx_perfResults.unpack(c_perfResults, c_returnedAlgoCount[0])
     return perfResults
 
 
+_cudnnGetConvolutionBackwardDataAlgorithm_v7_perfResults = _s.kind_of(cudnnConvolutionBwdDataAlgoPerf_t)
+
+
 def cudnnGetConvolutionBackwardDataAlgorithm_v7(
-    handle: cudnnHandle_t,
-    filterDesc: cudnnFilterDescriptor_t,
-    diffDesc: cudnnTensorDescriptor_t,
-    convDesc: cudnnConvolutionDescriptor_t,
-    gradDesc: cudnnTensorDescriptor_t,
-    requestedAlgoCount: int,
+    handle: cudnnHandle_t, filterDesc: cudnnFilterDescriptor_t, diffDesc: cudnnTensorDescriptor_t, convDesc: cudnnConvolutionDescriptor_t, gradDesc: cudnnTensorDescriptor_t, requestedAlgoCount: int
 ) -> list[cudnnConvolutionBwdDataAlgoPerf_t]:
     """cudnnStatus_t cudnnGetConvolutionBackwardDataAlgorithm_v7(cudnnHandle_t handle, const
         cudnnFilterDescriptor_t filterDesc, const cudnnTensorDescriptor_t diffDesc, const
@@ -2043,47 +1239,18 @@ def cudnnGetConvolutionBackwardDataAlgorithm_v7(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(handle) is not cudnnHandle_t or not handle._resource.live:
-        handle = cudnnHandle_t._accept(
-            handle, "cudnnGetConvolutionBackwardDataAlgorithm_v7(handle)"
-        )
-    if _type(filterDesc) is not cudnnFilterDescriptor_t or not filterDesc._resource.live:
-        filterDesc = cudnnFilterDescriptor_t._accept(
-            filterDesc, "cudnnGetConvolutionBackwardDataAlgorithm_v7(filterDesc)"
-        )
-    if _type(diffDesc) is not cudnnTensorDescriptor_t or not diffDesc._resource.live:
-        diffDesc = cudnnTensorDescriptor_t._accept(
-            diffDesc, "cudnnGetConvolutionBackwardDataAlgorithm_v7(diffDesc)"
-        )
-    if _type(convDesc) is not cudnnConvolutionDescriptor_t or not convDesc._resource.live:
-        convDesc = cudnnConvolutionDescriptor_t._accept(
-            convDesc, "cudnnGetConvolutionBackwardDataAlgorithm_v7(convDesc)"
-        )
-    if _type(gradDesc) is not cudnnTensorDescriptor_t or not gradDesc._resource.live:
-        gradDesc = cudnnTensorDescriptor_t._accept(
-            gradDesc, "cudnnGetConvolutionBackwardDataAlgorithm_v7(gradDesc)"
-        )
-    if _type(requestedAlgoCount) is not int or not 0 <= requestedAlgoCount < 0x20000000:
-        requestedAlgoCount = _s.INT32.accept(
-            requestedAlgoCount, "cudnnGetConvolutionBackwardDataAlgorithm_v7(requestedAlgoCount)"
-        )
+    handle = _s.handle(cudnnHandle_t, handle, "cudnnGetConvolutionBackwardDataAlgorithm_v7(handle)")
+    filterDesc = _s.handle(cudnnFilterDescriptor_t, filterDesc, "cudnnGetConvolutionBackwardDataAlgorithm_v7(filterDesc)")
+    diffDesc = _s.handle(cudnnTensorDescriptor_t, diffDesc, "cudnnGetConvolutionBackwardDataAlgorithm_v7(diffDesc)")
+    convDesc = _s.handle(cudnnConvolutionDescriptor_t, convDesc, "cudnnGetConvolutionBackwardDataAlgorithm_v7(convDesc)")
+    gradDesc = _s.handle(cudnnTensorDescriptor_t, gradDesc, "cudnnGetConvolutionBackwardDataAlgorithm_v7(gradDesc)")
+    requestedAlgoCount = _s.INT32.accept(requestedAlgoCount, "cudnnGetConvolutionBackwardDataAlgorithm_v7(requestedAlgoCount)")
     c_returnedAlgoCount = _s.new_cell(_s.INT32.cell)
-    c_perfResults = _s.output_array(cudnnConvolutionBwdDataAlgoPerf_t._kind, requestedAlgoCount)
-    _status = _lib.cudnnGetConvolutionBackwardDataAlgorithm_v7(
-        handle._address,
-        filterDesc._address,
-        diffDesc._address,
-        convDesc._address,
-        gradDesc._address,
-        requestedAlgoCount,
-        c_returnedAlgoCount,
-        c_perfResults.cdata,
-    )
+    c_perfResults = _s.output_array(_cudnnGetConvolutionBackwardDataAlgorithm_v7_perfResults, requestedAlgoCount)
+    _status = _lib.cudnnGetConvolutionBackwardDataAlgorithm_v7(handle.raw, filterDesc.raw, diffDesc.raw, convDesc.raw, gradDesc.raw, requestedAlgoCount, c_returnedAlgoCount, c_perfResults.cdata)
     if _status:
         raise _library.error(_status, "cudnnGetConvolutionBackwardDataAlgorithm_v7")
-    perfResults: list[cudnnConvolutionBwdDataAlgoPerf_t] = (
-        cudnnConvolutionBwdDataAlgoPerf_t._kind.unpack(c_perfResults, c_returnedAlgoCount[0])
-    )
+    perfResults: list[cudnnConvolutionBwdDataAlgoPerf_t] = _cudnnGetConvolutionBackwardDataAlgorithm_v7_perfResults.unpack(c_perfResults, c_returnedAlgoCount[0])
     return perfResults
 
 
@@ -2111,40 +1278,14 @@ def cudnnGetConvolutionBackwardDataWorkspaceSize(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(handle) is not cudnnHandle_t or not handle._resource.live:
-        handle = cudnnHandle_t._accept(
-            handle, "cudnnGetConvolutionBackwardDataWorkspaceSize(handle)"
-        )
-    if _type(wDesc) is not cudnnFilterDescriptor_t or not wDesc._resource.live:
-        wDesc = cudnnFilterDescriptor_t._accept(
-            wDesc, "cudnnGetConvolutionBackwardDataWorkspaceSize(wDesc)"
-        )
-    if _type(dyDesc) is not cudnnTensorDescriptor_t or not dyDesc._resource.live:
-        dyDesc = cudnnTensorDescriptor_t._accept(
-            dyDesc, "cudnnGetConvolutionBackwardDataWorkspaceSize(dyDesc)"
-        )
-    if _type(convDesc) is not cudnnConvolutionDescriptor_t or not convDesc._resource.live:
-        convDesc = cudnnConvolutionDescriptor_t._accept(
-            convDesc, "cudnnGetConvolutionBackwardDataWorkspaceSize(convDesc)"
-        )
-    if _type(dxDesc) is not cudnnTensorDescriptor_t or not dxDesc._resource.live:
-        dxDesc = cudnnTensorDescriptor_t._accept(
-            dxDesc, "cudnnGetConvolutionBackwardDataWorkspaceSize(dxDesc)"
-        )
-    if _type(algo) is not cudnnConvolutionBwdDataAlgo_t:
-        algo = cudnnConvolutionBwdDataAlgo_t._accept(
-            algo, "cudnnGetConvolutionBackwardDataWorkspaceSize(algo)", _s.UINT32
-        )
+    handle = _s.handle(cudnnHandle_t, handle, "cudnnGetConvolutionBackwardDataWorkspaceSize(handle)")
+    wDesc = _s.handle(cudnnFilterDescriptor_t, wDesc, "cudnnGetConvolutionBackwardDataWorkspaceSize(wDesc)")
+    dyDesc = _s.handle(cudnnTensorDescriptor_t, dyDesc, "cudnnGetConvolutionBackwardDataWorkspaceSize(dyDesc)")
+    convDesc = _s.handle(cudnnConvolutionDescriptor_t, convDesc, "cudnnGetConvolutionBackwardDataWorkspaceSize(convDesc)")
+    dxDesc = _s.handle(cudnnTensorDescriptor_t, dxDesc, "cudnnGetConvolutionBackwardDataWorkspaceSize(dxDesc)")
+    algo = _s.member(cudnnConvolutionBwdDataAlgo_t, algo, "cudnnGetConvolutionBackwardDataWorkspaceSize(algo)", _s.UINT32)
     c_sizeInBytes = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudnnGetConvolutionBackwardDataWorkspaceSize(
-        handle._address,
-        wDesc._address,
-        dyDesc._address,
-        convDesc._address,
-        dxDesc._address,
-        algo,
-        c_sizeInBytes,
-    )
+    _status = _lib.cudnnGetConvolutionBackwardDataWorkspaceSize(handle.raw, wDesc.raw, dyDesc.raw, convDesc.raw, dxDesc.raw, algo, c_sizeInBytes)
     if _status:
         raise _library.error(_status, "cudnnGetConvolutionBackwardDataWorkspaceSize")
     sizeInBytes = c_sizeInBytes[0]
@@ -2155,16 +1296,16 @@ def cudnnConvolutionBackwardData(
     handle: cudnnHandle_t,
     alpha: complex,
     wDesc: cudnnFilterDescriptor_t,
-    w: _s.DeviceMemory,
+    w: DeviceMemory,
     dyDesc: cudnnTensorDescriptor_t,
-    dy: _s.DeviceMemory,
+    dy: DeviceMemory,
     convDesc: cudnnConvolutionDescriptor_t,
     algo: cudnnConvolutionBwdDataAlgo_t | int,
-    workSpace: _s.DeviceMemory | None,
+    workSpace: DeviceMemory | None,
     workSpaceSizeInBytes: int,
     beta: complex,
     dxDesc: cudnnTensorDescriptor_t,
-    dx: _s.DeviceMemory,
+    dx: DeviceMemory,
 ) -> None:
     """cudnnStatus_t cudnnConvolutionBackwardData(cudnnHandle_t handle, const void *alpha, const
         cudnnFilterDescriptor_t wDesc, const void *w, const cudnnTensorDescriptor_t dyDesc, const
@@ -2192,100 +1333,26 @@ def cudnnConvolutionBackwardData(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(handle) is not cudnnHandle_t or not handle._resource.live:
-        handle = cudnnHandle_t._accept(handle, "cudnnConvolutionBackwardData(handle)")
-    if _type(wDesc) is not cudnnFilterDescriptor_t or not wDesc._resource.live:
-        wDesc = cudnnFilterDescriptor_t._accept(wDesc, "cudnnConvolutionBackwardData(wDesc)")
-    if _type(dyDesc) is not cudnnTensorDescriptor_t or not dyDesc._resource.live:
-        dyDesc = cudnnTensorDescriptor_t._accept(dyDesc, "cudnnConvolutionBackwardData(dyDesc)")
-    if _type(convDesc) is not cudnnConvolutionDescriptor_t or not convDesc._resource.live:
-        convDesc = cudnnConvolutionDescriptor_t._accept(
-            convDesc, "cudnnConvolutionBackwardData(convDesc)"
-        )
-    if _type(algo) is not cudnnConvolutionBwdDataAlgo_t:
-        algo = cudnnConvolutionBwdDataAlgo_t._accept(
-            algo, "cudnnConvolutionBackwardData(algo)", _s.UINT32
-        )
-    if _type(workSpaceSizeInBytes) is not int or not 0 <= workSpaceSizeInBytes < 0x20000000:
-        workSpaceSizeInBytes = _s.UINT64.accept(
-            workSpaceSizeInBytes, "cudnnConvolutionBackwardData(workSpaceSizeInBytes)"
-        )
-    if _type(dxDesc) is not cudnnTensorDescriptor_t or not dxDesc._resource.live:
-        dxDesc = cudnnTensorDescriptor_t._accept(dxDesc, "cudnnConvolutionBackwardData(dxDesc)")
-    c_alpha_element = _cudnn_rules.dnn_factor(dxDesc)
-    c_w_element = _cudnn_rules.dnn_element(wDesc)
-    c_w = _elements.typed_device(
-        w, "cudnnConvolutionBackwardData(w)", c_w_element, layout=_cudnn_rules.dnn_layout(wDesc)
-    )
-    c_dy_element = _cudnn_rules.dnn_element(dyDesc)
-    c_dy = _elements.typed_device(
-        dy, "cudnnConvolutionBackwardData(dy)", c_dy_element, layout=_cudnn_rules.dnn_layout(dyDesc)
-    )
-    c_workSpace = _elements.typed_device(
-        workSpace, "cudnnConvolutionBackwardData(workSpace)", None, writable=True, nullable=True
-    )
-    c_beta_element = _cudnn_rules.dnn_factor(dxDesc)
-    c_dx_element = _cudnn_rules.dnn_element(dxDesc)
-    c_dx = _elements.typed_device(
-        dx,
-        "cudnnConvolutionBackwardData(dx)",
-        c_dx_element,
-        writable=True,
-        layout=_cudnn_rules.dnn_layout(dxDesc),
-    )
-    _settings.require_parts(handle, "cudnnConvolutionBackwardData(handle)")
-    _lane = _settings.bound_lane(handle, "cudnnConvolutionBackwardData(handle)")
-    c_alpha, _ = _elements.scalar(
-        alpha, "cudnnConvolutionBackwardData(alpha)", c_alpha_element, False
-    )
-    _settings.require_parts(wDesc, "cudnnConvolutionBackwardData(wDesc)")
-    if (_needed := _cudnn_rules.dnn_extent(wDesc) * _elements.item_size(c_w_element)) > c_w._nbytes:
-        c_w._require(_needed, "cudnnConvolutionBackwardData(w)")
-    _settings.require_parts(dyDesc, "cudnnConvolutionBackwardData(dyDesc)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(dyDesc) * _elements.item_size(c_dy_element)
-    ) > c_dy._nbytes:
-        c_dy._require(_needed, "cudnnConvolutionBackwardData(dy)")
-    if (_needed := workSpaceSizeInBytes) > c_workSpace._nbytes:
-        c_workSpace._require(_needed, "cudnnConvolutionBackwardData(workSpace)")
-    c_beta, _ = _elements.scalar(beta, "cudnnConvolutionBackwardData(beta)", c_beta_element, False)
-    _settings.require_parts(dxDesc, "cudnnConvolutionBackwardData(dxDesc)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(dxDesc) * _elements.item_size(c_dx_element)
-    ) > c_dx._nbytes:
-        c_dx._require(_needed, "cudnnConvolutionBackwardData(dx)")
+    handle = _s.handle(cudnnHandle_t, handle, "cudnnConvolutionBackwardData(handle)")
+    wDesc = _s.handle(cudnnFilterDescriptor_t, wDesc, "cudnnConvolutionBackwardData(wDesc)")
+    dyDesc = _s.handle(cudnnTensorDescriptor_t, dyDesc, "cudnnConvolutionBackwardData(dyDesc)")
+    convDesc = _s.handle(cudnnConvolutionDescriptor_t, convDesc, "cudnnConvolutionBackwardData(convDesc)")
+    algo = _s.member(cudnnConvolutionBwdDataAlgo_t, algo, "cudnnConvolutionBackwardData(algo)", _s.UINT32)
+    workSpaceSizeInBytes = _s.UINT64.accept(workSpaceSizeInBytes, "cudnnConvolutionBackwardData(workSpaceSizeInBytes)")
+    dxDesc = _s.handle(cudnnTensorDescriptor_t, dxDesc, "cudnnConvolutionBackwardData(dxDesc)")
+    w = _s.typed_device(w, "cudnnConvolutionBackwardData(w)", _cudnn_rules.dnn_element(wDesc), _cudnn_rules.dnn_extent(wDesc), layout=_cudnn_rules.dnn_layout(wDesc))
+    dy = _s.typed_device(dy, "cudnnConvolutionBackwardData(dy)", _cudnn_rules.dnn_element(dyDesc), _cudnn_rules.dnn_extent(dyDesc), layout=_cudnn_rules.dnn_layout(dyDesc))
+    workSpace = _s.typed_device(workSpace, "cudnnConvolutionBackwardData(workSpace)", None, nbytes=workSpaceSizeInBytes, writable=True, nullable=True)
+    dx = _s.typed_device(dx, "cudnnConvolutionBackwardData(dx)", _cudnn_rules.dnn_element(dxDesc), _cudnn_rules.dnn_extent(dxDesc), layout=_cudnn_rules.dnn_layout(dxDesc), writable=True)
+    c_alpha = _s.Scalar(alpha, "cudnnConvolutionBackwardData(alpha)", _cudnn_rules.dnn_factor(dxDesc), False)
+    c_beta = _s.Scalar(beta, "cudnnConvolutionBackwardData(beta)", _cudnn_rules.dnn_factor(dxDesc), False)
+    _work = _s.order(_s.stream_of(handle, "cudnnConvolutionBackwardData(handle)"), "cudnnConvolutionBackwardData", reads=(w, dy, convDesc), writes=(handle, wDesc, dyDesc, workSpace, dxDesc, dx))
     _status = _lib.cudnnConvolutionBackwardData(
-        handle._address,
-        c_alpha,
-        wDesc._address,
-        c_w._address,
-        dyDesc._address,
-        c_dy._address,
-        convDesc._address,
-        algo,
-        c_workSpace._address,
-        workSpaceSizeInBytes,
-        c_beta,
-        dxDesc._address,
-        c_dx._address,
+        handle.raw, c_alpha.cdata, wDesc.raw, w.raw, dyDesc.raw, dy.raw, convDesc.raw, algo, workSpace.raw, workSpaceSizeInBytes, c_beta.cdata, dxDesc.raw, dx.raw
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudnnConvolutionBackwardData")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or wDesc._resource.noted is not _lane
-        or c_w._resource.noted is not _lane
-        or dyDesc._resource.noted is not _lane
-        or c_dy._resource.noted is not _lane
-        or convDesc._resource.noted is not _lane
-        or c_workSpace._resource.noted is not _lane
-        or dxDesc._resource.noted is not _lane
-        or c_dx._resource.noted is not _lane
-    ):
-        _lane.use(handle, wDesc, c_w, dyDesc, c_dy, convDesc, c_workSpace, dxDesc, c_dx)
-    else:
-        _lane.dirty = True
 
 
 def cudnnGetFoldedConvBackwardDataDescriptors(
@@ -2332,93 +1399,35 @@ def cudnnGetFoldedConvBackwardDataDescriptors(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(handle) is not cudnnHandle_t or not handle._resource.live:
-        handle = cudnnHandle_t._accept(handle, "cudnnGetFoldedConvBackwardDataDescriptors(handle)")
-    if _type(filterDesc) is not cudnnFilterDescriptor_t or not filterDesc._resource.live:
-        filterDesc = cudnnFilterDescriptor_t._accept(
-            filterDesc, "cudnnGetFoldedConvBackwardDataDescriptors(filterDesc)"
-        )
-    if _type(diffDesc) is not cudnnTensorDescriptor_t or not diffDesc._resource.live:
-        diffDesc = cudnnTensorDescriptor_t._accept(
-            diffDesc, "cudnnGetFoldedConvBackwardDataDescriptors(diffDesc)"
-        )
-    if _type(convDesc) is not cudnnConvolutionDescriptor_t or not convDesc._resource.live:
-        convDesc = cudnnConvolutionDescriptor_t._accept(
-            convDesc, "cudnnGetFoldedConvBackwardDataDescriptors(convDesc)"
-        )
-    if _type(gradDesc) is not cudnnTensorDescriptor_t or not gradDesc._resource.live:
-        gradDesc = cudnnTensorDescriptor_t._accept(
-            gradDesc, "cudnnGetFoldedConvBackwardDataDescriptors(gradDesc)"
-        )
-    if _type(transformFormat) is not cudnnTensorFormat_t:
-        transformFormat = cudnnTensorFormat_t._accept(
-            transformFormat, "cudnnGetFoldedConvBackwardDataDescriptors(transformFormat)", _s.UINT32
-        )
-    if (
-        _type(foldedFilterDesc) is not cudnnFilterDescriptor_t
-        or not foldedFilterDesc._resource.live
-    ):
-        foldedFilterDesc = cudnnFilterDescriptor_t._accept(
-            foldedFilterDesc, "cudnnGetFoldedConvBackwardDataDescriptors(foldedFilterDesc)"
-        )
-    if _type(paddedDiffDesc) is not cudnnTensorDescriptor_t or not paddedDiffDesc._resource.live:
-        paddedDiffDesc = cudnnTensorDescriptor_t._accept(
-            paddedDiffDesc, "cudnnGetFoldedConvBackwardDataDescriptors(paddedDiffDesc)"
-        )
-    if (
-        _type(foldedConvDesc) is not cudnnConvolutionDescriptor_t
-        or not foldedConvDesc._resource.live
-    ):
-        foldedConvDesc = cudnnConvolutionDescriptor_t._accept(
-            foldedConvDesc, "cudnnGetFoldedConvBackwardDataDescriptors(foldedConvDesc)"
-        )
-    if _type(foldedGradDesc) is not cudnnTensorDescriptor_t or not foldedGradDesc._resource.live:
-        foldedGradDesc = cudnnTensorDescriptor_t._accept(
-            foldedGradDesc, "cudnnGetFoldedConvBackwardDataDescriptors(foldedGradDesc)"
-        )
-    if (
-        _type(filterFoldTransDesc) is not cudnnTensorTransformDescriptor_t
-        or not filterFoldTransDesc._resource.live
-    ):
-        filterFoldTransDesc = cudnnTensorTransformDescriptor_t._accept(
-            filterFoldTransDesc, "cudnnGetFoldedConvBackwardDataDescriptors(filterFoldTransDesc)"
-        )
-    if (
-        _type(diffPadTransDesc) is not cudnnTensorTransformDescriptor_t
-        or not diffPadTransDesc._resource.live
-    ):
-        diffPadTransDesc = cudnnTensorTransformDescriptor_t._accept(
-            diffPadTransDesc, "cudnnGetFoldedConvBackwardDataDescriptors(diffPadTransDesc)"
-        )
-    if (
-        _type(gradFoldTransDesc) is not cudnnTensorTransformDescriptor_t
-        or not gradFoldTransDesc._resource.live
-    ):
-        gradFoldTransDesc = cudnnTensorTransformDescriptor_t._accept(
-            gradFoldTransDesc, "cudnnGetFoldedConvBackwardDataDescriptors(gradFoldTransDesc)"
-        )
-    if (
-        _type(gradUnfoldTransDesc) is not cudnnTensorTransformDescriptor_t
-        or not gradUnfoldTransDesc._resource.live
-    ):
-        gradUnfoldTransDesc = cudnnTensorTransformDescriptor_t._accept(
-            gradUnfoldTransDesc, "cudnnGetFoldedConvBackwardDataDescriptors(gradUnfoldTransDesc)"
-        )
+    handle = _s.handle(cudnnHandle_t, handle, "cudnnGetFoldedConvBackwardDataDescriptors(handle)")
+    filterDesc = _s.handle(cudnnFilterDescriptor_t, filterDesc, "cudnnGetFoldedConvBackwardDataDescriptors(filterDesc)")
+    diffDesc = _s.handle(cudnnTensorDescriptor_t, diffDesc, "cudnnGetFoldedConvBackwardDataDescriptors(diffDesc)")
+    convDesc = _s.handle(cudnnConvolutionDescriptor_t, convDesc, "cudnnGetFoldedConvBackwardDataDescriptors(convDesc)")
+    gradDesc = _s.handle(cudnnTensorDescriptor_t, gradDesc, "cudnnGetFoldedConvBackwardDataDescriptors(gradDesc)")
+    transformFormat = _s.member(cudnnTensorFormat_t, transformFormat, "cudnnGetFoldedConvBackwardDataDescriptors(transformFormat)", _s.UINT32)
+    foldedFilterDesc = _s.handle(cudnnFilterDescriptor_t, foldedFilterDesc, "cudnnGetFoldedConvBackwardDataDescriptors(foldedFilterDesc)")
+    paddedDiffDesc = _s.handle(cudnnTensorDescriptor_t, paddedDiffDesc, "cudnnGetFoldedConvBackwardDataDescriptors(paddedDiffDesc)")
+    foldedConvDesc = _s.handle(cudnnConvolutionDescriptor_t, foldedConvDesc, "cudnnGetFoldedConvBackwardDataDescriptors(foldedConvDesc)")
+    foldedGradDesc = _s.handle(cudnnTensorDescriptor_t, foldedGradDesc, "cudnnGetFoldedConvBackwardDataDescriptors(foldedGradDesc)")
+    filterFoldTransDesc = _s.handle(cudnnTensorTransformDescriptor_t, filterFoldTransDesc, "cudnnGetFoldedConvBackwardDataDescriptors(filterFoldTransDesc)")
+    diffPadTransDesc = _s.handle(cudnnTensorTransformDescriptor_t, diffPadTransDesc, "cudnnGetFoldedConvBackwardDataDescriptors(diffPadTransDesc)")
+    gradFoldTransDesc = _s.handle(cudnnTensorTransformDescriptor_t, gradFoldTransDesc, "cudnnGetFoldedConvBackwardDataDescriptors(gradFoldTransDesc)")
+    gradUnfoldTransDesc = _s.handle(cudnnTensorTransformDescriptor_t, gradUnfoldTransDesc, "cudnnGetFoldedConvBackwardDataDescriptors(gradUnfoldTransDesc)")
     _status = _lib.cudnnGetFoldedConvBackwardDataDescriptors(
-        handle._address,
-        filterDesc._address,
-        diffDesc._address,
-        convDesc._address,
-        gradDesc._address,
+        handle.raw,
+        filterDesc.raw,
+        diffDesc.raw,
+        convDesc.raw,
+        gradDesc.raw,
         transformFormat,
-        foldedFilterDesc._address,
-        paddedDiffDesc._address,
-        foldedConvDesc._address,
-        foldedGradDesc._address,
-        filterFoldTransDesc._address,
-        diffPadTransDesc._address,
-        gradFoldTransDesc._address,
-        gradUnfoldTransDesc._address,
+        foldedFilterDesc.raw,
+        paddedDiffDesc.raw,
+        foldedConvDesc.raw,
+        foldedGradDesc.raw,
+        filterFoldTransDesc.raw,
+        diffPadTransDesc.raw,
+        gradFoldTransDesc.raw,
+        gradUnfoldTransDesc.raw,
     )
     if _status:
         raise _library.error(_status, "cudnnGetFoldedConvBackwardDataDescriptors")
@@ -2435,25 +1444,20 @@ def cudnnGetConvolutionBackwardFilterAlgorithmMaxCount(handle: cudnnHandle_t) ->
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(handle) is not cudnnHandle_t or not handle._resource.live:
-        handle = cudnnHandle_t._accept(
-            handle, "cudnnGetConvolutionBackwardFilterAlgorithmMaxCount(handle)"
-        )
+    handle = _s.handle(cudnnHandle_t, handle, "cudnnGetConvolutionBackwardFilterAlgorithmMaxCount(handle)")
     c_count = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cudnnGetConvolutionBackwardFilterAlgorithmMaxCount(handle._address, c_count)
+    _status = _lib.cudnnGetConvolutionBackwardFilterAlgorithmMaxCount(handle.raw, c_count)
     if _status:
         raise _library.error(_status, "cudnnGetConvolutionBackwardFilterAlgorithmMaxCount")
     count = c_count[0]
     return count
 
 
+_cudnnFindConvolutionBackwardFilterAlgorithm_perfResults = _s.kind_of(cudnnConvolutionBwdFilterAlgoPerf_t)
+
+
 def cudnnFindConvolutionBackwardFilterAlgorithm(
-    handle: cudnnHandle_t,
-    xDesc: cudnnTensorDescriptor_t,
-    dyDesc: cudnnTensorDescriptor_t,
-    convDesc: cudnnConvolutionDescriptor_t,
-    dwDesc: cudnnFilterDescriptor_t,
-    requestedAlgoCount: int,
+    handle: cudnnHandle_t, xDesc: cudnnTensorDescriptor_t, dyDesc: cudnnTensorDescriptor_t, convDesc: cudnnConvolutionDescriptor_t, dwDesc: cudnnFilterDescriptor_t, requestedAlgoCount: int
 ) -> list[cudnnConvolutionBwdFilterAlgoPerf_t]:
     """cudnnStatus_t cudnnFindConvolutionBackwardFilterAlgorithm(cudnnHandle_t handle, const
         cudnnTensorDescriptor_t xDesc, const cudnnTensorDescriptor_t dyDesc, const
@@ -2473,61 +1477,35 @@ def cudnnFindConvolutionBackwardFilterAlgorithm(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(handle) is not cudnnHandle_t or not handle._resource.live:
-        handle = cudnnHandle_t._accept(
-            handle, "cudnnFindConvolutionBackwardFilterAlgorithm(handle)"
-        )
-    if _type(xDesc) is not cudnnTensorDescriptor_t or not xDesc._resource.live:
-        xDesc = cudnnTensorDescriptor_t._accept(
-            xDesc, "cudnnFindConvolutionBackwardFilterAlgorithm(xDesc)"
-        )
-    if _type(dyDesc) is not cudnnTensorDescriptor_t or not dyDesc._resource.live:
-        dyDesc = cudnnTensorDescriptor_t._accept(
-            dyDesc, "cudnnFindConvolutionBackwardFilterAlgorithm(dyDesc)"
-        )
-    if _type(convDesc) is not cudnnConvolutionDescriptor_t or not convDesc._resource.live:
-        convDesc = cudnnConvolutionDescriptor_t._accept(
-            convDesc, "cudnnFindConvolutionBackwardFilterAlgorithm(convDesc)"
-        )
-    if _type(dwDesc) is not cudnnFilterDescriptor_t or not dwDesc._resource.live:
-        dwDesc = cudnnFilterDescriptor_t._accept(
-            dwDesc, "cudnnFindConvolutionBackwardFilterAlgorithm(dwDesc)"
-        )
-    if _type(requestedAlgoCount) is not int or not 0 <= requestedAlgoCount < 0x20000000:
-        requestedAlgoCount = _s.INT32.accept(
-            requestedAlgoCount, "cudnnFindConvolutionBackwardFilterAlgorithm(requestedAlgoCount)"
-        )
+    handle = _s.handle(cudnnHandle_t, handle, "cudnnFindConvolutionBackwardFilterAlgorithm(handle)")
+    xDesc = _s.handle(cudnnTensorDescriptor_t, xDesc, "cudnnFindConvolutionBackwardFilterAlgorithm(xDesc)")
+    dyDesc = _s.handle(cudnnTensorDescriptor_t, dyDesc, "cudnnFindConvolutionBackwardFilterAlgorithm(dyDesc)")
+    convDesc = _s.handle(cudnnConvolutionDescriptor_t, convDesc, "cudnnFindConvolutionBackwardFilterAlgorithm(convDesc)")
+    dwDesc = _s.handle(cudnnFilterDescriptor_t, dwDesc, "cudnnFindConvolutionBackwardFilterAlgorithm(dwDesc)")
+    requestedAlgoCount = _s.INT32.accept(requestedAlgoCount, "cudnnFindConvolutionBackwardFilterAlgorithm(requestedAlgoCount)")
     c_returnedAlgoCount = _s.new_cell(_s.INT32.cell)
-    c_perfResults = _s.output_array(cudnnConvolutionBwdFilterAlgoPerf_t._kind, requestedAlgoCount)
-    _status = _lib.cudnnFindConvolutionBackwardFilterAlgorithm(
-        handle._address,
-        xDesc._address,
-        dyDesc._address,
-        convDesc._address,
-        dwDesc._address,
-        requestedAlgoCount,
-        c_returnedAlgoCount,
-        c_perfResults.cdata,
-    )
+    c_perfResults = _s.output_array(_cudnnFindConvolutionBackwardFilterAlgorithm_perfResults, requestedAlgoCount)
+    _status = _lib.cudnnFindConvolutionBackwardFilterAlgorithm(handle.raw, xDesc.raw, dyDesc.raw, convDesc.raw, dwDesc.raw, requestedAlgoCount, c_returnedAlgoCount, c_perfResults.cdata)
     if _status:
         raise _library.error(_status, "cudnnFindConvolutionBackwardFilterAlgorithm")
-    perfResults: list[cudnnConvolutionBwdFilterAlgoPerf_t] = (
-        cudnnConvolutionBwdFilterAlgoPerf_t._kind.unpack(c_perfResults, c_returnedAlgoCount[0])
-    )
+    perfResults: list[cudnnConvolutionBwdFilterAlgoPerf_t] = _cudnnFindConvolutionBackwardFilterAlgorithm_perfResults.unpack(c_perfResults, c_returnedAlgoCount[0])
     return perfResults
+
+
+_cudnnFindConvolutionBackwardFilterAlgorithmEx_perfResults = _s.kind_of(cudnnConvolutionBwdFilterAlgoPerf_t)
 
 
 def cudnnFindConvolutionBackwardFilterAlgorithmEx(
     handle: cudnnHandle_t,
     xDesc: cudnnTensorDescriptor_t,
-    x: _s.DeviceMemory,
+    x: DeviceMemory,
     dyDesc: cudnnTensorDescriptor_t,
-    y: _s.DeviceMemory,
+    y: DeviceMemory,
     convDesc: cudnnConvolutionDescriptor_t,
     dwDesc: cudnnFilterDescriptor_t,
-    dw: _s.DeviceMemory,
+    dw: DeviceMemory,
     requestedAlgoCount: int,
-    workSpace: _s.DeviceMemory | None,
+    workSpace: DeviceMemory | None,
     workSpaceSizeInBytes: int,
 ) -> list[cudnnConvolutionBwdFilterAlgoPerf_t]:
     """cudnnStatus_t cudnnFindConvolutionBackwardFilterAlgorithmEx(cudnnHandle_t handle, const
@@ -2557,128 +1535,42 @@ def cudnnFindConvolutionBackwardFilterAlgorithmEx(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(handle) is not cudnnHandle_t or not handle._resource.live:
-        handle = cudnnHandle_t._accept(
-            handle, "cudnnFindConvolutionBackwardFilterAlgorithmEx(handle)"
-        )
-    if _type(xDesc) is not cudnnTensorDescriptor_t or not xDesc._resource.live:
-        xDesc = cudnnTensorDescriptor_t._accept(
-            xDesc, "cudnnFindConvolutionBackwardFilterAlgorithmEx(xDesc)"
-        )
-    if _type(dyDesc) is not cudnnTensorDescriptor_t or not dyDesc._resource.live:
-        dyDesc = cudnnTensorDescriptor_t._accept(
-            dyDesc, "cudnnFindConvolutionBackwardFilterAlgorithmEx(dyDesc)"
-        )
-    if _type(convDesc) is not cudnnConvolutionDescriptor_t or not convDesc._resource.live:
-        convDesc = cudnnConvolutionDescriptor_t._accept(
-            convDesc, "cudnnFindConvolutionBackwardFilterAlgorithmEx(convDesc)"
-        )
-    if _type(dwDesc) is not cudnnFilterDescriptor_t or not dwDesc._resource.live:
-        dwDesc = cudnnFilterDescriptor_t._accept(
-            dwDesc, "cudnnFindConvolutionBackwardFilterAlgorithmEx(dwDesc)"
-        )
-    if _type(requestedAlgoCount) is not int or not 0 <= requestedAlgoCount < 0x20000000:
-        requestedAlgoCount = _s.INT32.accept(
-            requestedAlgoCount, "cudnnFindConvolutionBackwardFilterAlgorithmEx(requestedAlgoCount)"
-        )
+    handle = _s.handle(cudnnHandle_t, handle, "cudnnFindConvolutionBackwardFilterAlgorithmEx(handle)")
+    xDesc = _s.handle(cudnnTensorDescriptor_t, xDesc, "cudnnFindConvolutionBackwardFilterAlgorithmEx(xDesc)")
+    dyDesc = _s.handle(cudnnTensorDescriptor_t, dyDesc, "cudnnFindConvolutionBackwardFilterAlgorithmEx(dyDesc)")
+    convDesc = _s.handle(cudnnConvolutionDescriptor_t, convDesc, "cudnnFindConvolutionBackwardFilterAlgorithmEx(convDesc)")
+    dwDesc = _s.handle(cudnnFilterDescriptor_t, dwDesc, "cudnnFindConvolutionBackwardFilterAlgorithmEx(dwDesc)")
+    requestedAlgoCount = _s.INT32.accept(requestedAlgoCount, "cudnnFindConvolutionBackwardFilterAlgorithmEx(requestedAlgoCount)")
     c_returnedAlgoCount = _s.new_cell(_s.INT32.cell)
-    if _type(workSpaceSizeInBytes) is not int or not 0 <= workSpaceSizeInBytes < 0x20000000:
-        workSpaceSizeInBytes = _s.UINT64.accept(
-            workSpaceSizeInBytes,
-            "cudnnFindConvolutionBackwardFilterAlgorithmEx(workSpaceSizeInBytes)",
-        )
-    c_x_element = _cudnn_rules.dnn_element(xDesc)
-    c_x = _elements.typed_device(
-        x,
-        "cudnnFindConvolutionBackwardFilterAlgorithmEx(x)",
-        c_x_element,
-        layout=_cudnn_rules.dnn_layout(xDesc),
+    workSpaceSizeInBytes = _s.UINT64.accept(workSpaceSizeInBytes, "cudnnFindConvolutionBackwardFilterAlgorithmEx(workSpaceSizeInBytes)")
+    x = _s.typed_device(x, "cudnnFindConvolutionBackwardFilterAlgorithmEx(x)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc))
+    y = _s.typed_device(y, "cudnnFindConvolutionBackwardFilterAlgorithmEx(y)", _cudnn_rules.dnn_element(dyDesc), _cudnn_rules.dnn_extent(dyDesc), layout=_cudnn_rules.dnn_layout(dyDesc))
+    dw = _s.typed_device(
+        dw, "cudnnFindConvolutionBackwardFilterAlgorithmEx(dw)", _cudnn_rules.dnn_element(dwDesc), _cudnn_rules.dnn_extent(dwDesc), layout=_cudnn_rules.dnn_layout(dwDesc), writable=True
     )
-    c_y_element = _cudnn_rules.dnn_element(dyDesc)
-    c_y = _elements.typed_device(
-        y,
-        "cudnnFindConvolutionBackwardFilterAlgorithmEx(y)",
-        c_y_element,
-        layout=_cudnn_rules.dnn_layout(dyDesc),
+    workSpace = _s.typed_device(workSpace, "cudnnFindConvolutionBackwardFilterAlgorithmEx(workSpace)", None, nbytes=workSpaceSizeInBytes, writable=True, nullable=True)
+    c_perfResults = _s.output_array(_cudnnFindConvolutionBackwardFilterAlgorithmEx_perfResults, requestedAlgoCount)
+    _work = _s.order(
+        _s.stream_of(handle, "cudnnFindConvolutionBackwardFilterAlgorithmEx(handle)"),
+        "cudnnFindConvolutionBackwardFilterAlgorithmEx",
+        reads=(x, y, convDesc),
+        writes=(handle, xDesc, dyDesc, dwDesc, dw, workSpace),
     )
-    c_dw_element = _cudnn_rules.dnn_element(dwDesc)
-    c_dw = _elements.typed_device(
-        dw,
-        "cudnnFindConvolutionBackwardFilterAlgorithmEx(dw)",
-        c_dw_element,
-        writable=True,
-        layout=_cudnn_rules.dnn_layout(dwDesc),
-    )
-    c_workSpace = _elements.typed_device(
-        workSpace,
-        "cudnnFindConvolutionBackwardFilterAlgorithmEx(workSpace)",
-        None,
-        writable=True,
-        nullable=True,
-    )
-    _settings.require_parts(handle, "cudnnFindConvolutionBackwardFilterAlgorithmEx(handle)")
-    _lane = _settings.bound_lane(handle, "cudnnFindConvolutionBackwardFilterAlgorithmEx(handle)")
-    _settings.require_parts(xDesc, "cudnnFindConvolutionBackwardFilterAlgorithmEx(xDesc)")
-    if (_needed := _cudnn_rules.dnn_extent(xDesc) * _elements.item_size(c_x_element)) > c_x._nbytes:
-        c_x._require(_needed, "cudnnFindConvolutionBackwardFilterAlgorithmEx(x)")
-    _settings.require_parts(dyDesc, "cudnnFindConvolutionBackwardFilterAlgorithmEx(dyDesc)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(dyDesc) * _elements.item_size(c_y_element)
-    ) > c_y._nbytes:
-        c_y._require(_needed, "cudnnFindConvolutionBackwardFilterAlgorithmEx(y)")
-    _settings.require_parts(dwDesc, "cudnnFindConvolutionBackwardFilterAlgorithmEx(dwDesc)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(dwDesc) * _elements.item_size(c_dw_element)
-    ) > c_dw._nbytes:
-        c_dw._require(_needed, "cudnnFindConvolutionBackwardFilterAlgorithmEx(dw)")
-    c_perfResults = _s.output_array(cudnnConvolutionBwdFilterAlgoPerf_t._kind, requestedAlgoCount)
-    if (_needed := workSpaceSizeInBytes) > c_workSpace._nbytes:
-        c_workSpace._require(_needed, "cudnnFindConvolutionBackwardFilterAlgorithmEx(workSpace)")
     _status = _lib.cudnnFindConvolutionBackwardFilterAlgorithmEx(
-        handle._address,
-        xDesc._address,
-        c_x._address,
-        dyDesc._address,
-        c_y._address,
-        convDesc._address,
-        dwDesc._address,
-        c_dw._address,
-        requestedAlgoCount,
-        c_returnedAlgoCount,
-        c_perfResults.cdata,
-        c_workSpace._address,
-        workSpaceSizeInBytes,
+        handle.raw, xDesc.raw, x.raw, dyDesc.raw, y.raw, convDesc.raw, dwDesc.raw, dw.raw, requestedAlgoCount, c_returnedAlgoCount, c_perfResults.cdata, workSpace.raw, workSpaceSizeInBytes
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudnnFindConvolutionBackwardFilterAlgorithmEx")
-    perfResults: list[cudnnConvolutionBwdFilterAlgoPerf_t] = (
-        cudnnConvolutionBwdFilterAlgoPerf_t._kind.unpack(c_perfResults, c_returnedAlgoCount[0])
-    )
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or xDesc._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or dyDesc._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-        or convDesc._resource.noted is not _lane
-        or dwDesc._resource.noted is not _lane
-        or c_dw._resource.noted is not _lane
-        or c_workSpace._resource.noted is not _lane
-    ):
-        _lane.use(handle, xDesc, c_x, dyDesc, c_y, convDesc, dwDesc, c_dw, c_workSpace)
-    else:
-        _lane.dirty = True
+    perfResults: list[cudnnConvolutionBwdFilterAlgoPerf_t] = _cudnnFindConvolutionBackwardFilterAlgorithmEx_perfResults.unpack(c_perfResults, c_returnedAlgoCount[0])
     return perfResults
 
 
+_cudnnGetConvolutionBackwardFilterAlgorithm_v7_perfResults = _s.kind_of(cudnnConvolutionBwdFilterAlgoPerf_t)
+
+
 def cudnnGetConvolutionBackwardFilterAlgorithm_v7(
-    handle: cudnnHandle_t,
-    srcDesc: cudnnTensorDescriptor_t,
-    diffDesc: cudnnTensorDescriptor_t,
-    convDesc: cudnnConvolutionDescriptor_t,
-    gradDesc: cudnnFilterDescriptor_t,
-    requestedAlgoCount: int,
+    handle: cudnnHandle_t, srcDesc: cudnnTensorDescriptor_t, diffDesc: cudnnTensorDescriptor_t, convDesc: cudnnConvolutionDescriptor_t, gradDesc: cudnnFilterDescriptor_t, requestedAlgoCount: int
 ) -> list[cudnnConvolutionBwdFilterAlgoPerf_t]:
     """cudnnStatus_t cudnnGetConvolutionBackwardFilterAlgorithm_v7(cudnnHandle_t handle, const
         cudnnTensorDescriptor_t srcDesc, const cudnnTensorDescriptor_t diffDesc, const
@@ -2698,47 +1590,18 @@ def cudnnGetConvolutionBackwardFilterAlgorithm_v7(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(handle) is not cudnnHandle_t or not handle._resource.live:
-        handle = cudnnHandle_t._accept(
-            handle, "cudnnGetConvolutionBackwardFilterAlgorithm_v7(handle)"
-        )
-    if _type(srcDesc) is not cudnnTensorDescriptor_t or not srcDesc._resource.live:
-        srcDesc = cudnnTensorDescriptor_t._accept(
-            srcDesc, "cudnnGetConvolutionBackwardFilterAlgorithm_v7(srcDesc)"
-        )
-    if _type(diffDesc) is not cudnnTensorDescriptor_t or not diffDesc._resource.live:
-        diffDesc = cudnnTensorDescriptor_t._accept(
-            diffDesc, "cudnnGetConvolutionBackwardFilterAlgorithm_v7(diffDesc)"
-        )
-    if _type(convDesc) is not cudnnConvolutionDescriptor_t or not convDesc._resource.live:
-        convDesc = cudnnConvolutionDescriptor_t._accept(
-            convDesc, "cudnnGetConvolutionBackwardFilterAlgorithm_v7(convDesc)"
-        )
-    if _type(gradDesc) is not cudnnFilterDescriptor_t or not gradDesc._resource.live:
-        gradDesc = cudnnFilterDescriptor_t._accept(
-            gradDesc, "cudnnGetConvolutionBackwardFilterAlgorithm_v7(gradDesc)"
-        )
-    if _type(requestedAlgoCount) is not int or not 0 <= requestedAlgoCount < 0x20000000:
-        requestedAlgoCount = _s.INT32.accept(
-            requestedAlgoCount, "cudnnGetConvolutionBackwardFilterAlgorithm_v7(requestedAlgoCount)"
-        )
+    handle = _s.handle(cudnnHandle_t, handle, "cudnnGetConvolutionBackwardFilterAlgorithm_v7(handle)")
+    srcDesc = _s.handle(cudnnTensorDescriptor_t, srcDesc, "cudnnGetConvolutionBackwardFilterAlgorithm_v7(srcDesc)")
+    diffDesc = _s.handle(cudnnTensorDescriptor_t, diffDesc, "cudnnGetConvolutionBackwardFilterAlgorithm_v7(diffDesc)")
+    convDesc = _s.handle(cudnnConvolutionDescriptor_t, convDesc, "cudnnGetConvolutionBackwardFilterAlgorithm_v7(convDesc)")
+    gradDesc = _s.handle(cudnnFilterDescriptor_t, gradDesc, "cudnnGetConvolutionBackwardFilterAlgorithm_v7(gradDesc)")
+    requestedAlgoCount = _s.INT32.accept(requestedAlgoCount, "cudnnGetConvolutionBackwardFilterAlgorithm_v7(requestedAlgoCount)")
     c_returnedAlgoCount = _s.new_cell(_s.INT32.cell)
-    c_perfResults = _s.output_array(cudnnConvolutionBwdFilterAlgoPerf_t._kind, requestedAlgoCount)
-    _status = _lib.cudnnGetConvolutionBackwardFilterAlgorithm_v7(
-        handle._address,
-        srcDesc._address,
-        diffDesc._address,
-        convDesc._address,
-        gradDesc._address,
-        requestedAlgoCount,
-        c_returnedAlgoCount,
-        c_perfResults.cdata,
-    )
+    c_perfResults = _s.output_array(_cudnnGetConvolutionBackwardFilterAlgorithm_v7_perfResults, requestedAlgoCount)
+    _status = _lib.cudnnGetConvolutionBackwardFilterAlgorithm_v7(handle.raw, srcDesc.raw, diffDesc.raw, convDesc.raw, gradDesc.raw, requestedAlgoCount, c_returnedAlgoCount, c_perfResults.cdata)
     if _status:
         raise _library.error(_status, "cudnnGetConvolutionBackwardFilterAlgorithm_v7")
-    perfResults: list[cudnnConvolutionBwdFilterAlgoPerf_t] = (
-        cudnnConvolutionBwdFilterAlgoPerf_t._kind.unpack(c_perfResults, c_returnedAlgoCount[0])
-    )
+    perfResults: list[cudnnConvolutionBwdFilterAlgoPerf_t] = _cudnnGetConvolutionBackwardFilterAlgorithm_v7_perfResults.unpack(c_perfResults, c_returnedAlgoCount[0])
     return perfResults
 
 
@@ -2766,40 +1629,14 @@ def cudnnGetConvolutionBackwardFilterWorkspaceSize(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(handle) is not cudnnHandle_t or not handle._resource.live:
-        handle = cudnnHandle_t._accept(
-            handle, "cudnnGetConvolutionBackwardFilterWorkspaceSize(handle)"
-        )
-    if _type(xDesc) is not cudnnTensorDescriptor_t or not xDesc._resource.live:
-        xDesc = cudnnTensorDescriptor_t._accept(
-            xDesc, "cudnnGetConvolutionBackwardFilterWorkspaceSize(xDesc)"
-        )
-    if _type(dyDesc) is not cudnnTensorDescriptor_t or not dyDesc._resource.live:
-        dyDesc = cudnnTensorDescriptor_t._accept(
-            dyDesc, "cudnnGetConvolutionBackwardFilterWorkspaceSize(dyDesc)"
-        )
-    if _type(convDesc) is not cudnnConvolutionDescriptor_t or not convDesc._resource.live:
-        convDesc = cudnnConvolutionDescriptor_t._accept(
-            convDesc, "cudnnGetConvolutionBackwardFilterWorkspaceSize(convDesc)"
-        )
-    if _type(gradDesc) is not cudnnFilterDescriptor_t or not gradDesc._resource.live:
-        gradDesc = cudnnFilterDescriptor_t._accept(
-            gradDesc, "cudnnGetConvolutionBackwardFilterWorkspaceSize(gradDesc)"
-        )
-    if _type(algo) is not cudnnConvolutionBwdFilterAlgo_t:
-        algo = cudnnConvolutionBwdFilterAlgo_t._accept(
-            algo, "cudnnGetConvolutionBackwardFilterWorkspaceSize(algo)", _s.UINT32
-        )
+    handle = _s.handle(cudnnHandle_t, handle, "cudnnGetConvolutionBackwardFilterWorkspaceSize(handle)")
+    xDesc = _s.handle(cudnnTensorDescriptor_t, xDesc, "cudnnGetConvolutionBackwardFilterWorkspaceSize(xDesc)")
+    dyDesc = _s.handle(cudnnTensorDescriptor_t, dyDesc, "cudnnGetConvolutionBackwardFilterWorkspaceSize(dyDesc)")
+    convDesc = _s.handle(cudnnConvolutionDescriptor_t, convDesc, "cudnnGetConvolutionBackwardFilterWorkspaceSize(convDesc)")
+    gradDesc = _s.handle(cudnnFilterDescriptor_t, gradDesc, "cudnnGetConvolutionBackwardFilterWorkspaceSize(gradDesc)")
+    algo = _s.member(cudnnConvolutionBwdFilterAlgo_t, algo, "cudnnGetConvolutionBackwardFilterWorkspaceSize(algo)", _s.UINT32)
     c_sizeInBytes = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudnnGetConvolutionBackwardFilterWorkspaceSize(
-        handle._address,
-        xDesc._address,
-        dyDesc._address,
-        convDesc._address,
-        gradDesc._address,
-        algo,
-        c_sizeInBytes,
-    )
+    _status = _lib.cudnnGetConvolutionBackwardFilterWorkspaceSize(handle.raw, xDesc.raw, dyDesc.raw, convDesc.raw, gradDesc.raw, algo, c_sizeInBytes)
     if _status:
         raise _library.error(_status, "cudnnGetConvolutionBackwardFilterWorkspaceSize")
     sizeInBytes = c_sizeInBytes[0]
@@ -2810,16 +1647,16 @@ def cudnnConvolutionBackwardFilter(
     handle: cudnnHandle_t,
     alpha: complex,
     xDesc: cudnnTensorDescriptor_t,
-    x: _s.DeviceMemory,
+    x: DeviceMemory,
     dyDesc: cudnnTensorDescriptor_t,
-    dy: _s.DeviceMemory,
+    dy: DeviceMemory,
     convDesc: cudnnConvolutionDescriptor_t,
     algo: cudnnConvolutionBwdFilterAlgo_t | int,
-    workSpace: _s.DeviceMemory | None,
+    workSpace: DeviceMemory | None,
     workSpaceSizeInBytes: int,
     beta: complex,
     dwDesc: cudnnFilterDescriptor_t,
-    dw: _s.DeviceMemory,
+    dw: DeviceMemory,
 ) -> None:
     """cudnnStatus_t cudnnConvolutionBackwardFilter(cudnnHandle_t handle, const void *alpha, const
         cudnnTensorDescriptor_t xDesc, const void *x, const cudnnTensorDescriptor_t dyDesc, const
@@ -2847,116 +1684,29 @@ def cudnnConvolutionBackwardFilter(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(handle) is not cudnnHandle_t or not handle._resource.live:
-        handle = cudnnHandle_t._accept(handle, "cudnnConvolutionBackwardFilter(handle)")
-    if _type(xDesc) is not cudnnTensorDescriptor_t or not xDesc._resource.live:
-        xDesc = cudnnTensorDescriptor_t._accept(xDesc, "cudnnConvolutionBackwardFilter(xDesc)")
-    if _type(dyDesc) is not cudnnTensorDescriptor_t or not dyDesc._resource.live:
-        dyDesc = cudnnTensorDescriptor_t._accept(dyDesc, "cudnnConvolutionBackwardFilter(dyDesc)")
-    if _type(convDesc) is not cudnnConvolutionDescriptor_t or not convDesc._resource.live:
-        convDesc = cudnnConvolutionDescriptor_t._accept(
-            convDesc, "cudnnConvolutionBackwardFilter(convDesc)"
-        )
-    if _type(algo) is not cudnnConvolutionBwdFilterAlgo_t:
-        algo = cudnnConvolutionBwdFilterAlgo_t._accept(
-            algo, "cudnnConvolutionBackwardFilter(algo)", _s.UINT32
-        )
-    if _type(workSpaceSizeInBytes) is not int or not 0 <= workSpaceSizeInBytes < 0x20000000:
-        workSpaceSizeInBytes = _s.UINT64.accept(
-            workSpaceSizeInBytes, "cudnnConvolutionBackwardFilter(workSpaceSizeInBytes)"
-        )
-    if _type(dwDesc) is not cudnnFilterDescriptor_t or not dwDesc._resource.live:
-        dwDesc = cudnnFilterDescriptor_t._accept(dwDesc, "cudnnConvolutionBackwardFilter(dwDesc)")
-    c_alpha_element = _cudnn_rules.dnn_factor(dwDesc)
-    c_x_element = _cudnn_rules.dnn_element(xDesc)
-    c_x = _elements.typed_device(
-        x, "cudnnConvolutionBackwardFilter(x)", c_x_element, layout=_cudnn_rules.dnn_layout(xDesc)
-    )
-    c_dy_element = _cudnn_rules.dnn_element(dyDesc)
-    c_dy = _elements.typed_device(
-        dy,
-        "cudnnConvolutionBackwardFilter(dy)",
-        c_dy_element,
-        layout=_cudnn_rules.dnn_layout(dyDesc),
-    )
-    c_workSpace = _elements.typed_device(
-        workSpace, "cudnnConvolutionBackwardFilter(workSpace)", None, writable=True, nullable=True
-    )
-    c_beta_element = _cudnn_rules.dnn_factor(dwDesc)
-    c_dw_element = _cudnn_rules.dnn_element(dwDesc)
-    c_dw = _elements.typed_device(
-        dw,
-        "cudnnConvolutionBackwardFilter(dw)",
-        c_dw_element,
-        writable=True,
-        layout=_cudnn_rules.dnn_layout(dwDesc),
-    )
-    _settings.require_parts(handle, "cudnnConvolutionBackwardFilter(handle)")
-    _lane = _settings.bound_lane(handle, "cudnnConvolutionBackwardFilter(handle)")
-    c_alpha, _ = _elements.scalar(
-        alpha, "cudnnConvolutionBackwardFilter(alpha)", c_alpha_element, False
-    )
-    _settings.require_parts(xDesc, "cudnnConvolutionBackwardFilter(xDesc)")
-    if (_needed := _cudnn_rules.dnn_extent(xDesc) * _elements.item_size(c_x_element)) > c_x._nbytes:
-        c_x._require(_needed, "cudnnConvolutionBackwardFilter(x)")
-    _settings.require_parts(dyDesc, "cudnnConvolutionBackwardFilter(dyDesc)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(dyDesc) * _elements.item_size(c_dy_element)
-    ) > c_dy._nbytes:
-        c_dy._require(_needed, "cudnnConvolutionBackwardFilter(dy)")
-    if (_needed := workSpaceSizeInBytes) > c_workSpace._nbytes:
-        c_workSpace._require(_needed, "cudnnConvolutionBackwardFilter(workSpace)")
-    c_beta, _ = _elements.scalar(
-        beta, "cudnnConvolutionBackwardFilter(beta)", c_beta_element, False
-    )
-    _settings.require_parts(dwDesc, "cudnnConvolutionBackwardFilter(dwDesc)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(dwDesc) * _elements.item_size(c_dw_element)
-    ) > c_dw._nbytes:
-        c_dw._require(_needed, "cudnnConvolutionBackwardFilter(dw)")
+    handle = _s.handle(cudnnHandle_t, handle, "cudnnConvolutionBackwardFilter(handle)")
+    xDesc = _s.handle(cudnnTensorDescriptor_t, xDesc, "cudnnConvolutionBackwardFilter(xDesc)")
+    dyDesc = _s.handle(cudnnTensorDescriptor_t, dyDesc, "cudnnConvolutionBackwardFilter(dyDesc)")
+    convDesc = _s.handle(cudnnConvolutionDescriptor_t, convDesc, "cudnnConvolutionBackwardFilter(convDesc)")
+    algo = _s.member(cudnnConvolutionBwdFilterAlgo_t, algo, "cudnnConvolutionBackwardFilter(algo)", _s.UINT32)
+    workSpaceSizeInBytes = _s.UINT64.accept(workSpaceSizeInBytes, "cudnnConvolutionBackwardFilter(workSpaceSizeInBytes)")
+    dwDesc = _s.handle(cudnnFilterDescriptor_t, dwDesc, "cudnnConvolutionBackwardFilter(dwDesc)")
+    x = _s.typed_device(x, "cudnnConvolutionBackwardFilter(x)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc))
+    dy = _s.typed_device(dy, "cudnnConvolutionBackwardFilter(dy)", _cudnn_rules.dnn_element(dyDesc), _cudnn_rules.dnn_extent(dyDesc), layout=_cudnn_rules.dnn_layout(dyDesc))
+    workSpace = _s.typed_device(workSpace, "cudnnConvolutionBackwardFilter(workSpace)", None, nbytes=workSpaceSizeInBytes, writable=True, nullable=True)
+    dw = _s.typed_device(dw, "cudnnConvolutionBackwardFilter(dw)", _cudnn_rules.dnn_element(dwDesc), _cudnn_rules.dnn_extent(dwDesc), layout=_cudnn_rules.dnn_layout(dwDesc), writable=True)
+    c_alpha = _s.Scalar(alpha, "cudnnConvolutionBackwardFilter(alpha)", _cudnn_rules.dnn_factor(dwDesc), False)
+    c_beta = _s.Scalar(beta, "cudnnConvolutionBackwardFilter(beta)", _cudnn_rules.dnn_factor(dwDesc), False)
+    _work = _s.order(_s.stream_of(handle, "cudnnConvolutionBackwardFilter(handle)"), "cudnnConvolutionBackwardFilter", reads=(x, dy, convDesc), writes=(handle, xDesc, dyDesc, workSpace, dwDesc, dw))
     _status = _lib.cudnnConvolutionBackwardFilter(
-        handle._address,
-        c_alpha,
-        xDesc._address,
-        c_x._address,
-        dyDesc._address,
-        c_dy._address,
-        convDesc._address,
-        algo,
-        c_workSpace._address,
-        workSpaceSizeInBytes,
-        c_beta,
-        dwDesc._address,
-        c_dw._address,
+        handle.raw, c_alpha.cdata, xDesc.raw, x.raw, dyDesc.raw, dy.raw, convDesc.raw, algo, workSpace.raw, workSpaceSizeInBytes, c_beta.cdata, dwDesc.raw, dw.raw
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudnnConvolutionBackwardFilter")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or xDesc._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or dyDesc._resource.noted is not _lane
-        or c_dy._resource.noted is not _lane
-        or convDesc._resource.noted is not _lane
-        or c_workSpace._resource.noted is not _lane
-        or dwDesc._resource.noted is not _lane
-        or c_dw._resource.noted is not _lane
-    ):
-        _lane.use(handle, xDesc, c_x, dyDesc, c_dy, convDesc, c_workSpace, dwDesc, c_dw)
-    else:
-        _lane.dirty = True
 
 
-def cudnnConvolutionBackwardBias(
-    handle: cudnnHandle_t,
-    alpha: complex,
-    dyDesc: cudnnTensorDescriptor_t,
-    dy: _s.DeviceMemory,
-    beta: complex,
-    dbDesc: cudnnTensorDescriptor_t,
-    db: _s.DeviceMemory,
-) -> None:
+def cudnnConvolutionBackwardBias(handle: cudnnHandle_t, alpha: complex, dyDesc: cudnnTensorDescriptor_t, dy: DeviceMemory, beta: complex, dbDesc: cudnnTensorDescriptor_t, db: DeviceMemory) -> None:
     """cudnnStatus_t cudnnConvolutionBackwardBias(cudnnHandle_t handle, const void *alpha, const
         cudnnTensorDescriptor_t dyDesc, const void *dy, const void *beta, const
         cudnnTensorDescriptor_t dbDesc, void *db)
@@ -2974,64 +1724,18 @@ def cudnnConvolutionBackwardBias(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(handle) is not cudnnHandle_t or not handle._resource.live:
-        handle = cudnnHandle_t._accept(handle, "cudnnConvolutionBackwardBias(handle)")
-    if _type(dyDesc) is not cudnnTensorDescriptor_t or not dyDesc._resource.live:
-        dyDesc = cudnnTensorDescriptor_t._accept(dyDesc, "cudnnConvolutionBackwardBias(dyDesc)")
-    if _type(dbDesc) is not cudnnTensorDescriptor_t or not dbDesc._resource.live:
-        dbDesc = cudnnTensorDescriptor_t._accept(dbDesc, "cudnnConvolutionBackwardBias(dbDesc)")
-    c_alpha_element = _cudnn_rules.dnn_factor(dbDesc)
-    c_dy_element = _cudnn_rules.dnn_element(dyDesc)
-    c_dy = _elements.typed_device(
-        dy, "cudnnConvolutionBackwardBias(dy)", c_dy_element, layout=_cudnn_rules.dnn_layout(dyDesc)
-    )
-    c_beta_element = _cudnn_rules.dnn_factor(dbDesc)
-    c_db_element = _cudnn_rules.dnn_element(dbDesc)
-    c_db = _elements.typed_device(
-        db,
-        "cudnnConvolutionBackwardBias(db)",
-        c_db_element,
-        writable=True,
-        layout=_cudnn_rules.dnn_layout(dbDesc),
-    )
-    _settings.require_parts(handle, "cudnnConvolutionBackwardBias(handle)")
-    _lane = _settings.bound_lane(handle, "cudnnConvolutionBackwardBias(handle)")
-    c_alpha, _ = _elements.scalar(
-        alpha, "cudnnConvolutionBackwardBias(alpha)", c_alpha_element, False
-    )
-    _settings.require_parts(dyDesc, "cudnnConvolutionBackwardBias(dyDesc)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(dyDesc) * _elements.item_size(c_dy_element)
-    ) > c_dy._nbytes:
-        c_dy._require(_needed, "cudnnConvolutionBackwardBias(dy)")
-    c_beta, _ = _elements.scalar(beta, "cudnnConvolutionBackwardBias(beta)", c_beta_element, False)
-    _settings.require_parts(dbDesc, "cudnnConvolutionBackwardBias(dbDesc)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(dbDesc) * _elements.item_size(c_db_element)
-    ) > c_db._nbytes:
-        c_db._require(_needed, "cudnnConvolutionBackwardBias(db)")
-    _status = _lib.cudnnConvolutionBackwardBias(
-        handle._address,
-        c_alpha,
-        dyDesc._address,
-        c_dy._address,
-        c_beta,
-        dbDesc._address,
-        c_db._address,
-    )
+    handle = _s.handle(cudnnHandle_t, handle, "cudnnConvolutionBackwardBias(handle)")
+    dyDesc = _s.handle(cudnnTensorDescriptor_t, dyDesc, "cudnnConvolutionBackwardBias(dyDesc)")
+    dbDesc = _s.handle(cudnnTensorDescriptor_t, dbDesc, "cudnnConvolutionBackwardBias(dbDesc)")
+    dy = _s.typed_device(dy, "cudnnConvolutionBackwardBias(dy)", _cudnn_rules.dnn_element(dyDesc), _cudnn_rules.dnn_extent(dyDesc), layout=_cudnn_rules.dnn_layout(dyDesc))
+    db = _s.typed_device(db, "cudnnConvolutionBackwardBias(db)", _cudnn_rules.dnn_element(dbDesc), _cudnn_rules.dnn_extent(dbDesc), layout=_cudnn_rules.dnn_layout(dbDesc), writable=True)
+    c_alpha = _s.Scalar(alpha, "cudnnConvolutionBackwardBias(alpha)", _cudnn_rules.dnn_factor(dbDesc), False)
+    c_beta = _s.Scalar(beta, "cudnnConvolutionBackwardBias(beta)", _cudnn_rules.dnn_factor(dbDesc), False)
+    _work = _s.order(_s.stream_of(handle, "cudnnConvolutionBackwardBias(handle)"), "cudnnConvolutionBackwardBias", reads=(dy,), writes=(handle, dyDesc, dbDesc, db))
+    _status = _lib.cudnnConvolutionBackwardBias(handle.raw, c_alpha.cdata, dyDesc.raw, dy.raw, c_beta.cdata, dbDesc.raw, db.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudnnConvolutionBackwardBias")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or dyDesc._resource.noted is not _lane
-        or c_dy._resource.noted is not _lane
-        or dbDesc._resource.noted is not _lane
-        or c_db._resource.noted is not _lane
-    ):
-        _lane.use(handle, dyDesc, c_dy, dbDesc, c_db)
-    else:
-        _lane.dirty = True
 
 
 _library.instrument(globals())

@@ -3,13 +3,11 @@
 
 from __future__ import annotations
 
-from builtins import type as _type
+from typing import NamedTuple
 
 from cubind import _support as _s
-from cubind._support import cudnn_rules as _cudnn_rules
-from cubind._support import elements as _elements
-from cubind._support import settings as _settings
-from cubind._typing import Any, NamedTuple
+from cubind._support import DeviceMemory, HostMemory
+from cubind._support.rules import cudnn as _cudnn_rules
 from cubind.cudnn._library import _lib, _library
 from cubind.cudnn.causal import cudnnDataType_t
 from cubind.cudnn.handles import cudnnCTCLossDescriptor_t, cudnnHandle_t, cudnnTensorDescriptor_t
@@ -82,9 +80,7 @@ class cudnnCTCLossAlgo_t(_s.Choice):
 CUDNN_CTC_LOSS_ALGO_DETERMINISTIC = cudnnCTCLossAlgo_t.CUDNN_CTC_LOSS_ALGO_DETERMINISTIC
 CUDNN_CTC_LOSS_ALGO_NON_DETERMINISTIC = cudnnCTCLossAlgo_t.CUDNN_CTC_LOSS_ALGO_NON_DETERMINISTIC
 
-_cudnnCreateCTCLossDescriptor_cudnnDestroyCTCLossDescriptor = _s.Release(
-    _library, "cudnnDestroyCTCLossDescriptor", "cudnnDestroyCTCLossDescriptor"
-)
+_cudnnCreateCTCLossDescriptor_cudnnDestroyCTCLossDescriptor = _s.Release(_library, "cudnnDestroyCTCLossDescriptor", "cudnnDestroyCTCLossDescriptor")
 
 
 def cudnnCreateCTCLossDescriptor() -> cudnnCTCLossDescriptor_t:
@@ -95,19 +91,15 @@ def cudnnCreateCTCLossDescriptor() -> cudnnCTCLossDescriptor_t:
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    c_ctcLossDesc = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudnnCreateCTCLossDescriptor(c_ctcLossDesc)
+    ctcLossDesc = _s.expect(cudnnCTCLossDescriptor_t, _cudnnCreateCTCLossDescriptor_cudnnDestroyCTCLossDescriptor)
+    _status = _lib.cudnnCreateCTCLossDescriptor(_s.cell_of(ctcLossDesc))
+    _s.created(ctcLossDesc, _status)
     if _status:
         raise _library.error(_status, "cudnnCreateCTCLossDescriptor")
-    ctcLossDesc = cudnnCTCLossDescriptor_t._own(
-        c_ctcLossDesc[0], _cudnnCreateCTCLossDescriptor_cudnnDestroyCTCLossDescriptor
-    )
     return ctcLossDesc
 
 
-def cudnnSetCTCLossDescriptor(
-    ctcLossDesc: cudnnCTCLossDescriptor_t, compType: cudnnDataType_t | int
-) -> None:
+def cudnnSetCTCLossDescriptor(ctcLossDesc: cudnnCTCLossDescriptor_t, compType: cudnnDataType_t | int) -> None:
     """cudnnStatus_t cudnnSetCTCLossDescriptor(cudnnCTCLossDescriptor_t ctcLossDesc, cudnnDataType_t
         compType)
 
@@ -117,25 +109,14 @@ def cudnnSetCTCLossDescriptor(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(ctcLossDesc) is not cudnnCTCLossDescriptor_t or not ctcLossDesc._resource.live:
-        ctcLossDesc = cudnnCTCLossDescriptor_t._accept(
-            ctcLossDesc, "cudnnSetCTCLossDescriptor(ctcLossDesc)"
-        )
-    if _type(compType) is not cudnnDataType_t:
-        compType = cudnnDataType_t._accept(
-            compType, "cudnnSetCTCLossDescriptor(compType)", _s.UINT32
-        )
-    _status = _lib.cudnnSetCTCLossDescriptor(ctcLossDesc._address, compType)
+    ctcLossDesc = _s.handle(cudnnCTCLossDescriptor_t, ctcLossDesc, "cudnnSetCTCLossDescriptor(ctcLossDesc)")
+    compType = _s.member(cudnnDataType_t, compType, "cudnnSetCTCLossDescriptor(compType)", _s.UINT32)
+    _status = _lib.cudnnSetCTCLossDescriptor(ctcLossDesc.raw, compType)
     if _status:
         raise _library.error(_status, "cudnnSetCTCLossDescriptor")
 
 
-def cudnnSetCTCLossDescriptorEx(
-    ctcLossDesc: cudnnCTCLossDescriptor_t,
-    compType: cudnnDataType_t | int,
-    normMode: cudnnLossNormalizationMode_t | int,
-    gradMode: cudnnNanPropagation_t | int,
-) -> None:
+def cudnnSetCTCLossDescriptorEx(ctcLossDesc: cudnnCTCLossDescriptor_t, compType: cudnnDataType_t | int, normMode: cudnnLossNormalizationMode_t | int, gradMode: cudnnNanPropagation_t | int) -> None:
     """cudnnStatus_t cudnnSetCTCLossDescriptorEx(cudnnCTCLossDescriptor_t ctcLossDesc,
         cudnnDataType_t compType, cudnnLossNormalizationMode_t normMode, cudnnNanPropagation_t
         gradMode)
@@ -148,33 +129,17 @@ def cudnnSetCTCLossDescriptorEx(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(ctcLossDesc) is not cudnnCTCLossDescriptor_t or not ctcLossDesc._resource.live:
-        ctcLossDesc = cudnnCTCLossDescriptor_t._accept(
-            ctcLossDesc, "cudnnSetCTCLossDescriptorEx(ctcLossDesc)"
-        )
-    if _type(compType) is not cudnnDataType_t:
-        compType = cudnnDataType_t._accept(
-            compType, "cudnnSetCTCLossDescriptorEx(compType)", _s.UINT32
-        )
-    if _type(normMode) is not cudnnLossNormalizationMode_t:
-        normMode = cudnnLossNormalizationMode_t._accept(
-            normMode, "cudnnSetCTCLossDescriptorEx(normMode)", _s.UINT32
-        )
-    if _type(gradMode) is not cudnnNanPropagation_t:
-        gradMode = cudnnNanPropagation_t._accept(
-            gradMode, "cudnnSetCTCLossDescriptorEx(gradMode)", _s.UINT32
-        )
-    _status = _lib.cudnnSetCTCLossDescriptorEx(ctcLossDesc._address, compType, normMode, gradMode)
+    ctcLossDesc = _s.handle(cudnnCTCLossDescriptor_t, ctcLossDesc, "cudnnSetCTCLossDescriptorEx(ctcLossDesc)")
+    compType = _s.member(cudnnDataType_t, compType, "cudnnSetCTCLossDescriptorEx(compType)", _s.UINT32)
+    normMode = _s.member(cudnnLossNormalizationMode_t, normMode, "cudnnSetCTCLossDescriptorEx(normMode)", _s.UINT32)
+    gradMode = _s.member(cudnnNanPropagation_t, gradMode, "cudnnSetCTCLossDescriptorEx(gradMode)", _s.UINT32)
+    _status = _lib.cudnnSetCTCLossDescriptorEx(ctcLossDesc.raw, compType, normMode, gradMode)
     if _status:
         raise _library.error(_status, "cudnnSetCTCLossDescriptorEx")
 
 
 def cudnnSetCTCLossDescriptor_v8(
-    ctcLossDesc: cudnnCTCLossDescriptor_t,
-    compType: cudnnDataType_t | int,
-    normMode: cudnnLossNormalizationMode_t | int,
-    gradMode: cudnnNanPropagation_t | int,
-    maxLabelLength: int,
+    ctcLossDesc: cudnnCTCLossDescriptor_t, compType: cudnnDataType_t | int, normMode: cudnnLossNormalizationMode_t | int, gradMode: cudnnNanPropagation_t | int, maxLabelLength: int
 ) -> None:
     """cudnnStatus_t cudnnSetCTCLossDescriptor_v8(cudnnCTCLossDescriptor_t ctcLossDesc,
         cudnnDataType_t compType, cudnnLossNormalizationMode_t normMode, cudnnNanPropagation_t
@@ -189,39 +154,18 @@ def cudnnSetCTCLossDescriptor_v8(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(ctcLossDesc) is not cudnnCTCLossDescriptor_t or not ctcLossDesc._resource.live:
-        ctcLossDesc = cudnnCTCLossDescriptor_t._accept(
-            ctcLossDesc, "cudnnSetCTCLossDescriptor_v8(ctcLossDesc)"
-        )
-    if _type(compType) is not cudnnDataType_t:
-        compType = cudnnDataType_t._accept(
-            compType, "cudnnSetCTCLossDescriptor_v8(compType)", _s.UINT32
-        )
-    if _type(normMode) is not cudnnLossNormalizationMode_t:
-        normMode = cudnnLossNormalizationMode_t._accept(
-            normMode, "cudnnSetCTCLossDescriptor_v8(normMode)", _s.UINT32
-        )
-    if _type(gradMode) is not cudnnNanPropagation_t:
-        gradMode = cudnnNanPropagation_t._accept(
-            gradMode, "cudnnSetCTCLossDescriptor_v8(gradMode)", _s.UINT32
-        )
-    if _type(maxLabelLength) is not int or not 0 <= maxLabelLength < 0x20000000:
-        maxLabelLength = _s.INT32.accept(
-            maxLabelLength, "cudnnSetCTCLossDescriptor_v8(maxLabelLength)"
-        )
-    _status = _lib.cudnnSetCTCLossDescriptor_v8(
-        ctcLossDesc._address, compType, normMode, gradMode, maxLabelLength
-    )
+    ctcLossDesc = _s.handle(cudnnCTCLossDescriptor_t, ctcLossDesc, "cudnnSetCTCLossDescriptor_v8(ctcLossDesc)")
+    compType = _s.member(cudnnDataType_t, compType, "cudnnSetCTCLossDescriptor_v8(compType)", _s.UINT32)
+    normMode = _s.member(cudnnLossNormalizationMode_t, normMode, "cudnnSetCTCLossDescriptor_v8(normMode)", _s.UINT32)
+    gradMode = _s.member(cudnnNanPropagation_t, gradMode, "cudnnSetCTCLossDescriptor_v8(gradMode)", _s.UINT32)
+    maxLabelLength = _s.INT32.accept(maxLabelLength, "cudnnSetCTCLossDescriptor_v8(maxLabelLength)")
+    _status = _lib.cudnnSetCTCLossDescriptor_v8(ctcLossDesc.raw, compType, normMode, gradMode, maxLabelLength)
     if _status:
         raise _library.error(_status, "cudnnSetCTCLossDescriptor_v8")
 
 
 def cudnnSetCTCLossDescriptor_v9(
-    ctcLossDesc: cudnnCTCLossDescriptor_t,
-    compType: cudnnDataType_t | int,
-    normMode: cudnnLossNormalizationMode_t | int,
-    ctcGradMode: cudnnCTCGradMode_t | int,
-    maxLabelLength: int,
+    ctcLossDesc: cudnnCTCLossDescriptor_t, compType: cudnnDataType_t | int, normMode: cudnnLossNormalizationMode_t | int, ctcGradMode: cudnnCTCGradMode_t | int, maxLabelLength: int
 ) -> None:
     """cudnnStatus_t cudnnSetCTCLossDescriptor_v9(cudnnCTCLossDescriptor_t ctcLossDesc,
         cudnnDataType_t compType, cudnnLossNormalizationMode_t normMode, cudnnCTCGradMode_t
@@ -235,29 +179,12 @@ def cudnnSetCTCLossDescriptor_v9(
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(ctcLossDesc) is not cudnnCTCLossDescriptor_t or not ctcLossDesc._resource.live:
-        ctcLossDesc = cudnnCTCLossDescriptor_t._accept(
-            ctcLossDesc, "cudnnSetCTCLossDescriptor_v9(ctcLossDesc)"
-        )
-    if _type(compType) is not cudnnDataType_t:
-        compType = cudnnDataType_t._accept(
-            compType, "cudnnSetCTCLossDescriptor_v9(compType)", _s.UINT32
-        )
-    if _type(normMode) is not cudnnLossNormalizationMode_t:
-        normMode = cudnnLossNormalizationMode_t._accept(
-            normMode, "cudnnSetCTCLossDescriptor_v9(normMode)", _s.UINT32
-        )
-    if _type(ctcGradMode) is not cudnnCTCGradMode_t:
-        ctcGradMode = cudnnCTCGradMode_t._accept(
-            ctcGradMode, "cudnnSetCTCLossDescriptor_v9(ctcGradMode)", _s.UINT32
-        )
-    if _type(maxLabelLength) is not int or not 0 <= maxLabelLength < 0x20000000:
-        maxLabelLength = _s.INT32.accept(
-            maxLabelLength, "cudnnSetCTCLossDescriptor_v9(maxLabelLength)"
-        )
-    _status = _lib.cudnnSetCTCLossDescriptor_v9(
-        ctcLossDesc._address, compType, normMode, ctcGradMode, maxLabelLength
-    )
+    ctcLossDesc = _s.handle(cudnnCTCLossDescriptor_t, ctcLossDesc, "cudnnSetCTCLossDescriptor_v9(ctcLossDesc)")
+    compType = _s.member(cudnnDataType_t, compType, "cudnnSetCTCLossDescriptor_v9(compType)", _s.UINT32)
+    normMode = _s.member(cudnnLossNormalizationMode_t, normMode, "cudnnSetCTCLossDescriptor_v9(normMode)", _s.UINT32)
+    ctcGradMode = _s.member(cudnnCTCGradMode_t, ctcGradMode, "cudnnSetCTCLossDescriptor_v9(ctcGradMode)", _s.UINT32)
+    maxLabelLength = _s.INT32.accept(maxLabelLength, "cudnnSetCTCLossDescriptor_v9(maxLabelLength)")
+    _status = _lib.cudnnSetCTCLossDescriptor_v9(ctcLossDesc.raw, compType, normMode, ctcGradMode, maxLabelLength)
     if _status:
         raise _library.error(_status, "cudnnSetCTCLossDescriptor_v9")
 
@@ -272,12 +199,9 @@ def cudnnGetCTCLossDescriptor(ctcLossDesc: cudnnCTCLossDescriptor_t) -> cudnnDat
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(ctcLossDesc) is not cudnnCTCLossDescriptor_t or not ctcLossDesc._resource.live:
-        ctcLossDesc = cudnnCTCLossDescriptor_t._accept(
-            ctcLossDesc, "cudnnGetCTCLossDescriptor(ctcLossDesc)"
-        )
+    ctcLossDesc = _s.handle(cudnnCTCLossDescriptor_t, ctcLossDesc, "cudnnGetCTCLossDescriptor(ctcLossDesc)")
     c_compType = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cudnnGetCTCLossDescriptor(ctcLossDesc._address, c_compType)
+    _status = _lib.cudnnGetCTCLossDescriptor(ctcLossDesc.raw, c_compType)
     if _status:
         raise _library.error(_status, "cudnnGetCTCLossDescriptor")
     compType = cudnnDataType_t(c_compType[0])
@@ -290,9 +214,7 @@ class cudnnGetCTCLossDescriptorExResult(NamedTuple):
     gradMode: cudnnNanPropagation_t
 
 
-def cudnnGetCTCLossDescriptorEx(
-    ctcLossDesc: cudnnCTCLossDescriptor_t,
-) -> cudnnGetCTCLossDescriptorExResult:
+def cudnnGetCTCLossDescriptorEx(ctcLossDesc: cudnnCTCLossDescriptor_t) -> cudnnGetCTCLossDescriptorExResult:
     """cudnnStatus_t cudnnGetCTCLossDescriptorEx(cudnnCTCLossDescriptor_t ctcLossDesc,
         cudnnDataType_t *compType, cudnnLossNormalizationMode_t *normMode, cudnnNanPropagation_t
         *gradMode)
@@ -305,22 +227,17 @@ def cudnnGetCTCLossDescriptorEx(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(ctcLossDesc) is not cudnnCTCLossDescriptor_t or not ctcLossDesc._resource.live:
-        ctcLossDesc = cudnnCTCLossDescriptor_t._accept(
-            ctcLossDesc, "cudnnGetCTCLossDescriptorEx(ctcLossDesc)"
-        )
+    ctcLossDesc = _s.handle(cudnnCTCLossDescriptor_t, ctcLossDesc, "cudnnGetCTCLossDescriptorEx(ctcLossDesc)")
     c_compType = _s.new_cell(_s.UINT32.cell)
     c_normMode = _s.new_cell(_s.UINT32.cell)
     c_gradMode = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cudnnGetCTCLossDescriptorEx(
-        ctcLossDesc._address, c_compType, c_normMode, c_gradMode
-    )
+    _status = _lib.cudnnGetCTCLossDescriptorEx(ctcLossDesc.raw, c_compType, c_normMode, c_gradMode)
     if _status:
         raise _library.error(_status, "cudnnGetCTCLossDescriptorEx")
     compType = cudnnDataType_t(c_compType[0])
     normMode = cudnnLossNormalizationMode_t(c_normMode[0])
     gradMode = cudnnNanPropagation_t(c_gradMode[0])
-    return _s.named(cudnnGetCTCLossDescriptorExResult, (compType, normMode, gradMode))
+    return cudnnGetCTCLossDescriptorExResult(compType, normMode, gradMode)
 
 
 class cudnnGetCTCLossDescriptor_v8Result(NamedTuple):
@@ -330,9 +247,7 @@ class cudnnGetCTCLossDescriptor_v8Result(NamedTuple):
     maxLabelLength: int
 
 
-def cudnnGetCTCLossDescriptor_v8(
-    ctcLossDesc: cudnnCTCLossDescriptor_t,
-) -> cudnnGetCTCLossDescriptor_v8Result:
+def cudnnGetCTCLossDescriptor_v8(ctcLossDesc: cudnnCTCLossDescriptor_t) -> cudnnGetCTCLossDescriptor_v8Result:
     """cudnnStatus_t cudnnGetCTCLossDescriptor_v8(cudnnCTCLossDescriptor_t ctcLossDesc,
         cudnnDataType_t *compType, cudnnLossNormalizationMode_t *normMode, cudnnNanPropagation_t
         *gradMode, int *maxLabelLength)
@@ -346,26 +261,19 @@ def cudnnGetCTCLossDescriptor_v8(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(ctcLossDesc) is not cudnnCTCLossDescriptor_t or not ctcLossDesc._resource.live:
-        ctcLossDesc = cudnnCTCLossDescriptor_t._accept(
-            ctcLossDesc, "cudnnGetCTCLossDescriptor_v8(ctcLossDesc)"
-        )
+    ctcLossDesc = _s.handle(cudnnCTCLossDescriptor_t, ctcLossDesc, "cudnnGetCTCLossDescriptor_v8(ctcLossDesc)")
     c_compType = _s.new_cell(_s.UINT32.cell)
     c_normMode = _s.new_cell(_s.UINT32.cell)
     c_gradMode = _s.new_cell(_s.UINT32.cell)
     c_maxLabelLength = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cudnnGetCTCLossDescriptor_v8(
-        ctcLossDesc._address, c_compType, c_normMode, c_gradMode, c_maxLabelLength
-    )
+    _status = _lib.cudnnGetCTCLossDescriptor_v8(ctcLossDesc.raw, c_compType, c_normMode, c_gradMode, c_maxLabelLength)
     if _status:
         raise _library.error(_status, "cudnnGetCTCLossDescriptor_v8")
     compType = cudnnDataType_t(c_compType[0])
     normMode = cudnnLossNormalizationMode_t(c_normMode[0])
     gradMode = cudnnNanPropagation_t(c_gradMode[0])
     maxLabelLength = c_maxLabelLength[0]
-    return _s.named(
-        cudnnGetCTCLossDescriptor_v8Result, (compType, normMode, gradMode, maxLabelLength)
-    )
+    return cudnnGetCTCLossDescriptor_v8Result(compType, normMode, gradMode, maxLabelLength)
 
 
 class cudnnGetCTCLossDescriptor_v9Result(NamedTuple):
@@ -375,9 +283,7 @@ class cudnnGetCTCLossDescriptor_v9Result(NamedTuple):
     maxLabelLength: int
 
 
-def cudnnGetCTCLossDescriptor_v9(
-    ctcLossDesc: cudnnCTCLossDescriptor_t,
-) -> cudnnGetCTCLossDescriptor_v9Result:
+def cudnnGetCTCLossDescriptor_v9(ctcLossDesc: cudnnCTCLossDescriptor_t) -> cudnnGetCTCLossDescriptor_v9Result:
     """cudnnStatus_t cudnnGetCTCLossDescriptor_v9(cudnnCTCLossDescriptor_t ctcLossDesc,
         cudnnDataType_t *compType, cudnnLossNormalizationMode_t *normMode, cudnnCTCGradMode_t
         *ctcGradMode, int *maxLabelLength)
@@ -390,26 +296,19 @@ def cudnnGetCTCLossDescriptor_v9(
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(ctcLossDesc) is not cudnnCTCLossDescriptor_t or not ctcLossDesc._resource.live:
-        ctcLossDesc = cudnnCTCLossDescriptor_t._accept(
-            ctcLossDesc, "cudnnGetCTCLossDescriptor_v9(ctcLossDesc)"
-        )
+    ctcLossDesc = _s.handle(cudnnCTCLossDescriptor_t, ctcLossDesc, "cudnnGetCTCLossDescriptor_v9(ctcLossDesc)")
     c_compType = _s.new_cell(_s.UINT32.cell)
     c_normMode = _s.new_cell(_s.UINT32.cell)
     c_ctcGradMode = _s.new_cell(_s.UINT32.cell)
     c_maxLabelLength = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cudnnGetCTCLossDescriptor_v9(
-        ctcLossDesc._address, c_compType, c_normMode, c_ctcGradMode, c_maxLabelLength
-    )
+    _status = _lib.cudnnGetCTCLossDescriptor_v9(ctcLossDesc.raw, c_compType, c_normMode, c_ctcGradMode, c_maxLabelLength)
     if _status:
         raise _library.error(_status, "cudnnGetCTCLossDescriptor_v9")
     compType = cudnnDataType_t(c_compType[0])
     normMode = cudnnLossNormalizationMode_t(c_normMode[0])
     ctcGradMode = cudnnCTCGradMode_t(c_ctcGradMode[0])
     maxLabelLength = c_maxLabelLength[0]
-    return _s.named(
-        cudnnGetCTCLossDescriptor_v9Result, (compType, normMode, ctcGradMode, maxLabelLength)
-    )
+    return cudnnGetCTCLossDescriptor_v9Result(compType, normMode, ctcGradMode, maxLabelLength)
 
 
 def cudnnDestroyCTCLossDescriptor(ctcLossDesc: cudnnCTCLossDescriptor_t | int) -> None:
@@ -419,13 +318,10 @@ def cudnnDestroyCTCLossDescriptor(ctcLossDesc: cudnnCTCLossDescriptor_t | int) -
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(ctcLossDesc) is not cudnnCTCLossDescriptor_t or not ctcLossDesc._resource.live:
-        ctcLossDesc = cudnnCTCLossDescriptor_t._accept_for_release(
-            ctcLossDesc, "cudnnDestroyCTCLossDescriptor(ctcLossDesc)"
-        )
+    ctcLossDesc = _s.handle_to_release(cudnnCTCLossDescriptor_t, ctcLossDesc, "cudnnDestroyCTCLossDescriptor(ctcLossDesc)")
     _claim = _s.claim(ctcLossDesc, "cudnnDestroyCTCLossDescriptor(ctcLossDesc)")
-    _status = _lib.cudnnDestroyCTCLossDescriptor(ctcLossDesc._address)
-    _s.settle(_claim, _status)
+    _status = _lib.cudnnDestroyCTCLossDescriptor(ctcLossDesc.raw)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cudnnDestroyCTCLossDescriptor")
 
@@ -433,16 +329,16 @@ def cudnnDestroyCTCLossDescriptor(ctcLossDesc: cudnnCTCLossDescriptor_t | int) -
 def cudnnCTCLoss(
     handle: cudnnHandle_t,
     probsDesc: cudnnTensorDescriptor_t,
-    probs: _s.DeviceMemory,
-    hostLabels: _s.HostMemory,
-    hostLabelLengths: _s.HostMemory,
-    hostInputLengths: _s.HostMemory,
-    costs: _s.DeviceMemory,
+    probs: DeviceMemory,
+    hostLabels: HostMemory,
+    hostLabelLengths: HostMemory,
+    hostInputLengths: HostMemory,
+    costs: DeviceMemory,
     gradientsDesc: cudnnTensorDescriptor_t | None,
-    gradients: _s.DeviceMemory | None,
+    gradients: DeviceMemory | None,
     algo: cudnnCTCLossAlgo_t | int,
     ctcLossDesc: cudnnCTCLossDescriptor_t,
-    workspace: _s.DeviceMemory | None,
+    workspace: DeviceMemory | None,
     workSpaceSizeInBytes: int,
 ) -> None:
     """cudnnStatus_t cudnnCTCLoss(cudnnHandle_t handle, const cudnnTensorDescriptor_t probsDesc,
@@ -470,119 +366,51 @@ def cudnnCTCLoss(
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(handle) is not cudnnHandle_t or not handle._resource.live:
-        handle = cudnnHandle_t._accept(handle, "cudnnCTCLoss(handle)")
-    if _type(probsDesc) is not cudnnTensorDescriptor_t or not probsDesc._resource.live:
-        probsDesc = cudnnTensorDescriptor_t._accept(probsDesc, "cudnnCTCLoss(probsDesc)")
-    if _type(gradientsDesc) is not cudnnTensorDescriptor_t or not gradientsDesc._resource.live:
-        gradientsDesc = cudnnTensorDescriptor_t._accept(
-            gradientsDesc, "cudnnCTCLoss(gradientsDesc)", nullable=True
-        )
-    if _type(algo) is not cudnnCTCLossAlgo_t:
-        algo = cudnnCTCLossAlgo_t._accept(algo, "cudnnCTCLoss(algo)", _s.UINT32)
-    if _type(ctcLossDesc) is not cudnnCTCLossDescriptor_t or not ctcLossDesc._resource.live:
-        ctcLossDesc = cudnnCTCLossDescriptor_t._accept(ctcLossDesc, "cudnnCTCLoss(ctcLossDesc)")
-    if _type(workSpaceSizeInBytes) is not int or not 0 <= workSpaceSizeInBytes < 0x20000000:
-        workSpaceSizeInBytes = _s.UINT64.accept(
-            workSpaceSizeInBytes, "cudnnCTCLoss(workSpaceSizeInBytes)"
-        )
-    c_probs_element = _cudnn_rules.dnn_element(probsDesc)
-    c_probs = _elements.typed_device(
-        probs, "cudnnCTCLoss(probs)", c_probs_element, layout=_cudnn_rules.dnn_layout(probsDesc)
-    )
-    c_hostLabels = _elements.typed_host(hostLabels, "cudnnCTCLoss(hostLabels)", "i4")
-    c_hostLabelLengths = _elements.typed_host(
-        hostLabelLengths, "cudnnCTCLoss(hostLabelLengths)", "i4"
-    )
-    c_hostInputLengths = _elements.typed_host(
-        hostInputLengths, "cudnnCTCLoss(hostInputLengths)", "i4"
-    )
-    c_costs_element = _cudnn_rules.dnn_element(probsDesc)
-    c_costs = _elements.typed_device(costs, "cudnnCTCLoss(costs)", c_costs_element, writable=True)
-    c_gradients_element = _cudnn_rules.dnn_element(gradientsDesc)
-    c_gradients = _elements.typed_device(
+    handle = _s.handle(cudnnHandle_t, handle, "cudnnCTCLoss(handle)")
+    probsDesc = _s.handle(cudnnTensorDescriptor_t, probsDesc, "cudnnCTCLoss(probsDesc)")
+    gradientsDesc = _s.handle(cudnnTensorDescriptor_t, gradientsDesc, "cudnnCTCLoss(gradientsDesc)", nullable=True)
+    algo = _s.member(cudnnCTCLossAlgo_t, algo, "cudnnCTCLoss(algo)", _s.UINT32)
+    ctcLossDesc = _s.handle(cudnnCTCLossDescriptor_t, ctcLossDesc, "cudnnCTCLoss(ctcLossDesc)")
+    workSpaceSizeInBytes = _s.UINT64.accept(workSpaceSizeInBytes, "cudnnCTCLoss(workSpaceSizeInBytes)")
+    probs = _s.typed_device(probs, "cudnnCTCLoss(probs)", _cudnn_rules.dnn_element(probsDesc), _cudnn_rules.dnn_extent(probsDesc), layout=_cudnn_rules.dnn_layout(probsDesc))
+    hostLabelLengths = _s.typed_host(hostLabelLengths, "cudnnCTCLoss(hostLabelLengths)", "i4", _cudnn_rules.dnn_samples(probsDesc))
+    hostInputLengths = _s.typed_host(hostInputLengths, "cudnnCTCLoss(hostInputLengths)", "i4", _cudnn_rules.dnn_samples(probsDesc))
+    costs = _s.typed_device(costs, "cudnnCTCLoss(costs)", _cudnn_rules.dnn_element(probsDesc), _cudnn_rules.dnn_samples(probsDesc), writable=True)
+    gradients = _s.typed_device(
         gradients,
         "cudnnCTCLoss(gradients)",
-        c_gradients_element,
+        _cudnn_rules.dnn_element(gradientsDesc),
+        _cudnn_rules.dnn_extent(gradientsDesc),
+        layout=_cudnn_rules.dnn_layout(gradientsDesc),
         writable=True,
         nullable=True,
-        layout=_cudnn_rules.dnn_layout(gradientsDesc),
     )
-    c_workspace = _elements.typed_device(
-        workspace, "cudnnCTCLoss(workspace)", None, writable=True, nullable=True
+    workspace = _s.typed_device(workspace, "cudnnCTCLoss(workspace)", None, nbytes=workSpaceSizeInBytes, writable=True, nullable=True)
+    hostLabels = _s.typed_host(hostLabels, "cudnnCTCLoss(hostLabels)", "i4", _cudnn_rules.dnn_labels(probsDesc, hostLabelLengths))
+    _work = _s.order(
+        _s.stream_of(handle, "cudnnCTCLoss(handle)"),
+        "cudnnCTCLoss",
+        reads=(probs, hostLabels, hostLabelLengths, hostInputLengths, ctcLossDesc),
+        writes=(handle, probsDesc, costs, gradientsDesc, gradients, workspace),
     )
-    _settings.require_parts(handle, "cudnnCTCLoss(handle)")
-    _lane = _settings.bound_lane(handle, "cudnnCTCLoss(handle)")
-    _settings.require_parts(probsDesc, "cudnnCTCLoss(probsDesc)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(probsDesc) * _elements.item_size(c_probs_element)
-    ) > c_probs._nbytes:
-        c_probs._require(_needed, "cudnnCTCLoss(probs)")
-    if (
-        _needed := _cudnn_rules.dnn_labels(probsDesc, c_hostLabelLengths._plain()) * 4
-    ) > c_hostLabels._nbytes:
-        c_hostLabels._require(_needed, "cudnnCTCLoss(hostLabels)")
-    if (_needed := _cudnn_rules.dnn_samples(probsDesc) * 4) > c_hostLabelLengths._nbytes:
-        c_hostLabelLengths._require(_needed, "cudnnCTCLoss(hostLabelLengths)")
-    if (_needed := _cudnn_rules.dnn_samples(probsDesc) * 4) > c_hostInputLengths._nbytes:
-        c_hostInputLengths._require(_needed, "cudnnCTCLoss(hostInputLengths)")
-    if (
-        _needed := _cudnn_rules.dnn_samples(probsDesc) * _elements.item_size(c_costs_element)
-    ) > c_costs._nbytes:
-        c_costs._require(_needed, "cudnnCTCLoss(costs)")
-    _settings.require_parts(gradientsDesc, "cudnnCTCLoss(gradientsDesc)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(gradientsDesc) * _elements.item_size(c_gradients_element)
-    ) > c_gradients._nbytes:
-        c_gradients._require(_needed, "cudnnCTCLoss(gradients)")
-    if (_needed := workSpaceSizeInBytes) > c_workspace._nbytes:
-        c_workspace._require(_needed, "cudnnCTCLoss(workspace)")
     _status = _lib.cudnnCTCLoss(
-        handle._address,
-        probsDesc._address,
-        c_probs._address,
-        c_hostLabels._address,
-        c_hostLabelLengths._address,
-        c_hostInputLengths._address,
-        c_costs._address,
-        gradientsDesc._address,
-        c_gradients._address,
+        handle.raw,
+        probsDesc.raw,
+        probs.raw,
+        hostLabels.raw,
+        hostLabelLengths.raw,
+        hostInputLengths.raw,
+        costs.raw,
+        gradientsDesc.raw,
+        gradients.raw,
         algo,
-        ctcLossDesc._address,
-        c_workspace._address,
+        ctcLossDesc.raw,
+        workspace.raw,
         workSpaceSizeInBytes,
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudnnCTCLoss")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or probsDesc._resource.noted is not _lane
-        or c_probs._resource.noted is not _lane
-        or c_hostLabels._resource.noted is not _lane
-        or c_hostLabelLengths._resource.noted is not _lane
-        or c_hostInputLengths._resource.noted is not _lane
-        or c_costs._resource.noted is not _lane
-        or gradientsDesc._resource.noted is not _lane
-        or c_gradients._resource.noted is not _lane
-        or ctcLossDesc._resource.noted is not _lane
-        or c_workspace._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle,
-            probsDesc,
-            c_probs,
-            c_hostLabels,
-            c_hostLabelLengths,
-            c_hostInputLengths,
-            c_costs,
-            gradientsDesc,
-            c_gradients,
-            ctcLossDesc,
-            c_workspace,
-        )
-    else:
-        _lane.dirty = True
 
 
 def cudnnCTCLoss_v8(
@@ -590,15 +418,15 @@ def cudnnCTCLoss_v8(
     algo: cudnnCTCLossAlgo_t | int,
     ctcLossDesc: cudnnCTCLossDescriptor_t,
     probsDesc: cudnnTensorDescriptor_t,
-    probs: _s.DeviceMemory,
-    labels: _s.DeviceMemory,
-    labelLengths: _s.DeviceMemory,
-    inputLengths: _s.DeviceMemory,
-    costs: _s.DeviceMemory,
+    probs: DeviceMemory,
+    labels: DeviceMemory,
+    labelLengths: DeviceMemory,
+    inputLengths: DeviceMemory,
+    costs: DeviceMemory,
     gradientsDesc: cudnnTensorDescriptor_t | None,
-    gradients: _s.DeviceMemory | None,
+    gradients: DeviceMemory | None,
     workSpaceSizeInBytes: int,
-    workspace: _s.DeviceMemory | None,
+    workspace: DeviceMemory | None,
 ) -> None:
     """cudnnStatus_t cudnnCTCLoss_v8(cudnnHandle_t handle, cudnnCTCLossAlgo_t algo,
         cudnnCTCLossDescriptor_t ctcLossDesc, const cudnnTensorDescriptor_t probsDesc, const void
@@ -625,128 +453,48 @@ def cudnnCTCLoss_v8(
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(handle) is not cudnnHandle_t or not handle._resource.live:
-        handle = cudnnHandle_t._accept(handle, "cudnnCTCLoss_v8(handle)")
-    if _type(algo) is not cudnnCTCLossAlgo_t:
-        algo = cudnnCTCLossAlgo_t._accept(algo, "cudnnCTCLoss_v8(algo)", _s.UINT32)
-    if _type(ctcLossDesc) is not cudnnCTCLossDescriptor_t or not ctcLossDesc._resource.live:
-        ctcLossDesc = cudnnCTCLossDescriptor_t._accept(ctcLossDesc, "cudnnCTCLoss_v8(ctcLossDesc)")
-    if _type(probsDesc) is not cudnnTensorDescriptor_t or not probsDesc._resource.live:
-        probsDesc = cudnnTensorDescriptor_t._accept(probsDesc, "cudnnCTCLoss_v8(probsDesc)")
-    if _type(gradientsDesc) is not cudnnTensorDescriptor_t or not gradientsDesc._resource.live:
-        gradientsDesc = cudnnTensorDescriptor_t._accept(
-            gradientsDesc, "cudnnCTCLoss_v8(gradientsDesc)", nullable=True
-        )
-    if _type(workSpaceSizeInBytes) is not int or not 0 <= workSpaceSizeInBytes < 0x20000000:
-        workSpaceSizeInBytes = _s.UINT64.accept(
-            workSpaceSizeInBytes, "cudnnCTCLoss_v8(workSpaceSizeInBytes)"
-        )
-    c_probs_element = _cudnn_rules.dnn_element(probsDesc)
-    c_probs = _elements.typed_device(
-        probs, "cudnnCTCLoss_v8(probs)", c_probs_element, layout=_cudnn_rules.dnn_layout(probsDesc)
-    )
-    c_labels: Any = labels
-    if getattr(c_labels, "_element", None) != "i4" or not c_labels._resource.live:
-        c_labels = _elements.typed_device(labels, "cudnnCTCLoss_v8(labels)", "i4")
-    c_labelLengths: Any = labelLengths
-    if getattr(c_labelLengths, "_element", None) != "i4" or not c_labelLengths._resource.live:
-        c_labelLengths = _elements.typed_device(labelLengths, "cudnnCTCLoss_v8(labelLengths)", "i4")
-    c_inputLengths: Any = inputLengths
-    if getattr(c_inputLengths, "_element", None) != "i4" or not c_inputLengths._resource.live:
-        c_inputLengths = _elements.typed_device(inputLengths, "cudnnCTCLoss_v8(inputLengths)", "i4")
-    c_costs_element = _cudnn_rules.dnn_element(probsDesc)
-    c_costs = _elements.typed_device(
-        costs, "cudnnCTCLoss_v8(costs)", c_costs_element, writable=True
-    )
-    c_gradients_element = _cudnn_rules.dnn_element(gradientsDesc)
-    c_gradients = _elements.typed_device(
+    handle = _s.handle(cudnnHandle_t, handle, "cudnnCTCLoss_v8(handle)")
+    algo = _s.member(cudnnCTCLossAlgo_t, algo, "cudnnCTCLoss_v8(algo)", _s.UINT32)
+    ctcLossDesc = _s.handle(cudnnCTCLossDescriptor_t, ctcLossDesc, "cudnnCTCLoss_v8(ctcLossDesc)")
+    probsDesc = _s.handle(cudnnTensorDescriptor_t, probsDesc, "cudnnCTCLoss_v8(probsDesc)")
+    gradientsDesc = _s.handle(cudnnTensorDescriptor_t, gradientsDesc, "cudnnCTCLoss_v8(gradientsDesc)", nullable=True)
+    workSpaceSizeInBytes = _s.UINT64.accept(workSpaceSizeInBytes, "cudnnCTCLoss_v8(workSpaceSizeInBytes)")
+    probs = _s.typed_device(probs, "cudnnCTCLoss_v8(probs)", _cudnn_rules.dnn_element(probsDesc), _cudnn_rules.dnn_extent(probsDesc), layout=_cudnn_rules.dnn_layout(probsDesc))
+    labels = _s.typed_device(labels, "cudnnCTCLoss_v8(labels)", "i4")
+    labelLengths = _s.typed_device(labelLengths, "cudnnCTCLoss_v8(labelLengths)", "i4", _cudnn_rules.dnn_samples(probsDesc))
+    inputLengths = _s.typed_device(inputLengths, "cudnnCTCLoss_v8(inputLengths)", "i4", _cudnn_rules.dnn_samples(probsDesc))
+    costs = _s.typed_device(costs, "cudnnCTCLoss_v8(costs)", _cudnn_rules.dnn_element(probsDesc), _cudnn_rules.dnn_samples(probsDesc), writable=True)
+    gradients = _s.typed_device(
         gradients,
         "cudnnCTCLoss_v8(gradients)",
-        c_gradients_element,
+        _cudnn_rules.dnn_element(gradientsDesc),
+        _cudnn_rules.dnn_extent(gradientsDesc),
+        layout=_cudnn_rules.dnn_layout(gradientsDesc),
         writable=True,
         nullable=True,
-        layout=_cudnn_rules.dnn_layout(gradientsDesc),
     )
-    c_workspace = _elements.typed_device(
-        workspace, "cudnnCTCLoss_v8(workspace)", None, writable=True, nullable=True
+    workspace = _s.typed_device(workspace, "cudnnCTCLoss_v8(workspace)", None, nbytes=workSpaceSizeInBytes, writable=True, nullable=True)
+    _work = _s.order(
+        _s.stream_of(handle, "cudnnCTCLoss_v8(handle)"),
+        "cudnnCTCLoss_v8",
+        reads=(ctcLossDesc, probs, labels, labelLengths, inputLengths),
+        writes=(handle, probsDesc, costs, gradientsDesc, gradients, workspace),
     )
-    _settings.require_parts(handle, "cudnnCTCLoss_v8(handle)")
-    _lane = _settings.bound_lane(handle, "cudnnCTCLoss_v8(handle)")
-    _settings.require_parts(probsDesc, "cudnnCTCLoss_v8(probsDesc)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(probsDesc) * _elements.item_size(c_probs_element)
-    ) > c_probs._nbytes:
-        c_probs._require(_needed, "cudnnCTCLoss_v8(probs)")
-    if (_needed := _cudnn_rules.dnn_samples(probsDesc) * 4) > c_labelLengths._nbytes:
-        c_labelLengths._require(_needed, "cudnnCTCLoss_v8(labelLengths)")
-    if (_needed := _cudnn_rules.dnn_samples(probsDesc) * 4) > c_inputLengths._nbytes:
-        c_inputLengths._require(_needed, "cudnnCTCLoss_v8(inputLengths)")
-    if (
-        _needed := _cudnn_rules.dnn_samples(probsDesc) * _elements.item_size(c_costs_element)
-    ) > c_costs._nbytes:
-        c_costs._require(_needed, "cudnnCTCLoss_v8(costs)")
-    _settings.require_parts(gradientsDesc, "cudnnCTCLoss_v8(gradientsDesc)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(gradientsDesc) * _elements.item_size(c_gradients_element)
-    ) > c_gradients._nbytes:
-        c_gradients._require(_needed, "cudnnCTCLoss_v8(gradients)")
-    if (_needed := workSpaceSizeInBytes) > c_workspace._nbytes:
-        c_workspace._require(_needed, "cudnnCTCLoss_v8(workspace)")
     _status = _lib.cudnnCTCLoss_v8(
-        handle._address,
-        algo,
-        ctcLossDesc._address,
-        probsDesc._address,
-        c_probs._address,
-        c_labels._address,
-        c_labelLengths._address,
-        c_inputLengths._address,
-        c_costs._address,
-        gradientsDesc._address,
-        c_gradients._address,
-        workSpaceSizeInBytes,
-        c_workspace._address,
+        handle.raw, algo, ctcLossDesc.raw, probsDesc.raw, probs.raw, labels.raw, labelLengths.raw, inputLengths.raw, costs.raw, gradientsDesc.raw, gradients.raw, workSpaceSizeInBytes, workspace.raw
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudnnCTCLoss_v8")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or ctcLossDesc._resource.noted is not _lane
-        or probsDesc._resource.noted is not _lane
-        or c_probs._resource.noted is not _lane
-        or c_labels._resource.noted is not _lane
-        or c_labelLengths._resource.noted is not _lane
-        or c_inputLengths._resource.noted is not _lane
-        or c_costs._resource.noted is not _lane
-        or gradientsDesc._resource.noted is not _lane
-        or c_gradients._resource.noted is not _lane
-        or c_workspace._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle,
-            ctcLossDesc,
-            probsDesc,
-            c_probs,
-            c_labels,
-            c_labelLengths,
-            c_inputLengths,
-            c_costs,
-            gradientsDesc,
-            c_gradients,
-            c_workspace,
-        )
-    else:
-        _lane.dirty = True
 
 
 def cudnnGetCTCLossWorkspaceSize(
     handle: cudnnHandle_t,
     probsDesc: cudnnTensorDescriptor_t,
     gradientsDesc: cudnnTensorDescriptor_t | None,
-    labels: _s.HostMemory,
-    labelLengths: _s.HostMemory,
-    inputLengths: _s.HostMemory,
+    labels: HostMemory,
+    labelLengths: HostMemory,
+    inputLengths: HostMemory,
     algo: cudnnCTCLossAlgo_t | int,
     ctcLossDesc: cudnnCTCLossDescriptor_t,
 ) -> int:
@@ -767,49 +515,16 @@ def cudnnGetCTCLossWorkspaceSize(
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(handle) is not cudnnHandle_t or not handle._resource.live:
-        handle = cudnnHandle_t._accept(handle, "cudnnGetCTCLossWorkspaceSize(handle)")
-    if _type(probsDesc) is not cudnnTensorDescriptor_t or not probsDesc._resource.live:
-        probsDesc = cudnnTensorDescriptor_t._accept(
-            probsDesc, "cudnnGetCTCLossWorkspaceSize(probsDesc)"
-        )
-    if _type(gradientsDesc) is not cudnnTensorDescriptor_t or not gradientsDesc._resource.live:
-        gradientsDesc = cudnnTensorDescriptor_t._accept(
-            gradientsDesc, "cudnnGetCTCLossWorkspaceSize(gradientsDesc)", nullable=True
-        )
-    if _type(algo) is not cudnnCTCLossAlgo_t:
-        algo = cudnnCTCLossAlgo_t._accept(algo, "cudnnGetCTCLossWorkspaceSize(algo)", _s.UINT32)
-    if _type(ctcLossDesc) is not cudnnCTCLossDescriptor_t or not ctcLossDesc._resource.live:
-        ctcLossDesc = cudnnCTCLossDescriptor_t._accept(
-            ctcLossDesc, "cudnnGetCTCLossWorkspaceSize(ctcLossDesc)"
-        )
+    handle = _s.handle(cudnnHandle_t, handle, "cudnnGetCTCLossWorkspaceSize(handle)")
+    probsDesc = _s.handle(cudnnTensorDescriptor_t, probsDesc, "cudnnGetCTCLossWorkspaceSize(probsDesc)")
+    gradientsDesc = _s.handle(cudnnTensorDescriptor_t, gradientsDesc, "cudnnGetCTCLossWorkspaceSize(gradientsDesc)", nullable=True)
+    algo = _s.member(cudnnCTCLossAlgo_t, algo, "cudnnGetCTCLossWorkspaceSize(algo)", _s.UINT32)
+    ctcLossDesc = _s.handle(cudnnCTCLossDescriptor_t, ctcLossDesc, "cudnnGetCTCLossWorkspaceSize(ctcLossDesc)")
     c_sizeInBytes = _s.new_cell(_s.UINT64.cell)
-    c_labels = _elements.typed_host(labels, "cudnnGetCTCLossWorkspaceSize(labels)", "i4")
-    c_labelLengths = _elements.typed_host(
-        labelLengths, "cudnnGetCTCLossWorkspaceSize(labelLengths)", "i4"
-    )
-    c_inputLengths = _elements.typed_host(
-        inputLengths, "cudnnGetCTCLossWorkspaceSize(inputLengths)", "i4"
-    )
-    if (
-        _needed := _cudnn_rules.dnn_labels(probsDesc, c_labelLengths._plain()) * 4
-    ) > c_labels._nbytes:
-        c_labels._require(_needed, "cudnnGetCTCLossWorkspaceSize(labels)")
-    if (_needed := _cudnn_rules.dnn_samples(probsDesc) * 4) > c_labelLengths._nbytes:
-        c_labelLengths._require(_needed, "cudnnGetCTCLossWorkspaceSize(labelLengths)")
-    if (_needed := _cudnn_rules.dnn_samples(probsDesc) * 4) > c_inputLengths._nbytes:
-        c_inputLengths._require(_needed, "cudnnGetCTCLossWorkspaceSize(inputLengths)")
-    _status = _lib.cudnnGetCTCLossWorkspaceSize(
-        handle._address,
-        probsDesc._address,
-        gradientsDesc._address,
-        c_labels._address,
-        c_labelLengths._address,
-        c_inputLengths._address,
-        algo,
-        ctcLossDesc._address,
-        c_sizeInBytes,
-    )
+    labelLengths = _s.typed_host(labelLengths, "cudnnGetCTCLossWorkspaceSize(labelLengths)", "i4", _cudnn_rules.dnn_samples(probsDesc))
+    inputLengths = _s.typed_host(inputLengths, "cudnnGetCTCLossWorkspaceSize(inputLengths)", "i4", _cudnn_rules.dnn_samples(probsDesc))
+    labels = _s.typed_host(labels, "cudnnGetCTCLossWorkspaceSize(labels)", "i4", _cudnn_rules.dnn_labels(probsDesc, labelLengths))
+    _status = _lib.cudnnGetCTCLossWorkspaceSize(handle.raw, probsDesc.raw, gradientsDesc.raw, labels.raw, labelLengths.raw, inputLengths.raw, algo, ctcLossDesc.raw, c_sizeInBytes)
     if _status:
         raise _library.error(_status, "cudnnGetCTCLossWorkspaceSize")
     sizeInBytes = c_sizeInBytes[0]
@@ -817,11 +532,7 @@ def cudnnGetCTCLossWorkspaceSize(
 
 
 def cudnnGetCTCLossWorkspaceSize_v8(
-    handle: cudnnHandle_t,
-    algo: cudnnCTCLossAlgo_t | int,
-    ctcLossDesc: cudnnCTCLossDescriptor_t,
-    probsDesc: cudnnTensorDescriptor_t,
-    gradientsDesc: cudnnTensorDescriptor_t | None,
+    handle: cudnnHandle_t, algo: cudnnCTCLossAlgo_t | int, ctcLossDesc: cudnnCTCLossDescriptor_t, probsDesc: cudnnTensorDescriptor_t, gradientsDesc: cudnnTensorDescriptor_t | None
 ) -> int:
     """cudnnStatus_t cudnnGetCTCLossWorkspaceSize_v8(cudnnHandle_t handle, cudnnCTCLossAlgo_t algo,
         cudnnCTCLossDescriptor_t ctcLossDesc, const cudnnTensorDescriptor_t probsDesc, const
@@ -836,31 +547,13 @@ def cudnnGetCTCLossWorkspaceSize_v8(
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(handle) is not cudnnHandle_t or not handle._resource.live:
-        handle = cudnnHandle_t._accept(handle, "cudnnGetCTCLossWorkspaceSize_v8(handle)")
-    if _type(algo) is not cudnnCTCLossAlgo_t:
-        algo = cudnnCTCLossAlgo_t._accept(algo, "cudnnGetCTCLossWorkspaceSize_v8(algo)", _s.UINT32)
-    if _type(ctcLossDesc) is not cudnnCTCLossDescriptor_t or not ctcLossDesc._resource.live:
-        ctcLossDesc = cudnnCTCLossDescriptor_t._accept(
-            ctcLossDesc, "cudnnGetCTCLossWorkspaceSize_v8(ctcLossDesc)"
-        )
-    if _type(probsDesc) is not cudnnTensorDescriptor_t or not probsDesc._resource.live:
-        probsDesc = cudnnTensorDescriptor_t._accept(
-            probsDesc, "cudnnGetCTCLossWorkspaceSize_v8(probsDesc)"
-        )
-    if _type(gradientsDesc) is not cudnnTensorDescriptor_t or not gradientsDesc._resource.live:
-        gradientsDesc = cudnnTensorDescriptor_t._accept(
-            gradientsDesc, "cudnnGetCTCLossWorkspaceSize_v8(gradientsDesc)", nullable=True
-        )
+    handle = _s.handle(cudnnHandle_t, handle, "cudnnGetCTCLossWorkspaceSize_v8(handle)")
+    algo = _s.member(cudnnCTCLossAlgo_t, algo, "cudnnGetCTCLossWorkspaceSize_v8(algo)", _s.UINT32)
+    ctcLossDesc = _s.handle(cudnnCTCLossDescriptor_t, ctcLossDesc, "cudnnGetCTCLossWorkspaceSize_v8(ctcLossDesc)")
+    probsDesc = _s.handle(cudnnTensorDescriptor_t, probsDesc, "cudnnGetCTCLossWorkspaceSize_v8(probsDesc)")
+    gradientsDesc = _s.handle(cudnnTensorDescriptor_t, gradientsDesc, "cudnnGetCTCLossWorkspaceSize_v8(gradientsDesc)", nullable=True)
     c_sizeInBytes = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudnnGetCTCLossWorkspaceSize_v8(
-        handle._address,
-        algo,
-        ctcLossDesc._address,
-        probsDesc._address,
-        gradientsDesc._address,
-        c_sizeInBytes,
-    )
+    _status = _lib.cudnnGetCTCLossWorkspaceSize_v8(handle.raw, algo, ctcLossDesc.raw, probsDesc.raw, gradientsDesc.raw, c_sizeInBytes)
     if _status:
         raise _library.error(_status, "cudnnGetCTCLossWorkspaceSize_v8")
     sizeInBytes = c_sizeInBytes[0]

@@ -4,23 +4,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import Any, TypeAlias
 
-import cubind._support.callbacks  # noqa: F401
 from cubind import _support as _s
-from cubind._typing import Any, TypeAlias
+from cubind._support import SupportsStream
 from cubind.cudnn.errors import cudnnStatus_t
 from cubind.cudnn.handles import cudaStream_t, cudnnHandle_t
 
-__all__ = [
-    "CUDNN_SEV_ERROR",
-    "CUDNN_SEV_FATAL",
-    "CUDNN_SEV_INFO",
-    "CUDNN_SEV_WARNING",
-    "cudnnCallback_t",
-    "cudnnDebugStruct",
-    "cudnnDebug_t",
-    "cudnnSeverity_t",
-]
+__all__ = ["CUDNN_SEV_ERROR", "CUDNN_SEV_FATAL", "CUDNN_SEV_INFO", "CUDNN_SEV_WARNING", "cudnnCallback_t", "cudnnDebugStruct", "cudnnDebug_t", "cudnnSeverity_t"]
 
 
 class cudnnSeverity_t(_s.Choice):
@@ -54,18 +45,12 @@ class cudnnDebug_t(_s.Struct, size=120, alignment=8):
     __slots__ = ()
 
     cudnn_version: _s.Field[int, int] = _s.Field(0, _s.UINT32)
-    cudnnStatus: _s.Field[cudnnStatus_t, cudnnStatus_t | int] = _s.Field(
-        4, _s.Member(cudnnStatus_t, _s.UINT32)
-    )
+    cudnnStatus: _s.Field[cudnnStatus_t, cudnnStatus_t | int] = _s.Field(4, _s.Member(cudnnStatus_t, _s.UINT32))
     time_sec: _s.Field[int, int] = _s.Field(8, _s.UINT32)
     time_usec: _s.Field[int, int] = _s.Field(12, _s.UINT32)
     time_delta: _s.Field[int, int] = _s.Field(16, _s.UINT32)
-    handle: _s.Field[cudnnHandle_t | None, cudnnHandle_t | None] = _s.Field(
-        24, _s.HandleKind(cudnnHandle_t)
-    )
-    stream: _s.Field[cudaStream_t | None, cudaStream_t | int | _s.SupportsStream | None] = _s.Field(
-        32, _s.HandleKind(cudaStream_t)
-    )
+    handle: _s.Field[cudnnHandle_t | None, cudnnHandle_t | None] = _s.Field(24, _s.HandleKind(cudnnHandle_t))
+    stream: _s.Field[cudaStream_t | None, cudaStream_t | int | SupportsStream | None] = _s.Field(32, _s.HandleKind(cudaStream_t))
     pid: _s.Field[int, int] = _s.Field(40, _s.UINT64)
     tid: _s.Field[int, int] = _s.Field(48, _s.UINT64)
     cudaDeviceId: _s.Field[int, int] = _s.Field(56, _s.INT32)
@@ -76,14 +61,8 @@ cudnnDebugStruct = cudnnDebug_t
 cudnnCallback_t: TypeAlias = Callable[[cudnnSeverity_t, cudnnDebug_t | None, str], object]
 
 
-def _call_cudnnCallback_t(
-    _function: cudnnCallback_t, sev: Any, udata: Any, dbg: Any, msg: Any
-) -> None:
-    _function(
-        cudnnSeverity_t(sev), cudnnDebug_t._kind.lent(dbg, 1)[0] if dbg else None, _s.text_at(msg)
-    )
+def _call_cudnnCallback_t(_function: cudnnCallback_t, sev: Any, udata: Any, dbg: Any, msg: Any) -> None:
+    _function(cudnnSeverity_t(sev), _s.kind_of(cudnnDebug_t).lent(dbg, 1)[0] if dbg else None, _s.text_at(msg))
 
 
-_cudnnCallback_t = _s.callbacks.CallbackType(
-    "void(*)(uint32_t, uint64_t, uint64_t, uint64_t)", _call_cudnnCallback_t, closure=1
-)
+_cudnnCallback_t = _s.CallbackType("void(*)(uint32_t, uint64_t, uint64_t, uint64_t)", _call_cudnnCallback_t, closure=1)

@@ -3,13 +3,10 @@
 
 from __future__ import annotations
 
-from builtins import type as _type
+from typing import Any
 
-import cubind._support.attributes  # noqa: F401
 from cubind import _support as _s
-from cubind._support import cudnn_rules as _cudnn_rules
-from cubind._support import settings as _settings
-from cubind._typing import Any
+from cubind._support.rules import cudnn as _cudnn_rules
 from cubind.cudnn._library import _lib, _library
 from cubind.cudnn.handles import (
     cudnnActivationDescriptor_t,
@@ -129,22 +126,12 @@ class cudnnFusedOps_t(_s.Choice):
     CUDNN_FUSED_DACTIVATION_FORK_DBATCHNORM = 6
 
 
-CUDNN_FUSED_SCALE_BIAS_ACTIVATION_CONV_BNSTATS = (
-    cudnnFusedOps_t.CUDNN_FUSED_SCALE_BIAS_ACTIVATION_CONV_BNSTATS
-)
+CUDNN_FUSED_SCALE_BIAS_ACTIVATION_CONV_BNSTATS = cudnnFusedOps_t.CUDNN_FUSED_SCALE_BIAS_ACTIVATION_CONV_BNSTATS
 CUDNN_FUSED_SCALE_BIAS_ACTIVATION_WGRAD = cudnnFusedOps_t.CUDNN_FUSED_SCALE_BIAS_ACTIVATION_WGRAD
-CUDNN_FUSED_BN_FINALIZE_STATISTICS_TRAINING = (
-    cudnnFusedOps_t.CUDNN_FUSED_BN_FINALIZE_STATISTICS_TRAINING
-)
-CUDNN_FUSED_BN_FINALIZE_STATISTICS_INFERENCE = (
-    cudnnFusedOps_t.CUDNN_FUSED_BN_FINALIZE_STATISTICS_INFERENCE
-)
-CUDNN_FUSED_CONV_SCALE_BIAS_ADD_ACTIVATION = (
-    cudnnFusedOps_t.CUDNN_FUSED_CONV_SCALE_BIAS_ADD_ACTIVATION
-)
-CUDNN_FUSED_SCALE_BIAS_ADD_ACTIVATION_GEN_BITMASK = (
-    cudnnFusedOps_t.CUDNN_FUSED_SCALE_BIAS_ADD_ACTIVATION_GEN_BITMASK
-)
+CUDNN_FUSED_BN_FINALIZE_STATISTICS_TRAINING = cudnnFusedOps_t.CUDNN_FUSED_BN_FINALIZE_STATISTICS_TRAINING
+CUDNN_FUSED_BN_FINALIZE_STATISTICS_INFERENCE = cudnnFusedOps_t.CUDNN_FUSED_BN_FINALIZE_STATISTICS_INFERENCE
+CUDNN_FUSED_CONV_SCALE_BIAS_ADD_ACTIVATION = cudnnFusedOps_t.CUDNN_FUSED_CONV_SCALE_BIAS_ADD_ACTIVATION
+CUDNN_FUSED_SCALE_BIAS_ADD_ACTIVATION_GEN_BITMASK = cudnnFusedOps_t.CUDNN_FUSED_SCALE_BIAS_ADD_ACTIVATION_GEN_BITMASK
 CUDNN_FUSED_DACTIVATION_FORK_DBATCHNORM = cudnnFusedOps_t.CUDNN_FUSED_DACTIVATION_FORK_DBATCHNORM
 
 
@@ -194,9 +181,7 @@ CUDNN_PARAM_XDESC = cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_XDESC
 CUDNN_PARAM_XDATA_PLACEHOLDER = cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_XDATA_PLACEHOLDER
 CUDNN_PARAM_BN_MODE = cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_BN_MODE
 CUDNN_PARAM_BN_EQSCALEBIAS_DESC = cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_BN_EQSCALEBIAS_DESC
-CUDNN_PARAM_BN_EQSCALE_PLACEHOLDER = (
-    cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_BN_EQSCALE_PLACEHOLDER
-)
+CUDNN_PARAM_BN_EQSCALE_PLACEHOLDER = cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_BN_EQSCALE_PLACEHOLDER
 CUDNN_PARAM_BN_EQBIAS_PLACEHOLDER = cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_BN_EQBIAS_PLACEHOLDER
 CUDNN_PARAM_ACTIVATION_DESC = cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_ACTIVATION_DESC
 CUDNN_PARAM_CONV_DESC = cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_CONV_DESC
@@ -211,38 +196,20 @@ CUDNN_PARAM_DYDATA_PLACEHOLDER = cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_DYDA
 CUDNN_PARAM_YSTATS_DESC = cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_YSTATS_DESC
 CUDNN_PARAM_YSUM_PLACEHOLDER = cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_YSUM_PLACEHOLDER
 CUDNN_PARAM_YSQSUM_PLACEHOLDER = cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_YSQSUM_PLACEHOLDER
-CUDNN_PARAM_BN_SCALEBIAS_MEANVAR_DESC = (
-    cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_BN_SCALEBIAS_MEANVAR_DESC
-)
+CUDNN_PARAM_BN_SCALEBIAS_MEANVAR_DESC = cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_BN_SCALEBIAS_MEANVAR_DESC
 CUDNN_PARAM_BN_SCALE_PLACEHOLDER = cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_BN_SCALE_PLACEHOLDER
 CUDNN_PARAM_BN_BIAS_PLACEHOLDER = cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_BN_BIAS_PLACEHOLDER
-CUDNN_PARAM_BN_SAVED_MEAN_PLACEHOLDER = (
-    cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_BN_SAVED_MEAN_PLACEHOLDER
-)
-CUDNN_PARAM_BN_SAVED_INVSTD_PLACEHOLDER = (
-    cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_BN_SAVED_INVSTD_PLACEHOLDER
-)
-CUDNN_PARAM_BN_RUNNING_MEAN_PLACEHOLDER = (
-    cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_BN_RUNNING_MEAN_PLACEHOLDER
-)
-CUDNN_PARAM_BN_RUNNING_VAR_PLACEHOLDER = (
-    cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_BN_RUNNING_VAR_PLACEHOLDER
-)
+CUDNN_PARAM_BN_SAVED_MEAN_PLACEHOLDER = cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_BN_SAVED_MEAN_PLACEHOLDER
+CUDNN_PARAM_BN_SAVED_INVSTD_PLACEHOLDER = cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_BN_SAVED_INVSTD_PLACEHOLDER
+CUDNN_PARAM_BN_RUNNING_MEAN_PLACEHOLDER = cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_BN_RUNNING_MEAN_PLACEHOLDER
+CUDNN_PARAM_BN_RUNNING_VAR_PLACEHOLDER = cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_BN_RUNNING_VAR_PLACEHOLDER
 CUDNN_PARAM_ZDESC = cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_ZDESC
 CUDNN_PARAM_ZDATA_PLACEHOLDER = cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_ZDATA_PLACEHOLDER
 CUDNN_PARAM_BN_Z_EQSCALEBIAS_DESC = cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_BN_Z_EQSCALEBIAS_DESC
-CUDNN_PARAM_BN_Z_EQSCALE_PLACEHOLDER = (
-    cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_BN_Z_EQSCALE_PLACEHOLDER
-)
-CUDNN_PARAM_BN_Z_EQBIAS_PLACEHOLDER = (
-    cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_BN_Z_EQBIAS_PLACEHOLDER
-)
-CUDNN_PARAM_ACTIVATION_BITMASK_DESC = (
-    cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_ACTIVATION_BITMASK_DESC
-)
-CUDNN_PARAM_ACTIVATION_BITMASK_PLACEHOLDER = (
-    cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_ACTIVATION_BITMASK_PLACEHOLDER
-)
+CUDNN_PARAM_BN_Z_EQSCALE_PLACEHOLDER = cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_BN_Z_EQSCALE_PLACEHOLDER
+CUDNN_PARAM_BN_Z_EQBIAS_PLACEHOLDER = cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_BN_Z_EQBIAS_PLACEHOLDER
+CUDNN_PARAM_ACTIVATION_BITMASK_DESC = cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_ACTIVATION_BITMASK_DESC
+CUDNN_PARAM_ACTIVATION_BITMASK_PLACEHOLDER = cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_ACTIVATION_BITMASK_PLACEHOLDER
 CUDNN_PARAM_DXDESC = cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_DXDESC
 CUDNN_PARAM_DXDATA_PLACEHOLDER = cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_DXDATA_PLACEHOLDER
 CUDNN_PARAM_DZDESC = cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_DZDESC
@@ -261,7 +228,7 @@ CUDNN_PTR_NULL = cudnnFusedOpsPointerPlaceHolder_t.CUDNN_PTR_NULL
 CUDNN_PTR_ELEM_ALIGNED = cudnnFusedOpsPointerPlaceHolder_t.CUDNN_PTR_ELEM_ALIGNED
 CUDNN_PTR_16B_ALIGNED = cudnnFusedOpsPointerPlaceHolder_t.CUDNN_PTR_16B_ALIGNED
 
-_fused_constants = _s.attributes.Cases(
+_fused_constants = _s.Cases(
     cudnnFusedOpsConstParamLabel_t,
     {
         cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_XDESC: _s.HandleKind(cudnnTensorDescriptor_t),
@@ -270,101 +237,39 @@ _fused_constants = _s.attributes.Cases(
         cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_DXDESC: _s.HandleKind(cudnnTensorDescriptor_t),
         cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_DYDESC: _s.HandleKind(cudnnTensorDescriptor_t),
         cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_DZDESC: _s.HandleKind(cudnnTensorDescriptor_t),
-        cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_BN_EQSCALEBIAS_DESC: _s.HandleKind(
-            cudnnTensorDescriptor_t
-        ),
-        cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_BN_Z_EQSCALEBIAS_DESC: _s.HandleKind(
-            cudnnTensorDescriptor_t
-        ),
-        cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_BN_SCALEBIAS_MEANVAR_DESC: _s.HandleKind(
-            cudnnTensorDescriptor_t
-        ),
-        cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_YSTATS_DESC: _s.HandleKind(
-            cudnnTensorDescriptor_t
-        ),
-        cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_ACTIVATION_BITMASK_DESC: _s.HandleKind(
-            cudnnTensorDescriptor_t
-        ),
+        cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_BN_EQSCALEBIAS_DESC: _s.HandleKind(cudnnTensorDescriptor_t),
+        cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_BN_Z_EQSCALEBIAS_DESC: _s.HandleKind(cudnnTensorDescriptor_t),
+        cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_BN_SCALEBIAS_MEANVAR_DESC: _s.HandleKind(cudnnTensorDescriptor_t),
+        cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_YSTATS_DESC: _s.HandleKind(cudnnTensorDescriptor_t),
+        cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_ACTIVATION_BITMASK_DESC: _s.HandleKind(cudnnTensorDescriptor_t),
         cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_WDESC: _s.HandleKind(cudnnFilterDescriptor_t),
         cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_DWDESC: _s.HandleKind(cudnnFilterDescriptor_t),
-        cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_ACTIVATION_DESC: _s.HandleKind(
-            cudnnActivationDescriptor_t
-        ),
-        cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_CONV_DESC: _s.HandleKind(
-            cudnnConvolutionDescriptor_t
-        ),
-        cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_BN_MODE: _s.Reference(
-            _s.Member(cudnnBatchNormMode_t, _s.UINT32)
-        ),
-        cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_XDATA_PLACEHOLDER: _s.Reference(
-            _s.Member(cudnnFusedOpsPointerPlaceHolder_t, _s.UINT32)
-        ),
-        cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_YDATA_PLACEHOLDER: _s.Reference(
-            _s.Member(cudnnFusedOpsPointerPlaceHolder_t, _s.UINT32)
-        ),
-        cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_ZDATA_PLACEHOLDER: _s.Reference(
-            _s.Member(cudnnFusedOpsPointerPlaceHolder_t, _s.UINT32)
-        ),
-        cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_WDATA_PLACEHOLDER: _s.Reference(
-            _s.Member(cudnnFusedOpsPointerPlaceHolder_t, _s.UINT32)
-        ),
-        cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_DXDATA_PLACEHOLDER: _s.Reference(
-            _s.Member(cudnnFusedOpsPointerPlaceHolder_t, _s.UINT32)
-        ),
-        cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_DYDATA_PLACEHOLDER: _s.Reference(
-            _s.Member(cudnnFusedOpsPointerPlaceHolder_t, _s.UINT32)
-        ),
-        cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_DZDATA_PLACEHOLDER: _s.Reference(
-            _s.Member(cudnnFusedOpsPointerPlaceHolder_t, _s.UINT32)
-        ),
-        cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_DWDATA_PLACEHOLDER: _s.Reference(
-            _s.Member(cudnnFusedOpsPointerPlaceHolder_t, _s.UINT32)
-        ),
-        cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_YSUM_PLACEHOLDER: _s.Reference(
-            _s.Member(cudnnFusedOpsPointerPlaceHolder_t, _s.UINT32)
-        ),
-        cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_YSQSUM_PLACEHOLDER: _s.Reference(
-            _s.Member(cudnnFusedOpsPointerPlaceHolder_t, _s.UINT32)
-        ),
-        cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_ACTIVATION_BITMASK_PLACEHOLDER: _s.Reference(
-            _s.Member(cudnnFusedOpsPointerPlaceHolder_t, _s.UINT32)
-        ),
-        cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_BN_SCALE_PLACEHOLDER: _s.Reference(
-            _s.Member(cudnnFusedOpsPointerPlaceHolder_t, _s.UINT32)
-        ),
-        cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_BN_BIAS_PLACEHOLDER: _s.Reference(
-            _s.Member(cudnnFusedOpsPointerPlaceHolder_t, _s.UINT32)
-        ),
-        cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_BN_DSCALE_PLACEHOLDER: _s.Reference(
-            _s.Member(cudnnFusedOpsPointerPlaceHolder_t, _s.UINT32)
-        ),
-        cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_BN_DBIAS_PLACEHOLDER: _s.Reference(
-            _s.Member(cudnnFusedOpsPointerPlaceHolder_t, _s.UINT32)
-        ),
-        cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_BN_EQSCALE_PLACEHOLDER: _s.Reference(
-            _s.Member(cudnnFusedOpsPointerPlaceHolder_t, _s.UINT32)
-        ),
-        cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_BN_EQBIAS_PLACEHOLDER: _s.Reference(
-            _s.Member(cudnnFusedOpsPointerPlaceHolder_t, _s.UINT32)
-        ),
-        cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_BN_Z_EQSCALE_PLACEHOLDER: _s.Reference(
-            _s.Member(cudnnFusedOpsPointerPlaceHolder_t, _s.UINT32)
-        ),
-        cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_BN_Z_EQBIAS_PLACEHOLDER: _s.Reference(
-            _s.Member(cudnnFusedOpsPointerPlaceHolder_t, _s.UINT32)
-        ),
-        cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_BN_SAVED_MEAN_PLACEHOLDER: _s.Reference(
-            _s.Member(cudnnFusedOpsPointerPlaceHolder_t, _s.UINT32)
-        ),
-        cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_BN_SAVED_INVSTD_PLACEHOLDER: _s.Reference(
-            _s.Member(cudnnFusedOpsPointerPlaceHolder_t, _s.UINT32)
-        ),
-        cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_BN_RUNNING_MEAN_PLACEHOLDER: _s.Reference(
-            _s.Member(cudnnFusedOpsPointerPlaceHolder_t, _s.UINT32)
-        ),
-        cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_BN_RUNNING_VAR_PLACEHOLDER: _s.Reference(
-            _s.Member(cudnnFusedOpsPointerPlaceHolder_t, _s.UINT32)
-        ),
+        cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_ACTIVATION_DESC: _s.HandleKind(cudnnActivationDescriptor_t),
+        cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_CONV_DESC: _s.HandleKind(cudnnConvolutionDescriptor_t),
+        cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_BN_MODE: _s.Reference(_s.Member(cudnnBatchNormMode_t, _s.UINT32)),
+        cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_XDATA_PLACEHOLDER: _s.Reference(_s.Member(cudnnFusedOpsPointerPlaceHolder_t, _s.UINT32)),
+        cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_YDATA_PLACEHOLDER: _s.Reference(_s.Member(cudnnFusedOpsPointerPlaceHolder_t, _s.UINT32)),
+        cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_ZDATA_PLACEHOLDER: _s.Reference(_s.Member(cudnnFusedOpsPointerPlaceHolder_t, _s.UINT32)),
+        cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_WDATA_PLACEHOLDER: _s.Reference(_s.Member(cudnnFusedOpsPointerPlaceHolder_t, _s.UINT32)),
+        cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_DXDATA_PLACEHOLDER: _s.Reference(_s.Member(cudnnFusedOpsPointerPlaceHolder_t, _s.UINT32)),
+        cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_DYDATA_PLACEHOLDER: _s.Reference(_s.Member(cudnnFusedOpsPointerPlaceHolder_t, _s.UINT32)),
+        cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_DZDATA_PLACEHOLDER: _s.Reference(_s.Member(cudnnFusedOpsPointerPlaceHolder_t, _s.UINT32)),
+        cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_DWDATA_PLACEHOLDER: _s.Reference(_s.Member(cudnnFusedOpsPointerPlaceHolder_t, _s.UINT32)),
+        cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_YSUM_PLACEHOLDER: _s.Reference(_s.Member(cudnnFusedOpsPointerPlaceHolder_t, _s.UINT32)),
+        cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_YSQSUM_PLACEHOLDER: _s.Reference(_s.Member(cudnnFusedOpsPointerPlaceHolder_t, _s.UINT32)),
+        cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_ACTIVATION_BITMASK_PLACEHOLDER: _s.Reference(_s.Member(cudnnFusedOpsPointerPlaceHolder_t, _s.UINT32)),
+        cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_BN_SCALE_PLACEHOLDER: _s.Reference(_s.Member(cudnnFusedOpsPointerPlaceHolder_t, _s.UINT32)),
+        cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_BN_BIAS_PLACEHOLDER: _s.Reference(_s.Member(cudnnFusedOpsPointerPlaceHolder_t, _s.UINT32)),
+        cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_BN_DSCALE_PLACEHOLDER: _s.Reference(_s.Member(cudnnFusedOpsPointerPlaceHolder_t, _s.UINT32)),
+        cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_BN_DBIAS_PLACEHOLDER: _s.Reference(_s.Member(cudnnFusedOpsPointerPlaceHolder_t, _s.UINT32)),
+        cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_BN_EQSCALE_PLACEHOLDER: _s.Reference(_s.Member(cudnnFusedOpsPointerPlaceHolder_t, _s.UINT32)),
+        cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_BN_EQBIAS_PLACEHOLDER: _s.Reference(_s.Member(cudnnFusedOpsPointerPlaceHolder_t, _s.UINT32)),
+        cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_BN_Z_EQSCALE_PLACEHOLDER: _s.Reference(_s.Member(cudnnFusedOpsPointerPlaceHolder_t, _s.UINT32)),
+        cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_BN_Z_EQBIAS_PLACEHOLDER: _s.Reference(_s.Member(cudnnFusedOpsPointerPlaceHolder_t, _s.UINT32)),
+        cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_BN_SAVED_MEAN_PLACEHOLDER: _s.Reference(_s.Member(cudnnFusedOpsPointerPlaceHolder_t, _s.UINT32)),
+        cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_BN_SAVED_INVSTD_PLACEHOLDER: _s.Reference(_s.Member(cudnnFusedOpsPointerPlaceHolder_t, _s.UINT32)),
+        cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_BN_RUNNING_MEAN_PLACEHOLDER: _s.Reference(_s.Member(cudnnFusedOpsPointerPlaceHolder_t, _s.UINT32)),
+        cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_BN_RUNNING_VAR_PLACEHOLDER: _s.Reference(_s.Member(cudnnFusedOpsPointerPlaceHolder_t, _s.UINT32)),
     },
 )
 
@@ -424,18 +329,12 @@ CUDNN_PTR_DXDATA = cudnnFusedOpsVariantParamLabel_t.CUDNN_PTR_DXDATA
 CUDNN_PTR_DZDATA = cudnnFusedOpsVariantParamLabel_t.CUDNN_PTR_DZDATA
 CUDNN_PTR_BN_DSCALE = cudnnFusedOpsVariantParamLabel_t.CUDNN_PTR_BN_DSCALE
 CUDNN_PTR_BN_DBIAS = cudnnFusedOpsVariantParamLabel_t.CUDNN_PTR_BN_DBIAS
-CUDNN_SCALAR_SIZE_T_WORKSPACE_SIZE_IN_BYTES = (
-    cudnnFusedOpsVariantParamLabel_t.CUDNN_SCALAR_SIZE_T_WORKSPACE_SIZE_IN_BYTES
-)
-CUDNN_SCALAR_INT64_T_BN_ACCUMULATION_COUNT = (
-    cudnnFusedOpsVariantParamLabel_t.CUDNN_SCALAR_INT64_T_BN_ACCUMULATION_COUNT
-)
-CUDNN_SCALAR_DOUBLE_BN_EXP_AVG_FACTOR = (
-    cudnnFusedOpsVariantParamLabel_t.CUDNN_SCALAR_DOUBLE_BN_EXP_AVG_FACTOR
-)
+CUDNN_SCALAR_SIZE_T_WORKSPACE_SIZE_IN_BYTES = cudnnFusedOpsVariantParamLabel_t.CUDNN_SCALAR_SIZE_T_WORKSPACE_SIZE_IN_BYTES
+CUDNN_SCALAR_INT64_T_BN_ACCUMULATION_COUNT = cudnnFusedOpsVariantParamLabel_t.CUDNN_SCALAR_INT64_T_BN_ACCUMULATION_COUNT
+CUDNN_SCALAR_DOUBLE_BN_EXP_AVG_FACTOR = cudnnFusedOpsVariantParamLabel_t.CUDNN_SCALAR_DOUBLE_BN_EXP_AVG_FACTOR
 CUDNN_SCALAR_DOUBLE_BN_EPSILON = cudnnFusedOpsVariantParamLabel_t.CUDNN_SCALAR_DOUBLE_BN_EPSILON
 
-_fused_variants = _s.attributes.Cases(
+_fused_variants = _s.Cases(
     cudnnFusedOpsVariantParamLabel_t,
     {
         cudnnFusedOpsVariantParamLabel_t.CUDNN_PTR_XDATA: _s.MemoryKind("device", strided=True),
@@ -448,9 +347,7 @@ _fused_variants = _s.attributes.Cases(
         cudnnFusedOpsVariantParamLabel_t.CUDNN_PTR_DWDATA: _s.MemoryKind("device", strided=True),
         cudnnFusedOpsVariantParamLabel_t.CUDNN_PTR_YSUM: _s.MemoryKind("device", strided=True),
         cudnnFusedOpsVariantParamLabel_t.CUDNN_PTR_YSQSUM: _s.MemoryKind("device", strided=True),
-        cudnnFusedOpsVariantParamLabel_t.CUDNN_PTR_ACTIVATION_BITMASK: _s.MemoryKind(
-            "device", strided=True
-        ),
+        cudnnFusedOpsVariantParamLabel_t.CUDNN_PTR_ACTIVATION_BITMASK: _s.MemoryKind("device", strided=True),
         cudnnFusedOpsVariantParamLabel_t.CUDNN_PTR_WORKSPACE: _s.MemoryKind("device", strided=True),
         cudnnFusedOpsVariantParamLabel_t.CUDNN_PTR_BN_SCALE: _s.MemoryKind("device"),
         cudnnFusedOpsVariantParamLabel_t.CUDNN_PTR_BN_BIAS: _s.MemoryKind("device"),
@@ -464,20 +361,14 @@ _fused_variants = _s.attributes.Cases(
         cudnnFusedOpsVariantParamLabel_t.CUDNN_PTR_BN_SAVED_INVSTD: _s.MemoryKind("device"),
         cudnnFusedOpsVariantParamLabel_t.CUDNN_PTR_BN_RUNNING_MEAN: _s.MemoryKind("device"),
         cudnnFusedOpsVariantParamLabel_t.CUDNN_PTR_BN_RUNNING_VAR: _s.MemoryKind("device"),
-        cudnnFusedOpsVariantParamLabel_t.CUDNN_SCALAR_SIZE_T_WORKSPACE_SIZE_IN_BYTES: _s.Reference(
-            _s.UINT64
-        ),
-        cudnnFusedOpsVariantParamLabel_t.CUDNN_SCALAR_INT64_T_BN_ACCUMULATION_COUNT: _s.Reference(
-            _s.INT64
-        ),
-        cudnnFusedOpsVariantParamLabel_t.CUDNN_SCALAR_DOUBLE_BN_EXP_AVG_FACTOR: _s.Reference(
-            _s.FLOAT64
-        ),
+        cudnnFusedOpsVariantParamLabel_t.CUDNN_SCALAR_SIZE_T_WORKSPACE_SIZE_IN_BYTES: _s.Reference(_s.UINT64),
+        cudnnFusedOpsVariantParamLabel_t.CUDNN_SCALAR_INT64_T_BN_ACCUMULATION_COUNT: _s.Reference(_s.INT64),
+        cudnnFusedOpsVariantParamLabel_t.CUDNN_SCALAR_DOUBLE_BN_EXP_AVG_FACTOR: _s.Reference(_s.FLOAT64),
         cudnnFusedOpsVariantParamLabel_t.CUDNN_SCALAR_DOUBLE_BN_EPSILON: _s.Reference(_s.FLOAT64),
     },
 )
 
-_fused_variant_results = _s.attributes.Cases(
+_fused_variant_results = _s.Cases(
     cudnnFusedOpsVariantParamLabel_t,
     {
         cudnnFusedOpsVariantParamLabel_t.CUDNN_PTR_XDATA: _s.MemoryKind("device"),
@@ -511,9 +402,7 @@ _fused_variant_results = _s.attributes.Cases(
     },
 )
 
-_cudnnCreateFusedOpsConstParamPack_cudnnDestroyFusedOpsConstParamPack = _s.Release(
-    _library, "cudnnDestroyFusedOpsConstParamPack", "cudnnDestroyFusedOpsConstParamPack"
-)
+_cudnnCreateFusedOpsConstParamPack_cudnnDestroyFusedOpsConstParamPack = _s.Release(_library, "cudnnDestroyFusedOpsConstParamPack", "cudnnDestroyFusedOpsConstParamPack")
 
 
 def cudnnCreateFusedOpsConstParamPack(ops: cudnnFusedOps_t | int) -> cudnnFusedOpsConstParamPack_t:
@@ -527,15 +416,12 @@ def cudnnCreateFusedOpsConstParamPack(ops: cudnnFusedOps_t | int) -> cudnnFusedO
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    c_constPack = _s.new_cell(_s.UINT64.cell)
-    if _type(ops) is not cudnnFusedOps_t:
-        ops = cudnnFusedOps_t._accept(ops, "cudnnCreateFusedOpsConstParamPack(ops)", _s.UINT32)
-    _status = _lib.cudnnCreateFusedOpsConstParamPack(c_constPack, ops)
+    ops = _s.member(cudnnFusedOps_t, ops, "cudnnCreateFusedOpsConstParamPack(ops)", _s.UINT32)
+    constPack = _s.expect(cudnnFusedOpsConstParamPack_t, _cudnnCreateFusedOpsConstParamPack_cudnnDestroyFusedOpsConstParamPack)
+    _status = _lib.cudnnCreateFusedOpsConstParamPack(_s.cell_of(constPack), ops)
+    _s.created(constPack, _status)
     if _status:
         raise _library.error(_status, "cudnnCreateFusedOpsConstParamPack")
-    constPack = cudnnFusedOpsConstParamPack_t._own(
-        c_constPack[0], _cudnnCreateFusedOpsConstParamPack_cudnnDestroyFusedOpsConstParamPack
-    )
     return constPack
 
 
@@ -547,22 +433,15 @@ def cudnnDestroyFusedOpsConstParamPack(constPack: cudnnFusedOpsConstParamPack_t 
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(constPack) is not cudnnFusedOpsConstParamPack_t or not constPack._resource.live:
-        constPack = cudnnFusedOpsConstParamPack_t._accept_for_release(
-            constPack, "cudnnDestroyFusedOpsConstParamPack(constPack)"
-        )
+    constPack = _s.handle_to_release(cudnnFusedOpsConstParamPack_t, constPack, "cudnnDestroyFusedOpsConstParamPack(constPack)")
     _claim = _s.claim(constPack, "cudnnDestroyFusedOpsConstParamPack(constPack)")
-    _status = _lib.cudnnDestroyFusedOpsConstParamPack(constPack._address)
-    _s.settle(_claim, _status)
+    _status = _lib.cudnnDestroyFusedOpsConstParamPack(constPack.raw)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cudnnDestroyFusedOpsConstParamPack")
 
 
-def cudnnSetFusedOpsConstParamPackAttribute(
-    constPack: cudnnFusedOpsConstParamPack_t,
-    paramLabel: cudnnFusedOpsConstParamLabel_t | int,
-    param: Any,
-) -> None:
+def cudnnSetFusedOpsConstParamPackAttribute(constPack: cudnnFusedOpsConstParamPack_t, paramLabel: cudnnFusedOpsConstParamLabel_t | int, param: Any) -> None:
     """cudnnStatus_t cudnnSetFusedOpsConstParamPackAttribute(cudnnFusedOpsConstParamPack_t constPack,
         cudnnFusedOpsConstParamLabel_t paramLabel, const void *param)
 
@@ -573,33 +452,19 @@ def cudnnSetFusedOpsConstParamPackAttribute(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(constPack) is not cudnnFusedOpsConstParamPack_t or not constPack._resource.live:
-        constPack = cudnnFusedOpsConstParamPack_t._accept(
-            constPack, "cudnnSetFusedOpsConstParamPackAttribute(constPack)"
-        )
-    if _type(paramLabel) is not cudnnFusedOpsConstParamLabel_t:
-        paramLabel = cudnnFusedOpsConstParamLabel_t._accept(
-            paramLabel, "cudnnSetFusedOpsConstParamPackAttribute(paramLabel)", _s.UINT32
-        )
-    c_param = _fused_constants.word(
-        paramLabel, param, "cudnnSetFusedOpsConstParamPackAttribute(param)"
-    )
-    _status = _lib.cudnnSetFusedOpsConstParamPackAttribute(
-        constPack._address, paramLabel, _s.UINT64.load(c_param, 0)
-    )
+    constPack = _s.handle(cudnnFusedOpsConstParamPack_t, constPack, "cudnnSetFusedOpsConstParamPackAttribute(constPack)")
+    paramLabel = _s.member(cudnnFusedOpsConstParamLabel_t, paramLabel, "cudnnSetFusedOpsConstParamPackAttribute(paramLabel)", _s.UINT32)
+    c_param = _fused_constants.word(paramLabel, param, "cudnnSetFusedOpsConstParamPackAttribute(param)")
+    _status = _lib.cudnnSetFusedOpsConstParamPackAttribute(constPack.raw, paramLabel, _s.UINT64.load(c_param, 0))
     if _status:
         raise _library.error(_status, "cudnnSetFusedOpsConstParamPackAttribute")
     _cudnn_rules.dnn_constant_set(constPack, paramLabel, param)
 
 
-_cudnnCreateFusedOpsVariantParamPack_cudnnDestroyFusedOpsVariantParamPack = _s.Release(
-    _library, "cudnnDestroyFusedOpsVariantParamPack", "cudnnDestroyFusedOpsVariantParamPack"
-)
+_cudnnCreateFusedOpsVariantParamPack_cudnnDestroyFusedOpsVariantParamPack = _s.Release(_library, "cudnnDestroyFusedOpsVariantParamPack", "cudnnDestroyFusedOpsVariantParamPack")
 
 
-def cudnnCreateFusedOpsVariantParamPack(
-    ops: cudnnFusedOps_t | int,
-) -> cudnnFusedOpsVariantParamPack_t:
+def cudnnCreateFusedOpsVariantParamPack(ops: cudnnFusedOps_t | int) -> cudnnFusedOpsVariantParamPack_t:
     """cudnnStatus_t cudnnCreateFusedOpsVariantParamPack(cudnnFusedOpsVariantParamPack_t *varPack,
         cudnnFusedOps_t ops)
 
@@ -610,15 +475,12 @@ def cudnnCreateFusedOpsVariantParamPack(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    c_varPack = _s.new_cell(_s.UINT64.cell)
-    if _type(ops) is not cudnnFusedOps_t:
-        ops = cudnnFusedOps_t._accept(ops, "cudnnCreateFusedOpsVariantParamPack(ops)", _s.UINT32)
-    _status = _lib.cudnnCreateFusedOpsVariantParamPack(c_varPack, ops)
+    ops = _s.member(cudnnFusedOps_t, ops, "cudnnCreateFusedOpsVariantParamPack(ops)", _s.UINT32)
+    varPack = _s.expect(cudnnFusedOpsVariantParamPack_t, _cudnnCreateFusedOpsVariantParamPack_cudnnDestroyFusedOpsVariantParamPack)
+    _status = _lib.cudnnCreateFusedOpsVariantParamPack(_s.cell_of(varPack), ops)
+    _s.created(varPack, _status)
     if _status:
         raise _library.error(_status, "cudnnCreateFusedOpsVariantParamPack")
-    varPack = cudnnFusedOpsVariantParamPack_t._own(
-        c_varPack[0], _cudnnCreateFusedOpsVariantParamPack_cudnnDestroyFusedOpsVariantParamPack
-    )
     return varPack
 
 
@@ -630,22 +492,15 @@ def cudnnDestroyFusedOpsVariantParamPack(varPack: cudnnFusedOpsVariantParamPack_
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(varPack) is not cudnnFusedOpsVariantParamPack_t or not varPack._resource.live:
-        varPack = cudnnFusedOpsVariantParamPack_t._accept_for_release(
-            varPack, "cudnnDestroyFusedOpsVariantParamPack(varPack)"
-        )
+    varPack = _s.handle_to_release(cudnnFusedOpsVariantParamPack_t, varPack, "cudnnDestroyFusedOpsVariantParamPack(varPack)")
     _claim = _s.claim(varPack, "cudnnDestroyFusedOpsVariantParamPack(varPack)")
-    _status = _lib.cudnnDestroyFusedOpsVariantParamPack(varPack._address)
-    _s.settle(_claim, _status)
+    _status = _lib.cudnnDestroyFusedOpsVariantParamPack(varPack.raw)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cudnnDestroyFusedOpsVariantParamPack")
 
 
-def cudnnSetFusedOpsVariantParamPackAttribute(
-    varPack: cudnnFusedOpsVariantParamPack_t,
-    paramLabel: cudnnFusedOpsVariantParamLabel_t | int,
-    ptr: Any,
-) -> None:
+def cudnnSetFusedOpsVariantParamPackAttribute(varPack: cudnnFusedOpsVariantParamPack_t, paramLabel: cudnnFusedOpsVariantParamLabel_t | int, ptr: Any) -> None:
     """cudnnStatus_t cudnnSetFusedOpsVariantParamPackAttribute(cudnnFusedOpsVariantParamPack_t
         varPack, cudnnFusedOpsVariantParamLabel_t paramLabel, void *ptr)
 
@@ -656,26 +511,16 @@ def cudnnSetFusedOpsVariantParamPackAttribute(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(varPack) is not cudnnFusedOpsVariantParamPack_t or not varPack._resource.live:
-        varPack = cudnnFusedOpsVariantParamPack_t._accept(
-            varPack, "cudnnSetFusedOpsVariantParamPackAttribute(varPack)"
-        )
-    if _type(paramLabel) is not cudnnFusedOpsVariantParamLabel_t:
-        paramLabel = cudnnFusedOpsVariantParamLabel_t._accept(
-            paramLabel, "cudnnSetFusedOpsVariantParamPackAttribute(paramLabel)", _s.UINT32
-        )
+    varPack = _s.handle(cudnnFusedOpsVariantParamPack_t, varPack, "cudnnSetFusedOpsVariantParamPackAttribute(varPack)")
+    paramLabel = _s.member(cudnnFusedOpsVariantParamLabel_t, paramLabel, "cudnnSetFusedOpsVariantParamPackAttribute(paramLabel)", _s.UINT32)
     c_ptr = _fused_variants.word(paramLabel, ptr, "cudnnSetFusedOpsVariantParamPackAttribute(ptr)")
-    _status = _lib.cudnnSetFusedOpsVariantParamPackAttribute(
-        varPack._address, paramLabel, _s.UINT64.load(c_ptr, 0)
-    )
+    _status = _lib.cudnnSetFusedOpsVariantParamPackAttribute(varPack.raw, paramLabel, _s.UINT64.load(c_ptr, 0))
     if _status:
         raise _library.error(_status, "cudnnSetFusedOpsVariantParamPackAttribute")
     _cudnn_rules.dnn_variant_set(varPack, paramLabel, ptr)
 
 
-def cudnnGetFusedOpsVariantParamPackAttribute(
-    varPack: cudnnFusedOpsVariantParamPack_t, paramLabel: cudnnFusedOpsVariantParamLabel_t | int
-) -> Any:
+def cudnnGetFusedOpsVariantParamPackAttribute(varPack: cudnnFusedOpsVariantParamPack_t, paramLabel: cudnnFusedOpsVariantParamLabel_t | int) -> Any:
     """cudnnStatus_t cudnnGetFusedOpsVariantParamPackAttribute(const cudnnFusedOpsVariantParamPack_t
         varPack, cudnnFusedOpsVariantParamLabel_t paramLabel, void *ptr)
 
@@ -686,29 +531,17 @@ def cudnnGetFusedOpsVariantParamPackAttribute(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(varPack) is not cudnnFusedOpsVariantParamPack_t or not varPack._resource.live:
-        varPack = cudnnFusedOpsVariantParamPack_t._accept(
-            varPack, "cudnnGetFusedOpsVariantParamPackAttribute(varPack)"
-        )
-    if _type(paramLabel) is not cudnnFusedOpsVariantParamLabel_t:
-        paramLabel = cudnnFusedOpsVariantParamLabel_t._accept(
-            paramLabel, "cudnnGetFusedOpsVariantParamPackAttribute(paramLabel)", _s.UINT32
-        )
-    c_ptr = _fused_variant_results.output(
-        paramLabel, "cudnnGetFusedOpsVariantParamPackAttribute(paramLabel)"
-    )
-    _status = _lib.cudnnGetFusedOpsVariantParamPackAttribute(
-        varPack._address, paramLabel, c_ptr.block.cdata
-    )
+    varPack = _s.handle(cudnnFusedOpsVariantParamPack_t, varPack, "cudnnGetFusedOpsVariantParamPackAttribute(varPack)")
+    paramLabel = _s.member(cudnnFusedOpsVariantParamLabel_t, paramLabel, "cudnnGetFusedOpsVariantParamPackAttribute(paramLabel)", _s.UINT32)
+    c_ptr = _fused_variant_results.output(paramLabel, "cudnnGetFusedOpsVariantParamPackAttribute(paramLabel)")
+    _status = _lib.cudnnGetFusedOpsVariantParamPackAttribute(varPack.raw, paramLabel, c_ptr.block.cdata)
     if _status:
         raise _library.error(_status, "cudnnGetFusedOpsVariantParamPackAttribute")
-    ptr = c_ptr.load(owner=varPack._resource)
+    ptr = c_ptr.load(owner=_s.resource_of(varPack))
     return ptr
 
 
-_cudnnCreateFusedOpsPlan_cudnnDestroyFusedOpsPlan = _s.Release(
-    _library, "cudnnDestroyFusedOpsPlan", "cudnnDestroyFusedOpsPlan"
-)
+_cudnnCreateFusedOpsPlan_cudnnDestroyFusedOpsPlan = _s.Release(_library, "cudnnDestroyFusedOpsPlan", "cudnnDestroyFusedOpsPlan")
 
 
 def cudnnCreateFusedOpsPlan(ops: cudnnFusedOps_t | int) -> cudnnFusedOpsPlan_t:
@@ -720,13 +553,12 @@ def cudnnCreateFusedOpsPlan(ops: cudnnFusedOps_t | int) -> cudnnFusedOpsPlan_t:
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    c_plan = _s.new_cell(_s.UINT64.cell)
-    if _type(ops) is not cudnnFusedOps_t:
-        ops = cudnnFusedOps_t._accept(ops, "cudnnCreateFusedOpsPlan(ops)", _s.UINT32)
-    _status = _lib.cudnnCreateFusedOpsPlan(c_plan, ops)
+    ops = _s.member(cudnnFusedOps_t, ops, "cudnnCreateFusedOpsPlan(ops)", _s.UINT32)
+    plan = _s.expect(cudnnFusedOpsPlan_t, _cudnnCreateFusedOpsPlan_cudnnDestroyFusedOpsPlan)
+    _status = _lib.cudnnCreateFusedOpsPlan(_s.cell_of(plan), ops)
+    _s.created(plan, _status)
     if _status:
         raise _library.error(_status, "cudnnCreateFusedOpsPlan")
-    plan = cudnnFusedOpsPlan_t._own(c_plan[0], _cudnnCreateFusedOpsPlan_cudnnDestroyFusedOpsPlan)
     return plan
 
 
@@ -738,18 +570,15 @@ def cudnnDestroyFusedOpsPlan(plan: cudnnFusedOpsPlan_t | int) -> None:
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(plan) is not cudnnFusedOpsPlan_t or not plan._resource.live:
-        plan = cudnnFusedOpsPlan_t._accept_for_release(plan, "cudnnDestroyFusedOpsPlan(plan)")
+    plan = _s.handle_to_release(cudnnFusedOpsPlan_t, plan, "cudnnDestroyFusedOpsPlan(plan)")
     _claim = _s.claim(plan, "cudnnDestroyFusedOpsPlan(plan)")
-    _status = _lib.cudnnDestroyFusedOpsPlan(plan._address)
-    _s.settle(_claim, _status)
+    _status = _lib.cudnnDestroyFusedOpsPlan(plan.raw)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cudnnDestroyFusedOpsPlan")
 
 
-def cudnnMakeFusedOpsPlan(
-    handle: cudnnHandle_t, plan: cudnnFusedOpsPlan_t, constPack: cudnnFusedOpsConstParamPack_t
-) -> int:
+def cudnnMakeFusedOpsPlan(handle: cudnnHandle_t, plan: cudnnFusedOpsPlan_t, constPack: cudnnFusedOpsConstParamPack_t) -> int:
     """cudnnStatus_t cudnnMakeFusedOpsPlan(cudnnHandle_t handle, cudnnFusedOpsPlan_t plan, const
         cudnnFusedOpsConstParamPack_t constPack, size_t *workspaceSizeInBytes)
 
@@ -761,18 +590,11 @@ def cudnnMakeFusedOpsPlan(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(handle) is not cudnnHandle_t or not handle._resource.live:
-        handle = cudnnHandle_t._accept(handle, "cudnnMakeFusedOpsPlan(handle)")
-    if _type(plan) is not cudnnFusedOpsPlan_t or not plan._resource.live:
-        plan = cudnnFusedOpsPlan_t._accept(plan, "cudnnMakeFusedOpsPlan(plan)")
-    if _type(constPack) is not cudnnFusedOpsConstParamPack_t or not constPack._resource.live:
-        constPack = cudnnFusedOpsConstParamPack_t._accept(
-            constPack, "cudnnMakeFusedOpsPlan(constPack)"
-        )
+    handle = _s.handle(cudnnHandle_t, handle, "cudnnMakeFusedOpsPlan(handle)")
+    plan = _s.handle(cudnnFusedOpsPlan_t, plan, "cudnnMakeFusedOpsPlan(plan)")
+    constPack = _s.handle(cudnnFusedOpsConstParamPack_t, constPack, "cudnnMakeFusedOpsPlan(constPack)")
     c_workspaceSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudnnMakeFusedOpsPlan(
-        handle._address, plan._address, constPack._address, c_workspaceSizeInBytes
-    )
+    _status = _lib.cudnnMakeFusedOpsPlan(handle.raw, plan.raw, constPack.raw, c_workspaceSizeInBytes)
     if _status:
         raise _library.error(_status, "cudnnMakeFusedOpsPlan")
     workspaceSizeInBytes = c_workspaceSizeInBytes[0]
@@ -780,9 +602,7 @@ def cudnnMakeFusedOpsPlan(
     return workspaceSizeInBytes
 
 
-def cudnnFusedOpsExecute(
-    handle: cudnnHandle_t, plan: cudnnFusedOpsPlan_t, varPack: cudnnFusedOpsVariantParamPack_t
-) -> None:
+def cudnnFusedOpsExecute(handle: cudnnHandle_t, plan: cudnnFusedOpsPlan_t, varPack: cudnnFusedOpsVariantParamPack_t) -> None:
     """cudnnStatus_t cudnnFusedOpsExecute(cudnnHandle_t handle, const cudnnFusedOpsPlan_t plan,
         cudnnFusedOpsVariantParamPack_t varPack)
 
@@ -793,29 +613,15 @@ def cudnnFusedOpsExecute(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(handle) is not cudnnHandle_t or not handle._resource.live:
-        handle = cudnnHandle_t._accept(handle, "cudnnFusedOpsExecute(handle)")
-    if _type(plan) is not cudnnFusedOpsPlan_t or not plan._resource.live:
-        plan = cudnnFusedOpsPlan_t._accept(plan, "cudnnFusedOpsExecute(plan)")
-    if _type(varPack) is not cudnnFusedOpsVariantParamPack_t or not varPack._resource.live:
-        varPack = cudnnFusedOpsVariantParamPack_t._accept(varPack, "cudnnFusedOpsExecute(varPack)")
-    _settings.require_parts(handle, "cudnnFusedOpsExecute(handle)")
-    _lane = _settings.bound_lane(handle, "cudnnFusedOpsExecute(handle)")
-    _settings.require_parts(plan, "cudnnFusedOpsExecute(plan)")
-    _settings.require_parts(varPack, "cudnnFusedOpsExecute(varPack)")
+    handle = _s.handle(cudnnHandle_t, handle, "cudnnFusedOpsExecute(handle)")
+    plan = _s.handle(cudnnFusedOpsPlan_t, plan, "cudnnFusedOpsExecute(plan)")
+    varPack = _s.handle(cudnnFusedOpsVariantParamPack_t, varPack, "cudnnFusedOpsExecute(varPack)")
     _cudnn_rules.dnn_variants_fit(plan, varPack, "cudnnFusedOpsExecute")
-    _status = _lib.cudnnFusedOpsExecute(handle._address, plan._address, varPack._address)
+    _work = _s.order(_s.stream_of(handle, "cudnnFusedOpsExecute(handle)"), "cudnnFusedOpsExecute", writes=(handle, plan, varPack))
+    _status = _lib.cudnnFusedOpsExecute(handle.raw, plan.raw, varPack.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudnnFusedOpsExecute")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or plan._resource.noted is not _lane
-        or varPack._resource.noted is not _lane
-    ):
-        _lane.use(handle, plan, varPack)
-    else:
-        _lane.dirty = True
 
 
 _library.instrument(globals())

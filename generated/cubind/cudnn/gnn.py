@@ -3,14 +3,11 @@
 
 from __future__ import annotations
 
-from builtins import type as _type
-
 from cubind import _support as _s
-from cubind._support import cudnn_gnn_rules as _cudnn_gnn_rules
-from cubind._support import cudnn_rules as _cudnn_rules
-from cubind._support import elements as _elements
-from cubind._support import layout_rules as _layout_rules
-from cubind._typing import Any
+from cubind._support import CUdeviceptr, DeviceMemory, SupportsStream
+from cubind._support.rules import cudnn as _cudnn_rules
+from cubind._support.rules import cudnn_gnn as _cudnn_gnn_rules
+from cubind._support.rules import math as _math_rules
 from cubind.cudnn._library import _lib, _library
 from cubind.cudnn.causal import cudnnDataType_t
 from cubind.cudnn.handles import cudaStream_t
@@ -60,27 +57,15 @@ class cudnnGnnCscGraph_t(_s.Struct, size=72, alignment=8, rule=_cudnn_gnn_rules.
 
     __slots__ = ()
 
-    cscOffsets: _s.Field[_s.DevicePointer | None, _s.DeviceMemory | None] = _s.Field(
-        0, _s.MemoryKind("device")
-    )
-    cscIndices: _s.Field[_s.DevicePointer | None, _s.DeviceMemory | None] = _s.Field(
-        8, _s.MemoryKind("device")
-    )
-    mapCscToCoo: _s.Field[_s.DevicePointer | None, _s.DeviceMemory | None] = _s.Field(
-        16, _s.MemoryKind("device")
-    )
-    mapRevToCoo: _s.Field[_s.DevicePointer | None, _s.DeviceMemory | None] = _s.Field(
-        24, _s.MemoryKind("device")
-    )
+    cscOffsets: _s.Field[CUdeviceptr | None, DeviceMemory | None] = _s.Field(0, _s.MemoryKind("device"))
+    cscIndices: _s.Field[CUdeviceptr | None, DeviceMemory | None] = _s.Field(8, _s.MemoryKind("device"))
+    mapCscToCoo: _s.Field[CUdeviceptr | None, DeviceMemory | None] = _s.Field(16, _s.MemoryKind("device"))
+    mapRevToCoo: _s.Field[CUdeviceptr | None, DeviceMemory | None] = _s.Field(24, _s.MemoryKind("device"))
     nSrcNodes: _s.Field[int, int] = _s.Field(32, _s.INT64)
     nDstNodes: _s.Field[int, int] = _s.Field(40, _s.INT64)
     nIndices: _s.Field[int, int] = _s.Field(48, _s.INT64)
-    idxType: _s.Field[cudnnDataType_t, cudnnDataType_t | int] = _s.Field(
-        56, _s.Member(cudnnDataType_t, _s.UINT32)
-    )
-    cscRevOffsets: _s.Field[_s.DevicePointer | None, _s.DeviceMemory | None] = _s.Field(
-        64, _s.MemoryKind("device")
-    )
+    idxType: _s.Field[cudnnDataType_t, cudnnDataType_t | int] = _s.Field(56, _s.Member(cudnnDataType_t, _s.UINT32))
+    cscRevOffsets: _s.Field[CUdeviceptr | None, DeviceMemory | None] = _s.Field(64, _s.MemoryKind("device"))
 
 
 class cudnnGnnAggOp_t(_s.Choice):
@@ -126,22 +111,20 @@ class cudnnGnnMhaParams_t(_s.Struct, size=16, alignment=4):
 
     __slots__ = ()
 
-    activation: _s.Field[cudnnGnnActivationOp_t, cudnnGnnActivationOp_t | int] = _s.Field(
-        0, _s.Member(cudnnGnnActivationOp_t, _s.UINT32)
-    )
+    activation: _s.Field[cudnnGnnActivationOp_t, cudnnGnnActivationOp_t | int] = _s.Field(0, _s.Member(cudnnGnnActivationOp_t, _s.UINT32))
     activationAlpha: _s.Field[float, float] = _s.Field(4, _s.FLOAT32)
     numHeads: _s.Field[int, int] = _s.Field(8, _s.INT32)
     concatHeads: _s.Field[bool, bool] = _s.Field(12, _s.Boolean(_s.INT32))
 
 
 def cudnnGnnAggHgBasisPostForward(
-    stream: cudaStream_t | int | _s.SupportsStream | None,
+    stream: cudaStream_t | int | SupportsStream | None,
     graph: cudnnGnnCscGraph_t,
-    edgeTypes: _s.DeviceMemory,
+    edgeTypes: DeviceMemory,
     nEdgeTypes: int,
-    srcFeatures: _s.DeviceMemory | None,
-    weightsComb: _s.DeviceMemory | None,
-    output: _s.DeviceMemory | None,
+    srcFeatures: DeviceMemory | None,
+    weightsComb: DeviceMemory | None,
+    output: DeviceMemory | None,
     dim: int,
     nBases: int,
     concatOwn: bool,
@@ -168,112 +151,42 @@ def cudnnGnnAggHgBasisPostForward(
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "cudnnGnnAggHgBasisPostForward(stream)")
-        )
-    if _type(graph) is not cudnnGnnCscGraph_t or graph._guard:
-        graph = cudnnGnnCscGraph_t._accept(graph, "cudnnGnnAggHgBasisPostForward(graph)")
-    c_graph = graph._pass("cudnnGnnAggHgBasisPostForward(graph)")
-    if _type(nEdgeTypes) is not int or not 0 <= nEdgeTypes < 0x20000000:
-        nEdgeTypes = _s.INT32.accept(nEdgeTypes, "cudnnGnnAggHgBasisPostForward(nEdgeTypes)")
-    if _type(dim) is not int or not 0 <= dim < 0x20000000:
-        dim = _s.INT32.accept(dim, "cudnnGnnAggHgBasisPostForward(dim)")
-    if _type(nBases) is not int or not 0 <= nBases < 0x20000000:
-        nBases = _s.INT32.accept(nBases, "cudnnGnnAggHgBasisPostForward(nBases)")
+    stream = _s.handle(cudaStream_t, stream, "cudnnGnnAggHgBasisPostForward(stream)", nullable=True)
+    graph = _s.struct(cudnnGnnCscGraph_t, graph, "cudnnGnnAggHgBasisPostForward(graph)")
+    nEdgeTypes = _s.INT32.accept(nEdgeTypes, "cudnnGnnAggHgBasisPostForward(nEdgeTypes)")
+    dim = _s.INT32.accept(dim, "cudnnGnnAggHgBasisPostForward(dim)")
+    nBases = _s.INT32.accept(nBases, "cudnnGnnAggHgBasisPostForward(nBases)")
     concatOwn = _s.Boolean(_s.INT32).accept(concatOwn, "cudnnGnnAggHgBasisPostForward(concatOwn)")
-    normByEdgeType = _s.Boolean(_s.INT32).accept(
-        normByEdgeType, "cudnnGnnAggHgBasisPostForward(normByEdgeType)"
+    normByEdgeType = _s.Boolean(_s.INT32).accept(normByEdgeType, "cudnnGnnAggHgBasisPostForward(normByEdgeType)")
+    edgeTypes = _s.typed_device(edgeTypes, "cudnnGnnAggHgBasisPostForward(edgeTypes)", "i4", _cudnn_gnn_rules.gnn_edges(graph, 1))
+    srcFeatures = _s.typed_device(srcFeatures, "cudnnGnnAggHgBasisPostForward(srcFeatures)", "f4", _cudnn_gnn_rules.gnn_sources(graph, dim), layout=_math_rules.row_major(), empty=True)
+    weightsComb = _s.typed_device(weightsComb, "cudnnGnnAggHgBasisPostForward(weightsComb)", "f4", _cudnn_rules.dnn_product(nEdgeTypes, nBases), layout=_math_rules.row_major(), nullable=True)
+    output = _s.typed_device(
+        output,
+        "cudnnGnnAggHgBasisPostForward(output)",
+        "f4",
+        _cudnn_gnn_rules.gnn_bases(graph, weightsComb, nEdgeTypes, nBases, concatOwn, dim),
+        layout=_math_rules.row_major(),
+        writable=True,
+        empty=True,
     )
-    c_edgeTypes: Any = edgeTypes
-    if getattr(c_edgeTypes, "_element", None) != "i4" or not c_edgeTypes._resource.live:
-        c_edgeTypes = _elements.typed_device(
-            edgeTypes, "cudnnGnnAggHgBasisPostForward(edgeTypes)", "i4"
-        )
-    c_srcFeatures: Any = srcFeatures
-    if (
-        getattr(c_srcFeatures, "_element", None) != "f4"
-        or not c_srcFeatures._resource.live
-        or (_layout_rules.row_major(), c_srcFeatures._shape) not in _elements.fitting
-    ):
-        c_srcFeatures = _elements.typed_device(
-            _s.unless_empty(srcFeatures),
-            "cudnnGnnAggHgBasisPostForward(srcFeatures)",
-            "f4",
-            layout=_layout_rules.row_major(),
-        )
-    c_weightsComb: Any = weightsComb
-    if (
-        getattr(c_weightsComb, "_element", None) != "f4"
-        or not c_weightsComb._resource.live
-        or (_layout_rules.row_major(), c_weightsComb._shape) not in _elements.fitting
-    ):
-        c_weightsComb = _elements.typed_device(
-            weightsComb,
-            "cudnnGnnAggHgBasisPostForward(weightsComb)",
-            "f4",
-            nullable=True,
-            layout=_layout_rules.row_major(),
-        )
-    c_output: Any = output
-    if (
-        getattr(c_output, "_element", None) != "f4"
-        or not c_output._resource.live
-        or c_output._readonly
-        or (_layout_rules.row_major(), c_output._shape) not in _elements.fitting
-    ):
-        c_output = _elements.typed_device(
-            _s.unless_empty(output),
-            "cudnnGnnAggHgBasisPostForward(output)",
-            "f4",
-            writable=True,
-            layout=_layout_rules.row_major(),
-        )
-    if (_needed := _cudnn_gnn_rules.gnn_edges(graph, 1) * 4) > c_edgeTypes._nbytes:
-        c_edgeTypes._require(_needed, "cudnnGnnAggHgBasisPostForward(edgeTypes)")
-    if (_needed := _cudnn_gnn_rules.gnn_sources(graph, dim) * 4) > c_srcFeatures._nbytes:
-        c_srcFeatures._require(_needed, "cudnnGnnAggHgBasisPostForward(srcFeatures)")
-    if (_needed := _cudnn_rules.dnn_product(nEdgeTypes, nBases) * 4) > c_weightsComb._nbytes:
-        c_weightsComb._require(_needed, "cudnnGnnAggHgBasisPostForward(weightsComb)")
-    if (
-        _needed := _cudnn_gnn_rules.gnn_bases(
-            graph, c_weightsComb._plain(), nEdgeTypes, nBases, concatOwn, dim
-        )
-        * 4
-    ) > c_output._nbytes:
-        c_output._require(_needed, "cudnnGnnAggHgBasisPostForward(output)")
-    _status = _lib.cudnnGnnAggHgBasisPostForward(
-        stream._address,
-        c_graph,
-        c_edgeTypes._address,
-        nEdgeTypes,
-        c_srcFeatures._address,
-        c_weightsComb._address,
-        c_output._address,
-        dim,
-        nBases,
-        concatOwn,
-        normByEdgeType,
-    )
+    _work = _s.order(stream, "cudnnGnnAggHgBasisPostForward", reads=(edgeTypes, srcFeatures, weightsComb), writes=(*_s.targets(graph), output))
+    _status = _lib.cudnnGnnAggHgBasisPostForward(stream.raw, _s.bytes_of(graph), edgeTypes.raw, nEdgeTypes, srcFeatures.raw, weightsComb.raw, output.raw, dim, nBases, concatOwn, normByEdgeType)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudnnGnnAggHgBasisPostForward")
-    stream._resource.timeline.use(
-        *graph._targets(), c_edgeTypes, c_srcFeatures, c_weightsComb, c_output
-    )
 
 
 def cudnnGnnAggHgBasisPostBackward(
-    stream: cudaStream_t | int | _s.SupportsStream | None,
+    stream: cudaStream_t | int | SupportsStream | None,
     graph: cudnnGnnCscGraph_t,
-    edgeTypes: _s.DeviceMemory,
+    edgeTypes: DeviceMemory,
     nEdgeTypes: int,
-    gradOutput: _s.DeviceMemory | None,
-    srcFeatures: _s.DeviceMemory | None,
-    weightsComb: _s.DeviceMemory | None,
-    gradSrcFeatures: _s.DeviceMemory | None,
-    gradWeights: _s.DeviceMemory | None,
+    gradOutput: DeviceMemory | None,
+    srcFeatures: DeviceMemory | None,
+    weightsComb: DeviceMemory | None,
+    gradSrcFeatures: DeviceMemory | None,
+    gradWeights: DeviceMemory | None,
     dim: int,
     nBases: int,
     concatOwn: bool,
@@ -305,150 +218,42 @@ def cudnnGnnAggHgBasisPostBackward(
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "cudnnGnnAggHgBasisPostBackward(stream)")
-        )
-    if _type(graph) is not cudnnGnnCscGraph_t or graph._guard:
-        graph = cudnnGnnCscGraph_t._accept(graph, "cudnnGnnAggHgBasisPostBackward(graph)")
-    c_graph = graph._pass("cudnnGnnAggHgBasisPostBackward(graph)")
-    if _type(nEdgeTypes) is not int or not 0 <= nEdgeTypes < 0x20000000:
-        nEdgeTypes = _s.INT32.accept(nEdgeTypes, "cudnnGnnAggHgBasisPostBackward(nEdgeTypes)")
-    if _type(dim) is not int or not 0 <= dim < 0x20000000:
-        dim = _s.INT32.accept(dim, "cudnnGnnAggHgBasisPostBackward(dim)")
-    if _type(nBases) is not int or not 0 <= nBases < 0x20000000:
-        nBases = _s.INT32.accept(nBases, "cudnnGnnAggHgBasisPostBackward(nBases)")
+    stream = _s.handle(cudaStream_t, stream, "cudnnGnnAggHgBasisPostBackward(stream)", nullable=True)
+    graph = _s.struct(cudnnGnnCscGraph_t, graph, "cudnnGnnAggHgBasisPostBackward(graph)")
+    nEdgeTypes = _s.INT32.accept(nEdgeTypes, "cudnnGnnAggHgBasisPostBackward(nEdgeTypes)")
+    dim = _s.INT32.accept(dim, "cudnnGnnAggHgBasisPostBackward(dim)")
+    nBases = _s.INT32.accept(nBases, "cudnnGnnAggHgBasisPostBackward(nBases)")
     concatOwn = _s.Boolean(_s.INT32).accept(concatOwn, "cudnnGnnAggHgBasisPostBackward(concatOwn)")
-    normByEdgeType = _s.Boolean(_s.INT32).accept(
-        normByEdgeType, "cudnnGnnAggHgBasisPostBackward(normByEdgeType)"
+    normByEdgeType = _s.Boolean(_s.INT32).accept(normByEdgeType, "cudnnGnnAggHgBasisPostBackward(normByEdgeType)")
+    edgeTypes = _s.typed_device(edgeTypes, "cudnnGnnAggHgBasisPostBackward(edgeTypes)", "i4", _cudnn_gnn_rules.gnn_edges(graph, 1))
+    srcFeatures = _s.typed_device(srcFeatures, "cudnnGnnAggHgBasisPostBackward(srcFeatures)", "f4", _cudnn_gnn_rules.gnn_sources(graph, dim), layout=_math_rules.row_major(), empty=True)
+    weightsComb = _s.typed_device(weightsComb, "cudnnGnnAggHgBasisPostBackward(weightsComb)", "f4", _cudnn_rules.dnn_product(nEdgeTypes, nBases), layout=_math_rules.row_major(), nullable=True)
+    gradSrcFeatures = _s.typed_device(
+        gradSrcFeatures, "cudnnGnnAggHgBasisPostBackward(gradSrcFeatures)", "f4", _cudnn_gnn_rules.gnn_sources(graph, dim), layout=_math_rules.row_major(), writable=True, nullable=True
     )
-    c_edgeTypes: Any = edgeTypes
-    if getattr(c_edgeTypes, "_element", None) != "i4" or not c_edgeTypes._resource.live:
-        c_edgeTypes = _elements.typed_device(
-            edgeTypes, "cudnnGnnAggHgBasisPostBackward(edgeTypes)", "i4"
-        )
-    c_gradOutput: Any = gradOutput
-    if (
-        getattr(c_gradOutput, "_element", None) != "f4"
-        or not c_gradOutput._resource.live
-        or (_layout_rules.row_major(), c_gradOutput._shape) not in _elements.fitting
-    ):
-        c_gradOutput = _elements.typed_device(
-            _s.unless_empty(gradOutput),
-            "cudnnGnnAggHgBasisPostBackward(gradOutput)",
-            "f4",
-            layout=_layout_rules.row_major(),
-        )
-    c_srcFeatures: Any = srcFeatures
-    if (
-        getattr(c_srcFeatures, "_element", None) != "f4"
-        or not c_srcFeatures._resource.live
-        or (_layout_rules.row_major(), c_srcFeatures._shape) not in _elements.fitting
-    ):
-        c_srcFeatures = _elements.typed_device(
-            _s.unless_empty(srcFeatures),
-            "cudnnGnnAggHgBasisPostBackward(srcFeatures)",
-            "f4",
-            layout=_layout_rules.row_major(),
-        )
-    c_weightsComb: Any = weightsComb
-    if (
-        getattr(c_weightsComb, "_element", None) != "f4"
-        or not c_weightsComb._resource.live
-        or (_layout_rules.row_major(), c_weightsComb._shape) not in _elements.fitting
-    ):
-        c_weightsComb = _elements.typed_device(
-            weightsComb,
-            "cudnnGnnAggHgBasisPostBackward(weightsComb)",
-            "f4",
-            nullable=True,
-            layout=_layout_rules.row_major(),
-        )
-    c_gradSrcFeatures: Any = gradSrcFeatures
-    if (
-        getattr(c_gradSrcFeatures, "_element", None) != "f4"
-        or not c_gradSrcFeatures._resource.live
-        or c_gradSrcFeatures._readonly
-        or (_layout_rules.row_major(), c_gradSrcFeatures._shape) not in _elements.fitting
-    ):
-        c_gradSrcFeatures = _elements.typed_device(
-            gradSrcFeatures,
-            "cudnnGnnAggHgBasisPostBackward(gradSrcFeatures)",
-            "f4",
-            writable=True,
-            nullable=True,
-            layout=_layout_rules.row_major(),
-        )
-    c_gradWeights: Any = gradWeights
-    if (
-        getattr(c_gradWeights, "_element", None) != "f4"
-        or not c_gradWeights._resource.live
-        or c_gradWeights._readonly
-        or (_layout_rules.row_major(), c_gradWeights._shape) not in _elements.fitting
-    ):
-        c_gradWeights = _elements.typed_device(
-            gradWeights,
-            "cudnnGnnAggHgBasisPostBackward(gradWeights)",
-            "f4",
-            writable=True,
-            nullable=True,
-            layout=_layout_rules.row_major(),
-        )
-    if (_needed := _cudnn_gnn_rules.gnn_edges(graph, 1) * 4) > c_edgeTypes._nbytes:
-        c_edgeTypes._require(_needed, "cudnnGnnAggHgBasisPostBackward(edgeTypes)")
-    if (
-        _needed := _cudnn_gnn_rules.gnn_bases(
-            graph, c_weightsComb._plain(), nEdgeTypes, nBases, concatOwn, dim
-        )
-        * 4
-    ) > c_gradOutput._nbytes:
-        c_gradOutput._require(_needed, "cudnnGnnAggHgBasisPostBackward(gradOutput)")
-    if (_needed := _cudnn_gnn_rules.gnn_sources(graph, dim) * 4) > c_srcFeatures._nbytes:
-        c_srcFeatures._require(_needed, "cudnnGnnAggHgBasisPostBackward(srcFeatures)")
-    if (_needed := _cudnn_rules.dnn_product(nEdgeTypes, nBases) * 4) > c_weightsComb._nbytes:
-        c_weightsComb._require(_needed, "cudnnGnnAggHgBasisPostBackward(weightsComb)")
-    if (_needed := _cudnn_gnn_rules.gnn_sources(graph, dim) * 4) > c_gradSrcFeatures._nbytes:
-        c_gradSrcFeatures._require(_needed, "cudnnGnnAggHgBasisPostBackward(gradSrcFeatures)")
-    if (_needed := _cudnn_rules.dnn_product(nEdgeTypes, nBases) * 4) > c_gradWeights._nbytes:
-        c_gradWeights._require(_needed, "cudnnGnnAggHgBasisPostBackward(gradWeights)")
+    gradWeights = _s.typed_device(
+        gradWeights, "cudnnGnnAggHgBasisPostBackward(gradWeights)", "f4", _cudnn_rules.dnn_product(nEdgeTypes, nBases), layout=_math_rules.row_major(), writable=True, nullable=True
+    )
+    gradOutput = _s.typed_device(
+        gradOutput, "cudnnGnnAggHgBasisPostBackward(gradOutput)", "f4", _cudnn_gnn_rules.gnn_bases(graph, weightsComb, nEdgeTypes, nBases, concatOwn, dim), layout=_math_rules.row_major(), empty=True
+    )
+    _work = _s.order(stream, "cudnnGnnAggHgBasisPostBackward", reads=(edgeTypes, gradOutput, srcFeatures, weightsComb), writes=(*_s.targets(graph), gradSrcFeatures, gradWeights))
     _status = _lib.cudnnGnnAggHgBasisPostBackward(
-        stream._address,
-        c_graph,
-        c_edgeTypes._address,
-        nEdgeTypes,
-        c_gradOutput._address,
-        c_srcFeatures._address,
-        c_weightsComb._address,
-        c_gradSrcFeatures._address,
-        c_gradWeights._address,
-        dim,
-        nBases,
-        concatOwn,
-        normByEdgeType,
+        stream.raw, _s.bytes_of(graph), edgeTypes.raw, nEdgeTypes, gradOutput.raw, srcFeatures.raw, weightsComb.raw, gradSrcFeatures.raw, gradWeights.raw, dim, nBases, concatOwn, normByEdgeType
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudnnGnnAggHgBasisPostBackward")
-    stream._resource.timeline.use(
-        *graph._targets(),
-        c_edgeTypes,
-        c_gradOutput,
-        c_srcFeatures,
-        c_weightsComb,
-        c_gradSrcFeatures,
-        c_gradWeights,
-    )
 
 
 def cudnnGnnAggSimpleForward(
-    stream: cudaStream_t | int | _s.SupportsStream | None,
+    stream: cudaStream_t | int | SupportsStream | None,
     graph: cudnnGnnCscGraph_t,
-    nodeFeatures: _s.DeviceMemory | None,
-    edgeFeatures: _s.DeviceMemory | None,
-    concatFeatures: _s.DeviceMemory | None,
-    output: _s.DeviceMemory | None,
-    outPositions: _s.DeviceMemory | None,
+    nodeFeatures: DeviceMemory | None,
+    edgeFeatures: DeviceMemory | None,
+    concatFeatures: DeviceMemory | None,
+    output: DeviceMemory | None,
+    outPositions: DeviceMemory | None,
     nodeFeatDim: int,
     edgeFeatDim: int,
     concatFeatDim: int,
@@ -480,126 +285,56 @@ def cudnnGnnAggSimpleForward(
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "cudnnGnnAggSimpleForward(stream)")
-        )
-    if _type(graph) is not cudnnGnnCscGraph_t or graph._guard:
-        graph = cudnnGnnCscGraph_t._accept(graph, "cudnnGnnAggSimpleForward(graph)")
-    c_graph = graph._pass("cudnnGnnAggSimpleForward(graph)")
-    if _type(nodeFeatDim) is not int or not 0 <= nodeFeatDim < 0x20000000:
-        nodeFeatDim = _s.INT32.accept(nodeFeatDim, "cudnnGnnAggSimpleForward(nodeFeatDim)")
-    if _type(edgeFeatDim) is not int or not 0 <= edgeFeatDim < 0x20000000:
-        edgeFeatDim = _s.INT32.accept(edgeFeatDim, "cudnnGnnAggSimpleForward(edgeFeatDim)")
-    if _type(concatFeatDim) is not int or not 0 <= concatFeatDim < 0x20000000:
-        concatFeatDim = _s.INT32.accept(concatFeatDim, "cudnnGnnAggSimpleForward(concatFeatDim)")
-    if _type(dataType) is not cudnnDataType_t:
-        dataType = cudnnDataType_t._accept(
-            dataType, "cudnnGnnAggSimpleForward(dataType)", _s.UINT32
-        )
-    if _type(aggOp) is not cudnnGnnAggOp_t:
-        aggOp = cudnnGnnAggOp_t._accept(aggOp, "cudnnGnnAggSimpleForward(aggOp)", _s.UINT32)
-    c_nodeFeatures_element = _cudnn_rules.dnn_type(dataType)
-    c_nodeFeatures = _elements.typed_device(
-        nodeFeatures,
-        "cudnnGnnAggSimpleForward(nodeFeatures)",
-        c_nodeFeatures_element,
-        nullable=True,
-        layout=_layout_rules.row_major(),
+    stream = _s.handle(cudaStream_t, stream, "cudnnGnnAggSimpleForward(stream)", nullable=True)
+    graph = _s.struct(cudnnGnnCscGraph_t, graph, "cudnnGnnAggSimpleForward(graph)")
+    nodeFeatDim = _s.INT32.accept(nodeFeatDim, "cudnnGnnAggSimpleForward(nodeFeatDim)")
+    edgeFeatDim = _s.INT32.accept(edgeFeatDim, "cudnnGnnAggSimpleForward(edgeFeatDim)")
+    concatFeatDim = _s.INT32.accept(concatFeatDim, "cudnnGnnAggSimpleForward(concatFeatDim)")
+    dataType = _s.member(cudnnDataType_t, dataType, "cudnnGnnAggSimpleForward(dataType)", _s.UINT32)
+    aggOp = _s.member(cudnnGnnAggOp_t, aggOp, "cudnnGnnAggSimpleForward(aggOp)", _s.UINT32)
+    nodeFeatures = _s.typed_device(
+        nodeFeatures, "cudnnGnnAggSimpleForward(nodeFeatures)", _cudnn_rules.dnn_type(dataType), _cudnn_gnn_rules.gnn_sources(graph, nodeFeatDim), layout=_math_rules.row_major(), nullable=True
     )
-    c_edgeFeatures_element = _cudnn_rules.dnn_type(dataType)
-    c_edgeFeatures = _elements.typed_device(
-        edgeFeatures,
-        "cudnnGnnAggSimpleForward(edgeFeatures)",
-        c_edgeFeatures_element,
-        nullable=True,
-        layout=_layout_rules.row_major(),
+    edgeFeatures = _s.typed_device(
+        edgeFeatures, "cudnnGnnAggSimpleForward(edgeFeatures)", _cudnn_rules.dnn_type(dataType), _cudnn_gnn_rules.gnn_edges(graph, edgeFeatDim), layout=_math_rules.row_major(), nullable=True
     )
-    c_concatFeatures_element = _cudnn_rules.dnn_type(dataType)
-    c_concatFeatures = _elements.typed_device(
+    concatFeatures = _s.typed_device(
         concatFeatures,
         "cudnnGnnAggSimpleForward(concatFeatures)",
-        c_concatFeatures_element,
+        _cudnn_rules.dnn_type(dataType),
+        _cudnn_gnn_rules.gnn_destinations(graph, concatFeatDim),
+        layout=_math_rules.row_major(),
         nullable=True,
-        layout=_layout_rules.row_major(),
     )
-    c_output_element = _cudnn_rules.dnn_type(dataType)
-    c_output = _elements.typed_device(
-        _s.unless_empty(output),
+    output = _s.typed_device(
+        output,
         "cudnnGnnAggSimpleForward(output)",
-        c_output_element,
+        _cudnn_rules.dnn_type(dataType),
+        _cudnn_gnn_rules.gnn_destinations(graph, nodeFeatDim, edgeFeatDim, concatFeatDim),
+        layout=_math_rules.row_major(),
         writable=True,
-        layout=_layout_rules.row_major(),
+        empty=True,
     )
-    c_outPositions_element = _cudnn_gnn_rules.gnn_index(graph)
-    c_outPositions = _elements.typed_device(
-        outPositions,
-        "cudnnGnnAggSimpleForward(outPositions)",
-        c_outPositions_element,
-        writable=True,
-        nullable=True,
+    outPositions = _s.typed_device(
+        outPositions, "cudnnGnnAggSimpleForward(outPositions)", _cudnn_gnn_rules.gnn_index(graph), _cudnn_gnn_rules.gnn_destinations(graph, nodeFeatDim, edgeFeatDim), writable=True, nullable=True
     )
-    if (
-        _needed := _cudnn_gnn_rules.gnn_sources(graph, nodeFeatDim)
-        * _elements.item_size(c_nodeFeatures_element)
-    ) > c_nodeFeatures._nbytes:
-        c_nodeFeatures._require(_needed, "cudnnGnnAggSimpleForward(nodeFeatures)")
-    if (
-        _needed := _cudnn_gnn_rules.gnn_edges(graph, edgeFeatDim)
-        * _elements.item_size(c_edgeFeatures_element)
-    ) > c_edgeFeatures._nbytes:
-        c_edgeFeatures._require(_needed, "cudnnGnnAggSimpleForward(edgeFeatures)")
-    if (
-        _needed := _cudnn_gnn_rules.gnn_destinations(graph, concatFeatDim)
-        * _elements.item_size(c_concatFeatures_element)
-    ) > c_concatFeatures._nbytes:
-        c_concatFeatures._require(_needed, "cudnnGnnAggSimpleForward(concatFeatures)")
-    if (
-        _needed := _cudnn_gnn_rules.gnn_destinations(graph, nodeFeatDim, edgeFeatDim, concatFeatDim)
-        * _elements.item_size(c_output_element)
-    ) > c_output._nbytes:
-        c_output._require(_needed, "cudnnGnnAggSimpleForward(output)")
-    if (
-        _needed := _cudnn_gnn_rules.gnn_destinations(graph, nodeFeatDim, edgeFeatDim)
-        * _elements.item_size(c_outPositions_element)
-    ) > c_outPositions._nbytes:
-        c_outPositions._require(_needed, "cudnnGnnAggSimpleForward(outPositions)")
+    _work = _s.order(stream, "cudnnGnnAggSimpleForward", reads=(nodeFeatures, edgeFeatures, concatFeatures), writes=(*_s.targets(graph), output, outPositions))
     _status = _lib.cudnnGnnAggSimpleForward(
-        stream._address,
-        c_graph,
-        c_nodeFeatures._address,
-        c_edgeFeatures._address,
-        c_concatFeatures._address,
-        c_output._address,
-        c_outPositions._address,
-        nodeFeatDim,
-        edgeFeatDim,
-        concatFeatDim,
-        dataType,
-        aggOp,
+        stream.raw, _s.bytes_of(graph), nodeFeatures.raw, edgeFeatures.raw, concatFeatures.raw, output.raw, outPositions.raw, nodeFeatDim, edgeFeatDim, concatFeatDim, dataType, aggOp
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudnnGnnAggSimpleForward")
-    stream._resource.timeline.use(
-        *graph._targets(),
-        c_nodeFeatures,
-        c_edgeFeatures,
-        c_concatFeatures,
-        c_output,
-        c_outPositions,
-    )
 
 
 def cudnnGnnAggSimpleBackward(
-    stream: cudaStream_t | int | _s.SupportsStream | None,
+    stream: cudaStream_t | int | SupportsStream | None,
     graph: cudnnGnnCscGraph_t,
-    gradOutput: _s.DeviceMemory | None,
-    outPositions: _s.DeviceMemory | None,
-    gradNodeFeatures: _s.DeviceMemory | None,
-    gradEdgeFeatures: _s.DeviceMemory | None,
-    gradConcatFeatures: _s.DeviceMemory | None,
+    gradOutput: DeviceMemory | None,
+    outPositions: DeviceMemory | None,
+    gradNodeFeatures: DeviceMemory | None,
+    gradEdgeFeatures: DeviceMemory | None,
+    gradConcatFeatures: DeviceMemory | None,
     nodeFeatDim: int,
     edgeFeatDim: int,
     concatFeatDim: int,
@@ -631,129 +366,70 @@ def cudnnGnnAggSimpleBackward(
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "cudnnGnnAggSimpleBackward(stream)")
-        )
-    if _type(graph) is not cudnnGnnCscGraph_t or graph._guard:
-        graph = cudnnGnnCscGraph_t._accept(graph, "cudnnGnnAggSimpleBackward(graph)")
-    c_graph = graph._pass("cudnnGnnAggSimpleBackward(graph)")
-    if _type(nodeFeatDim) is not int or not 0 <= nodeFeatDim < 0x20000000:
-        nodeFeatDim = _s.INT32.accept(nodeFeatDim, "cudnnGnnAggSimpleBackward(nodeFeatDim)")
-    if _type(edgeFeatDim) is not int or not 0 <= edgeFeatDim < 0x20000000:
-        edgeFeatDim = _s.INT32.accept(edgeFeatDim, "cudnnGnnAggSimpleBackward(edgeFeatDim)")
-    if _type(concatFeatDim) is not int or not 0 <= concatFeatDim < 0x20000000:
-        concatFeatDim = _s.INT32.accept(concatFeatDim, "cudnnGnnAggSimpleBackward(concatFeatDim)")
-    if _type(dataType) is not cudnnDataType_t:
-        dataType = cudnnDataType_t._accept(
-            dataType, "cudnnGnnAggSimpleBackward(dataType)", _s.UINT32
-        )
-    if _type(aggOp) is not cudnnGnnAggOp_t:
-        aggOp = cudnnGnnAggOp_t._accept(aggOp, "cudnnGnnAggSimpleBackward(aggOp)", _s.UINT32)
-    c_gradOutput_element = _cudnn_rules.dnn_type(dataType)
-    c_gradOutput = _elements.typed_device(
-        _s.unless_empty(gradOutput),
+    stream = _s.handle(cudaStream_t, stream, "cudnnGnnAggSimpleBackward(stream)", nullable=True)
+    graph = _s.struct(cudnnGnnCscGraph_t, graph, "cudnnGnnAggSimpleBackward(graph)")
+    nodeFeatDim = _s.INT32.accept(nodeFeatDim, "cudnnGnnAggSimpleBackward(nodeFeatDim)")
+    edgeFeatDim = _s.INT32.accept(edgeFeatDim, "cudnnGnnAggSimpleBackward(edgeFeatDim)")
+    concatFeatDim = _s.INT32.accept(concatFeatDim, "cudnnGnnAggSimpleBackward(concatFeatDim)")
+    dataType = _s.member(cudnnDataType_t, dataType, "cudnnGnnAggSimpleBackward(dataType)", _s.UINT32)
+    aggOp = _s.member(cudnnGnnAggOp_t, aggOp, "cudnnGnnAggSimpleBackward(aggOp)", _s.UINT32)
+    gradOutput = _s.typed_device(
+        gradOutput,
         "cudnnGnnAggSimpleBackward(gradOutput)",
-        c_gradOutput_element,
-        layout=_layout_rules.row_major(),
+        _cudnn_rules.dnn_type(dataType),
+        _cudnn_gnn_rules.gnn_destinations(graph, nodeFeatDim, edgeFeatDim, concatFeatDim),
+        layout=_math_rules.row_major(),
+        empty=True,
     )
-    c_outPositions_element = _cudnn_gnn_rules.gnn_index(graph)
-    c_outPositions = _elements.typed_device(
-        outPositions,
-        "cudnnGnnAggSimpleBackward(outPositions)",
-        c_outPositions_element,
-        nullable=True,
+    outPositions = _s.typed_device(
+        outPositions, "cudnnGnnAggSimpleBackward(outPositions)", _cudnn_gnn_rules.gnn_index(graph), _cudnn_gnn_rules.gnn_destinations(graph, nodeFeatDim, edgeFeatDim), nullable=True
     )
-    c_gradNodeFeatures_element = _cudnn_rules.dnn_type(dataType)
-    c_gradNodeFeatures = _elements.typed_device(
+    gradNodeFeatures = _s.typed_device(
         gradNodeFeatures,
         "cudnnGnnAggSimpleBackward(gradNodeFeatures)",
-        c_gradNodeFeatures_element,
+        _cudnn_rules.dnn_type(dataType),
+        _cudnn_gnn_rules.gnn_sources(graph, nodeFeatDim),
+        layout=_math_rules.row_major(),
         writable=True,
         nullable=True,
-        layout=_layout_rules.row_major(),
     )
-    c_gradEdgeFeatures_element = _cudnn_rules.dnn_type(dataType)
-    c_gradEdgeFeatures = _elements.typed_device(
+    gradEdgeFeatures = _s.typed_device(
         gradEdgeFeatures,
         "cudnnGnnAggSimpleBackward(gradEdgeFeatures)",
-        c_gradEdgeFeatures_element,
+        _cudnn_rules.dnn_type(dataType),
+        _cudnn_gnn_rules.gnn_edges(graph, edgeFeatDim),
+        layout=_math_rules.row_major(),
         writable=True,
         nullable=True,
-        layout=_layout_rules.row_major(),
     )
-    c_gradConcatFeatures_element = _cudnn_rules.dnn_type(dataType)
-    c_gradConcatFeatures = _elements.typed_device(
+    gradConcatFeatures = _s.typed_device(
         gradConcatFeatures,
         "cudnnGnnAggSimpleBackward(gradConcatFeatures)",
-        c_gradConcatFeatures_element,
+        _cudnn_rules.dnn_type(dataType),
+        _cudnn_gnn_rules.gnn_destinations(graph, concatFeatDim),
+        layout=_math_rules.row_major(),
         writable=True,
         nullable=True,
-        layout=_layout_rules.row_major(),
     )
-    if (
-        _needed := _cudnn_gnn_rules.gnn_destinations(graph, nodeFeatDim, edgeFeatDim, concatFeatDim)
-        * _elements.item_size(c_gradOutput_element)
-    ) > c_gradOutput._nbytes:
-        c_gradOutput._require(_needed, "cudnnGnnAggSimpleBackward(gradOutput)")
-    if (
-        _needed := _cudnn_gnn_rules.gnn_destinations(graph, nodeFeatDim, edgeFeatDim)
-        * _elements.item_size(c_outPositions_element)
-    ) > c_outPositions._nbytes:
-        c_outPositions._require(_needed, "cudnnGnnAggSimpleBackward(outPositions)")
-    if (
-        _needed := _cudnn_gnn_rules.gnn_sources(graph, nodeFeatDim)
-        * _elements.item_size(c_gradNodeFeatures_element)
-    ) > c_gradNodeFeatures._nbytes:
-        c_gradNodeFeatures._require(_needed, "cudnnGnnAggSimpleBackward(gradNodeFeatures)")
-    if (
-        _needed := _cudnn_gnn_rules.gnn_edges(graph, edgeFeatDim)
-        * _elements.item_size(c_gradEdgeFeatures_element)
-    ) > c_gradEdgeFeatures._nbytes:
-        c_gradEdgeFeatures._require(_needed, "cudnnGnnAggSimpleBackward(gradEdgeFeatures)")
-    if (
-        _needed := _cudnn_gnn_rules.gnn_destinations(graph, concatFeatDim)
-        * _elements.item_size(c_gradConcatFeatures_element)
-    ) > c_gradConcatFeatures._nbytes:
-        c_gradConcatFeatures._require(_needed, "cudnnGnnAggSimpleBackward(gradConcatFeatures)")
+    _work = _s.order(stream, "cudnnGnnAggSimpleBackward", reads=(gradOutput, outPositions), writes=(*_s.targets(graph), gradNodeFeatures, gradEdgeFeatures, gradConcatFeatures))
     _status = _lib.cudnnGnnAggSimpleBackward(
-        stream._address,
-        c_graph,
-        c_gradOutput._address,
-        c_outPositions._address,
-        c_gradNodeFeatures._address,
-        c_gradEdgeFeatures._address,
-        c_gradConcatFeatures._address,
-        nodeFeatDim,
-        edgeFeatDim,
-        concatFeatDim,
-        dataType,
-        aggOp,
+        stream.raw, _s.bytes_of(graph), gradOutput.raw, outPositions.raw, gradNodeFeatures.raw, gradEdgeFeatures.raw, gradConcatFeatures.raw, nodeFeatDim, edgeFeatDim, concatFeatDim, dataType, aggOp
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudnnGnnAggSimpleBackward")
-    stream._resource.timeline.use(
-        *graph._targets(),
-        c_gradOutput,
-        c_outPositions,
-        c_gradNodeFeatures,
-        c_gradEdgeFeatures,
-        c_gradConcatFeatures,
-    )
 
 
 def cudnnGnnMhaGatForward(
-    stream: cudaStream_t | int | _s.SupportsStream | None,
+    stream: cudaStream_t | int | SupportsStream | None,
     graph: cudnnGnnCscGraph_t,
-    srcFeatures: _s.DeviceMemory | None,
-    dstFeatures: _s.DeviceMemory | None,
-    edgeFeatures: _s.DeviceMemory | None,
-    attnWeights: _s.DeviceMemory | None,
-    dropoutMask: _s.DeviceMemory | None,
-    output: _s.DeviceMemory | None,
-    smScores: _s.DeviceMemory,
+    srcFeatures: DeviceMemory | None,
+    dstFeatures: DeviceMemory | None,
+    edgeFeatures: DeviceMemory | None,
+    attnWeights: DeviceMemory | None,
+    dropoutMask: DeviceMemory | None,
+    output: DeviceMemory | None,
+    smScores: DeviceMemory,
     dimNode: int,
     dimEdge: int,
     params: cudnnGnnMhaParams_t,
@@ -787,165 +463,56 @@ def cudnnGnnMhaGatForward(
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "cudnnGnnMhaGatForward(stream)")
-        )
-    if _type(graph) is not cudnnGnnCscGraph_t or graph._guard:
-        graph = cudnnGnnCscGraph_t._accept(graph, "cudnnGnnMhaGatForward(graph)")
-    c_graph = graph._pass("cudnnGnnMhaGatForward(graph)")
-    if _type(dimNode) is not int or not 0 <= dimNode < 0x20000000:
-        dimNode = _s.INT32.accept(dimNode, "cudnnGnnMhaGatForward(dimNode)")
-    if _type(dimEdge) is not int or not 0 <= dimEdge < 0x20000000:
-        dimEdge = _s.INT32.accept(dimEdge, "cudnnGnnMhaGatForward(dimEdge)")
-    if _type(params) is not cudnnGnnMhaParams_t or params._guard:
-        params = cudnnGnnMhaParams_t._accept(params, "cudnnGnnMhaGatForward(params)")
-    c_params = params._pass("cudnnGnnMhaGatForward(params)")
-    if _type(dataType) is not cudnnDataType_t:
-        dataType = cudnnDataType_t._accept(dataType, "cudnnGnnMhaGatForward(dataType)", _s.UINT32)
-    c_srcFeatures_element = _cudnn_rules.dnn_type(dataType)
-    c_srcFeatures = _elements.typed_device(
-        _s.unless_empty(srcFeatures),
-        "cudnnGnnMhaGatForward(srcFeatures)",
-        c_srcFeatures_element,
-        layout=_layout_rules.row_major(),
+    stream = _s.handle(cudaStream_t, stream, "cudnnGnnMhaGatForward(stream)", nullable=True)
+    graph = _s.struct(cudnnGnnCscGraph_t, graph, "cudnnGnnMhaGatForward(graph)")
+    dimNode = _s.INT32.accept(dimNode, "cudnnGnnMhaGatForward(dimNode)")
+    dimEdge = _s.INT32.accept(dimEdge, "cudnnGnnMhaGatForward(dimEdge)")
+    params = _s.struct(cudnnGnnMhaParams_t, params, "cudnnGnnMhaGatForward(params)")
+    dataType = _s.member(cudnnDataType_t, dataType, "cudnnGnnMhaGatForward(dataType)", _s.UINT32)
+    srcFeatures = _s.typed_device(
+        srcFeatures, "cudnnGnnMhaGatForward(srcFeatures)", _cudnn_rules.dnn_type(dataType), _cudnn_gnn_rules.gnn_sources(graph, dimNode), layout=_math_rules.row_major(), empty=True
     )
-    c_dstFeatures_element = _cudnn_rules.dnn_type(dataType)
-    c_dstFeatures = _elements.typed_device(
-        _s.unless_empty(dstFeatures),
-        "cudnnGnnMhaGatForward(dstFeatures)",
-        c_dstFeatures_element,
-        layout=_layout_rules.row_major(),
+    dstFeatures = _s.typed_device(
+        dstFeatures, "cudnnGnnMhaGatForward(dstFeatures)", _cudnn_rules.dnn_type(dataType), _cudnn_gnn_rules.gnn_destinations(graph, dimNode), layout=_math_rules.row_major(), empty=True
     )
-    c_edgeFeatures_element = _cudnn_rules.dnn_type(dataType)
-    c_edgeFeatures = _elements.typed_device(
-        edgeFeatures,
-        "cudnnGnnMhaGatForward(edgeFeatures)",
-        c_edgeFeatures_element,
-        nullable=True,
-        layout=_layout_rules.row_major(),
+    edgeFeatures = _s.typed_device(
+        edgeFeatures, "cudnnGnnMhaGatForward(edgeFeatures)", _cudnn_rules.dnn_type(dataType), _cudnn_gnn_rules.gnn_edges(graph, dimEdge), layout=_math_rules.row_major(), nullable=True
     )
-    c_attnWeights_element = _cudnn_rules.dnn_type(dataType)
-    c_attnWeights = _elements.typed_device(
-        _s.unless_empty(attnWeights),
-        "cudnnGnnMhaGatForward(attnWeights)",
-        c_attnWeights_element,
-        layout=_layout_rules.row_major(),
+    attnWeights = _s.typed_device(
+        attnWeights, "cudnnGnnMhaGatForward(attnWeights)", _cudnn_rules.dnn_type(dataType), _cudnn_gnn_rules.gnn_row(dimNode, dimNode, dimEdge), layout=_math_rules.row_major(), empty=True
     )
-    c_dropoutMask: Any = dropoutMask
-    if (
-        getattr(c_dropoutMask, "_element", None) != "f4"
-        or not c_dropoutMask._resource.live
-        or (_layout_rules.row_major(), c_dropoutMask._shape) not in _elements.fitting
-    ):
-        c_dropoutMask = _elements.typed_device(
-            dropoutMask,
-            "cudnnGnnMhaGatForward(dropoutMask)",
-            "f4",
-            nullable=True,
-            layout=_layout_rules.row_major(),
-        )
-    c_output_element = _cudnn_rules.dnn_type(dataType)
-    c_output = _elements.typed_device(
-        _s.unless_empty(output),
-        "cudnnGnnMhaGatForward(output)",
-        c_output_element,
-        writable=True,
-        layout=_layout_rules.row_major(),
+    dropoutMask = _s.typed_device(dropoutMask, "cudnnGnnMhaGatForward(dropoutMask)", "f4", _cudnn_gnn_rules.gnn_scores(graph, params, 1), layout=_math_rules.row_major(), nullable=True)
+    output = _s.typed_device(
+        output, "cudnnGnnMhaGatForward(output)", _cudnn_rules.dnn_type(dataType), _cudnn_gnn_rules.gnn_heads(graph, params, dimNode), layout=_math_rules.row_major(), writable=True, empty=True
     )
-    c_smScores: Any = smScores
-    if (
-        getattr(c_smScores, "_element", None) != "f4"
-        or not c_smScores._resource.live
-        or c_smScores._readonly
-        or (_layout_rules.row_major(), c_smScores._shape) not in _elements.fitting
-    ):
-        c_smScores = _elements.typed_device(
-            smScores,
-            "cudnnGnnMhaGatForward(smScores)",
-            "f4",
-            writable=True,
-            layout=_layout_rules.row_major(),
-        )
-    if (
-        _needed := _cudnn_gnn_rules.gnn_sources(graph, dimNode)
-        * _elements.item_size(c_srcFeatures_element)
-    ) > c_srcFeatures._nbytes:
-        c_srcFeatures._require(_needed, "cudnnGnnMhaGatForward(srcFeatures)")
-    if (
-        _needed := _cudnn_gnn_rules.gnn_destinations(graph, dimNode)
-        * _elements.item_size(c_dstFeatures_element)
-    ) > c_dstFeatures._nbytes:
-        c_dstFeatures._require(_needed, "cudnnGnnMhaGatForward(dstFeatures)")
-    if (
-        _needed := _cudnn_gnn_rules.gnn_edges(graph, dimEdge)
-        * _elements.item_size(c_edgeFeatures_element)
-    ) > c_edgeFeatures._nbytes:
-        c_edgeFeatures._require(_needed, "cudnnGnnMhaGatForward(edgeFeatures)")
-    if (
-        _needed := _cudnn_gnn_rules.gnn_row(dimNode, dimNode, dimEdge)
-        * _elements.item_size(c_attnWeights_element)
-    ) > c_attnWeights._nbytes:
-        c_attnWeights._require(_needed, "cudnnGnnMhaGatForward(attnWeights)")
-    if (_needed := _cudnn_gnn_rules.gnn_scores(graph, params, 1) * 4) > c_dropoutMask._nbytes:
-        c_dropoutMask._require(_needed, "cudnnGnnMhaGatForward(dropoutMask)")
-    if (
-        _needed := _cudnn_gnn_rules.gnn_heads(graph, params, dimNode)
-        * _elements.item_size(c_output_element)
-    ) > c_output._nbytes:
-        c_output._require(_needed, "cudnnGnnMhaGatForward(output)")
-    if (_needed := _cudnn_gnn_rules.gnn_scores(graph, params, 2) * 4) > c_smScores._nbytes:
-        c_smScores._require(_needed, "cudnnGnnMhaGatForward(smScores)")
+    smScores = _s.typed_device(smScores, "cudnnGnnMhaGatForward(smScores)", "f4", _cudnn_gnn_rules.gnn_scores(graph, params, 2), layout=_math_rules.row_major(), writable=True)
+    _work = _s.order(stream, "cudnnGnnMhaGatForward", reads=(srcFeatures, dstFeatures, edgeFeatures, attnWeights, dropoutMask), writes=(*_s.targets(graph), output, smScores, *_s.targets(params)))
     _status = _lib.cudnnGnnMhaGatForward(
-        stream._address,
-        c_graph,
-        c_srcFeatures._address,
-        c_dstFeatures._address,
-        c_edgeFeatures._address,
-        c_attnWeights._address,
-        c_dropoutMask._address,
-        c_output._address,
-        c_smScores._address,
-        dimNode,
-        dimEdge,
-        c_params,
-        dataType,
+        stream.raw, _s.bytes_of(graph), srcFeatures.raw, dstFeatures.raw, edgeFeatures.raw, attnWeights.raw, dropoutMask.raw, output.raw, smScores.raw, dimNode, dimEdge, _s.bytes_of(params), dataType
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudnnGnnMhaGatForward")
-    stream._resource.timeline.use(
-        *graph._targets(),
-        c_srcFeatures,
-        c_dstFeatures,
-        c_edgeFeatures,
-        c_attnWeights,
-        c_dropoutMask,
-        c_output,
-        c_smScores,
-        *params._targets(),
-    )
 
 
 def cudnnGnnMhaGatBackward(
-    stream: cudaStream_t | int | _s.SupportsStream | None,
+    stream: cudaStream_t | int | SupportsStream | None,
     graph: cudnnGnnCscGraph_t,
-    gradOut: _s.DeviceMemory | None,
-    srcFeatures: _s.DeviceMemory | None,
-    dstFeatures: _s.DeviceMemory | None,
-    edgeFeatures: _s.DeviceMemory | None,
-    attnWeights: _s.DeviceMemory | None,
-    smScores: _s.DeviceMemory,
-    dropoutMask: _s.DeviceMemory | None,
-    gradAttention: _s.DeviceMemory | None,
-    gradSrcFeatures: _s.DeviceMemory | None,
-    gradDstFeatures: _s.DeviceMemory | None,
-    gradEdgeFeatures: _s.DeviceMemory | None,
-    gradWeights: _s.DeviceMemory | None,
-    gradSmScores: _s.DeviceMemory,
-    gradWspaceFeat: _s.DeviceMemory | None,
-    gradWspaceWeights: _s.DeviceMemory | None,
+    gradOut: DeviceMemory | None,
+    srcFeatures: DeviceMemory | None,
+    dstFeatures: DeviceMemory | None,
+    edgeFeatures: DeviceMemory | None,
+    attnWeights: DeviceMemory | None,
+    smScores: DeviceMemory,
+    dropoutMask: DeviceMemory | None,
+    gradAttention: DeviceMemory | None,
+    gradSrcFeatures: DeviceMemory | None,
+    gradDstFeatures: DeviceMemory | None,
+    gradEdgeFeatures: DeviceMemory | None,
+    gradWeights: DeviceMemory | None,
+    gradSmScores: DeviceMemory,
+    gradWspaceFeat: DeviceMemory | None,
+    gradWspaceWeights: DeviceMemory | None,
     dimNode: int,
     dimEdge: int,
     params: cudnnGnnMhaParams_t,
@@ -1002,290 +569,134 @@ def cudnnGnnMhaGatBackward(
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "cudnnGnnMhaGatBackward(stream)")
-        )
-    if _type(graph) is not cudnnGnnCscGraph_t or graph._guard:
-        graph = cudnnGnnCscGraph_t._accept(graph, "cudnnGnnMhaGatBackward(graph)")
-    c_graph = graph._pass("cudnnGnnMhaGatBackward(graph)")
-    if _type(dimNode) is not int or not 0 <= dimNode < 0x20000000:
-        dimNode = _s.INT32.accept(dimNode, "cudnnGnnMhaGatBackward(dimNode)")
-    if _type(dimEdge) is not int or not 0 <= dimEdge < 0x20000000:
-        dimEdge = _s.INT32.accept(dimEdge, "cudnnGnnMhaGatBackward(dimEdge)")
-    if _type(params) is not cudnnGnnMhaParams_t or params._guard:
-        params = cudnnGnnMhaParams_t._accept(params, "cudnnGnnMhaGatBackward(params)")
-    c_params = params._pass("cudnnGnnMhaGatBackward(params)")
-    if _type(dataType) is not cudnnDataType_t:
-        dataType = cudnnDataType_t._accept(dataType, "cudnnGnnMhaGatBackward(dataType)", _s.UINT32)
-    if _type(gradDataType) is not cudnnDataType_t:
-        gradDataType = cudnnDataType_t._accept(
-            gradDataType, "cudnnGnnMhaGatBackward(gradDataType)", _s.UINT32
-        )
-    if _type(gradWeightType) is not cudnnDataType_t:
-        gradWeightType = cudnnDataType_t._accept(
-            gradWeightType, "cudnnGnnMhaGatBackward(gradWeightType)", _s.UINT32
-        )
-    c_gradOut_element = _cudnn_rules.dnn_type(dataType)
-    c_gradOut = _elements.typed_device(
-        _s.unless_empty(gradOut),
-        "cudnnGnnMhaGatBackward(gradOut)",
-        c_gradOut_element,
-        layout=_layout_rules.row_major(),
+    stream = _s.handle(cudaStream_t, stream, "cudnnGnnMhaGatBackward(stream)", nullable=True)
+    graph = _s.struct(cudnnGnnCscGraph_t, graph, "cudnnGnnMhaGatBackward(graph)")
+    dimNode = _s.INT32.accept(dimNode, "cudnnGnnMhaGatBackward(dimNode)")
+    dimEdge = _s.INT32.accept(dimEdge, "cudnnGnnMhaGatBackward(dimEdge)")
+    params = _s.struct(cudnnGnnMhaParams_t, params, "cudnnGnnMhaGatBackward(params)")
+    dataType = _s.member(cudnnDataType_t, dataType, "cudnnGnnMhaGatBackward(dataType)", _s.UINT32)
+    gradDataType = _s.member(cudnnDataType_t, gradDataType, "cudnnGnnMhaGatBackward(gradDataType)", _s.UINT32)
+    gradWeightType = _s.member(cudnnDataType_t, gradWeightType, "cudnnGnnMhaGatBackward(gradWeightType)", _s.UINT32)
+    gradOut = _s.typed_device(
+        gradOut, "cudnnGnnMhaGatBackward(gradOut)", _cudnn_rules.dnn_type(dataType), _cudnn_gnn_rules.gnn_heads(graph, params, dimNode), layout=_math_rules.row_major(), empty=True
     )
-    c_srcFeatures_element = _cudnn_rules.dnn_type(dataType)
-    c_srcFeatures = _elements.typed_device(
-        _s.unless_empty(srcFeatures),
-        "cudnnGnnMhaGatBackward(srcFeatures)",
-        c_srcFeatures_element,
-        layout=_layout_rules.row_major(),
+    srcFeatures = _s.typed_device(
+        srcFeatures, "cudnnGnnMhaGatBackward(srcFeatures)", _cudnn_rules.dnn_type(dataType), _cudnn_gnn_rules.gnn_sources(graph, dimNode), layout=_math_rules.row_major(), empty=True
     )
-    c_dstFeatures_element = _cudnn_rules.dnn_type(dataType)
-    c_dstFeatures = _elements.typed_device(
-        _s.unless_empty(dstFeatures),
-        "cudnnGnnMhaGatBackward(dstFeatures)",
-        c_dstFeatures_element,
-        layout=_layout_rules.row_major(),
+    dstFeatures = _s.typed_device(
+        dstFeatures, "cudnnGnnMhaGatBackward(dstFeatures)", _cudnn_rules.dnn_type(dataType), _cudnn_gnn_rules.gnn_destinations(graph, dimNode), layout=_math_rules.row_major(), empty=True
     )
-    c_edgeFeatures_element = _cudnn_rules.dnn_type(dataType)
-    c_edgeFeatures = _elements.typed_device(
-        edgeFeatures,
-        "cudnnGnnMhaGatBackward(edgeFeatures)",
-        c_edgeFeatures_element,
-        nullable=True,
-        layout=_layout_rules.row_major(),
+    edgeFeatures = _s.typed_device(
+        edgeFeatures, "cudnnGnnMhaGatBackward(edgeFeatures)", _cudnn_rules.dnn_type(dataType), _cudnn_gnn_rules.gnn_edges(graph, dimEdge), layout=_math_rules.row_major(), nullable=True
     )
-    c_attnWeights_element = _cudnn_rules.dnn_type(dataType)
-    c_attnWeights = _elements.typed_device(
-        _s.unless_empty(attnWeights),
-        "cudnnGnnMhaGatBackward(attnWeights)",
-        c_attnWeights_element,
-        layout=_layout_rules.row_major(),
+    attnWeights = _s.typed_device(
+        attnWeights, "cudnnGnnMhaGatBackward(attnWeights)", _cudnn_rules.dnn_type(dataType), _cudnn_gnn_rules.gnn_row(dimNode, dimNode, dimEdge), layout=_math_rules.row_major(), empty=True
     )
-    c_smScores: Any = smScores
-    if (
-        getattr(c_smScores, "_element", None) != "f4"
-        or not c_smScores._resource.live
-        or (_layout_rules.row_major(), c_smScores._shape) not in _elements.fitting
-    ):
-        c_smScores = _elements.typed_device(
-            smScores, "cudnnGnnMhaGatBackward(smScores)", "f4", layout=_layout_rules.row_major()
-        )
-    c_dropoutMask: Any = dropoutMask
-    if (
-        getattr(c_dropoutMask, "_element", None) != "f4"
-        or not c_dropoutMask._resource.live
-        or (_layout_rules.row_major(), c_dropoutMask._shape) not in _elements.fitting
-    ):
-        c_dropoutMask = _elements.typed_device(
-            dropoutMask,
-            "cudnnGnnMhaGatBackward(dropoutMask)",
-            "f4",
-            nullable=True,
-            layout=_layout_rules.row_major(),
-        )
-    c_gradAttention: Any = gradAttention
-    if (
-        getattr(c_gradAttention, "_element", None) != "f4"
-        or not c_gradAttention._resource.live
-        or (_layout_rules.row_major(), c_gradAttention._shape) not in _elements.fitting
-    ):
-        c_gradAttention = _elements.typed_device(
-            gradAttention,
-            "cudnnGnnMhaGatBackward(gradAttention)",
-            "f4",
-            nullable=True,
-            layout=_layout_rules.row_major(),
-        )
-    c_gradSrcFeatures_element = _cudnn_rules.dnn_type(gradDataType)
-    c_gradSrcFeatures = _elements.typed_device(
-        _s.unless_empty(gradSrcFeatures),
+    smScores = _s.typed_device(smScores, "cudnnGnnMhaGatBackward(smScores)", "f4", _cudnn_gnn_rules.gnn_scores(graph, params, 2), layout=_math_rules.row_major())
+    dropoutMask = _s.typed_device(dropoutMask, "cudnnGnnMhaGatBackward(dropoutMask)", "f4", _cudnn_gnn_rules.gnn_scores(graph, params, 1), layout=_math_rules.row_major(), nullable=True)
+    gradAttention = _s.typed_device(gradAttention, "cudnnGnnMhaGatBackward(gradAttention)", "f4", _cudnn_gnn_rules.gnn_scores(graph, params, 1), layout=_math_rules.row_major(), nullable=True)
+    gradSrcFeatures = _s.typed_device(
+        gradSrcFeatures,
         "cudnnGnnMhaGatBackward(gradSrcFeatures)",
-        c_gradSrcFeatures_element,
+        _cudnn_rules.dnn_type(gradDataType),
+        _cudnn_gnn_rules.gnn_sources(graph, dimNode),
+        layout=_math_rules.row_major(),
         writable=True,
-        layout=_layout_rules.row_major(),
+        empty=True,
     )
-    c_gradDstFeatures_element = _cudnn_rules.dnn_type(gradDataType)
-    c_gradDstFeatures = _elements.typed_device(
-        _s.unless_empty(gradDstFeatures),
+    gradDstFeatures = _s.typed_device(
+        gradDstFeatures,
         "cudnnGnnMhaGatBackward(gradDstFeatures)",
-        c_gradDstFeatures_element,
+        _cudnn_rules.dnn_type(gradDataType),
+        _cudnn_gnn_rules.gnn_destinations(graph, dimNode),
+        layout=_math_rules.row_major(),
         writable=True,
-        layout=_layout_rules.row_major(),
+        empty=True,
     )
-    c_gradEdgeFeatures_element = _cudnn_rules.dnn_type(gradDataType)
-    c_gradEdgeFeatures = _elements.typed_device(
+    gradEdgeFeatures = _s.typed_device(
         gradEdgeFeatures,
         "cudnnGnnMhaGatBackward(gradEdgeFeatures)",
-        c_gradEdgeFeatures_element,
+        _cudnn_rules.dnn_type(gradDataType),
+        _cudnn_gnn_rules.gnn_edges(graph, dimEdge),
+        layout=_math_rules.row_major(),
         writable=True,
         nullable=True,
-        layout=_layout_rules.row_major(),
     )
-    c_gradWeights_element = _cudnn_rules.dnn_type(gradWeightType)
-    c_gradWeights = _elements.typed_device(
-        _s.unless_empty(gradWeights),
+    gradWeights = _s.typed_device(
+        gradWeights,
         "cudnnGnnMhaGatBackward(gradWeights)",
-        c_gradWeights_element,
+        _cudnn_rules.dnn_type(gradWeightType),
+        _cudnn_gnn_rules.gnn_row(dimNode, dimNode, dimEdge),
+        layout=_math_rules.row_major(),
         writable=True,
-        layout=_layout_rules.row_major(),
+        empty=True,
     )
-    c_gradSmScores: Any = gradSmScores
-    if (
-        getattr(c_gradSmScores, "_element", None) != "f4"
-        or not c_gradSmScores._resource.live
-        or c_gradSmScores._readonly
-        or (_layout_rules.row_major(), c_gradSmScores._shape) not in _elements.fitting
-    ):
-        c_gradSmScores = _elements.typed_device(
-            gradSmScores,
-            "cudnnGnnMhaGatBackward(gradSmScores)",
-            "f4",
-            writable=True,
-            layout=_layout_rules.row_major(),
-        )
-    c_gradWspaceFeat_element = _cudnn_rules.dnn_type(gradDataType)
-    c_gradWspaceFeat = _elements.typed_device(
+    gradSmScores = _s.typed_device(gradSmScores, "cudnnGnnMhaGatBackward(gradSmScores)", "f4", _cudnn_gnn_rules.gnn_scores(graph, params, 2), layout=_math_rules.row_major(), writable=True)
+    gradWspaceFeat = _s.typed_device(
         gradWspaceFeat,
         "cudnnGnnMhaGatBackward(gradWspaceFeat)",
-        c_gradWspaceFeat_element,
+        _cudnn_rules.dnn_type(gradDataType),
+        _cudnn_gnn_rules.gnn_edges(graph, dimNode),
+        layout=_math_rules.row_major(),
         writable=True,
         nullable=True,
-        layout=_layout_rules.row_major(),
     )
-    c_gradWspaceWeights_element = _cudnn_rules.dnn_type(gradWeightType)
-    c_gradWspaceWeights = _elements.typed_device(
+    gradWspaceWeights = _s.typed_device(
         gradWspaceWeights,
         "cudnnGnnMhaGatBackward(gradWspaceWeights)",
-        c_gradWspaceWeights_element,
+        _cudnn_rules.dnn_type(gradWeightType),
+        _cudnn_gnn_rules.gnn_destinations(graph, dimNode, dimNode, dimEdge),
+        layout=_math_rules.row_major(),
         writable=True,
         nullable=True,
-        layout=_layout_rules.row_major(),
     )
-    if (
-        _needed := _cudnn_gnn_rules.gnn_heads(graph, params, dimNode)
-        * _elements.item_size(c_gradOut_element)
-    ) > c_gradOut._nbytes:
-        c_gradOut._require(_needed, "cudnnGnnMhaGatBackward(gradOut)")
-    if (
-        _needed := _cudnn_gnn_rules.gnn_sources(graph, dimNode)
-        * _elements.item_size(c_srcFeatures_element)
-    ) > c_srcFeatures._nbytes:
-        c_srcFeatures._require(_needed, "cudnnGnnMhaGatBackward(srcFeatures)")
-    if (
-        _needed := _cudnn_gnn_rules.gnn_destinations(graph, dimNode)
-        * _elements.item_size(c_dstFeatures_element)
-    ) > c_dstFeatures._nbytes:
-        c_dstFeatures._require(_needed, "cudnnGnnMhaGatBackward(dstFeatures)")
-    if (
-        _needed := _cudnn_gnn_rules.gnn_edges(graph, dimEdge)
-        * _elements.item_size(c_edgeFeatures_element)
-    ) > c_edgeFeatures._nbytes:
-        c_edgeFeatures._require(_needed, "cudnnGnnMhaGatBackward(edgeFeatures)")
-    if (
-        _needed := _cudnn_gnn_rules.gnn_row(dimNode, dimNode, dimEdge)
-        * _elements.item_size(c_attnWeights_element)
-    ) > c_attnWeights._nbytes:
-        c_attnWeights._require(_needed, "cudnnGnnMhaGatBackward(attnWeights)")
-    if (_needed := _cudnn_gnn_rules.gnn_scores(graph, params, 2) * 4) > c_smScores._nbytes:
-        c_smScores._require(_needed, "cudnnGnnMhaGatBackward(smScores)")
-    if (_needed := _cudnn_gnn_rules.gnn_scores(graph, params, 1) * 4) > c_dropoutMask._nbytes:
-        c_dropoutMask._require(_needed, "cudnnGnnMhaGatBackward(dropoutMask)")
-    if (_needed := _cudnn_gnn_rules.gnn_scores(graph, params, 1) * 4) > c_gradAttention._nbytes:
-        c_gradAttention._require(_needed, "cudnnGnnMhaGatBackward(gradAttention)")
-    if (
-        _needed := _cudnn_gnn_rules.gnn_sources(graph, dimNode)
-        * _elements.item_size(c_gradSrcFeatures_element)
-    ) > c_gradSrcFeatures._nbytes:
-        c_gradSrcFeatures._require(_needed, "cudnnGnnMhaGatBackward(gradSrcFeatures)")
-    if (
-        _needed := _cudnn_gnn_rules.gnn_destinations(graph, dimNode)
-        * _elements.item_size(c_gradDstFeatures_element)
-    ) > c_gradDstFeatures._nbytes:
-        c_gradDstFeatures._require(_needed, "cudnnGnnMhaGatBackward(gradDstFeatures)")
-    if (
-        _needed := _cudnn_gnn_rules.gnn_edges(graph, dimEdge)
-        * _elements.item_size(c_gradEdgeFeatures_element)
-    ) > c_gradEdgeFeatures._nbytes:
-        c_gradEdgeFeatures._require(_needed, "cudnnGnnMhaGatBackward(gradEdgeFeatures)")
-    if (
-        _needed := _cudnn_gnn_rules.gnn_row(dimNode, dimNode, dimEdge)
-        * _elements.item_size(c_gradWeights_element)
-    ) > c_gradWeights._nbytes:
-        c_gradWeights._require(_needed, "cudnnGnnMhaGatBackward(gradWeights)")
-    if (_needed := _cudnn_gnn_rules.gnn_scores(graph, params, 2) * 4) > c_gradSmScores._nbytes:
-        c_gradSmScores._require(_needed, "cudnnGnnMhaGatBackward(gradSmScores)")
-    if (
-        _needed := _cudnn_gnn_rules.gnn_edges(graph, dimNode)
-        * _elements.item_size(c_gradWspaceFeat_element)
-    ) > c_gradWspaceFeat._nbytes:
-        c_gradWspaceFeat._require(_needed, "cudnnGnnMhaGatBackward(gradWspaceFeat)")
-    if (
-        _needed := _cudnn_gnn_rules.gnn_destinations(graph, dimNode, dimNode, dimEdge)
-        * _elements.item_size(c_gradWspaceWeights_element)
-    ) > c_gradWspaceWeights._nbytes:
-        c_gradWspaceWeights._require(_needed, "cudnnGnnMhaGatBackward(gradWspaceWeights)")
+    _work = _s.order(
+        stream,
+        "cudnnGnnMhaGatBackward",
+        reads=(gradOut, srcFeatures, dstFeatures, edgeFeatures, attnWeights, smScores, dropoutMask, gradAttention),
+        writes=(*_s.targets(graph), gradSrcFeatures, gradDstFeatures, gradEdgeFeatures, gradWeights, gradSmScores, gradWspaceFeat, gradWspaceWeights, *_s.targets(params)),
+    )
     _status = _lib.cudnnGnnMhaGatBackward(
-        stream._address,
-        c_graph,
-        c_gradOut._address,
-        c_srcFeatures._address,
-        c_dstFeatures._address,
-        c_edgeFeatures._address,
-        c_attnWeights._address,
-        c_smScores._address,
-        c_dropoutMask._address,
-        c_gradAttention._address,
-        c_gradSrcFeatures._address,
-        c_gradDstFeatures._address,
-        c_gradEdgeFeatures._address,
-        c_gradWeights._address,
-        c_gradSmScores._address,
-        c_gradWspaceFeat._address,
-        c_gradWspaceWeights._address,
+        stream.raw,
+        _s.bytes_of(graph),
+        gradOut.raw,
+        srcFeatures.raw,
+        dstFeatures.raw,
+        edgeFeatures.raw,
+        attnWeights.raw,
+        smScores.raw,
+        dropoutMask.raw,
+        gradAttention.raw,
+        gradSrcFeatures.raw,
+        gradDstFeatures.raw,
+        gradEdgeFeatures.raw,
+        gradWeights.raw,
+        gradSmScores.raw,
+        gradWspaceFeat.raw,
+        gradWspaceWeights.raw,
         dimNode,
         dimEdge,
-        c_params,
+        _s.bytes_of(params),
         dataType,
         gradDataType,
         gradWeightType,
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudnnGnnMhaGatBackward")
-    stream._resource.timeline.use(
-        *graph._targets(),
-        c_gradOut,
-        c_srcFeatures,
-        c_dstFeatures,
-        c_edgeFeatures,
-        c_attnWeights,
-        c_smScores,
-        c_dropoutMask,
-        c_gradAttention,
-        c_gradSrcFeatures,
-        c_gradDstFeatures,
-        c_gradEdgeFeatures,
-        c_gradWeights,
-        c_gradSmScores,
-        c_gradWspaceFeat,
-        c_gradWspaceWeights,
-        *params._targets(),
-    )
 
 
 def cudnnGnnMhaGatV2Forward(
-    stream: cudaStream_t | int | _s.SupportsStream | None,
+    stream: cudaStream_t | int | SupportsStream | None,
     graph: cudnnGnnCscGraph_t,
-    srcFeatures: _s.DeviceMemory | None,
-    dstFeatures: _s.DeviceMemory | None,
-    edgeFeatures: _s.DeviceMemory | None,
-    attnWeights: _s.DeviceMemory | None,
-    dropoutMask: _s.DeviceMemory | None,
-    output: _s.DeviceMemory | None,
-    smScores: _s.DeviceMemory,
-    actScores: _s.DeviceMemory | None,
+    srcFeatures: DeviceMemory | None,
+    dstFeatures: DeviceMemory | None,
+    edgeFeatures: DeviceMemory | None,
+    attnWeights: DeviceMemory | None,
+    dropoutMask: DeviceMemory | None,
+    output: DeviceMemory | None,
+    smScores: DeviceMemory,
+    actScores: DeviceMemory | None,
     dimNode: int,
     params: cudnnGnnMhaParams_t,
     dataType: cudnnDataType_t | int,
@@ -1319,177 +730,71 @@ def cudnnGnnMhaGatV2Forward(
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "cudnnGnnMhaGatV2Forward(stream)")
-        )
-    if _type(graph) is not cudnnGnnCscGraph_t or graph._guard:
-        graph = cudnnGnnCscGraph_t._accept(graph, "cudnnGnnMhaGatV2Forward(graph)")
-    c_graph = graph._pass("cudnnGnnMhaGatV2Forward(graph)")
-    if _type(dimNode) is not int or not 0 <= dimNode < 0x20000000:
-        dimNode = _s.INT32.accept(dimNode, "cudnnGnnMhaGatV2Forward(dimNode)")
-    if _type(params) is not cudnnGnnMhaParams_t or params._guard:
-        params = cudnnGnnMhaParams_t._accept(params, "cudnnGnnMhaGatV2Forward(params)")
-    c_params = params._pass("cudnnGnnMhaGatV2Forward(params)")
-    if _type(dataType) is not cudnnDataType_t:
-        dataType = cudnnDataType_t._accept(dataType, "cudnnGnnMhaGatV2Forward(dataType)", _s.UINT32)
-    c_srcFeatures_element = _cudnn_rules.dnn_type(dataType)
-    c_srcFeatures = _elements.typed_device(
-        _s.unless_empty(srcFeatures),
-        "cudnnGnnMhaGatV2Forward(srcFeatures)",
-        c_srcFeatures_element,
-        layout=_layout_rules.row_major(),
+    stream = _s.handle(cudaStream_t, stream, "cudnnGnnMhaGatV2Forward(stream)", nullable=True)
+    graph = _s.struct(cudnnGnnCscGraph_t, graph, "cudnnGnnMhaGatV2Forward(graph)")
+    dimNode = _s.INT32.accept(dimNode, "cudnnGnnMhaGatV2Forward(dimNode)")
+    params = _s.struct(cudnnGnnMhaParams_t, params, "cudnnGnnMhaGatV2Forward(params)")
+    dataType = _s.member(cudnnDataType_t, dataType, "cudnnGnnMhaGatV2Forward(dataType)", _s.UINT32)
+    srcFeatures = _s.typed_device(
+        srcFeatures, "cudnnGnnMhaGatV2Forward(srcFeatures)", _cudnn_rules.dnn_type(dataType), _cudnn_gnn_rules.gnn_sources(graph, dimNode), layout=_math_rules.row_major(), empty=True
     )
-    c_dstFeatures_element = _cudnn_rules.dnn_type(dataType)
-    c_dstFeatures = _elements.typed_device(
-        _s.unless_empty(dstFeatures),
-        "cudnnGnnMhaGatV2Forward(dstFeatures)",
-        c_dstFeatures_element,
-        layout=_layout_rules.row_major(),
+    dstFeatures = _s.typed_device(
+        dstFeatures, "cudnnGnnMhaGatV2Forward(dstFeatures)", _cudnn_rules.dnn_type(dataType), _cudnn_gnn_rules.gnn_destinations(graph, dimNode), layout=_math_rules.row_major(), empty=True
     )
-    c_edgeFeatures_element = _cudnn_rules.dnn_type(dataType)
-    c_edgeFeatures = _elements.typed_device(
-        edgeFeatures,
-        "cudnnGnnMhaGatV2Forward(edgeFeatures)",
-        c_edgeFeatures_element,
-        nullable=True,
-        layout=_layout_rules.row_major(),
+    edgeFeatures = _s.typed_device(
+        edgeFeatures, "cudnnGnnMhaGatV2Forward(edgeFeatures)", _cudnn_rules.dnn_type(dataType), _cudnn_gnn_rules.gnn_edges(graph, dimNode), layout=_math_rules.row_major(), nullable=True
     )
-    c_attnWeights_element = _cudnn_rules.dnn_type(dataType)
-    c_attnWeights = _elements.typed_device(
-        _s.unless_empty(attnWeights),
-        "cudnnGnnMhaGatV2Forward(attnWeights)",
-        c_attnWeights_element,
-        layout=_layout_rules.row_major(),
+    attnWeights = _s.typed_device(attnWeights, "cudnnGnnMhaGatV2Forward(attnWeights)", _cudnn_rules.dnn_type(dataType), _cudnn_gnn_rules.gnn_row(dimNode), layout=_math_rules.row_major(), empty=True)
+    dropoutMask = _s.typed_device(dropoutMask, "cudnnGnnMhaGatV2Forward(dropoutMask)", "f4", _cudnn_gnn_rules.gnn_scores(graph, params, 1), layout=_math_rules.row_major(), nullable=True)
+    output = _s.typed_device(
+        output, "cudnnGnnMhaGatV2Forward(output)", _cudnn_rules.dnn_type(dataType), _cudnn_gnn_rules.gnn_heads(graph, params, dimNode), layout=_math_rules.row_major(), writable=True, empty=True
     )
-    c_dropoutMask: Any = dropoutMask
-    if (
-        getattr(c_dropoutMask, "_element", None) != "f4"
-        or not c_dropoutMask._resource.live
-        or (_layout_rules.row_major(), c_dropoutMask._shape) not in _elements.fitting
-    ):
-        c_dropoutMask = _elements.typed_device(
-            dropoutMask,
-            "cudnnGnnMhaGatV2Forward(dropoutMask)",
-            "f4",
-            nullable=True,
-            layout=_layout_rules.row_major(),
-        )
-    c_output_element = _cudnn_rules.dnn_type(dataType)
-    c_output = _elements.typed_device(
-        _s.unless_empty(output),
-        "cudnnGnnMhaGatV2Forward(output)",
-        c_output_element,
-        writable=True,
-        layout=_layout_rules.row_major(),
+    smScores = _s.typed_device(smScores, "cudnnGnnMhaGatV2Forward(smScores)", "f4", _cudnn_gnn_rules.gnn_scores(graph, params, 2), layout=_math_rules.row_major(), writable=True)
+    actScores = _s.typed_device(
+        actScores, "cudnnGnnMhaGatV2Forward(actScores)", _cudnn_rules.dnn_type(dataType), _cudnn_gnn_rules.gnn_edges(graph, dimNode), layout=_math_rules.row_major(), writable=True, empty=True
     )
-    c_smScores: Any = smScores
-    if (
-        getattr(c_smScores, "_element", None) != "f4"
-        or not c_smScores._resource.live
-        or c_smScores._readonly
-        or (_layout_rules.row_major(), c_smScores._shape) not in _elements.fitting
-    ):
-        c_smScores = _elements.typed_device(
-            smScores,
-            "cudnnGnnMhaGatV2Forward(smScores)",
-            "f4",
-            writable=True,
-            layout=_layout_rules.row_major(),
-        )
-    c_actScores_element = _cudnn_rules.dnn_type(dataType)
-    c_actScores = _elements.typed_device(
-        _s.unless_empty(actScores),
-        "cudnnGnnMhaGatV2Forward(actScores)",
-        c_actScores_element,
-        writable=True,
-        layout=_layout_rules.row_major(),
+    _work = _s.order(
+        stream, "cudnnGnnMhaGatV2Forward", reads=(srcFeatures, dstFeatures, edgeFeatures, attnWeights, dropoutMask), writes=(*_s.targets(graph), output, smScores, actScores, *_s.targets(params))
     )
-    if (
-        _needed := _cudnn_gnn_rules.gnn_sources(graph, dimNode)
-        * _elements.item_size(c_srcFeatures_element)
-    ) > c_srcFeatures._nbytes:
-        c_srcFeatures._require(_needed, "cudnnGnnMhaGatV2Forward(srcFeatures)")
-    if (
-        _needed := _cudnn_gnn_rules.gnn_destinations(graph, dimNode)
-        * _elements.item_size(c_dstFeatures_element)
-    ) > c_dstFeatures._nbytes:
-        c_dstFeatures._require(_needed, "cudnnGnnMhaGatV2Forward(dstFeatures)")
-    if (
-        _needed := _cudnn_gnn_rules.gnn_edges(graph, dimNode)
-        * _elements.item_size(c_edgeFeatures_element)
-    ) > c_edgeFeatures._nbytes:
-        c_edgeFeatures._require(_needed, "cudnnGnnMhaGatV2Forward(edgeFeatures)")
-    if (
-        _needed := _cudnn_gnn_rules.gnn_row(dimNode) * _elements.item_size(c_attnWeights_element)
-    ) > c_attnWeights._nbytes:
-        c_attnWeights._require(_needed, "cudnnGnnMhaGatV2Forward(attnWeights)")
-    if (_needed := _cudnn_gnn_rules.gnn_scores(graph, params, 1) * 4) > c_dropoutMask._nbytes:
-        c_dropoutMask._require(_needed, "cudnnGnnMhaGatV2Forward(dropoutMask)")
-    if (
-        _needed := _cudnn_gnn_rules.gnn_heads(graph, params, dimNode)
-        * _elements.item_size(c_output_element)
-    ) > c_output._nbytes:
-        c_output._require(_needed, "cudnnGnnMhaGatV2Forward(output)")
-    if (_needed := _cudnn_gnn_rules.gnn_scores(graph, params, 2) * 4) > c_smScores._nbytes:
-        c_smScores._require(_needed, "cudnnGnnMhaGatV2Forward(smScores)")
-    if (
-        _needed := _cudnn_gnn_rules.gnn_edges(graph, dimNode)
-        * _elements.item_size(c_actScores_element)
-    ) > c_actScores._nbytes:
-        c_actScores._require(_needed, "cudnnGnnMhaGatV2Forward(actScores)")
     _status = _lib.cudnnGnnMhaGatV2Forward(
-        stream._address,
-        c_graph,
-        c_srcFeatures._address,
-        c_dstFeatures._address,
-        c_edgeFeatures._address,
-        c_attnWeights._address,
-        c_dropoutMask._address,
-        c_output._address,
-        c_smScores._address,
-        c_actScores._address,
+        stream.raw,
+        _s.bytes_of(graph),
+        srcFeatures.raw,
+        dstFeatures.raw,
+        edgeFeatures.raw,
+        attnWeights.raw,
+        dropoutMask.raw,
+        output.raw,
+        smScores.raw,
+        actScores.raw,
         dimNode,
-        c_params,
+        _s.bytes_of(params),
         dataType,
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudnnGnnMhaGatV2Forward")
-    stream._resource.timeline.use(
-        *graph._targets(),
-        c_srcFeatures,
-        c_dstFeatures,
-        c_edgeFeatures,
-        c_attnWeights,
-        c_dropoutMask,
-        c_output,
-        c_smScores,
-        c_actScores,
-        *params._targets(),
-    )
 
 
 def cudnnGnnMhaGatV2Backward(
-    stream: cudaStream_t | int | _s.SupportsStream | None,
+    stream: cudaStream_t | int | SupportsStream | None,
     graph: cudnnGnnCscGraph_t,
-    gradOut: _s.DeviceMemory | None,
-    srcFeatures: _s.DeviceMemory | None,
-    dstFeatures: _s.DeviceMemory | None,
-    edgeFeatures: _s.DeviceMemory | None,
-    attnWeights: _s.DeviceMemory | None,
-    smScores: _s.DeviceMemory,
-    actScores: _s.DeviceMemory | None,
-    dropoutMask: _s.DeviceMemory | None,
-    gradAttention: _s.DeviceMemory | None,
-    gradSrcFeatures: _s.DeviceMemory | None,
-    gradDstFeatures: _s.DeviceMemory | None,
-    gradEdgeFeatures: _s.DeviceMemory | None,
-    gradWeights: _s.DeviceMemory | None,
-    gradSmScores: _s.DeviceMemory,
-    gradWspaceFeat: _s.DeviceMemory | None,
-    gradWspaceWeights: _s.DeviceMemory | None,
+    gradOut: DeviceMemory | None,
+    srcFeatures: DeviceMemory | None,
+    dstFeatures: DeviceMemory | None,
+    edgeFeatures: DeviceMemory | None,
+    attnWeights: DeviceMemory | None,
+    smScores: DeviceMemory,
+    actScores: DeviceMemory | None,
+    dropoutMask: DeviceMemory | None,
+    gradAttention: DeviceMemory | None,
+    gradSrcFeatures: DeviceMemory | None,
+    gradDstFeatures: DeviceMemory | None,
+    gradEdgeFeatures: DeviceMemory | None,
+    gradWeights: DeviceMemory | None,
+    gradSmScores: DeviceMemory,
+    gradWspaceFeat: DeviceMemory | None,
+    gradWspaceWeights: DeviceMemory | None,
     dimNode: int,
     params: cudnnGnnMhaParams_t,
     dataType: cudnnDataType_t | int,
@@ -1544,298 +849,127 @@ def cudnnGnnMhaGatV2Backward(
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "cudnnGnnMhaGatV2Backward(stream)")
-        )
-    if _type(graph) is not cudnnGnnCscGraph_t or graph._guard:
-        graph = cudnnGnnCscGraph_t._accept(graph, "cudnnGnnMhaGatV2Backward(graph)")
-    c_graph = graph._pass("cudnnGnnMhaGatV2Backward(graph)")
-    if _type(dimNode) is not int or not 0 <= dimNode < 0x20000000:
-        dimNode = _s.INT32.accept(dimNode, "cudnnGnnMhaGatV2Backward(dimNode)")
-    if _type(params) is not cudnnGnnMhaParams_t or params._guard:
-        params = cudnnGnnMhaParams_t._accept(params, "cudnnGnnMhaGatV2Backward(params)")
-    c_params = params._pass("cudnnGnnMhaGatV2Backward(params)")
-    if _type(dataType) is not cudnnDataType_t:
-        dataType = cudnnDataType_t._accept(
-            dataType, "cudnnGnnMhaGatV2Backward(dataType)", _s.UINT32
-        )
-    if _type(gradType) is not cudnnDataType_t:
-        gradType = cudnnDataType_t._accept(
-            gradType, "cudnnGnnMhaGatV2Backward(gradType)", _s.UINT32
-        )
-    c_gradOut_element = _cudnn_rules.dnn_type(dataType)
-    c_gradOut = _elements.typed_device(
-        _s.unless_empty(gradOut),
-        "cudnnGnnMhaGatV2Backward(gradOut)",
-        c_gradOut_element,
-        layout=_layout_rules.row_major(),
+    stream = _s.handle(cudaStream_t, stream, "cudnnGnnMhaGatV2Backward(stream)", nullable=True)
+    graph = _s.struct(cudnnGnnCscGraph_t, graph, "cudnnGnnMhaGatV2Backward(graph)")
+    dimNode = _s.INT32.accept(dimNode, "cudnnGnnMhaGatV2Backward(dimNode)")
+    params = _s.struct(cudnnGnnMhaParams_t, params, "cudnnGnnMhaGatV2Backward(params)")
+    dataType = _s.member(cudnnDataType_t, dataType, "cudnnGnnMhaGatV2Backward(dataType)", _s.UINT32)
+    gradType = _s.member(cudnnDataType_t, gradType, "cudnnGnnMhaGatV2Backward(gradType)", _s.UINT32)
+    gradOut = _s.typed_device(
+        gradOut, "cudnnGnnMhaGatV2Backward(gradOut)", _cudnn_rules.dnn_type(dataType), _cudnn_gnn_rules.gnn_heads(graph, params, dimNode), layout=_math_rules.row_major(), empty=True
     )
-    c_srcFeatures_element = _cudnn_rules.dnn_type(dataType)
-    c_srcFeatures = _elements.typed_device(
-        _s.unless_empty(srcFeatures),
-        "cudnnGnnMhaGatV2Backward(srcFeatures)",
-        c_srcFeatures_element,
-        layout=_layout_rules.row_major(),
+    srcFeatures = _s.typed_device(
+        srcFeatures, "cudnnGnnMhaGatV2Backward(srcFeatures)", _cudnn_rules.dnn_type(dataType), _cudnn_gnn_rules.gnn_sources(graph, dimNode), layout=_math_rules.row_major(), empty=True
     )
-    c_dstFeatures_element = _cudnn_rules.dnn_type(dataType)
-    c_dstFeatures = _elements.typed_device(
-        _s.unless_empty(dstFeatures),
-        "cudnnGnnMhaGatV2Backward(dstFeatures)",
-        c_dstFeatures_element,
-        layout=_layout_rules.row_major(),
+    dstFeatures = _s.typed_device(
+        dstFeatures, "cudnnGnnMhaGatV2Backward(dstFeatures)", _cudnn_rules.dnn_type(dataType), _cudnn_gnn_rules.gnn_destinations(graph, dimNode), layout=_math_rules.row_major(), empty=True
     )
-    c_edgeFeatures_element = _cudnn_rules.dnn_type(dataType)
-    c_edgeFeatures = _elements.typed_device(
-        edgeFeatures,
-        "cudnnGnnMhaGatV2Backward(edgeFeatures)",
-        c_edgeFeatures_element,
-        nullable=True,
-        layout=_layout_rules.row_major(),
+    edgeFeatures = _s.typed_device(
+        edgeFeatures, "cudnnGnnMhaGatV2Backward(edgeFeatures)", _cudnn_rules.dnn_type(dataType), _cudnn_gnn_rules.gnn_edges(graph, dimNode), layout=_math_rules.row_major(), nullable=True
     )
-    c_attnWeights_element = _cudnn_rules.dnn_type(dataType)
-    c_attnWeights = _elements.typed_device(
-        _s.unless_empty(attnWeights),
-        "cudnnGnnMhaGatV2Backward(attnWeights)",
-        c_attnWeights_element,
-        layout=_layout_rules.row_major(),
+    attnWeights = _s.typed_device(attnWeights, "cudnnGnnMhaGatV2Backward(attnWeights)", _cudnn_rules.dnn_type(dataType), _cudnn_gnn_rules.gnn_row(dimNode), layout=_math_rules.row_major(), empty=True)
+    smScores = _s.typed_device(smScores, "cudnnGnnMhaGatV2Backward(smScores)", "f4", _cudnn_gnn_rules.gnn_scores(graph, params, 2), layout=_math_rules.row_major())
+    actScores = _s.typed_device(
+        actScores, "cudnnGnnMhaGatV2Backward(actScores)", _cudnn_rules.dnn_type(dataType), _cudnn_gnn_rules.gnn_edges(graph, dimNode), layout=_math_rules.row_major(), empty=True
     )
-    c_smScores: Any = smScores
-    if (
-        getattr(c_smScores, "_element", None) != "f4"
-        or not c_smScores._resource.live
-        or (_layout_rules.row_major(), c_smScores._shape) not in _elements.fitting
-    ):
-        c_smScores = _elements.typed_device(
-            smScores, "cudnnGnnMhaGatV2Backward(smScores)", "f4", layout=_layout_rules.row_major()
-        )
-    c_actScores_element = _cudnn_rules.dnn_type(dataType)
-    c_actScores = _elements.typed_device(
-        _s.unless_empty(actScores),
-        "cudnnGnnMhaGatV2Backward(actScores)",
-        c_actScores_element,
-        layout=_layout_rules.row_major(),
-    )
-    c_dropoutMask: Any = dropoutMask
-    if (
-        getattr(c_dropoutMask, "_element", None) != "f4"
-        or not c_dropoutMask._resource.live
-        or (_layout_rules.row_major(), c_dropoutMask._shape) not in _elements.fitting
-    ):
-        c_dropoutMask = _elements.typed_device(
-            dropoutMask,
-            "cudnnGnnMhaGatV2Backward(dropoutMask)",
-            "f4",
-            nullable=True,
-            layout=_layout_rules.row_major(),
-        )
-    c_gradAttention: Any = gradAttention
-    if (
-        getattr(c_gradAttention, "_element", None) != "f4"
-        or not c_gradAttention._resource.live
-        or (_layout_rules.row_major(), c_gradAttention._shape) not in _elements.fitting
-    ):
-        c_gradAttention = _elements.typed_device(
-            gradAttention,
-            "cudnnGnnMhaGatV2Backward(gradAttention)",
-            "f4",
-            nullable=True,
-            layout=_layout_rules.row_major(),
-        )
-    c_gradSrcFeatures_element = _cudnn_rules.dnn_type(gradType)
-    c_gradSrcFeatures = _elements.typed_device(
-        _s.unless_empty(gradSrcFeatures),
+    dropoutMask = _s.typed_device(dropoutMask, "cudnnGnnMhaGatV2Backward(dropoutMask)", "f4", _cudnn_gnn_rules.gnn_scores(graph, params, 1), layout=_math_rules.row_major(), nullable=True)
+    gradAttention = _s.typed_device(gradAttention, "cudnnGnnMhaGatV2Backward(gradAttention)", "f4", _cudnn_gnn_rules.gnn_scores(graph, params, 1), layout=_math_rules.row_major(), nullable=True)
+    gradSrcFeatures = _s.typed_device(
+        gradSrcFeatures,
         "cudnnGnnMhaGatV2Backward(gradSrcFeatures)",
-        c_gradSrcFeatures_element,
+        _cudnn_rules.dnn_type(gradType),
+        _cudnn_gnn_rules.gnn_sources(graph, dimNode),
+        layout=_math_rules.row_major(),
         writable=True,
-        layout=_layout_rules.row_major(),
+        empty=True,
     )
-    c_gradDstFeatures_element = _cudnn_rules.dnn_type(gradType)
-    c_gradDstFeatures = _elements.typed_device(
-        _s.unless_empty(gradDstFeatures),
+    gradDstFeatures = _s.typed_device(
+        gradDstFeatures,
         "cudnnGnnMhaGatV2Backward(gradDstFeatures)",
-        c_gradDstFeatures_element,
+        _cudnn_rules.dnn_type(gradType),
+        _cudnn_gnn_rules.gnn_destinations(graph, dimNode),
+        layout=_math_rules.row_major(),
         writable=True,
-        layout=_layout_rules.row_major(),
+        empty=True,
     )
-    c_gradEdgeFeatures_element = _cudnn_rules.dnn_type(gradType)
-    c_gradEdgeFeatures = _elements.typed_device(
+    gradEdgeFeatures = _s.typed_device(
         gradEdgeFeatures,
         "cudnnGnnMhaGatV2Backward(gradEdgeFeatures)",
-        c_gradEdgeFeatures_element,
+        _cudnn_rules.dnn_type(gradType),
+        _cudnn_gnn_rules.gnn_edges(graph, dimNode),
+        layout=_math_rules.row_major(),
         writable=True,
         nullable=True,
-        layout=_layout_rules.row_major(),
     )
-    c_gradWeights_element = _cudnn_rules.dnn_type(gradType)
-    c_gradWeights = _elements.typed_device(
-        gradWeights,
-        "cudnnGnnMhaGatV2Backward(gradWeights)",
-        c_gradWeights_element,
-        writable=True,
-        nullable=True,
-        layout=_layout_rules.row_major(),
+    gradWeights = _s.typed_device(
+        gradWeights, "cudnnGnnMhaGatV2Backward(gradWeights)", _cudnn_rules.dnn_type(gradType), _cudnn_gnn_rules.gnn_row(dimNode), layout=_math_rules.row_major(), writable=True, nullable=True
     )
-    c_gradSmScores: Any = gradSmScores
-    if (
-        getattr(c_gradSmScores, "_element", None) != "f4"
-        or not c_gradSmScores._resource.live
-        or c_gradSmScores._readonly
-        or (_layout_rules.row_major(), c_gradSmScores._shape) not in _elements.fitting
-    ):
-        c_gradSmScores = _elements.typed_device(
-            gradSmScores,
-            "cudnnGnnMhaGatV2Backward(gradSmScores)",
-            "f4",
-            writable=True,
-            layout=_layout_rules.row_major(),
-        )
-    c_gradWspaceFeat_element = _cudnn_rules.dnn_type(gradType)
-    c_gradWspaceFeat = _elements.typed_device(
+    gradSmScores = _s.typed_device(gradSmScores, "cudnnGnnMhaGatV2Backward(gradSmScores)", "f4", _cudnn_gnn_rules.gnn_scores(graph, params, 2), layout=_math_rules.row_major(), writable=True)
+    gradWspaceFeat = _s.typed_device(
         gradWspaceFeat,
         "cudnnGnnMhaGatV2Backward(gradWspaceFeat)",
-        c_gradWspaceFeat_element,
+        _cudnn_rules.dnn_type(gradType),
+        _cudnn_gnn_rules.gnn_edges(graph, dimNode),
+        layout=_math_rules.row_major(),
         writable=True,
         nullable=True,
-        layout=_layout_rules.row_major(),
     )
-    c_gradWspaceWeights_element = _cudnn_rules.dnn_type(gradType)
-    c_gradWspaceWeights = _elements.typed_device(
+    gradWspaceWeights = _s.typed_device(
         gradWspaceWeights,
         "cudnnGnnMhaGatV2Backward(gradWspaceWeights)",
-        c_gradWspaceWeights_element,
+        _cudnn_rules.dnn_type(gradType),
+        _cudnn_gnn_rules.gnn_destinations(graph, dimNode),
+        layout=_math_rules.row_major(),
         writable=True,
         nullable=True,
-        layout=_layout_rules.row_major(),
     )
-    if (
-        _needed := _cudnn_gnn_rules.gnn_heads(graph, params, dimNode)
-        * _elements.item_size(c_gradOut_element)
-    ) > c_gradOut._nbytes:
-        c_gradOut._require(_needed, "cudnnGnnMhaGatV2Backward(gradOut)")
-    if (
-        _needed := _cudnn_gnn_rules.gnn_sources(graph, dimNode)
-        * _elements.item_size(c_srcFeatures_element)
-    ) > c_srcFeatures._nbytes:
-        c_srcFeatures._require(_needed, "cudnnGnnMhaGatV2Backward(srcFeatures)")
-    if (
-        _needed := _cudnn_gnn_rules.gnn_destinations(graph, dimNode)
-        * _elements.item_size(c_dstFeatures_element)
-    ) > c_dstFeatures._nbytes:
-        c_dstFeatures._require(_needed, "cudnnGnnMhaGatV2Backward(dstFeatures)")
-    if (
-        _needed := _cudnn_gnn_rules.gnn_edges(graph, dimNode)
-        * _elements.item_size(c_edgeFeatures_element)
-    ) > c_edgeFeatures._nbytes:
-        c_edgeFeatures._require(_needed, "cudnnGnnMhaGatV2Backward(edgeFeatures)")
-    if (
-        _needed := _cudnn_gnn_rules.gnn_row(dimNode) * _elements.item_size(c_attnWeights_element)
-    ) > c_attnWeights._nbytes:
-        c_attnWeights._require(_needed, "cudnnGnnMhaGatV2Backward(attnWeights)")
-    if (_needed := _cudnn_gnn_rules.gnn_scores(graph, params, 2) * 4) > c_smScores._nbytes:
-        c_smScores._require(_needed, "cudnnGnnMhaGatV2Backward(smScores)")
-    if (
-        _needed := _cudnn_gnn_rules.gnn_edges(graph, dimNode)
-        * _elements.item_size(c_actScores_element)
-    ) > c_actScores._nbytes:
-        c_actScores._require(_needed, "cudnnGnnMhaGatV2Backward(actScores)")
-    if (_needed := _cudnn_gnn_rules.gnn_scores(graph, params, 1) * 4) > c_dropoutMask._nbytes:
-        c_dropoutMask._require(_needed, "cudnnGnnMhaGatV2Backward(dropoutMask)")
-    if (_needed := _cudnn_gnn_rules.gnn_scores(graph, params, 1) * 4) > c_gradAttention._nbytes:
-        c_gradAttention._require(_needed, "cudnnGnnMhaGatV2Backward(gradAttention)")
-    if (
-        _needed := _cudnn_gnn_rules.gnn_sources(graph, dimNode)
-        * _elements.item_size(c_gradSrcFeatures_element)
-    ) > c_gradSrcFeatures._nbytes:
-        c_gradSrcFeatures._require(_needed, "cudnnGnnMhaGatV2Backward(gradSrcFeatures)")
-    if (
-        _needed := _cudnn_gnn_rules.gnn_destinations(graph, dimNode)
-        * _elements.item_size(c_gradDstFeatures_element)
-    ) > c_gradDstFeatures._nbytes:
-        c_gradDstFeatures._require(_needed, "cudnnGnnMhaGatV2Backward(gradDstFeatures)")
-    if (
-        _needed := _cudnn_gnn_rules.gnn_edges(graph, dimNode)
-        * _elements.item_size(c_gradEdgeFeatures_element)
-    ) > c_gradEdgeFeatures._nbytes:
-        c_gradEdgeFeatures._require(_needed, "cudnnGnnMhaGatV2Backward(gradEdgeFeatures)")
-    if (
-        _needed := _cudnn_gnn_rules.gnn_row(dimNode) * _elements.item_size(c_gradWeights_element)
-    ) > c_gradWeights._nbytes:
-        c_gradWeights._require(_needed, "cudnnGnnMhaGatV2Backward(gradWeights)")
-    if (_needed := _cudnn_gnn_rules.gnn_scores(graph, params, 2) * 4) > c_gradSmScores._nbytes:
-        c_gradSmScores._require(_needed, "cudnnGnnMhaGatV2Backward(gradSmScores)")
-    if (
-        _needed := _cudnn_gnn_rules.gnn_edges(graph, dimNode)
-        * _elements.item_size(c_gradWspaceFeat_element)
-    ) > c_gradWspaceFeat._nbytes:
-        c_gradWspaceFeat._require(_needed, "cudnnGnnMhaGatV2Backward(gradWspaceFeat)")
-    if (
-        _needed := _cudnn_gnn_rules.gnn_destinations(graph, dimNode)
-        * _elements.item_size(c_gradWspaceWeights_element)
-    ) > c_gradWspaceWeights._nbytes:
-        c_gradWspaceWeights._require(_needed, "cudnnGnnMhaGatV2Backward(gradWspaceWeights)")
+    _work = _s.order(
+        stream,
+        "cudnnGnnMhaGatV2Backward",
+        reads=(gradOut, srcFeatures, dstFeatures, edgeFeatures, attnWeights, smScores, actScores, dropoutMask, gradAttention),
+        writes=(*_s.targets(graph), gradSrcFeatures, gradDstFeatures, gradEdgeFeatures, gradWeights, gradSmScores, gradWspaceFeat, gradWspaceWeights, *_s.targets(params)),
+    )
     _status = _lib.cudnnGnnMhaGatV2Backward(
-        stream._address,
-        c_graph,
-        c_gradOut._address,
-        c_srcFeatures._address,
-        c_dstFeatures._address,
-        c_edgeFeatures._address,
-        c_attnWeights._address,
-        c_smScores._address,
-        c_actScores._address,
-        c_dropoutMask._address,
-        c_gradAttention._address,
-        c_gradSrcFeatures._address,
-        c_gradDstFeatures._address,
-        c_gradEdgeFeatures._address,
-        c_gradWeights._address,
-        c_gradSmScores._address,
-        c_gradWspaceFeat._address,
-        c_gradWspaceWeights._address,
+        stream.raw,
+        _s.bytes_of(graph),
+        gradOut.raw,
+        srcFeatures.raw,
+        dstFeatures.raw,
+        edgeFeatures.raw,
+        attnWeights.raw,
+        smScores.raw,
+        actScores.raw,
+        dropoutMask.raw,
+        gradAttention.raw,
+        gradSrcFeatures.raw,
+        gradDstFeatures.raw,
+        gradEdgeFeatures.raw,
+        gradWeights.raw,
+        gradSmScores.raw,
+        gradWspaceFeat.raw,
+        gradWspaceWeights.raw,
         dimNode,
-        c_params,
+        _s.bytes_of(params),
         dataType,
         gradType,
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudnnGnnMhaGatV2Backward")
-    stream._resource.timeline.use(
-        *graph._targets(),
-        c_gradOut,
-        c_srcFeatures,
-        c_dstFeatures,
-        c_edgeFeatures,
-        c_attnWeights,
-        c_smScores,
-        c_actScores,
-        c_dropoutMask,
-        c_gradAttention,
-        c_gradSrcFeatures,
-        c_gradDstFeatures,
-        c_gradEdgeFeatures,
-        c_gradWeights,
-        c_gradSmScores,
-        c_gradWspaceFeat,
-        c_gradWspaceWeights,
-        *params._targets(),
-    )
 
 
 def cudnnGnnMhaSimpleForward(
-    stream: cudaStream_t | int | _s.SupportsStream | None,
+    stream: cudaStream_t | int | SupportsStream | None,
     graph: cudnnGnnCscGraph_t,
-    keyFeatures: _s.DeviceMemory | None,
-    queryFeatures: _s.DeviceMemory | None,
-    valueFeatures: _s.DeviceMemory | None,
-    edgeFeatures: _s.DeviceMemory | None,
-    scoreBias: _s.DeviceMemory | None,
-    scoreWeight: _s.DeviceMemory | None,
-    dropoutMask: _s.DeviceMemory | None,
-    output: _s.DeviceMemory | None,
-    smScores: _s.DeviceMemory,
+    keyFeatures: DeviceMemory | None,
+    queryFeatures: DeviceMemory | None,
+    valueFeatures: DeviceMemory | None,
+    edgeFeatures: DeviceMemory | None,
+    scoreBias: DeviceMemory | None,
+    scoreWeight: DeviceMemory | None,
+    dropoutMask: DeviceMemory | None,
+    output: DeviceMemory | None,
+    smScores: DeviceMemory,
     dimNode: int,
     normByDim: bool,
     params: cudnnGnnMhaParams_t,
@@ -1874,204 +1008,79 @@ def cudnnGnnMhaSimpleForward(
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "cudnnGnnMhaSimpleForward(stream)")
-        )
-    if _type(graph) is not cudnnGnnCscGraph_t or graph._guard:
-        graph = cudnnGnnCscGraph_t._accept(graph, "cudnnGnnMhaSimpleForward(graph)")
-    c_graph = graph._pass("cudnnGnnMhaSimpleForward(graph)")
-    if _type(dimNode) is not int or not 0 <= dimNode < 0x20000000:
-        dimNode = _s.INT32.accept(dimNode, "cudnnGnnMhaSimpleForward(dimNode)")
+    stream = _s.handle(cudaStream_t, stream, "cudnnGnnMhaSimpleForward(stream)", nullable=True)
+    graph = _s.struct(cudnnGnnCscGraph_t, graph, "cudnnGnnMhaSimpleForward(graph)")
+    dimNode = _s.INT32.accept(dimNode, "cudnnGnnMhaSimpleForward(dimNode)")
     normByDim = _s.Boolean(_s.INT32).accept(normByDim, "cudnnGnnMhaSimpleForward(normByDim)")
-    if _type(params) is not cudnnGnnMhaParams_t or params._guard:
-        params = cudnnGnnMhaParams_t._accept(params, "cudnnGnnMhaSimpleForward(params)")
-    c_params = params._pass("cudnnGnnMhaSimpleForward(params)")
-    if _type(dataType) is not cudnnDataType_t:
-        dataType = cudnnDataType_t._accept(
-            dataType, "cudnnGnnMhaSimpleForward(dataType)", _s.UINT32
-        )
-    c_keyFeatures_element = _cudnn_rules.dnn_type(dataType)
-    c_keyFeatures = _elements.typed_device(
-        _s.unless_empty(keyFeatures),
-        "cudnnGnnMhaSimpleForward(keyFeatures)",
-        c_keyFeatures_element,
-        layout=_layout_rules.row_major(),
+    params = _s.struct(cudnnGnnMhaParams_t, params, "cudnnGnnMhaSimpleForward(params)")
+    dataType = _s.member(cudnnDataType_t, dataType, "cudnnGnnMhaSimpleForward(dataType)", _s.UINT32)
+    keyFeatures = _s.typed_device(
+        keyFeatures, "cudnnGnnMhaSimpleForward(keyFeatures)", _cudnn_rules.dnn_type(dataType), _cudnn_gnn_rules.gnn_sources(graph, dimNode), layout=_math_rules.row_major(), empty=True
     )
-    c_queryFeatures_element = _cudnn_rules.dnn_type(dataType)
-    c_queryFeatures = _elements.typed_device(
-        _s.unless_empty(queryFeatures),
-        "cudnnGnnMhaSimpleForward(queryFeatures)",
-        c_queryFeatures_element,
-        layout=_layout_rules.row_major(),
+    queryFeatures = _s.typed_device(
+        queryFeatures, "cudnnGnnMhaSimpleForward(queryFeatures)", _cudnn_rules.dnn_type(dataType), _cudnn_gnn_rules.gnn_destinations(graph, dimNode), layout=_math_rules.row_major(), empty=True
     )
-    c_valueFeatures_element = _cudnn_rules.dnn_type(dataType)
-    c_valueFeatures = _elements.typed_device(
-        _s.unless_empty(valueFeatures),
-        "cudnnGnnMhaSimpleForward(valueFeatures)",
-        c_valueFeatures_element,
-        layout=_layout_rules.row_major(),
+    valueFeatures = _s.typed_device(
+        valueFeatures, "cudnnGnnMhaSimpleForward(valueFeatures)", _cudnn_rules.dnn_type(dataType), _cudnn_gnn_rules.gnn_sources(graph, dimNode), layout=_math_rules.row_major(), empty=True
     )
-    c_edgeFeatures_element = _cudnn_rules.dnn_type(dataType)
-    c_edgeFeatures = _elements.typed_device(
-        edgeFeatures,
-        "cudnnGnnMhaSimpleForward(edgeFeatures)",
-        c_edgeFeatures_element,
-        nullable=True,
-        layout=_layout_rules.row_major(),
+    edgeFeatures = _s.typed_device(
+        edgeFeatures, "cudnnGnnMhaSimpleForward(edgeFeatures)", _cudnn_rules.dnn_type(dataType), _cudnn_gnn_rules.gnn_edges(graph, dimNode), layout=_math_rules.row_major(), nullable=True
     )
-    c_scoreBias: Any = scoreBias
-    if (
-        getattr(c_scoreBias, "_element", None) != "f4"
-        or not c_scoreBias._resource.live
-        or (_layout_rules.row_major(), c_scoreBias._shape) not in _elements.fitting
-    ):
-        c_scoreBias = _elements.typed_device(
-            scoreBias,
-            "cudnnGnnMhaSimpleForward(scoreBias)",
-            "f4",
-            nullable=True,
-            layout=_layout_rules.row_major(),
-        )
-    c_scoreWeight: Any = scoreWeight
-    if (
-        getattr(c_scoreWeight, "_element", None) != "f4"
-        or not c_scoreWeight._resource.live
-        or (_layout_rules.row_major(), c_scoreWeight._shape) not in _elements.fitting
-    ):
-        c_scoreWeight = _elements.typed_device(
-            scoreWeight,
-            "cudnnGnnMhaSimpleForward(scoreWeight)",
-            "f4",
-            nullable=True,
-            layout=_layout_rules.row_major(),
-        )
-    c_dropoutMask: Any = dropoutMask
-    if (
-        getattr(c_dropoutMask, "_element", None) != "f4"
-        or not c_dropoutMask._resource.live
-        or (_layout_rules.row_major(), c_dropoutMask._shape) not in _elements.fitting
-    ):
-        c_dropoutMask = _elements.typed_device(
-            dropoutMask,
-            "cudnnGnnMhaSimpleForward(dropoutMask)",
-            "f4",
-            nullable=True,
-            layout=_layout_rules.row_major(),
-        )
-    c_output_element = _cudnn_rules.dnn_type(dataType)
-    c_output = _elements.typed_device(
-        _s.unless_empty(output),
-        "cudnnGnnMhaSimpleForward(output)",
-        c_output_element,
-        writable=True,
-        layout=_layout_rules.row_major(),
+    scoreBias = _s.typed_device(scoreBias, "cudnnGnnMhaSimpleForward(scoreBias)", "f4", _cudnn_gnn_rules.gnn_scores(graph, params, 1), layout=_math_rules.row_major(), nullable=True)
+    scoreWeight = _s.typed_device(scoreWeight, "cudnnGnnMhaSimpleForward(scoreWeight)", "f4", _cudnn_gnn_rules.gnn_scores(graph, params, 1), layout=_math_rules.row_major(), nullable=True)
+    dropoutMask = _s.typed_device(dropoutMask, "cudnnGnnMhaSimpleForward(dropoutMask)", "f4", _cudnn_gnn_rules.gnn_scores(graph, params, 1), layout=_math_rules.row_major(), nullable=True)
+    output = _s.typed_device(
+        output, "cudnnGnnMhaSimpleForward(output)", _cudnn_rules.dnn_type(dataType), _cudnn_gnn_rules.gnn_heads(graph, params, dimNode), layout=_math_rules.row_major(), writable=True, empty=True
     )
-    c_smScores: Any = smScores
-    if (
-        getattr(c_smScores, "_element", None) != "f4"
-        or not c_smScores._resource.live
-        or c_smScores._readonly
-        or (_layout_rules.row_major(), c_smScores._shape) not in _elements.fitting
-    ):
-        c_smScores = _elements.typed_device(
-            smScores,
-            "cudnnGnnMhaSimpleForward(smScores)",
-            "f4",
-            writable=True,
-            layout=_layout_rules.row_major(),
-        )
-    if (
-        _needed := _cudnn_gnn_rules.gnn_sources(graph, dimNode)
-        * _elements.item_size(c_keyFeatures_element)
-    ) > c_keyFeatures._nbytes:
-        c_keyFeatures._require(_needed, "cudnnGnnMhaSimpleForward(keyFeatures)")
-    if (
-        _needed := _cudnn_gnn_rules.gnn_destinations(graph, dimNode)
-        * _elements.item_size(c_queryFeatures_element)
-    ) > c_queryFeatures._nbytes:
-        c_queryFeatures._require(_needed, "cudnnGnnMhaSimpleForward(queryFeatures)")
-    if (
-        _needed := _cudnn_gnn_rules.gnn_sources(graph, dimNode)
-        * _elements.item_size(c_valueFeatures_element)
-    ) > c_valueFeatures._nbytes:
-        c_valueFeatures._require(_needed, "cudnnGnnMhaSimpleForward(valueFeatures)")
-    if (
-        _needed := _cudnn_gnn_rules.gnn_edges(graph, dimNode)
-        * _elements.item_size(c_edgeFeatures_element)
-    ) > c_edgeFeatures._nbytes:
-        c_edgeFeatures._require(_needed, "cudnnGnnMhaSimpleForward(edgeFeatures)")
-    if (_needed := _cudnn_gnn_rules.gnn_scores(graph, params, 1) * 4) > c_scoreBias._nbytes:
-        c_scoreBias._require(_needed, "cudnnGnnMhaSimpleForward(scoreBias)")
-    if (_needed := _cudnn_gnn_rules.gnn_scores(graph, params, 1) * 4) > c_scoreWeight._nbytes:
-        c_scoreWeight._require(_needed, "cudnnGnnMhaSimpleForward(scoreWeight)")
-    if (_needed := _cudnn_gnn_rules.gnn_scores(graph, params, 1) * 4) > c_dropoutMask._nbytes:
-        c_dropoutMask._require(_needed, "cudnnGnnMhaSimpleForward(dropoutMask)")
-    if (
-        _needed := _cudnn_gnn_rules.gnn_heads(graph, params, dimNode)
-        * _elements.item_size(c_output_element)
-    ) > c_output._nbytes:
-        c_output._require(_needed, "cudnnGnnMhaSimpleForward(output)")
-    if (
-        _needed := _cudnn_gnn_rules.gnn_scores(graph, params, 2, c_scoreWeight._plain()) * 4
-    ) > c_smScores._nbytes:
-        c_smScores._require(_needed, "cudnnGnnMhaSimpleForward(smScores)")
+    smScores = _s.typed_device(smScores, "cudnnGnnMhaSimpleForward(smScores)", "f4", _cudnn_gnn_rules.gnn_scores(graph, params, 2, scoreWeight), layout=_math_rules.row_major(), writable=True)
+    _work = _s.order(
+        stream,
+        "cudnnGnnMhaSimpleForward",
+        reads=(keyFeatures, queryFeatures, valueFeatures, edgeFeatures, scoreBias, scoreWeight, dropoutMask),
+        writes=(*_s.targets(graph), output, smScores, *_s.targets(params)),
+    )
     _status = _lib.cudnnGnnMhaSimpleForward(
-        stream._address,
-        c_graph,
-        c_keyFeatures._address,
-        c_queryFeatures._address,
-        c_valueFeatures._address,
-        c_edgeFeatures._address,
-        c_scoreBias._address,
-        c_scoreWeight._address,
-        c_dropoutMask._address,
-        c_output._address,
-        c_smScores._address,
+        stream.raw,
+        _s.bytes_of(graph),
+        keyFeatures.raw,
+        queryFeatures.raw,
+        valueFeatures.raw,
+        edgeFeatures.raw,
+        scoreBias.raw,
+        scoreWeight.raw,
+        dropoutMask.raw,
+        output.raw,
+        smScores.raw,
         dimNode,
         normByDim,
-        c_params,
+        _s.bytes_of(params),
         dataType,
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudnnGnnMhaSimpleForward")
-    stream._resource.timeline.use(
-        *graph._targets(),
-        c_keyFeatures,
-        c_queryFeatures,
-        c_valueFeatures,
-        c_edgeFeatures,
-        c_scoreBias,
-        c_scoreWeight,
-        c_dropoutMask,
-        c_output,
-        c_smScores,
-        *params._targets(),
-    )
 
 
 def cudnnGnnMhaSimpleBackward(
-    stream: cudaStream_t | int | _s.SupportsStream | None,
+    stream: cudaStream_t | int | SupportsStream | None,
     graph: cudnnGnnCscGraph_t,
-    gradOutput: _s.DeviceMemory | None,
-    keyFeatures: _s.DeviceMemory | None,
-    queryFeatures: _s.DeviceMemory | None,
-    valueFeatures: _s.DeviceMemory | None,
-    edgeFeatures: _s.DeviceMemory | None,
-    scoreWeight: _s.DeviceMemory | None,
-    smScores: _s.DeviceMemory,
-    dropoutMask: _s.DeviceMemory | None,
-    gradAttention: _s.DeviceMemory | None,
-    gradKeyFeatures: _s.DeviceMemory | None,
-    gradQueryFeatures: _s.DeviceMemory | None,
-    gradValueFeatures: _s.DeviceMemory | None,
-    gradEdgeFeatures: _s.DeviceMemory | None,
-    gradWorkspace: _s.DeviceMemory | None,
-    gradSmScores: _s.DeviceMemory,
-    gradScoreBias: _s.DeviceMemory | None,
-    gradScoreWeight: _s.DeviceMemory | None,
+    gradOutput: DeviceMemory | None,
+    keyFeatures: DeviceMemory | None,
+    queryFeatures: DeviceMemory | None,
+    valueFeatures: DeviceMemory | None,
+    edgeFeatures: DeviceMemory | None,
+    scoreWeight: DeviceMemory | None,
+    smScores: DeviceMemory,
+    dropoutMask: DeviceMemory | None,
+    gradAttention: DeviceMemory | None,
+    gradKeyFeatures: DeviceMemory | None,
+    gradQueryFeatures: DeviceMemory | None,
+    gradValueFeatures: DeviceMemory | None,
+    gradEdgeFeatures: DeviceMemory | None,
+    gradWorkspace: DeviceMemory | None,
+    gradSmScores: DeviceMemory,
+    gradScoreBias: DeviceMemory | None,
+    gradScoreWeight: DeviceMemory | None,
     dimNode: int,
     normByDim: bool,
     params: cudnnGnnMhaParams_t,
@@ -2131,302 +1140,121 @@ def cudnnGnnMhaSimpleBackward(
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "cudnnGnnMhaSimpleBackward(stream)")
-        )
-    if _type(graph) is not cudnnGnnCscGraph_t or graph._guard:
-        graph = cudnnGnnCscGraph_t._accept(graph, "cudnnGnnMhaSimpleBackward(graph)")
-    c_graph = graph._pass("cudnnGnnMhaSimpleBackward(graph)")
-    if _type(dimNode) is not int or not 0 <= dimNode < 0x20000000:
-        dimNode = _s.INT32.accept(dimNode, "cudnnGnnMhaSimpleBackward(dimNode)")
+    stream = _s.handle(cudaStream_t, stream, "cudnnGnnMhaSimpleBackward(stream)", nullable=True)
+    graph = _s.struct(cudnnGnnCscGraph_t, graph, "cudnnGnnMhaSimpleBackward(graph)")
+    dimNode = _s.INT32.accept(dimNode, "cudnnGnnMhaSimpleBackward(dimNode)")
     normByDim = _s.Boolean(_s.INT32).accept(normByDim, "cudnnGnnMhaSimpleBackward(normByDim)")
-    if _type(params) is not cudnnGnnMhaParams_t or params._guard:
-        params = cudnnGnnMhaParams_t._accept(params, "cudnnGnnMhaSimpleBackward(params)")
-    c_params = params._pass("cudnnGnnMhaSimpleBackward(params)")
-    if _type(dataType) is not cudnnDataType_t:
-        dataType = cudnnDataType_t._accept(
-            dataType, "cudnnGnnMhaSimpleBackward(dataType)", _s.UINT32
-        )
-    if _type(gradType) is not cudnnDataType_t:
-        gradType = cudnnDataType_t._accept(
-            gradType, "cudnnGnnMhaSimpleBackward(gradType)", _s.UINT32
-        )
-    c_gradOutput_element = _cudnn_rules.dnn_type(dataType)
-    c_gradOutput = _elements.typed_device(
-        _s.unless_empty(gradOutput),
-        "cudnnGnnMhaSimpleBackward(gradOutput)",
-        c_gradOutput_element,
-        layout=_layout_rules.row_major(),
+    params = _s.struct(cudnnGnnMhaParams_t, params, "cudnnGnnMhaSimpleBackward(params)")
+    dataType = _s.member(cudnnDataType_t, dataType, "cudnnGnnMhaSimpleBackward(dataType)", _s.UINT32)
+    gradType = _s.member(cudnnDataType_t, gradType, "cudnnGnnMhaSimpleBackward(gradType)", _s.UINT32)
+    gradOutput = _s.typed_device(
+        gradOutput, "cudnnGnnMhaSimpleBackward(gradOutput)", _cudnn_rules.dnn_type(dataType), _cudnn_gnn_rules.gnn_heads(graph, params, dimNode), layout=_math_rules.row_major(), empty=True
     )
-    c_keyFeatures_element = _cudnn_rules.dnn_type(dataType)
-    c_keyFeatures = _elements.typed_device(
-        _s.unless_empty(keyFeatures),
-        "cudnnGnnMhaSimpleBackward(keyFeatures)",
-        c_keyFeatures_element,
-        layout=_layout_rules.row_major(),
+    keyFeatures = _s.typed_device(
+        keyFeatures, "cudnnGnnMhaSimpleBackward(keyFeatures)", _cudnn_rules.dnn_type(dataType), _cudnn_gnn_rules.gnn_sources(graph, dimNode), layout=_math_rules.row_major(), empty=True
     )
-    c_queryFeatures_element = _cudnn_rules.dnn_type(dataType)
-    c_queryFeatures = _elements.typed_device(
-        _s.unless_empty(queryFeatures),
-        "cudnnGnnMhaSimpleBackward(queryFeatures)",
-        c_queryFeatures_element,
-        layout=_layout_rules.row_major(),
+    queryFeatures = _s.typed_device(
+        queryFeatures, "cudnnGnnMhaSimpleBackward(queryFeatures)", _cudnn_rules.dnn_type(dataType), _cudnn_gnn_rules.gnn_destinations(graph, dimNode), layout=_math_rules.row_major(), empty=True
     )
-    c_valueFeatures_element = _cudnn_rules.dnn_type(dataType)
-    c_valueFeatures = _elements.typed_device(
-        _s.unless_empty(valueFeatures),
-        "cudnnGnnMhaSimpleBackward(valueFeatures)",
-        c_valueFeatures_element,
-        layout=_layout_rules.row_major(),
+    valueFeatures = _s.typed_device(
+        valueFeatures, "cudnnGnnMhaSimpleBackward(valueFeatures)", _cudnn_rules.dnn_type(dataType), _cudnn_gnn_rules.gnn_sources(graph, dimNode), layout=_math_rules.row_major(), empty=True
     )
-    c_edgeFeatures_element = _cudnn_rules.dnn_type(dataType)
-    c_edgeFeatures = _elements.typed_device(
-        edgeFeatures,
-        "cudnnGnnMhaSimpleBackward(edgeFeatures)",
-        c_edgeFeatures_element,
-        nullable=True,
-        layout=_layout_rules.row_major(),
+    edgeFeatures = _s.typed_device(
+        edgeFeatures, "cudnnGnnMhaSimpleBackward(edgeFeatures)", _cudnn_rules.dnn_type(dataType), _cudnn_gnn_rules.gnn_edges(graph, dimNode), layout=_math_rules.row_major(), nullable=True
     )
-    c_scoreWeight: Any = scoreWeight
-    if (
-        getattr(c_scoreWeight, "_element", None) != "f4"
-        or not c_scoreWeight._resource.live
-        or (_layout_rules.row_major(), c_scoreWeight._shape) not in _elements.fitting
-    ):
-        c_scoreWeight = _elements.typed_device(
-            scoreWeight,
-            "cudnnGnnMhaSimpleBackward(scoreWeight)",
-            "f4",
-            nullable=True,
-            layout=_layout_rules.row_major(),
-        )
-    c_smScores: Any = smScores
-    if (
-        getattr(c_smScores, "_element", None) != "f4"
-        or not c_smScores._resource.live
-        or (_layout_rules.row_major(), c_smScores._shape) not in _elements.fitting
-    ):
-        c_smScores = _elements.typed_device(
-            smScores, "cudnnGnnMhaSimpleBackward(smScores)", "f4", layout=_layout_rules.row_major()
-        )
-    c_dropoutMask: Any = dropoutMask
-    if (
-        getattr(c_dropoutMask, "_element", None) != "f4"
-        or not c_dropoutMask._resource.live
-        or (_layout_rules.row_major(), c_dropoutMask._shape) not in _elements.fitting
-    ):
-        c_dropoutMask = _elements.typed_device(
-            dropoutMask,
-            "cudnnGnnMhaSimpleBackward(dropoutMask)",
-            "f4",
-            nullable=True,
-            layout=_layout_rules.row_major(),
-        )
-    c_gradAttention: Any = gradAttention
-    if (
-        getattr(c_gradAttention, "_element", None) != "f4"
-        or not c_gradAttention._resource.live
-        or (_layout_rules.row_major(), c_gradAttention._shape) not in _elements.fitting
-    ):
-        c_gradAttention = _elements.typed_device(
-            gradAttention,
-            "cudnnGnnMhaSimpleBackward(gradAttention)",
-            "f4",
-            nullable=True,
-            layout=_layout_rules.row_major(),
-        )
-    c_gradKeyFeatures_element = _cudnn_rules.dnn_type(gradType)
-    c_gradKeyFeatures = _elements.typed_device(
-        _s.unless_empty(gradKeyFeatures),
+    scoreWeight = _s.typed_device(scoreWeight, "cudnnGnnMhaSimpleBackward(scoreWeight)", "f4", _cudnn_gnn_rules.gnn_scores(graph, params, 1), layout=_math_rules.row_major(), nullable=True)
+    dropoutMask = _s.typed_device(dropoutMask, "cudnnGnnMhaSimpleBackward(dropoutMask)", "f4", _cudnn_gnn_rules.gnn_scores(graph, params, 1), layout=_math_rules.row_major(), nullable=True)
+    gradAttention = _s.typed_device(gradAttention, "cudnnGnnMhaSimpleBackward(gradAttention)", "f4", _cudnn_gnn_rules.gnn_scores(graph, params, 1), layout=_math_rules.row_major(), nullable=True)
+    gradKeyFeatures = _s.typed_device(
+        gradKeyFeatures,
         "cudnnGnnMhaSimpleBackward(gradKeyFeatures)",
-        c_gradKeyFeatures_element,
+        _cudnn_rules.dnn_type(gradType),
+        _cudnn_gnn_rules.gnn_sources(graph, dimNode),
+        layout=_math_rules.row_major(),
         writable=True,
-        layout=_layout_rules.row_major(),
+        empty=True,
     )
-    c_gradQueryFeatures_element = _cudnn_rules.dnn_type(gradType)
-    c_gradQueryFeatures = _elements.typed_device(
-        _s.unless_empty(gradQueryFeatures),
+    gradQueryFeatures = _s.typed_device(
+        gradQueryFeatures,
         "cudnnGnnMhaSimpleBackward(gradQueryFeatures)",
-        c_gradQueryFeatures_element,
+        _cudnn_rules.dnn_type(gradType),
+        _cudnn_gnn_rules.gnn_destinations(graph, dimNode),
+        layout=_math_rules.row_major(),
         writable=True,
-        layout=_layout_rules.row_major(),
+        empty=True,
     )
-    c_gradValueFeatures_element = _cudnn_rules.dnn_type(gradType)
-    c_gradValueFeatures = _elements.typed_device(
-        _s.unless_empty(gradValueFeatures),
+    gradValueFeatures = _s.typed_device(
+        gradValueFeatures,
         "cudnnGnnMhaSimpleBackward(gradValueFeatures)",
-        c_gradValueFeatures_element,
+        _cudnn_rules.dnn_type(gradType),
+        _cudnn_gnn_rules.gnn_sources(graph, dimNode),
+        layout=_math_rules.row_major(),
         writable=True,
-        layout=_layout_rules.row_major(),
+        empty=True,
     )
-    c_gradEdgeFeatures_element = _cudnn_rules.dnn_type(gradType)
-    c_gradEdgeFeatures = _elements.typed_device(
+    gradEdgeFeatures = _s.typed_device(
         gradEdgeFeatures,
         "cudnnGnnMhaSimpleBackward(gradEdgeFeatures)",
-        c_gradEdgeFeatures_element,
+        _cudnn_rules.dnn_type(gradType),
+        _cudnn_gnn_rules.gnn_edges(graph, dimNode),
+        layout=_math_rules.row_major(),
         writable=True,
         nullable=True,
-        layout=_layout_rules.row_major(),
     )
-    c_gradWorkspace_element = _cudnn_rules.dnn_type(gradType)
-    c_gradWorkspace = _elements.typed_device(
+    gradWorkspace = _s.typed_device(
         gradWorkspace,
         "cudnnGnnMhaSimpleBackward(gradWorkspace)",
-        c_gradWorkspace_element,
+        _cudnn_rules.dnn_type(gradType),
+        _cudnn_gnn_rules.gnn_edges(graph, dimNode, dimNode),
+        layout=_math_rules.row_major(),
         writable=True,
         nullable=True,
-        layout=_layout_rules.row_major(),
     )
-    c_gradSmScores: Any = gradSmScores
-    if (
-        getattr(c_gradSmScores, "_element", None) != "f4"
-        or not c_gradSmScores._resource.live
-        or c_gradSmScores._readonly
-        or (_layout_rules.row_major(), c_gradSmScores._shape) not in _elements.fitting
-    ):
-        c_gradSmScores = _elements.typed_device(
-            gradSmScores,
-            "cudnnGnnMhaSimpleBackward(gradSmScores)",
-            "f4",
-            writable=True,
-            layout=_layout_rules.row_major(),
-        )
-    c_gradScoreBias = _elements.typed_device(
-        gradScoreBias,
-        "cudnnGnnMhaSimpleBackward(gradScoreBias)",
-        None,
-        writable=True,
-        nullable=True,
-        layout=_layout_rules.row_major(),
+    gradScoreBias = _s.typed_device(
+        gradScoreBias, "cudnnGnnMhaSimpleBackward(gradScoreBias)", None, _cudnn_gnn_rules.gnn_scores(graph, params, 1), layout=_math_rules.row_major(), writable=True, nullable=True
     )
-    c_gradScoreWeight = _elements.typed_device(
-        gradScoreWeight,
-        "cudnnGnnMhaSimpleBackward(gradScoreWeight)",
-        None,
-        writable=True,
-        nullable=True,
-        layout=_layout_rules.row_major(),
+    gradScoreWeight = _s.typed_device(
+        gradScoreWeight, "cudnnGnnMhaSimpleBackward(gradScoreWeight)", None, _cudnn_gnn_rules.gnn_scores(graph, params, 1), layout=_math_rules.row_major(), writable=True, nullable=True
     )
-    if (
-        _needed := _cudnn_gnn_rules.gnn_heads(graph, params, dimNode)
-        * _elements.item_size(c_gradOutput_element)
-    ) > c_gradOutput._nbytes:
-        c_gradOutput._require(_needed, "cudnnGnnMhaSimpleBackward(gradOutput)")
-    if (
-        _needed := _cudnn_gnn_rules.gnn_sources(graph, dimNode)
-        * _elements.item_size(c_keyFeatures_element)
-    ) > c_keyFeatures._nbytes:
-        c_keyFeatures._require(_needed, "cudnnGnnMhaSimpleBackward(keyFeatures)")
-    if (
-        _needed := _cudnn_gnn_rules.gnn_destinations(graph, dimNode)
-        * _elements.item_size(c_queryFeatures_element)
-    ) > c_queryFeatures._nbytes:
-        c_queryFeatures._require(_needed, "cudnnGnnMhaSimpleBackward(queryFeatures)")
-    if (
-        _needed := _cudnn_gnn_rules.gnn_sources(graph, dimNode)
-        * _elements.item_size(c_valueFeatures_element)
-    ) > c_valueFeatures._nbytes:
-        c_valueFeatures._require(_needed, "cudnnGnnMhaSimpleBackward(valueFeatures)")
-    if (
-        _needed := _cudnn_gnn_rules.gnn_edges(graph, dimNode)
-        * _elements.item_size(c_edgeFeatures_element)
-    ) > c_edgeFeatures._nbytes:
-        c_edgeFeatures._require(_needed, "cudnnGnnMhaSimpleBackward(edgeFeatures)")
-    if (_needed := _cudnn_gnn_rules.gnn_scores(graph, params, 1) * 4) > c_scoreWeight._nbytes:
-        c_scoreWeight._require(_needed, "cudnnGnnMhaSimpleBackward(scoreWeight)")
-    if (
-        _needed := _cudnn_gnn_rules.gnn_scores(graph, params, 2, c_scoreWeight._plain()) * 4
-    ) > c_smScores._nbytes:
-        c_smScores._require(_needed, "cudnnGnnMhaSimpleBackward(smScores)")
-    if (_needed := _cudnn_gnn_rules.gnn_scores(graph, params, 1) * 4) > c_dropoutMask._nbytes:
-        c_dropoutMask._require(_needed, "cudnnGnnMhaSimpleBackward(dropoutMask)")
-    if (_needed := _cudnn_gnn_rules.gnn_scores(graph, params, 1) * 4) > c_gradAttention._nbytes:
-        c_gradAttention._require(_needed, "cudnnGnnMhaSimpleBackward(gradAttention)")
-    if (
-        _needed := _cudnn_gnn_rules.gnn_sources(graph, dimNode)
-        * _elements.item_size(c_gradKeyFeatures_element)
-    ) > c_gradKeyFeatures._nbytes:
-        c_gradKeyFeatures._require(_needed, "cudnnGnnMhaSimpleBackward(gradKeyFeatures)")
-    if (
-        _needed := _cudnn_gnn_rules.gnn_destinations(graph, dimNode)
-        * _elements.item_size(c_gradQueryFeatures_element)
-    ) > c_gradQueryFeatures._nbytes:
-        c_gradQueryFeatures._require(_needed, "cudnnGnnMhaSimpleBackward(gradQueryFeatures)")
-    if (
-        _needed := _cudnn_gnn_rules.gnn_sources(graph, dimNode)
-        * _elements.item_size(c_gradValueFeatures_element)
-    ) > c_gradValueFeatures._nbytes:
-        c_gradValueFeatures._require(_needed, "cudnnGnnMhaSimpleBackward(gradValueFeatures)")
-    if (
-        _needed := _cudnn_gnn_rules.gnn_edges(graph, dimNode)
-        * _elements.item_size(c_gradEdgeFeatures_element)
-    ) > c_gradEdgeFeatures._nbytes:
-        c_gradEdgeFeatures._require(_needed, "cudnnGnnMhaSimpleBackward(gradEdgeFeatures)")
-    if (
-        _needed := _cudnn_gnn_rules.gnn_edges(graph, dimNode, dimNode)
-        * _elements.item_size(c_gradWorkspace_element)
-    ) > c_gradWorkspace._nbytes:
-        c_gradWorkspace._require(_needed, "cudnnGnnMhaSimpleBackward(gradWorkspace)")
-    if (
-        _needed := _cudnn_gnn_rules.gnn_scores(graph, params, 2, c_scoreWeight._plain()) * 4
-    ) > c_gradSmScores._nbytes:
-        c_gradSmScores._require(_needed, "cudnnGnnMhaSimpleBackward(gradSmScores)")
-    if (_needed := _cudnn_gnn_rules.gnn_scores(graph, params, 1)) > c_gradScoreBias._nbytes:
-        c_gradScoreBias._require(_needed, "cudnnGnnMhaSimpleBackward(gradScoreBias)")
-    if (_needed := _cudnn_gnn_rules.gnn_scores(graph, params, 1)) > c_gradScoreWeight._nbytes:
-        c_gradScoreWeight._require(_needed, "cudnnGnnMhaSimpleBackward(gradScoreWeight)")
+    smScores = _s.typed_device(smScores, "cudnnGnnMhaSimpleBackward(smScores)", "f4", _cudnn_gnn_rules.gnn_scores(graph, params, 2, scoreWeight), layout=_math_rules.row_major())
+    gradSmScores = _s.typed_device(
+        gradSmScores, "cudnnGnnMhaSimpleBackward(gradSmScores)", "f4", _cudnn_gnn_rules.gnn_scores(graph, params, 2, scoreWeight), layout=_math_rules.row_major(), writable=True
+    )
+    _work = _s.order(
+        stream,
+        "cudnnGnnMhaSimpleBackward",
+        reads=(gradOutput, keyFeatures, queryFeatures, valueFeatures, edgeFeatures, scoreWeight, smScores, dropoutMask, gradAttention),
+        writes=(*_s.targets(graph), gradKeyFeatures, gradQueryFeatures, gradValueFeatures, gradEdgeFeatures, gradWorkspace, gradSmScores, gradScoreBias, gradScoreWeight, *_s.targets(params)),
+    )
     _status = _lib.cudnnGnnMhaSimpleBackward(
-        stream._address,
-        c_graph,
-        c_gradOutput._address,
-        c_keyFeatures._address,
-        c_queryFeatures._address,
-        c_valueFeatures._address,
-        c_edgeFeatures._address,
-        c_scoreWeight._address,
-        c_smScores._address,
-        c_dropoutMask._address,
-        c_gradAttention._address,
-        c_gradKeyFeatures._address,
-        c_gradQueryFeatures._address,
-        c_gradValueFeatures._address,
-        c_gradEdgeFeatures._address,
-        c_gradWorkspace._address,
-        c_gradSmScores._address,
-        c_gradScoreBias._address,
-        c_gradScoreWeight._address,
+        stream.raw,
+        _s.bytes_of(graph),
+        gradOutput.raw,
+        keyFeatures.raw,
+        queryFeatures.raw,
+        valueFeatures.raw,
+        edgeFeatures.raw,
+        scoreWeight.raw,
+        smScores.raw,
+        dropoutMask.raw,
+        gradAttention.raw,
+        gradKeyFeatures.raw,
+        gradQueryFeatures.raw,
+        gradValueFeatures.raw,
+        gradEdgeFeatures.raw,
+        gradWorkspace.raw,
+        gradSmScores.raw,
+        gradScoreBias.raw,
+        gradScoreWeight.raw,
         dimNode,
         normByDim,
-        c_params,
+        _s.bytes_of(params),
         dataType,
         gradType,
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudnnGnnMhaSimpleBackward")
-    stream._resource.timeline.use(
-        *graph._targets(),
-        c_gradOutput,
-        c_keyFeatures,
-        c_queryFeatures,
-        c_valueFeatures,
-        c_edgeFeatures,
-        c_scoreWeight,
-        c_smScores,
-        c_dropoutMask,
-        c_gradAttention,
-        c_gradKeyFeatures,
-        c_gradQueryFeatures,
-        c_gradValueFeatures,
-        c_gradEdgeFeatures,
-        c_gradWorkspace,
-        c_gradSmScores,
-        c_gradScoreBias,
-        c_gradScoreWeight,
-        *params._targets(),
-    )
 
 
 _library.instrument(globals())

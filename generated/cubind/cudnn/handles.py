@@ -3,9 +3,9 @@
 
 from __future__ import annotations
 
+from typing import ClassVar
+
 from cubind import _support as _s
-from cubind._support import settings as _settings
-from cubind._typing import ClassVar
 from cubind.driver import CUgraph, CUstream
 
 __all__ = [
@@ -37,71 +37,73 @@ __all__ = [
 
 HostPointer = _s.HostPointer
 cudaGraph_t = CUgraph
+_s.also_named(cudaGraph_t, "cudaGraph_t")
 cudaStream_t = CUstream
+_s.also_named(cudaStream_t, "cudaStream_t")
 
 
-class cudnnHandle_t(_settings.Descriptor):
+class cudnnHandle_t(_s.Descriptor):
     __slots__ = ()
     _getters: ClassVar = {
         "stream": "cudnnGetStream",
     }
 
 
-class cudnnDropoutDescriptor_t(_settings.Descriptor):
+class cudnnDropoutDescriptor_t(_s.Descriptor):
     __slots__ = ()
 
 
-class cudnnBackendDescriptor_t(_settings.Descriptor):
-    __slots__ = ()
-    _waits = False
-
-
-class cudnnTensorDescriptor_t(_settings.Descriptor):
+class cudnnBackendDescriptor_t(_s.Descriptor):
     __slots__ = ()
     _waits = False
 
 
-class cudnnFilterDescriptor_t(_settings.Descriptor):
+class cudnnTensorDescriptor_t(_s.Descriptor):
     __slots__ = ()
     _waits = False
 
 
-class cudnnSpatialTransformerDescriptor_t(_settings.Descriptor):
+class cudnnFilterDescriptor_t(_s.Descriptor):
     __slots__ = ()
     _waits = False
 
 
-class cudnnRNNDescriptor_t(_settings.Descriptor):
+class cudnnSpatialTransformerDescriptor_t(_s.Descriptor):
     __slots__ = ()
     _waits = False
 
 
-class cudnnRNNDataDescriptor_t(_settings.Descriptor):
+class cudnnRNNDescriptor_t(_s.Descriptor):
     __slots__ = ()
     _waits = False
 
 
-class cudnnSeqDataDescriptor_t(_settings.Descriptor):
+class cudnnRNNDataDescriptor_t(_s.Descriptor):
     __slots__ = ()
     _waits = False
 
 
-class cudnnAttnDescriptor_t(_settings.Descriptor):
+class cudnnSeqDataDescriptor_t(_s.Descriptor):
     __slots__ = ()
     _waits = False
 
 
-class cudnnFusedOpsVariantParamPack_t(_settings.Descriptor):
+class cudnnAttnDescriptor_t(_s.Descriptor):
     __slots__ = ()
     _waits = False
 
 
-class cudnnFusedOpsConstParamPack_t(_settings.Descriptor):
+class cudnnFusedOpsVariantParamPack_t(_s.Descriptor):
     __slots__ = ()
     _waits = False
 
 
-class cudnnFusedOpsPlan_t(_settings.Descriptor):
+class cudnnFusedOpsConstParamPack_t(_s.Descriptor):
+    __slots__ = ()
+    _waits = False
+
+
+class cudnnFusedOpsPlan_t(_s.Descriptor):
     __slots__ = ()
     _waits = False
 

@@ -3,16 +3,13 @@
 
 from __future__ import annotations
 
-from builtins import len as _len
-from builtins import type as _type
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from cubind import _support as _s
-from cubind._support import cudnn_rules as _cudnn_rules
-from cubind._support import elements as _elements
-from cubind._support import layout_rules as _layout_rules
-from cubind._support import settings as _settings
-from cubind._typing import NamedTuple
+from cubind._support import CUdeviceptr, DeviceMemory
+from cubind._support.rules import cudnn as _cudnn_rules
+from cubind._support.rules import math as _math_rules
 from cubind.cudnn._library import _lib, _library
 from cubind.cudnn.causal import cudnnDataType_t
 from cubind.cudnn.ctc import cudnnNanPropagation_t
@@ -134,12 +131,8 @@ class cudnnPoolingMode_t(_s.Choice):
 
 
 CUDNN_POOLING_MAX = cudnnPoolingMode_t.CUDNN_POOLING_MAX
-CUDNN_POOLING_AVERAGE_COUNT_INCLUDE_PADDING = (
-    cudnnPoolingMode_t.CUDNN_POOLING_AVERAGE_COUNT_INCLUDE_PADDING
-)
-CUDNN_POOLING_AVERAGE_COUNT_EXCLUDE_PADDING = (
-    cudnnPoolingMode_t.CUDNN_POOLING_AVERAGE_COUNT_EXCLUDE_PADDING
-)
+CUDNN_POOLING_AVERAGE_COUNT_INCLUDE_PADDING = cudnnPoolingMode_t.CUDNN_POOLING_AVERAGE_COUNT_INCLUDE_PADDING
+CUDNN_POOLING_AVERAGE_COUNT_EXCLUDE_PADDING = cudnnPoolingMode_t.CUDNN_POOLING_AVERAGE_COUNT_EXCLUDE_PADDING
 CUDNN_POOLING_MAX_DETERMINISTIC = cudnnPoolingMode_t.CUDNN_POOLING_MAX_DETERMINISTIC
 
 
@@ -189,10 +182,10 @@ def cudnnSoftmaxForward(
     mode: cudnnSoftmaxMode_t | int,
     alpha: complex,
     xDesc: cudnnTensorDescriptor_t,
-    x: _s.DeviceMemory,
+    x: DeviceMemory,
     beta: complex,
     yDesc: cudnnTensorDescriptor_t,
-    y: _s.DeviceMemory,
+    y: DeviceMemory,
 ) -> None:
     """cudnnStatus_t cudnnSoftmaxForward(cudnnHandle_t handle, cudnnSoftmaxAlgorithm_t algo,
         cudnnSoftmaxMode_t mode, const void *alpha, const cudnnTensorDescriptor_t xDesc, const
@@ -212,69 +205,23 @@ def cudnnSoftmaxForward(
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(handle) is not cudnnHandle_t or not handle._resource.live:
-        handle = cudnnHandle_t._accept(handle, "cudnnSoftmaxForward(handle)")
-    if _type(algo) is not cudnnSoftmaxAlgorithm_t:
-        algo = cudnnSoftmaxAlgorithm_t._accept(algo, "cudnnSoftmaxForward(algo)", _s.UINT32)
-    if _type(mode) is not cudnnSoftmaxMode_t:
-        mode = cudnnSoftmaxMode_t._accept(mode, "cudnnSoftmaxForward(mode)", _s.UINT32)
-    if _type(xDesc) is not cudnnTensorDescriptor_t or not xDesc._resource.live:
-        xDesc = cudnnTensorDescriptor_t._accept(xDesc, "cudnnSoftmaxForward(xDesc)")
-    if _type(yDesc) is not cudnnTensorDescriptor_t or not yDesc._resource.live:
-        yDesc = cudnnTensorDescriptor_t._accept(yDesc, "cudnnSoftmaxForward(yDesc)")
-    c_alpha_element = _cudnn_rules.dnn_factor(yDesc)
-    c_x_element = _cudnn_rules.dnn_element(xDesc)
-    c_x = _elements.typed_device(
-        x, "cudnnSoftmaxForward(x)", c_x_element, layout=_cudnn_rules.dnn_layout(xDesc)
-    )
-    c_beta_element = _cudnn_rules.dnn_factor(yDesc)
-    c_y_element = _cudnn_rules.dnn_element(yDesc)
-    c_y = _elements.typed_device(
-        y,
-        "cudnnSoftmaxForward(y)",
-        c_y_element,
-        writable=True,
-        layout=_cudnn_rules.dnn_layout(yDesc),
-    )
-    _settings.require_parts(handle, "cudnnSoftmaxForward(handle)")
-    _lane = _settings.bound_lane(handle, "cudnnSoftmaxForward(handle)")
-    c_alpha, _ = _elements.scalar(alpha, "cudnnSoftmaxForward(alpha)", c_alpha_element, False)
-    _settings.require_parts(xDesc, "cudnnSoftmaxForward(xDesc)")
-    if (_needed := _cudnn_rules.dnn_extent(xDesc) * _elements.item_size(c_x_element)) > c_x._nbytes:
-        c_x._require(_needed, "cudnnSoftmaxForward(x)")
-    c_beta, _ = _elements.scalar(beta, "cudnnSoftmaxForward(beta)", c_beta_element, False)
-    _settings.require_parts(yDesc, "cudnnSoftmaxForward(yDesc)")
-    if (_needed := _cudnn_rules.dnn_extent(yDesc) * _elements.item_size(c_y_element)) > c_y._nbytes:
-        c_y._require(_needed, "cudnnSoftmaxForward(y)")
-    _status = _lib.cudnnSoftmaxForward(
-        handle._address,
-        algo,
-        mode,
-        c_alpha,
-        xDesc._address,
-        c_x._address,
-        c_beta,
-        yDesc._address,
-        c_y._address,
-    )
+    handle = _s.handle(cudnnHandle_t, handle, "cudnnSoftmaxForward(handle)")
+    algo = _s.member(cudnnSoftmaxAlgorithm_t, algo, "cudnnSoftmaxForward(algo)", _s.UINT32)
+    mode = _s.member(cudnnSoftmaxMode_t, mode, "cudnnSoftmaxForward(mode)", _s.UINT32)
+    xDesc = _s.handle(cudnnTensorDescriptor_t, xDesc, "cudnnSoftmaxForward(xDesc)")
+    yDesc = _s.handle(cudnnTensorDescriptor_t, yDesc, "cudnnSoftmaxForward(yDesc)")
+    x = _s.typed_device(x, "cudnnSoftmaxForward(x)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc))
+    y = _s.typed_device(y, "cudnnSoftmaxForward(y)", _cudnn_rules.dnn_element(yDesc), _cudnn_rules.dnn_extent(yDesc), layout=_cudnn_rules.dnn_layout(yDesc), writable=True)
+    c_alpha = _s.Scalar(alpha, "cudnnSoftmaxForward(alpha)", _cudnn_rules.dnn_factor(yDesc), False)
+    c_beta = _s.Scalar(beta, "cudnnSoftmaxForward(beta)", _cudnn_rules.dnn_factor(yDesc), False)
+    _work = _s.order(_s.stream_of(handle, "cudnnSoftmaxForward(handle)"), "cudnnSoftmaxForward", reads=(x,), writes=(handle, xDesc, yDesc, y))
+    _status = _lib.cudnnSoftmaxForward(handle.raw, algo, mode, c_alpha.cdata, xDesc.raw, x.raw, c_beta.cdata, yDesc.raw, y.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudnnSoftmaxForward")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or xDesc._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or yDesc._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, xDesc, c_x, yDesc, c_y)
-    else:
-        _lane.dirty = True
 
 
-_cudnnCreatePoolingDescriptor_cudnnDestroyPoolingDescriptor = _s.Release(
-    _library, "cudnnDestroyPoolingDescriptor", "cudnnDestroyPoolingDescriptor"
-)
+_cudnnCreatePoolingDescriptor_cudnnDestroyPoolingDescriptor = _s.Release(_library, "cudnnDestroyPoolingDescriptor", "cudnnDestroyPoolingDescriptor")
 
 
 def cudnnCreatePoolingDescriptor() -> cudnnPoolingDescriptor_t:
@@ -286,13 +233,11 @@ def cudnnCreatePoolingDescriptor() -> cudnnPoolingDescriptor_t:
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    c_poolingDesc = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudnnCreatePoolingDescriptor(c_poolingDesc)
+    poolingDesc = _s.expect(cudnnPoolingDescriptor_t, _cudnnCreatePoolingDescriptor_cudnnDestroyPoolingDescriptor)
+    _status = _lib.cudnnCreatePoolingDescriptor(_s.cell_of(poolingDesc))
+    _s.created(poolingDesc, _status)
     if _status:
         raise _library.error(_status, "cudnnCreatePoolingDescriptor")
-    poolingDesc = cudnnPoolingDescriptor_t._own(
-        c_poolingDesc[0], _cudnnCreatePoolingDescriptor_cudnnDestroyPoolingDescriptor
-    )
     return poolingDesc
 
 
@@ -325,47 +270,16 @@ def cudnnSetPooling2dDescriptor(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(poolingDesc) is not cudnnPoolingDescriptor_t or not poolingDesc._resource.live:
-        poolingDesc = cudnnPoolingDescriptor_t._accept(
-            poolingDesc, "cudnnSetPooling2dDescriptor(poolingDesc)"
-        )
-    if _type(mode) is not cudnnPoolingMode_t:
-        mode = cudnnPoolingMode_t._accept(mode, "cudnnSetPooling2dDescriptor(mode)", _s.UINT32)
-    if _type(maxpoolingNanOpt) is not cudnnNanPropagation_t:
-        maxpoolingNanOpt = cudnnNanPropagation_t._accept(
-            maxpoolingNanOpt, "cudnnSetPooling2dDescriptor(maxpoolingNanOpt)", _s.UINT32
-        )
-    if _type(windowHeight) is not int or not 0 <= windowHeight < 0x20000000:
-        windowHeight = _s.INT32.accept(windowHeight, "cudnnSetPooling2dDescriptor(windowHeight)")
-    if _type(windowWidth) is not int or not 0 <= windowWidth < 0x20000000:
-        windowWidth = _s.INT32.accept(windowWidth, "cudnnSetPooling2dDescriptor(windowWidth)")
-    if _type(verticalPadding) is not int or not 0 <= verticalPadding < 0x20000000:
-        verticalPadding = _s.INT32.accept(
-            verticalPadding, "cudnnSetPooling2dDescriptor(verticalPadding)"
-        )
-    if _type(horizontalPadding) is not int or not 0 <= horizontalPadding < 0x20000000:
-        horizontalPadding = _s.INT32.accept(
-            horizontalPadding, "cudnnSetPooling2dDescriptor(horizontalPadding)"
-        )
-    if _type(verticalStride) is not int or not 0 <= verticalStride < 0x20000000:
-        verticalStride = _s.INT32.accept(
-            verticalStride, "cudnnSetPooling2dDescriptor(verticalStride)"
-        )
-    if _type(horizontalStride) is not int or not 0 <= horizontalStride < 0x20000000:
-        horizontalStride = _s.INT32.accept(
-            horizontalStride, "cudnnSetPooling2dDescriptor(horizontalStride)"
-        )
-    _status = _lib.cudnnSetPooling2dDescriptor(
-        poolingDesc._address,
-        mode,
-        maxpoolingNanOpt,
-        windowHeight,
-        windowWidth,
-        verticalPadding,
-        horizontalPadding,
-        verticalStride,
-        horizontalStride,
-    )
+    poolingDesc = _s.handle(cudnnPoolingDescriptor_t, poolingDesc, "cudnnSetPooling2dDescriptor(poolingDesc)")
+    mode = _s.member(cudnnPoolingMode_t, mode, "cudnnSetPooling2dDescriptor(mode)", _s.UINT32)
+    maxpoolingNanOpt = _s.member(cudnnNanPropagation_t, maxpoolingNanOpt, "cudnnSetPooling2dDescriptor(maxpoolingNanOpt)", _s.UINT32)
+    windowHeight = _s.INT32.accept(windowHeight, "cudnnSetPooling2dDescriptor(windowHeight)")
+    windowWidth = _s.INT32.accept(windowWidth, "cudnnSetPooling2dDescriptor(windowWidth)")
+    verticalPadding = _s.INT32.accept(verticalPadding, "cudnnSetPooling2dDescriptor(verticalPadding)")
+    horizontalPadding = _s.INT32.accept(horizontalPadding, "cudnnSetPooling2dDescriptor(horizontalPadding)")
+    verticalStride = _s.INT32.accept(verticalStride, "cudnnSetPooling2dDescriptor(verticalStride)")
+    horizontalStride = _s.INT32.accept(horizontalStride, "cudnnSetPooling2dDescriptor(horizontalStride)")
+    _status = _lib.cudnnSetPooling2dDescriptor(poolingDesc.raw, mode, maxpoolingNanOpt, windowHeight, windowWidth, verticalPadding, horizontalPadding, verticalStride, horizontalStride)
     if _status:
         raise _library.error(_status, "cudnnSetPooling2dDescriptor")
 
@@ -381,9 +295,7 @@ class cudnnGetPooling2dDescriptorResult(NamedTuple):
     horizontalStride: int
 
 
-def cudnnGetPooling2dDescriptor(
-    poolingDesc: cudnnPoolingDescriptor_t,
-) -> cudnnGetPooling2dDescriptorResult:
+def cudnnGetPooling2dDescriptor(poolingDesc: cudnnPoolingDescriptor_t) -> cudnnGetPooling2dDescriptorResult:
     """cudnnStatus_t cudnnGetPooling2dDescriptor(const cudnnPoolingDescriptor_t poolingDesc,
         cudnnPoolingMode_t *mode, cudnnNanPropagation_t *maxpoolingNanOpt, int *windowHeight, int
         *windowWidth, int *verticalPadding, int *horizontalPadding, int *verticalStride, int
@@ -402,10 +314,7 @@ def cudnnGetPooling2dDescriptor(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(poolingDesc) is not cudnnPoolingDescriptor_t or not poolingDesc._resource.live:
-        poolingDesc = cudnnPoolingDescriptor_t._accept(
-            poolingDesc, "cudnnGetPooling2dDescriptor(poolingDesc)"
-        )
+    poolingDesc = _s.handle(cudnnPoolingDescriptor_t, poolingDesc, "cudnnGetPooling2dDescriptor(poolingDesc)")
     c_mode = _s.new_cell(_s.UINT32.cell)
     c_maxpoolingNanOpt = _s.new_cell(_s.UINT32.cell)
     c_windowHeight = _s.new_cell(_s.INT32.cell)
@@ -414,17 +323,7 @@ def cudnnGetPooling2dDescriptor(
     c_horizontalPadding = _s.new_cell(_s.INT32.cell)
     c_verticalStride = _s.new_cell(_s.INT32.cell)
     c_horizontalStride = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cudnnGetPooling2dDescriptor(
-        poolingDesc._address,
-        c_mode,
-        c_maxpoolingNanOpt,
-        c_windowHeight,
-        c_windowWidth,
-        c_verticalPadding,
-        c_horizontalPadding,
-        c_verticalStride,
-        c_horizontalStride,
-    )
+    _status = _lib.cudnnGetPooling2dDescriptor(poolingDesc.raw, c_mode, c_maxpoolingNanOpt, c_windowHeight, c_windowWidth, c_verticalPadding, c_horizontalPadding, c_verticalStride, c_horizontalStride)
     if _status:
         raise _library.error(_status, "cudnnGetPooling2dDescriptor")
     mode = cudnnPoolingMode_t(c_mode[0])
@@ -435,28 +334,11 @@ def cudnnGetPooling2dDescriptor(
     horizontalPadding = c_horizontalPadding[0]
     verticalStride = c_verticalStride[0]
     horizontalStride = c_horizontalStride[0]
-    return _s.named(
-        cudnnGetPooling2dDescriptorResult,
-        (
-            mode,
-            maxpoolingNanOpt,
-            windowHeight,
-            windowWidth,
-            verticalPadding,
-            horizontalPadding,
-            verticalStride,
-            horizontalStride,
-        ),
-    )
+    return cudnnGetPooling2dDescriptorResult(mode, maxpoolingNanOpt, windowHeight, windowWidth, verticalPadding, horizontalPadding, verticalStride, horizontalStride)
 
 
 def cudnnSetPoolingNdDescriptor(
-    poolingDesc: cudnnPoolingDescriptor_t,
-    mode: cudnnPoolingMode_t | int,
-    maxpoolingNanOpt: cudnnNanPropagation_t | int,
-    windowDimA: Sequence[int],
-    paddingA: Sequence[int],
-    strideA: Sequence[int],
+    poolingDesc: cudnnPoolingDescriptor_t, mode: cudnnPoolingMode_t | int, maxpoolingNanOpt: cudnnNanPropagation_t | int, windowDimA: Sequence[int], paddingA: Sequence[int], strideA: Sequence[int]
 ) -> None:
     """cudnnStatus_t cudnnSetPoolingNdDescriptor(cudnnPoolingDescriptor_t poolingDesc, const
         cudnnPoolingMode_t mode, const cudnnNanPropagation_t maxpoolingNanOpt, int nbDims, const
@@ -473,33 +355,16 @@ def cudnnSetPoolingNdDescriptor(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(poolingDesc) is not cudnnPoolingDescriptor_t or not poolingDesc._resource.live:
-        poolingDesc = cudnnPoolingDescriptor_t._accept(
-            poolingDesc, "cudnnSetPoolingNdDescriptor(poolingDesc)"
-        )
-    if _type(mode) is not cudnnPoolingMode_t:
-        mode = cudnnPoolingMode_t._accept(mode, "cudnnSetPoolingNdDescriptor(mode)", _s.UINT32)
-    if _type(maxpoolingNanOpt) is not cudnnNanPropagation_t:
-        maxpoolingNanOpt = cudnnNanPropagation_t._accept(
-            maxpoolingNanOpt, "cudnnSetPoolingNdDescriptor(maxpoolingNanOpt)", _s.UINT32
-        )
-    c_windowDimA = _s.integers(_s.INT32, windowDimA, "cudnnSetPoolingNdDescriptor(windowDimA)")
-    c_paddingA = _s.integers(_s.INT32, paddingA, "cudnnSetPoolingNdDescriptor(paddingA)")
-    c_strideA = _s.integers(_s.INT32, strideA, "cudnnSetPoolingNdDescriptor(strideA)")
-    nbDims = _len(c_windowDimA)
-    if _len(c_paddingA) != nbDims:
-        raise _s.wrong_length(_len(c_paddingA), nbDims, "cudnnSetPoolingNdDescriptor(paddingA)")
-    if _len(c_strideA) != nbDims:
-        raise _s.wrong_length(_len(c_strideA), nbDims, "cudnnSetPoolingNdDescriptor(strideA)")
-    _status = _lib.cudnnSetPoolingNdDescriptor(
-        poolingDesc._address,
-        mode,
-        maxpoolingNanOpt,
-        nbDims,
-        c_windowDimA.tobytes() or _s.NO_ITEMS,
-        c_paddingA.tobytes() or _s.NO_ITEMS,
-        c_strideA.tobytes() or _s.NO_ITEMS,
-    )
+    poolingDesc = _s.handle(cudnnPoolingDescriptor_t, poolingDesc, "cudnnSetPoolingNdDescriptor(poolingDesc)")
+    mode = _s.member(cudnnPoolingMode_t, mode, "cudnnSetPoolingNdDescriptor(mode)", _s.UINT32)
+    maxpoolingNanOpt = _s.member(cudnnNanPropagation_t, maxpoolingNanOpt, "cudnnSetPoolingNdDescriptor(maxpoolingNanOpt)", _s.UINT32)
+    c_windowDimA = _s.array(_s.INT32, windowDimA, "cudnnSetPoolingNdDescriptor(windowDimA)")
+    c_paddingA = _s.array(_s.INT32, paddingA, "cudnnSetPoolingNdDescriptor(paddingA)")
+    c_strideA = _s.array(_s.INT32, strideA, "cudnnSetPoolingNdDescriptor(strideA)")
+    nbDims = c_windowDimA.count
+    _s.require_length(c_paddingA, nbDims, "cudnnSetPoolingNdDescriptor(paddingA)")
+    _s.require_length(c_strideA, nbDims, "cudnnSetPoolingNdDescriptor(strideA)")
+    _status = _lib.cudnnSetPoolingNdDescriptor(poolingDesc.raw, mode, maxpoolingNanOpt, nbDims, c_windowDimA.cdata, c_paddingA.cdata, c_strideA.cdata)
     if _status:
         raise _library.error(_status, "cudnnSetPoolingNdDescriptor")
 
@@ -512,9 +377,7 @@ class cudnnGetPoolingNdDescriptorResult(NamedTuple):
     strideA: list[int]
 
 
-def cudnnGetPoolingNdDescriptor(
-    poolingDesc: cudnnPoolingDescriptor_t, nbDimsRequested: int = 6
-) -> cudnnGetPoolingNdDescriptorResult:
+def cudnnGetPoolingNdDescriptor(poolingDesc: cudnnPoolingDescriptor_t, nbDimsRequested: int = 6) -> cudnnGetPoolingNdDescriptorResult:
     """cudnnStatus_t cudnnGetPoolingNdDescriptor(const cudnnPoolingDescriptor_t poolingDesc, int
         nbDimsRequested, cudnnPoolingMode_t *mode, cudnnNanPropagation_t *maxpoolingNanOpt, int
         *nbDims, int windowDimA[], int paddingA[], int strideA[])
@@ -531,30 +394,15 @@ def cudnnGetPoolingNdDescriptor(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(poolingDesc) is not cudnnPoolingDescriptor_t or not poolingDesc._resource.live:
-        poolingDesc = cudnnPoolingDescriptor_t._accept(
-            poolingDesc, "cudnnGetPoolingNdDescriptor(poolingDesc)"
-        )
-    if _type(nbDimsRequested) is not int or not 0 <= nbDimsRequested < 0x20000000:
-        nbDimsRequested = _s.INT32.accept(
-            nbDimsRequested, "cudnnGetPoolingNdDescriptor(nbDimsRequested)"
-        )
+    poolingDesc = _s.handle(cudnnPoolingDescriptor_t, poolingDesc, "cudnnGetPoolingNdDescriptor(poolingDesc)")
+    nbDimsRequested = _s.INT32.accept(nbDimsRequested, "cudnnGetPoolingNdDescriptor(nbDimsRequested)")
     c_mode = _s.new_cell(_s.UINT32.cell)
     c_maxpoolingNanOpt = _s.new_cell(_s.UINT32.cell)
     c_nbDims = _s.new_cell(_s.INT32.cell)
     c_windowDimA = _s.output_array(_s.INT32, nbDimsRequested)
     c_paddingA = _s.output_array(_s.INT32, nbDimsRequested)
     c_strideA = _s.output_array(_s.INT32, nbDimsRequested)
-    _status = _lib.cudnnGetPoolingNdDescriptor(
-        poolingDesc._address,
-        nbDimsRequested,
-        c_mode,
-        c_maxpoolingNanOpt,
-        c_nbDims,
-        c_windowDimA.cdata,
-        c_paddingA.cdata,
-        c_strideA.cdata,
-    )
+    _status = _lib.cudnnGetPoolingNdDescriptor(poolingDesc.raw, nbDimsRequested, c_mode, c_maxpoolingNanOpt, c_nbDims, c_windowDimA.cdata, c_paddingA.cdata, c_strideA.cdata)
     if _status:
         raise _library.error(_status, "cudnnGetPoolingNdDescriptor")
     mode = cudnnPoolingMode_t(c_mode[0])
@@ -562,14 +410,10 @@ def cudnnGetPoolingNdDescriptor(
     windowDimA: list[int] = _s.INT32.unpack(c_windowDimA, c_nbDims[0])
     paddingA: list[int] = _s.INT32.unpack(c_paddingA, c_nbDims[0])
     strideA: list[int] = _s.INT32.unpack(c_strideA, c_nbDims[0])
-    return _s.named(
-        cudnnGetPoolingNdDescriptorResult, (mode, maxpoolingNanOpt, windowDimA, paddingA, strideA)
-    )
+    return cudnnGetPoolingNdDescriptorResult(mode, maxpoolingNanOpt, windowDimA, paddingA, strideA)
 
 
-def cudnnGetPoolingNdForwardOutputDim(
-    poolingDesc: cudnnPoolingDescriptor_t, inputTensorDesc: cudnnTensorDescriptor_t, nbDims: int
-) -> list[int]:
+def cudnnGetPoolingNdForwardOutputDim(poolingDesc: cudnnPoolingDescriptor_t, inputTensorDesc: cudnnTensorDescriptor_t, nbDims: int) -> list[int]:
     """cudnnStatus_t cudnnGetPoolingNdForwardOutputDim(const cudnnPoolingDescriptor_t poolingDesc,
         const cudnnTensorDescriptor_t inputTensorDesc, int nbDims, int outputTensorDimA[])
 
@@ -581,20 +425,11 @@ def cudnnGetPoolingNdForwardOutputDim(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(poolingDesc) is not cudnnPoolingDescriptor_t or not poolingDesc._resource.live:
-        poolingDesc = cudnnPoolingDescriptor_t._accept(
-            poolingDesc, "cudnnGetPoolingNdForwardOutputDim(poolingDesc)"
-        )
-    if _type(inputTensorDesc) is not cudnnTensorDescriptor_t or not inputTensorDesc._resource.live:
-        inputTensorDesc = cudnnTensorDescriptor_t._accept(
-            inputTensorDesc, "cudnnGetPoolingNdForwardOutputDim(inputTensorDesc)"
-        )
-    if _type(nbDims) is not int or not 0 <= nbDims < 0x20000000:
-        nbDims = _s.INT32.accept(nbDims, "cudnnGetPoolingNdForwardOutputDim(nbDims)")
+    poolingDesc = _s.handle(cudnnPoolingDescriptor_t, poolingDesc, "cudnnGetPoolingNdForwardOutputDim(poolingDesc)")
+    inputTensorDesc = _s.handle(cudnnTensorDescriptor_t, inputTensorDesc, "cudnnGetPoolingNdForwardOutputDim(inputTensorDesc)")
+    nbDims = _s.INT32.accept(nbDims, "cudnnGetPoolingNdForwardOutputDim(nbDims)")
     c_outputTensorDimA = _s.output_array(_s.INT32, nbDims)
-    _status = _lib.cudnnGetPoolingNdForwardOutputDim(
-        poolingDesc._address, inputTensorDesc._address, nbDims, c_outputTensorDimA.cdata
-    )
+    _status = _lib.cudnnGetPoolingNdForwardOutputDim(poolingDesc.raw, inputTensorDesc.raw, nbDims, c_outputTensorDimA.cdata)
     if _status:
         raise _library.error(_status, "cudnnGetPoolingNdForwardOutputDim")
     outputTensorDimA: list[int] = _s.INT32.unpack(c_outputTensorDimA, nbDims)
@@ -608,9 +443,7 @@ class cudnnGetPooling2dForwardOutputDimResult(NamedTuple):
     w: int
 
 
-def cudnnGetPooling2dForwardOutputDim(
-    poolingDesc: cudnnPoolingDescriptor_t, inputTensorDesc: cudnnTensorDescriptor_t
-) -> cudnnGetPooling2dForwardOutputDimResult:
+def cudnnGetPooling2dForwardOutputDim(poolingDesc: cudnnPoolingDescriptor_t, inputTensorDesc: cudnnTensorDescriptor_t) -> cudnnGetPooling2dForwardOutputDimResult:
     """cudnnStatus_t cudnnGetPooling2dForwardOutputDim(const cudnnPoolingDescriptor_t poolingDesc,
         const cudnnTensorDescriptor_t inputTensorDesc, int *n, int *c, int *h, int *w)
 
@@ -624,28 +457,20 @@ def cudnnGetPooling2dForwardOutputDim(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(poolingDesc) is not cudnnPoolingDescriptor_t or not poolingDesc._resource.live:
-        poolingDesc = cudnnPoolingDescriptor_t._accept(
-            poolingDesc, "cudnnGetPooling2dForwardOutputDim(poolingDesc)"
-        )
-    if _type(inputTensorDesc) is not cudnnTensorDescriptor_t or not inputTensorDesc._resource.live:
-        inputTensorDesc = cudnnTensorDescriptor_t._accept(
-            inputTensorDesc, "cudnnGetPooling2dForwardOutputDim(inputTensorDesc)"
-        )
+    poolingDesc = _s.handle(cudnnPoolingDescriptor_t, poolingDesc, "cudnnGetPooling2dForwardOutputDim(poolingDesc)")
+    inputTensorDesc = _s.handle(cudnnTensorDescriptor_t, inputTensorDesc, "cudnnGetPooling2dForwardOutputDim(inputTensorDesc)")
     c_n = _s.new_cell(_s.INT32.cell)
     c_c = _s.new_cell(_s.INT32.cell)
     c_h = _s.new_cell(_s.INT32.cell)
     c_w = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cudnnGetPooling2dForwardOutputDim(
-        poolingDesc._address, inputTensorDesc._address, c_n, c_c, c_h, c_w
-    )
+    _status = _lib.cudnnGetPooling2dForwardOutputDim(poolingDesc.raw, inputTensorDesc.raw, c_n, c_c, c_h, c_w)
     if _status:
         raise _library.error(_status, "cudnnGetPooling2dForwardOutputDim")
     n = c_n[0]
     c = c_c[0]
     h = c_h[0]
     w = c_w[0]
-    return _s.named(cudnnGetPooling2dForwardOutputDimResult, (n, c, h, w))
+    return cudnnGetPooling2dForwardOutputDimResult(n, c, h, w)
 
 
 def cudnnDestroyPoolingDescriptor(poolingDesc: cudnnPoolingDescriptor_t | int) -> None:
@@ -656,26 +481,16 @@ def cudnnDestroyPoolingDescriptor(poolingDesc: cudnnPoolingDescriptor_t | int) -
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(poolingDesc) is not cudnnPoolingDescriptor_t or not poolingDesc._resource.live:
-        poolingDesc = cudnnPoolingDescriptor_t._accept_for_release(
-            poolingDesc, "cudnnDestroyPoolingDescriptor(poolingDesc)"
-        )
+    poolingDesc = _s.handle_to_release(cudnnPoolingDescriptor_t, poolingDesc, "cudnnDestroyPoolingDescriptor(poolingDesc)")
     _claim = _s.claim(poolingDesc, "cudnnDestroyPoolingDescriptor(poolingDesc)")
-    _status = _lib.cudnnDestroyPoolingDescriptor(poolingDesc._address)
-    _s.settle(_claim, _status)
+    _status = _lib.cudnnDestroyPoolingDescriptor(poolingDesc.raw)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cudnnDestroyPoolingDescriptor")
 
 
 def cudnnPoolingForward(
-    handle: cudnnHandle_t,
-    poolingDesc: cudnnPoolingDescriptor_t,
-    alpha: complex,
-    xDesc: cudnnTensorDescriptor_t,
-    x: _s.DeviceMemory,
-    beta: complex,
-    yDesc: cudnnTensorDescriptor_t,
-    y: _s.DeviceMemory,
+    handle: cudnnHandle_t, poolingDesc: cudnnPoolingDescriptor_t, alpha: complex, xDesc: cudnnTensorDescriptor_t, x: DeviceMemory, beta: complex, yDesc: cudnnTensorDescriptor_t, y: DeviceMemory
 ) -> None:
     """cudnnStatus_t cudnnPoolingForward(cudnnHandle_t handle, const cudnnPoolingDescriptor_t
         poolingDesc, const void *alpha, const cudnnTensorDescriptor_t xDesc, const void *x, const
@@ -695,69 +510,22 @@ def cudnnPoolingForward(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(handle) is not cudnnHandle_t or not handle._resource.live:
-        handle = cudnnHandle_t._accept(handle, "cudnnPoolingForward(handle)")
-    if _type(poolingDesc) is not cudnnPoolingDescriptor_t or not poolingDesc._resource.live:
-        poolingDesc = cudnnPoolingDescriptor_t._accept(
-            poolingDesc, "cudnnPoolingForward(poolingDesc)"
-        )
-    if _type(xDesc) is not cudnnTensorDescriptor_t or not xDesc._resource.live:
-        xDesc = cudnnTensorDescriptor_t._accept(xDesc, "cudnnPoolingForward(xDesc)")
-    if _type(yDesc) is not cudnnTensorDescriptor_t or not yDesc._resource.live:
-        yDesc = cudnnTensorDescriptor_t._accept(yDesc, "cudnnPoolingForward(yDesc)")
-    c_alpha_element = _cudnn_rules.dnn_factor(yDesc)
-    c_x_element = _cudnn_rules.dnn_element(xDesc)
-    c_x = _elements.typed_device(
-        x, "cudnnPoolingForward(x)", c_x_element, layout=_cudnn_rules.dnn_layout(xDesc)
-    )
-    c_beta_element = _cudnn_rules.dnn_factor(yDesc)
-    c_y_element = _cudnn_rules.dnn_element(yDesc)
-    c_y = _elements.typed_device(
-        y,
-        "cudnnPoolingForward(y)",
-        c_y_element,
-        writable=True,
-        layout=_cudnn_rules.dnn_layout(yDesc),
-    )
-    _settings.require_parts(handle, "cudnnPoolingForward(handle)")
-    _lane = _settings.bound_lane(handle, "cudnnPoolingForward(handle)")
-    c_alpha, _ = _elements.scalar(alpha, "cudnnPoolingForward(alpha)", c_alpha_element, False)
-    _settings.require_parts(xDesc, "cudnnPoolingForward(xDesc)")
-    if (_needed := _cudnn_rules.dnn_extent(xDesc) * _elements.item_size(c_x_element)) > c_x._nbytes:
-        c_x._require(_needed, "cudnnPoolingForward(x)")
-    c_beta, _ = _elements.scalar(beta, "cudnnPoolingForward(beta)", c_beta_element, False)
-    _settings.require_parts(yDesc, "cudnnPoolingForward(yDesc)")
-    if (_needed := _cudnn_rules.dnn_extent(yDesc) * _elements.item_size(c_y_element)) > c_y._nbytes:
-        c_y._require(_needed, "cudnnPoolingForward(y)")
-    _status = _lib.cudnnPoolingForward(
-        handle._address,
-        poolingDesc._address,
-        c_alpha,
-        xDesc._address,
-        c_x._address,
-        c_beta,
-        yDesc._address,
-        c_y._address,
-    )
+    handle = _s.handle(cudnnHandle_t, handle, "cudnnPoolingForward(handle)")
+    poolingDesc = _s.handle(cudnnPoolingDescriptor_t, poolingDesc, "cudnnPoolingForward(poolingDesc)")
+    xDesc = _s.handle(cudnnTensorDescriptor_t, xDesc, "cudnnPoolingForward(xDesc)")
+    yDesc = _s.handle(cudnnTensorDescriptor_t, yDesc, "cudnnPoolingForward(yDesc)")
+    x = _s.typed_device(x, "cudnnPoolingForward(x)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc))
+    y = _s.typed_device(y, "cudnnPoolingForward(y)", _cudnn_rules.dnn_element(yDesc), _cudnn_rules.dnn_extent(yDesc), layout=_cudnn_rules.dnn_layout(yDesc), writable=True)
+    c_alpha = _s.Scalar(alpha, "cudnnPoolingForward(alpha)", _cudnn_rules.dnn_factor(yDesc), False)
+    c_beta = _s.Scalar(beta, "cudnnPoolingForward(beta)", _cudnn_rules.dnn_factor(yDesc), False)
+    _work = _s.order(_s.stream_of(handle, "cudnnPoolingForward(handle)"), "cudnnPoolingForward", reads=(poolingDesc, x), writes=(handle, xDesc, yDesc, y))
+    _status = _lib.cudnnPoolingForward(handle.raw, poolingDesc.raw, c_alpha.cdata, xDesc.raw, x.raw, c_beta.cdata, yDesc.raw, y.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudnnPoolingForward")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or poolingDesc._resource.noted is not _lane
-        or xDesc._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or yDesc._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, poolingDesc, xDesc, c_x, yDesc, c_y)
-    else:
-        _lane.dirty = True
 
 
-_cudnnCreateActivationDescriptor_cudnnDestroyActivationDescriptor = _s.Release(
-    _library, "cudnnDestroyActivationDescriptor", "cudnnDestroyActivationDescriptor"
-)
+_cudnnCreateActivationDescriptor_cudnnDestroyActivationDescriptor = _s.Release(_library, "cudnnDestroyActivationDescriptor", "cudnnDestroyActivationDescriptor")
 
 
 def cudnnCreateActivationDescriptor() -> cudnnActivationDescriptor_t:
@@ -769,22 +537,15 @@ def cudnnCreateActivationDescriptor() -> cudnnActivationDescriptor_t:
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    c_activationDesc = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudnnCreateActivationDescriptor(c_activationDesc)
+    activationDesc = _s.expect(cudnnActivationDescriptor_t, _cudnnCreateActivationDescriptor_cudnnDestroyActivationDescriptor)
+    _status = _lib.cudnnCreateActivationDescriptor(_s.cell_of(activationDesc))
+    _s.created(activationDesc, _status)
     if _status:
         raise _library.error(_status, "cudnnCreateActivationDescriptor")
-    activationDesc = cudnnActivationDescriptor_t._own(
-        c_activationDesc[0], _cudnnCreateActivationDescriptor_cudnnDestroyActivationDescriptor
-    )
     return activationDesc
 
 
-def cudnnSetActivationDescriptor(
-    activationDesc: cudnnActivationDescriptor_t,
-    mode: cudnnActivationMode_t | int,
-    reluNanOpt: cudnnNanPropagation_t | int,
-    coef: float,
-) -> None:
+def cudnnSetActivationDescriptor(activationDesc: cudnnActivationDescriptor_t, mode: cudnnActivationMode_t | int, reluNanOpt: cudnnNanPropagation_t | int, coef: float) -> None:
     """cudnnStatus_t cudnnSetActivationDescriptor(cudnnActivationDescriptor_t activationDesc,
         cudnnActivationMode_t mode, cudnnNanPropagation_t reluNanOpt, double coef)
 
@@ -796,21 +557,11 @@ def cudnnSetActivationDescriptor(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if (
-        _type(activationDesc) is not cudnnActivationDescriptor_t
-        or not activationDesc._resource.live
-    ):
-        activationDesc = cudnnActivationDescriptor_t._accept(
-            activationDesc, "cudnnSetActivationDescriptor(activationDesc)"
-        )
-    if _type(mode) is not cudnnActivationMode_t:
-        mode = cudnnActivationMode_t._accept(mode, "cudnnSetActivationDescriptor(mode)", _s.UINT32)
-    if _type(reluNanOpt) is not cudnnNanPropagation_t:
-        reluNanOpt = cudnnNanPropagation_t._accept(
-            reluNanOpt, "cudnnSetActivationDescriptor(reluNanOpt)", _s.UINT32
-        )
+    activationDesc = _s.handle(cudnnActivationDescriptor_t, activationDesc, "cudnnSetActivationDescriptor(activationDesc)")
+    mode = _s.member(cudnnActivationMode_t, mode, "cudnnSetActivationDescriptor(mode)", _s.UINT32)
+    reluNanOpt = _s.member(cudnnNanPropagation_t, reluNanOpt, "cudnnSetActivationDescriptor(reluNanOpt)", _s.UINT32)
     coef = _s.FLOAT64.accept(coef, "cudnnSetActivationDescriptor(coef)")
-    _status = _lib.cudnnSetActivationDescriptor(activationDesc._address, mode, reluNanOpt, coef)
+    _status = _lib.cudnnSetActivationDescriptor(activationDesc.raw, mode, reluNanOpt, coef)
     if _status:
         raise _library.error(_status, "cudnnSetActivationDescriptor")
 
@@ -821,9 +572,7 @@ class cudnnGetActivationDescriptorResult(NamedTuple):
     coef: float
 
 
-def cudnnGetActivationDescriptor(
-    activationDesc: cudnnActivationDescriptor_t,
-) -> cudnnGetActivationDescriptorResult:
+def cudnnGetActivationDescriptor(activationDesc: cudnnActivationDescriptor_t) -> cudnnGetActivationDescriptorResult:
     """cudnnStatus_t cudnnGetActivationDescriptor(const cudnnActivationDescriptor_t activationDesc,
         cudnnActivationMode_t *mode, cudnnNanPropagation_t *reluNanOpt, double *coef)
 
@@ -835,30 +584,20 @@ def cudnnGetActivationDescriptor(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if (
-        _type(activationDesc) is not cudnnActivationDescriptor_t
-        or not activationDesc._resource.live
-    ):
-        activationDesc = cudnnActivationDescriptor_t._accept(
-            activationDesc, "cudnnGetActivationDescriptor(activationDesc)"
-        )
+    activationDesc = _s.handle(cudnnActivationDescriptor_t, activationDesc, "cudnnGetActivationDescriptor(activationDesc)")
     c_mode = _s.new_cell(_s.UINT32.cell)
     c_reluNanOpt = _s.new_cell(_s.UINT32.cell)
     c_coef = _s.new_cell(_s.FLOAT64.cell)
-    _status = _lib.cudnnGetActivationDescriptor(
-        activationDesc._address, c_mode, c_reluNanOpt, c_coef
-    )
+    _status = _lib.cudnnGetActivationDescriptor(activationDesc.raw, c_mode, c_reluNanOpt, c_coef)
     if _status:
         raise _library.error(_status, "cudnnGetActivationDescriptor")
     mode = cudnnActivationMode_t(c_mode[0])
     reluNanOpt = cudnnNanPropagation_t(c_reluNanOpt[0])
     coef = c_coef[0]
-    return _s.named(cudnnGetActivationDescriptorResult, (mode, reluNanOpt, coef))
+    return cudnnGetActivationDescriptorResult(mode, reluNanOpt, coef)
 
 
-def cudnnSetActivationDescriptorSwishBeta(
-    activationDesc: cudnnActivationDescriptor_t, swish_beta: float
-) -> None:
+def cudnnSetActivationDescriptorSwishBeta(activationDesc: cudnnActivationDescriptor_t, swish_beta: float) -> None:
     """cudnnStatus_t cudnnSetActivationDescriptorSwishBeta(cudnnActivationDescriptor_t
         activationDesc, double swish_beta)
 
@@ -868,15 +607,9 @@ def cudnnSetActivationDescriptorSwishBeta(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if (
-        _type(activationDesc) is not cudnnActivationDescriptor_t
-        or not activationDesc._resource.live
-    ):
-        activationDesc = cudnnActivationDescriptor_t._accept(
-            activationDesc, "cudnnSetActivationDescriptorSwishBeta(activationDesc)"
-        )
+    activationDesc = _s.handle(cudnnActivationDescriptor_t, activationDesc, "cudnnSetActivationDescriptorSwishBeta(activationDesc)")
     swish_beta = _s.FLOAT64.accept(swish_beta, "cudnnSetActivationDescriptorSwishBeta(swish_beta)")
-    _status = _lib.cudnnSetActivationDescriptorSwishBeta(activationDesc._address, swish_beta)
+    _status = _lib.cudnnSetActivationDescriptorSwishBeta(activationDesc.raw, swish_beta)
     if _status:
         raise _library.error(_status, "cudnnSetActivationDescriptorSwishBeta")
 
@@ -891,15 +624,9 @@ def cudnnGetActivationDescriptorSwishBeta(activationDesc: cudnnActivationDescrip
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if (
-        _type(activationDesc) is not cudnnActivationDescriptor_t
-        or not activationDesc._resource.live
-    ):
-        activationDesc = cudnnActivationDescriptor_t._accept(
-            activationDesc, "cudnnGetActivationDescriptorSwishBeta(activationDesc)"
-        )
+    activationDesc = _s.handle(cudnnActivationDescriptor_t, activationDesc, "cudnnGetActivationDescriptorSwishBeta(activationDesc)")
     c_swish_beta = _s.new_cell(_s.FLOAT64.cell)
-    _status = _lib.cudnnGetActivationDescriptorSwishBeta(activationDesc._address, c_swish_beta)
+    _status = _lib.cudnnGetActivationDescriptorSwishBeta(activationDesc.raw, c_swish_beta)
     if _status:
         raise _library.error(_status, "cudnnGetActivationDescriptorSwishBeta")
     swish_beta = c_swish_beta[0]
@@ -914,29 +641,16 @@ def cudnnDestroyActivationDescriptor(activationDesc: cudnnActivationDescriptor_t
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if (
-        _type(activationDesc) is not cudnnActivationDescriptor_t
-        or not activationDesc._resource.live
-    ):
-        activationDesc = cudnnActivationDescriptor_t._accept_for_release(
-            activationDesc, "cudnnDestroyActivationDescriptor(activationDesc)"
-        )
+    activationDesc = _s.handle_to_release(cudnnActivationDescriptor_t, activationDesc, "cudnnDestroyActivationDescriptor(activationDesc)")
     _claim = _s.claim(activationDesc, "cudnnDestroyActivationDescriptor(activationDesc)")
-    _status = _lib.cudnnDestroyActivationDescriptor(activationDesc._address)
-    _s.settle(_claim, _status)
+    _status = _lib.cudnnDestroyActivationDescriptor(activationDesc.raw)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cudnnDestroyActivationDescriptor")
 
 
 def cudnnActivationForward(
-    handle: cudnnHandle_t,
-    activationDesc: cudnnActivationDescriptor_t,
-    alpha: complex,
-    xDesc: cudnnTensorDescriptor_t,
-    x: _s.DeviceMemory,
-    beta: complex,
-    yDesc: cudnnTensorDescriptor_t,
-    y: _s.DeviceMemory,
+    handle: cudnnHandle_t, activationDesc: cudnnActivationDescriptor_t, alpha: complex, xDesc: cudnnTensorDescriptor_t, x: DeviceMemory, beta: complex, yDesc: cudnnTensorDescriptor_t, y: DeviceMemory
 ) -> None:
     """cudnnStatus_t cudnnActivationForward(cudnnHandle_t handle, cudnnActivationDescriptor_t
         activationDesc, const void *alpha, const cudnnTensorDescriptor_t xDesc, const void *x,
@@ -956,72 +670,22 @@ def cudnnActivationForward(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(handle) is not cudnnHandle_t or not handle._resource.live:
-        handle = cudnnHandle_t._accept(handle, "cudnnActivationForward(handle)")
-    if (
-        _type(activationDesc) is not cudnnActivationDescriptor_t
-        or not activationDesc._resource.live
-    ):
-        activationDesc = cudnnActivationDescriptor_t._accept(
-            activationDesc, "cudnnActivationForward(activationDesc)"
-        )
-    if _type(xDesc) is not cudnnTensorDescriptor_t or not xDesc._resource.live:
-        xDesc = cudnnTensorDescriptor_t._accept(xDesc, "cudnnActivationForward(xDesc)")
-    if _type(yDesc) is not cudnnTensorDescriptor_t or not yDesc._resource.live:
-        yDesc = cudnnTensorDescriptor_t._accept(yDesc, "cudnnActivationForward(yDesc)")
-    c_alpha_element = _cudnn_rules.dnn_factor(yDesc)
-    c_x_element = _cudnn_rules.dnn_element(xDesc)
-    c_x = _elements.typed_device(
-        x, "cudnnActivationForward(x)", c_x_element, layout=_cudnn_rules.dnn_layout(xDesc)
-    )
-    c_beta_element = _cudnn_rules.dnn_factor(yDesc)
-    c_y_element = _cudnn_rules.dnn_element(yDesc)
-    c_y = _elements.typed_device(
-        y,
-        "cudnnActivationForward(y)",
-        c_y_element,
-        writable=True,
-        layout=_cudnn_rules.dnn_layout(yDesc),
-    )
-    _settings.require_parts(handle, "cudnnActivationForward(handle)")
-    _lane = _settings.bound_lane(handle, "cudnnActivationForward(handle)")
-    c_alpha, _ = _elements.scalar(alpha, "cudnnActivationForward(alpha)", c_alpha_element, False)
-    _settings.require_parts(xDesc, "cudnnActivationForward(xDesc)")
-    if (_needed := _cudnn_rules.dnn_extent(xDesc) * _elements.item_size(c_x_element)) > c_x._nbytes:
-        c_x._require(_needed, "cudnnActivationForward(x)")
-    c_beta, _ = _elements.scalar(beta, "cudnnActivationForward(beta)", c_beta_element, False)
-    _settings.require_parts(yDesc, "cudnnActivationForward(yDesc)")
-    if (_needed := _cudnn_rules.dnn_extent(yDesc) * _elements.item_size(c_y_element)) > c_y._nbytes:
-        c_y._require(_needed, "cudnnActivationForward(y)")
-    _status = _lib.cudnnActivationForward(
-        handle._address,
-        activationDesc._address,
-        c_alpha,
-        xDesc._address,
-        c_x._address,
-        c_beta,
-        yDesc._address,
-        c_y._address,
-    )
+    handle = _s.handle(cudnnHandle_t, handle, "cudnnActivationForward(handle)")
+    activationDesc = _s.handle(cudnnActivationDescriptor_t, activationDesc, "cudnnActivationForward(activationDesc)")
+    xDesc = _s.handle(cudnnTensorDescriptor_t, xDesc, "cudnnActivationForward(xDesc)")
+    yDesc = _s.handle(cudnnTensorDescriptor_t, yDesc, "cudnnActivationForward(yDesc)")
+    x = _s.typed_device(x, "cudnnActivationForward(x)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc))
+    y = _s.typed_device(y, "cudnnActivationForward(y)", _cudnn_rules.dnn_element(yDesc), _cudnn_rules.dnn_extent(yDesc), layout=_cudnn_rules.dnn_layout(yDesc), writable=True)
+    c_alpha = _s.Scalar(alpha, "cudnnActivationForward(alpha)", _cudnn_rules.dnn_factor(yDesc), False)
+    c_beta = _s.Scalar(beta, "cudnnActivationForward(beta)", _cudnn_rules.dnn_factor(yDesc), False)
+    _work = _s.order(_s.stream_of(handle, "cudnnActivationForward(handle)"), "cudnnActivationForward", reads=(activationDesc, x), writes=(handle, xDesc, yDesc, y))
+    _status = _lib.cudnnActivationForward(handle.raw, activationDesc.raw, c_alpha.cdata, xDesc.raw, x.raw, c_beta.cdata, yDesc.raw, y.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudnnActivationForward")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or activationDesc._resource.noted is not _lane
-        or xDesc._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or yDesc._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, activationDesc, xDesc, c_x, yDesc, c_y)
-    else:
-        _lane.dirty = True
 
 
-_cudnnCreateLRNDescriptor_cudnnDestroyLRNDescriptor = _s.Release(
-    _library, "cudnnDestroyLRNDescriptor", "cudnnDestroyLRNDescriptor"
-)
+_cudnnCreateLRNDescriptor_cudnnDestroyLRNDescriptor = _s.Release(_library, "cudnnDestroyLRNDescriptor", "cudnnDestroyLRNDescriptor")
 
 
 def cudnnCreateLRNDescriptor() -> cudnnLRNDescriptor_t:
@@ -1032,19 +696,15 @@ def cudnnCreateLRNDescriptor() -> cudnnLRNDescriptor_t:
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    c_normDesc = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudnnCreateLRNDescriptor(c_normDesc)
+    normDesc = _s.expect(cudnnLRNDescriptor_t, _cudnnCreateLRNDescriptor_cudnnDestroyLRNDescriptor)
+    _status = _lib.cudnnCreateLRNDescriptor(_s.cell_of(normDesc))
+    _s.created(normDesc, _status)
     if _status:
         raise _library.error(_status, "cudnnCreateLRNDescriptor")
-    normDesc = cudnnLRNDescriptor_t._own(
-        c_normDesc[0], _cudnnCreateLRNDescriptor_cudnnDestroyLRNDescriptor
-    )
     return normDesc
 
 
-def cudnnSetLRNDescriptor(
-    normDesc: cudnnLRNDescriptor_t, lrnN: int, lrnAlpha: float, lrnBeta: float, lrnK: float
-) -> None:
+def cudnnSetLRNDescriptor(normDesc: cudnnLRNDescriptor_t, lrnN: int, lrnAlpha: float, lrnBeta: float, lrnK: float) -> None:
     """cudnnStatus_t cudnnSetLRNDescriptor(cudnnLRNDescriptor_t normDesc, unsigned lrnN, double
         lrnAlpha, double lrnBeta, double lrnK)
 
@@ -1056,14 +716,12 @@ def cudnnSetLRNDescriptor(
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(normDesc) is not cudnnLRNDescriptor_t or not normDesc._resource.live:
-        normDesc = cudnnLRNDescriptor_t._accept(normDesc, "cudnnSetLRNDescriptor(normDesc)")
-    if _type(lrnN) is not int or not 0 <= lrnN < 0x20000000:
-        lrnN = _s.UINT32.accept(lrnN, "cudnnSetLRNDescriptor(lrnN)")
+    normDesc = _s.handle(cudnnLRNDescriptor_t, normDesc, "cudnnSetLRNDescriptor(normDesc)")
+    lrnN = _s.UINT32.accept(lrnN, "cudnnSetLRNDescriptor(lrnN)")
     lrnAlpha = _s.FLOAT64.accept(lrnAlpha, "cudnnSetLRNDescriptor(lrnAlpha)")
     lrnBeta = _s.FLOAT64.accept(lrnBeta, "cudnnSetLRNDescriptor(lrnBeta)")
     lrnK = _s.FLOAT64.accept(lrnK, "cudnnSetLRNDescriptor(lrnK)")
-    _status = _lib.cudnnSetLRNDescriptor(normDesc._address, lrnN, lrnAlpha, lrnBeta, lrnK)
+    _status = _lib.cudnnSetLRNDescriptor(normDesc.raw, lrnN, lrnAlpha, lrnBeta, lrnK)
     if _status:
         raise _library.error(_status, "cudnnSetLRNDescriptor")
 
@@ -1087,20 +745,19 @@ def cudnnGetLRNDescriptor(normDesc: cudnnLRNDescriptor_t) -> cudnnGetLRNDescript
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(normDesc) is not cudnnLRNDescriptor_t or not normDesc._resource.live:
-        normDesc = cudnnLRNDescriptor_t._accept(normDesc, "cudnnGetLRNDescriptor(normDesc)")
+    normDesc = _s.handle(cudnnLRNDescriptor_t, normDesc, "cudnnGetLRNDescriptor(normDesc)")
     c_lrnN = _s.new_cell(_s.UINT32.cell)
     c_lrnAlpha = _s.new_cell(_s.FLOAT64.cell)
     c_lrnBeta = _s.new_cell(_s.FLOAT64.cell)
     c_lrnK = _s.new_cell(_s.FLOAT64.cell)
-    _status = _lib.cudnnGetLRNDescriptor(normDesc._address, c_lrnN, c_lrnAlpha, c_lrnBeta, c_lrnK)
+    _status = _lib.cudnnGetLRNDescriptor(normDesc.raw, c_lrnN, c_lrnAlpha, c_lrnBeta, c_lrnK)
     if _status:
         raise _library.error(_status, "cudnnGetLRNDescriptor")
     lrnN = c_lrnN[0]
     lrnAlpha = c_lrnAlpha[0]
     lrnBeta = c_lrnBeta[0]
     lrnK = c_lrnK[0]
-    return _s.named(cudnnGetLRNDescriptorResult, (lrnN, lrnAlpha, lrnBeta, lrnK))
+    return cudnnGetLRNDescriptorResult(lrnN, lrnAlpha, lrnBeta, lrnK)
 
 
 def cudnnDestroyLRNDescriptor(lrnDesc: cudnnLRNDescriptor_t | int) -> None:
@@ -1110,13 +767,10 @@ def cudnnDestroyLRNDescriptor(lrnDesc: cudnnLRNDescriptor_t | int) -> None:
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(lrnDesc) is not cudnnLRNDescriptor_t or not lrnDesc._resource.live:
-        lrnDesc = cudnnLRNDescriptor_t._accept_for_release(
-            lrnDesc, "cudnnDestroyLRNDescriptor(lrnDesc)"
-        )
+    lrnDesc = _s.handle_to_release(cudnnLRNDescriptor_t, lrnDesc, "cudnnDestroyLRNDescriptor(lrnDesc)")
     _claim = _s.claim(lrnDesc, "cudnnDestroyLRNDescriptor(lrnDesc)")
-    _status = _lib.cudnnDestroyLRNDescriptor(lrnDesc._address)
-    _s.settle(_claim, _status)
+    _status = _lib.cudnnDestroyLRNDescriptor(lrnDesc.raw)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cudnnDestroyLRNDescriptor")
 
@@ -1127,10 +781,10 @@ def cudnnLRNCrossChannelForward(
     lrnMode: cudnnLRNMode_t | int,
     alpha: complex,
     xDesc: cudnnTensorDescriptor_t,
-    x: _s.DeviceMemory,
+    x: DeviceMemory,
     beta: complex,
     yDesc: cudnnTensorDescriptor_t,
-    y: _s.DeviceMemory,
+    y: DeviceMemory,
 ) -> None:
     """cudnnStatus_t cudnnLRNCrossChannelForward(cudnnHandle_t handle, cudnnLRNDescriptor_t normDesc,
         cudnnLRNMode_t lrnMode, const void *alpha, const cudnnTensorDescriptor_t xDesc, const void
@@ -1150,67 +804,20 @@ def cudnnLRNCrossChannelForward(
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(handle) is not cudnnHandle_t or not handle._resource.live:
-        handle = cudnnHandle_t._accept(handle, "cudnnLRNCrossChannelForward(handle)")
-    if _type(normDesc) is not cudnnLRNDescriptor_t or not normDesc._resource.live:
-        normDesc = cudnnLRNDescriptor_t._accept(normDesc, "cudnnLRNCrossChannelForward(normDesc)")
-    if _type(lrnMode) is not cudnnLRNMode_t:
-        lrnMode = cudnnLRNMode_t._accept(lrnMode, "cudnnLRNCrossChannelForward(lrnMode)", _s.UINT32)
-    if _type(xDesc) is not cudnnTensorDescriptor_t or not xDesc._resource.live:
-        xDesc = cudnnTensorDescriptor_t._accept(xDesc, "cudnnLRNCrossChannelForward(xDesc)")
-    if _type(yDesc) is not cudnnTensorDescriptor_t or not yDesc._resource.live:
-        yDesc = cudnnTensorDescriptor_t._accept(yDesc, "cudnnLRNCrossChannelForward(yDesc)")
-    c_alpha_element = _cudnn_rules.dnn_factor(yDesc)
-    c_x_element = _cudnn_rules.dnn_element(xDesc)
-    c_x = _elements.typed_device(
-        x, "cudnnLRNCrossChannelForward(x)", c_x_element, layout=_cudnn_rules.dnn_layout(xDesc)
-    )
-    c_beta_element = _cudnn_rules.dnn_factor(yDesc)
-    c_y_element = _cudnn_rules.dnn_element(yDesc)
-    c_y = _elements.typed_device(
-        y,
-        "cudnnLRNCrossChannelForward(y)",
-        c_y_element,
-        writable=True,
-        layout=_cudnn_rules.dnn_layout(yDesc),
-    )
-    _settings.require_parts(handle, "cudnnLRNCrossChannelForward(handle)")
-    _lane = _settings.bound_lane(handle, "cudnnLRNCrossChannelForward(handle)")
-    c_alpha, _ = _elements.scalar(
-        alpha, "cudnnLRNCrossChannelForward(alpha)", c_alpha_element, False
-    )
-    _settings.require_parts(xDesc, "cudnnLRNCrossChannelForward(xDesc)")
-    if (_needed := _cudnn_rules.dnn_extent(xDesc) * _elements.item_size(c_x_element)) > c_x._nbytes:
-        c_x._require(_needed, "cudnnLRNCrossChannelForward(x)")
-    c_beta, _ = _elements.scalar(beta, "cudnnLRNCrossChannelForward(beta)", c_beta_element, False)
-    _settings.require_parts(yDesc, "cudnnLRNCrossChannelForward(yDesc)")
-    if (_needed := _cudnn_rules.dnn_extent(yDesc) * _elements.item_size(c_y_element)) > c_y._nbytes:
-        c_y._require(_needed, "cudnnLRNCrossChannelForward(y)")
-    _status = _lib.cudnnLRNCrossChannelForward(
-        handle._address,
-        normDesc._address,
-        lrnMode,
-        c_alpha,
-        xDesc._address,
-        c_x._address,
-        c_beta,
-        yDesc._address,
-        c_y._address,
-    )
+    handle = _s.handle(cudnnHandle_t, handle, "cudnnLRNCrossChannelForward(handle)")
+    normDesc = _s.handle(cudnnLRNDescriptor_t, normDesc, "cudnnLRNCrossChannelForward(normDesc)")
+    lrnMode = _s.member(cudnnLRNMode_t, lrnMode, "cudnnLRNCrossChannelForward(lrnMode)", _s.UINT32)
+    xDesc = _s.handle(cudnnTensorDescriptor_t, xDesc, "cudnnLRNCrossChannelForward(xDesc)")
+    yDesc = _s.handle(cudnnTensorDescriptor_t, yDesc, "cudnnLRNCrossChannelForward(yDesc)")
+    x = _s.typed_device(x, "cudnnLRNCrossChannelForward(x)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc))
+    y = _s.typed_device(y, "cudnnLRNCrossChannelForward(y)", _cudnn_rules.dnn_element(yDesc), _cudnn_rules.dnn_extent(yDesc), layout=_cudnn_rules.dnn_layout(yDesc), writable=True)
+    c_alpha = _s.Scalar(alpha, "cudnnLRNCrossChannelForward(alpha)", _cudnn_rules.dnn_factor(yDesc), False)
+    c_beta = _s.Scalar(beta, "cudnnLRNCrossChannelForward(beta)", _cudnn_rules.dnn_factor(yDesc), False)
+    _work = _s.order(_s.stream_of(handle, "cudnnLRNCrossChannelForward(handle)"), "cudnnLRNCrossChannelForward", reads=(normDesc, x), writes=(handle, xDesc, yDesc, y))
+    _status = _lib.cudnnLRNCrossChannelForward(handle.raw, normDesc.raw, lrnMode, c_alpha.cdata, xDesc.raw, x.raw, c_beta.cdata, yDesc.raw, y.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudnnLRNCrossChannelForward")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or normDesc._resource.noted is not _lane
-        or xDesc._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or yDesc._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, normDesc, xDesc, c_x, yDesc, c_y)
-    else:
-        _lane.dirty = True
 
 
 def cudnnDivisiveNormalizationForward(
@@ -1219,13 +826,13 @@ def cudnnDivisiveNormalizationForward(
     mode: cudnnDivNormMode_t | int,
     alpha: complex,
     xDesc: cudnnTensorDescriptor_t,
-    x: _s.DeviceMemory,
-    means: _s.DeviceMemory | None,
-    temp: _s.DeviceMemory,
-    temp2: _s.DeviceMemory,
+    x: DeviceMemory,
+    means: DeviceMemory | None,
+    temp: DeviceMemory,
+    temp2: DeviceMemory,
     beta: complex,
     yDesc: cudnnTensorDescriptor_t,
-    y: _s.DeviceMemory,
+    y: DeviceMemory,
 ) -> None:
     """cudnnStatus_t cudnnDivisiveNormalizationForward(cudnnHandle_t handle, cudnnLRNDescriptor_t
         normDesc, cudnnDivNormMode_t mode, const void *alpha, const cudnnTensorDescriptor_t xDesc,
@@ -1252,123 +859,26 @@ def cudnnDivisiveNormalizationForward(
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(handle) is not cudnnHandle_t or not handle._resource.live:
-        handle = cudnnHandle_t._accept(handle, "cudnnDivisiveNormalizationForward(handle)")
-    if _type(normDesc) is not cudnnLRNDescriptor_t or not normDesc._resource.live:
-        normDesc = cudnnLRNDescriptor_t._accept(
-            normDesc, "cudnnDivisiveNormalizationForward(normDesc)"
-        )
-    if _type(mode) is not cudnnDivNormMode_t:
-        mode = cudnnDivNormMode_t._accept(
-            mode, "cudnnDivisiveNormalizationForward(mode)", _s.UINT32
-        )
-    if _type(xDesc) is not cudnnTensorDescriptor_t or not xDesc._resource.live:
-        xDesc = cudnnTensorDescriptor_t._accept(xDesc, "cudnnDivisiveNormalizationForward(xDesc)")
-    if _type(yDesc) is not cudnnTensorDescriptor_t or not yDesc._resource.live:
-        yDesc = cudnnTensorDescriptor_t._accept(yDesc, "cudnnDivisiveNormalizationForward(yDesc)")
-    c_alpha_element = _cudnn_rules.dnn_factor(yDesc)
-    c_x_element = _cudnn_rules.dnn_element(xDesc)
-    c_x = _elements.typed_device(
-        x,
-        "cudnnDivisiveNormalizationForward(x)",
-        c_x_element,
-        layout=_cudnn_rules.dnn_layout(xDesc),
-    )
-    c_means_element = _cudnn_rules.dnn_element(xDesc)
-    c_means = _elements.typed_device(
-        means,
-        "cudnnDivisiveNormalizationForward(means)",
-        c_means_element,
-        nullable=True,
-        layout=_cudnn_rules.dnn_layout(xDesc),
-    )
-    c_temp_element = _cudnn_rules.dnn_element(xDesc)
-    c_temp = _elements.typed_device(
-        temp,
-        "cudnnDivisiveNormalizationForward(temp)",
-        c_temp_element,
-        writable=True,
-        layout=_cudnn_rules.dnn_layout(xDesc),
-    )
-    c_temp2_element = _cudnn_rules.dnn_element(xDesc)
-    c_temp2 = _elements.typed_device(
-        temp2,
-        "cudnnDivisiveNormalizationForward(temp2)",
-        c_temp2_element,
-        writable=True,
-        layout=_cudnn_rules.dnn_layout(xDesc),
-    )
-    c_beta_element = _cudnn_rules.dnn_factor(yDesc)
-    c_y_element = _cudnn_rules.dnn_element(yDesc)
-    c_y = _elements.typed_device(
-        y,
-        "cudnnDivisiveNormalizationForward(y)",
-        c_y_element,
-        writable=True,
-        layout=_cudnn_rules.dnn_layout(yDesc),
-    )
-    _settings.require_parts(handle, "cudnnDivisiveNormalizationForward(handle)")
-    _lane = _settings.bound_lane(handle, "cudnnDivisiveNormalizationForward(handle)")
-    c_alpha, _ = _elements.scalar(
-        alpha, "cudnnDivisiveNormalizationForward(alpha)", c_alpha_element, False
-    )
-    _settings.require_parts(xDesc, "cudnnDivisiveNormalizationForward(xDesc)")
-    if (_needed := _cudnn_rules.dnn_extent(xDesc) * _elements.item_size(c_x_element)) > c_x._nbytes:
-        c_x._require(_needed, "cudnnDivisiveNormalizationForward(x)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(xDesc) * _elements.item_size(c_means_element)
-    ) > c_means._nbytes:
-        c_means._require(_needed, "cudnnDivisiveNormalizationForward(means)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(xDesc) * _elements.item_size(c_temp_element)
-    ) > c_temp._nbytes:
-        c_temp._require(_needed, "cudnnDivisiveNormalizationForward(temp)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(xDesc) * _elements.item_size(c_temp2_element)
-    ) > c_temp2._nbytes:
-        c_temp2._require(_needed, "cudnnDivisiveNormalizationForward(temp2)")
-    c_beta, _ = _elements.scalar(
-        beta, "cudnnDivisiveNormalizationForward(beta)", c_beta_element, False
-    )
-    _settings.require_parts(yDesc, "cudnnDivisiveNormalizationForward(yDesc)")
-    if (_needed := _cudnn_rules.dnn_extent(yDesc) * _elements.item_size(c_y_element)) > c_y._nbytes:
-        c_y._require(_needed, "cudnnDivisiveNormalizationForward(y)")
-    _status = _lib.cudnnDivisiveNormalizationForward(
-        handle._address,
-        normDesc._address,
-        mode,
-        c_alpha,
-        xDesc._address,
-        c_x._address,
-        c_means._address,
-        c_temp._address,
-        c_temp2._address,
-        c_beta,
-        yDesc._address,
-        c_y._address,
-    )
+    handle = _s.handle(cudnnHandle_t, handle, "cudnnDivisiveNormalizationForward(handle)")
+    normDesc = _s.handle(cudnnLRNDescriptor_t, normDesc, "cudnnDivisiveNormalizationForward(normDesc)")
+    mode = _s.member(cudnnDivNormMode_t, mode, "cudnnDivisiveNormalizationForward(mode)", _s.UINT32)
+    xDesc = _s.handle(cudnnTensorDescriptor_t, xDesc, "cudnnDivisiveNormalizationForward(xDesc)")
+    yDesc = _s.handle(cudnnTensorDescriptor_t, yDesc, "cudnnDivisiveNormalizationForward(yDesc)")
+    x = _s.typed_device(x, "cudnnDivisiveNormalizationForward(x)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc))
+    means = _s.typed_device(means, "cudnnDivisiveNormalizationForward(means)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc), nullable=True)
+    temp = _s.typed_device(temp, "cudnnDivisiveNormalizationForward(temp)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc), writable=True)
+    temp2 = _s.typed_device(temp2, "cudnnDivisiveNormalizationForward(temp2)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc), writable=True)
+    y = _s.typed_device(y, "cudnnDivisiveNormalizationForward(y)", _cudnn_rules.dnn_element(yDesc), _cudnn_rules.dnn_extent(yDesc), layout=_cudnn_rules.dnn_layout(yDesc), writable=True)
+    c_alpha = _s.Scalar(alpha, "cudnnDivisiveNormalizationForward(alpha)", _cudnn_rules.dnn_factor(yDesc), False)
+    c_beta = _s.Scalar(beta, "cudnnDivisiveNormalizationForward(beta)", _cudnn_rules.dnn_factor(yDesc), False)
+    _work = _s.order(_s.stream_of(handle, "cudnnDivisiveNormalizationForward(handle)"), "cudnnDivisiveNormalizationForward", reads=(normDesc, x, means), writes=(handle, xDesc, temp, temp2, yDesc, y))
+    _status = _lib.cudnnDivisiveNormalizationForward(handle.raw, normDesc.raw, mode, c_alpha.cdata, xDesc.raw, x.raw, means.raw, temp.raw, temp2.raw, c_beta.cdata, yDesc.raw, y.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudnnDivisiveNormalizationForward")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or normDesc._resource.noted is not _lane
-        or xDesc._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_means._resource.noted is not _lane
-        or c_temp._resource.noted is not _lane
-        or c_temp2._resource.noted is not _lane
-        or yDesc._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, normDesc, xDesc, c_x, c_means, c_temp, c_temp2, yDesc, c_y)
-    else:
-        _lane.dirty = True
 
 
-_cudnnCreateSpatialTransformerDescriptor_cudnnDestroySpatialTransformerDescriptor = _s.Release(
-    _library, "cudnnDestroySpatialTransformerDescriptor", "cudnnDestroySpatialTransformerDescriptor"
-)
+_cudnnCreateSpatialTransformerDescriptor_cudnnDestroySpatialTransformerDescriptor = _s.Release(_library, "cudnnDestroySpatialTransformerDescriptor", "cudnnDestroySpatialTransformerDescriptor")
 
 
 def cudnnCreateSpatialTransformerDescriptor() -> cudnnSpatialTransformerDescriptor_t:
@@ -1380,23 +890,15 @@ def cudnnCreateSpatialTransformerDescriptor() -> cudnnSpatialTransformerDescript
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    c_stDesc = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudnnCreateSpatialTransformerDescriptor(c_stDesc)
+    stDesc = _s.expect(cudnnSpatialTransformerDescriptor_t, _cudnnCreateSpatialTransformerDescriptor_cudnnDestroySpatialTransformerDescriptor)
+    _status = _lib.cudnnCreateSpatialTransformerDescriptor(_s.cell_of(stDesc))
+    _s.created(stDesc, _status)
     if _status:
         raise _library.error(_status, "cudnnCreateSpatialTransformerDescriptor")
-    stDesc = cudnnSpatialTransformerDescriptor_t._own(
-        c_stDesc[0],
-        _cudnnCreateSpatialTransformerDescriptor_cudnnDestroySpatialTransformerDescriptor,
-    )
     return stDesc
 
 
-def cudnnSetSpatialTransformerNdDescriptor(
-    stDesc: cudnnSpatialTransformerDescriptor_t,
-    samplerType: cudnnSamplerType_t | int,
-    dataType: cudnnDataType_t | int,
-    dimA: Sequence[int],
-) -> None:
+def cudnnSetSpatialTransformerNdDescriptor(stDesc: cudnnSpatialTransformerDescriptor_t, samplerType: cudnnSamplerType_t | int, dataType: cudnnDataType_t | int, dimA: Sequence[int]) -> None:
     """cudnnStatus_t cudnnSetSpatialTransformerNdDescriptor(cudnnSpatialTransformerDescriptor_t
         stDesc, cudnnSamplerType_t samplerType, cudnnDataType_t dataType, const int nbDims, const
         int dimA[])
@@ -1409,31 +911,18 @@ def cudnnSetSpatialTransformerNdDescriptor(
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(stDesc) is not cudnnSpatialTransformerDescriptor_t or not stDesc._resource.live:
-        stDesc = cudnnSpatialTransformerDescriptor_t._accept(
-            stDesc, "cudnnSetSpatialTransformerNdDescriptor(stDesc)"
-        )
-    if _type(samplerType) is not cudnnSamplerType_t:
-        samplerType = cudnnSamplerType_t._accept(
-            samplerType, "cudnnSetSpatialTransformerNdDescriptor(samplerType)", _s.UINT32
-        )
-    if _type(dataType) is not cudnnDataType_t:
-        dataType = cudnnDataType_t._accept(
-            dataType, "cudnnSetSpatialTransformerNdDescriptor(dataType)", _s.UINT32
-        )
-    c_dimA = _s.integers(_s.INT32, dimA, "cudnnSetSpatialTransformerNdDescriptor(dimA)")
-    nbDims = _len(c_dimA)
-    _status = _lib.cudnnSetSpatialTransformerNdDescriptor(
-        stDesc._address, samplerType, dataType, nbDims, c_dimA.tobytes() or _s.NO_ITEMS
-    )
+    stDesc = _s.handle(cudnnSpatialTransformerDescriptor_t, stDesc, "cudnnSetSpatialTransformerNdDescriptor(stDesc)")
+    samplerType = _s.member(cudnnSamplerType_t, samplerType, "cudnnSetSpatialTransformerNdDescriptor(samplerType)", _s.UINT32)
+    dataType = _s.member(cudnnDataType_t, dataType, "cudnnSetSpatialTransformerNdDescriptor(dataType)", _s.UINT32)
+    c_dimA = _s.array(_s.INT32, dimA, "cudnnSetSpatialTransformerNdDescriptor(dimA)")
+    nbDims = c_dimA.count
+    _status = _lib.cudnnSetSpatialTransformerNdDescriptor(stDesc.raw, samplerType, dataType, nbDims, c_dimA.cdata)
     if _status:
         raise _library.error(_status, "cudnnSetSpatialTransformerNdDescriptor")
     _cudnn_rules.dnn_grid_described(stDesc, dataType, c_dimA)
 
 
-def cudnnDestroySpatialTransformerDescriptor(
-    stDesc: cudnnSpatialTransformerDescriptor_t | int,
-) -> None:
+def cudnnDestroySpatialTransformerDescriptor(stDesc: cudnnSpatialTransformerDescriptor_t | int) -> None:
     """cudnnStatus_t cudnnDestroySpatialTransformerDescriptor(cudnnSpatialTransformerDescriptor_t
         stDesc)
 
@@ -1441,23 +930,15 @@ def cudnnDestroySpatialTransformerDescriptor(
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(stDesc) is not cudnnSpatialTransformerDescriptor_t or not stDesc._resource.live:
-        stDesc = cudnnSpatialTransformerDescriptor_t._accept_for_release(
-            stDesc, "cudnnDestroySpatialTransformerDescriptor(stDesc)"
-        )
+    stDesc = _s.handle_to_release(cudnnSpatialTransformerDescriptor_t, stDesc, "cudnnDestroySpatialTransformerDescriptor(stDesc)")
     _claim = _s.claim(stDesc, "cudnnDestroySpatialTransformerDescriptor(stDesc)")
-    _status = _lib.cudnnDestroySpatialTransformerDescriptor(stDesc._address)
-    _s.settle(_claim, _status)
+    _status = _lib.cudnnDestroySpatialTransformerDescriptor(stDesc.raw)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cudnnDestroySpatialTransformerDescriptor")
 
 
-def cudnnSpatialTfGridGeneratorForward(
-    handle: cudnnHandle_t,
-    stDesc: cudnnSpatialTransformerDescriptor_t,
-    theta: _s.DeviceMemory,
-    grid: _s.DeviceMemory,
-) -> None:
+def cudnnSpatialTfGridGeneratorForward(handle: cudnnHandle_t, stDesc: cudnnSpatialTransformerDescriptor_t, theta: DeviceMemory, grid: DeviceMemory) -> None:
     """cudnnStatus_t cudnnSpatialTfGridGeneratorForward(cudnnHandle_t handle, const
         cudnnSpatialTransformerDescriptor_t stDesc, const void *theta, void *grid)
 
@@ -1470,53 +951,15 @@ def cudnnSpatialTfGridGeneratorForward(
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(handle) is not cudnnHandle_t or not handle._resource.live:
-        handle = cudnnHandle_t._accept(handle, "cudnnSpatialTfGridGeneratorForward(handle)")
-    if _type(stDesc) is not cudnnSpatialTransformerDescriptor_t or not stDesc._resource.live:
-        stDesc = cudnnSpatialTransformerDescriptor_t._accept(
-            stDesc, "cudnnSpatialTfGridGeneratorForward(stDesc)"
-        )
-    c_theta_element = _cudnn_rules.dnn_element(stDesc)
-    c_theta = _elements.typed_device(
-        theta,
-        "cudnnSpatialTfGridGeneratorForward(theta)",
-        c_theta_element,
-        layout=_layout_rules.row_major(),
-    )
-    c_grid_element = _cudnn_rules.dnn_element(stDesc)
-    c_grid = _elements.typed_device(
-        grid,
-        "cudnnSpatialTfGridGeneratorForward(grid)",
-        c_grid_element,
-        writable=True,
-        layout=_layout_rules.row_major(),
-    )
-    _settings.require_parts(handle, "cudnnSpatialTfGridGeneratorForward(handle)")
-    _lane = _settings.bound_lane(handle, "cudnnSpatialTfGridGeneratorForward(handle)")
-    _settings.require_parts(stDesc, "cudnnSpatialTfGridGeneratorForward(stDesc)")
-    if (
-        _needed := _cudnn_rules.dnn_affine(stDesc) * _elements.item_size(c_theta_element)
-    ) > c_theta._nbytes:
-        c_theta._require(_needed, "cudnnSpatialTfGridGeneratorForward(theta)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(stDesc) * _elements.item_size(c_grid_element)
-    ) > c_grid._nbytes:
-        c_grid._require(_needed, "cudnnSpatialTfGridGeneratorForward(grid)")
-    _status = _lib.cudnnSpatialTfGridGeneratorForward(
-        handle._address, stDesc._address, c_theta._address, c_grid._address
-    )
+    handle = _s.handle(cudnnHandle_t, handle, "cudnnSpatialTfGridGeneratorForward(handle)")
+    stDesc = _s.handle(cudnnSpatialTransformerDescriptor_t, stDesc, "cudnnSpatialTfGridGeneratorForward(stDesc)")
+    theta = _s.typed_device(theta, "cudnnSpatialTfGridGeneratorForward(theta)", _cudnn_rules.dnn_element(stDesc), _cudnn_rules.dnn_affine(stDesc), layout=_math_rules.row_major())
+    grid = _s.typed_device(grid, "cudnnSpatialTfGridGeneratorForward(grid)", _cudnn_rules.dnn_element(stDesc), _cudnn_rules.dnn_extent(stDesc), layout=_math_rules.row_major(), writable=True)
+    _work = _s.order(_s.stream_of(handle, "cudnnSpatialTfGridGeneratorForward(handle)"), "cudnnSpatialTfGridGeneratorForward", reads=(theta,), writes=(handle, stDesc, grid))
+    _status = _lib.cudnnSpatialTfGridGeneratorForward(handle.raw, stDesc.raw, theta.raw, grid.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudnnSpatialTfGridGeneratorForward")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or stDesc._resource.noted is not _lane
-        or c_theta._resource.noted is not _lane
-        or c_grid._resource.noted is not _lane
-    ):
-        _lane.use(handle, stDesc, c_theta, c_grid)
-    else:
-        _lane.dirty = True
 
 
 def cudnnSpatialTfSamplerForward(
@@ -1524,11 +967,11 @@ def cudnnSpatialTfSamplerForward(
     stDesc: cudnnSpatialTransformerDescriptor_t,
     alpha: complex,
     xDesc: cudnnTensorDescriptor_t,
-    x: _s.DeviceMemory,
-    grid: _s.DeviceMemory,
+    x: DeviceMemory,
+    grid: DeviceMemory,
     beta: complex,
     yDesc: cudnnTensorDescriptor_t,
-    y: _s.DeviceMemory,
+    y: DeviceMemory,
 ) -> None:
     """cudnnStatus_t cudnnSpatialTfSamplerForward(cudnnHandle_t handle,
         cudnnSpatialTransformerDescriptor_t stDesc, const void *alpha, const
@@ -1550,82 +993,23 @@ def cudnnSpatialTfSamplerForward(
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(handle) is not cudnnHandle_t or not handle._resource.live:
-        handle = cudnnHandle_t._accept(handle, "cudnnSpatialTfSamplerForward(handle)")
-    if _type(stDesc) is not cudnnSpatialTransformerDescriptor_t or not stDesc._resource.live:
-        stDesc = cudnnSpatialTransformerDescriptor_t._accept(
-            stDesc, "cudnnSpatialTfSamplerForward(stDesc)"
-        )
-    if _type(xDesc) is not cudnnTensorDescriptor_t or not xDesc._resource.live:
-        xDesc = cudnnTensorDescriptor_t._accept(xDesc, "cudnnSpatialTfSamplerForward(xDesc)")
-    if _type(yDesc) is not cudnnTensorDescriptor_t or not yDesc._resource.live:
-        yDesc = cudnnTensorDescriptor_t._accept(yDesc, "cudnnSpatialTfSamplerForward(yDesc)")
-    c_alpha_element = _cudnn_rules.dnn_factor(yDesc)
-    c_x_element = _cudnn_rules.dnn_element(xDesc)
-    c_x = _elements.typed_device(
-        x, "cudnnSpatialTfSamplerForward(x)", c_x_element, layout=_cudnn_rules.dnn_layout(xDesc)
-    )
-    c_grid_element = _cudnn_rules.dnn_element(stDesc)
-    c_grid = _elements.typed_device(
-        grid, "cudnnSpatialTfSamplerForward(grid)", c_grid_element, layout=_layout_rules.row_major()
-    )
-    c_beta_element = _cudnn_rules.dnn_factor(yDesc)
-    c_y_element = _cudnn_rules.dnn_element(yDesc)
-    c_y = _elements.typed_device(
-        y,
-        "cudnnSpatialTfSamplerForward(y)",
-        c_y_element,
-        writable=True,
-        layout=_cudnn_rules.dnn_layout(yDesc),
-    )
-    _settings.require_parts(handle, "cudnnSpatialTfSamplerForward(handle)")
-    _lane = _settings.bound_lane(handle, "cudnnSpatialTfSamplerForward(handle)")
-    _settings.require_parts(stDesc, "cudnnSpatialTfSamplerForward(stDesc)")
-    c_alpha, _ = _elements.scalar(
-        alpha, "cudnnSpatialTfSamplerForward(alpha)", c_alpha_element, False
-    )
-    _settings.require_parts(xDesc, "cudnnSpatialTfSamplerForward(xDesc)")
-    if (_needed := _cudnn_rules.dnn_extent(xDesc) * _elements.item_size(c_x_element)) > c_x._nbytes:
-        c_x._require(_needed, "cudnnSpatialTfSamplerForward(x)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(stDesc) * _elements.item_size(c_grid_element)
-    ) > c_grid._nbytes:
-        c_grid._require(_needed, "cudnnSpatialTfSamplerForward(grid)")
-    c_beta, _ = _elements.scalar(beta, "cudnnSpatialTfSamplerForward(beta)", c_beta_element, False)
-    _settings.require_parts(yDesc, "cudnnSpatialTfSamplerForward(yDesc)")
-    if (_needed := _cudnn_rules.dnn_extent(yDesc) * _elements.item_size(c_y_element)) > c_y._nbytes:
-        c_y._require(_needed, "cudnnSpatialTfSamplerForward(y)")
-    _status = _lib.cudnnSpatialTfSamplerForward(
-        handle._address,
-        stDesc._address,
-        c_alpha,
-        xDesc._address,
-        c_x._address,
-        c_grid._address,
-        c_beta,
-        yDesc._address,
-        c_y._address,
-    )
+    handle = _s.handle(cudnnHandle_t, handle, "cudnnSpatialTfSamplerForward(handle)")
+    stDesc = _s.handle(cudnnSpatialTransformerDescriptor_t, stDesc, "cudnnSpatialTfSamplerForward(stDesc)")
+    xDesc = _s.handle(cudnnTensorDescriptor_t, xDesc, "cudnnSpatialTfSamplerForward(xDesc)")
+    yDesc = _s.handle(cudnnTensorDescriptor_t, yDesc, "cudnnSpatialTfSamplerForward(yDesc)")
+    x = _s.typed_device(x, "cudnnSpatialTfSamplerForward(x)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc))
+    grid = _s.typed_device(grid, "cudnnSpatialTfSamplerForward(grid)", _cudnn_rules.dnn_element(stDesc), _cudnn_rules.dnn_extent(stDesc), layout=_math_rules.row_major())
+    y = _s.typed_device(y, "cudnnSpatialTfSamplerForward(y)", _cudnn_rules.dnn_element(yDesc), _cudnn_rules.dnn_extent(yDesc), layout=_cudnn_rules.dnn_layout(yDesc), writable=True)
+    c_alpha = _s.Scalar(alpha, "cudnnSpatialTfSamplerForward(alpha)", _cudnn_rules.dnn_factor(yDesc), False)
+    c_beta = _s.Scalar(beta, "cudnnSpatialTfSamplerForward(beta)", _cudnn_rules.dnn_factor(yDesc), False)
+    _work = _s.order(_s.stream_of(handle, "cudnnSpatialTfSamplerForward(handle)"), "cudnnSpatialTfSamplerForward", reads=(x, grid), writes=(handle, stDesc, xDesc, yDesc, y))
+    _status = _lib.cudnnSpatialTfSamplerForward(handle.raw, stDesc.raw, c_alpha.cdata, xDesc.raw, x.raw, grid.raw, c_beta.cdata, yDesc.raw, y.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudnnSpatialTfSamplerForward")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or stDesc._resource.noted is not _lane
-        or xDesc._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_grid._resource.noted is not _lane
-        or yDesc._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, stDesc, xDesc, c_x, c_grid, yDesc, c_y)
-    else:
-        _lane.dirty = True
 
 
-_cudnnCreateDropoutDescriptor_cudnnDestroyDropoutDescriptor = _s.Release(
-    _library, "cudnnDestroyDropoutDescriptor", "cudnnDestroyDropoutDescriptor"
-)
+_cudnnCreateDropoutDescriptor_cudnnDestroyDropoutDescriptor = _s.Release(_library, "cudnnDestroyDropoutDescriptor", "cudnnDestroyDropoutDescriptor")
 
 
 def cudnnCreateDropoutDescriptor() -> cudnnDropoutDescriptor_t:
@@ -1636,13 +1020,11 @@ def cudnnCreateDropoutDescriptor() -> cudnnDropoutDescriptor_t:
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    c_dropoutDesc = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudnnCreateDropoutDescriptor(c_dropoutDesc)
+    dropoutDesc = _s.expect(cudnnDropoutDescriptor_t, _cudnnCreateDropoutDescriptor_cudnnDestroyDropoutDescriptor)
+    _status = _lib.cudnnCreateDropoutDescriptor(_s.cell_of(dropoutDesc))
+    _s.created(dropoutDesc, _status)
     if _status:
         raise _library.error(_status, "cudnnCreateDropoutDescriptor")
-    dropoutDesc = cudnnDropoutDescriptor_t._own(
-        c_dropoutDesc[0], _cudnnCreateDropoutDescriptor_cudnnDestroyDropoutDescriptor
-    )
     return dropoutDesc
 
 
@@ -1653,13 +1035,10 @@ def cudnnDestroyDropoutDescriptor(dropoutDesc: cudnnDropoutDescriptor_t | int) -
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(dropoutDesc) is not cudnnDropoutDescriptor_t or not dropoutDesc._resource.live:
-        dropoutDesc = cudnnDropoutDescriptor_t._accept_for_release(
-            dropoutDesc, "cudnnDestroyDropoutDescriptor(dropoutDesc)"
-        )
+    dropoutDesc = _s.handle_to_release(cudnnDropoutDescriptor_t, dropoutDesc, "cudnnDestroyDropoutDescriptor(dropoutDesc)")
     _claim = _s.claim(dropoutDesc, "cudnnDestroyDropoutDescriptor(dropoutDesc)")
-    _status = _lib.cudnnDestroyDropoutDescriptor(dropoutDesc._address)
-    _s.settle(_claim, _status)
+    _status = _lib.cudnnDestroyDropoutDescriptor(dropoutDesc.raw)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cudnnDestroyDropoutDescriptor")
 
@@ -1672,10 +1051,9 @@ def cudnnDropoutGetStatesSize(handle: cudnnHandle_t) -> int:
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(handle) is not cudnnHandle_t or not handle._resource.live:
-        handle = cudnnHandle_t._accept(handle, "cudnnDropoutGetStatesSize(handle)")
+    handle = _s.handle(cudnnHandle_t, handle, "cudnnDropoutGetStatesSize(handle)")
     c_sizeInBytes = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudnnDropoutGetStatesSize(handle._address, c_sizeInBytes)
+    _status = _lib.cudnnDropoutGetStatesSize(handle.raw, c_sizeInBytes)
     if _status:
         raise _library.error(_status, "cudnnDropoutGetStatesSize")
     sizeInBytes = c_sizeInBytes[0]
@@ -1691,24 +1069,16 @@ def cudnnDropoutGetReserveSpaceSize(xdesc: cudnnTensorDescriptor_t) -> int:
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(xdesc) is not cudnnTensorDescriptor_t or not xdesc._resource.live:
-        xdesc = cudnnTensorDescriptor_t._accept(xdesc, "cudnnDropoutGetReserveSpaceSize(xdesc)")
+    xdesc = _s.handle(cudnnTensorDescriptor_t, xdesc, "cudnnDropoutGetReserveSpaceSize(xdesc)")
     c_sizeInBytes = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudnnDropoutGetReserveSpaceSize(xdesc._address, c_sizeInBytes)
+    _status = _lib.cudnnDropoutGetReserveSpaceSize(xdesc.raw, c_sizeInBytes)
     if _status:
         raise _library.error(_status, "cudnnDropoutGetReserveSpaceSize")
     sizeInBytes = c_sizeInBytes[0]
     return sizeInBytes
 
 
-def cudnnSetDropoutDescriptor(
-    dropoutDesc: cudnnDropoutDescriptor_t,
-    handle: cudnnHandle_t,
-    dropout: float,
-    states: _s.DeviceMemory | None,
-    stateSizeInBytes: int,
-    seed: int,
-) -> None:
+def cudnnSetDropoutDescriptor(dropoutDesc: cudnnDropoutDescriptor_t, handle: cudnnHandle_t, dropout: float, states: DeviceMemory | None, stateSizeInBytes: int, seed: int) -> None:
     """cudnnStatus_t cudnnSetDropoutDescriptor(cudnnDropoutDescriptor_t dropoutDesc, cudnnHandle_t
         handle, float dropout, void *states, size_t stateSizeInBytes, unsigned long long seed)
 
@@ -1722,52 +1092,21 @@ def cudnnSetDropoutDescriptor(
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(dropoutDesc) is not cudnnDropoutDescriptor_t or not dropoutDesc._resource.live:
-        dropoutDesc = cudnnDropoutDescriptor_t._accept(
-            dropoutDesc, "cudnnSetDropoutDescriptor(dropoutDesc)"
-        )
-    if _type(handle) is not cudnnHandle_t or not handle._resource.live:
-        handle = cudnnHandle_t._accept(handle, "cudnnSetDropoutDescriptor(handle)")
+    dropoutDesc = _s.handle(cudnnDropoutDescriptor_t, dropoutDesc, "cudnnSetDropoutDescriptor(dropoutDesc)")
+    handle = _s.handle(cudnnHandle_t, handle, "cudnnSetDropoutDescriptor(handle)")
     dropout = _s.FLOAT32.accept(dropout, "cudnnSetDropoutDescriptor(dropout)")
-    if _type(stateSizeInBytes) is not int or not 0 <= stateSizeInBytes < 0x20000000:
-        stateSizeInBytes = _s.UINT64.accept(
-            stateSizeInBytes, "cudnnSetDropoutDescriptor(stateSizeInBytes)"
-        )
-    if _type(seed) is not int or not 0 <= seed < 0x20000000:
-        seed = _s.UINT64.accept(seed, "cudnnSetDropoutDescriptor(seed)")
-    c_states = _elements.typed_device(
-        states, "cudnnSetDropoutDescriptor(states)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(dropoutDesc, "cudnnSetDropoutDescriptor(dropoutDesc)")
-    _settings.require_parts(handle, "cudnnSetDropoutDescriptor(handle)")
-    _lane = _settings.bound_lane(handle, "cudnnSetDropoutDescriptor(handle)")
-    if (_needed := stateSizeInBytes) > c_states._nbytes:
-        c_states._require(_needed, "cudnnSetDropoutDescriptor(states)")
-    _status = _lib.cudnnSetDropoutDescriptor(
-        dropoutDesc._address, handle._address, dropout, c_states._address, stateSizeInBytes, seed
-    )
+    stateSizeInBytes = _s.UINT64.accept(stateSizeInBytes, "cudnnSetDropoutDescriptor(stateSizeInBytes)")
+    seed = _s.UINT64.accept(seed, "cudnnSetDropoutDescriptor(seed)")
+    states = _s.typed_device(states, "cudnnSetDropoutDescriptor(states)", None, nbytes=stateSizeInBytes, writable=True, nullable=True)
+    _work = _s.order(_s.stream_of(handle, "cudnnSetDropoutDescriptor(handle)"), "cudnnSetDropoutDescriptor", writes=(dropoutDesc, handle, states))
+    _status = _lib.cudnnSetDropoutDescriptor(dropoutDesc.raw, handle.raw, dropout, states.raw, stateSizeInBytes, seed)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudnnSetDropoutDescriptor")
-    if (
-        _lane.watched
-        or dropoutDesc._resource.noted is not _lane
-        or handle._resource.noted is not _lane
-        or c_states._resource.noted is not _lane
-    ):
-        _lane.use(dropoutDesc, handle, c_states)
-    else:
-        _lane.dirty = True
-    _cudnn_rules.dnn_states_set(dropoutDesc, c_states._plain())
+    _cudnn_rules.dnn_states_set(dropoutDesc, states)
 
 
-def cudnnRestoreDropoutDescriptor(
-    dropoutDesc: cudnnDropoutDescriptor_t,
-    handle: cudnnHandle_t,
-    dropout: float,
-    states: _s.DeviceMemory | None,
-    stateSizeInBytes: int,
-    seed: int,
-) -> None:
+def cudnnRestoreDropoutDescriptor(dropoutDesc: cudnnDropoutDescriptor_t, handle: cudnnHandle_t, dropout: float, states: DeviceMemory | None, stateSizeInBytes: int, seed: int) -> None:
     """cudnnStatus_t cudnnRestoreDropoutDescriptor(cudnnDropoutDescriptor_t dropoutDesc,
         cudnnHandle_t handle, float dropout, void *states, size_t stateSizeInBytes, unsigned long
         long seed)
@@ -1782,53 +1121,27 @@ def cudnnRestoreDropoutDescriptor(
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(dropoutDesc) is not cudnnDropoutDescriptor_t or not dropoutDesc._resource.live:
-        dropoutDesc = cudnnDropoutDescriptor_t._accept(
-            dropoutDesc, "cudnnRestoreDropoutDescriptor(dropoutDesc)"
-        )
-    if _type(handle) is not cudnnHandle_t or not handle._resource.live:
-        handle = cudnnHandle_t._accept(handle, "cudnnRestoreDropoutDescriptor(handle)")
+    dropoutDesc = _s.handle(cudnnDropoutDescriptor_t, dropoutDesc, "cudnnRestoreDropoutDescriptor(dropoutDesc)")
+    handle = _s.handle(cudnnHandle_t, handle, "cudnnRestoreDropoutDescriptor(handle)")
     dropout = _s.FLOAT32.accept(dropout, "cudnnRestoreDropoutDescriptor(dropout)")
-    if _type(stateSizeInBytes) is not int or not 0 <= stateSizeInBytes < 0x20000000:
-        stateSizeInBytes = _s.UINT64.accept(
-            stateSizeInBytes, "cudnnRestoreDropoutDescriptor(stateSizeInBytes)"
-        )
-    if _type(seed) is not int or not 0 <= seed < 0x20000000:
-        seed = _s.UINT64.accept(seed, "cudnnRestoreDropoutDescriptor(seed)")
-    c_states = _elements.typed_device(
-        states, "cudnnRestoreDropoutDescriptor(states)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(dropoutDesc, "cudnnRestoreDropoutDescriptor(dropoutDesc)")
-    _settings.require_parts(handle, "cudnnRestoreDropoutDescriptor(handle)")
-    _lane = _settings.bound_lane(handle, "cudnnRestoreDropoutDescriptor(handle)")
-    if (_needed := stateSizeInBytes) > c_states._nbytes:
-        c_states._require(_needed, "cudnnRestoreDropoutDescriptor(states)")
-    _status = _lib.cudnnRestoreDropoutDescriptor(
-        dropoutDesc._address, handle._address, dropout, c_states._address, stateSizeInBytes, seed
-    )
+    stateSizeInBytes = _s.UINT64.accept(stateSizeInBytes, "cudnnRestoreDropoutDescriptor(stateSizeInBytes)")
+    seed = _s.UINT64.accept(seed, "cudnnRestoreDropoutDescriptor(seed)")
+    states = _s.typed_device(states, "cudnnRestoreDropoutDescriptor(states)", None, nbytes=stateSizeInBytes, writable=True, nullable=True)
+    _work = _s.order(_s.stream_of(handle, "cudnnRestoreDropoutDescriptor(handle)"), "cudnnRestoreDropoutDescriptor", writes=(dropoutDesc, handle, states))
+    _status = _lib.cudnnRestoreDropoutDescriptor(dropoutDesc.raw, handle.raw, dropout, states.raw, stateSizeInBytes, seed)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudnnRestoreDropoutDescriptor")
-    if (
-        _lane.watched
-        or dropoutDesc._resource.noted is not _lane
-        or handle._resource.noted is not _lane
-        or c_states._resource.noted is not _lane
-    ):
-        _lane.use(dropoutDesc, handle, c_states)
-    else:
-        _lane.dirty = True
-    _cudnn_rules.dnn_states_set(dropoutDesc, c_states._plain())
+    _cudnn_rules.dnn_states_set(dropoutDesc, states)
 
 
 class cudnnGetDropoutDescriptorResult(NamedTuple):
     dropout: float
-    states: _s.DevicePointer | None
+    states: CUdeviceptr | None
     seed: int
 
 
-def cudnnGetDropoutDescriptor(
-    dropoutDesc: cudnnDropoutDescriptor_t, handle: cudnnHandle_t
-) -> cudnnGetDropoutDescriptorResult:
+def cudnnGetDropoutDescriptor(dropoutDesc: cudnnDropoutDescriptor_t, handle: cudnnHandle_t) -> cudnnGetDropoutDescriptorResult:
     """cudnnStatus_t cudnnGetDropoutDescriptor(cudnnDropoutDescriptor_t dropoutDesc, cudnnHandle_t
         handle, float *dropout, void **states, unsigned long long *seed)
 
@@ -1840,35 +1153,29 @@ def cudnnGetDropoutDescriptor(
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(dropoutDesc) is not cudnnDropoutDescriptor_t or not dropoutDesc._resource.live:
-        dropoutDesc = cudnnDropoutDescriptor_t._accept(
-            dropoutDesc, "cudnnGetDropoutDescriptor(dropoutDesc)"
-        )
-    if _type(handle) is not cudnnHandle_t or not handle._resource.live:
-        handle = cudnnHandle_t._accept(handle, "cudnnGetDropoutDescriptor(handle)")
+    dropoutDesc = _s.handle(cudnnDropoutDescriptor_t, dropoutDesc, "cudnnGetDropoutDescriptor(dropoutDesc)")
+    handle = _s.handle(cudnnHandle_t, handle, "cudnnGetDropoutDescriptor(handle)")
     c_dropout = _s.new_cell(_s.FLOAT32.cell)
     c_states = _s.new_cell(_s.UINT64.cell)
     c_seed = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudnnGetDropoutDescriptor(
-        dropoutDesc._address, handle._address, c_dropout, c_states, c_seed
-    )
+    _status = _lib.cudnnGetDropoutDescriptor(dropoutDesc.raw, handle.raw, c_dropout, c_states, c_seed)
     if _status:
         raise _library.error(_status, "cudnnGetDropoutDescriptor")
     dropout = c_dropout[0]
-    states = _s.DevicePointer._borrow(c_states[0]) if c_states[0] else None
+    states = _s.borrow(CUdeviceptr, c_states[0]) if c_states[0] else None
     seed = c_seed[0]
     _cudnn_rules.dnn_states_lent(dropoutDesc, states)
-    return _s.named(cudnnGetDropoutDescriptorResult, (dropout, states, seed))
+    return cudnnGetDropoutDescriptorResult(dropout, states, seed)
 
 
 def cudnnDropoutForward(
     handle: cudnnHandle_t,
     dropoutDesc: cudnnDropoutDescriptor_t,
     xdesc: cudnnTensorDescriptor_t,
-    x: _s.DeviceMemory,
+    x: DeviceMemory,
     ydesc: cudnnTensorDescriptor_t,
-    y: _s.DeviceMemory,
-    reserveSpace: _s.DeviceMemory | None,
+    y: DeviceMemory,
+    reserveSpace: DeviceMemory | None,
     reserveSpaceSizeInBytes: int,
 ) -> None:
     """cudnnStatus_t cudnnDropoutForward(cudnnHandle_t handle, const cudnnDropoutDescriptor_t
@@ -1889,71 +1196,19 @@ def cudnnDropoutForward(
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(handle) is not cudnnHandle_t or not handle._resource.live:
-        handle = cudnnHandle_t._accept(handle, "cudnnDropoutForward(handle)")
-    if _type(dropoutDesc) is not cudnnDropoutDescriptor_t or not dropoutDesc._resource.live:
-        dropoutDesc = cudnnDropoutDescriptor_t._accept(
-            dropoutDesc, "cudnnDropoutForward(dropoutDesc)"
-        )
-    if _type(xdesc) is not cudnnTensorDescriptor_t or not xdesc._resource.live:
-        xdesc = cudnnTensorDescriptor_t._accept(xdesc, "cudnnDropoutForward(xdesc)")
-    if _type(ydesc) is not cudnnTensorDescriptor_t or not ydesc._resource.live:
-        ydesc = cudnnTensorDescriptor_t._accept(ydesc, "cudnnDropoutForward(ydesc)")
-    if _type(reserveSpaceSizeInBytes) is not int or not 0 <= reserveSpaceSizeInBytes < 0x20000000:
-        reserveSpaceSizeInBytes = _s.UINT64.accept(
-            reserveSpaceSizeInBytes, "cudnnDropoutForward(reserveSpaceSizeInBytes)"
-        )
-    c_x_element = _cudnn_rules.dnn_element(xdesc)
-    c_x = _elements.typed_device(
-        x, "cudnnDropoutForward(x)", c_x_element, layout=_cudnn_rules.dnn_layout(xdesc)
-    )
-    c_y_element = _cudnn_rules.dnn_element(ydesc)
-    c_y = _elements.typed_device(
-        y,
-        "cudnnDropoutForward(y)",
-        c_y_element,
-        writable=True,
-        layout=_cudnn_rules.dnn_layout(ydesc),
-    )
-    c_reserveSpace = _elements.typed_device(
-        reserveSpace, "cudnnDropoutForward(reserveSpace)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cudnnDropoutForward(handle)")
-    _lane = _settings.bound_lane(handle, "cudnnDropoutForward(handle)")
-    _settings.require_parts(dropoutDesc, "cudnnDropoutForward(dropoutDesc)")
-    _settings.require_parts(xdesc, "cudnnDropoutForward(xdesc)")
-    if (_needed := _cudnn_rules.dnn_extent(xdesc) * _elements.item_size(c_x_element)) > c_x._nbytes:
-        c_x._require(_needed, "cudnnDropoutForward(x)")
-    _settings.require_parts(ydesc, "cudnnDropoutForward(ydesc)")
-    if (_needed := _cudnn_rules.dnn_extent(ydesc) * _elements.item_size(c_y_element)) > c_y._nbytes:
-        c_y._require(_needed, "cudnnDropoutForward(y)")
-    if (_needed := reserveSpaceSizeInBytes) > c_reserveSpace._nbytes:
-        c_reserveSpace._require(_needed, "cudnnDropoutForward(reserveSpace)")
-    _status = _lib.cudnnDropoutForward(
-        handle._address,
-        dropoutDesc._address,
-        xdesc._address,
-        c_x._address,
-        ydesc._address,
-        c_y._address,
-        c_reserveSpace._address,
-        reserveSpaceSizeInBytes,
-    )
+    handle = _s.handle(cudnnHandle_t, handle, "cudnnDropoutForward(handle)")
+    dropoutDesc = _s.handle(cudnnDropoutDescriptor_t, dropoutDesc, "cudnnDropoutForward(dropoutDesc)")
+    xdesc = _s.handle(cudnnTensorDescriptor_t, xdesc, "cudnnDropoutForward(xdesc)")
+    ydesc = _s.handle(cudnnTensorDescriptor_t, ydesc, "cudnnDropoutForward(ydesc)")
+    reserveSpaceSizeInBytes = _s.UINT64.accept(reserveSpaceSizeInBytes, "cudnnDropoutForward(reserveSpaceSizeInBytes)")
+    x = _s.typed_device(x, "cudnnDropoutForward(x)", _cudnn_rules.dnn_element(xdesc), _cudnn_rules.dnn_extent(xdesc), layout=_cudnn_rules.dnn_layout(xdesc))
+    y = _s.typed_device(y, "cudnnDropoutForward(y)", _cudnn_rules.dnn_element(ydesc), _cudnn_rules.dnn_extent(ydesc), layout=_cudnn_rules.dnn_layout(ydesc), writable=True)
+    reserveSpace = _s.typed_device(reserveSpace, "cudnnDropoutForward(reserveSpace)", None, nbytes=reserveSpaceSizeInBytes, writable=True, nullable=True)
+    _work = _s.order(_s.stream_of(handle, "cudnnDropoutForward(handle)"), "cudnnDropoutForward", reads=(x,), writes=(handle, dropoutDesc, xdesc, ydesc, y, reserveSpace))
+    _status = _lib.cudnnDropoutForward(handle.raw, dropoutDesc.raw, xdesc.raw, x.raw, ydesc.raw, y.raw, reserveSpace.raw, reserveSpaceSizeInBytes)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudnnDropoutForward")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or dropoutDesc._resource.noted is not _lane
-        or xdesc._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or ydesc._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-        or c_reserveSpace._resource.noted is not _lane
-    ):
-        _lane.use(handle, dropoutDesc, xdesc, c_x, ydesc, c_y, c_reserveSpace)
-    else:
-        _lane.dirty = True
 
 
 def cudnnSoftmaxBackward(
@@ -1962,12 +1217,12 @@ def cudnnSoftmaxBackward(
     mode: cudnnSoftmaxMode_t | int,
     alpha: complex,
     yDesc: cudnnTensorDescriptor_t,
-    y: _s.DeviceMemory,
+    y: DeviceMemory,
     dyDesc: cudnnTensorDescriptor_t,
-    dy: _s.DeviceMemory,
+    dy: DeviceMemory,
     beta: complex,
     dxDesc: cudnnTensorDescriptor_t,
-    dx: _s.DeviceMemory,
+    dx: DeviceMemory,
 ) -> None:
     """cudnnStatus_t cudnnSoftmaxBackward(cudnnHandle_t handle, cudnnSoftmaxAlgorithm_t algo,
         cudnnSoftmaxMode_t mode, const void *alpha, const cudnnTensorDescriptor_t yDesc, const
@@ -1991,81 +1246,22 @@ def cudnnSoftmaxBackward(
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(handle) is not cudnnHandle_t or not handle._resource.live:
-        handle = cudnnHandle_t._accept(handle, "cudnnSoftmaxBackward(handle)")
-    if _type(algo) is not cudnnSoftmaxAlgorithm_t:
-        algo = cudnnSoftmaxAlgorithm_t._accept(algo, "cudnnSoftmaxBackward(algo)", _s.UINT32)
-    if _type(mode) is not cudnnSoftmaxMode_t:
-        mode = cudnnSoftmaxMode_t._accept(mode, "cudnnSoftmaxBackward(mode)", _s.UINT32)
-    if _type(yDesc) is not cudnnTensorDescriptor_t or not yDesc._resource.live:
-        yDesc = cudnnTensorDescriptor_t._accept(yDesc, "cudnnSoftmaxBackward(yDesc)")
-    if _type(dyDesc) is not cudnnTensorDescriptor_t or not dyDesc._resource.live:
-        dyDesc = cudnnTensorDescriptor_t._accept(dyDesc, "cudnnSoftmaxBackward(dyDesc)")
-    if _type(dxDesc) is not cudnnTensorDescriptor_t or not dxDesc._resource.live:
-        dxDesc = cudnnTensorDescriptor_t._accept(dxDesc, "cudnnSoftmaxBackward(dxDesc)")
-    c_alpha_element = _cudnn_rules.dnn_factor(dxDesc)
-    c_y_element = _cudnn_rules.dnn_element(yDesc)
-    c_y = _elements.typed_device(
-        y, "cudnnSoftmaxBackward(y)", c_y_element, layout=_cudnn_rules.dnn_layout(yDesc)
-    )
-    c_dy_element = _cudnn_rules.dnn_element(dyDesc)
-    c_dy = _elements.typed_device(
-        dy, "cudnnSoftmaxBackward(dy)", c_dy_element, layout=_cudnn_rules.dnn_layout(dyDesc)
-    )
-    c_beta_element = _cudnn_rules.dnn_factor(dxDesc)
-    c_dx_element = _cudnn_rules.dnn_element(dxDesc)
-    c_dx = _elements.typed_device(
-        dx,
-        "cudnnSoftmaxBackward(dx)",
-        c_dx_element,
-        writable=True,
-        layout=_cudnn_rules.dnn_layout(dxDesc),
-    )
-    _settings.require_parts(handle, "cudnnSoftmaxBackward(handle)")
-    _lane = _settings.bound_lane(handle, "cudnnSoftmaxBackward(handle)")
-    c_alpha, _ = _elements.scalar(alpha, "cudnnSoftmaxBackward(alpha)", c_alpha_element, False)
-    _settings.require_parts(yDesc, "cudnnSoftmaxBackward(yDesc)")
-    if (_needed := _cudnn_rules.dnn_extent(yDesc) * _elements.item_size(c_y_element)) > c_y._nbytes:
-        c_y._require(_needed, "cudnnSoftmaxBackward(y)")
-    _settings.require_parts(dyDesc, "cudnnSoftmaxBackward(dyDesc)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(dyDesc) * _elements.item_size(c_dy_element)
-    ) > c_dy._nbytes:
-        c_dy._require(_needed, "cudnnSoftmaxBackward(dy)")
-    c_beta, _ = _elements.scalar(beta, "cudnnSoftmaxBackward(beta)", c_beta_element, False)
-    _settings.require_parts(dxDesc, "cudnnSoftmaxBackward(dxDesc)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(dxDesc) * _elements.item_size(c_dx_element)
-    ) > c_dx._nbytes:
-        c_dx._require(_needed, "cudnnSoftmaxBackward(dx)")
-    _status = _lib.cudnnSoftmaxBackward(
-        handle._address,
-        algo,
-        mode,
-        c_alpha,
-        yDesc._address,
-        c_y._address,
-        dyDesc._address,
-        c_dy._address,
-        c_beta,
-        dxDesc._address,
-        c_dx._address,
-    )
+    handle = _s.handle(cudnnHandle_t, handle, "cudnnSoftmaxBackward(handle)")
+    algo = _s.member(cudnnSoftmaxAlgorithm_t, algo, "cudnnSoftmaxBackward(algo)", _s.UINT32)
+    mode = _s.member(cudnnSoftmaxMode_t, mode, "cudnnSoftmaxBackward(mode)", _s.UINT32)
+    yDesc = _s.handle(cudnnTensorDescriptor_t, yDesc, "cudnnSoftmaxBackward(yDesc)")
+    dyDesc = _s.handle(cudnnTensorDescriptor_t, dyDesc, "cudnnSoftmaxBackward(dyDesc)")
+    dxDesc = _s.handle(cudnnTensorDescriptor_t, dxDesc, "cudnnSoftmaxBackward(dxDesc)")
+    y = _s.typed_device(y, "cudnnSoftmaxBackward(y)", _cudnn_rules.dnn_element(yDesc), _cudnn_rules.dnn_extent(yDesc), layout=_cudnn_rules.dnn_layout(yDesc))
+    dy = _s.typed_device(dy, "cudnnSoftmaxBackward(dy)", _cudnn_rules.dnn_element(dyDesc), _cudnn_rules.dnn_extent(dyDesc), layout=_cudnn_rules.dnn_layout(dyDesc))
+    dx = _s.typed_device(dx, "cudnnSoftmaxBackward(dx)", _cudnn_rules.dnn_element(dxDesc), _cudnn_rules.dnn_extent(dxDesc), layout=_cudnn_rules.dnn_layout(dxDesc), writable=True)
+    c_alpha = _s.Scalar(alpha, "cudnnSoftmaxBackward(alpha)", _cudnn_rules.dnn_factor(dxDesc), False)
+    c_beta = _s.Scalar(beta, "cudnnSoftmaxBackward(beta)", _cudnn_rules.dnn_factor(dxDesc), False)
+    _work = _s.order(_s.stream_of(handle, "cudnnSoftmaxBackward(handle)"), "cudnnSoftmaxBackward", reads=(y, dy), writes=(handle, yDesc, dyDesc, dxDesc, dx))
+    _status = _lib.cudnnSoftmaxBackward(handle.raw, algo, mode, c_alpha.cdata, yDesc.raw, y.raw, dyDesc.raw, dy.raw, c_beta.cdata, dxDesc.raw, dx.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudnnSoftmaxBackward")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or yDesc._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-        or dyDesc._resource.noted is not _lane
-        or c_dy._resource.noted is not _lane
-        or dxDesc._resource.noted is not _lane
-        or c_dx._resource.noted is not _lane
-    ):
-        _lane.use(handle, yDesc, c_y, dyDesc, c_dy, dxDesc, c_dx)
-    else:
-        _lane.dirty = True
 
 
 def cudnnPoolingBackward(
@@ -2073,14 +1269,14 @@ def cudnnPoolingBackward(
     poolingDesc: cudnnPoolingDescriptor_t,
     alpha: complex,
     yDesc: cudnnTensorDescriptor_t | None,
-    y: _s.DeviceMemory | None,
+    y: DeviceMemory | None,
     dyDesc: cudnnTensorDescriptor_t,
-    dy: _s.DeviceMemory,
+    dy: DeviceMemory,
     xDesc: cudnnTensorDescriptor_t | None,
-    x: _s.DeviceMemory | None,
+    x: DeviceMemory | None,
     beta: complex,
     dxDesc: cudnnTensorDescriptor_t,
-    dx: _s.DeviceMemory,
+    dx: DeviceMemory,
 ) -> None:
     """cudnnStatus_t cudnnPoolingBackward(cudnnHandle_t handle, const cudnnPoolingDescriptor_t
         poolingDesc, const void *alpha, const cudnnTensorDescriptor_t yDesc, const void *y, const
@@ -2107,102 +1303,23 @@ def cudnnPoolingBackward(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(handle) is not cudnnHandle_t or not handle._resource.live:
-        handle = cudnnHandle_t._accept(handle, "cudnnPoolingBackward(handle)")
-    if _type(poolingDesc) is not cudnnPoolingDescriptor_t or not poolingDesc._resource.live:
-        poolingDesc = cudnnPoolingDescriptor_t._accept(
-            poolingDesc, "cudnnPoolingBackward(poolingDesc)"
-        )
-    if _type(yDesc) is not cudnnTensorDescriptor_t or not yDesc._resource.live:
-        yDesc = cudnnTensorDescriptor_t._accept(yDesc, "cudnnPoolingBackward(yDesc)", nullable=True)
-    if _type(dyDesc) is not cudnnTensorDescriptor_t or not dyDesc._resource.live:
-        dyDesc = cudnnTensorDescriptor_t._accept(dyDesc, "cudnnPoolingBackward(dyDesc)")
-    if _type(xDesc) is not cudnnTensorDescriptor_t or not xDesc._resource.live:
-        xDesc = cudnnTensorDescriptor_t._accept(xDesc, "cudnnPoolingBackward(xDesc)", nullable=True)
-    if _type(dxDesc) is not cudnnTensorDescriptor_t or not dxDesc._resource.live:
-        dxDesc = cudnnTensorDescriptor_t._accept(dxDesc, "cudnnPoolingBackward(dxDesc)")
-    c_alpha_element = _cudnn_rules.dnn_factor(dxDesc)
-    c_y_element = _cudnn_rules.dnn_element(yDesc)
-    c_y = _elements.typed_device(
-        y,
-        "cudnnPoolingBackward(y)",
-        c_y_element,
-        nullable=True,
-        layout=_cudnn_rules.dnn_layout(yDesc),
-    )
-    c_dy_element = _cudnn_rules.dnn_element(dyDesc)
-    c_dy = _elements.typed_device(
-        dy, "cudnnPoolingBackward(dy)", c_dy_element, layout=_cudnn_rules.dnn_layout(dyDesc)
-    )
-    c_x_element = _cudnn_rules.dnn_element(xDesc)
-    c_x = _elements.typed_device(
-        x,
-        "cudnnPoolingBackward(x)",
-        c_x_element,
-        nullable=True,
-        layout=_cudnn_rules.dnn_layout(xDesc),
-    )
-    c_beta_element = _cudnn_rules.dnn_factor(dxDesc)
-    c_dx_element = _cudnn_rules.dnn_element(dxDesc)
-    c_dx = _elements.typed_device(
-        dx,
-        "cudnnPoolingBackward(dx)",
-        c_dx_element,
-        writable=True,
-        layout=_cudnn_rules.dnn_layout(dxDesc),
-    )
-    _settings.require_parts(handle, "cudnnPoolingBackward(handle)")
-    _lane = _settings.bound_lane(handle, "cudnnPoolingBackward(handle)")
-    c_alpha, _ = _elements.scalar(alpha, "cudnnPoolingBackward(alpha)", c_alpha_element, False)
-    _settings.require_parts(yDesc, "cudnnPoolingBackward(yDesc)")
-    if (_needed := _cudnn_rules.dnn_extent(yDesc) * _elements.item_size(c_y_element)) > c_y._nbytes:
-        c_y._require(_needed, "cudnnPoolingBackward(y)")
-    _settings.require_parts(dyDesc, "cudnnPoolingBackward(dyDesc)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(dyDesc) * _elements.item_size(c_dy_element)
-    ) > c_dy._nbytes:
-        c_dy._require(_needed, "cudnnPoolingBackward(dy)")
-    _settings.require_parts(xDesc, "cudnnPoolingBackward(xDesc)")
-    if (_needed := _cudnn_rules.dnn_extent(xDesc) * _elements.item_size(c_x_element)) > c_x._nbytes:
-        c_x._require(_needed, "cudnnPoolingBackward(x)")
-    c_beta, _ = _elements.scalar(beta, "cudnnPoolingBackward(beta)", c_beta_element, False)
-    _settings.require_parts(dxDesc, "cudnnPoolingBackward(dxDesc)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(dxDesc) * _elements.item_size(c_dx_element)
-    ) > c_dx._nbytes:
-        c_dx._require(_needed, "cudnnPoolingBackward(dx)")
-    _status = _lib.cudnnPoolingBackward(
-        handle._address,
-        poolingDesc._address,
-        c_alpha,
-        yDesc._address,
-        c_y._address,
-        dyDesc._address,
-        c_dy._address,
-        xDesc._address,
-        c_x._address,
-        c_beta,
-        dxDesc._address,
-        c_dx._address,
-    )
+    handle = _s.handle(cudnnHandle_t, handle, "cudnnPoolingBackward(handle)")
+    poolingDesc = _s.handle(cudnnPoolingDescriptor_t, poolingDesc, "cudnnPoolingBackward(poolingDesc)")
+    yDesc = _s.handle(cudnnTensorDescriptor_t, yDesc, "cudnnPoolingBackward(yDesc)", nullable=True)
+    dyDesc = _s.handle(cudnnTensorDescriptor_t, dyDesc, "cudnnPoolingBackward(dyDesc)")
+    xDesc = _s.handle(cudnnTensorDescriptor_t, xDesc, "cudnnPoolingBackward(xDesc)", nullable=True)
+    dxDesc = _s.handle(cudnnTensorDescriptor_t, dxDesc, "cudnnPoolingBackward(dxDesc)")
+    y = _s.typed_device(y, "cudnnPoolingBackward(y)", _cudnn_rules.dnn_element(yDesc), _cudnn_rules.dnn_extent(yDesc), layout=_cudnn_rules.dnn_layout(yDesc), nullable=True)
+    dy = _s.typed_device(dy, "cudnnPoolingBackward(dy)", _cudnn_rules.dnn_element(dyDesc), _cudnn_rules.dnn_extent(dyDesc), layout=_cudnn_rules.dnn_layout(dyDesc))
+    x = _s.typed_device(x, "cudnnPoolingBackward(x)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc), nullable=True)
+    dx = _s.typed_device(dx, "cudnnPoolingBackward(dx)", _cudnn_rules.dnn_element(dxDesc), _cudnn_rules.dnn_extent(dxDesc), layout=_cudnn_rules.dnn_layout(dxDesc), writable=True)
+    c_alpha = _s.Scalar(alpha, "cudnnPoolingBackward(alpha)", _cudnn_rules.dnn_factor(dxDesc), False)
+    c_beta = _s.Scalar(beta, "cudnnPoolingBackward(beta)", _cudnn_rules.dnn_factor(dxDesc), False)
+    _work = _s.order(_s.stream_of(handle, "cudnnPoolingBackward(handle)"), "cudnnPoolingBackward", reads=(poolingDesc, y, dy, x), writes=(handle, yDesc, dyDesc, xDesc, dxDesc, dx))
+    _status = _lib.cudnnPoolingBackward(handle.raw, poolingDesc.raw, c_alpha.cdata, yDesc.raw, y.raw, dyDesc.raw, dy.raw, xDesc.raw, x.raw, c_beta.cdata, dxDesc.raw, dx.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudnnPoolingBackward")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or poolingDesc._resource.noted is not _lane
-        or yDesc._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-        or dyDesc._resource.noted is not _lane
-        or c_dy._resource.noted is not _lane
-        or xDesc._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or dxDesc._resource.noted is not _lane
-        or c_dx._resource.noted is not _lane
-    ):
-        _lane.use(handle, poolingDesc, yDesc, c_y, dyDesc, c_dy, xDesc, c_x, dxDesc, c_dx)
-    else:
-        _lane.dirty = True
 
 
 def cudnnActivationBackward(
@@ -2210,14 +1327,14 @@ def cudnnActivationBackward(
     activationDesc: cudnnActivationDescriptor_t,
     alpha: complex,
     yDesc: cudnnTensorDescriptor_t,
-    y: _s.DeviceMemory,
+    y: DeviceMemory,
     dyDesc: cudnnTensorDescriptor_t,
-    dy: _s.DeviceMemory,
+    dy: DeviceMemory,
     xDesc: cudnnTensorDescriptor_t,
-    x: _s.DeviceMemory,
+    x: DeviceMemory,
     beta: complex,
     dxDesc: cudnnTensorDescriptor_t,
-    dx: _s.DeviceMemory,
+    dx: DeviceMemory,
 ) -> None:
     """cudnnStatus_t cudnnActivationBackward(cudnnHandle_t handle, cudnnActivationDescriptor_t
         activationDesc, const void *alpha, const cudnnTensorDescriptor_t yDesc, const void *y,
@@ -2244,97 +1361,23 @@ def cudnnActivationBackward(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(handle) is not cudnnHandle_t or not handle._resource.live:
-        handle = cudnnHandle_t._accept(handle, "cudnnActivationBackward(handle)")
-    if (
-        _type(activationDesc) is not cudnnActivationDescriptor_t
-        or not activationDesc._resource.live
-    ):
-        activationDesc = cudnnActivationDescriptor_t._accept(
-            activationDesc, "cudnnActivationBackward(activationDesc)"
-        )
-    if _type(yDesc) is not cudnnTensorDescriptor_t or not yDesc._resource.live:
-        yDesc = cudnnTensorDescriptor_t._accept(yDesc, "cudnnActivationBackward(yDesc)")
-    if _type(dyDesc) is not cudnnTensorDescriptor_t or not dyDesc._resource.live:
-        dyDesc = cudnnTensorDescriptor_t._accept(dyDesc, "cudnnActivationBackward(dyDesc)")
-    if _type(xDesc) is not cudnnTensorDescriptor_t or not xDesc._resource.live:
-        xDesc = cudnnTensorDescriptor_t._accept(xDesc, "cudnnActivationBackward(xDesc)")
-    if _type(dxDesc) is not cudnnTensorDescriptor_t or not dxDesc._resource.live:
-        dxDesc = cudnnTensorDescriptor_t._accept(dxDesc, "cudnnActivationBackward(dxDesc)")
-    c_alpha_element = _cudnn_rules.dnn_factor(dxDesc)
-    c_y_element = _cudnn_rules.dnn_element(yDesc)
-    c_y = _elements.typed_device(
-        y, "cudnnActivationBackward(y)", c_y_element, layout=_cudnn_rules.dnn_layout(yDesc)
-    )
-    c_dy_element = _cudnn_rules.dnn_element(dyDesc)
-    c_dy = _elements.typed_device(
-        dy, "cudnnActivationBackward(dy)", c_dy_element, layout=_cudnn_rules.dnn_layout(dyDesc)
-    )
-    c_x_element = _cudnn_rules.dnn_element(xDesc)
-    c_x = _elements.typed_device(
-        x, "cudnnActivationBackward(x)", c_x_element, layout=_cudnn_rules.dnn_layout(xDesc)
-    )
-    c_beta_element = _cudnn_rules.dnn_factor(dxDesc)
-    c_dx_element = _cudnn_rules.dnn_element(dxDesc)
-    c_dx = _elements.typed_device(
-        dx,
-        "cudnnActivationBackward(dx)",
-        c_dx_element,
-        writable=True,
-        layout=_cudnn_rules.dnn_layout(dxDesc),
-    )
-    _settings.require_parts(handle, "cudnnActivationBackward(handle)")
-    _lane = _settings.bound_lane(handle, "cudnnActivationBackward(handle)")
-    c_alpha, _ = _elements.scalar(alpha, "cudnnActivationBackward(alpha)", c_alpha_element, False)
-    _settings.require_parts(yDesc, "cudnnActivationBackward(yDesc)")
-    if (_needed := _cudnn_rules.dnn_extent(yDesc) * _elements.item_size(c_y_element)) > c_y._nbytes:
-        c_y._require(_needed, "cudnnActivationBackward(y)")
-    _settings.require_parts(dyDesc, "cudnnActivationBackward(dyDesc)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(dyDesc) * _elements.item_size(c_dy_element)
-    ) > c_dy._nbytes:
-        c_dy._require(_needed, "cudnnActivationBackward(dy)")
-    _settings.require_parts(xDesc, "cudnnActivationBackward(xDesc)")
-    if (_needed := _cudnn_rules.dnn_extent(xDesc) * _elements.item_size(c_x_element)) > c_x._nbytes:
-        c_x._require(_needed, "cudnnActivationBackward(x)")
-    c_beta, _ = _elements.scalar(beta, "cudnnActivationBackward(beta)", c_beta_element, False)
-    _settings.require_parts(dxDesc, "cudnnActivationBackward(dxDesc)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(dxDesc) * _elements.item_size(c_dx_element)
-    ) > c_dx._nbytes:
-        c_dx._require(_needed, "cudnnActivationBackward(dx)")
-    _status = _lib.cudnnActivationBackward(
-        handle._address,
-        activationDesc._address,
-        c_alpha,
-        yDesc._address,
-        c_y._address,
-        dyDesc._address,
-        c_dy._address,
-        xDesc._address,
-        c_x._address,
-        c_beta,
-        dxDesc._address,
-        c_dx._address,
-    )
+    handle = _s.handle(cudnnHandle_t, handle, "cudnnActivationBackward(handle)")
+    activationDesc = _s.handle(cudnnActivationDescriptor_t, activationDesc, "cudnnActivationBackward(activationDesc)")
+    yDesc = _s.handle(cudnnTensorDescriptor_t, yDesc, "cudnnActivationBackward(yDesc)")
+    dyDesc = _s.handle(cudnnTensorDescriptor_t, dyDesc, "cudnnActivationBackward(dyDesc)")
+    xDesc = _s.handle(cudnnTensorDescriptor_t, xDesc, "cudnnActivationBackward(xDesc)")
+    dxDesc = _s.handle(cudnnTensorDescriptor_t, dxDesc, "cudnnActivationBackward(dxDesc)")
+    y = _s.typed_device(y, "cudnnActivationBackward(y)", _cudnn_rules.dnn_element(yDesc), _cudnn_rules.dnn_extent(yDesc), layout=_cudnn_rules.dnn_layout(yDesc))
+    dy = _s.typed_device(dy, "cudnnActivationBackward(dy)", _cudnn_rules.dnn_element(dyDesc), _cudnn_rules.dnn_extent(dyDesc), layout=_cudnn_rules.dnn_layout(dyDesc))
+    x = _s.typed_device(x, "cudnnActivationBackward(x)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc))
+    dx = _s.typed_device(dx, "cudnnActivationBackward(dx)", _cudnn_rules.dnn_element(dxDesc), _cudnn_rules.dnn_extent(dxDesc), layout=_cudnn_rules.dnn_layout(dxDesc), writable=True)
+    c_alpha = _s.Scalar(alpha, "cudnnActivationBackward(alpha)", _cudnn_rules.dnn_factor(dxDesc), False)
+    c_beta = _s.Scalar(beta, "cudnnActivationBackward(beta)", _cudnn_rules.dnn_factor(dxDesc), False)
+    _work = _s.order(_s.stream_of(handle, "cudnnActivationBackward(handle)"), "cudnnActivationBackward", reads=(activationDesc, y, dy, x), writes=(handle, yDesc, dyDesc, xDesc, dxDesc, dx))
+    _status = _lib.cudnnActivationBackward(handle.raw, activationDesc.raw, c_alpha.cdata, yDesc.raw, y.raw, dyDesc.raw, dy.raw, xDesc.raw, x.raw, c_beta.cdata, dxDesc.raw, dx.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudnnActivationBackward")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or activationDesc._resource.noted is not _lane
-        or yDesc._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-        or dyDesc._resource.noted is not _lane
-        or c_dy._resource.noted is not _lane
-        or xDesc._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or dxDesc._resource.noted is not _lane
-        or c_dx._resource.noted is not _lane
-    ):
-        _lane.use(handle, activationDesc, yDesc, c_y, dyDesc, c_dy, xDesc, c_x, dxDesc, c_dx)
-    else:
-        _lane.dirty = True
 
 
 def cudnnLRNCrossChannelBackward(
@@ -2343,14 +1386,14 @@ def cudnnLRNCrossChannelBackward(
     lrnMode: cudnnLRNMode_t | int,
     alpha: complex,
     yDesc: cudnnTensorDescriptor_t,
-    y: _s.DeviceMemory,
+    y: DeviceMemory,
     dyDesc: cudnnTensorDescriptor_t,
-    dy: _s.DeviceMemory,
+    dy: DeviceMemory,
     xDesc: cudnnTensorDescriptor_t,
-    x: _s.DeviceMemory,
+    x: DeviceMemory,
     beta: complex,
     dxDesc: cudnnTensorDescriptor_t,
-    dx: _s.DeviceMemory,
+    dx: DeviceMemory,
 ) -> None:
     """cudnnStatus_t cudnnLRNCrossChannelBackward(cudnnHandle_t handle, cudnnLRNDescriptor_t
         normDesc, cudnnLRNMode_t lrnMode, const void *alpha, const cudnnTensorDescriptor_t yDesc,
@@ -2378,99 +1421,24 @@ def cudnnLRNCrossChannelBackward(
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(handle) is not cudnnHandle_t or not handle._resource.live:
-        handle = cudnnHandle_t._accept(handle, "cudnnLRNCrossChannelBackward(handle)")
-    if _type(normDesc) is not cudnnLRNDescriptor_t or not normDesc._resource.live:
-        normDesc = cudnnLRNDescriptor_t._accept(normDesc, "cudnnLRNCrossChannelBackward(normDesc)")
-    if _type(lrnMode) is not cudnnLRNMode_t:
-        lrnMode = cudnnLRNMode_t._accept(
-            lrnMode, "cudnnLRNCrossChannelBackward(lrnMode)", _s.UINT32
-        )
-    if _type(yDesc) is not cudnnTensorDescriptor_t or not yDesc._resource.live:
-        yDesc = cudnnTensorDescriptor_t._accept(yDesc, "cudnnLRNCrossChannelBackward(yDesc)")
-    if _type(dyDesc) is not cudnnTensorDescriptor_t or not dyDesc._resource.live:
-        dyDesc = cudnnTensorDescriptor_t._accept(dyDesc, "cudnnLRNCrossChannelBackward(dyDesc)")
-    if _type(xDesc) is not cudnnTensorDescriptor_t or not xDesc._resource.live:
-        xDesc = cudnnTensorDescriptor_t._accept(xDesc, "cudnnLRNCrossChannelBackward(xDesc)")
-    if _type(dxDesc) is not cudnnTensorDescriptor_t or not dxDesc._resource.live:
-        dxDesc = cudnnTensorDescriptor_t._accept(dxDesc, "cudnnLRNCrossChannelBackward(dxDesc)")
-    c_alpha_element = _cudnn_rules.dnn_factor(dxDesc)
-    c_y_element = _cudnn_rules.dnn_element(yDesc)
-    c_y = _elements.typed_device(
-        y, "cudnnLRNCrossChannelBackward(y)", c_y_element, layout=_cudnn_rules.dnn_layout(yDesc)
-    )
-    c_dy_element = _cudnn_rules.dnn_element(dyDesc)
-    c_dy = _elements.typed_device(
-        dy, "cudnnLRNCrossChannelBackward(dy)", c_dy_element, layout=_cudnn_rules.dnn_layout(dyDesc)
-    )
-    c_x_element = _cudnn_rules.dnn_element(xDesc)
-    c_x = _elements.typed_device(
-        x, "cudnnLRNCrossChannelBackward(x)", c_x_element, layout=_cudnn_rules.dnn_layout(xDesc)
-    )
-    c_beta_element = _cudnn_rules.dnn_factor(dxDesc)
-    c_dx_element = _cudnn_rules.dnn_element(dxDesc)
-    c_dx = _elements.typed_device(
-        dx,
-        "cudnnLRNCrossChannelBackward(dx)",
-        c_dx_element,
-        writable=True,
-        layout=_cudnn_rules.dnn_layout(dxDesc),
-    )
-    _settings.require_parts(handle, "cudnnLRNCrossChannelBackward(handle)")
-    _lane = _settings.bound_lane(handle, "cudnnLRNCrossChannelBackward(handle)")
-    c_alpha, _ = _elements.scalar(
-        alpha, "cudnnLRNCrossChannelBackward(alpha)", c_alpha_element, False
-    )
-    _settings.require_parts(yDesc, "cudnnLRNCrossChannelBackward(yDesc)")
-    if (_needed := _cudnn_rules.dnn_extent(yDesc) * _elements.item_size(c_y_element)) > c_y._nbytes:
-        c_y._require(_needed, "cudnnLRNCrossChannelBackward(y)")
-    _settings.require_parts(dyDesc, "cudnnLRNCrossChannelBackward(dyDesc)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(dyDesc) * _elements.item_size(c_dy_element)
-    ) > c_dy._nbytes:
-        c_dy._require(_needed, "cudnnLRNCrossChannelBackward(dy)")
-    _settings.require_parts(xDesc, "cudnnLRNCrossChannelBackward(xDesc)")
-    if (_needed := _cudnn_rules.dnn_extent(xDesc) * _elements.item_size(c_x_element)) > c_x._nbytes:
-        c_x._require(_needed, "cudnnLRNCrossChannelBackward(x)")
-    c_beta, _ = _elements.scalar(beta, "cudnnLRNCrossChannelBackward(beta)", c_beta_element, False)
-    _settings.require_parts(dxDesc, "cudnnLRNCrossChannelBackward(dxDesc)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(dxDesc) * _elements.item_size(c_dx_element)
-    ) > c_dx._nbytes:
-        c_dx._require(_needed, "cudnnLRNCrossChannelBackward(dx)")
-    _status = _lib.cudnnLRNCrossChannelBackward(
-        handle._address,
-        normDesc._address,
-        lrnMode,
-        c_alpha,
-        yDesc._address,
-        c_y._address,
-        dyDesc._address,
-        c_dy._address,
-        xDesc._address,
-        c_x._address,
-        c_beta,
-        dxDesc._address,
-        c_dx._address,
-    )
+    handle = _s.handle(cudnnHandle_t, handle, "cudnnLRNCrossChannelBackward(handle)")
+    normDesc = _s.handle(cudnnLRNDescriptor_t, normDesc, "cudnnLRNCrossChannelBackward(normDesc)")
+    lrnMode = _s.member(cudnnLRNMode_t, lrnMode, "cudnnLRNCrossChannelBackward(lrnMode)", _s.UINT32)
+    yDesc = _s.handle(cudnnTensorDescriptor_t, yDesc, "cudnnLRNCrossChannelBackward(yDesc)")
+    dyDesc = _s.handle(cudnnTensorDescriptor_t, dyDesc, "cudnnLRNCrossChannelBackward(dyDesc)")
+    xDesc = _s.handle(cudnnTensorDescriptor_t, xDesc, "cudnnLRNCrossChannelBackward(xDesc)")
+    dxDesc = _s.handle(cudnnTensorDescriptor_t, dxDesc, "cudnnLRNCrossChannelBackward(dxDesc)")
+    y = _s.typed_device(y, "cudnnLRNCrossChannelBackward(y)", _cudnn_rules.dnn_element(yDesc), _cudnn_rules.dnn_extent(yDesc), layout=_cudnn_rules.dnn_layout(yDesc))
+    dy = _s.typed_device(dy, "cudnnLRNCrossChannelBackward(dy)", _cudnn_rules.dnn_element(dyDesc), _cudnn_rules.dnn_extent(dyDesc), layout=_cudnn_rules.dnn_layout(dyDesc))
+    x = _s.typed_device(x, "cudnnLRNCrossChannelBackward(x)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc))
+    dx = _s.typed_device(dx, "cudnnLRNCrossChannelBackward(dx)", _cudnn_rules.dnn_element(dxDesc), _cudnn_rules.dnn_extent(dxDesc), layout=_cudnn_rules.dnn_layout(dxDesc), writable=True)
+    c_alpha = _s.Scalar(alpha, "cudnnLRNCrossChannelBackward(alpha)", _cudnn_rules.dnn_factor(dxDesc), False)
+    c_beta = _s.Scalar(beta, "cudnnLRNCrossChannelBackward(beta)", _cudnn_rules.dnn_factor(dxDesc), False)
+    _work = _s.order(_s.stream_of(handle, "cudnnLRNCrossChannelBackward(handle)"), "cudnnLRNCrossChannelBackward", reads=(normDesc, y, dy, x), writes=(handle, yDesc, dyDesc, xDesc, dxDesc, dx))
+    _status = _lib.cudnnLRNCrossChannelBackward(handle.raw, normDesc.raw, lrnMode, c_alpha.cdata, yDesc.raw, y.raw, dyDesc.raw, dy.raw, xDesc.raw, x.raw, c_beta.cdata, dxDesc.raw, dx.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudnnLRNCrossChannelBackward")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or normDesc._resource.noted is not _lane
-        or yDesc._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-        or dyDesc._resource.noted is not _lane
-        or c_dy._resource.noted is not _lane
-        or xDesc._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or dxDesc._resource.noted is not _lane
-        or c_dx._resource.noted is not _lane
-    ):
-        _lane.use(handle, normDesc, yDesc, c_y, dyDesc, c_dy, xDesc, c_x, dxDesc, c_dx)
-    else:
-        _lane.dirty = True
 
 
 def cudnnDivisiveNormalizationBackward(
@@ -2479,15 +1447,15 @@ def cudnnDivisiveNormalizationBackward(
     mode: cudnnDivNormMode_t | int,
     alpha: complex,
     xDesc: cudnnTensorDescriptor_t,
-    x: _s.DeviceMemory,
-    means: _s.DeviceMemory | None,
-    dy: _s.DeviceMemory,
-    temp: _s.DeviceMemory,
-    temp2: _s.DeviceMemory,
+    x: DeviceMemory,
+    means: DeviceMemory | None,
+    dy: DeviceMemory,
+    temp: DeviceMemory,
+    temp2: DeviceMemory,
     beta: complex,
     dXdMeansDesc: cudnnTensorDescriptor_t,
-    dx: _s.DeviceMemory,
-    dMeans: _s.DeviceMemory | None,
+    dx: DeviceMemory,
+    dMeans: DeviceMemory | None,
 ) -> None:
     """cudnnStatus_t cudnnDivisiveNormalizationBackward(cudnnHandle_t handle, cudnnLRNDescriptor_t
         normDesc, cudnnDivNormMode_t mode, const void *alpha, const cudnnTensorDescriptor_t xDesc,
@@ -2518,170 +1486,45 @@ def cudnnDivisiveNormalizationBackward(
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(handle) is not cudnnHandle_t or not handle._resource.live:
-        handle = cudnnHandle_t._accept(handle, "cudnnDivisiveNormalizationBackward(handle)")
-    if _type(normDesc) is not cudnnLRNDescriptor_t or not normDesc._resource.live:
-        normDesc = cudnnLRNDescriptor_t._accept(
-            normDesc, "cudnnDivisiveNormalizationBackward(normDesc)"
-        )
-    if _type(mode) is not cudnnDivNormMode_t:
-        mode = cudnnDivNormMode_t._accept(
-            mode, "cudnnDivisiveNormalizationBackward(mode)", _s.UINT32
-        )
-    if _type(xDesc) is not cudnnTensorDescriptor_t or not xDesc._resource.live:
-        xDesc = cudnnTensorDescriptor_t._accept(xDesc, "cudnnDivisiveNormalizationBackward(xDesc)")
-    if _type(dXdMeansDesc) is not cudnnTensorDescriptor_t or not dXdMeansDesc._resource.live:
-        dXdMeansDesc = cudnnTensorDescriptor_t._accept(
-            dXdMeansDesc, "cudnnDivisiveNormalizationBackward(dXdMeansDesc)"
-        )
-    c_alpha_element = _cudnn_rules.dnn_factor(xDesc)
-    c_x_element = _cudnn_rules.dnn_element(xDesc)
-    c_x = _elements.typed_device(
-        x,
-        "cudnnDivisiveNormalizationBackward(x)",
-        c_x_element,
-        layout=_cudnn_rules.dnn_layout(xDesc),
+    handle = _s.handle(cudnnHandle_t, handle, "cudnnDivisiveNormalizationBackward(handle)")
+    normDesc = _s.handle(cudnnLRNDescriptor_t, normDesc, "cudnnDivisiveNormalizationBackward(normDesc)")
+    mode = _s.member(cudnnDivNormMode_t, mode, "cudnnDivisiveNormalizationBackward(mode)", _s.UINT32)
+    xDesc = _s.handle(cudnnTensorDescriptor_t, xDesc, "cudnnDivisiveNormalizationBackward(xDesc)")
+    dXdMeansDesc = _s.handle(cudnnTensorDescriptor_t, dXdMeansDesc, "cudnnDivisiveNormalizationBackward(dXdMeansDesc)")
+    x = _s.typed_device(x, "cudnnDivisiveNormalizationBackward(x)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc))
+    means = _s.typed_device(means, "cudnnDivisiveNormalizationBackward(means)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc), nullable=True)
+    dy = _s.typed_device(dy, "cudnnDivisiveNormalizationBackward(dy)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc))
+    temp = _s.typed_device(temp, "cudnnDivisiveNormalizationBackward(temp)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc), writable=True)
+    temp2 = _s.typed_device(temp2, "cudnnDivisiveNormalizationBackward(temp2)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc), writable=True)
+    dx = _s.typed_device(
+        dx, "cudnnDivisiveNormalizationBackward(dx)", _cudnn_rules.dnn_element(dXdMeansDesc), _cudnn_rules.dnn_extent(dXdMeansDesc), layout=_cudnn_rules.dnn_layout(dXdMeansDesc), writable=True
     )
-    c_means_element = _cudnn_rules.dnn_element(xDesc)
-    c_means = _elements.typed_device(
-        means,
-        "cudnnDivisiveNormalizationBackward(means)",
-        c_means_element,
-        nullable=True,
-        layout=_cudnn_rules.dnn_layout(xDesc),
-    )
-    c_dy_element = _cudnn_rules.dnn_element(xDesc)
-    c_dy = _elements.typed_device(
-        dy,
-        "cudnnDivisiveNormalizationBackward(dy)",
-        c_dy_element,
-        layout=_cudnn_rules.dnn_layout(xDesc),
-    )
-    c_temp_element = _cudnn_rules.dnn_element(xDesc)
-    c_temp = _elements.typed_device(
-        temp,
-        "cudnnDivisiveNormalizationBackward(temp)",
-        c_temp_element,
-        writable=True,
-        layout=_cudnn_rules.dnn_layout(xDesc),
-    )
-    c_temp2_element = _cudnn_rules.dnn_element(xDesc)
-    c_temp2 = _elements.typed_device(
-        temp2,
-        "cudnnDivisiveNormalizationBackward(temp2)",
-        c_temp2_element,
-        writable=True,
-        layout=_cudnn_rules.dnn_layout(xDesc),
-    )
-    c_beta_element = _cudnn_rules.dnn_factor(xDesc)
-    c_dx_element = _cudnn_rules.dnn_element(dXdMeansDesc)
-    c_dx = _elements.typed_device(
-        dx,
-        "cudnnDivisiveNormalizationBackward(dx)",
-        c_dx_element,
-        writable=True,
-        layout=_cudnn_rules.dnn_layout(dXdMeansDesc),
-    )
-    c_dMeans_element = _cudnn_rules.dnn_element(dXdMeansDesc)
-    c_dMeans = _elements.typed_device(
+    dMeans = _s.typed_device(
         dMeans,
         "cudnnDivisiveNormalizationBackward(dMeans)",
-        c_dMeans_element,
+        _cudnn_rules.dnn_element(dXdMeansDesc),
+        _cudnn_rules.dnn_extent(dXdMeansDesc),
+        layout=_cudnn_rules.dnn_layout(dXdMeansDesc),
         writable=True,
         nullable=True,
-        layout=_cudnn_rules.dnn_layout(dXdMeansDesc),
     )
-    _settings.require_parts(handle, "cudnnDivisiveNormalizationBackward(handle)")
-    _lane = _settings.bound_lane(handle, "cudnnDivisiveNormalizationBackward(handle)")
-    c_alpha, _ = _elements.scalar(
-        alpha, "cudnnDivisiveNormalizationBackward(alpha)", c_alpha_element, False
+    c_alpha = _s.Scalar(alpha, "cudnnDivisiveNormalizationBackward(alpha)", _cudnn_rules.dnn_factor(xDesc), False)
+    c_beta = _s.Scalar(beta, "cudnnDivisiveNormalizationBackward(beta)", _cudnn_rules.dnn_factor(xDesc), False)
+    _work = _s.order(
+        _s.stream_of(handle, "cudnnDivisiveNormalizationBackward(handle)"),
+        "cudnnDivisiveNormalizationBackward",
+        reads=(normDesc, x, means, dy),
+        writes=(handle, xDesc, temp, temp2, dXdMeansDesc, dx, dMeans),
     )
-    _settings.require_parts(xDesc, "cudnnDivisiveNormalizationBackward(xDesc)")
-    if (_needed := _cudnn_rules.dnn_extent(xDesc) * _elements.item_size(c_x_element)) > c_x._nbytes:
-        c_x._require(_needed, "cudnnDivisiveNormalizationBackward(x)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(xDesc) * _elements.item_size(c_means_element)
-    ) > c_means._nbytes:
-        c_means._require(_needed, "cudnnDivisiveNormalizationBackward(means)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(xDesc) * _elements.item_size(c_dy_element)
-    ) > c_dy._nbytes:
-        c_dy._require(_needed, "cudnnDivisiveNormalizationBackward(dy)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(xDesc) * _elements.item_size(c_temp_element)
-    ) > c_temp._nbytes:
-        c_temp._require(_needed, "cudnnDivisiveNormalizationBackward(temp)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(xDesc) * _elements.item_size(c_temp2_element)
-    ) > c_temp2._nbytes:
-        c_temp2._require(_needed, "cudnnDivisiveNormalizationBackward(temp2)")
-    c_beta, _ = _elements.scalar(
-        beta, "cudnnDivisiveNormalizationBackward(beta)", c_beta_element, False
-    )
-    _settings.require_parts(dXdMeansDesc, "cudnnDivisiveNormalizationBackward(dXdMeansDesc)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(dXdMeansDesc) * _elements.item_size(c_dx_element)
-    ) > c_dx._nbytes:
-        c_dx._require(_needed, "cudnnDivisiveNormalizationBackward(dx)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(dXdMeansDesc) * _elements.item_size(c_dMeans_element)
-    ) > c_dMeans._nbytes:
-        c_dMeans._require(_needed, "cudnnDivisiveNormalizationBackward(dMeans)")
     _status = _lib.cudnnDivisiveNormalizationBackward(
-        handle._address,
-        normDesc._address,
-        mode,
-        c_alpha,
-        xDesc._address,
-        c_x._address,
-        c_means._address,
-        c_dy._address,
-        c_temp._address,
-        c_temp2._address,
-        c_beta,
-        dXdMeansDesc._address,
-        c_dx._address,
-        c_dMeans._address,
+        handle.raw, normDesc.raw, mode, c_alpha.cdata, xDesc.raw, x.raw, means.raw, dy.raw, temp.raw, temp2.raw, c_beta.cdata, dXdMeansDesc.raw, dx.raw, dMeans.raw
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudnnDivisiveNormalizationBackward")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or normDesc._resource.noted is not _lane
-        or xDesc._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_means._resource.noted is not _lane
-        or c_dy._resource.noted is not _lane
-        or c_temp._resource.noted is not _lane
-        or c_temp2._resource.noted is not _lane
-        or dXdMeansDesc._resource.noted is not _lane
-        or c_dx._resource.noted is not _lane
-        or c_dMeans._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle,
-            normDesc,
-            xDesc,
-            c_x,
-            c_means,
-            c_dy,
-            c_temp,
-            c_temp2,
-            dXdMeansDesc,
-            c_dx,
-            c_dMeans,
-        )
-    else:
-        _lane.dirty = True
 
 
-def cudnnSpatialTfGridGeneratorBackward(
-    handle: cudnnHandle_t,
-    stDesc: cudnnSpatialTransformerDescriptor_t,
-    dgrid: _s.DeviceMemory,
-    dtheta: _s.DeviceMemory,
-) -> None:
+def cudnnSpatialTfGridGeneratorBackward(handle: cudnnHandle_t, stDesc: cudnnSpatialTransformerDescriptor_t, dgrid: DeviceMemory, dtheta: DeviceMemory) -> None:
     """cudnnStatus_t cudnnSpatialTfGridGeneratorBackward(cudnnHandle_t handle, const
         cudnnSpatialTransformerDescriptor_t stDesc, const void *dgrid, void *dtheta)
 
@@ -2694,53 +1537,15 @@ def cudnnSpatialTfGridGeneratorBackward(
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(handle) is not cudnnHandle_t or not handle._resource.live:
-        handle = cudnnHandle_t._accept(handle, "cudnnSpatialTfGridGeneratorBackward(handle)")
-    if _type(stDesc) is not cudnnSpatialTransformerDescriptor_t or not stDesc._resource.live:
-        stDesc = cudnnSpatialTransformerDescriptor_t._accept(
-            stDesc, "cudnnSpatialTfGridGeneratorBackward(stDesc)"
-        )
-    c_dgrid_element = _cudnn_rules.dnn_element(stDesc)
-    c_dgrid = _elements.typed_device(
-        dgrid,
-        "cudnnSpatialTfGridGeneratorBackward(dgrid)",
-        c_dgrid_element,
-        layout=_layout_rules.row_major(),
-    )
-    c_dtheta_element = _cudnn_rules.dnn_element(stDesc)
-    c_dtheta = _elements.typed_device(
-        dtheta,
-        "cudnnSpatialTfGridGeneratorBackward(dtheta)",
-        c_dtheta_element,
-        writable=True,
-        layout=_layout_rules.row_major(),
-    )
-    _settings.require_parts(handle, "cudnnSpatialTfGridGeneratorBackward(handle)")
-    _lane = _settings.bound_lane(handle, "cudnnSpatialTfGridGeneratorBackward(handle)")
-    _settings.require_parts(stDesc, "cudnnSpatialTfGridGeneratorBackward(stDesc)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(stDesc) * _elements.item_size(c_dgrid_element)
-    ) > c_dgrid._nbytes:
-        c_dgrid._require(_needed, "cudnnSpatialTfGridGeneratorBackward(dgrid)")
-    if (
-        _needed := _cudnn_rules.dnn_affine(stDesc) * _elements.item_size(c_dtheta_element)
-    ) > c_dtheta._nbytes:
-        c_dtheta._require(_needed, "cudnnSpatialTfGridGeneratorBackward(dtheta)")
-    _status = _lib.cudnnSpatialTfGridGeneratorBackward(
-        handle._address, stDesc._address, c_dgrid._address, c_dtheta._address
-    )
+    handle = _s.handle(cudnnHandle_t, handle, "cudnnSpatialTfGridGeneratorBackward(handle)")
+    stDesc = _s.handle(cudnnSpatialTransformerDescriptor_t, stDesc, "cudnnSpatialTfGridGeneratorBackward(stDesc)")
+    dgrid = _s.typed_device(dgrid, "cudnnSpatialTfGridGeneratorBackward(dgrid)", _cudnn_rules.dnn_element(stDesc), _cudnn_rules.dnn_extent(stDesc), layout=_math_rules.row_major())
+    dtheta = _s.typed_device(dtheta, "cudnnSpatialTfGridGeneratorBackward(dtheta)", _cudnn_rules.dnn_element(stDesc), _cudnn_rules.dnn_affine(stDesc), layout=_math_rules.row_major(), writable=True)
+    _work = _s.order(_s.stream_of(handle, "cudnnSpatialTfGridGeneratorBackward(handle)"), "cudnnSpatialTfGridGeneratorBackward", reads=(dgrid,), writes=(handle, stDesc, dtheta))
+    _status = _lib.cudnnSpatialTfGridGeneratorBackward(handle.raw, stDesc.raw, dgrid.raw, dtheta.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudnnSpatialTfGridGeneratorBackward")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or stDesc._resource.noted is not _lane
-        or c_dgrid._resource.noted is not _lane
-        or c_dtheta._resource.noted is not _lane
-    ):
-        _lane.use(handle, stDesc, c_dgrid, c_dtheta)
-    else:
-        _lane.dirty = True
 
 
 def cudnnSpatialTfSamplerBackward(
@@ -2748,16 +1553,16 @@ def cudnnSpatialTfSamplerBackward(
     stDesc: cudnnSpatialTransformerDescriptor_t,
     alpha: complex,
     xDesc: cudnnTensorDescriptor_t,
-    x: _s.DeviceMemory,
+    x: DeviceMemory,
     beta: complex,
     dxDesc: cudnnTensorDescriptor_t,
-    dx: _s.DeviceMemory,
+    dx: DeviceMemory,
     alphaDgrid: complex,
     dyDesc: cudnnTensorDescriptor_t,
-    dy: _s.DeviceMemory,
-    grid: _s.DeviceMemory,
+    dy: DeviceMemory,
+    grid: DeviceMemory,
     betaDgrid: complex,
-    dgrid: _s.DeviceMemory,
+    dgrid: DeviceMemory,
 ) -> None:
     """cudnnStatus_t cudnnSpatialTfSamplerBackward(cudnnHandle_t handle,
         cudnnSpatialTransformerDescriptor_t stDesc, const void *alpha, const
@@ -2788,134 +1593,37 @@ def cudnnSpatialTfSamplerBackward(
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(handle) is not cudnnHandle_t or not handle._resource.live:
-        handle = cudnnHandle_t._accept(handle, "cudnnSpatialTfSamplerBackward(handle)")
-    if _type(stDesc) is not cudnnSpatialTransformerDescriptor_t or not stDesc._resource.live:
-        stDesc = cudnnSpatialTransformerDescriptor_t._accept(
-            stDesc, "cudnnSpatialTfSamplerBackward(stDesc)"
-        )
-    if _type(xDesc) is not cudnnTensorDescriptor_t or not xDesc._resource.live:
-        xDesc = cudnnTensorDescriptor_t._accept(xDesc, "cudnnSpatialTfSamplerBackward(xDesc)")
-    if _type(dxDesc) is not cudnnTensorDescriptor_t or not dxDesc._resource.live:
-        dxDesc = cudnnTensorDescriptor_t._accept(dxDesc, "cudnnSpatialTfSamplerBackward(dxDesc)")
-    if _type(dyDesc) is not cudnnTensorDescriptor_t or not dyDesc._resource.live:
-        dyDesc = cudnnTensorDescriptor_t._accept(dyDesc, "cudnnSpatialTfSamplerBackward(dyDesc)")
-    c_alpha_element = _cudnn_rules.dnn_factor(dxDesc)
-    c_x_element = _cudnn_rules.dnn_element(xDesc)
-    c_x = _elements.typed_device(
-        x, "cudnnSpatialTfSamplerBackward(x)", c_x_element, layout=_cudnn_rules.dnn_layout(xDesc)
-    )
-    c_beta_element = _cudnn_rules.dnn_factor(dxDesc)
-    c_dx_element = _cudnn_rules.dnn_element(dxDesc)
-    c_dx = _elements.typed_device(
-        dx,
-        "cudnnSpatialTfSamplerBackward(dx)",
-        c_dx_element,
-        writable=True,
-        layout=_cudnn_rules.dnn_layout(dxDesc),
-    )
-    c_alphaDgrid_element = _cudnn_rules.dnn_factor(dxDesc)
-    c_dy_element = _cudnn_rules.dnn_element(dyDesc)
-    c_dy = _elements.typed_device(
-        dy,
-        "cudnnSpatialTfSamplerBackward(dy)",
-        c_dy_element,
-        layout=_cudnn_rules.dnn_layout(dyDesc),
-    )
-    c_grid_element = _cudnn_rules.dnn_element(stDesc)
-    c_grid = _elements.typed_device(
-        grid,
-        "cudnnSpatialTfSamplerBackward(grid)",
-        c_grid_element,
-        layout=_layout_rules.row_major(),
-    )
-    c_betaDgrid_element = _cudnn_rules.dnn_factor(dxDesc)
-    c_dgrid_element = _cudnn_rules.dnn_element(stDesc)
-    c_dgrid = _elements.typed_device(
-        dgrid,
-        "cudnnSpatialTfSamplerBackward(dgrid)",
-        c_dgrid_element,
-        writable=True,
-        layout=_layout_rules.row_major(),
-    )
-    _settings.require_parts(handle, "cudnnSpatialTfSamplerBackward(handle)")
-    _lane = _settings.bound_lane(handle, "cudnnSpatialTfSamplerBackward(handle)")
-    _settings.require_parts(stDesc, "cudnnSpatialTfSamplerBackward(stDesc)")
-    c_alpha, _ = _elements.scalar(
-        alpha, "cudnnSpatialTfSamplerBackward(alpha)", c_alpha_element, False
-    )
-    _settings.require_parts(xDesc, "cudnnSpatialTfSamplerBackward(xDesc)")
-    if (_needed := _cudnn_rules.dnn_extent(xDesc) * _elements.item_size(c_x_element)) > c_x._nbytes:
-        c_x._require(_needed, "cudnnSpatialTfSamplerBackward(x)")
-    c_beta, _ = _elements.scalar(beta, "cudnnSpatialTfSamplerBackward(beta)", c_beta_element, False)
-    _settings.require_parts(dxDesc, "cudnnSpatialTfSamplerBackward(dxDesc)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(dxDesc) * _elements.item_size(c_dx_element)
-    ) > c_dx._nbytes:
-        c_dx._require(_needed, "cudnnSpatialTfSamplerBackward(dx)")
-    c_alphaDgrid, _ = _elements.scalar(
-        alphaDgrid, "cudnnSpatialTfSamplerBackward(alphaDgrid)", c_alphaDgrid_element, False
-    )
-    _settings.require_parts(dyDesc, "cudnnSpatialTfSamplerBackward(dyDesc)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(dyDesc) * _elements.item_size(c_dy_element)
-    ) > c_dy._nbytes:
-        c_dy._require(_needed, "cudnnSpatialTfSamplerBackward(dy)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(stDesc) * _elements.item_size(c_grid_element)
-    ) > c_grid._nbytes:
-        c_grid._require(_needed, "cudnnSpatialTfSamplerBackward(grid)")
-    c_betaDgrid, _ = _elements.scalar(
-        betaDgrid, "cudnnSpatialTfSamplerBackward(betaDgrid)", c_betaDgrid_element, False
-    )
-    if (
-        _needed := _cudnn_rules.dnn_extent(stDesc) * _elements.item_size(c_dgrid_element)
-    ) > c_dgrid._nbytes:
-        c_dgrid._require(_needed, "cudnnSpatialTfSamplerBackward(dgrid)")
+    handle = _s.handle(cudnnHandle_t, handle, "cudnnSpatialTfSamplerBackward(handle)")
+    stDesc = _s.handle(cudnnSpatialTransformerDescriptor_t, stDesc, "cudnnSpatialTfSamplerBackward(stDesc)")
+    xDesc = _s.handle(cudnnTensorDescriptor_t, xDesc, "cudnnSpatialTfSamplerBackward(xDesc)")
+    dxDesc = _s.handle(cudnnTensorDescriptor_t, dxDesc, "cudnnSpatialTfSamplerBackward(dxDesc)")
+    dyDesc = _s.handle(cudnnTensorDescriptor_t, dyDesc, "cudnnSpatialTfSamplerBackward(dyDesc)")
+    x = _s.typed_device(x, "cudnnSpatialTfSamplerBackward(x)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc))
+    dx = _s.typed_device(dx, "cudnnSpatialTfSamplerBackward(dx)", _cudnn_rules.dnn_element(dxDesc), _cudnn_rules.dnn_extent(dxDesc), layout=_cudnn_rules.dnn_layout(dxDesc), writable=True)
+    dy = _s.typed_device(dy, "cudnnSpatialTfSamplerBackward(dy)", _cudnn_rules.dnn_element(dyDesc), _cudnn_rules.dnn_extent(dyDesc), layout=_cudnn_rules.dnn_layout(dyDesc))
+    grid = _s.typed_device(grid, "cudnnSpatialTfSamplerBackward(grid)", _cudnn_rules.dnn_element(stDesc), _cudnn_rules.dnn_extent(stDesc), layout=_math_rules.row_major())
+    dgrid = _s.typed_device(dgrid, "cudnnSpatialTfSamplerBackward(dgrid)", _cudnn_rules.dnn_element(stDesc), _cudnn_rules.dnn_extent(stDesc), layout=_math_rules.row_major(), writable=True)
+    c_alpha = _s.Scalar(alpha, "cudnnSpatialTfSamplerBackward(alpha)", _cudnn_rules.dnn_factor(dxDesc), False)
+    c_beta = _s.Scalar(beta, "cudnnSpatialTfSamplerBackward(beta)", _cudnn_rules.dnn_factor(dxDesc), False)
+    c_alphaDgrid = _s.Scalar(alphaDgrid, "cudnnSpatialTfSamplerBackward(alphaDgrid)", _cudnn_rules.dnn_factor(dxDesc), False)
+    c_betaDgrid = _s.Scalar(betaDgrid, "cudnnSpatialTfSamplerBackward(betaDgrid)", _cudnn_rules.dnn_factor(dxDesc), False)
+    _work = _s.order(_s.stream_of(handle, "cudnnSpatialTfSamplerBackward(handle)"), "cudnnSpatialTfSamplerBackward", reads=(x, dy, grid), writes=(handle, stDesc, xDesc, dxDesc, dx, dyDesc, dgrid))
     _status = _lib.cudnnSpatialTfSamplerBackward(
-        handle._address,
-        stDesc._address,
-        c_alpha,
-        xDesc._address,
-        c_x._address,
-        c_beta,
-        dxDesc._address,
-        c_dx._address,
-        c_alphaDgrid,
-        dyDesc._address,
-        c_dy._address,
-        c_grid._address,
-        c_betaDgrid,
-        c_dgrid._address,
+        handle.raw, stDesc.raw, c_alpha.cdata, xDesc.raw, x.raw, c_beta.cdata, dxDesc.raw, dx.raw, c_alphaDgrid.cdata, dyDesc.raw, dy.raw, grid.raw, c_betaDgrid.cdata, dgrid.raw
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudnnSpatialTfSamplerBackward")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or stDesc._resource.noted is not _lane
-        or xDesc._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or dxDesc._resource.noted is not _lane
-        or c_dx._resource.noted is not _lane
-        or dyDesc._resource.noted is not _lane
-        or c_dy._resource.noted is not _lane
-        or c_grid._resource.noted is not _lane
-        or c_dgrid._resource.noted is not _lane
-    ):
-        _lane.use(handle, stDesc, xDesc, c_x, dxDesc, c_dx, dyDesc, c_dy, c_grid, c_dgrid)
-    else:
-        _lane.dirty = True
 
 
 def cudnnDropoutBackward(
     handle: cudnnHandle_t,
     dropoutDesc: cudnnDropoutDescriptor_t,
     dydesc: cudnnTensorDescriptor_t,
-    dy: _s.DeviceMemory,
+    dy: DeviceMemory,
     dxdesc: cudnnTensorDescriptor_t,
-    dx: _s.DeviceMemory,
-    reserveSpace: _s.DeviceMemory | None,
+    dx: DeviceMemory,
+    reserveSpace: DeviceMemory | None,
     reserveSpaceSizeInBytes: int,
 ) -> None:
     """cudnnStatus_t cudnnDropoutBackward(cudnnHandle_t handle, const cudnnDropoutDescriptor_t
@@ -2936,75 +1644,19 @@ def cudnnDropoutBackward(
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(handle) is not cudnnHandle_t or not handle._resource.live:
-        handle = cudnnHandle_t._accept(handle, "cudnnDropoutBackward(handle)")
-    if _type(dropoutDesc) is not cudnnDropoutDescriptor_t or not dropoutDesc._resource.live:
-        dropoutDesc = cudnnDropoutDescriptor_t._accept(
-            dropoutDesc, "cudnnDropoutBackward(dropoutDesc)"
-        )
-    if _type(dydesc) is not cudnnTensorDescriptor_t or not dydesc._resource.live:
-        dydesc = cudnnTensorDescriptor_t._accept(dydesc, "cudnnDropoutBackward(dydesc)")
-    if _type(dxdesc) is not cudnnTensorDescriptor_t or not dxdesc._resource.live:
-        dxdesc = cudnnTensorDescriptor_t._accept(dxdesc, "cudnnDropoutBackward(dxdesc)")
-    if _type(reserveSpaceSizeInBytes) is not int or not 0 <= reserveSpaceSizeInBytes < 0x20000000:
-        reserveSpaceSizeInBytes = _s.UINT64.accept(
-            reserveSpaceSizeInBytes, "cudnnDropoutBackward(reserveSpaceSizeInBytes)"
-        )
-    c_dy_element = _cudnn_rules.dnn_element(dydesc)
-    c_dy = _elements.typed_device(
-        dy, "cudnnDropoutBackward(dy)", c_dy_element, layout=_cudnn_rules.dnn_layout(dydesc)
-    )
-    c_dx_element = _cudnn_rules.dnn_element(dxdesc)
-    c_dx = _elements.typed_device(
-        dx,
-        "cudnnDropoutBackward(dx)",
-        c_dx_element,
-        writable=True,
-        layout=_cudnn_rules.dnn_layout(dxdesc),
-    )
-    c_reserveSpace = _elements.typed_device(
-        reserveSpace, "cudnnDropoutBackward(reserveSpace)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cudnnDropoutBackward(handle)")
-    _lane = _settings.bound_lane(handle, "cudnnDropoutBackward(handle)")
-    _settings.require_parts(dropoutDesc, "cudnnDropoutBackward(dropoutDesc)")
-    _settings.require_parts(dydesc, "cudnnDropoutBackward(dydesc)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(dydesc) * _elements.item_size(c_dy_element)
-    ) > c_dy._nbytes:
-        c_dy._require(_needed, "cudnnDropoutBackward(dy)")
-    _settings.require_parts(dxdesc, "cudnnDropoutBackward(dxdesc)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(dxdesc) * _elements.item_size(c_dx_element)
-    ) > c_dx._nbytes:
-        c_dx._require(_needed, "cudnnDropoutBackward(dx)")
-    if (_needed := reserveSpaceSizeInBytes) > c_reserveSpace._nbytes:
-        c_reserveSpace._require(_needed, "cudnnDropoutBackward(reserveSpace)")
-    _status = _lib.cudnnDropoutBackward(
-        handle._address,
-        dropoutDesc._address,
-        dydesc._address,
-        c_dy._address,
-        dxdesc._address,
-        c_dx._address,
-        c_reserveSpace._address,
-        reserveSpaceSizeInBytes,
-    )
+    handle = _s.handle(cudnnHandle_t, handle, "cudnnDropoutBackward(handle)")
+    dropoutDesc = _s.handle(cudnnDropoutDescriptor_t, dropoutDesc, "cudnnDropoutBackward(dropoutDesc)")
+    dydesc = _s.handle(cudnnTensorDescriptor_t, dydesc, "cudnnDropoutBackward(dydesc)")
+    dxdesc = _s.handle(cudnnTensorDescriptor_t, dxdesc, "cudnnDropoutBackward(dxdesc)")
+    reserveSpaceSizeInBytes = _s.UINT64.accept(reserveSpaceSizeInBytes, "cudnnDropoutBackward(reserveSpaceSizeInBytes)")
+    dy = _s.typed_device(dy, "cudnnDropoutBackward(dy)", _cudnn_rules.dnn_element(dydesc), _cudnn_rules.dnn_extent(dydesc), layout=_cudnn_rules.dnn_layout(dydesc))
+    dx = _s.typed_device(dx, "cudnnDropoutBackward(dx)", _cudnn_rules.dnn_element(dxdesc), _cudnn_rules.dnn_extent(dxdesc), layout=_cudnn_rules.dnn_layout(dxdesc), writable=True)
+    reserveSpace = _s.typed_device(reserveSpace, "cudnnDropoutBackward(reserveSpace)", None, nbytes=reserveSpaceSizeInBytes, writable=True, nullable=True)
+    _work = _s.order(_s.stream_of(handle, "cudnnDropoutBackward(handle)"), "cudnnDropoutBackward", reads=(dy,), writes=(handle, dropoutDesc, dydesc, dxdesc, dx, reserveSpace))
+    _status = _lib.cudnnDropoutBackward(handle.raw, dropoutDesc.raw, dydesc.raw, dy.raw, dxdesc.raw, dx.raw, reserveSpace.raw, reserveSpaceSizeInBytes)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudnnDropoutBackward")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or dropoutDesc._resource.noted is not _lane
-        or dydesc._resource.noted is not _lane
-        or c_dy._resource.noted is not _lane
-        or dxdesc._resource.noted is not _lane
-        or c_dx._resource.noted is not _lane
-        or c_reserveSpace._resource.noted is not _lane
-    ):
-        _lane.use(handle, dropoutDesc, dydesc, c_dy, dxdesc, c_dx, c_reserveSpace)
-    else:
-        _lane.dirty = True
 
 
 _library.instrument(globals())

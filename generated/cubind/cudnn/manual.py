@@ -3,18 +3,10 @@
 
 from __future__ import annotations
 
-from cubind._manual.cudnn import (
-    cudnnBackendGetAttribute,
-    cudnnGetFusedOpsConstParamPackAttribute,
-    cudnnSetCallback,
-)
+from cubind._manual.cudnn import cudnnBackendGetAttribute, cudnnGetFusedOpsConstParamPackAttribute, cudnnSetCallback
 from cubind.cudnn._library import _library
 
-__all__ = [
-    "cudnnBackendGetAttribute",
-    "cudnnGetFusedOpsConstParamPackAttribute",
-    "cudnnSetCallback",
-]
+__all__ = ["cudnnBackendGetAttribute", "cudnnGetFusedOpsConstParamPackAttribute", "cudnnSetCallback"]
 
 
 _library.instrument(globals())

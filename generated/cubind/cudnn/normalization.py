@@ -3,12 +3,9 @@
 
 from __future__ import annotations
 
-from builtins import type as _type
-
 from cubind import _support as _s
-from cubind._support import cudnn_rules as _cudnn_rules
-from cubind._support import elements as _elements
-from cubind._support import settings as _settings
+from cubind._support import DeviceMemory
+from cubind._support.rules import cudnn as _cudnn_rules
 from cubind.cudnn._library import _lib, _library
 from cubind.cudnn.handles import cudnnActivationDescriptor_t, cudnnHandle_t, cudnnTensorDescriptor_t
 
@@ -101,11 +98,7 @@ CUDNN_BATCHNORM_OPS_BN_ACTIVATION = cudnnBatchNormOps_t.CUDNN_BATCHNORM_OPS_BN_A
 CUDNN_BATCHNORM_OPS_BN_ADD_ACTIVATION = cudnnBatchNormOps_t.CUDNN_BATCHNORM_OPS_BN_ADD_ACTIVATION
 
 
-def cudnnDeriveBNTensorDescriptor(
-    derivedBnDesc: cudnnTensorDescriptor_t,
-    xDesc: cudnnTensorDescriptor_t,
-    mode: cudnnBatchNormMode_t | int,
-) -> None:
+def cudnnDeriveBNTensorDescriptor(derivedBnDesc: cudnnTensorDescriptor_t, xDesc: cudnnTensorDescriptor_t, mode: cudnnBatchNormMode_t | int) -> None:
     """cudnnStatus_t cudnnDeriveBNTensorDescriptor(cudnnTensorDescriptor_t derivedBnDesc, const
         cudnnTensorDescriptor_t xDesc, cudnnBatchNormMode_t mode)
 
@@ -116,15 +109,10 @@ def cudnnDeriveBNTensorDescriptor(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(derivedBnDesc) is not cudnnTensorDescriptor_t or not derivedBnDesc._resource.live:
-        derivedBnDesc = cudnnTensorDescriptor_t._accept(
-            derivedBnDesc, "cudnnDeriveBNTensorDescriptor(derivedBnDesc)"
-        )
-    if _type(xDesc) is not cudnnTensorDescriptor_t or not xDesc._resource.live:
-        xDesc = cudnnTensorDescriptor_t._accept(xDesc, "cudnnDeriveBNTensorDescriptor(xDesc)")
-    if _type(mode) is not cudnnBatchNormMode_t:
-        mode = cudnnBatchNormMode_t._accept(mode, "cudnnDeriveBNTensorDescriptor(mode)", _s.UINT32)
-    _status = _lib.cudnnDeriveBNTensorDescriptor(derivedBnDesc._address, xDesc._address, mode)
+    derivedBnDesc = _s.handle(cudnnTensorDescriptor_t, derivedBnDesc, "cudnnDeriveBNTensorDescriptor(derivedBnDesc)")
+    xDesc = _s.handle(cudnnTensorDescriptor_t, xDesc, "cudnnDeriveBNTensorDescriptor(xDesc)")
+    mode = _s.member(cudnnBatchNormMode_t, mode, "cudnnDeriveBNTensorDescriptor(mode)", _s.UINT32)
+    _status = _lib.cudnnDeriveBNTensorDescriptor(derivedBnDesc.raw, xDesc.raw, mode)
     if _status:
         raise _library.error(_status, "cudnnDeriveBNTensorDescriptor")
     _cudnn_rules.dnn_changed(derivedBnDesc)
@@ -136,14 +124,14 @@ def cudnnBatchNormalizationForwardInference(
     alpha: complex,
     beta: complex,
     xDesc: cudnnTensorDescriptor_t,
-    x: _s.DeviceMemory,
+    x: DeviceMemory,
     yDesc: cudnnTensorDescriptor_t,
-    y: _s.DeviceMemory,
+    y: DeviceMemory,
     bnScaleBiasMeanVarDesc: cudnnTensorDescriptor_t,
-    bnScale: _s.DeviceMemory,
-    bnBias: _s.DeviceMemory,
-    estimatedMean: _s.DeviceMemory,
-    estimatedVariance: _s.DeviceMemory,
+    bnScale: DeviceMemory,
+    bnBias: DeviceMemory,
+    estimatedMean: DeviceMemory,
+    estimatedVariance: DeviceMemory,
     epsilon: float,
 ) -> None:
     """cudnnStatus_t cudnnBatchNormalizationForwardInference(cudnnHandle_t handle,
@@ -176,166 +164,60 @@ def cudnnBatchNormalizationForwardInference(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(handle) is not cudnnHandle_t or not handle._resource.live:
-        handle = cudnnHandle_t._accept(handle, "cudnnBatchNormalizationForwardInference(handle)")
-    if _type(mode) is not cudnnBatchNormMode_t:
-        mode = cudnnBatchNormMode_t._accept(
-            mode, "cudnnBatchNormalizationForwardInference(mode)", _s.UINT32
-        )
-    if _type(xDesc) is not cudnnTensorDescriptor_t or not xDesc._resource.live:
-        xDesc = cudnnTensorDescriptor_t._accept(
-            xDesc, "cudnnBatchNormalizationForwardInference(xDesc)"
-        )
-    if _type(yDesc) is not cudnnTensorDescriptor_t or not yDesc._resource.live:
-        yDesc = cudnnTensorDescriptor_t._accept(
-            yDesc, "cudnnBatchNormalizationForwardInference(yDesc)"
-        )
-    if (
-        _type(bnScaleBiasMeanVarDesc) is not cudnnTensorDescriptor_t
-        or not bnScaleBiasMeanVarDesc._resource.live
-    ):
-        bnScaleBiasMeanVarDesc = cudnnTensorDescriptor_t._accept(
-            bnScaleBiasMeanVarDesc,
-            "cudnnBatchNormalizationForwardInference(bnScaleBiasMeanVarDesc)",
-        )
+    handle = _s.handle(cudnnHandle_t, handle, "cudnnBatchNormalizationForwardInference(handle)")
+    mode = _s.member(cudnnBatchNormMode_t, mode, "cudnnBatchNormalizationForwardInference(mode)", _s.UINT32)
+    xDesc = _s.handle(cudnnTensorDescriptor_t, xDesc, "cudnnBatchNormalizationForwardInference(xDesc)")
+    yDesc = _s.handle(cudnnTensorDescriptor_t, yDesc, "cudnnBatchNormalizationForwardInference(yDesc)")
+    bnScaleBiasMeanVarDesc = _s.handle(cudnnTensorDescriptor_t, bnScaleBiasMeanVarDesc, "cudnnBatchNormalizationForwardInference(bnScaleBiasMeanVarDesc)")
     epsilon = _s.FLOAT64.accept(epsilon, "cudnnBatchNormalizationForwardInference(epsilon)")
-    c_alpha_element = _cudnn_rules.dnn_factor(yDesc)
-    c_beta_element = _cudnn_rules.dnn_factor(yDesc)
-    c_x_element = _cudnn_rules.dnn_element(xDesc)
-    c_x = _elements.typed_device(
-        x,
-        "cudnnBatchNormalizationForwardInference(x)",
-        c_x_element,
-        layout=_cudnn_rules.dnn_layout(xDesc),
-    )
-    c_y_element = _cudnn_rules.dnn_element(yDesc)
-    c_y = _elements.typed_device(
-        y,
-        "cudnnBatchNormalizationForwardInference(y)",
-        c_y_element,
-        writable=True,
-        layout=_cudnn_rules.dnn_layout(yDesc),
-    )
-    c_bnScale_element = _cudnn_rules.dnn_element(bnScaleBiasMeanVarDesc)
-    c_bnScale = _elements.typed_device(
+    x = _s.typed_device(x, "cudnnBatchNormalizationForwardInference(x)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc))
+    y = _s.typed_device(y, "cudnnBatchNormalizationForwardInference(y)", _cudnn_rules.dnn_element(yDesc), _cudnn_rules.dnn_extent(yDesc), layout=_cudnn_rules.dnn_layout(yDesc), writable=True)
+    bnScale = _s.typed_device(
         bnScale,
         "cudnnBatchNormalizationForwardInference(bnScale)",
-        c_bnScale_element,
+        _cudnn_rules.dnn_element(bnScaleBiasMeanVarDesc),
+        _cudnn_rules.dnn_extent(bnScaleBiasMeanVarDesc),
         layout=_cudnn_rules.dnn_layout(bnScaleBiasMeanVarDesc),
     )
-    c_bnBias_element = _cudnn_rules.dnn_element(bnScaleBiasMeanVarDesc)
-    c_bnBias = _elements.typed_device(
+    bnBias = _s.typed_device(
         bnBias,
         "cudnnBatchNormalizationForwardInference(bnBias)",
-        c_bnBias_element,
+        _cudnn_rules.dnn_element(bnScaleBiasMeanVarDesc),
+        _cudnn_rules.dnn_extent(bnScaleBiasMeanVarDesc),
         layout=_cudnn_rules.dnn_layout(bnScaleBiasMeanVarDesc),
     )
-    c_estimatedMean_element = _cudnn_rules.dnn_element(bnScaleBiasMeanVarDesc)
-    c_estimatedMean = _elements.typed_device(
+    estimatedMean = _s.typed_device(
         estimatedMean,
         "cudnnBatchNormalizationForwardInference(estimatedMean)",
-        c_estimatedMean_element,
+        _cudnn_rules.dnn_element(bnScaleBiasMeanVarDesc),
+        _cudnn_rules.dnn_extent(bnScaleBiasMeanVarDesc),
         layout=_cudnn_rules.dnn_layout(bnScaleBiasMeanVarDesc),
     )
-    c_estimatedVariance_element = _cudnn_rules.dnn_element(bnScaleBiasMeanVarDesc)
-    c_estimatedVariance = _elements.typed_device(
+    estimatedVariance = _s.typed_device(
         estimatedVariance,
         "cudnnBatchNormalizationForwardInference(estimatedVariance)",
-        c_estimatedVariance_element,
+        _cudnn_rules.dnn_element(bnScaleBiasMeanVarDesc),
+        _cudnn_rules.dnn_extent(bnScaleBiasMeanVarDesc),
         layout=_cudnn_rules.dnn_layout(bnScaleBiasMeanVarDesc),
     )
-    _settings.require_parts(handle, "cudnnBatchNormalizationForwardInference(handle)")
-    _lane = _settings.bound_lane(handle, "cudnnBatchNormalizationForwardInference(handle)")
-    c_alpha, _ = _elements.scalar(
-        alpha, "cudnnBatchNormalizationForwardInference(alpha)", c_alpha_element, False
+    c_alpha = _s.Scalar(alpha, "cudnnBatchNormalizationForwardInference(alpha)", _cudnn_rules.dnn_factor(yDesc), False)
+    c_beta = _s.Scalar(beta, "cudnnBatchNormalizationForwardInference(beta)", _cudnn_rules.dnn_factor(yDesc), False)
+    _work = _s.order(
+        _s.stream_of(handle, "cudnnBatchNormalizationForwardInference(handle)"),
+        "cudnnBatchNormalizationForwardInference",
+        reads=(x, bnScale, bnBias, estimatedMean, estimatedVariance),
+        writes=(handle, xDesc, yDesc, y, bnScaleBiasMeanVarDesc),
     )
-    c_beta, _ = _elements.scalar(
-        beta, "cudnnBatchNormalizationForwardInference(beta)", c_beta_element, False
-    )
-    _settings.require_parts(xDesc, "cudnnBatchNormalizationForwardInference(xDesc)")
-    if (_needed := _cudnn_rules.dnn_extent(xDesc) * _elements.item_size(c_x_element)) > c_x._nbytes:
-        c_x._require(_needed, "cudnnBatchNormalizationForwardInference(x)")
-    _settings.require_parts(yDesc, "cudnnBatchNormalizationForwardInference(yDesc)")
-    if (_needed := _cudnn_rules.dnn_extent(yDesc) * _elements.item_size(c_y_element)) > c_y._nbytes:
-        c_y._require(_needed, "cudnnBatchNormalizationForwardInference(y)")
-    _settings.require_parts(
-        bnScaleBiasMeanVarDesc, "cudnnBatchNormalizationForwardInference(bnScaleBiasMeanVarDesc)"
-    )
-    if (
-        _needed := _cudnn_rules.dnn_extent(bnScaleBiasMeanVarDesc)
-        * _elements.item_size(c_bnScale_element)
-    ) > c_bnScale._nbytes:
-        c_bnScale._require(_needed, "cudnnBatchNormalizationForwardInference(bnScale)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(bnScaleBiasMeanVarDesc)
-        * _elements.item_size(c_bnBias_element)
-    ) > c_bnBias._nbytes:
-        c_bnBias._require(_needed, "cudnnBatchNormalizationForwardInference(bnBias)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(bnScaleBiasMeanVarDesc)
-        * _elements.item_size(c_estimatedMean_element)
-    ) > c_estimatedMean._nbytes:
-        c_estimatedMean._require(_needed, "cudnnBatchNormalizationForwardInference(estimatedMean)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(bnScaleBiasMeanVarDesc)
-        * _elements.item_size(c_estimatedVariance_element)
-    ) > c_estimatedVariance._nbytes:
-        c_estimatedVariance._require(
-            _needed, "cudnnBatchNormalizationForwardInference(estimatedVariance)"
-        )
     _status = _lib.cudnnBatchNormalizationForwardInference(
-        handle._address,
-        mode,
-        c_alpha,
-        c_beta,
-        xDesc._address,
-        c_x._address,
-        yDesc._address,
-        c_y._address,
-        bnScaleBiasMeanVarDesc._address,
-        c_bnScale._address,
-        c_bnBias._address,
-        c_estimatedMean._address,
-        c_estimatedVariance._address,
-        epsilon,
+        handle.raw, mode, c_alpha.cdata, c_beta.cdata, xDesc.raw, x.raw, yDesc.raw, y.raw, bnScaleBiasMeanVarDesc.raw, bnScale.raw, bnBias.raw, estimatedMean.raw, estimatedVariance.raw, epsilon
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudnnBatchNormalizationForwardInference")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or xDesc._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or yDesc._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-        or bnScaleBiasMeanVarDesc._resource.noted is not _lane
-        or c_bnScale._resource.noted is not _lane
-        or c_bnBias._resource.noted is not _lane
-        or c_estimatedMean._resource.noted is not _lane
-        or c_estimatedVariance._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle,
-            xDesc,
-            c_x,
-            yDesc,
-            c_y,
-            bnScaleBiasMeanVarDesc,
-            c_bnScale,
-            c_bnBias,
-            c_estimatedMean,
-            c_estimatedVariance,
-        )
-    else:
-        _lane.dirty = True
 
 
 def cudnnDeriveNormTensorDescriptor(
-    derivedNormScaleBiasDesc: cudnnTensorDescriptor_t,
-    derivedNormMeanVarDesc: cudnnTensorDescriptor_t,
-    xDesc: cudnnTensorDescriptor_t,
-    mode: cudnnNormMode_t | int,
-    groupCnt: int,
+    derivedNormScaleBiasDesc: cudnnTensorDescriptor_t, derivedNormMeanVarDesc: cudnnTensorDescriptor_t, xDesc: cudnnTensorDescriptor_t, mode: cudnnNormMode_t | int, groupCnt: int
 ) -> None:
     """cudnnStatus_t cudnnDeriveNormTensorDescriptor(cudnnTensorDescriptor_t
         derivedNormScaleBiasDesc, cudnnTensorDescriptor_t derivedNormMeanVarDesc, const
@@ -350,33 +232,12 @@ def cudnnDeriveNormTensorDescriptor(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if (
-        _type(derivedNormScaleBiasDesc) is not cudnnTensorDescriptor_t
-        or not derivedNormScaleBiasDesc._resource.live
-    ):
-        derivedNormScaleBiasDesc = cudnnTensorDescriptor_t._accept(
-            derivedNormScaleBiasDesc, "cudnnDeriveNormTensorDescriptor(derivedNormScaleBiasDesc)"
-        )
-    if (
-        _type(derivedNormMeanVarDesc) is not cudnnTensorDescriptor_t
-        or not derivedNormMeanVarDesc._resource.live
-    ):
-        derivedNormMeanVarDesc = cudnnTensorDescriptor_t._accept(
-            derivedNormMeanVarDesc, "cudnnDeriveNormTensorDescriptor(derivedNormMeanVarDesc)"
-        )
-    if _type(xDesc) is not cudnnTensorDescriptor_t or not xDesc._resource.live:
-        xDesc = cudnnTensorDescriptor_t._accept(xDesc, "cudnnDeriveNormTensorDescriptor(xDesc)")
-    if _type(mode) is not cudnnNormMode_t:
-        mode = cudnnNormMode_t._accept(mode, "cudnnDeriveNormTensorDescriptor(mode)", _s.UINT32)
-    if _type(groupCnt) is not int or not 0 <= groupCnt < 0x20000000:
-        groupCnt = _s.INT32.accept(groupCnt, "cudnnDeriveNormTensorDescriptor(groupCnt)")
-    _status = _lib.cudnnDeriveNormTensorDescriptor(
-        derivedNormScaleBiasDesc._address,
-        derivedNormMeanVarDesc._address,
-        xDesc._address,
-        mode,
-        groupCnt,
-    )
+    derivedNormScaleBiasDesc = _s.handle(cudnnTensorDescriptor_t, derivedNormScaleBiasDesc, "cudnnDeriveNormTensorDescriptor(derivedNormScaleBiasDesc)")
+    derivedNormMeanVarDesc = _s.handle(cudnnTensorDescriptor_t, derivedNormMeanVarDesc, "cudnnDeriveNormTensorDescriptor(derivedNormMeanVarDesc)")
+    xDesc = _s.handle(cudnnTensorDescriptor_t, xDesc, "cudnnDeriveNormTensorDescriptor(xDesc)")
+    mode = _s.member(cudnnNormMode_t, mode, "cudnnDeriveNormTensorDescriptor(mode)", _s.UINT32)
+    groupCnt = _s.INT32.accept(groupCnt, "cudnnDeriveNormTensorDescriptor(groupCnt)")
+    _status = _lib.cudnnDeriveNormTensorDescriptor(derivedNormScaleBiasDesc.raw, derivedNormMeanVarDesc.raw, xDesc.raw, mode, groupCnt)
     if _status:
         raise _library.error(_status, "cudnnDeriveNormTensorDescriptor")
     _cudnn_rules.dnn_changed(derivedNormScaleBiasDesc, derivedNormMeanVarDesc)
@@ -390,18 +251,18 @@ def cudnnNormalizationForwardInference(
     alpha: complex,
     beta: complex,
     xDesc: cudnnTensorDescriptor_t,
-    x: _s.DeviceMemory,
+    x: DeviceMemory,
     normScaleBiasDesc: cudnnTensorDescriptor_t,
-    normScale: _s.DeviceMemory,
-    normBias: _s.DeviceMemory,
+    normScale: DeviceMemory,
+    normBias: DeviceMemory,
     normMeanVarDesc: cudnnTensorDescriptor_t,
-    estimatedMean: _s.DeviceMemory,
-    estimatedVariance: _s.DeviceMemory,
+    estimatedMean: DeviceMemory,
+    estimatedVariance: DeviceMemory,
     zDesc: cudnnTensorDescriptor_t | None,
-    z: _s.DeviceMemory | None,
+    z: DeviceMemory | None,
     activationDesc: cudnnActivationDescriptor_t | None,
     yDesc: cudnnTensorDescriptor_t,
-    y: _s.DeviceMemory,
+    y: DeviceMemory,
     epsilon: float,
     groupCnt: int,
 ) -> None:
@@ -446,201 +307,83 @@ def cudnnNormalizationForwardInference(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(handle) is not cudnnHandle_t or not handle._resource.live:
-        handle = cudnnHandle_t._accept(handle, "cudnnNormalizationForwardInference(handle)")
-    if _type(mode) is not cudnnNormMode_t:
-        mode = cudnnNormMode_t._accept(mode, "cudnnNormalizationForwardInference(mode)", _s.UINT32)
-    if _type(normOps) is not cudnnNormOps_t:
-        normOps = cudnnNormOps_t._accept(
-            normOps, "cudnnNormalizationForwardInference(normOps)", _s.UINT32
-        )
-    if _type(algo) is not cudnnNormAlgo_t:
-        algo = cudnnNormAlgo_t._accept(algo, "cudnnNormalizationForwardInference(algo)", _s.UINT32)
-    if _type(xDesc) is not cudnnTensorDescriptor_t or not xDesc._resource.live:
-        xDesc = cudnnTensorDescriptor_t._accept(xDesc, "cudnnNormalizationForwardInference(xDesc)")
-    if (
-        _type(normScaleBiasDesc) is not cudnnTensorDescriptor_t
-        or not normScaleBiasDesc._resource.live
-    ):
-        normScaleBiasDesc = cudnnTensorDescriptor_t._accept(
-            normScaleBiasDesc, "cudnnNormalizationForwardInference(normScaleBiasDesc)"
-        )
-    if _type(normMeanVarDesc) is not cudnnTensorDescriptor_t or not normMeanVarDesc._resource.live:
-        normMeanVarDesc = cudnnTensorDescriptor_t._accept(
-            normMeanVarDesc, "cudnnNormalizationForwardInference(normMeanVarDesc)"
-        )
-    if _type(zDesc) is not cudnnTensorDescriptor_t or not zDesc._resource.live:
-        zDesc = cudnnTensorDescriptor_t._accept(
-            zDesc, "cudnnNormalizationForwardInference(zDesc)", nullable=True
-        )
-    if (
-        _type(activationDesc) is not cudnnActivationDescriptor_t
-        or not activationDesc._resource.live
-    ):
-        activationDesc = cudnnActivationDescriptor_t._accept(
-            activationDesc, "cudnnNormalizationForwardInference(activationDesc)", nullable=True
-        )
-    if _type(yDesc) is not cudnnTensorDescriptor_t or not yDesc._resource.live:
-        yDesc = cudnnTensorDescriptor_t._accept(yDesc, "cudnnNormalizationForwardInference(yDesc)")
+    handle = _s.handle(cudnnHandle_t, handle, "cudnnNormalizationForwardInference(handle)")
+    mode = _s.member(cudnnNormMode_t, mode, "cudnnNormalizationForwardInference(mode)", _s.UINT32)
+    normOps = _s.member(cudnnNormOps_t, normOps, "cudnnNormalizationForwardInference(normOps)", _s.UINT32)
+    algo = _s.member(cudnnNormAlgo_t, algo, "cudnnNormalizationForwardInference(algo)", _s.UINT32)
+    xDesc = _s.handle(cudnnTensorDescriptor_t, xDesc, "cudnnNormalizationForwardInference(xDesc)")
+    normScaleBiasDesc = _s.handle(cudnnTensorDescriptor_t, normScaleBiasDesc, "cudnnNormalizationForwardInference(normScaleBiasDesc)")
+    normMeanVarDesc = _s.handle(cudnnTensorDescriptor_t, normMeanVarDesc, "cudnnNormalizationForwardInference(normMeanVarDesc)")
+    zDesc = _s.handle(cudnnTensorDescriptor_t, zDesc, "cudnnNormalizationForwardInference(zDesc)", nullable=True)
+    activationDesc = _s.handle(cudnnActivationDescriptor_t, activationDesc, "cudnnNormalizationForwardInference(activationDesc)", nullable=True)
+    yDesc = _s.handle(cudnnTensorDescriptor_t, yDesc, "cudnnNormalizationForwardInference(yDesc)")
     epsilon = _s.FLOAT64.accept(epsilon, "cudnnNormalizationForwardInference(epsilon)")
-    if _type(groupCnt) is not int or not 0 <= groupCnt < 0x20000000:
-        groupCnt = _s.INT32.accept(groupCnt, "cudnnNormalizationForwardInference(groupCnt)")
-    c_alpha_element = _cudnn_rules.dnn_factor(yDesc)
-    c_beta_element = _cudnn_rules.dnn_factor(yDesc)
-    c_x_element = _cudnn_rules.dnn_element(xDesc)
-    c_x = _elements.typed_device(
-        x,
-        "cudnnNormalizationForwardInference(x)",
-        c_x_element,
-        layout=_cudnn_rules.dnn_layout(xDesc),
-    )
-    c_normScale_element = _cudnn_rules.dnn_element(normScaleBiasDesc)
-    c_normScale = _elements.typed_device(
+    groupCnt = _s.INT32.accept(groupCnt, "cudnnNormalizationForwardInference(groupCnt)")
+    x = _s.typed_device(x, "cudnnNormalizationForwardInference(x)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc))
+    normScale = _s.typed_device(
         normScale,
         "cudnnNormalizationForwardInference(normScale)",
-        c_normScale_element,
+        _cudnn_rules.dnn_element(normScaleBiasDesc),
+        _cudnn_rules.dnn_extent(normScaleBiasDesc),
         layout=_cudnn_rules.dnn_layout(normScaleBiasDesc),
     )
-    c_normBias_element = _cudnn_rules.dnn_element(normScaleBiasDesc)
-    c_normBias = _elements.typed_device(
+    normBias = _s.typed_device(
         normBias,
         "cudnnNormalizationForwardInference(normBias)",
-        c_normBias_element,
+        _cudnn_rules.dnn_element(normScaleBiasDesc),
+        _cudnn_rules.dnn_extent(normScaleBiasDesc),
         layout=_cudnn_rules.dnn_layout(normScaleBiasDesc),
     )
-    c_estimatedMean_element = _cudnn_rules.dnn_element(normMeanVarDesc)
-    c_estimatedMean = _elements.typed_device(
+    estimatedMean = _s.typed_device(
         estimatedMean,
         "cudnnNormalizationForwardInference(estimatedMean)",
-        c_estimatedMean_element,
+        _cudnn_rules.dnn_element(normMeanVarDesc),
+        _cudnn_rules.dnn_extent(normMeanVarDesc),
         layout=_cudnn_rules.dnn_layout(normMeanVarDesc),
     )
-    c_estimatedVariance_element = _cudnn_rules.dnn_element(normMeanVarDesc)
-    c_estimatedVariance = _elements.typed_device(
+    estimatedVariance = _s.typed_device(
         estimatedVariance,
         "cudnnNormalizationForwardInference(estimatedVariance)",
-        c_estimatedVariance_element,
+        _cudnn_rules.dnn_element(normMeanVarDesc),
+        _cudnn_rules.dnn_extent(normMeanVarDesc),
         layout=_cudnn_rules.dnn_layout(normMeanVarDesc),
     )
-    c_z_element = _cudnn_rules.dnn_element(zDesc)
-    c_z = _elements.typed_device(
-        z,
-        "cudnnNormalizationForwardInference(z)",
-        c_z_element,
-        nullable=True,
-        layout=_cudnn_rules.dnn_layout(zDesc),
+    z = _s.typed_device(z, "cudnnNormalizationForwardInference(z)", _cudnn_rules.dnn_element(zDesc), _cudnn_rules.dnn_extent(zDesc), layout=_cudnn_rules.dnn_layout(zDesc), nullable=True)
+    y = _s.typed_device(y, "cudnnNormalizationForwardInference(y)", _cudnn_rules.dnn_element(yDesc), _cudnn_rules.dnn_extent(yDesc), layout=_cudnn_rules.dnn_layout(yDesc), writable=True)
+    c_alpha = _s.Scalar(alpha, "cudnnNormalizationForwardInference(alpha)", _cudnn_rules.dnn_factor(yDesc), False)
+    c_beta = _s.Scalar(beta, "cudnnNormalizationForwardInference(beta)", _cudnn_rules.dnn_factor(yDesc), False)
+    _work = _s.order(
+        _s.stream_of(handle, "cudnnNormalizationForwardInference(handle)"),
+        "cudnnNormalizationForwardInference",
+        reads=(x, normScale, normBias, estimatedMean, estimatedVariance, z, activationDesc),
+        writes=(handle, xDesc, normScaleBiasDesc, normMeanVarDesc, zDesc, yDesc, y),
     )
-    c_y_element = _cudnn_rules.dnn_element(yDesc)
-    c_y = _elements.typed_device(
-        y,
-        "cudnnNormalizationForwardInference(y)",
-        c_y_element,
-        writable=True,
-        layout=_cudnn_rules.dnn_layout(yDesc),
-    )
-    _settings.require_parts(handle, "cudnnNormalizationForwardInference(handle)")
-    _lane = _settings.bound_lane(handle, "cudnnNormalizationForwardInference(handle)")
-    c_alpha, _ = _elements.scalar(
-        alpha, "cudnnNormalizationForwardInference(alpha)", c_alpha_element, False
-    )
-    c_beta, _ = _elements.scalar(
-        beta, "cudnnNormalizationForwardInference(beta)", c_beta_element, False
-    )
-    _settings.require_parts(xDesc, "cudnnNormalizationForwardInference(xDesc)")
-    if (_needed := _cudnn_rules.dnn_extent(xDesc) * _elements.item_size(c_x_element)) > c_x._nbytes:
-        c_x._require(_needed, "cudnnNormalizationForwardInference(x)")
-    _settings.require_parts(
-        normScaleBiasDesc, "cudnnNormalizationForwardInference(normScaleBiasDesc)"
-    )
-    if (
-        _needed := _cudnn_rules.dnn_extent(normScaleBiasDesc)
-        * _elements.item_size(c_normScale_element)
-    ) > c_normScale._nbytes:
-        c_normScale._require(_needed, "cudnnNormalizationForwardInference(normScale)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(normScaleBiasDesc)
-        * _elements.item_size(c_normBias_element)
-    ) > c_normBias._nbytes:
-        c_normBias._require(_needed, "cudnnNormalizationForwardInference(normBias)")
-    _settings.require_parts(normMeanVarDesc, "cudnnNormalizationForwardInference(normMeanVarDesc)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(normMeanVarDesc)
-        * _elements.item_size(c_estimatedMean_element)
-    ) > c_estimatedMean._nbytes:
-        c_estimatedMean._require(_needed, "cudnnNormalizationForwardInference(estimatedMean)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(normMeanVarDesc)
-        * _elements.item_size(c_estimatedVariance_element)
-    ) > c_estimatedVariance._nbytes:
-        c_estimatedVariance._require(
-            _needed, "cudnnNormalizationForwardInference(estimatedVariance)"
-        )
-    _settings.require_parts(zDesc, "cudnnNormalizationForwardInference(zDesc)")
-    if (_needed := _cudnn_rules.dnn_extent(zDesc) * _elements.item_size(c_z_element)) > c_z._nbytes:
-        c_z._require(_needed, "cudnnNormalizationForwardInference(z)")
-    _settings.require_parts(yDesc, "cudnnNormalizationForwardInference(yDesc)")
-    if (_needed := _cudnn_rules.dnn_extent(yDesc) * _elements.item_size(c_y_element)) > c_y._nbytes:
-        c_y._require(_needed, "cudnnNormalizationForwardInference(y)")
     _status = _lib.cudnnNormalizationForwardInference(
-        handle._address,
+        handle.raw,
         mode,
         normOps,
         algo,
-        c_alpha,
-        c_beta,
-        xDesc._address,
-        c_x._address,
-        normScaleBiasDesc._address,
-        c_normScale._address,
-        c_normBias._address,
-        normMeanVarDesc._address,
-        c_estimatedMean._address,
-        c_estimatedVariance._address,
-        zDesc._address,
-        c_z._address,
-        activationDesc._address,
-        yDesc._address,
-        c_y._address,
+        c_alpha.cdata,
+        c_beta.cdata,
+        xDesc.raw,
+        x.raw,
+        normScaleBiasDesc.raw,
+        normScale.raw,
+        normBias.raw,
+        normMeanVarDesc.raw,
+        estimatedMean.raw,
+        estimatedVariance.raw,
+        zDesc.raw,
+        z.raw,
+        activationDesc.raw,
+        yDesc.raw,
+        y.raw,
         epsilon,
         groupCnt,
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudnnNormalizationForwardInference")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or xDesc._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or normScaleBiasDesc._resource.noted is not _lane
-        or c_normScale._resource.noted is not _lane
-        or c_normBias._resource.noted is not _lane
-        or normMeanVarDesc._resource.noted is not _lane
-        or c_estimatedMean._resource.noted is not _lane
-        or c_estimatedVariance._resource.noted is not _lane
-        or zDesc._resource.noted is not _lane
-        or c_z._resource.noted is not _lane
-        or activationDesc._resource.noted is not _lane
-        or yDesc._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle,
-            xDesc,
-            c_x,
-            normScaleBiasDesc,
-            c_normScale,
-            c_normBias,
-            normMeanVarDesc,
-            c_estimatedMean,
-            c_estimatedVariance,
-            zDesc,
-            c_z,
-            activationDesc,
-            yDesc,
-            c_y,
-        )
-    else:
-        _lane.dirty = True
 
 
 def cudnnGetBatchNormalizationForwardTrainingExWorkspaceSize(
@@ -672,59 +415,16 @@ def cudnnGetBatchNormalizationForwardTrainingExWorkspaceSize(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(handle) is not cudnnHandle_t or not handle._resource.live:
-        handle = cudnnHandle_t._accept(
-            handle, "cudnnGetBatchNormalizationForwardTrainingExWorkspaceSize(handle)"
-        )
-    if _type(mode) is not cudnnBatchNormMode_t:
-        mode = cudnnBatchNormMode_t._accept(
-            mode, "cudnnGetBatchNormalizationForwardTrainingExWorkspaceSize(mode)", _s.UINT32
-        )
-    if _type(bnOps) is not cudnnBatchNormOps_t:
-        bnOps = cudnnBatchNormOps_t._accept(
-            bnOps, "cudnnGetBatchNormalizationForwardTrainingExWorkspaceSize(bnOps)", _s.UINT32
-        )
-    if _type(xDesc) is not cudnnTensorDescriptor_t or not xDesc._resource.live:
-        xDesc = cudnnTensorDescriptor_t._accept(
-            xDesc, "cudnnGetBatchNormalizationForwardTrainingExWorkspaceSize(xDesc)"
-        )
-    if _type(zDesc) is not cudnnTensorDescriptor_t or not zDesc._resource.live:
-        zDesc = cudnnTensorDescriptor_t._accept(
-            zDesc, "cudnnGetBatchNormalizationForwardTrainingExWorkspaceSize(zDesc)", nullable=True
-        )
-    if _type(yDesc) is not cudnnTensorDescriptor_t or not yDesc._resource.live:
-        yDesc = cudnnTensorDescriptor_t._accept(
-            yDesc, "cudnnGetBatchNormalizationForwardTrainingExWorkspaceSize(yDesc)"
-        )
-    if (
-        _type(bnScaleBiasMeanVarDesc) is not cudnnTensorDescriptor_t
-        or not bnScaleBiasMeanVarDesc._resource.live
-    ):
-        bnScaleBiasMeanVarDesc = cudnnTensorDescriptor_t._accept(
-            bnScaleBiasMeanVarDesc,
-            "cudnnGetBatchNormalizationForwardTrainingExWorkspaceSize(bnScaleBiasMeanVarDesc)",
-        )
-    if (
-        _type(activationDesc) is not cudnnActivationDescriptor_t
-        or not activationDesc._resource.live
-    ):
-        activationDesc = cudnnActivationDescriptor_t._accept(
-            activationDesc,
-            "cudnnGetBatchNormalizationForwardTrainingExWorkspaceSize(activationDesc)",
-            nullable=True,
-        )
+    handle = _s.handle(cudnnHandle_t, handle, "cudnnGetBatchNormalizationForwardTrainingExWorkspaceSize(handle)")
+    mode = _s.member(cudnnBatchNormMode_t, mode, "cudnnGetBatchNormalizationForwardTrainingExWorkspaceSize(mode)", _s.UINT32)
+    bnOps = _s.member(cudnnBatchNormOps_t, bnOps, "cudnnGetBatchNormalizationForwardTrainingExWorkspaceSize(bnOps)", _s.UINT32)
+    xDesc = _s.handle(cudnnTensorDescriptor_t, xDesc, "cudnnGetBatchNormalizationForwardTrainingExWorkspaceSize(xDesc)")
+    zDesc = _s.handle(cudnnTensorDescriptor_t, zDesc, "cudnnGetBatchNormalizationForwardTrainingExWorkspaceSize(zDesc)", nullable=True)
+    yDesc = _s.handle(cudnnTensorDescriptor_t, yDesc, "cudnnGetBatchNormalizationForwardTrainingExWorkspaceSize(yDesc)")
+    bnScaleBiasMeanVarDesc = _s.handle(cudnnTensorDescriptor_t, bnScaleBiasMeanVarDesc, "cudnnGetBatchNormalizationForwardTrainingExWorkspaceSize(bnScaleBiasMeanVarDesc)")
+    activationDesc = _s.handle(cudnnActivationDescriptor_t, activationDesc, "cudnnGetBatchNormalizationForwardTrainingExWorkspaceSize(activationDesc)", nullable=True)
     c_sizeInBytes = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudnnGetBatchNormalizationForwardTrainingExWorkspaceSize(
-        handle._address,
-        mode,
-        bnOps,
-        xDesc._address,
-        zDesc._address,
-        yDesc._address,
-        bnScaleBiasMeanVarDesc._address,
-        activationDesc._address,
-        c_sizeInBytes,
-    )
+    _status = _lib.cudnnGetBatchNormalizationForwardTrainingExWorkspaceSize(handle.raw, mode, bnOps, xDesc.raw, zDesc.raw, yDesc.raw, bnScaleBiasMeanVarDesc.raw, activationDesc.raw, c_sizeInBytes)
     if _status:
         raise _library.error(_status, "cudnnGetBatchNormalizationForwardTrainingExWorkspaceSize")
     sizeInBytes = c_sizeInBytes[0]
@@ -765,67 +465,19 @@ def cudnnGetBatchNormalizationBackwardExWorkspaceSize(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(handle) is not cudnnHandle_t or not handle._resource.live:
-        handle = cudnnHandle_t._accept(
-            handle, "cudnnGetBatchNormalizationBackwardExWorkspaceSize(handle)"
-        )
-    if _type(mode) is not cudnnBatchNormMode_t:
-        mode = cudnnBatchNormMode_t._accept(
-            mode, "cudnnGetBatchNormalizationBackwardExWorkspaceSize(mode)", _s.UINT32
-        )
-    if _type(bnOps) is not cudnnBatchNormOps_t:
-        bnOps = cudnnBatchNormOps_t._accept(
-            bnOps, "cudnnGetBatchNormalizationBackwardExWorkspaceSize(bnOps)", _s.UINT32
-        )
-    if _type(xDesc) is not cudnnTensorDescriptor_t or not xDesc._resource.live:
-        xDesc = cudnnTensorDescriptor_t._accept(
-            xDesc, "cudnnGetBatchNormalizationBackwardExWorkspaceSize(xDesc)"
-        )
-    if _type(yDesc) is not cudnnTensorDescriptor_t or not yDesc._resource.live:
-        yDesc = cudnnTensorDescriptor_t._accept(
-            yDesc, "cudnnGetBatchNormalizationBackwardExWorkspaceSize(yDesc)", nullable=True
-        )
-    if _type(dyDesc) is not cudnnTensorDescriptor_t or not dyDesc._resource.live:
-        dyDesc = cudnnTensorDescriptor_t._accept(
-            dyDesc, "cudnnGetBatchNormalizationBackwardExWorkspaceSize(dyDesc)"
-        )
-    if _type(dzDesc) is not cudnnTensorDescriptor_t or not dzDesc._resource.live:
-        dzDesc = cudnnTensorDescriptor_t._accept(
-            dzDesc, "cudnnGetBatchNormalizationBackwardExWorkspaceSize(dzDesc)", nullable=True
-        )
-    if _type(dxDesc) is not cudnnTensorDescriptor_t or not dxDesc._resource.live:
-        dxDesc = cudnnTensorDescriptor_t._accept(
-            dxDesc, "cudnnGetBatchNormalizationBackwardExWorkspaceSize(dxDesc)"
-        )
-    if (
-        _type(dBnScaleBiasDesc) is not cudnnTensorDescriptor_t
-        or not dBnScaleBiasDesc._resource.live
-    ):
-        dBnScaleBiasDesc = cudnnTensorDescriptor_t._accept(
-            dBnScaleBiasDesc, "cudnnGetBatchNormalizationBackwardExWorkspaceSize(dBnScaleBiasDesc)"
-        )
-    if (
-        _type(activationDesc) is not cudnnActivationDescriptor_t
-        or not activationDesc._resource.live
-    ):
-        activationDesc = cudnnActivationDescriptor_t._accept(
-            activationDesc,
-            "cudnnGetBatchNormalizationBackwardExWorkspaceSize(activationDesc)",
-            nullable=True,
-        )
+    handle = _s.handle(cudnnHandle_t, handle, "cudnnGetBatchNormalizationBackwardExWorkspaceSize(handle)")
+    mode = _s.member(cudnnBatchNormMode_t, mode, "cudnnGetBatchNormalizationBackwardExWorkspaceSize(mode)", _s.UINT32)
+    bnOps = _s.member(cudnnBatchNormOps_t, bnOps, "cudnnGetBatchNormalizationBackwardExWorkspaceSize(bnOps)", _s.UINT32)
+    xDesc = _s.handle(cudnnTensorDescriptor_t, xDesc, "cudnnGetBatchNormalizationBackwardExWorkspaceSize(xDesc)")
+    yDesc = _s.handle(cudnnTensorDescriptor_t, yDesc, "cudnnGetBatchNormalizationBackwardExWorkspaceSize(yDesc)", nullable=True)
+    dyDesc = _s.handle(cudnnTensorDescriptor_t, dyDesc, "cudnnGetBatchNormalizationBackwardExWorkspaceSize(dyDesc)")
+    dzDesc = _s.handle(cudnnTensorDescriptor_t, dzDesc, "cudnnGetBatchNormalizationBackwardExWorkspaceSize(dzDesc)", nullable=True)
+    dxDesc = _s.handle(cudnnTensorDescriptor_t, dxDesc, "cudnnGetBatchNormalizationBackwardExWorkspaceSize(dxDesc)")
+    dBnScaleBiasDesc = _s.handle(cudnnTensorDescriptor_t, dBnScaleBiasDesc, "cudnnGetBatchNormalizationBackwardExWorkspaceSize(dBnScaleBiasDesc)")
+    activationDesc = _s.handle(cudnnActivationDescriptor_t, activationDesc, "cudnnGetBatchNormalizationBackwardExWorkspaceSize(activationDesc)", nullable=True)
     c_sizeInBytes = _s.new_cell(_s.UINT64.cell)
     _status = _lib.cudnnGetBatchNormalizationBackwardExWorkspaceSize(
-        handle._address,
-        mode,
-        bnOps,
-        xDesc._address,
-        yDesc._address,
-        dyDesc._address,
-        dzDesc._address,
-        dxDesc._address,
-        dBnScaleBiasDesc._address,
-        activationDesc._address,
-        c_sizeInBytes,
+        handle.raw, mode, bnOps, xDesc.raw, yDesc.raw, dyDesc.raw, dzDesc.raw, dxDesc.raw, dBnScaleBiasDesc.raw, activationDesc.raw, c_sizeInBytes
     )
     if _status:
         raise _library.error(_status, "cudnnGetBatchNormalizationBackwardExWorkspaceSize")
@@ -834,11 +486,7 @@ def cudnnGetBatchNormalizationBackwardExWorkspaceSize(
 
 
 def cudnnGetBatchNormalizationTrainingExReserveSpaceSize(
-    handle: cudnnHandle_t,
-    mode: cudnnBatchNormMode_t | int,
-    bnOps: cudnnBatchNormOps_t | int,
-    activationDesc: cudnnActivationDescriptor_t | None,
-    xDesc: cudnnTensorDescriptor_t,
+    handle: cudnnHandle_t, mode: cudnnBatchNormMode_t | int, bnOps: cudnnBatchNormOps_t | int, activationDesc: cudnnActivationDescriptor_t | None, xDesc: cudnnTensorDescriptor_t
 ) -> int:
     """cudnnStatus_t cudnnGetBatchNormalizationTrainingExReserveSpaceSize(cudnnHandle_t handle,
         cudnnBatchNormMode_t mode, cudnnBatchNormOps_t bnOps, const cudnnActivationDescriptor_t
@@ -854,35 +502,13 @@ def cudnnGetBatchNormalizationTrainingExReserveSpaceSize(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(handle) is not cudnnHandle_t or not handle._resource.live:
-        handle = cudnnHandle_t._accept(
-            handle, "cudnnGetBatchNormalizationTrainingExReserveSpaceSize(handle)"
-        )
-    if _type(mode) is not cudnnBatchNormMode_t:
-        mode = cudnnBatchNormMode_t._accept(
-            mode, "cudnnGetBatchNormalizationTrainingExReserveSpaceSize(mode)", _s.UINT32
-        )
-    if _type(bnOps) is not cudnnBatchNormOps_t:
-        bnOps = cudnnBatchNormOps_t._accept(
-            bnOps, "cudnnGetBatchNormalizationTrainingExReserveSpaceSize(bnOps)", _s.UINT32
-        )
-    if (
-        _type(activationDesc) is not cudnnActivationDescriptor_t
-        or not activationDesc._resource.live
-    ):
-        activationDesc = cudnnActivationDescriptor_t._accept(
-            activationDesc,
-            "cudnnGetBatchNormalizationTrainingExReserveSpaceSize(activationDesc)",
-            nullable=True,
-        )
-    if _type(xDesc) is not cudnnTensorDescriptor_t or not xDesc._resource.live:
-        xDesc = cudnnTensorDescriptor_t._accept(
-            xDesc, "cudnnGetBatchNormalizationTrainingExReserveSpaceSize(xDesc)"
-        )
+    handle = _s.handle(cudnnHandle_t, handle, "cudnnGetBatchNormalizationTrainingExReserveSpaceSize(handle)")
+    mode = _s.member(cudnnBatchNormMode_t, mode, "cudnnGetBatchNormalizationTrainingExReserveSpaceSize(mode)", _s.UINT32)
+    bnOps = _s.member(cudnnBatchNormOps_t, bnOps, "cudnnGetBatchNormalizationTrainingExReserveSpaceSize(bnOps)", _s.UINT32)
+    activationDesc = _s.handle(cudnnActivationDescriptor_t, activationDesc, "cudnnGetBatchNormalizationTrainingExReserveSpaceSize(activationDesc)", nullable=True)
+    xDesc = _s.handle(cudnnTensorDescriptor_t, xDesc, "cudnnGetBatchNormalizationTrainingExReserveSpaceSize(xDesc)")
     c_sizeInBytes = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudnnGetBatchNormalizationTrainingExReserveSpaceSize(
-        handle._address, mode, bnOps, activationDesc._address, xDesc._address, c_sizeInBytes
-    )
+    _status = _lib.cudnnGetBatchNormalizationTrainingExReserveSpaceSize(handle.raw, mode, bnOps, activationDesc.raw, xDesc.raw, c_sizeInBytes)
     if _status:
         raise _library.error(_status, "cudnnGetBatchNormalizationTrainingExReserveSpaceSize")
     sizeInBytes = c_sizeInBytes[0]
@@ -895,18 +521,18 @@ def cudnnBatchNormalizationForwardTraining(
     alpha: complex,
     beta: complex,
     xDesc: cudnnTensorDescriptor_t,
-    x: _s.DeviceMemory,
+    x: DeviceMemory,
     yDesc: cudnnTensorDescriptor_t,
-    y: _s.DeviceMemory,
+    y: DeviceMemory,
     bnScaleBiasMeanVarDesc: cudnnTensorDescriptor_t,
-    bnScale: _s.DeviceMemory,
-    bnBias: _s.DeviceMemory,
+    bnScale: DeviceMemory,
+    bnBias: DeviceMemory,
     exponentialAverageFactor: float,
-    resultRunningMean: _s.DeviceMemory | None,
-    resultRunningVariance: _s.DeviceMemory | None,
+    resultRunningMean: DeviceMemory | None,
+    resultRunningVariance: DeviceMemory | None,
     epsilon: float,
-    resultSaveMean: _s.DeviceMemory | None,
-    resultSaveInvVariance: _s.DeviceMemory | None,
+    resultSaveMean: DeviceMemory | None,
+    resultSaveInvVariance: DeviceMemory | None,
 ) -> None:
     """cudnnStatus_t cudnnBatchNormalizationForwardTraining(cudnnHandle_t handle,
         cudnnBatchNormMode_t mode, const void *alpha, const void *beta, const
@@ -948,203 +574,95 @@ def cudnnBatchNormalizationForwardTraining(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(handle) is not cudnnHandle_t or not handle._resource.live:
-        handle = cudnnHandle_t._accept(handle, "cudnnBatchNormalizationForwardTraining(handle)")
-    if _type(mode) is not cudnnBatchNormMode_t:
-        mode = cudnnBatchNormMode_t._accept(
-            mode, "cudnnBatchNormalizationForwardTraining(mode)", _s.UINT32
-        )
-    if _type(xDesc) is not cudnnTensorDescriptor_t or not xDesc._resource.live:
-        xDesc = cudnnTensorDescriptor_t._accept(
-            xDesc, "cudnnBatchNormalizationForwardTraining(xDesc)"
-        )
-    if _type(yDesc) is not cudnnTensorDescriptor_t or not yDesc._resource.live:
-        yDesc = cudnnTensorDescriptor_t._accept(
-            yDesc, "cudnnBatchNormalizationForwardTraining(yDesc)"
-        )
-    if (
-        _type(bnScaleBiasMeanVarDesc) is not cudnnTensorDescriptor_t
-        or not bnScaleBiasMeanVarDesc._resource.live
-    ):
-        bnScaleBiasMeanVarDesc = cudnnTensorDescriptor_t._accept(
-            bnScaleBiasMeanVarDesc, "cudnnBatchNormalizationForwardTraining(bnScaleBiasMeanVarDesc)"
-        )
-    exponentialAverageFactor = _s.FLOAT64.accept(
-        exponentialAverageFactor, "cudnnBatchNormalizationForwardTraining(exponentialAverageFactor)"
-    )
+    handle = _s.handle(cudnnHandle_t, handle, "cudnnBatchNormalizationForwardTraining(handle)")
+    mode = _s.member(cudnnBatchNormMode_t, mode, "cudnnBatchNormalizationForwardTraining(mode)", _s.UINT32)
+    xDesc = _s.handle(cudnnTensorDescriptor_t, xDesc, "cudnnBatchNormalizationForwardTraining(xDesc)")
+    yDesc = _s.handle(cudnnTensorDescriptor_t, yDesc, "cudnnBatchNormalizationForwardTraining(yDesc)")
+    bnScaleBiasMeanVarDesc = _s.handle(cudnnTensorDescriptor_t, bnScaleBiasMeanVarDesc, "cudnnBatchNormalizationForwardTraining(bnScaleBiasMeanVarDesc)")
+    exponentialAverageFactor = _s.FLOAT64.accept(exponentialAverageFactor, "cudnnBatchNormalizationForwardTraining(exponentialAverageFactor)")
     epsilon = _s.FLOAT64.accept(epsilon, "cudnnBatchNormalizationForwardTraining(epsilon)")
-    c_alpha_element = _cudnn_rules.dnn_factor(yDesc)
-    c_beta_element = _cudnn_rules.dnn_factor(yDesc)
-    c_x_element = _cudnn_rules.dnn_element(xDesc)
-    c_x = _elements.typed_device(
-        x,
-        "cudnnBatchNormalizationForwardTraining(x)",
-        c_x_element,
-        layout=_cudnn_rules.dnn_layout(xDesc),
-    )
-    c_y_element = _cudnn_rules.dnn_element(yDesc)
-    c_y = _elements.typed_device(
-        y,
-        "cudnnBatchNormalizationForwardTraining(y)",
-        c_y_element,
-        writable=True,
-        layout=_cudnn_rules.dnn_layout(yDesc),
-    )
-    c_bnScale_element = _cudnn_rules.dnn_element(bnScaleBiasMeanVarDesc)
-    c_bnScale = _elements.typed_device(
+    x = _s.typed_device(x, "cudnnBatchNormalizationForwardTraining(x)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc))
+    y = _s.typed_device(y, "cudnnBatchNormalizationForwardTraining(y)", _cudnn_rules.dnn_element(yDesc), _cudnn_rules.dnn_extent(yDesc), layout=_cudnn_rules.dnn_layout(yDesc), writable=True)
+    bnScale = _s.typed_device(
         bnScale,
         "cudnnBatchNormalizationForwardTraining(bnScale)",
-        c_bnScale_element,
+        _cudnn_rules.dnn_element(bnScaleBiasMeanVarDesc),
+        _cudnn_rules.dnn_extent(bnScaleBiasMeanVarDesc),
         layout=_cudnn_rules.dnn_layout(bnScaleBiasMeanVarDesc),
     )
-    c_bnBias_element = _cudnn_rules.dnn_element(bnScaleBiasMeanVarDesc)
-    c_bnBias = _elements.typed_device(
+    bnBias = _s.typed_device(
         bnBias,
         "cudnnBatchNormalizationForwardTraining(bnBias)",
-        c_bnBias_element,
+        _cudnn_rules.dnn_element(bnScaleBiasMeanVarDesc),
+        _cudnn_rules.dnn_extent(bnScaleBiasMeanVarDesc),
         layout=_cudnn_rules.dnn_layout(bnScaleBiasMeanVarDesc),
     )
-    c_resultRunningMean_element = _cudnn_rules.dnn_element(bnScaleBiasMeanVarDesc)
-    c_resultRunningMean = _elements.typed_device(
+    resultRunningMean = _s.typed_device(
         resultRunningMean,
         "cudnnBatchNormalizationForwardTraining(resultRunningMean)",
-        c_resultRunningMean_element,
+        _cudnn_rules.dnn_element(bnScaleBiasMeanVarDesc),
+        _cudnn_rules.dnn_extent(bnScaleBiasMeanVarDesc),
+        layout=_cudnn_rules.dnn_layout(bnScaleBiasMeanVarDesc),
         writable=True,
         nullable=True,
-        layout=_cudnn_rules.dnn_layout(bnScaleBiasMeanVarDesc),
     )
-    c_resultRunningVariance_element = _cudnn_rules.dnn_element(bnScaleBiasMeanVarDesc)
-    c_resultRunningVariance = _elements.typed_device(
+    resultRunningVariance = _s.typed_device(
         resultRunningVariance,
         "cudnnBatchNormalizationForwardTraining(resultRunningVariance)",
-        c_resultRunningVariance_element,
+        _cudnn_rules.dnn_element(bnScaleBiasMeanVarDesc),
+        _cudnn_rules.dnn_extent(bnScaleBiasMeanVarDesc),
+        layout=_cudnn_rules.dnn_layout(bnScaleBiasMeanVarDesc),
         writable=True,
         nullable=True,
-        layout=_cudnn_rules.dnn_layout(bnScaleBiasMeanVarDesc),
     )
-    c_resultSaveMean_element = _cudnn_rules.dnn_element(bnScaleBiasMeanVarDesc)
-    c_resultSaveMean = _elements.typed_device(
+    resultSaveMean = _s.typed_device(
         resultSaveMean,
         "cudnnBatchNormalizationForwardTraining(resultSaveMean)",
-        c_resultSaveMean_element,
+        _cudnn_rules.dnn_element(bnScaleBiasMeanVarDesc),
+        _cudnn_rules.dnn_extent(bnScaleBiasMeanVarDesc),
+        layout=_cudnn_rules.dnn_layout(bnScaleBiasMeanVarDesc),
         writable=True,
         nullable=True,
-        layout=_cudnn_rules.dnn_layout(bnScaleBiasMeanVarDesc),
     )
-    c_resultSaveInvVariance_element = _cudnn_rules.dnn_element(bnScaleBiasMeanVarDesc)
-    c_resultSaveInvVariance = _elements.typed_device(
+    resultSaveInvVariance = _s.typed_device(
         resultSaveInvVariance,
         "cudnnBatchNormalizationForwardTraining(resultSaveInvVariance)",
-        c_resultSaveInvVariance_element,
+        _cudnn_rules.dnn_element(bnScaleBiasMeanVarDesc),
+        _cudnn_rules.dnn_extent(bnScaleBiasMeanVarDesc),
+        layout=_cudnn_rules.dnn_layout(bnScaleBiasMeanVarDesc),
         writable=True,
         nullable=True,
-        layout=_cudnn_rules.dnn_layout(bnScaleBiasMeanVarDesc),
     )
-    _settings.require_parts(handle, "cudnnBatchNormalizationForwardTraining(handle)")
-    _lane = _settings.bound_lane(handle, "cudnnBatchNormalizationForwardTraining(handle)")
-    c_alpha, _ = _elements.scalar(
-        alpha, "cudnnBatchNormalizationForwardTraining(alpha)", c_alpha_element, False
+    c_alpha = _s.Scalar(alpha, "cudnnBatchNormalizationForwardTraining(alpha)", _cudnn_rules.dnn_factor(yDesc), False)
+    c_beta = _s.Scalar(beta, "cudnnBatchNormalizationForwardTraining(beta)", _cudnn_rules.dnn_factor(yDesc), False)
+    _work = _s.order(
+        _s.stream_of(handle, "cudnnBatchNormalizationForwardTraining(handle)"),
+        "cudnnBatchNormalizationForwardTraining",
+        reads=(x, bnScale, bnBias),
+        writes=(handle, xDesc, yDesc, y, bnScaleBiasMeanVarDesc, resultRunningMean, resultRunningVariance, resultSaveMean, resultSaveInvVariance),
     )
-    c_beta, _ = _elements.scalar(
-        beta, "cudnnBatchNormalizationForwardTraining(beta)", c_beta_element, False
-    )
-    _settings.require_parts(xDesc, "cudnnBatchNormalizationForwardTraining(xDesc)")
-    if (_needed := _cudnn_rules.dnn_extent(xDesc) * _elements.item_size(c_x_element)) > c_x._nbytes:
-        c_x._require(_needed, "cudnnBatchNormalizationForwardTraining(x)")
-    _settings.require_parts(yDesc, "cudnnBatchNormalizationForwardTraining(yDesc)")
-    if (_needed := _cudnn_rules.dnn_extent(yDesc) * _elements.item_size(c_y_element)) > c_y._nbytes:
-        c_y._require(_needed, "cudnnBatchNormalizationForwardTraining(y)")
-    _settings.require_parts(
-        bnScaleBiasMeanVarDesc, "cudnnBatchNormalizationForwardTraining(bnScaleBiasMeanVarDesc)"
-    )
-    if (
-        _needed := _cudnn_rules.dnn_extent(bnScaleBiasMeanVarDesc)
-        * _elements.item_size(c_bnScale_element)
-    ) > c_bnScale._nbytes:
-        c_bnScale._require(_needed, "cudnnBatchNormalizationForwardTraining(bnScale)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(bnScaleBiasMeanVarDesc)
-        * _elements.item_size(c_bnBias_element)
-    ) > c_bnBias._nbytes:
-        c_bnBias._require(_needed, "cudnnBatchNormalizationForwardTraining(bnBias)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(bnScaleBiasMeanVarDesc)
-        * _elements.item_size(c_resultRunningMean_element)
-    ) > c_resultRunningMean._nbytes:
-        c_resultRunningMean._require(
-            _needed, "cudnnBatchNormalizationForwardTraining(resultRunningMean)"
-        )
-    if (
-        _needed := _cudnn_rules.dnn_extent(bnScaleBiasMeanVarDesc)
-        * _elements.item_size(c_resultRunningVariance_element)
-    ) > c_resultRunningVariance._nbytes:
-        c_resultRunningVariance._require(
-            _needed, "cudnnBatchNormalizationForwardTraining(resultRunningVariance)"
-        )
-    if (
-        _needed := _cudnn_rules.dnn_extent(bnScaleBiasMeanVarDesc)
-        * _elements.item_size(c_resultSaveMean_element)
-    ) > c_resultSaveMean._nbytes:
-        c_resultSaveMean._require(_needed, "cudnnBatchNormalizationForwardTraining(resultSaveMean)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(bnScaleBiasMeanVarDesc)
-        * _elements.item_size(c_resultSaveInvVariance_element)
-    ) > c_resultSaveInvVariance._nbytes:
-        c_resultSaveInvVariance._require(
-            _needed, "cudnnBatchNormalizationForwardTraining(resultSaveInvVariance)"
-        )
     _status = _lib.cudnnBatchNormalizationForwardTraining(
-        handle._address,
+        handle.raw,
         mode,
-        c_alpha,
-        c_beta,
-        xDesc._address,
-        c_x._address,
-        yDesc._address,
-        c_y._address,
-        bnScaleBiasMeanVarDesc._address,
-        c_bnScale._address,
-        c_bnBias._address,
+        c_alpha.cdata,
+        c_beta.cdata,
+        xDesc.raw,
+        x.raw,
+        yDesc.raw,
+        y.raw,
+        bnScaleBiasMeanVarDesc.raw,
+        bnScale.raw,
+        bnBias.raw,
         exponentialAverageFactor,
-        c_resultRunningMean._address,
-        c_resultRunningVariance._address,
+        resultRunningMean.raw,
+        resultRunningVariance.raw,
         epsilon,
-        c_resultSaveMean._address,
-        c_resultSaveInvVariance._address,
+        resultSaveMean.raw,
+        resultSaveInvVariance.raw,
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudnnBatchNormalizationForwardTraining")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or xDesc._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or yDesc._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-        or bnScaleBiasMeanVarDesc._resource.noted is not _lane
-        or c_bnScale._resource.noted is not _lane
-        or c_bnBias._resource.noted is not _lane
-        or c_resultRunningMean._resource.noted is not _lane
-        or c_resultRunningVariance._resource.noted is not _lane
-        or c_resultSaveMean._resource.noted is not _lane
-        or c_resultSaveInvVariance._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle,
-            xDesc,
-            c_x,
-            yDesc,
-            c_y,
-            bnScaleBiasMeanVarDesc,
-            c_bnScale,
-            c_bnBias,
-            c_resultRunningMean,
-            c_resultRunningVariance,
-            c_resultSaveMean,
-            c_resultSaveInvVariance,
-        )
-    else:
-        _lane.dirty = True
 
 
 def cudnnBatchNormalizationForwardTrainingEx(
@@ -1154,24 +672,24 @@ def cudnnBatchNormalizationForwardTrainingEx(
     alpha: complex,
     beta: complex,
     xDesc: cudnnTensorDescriptor_t,
-    xData: _s.DeviceMemory,
+    xData: DeviceMemory,
     zDesc: cudnnTensorDescriptor_t | None,
-    zData: _s.DeviceMemory | None,
+    zData: DeviceMemory | None,
     yDesc: cudnnTensorDescriptor_t,
-    yData: _s.DeviceMemory,
+    yData: DeviceMemory,
     bnScaleBiasMeanVarDesc: cudnnTensorDescriptor_t,
-    bnScale: _s.DeviceMemory,
-    bnBias: _s.DeviceMemory,
+    bnScale: DeviceMemory,
+    bnBias: DeviceMemory,
     exponentialAverageFactor: float,
-    resultRunningMean: _s.DeviceMemory | None,
-    resultRunningVariance: _s.DeviceMemory | None,
+    resultRunningMean: DeviceMemory | None,
+    resultRunningVariance: DeviceMemory | None,
     epsilon: float,
-    resultSaveMean: _s.DeviceMemory | None,
-    resultSaveInvVariance: _s.DeviceMemory | None,
+    resultSaveMean: DeviceMemory | None,
+    resultSaveInvVariance: DeviceMemory | None,
     activationDesc: cudnnActivationDescriptor_t | None,
-    workspace: _s.DeviceMemory | None,
+    workspace: DeviceMemory | None,
     workSpaceSizeInBytes: int,
-    reserveSpace: _s.DeviceMemory | None,
+    reserveSpace: DeviceMemory | None,
     reserveSpaceSizeInBytes: int,
 ) -> None:
     """cudnnStatus_t cudnnBatchNormalizationForwardTrainingEx(cudnnHandle_t handle,
@@ -1226,286 +744,115 @@ def cudnnBatchNormalizationForwardTrainingEx(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(handle) is not cudnnHandle_t or not handle._resource.live:
-        handle = cudnnHandle_t._accept(handle, "cudnnBatchNormalizationForwardTrainingEx(handle)")
-    if _type(mode) is not cudnnBatchNormMode_t:
-        mode = cudnnBatchNormMode_t._accept(
-            mode, "cudnnBatchNormalizationForwardTrainingEx(mode)", _s.UINT32
-        )
-    if _type(bnOps) is not cudnnBatchNormOps_t:
-        bnOps = cudnnBatchNormOps_t._accept(
-            bnOps, "cudnnBatchNormalizationForwardTrainingEx(bnOps)", _s.UINT32
-        )
-    if _type(xDesc) is not cudnnTensorDescriptor_t or not xDesc._resource.live:
-        xDesc = cudnnTensorDescriptor_t._accept(
-            xDesc, "cudnnBatchNormalizationForwardTrainingEx(xDesc)"
-        )
-    if _type(zDesc) is not cudnnTensorDescriptor_t or not zDesc._resource.live:
-        zDesc = cudnnTensorDescriptor_t._accept(
-            zDesc, "cudnnBatchNormalizationForwardTrainingEx(zDesc)", nullable=True
-        )
-    if _type(yDesc) is not cudnnTensorDescriptor_t or not yDesc._resource.live:
-        yDesc = cudnnTensorDescriptor_t._accept(
-            yDesc, "cudnnBatchNormalizationForwardTrainingEx(yDesc)"
-        )
-    if (
-        _type(bnScaleBiasMeanVarDesc) is not cudnnTensorDescriptor_t
-        or not bnScaleBiasMeanVarDesc._resource.live
-    ):
-        bnScaleBiasMeanVarDesc = cudnnTensorDescriptor_t._accept(
-            bnScaleBiasMeanVarDesc,
-            "cudnnBatchNormalizationForwardTrainingEx(bnScaleBiasMeanVarDesc)",
-        )
-    exponentialAverageFactor = _s.FLOAT64.accept(
-        exponentialAverageFactor,
-        "cudnnBatchNormalizationForwardTrainingEx(exponentialAverageFactor)",
-    )
+    handle = _s.handle(cudnnHandle_t, handle, "cudnnBatchNormalizationForwardTrainingEx(handle)")
+    mode = _s.member(cudnnBatchNormMode_t, mode, "cudnnBatchNormalizationForwardTrainingEx(mode)", _s.UINT32)
+    bnOps = _s.member(cudnnBatchNormOps_t, bnOps, "cudnnBatchNormalizationForwardTrainingEx(bnOps)", _s.UINT32)
+    xDesc = _s.handle(cudnnTensorDescriptor_t, xDesc, "cudnnBatchNormalizationForwardTrainingEx(xDesc)")
+    zDesc = _s.handle(cudnnTensorDescriptor_t, zDesc, "cudnnBatchNormalizationForwardTrainingEx(zDesc)", nullable=True)
+    yDesc = _s.handle(cudnnTensorDescriptor_t, yDesc, "cudnnBatchNormalizationForwardTrainingEx(yDesc)")
+    bnScaleBiasMeanVarDesc = _s.handle(cudnnTensorDescriptor_t, bnScaleBiasMeanVarDesc, "cudnnBatchNormalizationForwardTrainingEx(bnScaleBiasMeanVarDesc)")
+    exponentialAverageFactor = _s.FLOAT64.accept(exponentialAverageFactor, "cudnnBatchNormalizationForwardTrainingEx(exponentialAverageFactor)")
     epsilon = _s.FLOAT64.accept(epsilon, "cudnnBatchNormalizationForwardTrainingEx(epsilon)")
-    if (
-        _type(activationDesc) is not cudnnActivationDescriptor_t
-        or not activationDesc._resource.live
-    ):
-        activationDesc = cudnnActivationDescriptor_t._accept(
-            activationDesc,
-            "cudnnBatchNormalizationForwardTrainingEx(activationDesc)",
-            nullable=True,
-        )
-    if _type(workSpaceSizeInBytes) is not int or not 0 <= workSpaceSizeInBytes < 0x20000000:
-        workSpaceSizeInBytes = _s.UINT64.accept(
-            workSpaceSizeInBytes, "cudnnBatchNormalizationForwardTrainingEx(workSpaceSizeInBytes)"
-        )
-    if _type(reserveSpaceSizeInBytes) is not int or not 0 <= reserveSpaceSizeInBytes < 0x20000000:
-        reserveSpaceSizeInBytes = _s.UINT64.accept(
-            reserveSpaceSizeInBytes,
-            "cudnnBatchNormalizationForwardTrainingEx(reserveSpaceSizeInBytes)",
-        )
-    c_alpha_element = _cudnn_rules.dnn_factor(yDesc)
-    c_beta_element = _cudnn_rules.dnn_factor(yDesc)
-    c_xData_element = _cudnn_rules.dnn_element(xDesc)
-    c_xData = _elements.typed_device(
-        xData,
-        "cudnnBatchNormalizationForwardTrainingEx(xData)",
-        c_xData_element,
-        layout=_cudnn_rules.dnn_layout(xDesc),
+    activationDesc = _s.handle(cudnnActivationDescriptor_t, activationDesc, "cudnnBatchNormalizationForwardTrainingEx(activationDesc)", nullable=True)
+    workSpaceSizeInBytes = _s.UINT64.accept(workSpaceSizeInBytes, "cudnnBatchNormalizationForwardTrainingEx(workSpaceSizeInBytes)")
+    reserveSpaceSizeInBytes = _s.UINT64.accept(reserveSpaceSizeInBytes, "cudnnBatchNormalizationForwardTrainingEx(reserveSpaceSizeInBytes)")
+    xData = _s.typed_device(xData, "cudnnBatchNormalizationForwardTrainingEx(xData)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc))
+    zData = _s.typed_device(
+        zData, "cudnnBatchNormalizationForwardTrainingEx(zData)", _cudnn_rules.dnn_element(zDesc), _cudnn_rules.dnn_extent(zDesc), layout=_cudnn_rules.dnn_layout(zDesc), nullable=True
     )
-    c_zData_element = _cudnn_rules.dnn_element(zDesc)
-    c_zData = _elements.typed_device(
-        zData,
-        "cudnnBatchNormalizationForwardTrainingEx(zData)",
-        c_zData_element,
-        nullable=True,
-        layout=_cudnn_rules.dnn_layout(zDesc),
+    yData = _s.typed_device(
+        yData, "cudnnBatchNormalizationForwardTrainingEx(yData)", _cudnn_rules.dnn_element(yDesc), _cudnn_rules.dnn_extent(yDesc), layout=_cudnn_rules.dnn_layout(yDesc), writable=True
     )
-    c_yData_element = _cudnn_rules.dnn_element(yDesc)
-    c_yData = _elements.typed_device(
-        yData,
-        "cudnnBatchNormalizationForwardTrainingEx(yData)",
-        c_yData_element,
-        writable=True,
-        layout=_cudnn_rules.dnn_layout(yDesc),
-    )
-    c_bnScale_element = _cudnn_rules.dnn_element(bnScaleBiasMeanVarDesc)
-    c_bnScale = _elements.typed_device(
+    bnScale = _s.typed_device(
         bnScale,
         "cudnnBatchNormalizationForwardTrainingEx(bnScale)",
-        c_bnScale_element,
+        _cudnn_rules.dnn_element(bnScaleBiasMeanVarDesc),
+        _cudnn_rules.dnn_extent(bnScaleBiasMeanVarDesc),
         layout=_cudnn_rules.dnn_layout(bnScaleBiasMeanVarDesc),
     )
-    c_bnBias_element = _cudnn_rules.dnn_element(bnScaleBiasMeanVarDesc)
-    c_bnBias = _elements.typed_device(
+    bnBias = _s.typed_device(
         bnBias,
         "cudnnBatchNormalizationForwardTrainingEx(bnBias)",
-        c_bnBias_element,
+        _cudnn_rules.dnn_element(bnScaleBiasMeanVarDesc),
+        _cudnn_rules.dnn_extent(bnScaleBiasMeanVarDesc),
         layout=_cudnn_rules.dnn_layout(bnScaleBiasMeanVarDesc),
     )
-    c_resultRunningMean_element = _cudnn_rules.dnn_element(bnScaleBiasMeanVarDesc)
-    c_resultRunningMean = _elements.typed_device(
+    resultRunningMean = _s.typed_device(
         resultRunningMean,
         "cudnnBatchNormalizationForwardTrainingEx(resultRunningMean)",
-        c_resultRunningMean_element,
+        _cudnn_rules.dnn_element(bnScaleBiasMeanVarDesc),
+        _cudnn_rules.dnn_extent(bnScaleBiasMeanVarDesc),
+        layout=_cudnn_rules.dnn_layout(bnScaleBiasMeanVarDesc),
         writable=True,
         nullable=True,
-        layout=_cudnn_rules.dnn_layout(bnScaleBiasMeanVarDesc),
     )
-    c_resultRunningVariance_element = _cudnn_rules.dnn_element(bnScaleBiasMeanVarDesc)
-    c_resultRunningVariance = _elements.typed_device(
+    resultRunningVariance = _s.typed_device(
         resultRunningVariance,
         "cudnnBatchNormalizationForwardTrainingEx(resultRunningVariance)",
-        c_resultRunningVariance_element,
+        _cudnn_rules.dnn_element(bnScaleBiasMeanVarDesc),
+        _cudnn_rules.dnn_extent(bnScaleBiasMeanVarDesc),
+        layout=_cudnn_rules.dnn_layout(bnScaleBiasMeanVarDesc),
         writable=True,
         nullable=True,
-        layout=_cudnn_rules.dnn_layout(bnScaleBiasMeanVarDesc),
     )
-    c_resultSaveMean_element = _cudnn_rules.dnn_element(bnScaleBiasMeanVarDesc)
-    c_resultSaveMean = _elements.typed_device(
+    resultSaveMean = _s.typed_device(
         resultSaveMean,
         "cudnnBatchNormalizationForwardTrainingEx(resultSaveMean)",
-        c_resultSaveMean_element,
+        _cudnn_rules.dnn_element(bnScaleBiasMeanVarDesc),
+        _cudnn_rules.dnn_extent(bnScaleBiasMeanVarDesc),
+        layout=_cudnn_rules.dnn_layout(bnScaleBiasMeanVarDesc),
         writable=True,
         nullable=True,
-        layout=_cudnn_rules.dnn_layout(bnScaleBiasMeanVarDesc),
     )
-    c_resultSaveInvVariance_element = _cudnn_rules.dnn_element(bnScaleBiasMeanVarDesc)
-    c_resultSaveInvVariance = _elements.typed_device(
+    resultSaveInvVariance = _s.typed_device(
         resultSaveInvVariance,
         "cudnnBatchNormalizationForwardTrainingEx(resultSaveInvVariance)",
-        c_resultSaveInvVariance_element,
-        writable=True,
-        nullable=True,
+        _cudnn_rules.dnn_element(bnScaleBiasMeanVarDesc),
+        _cudnn_rules.dnn_extent(bnScaleBiasMeanVarDesc),
         layout=_cudnn_rules.dnn_layout(bnScaleBiasMeanVarDesc),
-    )
-    c_workspace = _elements.typed_device(
-        workspace,
-        "cudnnBatchNormalizationForwardTrainingEx(workspace)",
-        None,
         writable=True,
         nullable=True,
     )
-    c_reserveSpace = _elements.typed_device(
-        reserveSpace,
-        "cudnnBatchNormalizationForwardTrainingEx(reserveSpace)",
-        None,
-        writable=True,
-        nullable=True,
+    workspace = _s.typed_device(workspace, "cudnnBatchNormalizationForwardTrainingEx(workspace)", None, nbytes=workSpaceSizeInBytes, writable=True, nullable=True)
+    reserveSpace = _s.typed_device(reserveSpace, "cudnnBatchNormalizationForwardTrainingEx(reserveSpace)", None, nbytes=reserveSpaceSizeInBytes, writable=True, nullable=True)
+    c_alpha = _s.Scalar(alpha, "cudnnBatchNormalizationForwardTrainingEx(alpha)", _cudnn_rules.dnn_factor(yDesc), False)
+    c_beta = _s.Scalar(beta, "cudnnBatchNormalizationForwardTrainingEx(beta)", _cudnn_rules.dnn_factor(yDesc), False)
+    _work = _s.order(
+        _s.stream_of(handle, "cudnnBatchNormalizationForwardTrainingEx(handle)"),
+        "cudnnBatchNormalizationForwardTrainingEx",
+        reads=(xData, zData, bnScale, bnBias, activationDesc),
+        writes=(handle, xDesc, zDesc, yDesc, yData, bnScaleBiasMeanVarDesc, resultRunningMean, resultRunningVariance, resultSaveMean, resultSaveInvVariance, workspace, reserveSpace),
     )
-    _settings.require_parts(handle, "cudnnBatchNormalizationForwardTrainingEx(handle)")
-    _lane = _settings.bound_lane(handle, "cudnnBatchNormalizationForwardTrainingEx(handle)")
-    c_alpha, _ = _elements.scalar(
-        alpha, "cudnnBatchNormalizationForwardTrainingEx(alpha)", c_alpha_element, False
-    )
-    c_beta, _ = _elements.scalar(
-        beta, "cudnnBatchNormalizationForwardTrainingEx(beta)", c_beta_element, False
-    )
-    _settings.require_parts(xDesc, "cudnnBatchNormalizationForwardTrainingEx(xDesc)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(xDesc) * _elements.item_size(c_xData_element)
-    ) > c_xData._nbytes:
-        c_xData._require(_needed, "cudnnBatchNormalizationForwardTrainingEx(xData)")
-    _settings.require_parts(zDesc, "cudnnBatchNormalizationForwardTrainingEx(zDesc)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(zDesc) * _elements.item_size(c_zData_element)
-    ) > c_zData._nbytes:
-        c_zData._require(_needed, "cudnnBatchNormalizationForwardTrainingEx(zData)")
-    _settings.require_parts(yDesc, "cudnnBatchNormalizationForwardTrainingEx(yDesc)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(yDesc) * _elements.item_size(c_yData_element)
-    ) > c_yData._nbytes:
-        c_yData._require(_needed, "cudnnBatchNormalizationForwardTrainingEx(yData)")
-    _settings.require_parts(
-        bnScaleBiasMeanVarDesc, "cudnnBatchNormalizationForwardTrainingEx(bnScaleBiasMeanVarDesc)"
-    )
-    if (
-        _needed := _cudnn_rules.dnn_extent(bnScaleBiasMeanVarDesc)
-        * _elements.item_size(c_bnScale_element)
-    ) > c_bnScale._nbytes:
-        c_bnScale._require(_needed, "cudnnBatchNormalizationForwardTrainingEx(bnScale)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(bnScaleBiasMeanVarDesc)
-        * _elements.item_size(c_bnBias_element)
-    ) > c_bnBias._nbytes:
-        c_bnBias._require(_needed, "cudnnBatchNormalizationForwardTrainingEx(bnBias)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(bnScaleBiasMeanVarDesc)
-        * _elements.item_size(c_resultRunningMean_element)
-    ) > c_resultRunningMean._nbytes:
-        c_resultRunningMean._require(
-            _needed, "cudnnBatchNormalizationForwardTrainingEx(resultRunningMean)"
-        )
-    if (
-        _needed := _cudnn_rules.dnn_extent(bnScaleBiasMeanVarDesc)
-        * _elements.item_size(c_resultRunningVariance_element)
-    ) > c_resultRunningVariance._nbytes:
-        c_resultRunningVariance._require(
-            _needed, "cudnnBatchNormalizationForwardTrainingEx(resultRunningVariance)"
-        )
-    if (
-        _needed := _cudnn_rules.dnn_extent(bnScaleBiasMeanVarDesc)
-        * _elements.item_size(c_resultSaveMean_element)
-    ) > c_resultSaveMean._nbytes:
-        c_resultSaveMean._require(
-            _needed, "cudnnBatchNormalizationForwardTrainingEx(resultSaveMean)"
-        )
-    if (
-        _needed := _cudnn_rules.dnn_extent(bnScaleBiasMeanVarDesc)
-        * _elements.item_size(c_resultSaveInvVariance_element)
-    ) > c_resultSaveInvVariance._nbytes:
-        c_resultSaveInvVariance._require(
-            _needed, "cudnnBatchNormalizationForwardTrainingEx(resultSaveInvVariance)"
-        )
-    if (_needed := workSpaceSizeInBytes) > c_workspace._nbytes:
-        c_workspace._require(_needed, "cudnnBatchNormalizationForwardTrainingEx(workspace)")
-    if (_needed := reserveSpaceSizeInBytes) > c_reserveSpace._nbytes:
-        c_reserveSpace._require(_needed, "cudnnBatchNormalizationForwardTrainingEx(reserveSpace)")
     _status = _lib.cudnnBatchNormalizationForwardTrainingEx(
-        handle._address,
+        handle.raw,
         mode,
         bnOps,
-        c_alpha,
-        c_beta,
-        xDesc._address,
-        c_xData._address,
-        zDesc._address,
-        c_zData._address,
-        yDesc._address,
-        c_yData._address,
-        bnScaleBiasMeanVarDesc._address,
-        c_bnScale._address,
-        c_bnBias._address,
+        c_alpha.cdata,
+        c_beta.cdata,
+        xDesc.raw,
+        xData.raw,
+        zDesc.raw,
+        zData.raw,
+        yDesc.raw,
+        yData.raw,
+        bnScaleBiasMeanVarDesc.raw,
+        bnScale.raw,
+        bnBias.raw,
         exponentialAverageFactor,
-        c_resultRunningMean._address,
-        c_resultRunningVariance._address,
+        resultRunningMean.raw,
+        resultRunningVariance.raw,
         epsilon,
-        c_resultSaveMean._address,
-        c_resultSaveInvVariance._address,
-        activationDesc._address,
-        c_workspace._address,
+        resultSaveMean.raw,
+        resultSaveInvVariance.raw,
+        activationDesc.raw,
+        workspace.raw,
         workSpaceSizeInBytes,
-        c_reserveSpace._address,
+        reserveSpace.raw,
         reserveSpaceSizeInBytes,
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudnnBatchNormalizationForwardTrainingEx")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or xDesc._resource.noted is not _lane
-        or c_xData._resource.noted is not _lane
-        or zDesc._resource.noted is not _lane
-        or c_zData._resource.noted is not _lane
-        or yDesc._resource.noted is not _lane
-        or c_yData._resource.noted is not _lane
-        or bnScaleBiasMeanVarDesc._resource.noted is not _lane
-        or c_bnScale._resource.noted is not _lane
-        or c_bnBias._resource.noted is not _lane
-        or c_resultRunningMean._resource.noted is not _lane
-        or c_resultRunningVariance._resource.noted is not _lane
-        or c_resultSaveMean._resource.noted is not _lane
-        or c_resultSaveInvVariance._resource.noted is not _lane
-        or activationDesc._resource.noted is not _lane
-        or c_workspace._resource.noted is not _lane
-        or c_reserveSpace._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle,
-            xDesc,
-            c_xData,
-            zDesc,
-            c_zData,
-            yDesc,
-            c_yData,
-            bnScaleBiasMeanVarDesc,
-            c_bnScale,
-            c_bnBias,
-            c_resultRunningMean,
-            c_resultRunningVariance,
-            c_resultSaveMean,
-            c_resultSaveInvVariance,
-            activationDesc,
-            c_workspace,
-            c_reserveSpace,
-        )
-    else:
-        _lane.dirty = True
 
 
 def cudnnBatchNormalizationBackward(
@@ -1516,18 +863,18 @@ def cudnnBatchNormalizationBackward(
     alphaParamDiff: complex,
     betaParamDiff: complex,
     xDesc: cudnnTensorDescriptor_t,
-    x: _s.DeviceMemory,
+    x: DeviceMemory,
     dyDesc: cudnnTensorDescriptor_t,
-    dy: _s.DeviceMemory,
+    dy: DeviceMemory,
     dxDesc: cudnnTensorDescriptor_t,
-    dx: _s.DeviceMemory,
+    dx: DeviceMemory,
     dBnScaleBiasDesc: cudnnTensorDescriptor_t,
-    bnScale: _s.DeviceMemory,
-    dBnScaleResult: _s.DeviceMemory,
-    dBnBiasResult: _s.DeviceMemory,
+    bnScale: DeviceMemory,
+    dBnScaleResult: DeviceMemory,
+    dBnBiasResult: DeviceMemory,
     epsilon: float,
-    savedMean: _s.DeviceMemory | None,
-    savedInvVariance: _s.DeviceMemory | None,
+    savedMean: DeviceMemory | None,
+    savedInvVariance: DeviceMemory | None,
 ) -> None:
     """cudnnStatus_t cudnnBatchNormalizationBackward(cudnnHandle_t handle, cudnnBatchNormMode_t mode,
         const void *alphaDataDiff, const void *betaDataDiff, const void *alphaParamDiff, const
@@ -1568,206 +915,85 @@ def cudnnBatchNormalizationBackward(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(handle) is not cudnnHandle_t or not handle._resource.live:
-        handle = cudnnHandle_t._accept(handle, "cudnnBatchNormalizationBackward(handle)")
-    if _type(mode) is not cudnnBatchNormMode_t:
-        mode = cudnnBatchNormMode_t._accept(
-            mode, "cudnnBatchNormalizationBackward(mode)", _s.UINT32
-        )
-    if _type(xDesc) is not cudnnTensorDescriptor_t or not xDesc._resource.live:
-        xDesc = cudnnTensorDescriptor_t._accept(xDesc, "cudnnBatchNormalizationBackward(xDesc)")
-    if _type(dyDesc) is not cudnnTensorDescriptor_t or not dyDesc._resource.live:
-        dyDesc = cudnnTensorDescriptor_t._accept(dyDesc, "cudnnBatchNormalizationBackward(dyDesc)")
-    if _type(dxDesc) is not cudnnTensorDescriptor_t or not dxDesc._resource.live:
-        dxDesc = cudnnTensorDescriptor_t._accept(dxDesc, "cudnnBatchNormalizationBackward(dxDesc)")
-    if (
-        _type(dBnScaleBiasDesc) is not cudnnTensorDescriptor_t
-        or not dBnScaleBiasDesc._resource.live
-    ):
-        dBnScaleBiasDesc = cudnnTensorDescriptor_t._accept(
-            dBnScaleBiasDesc, "cudnnBatchNormalizationBackward(dBnScaleBiasDesc)"
-        )
+    handle = _s.handle(cudnnHandle_t, handle, "cudnnBatchNormalizationBackward(handle)")
+    mode = _s.member(cudnnBatchNormMode_t, mode, "cudnnBatchNormalizationBackward(mode)", _s.UINT32)
+    xDesc = _s.handle(cudnnTensorDescriptor_t, xDesc, "cudnnBatchNormalizationBackward(xDesc)")
+    dyDesc = _s.handle(cudnnTensorDescriptor_t, dyDesc, "cudnnBatchNormalizationBackward(dyDesc)")
+    dxDesc = _s.handle(cudnnTensorDescriptor_t, dxDesc, "cudnnBatchNormalizationBackward(dxDesc)")
+    dBnScaleBiasDesc = _s.handle(cudnnTensorDescriptor_t, dBnScaleBiasDesc, "cudnnBatchNormalizationBackward(dBnScaleBiasDesc)")
     epsilon = _s.FLOAT64.accept(epsilon, "cudnnBatchNormalizationBackward(epsilon)")
-    c_alphaDataDiff_element = _cudnn_rules.dnn_factor(xDesc)
-    c_betaDataDiff_element = _cudnn_rules.dnn_factor(xDesc)
-    c_alphaParamDiff_element = _cudnn_rules.dnn_factor(xDesc)
-    c_betaParamDiff_element = _cudnn_rules.dnn_factor(xDesc)
-    c_x_element = _cudnn_rules.dnn_element(xDesc)
-    c_x = _elements.typed_device(
-        x, "cudnnBatchNormalizationBackward(x)", c_x_element, layout=_cudnn_rules.dnn_layout(xDesc)
+    x = _s.typed_device(x, "cudnnBatchNormalizationBackward(x)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc))
+    dy = _s.typed_device(dy, "cudnnBatchNormalizationBackward(dy)", _cudnn_rules.dnn_element(dyDesc), _cudnn_rules.dnn_extent(dyDesc), layout=_cudnn_rules.dnn_layout(dyDesc))
+    dx = _s.typed_device(dx, "cudnnBatchNormalizationBackward(dx)", _cudnn_rules.dnn_element(dxDesc), _cudnn_rules.dnn_extent(dxDesc), layout=_cudnn_rules.dnn_layout(dxDesc), writable=True)
+    bnScale = _s.typed_device(
+        bnScale, "cudnnBatchNormalizationBackward(bnScale)", _cudnn_rules.dnn_element(dBnScaleBiasDesc), _cudnn_rules.dnn_extent(dBnScaleBiasDesc), layout=_cudnn_rules.dnn_layout(dBnScaleBiasDesc)
     )
-    c_dy_element = _cudnn_rules.dnn_element(dyDesc)
-    c_dy = _elements.typed_device(
-        dy,
-        "cudnnBatchNormalizationBackward(dy)",
-        c_dy_element,
-        layout=_cudnn_rules.dnn_layout(dyDesc),
-    )
-    c_dx_element = _cudnn_rules.dnn_element(dxDesc)
-    c_dx = _elements.typed_device(
-        dx,
-        "cudnnBatchNormalizationBackward(dx)",
-        c_dx_element,
-        writable=True,
-        layout=_cudnn_rules.dnn_layout(dxDesc),
-    )
-    c_bnScale_element = _cudnn_rules.dnn_element(dBnScaleBiasDesc)
-    c_bnScale = _elements.typed_device(
-        bnScale,
-        "cudnnBatchNormalizationBackward(bnScale)",
-        c_bnScale_element,
-        layout=_cudnn_rules.dnn_layout(dBnScaleBiasDesc),
-    )
-    c_dBnScaleResult_element = _cudnn_rules.dnn_element(dBnScaleBiasDesc)
-    c_dBnScaleResult = _elements.typed_device(
+    dBnScaleResult = _s.typed_device(
         dBnScaleResult,
         "cudnnBatchNormalizationBackward(dBnScaleResult)",
-        c_dBnScaleResult_element,
-        writable=True,
+        _cudnn_rules.dnn_element(dBnScaleBiasDesc),
+        _cudnn_rules.dnn_extent(dBnScaleBiasDesc),
         layout=_cudnn_rules.dnn_layout(dBnScaleBiasDesc),
+        writable=True,
     )
-    c_dBnBiasResult_element = _cudnn_rules.dnn_element(dBnScaleBiasDesc)
-    c_dBnBiasResult = _elements.typed_device(
+    dBnBiasResult = _s.typed_device(
         dBnBiasResult,
         "cudnnBatchNormalizationBackward(dBnBiasResult)",
-        c_dBnBiasResult_element,
-        writable=True,
+        _cudnn_rules.dnn_element(dBnScaleBiasDesc),
+        _cudnn_rules.dnn_extent(dBnScaleBiasDesc),
         layout=_cudnn_rules.dnn_layout(dBnScaleBiasDesc),
+        writable=True,
     )
-    c_savedMean_element = _cudnn_rules.dnn_element(dBnScaleBiasDesc)
-    c_savedMean = _elements.typed_device(
+    savedMean = _s.typed_device(
         savedMean,
         "cudnnBatchNormalizationBackward(savedMean)",
-        c_savedMean_element,
-        nullable=True,
+        _cudnn_rules.dnn_element(dBnScaleBiasDesc),
+        _cudnn_rules.dnn_extent(dBnScaleBiasDesc),
         layout=_cudnn_rules.dnn_layout(dBnScaleBiasDesc),
+        nullable=True,
     )
-    c_savedInvVariance_element = _cudnn_rules.dnn_element(dBnScaleBiasDesc)
-    c_savedInvVariance = _elements.typed_device(
+    savedInvVariance = _s.typed_device(
         savedInvVariance,
         "cudnnBatchNormalizationBackward(savedInvVariance)",
-        c_savedInvVariance_element,
-        nullable=True,
+        _cudnn_rules.dnn_element(dBnScaleBiasDesc),
+        _cudnn_rules.dnn_extent(dBnScaleBiasDesc),
         layout=_cudnn_rules.dnn_layout(dBnScaleBiasDesc),
+        nullable=True,
     )
-    _settings.require_parts(handle, "cudnnBatchNormalizationBackward(handle)")
-    _lane = _settings.bound_lane(handle, "cudnnBatchNormalizationBackward(handle)")
-    c_alphaDataDiff, _ = _elements.scalar(
-        alphaDataDiff,
-        "cudnnBatchNormalizationBackward(alphaDataDiff)",
-        c_alphaDataDiff_element,
-        False,
+    c_alphaDataDiff = _s.Scalar(alphaDataDiff, "cudnnBatchNormalizationBackward(alphaDataDiff)", _cudnn_rules.dnn_factor(xDesc), False)
+    c_betaDataDiff = _s.Scalar(betaDataDiff, "cudnnBatchNormalizationBackward(betaDataDiff)", _cudnn_rules.dnn_factor(xDesc), False)
+    c_alphaParamDiff = _s.Scalar(alphaParamDiff, "cudnnBatchNormalizationBackward(alphaParamDiff)", _cudnn_rules.dnn_factor(xDesc), False)
+    c_betaParamDiff = _s.Scalar(betaParamDiff, "cudnnBatchNormalizationBackward(betaParamDiff)", _cudnn_rules.dnn_factor(xDesc), False)
+    _work = _s.order(
+        _s.stream_of(handle, "cudnnBatchNormalizationBackward(handle)"),
+        "cudnnBatchNormalizationBackward",
+        reads=(x, dy, bnScale, savedMean, savedInvVariance),
+        writes=(handle, xDesc, dyDesc, dxDesc, dx, dBnScaleBiasDesc, dBnScaleResult, dBnBiasResult),
     )
-    c_betaDataDiff, _ = _elements.scalar(
-        betaDataDiff, "cudnnBatchNormalizationBackward(betaDataDiff)", c_betaDataDiff_element, False
-    )
-    c_alphaParamDiff, _ = _elements.scalar(
-        alphaParamDiff,
-        "cudnnBatchNormalizationBackward(alphaParamDiff)",
-        c_alphaParamDiff_element,
-        False,
-    )
-    c_betaParamDiff, _ = _elements.scalar(
-        betaParamDiff,
-        "cudnnBatchNormalizationBackward(betaParamDiff)",
-        c_betaParamDiff_element,
-        False,
-    )
-    _settings.require_parts(xDesc, "cudnnBatchNormalizationBackward(xDesc)")
-    if (_needed := _cudnn_rules.dnn_extent(xDesc) * _elements.item_size(c_x_element)) > c_x._nbytes:
-        c_x._require(_needed, "cudnnBatchNormalizationBackward(x)")
-    _settings.require_parts(dyDesc, "cudnnBatchNormalizationBackward(dyDesc)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(dyDesc) * _elements.item_size(c_dy_element)
-    ) > c_dy._nbytes:
-        c_dy._require(_needed, "cudnnBatchNormalizationBackward(dy)")
-    _settings.require_parts(dxDesc, "cudnnBatchNormalizationBackward(dxDesc)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(dxDesc) * _elements.item_size(c_dx_element)
-    ) > c_dx._nbytes:
-        c_dx._require(_needed, "cudnnBatchNormalizationBackward(dx)")
-    _settings.require_parts(dBnScaleBiasDesc, "cudnnBatchNormalizationBackward(dBnScaleBiasDesc)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(dBnScaleBiasDesc)
-        * _elements.item_size(c_bnScale_element)
-    ) > c_bnScale._nbytes:
-        c_bnScale._require(_needed, "cudnnBatchNormalizationBackward(bnScale)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(dBnScaleBiasDesc)
-        * _elements.item_size(c_dBnScaleResult_element)
-    ) > c_dBnScaleResult._nbytes:
-        c_dBnScaleResult._require(_needed, "cudnnBatchNormalizationBackward(dBnScaleResult)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(dBnScaleBiasDesc)
-        * _elements.item_size(c_dBnBiasResult_element)
-    ) > c_dBnBiasResult._nbytes:
-        c_dBnBiasResult._require(_needed, "cudnnBatchNormalizationBackward(dBnBiasResult)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(dBnScaleBiasDesc)
-        * _elements.item_size(c_savedMean_element)
-    ) > c_savedMean._nbytes:
-        c_savedMean._require(_needed, "cudnnBatchNormalizationBackward(savedMean)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(dBnScaleBiasDesc)
-        * _elements.item_size(c_savedInvVariance_element)
-    ) > c_savedInvVariance._nbytes:
-        c_savedInvVariance._require(_needed, "cudnnBatchNormalizationBackward(savedInvVariance)")
     _status = _lib.cudnnBatchNormalizationBackward(
-        handle._address,
+        handle.raw,
         mode,
-        c_alphaDataDiff,
-        c_betaDataDiff,
-        c_alphaParamDiff,
-        c_betaParamDiff,
-        xDesc._address,
-        c_x._address,
-        dyDesc._address,
-        c_dy._address,
-        dxDesc._address,
-        c_dx._address,
-        dBnScaleBiasDesc._address,
-        c_bnScale._address,
-        c_dBnScaleResult._address,
-        c_dBnBiasResult._address,
+        c_alphaDataDiff.cdata,
+        c_betaDataDiff.cdata,
+        c_alphaParamDiff.cdata,
+        c_betaParamDiff.cdata,
+        xDesc.raw,
+        x.raw,
+        dyDesc.raw,
+        dy.raw,
+        dxDesc.raw,
+        dx.raw,
+        dBnScaleBiasDesc.raw,
+        bnScale.raw,
+        dBnScaleResult.raw,
+        dBnBiasResult.raw,
         epsilon,
-        c_savedMean._address,
-        c_savedInvVariance._address,
+        savedMean.raw,
+        savedInvVariance.raw,
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudnnBatchNormalizationBackward")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or xDesc._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or dyDesc._resource.noted is not _lane
-        or c_dy._resource.noted is not _lane
-        or dxDesc._resource.noted is not _lane
-        or c_dx._resource.noted is not _lane
-        or dBnScaleBiasDesc._resource.noted is not _lane
-        or c_bnScale._resource.noted is not _lane
-        or c_dBnScaleResult._resource.noted is not _lane
-        or c_dBnBiasResult._resource.noted is not _lane
-        or c_savedMean._resource.noted is not _lane
-        or c_savedInvVariance._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle,
-            xDesc,
-            c_x,
-            dyDesc,
-            c_dy,
-            dxDesc,
-            c_dx,
-            dBnScaleBiasDesc,
-            c_bnScale,
-            c_dBnScaleResult,
-            c_dBnBiasResult,
-            c_savedMean,
-            c_savedInvVariance,
-        )
-    else:
-        _lane.dirty = True
 
 
 def cudnnBatchNormalizationBackwardEx(
@@ -1779,27 +1005,27 @@ def cudnnBatchNormalizationBackwardEx(
     alphaParamDiff: complex,
     betaParamDiff: complex,
     xDesc: cudnnTensorDescriptor_t,
-    xData: _s.DeviceMemory,
+    xData: DeviceMemory,
     yDesc: cudnnTensorDescriptor_t | None,
-    yData: _s.DeviceMemory | None,
+    yData: DeviceMemory | None,
     dyDesc: cudnnTensorDescriptor_t,
-    dyData: _s.DeviceMemory,
+    dyData: DeviceMemory,
     dzDesc: cudnnTensorDescriptor_t | None,
-    dzData: _s.DeviceMemory | None,
+    dzData: DeviceMemory | None,
     dxDesc: cudnnTensorDescriptor_t,
-    dxData: _s.DeviceMemory,
+    dxData: DeviceMemory,
     dBnScaleBiasDesc: cudnnTensorDescriptor_t,
-    bnScaleData: _s.DeviceMemory,
-    bnBiasData: _s.DeviceMemory | None,
-    dBnScaleData: _s.DeviceMemory,
-    dBnBiasData: _s.DeviceMemory,
+    bnScaleData: DeviceMemory,
+    bnBiasData: DeviceMemory | None,
+    dBnScaleData: DeviceMemory,
+    dBnBiasData: DeviceMemory,
     epsilon: float,
-    savedMean: _s.DeviceMemory | None,
-    savedInvVariance: _s.DeviceMemory | None,
+    savedMean: DeviceMemory | None,
+    savedInvVariance: DeviceMemory | None,
     activationDesc: cudnnActivationDescriptor_t | None,
-    workSpace: _s.DeviceMemory | None,
+    workSpace: DeviceMemory | None,
     workSpaceSizeInBytes: int,
-    reserveSpace: _s.DeviceMemory | None,
+    reserveSpace: DeviceMemory | None,
     reserveSpaceSizeInBytes: int,
 ) -> None:
     """cudnnStatus_t cudnnBatchNormalizationBackwardEx(cudnnHandle_t handle, cudnnBatchNormMode_t
@@ -1858,330 +1084,122 @@ def cudnnBatchNormalizationBackwardEx(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(handle) is not cudnnHandle_t or not handle._resource.live:
-        handle = cudnnHandle_t._accept(handle, "cudnnBatchNormalizationBackwardEx(handle)")
-    if _type(mode) is not cudnnBatchNormMode_t:
-        mode = cudnnBatchNormMode_t._accept(
-            mode, "cudnnBatchNormalizationBackwardEx(mode)", _s.UINT32
-        )
-    if _type(bnOps) is not cudnnBatchNormOps_t:
-        bnOps = cudnnBatchNormOps_t._accept(
-            bnOps, "cudnnBatchNormalizationBackwardEx(bnOps)", _s.UINT32
-        )
-    if _type(xDesc) is not cudnnTensorDescriptor_t or not xDesc._resource.live:
-        xDesc = cudnnTensorDescriptor_t._accept(xDesc, "cudnnBatchNormalizationBackwardEx(xDesc)")
-    if _type(yDesc) is not cudnnTensorDescriptor_t or not yDesc._resource.live:
-        yDesc = cudnnTensorDescriptor_t._accept(
-            yDesc, "cudnnBatchNormalizationBackwardEx(yDesc)", nullable=True
-        )
-    if _type(dyDesc) is not cudnnTensorDescriptor_t or not dyDesc._resource.live:
-        dyDesc = cudnnTensorDescriptor_t._accept(
-            dyDesc, "cudnnBatchNormalizationBackwardEx(dyDesc)"
-        )
-    if _type(dzDesc) is not cudnnTensorDescriptor_t or not dzDesc._resource.live:
-        dzDesc = cudnnTensorDescriptor_t._accept(
-            dzDesc, "cudnnBatchNormalizationBackwardEx(dzDesc)", nullable=True
-        )
-    if _type(dxDesc) is not cudnnTensorDescriptor_t or not dxDesc._resource.live:
-        dxDesc = cudnnTensorDescriptor_t._accept(
-            dxDesc, "cudnnBatchNormalizationBackwardEx(dxDesc)"
-        )
-    if (
-        _type(dBnScaleBiasDesc) is not cudnnTensorDescriptor_t
-        or not dBnScaleBiasDesc._resource.live
-    ):
-        dBnScaleBiasDesc = cudnnTensorDescriptor_t._accept(
-            dBnScaleBiasDesc, "cudnnBatchNormalizationBackwardEx(dBnScaleBiasDesc)"
-        )
+    handle = _s.handle(cudnnHandle_t, handle, "cudnnBatchNormalizationBackwardEx(handle)")
+    mode = _s.member(cudnnBatchNormMode_t, mode, "cudnnBatchNormalizationBackwardEx(mode)", _s.UINT32)
+    bnOps = _s.member(cudnnBatchNormOps_t, bnOps, "cudnnBatchNormalizationBackwardEx(bnOps)", _s.UINT32)
+    xDesc = _s.handle(cudnnTensorDescriptor_t, xDesc, "cudnnBatchNormalizationBackwardEx(xDesc)")
+    yDesc = _s.handle(cudnnTensorDescriptor_t, yDesc, "cudnnBatchNormalizationBackwardEx(yDesc)", nullable=True)
+    dyDesc = _s.handle(cudnnTensorDescriptor_t, dyDesc, "cudnnBatchNormalizationBackwardEx(dyDesc)")
+    dzDesc = _s.handle(cudnnTensorDescriptor_t, dzDesc, "cudnnBatchNormalizationBackwardEx(dzDesc)", nullable=True)
+    dxDesc = _s.handle(cudnnTensorDescriptor_t, dxDesc, "cudnnBatchNormalizationBackwardEx(dxDesc)")
+    dBnScaleBiasDesc = _s.handle(cudnnTensorDescriptor_t, dBnScaleBiasDesc, "cudnnBatchNormalizationBackwardEx(dBnScaleBiasDesc)")
     epsilon = _s.FLOAT64.accept(epsilon, "cudnnBatchNormalizationBackwardEx(epsilon)")
-    if (
-        _type(activationDesc) is not cudnnActivationDescriptor_t
-        or not activationDesc._resource.live
-    ):
-        activationDesc = cudnnActivationDescriptor_t._accept(
-            activationDesc, "cudnnBatchNormalizationBackwardEx(activationDesc)", nullable=True
-        )
-    if _type(workSpaceSizeInBytes) is not int or not 0 <= workSpaceSizeInBytes < 0x20000000:
-        workSpaceSizeInBytes = _s.UINT64.accept(
-            workSpaceSizeInBytes, "cudnnBatchNormalizationBackwardEx(workSpaceSizeInBytes)"
-        )
-    if _type(reserveSpaceSizeInBytes) is not int or not 0 <= reserveSpaceSizeInBytes < 0x20000000:
-        reserveSpaceSizeInBytes = _s.UINT64.accept(
-            reserveSpaceSizeInBytes, "cudnnBatchNormalizationBackwardEx(reserveSpaceSizeInBytes)"
-        )
-    c_alphaDataDiff_element = _cudnn_rules.dnn_factor(xDesc)
-    c_betaDataDiff_element = _cudnn_rules.dnn_factor(xDesc)
-    c_alphaParamDiff_element = _cudnn_rules.dnn_factor(xDesc)
-    c_betaParamDiff_element = _cudnn_rules.dnn_factor(xDesc)
-    c_xData_element = _cudnn_rules.dnn_element(xDesc)
-    c_xData = _elements.typed_device(
-        xData,
-        "cudnnBatchNormalizationBackwardEx(xData)",
-        c_xData_element,
-        layout=_cudnn_rules.dnn_layout(xDesc),
+    activationDesc = _s.handle(cudnnActivationDescriptor_t, activationDesc, "cudnnBatchNormalizationBackwardEx(activationDesc)", nullable=True)
+    workSpaceSizeInBytes = _s.UINT64.accept(workSpaceSizeInBytes, "cudnnBatchNormalizationBackwardEx(workSpaceSizeInBytes)")
+    reserveSpaceSizeInBytes = _s.UINT64.accept(reserveSpaceSizeInBytes, "cudnnBatchNormalizationBackwardEx(reserveSpaceSizeInBytes)")
+    xData = _s.typed_device(xData, "cudnnBatchNormalizationBackwardEx(xData)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc))
+    yData = _s.typed_device(yData, "cudnnBatchNormalizationBackwardEx(yData)", _cudnn_rules.dnn_element(yDesc), _cudnn_rules.dnn_extent(yDesc), layout=_cudnn_rules.dnn_layout(yDesc), nullable=True)
+    dyData = _s.typed_device(dyData, "cudnnBatchNormalizationBackwardEx(dyData)", _cudnn_rules.dnn_element(dyDesc), _cudnn_rules.dnn_extent(dyDesc), layout=_cudnn_rules.dnn_layout(dyDesc))
+    dzData = _s.typed_device(
+        dzData, "cudnnBatchNormalizationBackwardEx(dzData)", _cudnn_rules.dnn_element(dzDesc), _cudnn_rules.dnn_extent(dzDesc), layout=_cudnn_rules.dnn_layout(dzDesc), writable=True, nullable=True
     )
-    c_yData_element = _cudnn_rules.dnn_element(yDesc)
-    c_yData = _elements.typed_device(
-        yData,
-        "cudnnBatchNormalizationBackwardEx(yData)",
-        c_yData_element,
-        nullable=True,
-        layout=_cudnn_rules.dnn_layout(yDesc),
+    dxData = _s.typed_device(
+        dxData, "cudnnBatchNormalizationBackwardEx(dxData)", _cudnn_rules.dnn_element(dxDesc), _cudnn_rules.dnn_extent(dxDesc), layout=_cudnn_rules.dnn_layout(dxDesc), writable=True
     )
-    c_dyData_element = _cudnn_rules.dnn_element(dyDesc)
-    c_dyData = _elements.typed_device(
-        dyData,
-        "cudnnBatchNormalizationBackwardEx(dyData)",
-        c_dyData_element,
-        layout=_cudnn_rules.dnn_layout(dyDesc),
-    )
-    c_dzData_element = _cudnn_rules.dnn_element(dzDesc)
-    c_dzData = _elements.typed_device(
-        dzData,
-        "cudnnBatchNormalizationBackwardEx(dzData)",
-        c_dzData_element,
-        writable=True,
-        nullable=True,
-        layout=_cudnn_rules.dnn_layout(dzDesc),
-    )
-    c_dxData_element = _cudnn_rules.dnn_element(dxDesc)
-    c_dxData = _elements.typed_device(
-        dxData,
-        "cudnnBatchNormalizationBackwardEx(dxData)",
-        c_dxData_element,
-        writable=True,
-        layout=_cudnn_rules.dnn_layout(dxDesc),
-    )
-    c_bnScaleData_element = _cudnn_rules.dnn_element(dBnScaleBiasDesc)
-    c_bnScaleData = _elements.typed_device(
+    bnScaleData = _s.typed_device(
         bnScaleData,
         "cudnnBatchNormalizationBackwardEx(bnScaleData)",
-        c_bnScaleData_element,
+        _cudnn_rules.dnn_element(dBnScaleBiasDesc),
+        _cudnn_rules.dnn_extent(dBnScaleBiasDesc),
         layout=_cudnn_rules.dnn_layout(dBnScaleBiasDesc),
     )
-    c_bnBiasData_element = _cudnn_rules.dnn_element(dBnScaleBiasDesc)
-    c_bnBiasData = _elements.typed_device(
+    bnBiasData = _s.typed_device(
         bnBiasData,
         "cudnnBatchNormalizationBackwardEx(bnBiasData)",
-        c_bnBiasData_element,
-        nullable=True,
+        _cudnn_rules.dnn_element(dBnScaleBiasDesc),
+        _cudnn_rules.dnn_extent(dBnScaleBiasDesc),
         layout=_cudnn_rules.dnn_layout(dBnScaleBiasDesc),
+        nullable=True,
     )
-    c_dBnScaleData_element = _cudnn_rules.dnn_element(dBnScaleBiasDesc)
-    c_dBnScaleData = _elements.typed_device(
+    dBnScaleData = _s.typed_device(
         dBnScaleData,
         "cudnnBatchNormalizationBackwardEx(dBnScaleData)",
-        c_dBnScaleData_element,
-        writable=True,
+        _cudnn_rules.dnn_element(dBnScaleBiasDesc),
+        _cudnn_rules.dnn_extent(dBnScaleBiasDesc),
         layout=_cudnn_rules.dnn_layout(dBnScaleBiasDesc),
+        writable=True,
     )
-    c_dBnBiasData_element = _cudnn_rules.dnn_element(dBnScaleBiasDesc)
-    c_dBnBiasData = _elements.typed_device(
+    dBnBiasData = _s.typed_device(
         dBnBiasData,
         "cudnnBatchNormalizationBackwardEx(dBnBiasData)",
-        c_dBnBiasData_element,
-        writable=True,
+        _cudnn_rules.dnn_element(dBnScaleBiasDesc),
+        _cudnn_rules.dnn_extent(dBnScaleBiasDesc),
         layout=_cudnn_rules.dnn_layout(dBnScaleBiasDesc),
+        writable=True,
     )
-    c_savedMean_element = _cudnn_rules.dnn_element(dBnScaleBiasDesc)
-    c_savedMean = _elements.typed_device(
+    savedMean = _s.typed_device(
         savedMean,
         "cudnnBatchNormalizationBackwardEx(savedMean)",
-        c_savedMean_element,
-        nullable=True,
+        _cudnn_rules.dnn_element(dBnScaleBiasDesc),
+        _cudnn_rules.dnn_extent(dBnScaleBiasDesc),
         layout=_cudnn_rules.dnn_layout(dBnScaleBiasDesc),
+        nullable=True,
     )
-    c_savedInvVariance_element = _cudnn_rules.dnn_element(dBnScaleBiasDesc)
-    c_savedInvVariance = _elements.typed_device(
+    savedInvVariance = _s.typed_device(
         savedInvVariance,
         "cudnnBatchNormalizationBackwardEx(savedInvVariance)",
-        c_savedInvVariance_element,
-        nullable=True,
+        _cudnn_rules.dnn_element(dBnScaleBiasDesc),
+        _cudnn_rules.dnn_extent(dBnScaleBiasDesc),
         layout=_cudnn_rules.dnn_layout(dBnScaleBiasDesc),
-    )
-    c_workSpace = _elements.typed_device(
-        workSpace,
-        "cudnnBatchNormalizationBackwardEx(workSpace)",
-        None,
-        writable=True,
         nullable=True,
     )
-    c_reserveSpace = _elements.typed_device(
-        reserveSpace,
-        "cudnnBatchNormalizationBackwardEx(reserveSpace)",
-        None,
-        writable=True,
-        nullable=True,
+    workSpace = _s.typed_device(workSpace, "cudnnBatchNormalizationBackwardEx(workSpace)", None, nbytes=workSpaceSizeInBytes, writable=True, nullable=True)
+    reserveSpace = _s.typed_device(reserveSpace, "cudnnBatchNormalizationBackwardEx(reserveSpace)", None, nbytes=reserveSpaceSizeInBytes, writable=True, nullable=True)
+    c_alphaDataDiff = _s.Scalar(alphaDataDiff, "cudnnBatchNormalizationBackwardEx(alphaDataDiff)", _cudnn_rules.dnn_factor(xDesc), False)
+    c_betaDataDiff = _s.Scalar(betaDataDiff, "cudnnBatchNormalizationBackwardEx(betaDataDiff)", _cudnn_rules.dnn_factor(xDesc), False)
+    c_alphaParamDiff = _s.Scalar(alphaParamDiff, "cudnnBatchNormalizationBackwardEx(alphaParamDiff)", _cudnn_rules.dnn_factor(xDesc), False)
+    c_betaParamDiff = _s.Scalar(betaParamDiff, "cudnnBatchNormalizationBackwardEx(betaParamDiff)", _cudnn_rules.dnn_factor(xDesc), False)
+    _work = _s.order(
+        _s.stream_of(handle, "cudnnBatchNormalizationBackwardEx(handle)"),
+        "cudnnBatchNormalizationBackwardEx",
+        reads=(xData, yData, dyData, bnScaleData, bnBiasData, savedMean, savedInvVariance, activationDesc),
+        writes=(handle, xDesc, yDesc, dyDesc, dzDesc, dzData, dxDesc, dxData, dBnScaleBiasDesc, dBnScaleData, dBnBiasData, workSpace, reserveSpace),
     )
-    _settings.require_parts(handle, "cudnnBatchNormalizationBackwardEx(handle)")
-    _lane = _settings.bound_lane(handle, "cudnnBatchNormalizationBackwardEx(handle)")
-    c_alphaDataDiff, _ = _elements.scalar(
-        alphaDataDiff,
-        "cudnnBatchNormalizationBackwardEx(alphaDataDiff)",
-        c_alphaDataDiff_element,
-        False,
-    )
-    c_betaDataDiff, _ = _elements.scalar(
-        betaDataDiff,
-        "cudnnBatchNormalizationBackwardEx(betaDataDiff)",
-        c_betaDataDiff_element,
-        False,
-    )
-    c_alphaParamDiff, _ = _elements.scalar(
-        alphaParamDiff,
-        "cudnnBatchNormalizationBackwardEx(alphaParamDiff)",
-        c_alphaParamDiff_element,
-        False,
-    )
-    c_betaParamDiff, _ = _elements.scalar(
-        betaParamDiff,
-        "cudnnBatchNormalizationBackwardEx(betaParamDiff)",
-        c_betaParamDiff_element,
-        False,
-    )
-    _settings.require_parts(xDesc, "cudnnBatchNormalizationBackwardEx(xDesc)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(xDesc) * _elements.item_size(c_xData_element)
-    ) > c_xData._nbytes:
-        c_xData._require(_needed, "cudnnBatchNormalizationBackwardEx(xData)")
-    _settings.require_parts(yDesc, "cudnnBatchNormalizationBackwardEx(yDesc)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(yDesc) * _elements.item_size(c_yData_element)
-    ) > c_yData._nbytes:
-        c_yData._require(_needed, "cudnnBatchNormalizationBackwardEx(yData)")
-    _settings.require_parts(dyDesc, "cudnnBatchNormalizationBackwardEx(dyDesc)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(dyDesc) * _elements.item_size(c_dyData_element)
-    ) > c_dyData._nbytes:
-        c_dyData._require(_needed, "cudnnBatchNormalizationBackwardEx(dyData)")
-    _settings.require_parts(dzDesc, "cudnnBatchNormalizationBackwardEx(dzDesc)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(dzDesc) * _elements.item_size(c_dzData_element)
-    ) > c_dzData._nbytes:
-        c_dzData._require(_needed, "cudnnBatchNormalizationBackwardEx(dzData)")
-    _settings.require_parts(dxDesc, "cudnnBatchNormalizationBackwardEx(dxDesc)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(dxDesc) * _elements.item_size(c_dxData_element)
-    ) > c_dxData._nbytes:
-        c_dxData._require(_needed, "cudnnBatchNormalizationBackwardEx(dxData)")
-    _settings.require_parts(dBnScaleBiasDesc, "cudnnBatchNormalizationBackwardEx(dBnScaleBiasDesc)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(dBnScaleBiasDesc)
-        * _elements.item_size(c_bnScaleData_element)
-    ) > c_bnScaleData._nbytes:
-        c_bnScaleData._require(_needed, "cudnnBatchNormalizationBackwardEx(bnScaleData)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(dBnScaleBiasDesc)
-        * _elements.item_size(c_bnBiasData_element)
-    ) > c_bnBiasData._nbytes:
-        c_bnBiasData._require(_needed, "cudnnBatchNormalizationBackwardEx(bnBiasData)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(dBnScaleBiasDesc)
-        * _elements.item_size(c_dBnScaleData_element)
-    ) > c_dBnScaleData._nbytes:
-        c_dBnScaleData._require(_needed, "cudnnBatchNormalizationBackwardEx(dBnScaleData)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(dBnScaleBiasDesc)
-        * _elements.item_size(c_dBnBiasData_element)
-    ) > c_dBnBiasData._nbytes:
-        c_dBnBiasData._require(_needed, "cudnnBatchNormalizationBackwardEx(dBnBiasData)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(dBnScaleBiasDesc)
-        * _elements.item_size(c_savedMean_element)
-    ) > c_savedMean._nbytes:
-        c_savedMean._require(_needed, "cudnnBatchNormalizationBackwardEx(savedMean)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(dBnScaleBiasDesc)
-        * _elements.item_size(c_savedInvVariance_element)
-    ) > c_savedInvVariance._nbytes:
-        c_savedInvVariance._require(_needed, "cudnnBatchNormalizationBackwardEx(savedInvVariance)")
-    if (_needed := workSpaceSizeInBytes) > c_workSpace._nbytes:
-        c_workSpace._require(_needed, "cudnnBatchNormalizationBackwardEx(workSpace)")
-    if (_needed := reserveSpaceSizeInBytes) > c_reserveSpace._nbytes:
-        c_reserveSpace._require(_needed, "cudnnBatchNormalizationBackwardEx(reserveSpace)")
     _status = _lib.cudnnBatchNormalizationBackwardEx(
-        handle._address,
+        handle.raw,
         mode,
         bnOps,
-        c_alphaDataDiff,
-        c_betaDataDiff,
-        c_alphaParamDiff,
-        c_betaParamDiff,
-        xDesc._address,
-        c_xData._address,
-        yDesc._address,
-        c_yData._address,
-        dyDesc._address,
-        c_dyData._address,
-        dzDesc._address,
-        c_dzData._address,
-        dxDesc._address,
-        c_dxData._address,
-        dBnScaleBiasDesc._address,
-        c_bnScaleData._address,
-        c_bnBiasData._address,
-        c_dBnScaleData._address,
-        c_dBnBiasData._address,
+        c_alphaDataDiff.cdata,
+        c_betaDataDiff.cdata,
+        c_alphaParamDiff.cdata,
+        c_betaParamDiff.cdata,
+        xDesc.raw,
+        xData.raw,
+        yDesc.raw,
+        yData.raw,
+        dyDesc.raw,
+        dyData.raw,
+        dzDesc.raw,
+        dzData.raw,
+        dxDesc.raw,
+        dxData.raw,
+        dBnScaleBiasDesc.raw,
+        bnScaleData.raw,
+        bnBiasData.raw,
+        dBnScaleData.raw,
+        dBnBiasData.raw,
         epsilon,
-        c_savedMean._address,
-        c_savedInvVariance._address,
-        activationDesc._address,
-        c_workSpace._address,
+        savedMean.raw,
+        savedInvVariance.raw,
+        activationDesc.raw,
+        workSpace.raw,
         workSpaceSizeInBytes,
-        c_reserveSpace._address,
+        reserveSpace.raw,
         reserveSpaceSizeInBytes,
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudnnBatchNormalizationBackwardEx")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or xDesc._resource.noted is not _lane
-        or c_xData._resource.noted is not _lane
-        or yDesc._resource.noted is not _lane
-        or c_yData._resource.noted is not _lane
-        or dyDesc._resource.noted is not _lane
-        or c_dyData._resource.noted is not _lane
-        or dzDesc._resource.noted is not _lane
-        or c_dzData._resource.noted is not _lane
-        or dxDesc._resource.noted is not _lane
-        or c_dxData._resource.noted is not _lane
-        or dBnScaleBiasDesc._resource.noted is not _lane
-        or c_bnScaleData._resource.noted is not _lane
-        or c_bnBiasData._resource.noted is not _lane
-        or c_dBnScaleData._resource.noted is not _lane
-        or c_dBnBiasData._resource.noted is not _lane
-        or c_savedMean._resource.noted is not _lane
-        or c_savedInvVariance._resource.noted is not _lane
-        or activationDesc._resource.noted is not _lane
-        or c_workSpace._resource.noted is not _lane
-        or c_reserveSpace._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle,
-            xDesc,
-            c_xData,
-            yDesc,
-            c_yData,
-            dyDesc,
-            c_dyData,
-            dzDesc,
-            c_dzData,
-            dxDesc,
-            c_dxData,
-            dBnScaleBiasDesc,
-            c_bnScaleData,
-            c_bnBiasData,
-            c_dBnScaleData,
-            c_dBnBiasData,
-            c_savedMean,
-            c_savedInvVariance,
-            activationDesc,
-            c_workSpace,
-            c_reserveSpace,
-        )
-    else:
-        _lane.dirty = True
 
 
 def cudnnGetNormalizationForwardTrainingWorkspaceSize(
@@ -2220,73 +1238,20 @@ def cudnnGetNormalizationForwardTrainingWorkspaceSize(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(handle) is not cudnnHandle_t or not handle._resource.live:
-        handle = cudnnHandle_t._accept(
-            handle, "cudnnGetNormalizationForwardTrainingWorkspaceSize(handle)"
-        )
-    if _type(mode) is not cudnnNormMode_t:
-        mode = cudnnNormMode_t._accept(
-            mode, "cudnnGetNormalizationForwardTrainingWorkspaceSize(mode)", _s.UINT32
-        )
-    if _type(normOps) is not cudnnNormOps_t:
-        normOps = cudnnNormOps_t._accept(
-            normOps, "cudnnGetNormalizationForwardTrainingWorkspaceSize(normOps)", _s.UINT32
-        )
-    if _type(algo) is not cudnnNormAlgo_t:
-        algo = cudnnNormAlgo_t._accept(
-            algo, "cudnnGetNormalizationForwardTrainingWorkspaceSize(algo)", _s.UINT32
-        )
-    if _type(xDesc) is not cudnnTensorDescriptor_t or not xDesc._resource.live:
-        xDesc = cudnnTensorDescriptor_t._accept(
-            xDesc, "cudnnGetNormalizationForwardTrainingWorkspaceSize(xDesc)"
-        )
-    if _type(zDesc) is not cudnnTensorDescriptor_t or not zDesc._resource.live:
-        zDesc = cudnnTensorDescriptor_t._accept(
-            zDesc, "cudnnGetNormalizationForwardTrainingWorkspaceSize(zDesc)", nullable=True
-        )
-    if _type(yDesc) is not cudnnTensorDescriptor_t or not yDesc._resource.live:
-        yDesc = cudnnTensorDescriptor_t._accept(
-            yDesc, "cudnnGetNormalizationForwardTrainingWorkspaceSize(yDesc)"
-        )
-    if (
-        _type(normScaleBiasDesc) is not cudnnTensorDescriptor_t
-        or not normScaleBiasDesc._resource.live
-    ):
-        normScaleBiasDesc = cudnnTensorDescriptor_t._accept(
-            normScaleBiasDesc,
-            "cudnnGetNormalizationForwardTrainingWorkspaceSize(normScaleBiasDesc)",
-        )
-    if (
-        _type(activationDesc) is not cudnnActivationDescriptor_t
-        or not activationDesc._resource.live
-    ):
-        activationDesc = cudnnActivationDescriptor_t._accept(
-            activationDesc,
-            "cudnnGetNormalizationForwardTrainingWorkspaceSize(activationDesc)",
-            nullable=True,
-        )
-    if _type(normMeanVarDesc) is not cudnnTensorDescriptor_t or not normMeanVarDesc._resource.live:
-        normMeanVarDesc = cudnnTensorDescriptor_t._accept(
-            normMeanVarDesc, "cudnnGetNormalizationForwardTrainingWorkspaceSize(normMeanVarDesc)"
-        )
+    handle = _s.handle(cudnnHandle_t, handle, "cudnnGetNormalizationForwardTrainingWorkspaceSize(handle)")
+    mode = _s.member(cudnnNormMode_t, mode, "cudnnGetNormalizationForwardTrainingWorkspaceSize(mode)", _s.UINT32)
+    normOps = _s.member(cudnnNormOps_t, normOps, "cudnnGetNormalizationForwardTrainingWorkspaceSize(normOps)", _s.UINT32)
+    algo = _s.member(cudnnNormAlgo_t, algo, "cudnnGetNormalizationForwardTrainingWorkspaceSize(algo)", _s.UINT32)
+    xDesc = _s.handle(cudnnTensorDescriptor_t, xDesc, "cudnnGetNormalizationForwardTrainingWorkspaceSize(xDesc)")
+    zDesc = _s.handle(cudnnTensorDescriptor_t, zDesc, "cudnnGetNormalizationForwardTrainingWorkspaceSize(zDesc)", nullable=True)
+    yDesc = _s.handle(cudnnTensorDescriptor_t, yDesc, "cudnnGetNormalizationForwardTrainingWorkspaceSize(yDesc)")
+    normScaleBiasDesc = _s.handle(cudnnTensorDescriptor_t, normScaleBiasDesc, "cudnnGetNormalizationForwardTrainingWorkspaceSize(normScaleBiasDesc)")
+    activationDesc = _s.handle(cudnnActivationDescriptor_t, activationDesc, "cudnnGetNormalizationForwardTrainingWorkspaceSize(activationDesc)", nullable=True)
+    normMeanVarDesc = _s.handle(cudnnTensorDescriptor_t, normMeanVarDesc, "cudnnGetNormalizationForwardTrainingWorkspaceSize(normMeanVarDesc)")
     c_sizeInBytes = _s.new_cell(_s.UINT64.cell)
-    if _type(groupCnt) is not int or not 0 <= groupCnt < 0x20000000:
-        groupCnt = _s.INT32.accept(
-            groupCnt, "cudnnGetNormalizationForwardTrainingWorkspaceSize(groupCnt)"
-        )
+    groupCnt = _s.INT32.accept(groupCnt, "cudnnGetNormalizationForwardTrainingWorkspaceSize(groupCnt)")
     _status = _lib.cudnnGetNormalizationForwardTrainingWorkspaceSize(
-        handle._address,
-        mode,
-        normOps,
-        algo,
-        xDesc._address,
-        zDesc._address,
-        yDesc._address,
-        normScaleBiasDesc._address,
-        activationDesc._address,
-        normMeanVarDesc._address,
-        c_sizeInBytes,
-        groupCnt,
+        handle.raw, mode, normOps, algo, xDesc.raw, zDesc.raw, yDesc.raw, normScaleBiasDesc.raw, activationDesc.raw, normMeanVarDesc.raw, c_sizeInBytes, groupCnt
     )
     if _status:
         raise _library.error(_status, "cudnnGetNormalizationForwardTrainingWorkspaceSize")
@@ -2335,78 +1300,22 @@ def cudnnGetNormalizationBackwardWorkspaceSize(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(handle) is not cudnnHandle_t or not handle._resource.live:
-        handle = cudnnHandle_t._accept(handle, "cudnnGetNormalizationBackwardWorkspaceSize(handle)")
-    if _type(mode) is not cudnnNormMode_t:
-        mode = cudnnNormMode_t._accept(
-            mode, "cudnnGetNormalizationBackwardWorkspaceSize(mode)", _s.UINT32
-        )
-    if _type(normOps) is not cudnnNormOps_t:
-        normOps = cudnnNormOps_t._accept(
-            normOps, "cudnnGetNormalizationBackwardWorkspaceSize(normOps)", _s.UINT32
-        )
-    if _type(algo) is not cudnnNormAlgo_t:
-        algo = cudnnNormAlgo_t._accept(
-            algo, "cudnnGetNormalizationBackwardWorkspaceSize(algo)", _s.UINT32
-        )
-    if _type(xDesc) is not cudnnTensorDescriptor_t or not xDesc._resource.live:
-        xDesc = cudnnTensorDescriptor_t._accept(
-            xDesc, "cudnnGetNormalizationBackwardWorkspaceSize(xDesc)"
-        )
-    if _type(yDesc) is not cudnnTensorDescriptor_t or not yDesc._resource.live:
-        yDesc = cudnnTensorDescriptor_t._accept(
-            yDesc, "cudnnGetNormalizationBackwardWorkspaceSize(yDesc)", nullable=True
-        )
-    if _type(dyDesc) is not cudnnTensorDescriptor_t or not dyDesc._resource.live:
-        dyDesc = cudnnTensorDescriptor_t._accept(
-            dyDesc, "cudnnGetNormalizationBackwardWorkspaceSize(dyDesc)"
-        )
-    if _type(dzDesc) is not cudnnTensorDescriptor_t or not dzDesc._resource.live:
-        dzDesc = cudnnTensorDescriptor_t._accept(
-            dzDesc, "cudnnGetNormalizationBackwardWorkspaceSize(dzDesc)", nullable=True
-        )
-    if _type(dxDesc) is not cudnnTensorDescriptor_t or not dxDesc._resource.live:
-        dxDesc = cudnnTensorDescriptor_t._accept(
-            dxDesc, "cudnnGetNormalizationBackwardWorkspaceSize(dxDesc)"
-        )
-    if (
-        _type(dNormScaleBiasDesc) is not cudnnTensorDescriptor_t
-        or not dNormScaleBiasDesc._resource.live
-    ):
-        dNormScaleBiasDesc = cudnnTensorDescriptor_t._accept(
-            dNormScaleBiasDesc, "cudnnGetNormalizationBackwardWorkspaceSize(dNormScaleBiasDesc)"
-        )
-    if (
-        _type(activationDesc) is not cudnnActivationDescriptor_t
-        or not activationDesc._resource.live
-    ):
-        activationDesc = cudnnActivationDescriptor_t._accept(
-            activationDesc,
-            "cudnnGetNormalizationBackwardWorkspaceSize(activationDesc)",
-            nullable=True,
-        )
-    if _type(normMeanVarDesc) is not cudnnTensorDescriptor_t or not normMeanVarDesc._resource.live:
-        normMeanVarDesc = cudnnTensorDescriptor_t._accept(
-            normMeanVarDesc, "cudnnGetNormalizationBackwardWorkspaceSize(normMeanVarDesc)"
-        )
+    handle = _s.handle(cudnnHandle_t, handle, "cudnnGetNormalizationBackwardWorkspaceSize(handle)")
+    mode = _s.member(cudnnNormMode_t, mode, "cudnnGetNormalizationBackwardWorkspaceSize(mode)", _s.UINT32)
+    normOps = _s.member(cudnnNormOps_t, normOps, "cudnnGetNormalizationBackwardWorkspaceSize(normOps)", _s.UINT32)
+    algo = _s.member(cudnnNormAlgo_t, algo, "cudnnGetNormalizationBackwardWorkspaceSize(algo)", _s.UINT32)
+    xDesc = _s.handle(cudnnTensorDescriptor_t, xDesc, "cudnnGetNormalizationBackwardWorkspaceSize(xDesc)")
+    yDesc = _s.handle(cudnnTensorDescriptor_t, yDesc, "cudnnGetNormalizationBackwardWorkspaceSize(yDesc)", nullable=True)
+    dyDesc = _s.handle(cudnnTensorDescriptor_t, dyDesc, "cudnnGetNormalizationBackwardWorkspaceSize(dyDesc)")
+    dzDesc = _s.handle(cudnnTensorDescriptor_t, dzDesc, "cudnnGetNormalizationBackwardWorkspaceSize(dzDesc)", nullable=True)
+    dxDesc = _s.handle(cudnnTensorDescriptor_t, dxDesc, "cudnnGetNormalizationBackwardWorkspaceSize(dxDesc)")
+    dNormScaleBiasDesc = _s.handle(cudnnTensorDescriptor_t, dNormScaleBiasDesc, "cudnnGetNormalizationBackwardWorkspaceSize(dNormScaleBiasDesc)")
+    activationDesc = _s.handle(cudnnActivationDescriptor_t, activationDesc, "cudnnGetNormalizationBackwardWorkspaceSize(activationDesc)", nullable=True)
+    normMeanVarDesc = _s.handle(cudnnTensorDescriptor_t, normMeanVarDesc, "cudnnGetNormalizationBackwardWorkspaceSize(normMeanVarDesc)")
     c_sizeInBytes = _s.new_cell(_s.UINT64.cell)
-    if _type(groupCnt) is not int or not 0 <= groupCnt < 0x20000000:
-        groupCnt = _s.INT32.accept(groupCnt, "cudnnGetNormalizationBackwardWorkspaceSize(groupCnt)")
+    groupCnt = _s.INT32.accept(groupCnt, "cudnnGetNormalizationBackwardWorkspaceSize(groupCnt)")
     _status = _lib.cudnnGetNormalizationBackwardWorkspaceSize(
-        handle._address,
-        mode,
-        normOps,
-        algo,
-        xDesc._address,
-        yDesc._address,
-        dyDesc._address,
-        dzDesc._address,
-        dxDesc._address,
-        dNormScaleBiasDesc._address,
-        activationDesc._address,
-        normMeanVarDesc._address,
-        c_sizeInBytes,
-        groupCnt,
+        handle.raw, mode, normOps, algo, xDesc.raw, yDesc.raw, dyDesc.raw, dzDesc.raw, dxDesc.raw, dNormScaleBiasDesc.raw, activationDesc.raw, normMeanVarDesc.raw, c_sizeInBytes, groupCnt
     )
     if _status:
         raise _library.error(_status, "cudnnGetNormalizationBackwardWorkspaceSize")
@@ -2440,50 +1349,15 @@ def cudnnGetNormalizationTrainingReserveSpaceSize(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(handle) is not cudnnHandle_t or not handle._resource.live:
-        handle = cudnnHandle_t._accept(
-            handle, "cudnnGetNormalizationTrainingReserveSpaceSize(handle)"
-        )
-    if _type(mode) is not cudnnNormMode_t:
-        mode = cudnnNormMode_t._accept(
-            mode, "cudnnGetNormalizationTrainingReserveSpaceSize(mode)", _s.UINT32
-        )
-    if _type(normOps) is not cudnnNormOps_t:
-        normOps = cudnnNormOps_t._accept(
-            normOps, "cudnnGetNormalizationTrainingReserveSpaceSize(normOps)", _s.UINT32
-        )
-    if _type(algo) is not cudnnNormAlgo_t:
-        algo = cudnnNormAlgo_t._accept(
-            algo, "cudnnGetNormalizationTrainingReserveSpaceSize(algo)", _s.UINT32
-        )
-    if (
-        _type(activationDesc) is not cudnnActivationDescriptor_t
-        or not activationDesc._resource.live
-    ):
-        activationDesc = cudnnActivationDescriptor_t._accept(
-            activationDesc,
-            "cudnnGetNormalizationTrainingReserveSpaceSize(activationDesc)",
-            nullable=True,
-        )
-    if _type(xDesc) is not cudnnTensorDescriptor_t or not xDesc._resource.live:
-        xDesc = cudnnTensorDescriptor_t._accept(
-            xDesc, "cudnnGetNormalizationTrainingReserveSpaceSize(xDesc)"
-        )
+    handle = _s.handle(cudnnHandle_t, handle, "cudnnGetNormalizationTrainingReserveSpaceSize(handle)")
+    mode = _s.member(cudnnNormMode_t, mode, "cudnnGetNormalizationTrainingReserveSpaceSize(mode)", _s.UINT32)
+    normOps = _s.member(cudnnNormOps_t, normOps, "cudnnGetNormalizationTrainingReserveSpaceSize(normOps)", _s.UINT32)
+    algo = _s.member(cudnnNormAlgo_t, algo, "cudnnGetNormalizationTrainingReserveSpaceSize(algo)", _s.UINT32)
+    activationDesc = _s.handle(cudnnActivationDescriptor_t, activationDesc, "cudnnGetNormalizationTrainingReserveSpaceSize(activationDesc)", nullable=True)
+    xDesc = _s.handle(cudnnTensorDescriptor_t, xDesc, "cudnnGetNormalizationTrainingReserveSpaceSize(xDesc)")
     c_sizeInBytes = _s.new_cell(_s.UINT64.cell)
-    if _type(groupCnt) is not int or not 0 <= groupCnt < 0x20000000:
-        groupCnt = _s.INT32.accept(
-            groupCnt, "cudnnGetNormalizationTrainingReserveSpaceSize(groupCnt)"
-        )
-    _status = _lib.cudnnGetNormalizationTrainingReserveSpaceSize(
-        handle._address,
-        mode,
-        normOps,
-        algo,
-        activationDesc._address,
-        xDesc._address,
-        c_sizeInBytes,
-        groupCnt,
-    )
+    groupCnt = _s.INT32.accept(groupCnt, "cudnnGetNormalizationTrainingReserveSpaceSize(groupCnt)")
+    _status = _lib.cudnnGetNormalizationTrainingReserveSpaceSize(handle.raw, mode, normOps, algo, activationDesc.raw, xDesc.raw, c_sizeInBytes, groupCnt)
     if _status:
         raise _library.error(_status, "cudnnGetNormalizationTrainingReserveSpaceSize")
     sizeInBytes = c_sizeInBytes[0]
@@ -2498,25 +1372,25 @@ def cudnnNormalizationForwardTraining(
     alpha: complex,
     beta: complex,
     xDesc: cudnnTensorDescriptor_t,
-    xData: _s.DeviceMemory,
+    xData: DeviceMemory,
     normScaleBiasDesc: cudnnTensorDescriptor_t,
-    normScale: _s.DeviceMemory,
-    normBias: _s.DeviceMemory,
+    normScale: DeviceMemory,
+    normBias: DeviceMemory,
     exponentialAverageFactor: float,
     normMeanVarDesc: cudnnTensorDescriptor_t,
-    resultRunningMean: _s.DeviceMemory | None,
-    resultRunningVariance: _s.DeviceMemory | None,
+    resultRunningMean: DeviceMemory | None,
+    resultRunningVariance: DeviceMemory | None,
     epsilon: float,
-    resultSaveMean: _s.DeviceMemory | None,
-    resultSaveInvVariance: _s.DeviceMemory | None,
+    resultSaveMean: DeviceMemory | None,
+    resultSaveInvVariance: DeviceMemory | None,
     activationDesc: cudnnActivationDescriptor_t | None,
     zDesc: cudnnTensorDescriptor_t | None,
-    zData: _s.DeviceMemory | None,
+    zData: DeviceMemory | None,
     yDesc: cudnnTensorDescriptor_t,
-    yData: _s.DeviceMemory,
-    workspace: _s.DeviceMemory | None,
+    yData: DeviceMemory,
+    workspace: DeviceMemory | None,
     workSpaceSizeInBytes: int,
-    reserveSpace: _s.DeviceMemory | None,
+    reserveSpace: DeviceMemory | None,
     reserveSpaceSizeInBytes: int,
     groupCnt: int,
 ) -> None:
@@ -2572,287 +1446,117 @@ def cudnnNormalizationForwardTraining(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(handle) is not cudnnHandle_t or not handle._resource.live:
-        handle = cudnnHandle_t._accept(handle, "cudnnNormalizationForwardTraining(handle)")
-    if _type(mode) is not cudnnNormMode_t:
-        mode = cudnnNormMode_t._accept(mode, "cudnnNormalizationForwardTraining(mode)", _s.UINT32)
-    if _type(normOps) is not cudnnNormOps_t:
-        normOps = cudnnNormOps_t._accept(
-            normOps, "cudnnNormalizationForwardTraining(normOps)", _s.UINT32
-        )
-    if _type(algo) is not cudnnNormAlgo_t:
-        algo = cudnnNormAlgo_t._accept(algo, "cudnnNormalizationForwardTraining(algo)", _s.UINT32)
-    if _type(xDesc) is not cudnnTensorDescriptor_t or not xDesc._resource.live:
-        xDesc = cudnnTensorDescriptor_t._accept(xDesc, "cudnnNormalizationForwardTraining(xDesc)")
-    if (
-        _type(normScaleBiasDesc) is not cudnnTensorDescriptor_t
-        or not normScaleBiasDesc._resource.live
-    ):
-        normScaleBiasDesc = cudnnTensorDescriptor_t._accept(
-            normScaleBiasDesc, "cudnnNormalizationForwardTraining(normScaleBiasDesc)"
-        )
-    exponentialAverageFactor = _s.FLOAT64.accept(
-        exponentialAverageFactor, "cudnnNormalizationForwardTraining(exponentialAverageFactor)"
-    )
-    if _type(normMeanVarDesc) is not cudnnTensorDescriptor_t or not normMeanVarDesc._resource.live:
-        normMeanVarDesc = cudnnTensorDescriptor_t._accept(
-            normMeanVarDesc, "cudnnNormalizationForwardTraining(normMeanVarDesc)"
-        )
+    handle = _s.handle(cudnnHandle_t, handle, "cudnnNormalizationForwardTraining(handle)")
+    mode = _s.member(cudnnNormMode_t, mode, "cudnnNormalizationForwardTraining(mode)", _s.UINT32)
+    normOps = _s.member(cudnnNormOps_t, normOps, "cudnnNormalizationForwardTraining(normOps)", _s.UINT32)
+    algo = _s.member(cudnnNormAlgo_t, algo, "cudnnNormalizationForwardTraining(algo)", _s.UINT32)
+    xDesc = _s.handle(cudnnTensorDescriptor_t, xDesc, "cudnnNormalizationForwardTraining(xDesc)")
+    normScaleBiasDesc = _s.handle(cudnnTensorDescriptor_t, normScaleBiasDesc, "cudnnNormalizationForwardTraining(normScaleBiasDesc)")
+    exponentialAverageFactor = _s.FLOAT64.accept(exponentialAverageFactor, "cudnnNormalizationForwardTraining(exponentialAverageFactor)")
+    normMeanVarDesc = _s.handle(cudnnTensorDescriptor_t, normMeanVarDesc, "cudnnNormalizationForwardTraining(normMeanVarDesc)")
     epsilon = _s.FLOAT64.accept(epsilon, "cudnnNormalizationForwardTraining(epsilon)")
-    if (
-        _type(activationDesc) is not cudnnActivationDescriptor_t
-        or not activationDesc._resource.live
-    ):
-        activationDesc = cudnnActivationDescriptor_t._accept(
-            activationDesc, "cudnnNormalizationForwardTraining(activationDesc)", nullable=True
-        )
-    if _type(zDesc) is not cudnnTensorDescriptor_t or not zDesc._resource.live:
-        zDesc = cudnnTensorDescriptor_t._accept(
-            zDesc, "cudnnNormalizationForwardTraining(zDesc)", nullable=True
-        )
-    if _type(yDesc) is not cudnnTensorDescriptor_t or not yDesc._resource.live:
-        yDesc = cudnnTensorDescriptor_t._accept(yDesc, "cudnnNormalizationForwardTraining(yDesc)")
-    if _type(workSpaceSizeInBytes) is not int or not 0 <= workSpaceSizeInBytes < 0x20000000:
-        workSpaceSizeInBytes = _s.UINT64.accept(
-            workSpaceSizeInBytes, "cudnnNormalizationForwardTraining(workSpaceSizeInBytes)"
-        )
-    if _type(reserveSpaceSizeInBytes) is not int or not 0 <= reserveSpaceSizeInBytes < 0x20000000:
-        reserveSpaceSizeInBytes = _s.UINT64.accept(
-            reserveSpaceSizeInBytes, "cudnnNormalizationForwardTraining(reserveSpaceSizeInBytes)"
-        )
-    if _type(groupCnt) is not int or not 0 <= groupCnt < 0x20000000:
-        groupCnt = _s.INT32.accept(groupCnt, "cudnnNormalizationForwardTraining(groupCnt)")
-    c_alpha_element = _cudnn_rules.dnn_factor(yDesc)
-    c_beta_element = _cudnn_rules.dnn_factor(yDesc)
-    c_xData_element = _cudnn_rules.dnn_element(xDesc)
-    c_xData = _elements.typed_device(
-        xData,
-        "cudnnNormalizationForwardTraining(xData)",
-        c_xData_element,
-        layout=_cudnn_rules.dnn_layout(xDesc),
-    )
-    c_normScale_element = _cudnn_rules.dnn_element(normScaleBiasDesc)
-    c_normScale = _elements.typed_device(
+    activationDesc = _s.handle(cudnnActivationDescriptor_t, activationDesc, "cudnnNormalizationForwardTraining(activationDesc)", nullable=True)
+    zDesc = _s.handle(cudnnTensorDescriptor_t, zDesc, "cudnnNormalizationForwardTraining(zDesc)", nullable=True)
+    yDesc = _s.handle(cudnnTensorDescriptor_t, yDesc, "cudnnNormalizationForwardTraining(yDesc)")
+    workSpaceSizeInBytes = _s.UINT64.accept(workSpaceSizeInBytes, "cudnnNormalizationForwardTraining(workSpaceSizeInBytes)")
+    reserveSpaceSizeInBytes = _s.UINT64.accept(reserveSpaceSizeInBytes, "cudnnNormalizationForwardTraining(reserveSpaceSizeInBytes)")
+    groupCnt = _s.INT32.accept(groupCnt, "cudnnNormalizationForwardTraining(groupCnt)")
+    xData = _s.typed_device(xData, "cudnnNormalizationForwardTraining(xData)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc))
+    normScale = _s.typed_device(
         normScale,
         "cudnnNormalizationForwardTraining(normScale)",
-        c_normScale_element,
+        _cudnn_rules.dnn_element(normScaleBiasDesc),
+        _cudnn_rules.dnn_extent(normScaleBiasDesc),
         layout=_cudnn_rules.dnn_layout(normScaleBiasDesc),
     )
-    c_normBias_element = _cudnn_rules.dnn_element(normScaleBiasDesc)
-    c_normBias = _elements.typed_device(
+    normBias = _s.typed_device(
         normBias,
         "cudnnNormalizationForwardTraining(normBias)",
-        c_normBias_element,
+        _cudnn_rules.dnn_element(normScaleBiasDesc),
+        _cudnn_rules.dnn_extent(normScaleBiasDesc),
         layout=_cudnn_rules.dnn_layout(normScaleBiasDesc),
     )
-    c_resultRunningMean_element = _cudnn_rules.dnn_element(normMeanVarDesc)
-    c_resultRunningMean = _elements.typed_device(
+    resultRunningMean = _s.typed_device(
         resultRunningMean,
         "cudnnNormalizationForwardTraining(resultRunningMean)",
-        c_resultRunningMean_element,
+        _cudnn_rules.dnn_element(normMeanVarDesc),
+        _cudnn_rules.dnn_extent(normMeanVarDesc),
+        layout=_cudnn_rules.dnn_layout(normMeanVarDesc),
         writable=True,
         nullable=True,
-        layout=_cudnn_rules.dnn_layout(normMeanVarDesc),
     )
-    c_resultRunningVariance_element = _cudnn_rules.dnn_element(normMeanVarDesc)
-    c_resultRunningVariance = _elements.typed_device(
+    resultRunningVariance = _s.typed_device(
         resultRunningVariance,
         "cudnnNormalizationForwardTraining(resultRunningVariance)",
-        c_resultRunningVariance_element,
+        _cudnn_rules.dnn_element(normMeanVarDesc),
+        _cudnn_rules.dnn_extent(normMeanVarDesc),
+        layout=_cudnn_rules.dnn_layout(normMeanVarDesc),
         writable=True,
         nullable=True,
-        layout=_cudnn_rules.dnn_layout(normMeanVarDesc),
     )
-    c_resultSaveMean_element = _cudnn_rules.dnn_element(normMeanVarDesc)
-    c_resultSaveMean = _elements.typed_device(
+    resultSaveMean = _s.typed_device(
         resultSaveMean,
         "cudnnNormalizationForwardTraining(resultSaveMean)",
-        c_resultSaveMean_element,
+        _cudnn_rules.dnn_element(normMeanVarDesc),
+        _cudnn_rules.dnn_extent(normMeanVarDesc),
+        layout=_cudnn_rules.dnn_layout(normMeanVarDesc),
         writable=True,
         nullable=True,
-        layout=_cudnn_rules.dnn_layout(normMeanVarDesc),
     )
-    c_resultSaveInvVariance_element = _cudnn_rules.dnn_element(normMeanVarDesc)
-    c_resultSaveInvVariance = _elements.typed_device(
+    resultSaveInvVariance = _s.typed_device(
         resultSaveInvVariance,
         "cudnnNormalizationForwardTraining(resultSaveInvVariance)",
-        c_resultSaveInvVariance_element,
-        writable=True,
-        nullable=True,
+        _cudnn_rules.dnn_element(normMeanVarDesc),
+        _cudnn_rules.dnn_extent(normMeanVarDesc),
         layout=_cudnn_rules.dnn_layout(normMeanVarDesc),
-    )
-    c_zData_element = _cudnn_rules.dnn_element(zDesc)
-    c_zData = _elements.typed_device(
-        zData,
-        "cudnnNormalizationForwardTraining(zData)",
-        c_zData_element,
-        nullable=True,
-        layout=_cudnn_rules.dnn_layout(zDesc),
-    )
-    c_yData_element = _cudnn_rules.dnn_element(yDesc)
-    c_yData = _elements.typed_device(
-        yData,
-        "cudnnNormalizationForwardTraining(yData)",
-        c_yData_element,
-        writable=True,
-        layout=_cudnn_rules.dnn_layout(yDesc),
-    )
-    c_workspace = _elements.typed_device(
-        workspace,
-        "cudnnNormalizationForwardTraining(workspace)",
-        None,
         writable=True,
         nullable=True,
     )
-    c_reserveSpace = _elements.typed_device(
-        reserveSpace,
-        "cudnnNormalizationForwardTraining(reserveSpace)",
-        None,
-        writable=True,
-        nullable=True,
+    zData = _s.typed_device(zData, "cudnnNormalizationForwardTraining(zData)", _cudnn_rules.dnn_element(zDesc), _cudnn_rules.dnn_extent(zDesc), layout=_cudnn_rules.dnn_layout(zDesc), nullable=True)
+    yData = _s.typed_device(yData, "cudnnNormalizationForwardTraining(yData)", _cudnn_rules.dnn_element(yDesc), _cudnn_rules.dnn_extent(yDesc), layout=_cudnn_rules.dnn_layout(yDesc), writable=True)
+    workspace = _s.typed_device(workspace, "cudnnNormalizationForwardTraining(workspace)", None, nbytes=workSpaceSizeInBytes, writable=True, nullable=True)
+    reserveSpace = _s.typed_device(reserveSpace, "cudnnNormalizationForwardTraining(reserveSpace)", None, nbytes=reserveSpaceSizeInBytes, writable=True, nullable=True)
+    c_alpha = _s.Scalar(alpha, "cudnnNormalizationForwardTraining(alpha)", _cudnn_rules.dnn_factor(yDesc), False)
+    c_beta = _s.Scalar(beta, "cudnnNormalizationForwardTraining(beta)", _cudnn_rules.dnn_factor(yDesc), False)
+    _work = _s.order(
+        _s.stream_of(handle, "cudnnNormalizationForwardTraining(handle)"),
+        "cudnnNormalizationForwardTraining",
+        reads=(xData, normScale, normBias, activationDesc, zData),
+        writes=(handle, xDesc, normScaleBiasDesc, normMeanVarDesc, resultRunningMean, resultRunningVariance, resultSaveMean, resultSaveInvVariance, zDesc, yDesc, yData, workspace, reserveSpace),
     )
-    _settings.require_parts(handle, "cudnnNormalizationForwardTraining(handle)")
-    _lane = _settings.bound_lane(handle, "cudnnNormalizationForwardTraining(handle)")
-    c_alpha, _ = _elements.scalar(
-        alpha, "cudnnNormalizationForwardTraining(alpha)", c_alpha_element, False
-    )
-    c_beta, _ = _elements.scalar(
-        beta, "cudnnNormalizationForwardTraining(beta)", c_beta_element, False
-    )
-    _settings.require_parts(xDesc, "cudnnNormalizationForwardTraining(xDesc)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(xDesc) * _elements.item_size(c_xData_element)
-    ) > c_xData._nbytes:
-        c_xData._require(_needed, "cudnnNormalizationForwardTraining(xData)")
-    _settings.require_parts(
-        normScaleBiasDesc, "cudnnNormalizationForwardTraining(normScaleBiasDesc)"
-    )
-    if (
-        _needed := _cudnn_rules.dnn_extent(normScaleBiasDesc)
-        * _elements.item_size(c_normScale_element)
-    ) > c_normScale._nbytes:
-        c_normScale._require(_needed, "cudnnNormalizationForwardTraining(normScale)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(normScaleBiasDesc)
-        * _elements.item_size(c_normBias_element)
-    ) > c_normBias._nbytes:
-        c_normBias._require(_needed, "cudnnNormalizationForwardTraining(normBias)")
-    _settings.require_parts(normMeanVarDesc, "cudnnNormalizationForwardTraining(normMeanVarDesc)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(normMeanVarDesc)
-        * _elements.item_size(c_resultRunningMean_element)
-    ) > c_resultRunningMean._nbytes:
-        c_resultRunningMean._require(
-            _needed, "cudnnNormalizationForwardTraining(resultRunningMean)"
-        )
-    if (
-        _needed := _cudnn_rules.dnn_extent(normMeanVarDesc)
-        * _elements.item_size(c_resultRunningVariance_element)
-    ) > c_resultRunningVariance._nbytes:
-        c_resultRunningVariance._require(
-            _needed, "cudnnNormalizationForwardTraining(resultRunningVariance)"
-        )
-    if (
-        _needed := _cudnn_rules.dnn_extent(normMeanVarDesc)
-        * _elements.item_size(c_resultSaveMean_element)
-    ) > c_resultSaveMean._nbytes:
-        c_resultSaveMean._require(_needed, "cudnnNormalizationForwardTraining(resultSaveMean)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(normMeanVarDesc)
-        * _elements.item_size(c_resultSaveInvVariance_element)
-    ) > c_resultSaveInvVariance._nbytes:
-        c_resultSaveInvVariance._require(
-            _needed, "cudnnNormalizationForwardTraining(resultSaveInvVariance)"
-        )
-    _settings.require_parts(zDesc, "cudnnNormalizationForwardTraining(zDesc)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(zDesc) * _elements.item_size(c_zData_element)
-    ) > c_zData._nbytes:
-        c_zData._require(_needed, "cudnnNormalizationForwardTraining(zData)")
-    _settings.require_parts(yDesc, "cudnnNormalizationForwardTraining(yDesc)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(yDesc) * _elements.item_size(c_yData_element)
-    ) > c_yData._nbytes:
-        c_yData._require(_needed, "cudnnNormalizationForwardTraining(yData)")
-    if (_needed := workSpaceSizeInBytes) > c_workspace._nbytes:
-        c_workspace._require(_needed, "cudnnNormalizationForwardTraining(workspace)")
-    if (_needed := reserveSpaceSizeInBytes) > c_reserveSpace._nbytes:
-        c_reserveSpace._require(_needed, "cudnnNormalizationForwardTraining(reserveSpace)")
     _status = _lib.cudnnNormalizationForwardTraining(
-        handle._address,
+        handle.raw,
         mode,
         normOps,
         algo,
-        c_alpha,
-        c_beta,
-        xDesc._address,
-        c_xData._address,
-        normScaleBiasDesc._address,
-        c_normScale._address,
-        c_normBias._address,
+        c_alpha.cdata,
+        c_beta.cdata,
+        xDesc.raw,
+        xData.raw,
+        normScaleBiasDesc.raw,
+        normScale.raw,
+        normBias.raw,
         exponentialAverageFactor,
-        normMeanVarDesc._address,
-        c_resultRunningMean._address,
-        c_resultRunningVariance._address,
+        normMeanVarDesc.raw,
+        resultRunningMean.raw,
+        resultRunningVariance.raw,
         epsilon,
-        c_resultSaveMean._address,
-        c_resultSaveInvVariance._address,
-        activationDesc._address,
-        zDesc._address,
-        c_zData._address,
-        yDesc._address,
-        c_yData._address,
-        c_workspace._address,
+        resultSaveMean.raw,
+        resultSaveInvVariance.raw,
+        activationDesc.raw,
+        zDesc.raw,
+        zData.raw,
+        yDesc.raw,
+        yData.raw,
+        workspace.raw,
         workSpaceSizeInBytes,
-        c_reserveSpace._address,
+        reserveSpace.raw,
         reserveSpaceSizeInBytes,
         groupCnt,
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudnnNormalizationForwardTraining")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or xDesc._resource.noted is not _lane
-        or c_xData._resource.noted is not _lane
-        or normScaleBiasDesc._resource.noted is not _lane
-        or c_normScale._resource.noted is not _lane
-        or c_normBias._resource.noted is not _lane
-        or normMeanVarDesc._resource.noted is not _lane
-        or c_resultRunningMean._resource.noted is not _lane
-        or c_resultRunningVariance._resource.noted is not _lane
-        or c_resultSaveMean._resource.noted is not _lane
-        or c_resultSaveInvVariance._resource.noted is not _lane
-        or activationDesc._resource.noted is not _lane
-        or zDesc._resource.noted is not _lane
-        or c_zData._resource.noted is not _lane
-        or yDesc._resource.noted is not _lane
-        or c_yData._resource.noted is not _lane
-        or c_workspace._resource.noted is not _lane
-        or c_reserveSpace._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle,
-            xDesc,
-            c_xData,
-            normScaleBiasDesc,
-            c_normScale,
-            c_normBias,
-            normMeanVarDesc,
-            c_resultRunningMean,
-            c_resultRunningVariance,
-            c_resultSaveMean,
-            c_resultSaveInvVariance,
-            activationDesc,
-            zDesc,
-            c_zData,
-            yDesc,
-            c_yData,
-            c_workspace,
-            c_reserveSpace,
-        )
-    else:
-        _lane.dirty = True
 
 
 def cudnnNormalizationBackward(
@@ -2865,28 +1569,28 @@ def cudnnNormalizationBackward(
     alphaParamDiff: complex,
     betaParamDiff: complex,
     xDesc: cudnnTensorDescriptor_t,
-    xData: _s.DeviceMemory,
+    xData: DeviceMemory,
     yDesc: cudnnTensorDescriptor_t | None,
-    yData: _s.DeviceMemory | None,
+    yData: DeviceMemory | None,
     dyDesc: cudnnTensorDescriptor_t,
-    dyData: _s.DeviceMemory,
+    dyData: DeviceMemory,
     dzDesc: cudnnTensorDescriptor_t | None,
-    dzData: _s.DeviceMemory | None,
+    dzData: DeviceMemory | None,
     dxDesc: cudnnTensorDescriptor_t,
-    dxData: _s.DeviceMemory,
+    dxData: DeviceMemory,
     dNormScaleBiasDesc: cudnnTensorDescriptor_t,
-    normScaleData: _s.DeviceMemory,
-    normBiasData: _s.DeviceMemory | None,
-    dNormScaleData: _s.DeviceMemory,
-    dNormBiasData: _s.DeviceMemory,
+    normScaleData: DeviceMemory,
+    normBiasData: DeviceMemory | None,
+    dNormScaleData: DeviceMemory,
+    dNormBiasData: DeviceMemory,
     epsilon: float,
     normMeanVarDesc: cudnnTensorDescriptor_t,
-    savedMean: _s.DeviceMemory | None,
-    savedInvVariance: _s.DeviceMemory | None,
+    savedMean: DeviceMemory | None,
+    savedInvVariance: DeviceMemory | None,
     activationDesc: cudnnActivationDescriptor_t | None,
-    workSpace: _s.DeviceMemory | None,
+    workSpace: DeviceMemory | None,
     workSpaceSizeInBytes: int,
-    reserveSpace: _s.DeviceMemory | None,
+    reserveSpace: DeviceMemory | None,
     reserveSpaceSizeInBytes: int,
     groupCnt: int,
 ) -> None:
@@ -2950,319 +1654,126 @@ def cudnnNormalizationBackward(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(handle) is not cudnnHandle_t or not handle._resource.live:
-        handle = cudnnHandle_t._accept(handle, "cudnnNormalizationBackward(handle)")
-    if _type(mode) is not cudnnNormMode_t:
-        mode = cudnnNormMode_t._accept(mode, "cudnnNormalizationBackward(mode)", _s.UINT32)
-    if _type(normOps) is not cudnnNormOps_t:
-        normOps = cudnnNormOps_t._accept(normOps, "cudnnNormalizationBackward(normOps)", _s.UINT32)
-    if _type(algo) is not cudnnNormAlgo_t:
-        algo = cudnnNormAlgo_t._accept(algo, "cudnnNormalizationBackward(algo)", _s.UINT32)
-    if _type(xDesc) is not cudnnTensorDescriptor_t or not xDesc._resource.live:
-        xDesc = cudnnTensorDescriptor_t._accept(xDesc, "cudnnNormalizationBackward(xDesc)")
-    if _type(yDesc) is not cudnnTensorDescriptor_t or not yDesc._resource.live:
-        yDesc = cudnnTensorDescriptor_t._accept(
-            yDesc, "cudnnNormalizationBackward(yDesc)", nullable=True
-        )
-    if _type(dyDesc) is not cudnnTensorDescriptor_t or not dyDesc._resource.live:
-        dyDesc = cudnnTensorDescriptor_t._accept(dyDesc, "cudnnNormalizationBackward(dyDesc)")
-    if _type(dzDesc) is not cudnnTensorDescriptor_t or not dzDesc._resource.live:
-        dzDesc = cudnnTensorDescriptor_t._accept(
-            dzDesc, "cudnnNormalizationBackward(dzDesc)", nullable=True
-        )
-    if _type(dxDesc) is not cudnnTensorDescriptor_t or not dxDesc._resource.live:
-        dxDesc = cudnnTensorDescriptor_t._accept(dxDesc, "cudnnNormalizationBackward(dxDesc)")
-    if (
-        _type(dNormScaleBiasDesc) is not cudnnTensorDescriptor_t
-        or not dNormScaleBiasDesc._resource.live
-    ):
-        dNormScaleBiasDesc = cudnnTensorDescriptor_t._accept(
-            dNormScaleBiasDesc, "cudnnNormalizationBackward(dNormScaleBiasDesc)"
-        )
+    handle = _s.handle(cudnnHandle_t, handle, "cudnnNormalizationBackward(handle)")
+    mode = _s.member(cudnnNormMode_t, mode, "cudnnNormalizationBackward(mode)", _s.UINT32)
+    normOps = _s.member(cudnnNormOps_t, normOps, "cudnnNormalizationBackward(normOps)", _s.UINT32)
+    algo = _s.member(cudnnNormAlgo_t, algo, "cudnnNormalizationBackward(algo)", _s.UINT32)
+    xDesc = _s.handle(cudnnTensorDescriptor_t, xDesc, "cudnnNormalizationBackward(xDesc)")
+    yDesc = _s.handle(cudnnTensorDescriptor_t, yDesc, "cudnnNormalizationBackward(yDesc)", nullable=True)
+    dyDesc = _s.handle(cudnnTensorDescriptor_t, dyDesc, "cudnnNormalizationBackward(dyDesc)")
+    dzDesc = _s.handle(cudnnTensorDescriptor_t, dzDesc, "cudnnNormalizationBackward(dzDesc)", nullable=True)
+    dxDesc = _s.handle(cudnnTensorDescriptor_t, dxDesc, "cudnnNormalizationBackward(dxDesc)")
+    dNormScaleBiasDesc = _s.handle(cudnnTensorDescriptor_t, dNormScaleBiasDesc, "cudnnNormalizationBackward(dNormScaleBiasDesc)")
     epsilon = _s.FLOAT64.accept(epsilon, "cudnnNormalizationBackward(epsilon)")
-    if _type(normMeanVarDesc) is not cudnnTensorDescriptor_t or not normMeanVarDesc._resource.live:
-        normMeanVarDesc = cudnnTensorDescriptor_t._accept(
-            normMeanVarDesc, "cudnnNormalizationBackward(normMeanVarDesc)"
-        )
-    if (
-        _type(activationDesc) is not cudnnActivationDescriptor_t
-        or not activationDesc._resource.live
-    ):
-        activationDesc = cudnnActivationDescriptor_t._accept(
-            activationDesc, "cudnnNormalizationBackward(activationDesc)", nullable=True
-        )
-    if _type(workSpaceSizeInBytes) is not int or not 0 <= workSpaceSizeInBytes < 0x20000000:
-        workSpaceSizeInBytes = _s.UINT64.accept(
-            workSpaceSizeInBytes, "cudnnNormalizationBackward(workSpaceSizeInBytes)"
-        )
-    if _type(reserveSpaceSizeInBytes) is not int or not 0 <= reserveSpaceSizeInBytes < 0x20000000:
-        reserveSpaceSizeInBytes = _s.UINT64.accept(
-            reserveSpaceSizeInBytes, "cudnnNormalizationBackward(reserveSpaceSizeInBytes)"
-        )
-    if _type(groupCnt) is not int or not 0 <= groupCnt < 0x20000000:
-        groupCnt = _s.INT32.accept(groupCnt, "cudnnNormalizationBackward(groupCnt)")
-    c_alphaDataDiff_element = _cudnn_rules.dnn_factor(xDesc)
-    c_betaDataDiff_element = _cudnn_rules.dnn_factor(xDesc)
-    c_alphaParamDiff_element = _cudnn_rules.dnn_factor(xDesc)
-    c_betaParamDiff_element = _cudnn_rules.dnn_factor(xDesc)
-    c_xData_element = _cudnn_rules.dnn_element(xDesc)
-    c_xData = _elements.typed_device(
-        xData,
-        "cudnnNormalizationBackward(xData)",
-        c_xData_element,
-        layout=_cudnn_rules.dnn_layout(xDesc),
+    normMeanVarDesc = _s.handle(cudnnTensorDescriptor_t, normMeanVarDesc, "cudnnNormalizationBackward(normMeanVarDesc)")
+    activationDesc = _s.handle(cudnnActivationDescriptor_t, activationDesc, "cudnnNormalizationBackward(activationDesc)", nullable=True)
+    workSpaceSizeInBytes = _s.UINT64.accept(workSpaceSizeInBytes, "cudnnNormalizationBackward(workSpaceSizeInBytes)")
+    reserveSpaceSizeInBytes = _s.UINT64.accept(reserveSpaceSizeInBytes, "cudnnNormalizationBackward(reserveSpaceSizeInBytes)")
+    groupCnt = _s.INT32.accept(groupCnt, "cudnnNormalizationBackward(groupCnt)")
+    xData = _s.typed_device(xData, "cudnnNormalizationBackward(xData)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc))
+    yData = _s.typed_device(yData, "cudnnNormalizationBackward(yData)", _cudnn_rules.dnn_element(yDesc), _cudnn_rules.dnn_extent(yDesc), layout=_cudnn_rules.dnn_layout(yDesc), nullable=True)
+    dyData = _s.typed_device(dyData, "cudnnNormalizationBackward(dyData)", _cudnn_rules.dnn_element(dyDesc), _cudnn_rules.dnn_extent(dyDesc), layout=_cudnn_rules.dnn_layout(dyDesc))
+    dzData = _s.typed_device(
+        dzData, "cudnnNormalizationBackward(dzData)", _cudnn_rules.dnn_element(dzDesc), _cudnn_rules.dnn_extent(dzDesc), layout=_cudnn_rules.dnn_layout(dzDesc), writable=True, nullable=True
     )
-    c_yData_element = _cudnn_rules.dnn_element(yDesc)
-    c_yData = _elements.typed_device(
-        yData,
-        "cudnnNormalizationBackward(yData)",
-        c_yData_element,
-        nullable=True,
-        layout=_cudnn_rules.dnn_layout(yDesc),
-    )
-    c_dyData_element = _cudnn_rules.dnn_element(dyDesc)
-    c_dyData = _elements.typed_device(
-        dyData,
-        "cudnnNormalizationBackward(dyData)",
-        c_dyData_element,
-        layout=_cudnn_rules.dnn_layout(dyDesc),
-    )
-    c_dzData_element = _cudnn_rules.dnn_element(dzDesc)
-    c_dzData = _elements.typed_device(
-        dzData,
-        "cudnnNormalizationBackward(dzData)",
-        c_dzData_element,
-        writable=True,
-        nullable=True,
-        layout=_cudnn_rules.dnn_layout(dzDesc),
-    )
-    c_dxData_element = _cudnn_rules.dnn_element(dxDesc)
-    c_dxData = _elements.typed_device(
-        dxData,
-        "cudnnNormalizationBackward(dxData)",
-        c_dxData_element,
-        writable=True,
-        layout=_cudnn_rules.dnn_layout(dxDesc),
-    )
-    c_normScaleData_element = _cudnn_rules.dnn_element(dNormScaleBiasDesc)
-    c_normScaleData = _elements.typed_device(
+    dxData = _s.typed_device(dxData, "cudnnNormalizationBackward(dxData)", _cudnn_rules.dnn_element(dxDesc), _cudnn_rules.dnn_extent(dxDesc), layout=_cudnn_rules.dnn_layout(dxDesc), writable=True)
+    normScaleData = _s.typed_device(
         normScaleData,
         "cudnnNormalizationBackward(normScaleData)",
-        c_normScaleData_element,
+        _cudnn_rules.dnn_element(dNormScaleBiasDesc),
+        _cudnn_rules.dnn_extent(dNormScaleBiasDesc),
         layout=_cudnn_rules.dnn_layout(dNormScaleBiasDesc),
     )
-    c_normBiasData_element = _cudnn_rules.dnn_element(dNormScaleBiasDesc)
-    c_normBiasData = _elements.typed_device(
+    normBiasData = _s.typed_device(
         normBiasData,
         "cudnnNormalizationBackward(normBiasData)",
-        c_normBiasData_element,
-        nullable=True,
+        _cudnn_rules.dnn_element(dNormScaleBiasDesc),
+        _cudnn_rules.dnn_extent(dNormScaleBiasDesc),
         layout=_cudnn_rules.dnn_layout(dNormScaleBiasDesc),
+        nullable=True,
     )
-    c_dNormScaleData_element = _cudnn_rules.dnn_element(dNormScaleBiasDesc)
-    c_dNormScaleData = _elements.typed_device(
+    dNormScaleData = _s.typed_device(
         dNormScaleData,
         "cudnnNormalizationBackward(dNormScaleData)",
-        c_dNormScaleData_element,
-        writable=True,
+        _cudnn_rules.dnn_element(dNormScaleBiasDesc),
+        _cudnn_rules.dnn_extent(dNormScaleBiasDesc),
         layout=_cudnn_rules.dnn_layout(dNormScaleBiasDesc),
+        writable=True,
     )
-    c_dNormBiasData_element = _cudnn_rules.dnn_element(dNormScaleBiasDesc)
-    c_dNormBiasData = _elements.typed_device(
+    dNormBiasData = _s.typed_device(
         dNormBiasData,
         "cudnnNormalizationBackward(dNormBiasData)",
-        c_dNormBiasData_element,
-        writable=True,
+        _cudnn_rules.dnn_element(dNormScaleBiasDesc),
+        _cudnn_rules.dnn_extent(dNormScaleBiasDesc),
         layout=_cudnn_rules.dnn_layout(dNormScaleBiasDesc),
+        writable=True,
     )
-    c_savedMean_element = _cudnn_rules.dnn_element(normMeanVarDesc)
-    c_savedMean = _elements.typed_device(
+    savedMean = _s.typed_device(
         savedMean,
         "cudnnNormalizationBackward(savedMean)",
-        c_savedMean_element,
-        nullable=True,
+        _cudnn_rules.dnn_element(normMeanVarDesc),
+        _cudnn_rules.dnn_extent(normMeanVarDesc),
         layout=_cudnn_rules.dnn_layout(normMeanVarDesc),
+        nullable=True,
     )
-    c_savedInvVariance_element = _cudnn_rules.dnn_element(normMeanVarDesc)
-    c_savedInvVariance = _elements.typed_device(
+    savedInvVariance = _s.typed_device(
         savedInvVariance,
         "cudnnNormalizationBackward(savedInvVariance)",
-        c_savedInvVariance_element,
-        nullable=True,
+        _cudnn_rules.dnn_element(normMeanVarDesc),
+        _cudnn_rules.dnn_extent(normMeanVarDesc),
         layout=_cudnn_rules.dnn_layout(normMeanVarDesc),
+        nullable=True,
     )
-    c_workSpace = _elements.typed_device(
-        workSpace, "cudnnNormalizationBackward(workSpace)", None, writable=True, nullable=True
+    workSpace = _s.typed_device(workSpace, "cudnnNormalizationBackward(workSpace)", None, nbytes=workSpaceSizeInBytes, writable=True, nullable=True)
+    reserveSpace = _s.typed_device(reserveSpace, "cudnnNormalizationBackward(reserveSpace)", None, nbytes=reserveSpaceSizeInBytes, writable=True, nullable=True)
+    c_alphaDataDiff = _s.Scalar(alphaDataDiff, "cudnnNormalizationBackward(alphaDataDiff)", _cudnn_rules.dnn_factor(xDesc), False)
+    c_betaDataDiff = _s.Scalar(betaDataDiff, "cudnnNormalizationBackward(betaDataDiff)", _cudnn_rules.dnn_factor(xDesc), False)
+    c_alphaParamDiff = _s.Scalar(alphaParamDiff, "cudnnNormalizationBackward(alphaParamDiff)", _cudnn_rules.dnn_factor(xDesc), False)
+    c_betaParamDiff = _s.Scalar(betaParamDiff, "cudnnNormalizationBackward(betaParamDiff)", _cudnn_rules.dnn_factor(xDesc), False)
+    _work = _s.order(
+        _s.stream_of(handle, "cudnnNormalizationBackward(handle)"),
+        "cudnnNormalizationBackward",
+        reads=(xData, yData, dyData, normScaleData, normBiasData, savedMean, savedInvVariance, activationDesc),
+        writes=(handle, xDesc, yDesc, dyDesc, dzDesc, dzData, dxDesc, dxData, dNormScaleBiasDesc, dNormScaleData, dNormBiasData, normMeanVarDesc, workSpace, reserveSpace),
     )
-    c_reserveSpace = _elements.typed_device(
-        reserveSpace, "cudnnNormalizationBackward(reserveSpace)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cudnnNormalizationBackward(handle)")
-    _lane = _settings.bound_lane(handle, "cudnnNormalizationBackward(handle)")
-    c_alphaDataDiff, _ = _elements.scalar(
-        alphaDataDiff, "cudnnNormalizationBackward(alphaDataDiff)", c_alphaDataDiff_element, False
-    )
-    c_betaDataDiff, _ = _elements.scalar(
-        betaDataDiff, "cudnnNormalizationBackward(betaDataDiff)", c_betaDataDiff_element, False
-    )
-    c_alphaParamDiff, _ = _elements.scalar(
-        alphaParamDiff,
-        "cudnnNormalizationBackward(alphaParamDiff)",
-        c_alphaParamDiff_element,
-        False,
-    )
-    c_betaParamDiff, _ = _elements.scalar(
-        betaParamDiff, "cudnnNormalizationBackward(betaParamDiff)", c_betaParamDiff_element, False
-    )
-    _settings.require_parts(xDesc, "cudnnNormalizationBackward(xDesc)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(xDesc) * _elements.item_size(c_xData_element)
-    ) > c_xData._nbytes:
-        c_xData._require(_needed, "cudnnNormalizationBackward(xData)")
-    _settings.require_parts(yDesc, "cudnnNormalizationBackward(yDesc)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(yDesc) * _elements.item_size(c_yData_element)
-    ) > c_yData._nbytes:
-        c_yData._require(_needed, "cudnnNormalizationBackward(yData)")
-    _settings.require_parts(dyDesc, "cudnnNormalizationBackward(dyDesc)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(dyDesc) * _elements.item_size(c_dyData_element)
-    ) > c_dyData._nbytes:
-        c_dyData._require(_needed, "cudnnNormalizationBackward(dyData)")
-    _settings.require_parts(dzDesc, "cudnnNormalizationBackward(dzDesc)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(dzDesc) * _elements.item_size(c_dzData_element)
-    ) > c_dzData._nbytes:
-        c_dzData._require(_needed, "cudnnNormalizationBackward(dzData)")
-    _settings.require_parts(dxDesc, "cudnnNormalizationBackward(dxDesc)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(dxDesc) * _elements.item_size(c_dxData_element)
-    ) > c_dxData._nbytes:
-        c_dxData._require(_needed, "cudnnNormalizationBackward(dxData)")
-    _settings.require_parts(dNormScaleBiasDesc, "cudnnNormalizationBackward(dNormScaleBiasDesc)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(dNormScaleBiasDesc)
-        * _elements.item_size(c_normScaleData_element)
-    ) > c_normScaleData._nbytes:
-        c_normScaleData._require(_needed, "cudnnNormalizationBackward(normScaleData)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(dNormScaleBiasDesc)
-        * _elements.item_size(c_normBiasData_element)
-    ) > c_normBiasData._nbytes:
-        c_normBiasData._require(_needed, "cudnnNormalizationBackward(normBiasData)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(dNormScaleBiasDesc)
-        * _elements.item_size(c_dNormScaleData_element)
-    ) > c_dNormScaleData._nbytes:
-        c_dNormScaleData._require(_needed, "cudnnNormalizationBackward(dNormScaleData)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(dNormScaleBiasDesc)
-        * _elements.item_size(c_dNormBiasData_element)
-    ) > c_dNormBiasData._nbytes:
-        c_dNormBiasData._require(_needed, "cudnnNormalizationBackward(dNormBiasData)")
-    _settings.require_parts(normMeanVarDesc, "cudnnNormalizationBackward(normMeanVarDesc)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(normMeanVarDesc)
-        * _elements.item_size(c_savedMean_element)
-    ) > c_savedMean._nbytes:
-        c_savedMean._require(_needed, "cudnnNormalizationBackward(savedMean)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(normMeanVarDesc)
-        * _elements.item_size(c_savedInvVariance_element)
-    ) > c_savedInvVariance._nbytes:
-        c_savedInvVariance._require(_needed, "cudnnNormalizationBackward(savedInvVariance)")
-    if (_needed := workSpaceSizeInBytes) > c_workSpace._nbytes:
-        c_workSpace._require(_needed, "cudnnNormalizationBackward(workSpace)")
-    if (_needed := reserveSpaceSizeInBytes) > c_reserveSpace._nbytes:
-        c_reserveSpace._require(_needed, "cudnnNormalizationBackward(reserveSpace)")
     _status = _lib.cudnnNormalizationBackward(
-        handle._address,
+        handle.raw,
         mode,
         normOps,
         algo,
-        c_alphaDataDiff,
-        c_betaDataDiff,
-        c_alphaParamDiff,
-        c_betaParamDiff,
-        xDesc._address,
-        c_xData._address,
-        yDesc._address,
-        c_yData._address,
-        dyDesc._address,
-        c_dyData._address,
-        dzDesc._address,
-        c_dzData._address,
-        dxDesc._address,
-        c_dxData._address,
-        dNormScaleBiasDesc._address,
-        c_normScaleData._address,
-        c_normBiasData._address,
-        c_dNormScaleData._address,
-        c_dNormBiasData._address,
+        c_alphaDataDiff.cdata,
+        c_betaDataDiff.cdata,
+        c_alphaParamDiff.cdata,
+        c_betaParamDiff.cdata,
+        xDesc.raw,
+        xData.raw,
+        yDesc.raw,
+        yData.raw,
+        dyDesc.raw,
+        dyData.raw,
+        dzDesc.raw,
+        dzData.raw,
+        dxDesc.raw,
+        dxData.raw,
+        dNormScaleBiasDesc.raw,
+        normScaleData.raw,
+        normBiasData.raw,
+        dNormScaleData.raw,
+        dNormBiasData.raw,
         epsilon,
-        normMeanVarDesc._address,
-        c_savedMean._address,
-        c_savedInvVariance._address,
-        activationDesc._address,
-        c_workSpace._address,
+        normMeanVarDesc.raw,
+        savedMean.raw,
+        savedInvVariance.raw,
+        activationDesc.raw,
+        workSpace.raw,
         workSpaceSizeInBytes,
-        c_reserveSpace._address,
+        reserveSpace.raw,
         reserveSpaceSizeInBytes,
         groupCnt,
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudnnNormalizationBackward")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or xDesc._resource.noted is not _lane
-        or c_xData._resource.noted is not _lane
-        or yDesc._resource.noted is not _lane
-        or c_yData._resource.noted is not _lane
-        or dyDesc._resource.noted is not _lane
-        or c_dyData._resource.noted is not _lane
-        or dzDesc._resource.noted is not _lane
-        or c_dzData._resource.noted is not _lane
-        or dxDesc._resource.noted is not _lane
-        or c_dxData._resource.noted is not _lane
-        or dNormScaleBiasDesc._resource.noted is not _lane
-        or c_normScaleData._resource.noted is not _lane
-        or c_normBiasData._resource.noted is not _lane
-        or c_dNormScaleData._resource.noted is not _lane
-        or c_dNormBiasData._resource.noted is not _lane
-        or normMeanVarDesc._resource.noted is not _lane
-        or c_savedMean._resource.noted is not _lane
-        or c_savedInvVariance._resource.noted is not _lane
-        or activationDesc._resource.noted is not _lane
-        or c_workSpace._resource.noted is not _lane
-        or c_reserveSpace._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle,
-            xDesc,
-            c_xData,
-            yDesc,
-            c_yData,
-            dyDesc,
-            c_dyData,
-            dzDesc,
-            c_dzData,
-            dxDesc,
-            c_dxData,
-            dNormScaleBiasDesc,
-            c_normScaleData,
-            c_normBiasData,
-            c_dNormScaleData,
-            c_dNormBiasData,
-            normMeanVarDesc,
-            c_savedMean,
-            c_savedInvVariance,
-            activationDesc,
-            c_workSpace,
-            c_reserveSpace,
-        )
-    else:
-        _lane.dirty = True
 
 
 _library.instrument(globals())

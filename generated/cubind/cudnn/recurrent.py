@@ -3,26 +3,17 @@
 
 from __future__ import annotations
 
-from builtins import len as _len
-from builtins import type as _type
 from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 from cubind import _support as _s
-from cubind._support import cudnn_rules as _cudnn_rules
-from cubind._support import elements as _elements
-from cubind._support import settings as _settings
-from cubind._typing import Any, NamedTuple
+from cubind._support import CUdeviceptr, DeviceMemory
+from cubind._support.rules import cudnn as _cudnn_rules
 from cubind.cudnn._library import _lib, _library
 from cubind.cudnn.attention import cudnnMathType_t, cudnnWgradMode_t
 from cubind.cudnn.causal import cudnnDataType_t
 from cubind.cudnn.ctc import cudnnNanPropagation_t
-from cubind.cudnn.handles import (
-    cudnnDropoutDescriptor_t,
-    cudnnHandle_t,
-    cudnnRNNDataDescriptor_t,
-    cudnnRNNDescriptor_t,
-    cudnnTensorDescriptor_t,
-)
+from cubind.cudnn.handles import cudnnDropoutDescriptor_t, cudnnHandle_t, cudnnRNNDataDescriptor_t, cudnnRNNDescriptor_t, cudnnTensorDescriptor_t
 
 __all__ = [
     "CUDNN_BIDIRECTIONAL",
@@ -148,6 +139,8 @@ CUDNN_SKIP_INPUT = cudnnRNNInputMode_t.CUDNN_SKIP_INPUT
 
 
 class cudnnRNN_flags(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
     CUDNN_RNN_PADDED_IO_DISABLED = 0x0
     CUDNN_RNN_PADDED_IO_ENABLED = 0x1
 
@@ -180,17 +173,11 @@ class cudnnRNNDataLayout_t(_s.Choice):
     CUDNN_RNN_DATA_LAYOUT_BATCH_MAJOR_UNPACKED = 2
 
 
-CUDNN_RNN_DATA_LAYOUT_SEQ_MAJOR_UNPACKED = (
-    cudnnRNNDataLayout_t.CUDNN_RNN_DATA_LAYOUT_SEQ_MAJOR_UNPACKED
-)
+CUDNN_RNN_DATA_LAYOUT_SEQ_MAJOR_UNPACKED = cudnnRNNDataLayout_t.CUDNN_RNN_DATA_LAYOUT_SEQ_MAJOR_UNPACKED
 CUDNN_RNN_DATA_LAYOUT_SEQ_MAJOR_PACKED = cudnnRNNDataLayout_t.CUDNN_RNN_DATA_LAYOUT_SEQ_MAJOR_PACKED
-CUDNN_RNN_DATA_LAYOUT_BATCH_MAJOR_UNPACKED = (
-    cudnnRNNDataLayout_t.CUDNN_RNN_DATA_LAYOUT_BATCH_MAJOR_UNPACKED
-)
+CUDNN_RNN_DATA_LAYOUT_BATCH_MAJOR_UNPACKED = cudnnRNNDataLayout_t.CUDNN_RNN_DATA_LAYOUT_BATCH_MAJOR_UNPACKED
 
-_cudnnCreateRNNDescriptor_cudnnDestroyRNNDescriptor = _s.Release(
-    _library, "cudnnDestroyRNNDescriptor", "cudnnDestroyRNNDescriptor"
-)
+_cudnnCreateRNNDescriptor_cudnnDestroyRNNDescriptor = _s.Release(_library, "cudnnDestroyRNNDescriptor", "cudnnDestroyRNNDescriptor")
 
 
 def cudnnCreateRNNDescriptor() -> cudnnRNNDescriptor_t:
@@ -201,13 +188,11 @@ def cudnnCreateRNNDescriptor() -> cudnnRNNDescriptor_t:
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    c_rnnDesc = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudnnCreateRNNDescriptor(c_rnnDesc)
+    rnnDesc = _s.expect(cudnnRNNDescriptor_t, _cudnnCreateRNNDescriptor_cudnnDestroyRNNDescriptor)
+    _status = _lib.cudnnCreateRNNDescriptor(_s.cell_of(rnnDesc))
+    _s.created(rnnDesc, _status)
     if _status:
         raise _library.error(_status, "cudnnCreateRNNDescriptor")
-    rnnDesc = cudnnRNNDescriptor_t._own(
-        c_rnnDesc[0], _cudnnCreateRNNDescriptor_cudnnDestroyRNNDescriptor
-    )
     return rnnDesc
 
 
@@ -218,13 +203,10 @@ def cudnnDestroyRNNDescriptor(rnnDesc: cudnnRNNDescriptor_t | int) -> None:
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(rnnDesc) is not cudnnRNNDescriptor_t or not rnnDesc._resource.live:
-        rnnDesc = cudnnRNNDescriptor_t._accept_for_release(
-            rnnDesc, "cudnnDestroyRNNDescriptor(rnnDesc)"
-        )
+    rnnDesc = _s.handle_to_release(cudnnRNNDescriptor_t, rnnDesc, "cudnnDestroyRNNDescriptor(rnnDesc)")
     _claim = _s.claim(rnnDesc, "cudnnDestroyRNNDescriptor(rnnDesc)")
-    _status = _lib.cudnnDestroyRNNDescriptor(rnnDesc._address)
-    _s.settle(_claim, _status)
+    _status = _lib.cudnnDestroyRNNDescriptor(rnnDesc.raw)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cudnnDestroyRNNDescriptor")
 
@@ -270,66 +252,23 @@ def cudnnSetRNNDescriptor_v8(
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(rnnDesc) is not cudnnRNNDescriptor_t or not rnnDesc._resource.live:
-        rnnDesc = cudnnRNNDescriptor_t._accept(rnnDesc, "cudnnSetRNNDescriptor_v8(rnnDesc)")
-    if _type(algo) is not cudnnRNNAlgo_t:
-        algo = cudnnRNNAlgo_t._accept(algo, "cudnnSetRNNDescriptor_v8(algo)", _s.UINT32)
-    if _type(cellMode) is not cudnnRNNMode_t:
-        cellMode = cudnnRNNMode_t._accept(cellMode, "cudnnSetRNNDescriptor_v8(cellMode)", _s.UINT32)
-    if _type(biasMode) is not cudnnRNNBiasMode_t:
-        biasMode = cudnnRNNBiasMode_t._accept(
-            biasMode, "cudnnSetRNNDescriptor_v8(biasMode)", _s.UINT32
-        )
-    if _type(dirMode) is not cudnnDirectionMode_t:
-        dirMode = cudnnDirectionMode_t._accept(
-            dirMode, "cudnnSetRNNDescriptor_v8(dirMode)", _s.UINT32
-        )
-    if _type(inputMode) is not cudnnRNNInputMode_t:
-        inputMode = cudnnRNNInputMode_t._accept(
-            inputMode, "cudnnSetRNNDescriptor_v8(inputMode)", _s.UINT32
-        )
-    if _type(dataType) is not cudnnDataType_t:
-        dataType = cudnnDataType_t._accept(
-            dataType, "cudnnSetRNNDescriptor_v8(dataType)", _s.UINT32
-        )
-    if _type(mathPrec) is not cudnnDataType_t:
-        mathPrec = cudnnDataType_t._accept(
-            mathPrec, "cudnnSetRNNDescriptor_v8(mathPrec)", _s.UINT32
-        )
-    if _type(mathType) is not cudnnMathType_t:
-        mathType = cudnnMathType_t._accept(
-            mathType, "cudnnSetRNNDescriptor_v8(mathType)", _s.UINT32
-        )
-    if _type(inputSize) is not int or not 0 <= inputSize < 0x20000000:
-        inputSize = _s.INT32.accept(inputSize, "cudnnSetRNNDescriptor_v8(inputSize)")
-    if _type(hiddenSize) is not int or not 0 <= hiddenSize < 0x20000000:
-        hiddenSize = _s.INT32.accept(hiddenSize, "cudnnSetRNNDescriptor_v8(hiddenSize)")
-    if _type(projSize) is not int or not 0 <= projSize < 0x20000000:
-        projSize = _s.INT32.accept(projSize, "cudnnSetRNNDescriptor_v8(projSize)")
-    if _type(numLayers) is not int or not 0 <= numLayers < 0x20000000:
-        numLayers = _s.INT32.accept(numLayers, "cudnnSetRNNDescriptor_v8(numLayers)")
-    if _type(dropoutDesc) is not cudnnDropoutDescriptor_t or not dropoutDesc._resource.live:
-        dropoutDesc = cudnnDropoutDescriptor_t._accept(
-            dropoutDesc, "cudnnSetRNNDescriptor_v8(dropoutDesc)", nullable=True
-        )
-    if _type(auxFlags) is not cudnnRNN_flags:
-        auxFlags = cudnnRNN_flags._accept(auxFlags, "cudnnSetRNNDescriptor_v8(auxFlags)", _s.UINT32)
+    rnnDesc = _s.handle(cudnnRNNDescriptor_t, rnnDesc, "cudnnSetRNNDescriptor_v8(rnnDesc)")
+    algo = _s.member(cudnnRNNAlgo_t, algo, "cudnnSetRNNDescriptor_v8(algo)", _s.UINT32)
+    cellMode = _s.member(cudnnRNNMode_t, cellMode, "cudnnSetRNNDescriptor_v8(cellMode)", _s.UINT32)
+    biasMode = _s.member(cudnnRNNBiasMode_t, biasMode, "cudnnSetRNNDescriptor_v8(biasMode)", _s.UINT32)
+    dirMode = _s.member(cudnnDirectionMode_t, dirMode, "cudnnSetRNNDescriptor_v8(dirMode)", _s.UINT32)
+    inputMode = _s.member(cudnnRNNInputMode_t, inputMode, "cudnnSetRNNDescriptor_v8(inputMode)", _s.UINT32)
+    dataType = _s.member(cudnnDataType_t, dataType, "cudnnSetRNNDescriptor_v8(dataType)", _s.UINT32)
+    mathPrec = _s.member(cudnnDataType_t, mathPrec, "cudnnSetRNNDescriptor_v8(mathPrec)", _s.UINT32)
+    mathType = _s.member(cudnnMathType_t, mathType, "cudnnSetRNNDescriptor_v8(mathType)", _s.UINT32)
+    inputSize = _s.INT32.accept(inputSize, "cudnnSetRNNDescriptor_v8(inputSize)")
+    hiddenSize = _s.INT32.accept(hiddenSize, "cudnnSetRNNDescriptor_v8(hiddenSize)")
+    projSize = _s.INT32.accept(projSize, "cudnnSetRNNDescriptor_v8(projSize)")
+    numLayers = _s.INT32.accept(numLayers, "cudnnSetRNNDescriptor_v8(numLayers)")
+    dropoutDesc = _s.handle(cudnnDropoutDescriptor_t, dropoutDesc, "cudnnSetRNNDescriptor_v8(dropoutDesc)", nullable=True)
+    auxFlags = _s.member(cudnnRNN_flags, auxFlags, "cudnnSetRNNDescriptor_v8(auxFlags)", _s.UINT32)
     _status = _lib.cudnnSetRNNDescriptor_v8(
-        rnnDesc._address,
-        algo,
-        cellMode,
-        biasMode,
-        dirMode,
-        inputMode,
-        dataType,
-        mathPrec,
-        mathType,
-        inputSize,
-        hiddenSize,
-        projSize,
-        numLayers,
-        dropoutDesc._address,
-        auxFlags,
+        rnnDesc.raw, algo, cellMode, biasMode, dirMode, inputMode, dataType, mathPrec, mathType, inputSize, hiddenSize, projSize, numLayers, dropoutDesc.raw, auxFlags
     )
     if _status:
         raise _library.error(_status, "cudnnSetRNNDescriptor_v8")
@@ -378,8 +317,7 @@ def cudnnGetRNNDescriptor_v8(rnnDesc: cudnnRNNDescriptor_t) -> cudnnGetRNNDescri
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(rnnDesc) is not cudnnRNNDescriptor_t or not rnnDesc._resource.live:
-        rnnDesc = cudnnRNNDescriptor_t._accept(rnnDesc, "cudnnGetRNNDescriptor_v8(rnnDesc)")
+    rnnDesc = _s.handle(cudnnRNNDescriptor_t, rnnDesc, "cudnnGetRNNDescriptor_v8(rnnDesc)")
     c_algo = _s.new_cell(_s.UINT32.cell)
     c_cellMode = _s.new_cell(_s.UINT32.cell)
     c_biasMode = _s.new_cell(_s.UINT32.cell)
@@ -395,21 +333,7 @@ def cudnnGetRNNDescriptor_v8(rnnDesc: cudnnRNNDescriptor_t) -> cudnnGetRNNDescri
     c_dropoutDesc = _s.new_cell(_s.UINT64.cell)
     c_auxFlags = _s.new_cell(_s.UINT32.cell)
     _status = _lib.cudnnGetRNNDescriptor_v8(
-        rnnDesc._address,
-        c_algo,
-        c_cellMode,
-        c_biasMode,
-        c_dirMode,
-        c_inputMode,
-        c_dataType,
-        c_mathPrec,
-        c_mathType,
-        c_inputSize,
-        c_hiddenSize,
-        c_projSize,
-        c_numLayers,
-        c_dropoutDesc,
-        c_auxFlags,
+        rnnDesc.raw, c_algo, c_cellMode, c_biasMode, c_dirMode, c_inputMode, c_dataType, c_mathPrec, c_mathType, c_inputSize, c_hiddenSize, c_projSize, c_numLayers, c_dropoutDesc, c_auxFlags
     )
     if _status:
         raise _library.error(_status, "cudnnGetRNNDescriptor_v8")
@@ -425,36 +349,12 @@ def cudnnGetRNNDescriptor_v8(rnnDesc: cudnnRNNDescriptor_t) -> cudnnGetRNNDescri
     hiddenSize = c_hiddenSize[0]
     projSize = c_projSize[0]
     numLayers = c_numLayers[0]
-    dropoutDesc = cudnnDropoutDescriptor_t._borrow(c_dropoutDesc[0]) if c_dropoutDesc[0] else None
+    dropoutDesc = _s.borrow(cudnnDropoutDescriptor_t, c_dropoutDesc[0]) if c_dropoutDesc[0] else None
     auxFlags = cudnnRNN_flags(c_auxFlags[0])
-    return _s.named(
-        cudnnGetRNNDescriptor_v8Result,
-        (
-            algo,
-            cellMode,
-            biasMode,
-            dirMode,
-            inputMode,
-            dataType,
-            mathPrec,
-            mathType,
-            inputSize,
-            hiddenSize,
-            projSize,
-            numLayers,
-            dropoutDesc,
-            auxFlags,
-        ),
-    )
+    return cudnnGetRNNDescriptor_v8Result(algo, cellMode, biasMode, dirMode, inputMode, dataType, mathPrec, mathType, inputSize, hiddenSize, projSize, numLayers, dropoutDesc, auxFlags)
 
 
-def cudnnRNNSetClip_v8(
-    rnnDesc: cudnnRNNDescriptor_t,
-    clipMode: cudnnRNNClipMode_t | int,
-    clipNanOpt: cudnnNanPropagation_t | int,
-    lclip: float,
-    rclip: float,
-) -> None:
+def cudnnRNNSetClip_v8(rnnDesc: cudnnRNNDescriptor_t, clipMode: cudnnRNNClipMode_t | int, clipNanOpt: cudnnNanPropagation_t | int, lclip: float, rclip: float) -> None:
     """cudnnStatus_t cudnnRNNSetClip_v8(cudnnRNNDescriptor_t rnnDesc, cudnnRNNClipMode_t clipMode,
         cudnnNanPropagation_t clipNanOpt, double lclip, double rclip)
 
@@ -467,24 +367,17 @@ def cudnnRNNSetClip_v8(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(rnnDesc) is not cudnnRNNDescriptor_t or not rnnDesc._resource.live:
-        rnnDesc = cudnnRNNDescriptor_t._accept(rnnDesc, "cudnnRNNSetClip_v8(rnnDesc)")
-    if _type(clipMode) is not cudnnRNNClipMode_t:
-        clipMode = cudnnRNNClipMode_t._accept(clipMode, "cudnnRNNSetClip_v8(clipMode)", _s.UINT32)
-    if _type(clipNanOpt) is not cudnnNanPropagation_t:
-        clipNanOpt = cudnnNanPropagation_t._accept(
-            clipNanOpt, "cudnnRNNSetClip_v8(clipNanOpt)", _s.UINT32
-        )
+    rnnDesc = _s.handle(cudnnRNNDescriptor_t, rnnDesc, "cudnnRNNSetClip_v8(rnnDesc)")
+    clipMode = _s.member(cudnnRNNClipMode_t, clipMode, "cudnnRNNSetClip_v8(clipMode)", _s.UINT32)
+    clipNanOpt = _s.member(cudnnNanPropagation_t, clipNanOpt, "cudnnRNNSetClip_v8(clipNanOpt)", _s.UINT32)
     lclip = _s.FLOAT64.accept(lclip, "cudnnRNNSetClip_v8(lclip)")
     rclip = _s.FLOAT64.accept(rclip, "cudnnRNNSetClip_v8(rclip)")
-    _status = _lib.cudnnRNNSetClip_v8(rnnDesc._address, clipMode, clipNanOpt, lclip, rclip)
+    _status = _lib.cudnnRNNSetClip_v8(rnnDesc.raw, clipMode, clipNanOpt, lclip, rclip)
     if _status:
         raise _library.error(_status, "cudnnRNNSetClip_v8")
 
 
-def cudnnRNNSetClip_v9(
-    rnnDesc: cudnnRNNDescriptor_t, clipMode: cudnnRNNClipMode_t | int, lclip: float, rclip: float
-) -> None:
+def cudnnRNNSetClip_v9(rnnDesc: cudnnRNNDescriptor_t, clipMode: cudnnRNNClipMode_t | int, lclip: float, rclip: float) -> None:
     """cudnnStatus_t cudnnRNNSetClip_v9(cudnnRNNDescriptor_t rnnDesc, cudnnRNNClipMode_t clipMode,
         double lclip, double rclip)
 
@@ -495,13 +388,11 @@ def cudnnRNNSetClip_v9(
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(rnnDesc) is not cudnnRNNDescriptor_t or not rnnDesc._resource.live:
-        rnnDesc = cudnnRNNDescriptor_t._accept(rnnDesc, "cudnnRNNSetClip_v9(rnnDesc)")
-    if _type(clipMode) is not cudnnRNNClipMode_t:
-        clipMode = cudnnRNNClipMode_t._accept(clipMode, "cudnnRNNSetClip_v9(clipMode)", _s.UINT32)
+    rnnDesc = _s.handle(cudnnRNNDescriptor_t, rnnDesc, "cudnnRNNSetClip_v9(rnnDesc)")
+    clipMode = _s.member(cudnnRNNClipMode_t, clipMode, "cudnnRNNSetClip_v9(clipMode)", _s.UINT32)
     lclip = _s.FLOAT64.accept(lclip, "cudnnRNNSetClip_v9(lclip)")
     rclip = _s.FLOAT64.accept(rclip, "cudnnRNNSetClip_v9(rclip)")
-    _status = _lib.cudnnRNNSetClip_v9(rnnDesc._address, clipMode, lclip, rclip)
+    _status = _lib.cudnnRNNSetClip_v9(rnnDesc.raw, clipMode, lclip, rclip)
     if _status:
         raise _library.error(_status, "cudnnRNNSetClip_v9")
 
@@ -526,20 +417,19 @@ def cudnnRNNGetClip_v8(rnnDesc: cudnnRNNDescriptor_t) -> cudnnRNNGetClip_v8Resul
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(rnnDesc) is not cudnnRNNDescriptor_t or not rnnDesc._resource.live:
-        rnnDesc = cudnnRNNDescriptor_t._accept(rnnDesc, "cudnnRNNGetClip_v8(rnnDesc)")
+    rnnDesc = _s.handle(cudnnRNNDescriptor_t, rnnDesc, "cudnnRNNGetClip_v8(rnnDesc)")
     c_clipMode = _s.new_cell(_s.UINT32.cell)
     c_clipNanOpt = _s.new_cell(_s.UINT32.cell)
     c_lclip = _s.new_cell(_s.FLOAT64.cell)
     c_rclip = _s.new_cell(_s.FLOAT64.cell)
-    _status = _lib.cudnnRNNGetClip_v8(rnnDesc._address, c_clipMode, c_clipNanOpt, c_lclip, c_rclip)
+    _status = _lib.cudnnRNNGetClip_v8(rnnDesc.raw, c_clipMode, c_clipNanOpt, c_lclip, c_rclip)
     if _status:
         raise _library.error(_status, "cudnnRNNGetClip_v8")
     clipMode = cudnnRNNClipMode_t(c_clipMode[0])
     clipNanOpt = cudnnNanPropagation_t(c_clipNanOpt[0])
     lclip = c_lclip[0]
     rclip = c_rclip[0]
-    return _s.named(cudnnRNNGetClip_v8Result, (clipMode, clipNanOpt, lclip, rclip))
+    return cudnnRNNGetClip_v8Result(clipMode, clipNanOpt, lclip, rclip)
 
 
 class cudnnRNNGetClip_v9Result(NamedTuple):
@@ -559,23 +449,20 @@ def cudnnRNNGetClip_v9(rnnDesc: cudnnRNNDescriptor_t) -> cudnnRNNGetClip_v9Resul
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(rnnDesc) is not cudnnRNNDescriptor_t or not rnnDesc._resource.live:
-        rnnDesc = cudnnRNNDescriptor_t._accept(rnnDesc, "cudnnRNNGetClip_v9(rnnDesc)")
+    rnnDesc = _s.handle(cudnnRNNDescriptor_t, rnnDesc, "cudnnRNNGetClip_v9(rnnDesc)")
     c_clipMode = _s.new_cell(_s.UINT32.cell)
     c_lclip = _s.new_cell(_s.FLOAT64.cell)
     c_rclip = _s.new_cell(_s.FLOAT64.cell)
-    _status = _lib.cudnnRNNGetClip_v9(rnnDesc._address, c_clipMode, c_lclip, c_rclip)
+    _status = _lib.cudnnRNNGetClip_v9(rnnDesc.raw, c_clipMode, c_lclip, c_rclip)
     if _status:
         raise _library.error(_status, "cudnnRNNGetClip_v9")
     clipMode = cudnnRNNClipMode_t(c_clipMode[0])
     lclip = c_lclip[0]
     rclip = c_rclip[0]
-    return _s.named(cudnnRNNGetClip_v9Result, (clipMode, lclip, rclip))
+    return cudnnRNNGetClip_v9Result(clipMode, lclip, rclip)
 
 
-def cudnnBuildRNNDynamic(
-    handle: cudnnHandle_t, rnnDesc: cudnnRNNDescriptor_t, miniBatch: int
-) -> None:
+def cudnnBuildRNNDynamic(handle: cudnnHandle_t, rnnDesc: cudnnRNNDescriptor_t, miniBatch: int) -> None:
     """cudnnStatus_t cudnnBuildRNNDynamic(cudnnHandle_t handle, cudnnRNNDescriptor_t rnnDesc, int
         miniBatch)
 
@@ -585,13 +472,10 @@ def cudnnBuildRNNDynamic(
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(handle) is not cudnnHandle_t or not handle._resource.live:
-        handle = cudnnHandle_t._accept(handle, "cudnnBuildRNNDynamic(handle)")
-    if _type(rnnDesc) is not cudnnRNNDescriptor_t or not rnnDesc._resource.live:
-        rnnDesc = cudnnRNNDescriptor_t._accept(rnnDesc, "cudnnBuildRNNDynamic(rnnDesc)")
-    if _type(miniBatch) is not int or not 0 <= miniBatch < 0x20000000:
-        miniBatch = _s.INT32.accept(miniBatch, "cudnnBuildRNNDynamic(miniBatch)")
-    _status = _lib.cudnnBuildRNNDynamic(handle._address, rnnDesc._address, miniBatch)
+    handle = _s.handle(cudnnHandle_t, handle, "cudnnBuildRNNDynamic(handle)")
+    rnnDesc = _s.handle(cudnnRNNDescriptor_t, rnnDesc, "cudnnBuildRNNDynamic(rnnDesc)")
+    miniBatch = _s.INT32.accept(miniBatch, "cudnnBuildRNNDynamic(miniBatch)")
+    _status = _lib.cudnnBuildRNNDynamic(handle.raw, rnnDesc.raw, miniBatch)
     if _status:
         raise _library.error(_status, "cudnnBuildRNNDynamic")
 
@@ -601,12 +485,7 @@ class cudnnGetRNNTempSpaceSizesResult(NamedTuple):
     reserveSpaceSize: int
 
 
-def cudnnGetRNNTempSpaceSizes(
-    handle: cudnnHandle_t,
-    rnnDesc: cudnnRNNDescriptor_t,
-    fwdMode: cudnnForwardMode_t | int,
-    xDesc: cudnnRNNDataDescriptor_t,
-) -> cudnnGetRNNTempSpaceSizesResult:
+def cudnnGetRNNTempSpaceSizes(handle: cudnnHandle_t, rnnDesc: cudnnRNNDescriptor_t, fwdMode: cudnnForwardMode_t | int, xDesc: cudnnRNNDataDescriptor_t) -> cudnnGetRNNTempSpaceSizesResult:
     """cudnnStatus_t cudnnGetRNNTempSpaceSizes(cudnnHandle_t handle, cudnnRNNDescriptor_t rnnDesc,
         cudnnForwardMode_t fwdMode, cudnnRNNDataDescriptor_t xDesc, size_t *workSpaceSize, size_t
         *reserveSpaceSize)
@@ -620,31 +499,18 @@ def cudnnGetRNNTempSpaceSizes(
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(handle) is not cudnnHandle_t or not handle._resource.live:
-        handle = cudnnHandle_t._accept(handle, "cudnnGetRNNTempSpaceSizes(handle)")
-    if _type(rnnDesc) is not cudnnRNNDescriptor_t or not rnnDesc._resource.live:
-        rnnDesc = cudnnRNNDescriptor_t._accept(rnnDesc, "cudnnGetRNNTempSpaceSizes(rnnDesc)")
-    if _type(fwdMode) is not cudnnForwardMode_t:
-        fwdMode = cudnnForwardMode_t._accept(
-            fwdMode, "cudnnGetRNNTempSpaceSizes(fwdMode)", _s.UINT32
-        )
-    if _type(xDesc) is not cudnnRNNDataDescriptor_t or not xDesc._resource.live:
-        xDesc = cudnnRNNDataDescriptor_t._accept(xDesc, "cudnnGetRNNTempSpaceSizes(xDesc)")
+    handle = _s.handle(cudnnHandle_t, handle, "cudnnGetRNNTempSpaceSizes(handle)")
+    rnnDesc = _s.handle(cudnnRNNDescriptor_t, rnnDesc, "cudnnGetRNNTempSpaceSizes(rnnDesc)")
+    fwdMode = _s.member(cudnnForwardMode_t, fwdMode, "cudnnGetRNNTempSpaceSizes(fwdMode)", _s.UINT32)
+    xDesc = _s.handle(cudnnRNNDataDescriptor_t, xDesc, "cudnnGetRNNTempSpaceSizes(xDesc)")
     c_workSpaceSize = _s.new_cell(_s.UINT64.cell)
     c_reserveSpaceSize = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudnnGetRNNTempSpaceSizes(
-        handle._address,
-        rnnDesc._address,
-        fwdMode,
-        xDesc._address,
-        c_workSpaceSize,
-        c_reserveSpaceSize,
-    )
+    _status = _lib.cudnnGetRNNTempSpaceSizes(handle.raw, rnnDesc.raw, fwdMode, xDesc.raw, c_workSpaceSize, c_reserveSpaceSize)
     if _status:
         raise _library.error(_status, "cudnnGetRNNTempSpaceSizes")
     workSpaceSize = c_workSpaceSize[0]
     reserveSpaceSize = c_reserveSpaceSize[0]
-    return _s.named(cudnnGetRNNTempSpaceSizesResult, (workSpaceSize, reserveSpaceSize))
+    return cudnnGetRNNTempSpaceSizesResult(workSpaceSize, reserveSpaceSize)
 
 
 def cudnnGetRNNWeightSpaceSize(handle: cudnnHandle_t, rnnDesc: cudnnRNNDescriptor_t) -> int:
@@ -657,12 +523,10 @@ def cudnnGetRNNWeightSpaceSize(handle: cudnnHandle_t, rnnDesc: cudnnRNNDescripto
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(handle) is not cudnnHandle_t or not handle._resource.live:
-        handle = cudnnHandle_t._accept(handle, "cudnnGetRNNWeightSpaceSize(handle)")
-    if _type(rnnDesc) is not cudnnRNNDescriptor_t or not rnnDesc._resource.live:
-        rnnDesc = cudnnRNNDescriptor_t._accept(rnnDesc, "cudnnGetRNNWeightSpaceSize(rnnDesc)")
+    handle = _s.handle(cudnnHandle_t, handle, "cudnnGetRNNWeightSpaceSize(handle)")
+    rnnDesc = _s.handle(cudnnRNNDescriptor_t, rnnDesc, "cudnnGetRNNWeightSpaceSize(rnnDesc)")
     c_weightSpaceSize = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudnnGetRNNWeightSpaceSize(handle._address, rnnDesc._address, c_weightSpaceSize)
+    _status = _lib.cudnnGetRNNWeightSpaceSize(handle.raw, rnnDesc.raw, c_weightSpaceSize)
     if _status:
         raise _library.error(_status, "cudnnGetRNNWeightSpaceSize")
     weightSpaceSize = c_weightSpaceSize[0]
@@ -670,8 +534,8 @@ def cudnnGetRNNWeightSpaceSize(handle: cudnnHandle_t, rnnDesc: cudnnRNNDescripto
 
 
 class cudnnGetRNNWeightParamsResult(NamedTuple):
-    mAddr: _s.DevicePointer | None
-    bAddr: _s.DevicePointer | None
+    mAddr: CUdeviceptr | None
+    bAddr: CUdeviceptr | None
 
 
 def cudnnGetRNNWeightParams(
@@ -679,7 +543,7 @@ def cudnnGetRNNWeightParams(
     rnnDesc: cudnnRNNDescriptor_t,
     pseudoLayer: int,
     weightSpaceSize: int,
-    weightSpace: _s.DeviceMemory | None,
+    weightSpace: DeviceMemory | None,
     linLayerID: int,
     mDesc: cudnnTensorDescriptor_t | None,
     bDesc: cudnnTensorDescriptor_t | None,
@@ -701,57 +565,27 @@ def cudnnGetRNNWeightParams(
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(handle) is not cudnnHandle_t or not handle._resource.live:
-        handle = cudnnHandle_t._accept(handle, "cudnnGetRNNWeightParams(handle)")
-    if _type(rnnDesc) is not cudnnRNNDescriptor_t or not rnnDesc._resource.live:
-        rnnDesc = cudnnRNNDescriptor_t._accept(rnnDesc, "cudnnGetRNNWeightParams(rnnDesc)")
-    if _type(pseudoLayer) is not int or not 0 <= pseudoLayer < 0x20000000:
-        pseudoLayer = _s.INT32.accept(pseudoLayer, "cudnnGetRNNWeightParams(pseudoLayer)")
-    if _type(weightSpaceSize) is not int or not 0 <= weightSpaceSize < 0x20000000:
-        weightSpaceSize = _s.UINT64.accept(
-            weightSpaceSize, "cudnnGetRNNWeightParams(weightSpaceSize)"
-        )
-    if _type(linLayerID) is not int or not 0 <= linLayerID < 0x20000000:
-        linLayerID = _s.INT32.accept(linLayerID, "cudnnGetRNNWeightParams(linLayerID)")
-    if _type(mDesc) is not cudnnTensorDescriptor_t or not mDesc._resource.live:
-        mDesc = cudnnTensorDescriptor_t._accept(
-            mDesc, "cudnnGetRNNWeightParams(mDesc)", nullable=True
-        )
+    handle = _s.handle(cudnnHandle_t, handle, "cudnnGetRNNWeightParams(handle)")
+    rnnDesc = _s.handle(cudnnRNNDescriptor_t, rnnDesc, "cudnnGetRNNWeightParams(rnnDesc)")
+    pseudoLayer = _s.INT32.accept(pseudoLayer, "cudnnGetRNNWeightParams(pseudoLayer)")
+    weightSpaceSize = _s.UINT64.accept(weightSpaceSize, "cudnnGetRNNWeightParams(weightSpaceSize)")
+    linLayerID = _s.INT32.accept(linLayerID, "cudnnGetRNNWeightParams(linLayerID)")
+    mDesc = _s.handle(cudnnTensorDescriptor_t, mDesc, "cudnnGetRNNWeightParams(mDesc)", nullable=True)
     c_mAddr = _s.new_cell(_s.UINT64.cell)
-    if _type(bDesc) is not cudnnTensorDescriptor_t or not bDesc._resource.live:
-        bDesc = cudnnTensorDescriptor_t._accept(
-            bDesc, "cudnnGetRNNWeightParams(bDesc)", nullable=True
-        )
+    bDesc = _s.handle(cudnnTensorDescriptor_t, bDesc, "cudnnGetRNNWeightParams(bDesc)", nullable=True)
     c_bAddr = _s.new_cell(_s.UINT64.cell)
-    c_weightSpace = _elements.typed_device(
-        _s.unless_empty(weightSpace), "cudnnGetRNNWeightParams(weightSpace)", None
-    )
-    if (_needed := weightSpaceSize) > c_weightSpace._nbytes:
-        c_weightSpace._require(_needed, "cudnnGetRNNWeightParams(weightSpace)")
-    _status = _lib.cudnnGetRNNWeightParams(
-        handle._address,
-        rnnDesc._address,
-        pseudoLayer,
-        weightSpaceSize,
-        c_weightSpace._address,
-        linLayerID,
-        mDesc._address,
-        c_mAddr,
-        bDesc._address,
-        c_bAddr,
-    )
+    weightSpace = _s.typed_device(weightSpace, "cudnnGetRNNWeightParams(weightSpace)", None, nbytes=weightSpaceSize, empty=True)
+    _status = _lib.cudnnGetRNNWeightParams(handle.raw, rnnDesc.raw, pseudoLayer, weightSpaceSize, weightSpace.raw, linLayerID, mDesc.raw, c_mAddr, bDesc.raw, c_bAddr)
     if _status:
         raise _library.error(_status, "cudnnGetRNNWeightParams")
-    mAddr = _s.DevicePointer._borrow(c_mAddr[0]) if c_mAddr[0] else None
-    bAddr = _s.DevicePointer._borrow(c_bAddr[0]) if c_bAddr[0] else None
+    mAddr = _s.borrow(CUdeviceptr, c_mAddr[0]) if c_mAddr[0] else None
+    bAddr = _s.borrow(CUdeviceptr, c_bAddr[0]) if c_bAddr[0] else None
     _cudnn_rules.dnn_changed(mDesc, bDesc)
-    _cudnn_rules.dnn_within(c_weightSpace._plain(), mAddr, bAddr)
-    return _s.named(cudnnGetRNNWeightParamsResult, (mAddr, bAddr))
+    _cudnn_rules.dnn_within(weightSpace, mAddr, bAddr)
+    return cudnnGetRNNWeightParamsResult(mAddr, bAddr)
 
 
-_cudnnCreateRNNDataDescriptor_cudnnDestroyRNNDataDescriptor = _s.Release(
-    _library, "cudnnDestroyRNNDataDescriptor", "cudnnDestroyRNNDataDescriptor"
-)
+_cudnnCreateRNNDataDescriptor_cudnnDestroyRNNDataDescriptor = _s.Release(_library, "cudnnDestroyRNNDataDescriptor", "cudnnDestroyRNNDataDescriptor")
 
 
 def cudnnCreateRNNDataDescriptor() -> cudnnRNNDataDescriptor_t:
@@ -762,13 +596,11 @@ def cudnnCreateRNNDataDescriptor() -> cudnnRNNDataDescriptor_t:
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    c_rnnDataDesc = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudnnCreateRNNDataDescriptor(c_rnnDataDesc)
+    rnnDataDesc = _s.expect(cudnnRNNDataDescriptor_t, _cudnnCreateRNNDataDescriptor_cudnnDestroyRNNDataDescriptor)
+    _status = _lib.cudnnCreateRNNDataDescriptor(_s.cell_of(rnnDataDesc))
+    _s.created(rnnDataDesc, _status)
     if _status:
         raise _library.error(_status, "cudnnCreateRNNDataDescriptor")
-    rnnDataDesc = cudnnRNNDataDescriptor_t._own(
-        c_rnnDataDesc[0], _cudnnCreateRNNDataDescriptor_cudnnDestroyRNNDataDescriptor
-    )
     return rnnDataDesc
 
 
@@ -779,13 +611,10 @@ def cudnnDestroyRNNDataDescriptor(rnnDataDesc: cudnnRNNDataDescriptor_t | int) -
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(rnnDataDesc) is not cudnnRNNDataDescriptor_t or not rnnDataDesc._resource.live:
-        rnnDataDesc = cudnnRNNDataDescriptor_t._accept_for_release(
-            rnnDataDesc, "cudnnDestroyRNNDataDescriptor(rnnDataDesc)"
-        )
+    rnnDataDesc = _s.handle_to_release(cudnnRNNDataDescriptor_t, rnnDataDesc, "cudnnDestroyRNNDataDescriptor(rnnDataDesc)")
     _claim = _s.claim(rnnDataDesc, "cudnnDestroyRNNDataDescriptor(rnnDataDesc)")
-    _status = _lib.cudnnDestroyRNNDataDescriptor(rnnDataDesc._address)
-    _s.settle(_claim, _status)
+    _status = _lib.cudnnDestroyRNNDataDescriptor(rnnDataDesc.raw)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cudnnDestroyRNNDataDescriptor")
 
@@ -814,49 +643,18 @@ def cudnnSetRNNDataDescriptor(
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(rnnDataDesc) is not cudnnRNNDataDescriptor_t or not rnnDataDesc._resource.live:
-        rnnDataDesc = cudnnRNNDataDescriptor_t._accept(
-            rnnDataDesc, "cudnnSetRNNDataDescriptor(rnnDataDesc)"
-        )
-    if _type(dataType) is not cudnnDataType_t:
-        dataType = cudnnDataType_t._accept(
-            dataType, "cudnnSetRNNDataDescriptor(dataType)", _s.UINT32
-        )
-    if _type(layout) is not cudnnRNNDataLayout_t:
-        layout = cudnnRNNDataLayout_t._accept(
-            layout, "cudnnSetRNNDataDescriptor(layout)", _s.UINT32
-        )
-    if _type(maxSeqLength) is not int or not 0 <= maxSeqLength < 0x20000000:
-        maxSeqLength = _s.INT32.accept(maxSeqLength, "cudnnSetRNNDataDescriptor(maxSeqLength)")
-    if _type(vectorSize) is not int or not 0 <= vectorSize < 0x20000000:
-        vectorSize = _s.INT32.accept(vectorSize, "cudnnSetRNNDataDescriptor(vectorSize)")
-    c_seqLengthArray = _s.integers(
-        _s.INT32, seqLengthArray, "cudnnSetRNNDataDescriptor(seqLengthArray)"
-    )
-    batchSize = _len(c_seqLengthArray)
-    c_paddingFill_element = _cudnn_rules.dnn_type(dataType)
-    c_paddingFill, _ = _elements.scalar(
-        paddingFill,
-        "cudnnSetRNNDataDescriptor(paddingFill)",
-        c_paddingFill_element,
-        False,
-        nullable=True,
-    )
-    _status = _lib.cudnnSetRNNDataDescriptor(
-        rnnDataDesc._address,
-        dataType,
-        layout,
-        maxSeqLength,
-        batchSize,
-        vectorSize,
-        c_seqLengthArray.tobytes() or _s.NO_ITEMS,
-        c_paddingFill,
-    )
+    rnnDataDesc = _s.handle(cudnnRNNDataDescriptor_t, rnnDataDesc, "cudnnSetRNNDataDescriptor(rnnDataDesc)")
+    dataType = _s.member(cudnnDataType_t, dataType, "cudnnSetRNNDataDescriptor(dataType)", _s.UINT32)
+    layout = _s.member(cudnnRNNDataLayout_t, layout, "cudnnSetRNNDataDescriptor(layout)", _s.UINT32)
+    maxSeqLength = _s.INT32.accept(maxSeqLength, "cudnnSetRNNDataDescriptor(maxSeqLength)")
+    vectorSize = _s.INT32.accept(vectorSize, "cudnnSetRNNDataDescriptor(vectorSize)")
+    c_seqLengthArray = _s.array(_s.INT32, seqLengthArray, "cudnnSetRNNDataDescriptor(seqLengthArray)")
+    batchSize = c_seqLengthArray.count
+    c_paddingFill = _s.Scalar(paddingFill, "cudnnSetRNNDataDescriptor(paddingFill)", _cudnn_rules.dnn_type(dataType), False, nullable=True)
+    _status = _lib.cudnnSetRNNDataDescriptor(rnnDataDesc.raw, dataType, layout, maxSeqLength, batchSize, vectorSize, c_seqLengthArray.cdata, c_paddingFill.cdata)
     if _status:
         raise _library.error(_status, "cudnnSetRNNDataDescriptor")
-    _cudnn_rules.dnn_steps_described(
-        rnnDataDesc, dataType, layout, maxSeqLength, vectorSize, c_seqLengthArray
-    )
+    _cudnn_rules.dnn_steps_described(rnnDataDesc, dataType, layout, maxSeqLength, vectorSize, c_seqLengthArray)
 
 
 class cudnnGetRNNDataDescriptorResult(NamedTuple):
@@ -869,9 +667,7 @@ class cudnnGetRNNDataDescriptorResult(NamedTuple):
     paddingFill: Any
 
 
-def cudnnGetRNNDataDescriptor(
-    rnnDataDesc: cudnnRNNDataDescriptor_t, arrayLengthRequested: int, paddingFill: None = None
-) -> cudnnGetRNNDataDescriptorResult:
+def cudnnGetRNNDataDescriptor(rnnDataDesc: cudnnRNNDataDescriptor_t, arrayLengthRequested: int, paddingFill: None = None) -> cudnnGetRNNDataDescriptorResult:
     """cudnnStatus_t cudnnGetRNNDataDescriptor(cudnnRNNDataDescriptor_t rnnDataDesc, cudnnDataType_t
         *dataType, cudnnRNNDataLayout_t *layout, int *maxSeqLength, int *batchSize, int
         *vectorSize, int arrayLengthRequested, int seqLengthArray[], void *paddingFill)
@@ -888,35 +684,16 @@ def cudnnGetRNNDataDescriptor(
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(rnnDataDesc) is not cudnnRNNDataDescriptor_t or not rnnDataDesc._resource.live:
-        rnnDataDesc = cudnnRNNDataDescriptor_t._accept(
-            rnnDataDesc, "cudnnGetRNNDataDescriptor(rnnDataDesc)"
-        )
+    rnnDataDesc = _s.handle(cudnnRNNDataDescriptor_t, rnnDataDesc, "cudnnGetRNNDataDescriptor(rnnDataDesc)")
     c_dataType = _s.new_cell(_s.UINT32.cell)
     c_layout = _s.new_cell(_s.UINT32.cell)
     c_maxSeqLength = _s.new_cell(_s.INT32.cell)
     c_batchSize = _s.new_cell(_s.INT32.cell)
     c_vectorSize = _s.new_cell(_s.INT32.cell)
-    if _type(arrayLengthRequested) is not int or not 0 <= arrayLengthRequested < 0x20000000:
-        arrayLengthRequested = _s.INT32.accept(
-            arrayLengthRequested, "cudnnGetRNNDataDescriptor(arrayLengthRequested)"
-        )
-    c_paddingFill_element = _cudnn_rules.dnn_element(rnnDataDesc)
+    arrayLengthRequested = _s.INT32.accept(arrayLengthRequested, "cudnnGetRNNDataDescriptor(arrayLengthRequested)")
     c_seqLengthArray = _s.output_array(_s.INT32, arrayLengthRequested)
-    c_paddingFill = _elements.ScalarResult(
-        paddingFill, "cudnnGetRNNDataDescriptor(paddingFill)", c_paddingFill_element, False
-    )
-    _status = _lib.cudnnGetRNNDataDescriptor(
-        rnnDataDesc._address,
-        c_dataType,
-        c_layout,
-        c_maxSeqLength,
-        c_batchSize,
-        c_vectorSize,
-        arrayLengthRequested,
-        c_seqLengthArray.cdata,
-        c_paddingFill.cdata,
-    )
+    c_paddingFill = _s.Scalar(paddingFill, "cudnnGetRNNDataDescriptor(paddingFill)", _cudnn_rules.dnn_element(rnnDataDesc), False, direction="out")
+    _status = _lib.cudnnGetRNNDataDescriptor(rnnDataDesc.raw, c_dataType, c_layout, c_maxSeqLength, c_batchSize, c_vectorSize, arrayLengthRequested, c_seqLengthArray.cdata, c_paddingFill.cdata)
     if _status:
         raise _library.error(_status, "cudnnGetRNNDataDescriptor")
     dataType = cudnnDataType_t(c_dataType[0])
@@ -925,41 +702,30 @@ def cudnnGetRNNDataDescriptor(
     batchSize = c_batchSize[0]
     vectorSize = c_vectorSize[0]
     seqLengthArray: list[int] = _s.INT32.unpack(c_seqLengthArray, arrayLengthRequested)
-    return _s.named(
-        cudnnGetRNNDataDescriptorResult,
-        (
-            dataType,
-            layout,
-            maxSeqLength,
-            batchSize,
-            vectorSize,
-            seqLengthArray,
-            c_paddingFill.load(),
-        ),
-    )
+    return cudnnGetRNNDataDescriptorResult(dataType, layout, maxSeqLength, batchSize, vectorSize, seqLengthArray, c_paddingFill.load())
 
 
 def cudnnRNNForward(
     handle: cudnnHandle_t,
     rnnDesc: cudnnRNNDescriptor_t,
     fwdMode: cudnnForwardMode_t | int,
-    devSeqLengths: _s.DeviceMemory | None,
+    devSeqLengths: DeviceMemory | None,
     xDesc: cudnnRNNDataDescriptor_t,
-    x: _s.DeviceMemory,
+    x: DeviceMemory,
     yDesc: cudnnRNNDataDescriptor_t,
-    y: _s.DeviceMemory,
+    y: DeviceMemory,
     hDesc: cudnnTensorDescriptor_t,
-    hx: _s.DeviceMemory | None,
-    hy: _s.DeviceMemory | None,
+    hx: DeviceMemory | None,
+    hy: DeviceMemory | None,
     cDesc: cudnnTensorDescriptor_t | None,
-    cx: _s.DeviceMemory | None,
-    cy: _s.DeviceMemory | None,
+    cx: DeviceMemory | None,
+    cy: DeviceMemory | None,
     weightSpaceSize: int,
-    weightSpace: _s.DeviceMemory | None,
+    weightSpace: DeviceMemory | None,
     workSpaceSize: int,
-    workSpace: _s.DeviceMemory | None,
+    workSpace: DeviceMemory | None,
     reserveSpaceSize: int,
-    reserveSpace: _s.DeviceMemory | None,
+    reserveSpace: DeviceMemory | None,
 ) -> None:
     """cudnnStatus_t cudnnRNNForward(cudnnHandle_t handle, cudnnRNNDescriptor_t rnnDesc,
         cudnnForwardMode_t fwdMode, const int32_t devSeqLengths[], cudnnRNNDataDescriptor_t xDesc,
@@ -997,205 +763,82 @@ def cudnnRNNForward(
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(handle) is not cudnnHandle_t or not handle._resource.live:
-        handle = cudnnHandle_t._accept(handle, "cudnnRNNForward(handle)")
-    if _type(rnnDesc) is not cudnnRNNDescriptor_t or not rnnDesc._resource.live:
-        rnnDesc = cudnnRNNDescriptor_t._accept(rnnDesc, "cudnnRNNForward(rnnDesc)")
-    if _type(fwdMode) is not cudnnForwardMode_t:
-        fwdMode = cudnnForwardMode_t._accept(fwdMode, "cudnnRNNForward(fwdMode)", _s.UINT32)
-    if _type(xDesc) is not cudnnRNNDataDescriptor_t or not xDesc._resource.live:
-        xDesc = cudnnRNNDataDescriptor_t._accept(xDesc, "cudnnRNNForward(xDesc)")
-    if _type(yDesc) is not cudnnRNNDataDescriptor_t or not yDesc._resource.live:
-        yDesc = cudnnRNNDataDescriptor_t._accept(yDesc, "cudnnRNNForward(yDesc)")
-    if _type(hDesc) is not cudnnTensorDescriptor_t or not hDesc._resource.live:
-        hDesc = cudnnTensorDescriptor_t._accept(hDesc, "cudnnRNNForward(hDesc)")
-    if _type(cDesc) is not cudnnTensorDescriptor_t or not cDesc._resource.live:
-        cDesc = cudnnTensorDescriptor_t._accept(cDesc, "cudnnRNNForward(cDesc)", nullable=True)
-    if _type(weightSpaceSize) is not int or not 0 <= weightSpaceSize < 0x20000000:
-        weightSpaceSize = _s.UINT64.accept(weightSpaceSize, "cudnnRNNForward(weightSpaceSize)")
-    if _type(workSpaceSize) is not int or not 0 <= workSpaceSize < 0x20000000:
-        workSpaceSize = _s.UINT64.accept(workSpaceSize, "cudnnRNNForward(workSpaceSize)")
-    if _type(reserveSpaceSize) is not int or not 0 <= reserveSpaceSize < 0x20000000:
-        reserveSpaceSize = _s.UINT64.accept(reserveSpaceSize, "cudnnRNNForward(reserveSpaceSize)")
-    c_devSeqLengths: Any = devSeqLengths
-    if getattr(c_devSeqLengths, "_element", None) != "i4" or not c_devSeqLengths._resource.live:
-        c_devSeqLengths = _elements.typed_device(
-            devSeqLengths, "cudnnRNNForward(devSeqLengths)", "i4", nullable=True
-        )
-    c_x_element = _cudnn_rules.dnn_element(xDesc)
-    c_x = _elements.typed_device(
-        x, "cudnnRNNForward(x)", c_x_element, layout=_cudnn_rules.dnn_layout(xDesc)
+    handle = _s.handle(cudnnHandle_t, handle, "cudnnRNNForward(handle)")
+    rnnDesc = _s.handle(cudnnRNNDescriptor_t, rnnDesc, "cudnnRNNForward(rnnDesc)")
+    fwdMode = _s.member(cudnnForwardMode_t, fwdMode, "cudnnRNNForward(fwdMode)", _s.UINT32)
+    xDesc = _s.handle(cudnnRNNDataDescriptor_t, xDesc, "cudnnRNNForward(xDesc)")
+    yDesc = _s.handle(cudnnRNNDataDescriptor_t, yDesc, "cudnnRNNForward(yDesc)")
+    hDesc = _s.handle(cudnnTensorDescriptor_t, hDesc, "cudnnRNNForward(hDesc)")
+    cDesc = _s.handle(cudnnTensorDescriptor_t, cDesc, "cudnnRNNForward(cDesc)", nullable=True)
+    weightSpaceSize = _s.UINT64.accept(weightSpaceSize, "cudnnRNNForward(weightSpaceSize)")
+    workSpaceSize = _s.UINT64.accept(workSpaceSize, "cudnnRNNForward(workSpaceSize)")
+    reserveSpaceSize = _s.UINT64.accept(reserveSpaceSize, "cudnnRNNForward(reserveSpaceSize)")
+    devSeqLengths = _s.typed_device(devSeqLengths, "cudnnRNNForward(devSeqLengths)", "i4", _cudnn_rules.dnn_sequences(xDesc), nullable=True)
+    x = _s.typed_device(x, "cudnnRNNForward(x)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc))
+    y = _s.typed_device(y, "cudnnRNNForward(y)", _cudnn_rules.dnn_element(yDesc), _cudnn_rules.dnn_extent(yDesc), layout=_cudnn_rules.dnn_layout(yDesc), writable=True)
+    hx = _s.typed_device(hx, "cudnnRNNForward(hx)", _cudnn_rules.dnn_element(hDesc), _cudnn_rules.dnn_extent(hDesc), layout=_cudnn_rules.dnn_layout(hDesc), nullable=True)
+    hy = _s.typed_device(hy, "cudnnRNNForward(hy)", _cudnn_rules.dnn_element(hDesc), _cudnn_rules.dnn_extent(hDesc), layout=_cudnn_rules.dnn_layout(hDesc), writable=True, nullable=True)
+    cx = _s.typed_device(cx, "cudnnRNNForward(cx)", _cudnn_rules.dnn_element(cDesc), _cudnn_rules.dnn_extent(cDesc), layout=_cudnn_rules.dnn_layout(cDesc), nullable=True)
+    cy = _s.typed_device(cy, "cudnnRNNForward(cy)", _cudnn_rules.dnn_element(cDesc), _cudnn_rules.dnn_extent(cDesc), layout=_cudnn_rules.dnn_layout(cDesc), writable=True, nullable=True)
+    weightSpace = _s.typed_device(weightSpace, "cudnnRNNForward(weightSpace)", None, nbytes=weightSpaceSize, empty=True)
+    workSpace = _s.typed_device(workSpace, "cudnnRNNForward(workSpace)", None, nbytes=workSpaceSize, writable=True, nullable=True)
+    reserveSpace = _s.typed_device(reserveSpace, "cudnnRNNForward(reserveSpace)", None, nbytes=reserveSpaceSize, writable=True, nullable=True)
+    _work = _s.order(
+        _s.stream_of(handle, "cudnnRNNForward(handle)"),
+        "cudnnRNNForward",
+        reads=(devSeqLengths, x, hx, cx, weightSpace),
+        writes=(handle, rnnDesc, xDesc, yDesc, y, hDesc, hy, cDesc, cy, workSpace, reserveSpace),
     )
-    c_y_element = _cudnn_rules.dnn_element(yDesc)
-    c_y = _elements.typed_device(
-        y, "cudnnRNNForward(y)", c_y_element, writable=True, layout=_cudnn_rules.dnn_layout(yDesc)
-    )
-    c_hx_element = _cudnn_rules.dnn_element(hDesc)
-    c_hx = _elements.typed_device(
-        hx,
-        "cudnnRNNForward(hx)",
-        c_hx_element,
-        nullable=True,
-        layout=_cudnn_rules.dnn_layout(hDesc),
-    )
-    c_hy_element = _cudnn_rules.dnn_element(hDesc)
-    c_hy = _elements.typed_device(
-        hy,
-        "cudnnRNNForward(hy)",
-        c_hy_element,
-        writable=True,
-        nullable=True,
-        layout=_cudnn_rules.dnn_layout(hDesc),
-    )
-    c_cx_element = _cudnn_rules.dnn_element(cDesc)
-    c_cx = _elements.typed_device(
-        cx,
-        "cudnnRNNForward(cx)",
-        c_cx_element,
-        nullable=True,
-        layout=_cudnn_rules.dnn_layout(cDesc),
-    )
-    c_cy_element = _cudnn_rules.dnn_element(cDesc)
-    c_cy = _elements.typed_device(
-        cy,
-        "cudnnRNNForward(cy)",
-        c_cy_element,
-        writable=True,
-        nullable=True,
-        layout=_cudnn_rules.dnn_layout(cDesc),
-    )
-    c_weightSpace = _elements.typed_device(
-        _s.unless_empty(weightSpace), "cudnnRNNForward(weightSpace)", None
-    )
-    c_workSpace = _elements.typed_device(
-        workSpace, "cudnnRNNForward(workSpace)", None, writable=True, nullable=True
-    )
-    c_reserveSpace = _elements.typed_device(
-        reserveSpace, "cudnnRNNForward(reserveSpace)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cudnnRNNForward(handle)")
-    _lane = _settings.bound_lane(handle, "cudnnRNNForward(handle)")
-    _settings.require_parts(rnnDesc, "cudnnRNNForward(rnnDesc)")
-    if (_needed := _cudnn_rules.dnn_sequences(xDesc) * 4) > c_devSeqLengths._nbytes:
-        c_devSeqLengths._require(_needed, "cudnnRNNForward(devSeqLengths)")
-    _settings.require_parts(xDesc, "cudnnRNNForward(xDesc)")
-    if (_needed := _cudnn_rules.dnn_extent(xDesc) * _elements.item_size(c_x_element)) > c_x._nbytes:
-        c_x._require(_needed, "cudnnRNNForward(x)")
-    _settings.require_parts(yDesc, "cudnnRNNForward(yDesc)")
-    if (_needed := _cudnn_rules.dnn_extent(yDesc) * _elements.item_size(c_y_element)) > c_y._nbytes:
-        c_y._require(_needed, "cudnnRNNForward(y)")
-    _settings.require_parts(hDesc, "cudnnRNNForward(hDesc)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(hDesc) * _elements.item_size(c_hx_element)
-    ) > c_hx._nbytes:
-        c_hx._require(_needed, "cudnnRNNForward(hx)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(hDesc) * _elements.item_size(c_hy_element)
-    ) > c_hy._nbytes:
-        c_hy._require(_needed, "cudnnRNNForward(hy)")
-    _settings.require_parts(cDesc, "cudnnRNNForward(cDesc)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(cDesc) * _elements.item_size(c_cx_element)
-    ) > c_cx._nbytes:
-        c_cx._require(_needed, "cudnnRNNForward(cx)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(cDesc) * _elements.item_size(c_cy_element)
-    ) > c_cy._nbytes:
-        c_cy._require(_needed, "cudnnRNNForward(cy)")
-    if (_needed := weightSpaceSize) > c_weightSpace._nbytes:
-        c_weightSpace._require(_needed, "cudnnRNNForward(weightSpace)")
-    if (_needed := workSpaceSize) > c_workSpace._nbytes:
-        c_workSpace._require(_needed, "cudnnRNNForward(workSpace)")
-    if (_needed := reserveSpaceSize) > c_reserveSpace._nbytes:
-        c_reserveSpace._require(_needed, "cudnnRNNForward(reserveSpace)")
     _status = _lib.cudnnRNNForward(
-        handle._address,
-        rnnDesc._address,
+        handle.raw,
+        rnnDesc.raw,
         fwdMode,
-        c_devSeqLengths._address,
-        xDesc._address,
-        c_x._address,
-        yDesc._address,
-        c_y._address,
-        hDesc._address,
-        c_hx._address,
-        c_hy._address,
-        cDesc._address,
-        c_cx._address,
-        c_cy._address,
+        devSeqLengths.raw,
+        xDesc.raw,
+        x.raw,
+        yDesc.raw,
+        y.raw,
+        hDesc.raw,
+        hx.raw,
+        hy.raw,
+        cDesc.raw,
+        cx.raw,
+        cy.raw,
         weightSpaceSize,
-        c_weightSpace._address,
+        weightSpace.raw,
         workSpaceSize,
-        c_workSpace._address,
+        workSpace.raw,
         reserveSpaceSize,
-        c_reserveSpace._address,
+        reserveSpace.raw,
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudnnRNNForward")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or rnnDesc._resource.noted is not _lane
-        or c_devSeqLengths._resource.noted is not _lane
-        or xDesc._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or yDesc._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-        or hDesc._resource.noted is not _lane
-        or c_hx._resource.noted is not _lane
-        or c_hy._resource.noted is not _lane
-        or cDesc._resource.noted is not _lane
-        or c_cx._resource.noted is not _lane
-        or c_cy._resource.noted is not _lane
-        or c_weightSpace._resource.noted is not _lane
-        or c_workSpace._resource.noted is not _lane
-        or c_reserveSpace._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle,
-            rnnDesc,
-            c_devSeqLengths,
-            xDesc,
-            c_x,
-            yDesc,
-            c_y,
-            hDesc,
-            c_hx,
-            c_hy,
-            cDesc,
-            c_cx,
-            c_cy,
-            c_weightSpace,
-            c_workSpace,
-            c_reserveSpace,
-        )
-    else:
-        _lane.dirty = True
 
 
 def cudnnRNNBackwardData_v8(
     handle: cudnnHandle_t,
     rnnDesc: cudnnRNNDescriptor_t,
-    devSeqLengths: _s.DeviceMemory | None,
+    devSeqLengths: DeviceMemory | None,
     yDesc: cudnnRNNDataDescriptor_t,
-    y: _s.DeviceMemory,
-    dy: _s.DeviceMemory,
+    y: DeviceMemory,
+    dy: DeviceMemory,
     xDesc: cudnnRNNDataDescriptor_t,
-    dx: _s.DeviceMemory,
+    dx: DeviceMemory,
     hDesc: cudnnTensorDescriptor_t,
-    hx: _s.DeviceMemory | None,
-    dhy: _s.DeviceMemory | None,
-    dhx: _s.DeviceMemory | None,
+    hx: DeviceMemory | None,
+    dhy: DeviceMemory | None,
+    dhx: DeviceMemory | None,
     cDesc: cudnnTensorDescriptor_t | None,
-    cx: _s.DeviceMemory | None,
-    dcy: _s.DeviceMemory | None,
-    dcx: _s.DeviceMemory | None,
+    cx: DeviceMemory | None,
+    dcy: DeviceMemory | None,
+    dcx: DeviceMemory | None,
     weightSpaceSize: int,
-    weightSpace: _s.DeviceMemory | None,
+    weightSpace: DeviceMemory | None,
     workSpaceSize: int,
-    workSpace: _s.DeviceMemory | None,
+    workSpace: DeviceMemory | None,
     reserveSpaceSize: int,
-    reserveSpace: _s.DeviceMemory | None,
+    reserveSpace: DeviceMemory | None,
 ) -> None:
     """cudnnStatus_t cudnnRNNBackwardData_v8(cudnnHandle_t handle, cudnnRNNDescriptor_t rnnDesc,
         const int32_t devSeqLengths[], cudnnRNNDataDescriptor_t yDesc, const void *y, const void
@@ -1238,249 +881,80 @@ def cudnnRNNBackwardData_v8(
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(handle) is not cudnnHandle_t or not handle._resource.live:
-        handle = cudnnHandle_t._accept(handle, "cudnnRNNBackwardData_v8(handle)")
-    if _type(rnnDesc) is not cudnnRNNDescriptor_t or not rnnDesc._resource.live:
-        rnnDesc = cudnnRNNDescriptor_t._accept(rnnDesc, "cudnnRNNBackwardData_v8(rnnDesc)")
-    if _type(yDesc) is not cudnnRNNDataDescriptor_t or not yDesc._resource.live:
-        yDesc = cudnnRNNDataDescriptor_t._accept(yDesc, "cudnnRNNBackwardData_v8(yDesc)")
-    if _type(xDesc) is not cudnnRNNDataDescriptor_t or not xDesc._resource.live:
-        xDesc = cudnnRNNDataDescriptor_t._accept(xDesc, "cudnnRNNBackwardData_v8(xDesc)")
-    if _type(hDesc) is not cudnnTensorDescriptor_t or not hDesc._resource.live:
-        hDesc = cudnnTensorDescriptor_t._accept(hDesc, "cudnnRNNBackwardData_v8(hDesc)")
-    if _type(cDesc) is not cudnnTensorDescriptor_t or not cDesc._resource.live:
-        cDesc = cudnnTensorDescriptor_t._accept(
-            cDesc, "cudnnRNNBackwardData_v8(cDesc)", nullable=True
-        )
-    if _type(weightSpaceSize) is not int or not 0 <= weightSpaceSize < 0x20000000:
-        weightSpaceSize = _s.UINT64.accept(
-            weightSpaceSize, "cudnnRNNBackwardData_v8(weightSpaceSize)"
-        )
-    if _type(workSpaceSize) is not int or not 0 <= workSpaceSize < 0x20000000:
-        workSpaceSize = _s.UINT64.accept(workSpaceSize, "cudnnRNNBackwardData_v8(workSpaceSize)")
-    if _type(reserveSpaceSize) is not int or not 0 <= reserveSpaceSize < 0x20000000:
-        reserveSpaceSize = _s.UINT64.accept(
-            reserveSpaceSize, "cudnnRNNBackwardData_v8(reserveSpaceSize)"
-        )
-    c_devSeqLengths: Any = devSeqLengths
-    if getattr(c_devSeqLengths, "_element", None) != "i4" or not c_devSeqLengths._resource.live:
-        c_devSeqLengths = _elements.typed_device(
-            devSeqLengths, "cudnnRNNBackwardData_v8(devSeqLengths)", "i4", nullable=True
-        )
-    c_y_element = _cudnn_rules.dnn_element(yDesc)
-    c_y = _elements.typed_device(
-        y, "cudnnRNNBackwardData_v8(y)", c_y_element, layout=_cudnn_rules.dnn_layout(yDesc)
+    handle = _s.handle(cudnnHandle_t, handle, "cudnnRNNBackwardData_v8(handle)")
+    rnnDesc = _s.handle(cudnnRNNDescriptor_t, rnnDesc, "cudnnRNNBackwardData_v8(rnnDesc)")
+    yDesc = _s.handle(cudnnRNNDataDescriptor_t, yDesc, "cudnnRNNBackwardData_v8(yDesc)")
+    xDesc = _s.handle(cudnnRNNDataDescriptor_t, xDesc, "cudnnRNNBackwardData_v8(xDesc)")
+    hDesc = _s.handle(cudnnTensorDescriptor_t, hDesc, "cudnnRNNBackwardData_v8(hDesc)")
+    cDesc = _s.handle(cudnnTensorDescriptor_t, cDesc, "cudnnRNNBackwardData_v8(cDesc)", nullable=True)
+    weightSpaceSize = _s.UINT64.accept(weightSpaceSize, "cudnnRNNBackwardData_v8(weightSpaceSize)")
+    workSpaceSize = _s.UINT64.accept(workSpaceSize, "cudnnRNNBackwardData_v8(workSpaceSize)")
+    reserveSpaceSize = _s.UINT64.accept(reserveSpaceSize, "cudnnRNNBackwardData_v8(reserveSpaceSize)")
+    devSeqLengths = _s.typed_device(devSeqLengths, "cudnnRNNBackwardData_v8(devSeqLengths)", "i4", _cudnn_rules.dnn_sequences(xDesc), nullable=True)
+    y = _s.typed_device(y, "cudnnRNNBackwardData_v8(y)", _cudnn_rules.dnn_element(yDesc), _cudnn_rules.dnn_extent(yDesc), layout=_cudnn_rules.dnn_layout(yDesc))
+    dy = _s.typed_device(dy, "cudnnRNNBackwardData_v8(dy)", _cudnn_rules.dnn_element(yDesc), _cudnn_rules.dnn_extent(yDesc), layout=_cudnn_rules.dnn_layout(yDesc))
+    dx = _s.typed_device(dx, "cudnnRNNBackwardData_v8(dx)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc), writable=True)
+    hx = _s.typed_device(hx, "cudnnRNNBackwardData_v8(hx)", _cudnn_rules.dnn_element(hDesc), _cudnn_rules.dnn_extent(hDesc), layout=_cudnn_rules.dnn_layout(hDesc), nullable=True)
+    dhy = _s.typed_device(dhy, "cudnnRNNBackwardData_v8(dhy)", _cudnn_rules.dnn_element(hDesc), _cudnn_rules.dnn_extent(hDesc), layout=_cudnn_rules.dnn_layout(hDesc), nullable=True)
+    dhx = _s.typed_device(dhx, "cudnnRNNBackwardData_v8(dhx)", _cudnn_rules.dnn_element(hDesc), _cudnn_rules.dnn_extent(hDesc), layout=_cudnn_rules.dnn_layout(hDesc), writable=True, nullable=True)
+    cx = _s.typed_device(cx, "cudnnRNNBackwardData_v8(cx)", _cudnn_rules.dnn_element(cDesc), _cudnn_rules.dnn_extent(cDesc), layout=_cudnn_rules.dnn_layout(cDesc), nullable=True)
+    dcy = _s.typed_device(dcy, "cudnnRNNBackwardData_v8(dcy)", _cudnn_rules.dnn_element(cDesc), _cudnn_rules.dnn_extent(cDesc), layout=_cudnn_rules.dnn_layout(cDesc), nullable=True)
+    dcx = _s.typed_device(dcx, "cudnnRNNBackwardData_v8(dcx)", _cudnn_rules.dnn_element(cDesc), _cudnn_rules.dnn_extent(cDesc), layout=_cudnn_rules.dnn_layout(cDesc), writable=True, nullable=True)
+    weightSpace = _s.typed_device(weightSpace, "cudnnRNNBackwardData_v8(weightSpace)", None, nbytes=weightSpaceSize, empty=True)
+    workSpace = _s.typed_device(workSpace, "cudnnRNNBackwardData_v8(workSpace)", None, nbytes=workSpaceSize, writable=True, nullable=True)
+    reserveSpace = _s.typed_device(reserveSpace, "cudnnRNNBackwardData_v8(reserveSpace)", None, nbytes=reserveSpaceSize, writable=True, nullable=True)
+    _work = _s.order(
+        _s.stream_of(handle, "cudnnRNNBackwardData_v8(handle)"),
+        "cudnnRNNBackwardData_v8",
+        reads=(devSeqLengths, y, dy, hx, dhy, cx, dcy, weightSpace),
+        writes=(handle, rnnDesc, yDesc, xDesc, dx, hDesc, dhx, cDesc, dcx, workSpace, reserveSpace),
     )
-    c_dy_element = _cudnn_rules.dnn_element(yDesc)
-    c_dy = _elements.typed_device(
-        dy, "cudnnRNNBackwardData_v8(dy)", c_dy_element, layout=_cudnn_rules.dnn_layout(yDesc)
-    )
-    c_dx_element = _cudnn_rules.dnn_element(xDesc)
-    c_dx = _elements.typed_device(
-        dx,
-        "cudnnRNNBackwardData_v8(dx)",
-        c_dx_element,
-        writable=True,
-        layout=_cudnn_rules.dnn_layout(xDesc),
-    )
-    c_hx_element = _cudnn_rules.dnn_element(hDesc)
-    c_hx = _elements.typed_device(
-        hx,
-        "cudnnRNNBackwardData_v8(hx)",
-        c_hx_element,
-        nullable=True,
-        layout=_cudnn_rules.dnn_layout(hDesc),
-    )
-    c_dhy_element = _cudnn_rules.dnn_element(hDesc)
-    c_dhy = _elements.typed_device(
-        dhy,
-        "cudnnRNNBackwardData_v8(dhy)",
-        c_dhy_element,
-        nullable=True,
-        layout=_cudnn_rules.dnn_layout(hDesc),
-    )
-    c_dhx_element = _cudnn_rules.dnn_element(hDesc)
-    c_dhx = _elements.typed_device(
-        dhx,
-        "cudnnRNNBackwardData_v8(dhx)",
-        c_dhx_element,
-        writable=True,
-        nullable=True,
-        layout=_cudnn_rules.dnn_layout(hDesc),
-    )
-    c_cx_element = _cudnn_rules.dnn_element(cDesc)
-    c_cx = _elements.typed_device(
-        cx,
-        "cudnnRNNBackwardData_v8(cx)",
-        c_cx_element,
-        nullable=True,
-        layout=_cudnn_rules.dnn_layout(cDesc),
-    )
-    c_dcy_element = _cudnn_rules.dnn_element(cDesc)
-    c_dcy = _elements.typed_device(
-        dcy,
-        "cudnnRNNBackwardData_v8(dcy)",
-        c_dcy_element,
-        nullable=True,
-        layout=_cudnn_rules.dnn_layout(cDesc),
-    )
-    c_dcx_element = _cudnn_rules.dnn_element(cDesc)
-    c_dcx = _elements.typed_device(
-        dcx,
-        "cudnnRNNBackwardData_v8(dcx)",
-        c_dcx_element,
-        writable=True,
-        nullable=True,
-        layout=_cudnn_rules.dnn_layout(cDesc),
-    )
-    c_weightSpace = _elements.typed_device(
-        _s.unless_empty(weightSpace), "cudnnRNNBackwardData_v8(weightSpace)", None
-    )
-    c_workSpace = _elements.typed_device(
-        workSpace, "cudnnRNNBackwardData_v8(workSpace)", None, writable=True, nullable=True
-    )
-    c_reserveSpace = _elements.typed_device(
-        reserveSpace, "cudnnRNNBackwardData_v8(reserveSpace)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cudnnRNNBackwardData_v8(handle)")
-    _lane = _settings.bound_lane(handle, "cudnnRNNBackwardData_v8(handle)")
-    _settings.require_parts(rnnDesc, "cudnnRNNBackwardData_v8(rnnDesc)")
-    if (_needed := _cudnn_rules.dnn_sequences(xDesc) * 4) > c_devSeqLengths._nbytes:
-        c_devSeqLengths._require(_needed, "cudnnRNNBackwardData_v8(devSeqLengths)")
-    _settings.require_parts(yDesc, "cudnnRNNBackwardData_v8(yDesc)")
-    if (_needed := _cudnn_rules.dnn_extent(yDesc) * _elements.item_size(c_y_element)) > c_y._nbytes:
-        c_y._require(_needed, "cudnnRNNBackwardData_v8(y)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(yDesc) * _elements.item_size(c_dy_element)
-    ) > c_dy._nbytes:
-        c_dy._require(_needed, "cudnnRNNBackwardData_v8(dy)")
-    _settings.require_parts(xDesc, "cudnnRNNBackwardData_v8(xDesc)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(xDesc) * _elements.item_size(c_dx_element)
-    ) > c_dx._nbytes:
-        c_dx._require(_needed, "cudnnRNNBackwardData_v8(dx)")
-    _settings.require_parts(hDesc, "cudnnRNNBackwardData_v8(hDesc)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(hDesc) * _elements.item_size(c_hx_element)
-    ) > c_hx._nbytes:
-        c_hx._require(_needed, "cudnnRNNBackwardData_v8(hx)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(hDesc) * _elements.item_size(c_dhy_element)
-    ) > c_dhy._nbytes:
-        c_dhy._require(_needed, "cudnnRNNBackwardData_v8(dhy)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(hDesc) * _elements.item_size(c_dhx_element)
-    ) > c_dhx._nbytes:
-        c_dhx._require(_needed, "cudnnRNNBackwardData_v8(dhx)")
-    _settings.require_parts(cDesc, "cudnnRNNBackwardData_v8(cDesc)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(cDesc) * _elements.item_size(c_cx_element)
-    ) > c_cx._nbytes:
-        c_cx._require(_needed, "cudnnRNNBackwardData_v8(cx)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(cDesc) * _elements.item_size(c_dcy_element)
-    ) > c_dcy._nbytes:
-        c_dcy._require(_needed, "cudnnRNNBackwardData_v8(dcy)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(cDesc) * _elements.item_size(c_dcx_element)
-    ) > c_dcx._nbytes:
-        c_dcx._require(_needed, "cudnnRNNBackwardData_v8(dcx)")
-    if (_needed := weightSpaceSize) > c_weightSpace._nbytes:
-        c_weightSpace._require(_needed, "cudnnRNNBackwardData_v8(weightSpace)")
-    if (_needed := workSpaceSize) > c_workSpace._nbytes:
-        c_workSpace._require(_needed, "cudnnRNNBackwardData_v8(workSpace)")
-    if (_needed := reserveSpaceSize) > c_reserveSpace._nbytes:
-        c_reserveSpace._require(_needed, "cudnnRNNBackwardData_v8(reserveSpace)")
     _status = _lib.cudnnRNNBackwardData_v8(
-        handle._address,
-        rnnDesc._address,
-        c_devSeqLengths._address,
-        yDesc._address,
-        c_y._address,
-        c_dy._address,
-        xDesc._address,
-        c_dx._address,
-        hDesc._address,
-        c_hx._address,
-        c_dhy._address,
-        c_dhx._address,
-        cDesc._address,
-        c_cx._address,
-        c_dcy._address,
-        c_dcx._address,
+        handle.raw,
+        rnnDesc.raw,
+        devSeqLengths.raw,
+        yDesc.raw,
+        y.raw,
+        dy.raw,
+        xDesc.raw,
+        dx.raw,
+        hDesc.raw,
+        hx.raw,
+        dhy.raw,
+        dhx.raw,
+        cDesc.raw,
+        cx.raw,
+        dcy.raw,
+        dcx.raw,
         weightSpaceSize,
-        c_weightSpace._address,
+        weightSpace.raw,
         workSpaceSize,
-        c_workSpace._address,
+        workSpace.raw,
         reserveSpaceSize,
-        c_reserveSpace._address,
+        reserveSpace.raw,
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudnnRNNBackwardData_v8")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or rnnDesc._resource.noted is not _lane
-        or c_devSeqLengths._resource.noted is not _lane
-        or yDesc._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-        or c_dy._resource.noted is not _lane
-        or xDesc._resource.noted is not _lane
-        or c_dx._resource.noted is not _lane
-        or hDesc._resource.noted is not _lane
-        or c_hx._resource.noted is not _lane
-        or c_dhy._resource.noted is not _lane
-        or c_dhx._resource.noted is not _lane
-        or cDesc._resource.noted is not _lane
-        or c_cx._resource.noted is not _lane
-        or c_dcy._resource.noted is not _lane
-        or c_dcx._resource.noted is not _lane
-        or c_weightSpace._resource.noted is not _lane
-        or c_workSpace._resource.noted is not _lane
-        or c_reserveSpace._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle,
-            rnnDesc,
-            c_devSeqLengths,
-            yDesc,
-            c_y,
-            c_dy,
-            xDesc,
-            c_dx,
-            hDesc,
-            c_hx,
-            c_dhy,
-            c_dhx,
-            cDesc,
-            c_cx,
-            c_dcy,
-            c_dcx,
-            c_weightSpace,
-            c_workSpace,
-            c_reserveSpace,
-        )
-    else:
-        _lane.dirty = True
 
 
 def cudnnRNNBackwardWeights_v8(
     handle: cudnnHandle_t,
     rnnDesc: cudnnRNNDescriptor_t,
     addGrad: cudnnWgradMode_t | int,
-    devSeqLengths: _s.DeviceMemory | None,
+    devSeqLengths: DeviceMemory | None,
     xDesc: cudnnRNNDataDescriptor_t,
-    x: _s.DeviceMemory,
+    x: DeviceMemory,
     hDesc: cudnnTensorDescriptor_t,
-    hx: _s.DeviceMemory | None,
+    hx: DeviceMemory | None,
     yDesc: cudnnRNNDataDescriptor_t,
-    y: _s.DeviceMemory,
+    y: DeviceMemory,
     weightSpaceSize: int,
-    dweightSpace: _s.DeviceMemory | None,
+    dweightSpace: DeviceMemory | None,
     workSpaceSize: int,
-    workSpace: _s.DeviceMemory | None,
+    workSpace: DeviceMemory | None,
     reserveSpaceSize: int,
-    reserveSpace: _s.DeviceMemory | None,
+    reserveSpace: DeviceMemory | None,
 ) -> None:
     """cudnnStatus_t cudnnRNNBackwardWeights_v8(cudnnHandle_t handle, cudnnRNNDescriptor_t rnnDesc,
         cudnnWgradMode_t addGrad, const int32_t devSeqLengths[], cudnnRNNDataDescriptor_t xDesc,
@@ -1510,136 +984,49 @@ def cudnnRNNBackwardWeights_v8(
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(handle) is not cudnnHandle_t or not handle._resource.live:
-        handle = cudnnHandle_t._accept(handle, "cudnnRNNBackwardWeights_v8(handle)")
-    if _type(rnnDesc) is not cudnnRNNDescriptor_t or not rnnDesc._resource.live:
-        rnnDesc = cudnnRNNDescriptor_t._accept(rnnDesc, "cudnnRNNBackwardWeights_v8(rnnDesc)")
-    if _type(addGrad) is not cudnnWgradMode_t:
-        addGrad = cudnnWgradMode_t._accept(
-            addGrad, "cudnnRNNBackwardWeights_v8(addGrad)", _s.UINT32
-        )
-    if _type(xDesc) is not cudnnRNNDataDescriptor_t or not xDesc._resource.live:
-        xDesc = cudnnRNNDataDescriptor_t._accept(xDesc, "cudnnRNNBackwardWeights_v8(xDesc)")
-    if _type(hDesc) is not cudnnTensorDescriptor_t or not hDesc._resource.live:
-        hDesc = cudnnTensorDescriptor_t._accept(hDesc, "cudnnRNNBackwardWeights_v8(hDesc)")
-    if _type(yDesc) is not cudnnRNNDataDescriptor_t or not yDesc._resource.live:
-        yDesc = cudnnRNNDataDescriptor_t._accept(yDesc, "cudnnRNNBackwardWeights_v8(yDesc)")
-    if _type(weightSpaceSize) is not int or not 0 <= weightSpaceSize < 0x20000000:
-        weightSpaceSize = _s.UINT64.accept(
-            weightSpaceSize, "cudnnRNNBackwardWeights_v8(weightSpaceSize)"
-        )
-    if _type(workSpaceSize) is not int or not 0 <= workSpaceSize < 0x20000000:
-        workSpaceSize = _s.UINT64.accept(workSpaceSize, "cudnnRNNBackwardWeights_v8(workSpaceSize)")
-    if _type(reserveSpaceSize) is not int or not 0 <= reserveSpaceSize < 0x20000000:
-        reserveSpaceSize = _s.UINT64.accept(
-            reserveSpaceSize, "cudnnRNNBackwardWeights_v8(reserveSpaceSize)"
-        )
-    c_devSeqLengths: Any = devSeqLengths
-    if getattr(c_devSeqLengths, "_element", None) != "i4" or not c_devSeqLengths._resource.live:
-        c_devSeqLengths = _elements.typed_device(
-            devSeqLengths, "cudnnRNNBackwardWeights_v8(devSeqLengths)", "i4", nullable=True
-        )
-    c_x_element = _cudnn_rules.dnn_element(xDesc)
-    c_x = _elements.typed_device(
-        x, "cudnnRNNBackwardWeights_v8(x)", c_x_element, layout=_cudnn_rules.dnn_layout(xDesc)
+    handle = _s.handle(cudnnHandle_t, handle, "cudnnRNNBackwardWeights_v8(handle)")
+    rnnDesc = _s.handle(cudnnRNNDescriptor_t, rnnDesc, "cudnnRNNBackwardWeights_v8(rnnDesc)")
+    addGrad = _s.member(cudnnWgradMode_t, addGrad, "cudnnRNNBackwardWeights_v8(addGrad)", _s.UINT32)
+    xDesc = _s.handle(cudnnRNNDataDescriptor_t, xDesc, "cudnnRNNBackwardWeights_v8(xDesc)")
+    hDesc = _s.handle(cudnnTensorDescriptor_t, hDesc, "cudnnRNNBackwardWeights_v8(hDesc)")
+    yDesc = _s.handle(cudnnRNNDataDescriptor_t, yDesc, "cudnnRNNBackwardWeights_v8(yDesc)")
+    weightSpaceSize = _s.UINT64.accept(weightSpaceSize, "cudnnRNNBackwardWeights_v8(weightSpaceSize)")
+    workSpaceSize = _s.UINT64.accept(workSpaceSize, "cudnnRNNBackwardWeights_v8(workSpaceSize)")
+    reserveSpaceSize = _s.UINT64.accept(reserveSpaceSize, "cudnnRNNBackwardWeights_v8(reserveSpaceSize)")
+    devSeqLengths = _s.typed_device(devSeqLengths, "cudnnRNNBackwardWeights_v8(devSeqLengths)", "i4", _cudnn_rules.dnn_sequences(xDesc), nullable=True)
+    x = _s.typed_device(x, "cudnnRNNBackwardWeights_v8(x)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc))
+    hx = _s.typed_device(hx, "cudnnRNNBackwardWeights_v8(hx)", _cudnn_rules.dnn_element(hDesc), _cudnn_rules.dnn_extent(hDesc), layout=_cudnn_rules.dnn_layout(hDesc), nullable=True)
+    y = _s.typed_device(y, "cudnnRNNBackwardWeights_v8(y)", _cudnn_rules.dnn_element(yDesc), _cudnn_rules.dnn_extent(yDesc), layout=_cudnn_rules.dnn_layout(yDesc))
+    dweightSpace = _s.typed_device(dweightSpace, "cudnnRNNBackwardWeights_v8(dweightSpace)", None, nbytes=weightSpaceSize, writable=True, empty=True)
+    workSpace = _s.typed_device(workSpace, "cudnnRNNBackwardWeights_v8(workSpace)", None, nbytes=workSpaceSize, writable=True, nullable=True)
+    reserveSpace = _s.typed_device(reserveSpace, "cudnnRNNBackwardWeights_v8(reserveSpace)", None, nbytes=reserveSpaceSize, writable=True, nullable=True)
+    _work = _s.order(
+        _s.stream_of(handle, "cudnnRNNBackwardWeights_v8(handle)"),
+        "cudnnRNNBackwardWeights_v8",
+        reads=(devSeqLengths, x, hx, y),
+        writes=(handle, rnnDesc, xDesc, hDesc, yDesc, dweightSpace, workSpace, reserveSpace),
     )
-    c_hx_element = _cudnn_rules.dnn_element(hDesc)
-    c_hx = _elements.typed_device(
-        hx,
-        "cudnnRNNBackwardWeights_v8(hx)",
-        c_hx_element,
-        nullable=True,
-        layout=_cudnn_rules.dnn_layout(hDesc),
-    )
-    c_y_element = _cudnn_rules.dnn_element(yDesc)
-    c_y = _elements.typed_device(
-        y, "cudnnRNNBackwardWeights_v8(y)", c_y_element, layout=_cudnn_rules.dnn_layout(yDesc)
-    )
-    c_dweightSpace = _elements.typed_device(
-        _s.unless_empty(dweightSpace),
-        "cudnnRNNBackwardWeights_v8(dweightSpace)",
-        None,
-        writable=True,
-    )
-    c_workSpace = _elements.typed_device(
-        workSpace, "cudnnRNNBackwardWeights_v8(workSpace)", None, writable=True, nullable=True
-    )
-    c_reserveSpace = _elements.typed_device(
-        reserveSpace, "cudnnRNNBackwardWeights_v8(reserveSpace)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cudnnRNNBackwardWeights_v8(handle)")
-    _lane = _settings.bound_lane(handle, "cudnnRNNBackwardWeights_v8(handle)")
-    _settings.require_parts(rnnDesc, "cudnnRNNBackwardWeights_v8(rnnDesc)")
-    if (_needed := _cudnn_rules.dnn_sequences(xDesc) * 4) > c_devSeqLengths._nbytes:
-        c_devSeqLengths._require(_needed, "cudnnRNNBackwardWeights_v8(devSeqLengths)")
-    _settings.require_parts(xDesc, "cudnnRNNBackwardWeights_v8(xDesc)")
-    if (_needed := _cudnn_rules.dnn_extent(xDesc) * _elements.item_size(c_x_element)) > c_x._nbytes:
-        c_x._require(_needed, "cudnnRNNBackwardWeights_v8(x)")
-    _settings.require_parts(hDesc, "cudnnRNNBackwardWeights_v8(hDesc)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(hDesc) * _elements.item_size(c_hx_element)
-    ) > c_hx._nbytes:
-        c_hx._require(_needed, "cudnnRNNBackwardWeights_v8(hx)")
-    _settings.require_parts(yDesc, "cudnnRNNBackwardWeights_v8(yDesc)")
-    if (_needed := _cudnn_rules.dnn_extent(yDesc) * _elements.item_size(c_y_element)) > c_y._nbytes:
-        c_y._require(_needed, "cudnnRNNBackwardWeights_v8(y)")
-    if (_needed := weightSpaceSize) > c_dweightSpace._nbytes:
-        c_dweightSpace._require(_needed, "cudnnRNNBackwardWeights_v8(dweightSpace)")
-    if (_needed := workSpaceSize) > c_workSpace._nbytes:
-        c_workSpace._require(_needed, "cudnnRNNBackwardWeights_v8(workSpace)")
-    if (_needed := reserveSpaceSize) > c_reserveSpace._nbytes:
-        c_reserveSpace._require(_needed, "cudnnRNNBackwardWeights_v8(reserveSpace)")
     _status = _lib.cudnnRNNBackwardWeights_v8(
-        handle._address,
-        rnnDesc._address,
+        handle.raw,
+        rnnDesc.raw,
         addGrad,
-        c_devSeqLengths._address,
-        xDesc._address,
-        c_x._address,
-        hDesc._address,
-        c_hx._address,
-        yDesc._address,
-        c_y._address,
+        devSeqLengths.raw,
+        xDesc.raw,
+        x.raw,
+        hDesc.raw,
+        hx.raw,
+        yDesc.raw,
+        y.raw,
         weightSpaceSize,
-        c_dweightSpace._address,
+        dweightSpace.raw,
         workSpaceSize,
-        c_workSpace._address,
+        workSpace.raw,
         reserveSpaceSize,
-        c_reserveSpace._address,
+        reserveSpace.raw,
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudnnRNNBackwardWeights_v8")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or rnnDesc._resource.noted is not _lane
-        or c_devSeqLengths._resource.noted is not _lane
-        or xDesc._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or hDesc._resource.noted is not _lane
-        or c_hx._resource.noted is not _lane
-        or yDesc._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-        or c_dweightSpace._resource.noted is not _lane
-        or c_workSpace._resource.noted is not _lane
-        or c_reserveSpace._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle,
-            rnnDesc,
-            c_devSeqLengths,
-            xDesc,
-            c_x,
-            hDesc,
-            c_hx,
-            yDesc,
-            c_y,
-            c_dweightSpace,
-            c_workSpace,
-            c_reserveSpace,
-        )
-    else:
-        _lane.dirty = True
 
 
 _library.instrument(globals())

@@ -3,26 +3,16 @@
 
 from __future__ import annotations
 
-from builtins import len as _len
-from builtins import type as _type
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from cubind import _support as _s
-from cubind._support import cudnn_rules as _cudnn_rules
-from cubind._support import elements as _elements
-from cubind._support import settings as _settings
-from cubind._typing import NamedTuple
+from cubind._support import DeviceMemory
+from cubind._support.rules import cudnn as _cudnn_rules
 from cubind.cudnn._library import _lib, _library
 from cubind.cudnn.causal import cudnnDataType_t
 from cubind.cudnn.ctc import cudnnNanPropagation_t
-from cubind.cudnn.handles import (
-    cudnnFilterDescriptor_t,
-    cudnnHandle_t,
-    cudnnOpTensorDescriptor_t,
-    cudnnReduceTensorDescriptor_t,
-    cudnnTensorDescriptor_t,
-    cudnnTensorTransformDescriptor_t,
-)
+from cubind.cudnn.handles import cudnnFilterDescriptor_t, cudnnHandle_t, cudnnOpTensorDescriptor_t, cudnnReduceTensorDescriptor_t, cudnnTensorDescriptor_t, cudnnTensorTransformDescriptor_t
 
 __all__ = [
     "CUDNN_8BIT_INDICES",
@@ -172,9 +162,7 @@ class cudnnReduceTensorIndices_t(_s.Choice):
 
 
 CUDNN_REDUCE_TENSOR_NO_INDICES = cudnnReduceTensorIndices_t.CUDNN_REDUCE_TENSOR_NO_INDICES
-CUDNN_REDUCE_TENSOR_FLATTENED_INDICES = (
-    cudnnReduceTensorIndices_t.CUDNN_REDUCE_TENSOR_FLATTENED_INDICES
-)
+CUDNN_REDUCE_TENSOR_FLATTENED_INDICES = cudnnReduceTensorIndices_t.CUDNN_REDUCE_TENSOR_FLATTENED_INDICES
 
 
 class cudnnIndicesType_t(_s.Choice):
@@ -189,9 +177,7 @@ CUDNN_64BIT_INDICES = cudnnIndicesType_t.CUDNN_64BIT_INDICES
 CUDNN_16BIT_INDICES = cudnnIndicesType_t.CUDNN_16BIT_INDICES
 CUDNN_8BIT_INDICES = cudnnIndicesType_t.CUDNN_8BIT_INDICES
 
-_cudnnCreateTensorDescriptor_cudnnDestroyTensorDescriptor = _s.Release(
-    _library, "cudnnDestroyTensorDescriptor", "cudnnDestroyTensorDescriptor"
-)
+_cudnnCreateTensorDescriptor_cudnnDestroyTensorDescriptor = _s.Release(_library, "cudnnDestroyTensorDescriptor", "cudnnDestroyTensorDescriptor")
 
 
 def cudnnCreateTensorDescriptor() -> cudnnTensorDescriptor_t:
@@ -202,25 +188,15 @@ def cudnnCreateTensorDescriptor() -> cudnnTensorDescriptor_t:
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    c_tensorDesc = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudnnCreateTensorDescriptor(c_tensorDesc)
+    tensorDesc = _s.expect(cudnnTensorDescriptor_t, _cudnnCreateTensorDescriptor_cudnnDestroyTensorDescriptor)
+    _status = _lib.cudnnCreateTensorDescriptor(_s.cell_of(tensorDesc))
+    _s.created(tensorDesc, _status)
     if _status:
         raise _library.error(_status, "cudnnCreateTensorDescriptor")
-    tensorDesc = cudnnTensorDescriptor_t._own(
-        c_tensorDesc[0], _cudnnCreateTensorDescriptor_cudnnDestroyTensorDescriptor
-    )
     return tensorDesc
 
 
-def cudnnSetTensor4dDescriptor(
-    tensorDesc: cudnnTensorDescriptor_t,
-    format: cudnnTensorFormat_t | int,
-    dataType: cudnnDataType_t | int,
-    n: int,
-    c: int,
-    h: int,
-    w: int,
-) -> None:
+def cudnnSetTensor4dDescriptor(tensorDesc: cudnnTensorDescriptor_t, format: cudnnTensorFormat_t | int, dataType: cudnnDataType_t | int, n: int, c: int, h: int, w: int) -> None:
     """cudnnStatus_t cudnnSetTensor4dDescriptor(cudnnTensorDescriptor_t tensorDesc,
         cudnnTensorFormat_t format, cudnnDataType_t dataType, int n, int c, int h, int w)
 
@@ -234,44 +210,20 @@ def cudnnSetTensor4dDescriptor(
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(tensorDesc) is not cudnnTensorDescriptor_t or not tensorDesc._resource.live:
-        tensorDesc = cudnnTensorDescriptor_t._accept(
-            tensorDesc, "cudnnSetTensor4dDescriptor(tensorDesc)"
-        )
-    if _type(format) is not cudnnTensorFormat_t:
-        format = cudnnTensorFormat_t._accept(
-            format, "cudnnSetTensor4dDescriptor(format)", _s.UINT32
-        )
-    if _type(dataType) is not cudnnDataType_t:
-        dataType = cudnnDataType_t._accept(
-            dataType, "cudnnSetTensor4dDescriptor(dataType)", _s.UINT32
-        )
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cudnnSetTensor4dDescriptor(n)")
-    if _type(c) is not int or not 0 <= c < 0x20000000:
-        c = _s.INT32.accept(c, "cudnnSetTensor4dDescriptor(c)")
-    if _type(h) is not int or not 0 <= h < 0x20000000:
-        h = _s.INT32.accept(h, "cudnnSetTensor4dDescriptor(h)")
-    if _type(w) is not int or not 0 <= w < 0x20000000:
-        w = _s.INT32.accept(w, "cudnnSetTensor4dDescriptor(w)")
-    _status = _lib.cudnnSetTensor4dDescriptor(tensorDesc._address, format, dataType, n, c, h, w)
+    tensorDesc = _s.handle(cudnnTensorDescriptor_t, tensorDesc, "cudnnSetTensor4dDescriptor(tensorDesc)")
+    format = _s.member(cudnnTensorFormat_t, format, "cudnnSetTensor4dDescriptor(format)", _s.UINT32)
+    dataType = _s.member(cudnnDataType_t, dataType, "cudnnSetTensor4dDescriptor(dataType)", _s.UINT32)
+    n = _s.INT32.accept(n, "cudnnSetTensor4dDescriptor(n)")
+    c = _s.INT32.accept(c, "cudnnSetTensor4dDescriptor(c)")
+    h = _s.INT32.accept(h, "cudnnSetTensor4dDescriptor(h)")
+    w = _s.INT32.accept(w, "cudnnSetTensor4dDescriptor(w)")
+    _status = _lib.cudnnSetTensor4dDescriptor(tensorDesc.raw, format, dataType, n, c, h, w)
     if _status:
         raise _library.error(_status, "cudnnSetTensor4dDescriptor")
     _cudnn_rules.dnn_changed(tensorDesc)
 
 
-def cudnnSetTensor4dDescriptorEx(
-    tensorDesc: cudnnTensorDescriptor_t,
-    dataType: cudnnDataType_t | int,
-    n: int,
-    c: int,
-    h: int,
-    w: int,
-    nStride: int,
-    cStride: int,
-    hStride: int,
-    wStride: int,
-) -> None:
+def cudnnSetTensor4dDescriptorEx(tensorDesc: cudnnTensorDescriptor_t, dataType: cudnnDataType_t | int, n: int, c: int, h: int, w: int, nStride: int, cStride: int, hStride: int, wStride: int) -> None:
     """cudnnStatus_t cudnnSetTensor4dDescriptorEx(cudnnTensorDescriptor_t tensorDesc, cudnnDataType_t
         dataType, int n, int c, int h, int w, int nStride, int cStride, int hStride, int wStride)
 
@@ -288,33 +240,17 @@ def cudnnSetTensor4dDescriptorEx(
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(tensorDesc) is not cudnnTensorDescriptor_t or not tensorDesc._resource.live:
-        tensorDesc = cudnnTensorDescriptor_t._accept(
-            tensorDesc, "cudnnSetTensor4dDescriptorEx(tensorDesc)"
-        )
-    if _type(dataType) is not cudnnDataType_t:
-        dataType = cudnnDataType_t._accept(
-            dataType, "cudnnSetTensor4dDescriptorEx(dataType)", _s.UINT32
-        )
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cudnnSetTensor4dDescriptorEx(n)")
-    if _type(c) is not int or not 0 <= c < 0x20000000:
-        c = _s.INT32.accept(c, "cudnnSetTensor4dDescriptorEx(c)")
-    if _type(h) is not int or not 0 <= h < 0x20000000:
-        h = _s.INT32.accept(h, "cudnnSetTensor4dDescriptorEx(h)")
-    if _type(w) is not int or not 0 <= w < 0x20000000:
-        w = _s.INT32.accept(w, "cudnnSetTensor4dDescriptorEx(w)")
-    if _type(nStride) is not int or not 0 <= nStride < 0x20000000:
-        nStride = _s.INT32.accept(nStride, "cudnnSetTensor4dDescriptorEx(nStride)")
-    if _type(cStride) is not int or not 0 <= cStride < 0x20000000:
-        cStride = _s.INT32.accept(cStride, "cudnnSetTensor4dDescriptorEx(cStride)")
-    if _type(hStride) is not int or not 0 <= hStride < 0x20000000:
-        hStride = _s.INT32.accept(hStride, "cudnnSetTensor4dDescriptorEx(hStride)")
-    if _type(wStride) is not int or not 0 <= wStride < 0x20000000:
-        wStride = _s.INT32.accept(wStride, "cudnnSetTensor4dDescriptorEx(wStride)")
-    _status = _lib.cudnnSetTensor4dDescriptorEx(
-        tensorDesc._address, dataType, n, c, h, w, nStride, cStride, hStride, wStride
-    )
+    tensorDesc = _s.handle(cudnnTensorDescriptor_t, tensorDesc, "cudnnSetTensor4dDescriptorEx(tensorDesc)")
+    dataType = _s.member(cudnnDataType_t, dataType, "cudnnSetTensor4dDescriptorEx(dataType)", _s.UINT32)
+    n = _s.INT32.accept(n, "cudnnSetTensor4dDescriptorEx(n)")
+    c = _s.INT32.accept(c, "cudnnSetTensor4dDescriptorEx(c)")
+    h = _s.INT32.accept(h, "cudnnSetTensor4dDescriptorEx(h)")
+    w = _s.INT32.accept(w, "cudnnSetTensor4dDescriptorEx(w)")
+    nStride = _s.INT32.accept(nStride, "cudnnSetTensor4dDescriptorEx(nStride)")
+    cStride = _s.INT32.accept(cStride, "cudnnSetTensor4dDescriptorEx(cStride)")
+    hStride = _s.INT32.accept(hStride, "cudnnSetTensor4dDescriptorEx(hStride)")
+    wStride = _s.INT32.accept(wStride, "cudnnSetTensor4dDescriptorEx(wStride)")
+    _status = _lib.cudnnSetTensor4dDescriptorEx(tensorDesc.raw, dataType, n, c, h, w, nStride, cStride, hStride, wStride)
     if _status:
         raise _library.error(_status, "cudnnSetTensor4dDescriptorEx")
     _cudnn_rules.dnn_changed(tensorDesc)
@@ -332,9 +268,7 @@ class cudnnGetTensor4dDescriptorResult(NamedTuple):
     wStride: int
 
 
-def cudnnGetTensor4dDescriptor(
-    tensorDesc: cudnnTensorDescriptor_t,
-) -> cudnnGetTensor4dDescriptorResult:
+def cudnnGetTensor4dDescriptor(tensorDesc: cudnnTensorDescriptor_t) -> cudnnGetTensor4dDescriptorResult:
     """cudnnStatus_t cudnnGetTensor4dDescriptor(const cudnnTensorDescriptor_t tensorDesc,
         cudnnDataType_t *dataType, int *n, int *c, int *h, int *w, int *nStride, int *cStride, int
         *hStride, int *wStride)
@@ -352,10 +286,7 @@ def cudnnGetTensor4dDescriptor(
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(tensorDesc) is not cudnnTensorDescriptor_t or not tensorDesc._resource.live:
-        tensorDesc = cudnnTensorDescriptor_t._accept(
-            tensorDesc, "cudnnGetTensor4dDescriptor(tensorDesc)"
-        )
+    tensorDesc = _s.handle(cudnnTensorDescriptor_t, tensorDesc, "cudnnGetTensor4dDescriptor(tensorDesc)")
     c_dataType = _s.new_cell(_s.UINT32.cell)
     c_n = _s.new_cell(_s.INT32.cell)
     c_c = _s.new_cell(_s.INT32.cell)
@@ -365,18 +296,7 @@ def cudnnGetTensor4dDescriptor(
     c_cStride = _s.new_cell(_s.INT32.cell)
     c_hStride = _s.new_cell(_s.INT32.cell)
     c_wStride = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cudnnGetTensor4dDescriptor(
-        tensorDesc._address,
-        c_dataType,
-        c_n,
-        c_c,
-        c_h,
-        c_w,
-        c_nStride,
-        c_cStride,
-        c_hStride,
-        c_wStride,
-    )
+    _status = _lib.cudnnGetTensor4dDescriptor(tensorDesc.raw, c_dataType, c_n, c_c, c_h, c_w, c_nStride, c_cStride, c_hStride, c_wStride)
     if _status:
         raise _library.error(_status, "cudnnGetTensor4dDescriptor")
     dataType = cudnnDataType_t(c_dataType[0])
@@ -388,17 +308,10 @@ def cudnnGetTensor4dDescriptor(
     cStride = c_cStride[0]
     hStride = c_hStride[0]
     wStride = c_wStride[0]
-    return _s.named(
-        cudnnGetTensor4dDescriptorResult, (dataType, n, c, h, w, nStride, cStride, hStride, wStride)
-    )
+    return cudnnGetTensor4dDescriptorResult(dataType, n, c, h, w, nStride, cStride, hStride, wStride)
 
 
-def cudnnSetTensorNdDescriptor(
-    tensorDesc: cudnnTensorDescriptor_t,
-    dataType: cudnnDataType_t | int,
-    dimA: Sequence[int],
-    strideA: Sequence[int],
-) -> None:
+def cudnnSetTensorNdDescriptor(tensorDesc: cudnnTensorDescriptor_t, dataType: cudnnDataType_t | int, dimA: Sequence[int], strideA: Sequence[int]) -> None:
     """cudnnStatus_t cudnnSetTensorNdDescriptor(cudnnTensorDescriptor_t tensorDesc, cudnnDataType_t
         dataType, int nbDims, const int dimA[], const int strideA[])
 
@@ -410,37 +323,19 @@ def cudnnSetTensorNdDescriptor(
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(tensorDesc) is not cudnnTensorDescriptor_t or not tensorDesc._resource.live:
-        tensorDesc = cudnnTensorDescriptor_t._accept(
-            tensorDesc, "cudnnSetTensorNdDescriptor(tensorDesc)"
-        )
-    if _type(dataType) is not cudnnDataType_t:
-        dataType = cudnnDataType_t._accept(
-            dataType, "cudnnSetTensorNdDescriptor(dataType)", _s.UINT32
-        )
-    c_dimA = _s.integers(_s.INT32, dimA, "cudnnSetTensorNdDescriptor(dimA)")
-    c_strideA = _s.integers(_s.INT32, strideA, "cudnnSetTensorNdDescriptor(strideA)")
-    nbDims = _len(c_dimA)
-    if _len(c_strideA) != nbDims:
-        raise _s.wrong_length(_len(c_strideA), nbDims, "cudnnSetTensorNdDescriptor(strideA)")
-    _status = _lib.cudnnSetTensorNdDescriptor(
-        tensorDesc._address,
-        dataType,
-        nbDims,
-        c_dimA.tobytes() or _s.NO_ITEMS,
-        c_strideA.tobytes() or _s.NO_ITEMS,
-    )
+    tensorDesc = _s.handle(cudnnTensorDescriptor_t, tensorDesc, "cudnnSetTensorNdDescriptor(tensorDesc)")
+    dataType = _s.member(cudnnDataType_t, dataType, "cudnnSetTensorNdDescriptor(dataType)", _s.UINT32)
+    c_dimA = _s.array(_s.INT32, dimA, "cudnnSetTensorNdDescriptor(dimA)")
+    c_strideA = _s.array(_s.INT32, strideA, "cudnnSetTensorNdDescriptor(strideA)")
+    nbDims = c_dimA.count
+    _s.require_length(c_strideA, nbDims, "cudnnSetTensorNdDescriptor(strideA)")
+    _status = _lib.cudnnSetTensorNdDescriptor(tensorDesc.raw, dataType, nbDims, c_dimA.cdata, c_strideA.cdata)
     if _status:
         raise _library.error(_status, "cudnnSetTensorNdDescriptor")
     _cudnn_rules.dnn_changed(tensorDesc)
 
 
-def cudnnSetTensorNdDescriptorEx(
-    tensorDesc: cudnnTensorDescriptor_t,
-    format: cudnnTensorFormat_t | int,
-    dataType: cudnnDataType_t | int,
-    dimA: Sequence[int],
-) -> None:
+def cudnnSetTensorNdDescriptorEx(tensorDesc: cudnnTensorDescriptor_t, format: cudnnTensorFormat_t | int, dataType: cudnnDataType_t | int, dimA: Sequence[int]) -> None:
     """cudnnStatus_t cudnnSetTensorNdDescriptorEx(cudnnTensorDescriptor_t tensorDesc,
         cudnnTensorFormat_t format, cudnnDataType_t dataType, int nbDims, const int dimA[])
 
@@ -452,23 +347,12 @@ def cudnnSetTensorNdDescriptorEx(
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(tensorDesc) is not cudnnTensorDescriptor_t or not tensorDesc._resource.live:
-        tensorDesc = cudnnTensorDescriptor_t._accept(
-            tensorDesc, "cudnnSetTensorNdDescriptorEx(tensorDesc)"
-        )
-    if _type(format) is not cudnnTensorFormat_t:
-        format = cudnnTensorFormat_t._accept(
-            format, "cudnnSetTensorNdDescriptorEx(format)", _s.UINT32
-        )
-    if _type(dataType) is not cudnnDataType_t:
-        dataType = cudnnDataType_t._accept(
-            dataType, "cudnnSetTensorNdDescriptorEx(dataType)", _s.UINT32
-        )
-    c_dimA = _s.integers(_s.INT32, dimA, "cudnnSetTensorNdDescriptorEx(dimA)")
-    nbDims = _len(c_dimA)
-    _status = _lib.cudnnSetTensorNdDescriptorEx(
-        tensorDesc._address, format, dataType, nbDims, c_dimA.tobytes() or _s.NO_ITEMS
-    )
+    tensorDesc = _s.handle(cudnnTensorDescriptor_t, tensorDesc, "cudnnSetTensorNdDescriptorEx(tensorDesc)")
+    format = _s.member(cudnnTensorFormat_t, format, "cudnnSetTensorNdDescriptorEx(format)", _s.UINT32)
+    dataType = _s.member(cudnnDataType_t, dataType, "cudnnSetTensorNdDescriptorEx(dataType)", _s.UINT32)
+    c_dimA = _s.array(_s.INT32, dimA, "cudnnSetTensorNdDescriptorEx(dimA)")
+    nbDims = c_dimA.count
+    _status = _lib.cudnnSetTensorNdDescriptorEx(tensorDesc.raw, format, dataType, nbDims, c_dimA.cdata)
     if _status:
         raise _library.error(_status, "cudnnSetTensorNdDescriptorEx")
     _cudnn_rules.dnn_changed(tensorDesc)
@@ -480,9 +364,7 @@ class cudnnGetTensorNdDescriptorResult(NamedTuple):
     strideA: list[int]
 
 
-def cudnnGetTensorNdDescriptor(
-    tensorDesc: cudnnTensorDescriptor_t, nbDimsRequested: int = 8
-) -> cudnnGetTensorNdDescriptorResult:
+def cudnnGetTensorNdDescriptor(tensorDesc: cudnnTensorDescriptor_t, nbDimsRequested: int = 8) -> cudnnGetTensorNdDescriptorResult:
     """cudnnStatus_t cudnnGetTensorNdDescriptor(const cudnnTensorDescriptor_t tensorDesc, int
         nbDimsRequested, cudnnDataType_t *dataType, int *nbDims, int dimA[], int strideA[])
 
@@ -495,27 +377,19 @@ def cudnnGetTensorNdDescriptor(
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(tensorDesc) is not cudnnTensorDescriptor_t or not tensorDesc._resource.live:
-        tensorDesc = cudnnTensorDescriptor_t._accept(
-            tensorDesc, "cudnnGetTensorNdDescriptor(tensorDesc)"
-        )
-    if _type(nbDimsRequested) is not int or not 0 <= nbDimsRequested < 0x20000000:
-        nbDimsRequested = _s.INT32.accept(
-            nbDimsRequested, "cudnnGetTensorNdDescriptor(nbDimsRequested)"
-        )
+    tensorDesc = _s.handle(cudnnTensorDescriptor_t, tensorDesc, "cudnnGetTensorNdDescriptor(tensorDesc)")
+    nbDimsRequested = _s.INT32.accept(nbDimsRequested, "cudnnGetTensorNdDescriptor(nbDimsRequested)")
     c_dataType = _s.new_cell(_s.UINT32.cell)
     c_nbDims = _s.new_cell(_s.INT32.cell)
     c_dimA = _s.output_array(_s.INT32, nbDimsRequested)
     c_strideA = _s.output_array(_s.INT32, nbDimsRequested)
-    _status = _lib.cudnnGetTensorNdDescriptor(
-        tensorDesc._address, nbDimsRequested, c_dataType, c_nbDims, c_dimA.cdata, c_strideA.cdata
-    )
+    _status = _lib.cudnnGetTensorNdDescriptor(tensorDesc.raw, nbDimsRequested, c_dataType, c_nbDims, c_dimA.cdata, c_strideA.cdata)
     if _status:
         raise _library.error(_status, "cudnnGetTensorNdDescriptor")
     dataType = cudnnDataType_t(c_dataType[0])
     dimA: list[int] = _s.INT32.unpack(c_dimA, c_nbDims[0])
     strideA: list[int] = _s.INT32.unpack(c_strideA, c_nbDims[0])
-    return _s.named(cudnnGetTensorNdDescriptorResult, (dataType, dimA, strideA))
+    return cudnnGetTensorNdDescriptorResult(dataType, dimA, strideA)
 
 
 def cudnnGetTensorSizeInBytes(tensorDesc: cudnnTensorDescriptor_t) -> int:
@@ -527,12 +401,9 @@ def cudnnGetTensorSizeInBytes(tensorDesc: cudnnTensorDescriptor_t) -> int:
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(tensorDesc) is not cudnnTensorDescriptor_t or not tensorDesc._resource.live:
-        tensorDesc = cudnnTensorDescriptor_t._accept(
-            tensorDesc, "cudnnGetTensorSizeInBytes(tensorDesc)"
-        )
+    tensorDesc = _s.handle(cudnnTensorDescriptor_t, tensorDesc, "cudnnGetTensorSizeInBytes(tensorDesc)")
     c_size = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudnnGetTensorSizeInBytes(tensorDesc._address, c_size)
+    _status = _lib.cudnnGetTensorSizeInBytes(tensorDesc.raw, c_size)
     if _status:
         raise _library.error(_status, "cudnnGetTensorSizeInBytes")
     size = c_size[0]
@@ -546,22 +417,15 @@ def cudnnDestroyTensorDescriptor(tensorDesc: cudnnTensorDescriptor_t | int) -> N
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(tensorDesc) is not cudnnTensorDescriptor_t or not tensorDesc._resource.live:
-        tensorDesc = cudnnTensorDescriptor_t._accept_for_release(
-            tensorDesc, "cudnnDestroyTensorDescriptor(tensorDesc)"
-        )
+    tensorDesc = _s.handle_to_release(cudnnTensorDescriptor_t, tensorDesc, "cudnnDestroyTensorDescriptor(tensorDesc)")
     _claim = _s.claim(tensorDesc, "cudnnDestroyTensorDescriptor(tensorDesc)")
-    _status = _lib.cudnnDestroyTensorDescriptor(tensorDesc._address)
-    _s.settle(_claim, _status)
+    _status = _lib.cudnnDestroyTensorDescriptor(tensorDesc.raw)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cudnnDestroyTensorDescriptor")
 
 
-def cudnnInitTransformDest(
-    transformDesc: cudnnTensorTransformDescriptor_t,
-    srcDesc: cudnnTensorDescriptor_t,
-    destDesc: cudnnTensorDescriptor_t,
-) -> int:
+def cudnnInitTransformDest(transformDesc: cudnnTensorTransformDescriptor_t, srcDesc: cudnnTensorDescriptor_t, destDesc: cudnnTensorDescriptor_t) -> int:
     """cudnnStatus_t cudnnInitTransformDest(const cudnnTensorTransformDescriptor_t transformDesc,
         const cudnnTensorDescriptor_t srcDesc, cudnnTensorDescriptor_t destDesc, size_t
         *destSizeInBytes)
@@ -574,21 +438,11 @@ def cudnnInitTransformDest(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if (
-        _type(transformDesc) is not cudnnTensorTransformDescriptor_t
-        or not transformDesc._resource.live
-    ):
-        transformDesc = cudnnTensorTransformDescriptor_t._accept(
-            transformDesc, "cudnnInitTransformDest(transformDesc)"
-        )
-    if _type(srcDesc) is not cudnnTensorDescriptor_t or not srcDesc._resource.live:
-        srcDesc = cudnnTensorDescriptor_t._accept(srcDesc, "cudnnInitTransformDest(srcDesc)")
-    if _type(destDesc) is not cudnnTensorDescriptor_t or not destDesc._resource.live:
-        destDesc = cudnnTensorDescriptor_t._accept(destDesc, "cudnnInitTransformDest(destDesc)")
+    transformDesc = _s.handle(cudnnTensorTransformDescriptor_t, transformDesc, "cudnnInitTransformDest(transformDesc)")
+    srcDesc = _s.handle(cudnnTensorDescriptor_t, srcDesc, "cudnnInitTransformDest(srcDesc)")
+    destDesc = _s.handle(cudnnTensorDescriptor_t, destDesc, "cudnnInitTransformDest(destDesc)")
     c_destSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudnnInitTransformDest(
-        transformDesc._address, srcDesc._address, destDesc._address, c_destSizeInBytes
-    )
+    _status = _lib.cudnnInitTransformDest(transformDesc.raw, srcDesc.raw, destDesc.raw, c_destSizeInBytes)
     if _status:
         raise _library.error(_status, "cudnnInitTransformDest")
     destSizeInBytes = c_destSizeInBytes[0]
@@ -596,9 +450,7 @@ def cudnnInitTransformDest(
     return destSizeInBytes
 
 
-_cudnnCreateTensorTransformDescriptor_cudnnDestroyTensorTransformDescriptor = _s.Release(
-    _library, "cudnnDestroyTensorTransformDescriptor", "cudnnDestroyTensorTransformDescriptor"
-)
+_cudnnCreateTensorTransformDescriptor_cudnnDestroyTensorTransformDescriptor = _s.Release(_library, "cudnnDestroyTensorTransformDescriptor", "cudnnDestroyTensorTransformDescriptor")
 
 
 def cudnnCreateTensorTransformDescriptor() -> cudnnTensorTransformDescriptor_t:
@@ -611,14 +463,11 @@ def cudnnCreateTensorTransformDescriptor() -> cudnnTensorTransformDescriptor_t:
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    c_transformDesc = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudnnCreateTensorTransformDescriptor(c_transformDesc)
+    transformDesc = _s.expect(cudnnTensorTransformDescriptor_t, _cudnnCreateTensorTransformDescriptor_cudnnDestroyTensorTransformDescriptor)
+    _status = _lib.cudnnCreateTensorTransformDescriptor(_s.cell_of(transformDesc))
+    _s.created(transformDesc, _status)
     if _status:
         raise _library.error(_status, "cudnnCreateTensorTransformDescriptor")
-    transformDesc = cudnnTensorTransformDescriptor_t._own(
-        c_transformDesc[0],
-        _cudnnCreateTensorTransformDescriptor_cudnnDestroyTensorTransformDescriptor,
-    )
     return transformDesc
 
 
@@ -646,50 +495,16 @@ def cudnnSetTensorTransformDescriptor(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if (
-        _type(transformDesc) is not cudnnTensorTransformDescriptor_t
-        or not transformDesc._resource.live
-    ):
-        transformDesc = cudnnTensorTransformDescriptor_t._accept(
-            transformDesc, "cudnnSetTensorTransformDescriptor(transformDesc)"
-        )
-    if _type(destFormat) is not cudnnTensorFormat_t:
-        destFormat = cudnnTensorFormat_t._accept(
-            destFormat, "cudnnSetTensorTransformDescriptor(destFormat)", _s.UINT32
-        )
-    c_padBeforeA = _s.integers(
-        _s.INT32,
-        () if padBeforeA is None else padBeforeA,
-        "cudnnSetTensorTransformDescriptor(padBeforeA)",
-    )
-    c_padAfterA = _s.integers(
-        _s.INT32,
-        () if padAfterA is None else padAfterA,
-        "cudnnSetTensorTransformDescriptor(padAfterA)",
-    )
-    c_foldA = _s.integers(
-        _s.UINT32, () if foldA is None else foldA, "cudnnSetTensorTransformDescriptor(foldA)"
-    )
-    if _type(direction) is not cudnnFoldingDirection_t:
-        direction = cudnnFoldingDirection_t._accept(
-            direction, "cudnnSetTensorTransformDescriptor(direction)", _s.UINT32
-        )
-    nbDims = _len(c_padBeforeA)
-    if padAfterA is not None and _len(c_padAfterA) != nbDims:
-        raise _s.wrong_length(
-            _len(c_padAfterA), nbDims, "cudnnSetTensorTransformDescriptor(padAfterA)"
-        )
-    if foldA is not None and _len(c_foldA) != nbDims - 2:
-        raise _s.wrong_length(_len(c_foldA), nbDims - 2, "cudnnSetTensorTransformDescriptor(foldA)")
-    _status = _lib.cudnnSetTensorTransformDescriptor(
-        transformDesc._address,
-        nbDims,
-        destFormat,
-        c_padBeforeA.tobytes() or _s.NULL,
-        c_padAfterA.tobytes() or _s.NULL,
-        c_foldA.tobytes() or _s.NULL,
-        direction,
-    )
+    transformDesc = _s.handle(cudnnTensorTransformDescriptor_t, transformDesc, "cudnnSetTensorTransformDescriptor(transformDesc)")
+    destFormat = _s.member(cudnnTensorFormat_t, destFormat, "cudnnSetTensorTransformDescriptor(destFormat)", _s.UINT32)
+    c_padBeforeA = _s.array(_s.INT32, padBeforeA, "cudnnSetTensorTransformDescriptor(padBeforeA)", nullable=True)
+    c_padAfterA = _s.array(_s.INT32, padAfterA, "cudnnSetTensorTransformDescriptor(padAfterA)", nullable=True)
+    c_foldA = _s.array(_s.UINT32, foldA, "cudnnSetTensorTransformDescriptor(foldA)", nullable=True)
+    direction = _s.member(cudnnFoldingDirection_t, direction, "cudnnSetTensorTransformDescriptor(direction)", _s.UINT32)
+    nbDims = c_padBeforeA.count
+    _s.require_length(c_padAfterA, nbDims, "cudnnSetTensorTransformDescriptor(padAfterA)")
+    _s.require_length(c_foldA, nbDims - 2, "cudnnSetTensorTransformDescriptor(foldA)")
+    _status = _lib.cudnnSetTensorTransformDescriptor(transformDesc.raw, nbDims, destFormat, c_padBeforeA.cdata, c_padAfterA.cdata, c_foldA.cdata, direction)
     if _status:
         raise _library.error(_status, "cudnnSetTensorTransformDescriptor")
 
@@ -702,9 +517,7 @@ class cudnnGetTensorTransformDescriptorResult(NamedTuple):
     direction: cudnnFoldingDirection_t
 
 
-def cudnnGetTensorTransformDescriptor(
-    transformDesc: cudnnTensorTransformDescriptor_t, nbDimsRequested: int
-) -> cudnnGetTensorTransformDescriptorResult:
+def cudnnGetTensorTransformDescriptor(transformDesc: cudnnTensorTransformDescriptor_t, nbDimsRequested: int) -> cudnnGetTensorTransformDescriptorResult:
     """cudnnStatus_t cudnnGetTensorTransformDescriptor(cudnnTensorTransformDescriptor_t
         transformDesc, uint32_t nbDimsRequested, cudnnTensorFormat_t *destFormat, int32_t
         padBeforeA[], int32_t padAfterA[], uint32_t foldA[], cudnnFoldingDirection_t *direction)
@@ -720,31 +533,14 @@ def cudnnGetTensorTransformDescriptor(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if (
-        _type(transformDesc) is not cudnnTensorTransformDescriptor_t
-        or not transformDesc._resource.live
-    ):
-        transformDesc = cudnnTensorTransformDescriptor_t._accept(
-            transformDesc, "cudnnGetTensorTransformDescriptor(transformDesc)"
-        )
-    if _type(nbDimsRequested) is not int or not 0 <= nbDimsRequested < 0x20000000:
-        nbDimsRequested = _s.UINT32.accept(
-            nbDimsRequested, "cudnnGetTensorTransformDescriptor(nbDimsRequested)"
-        )
+    transformDesc = _s.handle(cudnnTensorTransformDescriptor_t, transformDesc, "cudnnGetTensorTransformDescriptor(transformDesc)")
+    nbDimsRequested = _s.UINT32.accept(nbDimsRequested, "cudnnGetTensorTransformDescriptor(nbDimsRequested)")
     c_destFormat = _s.new_cell(_s.UINT32.cell)
     c_direction = _s.new_cell(_s.UINT32.cell)
     c_padBeforeA = _s.output_array(_s.INT32, nbDimsRequested)
     c_padAfterA = _s.output_array(_s.INT32, nbDimsRequested)
     c_foldA = _s.output_array(_s.UINT32, nbDimsRequested)
-    _status = _lib.cudnnGetTensorTransformDescriptor(
-        transformDesc._address,
-        nbDimsRequested,
-        c_destFormat,
-        c_padBeforeA.cdata,
-        c_padAfterA.cdata,
-        c_foldA.cdata,
-        c_direction,
-    )
+    _status = _lib.cudnnGetTensorTransformDescriptor(transformDesc.raw, nbDimsRequested, c_destFormat, c_padBeforeA.cdata, c_padAfterA.cdata, c_foldA.cdata, c_direction)
     if _status:
         raise _library.error(_status, "cudnnGetTensorTransformDescriptor")
     destFormat = cudnnTensorFormat_t(c_destFormat[0])
@@ -752,15 +548,10 @@ def cudnnGetTensorTransformDescriptor(
     padAfterA: list[int] = _s.INT32.unpack(c_padAfterA, nbDimsRequested)
     foldA: list[int] = _s.UINT32.unpack(c_foldA, nbDimsRequested)
     direction = cudnnFoldingDirection_t(c_direction[0])
-    return _s.named(
-        cudnnGetTensorTransformDescriptorResult,
-        (destFormat, padBeforeA, padAfterA, foldA, direction),
-    )
+    return cudnnGetTensorTransformDescriptorResult(destFormat, padBeforeA, padAfterA, foldA, direction)
 
 
-def cudnnDestroyTensorTransformDescriptor(
-    transformDesc: cudnnTensorTransformDescriptor_t | int,
-) -> None:
+def cudnnDestroyTensorTransformDescriptor(transformDesc: cudnnTensorTransformDescriptor_t | int) -> None:
     """cudnnStatus_t cudnnDestroyTensorTransformDescriptor(cudnnTensorTransformDescriptor_t
         transformDesc)
 
@@ -769,29 +560,15 @@ def cudnnDestroyTensorTransformDescriptor(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if (
-        _type(transformDesc) is not cudnnTensorTransformDescriptor_t
-        or not transformDesc._resource.live
-    ):
-        transformDesc = cudnnTensorTransformDescriptor_t._accept_for_release(
-            transformDesc, "cudnnDestroyTensorTransformDescriptor(transformDesc)"
-        )
+    transformDesc = _s.handle_to_release(cudnnTensorTransformDescriptor_t, transformDesc, "cudnnDestroyTensorTransformDescriptor(transformDesc)")
     _claim = _s.claim(transformDesc, "cudnnDestroyTensorTransformDescriptor(transformDesc)")
-    _status = _lib.cudnnDestroyTensorTransformDescriptor(transformDesc._address)
-    _s.settle(_claim, _status)
+    _status = _lib.cudnnDestroyTensorTransformDescriptor(transformDesc.raw)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cudnnDestroyTensorTransformDescriptor")
 
 
-def cudnnTransformTensor(
-    handle: cudnnHandle_t,
-    alpha: complex,
-    xDesc: cudnnTensorDescriptor_t,
-    x: _s.DeviceMemory,
-    beta: complex,
-    yDesc: cudnnTensorDescriptor_t,
-    y: _s.DeviceMemory,
-) -> None:
+def cudnnTransformTensor(handle: cudnnHandle_t, alpha: complex, xDesc: cudnnTensorDescriptor_t, x: DeviceMemory, beta: complex, yDesc: cudnnTensorDescriptor_t, y: DeviceMemory) -> None:
     """cudnnStatus_t cudnnTransformTensor(cudnnHandle_t handle, const void *alpha, const
         cudnnTensorDescriptor_t xDesc, const void *x, const void *beta, const
         cudnnTensorDescriptor_t yDesc, void *y)
@@ -809,52 +586,18 @@ def cudnnTransformTensor(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(handle) is not cudnnHandle_t or not handle._resource.live:
-        handle = cudnnHandle_t._accept(handle, "cudnnTransformTensor(handle)")
-    if _type(xDesc) is not cudnnTensorDescriptor_t or not xDesc._resource.live:
-        xDesc = cudnnTensorDescriptor_t._accept(xDesc, "cudnnTransformTensor(xDesc)")
-    if _type(yDesc) is not cudnnTensorDescriptor_t or not yDesc._resource.live:
-        yDesc = cudnnTensorDescriptor_t._accept(yDesc, "cudnnTransformTensor(yDesc)")
-    c_alpha_element = _cudnn_rules.dnn_factor(yDesc)
-    c_x_element = _cudnn_rules.dnn_element(xDesc)
-    c_x = _elements.typed_device(
-        x, "cudnnTransformTensor(x)", c_x_element, layout=_cudnn_rules.dnn_layout(xDesc)
-    )
-    c_beta_element = _cudnn_rules.dnn_factor(yDesc)
-    c_y_element = _cudnn_rules.dnn_element(yDesc)
-    c_y = _elements.typed_device(
-        y,
-        "cudnnTransformTensor(y)",
-        c_y_element,
-        writable=True,
-        layout=_cudnn_rules.dnn_layout(yDesc),
-    )
-    _settings.require_parts(handle, "cudnnTransformTensor(handle)")
-    _lane = _settings.bound_lane(handle, "cudnnTransformTensor(handle)")
-    c_alpha, _ = _elements.scalar(alpha, "cudnnTransformTensor(alpha)", c_alpha_element, False)
-    _settings.require_parts(xDesc, "cudnnTransformTensor(xDesc)")
-    if (_needed := _cudnn_rules.dnn_extent(xDesc) * _elements.item_size(c_x_element)) > c_x._nbytes:
-        c_x._require(_needed, "cudnnTransformTensor(x)")
-    c_beta, _ = _elements.scalar(beta, "cudnnTransformTensor(beta)", c_beta_element, False)
-    _settings.require_parts(yDesc, "cudnnTransformTensor(yDesc)")
-    if (_needed := _cudnn_rules.dnn_extent(yDesc) * _elements.item_size(c_y_element)) > c_y._nbytes:
-        c_y._require(_needed, "cudnnTransformTensor(y)")
-    _status = _lib.cudnnTransformTensor(
-        handle._address, c_alpha, xDesc._address, c_x._address, c_beta, yDesc._address, c_y._address
-    )
+    handle = _s.handle(cudnnHandle_t, handle, "cudnnTransformTensor(handle)")
+    xDesc = _s.handle(cudnnTensorDescriptor_t, xDesc, "cudnnTransformTensor(xDesc)")
+    yDesc = _s.handle(cudnnTensorDescriptor_t, yDesc, "cudnnTransformTensor(yDesc)")
+    x = _s.typed_device(x, "cudnnTransformTensor(x)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc))
+    y = _s.typed_device(y, "cudnnTransformTensor(y)", _cudnn_rules.dnn_element(yDesc), _cudnn_rules.dnn_extent(yDesc), layout=_cudnn_rules.dnn_layout(yDesc), writable=True)
+    c_alpha = _s.Scalar(alpha, "cudnnTransformTensor(alpha)", _cudnn_rules.dnn_factor(yDesc), False)
+    c_beta = _s.Scalar(beta, "cudnnTransformTensor(beta)", _cudnn_rules.dnn_factor(yDesc), False)
+    _work = _s.order(_s.stream_of(handle, "cudnnTransformTensor(handle)"), "cudnnTransformTensor", reads=(x,), writes=(handle, xDesc, yDesc, y))
+    _status = _lib.cudnnTransformTensor(handle.raw, c_alpha.cdata, xDesc.raw, x.raw, c_beta.cdata, yDesc.raw, y.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudnnTransformTensor")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or xDesc._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or yDesc._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, xDesc, c_x, yDesc, c_y)
-    else:
-        _lane.dirty = True
 
 
 def cudnnTransformTensorEx(
@@ -862,10 +605,10 @@ def cudnnTransformTensorEx(
     transDesc: cudnnTensorTransformDescriptor_t,
     alpha: complex,
     srcDesc: cudnnTensorDescriptor_t,
-    srcData: _s.DeviceMemory,
+    srcData: DeviceMemory,
     beta: complex,
     destDesc: cudnnTensorDescriptor_t,
-    destData: _s.DeviceMemory,
+    destData: DeviceMemory,
 ) -> None:
     """cudnnStatus_t cudnnTransformTensorEx(cudnnHandle_t handle, const
         cudnnTensorTransformDescriptor_t transDesc, const void *alpha, const
@@ -886,82 +629,24 @@ def cudnnTransformTensorEx(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(handle) is not cudnnHandle_t or not handle._resource.live:
-        handle = cudnnHandle_t._accept(handle, "cudnnTransformTensorEx(handle)")
-    if _type(transDesc) is not cudnnTensorTransformDescriptor_t or not transDesc._resource.live:
-        transDesc = cudnnTensorTransformDescriptor_t._accept(
-            transDesc, "cudnnTransformTensorEx(transDesc)"
-        )
-    if _type(srcDesc) is not cudnnTensorDescriptor_t or not srcDesc._resource.live:
-        srcDesc = cudnnTensorDescriptor_t._accept(srcDesc, "cudnnTransformTensorEx(srcDesc)")
-    if _type(destDesc) is not cudnnTensorDescriptor_t or not destDesc._resource.live:
-        destDesc = cudnnTensorDescriptor_t._accept(destDesc, "cudnnTransformTensorEx(destDesc)")
-    c_alpha_element = _cudnn_rules.dnn_factor(destDesc)
-    c_srcData_element = _cudnn_rules.dnn_element(srcDesc)
-    c_srcData = _elements.typed_device(
-        srcData,
-        "cudnnTransformTensorEx(srcData)",
-        c_srcData_element,
-        layout=_cudnn_rules.dnn_layout(srcDesc),
+    handle = _s.handle(cudnnHandle_t, handle, "cudnnTransformTensorEx(handle)")
+    transDesc = _s.handle(cudnnTensorTransformDescriptor_t, transDesc, "cudnnTransformTensorEx(transDesc)")
+    srcDesc = _s.handle(cudnnTensorDescriptor_t, srcDesc, "cudnnTransformTensorEx(srcDesc)")
+    destDesc = _s.handle(cudnnTensorDescriptor_t, destDesc, "cudnnTransformTensorEx(destDesc)")
+    srcData = _s.typed_device(srcData, "cudnnTransformTensorEx(srcData)", _cudnn_rules.dnn_element(srcDesc), _cudnn_rules.dnn_extent(srcDesc), layout=_cudnn_rules.dnn_layout(srcDesc))
+    destData = _s.typed_device(
+        destData, "cudnnTransformTensorEx(destData)", _cudnn_rules.dnn_element(destDesc), _cudnn_rules.dnn_extent(destDesc), layout=_cudnn_rules.dnn_layout(destDesc), writable=True
     )
-    c_beta_element = _cudnn_rules.dnn_factor(destDesc)
-    c_destData_element = _cudnn_rules.dnn_element(destDesc)
-    c_destData = _elements.typed_device(
-        destData,
-        "cudnnTransformTensorEx(destData)",
-        c_destData_element,
-        writable=True,
-        layout=_cudnn_rules.dnn_layout(destDesc),
-    )
-    _settings.require_parts(handle, "cudnnTransformTensorEx(handle)")
-    _lane = _settings.bound_lane(handle, "cudnnTransformTensorEx(handle)")
-    c_alpha, _ = _elements.scalar(alpha, "cudnnTransformTensorEx(alpha)", c_alpha_element, False)
-    _settings.require_parts(srcDesc, "cudnnTransformTensorEx(srcDesc)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(srcDesc) * _elements.item_size(c_srcData_element)
-    ) > c_srcData._nbytes:
-        c_srcData._require(_needed, "cudnnTransformTensorEx(srcData)")
-    c_beta, _ = _elements.scalar(beta, "cudnnTransformTensorEx(beta)", c_beta_element, False)
-    _settings.require_parts(destDesc, "cudnnTransformTensorEx(destDesc)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(destDesc) * _elements.item_size(c_destData_element)
-    ) > c_destData._nbytes:
-        c_destData._require(_needed, "cudnnTransformTensorEx(destData)")
-    _status = _lib.cudnnTransformTensorEx(
-        handle._address,
-        transDesc._address,
-        c_alpha,
-        srcDesc._address,
-        c_srcData._address,
-        c_beta,
-        destDesc._address,
-        c_destData._address,
-    )
+    c_alpha = _s.Scalar(alpha, "cudnnTransformTensorEx(alpha)", _cudnn_rules.dnn_factor(destDesc), False)
+    c_beta = _s.Scalar(beta, "cudnnTransformTensorEx(beta)", _cudnn_rules.dnn_factor(destDesc), False)
+    _work = _s.order(_s.stream_of(handle, "cudnnTransformTensorEx(handle)"), "cudnnTransformTensorEx", reads=(transDesc, srcData), writes=(handle, srcDesc, destDesc, destData))
+    _status = _lib.cudnnTransformTensorEx(handle.raw, transDesc.raw, c_alpha.cdata, srcDesc.raw, srcData.raw, c_beta.cdata, destDesc.raw, destData.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudnnTransformTensorEx")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or transDesc._resource.noted is not _lane
-        or srcDesc._resource.noted is not _lane
-        or c_srcData._resource.noted is not _lane
-        or destDesc._resource.noted is not _lane
-        or c_destData._resource.noted is not _lane
-    ):
-        _lane.use(handle, transDesc, srcDesc, c_srcData, destDesc, c_destData)
-    else:
-        _lane.dirty = True
 
 
-def cudnnAddTensor(
-    handle: cudnnHandle_t,
-    alpha: complex,
-    aDesc: cudnnTensorDescriptor_t,
-    A: _s.DeviceMemory,
-    beta: complex,
-    cDesc: cudnnTensorDescriptor_t,
-    C: _s.DeviceMemory,
-) -> None:
+def cudnnAddTensor(handle: cudnnHandle_t, alpha: complex, aDesc: cudnnTensorDescriptor_t, A: DeviceMemory, beta: complex, cDesc: cudnnTensorDescriptor_t, C: DeviceMemory) -> None:
     """cudnnStatus_t cudnnAddTensor(cudnnHandle_t handle, const void *alpha, const
         cudnnTensorDescriptor_t aDesc, const void *A, const void *beta, const
         cudnnTensorDescriptor_t cDesc, void *C)
@@ -979,53 +664,21 @@ def cudnnAddTensor(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(handle) is not cudnnHandle_t or not handle._resource.live:
-        handle = cudnnHandle_t._accept(handle, "cudnnAddTensor(handle)")
-    if _type(aDesc) is not cudnnTensorDescriptor_t or not aDesc._resource.live:
-        aDesc = cudnnTensorDescriptor_t._accept(aDesc, "cudnnAddTensor(aDesc)")
-    if _type(cDesc) is not cudnnTensorDescriptor_t or not cDesc._resource.live:
-        cDesc = cudnnTensorDescriptor_t._accept(cDesc, "cudnnAddTensor(cDesc)")
-    c_alpha_element = _cudnn_rules.dnn_factor(cDesc)
-    c_A_element = _cudnn_rules.dnn_element(aDesc)
-    c_A = _elements.typed_device(
-        A, "cudnnAddTensor(A)", c_A_element, layout=_cudnn_rules.dnn_layout(aDesc)
-    )
-    c_beta_element = _cudnn_rules.dnn_factor(cDesc)
-    c_C_element = _cudnn_rules.dnn_element(cDesc)
-    c_C = _elements.typed_device(
-        C, "cudnnAddTensor(C)", c_C_element, writable=True, layout=_cudnn_rules.dnn_layout(cDesc)
-    )
-    _settings.require_parts(handle, "cudnnAddTensor(handle)")
-    _lane = _settings.bound_lane(handle, "cudnnAddTensor(handle)")
-    c_alpha, _ = _elements.scalar(alpha, "cudnnAddTensor(alpha)", c_alpha_element, False)
-    _settings.require_parts(aDesc, "cudnnAddTensor(aDesc)")
-    if (_needed := _cudnn_rules.dnn_extent(aDesc) * _elements.item_size(c_A_element)) > c_A._nbytes:
-        c_A._require(_needed, "cudnnAddTensor(A)")
-    c_beta, _ = _elements.scalar(beta, "cudnnAddTensor(beta)", c_beta_element, False)
-    _settings.require_parts(cDesc, "cudnnAddTensor(cDesc)")
-    if (_needed := _cudnn_rules.dnn_extent(cDesc) * _elements.item_size(c_C_element)) > c_C._nbytes:
-        c_C._require(_needed, "cudnnAddTensor(C)")
-    _status = _lib.cudnnAddTensor(
-        handle._address, c_alpha, aDesc._address, c_A._address, c_beta, cDesc._address, c_C._address
-    )
+    handle = _s.handle(cudnnHandle_t, handle, "cudnnAddTensor(handle)")
+    aDesc = _s.handle(cudnnTensorDescriptor_t, aDesc, "cudnnAddTensor(aDesc)")
+    cDesc = _s.handle(cudnnTensorDescriptor_t, cDesc, "cudnnAddTensor(cDesc)")
+    A = _s.typed_device(A, "cudnnAddTensor(A)", _cudnn_rules.dnn_element(aDesc), _cudnn_rules.dnn_extent(aDesc), layout=_cudnn_rules.dnn_layout(aDesc))
+    C = _s.typed_device(C, "cudnnAddTensor(C)", _cudnn_rules.dnn_element(cDesc), _cudnn_rules.dnn_extent(cDesc), layout=_cudnn_rules.dnn_layout(cDesc), writable=True)
+    c_alpha = _s.Scalar(alpha, "cudnnAddTensor(alpha)", _cudnn_rules.dnn_factor(cDesc), False)
+    c_beta = _s.Scalar(beta, "cudnnAddTensor(beta)", _cudnn_rules.dnn_factor(cDesc), False)
+    _work = _s.order(_s.stream_of(handle, "cudnnAddTensor(handle)"), "cudnnAddTensor", reads=(A,), writes=(handle, aDesc, cDesc, C))
+    _status = _lib.cudnnAddTensor(handle.raw, c_alpha.cdata, aDesc.raw, A.raw, c_beta.cdata, cDesc.raw, C.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudnnAddTensor")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or aDesc._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or cDesc._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, aDesc, c_A, cDesc, c_C)
-    else:
-        _lane.dirty = True
 
 
-_cudnnCreateOpTensorDescriptor_cudnnDestroyOpTensorDescriptor = _s.Release(
-    _library, "cudnnDestroyOpTensorDescriptor", "cudnnDestroyOpTensorDescriptor"
-)
+_cudnnCreateOpTensorDescriptor_cudnnDestroyOpTensorDescriptor = _s.Release(_library, "cudnnDestroyOpTensorDescriptor", "cudnnDestroyOpTensorDescriptor")
 
 
 def cudnnCreateOpTensorDescriptor() -> cudnnOpTensorDescriptor_t:
@@ -1037,21 +690,16 @@ def cudnnCreateOpTensorDescriptor() -> cudnnOpTensorDescriptor_t:
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    c_opTensorDesc = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudnnCreateOpTensorDescriptor(c_opTensorDesc)
+    opTensorDesc = _s.expect(cudnnOpTensorDescriptor_t, _cudnnCreateOpTensorDescriptor_cudnnDestroyOpTensorDescriptor)
+    _status = _lib.cudnnCreateOpTensorDescriptor(_s.cell_of(opTensorDesc))
+    _s.created(opTensorDesc, _status)
     if _status:
         raise _library.error(_status, "cudnnCreateOpTensorDescriptor")
-    opTensorDesc = cudnnOpTensorDescriptor_t._own(
-        c_opTensorDesc[0], _cudnnCreateOpTensorDescriptor_cudnnDestroyOpTensorDescriptor
-    )
     return opTensorDesc
 
 
 def cudnnSetOpTensorDescriptor(
-    opTensorDesc: cudnnOpTensorDescriptor_t,
-    opTensorOp: cudnnOpTensorOp_t | int,
-    opTensorCompType: cudnnDataType_t | int,
-    opTensorNanOpt: cudnnNanPropagation_t | int,
+    opTensorDesc: cudnnOpTensorDescriptor_t, opTensorOp: cudnnOpTensorOp_t | int, opTensorCompType: cudnnDataType_t | int, opTensorNanOpt: cudnnNanPropagation_t | int
 ) -> None:
     """cudnnStatus_t cudnnSetOpTensorDescriptor(cudnnOpTensorDescriptor_t opTensorDesc,
         cudnnOpTensorOp_t opTensorOp, cudnnDataType_t opTensorCompType, cudnnNanPropagation_t
@@ -1065,25 +713,11 @@ def cudnnSetOpTensorDescriptor(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(opTensorDesc) is not cudnnOpTensorDescriptor_t or not opTensorDesc._resource.live:
-        opTensorDesc = cudnnOpTensorDescriptor_t._accept(
-            opTensorDesc, "cudnnSetOpTensorDescriptor(opTensorDesc)"
-        )
-    if _type(opTensorOp) is not cudnnOpTensorOp_t:
-        opTensorOp = cudnnOpTensorOp_t._accept(
-            opTensorOp, "cudnnSetOpTensorDescriptor(opTensorOp)", _s.UINT32
-        )
-    if _type(opTensorCompType) is not cudnnDataType_t:
-        opTensorCompType = cudnnDataType_t._accept(
-            opTensorCompType, "cudnnSetOpTensorDescriptor(opTensorCompType)", _s.UINT32
-        )
-    if _type(opTensorNanOpt) is not cudnnNanPropagation_t:
-        opTensorNanOpt = cudnnNanPropagation_t._accept(
-            opTensorNanOpt, "cudnnSetOpTensorDescriptor(opTensorNanOpt)", _s.UINT32
-        )
-    _status = _lib.cudnnSetOpTensorDescriptor(
-        opTensorDesc._address, opTensorOp, opTensorCompType, opTensorNanOpt
-    )
+    opTensorDesc = _s.handle(cudnnOpTensorDescriptor_t, opTensorDesc, "cudnnSetOpTensorDescriptor(opTensorDesc)")
+    opTensorOp = _s.member(cudnnOpTensorOp_t, opTensorOp, "cudnnSetOpTensorDescriptor(opTensorOp)", _s.UINT32)
+    opTensorCompType = _s.member(cudnnDataType_t, opTensorCompType, "cudnnSetOpTensorDescriptor(opTensorCompType)", _s.UINT32)
+    opTensorNanOpt = _s.member(cudnnNanPropagation_t, opTensorNanOpt, "cudnnSetOpTensorDescriptor(opTensorNanOpt)", _s.UINT32)
+    _status = _lib.cudnnSetOpTensorDescriptor(opTensorDesc.raw, opTensorOp, opTensorCompType, opTensorNanOpt)
     if _status:
         raise _library.error(_status, "cudnnSetOpTensorDescriptor")
 
@@ -1094,9 +728,7 @@ class cudnnGetOpTensorDescriptorResult(NamedTuple):
     opTensorNanOpt: cudnnNanPropagation_t
 
 
-def cudnnGetOpTensorDescriptor(
-    opTensorDesc: cudnnOpTensorDescriptor_t,
-) -> cudnnGetOpTensorDescriptorResult:
+def cudnnGetOpTensorDescriptor(opTensorDesc: cudnnOpTensorDescriptor_t) -> cudnnGetOpTensorDescriptorResult:
     """cudnnStatus_t cudnnGetOpTensorDescriptor(const cudnnOpTensorDescriptor_t opTensorDesc,
         cudnnOpTensorOp_t *opTensorOp, cudnnDataType_t *opTensorCompType, cudnnNanPropagation_t
         *opTensorNanOpt)
@@ -1109,24 +741,17 @@ def cudnnGetOpTensorDescriptor(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(opTensorDesc) is not cudnnOpTensorDescriptor_t or not opTensorDesc._resource.live:
-        opTensorDesc = cudnnOpTensorDescriptor_t._accept(
-            opTensorDesc, "cudnnGetOpTensorDescriptor(opTensorDesc)"
-        )
+    opTensorDesc = _s.handle(cudnnOpTensorDescriptor_t, opTensorDesc, "cudnnGetOpTensorDescriptor(opTensorDesc)")
     c_opTensorOp = _s.new_cell(_s.UINT32.cell)
     c_opTensorCompType = _s.new_cell(_s.UINT32.cell)
     c_opTensorNanOpt = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cudnnGetOpTensorDescriptor(
-        opTensorDesc._address, c_opTensorOp, c_opTensorCompType, c_opTensorNanOpt
-    )
+    _status = _lib.cudnnGetOpTensorDescriptor(opTensorDesc.raw, c_opTensorOp, c_opTensorCompType, c_opTensorNanOpt)
     if _status:
         raise _library.error(_status, "cudnnGetOpTensorDescriptor")
     opTensorOp = cudnnOpTensorOp_t(c_opTensorOp[0])
     opTensorCompType = cudnnDataType_t(c_opTensorCompType[0])
     opTensorNanOpt = cudnnNanPropagation_t(c_opTensorNanOpt[0])
-    return _s.named(
-        cudnnGetOpTensorDescriptorResult, (opTensorOp, opTensorCompType, opTensorNanOpt)
-    )
+    return cudnnGetOpTensorDescriptorResult(opTensorOp, opTensorCompType, opTensorNanOpt)
 
 
 def cudnnDestroyOpTensorDescriptor(opTensorDesc: cudnnOpTensorDescriptor_t | int) -> None:
@@ -1137,13 +762,10 @@ def cudnnDestroyOpTensorDescriptor(opTensorDesc: cudnnOpTensorDescriptor_t | int
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(opTensorDesc) is not cudnnOpTensorDescriptor_t or not opTensorDesc._resource.live:
-        opTensorDesc = cudnnOpTensorDescriptor_t._accept_for_release(
-            opTensorDesc, "cudnnDestroyOpTensorDescriptor(opTensorDesc)"
-        )
+    opTensorDesc = _s.handle_to_release(cudnnOpTensorDescriptor_t, opTensorDesc, "cudnnDestroyOpTensorDescriptor(opTensorDesc)")
     _claim = _s.claim(opTensorDesc, "cudnnDestroyOpTensorDescriptor(opTensorDesc)")
-    _status = _lib.cudnnDestroyOpTensorDescriptor(opTensorDesc._address)
-    _s.settle(_claim, _status)
+    _status = _lib.cudnnDestroyOpTensorDescriptor(opTensorDesc.raw)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cudnnDestroyOpTensorDescriptor")
 
@@ -1153,13 +775,13 @@ def cudnnOpTensor(
     opTensorDesc: cudnnOpTensorDescriptor_t,
     alpha1: complex,
     aDesc: cudnnTensorDescriptor_t,
-    A: _s.DeviceMemory,
+    A: DeviceMemory,
     alpha2: complex,
     bDesc: cudnnTensorDescriptor_t,
-    B: _s.DeviceMemory,
+    B: DeviceMemory,
     beta: complex,
     cDesc: cudnnTensorDescriptor_t,
-    C: _s.DeviceMemory,
+    C: DeviceMemory,
 ) -> None:
     """cudnnStatus_t cudnnOpTensor(cudnnHandle_t handle, const cudnnOpTensorDescriptor_t
         opTensorDesc, const void *alpha1, const cudnnTensorDescriptor_t aDesc, const void *A,
@@ -1184,81 +806,25 @@ def cudnnOpTensor(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(handle) is not cudnnHandle_t or not handle._resource.live:
-        handle = cudnnHandle_t._accept(handle, "cudnnOpTensor(handle)")
-    if _type(opTensorDesc) is not cudnnOpTensorDescriptor_t or not opTensorDesc._resource.live:
-        opTensorDesc = cudnnOpTensorDescriptor_t._accept(
-            opTensorDesc, "cudnnOpTensor(opTensorDesc)"
-        )
-    if _type(aDesc) is not cudnnTensorDescriptor_t or not aDesc._resource.live:
-        aDesc = cudnnTensorDescriptor_t._accept(aDesc, "cudnnOpTensor(aDesc)")
-    if _type(bDesc) is not cudnnTensorDescriptor_t or not bDesc._resource.live:
-        bDesc = cudnnTensorDescriptor_t._accept(bDesc, "cudnnOpTensor(bDesc)")
-    if _type(cDesc) is not cudnnTensorDescriptor_t or not cDesc._resource.live:
-        cDesc = cudnnTensorDescriptor_t._accept(cDesc, "cudnnOpTensor(cDesc)")
-    c_alpha1_element = _cudnn_rules.dnn_factor(cDesc)
-    c_A_element = _cudnn_rules.dnn_element(aDesc)
-    c_A = _elements.typed_device(
-        A, "cudnnOpTensor(A)", c_A_element, layout=_cudnn_rules.dnn_layout(aDesc)
-    )
-    c_alpha2_element = _cudnn_rules.dnn_factor(cDesc)
-    c_B_element = _cudnn_rules.dnn_element(bDesc)
-    c_B = _elements.typed_device(
-        B, "cudnnOpTensor(B)", c_B_element, layout=_cudnn_rules.dnn_layout(bDesc)
-    )
-    c_beta_element = _cudnn_rules.dnn_factor(cDesc)
-    c_C_element = _cudnn_rules.dnn_element(cDesc)
-    c_C = _elements.typed_device(
-        C, "cudnnOpTensor(C)", c_C_element, writable=True, layout=_cudnn_rules.dnn_layout(cDesc)
-    )
-    _settings.require_parts(handle, "cudnnOpTensor(handle)")
-    _lane = _settings.bound_lane(handle, "cudnnOpTensor(handle)")
-    c_alpha1, _ = _elements.scalar(alpha1, "cudnnOpTensor(alpha1)", c_alpha1_element, False)
-    _settings.require_parts(aDesc, "cudnnOpTensor(aDesc)")
-    if (_needed := _cudnn_rules.dnn_extent(aDesc) * _elements.item_size(c_A_element)) > c_A._nbytes:
-        c_A._require(_needed, "cudnnOpTensor(A)")
-    c_alpha2, _ = _elements.scalar(alpha2, "cudnnOpTensor(alpha2)", c_alpha2_element, False)
-    _settings.require_parts(bDesc, "cudnnOpTensor(bDesc)")
-    if (_needed := _cudnn_rules.dnn_extent(bDesc) * _elements.item_size(c_B_element)) > c_B._nbytes:
-        c_B._require(_needed, "cudnnOpTensor(B)")
-    c_beta, _ = _elements.scalar(beta, "cudnnOpTensor(beta)", c_beta_element, False)
-    _settings.require_parts(cDesc, "cudnnOpTensor(cDesc)")
-    if (_needed := _cudnn_rules.dnn_extent(cDesc) * _elements.item_size(c_C_element)) > c_C._nbytes:
-        c_C._require(_needed, "cudnnOpTensor(C)")
-    _status = _lib.cudnnOpTensor(
-        handle._address,
-        opTensorDesc._address,
-        c_alpha1,
-        aDesc._address,
-        c_A._address,
-        c_alpha2,
-        bDesc._address,
-        c_B._address,
-        c_beta,
-        cDesc._address,
-        c_C._address,
-    )
+    handle = _s.handle(cudnnHandle_t, handle, "cudnnOpTensor(handle)")
+    opTensorDesc = _s.handle(cudnnOpTensorDescriptor_t, opTensorDesc, "cudnnOpTensor(opTensorDesc)")
+    aDesc = _s.handle(cudnnTensorDescriptor_t, aDesc, "cudnnOpTensor(aDesc)")
+    bDesc = _s.handle(cudnnTensorDescriptor_t, bDesc, "cudnnOpTensor(bDesc)")
+    cDesc = _s.handle(cudnnTensorDescriptor_t, cDesc, "cudnnOpTensor(cDesc)")
+    A = _s.typed_device(A, "cudnnOpTensor(A)", _cudnn_rules.dnn_element(aDesc), _cudnn_rules.dnn_extent(aDesc), layout=_cudnn_rules.dnn_layout(aDesc))
+    B = _s.typed_device(B, "cudnnOpTensor(B)", _cudnn_rules.dnn_element(bDesc), _cudnn_rules.dnn_extent(bDesc), layout=_cudnn_rules.dnn_layout(bDesc))
+    C = _s.typed_device(C, "cudnnOpTensor(C)", _cudnn_rules.dnn_element(cDesc), _cudnn_rules.dnn_extent(cDesc), layout=_cudnn_rules.dnn_layout(cDesc), writable=True)
+    c_alpha1 = _s.Scalar(alpha1, "cudnnOpTensor(alpha1)", _cudnn_rules.dnn_factor(cDesc), False)
+    c_alpha2 = _s.Scalar(alpha2, "cudnnOpTensor(alpha2)", _cudnn_rules.dnn_factor(cDesc), False)
+    c_beta = _s.Scalar(beta, "cudnnOpTensor(beta)", _cudnn_rules.dnn_factor(cDesc), False)
+    _work = _s.order(_s.stream_of(handle, "cudnnOpTensor(handle)"), "cudnnOpTensor", reads=(opTensorDesc, A, B), writes=(handle, aDesc, bDesc, cDesc, C))
+    _status = _lib.cudnnOpTensor(handle.raw, opTensorDesc.raw, c_alpha1.cdata, aDesc.raw, A.raw, c_alpha2.cdata, bDesc.raw, B.raw, c_beta.cdata, cDesc.raw, C.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudnnOpTensor")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or opTensorDesc._resource.noted is not _lane
-        or aDesc._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or bDesc._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or cDesc._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, opTensorDesc, aDesc, c_A, bDesc, c_B, cDesc, c_C)
-    else:
-        _lane.dirty = True
 
 
-_cudnnCreateReduceTensorDescriptor_cudnnDestroyReduceTensorDescriptor = _s.Release(
-    _library, "cudnnDestroyReduceTensorDescriptor", "cudnnDestroyReduceTensorDescriptor"
-)
+_cudnnCreateReduceTensorDescriptor_cudnnDestroyReduceTensorDescriptor = _s.Release(_library, "cudnnDestroyReduceTensorDescriptor", "cudnnDestroyReduceTensorDescriptor")
 
 
 def cudnnCreateReduceTensorDescriptor() -> cudnnReduceTensorDescriptor_t:
@@ -1271,13 +837,11 @@ def cudnnCreateReduceTensorDescriptor() -> cudnnReduceTensorDescriptor_t:
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    c_reduceTensorDesc = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudnnCreateReduceTensorDescriptor(c_reduceTensorDesc)
+    reduceTensorDesc = _s.expect(cudnnReduceTensorDescriptor_t, _cudnnCreateReduceTensorDescriptor_cudnnDestroyReduceTensorDescriptor)
+    _status = _lib.cudnnCreateReduceTensorDescriptor(_s.cell_of(reduceTensorDesc))
+    _s.created(reduceTensorDesc, _status)
     if _status:
         raise _library.error(_status, "cudnnCreateReduceTensorDescriptor")
-    reduceTensorDesc = cudnnReduceTensorDescriptor_t._own(
-        c_reduceTensorDesc[0], _cudnnCreateReduceTensorDescriptor_cudnnDestroyReduceTensorDescriptor
-    )
     return reduceTensorDesc
 
 
@@ -1304,43 +868,13 @@ def cudnnSetReduceTensorDescriptor(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if (
-        _type(reduceTensorDesc) is not cudnnReduceTensorDescriptor_t
-        or not reduceTensorDesc._resource.live
-    ):
-        reduceTensorDesc = cudnnReduceTensorDescriptor_t._accept(
-            reduceTensorDesc, "cudnnSetReduceTensorDescriptor(reduceTensorDesc)"
-        )
-    if _type(reduceTensorOp) is not cudnnReduceTensorOp_t:
-        reduceTensorOp = cudnnReduceTensorOp_t._accept(
-            reduceTensorOp, "cudnnSetReduceTensorDescriptor(reduceTensorOp)", _s.UINT32
-        )
-    if _type(reduceTensorCompType) is not cudnnDataType_t:
-        reduceTensorCompType = cudnnDataType_t._accept(
-            reduceTensorCompType, "cudnnSetReduceTensorDescriptor(reduceTensorCompType)", _s.UINT32
-        )
-    if _type(reduceTensorNanOpt) is not cudnnNanPropagation_t:
-        reduceTensorNanOpt = cudnnNanPropagation_t._accept(
-            reduceTensorNanOpt, "cudnnSetReduceTensorDescriptor(reduceTensorNanOpt)", _s.UINT32
-        )
-    if _type(reduceTensorIndices) is not cudnnReduceTensorIndices_t:
-        reduceTensorIndices = cudnnReduceTensorIndices_t._accept(
-            reduceTensorIndices, "cudnnSetReduceTensorDescriptor(reduceTensorIndices)", _s.UINT32
-        )
-    if _type(reduceTensorIndicesType) is not cudnnIndicesType_t:
-        reduceTensorIndicesType = cudnnIndicesType_t._accept(
-            reduceTensorIndicesType,
-            "cudnnSetReduceTensorDescriptor(reduceTensorIndicesType)",
-            _s.UINT32,
-        )
-    _status = _lib.cudnnSetReduceTensorDescriptor(
-        reduceTensorDesc._address,
-        reduceTensorOp,
-        reduceTensorCompType,
-        reduceTensorNanOpt,
-        reduceTensorIndices,
-        reduceTensorIndicesType,
-    )
+    reduceTensorDesc = _s.handle(cudnnReduceTensorDescriptor_t, reduceTensorDesc, "cudnnSetReduceTensorDescriptor(reduceTensorDesc)")
+    reduceTensorOp = _s.member(cudnnReduceTensorOp_t, reduceTensorOp, "cudnnSetReduceTensorDescriptor(reduceTensorOp)", _s.UINT32)
+    reduceTensorCompType = _s.member(cudnnDataType_t, reduceTensorCompType, "cudnnSetReduceTensorDescriptor(reduceTensorCompType)", _s.UINT32)
+    reduceTensorNanOpt = _s.member(cudnnNanPropagation_t, reduceTensorNanOpt, "cudnnSetReduceTensorDescriptor(reduceTensorNanOpt)", _s.UINT32)
+    reduceTensorIndices = _s.member(cudnnReduceTensorIndices_t, reduceTensorIndices, "cudnnSetReduceTensorDescriptor(reduceTensorIndices)", _s.UINT32)
+    reduceTensorIndicesType = _s.member(cudnnIndicesType_t, reduceTensorIndicesType, "cudnnSetReduceTensorDescriptor(reduceTensorIndicesType)", _s.UINT32)
+    _status = _lib.cudnnSetReduceTensorDescriptor(reduceTensorDesc.raw, reduceTensorOp, reduceTensorCompType, reduceTensorNanOpt, reduceTensorIndices, reduceTensorIndicesType)
     if _status:
         raise _library.error(_status, "cudnnSetReduceTensorDescriptor")
 
@@ -1353,9 +887,7 @@ class cudnnGetReduceTensorDescriptorResult(NamedTuple):
     reduceTensorIndicesType: cudnnIndicesType_t
 
 
-def cudnnGetReduceTensorDescriptor(
-    reduceTensorDesc: cudnnReduceTensorDescriptor_t,
-) -> cudnnGetReduceTensorDescriptorResult:
+def cudnnGetReduceTensorDescriptor(reduceTensorDesc: cudnnReduceTensorDescriptor_t) -> cudnnGetReduceTensorDescriptorResult:
     """cudnnStatus_t cudnnGetReduceTensorDescriptor(const cudnnReduceTensorDescriptor_t
         reduceTensorDesc, cudnnReduceTensorOp_t *reduceTensorOp, cudnnDataType_t
         *reduceTensorCompType, cudnnNanPropagation_t *reduceTensorNanOpt,
@@ -1372,26 +904,13 @@ def cudnnGetReduceTensorDescriptor(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if (
-        _type(reduceTensorDesc) is not cudnnReduceTensorDescriptor_t
-        or not reduceTensorDesc._resource.live
-    ):
-        reduceTensorDesc = cudnnReduceTensorDescriptor_t._accept(
-            reduceTensorDesc, "cudnnGetReduceTensorDescriptor(reduceTensorDesc)"
-        )
+    reduceTensorDesc = _s.handle(cudnnReduceTensorDescriptor_t, reduceTensorDesc, "cudnnGetReduceTensorDescriptor(reduceTensorDesc)")
     c_reduceTensorOp = _s.new_cell(_s.UINT32.cell)
     c_reduceTensorCompType = _s.new_cell(_s.UINT32.cell)
     c_reduceTensorNanOpt = _s.new_cell(_s.UINT32.cell)
     c_reduceTensorIndices = _s.new_cell(_s.UINT32.cell)
     c_reduceTensorIndicesType = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cudnnGetReduceTensorDescriptor(
-        reduceTensorDesc._address,
-        c_reduceTensorOp,
-        c_reduceTensorCompType,
-        c_reduceTensorNanOpt,
-        c_reduceTensorIndices,
-        c_reduceTensorIndicesType,
-    )
+    _status = _lib.cudnnGetReduceTensorDescriptor(reduceTensorDesc.raw, c_reduceTensorOp, c_reduceTensorCompType, c_reduceTensorNanOpt, c_reduceTensorIndices, c_reduceTensorIndicesType)
     if _status:
         raise _library.error(_status, "cudnnGetReduceTensorDescriptor")
     reduceTensorOp = cudnnReduceTensorOp_t(c_reduceTensorOp[0])
@@ -1399,21 +918,10 @@ def cudnnGetReduceTensorDescriptor(
     reduceTensorNanOpt = cudnnNanPropagation_t(c_reduceTensorNanOpt[0])
     reduceTensorIndices = cudnnReduceTensorIndices_t(c_reduceTensorIndices[0])
     reduceTensorIndicesType = cudnnIndicesType_t(c_reduceTensorIndicesType[0])
-    return _s.named(
-        cudnnGetReduceTensorDescriptorResult,
-        (
-            reduceTensorOp,
-            reduceTensorCompType,
-            reduceTensorNanOpt,
-            reduceTensorIndices,
-            reduceTensorIndicesType,
-        ),
-    )
+    return cudnnGetReduceTensorDescriptorResult(reduceTensorOp, reduceTensorCompType, reduceTensorNanOpt, reduceTensorIndices, reduceTensorIndicesType)
 
 
-def cudnnDestroyReduceTensorDescriptor(
-    reduceTensorDesc: cudnnReduceTensorDescriptor_t | int,
-) -> None:
+def cudnnDestroyReduceTensorDescriptor(reduceTensorDesc: cudnnReduceTensorDescriptor_t | int) -> None:
     """cudnnStatus_t cudnnDestroyReduceTensorDescriptor(cudnnReduceTensorDescriptor_t
         reduceTensorDesc)
 
@@ -1422,26 +930,15 @@ def cudnnDestroyReduceTensorDescriptor(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if (
-        _type(reduceTensorDesc) is not cudnnReduceTensorDescriptor_t
-        or not reduceTensorDesc._resource.live
-    ):
-        reduceTensorDesc = cudnnReduceTensorDescriptor_t._accept_for_release(
-            reduceTensorDesc, "cudnnDestroyReduceTensorDescriptor(reduceTensorDesc)"
-        )
+    reduceTensorDesc = _s.handle_to_release(cudnnReduceTensorDescriptor_t, reduceTensorDesc, "cudnnDestroyReduceTensorDescriptor(reduceTensorDesc)")
     _claim = _s.claim(reduceTensorDesc, "cudnnDestroyReduceTensorDescriptor(reduceTensorDesc)")
-    _status = _lib.cudnnDestroyReduceTensorDescriptor(reduceTensorDesc._address)
-    _s.settle(_claim, _status)
+    _status = _lib.cudnnDestroyReduceTensorDescriptor(reduceTensorDesc.raw)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cudnnDestroyReduceTensorDescriptor")
 
 
-def cudnnGetReductionIndicesSize(
-    handle: cudnnHandle_t,
-    reduceTensorDesc: cudnnReduceTensorDescriptor_t,
-    aDesc: cudnnTensorDescriptor_t,
-    cDesc: cudnnTensorDescriptor_t,
-) -> int:
+def cudnnGetReductionIndicesSize(handle: cudnnHandle_t, reduceTensorDesc: cudnnReduceTensorDescriptor_t, aDesc: cudnnTensorDescriptor_t, cDesc: cudnnTensorDescriptor_t) -> int:
     """cudnnStatus_t cudnnGetReductionIndicesSize(cudnnHandle_t handle, const
         cudnnReduceTensorDescriptor_t reduceTensorDesc, const cudnnTensorDescriptor_t aDesc, const
         cudnnTensorDescriptor_t cDesc, size_t *sizeInBytes)
@@ -1455,35 +952,19 @@ def cudnnGetReductionIndicesSize(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(handle) is not cudnnHandle_t or not handle._resource.live:
-        handle = cudnnHandle_t._accept(handle, "cudnnGetReductionIndicesSize(handle)")
-    if (
-        _type(reduceTensorDesc) is not cudnnReduceTensorDescriptor_t
-        or not reduceTensorDesc._resource.live
-    ):
-        reduceTensorDesc = cudnnReduceTensorDescriptor_t._accept(
-            reduceTensorDesc, "cudnnGetReductionIndicesSize(reduceTensorDesc)"
-        )
-    if _type(aDesc) is not cudnnTensorDescriptor_t or not aDesc._resource.live:
-        aDesc = cudnnTensorDescriptor_t._accept(aDesc, "cudnnGetReductionIndicesSize(aDesc)")
-    if _type(cDesc) is not cudnnTensorDescriptor_t or not cDesc._resource.live:
-        cDesc = cudnnTensorDescriptor_t._accept(cDesc, "cudnnGetReductionIndicesSize(cDesc)")
+    handle = _s.handle(cudnnHandle_t, handle, "cudnnGetReductionIndicesSize(handle)")
+    reduceTensorDesc = _s.handle(cudnnReduceTensorDescriptor_t, reduceTensorDesc, "cudnnGetReductionIndicesSize(reduceTensorDesc)")
+    aDesc = _s.handle(cudnnTensorDescriptor_t, aDesc, "cudnnGetReductionIndicesSize(aDesc)")
+    cDesc = _s.handle(cudnnTensorDescriptor_t, cDesc, "cudnnGetReductionIndicesSize(cDesc)")
     c_sizeInBytes = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudnnGetReductionIndicesSize(
-        handle._address, reduceTensorDesc._address, aDesc._address, cDesc._address, c_sizeInBytes
-    )
+    _status = _lib.cudnnGetReductionIndicesSize(handle.raw, reduceTensorDesc.raw, aDesc.raw, cDesc.raw, c_sizeInBytes)
     if _status:
         raise _library.error(_status, "cudnnGetReductionIndicesSize")
     sizeInBytes = c_sizeInBytes[0]
     return sizeInBytes
 
 
-def cudnnGetReductionWorkspaceSize(
-    handle: cudnnHandle_t,
-    reduceTensorDesc: cudnnReduceTensorDescriptor_t,
-    aDesc: cudnnTensorDescriptor_t,
-    cDesc: cudnnTensorDescriptor_t,
-) -> int:
+def cudnnGetReductionWorkspaceSize(handle: cudnnHandle_t, reduceTensorDesc: cudnnReduceTensorDescriptor_t, aDesc: cudnnTensorDescriptor_t, cDesc: cudnnTensorDescriptor_t) -> int:
     """cudnnStatus_t cudnnGetReductionWorkspaceSize(cudnnHandle_t handle, const
         cudnnReduceTensorDescriptor_t reduceTensorDesc, const cudnnTensorDescriptor_t aDesc, const
         cudnnTensorDescriptor_t cDesc, size_t *sizeInBytes)
@@ -1497,23 +978,12 @@ def cudnnGetReductionWorkspaceSize(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(handle) is not cudnnHandle_t or not handle._resource.live:
-        handle = cudnnHandle_t._accept(handle, "cudnnGetReductionWorkspaceSize(handle)")
-    if (
-        _type(reduceTensorDesc) is not cudnnReduceTensorDescriptor_t
-        or not reduceTensorDesc._resource.live
-    ):
-        reduceTensorDesc = cudnnReduceTensorDescriptor_t._accept(
-            reduceTensorDesc, "cudnnGetReductionWorkspaceSize(reduceTensorDesc)"
-        )
-    if _type(aDesc) is not cudnnTensorDescriptor_t or not aDesc._resource.live:
-        aDesc = cudnnTensorDescriptor_t._accept(aDesc, "cudnnGetReductionWorkspaceSize(aDesc)")
-    if _type(cDesc) is not cudnnTensorDescriptor_t or not cDesc._resource.live:
-        cDesc = cudnnTensorDescriptor_t._accept(cDesc, "cudnnGetReductionWorkspaceSize(cDesc)")
+    handle = _s.handle(cudnnHandle_t, handle, "cudnnGetReductionWorkspaceSize(handle)")
+    reduceTensorDesc = _s.handle(cudnnReduceTensorDescriptor_t, reduceTensorDesc, "cudnnGetReductionWorkspaceSize(reduceTensorDesc)")
+    aDesc = _s.handle(cudnnTensorDescriptor_t, aDesc, "cudnnGetReductionWorkspaceSize(aDesc)")
+    cDesc = _s.handle(cudnnTensorDescriptor_t, cDesc, "cudnnGetReductionWorkspaceSize(cDesc)")
     c_sizeInBytes = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudnnGetReductionWorkspaceSize(
-        handle._address, reduceTensorDesc._address, aDesc._address, cDesc._address, c_sizeInBytes
-    )
+    _status = _lib.cudnnGetReductionWorkspaceSize(handle.raw, reduceTensorDesc.raw, aDesc.raw, cDesc.raw, c_sizeInBytes)
     if _status:
         raise _library.error(_status, "cudnnGetReductionWorkspaceSize")
     sizeInBytes = c_sizeInBytes[0]
@@ -1523,16 +993,16 @@ def cudnnGetReductionWorkspaceSize(
 def cudnnReduceTensor(
     handle: cudnnHandle_t,
     reduceTensorDesc: cudnnReduceTensorDescriptor_t,
-    indices: _s.DeviceMemory | None,
+    indices: DeviceMemory | None,
     indicesSizeInBytes: int,
-    workspace: _s.DeviceMemory | None,
+    workspace: DeviceMemory | None,
     workspaceSizeInBytes: int,
     alpha: complex,
     aDesc: cudnnTensorDescriptor_t,
-    A: _s.DeviceMemory,
+    A: DeviceMemory,
     beta: complex,
     cDesc: cudnnTensorDescriptor_t,
-    C: _s.DeviceMemory,
+    C: DeviceMemory,
 ) -> None:
     """cudnnStatus_t cudnnReduceTensor(cudnnHandle_t handle, const cudnnReduceTensorDescriptor_t
         reduceTensorDesc, void *indices, size_t indicesSizeInBytes, void *workspace, size_t
@@ -1557,92 +1027,28 @@ def cudnnReduceTensor(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(handle) is not cudnnHandle_t or not handle._resource.live:
-        handle = cudnnHandle_t._accept(handle, "cudnnReduceTensor(handle)")
-    if (
-        _type(reduceTensorDesc) is not cudnnReduceTensorDescriptor_t
-        or not reduceTensorDesc._resource.live
-    ):
-        reduceTensorDesc = cudnnReduceTensorDescriptor_t._accept(
-            reduceTensorDesc, "cudnnReduceTensor(reduceTensorDesc)"
-        )
-    if _type(indicesSizeInBytes) is not int or not 0 <= indicesSizeInBytes < 0x20000000:
-        indicesSizeInBytes = _s.UINT64.accept(
-            indicesSizeInBytes, "cudnnReduceTensor(indicesSizeInBytes)"
-        )
-    if _type(workspaceSizeInBytes) is not int or not 0 <= workspaceSizeInBytes < 0x20000000:
-        workspaceSizeInBytes = _s.UINT64.accept(
-            workspaceSizeInBytes, "cudnnReduceTensor(workspaceSizeInBytes)"
-        )
-    if _type(aDesc) is not cudnnTensorDescriptor_t or not aDesc._resource.live:
-        aDesc = cudnnTensorDescriptor_t._accept(aDesc, "cudnnReduceTensor(aDesc)")
-    if _type(cDesc) is not cudnnTensorDescriptor_t or not cDesc._resource.live:
-        cDesc = cudnnTensorDescriptor_t._accept(cDesc, "cudnnReduceTensor(cDesc)")
-    c_indices = _elements.typed_device(
-        indices, "cudnnReduceTensor(indices)", None, writable=True, nullable=True
-    )
-    c_workspace = _elements.typed_device(
-        workspace, "cudnnReduceTensor(workspace)", None, writable=True, nullable=True
-    )
-    c_alpha_element = _cudnn_rules.dnn_factor(cDesc)
-    c_A_element = _cudnn_rules.dnn_element(aDesc)
-    c_A = _elements.typed_device(
-        A, "cudnnReduceTensor(A)", c_A_element, layout=_cudnn_rules.dnn_layout(aDesc)
-    )
-    c_beta_element = _cudnn_rules.dnn_factor(cDesc)
-    c_C_element = _cudnn_rules.dnn_element(cDesc)
-    c_C = _elements.typed_device(
-        C, "cudnnReduceTensor(C)", c_C_element, writable=True, layout=_cudnn_rules.dnn_layout(cDesc)
-    )
-    _settings.require_parts(handle, "cudnnReduceTensor(handle)")
-    _lane = _settings.bound_lane(handle, "cudnnReduceTensor(handle)")
-    if (_needed := indicesSizeInBytes) > c_indices._nbytes:
-        c_indices._require(_needed, "cudnnReduceTensor(indices)")
-    if (_needed := workspaceSizeInBytes) > c_workspace._nbytes:
-        c_workspace._require(_needed, "cudnnReduceTensor(workspace)")
-    c_alpha, _ = _elements.scalar(alpha, "cudnnReduceTensor(alpha)", c_alpha_element, False)
-    _settings.require_parts(aDesc, "cudnnReduceTensor(aDesc)")
-    if (_needed := _cudnn_rules.dnn_extent(aDesc) * _elements.item_size(c_A_element)) > c_A._nbytes:
-        c_A._require(_needed, "cudnnReduceTensor(A)")
-    c_beta, _ = _elements.scalar(beta, "cudnnReduceTensor(beta)", c_beta_element, False)
-    _settings.require_parts(cDesc, "cudnnReduceTensor(cDesc)")
-    if (_needed := _cudnn_rules.dnn_extent(cDesc) * _elements.item_size(c_C_element)) > c_C._nbytes:
-        c_C._require(_needed, "cudnnReduceTensor(C)")
+    handle = _s.handle(cudnnHandle_t, handle, "cudnnReduceTensor(handle)")
+    reduceTensorDesc = _s.handle(cudnnReduceTensorDescriptor_t, reduceTensorDesc, "cudnnReduceTensor(reduceTensorDesc)")
+    indicesSizeInBytes = _s.UINT64.accept(indicesSizeInBytes, "cudnnReduceTensor(indicesSizeInBytes)")
+    workspaceSizeInBytes = _s.UINT64.accept(workspaceSizeInBytes, "cudnnReduceTensor(workspaceSizeInBytes)")
+    aDesc = _s.handle(cudnnTensorDescriptor_t, aDesc, "cudnnReduceTensor(aDesc)")
+    cDesc = _s.handle(cudnnTensorDescriptor_t, cDesc, "cudnnReduceTensor(cDesc)")
+    indices = _s.typed_device(indices, "cudnnReduceTensor(indices)", None, nbytes=indicesSizeInBytes, writable=True, nullable=True)
+    workspace = _s.typed_device(workspace, "cudnnReduceTensor(workspace)", None, nbytes=workspaceSizeInBytes, writable=True, nullable=True)
+    A = _s.typed_device(A, "cudnnReduceTensor(A)", _cudnn_rules.dnn_element(aDesc), _cudnn_rules.dnn_extent(aDesc), layout=_cudnn_rules.dnn_layout(aDesc))
+    C = _s.typed_device(C, "cudnnReduceTensor(C)", _cudnn_rules.dnn_element(cDesc), _cudnn_rules.dnn_extent(cDesc), layout=_cudnn_rules.dnn_layout(cDesc), writable=True)
+    c_alpha = _s.Scalar(alpha, "cudnnReduceTensor(alpha)", _cudnn_rules.dnn_factor(cDesc), False)
+    c_beta = _s.Scalar(beta, "cudnnReduceTensor(beta)", _cudnn_rules.dnn_factor(cDesc), False)
+    _work = _s.order(_s.stream_of(handle, "cudnnReduceTensor(handle)"), "cudnnReduceTensor", reads=(reduceTensorDesc, A), writes=(handle, indices, workspace, aDesc, cDesc, C))
     _status = _lib.cudnnReduceTensor(
-        handle._address,
-        reduceTensorDesc._address,
-        c_indices._address,
-        indicesSizeInBytes,
-        c_workspace._address,
-        workspaceSizeInBytes,
-        c_alpha,
-        aDesc._address,
-        c_A._address,
-        c_beta,
-        cDesc._address,
-        c_C._address,
+        handle.raw, reduceTensorDesc.raw, indices.raw, indicesSizeInBytes, workspace.raw, workspaceSizeInBytes, c_alpha.cdata, aDesc.raw, A.raw, c_beta.cdata, cDesc.raw, C.raw
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudnnReduceTensor")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or reduceTensorDesc._resource.noted is not _lane
-        or c_indices._resource.noted is not _lane
-        or c_workspace._resource.noted is not _lane
-        or aDesc._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or cDesc._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, reduceTensorDesc, c_indices, c_workspace, aDesc, c_A, cDesc, c_C)
-    else:
-        _lane.dirty = True
 
 
-def cudnnSetTensor(
-    handle: cudnnHandle_t, yDesc: cudnnTensorDescriptor_t, y: _s.DeviceMemory, valuePtr: complex
-) -> None:
+def cudnnSetTensor(handle: cudnnHandle_t, yDesc: cudnnTensorDescriptor_t, y: DeviceMemory, valuePtr: complex) -> None:
     """cudnnStatus_t cudnnSetTensor(cudnnHandle_t handle, const cudnnTensorDescriptor_t yDesc, void
         *y, const void *valuePtr)
 
@@ -1654,40 +1060,18 @@ def cudnnSetTensor(
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(handle) is not cudnnHandle_t or not handle._resource.live:
-        handle = cudnnHandle_t._accept(handle, "cudnnSetTensor(handle)")
-    if _type(yDesc) is not cudnnTensorDescriptor_t or not yDesc._resource.live:
-        yDesc = cudnnTensorDescriptor_t._accept(yDesc, "cudnnSetTensor(yDesc)")
-    c_y_element = _cudnn_rules.dnn_element(yDesc)
-    c_y = _elements.typed_device(
-        y, "cudnnSetTensor(y)", c_y_element, writable=True, layout=_cudnn_rules.dnn_layout(yDesc)
-    )
-    c_valuePtr_element = _cudnn_rules.dnn_factor(yDesc)
-    _settings.require_parts(handle, "cudnnSetTensor(handle)")
-    _lane = _settings.bound_lane(handle, "cudnnSetTensor(handle)")
-    _settings.require_parts(yDesc, "cudnnSetTensor(yDesc)")
-    if (_needed := _cudnn_rules.dnn_extent(yDesc) * _elements.item_size(c_y_element)) > c_y._nbytes:
-        c_y._require(_needed, "cudnnSetTensor(y)")
-    c_valuePtr, _ = _elements.scalar(
-        valuePtr, "cudnnSetTensor(valuePtr)", c_valuePtr_element, False
-    )
-    _status = _lib.cudnnSetTensor(handle._address, yDesc._address, c_y._address, c_valuePtr)
+    handle = _s.handle(cudnnHandle_t, handle, "cudnnSetTensor(handle)")
+    yDesc = _s.handle(cudnnTensorDescriptor_t, yDesc, "cudnnSetTensor(yDesc)")
+    y = _s.typed_device(y, "cudnnSetTensor(y)", _cudnn_rules.dnn_element(yDesc), _cudnn_rules.dnn_extent(yDesc), layout=_cudnn_rules.dnn_layout(yDesc), writable=True)
+    c_valuePtr = _s.Scalar(valuePtr, "cudnnSetTensor(valuePtr)", _cudnn_rules.dnn_factor(yDesc), False)
+    _work = _s.order(_s.stream_of(handle, "cudnnSetTensor(handle)"), "cudnnSetTensor", writes=(handle, yDesc, y))
+    _status = _lib.cudnnSetTensor(handle.raw, yDesc.raw, y.raw, c_valuePtr.cdata)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudnnSetTensor")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or yDesc._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, yDesc, c_y)
-    else:
-        _lane.dirty = True
 
 
-def cudnnScaleTensor(
-    handle: cudnnHandle_t, yDesc: cudnnTensorDescriptor_t, y: _s.DeviceMemory, alpha: complex
-) -> None:
+def cudnnScaleTensor(handle: cudnnHandle_t, yDesc: cudnnTensorDescriptor_t, y: DeviceMemory, alpha: complex) -> None:
     """cudnnStatus_t cudnnScaleTensor(cudnnHandle_t handle, const cudnnTensorDescriptor_t yDesc, void
         *y, const void *alpha)
 
@@ -1700,38 +1084,18 @@ def cudnnScaleTensor(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(handle) is not cudnnHandle_t or not handle._resource.live:
-        handle = cudnnHandle_t._accept(handle, "cudnnScaleTensor(handle)")
-    if _type(yDesc) is not cudnnTensorDescriptor_t or not yDesc._resource.live:
-        yDesc = cudnnTensorDescriptor_t._accept(yDesc, "cudnnScaleTensor(yDesc)")
-    c_y_element = _cudnn_rules.dnn_element(yDesc)
-    c_y = _elements.typed_device(
-        y, "cudnnScaleTensor(y)", c_y_element, writable=True, layout=_cudnn_rules.dnn_layout(yDesc)
-    )
-    c_alpha_element = _cudnn_rules.dnn_factor(yDesc)
-    _settings.require_parts(handle, "cudnnScaleTensor(handle)")
-    _lane = _settings.bound_lane(handle, "cudnnScaleTensor(handle)")
-    _settings.require_parts(yDesc, "cudnnScaleTensor(yDesc)")
-    if (_needed := _cudnn_rules.dnn_extent(yDesc) * _elements.item_size(c_y_element)) > c_y._nbytes:
-        c_y._require(_needed, "cudnnScaleTensor(y)")
-    c_alpha, _ = _elements.scalar(alpha, "cudnnScaleTensor(alpha)", c_alpha_element, False)
-    _status = _lib.cudnnScaleTensor(handle._address, yDesc._address, c_y._address, c_alpha)
+    handle = _s.handle(cudnnHandle_t, handle, "cudnnScaleTensor(handle)")
+    yDesc = _s.handle(cudnnTensorDescriptor_t, yDesc, "cudnnScaleTensor(yDesc)")
+    y = _s.typed_device(y, "cudnnScaleTensor(y)", _cudnn_rules.dnn_element(yDesc), _cudnn_rules.dnn_extent(yDesc), layout=_cudnn_rules.dnn_layout(yDesc), writable=True)
+    c_alpha = _s.Scalar(alpha, "cudnnScaleTensor(alpha)", _cudnn_rules.dnn_factor(yDesc), False)
+    _work = _s.order(_s.stream_of(handle, "cudnnScaleTensor(handle)"), "cudnnScaleTensor", writes=(handle, yDesc, y))
+    _status = _lib.cudnnScaleTensor(handle.raw, yDesc.raw, y.raw, c_alpha.cdata)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudnnScaleTensor")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or yDesc._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, yDesc, c_y)
-    else:
-        _lane.dirty = True
 
 
-_cudnnCreateFilterDescriptor_cudnnDestroyFilterDescriptor = _s.Release(
-    _library, "cudnnDestroyFilterDescriptor", "cudnnDestroyFilterDescriptor"
-)
+_cudnnCreateFilterDescriptor_cudnnDestroyFilterDescriptor = _s.Release(_library, "cudnnDestroyFilterDescriptor", "cudnnDestroyFilterDescriptor")
 
 
 def cudnnCreateFilterDescriptor() -> cudnnFilterDescriptor_t:
@@ -1743,25 +1107,15 @@ def cudnnCreateFilterDescriptor() -> cudnnFilterDescriptor_t:
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    c_filterDesc = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudnnCreateFilterDescriptor(c_filterDesc)
+    filterDesc = _s.expect(cudnnFilterDescriptor_t, _cudnnCreateFilterDescriptor_cudnnDestroyFilterDescriptor)
+    _status = _lib.cudnnCreateFilterDescriptor(_s.cell_of(filterDesc))
+    _s.created(filterDesc, _status)
     if _status:
         raise _library.error(_status, "cudnnCreateFilterDescriptor")
-    filterDesc = cudnnFilterDescriptor_t._own(
-        c_filterDesc[0], _cudnnCreateFilterDescriptor_cudnnDestroyFilterDescriptor
-    )
     return filterDesc
 
 
-def cudnnSetFilter4dDescriptor(
-    filterDesc: cudnnFilterDescriptor_t,
-    dataType: cudnnDataType_t | int,
-    format: cudnnTensorFormat_t | int,
-    k: int,
-    c: int,
-    h: int,
-    w: int,
-) -> None:
+def cudnnSetFilter4dDescriptor(filterDesc: cudnnFilterDescriptor_t, dataType: cudnnDataType_t | int, format: cudnnTensorFormat_t | int, k: int, c: int, h: int, w: int) -> None:
     """cudnnStatus_t cudnnSetFilter4dDescriptor(cudnnFilterDescriptor_t filterDesc, cudnnDataType_t
         dataType, cudnnTensorFormat_t format, int k, int c, int h, int w)
 
@@ -1776,27 +1130,14 @@ def cudnnSetFilter4dDescriptor(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(filterDesc) is not cudnnFilterDescriptor_t or not filterDesc._resource.live:
-        filterDesc = cudnnFilterDescriptor_t._accept(
-            filterDesc, "cudnnSetFilter4dDescriptor(filterDesc)"
-        )
-    if _type(dataType) is not cudnnDataType_t:
-        dataType = cudnnDataType_t._accept(
-            dataType, "cudnnSetFilter4dDescriptor(dataType)", _s.UINT32
-        )
-    if _type(format) is not cudnnTensorFormat_t:
-        format = cudnnTensorFormat_t._accept(
-            format, "cudnnSetFilter4dDescriptor(format)", _s.UINT32
-        )
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT32.accept(k, "cudnnSetFilter4dDescriptor(k)")
-    if _type(c) is not int or not 0 <= c < 0x20000000:
-        c = _s.INT32.accept(c, "cudnnSetFilter4dDescriptor(c)")
-    if _type(h) is not int or not 0 <= h < 0x20000000:
-        h = _s.INT32.accept(h, "cudnnSetFilter4dDescriptor(h)")
-    if _type(w) is not int or not 0 <= w < 0x20000000:
-        w = _s.INT32.accept(w, "cudnnSetFilter4dDescriptor(w)")
-    _status = _lib.cudnnSetFilter4dDescriptor(filterDesc._address, dataType, format, k, c, h, w)
+    filterDesc = _s.handle(cudnnFilterDescriptor_t, filterDesc, "cudnnSetFilter4dDescriptor(filterDesc)")
+    dataType = _s.member(cudnnDataType_t, dataType, "cudnnSetFilter4dDescriptor(dataType)", _s.UINT32)
+    format = _s.member(cudnnTensorFormat_t, format, "cudnnSetFilter4dDescriptor(format)", _s.UINT32)
+    k = _s.INT32.accept(k, "cudnnSetFilter4dDescriptor(k)")
+    c = _s.INT32.accept(c, "cudnnSetFilter4dDescriptor(c)")
+    h = _s.INT32.accept(h, "cudnnSetFilter4dDescriptor(h)")
+    w = _s.INT32.accept(w, "cudnnSetFilter4dDescriptor(w)")
+    _status = _lib.cudnnSetFilter4dDescriptor(filterDesc.raw, dataType, format, k, c, h, w)
     if _status:
         raise _library.error(_status, "cudnnSetFilter4dDescriptor")
     _cudnn_rules.dnn_changed(filterDesc)
@@ -1811,9 +1152,7 @@ class cudnnGetFilter4dDescriptorResult(NamedTuple):
     w: int
 
 
-def cudnnGetFilter4dDescriptor(
-    filterDesc: cudnnFilterDescriptor_t,
-) -> cudnnGetFilter4dDescriptorResult:
+def cudnnGetFilter4dDescriptor(filterDesc: cudnnFilterDescriptor_t) -> cudnnGetFilter4dDescriptorResult:
     """cudnnStatus_t cudnnGetFilter4dDescriptor(const cudnnFilterDescriptor_t filterDesc,
         cudnnDataType_t *dataType, cudnnTensorFormat_t *format, int *k, int *c, int *h, int *w)
 
@@ -1828,19 +1167,14 @@ def cudnnGetFilter4dDescriptor(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(filterDesc) is not cudnnFilterDescriptor_t or not filterDesc._resource.live:
-        filterDesc = cudnnFilterDescriptor_t._accept(
-            filterDesc, "cudnnGetFilter4dDescriptor(filterDesc)"
-        )
+    filterDesc = _s.handle(cudnnFilterDescriptor_t, filterDesc, "cudnnGetFilter4dDescriptor(filterDesc)")
     c_dataType = _s.new_cell(_s.UINT32.cell)
     c_format = _s.new_cell(_s.UINT32.cell)
     c_k = _s.new_cell(_s.INT32.cell)
     c_c = _s.new_cell(_s.INT32.cell)
     c_h = _s.new_cell(_s.INT32.cell)
     c_w = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cudnnGetFilter4dDescriptor(
-        filterDesc._address, c_dataType, c_format, c_k, c_c, c_h, c_w
-    )
+    _status = _lib.cudnnGetFilter4dDescriptor(filterDesc.raw, c_dataType, c_format, c_k, c_c, c_h, c_w)
     if _status:
         raise _library.error(_status, "cudnnGetFilter4dDescriptor")
     dataType = cudnnDataType_t(c_dataType[0])
@@ -1849,15 +1183,10 @@ def cudnnGetFilter4dDescriptor(
     c = c_c[0]
     h = c_h[0]
     w = c_w[0]
-    return _s.named(cudnnGetFilter4dDescriptorResult, (dataType, format, k, c, h, w))
+    return cudnnGetFilter4dDescriptorResult(dataType, format, k, c, h, w)
 
 
-def cudnnSetFilterNdDescriptor(
-    filterDesc: cudnnFilterDescriptor_t,
-    dataType: cudnnDataType_t | int,
-    format: cudnnTensorFormat_t | int,
-    filterDimA: Sequence[int],
-) -> None:
+def cudnnSetFilterNdDescriptor(filterDesc: cudnnFilterDescriptor_t, dataType: cudnnDataType_t | int, format: cudnnTensorFormat_t | int, filterDimA: Sequence[int]) -> None:
     """cudnnStatus_t cudnnSetFilterNdDescriptor(cudnnFilterDescriptor_t filterDesc, cudnnDataType_t
         dataType, cudnnTensorFormat_t format, int nbDims, const int filterDimA[])
 
@@ -1870,23 +1199,12 @@ def cudnnSetFilterNdDescriptor(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(filterDesc) is not cudnnFilterDescriptor_t or not filterDesc._resource.live:
-        filterDesc = cudnnFilterDescriptor_t._accept(
-            filterDesc, "cudnnSetFilterNdDescriptor(filterDesc)"
-        )
-    if _type(dataType) is not cudnnDataType_t:
-        dataType = cudnnDataType_t._accept(
-            dataType, "cudnnSetFilterNdDescriptor(dataType)", _s.UINT32
-        )
-    if _type(format) is not cudnnTensorFormat_t:
-        format = cudnnTensorFormat_t._accept(
-            format, "cudnnSetFilterNdDescriptor(format)", _s.UINT32
-        )
-    c_filterDimA = _s.integers(_s.INT32, filterDimA, "cudnnSetFilterNdDescriptor(filterDimA)")
-    nbDims = _len(c_filterDimA)
-    _status = _lib.cudnnSetFilterNdDescriptor(
-        filterDesc._address, dataType, format, nbDims, c_filterDimA.tobytes() or _s.NO_ITEMS
-    )
+    filterDesc = _s.handle(cudnnFilterDescriptor_t, filterDesc, "cudnnSetFilterNdDescriptor(filterDesc)")
+    dataType = _s.member(cudnnDataType_t, dataType, "cudnnSetFilterNdDescriptor(dataType)", _s.UINT32)
+    format = _s.member(cudnnTensorFormat_t, format, "cudnnSetFilterNdDescriptor(format)", _s.UINT32)
+    c_filterDimA = _s.array(_s.INT32, filterDimA, "cudnnSetFilterNdDescriptor(filterDimA)")
+    nbDims = c_filterDimA.count
+    _status = _lib.cudnnSetFilterNdDescriptor(filterDesc.raw, dataType, format, nbDims, c_filterDimA.cdata)
     if _status:
         raise _library.error(_status, "cudnnSetFilterNdDescriptor")
     _cudnn_rules.dnn_changed(filterDesc)
@@ -1898,9 +1216,7 @@ class cudnnGetFilterNdDescriptorResult(NamedTuple):
     filterDimA: list[int]
 
 
-def cudnnGetFilterNdDescriptor(
-    filterDesc: cudnnFilterDescriptor_t, nbDimsRequested: int = 8
-) -> cudnnGetFilterNdDescriptorResult:
+def cudnnGetFilterNdDescriptor(filterDesc: cudnnFilterDescriptor_t, nbDimsRequested: int = 8) -> cudnnGetFilterNdDescriptorResult:
     """cudnnStatus_t cudnnGetFilterNdDescriptor(const cudnnFilterDescriptor_t filterDesc, int
         nbDimsRequested, cudnnDataType_t *dataType, cudnnTensorFormat_t *format, int *nbDims, int
         filterDimA[])
@@ -1915,27 +1231,19 @@ def cudnnGetFilterNdDescriptor(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(filterDesc) is not cudnnFilterDescriptor_t or not filterDesc._resource.live:
-        filterDesc = cudnnFilterDescriptor_t._accept(
-            filterDesc, "cudnnGetFilterNdDescriptor(filterDesc)"
-        )
-    if _type(nbDimsRequested) is not int or not 0 <= nbDimsRequested < 0x20000000:
-        nbDimsRequested = _s.INT32.accept(
-            nbDimsRequested, "cudnnGetFilterNdDescriptor(nbDimsRequested)"
-        )
+    filterDesc = _s.handle(cudnnFilterDescriptor_t, filterDesc, "cudnnGetFilterNdDescriptor(filterDesc)")
+    nbDimsRequested = _s.INT32.accept(nbDimsRequested, "cudnnGetFilterNdDescriptor(nbDimsRequested)")
     c_dataType = _s.new_cell(_s.UINT32.cell)
     c_format = _s.new_cell(_s.UINT32.cell)
     c_nbDims = _s.new_cell(_s.INT32.cell)
     c_filterDimA = _s.output_array(_s.INT32, nbDimsRequested)
-    _status = _lib.cudnnGetFilterNdDescriptor(
-        filterDesc._address, nbDimsRequested, c_dataType, c_format, c_nbDims, c_filterDimA.cdata
-    )
+    _status = _lib.cudnnGetFilterNdDescriptor(filterDesc.raw, nbDimsRequested, c_dataType, c_format, c_nbDims, c_filterDimA.cdata)
     if _status:
         raise _library.error(_status, "cudnnGetFilterNdDescriptor")
     dataType = cudnnDataType_t(c_dataType[0])
     format = cudnnTensorFormat_t(c_format[0])
     filterDimA: list[int] = _s.INT32.unpack(c_filterDimA, c_nbDims[0])
-    return _s.named(cudnnGetFilterNdDescriptorResult, (dataType, format, filterDimA))
+    return cudnnGetFilterNdDescriptorResult(dataType, format, filterDimA)
 
 
 def cudnnGetFilterSizeInBytes(filterDesc: cudnnFilterDescriptor_t) -> int:
@@ -1948,12 +1256,9 @@ def cudnnGetFilterSizeInBytes(filterDesc: cudnnFilterDescriptor_t) -> int:
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(filterDesc) is not cudnnFilterDescriptor_t or not filterDesc._resource.live:
-        filterDesc = cudnnFilterDescriptor_t._accept(
-            filterDesc, "cudnnGetFilterSizeInBytes(filterDesc)"
-        )
+    filterDesc = _s.handle(cudnnFilterDescriptor_t, filterDesc, "cudnnGetFilterSizeInBytes(filterDesc)")
     c_size = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudnnGetFilterSizeInBytes(filterDesc._address, c_size)
+    _status = _lib.cudnnGetFilterSizeInBytes(filterDesc.raw, c_size)
     if _status:
         raise _library.error(_status, "cudnnGetFilterSizeInBytes")
     size = c_size[0]
@@ -1965,10 +1270,10 @@ def cudnnTransformFilter(
     transDesc: cudnnTensorTransformDescriptor_t,
     alpha: complex,
     srcDesc: cudnnFilterDescriptor_t,
-    srcData: _s.DeviceMemory,
+    srcData: DeviceMemory,
     beta: complex,
     destDesc: cudnnFilterDescriptor_t,
-    destData: _s.DeviceMemory,
+    destData: DeviceMemory,
 ) -> None:
     """cudnnStatus_t cudnnTransformFilter(cudnnHandle_t handle, const
         cudnnTensorTransformDescriptor_t transDesc, const void *alpha, const
@@ -1989,71 +1294,21 @@ def cudnnTransformFilter(
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(handle) is not cudnnHandle_t or not handle._resource.live:
-        handle = cudnnHandle_t._accept(handle, "cudnnTransformFilter(handle)")
-    if _type(transDesc) is not cudnnTensorTransformDescriptor_t or not transDesc._resource.live:
-        transDesc = cudnnTensorTransformDescriptor_t._accept(
-            transDesc, "cudnnTransformFilter(transDesc)"
-        )
-    if _type(srcDesc) is not cudnnFilterDescriptor_t or not srcDesc._resource.live:
-        srcDesc = cudnnFilterDescriptor_t._accept(srcDesc, "cudnnTransformFilter(srcDesc)")
-    if _type(destDesc) is not cudnnFilterDescriptor_t or not destDesc._resource.live:
-        destDesc = cudnnFilterDescriptor_t._accept(destDesc, "cudnnTransformFilter(destDesc)")
-    c_alpha_element = _cudnn_rules.dnn_factor(destDesc)
-    c_srcData_element = _cudnn_rules.dnn_element(srcDesc)
-    c_srcData = _elements.typed_device(
-        srcData,
-        "cudnnTransformFilter(srcData)",
-        c_srcData_element,
-        layout=_cudnn_rules.dnn_layout(srcDesc),
+    handle = _s.handle(cudnnHandle_t, handle, "cudnnTransformFilter(handle)")
+    transDesc = _s.handle(cudnnTensorTransformDescriptor_t, transDesc, "cudnnTransformFilter(transDesc)")
+    srcDesc = _s.handle(cudnnFilterDescriptor_t, srcDesc, "cudnnTransformFilter(srcDesc)")
+    destDesc = _s.handle(cudnnFilterDescriptor_t, destDesc, "cudnnTransformFilter(destDesc)")
+    srcData = _s.typed_device(srcData, "cudnnTransformFilter(srcData)", _cudnn_rules.dnn_element(srcDesc), _cudnn_rules.dnn_extent(srcDesc), layout=_cudnn_rules.dnn_layout(srcDesc))
+    destData = _s.typed_device(
+        destData, "cudnnTransformFilter(destData)", _cudnn_rules.dnn_element(destDesc), _cudnn_rules.dnn_extent(destDesc), layout=_cudnn_rules.dnn_layout(destDesc), writable=True
     )
-    c_beta_element = _cudnn_rules.dnn_factor(destDesc)
-    c_destData_element = _cudnn_rules.dnn_element(destDesc)
-    c_destData = _elements.typed_device(
-        destData,
-        "cudnnTransformFilter(destData)",
-        c_destData_element,
-        writable=True,
-        layout=_cudnn_rules.dnn_layout(destDesc),
-    )
-    _settings.require_parts(handle, "cudnnTransformFilter(handle)")
-    _lane = _settings.bound_lane(handle, "cudnnTransformFilter(handle)")
-    c_alpha, _ = _elements.scalar(alpha, "cudnnTransformFilter(alpha)", c_alpha_element, False)
-    _settings.require_parts(srcDesc, "cudnnTransformFilter(srcDesc)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(srcDesc) * _elements.item_size(c_srcData_element)
-    ) > c_srcData._nbytes:
-        c_srcData._require(_needed, "cudnnTransformFilter(srcData)")
-    c_beta, _ = _elements.scalar(beta, "cudnnTransformFilter(beta)", c_beta_element, False)
-    _settings.require_parts(destDesc, "cudnnTransformFilter(destDesc)")
-    if (
-        _needed := _cudnn_rules.dnn_extent(destDesc) * _elements.item_size(c_destData_element)
-    ) > c_destData._nbytes:
-        c_destData._require(_needed, "cudnnTransformFilter(destData)")
-    _status = _lib.cudnnTransformFilter(
-        handle._address,
-        transDesc._address,
-        c_alpha,
-        srcDesc._address,
-        c_srcData._address,
-        c_beta,
-        destDesc._address,
-        c_destData._address,
-    )
+    c_alpha = _s.Scalar(alpha, "cudnnTransformFilter(alpha)", _cudnn_rules.dnn_factor(destDesc), False)
+    c_beta = _s.Scalar(beta, "cudnnTransformFilter(beta)", _cudnn_rules.dnn_factor(destDesc), False)
+    _work = _s.order(_s.stream_of(handle, "cudnnTransformFilter(handle)"), "cudnnTransformFilter", reads=(transDesc, srcData), writes=(handle, srcDesc, destDesc, destData))
+    _status = _lib.cudnnTransformFilter(handle.raw, transDesc.raw, c_alpha.cdata, srcDesc.raw, srcData.raw, c_beta.cdata, destDesc.raw, destData.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudnnTransformFilter")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or transDesc._resource.noted is not _lane
-        or srcDesc._resource.noted is not _lane
-        or c_srcData._resource.noted is not _lane
-        or destDesc._resource.noted is not _lane
-        or c_destData._resource.noted is not _lane
-    ):
-        _lane.use(handle, transDesc, srcDesc, c_srcData, destDesc, c_destData)
-    else:
-        _lane.dirty = True
 
 
 def cudnnDestroyFilterDescriptor(filterDesc: cudnnFilterDescriptor_t | int) -> None:
@@ -2064,13 +1319,10 @@ def cudnnDestroyFilterDescriptor(filterDesc: cudnnFilterDescriptor_t | int) -> N
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    if _type(filterDesc) is not cudnnFilterDescriptor_t or not filterDesc._resource.live:
-        filterDesc = cudnnFilterDescriptor_t._accept_for_release(
-            filterDesc, "cudnnDestroyFilterDescriptor(filterDesc)"
-        )
+    filterDesc = _s.handle_to_release(cudnnFilterDescriptor_t, filterDesc, "cudnnDestroyFilterDescriptor(filterDesc)")
     _claim = _s.claim(filterDesc, "cudnnDestroyFilterDescriptor(filterDesc)")
-    _status = _lib.cudnnDestroyFilterDescriptor(filterDesc._address)
-    _s.settle(_claim, _status)
+    _status = _lib.cudnnDestroyFilterDescriptor(filterDesc.raw)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cudnnDestroyFilterDescriptor")
 

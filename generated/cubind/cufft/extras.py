@@ -5,12 +5,7 @@ from __future__ import annotations
 
 from cubind import _support as _s
 
-__all__ = [
-    "CUFFT_COMPATIBILITY_DEFAULT",
-    "CUFFT_COMPATIBILITY_FFTW_PADDING",
-    "cufftCompatibility",
-    "cufftCompatibility_t",
-]
+__all__ = ["CUFFT_COMPATIBILITY_DEFAULT", "CUFFT_COMPATIBILITY_FFTW_PADDING", "cufftCompatibility", "cufftCompatibility_t"]
 
 
 class cufftCompatibility(_s.Choice):

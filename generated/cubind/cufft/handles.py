@@ -4,15 +4,15 @@
 from __future__ import annotations
 
 from cubind import _support as _s
-from cubind._support import settings as _settings
 from cubind.driver import CUstream
 
 __all__ = ["HostPointer", "cudaStream_t", "cufftHandle"]
 
 HostPointer = _s.HostPointer
 cudaStream_t = CUstream
+_s.also_named(cudaStream_t, "cudaStream_t")
 
 
-class cufftHandle(_settings.Descriptor):
+class cufftHandle(_s.Descriptor):
     __slots__ = ()
     _storage = _s.INT32

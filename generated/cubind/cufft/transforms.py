@@ -3,15 +3,11 @@
 
 from __future__ import annotations
 
-from builtins import len as _len
-from builtins import type as _type
 from collections.abc import Sequence
 
 from cubind import _support as _s
-from cubind._support import cufft_rules as _cufft_rules
-from cubind._support import elements as _elements
-from cubind._support import settings as _settings
-from cubind._typing import Any
+from cubind._support import DeviceMemory, SupportsStream
+from cubind._support.rules import cufft as _cufft_rules
 from cubind.cufft._library import _lib, _library
 from cubind.cufft.handles import cudaStream_t, cufftHandle
 from cubind.runtime import libraryPropertyType
@@ -112,9 +108,7 @@ class cufftProperty(_s.Choice):
 
 cufftProperty_t = cufftProperty
 NVFFT_PLAN_PROPERTY_INT64_PATIENT_JIT = cufftProperty.NVFFT_PLAN_PROPERTY_INT64_PATIENT_JIT
-NVFFT_PLAN_PROPERTY_INT64_MAX_NUM_HOST_THREADS = (
-    cufftProperty.NVFFT_PLAN_PROPERTY_INT64_MAX_NUM_HOST_THREADS
-)
+NVFFT_PLAN_PROPERTY_INT64_MAX_NUM_HOST_THREADS = cufftProperty.NVFFT_PLAN_PROPERTY_INT64_MAX_NUM_HOST_THREADS
 NVFFT_PLAN_PROPERTY_INT64_BLUESTEIN_ONLY = cufftProperty.NVFFT_PLAN_PROPERTY_INT64_BLUESTEIN_ONLY
 NVFFT_PLAN_PROPERTY_INT64_DISABLE_FMA = cufftProperty.NVFFT_PLAN_PROPERTY_INT64_DISABLE_FMA
 
@@ -132,17 +126,14 @@ def cufftPlan1d(nx: int, type: cufftType | int, batch: int) -> cufftHandle:
 
     https://docs.nvidia.com/cuda/cufft/index.html
     """
-    c_plan = _s.new_cell(_s.INT32.cell)
-    if _type(nx) is not int or not 0 <= nx < 0x20000000:
-        nx = _s.INT32.accept(nx, "cufftPlan1d(nx)")
-    if _type(type) is not cufftType:
-        type = cufftType._accept(type, "cufftPlan1d(type)", _s.UINT32)
-    if _type(batch) is not int or not 0 <= batch < 0x20000000:
-        batch = _s.INT32.accept(batch, "cufftPlan1d(batch)")
-    _status = _lib.cufftPlan1d(c_plan, nx, type, batch)
+    nx = _s.INT32.accept(nx, "cufftPlan1d(nx)")
+    type = _s.member(cufftType, type, "cufftPlan1d(type)", _s.UINT32)
+    batch = _s.INT32.accept(batch, "cufftPlan1d(batch)")
+    plan = _s.expect(cufftHandle, _cufftPlan1d_cufftDestroy)
+    _status = _lib.cufftPlan1d(_s.cell_of(plan), nx, type, batch)
+    _s.created(plan, _status)
     if _status:
         raise _library.error(_status, "cufftPlan1d")
-    plan = cufftHandle._own(c_plan[0], _cufftPlan1d_cufftDestroy)
     _cufft_rules.fft_planned(plan, type, batch, nx)
     return plan
 
@@ -161,17 +152,14 @@ def cufftPlan2d(nx: int, ny: int, type: cufftType | int) -> cufftHandle:
 
     https://docs.nvidia.com/cuda/cufft/index.html
     """
-    c_plan = _s.new_cell(_s.INT32.cell)
-    if _type(nx) is not int or not 0 <= nx < 0x20000000:
-        nx = _s.INT32.accept(nx, "cufftPlan2d(nx)")
-    if _type(ny) is not int or not 0 <= ny < 0x20000000:
-        ny = _s.INT32.accept(ny, "cufftPlan2d(ny)")
-    if _type(type) is not cufftType:
-        type = cufftType._accept(type, "cufftPlan2d(type)", _s.UINT32)
-    _status = _lib.cufftPlan2d(c_plan, nx, ny, type)
+    nx = _s.INT32.accept(nx, "cufftPlan2d(nx)")
+    ny = _s.INT32.accept(ny, "cufftPlan2d(ny)")
+    type = _s.member(cufftType, type, "cufftPlan2d(type)", _s.UINT32)
+    plan = _s.expect(cufftHandle, _cufftPlan2d_cufftDestroy)
+    _status = _lib.cufftPlan2d(_s.cell_of(plan), nx, ny, type)
+    _s.created(plan, _status)
     if _status:
         raise _library.error(_status, "cufftPlan2d")
-    plan = cufftHandle._own(c_plan[0], _cufftPlan2d_cufftDestroy)
     _cufft_rules.fft_planned(plan, type, 1, nx, ny)
     return plan
 
@@ -191,19 +179,15 @@ def cufftPlan3d(nx: int, ny: int, nz: int, type: cufftType | int) -> cufftHandle
 
     https://docs.nvidia.com/cuda/cufft/index.html
     """
-    c_plan = _s.new_cell(_s.INT32.cell)
-    if _type(nx) is not int or not 0 <= nx < 0x20000000:
-        nx = _s.INT32.accept(nx, "cufftPlan3d(nx)")
-    if _type(ny) is not int or not 0 <= ny < 0x20000000:
-        ny = _s.INT32.accept(ny, "cufftPlan3d(ny)")
-    if _type(nz) is not int or not 0 <= nz < 0x20000000:
-        nz = _s.INT32.accept(nz, "cufftPlan3d(nz)")
-    if _type(type) is not cufftType:
-        type = cufftType._accept(type, "cufftPlan3d(type)", _s.UINT32)
-    _status = _lib.cufftPlan3d(c_plan, nx, ny, nz, type)
+    nx = _s.INT32.accept(nx, "cufftPlan3d(nx)")
+    ny = _s.INT32.accept(ny, "cufftPlan3d(ny)")
+    nz = _s.INT32.accept(nz, "cufftPlan3d(nz)")
+    type = _s.member(cufftType, type, "cufftPlan3d(type)", _s.UINT32)
+    plan = _s.expect(cufftHandle, _cufftPlan3d_cufftDestroy)
+    _status = _lib.cufftPlan3d(_s.cell_of(plan), nx, ny, nz, type)
+    _s.created(plan, _status)
     if _status:
         raise _library.error(_status, "cufftPlan3d")
-    plan = cufftHandle._own(c_plan[0], _cufftPlan3d_cufftDestroy)
     _cufft_rules.fft_planned(plan, type, 1, nx, ny, nz)
     return plan
 
@@ -211,17 +195,7 @@ def cufftPlan3d(nx: int, ny: int, nz: int, type: cufftType | int) -> cufftHandle
 _cufftPlanMany_cufftDestroy = _s.Release(_library, "cufftDestroy", "cufftDestroy", context=True)
 
 
-def cufftPlanMany(
-    n: Sequence[int],
-    inembed: Sequence[int] | None,
-    istride: int,
-    idist: int,
-    onembed: Sequence[int] | None,
-    ostride: int,
-    odist: int,
-    type: cufftType | int,
-    batch: int,
-) -> cufftHandle:
+def cufftPlanMany(n: Sequence[int], inembed: Sequence[int] | None, istride: int, idist: int, onembed: Sequence[int] | None, ostride: int, odist: int, type: cufftType | int, batch: int) -> cufftHandle:
     """cufftResult cufftPlanMany(cufftHandle *plan, int rank, int *n, int *inembed, int istride, int
         idist, int *onembed, int ostride, int odist, cufftType type, int batch)
 
@@ -240,46 +214,24 @@ def cufftPlanMany(
 
     https://docs.nvidia.com/cuda/cufft/index.html
     """
-    c_plan = _s.new_cell(_s.INT32.cell)
-    c_n = _s.integers(_s.INT32, n, "cufftPlanMany(n)")
-    c_inembed = _s.integers(_s.INT32, () if inembed is None else inembed, "cufftPlanMany(inembed)")
-    if _type(istride) is not int or not 0 <= istride < 0x20000000:
-        istride = _s.INT32.accept(istride, "cufftPlanMany(istride)")
-    if _type(idist) is not int or not 0 <= idist < 0x20000000:
-        idist = _s.INT32.accept(idist, "cufftPlanMany(idist)")
-    c_onembed = _s.integers(_s.INT32, () if onembed is None else onembed, "cufftPlanMany(onembed)")
-    if _type(ostride) is not int or not 0 <= ostride < 0x20000000:
-        ostride = _s.INT32.accept(ostride, "cufftPlanMany(ostride)")
-    if _type(odist) is not int or not 0 <= odist < 0x20000000:
-        odist = _s.INT32.accept(odist, "cufftPlanMany(odist)")
-    if _type(type) is not cufftType:
-        type = cufftType._accept(type, "cufftPlanMany(type)", _s.UINT32)
-    if _type(batch) is not int or not 0 <= batch < 0x20000000:
-        batch = _s.INT32.accept(batch, "cufftPlanMany(batch)")
-    rank = _len(c_n)
-    if inembed is not None and _len(c_inembed) != rank:
-        raise _s.wrong_length(_len(c_inembed), rank, "cufftPlanMany(inembed)")
-    if onembed is not None and _len(c_onembed) != rank:
-        raise _s.wrong_length(_len(c_onembed), rank, "cufftPlanMany(onembed)")
-    _status = _lib.cufftPlanMany(
-        c_plan,
-        rank,
-        c_n.tobytes() or _s.NO_ITEMS,
-        c_inembed.tobytes() or _s.NULL,
-        istride,
-        idist,
-        c_onembed.tobytes() or _s.NULL,
-        ostride,
-        odist,
-        type,
-        batch,
-    )
+    c_n = _s.array(_s.INT32, n, "cufftPlanMany(n)")
+    c_inembed = _s.array(_s.INT32, inembed, "cufftPlanMany(inembed)", nullable=True)
+    istride = _s.INT32.accept(istride, "cufftPlanMany(istride)")
+    idist = _s.INT32.accept(idist, "cufftPlanMany(idist)")
+    c_onembed = _s.array(_s.INT32, onembed, "cufftPlanMany(onembed)", nullable=True)
+    ostride = _s.INT32.accept(ostride, "cufftPlanMany(ostride)")
+    odist = _s.INT32.accept(odist, "cufftPlanMany(odist)")
+    type = _s.member(cufftType, type, "cufftPlanMany(type)", _s.UINT32)
+    batch = _s.INT32.accept(batch, "cufftPlanMany(batch)")
+    rank = c_n.count
+    plan = _s.expect(cufftHandle, _cufftPlanMany_cufftDestroy)
+    _s.require_length(c_inembed, rank, "cufftPlanMany(inembed)")
+    _s.require_length(c_onembed, rank, "cufftPlanMany(onembed)")
+    _status = _lib.cufftPlanMany(_s.cell_of(plan), rank, c_n.cdata, c_inembed.cdata, istride, idist, c_onembed.cdata, ostride, odist, type, batch)
+    _s.created(plan, _status)
     if _status:
         raise _library.error(_status, "cufftPlanMany")
-    plan = cufftHandle._own(c_plan[0], _cufftPlanMany_cufftDestroy)
-    _cufft_rules.fft_planned_many(
-        plan, type, batch, c_n, c_inembed, istride, idist, c_onembed, ostride, odist
-    )
+    _cufft_rules.fft_planned_many(plan, type, batch, c_n, c_inembed, istride, idist, c_onembed, ostride, odist)
     return plan
 
 
@@ -295,16 +247,12 @@ def cufftMakePlan1d(plan: cufftHandle, nx: int, type: cufftType | int, batch: in
 
     https://docs.nvidia.com/cuda/cufft/index.html
     """
-    if _type(plan) is not cufftHandle or not plan._resource.live:
-        plan = cufftHandle._accept(plan, "cufftMakePlan1d(plan)")
-    if _type(nx) is not int or not 0 <= nx < 0x20000000:
-        nx = _s.INT32.accept(nx, "cufftMakePlan1d(nx)")
-    if _type(type) is not cufftType:
-        type = cufftType._accept(type, "cufftMakePlan1d(type)", _s.UINT32)
-    if _type(batch) is not int or not 0 <= batch < 0x20000000:
-        batch = _s.INT32.accept(batch, "cufftMakePlan1d(batch)")
+    plan = _s.handle(cufftHandle, plan, "cufftMakePlan1d(plan)")
+    nx = _s.INT32.accept(nx, "cufftMakePlan1d(nx)")
+    type = _s.member(cufftType, type, "cufftMakePlan1d(type)", _s.UINT32)
+    batch = _s.INT32.accept(batch, "cufftMakePlan1d(batch)")
     c_workSize = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cufftMakePlan1d(plan._address, nx, type, batch, c_workSize)
+    _status = _lib.cufftMakePlan1d(plan.raw, nx, type, batch, c_workSize)
     if _status:
         raise _library.error(_status, "cufftMakePlan1d")
     workSize = c_workSize[0]
@@ -324,16 +272,12 @@ def cufftMakePlan2d(plan: cufftHandle, nx: int, ny: int, type: cufftType | int) 
 
     https://docs.nvidia.com/cuda/cufft/index.html
     """
-    if _type(plan) is not cufftHandle or not plan._resource.live:
-        plan = cufftHandle._accept(plan, "cufftMakePlan2d(plan)")
-    if _type(nx) is not int or not 0 <= nx < 0x20000000:
-        nx = _s.INT32.accept(nx, "cufftMakePlan2d(nx)")
-    if _type(ny) is not int or not 0 <= ny < 0x20000000:
-        ny = _s.INT32.accept(ny, "cufftMakePlan2d(ny)")
-    if _type(type) is not cufftType:
-        type = cufftType._accept(type, "cufftMakePlan2d(type)", _s.UINT32)
+    plan = _s.handle(cufftHandle, plan, "cufftMakePlan2d(plan)")
+    nx = _s.INT32.accept(nx, "cufftMakePlan2d(nx)")
+    ny = _s.INT32.accept(ny, "cufftMakePlan2d(ny)")
+    type = _s.member(cufftType, type, "cufftMakePlan2d(type)", _s.UINT32)
     c_workSize = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cufftMakePlan2d(plan._address, nx, ny, type, c_workSize)
+    _status = _lib.cufftMakePlan2d(plan.raw, nx, ny, type, c_workSize)
     if _status:
         raise _library.error(_status, "cufftMakePlan2d")
     workSize = c_workSize[0]
@@ -354,18 +298,13 @@ def cufftMakePlan3d(plan: cufftHandle, nx: int, ny: int, nz: int, type: cufftTyp
 
     https://docs.nvidia.com/cuda/cufft/index.html
     """
-    if _type(plan) is not cufftHandle or not plan._resource.live:
-        plan = cufftHandle._accept(plan, "cufftMakePlan3d(plan)")
-    if _type(nx) is not int or not 0 <= nx < 0x20000000:
-        nx = _s.INT32.accept(nx, "cufftMakePlan3d(nx)")
-    if _type(ny) is not int or not 0 <= ny < 0x20000000:
-        ny = _s.INT32.accept(ny, "cufftMakePlan3d(ny)")
-    if _type(nz) is not int or not 0 <= nz < 0x20000000:
-        nz = _s.INT32.accept(nz, "cufftMakePlan3d(nz)")
-    if _type(type) is not cufftType:
-        type = cufftType._accept(type, "cufftMakePlan3d(type)", _s.UINT32)
+    plan = _s.handle(cufftHandle, plan, "cufftMakePlan3d(plan)")
+    nx = _s.INT32.accept(nx, "cufftMakePlan3d(nx)")
+    ny = _s.INT32.accept(ny, "cufftMakePlan3d(ny)")
+    nz = _s.INT32.accept(nz, "cufftMakePlan3d(nz)")
+    type = _s.member(cufftType, type, "cufftMakePlan3d(type)", _s.UINT32)
     c_workSize = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cufftMakePlan3d(plan._address, nx, ny, nz, type, c_workSize)
+    _status = _lib.cufftMakePlan3d(plan.raw, nx, ny, nz, type, c_workSize)
     if _status:
         raise _library.error(_status, "cufftMakePlan3d")
     workSize = c_workSize[0]
@@ -374,16 +313,7 @@ def cufftMakePlan3d(plan: cufftHandle, nx: int, ny: int, nz: int, type: cufftTyp
 
 
 def cufftMakePlanMany(
-    plan: cufftHandle,
-    n: Sequence[int],
-    inembed: Sequence[int] | None,
-    istride: int,
-    idist: int,
-    onembed: Sequence[int] | None,
-    ostride: int,
-    odist: int,
-    type: cufftType | int,
-    batch: int,
+    plan: cufftHandle, n: Sequence[int], inembed: Sequence[int] | None, istride: int, idist: int, onembed: Sequence[int] | None, ostride: int, odist: int, type: cufftType | int, batch: int
 ) -> int:
     """cufftResult cufftMakePlanMany(cufftHandle plan, int rank, int *n, int *inembed, int istride,
         int idist, int *onembed, int ostride, int odist, cufftType type, int batch, size_t
@@ -404,67 +334,30 @@ def cufftMakePlanMany(
 
     https://docs.nvidia.com/cuda/cufft/index.html
     """
-    if _type(plan) is not cufftHandle or not plan._resource.live:
-        plan = cufftHandle._accept(plan, "cufftMakePlanMany(plan)")
-    c_n = _s.integers(_s.INT32, n, "cufftMakePlanMany(n)")
-    c_inembed = _s.integers(
-        _s.INT32, () if inembed is None else inembed, "cufftMakePlanMany(inembed)"
-    )
-    if _type(istride) is not int or not 0 <= istride < 0x20000000:
-        istride = _s.INT32.accept(istride, "cufftMakePlanMany(istride)")
-    if _type(idist) is not int or not 0 <= idist < 0x20000000:
-        idist = _s.INT32.accept(idist, "cufftMakePlanMany(idist)")
-    c_onembed = _s.integers(
-        _s.INT32, () if onembed is None else onembed, "cufftMakePlanMany(onembed)"
-    )
-    if _type(ostride) is not int or not 0 <= ostride < 0x20000000:
-        ostride = _s.INT32.accept(ostride, "cufftMakePlanMany(ostride)")
-    if _type(odist) is not int or not 0 <= odist < 0x20000000:
-        odist = _s.INT32.accept(odist, "cufftMakePlanMany(odist)")
-    if _type(type) is not cufftType:
-        type = cufftType._accept(type, "cufftMakePlanMany(type)", _s.UINT32)
-    if _type(batch) is not int or not 0 <= batch < 0x20000000:
-        batch = _s.INT32.accept(batch, "cufftMakePlanMany(batch)")
+    plan = _s.handle(cufftHandle, plan, "cufftMakePlanMany(plan)")
+    c_n = _s.array(_s.INT32, n, "cufftMakePlanMany(n)")
+    c_inembed = _s.array(_s.INT32, inembed, "cufftMakePlanMany(inembed)", nullable=True)
+    istride = _s.INT32.accept(istride, "cufftMakePlanMany(istride)")
+    idist = _s.INT32.accept(idist, "cufftMakePlanMany(idist)")
+    c_onembed = _s.array(_s.INT32, onembed, "cufftMakePlanMany(onembed)", nullable=True)
+    ostride = _s.INT32.accept(ostride, "cufftMakePlanMany(ostride)")
+    odist = _s.INT32.accept(odist, "cufftMakePlanMany(odist)")
+    type = _s.member(cufftType, type, "cufftMakePlanMany(type)", _s.UINT32)
+    batch = _s.INT32.accept(batch, "cufftMakePlanMany(batch)")
     c_workSize = _s.new_cell(_s.UINT64.cell)
-    rank = _len(c_n)
-    if inembed is not None and _len(c_inembed) != rank:
-        raise _s.wrong_length(_len(c_inembed), rank, "cufftMakePlanMany(inembed)")
-    if onembed is not None and _len(c_onembed) != rank:
-        raise _s.wrong_length(_len(c_onembed), rank, "cufftMakePlanMany(onembed)")
-    _status = _lib.cufftMakePlanMany(
-        plan._address,
-        rank,
-        c_n.tobytes() or _s.NO_ITEMS,
-        c_inembed.tobytes() or _s.NULL,
-        istride,
-        idist,
-        c_onembed.tobytes() or _s.NULL,
-        ostride,
-        odist,
-        type,
-        batch,
-        c_workSize,
-    )
+    rank = c_n.count
+    _s.require_length(c_inembed, rank, "cufftMakePlanMany(inembed)")
+    _s.require_length(c_onembed, rank, "cufftMakePlanMany(onembed)")
+    _status = _lib.cufftMakePlanMany(plan.raw, rank, c_n.cdata, c_inembed.cdata, istride, idist, c_onembed.cdata, ostride, odist, type, batch, c_workSize)
     if _status:
         raise _library.error(_status, "cufftMakePlanMany")
     workSize = c_workSize[0]
-    _cufft_rules.fft_planned_many(
-        plan, type, batch, c_n, c_inembed, istride, idist, c_onembed, ostride, odist
-    )
+    _cufft_rules.fft_planned_many(plan, type, batch, c_n, c_inembed, istride, idist, c_onembed, ostride, odist)
     return workSize
 
 
 def cufftMakePlanMany64(
-    plan: cufftHandle,
-    n: Sequence[int],
-    inembed: Sequence[int] | None,
-    istride: int,
-    idist: int,
-    onembed: Sequence[int] | None,
-    ostride: int,
-    odist: int,
-    type: cufftType | int,
-    batch: int,
+    plan: cufftHandle, n: Sequence[int], inembed: Sequence[int] | None, istride: int, idist: int, onembed: Sequence[int] | None, ostride: int, odist: int, type: cufftType | int, batch: int
 ) -> int:
     """cufftResult cufftMakePlanMany64(cufftHandle plan, int rank, long long int *n, long long int
         *inembed, long long int istride, long long int idist, long long int *onembed, long long
@@ -485,67 +378,30 @@ def cufftMakePlanMany64(
 
     https://docs.nvidia.com/cuda/cufft/index.html
     """
-    if _type(plan) is not cufftHandle or not plan._resource.live:
-        plan = cufftHandle._accept(plan, "cufftMakePlanMany64(plan)")
-    c_n = _s.integers(_s.INT64, n, "cufftMakePlanMany64(n)")
-    c_inembed = _s.integers(
-        _s.INT64, () if inembed is None else inembed, "cufftMakePlanMany64(inembed)"
-    )
-    if _type(istride) is not int or not 0 <= istride < 0x20000000:
-        istride = _s.INT64.accept(istride, "cufftMakePlanMany64(istride)")
-    if _type(idist) is not int or not 0 <= idist < 0x20000000:
-        idist = _s.INT64.accept(idist, "cufftMakePlanMany64(idist)")
-    c_onembed = _s.integers(
-        _s.INT64, () if onembed is None else onembed, "cufftMakePlanMany64(onembed)"
-    )
-    if _type(ostride) is not int or not 0 <= ostride < 0x20000000:
-        ostride = _s.INT64.accept(ostride, "cufftMakePlanMany64(ostride)")
-    if _type(odist) is not int or not 0 <= odist < 0x20000000:
-        odist = _s.INT64.accept(odist, "cufftMakePlanMany64(odist)")
-    if _type(type) is not cufftType:
-        type = cufftType._accept(type, "cufftMakePlanMany64(type)", _s.UINT32)
-    if _type(batch) is not int or not 0 <= batch < 0x20000000:
-        batch = _s.INT64.accept(batch, "cufftMakePlanMany64(batch)")
+    plan = _s.handle(cufftHandle, plan, "cufftMakePlanMany64(plan)")
+    c_n = _s.array(_s.INT64, n, "cufftMakePlanMany64(n)")
+    c_inembed = _s.array(_s.INT64, inembed, "cufftMakePlanMany64(inembed)", nullable=True)
+    istride = _s.INT64.accept(istride, "cufftMakePlanMany64(istride)")
+    idist = _s.INT64.accept(idist, "cufftMakePlanMany64(idist)")
+    c_onembed = _s.array(_s.INT64, onembed, "cufftMakePlanMany64(onembed)", nullable=True)
+    ostride = _s.INT64.accept(ostride, "cufftMakePlanMany64(ostride)")
+    odist = _s.INT64.accept(odist, "cufftMakePlanMany64(odist)")
+    type = _s.member(cufftType, type, "cufftMakePlanMany64(type)", _s.UINT32)
+    batch = _s.INT64.accept(batch, "cufftMakePlanMany64(batch)")
     c_workSize = _s.new_cell(_s.UINT64.cell)
-    rank = _len(c_n)
-    if inembed is not None and _len(c_inembed) != rank:
-        raise _s.wrong_length(_len(c_inembed), rank, "cufftMakePlanMany64(inembed)")
-    if onembed is not None and _len(c_onembed) != rank:
-        raise _s.wrong_length(_len(c_onembed), rank, "cufftMakePlanMany64(onembed)")
-    _status = _lib.cufftMakePlanMany64(
-        plan._address,
-        rank,
-        c_n.tobytes() or _s.NO_ITEMS,
-        c_inembed.tobytes() or _s.NULL,
-        istride,
-        idist,
-        c_onembed.tobytes() or _s.NULL,
-        ostride,
-        odist,
-        type,
-        batch,
-        c_workSize,
-    )
+    rank = c_n.count
+    _s.require_length(c_inembed, rank, "cufftMakePlanMany64(inembed)")
+    _s.require_length(c_onembed, rank, "cufftMakePlanMany64(onembed)")
+    _status = _lib.cufftMakePlanMany64(plan.raw, rank, c_n.cdata, c_inembed.cdata, istride, idist, c_onembed.cdata, ostride, odist, type, batch, c_workSize)
     if _status:
         raise _library.error(_status, "cufftMakePlanMany64")
     workSize = c_workSize[0]
-    _cufft_rules.fft_planned_many(
-        plan, type, batch, c_n, c_inembed, istride, idist, c_onembed, ostride, odist
-    )
+    _cufft_rules.fft_planned_many(plan, type, batch, c_n, c_inembed, istride, idist, c_onembed, ostride, odist)
     return workSize
 
 
 def cufftGetSizeMany64(
-    plan: cufftHandle,
-    n: Sequence[int],
-    inembed: Sequence[int] | None,
-    istride: int,
-    idist: int,
-    onembed: Sequence[int] | None,
-    ostride: int,
-    odist: int,
-    type: cufftType | int,
-    batch: int,
+    plan: cufftHandle, n: Sequence[int], inembed: Sequence[int] | None, istride: int, idist: int, onembed: Sequence[int] | None, ostride: int, odist: int, type: cufftType | int, batch: int
 ) -> int:
     """cufftResult cufftGetSizeMany64(cufftHandle plan, int rank, long long int *n, long long int
         *inembed, long long int istride, long long int idist, long long int *onembed, long long
@@ -566,47 +422,21 @@ def cufftGetSizeMany64(
 
     https://docs.nvidia.com/cuda/cufft/index.html
     """
-    if _type(plan) is not cufftHandle or not plan._resource.live:
-        plan = cufftHandle._accept(plan, "cufftGetSizeMany64(plan)")
-    c_n = _s.integers(_s.INT64, n, "cufftGetSizeMany64(n)")
-    c_inembed = _s.integers(
-        _s.INT64, () if inembed is None else inembed, "cufftGetSizeMany64(inembed)"
-    )
-    if _type(istride) is not int or not 0 <= istride < 0x20000000:
-        istride = _s.INT64.accept(istride, "cufftGetSizeMany64(istride)")
-    if _type(idist) is not int or not 0 <= idist < 0x20000000:
-        idist = _s.INT64.accept(idist, "cufftGetSizeMany64(idist)")
-    c_onembed = _s.integers(
-        _s.INT64, () if onembed is None else onembed, "cufftGetSizeMany64(onembed)"
-    )
-    if _type(ostride) is not int or not 0 <= ostride < 0x20000000:
-        ostride = _s.INT64.accept(ostride, "cufftGetSizeMany64(ostride)")
-    if _type(odist) is not int or not 0 <= odist < 0x20000000:
-        odist = _s.INT64.accept(odist, "cufftGetSizeMany64(odist)")
-    if _type(type) is not cufftType:
-        type = cufftType._accept(type, "cufftGetSizeMany64(type)", _s.UINT32)
-    if _type(batch) is not int or not 0 <= batch < 0x20000000:
-        batch = _s.INT64.accept(batch, "cufftGetSizeMany64(batch)")
+    plan = _s.handle(cufftHandle, plan, "cufftGetSizeMany64(plan)")
+    c_n = _s.array(_s.INT64, n, "cufftGetSizeMany64(n)")
+    c_inembed = _s.array(_s.INT64, inembed, "cufftGetSizeMany64(inembed)", nullable=True)
+    istride = _s.INT64.accept(istride, "cufftGetSizeMany64(istride)")
+    idist = _s.INT64.accept(idist, "cufftGetSizeMany64(idist)")
+    c_onembed = _s.array(_s.INT64, onembed, "cufftGetSizeMany64(onembed)", nullable=True)
+    ostride = _s.INT64.accept(ostride, "cufftGetSizeMany64(ostride)")
+    odist = _s.INT64.accept(odist, "cufftGetSizeMany64(odist)")
+    type = _s.member(cufftType, type, "cufftGetSizeMany64(type)", _s.UINT32)
+    batch = _s.INT64.accept(batch, "cufftGetSizeMany64(batch)")
     c_workSize = _s.new_cell(_s.UINT64.cell)
-    rank = _len(c_n)
-    if inembed is not None and _len(c_inembed) != rank:
-        raise _s.wrong_length(_len(c_inembed), rank, "cufftGetSizeMany64(inembed)")
-    if onembed is not None and _len(c_onembed) != rank:
-        raise _s.wrong_length(_len(c_onembed), rank, "cufftGetSizeMany64(onembed)")
-    _status = _lib.cufftGetSizeMany64(
-        plan._address,
-        rank,
-        c_n.tobytes() or _s.NO_ITEMS,
-        c_inembed.tobytes() or _s.NULL,
-        istride,
-        idist,
-        c_onembed.tobytes() or _s.NULL,
-        ostride,
-        odist,
-        type,
-        batch,
-        c_workSize,
-    )
+    rank = c_n.count
+    _s.require_length(c_inembed, rank, "cufftGetSizeMany64(inembed)")
+    _s.require_length(c_onembed, rank, "cufftGetSizeMany64(onembed)")
+    _status = _lib.cufftGetSizeMany64(plan.raw, rank, c_n.cdata, c_inembed.cdata, istride, idist, c_onembed.cdata, ostride, odist, type, batch, c_workSize)
     if _status:
         raise _library.error(_status, "cufftGetSizeMany64")
     workSize = c_workSize[0]
@@ -623,12 +453,9 @@ def cufftEstimate1d(nx: int, type: cufftType | int, batch: int) -> int:
 
     https://docs.nvidia.com/cuda/cufft/index.html
     """
-    if _type(nx) is not int or not 0 <= nx < 0x20000000:
-        nx = _s.INT32.accept(nx, "cufftEstimate1d(nx)")
-    if _type(type) is not cufftType:
-        type = cufftType._accept(type, "cufftEstimate1d(type)", _s.UINT32)
-    if _type(batch) is not int or not 0 <= batch < 0x20000000:
-        batch = _s.INT32.accept(batch, "cufftEstimate1d(batch)")
+    nx = _s.INT32.accept(nx, "cufftEstimate1d(nx)")
+    type = _s.member(cufftType, type, "cufftEstimate1d(type)", _s.UINT32)
+    batch = _s.INT32.accept(batch, "cufftEstimate1d(batch)")
     c_workSize = _s.new_cell(_s.UINT64.cell)
     _status = _lib.cufftEstimate1d(nx, type, batch, c_workSize)
     if _status:
@@ -647,12 +474,9 @@ def cufftEstimate2d(nx: int, ny: int, type: cufftType | int) -> int:
 
     https://docs.nvidia.com/cuda/cufft/index.html
     """
-    if _type(nx) is not int or not 0 <= nx < 0x20000000:
-        nx = _s.INT32.accept(nx, "cufftEstimate2d(nx)")
-    if _type(ny) is not int or not 0 <= ny < 0x20000000:
-        ny = _s.INT32.accept(ny, "cufftEstimate2d(ny)")
-    if _type(type) is not cufftType:
-        type = cufftType._accept(type, "cufftEstimate2d(type)", _s.UINT32)
+    nx = _s.INT32.accept(nx, "cufftEstimate2d(nx)")
+    ny = _s.INT32.accept(ny, "cufftEstimate2d(ny)")
+    type = _s.member(cufftType, type, "cufftEstimate2d(type)", _s.UINT32)
     c_workSize = _s.new_cell(_s.UINT64.cell)
     _status = _lib.cufftEstimate2d(nx, ny, type, c_workSize)
     if _status:
@@ -672,14 +496,10 @@ def cufftEstimate3d(nx: int, ny: int, nz: int, type: cufftType | int) -> int:
 
     https://docs.nvidia.com/cuda/cufft/index.html
     """
-    if _type(nx) is not int or not 0 <= nx < 0x20000000:
-        nx = _s.INT32.accept(nx, "cufftEstimate3d(nx)")
-    if _type(ny) is not int or not 0 <= ny < 0x20000000:
-        ny = _s.INT32.accept(ny, "cufftEstimate3d(ny)")
-    if _type(nz) is not int or not 0 <= nz < 0x20000000:
-        nz = _s.INT32.accept(nz, "cufftEstimate3d(nz)")
-    if _type(type) is not cufftType:
-        type = cufftType._accept(type, "cufftEstimate3d(type)", _s.UINT32)
+    nx = _s.INT32.accept(nx, "cufftEstimate3d(nx)")
+    ny = _s.INT32.accept(ny, "cufftEstimate3d(ny)")
+    nz = _s.INT32.accept(nz, "cufftEstimate3d(nz)")
+    type = _s.member(cufftType, type, "cufftEstimate3d(type)", _s.UINT32)
     c_workSize = _s.new_cell(_s.UINT64.cell)
     _status = _lib.cufftEstimate3d(nx, ny, nz, type, c_workSize)
     if _status:
@@ -688,17 +508,7 @@ def cufftEstimate3d(nx: int, ny: int, nz: int, type: cufftType | int) -> int:
     return workSize
 
 
-def cufftEstimateMany(
-    n: Sequence[int],
-    inembed: Sequence[int] | None,
-    istride: int,
-    idist: int,
-    onembed: Sequence[int] | None,
-    ostride: int,
-    odist: int,
-    type: cufftType | int,
-    batch: int,
-) -> int:
+def cufftEstimateMany(n: Sequence[int], inembed: Sequence[int] | None, istride: int, idist: int, onembed: Sequence[int] | None, ostride: int, odist: int, type: cufftType | int, batch: int) -> int:
     """cufftResult cufftEstimateMany(int rank, int *n, int *inembed, int istride, int idist, int
         *onembed, int ostride, int odist, cufftType type, int batch, size_t *workSize)
 
@@ -716,44 +526,20 @@ def cufftEstimateMany(
 
     https://docs.nvidia.com/cuda/cufft/index.html
     """
-    c_n = _s.integers(_s.INT32, n, "cufftEstimateMany(n)")
-    c_inembed = _s.integers(
-        _s.INT32, () if inembed is None else inembed, "cufftEstimateMany(inembed)"
-    )
-    if _type(istride) is not int or not 0 <= istride < 0x20000000:
-        istride = _s.INT32.accept(istride, "cufftEstimateMany(istride)")
-    if _type(idist) is not int or not 0 <= idist < 0x20000000:
-        idist = _s.INT32.accept(idist, "cufftEstimateMany(idist)")
-    c_onembed = _s.integers(
-        _s.INT32, () if onembed is None else onembed, "cufftEstimateMany(onembed)"
-    )
-    if _type(ostride) is not int or not 0 <= ostride < 0x20000000:
-        ostride = _s.INT32.accept(ostride, "cufftEstimateMany(ostride)")
-    if _type(odist) is not int or not 0 <= odist < 0x20000000:
-        odist = _s.INT32.accept(odist, "cufftEstimateMany(odist)")
-    if _type(type) is not cufftType:
-        type = cufftType._accept(type, "cufftEstimateMany(type)", _s.UINT32)
-    if _type(batch) is not int or not 0 <= batch < 0x20000000:
-        batch = _s.INT32.accept(batch, "cufftEstimateMany(batch)")
+    c_n = _s.array(_s.INT32, n, "cufftEstimateMany(n)")
+    c_inembed = _s.array(_s.INT32, inembed, "cufftEstimateMany(inembed)", nullable=True)
+    istride = _s.INT32.accept(istride, "cufftEstimateMany(istride)")
+    idist = _s.INT32.accept(idist, "cufftEstimateMany(idist)")
+    c_onembed = _s.array(_s.INT32, onembed, "cufftEstimateMany(onembed)", nullable=True)
+    ostride = _s.INT32.accept(ostride, "cufftEstimateMany(ostride)")
+    odist = _s.INT32.accept(odist, "cufftEstimateMany(odist)")
+    type = _s.member(cufftType, type, "cufftEstimateMany(type)", _s.UINT32)
+    batch = _s.INT32.accept(batch, "cufftEstimateMany(batch)")
     c_workSize = _s.new_cell(_s.UINT64.cell)
-    rank = _len(c_n)
-    if inembed is not None and _len(c_inembed) != rank:
-        raise _s.wrong_length(_len(c_inembed), rank, "cufftEstimateMany(inembed)")
-    if onembed is not None and _len(c_onembed) != rank:
-        raise _s.wrong_length(_len(c_onembed), rank, "cufftEstimateMany(onembed)")
-    _status = _lib.cufftEstimateMany(
-        rank,
-        c_n.tobytes() or _s.NO_ITEMS,
-        c_inembed.tobytes() or _s.NULL,
-        istride,
-        idist,
-        c_onembed.tobytes() or _s.NULL,
-        ostride,
-        odist,
-        type,
-        batch,
-        c_workSize,
-    )
+    rank = c_n.count
+    _s.require_length(c_inembed, rank, "cufftEstimateMany(inembed)")
+    _s.require_length(c_onembed, rank, "cufftEstimateMany(onembed)")
+    _status = _lib.cufftEstimateMany(rank, c_n.cdata, c_inembed.cdata, istride, idist, c_onembed.cdata, ostride, odist, type, batch, c_workSize)
     if _status:
         raise _library.error(_status, "cufftEstimateMany")
     workSize = c_workSize[0]
@@ -771,11 +557,11 @@ def cufftCreate() -> cufftHandle:
 
     https://docs.nvidia.com/cuda/cufft/index.html
     """
-    c_handle = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cufftCreate(c_handle)
+    handle = _s.expect(cufftHandle, _cufftCreate_cufftDestroy)
+    _status = _lib.cufftCreate(_s.cell_of(handle))
+    _s.created(handle, _status)
     if _status:
         raise _library.error(_status, "cufftCreate")
-    handle = cufftHandle._own(c_handle[0], _cufftCreate_cufftDestroy)
     return handle
 
 
@@ -791,16 +577,12 @@ def cufftGetSize1d(handle: cufftHandle, nx: int, type: cufftType | int, batch: i
 
     https://docs.nvidia.com/cuda/cufft/index.html
     """
-    if _type(handle) is not cufftHandle or not handle._resource.live:
-        handle = cufftHandle._accept(handle, "cufftGetSize1d(handle)")
-    if _type(nx) is not int or not 0 <= nx < 0x20000000:
-        nx = _s.INT32.accept(nx, "cufftGetSize1d(nx)")
-    if _type(type) is not cufftType:
-        type = cufftType._accept(type, "cufftGetSize1d(type)", _s.UINT32)
-    if _type(batch) is not int or not 0 <= batch < 0x20000000:
-        batch = _s.INT32.accept(batch, "cufftGetSize1d(batch)")
+    handle = _s.handle(cufftHandle, handle, "cufftGetSize1d(handle)")
+    nx = _s.INT32.accept(nx, "cufftGetSize1d(nx)")
+    type = _s.member(cufftType, type, "cufftGetSize1d(type)", _s.UINT32)
+    batch = _s.INT32.accept(batch, "cufftGetSize1d(batch)")
     c_workSize = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cufftGetSize1d(handle._address, nx, type, batch, c_workSize)
+    _status = _lib.cufftGetSize1d(handle.raw, nx, type, batch, c_workSize)
     if _status:
         raise _library.error(_status, "cufftGetSize1d")
     workSize = c_workSize[0]
@@ -819,16 +601,12 @@ def cufftGetSize2d(handle: cufftHandle, nx: int, ny: int, type: cufftType | int)
 
     https://docs.nvidia.com/cuda/cufft/index.html
     """
-    if _type(handle) is not cufftHandle or not handle._resource.live:
-        handle = cufftHandle._accept(handle, "cufftGetSize2d(handle)")
-    if _type(nx) is not int or not 0 <= nx < 0x20000000:
-        nx = _s.INT32.accept(nx, "cufftGetSize2d(nx)")
-    if _type(ny) is not int or not 0 <= ny < 0x20000000:
-        ny = _s.INT32.accept(ny, "cufftGetSize2d(ny)")
-    if _type(type) is not cufftType:
-        type = cufftType._accept(type, "cufftGetSize2d(type)", _s.UINT32)
+    handle = _s.handle(cufftHandle, handle, "cufftGetSize2d(handle)")
+    nx = _s.INT32.accept(nx, "cufftGetSize2d(nx)")
+    ny = _s.INT32.accept(ny, "cufftGetSize2d(ny)")
+    type = _s.member(cufftType, type, "cufftGetSize2d(type)", _s.UINT32)
     c_workSize = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cufftGetSize2d(handle._address, nx, ny, type, c_workSize)
+    _status = _lib.cufftGetSize2d(handle.raw, nx, ny, type, c_workSize)
     if _status:
         raise _library.error(_status, "cufftGetSize2d")
     workSize = c_workSize[0]
@@ -848,18 +626,13 @@ def cufftGetSize3d(handle: cufftHandle, nx: int, ny: int, nz: int, type: cufftTy
 
     https://docs.nvidia.com/cuda/cufft/index.html
     """
-    if _type(handle) is not cufftHandle or not handle._resource.live:
-        handle = cufftHandle._accept(handle, "cufftGetSize3d(handle)")
-    if _type(nx) is not int or not 0 <= nx < 0x20000000:
-        nx = _s.INT32.accept(nx, "cufftGetSize3d(nx)")
-    if _type(ny) is not int or not 0 <= ny < 0x20000000:
-        ny = _s.INT32.accept(ny, "cufftGetSize3d(ny)")
-    if _type(nz) is not int or not 0 <= nz < 0x20000000:
-        nz = _s.INT32.accept(nz, "cufftGetSize3d(nz)")
-    if _type(type) is not cufftType:
-        type = cufftType._accept(type, "cufftGetSize3d(type)", _s.UINT32)
+    handle = _s.handle(cufftHandle, handle, "cufftGetSize3d(handle)")
+    nx = _s.INT32.accept(nx, "cufftGetSize3d(nx)")
+    ny = _s.INT32.accept(ny, "cufftGetSize3d(ny)")
+    nz = _s.INT32.accept(nz, "cufftGetSize3d(nz)")
+    type = _s.member(cufftType, type, "cufftGetSize3d(type)", _s.UINT32)
     c_workSize = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cufftGetSize3d(handle._address, nx, ny, nz, type, c_workSize)
+    _status = _lib.cufftGetSize3d(handle.raw, nx, ny, nz, type, c_workSize)
     if _status:
         raise _library.error(_status, "cufftGetSize3d")
     workSize = c_workSize[0]
@@ -867,16 +640,7 @@ def cufftGetSize3d(handle: cufftHandle, nx: int, ny: int, nz: int, type: cufftTy
 
 
 def cufftGetSizeMany(
-    handle: cufftHandle,
-    n: Sequence[int],
-    inembed: Sequence[int] | None,
-    istride: int,
-    idist: int,
-    onembed: Sequence[int] | None,
-    ostride: int,
-    odist: int,
-    type: cufftType | int,
-    batch: int,
+    handle: cufftHandle, n: Sequence[int], inembed: Sequence[int] | None, istride: int, idist: int, onembed: Sequence[int] | None, ostride: int, odist: int, type: cufftType | int, batch: int
 ) -> int:
     """cufftResult cufftGetSizeMany(cufftHandle handle, int rank, int *n, int *inembed, int istride,
         int idist, int *onembed, int ostride, int odist, cufftType type, int batch, size_t
@@ -897,47 +661,21 @@ def cufftGetSizeMany(
 
     https://docs.nvidia.com/cuda/cufft/index.html
     """
-    if _type(handle) is not cufftHandle or not handle._resource.live:
-        handle = cufftHandle._accept(handle, "cufftGetSizeMany(handle)")
-    c_n = _s.integers(_s.INT32, n, "cufftGetSizeMany(n)")
-    c_inembed = _s.integers(
-        _s.INT32, () if inembed is None else inembed, "cufftGetSizeMany(inembed)"
-    )
-    if _type(istride) is not int or not 0 <= istride < 0x20000000:
-        istride = _s.INT32.accept(istride, "cufftGetSizeMany(istride)")
-    if _type(idist) is not int or not 0 <= idist < 0x20000000:
-        idist = _s.INT32.accept(idist, "cufftGetSizeMany(idist)")
-    c_onembed = _s.integers(
-        _s.INT32, () if onembed is None else onembed, "cufftGetSizeMany(onembed)"
-    )
-    if _type(ostride) is not int or not 0 <= ostride < 0x20000000:
-        ostride = _s.INT32.accept(ostride, "cufftGetSizeMany(ostride)")
-    if _type(odist) is not int or not 0 <= odist < 0x20000000:
-        odist = _s.INT32.accept(odist, "cufftGetSizeMany(odist)")
-    if _type(type) is not cufftType:
-        type = cufftType._accept(type, "cufftGetSizeMany(type)", _s.UINT32)
-    if _type(batch) is not int or not 0 <= batch < 0x20000000:
-        batch = _s.INT32.accept(batch, "cufftGetSizeMany(batch)")
+    handle = _s.handle(cufftHandle, handle, "cufftGetSizeMany(handle)")
+    c_n = _s.array(_s.INT32, n, "cufftGetSizeMany(n)")
+    c_inembed = _s.array(_s.INT32, inembed, "cufftGetSizeMany(inembed)", nullable=True)
+    istride = _s.INT32.accept(istride, "cufftGetSizeMany(istride)")
+    idist = _s.INT32.accept(idist, "cufftGetSizeMany(idist)")
+    c_onembed = _s.array(_s.INT32, onembed, "cufftGetSizeMany(onembed)", nullable=True)
+    ostride = _s.INT32.accept(ostride, "cufftGetSizeMany(ostride)")
+    odist = _s.INT32.accept(odist, "cufftGetSizeMany(odist)")
+    type = _s.member(cufftType, type, "cufftGetSizeMany(type)", _s.UINT32)
+    batch = _s.INT32.accept(batch, "cufftGetSizeMany(batch)")
     c_workArea = _s.new_cell(_s.UINT64.cell)
-    rank = _len(c_n)
-    if inembed is not None and _len(c_inembed) != rank:
-        raise _s.wrong_length(_len(c_inembed), rank, "cufftGetSizeMany(inembed)")
-    if onembed is not None and _len(c_onembed) != rank:
-        raise _s.wrong_length(_len(c_onembed), rank, "cufftGetSizeMany(onembed)")
-    _status = _lib.cufftGetSizeMany(
-        handle._address,
-        rank,
-        c_n.tobytes() or _s.NO_ITEMS,
-        c_inembed.tobytes() or _s.NULL,
-        istride,
-        idist,
-        c_onembed.tobytes() or _s.NULL,
-        ostride,
-        odist,
-        type,
-        batch,
-        c_workArea,
-    )
+    rank = c_n.count
+    _s.require_length(c_inembed, rank, "cufftGetSizeMany(inembed)")
+    _s.require_length(c_onembed, rank, "cufftGetSizeMany(onembed)")
+    _status = _lib.cufftGetSizeMany(handle.raw, rank, c_n.cdata, c_inembed.cdata, istride, idist, c_onembed.cdata, ostride, odist, type, batch, c_workArea)
     if _status:
         raise _library.error(_status, "cufftGetSizeMany")
     workArea = c_workArea[0]
@@ -952,17 +690,16 @@ def cufftGetSize(handle: cufftHandle) -> int:
 
     https://docs.nvidia.com/cuda/cufft/index.html
     """
-    if _type(handle) is not cufftHandle or not handle._resource.live:
-        handle = cufftHandle._accept(handle, "cufftGetSize(handle)")
+    handle = _s.handle(cufftHandle, handle, "cufftGetSize(handle)")
     c_workSize = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cufftGetSize(handle._address, c_workSize)
+    _status = _lib.cufftGetSize(handle.raw, c_workSize)
     if _status:
         raise _library.error(_status, "cufftGetSize")
     workSize = c_workSize[0]
     return workSize
 
 
-def cufftSetWorkArea(plan: cufftHandle, workArea: _s.DeviceMemory | None) -> None:
+def cufftSetWorkArea(plan: cufftHandle, workArea: DeviceMemory | None) -> None:
     """cufftResult cufftSetWorkArea(cufftHandle plan, void *workArea)
 
     plan: cufftHandle.
@@ -970,16 +707,13 @@ def cufftSetWorkArea(plan: cufftHandle, workArea: _s.DeviceMemory | None) -> Non
 
     https://docs.nvidia.com/cuda/cufft/index.html
     """
-    if _type(plan) is not cufftHandle or not plan._resource.live:
-        plan = cufftHandle._accept(plan, "cufftSetWorkArea(plan)")
-    c_workArea = _elements.typed_device(
-        workArea, "cufftSetWorkArea(workArea)", None, writable=True, nullable=True
-    )
-    _status = _lib.cufftSetWorkArea(plan._address, c_workArea._address)
+    plan = _s.handle(cufftHandle, plan, "cufftSetWorkArea(plan)")
+    workArea = _s.typed_device(workArea, "cufftSetWorkArea(workArea)", None, writable=True, nullable=True)
+    _status = _lib.cufftSetWorkArea(plan.raw, workArea.raw)
     if _status:
         raise _library.error(_status, "cufftSetWorkArea")
-    _s.keep(plan, "workArea", c_workArea, replaces=True)
-    _settings.remember(plan, "work_area", c_workArea._plain())
+    _s.keep(plan, "workArea", workArea, replaces=True)
+    _s.remember(plan, "work_area", workArea)
 
 
 def cufftSetAutoAllocation(plan: cufftHandle, autoAllocate: bool) -> None:
@@ -990,20 +724,14 @@ def cufftSetAutoAllocation(plan: cufftHandle, autoAllocate: bool) -> None:
 
     https://docs.nvidia.com/cuda/cufft/index.html
     """
-    if _type(plan) is not cufftHandle or not plan._resource.live:
-        plan = cufftHandle._accept(plan, "cufftSetAutoAllocation(plan)")
+    plan = _s.handle(cufftHandle, plan, "cufftSetAutoAllocation(plan)")
     autoAllocate = _s.Boolean(_s.INT32).accept(autoAllocate, "cufftSetAutoAllocation(autoAllocate)")
-    _status = _lib.cufftSetAutoAllocation(plan._address, autoAllocate)
+    _status = _lib.cufftSetAutoAllocation(plan.raw, autoAllocate)
     if _status:
         raise _library.error(_status, "cufftSetAutoAllocation")
 
 
-def cufftExecC2C(
-    plan: cufftHandle,
-    idata: _s.DeviceMemory,
-    odata: _s.DeviceMemory,
-    direction: cufftDirection | int,
-) -> None:
+def cufftExecC2C(plan: cufftHandle, idata: DeviceMemory, odata: DeviceMemory, direction: cufftDirection | int) -> None:
     """cufftResult cufftExecC2C(cufftHandle plan, cufftComplex *idata, cufftComplex *odata, int
         direction)
 
@@ -1016,55 +744,19 @@ def cufftExecC2C(
 
     https://docs.nvidia.com/cuda/cufft/index.html
     """
-    if _type(plan) is not cufftHandle or not plan._resource.live:
-        plan = cufftHandle._accept(plan, "cufftExecC2C(plan)")
-    if _type(direction) is not cufftDirection:
-        direction = cufftDirection._accept(direction, "cufftExecC2C(direction)", _s.INT32)
-    c_idata: Any = idata
-    if (
-        getattr(c_idata, "_element", None) != "c8"
-        or not c_idata._resource.live
-        or (_cufft_rules.fft_layout(plan, 0), c_idata._shape) not in _elements.fitting
-    ):
-        c_idata = _elements.typed_device(
-            idata, "cufftExecC2C(idata)", "c8", layout=_cufft_rules.fft_layout(plan, 0)
-        )
-    c_odata: Any = odata
-    if (
-        getattr(c_odata, "_element", None) != "c8"
-        or not c_odata._resource.live
-        or c_odata._readonly
-        or (_cufft_rules.fft_layout(plan, 1), c_odata._shape) not in _elements.fitting
-    ):
-        c_odata = _elements.typed_device(
-            odata,
-            "cufftExecC2C(odata)",
-            "c8",
-            writable=True,
-            layout=_cufft_rules.fft_layout(plan, 1),
-        )
-    _settings.require_parts(plan, "cufftExecC2C(plan)")
-    _lane = _settings.bound_lane(plan, "cufftExecC2C(plan)")
-    if (_needed := _cufft_rules.fft_extent(plan, 0) * 8) > c_idata._nbytes:
-        c_idata._require(_needed, "cufftExecC2C(idata)")
-    if (_needed := _cufft_rules.fft_extent(plan, 1) * 8) > c_odata._nbytes:
-        c_odata._require(_needed, "cufftExecC2C(odata)")
-    _cufft_rules.fft_executing(plan, "cufftExecC2C")
-    _status = _lib.cufftExecC2C(plan._address, c_idata._address, c_odata._address, direction)
+    plan = _s.handle(cufftHandle, plan, "cufftExecC2C(plan)")
+    direction = _s.member(cufftDirection, direction, "cufftExecC2C(direction)", _s.INT32)
+    idata = _s.typed_device(idata, "cufftExecC2C(idata)", "c8", _cufft_rules.fft_extent(plan, 0), layout=_cufft_rules.fft_layout(plan, 0))
+    odata = _s.typed_device(odata, "cufftExecC2C(odata)", "c8", _cufft_rules.fft_extent(plan, 1), layout=_cufft_rules.fft_layout(plan, 1), writable=True)
+    _cufft_rules.fft_executing(plan, 41, "cufftExecC2C")
+    _work = _s.order(_s.stream_of(plan, "cufftExecC2C(plan)"), "cufftExecC2C", reads=(idata,), writes=(plan, odata))
+    _status = _lib.cufftExecC2C(plan.raw, idata.raw, odata.raw, direction)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cufftExecC2C")
-    if (
-        _lane.watched
-        or plan._resource.noted is not _lane
-        or c_idata._resource.noted is not _lane
-        or c_odata._resource.noted is not _lane
-    ):
-        _lane.use(plan, c_idata, c_odata)
-    else:
-        _lane.dirty = True
 
 
-def cufftExecR2C(plan: cufftHandle, idata: _s.DeviceMemory, odata: _s.DeviceMemory) -> None:
+def cufftExecR2C(plan: cufftHandle, idata: DeviceMemory, odata: DeviceMemory) -> None:
     """cufftResult cufftExecR2C(cufftHandle plan, cufftReal *idata, cufftComplex *odata)
 
     plan: cufftHandle, queues the work.
@@ -1075,53 +767,18 @@ def cufftExecR2C(plan: cufftHandle, idata: _s.DeviceMemory, odata: _s.DeviceMemo
 
     https://docs.nvidia.com/cuda/cufft/index.html
     """
-    if _type(plan) is not cufftHandle or not plan._resource.live:
-        plan = cufftHandle._accept(plan, "cufftExecR2C(plan)")
-    c_idata: Any = idata
-    if (
-        getattr(c_idata, "_element", None) != "f4"
-        or not c_idata._resource.live
-        or (_cufft_rules.fft_layout(plan, 0), c_idata._shape) not in _elements.fitting
-    ):
-        c_idata = _elements.typed_device(
-            idata, "cufftExecR2C(idata)", "f4", layout=_cufft_rules.fft_layout(plan, 0)
-        )
-    c_odata: Any = odata
-    if (
-        getattr(c_odata, "_element", None) != "c8"
-        or not c_odata._resource.live
-        or c_odata._readonly
-        or (_cufft_rules.fft_layout(plan, 1), c_odata._shape) not in _elements.fitting
-    ):
-        c_odata = _elements.typed_device(
-            odata,
-            "cufftExecR2C(odata)",
-            "c8",
-            writable=True,
-            layout=_cufft_rules.fft_layout(plan, 1),
-        )
-    _settings.require_parts(plan, "cufftExecR2C(plan)")
-    _lane = _settings.bound_lane(plan, "cufftExecR2C(plan)")
-    if (_needed := _cufft_rules.fft_extent(plan, 0) * 4) > c_idata._nbytes:
-        c_idata._require(_needed, "cufftExecR2C(idata)")
-    if (_needed := _cufft_rules.fft_extent(plan, 1) * 8) > c_odata._nbytes:
-        c_odata._require(_needed, "cufftExecR2C(odata)")
-    _cufft_rules.fft_executing(plan, "cufftExecR2C")
-    _status = _lib.cufftExecR2C(plan._address, c_idata._address, c_odata._address)
+    plan = _s.handle(cufftHandle, plan, "cufftExecR2C(plan)")
+    idata = _s.typed_device(idata, "cufftExecR2C(idata)", "f4", _cufft_rules.fft_extent(plan, 0), layout=_cufft_rules.fft_layout(plan, 0))
+    odata = _s.typed_device(odata, "cufftExecR2C(odata)", "c8", _cufft_rules.fft_extent(plan, 1), layout=_cufft_rules.fft_layout(plan, 1), writable=True)
+    _cufft_rules.fft_executing(plan, 42, "cufftExecR2C")
+    _work = _s.order(_s.stream_of(plan, "cufftExecR2C(plan)"), "cufftExecR2C", reads=(idata,), writes=(plan, odata))
+    _status = _lib.cufftExecR2C(plan.raw, idata.raw, odata.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cufftExecR2C")
-    if (
-        _lane.watched
-        or plan._resource.noted is not _lane
-        or c_idata._resource.noted is not _lane
-        or c_odata._resource.noted is not _lane
-    ):
-        _lane.use(plan, c_idata, c_odata)
-    else:
-        _lane.dirty = True
 
 
-def cufftExecC2R(plan: cufftHandle, idata: _s.DeviceMemory, odata: _s.DeviceMemory) -> None:
+def cufftExecC2R(plan: cufftHandle, idata: DeviceMemory, odata: DeviceMemory) -> None:
     """cufftResult cufftExecC2R(cufftHandle plan, cufftComplex *idata, cufftReal *odata)
 
     plan: cufftHandle, queues the work.
@@ -1132,63 +789,18 @@ def cufftExecC2R(plan: cufftHandle, idata: _s.DeviceMemory, odata: _s.DeviceMemo
 
     https://docs.nvidia.com/cuda/cufft/index.html
     """
-    if _type(plan) is not cufftHandle or not plan._resource.live:
-        plan = cufftHandle._accept(plan, "cufftExecC2R(plan)")
-    c_idata: Any = idata
-    if (
-        getattr(c_idata, "_element", None) != "c8"
-        or not c_idata._resource.live
-        or c_idata._readonly
-        or (_cufft_rules.fft_layout(plan, 0), c_idata._shape) not in _elements.fitting
-    ):
-        c_idata = _elements.typed_device(
-            idata,
-            "cufftExecC2R(idata)",
-            "c8",
-            writable=True,
-            layout=_cufft_rules.fft_layout(plan, 0),
-        )
-    c_odata: Any = odata
-    if (
-        getattr(c_odata, "_element", None) != "f4"
-        or not c_odata._resource.live
-        or c_odata._readonly
-        or (_cufft_rules.fft_layout(plan, 1), c_odata._shape) not in _elements.fitting
-    ):
-        c_odata = _elements.typed_device(
-            odata,
-            "cufftExecC2R(odata)",
-            "f4",
-            writable=True,
-            layout=_cufft_rules.fft_layout(plan, 1),
-        )
-    _settings.require_parts(plan, "cufftExecC2R(plan)")
-    _lane = _settings.bound_lane(plan, "cufftExecC2R(plan)")
-    if (_needed := _cufft_rules.fft_extent(plan, 0) * 8) > c_idata._nbytes:
-        c_idata._require(_needed, "cufftExecC2R(idata)")
-    if (_needed := _cufft_rules.fft_extent(plan, 1) * 4) > c_odata._nbytes:
-        c_odata._require(_needed, "cufftExecC2R(odata)")
-    _cufft_rules.fft_executing(plan, "cufftExecC2R")
-    _status = _lib.cufftExecC2R(plan._address, c_idata._address, c_odata._address)
+    plan = _s.handle(cufftHandle, plan, "cufftExecC2R(plan)")
+    idata = _s.typed_device(idata, "cufftExecC2R(idata)", "c8", _cufft_rules.fft_extent(plan, 0), layout=_cufft_rules.fft_layout(plan, 0), writable=True)
+    odata = _s.typed_device(odata, "cufftExecC2R(odata)", "f4", _cufft_rules.fft_extent(plan, 1), layout=_cufft_rules.fft_layout(plan, 1), writable=True)
+    _cufft_rules.fft_executing(plan, 44, "cufftExecC2R")
+    _work = _s.order(_s.stream_of(plan, "cufftExecC2R(plan)"), "cufftExecC2R", writes=(plan, idata, odata))
+    _status = _lib.cufftExecC2R(plan.raw, idata.raw, odata.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cufftExecC2R")
-    if (
-        _lane.watched
-        or plan._resource.noted is not _lane
-        or c_idata._resource.noted is not _lane
-        or c_odata._resource.noted is not _lane
-    ):
-        _lane.use(plan, c_idata, c_odata)
-    else:
-        _lane.dirty = True
 
 
-def cufftExecZ2Z(
-    plan: cufftHandle,
-    idata: _s.DeviceMemory,
-    odata: _s.DeviceMemory,
-    direction: cufftDirection | int,
-) -> None:
+def cufftExecZ2Z(plan: cufftHandle, idata: DeviceMemory, odata: DeviceMemory, direction: cufftDirection | int) -> None:
     """cufftResult cufftExecZ2Z(cufftHandle plan, cufftDoubleComplex *idata, cufftDoubleComplex
         *odata, int direction)
 
@@ -1201,55 +813,19 @@ def cufftExecZ2Z(
 
     https://docs.nvidia.com/cuda/cufft/index.html
     """
-    if _type(plan) is not cufftHandle or not plan._resource.live:
-        plan = cufftHandle._accept(plan, "cufftExecZ2Z(plan)")
-    if _type(direction) is not cufftDirection:
-        direction = cufftDirection._accept(direction, "cufftExecZ2Z(direction)", _s.INT32)
-    c_idata: Any = idata
-    if (
-        getattr(c_idata, "_element", None) != "c16"
-        or not c_idata._resource.live
-        or (_cufft_rules.fft_layout(plan, 0), c_idata._shape) not in _elements.fitting
-    ):
-        c_idata = _elements.typed_device(
-            idata, "cufftExecZ2Z(idata)", "c16", layout=_cufft_rules.fft_layout(plan, 0)
-        )
-    c_odata: Any = odata
-    if (
-        getattr(c_odata, "_element", None) != "c16"
-        or not c_odata._resource.live
-        or c_odata._readonly
-        or (_cufft_rules.fft_layout(plan, 1), c_odata._shape) not in _elements.fitting
-    ):
-        c_odata = _elements.typed_device(
-            odata,
-            "cufftExecZ2Z(odata)",
-            "c16",
-            writable=True,
-            layout=_cufft_rules.fft_layout(plan, 1),
-        )
-    _settings.require_parts(plan, "cufftExecZ2Z(plan)")
-    _lane = _settings.bound_lane(plan, "cufftExecZ2Z(plan)")
-    if (_needed := _cufft_rules.fft_extent(plan, 0) * 16) > c_idata._nbytes:
-        c_idata._require(_needed, "cufftExecZ2Z(idata)")
-    if (_needed := _cufft_rules.fft_extent(plan, 1) * 16) > c_odata._nbytes:
-        c_odata._require(_needed, "cufftExecZ2Z(odata)")
-    _cufft_rules.fft_executing(plan, "cufftExecZ2Z")
-    _status = _lib.cufftExecZ2Z(plan._address, c_idata._address, c_odata._address, direction)
+    plan = _s.handle(cufftHandle, plan, "cufftExecZ2Z(plan)")
+    direction = _s.member(cufftDirection, direction, "cufftExecZ2Z(direction)", _s.INT32)
+    idata = _s.typed_device(idata, "cufftExecZ2Z(idata)", "c16", _cufft_rules.fft_extent(plan, 0), layout=_cufft_rules.fft_layout(plan, 0))
+    odata = _s.typed_device(odata, "cufftExecZ2Z(odata)", "c16", _cufft_rules.fft_extent(plan, 1), layout=_cufft_rules.fft_layout(plan, 1), writable=True)
+    _cufft_rules.fft_executing(plan, 105, "cufftExecZ2Z")
+    _work = _s.order(_s.stream_of(plan, "cufftExecZ2Z(plan)"), "cufftExecZ2Z", reads=(idata,), writes=(plan, odata))
+    _status = _lib.cufftExecZ2Z(plan.raw, idata.raw, odata.raw, direction)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cufftExecZ2Z")
-    if (
-        _lane.watched
-        or plan._resource.noted is not _lane
-        or c_idata._resource.noted is not _lane
-        or c_odata._resource.noted is not _lane
-    ):
-        _lane.use(plan, c_idata, c_odata)
-    else:
-        _lane.dirty = True
 
 
-def cufftExecD2Z(plan: cufftHandle, idata: _s.DeviceMemory, odata: _s.DeviceMemory) -> None:
+def cufftExecD2Z(plan: cufftHandle, idata: DeviceMemory, odata: DeviceMemory) -> None:
     """cufftResult cufftExecD2Z(cufftHandle plan, cufftDoubleReal *idata, cufftDoubleComplex *odata)
 
     plan: cufftHandle, queues the work.
@@ -1260,53 +836,18 @@ def cufftExecD2Z(plan: cufftHandle, idata: _s.DeviceMemory, odata: _s.DeviceMemo
 
     https://docs.nvidia.com/cuda/cufft/index.html
     """
-    if _type(plan) is not cufftHandle or not plan._resource.live:
-        plan = cufftHandle._accept(plan, "cufftExecD2Z(plan)")
-    c_idata: Any = idata
-    if (
-        getattr(c_idata, "_element", None) != "f8"
-        or not c_idata._resource.live
-        or (_cufft_rules.fft_layout(plan, 0), c_idata._shape) not in _elements.fitting
-    ):
-        c_idata = _elements.typed_device(
-            idata, "cufftExecD2Z(idata)", "f8", layout=_cufft_rules.fft_layout(plan, 0)
-        )
-    c_odata: Any = odata
-    if (
-        getattr(c_odata, "_element", None) != "c16"
-        or not c_odata._resource.live
-        or c_odata._readonly
-        or (_cufft_rules.fft_layout(plan, 1), c_odata._shape) not in _elements.fitting
-    ):
-        c_odata = _elements.typed_device(
-            odata,
-            "cufftExecD2Z(odata)",
-            "c16",
-            writable=True,
-            layout=_cufft_rules.fft_layout(plan, 1),
-        )
-    _settings.require_parts(plan, "cufftExecD2Z(plan)")
-    _lane = _settings.bound_lane(plan, "cufftExecD2Z(plan)")
-    if (_needed := _cufft_rules.fft_extent(plan, 0) * 8) > c_idata._nbytes:
-        c_idata._require(_needed, "cufftExecD2Z(idata)")
-    if (_needed := _cufft_rules.fft_extent(plan, 1) * 16) > c_odata._nbytes:
-        c_odata._require(_needed, "cufftExecD2Z(odata)")
-    _cufft_rules.fft_executing(plan, "cufftExecD2Z")
-    _status = _lib.cufftExecD2Z(plan._address, c_idata._address, c_odata._address)
+    plan = _s.handle(cufftHandle, plan, "cufftExecD2Z(plan)")
+    idata = _s.typed_device(idata, "cufftExecD2Z(idata)", "f8", _cufft_rules.fft_extent(plan, 0), layout=_cufft_rules.fft_layout(plan, 0))
+    odata = _s.typed_device(odata, "cufftExecD2Z(odata)", "c16", _cufft_rules.fft_extent(plan, 1), layout=_cufft_rules.fft_layout(plan, 1), writable=True)
+    _cufft_rules.fft_executing(plan, 106, "cufftExecD2Z")
+    _work = _s.order(_s.stream_of(plan, "cufftExecD2Z(plan)"), "cufftExecD2Z", reads=(idata,), writes=(plan, odata))
+    _status = _lib.cufftExecD2Z(plan.raw, idata.raw, odata.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cufftExecD2Z")
-    if (
-        _lane.watched
-        or plan._resource.noted is not _lane
-        or c_idata._resource.noted is not _lane
-        or c_odata._resource.noted is not _lane
-    ):
-        _lane.use(plan, c_idata, c_odata)
-    else:
-        _lane.dirty = True
 
 
-def cufftExecZ2D(plan: cufftHandle, idata: _s.DeviceMemory, odata: _s.DeviceMemory) -> None:
+def cufftExecZ2D(plan: cufftHandle, idata: DeviceMemory, odata: DeviceMemory) -> None:
     """cufftResult cufftExecZ2D(cufftHandle plan, cufftDoubleComplex *idata, cufftDoubleReal *odata)
 
     plan: cufftHandle, queues the work.
@@ -1317,60 +858,18 @@ def cufftExecZ2D(plan: cufftHandle, idata: _s.DeviceMemory, odata: _s.DeviceMemo
 
     https://docs.nvidia.com/cuda/cufft/index.html
     """
-    if _type(plan) is not cufftHandle or not plan._resource.live:
-        plan = cufftHandle._accept(plan, "cufftExecZ2D(plan)")
-    c_idata: Any = idata
-    if (
-        getattr(c_idata, "_element", None) != "c16"
-        or not c_idata._resource.live
-        or c_idata._readonly
-        or (_cufft_rules.fft_layout(plan, 0), c_idata._shape) not in _elements.fitting
-    ):
-        c_idata = _elements.typed_device(
-            idata,
-            "cufftExecZ2D(idata)",
-            "c16",
-            writable=True,
-            layout=_cufft_rules.fft_layout(plan, 0),
-        )
-    c_odata: Any = odata
-    if (
-        getattr(c_odata, "_element", None) != "f8"
-        or not c_odata._resource.live
-        or c_odata._readonly
-        or (_cufft_rules.fft_layout(plan, 1), c_odata._shape) not in _elements.fitting
-    ):
-        c_odata = _elements.typed_device(
-            odata,
-            "cufftExecZ2D(odata)",
-            "f8",
-            writable=True,
-            layout=_cufft_rules.fft_layout(plan, 1),
-        )
-    _settings.require_parts(plan, "cufftExecZ2D(plan)")
-    _lane = _settings.bound_lane(plan, "cufftExecZ2D(plan)")
-    if (_needed := _cufft_rules.fft_extent(plan, 0) * 16) > c_idata._nbytes:
-        c_idata._require(_needed, "cufftExecZ2D(idata)")
-    if (_needed := _cufft_rules.fft_extent(plan, 1) * 8) > c_odata._nbytes:
-        c_odata._require(_needed, "cufftExecZ2D(odata)")
-    _cufft_rules.fft_executing(plan, "cufftExecZ2D")
-    _status = _lib.cufftExecZ2D(plan._address, c_idata._address, c_odata._address)
+    plan = _s.handle(cufftHandle, plan, "cufftExecZ2D(plan)")
+    idata = _s.typed_device(idata, "cufftExecZ2D(idata)", "c16", _cufft_rules.fft_extent(plan, 0), layout=_cufft_rules.fft_layout(plan, 0), writable=True)
+    odata = _s.typed_device(odata, "cufftExecZ2D(odata)", "f8", _cufft_rules.fft_extent(plan, 1), layout=_cufft_rules.fft_layout(plan, 1), writable=True)
+    _cufft_rules.fft_executing(plan, 108, "cufftExecZ2D")
+    _work = _s.order(_s.stream_of(plan, "cufftExecZ2D(plan)"), "cufftExecZ2D", writes=(plan, idata, odata))
+    _status = _lib.cufftExecZ2D(plan.raw, idata.raw, odata.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cufftExecZ2D")
-    if (
-        _lane.watched
-        or plan._resource.noted is not _lane
-        or c_idata._resource.noted is not _lane
-        or c_odata._resource.noted is not _lane
-    ):
-        _lane.use(plan, c_idata, c_odata)
-    else:
-        _lane.dirty = True
 
 
-def cufftSetStream(
-    plan: cufftHandle, stream: cudaStream_t | int | _s.SupportsStream | None
-) -> None:
+def cufftSetStream(plan: cufftHandle, stream: cudaStream_t | int | SupportsStream | None) -> None:
     """cufftResult cufftSetStream(cufftHandle plan, cudaStream_t stream)
 
     plan: cufftHandle.
@@ -1378,18 +877,12 @@ def cufftSetStream(
 
     https://docs.nvidia.com/cuda/cufft/index.html
     """
-    if _type(plan) is not cufftHandle or not plan._resource.live:
-        plan = cufftHandle._accept(plan, "cufftSetStream(plan)")
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "cufftSetStream(stream)")
-        )
-    _status = _lib.cufftSetStream(plan._address, stream._address)
+    plan = _s.handle(cufftHandle, plan, "cufftSetStream(plan)")
+    stream = _s.handle(cudaStream_t, stream, "cufftSetStream(stream)", nullable=True)
+    _status = _lib.cufftSetStream(plan.raw, stream.raw)
     if _status:
         raise _library.error(_status, "cufftSetStream")
-    _settings.remember(plan, "stream", stream)
+    _s.remember(plan, "stream", stream)
 
 
 def cufftDestroy(plan: cufftHandle | int) -> None:
@@ -1399,11 +892,10 @@ def cufftDestroy(plan: cufftHandle | int) -> None:
 
     https://docs.nvidia.com/cuda/cufft/index.html
     """
-    if _type(plan) is not cufftHandle or not plan._resource.live:
-        plan = cufftHandle._accept_for_release(plan, "cufftDestroy(plan)")
+    plan = _s.handle_to_release(cufftHandle, plan, "cufftDestroy(plan)")
     _claim = _s.claim(plan, "cufftDestroy(plan)")
-    _status = _lib.cufftDestroy(plan._address)
-    _s.settle(_claim, _status)
+    _status = _lib.cufftDestroy(plan.raw)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cufftDestroy")
 
@@ -1431,8 +923,7 @@ def cufftGetProperty(type: libraryPropertyType | int) -> int:
 
     https://docs.nvidia.com/cuda/cufft/index.html
     """
-    if _type(type) is not libraryPropertyType:
-        type = libraryPropertyType._accept(type, "cufftGetProperty(type)", _s.UINT32)
+    type = _s.member(libraryPropertyType, type, "cufftGetProperty(type)", _s.UINT32)
     c_value = _s.new_cell(_s.INT32.cell)
     _status = _lib.cufftGetProperty(type, c_value)
     if _status:
@@ -1441,9 +932,7 @@ def cufftGetProperty(type: libraryPropertyType | int) -> int:
     return value
 
 
-def cufftSetPlanPropertyInt64(
-    plan: cufftHandle, property: cufftProperty | int, inputValueInt: int
-) -> None:
+def cufftSetPlanPropertyInt64(plan: cufftHandle, property: cufftProperty | int, inputValueInt: int) -> None:
     """cufftResult cufftSetPlanPropertyInt64(cufftHandle plan, cufftProperty property, const long
         long int inputValueInt)
 
@@ -1453,13 +942,10 @@ def cufftSetPlanPropertyInt64(
 
     https://docs.nvidia.com/cuda/cufft/index.html
     """
-    if _type(plan) is not cufftHandle or not plan._resource.live:
-        plan = cufftHandle._accept(plan, "cufftSetPlanPropertyInt64(plan)")
-    if _type(property) is not cufftProperty:
-        property = cufftProperty._accept(property, "cufftSetPlanPropertyInt64(property)", _s.UINT32)
-    if _type(inputValueInt) is not int or not 0 <= inputValueInt < 0x20000000:
-        inputValueInt = _s.INT64.accept(inputValueInt, "cufftSetPlanPropertyInt64(inputValueInt)")
-    _status = _lib.cufftSetPlanPropertyInt64(plan._address, property, inputValueInt)
+    plan = _s.handle(cufftHandle, plan, "cufftSetPlanPropertyInt64(plan)")
+    property = _s.member(cufftProperty, property, "cufftSetPlanPropertyInt64(property)", _s.UINT32)
+    inputValueInt = _s.INT64.accept(inputValueInt, "cufftSetPlanPropertyInt64(inputValueInt)")
+    _status = _lib.cufftSetPlanPropertyInt64(plan.raw, property, inputValueInt)
     if _status:
         raise _library.error(_status, "cufftSetPlanPropertyInt64")
 
@@ -1474,12 +960,10 @@ def cufftGetPlanPropertyInt64(plan: cufftHandle, property: cufftProperty | int) 
 
     https://docs.nvidia.com/cuda/cufft/index.html
     """
-    if _type(plan) is not cufftHandle or not plan._resource.live:
-        plan = cufftHandle._accept(plan, "cufftGetPlanPropertyInt64(plan)")
-    if _type(property) is not cufftProperty:
-        property = cufftProperty._accept(property, "cufftGetPlanPropertyInt64(property)", _s.UINT32)
+    plan = _s.handle(cufftHandle, plan, "cufftGetPlanPropertyInt64(plan)")
+    property = _s.member(cufftProperty, property, "cufftGetPlanPropertyInt64(property)", _s.UINT32)
     c_returnPtrValue = _s.new_cell(_s.INT64.cell)
-    _status = _lib.cufftGetPlanPropertyInt64(plan._address, property, c_returnPtrValue)
+    _status = _lib.cufftGetPlanPropertyInt64(plan.raw, property, c_returnPtrValue)
     if _status:
         raise _library.error(_status, "cufftGetPlanPropertyInt64")
     returnPtrValue = c_returnPtrValue[0]
@@ -1494,11 +978,9 @@ def cufftResetPlanProperty(plan: cufftHandle, property: cufftProperty | int) -> 
 
     https://docs.nvidia.com/cuda/cufft/index.html
     """
-    if _type(plan) is not cufftHandle or not plan._resource.live:
-        plan = cufftHandle._accept(plan, "cufftResetPlanProperty(plan)")
-    if _type(property) is not cufftProperty:
-        property = cufftProperty._accept(property, "cufftResetPlanProperty(property)", _s.UINT32)
-    _status = _lib.cufftResetPlanProperty(plan._address, property)
+    plan = _s.handle(cufftHandle, plan, "cufftResetPlanProperty(plan)")
+    property = _s.member(cufftProperty, property, "cufftResetPlanProperty(property)", _s.UINT32)
+    _status = _lib.cufftResetPlanProperty(plan.raw, property)
     if _status:
         raise _library.error(_status, "cufftResetPlanProperty")
 

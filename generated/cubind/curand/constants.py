@@ -3,13 +3,7 @@
 
 from __future__ import annotations
 
-__all__ = [
-    "CURAND_VERSION",
-    "CURAND_VER_BUILD",
-    "CURAND_VER_MAJOR",
-    "CURAND_VER_MINOR",
-    "CURAND_VER_PATCH",
-]
+__all__ = ["CURAND_VERSION", "CURAND_VER_BUILD", "CURAND_VER_MAJOR", "CURAND_VER_MINOR", "CURAND_VER_PATCH"]
 
 CURAND_VER_MAJOR = 10
 CURAND_VER_MINOR = 4

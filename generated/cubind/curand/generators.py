@@ -3,13 +3,10 @@
 
 from __future__ import annotations
 
-from builtins import type as _type
-
 from cubind import _support as _s
-from cubind._support import curand_rules as _curand_rules
-from cubind._support import elements as _elements
-from cubind._support import math_rules as _math_rules
-from cubind._support import settings as _settings
+from cubind._support import DeviceMemory, HostMemory, HostPointer, SupportsStream
+from cubind._support.rules import curand as _curand_rules
+from cubind._support.rules import math as _math_rules
 from cubind.curand._library import _lib, _library
 from cubind.curand.handles import cudaStream_t, curandDiscreteDistribution_t, curandGenerator_t
 from cubind.runtime import libraryPropertyType
@@ -186,17 +183,11 @@ class curandDirectionVectorSet_t(_s.Choice):
 
 curandDirectionVectorSet = curandDirectionVectorSet_t
 CURAND_DIRECTION_VECTORS_32_JOEKUO6 = curandDirectionVectorSet_t.CURAND_DIRECTION_VECTORS_32_JOEKUO6
-CURAND_SCRAMBLED_DIRECTION_VECTORS_32_JOEKUO6 = (
-    curandDirectionVectorSet_t.CURAND_SCRAMBLED_DIRECTION_VECTORS_32_JOEKUO6
-)
+CURAND_SCRAMBLED_DIRECTION_VECTORS_32_JOEKUO6 = curandDirectionVectorSet_t.CURAND_SCRAMBLED_DIRECTION_VECTORS_32_JOEKUO6
 CURAND_DIRECTION_VECTORS_64_JOEKUO6 = curandDirectionVectorSet_t.CURAND_DIRECTION_VECTORS_64_JOEKUO6
-CURAND_SCRAMBLED_DIRECTION_VECTORS_64_JOEKUO6 = (
-    curandDirectionVectorSet_t.CURAND_SCRAMBLED_DIRECTION_VECTORS_64_JOEKUO6
-)
+CURAND_SCRAMBLED_DIRECTION_VECTORS_64_JOEKUO6 = curandDirectionVectorSet_t.CURAND_SCRAMBLED_DIRECTION_VECTORS_64_JOEKUO6
 
-_curandCreateGenerator_curandDestroyGenerator = _s.Release(
-    _library, "curandDestroyGenerator", "curandDestroyGenerator", context=True
-)
+_curandCreateGenerator_curandDestroyGenerator = _s.Release(_library, "curandDestroyGenerator", "curandDestroyGenerator", context=True)
 
 
 def curandCreateGenerator(rng_type: curandRngType_t | int) -> curandGenerator_t:
@@ -208,22 +199,17 @@ def curandCreateGenerator(rng_type: curandRngType_t | int) -> curandGenerator_t:
 
     https://docs.nvidia.com/cuda/curand/group__HOST.html
     """
-    c_generator = _s.new_cell(_s.UINT64.cell)
-    if _type(rng_type) is not curandRngType_t:
-        rng_type = curandRngType_t._accept(rng_type, "curandCreateGenerator(rng_type)", _s.UINT32)
-    _status = _lib.curandCreateGenerator(c_generator, rng_type)
+    rng_type = _s.member(curandRngType_t, rng_type, "curandCreateGenerator(rng_type)", _s.UINT32)
+    generator = _s.expect(curandGenerator_t, _curandCreateGenerator_curandDestroyGenerator)
+    _status = _lib.curandCreateGenerator(_s.cell_of(generator), rng_type)
+    _s.created(generator, _status)
     if _status:
         raise _library.error(_status, "curandCreateGenerator")
-    generator = curandGenerator_t._own(
-        c_generator[0], _curandCreateGenerator_curandDestroyGenerator
-    )
     _curand_rules.rand_created(generator, 0)
     return generator
 
 
-_curandCreateGeneratorHost_curandDestroyGenerator = _s.Release(
-    _library, "curandDestroyGenerator", "curandDestroyGenerator"
-)
+_curandCreateGeneratorHost_curandDestroyGenerator = _s.Release(_library, "curandDestroyGenerator", "curandDestroyGenerator")
 
 
 def curandCreateGeneratorHost(rng_type: curandRngType_t | int) -> curandGenerator_t:
@@ -235,17 +221,12 @@ def curandCreateGeneratorHost(rng_type: curandRngType_t | int) -> curandGenerato
 
     https://docs.nvidia.com/cuda/curand/group__HOST.html
     """
-    c_generator = _s.new_cell(_s.UINT64.cell)
-    if _type(rng_type) is not curandRngType_t:
-        rng_type = curandRngType_t._accept(
-            rng_type, "curandCreateGeneratorHost(rng_type)", _s.UINT32
-        )
-    _status = _lib.curandCreateGeneratorHost(c_generator, rng_type)
+    rng_type = _s.member(curandRngType_t, rng_type, "curandCreateGeneratorHost(rng_type)", _s.UINT32)
+    generator = _s.expect(curandGenerator_t, _curandCreateGeneratorHost_curandDestroyGenerator)
+    _status = _lib.curandCreateGeneratorHost(_s.cell_of(generator), rng_type)
+    _s.created(generator, _status)
     if _status:
         raise _library.error(_status, "curandCreateGeneratorHost")
-    generator = curandGenerator_t._own(
-        c_generator[0], _curandCreateGeneratorHost_curandDestroyGenerator
-    )
     _curand_rules.rand_created(generator, 1)
     return generator
 
@@ -257,13 +238,10 @@ def curandDestroyGenerator(generator: curandGenerator_t | int) -> None:
 
     https://docs.nvidia.com/cuda/curand/group__HOST.html
     """
-    if _type(generator) is not curandGenerator_t or not generator._resource.live:
-        generator = curandGenerator_t._accept_for_release(
-            generator, "curandDestroyGenerator(generator)"
-        )
+    generator = _s.handle_to_release(curandGenerator_t, generator, "curandDestroyGenerator(generator)")
     _claim = _s.claim(generator, "curandDestroyGenerator(generator)")
-    _status = _lib.curandDestroyGenerator(generator._address)
-    _s.settle(_claim, _status)
+    _status = _lib.curandDestroyGenerator(generator.raw)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "curandDestroyGenerator")
 
@@ -291,8 +269,7 @@ def curandGetProperty(type: libraryPropertyType | int) -> int:
 
     https://docs.nvidia.com/cuda/curand/group__HOST.html
     """
-    if _type(type) is not libraryPropertyType:
-        type = libraryPropertyType._accept(type, "curandGetProperty(type)", _s.UINT32)
+    type = _s.member(libraryPropertyType, type, "curandGetProperty(type)", _s.UINT32)
     c_value = _s.new_cell(_s.INT32.cell)
     _status = _lib.curandGetProperty(type, c_value)
     if _status:
@@ -301,9 +278,7 @@ def curandGetProperty(type: libraryPropertyType | int) -> int:
     return value
 
 
-def curandSetStream(
-    generator: curandGenerator_t, stream: cudaStream_t | int | _s.SupportsStream | None
-) -> None:
+def curandSetStream(generator: curandGenerator_t, stream: cudaStream_t | int | SupportsStream | None) -> None:
     """curandStatus_t curandSetStream(curandGenerator_t generator, cudaStream_t stream)
 
     generator: curandGenerator_t.
@@ -311,15 +286,9 @@ def curandSetStream(
 
     https://docs.nvidia.com/cuda/curand/group__HOST.html
     """
-    if _type(generator) is not curandGenerator_t or not generator._resource.live:
-        generator = curandGenerator_t._accept(generator, "curandSetStream(generator)")
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "curandSetStream(stream)")
-        )
-    _status = _lib.curandSetStream(generator._address, stream._address)
+    generator = _s.handle(curandGenerator_t, generator, "curandSetStream(generator)")
+    stream = _s.handle(cudaStream_t, stream, "curandSetStream(stream)", nullable=True)
+    _status = _lib.curandSetStream(generator.raw, stream.raw)
     if _status:
         raise _library.error(_status, "curandSetStream")
     _curand_rules.rand_stream_set(generator, stream)
@@ -334,13 +303,9 @@ def curandSetPseudoRandomGeneratorSeed(generator: curandGenerator_t, seed: int) 
 
     https://docs.nvidia.com/cuda/curand/group__HOST.html
     """
-    if _type(generator) is not curandGenerator_t or not generator._resource.live:
-        generator = curandGenerator_t._accept(
-            generator, "curandSetPseudoRandomGeneratorSeed(generator)"
-        )
-    if _type(seed) is not int or not 0 <= seed < 0x20000000:
-        seed = _s.UINT64.accept(seed, "curandSetPseudoRandomGeneratorSeed(seed)")
-    _status = _lib.curandSetPseudoRandomGeneratorSeed(generator._address, seed)
+    generator = _s.handle(curandGenerator_t, generator, "curandSetPseudoRandomGeneratorSeed(generator)")
+    seed = _s.UINT64.accept(seed, "curandSetPseudoRandomGeneratorSeed(seed)")
+    _status = _lib.curandSetPseudoRandomGeneratorSeed(generator.raw, seed)
     if _status:
         raise _library.error(_status, "curandSetPseudoRandomGeneratorSeed")
 
@@ -354,11 +319,9 @@ def curandSetGeneratorOffset(generator: curandGenerator_t, offset: int) -> None:
 
     https://docs.nvidia.com/cuda/curand/group__HOST.html
     """
-    if _type(generator) is not curandGenerator_t or not generator._resource.live:
-        generator = curandGenerator_t._accept(generator, "curandSetGeneratorOffset(generator)")
-    if _type(offset) is not int or not 0 <= offset < 0x20000000:
-        offset = _s.UINT64.accept(offset, "curandSetGeneratorOffset(offset)")
-    _status = _lib.curandSetGeneratorOffset(generator._address, offset)
+    generator = _s.handle(curandGenerator_t, generator, "curandSetGeneratorOffset(generator)")
+    offset = _s.UINT64.accept(offset, "curandSetGeneratorOffset(offset)")
+    _status = _lib.curandSetGeneratorOffset(generator.raw, offset)
     if _status:
         raise _library.error(_status, "curandSetGeneratorOffset")
 
@@ -371,18 +334,14 @@ def curandSetGeneratorOrdering(generator: curandGenerator_t, order: curandOrderi
 
     https://docs.nvidia.com/cuda/curand/group__HOST.html
     """
-    if _type(generator) is not curandGenerator_t or not generator._resource.live:
-        generator = curandGenerator_t._accept(generator, "curandSetGeneratorOrdering(generator)")
-    if _type(order) is not curandOrdering_t:
-        order = curandOrdering_t._accept(order, "curandSetGeneratorOrdering(order)", _s.UINT32)
-    _status = _lib.curandSetGeneratorOrdering(generator._address, order)
+    generator = _s.handle(curandGenerator_t, generator, "curandSetGeneratorOrdering(generator)")
+    order = _s.member(curandOrdering_t, order, "curandSetGeneratorOrdering(order)", _s.UINT32)
+    _status = _lib.curandSetGeneratorOrdering(generator.raw, order)
     if _status:
         raise _library.error(_status, "curandSetGeneratorOrdering")
 
 
-def curandSetQuasiRandomGeneratorDimensions(
-    generator: curandGenerator_t, num_dimensions: int
-) -> None:
+def curandSetQuasiRandomGeneratorDimensions(generator: curandGenerator_t, num_dimensions: int) -> None:
     """curandStatus_t curandSetQuasiRandomGeneratorDimensions(curandGenerator_t generator, unsigned
         int num_dimensions)
 
@@ -391,22 +350,14 @@ def curandSetQuasiRandomGeneratorDimensions(
 
     https://docs.nvidia.com/cuda/curand/group__HOST.html
     """
-    if _type(generator) is not curandGenerator_t or not generator._resource.live:
-        generator = curandGenerator_t._accept(
-            generator, "curandSetQuasiRandomGeneratorDimensions(generator)"
-        )
-    if _type(num_dimensions) is not int or not 0 <= num_dimensions < 0x20000000:
-        num_dimensions = _s.UINT32.accept(
-            num_dimensions, "curandSetQuasiRandomGeneratorDimensions(num_dimensions)"
-        )
-    _status = _lib.curandSetQuasiRandomGeneratorDimensions(generator._address, num_dimensions)
+    generator = _s.handle(curandGenerator_t, generator, "curandSetQuasiRandomGeneratorDimensions(generator)")
+    num_dimensions = _s.UINT32.accept(num_dimensions, "curandSetQuasiRandomGeneratorDimensions(num_dimensions)")
+    _status = _lib.curandSetQuasiRandomGeneratorDimensions(generator.raw, num_dimensions)
     if _status:
         raise _library.error(_status, "curandSetQuasiRandomGeneratorDimensions")
 
 
-def curandGenerate(
-    generator: curandGenerator_t, outputPtr: _s.HostMemory | _s.DeviceMemory | None, num: int
-) -> None:
+def curandGenerate(generator: curandGenerator_t, outputPtr: HostMemory | DeviceMemory | None, num: int) -> None:
     """curandStatus_t curandGenerate(curandGenerator_t generator, unsigned int *outputPtr, size_t
         num)
 
@@ -416,34 +367,18 @@ def curandGenerate(
 
     https://docs.nvidia.com/cuda/curand/group__HOST.html
     """
-    if _type(generator) is not curandGenerator_t or not generator._resource.live:
-        generator = curandGenerator_t._accept(generator, "curandGenerate(generator)")
-    if _type(num) is not int or not 0 <= num < 0x20000000:
-        num = _s.UINT64.accept(num, "curandGenerate(num)")
-    c_outputPtr = _elements.typed_either(
-        _s.unless_empty(outputPtr), "curandGenerate(outputPtr)", "u4", writable=True
-    )
-    _settings.require_parts(generator, "curandGenerate(generator)")
-    _lane = _settings.bound_lane(generator, "curandGenerate(generator)")
-    if (_needed := _math_rules.vector(num) * 4) > c_outputPtr._nbytes:
-        c_outputPtr._require(_needed, "curandGenerate(outputPtr)")
-    _curand_rules.rand_writing(generator, c_outputPtr._plain(), "curandGenerate")
-    _status = _lib.curandGenerate(generator._address, c_outputPtr._address, num)
+    generator = _s.handle(curandGenerator_t, generator, "curandGenerate(generator)")
+    num = _s.UINT64.accept(num, "curandGenerate(num)")
+    outputPtr = _s.typed_either(outputPtr, "curandGenerate(outputPtr)", "u4", _math_rules.vector(num), writable=True, empty=True)
+    _curand_rules.rand_writing(generator, outputPtr, "curandGenerate")
+    _work = _s.order(_s.stream_of(generator, "curandGenerate(generator)"), "curandGenerate", writes=(generator, outputPtr))
+    _status = _lib.curandGenerate(generator.raw, outputPtr.raw, num)
+    _work.queued()
     if _status:
         raise _library.error(_status, "curandGenerate")
-    if (
-        _lane.watched
-        or generator._resource.noted is not _lane
-        or c_outputPtr._resource.noted is not _lane
-    ):
-        _lane.use(generator, c_outputPtr)
-    else:
-        _lane.dirty = True
 
 
-def curandGenerateLongLong(
-    generator: curandGenerator_t, outputPtr: _s.HostMemory | _s.DeviceMemory | None, num: int
-) -> None:
+def curandGenerateLongLong(generator: curandGenerator_t, outputPtr: HostMemory | DeviceMemory | None, num: int) -> None:
     """curandStatus_t curandGenerateLongLong(curandGenerator_t generator, unsigned long long
         *outputPtr, size_t num)
 
@@ -453,34 +388,18 @@ def curandGenerateLongLong(
 
     https://docs.nvidia.com/cuda/curand/group__HOST.html
     """
-    if _type(generator) is not curandGenerator_t or not generator._resource.live:
-        generator = curandGenerator_t._accept(generator, "curandGenerateLongLong(generator)")
-    if _type(num) is not int or not 0 <= num < 0x20000000:
-        num = _s.UINT64.accept(num, "curandGenerateLongLong(num)")
-    c_outputPtr = _elements.typed_either(
-        _s.unless_empty(outputPtr), "curandGenerateLongLong(outputPtr)", "u8", writable=True
-    )
-    _settings.require_parts(generator, "curandGenerateLongLong(generator)")
-    _lane = _settings.bound_lane(generator, "curandGenerateLongLong(generator)")
-    if (_needed := _math_rules.vector(num) * 8) > c_outputPtr._nbytes:
-        c_outputPtr._require(_needed, "curandGenerateLongLong(outputPtr)")
-    _curand_rules.rand_writing(generator, c_outputPtr._plain(), "curandGenerateLongLong")
-    _status = _lib.curandGenerateLongLong(generator._address, c_outputPtr._address, num)
+    generator = _s.handle(curandGenerator_t, generator, "curandGenerateLongLong(generator)")
+    num = _s.UINT64.accept(num, "curandGenerateLongLong(num)")
+    outputPtr = _s.typed_either(outputPtr, "curandGenerateLongLong(outputPtr)", "u8", _math_rules.vector(num), writable=True, empty=True)
+    _curand_rules.rand_writing(generator, outputPtr, "curandGenerateLongLong")
+    _work = _s.order(_s.stream_of(generator, "curandGenerateLongLong(generator)"), "curandGenerateLongLong", writes=(generator, outputPtr))
+    _status = _lib.curandGenerateLongLong(generator.raw, outputPtr.raw, num)
+    _work.queued()
     if _status:
         raise _library.error(_status, "curandGenerateLongLong")
-    if (
-        _lane.watched
-        or generator._resource.noted is not _lane
-        or c_outputPtr._resource.noted is not _lane
-    ):
-        _lane.use(generator, c_outputPtr)
-    else:
-        _lane.dirty = True
 
 
-def curandGenerateUniform(
-    generator: curandGenerator_t, outputPtr: _s.HostMemory | _s.DeviceMemory | None, num: int
-) -> None:
+def curandGenerateUniform(generator: curandGenerator_t, outputPtr: HostMemory | DeviceMemory | None, num: int) -> None:
     """curandStatus_t curandGenerateUniform(curandGenerator_t generator, float *outputPtr, size_t
         num)
 
@@ -490,34 +409,18 @@ def curandGenerateUniform(
 
     https://docs.nvidia.com/cuda/curand/group__HOST.html
     """
-    if _type(generator) is not curandGenerator_t or not generator._resource.live:
-        generator = curandGenerator_t._accept(generator, "curandGenerateUniform(generator)")
-    if _type(num) is not int or not 0 <= num < 0x20000000:
-        num = _s.UINT64.accept(num, "curandGenerateUniform(num)")
-    c_outputPtr = _elements.typed_either(
-        _s.unless_empty(outputPtr), "curandGenerateUniform(outputPtr)", "f4", writable=True
-    )
-    _settings.require_parts(generator, "curandGenerateUniform(generator)")
-    _lane = _settings.bound_lane(generator, "curandGenerateUniform(generator)")
-    if (_needed := _math_rules.vector(num) * 4) > c_outputPtr._nbytes:
-        c_outputPtr._require(_needed, "curandGenerateUniform(outputPtr)")
-    _curand_rules.rand_writing(generator, c_outputPtr._plain(), "curandGenerateUniform")
-    _status = _lib.curandGenerateUniform(generator._address, c_outputPtr._address, num)
+    generator = _s.handle(curandGenerator_t, generator, "curandGenerateUniform(generator)")
+    num = _s.UINT64.accept(num, "curandGenerateUniform(num)")
+    outputPtr = _s.typed_either(outputPtr, "curandGenerateUniform(outputPtr)", "f4", _math_rules.vector(num), writable=True, empty=True)
+    _curand_rules.rand_writing(generator, outputPtr, "curandGenerateUniform")
+    _work = _s.order(_s.stream_of(generator, "curandGenerateUniform(generator)"), "curandGenerateUniform", writes=(generator, outputPtr))
+    _status = _lib.curandGenerateUniform(generator.raw, outputPtr.raw, num)
+    _work.queued()
     if _status:
         raise _library.error(_status, "curandGenerateUniform")
-    if (
-        _lane.watched
-        or generator._resource.noted is not _lane
-        or c_outputPtr._resource.noted is not _lane
-    ):
-        _lane.use(generator, c_outputPtr)
-    else:
-        _lane.dirty = True
 
 
-def curandGenerateUniformDouble(
-    generator: curandGenerator_t, outputPtr: _s.HostMemory | _s.DeviceMemory | None, num: int
-) -> None:
+def curandGenerateUniformDouble(generator: curandGenerator_t, outputPtr: HostMemory | DeviceMemory | None, num: int) -> None:
     """curandStatus_t curandGenerateUniformDouble(curandGenerator_t generator, double *outputPtr,
         size_t num)
 
@@ -527,38 +430,18 @@ def curandGenerateUniformDouble(
 
     https://docs.nvidia.com/cuda/curand/group__HOST.html
     """
-    if _type(generator) is not curandGenerator_t or not generator._resource.live:
-        generator = curandGenerator_t._accept(generator, "curandGenerateUniformDouble(generator)")
-    if _type(num) is not int or not 0 <= num < 0x20000000:
-        num = _s.UINT64.accept(num, "curandGenerateUniformDouble(num)")
-    c_outputPtr = _elements.typed_either(
-        _s.unless_empty(outputPtr), "curandGenerateUniformDouble(outputPtr)", "f8", writable=True
-    )
-    _settings.require_parts(generator, "curandGenerateUniformDouble(generator)")
-    _lane = _settings.bound_lane(generator, "curandGenerateUniformDouble(generator)")
-    if (_needed := _math_rules.vector(num) * 8) > c_outputPtr._nbytes:
-        c_outputPtr._require(_needed, "curandGenerateUniformDouble(outputPtr)")
-    _curand_rules.rand_writing(generator, c_outputPtr._plain(), "curandGenerateUniformDouble")
-    _status = _lib.curandGenerateUniformDouble(generator._address, c_outputPtr._address, num)
+    generator = _s.handle(curandGenerator_t, generator, "curandGenerateUniformDouble(generator)")
+    num = _s.UINT64.accept(num, "curandGenerateUniformDouble(num)")
+    outputPtr = _s.typed_either(outputPtr, "curandGenerateUniformDouble(outputPtr)", "f8", _math_rules.vector(num), writable=True, empty=True)
+    _curand_rules.rand_writing(generator, outputPtr, "curandGenerateUniformDouble")
+    _work = _s.order(_s.stream_of(generator, "curandGenerateUniformDouble(generator)"), "curandGenerateUniformDouble", writes=(generator, outputPtr))
+    _status = _lib.curandGenerateUniformDouble(generator.raw, outputPtr.raw, num)
+    _work.queued()
     if _status:
         raise _library.error(_status, "curandGenerateUniformDouble")
-    if (
-        _lane.watched
-        or generator._resource.noted is not _lane
-        or c_outputPtr._resource.noted is not _lane
-    ):
-        _lane.use(generator, c_outputPtr)
-    else:
-        _lane.dirty = True
 
 
-def curandGenerateNormal(
-    generator: curandGenerator_t,
-    outputPtr: _s.HostMemory | _s.DeviceMemory | None,
-    n: int,
-    mean: float,
-    stddev: float,
-) -> None:
+def curandGenerateNormal(generator: curandGenerator_t, outputPtr: HostMemory | DeviceMemory | None, n: int, mean: float, stddev: float) -> None:
     """curandStatus_t curandGenerateNormal(curandGenerator_t generator, float *outputPtr, size_t n,
         float mean, float stddev)
 
@@ -570,40 +453,20 @@ def curandGenerateNormal(
 
     https://docs.nvidia.com/cuda/curand/group__HOST.html
     """
-    if _type(generator) is not curandGenerator_t or not generator._resource.live:
-        generator = curandGenerator_t._accept(generator, "curandGenerateNormal(generator)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.UINT64.accept(n, "curandGenerateNormal(n)")
+    generator = _s.handle(curandGenerator_t, generator, "curandGenerateNormal(generator)")
+    n = _s.UINT64.accept(n, "curandGenerateNormal(n)")
     mean = _s.FLOAT32.accept(mean, "curandGenerateNormal(mean)")
     stddev = _s.FLOAT32.accept(stddev, "curandGenerateNormal(stddev)")
-    c_outputPtr = _elements.typed_either(
-        _s.unless_empty(outputPtr), "curandGenerateNormal(outputPtr)", "f4", writable=True
-    )
-    _settings.require_parts(generator, "curandGenerateNormal(generator)")
-    _lane = _settings.bound_lane(generator, "curandGenerateNormal(generator)")
-    if (_needed := _math_rules.vector(n) * 4) > c_outputPtr._nbytes:
-        c_outputPtr._require(_needed, "curandGenerateNormal(outputPtr)")
-    _curand_rules.rand_writing(generator, c_outputPtr._plain(), "curandGenerateNormal")
-    _status = _lib.curandGenerateNormal(generator._address, c_outputPtr._address, n, mean, stddev)
+    outputPtr = _s.typed_either(outputPtr, "curandGenerateNormal(outputPtr)", "f4", _math_rules.vector(n), writable=True, empty=True)
+    _curand_rules.rand_writing(generator, outputPtr, "curandGenerateNormal")
+    _work = _s.order(_s.stream_of(generator, "curandGenerateNormal(generator)"), "curandGenerateNormal", writes=(generator, outputPtr))
+    _status = _lib.curandGenerateNormal(generator.raw, outputPtr.raw, n, mean, stddev)
+    _work.queued()
     if _status:
         raise _library.error(_status, "curandGenerateNormal")
-    if (
-        _lane.watched
-        or generator._resource.noted is not _lane
-        or c_outputPtr._resource.noted is not _lane
-    ):
-        _lane.use(generator, c_outputPtr)
-    else:
-        _lane.dirty = True
 
 
-def curandGenerateNormalDouble(
-    generator: curandGenerator_t,
-    outputPtr: _s.HostMemory | _s.DeviceMemory | None,
-    n: int,
-    mean: float,
-    stddev: float,
-) -> None:
+def curandGenerateNormalDouble(generator: curandGenerator_t, outputPtr: HostMemory | DeviceMemory | None, n: int, mean: float, stddev: float) -> None:
     """curandStatus_t curandGenerateNormalDouble(curandGenerator_t generator, double *outputPtr,
         size_t n, double mean, double stddev)
 
@@ -615,42 +478,20 @@ def curandGenerateNormalDouble(
 
     https://docs.nvidia.com/cuda/curand/group__HOST.html
     """
-    if _type(generator) is not curandGenerator_t or not generator._resource.live:
-        generator = curandGenerator_t._accept(generator, "curandGenerateNormalDouble(generator)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.UINT64.accept(n, "curandGenerateNormalDouble(n)")
+    generator = _s.handle(curandGenerator_t, generator, "curandGenerateNormalDouble(generator)")
+    n = _s.UINT64.accept(n, "curandGenerateNormalDouble(n)")
     mean = _s.FLOAT64.accept(mean, "curandGenerateNormalDouble(mean)")
     stddev = _s.FLOAT64.accept(stddev, "curandGenerateNormalDouble(stddev)")
-    c_outputPtr = _elements.typed_either(
-        _s.unless_empty(outputPtr), "curandGenerateNormalDouble(outputPtr)", "f8", writable=True
-    )
-    _settings.require_parts(generator, "curandGenerateNormalDouble(generator)")
-    _lane = _settings.bound_lane(generator, "curandGenerateNormalDouble(generator)")
-    if (_needed := _math_rules.vector(n) * 8) > c_outputPtr._nbytes:
-        c_outputPtr._require(_needed, "curandGenerateNormalDouble(outputPtr)")
-    _curand_rules.rand_writing(generator, c_outputPtr._plain(), "curandGenerateNormalDouble")
-    _status = _lib.curandGenerateNormalDouble(
-        generator._address, c_outputPtr._address, n, mean, stddev
-    )
+    outputPtr = _s.typed_either(outputPtr, "curandGenerateNormalDouble(outputPtr)", "f8", _math_rules.vector(n), writable=True, empty=True)
+    _curand_rules.rand_writing(generator, outputPtr, "curandGenerateNormalDouble")
+    _work = _s.order(_s.stream_of(generator, "curandGenerateNormalDouble(generator)"), "curandGenerateNormalDouble", writes=(generator, outputPtr))
+    _status = _lib.curandGenerateNormalDouble(generator.raw, outputPtr.raw, n, mean, stddev)
+    _work.queued()
     if _status:
         raise _library.error(_status, "curandGenerateNormalDouble")
-    if (
-        _lane.watched
-        or generator._resource.noted is not _lane
-        or c_outputPtr._resource.noted is not _lane
-    ):
-        _lane.use(generator, c_outputPtr)
-    else:
-        _lane.dirty = True
 
 
-def curandGenerateLogNormal(
-    generator: curandGenerator_t,
-    outputPtr: _s.HostMemory | _s.DeviceMemory | None,
-    n: int,
-    mean: float,
-    stddev: float,
-) -> None:
+def curandGenerateLogNormal(generator: curandGenerator_t, outputPtr: HostMemory | DeviceMemory | None, n: int, mean: float, stddev: float) -> None:
     """curandStatus_t curandGenerateLogNormal(curandGenerator_t generator, float *outputPtr, size_t
         n, float mean, float stddev)
 
@@ -662,42 +503,20 @@ def curandGenerateLogNormal(
 
     https://docs.nvidia.com/cuda/curand/group__HOST.html
     """
-    if _type(generator) is not curandGenerator_t or not generator._resource.live:
-        generator = curandGenerator_t._accept(generator, "curandGenerateLogNormal(generator)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.UINT64.accept(n, "curandGenerateLogNormal(n)")
+    generator = _s.handle(curandGenerator_t, generator, "curandGenerateLogNormal(generator)")
+    n = _s.UINT64.accept(n, "curandGenerateLogNormal(n)")
     mean = _s.FLOAT32.accept(mean, "curandGenerateLogNormal(mean)")
     stddev = _s.FLOAT32.accept(stddev, "curandGenerateLogNormal(stddev)")
-    c_outputPtr = _elements.typed_either(
-        _s.unless_empty(outputPtr), "curandGenerateLogNormal(outputPtr)", "f4", writable=True
-    )
-    _settings.require_parts(generator, "curandGenerateLogNormal(generator)")
-    _lane = _settings.bound_lane(generator, "curandGenerateLogNormal(generator)")
-    if (_needed := _math_rules.vector(n) * 4) > c_outputPtr._nbytes:
-        c_outputPtr._require(_needed, "curandGenerateLogNormal(outputPtr)")
-    _curand_rules.rand_writing(generator, c_outputPtr._plain(), "curandGenerateLogNormal")
-    _status = _lib.curandGenerateLogNormal(
-        generator._address, c_outputPtr._address, n, mean, stddev
-    )
+    outputPtr = _s.typed_either(outputPtr, "curandGenerateLogNormal(outputPtr)", "f4", _math_rules.vector(n), writable=True, empty=True)
+    _curand_rules.rand_writing(generator, outputPtr, "curandGenerateLogNormal")
+    _work = _s.order(_s.stream_of(generator, "curandGenerateLogNormal(generator)"), "curandGenerateLogNormal", writes=(generator, outputPtr))
+    _status = _lib.curandGenerateLogNormal(generator.raw, outputPtr.raw, n, mean, stddev)
+    _work.queued()
     if _status:
         raise _library.error(_status, "curandGenerateLogNormal")
-    if (
-        _lane.watched
-        or generator._resource.noted is not _lane
-        or c_outputPtr._resource.noted is not _lane
-    ):
-        _lane.use(generator, c_outputPtr)
-    else:
-        _lane.dirty = True
 
 
-def curandGenerateLogNormalDouble(
-    generator: curandGenerator_t,
-    outputPtr: _s.HostMemory | _s.DeviceMemory | None,
-    n: int,
-    mean: float,
-    stddev: float,
-) -> None:
+def curandGenerateLogNormalDouble(generator: curandGenerator_t, outputPtr: HostMemory | DeviceMemory | None, n: int, mean: float, stddev: float) -> None:
     """curandStatus_t curandGenerateLogNormalDouble(curandGenerator_t generator, double *outputPtr,
         size_t n, double mean, double stddev)
 
@@ -709,38 +528,20 @@ def curandGenerateLogNormalDouble(
 
     https://docs.nvidia.com/cuda/curand/group__HOST.html
     """
-    if _type(generator) is not curandGenerator_t or not generator._resource.live:
-        generator = curandGenerator_t._accept(generator, "curandGenerateLogNormalDouble(generator)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.UINT64.accept(n, "curandGenerateLogNormalDouble(n)")
+    generator = _s.handle(curandGenerator_t, generator, "curandGenerateLogNormalDouble(generator)")
+    n = _s.UINT64.accept(n, "curandGenerateLogNormalDouble(n)")
     mean = _s.FLOAT64.accept(mean, "curandGenerateLogNormalDouble(mean)")
     stddev = _s.FLOAT64.accept(stddev, "curandGenerateLogNormalDouble(stddev)")
-    c_outputPtr = _elements.typed_either(
-        _s.unless_empty(outputPtr), "curandGenerateLogNormalDouble(outputPtr)", "f8", writable=True
-    )
-    _settings.require_parts(generator, "curandGenerateLogNormalDouble(generator)")
-    _lane = _settings.bound_lane(generator, "curandGenerateLogNormalDouble(generator)")
-    if (_needed := _math_rules.vector(n) * 8) > c_outputPtr._nbytes:
-        c_outputPtr._require(_needed, "curandGenerateLogNormalDouble(outputPtr)")
-    _curand_rules.rand_writing(generator, c_outputPtr._plain(), "curandGenerateLogNormalDouble")
-    _status = _lib.curandGenerateLogNormalDouble(
-        generator._address, c_outputPtr._address, n, mean, stddev
-    )
+    outputPtr = _s.typed_either(outputPtr, "curandGenerateLogNormalDouble(outputPtr)", "f8", _math_rules.vector(n), writable=True, empty=True)
+    _curand_rules.rand_writing(generator, outputPtr, "curandGenerateLogNormalDouble")
+    _work = _s.order(_s.stream_of(generator, "curandGenerateLogNormalDouble(generator)"), "curandGenerateLogNormalDouble", writes=(generator, outputPtr))
+    _status = _lib.curandGenerateLogNormalDouble(generator.raw, outputPtr.raw, n, mean, stddev)
+    _work.queued()
     if _status:
         raise _library.error(_status, "curandGenerateLogNormalDouble")
-    if (
-        _lane.watched
-        or generator._resource.noted is not _lane
-        or c_outputPtr._resource.noted is not _lane
-    ):
-        _lane.use(generator, c_outputPtr)
-    else:
-        _lane.dirty = True
 
 
-_curandCreatePoissonDistribution_curandDestroyDistribution = _s.Release(
-    _library, "curandDestroyDistribution", "curandDestroyDistribution", context=True
-)
+_curandCreatePoissonDistribution_curandDestroyDistribution = _s.Release(_library, "curandDestroyDistribution", "curandDestroyDistribution", context=True)
 
 
 def curandCreatePoissonDistribution(lambda_: float) -> curandDiscreteDistribution_t:
@@ -754,13 +555,11 @@ def curandCreatePoissonDistribution(lambda_: float) -> curandDiscreteDistributio
     https://docs.nvidia.com/cuda/curand/group__HOST.html
     """
     lambda_ = _s.FLOAT64.accept(lambda_, "curandCreatePoissonDistribution(lambda_)")
-    c_discrete_distribution = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.curandCreatePoissonDistribution(lambda_, c_discrete_distribution)
+    discrete_distribution = _s.expect(curandDiscreteDistribution_t, _curandCreatePoissonDistribution_curandDestroyDistribution)
+    _status = _lib.curandCreatePoissonDistribution(lambda_, _s.cell_of(discrete_distribution))
+    _s.created(discrete_distribution, _status)
     if _status:
         raise _library.error(_status, "curandCreatePoissonDistribution")
-    discrete_distribution = curandDiscreteDistribution_t._own(
-        c_discrete_distribution[0], _curandCreatePoissonDistribution_curandDestroyDistribution
-    )
     return discrete_distribution
 
 
@@ -771,26 +570,15 @@ def curandDestroyDistribution(discrete_distribution: curandDiscreteDistribution_
 
     https://docs.nvidia.com/cuda/curand/group__HOST.html
     """
-    if (
-        _type(discrete_distribution) is not curandDiscreteDistribution_t
-        or not discrete_distribution._resource.live
-    ):
-        discrete_distribution = curandDiscreteDistribution_t._accept_for_release(
-            discrete_distribution, "curandDestroyDistribution(discrete_distribution)"
-        )
+    discrete_distribution = _s.handle_to_release(curandDiscreteDistribution_t, discrete_distribution, "curandDestroyDistribution(discrete_distribution)")
     _claim = _s.claim(discrete_distribution, "curandDestroyDistribution(discrete_distribution)")
-    _status = _lib.curandDestroyDistribution(discrete_distribution._address)
-    _s.settle(_claim, _status)
+    _status = _lib.curandDestroyDistribution(discrete_distribution.raw)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "curandDestroyDistribution")
 
 
-def curandGeneratePoisson(
-    generator: curandGenerator_t,
-    outputPtr: _s.HostMemory | _s.DeviceMemory | None,
-    n: int,
-    lambda_: float,
-) -> None:
+def curandGeneratePoisson(generator: curandGenerator_t, outputPtr: HostMemory | DeviceMemory | None, n: int, lambda_: float) -> None:
     """curandStatus_t curandGeneratePoisson(curandGenerator_t generator, unsigned int *outputPtr,
         size_t n, double lambda)
 
@@ -801,39 +589,19 @@ def curandGeneratePoisson(
 
     https://docs.nvidia.com/cuda/curand/group__HOST.html
     """
-    if _type(generator) is not curandGenerator_t or not generator._resource.live:
-        generator = curandGenerator_t._accept(generator, "curandGeneratePoisson(generator)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.UINT64.accept(n, "curandGeneratePoisson(n)")
+    generator = _s.handle(curandGenerator_t, generator, "curandGeneratePoisson(generator)")
+    n = _s.UINT64.accept(n, "curandGeneratePoisson(n)")
     lambda_ = _s.FLOAT64.accept(lambda_, "curandGeneratePoisson(lambda_)")
-    c_outputPtr = _elements.typed_either(
-        _s.unless_empty(outputPtr), "curandGeneratePoisson(outputPtr)", "u4", writable=True
-    )
-    _settings.require_parts(generator, "curandGeneratePoisson(generator)")
-    _lane = _settings.bound_lane(generator, "curandGeneratePoisson(generator)")
-    if (_needed := _math_rules.vector(n) * 4) > c_outputPtr._nbytes:
-        c_outputPtr._require(_needed, "curandGeneratePoisson(outputPtr)")
-    _curand_rules.rand_writing(generator, c_outputPtr._plain(), "curandGeneratePoisson")
-    _status = _lib.curandGeneratePoisson(generator._address, c_outputPtr._address, n, lambda_)
+    outputPtr = _s.typed_either(outputPtr, "curandGeneratePoisson(outputPtr)", "u4", _math_rules.vector(n), writable=True, empty=True)
+    _curand_rules.rand_writing(generator, outputPtr, "curandGeneratePoisson")
+    _work = _s.order(_s.stream_of(generator, "curandGeneratePoisson(generator)"), "curandGeneratePoisson", writes=(generator, outputPtr))
+    _status = _lib.curandGeneratePoisson(generator.raw, outputPtr.raw, n, lambda_)
+    _work.queued()
     if _status:
         raise _library.error(_status, "curandGeneratePoisson")
-    if (
-        _lane.watched
-        or generator._resource.noted is not _lane
-        or c_outputPtr._resource.noted is not _lane
-    ):
-        _lane.use(generator, c_outputPtr)
-    else:
-        _lane.dirty = True
 
 
-def curandGeneratePoissonMethod(
-    generator: curandGenerator_t,
-    outputPtr: _s.HostMemory | _s.DeviceMemory | None,
-    n: int,
-    lambda_: float,
-    method: curandMethod_t | int,
-) -> None:
+def curandGeneratePoissonMethod(generator: curandGenerator_t, outputPtr: HostMemory | DeviceMemory | None, n: int, lambda_: float, method: curandMethod_t | int) -> None:
     """curandStatus_t curandGeneratePoissonMethod(curandGenerator_t generator, unsigned int
         *outputPtr, size_t n, double lambda, curandMethod_t method)
 
@@ -845,43 +613,20 @@ def curandGeneratePoissonMethod(
 
     https://docs.nvidia.com/cuda/curand/group__HOST.html
     """
-    if _type(generator) is not curandGenerator_t or not generator._resource.live:
-        generator = curandGenerator_t._accept(generator, "curandGeneratePoissonMethod(generator)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.UINT64.accept(n, "curandGeneratePoissonMethod(n)")
+    generator = _s.handle(curandGenerator_t, generator, "curandGeneratePoissonMethod(generator)")
+    n = _s.UINT64.accept(n, "curandGeneratePoissonMethod(n)")
     lambda_ = _s.FLOAT64.accept(lambda_, "curandGeneratePoissonMethod(lambda_)")
-    if _type(method) is not curandMethod_t:
-        method = curandMethod_t._accept(method, "curandGeneratePoissonMethod(method)", _s.UINT32)
-    c_outputPtr = _elements.typed_either(
-        _s.unless_empty(outputPtr), "curandGeneratePoissonMethod(outputPtr)", "u4", writable=True
-    )
-    _settings.require_parts(generator, "curandGeneratePoissonMethod(generator)")
-    _lane = _settings.bound_lane(generator, "curandGeneratePoissonMethod(generator)")
-    if (_needed := _math_rules.vector(n) * 4) > c_outputPtr._nbytes:
-        c_outputPtr._require(_needed, "curandGeneratePoissonMethod(outputPtr)")
-    _curand_rules.rand_writing(generator, c_outputPtr._plain(), "curandGeneratePoissonMethod")
-    _status = _lib.curandGeneratePoissonMethod(
-        generator._address, c_outputPtr._address, n, lambda_, method
-    )
+    method = _s.member(curandMethod_t, method, "curandGeneratePoissonMethod(method)", _s.UINT32)
+    outputPtr = _s.typed_either(outputPtr, "curandGeneratePoissonMethod(outputPtr)", "u4", _math_rules.vector(n), writable=True, empty=True)
+    _curand_rules.rand_writing(generator, outputPtr, "curandGeneratePoissonMethod")
+    _work = _s.order(_s.stream_of(generator, "curandGeneratePoissonMethod(generator)"), "curandGeneratePoissonMethod", writes=(generator, outputPtr))
+    _status = _lib.curandGeneratePoissonMethod(generator.raw, outputPtr.raw, n, lambda_, method)
+    _work.queued()
     if _status:
         raise _library.error(_status, "curandGeneratePoissonMethod")
-    if (
-        _lane.watched
-        or generator._resource.noted is not _lane
-        or c_outputPtr._resource.noted is not _lane
-    ):
-        _lane.use(generator, c_outputPtr)
-    else:
-        _lane.dirty = True
 
 
-def curandGenerateBinomial(
-    generator: curandGenerator_t,
-    outputPtr: _s.HostMemory | _s.DeviceMemory | None,
-    num: int,
-    n: int,
-    p: float,
-) -> None:
+def curandGenerateBinomial(generator: curandGenerator_t, outputPtr: HostMemory | DeviceMemory | None, num: int, n: int, p: float) -> None:
     """curandStatus_t curandGenerateBinomial(curandGenerator_t generator, unsigned int *outputPtr,
         size_t num, unsigned int n, double p)
 
@@ -893,42 +638,20 @@ def curandGenerateBinomial(
 
     https://docs.nvidia.com/cuda/curand/group__HOST.html
     """
-    if _type(generator) is not curandGenerator_t or not generator._resource.live:
-        generator = curandGenerator_t._accept(generator, "curandGenerateBinomial(generator)")
-    if _type(num) is not int or not 0 <= num < 0x20000000:
-        num = _s.UINT64.accept(num, "curandGenerateBinomial(num)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.UINT32.accept(n, "curandGenerateBinomial(n)")
+    generator = _s.handle(curandGenerator_t, generator, "curandGenerateBinomial(generator)")
+    num = _s.UINT64.accept(num, "curandGenerateBinomial(num)")
+    n = _s.UINT32.accept(n, "curandGenerateBinomial(n)")
     p = _s.FLOAT64.accept(p, "curandGenerateBinomial(p)")
-    c_outputPtr = _elements.typed_either(
-        _s.unless_empty(outputPtr), "curandGenerateBinomial(outputPtr)", "u4", writable=True
-    )
-    _settings.require_parts(generator, "curandGenerateBinomial(generator)")
-    _lane = _settings.bound_lane(generator, "curandGenerateBinomial(generator)")
-    if (_needed := _math_rules.vector(num) * 4) > c_outputPtr._nbytes:
-        c_outputPtr._require(_needed, "curandGenerateBinomial(outputPtr)")
-    _curand_rules.rand_writing(generator, c_outputPtr._plain(), "curandGenerateBinomial")
-    _status = _lib.curandGenerateBinomial(generator._address, c_outputPtr._address, num, n, p)
+    outputPtr = _s.typed_either(outputPtr, "curandGenerateBinomial(outputPtr)", "u4", _math_rules.vector(num), writable=True, empty=True)
+    _curand_rules.rand_writing(generator, outputPtr, "curandGenerateBinomial")
+    _work = _s.order(_s.stream_of(generator, "curandGenerateBinomial(generator)"), "curandGenerateBinomial", writes=(generator, outputPtr))
+    _status = _lib.curandGenerateBinomial(generator.raw, outputPtr.raw, num, n, p)
+    _work.queued()
     if _status:
         raise _library.error(_status, "curandGenerateBinomial")
-    if (
-        _lane.watched
-        or generator._resource.noted is not _lane
-        or c_outputPtr._resource.noted is not _lane
-    ):
-        _lane.use(generator, c_outputPtr)
-    else:
-        _lane.dirty = True
 
 
-def curandGenerateBinomialMethod(
-    generator: curandGenerator_t,
-    outputPtr: _s.HostMemory | _s.DeviceMemory | None,
-    num: int,
-    n: int,
-    p: float,
-    method: curandMethod_t | int,
-) -> None:
+def curandGenerateBinomialMethod(generator: curandGenerator_t, outputPtr: HostMemory | DeviceMemory | None, num: int, n: int, p: float, method: curandMethod_t | int) -> None:
     """curandStatus_t curandGenerateBinomialMethod(curandGenerator_t generator, unsigned int
         *outputPtr, size_t num, unsigned int n, double p, curandMethod_t method)
 
@@ -941,36 +664,18 @@ def curandGenerateBinomialMethod(
 
     https://docs.nvidia.com/cuda/curand/group__HOST.html
     """
-    if _type(generator) is not curandGenerator_t or not generator._resource.live:
-        generator = curandGenerator_t._accept(generator, "curandGenerateBinomialMethod(generator)")
-    if _type(num) is not int or not 0 <= num < 0x20000000:
-        num = _s.UINT64.accept(num, "curandGenerateBinomialMethod(num)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.UINT32.accept(n, "curandGenerateBinomialMethod(n)")
+    generator = _s.handle(curandGenerator_t, generator, "curandGenerateBinomialMethod(generator)")
+    num = _s.UINT64.accept(num, "curandGenerateBinomialMethod(num)")
+    n = _s.UINT32.accept(n, "curandGenerateBinomialMethod(n)")
     p = _s.FLOAT64.accept(p, "curandGenerateBinomialMethod(p)")
-    if _type(method) is not curandMethod_t:
-        method = curandMethod_t._accept(method, "curandGenerateBinomialMethod(method)", _s.UINT32)
-    c_outputPtr = _elements.typed_either(
-        _s.unless_empty(outputPtr), "curandGenerateBinomialMethod(outputPtr)", "u4", writable=True
-    )
-    _settings.require_parts(generator, "curandGenerateBinomialMethod(generator)")
-    _lane = _settings.bound_lane(generator, "curandGenerateBinomialMethod(generator)")
-    if (_needed := _math_rules.vector(num) * 4) > c_outputPtr._nbytes:
-        c_outputPtr._require(_needed, "curandGenerateBinomialMethod(outputPtr)")
-    _curand_rules.rand_writing(generator, c_outputPtr._plain(), "curandGenerateBinomialMethod")
-    _status = _lib.curandGenerateBinomialMethod(
-        generator._address, c_outputPtr._address, num, n, p, method
-    )
+    method = _s.member(curandMethod_t, method, "curandGenerateBinomialMethod(method)", _s.UINT32)
+    outputPtr = _s.typed_either(outputPtr, "curandGenerateBinomialMethod(outputPtr)", "u4", _math_rules.vector(num), writable=True, empty=True)
+    _curand_rules.rand_writing(generator, outputPtr, "curandGenerateBinomialMethod")
+    _work = _s.order(_s.stream_of(generator, "curandGenerateBinomialMethod(generator)"), "curandGenerateBinomialMethod", writes=(generator, outputPtr))
+    _status = _lib.curandGenerateBinomialMethod(generator.raw, outputPtr.raw, num, n, p, method)
+    _work.queued()
     if _status:
         raise _library.error(_status, "curandGenerateBinomialMethod")
-    if (
-        _lane.watched
-        or generator._resource.noted is not _lane
-        or c_outputPtr._resource.noted is not _lane
-    ):
-        _lane.use(generator, c_outputPtr)
-    else:
-        _lane.dirty = True
 
 
 def curandGenerateSeeds(generator: curandGenerator_t) -> None:
@@ -980,20 +685,15 @@ def curandGenerateSeeds(generator: curandGenerator_t) -> None:
 
     https://docs.nvidia.com/cuda/curand/group__HOST.html
     """
-    if _type(generator) is not curandGenerator_t or not generator._resource.live:
-        generator = curandGenerator_t._accept(generator, "curandGenerateSeeds(generator)")
-    _settings.require_parts(generator, "curandGenerateSeeds(generator)")
-    _lane = _settings.bound_lane(generator, "curandGenerateSeeds(generator)")
-    _status = _lib.curandGenerateSeeds(generator._address)
+    generator = _s.handle(curandGenerator_t, generator, "curandGenerateSeeds(generator)")
+    _work = _s.order(_s.stream_of(generator, "curandGenerateSeeds(generator)"), "curandGenerateSeeds", writes=(generator,))
+    _status = _lib.curandGenerateSeeds(generator.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "curandGenerateSeeds")
-    if _lane.watched or generator._resource.noted is not _lane:
-        _lane.use(generator)
-    else:
-        _lane.dirty = True
 
 
-def curandGetDirectionVectors32(set: curandDirectionVectorSet_t | int) -> _s.HostPointer:
+def curandGetDirectionVectors32(set: curandDirectionVectorSet_t | int) -> HostPointer:
     """curandStatus_t curandGetDirectionVectors32(curandDirectionVectors32_t *vectors[],
         curandDirectionVectorSet_t set)
 
@@ -1003,17 +703,16 @@ def curandGetDirectionVectors32(set: curandDirectionVectorSet_t | int) -> _s.Hos
     https://docs.nvidia.com/cuda/curand/group__HOST.html
     """
     c_vectors = _s.new_cell(_s.UINT64.cell)
-    if _type(set) is not curandDirectionVectorSet_t:
-        set = curandDirectionVectorSet_t._accept(set, "curandGetDirectionVectors32(set)", _s.UINT32)
+    set = _s.member(curandDirectionVectorSet_t, set, "curandGetDirectionVectors32(set)", _s.UINT32)
     _status = _lib.curandGetDirectionVectors32(c_vectors, set)
     if _status:
         raise _library.error(_status, "curandGetDirectionVectors32")
-    vectors = _s.HostPointer._lend(c_vectors[0], None, 2560000, visible=True)
+    vectors = _s.sized(_s.borrow(HostPointer, c_vectors[0]), 2560000, visible=True)
     _curand_rules.rand_table_lent(vectors)
     return vectors
 
 
-def curandGetScrambleConstants32() -> _s.HostPointer:
+def curandGetScrambleConstants32() -> HostPointer:
     """curandStatus_t curandGetScrambleConstants32(unsigned int **constants)
 
     constants: result, host memory, 80000 bytes, borrowed.
@@ -1024,12 +723,12 @@ def curandGetScrambleConstants32() -> _s.HostPointer:
     _status = _lib.curandGetScrambleConstants32(c_constants)
     if _status:
         raise _library.error(_status, "curandGetScrambleConstants32")
-    constants = _s.HostPointer._lend(c_constants[0], None, 80000, visible=True)
+    constants = _s.sized(_s.borrow(HostPointer, c_constants[0]), 80000, visible=True)
     _curand_rules.rand_table_lent(constants)
     return constants
 
 
-def curandGetDirectionVectors64(set: curandDirectionVectorSet_t | int) -> _s.HostPointer:
+def curandGetDirectionVectors64(set: curandDirectionVectorSet_t | int) -> HostPointer:
     """curandStatus_t curandGetDirectionVectors64(curandDirectionVectors64_t *vectors[],
         curandDirectionVectorSet_t set)
 
@@ -1039,17 +738,16 @@ def curandGetDirectionVectors64(set: curandDirectionVectorSet_t | int) -> _s.Hos
     https://docs.nvidia.com/cuda/curand/group__HOST.html
     """
     c_vectors = _s.new_cell(_s.UINT64.cell)
-    if _type(set) is not curandDirectionVectorSet_t:
-        set = curandDirectionVectorSet_t._accept(set, "curandGetDirectionVectors64(set)", _s.UINT32)
+    set = _s.member(curandDirectionVectorSet_t, set, "curandGetDirectionVectors64(set)", _s.UINT32)
     _status = _lib.curandGetDirectionVectors64(c_vectors, set)
     if _status:
         raise _library.error(_status, "curandGetDirectionVectors64")
-    vectors = _s.HostPointer._lend(c_vectors[0], None, 10240000, visible=True)
+    vectors = _s.sized(_s.borrow(HostPointer, c_vectors[0]), 10240000, visible=True)
     _curand_rules.rand_table_lent(vectors)
     return vectors
 
 
-def curandGetScrambleConstants64() -> _s.HostPointer:
+def curandGetScrambleConstants64() -> HostPointer:
     """curandStatus_t curandGetScrambleConstants64(unsigned long long **constants)
 
     constants: result, host memory, 160000 bytes, borrowed.
@@ -1060,7 +758,7 @@ def curandGetScrambleConstants64() -> _s.HostPointer:
     _status = _lib.curandGetScrambleConstants64(c_constants)
     if _status:
         raise _library.error(_status, "curandGetScrambleConstants64")
-    constants = _s.HostPointer._lend(c_constants[0], None, 160000, visible=True)
+    constants = _s.sized(_s.borrow(HostPointer, c_constants[0]), 160000, visible=True)
     _curand_rules.rand_table_lent(constants)
     return constants
 

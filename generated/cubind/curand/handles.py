@@ -3,25 +3,20 @@
 
 from __future__ import annotations
 
+from typing import TypeAlias
+
 from cubind import _support as _s
-from cubind._support import settings as _settings
-from cubind._typing import TypeAlias
 from cubind.driver import CUstream
 
-__all__ = [
-    "HostPointer",
-    "cudaStream_t",
-    "curandDiscreteDistribution_t",
-    "curandGenerator_t",
-    "curandHistogramM2K_st",
-]
+__all__ = ["HostPointer", "cudaStream_t", "curandDiscreteDistribution_t", "curandGenerator_t", "curandHistogramM2K_st"]
 
 HostPointer = _s.HostPointer
 curandHistogramM2K_st: TypeAlias = int
 cudaStream_t = CUstream
+_s.also_named(cudaStream_t, "cudaStream_t")
 
 
-class curandGenerator_t(_settings.Descriptor):
+class curandGenerator_t(_s.Descriptor):
     __slots__ = ()
 
 

@@ -3,16 +3,14 @@
 
 from __future__ import annotations
 
-from builtins import type as _type
+from typing import NamedTuple
 
 from cubind import _support as _s
-from cubind._support import buffer_rules as _buffer_rules
-from cubind._support import cublas_rules as _cublas_rules
-from cubind._support import cusolver_rules as _cusolver_rules
-from cubind._support import elements as _elements
-from cubind._support import math_rules as _math_rules
-from cubind._support import settings as _settings
-from cubind._typing import Any, NamedTuple
+from cubind._support import DeviceMemory, HostMemory
+from cubind._support.rules import cublas as _cublas_rules
+from cubind._support.rules import cusolver as _cusolver_rules
+from cubind._support.rules import math as _math_rules
+from cubind._support.rules import workspaces as _workspaces_rules
 from cubind.cublas import cublasFillMode_t
 from cubind.cusolver._library import _lib, _library
 from cubind.cusolver.handles import cusolverDnHandle_t, cusolverDnParams_t, syevjInfo_t
@@ -148,15 +146,7 @@ CUSOLVER_EIG_COMP_I = cusolverEigComp_t.CUSOLVER_EIG_COMP_I
 CUSOLVER_EIG_COMP_V = cusolverEigComp_t.CUSOLVER_EIG_COMP_V
 
 
-def cusolverDnSsyevd_bufferSize(
-    handle: cusolverDnHandle_t,
-    jobz: cusolverEigMode_t | int,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    W: _s.DeviceMemory | None,
-) -> int:
+def cusolverDnSsyevd_bufferSize(handle: cusolverDnHandle_t, jobz: cusolverEigMode_t | int, uplo: cublasFillMode_t | int, n: int, A: DeviceMemory | None, lda: int, W: DeviceMemory | None) -> int:
     """cusolverStatus_t cusolverDnSsyevd_bufferSize(cusolverDnHandle_t handle, cusolverEigMode_t
         jobz, cublasFillMode_t uplo, int n, const float *A, int lda, const float *W, int *lwork)
 
@@ -171,41 +161,22 @@ def cusolverDnSsyevd_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnSsyevd_bufferSize(handle)")
-    if _type(jobz) is not cusolverEigMode_t:
-        jobz = cusolverEigMode_t._accept(jobz, "cusolverDnSsyevd_bufferSize(jobz)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnSsyevd_bufferSize(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnSsyevd_bufferSize(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnSsyevd_bufferSize(lda)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnSsyevd_bufferSize(handle)")
+    jobz = _s.member(cusolverEigMode_t, jobz, "cusolverDnSsyevd_bufferSize(jobz)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnSsyevd_bufferSize(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnSsyevd_bufferSize(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnSsyevd_bufferSize(lda)")
     c_lwork = _s.new_cell(_s.INT32.cell)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cusolverDnSsyevd_bufferSize(A)", "f4", None, nullable=True)
-    c_W: Any = W
-    if getattr(c_W, "_element", None) != "f4" or not c_W._resource.live:
-        c_W = _elements.typed_device(W, "cusolverDnSsyevd_bufferSize(W)", "f4", None, nullable=True)
-    _status = _lib.cusolverDnSsyevd_bufferSize(
-        handle._address, jobz, uplo, n, c_A._address, lda, c_W._address, c_lwork
-    )
+    A = _s.typed_device(A, "cusolverDnSsyevd_bufferSize(A)", "f4", steps=None, nullable=True)
+    W = _s.typed_device(W, "cusolverDnSsyevd_bufferSize(W)", "f4", steps=None, nullable=True)
+    _status = _lib.cusolverDnSsyevd_bufferSize(handle.raw, jobz, uplo, n, A.raw, lda, W.raw, c_lwork)
     if _status:
         raise _library.error(_status, "cusolverDnSsyevd_bufferSize")
     lwork = c_lwork[0]
     return lwork
 
 
-def cusolverDnDsyevd_bufferSize(
-    handle: cusolverDnHandle_t,
-    jobz: cusolverEigMode_t | int,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    W: _s.DeviceMemory | None,
-) -> int:
+def cusolverDnDsyevd_bufferSize(handle: cusolverDnHandle_t, jobz: cusolverEigMode_t | int, uplo: cublasFillMode_t | int, n: int, A: DeviceMemory | None, lda: int, W: DeviceMemory | None) -> int:
     """cusolverStatus_t cusolverDnDsyevd_bufferSize(cusolverDnHandle_t handle, cusolverEigMode_t
         jobz, cublasFillMode_t uplo, int n, const double *A, int lda, const double *W, int *lwork)
 
@@ -220,41 +191,22 @@ def cusolverDnDsyevd_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnDsyevd_bufferSize(handle)")
-    if _type(jobz) is not cusolverEigMode_t:
-        jobz = cusolverEigMode_t._accept(jobz, "cusolverDnDsyevd_bufferSize(jobz)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnDsyevd_bufferSize(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnDsyevd_bufferSize(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnDsyevd_bufferSize(lda)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnDsyevd_bufferSize(handle)")
+    jobz = _s.member(cusolverEigMode_t, jobz, "cusolverDnDsyevd_bufferSize(jobz)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnDsyevd_bufferSize(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnDsyevd_bufferSize(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnDsyevd_bufferSize(lda)")
     c_lwork = _s.new_cell(_s.INT32.cell)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cusolverDnDsyevd_bufferSize(A)", "f8", None, nullable=True)
-    c_W: Any = W
-    if getattr(c_W, "_element", None) != "f8" or not c_W._resource.live:
-        c_W = _elements.typed_device(W, "cusolverDnDsyevd_bufferSize(W)", "f8", None, nullable=True)
-    _status = _lib.cusolverDnDsyevd_bufferSize(
-        handle._address, jobz, uplo, n, c_A._address, lda, c_W._address, c_lwork
-    )
+    A = _s.typed_device(A, "cusolverDnDsyevd_bufferSize(A)", "f8", steps=None, nullable=True)
+    W = _s.typed_device(W, "cusolverDnDsyevd_bufferSize(W)", "f8", steps=None, nullable=True)
+    _status = _lib.cusolverDnDsyevd_bufferSize(handle.raw, jobz, uplo, n, A.raw, lda, W.raw, c_lwork)
     if _status:
         raise _library.error(_status, "cusolverDnDsyevd_bufferSize")
     lwork = c_lwork[0]
     return lwork
 
 
-def cusolverDnCheevd_bufferSize(
-    handle: cusolverDnHandle_t,
-    jobz: cusolverEigMode_t | int,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    W: _s.DeviceMemory | None,
-) -> int:
+def cusolverDnCheevd_bufferSize(handle: cusolverDnHandle_t, jobz: cusolverEigMode_t | int, uplo: cublasFillMode_t | int, n: int, A: DeviceMemory | None, lda: int, W: DeviceMemory | None) -> int:
     """cusolverStatus_t cusolverDnCheevd_bufferSize(cusolverDnHandle_t handle, cusolverEigMode_t
         jobz, cublasFillMode_t uplo, int n, const cuComplex *A, int lda, const float *W, int
         *lwork)
@@ -270,41 +222,22 @@ def cusolverDnCheevd_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnCheevd_bufferSize(handle)")
-    if _type(jobz) is not cusolverEigMode_t:
-        jobz = cusolverEigMode_t._accept(jobz, "cusolverDnCheevd_bufferSize(jobz)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnCheevd_bufferSize(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnCheevd_bufferSize(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnCheevd_bufferSize(lda)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnCheevd_bufferSize(handle)")
+    jobz = _s.member(cusolverEigMode_t, jobz, "cusolverDnCheevd_bufferSize(jobz)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnCheevd_bufferSize(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnCheevd_bufferSize(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnCheevd_bufferSize(lda)")
     c_lwork = _s.new_cell(_s.INT32.cell)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cusolverDnCheevd_bufferSize(A)", "c8", None, nullable=True)
-    c_W: Any = W
-    if getattr(c_W, "_element", None) != "f4" or not c_W._resource.live:
-        c_W = _elements.typed_device(W, "cusolverDnCheevd_bufferSize(W)", "f4", None, nullable=True)
-    _status = _lib.cusolverDnCheevd_bufferSize(
-        handle._address, jobz, uplo, n, c_A._address, lda, c_W._address, c_lwork
-    )
+    A = _s.typed_device(A, "cusolverDnCheevd_bufferSize(A)", "c8", steps=None, nullable=True)
+    W = _s.typed_device(W, "cusolverDnCheevd_bufferSize(W)", "f4", steps=None, nullable=True)
+    _status = _lib.cusolverDnCheevd_bufferSize(handle.raw, jobz, uplo, n, A.raw, lda, W.raw, c_lwork)
     if _status:
         raise _library.error(_status, "cusolverDnCheevd_bufferSize")
     lwork = c_lwork[0]
     return lwork
 
 
-def cusolverDnZheevd_bufferSize(
-    handle: cusolverDnHandle_t,
-    jobz: cusolverEigMode_t | int,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    W: _s.DeviceMemory | None,
-) -> int:
+def cusolverDnZheevd_bufferSize(handle: cusolverDnHandle_t, jobz: cusolverEigMode_t | int, uplo: cublasFillMode_t | int, n: int, A: DeviceMemory | None, lda: int, W: DeviceMemory | None) -> int:
     """cusolverStatus_t cusolverDnZheevd_bufferSize(cusolverDnHandle_t handle, cusolverEigMode_t
         jobz, cublasFillMode_t uplo, int n, const cuDoubleComplex *A, int lda, const double *W,
         int *lwork)
@@ -320,28 +253,15 @@ def cusolverDnZheevd_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnZheevd_bufferSize(handle)")
-    if _type(jobz) is not cusolverEigMode_t:
-        jobz = cusolverEigMode_t._accept(jobz, "cusolverDnZheevd_bufferSize(jobz)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnZheevd_bufferSize(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnZheevd_bufferSize(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnZheevd_bufferSize(lda)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnZheevd_bufferSize(handle)")
+    jobz = _s.member(cusolverEigMode_t, jobz, "cusolverDnZheevd_bufferSize(jobz)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnZheevd_bufferSize(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnZheevd_bufferSize(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnZheevd_bufferSize(lda)")
     c_lwork = _s.new_cell(_s.INT32.cell)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(
-            A, "cusolverDnZheevd_bufferSize(A)", "c16", None, nullable=True
-        )
-    c_W: Any = W
-    if getattr(c_W, "_element", None) != "f8" or not c_W._resource.live:
-        c_W = _elements.typed_device(W, "cusolverDnZheevd_bufferSize(W)", "f8", None, nullable=True)
-    _status = _lib.cusolverDnZheevd_bufferSize(
-        handle._address, jobz, uplo, n, c_A._address, lda, c_W._address, c_lwork
-    )
+    A = _s.typed_device(A, "cusolverDnZheevd_bufferSize(A)", "c16", steps=None, nullable=True)
+    W = _s.typed_device(W, "cusolverDnZheevd_bufferSize(W)", "f8", steps=None, nullable=True)
+    _status = _lib.cusolverDnZheevd_bufferSize(handle.raw, jobz, uplo, n, A.raw, lda, W.raw, c_lwork)
     if _status:
         raise _library.error(_status, "cusolverDnZheevd_bufferSize")
     lwork = c_lwork[0]
@@ -353,12 +273,12 @@ def cusolverDnSsyevd(
     jobz: cusolverEigMode_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    W: _s.DeviceMemory | None,
-    work: _s.DeviceMemory | None,
+    W: DeviceMemory | None,
+    work: DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory,
+    info: DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnSsyevd(cusolverDnHandle_t handle, cusolverEigMode_t jobz,
         cublasFillMode_t uplo, int n, float *A, int lda, float *W, float *work, int lwork, int
@@ -378,86 +298,24 @@ def cusolverDnSsyevd(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnSsyevd(handle)")
-    if _type(jobz) is not cusolverEigMode_t:
-        jobz = cusolverEigMode_t._accept(jobz, "cusolverDnSsyevd(jobz)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnSsyevd(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnSsyevd(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnSsyevd(lda)")
-    if _type(lwork) is not int or not 0 <= lwork < 0x20000000:
-        lwork = _s.INT32.accept(lwork, "cusolverDnSsyevd(lwork)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cusolverDnSsyevd(A)", "f4", (lda,), writable=True
-        )
-    c_W: Any = W
-    if getattr(c_W, "_element", None) != "f4" or not c_W._resource.live or c_W._readonly:
-        c_W = _elements.typed_device(_s.unless_empty(W), "cusolverDnSsyevd(W)", "f4", writable=True)
-    c_work: Any = work
-    if getattr(c_work, "_element", None) != "f4" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(
-            _s.unless_empty(work), "cusolverDnSsyevd(work)", "f4", writable=True
-        )
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(info, "cusolverDnSsyevd(info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnSsyevd(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnSsyevd(handle)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 4) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnSsyevd(A)")
-    if (_needed := _math_rules.vector(n) * 4) > c_W._nbytes:
-        c_W._require(_needed, "cusolverDnSsyevd(W)")
-    if (_needed := _math_rules.vector(lwork) * 4) > c_work._nbytes:
-        c_work._require(_needed, "cusolverDnSsyevd(work)")
-    if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cusolverDnSsyevd(info)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnSsyevd(handle)")
+    jobz = _s.member(cusolverEigMode_t, jobz, "cusolverDnSsyevd(jobz)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnSsyevd(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnSsyevd(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnSsyevd(lda)")
+    lwork = _s.INT32.accept(lwork, "cusolverDnSsyevd(lwork)")
+    A = _s.typed_device(A, "cusolverDnSsyevd(A)", "f4", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
+    W = _s.typed_device(W, "cusolverDnSsyevd(W)", "f4", _math_rules.vector(n), writable=True, empty=True)
+    work = _s.typed_device(work, "cusolverDnSsyevd(work)", "f4", _math_rules.vector(lwork), writable=True, empty=True)
+    info = _s.typed_device(info, "cusolverDnSsyevd(info)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnSsyevd",
-        _lib.cusolverDnSsyevd_bufferSize,
-        handle._address,
-        jobz,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        c_W._address,
-        _asked_lwork,
-    )
-    _buffer_rules.require_workspace(
-        c_work._plain(), _asked_lwork[0], "cusolverDnSsyevd(work)", unit=4, told=lwork
-    )
-    _status = _lib.cusolverDnSsyevd(
-        handle._address,
-        jobz,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        c_W._address,
-        c_work._address,
-        lwork,
-        c_info._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnSsyevd", _lib.cusolverDnSsyevd_bufferSize, handle.raw, jobz, uplo, n, A.raw, lda, W.raw, _asked_lwork)
+    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnSsyevd(work)", unit=4, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnSsyevd(handle)"), "cusolverDnSsyevd", writes=(handle, A, W, work, info))
+    _status = _lib.cusolverDnSsyevd(handle.raw, jobz, uplo, n, A.raw, lda, W.raw, work.raw, lwork, info.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnSsyevd")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_W._resource.noted is not _lane
-        or c_work._resource.noted is not _lane
-        or c_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_W, c_work, c_info)
-    else:
-        _lane.dirty = True
 
 
 def cusolverDnDsyevd(
@@ -465,12 +323,12 @@ def cusolverDnDsyevd(
     jobz: cusolverEigMode_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    W: _s.DeviceMemory | None,
-    work: _s.DeviceMemory | None,
+    W: DeviceMemory | None,
+    work: DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory,
+    info: DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnDsyevd(cusolverDnHandle_t handle, cusolverEigMode_t jobz,
         cublasFillMode_t uplo, int n, double *A, int lda, double *W, double *work, int lwork, int
@@ -490,86 +348,24 @@ def cusolverDnDsyevd(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnDsyevd(handle)")
-    if _type(jobz) is not cusolverEigMode_t:
-        jobz = cusolverEigMode_t._accept(jobz, "cusolverDnDsyevd(jobz)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnDsyevd(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnDsyevd(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnDsyevd(lda)")
-    if _type(lwork) is not int or not 0 <= lwork < 0x20000000:
-        lwork = _s.INT32.accept(lwork, "cusolverDnDsyevd(lwork)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cusolverDnDsyevd(A)", "f8", (lda,), writable=True
-        )
-    c_W: Any = W
-    if getattr(c_W, "_element", None) != "f8" or not c_W._resource.live or c_W._readonly:
-        c_W = _elements.typed_device(_s.unless_empty(W), "cusolverDnDsyevd(W)", "f8", writable=True)
-    c_work: Any = work
-    if getattr(c_work, "_element", None) != "f8" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(
-            _s.unless_empty(work), "cusolverDnDsyevd(work)", "f8", writable=True
-        )
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(info, "cusolverDnDsyevd(info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnDsyevd(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnDsyevd(handle)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnDsyevd(A)")
-    if (_needed := _math_rules.vector(n) * 8) > c_W._nbytes:
-        c_W._require(_needed, "cusolverDnDsyevd(W)")
-    if (_needed := _math_rules.vector(lwork) * 8) > c_work._nbytes:
-        c_work._require(_needed, "cusolverDnDsyevd(work)")
-    if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cusolverDnDsyevd(info)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnDsyevd(handle)")
+    jobz = _s.member(cusolverEigMode_t, jobz, "cusolverDnDsyevd(jobz)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnDsyevd(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnDsyevd(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnDsyevd(lda)")
+    lwork = _s.INT32.accept(lwork, "cusolverDnDsyevd(lwork)")
+    A = _s.typed_device(A, "cusolverDnDsyevd(A)", "f8", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
+    W = _s.typed_device(W, "cusolverDnDsyevd(W)", "f8", _math_rules.vector(n), writable=True, empty=True)
+    work = _s.typed_device(work, "cusolverDnDsyevd(work)", "f8", _math_rules.vector(lwork), writable=True, empty=True)
+    info = _s.typed_device(info, "cusolverDnDsyevd(info)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnDsyevd",
-        _lib.cusolverDnDsyevd_bufferSize,
-        handle._address,
-        jobz,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        c_W._address,
-        _asked_lwork,
-    )
-    _buffer_rules.require_workspace(
-        c_work._plain(), _asked_lwork[0], "cusolverDnDsyevd(work)", unit=8, told=lwork
-    )
-    _status = _lib.cusolverDnDsyevd(
-        handle._address,
-        jobz,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        c_W._address,
-        c_work._address,
-        lwork,
-        c_info._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnDsyevd", _lib.cusolverDnDsyevd_bufferSize, handle.raw, jobz, uplo, n, A.raw, lda, W.raw, _asked_lwork)
+    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnDsyevd(work)", unit=8, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnDsyevd(handle)"), "cusolverDnDsyevd", writes=(handle, A, W, work, info))
+    _status = _lib.cusolverDnDsyevd(handle.raw, jobz, uplo, n, A.raw, lda, W.raw, work.raw, lwork, info.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnDsyevd")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_W._resource.noted is not _lane
-        or c_work._resource.noted is not _lane
-        or c_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_W, c_work, c_info)
-    else:
-        _lane.dirty = True
 
 
 def cusolverDnCheevd(
@@ -577,12 +373,12 @@ def cusolverDnCheevd(
     jobz: cusolverEigMode_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    W: _s.DeviceMemory | None,
-    work: _s.DeviceMemory | None,
+    W: DeviceMemory | None,
+    work: DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory,
+    info: DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnCheevd(cusolverDnHandle_t handle, cusolverEigMode_t jobz,
         cublasFillMode_t uplo, int n, cuComplex *A, int lda, float *W, cuComplex *work, int lwork,
@@ -602,86 +398,24 @@ def cusolverDnCheevd(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnCheevd(handle)")
-    if _type(jobz) is not cusolverEigMode_t:
-        jobz = cusolverEigMode_t._accept(jobz, "cusolverDnCheevd(jobz)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnCheevd(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnCheevd(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnCheevd(lda)")
-    if _type(lwork) is not int or not 0 <= lwork < 0x20000000:
-        lwork = _s.INT32.accept(lwork, "cusolverDnCheevd(lwork)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cusolverDnCheevd(A)", "c8", (lda,), writable=True
-        )
-    c_W: Any = W
-    if getattr(c_W, "_element", None) != "f4" or not c_W._resource.live or c_W._readonly:
-        c_W = _elements.typed_device(_s.unless_empty(W), "cusolverDnCheevd(W)", "f4", writable=True)
-    c_work: Any = work
-    if getattr(c_work, "_element", None) != "c8" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(
-            _s.unless_empty(work), "cusolverDnCheevd(work)", "c8", writable=True
-        )
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(info, "cusolverDnCheevd(info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnCheevd(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnCheevd(handle)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnCheevd(A)")
-    if (_needed := _math_rules.vector(n) * 4) > c_W._nbytes:
-        c_W._require(_needed, "cusolverDnCheevd(W)")
-    if (_needed := _math_rules.vector(lwork) * 8) > c_work._nbytes:
-        c_work._require(_needed, "cusolverDnCheevd(work)")
-    if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cusolverDnCheevd(info)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnCheevd(handle)")
+    jobz = _s.member(cusolverEigMode_t, jobz, "cusolverDnCheevd(jobz)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnCheevd(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnCheevd(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnCheevd(lda)")
+    lwork = _s.INT32.accept(lwork, "cusolverDnCheevd(lwork)")
+    A = _s.typed_device(A, "cusolverDnCheevd(A)", "c8", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
+    W = _s.typed_device(W, "cusolverDnCheevd(W)", "f4", _math_rules.vector(n), writable=True, empty=True)
+    work = _s.typed_device(work, "cusolverDnCheevd(work)", "c8", _math_rules.vector(lwork), writable=True, empty=True)
+    info = _s.typed_device(info, "cusolverDnCheevd(info)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnCheevd",
-        _lib.cusolverDnCheevd_bufferSize,
-        handle._address,
-        jobz,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        c_W._address,
-        _asked_lwork,
-    )
-    _buffer_rules.require_workspace(
-        c_work._plain(), _asked_lwork[0], "cusolverDnCheevd(work)", unit=8, told=lwork
-    )
-    _status = _lib.cusolverDnCheevd(
-        handle._address,
-        jobz,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        c_W._address,
-        c_work._address,
-        lwork,
-        c_info._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnCheevd", _lib.cusolverDnCheevd_bufferSize, handle.raw, jobz, uplo, n, A.raw, lda, W.raw, _asked_lwork)
+    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnCheevd(work)", unit=8, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnCheevd(handle)"), "cusolverDnCheevd", writes=(handle, A, W, work, info))
+    _status = _lib.cusolverDnCheevd(handle.raw, jobz, uplo, n, A.raw, lda, W.raw, work.raw, lwork, info.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnCheevd")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_W._resource.noted is not _lane
-        or c_work._resource.noted is not _lane
-        or c_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_W, c_work, c_info)
-    else:
-        _lane.dirty = True
 
 
 def cusolverDnZheevd(
@@ -689,12 +423,12 @@ def cusolverDnZheevd(
     jobz: cusolverEigMode_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    W: _s.DeviceMemory | None,
-    work: _s.DeviceMemory | None,
+    W: DeviceMemory | None,
+    work: DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory,
+    info: DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnZheevd(cusolverDnHandle_t handle, cusolverEigMode_t jobz,
         cublasFillMode_t uplo, int n, cuDoubleComplex *A, int lda, double *W, cuDoubleComplex
@@ -714,86 +448,24 @@ def cusolverDnZheevd(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnZheevd(handle)")
-    if _type(jobz) is not cusolverEigMode_t:
-        jobz = cusolverEigMode_t._accept(jobz, "cusolverDnZheevd(jobz)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnZheevd(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnZheevd(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnZheevd(lda)")
-    if _type(lwork) is not int or not 0 <= lwork < 0x20000000:
-        lwork = _s.INT32.accept(lwork, "cusolverDnZheevd(lwork)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cusolverDnZheevd(A)", "c16", (lda,), writable=True
-        )
-    c_W: Any = W
-    if getattr(c_W, "_element", None) != "f8" or not c_W._resource.live or c_W._readonly:
-        c_W = _elements.typed_device(_s.unless_empty(W), "cusolverDnZheevd(W)", "f8", writable=True)
-    c_work: Any = work
-    if getattr(c_work, "_element", None) != "c16" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(
-            _s.unless_empty(work), "cusolverDnZheevd(work)", "c16", writable=True
-        )
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(info, "cusolverDnZheevd(info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnZheevd(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnZheevd(handle)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 16) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnZheevd(A)")
-    if (_needed := _math_rules.vector(n) * 8) > c_W._nbytes:
-        c_W._require(_needed, "cusolverDnZheevd(W)")
-    if (_needed := _math_rules.vector(lwork) * 16) > c_work._nbytes:
-        c_work._require(_needed, "cusolverDnZheevd(work)")
-    if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cusolverDnZheevd(info)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnZheevd(handle)")
+    jobz = _s.member(cusolverEigMode_t, jobz, "cusolverDnZheevd(jobz)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnZheevd(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnZheevd(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnZheevd(lda)")
+    lwork = _s.INT32.accept(lwork, "cusolverDnZheevd(lwork)")
+    A = _s.typed_device(A, "cusolverDnZheevd(A)", "c16", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
+    W = _s.typed_device(W, "cusolverDnZheevd(W)", "f8", _math_rules.vector(n), writable=True, empty=True)
+    work = _s.typed_device(work, "cusolverDnZheevd(work)", "c16", _math_rules.vector(lwork), writable=True, empty=True)
+    info = _s.typed_device(info, "cusolverDnZheevd(info)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnZheevd",
-        _lib.cusolverDnZheevd_bufferSize,
-        handle._address,
-        jobz,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        c_W._address,
-        _asked_lwork,
-    )
-    _buffer_rules.require_workspace(
-        c_work._plain(), _asked_lwork[0], "cusolverDnZheevd(work)", unit=16, told=lwork
-    )
-    _status = _lib.cusolverDnZheevd(
-        handle._address,
-        jobz,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        c_W._address,
-        c_work._address,
-        lwork,
-        c_info._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnZheevd", _lib.cusolverDnZheevd_bufferSize, handle.raw, jobz, uplo, n, A.raw, lda, W.raw, _asked_lwork)
+    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnZheevd(work)", unit=16, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnZheevd(handle)"), "cusolverDnZheevd", writes=(handle, A, W, work, info))
+    _status = _lib.cusolverDnZheevd(handle.raw, jobz, uplo, n, A.raw, lda, W.raw, work.raw, lwork, info.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnZheevd")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_W._resource.noted is not _lane
-        or c_work._resource.noted is not _lane
-        or c_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_W, c_work, c_info)
-    else:
-        _lane.dirty = True
 
 
 def cusolverDnSsyevdx_bufferSize(
@@ -802,13 +474,13 @@ def cusolverDnSsyevdx_bufferSize(
     range: cusolverEigRange_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
     vl: float,
     vu: float,
     il: int,
     iu: int,
-    W: _s.DeviceMemory | None,
+    W: DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnSsyevdx_bufferSize(cusolverDnHandle_t handle, cusolverEigMode_t
         jobz, cusolverEigRange_t range, cublasFillMode_t uplo, int n, const float *A, int lda,
@@ -831,52 +503,21 @@ def cusolverDnSsyevdx_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnSsyevdx_bufferSize(handle)")
-    if _type(jobz) is not cusolverEigMode_t:
-        jobz = cusolverEigMode_t._accept(jobz, "cusolverDnSsyevdx_bufferSize(jobz)", _s.UINT32)
-    if _type(range) is not cusolverEigRange_t:
-        range = cusolverEigRange_t._accept(range, "cusolverDnSsyevdx_bufferSize(range)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnSsyevdx_bufferSize(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnSsyevdx_bufferSize(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnSsyevdx_bufferSize(lda)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnSsyevdx_bufferSize(handle)")
+    jobz = _s.member(cusolverEigMode_t, jobz, "cusolverDnSsyevdx_bufferSize(jobz)", _s.UINT32)
+    range = _s.member(cusolverEigRange_t, range, "cusolverDnSsyevdx_bufferSize(range)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnSsyevdx_bufferSize(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnSsyevdx_bufferSize(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnSsyevdx_bufferSize(lda)")
     vl = _s.FLOAT32.accept(vl, "cusolverDnSsyevdx_bufferSize(vl)")
     vu = _s.FLOAT32.accept(vu, "cusolverDnSsyevdx_bufferSize(vu)")
-    if _type(il) is not int or not 0 <= il < 0x20000000:
-        il = _s.INT32.accept(il, "cusolverDnSsyevdx_bufferSize(il)")
-    if _type(iu) is not int or not 0 <= iu < 0x20000000:
-        iu = _s.INT32.accept(iu, "cusolverDnSsyevdx_bufferSize(iu)")
+    il = _s.INT32.accept(il, "cusolverDnSsyevdx_bufferSize(il)")
+    iu = _s.INT32.accept(iu, "cusolverDnSsyevdx_bufferSize(iu)")
     c_meig = _s.new_cell(_s.INT32.cell)
     c_lwork = _s.new_cell(_s.INT32.cell)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(
-            A, "cusolverDnSsyevdx_bufferSize(A)", "f4", None, nullable=True
-        )
-    c_W: Any = W
-    if getattr(c_W, "_element", None) != "f4" or not c_W._resource.live:
-        c_W = _elements.typed_device(
-            W, "cusolverDnSsyevdx_bufferSize(W)", "f4", None, nullable=True
-        )
-    _status = _lib.cusolverDnSsyevdx_bufferSize(
-        handle._address,
-        jobz,
-        range,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        vl,
-        vu,
-        il,
-        iu,
-        c_meig,
-        c_W._address,
-        c_lwork,
-    )
+    A = _s.typed_device(A, "cusolverDnSsyevdx_bufferSize(A)", "f4", steps=None, nullable=True)
+    W = _s.typed_device(W, "cusolverDnSsyevdx_bufferSize(W)", "f4", steps=None, nullable=True)
+    _status = _lib.cusolverDnSsyevdx_bufferSize(handle.raw, jobz, range, uplo, n, A.raw, lda, vl, vu, il, iu, c_meig, W.raw, c_lwork)
     if _status:
         raise _library.error(_status, "cusolverDnSsyevdx_bufferSize", meig=c_meig[0])
     lwork = c_lwork[0]
@@ -889,13 +530,13 @@ def cusolverDnDsyevdx_bufferSize(
     range: cusolverEigRange_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
     vl: float,
     vu: float,
     il: int,
     iu: int,
-    W: _s.DeviceMemory | None,
+    W: DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnDsyevdx_bufferSize(cusolverDnHandle_t handle, cusolverEigMode_t
         jobz, cusolverEigRange_t range, cublasFillMode_t uplo, int n, const double *A, int lda,
@@ -918,52 +559,21 @@ def cusolverDnDsyevdx_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnDsyevdx_bufferSize(handle)")
-    if _type(jobz) is not cusolverEigMode_t:
-        jobz = cusolverEigMode_t._accept(jobz, "cusolverDnDsyevdx_bufferSize(jobz)", _s.UINT32)
-    if _type(range) is not cusolverEigRange_t:
-        range = cusolverEigRange_t._accept(range, "cusolverDnDsyevdx_bufferSize(range)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnDsyevdx_bufferSize(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnDsyevdx_bufferSize(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnDsyevdx_bufferSize(lda)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnDsyevdx_bufferSize(handle)")
+    jobz = _s.member(cusolverEigMode_t, jobz, "cusolverDnDsyevdx_bufferSize(jobz)", _s.UINT32)
+    range = _s.member(cusolverEigRange_t, range, "cusolverDnDsyevdx_bufferSize(range)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnDsyevdx_bufferSize(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnDsyevdx_bufferSize(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnDsyevdx_bufferSize(lda)")
     vl = _s.FLOAT64.accept(vl, "cusolverDnDsyevdx_bufferSize(vl)")
     vu = _s.FLOAT64.accept(vu, "cusolverDnDsyevdx_bufferSize(vu)")
-    if _type(il) is not int or not 0 <= il < 0x20000000:
-        il = _s.INT32.accept(il, "cusolverDnDsyevdx_bufferSize(il)")
-    if _type(iu) is not int or not 0 <= iu < 0x20000000:
-        iu = _s.INT32.accept(iu, "cusolverDnDsyevdx_bufferSize(iu)")
+    il = _s.INT32.accept(il, "cusolverDnDsyevdx_bufferSize(il)")
+    iu = _s.INT32.accept(iu, "cusolverDnDsyevdx_bufferSize(iu)")
     c_meig = _s.new_cell(_s.INT32.cell)
     c_lwork = _s.new_cell(_s.INT32.cell)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(
-            A, "cusolverDnDsyevdx_bufferSize(A)", "f8", None, nullable=True
-        )
-    c_W: Any = W
-    if getattr(c_W, "_element", None) != "f8" or not c_W._resource.live:
-        c_W = _elements.typed_device(
-            W, "cusolverDnDsyevdx_bufferSize(W)", "f8", None, nullable=True
-        )
-    _status = _lib.cusolverDnDsyevdx_bufferSize(
-        handle._address,
-        jobz,
-        range,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        vl,
-        vu,
-        il,
-        iu,
-        c_meig,
-        c_W._address,
-        c_lwork,
-    )
+    A = _s.typed_device(A, "cusolverDnDsyevdx_bufferSize(A)", "f8", steps=None, nullable=True)
+    W = _s.typed_device(W, "cusolverDnDsyevdx_bufferSize(W)", "f8", steps=None, nullable=True)
+    _status = _lib.cusolverDnDsyevdx_bufferSize(handle.raw, jobz, range, uplo, n, A.raw, lda, vl, vu, il, iu, c_meig, W.raw, c_lwork)
     if _status:
         raise _library.error(_status, "cusolverDnDsyevdx_bufferSize", meig=c_meig[0])
     lwork = c_lwork[0]
@@ -976,13 +586,13 @@ def cusolverDnCheevdx_bufferSize(
     range: cusolverEigRange_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
     vl: float,
     vu: float,
     il: int,
     iu: int,
-    W: _s.DeviceMemory | None,
+    W: DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnCheevdx_bufferSize(cusolverDnHandle_t handle, cusolverEigMode_t
         jobz, cusolverEigRange_t range, cublasFillMode_t uplo, int n, const cuComplex *A, int lda,
@@ -1005,52 +615,21 @@ def cusolverDnCheevdx_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnCheevdx_bufferSize(handle)")
-    if _type(jobz) is not cusolverEigMode_t:
-        jobz = cusolverEigMode_t._accept(jobz, "cusolverDnCheevdx_bufferSize(jobz)", _s.UINT32)
-    if _type(range) is not cusolverEigRange_t:
-        range = cusolverEigRange_t._accept(range, "cusolverDnCheevdx_bufferSize(range)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnCheevdx_bufferSize(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnCheevdx_bufferSize(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnCheevdx_bufferSize(lda)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnCheevdx_bufferSize(handle)")
+    jobz = _s.member(cusolverEigMode_t, jobz, "cusolverDnCheevdx_bufferSize(jobz)", _s.UINT32)
+    range = _s.member(cusolverEigRange_t, range, "cusolverDnCheevdx_bufferSize(range)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnCheevdx_bufferSize(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnCheevdx_bufferSize(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnCheevdx_bufferSize(lda)")
     vl = _s.FLOAT32.accept(vl, "cusolverDnCheevdx_bufferSize(vl)")
     vu = _s.FLOAT32.accept(vu, "cusolverDnCheevdx_bufferSize(vu)")
-    if _type(il) is not int or not 0 <= il < 0x20000000:
-        il = _s.INT32.accept(il, "cusolverDnCheevdx_bufferSize(il)")
-    if _type(iu) is not int or not 0 <= iu < 0x20000000:
-        iu = _s.INT32.accept(iu, "cusolverDnCheevdx_bufferSize(iu)")
+    il = _s.INT32.accept(il, "cusolverDnCheevdx_bufferSize(il)")
+    iu = _s.INT32.accept(iu, "cusolverDnCheevdx_bufferSize(iu)")
     c_meig = _s.new_cell(_s.INT32.cell)
     c_lwork = _s.new_cell(_s.INT32.cell)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(
-            A, "cusolverDnCheevdx_bufferSize(A)", "c8", None, nullable=True
-        )
-    c_W: Any = W
-    if getattr(c_W, "_element", None) != "f4" or not c_W._resource.live:
-        c_W = _elements.typed_device(
-            W, "cusolverDnCheevdx_bufferSize(W)", "f4", None, nullable=True
-        )
-    _status = _lib.cusolverDnCheevdx_bufferSize(
-        handle._address,
-        jobz,
-        range,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        vl,
-        vu,
-        il,
-        iu,
-        c_meig,
-        c_W._address,
-        c_lwork,
-    )
+    A = _s.typed_device(A, "cusolverDnCheevdx_bufferSize(A)", "c8", steps=None, nullable=True)
+    W = _s.typed_device(W, "cusolverDnCheevdx_bufferSize(W)", "f4", steps=None, nullable=True)
+    _status = _lib.cusolverDnCheevdx_bufferSize(handle.raw, jobz, range, uplo, n, A.raw, lda, vl, vu, il, iu, c_meig, W.raw, c_lwork)
     if _status:
         raise _library.error(_status, "cusolverDnCheevdx_bufferSize", meig=c_meig[0])
     lwork = c_lwork[0]
@@ -1063,13 +642,13 @@ def cusolverDnZheevdx_bufferSize(
     range: cusolverEigRange_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
     vl: float,
     vu: float,
     il: int,
     iu: int,
-    W: _s.DeviceMemory | None,
+    W: DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnZheevdx_bufferSize(cusolverDnHandle_t handle, cusolverEigMode_t
         jobz, cusolverEigRange_t range, cublasFillMode_t uplo, int n, const cuDoubleComplex *A,
@@ -1092,52 +671,21 @@ def cusolverDnZheevdx_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnZheevdx_bufferSize(handle)")
-    if _type(jobz) is not cusolverEigMode_t:
-        jobz = cusolverEigMode_t._accept(jobz, "cusolverDnZheevdx_bufferSize(jobz)", _s.UINT32)
-    if _type(range) is not cusolverEigRange_t:
-        range = cusolverEigRange_t._accept(range, "cusolverDnZheevdx_bufferSize(range)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnZheevdx_bufferSize(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnZheevdx_bufferSize(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnZheevdx_bufferSize(lda)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnZheevdx_bufferSize(handle)")
+    jobz = _s.member(cusolverEigMode_t, jobz, "cusolverDnZheevdx_bufferSize(jobz)", _s.UINT32)
+    range = _s.member(cusolverEigRange_t, range, "cusolverDnZheevdx_bufferSize(range)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnZheevdx_bufferSize(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnZheevdx_bufferSize(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnZheevdx_bufferSize(lda)")
     vl = _s.FLOAT64.accept(vl, "cusolverDnZheevdx_bufferSize(vl)")
     vu = _s.FLOAT64.accept(vu, "cusolverDnZheevdx_bufferSize(vu)")
-    if _type(il) is not int or not 0 <= il < 0x20000000:
-        il = _s.INT32.accept(il, "cusolverDnZheevdx_bufferSize(il)")
-    if _type(iu) is not int or not 0 <= iu < 0x20000000:
-        iu = _s.INT32.accept(iu, "cusolverDnZheevdx_bufferSize(iu)")
+    il = _s.INT32.accept(il, "cusolverDnZheevdx_bufferSize(il)")
+    iu = _s.INT32.accept(iu, "cusolverDnZheevdx_bufferSize(iu)")
     c_meig = _s.new_cell(_s.INT32.cell)
     c_lwork = _s.new_cell(_s.INT32.cell)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(
-            A, "cusolverDnZheevdx_bufferSize(A)", "c16", None, nullable=True
-        )
-    c_W: Any = W
-    if getattr(c_W, "_element", None) != "f8" or not c_W._resource.live:
-        c_W = _elements.typed_device(
-            W, "cusolverDnZheevdx_bufferSize(W)", "f8", None, nullable=True
-        )
-    _status = _lib.cusolverDnZheevdx_bufferSize(
-        handle._address,
-        jobz,
-        range,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        vl,
-        vu,
-        il,
-        iu,
-        c_meig,
-        c_W._address,
-        c_lwork,
-    )
+    A = _s.typed_device(A, "cusolverDnZheevdx_bufferSize(A)", "c16", steps=None, nullable=True)
+    W = _s.typed_device(W, "cusolverDnZheevdx_bufferSize(W)", "f8", steps=None, nullable=True)
+    _status = _lib.cusolverDnZheevdx_bufferSize(handle.raw, jobz, range, uplo, n, A.raw, lda, vl, vu, il, iu, c_meig, W.raw, c_lwork)
     if _status:
         raise _library.error(_status, "cusolverDnZheevdx_bufferSize", meig=c_meig[0])
     lwork = c_lwork[0]
@@ -1150,16 +698,16 @@ def cusolverDnSsyevdx(
     range: cusolverEigRange_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
     vl: float,
     vu: float,
     il: int,
     iu: int,
-    W: _s.DeviceMemory | None,
-    work: _s.DeviceMemory | None,
+    W: DeviceMemory | None,
+    work: DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory,
+    info: DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnSsyevdx(cusolverDnHandle_t handle, cusolverEigMode_t jobz,
         cusolverEigRange_t range, cublasFillMode_t uplo, int n, float *A, int lda, float vl, float
@@ -1185,111 +733,32 @@ def cusolverDnSsyevdx(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnSsyevdx(handle)")
-    if _type(jobz) is not cusolverEigMode_t:
-        jobz = cusolverEigMode_t._accept(jobz, "cusolverDnSsyevdx(jobz)", _s.UINT32)
-    if _type(range) is not cusolverEigRange_t:
-        range = cusolverEigRange_t._accept(range, "cusolverDnSsyevdx(range)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnSsyevdx(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnSsyevdx(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnSsyevdx(lda)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnSsyevdx(handle)")
+    jobz = _s.member(cusolverEigMode_t, jobz, "cusolverDnSsyevdx(jobz)", _s.UINT32)
+    range = _s.member(cusolverEigRange_t, range, "cusolverDnSsyevdx(range)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnSsyevdx(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnSsyevdx(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnSsyevdx(lda)")
     vl = _s.FLOAT32.accept(vl, "cusolverDnSsyevdx(vl)")
     vu = _s.FLOAT32.accept(vu, "cusolverDnSsyevdx(vu)")
-    if _type(il) is not int or not 0 <= il < 0x20000000:
-        il = _s.INT32.accept(il, "cusolverDnSsyevdx(il)")
-    if _type(iu) is not int or not 0 <= iu < 0x20000000:
-        iu = _s.INT32.accept(iu, "cusolverDnSsyevdx(iu)")
+    il = _s.INT32.accept(il, "cusolverDnSsyevdx(il)")
+    iu = _s.INT32.accept(iu, "cusolverDnSsyevdx(iu)")
     c_meig = _s.new_cell(_s.INT32.cell)
-    if _type(lwork) is not int or not 0 <= lwork < 0x20000000:
-        lwork = _s.INT32.accept(lwork, "cusolverDnSsyevdx(lwork)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cusolverDnSsyevdx(A)", "f4", (lda,), writable=True
-        )
-    c_W: Any = W
-    if getattr(c_W, "_element", None) != "f4" or not c_W._resource.live or c_W._readonly:
-        c_W = _elements.typed_device(
-            _s.unless_empty(W), "cusolverDnSsyevdx(W)", "f4", writable=True
-        )
-    c_work: Any = work
-    if getattr(c_work, "_element", None) != "f4" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(
-            _s.unless_empty(work), "cusolverDnSsyevdx(work)", "f4", writable=True
-        )
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(info, "cusolverDnSsyevdx(info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnSsyevdx(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnSsyevdx(handle)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 4) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnSsyevdx(A)")
-    if (_needed := _math_rules.vector(n) * 4) > c_W._nbytes:
-        c_W._require(_needed, "cusolverDnSsyevdx(W)")
-    if (_needed := _math_rules.vector(lwork) * 4) > c_work._nbytes:
-        c_work._require(_needed, "cusolverDnSsyevdx(work)")
-    if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cusolverDnSsyevdx(info)")
+    lwork = _s.INT32.accept(lwork, "cusolverDnSsyevdx(lwork)")
+    A = _s.typed_device(A, "cusolverDnSsyevdx(A)", "f4", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
+    W = _s.typed_device(W, "cusolverDnSsyevdx(W)", "f4", _math_rules.vector(n), writable=True, empty=True)
+    work = _s.typed_device(work, "cusolverDnSsyevdx(work)", "f4", _math_rules.vector(lwork), writable=True, empty=True)
+    info = _s.typed_device(info, "cusolverDnSsyevdx(info)", "i4", _math_rules.vector(1), writable=True)
     _asked_meig = _s.new_cell(_s.INT32.cell)
     _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnSsyevdx",
-        _lib.cusolverDnSsyevdx_bufferSize,
-        handle._address,
-        jobz,
-        range,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        vl,
-        vu,
-        il,
-        iu,
-        _asked_meig,
-        c_W._address,
-        _asked_lwork,
-    )
-    _buffer_rules.require_workspace(
-        c_work._plain(), _asked_lwork[0], "cusolverDnSsyevdx(work)", unit=4, told=lwork
-    )
-    _status = _lib.cusolverDnSsyevdx(
-        handle._address,
-        jobz,
-        range,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        vl,
-        vu,
-        il,
-        iu,
-        c_meig,
-        c_W._address,
-        c_work._address,
-        lwork,
-        c_info._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnSsyevdx", _lib.cusolverDnSsyevdx_bufferSize, handle.raw, jobz, range, uplo, n, A.raw, lda, vl, vu, il, iu, _asked_meig, W.raw, _asked_lwork)
+    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnSsyevdx(work)", unit=4, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnSsyevdx(handle)"), "cusolverDnSsyevdx", writes=(handle, A, W, work, info))
+    _status = _lib.cusolverDnSsyevdx(handle.raw, jobz, range, uplo, n, A.raw, lda, vl, vu, il, iu, c_meig, W.raw, work.raw, lwork, info.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnSsyevdx")
     meig = c_meig[0]
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_W._resource.noted is not _lane
-        or c_work._resource.noted is not _lane
-        or c_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_W, c_work, c_info)
-    else:
-        _lane.dirty = True
     return meig
 
 
@@ -1299,16 +768,16 @@ def cusolverDnDsyevdx(
     range: cusolverEigRange_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
     vl: float,
     vu: float,
     il: int,
     iu: int,
-    W: _s.DeviceMemory | None,
-    work: _s.DeviceMemory | None,
+    W: DeviceMemory | None,
+    work: DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory,
+    info: DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnDsyevdx(cusolverDnHandle_t handle, cusolverEigMode_t jobz,
         cusolverEigRange_t range, cublasFillMode_t uplo, int n, double *A, int lda, double vl,
@@ -1334,111 +803,32 @@ def cusolverDnDsyevdx(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnDsyevdx(handle)")
-    if _type(jobz) is not cusolverEigMode_t:
-        jobz = cusolverEigMode_t._accept(jobz, "cusolverDnDsyevdx(jobz)", _s.UINT32)
-    if _type(range) is not cusolverEigRange_t:
-        range = cusolverEigRange_t._accept(range, "cusolverDnDsyevdx(range)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnDsyevdx(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnDsyevdx(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnDsyevdx(lda)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnDsyevdx(handle)")
+    jobz = _s.member(cusolverEigMode_t, jobz, "cusolverDnDsyevdx(jobz)", _s.UINT32)
+    range = _s.member(cusolverEigRange_t, range, "cusolverDnDsyevdx(range)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnDsyevdx(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnDsyevdx(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnDsyevdx(lda)")
     vl = _s.FLOAT64.accept(vl, "cusolverDnDsyevdx(vl)")
     vu = _s.FLOAT64.accept(vu, "cusolverDnDsyevdx(vu)")
-    if _type(il) is not int or not 0 <= il < 0x20000000:
-        il = _s.INT32.accept(il, "cusolverDnDsyevdx(il)")
-    if _type(iu) is not int or not 0 <= iu < 0x20000000:
-        iu = _s.INT32.accept(iu, "cusolverDnDsyevdx(iu)")
+    il = _s.INT32.accept(il, "cusolverDnDsyevdx(il)")
+    iu = _s.INT32.accept(iu, "cusolverDnDsyevdx(iu)")
     c_meig = _s.new_cell(_s.INT32.cell)
-    if _type(lwork) is not int or not 0 <= lwork < 0x20000000:
-        lwork = _s.INT32.accept(lwork, "cusolverDnDsyevdx(lwork)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cusolverDnDsyevdx(A)", "f8", (lda,), writable=True
-        )
-    c_W: Any = W
-    if getattr(c_W, "_element", None) != "f8" or not c_W._resource.live or c_W._readonly:
-        c_W = _elements.typed_device(
-            _s.unless_empty(W), "cusolverDnDsyevdx(W)", "f8", writable=True
-        )
-    c_work: Any = work
-    if getattr(c_work, "_element", None) != "f8" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(
-            _s.unless_empty(work), "cusolverDnDsyevdx(work)", "f8", writable=True
-        )
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(info, "cusolverDnDsyevdx(info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnDsyevdx(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnDsyevdx(handle)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnDsyevdx(A)")
-    if (_needed := _math_rules.vector(n) * 8) > c_W._nbytes:
-        c_W._require(_needed, "cusolverDnDsyevdx(W)")
-    if (_needed := _math_rules.vector(lwork) * 8) > c_work._nbytes:
-        c_work._require(_needed, "cusolverDnDsyevdx(work)")
-    if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cusolverDnDsyevdx(info)")
+    lwork = _s.INT32.accept(lwork, "cusolverDnDsyevdx(lwork)")
+    A = _s.typed_device(A, "cusolverDnDsyevdx(A)", "f8", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
+    W = _s.typed_device(W, "cusolverDnDsyevdx(W)", "f8", _math_rules.vector(n), writable=True, empty=True)
+    work = _s.typed_device(work, "cusolverDnDsyevdx(work)", "f8", _math_rules.vector(lwork), writable=True, empty=True)
+    info = _s.typed_device(info, "cusolverDnDsyevdx(info)", "i4", _math_rules.vector(1), writable=True)
     _asked_meig = _s.new_cell(_s.INT32.cell)
     _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnDsyevdx",
-        _lib.cusolverDnDsyevdx_bufferSize,
-        handle._address,
-        jobz,
-        range,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        vl,
-        vu,
-        il,
-        iu,
-        _asked_meig,
-        c_W._address,
-        _asked_lwork,
-    )
-    _buffer_rules.require_workspace(
-        c_work._plain(), _asked_lwork[0], "cusolverDnDsyevdx(work)", unit=8, told=lwork
-    )
-    _status = _lib.cusolverDnDsyevdx(
-        handle._address,
-        jobz,
-        range,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        vl,
-        vu,
-        il,
-        iu,
-        c_meig,
-        c_W._address,
-        c_work._address,
-        lwork,
-        c_info._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnDsyevdx", _lib.cusolverDnDsyevdx_bufferSize, handle.raw, jobz, range, uplo, n, A.raw, lda, vl, vu, il, iu, _asked_meig, W.raw, _asked_lwork)
+    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnDsyevdx(work)", unit=8, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnDsyevdx(handle)"), "cusolverDnDsyevdx", writes=(handle, A, W, work, info))
+    _status = _lib.cusolverDnDsyevdx(handle.raw, jobz, range, uplo, n, A.raw, lda, vl, vu, il, iu, c_meig, W.raw, work.raw, lwork, info.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnDsyevdx")
     meig = c_meig[0]
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_W._resource.noted is not _lane
-        or c_work._resource.noted is not _lane
-        or c_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_W, c_work, c_info)
-    else:
-        _lane.dirty = True
     return meig
 
 
@@ -1448,16 +838,16 @@ def cusolverDnCheevdx(
     range: cusolverEigRange_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
     vl: float,
     vu: float,
     il: int,
     iu: int,
-    W: _s.DeviceMemory | None,
-    work: _s.DeviceMemory | None,
+    W: DeviceMemory | None,
+    work: DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory,
+    info: DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnCheevdx(cusolverDnHandle_t handle, cusolverEigMode_t jobz,
         cusolverEigRange_t range, cublasFillMode_t uplo, int n, cuComplex *A, int lda, float vl,
@@ -1483,111 +873,32 @@ def cusolverDnCheevdx(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnCheevdx(handle)")
-    if _type(jobz) is not cusolverEigMode_t:
-        jobz = cusolverEigMode_t._accept(jobz, "cusolverDnCheevdx(jobz)", _s.UINT32)
-    if _type(range) is not cusolverEigRange_t:
-        range = cusolverEigRange_t._accept(range, "cusolverDnCheevdx(range)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnCheevdx(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnCheevdx(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnCheevdx(lda)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnCheevdx(handle)")
+    jobz = _s.member(cusolverEigMode_t, jobz, "cusolverDnCheevdx(jobz)", _s.UINT32)
+    range = _s.member(cusolverEigRange_t, range, "cusolverDnCheevdx(range)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnCheevdx(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnCheevdx(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnCheevdx(lda)")
     vl = _s.FLOAT32.accept(vl, "cusolverDnCheevdx(vl)")
     vu = _s.FLOAT32.accept(vu, "cusolverDnCheevdx(vu)")
-    if _type(il) is not int or not 0 <= il < 0x20000000:
-        il = _s.INT32.accept(il, "cusolverDnCheevdx(il)")
-    if _type(iu) is not int or not 0 <= iu < 0x20000000:
-        iu = _s.INT32.accept(iu, "cusolverDnCheevdx(iu)")
+    il = _s.INT32.accept(il, "cusolverDnCheevdx(il)")
+    iu = _s.INT32.accept(iu, "cusolverDnCheevdx(iu)")
     c_meig = _s.new_cell(_s.INT32.cell)
-    if _type(lwork) is not int or not 0 <= lwork < 0x20000000:
-        lwork = _s.INT32.accept(lwork, "cusolverDnCheevdx(lwork)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cusolverDnCheevdx(A)", "c8", (lda,), writable=True
-        )
-    c_W: Any = W
-    if getattr(c_W, "_element", None) != "f4" or not c_W._resource.live or c_W._readonly:
-        c_W = _elements.typed_device(
-            _s.unless_empty(W), "cusolverDnCheevdx(W)", "f4", writable=True
-        )
-    c_work: Any = work
-    if getattr(c_work, "_element", None) != "c8" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(
-            _s.unless_empty(work), "cusolverDnCheevdx(work)", "c8", writable=True
-        )
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(info, "cusolverDnCheevdx(info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnCheevdx(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnCheevdx(handle)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnCheevdx(A)")
-    if (_needed := _math_rules.vector(n) * 4) > c_W._nbytes:
-        c_W._require(_needed, "cusolverDnCheevdx(W)")
-    if (_needed := _math_rules.vector(lwork) * 8) > c_work._nbytes:
-        c_work._require(_needed, "cusolverDnCheevdx(work)")
-    if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cusolverDnCheevdx(info)")
+    lwork = _s.INT32.accept(lwork, "cusolverDnCheevdx(lwork)")
+    A = _s.typed_device(A, "cusolverDnCheevdx(A)", "c8", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
+    W = _s.typed_device(W, "cusolverDnCheevdx(W)", "f4", _math_rules.vector(n), writable=True, empty=True)
+    work = _s.typed_device(work, "cusolverDnCheevdx(work)", "c8", _math_rules.vector(lwork), writable=True, empty=True)
+    info = _s.typed_device(info, "cusolverDnCheevdx(info)", "i4", _math_rules.vector(1), writable=True)
     _asked_meig = _s.new_cell(_s.INT32.cell)
     _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnCheevdx",
-        _lib.cusolverDnCheevdx_bufferSize,
-        handle._address,
-        jobz,
-        range,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        vl,
-        vu,
-        il,
-        iu,
-        _asked_meig,
-        c_W._address,
-        _asked_lwork,
-    )
-    _buffer_rules.require_workspace(
-        c_work._plain(), _asked_lwork[0], "cusolverDnCheevdx(work)", unit=8, told=lwork
-    )
-    _status = _lib.cusolverDnCheevdx(
-        handle._address,
-        jobz,
-        range,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        vl,
-        vu,
-        il,
-        iu,
-        c_meig,
-        c_W._address,
-        c_work._address,
-        lwork,
-        c_info._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnCheevdx", _lib.cusolverDnCheevdx_bufferSize, handle.raw, jobz, range, uplo, n, A.raw, lda, vl, vu, il, iu, _asked_meig, W.raw, _asked_lwork)
+    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnCheevdx(work)", unit=8, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnCheevdx(handle)"), "cusolverDnCheevdx", writes=(handle, A, W, work, info))
+    _status = _lib.cusolverDnCheevdx(handle.raw, jobz, range, uplo, n, A.raw, lda, vl, vu, il, iu, c_meig, W.raw, work.raw, lwork, info.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnCheevdx")
     meig = c_meig[0]
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_W._resource.noted is not _lane
-        or c_work._resource.noted is not _lane
-        or c_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_W, c_work, c_info)
-    else:
-        _lane.dirty = True
     return meig
 
 
@@ -1597,16 +908,16 @@ def cusolverDnZheevdx(
     range: cusolverEigRange_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
     vl: float,
     vu: float,
     il: int,
     iu: int,
-    W: _s.DeviceMemory | None,
-    work: _s.DeviceMemory | None,
+    W: DeviceMemory | None,
+    work: DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory,
+    info: DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnZheevdx(cusolverDnHandle_t handle, cusolverEigMode_t jobz,
         cusolverEigRange_t range, cublasFillMode_t uplo, int n, cuDoubleComplex *A, int lda,
@@ -1633,111 +944,32 @@ def cusolverDnZheevdx(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnZheevdx(handle)")
-    if _type(jobz) is not cusolverEigMode_t:
-        jobz = cusolverEigMode_t._accept(jobz, "cusolverDnZheevdx(jobz)", _s.UINT32)
-    if _type(range) is not cusolverEigRange_t:
-        range = cusolverEigRange_t._accept(range, "cusolverDnZheevdx(range)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnZheevdx(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnZheevdx(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnZheevdx(lda)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnZheevdx(handle)")
+    jobz = _s.member(cusolverEigMode_t, jobz, "cusolverDnZheevdx(jobz)", _s.UINT32)
+    range = _s.member(cusolverEigRange_t, range, "cusolverDnZheevdx(range)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnZheevdx(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnZheevdx(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnZheevdx(lda)")
     vl = _s.FLOAT64.accept(vl, "cusolverDnZheevdx(vl)")
     vu = _s.FLOAT64.accept(vu, "cusolverDnZheevdx(vu)")
-    if _type(il) is not int or not 0 <= il < 0x20000000:
-        il = _s.INT32.accept(il, "cusolverDnZheevdx(il)")
-    if _type(iu) is not int or not 0 <= iu < 0x20000000:
-        iu = _s.INT32.accept(iu, "cusolverDnZheevdx(iu)")
+    il = _s.INT32.accept(il, "cusolverDnZheevdx(il)")
+    iu = _s.INT32.accept(iu, "cusolverDnZheevdx(iu)")
     c_meig = _s.new_cell(_s.INT32.cell)
-    if _type(lwork) is not int or not 0 <= lwork < 0x20000000:
-        lwork = _s.INT32.accept(lwork, "cusolverDnZheevdx(lwork)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cusolverDnZheevdx(A)", "c16", (lda,), writable=True
-        )
-    c_W: Any = W
-    if getattr(c_W, "_element", None) != "f8" or not c_W._resource.live or c_W._readonly:
-        c_W = _elements.typed_device(
-            _s.unless_empty(W), "cusolverDnZheevdx(W)", "f8", writable=True
-        )
-    c_work: Any = work
-    if getattr(c_work, "_element", None) != "c16" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(
-            _s.unless_empty(work), "cusolverDnZheevdx(work)", "c16", writable=True
-        )
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(info, "cusolverDnZheevdx(info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnZheevdx(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnZheevdx(handle)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 16) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnZheevdx(A)")
-    if (_needed := _math_rules.vector(n) * 8) > c_W._nbytes:
-        c_W._require(_needed, "cusolverDnZheevdx(W)")
-    if (_needed := _math_rules.vector(lwork) * 16) > c_work._nbytes:
-        c_work._require(_needed, "cusolverDnZheevdx(work)")
-    if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cusolverDnZheevdx(info)")
+    lwork = _s.INT32.accept(lwork, "cusolverDnZheevdx(lwork)")
+    A = _s.typed_device(A, "cusolverDnZheevdx(A)", "c16", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
+    W = _s.typed_device(W, "cusolverDnZheevdx(W)", "f8", _math_rules.vector(n), writable=True, empty=True)
+    work = _s.typed_device(work, "cusolverDnZheevdx(work)", "c16", _math_rules.vector(lwork), writable=True, empty=True)
+    info = _s.typed_device(info, "cusolverDnZheevdx(info)", "i4", _math_rules.vector(1), writable=True)
     _asked_meig = _s.new_cell(_s.INT32.cell)
     _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnZheevdx",
-        _lib.cusolverDnZheevdx_bufferSize,
-        handle._address,
-        jobz,
-        range,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        vl,
-        vu,
-        il,
-        iu,
-        _asked_meig,
-        c_W._address,
-        _asked_lwork,
-    )
-    _buffer_rules.require_workspace(
-        c_work._plain(), _asked_lwork[0], "cusolverDnZheevdx(work)", unit=16, told=lwork
-    )
-    _status = _lib.cusolverDnZheevdx(
-        handle._address,
-        jobz,
-        range,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        vl,
-        vu,
-        il,
-        iu,
-        c_meig,
-        c_W._address,
-        c_work._address,
-        lwork,
-        c_info._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnZheevdx", _lib.cusolverDnZheevdx_bufferSize, handle.raw, jobz, range, uplo, n, A.raw, lda, vl, vu, il, iu, _asked_meig, W.raw, _asked_lwork)
+    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnZheevdx(work)", unit=16, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnZheevdx(handle)"), "cusolverDnZheevdx", writes=(handle, A, W, work, info))
+    _status = _lib.cusolverDnZheevdx(handle.raw, jobz, range, uplo, n, A.raw, lda, vl, vu, il, iu, c_meig, W.raw, work.raw, lwork, info.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnZheevdx")
     meig = c_meig[0]
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_W._resource.noted is not _lane
-        or c_work._resource.noted is not _lane
-        or c_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_W, c_work, c_info)
-    else:
-        _lane.dirty = True
     return meig
 
 
@@ -1748,15 +980,15 @@ def cusolverDnSsygvdx_bufferSize(
     range: cusolverEigRange_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
     vl: float,
     vu: float,
     il: int,
     iu: int,
-    W: _s.DeviceMemory | None,
+    W: DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnSsygvdx_bufferSize(cusolverDnHandle_t handle, cusolverEigType_t
         itype, cusolverEigMode_t jobz, cusolverEigRange_t range, cublasFillMode_t uplo, int n,
@@ -1783,64 +1015,24 @@ def cusolverDnSsygvdx_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnSsygvdx_bufferSize(handle)")
-    if _type(itype) is not cusolverEigType_t:
-        itype = cusolverEigType_t._accept(itype, "cusolverDnSsygvdx_bufferSize(itype)", _s.UINT32)
-    if _type(jobz) is not cusolverEigMode_t:
-        jobz = cusolverEigMode_t._accept(jobz, "cusolverDnSsygvdx_bufferSize(jobz)", _s.UINT32)
-    if _type(range) is not cusolverEigRange_t:
-        range = cusolverEigRange_t._accept(range, "cusolverDnSsygvdx_bufferSize(range)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnSsygvdx_bufferSize(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnSsygvdx_bufferSize(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnSsygvdx_bufferSize(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cusolverDnSsygvdx_bufferSize(ldb)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnSsygvdx_bufferSize(handle)")
+    itype = _s.member(cusolverEigType_t, itype, "cusolverDnSsygvdx_bufferSize(itype)", _s.UINT32)
+    jobz = _s.member(cusolverEigMode_t, jobz, "cusolverDnSsygvdx_bufferSize(jobz)", _s.UINT32)
+    range = _s.member(cusolverEigRange_t, range, "cusolverDnSsygvdx_bufferSize(range)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnSsygvdx_bufferSize(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnSsygvdx_bufferSize(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnSsygvdx_bufferSize(lda)")
+    ldb = _s.INT32.accept(ldb, "cusolverDnSsygvdx_bufferSize(ldb)")
     vl = _s.FLOAT32.accept(vl, "cusolverDnSsygvdx_bufferSize(vl)")
     vu = _s.FLOAT32.accept(vu, "cusolverDnSsygvdx_bufferSize(vu)")
-    if _type(il) is not int or not 0 <= il < 0x20000000:
-        il = _s.INT32.accept(il, "cusolverDnSsygvdx_bufferSize(il)")
-    if _type(iu) is not int or not 0 <= iu < 0x20000000:
-        iu = _s.INT32.accept(iu, "cusolverDnSsygvdx_bufferSize(iu)")
+    il = _s.INT32.accept(il, "cusolverDnSsygvdx_bufferSize(il)")
+    iu = _s.INT32.accept(iu, "cusolverDnSsygvdx_bufferSize(iu)")
     c_meig = _s.new_cell(_s.INT32.cell)
     c_lwork = _s.new_cell(_s.INT32.cell)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(
-            A, "cusolverDnSsygvdx_bufferSize(A)", "f4", None, nullable=True
-        )
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "f4" or not c_B._resource.live:
-        c_B = _elements.typed_device(
-            B, "cusolverDnSsygvdx_bufferSize(B)", "f4", None, nullable=True
-        )
-    c_W: Any = W
-    if getattr(c_W, "_element", None) != "f4" or not c_W._resource.live:
-        c_W = _elements.typed_device(
-            W, "cusolverDnSsygvdx_bufferSize(W)", "f4", None, nullable=True
-        )
-    _status = _lib.cusolverDnSsygvdx_bufferSize(
-        handle._address,
-        itype,
-        jobz,
-        range,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-        vl,
-        vu,
-        il,
-        iu,
-        c_meig,
-        c_W._address,
-        c_lwork,
-    )
+    A = _s.typed_device(A, "cusolverDnSsygvdx_bufferSize(A)", "f4", steps=None, nullable=True)
+    B = _s.typed_device(B, "cusolverDnSsygvdx_bufferSize(B)", "f4", steps=None, nullable=True)
+    W = _s.typed_device(W, "cusolverDnSsygvdx_bufferSize(W)", "f4", steps=None, nullable=True)
+    _status = _lib.cusolverDnSsygvdx_bufferSize(handle.raw, itype, jobz, range, uplo, n, A.raw, lda, B.raw, ldb, vl, vu, il, iu, c_meig, W.raw, c_lwork)
     if _status:
         raise _library.error(_status, "cusolverDnSsygvdx_bufferSize", meig=c_meig[0])
     lwork = c_lwork[0]
@@ -1854,15 +1046,15 @@ def cusolverDnDsygvdx_bufferSize(
     range: cusolverEigRange_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
     vl: float,
     vu: float,
     il: int,
     iu: int,
-    W: _s.DeviceMemory | None,
+    W: DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnDsygvdx_bufferSize(cusolverDnHandle_t handle, cusolverEigType_t
         itype, cusolverEigMode_t jobz, cusolverEigRange_t range, cublasFillMode_t uplo, int n,
@@ -1889,64 +1081,24 @@ def cusolverDnDsygvdx_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnDsygvdx_bufferSize(handle)")
-    if _type(itype) is not cusolverEigType_t:
-        itype = cusolverEigType_t._accept(itype, "cusolverDnDsygvdx_bufferSize(itype)", _s.UINT32)
-    if _type(jobz) is not cusolverEigMode_t:
-        jobz = cusolverEigMode_t._accept(jobz, "cusolverDnDsygvdx_bufferSize(jobz)", _s.UINT32)
-    if _type(range) is not cusolverEigRange_t:
-        range = cusolverEigRange_t._accept(range, "cusolverDnDsygvdx_bufferSize(range)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnDsygvdx_bufferSize(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnDsygvdx_bufferSize(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnDsygvdx_bufferSize(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cusolverDnDsygvdx_bufferSize(ldb)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnDsygvdx_bufferSize(handle)")
+    itype = _s.member(cusolverEigType_t, itype, "cusolverDnDsygvdx_bufferSize(itype)", _s.UINT32)
+    jobz = _s.member(cusolverEigMode_t, jobz, "cusolverDnDsygvdx_bufferSize(jobz)", _s.UINT32)
+    range = _s.member(cusolverEigRange_t, range, "cusolverDnDsygvdx_bufferSize(range)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnDsygvdx_bufferSize(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnDsygvdx_bufferSize(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnDsygvdx_bufferSize(lda)")
+    ldb = _s.INT32.accept(ldb, "cusolverDnDsygvdx_bufferSize(ldb)")
     vl = _s.FLOAT64.accept(vl, "cusolverDnDsygvdx_bufferSize(vl)")
     vu = _s.FLOAT64.accept(vu, "cusolverDnDsygvdx_bufferSize(vu)")
-    if _type(il) is not int or not 0 <= il < 0x20000000:
-        il = _s.INT32.accept(il, "cusolverDnDsygvdx_bufferSize(il)")
-    if _type(iu) is not int or not 0 <= iu < 0x20000000:
-        iu = _s.INT32.accept(iu, "cusolverDnDsygvdx_bufferSize(iu)")
+    il = _s.INT32.accept(il, "cusolverDnDsygvdx_bufferSize(il)")
+    iu = _s.INT32.accept(iu, "cusolverDnDsygvdx_bufferSize(iu)")
     c_meig = _s.new_cell(_s.INT32.cell)
     c_lwork = _s.new_cell(_s.INT32.cell)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(
-            A, "cusolverDnDsygvdx_bufferSize(A)", "f8", None, nullable=True
-        )
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "f8" or not c_B._resource.live:
-        c_B = _elements.typed_device(
-            B, "cusolverDnDsygvdx_bufferSize(B)", "f8", None, nullable=True
-        )
-    c_W: Any = W
-    if getattr(c_W, "_element", None) != "f8" or not c_W._resource.live:
-        c_W = _elements.typed_device(
-            W, "cusolverDnDsygvdx_bufferSize(W)", "f8", None, nullable=True
-        )
-    _status = _lib.cusolverDnDsygvdx_bufferSize(
-        handle._address,
-        itype,
-        jobz,
-        range,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-        vl,
-        vu,
-        il,
-        iu,
-        c_meig,
-        c_W._address,
-        c_lwork,
-    )
+    A = _s.typed_device(A, "cusolverDnDsygvdx_bufferSize(A)", "f8", steps=None, nullable=True)
+    B = _s.typed_device(B, "cusolverDnDsygvdx_bufferSize(B)", "f8", steps=None, nullable=True)
+    W = _s.typed_device(W, "cusolverDnDsygvdx_bufferSize(W)", "f8", steps=None, nullable=True)
+    _status = _lib.cusolverDnDsygvdx_bufferSize(handle.raw, itype, jobz, range, uplo, n, A.raw, lda, B.raw, ldb, vl, vu, il, iu, c_meig, W.raw, c_lwork)
     if _status:
         raise _library.error(_status, "cusolverDnDsygvdx_bufferSize", meig=c_meig[0])
     lwork = c_lwork[0]
@@ -1960,15 +1112,15 @@ def cusolverDnChegvdx_bufferSize(
     range: cusolverEigRange_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
     vl: float,
     vu: float,
     il: int,
     iu: int,
-    W: _s.DeviceMemory | None,
+    W: DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnChegvdx_bufferSize(cusolverDnHandle_t handle, cusolverEigType_t
         itype, cusolverEigMode_t jobz, cusolverEigRange_t range, cublasFillMode_t uplo, int n,
@@ -1995,64 +1147,24 @@ def cusolverDnChegvdx_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnChegvdx_bufferSize(handle)")
-    if _type(itype) is not cusolverEigType_t:
-        itype = cusolverEigType_t._accept(itype, "cusolverDnChegvdx_bufferSize(itype)", _s.UINT32)
-    if _type(jobz) is not cusolverEigMode_t:
-        jobz = cusolverEigMode_t._accept(jobz, "cusolverDnChegvdx_bufferSize(jobz)", _s.UINT32)
-    if _type(range) is not cusolverEigRange_t:
-        range = cusolverEigRange_t._accept(range, "cusolverDnChegvdx_bufferSize(range)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnChegvdx_bufferSize(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnChegvdx_bufferSize(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnChegvdx_bufferSize(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cusolverDnChegvdx_bufferSize(ldb)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnChegvdx_bufferSize(handle)")
+    itype = _s.member(cusolverEigType_t, itype, "cusolverDnChegvdx_bufferSize(itype)", _s.UINT32)
+    jobz = _s.member(cusolverEigMode_t, jobz, "cusolverDnChegvdx_bufferSize(jobz)", _s.UINT32)
+    range = _s.member(cusolverEigRange_t, range, "cusolverDnChegvdx_bufferSize(range)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnChegvdx_bufferSize(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnChegvdx_bufferSize(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnChegvdx_bufferSize(lda)")
+    ldb = _s.INT32.accept(ldb, "cusolverDnChegvdx_bufferSize(ldb)")
     vl = _s.FLOAT32.accept(vl, "cusolverDnChegvdx_bufferSize(vl)")
     vu = _s.FLOAT32.accept(vu, "cusolverDnChegvdx_bufferSize(vu)")
-    if _type(il) is not int or not 0 <= il < 0x20000000:
-        il = _s.INT32.accept(il, "cusolverDnChegvdx_bufferSize(il)")
-    if _type(iu) is not int or not 0 <= iu < 0x20000000:
-        iu = _s.INT32.accept(iu, "cusolverDnChegvdx_bufferSize(iu)")
+    il = _s.INT32.accept(il, "cusolverDnChegvdx_bufferSize(il)")
+    iu = _s.INT32.accept(iu, "cusolverDnChegvdx_bufferSize(iu)")
     c_meig = _s.new_cell(_s.INT32.cell)
     c_lwork = _s.new_cell(_s.INT32.cell)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(
-            A, "cusolverDnChegvdx_bufferSize(A)", "c8", None, nullable=True
-        )
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live:
-        c_B = _elements.typed_device(
-            B, "cusolverDnChegvdx_bufferSize(B)", "c8", None, nullable=True
-        )
-    c_W: Any = W
-    if getattr(c_W, "_element", None) != "f4" or not c_W._resource.live:
-        c_W = _elements.typed_device(
-            W, "cusolverDnChegvdx_bufferSize(W)", "f4", None, nullable=True
-        )
-    _status = _lib.cusolverDnChegvdx_bufferSize(
-        handle._address,
-        itype,
-        jobz,
-        range,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-        vl,
-        vu,
-        il,
-        iu,
-        c_meig,
-        c_W._address,
-        c_lwork,
-    )
+    A = _s.typed_device(A, "cusolverDnChegvdx_bufferSize(A)", "c8", steps=None, nullable=True)
+    B = _s.typed_device(B, "cusolverDnChegvdx_bufferSize(B)", "c8", steps=None, nullable=True)
+    W = _s.typed_device(W, "cusolverDnChegvdx_bufferSize(W)", "f4", steps=None, nullable=True)
+    _status = _lib.cusolverDnChegvdx_bufferSize(handle.raw, itype, jobz, range, uplo, n, A.raw, lda, B.raw, ldb, vl, vu, il, iu, c_meig, W.raw, c_lwork)
     if _status:
         raise _library.error(_status, "cusolverDnChegvdx_bufferSize", meig=c_meig[0])
     lwork = c_lwork[0]
@@ -2066,15 +1178,15 @@ def cusolverDnZhegvdx_bufferSize(
     range: cusolverEigRange_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
     vl: float,
     vu: float,
     il: int,
     iu: int,
-    W: _s.DeviceMemory | None,
+    W: DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnZhegvdx_bufferSize(cusolverDnHandle_t handle, cusolverEigType_t
         itype, cusolverEigMode_t jobz, cusolverEigRange_t range, cublasFillMode_t uplo, int n,
@@ -2101,64 +1213,24 @@ def cusolverDnZhegvdx_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnZhegvdx_bufferSize(handle)")
-    if _type(itype) is not cusolverEigType_t:
-        itype = cusolverEigType_t._accept(itype, "cusolverDnZhegvdx_bufferSize(itype)", _s.UINT32)
-    if _type(jobz) is not cusolverEigMode_t:
-        jobz = cusolverEigMode_t._accept(jobz, "cusolverDnZhegvdx_bufferSize(jobz)", _s.UINT32)
-    if _type(range) is not cusolverEigRange_t:
-        range = cusolverEigRange_t._accept(range, "cusolverDnZhegvdx_bufferSize(range)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnZhegvdx_bufferSize(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnZhegvdx_bufferSize(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnZhegvdx_bufferSize(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cusolverDnZhegvdx_bufferSize(ldb)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnZhegvdx_bufferSize(handle)")
+    itype = _s.member(cusolverEigType_t, itype, "cusolverDnZhegvdx_bufferSize(itype)", _s.UINT32)
+    jobz = _s.member(cusolverEigMode_t, jobz, "cusolverDnZhegvdx_bufferSize(jobz)", _s.UINT32)
+    range = _s.member(cusolverEigRange_t, range, "cusolverDnZhegvdx_bufferSize(range)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnZhegvdx_bufferSize(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnZhegvdx_bufferSize(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnZhegvdx_bufferSize(lda)")
+    ldb = _s.INT32.accept(ldb, "cusolverDnZhegvdx_bufferSize(ldb)")
     vl = _s.FLOAT64.accept(vl, "cusolverDnZhegvdx_bufferSize(vl)")
     vu = _s.FLOAT64.accept(vu, "cusolverDnZhegvdx_bufferSize(vu)")
-    if _type(il) is not int or not 0 <= il < 0x20000000:
-        il = _s.INT32.accept(il, "cusolverDnZhegvdx_bufferSize(il)")
-    if _type(iu) is not int or not 0 <= iu < 0x20000000:
-        iu = _s.INT32.accept(iu, "cusolverDnZhegvdx_bufferSize(iu)")
+    il = _s.INT32.accept(il, "cusolverDnZhegvdx_bufferSize(il)")
+    iu = _s.INT32.accept(iu, "cusolverDnZhegvdx_bufferSize(iu)")
     c_meig = _s.new_cell(_s.INT32.cell)
     c_lwork = _s.new_cell(_s.INT32.cell)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(
-            A, "cusolverDnZhegvdx_bufferSize(A)", "c16", None, nullable=True
-        )
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "c16" or not c_B._resource.live:
-        c_B = _elements.typed_device(
-            B, "cusolverDnZhegvdx_bufferSize(B)", "c16", None, nullable=True
-        )
-    c_W: Any = W
-    if getattr(c_W, "_element", None) != "f8" or not c_W._resource.live:
-        c_W = _elements.typed_device(
-            W, "cusolverDnZhegvdx_bufferSize(W)", "f8", None, nullable=True
-        )
-    _status = _lib.cusolverDnZhegvdx_bufferSize(
-        handle._address,
-        itype,
-        jobz,
-        range,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-        vl,
-        vu,
-        il,
-        iu,
-        c_meig,
-        c_W._address,
-        c_lwork,
-    )
+    A = _s.typed_device(A, "cusolverDnZhegvdx_bufferSize(A)", "c16", steps=None, nullable=True)
+    B = _s.typed_device(B, "cusolverDnZhegvdx_bufferSize(B)", "c16", steps=None, nullable=True)
+    W = _s.typed_device(W, "cusolverDnZhegvdx_bufferSize(W)", "f8", steps=None, nullable=True)
+    _status = _lib.cusolverDnZhegvdx_bufferSize(handle.raw, itype, jobz, range, uplo, n, A.raw, lda, B.raw, ldb, vl, vu, il, iu, c_meig, W.raw, c_lwork)
     if _status:
         raise _library.error(_status, "cusolverDnZhegvdx_bufferSize", meig=c_meig[0])
     lwork = c_lwork[0]
@@ -2172,18 +1244,18 @@ def cusolverDnSsygvdx(
     range: cusolverEigRange_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
     vl: float,
     vu: float,
     il: int,
     iu: int,
-    W: _s.DeviceMemory | None,
-    work: _s.DeviceMemory | None,
+    W: DeviceMemory | None,
+    work: DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory,
+    info: DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnSsygvdx(cusolverDnHandle_t handle, cusolverEigType_t itype,
         cusolverEigMode_t jobz, cusolverEigRange_t range, cublasFillMode_t uplo, int n, float *A,
@@ -2213,129 +1285,37 @@ def cusolverDnSsygvdx(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnSsygvdx(handle)")
-    if _type(itype) is not cusolverEigType_t:
-        itype = cusolverEigType_t._accept(itype, "cusolverDnSsygvdx(itype)", _s.UINT32)
-    if _type(jobz) is not cusolverEigMode_t:
-        jobz = cusolverEigMode_t._accept(jobz, "cusolverDnSsygvdx(jobz)", _s.UINT32)
-    if _type(range) is not cusolverEigRange_t:
-        range = cusolverEigRange_t._accept(range, "cusolverDnSsygvdx(range)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnSsygvdx(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnSsygvdx(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnSsygvdx(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cusolverDnSsygvdx(ldb)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnSsygvdx(handle)")
+    itype = _s.member(cusolverEigType_t, itype, "cusolverDnSsygvdx(itype)", _s.UINT32)
+    jobz = _s.member(cusolverEigMode_t, jobz, "cusolverDnSsygvdx(jobz)", _s.UINT32)
+    range = _s.member(cusolverEigRange_t, range, "cusolverDnSsygvdx(range)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnSsygvdx(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnSsygvdx(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnSsygvdx(lda)")
+    ldb = _s.INT32.accept(ldb, "cusolverDnSsygvdx(ldb)")
     vl = _s.FLOAT32.accept(vl, "cusolverDnSsygvdx(vl)")
     vu = _s.FLOAT32.accept(vu, "cusolverDnSsygvdx(vu)")
-    if _type(il) is not int or not 0 <= il < 0x20000000:
-        il = _s.INT32.accept(il, "cusolverDnSsygvdx(il)")
-    if _type(iu) is not int or not 0 <= iu < 0x20000000:
-        iu = _s.INT32.accept(iu, "cusolverDnSsygvdx(iu)")
+    il = _s.INT32.accept(il, "cusolverDnSsygvdx(il)")
+    iu = _s.INT32.accept(iu, "cusolverDnSsygvdx(iu)")
     c_meig = _s.new_cell(_s.INT32.cell)
-    if _type(lwork) is not int or not 0 <= lwork < 0x20000000:
-        lwork = _s.INT32.accept(lwork, "cusolverDnSsygvdx(lwork)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cusolverDnSsygvdx(A)", "f4", (lda,), writable=True
-        )
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "f4" or not c_B._resource.live or c_B._readonly:
-        c_B = _elements.typed_device(
-            _s.unless_empty(B), "cusolverDnSsygvdx(B)", "f4", (ldb,), writable=True
-        )
-    c_W: Any = W
-    if getattr(c_W, "_element", None) != "f4" or not c_W._resource.live or c_W._readonly:
-        c_W = _elements.typed_device(
-            _s.unless_empty(W), "cusolverDnSsygvdx(W)", "f4", writable=True
-        )
-    c_work: Any = work
-    if getattr(c_work, "_element", None) != "f4" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(
-            _s.unless_empty(work), "cusolverDnSsygvdx(work)", "f4", writable=True
-        )
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(info, "cusolverDnSsygvdx(info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnSsygvdx(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnSsygvdx(handle)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 4) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnSsygvdx(A)")
-    if (_needed := _math_rules.matrix(n, n, ldb) * 4) > c_B._nbytes:
-        c_B._require(_needed, "cusolverDnSsygvdx(B)")
-    if (_needed := _math_rules.vector(n) * 4) > c_W._nbytes:
-        c_W._require(_needed, "cusolverDnSsygvdx(W)")
-    if (_needed := _math_rules.vector(lwork) * 4) > c_work._nbytes:
-        c_work._require(_needed, "cusolverDnSsygvdx(work)")
-    if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cusolverDnSsygvdx(info)")
+    lwork = _s.INT32.accept(lwork, "cusolverDnSsygvdx(lwork)")
+    A = _s.typed_device(A, "cusolverDnSsygvdx(A)", "f4", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
+    B = _s.typed_device(B, "cusolverDnSsygvdx(B)", "f4", _math_rules.matrix(n, n, ldb), steps=(ldb,), writable=True, empty=True)
+    W = _s.typed_device(W, "cusolverDnSsygvdx(W)", "f4", _math_rules.vector(n), writable=True, empty=True)
+    work = _s.typed_device(work, "cusolverDnSsygvdx(work)", "f4", _math_rules.vector(lwork), writable=True, empty=True)
+    info = _s.typed_device(info, "cusolverDnSsygvdx(info)", "i4", _math_rules.vector(1), writable=True)
     _asked_meig = _s.new_cell(_s.INT32.cell)
     _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnSsygvdx",
-        _lib.cusolverDnSsygvdx_bufferSize,
-        handle._address,
-        itype,
-        jobz,
-        range,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-        vl,
-        vu,
-        il,
-        iu,
-        _asked_meig,
-        c_W._address,
-        _asked_lwork,
+    _workspaces_rules.ask_size(
+        _library, "cusolverDnSsygvdx", _lib.cusolverDnSsygvdx_bufferSize, handle.raw, itype, jobz, range, uplo, n, A.raw, lda, B.raw, ldb, vl, vu, il, iu, _asked_meig, W.raw, _asked_lwork
     )
-    _buffer_rules.require_workspace(
-        c_work._plain(), _asked_lwork[0], "cusolverDnSsygvdx(work)", unit=4, told=lwork
-    )
-    _status = _lib.cusolverDnSsygvdx(
-        handle._address,
-        itype,
-        jobz,
-        range,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-        vl,
-        vu,
-        il,
-        iu,
-        c_meig,
-        c_W._address,
-        c_work._address,
-        lwork,
-        c_info._address,
-    )
+    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnSsygvdx(work)", unit=4, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnSsygvdx(handle)"), "cusolverDnSsygvdx", writes=(handle, A, B, W, work, info))
+    _status = _lib.cusolverDnSsygvdx(handle.raw, itype, jobz, range, uplo, n, A.raw, lda, B.raw, ldb, vl, vu, il, iu, c_meig, W.raw, work.raw, lwork, info.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnSsygvdx")
     meig = c_meig[0]
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_W._resource.noted is not _lane
-        or c_work._resource.noted is not _lane
-        or c_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_W, c_work, c_info)
-    else:
-        _lane.dirty = True
     return meig
 
 
@@ -2346,18 +1326,18 @@ def cusolverDnDsygvdx(
     range: cusolverEigRange_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
     vl: float,
     vu: float,
     il: int,
     iu: int,
-    W: _s.DeviceMemory | None,
-    work: _s.DeviceMemory | None,
+    W: DeviceMemory | None,
+    work: DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory,
+    info: DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnDsygvdx(cusolverDnHandle_t handle, cusolverEigType_t itype,
         cusolverEigMode_t jobz, cusolverEigRange_t range, cublasFillMode_t uplo, int n, double *A,
@@ -2387,129 +1367,37 @@ def cusolverDnDsygvdx(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnDsygvdx(handle)")
-    if _type(itype) is not cusolverEigType_t:
-        itype = cusolverEigType_t._accept(itype, "cusolverDnDsygvdx(itype)", _s.UINT32)
-    if _type(jobz) is not cusolverEigMode_t:
-        jobz = cusolverEigMode_t._accept(jobz, "cusolverDnDsygvdx(jobz)", _s.UINT32)
-    if _type(range) is not cusolverEigRange_t:
-        range = cusolverEigRange_t._accept(range, "cusolverDnDsygvdx(range)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnDsygvdx(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnDsygvdx(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnDsygvdx(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cusolverDnDsygvdx(ldb)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnDsygvdx(handle)")
+    itype = _s.member(cusolverEigType_t, itype, "cusolverDnDsygvdx(itype)", _s.UINT32)
+    jobz = _s.member(cusolverEigMode_t, jobz, "cusolverDnDsygvdx(jobz)", _s.UINT32)
+    range = _s.member(cusolverEigRange_t, range, "cusolverDnDsygvdx(range)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnDsygvdx(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnDsygvdx(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnDsygvdx(lda)")
+    ldb = _s.INT32.accept(ldb, "cusolverDnDsygvdx(ldb)")
     vl = _s.FLOAT64.accept(vl, "cusolverDnDsygvdx(vl)")
     vu = _s.FLOAT64.accept(vu, "cusolverDnDsygvdx(vu)")
-    if _type(il) is not int or not 0 <= il < 0x20000000:
-        il = _s.INT32.accept(il, "cusolverDnDsygvdx(il)")
-    if _type(iu) is not int or not 0 <= iu < 0x20000000:
-        iu = _s.INT32.accept(iu, "cusolverDnDsygvdx(iu)")
+    il = _s.INT32.accept(il, "cusolverDnDsygvdx(il)")
+    iu = _s.INT32.accept(iu, "cusolverDnDsygvdx(iu)")
     c_meig = _s.new_cell(_s.INT32.cell)
-    if _type(lwork) is not int or not 0 <= lwork < 0x20000000:
-        lwork = _s.INT32.accept(lwork, "cusolverDnDsygvdx(lwork)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cusolverDnDsygvdx(A)", "f8", (lda,), writable=True
-        )
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "f8" or not c_B._resource.live or c_B._readonly:
-        c_B = _elements.typed_device(
-            _s.unless_empty(B), "cusolverDnDsygvdx(B)", "f8", (ldb,), writable=True
-        )
-    c_W: Any = W
-    if getattr(c_W, "_element", None) != "f8" or not c_W._resource.live or c_W._readonly:
-        c_W = _elements.typed_device(
-            _s.unless_empty(W), "cusolverDnDsygvdx(W)", "f8", writable=True
-        )
-    c_work: Any = work
-    if getattr(c_work, "_element", None) != "f8" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(
-            _s.unless_empty(work), "cusolverDnDsygvdx(work)", "f8", writable=True
-        )
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(info, "cusolverDnDsygvdx(info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnDsygvdx(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnDsygvdx(handle)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnDsygvdx(A)")
-    if (_needed := _math_rules.matrix(n, n, ldb) * 8) > c_B._nbytes:
-        c_B._require(_needed, "cusolverDnDsygvdx(B)")
-    if (_needed := _math_rules.vector(n) * 8) > c_W._nbytes:
-        c_W._require(_needed, "cusolverDnDsygvdx(W)")
-    if (_needed := _math_rules.vector(lwork) * 8) > c_work._nbytes:
-        c_work._require(_needed, "cusolverDnDsygvdx(work)")
-    if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cusolverDnDsygvdx(info)")
+    lwork = _s.INT32.accept(lwork, "cusolverDnDsygvdx(lwork)")
+    A = _s.typed_device(A, "cusolverDnDsygvdx(A)", "f8", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
+    B = _s.typed_device(B, "cusolverDnDsygvdx(B)", "f8", _math_rules.matrix(n, n, ldb), steps=(ldb,), writable=True, empty=True)
+    W = _s.typed_device(W, "cusolverDnDsygvdx(W)", "f8", _math_rules.vector(n), writable=True, empty=True)
+    work = _s.typed_device(work, "cusolverDnDsygvdx(work)", "f8", _math_rules.vector(lwork), writable=True, empty=True)
+    info = _s.typed_device(info, "cusolverDnDsygvdx(info)", "i4", _math_rules.vector(1), writable=True)
     _asked_meig = _s.new_cell(_s.INT32.cell)
     _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnDsygvdx",
-        _lib.cusolverDnDsygvdx_bufferSize,
-        handle._address,
-        itype,
-        jobz,
-        range,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-        vl,
-        vu,
-        il,
-        iu,
-        _asked_meig,
-        c_W._address,
-        _asked_lwork,
+    _workspaces_rules.ask_size(
+        _library, "cusolverDnDsygvdx", _lib.cusolverDnDsygvdx_bufferSize, handle.raw, itype, jobz, range, uplo, n, A.raw, lda, B.raw, ldb, vl, vu, il, iu, _asked_meig, W.raw, _asked_lwork
     )
-    _buffer_rules.require_workspace(
-        c_work._plain(), _asked_lwork[0], "cusolverDnDsygvdx(work)", unit=8, told=lwork
-    )
-    _status = _lib.cusolverDnDsygvdx(
-        handle._address,
-        itype,
-        jobz,
-        range,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-        vl,
-        vu,
-        il,
-        iu,
-        c_meig,
-        c_W._address,
-        c_work._address,
-        lwork,
-        c_info._address,
-    )
+    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnDsygvdx(work)", unit=8, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnDsygvdx(handle)"), "cusolverDnDsygvdx", writes=(handle, A, B, W, work, info))
+    _status = _lib.cusolverDnDsygvdx(handle.raw, itype, jobz, range, uplo, n, A.raw, lda, B.raw, ldb, vl, vu, il, iu, c_meig, W.raw, work.raw, lwork, info.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnDsygvdx")
     meig = c_meig[0]
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_W._resource.noted is not _lane
-        or c_work._resource.noted is not _lane
-        or c_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_W, c_work, c_info)
-    else:
-        _lane.dirty = True
     return meig
 
 
@@ -2520,18 +1408,18 @@ def cusolverDnChegvdx(
     range: cusolverEigRange_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
     vl: float,
     vu: float,
     il: int,
     iu: int,
-    W: _s.DeviceMemory | None,
-    work: _s.DeviceMemory | None,
+    W: DeviceMemory | None,
+    work: DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory,
+    info: DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnChegvdx(cusolverDnHandle_t handle, cusolverEigType_t itype,
         cusolverEigMode_t jobz, cusolverEigRange_t range, cublasFillMode_t uplo, int n, cuComplex
@@ -2561,129 +1449,37 @@ def cusolverDnChegvdx(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnChegvdx(handle)")
-    if _type(itype) is not cusolverEigType_t:
-        itype = cusolverEigType_t._accept(itype, "cusolverDnChegvdx(itype)", _s.UINT32)
-    if _type(jobz) is not cusolverEigMode_t:
-        jobz = cusolverEigMode_t._accept(jobz, "cusolverDnChegvdx(jobz)", _s.UINT32)
-    if _type(range) is not cusolverEigRange_t:
-        range = cusolverEigRange_t._accept(range, "cusolverDnChegvdx(range)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnChegvdx(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnChegvdx(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnChegvdx(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cusolverDnChegvdx(ldb)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnChegvdx(handle)")
+    itype = _s.member(cusolverEigType_t, itype, "cusolverDnChegvdx(itype)", _s.UINT32)
+    jobz = _s.member(cusolverEigMode_t, jobz, "cusolverDnChegvdx(jobz)", _s.UINT32)
+    range = _s.member(cusolverEigRange_t, range, "cusolverDnChegvdx(range)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnChegvdx(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnChegvdx(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnChegvdx(lda)")
+    ldb = _s.INT32.accept(ldb, "cusolverDnChegvdx(ldb)")
     vl = _s.FLOAT32.accept(vl, "cusolverDnChegvdx(vl)")
     vu = _s.FLOAT32.accept(vu, "cusolverDnChegvdx(vu)")
-    if _type(il) is not int or not 0 <= il < 0x20000000:
-        il = _s.INT32.accept(il, "cusolverDnChegvdx(il)")
-    if _type(iu) is not int or not 0 <= iu < 0x20000000:
-        iu = _s.INT32.accept(iu, "cusolverDnChegvdx(iu)")
+    il = _s.INT32.accept(il, "cusolverDnChegvdx(il)")
+    iu = _s.INT32.accept(iu, "cusolverDnChegvdx(iu)")
     c_meig = _s.new_cell(_s.INT32.cell)
-    if _type(lwork) is not int or not 0 <= lwork < 0x20000000:
-        lwork = _s.INT32.accept(lwork, "cusolverDnChegvdx(lwork)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cusolverDnChegvdx(A)", "c8", (lda,), writable=True
-        )
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live or c_B._readonly:
-        c_B = _elements.typed_device(
-            _s.unless_empty(B), "cusolverDnChegvdx(B)", "c8", (ldb,), writable=True
-        )
-    c_W: Any = W
-    if getattr(c_W, "_element", None) != "f4" or not c_W._resource.live or c_W._readonly:
-        c_W = _elements.typed_device(
-            _s.unless_empty(W), "cusolverDnChegvdx(W)", "f4", writable=True
-        )
-    c_work: Any = work
-    if getattr(c_work, "_element", None) != "c8" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(
-            _s.unless_empty(work), "cusolverDnChegvdx(work)", "c8", writable=True
-        )
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(info, "cusolverDnChegvdx(info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnChegvdx(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnChegvdx(handle)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnChegvdx(A)")
-    if (_needed := _math_rules.matrix(n, n, ldb) * 8) > c_B._nbytes:
-        c_B._require(_needed, "cusolverDnChegvdx(B)")
-    if (_needed := _math_rules.vector(n) * 4) > c_W._nbytes:
-        c_W._require(_needed, "cusolverDnChegvdx(W)")
-    if (_needed := _math_rules.vector(lwork) * 8) > c_work._nbytes:
-        c_work._require(_needed, "cusolverDnChegvdx(work)")
-    if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cusolverDnChegvdx(info)")
+    lwork = _s.INT32.accept(lwork, "cusolverDnChegvdx(lwork)")
+    A = _s.typed_device(A, "cusolverDnChegvdx(A)", "c8", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
+    B = _s.typed_device(B, "cusolverDnChegvdx(B)", "c8", _math_rules.matrix(n, n, ldb), steps=(ldb,), writable=True, empty=True)
+    W = _s.typed_device(W, "cusolverDnChegvdx(W)", "f4", _math_rules.vector(n), writable=True, empty=True)
+    work = _s.typed_device(work, "cusolverDnChegvdx(work)", "c8", _math_rules.vector(lwork), writable=True, empty=True)
+    info = _s.typed_device(info, "cusolverDnChegvdx(info)", "i4", _math_rules.vector(1), writable=True)
     _asked_meig = _s.new_cell(_s.INT32.cell)
     _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnChegvdx",
-        _lib.cusolverDnChegvdx_bufferSize,
-        handle._address,
-        itype,
-        jobz,
-        range,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-        vl,
-        vu,
-        il,
-        iu,
-        _asked_meig,
-        c_W._address,
-        _asked_lwork,
+    _workspaces_rules.ask_size(
+        _library, "cusolverDnChegvdx", _lib.cusolverDnChegvdx_bufferSize, handle.raw, itype, jobz, range, uplo, n, A.raw, lda, B.raw, ldb, vl, vu, il, iu, _asked_meig, W.raw, _asked_lwork
     )
-    _buffer_rules.require_workspace(
-        c_work._plain(), _asked_lwork[0], "cusolverDnChegvdx(work)", unit=8, told=lwork
-    )
-    _status = _lib.cusolverDnChegvdx(
-        handle._address,
-        itype,
-        jobz,
-        range,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-        vl,
-        vu,
-        il,
-        iu,
-        c_meig,
-        c_W._address,
-        c_work._address,
-        lwork,
-        c_info._address,
-    )
+    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnChegvdx(work)", unit=8, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnChegvdx(handle)"), "cusolverDnChegvdx", writes=(handle, A, B, W, work, info))
+    _status = _lib.cusolverDnChegvdx(handle.raw, itype, jobz, range, uplo, n, A.raw, lda, B.raw, ldb, vl, vu, il, iu, c_meig, W.raw, work.raw, lwork, info.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnChegvdx")
     meig = c_meig[0]
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_W._resource.noted is not _lane
-        or c_work._resource.noted is not _lane
-        or c_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_W, c_work, c_info)
-    else:
-        _lane.dirty = True
     return meig
 
 
@@ -2694,18 +1490,18 @@ def cusolverDnZhegvdx(
     range: cusolverEigRange_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
     vl: float,
     vu: float,
     il: int,
     iu: int,
-    W: _s.DeviceMemory | None,
-    work: _s.DeviceMemory | None,
+    W: DeviceMemory | None,
+    work: DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory,
+    info: DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnZhegvdx(cusolverDnHandle_t handle, cusolverEigType_t itype,
         cusolverEigMode_t jobz, cusolverEigRange_t range, cublasFillMode_t uplo, int n,
@@ -2735,129 +1531,37 @@ def cusolverDnZhegvdx(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnZhegvdx(handle)")
-    if _type(itype) is not cusolverEigType_t:
-        itype = cusolverEigType_t._accept(itype, "cusolverDnZhegvdx(itype)", _s.UINT32)
-    if _type(jobz) is not cusolverEigMode_t:
-        jobz = cusolverEigMode_t._accept(jobz, "cusolverDnZhegvdx(jobz)", _s.UINT32)
-    if _type(range) is not cusolverEigRange_t:
-        range = cusolverEigRange_t._accept(range, "cusolverDnZhegvdx(range)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnZhegvdx(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnZhegvdx(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnZhegvdx(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cusolverDnZhegvdx(ldb)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnZhegvdx(handle)")
+    itype = _s.member(cusolverEigType_t, itype, "cusolverDnZhegvdx(itype)", _s.UINT32)
+    jobz = _s.member(cusolverEigMode_t, jobz, "cusolverDnZhegvdx(jobz)", _s.UINT32)
+    range = _s.member(cusolverEigRange_t, range, "cusolverDnZhegvdx(range)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnZhegvdx(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnZhegvdx(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnZhegvdx(lda)")
+    ldb = _s.INT32.accept(ldb, "cusolverDnZhegvdx(ldb)")
     vl = _s.FLOAT64.accept(vl, "cusolverDnZhegvdx(vl)")
     vu = _s.FLOAT64.accept(vu, "cusolverDnZhegvdx(vu)")
-    if _type(il) is not int or not 0 <= il < 0x20000000:
-        il = _s.INT32.accept(il, "cusolverDnZhegvdx(il)")
-    if _type(iu) is not int or not 0 <= iu < 0x20000000:
-        iu = _s.INT32.accept(iu, "cusolverDnZhegvdx(iu)")
+    il = _s.INT32.accept(il, "cusolverDnZhegvdx(il)")
+    iu = _s.INT32.accept(iu, "cusolverDnZhegvdx(iu)")
     c_meig = _s.new_cell(_s.INT32.cell)
-    if _type(lwork) is not int or not 0 <= lwork < 0x20000000:
-        lwork = _s.INT32.accept(lwork, "cusolverDnZhegvdx(lwork)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cusolverDnZhegvdx(A)", "c16", (lda,), writable=True
-        )
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "c16" or not c_B._resource.live or c_B._readonly:
-        c_B = _elements.typed_device(
-            _s.unless_empty(B), "cusolverDnZhegvdx(B)", "c16", (ldb,), writable=True
-        )
-    c_W: Any = W
-    if getattr(c_W, "_element", None) != "f8" or not c_W._resource.live or c_W._readonly:
-        c_W = _elements.typed_device(
-            _s.unless_empty(W), "cusolverDnZhegvdx(W)", "f8", writable=True
-        )
-    c_work: Any = work
-    if getattr(c_work, "_element", None) != "c16" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(
-            _s.unless_empty(work), "cusolverDnZhegvdx(work)", "c16", writable=True
-        )
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(info, "cusolverDnZhegvdx(info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnZhegvdx(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnZhegvdx(handle)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 16) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnZhegvdx(A)")
-    if (_needed := _math_rules.matrix(n, n, ldb) * 16) > c_B._nbytes:
-        c_B._require(_needed, "cusolverDnZhegvdx(B)")
-    if (_needed := _math_rules.vector(n) * 8) > c_W._nbytes:
-        c_W._require(_needed, "cusolverDnZhegvdx(W)")
-    if (_needed := _math_rules.vector(lwork) * 16) > c_work._nbytes:
-        c_work._require(_needed, "cusolverDnZhegvdx(work)")
-    if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cusolverDnZhegvdx(info)")
+    lwork = _s.INT32.accept(lwork, "cusolverDnZhegvdx(lwork)")
+    A = _s.typed_device(A, "cusolverDnZhegvdx(A)", "c16", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
+    B = _s.typed_device(B, "cusolverDnZhegvdx(B)", "c16", _math_rules.matrix(n, n, ldb), steps=(ldb,), writable=True, empty=True)
+    W = _s.typed_device(W, "cusolverDnZhegvdx(W)", "f8", _math_rules.vector(n), writable=True, empty=True)
+    work = _s.typed_device(work, "cusolverDnZhegvdx(work)", "c16", _math_rules.vector(lwork), writable=True, empty=True)
+    info = _s.typed_device(info, "cusolverDnZhegvdx(info)", "i4", _math_rules.vector(1), writable=True)
     _asked_meig = _s.new_cell(_s.INT32.cell)
     _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnZhegvdx",
-        _lib.cusolverDnZhegvdx_bufferSize,
-        handle._address,
-        itype,
-        jobz,
-        range,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-        vl,
-        vu,
-        il,
-        iu,
-        _asked_meig,
-        c_W._address,
-        _asked_lwork,
+    _workspaces_rules.ask_size(
+        _library, "cusolverDnZhegvdx", _lib.cusolverDnZhegvdx_bufferSize, handle.raw, itype, jobz, range, uplo, n, A.raw, lda, B.raw, ldb, vl, vu, il, iu, _asked_meig, W.raw, _asked_lwork
     )
-    _buffer_rules.require_workspace(
-        c_work._plain(), _asked_lwork[0], "cusolverDnZhegvdx(work)", unit=16, told=lwork
-    )
-    _status = _lib.cusolverDnZhegvdx(
-        handle._address,
-        itype,
-        jobz,
-        range,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-        vl,
-        vu,
-        il,
-        iu,
-        c_meig,
-        c_W._address,
-        c_work._address,
-        lwork,
-        c_info._address,
-    )
+    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnZhegvdx(work)", unit=16, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnZhegvdx(handle)"), "cusolverDnZhegvdx", writes=(handle, A, B, W, work, info))
+    _status = _lib.cusolverDnZhegvdx(handle.raw, itype, jobz, range, uplo, n, A.raw, lda, B.raw, ldb, vl, vu, il, iu, c_meig, W.raw, work.raw, lwork, info.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnZhegvdx")
     meig = c_meig[0]
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_W._resource.noted is not _lane
-        or c_work._resource.noted is not _lane
-        or c_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_W, c_work, c_info)
-    else:
-        _lane.dirty = True
     return meig
 
 
@@ -2867,11 +1571,11 @@ def cusolverDnSsygvd_bufferSize(
     jobz: cusolverEigMode_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
-    W: _s.DeviceMemory | None,
+    W: DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnSsygvd_bufferSize(cusolverDnHandle_t handle, cusolverEigType_t
         itype, cusolverEigMode_t jobz, cublasFillMode_t uplo, int n, const float *A, int lda,
@@ -2891,43 +1595,18 @@ def cusolverDnSsygvd_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnSsygvd_bufferSize(handle)")
-    if _type(itype) is not cusolverEigType_t:
-        itype = cusolverEigType_t._accept(itype, "cusolverDnSsygvd_bufferSize(itype)", _s.UINT32)
-    if _type(jobz) is not cusolverEigMode_t:
-        jobz = cusolverEigMode_t._accept(jobz, "cusolverDnSsygvd_bufferSize(jobz)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnSsygvd_bufferSize(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnSsygvd_bufferSize(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnSsygvd_bufferSize(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cusolverDnSsygvd_bufferSize(ldb)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnSsygvd_bufferSize(handle)")
+    itype = _s.member(cusolverEigType_t, itype, "cusolverDnSsygvd_bufferSize(itype)", _s.UINT32)
+    jobz = _s.member(cusolverEigMode_t, jobz, "cusolverDnSsygvd_bufferSize(jobz)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnSsygvd_bufferSize(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnSsygvd_bufferSize(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnSsygvd_bufferSize(lda)")
+    ldb = _s.INT32.accept(ldb, "cusolverDnSsygvd_bufferSize(ldb)")
     c_lwork = _s.new_cell(_s.INT32.cell)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cusolverDnSsygvd_bufferSize(A)", "f4", None, nullable=True)
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "f4" or not c_B._resource.live:
-        c_B = _elements.typed_device(B, "cusolverDnSsygvd_bufferSize(B)", "f4", None, nullable=True)
-    c_W: Any = W
-    if getattr(c_W, "_element", None) != "f4" or not c_W._resource.live:
-        c_W = _elements.typed_device(W, "cusolverDnSsygvd_bufferSize(W)", "f4", None, nullable=True)
-    _status = _lib.cusolverDnSsygvd_bufferSize(
-        handle._address,
-        itype,
-        jobz,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-        c_W._address,
-        c_lwork,
-    )
+    A = _s.typed_device(A, "cusolverDnSsygvd_bufferSize(A)", "f4", steps=None, nullable=True)
+    B = _s.typed_device(B, "cusolverDnSsygvd_bufferSize(B)", "f4", steps=None, nullable=True)
+    W = _s.typed_device(W, "cusolverDnSsygvd_bufferSize(W)", "f4", steps=None, nullable=True)
+    _status = _lib.cusolverDnSsygvd_bufferSize(handle.raw, itype, jobz, uplo, n, A.raw, lda, B.raw, ldb, W.raw, c_lwork)
     if _status:
         raise _library.error(_status, "cusolverDnSsygvd_bufferSize")
     lwork = c_lwork[0]
@@ -2940,11 +1619,11 @@ def cusolverDnDsygvd_bufferSize(
     jobz: cusolverEigMode_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
-    W: _s.DeviceMemory | None,
+    W: DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnDsygvd_bufferSize(cusolverDnHandle_t handle, cusolverEigType_t
         itype, cusolverEigMode_t jobz, cublasFillMode_t uplo, int n, const double *A, int lda,
@@ -2964,43 +1643,18 @@ def cusolverDnDsygvd_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnDsygvd_bufferSize(handle)")
-    if _type(itype) is not cusolverEigType_t:
-        itype = cusolverEigType_t._accept(itype, "cusolverDnDsygvd_bufferSize(itype)", _s.UINT32)
-    if _type(jobz) is not cusolverEigMode_t:
-        jobz = cusolverEigMode_t._accept(jobz, "cusolverDnDsygvd_bufferSize(jobz)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnDsygvd_bufferSize(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnDsygvd_bufferSize(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnDsygvd_bufferSize(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cusolverDnDsygvd_bufferSize(ldb)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnDsygvd_bufferSize(handle)")
+    itype = _s.member(cusolverEigType_t, itype, "cusolverDnDsygvd_bufferSize(itype)", _s.UINT32)
+    jobz = _s.member(cusolverEigMode_t, jobz, "cusolverDnDsygvd_bufferSize(jobz)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnDsygvd_bufferSize(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnDsygvd_bufferSize(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnDsygvd_bufferSize(lda)")
+    ldb = _s.INT32.accept(ldb, "cusolverDnDsygvd_bufferSize(ldb)")
     c_lwork = _s.new_cell(_s.INT32.cell)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cusolverDnDsygvd_bufferSize(A)", "f8", None, nullable=True)
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "f8" or not c_B._resource.live:
-        c_B = _elements.typed_device(B, "cusolverDnDsygvd_bufferSize(B)", "f8", None, nullable=True)
-    c_W: Any = W
-    if getattr(c_W, "_element", None) != "f8" or not c_W._resource.live:
-        c_W = _elements.typed_device(W, "cusolverDnDsygvd_bufferSize(W)", "f8", None, nullable=True)
-    _status = _lib.cusolverDnDsygvd_bufferSize(
-        handle._address,
-        itype,
-        jobz,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-        c_W._address,
-        c_lwork,
-    )
+    A = _s.typed_device(A, "cusolverDnDsygvd_bufferSize(A)", "f8", steps=None, nullable=True)
+    B = _s.typed_device(B, "cusolverDnDsygvd_bufferSize(B)", "f8", steps=None, nullable=True)
+    W = _s.typed_device(W, "cusolverDnDsygvd_bufferSize(W)", "f8", steps=None, nullable=True)
+    _status = _lib.cusolverDnDsygvd_bufferSize(handle.raw, itype, jobz, uplo, n, A.raw, lda, B.raw, ldb, W.raw, c_lwork)
     if _status:
         raise _library.error(_status, "cusolverDnDsygvd_bufferSize")
     lwork = c_lwork[0]
@@ -3013,11 +1667,11 @@ def cusolverDnChegvd_bufferSize(
     jobz: cusolverEigMode_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
-    W: _s.DeviceMemory | None,
+    W: DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnChegvd_bufferSize(cusolverDnHandle_t handle, cusolverEigType_t
         itype, cusolverEigMode_t jobz, cublasFillMode_t uplo, int n, const cuComplex *A, int lda,
@@ -3037,43 +1691,18 @@ def cusolverDnChegvd_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnChegvd_bufferSize(handle)")
-    if _type(itype) is not cusolverEigType_t:
-        itype = cusolverEigType_t._accept(itype, "cusolverDnChegvd_bufferSize(itype)", _s.UINT32)
-    if _type(jobz) is not cusolverEigMode_t:
-        jobz = cusolverEigMode_t._accept(jobz, "cusolverDnChegvd_bufferSize(jobz)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnChegvd_bufferSize(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnChegvd_bufferSize(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnChegvd_bufferSize(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cusolverDnChegvd_bufferSize(ldb)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnChegvd_bufferSize(handle)")
+    itype = _s.member(cusolverEigType_t, itype, "cusolverDnChegvd_bufferSize(itype)", _s.UINT32)
+    jobz = _s.member(cusolverEigMode_t, jobz, "cusolverDnChegvd_bufferSize(jobz)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnChegvd_bufferSize(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnChegvd_bufferSize(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnChegvd_bufferSize(lda)")
+    ldb = _s.INT32.accept(ldb, "cusolverDnChegvd_bufferSize(ldb)")
     c_lwork = _s.new_cell(_s.INT32.cell)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cusolverDnChegvd_bufferSize(A)", "c8", None, nullable=True)
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live:
-        c_B = _elements.typed_device(B, "cusolverDnChegvd_bufferSize(B)", "c8", None, nullable=True)
-    c_W: Any = W
-    if getattr(c_W, "_element", None) != "f4" or not c_W._resource.live:
-        c_W = _elements.typed_device(W, "cusolverDnChegvd_bufferSize(W)", "f4", None, nullable=True)
-    _status = _lib.cusolverDnChegvd_bufferSize(
-        handle._address,
-        itype,
-        jobz,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-        c_W._address,
-        c_lwork,
-    )
+    A = _s.typed_device(A, "cusolverDnChegvd_bufferSize(A)", "c8", steps=None, nullable=True)
+    B = _s.typed_device(B, "cusolverDnChegvd_bufferSize(B)", "c8", steps=None, nullable=True)
+    W = _s.typed_device(W, "cusolverDnChegvd_bufferSize(W)", "f4", steps=None, nullable=True)
+    _status = _lib.cusolverDnChegvd_bufferSize(handle.raw, itype, jobz, uplo, n, A.raw, lda, B.raw, ldb, W.raw, c_lwork)
     if _status:
         raise _library.error(_status, "cusolverDnChegvd_bufferSize")
     lwork = c_lwork[0]
@@ -3086,11 +1715,11 @@ def cusolverDnZhegvd_bufferSize(
     jobz: cusolverEigMode_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
-    W: _s.DeviceMemory | None,
+    W: DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnZhegvd_bufferSize(cusolverDnHandle_t handle, cusolverEigType_t
         itype, cusolverEigMode_t jobz, cublasFillMode_t uplo, int n, const cuDoubleComplex *A, int
@@ -3110,47 +1739,18 @@ def cusolverDnZhegvd_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnZhegvd_bufferSize(handle)")
-    if _type(itype) is not cusolverEigType_t:
-        itype = cusolverEigType_t._accept(itype, "cusolverDnZhegvd_bufferSize(itype)", _s.UINT32)
-    if _type(jobz) is not cusolverEigMode_t:
-        jobz = cusolverEigMode_t._accept(jobz, "cusolverDnZhegvd_bufferSize(jobz)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnZhegvd_bufferSize(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnZhegvd_bufferSize(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnZhegvd_bufferSize(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cusolverDnZhegvd_bufferSize(ldb)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnZhegvd_bufferSize(handle)")
+    itype = _s.member(cusolverEigType_t, itype, "cusolverDnZhegvd_bufferSize(itype)", _s.UINT32)
+    jobz = _s.member(cusolverEigMode_t, jobz, "cusolverDnZhegvd_bufferSize(jobz)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnZhegvd_bufferSize(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnZhegvd_bufferSize(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnZhegvd_bufferSize(lda)")
+    ldb = _s.INT32.accept(ldb, "cusolverDnZhegvd_bufferSize(ldb)")
     c_lwork = _s.new_cell(_s.INT32.cell)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(
-            A, "cusolverDnZhegvd_bufferSize(A)", "c16", None, nullable=True
-        )
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "c16" or not c_B._resource.live:
-        c_B = _elements.typed_device(
-            B, "cusolverDnZhegvd_bufferSize(B)", "c16", None, nullable=True
-        )
-    c_W: Any = W
-    if getattr(c_W, "_element", None) != "f8" or not c_W._resource.live:
-        c_W = _elements.typed_device(W, "cusolverDnZhegvd_bufferSize(W)", "f8", None, nullable=True)
-    _status = _lib.cusolverDnZhegvd_bufferSize(
-        handle._address,
-        itype,
-        jobz,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-        c_W._address,
-        c_lwork,
-    )
+    A = _s.typed_device(A, "cusolverDnZhegvd_bufferSize(A)", "c16", steps=None, nullable=True)
+    B = _s.typed_device(B, "cusolverDnZhegvd_bufferSize(B)", "c16", steps=None, nullable=True)
+    W = _s.typed_device(W, "cusolverDnZhegvd_bufferSize(W)", "f8", steps=None, nullable=True)
+    _status = _lib.cusolverDnZhegvd_bufferSize(handle.raw, itype, jobz, uplo, n, A.raw, lda, B.raw, ldb, W.raw, c_lwork)
     if _status:
         raise _library.error(_status, "cusolverDnZhegvd_bufferSize")
     lwork = c_lwork[0]
@@ -3163,14 +1763,14 @@ def cusolverDnSsygvd(
     jobz: cusolverEigMode_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
-    W: _s.DeviceMemory | None,
-    work: _s.DeviceMemory | None,
+    W: DeviceMemory | None,
+    work: DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory,
+    info: DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnSsygvd(cusolverDnHandle_t handle, cusolverEigType_t itype,
         cusolverEigMode_t jobz, cublasFillMode_t uplo, int n, float *A, int lda, float *B, int
@@ -3193,104 +1793,27 @@ def cusolverDnSsygvd(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnSsygvd(handle)")
-    if _type(itype) is not cusolverEigType_t:
-        itype = cusolverEigType_t._accept(itype, "cusolverDnSsygvd(itype)", _s.UINT32)
-    if _type(jobz) is not cusolverEigMode_t:
-        jobz = cusolverEigMode_t._accept(jobz, "cusolverDnSsygvd(jobz)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnSsygvd(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnSsygvd(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnSsygvd(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cusolverDnSsygvd(ldb)")
-    if _type(lwork) is not int or not 0 <= lwork < 0x20000000:
-        lwork = _s.INT32.accept(lwork, "cusolverDnSsygvd(lwork)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cusolverDnSsygvd(A)", "f4", (lda,), writable=True
-        )
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "f4" or not c_B._resource.live or c_B._readonly:
-        c_B = _elements.typed_device(
-            _s.unless_empty(B), "cusolverDnSsygvd(B)", "f4", (ldb,), writable=True
-        )
-    c_W: Any = W
-    if getattr(c_W, "_element", None) != "f4" or not c_W._resource.live or c_W._readonly:
-        c_W = _elements.typed_device(_s.unless_empty(W), "cusolverDnSsygvd(W)", "f4", writable=True)
-    c_work: Any = work
-    if getattr(c_work, "_element", None) != "f4" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(
-            _s.unless_empty(work), "cusolverDnSsygvd(work)", "f4", writable=True
-        )
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(info, "cusolverDnSsygvd(info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnSsygvd(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnSsygvd(handle)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 4) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnSsygvd(A)")
-    if (_needed := _math_rules.matrix(n, n, ldb) * 4) > c_B._nbytes:
-        c_B._require(_needed, "cusolverDnSsygvd(B)")
-    if (_needed := _math_rules.vector(n) * 4) > c_W._nbytes:
-        c_W._require(_needed, "cusolverDnSsygvd(W)")
-    if (_needed := _math_rules.vector(lwork) * 4) > c_work._nbytes:
-        c_work._require(_needed, "cusolverDnSsygvd(work)")
-    if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cusolverDnSsygvd(info)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnSsygvd(handle)")
+    itype = _s.member(cusolverEigType_t, itype, "cusolverDnSsygvd(itype)", _s.UINT32)
+    jobz = _s.member(cusolverEigMode_t, jobz, "cusolverDnSsygvd(jobz)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnSsygvd(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnSsygvd(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnSsygvd(lda)")
+    ldb = _s.INT32.accept(ldb, "cusolverDnSsygvd(ldb)")
+    lwork = _s.INT32.accept(lwork, "cusolverDnSsygvd(lwork)")
+    A = _s.typed_device(A, "cusolverDnSsygvd(A)", "f4", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
+    B = _s.typed_device(B, "cusolverDnSsygvd(B)", "f4", _math_rules.matrix(n, n, ldb), steps=(ldb,), writable=True, empty=True)
+    W = _s.typed_device(W, "cusolverDnSsygvd(W)", "f4", _math_rules.vector(n), writable=True, empty=True)
+    work = _s.typed_device(work, "cusolverDnSsygvd(work)", "f4", _math_rules.vector(lwork), writable=True, empty=True)
+    info = _s.typed_device(info, "cusolverDnSsygvd(info)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnSsygvd",
-        _lib.cusolverDnSsygvd_bufferSize,
-        handle._address,
-        itype,
-        jobz,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-        c_W._address,
-        _asked_lwork,
-    )
-    _buffer_rules.require_workspace(
-        c_work._plain(), _asked_lwork[0], "cusolverDnSsygvd(work)", unit=4, told=lwork
-    )
-    _status = _lib.cusolverDnSsygvd(
-        handle._address,
-        itype,
-        jobz,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-        c_W._address,
-        c_work._address,
-        lwork,
-        c_info._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnSsygvd", _lib.cusolverDnSsygvd_bufferSize, handle.raw, itype, jobz, uplo, n, A.raw, lda, B.raw, ldb, W.raw, _asked_lwork)
+    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnSsygvd(work)", unit=4, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnSsygvd(handle)"), "cusolverDnSsygvd", writes=(handle, A, B, W, work, info))
+    _status = _lib.cusolverDnSsygvd(handle.raw, itype, jobz, uplo, n, A.raw, lda, B.raw, ldb, W.raw, work.raw, lwork, info.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnSsygvd")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_W._resource.noted is not _lane
-        or c_work._resource.noted is not _lane
-        or c_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_W, c_work, c_info)
-    else:
-        _lane.dirty = True
 
 
 def cusolverDnDsygvd(
@@ -3299,14 +1822,14 @@ def cusolverDnDsygvd(
     jobz: cusolverEigMode_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
-    W: _s.DeviceMemory | None,
-    work: _s.DeviceMemory | None,
+    W: DeviceMemory | None,
+    work: DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory,
+    info: DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnDsygvd(cusolverDnHandle_t handle, cusolverEigType_t itype,
         cusolverEigMode_t jobz, cublasFillMode_t uplo, int n, double *A, int lda, double *B, int
@@ -3329,104 +1852,27 @@ def cusolverDnDsygvd(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnDsygvd(handle)")
-    if _type(itype) is not cusolverEigType_t:
-        itype = cusolverEigType_t._accept(itype, "cusolverDnDsygvd(itype)", _s.UINT32)
-    if _type(jobz) is not cusolverEigMode_t:
-        jobz = cusolverEigMode_t._accept(jobz, "cusolverDnDsygvd(jobz)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnDsygvd(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnDsygvd(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnDsygvd(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cusolverDnDsygvd(ldb)")
-    if _type(lwork) is not int or not 0 <= lwork < 0x20000000:
-        lwork = _s.INT32.accept(lwork, "cusolverDnDsygvd(lwork)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cusolverDnDsygvd(A)", "f8", (lda,), writable=True
-        )
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "f8" or not c_B._resource.live or c_B._readonly:
-        c_B = _elements.typed_device(
-            _s.unless_empty(B), "cusolverDnDsygvd(B)", "f8", (ldb,), writable=True
-        )
-    c_W: Any = W
-    if getattr(c_W, "_element", None) != "f8" or not c_W._resource.live or c_W._readonly:
-        c_W = _elements.typed_device(_s.unless_empty(W), "cusolverDnDsygvd(W)", "f8", writable=True)
-    c_work: Any = work
-    if getattr(c_work, "_element", None) != "f8" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(
-            _s.unless_empty(work), "cusolverDnDsygvd(work)", "f8", writable=True
-        )
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(info, "cusolverDnDsygvd(info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnDsygvd(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnDsygvd(handle)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnDsygvd(A)")
-    if (_needed := _math_rules.matrix(n, n, ldb) * 8) > c_B._nbytes:
-        c_B._require(_needed, "cusolverDnDsygvd(B)")
-    if (_needed := _math_rules.vector(n) * 8) > c_W._nbytes:
-        c_W._require(_needed, "cusolverDnDsygvd(W)")
-    if (_needed := _math_rules.vector(lwork) * 8) > c_work._nbytes:
-        c_work._require(_needed, "cusolverDnDsygvd(work)")
-    if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cusolverDnDsygvd(info)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnDsygvd(handle)")
+    itype = _s.member(cusolverEigType_t, itype, "cusolverDnDsygvd(itype)", _s.UINT32)
+    jobz = _s.member(cusolverEigMode_t, jobz, "cusolverDnDsygvd(jobz)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnDsygvd(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnDsygvd(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnDsygvd(lda)")
+    ldb = _s.INT32.accept(ldb, "cusolverDnDsygvd(ldb)")
+    lwork = _s.INT32.accept(lwork, "cusolverDnDsygvd(lwork)")
+    A = _s.typed_device(A, "cusolverDnDsygvd(A)", "f8", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
+    B = _s.typed_device(B, "cusolverDnDsygvd(B)", "f8", _math_rules.matrix(n, n, ldb), steps=(ldb,), writable=True, empty=True)
+    W = _s.typed_device(W, "cusolverDnDsygvd(W)", "f8", _math_rules.vector(n), writable=True, empty=True)
+    work = _s.typed_device(work, "cusolverDnDsygvd(work)", "f8", _math_rules.vector(lwork), writable=True, empty=True)
+    info = _s.typed_device(info, "cusolverDnDsygvd(info)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnDsygvd",
-        _lib.cusolverDnDsygvd_bufferSize,
-        handle._address,
-        itype,
-        jobz,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-        c_W._address,
-        _asked_lwork,
-    )
-    _buffer_rules.require_workspace(
-        c_work._plain(), _asked_lwork[0], "cusolverDnDsygvd(work)", unit=8, told=lwork
-    )
-    _status = _lib.cusolverDnDsygvd(
-        handle._address,
-        itype,
-        jobz,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-        c_W._address,
-        c_work._address,
-        lwork,
-        c_info._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnDsygvd", _lib.cusolverDnDsygvd_bufferSize, handle.raw, itype, jobz, uplo, n, A.raw, lda, B.raw, ldb, W.raw, _asked_lwork)
+    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnDsygvd(work)", unit=8, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnDsygvd(handle)"), "cusolverDnDsygvd", writes=(handle, A, B, W, work, info))
+    _status = _lib.cusolverDnDsygvd(handle.raw, itype, jobz, uplo, n, A.raw, lda, B.raw, ldb, W.raw, work.raw, lwork, info.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnDsygvd")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_W._resource.noted is not _lane
-        or c_work._resource.noted is not _lane
-        or c_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_W, c_work, c_info)
-    else:
-        _lane.dirty = True
 
 
 def cusolverDnChegvd(
@@ -3435,14 +1881,14 @@ def cusolverDnChegvd(
     jobz: cusolverEigMode_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
-    W: _s.DeviceMemory | None,
-    work: _s.DeviceMemory | None,
+    W: DeviceMemory | None,
+    work: DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory,
+    info: DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnChegvd(cusolverDnHandle_t handle, cusolverEigType_t itype,
         cusolverEigMode_t jobz, cublasFillMode_t uplo, int n, cuComplex *A, int lda, cuComplex *B,
@@ -3465,104 +1911,27 @@ def cusolverDnChegvd(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnChegvd(handle)")
-    if _type(itype) is not cusolverEigType_t:
-        itype = cusolverEigType_t._accept(itype, "cusolverDnChegvd(itype)", _s.UINT32)
-    if _type(jobz) is not cusolverEigMode_t:
-        jobz = cusolverEigMode_t._accept(jobz, "cusolverDnChegvd(jobz)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnChegvd(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnChegvd(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnChegvd(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cusolverDnChegvd(ldb)")
-    if _type(lwork) is not int or not 0 <= lwork < 0x20000000:
-        lwork = _s.INT32.accept(lwork, "cusolverDnChegvd(lwork)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cusolverDnChegvd(A)", "c8", (lda,), writable=True
-        )
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live or c_B._readonly:
-        c_B = _elements.typed_device(
-            _s.unless_empty(B), "cusolverDnChegvd(B)", "c8", (ldb,), writable=True
-        )
-    c_W: Any = W
-    if getattr(c_W, "_element", None) != "f4" or not c_W._resource.live or c_W._readonly:
-        c_W = _elements.typed_device(_s.unless_empty(W), "cusolverDnChegvd(W)", "f4", writable=True)
-    c_work: Any = work
-    if getattr(c_work, "_element", None) != "c8" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(
-            _s.unless_empty(work), "cusolverDnChegvd(work)", "c8", writable=True
-        )
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(info, "cusolverDnChegvd(info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnChegvd(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnChegvd(handle)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnChegvd(A)")
-    if (_needed := _math_rules.matrix(n, n, ldb) * 8) > c_B._nbytes:
-        c_B._require(_needed, "cusolverDnChegvd(B)")
-    if (_needed := _math_rules.vector(n) * 4) > c_W._nbytes:
-        c_W._require(_needed, "cusolverDnChegvd(W)")
-    if (_needed := _math_rules.vector(lwork) * 8) > c_work._nbytes:
-        c_work._require(_needed, "cusolverDnChegvd(work)")
-    if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cusolverDnChegvd(info)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnChegvd(handle)")
+    itype = _s.member(cusolverEigType_t, itype, "cusolverDnChegvd(itype)", _s.UINT32)
+    jobz = _s.member(cusolverEigMode_t, jobz, "cusolverDnChegvd(jobz)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnChegvd(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnChegvd(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnChegvd(lda)")
+    ldb = _s.INT32.accept(ldb, "cusolverDnChegvd(ldb)")
+    lwork = _s.INT32.accept(lwork, "cusolverDnChegvd(lwork)")
+    A = _s.typed_device(A, "cusolverDnChegvd(A)", "c8", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
+    B = _s.typed_device(B, "cusolverDnChegvd(B)", "c8", _math_rules.matrix(n, n, ldb), steps=(ldb,), writable=True, empty=True)
+    W = _s.typed_device(W, "cusolverDnChegvd(W)", "f4", _math_rules.vector(n), writable=True, empty=True)
+    work = _s.typed_device(work, "cusolverDnChegvd(work)", "c8", _math_rules.vector(lwork), writable=True, empty=True)
+    info = _s.typed_device(info, "cusolverDnChegvd(info)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnChegvd",
-        _lib.cusolverDnChegvd_bufferSize,
-        handle._address,
-        itype,
-        jobz,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-        c_W._address,
-        _asked_lwork,
-    )
-    _buffer_rules.require_workspace(
-        c_work._plain(), _asked_lwork[0], "cusolverDnChegvd(work)", unit=8, told=lwork
-    )
-    _status = _lib.cusolverDnChegvd(
-        handle._address,
-        itype,
-        jobz,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-        c_W._address,
-        c_work._address,
-        lwork,
-        c_info._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnChegvd", _lib.cusolverDnChegvd_bufferSize, handle.raw, itype, jobz, uplo, n, A.raw, lda, B.raw, ldb, W.raw, _asked_lwork)
+    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnChegvd(work)", unit=8, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnChegvd(handle)"), "cusolverDnChegvd", writes=(handle, A, B, W, work, info))
+    _status = _lib.cusolverDnChegvd(handle.raw, itype, jobz, uplo, n, A.raw, lda, B.raw, ldb, W.raw, work.raw, lwork, info.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnChegvd")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_W._resource.noted is not _lane
-        or c_work._resource.noted is not _lane
-        or c_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_W, c_work, c_info)
-    else:
-        _lane.dirty = True
 
 
 def cusolverDnZhegvd(
@@ -3571,14 +1940,14 @@ def cusolverDnZhegvd(
     jobz: cusolverEigMode_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
-    W: _s.DeviceMemory | None,
-    work: _s.DeviceMemory | None,
+    W: DeviceMemory | None,
+    work: DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory,
+    info: DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnZhegvd(cusolverDnHandle_t handle, cusolverEigType_t itype,
         cusolverEigMode_t jobz, cublasFillMode_t uplo, int n, cuDoubleComplex *A, int lda,
@@ -3601,104 +1970,27 @@ def cusolverDnZhegvd(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnZhegvd(handle)")
-    if _type(itype) is not cusolverEigType_t:
-        itype = cusolverEigType_t._accept(itype, "cusolverDnZhegvd(itype)", _s.UINT32)
-    if _type(jobz) is not cusolverEigMode_t:
-        jobz = cusolverEigMode_t._accept(jobz, "cusolverDnZhegvd(jobz)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnZhegvd(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnZhegvd(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnZhegvd(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cusolverDnZhegvd(ldb)")
-    if _type(lwork) is not int or not 0 <= lwork < 0x20000000:
-        lwork = _s.INT32.accept(lwork, "cusolverDnZhegvd(lwork)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cusolverDnZhegvd(A)", "c16", (lda,), writable=True
-        )
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "c16" or not c_B._resource.live or c_B._readonly:
-        c_B = _elements.typed_device(
-            _s.unless_empty(B), "cusolverDnZhegvd(B)", "c16", (ldb,), writable=True
-        )
-    c_W: Any = W
-    if getattr(c_W, "_element", None) != "f8" or not c_W._resource.live or c_W._readonly:
-        c_W = _elements.typed_device(_s.unless_empty(W), "cusolverDnZhegvd(W)", "f8", writable=True)
-    c_work: Any = work
-    if getattr(c_work, "_element", None) != "c16" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(
-            _s.unless_empty(work), "cusolverDnZhegvd(work)", "c16", writable=True
-        )
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(info, "cusolverDnZhegvd(info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnZhegvd(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnZhegvd(handle)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 16) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnZhegvd(A)")
-    if (_needed := _math_rules.matrix(n, n, ldb) * 16) > c_B._nbytes:
-        c_B._require(_needed, "cusolverDnZhegvd(B)")
-    if (_needed := _math_rules.vector(n) * 8) > c_W._nbytes:
-        c_W._require(_needed, "cusolverDnZhegvd(W)")
-    if (_needed := _math_rules.vector(lwork) * 16) > c_work._nbytes:
-        c_work._require(_needed, "cusolverDnZhegvd(work)")
-    if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cusolverDnZhegvd(info)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnZhegvd(handle)")
+    itype = _s.member(cusolverEigType_t, itype, "cusolverDnZhegvd(itype)", _s.UINT32)
+    jobz = _s.member(cusolverEigMode_t, jobz, "cusolverDnZhegvd(jobz)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnZhegvd(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnZhegvd(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnZhegvd(lda)")
+    ldb = _s.INT32.accept(ldb, "cusolverDnZhegvd(ldb)")
+    lwork = _s.INT32.accept(lwork, "cusolverDnZhegvd(lwork)")
+    A = _s.typed_device(A, "cusolverDnZhegvd(A)", "c16", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
+    B = _s.typed_device(B, "cusolverDnZhegvd(B)", "c16", _math_rules.matrix(n, n, ldb), steps=(ldb,), writable=True, empty=True)
+    W = _s.typed_device(W, "cusolverDnZhegvd(W)", "f8", _math_rules.vector(n), writable=True, empty=True)
+    work = _s.typed_device(work, "cusolverDnZhegvd(work)", "c16", _math_rules.vector(lwork), writable=True, empty=True)
+    info = _s.typed_device(info, "cusolverDnZhegvd(info)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnZhegvd",
-        _lib.cusolverDnZhegvd_bufferSize,
-        handle._address,
-        itype,
-        jobz,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-        c_W._address,
-        _asked_lwork,
-    )
-    _buffer_rules.require_workspace(
-        c_work._plain(), _asked_lwork[0], "cusolverDnZhegvd(work)", unit=16, told=lwork
-    )
-    _status = _lib.cusolverDnZhegvd(
-        handle._address,
-        itype,
-        jobz,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-        c_W._address,
-        c_work._address,
-        lwork,
-        c_info._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnZhegvd", _lib.cusolverDnZhegvd_bufferSize, handle.raw, itype, jobz, uplo, n, A.raw, lda, B.raw, ldb, W.raw, _asked_lwork)
+    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnZhegvd(work)", unit=16, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnZhegvd(handle)"), "cusolverDnZhegvd", writes=(handle, A, B, W, work, info))
+    _status = _lib.cusolverDnZhegvd(handle.raw, itype, jobz, uplo, n, A.raw, lda, B.raw, ldb, W.raw, work.raw, lwork, info.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnZhegvd")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_W._resource.noted is not _lane
-        or c_work._resource.noted is not _lane
-        or c_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_W, c_work, c_info)
-    else:
-        _lane.dirty = True
 
 
 class cusolverDnXsygvd_bufferSizeResult(NamedTuple):
@@ -3714,13 +2006,13 @@ def cusolverDnXsygvd_bufferSize(
     uplo: cublasFillMode_t | int,
     n: int,
     dataTypeA: cudaDataType | int,
-    d_A: _s.DeviceMemory | None,
+    d_A: DeviceMemory | None,
     lda: int,
     dataTypeB: cudaDataType | int,
-    d_B: _s.DeviceMemory | None,
+    d_B: DeviceMemory | None,
     ldb: int,
     dataTypeW: cudaDataType | int,
-    d_W: _s.DeviceMemory | None,
+    d_W: DeviceMemory | None,
     computeType: cudaDataType | int,
 ) -> cusolverDnXsygvd_bufferSizeResult:
     """cusolverStatus_t cusolverDnXsygvd_bufferSize(cusolverDnHandle_t handle, cusolverDnParams_t
@@ -3749,77 +2041,31 @@ def cusolverDnXsygvd_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnXsygvd_bufferSize(handle)")
-    if _type(params) is not cusolverDnParams_t or not params._resource.live:
-        params = cusolverDnParams_t._accept(
-            params, "cusolverDnXsygvd_bufferSize(params)", nullable=True
-        )
-    if _type(itype) is not cusolverEigType_t:
-        itype = cusolverEigType_t._accept(itype, "cusolverDnXsygvd_bufferSize(itype)", _s.UINT32)
-    if _type(jobz) is not cusolverEigMode_t:
-        jobz = cusolverEigMode_t._accept(jobz, "cusolverDnXsygvd_bufferSize(jobz)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnXsygvd_bufferSize(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cusolverDnXsygvd_bufferSize(n)")
-    if _type(dataTypeA) is not cudaDataType:
-        dataTypeA = cudaDataType._accept(
-            dataTypeA, "cusolverDnXsygvd_bufferSize(dataTypeA)", _s.UINT32
-        )
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cusolverDnXsygvd_bufferSize(lda)")
-    if _type(dataTypeB) is not cudaDataType:
-        dataTypeB = cudaDataType._accept(
-            dataTypeB, "cusolverDnXsygvd_bufferSize(dataTypeB)", _s.UINT32
-        )
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT64.accept(ldb, "cusolverDnXsygvd_bufferSize(ldb)")
-    if _type(dataTypeW) is not cudaDataType:
-        dataTypeW = cudaDataType._accept(
-            dataTypeW, "cusolverDnXsygvd_bufferSize(dataTypeW)", _s.UINT32
-        )
-    if _type(computeType) is not cudaDataType:
-        computeType = cudaDataType._accept(
-            computeType, "cusolverDnXsygvd_bufferSize(computeType)", _s.UINT32
-        )
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnXsygvd_bufferSize(handle)")
+    params = _s.handle(cusolverDnParams_t, params, "cusolverDnXsygvd_bufferSize(params)", nullable=True)
+    itype = _s.member(cusolverEigType_t, itype, "cusolverDnXsygvd_bufferSize(itype)", _s.UINT32)
+    jobz = _s.member(cusolverEigMode_t, jobz, "cusolverDnXsygvd_bufferSize(jobz)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnXsygvd_bufferSize(uplo)", _s.UINT32)
+    n = _s.INT64.accept(n, "cusolverDnXsygvd_bufferSize(n)")
+    dataTypeA = _s.member(cudaDataType, dataTypeA, "cusolverDnXsygvd_bufferSize(dataTypeA)", _s.UINT32)
+    lda = _s.INT64.accept(lda, "cusolverDnXsygvd_bufferSize(lda)")
+    dataTypeB = _s.member(cudaDataType, dataTypeB, "cusolverDnXsygvd_bufferSize(dataTypeB)", _s.UINT32)
+    ldb = _s.INT64.accept(ldb, "cusolverDnXsygvd_bufferSize(ldb)")
+    dataTypeW = _s.member(cudaDataType, dataTypeW, "cusolverDnXsygvd_bufferSize(dataTypeW)", _s.UINT32)
+    computeType = _s.member(cudaDataType, computeType, "cusolverDnXsygvd_bufferSize(computeType)", _s.UINT32)
     c_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
     c_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
-    c_d_A = _elements.typed_device(
-        d_A, "cusolverDnXsygvd_bufferSize(d_A)", None, None, nullable=True
-    )
-    c_d_B = _elements.typed_device(
-        d_B, "cusolverDnXsygvd_bufferSize(d_B)", None, None, nullable=True
-    )
-    c_d_W = _elements.typed_device(
-        d_W, "cusolverDnXsygvd_bufferSize(d_W)", None, None, nullable=True
-    )
+    d_A = _s.typed_device(d_A, "cusolverDnXsygvd_bufferSize(d_A)", None, steps=None, nullable=True)
+    d_B = _s.typed_device(d_B, "cusolverDnXsygvd_bufferSize(d_B)", None, steps=None, nullable=True)
+    d_W = _s.typed_device(d_W, "cusolverDnXsygvd_bufferSize(d_W)", None, steps=None, nullable=True)
     _status = _lib.cusolverDnXsygvd_bufferSize(
-        handle._address,
-        params._address,
-        itype,
-        jobz,
-        uplo,
-        n,
-        dataTypeA,
-        c_d_A._address,
-        lda,
-        dataTypeB,
-        c_d_B._address,
-        ldb,
-        dataTypeW,
-        c_d_W._address,
-        computeType,
-        c_workspaceInBytesOnDevice,
-        c_workspaceInBytesOnHost,
+        handle.raw, params.raw, itype, jobz, uplo, n, dataTypeA, d_A.raw, lda, dataTypeB, d_B.raw, ldb, dataTypeW, d_W.raw, computeType, c_workspaceInBytesOnDevice, c_workspaceInBytesOnHost
     )
     if _status:
         raise _library.error(_status, "cusolverDnXsygvd_bufferSize")
     workspaceInBytesOnDevice = c_workspaceInBytesOnDevice[0]
     workspaceInBytesOnHost = c_workspaceInBytesOnHost[0]
-    return _s.named(
-        cusolverDnXsygvd_bufferSizeResult, (workspaceInBytesOnDevice, workspaceInBytesOnHost)
-    )
+    return cusolverDnXsygvd_bufferSizeResult(workspaceInBytesOnDevice, workspaceInBytesOnHost)
 
 
 def cusolverDnXsygvd(
@@ -3830,19 +2076,19 @@ def cusolverDnXsygvd(
     uplo: cublasFillMode_t | int,
     n: int,
     dataTypeA: cudaDataType | int,
-    d_A: _s.DeviceMemory | None,
+    d_A: DeviceMemory | None,
     lda: int,
     dataTypeB: cudaDataType | int,
-    d_B: _s.DeviceMemory | None,
+    d_B: DeviceMemory | None,
     ldb: int,
     dataTypeW: cudaDataType | int,
-    d_W: _s.DeviceMemory | None,
+    d_W: DeviceMemory | None,
     computeType: cudaDataType | int,
-    bufferOnDevice: _s.DeviceMemory | None,
+    bufferOnDevice: DeviceMemory | None,
     workspaceInBytesOnDevice: int,
-    bufferOnHost: _s.HostMemory | None,
+    bufferOnHost: HostMemory | None,
     workspaceInBytesOnHost: int,
-    d_info: _s.DeviceMemory,
+    d_info: DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnXsygvd(cusolverDnHandle_t handle, cusolverDnParams_t params,
         cusolverEigType_t itype, cusolverEigMode_t jobz, cublasFillMode_t uplo, int64_t n,
@@ -3880,155 +2126,78 @@ def cusolverDnXsygvd(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnXsygvd(handle)")
-    if _type(params) is not cusolverDnParams_t or not params._resource.live:
-        params = cusolverDnParams_t._accept(params, "cusolverDnXsygvd(params)", nullable=True)
-    if _type(itype) is not cusolverEigType_t:
-        itype = cusolverEigType_t._accept(itype, "cusolverDnXsygvd(itype)", _s.UINT32)
-    if _type(jobz) is not cusolverEigMode_t:
-        jobz = cusolverEigMode_t._accept(jobz, "cusolverDnXsygvd(jobz)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnXsygvd(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cusolverDnXsygvd(n)")
-    if _type(dataTypeA) is not cudaDataType:
-        dataTypeA = cudaDataType._accept(dataTypeA, "cusolverDnXsygvd(dataTypeA)", _s.UINT32)
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cusolverDnXsygvd(lda)")
-    if _type(dataTypeB) is not cudaDataType:
-        dataTypeB = cudaDataType._accept(dataTypeB, "cusolverDnXsygvd(dataTypeB)", _s.UINT32)
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT64.accept(ldb, "cusolverDnXsygvd(ldb)")
-    if _type(dataTypeW) is not cudaDataType:
-        dataTypeW = cudaDataType._accept(dataTypeW, "cusolverDnXsygvd(dataTypeW)", _s.UINT32)
-    if _type(computeType) is not cudaDataType:
-        computeType = cudaDataType._accept(computeType, "cusolverDnXsygvd(computeType)", _s.UINT32)
-    if _type(workspaceInBytesOnDevice) is not int or not 0 <= workspaceInBytesOnDevice < 0x20000000:
-        workspaceInBytesOnDevice = _s.UINT64.accept(
-            workspaceInBytesOnDevice, "cusolverDnXsygvd(workspaceInBytesOnDevice)"
-        )
-    if _type(workspaceInBytesOnHost) is not int or not 0 <= workspaceInBytesOnHost < 0x20000000:
-        workspaceInBytesOnHost = _s.UINT64.accept(
-            workspaceInBytesOnHost, "cusolverDnXsygvd(workspaceInBytesOnHost)"
-        )
-    c_d_A_element = _math_rules.data_type(dataTypeA)
-    c_d_A = _elements.typed_device(
-        _s.unless_empty(d_A), "cusolverDnXsygvd(d_A)", c_d_A_element, (lda,), writable=True
-    )
-    c_d_B_element = _math_rules.data_type(dataTypeB)
-    c_d_B = _elements.typed_device(
-        _s.unless_empty(d_B), "cusolverDnXsygvd(d_B)", c_d_B_element, (ldb,), writable=True
-    )
-    c_d_W_element = _math_rules.data_type(dataTypeW)
-    c_d_W = _elements.typed_device(
-        _s.unless_empty(d_W), "cusolverDnXsygvd(d_W)", c_d_W_element, writable=True
-    )
-    c_bufferOnDevice = _elements.typed_device(
-        bufferOnDevice, "cusolverDnXsygvd(bufferOnDevice)", None, writable=True, nullable=True
-    )
-    c_bufferOnHost = _elements.typed_host(
-        bufferOnHost, "cusolverDnXsygvd(bufferOnHost)", None, writable=True, nullable=True
-    )
-    c_d_info: Any = d_info
-    if (
-        getattr(c_d_info, "_element", None) != "i4"
-        or not c_d_info._resource.live
-        or c_d_info._readonly
-    ):
-        c_d_info = _elements.typed_device(d_info, "cusolverDnXsygvd(d_info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnXsygvd(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnXsygvd(handle)")
-    if (
-        _needed := _math_rules.matrix(n, n, lda) * _elements.item_size(c_d_A_element)
-    ) > c_d_A._nbytes:
-        c_d_A._require(_needed, "cusolverDnXsygvd(d_A)")
-    if (
-        _needed := _math_rules.matrix(n, n, ldb) * _elements.item_size(c_d_B_element)
-    ) > c_d_B._nbytes:
-        c_d_B._require(_needed, "cusolverDnXsygvd(d_B)")
-    if (_needed := _math_rules.vector(n) * _elements.item_size(c_d_W_element)) > c_d_W._nbytes:
-        c_d_W._require(_needed, "cusolverDnXsygvd(d_W)")
-    if (_needed := workspaceInBytesOnDevice) > c_bufferOnDevice._nbytes:
-        c_bufferOnDevice._require(_needed, "cusolverDnXsygvd(bufferOnDevice)")
-    if (_needed := workspaceInBytesOnHost) > c_bufferOnHost._nbytes:
-        c_bufferOnHost._require(_needed, "cusolverDnXsygvd(bufferOnHost)")
-    if (_needed := _math_rules.vector(1) * 4) > c_d_info._nbytes:
-        c_d_info._require(_needed, "cusolverDnXsygvd(d_info)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnXsygvd(handle)")
+    params = _s.handle(cusolverDnParams_t, params, "cusolverDnXsygvd(params)", nullable=True)
+    itype = _s.member(cusolverEigType_t, itype, "cusolverDnXsygvd(itype)", _s.UINT32)
+    jobz = _s.member(cusolverEigMode_t, jobz, "cusolverDnXsygvd(jobz)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnXsygvd(uplo)", _s.UINT32)
+    n = _s.INT64.accept(n, "cusolverDnXsygvd(n)")
+    dataTypeA = _s.member(cudaDataType, dataTypeA, "cusolverDnXsygvd(dataTypeA)", _s.UINT32)
+    lda = _s.INT64.accept(lda, "cusolverDnXsygvd(lda)")
+    dataTypeB = _s.member(cudaDataType, dataTypeB, "cusolverDnXsygvd(dataTypeB)", _s.UINT32)
+    ldb = _s.INT64.accept(ldb, "cusolverDnXsygvd(ldb)")
+    dataTypeW = _s.member(cudaDataType, dataTypeW, "cusolverDnXsygvd(dataTypeW)", _s.UINT32)
+    computeType = _s.member(cudaDataType, computeType, "cusolverDnXsygvd(computeType)", _s.UINT32)
+    workspaceInBytesOnDevice = _s.UINT64.accept(workspaceInBytesOnDevice, "cusolverDnXsygvd(workspaceInBytesOnDevice)")
+    workspaceInBytesOnHost = _s.UINT64.accept(workspaceInBytesOnHost, "cusolverDnXsygvd(workspaceInBytesOnHost)")
+    d_A = _s.typed_device(d_A, "cusolverDnXsygvd(d_A)", _math_rules.data_type(dataTypeA), _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
+    d_B = _s.typed_device(d_B, "cusolverDnXsygvd(d_B)", _math_rules.data_type(dataTypeB), _math_rules.matrix(n, n, ldb), steps=(ldb,), writable=True, empty=True)
+    d_W = _s.typed_device(d_W, "cusolverDnXsygvd(d_W)", _math_rules.data_type(dataTypeW), _math_rules.vector(n), writable=True, empty=True)
+    bufferOnDevice = _s.typed_device(bufferOnDevice, "cusolverDnXsygvd(bufferOnDevice)", None, nbytes=workspaceInBytesOnDevice, writable=True, nullable=True)
+    bufferOnHost = _s.typed_host(bufferOnHost, "cusolverDnXsygvd(bufferOnHost)", None, nbytes=workspaceInBytesOnHost, writable=True, nullable=True)
+    d_info = _s.typed_device(d_info, "cusolverDnXsygvd(d_info)", "i4", _math_rules.vector(1), writable=True)
     _asked_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
     _asked_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusolverDnXsygvd",
         _lib.cusolverDnXsygvd_bufferSize,
-        handle._address,
-        params._address,
+        handle.raw,
+        params.raw,
         itype,
         jobz,
         uplo,
         n,
         dataTypeA,
-        c_d_A._address,
+        d_A.raw,
         lda,
         dataTypeB,
-        c_d_B._address,
+        d_B.raw,
         ldb,
         dataTypeW,
-        c_d_W._address,
+        d_W.raw,
         computeType,
         _asked_workspaceInBytesOnDevice,
         _asked_workspaceInBytesOnHost,
     )
-    _buffer_rules.require_workspace(
-        c_bufferOnDevice._plain(),
-        _asked_workspaceInBytesOnDevice[0],
-        "cusolverDnXsygvd(bufferOnDevice)",
-        told=workspaceInBytesOnDevice,
-    )
-    _buffer_rules.require_workspace(
-        c_bufferOnHost._plain(),
-        _asked_workspaceInBytesOnHost[0],
-        "cusolverDnXsygvd(bufferOnHost)",
-        told=workspaceInBytesOnHost,
-    )
+    _workspaces_rules.require_workspace(bufferOnDevice, _asked_workspaceInBytesOnDevice[0], "cusolverDnXsygvd(bufferOnDevice)", told=workspaceInBytesOnDevice)
+    _workspaces_rules.require_workspace(bufferOnHost, _asked_workspaceInBytesOnHost[0], "cusolverDnXsygvd(bufferOnHost)", told=workspaceInBytesOnHost)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnXsygvd(handle)"), "cusolverDnXsygvd", reads=(params,), writes=(handle, d_A, d_B, d_W, bufferOnDevice, bufferOnHost, d_info))
     _status = _lib.cusolverDnXsygvd(
-        handle._address,
-        params._address,
+        handle.raw,
+        params.raw,
         itype,
         jobz,
         uplo,
         n,
         dataTypeA,
-        c_d_A._address,
+        d_A.raw,
         lda,
         dataTypeB,
-        c_d_B._address,
+        d_B.raw,
         ldb,
         dataTypeW,
-        c_d_W._address,
+        d_W.raw,
         computeType,
-        c_bufferOnDevice._address,
+        bufferOnDevice.raw,
         workspaceInBytesOnDevice,
-        c_bufferOnHost._address,
+        bufferOnHost.raw,
         workspaceInBytesOnHost,
-        c_d_info._address,
+        d_info.raw,
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnXsygvd")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or params._resource.noted is not _lane
-        or c_d_A._resource.noted is not _lane
-        or c_d_B._resource.noted is not _lane
-        or c_d_W._resource.noted is not _lane
-        or c_bufferOnDevice._resource.noted is not _lane
-        or c_bufferOnHost._resource.noted is not _lane
-        or c_d_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, params, c_d_A, c_d_B, c_d_W, c_bufferOnDevice, c_bufferOnHost, c_d_info)
-    else:
-        _lane.dirty = True
 
 
 class cusolverDnXsygvStridedBatched_bufferSizeResult(NamedTuple):
@@ -4044,15 +2213,15 @@ def cusolverDnXsygvStridedBatched_bufferSize(
     uplo: cublasFillMode_t | int,
     n: int,
     dataTypeA: cudaDataType | int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
     strideA: int,
     dataTypeB: cudaDataType | int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
     strideB: int,
     dataTypeW: cudaDataType | int,
-    W: _s.DeviceMemory | None,
+    W: DeviceMemory | None,
     strideW: int,
     computeType: cudaDataType | int,
     batchSize: int,
@@ -4088,86 +2257,44 @@ def cusolverDnXsygvStridedBatched_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(
-            handle, "cusolverDnXsygvStridedBatched_bufferSize(handle)"
-        )
-    if _type(params) is not cusolverDnParams_t or not params._resource.live:
-        params = cusolverDnParams_t._accept(
-            params, "cusolverDnXsygvStridedBatched_bufferSize(params)", nullable=True
-        )
-    if _type(itype) is not cusolverEigType_t:
-        itype = cusolverEigType_t._accept(
-            itype, "cusolverDnXsygvStridedBatched_bufferSize(itype)", _s.UINT32
-        )
-    if _type(jobz) is not cusolverEigMode_t:
-        jobz = cusolverEigMode_t._accept(
-            jobz, "cusolverDnXsygvStridedBatched_bufferSize(jobz)", _s.UINT32
-        )
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(
-            uplo, "cusolverDnXsygvStridedBatched_bufferSize(uplo)", _s.UINT32
-        )
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cusolverDnXsygvStridedBatched_bufferSize(n)")
-    if _type(dataTypeA) is not cudaDataType:
-        dataTypeA = cudaDataType._accept(
-            dataTypeA, "cusolverDnXsygvStridedBatched_bufferSize(dataTypeA)", _s.UINT32
-        )
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cusolverDnXsygvStridedBatched_bufferSize(lda)")
-    if _type(strideA) is not int or not 0 <= strideA < 0x20000000:
-        strideA = _s.INT64.accept(strideA, "cusolverDnXsygvStridedBatched_bufferSize(strideA)")
-    if _type(dataTypeB) is not cudaDataType:
-        dataTypeB = cudaDataType._accept(
-            dataTypeB, "cusolverDnXsygvStridedBatched_bufferSize(dataTypeB)", _s.UINT32
-        )
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT64.accept(ldb, "cusolverDnXsygvStridedBatched_bufferSize(ldb)")
-    if _type(strideB) is not int or not 0 <= strideB < 0x20000000:
-        strideB = _s.INT64.accept(strideB, "cusolverDnXsygvStridedBatched_bufferSize(strideB)")
-    if _type(dataTypeW) is not cudaDataType:
-        dataTypeW = cudaDataType._accept(
-            dataTypeW, "cusolverDnXsygvStridedBatched_bufferSize(dataTypeW)", _s.UINT32
-        )
-    if _type(strideW) is not int or not 0 <= strideW < 0x20000000:
-        strideW = _s.INT64.accept(strideW, "cusolverDnXsygvStridedBatched_bufferSize(strideW)")
-    if _type(computeType) is not cudaDataType:
-        computeType = cudaDataType._accept(
-            computeType, "cusolverDnXsygvStridedBatched_bufferSize(computeType)", _s.UINT32
-        )
-    if _type(batchSize) is not int or not 0 <= batchSize < 0x20000000:
-        batchSize = _s.INT64.accept(
-            batchSize, "cusolverDnXsygvStridedBatched_bufferSize(batchSize)"
-        )
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnXsygvStridedBatched_bufferSize(handle)")
+    params = _s.handle(cusolverDnParams_t, params, "cusolverDnXsygvStridedBatched_bufferSize(params)", nullable=True)
+    itype = _s.member(cusolverEigType_t, itype, "cusolverDnXsygvStridedBatched_bufferSize(itype)", _s.UINT32)
+    jobz = _s.member(cusolverEigMode_t, jobz, "cusolverDnXsygvStridedBatched_bufferSize(jobz)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnXsygvStridedBatched_bufferSize(uplo)", _s.UINT32)
+    n = _s.INT64.accept(n, "cusolverDnXsygvStridedBatched_bufferSize(n)")
+    dataTypeA = _s.member(cudaDataType, dataTypeA, "cusolverDnXsygvStridedBatched_bufferSize(dataTypeA)", _s.UINT32)
+    lda = _s.INT64.accept(lda, "cusolverDnXsygvStridedBatched_bufferSize(lda)")
+    strideA = _s.INT64.accept(strideA, "cusolverDnXsygvStridedBatched_bufferSize(strideA)")
+    dataTypeB = _s.member(cudaDataType, dataTypeB, "cusolverDnXsygvStridedBatched_bufferSize(dataTypeB)", _s.UINT32)
+    ldb = _s.INT64.accept(ldb, "cusolverDnXsygvStridedBatched_bufferSize(ldb)")
+    strideB = _s.INT64.accept(strideB, "cusolverDnXsygvStridedBatched_bufferSize(strideB)")
+    dataTypeW = _s.member(cudaDataType, dataTypeW, "cusolverDnXsygvStridedBatched_bufferSize(dataTypeW)", _s.UINT32)
+    strideW = _s.INT64.accept(strideW, "cusolverDnXsygvStridedBatched_bufferSize(strideW)")
+    computeType = _s.member(cudaDataType, computeType, "cusolverDnXsygvStridedBatched_bufferSize(computeType)", _s.UINT32)
+    batchSize = _s.INT64.accept(batchSize, "cusolverDnXsygvStridedBatched_bufferSize(batchSize)")
     c_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
     c_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
-    c_A = _elements.typed_device(
-        A, "cusolverDnXsygvStridedBatched_bufferSize(A)", None, None, nullable=True
-    )
-    c_B = _elements.typed_device(
-        B, "cusolverDnXsygvStridedBatched_bufferSize(B)", None, None, nullable=True
-    )
-    c_W = _elements.typed_device(
-        W, "cusolverDnXsygvStridedBatched_bufferSize(W)", None, None, nullable=True
-    )
+    A = _s.typed_device(A, "cusolverDnXsygvStridedBatched_bufferSize(A)", None, steps=None, nullable=True)
+    B = _s.typed_device(B, "cusolverDnXsygvStridedBatched_bufferSize(B)", None, steps=None, nullable=True)
+    W = _s.typed_device(W, "cusolverDnXsygvStridedBatched_bufferSize(W)", None, steps=None, nullable=True)
     _status = _lib.cusolverDnXsygvStridedBatched_bufferSize(
-        handle._address,
-        params._address,
+        handle.raw,
+        params.raw,
         itype,
         jobz,
         uplo,
         n,
         dataTypeA,
-        c_A._address,
+        A.raw,
         lda,
         strideA,
         dataTypeB,
-        c_B._address,
+        B.raw,
         ldb,
         strideB,
         dataTypeW,
-        c_W._address,
+        W.raw,
         strideW,
         computeType,
         batchSize,
@@ -4178,10 +2305,7 @@ def cusolverDnXsygvStridedBatched_bufferSize(
         raise _library.error(_status, "cusolverDnXsygvStridedBatched_bufferSize")
     workspaceInBytesOnDevice = c_workspaceInBytesOnDevice[0]
     workspaceInBytesOnHost = c_workspaceInBytesOnHost[0]
-    return _s.named(
-        cusolverDnXsygvStridedBatched_bufferSizeResult,
-        (workspaceInBytesOnDevice, workspaceInBytesOnHost),
-    )
+    return cusolverDnXsygvStridedBatched_bufferSizeResult(workspaceInBytesOnDevice, workspaceInBytesOnHost)
 
 
 def cusolverDnXsygvStridedBatched(
@@ -4192,23 +2316,23 @@ def cusolverDnXsygvStridedBatched(
     uplo: cublasFillMode_t | int,
     n: int,
     dataTypeA: cudaDataType | int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
     strideA: int,
     dataTypeB: cudaDataType | int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
     strideB: int,
     dataTypeW: cudaDataType | int,
-    W: _s.DeviceMemory | None,
+    W: DeviceMemory | None,
     strideW: int,
     computeType: cudaDataType | int,
     batchSize: int,
-    bufferOnDevice: _s.DeviceMemory | None,
+    bufferOnDevice: DeviceMemory | None,
     workspaceInBytesOnDevice: int,
-    bufferOnHost: _s.HostMemory | None,
+    bufferOnHost: HostMemory | None,
     workspaceInBytesOnHost: int,
-    info: _s.DeviceMemory | None,
+    info: DeviceMemory | None,
 ) -> None:
     """cusolverStatus_t cusolverDnXsygvStridedBatched(cusolverDnHandle_t handle, cusolverDnParams_t
         params, cusolverEigType_t itype, cusolverEigMode_t jobz, cublasFillMode_t uplo, int64_t n,
@@ -4251,203 +2375,94 @@ def cusolverDnXsygvStridedBatched(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnXsygvStridedBatched(handle)")
-    if _type(params) is not cusolverDnParams_t or not params._resource.live:
-        params = cusolverDnParams_t._accept(
-            params, "cusolverDnXsygvStridedBatched(params)", nullable=True
-        )
-    if _type(itype) is not cusolverEigType_t:
-        itype = cusolverEigType_t._accept(itype, "cusolverDnXsygvStridedBatched(itype)", _s.UINT32)
-    if _type(jobz) is not cusolverEigMode_t:
-        jobz = cusolverEigMode_t._accept(jobz, "cusolverDnXsygvStridedBatched(jobz)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnXsygvStridedBatched(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cusolverDnXsygvStridedBatched(n)")
-    if _type(dataTypeA) is not cudaDataType:
-        dataTypeA = cudaDataType._accept(
-            dataTypeA, "cusolverDnXsygvStridedBatched(dataTypeA)", _s.UINT32
-        )
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cusolverDnXsygvStridedBatched(lda)")
-    if _type(strideA) is not int or not 0 <= strideA < 0x20000000:
-        strideA = _s.INT64.accept(strideA, "cusolverDnXsygvStridedBatched(strideA)")
-    if _type(dataTypeB) is not cudaDataType:
-        dataTypeB = cudaDataType._accept(
-            dataTypeB, "cusolverDnXsygvStridedBatched(dataTypeB)", _s.UINT32
-        )
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT64.accept(ldb, "cusolverDnXsygvStridedBatched(ldb)")
-    if _type(strideB) is not int or not 0 <= strideB < 0x20000000:
-        strideB = _s.INT64.accept(strideB, "cusolverDnXsygvStridedBatched(strideB)")
-    if _type(dataTypeW) is not cudaDataType:
-        dataTypeW = cudaDataType._accept(
-            dataTypeW, "cusolverDnXsygvStridedBatched(dataTypeW)", _s.UINT32
-        )
-    if _type(strideW) is not int or not 0 <= strideW < 0x20000000:
-        strideW = _s.INT64.accept(strideW, "cusolverDnXsygvStridedBatched(strideW)")
-    if _type(computeType) is not cudaDataType:
-        computeType = cudaDataType._accept(
-            computeType, "cusolverDnXsygvStridedBatched(computeType)", _s.UINT32
-        )
-    if _type(batchSize) is not int or not 0 <= batchSize < 0x20000000:
-        batchSize = _s.INT64.accept(batchSize, "cusolverDnXsygvStridedBatched(batchSize)")
-    if _type(workspaceInBytesOnDevice) is not int or not 0 <= workspaceInBytesOnDevice < 0x20000000:
-        workspaceInBytesOnDevice = _s.UINT64.accept(
-            workspaceInBytesOnDevice, "cusolverDnXsygvStridedBatched(workspaceInBytesOnDevice)"
-        )
-    if _type(workspaceInBytesOnHost) is not int or not 0 <= workspaceInBytesOnHost < 0x20000000:
-        workspaceInBytesOnHost = _s.UINT64.accept(
-            workspaceInBytesOnHost, "cusolverDnXsygvStridedBatched(workspaceInBytesOnHost)"
-        )
-    c_A_element = _math_rules.data_type(dataTypeA)
-    c_A = _elements.typed_device(
-        _s.unless_empty(A),
-        "cusolverDnXsygvStridedBatched(A)",
-        c_A_element,
-        (lda, strideA),
-        writable=True,
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnXsygvStridedBatched(handle)")
+    params = _s.handle(cusolverDnParams_t, params, "cusolverDnXsygvStridedBatched(params)", nullable=True)
+    itype = _s.member(cusolverEigType_t, itype, "cusolverDnXsygvStridedBatched(itype)", _s.UINT32)
+    jobz = _s.member(cusolverEigMode_t, jobz, "cusolverDnXsygvStridedBatched(jobz)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnXsygvStridedBatched(uplo)", _s.UINT32)
+    n = _s.INT64.accept(n, "cusolverDnXsygvStridedBatched(n)")
+    dataTypeA = _s.member(cudaDataType, dataTypeA, "cusolverDnXsygvStridedBatched(dataTypeA)", _s.UINT32)
+    lda = _s.INT64.accept(lda, "cusolverDnXsygvStridedBatched(lda)")
+    strideA = _s.INT64.accept(strideA, "cusolverDnXsygvStridedBatched(strideA)")
+    dataTypeB = _s.member(cudaDataType, dataTypeB, "cusolverDnXsygvStridedBatched(dataTypeB)", _s.UINT32)
+    ldb = _s.INT64.accept(ldb, "cusolverDnXsygvStridedBatched(ldb)")
+    strideB = _s.INT64.accept(strideB, "cusolverDnXsygvStridedBatched(strideB)")
+    dataTypeW = _s.member(cudaDataType, dataTypeW, "cusolverDnXsygvStridedBatched(dataTypeW)", _s.UINT32)
+    strideW = _s.INT64.accept(strideW, "cusolverDnXsygvStridedBatched(strideW)")
+    computeType = _s.member(cudaDataType, computeType, "cusolverDnXsygvStridedBatched(computeType)", _s.UINT32)
+    batchSize = _s.INT64.accept(batchSize, "cusolverDnXsygvStridedBatched(batchSize)")
+    workspaceInBytesOnDevice = _s.UINT64.accept(workspaceInBytesOnDevice, "cusolverDnXsygvStridedBatched(workspaceInBytesOnDevice)")
+    workspaceInBytesOnHost = _s.UINT64.accept(workspaceInBytesOnHost, "cusolverDnXsygvStridedBatched(workspaceInBytesOnHost)")
+    A = _s.typed_device(
+        A, "cusolverDnXsygvStridedBatched(A)", _math_rules.data_type(dataTypeA), _cublas_rules.strided_matrices(0, n, n, lda, strideA, batchSize), steps=(lda, strideA), writable=True, empty=True
     )
-    c_B_element = _math_rules.data_type(dataTypeB)
-    c_B = _elements.typed_device(
-        _s.unless_empty(B),
-        "cusolverDnXsygvStridedBatched(B)",
-        c_B_element,
-        (ldb, strideB),
-        writable=True,
+    B = _s.typed_device(
+        B, "cusolverDnXsygvStridedBatched(B)", _math_rules.data_type(dataTypeB), _cublas_rules.strided_matrices(0, n, n, ldb, strideB, batchSize), steps=(ldb, strideB), writable=True, empty=True
     )
-    c_W_element = _math_rules.data_type(dataTypeW)
-    c_W = _elements.typed_device(
-        _s.unless_empty(W),
-        "cusolverDnXsygvStridedBatched(W)",
-        c_W_element,
-        (strideW,),
-        writable=True,
-    )
-    c_bufferOnDevice = _elements.typed_device(
-        bufferOnDevice,
-        "cusolverDnXsygvStridedBatched(bufferOnDevice)",
-        None,
-        writable=True,
-        nullable=True,
-    )
-    c_bufferOnHost = _elements.typed_host(
-        bufferOnHost,
-        "cusolverDnXsygvStridedBatched(bufferOnHost)",
-        None,
-        writable=True,
-        nullable=True,
-    )
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(
-            _s.unless_empty(info), "cusolverDnXsygvStridedBatched(info)", "i4", writable=True
-        )
-    _settings.require_parts(handle, "cusolverDnXsygvStridedBatched(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnXsygvStridedBatched(handle)")
-    if (
-        _needed := _cublas_rules.strided_matrices(0, n, n, lda, strideA, batchSize)
-        * _elements.item_size(c_A_element)
-    ) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnXsygvStridedBatched(A)")
-    if (
-        _needed := _cublas_rules.strided_matrices(0, n, n, ldb, strideB, batchSize)
-        * _elements.item_size(c_B_element)
-    ) > c_B._nbytes:
-        c_B._require(_needed, "cusolverDnXsygvStridedBatched(B)")
-    if (
-        _needed := _math_rules.repeated(n, strideW, batchSize) * _elements.item_size(c_W_element)
-    ) > c_W._nbytes:
-        c_W._require(_needed, "cusolverDnXsygvStridedBatched(W)")
-    if (_needed := workspaceInBytesOnDevice) > c_bufferOnDevice._nbytes:
-        c_bufferOnDevice._require(_needed, "cusolverDnXsygvStridedBatched(bufferOnDevice)")
-    if (_needed := workspaceInBytesOnHost) > c_bufferOnHost._nbytes:
-        c_bufferOnHost._require(_needed, "cusolverDnXsygvStridedBatched(bufferOnHost)")
-    if (_needed := _math_rules.vector(batchSize) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cusolverDnXsygvStridedBatched(info)")
+    W = _s.typed_device(W, "cusolverDnXsygvStridedBatched(W)", _math_rules.data_type(dataTypeW), _math_rules.repeated(n, strideW, batchSize), steps=(strideW,), writable=True, empty=True)
+    bufferOnDevice = _s.typed_device(bufferOnDevice, "cusolverDnXsygvStridedBatched(bufferOnDevice)", None, nbytes=workspaceInBytesOnDevice, writable=True, nullable=True)
+    bufferOnHost = _s.typed_host(bufferOnHost, "cusolverDnXsygvStridedBatched(bufferOnHost)", None, nbytes=workspaceInBytesOnHost, writable=True, nullable=True)
+    info = _s.typed_device(info, "cusolverDnXsygvStridedBatched(info)", "i4", _math_rules.vector(batchSize), writable=True, empty=True)
     _asked_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
     _asked_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusolverDnXsygvStridedBatched",
         _lib.cusolverDnXsygvStridedBatched_bufferSize,
-        handle._address,
-        params._address,
+        handle.raw,
+        params.raw,
         itype,
         jobz,
         uplo,
         n,
         dataTypeA,
-        c_A._address,
+        A.raw,
         lda,
         strideA,
         dataTypeB,
-        c_B._address,
+        B.raw,
         ldb,
         strideB,
         dataTypeW,
-        c_W._address,
+        W.raw,
         strideW,
         computeType,
         batchSize,
         _asked_workspaceInBytesOnDevice,
         _asked_workspaceInBytesOnHost,
     )
-    _buffer_rules.require_workspace(
-        c_bufferOnDevice._plain(),
-        _asked_workspaceInBytesOnDevice[0],
-        "cusolverDnXsygvStridedBatched(bufferOnDevice)",
-        told=workspaceInBytesOnDevice,
-    )
-    _buffer_rules.require_workspace(
-        c_bufferOnHost._plain(),
-        _asked_workspaceInBytesOnHost[0],
-        "cusolverDnXsygvStridedBatched(bufferOnHost)",
-        told=workspaceInBytesOnHost,
-    )
+    _workspaces_rules.require_workspace(bufferOnDevice, _asked_workspaceInBytesOnDevice[0], "cusolverDnXsygvStridedBatched(bufferOnDevice)", told=workspaceInBytesOnDevice)
+    _workspaces_rules.require_workspace(bufferOnHost, _asked_workspaceInBytesOnHost[0], "cusolverDnXsygvStridedBatched(bufferOnHost)", told=workspaceInBytesOnHost)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnXsygvStridedBatched(handle)"), "cusolverDnXsygvStridedBatched", reads=(params,), writes=(handle, A, B, W, bufferOnDevice, bufferOnHost, info))
     _status = _lib.cusolverDnXsygvStridedBatched(
-        handle._address,
-        params._address,
+        handle.raw,
+        params.raw,
         itype,
         jobz,
         uplo,
         n,
         dataTypeA,
-        c_A._address,
+        A.raw,
         lda,
         strideA,
         dataTypeB,
-        c_B._address,
+        B.raw,
         ldb,
         strideB,
         dataTypeW,
-        c_W._address,
+        W.raw,
         strideW,
         computeType,
         batchSize,
-        c_bufferOnDevice._address,
+        bufferOnDevice.raw,
         workspaceInBytesOnDevice,
-        c_bufferOnHost._address,
+        bufferOnHost.raw,
         workspaceInBytesOnHost,
-        c_info._address,
+        info.raw,
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnXsygvStridedBatched")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or params._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_W._resource.noted is not _lane
-        or c_bufferOnDevice._resource.noted is not _lane
-        or c_bufferOnHost._resource.noted is not _lane
-        or c_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, params, c_A, c_B, c_W, c_bufferOnDevice, c_bufferOnHost, c_info)
-    else:
-        _lane.dirty = True
 
 
 class cusolverDnXsygvdx_bufferSizeResult(NamedTuple):
@@ -4463,17 +2478,17 @@ def cusolverDnXsygvdx_bufferSize(
     uplo: cublasFillMode_t | int,
     n: int,
     dataTypeA: cudaDataType | int,
-    d_A: _s.DeviceMemory | None,
+    d_A: DeviceMemory | None,
     lda: int,
     dataTypeB: cudaDataType | int,
-    d_B: _s.DeviceMemory | None,
+    d_B: DeviceMemory | None,
     ldb: int,
     vl: complex,
     vu: complex,
     il: int,
     iu: int,
     dataTypeW: cudaDataType | int,
-    d_W: _s.DeviceMemory | None,
+    d_W: DeviceMemory | None,
     computeType: cudaDataType | int,
 ) -> cusolverDnXsygvdx_bufferSizeResult:
     """cusolverStatus_t cusolverDnXsygvdx_bufferSize(cusolverDnHandle_t handle, cusolverDnParams_t
@@ -4508,80 +2523,48 @@ def cusolverDnXsygvdx_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnXsygvdx_bufferSize(handle)")
-    if _type(params) is not cusolverDnParams_t or not params._resource.live:
-        params = cusolverDnParams_t._accept(
-            params, "cusolverDnXsygvdx_bufferSize(params)", nullable=True
-        )
-    if _type(itype) is not cusolverEigType_t:
-        itype = cusolverEigType_t._accept(itype, "cusolverDnXsygvdx_bufferSize(itype)", _s.UINT32)
-    if _type(jobz) is not cusolverEigMode_t:
-        jobz = cusolverEigMode_t._accept(jobz, "cusolverDnXsygvdx_bufferSize(jobz)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnXsygvdx_bufferSize(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cusolverDnXsygvdx_bufferSize(n)")
-    if _type(dataTypeA) is not cudaDataType:
-        dataTypeA = cudaDataType._accept(
-            dataTypeA, "cusolverDnXsygvdx_bufferSize(dataTypeA)", _s.UINT32
-        )
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cusolverDnXsygvdx_bufferSize(lda)")
-    if _type(dataTypeB) is not cudaDataType:
-        dataTypeB = cudaDataType._accept(
-            dataTypeB, "cusolverDnXsygvdx_bufferSize(dataTypeB)", _s.UINT32
-        )
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT64.accept(ldb, "cusolverDnXsygvdx_bufferSize(ldb)")
-    if _type(il) is not int or not 0 <= il < 0x20000000:
-        il = _s.INT64.accept(il, "cusolverDnXsygvdx_bufferSize(il)")
-    if _type(iu) is not int or not 0 <= iu < 0x20000000:
-        iu = _s.INT64.accept(iu, "cusolverDnXsygvdx_bufferSize(iu)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnXsygvdx_bufferSize(handle)")
+    params = _s.handle(cusolverDnParams_t, params, "cusolverDnXsygvdx_bufferSize(params)", nullable=True)
+    itype = _s.member(cusolverEigType_t, itype, "cusolverDnXsygvdx_bufferSize(itype)", _s.UINT32)
+    jobz = _s.member(cusolverEigMode_t, jobz, "cusolverDnXsygvdx_bufferSize(jobz)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnXsygvdx_bufferSize(uplo)", _s.UINT32)
+    n = _s.INT64.accept(n, "cusolverDnXsygvdx_bufferSize(n)")
+    dataTypeA = _s.member(cudaDataType, dataTypeA, "cusolverDnXsygvdx_bufferSize(dataTypeA)", _s.UINT32)
+    lda = _s.INT64.accept(lda, "cusolverDnXsygvdx_bufferSize(lda)")
+    dataTypeB = _s.member(cudaDataType, dataTypeB, "cusolverDnXsygvdx_bufferSize(dataTypeB)", _s.UINT32)
+    ldb = _s.INT64.accept(ldb, "cusolverDnXsygvdx_bufferSize(ldb)")
+    il = _s.INT64.accept(il, "cusolverDnXsygvdx_bufferSize(il)")
+    iu = _s.INT64.accept(iu, "cusolverDnXsygvdx_bufferSize(iu)")
     c_meig = _s.new_cell(_s.INT64.cell)
-    if _type(dataTypeW) is not cudaDataType:
-        dataTypeW = cudaDataType._accept(
-            dataTypeW, "cusolverDnXsygvdx_bufferSize(dataTypeW)", _s.UINT32
-        )
-    if _type(computeType) is not cudaDataType:
-        computeType = cudaDataType._accept(
-            computeType, "cusolverDnXsygvdx_bufferSize(computeType)", _s.UINT32
-        )
+    dataTypeW = _s.member(cudaDataType, dataTypeW, "cusolverDnXsygvdx_bufferSize(dataTypeW)", _s.UINT32)
+    computeType = _s.member(cudaDataType, computeType, "cusolverDnXsygvdx_bufferSize(computeType)", _s.UINT32)
     c_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
     c_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
-    c_d_A = _elements.typed_device(
-        d_A, "cusolverDnXsygvdx_bufferSize(d_A)", None, None, nullable=True
-    )
-    c_d_B = _elements.typed_device(
-        d_B, "cusolverDnXsygvdx_bufferSize(d_B)", None, None, nullable=True
-    )
-    c_vl_element = _math_rules.data_type(dataTypeW)
-    c_vu_element = _math_rules.data_type(dataTypeW)
-    c_d_W = _elements.typed_device(
-        d_W, "cusolverDnXsygvdx_bufferSize(d_W)", None, None, nullable=True
-    )
-    c_vl, _ = _elements.scalar(vl, "cusolverDnXsygvdx_bufferSize(vl)", c_vl_element, False)
-    c_vu, _ = _elements.scalar(vu, "cusolverDnXsygvdx_bufferSize(vu)", c_vu_element, False)
+    d_A = _s.typed_device(d_A, "cusolverDnXsygvdx_bufferSize(d_A)", None, steps=None, nullable=True)
+    d_B = _s.typed_device(d_B, "cusolverDnXsygvdx_bufferSize(d_B)", None, steps=None, nullable=True)
+    d_W = _s.typed_device(d_W, "cusolverDnXsygvdx_bufferSize(d_W)", None, steps=None, nullable=True)
+    c_vl = _s.Scalar(vl, "cusolverDnXsygvdx_bufferSize(vl)", _math_rules.data_type(dataTypeW), False)
+    c_vu = _s.Scalar(vu, "cusolverDnXsygvdx_bufferSize(vu)", _math_rules.data_type(dataTypeW), False)
     _status = _lib.cusolverDnXsygvdx_bufferSize(
-        handle._address,
-        params._address,
+        handle.raw,
+        params.raw,
         itype,
         jobz,
         uplo,
         n,
         dataTypeA,
-        c_d_A._address,
+        d_A.raw,
         lda,
         dataTypeB,
-        c_d_B._address,
+        d_B.raw,
         ldb,
-        c_vl,
-        c_vu,
+        c_vl.cdata,
+        c_vu.cdata,
         il,
         iu,
         c_meig,
         dataTypeW,
-        c_d_W._address,
+        d_W.raw,
         computeType,
         c_workspaceInBytesOnDevice,
         c_workspaceInBytesOnHost,
@@ -4590,9 +2573,7 @@ def cusolverDnXsygvdx_bufferSize(
         raise _library.error(_status, "cusolverDnXsygvdx_bufferSize", meig=c_meig[0])
     workspaceInBytesOnDevice = c_workspaceInBytesOnDevice[0]
     workspaceInBytesOnHost = c_workspaceInBytesOnHost[0]
-    return _s.named(
-        cusolverDnXsygvdx_bufferSizeResult, (workspaceInBytesOnDevice, workspaceInBytesOnHost)
-    )
+    return cusolverDnXsygvdx_bufferSizeResult(workspaceInBytesOnDevice, workspaceInBytesOnHost)
 
 
 def cusolverDnXsygvdx(
@@ -4604,23 +2585,23 @@ def cusolverDnXsygvdx(
     uplo: cublasFillMode_t | int,
     n: int,
     dataTypeA: cudaDataType | int,
-    d_A: _s.DeviceMemory | None,
+    d_A: DeviceMemory | None,
     lda: int,
     dataTypeB: cudaDataType | int,
-    d_B: _s.DeviceMemory | None,
+    d_B: DeviceMemory | None,
     ldb: int,
     vl: complex,
     vu: complex,
     il: int,
     iu: int,
     dataTypeW: cudaDataType | int,
-    d_W: _s.DeviceMemory | None,
+    d_W: DeviceMemory | None,
     computeType: cudaDataType | int,
-    bufferOnDevice: _s.DeviceMemory | None,
+    bufferOnDevice: DeviceMemory | None,
     workspaceInBytesOnDevice: int,
-    bufferOnHost: _s.HostMemory | None,
+    bufferOnHost: HostMemory | None,
     workspaceInBytesOnHost: int,
-    d_info: _s.DeviceMemory,
+    d_info: DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnXsygvdx(cusolverDnHandle_t handle, cusolverDnParams_t params,
         cusolverEigType_t itype, cusolverEigMode_t jobz, cusolverEigRange_t range,
@@ -4665,192 +2646,102 @@ def cusolverDnXsygvdx(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnXsygvdx(handle)")
-    if _type(params) is not cusolverDnParams_t or not params._resource.live:
-        params = cusolverDnParams_t._accept(params, "cusolverDnXsygvdx(params)", nullable=True)
-    if _type(itype) is not cusolverEigType_t:
-        itype = cusolverEigType_t._accept(itype, "cusolverDnXsygvdx(itype)", _s.UINT32)
-    if _type(jobz) is not cusolverEigMode_t:
-        jobz = cusolverEigMode_t._accept(jobz, "cusolverDnXsygvdx(jobz)", _s.UINT32)
-    if _type(range) is not cusolverEigRange_t:
-        range = cusolverEigRange_t._accept(range, "cusolverDnXsygvdx(range)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnXsygvdx(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cusolverDnXsygvdx(n)")
-    if _type(dataTypeA) is not cudaDataType:
-        dataTypeA = cudaDataType._accept(dataTypeA, "cusolverDnXsygvdx(dataTypeA)", _s.UINT32)
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cusolverDnXsygvdx(lda)")
-    if _type(dataTypeB) is not cudaDataType:
-        dataTypeB = cudaDataType._accept(dataTypeB, "cusolverDnXsygvdx(dataTypeB)", _s.UINT32)
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT64.accept(ldb, "cusolverDnXsygvdx(ldb)")
-    if _type(il) is not int or not 0 <= il < 0x20000000:
-        il = _s.INT64.accept(il, "cusolverDnXsygvdx(il)")
-    if _type(iu) is not int or not 0 <= iu < 0x20000000:
-        iu = _s.INT64.accept(iu, "cusolverDnXsygvdx(iu)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnXsygvdx(handle)")
+    params = _s.handle(cusolverDnParams_t, params, "cusolverDnXsygvdx(params)", nullable=True)
+    itype = _s.member(cusolverEigType_t, itype, "cusolverDnXsygvdx(itype)", _s.UINT32)
+    jobz = _s.member(cusolverEigMode_t, jobz, "cusolverDnXsygvdx(jobz)", _s.UINT32)
+    range = _s.member(cusolverEigRange_t, range, "cusolverDnXsygvdx(range)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnXsygvdx(uplo)", _s.UINT32)
+    n = _s.INT64.accept(n, "cusolverDnXsygvdx(n)")
+    dataTypeA = _s.member(cudaDataType, dataTypeA, "cusolverDnXsygvdx(dataTypeA)", _s.UINT32)
+    lda = _s.INT64.accept(lda, "cusolverDnXsygvdx(lda)")
+    dataTypeB = _s.member(cudaDataType, dataTypeB, "cusolverDnXsygvdx(dataTypeB)", _s.UINT32)
+    ldb = _s.INT64.accept(ldb, "cusolverDnXsygvdx(ldb)")
+    il = _s.INT64.accept(il, "cusolverDnXsygvdx(il)")
+    iu = _s.INT64.accept(iu, "cusolverDnXsygvdx(iu)")
     c_meig = _s.new_cell(_s.INT64.cell)
-    if _type(dataTypeW) is not cudaDataType:
-        dataTypeW = cudaDataType._accept(dataTypeW, "cusolverDnXsygvdx(dataTypeW)", _s.UINT32)
-    if _type(computeType) is not cudaDataType:
-        computeType = cudaDataType._accept(computeType, "cusolverDnXsygvdx(computeType)", _s.UINT32)
-    if _type(workspaceInBytesOnDevice) is not int or not 0 <= workspaceInBytesOnDevice < 0x20000000:
-        workspaceInBytesOnDevice = _s.UINT64.accept(
-            workspaceInBytesOnDevice, "cusolverDnXsygvdx(workspaceInBytesOnDevice)"
-        )
-    if _type(workspaceInBytesOnHost) is not int or not 0 <= workspaceInBytesOnHost < 0x20000000:
-        workspaceInBytesOnHost = _s.UINT64.accept(
-            workspaceInBytesOnHost, "cusolverDnXsygvdx(workspaceInBytesOnHost)"
-        )
-    c_d_A_element = _math_rules.data_type(dataTypeA)
-    c_d_A = _elements.typed_device(
-        _s.unless_empty(d_A), "cusolverDnXsygvdx(d_A)", c_d_A_element, (lda,), writable=True
-    )
-    c_d_B_element = _math_rules.data_type(dataTypeB)
-    c_d_B = _elements.typed_device(
-        _s.unless_empty(d_B), "cusolverDnXsygvdx(d_B)", c_d_B_element, (ldb,), writable=True
-    )
-    c_vl_element = _math_rules.data_type(dataTypeW)
-    c_vu_element = _math_rules.data_type(dataTypeW)
-    c_d_W_element = _math_rules.data_type(dataTypeW)
-    c_d_W = _elements.typed_device(
-        _s.unless_empty(d_W), "cusolverDnXsygvdx(d_W)", c_d_W_element, writable=True
-    )
-    c_bufferOnDevice = _elements.typed_device(
-        bufferOnDevice, "cusolverDnXsygvdx(bufferOnDevice)", None, writable=True, nullable=True
-    )
-    c_bufferOnHost = _elements.typed_host(
-        bufferOnHost, "cusolverDnXsygvdx(bufferOnHost)", None, writable=True, nullable=True
-    )
-    c_d_info: Any = d_info
-    if (
-        getattr(c_d_info, "_element", None) != "i4"
-        or not c_d_info._resource.live
-        or c_d_info._readonly
-    ):
-        c_d_info = _elements.typed_device(d_info, "cusolverDnXsygvdx(d_info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnXsygvdx(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnXsygvdx(handle)")
-    if (
-        _needed := _math_rules.matrix(n, n, lda) * _elements.item_size(c_d_A_element)
-    ) > c_d_A._nbytes:
-        c_d_A._require(_needed, "cusolverDnXsygvdx(d_A)")
-    if (
-        _needed := _math_rules.matrix(n, n, ldb) * _elements.item_size(c_d_B_element)
-    ) > c_d_B._nbytes:
-        c_d_B._require(_needed, "cusolverDnXsygvdx(d_B)")
-    c_vl, _ = _elements.scalar(vl, "cusolverDnXsygvdx(vl)", c_vl_element, False)
-    c_vu, _ = _elements.scalar(vu, "cusolverDnXsygvdx(vu)", c_vu_element, False)
-    if (_needed := _math_rules.vector(n) * _elements.item_size(c_d_W_element)) > c_d_W._nbytes:
-        c_d_W._require(_needed, "cusolverDnXsygvdx(d_W)")
-    if (_needed := workspaceInBytesOnDevice) > c_bufferOnDevice._nbytes:
-        c_bufferOnDevice._require(_needed, "cusolverDnXsygvdx(bufferOnDevice)")
-    if (_needed := workspaceInBytesOnHost) > c_bufferOnHost._nbytes:
-        c_bufferOnHost._require(_needed, "cusolverDnXsygvdx(bufferOnHost)")
-    if (_needed := _math_rules.vector(1) * 4) > c_d_info._nbytes:
-        c_d_info._require(_needed, "cusolverDnXsygvdx(d_info)")
+    dataTypeW = _s.member(cudaDataType, dataTypeW, "cusolverDnXsygvdx(dataTypeW)", _s.UINT32)
+    computeType = _s.member(cudaDataType, computeType, "cusolverDnXsygvdx(computeType)", _s.UINT32)
+    workspaceInBytesOnDevice = _s.UINT64.accept(workspaceInBytesOnDevice, "cusolverDnXsygvdx(workspaceInBytesOnDevice)")
+    workspaceInBytesOnHost = _s.UINT64.accept(workspaceInBytesOnHost, "cusolverDnXsygvdx(workspaceInBytesOnHost)")
+    d_A = _s.typed_device(d_A, "cusolverDnXsygvdx(d_A)", _math_rules.data_type(dataTypeA), _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
+    d_B = _s.typed_device(d_B, "cusolverDnXsygvdx(d_B)", _math_rules.data_type(dataTypeB), _math_rules.matrix(n, n, ldb), steps=(ldb,), writable=True, empty=True)
+    d_W = _s.typed_device(d_W, "cusolverDnXsygvdx(d_W)", _math_rules.data_type(dataTypeW), _math_rules.vector(n), writable=True, empty=True)
+    bufferOnDevice = _s.typed_device(bufferOnDevice, "cusolverDnXsygvdx(bufferOnDevice)", None, nbytes=workspaceInBytesOnDevice, writable=True, nullable=True)
+    bufferOnHost = _s.typed_host(bufferOnHost, "cusolverDnXsygvdx(bufferOnHost)", None, nbytes=workspaceInBytesOnHost, writable=True, nullable=True)
+    d_info = _s.typed_device(d_info, "cusolverDnXsygvdx(d_info)", "i4", _math_rules.vector(1), writable=True)
+    c_vl = _s.Scalar(vl, "cusolverDnXsygvdx(vl)", _math_rules.data_type(dataTypeW), False)
+    c_vu = _s.Scalar(vu, "cusolverDnXsygvdx(vu)", _math_rules.data_type(dataTypeW), False)
     _asked_meig = _s.new_cell(_s.INT64.cell)
     _asked_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
     _asked_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusolverDnXsygvdx",
         _lib.cusolverDnXsygvdx_bufferSize,
-        handle._address,
-        params._address,
+        handle.raw,
+        params.raw,
         itype,
         jobz,
         uplo,
         n,
         dataTypeA,
-        c_d_A._address,
+        d_A.raw,
         lda,
         dataTypeB,
-        c_d_B._address,
+        d_B.raw,
         ldb,
-        c_vl,
-        c_vu,
+        c_vl.cdata,
+        c_vu.cdata,
         il,
         iu,
         _asked_meig,
         dataTypeW,
-        c_d_W._address,
+        d_W.raw,
         computeType,
         _asked_workspaceInBytesOnDevice,
         _asked_workspaceInBytesOnHost,
     )
-    _buffer_rules.require_workspace(
-        c_bufferOnDevice._plain(),
-        _asked_workspaceInBytesOnDevice[0],
-        "cusolverDnXsygvdx(bufferOnDevice)",
-        told=workspaceInBytesOnDevice,
-    )
-    _buffer_rules.require_workspace(
-        c_bufferOnHost._plain(),
-        _asked_workspaceInBytesOnHost[0],
-        "cusolverDnXsygvdx(bufferOnHost)",
-        told=workspaceInBytesOnHost,
-    )
+    _workspaces_rules.require_workspace(bufferOnDevice, _asked_workspaceInBytesOnDevice[0], "cusolverDnXsygvdx(bufferOnDevice)", told=workspaceInBytesOnDevice)
+    _workspaces_rules.require_workspace(bufferOnHost, _asked_workspaceInBytesOnHost[0], "cusolverDnXsygvdx(bufferOnHost)", told=workspaceInBytesOnHost)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnXsygvdx(handle)"), "cusolverDnXsygvdx", reads=(params,), writes=(handle, d_A, d_B, d_W, bufferOnDevice, bufferOnHost, d_info))
     _status = _lib.cusolverDnXsygvdx(
-        handle._address,
-        params._address,
+        handle.raw,
+        params.raw,
         itype,
         jobz,
         range,
         uplo,
         n,
         dataTypeA,
-        c_d_A._address,
+        d_A.raw,
         lda,
         dataTypeB,
-        c_d_B._address,
+        d_B.raw,
         ldb,
-        c_vl,
-        c_vu,
+        c_vl.cdata,
+        c_vu.cdata,
         il,
         iu,
         c_meig,
         dataTypeW,
-        c_d_W._address,
+        d_W.raw,
         computeType,
-        c_bufferOnDevice._address,
+        bufferOnDevice.raw,
         workspaceInBytesOnDevice,
-        c_bufferOnHost._address,
+        bufferOnHost.raw,
         workspaceInBytesOnHost,
-        c_d_info._address,
+        d_info.raw,
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnXsygvdx")
     meig = c_meig[0]
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or params._resource.noted is not _lane
-        or c_d_A._resource.noted is not _lane
-        or c_d_B._resource.noted is not _lane
-        or c_d_W._resource.noted is not _lane
-        or c_bufferOnDevice._resource.noted is not _lane
-        or c_bufferOnHost._resource.noted is not _lane
-        or c_d_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, params, c_d_A, c_d_B, c_d_W, c_bufferOnDevice, c_bufferOnHost, c_d_info)
-    else:
-        _lane.dirty = True
     return meig
 
 
 def cusolverDnSsyevjBatched_bufferSize(
-    handle: cusolverDnHandle_t,
-    jobz: cusolverEigMode_t | int,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    W: _s.DeviceMemory | None,
-    params: syevjInfo_t,
-    batchSize: int,
+    handle: cusolverDnHandle_t, jobz: cusolverEigMode_t | int, uplo: cublasFillMode_t | int, n: int, A: DeviceMemory | None, lda: int, W: DeviceMemory | None, params: syevjInfo_t, batchSize: int
 ) -> int:
     """cusolverStatus_t cusolverDnSsyevjBatched_bufferSize(cusolverDnHandle_t handle,
         cusolverEigMode_t jobz, cublasFillMode_t uplo, int n, const float *A, int lda, const float
@@ -4869,45 +2760,17 @@ def cusolverDnSsyevjBatched_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnSsyevjBatched_bufferSize(handle)")
-    if _type(jobz) is not cusolverEigMode_t:
-        jobz = cusolverEigMode_t._accept(
-            jobz, "cusolverDnSsyevjBatched_bufferSize(jobz)", _s.UINT32
-        )
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnSsyevjBatched_bufferSize(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnSsyevjBatched_bufferSize(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnSsyevjBatched_bufferSize(lda)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnSsyevjBatched_bufferSize(handle)")
+    jobz = _s.member(cusolverEigMode_t, jobz, "cusolverDnSsyevjBatched_bufferSize(jobz)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnSsyevjBatched_bufferSize(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnSsyevjBatched_bufferSize(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnSsyevjBatched_bufferSize(lda)")
     c_lwork = _s.new_cell(_s.INT32.cell)
-    if _type(params) is not syevjInfo_t or not params._resource.live:
-        params = syevjInfo_t._accept(params, "cusolverDnSsyevjBatched_bufferSize(params)")
-    if _type(batchSize) is not int or not 0 <= batchSize < 0x20000000:
-        batchSize = _s.INT32.accept(batchSize, "cusolverDnSsyevjBatched_bufferSize(batchSize)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(
-            A, "cusolverDnSsyevjBatched_bufferSize(A)", "f4", None, nullable=True
-        )
-    c_W: Any = W
-    if getattr(c_W, "_element", None) != "f4" or not c_W._resource.live:
-        c_W = _elements.typed_device(
-            W, "cusolverDnSsyevjBatched_bufferSize(W)", "f4", None, nullable=True
-        )
-    _status = _lib.cusolverDnSsyevjBatched_bufferSize(
-        handle._address,
-        jobz,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        c_W._address,
-        c_lwork,
-        params._address,
-        batchSize,
-    )
+    params = _s.handle(syevjInfo_t, params, "cusolverDnSsyevjBatched_bufferSize(params)")
+    batchSize = _s.INT32.accept(batchSize, "cusolverDnSsyevjBatched_bufferSize(batchSize)")
+    A = _s.typed_device(A, "cusolverDnSsyevjBatched_bufferSize(A)", "f4", steps=None, nullable=True)
+    W = _s.typed_device(W, "cusolverDnSsyevjBatched_bufferSize(W)", "f4", steps=None, nullable=True)
+    _status = _lib.cusolverDnSsyevjBatched_bufferSize(handle.raw, jobz, uplo, n, A.raw, lda, W.raw, c_lwork, params.raw, batchSize)
     if _status:
         raise _library.error(_status, "cusolverDnSsyevjBatched_bufferSize")
     lwork = c_lwork[0]
@@ -4915,15 +2778,7 @@ def cusolverDnSsyevjBatched_bufferSize(
 
 
 def cusolverDnDsyevjBatched_bufferSize(
-    handle: cusolverDnHandle_t,
-    jobz: cusolverEigMode_t | int,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    W: _s.DeviceMemory | None,
-    params: syevjInfo_t,
-    batchSize: int,
+    handle: cusolverDnHandle_t, jobz: cusolverEigMode_t | int, uplo: cublasFillMode_t | int, n: int, A: DeviceMemory | None, lda: int, W: DeviceMemory | None, params: syevjInfo_t, batchSize: int
 ) -> int:
     """cusolverStatus_t cusolverDnDsyevjBatched_bufferSize(cusolverDnHandle_t handle,
         cusolverEigMode_t jobz, cublasFillMode_t uplo, int n, const double *A, int lda, const
@@ -4942,45 +2797,17 @@ def cusolverDnDsyevjBatched_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnDsyevjBatched_bufferSize(handle)")
-    if _type(jobz) is not cusolverEigMode_t:
-        jobz = cusolverEigMode_t._accept(
-            jobz, "cusolverDnDsyevjBatched_bufferSize(jobz)", _s.UINT32
-        )
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnDsyevjBatched_bufferSize(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnDsyevjBatched_bufferSize(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnDsyevjBatched_bufferSize(lda)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnDsyevjBatched_bufferSize(handle)")
+    jobz = _s.member(cusolverEigMode_t, jobz, "cusolverDnDsyevjBatched_bufferSize(jobz)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnDsyevjBatched_bufferSize(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnDsyevjBatched_bufferSize(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnDsyevjBatched_bufferSize(lda)")
     c_lwork = _s.new_cell(_s.INT32.cell)
-    if _type(params) is not syevjInfo_t or not params._resource.live:
-        params = syevjInfo_t._accept(params, "cusolverDnDsyevjBatched_bufferSize(params)")
-    if _type(batchSize) is not int or not 0 <= batchSize < 0x20000000:
-        batchSize = _s.INT32.accept(batchSize, "cusolverDnDsyevjBatched_bufferSize(batchSize)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(
-            A, "cusolverDnDsyevjBatched_bufferSize(A)", "f8", None, nullable=True
-        )
-    c_W: Any = W
-    if getattr(c_W, "_element", None) != "f8" or not c_W._resource.live:
-        c_W = _elements.typed_device(
-            W, "cusolverDnDsyevjBatched_bufferSize(W)", "f8", None, nullable=True
-        )
-    _status = _lib.cusolverDnDsyevjBatched_bufferSize(
-        handle._address,
-        jobz,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        c_W._address,
-        c_lwork,
-        params._address,
-        batchSize,
-    )
+    params = _s.handle(syevjInfo_t, params, "cusolverDnDsyevjBatched_bufferSize(params)")
+    batchSize = _s.INT32.accept(batchSize, "cusolverDnDsyevjBatched_bufferSize(batchSize)")
+    A = _s.typed_device(A, "cusolverDnDsyevjBatched_bufferSize(A)", "f8", steps=None, nullable=True)
+    W = _s.typed_device(W, "cusolverDnDsyevjBatched_bufferSize(W)", "f8", steps=None, nullable=True)
+    _status = _lib.cusolverDnDsyevjBatched_bufferSize(handle.raw, jobz, uplo, n, A.raw, lda, W.raw, c_lwork, params.raw, batchSize)
     if _status:
         raise _library.error(_status, "cusolverDnDsyevjBatched_bufferSize")
     lwork = c_lwork[0]
@@ -4988,15 +2815,7 @@ def cusolverDnDsyevjBatched_bufferSize(
 
 
 def cusolverDnCheevjBatched_bufferSize(
-    handle: cusolverDnHandle_t,
-    jobz: cusolverEigMode_t | int,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    W: _s.DeviceMemory | None,
-    params: syevjInfo_t,
-    batchSize: int,
+    handle: cusolverDnHandle_t, jobz: cusolverEigMode_t | int, uplo: cublasFillMode_t | int, n: int, A: DeviceMemory | None, lda: int, W: DeviceMemory | None, params: syevjInfo_t, batchSize: int
 ) -> int:
     """cusolverStatus_t cusolverDnCheevjBatched_bufferSize(cusolverDnHandle_t handle,
         cusolverEigMode_t jobz, cublasFillMode_t uplo, int n, const cuComplex *A, int lda, const
@@ -5015,45 +2834,17 @@ def cusolverDnCheevjBatched_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnCheevjBatched_bufferSize(handle)")
-    if _type(jobz) is not cusolverEigMode_t:
-        jobz = cusolverEigMode_t._accept(
-            jobz, "cusolverDnCheevjBatched_bufferSize(jobz)", _s.UINT32
-        )
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnCheevjBatched_bufferSize(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnCheevjBatched_bufferSize(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnCheevjBatched_bufferSize(lda)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnCheevjBatched_bufferSize(handle)")
+    jobz = _s.member(cusolverEigMode_t, jobz, "cusolverDnCheevjBatched_bufferSize(jobz)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnCheevjBatched_bufferSize(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnCheevjBatched_bufferSize(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnCheevjBatched_bufferSize(lda)")
     c_lwork = _s.new_cell(_s.INT32.cell)
-    if _type(params) is not syevjInfo_t or not params._resource.live:
-        params = syevjInfo_t._accept(params, "cusolverDnCheevjBatched_bufferSize(params)")
-    if _type(batchSize) is not int or not 0 <= batchSize < 0x20000000:
-        batchSize = _s.INT32.accept(batchSize, "cusolverDnCheevjBatched_bufferSize(batchSize)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(
-            A, "cusolverDnCheevjBatched_bufferSize(A)", "c8", None, nullable=True
-        )
-    c_W: Any = W
-    if getattr(c_W, "_element", None) != "f4" or not c_W._resource.live:
-        c_W = _elements.typed_device(
-            W, "cusolverDnCheevjBatched_bufferSize(W)", "f4", None, nullable=True
-        )
-    _status = _lib.cusolverDnCheevjBatched_bufferSize(
-        handle._address,
-        jobz,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        c_W._address,
-        c_lwork,
-        params._address,
-        batchSize,
-    )
+    params = _s.handle(syevjInfo_t, params, "cusolverDnCheevjBatched_bufferSize(params)")
+    batchSize = _s.INT32.accept(batchSize, "cusolverDnCheevjBatched_bufferSize(batchSize)")
+    A = _s.typed_device(A, "cusolverDnCheevjBatched_bufferSize(A)", "c8", steps=None, nullable=True)
+    W = _s.typed_device(W, "cusolverDnCheevjBatched_bufferSize(W)", "f4", steps=None, nullable=True)
+    _status = _lib.cusolverDnCheevjBatched_bufferSize(handle.raw, jobz, uplo, n, A.raw, lda, W.raw, c_lwork, params.raw, batchSize)
     if _status:
         raise _library.error(_status, "cusolverDnCheevjBatched_bufferSize")
     lwork = c_lwork[0]
@@ -5061,15 +2852,7 @@ def cusolverDnCheevjBatched_bufferSize(
 
 
 def cusolverDnZheevjBatched_bufferSize(
-    handle: cusolverDnHandle_t,
-    jobz: cusolverEigMode_t | int,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    W: _s.DeviceMemory | None,
-    params: syevjInfo_t,
-    batchSize: int,
+    handle: cusolverDnHandle_t, jobz: cusolverEigMode_t | int, uplo: cublasFillMode_t | int, n: int, A: DeviceMemory | None, lda: int, W: DeviceMemory | None, params: syevjInfo_t, batchSize: int
 ) -> int:
     """cusolverStatus_t cusolverDnZheevjBatched_bufferSize(cusolverDnHandle_t handle,
         cusolverEigMode_t jobz, cublasFillMode_t uplo, int n, const cuDoubleComplex *A, int lda,
@@ -5088,45 +2871,17 @@ def cusolverDnZheevjBatched_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnZheevjBatched_bufferSize(handle)")
-    if _type(jobz) is not cusolverEigMode_t:
-        jobz = cusolverEigMode_t._accept(
-            jobz, "cusolverDnZheevjBatched_bufferSize(jobz)", _s.UINT32
-        )
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnZheevjBatched_bufferSize(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnZheevjBatched_bufferSize(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnZheevjBatched_bufferSize(lda)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnZheevjBatched_bufferSize(handle)")
+    jobz = _s.member(cusolverEigMode_t, jobz, "cusolverDnZheevjBatched_bufferSize(jobz)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnZheevjBatched_bufferSize(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnZheevjBatched_bufferSize(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnZheevjBatched_bufferSize(lda)")
     c_lwork = _s.new_cell(_s.INT32.cell)
-    if _type(params) is not syevjInfo_t or not params._resource.live:
-        params = syevjInfo_t._accept(params, "cusolverDnZheevjBatched_bufferSize(params)")
-    if _type(batchSize) is not int or not 0 <= batchSize < 0x20000000:
-        batchSize = _s.INT32.accept(batchSize, "cusolverDnZheevjBatched_bufferSize(batchSize)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(
-            A, "cusolverDnZheevjBatched_bufferSize(A)", "c16", None, nullable=True
-        )
-    c_W: Any = W
-    if getattr(c_W, "_element", None) != "f8" or not c_W._resource.live:
-        c_W = _elements.typed_device(
-            W, "cusolverDnZheevjBatched_bufferSize(W)", "f8", None, nullable=True
-        )
-    _status = _lib.cusolverDnZheevjBatched_bufferSize(
-        handle._address,
-        jobz,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        c_W._address,
-        c_lwork,
-        params._address,
-        batchSize,
-    )
+    params = _s.handle(syevjInfo_t, params, "cusolverDnZheevjBatched_bufferSize(params)")
+    batchSize = _s.INT32.accept(batchSize, "cusolverDnZheevjBatched_bufferSize(batchSize)")
+    A = _s.typed_device(A, "cusolverDnZheevjBatched_bufferSize(A)", "c16", steps=None, nullable=True)
+    W = _s.typed_device(W, "cusolverDnZheevjBatched_bufferSize(W)", "f8", steps=None, nullable=True)
+    _status = _lib.cusolverDnZheevjBatched_bufferSize(handle.raw, jobz, uplo, n, A.raw, lda, W.raw, c_lwork, params.raw, batchSize)
     if _status:
         raise _library.error(_status, "cusolverDnZheevjBatched_bufferSize")
     lwork = c_lwork[0]
@@ -5138,12 +2893,12 @@ def cusolverDnSsyevjBatched(
     jobz: cusolverEigMode_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    W: _s.DeviceMemory | None,
-    work: _s.DeviceMemory | None,
+    W: DeviceMemory | None,
+    work: DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory | None,
+    info: DeviceMemory | None,
     params: syevjInfo_t,
     batchSize: int,
 ) -> None:
@@ -5168,100 +2923,26 @@ def cusolverDnSsyevjBatched(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnSsyevjBatched(handle)")
-    if _type(jobz) is not cusolverEigMode_t:
-        jobz = cusolverEigMode_t._accept(jobz, "cusolverDnSsyevjBatched(jobz)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnSsyevjBatched(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnSsyevjBatched(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnSsyevjBatched(lda)")
-    if _type(lwork) is not int or not 0 <= lwork < 0x20000000:
-        lwork = _s.INT32.accept(lwork, "cusolverDnSsyevjBatched(lwork)")
-    if _type(params) is not syevjInfo_t or not params._resource.live:
-        params = syevjInfo_t._accept(params, "cusolverDnSsyevjBatched(params)")
-    if _type(batchSize) is not int or not 0 <= batchSize < 0x20000000:
-        batchSize = _s.INT32.accept(batchSize, "cusolverDnSsyevjBatched(batchSize)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cusolverDnSsyevjBatched(A)", "f4", (lda,), writable=True
-        )
-    c_W: Any = W
-    if getattr(c_W, "_element", None) != "f4" or not c_W._resource.live or c_W._readonly:
-        c_W = _elements.typed_device(
-            _s.unless_empty(W), "cusolverDnSsyevjBatched(W)", "f4", writable=True
-        )
-    c_work: Any = work
-    if getattr(c_work, "_element", None) != "f4" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(
-            _s.unless_empty(work), "cusolverDnSsyevjBatched(work)", "f4", writable=True
-        )
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(
-            _s.unless_empty(info), "cusolverDnSsyevjBatched(info)", "i4", writable=True
-        )
-    _settings.require_parts(handle, "cusolverDnSsyevjBatched(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnSsyevjBatched(handle)")
-    if (_needed := _cusolver_rules.la_stacked(n, n, lda, batchSize) * 4) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnSsyevjBatched(A)")
-    if (_needed := _math_rules.matrix(n, batchSize, n) * 4) > c_W._nbytes:
-        c_W._require(_needed, "cusolverDnSsyevjBatched(W)")
-    if (_needed := _math_rules.vector(lwork) * 4) > c_work._nbytes:
-        c_work._require(_needed, "cusolverDnSsyevjBatched(work)")
-    if (_needed := _math_rules.vector(batchSize) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cusolverDnSsyevjBatched(info)")
-    _settings.require_parts(params, "cusolverDnSsyevjBatched(params)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnSsyevjBatched(handle)")
+    jobz = _s.member(cusolverEigMode_t, jobz, "cusolverDnSsyevjBatched(jobz)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnSsyevjBatched(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnSsyevjBatched(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnSsyevjBatched(lda)")
+    lwork = _s.INT32.accept(lwork, "cusolverDnSsyevjBatched(lwork)")
+    params = _s.handle(syevjInfo_t, params, "cusolverDnSsyevjBatched(params)")
+    batchSize = _s.INT32.accept(batchSize, "cusolverDnSsyevjBatched(batchSize)")
+    A = _s.typed_device(A, "cusolverDnSsyevjBatched(A)", "f4", _cusolver_rules.la_stacked(n, n, lda, batchSize), steps=(lda,), writable=True, empty=True)
+    W = _s.typed_device(W, "cusolverDnSsyevjBatched(W)", "f4", _math_rules.matrix(n, batchSize, n), writable=True, empty=True)
+    work = _s.typed_device(work, "cusolverDnSsyevjBatched(work)", "f4", _math_rules.vector(lwork), writable=True, empty=True)
+    info = _s.typed_device(info, "cusolverDnSsyevjBatched(info)", "i4", _math_rules.vector(batchSize), writable=True, empty=True)
     _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnSsyevjBatched",
-        _lib.cusolverDnSsyevjBatched_bufferSize,
-        handle._address,
-        jobz,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        c_W._address,
-        _asked_lwork,
-        params._address,
-        batchSize,
-    )
-    _buffer_rules.require_workspace(
-        c_work._plain(), _asked_lwork[0], "cusolverDnSsyevjBatched(work)", unit=4, told=lwork
-    )
-    _status = _lib.cusolverDnSsyevjBatched(
-        handle._address,
-        jobz,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        c_W._address,
-        c_work._address,
-        lwork,
-        c_info._address,
-        params._address,
-        batchSize,
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnSsyevjBatched", _lib.cusolverDnSsyevjBatched_bufferSize, handle.raw, jobz, uplo, n, A.raw, lda, W.raw, _asked_lwork, params.raw, batchSize)
+    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnSsyevjBatched(work)", unit=4, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnSsyevjBatched(handle)"), "cusolverDnSsyevjBatched", writes=(handle, A, W, work, info, params))
+    _status = _lib.cusolverDnSsyevjBatched(handle.raw, jobz, uplo, n, A.raw, lda, W.raw, work.raw, lwork, info.raw, params.raw, batchSize)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnSsyevjBatched")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_W._resource.noted is not _lane
-        or c_work._resource.noted is not _lane
-        or c_info._resource.noted is not _lane
-        or params._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_W, c_work, c_info, params)
-    else:
-        _lane.dirty = True
 
 
 def cusolverDnDsyevjBatched(
@@ -5269,12 +2950,12 @@ def cusolverDnDsyevjBatched(
     jobz: cusolverEigMode_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    W: _s.DeviceMemory | None,
-    work: _s.DeviceMemory | None,
+    W: DeviceMemory | None,
+    work: DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory | None,
+    info: DeviceMemory | None,
     params: syevjInfo_t,
     batchSize: int,
 ) -> None:
@@ -5299,100 +2980,26 @@ def cusolverDnDsyevjBatched(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnDsyevjBatched(handle)")
-    if _type(jobz) is not cusolverEigMode_t:
-        jobz = cusolverEigMode_t._accept(jobz, "cusolverDnDsyevjBatched(jobz)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnDsyevjBatched(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnDsyevjBatched(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnDsyevjBatched(lda)")
-    if _type(lwork) is not int or not 0 <= lwork < 0x20000000:
-        lwork = _s.INT32.accept(lwork, "cusolverDnDsyevjBatched(lwork)")
-    if _type(params) is not syevjInfo_t or not params._resource.live:
-        params = syevjInfo_t._accept(params, "cusolverDnDsyevjBatched(params)")
-    if _type(batchSize) is not int or not 0 <= batchSize < 0x20000000:
-        batchSize = _s.INT32.accept(batchSize, "cusolverDnDsyevjBatched(batchSize)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cusolverDnDsyevjBatched(A)", "f8", (lda,), writable=True
-        )
-    c_W: Any = W
-    if getattr(c_W, "_element", None) != "f8" or not c_W._resource.live or c_W._readonly:
-        c_W = _elements.typed_device(
-            _s.unless_empty(W), "cusolverDnDsyevjBatched(W)", "f8", writable=True
-        )
-    c_work: Any = work
-    if getattr(c_work, "_element", None) != "f8" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(
-            _s.unless_empty(work), "cusolverDnDsyevjBatched(work)", "f8", writable=True
-        )
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(
-            _s.unless_empty(info), "cusolverDnDsyevjBatched(info)", "i4", writable=True
-        )
-    _settings.require_parts(handle, "cusolverDnDsyevjBatched(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnDsyevjBatched(handle)")
-    if (_needed := _cusolver_rules.la_stacked(n, n, lda, batchSize) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnDsyevjBatched(A)")
-    if (_needed := _math_rules.matrix(n, batchSize, n) * 8) > c_W._nbytes:
-        c_W._require(_needed, "cusolverDnDsyevjBatched(W)")
-    if (_needed := _math_rules.vector(lwork) * 8) > c_work._nbytes:
-        c_work._require(_needed, "cusolverDnDsyevjBatched(work)")
-    if (_needed := _math_rules.vector(batchSize) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cusolverDnDsyevjBatched(info)")
-    _settings.require_parts(params, "cusolverDnDsyevjBatched(params)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnDsyevjBatched(handle)")
+    jobz = _s.member(cusolverEigMode_t, jobz, "cusolverDnDsyevjBatched(jobz)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnDsyevjBatched(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnDsyevjBatched(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnDsyevjBatched(lda)")
+    lwork = _s.INT32.accept(lwork, "cusolverDnDsyevjBatched(lwork)")
+    params = _s.handle(syevjInfo_t, params, "cusolverDnDsyevjBatched(params)")
+    batchSize = _s.INT32.accept(batchSize, "cusolverDnDsyevjBatched(batchSize)")
+    A = _s.typed_device(A, "cusolverDnDsyevjBatched(A)", "f8", _cusolver_rules.la_stacked(n, n, lda, batchSize), steps=(lda,), writable=True, empty=True)
+    W = _s.typed_device(W, "cusolverDnDsyevjBatched(W)", "f8", _math_rules.matrix(n, batchSize, n), writable=True, empty=True)
+    work = _s.typed_device(work, "cusolverDnDsyevjBatched(work)", "f8", _math_rules.vector(lwork), writable=True, empty=True)
+    info = _s.typed_device(info, "cusolverDnDsyevjBatched(info)", "i4", _math_rules.vector(batchSize), writable=True, empty=True)
     _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnDsyevjBatched",
-        _lib.cusolverDnDsyevjBatched_bufferSize,
-        handle._address,
-        jobz,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        c_W._address,
-        _asked_lwork,
-        params._address,
-        batchSize,
-    )
-    _buffer_rules.require_workspace(
-        c_work._plain(), _asked_lwork[0], "cusolverDnDsyevjBatched(work)", unit=8, told=lwork
-    )
-    _status = _lib.cusolverDnDsyevjBatched(
-        handle._address,
-        jobz,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        c_W._address,
-        c_work._address,
-        lwork,
-        c_info._address,
-        params._address,
-        batchSize,
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnDsyevjBatched", _lib.cusolverDnDsyevjBatched_bufferSize, handle.raw, jobz, uplo, n, A.raw, lda, W.raw, _asked_lwork, params.raw, batchSize)
+    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnDsyevjBatched(work)", unit=8, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnDsyevjBatched(handle)"), "cusolverDnDsyevjBatched", writes=(handle, A, W, work, info, params))
+    _status = _lib.cusolverDnDsyevjBatched(handle.raw, jobz, uplo, n, A.raw, lda, W.raw, work.raw, lwork, info.raw, params.raw, batchSize)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnDsyevjBatched")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_W._resource.noted is not _lane
-        or c_work._resource.noted is not _lane
-        or c_info._resource.noted is not _lane
-        or params._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_W, c_work, c_info, params)
-    else:
-        _lane.dirty = True
 
 
 def cusolverDnCheevjBatched(
@@ -5400,12 +3007,12 @@ def cusolverDnCheevjBatched(
     jobz: cusolverEigMode_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    W: _s.DeviceMemory | None,
-    work: _s.DeviceMemory | None,
+    W: DeviceMemory | None,
+    work: DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory | None,
+    info: DeviceMemory | None,
     params: syevjInfo_t,
     batchSize: int,
 ) -> None:
@@ -5430,100 +3037,26 @@ def cusolverDnCheevjBatched(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnCheevjBatched(handle)")
-    if _type(jobz) is not cusolverEigMode_t:
-        jobz = cusolverEigMode_t._accept(jobz, "cusolverDnCheevjBatched(jobz)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnCheevjBatched(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnCheevjBatched(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnCheevjBatched(lda)")
-    if _type(lwork) is not int or not 0 <= lwork < 0x20000000:
-        lwork = _s.INT32.accept(lwork, "cusolverDnCheevjBatched(lwork)")
-    if _type(params) is not syevjInfo_t or not params._resource.live:
-        params = syevjInfo_t._accept(params, "cusolverDnCheevjBatched(params)")
-    if _type(batchSize) is not int or not 0 <= batchSize < 0x20000000:
-        batchSize = _s.INT32.accept(batchSize, "cusolverDnCheevjBatched(batchSize)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cusolverDnCheevjBatched(A)", "c8", (lda,), writable=True
-        )
-    c_W: Any = W
-    if getattr(c_W, "_element", None) != "f4" or not c_W._resource.live or c_W._readonly:
-        c_W = _elements.typed_device(
-            _s.unless_empty(W), "cusolverDnCheevjBatched(W)", "f4", writable=True
-        )
-    c_work: Any = work
-    if getattr(c_work, "_element", None) != "c8" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(
-            _s.unless_empty(work), "cusolverDnCheevjBatched(work)", "c8", writable=True
-        )
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(
-            _s.unless_empty(info), "cusolverDnCheevjBatched(info)", "i4", writable=True
-        )
-    _settings.require_parts(handle, "cusolverDnCheevjBatched(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnCheevjBatched(handle)")
-    if (_needed := _cusolver_rules.la_stacked(n, n, lda, batchSize) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnCheevjBatched(A)")
-    if (_needed := _math_rules.matrix(n, batchSize, n) * 4) > c_W._nbytes:
-        c_W._require(_needed, "cusolverDnCheevjBatched(W)")
-    if (_needed := _math_rules.vector(lwork) * 8) > c_work._nbytes:
-        c_work._require(_needed, "cusolverDnCheevjBatched(work)")
-    if (_needed := _math_rules.vector(batchSize) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cusolverDnCheevjBatched(info)")
-    _settings.require_parts(params, "cusolverDnCheevjBatched(params)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnCheevjBatched(handle)")
+    jobz = _s.member(cusolverEigMode_t, jobz, "cusolverDnCheevjBatched(jobz)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnCheevjBatched(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnCheevjBatched(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnCheevjBatched(lda)")
+    lwork = _s.INT32.accept(lwork, "cusolverDnCheevjBatched(lwork)")
+    params = _s.handle(syevjInfo_t, params, "cusolverDnCheevjBatched(params)")
+    batchSize = _s.INT32.accept(batchSize, "cusolverDnCheevjBatched(batchSize)")
+    A = _s.typed_device(A, "cusolverDnCheevjBatched(A)", "c8", _cusolver_rules.la_stacked(n, n, lda, batchSize), steps=(lda,), writable=True, empty=True)
+    W = _s.typed_device(W, "cusolverDnCheevjBatched(W)", "f4", _math_rules.matrix(n, batchSize, n), writable=True, empty=True)
+    work = _s.typed_device(work, "cusolverDnCheevjBatched(work)", "c8", _math_rules.vector(lwork), writable=True, empty=True)
+    info = _s.typed_device(info, "cusolverDnCheevjBatched(info)", "i4", _math_rules.vector(batchSize), writable=True, empty=True)
     _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnCheevjBatched",
-        _lib.cusolverDnCheevjBatched_bufferSize,
-        handle._address,
-        jobz,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        c_W._address,
-        _asked_lwork,
-        params._address,
-        batchSize,
-    )
-    _buffer_rules.require_workspace(
-        c_work._plain(), _asked_lwork[0], "cusolverDnCheevjBatched(work)", unit=8, told=lwork
-    )
-    _status = _lib.cusolverDnCheevjBatched(
-        handle._address,
-        jobz,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        c_W._address,
-        c_work._address,
-        lwork,
-        c_info._address,
-        params._address,
-        batchSize,
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnCheevjBatched", _lib.cusolverDnCheevjBatched_bufferSize, handle.raw, jobz, uplo, n, A.raw, lda, W.raw, _asked_lwork, params.raw, batchSize)
+    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnCheevjBatched(work)", unit=8, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnCheevjBatched(handle)"), "cusolverDnCheevjBatched", writes=(handle, A, W, work, info, params))
+    _status = _lib.cusolverDnCheevjBatched(handle.raw, jobz, uplo, n, A.raw, lda, W.raw, work.raw, lwork, info.raw, params.raw, batchSize)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnCheevjBatched")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_W._resource.noted is not _lane
-        or c_work._resource.noted is not _lane
-        or c_info._resource.noted is not _lane
-        or params._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_W, c_work, c_info, params)
-    else:
-        _lane.dirty = True
 
 
 def cusolverDnZheevjBatched(
@@ -5531,12 +3064,12 @@ def cusolverDnZheevjBatched(
     jobz: cusolverEigMode_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    W: _s.DeviceMemory | None,
-    work: _s.DeviceMemory | None,
+    W: DeviceMemory | None,
+    work: DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory | None,
+    info: DeviceMemory | None,
     params: syevjInfo_t,
     batchSize: int,
 ) -> None:
@@ -5561,111 +3094,30 @@ def cusolverDnZheevjBatched(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnZheevjBatched(handle)")
-    if _type(jobz) is not cusolverEigMode_t:
-        jobz = cusolverEigMode_t._accept(jobz, "cusolverDnZheevjBatched(jobz)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnZheevjBatched(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnZheevjBatched(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnZheevjBatched(lda)")
-    if _type(lwork) is not int or not 0 <= lwork < 0x20000000:
-        lwork = _s.INT32.accept(lwork, "cusolverDnZheevjBatched(lwork)")
-    if _type(params) is not syevjInfo_t or not params._resource.live:
-        params = syevjInfo_t._accept(params, "cusolverDnZheevjBatched(params)")
-    if _type(batchSize) is not int or not 0 <= batchSize < 0x20000000:
-        batchSize = _s.INT32.accept(batchSize, "cusolverDnZheevjBatched(batchSize)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cusolverDnZheevjBatched(A)", "c16", (lda,), writable=True
-        )
-    c_W: Any = W
-    if getattr(c_W, "_element", None) != "f8" or not c_W._resource.live or c_W._readonly:
-        c_W = _elements.typed_device(
-            _s.unless_empty(W), "cusolverDnZheevjBatched(W)", "f8", writable=True
-        )
-    c_work: Any = work
-    if getattr(c_work, "_element", None) != "c16" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(
-            _s.unless_empty(work), "cusolverDnZheevjBatched(work)", "c16", writable=True
-        )
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(
-            _s.unless_empty(info), "cusolverDnZheevjBatched(info)", "i4", writable=True
-        )
-    _settings.require_parts(handle, "cusolverDnZheevjBatched(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnZheevjBatched(handle)")
-    if (_needed := _cusolver_rules.la_stacked(n, n, lda, batchSize) * 16) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnZheevjBatched(A)")
-    if (_needed := _math_rules.matrix(n, batchSize, n) * 8) > c_W._nbytes:
-        c_W._require(_needed, "cusolverDnZheevjBatched(W)")
-    if (_needed := _math_rules.vector(lwork) * 16) > c_work._nbytes:
-        c_work._require(_needed, "cusolverDnZheevjBatched(work)")
-    if (_needed := _math_rules.vector(batchSize) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cusolverDnZheevjBatched(info)")
-    _settings.require_parts(params, "cusolverDnZheevjBatched(params)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnZheevjBatched(handle)")
+    jobz = _s.member(cusolverEigMode_t, jobz, "cusolverDnZheevjBatched(jobz)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnZheevjBatched(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnZheevjBatched(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnZheevjBatched(lda)")
+    lwork = _s.INT32.accept(lwork, "cusolverDnZheevjBatched(lwork)")
+    params = _s.handle(syevjInfo_t, params, "cusolverDnZheevjBatched(params)")
+    batchSize = _s.INT32.accept(batchSize, "cusolverDnZheevjBatched(batchSize)")
+    A = _s.typed_device(A, "cusolverDnZheevjBatched(A)", "c16", _cusolver_rules.la_stacked(n, n, lda, batchSize), steps=(lda,), writable=True, empty=True)
+    W = _s.typed_device(W, "cusolverDnZheevjBatched(W)", "f8", _math_rules.matrix(n, batchSize, n), writable=True, empty=True)
+    work = _s.typed_device(work, "cusolverDnZheevjBatched(work)", "c16", _math_rules.vector(lwork), writable=True, empty=True)
+    info = _s.typed_device(info, "cusolverDnZheevjBatched(info)", "i4", _math_rules.vector(batchSize), writable=True, empty=True)
     _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnZheevjBatched",
-        _lib.cusolverDnZheevjBatched_bufferSize,
-        handle._address,
-        jobz,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        c_W._address,
-        _asked_lwork,
-        params._address,
-        batchSize,
-    )
-    _buffer_rules.require_workspace(
-        c_work._plain(), _asked_lwork[0], "cusolverDnZheevjBatched(work)", unit=16, told=lwork
-    )
-    _status = _lib.cusolverDnZheevjBatched(
-        handle._address,
-        jobz,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        c_W._address,
-        c_work._address,
-        lwork,
-        c_info._address,
-        params._address,
-        batchSize,
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnZheevjBatched", _lib.cusolverDnZheevjBatched_bufferSize, handle.raw, jobz, uplo, n, A.raw, lda, W.raw, _asked_lwork, params.raw, batchSize)
+    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnZheevjBatched(work)", unit=16, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnZheevjBatched(handle)"), "cusolverDnZheevjBatched", writes=(handle, A, W, work, info, params))
+    _status = _lib.cusolverDnZheevjBatched(handle.raw, jobz, uplo, n, A.raw, lda, W.raw, work.raw, lwork, info.raw, params.raw, batchSize)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnZheevjBatched")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_W._resource.noted is not _lane
-        or c_work._resource.noted is not _lane
-        or c_info._resource.noted is not _lane
-        or params._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_W, c_work, c_info, params)
-    else:
-        _lane.dirty = True
 
 
 def cusolverDnSsyevj_bufferSize(
-    handle: cusolverDnHandle_t,
-    jobz: cusolverEigMode_t | int,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    W: _s.DeviceMemory | None,
-    params: syevjInfo_t,
+    handle: cusolverDnHandle_t, jobz: cusolverEigMode_t | int, uplo: cublasFillMode_t | int, n: int, A: DeviceMemory | None, lda: int, W: DeviceMemory | None, params: syevjInfo_t
 ) -> int:
     """cusolverStatus_t cusolverDnSsyevj_bufferSize(cusolverDnHandle_t handle, cusolverEigMode_t
         jobz, cublasFillMode_t uplo, int n, const float *A, int lda, const float *W, int *lwork,
@@ -5683,28 +3135,16 @@ def cusolverDnSsyevj_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnSsyevj_bufferSize(handle)")
-    if _type(jobz) is not cusolverEigMode_t:
-        jobz = cusolverEigMode_t._accept(jobz, "cusolverDnSsyevj_bufferSize(jobz)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnSsyevj_bufferSize(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnSsyevj_bufferSize(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnSsyevj_bufferSize(lda)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnSsyevj_bufferSize(handle)")
+    jobz = _s.member(cusolverEigMode_t, jobz, "cusolverDnSsyevj_bufferSize(jobz)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnSsyevj_bufferSize(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnSsyevj_bufferSize(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnSsyevj_bufferSize(lda)")
     c_lwork = _s.new_cell(_s.INT32.cell)
-    if _type(params) is not syevjInfo_t or not params._resource.live:
-        params = syevjInfo_t._accept(params, "cusolverDnSsyevj_bufferSize(params)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cusolverDnSsyevj_bufferSize(A)", "f4", None, nullable=True)
-    c_W: Any = W
-    if getattr(c_W, "_element", None) != "f4" or not c_W._resource.live:
-        c_W = _elements.typed_device(W, "cusolverDnSsyevj_bufferSize(W)", "f4", None, nullable=True)
-    _status = _lib.cusolverDnSsyevj_bufferSize(
-        handle._address, jobz, uplo, n, c_A._address, lda, c_W._address, c_lwork, params._address
-    )
+    params = _s.handle(syevjInfo_t, params, "cusolverDnSsyevj_bufferSize(params)")
+    A = _s.typed_device(A, "cusolverDnSsyevj_bufferSize(A)", "f4", steps=None, nullable=True)
+    W = _s.typed_device(W, "cusolverDnSsyevj_bufferSize(W)", "f4", steps=None, nullable=True)
+    _status = _lib.cusolverDnSsyevj_bufferSize(handle.raw, jobz, uplo, n, A.raw, lda, W.raw, c_lwork, params.raw)
     if _status:
         raise _library.error(_status, "cusolverDnSsyevj_bufferSize")
     lwork = c_lwork[0]
@@ -5712,14 +3152,7 @@ def cusolverDnSsyevj_bufferSize(
 
 
 def cusolverDnDsyevj_bufferSize(
-    handle: cusolverDnHandle_t,
-    jobz: cusolverEigMode_t | int,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    W: _s.DeviceMemory | None,
-    params: syevjInfo_t,
+    handle: cusolverDnHandle_t, jobz: cusolverEigMode_t | int, uplo: cublasFillMode_t | int, n: int, A: DeviceMemory | None, lda: int, W: DeviceMemory | None, params: syevjInfo_t
 ) -> int:
     """cusolverStatus_t cusolverDnDsyevj_bufferSize(cusolverDnHandle_t handle, cusolverEigMode_t
         jobz, cublasFillMode_t uplo, int n, const double *A, int lda, const double *W, int *lwork,
@@ -5737,28 +3170,16 @@ def cusolverDnDsyevj_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnDsyevj_bufferSize(handle)")
-    if _type(jobz) is not cusolverEigMode_t:
-        jobz = cusolverEigMode_t._accept(jobz, "cusolverDnDsyevj_bufferSize(jobz)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnDsyevj_bufferSize(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnDsyevj_bufferSize(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnDsyevj_bufferSize(lda)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnDsyevj_bufferSize(handle)")
+    jobz = _s.member(cusolverEigMode_t, jobz, "cusolverDnDsyevj_bufferSize(jobz)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnDsyevj_bufferSize(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnDsyevj_bufferSize(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnDsyevj_bufferSize(lda)")
     c_lwork = _s.new_cell(_s.INT32.cell)
-    if _type(params) is not syevjInfo_t or not params._resource.live:
-        params = syevjInfo_t._accept(params, "cusolverDnDsyevj_bufferSize(params)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cusolverDnDsyevj_bufferSize(A)", "f8", None, nullable=True)
-    c_W: Any = W
-    if getattr(c_W, "_element", None) != "f8" or not c_W._resource.live:
-        c_W = _elements.typed_device(W, "cusolverDnDsyevj_bufferSize(W)", "f8", None, nullable=True)
-    _status = _lib.cusolverDnDsyevj_bufferSize(
-        handle._address, jobz, uplo, n, c_A._address, lda, c_W._address, c_lwork, params._address
-    )
+    params = _s.handle(syevjInfo_t, params, "cusolverDnDsyevj_bufferSize(params)")
+    A = _s.typed_device(A, "cusolverDnDsyevj_bufferSize(A)", "f8", steps=None, nullable=True)
+    W = _s.typed_device(W, "cusolverDnDsyevj_bufferSize(W)", "f8", steps=None, nullable=True)
+    _status = _lib.cusolverDnDsyevj_bufferSize(handle.raw, jobz, uplo, n, A.raw, lda, W.raw, c_lwork, params.raw)
     if _status:
         raise _library.error(_status, "cusolverDnDsyevj_bufferSize")
     lwork = c_lwork[0]
@@ -5766,14 +3187,7 @@ def cusolverDnDsyevj_bufferSize(
 
 
 def cusolverDnCheevj_bufferSize(
-    handle: cusolverDnHandle_t,
-    jobz: cusolverEigMode_t | int,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    W: _s.DeviceMemory | None,
-    params: syevjInfo_t,
+    handle: cusolverDnHandle_t, jobz: cusolverEigMode_t | int, uplo: cublasFillMode_t | int, n: int, A: DeviceMemory | None, lda: int, W: DeviceMemory | None, params: syevjInfo_t
 ) -> int:
     """cusolverStatus_t cusolverDnCheevj_bufferSize(cusolverDnHandle_t handle, cusolverEigMode_t
         jobz, cublasFillMode_t uplo, int n, const cuComplex *A, int lda, const float *W, int
@@ -5791,28 +3205,16 @@ def cusolverDnCheevj_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnCheevj_bufferSize(handle)")
-    if _type(jobz) is not cusolverEigMode_t:
-        jobz = cusolverEigMode_t._accept(jobz, "cusolverDnCheevj_bufferSize(jobz)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnCheevj_bufferSize(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnCheevj_bufferSize(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnCheevj_bufferSize(lda)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnCheevj_bufferSize(handle)")
+    jobz = _s.member(cusolverEigMode_t, jobz, "cusolverDnCheevj_bufferSize(jobz)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnCheevj_bufferSize(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnCheevj_bufferSize(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnCheevj_bufferSize(lda)")
     c_lwork = _s.new_cell(_s.INT32.cell)
-    if _type(params) is not syevjInfo_t or not params._resource.live:
-        params = syevjInfo_t._accept(params, "cusolverDnCheevj_bufferSize(params)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cusolverDnCheevj_bufferSize(A)", "c8", None, nullable=True)
-    c_W: Any = W
-    if getattr(c_W, "_element", None) != "f4" or not c_W._resource.live:
-        c_W = _elements.typed_device(W, "cusolverDnCheevj_bufferSize(W)", "f4", None, nullable=True)
-    _status = _lib.cusolverDnCheevj_bufferSize(
-        handle._address, jobz, uplo, n, c_A._address, lda, c_W._address, c_lwork, params._address
-    )
+    params = _s.handle(syevjInfo_t, params, "cusolverDnCheevj_bufferSize(params)")
+    A = _s.typed_device(A, "cusolverDnCheevj_bufferSize(A)", "c8", steps=None, nullable=True)
+    W = _s.typed_device(W, "cusolverDnCheevj_bufferSize(W)", "f4", steps=None, nullable=True)
+    _status = _lib.cusolverDnCheevj_bufferSize(handle.raw, jobz, uplo, n, A.raw, lda, W.raw, c_lwork, params.raw)
     if _status:
         raise _library.error(_status, "cusolverDnCheevj_bufferSize")
     lwork = c_lwork[0]
@@ -5820,14 +3222,7 @@ def cusolverDnCheevj_bufferSize(
 
 
 def cusolverDnZheevj_bufferSize(
-    handle: cusolverDnHandle_t,
-    jobz: cusolverEigMode_t | int,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    W: _s.DeviceMemory | None,
-    params: syevjInfo_t,
+    handle: cusolverDnHandle_t, jobz: cusolverEigMode_t | int, uplo: cublasFillMode_t | int, n: int, A: DeviceMemory | None, lda: int, W: DeviceMemory | None, params: syevjInfo_t
 ) -> int:
     """cusolverStatus_t cusolverDnZheevj_bufferSize(cusolverDnHandle_t handle, cusolverEigMode_t
         jobz, cublasFillMode_t uplo, int n, const cuDoubleComplex *A, int lda, const double *W,
@@ -5845,30 +3240,16 @@ def cusolverDnZheevj_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnZheevj_bufferSize(handle)")
-    if _type(jobz) is not cusolverEigMode_t:
-        jobz = cusolverEigMode_t._accept(jobz, "cusolverDnZheevj_bufferSize(jobz)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnZheevj_bufferSize(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnZheevj_bufferSize(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnZheevj_bufferSize(lda)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnZheevj_bufferSize(handle)")
+    jobz = _s.member(cusolverEigMode_t, jobz, "cusolverDnZheevj_bufferSize(jobz)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnZheevj_bufferSize(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnZheevj_bufferSize(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnZheevj_bufferSize(lda)")
     c_lwork = _s.new_cell(_s.INT32.cell)
-    if _type(params) is not syevjInfo_t or not params._resource.live:
-        params = syevjInfo_t._accept(params, "cusolverDnZheevj_bufferSize(params)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(
-            A, "cusolverDnZheevj_bufferSize(A)", "c16", None, nullable=True
-        )
-    c_W: Any = W
-    if getattr(c_W, "_element", None) != "f8" or not c_W._resource.live:
-        c_W = _elements.typed_device(W, "cusolverDnZheevj_bufferSize(W)", "f8", None, nullable=True)
-    _status = _lib.cusolverDnZheevj_bufferSize(
-        handle._address, jobz, uplo, n, c_A._address, lda, c_W._address, c_lwork, params._address
-    )
+    params = _s.handle(syevjInfo_t, params, "cusolverDnZheevj_bufferSize(params)")
+    A = _s.typed_device(A, "cusolverDnZheevj_bufferSize(A)", "c16", steps=None, nullable=True)
+    W = _s.typed_device(W, "cusolverDnZheevj_bufferSize(W)", "f8", steps=None, nullable=True)
+    _status = _lib.cusolverDnZheevj_bufferSize(handle.raw, jobz, uplo, n, A.raw, lda, W.raw, c_lwork, params.raw)
     if _status:
         raise _library.error(_status, "cusolverDnZheevj_bufferSize")
     lwork = c_lwork[0]
@@ -5880,12 +3261,12 @@ def cusolverDnSsyevj(
     jobz: cusolverEigMode_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    W: _s.DeviceMemory | None,
-    work: _s.DeviceMemory | None,
+    W: DeviceMemory | None,
+    work: DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory,
+    info: DeviceMemory,
     params: syevjInfo_t,
 ) -> None:
     """cusolverStatus_t cusolverDnSsyevj(cusolverDnHandle_t handle, cusolverEigMode_t jobz,
@@ -5907,93 +3288,26 @@ def cusolverDnSsyevj(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnSsyevj(handle)")
-    if _type(jobz) is not cusolverEigMode_t:
-        jobz = cusolverEigMode_t._accept(jobz, "cusolverDnSsyevj(jobz)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnSsyevj(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnSsyevj(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnSsyevj(lda)")
-    if _type(lwork) is not int or not 0 <= lwork < 0x20000000:
-        lwork = _s.INT32.accept(lwork, "cusolverDnSsyevj(lwork)")
-    if _type(params) is not syevjInfo_t or not params._resource.live:
-        params = syevjInfo_t._accept(params, "cusolverDnSsyevj(params)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cusolverDnSsyevj(A)", "f4", (lda,), writable=True
-        )
-    c_W: Any = W
-    if getattr(c_W, "_element", None) != "f4" or not c_W._resource.live or c_W._readonly:
-        c_W = _elements.typed_device(_s.unless_empty(W), "cusolverDnSsyevj(W)", "f4", writable=True)
-    c_work: Any = work
-    if getattr(c_work, "_element", None) != "f4" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(
-            _s.unless_empty(work), "cusolverDnSsyevj(work)", "f4", writable=True
-        )
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(info, "cusolverDnSsyevj(info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnSsyevj(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnSsyevj(handle)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 4) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnSsyevj(A)")
-    if (_needed := _math_rules.vector(n) * 4) > c_W._nbytes:
-        c_W._require(_needed, "cusolverDnSsyevj(W)")
-    if (_needed := _math_rules.vector(lwork) * 4) > c_work._nbytes:
-        c_work._require(_needed, "cusolverDnSsyevj(work)")
-    if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cusolverDnSsyevj(info)")
-    _settings.require_parts(params, "cusolverDnSsyevj(params)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnSsyevj(handle)")
+    jobz = _s.member(cusolverEigMode_t, jobz, "cusolverDnSsyevj(jobz)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnSsyevj(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnSsyevj(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnSsyevj(lda)")
+    lwork = _s.INT32.accept(lwork, "cusolverDnSsyevj(lwork)")
+    params = _s.handle(syevjInfo_t, params, "cusolverDnSsyevj(params)")
+    A = _s.typed_device(A, "cusolverDnSsyevj(A)", "f4", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
+    W = _s.typed_device(W, "cusolverDnSsyevj(W)", "f4", _math_rules.vector(n), writable=True, empty=True)
+    work = _s.typed_device(work, "cusolverDnSsyevj(work)", "f4", _math_rules.vector(lwork), writable=True, empty=True)
+    info = _s.typed_device(info, "cusolverDnSsyevj(info)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnSsyevj",
-        _lib.cusolverDnSsyevj_bufferSize,
-        handle._address,
-        jobz,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        c_W._address,
-        _asked_lwork,
-        params._address,
-    )
-    _buffer_rules.require_workspace(
-        c_work._plain(), _asked_lwork[0], "cusolverDnSsyevj(work)", unit=4, told=lwork
-    )
-    _status = _lib.cusolverDnSsyevj(
-        handle._address,
-        jobz,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        c_W._address,
-        c_work._address,
-        lwork,
-        c_info._address,
-        params._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnSsyevj", _lib.cusolverDnSsyevj_bufferSize, handle.raw, jobz, uplo, n, A.raw, lda, W.raw, _asked_lwork, params.raw)
+    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnSsyevj(work)", unit=4, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnSsyevj(handle)"), "cusolverDnSsyevj", writes=(handle, A, W, work, info, params))
+    _status = _lib.cusolverDnSsyevj(handle.raw, jobz, uplo, n, A.raw, lda, W.raw, work.raw, lwork, info.raw, params.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnSsyevj")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_W._resource.noted is not _lane
-        or c_work._resource.noted is not _lane
-        or c_info._resource.noted is not _lane
-        or params._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_W, c_work, c_info, params)
-    else:
-        _lane.dirty = True
-    _buffer_rules.buffer_held(params, c_work._plain())
+    _workspaces_rules.buffer_held(params, work)
 
 
 def cusolverDnDsyevj(
@@ -6001,12 +3315,12 @@ def cusolverDnDsyevj(
     jobz: cusolverEigMode_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    W: _s.DeviceMemory | None,
-    work: _s.DeviceMemory | None,
+    W: DeviceMemory | None,
+    work: DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory,
+    info: DeviceMemory,
     params: syevjInfo_t,
 ) -> None:
     """cusolverStatus_t cusolverDnDsyevj(cusolverDnHandle_t handle, cusolverEigMode_t jobz,
@@ -6028,93 +3342,26 @@ def cusolverDnDsyevj(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnDsyevj(handle)")
-    if _type(jobz) is not cusolverEigMode_t:
-        jobz = cusolverEigMode_t._accept(jobz, "cusolverDnDsyevj(jobz)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnDsyevj(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnDsyevj(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnDsyevj(lda)")
-    if _type(lwork) is not int or not 0 <= lwork < 0x20000000:
-        lwork = _s.INT32.accept(lwork, "cusolverDnDsyevj(lwork)")
-    if _type(params) is not syevjInfo_t or not params._resource.live:
-        params = syevjInfo_t._accept(params, "cusolverDnDsyevj(params)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cusolverDnDsyevj(A)", "f8", (lda,), writable=True
-        )
-    c_W: Any = W
-    if getattr(c_W, "_element", None) != "f8" or not c_W._resource.live or c_W._readonly:
-        c_W = _elements.typed_device(_s.unless_empty(W), "cusolverDnDsyevj(W)", "f8", writable=True)
-    c_work: Any = work
-    if getattr(c_work, "_element", None) != "f8" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(
-            _s.unless_empty(work), "cusolverDnDsyevj(work)", "f8", writable=True
-        )
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(info, "cusolverDnDsyevj(info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnDsyevj(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnDsyevj(handle)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnDsyevj(A)")
-    if (_needed := _math_rules.vector(n) * 8) > c_W._nbytes:
-        c_W._require(_needed, "cusolverDnDsyevj(W)")
-    if (_needed := _math_rules.vector(lwork) * 8) > c_work._nbytes:
-        c_work._require(_needed, "cusolverDnDsyevj(work)")
-    if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cusolverDnDsyevj(info)")
-    _settings.require_parts(params, "cusolverDnDsyevj(params)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnDsyevj(handle)")
+    jobz = _s.member(cusolverEigMode_t, jobz, "cusolverDnDsyevj(jobz)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnDsyevj(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnDsyevj(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnDsyevj(lda)")
+    lwork = _s.INT32.accept(lwork, "cusolverDnDsyevj(lwork)")
+    params = _s.handle(syevjInfo_t, params, "cusolverDnDsyevj(params)")
+    A = _s.typed_device(A, "cusolverDnDsyevj(A)", "f8", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
+    W = _s.typed_device(W, "cusolverDnDsyevj(W)", "f8", _math_rules.vector(n), writable=True, empty=True)
+    work = _s.typed_device(work, "cusolverDnDsyevj(work)", "f8", _math_rules.vector(lwork), writable=True, empty=True)
+    info = _s.typed_device(info, "cusolverDnDsyevj(info)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnDsyevj",
-        _lib.cusolverDnDsyevj_bufferSize,
-        handle._address,
-        jobz,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        c_W._address,
-        _asked_lwork,
-        params._address,
-    )
-    _buffer_rules.require_workspace(
-        c_work._plain(), _asked_lwork[0], "cusolverDnDsyevj(work)", unit=8, told=lwork
-    )
-    _status = _lib.cusolverDnDsyevj(
-        handle._address,
-        jobz,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        c_W._address,
-        c_work._address,
-        lwork,
-        c_info._address,
-        params._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnDsyevj", _lib.cusolverDnDsyevj_bufferSize, handle.raw, jobz, uplo, n, A.raw, lda, W.raw, _asked_lwork, params.raw)
+    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnDsyevj(work)", unit=8, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnDsyevj(handle)"), "cusolverDnDsyevj", writes=(handle, A, W, work, info, params))
+    _status = _lib.cusolverDnDsyevj(handle.raw, jobz, uplo, n, A.raw, lda, W.raw, work.raw, lwork, info.raw, params.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnDsyevj")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_W._resource.noted is not _lane
-        or c_work._resource.noted is not _lane
-        or c_info._resource.noted is not _lane
-        or params._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_W, c_work, c_info, params)
-    else:
-        _lane.dirty = True
-    _buffer_rules.buffer_held(params, c_work._plain())
+    _workspaces_rules.buffer_held(params, work)
 
 
 def cusolverDnCheevj(
@@ -6122,12 +3369,12 @@ def cusolverDnCheevj(
     jobz: cusolverEigMode_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    W: _s.DeviceMemory | None,
-    work: _s.DeviceMemory | None,
+    W: DeviceMemory | None,
+    work: DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory,
+    info: DeviceMemory,
     params: syevjInfo_t,
 ) -> None:
     """cusolverStatus_t cusolverDnCheevj(cusolverDnHandle_t handle, cusolverEigMode_t jobz,
@@ -6149,93 +3396,26 @@ def cusolverDnCheevj(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnCheevj(handle)")
-    if _type(jobz) is not cusolverEigMode_t:
-        jobz = cusolverEigMode_t._accept(jobz, "cusolverDnCheevj(jobz)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnCheevj(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnCheevj(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnCheevj(lda)")
-    if _type(lwork) is not int or not 0 <= lwork < 0x20000000:
-        lwork = _s.INT32.accept(lwork, "cusolverDnCheevj(lwork)")
-    if _type(params) is not syevjInfo_t or not params._resource.live:
-        params = syevjInfo_t._accept(params, "cusolverDnCheevj(params)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cusolverDnCheevj(A)", "c8", (lda,), writable=True
-        )
-    c_W: Any = W
-    if getattr(c_W, "_element", None) != "f4" or not c_W._resource.live or c_W._readonly:
-        c_W = _elements.typed_device(_s.unless_empty(W), "cusolverDnCheevj(W)", "f4", writable=True)
-    c_work: Any = work
-    if getattr(c_work, "_element", None) != "c8" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(
-            _s.unless_empty(work), "cusolverDnCheevj(work)", "c8", writable=True
-        )
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(info, "cusolverDnCheevj(info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnCheevj(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnCheevj(handle)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnCheevj(A)")
-    if (_needed := _math_rules.vector(n) * 4) > c_W._nbytes:
-        c_W._require(_needed, "cusolverDnCheevj(W)")
-    if (_needed := _math_rules.vector(lwork) * 8) > c_work._nbytes:
-        c_work._require(_needed, "cusolverDnCheevj(work)")
-    if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cusolverDnCheevj(info)")
-    _settings.require_parts(params, "cusolverDnCheevj(params)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnCheevj(handle)")
+    jobz = _s.member(cusolverEigMode_t, jobz, "cusolverDnCheevj(jobz)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnCheevj(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnCheevj(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnCheevj(lda)")
+    lwork = _s.INT32.accept(lwork, "cusolverDnCheevj(lwork)")
+    params = _s.handle(syevjInfo_t, params, "cusolverDnCheevj(params)")
+    A = _s.typed_device(A, "cusolverDnCheevj(A)", "c8", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
+    W = _s.typed_device(W, "cusolverDnCheevj(W)", "f4", _math_rules.vector(n), writable=True, empty=True)
+    work = _s.typed_device(work, "cusolverDnCheevj(work)", "c8", _math_rules.vector(lwork), writable=True, empty=True)
+    info = _s.typed_device(info, "cusolverDnCheevj(info)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnCheevj",
-        _lib.cusolverDnCheevj_bufferSize,
-        handle._address,
-        jobz,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        c_W._address,
-        _asked_lwork,
-        params._address,
-    )
-    _buffer_rules.require_workspace(
-        c_work._plain(), _asked_lwork[0], "cusolverDnCheevj(work)", unit=8, told=lwork
-    )
-    _status = _lib.cusolverDnCheevj(
-        handle._address,
-        jobz,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        c_W._address,
-        c_work._address,
-        lwork,
-        c_info._address,
-        params._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnCheevj", _lib.cusolverDnCheevj_bufferSize, handle.raw, jobz, uplo, n, A.raw, lda, W.raw, _asked_lwork, params.raw)
+    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnCheevj(work)", unit=8, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnCheevj(handle)"), "cusolverDnCheevj", writes=(handle, A, W, work, info, params))
+    _status = _lib.cusolverDnCheevj(handle.raw, jobz, uplo, n, A.raw, lda, W.raw, work.raw, lwork, info.raw, params.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnCheevj")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_W._resource.noted is not _lane
-        or c_work._resource.noted is not _lane
-        or c_info._resource.noted is not _lane
-        or params._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_W, c_work, c_info, params)
-    else:
-        _lane.dirty = True
-    _buffer_rules.buffer_held(params, c_work._plain())
+    _workspaces_rules.buffer_held(params, work)
 
 
 def cusolverDnZheevj(
@@ -6243,12 +3423,12 @@ def cusolverDnZheevj(
     jobz: cusolverEigMode_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    W: _s.DeviceMemory | None,
-    work: _s.DeviceMemory | None,
+    W: DeviceMemory | None,
+    work: DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory,
+    info: DeviceMemory,
     params: syevjInfo_t,
 ) -> None:
     """cusolverStatus_t cusolverDnZheevj(cusolverDnHandle_t handle, cusolverEigMode_t jobz,
@@ -6270,93 +3450,26 @@ def cusolverDnZheevj(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnZheevj(handle)")
-    if _type(jobz) is not cusolverEigMode_t:
-        jobz = cusolverEigMode_t._accept(jobz, "cusolverDnZheevj(jobz)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnZheevj(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnZheevj(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnZheevj(lda)")
-    if _type(lwork) is not int or not 0 <= lwork < 0x20000000:
-        lwork = _s.INT32.accept(lwork, "cusolverDnZheevj(lwork)")
-    if _type(params) is not syevjInfo_t or not params._resource.live:
-        params = syevjInfo_t._accept(params, "cusolverDnZheevj(params)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cusolverDnZheevj(A)", "c16", (lda,), writable=True
-        )
-    c_W: Any = W
-    if getattr(c_W, "_element", None) != "f8" or not c_W._resource.live or c_W._readonly:
-        c_W = _elements.typed_device(_s.unless_empty(W), "cusolverDnZheevj(W)", "f8", writable=True)
-    c_work: Any = work
-    if getattr(c_work, "_element", None) != "c16" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(
-            _s.unless_empty(work), "cusolverDnZheevj(work)", "c16", writable=True
-        )
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(info, "cusolverDnZheevj(info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnZheevj(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnZheevj(handle)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 16) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnZheevj(A)")
-    if (_needed := _math_rules.vector(n) * 8) > c_W._nbytes:
-        c_W._require(_needed, "cusolverDnZheevj(W)")
-    if (_needed := _math_rules.vector(lwork) * 16) > c_work._nbytes:
-        c_work._require(_needed, "cusolverDnZheevj(work)")
-    if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cusolverDnZheevj(info)")
-    _settings.require_parts(params, "cusolverDnZheevj(params)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnZheevj(handle)")
+    jobz = _s.member(cusolverEigMode_t, jobz, "cusolverDnZheevj(jobz)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnZheevj(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnZheevj(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnZheevj(lda)")
+    lwork = _s.INT32.accept(lwork, "cusolverDnZheevj(lwork)")
+    params = _s.handle(syevjInfo_t, params, "cusolverDnZheevj(params)")
+    A = _s.typed_device(A, "cusolverDnZheevj(A)", "c16", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
+    W = _s.typed_device(W, "cusolverDnZheevj(W)", "f8", _math_rules.vector(n), writable=True, empty=True)
+    work = _s.typed_device(work, "cusolverDnZheevj(work)", "c16", _math_rules.vector(lwork), writable=True, empty=True)
+    info = _s.typed_device(info, "cusolverDnZheevj(info)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnZheevj",
-        _lib.cusolverDnZheevj_bufferSize,
-        handle._address,
-        jobz,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        c_W._address,
-        _asked_lwork,
-        params._address,
-    )
-    _buffer_rules.require_workspace(
-        c_work._plain(), _asked_lwork[0], "cusolverDnZheevj(work)", unit=16, told=lwork
-    )
-    _status = _lib.cusolverDnZheevj(
-        handle._address,
-        jobz,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        c_W._address,
-        c_work._address,
-        lwork,
-        c_info._address,
-        params._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnZheevj", _lib.cusolverDnZheevj_bufferSize, handle.raw, jobz, uplo, n, A.raw, lda, W.raw, _asked_lwork, params.raw)
+    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnZheevj(work)", unit=16, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnZheevj(handle)"), "cusolverDnZheevj", writes=(handle, A, W, work, info, params))
+    _status = _lib.cusolverDnZheevj(handle.raw, jobz, uplo, n, A.raw, lda, W.raw, work.raw, lwork, info.raw, params.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnZheevj")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_W._resource.noted is not _lane
-        or c_work._resource.noted is not _lane
-        or c_info._resource.noted is not _lane
-        or params._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_W, c_work, c_info, params)
-    else:
-        _lane.dirty = True
-    _buffer_rules.buffer_held(params, c_work._plain())
+    _workspaces_rules.buffer_held(params, work)
 
 
 def cusolverDnSsygvj_bufferSize(
@@ -6365,11 +3478,11 @@ def cusolverDnSsygvj_bufferSize(
     jobz: cusolverEigMode_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
-    W: _s.DeviceMemory | None,
+    W: DeviceMemory | None,
     params: syevjInfo_t,
 ) -> int:
     """cusolverStatus_t cusolverDnSsygvj_bufferSize(cusolverDnHandle_t handle, cusolverEigType_t
@@ -6391,46 +3504,19 @@ def cusolverDnSsygvj_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnSsygvj_bufferSize(handle)")
-    if _type(itype) is not cusolverEigType_t:
-        itype = cusolverEigType_t._accept(itype, "cusolverDnSsygvj_bufferSize(itype)", _s.UINT32)
-    if _type(jobz) is not cusolverEigMode_t:
-        jobz = cusolverEigMode_t._accept(jobz, "cusolverDnSsygvj_bufferSize(jobz)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnSsygvj_bufferSize(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnSsygvj_bufferSize(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnSsygvj_bufferSize(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cusolverDnSsygvj_bufferSize(ldb)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnSsygvj_bufferSize(handle)")
+    itype = _s.member(cusolverEigType_t, itype, "cusolverDnSsygvj_bufferSize(itype)", _s.UINT32)
+    jobz = _s.member(cusolverEigMode_t, jobz, "cusolverDnSsygvj_bufferSize(jobz)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnSsygvj_bufferSize(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnSsygvj_bufferSize(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnSsygvj_bufferSize(lda)")
+    ldb = _s.INT32.accept(ldb, "cusolverDnSsygvj_bufferSize(ldb)")
     c_lwork = _s.new_cell(_s.INT32.cell)
-    if _type(params) is not syevjInfo_t or not params._resource.live:
-        params = syevjInfo_t._accept(params, "cusolverDnSsygvj_bufferSize(params)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cusolverDnSsygvj_bufferSize(A)", "f4", None, nullable=True)
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "f4" or not c_B._resource.live:
-        c_B = _elements.typed_device(B, "cusolverDnSsygvj_bufferSize(B)", "f4", None, nullable=True)
-    c_W: Any = W
-    if getattr(c_W, "_element", None) != "f4" or not c_W._resource.live:
-        c_W = _elements.typed_device(W, "cusolverDnSsygvj_bufferSize(W)", "f4", None, nullable=True)
-    _status = _lib.cusolverDnSsygvj_bufferSize(
-        handle._address,
-        itype,
-        jobz,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-        c_W._address,
-        c_lwork,
-        params._address,
-    )
+    params = _s.handle(syevjInfo_t, params, "cusolverDnSsygvj_bufferSize(params)")
+    A = _s.typed_device(A, "cusolverDnSsygvj_bufferSize(A)", "f4", steps=None, nullable=True)
+    B = _s.typed_device(B, "cusolverDnSsygvj_bufferSize(B)", "f4", steps=None, nullable=True)
+    W = _s.typed_device(W, "cusolverDnSsygvj_bufferSize(W)", "f4", steps=None, nullable=True)
+    _status = _lib.cusolverDnSsygvj_bufferSize(handle.raw, itype, jobz, uplo, n, A.raw, lda, B.raw, ldb, W.raw, c_lwork, params.raw)
     if _status:
         raise _library.error(_status, "cusolverDnSsygvj_bufferSize")
     lwork = c_lwork[0]
@@ -6443,11 +3529,11 @@ def cusolverDnDsygvj_bufferSize(
     jobz: cusolverEigMode_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
-    W: _s.DeviceMemory | None,
+    W: DeviceMemory | None,
     params: syevjInfo_t,
 ) -> int:
     """cusolverStatus_t cusolverDnDsygvj_bufferSize(cusolverDnHandle_t handle, cusolverEigType_t
@@ -6469,46 +3555,19 @@ def cusolverDnDsygvj_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnDsygvj_bufferSize(handle)")
-    if _type(itype) is not cusolverEigType_t:
-        itype = cusolverEigType_t._accept(itype, "cusolverDnDsygvj_bufferSize(itype)", _s.UINT32)
-    if _type(jobz) is not cusolverEigMode_t:
-        jobz = cusolverEigMode_t._accept(jobz, "cusolverDnDsygvj_bufferSize(jobz)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnDsygvj_bufferSize(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnDsygvj_bufferSize(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnDsygvj_bufferSize(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cusolverDnDsygvj_bufferSize(ldb)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnDsygvj_bufferSize(handle)")
+    itype = _s.member(cusolverEigType_t, itype, "cusolverDnDsygvj_bufferSize(itype)", _s.UINT32)
+    jobz = _s.member(cusolverEigMode_t, jobz, "cusolverDnDsygvj_bufferSize(jobz)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnDsygvj_bufferSize(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnDsygvj_bufferSize(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnDsygvj_bufferSize(lda)")
+    ldb = _s.INT32.accept(ldb, "cusolverDnDsygvj_bufferSize(ldb)")
     c_lwork = _s.new_cell(_s.INT32.cell)
-    if _type(params) is not syevjInfo_t or not params._resource.live:
-        params = syevjInfo_t._accept(params, "cusolverDnDsygvj_bufferSize(params)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cusolverDnDsygvj_bufferSize(A)", "f8", None, nullable=True)
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "f8" or not c_B._resource.live:
-        c_B = _elements.typed_device(B, "cusolverDnDsygvj_bufferSize(B)", "f8", None, nullable=True)
-    c_W: Any = W
-    if getattr(c_W, "_element", None) != "f8" or not c_W._resource.live:
-        c_W = _elements.typed_device(W, "cusolverDnDsygvj_bufferSize(W)", "f8", None, nullable=True)
-    _status = _lib.cusolverDnDsygvj_bufferSize(
-        handle._address,
-        itype,
-        jobz,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-        c_W._address,
-        c_lwork,
-        params._address,
-    )
+    params = _s.handle(syevjInfo_t, params, "cusolverDnDsygvj_bufferSize(params)")
+    A = _s.typed_device(A, "cusolverDnDsygvj_bufferSize(A)", "f8", steps=None, nullable=True)
+    B = _s.typed_device(B, "cusolverDnDsygvj_bufferSize(B)", "f8", steps=None, nullable=True)
+    W = _s.typed_device(W, "cusolverDnDsygvj_bufferSize(W)", "f8", steps=None, nullable=True)
+    _status = _lib.cusolverDnDsygvj_bufferSize(handle.raw, itype, jobz, uplo, n, A.raw, lda, B.raw, ldb, W.raw, c_lwork, params.raw)
     if _status:
         raise _library.error(_status, "cusolverDnDsygvj_bufferSize")
     lwork = c_lwork[0]
@@ -6521,11 +3580,11 @@ def cusolverDnChegvj_bufferSize(
     jobz: cusolverEigMode_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
-    W: _s.DeviceMemory | None,
+    W: DeviceMemory | None,
     params: syevjInfo_t,
 ) -> int:
     """cusolverStatus_t cusolverDnChegvj_bufferSize(cusolverDnHandle_t handle, cusolverEigType_t
@@ -6547,46 +3606,19 @@ def cusolverDnChegvj_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnChegvj_bufferSize(handle)")
-    if _type(itype) is not cusolverEigType_t:
-        itype = cusolverEigType_t._accept(itype, "cusolverDnChegvj_bufferSize(itype)", _s.UINT32)
-    if _type(jobz) is not cusolverEigMode_t:
-        jobz = cusolverEigMode_t._accept(jobz, "cusolverDnChegvj_bufferSize(jobz)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnChegvj_bufferSize(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnChegvj_bufferSize(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnChegvj_bufferSize(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cusolverDnChegvj_bufferSize(ldb)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnChegvj_bufferSize(handle)")
+    itype = _s.member(cusolverEigType_t, itype, "cusolverDnChegvj_bufferSize(itype)", _s.UINT32)
+    jobz = _s.member(cusolverEigMode_t, jobz, "cusolverDnChegvj_bufferSize(jobz)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnChegvj_bufferSize(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnChegvj_bufferSize(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnChegvj_bufferSize(lda)")
+    ldb = _s.INT32.accept(ldb, "cusolverDnChegvj_bufferSize(ldb)")
     c_lwork = _s.new_cell(_s.INT32.cell)
-    if _type(params) is not syevjInfo_t or not params._resource.live:
-        params = syevjInfo_t._accept(params, "cusolverDnChegvj_bufferSize(params)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cusolverDnChegvj_bufferSize(A)", "c8", None, nullable=True)
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live:
-        c_B = _elements.typed_device(B, "cusolverDnChegvj_bufferSize(B)", "c8", None, nullable=True)
-    c_W: Any = W
-    if getattr(c_W, "_element", None) != "f4" or not c_W._resource.live:
-        c_W = _elements.typed_device(W, "cusolverDnChegvj_bufferSize(W)", "f4", None, nullable=True)
-    _status = _lib.cusolverDnChegvj_bufferSize(
-        handle._address,
-        itype,
-        jobz,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-        c_W._address,
-        c_lwork,
-        params._address,
-    )
+    params = _s.handle(syevjInfo_t, params, "cusolverDnChegvj_bufferSize(params)")
+    A = _s.typed_device(A, "cusolverDnChegvj_bufferSize(A)", "c8", steps=None, nullable=True)
+    B = _s.typed_device(B, "cusolverDnChegvj_bufferSize(B)", "c8", steps=None, nullable=True)
+    W = _s.typed_device(W, "cusolverDnChegvj_bufferSize(W)", "f4", steps=None, nullable=True)
+    _status = _lib.cusolverDnChegvj_bufferSize(handle.raw, itype, jobz, uplo, n, A.raw, lda, B.raw, ldb, W.raw, c_lwork, params.raw)
     if _status:
         raise _library.error(_status, "cusolverDnChegvj_bufferSize")
     lwork = c_lwork[0]
@@ -6599,11 +3631,11 @@ def cusolverDnZhegvj_bufferSize(
     jobz: cusolverEigMode_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
-    W: _s.DeviceMemory | None,
+    W: DeviceMemory | None,
     params: syevjInfo_t,
 ) -> int:
     """cusolverStatus_t cusolverDnZhegvj_bufferSize(cusolverDnHandle_t handle, cusolverEigType_t
@@ -6625,50 +3657,19 @@ def cusolverDnZhegvj_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnZhegvj_bufferSize(handle)")
-    if _type(itype) is not cusolverEigType_t:
-        itype = cusolverEigType_t._accept(itype, "cusolverDnZhegvj_bufferSize(itype)", _s.UINT32)
-    if _type(jobz) is not cusolverEigMode_t:
-        jobz = cusolverEigMode_t._accept(jobz, "cusolverDnZhegvj_bufferSize(jobz)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnZhegvj_bufferSize(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnZhegvj_bufferSize(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnZhegvj_bufferSize(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cusolverDnZhegvj_bufferSize(ldb)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnZhegvj_bufferSize(handle)")
+    itype = _s.member(cusolverEigType_t, itype, "cusolverDnZhegvj_bufferSize(itype)", _s.UINT32)
+    jobz = _s.member(cusolverEigMode_t, jobz, "cusolverDnZhegvj_bufferSize(jobz)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnZhegvj_bufferSize(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnZhegvj_bufferSize(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnZhegvj_bufferSize(lda)")
+    ldb = _s.INT32.accept(ldb, "cusolverDnZhegvj_bufferSize(ldb)")
     c_lwork = _s.new_cell(_s.INT32.cell)
-    if _type(params) is not syevjInfo_t or not params._resource.live:
-        params = syevjInfo_t._accept(params, "cusolverDnZhegvj_bufferSize(params)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(
-            A, "cusolverDnZhegvj_bufferSize(A)", "c16", None, nullable=True
-        )
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "c16" or not c_B._resource.live:
-        c_B = _elements.typed_device(
-            B, "cusolverDnZhegvj_bufferSize(B)", "c16", None, nullable=True
-        )
-    c_W: Any = W
-    if getattr(c_W, "_element", None) != "f8" or not c_W._resource.live:
-        c_W = _elements.typed_device(W, "cusolverDnZhegvj_bufferSize(W)", "f8", None, nullable=True)
-    _status = _lib.cusolverDnZhegvj_bufferSize(
-        handle._address,
-        itype,
-        jobz,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-        c_W._address,
-        c_lwork,
-        params._address,
-    )
+    params = _s.handle(syevjInfo_t, params, "cusolverDnZhegvj_bufferSize(params)")
+    A = _s.typed_device(A, "cusolverDnZhegvj_bufferSize(A)", "c16", steps=None, nullable=True)
+    B = _s.typed_device(B, "cusolverDnZhegvj_bufferSize(B)", "c16", steps=None, nullable=True)
+    W = _s.typed_device(W, "cusolverDnZhegvj_bufferSize(W)", "f8", steps=None, nullable=True)
+    _status = _lib.cusolverDnZhegvj_bufferSize(handle.raw, itype, jobz, uplo, n, A.raw, lda, B.raw, ldb, W.raw, c_lwork, params.raw)
     if _status:
         raise _library.error(_status, "cusolverDnZhegvj_bufferSize")
     lwork = c_lwork[0]
@@ -6681,14 +3682,14 @@ def cusolverDnSsygvj(
     jobz: cusolverEigMode_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
-    W: _s.DeviceMemory | None,
-    work: _s.DeviceMemory | None,
+    W: DeviceMemory | None,
+    work: DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory,
+    info: DeviceMemory,
     params: syevjInfo_t,
 ) -> None:
     """cusolverStatus_t cusolverDnSsygvj(cusolverDnHandle_t handle, cusolverEigType_t itype,
@@ -6713,111 +3714,29 @@ def cusolverDnSsygvj(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnSsygvj(handle)")
-    if _type(itype) is not cusolverEigType_t:
-        itype = cusolverEigType_t._accept(itype, "cusolverDnSsygvj(itype)", _s.UINT32)
-    if _type(jobz) is not cusolverEigMode_t:
-        jobz = cusolverEigMode_t._accept(jobz, "cusolverDnSsygvj(jobz)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnSsygvj(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnSsygvj(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnSsygvj(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cusolverDnSsygvj(ldb)")
-    if _type(lwork) is not int or not 0 <= lwork < 0x20000000:
-        lwork = _s.INT32.accept(lwork, "cusolverDnSsygvj(lwork)")
-    if _type(params) is not syevjInfo_t or not params._resource.live:
-        params = syevjInfo_t._accept(params, "cusolverDnSsygvj(params)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cusolverDnSsygvj(A)", "f4", (lda,), writable=True
-        )
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "f4" or not c_B._resource.live or c_B._readonly:
-        c_B = _elements.typed_device(
-            _s.unless_empty(B), "cusolverDnSsygvj(B)", "f4", (ldb,), writable=True
-        )
-    c_W: Any = W
-    if getattr(c_W, "_element", None) != "f4" or not c_W._resource.live or c_W._readonly:
-        c_W = _elements.typed_device(_s.unless_empty(W), "cusolverDnSsygvj(W)", "f4", writable=True)
-    c_work: Any = work
-    if getattr(c_work, "_element", None) != "f4" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(
-            _s.unless_empty(work), "cusolverDnSsygvj(work)", "f4", writable=True
-        )
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(info, "cusolverDnSsygvj(info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnSsygvj(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnSsygvj(handle)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 4) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnSsygvj(A)")
-    if (_needed := _math_rules.matrix(n, n, ldb) * 4) > c_B._nbytes:
-        c_B._require(_needed, "cusolverDnSsygvj(B)")
-    if (_needed := _math_rules.vector(n) * 4) > c_W._nbytes:
-        c_W._require(_needed, "cusolverDnSsygvj(W)")
-    if (_needed := _math_rules.vector(lwork) * 4) > c_work._nbytes:
-        c_work._require(_needed, "cusolverDnSsygvj(work)")
-    if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cusolverDnSsygvj(info)")
-    _settings.require_parts(params, "cusolverDnSsygvj(params)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnSsygvj(handle)")
+    itype = _s.member(cusolverEigType_t, itype, "cusolverDnSsygvj(itype)", _s.UINT32)
+    jobz = _s.member(cusolverEigMode_t, jobz, "cusolverDnSsygvj(jobz)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnSsygvj(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnSsygvj(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnSsygvj(lda)")
+    ldb = _s.INT32.accept(ldb, "cusolverDnSsygvj(ldb)")
+    lwork = _s.INT32.accept(lwork, "cusolverDnSsygvj(lwork)")
+    params = _s.handle(syevjInfo_t, params, "cusolverDnSsygvj(params)")
+    A = _s.typed_device(A, "cusolverDnSsygvj(A)", "f4", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
+    B = _s.typed_device(B, "cusolverDnSsygvj(B)", "f4", _math_rules.matrix(n, n, ldb), steps=(ldb,), writable=True, empty=True)
+    W = _s.typed_device(W, "cusolverDnSsygvj(W)", "f4", _math_rules.vector(n), writable=True, empty=True)
+    work = _s.typed_device(work, "cusolverDnSsygvj(work)", "f4", _math_rules.vector(lwork), writable=True, empty=True)
+    info = _s.typed_device(info, "cusolverDnSsygvj(info)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnSsygvj",
-        _lib.cusolverDnSsygvj_bufferSize,
-        handle._address,
-        itype,
-        jobz,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-        c_W._address,
-        _asked_lwork,
-        params._address,
-    )
-    _buffer_rules.require_workspace(
-        c_work._plain(), _asked_lwork[0], "cusolverDnSsygvj(work)", unit=4, told=lwork
-    )
-    _status = _lib.cusolverDnSsygvj(
-        handle._address,
-        itype,
-        jobz,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-        c_W._address,
-        c_work._address,
-        lwork,
-        c_info._address,
-        params._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnSsygvj", _lib.cusolverDnSsygvj_bufferSize, handle.raw, itype, jobz, uplo, n, A.raw, lda, B.raw, ldb, W.raw, _asked_lwork, params.raw)
+    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnSsygvj(work)", unit=4, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnSsygvj(handle)"), "cusolverDnSsygvj", writes=(handle, A, B, W, work, info, params))
+    _status = _lib.cusolverDnSsygvj(handle.raw, itype, jobz, uplo, n, A.raw, lda, B.raw, ldb, W.raw, work.raw, lwork, info.raw, params.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnSsygvj")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_W._resource.noted is not _lane
-        or c_work._resource.noted is not _lane
-        or c_info._resource.noted is not _lane
-        or params._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_W, c_work, c_info, params)
-    else:
-        _lane.dirty = True
-    _buffer_rules.buffer_held(params, c_work._plain())
+    _workspaces_rules.buffer_held(params, work)
 
 
 def cusolverDnDsygvj(
@@ -6826,14 +3745,14 @@ def cusolverDnDsygvj(
     jobz: cusolverEigMode_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
-    W: _s.DeviceMemory | None,
-    work: _s.DeviceMemory | None,
+    W: DeviceMemory | None,
+    work: DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory,
+    info: DeviceMemory,
     params: syevjInfo_t,
 ) -> None:
     """cusolverStatus_t cusolverDnDsygvj(cusolverDnHandle_t handle, cusolverEigType_t itype,
@@ -6858,111 +3777,29 @@ def cusolverDnDsygvj(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnDsygvj(handle)")
-    if _type(itype) is not cusolverEigType_t:
-        itype = cusolverEigType_t._accept(itype, "cusolverDnDsygvj(itype)", _s.UINT32)
-    if _type(jobz) is not cusolverEigMode_t:
-        jobz = cusolverEigMode_t._accept(jobz, "cusolverDnDsygvj(jobz)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnDsygvj(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnDsygvj(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnDsygvj(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cusolverDnDsygvj(ldb)")
-    if _type(lwork) is not int or not 0 <= lwork < 0x20000000:
-        lwork = _s.INT32.accept(lwork, "cusolverDnDsygvj(lwork)")
-    if _type(params) is not syevjInfo_t or not params._resource.live:
-        params = syevjInfo_t._accept(params, "cusolverDnDsygvj(params)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cusolverDnDsygvj(A)", "f8", (lda,), writable=True
-        )
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "f8" or not c_B._resource.live or c_B._readonly:
-        c_B = _elements.typed_device(
-            _s.unless_empty(B), "cusolverDnDsygvj(B)", "f8", (ldb,), writable=True
-        )
-    c_W: Any = W
-    if getattr(c_W, "_element", None) != "f8" or not c_W._resource.live or c_W._readonly:
-        c_W = _elements.typed_device(_s.unless_empty(W), "cusolverDnDsygvj(W)", "f8", writable=True)
-    c_work: Any = work
-    if getattr(c_work, "_element", None) != "f8" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(
-            _s.unless_empty(work), "cusolverDnDsygvj(work)", "f8", writable=True
-        )
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(info, "cusolverDnDsygvj(info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnDsygvj(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnDsygvj(handle)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnDsygvj(A)")
-    if (_needed := _math_rules.matrix(n, n, ldb) * 8) > c_B._nbytes:
-        c_B._require(_needed, "cusolverDnDsygvj(B)")
-    if (_needed := _math_rules.vector(n) * 8) > c_W._nbytes:
-        c_W._require(_needed, "cusolverDnDsygvj(W)")
-    if (_needed := _math_rules.vector(lwork) * 8) > c_work._nbytes:
-        c_work._require(_needed, "cusolverDnDsygvj(work)")
-    if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cusolverDnDsygvj(info)")
-    _settings.require_parts(params, "cusolverDnDsygvj(params)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnDsygvj(handle)")
+    itype = _s.member(cusolverEigType_t, itype, "cusolverDnDsygvj(itype)", _s.UINT32)
+    jobz = _s.member(cusolverEigMode_t, jobz, "cusolverDnDsygvj(jobz)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnDsygvj(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnDsygvj(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnDsygvj(lda)")
+    ldb = _s.INT32.accept(ldb, "cusolverDnDsygvj(ldb)")
+    lwork = _s.INT32.accept(lwork, "cusolverDnDsygvj(lwork)")
+    params = _s.handle(syevjInfo_t, params, "cusolverDnDsygvj(params)")
+    A = _s.typed_device(A, "cusolverDnDsygvj(A)", "f8", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
+    B = _s.typed_device(B, "cusolverDnDsygvj(B)", "f8", _math_rules.matrix(n, n, ldb), steps=(ldb,), writable=True, empty=True)
+    W = _s.typed_device(W, "cusolverDnDsygvj(W)", "f8", _math_rules.vector(n), writable=True, empty=True)
+    work = _s.typed_device(work, "cusolverDnDsygvj(work)", "f8", _math_rules.vector(lwork), writable=True, empty=True)
+    info = _s.typed_device(info, "cusolverDnDsygvj(info)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnDsygvj",
-        _lib.cusolverDnDsygvj_bufferSize,
-        handle._address,
-        itype,
-        jobz,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-        c_W._address,
-        _asked_lwork,
-        params._address,
-    )
-    _buffer_rules.require_workspace(
-        c_work._plain(), _asked_lwork[0], "cusolverDnDsygvj(work)", unit=8, told=lwork
-    )
-    _status = _lib.cusolverDnDsygvj(
-        handle._address,
-        itype,
-        jobz,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-        c_W._address,
-        c_work._address,
-        lwork,
-        c_info._address,
-        params._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnDsygvj", _lib.cusolverDnDsygvj_bufferSize, handle.raw, itype, jobz, uplo, n, A.raw, lda, B.raw, ldb, W.raw, _asked_lwork, params.raw)
+    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnDsygvj(work)", unit=8, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnDsygvj(handle)"), "cusolverDnDsygvj", writes=(handle, A, B, W, work, info, params))
+    _status = _lib.cusolverDnDsygvj(handle.raw, itype, jobz, uplo, n, A.raw, lda, B.raw, ldb, W.raw, work.raw, lwork, info.raw, params.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnDsygvj")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_W._resource.noted is not _lane
-        or c_work._resource.noted is not _lane
-        or c_info._resource.noted is not _lane
-        or params._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_W, c_work, c_info, params)
-    else:
-        _lane.dirty = True
-    _buffer_rules.buffer_held(params, c_work._plain())
+    _workspaces_rules.buffer_held(params, work)
 
 
 def cusolverDnChegvj(
@@ -6971,14 +3808,14 @@ def cusolverDnChegvj(
     jobz: cusolverEigMode_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
-    W: _s.DeviceMemory | None,
-    work: _s.DeviceMemory | None,
+    W: DeviceMemory | None,
+    work: DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory,
+    info: DeviceMemory,
     params: syevjInfo_t,
 ) -> None:
     """cusolverStatus_t cusolverDnChegvj(cusolverDnHandle_t handle, cusolverEigType_t itype,
@@ -7003,111 +3840,29 @@ def cusolverDnChegvj(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnChegvj(handle)")
-    if _type(itype) is not cusolverEigType_t:
-        itype = cusolverEigType_t._accept(itype, "cusolverDnChegvj(itype)", _s.UINT32)
-    if _type(jobz) is not cusolverEigMode_t:
-        jobz = cusolverEigMode_t._accept(jobz, "cusolverDnChegvj(jobz)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnChegvj(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnChegvj(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnChegvj(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cusolverDnChegvj(ldb)")
-    if _type(lwork) is not int or not 0 <= lwork < 0x20000000:
-        lwork = _s.INT32.accept(lwork, "cusolverDnChegvj(lwork)")
-    if _type(params) is not syevjInfo_t or not params._resource.live:
-        params = syevjInfo_t._accept(params, "cusolverDnChegvj(params)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cusolverDnChegvj(A)", "c8", (lda,), writable=True
-        )
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live or c_B._readonly:
-        c_B = _elements.typed_device(
-            _s.unless_empty(B), "cusolverDnChegvj(B)", "c8", (ldb,), writable=True
-        )
-    c_W: Any = W
-    if getattr(c_W, "_element", None) != "f4" or not c_W._resource.live or c_W._readonly:
-        c_W = _elements.typed_device(_s.unless_empty(W), "cusolverDnChegvj(W)", "f4", writable=True)
-    c_work: Any = work
-    if getattr(c_work, "_element", None) != "c8" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(
-            _s.unless_empty(work), "cusolverDnChegvj(work)", "c8", writable=True
-        )
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(info, "cusolverDnChegvj(info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnChegvj(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnChegvj(handle)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnChegvj(A)")
-    if (_needed := _math_rules.matrix(n, n, ldb) * 8) > c_B._nbytes:
-        c_B._require(_needed, "cusolverDnChegvj(B)")
-    if (_needed := _math_rules.vector(n) * 4) > c_W._nbytes:
-        c_W._require(_needed, "cusolverDnChegvj(W)")
-    if (_needed := _math_rules.vector(lwork) * 8) > c_work._nbytes:
-        c_work._require(_needed, "cusolverDnChegvj(work)")
-    if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cusolverDnChegvj(info)")
-    _settings.require_parts(params, "cusolverDnChegvj(params)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnChegvj(handle)")
+    itype = _s.member(cusolverEigType_t, itype, "cusolverDnChegvj(itype)", _s.UINT32)
+    jobz = _s.member(cusolverEigMode_t, jobz, "cusolverDnChegvj(jobz)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnChegvj(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnChegvj(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnChegvj(lda)")
+    ldb = _s.INT32.accept(ldb, "cusolverDnChegvj(ldb)")
+    lwork = _s.INT32.accept(lwork, "cusolverDnChegvj(lwork)")
+    params = _s.handle(syevjInfo_t, params, "cusolverDnChegvj(params)")
+    A = _s.typed_device(A, "cusolverDnChegvj(A)", "c8", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
+    B = _s.typed_device(B, "cusolverDnChegvj(B)", "c8", _math_rules.matrix(n, n, ldb), steps=(ldb,), writable=True, empty=True)
+    W = _s.typed_device(W, "cusolverDnChegvj(W)", "f4", _math_rules.vector(n), writable=True, empty=True)
+    work = _s.typed_device(work, "cusolverDnChegvj(work)", "c8", _math_rules.vector(lwork), writable=True, empty=True)
+    info = _s.typed_device(info, "cusolverDnChegvj(info)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnChegvj",
-        _lib.cusolverDnChegvj_bufferSize,
-        handle._address,
-        itype,
-        jobz,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-        c_W._address,
-        _asked_lwork,
-        params._address,
-    )
-    _buffer_rules.require_workspace(
-        c_work._plain(), _asked_lwork[0], "cusolverDnChegvj(work)", unit=8, told=lwork
-    )
-    _status = _lib.cusolverDnChegvj(
-        handle._address,
-        itype,
-        jobz,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-        c_W._address,
-        c_work._address,
-        lwork,
-        c_info._address,
-        params._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnChegvj", _lib.cusolverDnChegvj_bufferSize, handle.raw, itype, jobz, uplo, n, A.raw, lda, B.raw, ldb, W.raw, _asked_lwork, params.raw)
+    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnChegvj(work)", unit=8, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnChegvj(handle)"), "cusolverDnChegvj", writes=(handle, A, B, W, work, info, params))
+    _status = _lib.cusolverDnChegvj(handle.raw, itype, jobz, uplo, n, A.raw, lda, B.raw, ldb, W.raw, work.raw, lwork, info.raw, params.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnChegvj")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_W._resource.noted is not _lane
-        or c_work._resource.noted is not _lane
-        or c_info._resource.noted is not _lane
-        or params._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_W, c_work, c_info, params)
-    else:
-        _lane.dirty = True
-    _buffer_rules.buffer_held(params, c_work._plain())
+    _workspaces_rules.buffer_held(params, work)
 
 
 def cusolverDnZhegvj(
@@ -7116,14 +3871,14 @@ def cusolverDnZhegvj(
     jobz: cusolverEigMode_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
-    W: _s.DeviceMemory | None,
-    work: _s.DeviceMemory | None,
+    W: DeviceMemory | None,
+    work: DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory,
+    info: DeviceMemory,
     params: syevjInfo_t,
 ) -> None:
     """cusolverStatus_t cusolverDnZhegvj(cusolverDnHandle_t handle, cusolverEigType_t itype,
@@ -7149,111 +3904,29 @@ def cusolverDnZhegvj(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnZhegvj(handle)")
-    if _type(itype) is not cusolverEigType_t:
-        itype = cusolverEigType_t._accept(itype, "cusolverDnZhegvj(itype)", _s.UINT32)
-    if _type(jobz) is not cusolverEigMode_t:
-        jobz = cusolverEigMode_t._accept(jobz, "cusolverDnZhegvj(jobz)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnZhegvj(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnZhegvj(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnZhegvj(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cusolverDnZhegvj(ldb)")
-    if _type(lwork) is not int or not 0 <= lwork < 0x20000000:
-        lwork = _s.INT32.accept(lwork, "cusolverDnZhegvj(lwork)")
-    if _type(params) is not syevjInfo_t or not params._resource.live:
-        params = syevjInfo_t._accept(params, "cusolverDnZhegvj(params)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cusolverDnZhegvj(A)", "c16", (lda,), writable=True
-        )
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "c16" or not c_B._resource.live or c_B._readonly:
-        c_B = _elements.typed_device(
-            _s.unless_empty(B), "cusolverDnZhegvj(B)", "c16", (ldb,), writable=True
-        )
-    c_W: Any = W
-    if getattr(c_W, "_element", None) != "f8" or not c_W._resource.live or c_W._readonly:
-        c_W = _elements.typed_device(_s.unless_empty(W), "cusolverDnZhegvj(W)", "f8", writable=True)
-    c_work: Any = work
-    if getattr(c_work, "_element", None) != "c16" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(
-            _s.unless_empty(work), "cusolverDnZhegvj(work)", "c16", writable=True
-        )
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(info, "cusolverDnZhegvj(info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnZhegvj(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnZhegvj(handle)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 16) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnZhegvj(A)")
-    if (_needed := _math_rules.matrix(n, n, ldb) * 16) > c_B._nbytes:
-        c_B._require(_needed, "cusolverDnZhegvj(B)")
-    if (_needed := _math_rules.vector(n) * 8) > c_W._nbytes:
-        c_W._require(_needed, "cusolverDnZhegvj(W)")
-    if (_needed := _math_rules.vector(lwork) * 16) > c_work._nbytes:
-        c_work._require(_needed, "cusolverDnZhegvj(work)")
-    if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cusolverDnZhegvj(info)")
-    _settings.require_parts(params, "cusolverDnZhegvj(params)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnZhegvj(handle)")
+    itype = _s.member(cusolverEigType_t, itype, "cusolverDnZhegvj(itype)", _s.UINT32)
+    jobz = _s.member(cusolverEigMode_t, jobz, "cusolverDnZhegvj(jobz)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnZhegvj(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnZhegvj(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnZhegvj(lda)")
+    ldb = _s.INT32.accept(ldb, "cusolverDnZhegvj(ldb)")
+    lwork = _s.INT32.accept(lwork, "cusolverDnZhegvj(lwork)")
+    params = _s.handle(syevjInfo_t, params, "cusolverDnZhegvj(params)")
+    A = _s.typed_device(A, "cusolverDnZhegvj(A)", "c16", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
+    B = _s.typed_device(B, "cusolverDnZhegvj(B)", "c16", _math_rules.matrix(n, n, ldb), steps=(ldb,), writable=True, empty=True)
+    W = _s.typed_device(W, "cusolverDnZhegvj(W)", "f8", _math_rules.vector(n), writable=True, empty=True)
+    work = _s.typed_device(work, "cusolverDnZhegvj(work)", "c16", _math_rules.vector(lwork), writable=True, empty=True)
+    info = _s.typed_device(info, "cusolverDnZhegvj(info)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnZhegvj",
-        _lib.cusolverDnZhegvj_bufferSize,
-        handle._address,
-        itype,
-        jobz,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-        c_W._address,
-        _asked_lwork,
-        params._address,
-    )
-    _buffer_rules.require_workspace(
-        c_work._plain(), _asked_lwork[0], "cusolverDnZhegvj(work)", unit=16, told=lwork
-    )
-    _status = _lib.cusolverDnZhegvj(
-        handle._address,
-        itype,
-        jobz,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        c_B._address,
-        ldb,
-        c_W._address,
-        c_work._address,
-        lwork,
-        c_info._address,
-        params._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnZhegvj", _lib.cusolverDnZhegvj_bufferSize, handle.raw, itype, jobz, uplo, n, A.raw, lda, B.raw, ldb, W.raw, _asked_lwork, params.raw)
+    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnZhegvj(work)", unit=16, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnZhegvj(handle)"), "cusolverDnZhegvj", writes=(handle, A, B, W, work, info, params))
+    _status = _lib.cusolverDnZhegvj(handle.raw, itype, jobz, uplo, n, A.raw, lda, B.raw, ldb, W.raw, work.raw, lwork, info.raw, params.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnZhegvj")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_W._resource.noted is not _lane
-        or c_work._resource.noted is not _lane
-        or c_info._resource.noted is not _lane
-        or params._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_W, c_work, c_info, params)
-    else:
-        _lane.dirty = True
-    _buffer_rules.buffer_held(params, c_work._plain())
+    _workspaces_rules.buffer_held(params, work)
 
 
 class cusolverDnXsyevd_bufferSizeResult(NamedTuple):
@@ -7268,10 +3941,10 @@ def cusolverDnXsyevd_bufferSize(
     uplo: cublasFillMode_t | int,
     n: int,
     dataTypeA: cudaDataType | int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
     dataTypeW: cudaDataType | int,
-    W: _s.DeviceMemory | None,
+    W: DeviceMemory | None,
     computeType: cudaDataType | int,
 ) -> cusolverDnXsyevd_bufferSizeResult:
     """cusolverStatus_t cusolverDnXsyevd_bufferSize(cusolverDnHandle_t handle, cusolverDnParams_t
@@ -7295,58 +3968,25 @@ def cusolverDnXsyevd_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnXsyevd_bufferSize(handle)")
-    if _type(params) is not cusolverDnParams_t or not params._resource.live:
-        params = cusolverDnParams_t._accept(
-            params, "cusolverDnXsyevd_bufferSize(params)", nullable=True
-        )
-    if _type(jobz) is not cusolverEigMode_t:
-        jobz = cusolverEigMode_t._accept(jobz, "cusolverDnXsyevd_bufferSize(jobz)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnXsyevd_bufferSize(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cusolverDnXsyevd_bufferSize(n)")
-    if _type(dataTypeA) is not cudaDataType:
-        dataTypeA = cudaDataType._accept(
-            dataTypeA, "cusolverDnXsyevd_bufferSize(dataTypeA)", _s.UINT32
-        )
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cusolverDnXsyevd_bufferSize(lda)")
-    if _type(dataTypeW) is not cudaDataType:
-        dataTypeW = cudaDataType._accept(
-            dataTypeW, "cusolverDnXsyevd_bufferSize(dataTypeW)", _s.UINT32
-        )
-    if _type(computeType) is not cudaDataType:
-        computeType = cudaDataType._accept(
-            computeType, "cusolverDnXsyevd_bufferSize(computeType)", _s.UINT32
-        )
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnXsyevd_bufferSize(handle)")
+    params = _s.handle(cusolverDnParams_t, params, "cusolverDnXsyevd_bufferSize(params)", nullable=True)
+    jobz = _s.member(cusolverEigMode_t, jobz, "cusolverDnXsyevd_bufferSize(jobz)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnXsyevd_bufferSize(uplo)", _s.UINT32)
+    n = _s.INT64.accept(n, "cusolverDnXsyevd_bufferSize(n)")
+    dataTypeA = _s.member(cudaDataType, dataTypeA, "cusolverDnXsyevd_bufferSize(dataTypeA)", _s.UINT32)
+    lda = _s.INT64.accept(lda, "cusolverDnXsyevd_bufferSize(lda)")
+    dataTypeW = _s.member(cudaDataType, dataTypeW, "cusolverDnXsyevd_bufferSize(dataTypeW)", _s.UINT32)
+    computeType = _s.member(cudaDataType, computeType, "cusolverDnXsyevd_bufferSize(computeType)", _s.UINT32)
     c_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
     c_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
-    c_A = _elements.typed_device(A, "cusolverDnXsyevd_bufferSize(A)", None, None, nullable=True)
-    c_W = _elements.typed_device(W, "cusolverDnXsyevd_bufferSize(W)", None, None, nullable=True)
-    _status = _lib.cusolverDnXsyevd_bufferSize(
-        handle._address,
-        params._address,
-        jobz,
-        uplo,
-        n,
-        dataTypeA,
-        c_A._address,
-        lda,
-        dataTypeW,
-        c_W._address,
-        computeType,
-        c_workspaceInBytesOnDevice,
-        c_workspaceInBytesOnHost,
-    )
+    A = _s.typed_device(A, "cusolverDnXsyevd_bufferSize(A)", None, steps=None, nullable=True)
+    W = _s.typed_device(W, "cusolverDnXsyevd_bufferSize(W)", None, steps=None, nullable=True)
+    _status = _lib.cusolverDnXsyevd_bufferSize(handle.raw, params.raw, jobz, uplo, n, dataTypeA, A.raw, lda, dataTypeW, W.raw, computeType, c_workspaceInBytesOnDevice, c_workspaceInBytesOnHost)
     if _status:
         raise _library.error(_status, "cusolverDnXsyevd_bufferSize")
     workspaceInBytesOnDevice = c_workspaceInBytesOnDevice[0]
     workspaceInBytesOnHost = c_workspaceInBytesOnHost[0]
-    return _s.named(
-        cusolverDnXsyevd_bufferSizeResult, (workspaceInBytesOnDevice, workspaceInBytesOnHost)
-    )
+    return cusolverDnXsyevd_bufferSizeResult(workspaceInBytesOnDevice, workspaceInBytesOnHost)
 
 
 def cusolverDnXsyevd(
@@ -7356,16 +3996,16 @@ def cusolverDnXsyevd(
     uplo: cublasFillMode_t | int,
     n: int,
     dataTypeA: cudaDataType | int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
     dataTypeW: cudaDataType | int,
-    W: _s.DeviceMemory | None,
+    W: DeviceMemory | None,
     computeType: cudaDataType | int,
-    bufferOnDevice: _s.DeviceMemory | None,
+    bufferOnDevice: DeviceMemory | None,
     workspaceInBytesOnDevice: int,
-    bufferOnHost: _s.HostMemory | None,
+    bufferOnHost: HostMemory | None,
     workspaceInBytesOnHost: int,
-    info: _s.DeviceMemory,
+    info: DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnXsyevd(cusolverDnHandle_t handle, cusolverDnParams_t params,
         cusolverEigMode_t jobz, cublasFillMode_t uplo, int64_t n, cudaDataType dataTypeA, void *A,
@@ -7397,126 +4037,51 @@ def cusolverDnXsyevd(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnXsyevd(handle)")
-    if _type(params) is not cusolverDnParams_t or not params._resource.live:
-        params = cusolverDnParams_t._accept(params, "cusolverDnXsyevd(params)", nullable=True)
-    if _type(jobz) is not cusolverEigMode_t:
-        jobz = cusolverEigMode_t._accept(jobz, "cusolverDnXsyevd(jobz)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnXsyevd(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cusolverDnXsyevd(n)")
-    if _type(dataTypeA) is not cudaDataType:
-        dataTypeA = cudaDataType._accept(dataTypeA, "cusolverDnXsyevd(dataTypeA)", _s.UINT32)
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cusolverDnXsyevd(lda)")
-    if _type(dataTypeW) is not cudaDataType:
-        dataTypeW = cudaDataType._accept(dataTypeW, "cusolverDnXsyevd(dataTypeW)", _s.UINT32)
-    if _type(computeType) is not cudaDataType:
-        computeType = cudaDataType._accept(computeType, "cusolverDnXsyevd(computeType)", _s.UINT32)
-    if _type(workspaceInBytesOnDevice) is not int or not 0 <= workspaceInBytesOnDevice < 0x20000000:
-        workspaceInBytesOnDevice = _s.UINT64.accept(
-            workspaceInBytesOnDevice, "cusolverDnXsyevd(workspaceInBytesOnDevice)"
-        )
-    if _type(workspaceInBytesOnHost) is not int or not 0 <= workspaceInBytesOnHost < 0x20000000:
-        workspaceInBytesOnHost = _s.UINT64.accept(
-            workspaceInBytesOnHost, "cusolverDnXsyevd(workspaceInBytesOnHost)"
-        )
-    c_A_element = _math_rules.data_type(dataTypeA)
-    c_A = _elements.typed_device(
-        _s.unless_empty(A), "cusolverDnXsyevd(A)", c_A_element, (lda,), writable=True
-    )
-    c_W_element = _math_rules.data_type(dataTypeW)
-    c_W = _elements.typed_device(
-        _s.unless_empty(W), "cusolverDnXsyevd(W)", c_W_element, writable=True
-    )
-    c_bufferOnDevice = _elements.typed_device(
-        bufferOnDevice, "cusolverDnXsyevd(bufferOnDevice)", None, writable=True, nullable=True
-    )
-    c_bufferOnHost = _elements.typed_host(
-        bufferOnHost, "cusolverDnXsyevd(bufferOnHost)", None, writable=True, nullable=True
-    )
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(info, "cusolverDnXsyevd(info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnXsyevd(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnXsyevd(handle)")
-    if (_needed := _math_rules.matrix(n, n, lda) * _elements.item_size(c_A_element)) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnXsyevd(A)")
-    if (_needed := _math_rules.vector(n) * _elements.item_size(c_W_element)) > c_W._nbytes:
-        c_W._require(_needed, "cusolverDnXsyevd(W)")
-    if (_needed := workspaceInBytesOnDevice) > c_bufferOnDevice._nbytes:
-        c_bufferOnDevice._require(_needed, "cusolverDnXsyevd(bufferOnDevice)")
-    if (_needed := workspaceInBytesOnHost) > c_bufferOnHost._nbytes:
-        c_bufferOnHost._require(_needed, "cusolverDnXsyevd(bufferOnHost)")
-    if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cusolverDnXsyevd(info)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnXsyevd(handle)")
+    params = _s.handle(cusolverDnParams_t, params, "cusolverDnXsyevd(params)", nullable=True)
+    jobz = _s.member(cusolverEigMode_t, jobz, "cusolverDnXsyevd(jobz)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnXsyevd(uplo)", _s.UINT32)
+    n = _s.INT64.accept(n, "cusolverDnXsyevd(n)")
+    dataTypeA = _s.member(cudaDataType, dataTypeA, "cusolverDnXsyevd(dataTypeA)", _s.UINT32)
+    lda = _s.INT64.accept(lda, "cusolverDnXsyevd(lda)")
+    dataTypeW = _s.member(cudaDataType, dataTypeW, "cusolverDnXsyevd(dataTypeW)", _s.UINT32)
+    computeType = _s.member(cudaDataType, computeType, "cusolverDnXsyevd(computeType)", _s.UINT32)
+    workspaceInBytesOnDevice = _s.UINT64.accept(workspaceInBytesOnDevice, "cusolverDnXsyevd(workspaceInBytesOnDevice)")
+    workspaceInBytesOnHost = _s.UINT64.accept(workspaceInBytesOnHost, "cusolverDnXsyevd(workspaceInBytesOnHost)")
+    A = _s.typed_device(A, "cusolverDnXsyevd(A)", _math_rules.data_type(dataTypeA), _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
+    W = _s.typed_device(W, "cusolverDnXsyevd(W)", _math_rules.data_type(dataTypeW), _math_rules.vector(n), writable=True, empty=True)
+    bufferOnDevice = _s.typed_device(bufferOnDevice, "cusolverDnXsyevd(bufferOnDevice)", None, nbytes=workspaceInBytesOnDevice, writable=True, nullable=True)
+    bufferOnHost = _s.typed_host(bufferOnHost, "cusolverDnXsyevd(bufferOnHost)", None, nbytes=workspaceInBytesOnHost, writable=True, nullable=True)
+    info = _s.typed_device(info, "cusolverDnXsyevd(info)", "i4", _math_rules.vector(1), writable=True)
     _asked_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
     _asked_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusolverDnXsyevd",
         _lib.cusolverDnXsyevd_bufferSize,
-        handle._address,
-        params._address,
+        handle.raw,
+        params.raw,
         jobz,
         uplo,
         n,
         dataTypeA,
-        c_A._address,
+        A.raw,
         lda,
         dataTypeW,
-        c_W._address,
+        W.raw,
         computeType,
         _asked_workspaceInBytesOnDevice,
         _asked_workspaceInBytesOnHost,
     )
-    _buffer_rules.require_workspace(
-        c_bufferOnDevice._plain(),
-        _asked_workspaceInBytesOnDevice[0],
-        "cusolverDnXsyevd(bufferOnDevice)",
-        told=workspaceInBytesOnDevice,
-    )
-    _buffer_rules.require_workspace(
-        c_bufferOnHost._plain(),
-        _asked_workspaceInBytesOnHost[0],
-        "cusolverDnXsyevd(bufferOnHost)",
-        told=workspaceInBytesOnHost,
-    )
+    _workspaces_rules.require_workspace(bufferOnDevice, _asked_workspaceInBytesOnDevice[0], "cusolverDnXsyevd(bufferOnDevice)", told=workspaceInBytesOnDevice)
+    _workspaces_rules.require_workspace(bufferOnHost, _asked_workspaceInBytesOnHost[0], "cusolverDnXsyevd(bufferOnHost)", told=workspaceInBytesOnHost)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnXsyevd(handle)"), "cusolverDnXsyevd", reads=(params,), writes=(handle, A, W, bufferOnDevice, bufferOnHost, info))
     _status = _lib.cusolverDnXsyevd(
-        handle._address,
-        params._address,
-        jobz,
-        uplo,
-        n,
-        dataTypeA,
-        c_A._address,
-        lda,
-        dataTypeW,
-        c_W._address,
-        computeType,
-        c_bufferOnDevice._address,
-        workspaceInBytesOnDevice,
-        c_bufferOnHost._address,
-        workspaceInBytesOnHost,
-        c_info._address,
+        handle.raw, params.raw, jobz, uplo, n, dataTypeA, A.raw, lda, dataTypeW, W.raw, computeType, bufferOnDevice.raw, workspaceInBytesOnDevice, bufferOnHost.raw, workspaceInBytesOnHost, info.raw
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnXsyevd")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or params._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_W._resource.noted is not _lane
-        or c_bufferOnDevice._resource.noted is not _lane
-        or c_bufferOnHost._resource.noted is not _lane
-        or c_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, params, c_A, c_W, c_bufferOnDevice, c_bufferOnHost, c_info)
-    else:
-        _lane.dirty = True
 
 
 class cusolverDnXstedc_bufferSizeResult(NamedTuple):
@@ -7530,10 +4095,10 @@ def cusolverDnXstedc_bufferSize(
     compz: cusolverEigComp_t | int,
     n: int,
     dataTypeDE: cudaDataType | int,
-    D: _s.DeviceMemory | None,
-    E: _s.DeviceMemory | None,
+    D: DeviceMemory | None,
+    E: DeviceMemory | None,
     dataTypeZ: cudaDataType | int,
-    Z: _s.DeviceMemory | None,
+    Z: DeviceMemory | None,
     ldz: int,
     computeType: cudaDataType | int,
 ) -> cusolverDnXstedc_bufferSizeResult:
@@ -7558,57 +4123,25 @@ def cusolverDnXstedc_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnXstedc_bufferSize(handle)")
-    if _type(params) is not cusolverDnParams_t or not params._resource.live:
-        params = cusolverDnParams_t._accept(
-            params, "cusolverDnXstedc_bufferSize(params)", nullable=True
-        )
-    if _type(compz) is not cusolverEigComp_t:
-        compz = cusolverEigComp_t._accept(compz, "cusolverDnXstedc_bufferSize(compz)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cusolverDnXstedc_bufferSize(n)")
-    if _type(dataTypeDE) is not cudaDataType:
-        dataTypeDE = cudaDataType._accept(
-            dataTypeDE, "cusolverDnXstedc_bufferSize(dataTypeDE)", _s.UINT32
-        )
-    if _type(dataTypeZ) is not cudaDataType:
-        dataTypeZ = cudaDataType._accept(
-            dataTypeZ, "cusolverDnXstedc_bufferSize(dataTypeZ)", _s.UINT32
-        )
-    if _type(ldz) is not int or not 0 <= ldz < 0x20000000:
-        ldz = _s.INT64.accept(ldz, "cusolverDnXstedc_bufferSize(ldz)")
-    if _type(computeType) is not cudaDataType:
-        computeType = cudaDataType._accept(
-            computeType, "cusolverDnXstedc_bufferSize(computeType)", _s.UINT32
-        )
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnXstedc_bufferSize(handle)")
+    params = _s.handle(cusolverDnParams_t, params, "cusolverDnXstedc_bufferSize(params)", nullable=True)
+    compz = _s.member(cusolverEigComp_t, compz, "cusolverDnXstedc_bufferSize(compz)", _s.UINT32)
+    n = _s.INT64.accept(n, "cusolverDnXstedc_bufferSize(n)")
+    dataTypeDE = _s.member(cudaDataType, dataTypeDE, "cusolverDnXstedc_bufferSize(dataTypeDE)", _s.UINT32)
+    dataTypeZ = _s.member(cudaDataType, dataTypeZ, "cusolverDnXstedc_bufferSize(dataTypeZ)", _s.UINT32)
+    ldz = _s.INT64.accept(ldz, "cusolverDnXstedc_bufferSize(ldz)")
+    computeType = _s.member(cudaDataType, computeType, "cusolverDnXstedc_bufferSize(computeType)", _s.UINT32)
     c_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
     c_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
-    c_D = _elements.typed_device(D, "cusolverDnXstedc_bufferSize(D)", None, None, nullable=True)
-    c_E = _elements.typed_device(E, "cusolverDnXstedc_bufferSize(E)", None, None, nullable=True)
-    c_Z = _elements.typed_device(Z, "cusolverDnXstedc_bufferSize(Z)", None, None, nullable=True)
-    _status = _lib.cusolverDnXstedc_bufferSize(
-        handle._address,
-        params._address,
-        compz,
-        n,
-        dataTypeDE,
-        c_D._address,
-        c_E._address,
-        dataTypeZ,
-        c_Z._address,
-        ldz,
-        computeType,
-        c_workspaceInBytesOnDevice,
-        c_workspaceInBytesOnHost,
-    )
+    D = _s.typed_device(D, "cusolverDnXstedc_bufferSize(D)", None, steps=None, nullable=True)
+    E = _s.typed_device(E, "cusolverDnXstedc_bufferSize(E)", None, steps=None, nullable=True)
+    Z = _s.typed_device(Z, "cusolverDnXstedc_bufferSize(Z)", None, steps=None, nullable=True)
+    _status = _lib.cusolverDnXstedc_bufferSize(handle.raw, params.raw, compz, n, dataTypeDE, D.raw, E.raw, dataTypeZ, Z.raw, ldz, computeType, c_workspaceInBytesOnDevice, c_workspaceInBytesOnHost)
     if _status:
         raise _library.error(_status, "cusolverDnXstedc_bufferSize")
     workspaceInBytesOnDevice = c_workspaceInBytesOnDevice[0]
     workspaceInBytesOnHost = c_workspaceInBytesOnHost[0]
-    return _s.named(
-        cusolverDnXstedc_bufferSizeResult, (workspaceInBytesOnDevice, workspaceInBytesOnHost)
-    )
+    return cusolverDnXstedc_bufferSizeResult(workspaceInBytesOnDevice, workspaceInBytesOnHost)
 
 
 def cusolverDnXstedc(
@@ -7617,17 +4150,17 @@ def cusolverDnXstedc(
     compz: cusolverEigComp_t | int,
     n: int,
     dataTypeDE: cudaDataType | int,
-    D: _s.DeviceMemory | None,
-    E: _s.DeviceMemory | None,
+    D: DeviceMemory | None,
+    E: DeviceMemory | None,
     dataTypeZ: cudaDataType | int,
-    Z: _s.DeviceMemory | None,
+    Z: DeviceMemory | None,
     ldz: int,
     computeType: cudaDataType | int,
-    bufferOnDevice: _s.DeviceMemory | None,
+    bufferOnDevice: DeviceMemory | None,
     workspaceInBytesOnDevice: int,
-    bufferOnHost: _s.HostMemory | None,
+    bufferOnHost: HostMemory | None,
     workspaceInBytesOnHost: int,
-    info: _s.DeviceMemory,
+    info: DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnXstedc(cusolverDnHandle_t handle, cusolverDnParams_t params,
         cusolverEigComp_t compz, int64_t n, cudaDataType dataTypeDE, void *D, void *E,
@@ -7659,137 +4192,52 @@ def cusolverDnXstedc(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnXstedc(handle)")
-    if _type(params) is not cusolverDnParams_t or not params._resource.live:
-        params = cusolverDnParams_t._accept(params, "cusolverDnXstedc(params)", nullable=True)
-    if _type(compz) is not cusolverEigComp_t:
-        compz = cusolverEigComp_t._accept(compz, "cusolverDnXstedc(compz)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cusolverDnXstedc(n)")
-    if _type(dataTypeDE) is not cudaDataType:
-        dataTypeDE = cudaDataType._accept(dataTypeDE, "cusolverDnXstedc(dataTypeDE)", _s.UINT32)
-    if _type(dataTypeZ) is not cudaDataType:
-        dataTypeZ = cudaDataType._accept(dataTypeZ, "cusolverDnXstedc(dataTypeZ)", _s.UINT32)
-    if _type(ldz) is not int or not 0 <= ldz < 0x20000000:
-        ldz = _s.INT64.accept(ldz, "cusolverDnXstedc(ldz)")
-    if _type(computeType) is not cudaDataType:
-        computeType = cudaDataType._accept(computeType, "cusolverDnXstedc(computeType)", _s.UINT32)
-    if _type(workspaceInBytesOnDevice) is not int or not 0 <= workspaceInBytesOnDevice < 0x20000000:
-        workspaceInBytesOnDevice = _s.UINT64.accept(
-            workspaceInBytesOnDevice, "cusolverDnXstedc(workspaceInBytesOnDevice)"
-        )
-    if _type(workspaceInBytesOnHost) is not int or not 0 <= workspaceInBytesOnHost < 0x20000000:
-        workspaceInBytesOnHost = _s.UINT64.accept(
-            workspaceInBytesOnHost, "cusolverDnXstedc(workspaceInBytesOnHost)"
-        )
-    c_D_element = _math_rules.data_type(dataTypeDE)
-    c_D = _elements.typed_device(
-        _s.unless_empty(D), "cusolverDnXstedc(D)", c_D_element, writable=True
-    )
-    c_E_element = _math_rules.data_type(dataTypeDE)
-    c_E = _elements.typed_device(
-        _s.unless_empty(E), "cusolverDnXstedc(E)", c_E_element, writable=True
-    )
-    c_Z_element = _math_rules.data_type(dataTypeZ)
-    c_Z = _elements.typed_device(
-        Z, "cusolverDnXstedc(Z)", c_Z_element, (ldz,), writable=True, nullable=True
-    )
-    c_bufferOnDevice = _elements.typed_device(
-        bufferOnDevice, "cusolverDnXstedc(bufferOnDevice)", None, writable=True, nullable=True
-    )
-    c_bufferOnHost = _elements.typed_host(
-        bufferOnHost, "cusolverDnXstedc(bufferOnHost)", None, writable=True, nullable=True
-    )
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(info, "cusolverDnXstedc(info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnXstedc(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnXstedc(handle)")
-    if (_needed := _math_rules.vector(n) * _elements.item_size(c_D_element)) > c_D._nbytes:
-        c_D._require(_needed, "cusolverDnXstedc(D)")
-    if (
-        _needed := _cusolver_rules.la_off_diagonal(n) * _elements.item_size(c_E_element)
-    ) > c_E._nbytes:
-        c_E._require(_needed, "cusolverDnXstedc(E)")
-    if (
-        _needed := _cusolver_rules.la_tridiagonal_vectors(compz, n, ldz)
-        * _elements.item_size(c_Z_element)
-    ) > c_Z._nbytes:
-        c_Z._require(_needed, "cusolverDnXstedc(Z)")
-    if (_needed := workspaceInBytesOnDevice) > c_bufferOnDevice._nbytes:
-        c_bufferOnDevice._require(_needed, "cusolverDnXstedc(bufferOnDevice)")
-    if (_needed := workspaceInBytesOnHost) > c_bufferOnHost._nbytes:
-        c_bufferOnHost._require(_needed, "cusolverDnXstedc(bufferOnHost)")
-    if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cusolverDnXstedc(info)")
-    _cusolver_rules.la_tridiagonal_vectors_given(c_Z._plain(), compz, "cusolverDnXstedc")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnXstedc(handle)")
+    params = _s.handle(cusolverDnParams_t, params, "cusolverDnXstedc(params)", nullable=True)
+    compz = _s.member(cusolverEigComp_t, compz, "cusolverDnXstedc(compz)", _s.UINT32)
+    n = _s.INT64.accept(n, "cusolverDnXstedc(n)")
+    dataTypeDE = _s.member(cudaDataType, dataTypeDE, "cusolverDnXstedc(dataTypeDE)", _s.UINT32)
+    dataTypeZ = _s.member(cudaDataType, dataTypeZ, "cusolverDnXstedc(dataTypeZ)", _s.UINT32)
+    ldz = _s.INT64.accept(ldz, "cusolverDnXstedc(ldz)")
+    computeType = _s.member(cudaDataType, computeType, "cusolverDnXstedc(computeType)", _s.UINT32)
+    workspaceInBytesOnDevice = _s.UINT64.accept(workspaceInBytesOnDevice, "cusolverDnXstedc(workspaceInBytesOnDevice)")
+    workspaceInBytesOnHost = _s.UINT64.accept(workspaceInBytesOnHost, "cusolverDnXstedc(workspaceInBytesOnHost)")
+    D = _s.typed_device(D, "cusolverDnXstedc(D)", _math_rules.data_type(dataTypeDE), _math_rules.vector(n), writable=True, empty=True)
+    E = _s.typed_device(E, "cusolverDnXstedc(E)", _math_rules.data_type(dataTypeDE), _cusolver_rules.la_off_diagonal(n), writable=True, empty=True)
+    Z = _s.typed_device(Z, "cusolverDnXstedc(Z)", _math_rules.data_type(dataTypeZ), _cusolver_rules.la_tridiagonal_vectors(compz, n, ldz), steps=(ldz,), writable=True, nullable=True)
+    bufferOnDevice = _s.typed_device(bufferOnDevice, "cusolverDnXstedc(bufferOnDevice)", None, nbytes=workspaceInBytesOnDevice, writable=True, nullable=True)
+    bufferOnHost = _s.typed_host(bufferOnHost, "cusolverDnXstedc(bufferOnHost)", None, nbytes=workspaceInBytesOnHost, writable=True, nullable=True)
+    info = _s.typed_device(info, "cusolverDnXstedc(info)", "i4", _math_rules.vector(1), writable=True)
+    _cusolver_rules.la_tridiagonal_vectors_given(Z, compz, "cusolverDnXstedc")
     _asked_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
     _asked_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusolverDnXstedc",
         _lib.cusolverDnXstedc_bufferSize,
-        handle._address,
-        params._address,
+        handle.raw,
+        params.raw,
         compz,
         n,
         dataTypeDE,
-        c_D._address,
-        c_E._address,
+        D.raw,
+        E.raw,
         dataTypeZ,
-        c_Z._address,
+        Z.raw,
         ldz,
         computeType,
         _asked_workspaceInBytesOnDevice,
         _asked_workspaceInBytesOnHost,
     )
-    _buffer_rules.require_workspace(
-        c_bufferOnDevice._plain(),
-        _asked_workspaceInBytesOnDevice[0],
-        "cusolverDnXstedc(bufferOnDevice)",
-        told=workspaceInBytesOnDevice,
-    )
-    _buffer_rules.require_workspace(
-        c_bufferOnHost._plain(),
-        _asked_workspaceInBytesOnHost[0],
-        "cusolverDnXstedc(bufferOnHost)",
-        told=workspaceInBytesOnHost,
-    )
+    _workspaces_rules.require_workspace(bufferOnDevice, _asked_workspaceInBytesOnDevice[0], "cusolverDnXstedc(bufferOnDevice)", told=workspaceInBytesOnDevice)
+    _workspaces_rules.require_workspace(bufferOnHost, _asked_workspaceInBytesOnHost[0], "cusolverDnXstedc(bufferOnHost)", told=workspaceInBytesOnHost)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnXstedc(handle)"), "cusolverDnXstedc", reads=(params,), writes=(handle, D, E, Z, bufferOnDevice, bufferOnHost, info))
     _status = _lib.cusolverDnXstedc(
-        handle._address,
-        params._address,
-        compz,
-        n,
-        dataTypeDE,
-        c_D._address,
-        c_E._address,
-        dataTypeZ,
-        c_Z._address,
-        ldz,
-        computeType,
-        c_bufferOnDevice._address,
-        workspaceInBytesOnDevice,
-        c_bufferOnHost._address,
-        workspaceInBytesOnHost,
-        c_info._address,
+        handle.raw, params.raw, compz, n, dataTypeDE, D.raw, E.raw, dataTypeZ, Z.raw, ldz, computeType, bufferOnDevice.raw, workspaceInBytesOnDevice, bufferOnHost.raw, workspaceInBytesOnHost, info.raw
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnXstedc")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or params._resource.noted is not _lane
-        or c_D._resource.noted is not _lane
-        or c_E._resource.noted is not _lane
-        or c_Z._resource.noted is not _lane
-        or c_bufferOnDevice._resource.noted is not _lane
-        or c_bufferOnHost._resource.noted is not _lane
-        or c_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, params, c_D, c_E, c_Z, c_bufferOnDevice, c_bufferOnHost, c_info)
-    else:
-        _lane.dirty = True
 
 
 class cusolverDnXsyevBatched_bufferSizeResult(NamedTuple):
@@ -7804,10 +4252,10 @@ def cusolverDnXsyevBatched_bufferSize(
     uplo: cublasFillMode_t | int,
     n: int,
     dataTypeA: cudaDataType | int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
     dataTypeW: cudaDataType | int,
-    W: _s.DeviceMemory | None,
+    W: DeviceMemory | None,
     computeType: cudaDataType | int,
     batchSize: int,
 ) -> cusolverDnXsyevBatched_bufferSizeResult:
@@ -7834,65 +4282,28 @@ def cusolverDnXsyevBatched_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnXsyevBatched_bufferSize(handle)")
-    if _type(params) is not cusolverDnParams_t or not params._resource.live:
-        params = cusolverDnParams_t._accept(
-            params, "cusolverDnXsyevBatched_bufferSize(params)", nullable=True
-        )
-    if _type(jobz) is not cusolverEigMode_t:
-        jobz = cusolverEigMode_t._accept(jobz, "cusolverDnXsyevBatched_bufferSize(jobz)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnXsyevBatched_bufferSize(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cusolverDnXsyevBatched_bufferSize(n)")
-    if _type(dataTypeA) is not cudaDataType:
-        dataTypeA = cudaDataType._accept(
-            dataTypeA, "cusolverDnXsyevBatched_bufferSize(dataTypeA)", _s.UINT32
-        )
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cusolverDnXsyevBatched_bufferSize(lda)")
-    if _type(dataTypeW) is not cudaDataType:
-        dataTypeW = cudaDataType._accept(
-            dataTypeW, "cusolverDnXsyevBatched_bufferSize(dataTypeW)", _s.UINT32
-        )
-    if _type(computeType) is not cudaDataType:
-        computeType = cudaDataType._accept(
-            computeType, "cusolverDnXsyevBatched_bufferSize(computeType)", _s.UINT32
-        )
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnXsyevBatched_bufferSize(handle)")
+    params = _s.handle(cusolverDnParams_t, params, "cusolverDnXsyevBatched_bufferSize(params)", nullable=True)
+    jobz = _s.member(cusolverEigMode_t, jobz, "cusolverDnXsyevBatched_bufferSize(jobz)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnXsyevBatched_bufferSize(uplo)", _s.UINT32)
+    n = _s.INT64.accept(n, "cusolverDnXsyevBatched_bufferSize(n)")
+    dataTypeA = _s.member(cudaDataType, dataTypeA, "cusolverDnXsyevBatched_bufferSize(dataTypeA)", _s.UINT32)
+    lda = _s.INT64.accept(lda, "cusolverDnXsyevBatched_bufferSize(lda)")
+    dataTypeW = _s.member(cudaDataType, dataTypeW, "cusolverDnXsyevBatched_bufferSize(dataTypeW)", _s.UINT32)
+    computeType = _s.member(cudaDataType, computeType, "cusolverDnXsyevBatched_bufferSize(computeType)", _s.UINT32)
     c_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
     c_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
-    if _type(batchSize) is not int or not 0 <= batchSize < 0x20000000:
-        batchSize = _s.INT64.accept(batchSize, "cusolverDnXsyevBatched_bufferSize(batchSize)")
-    c_A = _elements.typed_device(
-        A, "cusolverDnXsyevBatched_bufferSize(A)", None, None, nullable=True
-    )
-    c_W = _elements.typed_device(
-        W, "cusolverDnXsyevBatched_bufferSize(W)", None, None, nullable=True
-    )
+    batchSize = _s.INT64.accept(batchSize, "cusolverDnXsyevBatched_bufferSize(batchSize)")
+    A = _s.typed_device(A, "cusolverDnXsyevBatched_bufferSize(A)", None, steps=None, nullable=True)
+    W = _s.typed_device(W, "cusolverDnXsyevBatched_bufferSize(W)", None, steps=None, nullable=True)
     _status = _lib.cusolverDnXsyevBatched_bufferSize(
-        handle._address,
-        params._address,
-        jobz,
-        uplo,
-        n,
-        dataTypeA,
-        c_A._address,
-        lda,
-        dataTypeW,
-        c_W._address,
-        computeType,
-        c_workspaceInBytesOnDevice,
-        c_workspaceInBytesOnHost,
-        batchSize,
+        handle.raw, params.raw, jobz, uplo, n, dataTypeA, A.raw, lda, dataTypeW, W.raw, computeType, c_workspaceInBytesOnDevice, c_workspaceInBytesOnHost, batchSize
     )
     if _status:
         raise _library.error(_status, "cusolverDnXsyevBatched_bufferSize")
     workspaceInBytesOnDevice = c_workspaceInBytesOnDevice[0]
     workspaceInBytesOnHost = c_workspaceInBytesOnHost[0]
-    return _s.named(
-        cusolverDnXsyevBatched_bufferSizeResult, (workspaceInBytesOnDevice, workspaceInBytesOnHost)
-    )
+    return cusolverDnXsyevBatched_bufferSizeResult(workspaceInBytesOnDevice, workspaceInBytesOnHost)
 
 
 def cusolverDnXsyevBatched(
@@ -7902,16 +4313,16 @@ def cusolverDnXsyevBatched(
     uplo: cublasFillMode_t | int,
     n: int,
     dataTypeA: cudaDataType | int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
     dataTypeW: cudaDataType | int,
-    W: _s.DeviceMemory | None,
+    W: DeviceMemory | None,
     computeType: cudaDataType | int,
-    bufferOnDevice: _s.DeviceMemory | None,
+    bufferOnDevice: DeviceMemory | None,
     workspaceInBytesOnDevice: int,
-    bufferOnHost: _s.HostMemory | None,
+    bufferOnHost: HostMemory | None,
     workspaceInBytesOnHost: int,
-    info: _s.DeviceMemory | None,
+    info: DeviceMemory | None,
     batchSize: int,
 ) -> None:
     """cusolverStatus_t cusolverDnXsyevBatched(cusolverDnHandle_t handle, cusolverDnParams_t params,
@@ -7946,139 +4357,69 @@ def cusolverDnXsyevBatched(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnXsyevBatched(handle)")
-    if _type(params) is not cusolverDnParams_t or not params._resource.live:
-        params = cusolverDnParams_t._accept(params, "cusolverDnXsyevBatched(params)", nullable=True)
-    if _type(jobz) is not cusolverEigMode_t:
-        jobz = cusolverEigMode_t._accept(jobz, "cusolverDnXsyevBatched(jobz)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnXsyevBatched(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cusolverDnXsyevBatched(n)")
-    if _type(dataTypeA) is not cudaDataType:
-        dataTypeA = cudaDataType._accept(dataTypeA, "cusolverDnXsyevBatched(dataTypeA)", _s.UINT32)
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cusolverDnXsyevBatched(lda)")
-    if _type(dataTypeW) is not cudaDataType:
-        dataTypeW = cudaDataType._accept(dataTypeW, "cusolverDnXsyevBatched(dataTypeW)", _s.UINT32)
-    if _type(computeType) is not cudaDataType:
-        computeType = cudaDataType._accept(
-            computeType, "cusolverDnXsyevBatched(computeType)", _s.UINT32
-        )
-    if _type(workspaceInBytesOnDevice) is not int or not 0 <= workspaceInBytesOnDevice < 0x20000000:
-        workspaceInBytesOnDevice = _s.UINT64.accept(
-            workspaceInBytesOnDevice, "cusolverDnXsyevBatched(workspaceInBytesOnDevice)"
-        )
-    if _type(workspaceInBytesOnHost) is not int or not 0 <= workspaceInBytesOnHost < 0x20000000:
-        workspaceInBytesOnHost = _s.UINT64.accept(
-            workspaceInBytesOnHost, "cusolverDnXsyevBatched(workspaceInBytesOnHost)"
-        )
-    if _type(batchSize) is not int or not 0 <= batchSize < 0x20000000:
-        batchSize = _s.INT64.accept(batchSize, "cusolverDnXsyevBatched(batchSize)")
-    c_A_element = _math_rules.data_type(dataTypeA)
-    c_A = _elements.typed_device(
-        _s.unless_empty(A), "cusolverDnXsyevBatched(A)", c_A_element, (lda,), writable=True
-    )
-    c_W_element = _math_rules.data_type(dataTypeW)
-    c_W = _elements.typed_device(
-        _s.unless_empty(W), "cusolverDnXsyevBatched(W)", c_W_element, writable=True
-    )
-    c_bufferOnDevice = _elements.typed_device(
-        bufferOnDevice, "cusolverDnXsyevBatched(bufferOnDevice)", None, writable=True, nullable=True
-    )
-    c_bufferOnHost = _elements.typed_host(
-        bufferOnHost, "cusolverDnXsyevBatched(bufferOnHost)", None, writable=True, nullable=True
-    )
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(
-            _s.unless_empty(info), "cusolverDnXsyevBatched(info)", "i4", writable=True
-        )
-    _settings.require_parts(handle, "cusolverDnXsyevBatched(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnXsyevBatched(handle)")
-    if (
-        _needed := _cusolver_rules.la_stacked(n, n, lda, batchSize)
-        * _elements.item_size(c_A_element)
-    ) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnXsyevBatched(A)")
-    if (
-        _needed := _math_rules.matrix(n, batchSize, n) * _elements.item_size(c_W_element)
-    ) > c_W._nbytes:
-        c_W._require(_needed, "cusolverDnXsyevBatched(W)")
-    if (_needed := workspaceInBytesOnDevice) > c_bufferOnDevice._nbytes:
-        c_bufferOnDevice._require(_needed, "cusolverDnXsyevBatched(bufferOnDevice)")
-    if (_needed := workspaceInBytesOnHost) > c_bufferOnHost._nbytes:
-        c_bufferOnHost._require(_needed, "cusolverDnXsyevBatched(bufferOnHost)")
-    if (_needed := _math_rules.vector(batchSize) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cusolverDnXsyevBatched(info)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnXsyevBatched(handle)")
+    params = _s.handle(cusolverDnParams_t, params, "cusolverDnXsyevBatched(params)", nullable=True)
+    jobz = _s.member(cusolverEigMode_t, jobz, "cusolverDnXsyevBatched(jobz)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnXsyevBatched(uplo)", _s.UINT32)
+    n = _s.INT64.accept(n, "cusolverDnXsyevBatched(n)")
+    dataTypeA = _s.member(cudaDataType, dataTypeA, "cusolverDnXsyevBatched(dataTypeA)", _s.UINT32)
+    lda = _s.INT64.accept(lda, "cusolverDnXsyevBatched(lda)")
+    dataTypeW = _s.member(cudaDataType, dataTypeW, "cusolverDnXsyevBatched(dataTypeW)", _s.UINT32)
+    computeType = _s.member(cudaDataType, computeType, "cusolverDnXsyevBatched(computeType)", _s.UINT32)
+    workspaceInBytesOnDevice = _s.UINT64.accept(workspaceInBytesOnDevice, "cusolverDnXsyevBatched(workspaceInBytesOnDevice)")
+    workspaceInBytesOnHost = _s.UINT64.accept(workspaceInBytesOnHost, "cusolverDnXsyevBatched(workspaceInBytesOnHost)")
+    batchSize = _s.INT64.accept(batchSize, "cusolverDnXsyevBatched(batchSize)")
+    A = _s.typed_device(A, "cusolverDnXsyevBatched(A)", _math_rules.data_type(dataTypeA), _cusolver_rules.la_stacked(n, n, lda, batchSize), steps=(lda,), writable=True, empty=True)
+    W = _s.typed_device(W, "cusolverDnXsyevBatched(W)", _math_rules.data_type(dataTypeW), _math_rules.matrix(n, batchSize, n), writable=True, empty=True)
+    bufferOnDevice = _s.typed_device(bufferOnDevice, "cusolverDnXsyevBatched(bufferOnDevice)", None, nbytes=workspaceInBytesOnDevice, writable=True, nullable=True)
+    bufferOnHost = _s.typed_host(bufferOnHost, "cusolverDnXsyevBatched(bufferOnHost)", None, nbytes=workspaceInBytesOnHost, writable=True, nullable=True)
+    info = _s.typed_device(info, "cusolverDnXsyevBatched(info)", "i4", _math_rules.vector(batchSize), writable=True, empty=True)
     _asked_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
     _asked_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusolverDnXsyevBatched",
         _lib.cusolverDnXsyevBatched_bufferSize,
-        handle._address,
-        params._address,
+        handle.raw,
+        params.raw,
         jobz,
         uplo,
         n,
         dataTypeA,
-        c_A._address,
+        A.raw,
         lda,
         dataTypeW,
-        c_W._address,
+        W.raw,
         computeType,
         _asked_workspaceInBytesOnDevice,
         _asked_workspaceInBytesOnHost,
         batchSize,
     )
-    _buffer_rules.require_workspace(
-        c_bufferOnDevice._plain(),
-        _asked_workspaceInBytesOnDevice[0],
-        "cusolverDnXsyevBatched(bufferOnDevice)",
-        told=workspaceInBytesOnDevice,
-    )
-    _buffer_rules.require_workspace(
-        c_bufferOnHost._plain(),
-        _asked_workspaceInBytesOnHost[0],
-        "cusolverDnXsyevBatched(bufferOnHost)",
-        told=workspaceInBytesOnHost,
-    )
+    _workspaces_rules.require_workspace(bufferOnDevice, _asked_workspaceInBytesOnDevice[0], "cusolverDnXsyevBatched(bufferOnDevice)", told=workspaceInBytesOnDevice)
+    _workspaces_rules.require_workspace(bufferOnHost, _asked_workspaceInBytesOnHost[0], "cusolverDnXsyevBatched(bufferOnHost)", told=workspaceInBytesOnHost)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnXsyevBatched(handle)"), "cusolverDnXsyevBatched", reads=(params,), writes=(handle, A, W, bufferOnDevice, bufferOnHost, info))
     _status = _lib.cusolverDnXsyevBatched(
-        handle._address,
-        params._address,
+        handle.raw,
+        params.raw,
         jobz,
         uplo,
         n,
         dataTypeA,
-        c_A._address,
+        A.raw,
         lda,
         dataTypeW,
-        c_W._address,
+        W.raw,
         computeType,
-        c_bufferOnDevice._address,
+        bufferOnDevice.raw,
         workspaceInBytesOnDevice,
-        c_bufferOnHost._address,
+        bufferOnHost.raw,
         workspaceInBytesOnHost,
-        c_info._address,
+        info.raw,
         batchSize,
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnXsyevBatched")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or params._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_W._resource.noted is not _lane
-        or c_bufferOnDevice._resource.noted is not _lane
-        or c_bufferOnHost._resource.noted is not _lane
-        or c_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, params, c_A, c_W, c_bufferOnDevice, c_bufferOnHost, c_info)
-    else:
-        _lane.dirty = True
 
 
 class cusolverDnXsyevdx_bufferSizeResult(NamedTuple):
@@ -8094,14 +4435,14 @@ def cusolverDnXsyevdx_bufferSize(
     uplo: cublasFillMode_t | int,
     n: int,
     dataTypeA: cudaDataType | int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
     vl: complex,
     vu: complex,
     il: int,
     iu: int,
     dataTypeW: cudaDataType | int,
-    W: _s.DeviceMemory | None,
+    W: DeviceMemory | None,
     computeType: cudaDataType | int,
 ) -> cusolverDnXsyevdx_bufferSizeResult:
     """cusolverStatus_t cusolverDnXsyevdx_bufferSize(cusolverDnHandle_t handle, cusolverDnParams_t
@@ -8133,64 +4474,42 @@ def cusolverDnXsyevdx_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnXsyevdx_bufferSize(handle)")
-    if _type(params) is not cusolverDnParams_t or not params._resource.live:
-        params = cusolverDnParams_t._accept(
-            params, "cusolverDnXsyevdx_bufferSize(params)", nullable=True
-        )
-    if _type(jobz) is not cusolverEigMode_t:
-        jobz = cusolverEigMode_t._accept(jobz, "cusolverDnXsyevdx_bufferSize(jobz)", _s.UINT32)
-    if _type(range) is not cusolverEigRange_t:
-        range = cusolverEigRange_t._accept(range, "cusolverDnXsyevdx_bufferSize(range)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnXsyevdx_bufferSize(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cusolverDnXsyevdx_bufferSize(n)")
-    if _type(dataTypeA) is not cudaDataType:
-        dataTypeA = cudaDataType._accept(
-            dataTypeA, "cusolverDnXsyevdx_bufferSize(dataTypeA)", _s.UINT32
-        )
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cusolverDnXsyevdx_bufferSize(lda)")
-    if _type(il) is not int or not 0 <= il < 0x20000000:
-        il = _s.INT64.accept(il, "cusolverDnXsyevdx_bufferSize(il)")
-    if _type(iu) is not int or not 0 <= iu < 0x20000000:
-        iu = _s.INT64.accept(iu, "cusolverDnXsyevdx_bufferSize(iu)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnXsyevdx_bufferSize(handle)")
+    params = _s.handle(cusolverDnParams_t, params, "cusolverDnXsyevdx_bufferSize(params)", nullable=True)
+    jobz = _s.member(cusolverEigMode_t, jobz, "cusolverDnXsyevdx_bufferSize(jobz)", _s.UINT32)
+    range = _s.member(cusolverEigRange_t, range, "cusolverDnXsyevdx_bufferSize(range)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnXsyevdx_bufferSize(uplo)", _s.UINT32)
+    n = _s.INT64.accept(n, "cusolverDnXsyevdx_bufferSize(n)")
+    dataTypeA = _s.member(cudaDataType, dataTypeA, "cusolverDnXsyevdx_bufferSize(dataTypeA)", _s.UINT32)
+    lda = _s.INT64.accept(lda, "cusolverDnXsyevdx_bufferSize(lda)")
+    il = _s.INT64.accept(il, "cusolverDnXsyevdx_bufferSize(il)")
+    iu = _s.INT64.accept(iu, "cusolverDnXsyevdx_bufferSize(iu)")
     c_h_meig = _s.new_cell(_s.INT64.cell)
-    if _type(dataTypeW) is not cudaDataType:
-        dataTypeW = cudaDataType._accept(
-            dataTypeW, "cusolverDnXsyevdx_bufferSize(dataTypeW)", _s.UINT32
-        )
-    if _type(computeType) is not cudaDataType:
-        computeType = cudaDataType._accept(
-            computeType, "cusolverDnXsyevdx_bufferSize(computeType)", _s.UINT32
-        )
+    dataTypeW = _s.member(cudaDataType, dataTypeW, "cusolverDnXsyevdx_bufferSize(dataTypeW)", _s.UINT32)
+    computeType = _s.member(cudaDataType, computeType, "cusolverDnXsyevdx_bufferSize(computeType)", _s.UINT32)
     c_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
     c_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
-    c_A = _elements.typed_device(A, "cusolverDnXsyevdx_bufferSize(A)", None, None, nullable=True)
-    c_vl_element = _math_rules.data_type(dataTypeW)
-    c_vu_element = _math_rules.data_type(dataTypeW)
-    c_W = _elements.typed_device(W, "cusolverDnXsyevdx_bufferSize(W)", None, None, nullable=True)
-    c_vl, _ = _elements.scalar(vl, "cusolverDnXsyevdx_bufferSize(vl)", c_vl_element, False)
-    c_vu, _ = _elements.scalar(vu, "cusolverDnXsyevdx_bufferSize(vu)", c_vu_element, False)
+    A = _s.typed_device(A, "cusolverDnXsyevdx_bufferSize(A)", None, steps=None, nullable=True)
+    W = _s.typed_device(W, "cusolverDnXsyevdx_bufferSize(W)", None, steps=None, nullable=True)
+    c_vl = _s.Scalar(vl, "cusolverDnXsyevdx_bufferSize(vl)", _math_rules.data_type(dataTypeW), False)
+    c_vu = _s.Scalar(vu, "cusolverDnXsyevdx_bufferSize(vu)", _math_rules.data_type(dataTypeW), False)
     _status = _lib.cusolverDnXsyevdx_bufferSize(
-        handle._address,
-        params._address,
+        handle.raw,
+        params.raw,
         jobz,
         range,
         uplo,
         n,
         dataTypeA,
-        c_A._address,
+        A.raw,
         lda,
-        c_vl,
-        c_vu,
+        c_vl.cdata,
+        c_vu.cdata,
         il,
         iu,
         c_h_meig,
         dataTypeW,
-        c_W._address,
+        W.raw,
         computeType,
         c_workspaceInBytesOnDevice,
         c_workspaceInBytesOnHost,
@@ -8199,9 +4518,7 @@ def cusolverDnXsyevdx_bufferSize(
         raise _library.error(_status, "cusolverDnXsyevdx_bufferSize", h_meig=c_h_meig[0])
     workspaceInBytesOnDevice = c_workspaceInBytesOnDevice[0]
     workspaceInBytesOnHost = c_workspaceInBytesOnHost[0]
-    return _s.named(
-        cusolverDnXsyevdx_bufferSizeResult, (workspaceInBytesOnDevice, workspaceInBytesOnHost)
-    )
+    return cusolverDnXsyevdx_bufferSizeResult(workspaceInBytesOnDevice, workspaceInBytesOnHost)
 
 
 def cusolverDnXsyevdx(
@@ -8212,20 +4529,20 @@ def cusolverDnXsyevdx(
     uplo: cublasFillMode_t | int,
     n: int,
     dataTypeA: cudaDataType | int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
     vl: complex,
     vu: complex,
     il: int,
     iu: int,
     dataTypeW: cudaDataType | int,
-    W: _s.DeviceMemory | None,
+    W: DeviceMemory | None,
     computeType: cudaDataType | int,
-    bufferOnDevice: _s.DeviceMemory | None,
+    bufferOnDevice: DeviceMemory | None,
     workspaceInBytesOnDevice: int,
-    bufferOnHost: _s.HostMemory | None,
+    bufferOnHost: HostMemory | None,
     workspaceInBytesOnHost: int,
-    info: _s.DeviceMemory,
+    info: DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnXsyevdx(cusolverDnHandle_t handle, cusolverDnParams_t params,
         cusolverEigMode_t jobz, cusolverEigRange_t range, cublasFillMode_t uplo, int64_t n,
@@ -8264,151 +4581,86 @@ def cusolverDnXsyevdx(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnXsyevdx(handle)")
-    if _type(params) is not cusolverDnParams_t or not params._resource.live:
-        params = cusolverDnParams_t._accept(params, "cusolverDnXsyevdx(params)", nullable=True)
-    if _type(jobz) is not cusolverEigMode_t:
-        jobz = cusolverEigMode_t._accept(jobz, "cusolverDnXsyevdx(jobz)", _s.UINT32)
-    if _type(range) is not cusolverEigRange_t:
-        range = cusolverEigRange_t._accept(range, "cusolverDnXsyevdx(range)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnXsyevdx(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cusolverDnXsyevdx(n)")
-    if _type(dataTypeA) is not cudaDataType:
-        dataTypeA = cudaDataType._accept(dataTypeA, "cusolverDnXsyevdx(dataTypeA)", _s.UINT32)
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cusolverDnXsyevdx(lda)")
-    if _type(il) is not int or not 0 <= il < 0x20000000:
-        il = _s.INT64.accept(il, "cusolverDnXsyevdx(il)")
-    if _type(iu) is not int or not 0 <= iu < 0x20000000:
-        iu = _s.INT64.accept(iu, "cusolverDnXsyevdx(iu)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnXsyevdx(handle)")
+    params = _s.handle(cusolverDnParams_t, params, "cusolverDnXsyevdx(params)", nullable=True)
+    jobz = _s.member(cusolverEigMode_t, jobz, "cusolverDnXsyevdx(jobz)", _s.UINT32)
+    range = _s.member(cusolverEigRange_t, range, "cusolverDnXsyevdx(range)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnXsyevdx(uplo)", _s.UINT32)
+    n = _s.INT64.accept(n, "cusolverDnXsyevdx(n)")
+    dataTypeA = _s.member(cudaDataType, dataTypeA, "cusolverDnXsyevdx(dataTypeA)", _s.UINT32)
+    lda = _s.INT64.accept(lda, "cusolverDnXsyevdx(lda)")
+    il = _s.INT64.accept(il, "cusolverDnXsyevdx(il)")
+    iu = _s.INT64.accept(iu, "cusolverDnXsyevdx(iu)")
     c_meig64 = _s.new_cell(_s.INT64.cell)
-    if _type(dataTypeW) is not cudaDataType:
-        dataTypeW = cudaDataType._accept(dataTypeW, "cusolverDnXsyevdx(dataTypeW)", _s.UINT32)
-    if _type(computeType) is not cudaDataType:
-        computeType = cudaDataType._accept(computeType, "cusolverDnXsyevdx(computeType)", _s.UINT32)
-    if _type(workspaceInBytesOnDevice) is not int or not 0 <= workspaceInBytesOnDevice < 0x20000000:
-        workspaceInBytesOnDevice = _s.UINT64.accept(
-            workspaceInBytesOnDevice, "cusolverDnXsyevdx(workspaceInBytesOnDevice)"
-        )
-    if _type(workspaceInBytesOnHost) is not int or not 0 <= workspaceInBytesOnHost < 0x20000000:
-        workspaceInBytesOnHost = _s.UINT64.accept(
-            workspaceInBytesOnHost, "cusolverDnXsyevdx(workspaceInBytesOnHost)"
-        )
-    c_A_element = _math_rules.data_type(dataTypeA)
-    c_A = _elements.typed_device(
-        _s.unless_empty(A), "cusolverDnXsyevdx(A)", c_A_element, (lda,), writable=True
-    )
-    c_vl_element = _math_rules.data_type(dataTypeW)
-    c_vu_element = _math_rules.data_type(dataTypeW)
-    c_W_element = _math_rules.data_type(dataTypeW)
-    c_W = _elements.typed_device(
-        _s.unless_empty(W), "cusolverDnXsyevdx(W)", c_W_element, writable=True
-    )
-    c_bufferOnDevice = _elements.typed_device(
-        bufferOnDevice, "cusolverDnXsyevdx(bufferOnDevice)", None, writable=True, nullable=True
-    )
-    c_bufferOnHost = _elements.typed_host(
-        bufferOnHost, "cusolverDnXsyevdx(bufferOnHost)", None, writable=True, nullable=True
-    )
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(info, "cusolverDnXsyevdx(info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnXsyevdx(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnXsyevdx(handle)")
-    if (_needed := _math_rules.matrix(n, n, lda) * _elements.item_size(c_A_element)) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnXsyevdx(A)")
-    c_vl, _ = _elements.scalar(vl, "cusolverDnXsyevdx(vl)", c_vl_element, False)
-    c_vu, _ = _elements.scalar(vu, "cusolverDnXsyevdx(vu)", c_vu_element, False)
-    if (_needed := _math_rules.vector(n) * _elements.item_size(c_W_element)) > c_W._nbytes:
-        c_W._require(_needed, "cusolverDnXsyevdx(W)")
-    if (_needed := workspaceInBytesOnDevice) > c_bufferOnDevice._nbytes:
-        c_bufferOnDevice._require(_needed, "cusolverDnXsyevdx(bufferOnDevice)")
-    if (_needed := workspaceInBytesOnHost) > c_bufferOnHost._nbytes:
-        c_bufferOnHost._require(_needed, "cusolverDnXsyevdx(bufferOnHost)")
-    if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cusolverDnXsyevdx(info)")
+    dataTypeW = _s.member(cudaDataType, dataTypeW, "cusolverDnXsyevdx(dataTypeW)", _s.UINT32)
+    computeType = _s.member(cudaDataType, computeType, "cusolverDnXsyevdx(computeType)", _s.UINT32)
+    workspaceInBytesOnDevice = _s.UINT64.accept(workspaceInBytesOnDevice, "cusolverDnXsyevdx(workspaceInBytesOnDevice)")
+    workspaceInBytesOnHost = _s.UINT64.accept(workspaceInBytesOnHost, "cusolverDnXsyevdx(workspaceInBytesOnHost)")
+    A = _s.typed_device(A, "cusolverDnXsyevdx(A)", _math_rules.data_type(dataTypeA), _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
+    W = _s.typed_device(W, "cusolverDnXsyevdx(W)", _math_rules.data_type(dataTypeW), _math_rules.vector(n), writable=True, empty=True)
+    bufferOnDevice = _s.typed_device(bufferOnDevice, "cusolverDnXsyevdx(bufferOnDevice)", None, nbytes=workspaceInBytesOnDevice, writable=True, nullable=True)
+    bufferOnHost = _s.typed_host(bufferOnHost, "cusolverDnXsyevdx(bufferOnHost)", None, nbytes=workspaceInBytesOnHost, writable=True, nullable=True)
+    info = _s.typed_device(info, "cusolverDnXsyevdx(info)", "i4", _math_rules.vector(1), writable=True)
+    c_vl = _s.Scalar(vl, "cusolverDnXsyevdx(vl)", _math_rules.data_type(dataTypeW), False)
+    c_vu = _s.Scalar(vu, "cusolverDnXsyevdx(vu)", _math_rules.data_type(dataTypeW), False)
     _asked_h_meig = _s.new_cell(_s.INT64.cell)
     _asked_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
     _asked_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusolverDnXsyevdx",
         _lib.cusolverDnXsyevdx_bufferSize,
-        handle._address,
-        params._address,
+        handle.raw,
+        params.raw,
         jobz,
         range,
         uplo,
         n,
         dataTypeA,
-        c_A._address,
+        A.raw,
         lda,
-        c_vl,
-        c_vu,
+        c_vl.cdata,
+        c_vu.cdata,
         il,
         iu,
         _asked_h_meig,
         dataTypeW,
-        c_W._address,
+        W.raw,
         computeType,
         _asked_workspaceInBytesOnDevice,
         _asked_workspaceInBytesOnHost,
     )
-    _buffer_rules.require_workspace(
-        c_bufferOnDevice._plain(),
-        _asked_workspaceInBytesOnDevice[0],
-        "cusolverDnXsyevdx(bufferOnDevice)",
-        told=workspaceInBytesOnDevice,
-    )
-    _buffer_rules.require_workspace(
-        c_bufferOnHost._plain(),
-        _asked_workspaceInBytesOnHost[0],
-        "cusolverDnXsyevdx(bufferOnHost)",
-        told=workspaceInBytesOnHost,
-    )
+    _workspaces_rules.require_workspace(bufferOnDevice, _asked_workspaceInBytesOnDevice[0], "cusolverDnXsyevdx(bufferOnDevice)", told=workspaceInBytesOnDevice)
+    _workspaces_rules.require_workspace(bufferOnHost, _asked_workspaceInBytesOnHost[0], "cusolverDnXsyevdx(bufferOnHost)", told=workspaceInBytesOnHost)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnXsyevdx(handle)"), "cusolverDnXsyevdx", reads=(params,), writes=(handle, A, W, bufferOnDevice, bufferOnHost, info))
     _status = _lib.cusolverDnXsyevdx(
-        handle._address,
-        params._address,
+        handle.raw,
+        params.raw,
         jobz,
         range,
         uplo,
         n,
         dataTypeA,
-        c_A._address,
+        A.raw,
         lda,
-        c_vl,
-        c_vu,
+        c_vl.cdata,
+        c_vu.cdata,
         il,
         iu,
         c_meig64,
         dataTypeW,
-        c_W._address,
+        W.raw,
         computeType,
-        c_bufferOnDevice._address,
+        bufferOnDevice.raw,
         workspaceInBytesOnDevice,
-        c_bufferOnHost._address,
+        bufferOnHost.raw,
         workspaceInBytesOnHost,
-        c_info._address,
+        info.raw,
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnXsyevdx")
     meig64 = c_meig64[0]
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or params._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_W._resource.noted is not _lane
-        or c_bufferOnDevice._resource.noted is not _lane
-        or c_bufferOnHost._resource.noted is not _lane
-        or c_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, params, c_A, c_W, c_bufferOnDevice, c_bufferOnHost, c_info)
-    else:
-        _lane.dirty = True
     return meig64
 
 
@@ -8424,15 +4676,15 @@ def cusolverDnXgeev_bufferSize(
     jobvr: cusolverEigMode_t | int,
     n: int,
     dataTypeA: cudaDataType | int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
     dataTypeW: cudaDataType | int,
-    W: _s.DeviceMemory | None,
+    W: DeviceMemory | None,
     dataTypeVL: cudaDataType | int,
-    VL: _s.DeviceMemory | None,
+    VL: DeviceMemory | None,
     ldvl: int,
     dataTypeVR: cudaDataType | int,
-    VR: _s.DeviceMemory | None,
+    VR: DeviceMemory | None,
     ldvr: int,
     computeType: cudaDataType | int,
 ) -> cusolverDnXgeev_bufferSizeResult:
@@ -8465,66 +4717,41 @@ def cusolverDnXgeev_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnXgeev_bufferSize(handle)")
-    if _type(params) is not cusolverDnParams_t or not params._resource.live:
-        params = cusolverDnParams_t._accept(
-            params, "cusolverDnXgeev_bufferSize(params)", nullable=True
-        )
-    if _type(jobvl) is not cusolverEigMode_t:
-        jobvl = cusolverEigMode_t._accept(jobvl, "cusolverDnXgeev_bufferSize(jobvl)", _s.UINT32)
-    if _type(jobvr) is not cusolverEigMode_t:
-        jobvr = cusolverEigMode_t._accept(jobvr, "cusolverDnXgeev_bufferSize(jobvr)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cusolverDnXgeev_bufferSize(n)")
-    if _type(dataTypeA) is not cudaDataType:
-        dataTypeA = cudaDataType._accept(
-            dataTypeA, "cusolverDnXgeev_bufferSize(dataTypeA)", _s.UINT32
-        )
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cusolverDnXgeev_bufferSize(lda)")
-    if _type(dataTypeW) is not cudaDataType:
-        dataTypeW = cudaDataType._accept(
-            dataTypeW, "cusolverDnXgeev_bufferSize(dataTypeW)", _s.UINT32
-        )
-    if _type(dataTypeVL) is not cudaDataType:
-        dataTypeVL = cudaDataType._accept(
-            dataTypeVL, "cusolverDnXgeev_bufferSize(dataTypeVL)", _s.UINT32
-        )
-    if _type(ldvl) is not int or not 0 <= ldvl < 0x20000000:
-        ldvl = _s.INT64.accept(ldvl, "cusolverDnXgeev_bufferSize(ldvl)")
-    if _type(dataTypeVR) is not cudaDataType:
-        dataTypeVR = cudaDataType._accept(
-            dataTypeVR, "cusolverDnXgeev_bufferSize(dataTypeVR)", _s.UINT32
-        )
-    if _type(ldvr) is not int or not 0 <= ldvr < 0x20000000:
-        ldvr = _s.INT64.accept(ldvr, "cusolverDnXgeev_bufferSize(ldvr)")
-    if _type(computeType) is not cudaDataType:
-        computeType = cudaDataType._accept(
-            computeType, "cusolverDnXgeev_bufferSize(computeType)", _s.UINT32
-        )
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnXgeev_bufferSize(handle)")
+    params = _s.handle(cusolverDnParams_t, params, "cusolverDnXgeev_bufferSize(params)", nullable=True)
+    jobvl = _s.member(cusolverEigMode_t, jobvl, "cusolverDnXgeev_bufferSize(jobvl)", _s.UINT32)
+    jobvr = _s.member(cusolverEigMode_t, jobvr, "cusolverDnXgeev_bufferSize(jobvr)", _s.UINT32)
+    n = _s.INT64.accept(n, "cusolverDnXgeev_bufferSize(n)")
+    dataTypeA = _s.member(cudaDataType, dataTypeA, "cusolverDnXgeev_bufferSize(dataTypeA)", _s.UINT32)
+    lda = _s.INT64.accept(lda, "cusolverDnXgeev_bufferSize(lda)")
+    dataTypeW = _s.member(cudaDataType, dataTypeW, "cusolverDnXgeev_bufferSize(dataTypeW)", _s.UINT32)
+    dataTypeVL = _s.member(cudaDataType, dataTypeVL, "cusolverDnXgeev_bufferSize(dataTypeVL)", _s.UINT32)
+    ldvl = _s.INT64.accept(ldvl, "cusolverDnXgeev_bufferSize(ldvl)")
+    dataTypeVR = _s.member(cudaDataType, dataTypeVR, "cusolverDnXgeev_bufferSize(dataTypeVR)", _s.UINT32)
+    ldvr = _s.INT64.accept(ldvr, "cusolverDnXgeev_bufferSize(ldvr)")
+    computeType = _s.member(cudaDataType, computeType, "cusolverDnXgeev_bufferSize(computeType)", _s.UINT32)
     c_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
     c_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
-    c_A = _elements.typed_device(A, "cusolverDnXgeev_bufferSize(A)", None, None, nullable=True)
-    c_W = _elements.typed_device(W, "cusolverDnXgeev_bufferSize(W)", None, None, nullable=True)
-    c_VL = _elements.typed_device(VL, "cusolverDnXgeev_bufferSize(VL)", None, None, nullable=True)
-    c_VR = _elements.typed_device(VR, "cusolverDnXgeev_bufferSize(VR)", None, None, nullable=True)
+    A = _s.typed_device(A, "cusolverDnXgeev_bufferSize(A)", None, steps=None, nullable=True)
+    W = _s.typed_device(W, "cusolverDnXgeev_bufferSize(W)", None, steps=None, nullable=True)
+    VL = _s.typed_device(VL, "cusolverDnXgeev_bufferSize(VL)", None, steps=None, nullable=True)
+    VR = _s.typed_device(VR, "cusolverDnXgeev_bufferSize(VR)", None, steps=None, nullable=True)
     _status = _lib.cusolverDnXgeev_bufferSize(
-        handle._address,
-        params._address,
+        handle.raw,
+        params.raw,
         jobvl,
         jobvr,
         n,
         dataTypeA,
-        c_A._address,
+        A.raw,
         lda,
         dataTypeW,
-        c_W._address,
+        W.raw,
         dataTypeVL,
-        c_VL._address,
+        VL.raw,
         ldvl,
         dataTypeVR,
-        c_VR._address,
+        VR.raw,
         ldvr,
         computeType,
         c_workspaceInBytesOnDevice,
@@ -8534,9 +4761,7 @@ def cusolverDnXgeev_bufferSize(
         raise _library.error(_status, "cusolverDnXgeev_bufferSize")
     workspaceInBytesOnDevice = c_workspaceInBytesOnDevice[0]
     workspaceInBytesOnHost = c_workspaceInBytesOnHost[0]
-    return _s.named(
-        cusolverDnXgeev_bufferSizeResult, (workspaceInBytesOnDevice, workspaceInBytesOnHost)
-    )
+    return cusolverDnXgeev_bufferSizeResult(workspaceInBytesOnDevice, workspaceInBytesOnHost)
 
 
 def cusolverDnXgeev(
@@ -8546,22 +4771,22 @@ def cusolverDnXgeev(
     jobvr: cusolverEigMode_t | int,
     n: int,
     dataTypeA: cudaDataType | int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
     dataTypeW: cudaDataType | int,
-    W: _s.DeviceMemory | None,
+    W: DeviceMemory | None,
     dataTypeVL: cudaDataType | int,
-    VL: _s.DeviceMemory | None,
+    VL: DeviceMemory | None,
     ldvl: int,
     dataTypeVR: cudaDataType | int,
-    VR: _s.DeviceMemory | None,
+    VR: DeviceMemory | None,
     ldvr: int,
     computeType: cudaDataType | int,
-    bufferOnDevice: _s.DeviceMemory | None,
+    bufferOnDevice: DeviceMemory | None,
     workspaceInBytesOnDevice: int,
-    bufferOnHost: _s.HostMemory | None,
+    bufferOnHost: HostMemory | None,
     workspaceInBytesOnHost: int,
-    info: _s.DeviceMemory,
+    info: DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnXgeev(cusolverDnHandle_t handle, cusolverDnParams_t params,
         cusolverEigMode_t jobvl, cusolverEigMode_t jobvr, int64_t n, cudaDataType dataTypeA, void
@@ -8603,168 +4828,85 @@ def cusolverDnXgeev(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnXgeev(handle)")
-    if _type(params) is not cusolverDnParams_t or not params._resource.live:
-        params = cusolverDnParams_t._accept(params, "cusolverDnXgeev(params)", nullable=True)
-    if _type(jobvl) is not cusolverEigMode_t:
-        jobvl = cusolverEigMode_t._accept(jobvl, "cusolverDnXgeev(jobvl)", _s.UINT32)
-    if _type(jobvr) is not cusolverEigMode_t:
-        jobvr = cusolverEigMode_t._accept(jobvr, "cusolverDnXgeev(jobvr)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cusolverDnXgeev(n)")
-    if _type(dataTypeA) is not cudaDataType:
-        dataTypeA = cudaDataType._accept(dataTypeA, "cusolverDnXgeev(dataTypeA)", _s.UINT32)
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cusolverDnXgeev(lda)")
-    if _type(dataTypeW) is not cudaDataType:
-        dataTypeW = cudaDataType._accept(dataTypeW, "cusolverDnXgeev(dataTypeW)", _s.UINT32)
-    if _type(dataTypeVL) is not cudaDataType:
-        dataTypeVL = cudaDataType._accept(dataTypeVL, "cusolverDnXgeev(dataTypeVL)", _s.UINT32)
-    if _type(ldvl) is not int or not 0 <= ldvl < 0x20000000:
-        ldvl = _s.INT64.accept(ldvl, "cusolverDnXgeev(ldvl)")
-    if _type(dataTypeVR) is not cudaDataType:
-        dataTypeVR = cudaDataType._accept(dataTypeVR, "cusolverDnXgeev(dataTypeVR)", _s.UINT32)
-    if _type(ldvr) is not int or not 0 <= ldvr < 0x20000000:
-        ldvr = _s.INT64.accept(ldvr, "cusolverDnXgeev(ldvr)")
-    if _type(computeType) is not cudaDataType:
-        computeType = cudaDataType._accept(computeType, "cusolverDnXgeev(computeType)", _s.UINT32)
-    if _type(workspaceInBytesOnDevice) is not int or not 0 <= workspaceInBytesOnDevice < 0x20000000:
-        workspaceInBytesOnDevice = _s.UINT64.accept(
-            workspaceInBytesOnDevice, "cusolverDnXgeev(workspaceInBytesOnDevice)"
-        )
-    if _type(workspaceInBytesOnHost) is not int or not 0 <= workspaceInBytesOnHost < 0x20000000:
-        workspaceInBytesOnHost = _s.UINT64.accept(
-            workspaceInBytesOnHost, "cusolverDnXgeev(workspaceInBytesOnHost)"
-        )
-    c_A_element = _math_rules.data_type(dataTypeA)
-    c_A = _elements.typed_device(
-        _s.unless_empty(A), "cusolverDnXgeev(A)", c_A_element, (lda,), writable=True
-    )
-    c_W_element = _math_rules.data_type(dataTypeW)
-    c_W = _elements.typed_device(
-        _s.unless_empty(W), "cusolverDnXgeev(W)", c_W_element, writable=True
-    )
-    c_VL_element = _math_rules.data_type(dataTypeVL)
-    c_VL = _elements.typed_device(
-        VL, "cusolverDnXgeev(VL)", c_VL_element, (ldvl,), writable=True, nullable=True
-    )
-    c_VR_element = _math_rules.data_type(dataTypeVR)
-    c_VR = _elements.typed_device(
-        VR, "cusolverDnXgeev(VR)", c_VR_element, (ldvr,), writable=True, nullable=True
-    )
-    c_bufferOnDevice = _elements.typed_device(
-        bufferOnDevice, "cusolverDnXgeev(bufferOnDevice)", None, writable=True, nullable=True
-    )
-    c_bufferOnHost = _elements.typed_host(
-        bufferOnHost, "cusolverDnXgeev(bufferOnHost)", None, writable=True, nullable=True
-    )
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(info, "cusolverDnXgeev(info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnXgeev(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnXgeev(handle)")
-    if (_needed := _math_rules.matrix(n, n, lda) * _elements.item_size(c_A_element)) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnXgeev(A)")
-    if (
-        _needed := _cusolver_rules.la_general_eigenvalues(dataTypeW, n)
-        * _elements.item_size(c_W_element)
-    ) > c_W._nbytes:
-        c_W._require(_needed, "cusolverDnXgeev(W)")
-    if (
-        _needed := _cusolver_rules.la_vectors(jobvl, n, n, ldvl) * _elements.item_size(c_VL_element)
-    ) > c_VL._nbytes:
-        c_VL._require(_needed, "cusolverDnXgeev(VL)")
-    if (
-        _needed := _cusolver_rules.la_vectors(jobvr, n, n, ldvr) * _elements.item_size(c_VR_element)
-    ) > c_VR._nbytes:
-        c_VR._require(_needed, "cusolverDnXgeev(VR)")
-    if (_needed := workspaceInBytesOnDevice) > c_bufferOnDevice._nbytes:
-        c_bufferOnDevice._require(_needed, "cusolverDnXgeev(bufferOnDevice)")
-    if (_needed := workspaceInBytesOnHost) > c_bufferOnHost._nbytes:
-        c_bufferOnHost._require(_needed, "cusolverDnXgeev(bufferOnHost)")
-    if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cusolverDnXgeev(info)")
-    _buffer_rules.buffer_given(c_VL._plain(), jobvl, c_VR._plain(), jobvr, "cusolverDnXgeev")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnXgeev(handle)")
+    params = _s.handle(cusolverDnParams_t, params, "cusolverDnXgeev(params)", nullable=True)
+    jobvl = _s.member(cusolverEigMode_t, jobvl, "cusolverDnXgeev(jobvl)", _s.UINT32)
+    jobvr = _s.member(cusolverEigMode_t, jobvr, "cusolverDnXgeev(jobvr)", _s.UINT32)
+    n = _s.INT64.accept(n, "cusolverDnXgeev(n)")
+    dataTypeA = _s.member(cudaDataType, dataTypeA, "cusolverDnXgeev(dataTypeA)", _s.UINT32)
+    lda = _s.INT64.accept(lda, "cusolverDnXgeev(lda)")
+    dataTypeW = _s.member(cudaDataType, dataTypeW, "cusolverDnXgeev(dataTypeW)", _s.UINT32)
+    dataTypeVL = _s.member(cudaDataType, dataTypeVL, "cusolverDnXgeev(dataTypeVL)", _s.UINT32)
+    ldvl = _s.INT64.accept(ldvl, "cusolverDnXgeev(ldvl)")
+    dataTypeVR = _s.member(cudaDataType, dataTypeVR, "cusolverDnXgeev(dataTypeVR)", _s.UINT32)
+    ldvr = _s.INT64.accept(ldvr, "cusolverDnXgeev(ldvr)")
+    computeType = _s.member(cudaDataType, computeType, "cusolverDnXgeev(computeType)", _s.UINT32)
+    workspaceInBytesOnDevice = _s.UINT64.accept(workspaceInBytesOnDevice, "cusolverDnXgeev(workspaceInBytesOnDevice)")
+    workspaceInBytesOnHost = _s.UINT64.accept(workspaceInBytesOnHost, "cusolverDnXgeev(workspaceInBytesOnHost)")
+    A = _s.typed_device(A, "cusolverDnXgeev(A)", _math_rules.data_type(dataTypeA), _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
+    W = _s.typed_device(W, "cusolverDnXgeev(W)", _math_rules.data_type(dataTypeW), _cusolver_rules.la_general_eigenvalues(dataTypeW, n), writable=True, empty=True)
+    VL = _s.typed_device(VL, "cusolverDnXgeev(VL)", _math_rules.data_type(dataTypeVL), _cusolver_rules.la_vectors(jobvl, n, n, ldvl), steps=(ldvl,), writable=True, nullable=True)
+    VR = _s.typed_device(VR, "cusolverDnXgeev(VR)", _math_rules.data_type(dataTypeVR), _cusolver_rules.la_vectors(jobvr, n, n, ldvr), steps=(ldvr,), writable=True, nullable=True)
+    bufferOnDevice = _s.typed_device(bufferOnDevice, "cusolverDnXgeev(bufferOnDevice)", None, nbytes=workspaceInBytesOnDevice, writable=True, nullable=True)
+    bufferOnHost = _s.typed_host(bufferOnHost, "cusolverDnXgeev(bufferOnHost)", None, nbytes=workspaceInBytesOnHost, writable=True, nullable=True)
+    info = _s.typed_device(info, "cusolverDnXgeev(info)", "i4", _math_rules.vector(1), writable=True)
+    _workspaces_rules.buffer_given(VL, jobvl, VR, jobvr, "cusolverDnXgeev")
     _asked_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
     _asked_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusolverDnXgeev",
         _lib.cusolverDnXgeev_bufferSize,
-        handle._address,
-        params._address,
+        handle.raw,
+        params.raw,
         jobvl,
         jobvr,
         n,
         dataTypeA,
-        c_A._address,
+        A.raw,
         lda,
         dataTypeW,
-        c_W._address,
+        W.raw,
         dataTypeVL,
-        c_VL._address,
+        VL.raw,
         ldvl,
         dataTypeVR,
-        c_VR._address,
+        VR.raw,
         ldvr,
         computeType,
         _asked_workspaceInBytesOnDevice,
         _asked_workspaceInBytesOnHost,
     )
-    _buffer_rules.require_workspace(
-        c_bufferOnDevice._plain(),
-        _asked_workspaceInBytesOnDevice[0],
-        "cusolverDnXgeev(bufferOnDevice)",
-        told=workspaceInBytesOnDevice,
-    )
-    _buffer_rules.require_workspace(
-        c_bufferOnHost._plain(),
-        _asked_workspaceInBytesOnHost[0],
-        "cusolverDnXgeev(bufferOnHost)",
-        told=workspaceInBytesOnHost,
-    )
+    _workspaces_rules.require_workspace(bufferOnDevice, _asked_workspaceInBytesOnDevice[0], "cusolverDnXgeev(bufferOnDevice)", told=workspaceInBytesOnDevice)
+    _workspaces_rules.require_workspace(bufferOnHost, _asked_workspaceInBytesOnHost[0], "cusolverDnXgeev(bufferOnHost)", told=workspaceInBytesOnHost)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnXgeev(handle)"), "cusolverDnXgeev", reads=(params,), writes=(handle, A, W, VL, VR, bufferOnDevice, bufferOnHost, info))
     _status = _lib.cusolverDnXgeev(
-        handle._address,
-        params._address,
+        handle.raw,
+        params.raw,
         jobvl,
         jobvr,
         n,
         dataTypeA,
-        c_A._address,
+        A.raw,
         lda,
         dataTypeW,
-        c_W._address,
+        W.raw,
         dataTypeVL,
-        c_VL._address,
+        VL.raw,
         ldvl,
         dataTypeVR,
-        c_VR._address,
+        VR.raw,
         ldvr,
         computeType,
-        c_bufferOnDevice._address,
+        bufferOnDevice.raw,
         workspaceInBytesOnDevice,
-        c_bufferOnHost._address,
+        bufferOnHost.raw,
         workspaceInBytesOnHost,
-        c_info._address,
+        info.raw,
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnXgeev")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or params._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_W._resource.noted is not _lane
-        or c_VL._resource.noted is not _lane
-        or c_VR._resource.noted is not _lane
-        or c_bufferOnDevice._resource.noted is not _lane
-        or c_bufferOnHost._resource.noted is not _lane
-        or c_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, params, c_A, c_W, c_VL, c_VR, c_bufferOnDevice, c_bufferOnHost, c_info)
-    else:
-        _lane.dirty = True
 
 
 _library.instrument(globals())

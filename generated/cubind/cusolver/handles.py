@@ -3,9 +3,9 @@
 
 from __future__ import annotations
 
+from typing import ClassVar, TypeAlias
+
 from cubind import _support as _s
-from cubind._support import settings as _settings
-from cubind._typing import ClassVar, TypeAlias
 from cubind.cusparse import cusparseMatDescr_t
 from cubind.driver import CUstream
 
@@ -27,16 +27,17 @@ __all__ = [
 HostPointer = _s.HostPointer
 cusolver_int_t: TypeAlias = int
 cudaStream_t = CUstream
+_s.also_named(cudaStream_t, "cudaStream_t")
 
 
-class cusolverDnHandle_t(_settings.Descriptor):
+class cusolverDnHandle_t(_s.Descriptor):
     __slots__ = ()
     _getters: ClassVar = {
         "stream": "cusolverDnGetStream",
     }
 
 
-class cusolverSpHandle_t(_settings.Descriptor):
+class cusolverSpHandle_t(_s.Descriptor):
     __slots__ = ()
     _getters: ClassVar = {
         "stream": "cusolverSpGetStream",
@@ -48,7 +49,7 @@ class cusolverDnParams_t(_s.Handle):
     _waits = False
 
 
-class cusolverDnIRSParams_t(_settings.Descriptor):
+class cusolverDnIRSParams_t(_s.Descriptor):
     __slots__ = ()
     _waits = False
 
@@ -57,13 +58,13 @@ class cusolverDnIRSInfos_t(_s.Handle):
     __slots__ = ()
 
 
-class syevjInfo_t(_settings.Descriptor):
+class syevjInfo_t(_s.Descriptor):
     __slots__ = ()
 
 
-class gesvdjInfo_t(_settings.Descriptor):
+class gesvdjInfo_t(_s.Descriptor):
     __slots__ = ()
 
 
-class csrqrInfo_t(_settings.Descriptor):
+class csrqrInfo_t(_s.Descriptor):
     __slots__ = ()

@@ -3,29 +3,15 @@
 
 from __future__ import annotations
 
-from builtins import type as _type
 from collections.abc import Callable
+from typing import Any, TypeAlias
 
-import cubind._support.callbacks  # noqa: F401
 from cubind import _support as _s
-from cubind._support import cublas_rules as _cublas_rules
-from cubind._support import settings as _settings
-from cubind._typing import Any, TypeAlias
+from cubind._support import SupportsStream, TextLike
+from cubind._support.rules import cublas as _cublas_rules
 from cubind.cusolver._library import _lib, _library
-from cubind.cusolver.handles import (
-    cudaStream_t,
-    cusolverDnHandle_t,
-    cusolverDnParams_t,
-    cusolverSpHandle_t,
-    gesvdjInfo_t,
-    syevjInfo_t,
-)
-from cubind.runtime import (
-    cudaEmulationMantissaControl,
-    cudaEmulationSpecialValuesSupport,
-    cudaEmulationStrategy,
-    libraryPropertyType,
-)
+from cubind.cusolver.handles import cudaStream_t, cusolverDnHandle_t, cusolverDnParams_t, cusolverSpHandle_t, gesvdjInfo_t, syevjInfo_t
+from cubind.runtime import cudaEmulationMantissaControl, cudaEmulationSpecialValuesSupport, cudaEmulationStrategy, libraryPropertyType
 
 __all__ = [
     "CUSOLVERDN_GEEV",
@@ -115,9 +101,7 @@ class cusolverDeterministicMode_t(_s.Choice):
 
 
 CUSOLVER_DETERMINISTIC_RESULTS = cusolverDeterministicMode_t.CUSOLVER_DETERMINISTIC_RESULTS
-CUSOLVER_ALLOW_NON_DETERMINISTIC_RESULTS = (
-    cusolverDeterministicMode_t.CUSOLVER_ALLOW_NON_DETERMINISTIC_RESULTS
-)
+CUSOLVER_ALLOW_NON_DETERMINISTIC_RESULTS = cusolverDeterministicMode_t.CUSOLVER_ALLOW_NON_DETERMINISTIC_RESULTS
 
 
 class cusolverMathMode_t(_s.Choice):
@@ -171,15 +155,11 @@ CUSOLVER_ALG_2 = cusolverAlgMode_t.CUSOLVER_ALG_2
 cusolverDnLoggerCallback_t: TypeAlias = Callable[[int, str, str], object]
 
 
-def _call_cusolverDnLoggerCallback_t(
-    _function: cusolverDnLoggerCallback_t, logLevel: Any, functionName: Any, message: Any
-) -> None:
+def _call_cusolverDnLoggerCallback_t(_function: cusolverDnLoggerCallback_t, logLevel: Any, functionName: Any, message: Any) -> None:
     _function(logLevel, _s.text_at(functionName), _s.text_at(message))
 
 
-_cusolverDnLoggerCallback_t = _s.callbacks.CallbackType(
-    "void(*)(int32_t, uint64_t, uint64_t)", _call_cusolverDnLoggerCallback_t
-)
+_cusolverDnLoggerCallback_t = _s.CallbackType("void(*)(int32_t, uint64_t, uint64_t)", _call_cusolverDnLoggerCallback_t)
 
 
 def cusolverGetProperty(type: libraryPropertyType | int) -> int:
@@ -190,8 +170,7 @@ def cusolverGetProperty(type: libraryPropertyType | int) -> int:
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(type) is not libraryPropertyType:
-        type = libraryPropertyType._accept(type, "cusolverGetProperty(type)", _s.UINT32)
+    type = _s.member(libraryPropertyType, type, "cusolverGetProperty(type)", _s.UINT32)
     c_value = _s.new_cell(_s.INT32.cell)
     _status = _lib.cusolverGetProperty(type, c_value)
     if _status:
@@ -215,9 +194,7 @@ def cusolverGetVersion() -> int:
     return version
 
 
-_cusolverDnCreate_cusolverDnDestroy = _s.Release(
-    _library, "cusolverDnDestroy", "cusolverDnDestroy", context=True
-)
+_cusolverDnCreate_cusolverDnDestroy = _s.Release(_library, "cusolverDnDestroy", "cusolverDnDestroy", context=True)
 
 
 def cusolverDnCreate() -> cusolverDnHandle_t:
@@ -228,11 +205,11 @@ def cusolverDnCreate() -> cusolverDnHandle_t:
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    c_handle = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cusolverDnCreate(c_handle)
+    handle = _s.expect(cusolverDnHandle_t, _cusolverDnCreate_cusolverDnDestroy)
+    _status = _lib.cusolverDnCreate(_s.cell_of(handle))
+    _s.created(handle, _status)
     if _status:
         raise _library.error(_status, "cusolverDnCreate")
-    handle = cusolverDnHandle_t._own(c_handle[0], _cusolverDnCreate_cusolverDnDestroy)
     return handle
 
 
@@ -243,18 +220,15 @@ def cusolverDnDestroy(handle: cusolverDnHandle_t | int) -> None:
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept_for_release(handle, "cusolverDnDestroy(handle)")
+    handle = _s.handle_to_release(cusolverDnHandle_t, handle, "cusolverDnDestroy(handle)")
     _claim = _s.claim(handle, "cusolverDnDestroy(handle)")
-    _status = _lib.cusolverDnDestroy(handle._address)
-    _s.settle(_claim, _status)
+    _status = _lib.cusolverDnDestroy(handle.raw)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cusolverDnDestroy")
 
 
-def cusolverDnSetStream(
-    handle: cusolverDnHandle_t, streamId: cudaStream_t | int | _s.SupportsStream | None
-) -> None:
+def cusolverDnSetStream(handle: cusolverDnHandle_t, streamId: cudaStream_t | int | SupportsStream | None) -> None:
     """cusolverStatus_t cusolverDnSetStream(cusolverDnHandle_t handle, cudaStream_t streamId)
 
     handle: cusolverDnHandle_t.
@@ -262,18 +236,12 @@ def cusolverDnSetStream(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnSetStream(handle)")
-    if _type(streamId) is not cudaStream_t or not streamId._resource.live:
-        streamId = (
-            cudaStream_t._null
-            if streamId is None
-            else cudaStream_t._accept(streamId, "cusolverDnSetStream(streamId)")
-        )
-    _status = _lib.cusolverDnSetStream(handle._address, streamId._address)
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnSetStream(handle)")
+    streamId = _s.handle(cudaStream_t, streamId, "cusolverDnSetStream(streamId)", nullable=True)
+    _status = _lib.cusolverDnSetStream(handle.raw, streamId.raw)
     if _status:
         raise _library.error(_status, "cusolverDnSetStream")
-    _settings.remember(handle, "stream", streamId)
+    _s.remember(handle, "stream", streamId)
 
 
 def cusolverDnGetStream(handle: cusolverDnHandle_t) -> cudaStream_t:
@@ -284,19 +252,16 @@ def cusolverDnGetStream(handle: cusolverDnHandle_t) -> cudaStream_t:
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnGetStream(handle)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnGetStream(handle)")
     c_streamId = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cusolverDnGetStream(handle._address, c_streamId)
+    _status = _lib.cusolverDnGetStream(handle.raw, c_streamId)
     if _status:
         raise _library.error(_status, "cusolverDnGetStream")
-    streamId = cudaStream_t._borrow(c_streamId[0])
+    streamId = _s.borrow(cudaStream_t, c_streamId[0])
     return streamId
 
 
-def cusolverDnSetDeterministicMode(
-    handle: cusolverDnHandle_t, mode: cusolverDeterministicMode_t | int
-) -> None:
+def cusolverDnSetDeterministicMode(handle: cusolverDnHandle_t, mode: cusolverDeterministicMode_t | int) -> None:
     """cusolverStatus_t cusolverDnSetDeterministicMode(cusolverDnHandle_t handle,
         cusolverDeterministicMode_t mode)
 
@@ -305,13 +270,9 @@ def cusolverDnSetDeterministicMode(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnSetDeterministicMode(handle)")
-    if _type(mode) is not cusolverDeterministicMode_t:
-        mode = cusolverDeterministicMode_t._accept(
-            mode, "cusolverDnSetDeterministicMode(mode)", _s.UINT32
-        )
-    _status = _lib.cusolverDnSetDeterministicMode(handle._address, mode)
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnSetDeterministicMode(handle)")
+    mode = _s.member(cusolverDeterministicMode_t, mode, "cusolverDnSetDeterministicMode(mode)", _s.UINT32)
+    _status = _lib.cusolverDnSetDeterministicMode(handle.raw, mode)
     if _status:
         raise _library.error(_status, "cusolverDnSetDeterministicMode")
 
@@ -325,10 +286,9 @@ def cusolverDnGetDeterministicMode(handle: cusolverDnHandle_t) -> cusolverDeterm
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnGetDeterministicMode(handle)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnGetDeterministicMode(handle)")
     c_mode = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cusolverDnGetDeterministicMode(handle._address, c_mode)
+    _status = _lib.cusolverDnGetDeterministicMode(handle.raw, c_mode)
     if _status:
         raise _library.error(_status, "cusolverDnGetDeterministicMode")
     mode = cusolverDeterministicMode_t(c_mode[0])
@@ -343,11 +303,9 @@ def cusolverDnSetMathMode(handle: cusolverDnHandle_t, mode: cusolverMathMode_t |
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnSetMathMode(handle)")
-    if _type(mode) is not cusolverMathMode_t:
-        mode = cusolverMathMode_t._accept(mode, "cusolverDnSetMathMode(mode)", _s.UINT32)
-    _status = _lib.cusolverDnSetMathMode(handle._address, mode)
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnSetMathMode(handle)")
+    mode = _s.member(cusolverMathMode_t, mode, "cusolverDnSetMathMode(mode)", _s.UINT32)
+    _status = _lib.cusolverDnSetMathMode(handle.raw, mode)
     if _status:
         raise _library.error(_status, "cusolverDnSetMathMode")
 
@@ -360,19 +318,16 @@ def cusolverDnGetMathMode(handle: cusolverDnHandle_t) -> cusolverMathMode_t:
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnGetMathMode(handle)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnGetMathMode(handle)")
     c_mode = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cusolverDnGetMathMode(handle._address, c_mode)
+    _status = _lib.cusolverDnGetMathMode(handle.raw, c_mode)
     if _status:
         raise _library.error(_status, "cusolverDnGetMathMode")
     mode = cusolverMathMode_t(c_mode[0])
     return mode
 
 
-def cusolverDnSetEmulationStrategy(
-    handle: cusolverDnHandle_t, strategy: cudaEmulationStrategy | int
-) -> None:
+def cusolverDnSetEmulationStrategy(handle: cusolverDnHandle_t, strategy: cudaEmulationStrategy | int) -> None:
     """cusolverStatus_t cusolverDnSetEmulationStrategy(cusolverDnHandle_t handle,
         cudaEmulationStrategy_t strategy)
 
@@ -381,13 +336,9 @@ def cusolverDnSetEmulationStrategy(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnSetEmulationStrategy(handle)")
-    if _type(strategy) is not cudaEmulationStrategy:
-        strategy = cudaEmulationStrategy._accept(
-            strategy, "cusolverDnSetEmulationStrategy(strategy)", _s.UINT32
-        )
-    _status = _lib.cusolverDnSetEmulationStrategy(handle._address, strategy)
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnSetEmulationStrategy(handle)")
+    strategy = _s.member(cudaEmulationStrategy, strategy, "cusolverDnSetEmulationStrategy(strategy)", _s.UINT32)
+    _status = _lib.cusolverDnSetEmulationStrategy(handle.raw, strategy)
     if _status:
         raise _library.error(_status, "cusolverDnSetEmulationStrategy")
 
@@ -401,19 +352,16 @@ def cusolverDnGetEmulationStrategy(handle: cusolverDnHandle_t) -> cudaEmulationS
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnGetEmulationStrategy(handle)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnGetEmulationStrategy(handle)")
     c_strategy = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cusolverDnGetEmulationStrategy(handle._address, c_strategy)
+    _status = _lib.cusolverDnGetEmulationStrategy(handle.raw, c_strategy)
     if _status:
         raise _library.error(_status, "cusolverDnGetEmulationStrategy")
     strategy = cudaEmulationStrategy(c_strategy[0])
     return strategy
 
 
-def cusolverDnSetFixedPointEmulationMantissaControl(
-    handle: cusolverDnHandle_t, control: cudaEmulationMantissaControl | int
-) -> None:
+def cusolverDnSetFixedPointEmulationMantissaControl(handle: cusolverDnHandle_t, control: cudaEmulationMantissaControl | int) -> None:
     """cusolverStatus_t cusolverDnSetFixedPointEmulationMantissaControl(cusolverDnHandle_t handle,
         cudaEmulationMantissaControl_t control)
 
@@ -422,22 +370,14 @@ def cusolverDnSetFixedPointEmulationMantissaControl(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(
-            handle, "cusolverDnSetFixedPointEmulationMantissaControl(handle)"
-        )
-    if _type(control) is not cudaEmulationMantissaControl:
-        control = cudaEmulationMantissaControl._accept(
-            control, "cusolverDnSetFixedPointEmulationMantissaControl(control)", _s.UINT32
-        )
-    _status = _lib.cusolverDnSetFixedPointEmulationMantissaControl(handle._address, control)
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnSetFixedPointEmulationMantissaControl(handle)")
+    control = _s.member(cudaEmulationMantissaControl, control, "cusolverDnSetFixedPointEmulationMantissaControl(control)", _s.UINT32)
+    _status = _lib.cusolverDnSetFixedPointEmulationMantissaControl(handle.raw, control)
     if _status:
         raise _library.error(_status, "cusolverDnSetFixedPointEmulationMantissaControl")
 
 
-def cusolverDnGetFixedPointEmulationMantissaControl(
-    handle: cusolverDnHandle_t,
-) -> cudaEmulationMantissaControl:
+def cusolverDnGetFixedPointEmulationMantissaControl(handle: cusolverDnHandle_t) -> cudaEmulationMantissaControl:
     """cusolverStatus_t cusolverDnGetFixedPointEmulationMantissaControl(cusolverDnHandle_t handle,
         cudaEmulationMantissaControl_t *control)
 
@@ -446,21 +386,16 @@ def cusolverDnGetFixedPointEmulationMantissaControl(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(
-            handle, "cusolverDnGetFixedPointEmulationMantissaControl(handle)"
-        )
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnGetFixedPointEmulationMantissaControl(handle)")
     c_control = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cusolverDnGetFixedPointEmulationMantissaControl(handle._address, c_control)
+    _status = _lib.cusolverDnGetFixedPointEmulationMantissaControl(handle.raw, c_control)
     if _status:
         raise _library.error(_status, "cusolverDnGetFixedPointEmulationMantissaControl")
     control = cudaEmulationMantissaControl(c_control[0])
     return control
 
 
-def cusolverDnSetFixedPointEmulationMaxMantissaBitCount(
-    handle: cusolverDnHandle_t, mantissaBitCount: int
-) -> None:
+def cusolverDnSetFixedPointEmulationMaxMantissaBitCount(handle: cusolverDnHandle_t, mantissaBitCount: int) -> None:
     """cusolverStatus_t cusolverDnSetFixedPointEmulationMaxMantissaBitCount(cusolverDnHandle_t
         handle, int mantissaBitCount)
 
@@ -469,18 +404,9 @@ def cusolverDnSetFixedPointEmulationMaxMantissaBitCount(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(
-            handle, "cusolverDnSetFixedPointEmulationMaxMantissaBitCount(handle)"
-        )
-    if _type(mantissaBitCount) is not int or not 0 <= mantissaBitCount < 0x20000000:
-        mantissaBitCount = _s.INT32.accept(
-            mantissaBitCount,
-            "cusolverDnSetFixedPointEmulationMaxMantissaBitCount(mantissaBitCount)",
-        )
-    _status = _lib.cusolverDnSetFixedPointEmulationMaxMantissaBitCount(
-        handle._address, mantissaBitCount
-    )
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnSetFixedPointEmulationMaxMantissaBitCount(handle)")
+    mantissaBitCount = _s.INT32.accept(mantissaBitCount, "cusolverDnSetFixedPointEmulationMaxMantissaBitCount(mantissaBitCount)")
+    _status = _lib.cusolverDnSetFixedPointEmulationMaxMantissaBitCount(handle.raw, mantissaBitCount)
     if _status:
         raise _library.error(_status, "cusolverDnSetFixedPointEmulationMaxMantissaBitCount")
 
@@ -494,23 +420,16 @@ def cusolverDnGetFixedPointEmulationMaxMantissaBitCount(handle: cusolverDnHandle
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(
-            handle, "cusolverDnGetFixedPointEmulationMaxMantissaBitCount(handle)"
-        )
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnGetFixedPointEmulationMaxMantissaBitCount(handle)")
     c_mantissaBitCount = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cusolverDnGetFixedPointEmulationMaxMantissaBitCount(
-        handle._address, c_mantissaBitCount
-    )
+    _status = _lib.cusolverDnGetFixedPointEmulationMaxMantissaBitCount(handle.raw, c_mantissaBitCount)
     if _status:
         raise _library.error(_status, "cusolverDnGetFixedPointEmulationMaxMantissaBitCount")
     mantissaBitCount = c_mantissaBitCount[0]
     return mantissaBitCount
 
 
-def cusolverDnSetFixedPointEmulationMantissaBitOffset(
-    handle: cusolverDnHandle_t, mantissaBitOffset: int
-) -> None:
+def cusolverDnSetFixedPointEmulationMantissaBitOffset(handle: cusolverDnHandle_t, mantissaBitOffset: int) -> None:
     """cusolverStatus_t cusolverDnSetFixedPointEmulationMantissaBitOffset(cusolverDnHandle_t handle,
         int mantissaBitOffset)
 
@@ -519,18 +438,9 @@ def cusolverDnSetFixedPointEmulationMantissaBitOffset(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(
-            handle, "cusolverDnSetFixedPointEmulationMantissaBitOffset(handle)"
-        )
-    if _type(mantissaBitOffset) is not int or not 0 <= mantissaBitOffset < 0x20000000:
-        mantissaBitOffset = _s.INT32.accept(
-            mantissaBitOffset,
-            "cusolverDnSetFixedPointEmulationMantissaBitOffset(mantissaBitOffset)",
-        )
-    _status = _lib.cusolverDnSetFixedPointEmulationMantissaBitOffset(
-        handle._address, mantissaBitOffset
-    )
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnSetFixedPointEmulationMantissaBitOffset(handle)")
+    mantissaBitOffset = _s.INT32.accept(mantissaBitOffset, "cusolverDnSetFixedPointEmulationMantissaBitOffset(mantissaBitOffset)")
+    _status = _lib.cusolverDnSetFixedPointEmulationMantissaBitOffset(handle.raw, mantissaBitOffset)
     if _status:
         raise _library.error(_status, "cusolverDnSetFixedPointEmulationMantissaBitOffset")
 
@@ -544,23 +454,16 @@ def cusolverDnGetFixedPointEmulationMantissaBitOffset(handle: cusolverDnHandle_t
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(
-            handle, "cusolverDnGetFixedPointEmulationMantissaBitOffset(handle)"
-        )
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnGetFixedPointEmulationMantissaBitOffset(handle)")
     c_mantissaBitOffset = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cusolverDnGetFixedPointEmulationMantissaBitOffset(
-        handle._address, c_mantissaBitOffset
-    )
+    _status = _lib.cusolverDnGetFixedPointEmulationMantissaBitOffset(handle.raw, c_mantissaBitOffset)
     if _status:
         raise _library.error(_status, "cusolverDnGetFixedPointEmulationMantissaBitOffset")
     mantissaBitOffset = c_mantissaBitOffset[0]
     return mantissaBitOffset
 
 
-def cusolverDnSetEmulationSpecialValuesSupport(
-    handle: cusolverDnHandle_t, mask: cudaEmulationSpecialValuesSupport | int
-) -> None:
+def cusolverDnSetEmulationSpecialValuesSupport(handle: cusolverDnHandle_t, mask: cudaEmulationSpecialValuesSupport | int) -> None:
     """cusolverStatus_t cusolverDnSetEmulationSpecialValuesSupport(cusolverDnHandle_t handle,
         cudaEmulationSpecialValuesSupport_t mask)
 
@@ -569,22 +472,14 @@ def cusolverDnSetEmulationSpecialValuesSupport(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(
-            handle, "cusolverDnSetEmulationSpecialValuesSupport(handle)"
-        )
-    if _type(mask) is not cudaEmulationSpecialValuesSupport:
-        mask = cudaEmulationSpecialValuesSupport._accept(
-            mask, "cusolverDnSetEmulationSpecialValuesSupport(mask)", _s.UINT32
-        )
-    _status = _lib.cusolverDnSetEmulationSpecialValuesSupport(handle._address, mask)
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnSetEmulationSpecialValuesSupport(handle)")
+    mask = _s.member(cudaEmulationSpecialValuesSupport, mask, "cusolverDnSetEmulationSpecialValuesSupport(mask)", _s.UINT32)
+    _status = _lib.cusolverDnSetEmulationSpecialValuesSupport(handle.raw, mask)
     if _status:
         raise _library.error(_status, "cusolverDnSetEmulationSpecialValuesSupport")
 
 
-def cusolverDnGetEmulationSpecialValuesSupport(
-    handle: cusolverDnHandle_t,
-) -> cudaEmulationSpecialValuesSupport:
+def cusolverDnGetEmulationSpecialValuesSupport(handle: cusolverDnHandle_t) -> cudaEmulationSpecialValuesSupport:
     """cusolverStatus_t cusolverDnGetEmulationSpecialValuesSupport(cusolverDnHandle_t handle,
         cudaEmulationSpecialValuesSupport_t *mask)
 
@@ -593,21 +488,16 @@ def cusolverDnGetEmulationSpecialValuesSupport(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(
-            handle, "cusolverDnGetEmulationSpecialValuesSupport(handle)"
-        )
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnGetEmulationSpecialValuesSupport(handle)")
     c_mask = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cusolverDnGetEmulationSpecialValuesSupport(handle._address, c_mask)
+    _status = _lib.cusolverDnGetEmulationSpecialValuesSupport(handle.raw, c_mask)
     if _status:
         raise _library.error(_status, "cusolverDnGetEmulationSpecialValuesSupport")
     mask = cudaEmulationSpecialValuesSupport(c_mask[0])
     return mask
 
 
-_cusolverDnCreateSyevjInfo_cusolverDnDestroySyevjInfo = _s.Release(
-    _library, "cusolverDnDestroySyevjInfo", "cusolverDnDestroySyevjInfo"
-)
+_cusolverDnCreateSyevjInfo_cusolverDnDestroySyevjInfo = _s.Release(_library, "cusolverDnDestroySyevjInfo", "cusolverDnDestroySyevjInfo")
 
 
 def cusolverDnCreateSyevjInfo() -> syevjInfo_t:
@@ -617,11 +507,11 @@ def cusolverDnCreateSyevjInfo() -> syevjInfo_t:
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    c_info = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cusolverDnCreateSyevjInfo(c_info)
+    info = _s.expect(syevjInfo_t, _cusolverDnCreateSyevjInfo_cusolverDnDestroySyevjInfo)
+    _status = _lib.cusolverDnCreateSyevjInfo(_s.cell_of(info))
+    _s.created(info, _status)
     if _status:
         raise _library.error(_status, "cusolverDnCreateSyevjInfo")
-    info = syevjInfo_t._own(c_info[0], _cusolverDnCreateSyevjInfo_cusolverDnDestroySyevjInfo)
     return info
 
 
@@ -632,11 +522,10 @@ def cusolverDnDestroySyevjInfo(info: syevjInfo_t | int) -> None:
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(info) is not syevjInfo_t or not info._resource.live:
-        info = syevjInfo_t._accept_for_release(info, "cusolverDnDestroySyevjInfo(info)")
+    info = _s.handle_to_release(syevjInfo_t, info, "cusolverDnDestroySyevjInfo(info)")
     _claim = _s.claim(info, "cusolverDnDestroySyevjInfo(info)")
-    _status = _lib.cusolverDnDestroySyevjInfo(info._address)
-    _s.settle(_claim, _status)
+    _status = _lib.cusolverDnDestroySyevjInfo(info.raw)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cusolverDnDestroySyevjInfo")
 
@@ -649,10 +538,9 @@ def cusolverDnXsyevjSetTolerance(info: syevjInfo_t, tolerance: float) -> None:
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(info) is not syevjInfo_t or not info._resource.live:
-        info = syevjInfo_t._accept(info, "cusolverDnXsyevjSetTolerance(info)")
+    info = _s.handle(syevjInfo_t, info, "cusolverDnXsyevjSetTolerance(info)")
     tolerance = _s.FLOAT64.accept(tolerance, "cusolverDnXsyevjSetTolerance(tolerance)")
-    _status = _lib.cusolverDnXsyevjSetTolerance(info._address, tolerance)
+    _status = _lib.cusolverDnXsyevjSetTolerance(info.raw, tolerance)
     if _status:
         raise _library.error(_status, "cusolverDnXsyevjSetTolerance")
 
@@ -665,11 +553,9 @@ def cusolverDnXsyevjSetMaxSweeps(info: syevjInfo_t, max_sweeps: int) -> None:
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(info) is not syevjInfo_t or not info._resource.live:
-        info = syevjInfo_t._accept(info, "cusolverDnXsyevjSetMaxSweeps(info)")
-    if _type(max_sweeps) is not int or not 0 <= max_sweeps < 0x20000000:
-        max_sweeps = _s.INT32.accept(max_sweeps, "cusolverDnXsyevjSetMaxSweeps(max_sweeps)")
-    _status = _lib.cusolverDnXsyevjSetMaxSweeps(info._address, max_sweeps)
+    info = _s.handle(syevjInfo_t, info, "cusolverDnXsyevjSetMaxSweeps(info)")
+    max_sweeps = _s.INT32.accept(max_sweeps, "cusolverDnXsyevjSetMaxSweeps(max_sweeps)")
+    _status = _lib.cusolverDnXsyevjSetMaxSweeps(info.raw, max_sweeps)
     if _status:
         raise _library.error(_status, "cusolverDnXsyevjSetMaxSweeps")
 
@@ -682,10 +568,9 @@ def cusolverDnXsyevjSetSortEig(info: syevjInfo_t, sort_eig: bool) -> None:
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(info) is not syevjInfo_t or not info._resource.live:
-        info = syevjInfo_t._accept(info, "cusolverDnXsyevjSetSortEig(info)")
+    info = _s.handle(syevjInfo_t, info, "cusolverDnXsyevjSetSortEig(info)")
     sort_eig = _s.Boolean(_s.INT32).accept(sort_eig, "cusolverDnXsyevjSetSortEig(sort_eig)")
-    _status = _lib.cusolverDnXsyevjSetSortEig(info._address, sort_eig)
+    _status = _lib.cusolverDnXsyevjSetSortEig(info.raw, sort_eig)
     if _status:
         raise _library.error(_status, "cusolverDnXsyevjSetSortEig")
 
@@ -700,12 +585,10 @@ def cusolverDnXsyevjGetResidual(handle: cusolverDnHandle_t, info: syevjInfo_t) -
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnXsyevjGetResidual(handle)")
-    if _type(info) is not syevjInfo_t or not info._resource.live:
-        info = syevjInfo_t._accept(info, "cusolverDnXsyevjGetResidual(info)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnXsyevjGetResidual(handle)")
+    info = _s.handle(syevjInfo_t, info, "cusolverDnXsyevjGetResidual(info)")
     c_residual = _s.new_cell(_s.FLOAT64.cell)
-    _status = _lib.cusolverDnXsyevjGetResidual(handle._address, info._address, c_residual)
+    _status = _lib.cusolverDnXsyevjGetResidual(handle.raw, info.raw, c_residual)
     if _status:
         raise _library.error(_status, "cusolverDnXsyevjGetResidual")
     residual = c_residual[0]
@@ -722,21 +605,17 @@ def cusolverDnXsyevjGetSweeps(handle: cusolverDnHandle_t, info: syevjInfo_t) -> 
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnXsyevjGetSweeps(handle)")
-    if _type(info) is not syevjInfo_t or not info._resource.live:
-        info = syevjInfo_t._accept(info, "cusolverDnXsyevjGetSweeps(info)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnXsyevjGetSweeps(handle)")
+    info = _s.handle(syevjInfo_t, info, "cusolverDnXsyevjGetSweeps(info)")
     c_executed_sweeps = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cusolverDnXsyevjGetSweeps(handle._address, info._address, c_executed_sweeps)
+    _status = _lib.cusolverDnXsyevjGetSweeps(handle.raw, info.raw, c_executed_sweeps)
     if _status:
         raise _library.error(_status, "cusolverDnXsyevjGetSweeps")
     executed_sweeps = c_executed_sweeps[0]
     return executed_sweeps
 
 
-_cusolverDnCreateGesvdjInfo_cusolverDnDestroyGesvdjInfo = _s.Release(
-    _library, "cusolverDnDestroyGesvdjInfo", "cusolverDnDestroyGesvdjInfo"
-)
+_cusolverDnCreateGesvdjInfo_cusolverDnDestroyGesvdjInfo = _s.Release(_library, "cusolverDnDestroyGesvdjInfo", "cusolverDnDestroyGesvdjInfo")
 
 
 def cusolverDnCreateGesvdjInfo() -> gesvdjInfo_t:
@@ -746,11 +625,11 @@ def cusolverDnCreateGesvdjInfo() -> gesvdjInfo_t:
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    c_info = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cusolverDnCreateGesvdjInfo(c_info)
+    info = _s.expect(gesvdjInfo_t, _cusolverDnCreateGesvdjInfo_cusolverDnDestroyGesvdjInfo)
+    _status = _lib.cusolverDnCreateGesvdjInfo(_s.cell_of(info))
+    _s.created(info, _status)
     if _status:
         raise _library.error(_status, "cusolverDnCreateGesvdjInfo")
-    info = gesvdjInfo_t._own(c_info[0], _cusolverDnCreateGesvdjInfo_cusolverDnDestroyGesvdjInfo)
     return info
 
 
@@ -761,11 +640,10 @@ def cusolverDnDestroyGesvdjInfo(info: gesvdjInfo_t | int) -> None:
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(info) is not gesvdjInfo_t or not info._resource.live:
-        info = gesvdjInfo_t._accept_for_release(info, "cusolverDnDestroyGesvdjInfo(info)")
+    info = _s.handle_to_release(gesvdjInfo_t, info, "cusolverDnDestroyGesvdjInfo(info)")
     _claim = _s.claim(info, "cusolverDnDestroyGesvdjInfo(info)")
-    _status = _lib.cusolverDnDestroyGesvdjInfo(info._address)
-    _s.settle(_claim, _status)
+    _status = _lib.cusolverDnDestroyGesvdjInfo(info.raw)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cusolverDnDestroyGesvdjInfo")
 
@@ -778,10 +656,9 @@ def cusolverDnXgesvdjSetTolerance(info: gesvdjInfo_t, tolerance: float) -> None:
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(info) is not gesvdjInfo_t or not info._resource.live:
-        info = gesvdjInfo_t._accept(info, "cusolverDnXgesvdjSetTolerance(info)")
+    info = _s.handle(gesvdjInfo_t, info, "cusolverDnXgesvdjSetTolerance(info)")
     tolerance = _s.FLOAT64.accept(tolerance, "cusolverDnXgesvdjSetTolerance(tolerance)")
-    _status = _lib.cusolverDnXgesvdjSetTolerance(info._address, tolerance)
+    _status = _lib.cusolverDnXgesvdjSetTolerance(info.raw, tolerance)
     if _status:
         raise _library.error(_status, "cusolverDnXgesvdjSetTolerance")
 
@@ -794,11 +671,9 @@ def cusolverDnXgesvdjSetMaxSweeps(info: gesvdjInfo_t, max_sweeps: int) -> None:
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(info) is not gesvdjInfo_t or not info._resource.live:
-        info = gesvdjInfo_t._accept(info, "cusolverDnXgesvdjSetMaxSweeps(info)")
-    if _type(max_sweeps) is not int or not 0 <= max_sweeps < 0x20000000:
-        max_sweeps = _s.INT32.accept(max_sweeps, "cusolverDnXgesvdjSetMaxSweeps(max_sweeps)")
-    _status = _lib.cusolverDnXgesvdjSetMaxSweeps(info._address, max_sweeps)
+    info = _s.handle(gesvdjInfo_t, info, "cusolverDnXgesvdjSetMaxSweeps(info)")
+    max_sweeps = _s.INT32.accept(max_sweeps, "cusolverDnXgesvdjSetMaxSweeps(max_sweeps)")
+    _status = _lib.cusolverDnXgesvdjSetMaxSweeps(info.raw, max_sweeps)
     if _status:
         raise _library.error(_status, "cusolverDnXgesvdjSetMaxSweeps")
 
@@ -811,10 +686,9 @@ def cusolverDnXgesvdjSetSortEig(info: gesvdjInfo_t, sort_svd: bool) -> None:
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(info) is not gesvdjInfo_t or not info._resource.live:
-        info = gesvdjInfo_t._accept(info, "cusolverDnXgesvdjSetSortEig(info)")
+    info = _s.handle(gesvdjInfo_t, info, "cusolverDnXgesvdjSetSortEig(info)")
     sort_svd = _s.Boolean(_s.INT32).accept(sort_svd, "cusolverDnXgesvdjSetSortEig(sort_svd)")
-    _status = _lib.cusolverDnXgesvdjSetSortEig(info._address, sort_svd)
+    _status = _lib.cusolverDnXgesvdjSetSortEig(info.raw, sort_svd)
     if _status:
         raise _library.error(_status, "cusolverDnXgesvdjSetSortEig")
 
@@ -829,12 +703,10 @@ def cusolverDnXgesvdjGetResidual(handle: cusolverDnHandle_t, info: gesvdjInfo_t)
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnXgesvdjGetResidual(handle)")
-    if _type(info) is not gesvdjInfo_t or not info._resource.live:
-        info = gesvdjInfo_t._accept(info, "cusolverDnXgesvdjGetResidual(info)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnXgesvdjGetResidual(handle)")
+    info = _s.handle(gesvdjInfo_t, info, "cusolverDnXgesvdjGetResidual(info)")
     c_residual = _s.new_cell(_s.FLOAT64.cell)
-    _status = _lib.cusolverDnXgesvdjGetResidual(handle._address, info._address, c_residual)
+    _status = _lib.cusolverDnXgesvdjGetResidual(handle.raw, info.raw, c_residual)
     if _status:
         raise _library.error(_status, "cusolverDnXgesvdjGetResidual")
     residual = c_residual[0]
@@ -851,21 +723,17 @@ def cusolverDnXgesvdjGetSweeps(handle: cusolverDnHandle_t, info: gesvdjInfo_t) -
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnXgesvdjGetSweeps(handle)")
-    if _type(info) is not gesvdjInfo_t or not info._resource.live:
-        info = gesvdjInfo_t._accept(info, "cusolverDnXgesvdjGetSweeps(info)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnXgesvdjGetSweeps(handle)")
+    info = _s.handle(gesvdjInfo_t, info, "cusolverDnXgesvdjGetSweeps(info)")
     c_executed_sweeps = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cusolverDnXgesvdjGetSweeps(handle._address, info._address, c_executed_sweeps)
+    _status = _lib.cusolverDnXgesvdjGetSweeps(handle.raw, info.raw, c_executed_sweeps)
     if _status:
         raise _library.error(_status, "cusolverDnXgesvdjGetSweeps")
     executed_sweeps = c_executed_sweeps[0]
     return executed_sweeps
 
 
-_cusolverDnCreateParams_cusolverDnDestroyParams = _s.Release(
-    _library, "cusolverDnDestroyParams", "cusolverDnDestroyParams"
-)
+_cusolverDnCreateParams_cusolverDnDestroyParams = _s.Release(_library, "cusolverDnDestroyParams", "cusolverDnDestroyParams")
 
 
 def cusolverDnCreateParams() -> cusolverDnParams_t:
@@ -875,11 +743,11 @@ def cusolverDnCreateParams() -> cusolverDnParams_t:
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    c_params = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cusolverDnCreateParams(c_params)
+    params = _s.expect(cusolverDnParams_t, _cusolverDnCreateParams_cusolverDnDestroyParams)
+    _status = _lib.cusolverDnCreateParams(_s.cell_of(params))
+    _s.created(params, _status)
     if _status:
         raise _library.error(_status, "cusolverDnCreateParams")
-    params = cusolverDnParams_t._own(c_params[0], _cusolverDnCreateParams_cusolverDnDestroyParams)
     return params
 
 
@@ -890,18 +758,15 @@ def cusolverDnDestroyParams(params: cusolverDnParams_t | int) -> None:
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(params) is not cusolverDnParams_t or not params._resource.live:
-        params = cusolverDnParams_t._accept_for_release(params, "cusolverDnDestroyParams(params)")
+    params = _s.handle_to_release(cusolverDnParams_t, params, "cusolverDnDestroyParams(params)")
     _claim = _s.claim(params, "cusolverDnDestroyParams(params)")
-    _status = _lib.cusolverDnDestroyParams(params._address)
-    _s.settle(_claim, _status)
+    _status = _lib.cusolverDnDestroyParams(params.raw)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cusolverDnDestroyParams")
 
 
-def cusolverDnSetAdvOptions(
-    params: cusolverDnParams_t, function: cusolverDnFunction_t | int, algo: cusolverAlgMode_t | int
-) -> None:
+def cusolverDnSetAdvOptions(params: cusolverDnParams_t, function: cusolverDnFunction_t | int, algo: cusolverAlgMode_t | int) -> None:
     """cusolverStatus_t cusolverDnSetAdvOptions(cusolverDnParams_t params, cusolverDnFunction_t
         function, cusolverAlgMode_t algo)
 
@@ -911,15 +776,10 @@ def cusolverDnSetAdvOptions(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(params) is not cusolverDnParams_t or not params._resource.live:
-        params = cusolverDnParams_t._accept(params, "cusolverDnSetAdvOptions(params)")
-    if _type(function) is not cusolverDnFunction_t:
-        function = cusolverDnFunction_t._accept(
-            function, "cusolverDnSetAdvOptions(function)", _s.UINT32
-        )
-    if _type(algo) is not cusolverAlgMode_t:
-        algo = cusolverAlgMode_t._accept(algo, "cusolverDnSetAdvOptions(algo)", _s.UINT32)
-    _status = _lib.cusolverDnSetAdvOptions(params._address, function, algo)
+    params = _s.handle(cusolverDnParams_t, params, "cusolverDnSetAdvOptions(params)")
+    function = _s.member(cusolverDnFunction_t, function, "cusolverDnSetAdvOptions(function)", _s.UINT32)
+    algo = _s.member(cusolverAlgMode_t, algo, "cusolverDnSetAdvOptions(algo)", _s.UINT32)
+    _status = _lib.cusolverDnSetAdvOptions(params.raw, function, algo)
     if _status:
         raise _library.error(_status, "cusolverDnSetAdvOptions")
 
@@ -931,10 +791,8 @@ def cusolverDnLoggerSetCallback(callback: cusolverDnLoggerCallback_t | None) -> 
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    c_callback = _cusolverDnLoggerCallback_t.accept(
-        callback, "cusolverDnLoggerSetCallback(callback)", nullable=True
-    )
-    _status = _lib.cusolverDnLoggerSetCallback(c_callback._address)
+    c_callback = _cusolverDnLoggerCallback_t.accept(callback, "cusolverDnLoggerSetCallback(callback)", nullable=True)
+    _status = _lib.cusolverDnLoggerSetCallback(c_callback.raw)
     if _status:
         raise _library.error(_status, "cusolverDnLoggerSetCallback")
     _cublas_rules.keep_logger(c_callback)
@@ -947,14 +805,13 @@ def cusolverDnLoggerSetFile(file: int) -> None:
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(file) is not int or not 0 <= file < 0x20000000:
-        file = _s.UINT64.accept(file, "cusolverDnLoggerSetFile(file)")
+    file = _s.UINT64.accept(file, "cusolverDnLoggerSetFile(file)")
     _status = _lib.cusolverDnLoggerSetFile(file)
     if _status:
         raise _library.error(_status, "cusolverDnLoggerSetFile")
 
 
-def cusolverDnLoggerOpenFile(logFile: _s.TextLike) -> None:
+def cusolverDnLoggerOpenFile(logFile: TextLike) -> None:
     """cusolverStatus_t cusolverDnLoggerOpenFile(const char *logFile)
 
     logFile: text.
@@ -974,8 +831,7 @@ def cusolverDnLoggerSetLevel(level: int) -> None:
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(level) is not int or not 0 <= level < 0x20000000:
-        level = _s.INT32.accept(level, "cusolverDnLoggerSetLevel(level)")
+    level = _s.INT32.accept(level, "cusolverDnLoggerSetLevel(level)")
     _status = _lib.cusolverDnLoggerSetLevel(level)
     if _status:
         raise _library.error(_status, "cusolverDnLoggerSetLevel")
@@ -988,8 +844,7 @@ def cusolverDnLoggerSetMask(mask: int) -> None:
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(mask) is not int or not 0 <= mask < 0x20000000:
-        mask = _s.INT32.accept(mask, "cusolverDnLoggerSetMask(mask)")
+    mask = _s.INT32.accept(mask, "cusolverDnLoggerSetMask(mask)")
     _status = _lib.cusolverDnLoggerSetMask(mask)
     if _status:
         raise _library.error(_status, "cusolverDnLoggerSetMask")
@@ -1005,9 +860,7 @@ def cusolverDnLoggerForceDisable() -> None:
         raise _library.error(_status, "cusolverDnLoggerForceDisable")
 
 
-_cusolverSpCreate_cusolverSpDestroy = _s.Release(
-    _library, "cusolverSpDestroy", "cusolverSpDestroy", context=True
-)
+_cusolverSpCreate_cusolverSpDestroy = _s.Release(_library, "cusolverSpDestroy", "cusolverSpDestroy", context=True)
 
 
 def cusolverSpCreate() -> cusolverSpHandle_t:
@@ -1019,11 +872,11 @@ def cusolverSpCreate() -> cusolverSpHandle_t:
     Deprecated.
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    c_handle = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cusolverSpCreate(c_handle)
+    handle = _s.expect(cusolverSpHandle_t, _cusolverSpCreate_cusolverSpDestroy)
+    _status = _lib.cusolverSpCreate(_s.cell_of(handle))
+    _s.created(handle, _status)
     if _status:
         raise _library.error(_status, "cusolverSpCreate")
-    handle = cusolverSpHandle_t._own(c_handle[0], _cusolverSpCreate_cusolverSpDestroy)
     return handle
 
 
@@ -1035,18 +888,15 @@ def cusolverSpDestroy(handle: cusolverSpHandle_t | int) -> None:
     Deprecated.
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverSpHandle_t or not handle._resource.live:
-        handle = cusolverSpHandle_t._accept_for_release(handle, "cusolverSpDestroy(handle)")
+    handle = _s.handle_to_release(cusolverSpHandle_t, handle, "cusolverSpDestroy(handle)")
     _claim = _s.claim(handle, "cusolverSpDestroy(handle)")
-    _status = _lib.cusolverSpDestroy(handle._address)
-    _s.settle(_claim, _status)
+    _status = _lib.cusolverSpDestroy(handle.raw)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cusolverSpDestroy")
 
 
-def cusolverSpSetStream(
-    handle: cusolverSpHandle_t, streamId: cudaStream_t | int | _s.SupportsStream | None
-) -> None:
+def cusolverSpSetStream(handle: cusolverSpHandle_t, streamId: cudaStream_t | int | SupportsStream | None) -> None:
     """cusolverStatus_t cusolverSpSetStream(cusolverSpHandle_t handle, cudaStream_t streamId)
 
     handle: cusolverSpHandle_t.
@@ -1055,18 +905,12 @@ def cusolverSpSetStream(
     Deprecated.
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverSpHandle_t or not handle._resource.live:
-        handle = cusolverSpHandle_t._accept(handle, "cusolverSpSetStream(handle)")
-    if _type(streamId) is not cudaStream_t or not streamId._resource.live:
-        streamId = (
-            cudaStream_t._null
-            if streamId is None
-            else cudaStream_t._accept(streamId, "cusolverSpSetStream(streamId)")
-        )
-    _status = _lib.cusolverSpSetStream(handle._address, streamId._address)
+    handle = _s.handle(cusolverSpHandle_t, handle, "cusolverSpSetStream(handle)")
+    streamId = _s.handle(cudaStream_t, streamId, "cusolverSpSetStream(streamId)", nullable=True)
+    _status = _lib.cusolverSpSetStream(handle.raw, streamId.raw)
     if _status:
         raise _library.error(_status, "cusolverSpSetStream")
-    _settings.remember(handle, "stream", streamId)
+    _s.remember(handle, "stream", streamId)
 
 
 def cusolverSpGetStream(handle: cusolverSpHandle_t) -> cudaStream_t:
@@ -1078,13 +922,12 @@ def cusolverSpGetStream(handle: cusolverSpHandle_t) -> cudaStream_t:
     Deprecated.
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverSpHandle_t or not handle._resource.live:
-        handle = cusolverSpHandle_t._accept(handle, "cusolverSpGetStream(handle)")
+    handle = _s.handle(cusolverSpHandle_t, handle, "cusolverSpGetStream(handle)")
     c_streamId = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cusolverSpGetStream(handle._address, c_streamId)
+    _status = _lib.cusolverSpGetStream(handle.raw, c_streamId)
     if _status:
         raise _library.error(_status, "cusolverSpGetStream")
-    streamId = cudaStream_t._borrow(c_streamId[0])
+    streamId = _s.borrow(cudaStream_t, c_streamId[0])
     return streamId
 
 

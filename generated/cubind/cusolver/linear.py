@@ -3,17 +3,15 @@
 
 from __future__ import annotations
 
-from builtins import type as _type
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from cubind import _support as _s
-from cubind._support import buffer_rules as _buffer_rules
-from cubind._support import cublas_rules as _cublas_rules
-from cubind._support import cusolver_rules as _cusolver_rules
-from cubind._support import elements as _elements
-from cubind._support import math_rules as _math_rules
-from cubind._support import settings as _settings
-from cubind._typing import Any, NamedTuple
+from cubind._support import DeviceMemory, HostMemory
+from cubind._support.rules import cublas as _cublas_rules
+from cubind._support.rules import cusolver as _cusolver_rules
+from cubind._support.rules import math as _math_rules
+from cubind._support.rules import workspaces as _workspaces_rules
 from cubind.cublas import cublasDiagType_t, cublasFillMode_t, cublasOperation_t
 from cubind.cusolver._library import _lib, _library
 from cubind.cusolver.handles import cusolverDnHandle_t, cusolverDnParams_t
@@ -116,13 +114,7 @@ __all__ = [
 ]
 
 
-def cusolverDnSpotrf_bufferSize(
-    handle: cusolverDnHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-) -> int:
+def cusolverDnSpotrf_bufferSize(handle: cusolverDnHandle_t, uplo: cublasFillMode_t | int, n: int, A: DeviceMemory | None, lda: int) -> int:
     """cusolverStatus_t cusolverDnSpotrf_bufferSize(cusolverDnHandle_t handle, cublasFillMode_t uplo,
         int n, float *A, int lda, int *Lwork)
 
@@ -135,32 +127,20 @@ def cusolverDnSpotrf_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnSpotrf_bufferSize(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnSpotrf_bufferSize(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnSpotrf_bufferSize(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnSpotrf_bufferSize(lda)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnSpotrf_bufferSize(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnSpotrf_bufferSize(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnSpotrf_bufferSize(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnSpotrf_bufferSize(lda)")
     c_Lwork = _s.new_cell(_s.INT32.cell)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cusolverDnSpotrf_bufferSize(A)", "f4", None, nullable=True)
-    _status = _lib.cusolverDnSpotrf_bufferSize(handle._address, uplo, n, c_A._address, lda, c_Lwork)
+    A = _s.typed_device(A, "cusolverDnSpotrf_bufferSize(A)", "f4", steps=None, nullable=True)
+    _status = _lib.cusolverDnSpotrf_bufferSize(handle.raw, uplo, n, A.raw, lda, c_Lwork)
     if _status:
         raise _library.error(_status, "cusolverDnSpotrf_bufferSize")
     Lwork = c_Lwork[0]
     return Lwork
 
 
-def cusolverDnDpotrf_bufferSize(
-    handle: cusolverDnHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-) -> int:
+def cusolverDnDpotrf_bufferSize(handle: cusolverDnHandle_t, uplo: cublasFillMode_t | int, n: int, A: DeviceMemory | None, lda: int) -> int:
     """cusolverStatus_t cusolverDnDpotrf_bufferSize(cusolverDnHandle_t handle, cublasFillMode_t uplo,
         int n, double *A, int lda, int *Lwork)
 
@@ -173,32 +153,20 @@ def cusolverDnDpotrf_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnDpotrf_bufferSize(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnDpotrf_bufferSize(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnDpotrf_bufferSize(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnDpotrf_bufferSize(lda)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnDpotrf_bufferSize(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnDpotrf_bufferSize(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnDpotrf_bufferSize(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnDpotrf_bufferSize(lda)")
     c_Lwork = _s.new_cell(_s.INT32.cell)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cusolverDnDpotrf_bufferSize(A)", "f8", None, nullable=True)
-    _status = _lib.cusolverDnDpotrf_bufferSize(handle._address, uplo, n, c_A._address, lda, c_Lwork)
+    A = _s.typed_device(A, "cusolverDnDpotrf_bufferSize(A)", "f8", steps=None, nullable=True)
+    _status = _lib.cusolverDnDpotrf_bufferSize(handle.raw, uplo, n, A.raw, lda, c_Lwork)
     if _status:
         raise _library.error(_status, "cusolverDnDpotrf_bufferSize")
     Lwork = c_Lwork[0]
     return Lwork
 
 
-def cusolverDnCpotrf_bufferSize(
-    handle: cusolverDnHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-) -> int:
+def cusolverDnCpotrf_bufferSize(handle: cusolverDnHandle_t, uplo: cublasFillMode_t | int, n: int, A: DeviceMemory | None, lda: int) -> int:
     """cusolverStatus_t cusolverDnCpotrf_bufferSize(cusolverDnHandle_t handle, cublasFillMode_t uplo,
         int n, cuComplex *A, int lda, int *Lwork)
 
@@ -211,32 +179,20 @@ def cusolverDnCpotrf_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnCpotrf_bufferSize(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnCpotrf_bufferSize(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnCpotrf_bufferSize(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnCpotrf_bufferSize(lda)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnCpotrf_bufferSize(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnCpotrf_bufferSize(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnCpotrf_bufferSize(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnCpotrf_bufferSize(lda)")
     c_Lwork = _s.new_cell(_s.INT32.cell)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cusolverDnCpotrf_bufferSize(A)", "c8", None, nullable=True)
-    _status = _lib.cusolverDnCpotrf_bufferSize(handle._address, uplo, n, c_A._address, lda, c_Lwork)
+    A = _s.typed_device(A, "cusolverDnCpotrf_bufferSize(A)", "c8", steps=None, nullable=True)
+    _status = _lib.cusolverDnCpotrf_bufferSize(handle.raw, uplo, n, A.raw, lda, c_Lwork)
     if _status:
         raise _library.error(_status, "cusolverDnCpotrf_bufferSize")
     Lwork = c_Lwork[0]
     return Lwork
 
 
-def cusolverDnZpotrf_bufferSize(
-    handle: cusolverDnHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-) -> int:
+def cusolverDnZpotrf_bufferSize(handle: cusolverDnHandle_t, uplo: cublasFillMode_t | int, n: int, A: DeviceMemory | None, lda: int) -> int:
     """cusolverStatus_t cusolverDnZpotrf_bufferSize(cusolverDnHandle_t handle, cublasFillMode_t uplo,
         int n, cuDoubleComplex *A, int lda, int *Lwork)
 
@@ -249,37 +205,20 @@ def cusolverDnZpotrf_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnZpotrf_bufferSize(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnZpotrf_bufferSize(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnZpotrf_bufferSize(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnZpotrf_bufferSize(lda)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnZpotrf_bufferSize(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnZpotrf_bufferSize(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnZpotrf_bufferSize(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnZpotrf_bufferSize(lda)")
     c_Lwork = _s.new_cell(_s.INT32.cell)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(
-            A, "cusolverDnZpotrf_bufferSize(A)", "c16", None, nullable=True
-        )
-    _status = _lib.cusolverDnZpotrf_bufferSize(handle._address, uplo, n, c_A._address, lda, c_Lwork)
+    A = _s.typed_device(A, "cusolverDnZpotrf_bufferSize(A)", "c16", steps=None, nullable=True)
+    _status = _lib.cusolverDnZpotrf_bufferSize(handle.raw, uplo, n, A.raw, lda, c_Lwork)
     if _status:
         raise _library.error(_status, "cusolverDnZpotrf_bufferSize")
     Lwork = c_Lwork[0]
     return Lwork
 
 
-def cusolverDnSpotrf(
-    handle: cusolverDnHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    Workspace: _s.DeviceMemory | None,
-    Lwork: int,
-    devInfo: _s.DeviceMemory,
-) -> None:
+def cusolverDnSpotrf(handle: cusolverDnHandle_t, uplo: cublasFillMode_t | int, n: int, A: DeviceMemory | None, lda: int, Workspace: DeviceMemory | None, Lwork: int, devInfo: DeviceMemory) -> None:
     """cusolverStatus_t cusolverDnSpotrf(cusolverDnHandle_t handle, cublasFillMode_t uplo, int n,
         float *A, int lda, float *Workspace, int Lwork, int *devInfo)
 
@@ -295,89 +234,25 @@ def cusolverDnSpotrf(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnSpotrf(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnSpotrf(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnSpotrf(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnSpotrf(lda)")
-    if _type(Lwork) is not int or not 0 <= Lwork < 0x20000000:
-        Lwork = _s.INT32.accept(Lwork, "cusolverDnSpotrf(Lwork)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cusolverDnSpotrf(A)", "f4", (lda,), writable=True
-        )
-    c_Workspace: Any = Workspace
-    if (
-        getattr(c_Workspace, "_element", None) != "f4"
-        or not c_Workspace._resource.live
-        or c_Workspace._readonly
-    ):
-        c_Workspace = _elements.typed_device(
-            _s.unless_empty(Workspace), "cusolverDnSpotrf(Workspace)", "f4", writable=True
-        )
-    c_devInfo: Any = devInfo
-    if (
-        getattr(c_devInfo, "_element", None) != "i4"
-        or not c_devInfo._resource.live
-        or c_devInfo._readonly
-    ):
-        c_devInfo = _elements.typed_device(
-            devInfo, "cusolverDnSpotrf(devInfo)", "i4", writable=True
-        )
-    _settings.require_parts(handle, "cusolverDnSpotrf(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnSpotrf(handle)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 4) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnSpotrf(A)")
-    if (_needed := _math_rules.vector(Lwork) * 4) > c_Workspace._nbytes:
-        c_Workspace._require(_needed, "cusolverDnSpotrf(Workspace)")
-    if (_needed := _math_rules.vector(1) * 4) > c_devInfo._nbytes:
-        c_devInfo._require(_needed, "cusolverDnSpotrf(devInfo)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnSpotrf(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnSpotrf(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnSpotrf(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnSpotrf(lda)")
+    Lwork = _s.INT32.accept(Lwork, "cusolverDnSpotrf(Lwork)")
+    A = _s.typed_device(A, "cusolverDnSpotrf(A)", "f4", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
+    Workspace = _s.typed_device(Workspace, "cusolverDnSpotrf(Workspace)", "f4", _math_rules.vector(Lwork), writable=True, empty=True)
+    devInfo = _s.typed_device(devInfo, "cusolverDnSpotrf(devInfo)", "i4", _math_rules.vector(1), writable=True)
     _asked_Lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnSpotrf",
-        _lib.cusolverDnSpotrf_bufferSize,
-        handle._address,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        _asked_Lwork,
-    )
-    _buffer_rules.require_workspace(
-        c_Workspace._plain(), _asked_Lwork[0], "cusolverDnSpotrf(Workspace)", unit=4, told=Lwork
-    )
-    _status = _lib.cusolverDnSpotrf(
-        handle._address, uplo, n, c_A._address, lda, c_Workspace._address, Lwork, c_devInfo._address
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnSpotrf", _lib.cusolverDnSpotrf_bufferSize, handle.raw, uplo, n, A.raw, lda, _asked_Lwork)
+    _workspaces_rules.require_workspace(Workspace, _asked_Lwork[0], "cusolverDnSpotrf(Workspace)", unit=4, told=Lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnSpotrf(handle)"), "cusolverDnSpotrf", writes=(handle, A, Workspace, devInfo))
+    _status = _lib.cusolverDnSpotrf(handle.raw, uplo, n, A.raw, lda, Workspace.raw, Lwork, devInfo.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnSpotrf")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_Workspace._resource.noted is not _lane
-        or c_devInfo._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_Workspace, c_devInfo)
-    else:
-        _lane.dirty = True
 
 
-def cusolverDnDpotrf(
-    handle: cusolverDnHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    Workspace: _s.DeviceMemory | None,
-    Lwork: int,
-    devInfo: _s.DeviceMemory,
-) -> None:
+def cusolverDnDpotrf(handle: cusolverDnHandle_t, uplo: cublasFillMode_t | int, n: int, A: DeviceMemory | None, lda: int, Workspace: DeviceMemory | None, Lwork: int, devInfo: DeviceMemory) -> None:
     """cusolverStatus_t cusolverDnDpotrf(cusolverDnHandle_t handle, cublasFillMode_t uplo, int n,
         double *A, int lda, double *Workspace, int Lwork, int *devInfo)
 
@@ -393,89 +268,25 @@ def cusolverDnDpotrf(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnDpotrf(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnDpotrf(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnDpotrf(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnDpotrf(lda)")
-    if _type(Lwork) is not int or not 0 <= Lwork < 0x20000000:
-        Lwork = _s.INT32.accept(Lwork, "cusolverDnDpotrf(Lwork)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cusolverDnDpotrf(A)", "f8", (lda,), writable=True
-        )
-    c_Workspace: Any = Workspace
-    if (
-        getattr(c_Workspace, "_element", None) != "f8"
-        or not c_Workspace._resource.live
-        or c_Workspace._readonly
-    ):
-        c_Workspace = _elements.typed_device(
-            _s.unless_empty(Workspace), "cusolverDnDpotrf(Workspace)", "f8", writable=True
-        )
-    c_devInfo: Any = devInfo
-    if (
-        getattr(c_devInfo, "_element", None) != "i4"
-        or not c_devInfo._resource.live
-        or c_devInfo._readonly
-    ):
-        c_devInfo = _elements.typed_device(
-            devInfo, "cusolverDnDpotrf(devInfo)", "i4", writable=True
-        )
-    _settings.require_parts(handle, "cusolverDnDpotrf(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnDpotrf(handle)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnDpotrf(A)")
-    if (_needed := _math_rules.vector(Lwork) * 8) > c_Workspace._nbytes:
-        c_Workspace._require(_needed, "cusolverDnDpotrf(Workspace)")
-    if (_needed := _math_rules.vector(1) * 4) > c_devInfo._nbytes:
-        c_devInfo._require(_needed, "cusolverDnDpotrf(devInfo)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnDpotrf(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnDpotrf(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnDpotrf(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnDpotrf(lda)")
+    Lwork = _s.INT32.accept(Lwork, "cusolverDnDpotrf(Lwork)")
+    A = _s.typed_device(A, "cusolverDnDpotrf(A)", "f8", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
+    Workspace = _s.typed_device(Workspace, "cusolverDnDpotrf(Workspace)", "f8", _math_rules.vector(Lwork), writable=True, empty=True)
+    devInfo = _s.typed_device(devInfo, "cusolverDnDpotrf(devInfo)", "i4", _math_rules.vector(1), writable=True)
     _asked_Lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnDpotrf",
-        _lib.cusolverDnDpotrf_bufferSize,
-        handle._address,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        _asked_Lwork,
-    )
-    _buffer_rules.require_workspace(
-        c_Workspace._plain(), _asked_Lwork[0], "cusolverDnDpotrf(Workspace)", unit=8, told=Lwork
-    )
-    _status = _lib.cusolverDnDpotrf(
-        handle._address, uplo, n, c_A._address, lda, c_Workspace._address, Lwork, c_devInfo._address
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnDpotrf", _lib.cusolverDnDpotrf_bufferSize, handle.raw, uplo, n, A.raw, lda, _asked_Lwork)
+    _workspaces_rules.require_workspace(Workspace, _asked_Lwork[0], "cusolverDnDpotrf(Workspace)", unit=8, told=Lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnDpotrf(handle)"), "cusolverDnDpotrf", writes=(handle, A, Workspace, devInfo))
+    _status = _lib.cusolverDnDpotrf(handle.raw, uplo, n, A.raw, lda, Workspace.raw, Lwork, devInfo.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnDpotrf")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_Workspace._resource.noted is not _lane
-        or c_devInfo._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_Workspace, c_devInfo)
-    else:
-        _lane.dirty = True
 
 
-def cusolverDnCpotrf(
-    handle: cusolverDnHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    Workspace: _s.DeviceMemory | None,
-    Lwork: int,
-    devInfo: _s.DeviceMemory,
-) -> None:
+def cusolverDnCpotrf(handle: cusolverDnHandle_t, uplo: cublasFillMode_t | int, n: int, A: DeviceMemory | None, lda: int, Workspace: DeviceMemory | None, Lwork: int, devInfo: DeviceMemory) -> None:
     """cusolverStatus_t cusolverDnCpotrf(cusolverDnHandle_t handle, cublasFillMode_t uplo, int n,
         cuComplex *A, int lda, cuComplex *Workspace, int Lwork, int *devInfo)
 
@@ -491,89 +302,25 @@ def cusolverDnCpotrf(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnCpotrf(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnCpotrf(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnCpotrf(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnCpotrf(lda)")
-    if _type(Lwork) is not int or not 0 <= Lwork < 0x20000000:
-        Lwork = _s.INT32.accept(Lwork, "cusolverDnCpotrf(Lwork)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cusolverDnCpotrf(A)", "c8", (lda,), writable=True
-        )
-    c_Workspace: Any = Workspace
-    if (
-        getattr(c_Workspace, "_element", None) != "c8"
-        or not c_Workspace._resource.live
-        or c_Workspace._readonly
-    ):
-        c_Workspace = _elements.typed_device(
-            _s.unless_empty(Workspace), "cusolverDnCpotrf(Workspace)", "c8", writable=True
-        )
-    c_devInfo: Any = devInfo
-    if (
-        getattr(c_devInfo, "_element", None) != "i4"
-        or not c_devInfo._resource.live
-        or c_devInfo._readonly
-    ):
-        c_devInfo = _elements.typed_device(
-            devInfo, "cusolverDnCpotrf(devInfo)", "i4", writable=True
-        )
-    _settings.require_parts(handle, "cusolverDnCpotrf(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnCpotrf(handle)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnCpotrf(A)")
-    if (_needed := _math_rules.vector(Lwork) * 8) > c_Workspace._nbytes:
-        c_Workspace._require(_needed, "cusolverDnCpotrf(Workspace)")
-    if (_needed := _math_rules.vector(1) * 4) > c_devInfo._nbytes:
-        c_devInfo._require(_needed, "cusolverDnCpotrf(devInfo)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnCpotrf(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnCpotrf(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnCpotrf(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnCpotrf(lda)")
+    Lwork = _s.INT32.accept(Lwork, "cusolverDnCpotrf(Lwork)")
+    A = _s.typed_device(A, "cusolverDnCpotrf(A)", "c8", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
+    Workspace = _s.typed_device(Workspace, "cusolverDnCpotrf(Workspace)", "c8", _math_rules.vector(Lwork), writable=True, empty=True)
+    devInfo = _s.typed_device(devInfo, "cusolverDnCpotrf(devInfo)", "i4", _math_rules.vector(1), writable=True)
     _asked_Lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnCpotrf",
-        _lib.cusolverDnCpotrf_bufferSize,
-        handle._address,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        _asked_Lwork,
-    )
-    _buffer_rules.require_workspace(
-        c_Workspace._plain(), _asked_Lwork[0], "cusolverDnCpotrf(Workspace)", unit=8, told=Lwork
-    )
-    _status = _lib.cusolverDnCpotrf(
-        handle._address, uplo, n, c_A._address, lda, c_Workspace._address, Lwork, c_devInfo._address
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnCpotrf", _lib.cusolverDnCpotrf_bufferSize, handle.raw, uplo, n, A.raw, lda, _asked_Lwork)
+    _workspaces_rules.require_workspace(Workspace, _asked_Lwork[0], "cusolverDnCpotrf(Workspace)", unit=8, told=Lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnCpotrf(handle)"), "cusolverDnCpotrf", writes=(handle, A, Workspace, devInfo))
+    _status = _lib.cusolverDnCpotrf(handle.raw, uplo, n, A.raw, lda, Workspace.raw, Lwork, devInfo.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnCpotrf")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_Workspace._resource.noted is not _lane
-        or c_devInfo._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_Workspace, c_devInfo)
-    else:
-        _lane.dirty = True
 
 
-def cusolverDnZpotrf(
-    handle: cusolverDnHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    Workspace: _s.DeviceMemory | None,
-    Lwork: int,
-    devInfo: _s.DeviceMemory,
-) -> None:
+def cusolverDnZpotrf(handle: cusolverDnHandle_t, uplo: cublasFillMode_t | int, n: int, A: DeviceMemory | None, lda: int, Workspace: DeviceMemory | None, Lwork: int, devInfo: DeviceMemory) -> None:
     """cusolverStatus_t cusolverDnZpotrf(cusolverDnHandle_t handle, cublasFillMode_t uplo, int n,
         cuDoubleComplex *A, int lda, cuDoubleComplex *Workspace, int Lwork, int *devInfo)
 
@@ -589,90 +336,25 @@ def cusolverDnZpotrf(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnZpotrf(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnZpotrf(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnZpotrf(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnZpotrf(lda)")
-    if _type(Lwork) is not int or not 0 <= Lwork < 0x20000000:
-        Lwork = _s.INT32.accept(Lwork, "cusolverDnZpotrf(Lwork)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cusolverDnZpotrf(A)", "c16", (lda,), writable=True
-        )
-    c_Workspace: Any = Workspace
-    if (
-        getattr(c_Workspace, "_element", None) != "c16"
-        or not c_Workspace._resource.live
-        or c_Workspace._readonly
-    ):
-        c_Workspace = _elements.typed_device(
-            _s.unless_empty(Workspace), "cusolverDnZpotrf(Workspace)", "c16", writable=True
-        )
-    c_devInfo: Any = devInfo
-    if (
-        getattr(c_devInfo, "_element", None) != "i4"
-        or not c_devInfo._resource.live
-        or c_devInfo._readonly
-    ):
-        c_devInfo = _elements.typed_device(
-            devInfo, "cusolverDnZpotrf(devInfo)", "i4", writable=True
-        )
-    _settings.require_parts(handle, "cusolverDnZpotrf(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnZpotrf(handle)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 16) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnZpotrf(A)")
-    if (_needed := _math_rules.vector(Lwork) * 16) > c_Workspace._nbytes:
-        c_Workspace._require(_needed, "cusolverDnZpotrf(Workspace)")
-    if (_needed := _math_rules.vector(1) * 4) > c_devInfo._nbytes:
-        c_devInfo._require(_needed, "cusolverDnZpotrf(devInfo)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnZpotrf(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnZpotrf(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnZpotrf(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnZpotrf(lda)")
+    Lwork = _s.INT32.accept(Lwork, "cusolverDnZpotrf(Lwork)")
+    A = _s.typed_device(A, "cusolverDnZpotrf(A)", "c16", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
+    Workspace = _s.typed_device(Workspace, "cusolverDnZpotrf(Workspace)", "c16", _math_rules.vector(Lwork), writable=True, empty=True)
+    devInfo = _s.typed_device(devInfo, "cusolverDnZpotrf(devInfo)", "i4", _math_rules.vector(1), writable=True)
     _asked_Lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnZpotrf",
-        _lib.cusolverDnZpotrf_bufferSize,
-        handle._address,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        _asked_Lwork,
-    )
-    _buffer_rules.require_workspace(
-        c_Workspace._plain(), _asked_Lwork[0], "cusolverDnZpotrf(Workspace)", unit=16, told=Lwork
-    )
-    _status = _lib.cusolverDnZpotrf(
-        handle._address, uplo, n, c_A._address, lda, c_Workspace._address, Lwork, c_devInfo._address
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnZpotrf", _lib.cusolverDnZpotrf_bufferSize, handle.raw, uplo, n, A.raw, lda, _asked_Lwork)
+    _workspaces_rules.require_workspace(Workspace, _asked_Lwork[0], "cusolverDnZpotrf(Workspace)", unit=16, told=Lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnZpotrf(handle)"), "cusolverDnZpotrf", writes=(handle, A, Workspace, devInfo))
+    _status = _lib.cusolverDnZpotrf(handle.raw, uplo, n, A.raw, lda, Workspace.raw, Lwork, devInfo.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnZpotrf")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_Workspace._resource.noted is not _lane
-        or c_devInfo._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_Workspace, c_devInfo)
-    else:
-        _lane.dirty = True
 
 
-def cusolverDnSpotrs(
-    handle: cusolverDnHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    nrhs: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    B: _s.DeviceMemory | None,
-    ldb: int,
-    devInfo: _s.DeviceMemory,
-) -> None:
+def cusolverDnSpotrs(handle: cusolverDnHandle_t, uplo: cublasFillMode_t | int, n: int, nrhs: int, A: DeviceMemory | None, lda: int, B: DeviceMemory | None, ldb: int, devInfo: DeviceMemory) -> None:
     """cusolverStatus_t cusolverDnSpotrs(cusolverDnHandle_t handle, cublasFillMode_t uplo, int n, int
         nrhs, const float *A, int lda, float *B, int ldb, int *devInfo)
 
@@ -689,71 +371,23 @@ def cusolverDnSpotrs(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnSpotrs(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnSpotrs(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnSpotrs(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cusolverDnSpotrs(nrhs)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnSpotrs(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cusolverDnSpotrs(ldb)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cusolverDnSpotrs(A)", "f4", (lda,))
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "f4" or not c_B._resource.live or c_B._readonly:
-        c_B = _elements.typed_device(
-            _s.unless_empty(B), "cusolverDnSpotrs(B)", "f4", (ldb,), writable=True
-        )
-    c_devInfo: Any = devInfo
-    if (
-        getattr(c_devInfo, "_element", None) != "i4"
-        or not c_devInfo._resource.live
-        or c_devInfo._readonly
-    ):
-        c_devInfo = _elements.typed_device(
-            devInfo, "cusolverDnSpotrs(devInfo)", "i4", writable=True
-        )
-    _settings.require_parts(handle, "cusolverDnSpotrs(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnSpotrs(handle)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 4) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnSpotrs(A)")
-    if (_needed := _math_rules.matrix(n, nrhs, ldb) * 4) > c_B._nbytes:
-        c_B._require(_needed, "cusolverDnSpotrs(B)")
-    if (_needed := _math_rules.vector(1) * 4) > c_devInfo._nbytes:
-        c_devInfo._require(_needed, "cusolverDnSpotrs(devInfo)")
-    _status = _lib.cusolverDnSpotrs(
-        handle._address, uplo, n, nrhs, c_A._address, lda, c_B._address, ldb, c_devInfo._address
-    )
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnSpotrs(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnSpotrs(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnSpotrs(n)")
+    nrhs = _s.INT32.accept(nrhs, "cusolverDnSpotrs(nrhs)")
+    lda = _s.INT32.accept(lda, "cusolverDnSpotrs(lda)")
+    ldb = _s.INT32.accept(ldb, "cusolverDnSpotrs(ldb)")
+    A = _s.typed_device(A, "cusolverDnSpotrs(A)", "f4", _math_rules.matrix(n, n, lda), steps=(lda,), empty=True)
+    B = _s.typed_device(B, "cusolverDnSpotrs(B)", "f4", _math_rules.matrix(n, nrhs, ldb), steps=(ldb,), writable=True, empty=True)
+    devInfo = _s.typed_device(devInfo, "cusolverDnSpotrs(devInfo)", "i4", _math_rules.vector(1), writable=True)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnSpotrs(handle)"), "cusolverDnSpotrs", reads=(A,), writes=(handle, B, devInfo))
+    _status = _lib.cusolverDnSpotrs(handle.raw, uplo, n, nrhs, A.raw, lda, B.raw, ldb, devInfo.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnSpotrs")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_devInfo._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_devInfo)
-    else:
-        _lane.dirty = True
 
 
-def cusolverDnDpotrs(
-    handle: cusolverDnHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    nrhs: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    B: _s.DeviceMemory | None,
-    ldb: int,
-    devInfo: _s.DeviceMemory,
-) -> None:
+def cusolverDnDpotrs(handle: cusolverDnHandle_t, uplo: cublasFillMode_t | int, n: int, nrhs: int, A: DeviceMemory | None, lda: int, B: DeviceMemory | None, ldb: int, devInfo: DeviceMemory) -> None:
     """cusolverStatus_t cusolverDnDpotrs(cusolverDnHandle_t handle, cublasFillMode_t uplo, int n, int
         nrhs, const double *A, int lda, double *B, int ldb, int *devInfo)
 
@@ -770,71 +404,23 @@ def cusolverDnDpotrs(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnDpotrs(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnDpotrs(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnDpotrs(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cusolverDnDpotrs(nrhs)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnDpotrs(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cusolverDnDpotrs(ldb)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cusolverDnDpotrs(A)", "f8", (lda,))
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "f8" or not c_B._resource.live or c_B._readonly:
-        c_B = _elements.typed_device(
-            _s.unless_empty(B), "cusolverDnDpotrs(B)", "f8", (ldb,), writable=True
-        )
-    c_devInfo: Any = devInfo
-    if (
-        getattr(c_devInfo, "_element", None) != "i4"
-        or not c_devInfo._resource.live
-        or c_devInfo._readonly
-    ):
-        c_devInfo = _elements.typed_device(
-            devInfo, "cusolverDnDpotrs(devInfo)", "i4", writable=True
-        )
-    _settings.require_parts(handle, "cusolverDnDpotrs(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnDpotrs(handle)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnDpotrs(A)")
-    if (_needed := _math_rules.matrix(n, nrhs, ldb) * 8) > c_B._nbytes:
-        c_B._require(_needed, "cusolverDnDpotrs(B)")
-    if (_needed := _math_rules.vector(1) * 4) > c_devInfo._nbytes:
-        c_devInfo._require(_needed, "cusolverDnDpotrs(devInfo)")
-    _status = _lib.cusolverDnDpotrs(
-        handle._address, uplo, n, nrhs, c_A._address, lda, c_B._address, ldb, c_devInfo._address
-    )
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnDpotrs(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnDpotrs(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnDpotrs(n)")
+    nrhs = _s.INT32.accept(nrhs, "cusolverDnDpotrs(nrhs)")
+    lda = _s.INT32.accept(lda, "cusolverDnDpotrs(lda)")
+    ldb = _s.INT32.accept(ldb, "cusolverDnDpotrs(ldb)")
+    A = _s.typed_device(A, "cusolverDnDpotrs(A)", "f8", _math_rules.matrix(n, n, lda), steps=(lda,), empty=True)
+    B = _s.typed_device(B, "cusolverDnDpotrs(B)", "f8", _math_rules.matrix(n, nrhs, ldb), steps=(ldb,), writable=True, empty=True)
+    devInfo = _s.typed_device(devInfo, "cusolverDnDpotrs(devInfo)", "i4", _math_rules.vector(1), writable=True)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnDpotrs(handle)"), "cusolverDnDpotrs", reads=(A,), writes=(handle, B, devInfo))
+    _status = _lib.cusolverDnDpotrs(handle.raw, uplo, n, nrhs, A.raw, lda, B.raw, ldb, devInfo.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnDpotrs")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_devInfo._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_devInfo)
-    else:
-        _lane.dirty = True
 
 
-def cusolverDnCpotrs(
-    handle: cusolverDnHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    nrhs: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    B: _s.DeviceMemory | None,
-    ldb: int,
-    devInfo: _s.DeviceMemory,
-) -> None:
+def cusolverDnCpotrs(handle: cusolverDnHandle_t, uplo: cublasFillMode_t | int, n: int, nrhs: int, A: DeviceMemory | None, lda: int, B: DeviceMemory | None, ldb: int, devInfo: DeviceMemory) -> None:
     """cusolverStatus_t cusolverDnCpotrs(cusolverDnHandle_t handle, cublasFillMode_t uplo, int n, int
         nrhs, const cuComplex *A, int lda, cuComplex *B, int ldb, int *devInfo)
 
@@ -851,71 +437,23 @@ def cusolverDnCpotrs(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnCpotrs(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnCpotrs(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnCpotrs(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cusolverDnCpotrs(nrhs)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnCpotrs(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cusolverDnCpotrs(ldb)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cusolverDnCpotrs(A)", "c8", (lda,))
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live or c_B._readonly:
-        c_B = _elements.typed_device(
-            _s.unless_empty(B), "cusolverDnCpotrs(B)", "c8", (ldb,), writable=True
-        )
-    c_devInfo: Any = devInfo
-    if (
-        getattr(c_devInfo, "_element", None) != "i4"
-        or not c_devInfo._resource.live
-        or c_devInfo._readonly
-    ):
-        c_devInfo = _elements.typed_device(
-            devInfo, "cusolverDnCpotrs(devInfo)", "i4", writable=True
-        )
-    _settings.require_parts(handle, "cusolverDnCpotrs(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnCpotrs(handle)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnCpotrs(A)")
-    if (_needed := _math_rules.matrix(n, nrhs, ldb) * 8) > c_B._nbytes:
-        c_B._require(_needed, "cusolverDnCpotrs(B)")
-    if (_needed := _math_rules.vector(1) * 4) > c_devInfo._nbytes:
-        c_devInfo._require(_needed, "cusolverDnCpotrs(devInfo)")
-    _status = _lib.cusolverDnCpotrs(
-        handle._address, uplo, n, nrhs, c_A._address, lda, c_B._address, ldb, c_devInfo._address
-    )
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnCpotrs(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnCpotrs(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnCpotrs(n)")
+    nrhs = _s.INT32.accept(nrhs, "cusolverDnCpotrs(nrhs)")
+    lda = _s.INT32.accept(lda, "cusolverDnCpotrs(lda)")
+    ldb = _s.INT32.accept(ldb, "cusolverDnCpotrs(ldb)")
+    A = _s.typed_device(A, "cusolverDnCpotrs(A)", "c8", _math_rules.matrix(n, n, lda), steps=(lda,), empty=True)
+    B = _s.typed_device(B, "cusolverDnCpotrs(B)", "c8", _math_rules.matrix(n, nrhs, ldb), steps=(ldb,), writable=True, empty=True)
+    devInfo = _s.typed_device(devInfo, "cusolverDnCpotrs(devInfo)", "i4", _math_rules.vector(1), writable=True)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnCpotrs(handle)"), "cusolverDnCpotrs", reads=(A,), writes=(handle, B, devInfo))
+    _status = _lib.cusolverDnCpotrs(handle.raw, uplo, n, nrhs, A.raw, lda, B.raw, ldb, devInfo.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnCpotrs")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_devInfo._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_devInfo)
-    else:
-        _lane.dirty = True
 
 
-def cusolverDnZpotrs(
-    handle: cusolverDnHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    nrhs: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    B: _s.DeviceMemory | None,
-    ldb: int,
-    devInfo: _s.DeviceMemory,
-) -> None:
+def cusolverDnZpotrs(handle: cusolverDnHandle_t, uplo: cublasFillMode_t | int, n: int, nrhs: int, A: DeviceMemory | None, lda: int, B: DeviceMemory | None, ldb: int, devInfo: DeviceMemory) -> None:
     """cusolverStatus_t cusolverDnZpotrs(cusolverDnHandle_t handle, cublasFillMode_t uplo, int n, int
         nrhs, const cuDoubleComplex *A, int lda, cuDoubleComplex *B, int ldb, int *devInfo)
 
@@ -932,68 +470,23 @@ def cusolverDnZpotrs(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnZpotrs(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnZpotrs(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnZpotrs(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cusolverDnZpotrs(nrhs)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnZpotrs(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cusolverDnZpotrs(ldb)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cusolverDnZpotrs(A)", "c16", (lda,))
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "c16" or not c_B._resource.live or c_B._readonly:
-        c_B = _elements.typed_device(
-            _s.unless_empty(B), "cusolverDnZpotrs(B)", "c16", (ldb,), writable=True
-        )
-    c_devInfo: Any = devInfo
-    if (
-        getattr(c_devInfo, "_element", None) != "i4"
-        or not c_devInfo._resource.live
-        or c_devInfo._readonly
-    ):
-        c_devInfo = _elements.typed_device(
-            devInfo, "cusolverDnZpotrs(devInfo)", "i4", writable=True
-        )
-    _settings.require_parts(handle, "cusolverDnZpotrs(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnZpotrs(handle)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 16) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnZpotrs(A)")
-    if (_needed := _math_rules.matrix(n, nrhs, ldb) * 16) > c_B._nbytes:
-        c_B._require(_needed, "cusolverDnZpotrs(B)")
-    if (_needed := _math_rules.vector(1) * 4) > c_devInfo._nbytes:
-        c_devInfo._require(_needed, "cusolverDnZpotrs(devInfo)")
-    _status = _lib.cusolverDnZpotrs(
-        handle._address, uplo, n, nrhs, c_A._address, lda, c_B._address, ldb, c_devInfo._address
-    )
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnZpotrs(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnZpotrs(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnZpotrs(n)")
+    nrhs = _s.INT32.accept(nrhs, "cusolverDnZpotrs(nrhs)")
+    lda = _s.INT32.accept(lda, "cusolverDnZpotrs(lda)")
+    ldb = _s.INT32.accept(ldb, "cusolverDnZpotrs(ldb)")
+    A = _s.typed_device(A, "cusolverDnZpotrs(A)", "c16", _math_rules.matrix(n, n, lda), steps=(lda,), empty=True)
+    B = _s.typed_device(B, "cusolverDnZpotrs(B)", "c16", _math_rules.matrix(n, nrhs, ldb), steps=(ldb,), writable=True, empty=True)
+    devInfo = _s.typed_device(devInfo, "cusolverDnZpotrs(devInfo)", "i4", _math_rules.vector(1), writable=True)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnZpotrs(handle)"), "cusolverDnZpotrs", reads=(A,), writes=(handle, B, devInfo))
+    _status = _lib.cusolverDnZpotrs(handle.raw, uplo, n, nrhs, A.raw, lda, B.raw, ldb, devInfo.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnZpotrs")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_devInfo._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_B, c_devInfo)
-    else:
-        _lane.dirty = True
 
 
-def cusolverDnSpotrfBatched(
-    handle: cusolverDnHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    Aarray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
-    lda: int,
-    infoArray: _s.DeviceMemory,
-) -> None:
+def cusolverDnSpotrfBatched(handle: cusolverDnHandle_t, uplo: cublasFillMode_t | int, n: int, Aarray: Sequence[DeviceMemory] | DeviceMemory, lda: int, infoArray: DeviceMemory) -> None:
     """cusolverStatus_t cusolverDnSpotrfBatched(cusolverDnHandle_t handle, cublasFillMode_t uplo, int
         n, float *Aarray[], int lda, int *infoArray, int batchSize)
 
@@ -1008,50 +501,22 @@ def cusolverDnSpotrfBatched(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnSpotrfBatched(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnSpotrfBatched(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnSpotrfBatched(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnSpotrfBatched(lda)")
-    c_Aarray = _elements.Batch(
-        Aarray,
-        "cusolverDnSpotrfBatched(Aarray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "f4", (lda,), writable=True),
-    )
-    c_infoArray: Any = infoArray
-    if (
-        getattr(c_infoArray, "_element", None) != "i4"
-        or not c_infoArray._resource.live
-        or c_infoArray._readonly
-    ):
-        c_infoArray = _elements.typed_device(
-            infoArray, "cusolverDnSpotrfBatched(infoArray)", "i4", writable=True
-        )
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnSpotrfBatched(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnSpotrfBatched(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnSpotrfBatched(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnSpotrfBatched(lda)")
+    c_Aarray = _s.Batch(Aarray, "cusolverDnSpotrfBatched(Aarray)", _s.typed_device, "f4", steps=(lda,), writable=True)
     batchSize = c_Aarray.count
-    _settings.require_parts(handle, "cusolverDnSpotrfBatched(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnSpotrfBatched(handle)")
-    c_Aarray.require_each(_math_rules.matrix(n, n, lda), 4)
-    if (_needed := _math_rules.vector(batchSize) * 4) > c_infoArray._nbytes:
-        c_infoArray._require(_needed, "cusolverDnSpotrfBatched(infoArray)")
-    _status = _lib.cusolverDnSpotrfBatched(
-        handle._address, uplo, n, c_Aarray.cdata, lda, c_infoArray._address, batchSize
-    )
+    infoArray = _s.typed_device(infoArray, "cusolverDnSpotrfBatched(infoArray)", "i4", _math_rules.vector(batchSize), writable=True)
+    c_Aarray.require(None, _math_rules.matrix(n, n, lda))
+    _work = _s.order(_s.stream_of(handle, "cusolverDnSpotrfBatched(handle)"), "cusolverDnSpotrfBatched", writes=(handle, *c_Aarray.targets(), infoArray))
+    _status = _lib.cusolverDnSpotrfBatched(handle.raw, uplo, n, c_Aarray.cdata, lda, infoArray.raw, batchSize)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnSpotrfBatched")
-    _lane.use(handle, *c_Aarray.targets(), c_infoArray)
 
 
-def cusolverDnDpotrfBatched(
-    handle: cusolverDnHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    Aarray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
-    lda: int,
-    infoArray: _s.DeviceMemory,
-) -> None:
+def cusolverDnDpotrfBatched(handle: cusolverDnHandle_t, uplo: cublasFillMode_t | int, n: int, Aarray: Sequence[DeviceMemory] | DeviceMemory, lda: int, infoArray: DeviceMemory) -> None:
     """cusolverStatus_t cusolverDnDpotrfBatched(cusolverDnHandle_t handle, cublasFillMode_t uplo, int
         n, double *Aarray[], int lda, int *infoArray, int batchSize)
 
@@ -1066,50 +531,22 @@ def cusolverDnDpotrfBatched(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnDpotrfBatched(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnDpotrfBatched(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnDpotrfBatched(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnDpotrfBatched(lda)")
-    c_Aarray = _elements.Batch(
-        Aarray,
-        "cusolverDnDpotrfBatched(Aarray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "f8", (lda,), writable=True),
-    )
-    c_infoArray: Any = infoArray
-    if (
-        getattr(c_infoArray, "_element", None) != "i4"
-        or not c_infoArray._resource.live
-        or c_infoArray._readonly
-    ):
-        c_infoArray = _elements.typed_device(
-            infoArray, "cusolverDnDpotrfBatched(infoArray)", "i4", writable=True
-        )
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnDpotrfBatched(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnDpotrfBatched(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnDpotrfBatched(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnDpotrfBatched(lda)")
+    c_Aarray = _s.Batch(Aarray, "cusolverDnDpotrfBatched(Aarray)", _s.typed_device, "f8", steps=(lda,), writable=True)
     batchSize = c_Aarray.count
-    _settings.require_parts(handle, "cusolverDnDpotrfBatched(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnDpotrfBatched(handle)")
-    c_Aarray.require_each(_math_rules.matrix(n, n, lda), 8)
-    if (_needed := _math_rules.vector(batchSize) * 4) > c_infoArray._nbytes:
-        c_infoArray._require(_needed, "cusolverDnDpotrfBatched(infoArray)")
-    _status = _lib.cusolverDnDpotrfBatched(
-        handle._address, uplo, n, c_Aarray.cdata, lda, c_infoArray._address, batchSize
-    )
+    infoArray = _s.typed_device(infoArray, "cusolverDnDpotrfBatched(infoArray)", "i4", _math_rules.vector(batchSize), writable=True)
+    c_Aarray.require(None, _math_rules.matrix(n, n, lda))
+    _work = _s.order(_s.stream_of(handle, "cusolverDnDpotrfBatched(handle)"), "cusolverDnDpotrfBatched", writes=(handle, *c_Aarray.targets(), infoArray))
+    _status = _lib.cusolverDnDpotrfBatched(handle.raw, uplo, n, c_Aarray.cdata, lda, infoArray.raw, batchSize)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnDpotrfBatched")
-    _lane.use(handle, *c_Aarray.targets(), c_infoArray)
 
 
-def cusolverDnCpotrfBatched(
-    handle: cusolverDnHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    Aarray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
-    lda: int,
-    infoArray: _s.DeviceMemory,
-) -> None:
+def cusolverDnCpotrfBatched(handle: cusolverDnHandle_t, uplo: cublasFillMode_t | int, n: int, Aarray: Sequence[DeviceMemory] | DeviceMemory, lda: int, infoArray: DeviceMemory) -> None:
     """cusolverStatus_t cusolverDnCpotrfBatched(cusolverDnHandle_t handle, cublasFillMode_t uplo, int
         n, cuComplex *Aarray[], int lda, int *infoArray, int batchSize)
 
@@ -1124,50 +561,22 @@ def cusolverDnCpotrfBatched(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnCpotrfBatched(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnCpotrfBatched(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnCpotrfBatched(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnCpotrfBatched(lda)")
-    c_Aarray = _elements.Batch(
-        Aarray,
-        "cusolverDnCpotrfBatched(Aarray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "c8", (lda,), writable=True),
-    )
-    c_infoArray: Any = infoArray
-    if (
-        getattr(c_infoArray, "_element", None) != "i4"
-        or not c_infoArray._resource.live
-        or c_infoArray._readonly
-    ):
-        c_infoArray = _elements.typed_device(
-            infoArray, "cusolverDnCpotrfBatched(infoArray)", "i4", writable=True
-        )
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnCpotrfBatched(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnCpotrfBatched(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnCpotrfBatched(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnCpotrfBatched(lda)")
+    c_Aarray = _s.Batch(Aarray, "cusolverDnCpotrfBatched(Aarray)", _s.typed_device, "c8", steps=(lda,), writable=True)
     batchSize = c_Aarray.count
-    _settings.require_parts(handle, "cusolverDnCpotrfBatched(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnCpotrfBatched(handle)")
-    c_Aarray.require_each(_math_rules.matrix(n, n, lda), 8)
-    if (_needed := _math_rules.vector(batchSize) * 4) > c_infoArray._nbytes:
-        c_infoArray._require(_needed, "cusolverDnCpotrfBatched(infoArray)")
-    _status = _lib.cusolverDnCpotrfBatched(
-        handle._address, uplo, n, c_Aarray.cdata, lda, c_infoArray._address, batchSize
-    )
+    infoArray = _s.typed_device(infoArray, "cusolverDnCpotrfBatched(infoArray)", "i4", _math_rules.vector(batchSize), writable=True)
+    c_Aarray.require(None, _math_rules.matrix(n, n, lda))
+    _work = _s.order(_s.stream_of(handle, "cusolverDnCpotrfBatched(handle)"), "cusolverDnCpotrfBatched", writes=(handle, *c_Aarray.targets(), infoArray))
+    _status = _lib.cusolverDnCpotrfBatched(handle.raw, uplo, n, c_Aarray.cdata, lda, infoArray.raw, batchSize)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnCpotrfBatched")
-    _lane.use(handle, *c_Aarray.targets(), c_infoArray)
 
 
-def cusolverDnZpotrfBatched(
-    handle: cusolverDnHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    Aarray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
-    lda: int,
-    infoArray: _s.DeviceMemory,
-) -> None:
+def cusolverDnZpotrfBatched(handle: cusolverDnHandle_t, uplo: cublasFillMode_t | int, n: int, Aarray: Sequence[DeviceMemory] | DeviceMemory, lda: int, infoArray: DeviceMemory) -> None:
     """cusolverStatus_t cusolverDnZpotrfBatched(cusolverDnHandle_t handle, cublasFillMode_t uplo, int
         n, cuDoubleComplex *Aarray[], int lda, int *infoArray, int batchSize)
 
@@ -1182,40 +591,19 @@ def cusolverDnZpotrfBatched(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnZpotrfBatched(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnZpotrfBatched(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnZpotrfBatched(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnZpotrfBatched(lda)")
-    c_Aarray = _elements.Batch(
-        Aarray,
-        "cusolverDnZpotrfBatched(Aarray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "c16", (lda,), writable=True),
-    )
-    c_infoArray: Any = infoArray
-    if (
-        getattr(c_infoArray, "_element", None) != "i4"
-        or not c_infoArray._resource.live
-        or c_infoArray._readonly
-    ):
-        c_infoArray = _elements.typed_device(
-            infoArray, "cusolverDnZpotrfBatched(infoArray)", "i4", writable=True
-        )
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnZpotrfBatched(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnZpotrfBatched(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnZpotrfBatched(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnZpotrfBatched(lda)")
+    c_Aarray = _s.Batch(Aarray, "cusolverDnZpotrfBatched(Aarray)", _s.typed_device, "c16", steps=(lda,), writable=True)
     batchSize = c_Aarray.count
-    _settings.require_parts(handle, "cusolverDnZpotrfBatched(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnZpotrfBatched(handle)")
-    c_Aarray.require_each(_math_rules.matrix(n, n, lda), 16)
-    if (_needed := _math_rules.vector(batchSize) * 4) > c_infoArray._nbytes:
-        c_infoArray._require(_needed, "cusolverDnZpotrfBatched(infoArray)")
-    _status = _lib.cusolverDnZpotrfBatched(
-        handle._address, uplo, n, c_Aarray.cdata, lda, c_infoArray._address, batchSize
-    )
+    infoArray = _s.typed_device(infoArray, "cusolverDnZpotrfBatched(infoArray)", "i4", _math_rules.vector(batchSize), writable=True)
+    c_Aarray.require(None, _math_rules.matrix(n, n, lda))
+    _work = _s.order(_s.stream_of(handle, "cusolverDnZpotrfBatched(handle)"), "cusolverDnZpotrfBatched", writes=(handle, *c_Aarray.targets(), infoArray))
+    _status = _lib.cusolverDnZpotrfBatched(handle.raw, uplo, n, c_Aarray.cdata, lda, infoArray.raw, batchSize)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnZpotrfBatched")
-    _lane.use(handle, *c_Aarray.targets(), c_infoArray)
 
 
 def cusolverDnSpotrsBatched(
@@ -1223,11 +611,11 @@ def cusolverDnSpotrsBatched(
     uplo: cublasFillMode_t | int,
     n: int,
     nrhs: int,
-    A: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    A: Sequence[DeviceMemory] | DeviceMemory,
     lda: int,
-    B: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    B: Sequence[DeviceMemory] | DeviceMemory,
     ldb: int,
-    d_info: _s.DeviceMemory,
+    d_info: DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnSpotrsBatched(cusolverDnHandle_t handle, cublasFillMode_t uplo, int
         n, int nrhs, float *A[], int lda, float *B[], int ldb, int *d_info, int batchSize)
@@ -1247,51 +635,23 @@ def cusolverDnSpotrsBatched(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnSpotrsBatched(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnSpotrsBatched(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnSpotrsBatched(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cusolverDnSpotrsBatched(nrhs)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnSpotrsBatched(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cusolverDnSpotrsBatched(ldb)")
-    c_A = _elements.Batch(
-        A,
-        "cusolverDnSpotrsBatched(A)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "f4", (lda,)),
-    )
-    c_B = _elements.Batch(
-        B,
-        "cusolverDnSpotrsBatched(B)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "f4", (ldb,), writable=True),
-    )
-    c_d_info: Any = d_info
-    if (
-        getattr(c_d_info, "_element", None) != "i4"
-        or not c_d_info._resource.live
-        or c_d_info._readonly
-    ):
-        c_d_info = _elements.typed_device(
-            d_info, "cusolverDnSpotrsBatched(d_info)", "i4", writable=True
-        )
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnSpotrsBatched(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnSpotrsBatched(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnSpotrsBatched(n)")
+    nrhs = _s.INT32.accept(nrhs, "cusolverDnSpotrsBatched(nrhs)")
+    lda = _s.INT32.accept(lda, "cusolverDnSpotrsBatched(lda)")
+    ldb = _s.INT32.accept(ldb, "cusolverDnSpotrsBatched(ldb)")
+    c_A = _s.Batch(A, "cusolverDnSpotrsBatched(A)", _s.typed_device, "f4", steps=(lda,))
+    c_B = _s.Batch(B, "cusolverDnSpotrsBatched(B)", _s.typed_device, "f4", steps=(ldb,), writable=True)
     batchSize = c_A.count
-    _settings.require_parts(handle, "cusolverDnSpotrsBatched(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnSpotrsBatched(handle)")
-    c_A.require_each(_math_rules.matrix(n, n, lda), 4)
-    c_B.require_count(batchSize)
-    c_B.require_each(_math_rules.matrix(n, nrhs, ldb), 4)
-    if (_needed := _math_rules.vector(1) * 4) > c_d_info._nbytes:
-        c_d_info._require(_needed, "cusolverDnSpotrsBatched(d_info)")
-    _status = _lib.cusolverDnSpotrsBatched(
-        handle._address, uplo, n, nrhs, c_A.cdata, lda, c_B.cdata, ldb, c_d_info._address, batchSize
-    )
+    d_info = _s.typed_device(d_info, "cusolverDnSpotrsBatched(d_info)", "i4", _math_rules.vector(1), writable=True)
+    c_A.require(None, _math_rules.matrix(n, n, lda))
+    c_B.require(batchSize, _math_rules.matrix(n, nrhs, ldb))
+    _work = _s.order(_s.stream_of(handle, "cusolverDnSpotrsBatched(handle)"), "cusolverDnSpotrsBatched", reads=(*c_A.targets(),), writes=(handle, *c_B.targets(), d_info))
+    _status = _lib.cusolverDnSpotrsBatched(handle.raw, uplo, n, nrhs, c_A.cdata, lda, c_B.cdata, ldb, d_info.raw, batchSize)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnSpotrsBatched")
-    _lane.use(handle, *c_A.targets(), *c_B.targets(), c_d_info)
 
 
 def cusolverDnDpotrsBatched(
@@ -1299,11 +659,11 @@ def cusolverDnDpotrsBatched(
     uplo: cublasFillMode_t | int,
     n: int,
     nrhs: int,
-    A: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    A: Sequence[DeviceMemory] | DeviceMemory,
     lda: int,
-    B: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    B: Sequence[DeviceMemory] | DeviceMemory,
     ldb: int,
-    d_info: _s.DeviceMemory,
+    d_info: DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnDpotrsBatched(cusolverDnHandle_t handle, cublasFillMode_t uplo, int
         n, int nrhs, double *A[], int lda, double *B[], int ldb, int *d_info, int batchSize)
@@ -1323,51 +683,23 @@ def cusolverDnDpotrsBatched(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnDpotrsBatched(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnDpotrsBatched(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnDpotrsBatched(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cusolverDnDpotrsBatched(nrhs)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnDpotrsBatched(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cusolverDnDpotrsBatched(ldb)")
-    c_A = _elements.Batch(
-        A,
-        "cusolverDnDpotrsBatched(A)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "f8", (lda,)),
-    )
-    c_B = _elements.Batch(
-        B,
-        "cusolverDnDpotrsBatched(B)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "f8", (ldb,), writable=True),
-    )
-    c_d_info: Any = d_info
-    if (
-        getattr(c_d_info, "_element", None) != "i4"
-        or not c_d_info._resource.live
-        or c_d_info._readonly
-    ):
-        c_d_info = _elements.typed_device(
-            d_info, "cusolverDnDpotrsBatched(d_info)", "i4", writable=True
-        )
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnDpotrsBatched(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnDpotrsBatched(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnDpotrsBatched(n)")
+    nrhs = _s.INT32.accept(nrhs, "cusolverDnDpotrsBatched(nrhs)")
+    lda = _s.INT32.accept(lda, "cusolverDnDpotrsBatched(lda)")
+    ldb = _s.INT32.accept(ldb, "cusolverDnDpotrsBatched(ldb)")
+    c_A = _s.Batch(A, "cusolverDnDpotrsBatched(A)", _s.typed_device, "f8", steps=(lda,))
+    c_B = _s.Batch(B, "cusolverDnDpotrsBatched(B)", _s.typed_device, "f8", steps=(ldb,), writable=True)
     batchSize = c_A.count
-    _settings.require_parts(handle, "cusolverDnDpotrsBatched(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnDpotrsBatched(handle)")
-    c_A.require_each(_math_rules.matrix(n, n, lda), 8)
-    c_B.require_count(batchSize)
-    c_B.require_each(_math_rules.matrix(n, nrhs, ldb), 8)
-    if (_needed := _math_rules.vector(1) * 4) > c_d_info._nbytes:
-        c_d_info._require(_needed, "cusolverDnDpotrsBatched(d_info)")
-    _status = _lib.cusolverDnDpotrsBatched(
-        handle._address, uplo, n, nrhs, c_A.cdata, lda, c_B.cdata, ldb, c_d_info._address, batchSize
-    )
+    d_info = _s.typed_device(d_info, "cusolverDnDpotrsBatched(d_info)", "i4", _math_rules.vector(1), writable=True)
+    c_A.require(None, _math_rules.matrix(n, n, lda))
+    c_B.require(batchSize, _math_rules.matrix(n, nrhs, ldb))
+    _work = _s.order(_s.stream_of(handle, "cusolverDnDpotrsBatched(handle)"), "cusolverDnDpotrsBatched", reads=(*c_A.targets(),), writes=(handle, *c_B.targets(), d_info))
+    _status = _lib.cusolverDnDpotrsBatched(handle.raw, uplo, n, nrhs, c_A.cdata, lda, c_B.cdata, ldb, d_info.raw, batchSize)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnDpotrsBatched")
-    _lane.use(handle, *c_A.targets(), *c_B.targets(), c_d_info)
 
 
 def cusolverDnCpotrsBatched(
@@ -1375,11 +707,11 @@ def cusolverDnCpotrsBatched(
     uplo: cublasFillMode_t | int,
     n: int,
     nrhs: int,
-    A: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    A: Sequence[DeviceMemory] | DeviceMemory,
     lda: int,
-    B: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    B: Sequence[DeviceMemory] | DeviceMemory,
     ldb: int,
-    d_info: _s.DeviceMemory,
+    d_info: DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnCpotrsBatched(cusolverDnHandle_t handle, cublasFillMode_t uplo, int
         n, int nrhs, cuComplex *A[], int lda, cuComplex *B[], int ldb, int *d_info, int batchSize)
@@ -1399,51 +731,23 @@ def cusolverDnCpotrsBatched(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnCpotrsBatched(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnCpotrsBatched(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnCpotrsBatched(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cusolverDnCpotrsBatched(nrhs)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnCpotrsBatched(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cusolverDnCpotrsBatched(ldb)")
-    c_A = _elements.Batch(
-        A,
-        "cusolverDnCpotrsBatched(A)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "c8", (lda,)),
-    )
-    c_B = _elements.Batch(
-        B,
-        "cusolverDnCpotrsBatched(B)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "c8", (ldb,), writable=True),
-    )
-    c_d_info: Any = d_info
-    if (
-        getattr(c_d_info, "_element", None) != "i4"
-        or not c_d_info._resource.live
-        or c_d_info._readonly
-    ):
-        c_d_info = _elements.typed_device(
-            d_info, "cusolverDnCpotrsBatched(d_info)", "i4", writable=True
-        )
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnCpotrsBatched(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnCpotrsBatched(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnCpotrsBatched(n)")
+    nrhs = _s.INT32.accept(nrhs, "cusolverDnCpotrsBatched(nrhs)")
+    lda = _s.INT32.accept(lda, "cusolverDnCpotrsBatched(lda)")
+    ldb = _s.INT32.accept(ldb, "cusolverDnCpotrsBatched(ldb)")
+    c_A = _s.Batch(A, "cusolverDnCpotrsBatched(A)", _s.typed_device, "c8", steps=(lda,))
+    c_B = _s.Batch(B, "cusolverDnCpotrsBatched(B)", _s.typed_device, "c8", steps=(ldb,), writable=True)
     batchSize = c_A.count
-    _settings.require_parts(handle, "cusolverDnCpotrsBatched(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnCpotrsBatched(handle)")
-    c_A.require_each(_math_rules.matrix(n, n, lda), 8)
-    c_B.require_count(batchSize)
-    c_B.require_each(_math_rules.matrix(n, nrhs, ldb), 8)
-    if (_needed := _math_rules.vector(1) * 4) > c_d_info._nbytes:
-        c_d_info._require(_needed, "cusolverDnCpotrsBatched(d_info)")
-    _status = _lib.cusolverDnCpotrsBatched(
-        handle._address, uplo, n, nrhs, c_A.cdata, lda, c_B.cdata, ldb, c_d_info._address, batchSize
-    )
+    d_info = _s.typed_device(d_info, "cusolverDnCpotrsBatched(d_info)", "i4", _math_rules.vector(1), writable=True)
+    c_A.require(None, _math_rules.matrix(n, n, lda))
+    c_B.require(batchSize, _math_rules.matrix(n, nrhs, ldb))
+    _work = _s.order(_s.stream_of(handle, "cusolverDnCpotrsBatched(handle)"), "cusolverDnCpotrsBatched", reads=(*c_A.targets(),), writes=(handle, *c_B.targets(), d_info))
+    _status = _lib.cusolverDnCpotrsBatched(handle.raw, uplo, n, nrhs, c_A.cdata, lda, c_B.cdata, ldb, d_info.raw, batchSize)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnCpotrsBatched")
-    _lane.use(handle, *c_A.targets(), *c_B.targets(), c_d_info)
 
 
 def cusolverDnZpotrsBatched(
@@ -1451,11 +755,11 @@ def cusolverDnZpotrsBatched(
     uplo: cublasFillMode_t | int,
     n: int,
     nrhs: int,
-    A: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    A: Sequence[DeviceMemory] | DeviceMemory,
     lda: int,
-    B: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
+    B: Sequence[DeviceMemory] | DeviceMemory,
     ldb: int,
-    d_info: _s.DeviceMemory,
+    d_info: DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnZpotrsBatched(cusolverDnHandle_t handle, cublasFillMode_t uplo, int
         n, int nrhs, cuDoubleComplex *A[], int lda, cuDoubleComplex *B[], int ldb, int *d_info,
@@ -1476,60 +780,26 @@ def cusolverDnZpotrsBatched(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnZpotrsBatched(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnZpotrsBatched(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnZpotrsBatched(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cusolverDnZpotrsBatched(nrhs)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnZpotrsBatched(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cusolverDnZpotrsBatched(ldb)")
-    c_A = _elements.Batch(
-        A,
-        "cusolverDnZpotrsBatched(A)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "c16", (lda,)),
-    )
-    c_B = _elements.Batch(
-        B,
-        "cusolverDnZpotrsBatched(B)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "c16", (ldb,), writable=True),
-    )
-    c_d_info: Any = d_info
-    if (
-        getattr(c_d_info, "_element", None) != "i4"
-        or not c_d_info._resource.live
-        or c_d_info._readonly
-    ):
-        c_d_info = _elements.typed_device(
-            d_info, "cusolverDnZpotrsBatched(d_info)", "i4", writable=True
-        )
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnZpotrsBatched(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnZpotrsBatched(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnZpotrsBatched(n)")
+    nrhs = _s.INT32.accept(nrhs, "cusolverDnZpotrsBatched(nrhs)")
+    lda = _s.INT32.accept(lda, "cusolverDnZpotrsBatched(lda)")
+    ldb = _s.INT32.accept(ldb, "cusolverDnZpotrsBatched(ldb)")
+    c_A = _s.Batch(A, "cusolverDnZpotrsBatched(A)", _s.typed_device, "c16", steps=(lda,))
+    c_B = _s.Batch(B, "cusolverDnZpotrsBatched(B)", _s.typed_device, "c16", steps=(ldb,), writable=True)
     batchSize = c_A.count
-    _settings.require_parts(handle, "cusolverDnZpotrsBatched(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnZpotrsBatched(handle)")
-    c_A.require_each(_math_rules.matrix(n, n, lda), 16)
-    c_B.require_count(batchSize)
-    c_B.require_each(_math_rules.matrix(n, nrhs, ldb), 16)
-    if (_needed := _math_rules.vector(1) * 4) > c_d_info._nbytes:
-        c_d_info._require(_needed, "cusolverDnZpotrsBatched(d_info)")
-    _status = _lib.cusolverDnZpotrsBatched(
-        handle._address, uplo, n, nrhs, c_A.cdata, lda, c_B.cdata, ldb, c_d_info._address, batchSize
-    )
+    d_info = _s.typed_device(d_info, "cusolverDnZpotrsBatched(d_info)", "i4", _math_rules.vector(1), writable=True)
+    c_A.require(None, _math_rules.matrix(n, n, lda))
+    c_B.require(batchSize, _math_rules.matrix(n, nrhs, ldb))
+    _work = _s.order(_s.stream_of(handle, "cusolverDnZpotrsBatched(handle)"), "cusolverDnZpotrsBatched", reads=(*c_A.targets(),), writes=(handle, *c_B.targets(), d_info))
+    _status = _lib.cusolverDnZpotrsBatched(handle.raw, uplo, n, nrhs, c_A.cdata, lda, c_B.cdata, ldb, d_info.raw, batchSize)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnZpotrsBatched")
-    _lane.use(handle, *c_A.targets(), *c_B.targets(), c_d_info)
 
 
-def cusolverDnSpotri_bufferSize(
-    handle: cusolverDnHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-) -> int:
+def cusolverDnSpotri_bufferSize(handle: cusolverDnHandle_t, uplo: cublasFillMode_t | int, n: int, A: DeviceMemory | None, lda: int) -> int:
     """cusolverStatus_t cusolverDnSpotri_bufferSize(cusolverDnHandle_t handle, cublasFillMode_t uplo,
         int n, float *A, int lda, int *lwork)
 
@@ -1542,32 +812,20 @@ def cusolverDnSpotri_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnSpotri_bufferSize(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnSpotri_bufferSize(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnSpotri_bufferSize(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnSpotri_bufferSize(lda)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnSpotri_bufferSize(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnSpotri_bufferSize(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnSpotri_bufferSize(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnSpotri_bufferSize(lda)")
     c_lwork = _s.new_cell(_s.INT32.cell)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cusolverDnSpotri_bufferSize(A)", "f4", None, nullable=True)
-    _status = _lib.cusolverDnSpotri_bufferSize(handle._address, uplo, n, c_A._address, lda, c_lwork)
+    A = _s.typed_device(A, "cusolverDnSpotri_bufferSize(A)", "f4", steps=None, nullable=True)
+    _status = _lib.cusolverDnSpotri_bufferSize(handle.raw, uplo, n, A.raw, lda, c_lwork)
     if _status:
         raise _library.error(_status, "cusolverDnSpotri_bufferSize")
     lwork = c_lwork[0]
     return lwork
 
 
-def cusolverDnDpotri_bufferSize(
-    handle: cusolverDnHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-) -> int:
+def cusolverDnDpotri_bufferSize(handle: cusolverDnHandle_t, uplo: cublasFillMode_t | int, n: int, A: DeviceMemory | None, lda: int) -> int:
     """cusolverStatus_t cusolverDnDpotri_bufferSize(cusolverDnHandle_t handle, cublasFillMode_t uplo,
         int n, double *A, int lda, int *lwork)
 
@@ -1580,32 +838,20 @@ def cusolverDnDpotri_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnDpotri_bufferSize(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnDpotri_bufferSize(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnDpotri_bufferSize(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnDpotri_bufferSize(lda)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnDpotri_bufferSize(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnDpotri_bufferSize(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnDpotri_bufferSize(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnDpotri_bufferSize(lda)")
     c_lwork = _s.new_cell(_s.INT32.cell)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cusolverDnDpotri_bufferSize(A)", "f8", None, nullable=True)
-    _status = _lib.cusolverDnDpotri_bufferSize(handle._address, uplo, n, c_A._address, lda, c_lwork)
+    A = _s.typed_device(A, "cusolverDnDpotri_bufferSize(A)", "f8", steps=None, nullable=True)
+    _status = _lib.cusolverDnDpotri_bufferSize(handle.raw, uplo, n, A.raw, lda, c_lwork)
     if _status:
         raise _library.error(_status, "cusolverDnDpotri_bufferSize")
     lwork = c_lwork[0]
     return lwork
 
 
-def cusolverDnCpotri_bufferSize(
-    handle: cusolverDnHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-) -> int:
+def cusolverDnCpotri_bufferSize(handle: cusolverDnHandle_t, uplo: cublasFillMode_t | int, n: int, A: DeviceMemory | None, lda: int) -> int:
     """cusolverStatus_t cusolverDnCpotri_bufferSize(cusolverDnHandle_t handle, cublasFillMode_t uplo,
         int n, cuComplex *A, int lda, int *lwork)
 
@@ -1618,32 +864,20 @@ def cusolverDnCpotri_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnCpotri_bufferSize(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnCpotri_bufferSize(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnCpotri_bufferSize(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnCpotri_bufferSize(lda)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnCpotri_bufferSize(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnCpotri_bufferSize(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnCpotri_bufferSize(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnCpotri_bufferSize(lda)")
     c_lwork = _s.new_cell(_s.INT32.cell)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cusolverDnCpotri_bufferSize(A)", "c8", None, nullable=True)
-    _status = _lib.cusolverDnCpotri_bufferSize(handle._address, uplo, n, c_A._address, lda, c_lwork)
+    A = _s.typed_device(A, "cusolverDnCpotri_bufferSize(A)", "c8", steps=None, nullable=True)
+    _status = _lib.cusolverDnCpotri_bufferSize(handle.raw, uplo, n, A.raw, lda, c_lwork)
     if _status:
         raise _library.error(_status, "cusolverDnCpotri_bufferSize")
     lwork = c_lwork[0]
     return lwork
 
 
-def cusolverDnZpotri_bufferSize(
-    handle: cusolverDnHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-) -> int:
+def cusolverDnZpotri_bufferSize(handle: cusolverDnHandle_t, uplo: cublasFillMode_t | int, n: int, A: DeviceMemory | None, lda: int) -> int:
     """cusolverStatus_t cusolverDnZpotri_bufferSize(cusolverDnHandle_t handle, cublasFillMode_t uplo,
         int n, cuDoubleComplex *A, int lda, int *lwork)
 
@@ -1656,37 +890,20 @@ def cusolverDnZpotri_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnZpotri_bufferSize(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnZpotri_bufferSize(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnZpotri_bufferSize(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnZpotri_bufferSize(lda)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnZpotri_bufferSize(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnZpotri_bufferSize(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnZpotri_bufferSize(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnZpotri_bufferSize(lda)")
     c_lwork = _s.new_cell(_s.INT32.cell)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(
-            A, "cusolverDnZpotri_bufferSize(A)", "c16", None, nullable=True
-        )
-    _status = _lib.cusolverDnZpotri_bufferSize(handle._address, uplo, n, c_A._address, lda, c_lwork)
+    A = _s.typed_device(A, "cusolverDnZpotri_bufferSize(A)", "c16", steps=None, nullable=True)
+    _status = _lib.cusolverDnZpotri_bufferSize(handle.raw, uplo, n, A.raw, lda, c_lwork)
     if _status:
         raise _library.error(_status, "cusolverDnZpotri_bufferSize")
     lwork = c_lwork[0]
     return lwork
 
 
-def cusolverDnSpotri(
-    handle: cusolverDnHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    work: _s.DeviceMemory | None,
-    lwork: int,
-    devInfo: _s.DeviceMemory,
-) -> None:
+def cusolverDnSpotri(handle: cusolverDnHandle_t, uplo: cublasFillMode_t | int, n: int, A: DeviceMemory | None, lda: int, work: DeviceMemory | None, lwork: int, devInfo: DeviceMemory) -> None:
     """cusolverStatus_t cusolverDnSpotri(cusolverDnHandle_t handle, cublasFillMode_t uplo, int n,
         float *A, int lda, float *work, int lwork, int *devInfo)
 
@@ -1702,85 +919,25 @@ def cusolverDnSpotri(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnSpotri(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnSpotri(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnSpotri(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnSpotri(lda)")
-    if _type(lwork) is not int or not 0 <= lwork < 0x20000000:
-        lwork = _s.INT32.accept(lwork, "cusolverDnSpotri(lwork)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cusolverDnSpotri(A)", "f4", (lda,), writable=True
-        )
-    c_work: Any = work
-    if getattr(c_work, "_element", None) != "f4" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(
-            _s.unless_empty(work), "cusolverDnSpotri(work)", "f4", writable=True
-        )
-    c_devInfo: Any = devInfo
-    if (
-        getattr(c_devInfo, "_element", None) != "i4"
-        or not c_devInfo._resource.live
-        or c_devInfo._readonly
-    ):
-        c_devInfo = _elements.typed_device(
-            devInfo, "cusolverDnSpotri(devInfo)", "i4", writable=True
-        )
-    _settings.require_parts(handle, "cusolverDnSpotri(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnSpotri(handle)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 4) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnSpotri(A)")
-    if (_needed := _math_rules.vector(lwork) * 4) > c_work._nbytes:
-        c_work._require(_needed, "cusolverDnSpotri(work)")
-    if (_needed := _math_rules.vector(1) * 4) > c_devInfo._nbytes:
-        c_devInfo._require(_needed, "cusolverDnSpotri(devInfo)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnSpotri(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnSpotri(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnSpotri(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnSpotri(lda)")
+    lwork = _s.INT32.accept(lwork, "cusolverDnSpotri(lwork)")
+    A = _s.typed_device(A, "cusolverDnSpotri(A)", "f4", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
+    work = _s.typed_device(work, "cusolverDnSpotri(work)", "f4", _math_rules.vector(lwork), writable=True, empty=True)
+    devInfo = _s.typed_device(devInfo, "cusolverDnSpotri(devInfo)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnSpotri",
-        _lib.cusolverDnSpotri_bufferSize,
-        handle._address,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        _asked_lwork,
-    )
-    _buffer_rules.require_workspace(
-        c_work._plain(), _asked_lwork[0], "cusolverDnSpotri(work)", unit=4, told=lwork
-    )
-    _status = _lib.cusolverDnSpotri(
-        handle._address, uplo, n, c_A._address, lda, c_work._address, lwork, c_devInfo._address
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnSpotri", _lib.cusolverDnSpotri_bufferSize, handle.raw, uplo, n, A.raw, lda, _asked_lwork)
+    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnSpotri(work)", unit=4, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnSpotri(handle)"), "cusolverDnSpotri", writes=(handle, A, work, devInfo))
+    _status = _lib.cusolverDnSpotri(handle.raw, uplo, n, A.raw, lda, work.raw, lwork, devInfo.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnSpotri")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_work._resource.noted is not _lane
-        or c_devInfo._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_work, c_devInfo)
-    else:
-        _lane.dirty = True
 
 
-def cusolverDnDpotri(
-    handle: cusolverDnHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    work: _s.DeviceMemory | None,
-    lwork: int,
-    devInfo: _s.DeviceMemory,
-) -> None:
+def cusolverDnDpotri(handle: cusolverDnHandle_t, uplo: cublasFillMode_t | int, n: int, A: DeviceMemory | None, lda: int, work: DeviceMemory | None, lwork: int, devInfo: DeviceMemory) -> None:
     """cusolverStatus_t cusolverDnDpotri(cusolverDnHandle_t handle, cublasFillMode_t uplo, int n,
         double *A, int lda, double *work, int lwork, int *devInfo)
 
@@ -1796,85 +953,25 @@ def cusolverDnDpotri(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnDpotri(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnDpotri(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnDpotri(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnDpotri(lda)")
-    if _type(lwork) is not int or not 0 <= lwork < 0x20000000:
-        lwork = _s.INT32.accept(lwork, "cusolverDnDpotri(lwork)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cusolverDnDpotri(A)", "f8", (lda,), writable=True
-        )
-    c_work: Any = work
-    if getattr(c_work, "_element", None) != "f8" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(
-            _s.unless_empty(work), "cusolverDnDpotri(work)", "f8", writable=True
-        )
-    c_devInfo: Any = devInfo
-    if (
-        getattr(c_devInfo, "_element", None) != "i4"
-        or not c_devInfo._resource.live
-        or c_devInfo._readonly
-    ):
-        c_devInfo = _elements.typed_device(
-            devInfo, "cusolverDnDpotri(devInfo)", "i4", writable=True
-        )
-    _settings.require_parts(handle, "cusolverDnDpotri(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnDpotri(handle)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnDpotri(A)")
-    if (_needed := _math_rules.vector(lwork) * 8) > c_work._nbytes:
-        c_work._require(_needed, "cusolverDnDpotri(work)")
-    if (_needed := _math_rules.vector(1) * 4) > c_devInfo._nbytes:
-        c_devInfo._require(_needed, "cusolverDnDpotri(devInfo)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnDpotri(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnDpotri(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnDpotri(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnDpotri(lda)")
+    lwork = _s.INT32.accept(lwork, "cusolverDnDpotri(lwork)")
+    A = _s.typed_device(A, "cusolverDnDpotri(A)", "f8", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
+    work = _s.typed_device(work, "cusolverDnDpotri(work)", "f8", _math_rules.vector(lwork), writable=True, empty=True)
+    devInfo = _s.typed_device(devInfo, "cusolverDnDpotri(devInfo)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnDpotri",
-        _lib.cusolverDnDpotri_bufferSize,
-        handle._address,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        _asked_lwork,
-    )
-    _buffer_rules.require_workspace(
-        c_work._plain(), _asked_lwork[0], "cusolverDnDpotri(work)", unit=8, told=lwork
-    )
-    _status = _lib.cusolverDnDpotri(
-        handle._address, uplo, n, c_A._address, lda, c_work._address, lwork, c_devInfo._address
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnDpotri", _lib.cusolverDnDpotri_bufferSize, handle.raw, uplo, n, A.raw, lda, _asked_lwork)
+    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnDpotri(work)", unit=8, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnDpotri(handle)"), "cusolverDnDpotri", writes=(handle, A, work, devInfo))
+    _status = _lib.cusolverDnDpotri(handle.raw, uplo, n, A.raw, lda, work.raw, lwork, devInfo.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnDpotri")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_work._resource.noted is not _lane
-        or c_devInfo._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_work, c_devInfo)
-    else:
-        _lane.dirty = True
 
 
-def cusolverDnCpotri(
-    handle: cusolverDnHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    work: _s.DeviceMemory | None,
-    lwork: int,
-    devInfo: _s.DeviceMemory,
-) -> None:
+def cusolverDnCpotri(handle: cusolverDnHandle_t, uplo: cublasFillMode_t | int, n: int, A: DeviceMemory | None, lda: int, work: DeviceMemory | None, lwork: int, devInfo: DeviceMemory) -> None:
     """cusolverStatus_t cusolverDnCpotri(cusolverDnHandle_t handle, cublasFillMode_t uplo, int n,
         cuComplex *A, int lda, cuComplex *work, int lwork, int *devInfo)
 
@@ -1890,85 +987,25 @@ def cusolverDnCpotri(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnCpotri(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnCpotri(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnCpotri(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnCpotri(lda)")
-    if _type(lwork) is not int or not 0 <= lwork < 0x20000000:
-        lwork = _s.INT32.accept(lwork, "cusolverDnCpotri(lwork)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cusolverDnCpotri(A)", "c8", (lda,), writable=True
-        )
-    c_work: Any = work
-    if getattr(c_work, "_element", None) != "c8" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(
-            _s.unless_empty(work), "cusolverDnCpotri(work)", "c8", writable=True
-        )
-    c_devInfo: Any = devInfo
-    if (
-        getattr(c_devInfo, "_element", None) != "i4"
-        or not c_devInfo._resource.live
-        or c_devInfo._readonly
-    ):
-        c_devInfo = _elements.typed_device(
-            devInfo, "cusolverDnCpotri(devInfo)", "i4", writable=True
-        )
-    _settings.require_parts(handle, "cusolverDnCpotri(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnCpotri(handle)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnCpotri(A)")
-    if (_needed := _math_rules.vector(lwork) * 8) > c_work._nbytes:
-        c_work._require(_needed, "cusolverDnCpotri(work)")
-    if (_needed := _math_rules.vector(1) * 4) > c_devInfo._nbytes:
-        c_devInfo._require(_needed, "cusolverDnCpotri(devInfo)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnCpotri(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnCpotri(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnCpotri(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnCpotri(lda)")
+    lwork = _s.INT32.accept(lwork, "cusolverDnCpotri(lwork)")
+    A = _s.typed_device(A, "cusolverDnCpotri(A)", "c8", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
+    work = _s.typed_device(work, "cusolverDnCpotri(work)", "c8", _math_rules.vector(lwork), writable=True, empty=True)
+    devInfo = _s.typed_device(devInfo, "cusolverDnCpotri(devInfo)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnCpotri",
-        _lib.cusolverDnCpotri_bufferSize,
-        handle._address,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        _asked_lwork,
-    )
-    _buffer_rules.require_workspace(
-        c_work._plain(), _asked_lwork[0], "cusolverDnCpotri(work)", unit=8, told=lwork
-    )
-    _status = _lib.cusolverDnCpotri(
-        handle._address, uplo, n, c_A._address, lda, c_work._address, lwork, c_devInfo._address
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnCpotri", _lib.cusolverDnCpotri_bufferSize, handle.raw, uplo, n, A.raw, lda, _asked_lwork)
+    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnCpotri(work)", unit=8, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnCpotri(handle)"), "cusolverDnCpotri", writes=(handle, A, work, devInfo))
+    _status = _lib.cusolverDnCpotri(handle.raw, uplo, n, A.raw, lda, work.raw, lwork, devInfo.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnCpotri")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_work._resource.noted is not _lane
-        or c_devInfo._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_work, c_devInfo)
-    else:
-        _lane.dirty = True
 
 
-def cusolverDnZpotri(
-    handle: cusolverDnHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    work: _s.DeviceMemory | None,
-    lwork: int,
-    devInfo: _s.DeviceMemory,
-) -> None:
+def cusolverDnZpotri(handle: cusolverDnHandle_t, uplo: cublasFillMode_t | int, n: int, A: DeviceMemory | None, lda: int, work: DeviceMemory | None, lwork: int, devInfo: DeviceMemory) -> None:
     """cusolverStatus_t cusolverDnZpotri(cusolverDnHandle_t handle, cublasFillMode_t uplo, int n,
         cuDoubleComplex *A, int lda, cuDoubleComplex *work, int lwork, int *devInfo)
 
@@ -1984,73 +1021,22 @@ def cusolverDnZpotri(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnZpotri(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnZpotri(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnZpotri(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnZpotri(lda)")
-    if _type(lwork) is not int or not 0 <= lwork < 0x20000000:
-        lwork = _s.INT32.accept(lwork, "cusolverDnZpotri(lwork)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cusolverDnZpotri(A)", "c16", (lda,), writable=True
-        )
-    c_work: Any = work
-    if getattr(c_work, "_element", None) != "c16" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(
-            _s.unless_empty(work), "cusolverDnZpotri(work)", "c16", writable=True
-        )
-    c_devInfo: Any = devInfo
-    if (
-        getattr(c_devInfo, "_element", None) != "i4"
-        or not c_devInfo._resource.live
-        or c_devInfo._readonly
-    ):
-        c_devInfo = _elements.typed_device(
-            devInfo, "cusolverDnZpotri(devInfo)", "i4", writable=True
-        )
-    _settings.require_parts(handle, "cusolverDnZpotri(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnZpotri(handle)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 16) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnZpotri(A)")
-    if (_needed := _math_rules.vector(lwork) * 16) > c_work._nbytes:
-        c_work._require(_needed, "cusolverDnZpotri(work)")
-    if (_needed := _math_rules.vector(1) * 4) > c_devInfo._nbytes:
-        c_devInfo._require(_needed, "cusolverDnZpotri(devInfo)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnZpotri(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnZpotri(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnZpotri(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnZpotri(lda)")
+    lwork = _s.INT32.accept(lwork, "cusolverDnZpotri(lwork)")
+    A = _s.typed_device(A, "cusolverDnZpotri(A)", "c16", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
+    work = _s.typed_device(work, "cusolverDnZpotri(work)", "c16", _math_rules.vector(lwork), writable=True, empty=True)
+    devInfo = _s.typed_device(devInfo, "cusolverDnZpotri(devInfo)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnZpotri",
-        _lib.cusolverDnZpotri_bufferSize,
-        handle._address,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        _asked_lwork,
-    )
-    _buffer_rules.require_workspace(
-        c_work._plain(), _asked_lwork[0], "cusolverDnZpotri(work)", unit=16, told=lwork
-    )
-    _status = _lib.cusolverDnZpotri(
-        handle._address, uplo, n, c_A._address, lda, c_work._address, lwork, c_devInfo._address
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnZpotri", _lib.cusolverDnZpotri_bufferSize, handle.raw, uplo, n, A.raw, lda, _asked_lwork)
+    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnZpotri(work)", unit=16, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnZpotri(handle)"), "cusolverDnZpotri", writes=(handle, A, work, devInfo))
+    _status = _lib.cusolverDnZpotri(handle.raw, uplo, n, A.raw, lda, work.raw, lwork, devInfo.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnZpotri")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_work._resource.noted is not _lane
-        or c_devInfo._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_work, c_devInfo)
-    else:
-        _lane.dirty = True
 
 
 class cusolverDnXtrtri_bufferSizeResult(NamedTuple):
@@ -2059,13 +1045,7 @@ class cusolverDnXtrtri_bufferSizeResult(NamedTuple):
 
 
 def cusolverDnXtrtri_bufferSize(
-    handle: cusolverDnHandle_t,
-    uplo: cublasFillMode_t | int,
-    diag: cublasDiagType_t | int,
-    n: int,
-    dataTypeA: cudaDataType | int,
-    A: _s.DeviceMemory | None,
-    lda: int,
+    handle: cusolverDnHandle_t, uplo: cublasFillMode_t | int, diag: cublasDiagType_t | int, n: int, dataTypeA: cudaDataType | int, A: DeviceMemory | None, lda: int
 ) -> cusolverDnXtrtri_bufferSizeResult:
     """cusolverStatus_t cusolverDnXtrtri_bufferSize(cusolverDnHandle_t handle, cublasFillMode_t uplo,
         cublasDiagType_t diag, int64_t n, cudaDataType dataTypeA, void *A, int64_t lda, size_t
@@ -2083,41 +1063,21 @@ def cusolverDnXtrtri_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnXtrtri_bufferSize(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnXtrtri_bufferSize(uplo)", _s.UINT32)
-    if _type(diag) is not cublasDiagType_t:
-        diag = cublasDiagType_t._accept(diag, "cusolverDnXtrtri_bufferSize(diag)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cusolverDnXtrtri_bufferSize(n)")
-    if _type(dataTypeA) is not cudaDataType:
-        dataTypeA = cudaDataType._accept(
-            dataTypeA, "cusolverDnXtrtri_bufferSize(dataTypeA)", _s.UINT32
-        )
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cusolverDnXtrtri_bufferSize(lda)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnXtrtri_bufferSize(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnXtrtri_bufferSize(uplo)", _s.UINT32)
+    diag = _s.member(cublasDiagType_t, diag, "cusolverDnXtrtri_bufferSize(diag)", _s.UINT32)
+    n = _s.INT64.accept(n, "cusolverDnXtrtri_bufferSize(n)")
+    dataTypeA = _s.member(cudaDataType, dataTypeA, "cusolverDnXtrtri_bufferSize(dataTypeA)", _s.UINT32)
+    lda = _s.INT64.accept(lda, "cusolverDnXtrtri_bufferSize(lda)")
     c_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
     c_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
-    c_A = _elements.typed_device(A, "cusolverDnXtrtri_bufferSize(A)", None, None, nullable=True)
-    _status = _lib.cusolverDnXtrtri_bufferSize(
-        handle._address,
-        uplo,
-        diag,
-        n,
-        dataTypeA,
-        c_A._address,
-        lda,
-        c_workspaceInBytesOnDevice,
-        c_workspaceInBytesOnHost,
-    )
+    A = _s.typed_device(A, "cusolverDnXtrtri_bufferSize(A)", None, steps=None, nullable=True)
+    _status = _lib.cusolverDnXtrtri_bufferSize(handle.raw, uplo, diag, n, dataTypeA, A.raw, lda, c_workspaceInBytesOnDevice, c_workspaceInBytesOnHost)
     if _status:
         raise _library.error(_status, "cusolverDnXtrtri_bufferSize")
     workspaceInBytesOnDevice = c_workspaceInBytesOnDevice[0]
     workspaceInBytesOnHost = c_workspaceInBytesOnHost[0]
-    return _s.named(
-        cusolverDnXtrtri_bufferSizeResult, (workspaceInBytesOnDevice, workspaceInBytesOnHost)
-    )
+    return cusolverDnXtrtri_bufferSizeResult(workspaceInBytesOnDevice, workspaceInBytesOnHost)
 
 
 def cusolverDnXtrtri(
@@ -2126,13 +1086,13 @@ def cusolverDnXtrtri(
     diag: cublasDiagType_t | int,
     n: int,
     dataTypeA: cudaDataType | int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    bufferOnDevice: _s.DeviceMemory | None,
+    bufferOnDevice: DeviceMemory | None,
     workspaceInBytesOnDevice: int,
-    bufferOnHost: _s.HostMemory | None,
+    bufferOnHost: HostMemory | None,
     workspaceInBytesOnHost: int,
-    devInfo: _s.DeviceMemory,
+    devInfo: DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnXtrtri(cusolverDnHandle_t handle, cublasFillMode_t uplo,
         cublasDiagType_t diag, int64_t n, cudaDataType dataTypeA, void *A, int64_t lda, void
@@ -2159,119 +1119,33 @@ def cusolverDnXtrtri(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnXtrtri(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnXtrtri(uplo)", _s.UINT32)
-    if _type(diag) is not cublasDiagType_t:
-        diag = cublasDiagType_t._accept(diag, "cusolverDnXtrtri(diag)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cusolverDnXtrtri(n)")
-    if _type(dataTypeA) is not cudaDataType:
-        dataTypeA = cudaDataType._accept(dataTypeA, "cusolverDnXtrtri(dataTypeA)", _s.UINT32)
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cusolverDnXtrtri(lda)")
-    if _type(workspaceInBytesOnDevice) is not int or not 0 <= workspaceInBytesOnDevice < 0x20000000:
-        workspaceInBytesOnDevice = _s.UINT64.accept(
-            workspaceInBytesOnDevice, "cusolverDnXtrtri(workspaceInBytesOnDevice)"
-        )
-    if _type(workspaceInBytesOnHost) is not int or not 0 <= workspaceInBytesOnHost < 0x20000000:
-        workspaceInBytesOnHost = _s.UINT64.accept(
-            workspaceInBytesOnHost, "cusolverDnXtrtri(workspaceInBytesOnHost)"
-        )
-    c_A_element = _math_rules.data_type(dataTypeA)
-    c_A = _elements.typed_device(
-        _s.unless_empty(A), "cusolverDnXtrtri(A)", c_A_element, (lda,), writable=True
-    )
-    c_bufferOnDevice = _elements.typed_device(
-        bufferOnDevice, "cusolverDnXtrtri(bufferOnDevice)", None, writable=True, nullable=True
-    )
-    c_bufferOnHost = _elements.typed_host(
-        bufferOnHost, "cusolverDnXtrtri(bufferOnHost)", None, writable=True, nullable=True
-    )
-    c_devInfo: Any = devInfo
-    if (
-        getattr(c_devInfo, "_element", None) != "i4"
-        or not c_devInfo._resource.live
-        or c_devInfo._readonly
-    ):
-        c_devInfo = _elements.typed_device(
-            devInfo, "cusolverDnXtrtri(devInfo)", "i4", writable=True
-        )
-    _settings.require_parts(handle, "cusolverDnXtrtri(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnXtrtri(handle)")
-    if (_needed := _math_rules.matrix(n, n, lda) * _elements.item_size(c_A_element)) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnXtrtri(A)")
-    if (_needed := workspaceInBytesOnDevice) > c_bufferOnDevice._nbytes:
-        c_bufferOnDevice._require(_needed, "cusolverDnXtrtri(bufferOnDevice)")
-    if (_needed := workspaceInBytesOnHost) > c_bufferOnHost._nbytes:
-        c_bufferOnHost._require(_needed, "cusolverDnXtrtri(bufferOnHost)")
-    if (_needed := _math_rules.vector(1) * 4) > c_devInfo._nbytes:
-        c_devInfo._require(_needed, "cusolverDnXtrtri(devInfo)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnXtrtri(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnXtrtri(uplo)", _s.UINT32)
+    diag = _s.member(cublasDiagType_t, diag, "cusolverDnXtrtri(diag)", _s.UINT32)
+    n = _s.INT64.accept(n, "cusolverDnXtrtri(n)")
+    dataTypeA = _s.member(cudaDataType, dataTypeA, "cusolverDnXtrtri(dataTypeA)", _s.UINT32)
+    lda = _s.INT64.accept(lda, "cusolverDnXtrtri(lda)")
+    workspaceInBytesOnDevice = _s.UINT64.accept(workspaceInBytesOnDevice, "cusolverDnXtrtri(workspaceInBytesOnDevice)")
+    workspaceInBytesOnHost = _s.UINT64.accept(workspaceInBytesOnHost, "cusolverDnXtrtri(workspaceInBytesOnHost)")
+    A = _s.typed_device(A, "cusolverDnXtrtri(A)", _math_rules.data_type(dataTypeA), _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
+    bufferOnDevice = _s.typed_device(bufferOnDevice, "cusolverDnXtrtri(bufferOnDevice)", None, nbytes=workspaceInBytesOnDevice, writable=True, nullable=True)
+    bufferOnHost = _s.typed_host(bufferOnHost, "cusolverDnXtrtri(bufferOnHost)", None, nbytes=workspaceInBytesOnHost, writable=True, nullable=True)
+    devInfo = _s.typed_device(devInfo, "cusolverDnXtrtri(devInfo)", "i4", _math_rules.vector(1), writable=True)
     _asked_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
     _asked_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnXtrtri",
-        _lib.cusolverDnXtrtri_bufferSize,
-        handle._address,
-        uplo,
-        diag,
-        n,
-        dataTypeA,
-        c_A._address,
-        lda,
-        _asked_workspaceInBytesOnDevice,
-        _asked_workspaceInBytesOnHost,
+    _workspaces_rules.ask_size(
+        _library, "cusolverDnXtrtri", _lib.cusolverDnXtrtri_bufferSize, handle.raw, uplo, diag, n, dataTypeA, A.raw, lda, _asked_workspaceInBytesOnDevice, _asked_workspaceInBytesOnHost
     )
-    _buffer_rules.require_workspace(
-        c_bufferOnDevice._plain(),
-        _asked_workspaceInBytesOnDevice[0],
-        "cusolverDnXtrtri(bufferOnDevice)",
-        told=workspaceInBytesOnDevice,
-    )
-    _buffer_rules.require_workspace(
-        c_bufferOnHost._plain(),
-        _asked_workspaceInBytesOnHost[0],
-        "cusolverDnXtrtri(bufferOnHost)",
-        told=workspaceInBytesOnHost,
-    )
-    _status = _lib.cusolverDnXtrtri(
-        handle._address,
-        uplo,
-        diag,
-        n,
-        dataTypeA,
-        c_A._address,
-        lda,
-        c_bufferOnDevice._address,
-        workspaceInBytesOnDevice,
-        c_bufferOnHost._address,
-        workspaceInBytesOnHost,
-        c_devInfo._address,
-    )
+    _workspaces_rules.require_workspace(bufferOnDevice, _asked_workspaceInBytesOnDevice[0], "cusolverDnXtrtri(bufferOnDevice)", told=workspaceInBytesOnDevice)
+    _workspaces_rules.require_workspace(bufferOnHost, _asked_workspaceInBytesOnHost[0], "cusolverDnXtrtri(bufferOnHost)", told=workspaceInBytesOnHost)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnXtrtri(handle)"), "cusolverDnXtrtri", writes=(handle, A, bufferOnDevice, bufferOnHost, devInfo))
+    _status = _lib.cusolverDnXtrtri(handle.raw, uplo, diag, n, dataTypeA, A.raw, lda, bufferOnDevice.raw, workspaceInBytesOnDevice, bufferOnHost.raw, workspaceInBytesOnHost, devInfo.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnXtrtri")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_bufferOnDevice._resource.noted is not _lane
-        or c_bufferOnHost._resource.noted is not _lane
-        or c_devInfo._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_bufferOnDevice, c_bufferOnHost, c_devInfo)
-    else:
-        _lane.dirty = True
 
 
-def cusolverDnSlauum_bufferSize(
-    handle: cusolverDnHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-) -> int:
+def cusolverDnSlauum_bufferSize(handle: cusolverDnHandle_t, uplo: cublasFillMode_t | int, n: int, A: DeviceMemory | None, lda: int) -> int:
     """cusolverStatus_t cusolverDnSlauum_bufferSize(cusolverDnHandle_t handle, cublasFillMode_t uplo,
         int n, float *A, int lda, int *lwork)
 
@@ -2284,32 +1158,20 @@ def cusolverDnSlauum_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnSlauum_bufferSize(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnSlauum_bufferSize(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnSlauum_bufferSize(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnSlauum_bufferSize(lda)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnSlauum_bufferSize(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnSlauum_bufferSize(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnSlauum_bufferSize(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnSlauum_bufferSize(lda)")
     c_lwork = _s.new_cell(_s.INT32.cell)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cusolverDnSlauum_bufferSize(A)", "f4", None, nullable=True)
-    _status = _lib.cusolverDnSlauum_bufferSize(handle._address, uplo, n, c_A._address, lda, c_lwork)
+    A = _s.typed_device(A, "cusolverDnSlauum_bufferSize(A)", "f4", steps=None, nullable=True)
+    _status = _lib.cusolverDnSlauum_bufferSize(handle.raw, uplo, n, A.raw, lda, c_lwork)
     if _status:
         raise _library.error(_status, "cusolverDnSlauum_bufferSize")
     lwork = c_lwork[0]
     return lwork
 
 
-def cusolverDnDlauum_bufferSize(
-    handle: cusolverDnHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-) -> int:
+def cusolverDnDlauum_bufferSize(handle: cusolverDnHandle_t, uplo: cublasFillMode_t | int, n: int, A: DeviceMemory | None, lda: int) -> int:
     """cusolverStatus_t cusolverDnDlauum_bufferSize(cusolverDnHandle_t handle, cublasFillMode_t uplo,
         int n, double *A, int lda, int *lwork)
 
@@ -2322,32 +1184,20 @@ def cusolverDnDlauum_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnDlauum_bufferSize(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnDlauum_bufferSize(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnDlauum_bufferSize(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnDlauum_bufferSize(lda)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnDlauum_bufferSize(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnDlauum_bufferSize(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnDlauum_bufferSize(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnDlauum_bufferSize(lda)")
     c_lwork = _s.new_cell(_s.INT32.cell)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cusolverDnDlauum_bufferSize(A)", "f8", None, nullable=True)
-    _status = _lib.cusolverDnDlauum_bufferSize(handle._address, uplo, n, c_A._address, lda, c_lwork)
+    A = _s.typed_device(A, "cusolverDnDlauum_bufferSize(A)", "f8", steps=None, nullable=True)
+    _status = _lib.cusolverDnDlauum_bufferSize(handle.raw, uplo, n, A.raw, lda, c_lwork)
     if _status:
         raise _library.error(_status, "cusolverDnDlauum_bufferSize")
     lwork = c_lwork[0]
     return lwork
 
 
-def cusolverDnClauum_bufferSize(
-    handle: cusolverDnHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-) -> int:
+def cusolverDnClauum_bufferSize(handle: cusolverDnHandle_t, uplo: cublasFillMode_t | int, n: int, A: DeviceMemory | None, lda: int) -> int:
     """cusolverStatus_t cusolverDnClauum_bufferSize(cusolverDnHandle_t handle, cublasFillMode_t uplo,
         int n, cuComplex *A, int lda, int *lwork)
 
@@ -2360,32 +1210,20 @@ def cusolverDnClauum_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnClauum_bufferSize(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnClauum_bufferSize(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnClauum_bufferSize(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnClauum_bufferSize(lda)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnClauum_bufferSize(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnClauum_bufferSize(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnClauum_bufferSize(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnClauum_bufferSize(lda)")
     c_lwork = _s.new_cell(_s.INT32.cell)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cusolverDnClauum_bufferSize(A)", "c8", None, nullable=True)
-    _status = _lib.cusolverDnClauum_bufferSize(handle._address, uplo, n, c_A._address, lda, c_lwork)
+    A = _s.typed_device(A, "cusolverDnClauum_bufferSize(A)", "c8", steps=None, nullable=True)
+    _status = _lib.cusolverDnClauum_bufferSize(handle.raw, uplo, n, A.raw, lda, c_lwork)
     if _status:
         raise _library.error(_status, "cusolverDnClauum_bufferSize")
     lwork = c_lwork[0]
     return lwork
 
 
-def cusolverDnZlauum_bufferSize(
-    handle: cusolverDnHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-) -> int:
+def cusolverDnZlauum_bufferSize(handle: cusolverDnHandle_t, uplo: cublasFillMode_t | int, n: int, A: DeviceMemory | None, lda: int) -> int:
     """cusolverStatus_t cusolverDnZlauum_bufferSize(cusolverDnHandle_t handle, cublasFillMode_t uplo,
         int n, cuDoubleComplex *A, int lda, int *lwork)
 
@@ -2398,37 +1236,20 @@ def cusolverDnZlauum_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnZlauum_bufferSize(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnZlauum_bufferSize(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnZlauum_bufferSize(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnZlauum_bufferSize(lda)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnZlauum_bufferSize(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnZlauum_bufferSize(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnZlauum_bufferSize(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnZlauum_bufferSize(lda)")
     c_lwork = _s.new_cell(_s.INT32.cell)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(
-            A, "cusolverDnZlauum_bufferSize(A)", "c16", None, nullable=True
-        )
-    _status = _lib.cusolverDnZlauum_bufferSize(handle._address, uplo, n, c_A._address, lda, c_lwork)
+    A = _s.typed_device(A, "cusolverDnZlauum_bufferSize(A)", "c16", steps=None, nullable=True)
+    _status = _lib.cusolverDnZlauum_bufferSize(handle.raw, uplo, n, A.raw, lda, c_lwork)
     if _status:
         raise _library.error(_status, "cusolverDnZlauum_bufferSize")
     lwork = c_lwork[0]
     return lwork
 
 
-def cusolverDnSlauum(
-    handle: cusolverDnHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    work: _s.DeviceMemory | None,
-    lwork: int,
-    devInfo: _s.DeviceMemory,
-) -> None:
+def cusolverDnSlauum(handle: cusolverDnHandle_t, uplo: cublasFillMode_t | int, n: int, A: DeviceMemory | None, lda: int, work: DeviceMemory | None, lwork: int, devInfo: DeviceMemory) -> None:
     """cusolverStatus_t cusolverDnSlauum(cusolverDnHandle_t handle, cublasFillMode_t uplo, int n,
         float *A, int lda, float *work, int lwork, int *devInfo)
 
@@ -2444,85 +1265,25 @@ def cusolverDnSlauum(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnSlauum(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnSlauum(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnSlauum(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnSlauum(lda)")
-    if _type(lwork) is not int or not 0 <= lwork < 0x20000000:
-        lwork = _s.INT32.accept(lwork, "cusolverDnSlauum(lwork)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cusolverDnSlauum(A)", "f4", (lda,), writable=True
-        )
-    c_work: Any = work
-    if getattr(c_work, "_element", None) != "f4" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(
-            _s.unless_empty(work), "cusolverDnSlauum(work)", "f4", writable=True
-        )
-    c_devInfo: Any = devInfo
-    if (
-        getattr(c_devInfo, "_element", None) != "i4"
-        or not c_devInfo._resource.live
-        or c_devInfo._readonly
-    ):
-        c_devInfo = _elements.typed_device(
-            devInfo, "cusolverDnSlauum(devInfo)", "i4", writable=True
-        )
-    _settings.require_parts(handle, "cusolverDnSlauum(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnSlauum(handle)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 4) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnSlauum(A)")
-    if (_needed := _math_rules.vector(lwork) * 4) > c_work._nbytes:
-        c_work._require(_needed, "cusolverDnSlauum(work)")
-    if (_needed := _math_rules.vector(1) * 4) > c_devInfo._nbytes:
-        c_devInfo._require(_needed, "cusolverDnSlauum(devInfo)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnSlauum(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnSlauum(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnSlauum(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnSlauum(lda)")
+    lwork = _s.INT32.accept(lwork, "cusolverDnSlauum(lwork)")
+    A = _s.typed_device(A, "cusolverDnSlauum(A)", "f4", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
+    work = _s.typed_device(work, "cusolverDnSlauum(work)", "f4", _math_rules.vector(lwork), writable=True, empty=True)
+    devInfo = _s.typed_device(devInfo, "cusolverDnSlauum(devInfo)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnSlauum",
-        _lib.cusolverDnSlauum_bufferSize,
-        handle._address,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        _asked_lwork,
-    )
-    _buffer_rules.require_workspace(
-        c_work._plain(), _asked_lwork[0], "cusolverDnSlauum(work)", unit=4, told=lwork
-    )
-    _status = _lib.cusolverDnSlauum(
-        handle._address, uplo, n, c_A._address, lda, c_work._address, lwork, c_devInfo._address
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnSlauum", _lib.cusolverDnSlauum_bufferSize, handle.raw, uplo, n, A.raw, lda, _asked_lwork)
+    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnSlauum(work)", unit=4, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnSlauum(handle)"), "cusolverDnSlauum", writes=(handle, A, work, devInfo))
+    _status = _lib.cusolverDnSlauum(handle.raw, uplo, n, A.raw, lda, work.raw, lwork, devInfo.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnSlauum")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_work._resource.noted is not _lane
-        or c_devInfo._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_work, c_devInfo)
-    else:
-        _lane.dirty = True
 
 
-def cusolverDnDlauum(
-    handle: cusolverDnHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    work: _s.DeviceMemory | None,
-    lwork: int,
-    devInfo: _s.DeviceMemory,
-) -> None:
+def cusolverDnDlauum(handle: cusolverDnHandle_t, uplo: cublasFillMode_t | int, n: int, A: DeviceMemory | None, lda: int, work: DeviceMemory | None, lwork: int, devInfo: DeviceMemory) -> None:
     """cusolverStatus_t cusolverDnDlauum(cusolverDnHandle_t handle, cublasFillMode_t uplo, int n,
         double *A, int lda, double *work, int lwork, int *devInfo)
 
@@ -2538,85 +1299,25 @@ def cusolverDnDlauum(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnDlauum(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnDlauum(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnDlauum(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnDlauum(lda)")
-    if _type(lwork) is not int or not 0 <= lwork < 0x20000000:
-        lwork = _s.INT32.accept(lwork, "cusolverDnDlauum(lwork)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cusolverDnDlauum(A)", "f8", (lda,), writable=True
-        )
-    c_work: Any = work
-    if getattr(c_work, "_element", None) != "f8" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(
-            _s.unless_empty(work), "cusolverDnDlauum(work)", "f8", writable=True
-        )
-    c_devInfo: Any = devInfo
-    if (
-        getattr(c_devInfo, "_element", None) != "i4"
-        or not c_devInfo._resource.live
-        or c_devInfo._readonly
-    ):
-        c_devInfo = _elements.typed_device(
-            devInfo, "cusolverDnDlauum(devInfo)", "i4", writable=True
-        )
-    _settings.require_parts(handle, "cusolverDnDlauum(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnDlauum(handle)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnDlauum(A)")
-    if (_needed := _math_rules.vector(lwork) * 8) > c_work._nbytes:
-        c_work._require(_needed, "cusolverDnDlauum(work)")
-    if (_needed := _math_rules.vector(1) * 4) > c_devInfo._nbytes:
-        c_devInfo._require(_needed, "cusolverDnDlauum(devInfo)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnDlauum(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnDlauum(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnDlauum(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnDlauum(lda)")
+    lwork = _s.INT32.accept(lwork, "cusolverDnDlauum(lwork)")
+    A = _s.typed_device(A, "cusolverDnDlauum(A)", "f8", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
+    work = _s.typed_device(work, "cusolverDnDlauum(work)", "f8", _math_rules.vector(lwork), writable=True, empty=True)
+    devInfo = _s.typed_device(devInfo, "cusolverDnDlauum(devInfo)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnDlauum",
-        _lib.cusolverDnDlauum_bufferSize,
-        handle._address,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        _asked_lwork,
-    )
-    _buffer_rules.require_workspace(
-        c_work._plain(), _asked_lwork[0], "cusolverDnDlauum(work)", unit=8, told=lwork
-    )
-    _status = _lib.cusolverDnDlauum(
-        handle._address, uplo, n, c_A._address, lda, c_work._address, lwork, c_devInfo._address
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnDlauum", _lib.cusolverDnDlauum_bufferSize, handle.raw, uplo, n, A.raw, lda, _asked_lwork)
+    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnDlauum(work)", unit=8, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnDlauum(handle)"), "cusolverDnDlauum", writes=(handle, A, work, devInfo))
+    _status = _lib.cusolverDnDlauum(handle.raw, uplo, n, A.raw, lda, work.raw, lwork, devInfo.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnDlauum")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_work._resource.noted is not _lane
-        or c_devInfo._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_work, c_devInfo)
-    else:
-        _lane.dirty = True
 
 
-def cusolverDnClauum(
-    handle: cusolverDnHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    work: _s.DeviceMemory | None,
-    lwork: int,
-    devInfo: _s.DeviceMemory,
-) -> None:
+def cusolverDnClauum(handle: cusolverDnHandle_t, uplo: cublasFillMode_t | int, n: int, A: DeviceMemory | None, lda: int, work: DeviceMemory | None, lwork: int, devInfo: DeviceMemory) -> None:
     """cusolverStatus_t cusolverDnClauum(cusolverDnHandle_t handle, cublasFillMode_t uplo, int n,
         cuComplex *A, int lda, cuComplex *work, int lwork, int *devInfo)
 
@@ -2632,85 +1333,25 @@ def cusolverDnClauum(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnClauum(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnClauum(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnClauum(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnClauum(lda)")
-    if _type(lwork) is not int or not 0 <= lwork < 0x20000000:
-        lwork = _s.INT32.accept(lwork, "cusolverDnClauum(lwork)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cusolverDnClauum(A)", "c8", (lda,), writable=True
-        )
-    c_work: Any = work
-    if getattr(c_work, "_element", None) != "c8" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(
-            _s.unless_empty(work), "cusolverDnClauum(work)", "c8", writable=True
-        )
-    c_devInfo: Any = devInfo
-    if (
-        getattr(c_devInfo, "_element", None) != "i4"
-        or not c_devInfo._resource.live
-        or c_devInfo._readonly
-    ):
-        c_devInfo = _elements.typed_device(
-            devInfo, "cusolverDnClauum(devInfo)", "i4", writable=True
-        )
-    _settings.require_parts(handle, "cusolverDnClauum(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnClauum(handle)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnClauum(A)")
-    if (_needed := _math_rules.vector(lwork) * 8) > c_work._nbytes:
-        c_work._require(_needed, "cusolverDnClauum(work)")
-    if (_needed := _math_rules.vector(1) * 4) > c_devInfo._nbytes:
-        c_devInfo._require(_needed, "cusolverDnClauum(devInfo)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnClauum(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnClauum(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnClauum(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnClauum(lda)")
+    lwork = _s.INT32.accept(lwork, "cusolverDnClauum(lwork)")
+    A = _s.typed_device(A, "cusolverDnClauum(A)", "c8", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
+    work = _s.typed_device(work, "cusolverDnClauum(work)", "c8", _math_rules.vector(lwork), writable=True, empty=True)
+    devInfo = _s.typed_device(devInfo, "cusolverDnClauum(devInfo)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnClauum",
-        _lib.cusolverDnClauum_bufferSize,
-        handle._address,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        _asked_lwork,
-    )
-    _buffer_rules.require_workspace(
-        c_work._plain(), _asked_lwork[0], "cusolverDnClauum(work)", unit=8, told=lwork
-    )
-    _status = _lib.cusolverDnClauum(
-        handle._address, uplo, n, c_A._address, lda, c_work._address, lwork, c_devInfo._address
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnClauum", _lib.cusolverDnClauum_bufferSize, handle.raw, uplo, n, A.raw, lda, _asked_lwork)
+    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnClauum(work)", unit=8, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnClauum(handle)"), "cusolverDnClauum", writes=(handle, A, work, devInfo))
+    _status = _lib.cusolverDnClauum(handle.raw, uplo, n, A.raw, lda, work.raw, lwork, devInfo.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnClauum")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_work._resource.noted is not _lane
-        or c_devInfo._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_work, c_devInfo)
-    else:
-        _lane.dirty = True
 
 
-def cusolverDnZlauum(
-    handle: cusolverDnHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    work: _s.DeviceMemory | None,
-    lwork: int,
-    devInfo: _s.DeviceMemory,
-) -> None:
+def cusolverDnZlauum(handle: cusolverDnHandle_t, uplo: cublasFillMode_t | int, n: int, A: DeviceMemory | None, lda: int, work: DeviceMemory | None, lwork: int, devInfo: DeviceMemory) -> None:
     """cusolverStatus_t cusolverDnZlauum(cusolverDnHandle_t handle, cublasFillMode_t uplo, int n,
         cuDoubleComplex *A, int lda, cuDoubleComplex *work, int lwork, int *devInfo)
 
@@ -2726,78 +1367,25 @@ def cusolverDnZlauum(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnZlauum(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnZlauum(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnZlauum(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnZlauum(lda)")
-    if _type(lwork) is not int or not 0 <= lwork < 0x20000000:
-        lwork = _s.INT32.accept(lwork, "cusolverDnZlauum(lwork)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cusolverDnZlauum(A)", "c16", (lda,), writable=True
-        )
-    c_work: Any = work
-    if getattr(c_work, "_element", None) != "c16" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(
-            _s.unless_empty(work), "cusolverDnZlauum(work)", "c16", writable=True
-        )
-    c_devInfo: Any = devInfo
-    if (
-        getattr(c_devInfo, "_element", None) != "i4"
-        or not c_devInfo._resource.live
-        or c_devInfo._readonly
-    ):
-        c_devInfo = _elements.typed_device(
-            devInfo, "cusolverDnZlauum(devInfo)", "i4", writable=True
-        )
-    _settings.require_parts(handle, "cusolverDnZlauum(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnZlauum(handle)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 16) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnZlauum(A)")
-    if (_needed := _math_rules.vector(lwork) * 16) > c_work._nbytes:
-        c_work._require(_needed, "cusolverDnZlauum(work)")
-    if (_needed := _math_rules.vector(1) * 4) > c_devInfo._nbytes:
-        c_devInfo._require(_needed, "cusolverDnZlauum(devInfo)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnZlauum(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnZlauum(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnZlauum(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnZlauum(lda)")
+    lwork = _s.INT32.accept(lwork, "cusolverDnZlauum(lwork)")
+    A = _s.typed_device(A, "cusolverDnZlauum(A)", "c16", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
+    work = _s.typed_device(work, "cusolverDnZlauum(work)", "c16", _math_rules.vector(lwork), writable=True, empty=True)
+    devInfo = _s.typed_device(devInfo, "cusolverDnZlauum(devInfo)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnZlauum",
-        _lib.cusolverDnZlauum_bufferSize,
-        handle._address,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        _asked_lwork,
-    )
-    _buffer_rules.require_workspace(
-        c_work._plain(), _asked_lwork[0], "cusolverDnZlauum(work)", unit=16, told=lwork
-    )
-    _status = _lib.cusolverDnZlauum(
-        handle._address, uplo, n, c_A._address, lda, c_work._address, lwork, c_devInfo._address
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnZlauum", _lib.cusolverDnZlauum_bufferSize, handle.raw, uplo, n, A.raw, lda, _asked_lwork)
+    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnZlauum(work)", unit=16, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnZlauum(handle)"), "cusolverDnZlauum", writes=(handle, A, work, devInfo))
+    _status = _lib.cusolverDnZlauum(handle.raw, uplo, n, A.raw, lda, work.raw, lwork, devInfo.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnZlauum")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_work._resource.noted is not _lane
-        or c_devInfo._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_work, c_devInfo)
-    else:
-        _lane.dirty = True
 
 
-def cusolverDnSgetrf_bufferSize(
-    handle: cusolverDnHandle_t, m: int, n: int, A: _s.DeviceMemory | None, lda: int
-) -> int:
+def cusolverDnSgetrf_bufferSize(handle: cusolverDnHandle_t, m: int, n: int, A: DeviceMemory | None, lda: int) -> int:
     """cusolverStatus_t cusolverDnSgetrf_bufferSize(cusolverDnHandle_t handle, int m, int n, float
         *A, int lda, int *Lwork)
 
@@ -2810,28 +1398,20 @@ def cusolverDnSgetrf_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnSgetrf_bufferSize(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnSgetrf_bufferSize(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnSgetrf_bufferSize(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnSgetrf_bufferSize(lda)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnSgetrf_bufferSize(handle)")
+    m = _s.INT32.accept(m, "cusolverDnSgetrf_bufferSize(m)")
+    n = _s.INT32.accept(n, "cusolverDnSgetrf_bufferSize(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnSgetrf_bufferSize(lda)")
     c_Lwork = _s.new_cell(_s.INT32.cell)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cusolverDnSgetrf_bufferSize(A)", "f4", None, nullable=True)
-    _status = _lib.cusolverDnSgetrf_bufferSize(handle._address, m, n, c_A._address, lda, c_Lwork)
+    A = _s.typed_device(A, "cusolverDnSgetrf_bufferSize(A)", "f4", steps=None, nullable=True)
+    _status = _lib.cusolverDnSgetrf_bufferSize(handle.raw, m, n, A.raw, lda, c_Lwork)
     if _status:
         raise _library.error(_status, "cusolverDnSgetrf_bufferSize")
     Lwork = c_Lwork[0]
     return Lwork
 
 
-def cusolverDnDgetrf_bufferSize(
-    handle: cusolverDnHandle_t, m: int, n: int, A: _s.DeviceMemory | None, lda: int
-) -> int:
+def cusolverDnDgetrf_bufferSize(handle: cusolverDnHandle_t, m: int, n: int, A: DeviceMemory | None, lda: int) -> int:
     """cusolverStatus_t cusolverDnDgetrf_bufferSize(cusolverDnHandle_t handle, int m, int n, double
         *A, int lda, int *Lwork)
 
@@ -2844,28 +1424,20 @@ def cusolverDnDgetrf_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnDgetrf_bufferSize(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnDgetrf_bufferSize(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnDgetrf_bufferSize(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnDgetrf_bufferSize(lda)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnDgetrf_bufferSize(handle)")
+    m = _s.INT32.accept(m, "cusolverDnDgetrf_bufferSize(m)")
+    n = _s.INT32.accept(n, "cusolverDnDgetrf_bufferSize(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnDgetrf_bufferSize(lda)")
     c_Lwork = _s.new_cell(_s.INT32.cell)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cusolverDnDgetrf_bufferSize(A)", "f8", None, nullable=True)
-    _status = _lib.cusolverDnDgetrf_bufferSize(handle._address, m, n, c_A._address, lda, c_Lwork)
+    A = _s.typed_device(A, "cusolverDnDgetrf_bufferSize(A)", "f8", steps=None, nullable=True)
+    _status = _lib.cusolverDnDgetrf_bufferSize(handle.raw, m, n, A.raw, lda, c_Lwork)
     if _status:
         raise _library.error(_status, "cusolverDnDgetrf_bufferSize")
     Lwork = c_Lwork[0]
     return Lwork
 
 
-def cusolverDnCgetrf_bufferSize(
-    handle: cusolverDnHandle_t, m: int, n: int, A: _s.DeviceMemory | None, lda: int
-) -> int:
+def cusolverDnCgetrf_bufferSize(handle: cusolverDnHandle_t, m: int, n: int, A: DeviceMemory | None, lda: int) -> int:
     """cusolverStatus_t cusolverDnCgetrf_bufferSize(cusolverDnHandle_t handle, int m, int n,
         cuComplex *A, int lda, int *Lwork)
 
@@ -2878,28 +1450,20 @@ def cusolverDnCgetrf_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnCgetrf_bufferSize(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnCgetrf_bufferSize(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnCgetrf_bufferSize(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnCgetrf_bufferSize(lda)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnCgetrf_bufferSize(handle)")
+    m = _s.INT32.accept(m, "cusolverDnCgetrf_bufferSize(m)")
+    n = _s.INT32.accept(n, "cusolverDnCgetrf_bufferSize(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnCgetrf_bufferSize(lda)")
     c_Lwork = _s.new_cell(_s.INT32.cell)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cusolverDnCgetrf_bufferSize(A)", "c8", None, nullable=True)
-    _status = _lib.cusolverDnCgetrf_bufferSize(handle._address, m, n, c_A._address, lda, c_Lwork)
+    A = _s.typed_device(A, "cusolverDnCgetrf_bufferSize(A)", "c8", steps=None, nullable=True)
+    _status = _lib.cusolverDnCgetrf_bufferSize(handle.raw, m, n, A.raw, lda, c_Lwork)
     if _status:
         raise _library.error(_status, "cusolverDnCgetrf_bufferSize")
     Lwork = c_Lwork[0]
     return Lwork
 
 
-def cusolverDnZgetrf_bufferSize(
-    handle: cusolverDnHandle_t, m: int, n: int, A: _s.DeviceMemory | None, lda: int
-) -> int:
+def cusolverDnZgetrf_bufferSize(handle: cusolverDnHandle_t, m: int, n: int, A: DeviceMemory | None, lda: int) -> int:
     """cusolverStatus_t cusolverDnZgetrf_bufferSize(cusolverDnHandle_t handle, int m, int n,
         cuDoubleComplex *A, int lda, int *Lwork)
 
@@ -2912,37 +1476,20 @@ def cusolverDnZgetrf_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnZgetrf_bufferSize(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnZgetrf_bufferSize(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnZgetrf_bufferSize(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnZgetrf_bufferSize(lda)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnZgetrf_bufferSize(handle)")
+    m = _s.INT32.accept(m, "cusolverDnZgetrf_bufferSize(m)")
+    n = _s.INT32.accept(n, "cusolverDnZgetrf_bufferSize(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnZgetrf_bufferSize(lda)")
     c_Lwork = _s.new_cell(_s.INT32.cell)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(
-            A, "cusolverDnZgetrf_bufferSize(A)", "c16", None, nullable=True
-        )
-    _status = _lib.cusolverDnZgetrf_bufferSize(handle._address, m, n, c_A._address, lda, c_Lwork)
+    A = _s.typed_device(A, "cusolverDnZgetrf_bufferSize(A)", "c16", steps=None, nullable=True)
+    _status = _lib.cusolverDnZgetrf_bufferSize(handle.raw, m, n, A.raw, lda, c_Lwork)
     if _status:
         raise _library.error(_status, "cusolverDnZgetrf_bufferSize")
     Lwork = c_Lwork[0]
     return Lwork
 
 
-def cusolverDnSgetrf(
-    handle: cusolverDnHandle_t,
-    m: int,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    Workspace: _s.DeviceMemory,
-    devIpiv: _s.DeviceMemory | None,
-    devInfo: _s.DeviceMemory,
-) -> None:
+def cusolverDnSgetrf(handle: cusolverDnHandle_t, m: int, n: int, A: DeviceMemory | None, lda: int, Workspace: DeviceMemory, devIpiv: DeviceMemory | None, devInfo: DeviceMemory) -> None:
     """cusolverStatus_t cusolverDnSgetrf(cusolverDnHandle_t handle, int m, int n, float *A, int lda,
         float *Workspace, int *devIpiv, int *devInfo)
 
@@ -2957,104 +1504,25 @@ def cusolverDnSgetrf(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnSgetrf(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnSgetrf(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnSgetrf(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnSgetrf(lda)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cusolverDnSgetrf(A)", "f4", (lda,), writable=True
-        )
-    c_Workspace: Any = Workspace
-    if (
-        getattr(c_Workspace, "_element", None) != "f4"
-        or not c_Workspace._resource.live
-        or c_Workspace._readonly
-    ):
-        c_Workspace = _elements.typed_device(
-            Workspace, "cusolverDnSgetrf(Workspace)", "f4", writable=True
-        )
-    c_devIpiv: Any = devIpiv
-    if (
-        getattr(c_devIpiv, "_element", None) != "i4"
-        or not c_devIpiv._resource.live
-        or c_devIpiv._readonly
-    ):
-        c_devIpiv = _elements.typed_device(
-            devIpiv, "cusolverDnSgetrf(devIpiv)", "i4", writable=True, nullable=True
-        )
-    c_devInfo: Any = devInfo
-    if (
-        getattr(c_devInfo, "_element", None) != "i4"
-        or not c_devInfo._resource.live
-        or c_devInfo._readonly
-    ):
-        c_devInfo = _elements.typed_device(
-            devInfo, "cusolverDnSgetrf(devInfo)", "i4", writable=True
-        )
-    _settings.require_parts(handle, "cusolverDnSgetrf(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnSgetrf(handle)")
-    if (_needed := _math_rules.matrix(m, n, lda) * 4) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnSgetrf(A)")
-    if (_needed := _cublas_rules.reflector_scales(m, n) * 4) > c_devIpiv._nbytes:
-        c_devIpiv._require(_needed, "cusolverDnSgetrf(devIpiv)")
-    if (_needed := _math_rules.vector(1) * 4) > c_devInfo._nbytes:
-        c_devInfo._require(_needed, "cusolverDnSgetrf(devInfo)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnSgetrf(handle)")
+    m = _s.INT32.accept(m, "cusolverDnSgetrf(m)")
+    n = _s.INT32.accept(n, "cusolverDnSgetrf(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnSgetrf(lda)")
+    A = _s.typed_device(A, "cusolverDnSgetrf(A)", "f4", _math_rules.matrix(m, n, lda), steps=(lda,), writable=True, empty=True)
+    Workspace = _s.typed_device(Workspace, "cusolverDnSgetrf(Workspace)", "f4", writable=True)
+    devIpiv = _s.typed_device(devIpiv, "cusolverDnSgetrf(devIpiv)", "i4", _cublas_rules.reflector_scales(m, n), writable=True, nullable=True)
+    devInfo = _s.typed_device(devInfo, "cusolverDnSgetrf(devInfo)", "i4", _math_rules.vector(1), writable=True)
     _asked_Lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnSgetrf",
-        _lib.cusolverDnSgetrf_bufferSize,
-        handle._address,
-        m,
-        n,
-        c_A._address,
-        lda,
-        _asked_Lwork,
-    )
-    _buffer_rules.require_workspace(
-        c_Workspace._plain(), _asked_Lwork[0], "cusolverDnSgetrf(Workspace)", unit=4
-    )
-    _status = _lib.cusolverDnSgetrf(
-        handle._address,
-        m,
-        n,
-        c_A._address,
-        lda,
-        c_Workspace._address,
-        c_devIpiv._address,
-        c_devInfo._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnSgetrf", _lib.cusolverDnSgetrf_bufferSize, handle.raw, m, n, A.raw, lda, _asked_Lwork)
+    _workspaces_rules.require_workspace(Workspace, _asked_Lwork[0], "cusolverDnSgetrf(Workspace)", unit=4)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnSgetrf(handle)"), "cusolverDnSgetrf", writes=(handle, A, Workspace, devIpiv, devInfo))
+    _status = _lib.cusolverDnSgetrf(handle.raw, m, n, A.raw, lda, Workspace.raw, devIpiv.raw, devInfo.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnSgetrf")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_Workspace._resource.noted is not _lane
-        or c_devIpiv._resource.noted is not _lane
-        or c_devInfo._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_Workspace, c_devIpiv, c_devInfo)
-    else:
-        _lane.dirty = True
 
 
-def cusolverDnDgetrf(
-    handle: cusolverDnHandle_t,
-    m: int,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    Workspace: _s.DeviceMemory,
-    devIpiv: _s.DeviceMemory | None,
-    devInfo: _s.DeviceMemory,
-) -> None:
+def cusolverDnDgetrf(handle: cusolverDnHandle_t, m: int, n: int, A: DeviceMemory | None, lda: int, Workspace: DeviceMemory, devIpiv: DeviceMemory | None, devInfo: DeviceMemory) -> None:
     """cusolverStatus_t cusolverDnDgetrf(cusolverDnHandle_t handle, int m, int n, double *A, int lda,
         double *Workspace, int *devIpiv, int *devInfo)
 
@@ -3069,104 +1537,25 @@ def cusolverDnDgetrf(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnDgetrf(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnDgetrf(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnDgetrf(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnDgetrf(lda)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cusolverDnDgetrf(A)", "f8", (lda,), writable=True
-        )
-    c_Workspace: Any = Workspace
-    if (
-        getattr(c_Workspace, "_element", None) != "f8"
-        or not c_Workspace._resource.live
-        or c_Workspace._readonly
-    ):
-        c_Workspace = _elements.typed_device(
-            Workspace, "cusolverDnDgetrf(Workspace)", "f8", writable=True
-        )
-    c_devIpiv: Any = devIpiv
-    if (
-        getattr(c_devIpiv, "_element", None) != "i4"
-        or not c_devIpiv._resource.live
-        or c_devIpiv._readonly
-    ):
-        c_devIpiv = _elements.typed_device(
-            devIpiv, "cusolverDnDgetrf(devIpiv)", "i4", writable=True, nullable=True
-        )
-    c_devInfo: Any = devInfo
-    if (
-        getattr(c_devInfo, "_element", None) != "i4"
-        or not c_devInfo._resource.live
-        or c_devInfo._readonly
-    ):
-        c_devInfo = _elements.typed_device(
-            devInfo, "cusolverDnDgetrf(devInfo)", "i4", writable=True
-        )
-    _settings.require_parts(handle, "cusolverDnDgetrf(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnDgetrf(handle)")
-    if (_needed := _math_rules.matrix(m, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnDgetrf(A)")
-    if (_needed := _cublas_rules.reflector_scales(m, n) * 4) > c_devIpiv._nbytes:
-        c_devIpiv._require(_needed, "cusolverDnDgetrf(devIpiv)")
-    if (_needed := _math_rules.vector(1) * 4) > c_devInfo._nbytes:
-        c_devInfo._require(_needed, "cusolverDnDgetrf(devInfo)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnDgetrf(handle)")
+    m = _s.INT32.accept(m, "cusolverDnDgetrf(m)")
+    n = _s.INT32.accept(n, "cusolverDnDgetrf(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnDgetrf(lda)")
+    A = _s.typed_device(A, "cusolverDnDgetrf(A)", "f8", _math_rules.matrix(m, n, lda), steps=(lda,), writable=True, empty=True)
+    Workspace = _s.typed_device(Workspace, "cusolverDnDgetrf(Workspace)", "f8", writable=True)
+    devIpiv = _s.typed_device(devIpiv, "cusolverDnDgetrf(devIpiv)", "i4", _cublas_rules.reflector_scales(m, n), writable=True, nullable=True)
+    devInfo = _s.typed_device(devInfo, "cusolverDnDgetrf(devInfo)", "i4", _math_rules.vector(1), writable=True)
     _asked_Lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnDgetrf",
-        _lib.cusolverDnDgetrf_bufferSize,
-        handle._address,
-        m,
-        n,
-        c_A._address,
-        lda,
-        _asked_Lwork,
-    )
-    _buffer_rules.require_workspace(
-        c_Workspace._plain(), _asked_Lwork[0], "cusolverDnDgetrf(Workspace)", unit=8
-    )
-    _status = _lib.cusolverDnDgetrf(
-        handle._address,
-        m,
-        n,
-        c_A._address,
-        lda,
-        c_Workspace._address,
-        c_devIpiv._address,
-        c_devInfo._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnDgetrf", _lib.cusolverDnDgetrf_bufferSize, handle.raw, m, n, A.raw, lda, _asked_Lwork)
+    _workspaces_rules.require_workspace(Workspace, _asked_Lwork[0], "cusolverDnDgetrf(Workspace)", unit=8)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnDgetrf(handle)"), "cusolverDnDgetrf", writes=(handle, A, Workspace, devIpiv, devInfo))
+    _status = _lib.cusolverDnDgetrf(handle.raw, m, n, A.raw, lda, Workspace.raw, devIpiv.raw, devInfo.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnDgetrf")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_Workspace._resource.noted is not _lane
-        or c_devIpiv._resource.noted is not _lane
-        or c_devInfo._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_Workspace, c_devIpiv, c_devInfo)
-    else:
-        _lane.dirty = True
 
 
-def cusolverDnCgetrf(
-    handle: cusolverDnHandle_t,
-    m: int,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    Workspace: _s.DeviceMemory,
-    devIpiv: _s.DeviceMemory | None,
-    devInfo: _s.DeviceMemory,
-) -> None:
+def cusolverDnCgetrf(handle: cusolverDnHandle_t, m: int, n: int, A: DeviceMemory | None, lda: int, Workspace: DeviceMemory, devIpiv: DeviceMemory | None, devInfo: DeviceMemory) -> None:
     """cusolverStatus_t cusolverDnCgetrf(cusolverDnHandle_t handle, int m, int n, cuComplex *A, int
         lda, cuComplex *Workspace, int *devIpiv, int *devInfo)
 
@@ -3181,104 +1570,25 @@ def cusolverDnCgetrf(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnCgetrf(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnCgetrf(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnCgetrf(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnCgetrf(lda)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cusolverDnCgetrf(A)", "c8", (lda,), writable=True
-        )
-    c_Workspace: Any = Workspace
-    if (
-        getattr(c_Workspace, "_element", None) != "c8"
-        or not c_Workspace._resource.live
-        or c_Workspace._readonly
-    ):
-        c_Workspace = _elements.typed_device(
-            Workspace, "cusolverDnCgetrf(Workspace)", "c8", writable=True
-        )
-    c_devIpiv: Any = devIpiv
-    if (
-        getattr(c_devIpiv, "_element", None) != "i4"
-        or not c_devIpiv._resource.live
-        or c_devIpiv._readonly
-    ):
-        c_devIpiv = _elements.typed_device(
-            devIpiv, "cusolverDnCgetrf(devIpiv)", "i4", writable=True, nullable=True
-        )
-    c_devInfo: Any = devInfo
-    if (
-        getattr(c_devInfo, "_element", None) != "i4"
-        or not c_devInfo._resource.live
-        or c_devInfo._readonly
-    ):
-        c_devInfo = _elements.typed_device(
-            devInfo, "cusolverDnCgetrf(devInfo)", "i4", writable=True
-        )
-    _settings.require_parts(handle, "cusolverDnCgetrf(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnCgetrf(handle)")
-    if (_needed := _math_rules.matrix(m, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnCgetrf(A)")
-    if (_needed := _cublas_rules.reflector_scales(m, n) * 4) > c_devIpiv._nbytes:
-        c_devIpiv._require(_needed, "cusolverDnCgetrf(devIpiv)")
-    if (_needed := _math_rules.vector(1) * 4) > c_devInfo._nbytes:
-        c_devInfo._require(_needed, "cusolverDnCgetrf(devInfo)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnCgetrf(handle)")
+    m = _s.INT32.accept(m, "cusolverDnCgetrf(m)")
+    n = _s.INT32.accept(n, "cusolverDnCgetrf(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnCgetrf(lda)")
+    A = _s.typed_device(A, "cusolverDnCgetrf(A)", "c8", _math_rules.matrix(m, n, lda), steps=(lda,), writable=True, empty=True)
+    Workspace = _s.typed_device(Workspace, "cusolverDnCgetrf(Workspace)", "c8", writable=True)
+    devIpiv = _s.typed_device(devIpiv, "cusolverDnCgetrf(devIpiv)", "i4", _cublas_rules.reflector_scales(m, n), writable=True, nullable=True)
+    devInfo = _s.typed_device(devInfo, "cusolverDnCgetrf(devInfo)", "i4", _math_rules.vector(1), writable=True)
     _asked_Lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnCgetrf",
-        _lib.cusolverDnCgetrf_bufferSize,
-        handle._address,
-        m,
-        n,
-        c_A._address,
-        lda,
-        _asked_Lwork,
-    )
-    _buffer_rules.require_workspace(
-        c_Workspace._plain(), _asked_Lwork[0], "cusolverDnCgetrf(Workspace)", unit=8
-    )
-    _status = _lib.cusolverDnCgetrf(
-        handle._address,
-        m,
-        n,
-        c_A._address,
-        lda,
-        c_Workspace._address,
-        c_devIpiv._address,
-        c_devInfo._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnCgetrf", _lib.cusolverDnCgetrf_bufferSize, handle.raw, m, n, A.raw, lda, _asked_Lwork)
+    _workspaces_rules.require_workspace(Workspace, _asked_Lwork[0], "cusolverDnCgetrf(Workspace)", unit=8)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnCgetrf(handle)"), "cusolverDnCgetrf", writes=(handle, A, Workspace, devIpiv, devInfo))
+    _status = _lib.cusolverDnCgetrf(handle.raw, m, n, A.raw, lda, Workspace.raw, devIpiv.raw, devInfo.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnCgetrf")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_Workspace._resource.noted is not _lane
-        or c_devIpiv._resource.noted is not _lane
-        or c_devInfo._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_Workspace, c_devIpiv, c_devInfo)
-    else:
-        _lane.dirty = True
 
 
-def cusolverDnZgetrf(
-    handle: cusolverDnHandle_t,
-    m: int,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    Workspace: _s.DeviceMemory,
-    devIpiv: _s.DeviceMemory | None,
-    devInfo: _s.DeviceMemory,
-) -> None:
+def cusolverDnZgetrf(handle: cusolverDnHandle_t, m: int, n: int, A: DeviceMemory | None, lda: int, Workspace: DeviceMemory, devIpiv: DeviceMemory | None, devInfo: DeviceMemory) -> None:
     """cusolverStatus_t cusolverDnZgetrf(cusolverDnHandle_t handle, int m, int n, cuDoubleComplex *A,
         int lda, cuDoubleComplex *Workspace, int *devIpiv, int *devInfo)
 
@@ -3293,104 +1603,25 @@ def cusolverDnZgetrf(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnZgetrf(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnZgetrf(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnZgetrf(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnZgetrf(lda)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cusolverDnZgetrf(A)", "c16", (lda,), writable=True
-        )
-    c_Workspace: Any = Workspace
-    if (
-        getattr(c_Workspace, "_element", None) != "c16"
-        or not c_Workspace._resource.live
-        or c_Workspace._readonly
-    ):
-        c_Workspace = _elements.typed_device(
-            Workspace, "cusolverDnZgetrf(Workspace)", "c16", writable=True
-        )
-    c_devIpiv: Any = devIpiv
-    if (
-        getattr(c_devIpiv, "_element", None) != "i4"
-        or not c_devIpiv._resource.live
-        or c_devIpiv._readonly
-    ):
-        c_devIpiv = _elements.typed_device(
-            devIpiv, "cusolverDnZgetrf(devIpiv)", "i4", writable=True, nullable=True
-        )
-    c_devInfo: Any = devInfo
-    if (
-        getattr(c_devInfo, "_element", None) != "i4"
-        or not c_devInfo._resource.live
-        or c_devInfo._readonly
-    ):
-        c_devInfo = _elements.typed_device(
-            devInfo, "cusolverDnZgetrf(devInfo)", "i4", writable=True
-        )
-    _settings.require_parts(handle, "cusolverDnZgetrf(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnZgetrf(handle)")
-    if (_needed := _math_rules.matrix(m, n, lda) * 16) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnZgetrf(A)")
-    if (_needed := _cublas_rules.reflector_scales(m, n) * 4) > c_devIpiv._nbytes:
-        c_devIpiv._require(_needed, "cusolverDnZgetrf(devIpiv)")
-    if (_needed := _math_rules.vector(1) * 4) > c_devInfo._nbytes:
-        c_devInfo._require(_needed, "cusolverDnZgetrf(devInfo)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnZgetrf(handle)")
+    m = _s.INT32.accept(m, "cusolverDnZgetrf(m)")
+    n = _s.INT32.accept(n, "cusolverDnZgetrf(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnZgetrf(lda)")
+    A = _s.typed_device(A, "cusolverDnZgetrf(A)", "c16", _math_rules.matrix(m, n, lda), steps=(lda,), writable=True, empty=True)
+    Workspace = _s.typed_device(Workspace, "cusolverDnZgetrf(Workspace)", "c16", writable=True)
+    devIpiv = _s.typed_device(devIpiv, "cusolverDnZgetrf(devIpiv)", "i4", _cublas_rules.reflector_scales(m, n), writable=True, nullable=True)
+    devInfo = _s.typed_device(devInfo, "cusolverDnZgetrf(devInfo)", "i4", _math_rules.vector(1), writable=True)
     _asked_Lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnZgetrf",
-        _lib.cusolverDnZgetrf_bufferSize,
-        handle._address,
-        m,
-        n,
-        c_A._address,
-        lda,
-        _asked_Lwork,
-    )
-    _buffer_rules.require_workspace(
-        c_Workspace._plain(), _asked_Lwork[0], "cusolverDnZgetrf(Workspace)", unit=16
-    )
-    _status = _lib.cusolverDnZgetrf(
-        handle._address,
-        m,
-        n,
-        c_A._address,
-        lda,
-        c_Workspace._address,
-        c_devIpiv._address,
-        c_devInfo._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnZgetrf", _lib.cusolverDnZgetrf_bufferSize, handle.raw, m, n, A.raw, lda, _asked_Lwork)
+    _workspaces_rules.require_workspace(Workspace, _asked_Lwork[0], "cusolverDnZgetrf(Workspace)", unit=16)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnZgetrf(handle)"), "cusolverDnZgetrf", writes=(handle, A, Workspace, devIpiv, devInfo))
+    _status = _lib.cusolverDnZgetrf(handle.raw, m, n, A.raw, lda, Workspace.raw, devIpiv.raw, devInfo.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnZgetrf")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_Workspace._resource.noted is not _lane
-        or c_devIpiv._resource.noted is not _lane
-        or c_devInfo._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_Workspace, c_devIpiv, c_devInfo)
-    else:
-        _lane.dirty = True
 
 
-def cusolverDnSlaswp(
-    handle: cusolverDnHandle_t,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    k1: int,
-    k2: int,
-    devIpiv: _s.DeviceMemory | None,
-    incx: int,
-) -> None:
+def cusolverDnSlaswp(handle: cusolverDnHandle_t, n: int, A: DeviceMemory | None, lda: int, k1: int, k2: int, devIpiv: DeviceMemory | None, incx: int) -> None:
     """cusolverStatus_t cusolverDnSlaswp(cusolverDnHandle_t handle, int n, float *A, int lda, int k1,
         int k2, const int *devIpiv, int incx)
 
@@ -3406,60 +1637,22 @@ def cusolverDnSlaswp(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnSlaswp(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnSlaswp(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnSlaswp(lda)")
-    if _type(k1) is not int or not 0 <= k1 < 0x20000000:
-        k1 = _s.INT32.accept(k1, "cusolverDnSlaswp(k1)")
-    if _type(k2) is not int or not 0 <= k2 < 0x20000000:
-        k2 = _s.INT32.accept(k2, "cusolverDnSlaswp(k2)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cusolverDnSlaswp(incx)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cusolverDnSlaswp(A)", "f4", (lda,), writable=True
-        )
-    c_devIpiv: Any = devIpiv
-    if getattr(c_devIpiv, "_element", None) != "i4" or not c_devIpiv._resource.live:
-        c_devIpiv = _elements.typed_device(
-            _s.unless_empty(devIpiv), "cusolverDnSlaswp(devIpiv)", "i4", (incx,)
-        )
-    _settings.require_parts(handle, "cusolverDnSlaswp(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnSlaswp(handle)")
-    if (_needed := _math_rules.matrix(k2, n, lda) * 4) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnSlaswp(A)")
-    if (_needed := _cusolver_rules.la_swap_pivots(k1, k2, incx) * 4) > c_devIpiv._nbytes:
-        c_devIpiv._require(_needed, "cusolverDnSlaswp(devIpiv)")
-    _status = _lib.cusolverDnSlaswp(
-        handle._address, n, c_A._address, lda, k1, k2, c_devIpiv._address, incx
-    )
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnSlaswp(handle)")
+    n = _s.INT32.accept(n, "cusolverDnSlaswp(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnSlaswp(lda)")
+    k1 = _s.INT32.accept(k1, "cusolverDnSlaswp(k1)")
+    k2 = _s.INT32.accept(k2, "cusolverDnSlaswp(k2)")
+    incx = _s.INT32.accept(incx, "cusolverDnSlaswp(incx)")
+    A = _s.typed_device(A, "cusolverDnSlaswp(A)", "f4", _math_rules.matrix(k2, n, lda), steps=(lda,), writable=True, empty=True)
+    devIpiv = _s.typed_device(devIpiv, "cusolverDnSlaswp(devIpiv)", "i4", _cusolver_rules.la_swap_pivots(k1, k2, incx), steps=(incx,), empty=True)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnSlaswp(handle)"), "cusolverDnSlaswp", reads=(devIpiv,), writes=(handle, A))
+    _status = _lib.cusolverDnSlaswp(handle.raw, n, A.raw, lda, k1, k2, devIpiv.raw, incx)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnSlaswp")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_devIpiv._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_devIpiv)
-    else:
-        _lane.dirty = True
 
 
-def cusolverDnDlaswp(
-    handle: cusolverDnHandle_t,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    k1: int,
-    k2: int,
-    devIpiv: _s.DeviceMemory | None,
-    incx: int,
-) -> None:
+def cusolverDnDlaswp(handle: cusolverDnHandle_t, n: int, A: DeviceMemory | None, lda: int, k1: int, k2: int, devIpiv: DeviceMemory | None, incx: int) -> None:
     """cusolverStatus_t cusolverDnDlaswp(cusolverDnHandle_t handle, int n, double *A, int lda, int
         k1, int k2, const int *devIpiv, int incx)
 
@@ -3475,60 +1668,22 @@ def cusolverDnDlaswp(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnDlaswp(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnDlaswp(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnDlaswp(lda)")
-    if _type(k1) is not int or not 0 <= k1 < 0x20000000:
-        k1 = _s.INT32.accept(k1, "cusolverDnDlaswp(k1)")
-    if _type(k2) is not int or not 0 <= k2 < 0x20000000:
-        k2 = _s.INT32.accept(k2, "cusolverDnDlaswp(k2)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cusolverDnDlaswp(incx)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cusolverDnDlaswp(A)", "f8", (lda,), writable=True
-        )
-    c_devIpiv: Any = devIpiv
-    if getattr(c_devIpiv, "_element", None) != "i4" or not c_devIpiv._resource.live:
-        c_devIpiv = _elements.typed_device(
-            _s.unless_empty(devIpiv), "cusolverDnDlaswp(devIpiv)", "i4", (incx,)
-        )
-    _settings.require_parts(handle, "cusolverDnDlaswp(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnDlaswp(handle)")
-    if (_needed := _math_rules.matrix(k2, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnDlaswp(A)")
-    if (_needed := _cusolver_rules.la_swap_pivots(k1, k2, incx) * 4) > c_devIpiv._nbytes:
-        c_devIpiv._require(_needed, "cusolverDnDlaswp(devIpiv)")
-    _status = _lib.cusolverDnDlaswp(
-        handle._address, n, c_A._address, lda, k1, k2, c_devIpiv._address, incx
-    )
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnDlaswp(handle)")
+    n = _s.INT32.accept(n, "cusolverDnDlaswp(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnDlaswp(lda)")
+    k1 = _s.INT32.accept(k1, "cusolverDnDlaswp(k1)")
+    k2 = _s.INT32.accept(k2, "cusolverDnDlaswp(k2)")
+    incx = _s.INT32.accept(incx, "cusolverDnDlaswp(incx)")
+    A = _s.typed_device(A, "cusolverDnDlaswp(A)", "f8", _math_rules.matrix(k2, n, lda), steps=(lda,), writable=True, empty=True)
+    devIpiv = _s.typed_device(devIpiv, "cusolverDnDlaswp(devIpiv)", "i4", _cusolver_rules.la_swap_pivots(k1, k2, incx), steps=(incx,), empty=True)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnDlaswp(handle)"), "cusolverDnDlaswp", reads=(devIpiv,), writes=(handle, A))
+    _status = _lib.cusolverDnDlaswp(handle.raw, n, A.raw, lda, k1, k2, devIpiv.raw, incx)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnDlaswp")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_devIpiv._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_devIpiv)
-    else:
-        _lane.dirty = True
 
 
-def cusolverDnClaswp(
-    handle: cusolverDnHandle_t,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    k1: int,
-    k2: int,
-    devIpiv: _s.DeviceMemory | None,
-    incx: int,
-) -> None:
+def cusolverDnClaswp(handle: cusolverDnHandle_t, n: int, A: DeviceMemory | None, lda: int, k1: int, k2: int, devIpiv: DeviceMemory | None, incx: int) -> None:
     """cusolverStatus_t cusolverDnClaswp(cusolverDnHandle_t handle, int n, cuComplex *A, int lda, int
         k1, int k2, const int *devIpiv, int incx)
 
@@ -3544,60 +1699,22 @@ def cusolverDnClaswp(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnClaswp(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnClaswp(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnClaswp(lda)")
-    if _type(k1) is not int or not 0 <= k1 < 0x20000000:
-        k1 = _s.INT32.accept(k1, "cusolverDnClaswp(k1)")
-    if _type(k2) is not int or not 0 <= k2 < 0x20000000:
-        k2 = _s.INT32.accept(k2, "cusolverDnClaswp(k2)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cusolverDnClaswp(incx)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cusolverDnClaswp(A)", "c8", (lda,), writable=True
-        )
-    c_devIpiv: Any = devIpiv
-    if getattr(c_devIpiv, "_element", None) != "i4" or not c_devIpiv._resource.live:
-        c_devIpiv = _elements.typed_device(
-            _s.unless_empty(devIpiv), "cusolverDnClaswp(devIpiv)", "i4", (incx,)
-        )
-    _settings.require_parts(handle, "cusolverDnClaswp(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnClaswp(handle)")
-    if (_needed := _math_rules.matrix(k2, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnClaswp(A)")
-    if (_needed := _cusolver_rules.la_swap_pivots(k1, k2, incx) * 4) > c_devIpiv._nbytes:
-        c_devIpiv._require(_needed, "cusolverDnClaswp(devIpiv)")
-    _status = _lib.cusolverDnClaswp(
-        handle._address, n, c_A._address, lda, k1, k2, c_devIpiv._address, incx
-    )
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnClaswp(handle)")
+    n = _s.INT32.accept(n, "cusolverDnClaswp(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnClaswp(lda)")
+    k1 = _s.INT32.accept(k1, "cusolverDnClaswp(k1)")
+    k2 = _s.INT32.accept(k2, "cusolverDnClaswp(k2)")
+    incx = _s.INT32.accept(incx, "cusolverDnClaswp(incx)")
+    A = _s.typed_device(A, "cusolverDnClaswp(A)", "c8", _math_rules.matrix(k2, n, lda), steps=(lda,), writable=True, empty=True)
+    devIpiv = _s.typed_device(devIpiv, "cusolverDnClaswp(devIpiv)", "i4", _cusolver_rules.la_swap_pivots(k1, k2, incx), steps=(incx,), empty=True)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnClaswp(handle)"), "cusolverDnClaswp", reads=(devIpiv,), writes=(handle, A))
+    _status = _lib.cusolverDnClaswp(handle.raw, n, A.raw, lda, k1, k2, devIpiv.raw, incx)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnClaswp")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_devIpiv._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_devIpiv)
-    else:
-        _lane.dirty = True
 
 
-def cusolverDnZlaswp(
-    handle: cusolverDnHandle_t,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    k1: int,
-    k2: int,
-    devIpiv: _s.DeviceMemory | None,
-    incx: int,
-) -> None:
+def cusolverDnZlaswp(handle: cusolverDnHandle_t, n: int, A: DeviceMemory | None, lda: int, k1: int, k2: int, devIpiv: DeviceMemory | None, incx: int) -> None:
     """cusolverStatus_t cusolverDnZlaswp(cusolverDnHandle_t handle, int n, cuDoubleComplex *A, int
         lda, int k1, int k2, const int *devIpiv, int incx)
 
@@ -3614,48 +1731,19 @@ def cusolverDnZlaswp(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnZlaswp(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnZlaswp(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnZlaswp(lda)")
-    if _type(k1) is not int or not 0 <= k1 < 0x20000000:
-        k1 = _s.INT32.accept(k1, "cusolverDnZlaswp(k1)")
-    if _type(k2) is not int or not 0 <= k2 < 0x20000000:
-        k2 = _s.INT32.accept(k2, "cusolverDnZlaswp(k2)")
-    if _type(incx) is not int or not 0 <= incx < 0x20000000:
-        incx = _s.INT32.accept(incx, "cusolverDnZlaswp(incx)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cusolverDnZlaswp(A)", "c16", (lda,), writable=True
-        )
-    c_devIpiv: Any = devIpiv
-    if getattr(c_devIpiv, "_element", None) != "i4" or not c_devIpiv._resource.live:
-        c_devIpiv = _elements.typed_device(
-            _s.unless_empty(devIpiv), "cusolverDnZlaswp(devIpiv)", "i4", (incx,)
-        )
-    _settings.require_parts(handle, "cusolverDnZlaswp(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnZlaswp(handle)")
-    if (_needed := _math_rules.matrix(k2, n, lda) * 16) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnZlaswp(A)")
-    if (_needed := _cusolver_rules.la_swap_pivots(k1, k2, incx) * 4) > c_devIpiv._nbytes:
-        c_devIpiv._require(_needed, "cusolverDnZlaswp(devIpiv)")
-    _status = _lib.cusolverDnZlaswp(
-        handle._address, n, c_A._address, lda, k1, k2, c_devIpiv._address, incx
-    )
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnZlaswp(handle)")
+    n = _s.INT32.accept(n, "cusolverDnZlaswp(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnZlaswp(lda)")
+    k1 = _s.INT32.accept(k1, "cusolverDnZlaswp(k1)")
+    k2 = _s.INT32.accept(k2, "cusolverDnZlaswp(k2)")
+    incx = _s.INT32.accept(incx, "cusolverDnZlaswp(incx)")
+    A = _s.typed_device(A, "cusolverDnZlaswp(A)", "c16", _math_rules.matrix(k2, n, lda), steps=(lda,), writable=True, empty=True)
+    devIpiv = _s.typed_device(devIpiv, "cusolverDnZlaswp(devIpiv)", "i4", _cusolver_rules.la_swap_pivots(k1, k2, incx), steps=(incx,), empty=True)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnZlaswp(handle)"), "cusolverDnZlaswp", reads=(devIpiv,), writes=(handle, A))
+    _status = _lib.cusolverDnZlaswp(handle.raw, n, A.raw, lda, k1, k2, devIpiv.raw, incx)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnZlaswp")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_devIpiv._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_devIpiv)
-    else:
-        _lane.dirty = True
 
 
 def cusolverDnSgetrs(
@@ -3663,12 +1751,12 @@ def cusolverDnSgetrs(
     trans: cublasOperation_t | int,
     n: int,
     nrhs: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    devIpiv: _s.DeviceMemory | None,
-    B: _s.DeviceMemory | None,
+    devIpiv: DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
-    devInfo: _s.DeviceMemory,
+    devInfo: DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnSgetrs(cusolverDnHandle_t handle, cublasOperation_t trans, int n,
         int nrhs, const float *A, int lda, const int *devIpiv, float *B, int ldb, int *devInfo)
@@ -3687,75 +1775,21 @@ def cusolverDnSgetrs(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnSgetrs(handle)")
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cusolverDnSgetrs(trans)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnSgetrs(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cusolverDnSgetrs(nrhs)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnSgetrs(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cusolverDnSgetrs(ldb)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cusolverDnSgetrs(A)", "f4", (lda,))
-    c_devIpiv: Any = devIpiv
-    if getattr(c_devIpiv, "_element", None) != "i4" or not c_devIpiv._resource.live:
-        c_devIpiv = _elements.typed_device(
-            devIpiv, "cusolverDnSgetrs(devIpiv)", "i4", nullable=True
-        )
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "f4" or not c_B._resource.live or c_B._readonly:
-        c_B = _elements.typed_device(
-            _s.unless_empty(B), "cusolverDnSgetrs(B)", "f4", (ldb,), writable=True
-        )
-    c_devInfo: Any = devInfo
-    if (
-        getattr(c_devInfo, "_element", None) != "i4"
-        or not c_devInfo._resource.live
-        or c_devInfo._readonly
-    ):
-        c_devInfo = _elements.typed_device(
-            devInfo, "cusolverDnSgetrs(devInfo)", "i4", writable=True
-        )
-    _settings.require_parts(handle, "cusolverDnSgetrs(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnSgetrs(handle)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 4) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnSgetrs(A)")
-    if (_needed := _math_rules.vector(n) * 4) > c_devIpiv._nbytes:
-        c_devIpiv._require(_needed, "cusolverDnSgetrs(devIpiv)")
-    if (_needed := _math_rules.matrix(n, nrhs, ldb) * 4) > c_B._nbytes:
-        c_B._require(_needed, "cusolverDnSgetrs(B)")
-    if (_needed := _math_rules.vector(1) * 4) > c_devInfo._nbytes:
-        c_devInfo._require(_needed, "cusolverDnSgetrs(devInfo)")
-    _status = _lib.cusolverDnSgetrs(
-        handle._address,
-        trans,
-        n,
-        nrhs,
-        c_A._address,
-        lda,
-        c_devIpiv._address,
-        c_B._address,
-        ldb,
-        c_devInfo._address,
-    )
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnSgetrs(handle)")
+    trans = _s.member(cublasOperation_t, trans, "cusolverDnSgetrs(trans)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnSgetrs(n)")
+    nrhs = _s.INT32.accept(nrhs, "cusolverDnSgetrs(nrhs)")
+    lda = _s.INT32.accept(lda, "cusolverDnSgetrs(lda)")
+    ldb = _s.INT32.accept(ldb, "cusolverDnSgetrs(ldb)")
+    A = _s.typed_device(A, "cusolverDnSgetrs(A)", "f4", _math_rules.matrix(n, n, lda), steps=(lda,), empty=True)
+    devIpiv = _s.typed_device(devIpiv, "cusolverDnSgetrs(devIpiv)", "i4", _math_rules.vector(n), nullable=True)
+    B = _s.typed_device(B, "cusolverDnSgetrs(B)", "f4", _math_rules.matrix(n, nrhs, ldb), steps=(ldb,), writable=True, empty=True)
+    devInfo = _s.typed_device(devInfo, "cusolverDnSgetrs(devInfo)", "i4", _math_rules.vector(1), writable=True)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnSgetrs(handle)"), "cusolverDnSgetrs", reads=(A, devIpiv), writes=(handle, B, devInfo))
+    _status = _lib.cusolverDnSgetrs(handle.raw, trans, n, nrhs, A.raw, lda, devIpiv.raw, B.raw, ldb, devInfo.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnSgetrs")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_devIpiv._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_devInfo._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_devIpiv, c_B, c_devInfo)
-    else:
-        _lane.dirty = True
 
 
 def cusolverDnDgetrs(
@@ -3763,12 +1797,12 @@ def cusolverDnDgetrs(
     trans: cublasOperation_t | int,
     n: int,
     nrhs: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    devIpiv: _s.DeviceMemory | None,
-    B: _s.DeviceMemory | None,
+    devIpiv: DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
-    devInfo: _s.DeviceMemory,
+    devInfo: DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnDgetrs(cusolverDnHandle_t handle, cublasOperation_t trans, int n,
         int nrhs, const double *A, int lda, const int *devIpiv, double *B, int ldb, int *devInfo)
@@ -3787,75 +1821,21 @@ def cusolverDnDgetrs(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnDgetrs(handle)")
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cusolverDnDgetrs(trans)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnDgetrs(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cusolverDnDgetrs(nrhs)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnDgetrs(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cusolverDnDgetrs(ldb)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cusolverDnDgetrs(A)", "f8", (lda,))
-    c_devIpiv: Any = devIpiv
-    if getattr(c_devIpiv, "_element", None) != "i4" or not c_devIpiv._resource.live:
-        c_devIpiv = _elements.typed_device(
-            devIpiv, "cusolverDnDgetrs(devIpiv)", "i4", nullable=True
-        )
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "f8" or not c_B._resource.live or c_B._readonly:
-        c_B = _elements.typed_device(
-            _s.unless_empty(B), "cusolverDnDgetrs(B)", "f8", (ldb,), writable=True
-        )
-    c_devInfo: Any = devInfo
-    if (
-        getattr(c_devInfo, "_element", None) != "i4"
-        or not c_devInfo._resource.live
-        or c_devInfo._readonly
-    ):
-        c_devInfo = _elements.typed_device(
-            devInfo, "cusolverDnDgetrs(devInfo)", "i4", writable=True
-        )
-    _settings.require_parts(handle, "cusolverDnDgetrs(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnDgetrs(handle)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnDgetrs(A)")
-    if (_needed := _math_rules.vector(n) * 4) > c_devIpiv._nbytes:
-        c_devIpiv._require(_needed, "cusolverDnDgetrs(devIpiv)")
-    if (_needed := _math_rules.matrix(n, nrhs, ldb) * 8) > c_B._nbytes:
-        c_B._require(_needed, "cusolverDnDgetrs(B)")
-    if (_needed := _math_rules.vector(1) * 4) > c_devInfo._nbytes:
-        c_devInfo._require(_needed, "cusolverDnDgetrs(devInfo)")
-    _status = _lib.cusolverDnDgetrs(
-        handle._address,
-        trans,
-        n,
-        nrhs,
-        c_A._address,
-        lda,
-        c_devIpiv._address,
-        c_B._address,
-        ldb,
-        c_devInfo._address,
-    )
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnDgetrs(handle)")
+    trans = _s.member(cublasOperation_t, trans, "cusolverDnDgetrs(trans)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnDgetrs(n)")
+    nrhs = _s.INT32.accept(nrhs, "cusolverDnDgetrs(nrhs)")
+    lda = _s.INT32.accept(lda, "cusolverDnDgetrs(lda)")
+    ldb = _s.INT32.accept(ldb, "cusolverDnDgetrs(ldb)")
+    A = _s.typed_device(A, "cusolverDnDgetrs(A)", "f8", _math_rules.matrix(n, n, lda), steps=(lda,), empty=True)
+    devIpiv = _s.typed_device(devIpiv, "cusolverDnDgetrs(devIpiv)", "i4", _math_rules.vector(n), nullable=True)
+    B = _s.typed_device(B, "cusolverDnDgetrs(B)", "f8", _math_rules.matrix(n, nrhs, ldb), steps=(ldb,), writable=True, empty=True)
+    devInfo = _s.typed_device(devInfo, "cusolverDnDgetrs(devInfo)", "i4", _math_rules.vector(1), writable=True)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnDgetrs(handle)"), "cusolverDnDgetrs", reads=(A, devIpiv), writes=(handle, B, devInfo))
+    _status = _lib.cusolverDnDgetrs(handle.raw, trans, n, nrhs, A.raw, lda, devIpiv.raw, B.raw, ldb, devInfo.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnDgetrs")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_devIpiv._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_devInfo._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_devIpiv, c_B, c_devInfo)
-    else:
-        _lane.dirty = True
 
 
 def cusolverDnCgetrs(
@@ -3863,12 +1843,12 @@ def cusolverDnCgetrs(
     trans: cublasOperation_t | int,
     n: int,
     nrhs: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    devIpiv: _s.DeviceMemory | None,
-    B: _s.DeviceMemory | None,
+    devIpiv: DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
-    devInfo: _s.DeviceMemory,
+    devInfo: DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnCgetrs(cusolverDnHandle_t handle, cublasOperation_t trans, int n,
         int nrhs, const cuComplex *A, int lda, const int *devIpiv, cuComplex *B, int ldb, int
@@ -3888,75 +1868,21 @@ def cusolverDnCgetrs(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnCgetrs(handle)")
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cusolverDnCgetrs(trans)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnCgetrs(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cusolverDnCgetrs(nrhs)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnCgetrs(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cusolverDnCgetrs(ldb)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cusolverDnCgetrs(A)", "c8", (lda,))
-    c_devIpiv: Any = devIpiv
-    if getattr(c_devIpiv, "_element", None) != "i4" or not c_devIpiv._resource.live:
-        c_devIpiv = _elements.typed_device(
-            devIpiv, "cusolverDnCgetrs(devIpiv)", "i4", nullable=True
-        )
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live or c_B._readonly:
-        c_B = _elements.typed_device(
-            _s.unless_empty(B), "cusolverDnCgetrs(B)", "c8", (ldb,), writable=True
-        )
-    c_devInfo: Any = devInfo
-    if (
-        getattr(c_devInfo, "_element", None) != "i4"
-        or not c_devInfo._resource.live
-        or c_devInfo._readonly
-    ):
-        c_devInfo = _elements.typed_device(
-            devInfo, "cusolverDnCgetrs(devInfo)", "i4", writable=True
-        )
-    _settings.require_parts(handle, "cusolverDnCgetrs(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnCgetrs(handle)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnCgetrs(A)")
-    if (_needed := _math_rules.vector(n) * 4) > c_devIpiv._nbytes:
-        c_devIpiv._require(_needed, "cusolverDnCgetrs(devIpiv)")
-    if (_needed := _math_rules.matrix(n, nrhs, ldb) * 8) > c_B._nbytes:
-        c_B._require(_needed, "cusolverDnCgetrs(B)")
-    if (_needed := _math_rules.vector(1) * 4) > c_devInfo._nbytes:
-        c_devInfo._require(_needed, "cusolverDnCgetrs(devInfo)")
-    _status = _lib.cusolverDnCgetrs(
-        handle._address,
-        trans,
-        n,
-        nrhs,
-        c_A._address,
-        lda,
-        c_devIpiv._address,
-        c_B._address,
-        ldb,
-        c_devInfo._address,
-    )
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnCgetrs(handle)")
+    trans = _s.member(cublasOperation_t, trans, "cusolverDnCgetrs(trans)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnCgetrs(n)")
+    nrhs = _s.INT32.accept(nrhs, "cusolverDnCgetrs(nrhs)")
+    lda = _s.INT32.accept(lda, "cusolverDnCgetrs(lda)")
+    ldb = _s.INT32.accept(ldb, "cusolverDnCgetrs(ldb)")
+    A = _s.typed_device(A, "cusolverDnCgetrs(A)", "c8", _math_rules.matrix(n, n, lda), steps=(lda,), empty=True)
+    devIpiv = _s.typed_device(devIpiv, "cusolverDnCgetrs(devIpiv)", "i4", _math_rules.vector(n), nullable=True)
+    B = _s.typed_device(B, "cusolverDnCgetrs(B)", "c8", _math_rules.matrix(n, nrhs, ldb), steps=(ldb,), writable=True, empty=True)
+    devInfo = _s.typed_device(devInfo, "cusolverDnCgetrs(devInfo)", "i4", _math_rules.vector(1), writable=True)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnCgetrs(handle)"), "cusolverDnCgetrs", reads=(A, devIpiv), writes=(handle, B, devInfo))
+    _status = _lib.cusolverDnCgetrs(handle.raw, trans, n, nrhs, A.raw, lda, devIpiv.raw, B.raw, ldb, devInfo.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnCgetrs")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_devIpiv._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_devInfo._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_devIpiv, c_B, c_devInfo)
-    else:
-        _lane.dirty = True
 
 
 def cusolverDnZgetrs(
@@ -3964,12 +1890,12 @@ def cusolverDnZgetrs(
     trans: cublasOperation_t | int,
     n: int,
     nrhs: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    devIpiv: _s.DeviceMemory | None,
-    B: _s.DeviceMemory | None,
+    devIpiv: DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
-    devInfo: _s.DeviceMemory,
+    devInfo: DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnZgetrs(cusolverDnHandle_t handle, cublasOperation_t trans, int n,
         int nrhs, const cuDoubleComplex *A, int lda, const int *devIpiv, cuDoubleComplex *B, int
@@ -3989,80 +1915,24 @@ def cusolverDnZgetrs(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnZgetrs(handle)")
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cusolverDnZgetrs(trans)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnZgetrs(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cusolverDnZgetrs(nrhs)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnZgetrs(lda)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cusolverDnZgetrs(ldb)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cusolverDnZgetrs(A)", "c16", (lda,))
-    c_devIpiv: Any = devIpiv
-    if getattr(c_devIpiv, "_element", None) != "i4" or not c_devIpiv._resource.live:
-        c_devIpiv = _elements.typed_device(
-            devIpiv, "cusolverDnZgetrs(devIpiv)", "i4", nullable=True
-        )
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "c16" or not c_B._resource.live or c_B._readonly:
-        c_B = _elements.typed_device(
-            _s.unless_empty(B), "cusolverDnZgetrs(B)", "c16", (ldb,), writable=True
-        )
-    c_devInfo: Any = devInfo
-    if (
-        getattr(c_devInfo, "_element", None) != "i4"
-        or not c_devInfo._resource.live
-        or c_devInfo._readonly
-    ):
-        c_devInfo = _elements.typed_device(
-            devInfo, "cusolverDnZgetrs(devInfo)", "i4", writable=True
-        )
-    _settings.require_parts(handle, "cusolverDnZgetrs(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnZgetrs(handle)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 16) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnZgetrs(A)")
-    if (_needed := _math_rules.vector(n) * 4) > c_devIpiv._nbytes:
-        c_devIpiv._require(_needed, "cusolverDnZgetrs(devIpiv)")
-    if (_needed := _math_rules.matrix(n, nrhs, ldb) * 16) > c_B._nbytes:
-        c_B._require(_needed, "cusolverDnZgetrs(B)")
-    if (_needed := _math_rules.vector(1) * 4) > c_devInfo._nbytes:
-        c_devInfo._require(_needed, "cusolverDnZgetrs(devInfo)")
-    _status = _lib.cusolverDnZgetrs(
-        handle._address,
-        trans,
-        n,
-        nrhs,
-        c_A._address,
-        lda,
-        c_devIpiv._address,
-        c_B._address,
-        ldb,
-        c_devInfo._address,
-    )
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnZgetrs(handle)")
+    trans = _s.member(cublasOperation_t, trans, "cusolverDnZgetrs(trans)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnZgetrs(n)")
+    nrhs = _s.INT32.accept(nrhs, "cusolverDnZgetrs(nrhs)")
+    lda = _s.INT32.accept(lda, "cusolverDnZgetrs(lda)")
+    ldb = _s.INT32.accept(ldb, "cusolverDnZgetrs(ldb)")
+    A = _s.typed_device(A, "cusolverDnZgetrs(A)", "c16", _math_rules.matrix(n, n, lda), steps=(lda,), empty=True)
+    devIpiv = _s.typed_device(devIpiv, "cusolverDnZgetrs(devIpiv)", "i4", _math_rules.vector(n), nullable=True)
+    B = _s.typed_device(B, "cusolverDnZgetrs(B)", "c16", _math_rules.matrix(n, nrhs, ldb), steps=(ldb,), writable=True, empty=True)
+    devInfo = _s.typed_device(devInfo, "cusolverDnZgetrs(devInfo)", "i4", _math_rules.vector(1), writable=True)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnZgetrs(handle)"), "cusolverDnZgetrs", reads=(A, devIpiv), writes=(handle, B, devInfo))
+    _status = _lib.cusolverDnZgetrs(handle.raw, trans, n, nrhs, A.raw, lda, devIpiv.raw, B.raw, ldb, devInfo.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnZgetrs")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_devIpiv._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_devInfo._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_devIpiv, c_B, c_devInfo)
-    else:
-        _lane.dirty = True
 
 
-def cusolverDnSsytrf_bufferSize(
-    handle: cusolverDnHandle_t, n: int, A: _s.DeviceMemory | None, lda: int
-) -> int:
+def cusolverDnSsytrf_bufferSize(handle: cusolverDnHandle_t, n: int, A: DeviceMemory | None, lda: int) -> int:
     """cusolverStatus_t cusolverDnSsytrf_bufferSize(cusolverDnHandle_t handle, int n, float *A, int
         lda, int *lwork)
 
@@ -4074,26 +1944,19 @@ def cusolverDnSsytrf_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnSsytrf_bufferSize(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnSsytrf_bufferSize(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnSsytrf_bufferSize(lda)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnSsytrf_bufferSize(handle)")
+    n = _s.INT32.accept(n, "cusolverDnSsytrf_bufferSize(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnSsytrf_bufferSize(lda)")
     c_lwork = _s.new_cell(_s.INT32.cell)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cusolverDnSsytrf_bufferSize(A)", "f4", None, nullable=True)
-    _status = _lib.cusolverDnSsytrf_bufferSize(handle._address, n, c_A._address, lda, c_lwork)
+    A = _s.typed_device(A, "cusolverDnSsytrf_bufferSize(A)", "f4", steps=None, nullable=True)
+    _status = _lib.cusolverDnSsytrf_bufferSize(handle.raw, n, A.raw, lda, c_lwork)
     if _status:
         raise _library.error(_status, "cusolverDnSsytrf_bufferSize")
     lwork = c_lwork[0]
     return lwork
 
 
-def cusolverDnDsytrf_bufferSize(
-    handle: cusolverDnHandle_t, n: int, A: _s.DeviceMemory | None, lda: int
-) -> int:
+def cusolverDnDsytrf_bufferSize(handle: cusolverDnHandle_t, n: int, A: DeviceMemory | None, lda: int) -> int:
     """cusolverStatus_t cusolverDnDsytrf_bufferSize(cusolverDnHandle_t handle, int n, double *A, int
         lda, int *lwork)
 
@@ -4105,26 +1968,19 @@ def cusolverDnDsytrf_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnDsytrf_bufferSize(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnDsytrf_bufferSize(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnDsytrf_bufferSize(lda)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnDsytrf_bufferSize(handle)")
+    n = _s.INT32.accept(n, "cusolverDnDsytrf_bufferSize(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnDsytrf_bufferSize(lda)")
     c_lwork = _s.new_cell(_s.INT32.cell)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cusolverDnDsytrf_bufferSize(A)", "f8", None, nullable=True)
-    _status = _lib.cusolverDnDsytrf_bufferSize(handle._address, n, c_A._address, lda, c_lwork)
+    A = _s.typed_device(A, "cusolverDnDsytrf_bufferSize(A)", "f8", steps=None, nullable=True)
+    _status = _lib.cusolverDnDsytrf_bufferSize(handle.raw, n, A.raw, lda, c_lwork)
     if _status:
         raise _library.error(_status, "cusolverDnDsytrf_bufferSize")
     lwork = c_lwork[0]
     return lwork
 
 
-def cusolverDnCsytrf_bufferSize(
-    handle: cusolverDnHandle_t, n: int, A: _s.DeviceMemory | None, lda: int
-) -> int:
+def cusolverDnCsytrf_bufferSize(handle: cusolverDnHandle_t, n: int, A: DeviceMemory | None, lda: int) -> int:
     """cusolverStatus_t cusolverDnCsytrf_bufferSize(cusolverDnHandle_t handle, int n, cuComplex *A,
         int lda, int *lwork)
 
@@ -4136,26 +1992,19 @@ def cusolverDnCsytrf_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnCsytrf_bufferSize(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnCsytrf_bufferSize(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnCsytrf_bufferSize(lda)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnCsytrf_bufferSize(handle)")
+    n = _s.INT32.accept(n, "cusolverDnCsytrf_bufferSize(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnCsytrf_bufferSize(lda)")
     c_lwork = _s.new_cell(_s.INT32.cell)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cusolverDnCsytrf_bufferSize(A)", "c8", None, nullable=True)
-    _status = _lib.cusolverDnCsytrf_bufferSize(handle._address, n, c_A._address, lda, c_lwork)
+    A = _s.typed_device(A, "cusolverDnCsytrf_bufferSize(A)", "c8", steps=None, nullable=True)
+    _status = _lib.cusolverDnCsytrf_bufferSize(handle.raw, n, A.raw, lda, c_lwork)
     if _status:
         raise _library.error(_status, "cusolverDnCsytrf_bufferSize")
     lwork = c_lwork[0]
     return lwork
 
 
-def cusolverDnZsytrf_bufferSize(
-    handle: cusolverDnHandle_t, n: int, A: _s.DeviceMemory | None, lda: int
-) -> int:
+def cusolverDnZsytrf_bufferSize(handle: cusolverDnHandle_t, n: int, A: DeviceMemory | None, lda: int) -> int:
     """cusolverStatus_t cusolverDnZsytrf_bufferSize(cusolverDnHandle_t handle, int n, cuDoubleComplex
         *A, int lda, int *lwork)
 
@@ -4167,19 +2016,12 @@ def cusolverDnZsytrf_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnZsytrf_bufferSize(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnZsytrf_bufferSize(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnZsytrf_bufferSize(lda)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnZsytrf_bufferSize(handle)")
+    n = _s.INT32.accept(n, "cusolverDnZsytrf_bufferSize(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnZsytrf_bufferSize(lda)")
     c_lwork = _s.new_cell(_s.INT32.cell)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(
-            A, "cusolverDnZsytrf_bufferSize(A)", "c16", None, nullable=True
-        )
-    _status = _lib.cusolverDnZsytrf_bufferSize(handle._address, n, c_A._address, lda, c_lwork)
+    A = _s.typed_device(A, "cusolverDnZsytrf_bufferSize(A)", "c16", steps=None, nullable=True)
+    _status = _lib.cusolverDnZsytrf_bufferSize(handle.raw, n, A.raw, lda, c_lwork)
     if _status:
         raise _library.error(_status, "cusolverDnZsytrf_bufferSize")
     lwork = c_lwork[0]
@@ -4187,15 +2029,7 @@ def cusolverDnZsytrf_bufferSize(
 
 
 def cusolverDnSsytrf(
-    handle: cusolverDnHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    ipiv: _s.DeviceMemory | None,
-    work: _s.DeviceMemory | None,
-    lwork: int,
-    info: _s.DeviceMemory,
+    handle: cusolverDnHandle_t, uplo: cublasFillMode_t | int, n: int, A: DeviceMemory | None, lda: int, ipiv: DeviceMemory | None, work: DeviceMemory | None, lwork: int, info: DeviceMemory
 ) -> None:
     """cusolverStatus_t cusolverDnSsytrf(cusolverDnHandle_t handle, cublasFillMode_t uplo, int n,
         float *A, int lda, int *ipiv, float *work, int lwork, int *info)
@@ -4213,94 +2047,27 @@ def cusolverDnSsytrf(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnSsytrf(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnSsytrf(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnSsytrf(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnSsytrf(lda)")
-    if _type(lwork) is not int or not 0 <= lwork < 0x20000000:
-        lwork = _s.INT32.accept(lwork, "cusolverDnSsytrf(lwork)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cusolverDnSsytrf(A)", "f4", (lda,), writable=True
-        )
-    c_ipiv: Any = ipiv
-    if getattr(c_ipiv, "_element", None) != "i4" or not c_ipiv._resource.live or c_ipiv._readonly:
-        c_ipiv = _elements.typed_device(
-            ipiv, "cusolverDnSsytrf(ipiv)", "i4", writable=True, nullable=True
-        )
-    c_work: Any = work
-    if getattr(c_work, "_element", None) != "f4" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(
-            _s.unless_empty(work), "cusolverDnSsytrf(work)", "f4", writable=True
-        )
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(info, "cusolverDnSsytrf(info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnSsytrf(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnSsytrf(handle)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 4) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnSsytrf(A)")
-    if (_needed := _math_rules.vector(n) * 4) > c_ipiv._nbytes:
-        c_ipiv._require(_needed, "cusolverDnSsytrf(ipiv)")
-    if (_needed := _math_rules.vector(lwork) * 4) > c_work._nbytes:
-        c_work._require(_needed, "cusolverDnSsytrf(work)")
-    if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cusolverDnSsytrf(info)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnSsytrf(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnSsytrf(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnSsytrf(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnSsytrf(lda)")
+    lwork = _s.INT32.accept(lwork, "cusolverDnSsytrf(lwork)")
+    A = _s.typed_device(A, "cusolverDnSsytrf(A)", "f4", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
+    ipiv = _s.typed_device(ipiv, "cusolverDnSsytrf(ipiv)", "i4", _math_rules.vector(n), writable=True, nullable=True)
+    work = _s.typed_device(work, "cusolverDnSsytrf(work)", "f4", _math_rules.vector(lwork), writable=True, empty=True)
+    info = _s.typed_device(info, "cusolverDnSsytrf(info)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnSsytrf",
-        _lib.cusolverDnSsytrf_bufferSize,
-        handle._address,
-        n,
-        c_A._address,
-        lda,
-        _asked_lwork,
-    )
-    _buffer_rules.require_workspace(
-        c_work._plain(), _asked_lwork[0], "cusolverDnSsytrf(work)", unit=4, told=lwork
-    )
-    _status = _lib.cusolverDnSsytrf(
-        handle._address,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        c_ipiv._address,
-        c_work._address,
-        lwork,
-        c_info._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnSsytrf", _lib.cusolverDnSsytrf_bufferSize, handle.raw, n, A.raw, lda, _asked_lwork)
+    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnSsytrf(work)", unit=4, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnSsytrf(handle)"), "cusolverDnSsytrf", writes=(handle, A, ipiv, work, info))
+    _status = _lib.cusolverDnSsytrf(handle.raw, uplo, n, A.raw, lda, ipiv.raw, work.raw, lwork, info.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnSsytrf")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_ipiv._resource.noted is not _lane
-        or c_work._resource.noted is not _lane
-        or c_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_ipiv, c_work, c_info)
-    else:
-        _lane.dirty = True
 
 
 def cusolverDnDsytrf(
-    handle: cusolverDnHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    ipiv: _s.DeviceMemory | None,
-    work: _s.DeviceMemory | None,
-    lwork: int,
-    info: _s.DeviceMemory,
+    handle: cusolverDnHandle_t, uplo: cublasFillMode_t | int, n: int, A: DeviceMemory | None, lda: int, ipiv: DeviceMemory | None, work: DeviceMemory | None, lwork: int, info: DeviceMemory
 ) -> None:
     """cusolverStatus_t cusolverDnDsytrf(cusolverDnHandle_t handle, cublasFillMode_t uplo, int n,
         double *A, int lda, int *ipiv, double *work, int lwork, int *info)
@@ -4318,94 +2085,27 @@ def cusolverDnDsytrf(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnDsytrf(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnDsytrf(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnDsytrf(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnDsytrf(lda)")
-    if _type(lwork) is not int or not 0 <= lwork < 0x20000000:
-        lwork = _s.INT32.accept(lwork, "cusolverDnDsytrf(lwork)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cusolverDnDsytrf(A)", "f8", (lda,), writable=True
-        )
-    c_ipiv: Any = ipiv
-    if getattr(c_ipiv, "_element", None) != "i4" or not c_ipiv._resource.live or c_ipiv._readonly:
-        c_ipiv = _elements.typed_device(
-            ipiv, "cusolverDnDsytrf(ipiv)", "i4", writable=True, nullable=True
-        )
-    c_work: Any = work
-    if getattr(c_work, "_element", None) != "f8" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(
-            _s.unless_empty(work), "cusolverDnDsytrf(work)", "f8", writable=True
-        )
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(info, "cusolverDnDsytrf(info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnDsytrf(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnDsytrf(handle)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnDsytrf(A)")
-    if (_needed := _math_rules.vector(n) * 4) > c_ipiv._nbytes:
-        c_ipiv._require(_needed, "cusolverDnDsytrf(ipiv)")
-    if (_needed := _math_rules.vector(lwork) * 8) > c_work._nbytes:
-        c_work._require(_needed, "cusolverDnDsytrf(work)")
-    if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cusolverDnDsytrf(info)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnDsytrf(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnDsytrf(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnDsytrf(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnDsytrf(lda)")
+    lwork = _s.INT32.accept(lwork, "cusolverDnDsytrf(lwork)")
+    A = _s.typed_device(A, "cusolverDnDsytrf(A)", "f8", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
+    ipiv = _s.typed_device(ipiv, "cusolverDnDsytrf(ipiv)", "i4", _math_rules.vector(n), writable=True, nullable=True)
+    work = _s.typed_device(work, "cusolverDnDsytrf(work)", "f8", _math_rules.vector(lwork), writable=True, empty=True)
+    info = _s.typed_device(info, "cusolverDnDsytrf(info)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnDsytrf",
-        _lib.cusolverDnDsytrf_bufferSize,
-        handle._address,
-        n,
-        c_A._address,
-        lda,
-        _asked_lwork,
-    )
-    _buffer_rules.require_workspace(
-        c_work._plain(), _asked_lwork[0], "cusolverDnDsytrf(work)", unit=8, told=lwork
-    )
-    _status = _lib.cusolverDnDsytrf(
-        handle._address,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        c_ipiv._address,
-        c_work._address,
-        lwork,
-        c_info._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnDsytrf", _lib.cusolverDnDsytrf_bufferSize, handle.raw, n, A.raw, lda, _asked_lwork)
+    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnDsytrf(work)", unit=8, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnDsytrf(handle)"), "cusolverDnDsytrf", writes=(handle, A, ipiv, work, info))
+    _status = _lib.cusolverDnDsytrf(handle.raw, uplo, n, A.raw, lda, ipiv.raw, work.raw, lwork, info.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnDsytrf")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_ipiv._resource.noted is not _lane
-        or c_work._resource.noted is not _lane
-        or c_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_ipiv, c_work, c_info)
-    else:
-        _lane.dirty = True
 
 
 def cusolverDnCsytrf(
-    handle: cusolverDnHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    ipiv: _s.DeviceMemory | None,
-    work: _s.DeviceMemory | None,
-    lwork: int,
-    info: _s.DeviceMemory,
+    handle: cusolverDnHandle_t, uplo: cublasFillMode_t | int, n: int, A: DeviceMemory | None, lda: int, ipiv: DeviceMemory | None, work: DeviceMemory | None, lwork: int, info: DeviceMemory
 ) -> None:
     """cusolverStatus_t cusolverDnCsytrf(cusolverDnHandle_t handle, cublasFillMode_t uplo, int n,
         cuComplex *A, int lda, int *ipiv, cuComplex *work, int lwork, int *info)
@@ -4423,94 +2123,27 @@ def cusolverDnCsytrf(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnCsytrf(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnCsytrf(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnCsytrf(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnCsytrf(lda)")
-    if _type(lwork) is not int or not 0 <= lwork < 0x20000000:
-        lwork = _s.INT32.accept(lwork, "cusolverDnCsytrf(lwork)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cusolverDnCsytrf(A)", "c8", (lda,), writable=True
-        )
-    c_ipiv: Any = ipiv
-    if getattr(c_ipiv, "_element", None) != "i4" or not c_ipiv._resource.live or c_ipiv._readonly:
-        c_ipiv = _elements.typed_device(
-            ipiv, "cusolverDnCsytrf(ipiv)", "i4", writable=True, nullable=True
-        )
-    c_work: Any = work
-    if getattr(c_work, "_element", None) != "c8" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(
-            _s.unless_empty(work), "cusolverDnCsytrf(work)", "c8", writable=True
-        )
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(info, "cusolverDnCsytrf(info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnCsytrf(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnCsytrf(handle)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnCsytrf(A)")
-    if (_needed := _math_rules.vector(n) * 4) > c_ipiv._nbytes:
-        c_ipiv._require(_needed, "cusolverDnCsytrf(ipiv)")
-    if (_needed := _math_rules.vector(lwork) * 8) > c_work._nbytes:
-        c_work._require(_needed, "cusolverDnCsytrf(work)")
-    if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cusolverDnCsytrf(info)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnCsytrf(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnCsytrf(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnCsytrf(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnCsytrf(lda)")
+    lwork = _s.INT32.accept(lwork, "cusolverDnCsytrf(lwork)")
+    A = _s.typed_device(A, "cusolverDnCsytrf(A)", "c8", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
+    ipiv = _s.typed_device(ipiv, "cusolverDnCsytrf(ipiv)", "i4", _math_rules.vector(n), writable=True, nullable=True)
+    work = _s.typed_device(work, "cusolverDnCsytrf(work)", "c8", _math_rules.vector(lwork), writable=True, empty=True)
+    info = _s.typed_device(info, "cusolverDnCsytrf(info)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnCsytrf",
-        _lib.cusolverDnCsytrf_bufferSize,
-        handle._address,
-        n,
-        c_A._address,
-        lda,
-        _asked_lwork,
-    )
-    _buffer_rules.require_workspace(
-        c_work._plain(), _asked_lwork[0], "cusolverDnCsytrf(work)", unit=8, told=lwork
-    )
-    _status = _lib.cusolverDnCsytrf(
-        handle._address,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        c_ipiv._address,
-        c_work._address,
-        lwork,
-        c_info._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnCsytrf", _lib.cusolverDnCsytrf_bufferSize, handle.raw, n, A.raw, lda, _asked_lwork)
+    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnCsytrf(work)", unit=8, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnCsytrf(handle)"), "cusolverDnCsytrf", writes=(handle, A, ipiv, work, info))
+    _status = _lib.cusolverDnCsytrf(handle.raw, uplo, n, A.raw, lda, ipiv.raw, work.raw, lwork, info.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnCsytrf")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_ipiv._resource.noted is not _lane
-        or c_work._resource.noted is not _lane
-        or c_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_ipiv, c_work, c_info)
-    else:
-        _lane.dirty = True
 
 
 def cusolverDnZsytrf(
-    handle: cusolverDnHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    ipiv: _s.DeviceMemory | None,
-    work: _s.DeviceMemory | None,
-    lwork: int,
-    info: _s.DeviceMemory,
+    handle: cusolverDnHandle_t, uplo: cublasFillMode_t | int, n: int, A: DeviceMemory | None, lda: int, ipiv: DeviceMemory | None, work: DeviceMemory | None, lwork: int, info: DeviceMemory
 ) -> None:
     """cusolverStatus_t cusolverDnZsytrf(cusolverDnHandle_t handle, cublasFillMode_t uplo, int n,
         cuDoubleComplex *A, int lda, int *ipiv, cuDoubleComplex *work, int lwork, int *info)
@@ -4528,82 +2161,23 @@ def cusolverDnZsytrf(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnZsytrf(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnZsytrf(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnZsytrf(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnZsytrf(lda)")
-    if _type(lwork) is not int or not 0 <= lwork < 0x20000000:
-        lwork = _s.INT32.accept(lwork, "cusolverDnZsytrf(lwork)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cusolverDnZsytrf(A)", "c16", (lda,), writable=True
-        )
-    c_ipiv: Any = ipiv
-    if getattr(c_ipiv, "_element", None) != "i4" or not c_ipiv._resource.live or c_ipiv._readonly:
-        c_ipiv = _elements.typed_device(
-            ipiv, "cusolverDnZsytrf(ipiv)", "i4", writable=True, nullable=True
-        )
-    c_work: Any = work
-    if getattr(c_work, "_element", None) != "c16" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(
-            _s.unless_empty(work), "cusolverDnZsytrf(work)", "c16", writable=True
-        )
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(info, "cusolverDnZsytrf(info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnZsytrf(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnZsytrf(handle)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 16) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnZsytrf(A)")
-    if (_needed := _math_rules.vector(n) * 4) > c_ipiv._nbytes:
-        c_ipiv._require(_needed, "cusolverDnZsytrf(ipiv)")
-    if (_needed := _math_rules.vector(lwork) * 16) > c_work._nbytes:
-        c_work._require(_needed, "cusolverDnZsytrf(work)")
-    if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cusolverDnZsytrf(info)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnZsytrf(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnZsytrf(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnZsytrf(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnZsytrf(lda)")
+    lwork = _s.INT32.accept(lwork, "cusolverDnZsytrf(lwork)")
+    A = _s.typed_device(A, "cusolverDnZsytrf(A)", "c16", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
+    ipiv = _s.typed_device(ipiv, "cusolverDnZsytrf(ipiv)", "i4", _math_rules.vector(n), writable=True, nullable=True)
+    work = _s.typed_device(work, "cusolverDnZsytrf(work)", "c16", _math_rules.vector(lwork), writable=True, empty=True)
+    info = _s.typed_device(info, "cusolverDnZsytrf(info)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnZsytrf",
-        _lib.cusolverDnZsytrf_bufferSize,
-        handle._address,
-        n,
-        c_A._address,
-        lda,
-        _asked_lwork,
-    )
-    _buffer_rules.require_workspace(
-        c_work._plain(), _asked_lwork[0], "cusolverDnZsytrf(work)", unit=16, told=lwork
-    )
-    _status = _lib.cusolverDnZsytrf(
-        handle._address,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        c_ipiv._address,
-        c_work._address,
-        lwork,
-        c_info._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnZsytrf", _lib.cusolverDnZsytrf_bufferSize, handle.raw, n, A.raw, lda, _asked_lwork)
+    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnZsytrf(work)", unit=16, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnZsytrf(handle)"), "cusolverDnZsytrf", writes=(handle, A, ipiv, work, info))
+    _status = _lib.cusolverDnZsytrf(handle.raw, uplo, n, A.raw, lda, ipiv.raw, work.raw, lwork, info.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnZsytrf")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_ipiv._resource.noted is not _lane
-        or c_work._resource.noted is not _lane
-        or c_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_ipiv, c_work, c_info)
-    else:
-        _lane.dirty = True
 
 
 class cusolverDnXsytrf_bufferSizeResult(NamedTuple):
@@ -4617,9 +2191,9 @@ def cusolverDnXsytrf_bufferSize(
     uplo: cublasFillMode_t | int,
     n: int,
     dataTypeA: cudaDataType | int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    ipiv: _s.DeviceMemory | None,
+    ipiv: DeviceMemory | None,
     computeType: cudaDataType | int,
 ) -> cusolverDnXsytrf_bufferSizeResult:
     """cusolverStatus_t cusolverDnXsytrf_bufferSize(cusolverDnHandle_t handle, cusolverDnParams_t
@@ -4641,54 +2215,23 @@ def cusolverDnXsytrf_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnXsytrf_bufferSize(handle)")
-    if _type(params) is not cusolverDnParams_t or not params._resource.live:
-        params = cusolverDnParams_t._accept(
-            params, "cusolverDnXsytrf_bufferSize(params)", nullable=True
-        )
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnXsytrf_bufferSize(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cusolverDnXsytrf_bufferSize(n)")
-    if _type(dataTypeA) is not cudaDataType:
-        dataTypeA = cudaDataType._accept(
-            dataTypeA, "cusolverDnXsytrf_bufferSize(dataTypeA)", _s.UINT32
-        )
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cusolverDnXsytrf_bufferSize(lda)")
-    if _type(computeType) is not cudaDataType:
-        computeType = cudaDataType._accept(
-            computeType, "cusolverDnXsytrf_bufferSize(computeType)", _s.UINT32
-        )
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnXsytrf_bufferSize(handle)")
+    params = _s.handle(cusolverDnParams_t, params, "cusolverDnXsytrf_bufferSize(params)", nullable=True)
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnXsytrf_bufferSize(uplo)", _s.UINT32)
+    n = _s.INT64.accept(n, "cusolverDnXsytrf_bufferSize(n)")
+    dataTypeA = _s.member(cudaDataType, dataTypeA, "cusolverDnXsytrf_bufferSize(dataTypeA)", _s.UINT32)
+    lda = _s.INT64.accept(lda, "cusolverDnXsytrf_bufferSize(lda)")
+    computeType = _s.member(cudaDataType, computeType, "cusolverDnXsytrf_bufferSize(computeType)", _s.UINT32)
     c_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
     c_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
-    c_A = _elements.typed_device(A, "cusolverDnXsytrf_bufferSize(A)", None, None, nullable=True)
-    c_ipiv: Any = ipiv
-    if getattr(c_ipiv, "_element", None) != "i8" or not c_ipiv._resource.live:
-        c_ipiv = _elements.typed_device(
-            ipiv, "cusolverDnXsytrf_bufferSize(ipiv)", "i8", None, nullable=True
-        )
-    _status = _lib.cusolverDnXsytrf_bufferSize(
-        handle._address,
-        params._address,
-        uplo,
-        n,
-        dataTypeA,
-        c_A._address,
-        lda,
-        c_ipiv._address,
-        computeType,
-        c_workspaceInBytesOnDevice,
-        c_workspaceInBytesOnHost,
-    )
+    A = _s.typed_device(A, "cusolverDnXsytrf_bufferSize(A)", None, steps=None, nullable=True)
+    ipiv = _s.typed_device(ipiv, "cusolverDnXsytrf_bufferSize(ipiv)", "i8", steps=None, nullable=True)
+    _status = _lib.cusolverDnXsytrf_bufferSize(handle.raw, params.raw, uplo, n, dataTypeA, A.raw, lda, ipiv.raw, computeType, c_workspaceInBytesOnDevice, c_workspaceInBytesOnHost)
     if _status:
         raise _library.error(_status, "cusolverDnXsytrf_bufferSize")
     workspaceInBytesOnDevice = c_workspaceInBytesOnDevice[0]
     workspaceInBytesOnHost = c_workspaceInBytesOnHost[0]
-    return _s.named(
-        cusolverDnXsytrf_bufferSizeResult, (workspaceInBytesOnDevice, workspaceInBytesOnHost)
-    )
+    return cusolverDnXsytrf_bufferSizeResult(workspaceInBytesOnDevice, workspaceInBytesOnHost)
 
 
 def cusolverDnXsytrf(
@@ -4697,15 +2240,15 @@ def cusolverDnXsytrf(
     uplo: cublasFillMode_t | int,
     n: int,
     dataTypeA: cudaDataType | int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    ipiv: _s.DeviceMemory | None,
+    ipiv: DeviceMemory | None,
     computeType: cudaDataType | int,
-    bufferOnDevice: _s.DeviceMemory | None,
+    bufferOnDevice: DeviceMemory | None,
     workspaceInBytesOnDevice: int,
-    bufferOnHost: _s.HostMemory | None,
+    bufferOnHost: HostMemory | None,
     workspaceInBytesOnHost: int,
-    info: _s.DeviceMemory,
+    info: DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnXsytrf(cusolverDnHandle_t handle, cusolverDnParams_t params,
         cublasFillMode_t uplo, int64_t n, cudaDataType dataTypeA, void *A, int64_t lda, int64_t
@@ -4734,119 +2277,47 @@ def cusolverDnXsytrf(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnXsytrf(handle)")
-    if _type(params) is not cusolverDnParams_t or not params._resource.live:
-        params = cusolverDnParams_t._accept(params, "cusolverDnXsytrf(params)", nullable=True)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnXsytrf(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cusolverDnXsytrf(n)")
-    if _type(dataTypeA) is not cudaDataType:
-        dataTypeA = cudaDataType._accept(dataTypeA, "cusolverDnXsytrf(dataTypeA)", _s.UINT32)
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cusolverDnXsytrf(lda)")
-    if _type(computeType) is not cudaDataType:
-        computeType = cudaDataType._accept(computeType, "cusolverDnXsytrf(computeType)", _s.UINT32)
-    if _type(workspaceInBytesOnDevice) is not int or not 0 <= workspaceInBytesOnDevice < 0x20000000:
-        workspaceInBytesOnDevice = _s.UINT64.accept(
-            workspaceInBytesOnDevice, "cusolverDnXsytrf(workspaceInBytesOnDevice)"
-        )
-    if _type(workspaceInBytesOnHost) is not int or not 0 <= workspaceInBytesOnHost < 0x20000000:
-        workspaceInBytesOnHost = _s.UINT64.accept(
-            workspaceInBytesOnHost, "cusolverDnXsytrf(workspaceInBytesOnHost)"
-        )
-    c_A_element = _math_rules.data_type(dataTypeA)
-    c_A = _elements.typed_device(
-        _s.unless_empty(A), "cusolverDnXsytrf(A)", c_A_element, (lda,), writable=True
-    )
-    c_ipiv: Any = ipiv
-    if getattr(c_ipiv, "_element", None) != "i8" or not c_ipiv._resource.live or c_ipiv._readonly:
-        c_ipiv = _elements.typed_device(
-            ipiv, "cusolverDnXsytrf(ipiv)", "i8", writable=True, nullable=True
-        )
-    c_bufferOnDevice = _elements.typed_device(
-        bufferOnDevice, "cusolverDnXsytrf(bufferOnDevice)", None, writable=True, nullable=True
-    )
-    c_bufferOnHost = _elements.typed_host(
-        bufferOnHost, "cusolverDnXsytrf(bufferOnHost)", None, writable=True, nullable=True
-    )
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(info, "cusolverDnXsytrf(info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnXsytrf(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnXsytrf(handle)")
-    if (_needed := _math_rules.matrix(n, n, lda) * _elements.item_size(c_A_element)) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnXsytrf(A)")
-    if (_needed := _math_rules.vector(n) * 8) > c_ipiv._nbytes:
-        c_ipiv._require(_needed, "cusolverDnXsytrf(ipiv)")
-    if (_needed := workspaceInBytesOnDevice) > c_bufferOnDevice._nbytes:
-        c_bufferOnDevice._require(_needed, "cusolverDnXsytrf(bufferOnDevice)")
-    if (_needed := workspaceInBytesOnHost) > c_bufferOnHost._nbytes:
-        c_bufferOnHost._require(_needed, "cusolverDnXsytrf(bufferOnHost)")
-    if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cusolverDnXsytrf(info)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnXsytrf(handle)")
+    params = _s.handle(cusolverDnParams_t, params, "cusolverDnXsytrf(params)", nullable=True)
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnXsytrf(uplo)", _s.UINT32)
+    n = _s.INT64.accept(n, "cusolverDnXsytrf(n)")
+    dataTypeA = _s.member(cudaDataType, dataTypeA, "cusolverDnXsytrf(dataTypeA)", _s.UINT32)
+    lda = _s.INT64.accept(lda, "cusolverDnXsytrf(lda)")
+    computeType = _s.member(cudaDataType, computeType, "cusolverDnXsytrf(computeType)", _s.UINT32)
+    workspaceInBytesOnDevice = _s.UINT64.accept(workspaceInBytesOnDevice, "cusolverDnXsytrf(workspaceInBytesOnDevice)")
+    workspaceInBytesOnHost = _s.UINT64.accept(workspaceInBytesOnHost, "cusolverDnXsytrf(workspaceInBytesOnHost)")
+    A = _s.typed_device(A, "cusolverDnXsytrf(A)", _math_rules.data_type(dataTypeA), _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
+    ipiv = _s.typed_device(ipiv, "cusolverDnXsytrf(ipiv)", "i8", _math_rules.vector(n), writable=True, nullable=True)
+    bufferOnDevice = _s.typed_device(bufferOnDevice, "cusolverDnXsytrf(bufferOnDevice)", None, nbytes=workspaceInBytesOnDevice, writable=True, nullable=True)
+    bufferOnHost = _s.typed_host(bufferOnHost, "cusolverDnXsytrf(bufferOnHost)", None, nbytes=workspaceInBytesOnHost, writable=True, nullable=True)
+    info = _s.typed_device(info, "cusolverDnXsytrf(info)", "i4", _math_rules.vector(1), writable=True)
     _asked_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
     _asked_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusolverDnXsytrf",
         _lib.cusolverDnXsytrf_bufferSize,
-        handle._address,
-        params._address,
+        handle.raw,
+        params.raw,
         uplo,
         n,
         dataTypeA,
-        c_A._address,
+        A.raw,
         lda,
-        c_ipiv._address,
+        ipiv.raw,
         computeType,
         _asked_workspaceInBytesOnDevice,
         _asked_workspaceInBytesOnHost,
     )
-    _buffer_rules.require_workspace(
-        c_bufferOnDevice._plain(),
-        _asked_workspaceInBytesOnDevice[0],
-        "cusolverDnXsytrf(bufferOnDevice)",
-        told=workspaceInBytesOnDevice,
-    )
-    _buffer_rules.require_workspace(
-        c_bufferOnHost._plain(),
-        _asked_workspaceInBytesOnHost[0],
-        "cusolverDnXsytrf(bufferOnHost)",
-        told=workspaceInBytesOnHost,
-    )
+    _workspaces_rules.require_workspace(bufferOnDevice, _asked_workspaceInBytesOnDevice[0], "cusolverDnXsytrf(bufferOnDevice)", told=workspaceInBytesOnDevice)
+    _workspaces_rules.require_workspace(bufferOnHost, _asked_workspaceInBytesOnHost[0], "cusolverDnXsytrf(bufferOnHost)", told=workspaceInBytesOnHost)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnXsytrf(handle)"), "cusolverDnXsytrf", reads=(params,), writes=(handle, A, ipiv, bufferOnDevice, bufferOnHost, info))
     _status = _lib.cusolverDnXsytrf(
-        handle._address,
-        params._address,
-        uplo,
-        n,
-        dataTypeA,
-        c_A._address,
-        lda,
-        c_ipiv._address,
-        computeType,
-        c_bufferOnDevice._address,
-        workspaceInBytesOnDevice,
-        c_bufferOnHost._address,
-        workspaceInBytesOnHost,
-        c_info._address,
+        handle.raw, params.raw, uplo, n, dataTypeA, A.raw, lda, ipiv.raw, computeType, bufferOnDevice.raw, workspaceInBytesOnDevice, bufferOnHost.raw, workspaceInBytesOnHost, info.raw
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnXsytrf")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or params._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_ipiv._resource.noted is not _lane
-        or c_bufferOnDevice._resource.noted is not _lane
-        or c_bufferOnHost._resource.noted is not _lane
-        or c_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, params, c_A, c_ipiv, c_bufferOnDevice, c_bufferOnHost, c_info)
-    else:
-        _lane.dirty = True
 
 
 class cusolverDnXhetrf_bufferSizeResult(NamedTuple):
@@ -4860,9 +2331,9 @@ def cusolverDnXhetrf_bufferSize(
     uplo: cublasFillMode_t | int,
     n: int,
     dataTypeA: cudaDataType | int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    ipiv: _s.DeviceMemory | None,
+    ipiv: DeviceMemory | None,
     computeType: cudaDataType | int,
 ) -> cusolverDnXhetrf_bufferSizeResult:
     """cusolverStatus_t cusolverDnXhetrf_bufferSize(cusolverDnHandle_t handle, cusolverDnParams_t
@@ -4884,54 +2355,23 @@ def cusolverDnXhetrf_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnXhetrf_bufferSize(handle)")
-    if _type(params) is not cusolverDnParams_t or not params._resource.live:
-        params = cusolverDnParams_t._accept(
-            params, "cusolverDnXhetrf_bufferSize(params)", nullable=True
-        )
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnXhetrf_bufferSize(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cusolverDnXhetrf_bufferSize(n)")
-    if _type(dataTypeA) is not cudaDataType:
-        dataTypeA = cudaDataType._accept(
-            dataTypeA, "cusolverDnXhetrf_bufferSize(dataTypeA)", _s.UINT32
-        )
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cusolverDnXhetrf_bufferSize(lda)")
-    if _type(computeType) is not cudaDataType:
-        computeType = cudaDataType._accept(
-            computeType, "cusolverDnXhetrf_bufferSize(computeType)", _s.UINT32
-        )
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnXhetrf_bufferSize(handle)")
+    params = _s.handle(cusolverDnParams_t, params, "cusolverDnXhetrf_bufferSize(params)", nullable=True)
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnXhetrf_bufferSize(uplo)", _s.UINT32)
+    n = _s.INT64.accept(n, "cusolverDnXhetrf_bufferSize(n)")
+    dataTypeA = _s.member(cudaDataType, dataTypeA, "cusolverDnXhetrf_bufferSize(dataTypeA)", _s.UINT32)
+    lda = _s.INT64.accept(lda, "cusolverDnXhetrf_bufferSize(lda)")
+    computeType = _s.member(cudaDataType, computeType, "cusolverDnXhetrf_bufferSize(computeType)", _s.UINT32)
     c_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
     c_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
-    c_A = _elements.typed_device(A, "cusolverDnXhetrf_bufferSize(A)", None, None, nullable=True)
-    c_ipiv: Any = ipiv
-    if getattr(c_ipiv, "_element", None) != "i8" or not c_ipiv._resource.live:
-        c_ipiv = _elements.typed_device(
-            ipiv, "cusolverDnXhetrf_bufferSize(ipiv)", "i8", None, nullable=True
-        )
-    _status = _lib.cusolverDnXhetrf_bufferSize(
-        handle._address,
-        params._address,
-        uplo,
-        n,
-        dataTypeA,
-        c_A._address,
-        lda,
-        c_ipiv._address,
-        computeType,
-        c_workspaceInBytesOnDevice,
-        c_workspaceInBytesOnHost,
-    )
+    A = _s.typed_device(A, "cusolverDnXhetrf_bufferSize(A)", None, steps=None, nullable=True)
+    ipiv = _s.typed_device(ipiv, "cusolverDnXhetrf_bufferSize(ipiv)", "i8", steps=None, nullable=True)
+    _status = _lib.cusolverDnXhetrf_bufferSize(handle.raw, params.raw, uplo, n, dataTypeA, A.raw, lda, ipiv.raw, computeType, c_workspaceInBytesOnDevice, c_workspaceInBytesOnHost)
     if _status:
         raise _library.error(_status, "cusolverDnXhetrf_bufferSize")
     workspaceInBytesOnDevice = c_workspaceInBytesOnDevice[0]
     workspaceInBytesOnHost = c_workspaceInBytesOnHost[0]
-    return _s.named(
-        cusolverDnXhetrf_bufferSizeResult, (workspaceInBytesOnDevice, workspaceInBytesOnHost)
-    )
+    return cusolverDnXhetrf_bufferSizeResult(workspaceInBytesOnDevice, workspaceInBytesOnHost)
 
 
 def cusolverDnXhetrf(
@@ -4940,15 +2380,15 @@ def cusolverDnXhetrf(
     uplo: cublasFillMode_t | int,
     n: int,
     dataTypeA: cudaDataType | int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    ipiv: _s.DeviceMemory | None,
+    ipiv: DeviceMemory | None,
     computeType: cudaDataType | int,
-    bufferOnDevice: _s.DeviceMemory | None,
+    bufferOnDevice: DeviceMemory | None,
     workspaceInBytesOnDevice: int,
-    bufferOnHost: _s.HostMemory | None,
+    bufferOnHost: HostMemory | None,
     workspaceInBytesOnHost: int,
-    info: _s.DeviceMemory,
+    info: DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnXhetrf(cusolverDnHandle_t handle, cusolverDnParams_t params,
         cublasFillMode_t uplo, int64_t n, cudaDataType dataTypeA, void *A, int64_t lda, int64_t
@@ -4977,119 +2417,47 @@ def cusolverDnXhetrf(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnXhetrf(handle)")
-    if _type(params) is not cusolverDnParams_t or not params._resource.live:
-        params = cusolverDnParams_t._accept(params, "cusolverDnXhetrf(params)", nullable=True)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnXhetrf(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cusolverDnXhetrf(n)")
-    if _type(dataTypeA) is not cudaDataType:
-        dataTypeA = cudaDataType._accept(dataTypeA, "cusolverDnXhetrf(dataTypeA)", _s.UINT32)
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cusolverDnXhetrf(lda)")
-    if _type(computeType) is not cudaDataType:
-        computeType = cudaDataType._accept(computeType, "cusolverDnXhetrf(computeType)", _s.UINT32)
-    if _type(workspaceInBytesOnDevice) is not int or not 0 <= workspaceInBytesOnDevice < 0x20000000:
-        workspaceInBytesOnDevice = _s.UINT64.accept(
-            workspaceInBytesOnDevice, "cusolverDnXhetrf(workspaceInBytesOnDevice)"
-        )
-    if _type(workspaceInBytesOnHost) is not int or not 0 <= workspaceInBytesOnHost < 0x20000000:
-        workspaceInBytesOnHost = _s.UINT64.accept(
-            workspaceInBytesOnHost, "cusolverDnXhetrf(workspaceInBytesOnHost)"
-        )
-    c_A_element = _math_rules.data_type(dataTypeA)
-    c_A = _elements.typed_device(
-        _s.unless_empty(A), "cusolverDnXhetrf(A)", c_A_element, (lda,), writable=True
-    )
-    c_ipiv: Any = ipiv
-    if getattr(c_ipiv, "_element", None) != "i8" or not c_ipiv._resource.live or c_ipiv._readonly:
-        c_ipiv = _elements.typed_device(
-            ipiv, "cusolverDnXhetrf(ipiv)", "i8", writable=True, nullable=True
-        )
-    c_bufferOnDevice = _elements.typed_device(
-        bufferOnDevice, "cusolverDnXhetrf(bufferOnDevice)", None, writable=True, nullable=True
-    )
-    c_bufferOnHost = _elements.typed_host(
-        bufferOnHost, "cusolverDnXhetrf(bufferOnHost)", None, writable=True, nullable=True
-    )
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(info, "cusolverDnXhetrf(info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnXhetrf(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnXhetrf(handle)")
-    if (_needed := _math_rules.matrix(n, n, lda) * _elements.item_size(c_A_element)) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnXhetrf(A)")
-    if (_needed := _math_rules.vector(n) * 8) > c_ipiv._nbytes:
-        c_ipiv._require(_needed, "cusolverDnXhetrf(ipiv)")
-    if (_needed := workspaceInBytesOnDevice) > c_bufferOnDevice._nbytes:
-        c_bufferOnDevice._require(_needed, "cusolverDnXhetrf(bufferOnDevice)")
-    if (_needed := workspaceInBytesOnHost) > c_bufferOnHost._nbytes:
-        c_bufferOnHost._require(_needed, "cusolverDnXhetrf(bufferOnHost)")
-    if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cusolverDnXhetrf(info)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnXhetrf(handle)")
+    params = _s.handle(cusolverDnParams_t, params, "cusolverDnXhetrf(params)", nullable=True)
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnXhetrf(uplo)", _s.UINT32)
+    n = _s.INT64.accept(n, "cusolverDnXhetrf(n)")
+    dataTypeA = _s.member(cudaDataType, dataTypeA, "cusolverDnXhetrf(dataTypeA)", _s.UINT32)
+    lda = _s.INT64.accept(lda, "cusolverDnXhetrf(lda)")
+    computeType = _s.member(cudaDataType, computeType, "cusolverDnXhetrf(computeType)", _s.UINT32)
+    workspaceInBytesOnDevice = _s.UINT64.accept(workspaceInBytesOnDevice, "cusolverDnXhetrf(workspaceInBytesOnDevice)")
+    workspaceInBytesOnHost = _s.UINT64.accept(workspaceInBytesOnHost, "cusolverDnXhetrf(workspaceInBytesOnHost)")
+    A = _s.typed_device(A, "cusolverDnXhetrf(A)", _math_rules.data_type(dataTypeA), _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
+    ipiv = _s.typed_device(ipiv, "cusolverDnXhetrf(ipiv)", "i8", _math_rules.vector(n), writable=True, nullable=True)
+    bufferOnDevice = _s.typed_device(bufferOnDevice, "cusolverDnXhetrf(bufferOnDevice)", None, nbytes=workspaceInBytesOnDevice, writable=True, nullable=True)
+    bufferOnHost = _s.typed_host(bufferOnHost, "cusolverDnXhetrf(bufferOnHost)", None, nbytes=workspaceInBytesOnHost, writable=True, nullable=True)
+    info = _s.typed_device(info, "cusolverDnXhetrf(info)", "i4", _math_rules.vector(1), writable=True)
     _asked_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
     _asked_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusolverDnXhetrf",
         _lib.cusolverDnXhetrf_bufferSize,
-        handle._address,
-        params._address,
+        handle.raw,
+        params.raw,
         uplo,
         n,
         dataTypeA,
-        c_A._address,
+        A.raw,
         lda,
-        c_ipiv._address,
+        ipiv.raw,
         computeType,
         _asked_workspaceInBytesOnDevice,
         _asked_workspaceInBytesOnHost,
     )
-    _buffer_rules.require_workspace(
-        c_bufferOnDevice._plain(),
-        _asked_workspaceInBytesOnDevice[0],
-        "cusolverDnXhetrf(bufferOnDevice)",
-        told=workspaceInBytesOnDevice,
-    )
-    _buffer_rules.require_workspace(
-        c_bufferOnHost._plain(),
-        _asked_workspaceInBytesOnHost[0],
-        "cusolverDnXhetrf(bufferOnHost)",
-        told=workspaceInBytesOnHost,
-    )
+    _workspaces_rules.require_workspace(bufferOnDevice, _asked_workspaceInBytesOnDevice[0], "cusolverDnXhetrf(bufferOnDevice)", told=workspaceInBytesOnDevice)
+    _workspaces_rules.require_workspace(bufferOnHost, _asked_workspaceInBytesOnHost[0], "cusolverDnXhetrf(bufferOnHost)", told=workspaceInBytesOnHost)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnXhetrf(handle)"), "cusolverDnXhetrf", reads=(params,), writes=(handle, A, ipiv, bufferOnDevice, bufferOnHost, info))
     _status = _lib.cusolverDnXhetrf(
-        handle._address,
-        params._address,
-        uplo,
-        n,
-        dataTypeA,
-        c_A._address,
-        lda,
-        c_ipiv._address,
-        computeType,
-        c_bufferOnDevice._address,
-        workspaceInBytesOnDevice,
-        c_bufferOnHost._address,
-        workspaceInBytesOnHost,
-        c_info._address,
+        handle.raw, params.raw, uplo, n, dataTypeA, A.raw, lda, ipiv.raw, computeType, bufferOnDevice.raw, workspaceInBytesOnDevice, bufferOnHost.raw, workspaceInBytesOnHost, info.raw
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnXhetrf")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or params._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_ipiv._resource.noted is not _lane
-        or c_bufferOnDevice._resource.noted is not _lane
-        or c_bufferOnHost._resource.noted is not _lane
-        or c_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, params, c_A, c_ipiv, c_bufferOnDevice, c_bufferOnHost, c_info)
-    else:
-        _lane.dirty = True
 
 
 class cusolverDnXsytrs_bufferSizeResult(NamedTuple):
@@ -5103,11 +2471,11 @@ def cusolverDnXsytrs_bufferSize(
     n: int,
     nrhs: int,
     dataTypeA: cudaDataType | int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    ipiv: _s.DeviceMemory | None,
+    ipiv: DeviceMemory | None,
     dataTypeB: cudaDataType | int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
 ) -> cusolverDnXsytrs_bufferSizeResult:
     """cusolverStatus_t cusolverDnXsytrs_bufferSize(cusolverDnHandle_t handle, cublasFillMode_t uplo,
@@ -5131,57 +2499,25 @@ def cusolverDnXsytrs_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnXsytrs_bufferSize(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnXsytrs_bufferSize(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cusolverDnXsytrs_bufferSize(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT64.accept(nrhs, "cusolverDnXsytrs_bufferSize(nrhs)")
-    if _type(dataTypeA) is not cudaDataType:
-        dataTypeA = cudaDataType._accept(
-            dataTypeA, "cusolverDnXsytrs_bufferSize(dataTypeA)", _s.UINT32
-        )
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cusolverDnXsytrs_bufferSize(lda)")
-    if _type(dataTypeB) is not cudaDataType:
-        dataTypeB = cudaDataType._accept(
-            dataTypeB, "cusolverDnXsytrs_bufferSize(dataTypeB)", _s.UINT32
-        )
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT64.accept(ldb, "cusolverDnXsytrs_bufferSize(ldb)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnXsytrs_bufferSize(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnXsytrs_bufferSize(uplo)", _s.UINT32)
+    n = _s.INT64.accept(n, "cusolverDnXsytrs_bufferSize(n)")
+    nrhs = _s.INT64.accept(nrhs, "cusolverDnXsytrs_bufferSize(nrhs)")
+    dataTypeA = _s.member(cudaDataType, dataTypeA, "cusolverDnXsytrs_bufferSize(dataTypeA)", _s.UINT32)
+    lda = _s.INT64.accept(lda, "cusolverDnXsytrs_bufferSize(lda)")
+    dataTypeB = _s.member(cudaDataType, dataTypeB, "cusolverDnXsytrs_bufferSize(dataTypeB)", _s.UINT32)
+    ldb = _s.INT64.accept(ldb, "cusolverDnXsytrs_bufferSize(ldb)")
     c_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
     c_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
-    c_A = _elements.typed_device(A, "cusolverDnXsytrs_bufferSize(A)", None, None, nullable=True)
-    c_ipiv: Any = ipiv
-    if getattr(c_ipiv, "_element", None) != "i8" or not c_ipiv._resource.live:
-        c_ipiv = _elements.typed_device(
-            ipiv, "cusolverDnXsytrs_bufferSize(ipiv)", "i8", None, nullable=True
-        )
-    c_B = _elements.typed_device(B, "cusolverDnXsytrs_bufferSize(B)", None, None, nullable=True)
-    _status = _lib.cusolverDnXsytrs_bufferSize(
-        handle._address,
-        uplo,
-        n,
-        nrhs,
-        dataTypeA,
-        c_A._address,
-        lda,
-        c_ipiv._address,
-        dataTypeB,
-        c_B._address,
-        ldb,
-        c_workspaceInBytesOnDevice,
-        c_workspaceInBytesOnHost,
-    )
+    A = _s.typed_device(A, "cusolverDnXsytrs_bufferSize(A)", None, steps=None, nullable=True)
+    ipiv = _s.typed_device(ipiv, "cusolverDnXsytrs_bufferSize(ipiv)", "i8", steps=None, nullable=True)
+    B = _s.typed_device(B, "cusolverDnXsytrs_bufferSize(B)", None, steps=None, nullable=True)
+    _status = _lib.cusolverDnXsytrs_bufferSize(handle.raw, uplo, n, nrhs, dataTypeA, A.raw, lda, ipiv.raw, dataTypeB, B.raw, ldb, c_workspaceInBytesOnDevice, c_workspaceInBytesOnHost)
     if _status:
         raise _library.error(_status, "cusolverDnXsytrs_bufferSize")
     workspaceInBytesOnDevice = c_workspaceInBytesOnDevice[0]
     workspaceInBytesOnHost = c_workspaceInBytesOnHost[0]
-    return _s.named(
-        cusolverDnXsytrs_bufferSizeResult, (workspaceInBytesOnDevice, workspaceInBytesOnHost)
-    )
+    return cusolverDnXsytrs_bufferSizeResult(workspaceInBytesOnDevice, workspaceInBytesOnHost)
 
 
 def cusolverDnXsytrs(
@@ -5190,17 +2526,17 @@ def cusolverDnXsytrs(
     n: int,
     nrhs: int,
     dataTypeA: cudaDataType | int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    ipiv: _s.DeviceMemory | None,
+    ipiv: DeviceMemory | None,
     dataTypeB: cudaDataType | int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
-    bufferOnDevice: _s.DeviceMemory | None,
+    bufferOnDevice: DeviceMemory | None,
     workspaceInBytesOnDevice: int,
-    bufferOnHost: _s.HostMemory | None,
+    bufferOnHost: HostMemory | None,
     workspaceInBytesOnHost: int,
-    info: _s.DeviceMemory,
+    info: DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnXsytrs(cusolverDnHandle_t handle, cublasFillMode_t uplo, int64_t n,
         int64_t nrhs, cudaDataType dataTypeA, const void *A, int64_t lda, const int64_t *ipiv,
@@ -5232,129 +2568,51 @@ def cusolverDnXsytrs(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnXsytrs(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnXsytrs(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cusolverDnXsytrs(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT64.accept(nrhs, "cusolverDnXsytrs(nrhs)")
-    if _type(dataTypeA) is not cudaDataType:
-        dataTypeA = cudaDataType._accept(dataTypeA, "cusolverDnXsytrs(dataTypeA)", _s.UINT32)
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cusolverDnXsytrs(lda)")
-    if _type(dataTypeB) is not cudaDataType:
-        dataTypeB = cudaDataType._accept(dataTypeB, "cusolverDnXsytrs(dataTypeB)", _s.UINT32)
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT64.accept(ldb, "cusolverDnXsytrs(ldb)")
-    if _type(workspaceInBytesOnDevice) is not int or not 0 <= workspaceInBytesOnDevice < 0x20000000:
-        workspaceInBytesOnDevice = _s.UINT64.accept(
-            workspaceInBytesOnDevice, "cusolverDnXsytrs(workspaceInBytesOnDevice)"
-        )
-    if _type(workspaceInBytesOnHost) is not int or not 0 <= workspaceInBytesOnHost < 0x20000000:
-        workspaceInBytesOnHost = _s.UINT64.accept(
-            workspaceInBytesOnHost, "cusolverDnXsytrs(workspaceInBytesOnHost)"
-        )
-    c_A_element = _math_rules.data_type(dataTypeA)
-    c_A = _elements.typed_device(_s.unless_empty(A), "cusolverDnXsytrs(A)", c_A_element, (lda,))
-    c_ipiv: Any = ipiv
-    if getattr(c_ipiv, "_element", None) != "i8" or not c_ipiv._resource.live:
-        c_ipiv = _elements.typed_device(ipiv, "cusolverDnXsytrs(ipiv)", "i8", nullable=True)
-    c_B_element = _math_rules.data_type(dataTypeB)
-    c_B = _elements.typed_device(
-        _s.unless_empty(B), "cusolverDnXsytrs(B)", c_B_element, (ldb,), writable=True
-    )
-    c_bufferOnDevice = _elements.typed_device(
-        bufferOnDevice, "cusolverDnXsytrs(bufferOnDevice)", None, writable=True, nullable=True
-    )
-    c_bufferOnHost = _elements.typed_host(
-        bufferOnHost, "cusolverDnXsytrs(bufferOnHost)", None, writable=True, nullable=True
-    )
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(info, "cusolverDnXsytrs(info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnXsytrs(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnXsytrs(handle)")
-    if (_needed := _math_rules.matrix(n, n, lda) * _elements.item_size(c_A_element)) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnXsytrs(A)")
-    if (_needed := _math_rules.vector(n) * 8) > c_ipiv._nbytes:
-        c_ipiv._require(_needed, "cusolverDnXsytrs(ipiv)")
-    if (
-        _needed := _math_rules.matrix(n, nrhs, ldb) * _elements.item_size(c_B_element)
-    ) > c_B._nbytes:
-        c_B._require(_needed, "cusolverDnXsytrs(B)")
-    if (_needed := workspaceInBytesOnDevice) > c_bufferOnDevice._nbytes:
-        c_bufferOnDevice._require(_needed, "cusolverDnXsytrs(bufferOnDevice)")
-    if (_needed := workspaceInBytesOnHost) > c_bufferOnHost._nbytes:
-        c_bufferOnHost._require(_needed, "cusolverDnXsytrs(bufferOnHost)")
-    if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cusolverDnXsytrs(info)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnXsytrs(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnXsytrs(uplo)", _s.UINT32)
+    n = _s.INT64.accept(n, "cusolverDnXsytrs(n)")
+    nrhs = _s.INT64.accept(nrhs, "cusolverDnXsytrs(nrhs)")
+    dataTypeA = _s.member(cudaDataType, dataTypeA, "cusolverDnXsytrs(dataTypeA)", _s.UINT32)
+    lda = _s.INT64.accept(lda, "cusolverDnXsytrs(lda)")
+    dataTypeB = _s.member(cudaDataType, dataTypeB, "cusolverDnXsytrs(dataTypeB)", _s.UINT32)
+    ldb = _s.INT64.accept(ldb, "cusolverDnXsytrs(ldb)")
+    workspaceInBytesOnDevice = _s.UINT64.accept(workspaceInBytesOnDevice, "cusolverDnXsytrs(workspaceInBytesOnDevice)")
+    workspaceInBytesOnHost = _s.UINT64.accept(workspaceInBytesOnHost, "cusolverDnXsytrs(workspaceInBytesOnHost)")
+    A = _s.typed_device(A, "cusolverDnXsytrs(A)", _math_rules.data_type(dataTypeA), _math_rules.matrix(n, n, lda), steps=(lda,), empty=True)
+    ipiv = _s.typed_device(ipiv, "cusolverDnXsytrs(ipiv)", "i8", _math_rules.vector(n), nullable=True)
+    B = _s.typed_device(B, "cusolverDnXsytrs(B)", _math_rules.data_type(dataTypeB), _math_rules.matrix(n, nrhs, ldb), steps=(ldb,), writable=True, empty=True)
+    bufferOnDevice = _s.typed_device(bufferOnDevice, "cusolverDnXsytrs(bufferOnDevice)", None, nbytes=workspaceInBytesOnDevice, writable=True, nullable=True)
+    bufferOnHost = _s.typed_host(bufferOnHost, "cusolverDnXsytrs(bufferOnHost)", None, nbytes=workspaceInBytesOnHost, writable=True, nullable=True)
+    info = _s.typed_device(info, "cusolverDnXsytrs(info)", "i4", _math_rules.vector(1), writable=True)
     _asked_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
     _asked_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusolverDnXsytrs",
         _lib.cusolverDnXsytrs_bufferSize,
-        handle._address,
+        handle.raw,
         uplo,
         n,
         nrhs,
         dataTypeA,
-        c_A._address,
+        A.raw,
         lda,
-        c_ipiv._address,
+        ipiv.raw,
         dataTypeB,
-        c_B._address,
+        B.raw,
         ldb,
         _asked_workspaceInBytesOnDevice,
         _asked_workspaceInBytesOnHost,
     )
-    _buffer_rules.require_workspace(
-        c_bufferOnDevice._plain(),
-        _asked_workspaceInBytesOnDevice[0],
-        "cusolverDnXsytrs(bufferOnDevice)",
-        told=workspaceInBytesOnDevice,
-    )
-    _buffer_rules.require_workspace(
-        c_bufferOnHost._plain(),
-        _asked_workspaceInBytesOnHost[0],
-        "cusolverDnXsytrs(bufferOnHost)",
-        told=workspaceInBytesOnHost,
-    )
+    _workspaces_rules.require_workspace(bufferOnDevice, _asked_workspaceInBytesOnDevice[0], "cusolverDnXsytrs(bufferOnDevice)", told=workspaceInBytesOnDevice)
+    _workspaces_rules.require_workspace(bufferOnHost, _asked_workspaceInBytesOnHost[0], "cusolverDnXsytrs(bufferOnHost)", told=workspaceInBytesOnHost)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnXsytrs(handle)"), "cusolverDnXsytrs", reads=(A, ipiv), writes=(handle, B, bufferOnDevice, bufferOnHost, info))
     _status = _lib.cusolverDnXsytrs(
-        handle._address,
-        uplo,
-        n,
-        nrhs,
-        dataTypeA,
-        c_A._address,
-        lda,
-        c_ipiv._address,
-        dataTypeB,
-        c_B._address,
-        ldb,
-        c_bufferOnDevice._address,
-        workspaceInBytesOnDevice,
-        c_bufferOnHost._address,
-        workspaceInBytesOnHost,
-        c_info._address,
+        handle.raw, uplo, n, nrhs, dataTypeA, A.raw, lda, ipiv.raw, dataTypeB, B.raw, ldb, bufferOnDevice.raw, workspaceInBytesOnDevice, bufferOnHost.raw, workspaceInBytesOnHost, info.raw
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnXsytrs")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_ipiv._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_bufferOnDevice._resource.noted is not _lane
-        or c_bufferOnHost._resource.noted is not _lane
-        or c_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_ipiv, c_B, c_bufferOnDevice, c_bufferOnHost, c_info)
-    else:
-        _lane.dirty = True
 
 
 class cusolverDnXhetrs_bufferSizeResult(NamedTuple):
@@ -5369,11 +2627,11 @@ def cusolverDnXhetrs_bufferSize(
     n: int,
     nrhs: int,
     dataTypeA: cudaDataType | int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    ipiv: _s.DeviceMemory | None,
+    ipiv: DeviceMemory | None,
     dataTypeB: cudaDataType | int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
 ) -> cusolverDnXhetrs_bufferSizeResult:
     """cusolverStatus_t cusolverDnXhetrs_bufferSize(cusolverDnHandle_t handle, cusolverDnParams_t
@@ -5398,62 +2656,26 @@ def cusolverDnXhetrs_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnXhetrs_bufferSize(handle)")
-    if _type(params) is not cusolverDnParams_t or not params._resource.live:
-        params = cusolverDnParams_t._accept(
-            params, "cusolverDnXhetrs_bufferSize(params)", nullable=True
-        )
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnXhetrs_bufferSize(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cusolverDnXhetrs_bufferSize(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT64.accept(nrhs, "cusolverDnXhetrs_bufferSize(nrhs)")
-    if _type(dataTypeA) is not cudaDataType:
-        dataTypeA = cudaDataType._accept(
-            dataTypeA, "cusolverDnXhetrs_bufferSize(dataTypeA)", _s.UINT32
-        )
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cusolverDnXhetrs_bufferSize(lda)")
-    if _type(dataTypeB) is not cudaDataType:
-        dataTypeB = cudaDataType._accept(
-            dataTypeB, "cusolverDnXhetrs_bufferSize(dataTypeB)", _s.UINT32
-        )
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT64.accept(ldb, "cusolverDnXhetrs_bufferSize(ldb)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnXhetrs_bufferSize(handle)")
+    params = _s.handle(cusolverDnParams_t, params, "cusolverDnXhetrs_bufferSize(params)", nullable=True)
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnXhetrs_bufferSize(uplo)", _s.UINT32)
+    n = _s.INT64.accept(n, "cusolverDnXhetrs_bufferSize(n)")
+    nrhs = _s.INT64.accept(nrhs, "cusolverDnXhetrs_bufferSize(nrhs)")
+    dataTypeA = _s.member(cudaDataType, dataTypeA, "cusolverDnXhetrs_bufferSize(dataTypeA)", _s.UINT32)
+    lda = _s.INT64.accept(lda, "cusolverDnXhetrs_bufferSize(lda)")
+    dataTypeB = _s.member(cudaDataType, dataTypeB, "cusolverDnXhetrs_bufferSize(dataTypeB)", _s.UINT32)
+    ldb = _s.INT64.accept(ldb, "cusolverDnXhetrs_bufferSize(ldb)")
     c_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
     c_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
-    c_A = _elements.typed_device(A, "cusolverDnXhetrs_bufferSize(A)", None, None, nullable=True)
-    c_ipiv: Any = ipiv
-    if getattr(c_ipiv, "_element", None) != "i8" or not c_ipiv._resource.live:
-        c_ipiv = _elements.typed_device(
-            ipiv, "cusolverDnXhetrs_bufferSize(ipiv)", "i8", None, nullable=True
-        )
-    c_B = _elements.typed_device(B, "cusolverDnXhetrs_bufferSize(B)", None, None, nullable=True)
-    _status = _lib.cusolverDnXhetrs_bufferSize(
-        handle._address,
-        params._address,
-        uplo,
-        n,
-        nrhs,
-        dataTypeA,
-        c_A._address,
-        lda,
-        c_ipiv._address,
-        dataTypeB,
-        c_B._address,
-        ldb,
-        c_workspaceInBytesOnDevice,
-        c_workspaceInBytesOnHost,
-    )
+    A = _s.typed_device(A, "cusolverDnXhetrs_bufferSize(A)", None, steps=None, nullable=True)
+    ipiv = _s.typed_device(ipiv, "cusolverDnXhetrs_bufferSize(ipiv)", "i8", steps=None, nullable=True)
+    B = _s.typed_device(B, "cusolverDnXhetrs_bufferSize(B)", None, steps=None, nullable=True)
+    _status = _lib.cusolverDnXhetrs_bufferSize(handle.raw, params.raw, uplo, n, nrhs, dataTypeA, A.raw, lda, ipiv.raw, dataTypeB, B.raw, ldb, c_workspaceInBytesOnDevice, c_workspaceInBytesOnHost)
     if _status:
         raise _library.error(_status, "cusolverDnXhetrs_bufferSize")
     workspaceInBytesOnDevice = c_workspaceInBytesOnDevice[0]
     workspaceInBytesOnHost = c_workspaceInBytesOnHost[0]
-    return _s.named(
-        cusolverDnXhetrs_bufferSizeResult, (workspaceInBytesOnDevice, workspaceInBytesOnHost)
-    )
+    return cusolverDnXhetrs_bufferSizeResult(workspaceInBytesOnDevice, workspaceInBytesOnHost)
 
 
 def cusolverDnXhetrs(
@@ -5463,17 +2685,17 @@ def cusolverDnXhetrs(
     n: int,
     nrhs: int,
     dataTypeA: cudaDataType | int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    ipiv: _s.DeviceMemory | None,
+    ipiv: DeviceMemory | None,
     dataTypeB: cudaDataType | int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
-    bufferOnDevice: _s.DeviceMemory | None,
+    bufferOnDevice: DeviceMemory | None,
     workspaceInBytesOnDevice: int,
-    bufferOnHost: _s.HostMemory | None,
+    bufferOnHost: HostMemory | None,
     workspaceInBytesOnHost: int,
-    info: _s.DeviceMemory,
+    info: DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnXhetrs(cusolverDnHandle_t handle, cusolverDnParams_t params,
         cublasFillMode_t uplo, int64_t n, int64_t nrhs, cudaDataType dataTypeA, const void *A,
@@ -5507,144 +2729,56 @@ def cusolverDnXhetrs(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnXhetrs(handle)")
-    if _type(params) is not cusolverDnParams_t or not params._resource.live:
-        params = cusolverDnParams_t._accept(params, "cusolverDnXhetrs(params)", nullable=True)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnXhetrs(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cusolverDnXhetrs(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT64.accept(nrhs, "cusolverDnXhetrs(nrhs)")
-    if _type(dataTypeA) is not cudaDataType:
-        dataTypeA = cudaDataType._accept(dataTypeA, "cusolverDnXhetrs(dataTypeA)", _s.UINT32)
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cusolverDnXhetrs(lda)")
-    if _type(dataTypeB) is not cudaDataType:
-        dataTypeB = cudaDataType._accept(dataTypeB, "cusolverDnXhetrs(dataTypeB)", _s.UINT32)
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT64.accept(ldb, "cusolverDnXhetrs(ldb)")
-    if _type(workspaceInBytesOnDevice) is not int or not 0 <= workspaceInBytesOnDevice < 0x20000000:
-        workspaceInBytesOnDevice = _s.UINT64.accept(
-            workspaceInBytesOnDevice, "cusolverDnXhetrs(workspaceInBytesOnDevice)"
-        )
-    if _type(workspaceInBytesOnHost) is not int or not 0 <= workspaceInBytesOnHost < 0x20000000:
-        workspaceInBytesOnHost = _s.UINT64.accept(
-            workspaceInBytesOnHost, "cusolverDnXhetrs(workspaceInBytesOnHost)"
-        )
-    c_A_element = _math_rules.data_type(dataTypeA)
-    c_A = _elements.typed_device(_s.unless_empty(A), "cusolverDnXhetrs(A)", c_A_element, (lda,))
-    c_ipiv: Any = ipiv
-    if getattr(c_ipiv, "_element", None) != "i8" or not c_ipiv._resource.live:
-        c_ipiv = _elements.typed_device(ipiv, "cusolverDnXhetrs(ipiv)", "i8", nullable=True)
-    c_B_element = _math_rules.data_type(dataTypeB)
-    c_B = _elements.typed_device(
-        _s.unless_empty(B), "cusolverDnXhetrs(B)", c_B_element, (ldb,), writable=True
-    )
-    c_bufferOnDevice = _elements.typed_device(
-        bufferOnDevice, "cusolverDnXhetrs(bufferOnDevice)", None, writable=True, nullable=True
-    )
-    c_bufferOnHost = _elements.typed_host(
-        bufferOnHost, "cusolverDnXhetrs(bufferOnHost)", None, writable=True, nullable=True
-    )
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(info, "cusolverDnXhetrs(info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnXhetrs(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnXhetrs(handle)")
-    if (_needed := _math_rules.matrix(n, n, lda) * _elements.item_size(c_A_element)) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnXhetrs(A)")
-    if (_needed := _math_rules.vector(n) * 8) > c_ipiv._nbytes:
-        c_ipiv._require(_needed, "cusolverDnXhetrs(ipiv)")
-    if (
-        _needed := _math_rules.matrix(n, nrhs, ldb) * _elements.item_size(c_B_element)
-    ) > c_B._nbytes:
-        c_B._require(_needed, "cusolverDnXhetrs(B)")
-    if (_needed := workspaceInBytesOnDevice) > c_bufferOnDevice._nbytes:
-        c_bufferOnDevice._require(_needed, "cusolverDnXhetrs(bufferOnDevice)")
-    if (_needed := workspaceInBytesOnHost) > c_bufferOnHost._nbytes:
-        c_bufferOnHost._require(_needed, "cusolverDnXhetrs(bufferOnHost)")
-    if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cusolverDnXhetrs(info)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnXhetrs(handle)")
+    params = _s.handle(cusolverDnParams_t, params, "cusolverDnXhetrs(params)", nullable=True)
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnXhetrs(uplo)", _s.UINT32)
+    n = _s.INT64.accept(n, "cusolverDnXhetrs(n)")
+    nrhs = _s.INT64.accept(nrhs, "cusolverDnXhetrs(nrhs)")
+    dataTypeA = _s.member(cudaDataType, dataTypeA, "cusolverDnXhetrs(dataTypeA)", _s.UINT32)
+    lda = _s.INT64.accept(lda, "cusolverDnXhetrs(lda)")
+    dataTypeB = _s.member(cudaDataType, dataTypeB, "cusolverDnXhetrs(dataTypeB)", _s.UINT32)
+    ldb = _s.INT64.accept(ldb, "cusolverDnXhetrs(ldb)")
+    workspaceInBytesOnDevice = _s.UINT64.accept(workspaceInBytesOnDevice, "cusolverDnXhetrs(workspaceInBytesOnDevice)")
+    workspaceInBytesOnHost = _s.UINT64.accept(workspaceInBytesOnHost, "cusolverDnXhetrs(workspaceInBytesOnHost)")
+    A = _s.typed_device(A, "cusolverDnXhetrs(A)", _math_rules.data_type(dataTypeA), _math_rules.matrix(n, n, lda), steps=(lda,), empty=True)
+    ipiv = _s.typed_device(ipiv, "cusolverDnXhetrs(ipiv)", "i8", _math_rules.vector(n), nullable=True)
+    B = _s.typed_device(B, "cusolverDnXhetrs(B)", _math_rules.data_type(dataTypeB), _math_rules.matrix(n, nrhs, ldb), steps=(ldb,), writable=True, empty=True)
+    bufferOnDevice = _s.typed_device(bufferOnDevice, "cusolverDnXhetrs(bufferOnDevice)", None, nbytes=workspaceInBytesOnDevice, writable=True, nullable=True)
+    bufferOnHost = _s.typed_host(bufferOnHost, "cusolverDnXhetrs(bufferOnHost)", None, nbytes=workspaceInBytesOnHost, writable=True, nullable=True)
+    info = _s.typed_device(info, "cusolverDnXhetrs(info)", "i4", _math_rules.vector(1), writable=True)
     _asked_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
     _asked_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusolverDnXhetrs",
         _lib.cusolverDnXhetrs_bufferSize,
-        handle._address,
-        params._address,
+        handle.raw,
+        params.raw,
         uplo,
         n,
         nrhs,
         dataTypeA,
-        c_A._address,
+        A.raw,
         lda,
-        c_ipiv._address,
+        ipiv.raw,
         dataTypeB,
-        c_B._address,
+        B.raw,
         ldb,
         _asked_workspaceInBytesOnDevice,
         _asked_workspaceInBytesOnHost,
     )
-    _buffer_rules.require_workspace(
-        c_bufferOnDevice._plain(),
-        _asked_workspaceInBytesOnDevice[0],
-        "cusolverDnXhetrs(bufferOnDevice)",
-        told=workspaceInBytesOnDevice,
-    )
-    _buffer_rules.require_workspace(
-        c_bufferOnHost._plain(),
-        _asked_workspaceInBytesOnHost[0],
-        "cusolverDnXhetrs(bufferOnHost)",
-        told=workspaceInBytesOnHost,
-    )
+    _workspaces_rules.require_workspace(bufferOnDevice, _asked_workspaceInBytesOnDevice[0], "cusolverDnXhetrs(bufferOnDevice)", told=workspaceInBytesOnDevice)
+    _workspaces_rules.require_workspace(bufferOnHost, _asked_workspaceInBytesOnHost[0], "cusolverDnXhetrs(bufferOnHost)", told=workspaceInBytesOnHost)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnXhetrs(handle)"), "cusolverDnXhetrs", reads=(params, A, ipiv), writes=(handle, B, bufferOnDevice, bufferOnHost, info))
     _status = _lib.cusolverDnXhetrs(
-        handle._address,
-        params._address,
-        uplo,
-        n,
-        nrhs,
-        dataTypeA,
-        c_A._address,
-        lda,
-        c_ipiv._address,
-        dataTypeB,
-        c_B._address,
-        ldb,
-        c_bufferOnDevice._address,
-        workspaceInBytesOnDevice,
-        c_bufferOnHost._address,
-        workspaceInBytesOnHost,
-        c_info._address,
+        handle.raw, params.raw, uplo, n, nrhs, dataTypeA, A.raw, lda, ipiv.raw, dataTypeB, B.raw, ldb, bufferOnDevice.raw, workspaceInBytesOnDevice, bufferOnHost.raw, workspaceInBytesOnHost, info.raw
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnXhetrs")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or params._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_ipiv._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_bufferOnDevice._resource.noted is not _lane
-        or c_bufferOnHost._resource.noted is not _lane
-        or c_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, params, c_A, c_ipiv, c_B, c_bufferOnDevice, c_bufferOnHost, c_info)
-    else:
-        _lane.dirty = True
 
 
-def cusolverDnSsytri_bufferSize(
-    handle: cusolverDnHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    ipiv: _s.DeviceMemory | None,
-) -> int:
+def cusolverDnSsytri_bufferSize(handle: cusolverDnHandle_t, uplo: cublasFillMode_t | int, n: int, A: DeviceMemory | None, lda: int, ipiv: DeviceMemory | None) -> int:
     """cusolverStatus_t cusolverDnSsytri_bufferSize(cusolverDnHandle_t handle, cublasFillMode_t uplo,
         int n, float *A, int lda, const int *ipiv, int *lwork)
 
@@ -5658,40 +2792,21 @@ def cusolverDnSsytri_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnSsytri_bufferSize(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnSsytri_bufferSize(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnSsytri_bufferSize(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnSsytri_bufferSize(lda)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnSsytri_bufferSize(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnSsytri_bufferSize(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnSsytri_bufferSize(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnSsytri_bufferSize(lda)")
     c_lwork = _s.new_cell(_s.INT32.cell)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cusolverDnSsytri_bufferSize(A)", "f4", None, nullable=True)
-    c_ipiv: Any = ipiv
-    if getattr(c_ipiv, "_element", None) != "i4" or not c_ipiv._resource.live:
-        c_ipiv = _elements.typed_device(
-            ipiv, "cusolverDnSsytri_bufferSize(ipiv)", "i4", None, nullable=True
-        )
-    _status = _lib.cusolverDnSsytri_bufferSize(
-        handle._address, uplo, n, c_A._address, lda, c_ipiv._address, c_lwork
-    )
+    A = _s.typed_device(A, "cusolverDnSsytri_bufferSize(A)", "f4", steps=None, nullable=True)
+    ipiv = _s.typed_device(ipiv, "cusolverDnSsytri_bufferSize(ipiv)", "i4", steps=None, nullable=True)
+    _status = _lib.cusolverDnSsytri_bufferSize(handle.raw, uplo, n, A.raw, lda, ipiv.raw, c_lwork)
     if _status:
         raise _library.error(_status, "cusolverDnSsytri_bufferSize")
     lwork = c_lwork[0]
     return lwork
 
 
-def cusolverDnDsytri_bufferSize(
-    handle: cusolverDnHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    ipiv: _s.DeviceMemory | None,
-) -> int:
+def cusolverDnDsytri_bufferSize(handle: cusolverDnHandle_t, uplo: cublasFillMode_t | int, n: int, A: DeviceMemory | None, lda: int, ipiv: DeviceMemory | None) -> int:
     """cusolverStatus_t cusolverDnDsytri_bufferSize(cusolverDnHandle_t handle, cublasFillMode_t uplo,
         int n, double *A, int lda, const int *ipiv, int *lwork)
 
@@ -5705,40 +2820,21 @@ def cusolverDnDsytri_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnDsytri_bufferSize(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnDsytri_bufferSize(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnDsytri_bufferSize(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnDsytri_bufferSize(lda)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnDsytri_bufferSize(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnDsytri_bufferSize(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnDsytri_bufferSize(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnDsytri_bufferSize(lda)")
     c_lwork = _s.new_cell(_s.INT32.cell)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cusolverDnDsytri_bufferSize(A)", "f8", None, nullable=True)
-    c_ipiv: Any = ipiv
-    if getattr(c_ipiv, "_element", None) != "i4" or not c_ipiv._resource.live:
-        c_ipiv = _elements.typed_device(
-            ipiv, "cusolverDnDsytri_bufferSize(ipiv)", "i4", None, nullable=True
-        )
-    _status = _lib.cusolverDnDsytri_bufferSize(
-        handle._address, uplo, n, c_A._address, lda, c_ipiv._address, c_lwork
-    )
+    A = _s.typed_device(A, "cusolverDnDsytri_bufferSize(A)", "f8", steps=None, nullable=True)
+    ipiv = _s.typed_device(ipiv, "cusolverDnDsytri_bufferSize(ipiv)", "i4", steps=None, nullable=True)
+    _status = _lib.cusolverDnDsytri_bufferSize(handle.raw, uplo, n, A.raw, lda, ipiv.raw, c_lwork)
     if _status:
         raise _library.error(_status, "cusolverDnDsytri_bufferSize")
     lwork = c_lwork[0]
     return lwork
 
 
-def cusolverDnCsytri_bufferSize(
-    handle: cusolverDnHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    ipiv: _s.DeviceMemory | None,
-) -> int:
+def cusolverDnCsytri_bufferSize(handle: cusolverDnHandle_t, uplo: cublasFillMode_t | int, n: int, A: DeviceMemory | None, lda: int, ipiv: DeviceMemory | None) -> int:
     """cusolverStatus_t cusolverDnCsytri_bufferSize(cusolverDnHandle_t handle, cublasFillMode_t uplo,
         int n, cuComplex *A, int lda, const int *ipiv, int *lwork)
 
@@ -5752,40 +2848,21 @@ def cusolverDnCsytri_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnCsytri_bufferSize(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnCsytri_bufferSize(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnCsytri_bufferSize(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnCsytri_bufferSize(lda)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnCsytri_bufferSize(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnCsytri_bufferSize(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnCsytri_bufferSize(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnCsytri_bufferSize(lda)")
     c_lwork = _s.new_cell(_s.INT32.cell)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cusolverDnCsytri_bufferSize(A)", "c8", None, nullable=True)
-    c_ipiv: Any = ipiv
-    if getattr(c_ipiv, "_element", None) != "i4" or not c_ipiv._resource.live:
-        c_ipiv = _elements.typed_device(
-            ipiv, "cusolverDnCsytri_bufferSize(ipiv)", "i4", None, nullable=True
-        )
-    _status = _lib.cusolverDnCsytri_bufferSize(
-        handle._address, uplo, n, c_A._address, lda, c_ipiv._address, c_lwork
-    )
+    A = _s.typed_device(A, "cusolverDnCsytri_bufferSize(A)", "c8", steps=None, nullable=True)
+    ipiv = _s.typed_device(ipiv, "cusolverDnCsytri_bufferSize(ipiv)", "i4", steps=None, nullable=True)
+    _status = _lib.cusolverDnCsytri_bufferSize(handle.raw, uplo, n, A.raw, lda, ipiv.raw, c_lwork)
     if _status:
         raise _library.error(_status, "cusolverDnCsytri_bufferSize")
     lwork = c_lwork[0]
     return lwork
 
 
-def cusolverDnZsytri_bufferSize(
-    handle: cusolverDnHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    ipiv: _s.DeviceMemory | None,
-) -> int:
+def cusolverDnZsytri_bufferSize(handle: cusolverDnHandle_t, uplo: cublasFillMode_t | int, n: int, A: DeviceMemory | None, lda: int, ipiv: DeviceMemory | None) -> int:
     """cusolverStatus_t cusolverDnZsytri_bufferSize(cusolverDnHandle_t handle, cublasFillMode_t uplo,
         int n, cuDoubleComplex *A, int lda, const int *ipiv, int *lwork)
 
@@ -5799,53 +2876,27 @@ def cusolverDnZsytri_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnZsytri_bufferSize(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnZsytri_bufferSize(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnZsytri_bufferSize(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnZsytri_bufferSize(lda)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnZsytri_bufferSize(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnZsytri_bufferSize(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnZsytri_bufferSize(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnZsytri_bufferSize(lda)")
     c_lwork = _s.new_cell(_s.INT32.cell)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(
-            A, "cusolverDnZsytri_bufferSize(A)", "c16", None, nullable=True
-        )
-    c_ipiv: Any = ipiv
-    if getattr(c_ipiv, "_element", None) != "i4" or not c_ipiv._resource.live:
-        c_ipiv = _elements.typed_device(
-            ipiv, "cusolverDnZsytri_bufferSize(ipiv)", "i4", None, nullable=True
-        )
-    _status = _lib.cusolverDnZsytri_bufferSize(
-        handle._address, uplo, n, c_A._address, lda, c_ipiv._address, c_lwork
-    )
+    A = _s.typed_device(A, "cusolverDnZsytri_bufferSize(A)", "c16", steps=None, nullable=True)
+    ipiv = _s.typed_device(ipiv, "cusolverDnZsytri_bufferSize(ipiv)", "i4", steps=None, nullable=True)
+    _status = _lib.cusolverDnZsytri_bufferSize(handle.raw, uplo, n, A.raw, lda, ipiv.raw, c_lwork)
     if _status:
         raise _library.error(_status, "cusolverDnZsytri_bufferSize")
     lwork = c_lwork[0]
     return lwork
 
 
-cusolverDnSsytri = _s.unavailable(
-    "cusolverDnSsytri",
-    "The library reports success without computing anything. Solve with cusolverDnXsytrs.",
-)
+cusolverDnSsytri = _s.unavailable("cusolverDnSsytri", "The library reports success without computing anything. Solve with cusolverDnXsytrs.")
 
-cusolverDnDsytri = _s.unavailable(
-    "cusolverDnDsytri",
-    "The library reports success without computing anything. Solve with cusolverDnXsytrs.",
-)
+cusolverDnDsytri = _s.unavailable("cusolverDnDsytri", "The library reports success without computing anything. Solve with cusolverDnXsytrs.")
 
-cusolverDnCsytri = _s.unavailable(
-    "cusolverDnCsytri",
-    "The library reports success without computing anything. Solve with cusolverDnXsytrs.",
-)
+cusolverDnCsytri = _s.unavailable("cusolverDnCsytri", "The library reports success without computing anything. Solve with cusolverDnXsytrs.")
 
-cusolverDnZsytri = _s.unavailable(
-    "cusolverDnZsytri",
-    "The library reports success without computing anything. Solve with cusolverDnXsytrs.",
-)
+cusolverDnZsytri = _s.unavailable("cusolverDnZsytri", "The library reports success without computing anything. Solve with cusolverDnXsytrs.")
 
 
 class cusolverDnXpotrf_bufferSizeResult(NamedTuple):
@@ -5859,7 +2910,7 @@ def cusolverDnXpotrf_bufferSize(
     uplo: cublasFillMode_t | int,
     n: int,
     dataTypeA: cudaDataType | int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
     computeType: cudaDataType | int,
 ) -> cusolverDnXpotrf_bufferSizeResult:
@@ -5881,48 +2932,22 @@ def cusolverDnXpotrf_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnXpotrf_bufferSize(handle)")
-    if _type(params) is not cusolverDnParams_t or not params._resource.live:
-        params = cusolverDnParams_t._accept(
-            params, "cusolverDnXpotrf_bufferSize(params)", nullable=True
-        )
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnXpotrf_bufferSize(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cusolverDnXpotrf_bufferSize(n)")
-    if _type(dataTypeA) is not cudaDataType:
-        dataTypeA = cudaDataType._accept(
-            dataTypeA, "cusolverDnXpotrf_bufferSize(dataTypeA)", _s.UINT32
-        )
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cusolverDnXpotrf_bufferSize(lda)")
-    if _type(computeType) is not cudaDataType:
-        computeType = cudaDataType._accept(
-            computeType, "cusolverDnXpotrf_bufferSize(computeType)", _s.UINT32
-        )
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnXpotrf_bufferSize(handle)")
+    params = _s.handle(cusolverDnParams_t, params, "cusolverDnXpotrf_bufferSize(params)", nullable=True)
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnXpotrf_bufferSize(uplo)", _s.UINT32)
+    n = _s.INT64.accept(n, "cusolverDnXpotrf_bufferSize(n)")
+    dataTypeA = _s.member(cudaDataType, dataTypeA, "cusolverDnXpotrf_bufferSize(dataTypeA)", _s.UINT32)
+    lda = _s.INT64.accept(lda, "cusolverDnXpotrf_bufferSize(lda)")
+    computeType = _s.member(cudaDataType, computeType, "cusolverDnXpotrf_bufferSize(computeType)", _s.UINT32)
     c_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
     c_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
-    c_A = _elements.typed_device(A, "cusolverDnXpotrf_bufferSize(A)", None, None, nullable=True)
-    _status = _lib.cusolverDnXpotrf_bufferSize(
-        handle._address,
-        params._address,
-        uplo,
-        n,
-        dataTypeA,
-        c_A._address,
-        lda,
-        computeType,
-        c_workspaceInBytesOnDevice,
-        c_workspaceInBytesOnHost,
-    )
+    A = _s.typed_device(A, "cusolverDnXpotrf_bufferSize(A)", None, steps=None, nullable=True)
+    _status = _lib.cusolverDnXpotrf_bufferSize(handle.raw, params.raw, uplo, n, dataTypeA, A.raw, lda, computeType, c_workspaceInBytesOnDevice, c_workspaceInBytesOnHost)
     if _status:
         raise _library.error(_status, "cusolverDnXpotrf_bufferSize")
     workspaceInBytesOnDevice = c_workspaceInBytesOnDevice[0]
     workspaceInBytesOnHost = c_workspaceInBytesOnHost[0]
-    return _s.named(
-        cusolverDnXpotrf_bufferSizeResult, (workspaceInBytesOnDevice, workspaceInBytesOnHost)
-    )
+    return cusolverDnXpotrf_bufferSizeResult(workspaceInBytesOnDevice, workspaceInBytesOnHost)
 
 
 def cusolverDnXpotrf(
@@ -5931,14 +2956,14 @@ def cusolverDnXpotrf(
     uplo: cublasFillMode_t | int,
     n: int,
     dataTypeA: cudaDataType | int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
     computeType: cudaDataType | int,
-    bufferOnDevice: _s.DeviceMemory | None,
+    bufferOnDevice: DeviceMemory | None,
     workspaceInBytesOnDevice: int,
-    bufferOnHost: _s.HostMemory | None,
+    bufferOnHost: HostMemory | None,
     workspaceInBytesOnHost: int,
-    info: _s.DeviceMemory,
+    info: DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnXpotrf(cusolverDnHandle_t handle, cusolverDnParams_t params,
         cublasFillMode_t uplo, int64_t n, cudaDataType dataTypeA, void *A, int64_t lda,
@@ -5966,109 +2991,45 @@ def cusolverDnXpotrf(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnXpotrf(handle)")
-    if _type(params) is not cusolverDnParams_t or not params._resource.live:
-        params = cusolverDnParams_t._accept(params, "cusolverDnXpotrf(params)", nullable=True)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnXpotrf(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cusolverDnXpotrf(n)")
-    if _type(dataTypeA) is not cudaDataType:
-        dataTypeA = cudaDataType._accept(dataTypeA, "cusolverDnXpotrf(dataTypeA)", _s.UINT32)
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cusolverDnXpotrf(lda)")
-    if _type(computeType) is not cudaDataType:
-        computeType = cudaDataType._accept(computeType, "cusolverDnXpotrf(computeType)", _s.UINT32)
-    if _type(workspaceInBytesOnDevice) is not int or not 0 <= workspaceInBytesOnDevice < 0x20000000:
-        workspaceInBytesOnDevice = _s.UINT64.accept(
-            workspaceInBytesOnDevice, "cusolverDnXpotrf(workspaceInBytesOnDevice)"
-        )
-    if _type(workspaceInBytesOnHost) is not int or not 0 <= workspaceInBytesOnHost < 0x20000000:
-        workspaceInBytesOnHost = _s.UINT64.accept(
-            workspaceInBytesOnHost, "cusolverDnXpotrf(workspaceInBytesOnHost)"
-        )
-    c_A_element = _math_rules.data_type(dataTypeA)
-    c_A = _elements.typed_device(
-        _s.unless_empty(A), "cusolverDnXpotrf(A)", c_A_element, (lda,), writable=True
-    )
-    c_bufferOnDevice = _elements.typed_device(
-        bufferOnDevice, "cusolverDnXpotrf(bufferOnDevice)", None, writable=True, nullable=True
-    )
-    c_bufferOnHost = _elements.typed_host(
-        bufferOnHost, "cusolverDnXpotrf(bufferOnHost)", None, writable=True, nullable=True
-    )
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(info, "cusolverDnXpotrf(info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnXpotrf(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnXpotrf(handle)")
-    if (_needed := _math_rules.matrix(n, n, lda) * _elements.item_size(c_A_element)) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnXpotrf(A)")
-    if (_needed := workspaceInBytesOnDevice) > c_bufferOnDevice._nbytes:
-        c_bufferOnDevice._require(_needed, "cusolverDnXpotrf(bufferOnDevice)")
-    if (_needed := workspaceInBytesOnHost) > c_bufferOnHost._nbytes:
-        c_bufferOnHost._require(_needed, "cusolverDnXpotrf(bufferOnHost)")
-    if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cusolverDnXpotrf(info)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnXpotrf(handle)")
+    params = _s.handle(cusolverDnParams_t, params, "cusolverDnXpotrf(params)", nullable=True)
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnXpotrf(uplo)", _s.UINT32)
+    n = _s.INT64.accept(n, "cusolverDnXpotrf(n)")
+    dataTypeA = _s.member(cudaDataType, dataTypeA, "cusolverDnXpotrf(dataTypeA)", _s.UINT32)
+    lda = _s.INT64.accept(lda, "cusolverDnXpotrf(lda)")
+    computeType = _s.member(cudaDataType, computeType, "cusolverDnXpotrf(computeType)", _s.UINT32)
+    workspaceInBytesOnDevice = _s.UINT64.accept(workspaceInBytesOnDevice, "cusolverDnXpotrf(workspaceInBytesOnDevice)")
+    workspaceInBytesOnHost = _s.UINT64.accept(workspaceInBytesOnHost, "cusolverDnXpotrf(workspaceInBytesOnHost)")
+    A = _s.typed_device(A, "cusolverDnXpotrf(A)", _math_rules.data_type(dataTypeA), _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
+    bufferOnDevice = _s.typed_device(bufferOnDevice, "cusolverDnXpotrf(bufferOnDevice)", None, nbytes=workspaceInBytesOnDevice, writable=True, nullable=True)
+    bufferOnHost = _s.typed_host(bufferOnHost, "cusolverDnXpotrf(bufferOnHost)", None, nbytes=workspaceInBytesOnHost, writable=True, nullable=True)
+    info = _s.typed_device(info, "cusolverDnXpotrf(info)", "i4", _math_rules.vector(1), writable=True)
     _asked_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
     _asked_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusolverDnXpotrf",
         _lib.cusolverDnXpotrf_bufferSize,
-        handle._address,
-        params._address,
+        handle.raw,
+        params.raw,
         uplo,
         n,
         dataTypeA,
-        c_A._address,
+        A.raw,
         lda,
         computeType,
         _asked_workspaceInBytesOnDevice,
         _asked_workspaceInBytesOnHost,
     )
-    _buffer_rules.require_workspace(
-        c_bufferOnDevice._plain(),
-        _asked_workspaceInBytesOnDevice[0],
-        "cusolverDnXpotrf(bufferOnDevice)",
-        told=workspaceInBytesOnDevice,
-    )
-    _buffer_rules.require_workspace(
-        c_bufferOnHost._plain(),
-        _asked_workspaceInBytesOnHost[0],
-        "cusolverDnXpotrf(bufferOnHost)",
-        told=workspaceInBytesOnHost,
-    )
+    _workspaces_rules.require_workspace(bufferOnDevice, _asked_workspaceInBytesOnDevice[0], "cusolverDnXpotrf(bufferOnDevice)", told=workspaceInBytesOnDevice)
+    _workspaces_rules.require_workspace(bufferOnHost, _asked_workspaceInBytesOnHost[0], "cusolverDnXpotrf(bufferOnHost)", told=workspaceInBytesOnHost)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnXpotrf(handle)"), "cusolverDnXpotrf", reads=(params,), writes=(handle, A, bufferOnDevice, bufferOnHost, info))
     _status = _lib.cusolverDnXpotrf(
-        handle._address,
-        params._address,
-        uplo,
-        n,
-        dataTypeA,
-        c_A._address,
-        lda,
-        computeType,
-        c_bufferOnDevice._address,
-        workspaceInBytesOnDevice,
-        c_bufferOnHost._address,
-        workspaceInBytesOnHost,
-        c_info._address,
+        handle.raw, params.raw, uplo, n, dataTypeA, A.raw, lda, computeType, bufferOnDevice.raw, workspaceInBytesOnDevice, bufferOnHost.raw, workspaceInBytesOnHost, info.raw
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnXpotrf")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or params._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_bufferOnDevice._resource.noted is not _lane
-        or c_bufferOnHost._resource.noted is not _lane
-        or c_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, params, c_A, c_bufferOnDevice, c_bufferOnHost, c_info)
-    else:
-        _lane.dirty = True
 
 
 def cusolverDnXpotrs(
@@ -6078,12 +3039,12 @@ def cusolverDnXpotrs(
     n: int,
     nrhs: int,
     dataTypeA: cudaDataType | int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
     dataTypeB: cudaDataType | int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
-    info: _s.DeviceMemory,
+    info: DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnXpotrs(cusolverDnHandle_t handle, cusolverDnParams_t params,
         cublasFillMode_t uplo, int64_t n, int64_t nrhs, cudaDataType dataTypeA, const void *A,
@@ -6106,70 +3067,23 @@ def cusolverDnXpotrs(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnXpotrs(handle)")
-    if _type(params) is not cusolverDnParams_t or not params._resource.live:
-        params = cusolverDnParams_t._accept(params, "cusolverDnXpotrs(params)", nullable=True)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnXpotrs(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cusolverDnXpotrs(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT64.accept(nrhs, "cusolverDnXpotrs(nrhs)")
-    if _type(dataTypeA) is not cudaDataType:
-        dataTypeA = cudaDataType._accept(dataTypeA, "cusolverDnXpotrs(dataTypeA)", _s.UINT32)
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cusolverDnXpotrs(lda)")
-    if _type(dataTypeB) is not cudaDataType:
-        dataTypeB = cudaDataType._accept(dataTypeB, "cusolverDnXpotrs(dataTypeB)", _s.UINT32)
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT64.accept(ldb, "cusolverDnXpotrs(ldb)")
-    c_A_element = _math_rules.data_type(dataTypeA)
-    c_A = _elements.typed_device(_s.unless_empty(A), "cusolverDnXpotrs(A)", c_A_element, (lda,))
-    c_B_element = _math_rules.data_type(dataTypeB)
-    c_B = _elements.typed_device(
-        _s.unless_empty(B), "cusolverDnXpotrs(B)", c_B_element, (ldb,), writable=True
-    )
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(info, "cusolverDnXpotrs(info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnXpotrs(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnXpotrs(handle)")
-    if (_needed := _math_rules.matrix(n, n, lda) * _elements.item_size(c_A_element)) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnXpotrs(A)")
-    if (
-        _needed := _math_rules.matrix(n, nrhs, ldb) * _elements.item_size(c_B_element)
-    ) > c_B._nbytes:
-        c_B._require(_needed, "cusolverDnXpotrs(B)")
-    if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cusolverDnXpotrs(info)")
-    _status = _lib.cusolverDnXpotrs(
-        handle._address,
-        params._address,
-        uplo,
-        n,
-        nrhs,
-        dataTypeA,
-        c_A._address,
-        lda,
-        dataTypeB,
-        c_B._address,
-        ldb,
-        c_info._address,
-    )
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnXpotrs(handle)")
+    params = _s.handle(cusolverDnParams_t, params, "cusolverDnXpotrs(params)", nullable=True)
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnXpotrs(uplo)", _s.UINT32)
+    n = _s.INT64.accept(n, "cusolverDnXpotrs(n)")
+    nrhs = _s.INT64.accept(nrhs, "cusolverDnXpotrs(nrhs)")
+    dataTypeA = _s.member(cudaDataType, dataTypeA, "cusolverDnXpotrs(dataTypeA)", _s.UINT32)
+    lda = _s.INT64.accept(lda, "cusolverDnXpotrs(lda)")
+    dataTypeB = _s.member(cudaDataType, dataTypeB, "cusolverDnXpotrs(dataTypeB)", _s.UINT32)
+    ldb = _s.INT64.accept(ldb, "cusolverDnXpotrs(ldb)")
+    A = _s.typed_device(A, "cusolverDnXpotrs(A)", _math_rules.data_type(dataTypeA), _math_rules.matrix(n, n, lda), steps=(lda,), empty=True)
+    B = _s.typed_device(B, "cusolverDnXpotrs(B)", _math_rules.data_type(dataTypeB), _math_rules.matrix(n, nrhs, ldb), steps=(ldb,), writable=True, empty=True)
+    info = _s.typed_device(info, "cusolverDnXpotrs(info)", "i4", _math_rules.vector(1), writable=True)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnXpotrs(handle)"), "cusolverDnXpotrs", reads=(params, A), writes=(handle, B, info))
+    _status = _lib.cusolverDnXpotrs(handle.raw, params.raw, uplo, n, nrhs, dataTypeA, A.raw, lda, dataTypeB, B.raw, ldb, info.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnXpotrs")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or params._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, params, c_A, c_B, c_info)
-    else:
-        _lane.dirty = True
 
 
 class cusolverDnXgetrf_bufferSizeResult(NamedTuple):
@@ -6178,14 +3092,7 @@ class cusolverDnXgetrf_bufferSizeResult(NamedTuple):
 
 
 def cusolverDnXgetrf_bufferSize(
-    handle: cusolverDnHandle_t,
-    params: cusolverDnParams_t | None,
-    m: int,
-    n: int,
-    dataTypeA: cudaDataType | int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    computeType: cudaDataType | int,
+    handle: cusolverDnHandle_t, params: cusolverDnParams_t | None, m: int, n: int, dataTypeA: cudaDataType | int, A: DeviceMemory | None, lda: int, computeType: cudaDataType | int
 ) -> cusolverDnXgetrf_bufferSizeResult:
     """cusolverStatus_t cusolverDnXgetrf_bufferSize(cusolverDnHandle_t handle, cusolverDnParams_t
         params, int64_t m, int64_t n, cudaDataType dataTypeA, const void *A, int64_t lda,
@@ -6205,48 +3112,22 @@ def cusolverDnXgetrf_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnXgetrf_bufferSize(handle)")
-    if _type(params) is not cusolverDnParams_t or not params._resource.live:
-        params = cusolverDnParams_t._accept(
-            params, "cusolverDnXgetrf_bufferSize(params)", nullable=True
-        )
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT64.accept(m, "cusolverDnXgetrf_bufferSize(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cusolverDnXgetrf_bufferSize(n)")
-    if _type(dataTypeA) is not cudaDataType:
-        dataTypeA = cudaDataType._accept(
-            dataTypeA, "cusolverDnXgetrf_bufferSize(dataTypeA)", _s.UINT32
-        )
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cusolverDnXgetrf_bufferSize(lda)")
-    if _type(computeType) is not cudaDataType:
-        computeType = cudaDataType._accept(
-            computeType, "cusolverDnXgetrf_bufferSize(computeType)", _s.UINT32
-        )
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnXgetrf_bufferSize(handle)")
+    params = _s.handle(cusolverDnParams_t, params, "cusolverDnXgetrf_bufferSize(params)", nullable=True)
+    m = _s.INT64.accept(m, "cusolverDnXgetrf_bufferSize(m)")
+    n = _s.INT64.accept(n, "cusolverDnXgetrf_bufferSize(n)")
+    dataTypeA = _s.member(cudaDataType, dataTypeA, "cusolverDnXgetrf_bufferSize(dataTypeA)", _s.UINT32)
+    lda = _s.INT64.accept(lda, "cusolverDnXgetrf_bufferSize(lda)")
+    computeType = _s.member(cudaDataType, computeType, "cusolverDnXgetrf_bufferSize(computeType)", _s.UINT32)
     c_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
     c_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
-    c_A = _elements.typed_device(A, "cusolverDnXgetrf_bufferSize(A)", None, None, nullable=True)
-    _status = _lib.cusolverDnXgetrf_bufferSize(
-        handle._address,
-        params._address,
-        m,
-        n,
-        dataTypeA,
-        c_A._address,
-        lda,
-        computeType,
-        c_workspaceInBytesOnDevice,
-        c_workspaceInBytesOnHost,
-    )
+    A = _s.typed_device(A, "cusolverDnXgetrf_bufferSize(A)", None, steps=None, nullable=True)
+    _status = _lib.cusolverDnXgetrf_bufferSize(handle.raw, params.raw, m, n, dataTypeA, A.raw, lda, computeType, c_workspaceInBytesOnDevice, c_workspaceInBytesOnHost)
     if _status:
         raise _library.error(_status, "cusolverDnXgetrf_bufferSize")
     workspaceInBytesOnDevice = c_workspaceInBytesOnDevice[0]
     workspaceInBytesOnHost = c_workspaceInBytesOnHost[0]
-    return _s.named(
-        cusolverDnXgetrf_bufferSizeResult, (workspaceInBytesOnDevice, workspaceInBytesOnHost)
-    )
+    return cusolverDnXgetrf_bufferSizeResult(workspaceInBytesOnDevice, workspaceInBytesOnHost)
 
 
 def cusolverDnXgetrf(
@@ -6255,15 +3136,15 @@ def cusolverDnXgetrf(
     m: int,
     n: int,
     dataTypeA: cudaDataType | int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    ipiv: _s.DeviceMemory | None,
+    ipiv: DeviceMemory | None,
     computeType: cudaDataType | int,
-    bufferOnDevice: _s.DeviceMemory | None,
+    bufferOnDevice: DeviceMemory | None,
     workspaceInBytesOnDevice: int,
-    bufferOnHost: _s.HostMemory | None,
+    bufferOnHost: HostMemory | None,
     workspaceInBytesOnHost: int,
-    info: _s.DeviceMemory,
+    info: DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnXgetrf(cusolverDnHandle_t handle, cusolverDnParams_t params,
         int64_t m, int64_t n, cudaDataType dataTypeA, void *A, int64_t lda, int64_t *ipiv,
@@ -6292,118 +3173,34 @@ def cusolverDnXgetrf(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnXgetrf(handle)")
-    if _type(params) is not cusolverDnParams_t or not params._resource.live:
-        params = cusolverDnParams_t._accept(params, "cusolverDnXgetrf(params)", nullable=True)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT64.accept(m, "cusolverDnXgetrf(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cusolverDnXgetrf(n)")
-    if _type(dataTypeA) is not cudaDataType:
-        dataTypeA = cudaDataType._accept(dataTypeA, "cusolverDnXgetrf(dataTypeA)", _s.UINT32)
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cusolverDnXgetrf(lda)")
-    if _type(computeType) is not cudaDataType:
-        computeType = cudaDataType._accept(computeType, "cusolverDnXgetrf(computeType)", _s.UINT32)
-    if _type(workspaceInBytesOnDevice) is not int or not 0 <= workspaceInBytesOnDevice < 0x20000000:
-        workspaceInBytesOnDevice = _s.UINT64.accept(
-            workspaceInBytesOnDevice, "cusolverDnXgetrf(workspaceInBytesOnDevice)"
-        )
-    if _type(workspaceInBytesOnHost) is not int or not 0 <= workspaceInBytesOnHost < 0x20000000:
-        workspaceInBytesOnHost = _s.UINT64.accept(
-            workspaceInBytesOnHost, "cusolverDnXgetrf(workspaceInBytesOnHost)"
-        )
-    c_A_element = _math_rules.data_type(dataTypeA)
-    c_A = _elements.typed_device(
-        _s.unless_empty(A), "cusolverDnXgetrf(A)", c_A_element, (lda,), writable=True
-    )
-    c_ipiv: Any = ipiv
-    if getattr(c_ipiv, "_element", None) != "i8" or not c_ipiv._resource.live or c_ipiv._readonly:
-        c_ipiv = _elements.typed_device(
-            ipiv, "cusolverDnXgetrf(ipiv)", "i8", writable=True, nullable=True
-        )
-    c_bufferOnDevice = _elements.typed_device(
-        bufferOnDevice, "cusolverDnXgetrf(bufferOnDevice)", None, writable=True, nullable=True
-    )
-    c_bufferOnHost = _elements.typed_host(
-        bufferOnHost, "cusolverDnXgetrf(bufferOnHost)", None, writable=True, nullable=True
-    )
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(info, "cusolverDnXgetrf(info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnXgetrf(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnXgetrf(handle)")
-    if (_needed := _math_rules.matrix(m, n, lda) * _elements.item_size(c_A_element)) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnXgetrf(A)")
-    if (_needed := _cublas_rules.reflector_scales(m, n) * 8) > c_ipiv._nbytes:
-        c_ipiv._require(_needed, "cusolverDnXgetrf(ipiv)")
-    if (_needed := workspaceInBytesOnDevice) > c_bufferOnDevice._nbytes:
-        c_bufferOnDevice._require(_needed, "cusolverDnXgetrf(bufferOnDevice)")
-    if (_needed := workspaceInBytesOnHost) > c_bufferOnHost._nbytes:
-        c_bufferOnHost._require(_needed, "cusolverDnXgetrf(bufferOnHost)")
-    if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cusolverDnXgetrf(info)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnXgetrf(handle)")
+    params = _s.handle(cusolverDnParams_t, params, "cusolverDnXgetrf(params)", nullable=True)
+    m = _s.INT64.accept(m, "cusolverDnXgetrf(m)")
+    n = _s.INT64.accept(n, "cusolverDnXgetrf(n)")
+    dataTypeA = _s.member(cudaDataType, dataTypeA, "cusolverDnXgetrf(dataTypeA)", _s.UINT32)
+    lda = _s.INT64.accept(lda, "cusolverDnXgetrf(lda)")
+    computeType = _s.member(cudaDataType, computeType, "cusolverDnXgetrf(computeType)", _s.UINT32)
+    workspaceInBytesOnDevice = _s.UINT64.accept(workspaceInBytesOnDevice, "cusolverDnXgetrf(workspaceInBytesOnDevice)")
+    workspaceInBytesOnHost = _s.UINT64.accept(workspaceInBytesOnHost, "cusolverDnXgetrf(workspaceInBytesOnHost)")
+    A = _s.typed_device(A, "cusolverDnXgetrf(A)", _math_rules.data_type(dataTypeA), _math_rules.matrix(m, n, lda), steps=(lda,), writable=True, empty=True)
+    ipiv = _s.typed_device(ipiv, "cusolverDnXgetrf(ipiv)", "i8", _cublas_rules.reflector_scales(m, n), writable=True, nullable=True)
+    bufferOnDevice = _s.typed_device(bufferOnDevice, "cusolverDnXgetrf(bufferOnDevice)", None, nbytes=workspaceInBytesOnDevice, writable=True, nullable=True)
+    bufferOnHost = _s.typed_host(bufferOnHost, "cusolverDnXgetrf(bufferOnHost)", None, nbytes=workspaceInBytesOnHost, writable=True, nullable=True)
+    info = _s.typed_device(info, "cusolverDnXgetrf(info)", "i4", _math_rules.vector(1), writable=True)
     _asked_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
     _asked_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnXgetrf",
-        _lib.cusolverDnXgetrf_bufferSize,
-        handle._address,
-        params._address,
-        m,
-        n,
-        dataTypeA,
-        c_A._address,
-        lda,
-        computeType,
-        _asked_workspaceInBytesOnDevice,
-        _asked_workspaceInBytesOnHost,
+    _workspaces_rules.ask_size(
+        _library, "cusolverDnXgetrf", _lib.cusolverDnXgetrf_bufferSize, handle.raw, params.raw, m, n, dataTypeA, A.raw, lda, computeType, _asked_workspaceInBytesOnDevice, _asked_workspaceInBytesOnHost
     )
-    _buffer_rules.require_workspace(
-        c_bufferOnDevice._plain(),
-        _asked_workspaceInBytesOnDevice[0],
-        "cusolverDnXgetrf(bufferOnDevice)",
-        told=workspaceInBytesOnDevice,
-    )
-    _buffer_rules.require_workspace(
-        c_bufferOnHost._plain(),
-        _asked_workspaceInBytesOnHost[0],
-        "cusolverDnXgetrf(bufferOnHost)",
-        told=workspaceInBytesOnHost,
-    )
+    _workspaces_rules.require_workspace(bufferOnDevice, _asked_workspaceInBytesOnDevice[0], "cusolverDnXgetrf(bufferOnDevice)", told=workspaceInBytesOnDevice)
+    _workspaces_rules.require_workspace(bufferOnHost, _asked_workspaceInBytesOnHost[0], "cusolverDnXgetrf(bufferOnHost)", told=workspaceInBytesOnHost)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnXgetrf(handle)"), "cusolverDnXgetrf", reads=(params,), writes=(handle, A, ipiv, bufferOnDevice, bufferOnHost, info))
     _status = _lib.cusolverDnXgetrf(
-        handle._address,
-        params._address,
-        m,
-        n,
-        dataTypeA,
-        c_A._address,
-        lda,
-        c_ipiv._address,
-        computeType,
-        c_bufferOnDevice._address,
-        workspaceInBytesOnDevice,
-        c_bufferOnHost._address,
-        workspaceInBytesOnHost,
-        c_info._address,
+        handle.raw, params.raw, m, n, dataTypeA, A.raw, lda, ipiv.raw, computeType, bufferOnDevice.raw, workspaceInBytesOnDevice, bufferOnHost.raw, workspaceInBytesOnHost, info.raw
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnXgetrf")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or params._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_ipiv._resource.noted is not _lane
-        or c_bufferOnDevice._resource.noted is not _lane
-        or c_bufferOnHost._resource.noted is not _lane
-        or c_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, params, c_A, c_ipiv, c_bufferOnDevice, c_bufferOnHost, c_info)
-    else:
-        _lane.dirty = True
 
 
 def cusolverDnXgetrs(
@@ -6413,13 +3210,13 @@ def cusolverDnXgetrs(
     n: int,
     nrhs: int,
     dataTypeA: cudaDataType | int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    ipiv: _s.DeviceMemory | None,
+    ipiv: DeviceMemory | None,
     dataTypeB: cudaDataType | int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
-    info: _s.DeviceMemory,
+    info: DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnXgetrs(cusolverDnHandle_t handle, cusolverDnParams_t params,
         cublasOperation_t trans, int64_t n, int64_t nrhs, cudaDataType dataTypeA, const void *A,
@@ -6443,77 +3240,24 @@ def cusolverDnXgetrs(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnXgetrs(handle)")
-    if _type(params) is not cusolverDnParams_t or not params._resource.live:
-        params = cusolverDnParams_t._accept(params, "cusolverDnXgetrs(params)", nullable=True)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cusolverDnXgetrs(trans)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cusolverDnXgetrs(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT64.accept(nrhs, "cusolverDnXgetrs(nrhs)")
-    if _type(dataTypeA) is not cudaDataType:
-        dataTypeA = cudaDataType._accept(dataTypeA, "cusolverDnXgetrs(dataTypeA)", _s.UINT32)
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cusolverDnXgetrs(lda)")
-    if _type(dataTypeB) is not cudaDataType:
-        dataTypeB = cudaDataType._accept(dataTypeB, "cusolverDnXgetrs(dataTypeB)", _s.UINT32)
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT64.accept(ldb, "cusolverDnXgetrs(ldb)")
-    c_A_element = _math_rules.data_type(dataTypeA)
-    c_A = _elements.typed_device(_s.unless_empty(A), "cusolverDnXgetrs(A)", c_A_element, (lda,))
-    c_ipiv: Any = ipiv
-    if getattr(c_ipiv, "_element", None) != "i8" or not c_ipiv._resource.live:
-        c_ipiv = _elements.typed_device(ipiv, "cusolverDnXgetrs(ipiv)", "i8", nullable=True)
-    c_B_element = _math_rules.data_type(dataTypeB)
-    c_B = _elements.typed_device(
-        _s.unless_empty(B), "cusolverDnXgetrs(B)", c_B_element, (ldb,), writable=True
-    )
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(info, "cusolverDnXgetrs(info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnXgetrs(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnXgetrs(handle)")
-    if (_needed := _math_rules.matrix(n, n, lda) * _elements.item_size(c_A_element)) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnXgetrs(A)")
-    if (_needed := _math_rules.vector(n) * 8) > c_ipiv._nbytes:
-        c_ipiv._require(_needed, "cusolverDnXgetrs(ipiv)")
-    if (
-        _needed := _math_rules.matrix(n, nrhs, ldb) * _elements.item_size(c_B_element)
-    ) > c_B._nbytes:
-        c_B._require(_needed, "cusolverDnXgetrs(B)")
-    if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cusolverDnXgetrs(info)")
-    _status = _lib.cusolverDnXgetrs(
-        handle._address,
-        params._address,
-        trans,
-        n,
-        nrhs,
-        dataTypeA,
-        c_A._address,
-        lda,
-        c_ipiv._address,
-        dataTypeB,
-        c_B._address,
-        ldb,
-        c_info._address,
-    )
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnXgetrs(handle)")
+    params = _s.handle(cusolverDnParams_t, params, "cusolverDnXgetrs(params)", nullable=True)
+    trans = _s.member(cublasOperation_t, trans, "cusolverDnXgetrs(trans)", _s.UINT32)
+    n = _s.INT64.accept(n, "cusolverDnXgetrs(n)")
+    nrhs = _s.INT64.accept(nrhs, "cusolverDnXgetrs(nrhs)")
+    dataTypeA = _s.member(cudaDataType, dataTypeA, "cusolverDnXgetrs(dataTypeA)", _s.UINT32)
+    lda = _s.INT64.accept(lda, "cusolverDnXgetrs(lda)")
+    dataTypeB = _s.member(cudaDataType, dataTypeB, "cusolverDnXgetrs(dataTypeB)", _s.UINT32)
+    ldb = _s.INT64.accept(ldb, "cusolverDnXgetrs(ldb)")
+    A = _s.typed_device(A, "cusolverDnXgetrs(A)", _math_rules.data_type(dataTypeA), _math_rules.matrix(n, n, lda), steps=(lda,), empty=True)
+    ipiv = _s.typed_device(ipiv, "cusolverDnXgetrs(ipiv)", "i8", _math_rules.vector(n), nullable=True)
+    B = _s.typed_device(B, "cusolverDnXgetrs(B)", _math_rules.data_type(dataTypeB), _math_rules.matrix(n, nrhs, ldb), steps=(ldb,), writable=True, empty=True)
+    info = _s.typed_device(info, "cusolverDnXgetrs(info)", "i4", _math_rules.vector(1), writable=True)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnXgetrs(handle)"), "cusolverDnXgetrs", reads=(params, A, ipiv), writes=(handle, B, info))
+    _status = _lib.cusolverDnXgetrs(handle.raw, params.raw, trans, n, nrhs, dataTypeA, A.raw, lda, ipiv.raw, dataTypeB, B.raw, ldb, info.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnXgetrs")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or params._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_ipiv._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, params, c_A, c_ipiv, c_B, c_info)
-    else:
-        _lane.dirty = True
 
 
 _library.instrument(globals())

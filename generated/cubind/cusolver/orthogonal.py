@@ -3,16 +3,14 @@
 
 from __future__ import annotations
 
-from builtins import type as _type
+from typing import NamedTuple
 
 from cubind import _support as _s
-from cubind._support import buffer_rules as _buffer_rules
-from cubind._support import cublas_rules as _cublas_rules
-from cubind._support import cusolver_rules as _cusolver_rules
-from cubind._support import elements as _elements
-from cubind._support import math_rules as _math_rules
-from cubind._support import settings as _settings
-from cubind._typing import Any, NamedTuple
+from cubind._support import DeviceMemory, HostMemory
+from cubind._support.rules import cublas as _cublas_rules
+from cubind._support.rules import cusolver as _cusolver_rules
+from cubind._support.rules import math as _math_rules
+from cubind._support.rules import workspaces as _workspaces_rules
 from cubind.cublas import cublasFillMode_t, cublasOperation_t, cublasSideMode_t
 from cubind.cusolver._library import _lib, _library
 from cubind.cusolver.handles import cusolverDnHandle_t, cusolverDnParams_t
@@ -117,9 +115,7 @@ CUBLAS_STOREV_COLUMNWISE = cusolverStorevMode_t.CUBLAS_STOREV_COLUMNWISE
 CUBLAS_STOREV_ROWWISE = cusolverStorevMode_t.CUBLAS_STOREV_ROWWISE
 
 
-def cusolverDnSgeqrf_bufferSize(
-    handle: cusolverDnHandle_t, m: int, n: int, A: _s.DeviceMemory | None, lda: int
-) -> int:
+def cusolverDnSgeqrf_bufferSize(handle: cusolverDnHandle_t, m: int, n: int, A: DeviceMemory | None, lda: int) -> int:
     """cusolverStatus_t cusolverDnSgeqrf_bufferSize(cusolverDnHandle_t handle, int m, int n, float
         *A, int lda, int *lwork)
 
@@ -132,28 +128,20 @@ def cusolverDnSgeqrf_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnSgeqrf_bufferSize(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnSgeqrf_bufferSize(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnSgeqrf_bufferSize(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnSgeqrf_bufferSize(lda)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnSgeqrf_bufferSize(handle)")
+    m = _s.INT32.accept(m, "cusolverDnSgeqrf_bufferSize(m)")
+    n = _s.INT32.accept(n, "cusolverDnSgeqrf_bufferSize(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnSgeqrf_bufferSize(lda)")
     c_lwork = _s.new_cell(_s.INT32.cell)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cusolverDnSgeqrf_bufferSize(A)", "f4", None, nullable=True)
-    _status = _lib.cusolverDnSgeqrf_bufferSize(handle._address, m, n, c_A._address, lda, c_lwork)
+    A = _s.typed_device(A, "cusolverDnSgeqrf_bufferSize(A)", "f4", steps=None, nullable=True)
+    _status = _lib.cusolverDnSgeqrf_bufferSize(handle.raw, m, n, A.raw, lda, c_lwork)
     if _status:
         raise _library.error(_status, "cusolverDnSgeqrf_bufferSize")
     lwork = c_lwork[0]
     return lwork
 
 
-def cusolverDnDgeqrf_bufferSize(
-    handle: cusolverDnHandle_t, m: int, n: int, A: _s.DeviceMemory | None, lda: int
-) -> int:
+def cusolverDnDgeqrf_bufferSize(handle: cusolverDnHandle_t, m: int, n: int, A: DeviceMemory | None, lda: int) -> int:
     """cusolverStatus_t cusolverDnDgeqrf_bufferSize(cusolverDnHandle_t handle, int m, int n, double
         *A, int lda, int *lwork)
 
@@ -166,28 +154,20 @@ def cusolverDnDgeqrf_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnDgeqrf_bufferSize(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnDgeqrf_bufferSize(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnDgeqrf_bufferSize(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnDgeqrf_bufferSize(lda)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnDgeqrf_bufferSize(handle)")
+    m = _s.INT32.accept(m, "cusolverDnDgeqrf_bufferSize(m)")
+    n = _s.INT32.accept(n, "cusolverDnDgeqrf_bufferSize(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnDgeqrf_bufferSize(lda)")
     c_lwork = _s.new_cell(_s.INT32.cell)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cusolverDnDgeqrf_bufferSize(A)", "f8", None, nullable=True)
-    _status = _lib.cusolverDnDgeqrf_bufferSize(handle._address, m, n, c_A._address, lda, c_lwork)
+    A = _s.typed_device(A, "cusolverDnDgeqrf_bufferSize(A)", "f8", steps=None, nullable=True)
+    _status = _lib.cusolverDnDgeqrf_bufferSize(handle.raw, m, n, A.raw, lda, c_lwork)
     if _status:
         raise _library.error(_status, "cusolverDnDgeqrf_bufferSize")
     lwork = c_lwork[0]
     return lwork
 
 
-def cusolverDnCgeqrf_bufferSize(
-    handle: cusolverDnHandle_t, m: int, n: int, A: _s.DeviceMemory | None, lda: int
-) -> int:
+def cusolverDnCgeqrf_bufferSize(handle: cusolverDnHandle_t, m: int, n: int, A: DeviceMemory | None, lda: int) -> int:
     """cusolverStatus_t cusolverDnCgeqrf_bufferSize(cusolverDnHandle_t handle, int m, int n,
         cuComplex *A, int lda, int *lwork)
 
@@ -200,28 +180,20 @@ def cusolverDnCgeqrf_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnCgeqrf_bufferSize(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnCgeqrf_bufferSize(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnCgeqrf_bufferSize(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnCgeqrf_bufferSize(lda)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnCgeqrf_bufferSize(handle)")
+    m = _s.INT32.accept(m, "cusolverDnCgeqrf_bufferSize(m)")
+    n = _s.INT32.accept(n, "cusolverDnCgeqrf_bufferSize(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnCgeqrf_bufferSize(lda)")
     c_lwork = _s.new_cell(_s.INT32.cell)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cusolverDnCgeqrf_bufferSize(A)", "c8", None, nullable=True)
-    _status = _lib.cusolverDnCgeqrf_bufferSize(handle._address, m, n, c_A._address, lda, c_lwork)
+    A = _s.typed_device(A, "cusolverDnCgeqrf_bufferSize(A)", "c8", steps=None, nullable=True)
+    _status = _lib.cusolverDnCgeqrf_bufferSize(handle.raw, m, n, A.raw, lda, c_lwork)
     if _status:
         raise _library.error(_status, "cusolverDnCgeqrf_bufferSize")
     lwork = c_lwork[0]
     return lwork
 
 
-def cusolverDnZgeqrf_bufferSize(
-    handle: cusolverDnHandle_t, m: int, n: int, A: _s.DeviceMemory | None, lda: int
-) -> int:
+def cusolverDnZgeqrf_bufferSize(handle: cusolverDnHandle_t, m: int, n: int, A: DeviceMemory | None, lda: int) -> int:
     """cusolverStatus_t cusolverDnZgeqrf_bufferSize(cusolverDnHandle_t handle, int m, int n,
         cuDoubleComplex *A, int lda, int *lwork)
 
@@ -234,38 +206,20 @@ def cusolverDnZgeqrf_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnZgeqrf_bufferSize(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnZgeqrf_bufferSize(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnZgeqrf_bufferSize(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnZgeqrf_bufferSize(lda)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnZgeqrf_bufferSize(handle)")
+    m = _s.INT32.accept(m, "cusolverDnZgeqrf_bufferSize(m)")
+    n = _s.INT32.accept(n, "cusolverDnZgeqrf_bufferSize(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnZgeqrf_bufferSize(lda)")
     c_lwork = _s.new_cell(_s.INT32.cell)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(
-            A, "cusolverDnZgeqrf_bufferSize(A)", "c16", None, nullable=True
-        )
-    _status = _lib.cusolverDnZgeqrf_bufferSize(handle._address, m, n, c_A._address, lda, c_lwork)
+    A = _s.typed_device(A, "cusolverDnZgeqrf_bufferSize(A)", "c16", steps=None, nullable=True)
+    _status = _lib.cusolverDnZgeqrf_bufferSize(handle.raw, m, n, A.raw, lda, c_lwork)
     if _status:
         raise _library.error(_status, "cusolverDnZgeqrf_bufferSize")
     lwork = c_lwork[0]
     return lwork
 
 
-def cusolverDnSgeqrf(
-    handle: cusolverDnHandle_t,
-    m: int,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    TAU: _s.DeviceMemory | None,
-    Workspace: _s.DeviceMemory | None,
-    Lwork: int,
-    devInfo: _s.DeviceMemory,
-) -> None:
+def cusolverDnSgeqrf(handle: cusolverDnHandle_t, m: int, n: int, A: DeviceMemory | None, lda: int, TAU: DeviceMemory | None, Workspace: DeviceMemory | None, Lwork: int, devInfo: DeviceMemory) -> None:
     """cusolverStatus_t cusolverDnSgeqrf(cusolverDnHandle_t handle, int m, int n, float *A, int lda,
         float *TAU, float *Workspace, int Lwork, int *devInfo)
 
@@ -282,106 +236,26 @@ def cusolverDnSgeqrf(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnSgeqrf(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnSgeqrf(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnSgeqrf(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnSgeqrf(lda)")
-    if _type(Lwork) is not int or not 0 <= Lwork < 0x20000000:
-        Lwork = _s.INT32.accept(Lwork, "cusolverDnSgeqrf(Lwork)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cusolverDnSgeqrf(A)", "f4", (lda,), writable=True
-        )
-    c_TAU: Any = TAU
-    if getattr(c_TAU, "_element", None) != "f4" or not c_TAU._resource.live or c_TAU._readonly:
-        c_TAU = _elements.typed_device(
-            _s.unless_empty(TAU), "cusolverDnSgeqrf(TAU)", "f4", writable=True
-        )
-    c_Workspace: Any = Workspace
-    if (
-        getattr(c_Workspace, "_element", None) != "f4"
-        or not c_Workspace._resource.live
-        or c_Workspace._readonly
-    ):
-        c_Workspace = _elements.typed_device(
-            _s.unless_empty(Workspace), "cusolverDnSgeqrf(Workspace)", "f4", writable=True
-        )
-    c_devInfo: Any = devInfo
-    if (
-        getattr(c_devInfo, "_element", None) != "i4"
-        or not c_devInfo._resource.live
-        or c_devInfo._readonly
-    ):
-        c_devInfo = _elements.typed_device(
-            devInfo, "cusolverDnSgeqrf(devInfo)", "i4", writable=True
-        )
-    _settings.require_parts(handle, "cusolverDnSgeqrf(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnSgeqrf(handle)")
-    if (_needed := _math_rules.matrix(m, n, lda) * 4) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnSgeqrf(A)")
-    if (_needed := _cublas_rules.reflector_scales(m, n) * 4) > c_TAU._nbytes:
-        c_TAU._require(_needed, "cusolverDnSgeqrf(TAU)")
-    if (_needed := _math_rules.vector(Lwork) * 4) > c_Workspace._nbytes:
-        c_Workspace._require(_needed, "cusolverDnSgeqrf(Workspace)")
-    if (_needed := _math_rules.vector(1) * 4) > c_devInfo._nbytes:
-        c_devInfo._require(_needed, "cusolverDnSgeqrf(devInfo)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnSgeqrf(handle)")
+    m = _s.INT32.accept(m, "cusolverDnSgeqrf(m)")
+    n = _s.INT32.accept(n, "cusolverDnSgeqrf(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnSgeqrf(lda)")
+    Lwork = _s.INT32.accept(Lwork, "cusolverDnSgeqrf(Lwork)")
+    A = _s.typed_device(A, "cusolverDnSgeqrf(A)", "f4", _math_rules.matrix(m, n, lda), steps=(lda,), writable=True, empty=True)
+    TAU = _s.typed_device(TAU, "cusolverDnSgeqrf(TAU)", "f4", _cublas_rules.reflector_scales(m, n), writable=True, empty=True)
+    Workspace = _s.typed_device(Workspace, "cusolverDnSgeqrf(Workspace)", "f4", _math_rules.vector(Lwork), writable=True, empty=True)
+    devInfo = _s.typed_device(devInfo, "cusolverDnSgeqrf(devInfo)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnSgeqrf",
-        _lib.cusolverDnSgeqrf_bufferSize,
-        handle._address,
-        m,
-        n,
-        c_A._address,
-        lda,
-        _asked_lwork,
-    )
-    _buffer_rules.require_workspace(
-        c_Workspace._plain(), _asked_lwork[0], "cusolverDnSgeqrf(Workspace)", unit=4, told=Lwork
-    )
-    _status = _lib.cusolverDnSgeqrf(
-        handle._address,
-        m,
-        n,
-        c_A._address,
-        lda,
-        c_TAU._address,
-        c_Workspace._address,
-        Lwork,
-        c_devInfo._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnSgeqrf", _lib.cusolverDnSgeqrf_bufferSize, handle.raw, m, n, A.raw, lda, _asked_lwork)
+    _workspaces_rules.require_workspace(Workspace, _asked_lwork[0], "cusolverDnSgeqrf(Workspace)", unit=4, told=Lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnSgeqrf(handle)"), "cusolverDnSgeqrf", writes=(handle, A, TAU, Workspace, devInfo))
+    _status = _lib.cusolverDnSgeqrf(handle.raw, m, n, A.raw, lda, TAU.raw, Workspace.raw, Lwork, devInfo.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnSgeqrf")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_TAU._resource.noted is not _lane
-        or c_Workspace._resource.noted is not _lane
-        or c_devInfo._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_TAU, c_Workspace, c_devInfo)
-    else:
-        _lane.dirty = True
 
 
-def cusolverDnDgeqrf(
-    handle: cusolverDnHandle_t,
-    m: int,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    TAU: _s.DeviceMemory | None,
-    Workspace: _s.DeviceMemory | None,
-    Lwork: int,
-    devInfo: _s.DeviceMemory,
-) -> None:
+def cusolverDnDgeqrf(handle: cusolverDnHandle_t, m: int, n: int, A: DeviceMemory | None, lda: int, TAU: DeviceMemory | None, Workspace: DeviceMemory | None, Lwork: int, devInfo: DeviceMemory) -> None:
     """cusolverStatus_t cusolverDnDgeqrf(cusolverDnHandle_t handle, int m, int n, double *A, int lda,
         double *TAU, double *Workspace, int Lwork, int *devInfo)
 
@@ -398,106 +272,26 @@ def cusolverDnDgeqrf(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnDgeqrf(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnDgeqrf(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnDgeqrf(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnDgeqrf(lda)")
-    if _type(Lwork) is not int or not 0 <= Lwork < 0x20000000:
-        Lwork = _s.INT32.accept(Lwork, "cusolverDnDgeqrf(Lwork)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cusolverDnDgeqrf(A)", "f8", (lda,), writable=True
-        )
-    c_TAU: Any = TAU
-    if getattr(c_TAU, "_element", None) != "f8" or not c_TAU._resource.live or c_TAU._readonly:
-        c_TAU = _elements.typed_device(
-            _s.unless_empty(TAU), "cusolverDnDgeqrf(TAU)", "f8", writable=True
-        )
-    c_Workspace: Any = Workspace
-    if (
-        getattr(c_Workspace, "_element", None) != "f8"
-        or not c_Workspace._resource.live
-        or c_Workspace._readonly
-    ):
-        c_Workspace = _elements.typed_device(
-            _s.unless_empty(Workspace), "cusolverDnDgeqrf(Workspace)", "f8", writable=True
-        )
-    c_devInfo: Any = devInfo
-    if (
-        getattr(c_devInfo, "_element", None) != "i4"
-        or not c_devInfo._resource.live
-        or c_devInfo._readonly
-    ):
-        c_devInfo = _elements.typed_device(
-            devInfo, "cusolverDnDgeqrf(devInfo)", "i4", writable=True
-        )
-    _settings.require_parts(handle, "cusolverDnDgeqrf(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnDgeqrf(handle)")
-    if (_needed := _math_rules.matrix(m, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnDgeqrf(A)")
-    if (_needed := _cublas_rules.reflector_scales(m, n) * 8) > c_TAU._nbytes:
-        c_TAU._require(_needed, "cusolverDnDgeqrf(TAU)")
-    if (_needed := _math_rules.vector(Lwork) * 8) > c_Workspace._nbytes:
-        c_Workspace._require(_needed, "cusolverDnDgeqrf(Workspace)")
-    if (_needed := _math_rules.vector(1) * 4) > c_devInfo._nbytes:
-        c_devInfo._require(_needed, "cusolverDnDgeqrf(devInfo)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnDgeqrf(handle)")
+    m = _s.INT32.accept(m, "cusolverDnDgeqrf(m)")
+    n = _s.INT32.accept(n, "cusolverDnDgeqrf(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnDgeqrf(lda)")
+    Lwork = _s.INT32.accept(Lwork, "cusolverDnDgeqrf(Lwork)")
+    A = _s.typed_device(A, "cusolverDnDgeqrf(A)", "f8", _math_rules.matrix(m, n, lda), steps=(lda,), writable=True, empty=True)
+    TAU = _s.typed_device(TAU, "cusolverDnDgeqrf(TAU)", "f8", _cublas_rules.reflector_scales(m, n), writable=True, empty=True)
+    Workspace = _s.typed_device(Workspace, "cusolverDnDgeqrf(Workspace)", "f8", _math_rules.vector(Lwork), writable=True, empty=True)
+    devInfo = _s.typed_device(devInfo, "cusolverDnDgeqrf(devInfo)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnDgeqrf",
-        _lib.cusolverDnDgeqrf_bufferSize,
-        handle._address,
-        m,
-        n,
-        c_A._address,
-        lda,
-        _asked_lwork,
-    )
-    _buffer_rules.require_workspace(
-        c_Workspace._plain(), _asked_lwork[0], "cusolverDnDgeqrf(Workspace)", unit=8, told=Lwork
-    )
-    _status = _lib.cusolverDnDgeqrf(
-        handle._address,
-        m,
-        n,
-        c_A._address,
-        lda,
-        c_TAU._address,
-        c_Workspace._address,
-        Lwork,
-        c_devInfo._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnDgeqrf", _lib.cusolverDnDgeqrf_bufferSize, handle.raw, m, n, A.raw, lda, _asked_lwork)
+    _workspaces_rules.require_workspace(Workspace, _asked_lwork[0], "cusolverDnDgeqrf(Workspace)", unit=8, told=Lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnDgeqrf(handle)"), "cusolverDnDgeqrf", writes=(handle, A, TAU, Workspace, devInfo))
+    _status = _lib.cusolverDnDgeqrf(handle.raw, m, n, A.raw, lda, TAU.raw, Workspace.raw, Lwork, devInfo.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnDgeqrf")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_TAU._resource.noted is not _lane
-        or c_Workspace._resource.noted is not _lane
-        or c_devInfo._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_TAU, c_Workspace, c_devInfo)
-    else:
-        _lane.dirty = True
 
 
-def cusolverDnCgeqrf(
-    handle: cusolverDnHandle_t,
-    m: int,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    TAU: _s.DeviceMemory | None,
-    Workspace: _s.DeviceMemory | None,
-    Lwork: int,
-    devInfo: _s.DeviceMemory,
-) -> None:
+def cusolverDnCgeqrf(handle: cusolverDnHandle_t, m: int, n: int, A: DeviceMemory | None, lda: int, TAU: DeviceMemory | None, Workspace: DeviceMemory | None, Lwork: int, devInfo: DeviceMemory) -> None:
     """cusolverStatus_t cusolverDnCgeqrf(cusolverDnHandle_t handle, int m, int n, cuComplex *A, int
         lda, cuComplex *TAU, cuComplex *Workspace, int Lwork, int *devInfo)
 
@@ -514,106 +308,26 @@ def cusolverDnCgeqrf(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnCgeqrf(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnCgeqrf(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnCgeqrf(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnCgeqrf(lda)")
-    if _type(Lwork) is not int or not 0 <= Lwork < 0x20000000:
-        Lwork = _s.INT32.accept(Lwork, "cusolverDnCgeqrf(Lwork)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cusolverDnCgeqrf(A)", "c8", (lda,), writable=True
-        )
-    c_TAU: Any = TAU
-    if getattr(c_TAU, "_element", None) != "c8" or not c_TAU._resource.live or c_TAU._readonly:
-        c_TAU = _elements.typed_device(
-            _s.unless_empty(TAU), "cusolverDnCgeqrf(TAU)", "c8", writable=True
-        )
-    c_Workspace: Any = Workspace
-    if (
-        getattr(c_Workspace, "_element", None) != "c8"
-        or not c_Workspace._resource.live
-        or c_Workspace._readonly
-    ):
-        c_Workspace = _elements.typed_device(
-            _s.unless_empty(Workspace), "cusolverDnCgeqrf(Workspace)", "c8", writable=True
-        )
-    c_devInfo: Any = devInfo
-    if (
-        getattr(c_devInfo, "_element", None) != "i4"
-        or not c_devInfo._resource.live
-        or c_devInfo._readonly
-    ):
-        c_devInfo = _elements.typed_device(
-            devInfo, "cusolverDnCgeqrf(devInfo)", "i4", writable=True
-        )
-    _settings.require_parts(handle, "cusolverDnCgeqrf(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnCgeqrf(handle)")
-    if (_needed := _math_rules.matrix(m, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnCgeqrf(A)")
-    if (_needed := _cublas_rules.reflector_scales(m, n) * 8) > c_TAU._nbytes:
-        c_TAU._require(_needed, "cusolverDnCgeqrf(TAU)")
-    if (_needed := _math_rules.vector(Lwork) * 8) > c_Workspace._nbytes:
-        c_Workspace._require(_needed, "cusolverDnCgeqrf(Workspace)")
-    if (_needed := _math_rules.vector(1) * 4) > c_devInfo._nbytes:
-        c_devInfo._require(_needed, "cusolverDnCgeqrf(devInfo)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnCgeqrf(handle)")
+    m = _s.INT32.accept(m, "cusolverDnCgeqrf(m)")
+    n = _s.INT32.accept(n, "cusolverDnCgeqrf(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnCgeqrf(lda)")
+    Lwork = _s.INT32.accept(Lwork, "cusolverDnCgeqrf(Lwork)")
+    A = _s.typed_device(A, "cusolverDnCgeqrf(A)", "c8", _math_rules.matrix(m, n, lda), steps=(lda,), writable=True, empty=True)
+    TAU = _s.typed_device(TAU, "cusolverDnCgeqrf(TAU)", "c8", _cublas_rules.reflector_scales(m, n), writable=True, empty=True)
+    Workspace = _s.typed_device(Workspace, "cusolverDnCgeqrf(Workspace)", "c8", _math_rules.vector(Lwork), writable=True, empty=True)
+    devInfo = _s.typed_device(devInfo, "cusolverDnCgeqrf(devInfo)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnCgeqrf",
-        _lib.cusolverDnCgeqrf_bufferSize,
-        handle._address,
-        m,
-        n,
-        c_A._address,
-        lda,
-        _asked_lwork,
-    )
-    _buffer_rules.require_workspace(
-        c_Workspace._plain(), _asked_lwork[0], "cusolverDnCgeqrf(Workspace)", unit=8, told=Lwork
-    )
-    _status = _lib.cusolverDnCgeqrf(
-        handle._address,
-        m,
-        n,
-        c_A._address,
-        lda,
-        c_TAU._address,
-        c_Workspace._address,
-        Lwork,
-        c_devInfo._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnCgeqrf", _lib.cusolverDnCgeqrf_bufferSize, handle.raw, m, n, A.raw, lda, _asked_lwork)
+    _workspaces_rules.require_workspace(Workspace, _asked_lwork[0], "cusolverDnCgeqrf(Workspace)", unit=8, told=Lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnCgeqrf(handle)"), "cusolverDnCgeqrf", writes=(handle, A, TAU, Workspace, devInfo))
+    _status = _lib.cusolverDnCgeqrf(handle.raw, m, n, A.raw, lda, TAU.raw, Workspace.raw, Lwork, devInfo.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnCgeqrf")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_TAU._resource.noted is not _lane
-        or c_Workspace._resource.noted is not _lane
-        or c_devInfo._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_TAU, c_Workspace, c_devInfo)
-    else:
-        _lane.dirty = True
 
 
-def cusolverDnZgeqrf(
-    handle: cusolverDnHandle_t,
-    m: int,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    TAU: _s.DeviceMemory | None,
-    Workspace: _s.DeviceMemory | None,
-    Lwork: int,
-    devInfo: _s.DeviceMemory,
-) -> None:
+def cusolverDnZgeqrf(handle: cusolverDnHandle_t, m: int, n: int, A: DeviceMemory | None, lda: int, TAU: DeviceMemory | None, Workspace: DeviceMemory | None, Lwork: int, devInfo: DeviceMemory) -> None:
     """cusolverStatus_t cusolverDnZgeqrf(cusolverDnHandle_t handle, int m, int n, cuDoubleComplex *A,
         int lda, cuDoubleComplex *TAU, cuDoubleComplex *Workspace, int Lwork, int *devInfo)
 
@@ -630,104 +344,26 @@ def cusolverDnZgeqrf(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnZgeqrf(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnZgeqrf(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnZgeqrf(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnZgeqrf(lda)")
-    if _type(Lwork) is not int or not 0 <= Lwork < 0x20000000:
-        Lwork = _s.INT32.accept(Lwork, "cusolverDnZgeqrf(Lwork)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cusolverDnZgeqrf(A)", "c16", (lda,), writable=True
-        )
-    c_TAU: Any = TAU
-    if getattr(c_TAU, "_element", None) != "c16" or not c_TAU._resource.live or c_TAU._readonly:
-        c_TAU = _elements.typed_device(
-            _s.unless_empty(TAU), "cusolverDnZgeqrf(TAU)", "c16", writable=True
-        )
-    c_Workspace: Any = Workspace
-    if (
-        getattr(c_Workspace, "_element", None) != "c16"
-        or not c_Workspace._resource.live
-        or c_Workspace._readonly
-    ):
-        c_Workspace = _elements.typed_device(
-            _s.unless_empty(Workspace), "cusolverDnZgeqrf(Workspace)", "c16", writable=True
-        )
-    c_devInfo: Any = devInfo
-    if (
-        getattr(c_devInfo, "_element", None) != "i4"
-        or not c_devInfo._resource.live
-        or c_devInfo._readonly
-    ):
-        c_devInfo = _elements.typed_device(
-            devInfo, "cusolverDnZgeqrf(devInfo)", "i4", writable=True
-        )
-    _settings.require_parts(handle, "cusolverDnZgeqrf(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnZgeqrf(handle)")
-    if (_needed := _math_rules.matrix(m, n, lda) * 16) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnZgeqrf(A)")
-    if (_needed := _cublas_rules.reflector_scales(m, n) * 16) > c_TAU._nbytes:
-        c_TAU._require(_needed, "cusolverDnZgeqrf(TAU)")
-    if (_needed := _math_rules.vector(Lwork) * 16) > c_Workspace._nbytes:
-        c_Workspace._require(_needed, "cusolverDnZgeqrf(Workspace)")
-    if (_needed := _math_rules.vector(1) * 4) > c_devInfo._nbytes:
-        c_devInfo._require(_needed, "cusolverDnZgeqrf(devInfo)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnZgeqrf(handle)")
+    m = _s.INT32.accept(m, "cusolverDnZgeqrf(m)")
+    n = _s.INT32.accept(n, "cusolverDnZgeqrf(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnZgeqrf(lda)")
+    Lwork = _s.INT32.accept(Lwork, "cusolverDnZgeqrf(Lwork)")
+    A = _s.typed_device(A, "cusolverDnZgeqrf(A)", "c16", _math_rules.matrix(m, n, lda), steps=(lda,), writable=True, empty=True)
+    TAU = _s.typed_device(TAU, "cusolverDnZgeqrf(TAU)", "c16", _cublas_rules.reflector_scales(m, n), writable=True, empty=True)
+    Workspace = _s.typed_device(Workspace, "cusolverDnZgeqrf(Workspace)", "c16", _math_rules.vector(Lwork), writable=True, empty=True)
+    devInfo = _s.typed_device(devInfo, "cusolverDnZgeqrf(devInfo)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnZgeqrf",
-        _lib.cusolverDnZgeqrf_bufferSize,
-        handle._address,
-        m,
-        n,
-        c_A._address,
-        lda,
-        _asked_lwork,
-    )
-    _buffer_rules.require_workspace(
-        c_Workspace._plain(), _asked_lwork[0], "cusolverDnZgeqrf(Workspace)", unit=16, told=Lwork
-    )
-    _status = _lib.cusolverDnZgeqrf(
-        handle._address,
-        m,
-        n,
-        c_A._address,
-        lda,
-        c_TAU._address,
-        c_Workspace._address,
-        Lwork,
-        c_devInfo._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnZgeqrf", _lib.cusolverDnZgeqrf_bufferSize, handle.raw, m, n, A.raw, lda, _asked_lwork)
+    _workspaces_rules.require_workspace(Workspace, _asked_lwork[0], "cusolverDnZgeqrf(Workspace)", unit=16, told=Lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnZgeqrf(handle)"), "cusolverDnZgeqrf", writes=(handle, A, TAU, Workspace, devInfo))
+    _status = _lib.cusolverDnZgeqrf(handle.raw, m, n, A.raw, lda, TAU.raw, Workspace.raw, Lwork, devInfo.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnZgeqrf")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_TAU._resource.noted is not _lane
-        or c_Workspace._resource.noted is not _lane
-        or c_devInfo._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_TAU, c_Workspace, c_devInfo)
-    else:
-        _lane.dirty = True
 
 
-def cusolverDnSorgqr_bufferSize(
-    handle: cusolverDnHandle_t,
-    m: int,
-    n: int,
-    k: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    tau: _s.DeviceMemory | None,
-) -> int:
+def cusolverDnSorgqr_bufferSize(handle: cusolverDnHandle_t, m: int, n: int, k: int, A: DeviceMemory | None, lda: int, tau: DeviceMemory | None) -> int:
     """cusolverStatus_t cusolverDnSorgqr_bufferSize(cusolverDnHandle_t handle, int m, int n, int k,
         const float *A, int lda, const float *tau, int *lwork)
 
@@ -742,43 +378,22 @@ def cusolverDnSorgqr_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnSorgqr_bufferSize(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnSorgqr_bufferSize(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnSorgqr_bufferSize(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT32.accept(k, "cusolverDnSorgqr_bufferSize(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnSorgqr_bufferSize(lda)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnSorgqr_bufferSize(handle)")
+    m = _s.INT32.accept(m, "cusolverDnSorgqr_bufferSize(m)")
+    n = _s.INT32.accept(n, "cusolverDnSorgqr_bufferSize(n)")
+    k = _s.INT32.accept(k, "cusolverDnSorgqr_bufferSize(k)")
+    lda = _s.INT32.accept(lda, "cusolverDnSorgqr_bufferSize(lda)")
     c_lwork = _s.new_cell(_s.INT32.cell)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cusolverDnSorgqr_bufferSize(A)", "f4", None, nullable=True)
-    c_tau: Any = tau
-    if getattr(c_tau, "_element", None) != "f4" or not c_tau._resource.live:
-        c_tau = _elements.typed_device(
-            tau, "cusolverDnSorgqr_bufferSize(tau)", "f4", None, nullable=True
-        )
-    _status = _lib.cusolverDnSorgqr_bufferSize(
-        handle._address, m, n, k, c_A._address, lda, c_tau._address, c_lwork
-    )
+    A = _s.typed_device(A, "cusolverDnSorgqr_bufferSize(A)", "f4", steps=None, nullable=True)
+    tau = _s.typed_device(tau, "cusolverDnSorgqr_bufferSize(tau)", "f4", steps=None, nullable=True)
+    _status = _lib.cusolverDnSorgqr_bufferSize(handle.raw, m, n, k, A.raw, lda, tau.raw, c_lwork)
     if _status:
         raise _library.error(_status, "cusolverDnSorgqr_bufferSize")
     lwork = c_lwork[0]
     return lwork
 
 
-def cusolverDnDorgqr_bufferSize(
-    handle: cusolverDnHandle_t,
-    m: int,
-    n: int,
-    k: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    tau: _s.DeviceMemory | None,
-) -> int:
+def cusolverDnDorgqr_bufferSize(handle: cusolverDnHandle_t, m: int, n: int, k: int, A: DeviceMemory | None, lda: int, tau: DeviceMemory | None) -> int:
     """cusolverStatus_t cusolverDnDorgqr_bufferSize(cusolverDnHandle_t handle, int m, int n, int k,
         const double *A, int lda, const double *tau, int *lwork)
 
@@ -793,43 +408,22 @@ def cusolverDnDorgqr_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnDorgqr_bufferSize(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnDorgqr_bufferSize(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnDorgqr_bufferSize(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT32.accept(k, "cusolverDnDorgqr_bufferSize(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnDorgqr_bufferSize(lda)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnDorgqr_bufferSize(handle)")
+    m = _s.INT32.accept(m, "cusolverDnDorgqr_bufferSize(m)")
+    n = _s.INT32.accept(n, "cusolverDnDorgqr_bufferSize(n)")
+    k = _s.INT32.accept(k, "cusolverDnDorgqr_bufferSize(k)")
+    lda = _s.INT32.accept(lda, "cusolverDnDorgqr_bufferSize(lda)")
     c_lwork = _s.new_cell(_s.INT32.cell)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cusolverDnDorgqr_bufferSize(A)", "f8", None, nullable=True)
-    c_tau: Any = tau
-    if getattr(c_tau, "_element", None) != "f8" or not c_tau._resource.live:
-        c_tau = _elements.typed_device(
-            tau, "cusolverDnDorgqr_bufferSize(tau)", "f8", None, nullable=True
-        )
-    _status = _lib.cusolverDnDorgqr_bufferSize(
-        handle._address, m, n, k, c_A._address, lda, c_tau._address, c_lwork
-    )
+    A = _s.typed_device(A, "cusolverDnDorgqr_bufferSize(A)", "f8", steps=None, nullable=True)
+    tau = _s.typed_device(tau, "cusolverDnDorgqr_bufferSize(tau)", "f8", steps=None, nullable=True)
+    _status = _lib.cusolverDnDorgqr_bufferSize(handle.raw, m, n, k, A.raw, lda, tau.raw, c_lwork)
     if _status:
         raise _library.error(_status, "cusolverDnDorgqr_bufferSize")
     lwork = c_lwork[0]
     return lwork
 
 
-def cusolverDnCungqr_bufferSize(
-    handle: cusolverDnHandle_t,
-    m: int,
-    n: int,
-    k: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    tau: _s.DeviceMemory | None,
-) -> int:
+def cusolverDnCungqr_bufferSize(handle: cusolverDnHandle_t, m: int, n: int, k: int, A: DeviceMemory | None, lda: int, tau: DeviceMemory | None) -> int:
     """cusolverStatus_t cusolverDnCungqr_bufferSize(cusolverDnHandle_t handle, int m, int n, int k,
         const cuComplex *A, int lda, const cuComplex *tau, int *lwork)
 
@@ -844,43 +438,22 @@ def cusolverDnCungqr_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnCungqr_bufferSize(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnCungqr_bufferSize(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnCungqr_bufferSize(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT32.accept(k, "cusolverDnCungqr_bufferSize(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnCungqr_bufferSize(lda)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnCungqr_bufferSize(handle)")
+    m = _s.INT32.accept(m, "cusolverDnCungqr_bufferSize(m)")
+    n = _s.INT32.accept(n, "cusolverDnCungqr_bufferSize(n)")
+    k = _s.INT32.accept(k, "cusolverDnCungqr_bufferSize(k)")
+    lda = _s.INT32.accept(lda, "cusolverDnCungqr_bufferSize(lda)")
     c_lwork = _s.new_cell(_s.INT32.cell)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cusolverDnCungqr_bufferSize(A)", "c8", None, nullable=True)
-    c_tau: Any = tau
-    if getattr(c_tau, "_element", None) != "c8" or not c_tau._resource.live:
-        c_tau = _elements.typed_device(
-            tau, "cusolverDnCungqr_bufferSize(tau)", "c8", None, nullable=True
-        )
-    _status = _lib.cusolverDnCungqr_bufferSize(
-        handle._address, m, n, k, c_A._address, lda, c_tau._address, c_lwork
-    )
+    A = _s.typed_device(A, "cusolverDnCungqr_bufferSize(A)", "c8", steps=None, nullable=True)
+    tau = _s.typed_device(tau, "cusolverDnCungqr_bufferSize(tau)", "c8", steps=None, nullable=True)
+    _status = _lib.cusolverDnCungqr_bufferSize(handle.raw, m, n, k, A.raw, lda, tau.raw, c_lwork)
     if _status:
         raise _library.error(_status, "cusolverDnCungqr_bufferSize")
     lwork = c_lwork[0]
     return lwork
 
 
-def cusolverDnZungqr_bufferSize(
-    handle: cusolverDnHandle_t,
-    m: int,
-    n: int,
-    k: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    tau: _s.DeviceMemory | None,
-) -> int:
+def cusolverDnZungqr_bufferSize(handle: cusolverDnHandle_t, m: int, n: int, k: int, A: DeviceMemory | None, lda: int, tau: DeviceMemory | None) -> int:
     """cusolverStatus_t cusolverDnZungqr_bufferSize(cusolverDnHandle_t handle, int m, int n, int k,
         const cuDoubleComplex *A, int lda, const cuDoubleComplex *tau, int *lwork)
 
@@ -895,48 +468,22 @@ def cusolverDnZungqr_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnZungqr_bufferSize(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnZungqr_bufferSize(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnZungqr_bufferSize(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT32.accept(k, "cusolverDnZungqr_bufferSize(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnZungqr_bufferSize(lda)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnZungqr_bufferSize(handle)")
+    m = _s.INT32.accept(m, "cusolverDnZungqr_bufferSize(m)")
+    n = _s.INT32.accept(n, "cusolverDnZungqr_bufferSize(n)")
+    k = _s.INT32.accept(k, "cusolverDnZungqr_bufferSize(k)")
+    lda = _s.INT32.accept(lda, "cusolverDnZungqr_bufferSize(lda)")
     c_lwork = _s.new_cell(_s.INT32.cell)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(
-            A, "cusolverDnZungqr_bufferSize(A)", "c16", None, nullable=True
-        )
-    c_tau: Any = tau
-    if getattr(c_tau, "_element", None) != "c16" or not c_tau._resource.live:
-        c_tau = _elements.typed_device(
-            tau, "cusolverDnZungqr_bufferSize(tau)", "c16", None, nullable=True
-        )
-    _status = _lib.cusolverDnZungqr_bufferSize(
-        handle._address, m, n, k, c_A._address, lda, c_tau._address, c_lwork
-    )
+    A = _s.typed_device(A, "cusolverDnZungqr_bufferSize(A)", "c16", steps=None, nullable=True)
+    tau = _s.typed_device(tau, "cusolverDnZungqr_bufferSize(tau)", "c16", steps=None, nullable=True)
+    _status = _lib.cusolverDnZungqr_bufferSize(handle.raw, m, n, k, A.raw, lda, tau.raw, c_lwork)
     if _status:
         raise _library.error(_status, "cusolverDnZungqr_bufferSize")
     lwork = c_lwork[0]
     return lwork
 
 
-def cusolverDnSorgqr(
-    handle: cusolverDnHandle_t,
-    m: int,
-    n: int,
-    k: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    tau: _s.DeviceMemory | None,
-    work: _s.DeviceMemory | None,
-    lwork: int,
-    info: _s.DeviceMemory,
-) -> None:
+def cusolverDnSorgqr(handle: cusolverDnHandle_t, m: int, n: int, k: int, A: DeviceMemory | None, lda: int, tau: DeviceMemory | None, work: DeviceMemory | None, lwork: int, info: DeviceMemory) -> None:
     """cusolverStatus_t cusolverDnSorgqr(cusolverDnHandle_t handle, int m, int n, int k, float *A,
         int lda, const float *tau, float *work, int lwork, int *info)
 
@@ -954,100 +501,27 @@ def cusolverDnSorgqr(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnSorgqr(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnSorgqr(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnSorgqr(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT32.accept(k, "cusolverDnSorgqr(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnSorgqr(lda)")
-    if _type(lwork) is not int or not 0 <= lwork < 0x20000000:
-        lwork = _s.INT32.accept(lwork, "cusolverDnSorgqr(lwork)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cusolverDnSorgqr(A)", "f4", (lda,), writable=True
-        )
-    c_tau: Any = tau
-    if getattr(c_tau, "_element", None) != "f4" or not c_tau._resource.live:
-        c_tau = _elements.typed_device(_s.unless_empty(tau), "cusolverDnSorgqr(tau)", "f4")
-    c_work: Any = work
-    if getattr(c_work, "_element", None) != "f4" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(
-            _s.unless_empty(work), "cusolverDnSorgqr(work)", "f4", writable=True
-        )
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(info, "cusolverDnSorgqr(info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnSorgqr(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnSorgqr(handle)")
-    if (_needed := _math_rules.matrix(m, n, lda) * 4) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnSorgqr(A)")
-    if (_needed := _math_rules.vector(k) * 4) > c_tau._nbytes:
-        c_tau._require(_needed, "cusolverDnSorgqr(tau)")
-    if (_needed := _math_rules.vector(lwork) * 4) > c_work._nbytes:
-        c_work._require(_needed, "cusolverDnSorgqr(work)")
-    if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cusolverDnSorgqr(info)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnSorgqr(handle)")
+    m = _s.INT32.accept(m, "cusolverDnSorgqr(m)")
+    n = _s.INT32.accept(n, "cusolverDnSorgqr(n)")
+    k = _s.INT32.accept(k, "cusolverDnSorgqr(k)")
+    lda = _s.INT32.accept(lda, "cusolverDnSorgqr(lda)")
+    lwork = _s.INT32.accept(lwork, "cusolverDnSorgqr(lwork)")
+    A = _s.typed_device(A, "cusolverDnSorgqr(A)", "f4", _math_rules.matrix(m, n, lda), steps=(lda,), writable=True, empty=True)
+    tau = _s.typed_device(tau, "cusolverDnSorgqr(tau)", "f4", _math_rules.vector(k), empty=True)
+    work = _s.typed_device(work, "cusolverDnSorgqr(work)", "f4", _math_rules.vector(lwork), writable=True, empty=True)
+    info = _s.typed_device(info, "cusolverDnSorgqr(info)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnSorgqr",
-        _lib.cusolverDnSorgqr_bufferSize,
-        handle._address,
-        m,
-        n,
-        k,
-        c_A._address,
-        lda,
-        c_tau._address,
-        _asked_lwork,
-    )
-    _buffer_rules.require_workspace(
-        c_work._plain(), _asked_lwork[0], "cusolverDnSorgqr(work)", unit=4, told=lwork
-    )
-    _status = _lib.cusolverDnSorgqr(
-        handle._address,
-        m,
-        n,
-        k,
-        c_A._address,
-        lda,
-        c_tau._address,
-        c_work._address,
-        lwork,
-        c_info._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnSorgqr", _lib.cusolverDnSorgqr_bufferSize, handle.raw, m, n, k, A.raw, lda, tau.raw, _asked_lwork)
+    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnSorgqr(work)", unit=4, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnSorgqr(handle)"), "cusolverDnSorgqr", reads=(tau,), writes=(handle, A, work, info))
+    _status = _lib.cusolverDnSorgqr(handle.raw, m, n, k, A.raw, lda, tau.raw, work.raw, lwork, info.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnSorgqr")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_tau._resource.noted is not _lane
-        or c_work._resource.noted is not _lane
-        or c_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_tau, c_work, c_info)
-    else:
-        _lane.dirty = True
 
 
-def cusolverDnDorgqr(
-    handle: cusolverDnHandle_t,
-    m: int,
-    n: int,
-    k: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    tau: _s.DeviceMemory | None,
-    work: _s.DeviceMemory | None,
-    lwork: int,
-    info: _s.DeviceMemory,
-) -> None:
+def cusolverDnDorgqr(handle: cusolverDnHandle_t, m: int, n: int, k: int, A: DeviceMemory | None, lda: int, tau: DeviceMemory | None, work: DeviceMemory | None, lwork: int, info: DeviceMemory) -> None:
     """cusolverStatus_t cusolverDnDorgqr(cusolverDnHandle_t handle, int m, int n, int k, double *A,
         int lda, const double *tau, double *work, int lwork, int *info)
 
@@ -1065,100 +539,27 @@ def cusolverDnDorgqr(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnDorgqr(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnDorgqr(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnDorgqr(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT32.accept(k, "cusolverDnDorgqr(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnDorgqr(lda)")
-    if _type(lwork) is not int or not 0 <= lwork < 0x20000000:
-        lwork = _s.INT32.accept(lwork, "cusolverDnDorgqr(lwork)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cusolverDnDorgqr(A)", "f8", (lda,), writable=True
-        )
-    c_tau: Any = tau
-    if getattr(c_tau, "_element", None) != "f8" or not c_tau._resource.live:
-        c_tau = _elements.typed_device(_s.unless_empty(tau), "cusolverDnDorgqr(tau)", "f8")
-    c_work: Any = work
-    if getattr(c_work, "_element", None) != "f8" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(
-            _s.unless_empty(work), "cusolverDnDorgqr(work)", "f8", writable=True
-        )
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(info, "cusolverDnDorgqr(info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnDorgqr(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnDorgqr(handle)")
-    if (_needed := _math_rules.matrix(m, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnDorgqr(A)")
-    if (_needed := _math_rules.vector(k) * 8) > c_tau._nbytes:
-        c_tau._require(_needed, "cusolverDnDorgqr(tau)")
-    if (_needed := _math_rules.vector(lwork) * 8) > c_work._nbytes:
-        c_work._require(_needed, "cusolverDnDorgqr(work)")
-    if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cusolverDnDorgqr(info)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnDorgqr(handle)")
+    m = _s.INT32.accept(m, "cusolverDnDorgqr(m)")
+    n = _s.INT32.accept(n, "cusolverDnDorgqr(n)")
+    k = _s.INT32.accept(k, "cusolverDnDorgqr(k)")
+    lda = _s.INT32.accept(lda, "cusolverDnDorgqr(lda)")
+    lwork = _s.INT32.accept(lwork, "cusolverDnDorgqr(lwork)")
+    A = _s.typed_device(A, "cusolverDnDorgqr(A)", "f8", _math_rules.matrix(m, n, lda), steps=(lda,), writable=True, empty=True)
+    tau = _s.typed_device(tau, "cusolverDnDorgqr(tau)", "f8", _math_rules.vector(k), empty=True)
+    work = _s.typed_device(work, "cusolverDnDorgqr(work)", "f8", _math_rules.vector(lwork), writable=True, empty=True)
+    info = _s.typed_device(info, "cusolverDnDorgqr(info)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnDorgqr",
-        _lib.cusolverDnDorgqr_bufferSize,
-        handle._address,
-        m,
-        n,
-        k,
-        c_A._address,
-        lda,
-        c_tau._address,
-        _asked_lwork,
-    )
-    _buffer_rules.require_workspace(
-        c_work._plain(), _asked_lwork[0], "cusolverDnDorgqr(work)", unit=8, told=lwork
-    )
-    _status = _lib.cusolverDnDorgqr(
-        handle._address,
-        m,
-        n,
-        k,
-        c_A._address,
-        lda,
-        c_tau._address,
-        c_work._address,
-        lwork,
-        c_info._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnDorgqr", _lib.cusolverDnDorgqr_bufferSize, handle.raw, m, n, k, A.raw, lda, tau.raw, _asked_lwork)
+    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnDorgqr(work)", unit=8, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnDorgqr(handle)"), "cusolverDnDorgqr", reads=(tau,), writes=(handle, A, work, info))
+    _status = _lib.cusolverDnDorgqr(handle.raw, m, n, k, A.raw, lda, tau.raw, work.raw, lwork, info.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnDorgqr")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_tau._resource.noted is not _lane
-        or c_work._resource.noted is not _lane
-        or c_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_tau, c_work, c_info)
-    else:
-        _lane.dirty = True
 
 
-def cusolverDnCungqr(
-    handle: cusolverDnHandle_t,
-    m: int,
-    n: int,
-    k: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    tau: _s.DeviceMemory | None,
-    work: _s.DeviceMemory | None,
-    lwork: int,
-    info: _s.DeviceMemory,
-) -> None:
+def cusolverDnCungqr(handle: cusolverDnHandle_t, m: int, n: int, k: int, A: DeviceMemory | None, lda: int, tau: DeviceMemory | None, work: DeviceMemory | None, lwork: int, info: DeviceMemory) -> None:
     """cusolverStatus_t cusolverDnCungqr(cusolverDnHandle_t handle, int m, int n, int k, cuComplex
         *A, int lda, const cuComplex *tau, cuComplex *work, int lwork, int *info)
 
@@ -1176,100 +577,27 @@ def cusolverDnCungqr(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnCungqr(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnCungqr(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnCungqr(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT32.accept(k, "cusolverDnCungqr(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnCungqr(lda)")
-    if _type(lwork) is not int or not 0 <= lwork < 0x20000000:
-        lwork = _s.INT32.accept(lwork, "cusolverDnCungqr(lwork)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cusolverDnCungqr(A)", "c8", (lda,), writable=True
-        )
-    c_tau: Any = tau
-    if getattr(c_tau, "_element", None) != "c8" or not c_tau._resource.live:
-        c_tau = _elements.typed_device(_s.unless_empty(tau), "cusolverDnCungqr(tau)", "c8")
-    c_work: Any = work
-    if getattr(c_work, "_element", None) != "c8" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(
-            _s.unless_empty(work), "cusolverDnCungqr(work)", "c8", writable=True
-        )
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(info, "cusolverDnCungqr(info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnCungqr(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnCungqr(handle)")
-    if (_needed := _math_rules.matrix(m, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnCungqr(A)")
-    if (_needed := _math_rules.vector(k) * 8) > c_tau._nbytes:
-        c_tau._require(_needed, "cusolverDnCungqr(tau)")
-    if (_needed := _math_rules.vector(lwork) * 8) > c_work._nbytes:
-        c_work._require(_needed, "cusolverDnCungqr(work)")
-    if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cusolverDnCungqr(info)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnCungqr(handle)")
+    m = _s.INT32.accept(m, "cusolverDnCungqr(m)")
+    n = _s.INT32.accept(n, "cusolverDnCungqr(n)")
+    k = _s.INT32.accept(k, "cusolverDnCungqr(k)")
+    lda = _s.INT32.accept(lda, "cusolverDnCungqr(lda)")
+    lwork = _s.INT32.accept(lwork, "cusolverDnCungqr(lwork)")
+    A = _s.typed_device(A, "cusolverDnCungqr(A)", "c8", _math_rules.matrix(m, n, lda), steps=(lda,), writable=True, empty=True)
+    tau = _s.typed_device(tau, "cusolverDnCungqr(tau)", "c8", _math_rules.vector(k), empty=True)
+    work = _s.typed_device(work, "cusolverDnCungqr(work)", "c8", _math_rules.vector(lwork), writable=True, empty=True)
+    info = _s.typed_device(info, "cusolverDnCungqr(info)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnCungqr",
-        _lib.cusolverDnCungqr_bufferSize,
-        handle._address,
-        m,
-        n,
-        k,
-        c_A._address,
-        lda,
-        c_tau._address,
-        _asked_lwork,
-    )
-    _buffer_rules.require_workspace(
-        c_work._plain(), _asked_lwork[0], "cusolverDnCungqr(work)", unit=8, told=lwork
-    )
-    _status = _lib.cusolverDnCungqr(
-        handle._address,
-        m,
-        n,
-        k,
-        c_A._address,
-        lda,
-        c_tau._address,
-        c_work._address,
-        lwork,
-        c_info._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnCungqr", _lib.cusolverDnCungqr_bufferSize, handle.raw, m, n, k, A.raw, lda, tau.raw, _asked_lwork)
+    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnCungqr(work)", unit=8, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnCungqr(handle)"), "cusolverDnCungqr", reads=(tau,), writes=(handle, A, work, info))
+    _status = _lib.cusolverDnCungqr(handle.raw, m, n, k, A.raw, lda, tau.raw, work.raw, lwork, info.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnCungqr")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_tau._resource.noted is not _lane
-        or c_work._resource.noted is not _lane
-        or c_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_tau, c_work, c_info)
-    else:
-        _lane.dirty = True
 
 
-def cusolverDnZungqr(
-    handle: cusolverDnHandle_t,
-    m: int,
-    n: int,
-    k: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    tau: _s.DeviceMemory | None,
-    work: _s.DeviceMemory | None,
-    lwork: int,
-    info: _s.DeviceMemory,
-) -> None:
+def cusolverDnZungqr(handle: cusolverDnHandle_t, m: int, n: int, k: int, A: DeviceMemory | None, lda: int, tau: DeviceMemory | None, work: DeviceMemory | None, lwork: int, info: DeviceMemory) -> None:
     """cusolverStatus_t cusolverDnZungqr(cusolverDnHandle_t handle, int m, int n, int k,
         cuDoubleComplex *A, int lda, const cuDoubleComplex *tau, cuDoubleComplex *work, int lwork,
         int *info)
@@ -1288,86 +616,24 @@ def cusolverDnZungqr(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnZungqr(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnZungqr(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnZungqr(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT32.accept(k, "cusolverDnZungqr(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnZungqr(lda)")
-    if _type(lwork) is not int or not 0 <= lwork < 0x20000000:
-        lwork = _s.INT32.accept(lwork, "cusolverDnZungqr(lwork)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cusolverDnZungqr(A)", "c16", (lda,), writable=True
-        )
-    c_tau: Any = tau
-    if getattr(c_tau, "_element", None) != "c16" or not c_tau._resource.live:
-        c_tau = _elements.typed_device(_s.unless_empty(tau), "cusolverDnZungqr(tau)", "c16")
-    c_work: Any = work
-    if getattr(c_work, "_element", None) != "c16" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(
-            _s.unless_empty(work), "cusolverDnZungqr(work)", "c16", writable=True
-        )
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(info, "cusolverDnZungqr(info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnZungqr(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnZungqr(handle)")
-    if (_needed := _math_rules.matrix(m, n, lda) * 16) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnZungqr(A)")
-    if (_needed := _math_rules.vector(k) * 16) > c_tau._nbytes:
-        c_tau._require(_needed, "cusolverDnZungqr(tau)")
-    if (_needed := _math_rules.vector(lwork) * 16) > c_work._nbytes:
-        c_work._require(_needed, "cusolverDnZungqr(work)")
-    if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cusolverDnZungqr(info)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnZungqr(handle)")
+    m = _s.INT32.accept(m, "cusolverDnZungqr(m)")
+    n = _s.INT32.accept(n, "cusolverDnZungqr(n)")
+    k = _s.INT32.accept(k, "cusolverDnZungqr(k)")
+    lda = _s.INT32.accept(lda, "cusolverDnZungqr(lda)")
+    lwork = _s.INT32.accept(lwork, "cusolverDnZungqr(lwork)")
+    A = _s.typed_device(A, "cusolverDnZungqr(A)", "c16", _math_rules.matrix(m, n, lda), steps=(lda,), writable=True, empty=True)
+    tau = _s.typed_device(tau, "cusolverDnZungqr(tau)", "c16", _math_rules.vector(k), empty=True)
+    work = _s.typed_device(work, "cusolverDnZungqr(work)", "c16", _math_rules.vector(lwork), writable=True, empty=True)
+    info = _s.typed_device(info, "cusolverDnZungqr(info)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnZungqr",
-        _lib.cusolverDnZungqr_bufferSize,
-        handle._address,
-        m,
-        n,
-        k,
-        c_A._address,
-        lda,
-        c_tau._address,
-        _asked_lwork,
-    )
-    _buffer_rules.require_workspace(
-        c_work._plain(), _asked_lwork[0], "cusolverDnZungqr(work)", unit=16, told=lwork
-    )
-    _status = _lib.cusolverDnZungqr(
-        handle._address,
-        m,
-        n,
-        k,
-        c_A._address,
-        lda,
-        c_tau._address,
-        c_work._address,
-        lwork,
-        c_info._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnZungqr", _lib.cusolverDnZungqr_bufferSize, handle.raw, m, n, k, A.raw, lda, tau.raw, _asked_lwork)
+    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnZungqr(work)", unit=16, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnZungqr(handle)"), "cusolverDnZungqr", reads=(tau,), writes=(handle, A, work, info))
+    _status = _lib.cusolverDnZungqr(handle.raw, m, n, k, A.raw, lda, tau.raw, work.raw, lwork, info.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnZungqr")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_tau._resource.noted is not _lane
-        or c_work._resource.noted is not _lane
-        or c_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_tau, c_work, c_info)
-    else:
-        _lane.dirty = True
 
 
 def cusolverDnSormqr_bufferSize(
@@ -1377,10 +643,10 @@ def cusolverDnSormqr_bufferSize(
     m: int,
     n: int,
     k: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    tau: _s.DeviceMemory | None,
-    C: _s.DeviceMemory | None,
+    tau: DeviceMemory | None,
+    C: DeviceMemory | None,
     ldc: int,
 ) -> int:
     """cusolverStatus_t cusolverDnSormqr_bufferSize(cusolverDnHandle_t handle, cublasSideMode_t side,
@@ -1402,48 +668,19 @@ def cusolverDnSormqr_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnSormqr_bufferSize(handle)")
-    if _type(side) is not cublasSideMode_t:
-        side = cublasSideMode_t._accept(side, "cusolverDnSormqr_bufferSize(side)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cusolverDnSormqr_bufferSize(trans)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnSormqr_bufferSize(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnSormqr_bufferSize(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT32.accept(k, "cusolverDnSormqr_bufferSize(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnSormqr_bufferSize(lda)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT32.accept(ldc, "cusolverDnSormqr_bufferSize(ldc)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnSormqr_bufferSize(handle)")
+    side = _s.member(cublasSideMode_t, side, "cusolverDnSormqr_bufferSize(side)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cusolverDnSormqr_bufferSize(trans)", _s.UINT32)
+    m = _s.INT32.accept(m, "cusolverDnSormqr_bufferSize(m)")
+    n = _s.INT32.accept(n, "cusolverDnSormqr_bufferSize(n)")
+    k = _s.INT32.accept(k, "cusolverDnSormqr_bufferSize(k)")
+    lda = _s.INT32.accept(lda, "cusolverDnSormqr_bufferSize(lda)")
+    ldc = _s.INT32.accept(ldc, "cusolverDnSormqr_bufferSize(ldc)")
     c_lwork = _s.new_cell(_s.INT32.cell)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cusolverDnSormqr_bufferSize(A)", "f4", None, nullable=True)
-    c_tau: Any = tau
-    if getattr(c_tau, "_element", None) != "f4" or not c_tau._resource.live:
-        c_tau = _elements.typed_device(
-            tau, "cusolverDnSormqr_bufferSize(tau)", "f4", None, nullable=True
-        )
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "f4" or not c_C._resource.live:
-        c_C = _elements.typed_device(C, "cusolverDnSormqr_bufferSize(C)", "f4", None, nullable=True)
-    _status = _lib.cusolverDnSormqr_bufferSize(
-        handle._address,
-        side,
-        trans,
-        m,
-        n,
-        k,
-        c_A._address,
-        lda,
-        c_tau._address,
-        c_C._address,
-        ldc,
-        c_lwork,
-    )
+    A = _s.typed_device(A, "cusolverDnSormqr_bufferSize(A)", "f4", steps=None, nullable=True)
+    tau = _s.typed_device(tau, "cusolverDnSormqr_bufferSize(tau)", "f4", steps=None, nullable=True)
+    C = _s.typed_device(C, "cusolverDnSormqr_bufferSize(C)", "f4", steps=None, nullable=True)
+    _status = _lib.cusolverDnSormqr_bufferSize(handle.raw, side, trans, m, n, k, A.raw, lda, tau.raw, C.raw, ldc, c_lwork)
     if _status:
         raise _library.error(_status, "cusolverDnSormqr_bufferSize")
     lwork = c_lwork[0]
@@ -1457,10 +694,10 @@ def cusolverDnDormqr_bufferSize(
     m: int,
     n: int,
     k: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    tau: _s.DeviceMemory | None,
-    C: _s.DeviceMemory | None,
+    tau: DeviceMemory | None,
+    C: DeviceMemory | None,
     ldc: int,
 ) -> int:
     """cusolverStatus_t cusolverDnDormqr_bufferSize(cusolverDnHandle_t handle, cublasSideMode_t side,
@@ -1482,48 +719,19 @@ def cusolverDnDormqr_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnDormqr_bufferSize(handle)")
-    if _type(side) is not cublasSideMode_t:
-        side = cublasSideMode_t._accept(side, "cusolverDnDormqr_bufferSize(side)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cusolverDnDormqr_bufferSize(trans)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnDormqr_bufferSize(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnDormqr_bufferSize(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT32.accept(k, "cusolverDnDormqr_bufferSize(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnDormqr_bufferSize(lda)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT32.accept(ldc, "cusolverDnDormqr_bufferSize(ldc)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnDormqr_bufferSize(handle)")
+    side = _s.member(cublasSideMode_t, side, "cusolverDnDormqr_bufferSize(side)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cusolverDnDormqr_bufferSize(trans)", _s.UINT32)
+    m = _s.INT32.accept(m, "cusolverDnDormqr_bufferSize(m)")
+    n = _s.INT32.accept(n, "cusolverDnDormqr_bufferSize(n)")
+    k = _s.INT32.accept(k, "cusolverDnDormqr_bufferSize(k)")
+    lda = _s.INT32.accept(lda, "cusolverDnDormqr_bufferSize(lda)")
+    ldc = _s.INT32.accept(ldc, "cusolverDnDormqr_bufferSize(ldc)")
     c_lwork = _s.new_cell(_s.INT32.cell)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cusolverDnDormqr_bufferSize(A)", "f8", None, nullable=True)
-    c_tau: Any = tau
-    if getattr(c_tau, "_element", None) != "f8" or not c_tau._resource.live:
-        c_tau = _elements.typed_device(
-            tau, "cusolverDnDormqr_bufferSize(tau)", "f8", None, nullable=True
-        )
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "f8" or not c_C._resource.live:
-        c_C = _elements.typed_device(C, "cusolverDnDormqr_bufferSize(C)", "f8", None, nullable=True)
-    _status = _lib.cusolverDnDormqr_bufferSize(
-        handle._address,
-        side,
-        trans,
-        m,
-        n,
-        k,
-        c_A._address,
-        lda,
-        c_tau._address,
-        c_C._address,
-        ldc,
-        c_lwork,
-    )
+    A = _s.typed_device(A, "cusolverDnDormqr_bufferSize(A)", "f8", steps=None, nullable=True)
+    tau = _s.typed_device(tau, "cusolverDnDormqr_bufferSize(tau)", "f8", steps=None, nullable=True)
+    C = _s.typed_device(C, "cusolverDnDormqr_bufferSize(C)", "f8", steps=None, nullable=True)
+    _status = _lib.cusolverDnDormqr_bufferSize(handle.raw, side, trans, m, n, k, A.raw, lda, tau.raw, C.raw, ldc, c_lwork)
     if _status:
         raise _library.error(_status, "cusolverDnDormqr_bufferSize")
     lwork = c_lwork[0]
@@ -1537,10 +745,10 @@ def cusolverDnCunmqr_bufferSize(
     m: int,
     n: int,
     k: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    tau: _s.DeviceMemory | None,
-    C: _s.DeviceMemory | None,
+    tau: DeviceMemory | None,
+    C: DeviceMemory | None,
     ldc: int,
 ) -> int:
     """cusolverStatus_t cusolverDnCunmqr_bufferSize(cusolverDnHandle_t handle, cublasSideMode_t side,
@@ -1562,48 +770,19 @@ def cusolverDnCunmqr_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnCunmqr_bufferSize(handle)")
-    if _type(side) is not cublasSideMode_t:
-        side = cublasSideMode_t._accept(side, "cusolverDnCunmqr_bufferSize(side)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cusolverDnCunmqr_bufferSize(trans)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnCunmqr_bufferSize(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnCunmqr_bufferSize(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT32.accept(k, "cusolverDnCunmqr_bufferSize(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnCunmqr_bufferSize(lda)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT32.accept(ldc, "cusolverDnCunmqr_bufferSize(ldc)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnCunmqr_bufferSize(handle)")
+    side = _s.member(cublasSideMode_t, side, "cusolverDnCunmqr_bufferSize(side)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cusolverDnCunmqr_bufferSize(trans)", _s.UINT32)
+    m = _s.INT32.accept(m, "cusolverDnCunmqr_bufferSize(m)")
+    n = _s.INT32.accept(n, "cusolverDnCunmqr_bufferSize(n)")
+    k = _s.INT32.accept(k, "cusolverDnCunmqr_bufferSize(k)")
+    lda = _s.INT32.accept(lda, "cusolverDnCunmqr_bufferSize(lda)")
+    ldc = _s.INT32.accept(ldc, "cusolverDnCunmqr_bufferSize(ldc)")
     c_lwork = _s.new_cell(_s.INT32.cell)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cusolverDnCunmqr_bufferSize(A)", "c8", None, nullable=True)
-    c_tau: Any = tau
-    if getattr(c_tau, "_element", None) != "c8" or not c_tau._resource.live:
-        c_tau = _elements.typed_device(
-            tau, "cusolverDnCunmqr_bufferSize(tau)", "c8", None, nullable=True
-        )
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live:
-        c_C = _elements.typed_device(C, "cusolverDnCunmqr_bufferSize(C)", "c8", None, nullable=True)
-    _status = _lib.cusolverDnCunmqr_bufferSize(
-        handle._address,
-        side,
-        trans,
-        m,
-        n,
-        k,
-        c_A._address,
-        lda,
-        c_tau._address,
-        c_C._address,
-        ldc,
-        c_lwork,
-    )
+    A = _s.typed_device(A, "cusolverDnCunmqr_bufferSize(A)", "c8", steps=None, nullable=True)
+    tau = _s.typed_device(tau, "cusolverDnCunmqr_bufferSize(tau)", "c8", steps=None, nullable=True)
+    C = _s.typed_device(C, "cusolverDnCunmqr_bufferSize(C)", "c8", steps=None, nullable=True)
+    _status = _lib.cusolverDnCunmqr_bufferSize(handle.raw, side, trans, m, n, k, A.raw, lda, tau.raw, C.raw, ldc, c_lwork)
     if _status:
         raise _library.error(_status, "cusolverDnCunmqr_bufferSize")
     lwork = c_lwork[0]
@@ -1617,10 +796,10 @@ def cusolverDnZunmqr_bufferSize(
     m: int,
     n: int,
     k: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    tau: _s.DeviceMemory | None,
-    C: _s.DeviceMemory | None,
+    tau: DeviceMemory | None,
+    C: DeviceMemory | None,
     ldc: int,
 ) -> int:
     """cusolverStatus_t cusolverDnZunmqr_bufferSize(cusolverDnHandle_t handle, cublasSideMode_t side,
@@ -1642,52 +821,19 @@ def cusolverDnZunmqr_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnZunmqr_bufferSize(handle)")
-    if _type(side) is not cublasSideMode_t:
-        side = cublasSideMode_t._accept(side, "cusolverDnZunmqr_bufferSize(side)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cusolverDnZunmqr_bufferSize(trans)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnZunmqr_bufferSize(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnZunmqr_bufferSize(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT32.accept(k, "cusolverDnZunmqr_bufferSize(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnZunmqr_bufferSize(lda)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT32.accept(ldc, "cusolverDnZunmqr_bufferSize(ldc)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnZunmqr_bufferSize(handle)")
+    side = _s.member(cublasSideMode_t, side, "cusolverDnZunmqr_bufferSize(side)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cusolverDnZunmqr_bufferSize(trans)", _s.UINT32)
+    m = _s.INT32.accept(m, "cusolverDnZunmqr_bufferSize(m)")
+    n = _s.INT32.accept(n, "cusolverDnZunmqr_bufferSize(n)")
+    k = _s.INT32.accept(k, "cusolverDnZunmqr_bufferSize(k)")
+    lda = _s.INT32.accept(lda, "cusolverDnZunmqr_bufferSize(lda)")
+    ldc = _s.INT32.accept(ldc, "cusolverDnZunmqr_bufferSize(ldc)")
     c_lwork = _s.new_cell(_s.INT32.cell)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(
-            A, "cusolverDnZunmqr_bufferSize(A)", "c16", None, nullable=True
-        )
-    c_tau: Any = tau
-    if getattr(c_tau, "_element", None) != "c16" or not c_tau._resource.live:
-        c_tau = _elements.typed_device(
-            tau, "cusolverDnZunmqr_bufferSize(tau)", "c16", None, nullable=True
-        )
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live:
-        c_C = _elements.typed_device(
-            C, "cusolverDnZunmqr_bufferSize(C)", "c16", None, nullable=True
-        )
-    _status = _lib.cusolverDnZunmqr_bufferSize(
-        handle._address,
-        side,
-        trans,
-        m,
-        n,
-        k,
-        c_A._address,
-        lda,
-        c_tau._address,
-        c_C._address,
-        ldc,
-        c_lwork,
-    )
+    A = _s.typed_device(A, "cusolverDnZunmqr_bufferSize(A)", "c16", steps=None, nullable=True)
+    tau = _s.typed_device(tau, "cusolverDnZunmqr_bufferSize(tau)", "c16", steps=None, nullable=True)
+    C = _s.typed_device(C, "cusolverDnZunmqr_bufferSize(C)", "c16", steps=None, nullable=True)
+    _status = _lib.cusolverDnZunmqr_bufferSize(handle.raw, side, trans, m, n, k, A.raw, lda, tau.raw, C.raw, ldc, c_lwork)
     if _status:
         raise _library.error(_status, "cusolverDnZunmqr_bufferSize")
     lwork = c_lwork[0]
@@ -1701,14 +847,14 @@ def cusolverDnSormqr(
     m: int,
     n: int,
     k: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    tau: _s.DeviceMemory | None,
-    C: _s.DeviceMemory | None,
+    tau: DeviceMemory | None,
+    C: DeviceMemory | None,
     ldc: int,
-    work: _s.DeviceMemory | None,
+    work: DeviceMemory | None,
     lwork: int,
-    devInfo: _s.DeviceMemory,
+    devInfo: DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnSormqr(cusolverDnHandle_t handle, cublasSideMode_t side,
         cublasOperation_t trans, int m, int n, int k, const float *A, int lda, const float *tau,
@@ -1733,112 +879,28 @@ def cusolverDnSormqr(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnSormqr(handle)")
-    if _type(side) is not cublasSideMode_t:
-        side = cublasSideMode_t._accept(side, "cusolverDnSormqr(side)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cusolverDnSormqr(trans)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnSormqr(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnSormqr(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT32.accept(k, "cusolverDnSormqr(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnSormqr(lda)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT32.accept(ldc, "cusolverDnSormqr(ldc)")
-    if _type(lwork) is not int or not 0 <= lwork < 0x20000000:
-        lwork = _s.INT32.accept(lwork, "cusolverDnSormqr(lwork)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cusolverDnSormqr(A)", "f4", (lda,))
-    c_tau: Any = tau
-    if getattr(c_tau, "_element", None) != "f4" or not c_tau._resource.live:
-        c_tau = _elements.typed_device(_s.unless_empty(tau), "cusolverDnSormqr(tau)", "f4")
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "f4" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cusolverDnSormqr(C)", "f4", (ldc,), writable=True
-        )
-    c_work: Any = work
-    if getattr(c_work, "_element", None) != "f4" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(
-            _s.unless_empty(work), "cusolverDnSormqr(work)", "f4", writable=True
-        )
-    c_devInfo: Any = devInfo
-    if (
-        getattr(c_devInfo, "_element", None) != "i4"
-        or not c_devInfo._resource.live
-        or c_devInfo._readonly
-    ):
-        c_devInfo = _elements.typed_device(
-            devInfo, "cusolverDnSormqr(devInfo)", "i4", writable=True
-        )
-    _settings.require_parts(handle, "cusolverDnSormqr(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnSormqr(handle)")
-    if (_needed := _cusolver_rules.la_reflectors(side, m, n, k, lda) * 4) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnSormqr(A)")
-    if (_needed := _math_rules.vector(k) * 4) > c_tau._nbytes:
-        c_tau._require(_needed, "cusolverDnSormqr(tau)")
-    if (_needed := _math_rules.matrix(m, n, ldc) * 4) > c_C._nbytes:
-        c_C._require(_needed, "cusolverDnSormqr(C)")
-    if (_needed := _math_rules.vector(lwork) * 4) > c_work._nbytes:
-        c_work._require(_needed, "cusolverDnSormqr(work)")
-    if (_needed := _math_rules.vector(1) * 4) > c_devInfo._nbytes:
-        c_devInfo._require(_needed, "cusolverDnSormqr(devInfo)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnSormqr(handle)")
+    side = _s.member(cublasSideMode_t, side, "cusolverDnSormqr(side)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cusolverDnSormqr(trans)", _s.UINT32)
+    m = _s.INT32.accept(m, "cusolverDnSormqr(m)")
+    n = _s.INT32.accept(n, "cusolverDnSormqr(n)")
+    k = _s.INT32.accept(k, "cusolverDnSormqr(k)")
+    lda = _s.INT32.accept(lda, "cusolverDnSormqr(lda)")
+    ldc = _s.INT32.accept(ldc, "cusolverDnSormqr(ldc)")
+    lwork = _s.INT32.accept(lwork, "cusolverDnSormqr(lwork)")
+    A = _s.typed_device(A, "cusolverDnSormqr(A)", "f4", _cusolver_rules.la_reflectors(side, m, n, k, lda), steps=(lda,), empty=True)
+    tau = _s.typed_device(tau, "cusolverDnSormqr(tau)", "f4", _math_rules.vector(k), empty=True)
+    C = _s.typed_device(C, "cusolverDnSormqr(C)", "f4", _math_rules.matrix(m, n, ldc), steps=(ldc,), writable=True, empty=True)
+    work = _s.typed_device(work, "cusolverDnSormqr(work)", "f4", _math_rules.vector(lwork), writable=True, empty=True)
+    devInfo = _s.typed_device(devInfo, "cusolverDnSormqr(devInfo)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnSormqr",
-        _lib.cusolverDnSormqr_bufferSize,
-        handle._address,
-        side,
-        trans,
-        m,
-        n,
-        k,
-        c_A._address,
-        lda,
-        c_tau._address,
-        c_C._address,
-        ldc,
-        _asked_lwork,
-    )
-    _buffer_rules.require_workspace(
-        c_work._plain(), _asked_lwork[0], "cusolverDnSormqr(work)", unit=4, told=lwork
-    )
-    _status = _lib.cusolverDnSormqr(
-        handle._address,
-        side,
-        trans,
-        m,
-        n,
-        k,
-        c_A._address,
-        lda,
-        c_tau._address,
-        c_C._address,
-        ldc,
-        c_work._address,
-        lwork,
-        c_devInfo._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnSormqr", _lib.cusolverDnSormqr_bufferSize, handle.raw, side, trans, m, n, k, A.raw, lda, tau.raw, C.raw, ldc, _asked_lwork)
+    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnSormqr(work)", unit=4, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnSormqr(handle)"), "cusolverDnSormqr", reads=(A, tau), writes=(handle, C, work, devInfo))
+    _status = _lib.cusolverDnSormqr(handle.raw, side, trans, m, n, k, A.raw, lda, tau.raw, C.raw, ldc, work.raw, lwork, devInfo.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnSormqr")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_tau._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-        or c_work._resource.noted is not _lane
-        or c_devInfo._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_tau, c_C, c_work, c_devInfo)
-    else:
-        _lane.dirty = True
 
 
 def cusolverDnDormqr(
@@ -1848,14 +910,14 @@ def cusolverDnDormqr(
     m: int,
     n: int,
     k: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    tau: _s.DeviceMemory | None,
-    C: _s.DeviceMemory | None,
+    tau: DeviceMemory | None,
+    C: DeviceMemory | None,
     ldc: int,
-    work: _s.DeviceMemory | None,
+    work: DeviceMemory | None,
     lwork: int,
-    devInfo: _s.DeviceMemory,
+    devInfo: DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnDormqr(cusolverDnHandle_t handle, cublasSideMode_t side,
         cublasOperation_t trans, int m, int n, int k, const double *A, int lda, const double *tau,
@@ -1880,112 +942,28 @@ def cusolverDnDormqr(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnDormqr(handle)")
-    if _type(side) is not cublasSideMode_t:
-        side = cublasSideMode_t._accept(side, "cusolverDnDormqr(side)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cusolverDnDormqr(trans)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnDormqr(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnDormqr(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT32.accept(k, "cusolverDnDormqr(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnDormqr(lda)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT32.accept(ldc, "cusolverDnDormqr(ldc)")
-    if _type(lwork) is not int or not 0 <= lwork < 0x20000000:
-        lwork = _s.INT32.accept(lwork, "cusolverDnDormqr(lwork)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cusolverDnDormqr(A)", "f8", (lda,))
-    c_tau: Any = tau
-    if getattr(c_tau, "_element", None) != "f8" or not c_tau._resource.live:
-        c_tau = _elements.typed_device(_s.unless_empty(tau), "cusolverDnDormqr(tau)", "f8")
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "f8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cusolverDnDormqr(C)", "f8", (ldc,), writable=True
-        )
-    c_work: Any = work
-    if getattr(c_work, "_element", None) != "f8" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(
-            _s.unless_empty(work), "cusolverDnDormqr(work)", "f8", writable=True
-        )
-    c_devInfo: Any = devInfo
-    if (
-        getattr(c_devInfo, "_element", None) != "i4"
-        or not c_devInfo._resource.live
-        or c_devInfo._readonly
-    ):
-        c_devInfo = _elements.typed_device(
-            devInfo, "cusolverDnDormqr(devInfo)", "i4", writable=True
-        )
-    _settings.require_parts(handle, "cusolverDnDormqr(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnDormqr(handle)")
-    if (_needed := _cusolver_rules.la_reflectors(side, m, n, k, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnDormqr(A)")
-    if (_needed := _math_rules.vector(k) * 8) > c_tau._nbytes:
-        c_tau._require(_needed, "cusolverDnDormqr(tau)")
-    if (_needed := _math_rules.matrix(m, n, ldc) * 8) > c_C._nbytes:
-        c_C._require(_needed, "cusolverDnDormqr(C)")
-    if (_needed := _math_rules.vector(lwork) * 8) > c_work._nbytes:
-        c_work._require(_needed, "cusolverDnDormqr(work)")
-    if (_needed := _math_rules.vector(1) * 4) > c_devInfo._nbytes:
-        c_devInfo._require(_needed, "cusolverDnDormqr(devInfo)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnDormqr(handle)")
+    side = _s.member(cublasSideMode_t, side, "cusolverDnDormqr(side)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cusolverDnDormqr(trans)", _s.UINT32)
+    m = _s.INT32.accept(m, "cusolverDnDormqr(m)")
+    n = _s.INT32.accept(n, "cusolverDnDormqr(n)")
+    k = _s.INT32.accept(k, "cusolverDnDormqr(k)")
+    lda = _s.INT32.accept(lda, "cusolverDnDormqr(lda)")
+    ldc = _s.INT32.accept(ldc, "cusolverDnDormqr(ldc)")
+    lwork = _s.INT32.accept(lwork, "cusolverDnDormqr(lwork)")
+    A = _s.typed_device(A, "cusolverDnDormqr(A)", "f8", _cusolver_rules.la_reflectors(side, m, n, k, lda), steps=(lda,), empty=True)
+    tau = _s.typed_device(tau, "cusolverDnDormqr(tau)", "f8", _math_rules.vector(k), empty=True)
+    C = _s.typed_device(C, "cusolverDnDormqr(C)", "f8", _math_rules.matrix(m, n, ldc), steps=(ldc,), writable=True, empty=True)
+    work = _s.typed_device(work, "cusolverDnDormqr(work)", "f8", _math_rules.vector(lwork), writable=True, empty=True)
+    devInfo = _s.typed_device(devInfo, "cusolverDnDormqr(devInfo)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnDormqr",
-        _lib.cusolverDnDormqr_bufferSize,
-        handle._address,
-        side,
-        trans,
-        m,
-        n,
-        k,
-        c_A._address,
-        lda,
-        c_tau._address,
-        c_C._address,
-        ldc,
-        _asked_lwork,
-    )
-    _buffer_rules.require_workspace(
-        c_work._plain(), _asked_lwork[0], "cusolverDnDormqr(work)", unit=8, told=lwork
-    )
-    _status = _lib.cusolverDnDormqr(
-        handle._address,
-        side,
-        trans,
-        m,
-        n,
-        k,
-        c_A._address,
-        lda,
-        c_tau._address,
-        c_C._address,
-        ldc,
-        c_work._address,
-        lwork,
-        c_devInfo._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnDormqr", _lib.cusolverDnDormqr_bufferSize, handle.raw, side, trans, m, n, k, A.raw, lda, tau.raw, C.raw, ldc, _asked_lwork)
+    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnDormqr(work)", unit=8, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnDormqr(handle)"), "cusolverDnDormqr", reads=(A, tau), writes=(handle, C, work, devInfo))
+    _status = _lib.cusolverDnDormqr(handle.raw, side, trans, m, n, k, A.raw, lda, tau.raw, C.raw, ldc, work.raw, lwork, devInfo.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnDormqr")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_tau._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-        or c_work._resource.noted is not _lane
-        or c_devInfo._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_tau, c_C, c_work, c_devInfo)
-    else:
-        _lane.dirty = True
 
 
 def cusolverDnCunmqr(
@@ -1995,14 +973,14 @@ def cusolverDnCunmqr(
     m: int,
     n: int,
     k: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    tau: _s.DeviceMemory | None,
-    C: _s.DeviceMemory | None,
+    tau: DeviceMemory | None,
+    C: DeviceMemory | None,
     ldc: int,
-    work: _s.DeviceMemory | None,
+    work: DeviceMemory | None,
     lwork: int,
-    devInfo: _s.DeviceMemory,
+    devInfo: DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnCunmqr(cusolverDnHandle_t handle, cublasSideMode_t side,
         cublasOperation_t trans, int m, int n, int k, const cuComplex *A, int lda, const cuComplex
@@ -2027,112 +1005,28 @@ def cusolverDnCunmqr(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnCunmqr(handle)")
-    if _type(side) is not cublasSideMode_t:
-        side = cublasSideMode_t._accept(side, "cusolverDnCunmqr(side)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cusolverDnCunmqr(trans)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnCunmqr(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnCunmqr(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT32.accept(k, "cusolverDnCunmqr(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnCunmqr(lda)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT32.accept(ldc, "cusolverDnCunmqr(ldc)")
-    if _type(lwork) is not int or not 0 <= lwork < 0x20000000:
-        lwork = _s.INT32.accept(lwork, "cusolverDnCunmqr(lwork)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cusolverDnCunmqr(A)", "c8", (lda,))
-    c_tau: Any = tau
-    if getattr(c_tau, "_element", None) != "c8" or not c_tau._resource.live:
-        c_tau = _elements.typed_device(_s.unless_empty(tau), "cusolverDnCunmqr(tau)", "c8")
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cusolverDnCunmqr(C)", "c8", (ldc,), writable=True
-        )
-    c_work: Any = work
-    if getattr(c_work, "_element", None) != "c8" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(
-            _s.unless_empty(work), "cusolverDnCunmqr(work)", "c8", writable=True
-        )
-    c_devInfo: Any = devInfo
-    if (
-        getattr(c_devInfo, "_element", None) != "i4"
-        or not c_devInfo._resource.live
-        or c_devInfo._readonly
-    ):
-        c_devInfo = _elements.typed_device(
-            devInfo, "cusolverDnCunmqr(devInfo)", "i4", writable=True
-        )
-    _settings.require_parts(handle, "cusolverDnCunmqr(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnCunmqr(handle)")
-    if (_needed := _cusolver_rules.la_reflectors(side, m, n, k, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnCunmqr(A)")
-    if (_needed := _math_rules.vector(k) * 8) > c_tau._nbytes:
-        c_tau._require(_needed, "cusolverDnCunmqr(tau)")
-    if (_needed := _math_rules.matrix(m, n, ldc) * 8) > c_C._nbytes:
-        c_C._require(_needed, "cusolverDnCunmqr(C)")
-    if (_needed := _math_rules.vector(lwork) * 8) > c_work._nbytes:
-        c_work._require(_needed, "cusolverDnCunmqr(work)")
-    if (_needed := _math_rules.vector(1) * 4) > c_devInfo._nbytes:
-        c_devInfo._require(_needed, "cusolverDnCunmqr(devInfo)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnCunmqr(handle)")
+    side = _s.member(cublasSideMode_t, side, "cusolverDnCunmqr(side)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cusolverDnCunmqr(trans)", _s.UINT32)
+    m = _s.INT32.accept(m, "cusolverDnCunmqr(m)")
+    n = _s.INT32.accept(n, "cusolverDnCunmqr(n)")
+    k = _s.INT32.accept(k, "cusolverDnCunmqr(k)")
+    lda = _s.INT32.accept(lda, "cusolverDnCunmqr(lda)")
+    ldc = _s.INT32.accept(ldc, "cusolverDnCunmqr(ldc)")
+    lwork = _s.INT32.accept(lwork, "cusolverDnCunmqr(lwork)")
+    A = _s.typed_device(A, "cusolverDnCunmqr(A)", "c8", _cusolver_rules.la_reflectors(side, m, n, k, lda), steps=(lda,), empty=True)
+    tau = _s.typed_device(tau, "cusolverDnCunmqr(tau)", "c8", _math_rules.vector(k), empty=True)
+    C = _s.typed_device(C, "cusolverDnCunmqr(C)", "c8", _math_rules.matrix(m, n, ldc), steps=(ldc,), writable=True, empty=True)
+    work = _s.typed_device(work, "cusolverDnCunmqr(work)", "c8", _math_rules.vector(lwork), writable=True, empty=True)
+    devInfo = _s.typed_device(devInfo, "cusolverDnCunmqr(devInfo)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnCunmqr",
-        _lib.cusolverDnCunmqr_bufferSize,
-        handle._address,
-        side,
-        trans,
-        m,
-        n,
-        k,
-        c_A._address,
-        lda,
-        c_tau._address,
-        c_C._address,
-        ldc,
-        _asked_lwork,
-    )
-    _buffer_rules.require_workspace(
-        c_work._plain(), _asked_lwork[0], "cusolverDnCunmqr(work)", unit=8, told=lwork
-    )
-    _status = _lib.cusolverDnCunmqr(
-        handle._address,
-        side,
-        trans,
-        m,
-        n,
-        k,
-        c_A._address,
-        lda,
-        c_tau._address,
-        c_C._address,
-        ldc,
-        c_work._address,
-        lwork,
-        c_devInfo._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnCunmqr", _lib.cusolverDnCunmqr_bufferSize, handle.raw, side, trans, m, n, k, A.raw, lda, tau.raw, C.raw, ldc, _asked_lwork)
+    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnCunmqr(work)", unit=8, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnCunmqr(handle)"), "cusolverDnCunmqr", reads=(A, tau), writes=(handle, C, work, devInfo))
+    _status = _lib.cusolverDnCunmqr(handle.raw, side, trans, m, n, k, A.raw, lda, tau.raw, C.raw, ldc, work.raw, lwork, devInfo.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnCunmqr")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_tau._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-        or c_work._resource.noted is not _lane
-        or c_devInfo._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_tau, c_C, c_work, c_devInfo)
-    else:
-        _lane.dirty = True
 
 
 def cusolverDnZunmqr(
@@ -2142,14 +1036,14 @@ def cusolverDnZunmqr(
     m: int,
     n: int,
     k: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    tau: _s.DeviceMemory | None,
-    C: _s.DeviceMemory | None,
+    tau: DeviceMemory | None,
+    C: DeviceMemory | None,
     ldc: int,
-    work: _s.DeviceMemory | None,
+    work: DeviceMemory | None,
     lwork: int,
-    devInfo: _s.DeviceMemory,
+    devInfo: DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnZunmqr(cusolverDnHandle_t handle, cublasSideMode_t side,
         cublasOperation_t trans, int m, int n, int k, const cuDoubleComplex *A, int lda, const
@@ -2175,112 +1069,28 @@ def cusolverDnZunmqr(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnZunmqr(handle)")
-    if _type(side) is not cublasSideMode_t:
-        side = cublasSideMode_t._accept(side, "cusolverDnZunmqr(side)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cusolverDnZunmqr(trans)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnZunmqr(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnZunmqr(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT32.accept(k, "cusolverDnZunmqr(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnZunmqr(lda)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT32.accept(ldc, "cusolverDnZunmqr(ldc)")
-    if _type(lwork) is not int or not 0 <= lwork < 0x20000000:
-        lwork = _s.INT32.accept(lwork, "cusolverDnZunmqr(lwork)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cusolverDnZunmqr(A)", "c16", (lda,))
-    c_tau: Any = tau
-    if getattr(c_tau, "_element", None) != "c16" or not c_tau._resource.live:
-        c_tau = _elements.typed_device(_s.unless_empty(tau), "cusolverDnZunmqr(tau)", "c16")
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cusolverDnZunmqr(C)", "c16", (ldc,), writable=True
-        )
-    c_work: Any = work
-    if getattr(c_work, "_element", None) != "c16" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(
-            _s.unless_empty(work), "cusolverDnZunmqr(work)", "c16", writable=True
-        )
-    c_devInfo: Any = devInfo
-    if (
-        getattr(c_devInfo, "_element", None) != "i4"
-        or not c_devInfo._resource.live
-        or c_devInfo._readonly
-    ):
-        c_devInfo = _elements.typed_device(
-            devInfo, "cusolverDnZunmqr(devInfo)", "i4", writable=True
-        )
-    _settings.require_parts(handle, "cusolverDnZunmqr(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnZunmqr(handle)")
-    if (_needed := _cusolver_rules.la_reflectors(side, m, n, k, lda) * 16) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnZunmqr(A)")
-    if (_needed := _math_rules.vector(k) * 16) > c_tau._nbytes:
-        c_tau._require(_needed, "cusolverDnZunmqr(tau)")
-    if (_needed := _math_rules.matrix(m, n, ldc) * 16) > c_C._nbytes:
-        c_C._require(_needed, "cusolverDnZunmqr(C)")
-    if (_needed := _math_rules.vector(lwork) * 16) > c_work._nbytes:
-        c_work._require(_needed, "cusolverDnZunmqr(work)")
-    if (_needed := _math_rules.vector(1) * 4) > c_devInfo._nbytes:
-        c_devInfo._require(_needed, "cusolverDnZunmqr(devInfo)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnZunmqr(handle)")
+    side = _s.member(cublasSideMode_t, side, "cusolverDnZunmqr(side)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cusolverDnZunmqr(trans)", _s.UINT32)
+    m = _s.INT32.accept(m, "cusolverDnZunmqr(m)")
+    n = _s.INT32.accept(n, "cusolverDnZunmqr(n)")
+    k = _s.INT32.accept(k, "cusolverDnZunmqr(k)")
+    lda = _s.INT32.accept(lda, "cusolverDnZunmqr(lda)")
+    ldc = _s.INT32.accept(ldc, "cusolverDnZunmqr(ldc)")
+    lwork = _s.INT32.accept(lwork, "cusolverDnZunmqr(lwork)")
+    A = _s.typed_device(A, "cusolverDnZunmqr(A)", "c16", _cusolver_rules.la_reflectors(side, m, n, k, lda), steps=(lda,), empty=True)
+    tau = _s.typed_device(tau, "cusolverDnZunmqr(tau)", "c16", _math_rules.vector(k), empty=True)
+    C = _s.typed_device(C, "cusolverDnZunmqr(C)", "c16", _math_rules.matrix(m, n, ldc), steps=(ldc,), writable=True, empty=True)
+    work = _s.typed_device(work, "cusolverDnZunmqr(work)", "c16", _math_rules.vector(lwork), writable=True, empty=True)
+    devInfo = _s.typed_device(devInfo, "cusolverDnZunmqr(devInfo)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnZunmqr",
-        _lib.cusolverDnZunmqr_bufferSize,
-        handle._address,
-        side,
-        trans,
-        m,
-        n,
-        k,
-        c_A._address,
-        lda,
-        c_tau._address,
-        c_C._address,
-        ldc,
-        _asked_lwork,
-    )
-    _buffer_rules.require_workspace(
-        c_work._plain(), _asked_lwork[0], "cusolverDnZunmqr(work)", unit=16, told=lwork
-    )
-    _status = _lib.cusolverDnZunmqr(
-        handle._address,
-        side,
-        trans,
-        m,
-        n,
-        k,
-        c_A._address,
-        lda,
-        c_tau._address,
-        c_C._address,
-        ldc,
-        c_work._address,
-        lwork,
-        c_devInfo._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnZunmqr", _lib.cusolverDnZunmqr_bufferSize, handle.raw, side, trans, m, n, k, A.raw, lda, tau.raw, C.raw, ldc, _asked_lwork)
+    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnZunmqr(work)", unit=16, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnZunmqr(handle)"), "cusolverDnZunmqr", reads=(A, tau), writes=(handle, C, work, devInfo))
+    _status = _lib.cusolverDnZunmqr(handle.raw, side, trans, m, n, k, A.raw, lda, tau.raw, C.raw, ldc, work.raw, lwork, devInfo.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnZunmqr")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_tau._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-        or c_work._resource.noted is not _lane
-        or c_devInfo._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_tau, c_C, c_work, c_devInfo)
-    else:
-        _lane.dirty = True
 
 
 def cusolverDnSgebrd_bufferSize(handle: cusolverDnHandle_t, m: int, n: int) -> int:
@@ -2294,14 +1104,11 @@ def cusolverDnSgebrd_bufferSize(handle: cusolverDnHandle_t, m: int, n: int) -> i
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnSgebrd_bufferSize(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnSgebrd_bufferSize(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnSgebrd_bufferSize(n)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnSgebrd_bufferSize(handle)")
+    m = _s.INT32.accept(m, "cusolverDnSgebrd_bufferSize(m)")
+    n = _s.INT32.accept(n, "cusolverDnSgebrd_bufferSize(n)")
     c_Lwork = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cusolverDnSgebrd_bufferSize(handle._address, m, n, c_Lwork)
+    _status = _lib.cusolverDnSgebrd_bufferSize(handle.raw, m, n, c_Lwork)
     if _status:
         raise _library.error(_status, "cusolverDnSgebrd_bufferSize")
     Lwork = c_Lwork[0]
@@ -2319,14 +1126,11 @@ def cusolverDnDgebrd_bufferSize(handle: cusolverDnHandle_t, m: int, n: int) -> i
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnDgebrd_bufferSize(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnDgebrd_bufferSize(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnDgebrd_bufferSize(n)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnDgebrd_bufferSize(handle)")
+    m = _s.INT32.accept(m, "cusolverDnDgebrd_bufferSize(m)")
+    n = _s.INT32.accept(n, "cusolverDnDgebrd_bufferSize(n)")
     c_Lwork = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cusolverDnDgebrd_bufferSize(handle._address, m, n, c_Lwork)
+    _status = _lib.cusolverDnDgebrd_bufferSize(handle.raw, m, n, c_Lwork)
     if _status:
         raise _library.error(_status, "cusolverDnDgebrd_bufferSize")
     Lwork = c_Lwork[0]
@@ -2344,14 +1148,11 @@ def cusolverDnCgebrd_bufferSize(handle: cusolverDnHandle_t, m: int, n: int) -> i
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnCgebrd_bufferSize(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnCgebrd_bufferSize(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnCgebrd_bufferSize(n)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnCgebrd_bufferSize(handle)")
+    m = _s.INT32.accept(m, "cusolverDnCgebrd_bufferSize(m)")
+    n = _s.INT32.accept(n, "cusolverDnCgebrd_bufferSize(n)")
     c_Lwork = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cusolverDnCgebrd_bufferSize(handle._address, m, n, c_Lwork)
+    _status = _lib.cusolverDnCgebrd_bufferSize(handle.raw, m, n, c_Lwork)
     if _status:
         raise _library.error(_status, "cusolverDnCgebrd_bufferSize")
     Lwork = c_Lwork[0]
@@ -2369,14 +1170,11 @@ def cusolverDnZgebrd_bufferSize(handle: cusolverDnHandle_t, m: int, n: int) -> i
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnZgebrd_bufferSize(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnZgebrd_bufferSize(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnZgebrd_bufferSize(n)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnZgebrd_bufferSize(handle)")
+    m = _s.INT32.accept(m, "cusolverDnZgebrd_bufferSize(m)")
+    n = _s.INT32.accept(n, "cusolverDnZgebrd_bufferSize(n)")
     c_Lwork = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cusolverDnZgebrd_bufferSize(handle._address, m, n, c_Lwork)
+    _status = _lib.cusolverDnZgebrd_bufferSize(handle.raw, m, n, c_Lwork)
     if _status:
         raise _library.error(_status, "cusolverDnZgebrd_bufferSize")
     Lwork = c_Lwork[0]
@@ -2387,15 +1185,15 @@ def cusolverDnSgebrd(
     handle: cusolverDnHandle_t,
     m: int,
     n: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    D: _s.DeviceMemory | None,
-    E: _s.DeviceMemory | None,
-    TAUQ: _s.DeviceMemory | None,
-    TAUP: _s.DeviceMemory | None,
-    Work: _s.DeviceMemory | None,
+    D: DeviceMemory | None,
+    E: DeviceMemory | None,
+    TAUQ: DeviceMemory | None,
+    TAUP: DeviceMemory | None,
+    Work: DeviceMemory | None,
     Lwork: int,
-    devInfo: _s.DeviceMemory,
+    devInfo: DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnSgebrd(cusolverDnHandle_t handle, int m, int n, float *A, int lda,
         float *D, float *E, float *TAUQ, float *TAUP, float *Work, int Lwork, int *devInfo)
@@ -2416,126 +1214,42 @@ def cusolverDnSgebrd(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnSgebrd(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnSgebrd(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnSgebrd(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnSgebrd(lda)")
-    if _type(Lwork) is not int or not 0 <= Lwork < 0x20000000:
-        Lwork = _s.INT32.accept(Lwork, "cusolverDnSgebrd(Lwork)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cusolverDnSgebrd(A)", "f4", (lda,), writable=True
-        )
-    c_D: Any = D
-    if getattr(c_D, "_element", None) != "f4" or not c_D._resource.live or c_D._readonly:
-        c_D = _elements.typed_device(_s.unless_empty(D), "cusolverDnSgebrd(D)", "f4", writable=True)
-    c_E: Any = E
-    if getattr(c_E, "_element", None) != "f4" or not c_E._resource.live or c_E._readonly:
-        c_E = _elements.typed_device(_s.unless_empty(E), "cusolverDnSgebrd(E)", "f4", writable=True)
-    c_TAUQ: Any = TAUQ
-    if getattr(c_TAUQ, "_element", None) != "f4" or not c_TAUQ._resource.live or c_TAUQ._readonly:
-        c_TAUQ = _elements.typed_device(
-            _s.unless_empty(TAUQ), "cusolverDnSgebrd(TAUQ)", "f4", writable=True
-        )
-    c_TAUP: Any = TAUP
-    if getattr(c_TAUP, "_element", None) != "f4" or not c_TAUP._resource.live or c_TAUP._readonly:
-        c_TAUP = _elements.typed_device(
-            _s.unless_empty(TAUP), "cusolverDnSgebrd(TAUP)", "f4", writable=True
-        )
-    c_Work: Any = Work
-    if getattr(c_Work, "_element", None) != "f4" or not c_Work._resource.live or c_Work._readonly:
-        c_Work = _elements.typed_device(
-            _s.unless_empty(Work), "cusolverDnSgebrd(Work)", "f4", writable=True
-        )
-    c_devInfo: Any = devInfo
-    if (
-        getattr(c_devInfo, "_element", None) != "i4"
-        or not c_devInfo._resource.live
-        or c_devInfo._readonly
-    ):
-        c_devInfo = _elements.typed_device(
-            devInfo, "cusolverDnSgebrd(devInfo)", "i4", writable=True
-        )
-    _settings.require_parts(handle, "cusolverDnSgebrd(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnSgebrd(handle)")
-    if (_needed := _math_rules.matrix(m, n, lda) * 4) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnSgebrd(A)")
-    if (_needed := _cublas_rules.reflector_scales(m, n) * 4) > c_D._nbytes:
-        c_D._require(_needed, "cusolverDnSgebrd(D)")
-    if (_needed := _cusolver_rules.la_off_diagonal(m, n) * 4) > c_E._nbytes:
-        c_E._require(_needed, "cusolverDnSgebrd(E)")
-    if (_needed := _cublas_rules.reflector_scales(m, n) * 4) > c_TAUQ._nbytes:
-        c_TAUQ._require(_needed, "cusolverDnSgebrd(TAUQ)")
-    if (_needed := _cublas_rules.reflector_scales(m, n) * 4) > c_TAUP._nbytes:
-        c_TAUP._require(_needed, "cusolverDnSgebrd(TAUP)")
-    if (_needed := _math_rules.vector(Lwork) * 4) > c_Work._nbytes:
-        c_Work._require(_needed, "cusolverDnSgebrd(Work)")
-    if (_needed := _math_rules.vector(1) * 4) > c_devInfo._nbytes:
-        c_devInfo._require(_needed, "cusolverDnSgebrd(devInfo)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnSgebrd(handle)")
+    m = _s.INT32.accept(m, "cusolverDnSgebrd(m)")
+    n = _s.INT32.accept(n, "cusolverDnSgebrd(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnSgebrd(lda)")
+    Lwork = _s.INT32.accept(Lwork, "cusolverDnSgebrd(Lwork)")
+    A = _s.typed_device(A, "cusolverDnSgebrd(A)", "f4", _math_rules.matrix(m, n, lda), steps=(lda,), writable=True, empty=True)
+    D = _s.typed_device(D, "cusolverDnSgebrd(D)", "f4", _cublas_rules.reflector_scales(m, n), writable=True, empty=True)
+    E = _s.typed_device(E, "cusolverDnSgebrd(E)", "f4", _cusolver_rules.la_off_diagonal(m, n), writable=True, empty=True)
+    TAUQ = _s.typed_device(TAUQ, "cusolverDnSgebrd(TAUQ)", "f4", _cublas_rules.reflector_scales(m, n), writable=True, empty=True)
+    TAUP = _s.typed_device(TAUP, "cusolverDnSgebrd(TAUP)", "f4", _cublas_rules.reflector_scales(m, n), writable=True, empty=True)
+    Work = _s.typed_device(Work, "cusolverDnSgebrd(Work)", "f4", _math_rules.vector(Lwork), writable=True, empty=True)
+    devInfo = _s.typed_device(devInfo, "cusolverDnSgebrd(devInfo)", "i4", _math_rules.vector(1), writable=True)
     _cusolver_rules.la_not_empty(m, n, "cusolverDnSgebrd")
     _asked_Lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnSgebrd",
-        _lib.cusolverDnSgebrd_bufferSize,
-        handle._address,
-        m,
-        n,
-        _asked_Lwork,
-    )
-    _buffer_rules.require_workspace(
-        c_Work._plain(), _asked_Lwork[0], "cusolverDnSgebrd(Work)", unit=4, told=Lwork
-    )
-    _status = _lib.cusolverDnSgebrd(
-        handle._address,
-        m,
-        n,
-        c_A._address,
-        lda,
-        c_D._address,
-        c_E._address,
-        c_TAUQ._address,
-        c_TAUP._address,
-        c_Work._address,
-        Lwork,
-        c_devInfo._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnSgebrd", _lib.cusolverDnSgebrd_bufferSize, handle.raw, m, n, _asked_Lwork)
+    _workspaces_rules.require_workspace(Work, _asked_Lwork[0], "cusolverDnSgebrd(Work)", unit=4, told=Lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnSgebrd(handle)"), "cusolverDnSgebrd", writes=(handle, A, D, E, TAUQ, TAUP, Work, devInfo))
+    _status = _lib.cusolverDnSgebrd(handle.raw, m, n, A.raw, lda, D.raw, E.raw, TAUQ.raw, TAUP.raw, Work.raw, Lwork, devInfo.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnSgebrd")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_D._resource.noted is not _lane
-        or c_E._resource.noted is not _lane
-        or c_TAUQ._resource.noted is not _lane
-        or c_TAUP._resource.noted is not _lane
-        or c_Work._resource.noted is not _lane
-        or c_devInfo._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_D, c_E, c_TAUQ, c_TAUP, c_Work, c_devInfo)
-    else:
-        _lane.dirty = True
 
 
 def cusolverDnDgebrd(
     handle: cusolverDnHandle_t,
     m: int,
     n: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    D: _s.DeviceMemory | None,
-    E: _s.DeviceMemory | None,
-    TAUQ: _s.DeviceMemory | None,
-    TAUP: _s.DeviceMemory | None,
-    Work: _s.DeviceMemory | None,
+    D: DeviceMemory | None,
+    E: DeviceMemory | None,
+    TAUQ: DeviceMemory | None,
+    TAUP: DeviceMemory | None,
+    Work: DeviceMemory | None,
     Lwork: int,
-    devInfo: _s.DeviceMemory,
+    devInfo: DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnDgebrd(cusolverDnHandle_t handle, int m, int n, double *A, int lda,
         double *D, double *E, double *TAUQ, double *TAUP, double *Work, int Lwork, int *devInfo)
@@ -2556,126 +1270,42 @@ def cusolverDnDgebrd(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnDgebrd(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnDgebrd(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnDgebrd(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnDgebrd(lda)")
-    if _type(Lwork) is not int or not 0 <= Lwork < 0x20000000:
-        Lwork = _s.INT32.accept(Lwork, "cusolverDnDgebrd(Lwork)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cusolverDnDgebrd(A)", "f8", (lda,), writable=True
-        )
-    c_D: Any = D
-    if getattr(c_D, "_element", None) != "f8" or not c_D._resource.live or c_D._readonly:
-        c_D = _elements.typed_device(_s.unless_empty(D), "cusolverDnDgebrd(D)", "f8", writable=True)
-    c_E: Any = E
-    if getattr(c_E, "_element", None) != "f8" or not c_E._resource.live or c_E._readonly:
-        c_E = _elements.typed_device(_s.unless_empty(E), "cusolverDnDgebrd(E)", "f8", writable=True)
-    c_TAUQ: Any = TAUQ
-    if getattr(c_TAUQ, "_element", None) != "f8" or not c_TAUQ._resource.live or c_TAUQ._readonly:
-        c_TAUQ = _elements.typed_device(
-            _s.unless_empty(TAUQ), "cusolverDnDgebrd(TAUQ)", "f8", writable=True
-        )
-    c_TAUP: Any = TAUP
-    if getattr(c_TAUP, "_element", None) != "f8" or not c_TAUP._resource.live or c_TAUP._readonly:
-        c_TAUP = _elements.typed_device(
-            _s.unless_empty(TAUP), "cusolverDnDgebrd(TAUP)", "f8", writable=True
-        )
-    c_Work: Any = Work
-    if getattr(c_Work, "_element", None) != "f8" or not c_Work._resource.live or c_Work._readonly:
-        c_Work = _elements.typed_device(
-            _s.unless_empty(Work), "cusolverDnDgebrd(Work)", "f8", writable=True
-        )
-    c_devInfo: Any = devInfo
-    if (
-        getattr(c_devInfo, "_element", None) != "i4"
-        or not c_devInfo._resource.live
-        or c_devInfo._readonly
-    ):
-        c_devInfo = _elements.typed_device(
-            devInfo, "cusolverDnDgebrd(devInfo)", "i4", writable=True
-        )
-    _settings.require_parts(handle, "cusolverDnDgebrd(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnDgebrd(handle)")
-    if (_needed := _math_rules.matrix(m, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnDgebrd(A)")
-    if (_needed := _cublas_rules.reflector_scales(m, n) * 8) > c_D._nbytes:
-        c_D._require(_needed, "cusolverDnDgebrd(D)")
-    if (_needed := _cusolver_rules.la_off_diagonal(m, n) * 8) > c_E._nbytes:
-        c_E._require(_needed, "cusolverDnDgebrd(E)")
-    if (_needed := _cublas_rules.reflector_scales(m, n) * 8) > c_TAUQ._nbytes:
-        c_TAUQ._require(_needed, "cusolverDnDgebrd(TAUQ)")
-    if (_needed := _cublas_rules.reflector_scales(m, n) * 8) > c_TAUP._nbytes:
-        c_TAUP._require(_needed, "cusolverDnDgebrd(TAUP)")
-    if (_needed := _math_rules.vector(Lwork) * 8) > c_Work._nbytes:
-        c_Work._require(_needed, "cusolverDnDgebrd(Work)")
-    if (_needed := _math_rules.vector(1) * 4) > c_devInfo._nbytes:
-        c_devInfo._require(_needed, "cusolverDnDgebrd(devInfo)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnDgebrd(handle)")
+    m = _s.INT32.accept(m, "cusolverDnDgebrd(m)")
+    n = _s.INT32.accept(n, "cusolverDnDgebrd(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnDgebrd(lda)")
+    Lwork = _s.INT32.accept(Lwork, "cusolverDnDgebrd(Lwork)")
+    A = _s.typed_device(A, "cusolverDnDgebrd(A)", "f8", _math_rules.matrix(m, n, lda), steps=(lda,), writable=True, empty=True)
+    D = _s.typed_device(D, "cusolverDnDgebrd(D)", "f8", _cublas_rules.reflector_scales(m, n), writable=True, empty=True)
+    E = _s.typed_device(E, "cusolverDnDgebrd(E)", "f8", _cusolver_rules.la_off_diagonal(m, n), writable=True, empty=True)
+    TAUQ = _s.typed_device(TAUQ, "cusolverDnDgebrd(TAUQ)", "f8", _cublas_rules.reflector_scales(m, n), writable=True, empty=True)
+    TAUP = _s.typed_device(TAUP, "cusolverDnDgebrd(TAUP)", "f8", _cublas_rules.reflector_scales(m, n), writable=True, empty=True)
+    Work = _s.typed_device(Work, "cusolverDnDgebrd(Work)", "f8", _math_rules.vector(Lwork), writable=True, empty=True)
+    devInfo = _s.typed_device(devInfo, "cusolverDnDgebrd(devInfo)", "i4", _math_rules.vector(1), writable=True)
     _cusolver_rules.la_not_empty(m, n, "cusolverDnDgebrd")
     _asked_Lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnDgebrd",
-        _lib.cusolverDnDgebrd_bufferSize,
-        handle._address,
-        m,
-        n,
-        _asked_Lwork,
-    )
-    _buffer_rules.require_workspace(
-        c_Work._plain(), _asked_Lwork[0], "cusolverDnDgebrd(Work)", unit=8, told=Lwork
-    )
-    _status = _lib.cusolverDnDgebrd(
-        handle._address,
-        m,
-        n,
-        c_A._address,
-        lda,
-        c_D._address,
-        c_E._address,
-        c_TAUQ._address,
-        c_TAUP._address,
-        c_Work._address,
-        Lwork,
-        c_devInfo._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnDgebrd", _lib.cusolverDnDgebrd_bufferSize, handle.raw, m, n, _asked_Lwork)
+    _workspaces_rules.require_workspace(Work, _asked_Lwork[0], "cusolverDnDgebrd(Work)", unit=8, told=Lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnDgebrd(handle)"), "cusolverDnDgebrd", writes=(handle, A, D, E, TAUQ, TAUP, Work, devInfo))
+    _status = _lib.cusolverDnDgebrd(handle.raw, m, n, A.raw, lda, D.raw, E.raw, TAUQ.raw, TAUP.raw, Work.raw, Lwork, devInfo.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnDgebrd")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_D._resource.noted is not _lane
-        or c_E._resource.noted is not _lane
-        or c_TAUQ._resource.noted is not _lane
-        or c_TAUP._resource.noted is not _lane
-        or c_Work._resource.noted is not _lane
-        or c_devInfo._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_D, c_E, c_TAUQ, c_TAUP, c_Work, c_devInfo)
-    else:
-        _lane.dirty = True
 
 
 def cusolverDnCgebrd(
     handle: cusolverDnHandle_t,
     m: int,
     n: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    D: _s.DeviceMemory | None,
-    E: _s.DeviceMemory | None,
-    TAUQ: _s.DeviceMemory | None,
-    TAUP: _s.DeviceMemory | None,
-    Work: _s.DeviceMemory | None,
+    D: DeviceMemory | None,
+    E: DeviceMemory | None,
+    TAUQ: DeviceMemory | None,
+    TAUP: DeviceMemory | None,
+    Work: DeviceMemory | None,
     Lwork: int,
-    devInfo: _s.DeviceMemory,
+    devInfo: DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnCgebrd(cusolverDnHandle_t handle, int m, int n, cuComplex *A, int
         lda, float *D, float *E, cuComplex *TAUQ, cuComplex *TAUP, cuComplex *Work, int Lwork, int
@@ -2697,126 +1327,42 @@ def cusolverDnCgebrd(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnCgebrd(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnCgebrd(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnCgebrd(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnCgebrd(lda)")
-    if _type(Lwork) is not int or not 0 <= Lwork < 0x20000000:
-        Lwork = _s.INT32.accept(Lwork, "cusolverDnCgebrd(Lwork)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cusolverDnCgebrd(A)", "c8", (lda,), writable=True
-        )
-    c_D: Any = D
-    if getattr(c_D, "_element", None) != "f4" or not c_D._resource.live or c_D._readonly:
-        c_D = _elements.typed_device(_s.unless_empty(D), "cusolverDnCgebrd(D)", "f4", writable=True)
-    c_E: Any = E
-    if getattr(c_E, "_element", None) != "f4" or not c_E._resource.live or c_E._readonly:
-        c_E = _elements.typed_device(_s.unless_empty(E), "cusolverDnCgebrd(E)", "f4", writable=True)
-    c_TAUQ: Any = TAUQ
-    if getattr(c_TAUQ, "_element", None) != "c8" or not c_TAUQ._resource.live or c_TAUQ._readonly:
-        c_TAUQ = _elements.typed_device(
-            _s.unless_empty(TAUQ), "cusolverDnCgebrd(TAUQ)", "c8", writable=True
-        )
-    c_TAUP: Any = TAUP
-    if getattr(c_TAUP, "_element", None) != "c8" or not c_TAUP._resource.live or c_TAUP._readonly:
-        c_TAUP = _elements.typed_device(
-            _s.unless_empty(TAUP), "cusolverDnCgebrd(TAUP)", "c8", writable=True
-        )
-    c_Work: Any = Work
-    if getattr(c_Work, "_element", None) != "c8" or not c_Work._resource.live or c_Work._readonly:
-        c_Work = _elements.typed_device(
-            _s.unless_empty(Work), "cusolverDnCgebrd(Work)", "c8", writable=True
-        )
-    c_devInfo: Any = devInfo
-    if (
-        getattr(c_devInfo, "_element", None) != "i4"
-        or not c_devInfo._resource.live
-        or c_devInfo._readonly
-    ):
-        c_devInfo = _elements.typed_device(
-            devInfo, "cusolverDnCgebrd(devInfo)", "i4", writable=True
-        )
-    _settings.require_parts(handle, "cusolverDnCgebrd(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnCgebrd(handle)")
-    if (_needed := _math_rules.matrix(m, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnCgebrd(A)")
-    if (_needed := _cublas_rules.reflector_scales(m, n) * 4) > c_D._nbytes:
-        c_D._require(_needed, "cusolverDnCgebrd(D)")
-    if (_needed := _cusolver_rules.la_off_diagonal(m, n) * 4) > c_E._nbytes:
-        c_E._require(_needed, "cusolverDnCgebrd(E)")
-    if (_needed := _cublas_rules.reflector_scales(m, n) * 8) > c_TAUQ._nbytes:
-        c_TAUQ._require(_needed, "cusolverDnCgebrd(TAUQ)")
-    if (_needed := _cublas_rules.reflector_scales(m, n) * 8) > c_TAUP._nbytes:
-        c_TAUP._require(_needed, "cusolverDnCgebrd(TAUP)")
-    if (_needed := _math_rules.vector(Lwork) * 8) > c_Work._nbytes:
-        c_Work._require(_needed, "cusolverDnCgebrd(Work)")
-    if (_needed := _math_rules.vector(1) * 4) > c_devInfo._nbytes:
-        c_devInfo._require(_needed, "cusolverDnCgebrd(devInfo)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnCgebrd(handle)")
+    m = _s.INT32.accept(m, "cusolverDnCgebrd(m)")
+    n = _s.INT32.accept(n, "cusolverDnCgebrd(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnCgebrd(lda)")
+    Lwork = _s.INT32.accept(Lwork, "cusolverDnCgebrd(Lwork)")
+    A = _s.typed_device(A, "cusolverDnCgebrd(A)", "c8", _math_rules.matrix(m, n, lda), steps=(lda,), writable=True, empty=True)
+    D = _s.typed_device(D, "cusolverDnCgebrd(D)", "f4", _cublas_rules.reflector_scales(m, n), writable=True, empty=True)
+    E = _s.typed_device(E, "cusolverDnCgebrd(E)", "f4", _cusolver_rules.la_off_diagonal(m, n), writable=True, empty=True)
+    TAUQ = _s.typed_device(TAUQ, "cusolverDnCgebrd(TAUQ)", "c8", _cublas_rules.reflector_scales(m, n), writable=True, empty=True)
+    TAUP = _s.typed_device(TAUP, "cusolverDnCgebrd(TAUP)", "c8", _cublas_rules.reflector_scales(m, n), writable=True, empty=True)
+    Work = _s.typed_device(Work, "cusolverDnCgebrd(Work)", "c8", _math_rules.vector(Lwork), writable=True, empty=True)
+    devInfo = _s.typed_device(devInfo, "cusolverDnCgebrd(devInfo)", "i4", _math_rules.vector(1), writable=True)
     _cusolver_rules.la_not_empty(m, n, "cusolverDnCgebrd")
     _asked_Lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnCgebrd",
-        _lib.cusolverDnCgebrd_bufferSize,
-        handle._address,
-        m,
-        n,
-        _asked_Lwork,
-    )
-    _buffer_rules.require_workspace(
-        c_Work._plain(), _asked_Lwork[0], "cusolverDnCgebrd(Work)", unit=8, told=Lwork
-    )
-    _status = _lib.cusolverDnCgebrd(
-        handle._address,
-        m,
-        n,
-        c_A._address,
-        lda,
-        c_D._address,
-        c_E._address,
-        c_TAUQ._address,
-        c_TAUP._address,
-        c_Work._address,
-        Lwork,
-        c_devInfo._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnCgebrd", _lib.cusolverDnCgebrd_bufferSize, handle.raw, m, n, _asked_Lwork)
+    _workspaces_rules.require_workspace(Work, _asked_Lwork[0], "cusolverDnCgebrd(Work)", unit=8, told=Lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnCgebrd(handle)"), "cusolverDnCgebrd", writes=(handle, A, D, E, TAUQ, TAUP, Work, devInfo))
+    _status = _lib.cusolverDnCgebrd(handle.raw, m, n, A.raw, lda, D.raw, E.raw, TAUQ.raw, TAUP.raw, Work.raw, Lwork, devInfo.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnCgebrd")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_D._resource.noted is not _lane
-        or c_E._resource.noted is not _lane
-        or c_TAUQ._resource.noted is not _lane
-        or c_TAUP._resource.noted is not _lane
-        or c_Work._resource.noted is not _lane
-        or c_devInfo._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_D, c_E, c_TAUQ, c_TAUP, c_Work, c_devInfo)
-    else:
-        _lane.dirty = True
 
 
 def cusolverDnZgebrd(
     handle: cusolverDnHandle_t,
     m: int,
     n: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    D: _s.DeviceMemory | None,
-    E: _s.DeviceMemory | None,
-    TAUQ: _s.DeviceMemory | None,
-    TAUP: _s.DeviceMemory | None,
-    Work: _s.DeviceMemory | None,
+    D: DeviceMemory | None,
+    E: DeviceMemory | None,
+    TAUQ: DeviceMemory | None,
+    TAUP: DeviceMemory | None,
+    Work: DeviceMemory | None,
     Lwork: int,
-    devInfo: _s.DeviceMemory,
+    devInfo: DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnZgebrd(cusolverDnHandle_t handle, int m, int n, cuDoubleComplex *A,
         int lda, double *D, double *E, cuDoubleComplex *TAUQ, cuDoubleComplex *TAUP,
@@ -2838,123 +1384,30 @@ def cusolverDnZgebrd(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnZgebrd(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnZgebrd(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnZgebrd(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnZgebrd(lda)")
-    if _type(Lwork) is not int or not 0 <= Lwork < 0x20000000:
-        Lwork = _s.INT32.accept(Lwork, "cusolverDnZgebrd(Lwork)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cusolverDnZgebrd(A)", "c16", (lda,), writable=True
-        )
-    c_D: Any = D
-    if getattr(c_D, "_element", None) != "f8" or not c_D._resource.live or c_D._readonly:
-        c_D = _elements.typed_device(_s.unless_empty(D), "cusolverDnZgebrd(D)", "f8", writable=True)
-    c_E: Any = E
-    if getattr(c_E, "_element", None) != "f8" or not c_E._resource.live or c_E._readonly:
-        c_E = _elements.typed_device(_s.unless_empty(E), "cusolverDnZgebrd(E)", "f8", writable=True)
-    c_TAUQ: Any = TAUQ
-    if getattr(c_TAUQ, "_element", None) != "c16" or not c_TAUQ._resource.live or c_TAUQ._readonly:
-        c_TAUQ = _elements.typed_device(
-            _s.unless_empty(TAUQ), "cusolverDnZgebrd(TAUQ)", "c16", writable=True
-        )
-    c_TAUP: Any = TAUP
-    if getattr(c_TAUP, "_element", None) != "c16" or not c_TAUP._resource.live or c_TAUP._readonly:
-        c_TAUP = _elements.typed_device(
-            _s.unless_empty(TAUP), "cusolverDnZgebrd(TAUP)", "c16", writable=True
-        )
-    c_Work: Any = Work
-    if getattr(c_Work, "_element", None) != "c16" or not c_Work._resource.live or c_Work._readonly:
-        c_Work = _elements.typed_device(
-            _s.unless_empty(Work), "cusolverDnZgebrd(Work)", "c16", writable=True
-        )
-    c_devInfo: Any = devInfo
-    if (
-        getattr(c_devInfo, "_element", None) != "i4"
-        or not c_devInfo._resource.live
-        or c_devInfo._readonly
-    ):
-        c_devInfo = _elements.typed_device(
-            devInfo, "cusolverDnZgebrd(devInfo)", "i4", writable=True
-        )
-    _settings.require_parts(handle, "cusolverDnZgebrd(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnZgebrd(handle)")
-    if (_needed := _math_rules.matrix(m, n, lda) * 16) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnZgebrd(A)")
-    if (_needed := _cublas_rules.reflector_scales(m, n) * 8) > c_D._nbytes:
-        c_D._require(_needed, "cusolverDnZgebrd(D)")
-    if (_needed := _cusolver_rules.la_off_diagonal(m, n) * 8) > c_E._nbytes:
-        c_E._require(_needed, "cusolverDnZgebrd(E)")
-    if (_needed := _cublas_rules.reflector_scales(m, n) * 16) > c_TAUQ._nbytes:
-        c_TAUQ._require(_needed, "cusolverDnZgebrd(TAUQ)")
-    if (_needed := _cublas_rules.reflector_scales(m, n) * 16) > c_TAUP._nbytes:
-        c_TAUP._require(_needed, "cusolverDnZgebrd(TAUP)")
-    if (_needed := _math_rules.vector(Lwork) * 16) > c_Work._nbytes:
-        c_Work._require(_needed, "cusolverDnZgebrd(Work)")
-    if (_needed := _math_rules.vector(1) * 4) > c_devInfo._nbytes:
-        c_devInfo._require(_needed, "cusolverDnZgebrd(devInfo)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnZgebrd(handle)")
+    m = _s.INT32.accept(m, "cusolverDnZgebrd(m)")
+    n = _s.INT32.accept(n, "cusolverDnZgebrd(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnZgebrd(lda)")
+    Lwork = _s.INT32.accept(Lwork, "cusolverDnZgebrd(Lwork)")
+    A = _s.typed_device(A, "cusolverDnZgebrd(A)", "c16", _math_rules.matrix(m, n, lda), steps=(lda,), writable=True, empty=True)
+    D = _s.typed_device(D, "cusolverDnZgebrd(D)", "f8", _cublas_rules.reflector_scales(m, n), writable=True, empty=True)
+    E = _s.typed_device(E, "cusolverDnZgebrd(E)", "f8", _cusolver_rules.la_off_diagonal(m, n), writable=True, empty=True)
+    TAUQ = _s.typed_device(TAUQ, "cusolverDnZgebrd(TAUQ)", "c16", _cublas_rules.reflector_scales(m, n), writable=True, empty=True)
+    TAUP = _s.typed_device(TAUP, "cusolverDnZgebrd(TAUP)", "c16", _cublas_rules.reflector_scales(m, n), writable=True, empty=True)
+    Work = _s.typed_device(Work, "cusolverDnZgebrd(Work)", "c16", _math_rules.vector(Lwork), writable=True, empty=True)
+    devInfo = _s.typed_device(devInfo, "cusolverDnZgebrd(devInfo)", "i4", _math_rules.vector(1), writable=True)
     _cusolver_rules.la_not_empty(m, n, "cusolverDnZgebrd")
     _asked_Lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnZgebrd",
-        _lib.cusolverDnZgebrd_bufferSize,
-        handle._address,
-        m,
-        n,
-        _asked_Lwork,
-    )
-    _buffer_rules.require_workspace(
-        c_Work._plain(), _asked_Lwork[0], "cusolverDnZgebrd(Work)", unit=16, told=Lwork
-    )
-    _status = _lib.cusolverDnZgebrd(
-        handle._address,
-        m,
-        n,
-        c_A._address,
-        lda,
-        c_D._address,
-        c_E._address,
-        c_TAUQ._address,
-        c_TAUP._address,
-        c_Work._address,
-        Lwork,
-        c_devInfo._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnZgebrd", _lib.cusolverDnZgebrd_bufferSize, handle.raw, m, n, _asked_Lwork)
+    _workspaces_rules.require_workspace(Work, _asked_Lwork[0], "cusolverDnZgebrd(Work)", unit=16, told=Lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnZgebrd(handle)"), "cusolverDnZgebrd", writes=(handle, A, D, E, TAUQ, TAUP, Work, devInfo))
+    _status = _lib.cusolverDnZgebrd(handle.raw, m, n, A.raw, lda, D.raw, E.raw, TAUQ.raw, TAUP.raw, Work.raw, Lwork, devInfo.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnZgebrd")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_D._resource.noted is not _lane
-        or c_E._resource.noted is not _lane
-        or c_TAUQ._resource.noted is not _lane
-        or c_TAUP._resource.noted is not _lane
-        or c_Work._resource.noted is not _lane
-        or c_devInfo._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_D, c_E, c_TAUQ, c_TAUP, c_Work, c_devInfo)
-    else:
-        _lane.dirty = True
 
 
-def cusolverDnSorgbr_bufferSize(
-    handle: cusolverDnHandle_t,
-    side: cublasSideMode_t | int,
-    m: int,
-    n: int,
-    k: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    tau: _s.DeviceMemory | None,
-) -> int:
+def cusolverDnSorgbr_bufferSize(handle: cusolverDnHandle_t, side: cublasSideMode_t | int, m: int, n: int, k: int, A: DeviceMemory | None, lda: int, tau: DeviceMemory | None) -> int:
     """cusolverStatus_t cusolverDnSorgbr_bufferSize(cusolverDnHandle_t handle, cublasSideMode_t side,
         int m, int n, int k, const float *A, int lda, const float *tau, int *lwork)
 
@@ -2970,46 +1423,23 @@ def cusolverDnSorgbr_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnSorgbr_bufferSize(handle)")
-    if _type(side) is not cublasSideMode_t:
-        side = cublasSideMode_t._accept(side, "cusolverDnSorgbr_bufferSize(side)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnSorgbr_bufferSize(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnSorgbr_bufferSize(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT32.accept(k, "cusolverDnSorgbr_bufferSize(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnSorgbr_bufferSize(lda)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnSorgbr_bufferSize(handle)")
+    side = _s.member(cublasSideMode_t, side, "cusolverDnSorgbr_bufferSize(side)", _s.UINT32)
+    m = _s.INT32.accept(m, "cusolverDnSorgbr_bufferSize(m)")
+    n = _s.INT32.accept(n, "cusolverDnSorgbr_bufferSize(n)")
+    k = _s.INT32.accept(k, "cusolverDnSorgbr_bufferSize(k)")
+    lda = _s.INT32.accept(lda, "cusolverDnSorgbr_bufferSize(lda)")
     c_lwork = _s.new_cell(_s.INT32.cell)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cusolverDnSorgbr_bufferSize(A)", "f4", None, nullable=True)
-    c_tau: Any = tau
-    if getattr(c_tau, "_element", None) != "f4" or not c_tau._resource.live:
-        c_tau = _elements.typed_device(
-            tau, "cusolverDnSorgbr_bufferSize(tau)", "f4", None, nullable=True
-        )
-    _status = _lib.cusolverDnSorgbr_bufferSize(
-        handle._address, side, m, n, k, c_A._address, lda, c_tau._address, c_lwork
-    )
+    A = _s.typed_device(A, "cusolverDnSorgbr_bufferSize(A)", "f4", steps=None, nullable=True)
+    tau = _s.typed_device(tau, "cusolverDnSorgbr_bufferSize(tau)", "f4", steps=None, nullable=True)
+    _status = _lib.cusolverDnSorgbr_bufferSize(handle.raw, side, m, n, k, A.raw, lda, tau.raw, c_lwork)
     if _status:
         raise _library.error(_status, "cusolverDnSorgbr_bufferSize")
     lwork = c_lwork[0]
     return lwork
 
 
-def cusolverDnDorgbr_bufferSize(
-    handle: cusolverDnHandle_t,
-    side: cublasSideMode_t | int,
-    m: int,
-    n: int,
-    k: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    tau: _s.DeviceMemory | None,
-) -> int:
+def cusolverDnDorgbr_bufferSize(handle: cusolverDnHandle_t, side: cublasSideMode_t | int, m: int, n: int, k: int, A: DeviceMemory | None, lda: int, tau: DeviceMemory | None) -> int:
     """cusolverStatus_t cusolverDnDorgbr_bufferSize(cusolverDnHandle_t handle, cublasSideMode_t side,
         int m, int n, int k, const double *A, int lda, const double *tau, int *lwork)
 
@@ -3025,46 +1455,23 @@ def cusolverDnDorgbr_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnDorgbr_bufferSize(handle)")
-    if _type(side) is not cublasSideMode_t:
-        side = cublasSideMode_t._accept(side, "cusolverDnDorgbr_bufferSize(side)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnDorgbr_bufferSize(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnDorgbr_bufferSize(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT32.accept(k, "cusolverDnDorgbr_bufferSize(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnDorgbr_bufferSize(lda)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnDorgbr_bufferSize(handle)")
+    side = _s.member(cublasSideMode_t, side, "cusolverDnDorgbr_bufferSize(side)", _s.UINT32)
+    m = _s.INT32.accept(m, "cusolverDnDorgbr_bufferSize(m)")
+    n = _s.INT32.accept(n, "cusolverDnDorgbr_bufferSize(n)")
+    k = _s.INT32.accept(k, "cusolverDnDorgbr_bufferSize(k)")
+    lda = _s.INT32.accept(lda, "cusolverDnDorgbr_bufferSize(lda)")
     c_lwork = _s.new_cell(_s.INT32.cell)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cusolverDnDorgbr_bufferSize(A)", "f8", None, nullable=True)
-    c_tau: Any = tau
-    if getattr(c_tau, "_element", None) != "f8" or not c_tau._resource.live:
-        c_tau = _elements.typed_device(
-            tau, "cusolverDnDorgbr_bufferSize(tau)", "f8", None, nullable=True
-        )
-    _status = _lib.cusolverDnDorgbr_bufferSize(
-        handle._address, side, m, n, k, c_A._address, lda, c_tau._address, c_lwork
-    )
+    A = _s.typed_device(A, "cusolverDnDorgbr_bufferSize(A)", "f8", steps=None, nullable=True)
+    tau = _s.typed_device(tau, "cusolverDnDorgbr_bufferSize(tau)", "f8", steps=None, nullable=True)
+    _status = _lib.cusolverDnDorgbr_bufferSize(handle.raw, side, m, n, k, A.raw, lda, tau.raw, c_lwork)
     if _status:
         raise _library.error(_status, "cusolverDnDorgbr_bufferSize")
     lwork = c_lwork[0]
     return lwork
 
 
-def cusolverDnCungbr_bufferSize(
-    handle: cusolverDnHandle_t,
-    side: cublasSideMode_t | int,
-    m: int,
-    n: int,
-    k: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    tau: _s.DeviceMemory | None,
-) -> int:
+def cusolverDnCungbr_bufferSize(handle: cusolverDnHandle_t, side: cublasSideMode_t | int, m: int, n: int, k: int, A: DeviceMemory | None, lda: int, tau: DeviceMemory | None) -> int:
     """cusolverStatus_t cusolverDnCungbr_bufferSize(cusolverDnHandle_t handle, cublasSideMode_t side,
         int m, int n, int k, const cuComplex *A, int lda, const cuComplex *tau, int *lwork)
 
@@ -3080,46 +1487,23 @@ def cusolverDnCungbr_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnCungbr_bufferSize(handle)")
-    if _type(side) is not cublasSideMode_t:
-        side = cublasSideMode_t._accept(side, "cusolverDnCungbr_bufferSize(side)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnCungbr_bufferSize(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnCungbr_bufferSize(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT32.accept(k, "cusolverDnCungbr_bufferSize(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnCungbr_bufferSize(lda)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnCungbr_bufferSize(handle)")
+    side = _s.member(cublasSideMode_t, side, "cusolverDnCungbr_bufferSize(side)", _s.UINT32)
+    m = _s.INT32.accept(m, "cusolverDnCungbr_bufferSize(m)")
+    n = _s.INT32.accept(n, "cusolverDnCungbr_bufferSize(n)")
+    k = _s.INT32.accept(k, "cusolverDnCungbr_bufferSize(k)")
+    lda = _s.INT32.accept(lda, "cusolverDnCungbr_bufferSize(lda)")
     c_lwork = _s.new_cell(_s.INT32.cell)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cusolverDnCungbr_bufferSize(A)", "c8", None, nullable=True)
-    c_tau: Any = tau
-    if getattr(c_tau, "_element", None) != "c8" or not c_tau._resource.live:
-        c_tau = _elements.typed_device(
-            tau, "cusolverDnCungbr_bufferSize(tau)", "c8", None, nullable=True
-        )
-    _status = _lib.cusolverDnCungbr_bufferSize(
-        handle._address, side, m, n, k, c_A._address, lda, c_tau._address, c_lwork
-    )
+    A = _s.typed_device(A, "cusolverDnCungbr_bufferSize(A)", "c8", steps=None, nullable=True)
+    tau = _s.typed_device(tau, "cusolverDnCungbr_bufferSize(tau)", "c8", steps=None, nullable=True)
+    _status = _lib.cusolverDnCungbr_bufferSize(handle.raw, side, m, n, k, A.raw, lda, tau.raw, c_lwork)
     if _status:
         raise _library.error(_status, "cusolverDnCungbr_bufferSize")
     lwork = c_lwork[0]
     return lwork
 
 
-def cusolverDnZungbr_bufferSize(
-    handle: cusolverDnHandle_t,
-    side: cublasSideMode_t | int,
-    m: int,
-    n: int,
-    k: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    tau: _s.DeviceMemory | None,
-) -> int:
+def cusolverDnZungbr_bufferSize(handle: cusolverDnHandle_t, side: cublasSideMode_t | int, m: int, n: int, k: int, A: DeviceMemory | None, lda: int, tau: DeviceMemory | None) -> int:
     """cusolverStatus_t cusolverDnZungbr_bufferSize(cusolverDnHandle_t handle, cublasSideMode_t side,
         int m, int n, int k, const cuDoubleComplex *A, int lda, const cuDoubleComplex *tau, int
         *lwork)
@@ -3136,32 +1520,16 @@ def cusolverDnZungbr_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnZungbr_bufferSize(handle)")
-    if _type(side) is not cublasSideMode_t:
-        side = cublasSideMode_t._accept(side, "cusolverDnZungbr_bufferSize(side)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnZungbr_bufferSize(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnZungbr_bufferSize(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT32.accept(k, "cusolverDnZungbr_bufferSize(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnZungbr_bufferSize(lda)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnZungbr_bufferSize(handle)")
+    side = _s.member(cublasSideMode_t, side, "cusolverDnZungbr_bufferSize(side)", _s.UINT32)
+    m = _s.INT32.accept(m, "cusolverDnZungbr_bufferSize(m)")
+    n = _s.INT32.accept(n, "cusolverDnZungbr_bufferSize(n)")
+    k = _s.INT32.accept(k, "cusolverDnZungbr_bufferSize(k)")
+    lda = _s.INT32.accept(lda, "cusolverDnZungbr_bufferSize(lda)")
     c_lwork = _s.new_cell(_s.INT32.cell)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(
-            A, "cusolverDnZungbr_bufferSize(A)", "c16", None, nullable=True
-        )
-    c_tau: Any = tau
-    if getattr(c_tau, "_element", None) != "c16" or not c_tau._resource.live:
-        c_tau = _elements.typed_device(
-            tau, "cusolverDnZungbr_bufferSize(tau)", "c16", None, nullable=True
-        )
-    _status = _lib.cusolverDnZungbr_bufferSize(
-        handle._address, side, m, n, k, c_A._address, lda, c_tau._address, c_lwork
-    )
+    A = _s.typed_device(A, "cusolverDnZungbr_bufferSize(A)", "c16", steps=None, nullable=True)
+    tau = _s.typed_device(tau, "cusolverDnZungbr_bufferSize(tau)", "c16", steps=None, nullable=True)
+    _status = _lib.cusolverDnZungbr_bufferSize(handle.raw, side, m, n, k, A.raw, lda, tau.raw, c_lwork)
     if _status:
         raise _library.error(_status, "cusolverDnZungbr_bufferSize")
     lwork = c_lwork[0]
@@ -3174,12 +1542,12 @@ def cusolverDnSorgbr(
     m: int,
     n: int,
     k: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    tau: _s.DeviceMemory | None,
-    work: _s.DeviceMemory | None,
+    tau: DeviceMemory | None,
+    work: DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory,
+    info: DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnSorgbr(cusolverDnHandle_t handle, cublasSideMode_t side, int m, int
         n, int k, float *A, int lda, const float *tau, float *work, int lwork, int *info)
@@ -3199,90 +1567,25 @@ def cusolverDnSorgbr(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnSorgbr(handle)")
-    if _type(side) is not cublasSideMode_t:
-        side = cublasSideMode_t._accept(side, "cusolverDnSorgbr(side)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnSorgbr(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnSorgbr(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT32.accept(k, "cusolverDnSorgbr(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnSorgbr(lda)")
-    if _type(lwork) is not int or not 0 <= lwork < 0x20000000:
-        lwork = _s.INT32.accept(lwork, "cusolverDnSorgbr(lwork)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cusolverDnSorgbr(A)", "f4", (lda,), writable=True
-        )
-    c_tau: Any = tau
-    if getattr(c_tau, "_element", None) != "f4" or not c_tau._resource.live:
-        c_tau = _elements.typed_device(_s.unless_empty(tau), "cusolverDnSorgbr(tau)", "f4")
-    c_work: Any = work
-    if getattr(c_work, "_element", None) != "f4" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(
-            _s.unless_empty(work), "cusolverDnSorgbr(work)", "f4", writable=True
-        )
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(info, "cusolverDnSorgbr(info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnSorgbr(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnSorgbr(handle)")
-    if (_needed := _math_rules.matrix(m, n, lda) * 4) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnSorgbr(A)")
-    if (_needed := _cusolver_rules.la_bidiagonal_scales(side, m, n, k) * 4) > c_tau._nbytes:
-        c_tau._require(_needed, "cusolverDnSorgbr(tau)")
-    if (_needed := _math_rules.vector(lwork) * 4) > c_work._nbytes:
-        c_work._require(_needed, "cusolverDnSorgbr(work)")
-    if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cusolverDnSorgbr(info)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnSorgbr(handle)")
+    side = _s.member(cublasSideMode_t, side, "cusolverDnSorgbr(side)", _s.UINT32)
+    m = _s.INT32.accept(m, "cusolverDnSorgbr(m)")
+    n = _s.INT32.accept(n, "cusolverDnSorgbr(n)")
+    k = _s.INT32.accept(k, "cusolverDnSorgbr(k)")
+    lda = _s.INT32.accept(lda, "cusolverDnSorgbr(lda)")
+    lwork = _s.INT32.accept(lwork, "cusolverDnSorgbr(lwork)")
+    A = _s.typed_device(A, "cusolverDnSorgbr(A)", "f4", _math_rules.matrix(m, n, lda), steps=(lda,), writable=True, empty=True)
+    tau = _s.typed_device(tau, "cusolverDnSorgbr(tau)", "f4", _cusolver_rules.la_bidiagonal_scales(side, m, n, k), empty=True)
+    work = _s.typed_device(work, "cusolverDnSorgbr(work)", "f4", _math_rules.vector(lwork), writable=True, empty=True)
+    info = _s.typed_device(info, "cusolverDnSorgbr(info)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnSorgbr",
-        _lib.cusolverDnSorgbr_bufferSize,
-        handle._address,
-        side,
-        m,
-        n,
-        k,
-        c_A._address,
-        lda,
-        c_tau._address,
-        _asked_lwork,
-    )
-    _buffer_rules.require_workspace(
-        c_work._plain(), _asked_lwork[0], "cusolverDnSorgbr(work)", unit=4, told=lwork
-    )
-    _status = _lib.cusolverDnSorgbr(
-        handle._address,
-        side,
-        m,
-        n,
-        k,
-        c_A._address,
-        lda,
-        c_tau._address,
-        c_work._address,
-        lwork,
-        c_info._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnSorgbr", _lib.cusolverDnSorgbr_bufferSize, handle.raw, side, m, n, k, A.raw, lda, tau.raw, _asked_lwork)
+    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnSorgbr(work)", unit=4, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnSorgbr(handle)"), "cusolverDnSorgbr", reads=(tau,), writes=(handle, A, work, info))
+    _status = _lib.cusolverDnSorgbr(handle.raw, side, m, n, k, A.raw, lda, tau.raw, work.raw, lwork, info.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnSorgbr")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_tau._resource.noted is not _lane
-        or c_work._resource.noted is not _lane
-        or c_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_tau, c_work, c_info)
-    else:
-        _lane.dirty = True
 
 
 def cusolverDnDorgbr(
@@ -3291,12 +1594,12 @@ def cusolverDnDorgbr(
     m: int,
     n: int,
     k: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    tau: _s.DeviceMemory | None,
-    work: _s.DeviceMemory | None,
+    tau: DeviceMemory | None,
+    work: DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory,
+    info: DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnDorgbr(cusolverDnHandle_t handle, cublasSideMode_t side, int m, int
         n, int k, double *A, int lda, const double *tau, double *work, int lwork, int *info)
@@ -3316,90 +1619,25 @@ def cusolverDnDorgbr(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnDorgbr(handle)")
-    if _type(side) is not cublasSideMode_t:
-        side = cublasSideMode_t._accept(side, "cusolverDnDorgbr(side)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnDorgbr(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnDorgbr(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT32.accept(k, "cusolverDnDorgbr(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnDorgbr(lda)")
-    if _type(lwork) is not int or not 0 <= lwork < 0x20000000:
-        lwork = _s.INT32.accept(lwork, "cusolverDnDorgbr(lwork)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cusolverDnDorgbr(A)", "f8", (lda,), writable=True
-        )
-    c_tau: Any = tau
-    if getattr(c_tau, "_element", None) != "f8" or not c_tau._resource.live:
-        c_tau = _elements.typed_device(_s.unless_empty(tau), "cusolverDnDorgbr(tau)", "f8")
-    c_work: Any = work
-    if getattr(c_work, "_element", None) != "f8" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(
-            _s.unless_empty(work), "cusolverDnDorgbr(work)", "f8", writable=True
-        )
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(info, "cusolverDnDorgbr(info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnDorgbr(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnDorgbr(handle)")
-    if (_needed := _math_rules.matrix(m, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnDorgbr(A)")
-    if (_needed := _cusolver_rules.la_bidiagonal_scales(side, m, n, k) * 8) > c_tau._nbytes:
-        c_tau._require(_needed, "cusolverDnDorgbr(tau)")
-    if (_needed := _math_rules.vector(lwork) * 8) > c_work._nbytes:
-        c_work._require(_needed, "cusolverDnDorgbr(work)")
-    if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cusolverDnDorgbr(info)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnDorgbr(handle)")
+    side = _s.member(cublasSideMode_t, side, "cusolverDnDorgbr(side)", _s.UINT32)
+    m = _s.INT32.accept(m, "cusolverDnDorgbr(m)")
+    n = _s.INT32.accept(n, "cusolverDnDorgbr(n)")
+    k = _s.INT32.accept(k, "cusolverDnDorgbr(k)")
+    lda = _s.INT32.accept(lda, "cusolverDnDorgbr(lda)")
+    lwork = _s.INT32.accept(lwork, "cusolverDnDorgbr(lwork)")
+    A = _s.typed_device(A, "cusolverDnDorgbr(A)", "f8", _math_rules.matrix(m, n, lda), steps=(lda,), writable=True, empty=True)
+    tau = _s.typed_device(tau, "cusolverDnDorgbr(tau)", "f8", _cusolver_rules.la_bidiagonal_scales(side, m, n, k), empty=True)
+    work = _s.typed_device(work, "cusolverDnDorgbr(work)", "f8", _math_rules.vector(lwork), writable=True, empty=True)
+    info = _s.typed_device(info, "cusolverDnDorgbr(info)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnDorgbr",
-        _lib.cusolverDnDorgbr_bufferSize,
-        handle._address,
-        side,
-        m,
-        n,
-        k,
-        c_A._address,
-        lda,
-        c_tau._address,
-        _asked_lwork,
-    )
-    _buffer_rules.require_workspace(
-        c_work._plain(), _asked_lwork[0], "cusolverDnDorgbr(work)", unit=8, told=lwork
-    )
-    _status = _lib.cusolverDnDorgbr(
-        handle._address,
-        side,
-        m,
-        n,
-        k,
-        c_A._address,
-        lda,
-        c_tau._address,
-        c_work._address,
-        lwork,
-        c_info._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnDorgbr", _lib.cusolverDnDorgbr_bufferSize, handle.raw, side, m, n, k, A.raw, lda, tau.raw, _asked_lwork)
+    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnDorgbr(work)", unit=8, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnDorgbr(handle)"), "cusolverDnDorgbr", reads=(tau,), writes=(handle, A, work, info))
+    _status = _lib.cusolverDnDorgbr(handle.raw, side, m, n, k, A.raw, lda, tau.raw, work.raw, lwork, info.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnDorgbr")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_tau._resource.noted is not _lane
-        or c_work._resource.noted is not _lane
-        or c_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_tau, c_work, c_info)
-    else:
-        _lane.dirty = True
 
 
 def cusolverDnCungbr(
@@ -3408,12 +1646,12 @@ def cusolverDnCungbr(
     m: int,
     n: int,
     k: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    tau: _s.DeviceMemory | None,
-    work: _s.DeviceMemory | None,
+    tau: DeviceMemory | None,
+    work: DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory,
+    info: DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnCungbr(cusolverDnHandle_t handle, cublasSideMode_t side, int m, int
         n, int k, cuComplex *A, int lda, const cuComplex *tau, cuComplex *work, int lwork, int
@@ -3434,90 +1672,25 @@ def cusolverDnCungbr(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnCungbr(handle)")
-    if _type(side) is not cublasSideMode_t:
-        side = cublasSideMode_t._accept(side, "cusolverDnCungbr(side)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnCungbr(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnCungbr(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT32.accept(k, "cusolverDnCungbr(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnCungbr(lda)")
-    if _type(lwork) is not int or not 0 <= lwork < 0x20000000:
-        lwork = _s.INT32.accept(lwork, "cusolverDnCungbr(lwork)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cusolverDnCungbr(A)", "c8", (lda,), writable=True
-        )
-    c_tau: Any = tau
-    if getattr(c_tau, "_element", None) != "c8" or not c_tau._resource.live:
-        c_tau = _elements.typed_device(_s.unless_empty(tau), "cusolverDnCungbr(tau)", "c8")
-    c_work: Any = work
-    if getattr(c_work, "_element", None) != "c8" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(
-            _s.unless_empty(work), "cusolverDnCungbr(work)", "c8", writable=True
-        )
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(info, "cusolverDnCungbr(info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnCungbr(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnCungbr(handle)")
-    if (_needed := _math_rules.matrix(m, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnCungbr(A)")
-    if (_needed := _cusolver_rules.la_bidiagonal_scales(side, m, n, k) * 8) > c_tau._nbytes:
-        c_tau._require(_needed, "cusolverDnCungbr(tau)")
-    if (_needed := _math_rules.vector(lwork) * 8) > c_work._nbytes:
-        c_work._require(_needed, "cusolverDnCungbr(work)")
-    if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cusolverDnCungbr(info)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnCungbr(handle)")
+    side = _s.member(cublasSideMode_t, side, "cusolverDnCungbr(side)", _s.UINT32)
+    m = _s.INT32.accept(m, "cusolverDnCungbr(m)")
+    n = _s.INT32.accept(n, "cusolverDnCungbr(n)")
+    k = _s.INT32.accept(k, "cusolverDnCungbr(k)")
+    lda = _s.INT32.accept(lda, "cusolverDnCungbr(lda)")
+    lwork = _s.INT32.accept(lwork, "cusolverDnCungbr(lwork)")
+    A = _s.typed_device(A, "cusolverDnCungbr(A)", "c8", _math_rules.matrix(m, n, lda), steps=(lda,), writable=True, empty=True)
+    tau = _s.typed_device(tau, "cusolverDnCungbr(tau)", "c8", _cusolver_rules.la_bidiagonal_scales(side, m, n, k), empty=True)
+    work = _s.typed_device(work, "cusolverDnCungbr(work)", "c8", _math_rules.vector(lwork), writable=True, empty=True)
+    info = _s.typed_device(info, "cusolverDnCungbr(info)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnCungbr",
-        _lib.cusolverDnCungbr_bufferSize,
-        handle._address,
-        side,
-        m,
-        n,
-        k,
-        c_A._address,
-        lda,
-        c_tau._address,
-        _asked_lwork,
-    )
-    _buffer_rules.require_workspace(
-        c_work._plain(), _asked_lwork[0], "cusolverDnCungbr(work)", unit=8, told=lwork
-    )
-    _status = _lib.cusolverDnCungbr(
-        handle._address,
-        side,
-        m,
-        n,
-        k,
-        c_A._address,
-        lda,
-        c_tau._address,
-        c_work._address,
-        lwork,
-        c_info._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnCungbr", _lib.cusolverDnCungbr_bufferSize, handle.raw, side, m, n, k, A.raw, lda, tau.raw, _asked_lwork)
+    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnCungbr(work)", unit=8, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnCungbr(handle)"), "cusolverDnCungbr", reads=(tau,), writes=(handle, A, work, info))
+    _status = _lib.cusolverDnCungbr(handle.raw, side, m, n, k, A.raw, lda, tau.raw, work.raw, lwork, info.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnCungbr")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_tau._resource.noted is not _lane
-        or c_work._resource.noted is not _lane
-        or c_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_tau, c_work, c_info)
-    else:
-        _lane.dirty = True
 
 
 def cusolverDnZungbr(
@@ -3526,12 +1699,12 @@ def cusolverDnZungbr(
     m: int,
     n: int,
     k: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    tau: _s.DeviceMemory | None,
-    work: _s.DeviceMemory | None,
+    tau: DeviceMemory | None,
+    work: DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory,
+    info: DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnZungbr(cusolverDnHandle_t handle, cublasSideMode_t side, int m, int
         n, int k, cuDoubleComplex *A, int lda, const cuDoubleComplex *tau, cuDoubleComplex *work,
@@ -3552,101 +1725,29 @@ def cusolverDnZungbr(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnZungbr(handle)")
-    if _type(side) is not cublasSideMode_t:
-        side = cublasSideMode_t._accept(side, "cusolverDnZungbr(side)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnZungbr(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnZungbr(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT32.accept(k, "cusolverDnZungbr(k)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnZungbr(lda)")
-    if _type(lwork) is not int or not 0 <= lwork < 0x20000000:
-        lwork = _s.INT32.accept(lwork, "cusolverDnZungbr(lwork)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cusolverDnZungbr(A)", "c16", (lda,), writable=True
-        )
-    c_tau: Any = tau
-    if getattr(c_tau, "_element", None) != "c16" or not c_tau._resource.live:
-        c_tau = _elements.typed_device(_s.unless_empty(tau), "cusolverDnZungbr(tau)", "c16")
-    c_work: Any = work
-    if getattr(c_work, "_element", None) != "c16" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(
-            _s.unless_empty(work), "cusolverDnZungbr(work)", "c16", writable=True
-        )
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(info, "cusolverDnZungbr(info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnZungbr(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnZungbr(handle)")
-    if (_needed := _math_rules.matrix(m, n, lda) * 16) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnZungbr(A)")
-    if (_needed := _cusolver_rules.la_bidiagonal_scales(side, m, n, k) * 16) > c_tau._nbytes:
-        c_tau._require(_needed, "cusolverDnZungbr(tau)")
-    if (_needed := _math_rules.vector(lwork) * 16) > c_work._nbytes:
-        c_work._require(_needed, "cusolverDnZungbr(work)")
-    if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cusolverDnZungbr(info)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnZungbr(handle)")
+    side = _s.member(cublasSideMode_t, side, "cusolverDnZungbr(side)", _s.UINT32)
+    m = _s.INT32.accept(m, "cusolverDnZungbr(m)")
+    n = _s.INT32.accept(n, "cusolverDnZungbr(n)")
+    k = _s.INT32.accept(k, "cusolverDnZungbr(k)")
+    lda = _s.INT32.accept(lda, "cusolverDnZungbr(lda)")
+    lwork = _s.INT32.accept(lwork, "cusolverDnZungbr(lwork)")
+    A = _s.typed_device(A, "cusolverDnZungbr(A)", "c16", _math_rules.matrix(m, n, lda), steps=(lda,), writable=True, empty=True)
+    tau = _s.typed_device(tau, "cusolverDnZungbr(tau)", "c16", _cusolver_rules.la_bidiagonal_scales(side, m, n, k), empty=True)
+    work = _s.typed_device(work, "cusolverDnZungbr(work)", "c16", _math_rules.vector(lwork), writable=True, empty=True)
+    info = _s.typed_device(info, "cusolverDnZungbr(info)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnZungbr",
-        _lib.cusolverDnZungbr_bufferSize,
-        handle._address,
-        side,
-        m,
-        n,
-        k,
-        c_A._address,
-        lda,
-        c_tau._address,
-        _asked_lwork,
-    )
-    _buffer_rules.require_workspace(
-        c_work._plain(), _asked_lwork[0], "cusolverDnZungbr(work)", unit=16, told=lwork
-    )
-    _status = _lib.cusolverDnZungbr(
-        handle._address,
-        side,
-        m,
-        n,
-        k,
-        c_A._address,
-        lda,
-        c_tau._address,
-        c_work._address,
-        lwork,
-        c_info._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnZungbr", _lib.cusolverDnZungbr_bufferSize, handle.raw, side, m, n, k, A.raw, lda, tau.raw, _asked_lwork)
+    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnZungbr(work)", unit=16, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnZungbr(handle)"), "cusolverDnZungbr", reads=(tau,), writes=(handle, A, work, info))
+    _status = _lib.cusolverDnZungbr(handle.raw, side, m, n, k, A.raw, lda, tau.raw, work.raw, lwork, info.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnZungbr")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_tau._resource.noted is not _lane
-        or c_work._resource.noted is not _lane
-        or c_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_tau, c_work, c_info)
-    else:
-        _lane.dirty = True
 
 
 def cusolverDnSsytrd_bufferSize(
-    handle: cusolverDnHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    d: _s.DeviceMemory | None,
-    e: _s.DeviceMemory | None,
-    tau: _s.DeviceMemory | None,
+    handle: cusolverDnHandle_t, uplo: cublasFillMode_t | int, n: int, A: DeviceMemory | None, lda: int, d: DeviceMemory | None, e: DeviceMemory | None, tau: DeviceMemory | None
 ) -> int:
     """cusolverStatus_t cusolverDnSsytrd_bufferSize(cusolverDnHandle_t handle, cublasFillMode_t uplo,
         int n, const float *A, int lda, const float *d, const float *e, const float *tau, int
@@ -3664,40 +1765,16 @@ def cusolverDnSsytrd_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnSsytrd_bufferSize(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnSsytrd_bufferSize(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnSsytrd_bufferSize(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnSsytrd_bufferSize(lda)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnSsytrd_bufferSize(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnSsytrd_bufferSize(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnSsytrd_bufferSize(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnSsytrd_bufferSize(lda)")
     c_lwork = _s.new_cell(_s.INT32.cell)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cusolverDnSsytrd_bufferSize(A)", "f4", None, nullable=True)
-    c_d: Any = d
-    if getattr(c_d, "_element", None) != "f4" or not c_d._resource.live:
-        c_d = _elements.typed_device(d, "cusolverDnSsytrd_bufferSize(d)", "f4", None, nullable=True)
-    c_e: Any = e
-    if getattr(c_e, "_element", None) != "f4" or not c_e._resource.live:
-        c_e = _elements.typed_device(e, "cusolverDnSsytrd_bufferSize(e)", "f4", None, nullable=True)
-    c_tau: Any = tau
-    if getattr(c_tau, "_element", None) != "f4" or not c_tau._resource.live:
-        c_tau = _elements.typed_device(
-            tau, "cusolverDnSsytrd_bufferSize(tau)", "f4", None, nullable=True
-        )
-    _status = _lib.cusolverDnSsytrd_bufferSize(
-        handle._address,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        c_d._address,
-        c_e._address,
-        c_tau._address,
-        c_lwork,
-    )
+    A = _s.typed_device(A, "cusolverDnSsytrd_bufferSize(A)", "f4", steps=None, nullable=True)
+    d = _s.typed_device(d, "cusolverDnSsytrd_bufferSize(d)", "f4", steps=None, nullable=True)
+    e = _s.typed_device(e, "cusolverDnSsytrd_bufferSize(e)", "f4", steps=None, nullable=True)
+    tau = _s.typed_device(tau, "cusolverDnSsytrd_bufferSize(tau)", "f4", steps=None, nullable=True)
+    _status = _lib.cusolverDnSsytrd_bufferSize(handle.raw, uplo, n, A.raw, lda, d.raw, e.raw, tau.raw, c_lwork)
     if _status:
         raise _library.error(_status, "cusolverDnSsytrd_bufferSize")
     lwork = c_lwork[0]
@@ -3705,14 +1782,7 @@ def cusolverDnSsytrd_bufferSize(
 
 
 def cusolverDnDsytrd_bufferSize(
-    handle: cusolverDnHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    d: _s.DeviceMemory | None,
-    e: _s.DeviceMemory | None,
-    tau: _s.DeviceMemory | None,
+    handle: cusolverDnHandle_t, uplo: cublasFillMode_t | int, n: int, A: DeviceMemory | None, lda: int, d: DeviceMemory | None, e: DeviceMemory | None, tau: DeviceMemory | None
 ) -> int:
     """cusolverStatus_t cusolverDnDsytrd_bufferSize(cusolverDnHandle_t handle, cublasFillMode_t uplo,
         int n, const double *A, int lda, const double *d, const double *e, const double *tau, int
@@ -3730,40 +1800,16 @@ def cusolverDnDsytrd_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnDsytrd_bufferSize(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnDsytrd_bufferSize(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnDsytrd_bufferSize(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnDsytrd_bufferSize(lda)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnDsytrd_bufferSize(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnDsytrd_bufferSize(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnDsytrd_bufferSize(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnDsytrd_bufferSize(lda)")
     c_lwork = _s.new_cell(_s.INT32.cell)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cusolverDnDsytrd_bufferSize(A)", "f8", None, nullable=True)
-    c_d: Any = d
-    if getattr(c_d, "_element", None) != "f8" or not c_d._resource.live:
-        c_d = _elements.typed_device(d, "cusolverDnDsytrd_bufferSize(d)", "f8", None, nullable=True)
-    c_e: Any = e
-    if getattr(c_e, "_element", None) != "f8" or not c_e._resource.live:
-        c_e = _elements.typed_device(e, "cusolverDnDsytrd_bufferSize(e)", "f8", None, nullable=True)
-    c_tau: Any = tau
-    if getattr(c_tau, "_element", None) != "f8" or not c_tau._resource.live:
-        c_tau = _elements.typed_device(
-            tau, "cusolverDnDsytrd_bufferSize(tau)", "f8", None, nullable=True
-        )
-    _status = _lib.cusolverDnDsytrd_bufferSize(
-        handle._address,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        c_d._address,
-        c_e._address,
-        c_tau._address,
-        c_lwork,
-    )
+    A = _s.typed_device(A, "cusolverDnDsytrd_bufferSize(A)", "f8", steps=None, nullable=True)
+    d = _s.typed_device(d, "cusolverDnDsytrd_bufferSize(d)", "f8", steps=None, nullable=True)
+    e = _s.typed_device(e, "cusolverDnDsytrd_bufferSize(e)", "f8", steps=None, nullable=True)
+    tau = _s.typed_device(tau, "cusolverDnDsytrd_bufferSize(tau)", "f8", steps=None, nullable=True)
+    _status = _lib.cusolverDnDsytrd_bufferSize(handle.raw, uplo, n, A.raw, lda, d.raw, e.raw, tau.raw, c_lwork)
     if _status:
         raise _library.error(_status, "cusolverDnDsytrd_bufferSize")
     lwork = c_lwork[0]
@@ -3771,14 +1817,7 @@ def cusolverDnDsytrd_bufferSize(
 
 
 def cusolverDnChetrd_bufferSize(
-    handle: cusolverDnHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    d: _s.DeviceMemory | None,
-    e: _s.DeviceMemory | None,
-    tau: _s.DeviceMemory | None,
+    handle: cusolverDnHandle_t, uplo: cublasFillMode_t | int, n: int, A: DeviceMemory | None, lda: int, d: DeviceMemory | None, e: DeviceMemory | None, tau: DeviceMemory | None
 ) -> int:
     """cusolverStatus_t cusolverDnChetrd_bufferSize(cusolverDnHandle_t handle, cublasFillMode_t uplo,
         int n, const cuComplex *A, int lda, const float *d, const float *e, const cuComplex *tau,
@@ -3796,40 +1835,16 @@ def cusolverDnChetrd_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnChetrd_bufferSize(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnChetrd_bufferSize(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnChetrd_bufferSize(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnChetrd_bufferSize(lda)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnChetrd_bufferSize(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnChetrd_bufferSize(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnChetrd_bufferSize(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnChetrd_bufferSize(lda)")
     c_lwork = _s.new_cell(_s.INT32.cell)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cusolverDnChetrd_bufferSize(A)", "c8", None, nullable=True)
-    c_d: Any = d
-    if getattr(c_d, "_element", None) != "f4" or not c_d._resource.live:
-        c_d = _elements.typed_device(d, "cusolverDnChetrd_bufferSize(d)", "f4", None, nullable=True)
-    c_e: Any = e
-    if getattr(c_e, "_element", None) != "f4" or not c_e._resource.live:
-        c_e = _elements.typed_device(e, "cusolverDnChetrd_bufferSize(e)", "f4", None, nullable=True)
-    c_tau: Any = tau
-    if getattr(c_tau, "_element", None) != "c8" or not c_tau._resource.live:
-        c_tau = _elements.typed_device(
-            tau, "cusolverDnChetrd_bufferSize(tau)", "c8", None, nullable=True
-        )
-    _status = _lib.cusolverDnChetrd_bufferSize(
-        handle._address,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        c_d._address,
-        c_e._address,
-        c_tau._address,
-        c_lwork,
-    )
+    A = _s.typed_device(A, "cusolverDnChetrd_bufferSize(A)", "c8", steps=None, nullable=True)
+    d = _s.typed_device(d, "cusolverDnChetrd_bufferSize(d)", "f4", steps=None, nullable=True)
+    e = _s.typed_device(e, "cusolverDnChetrd_bufferSize(e)", "f4", steps=None, nullable=True)
+    tau = _s.typed_device(tau, "cusolverDnChetrd_bufferSize(tau)", "c8", steps=None, nullable=True)
+    _status = _lib.cusolverDnChetrd_bufferSize(handle.raw, uplo, n, A.raw, lda, d.raw, e.raw, tau.raw, c_lwork)
     if _status:
         raise _library.error(_status, "cusolverDnChetrd_bufferSize")
     lwork = c_lwork[0]
@@ -3837,14 +1852,7 @@ def cusolverDnChetrd_bufferSize(
 
 
 def cusolverDnZhetrd_bufferSize(
-    handle: cusolverDnHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    d: _s.DeviceMemory | None,
-    e: _s.DeviceMemory | None,
-    tau: _s.DeviceMemory | None,
+    handle: cusolverDnHandle_t, uplo: cublasFillMode_t | int, n: int, A: DeviceMemory | None, lda: int, d: DeviceMemory | None, e: DeviceMemory | None, tau: DeviceMemory | None
 ) -> int:
     """cusolverStatus_t cusolverDnZhetrd_bufferSize(cusolverDnHandle_t handle, cublasFillMode_t uplo,
         int n, const cuDoubleComplex *A, int lda, const double *d, const double *e, const
@@ -3862,42 +1870,16 @@ def cusolverDnZhetrd_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnZhetrd_bufferSize(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnZhetrd_bufferSize(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnZhetrd_bufferSize(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnZhetrd_bufferSize(lda)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnZhetrd_bufferSize(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnZhetrd_bufferSize(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnZhetrd_bufferSize(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnZhetrd_bufferSize(lda)")
     c_lwork = _s.new_cell(_s.INT32.cell)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(
-            A, "cusolverDnZhetrd_bufferSize(A)", "c16", None, nullable=True
-        )
-    c_d: Any = d
-    if getattr(c_d, "_element", None) != "f8" or not c_d._resource.live:
-        c_d = _elements.typed_device(d, "cusolverDnZhetrd_bufferSize(d)", "f8", None, nullable=True)
-    c_e: Any = e
-    if getattr(c_e, "_element", None) != "f8" or not c_e._resource.live:
-        c_e = _elements.typed_device(e, "cusolverDnZhetrd_bufferSize(e)", "f8", None, nullable=True)
-    c_tau: Any = tau
-    if getattr(c_tau, "_element", None) != "c16" or not c_tau._resource.live:
-        c_tau = _elements.typed_device(
-            tau, "cusolverDnZhetrd_bufferSize(tau)", "c16", None, nullable=True
-        )
-    _status = _lib.cusolverDnZhetrd_bufferSize(
-        handle._address,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        c_d._address,
-        c_e._address,
-        c_tau._address,
-        c_lwork,
-    )
+    A = _s.typed_device(A, "cusolverDnZhetrd_bufferSize(A)", "c16", steps=None, nullable=True)
+    d = _s.typed_device(d, "cusolverDnZhetrd_bufferSize(d)", "f8", steps=None, nullable=True)
+    e = _s.typed_device(e, "cusolverDnZhetrd_bufferSize(e)", "f8", steps=None, nullable=True)
+    tau = _s.typed_device(tau, "cusolverDnZhetrd_bufferSize(tau)", "c16", steps=None, nullable=True)
+    _status = _lib.cusolverDnZhetrd_bufferSize(handle.raw, uplo, n, A.raw, lda, d.raw, e.raw, tau.raw, c_lwork)
     if _status:
         raise _library.error(_status, "cusolverDnZhetrd_bufferSize")
     lwork = c_lwork[0]
@@ -3908,14 +1890,14 @@ def cusolverDnSsytrd(
     handle: cusolverDnHandle_t,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    d: _s.DeviceMemory | None,
-    e: _s.DeviceMemory | None,
-    tau: _s.DeviceMemory | None,
-    work: _s.DeviceMemory | None,
+    d: DeviceMemory | None,
+    e: DeviceMemory | None,
+    tau: DeviceMemory | None,
+    work: DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory,
+    info: DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnSsytrd(cusolverDnHandle_t handle, cublasFillMode_t uplo, int n,
         float *A, int lda, float *d, float *e, float *tau, float *work, int lwork, int *info)
@@ -3935,114 +1917,39 @@ def cusolverDnSsytrd(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnSsytrd(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnSsytrd(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnSsytrd(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnSsytrd(lda)")
-    if _type(lwork) is not int or not 0 <= lwork < 0x20000000:
-        lwork = _s.INT32.accept(lwork, "cusolverDnSsytrd(lwork)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cusolverDnSsytrd(A)", "f4", (lda,), writable=True
-        )
-    c_d: Any = d
-    if getattr(c_d, "_element", None) != "f4" or not c_d._resource.live or c_d._readonly:
-        c_d = _elements.typed_device(_s.unless_empty(d), "cusolverDnSsytrd(d)", "f4", writable=True)
-    c_e: Any = e
-    if getattr(c_e, "_element", None) != "f4" or not c_e._resource.live or c_e._readonly:
-        c_e = _elements.typed_device(_s.unless_empty(e), "cusolverDnSsytrd(e)", "f4", writable=True)
-    c_tau: Any = tau
-    if getattr(c_tau, "_element", None) != "f4" or not c_tau._resource.live or c_tau._readonly:
-        c_tau = _elements.typed_device(
-            _s.unless_empty(tau), "cusolverDnSsytrd(tau)", "f4", writable=True
-        )
-    c_work: Any = work
-    if getattr(c_work, "_element", None) != "f4" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(
-            _s.unless_empty(work), "cusolverDnSsytrd(work)", "f4", writable=True
-        )
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(info, "cusolverDnSsytrd(info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnSsytrd(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnSsytrd(handle)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 4) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnSsytrd(A)")
-    if (_needed := _math_rules.vector(n) * 4) > c_d._nbytes:
-        c_d._require(_needed, "cusolverDnSsytrd(d)")
-    if (_needed := _cusolver_rules.la_off_diagonal(n) * 4) > c_e._nbytes:
-        c_e._require(_needed, "cusolverDnSsytrd(e)")
-    if (_needed := _cusolver_rules.la_off_diagonal(n) * 4) > c_tau._nbytes:
-        c_tau._require(_needed, "cusolverDnSsytrd(tau)")
-    if (_needed := _math_rules.vector(lwork) * 4) > c_work._nbytes:
-        c_work._require(_needed, "cusolverDnSsytrd(work)")
-    if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cusolverDnSsytrd(info)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnSsytrd(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnSsytrd(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnSsytrd(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnSsytrd(lda)")
+    lwork = _s.INT32.accept(lwork, "cusolverDnSsytrd(lwork)")
+    A = _s.typed_device(A, "cusolverDnSsytrd(A)", "f4", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
+    d = _s.typed_device(d, "cusolverDnSsytrd(d)", "f4", _math_rules.vector(n), writable=True, empty=True)
+    e = _s.typed_device(e, "cusolverDnSsytrd(e)", "f4", _cusolver_rules.la_off_diagonal(n), writable=True, empty=True)
+    tau = _s.typed_device(tau, "cusolverDnSsytrd(tau)", "f4", _cusolver_rules.la_off_diagonal(n), writable=True, empty=True)
+    work = _s.typed_device(work, "cusolverDnSsytrd(work)", "f4", _math_rules.vector(lwork), writable=True, empty=True)
+    info = _s.typed_device(info, "cusolverDnSsytrd(info)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnSsytrd",
-        _lib.cusolverDnSsytrd_bufferSize,
-        handle._address,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        c_d._address,
-        c_e._address,
-        c_tau._address,
-        _asked_lwork,
-    )
-    _buffer_rules.require_workspace(
-        c_work._plain(), _asked_lwork[0], "cusolverDnSsytrd(work)", unit=4, told=lwork
-    )
-    _status = _lib.cusolverDnSsytrd(
-        handle._address,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        c_d._address,
-        c_e._address,
-        c_tau._address,
-        c_work._address,
-        lwork,
-        c_info._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnSsytrd", _lib.cusolverDnSsytrd_bufferSize, handle.raw, uplo, n, A.raw, lda, d.raw, e.raw, tau.raw, _asked_lwork)
+    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnSsytrd(work)", unit=4, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnSsytrd(handle)"), "cusolverDnSsytrd", writes=(handle, A, d, e, tau, work, info))
+    _status = _lib.cusolverDnSsytrd(handle.raw, uplo, n, A.raw, lda, d.raw, e.raw, tau.raw, work.raw, lwork, info.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnSsytrd")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_d._resource.noted is not _lane
-        or c_e._resource.noted is not _lane
-        or c_tau._resource.noted is not _lane
-        or c_work._resource.noted is not _lane
-        or c_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_d, c_e, c_tau, c_work, c_info)
-    else:
-        _lane.dirty = True
 
 
 def cusolverDnDsytrd(
     handle: cusolverDnHandle_t,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    d: _s.DeviceMemory | None,
-    e: _s.DeviceMemory | None,
-    tau: _s.DeviceMemory | None,
-    work: _s.DeviceMemory | None,
+    d: DeviceMemory | None,
+    e: DeviceMemory | None,
+    tau: DeviceMemory | None,
+    work: DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory,
+    info: DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnDsytrd(cusolverDnHandle_t handle, cublasFillMode_t uplo, int n,
         double *A, int lda, double *d, double *e, double *tau, double *work, int lwork, int *info)
@@ -4062,114 +1969,39 @@ def cusolverDnDsytrd(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnDsytrd(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnDsytrd(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnDsytrd(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnDsytrd(lda)")
-    if _type(lwork) is not int or not 0 <= lwork < 0x20000000:
-        lwork = _s.INT32.accept(lwork, "cusolverDnDsytrd(lwork)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cusolverDnDsytrd(A)", "f8", (lda,), writable=True
-        )
-    c_d: Any = d
-    if getattr(c_d, "_element", None) != "f8" or not c_d._resource.live or c_d._readonly:
-        c_d = _elements.typed_device(_s.unless_empty(d), "cusolverDnDsytrd(d)", "f8", writable=True)
-    c_e: Any = e
-    if getattr(c_e, "_element", None) != "f8" or not c_e._resource.live or c_e._readonly:
-        c_e = _elements.typed_device(_s.unless_empty(e), "cusolverDnDsytrd(e)", "f8", writable=True)
-    c_tau: Any = tau
-    if getattr(c_tau, "_element", None) != "f8" or not c_tau._resource.live or c_tau._readonly:
-        c_tau = _elements.typed_device(
-            _s.unless_empty(tau), "cusolverDnDsytrd(tau)", "f8", writable=True
-        )
-    c_work: Any = work
-    if getattr(c_work, "_element", None) != "f8" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(
-            _s.unless_empty(work), "cusolverDnDsytrd(work)", "f8", writable=True
-        )
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(info, "cusolverDnDsytrd(info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnDsytrd(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnDsytrd(handle)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnDsytrd(A)")
-    if (_needed := _math_rules.vector(n) * 8) > c_d._nbytes:
-        c_d._require(_needed, "cusolverDnDsytrd(d)")
-    if (_needed := _cusolver_rules.la_off_diagonal(n) * 8) > c_e._nbytes:
-        c_e._require(_needed, "cusolverDnDsytrd(e)")
-    if (_needed := _cusolver_rules.la_off_diagonal(n) * 8) > c_tau._nbytes:
-        c_tau._require(_needed, "cusolverDnDsytrd(tau)")
-    if (_needed := _math_rules.vector(lwork) * 8) > c_work._nbytes:
-        c_work._require(_needed, "cusolverDnDsytrd(work)")
-    if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cusolverDnDsytrd(info)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnDsytrd(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnDsytrd(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnDsytrd(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnDsytrd(lda)")
+    lwork = _s.INT32.accept(lwork, "cusolverDnDsytrd(lwork)")
+    A = _s.typed_device(A, "cusolverDnDsytrd(A)", "f8", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
+    d = _s.typed_device(d, "cusolverDnDsytrd(d)", "f8", _math_rules.vector(n), writable=True, empty=True)
+    e = _s.typed_device(e, "cusolverDnDsytrd(e)", "f8", _cusolver_rules.la_off_diagonal(n), writable=True, empty=True)
+    tau = _s.typed_device(tau, "cusolverDnDsytrd(tau)", "f8", _cusolver_rules.la_off_diagonal(n), writable=True, empty=True)
+    work = _s.typed_device(work, "cusolverDnDsytrd(work)", "f8", _math_rules.vector(lwork), writable=True, empty=True)
+    info = _s.typed_device(info, "cusolverDnDsytrd(info)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnDsytrd",
-        _lib.cusolverDnDsytrd_bufferSize,
-        handle._address,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        c_d._address,
-        c_e._address,
-        c_tau._address,
-        _asked_lwork,
-    )
-    _buffer_rules.require_workspace(
-        c_work._plain(), _asked_lwork[0], "cusolverDnDsytrd(work)", unit=8, told=lwork
-    )
-    _status = _lib.cusolverDnDsytrd(
-        handle._address,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        c_d._address,
-        c_e._address,
-        c_tau._address,
-        c_work._address,
-        lwork,
-        c_info._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnDsytrd", _lib.cusolverDnDsytrd_bufferSize, handle.raw, uplo, n, A.raw, lda, d.raw, e.raw, tau.raw, _asked_lwork)
+    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnDsytrd(work)", unit=8, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnDsytrd(handle)"), "cusolverDnDsytrd", writes=(handle, A, d, e, tau, work, info))
+    _status = _lib.cusolverDnDsytrd(handle.raw, uplo, n, A.raw, lda, d.raw, e.raw, tau.raw, work.raw, lwork, info.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnDsytrd")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_d._resource.noted is not _lane
-        or c_e._resource.noted is not _lane
-        or c_tau._resource.noted is not _lane
-        or c_work._resource.noted is not _lane
-        or c_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_d, c_e, c_tau, c_work, c_info)
-    else:
-        _lane.dirty = True
 
 
 def cusolverDnChetrd(
     handle: cusolverDnHandle_t,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    d: _s.DeviceMemory | None,
-    e: _s.DeviceMemory | None,
-    tau: _s.DeviceMemory | None,
-    work: _s.DeviceMemory | None,
+    d: DeviceMemory | None,
+    e: DeviceMemory | None,
+    tau: DeviceMemory | None,
+    work: DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory,
+    info: DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnChetrd(cusolverDnHandle_t handle, cublasFillMode_t uplo, int n,
         cuComplex *A, int lda, float *d, float *e, cuComplex *tau, cuComplex *work, int lwork, int
@@ -4190,114 +2022,39 @@ def cusolverDnChetrd(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnChetrd(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnChetrd(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnChetrd(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnChetrd(lda)")
-    if _type(lwork) is not int or not 0 <= lwork < 0x20000000:
-        lwork = _s.INT32.accept(lwork, "cusolverDnChetrd(lwork)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cusolverDnChetrd(A)", "c8", (lda,), writable=True
-        )
-    c_d: Any = d
-    if getattr(c_d, "_element", None) != "f4" or not c_d._resource.live or c_d._readonly:
-        c_d = _elements.typed_device(_s.unless_empty(d), "cusolverDnChetrd(d)", "f4", writable=True)
-    c_e: Any = e
-    if getattr(c_e, "_element", None) != "f4" or not c_e._resource.live or c_e._readonly:
-        c_e = _elements.typed_device(_s.unless_empty(e), "cusolverDnChetrd(e)", "f4", writable=True)
-    c_tau: Any = tau
-    if getattr(c_tau, "_element", None) != "c8" or not c_tau._resource.live or c_tau._readonly:
-        c_tau = _elements.typed_device(
-            _s.unless_empty(tau), "cusolverDnChetrd(tau)", "c8", writable=True
-        )
-    c_work: Any = work
-    if getattr(c_work, "_element", None) != "c8" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(
-            _s.unless_empty(work), "cusolverDnChetrd(work)", "c8", writable=True
-        )
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(info, "cusolverDnChetrd(info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnChetrd(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnChetrd(handle)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnChetrd(A)")
-    if (_needed := _math_rules.vector(n) * 4) > c_d._nbytes:
-        c_d._require(_needed, "cusolverDnChetrd(d)")
-    if (_needed := _cusolver_rules.la_off_diagonal(n) * 4) > c_e._nbytes:
-        c_e._require(_needed, "cusolverDnChetrd(e)")
-    if (_needed := _cusolver_rules.la_off_diagonal(n) * 8) > c_tau._nbytes:
-        c_tau._require(_needed, "cusolverDnChetrd(tau)")
-    if (_needed := _math_rules.vector(lwork) * 8) > c_work._nbytes:
-        c_work._require(_needed, "cusolverDnChetrd(work)")
-    if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cusolverDnChetrd(info)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnChetrd(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnChetrd(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnChetrd(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnChetrd(lda)")
+    lwork = _s.INT32.accept(lwork, "cusolverDnChetrd(lwork)")
+    A = _s.typed_device(A, "cusolverDnChetrd(A)", "c8", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
+    d = _s.typed_device(d, "cusolverDnChetrd(d)", "f4", _math_rules.vector(n), writable=True, empty=True)
+    e = _s.typed_device(e, "cusolverDnChetrd(e)", "f4", _cusolver_rules.la_off_diagonal(n), writable=True, empty=True)
+    tau = _s.typed_device(tau, "cusolverDnChetrd(tau)", "c8", _cusolver_rules.la_off_diagonal(n), writable=True, empty=True)
+    work = _s.typed_device(work, "cusolverDnChetrd(work)", "c8", _math_rules.vector(lwork), writable=True, empty=True)
+    info = _s.typed_device(info, "cusolverDnChetrd(info)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnChetrd",
-        _lib.cusolverDnChetrd_bufferSize,
-        handle._address,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        c_d._address,
-        c_e._address,
-        c_tau._address,
-        _asked_lwork,
-    )
-    _buffer_rules.require_workspace(
-        c_work._plain(), _asked_lwork[0], "cusolverDnChetrd(work)", unit=8, told=lwork
-    )
-    _status = _lib.cusolverDnChetrd(
-        handle._address,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        c_d._address,
-        c_e._address,
-        c_tau._address,
-        c_work._address,
-        lwork,
-        c_info._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnChetrd", _lib.cusolverDnChetrd_bufferSize, handle.raw, uplo, n, A.raw, lda, d.raw, e.raw, tau.raw, _asked_lwork)
+    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnChetrd(work)", unit=8, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnChetrd(handle)"), "cusolverDnChetrd", writes=(handle, A, d, e, tau, work, info))
+    _status = _lib.cusolverDnChetrd(handle.raw, uplo, n, A.raw, lda, d.raw, e.raw, tau.raw, work.raw, lwork, info.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnChetrd")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_d._resource.noted is not _lane
-        or c_e._resource.noted is not _lane
-        or c_tau._resource.noted is not _lane
-        or c_work._resource.noted is not _lane
-        or c_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_d, c_e, c_tau, c_work, c_info)
-    else:
-        _lane.dirty = True
 
 
 def cusolverDnZhetrd(
     handle: cusolverDnHandle_t,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    d: _s.DeviceMemory | None,
-    e: _s.DeviceMemory | None,
-    tau: _s.DeviceMemory | None,
-    work: _s.DeviceMemory | None,
+    d: DeviceMemory | None,
+    e: DeviceMemory | None,
+    tau: DeviceMemory | None,
+    work: DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory,
+    info: DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnZhetrd(cusolverDnHandle_t handle, cublasFillMode_t uplo, int n,
         cuDoubleComplex *A, int lda, double *d, double *e, cuDoubleComplex *tau, cuDoubleComplex
@@ -4318,110 +2075,28 @@ def cusolverDnZhetrd(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnZhetrd(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnZhetrd(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnZhetrd(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnZhetrd(lda)")
-    if _type(lwork) is not int or not 0 <= lwork < 0x20000000:
-        lwork = _s.INT32.accept(lwork, "cusolverDnZhetrd(lwork)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cusolverDnZhetrd(A)", "c16", (lda,), writable=True
-        )
-    c_d: Any = d
-    if getattr(c_d, "_element", None) != "f8" or not c_d._resource.live or c_d._readonly:
-        c_d = _elements.typed_device(_s.unless_empty(d), "cusolverDnZhetrd(d)", "f8", writable=True)
-    c_e: Any = e
-    if getattr(c_e, "_element", None) != "f8" or not c_e._resource.live or c_e._readonly:
-        c_e = _elements.typed_device(_s.unless_empty(e), "cusolverDnZhetrd(e)", "f8", writable=True)
-    c_tau: Any = tau
-    if getattr(c_tau, "_element", None) != "c16" or not c_tau._resource.live or c_tau._readonly:
-        c_tau = _elements.typed_device(
-            _s.unless_empty(tau), "cusolverDnZhetrd(tau)", "c16", writable=True
-        )
-    c_work: Any = work
-    if getattr(c_work, "_element", None) != "c16" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(
-            _s.unless_empty(work), "cusolverDnZhetrd(work)", "c16", writable=True
-        )
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(info, "cusolverDnZhetrd(info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnZhetrd(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnZhetrd(handle)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 16) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnZhetrd(A)")
-    if (_needed := _math_rules.vector(n) * 8) > c_d._nbytes:
-        c_d._require(_needed, "cusolverDnZhetrd(d)")
-    if (_needed := _cusolver_rules.la_off_diagonal(n) * 8) > c_e._nbytes:
-        c_e._require(_needed, "cusolverDnZhetrd(e)")
-    if (_needed := _cusolver_rules.la_off_diagonal(n) * 16) > c_tau._nbytes:
-        c_tau._require(_needed, "cusolverDnZhetrd(tau)")
-    if (_needed := _math_rules.vector(lwork) * 16) > c_work._nbytes:
-        c_work._require(_needed, "cusolverDnZhetrd(work)")
-    if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cusolverDnZhetrd(info)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnZhetrd(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnZhetrd(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnZhetrd(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnZhetrd(lda)")
+    lwork = _s.INT32.accept(lwork, "cusolverDnZhetrd(lwork)")
+    A = _s.typed_device(A, "cusolverDnZhetrd(A)", "c16", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
+    d = _s.typed_device(d, "cusolverDnZhetrd(d)", "f8", _math_rules.vector(n), writable=True, empty=True)
+    e = _s.typed_device(e, "cusolverDnZhetrd(e)", "f8", _cusolver_rules.la_off_diagonal(n), writable=True, empty=True)
+    tau = _s.typed_device(tau, "cusolverDnZhetrd(tau)", "c16", _cusolver_rules.la_off_diagonal(n), writable=True, empty=True)
+    work = _s.typed_device(work, "cusolverDnZhetrd(work)", "c16", _math_rules.vector(lwork), writable=True, empty=True)
+    info = _s.typed_device(info, "cusolverDnZhetrd(info)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnZhetrd",
-        _lib.cusolverDnZhetrd_bufferSize,
-        handle._address,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        c_d._address,
-        c_e._address,
-        c_tau._address,
-        _asked_lwork,
-    )
-    _buffer_rules.require_workspace(
-        c_work._plain(), _asked_lwork[0], "cusolverDnZhetrd(work)", unit=16, told=lwork
-    )
-    _status = _lib.cusolverDnZhetrd(
-        handle._address,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        c_d._address,
-        c_e._address,
-        c_tau._address,
-        c_work._address,
-        lwork,
-        c_info._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnZhetrd", _lib.cusolverDnZhetrd_bufferSize, handle.raw, uplo, n, A.raw, lda, d.raw, e.raw, tau.raw, _asked_lwork)
+    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnZhetrd(work)", unit=16, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnZhetrd(handle)"), "cusolverDnZhetrd", writes=(handle, A, d, e, tau, work, info))
+    _status = _lib.cusolverDnZhetrd(handle.raw, uplo, n, A.raw, lda, d.raw, e.raw, tau.raw, work.raw, lwork, info.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnZhetrd")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_d._resource.noted is not _lane
-        or c_e._resource.noted is not _lane
-        or c_tau._resource.noted is not _lane
-        or c_work._resource.noted is not _lane
-        or c_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_d, c_e, c_tau, c_work, c_info)
-    else:
-        _lane.dirty = True
 
 
-def cusolverDnSorgtr_bufferSize(
-    handle: cusolverDnHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    tau: _s.DeviceMemory | None,
-) -> int:
+def cusolverDnSorgtr_bufferSize(handle: cusolverDnHandle_t, uplo: cublasFillMode_t | int, n: int, A: DeviceMemory | None, lda: int, tau: DeviceMemory | None) -> int:
     """cusolverStatus_t cusolverDnSorgtr_bufferSize(cusolverDnHandle_t handle, cublasFillMode_t uplo,
         int n, const float *A, int lda, const float *tau, int *lwork)
 
@@ -4435,40 +2110,21 @@ def cusolverDnSorgtr_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnSorgtr_bufferSize(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnSorgtr_bufferSize(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnSorgtr_bufferSize(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnSorgtr_bufferSize(lda)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnSorgtr_bufferSize(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnSorgtr_bufferSize(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnSorgtr_bufferSize(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnSorgtr_bufferSize(lda)")
     c_lwork = _s.new_cell(_s.INT32.cell)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cusolverDnSorgtr_bufferSize(A)", "f4", None, nullable=True)
-    c_tau: Any = tau
-    if getattr(c_tau, "_element", None) != "f4" or not c_tau._resource.live:
-        c_tau = _elements.typed_device(
-            tau, "cusolverDnSorgtr_bufferSize(tau)", "f4", None, nullable=True
-        )
-    _status = _lib.cusolverDnSorgtr_bufferSize(
-        handle._address, uplo, n, c_A._address, lda, c_tau._address, c_lwork
-    )
+    A = _s.typed_device(A, "cusolverDnSorgtr_bufferSize(A)", "f4", steps=None, nullable=True)
+    tau = _s.typed_device(tau, "cusolverDnSorgtr_bufferSize(tau)", "f4", steps=None, nullable=True)
+    _status = _lib.cusolverDnSorgtr_bufferSize(handle.raw, uplo, n, A.raw, lda, tau.raw, c_lwork)
     if _status:
         raise _library.error(_status, "cusolverDnSorgtr_bufferSize")
     lwork = c_lwork[0]
     return lwork
 
 
-def cusolverDnDorgtr_bufferSize(
-    handle: cusolverDnHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    tau: _s.DeviceMemory | None,
-) -> int:
+def cusolverDnDorgtr_bufferSize(handle: cusolverDnHandle_t, uplo: cublasFillMode_t | int, n: int, A: DeviceMemory | None, lda: int, tau: DeviceMemory | None) -> int:
     """cusolverStatus_t cusolverDnDorgtr_bufferSize(cusolverDnHandle_t handle, cublasFillMode_t uplo,
         int n, const double *A, int lda, const double *tau, int *lwork)
 
@@ -4482,40 +2138,21 @@ def cusolverDnDorgtr_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnDorgtr_bufferSize(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnDorgtr_bufferSize(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnDorgtr_bufferSize(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnDorgtr_bufferSize(lda)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnDorgtr_bufferSize(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnDorgtr_bufferSize(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnDorgtr_bufferSize(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnDorgtr_bufferSize(lda)")
     c_lwork = _s.new_cell(_s.INT32.cell)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cusolverDnDorgtr_bufferSize(A)", "f8", None, nullable=True)
-    c_tau: Any = tau
-    if getattr(c_tau, "_element", None) != "f8" or not c_tau._resource.live:
-        c_tau = _elements.typed_device(
-            tau, "cusolverDnDorgtr_bufferSize(tau)", "f8", None, nullable=True
-        )
-    _status = _lib.cusolverDnDorgtr_bufferSize(
-        handle._address, uplo, n, c_A._address, lda, c_tau._address, c_lwork
-    )
+    A = _s.typed_device(A, "cusolverDnDorgtr_bufferSize(A)", "f8", steps=None, nullable=True)
+    tau = _s.typed_device(tau, "cusolverDnDorgtr_bufferSize(tau)", "f8", steps=None, nullable=True)
+    _status = _lib.cusolverDnDorgtr_bufferSize(handle.raw, uplo, n, A.raw, lda, tau.raw, c_lwork)
     if _status:
         raise _library.error(_status, "cusolverDnDorgtr_bufferSize")
     lwork = c_lwork[0]
     return lwork
 
 
-def cusolverDnCungtr_bufferSize(
-    handle: cusolverDnHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    tau: _s.DeviceMemory | None,
-) -> int:
+def cusolverDnCungtr_bufferSize(handle: cusolverDnHandle_t, uplo: cublasFillMode_t | int, n: int, A: DeviceMemory | None, lda: int, tau: DeviceMemory | None) -> int:
     """cusolverStatus_t cusolverDnCungtr_bufferSize(cusolverDnHandle_t handle, cublasFillMode_t uplo,
         int n, const cuComplex *A, int lda, const cuComplex *tau, int *lwork)
 
@@ -4529,40 +2166,21 @@ def cusolverDnCungtr_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnCungtr_bufferSize(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnCungtr_bufferSize(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnCungtr_bufferSize(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnCungtr_bufferSize(lda)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnCungtr_bufferSize(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnCungtr_bufferSize(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnCungtr_bufferSize(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnCungtr_bufferSize(lda)")
     c_lwork = _s.new_cell(_s.INT32.cell)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cusolverDnCungtr_bufferSize(A)", "c8", None, nullable=True)
-    c_tau: Any = tau
-    if getattr(c_tau, "_element", None) != "c8" or not c_tau._resource.live:
-        c_tau = _elements.typed_device(
-            tau, "cusolverDnCungtr_bufferSize(tau)", "c8", None, nullable=True
-        )
-    _status = _lib.cusolverDnCungtr_bufferSize(
-        handle._address, uplo, n, c_A._address, lda, c_tau._address, c_lwork
-    )
+    A = _s.typed_device(A, "cusolverDnCungtr_bufferSize(A)", "c8", steps=None, nullable=True)
+    tau = _s.typed_device(tau, "cusolverDnCungtr_bufferSize(tau)", "c8", steps=None, nullable=True)
+    _status = _lib.cusolverDnCungtr_bufferSize(handle.raw, uplo, n, A.raw, lda, tau.raw, c_lwork)
     if _status:
         raise _library.error(_status, "cusolverDnCungtr_bufferSize")
     lwork = c_lwork[0]
     return lwork
 
 
-def cusolverDnZungtr_bufferSize(
-    handle: cusolverDnHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    tau: _s.DeviceMemory | None,
-) -> int:
+def cusolverDnZungtr_bufferSize(handle: cusolverDnHandle_t, uplo: cublasFillMode_t | int, n: int, A: DeviceMemory | None, lda: int, tau: DeviceMemory | None) -> int:
     """cusolverStatus_t cusolverDnZungtr_bufferSize(cusolverDnHandle_t handle, cublasFillMode_t uplo,
         int n, const cuDoubleComplex *A, int lda, const cuDoubleComplex *tau, int *lwork)
 
@@ -4576,28 +2194,14 @@ def cusolverDnZungtr_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnZungtr_bufferSize(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnZungtr_bufferSize(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnZungtr_bufferSize(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnZungtr_bufferSize(lda)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnZungtr_bufferSize(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnZungtr_bufferSize(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnZungtr_bufferSize(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnZungtr_bufferSize(lda)")
     c_lwork = _s.new_cell(_s.INT32.cell)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(
-            A, "cusolverDnZungtr_bufferSize(A)", "c16", None, nullable=True
-        )
-    c_tau: Any = tau
-    if getattr(c_tau, "_element", None) != "c16" or not c_tau._resource.live:
-        c_tau = _elements.typed_device(
-            tau, "cusolverDnZungtr_bufferSize(tau)", "c16", None, nullable=True
-        )
-    _status = _lib.cusolverDnZungtr_bufferSize(
-        handle._address, uplo, n, c_A._address, lda, c_tau._address, c_lwork
-    )
+    A = _s.typed_device(A, "cusolverDnZungtr_bufferSize(A)", "c16", steps=None, nullable=True)
+    tau = _s.typed_device(tau, "cusolverDnZungtr_bufferSize(tau)", "c16", steps=None, nullable=True)
+    _status = _lib.cusolverDnZungtr_bufferSize(handle.raw, uplo, n, A.raw, lda, tau.raw, c_lwork)
     if _status:
         raise _library.error(_status, "cusolverDnZungtr_bufferSize")
     lwork = c_lwork[0]
@@ -4605,15 +2209,7 @@ def cusolverDnZungtr_bufferSize(
 
 
 def cusolverDnSorgtr(
-    handle: cusolverDnHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    tau: _s.DeviceMemory | None,
-    work: _s.DeviceMemory | None,
-    lwork: int,
-    info: _s.DeviceMemory,
+    handle: cusolverDnHandle_t, uplo: cublasFillMode_t | int, n: int, A: DeviceMemory | None, lda: int, tau: DeviceMemory | None, work: DeviceMemory | None, lwork: int, info: DeviceMemory
 ) -> None:
     """cusolverStatus_t cusolverDnSorgtr(cusolverDnHandle_t handle, cublasFillMode_t uplo, int n,
         float *A, int lda, const float *tau, float *work, int lwork, int *info)
@@ -4631,92 +2227,27 @@ def cusolverDnSorgtr(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnSorgtr(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnSorgtr(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnSorgtr(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnSorgtr(lda)")
-    if _type(lwork) is not int or not 0 <= lwork < 0x20000000:
-        lwork = _s.INT32.accept(lwork, "cusolverDnSorgtr(lwork)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cusolverDnSorgtr(A)", "f4", writable=True)
-    c_tau: Any = tau
-    if getattr(c_tau, "_element", None) != "f4" or not c_tau._resource.live:
-        c_tau = _elements.typed_device(_s.unless_empty(tau), "cusolverDnSorgtr(tau)", "f4")
-    c_work: Any = work
-    if getattr(c_work, "_element", None) != "f4" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(
-            _s.unless_empty(work), "cusolverDnSorgtr(work)", "f4", writable=True
-        )
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(info, "cusolverDnSorgtr(info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnSorgtr(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnSorgtr(handle)")
-    if (_needed := _math_rules.matrix(lda, n, lda) * 4) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnSorgtr(A)")
-    if (_needed := _cusolver_rules.la_off_diagonal(n) * 4) > c_tau._nbytes:
-        c_tau._require(_needed, "cusolverDnSorgtr(tau)")
-    if (_needed := _math_rules.vector(lwork) * 4) > c_work._nbytes:
-        c_work._require(_needed, "cusolverDnSorgtr(work)")
-    if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cusolverDnSorgtr(info)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnSorgtr(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnSorgtr(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnSorgtr(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnSorgtr(lda)")
+    lwork = _s.INT32.accept(lwork, "cusolverDnSorgtr(lwork)")
+    A = _s.typed_device(A, "cusolverDnSorgtr(A)", "f4", _math_rules.matrix(lda, n, lda), writable=True, empty=True)
+    tau = _s.typed_device(tau, "cusolverDnSorgtr(tau)", "f4", _cusolver_rules.la_off_diagonal(n), empty=True)
+    work = _s.typed_device(work, "cusolverDnSorgtr(work)", "f4", _math_rules.vector(lwork), writable=True, empty=True)
+    info = _s.typed_device(info, "cusolverDnSorgtr(info)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnSorgtr",
-        _lib.cusolverDnSorgtr_bufferSize,
-        handle._address,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        c_tau._address,
-        _asked_lwork,
-    )
-    _buffer_rules.require_workspace(
-        c_work._plain(), _asked_lwork[0], "cusolverDnSorgtr(work)", unit=4, told=lwork
-    )
-    _status = _lib.cusolverDnSorgtr(
-        handle._address,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        c_tau._address,
-        c_work._address,
-        lwork,
-        c_info._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnSorgtr", _lib.cusolverDnSorgtr_bufferSize, handle.raw, uplo, n, A.raw, lda, tau.raw, _asked_lwork)
+    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnSorgtr(work)", unit=4, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnSorgtr(handle)"), "cusolverDnSorgtr", reads=(tau,), writes=(handle, A, work, info))
+    _status = _lib.cusolverDnSorgtr(handle.raw, uplo, n, A.raw, lda, tau.raw, work.raw, lwork, info.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnSorgtr")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_tau._resource.noted is not _lane
-        or c_work._resource.noted is not _lane
-        or c_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_tau, c_work, c_info)
-    else:
-        _lane.dirty = True
 
 
 def cusolverDnDorgtr(
-    handle: cusolverDnHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    tau: _s.DeviceMemory | None,
-    work: _s.DeviceMemory | None,
-    lwork: int,
-    info: _s.DeviceMemory,
+    handle: cusolverDnHandle_t, uplo: cublasFillMode_t | int, n: int, A: DeviceMemory | None, lda: int, tau: DeviceMemory | None, work: DeviceMemory | None, lwork: int, info: DeviceMemory
 ) -> None:
     """cusolverStatus_t cusolverDnDorgtr(cusolverDnHandle_t handle, cublasFillMode_t uplo, int n,
         double *A, int lda, const double *tau, double *work, int lwork, int *info)
@@ -4734,92 +2265,27 @@ def cusolverDnDorgtr(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnDorgtr(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnDorgtr(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnDorgtr(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnDorgtr(lda)")
-    if _type(lwork) is not int or not 0 <= lwork < 0x20000000:
-        lwork = _s.INT32.accept(lwork, "cusolverDnDorgtr(lwork)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cusolverDnDorgtr(A)", "f8", writable=True)
-    c_tau: Any = tau
-    if getattr(c_tau, "_element", None) != "f8" or not c_tau._resource.live:
-        c_tau = _elements.typed_device(_s.unless_empty(tau), "cusolverDnDorgtr(tau)", "f8")
-    c_work: Any = work
-    if getattr(c_work, "_element", None) != "f8" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(
-            _s.unless_empty(work), "cusolverDnDorgtr(work)", "f8", writable=True
-        )
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(info, "cusolverDnDorgtr(info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnDorgtr(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnDorgtr(handle)")
-    if (_needed := _math_rules.matrix(lda, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnDorgtr(A)")
-    if (_needed := _cusolver_rules.la_off_diagonal(n) * 8) > c_tau._nbytes:
-        c_tau._require(_needed, "cusolverDnDorgtr(tau)")
-    if (_needed := _math_rules.vector(lwork) * 8) > c_work._nbytes:
-        c_work._require(_needed, "cusolverDnDorgtr(work)")
-    if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cusolverDnDorgtr(info)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnDorgtr(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnDorgtr(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnDorgtr(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnDorgtr(lda)")
+    lwork = _s.INT32.accept(lwork, "cusolverDnDorgtr(lwork)")
+    A = _s.typed_device(A, "cusolverDnDorgtr(A)", "f8", _math_rules.matrix(lda, n, lda), writable=True, empty=True)
+    tau = _s.typed_device(tau, "cusolverDnDorgtr(tau)", "f8", _cusolver_rules.la_off_diagonal(n), empty=True)
+    work = _s.typed_device(work, "cusolverDnDorgtr(work)", "f8", _math_rules.vector(lwork), writable=True, empty=True)
+    info = _s.typed_device(info, "cusolverDnDorgtr(info)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnDorgtr",
-        _lib.cusolverDnDorgtr_bufferSize,
-        handle._address,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        c_tau._address,
-        _asked_lwork,
-    )
-    _buffer_rules.require_workspace(
-        c_work._plain(), _asked_lwork[0], "cusolverDnDorgtr(work)", unit=8, told=lwork
-    )
-    _status = _lib.cusolverDnDorgtr(
-        handle._address,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        c_tau._address,
-        c_work._address,
-        lwork,
-        c_info._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnDorgtr", _lib.cusolverDnDorgtr_bufferSize, handle.raw, uplo, n, A.raw, lda, tau.raw, _asked_lwork)
+    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnDorgtr(work)", unit=8, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnDorgtr(handle)"), "cusolverDnDorgtr", reads=(tau,), writes=(handle, A, work, info))
+    _status = _lib.cusolverDnDorgtr(handle.raw, uplo, n, A.raw, lda, tau.raw, work.raw, lwork, info.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnDorgtr")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_tau._resource.noted is not _lane
-        or c_work._resource.noted is not _lane
-        or c_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_tau, c_work, c_info)
-    else:
-        _lane.dirty = True
 
 
 def cusolverDnCungtr(
-    handle: cusolverDnHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    tau: _s.DeviceMemory | None,
-    work: _s.DeviceMemory | None,
-    lwork: int,
-    info: _s.DeviceMemory,
+    handle: cusolverDnHandle_t, uplo: cublasFillMode_t | int, n: int, A: DeviceMemory | None, lda: int, tau: DeviceMemory | None, work: DeviceMemory | None, lwork: int, info: DeviceMemory
 ) -> None:
     """cusolverStatus_t cusolverDnCungtr(cusolverDnHandle_t handle, cublasFillMode_t uplo, int n,
         cuComplex *A, int lda, const cuComplex *tau, cuComplex *work, int lwork, int *info)
@@ -4837,92 +2303,27 @@ def cusolverDnCungtr(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnCungtr(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnCungtr(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnCungtr(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnCungtr(lda)")
-    if _type(lwork) is not int or not 0 <= lwork < 0x20000000:
-        lwork = _s.INT32.accept(lwork, "cusolverDnCungtr(lwork)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cusolverDnCungtr(A)", "c8", writable=True)
-    c_tau: Any = tau
-    if getattr(c_tau, "_element", None) != "c8" or not c_tau._resource.live:
-        c_tau = _elements.typed_device(_s.unless_empty(tau), "cusolverDnCungtr(tau)", "c8")
-    c_work: Any = work
-    if getattr(c_work, "_element", None) != "c8" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(
-            _s.unless_empty(work), "cusolverDnCungtr(work)", "c8", writable=True
-        )
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(info, "cusolverDnCungtr(info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnCungtr(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnCungtr(handle)")
-    if (_needed := _math_rules.matrix(lda, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnCungtr(A)")
-    if (_needed := _cusolver_rules.la_off_diagonal(n) * 8) > c_tau._nbytes:
-        c_tau._require(_needed, "cusolverDnCungtr(tau)")
-    if (_needed := _math_rules.vector(lwork) * 8) > c_work._nbytes:
-        c_work._require(_needed, "cusolverDnCungtr(work)")
-    if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cusolverDnCungtr(info)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnCungtr(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnCungtr(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnCungtr(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnCungtr(lda)")
+    lwork = _s.INT32.accept(lwork, "cusolverDnCungtr(lwork)")
+    A = _s.typed_device(A, "cusolverDnCungtr(A)", "c8", _math_rules.matrix(lda, n, lda), writable=True, empty=True)
+    tau = _s.typed_device(tau, "cusolverDnCungtr(tau)", "c8", _cusolver_rules.la_off_diagonal(n), empty=True)
+    work = _s.typed_device(work, "cusolverDnCungtr(work)", "c8", _math_rules.vector(lwork), writable=True, empty=True)
+    info = _s.typed_device(info, "cusolverDnCungtr(info)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnCungtr",
-        _lib.cusolverDnCungtr_bufferSize,
-        handle._address,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        c_tau._address,
-        _asked_lwork,
-    )
-    _buffer_rules.require_workspace(
-        c_work._plain(), _asked_lwork[0], "cusolverDnCungtr(work)", unit=8, told=lwork
-    )
-    _status = _lib.cusolverDnCungtr(
-        handle._address,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        c_tau._address,
-        c_work._address,
-        lwork,
-        c_info._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnCungtr", _lib.cusolverDnCungtr_bufferSize, handle.raw, uplo, n, A.raw, lda, tau.raw, _asked_lwork)
+    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnCungtr(work)", unit=8, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnCungtr(handle)"), "cusolverDnCungtr", reads=(tau,), writes=(handle, A, work, info))
+    _status = _lib.cusolverDnCungtr(handle.raw, uplo, n, A.raw, lda, tau.raw, work.raw, lwork, info.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnCungtr")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_tau._resource.noted is not _lane
-        or c_work._resource.noted is not _lane
-        or c_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_tau, c_work, c_info)
-    else:
-        _lane.dirty = True
 
 
 def cusolverDnZungtr(
-    handle: cusolverDnHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    A: _s.DeviceMemory | None,
-    lda: int,
-    tau: _s.DeviceMemory | None,
-    work: _s.DeviceMemory | None,
-    lwork: int,
-    info: _s.DeviceMemory,
+    handle: cusolverDnHandle_t, uplo: cublasFillMode_t | int, n: int, A: DeviceMemory | None, lda: int, tau: DeviceMemory | None, work: DeviceMemory | None, lwork: int, info: DeviceMemory
 ) -> None:
     """cusolverStatus_t cusolverDnZungtr(cusolverDnHandle_t handle, cublasFillMode_t uplo, int n,
         cuDoubleComplex *A, int lda, const cuDoubleComplex *tau, cuDoubleComplex *work, int lwork,
@@ -4941,82 +2342,23 @@ def cusolverDnZungtr(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnZungtr(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnZungtr(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnZungtr(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnZungtr(lda)")
-    if _type(lwork) is not int or not 0 <= lwork < 0x20000000:
-        lwork = _s.INT32.accept(lwork, "cusolverDnZungtr(lwork)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cusolverDnZungtr(A)", "c16", writable=True
-        )
-    c_tau: Any = tau
-    if getattr(c_tau, "_element", None) != "c16" or not c_tau._resource.live:
-        c_tau = _elements.typed_device(_s.unless_empty(tau), "cusolverDnZungtr(tau)", "c16")
-    c_work: Any = work
-    if getattr(c_work, "_element", None) != "c16" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(
-            _s.unless_empty(work), "cusolverDnZungtr(work)", "c16", writable=True
-        )
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(info, "cusolverDnZungtr(info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnZungtr(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnZungtr(handle)")
-    if (_needed := _math_rules.matrix(lda, n, lda) * 16) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnZungtr(A)")
-    if (_needed := _cusolver_rules.la_off_diagonal(n) * 16) > c_tau._nbytes:
-        c_tau._require(_needed, "cusolverDnZungtr(tau)")
-    if (_needed := _math_rules.vector(lwork) * 16) > c_work._nbytes:
-        c_work._require(_needed, "cusolverDnZungtr(work)")
-    if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cusolverDnZungtr(info)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnZungtr(handle)")
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnZungtr(uplo)", _s.UINT32)
+    n = _s.INT32.accept(n, "cusolverDnZungtr(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnZungtr(lda)")
+    lwork = _s.INT32.accept(lwork, "cusolverDnZungtr(lwork)")
+    A = _s.typed_device(A, "cusolverDnZungtr(A)", "c16", _math_rules.matrix(lda, n, lda), writable=True, empty=True)
+    tau = _s.typed_device(tau, "cusolverDnZungtr(tau)", "c16", _cusolver_rules.la_off_diagonal(n), empty=True)
+    work = _s.typed_device(work, "cusolverDnZungtr(work)", "c16", _math_rules.vector(lwork), writable=True, empty=True)
+    info = _s.typed_device(info, "cusolverDnZungtr(info)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnZungtr",
-        _lib.cusolverDnZungtr_bufferSize,
-        handle._address,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        c_tau._address,
-        _asked_lwork,
-    )
-    _buffer_rules.require_workspace(
-        c_work._plain(), _asked_lwork[0], "cusolverDnZungtr(work)", unit=16, told=lwork
-    )
-    _status = _lib.cusolverDnZungtr(
-        handle._address,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        c_tau._address,
-        c_work._address,
-        lwork,
-        c_info._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnZungtr", _lib.cusolverDnZungtr_bufferSize, handle.raw, uplo, n, A.raw, lda, tau.raw, _asked_lwork)
+    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnZungtr(work)", unit=16, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnZungtr(handle)"), "cusolverDnZungtr", reads=(tau,), writes=(handle, A, work, info))
+    _status = _lib.cusolverDnZungtr(handle.raw, uplo, n, A.raw, lda, tau.raw, work.raw, lwork, info.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnZungtr")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_tau._resource.noted is not _lane
-        or c_work._resource.noted is not _lane
-        or c_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_tau, c_work, c_info)
-    else:
-        _lane.dirty = True
 
 
 def cusolverDnSormtr_bufferSize(
@@ -5026,10 +2368,10 @@ def cusolverDnSormtr_bufferSize(
     trans: cublasOperation_t | int,
     m: int,
     n: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    tau: _s.DeviceMemory | None,
-    C: _s.DeviceMemory | None,
+    tau: DeviceMemory | None,
+    C: DeviceMemory | None,
     ldc: int,
 ) -> int:
     """cusolverStatus_t cusolverDnSormtr_bufferSize(cusolverDnHandle_t handle, cublasSideMode_t side,
@@ -5051,48 +2393,19 @@ def cusolverDnSormtr_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnSormtr_bufferSize(handle)")
-    if _type(side) is not cublasSideMode_t:
-        side = cublasSideMode_t._accept(side, "cusolverDnSormtr_bufferSize(side)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnSormtr_bufferSize(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cusolverDnSormtr_bufferSize(trans)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnSormtr_bufferSize(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnSormtr_bufferSize(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnSormtr_bufferSize(lda)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT32.accept(ldc, "cusolverDnSormtr_bufferSize(ldc)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnSormtr_bufferSize(handle)")
+    side = _s.member(cublasSideMode_t, side, "cusolverDnSormtr_bufferSize(side)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnSormtr_bufferSize(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cusolverDnSormtr_bufferSize(trans)", _s.UINT32)
+    m = _s.INT32.accept(m, "cusolverDnSormtr_bufferSize(m)")
+    n = _s.INT32.accept(n, "cusolverDnSormtr_bufferSize(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnSormtr_bufferSize(lda)")
+    ldc = _s.INT32.accept(ldc, "cusolverDnSormtr_bufferSize(ldc)")
     c_lwork = _s.new_cell(_s.INT32.cell)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cusolverDnSormtr_bufferSize(A)", "f4", None, nullable=True)
-    c_tau: Any = tau
-    if getattr(c_tau, "_element", None) != "f4" or not c_tau._resource.live:
-        c_tau = _elements.typed_device(
-            tau, "cusolverDnSormtr_bufferSize(tau)", "f4", None, nullable=True
-        )
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "f4" or not c_C._resource.live:
-        c_C = _elements.typed_device(C, "cusolverDnSormtr_bufferSize(C)", "f4", None, nullable=True)
-    _status = _lib.cusolverDnSormtr_bufferSize(
-        handle._address,
-        side,
-        uplo,
-        trans,
-        m,
-        n,
-        c_A._address,
-        lda,
-        c_tau._address,
-        c_C._address,
-        ldc,
-        c_lwork,
-    )
+    A = _s.typed_device(A, "cusolverDnSormtr_bufferSize(A)", "f4", steps=None, nullable=True)
+    tau = _s.typed_device(tau, "cusolverDnSormtr_bufferSize(tau)", "f4", steps=None, nullable=True)
+    C = _s.typed_device(C, "cusolverDnSormtr_bufferSize(C)", "f4", steps=None, nullable=True)
+    _status = _lib.cusolverDnSormtr_bufferSize(handle.raw, side, uplo, trans, m, n, A.raw, lda, tau.raw, C.raw, ldc, c_lwork)
     if _status:
         raise _library.error(_status, "cusolverDnSormtr_bufferSize")
     lwork = c_lwork[0]
@@ -5106,10 +2419,10 @@ def cusolverDnDormtr_bufferSize(
     trans: cublasOperation_t | int,
     m: int,
     n: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    tau: _s.DeviceMemory | None,
-    C: _s.DeviceMemory | None,
+    tau: DeviceMemory | None,
+    C: DeviceMemory | None,
     ldc: int,
 ) -> int:
     """cusolverStatus_t cusolverDnDormtr_bufferSize(cusolverDnHandle_t handle, cublasSideMode_t side,
@@ -5131,48 +2444,19 @@ def cusolverDnDormtr_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnDormtr_bufferSize(handle)")
-    if _type(side) is not cublasSideMode_t:
-        side = cublasSideMode_t._accept(side, "cusolverDnDormtr_bufferSize(side)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnDormtr_bufferSize(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cusolverDnDormtr_bufferSize(trans)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnDormtr_bufferSize(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnDormtr_bufferSize(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnDormtr_bufferSize(lda)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT32.accept(ldc, "cusolverDnDormtr_bufferSize(ldc)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnDormtr_bufferSize(handle)")
+    side = _s.member(cublasSideMode_t, side, "cusolverDnDormtr_bufferSize(side)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnDormtr_bufferSize(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cusolverDnDormtr_bufferSize(trans)", _s.UINT32)
+    m = _s.INT32.accept(m, "cusolverDnDormtr_bufferSize(m)")
+    n = _s.INT32.accept(n, "cusolverDnDormtr_bufferSize(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnDormtr_bufferSize(lda)")
+    ldc = _s.INT32.accept(ldc, "cusolverDnDormtr_bufferSize(ldc)")
     c_lwork = _s.new_cell(_s.INT32.cell)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cusolverDnDormtr_bufferSize(A)", "f8", None, nullable=True)
-    c_tau: Any = tau
-    if getattr(c_tau, "_element", None) != "f8" or not c_tau._resource.live:
-        c_tau = _elements.typed_device(
-            tau, "cusolverDnDormtr_bufferSize(tau)", "f8", None, nullable=True
-        )
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "f8" or not c_C._resource.live:
-        c_C = _elements.typed_device(C, "cusolverDnDormtr_bufferSize(C)", "f8", None, nullable=True)
-    _status = _lib.cusolverDnDormtr_bufferSize(
-        handle._address,
-        side,
-        uplo,
-        trans,
-        m,
-        n,
-        c_A._address,
-        lda,
-        c_tau._address,
-        c_C._address,
-        ldc,
-        c_lwork,
-    )
+    A = _s.typed_device(A, "cusolverDnDormtr_bufferSize(A)", "f8", steps=None, nullable=True)
+    tau = _s.typed_device(tau, "cusolverDnDormtr_bufferSize(tau)", "f8", steps=None, nullable=True)
+    C = _s.typed_device(C, "cusolverDnDormtr_bufferSize(C)", "f8", steps=None, nullable=True)
+    _status = _lib.cusolverDnDormtr_bufferSize(handle.raw, side, uplo, trans, m, n, A.raw, lda, tau.raw, C.raw, ldc, c_lwork)
     if _status:
         raise _library.error(_status, "cusolverDnDormtr_bufferSize")
     lwork = c_lwork[0]
@@ -5186,10 +2470,10 @@ def cusolverDnCunmtr_bufferSize(
     trans: cublasOperation_t | int,
     m: int,
     n: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    tau: _s.DeviceMemory | None,
-    C: _s.DeviceMemory | None,
+    tau: DeviceMemory | None,
+    C: DeviceMemory | None,
     ldc: int,
 ) -> int:
     """cusolverStatus_t cusolverDnCunmtr_bufferSize(cusolverDnHandle_t handle, cublasSideMode_t side,
@@ -5211,48 +2495,19 @@ def cusolverDnCunmtr_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnCunmtr_bufferSize(handle)")
-    if _type(side) is not cublasSideMode_t:
-        side = cublasSideMode_t._accept(side, "cusolverDnCunmtr_bufferSize(side)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnCunmtr_bufferSize(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cusolverDnCunmtr_bufferSize(trans)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnCunmtr_bufferSize(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnCunmtr_bufferSize(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnCunmtr_bufferSize(lda)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT32.accept(ldc, "cusolverDnCunmtr_bufferSize(ldc)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnCunmtr_bufferSize(handle)")
+    side = _s.member(cublasSideMode_t, side, "cusolverDnCunmtr_bufferSize(side)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnCunmtr_bufferSize(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cusolverDnCunmtr_bufferSize(trans)", _s.UINT32)
+    m = _s.INT32.accept(m, "cusolverDnCunmtr_bufferSize(m)")
+    n = _s.INT32.accept(n, "cusolverDnCunmtr_bufferSize(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnCunmtr_bufferSize(lda)")
+    ldc = _s.INT32.accept(ldc, "cusolverDnCunmtr_bufferSize(ldc)")
     c_lwork = _s.new_cell(_s.INT32.cell)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cusolverDnCunmtr_bufferSize(A)", "c8", None, nullable=True)
-    c_tau: Any = tau
-    if getattr(c_tau, "_element", None) != "c8" or not c_tau._resource.live:
-        c_tau = _elements.typed_device(
-            tau, "cusolverDnCunmtr_bufferSize(tau)", "c8", None, nullable=True
-        )
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live:
-        c_C = _elements.typed_device(C, "cusolverDnCunmtr_bufferSize(C)", "c8", None, nullable=True)
-    _status = _lib.cusolverDnCunmtr_bufferSize(
-        handle._address,
-        side,
-        uplo,
-        trans,
-        m,
-        n,
-        c_A._address,
-        lda,
-        c_tau._address,
-        c_C._address,
-        ldc,
-        c_lwork,
-    )
+    A = _s.typed_device(A, "cusolverDnCunmtr_bufferSize(A)", "c8", steps=None, nullable=True)
+    tau = _s.typed_device(tau, "cusolverDnCunmtr_bufferSize(tau)", "c8", steps=None, nullable=True)
+    C = _s.typed_device(C, "cusolverDnCunmtr_bufferSize(C)", "c8", steps=None, nullable=True)
+    _status = _lib.cusolverDnCunmtr_bufferSize(handle.raw, side, uplo, trans, m, n, A.raw, lda, tau.raw, C.raw, ldc, c_lwork)
     if _status:
         raise _library.error(_status, "cusolverDnCunmtr_bufferSize")
     lwork = c_lwork[0]
@@ -5266,10 +2521,10 @@ def cusolverDnZunmtr_bufferSize(
     trans: cublasOperation_t | int,
     m: int,
     n: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    tau: _s.DeviceMemory | None,
-    C: _s.DeviceMemory | None,
+    tau: DeviceMemory | None,
+    C: DeviceMemory | None,
     ldc: int,
 ) -> int:
     """cusolverStatus_t cusolverDnZunmtr_bufferSize(cusolverDnHandle_t handle, cublasSideMode_t side,
@@ -5291,52 +2546,19 @@ def cusolverDnZunmtr_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnZunmtr_bufferSize(handle)")
-    if _type(side) is not cublasSideMode_t:
-        side = cublasSideMode_t._accept(side, "cusolverDnZunmtr_bufferSize(side)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnZunmtr_bufferSize(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cusolverDnZunmtr_bufferSize(trans)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnZunmtr_bufferSize(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnZunmtr_bufferSize(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnZunmtr_bufferSize(lda)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT32.accept(ldc, "cusolverDnZunmtr_bufferSize(ldc)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnZunmtr_bufferSize(handle)")
+    side = _s.member(cublasSideMode_t, side, "cusolverDnZunmtr_bufferSize(side)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnZunmtr_bufferSize(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cusolverDnZunmtr_bufferSize(trans)", _s.UINT32)
+    m = _s.INT32.accept(m, "cusolverDnZunmtr_bufferSize(m)")
+    n = _s.INT32.accept(n, "cusolverDnZunmtr_bufferSize(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnZunmtr_bufferSize(lda)")
+    ldc = _s.INT32.accept(ldc, "cusolverDnZunmtr_bufferSize(ldc)")
     c_lwork = _s.new_cell(_s.INT32.cell)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(
-            A, "cusolverDnZunmtr_bufferSize(A)", "c16", None, nullable=True
-        )
-    c_tau: Any = tau
-    if getattr(c_tau, "_element", None) != "c16" or not c_tau._resource.live:
-        c_tau = _elements.typed_device(
-            tau, "cusolverDnZunmtr_bufferSize(tau)", "c16", None, nullable=True
-        )
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live:
-        c_C = _elements.typed_device(
-            C, "cusolverDnZunmtr_bufferSize(C)", "c16", None, nullable=True
-        )
-    _status = _lib.cusolverDnZunmtr_bufferSize(
-        handle._address,
-        side,
-        uplo,
-        trans,
-        m,
-        n,
-        c_A._address,
-        lda,
-        c_tau._address,
-        c_C._address,
-        ldc,
-        c_lwork,
-    )
+    A = _s.typed_device(A, "cusolverDnZunmtr_bufferSize(A)", "c16", steps=None, nullable=True)
+    tau = _s.typed_device(tau, "cusolverDnZunmtr_bufferSize(tau)", "c16", steps=None, nullable=True)
+    C = _s.typed_device(C, "cusolverDnZunmtr_bufferSize(C)", "c16", steps=None, nullable=True)
+    _status = _lib.cusolverDnZunmtr_bufferSize(handle.raw, side, uplo, trans, m, n, A.raw, lda, tau.raw, C.raw, ldc, c_lwork)
     if _status:
         raise _library.error(_status, "cusolverDnZunmtr_bufferSize")
     lwork = c_lwork[0]
@@ -5350,14 +2572,14 @@ def cusolverDnSormtr(
     trans: cublasOperation_t | int,
     m: int,
     n: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    tau: _s.DeviceMemory | None,
-    C: _s.DeviceMemory | None,
+    tau: DeviceMemory | None,
+    C: DeviceMemory | None,
     ldc: int,
-    work: _s.DeviceMemory | None,
+    work: DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory,
+    info: DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnSormtr(cusolverDnHandle_t handle, cublasSideMode_t side,
         cublasFillMode_t uplo, cublasOperation_t trans, int m, int n, float *A, int lda, float
@@ -5382,106 +2604,28 @@ def cusolverDnSormtr(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnSormtr(handle)")
-    if _type(side) is not cublasSideMode_t:
-        side = cublasSideMode_t._accept(side, "cusolverDnSormtr(side)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnSormtr(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cusolverDnSormtr(trans)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnSormtr(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnSormtr(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnSormtr(lda)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT32.accept(ldc, "cusolverDnSormtr(ldc)")
-    if _type(lwork) is not int or not 0 <= lwork < 0x20000000:
-        lwork = _s.INT32.accept(lwork, "cusolverDnSormtr(lwork)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cusolverDnSormtr(A)", "f4", (lda,))
-    c_tau: Any = tau
-    if getattr(c_tau, "_element", None) != "f4" or not c_tau._resource.live:
-        c_tau = _elements.typed_device(_s.unless_empty(tau), "cusolverDnSormtr(tau)", "f4")
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "f4" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cusolverDnSormtr(C)", "f4", (ldc,), writable=True
-        )
-    c_work: Any = work
-    if getattr(c_work, "_element", None) != "f4" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(
-            _s.unless_empty(work), "cusolverDnSormtr(work)", "f4", writable=True
-        )
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(info, "cusolverDnSormtr(info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnSormtr(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnSormtr(handle)")
-    if (_needed := _cublas_rules.side_matrix(side, m, n, lda) * 4) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnSormtr(A)")
-    if (_needed := _cusolver_rules.la_tridiagonal_scales(side, m, n) * 4) > c_tau._nbytes:
-        c_tau._require(_needed, "cusolverDnSormtr(tau)")
-    if (_needed := _math_rules.matrix(m, n, ldc) * 4) > c_C._nbytes:
-        c_C._require(_needed, "cusolverDnSormtr(C)")
-    if (_needed := _math_rules.vector(lwork) * 4) > c_work._nbytes:
-        c_work._require(_needed, "cusolverDnSormtr(work)")
-    if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cusolverDnSormtr(info)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnSormtr(handle)")
+    side = _s.member(cublasSideMode_t, side, "cusolverDnSormtr(side)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnSormtr(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cusolverDnSormtr(trans)", _s.UINT32)
+    m = _s.INT32.accept(m, "cusolverDnSormtr(m)")
+    n = _s.INT32.accept(n, "cusolverDnSormtr(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnSormtr(lda)")
+    ldc = _s.INT32.accept(ldc, "cusolverDnSormtr(ldc)")
+    lwork = _s.INT32.accept(lwork, "cusolverDnSormtr(lwork)")
+    A = _s.typed_device(A, "cusolverDnSormtr(A)", "f4", _cublas_rules.side_matrix(side, m, n, lda), steps=(lda,), empty=True)
+    tau = _s.typed_device(tau, "cusolverDnSormtr(tau)", "f4", _cusolver_rules.la_tridiagonal_scales(side, m, n), empty=True)
+    C = _s.typed_device(C, "cusolverDnSormtr(C)", "f4", _math_rules.matrix(m, n, ldc), steps=(ldc,), writable=True, empty=True)
+    work = _s.typed_device(work, "cusolverDnSormtr(work)", "f4", _math_rules.vector(lwork), writable=True, empty=True)
+    info = _s.typed_device(info, "cusolverDnSormtr(info)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnSormtr",
-        _lib.cusolverDnSormtr_bufferSize,
-        handle._address,
-        side,
-        uplo,
-        trans,
-        m,
-        n,
-        c_A._address,
-        lda,
-        c_tau._address,
-        c_C._address,
-        ldc,
-        _asked_lwork,
-    )
-    _buffer_rules.require_workspace(
-        c_work._plain(), _asked_lwork[0], "cusolverDnSormtr(work)", unit=4, told=lwork
-    )
-    _status = _lib.cusolverDnSormtr(
-        handle._address,
-        side,
-        uplo,
-        trans,
-        m,
-        n,
-        c_A._address,
-        lda,
-        c_tau._address,
-        c_C._address,
-        ldc,
-        c_work._address,
-        lwork,
-        c_info._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnSormtr", _lib.cusolverDnSormtr_bufferSize, handle.raw, side, uplo, trans, m, n, A.raw, lda, tau.raw, C.raw, ldc, _asked_lwork)
+    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnSormtr(work)", unit=4, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnSormtr(handle)"), "cusolverDnSormtr", reads=(A, tau), writes=(handle, C, work, info))
+    _status = _lib.cusolverDnSormtr(handle.raw, side, uplo, trans, m, n, A.raw, lda, tau.raw, C.raw, ldc, work.raw, lwork, info.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnSormtr")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_tau._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-        or c_work._resource.noted is not _lane
-        or c_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_tau, c_C, c_work, c_info)
-    else:
-        _lane.dirty = True
 
 
 def cusolverDnDormtr(
@@ -5491,14 +2635,14 @@ def cusolverDnDormtr(
     trans: cublasOperation_t | int,
     m: int,
     n: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    tau: _s.DeviceMemory | None,
-    C: _s.DeviceMemory | None,
+    tau: DeviceMemory | None,
+    C: DeviceMemory | None,
     ldc: int,
-    work: _s.DeviceMemory | None,
+    work: DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory,
+    info: DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnDormtr(cusolverDnHandle_t handle, cublasSideMode_t side,
         cublasFillMode_t uplo, cublasOperation_t trans, int m, int n, double *A, int lda, double
@@ -5523,106 +2667,28 @@ def cusolverDnDormtr(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnDormtr(handle)")
-    if _type(side) is not cublasSideMode_t:
-        side = cublasSideMode_t._accept(side, "cusolverDnDormtr(side)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnDormtr(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cusolverDnDormtr(trans)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnDormtr(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnDormtr(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnDormtr(lda)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT32.accept(ldc, "cusolverDnDormtr(ldc)")
-    if _type(lwork) is not int or not 0 <= lwork < 0x20000000:
-        lwork = _s.INT32.accept(lwork, "cusolverDnDormtr(lwork)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cusolverDnDormtr(A)", "f8", (lda,))
-    c_tau: Any = tau
-    if getattr(c_tau, "_element", None) != "f8" or not c_tau._resource.live:
-        c_tau = _elements.typed_device(_s.unless_empty(tau), "cusolverDnDormtr(tau)", "f8")
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "f8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cusolverDnDormtr(C)", "f8", (ldc,), writable=True
-        )
-    c_work: Any = work
-    if getattr(c_work, "_element", None) != "f8" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(
-            _s.unless_empty(work), "cusolverDnDormtr(work)", "f8", writable=True
-        )
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(info, "cusolverDnDormtr(info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnDormtr(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnDormtr(handle)")
-    if (_needed := _cublas_rules.side_matrix(side, m, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnDormtr(A)")
-    if (_needed := _cusolver_rules.la_tridiagonal_scales(side, m, n) * 8) > c_tau._nbytes:
-        c_tau._require(_needed, "cusolverDnDormtr(tau)")
-    if (_needed := _math_rules.matrix(m, n, ldc) * 8) > c_C._nbytes:
-        c_C._require(_needed, "cusolverDnDormtr(C)")
-    if (_needed := _math_rules.vector(lwork) * 8) > c_work._nbytes:
-        c_work._require(_needed, "cusolverDnDormtr(work)")
-    if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cusolverDnDormtr(info)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnDormtr(handle)")
+    side = _s.member(cublasSideMode_t, side, "cusolverDnDormtr(side)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnDormtr(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cusolverDnDormtr(trans)", _s.UINT32)
+    m = _s.INT32.accept(m, "cusolverDnDormtr(m)")
+    n = _s.INT32.accept(n, "cusolverDnDormtr(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnDormtr(lda)")
+    ldc = _s.INT32.accept(ldc, "cusolverDnDormtr(ldc)")
+    lwork = _s.INT32.accept(lwork, "cusolverDnDormtr(lwork)")
+    A = _s.typed_device(A, "cusolverDnDormtr(A)", "f8", _cublas_rules.side_matrix(side, m, n, lda), steps=(lda,), empty=True)
+    tau = _s.typed_device(tau, "cusolverDnDormtr(tau)", "f8", _cusolver_rules.la_tridiagonal_scales(side, m, n), empty=True)
+    C = _s.typed_device(C, "cusolverDnDormtr(C)", "f8", _math_rules.matrix(m, n, ldc), steps=(ldc,), writable=True, empty=True)
+    work = _s.typed_device(work, "cusolverDnDormtr(work)", "f8", _math_rules.vector(lwork), writable=True, empty=True)
+    info = _s.typed_device(info, "cusolverDnDormtr(info)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnDormtr",
-        _lib.cusolverDnDormtr_bufferSize,
-        handle._address,
-        side,
-        uplo,
-        trans,
-        m,
-        n,
-        c_A._address,
-        lda,
-        c_tau._address,
-        c_C._address,
-        ldc,
-        _asked_lwork,
-    )
-    _buffer_rules.require_workspace(
-        c_work._plain(), _asked_lwork[0], "cusolverDnDormtr(work)", unit=8, told=lwork
-    )
-    _status = _lib.cusolverDnDormtr(
-        handle._address,
-        side,
-        uplo,
-        trans,
-        m,
-        n,
-        c_A._address,
-        lda,
-        c_tau._address,
-        c_C._address,
-        ldc,
-        c_work._address,
-        lwork,
-        c_info._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnDormtr", _lib.cusolverDnDormtr_bufferSize, handle.raw, side, uplo, trans, m, n, A.raw, lda, tau.raw, C.raw, ldc, _asked_lwork)
+    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnDormtr(work)", unit=8, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnDormtr(handle)"), "cusolverDnDormtr", reads=(A, tau), writes=(handle, C, work, info))
+    _status = _lib.cusolverDnDormtr(handle.raw, side, uplo, trans, m, n, A.raw, lda, tau.raw, C.raw, ldc, work.raw, lwork, info.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnDormtr")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_tau._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-        or c_work._resource.noted is not _lane
-        or c_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_tau, c_C, c_work, c_info)
-    else:
-        _lane.dirty = True
 
 
 def cusolverDnCunmtr(
@@ -5632,14 +2698,14 @@ def cusolverDnCunmtr(
     trans: cublasOperation_t | int,
     m: int,
     n: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    tau: _s.DeviceMemory | None,
-    C: _s.DeviceMemory | None,
+    tau: DeviceMemory | None,
+    C: DeviceMemory | None,
     ldc: int,
-    work: _s.DeviceMemory | None,
+    work: DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory,
+    info: DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnCunmtr(cusolverDnHandle_t handle, cublasSideMode_t side,
         cublasFillMode_t uplo, cublasOperation_t trans, int m, int n, cuComplex *A, int lda,
@@ -5664,106 +2730,28 @@ def cusolverDnCunmtr(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnCunmtr(handle)")
-    if _type(side) is not cublasSideMode_t:
-        side = cublasSideMode_t._accept(side, "cusolverDnCunmtr(side)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnCunmtr(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cusolverDnCunmtr(trans)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnCunmtr(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnCunmtr(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnCunmtr(lda)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT32.accept(ldc, "cusolverDnCunmtr(ldc)")
-    if _type(lwork) is not int or not 0 <= lwork < 0x20000000:
-        lwork = _s.INT32.accept(lwork, "cusolverDnCunmtr(lwork)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cusolverDnCunmtr(A)", "c8", (lda,))
-    c_tau: Any = tau
-    if getattr(c_tau, "_element", None) != "c8" or not c_tau._resource.live:
-        c_tau = _elements.typed_device(_s.unless_empty(tau), "cusolverDnCunmtr(tau)", "c8")
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cusolverDnCunmtr(C)", "c8", (ldc,), writable=True
-        )
-    c_work: Any = work
-    if getattr(c_work, "_element", None) != "c8" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(
-            _s.unless_empty(work), "cusolverDnCunmtr(work)", "c8", writable=True
-        )
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(info, "cusolverDnCunmtr(info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnCunmtr(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnCunmtr(handle)")
-    if (_needed := _cublas_rules.side_matrix(side, m, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnCunmtr(A)")
-    if (_needed := _cusolver_rules.la_tridiagonal_scales(side, m, n) * 8) > c_tau._nbytes:
-        c_tau._require(_needed, "cusolverDnCunmtr(tau)")
-    if (_needed := _math_rules.matrix(m, n, ldc) * 8) > c_C._nbytes:
-        c_C._require(_needed, "cusolverDnCunmtr(C)")
-    if (_needed := _math_rules.vector(lwork) * 8) > c_work._nbytes:
-        c_work._require(_needed, "cusolverDnCunmtr(work)")
-    if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cusolverDnCunmtr(info)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnCunmtr(handle)")
+    side = _s.member(cublasSideMode_t, side, "cusolverDnCunmtr(side)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnCunmtr(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cusolverDnCunmtr(trans)", _s.UINT32)
+    m = _s.INT32.accept(m, "cusolverDnCunmtr(m)")
+    n = _s.INT32.accept(n, "cusolverDnCunmtr(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnCunmtr(lda)")
+    ldc = _s.INT32.accept(ldc, "cusolverDnCunmtr(ldc)")
+    lwork = _s.INT32.accept(lwork, "cusolverDnCunmtr(lwork)")
+    A = _s.typed_device(A, "cusolverDnCunmtr(A)", "c8", _cublas_rules.side_matrix(side, m, n, lda), steps=(lda,), empty=True)
+    tau = _s.typed_device(tau, "cusolverDnCunmtr(tau)", "c8", _cusolver_rules.la_tridiagonal_scales(side, m, n), empty=True)
+    C = _s.typed_device(C, "cusolverDnCunmtr(C)", "c8", _math_rules.matrix(m, n, ldc), steps=(ldc,), writable=True, empty=True)
+    work = _s.typed_device(work, "cusolverDnCunmtr(work)", "c8", _math_rules.vector(lwork), writable=True, empty=True)
+    info = _s.typed_device(info, "cusolverDnCunmtr(info)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnCunmtr",
-        _lib.cusolverDnCunmtr_bufferSize,
-        handle._address,
-        side,
-        uplo,
-        trans,
-        m,
-        n,
-        c_A._address,
-        lda,
-        c_tau._address,
-        c_C._address,
-        ldc,
-        _asked_lwork,
-    )
-    _buffer_rules.require_workspace(
-        c_work._plain(), _asked_lwork[0], "cusolverDnCunmtr(work)", unit=8, told=lwork
-    )
-    _status = _lib.cusolverDnCunmtr(
-        handle._address,
-        side,
-        uplo,
-        trans,
-        m,
-        n,
-        c_A._address,
-        lda,
-        c_tau._address,
-        c_C._address,
-        ldc,
-        c_work._address,
-        lwork,
-        c_info._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnCunmtr", _lib.cusolverDnCunmtr_bufferSize, handle.raw, side, uplo, trans, m, n, A.raw, lda, tau.raw, C.raw, ldc, _asked_lwork)
+    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnCunmtr(work)", unit=8, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnCunmtr(handle)"), "cusolverDnCunmtr", reads=(A, tau), writes=(handle, C, work, info))
+    _status = _lib.cusolverDnCunmtr(handle.raw, side, uplo, trans, m, n, A.raw, lda, tau.raw, C.raw, ldc, work.raw, lwork, info.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnCunmtr")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_tau._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-        or c_work._resource.noted is not _lane
-        or c_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_tau, c_C, c_work, c_info)
-    else:
-        _lane.dirty = True
 
 
 def cusolverDnZunmtr(
@@ -5773,14 +2761,14 @@ def cusolverDnZunmtr(
     trans: cublasOperation_t | int,
     m: int,
     n: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    tau: _s.DeviceMemory | None,
-    C: _s.DeviceMemory | None,
+    tau: DeviceMemory | None,
+    C: DeviceMemory | None,
     ldc: int,
-    work: _s.DeviceMemory | None,
+    work: DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory,
+    info: DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnZunmtr(cusolverDnHandle_t handle, cublasSideMode_t side,
         cublasFillMode_t uplo, cublasOperation_t trans, int m, int n, cuDoubleComplex *A, int lda,
@@ -5806,106 +2794,28 @@ def cusolverDnZunmtr(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnZunmtr(handle)")
-    if _type(side) is not cublasSideMode_t:
-        side = cublasSideMode_t._accept(side, "cusolverDnZunmtr(side)", _s.UINT32)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnZunmtr(uplo)", _s.UINT32)
-    if _type(trans) is not cublasOperation_t:
-        trans = cublasOperation_t._accept(trans, "cusolverDnZunmtr(trans)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnZunmtr(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnZunmtr(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnZunmtr(lda)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT32.accept(ldc, "cusolverDnZunmtr(ldc)")
-    if _type(lwork) is not int or not 0 <= lwork < 0x20000000:
-        lwork = _s.INT32.accept(lwork, "cusolverDnZunmtr(lwork)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cusolverDnZunmtr(A)", "c16", (lda,))
-    c_tau: Any = tau
-    if getattr(c_tau, "_element", None) != "c16" or not c_tau._resource.live:
-        c_tau = _elements.typed_device(_s.unless_empty(tau), "cusolverDnZunmtr(tau)", "c16")
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cusolverDnZunmtr(C)", "c16", (ldc,), writable=True
-        )
-    c_work: Any = work
-    if getattr(c_work, "_element", None) != "c16" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(
-            _s.unless_empty(work), "cusolverDnZunmtr(work)", "c16", writable=True
-        )
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(info, "cusolverDnZunmtr(info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnZunmtr(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnZunmtr(handle)")
-    if (_needed := _cublas_rules.side_matrix(side, m, n, lda) * 16) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnZunmtr(A)")
-    if (_needed := _cusolver_rules.la_tridiagonal_scales(side, m, n) * 16) > c_tau._nbytes:
-        c_tau._require(_needed, "cusolverDnZunmtr(tau)")
-    if (_needed := _math_rules.matrix(m, n, ldc) * 16) > c_C._nbytes:
-        c_C._require(_needed, "cusolverDnZunmtr(C)")
-    if (_needed := _math_rules.vector(lwork) * 16) > c_work._nbytes:
-        c_work._require(_needed, "cusolverDnZunmtr(work)")
-    if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cusolverDnZunmtr(info)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnZunmtr(handle)")
+    side = _s.member(cublasSideMode_t, side, "cusolverDnZunmtr(side)", _s.UINT32)
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnZunmtr(uplo)", _s.UINT32)
+    trans = _s.member(cublasOperation_t, trans, "cusolverDnZunmtr(trans)", _s.UINT32)
+    m = _s.INT32.accept(m, "cusolverDnZunmtr(m)")
+    n = _s.INT32.accept(n, "cusolverDnZunmtr(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnZunmtr(lda)")
+    ldc = _s.INT32.accept(ldc, "cusolverDnZunmtr(ldc)")
+    lwork = _s.INT32.accept(lwork, "cusolverDnZunmtr(lwork)")
+    A = _s.typed_device(A, "cusolverDnZunmtr(A)", "c16", _cublas_rules.side_matrix(side, m, n, lda), steps=(lda,), empty=True)
+    tau = _s.typed_device(tau, "cusolverDnZunmtr(tau)", "c16", _cusolver_rules.la_tridiagonal_scales(side, m, n), empty=True)
+    C = _s.typed_device(C, "cusolverDnZunmtr(C)", "c16", _math_rules.matrix(m, n, ldc), steps=(ldc,), writable=True, empty=True)
+    work = _s.typed_device(work, "cusolverDnZunmtr(work)", "c16", _math_rules.vector(lwork), writable=True, empty=True)
+    info = _s.typed_device(info, "cusolverDnZunmtr(info)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnZunmtr",
-        _lib.cusolverDnZunmtr_bufferSize,
-        handle._address,
-        side,
-        uplo,
-        trans,
-        m,
-        n,
-        c_A._address,
-        lda,
-        c_tau._address,
-        c_C._address,
-        ldc,
-        _asked_lwork,
-    )
-    _buffer_rules.require_workspace(
-        c_work._plain(), _asked_lwork[0], "cusolverDnZunmtr(work)", unit=16, told=lwork
-    )
-    _status = _lib.cusolverDnZunmtr(
-        handle._address,
-        side,
-        uplo,
-        trans,
-        m,
-        n,
-        c_A._address,
-        lda,
-        c_tau._address,
-        c_C._address,
-        ldc,
-        c_work._address,
-        lwork,
-        c_info._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnZunmtr", _lib.cusolverDnZunmtr_bufferSize, handle.raw, side, uplo, trans, m, n, A.raw, lda, tau.raw, C.raw, ldc, _asked_lwork)
+    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnZunmtr(work)", unit=16, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnZunmtr(handle)"), "cusolverDnZunmtr", reads=(A, tau), writes=(handle, C, work, info))
+    _status = _lib.cusolverDnZunmtr(handle.raw, side, uplo, trans, m, n, A.raw, lda, tau.raw, C.raw, ldc, work.raw, lwork, info.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnZunmtr")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_tau._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-        or c_work._resource.noted is not _lane
-        or c_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_tau, c_C, c_work, c_info)
-    else:
-        _lane.dirty = True
 
 
 class cusolverDnXgeqrf_bufferSizeResult(NamedTuple):
@@ -5919,10 +2829,10 @@ def cusolverDnXgeqrf_bufferSize(
     m: int,
     n: int,
     dataTypeA: cudaDataType | int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
     dataTypeTau: cudaDataType | int,
-    tau: _s.DeviceMemory | None,
+    tau: DeviceMemory | None,
     computeType: cudaDataType | int,
 ) -> cusolverDnXgeqrf_bufferSizeResult:
     """cusolverStatus_t cusolverDnXgeqrf_bufferSize(cusolverDnHandle_t handle, cusolverDnParams_t
@@ -5945,57 +2855,24 @@ def cusolverDnXgeqrf_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnXgeqrf_bufferSize(handle)")
-    if _type(params) is not cusolverDnParams_t or not params._resource.live:
-        params = cusolverDnParams_t._accept(
-            params, "cusolverDnXgeqrf_bufferSize(params)", nullable=True
-        )
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT64.accept(m, "cusolverDnXgeqrf_bufferSize(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cusolverDnXgeqrf_bufferSize(n)")
-    if _type(dataTypeA) is not cudaDataType:
-        dataTypeA = cudaDataType._accept(
-            dataTypeA, "cusolverDnXgeqrf_bufferSize(dataTypeA)", _s.UINT32
-        )
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cusolverDnXgeqrf_bufferSize(lda)")
-    if _type(dataTypeTau) is not cudaDataType:
-        dataTypeTau = cudaDataType._accept(
-            dataTypeTau, "cusolverDnXgeqrf_bufferSize(dataTypeTau)", _s.UINT32
-        )
-    if _type(computeType) is not cudaDataType:
-        computeType = cudaDataType._accept(
-            computeType, "cusolverDnXgeqrf_bufferSize(computeType)", _s.UINT32
-        )
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnXgeqrf_bufferSize(handle)")
+    params = _s.handle(cusolverDnParams_t, params, "cusolverDnXgeqrf_bufferSize(params)", nullable=True)
+    m = _s.INT64.accept(m, "cusolverDnXgeqrf_bufferSize(m)")
+    n = _s.INT64.accept(n, "cusolverDnXgeqrf_bufferSize(n)")
+    dataTypeA = _s.member(cudaDataType, dataTypeA, "cusolverDnXgeqrf_bufferSize(dataTypeA)", _s.UINT32)
+    lda = _s.INT64.accept(lda, "cusolverDnXgeqrf_bufferSize(lda)")
+    dataTypeTau = _s.member(cudaDataType, dataTypeTau, "cusolverDnXgeqrf_bufferSize(dataTypeTau)", _s.UINT32)
+    computeType = _s.member(cudaDataType, computeType, "cusolverDnXgeqrf_bufferSize(computeType)", _s.UINT32)
     c_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
     c_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
-    c_A = _elements.typed_device(A, "cusolverDnXgeqrf_bufferSize(A)", None, None, nullable=True)
-    c_tau = _elements.typed_device(
-        tau, "cusolverDnXgeqrf_bufferSize(tau)", None, None, nullable=True
-    )
-    _status = _lib.cusolverDnXgeqrf_bufferSize(
-        handle._address,
-        params._address,
-        m,
-        n,
-        dataTypeA,
-        c_A._address,
-        lda,
-        dataTypeTau,
-        c_tau._address,
-        computeType,
-        c_workspaceInBytesOnDevice,
-        c_workspaceInBytesOnHost,
-    )
+    A = _s.typed_device(A, "cusolverDnXgeqrf_bufferSize(A)", None, steps=None, nullable=True)
+    tau = _s.typed_device(tau, "cusolverDnXgeqrf_bufferSize(tau)", None, steps=None, nullable=True)
+    _status = _lib.cusolverDnXgeqrf_bufferSize(handle.raw, params.raw, m, n, dataTypeA, A.raw, lda, dataTypeTau, tau.raw, computeType, c_workspaceInBytesOnDevice, c_workspaceInBytesOnHost)
     if _status:
         raise _library.error(_status, "cusolverDnXgeqrf_bufferSize")
     workspaceInBytesOnDevice = c_workspaceInBytesOnDevice[0]
     workspaceInBytesOnHost = c_workspaceInBytesOnHost[0]
-    return _s.named(
-        cusolverDnXgeqrf_bufferSizeResult, (workspaceInBytesOnDevice, workspaceInBytesOnHost)
-    )
+    return cusolverDnXgeqrf_bufferSizeResult(workspaceInBytesOnDevice, workspaceInBytesOnHost)
 
 
 def cusolverDnXgeqrf(
@@ -6004,16 +2881,16 @@ def cusolverDnXgeqrf(
     m: int,
     n: int,
     dataTypeA: cudaDataType | int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
     dataTypeTau: cudaDataType | int,
-    tau: _s.DeviceMemory | None,
+    tau: DeviceMemory | None,
     computeType: cudaDataType | int,
-    bufferOnDevice: _s.DeviceMemory | None,
+    bufferOnDevice: DeviceMemory | None,
     workspaceInBytesOnDevice: int,
-    bufferOnHost: _s.HostMemory | None,
+    bufferOnHost: HostMemory | None,
     workspaceInBytesOnHost: int,
-    info: _s.DeviceMemory,
+    info: DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnXgeqrf(cusolverDnHandle_t handle, cusolverDnParams_t params,
         int64_t m, int64_t n, cudaDataType dataTypeA, void *A, int64_t lda, cudaDataType
@@ -6044,124 +2921,49 @@ def cusolverDnXgeqrf(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnXgeqrf(handle)")
-    if _type(params) is not cusolverDnParams_t or not params._resource.live:
-        params = cusolverDnParams_t._accept(params, "cusolverDnXgeqrf(params)", nullable=True)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT64.accept(m, "cusolverDnXgeqrf(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cusolverDnXgeqrf(n)")
-    if _type(dataTypeA) is not cudaDataType:
-        dataTypeA = cudaDataType._accept(dataTypeA, "cusolverDnXgeqrf(dataTypeA)", _s.UINT32)
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cusolverDnXgeqrf(lda)")
-    if _type(dataTypeTau) is not cudaDataType:
-        dataTypeTau = cudaDataType._accept(dataTypeTau, "cusolverDnXgeqrf(dataTypeTau)", _s.UINT32)
-    if _type(computeType) is not cudaDataType:
-        computeType = cudaDataType._accept(computeType, "cusolverDnXgeqrf(computeType)", _s.UINT32)
-    if _type(workspaceInBytesOnDevice) is not int or not 0 <= workspaceInBytesOnDevice < 0x20000000:
-        workspaceInBytesOnDevice = _s.UINT64.accept(
-            workspaceInBytesOnDevice, "cusolverDnXgeqrf(workspaceInBytesOnDevice)"
-        )
-    if _type(workspaceInBytesOnHost) is not int or not 0 <= workspaceInBytesOnHost < 0x20000000:
-        workspaceInBytesOnHost = _s.UINT64.accept(
-            workspaceInBytesOnHost, "cusolverDnXgeqrf(workspaceInBytesOnHost)"
-        )
-    c_A_element = _math_rules.data_type(dataTypeA)
-    c_A = _elements.typed_device(
-        _s.unless_empty(A), "cusolverDnXgeqrf(A)", c_A_element, (lda,), writable=True
-    )
-    c_tau_element = _math_rules.data_type(dataTypeTau)
-    c_tau = _elements.typed_device(
-        _s.unless_empty(tau), "cusolverDnXgeqrf(tau)", c_tau_element, writable=True
-    )
-    c_bufferOnDevice = _elements.typed_device(
-        bufferOnDevice, "cusolverDnXgeqrf(bufferOnDevice)", None, writable=True, nullable=True
-    )
-    c_bufferOnHost = _elements.typed_host(
-        bufferOnHost, "cusolverDnXgeqrf(bufferOnHost)", None, writable=True, nullable=True
-    )
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(info, "cusolverDnXgeqrf(info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnXgeqrf(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnXgeqrf(handle)")
-    if (_needed := _math_rules.matrix(m, n, lda) * _elements.item_size(c_A_element)) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnXgeqrf(A)")
-    if (
-        _needed := _cublas_rules.reflector_scales(m, n) * _elements.item_size(c_tau_element)
-    ) > c_tau._nbytes:
-        c_tau._require(_needed, "cusolverDnXgeqrf(tau)")
-    if (_needed := workspaceInBytesOnDevice) > c_bufferOnDevice._nbytes:
-        c_bufferOnDevice._require(_needed, "cusolverDnXgeqrf(bufferOnDevice)")
-    if (_needed := workspaceInBytesOnHost) > c_bufferOnHost._nbytes:
-        c_bufferOnHost._require(_needed, "cusolverDnXgeqrf(bufferOnHost)")
-    if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cusolverDnXgeqrf(info)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnXgeqrf(handle)")
+    params = _s.handle(cusolverDnParams_t, params, "cusolverDnXgeqrf(params)", nullable=True)
+    m = _s.INT64.accept(m, "cusolverDnXgeqrf(m)")
+    n = _s.INT64.accept(n, "cusolverDnXgeqrf(n)")
+    dataTypeA = _s.member(cudaDataType, dataTypeA, "cusolverDnXgeqrf(dataTypeA)", _s.UINT32)
+    lda = _s.INT64.accept(lda, "cusolverDnXgeqrf(lda)")
+    dataTypeTau = _s.member(cudaDataType, dataTypeTau, "cusolverDnXgeqrf(dataTypeTau)", _s.UINT32)
+    computeType = _s.member(cudaDataType, computeType, "cusolverDnXgeqrf(computeType)", _s.UINT32)
+    workspaceInBytesOnDevice = _s.UINT64.accept(workspaceInBytesOnDevice, "cusolverDnXgeqrf(workspaceInBytesOnDevice)")
+    workspaceInBytesOnHost = _s.UINT64.accept(workspaceInBytesOnHost, "cusolverDnXgeqrf(workspaceInBytesOnHost)")
+    A = _s.typed_device(A, "cusolverDnXgeqrf(A)", _math_rules.data_type(dataTypeA), _math_rules.matrix(m, n, lda), steps=(lda,), writable=True, empty=True)
+    tau = _s.typed_device(tau, "cusolverDnXgeqrf(tau)", _math_rules.data_type(dataTypeTau), _cublas_rules.reflector_scales(m, n), writable=True, empty=True)
+    bufferOnDevice = _s.typed_device(bufferOnDevice, "cusolverDnXgeqrf(bufferOnDevice)", None, nbytes=workspaceInBytesOnDevice, writable=True, nullable=True)
+    bufferOnHost = _s.typed_host(bufferOnHost, "cusolverDnXgeqrf(bufferOnHost)", None, nbytes=workspaceInBytesOnHost, writable=True, nullable=True)
+    info = _s.typed_device(info, "cusolverDnXgeqrf(info)", "i4", _math_rules.vector(1), writable=True)
     _asked_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
     _asked_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusolverDnXgeqrf",
         _lib.cusolverDnXgeqrf_bufferSize,
-        handle._address,
-        params._address,
+        handle.raw,
+        params.raw,
         m,
         n,
         dataTypeA,
-        c_A._address,
+        A.raw,
         lda,
         dataTypeTau,
-        c_tau._address,
+        tau.raw,
         computeType,
         _asked_workspaceInBytesOnDevice,
         _asked_workspaceInBytesOnHost,
     )
-    _buffer_rules.require_workspace(
-        c_bufferOnDevice._plain(),
-        _asked_workspaceInBytesOnDevice[0],
-        "cusolverDnXgeqrf(bufferOnDevice)",
-        told=workspaceInBytesOnDevice,
-    )
-    _buffer_rules.require_workspace(
-        c_bufferOnHost._plain(),
-        _asked_workspaceInBytesOnHost[0],
-        "cusolverDnXgeqrf(bufferOnHost)",
-        told=workspaceInBytesOnHost,
-    )
+    _workspaces_rules.require_workspace(bufferOnDevice, _asked_workspaceInBytesOnDevice[0], "cusolverDnXgeqrf(bufferOnDevice)", told=workspaceInBytesOnDevice)
+    _workspaces_rules.require_workspace(bufferOnHost, _asked_workspaceInBytesOnHost[0], "cusolverDnXgeqrf(bufferOnHost)", told=workspaceInBytesOnHost)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnXgeqrf(handle)"), "cusolverDnXgeqrf", reads=(params,), writes=(handle, A, tau, bufferOnDevice, bufferOnHost, info))
     _status = _lib.cusolverDnXgeqrf(
-        handle._address,
-        params._address,
-        m,
-        n,
-        dataTypeA,
-        c_A._address,
-        lda,
-        dataTypeTau,
-        c_tau._address,
-        computeType,
-        c_bufferOnDevice._address,
-        workspaceInBytesOnDevice,
-        c_bufferOnHost._address,
-        workspaceInBytesOnHost,
-        c_info._address,
+        handle.raw, params.raw, m, n, dataTypeA, A.raw, lda, dataTypeTau, tau.raw, computeType, bufferOnDevice.raw, workspaceInBytesOnDevice, bufferOnHost.raw, workspaceInBytesOnHost, info.raw
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnXgeqrf")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or params._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_tau._resource.noted is not _lane
-        or c_bufferOnDevice._resource.noted is not _lane
-        or c_bufferOnHost._resource.noted is not _lane
-        or c_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, params, c_A, c_tau, c_bufferOnDevice, c_bufferOnHost, c_info)
-    else:
-        _lane.dirty = True
 
 
 class cusolverDnXlarft_bufferSizeResult(NamedTuple):
@@ -6177,12 +2979,12 @@ def cusolverDnXlarft_bufferSize(
     n: int,
     k: int,
     dataTypeV: cudaDataType | int,
-    V: _s.DeviceMemory | None,
+    V: DeviceMemory | None,
     ldv: int,
     dataTypeTau: cudaDataType | int,
-    tau: _s.DeviceMemory | None,
+    tau: DeviceMemory | None,
     dataTypeT: cudaDataType | int,
-    T: _s.DeviceMemory | None,
+    T: DeviceMemory | None,
     ldt: int,
     computeType: cudaDataType | int,
 ) -> cusolverDnXlarft_bufferSizeResult:
@@ -6212,77 +3014,31 @@ def cusolverDnXlarft_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnXlarft_bufferSize(handle)")
-    if _type(params) is not cusolverDnParams_t or not params._resource.live:
-        params = cusolverDnParams_t._accept(
-            params, "cusolverDnXlarft_bufferSize(params)", nullable=True
-        )
-    if _type(direct) is not cusolverDirectMode_t:
-        direct = cusolverDirectMode_t._accept(
-            direct, "cusolverDnXlarft_bufferSize(direct)", _s.UINT32
-        )
-    if _type(storev) is not cusolverStorevMode_t:
-        storev = cusolverStorevMode_t._accept(
-            storev, "cusolverDnXlarft_bufferSize(storev)", _s.UINT32
-        )
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cusolverDnXlarft_bufferSize(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT64.accept(k, "cusolverDnXlarft_bufferSize(k)")
-    if _type(dataTypeV) is not cudaDataType:
-        dataTypeV = cudaDataType._accept(
-            dataTypeV, "cusolverDnXlarft_bufferSize(dataTypeV)", _s.UINT32
-        )
-    if _type(ldv) is not int or not 0 <= ldv < 0x20000000:
-        ldv = _s.INT64.accept(ldv, "cusolverDnXlarft_bufferSize(ldv)")
-    if _type(dataTypeTau) is not cudaDataType:
-        dataTypeTau = cudaDataType._accept(
-            dataTypeTau, "cusolverDnXlarft_bufferSize(dataTypeTau)", _s.UINT32
-        )
-    if _type(dataTypeT) is not cudaDataType:
-        dataTypeT = cudaDataType._accept(
-            dataTypeT, "cusolverDnXlarft_bufferSize(dataTypeT)", _s.UINT32
-        )
-    if _type(ldt) is not int or not 0 <= ldt < 0x20000000:
-        ldt = _s.INT64.accept(ldt, "cusolverDnXlarft_bufferSize(ldt)")
-    if _type(computeType) is not cudaDataType:
-        computeType = cudaDataType._accept(
-            computeType, "cusolverDnXlarft_bufferSize(computeType)", _s.UINT32
-        )
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnXlarft_bufferSize(handle)")
+    params = _s.handle(cusolverDnParams_t, params, "cusolverDnXlarft_bufferSize(params)", nullable=True)
+    direct = _s.member(cusolverDirectMode_t, direct, "cusolverDnXlarft_bufferSize(direct)", _s.UINT32)
+    storev = _s.member(cusolverStorevMode_t, storev, "cusolverDnXlarft_bufferSize(storev)", _s.UINT32)
+    n = _s.INT64.accept(n, "cusolverDnXlarft_bufferSize(n)")
+    k = _s.INT64.accept(k, "cusolverDnXlarft_bufferSize(k)")
+    dataTypeV = _s.member(cudaDataType, dataTypeV, "cusolverDnXlarft_bufferSize(dataTypeV)", _s.UINT32)
+    ldv = _s.INT64.accept(ldv, "cusolverDnXlarft_bufferSize(ldv)")
+    dataTypeTau = _s.member(cudaDataType, dataTypeTau, "cusolverDnXlarft_bufferSize(dataTypeTau)", _s.UINT32)
+    dataTypeT = _s.member(cudaDataType, dataTypeT, "cusolverDnXlarft_bufferSize(dataTypeT)", _s.UINT32)
+    ldt = _s.INT64.accept(ldt, "cusolverDnXlarft_bufferSize(ldt)")
+    computeType = _s.member(cudaDataType, computeType, "cusolverDnXlarft_bufferSize(computeType)", _s.UINT32)
     c_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
     c_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
-    c_V = _elements.typed_device(V, "cusolverDnXlarft_bufferSize(V)", None, None, nullable=True)
-    c_tau = _elements.typed_device(
-        tau, "cusolverDnXlarft_bufferSize(tau)", None, None, nullable=True
-    )
-    c_T = _elements.typed_device(T, "cusolverDnXlarft_bufferSize(T)", None, None, nullable=True)
+    V = _s.typed_device(V, "cusolverDnXlarft_bufferSize(V)", None, steps=None, nullable=True)
+    tau = _s.typed_device(tau, "cusolverDnXlarft_bufferSize(tau)", None, steps=None, nullable=True)
+    T = _s.typed_device(T, "cusolverDnXlarft_bufferSize(T)", None, steps=None, nullable=True)
     _status = _lib.cusolverDnXlarft_bufferSize(
-        handle._address,
-        params._address,
-        direct,
-        storev,
-        n,
-        k,
-        dataTypeV,
-        c_V._address,
-        ldv,
-        dataTypeTau,
-        c_tau._address,
-        dataTypeT,
-        c_T._address,
-        ldt,
-        computeType,
-        c_workspaceInBytesOnDevice,
-        c_workspaceInBytesOnHost,
+        handle.raw, params.raw, direct, storev, n, k, dataTypeV, V.raw, ldv, dataTypeTau, tau.raw, dataTypeT, T.raw, ldt, computeType, c_workspaceInBytesOnDevice, c_workspaceInBytesOnHost
     )
     if _status:
         raise _library.error(_status, "cusolverDnXlarft_bufferSize")
     workspaceInBytesOnDevice = c_workspaceInBytesOnDevice[0]
     workspaceInBytesOnHost = c_workspaceInBytesOnHost[0]
-    return _s.named(
-        cusolverDnXlarft_bufferSizeResult, (workspaceInBytesOnDevice, workspaceInBytesOnHost)
-    )
+    return cusolverDnXlarft_bufferSizeResult(workspaceInBytesOnDevice, workspaceInBytesOnHost)
 
 
 def cusolverDnXlarft(
@@ -6293,17 +3049,17 @@ def cusolverDnXlarft(
     n: int,
     k: int,
     dataTypeV: cudaDataType | int,
-    V: _s.DeviceMemory | None,
+    V: DeviceMemory | None,
     ldv: int,
     dataTypeTau: cudaDataType | int,
-    tau: _s.DeviceMemory | None,
+    tau: DeviceMemory | None,
     dataTypeT: cudaDataType | int,
-    T: _s.DeviceMemory | None,
+    T: DeviceMemory | None,
     ldt: int,
     computeType: cudaDataType | int,
-    bufferOnDevice: _s.DeviceMemory | None,
+    bufferOnDevice: DeviceMemory | None,
     workspaceInBytesOnDevice: int,
-    bufferOnHost: _s.HostMemory | None,
+    bufferOnHost: HostMemory | None,
     workspaceInBytesOnHost: int,
 ) -> None:
     """cusolverStatus_t cusolverDnXlarft(cusolverDnHandle_t handle, cusolverDnParams_t params,
@@ -6341,138 +3097,76 @@ def cusolverDnXlarft(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnXlarft(handle)")
-    if _type(params) is not cusolverDnParams_t or not params._resource.live:
-        params = cusolverDnParams_t._accept(params, "cusolverDnXlarft(params)", nullable=True)
-    if _type(direct) is not cusolverDirectMode_t:
-        direct = cusolverDirectMode_t._accept(direct, "cusolverDnXlarft(direct)", _s.UINT32)
-    if _type(storev) is not cusolverStorevMode_t:
-        storev = cusolverStorevMode_t._accept(storev, "cusolverDnXlarft(storev)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cusolverDnXlarft(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT64.accept(k, "cusolverDnXlarft(k)")
-    if _type(dataTypeV) is not cudaDataType:
-        dataTypeV = cudaDataType._accept(dataTypeV, "cusolverDnXlarft(dataTypeV)", _s.UINT32)
-    if _type(ldv) is not int or not 0 <= ldv < 0x20000000:
-        ldv = _s.INT64.accept(ldv, "cusolverDnXlarft(ldv)")
-    if _type(dataTypeTau) is not cudaDataType:
-        dataTypeTau = cudaDataType._accept(dataTypeTau, "cusolverDnXlarft(dataTypeTau)", _s.UINT32)
-    if _type(dataTypeT) is not cudaDataType:
-        dataTypeT = cudaDataType._accept(dataTypeT, "cusolverDnXlarft(dataTypeT)", _s.UINT32)
-    if _type(ldt) is not int or not 0 <= ldt < 0x20000000:
-        ldt = _s.INT64.accept(ldt, "cusolverDnXlarft(ldt)")
-    if _type(computeType) is not cudaDataType:
-        computeType = cudaDataType._accept(computeType, "cusolverDnXlarft(computeType)", _s.UINT32)
-    if _type(workspaceInBytesOnDevice) is not int or not 0 <= workspaceInBytesOnDevice < 0x20000000:
-        workspaceInBytesOnDevice = _s.UINT64.accept(
-            workspaceInBytesOnDevice, "cusolverDnXlarft(workspaceInBytesOnDevice)"
-        )
-    if _type(workspaceInBytesOnHost) is not int or not 0 <= workspaceInBytesOnHost < 0x20000000:
-        workspaceInBytesOnHost = _s.UINT64.accept(
-            workspaceInBytesOnHost, "cusolverDnXlarft(workspaceInBytesOnHost)"
-        )
-    c_V_element = _math_rules.data_type(dataTypeV)
-    c_V = _elements.typed_device(_s.unless_empty(V), "cusolverDnXlarft(V)", c_V_element, (ldv,))
-    c_tau_element = _math_rules.data_type(dataTypeTau)
-    c_tau = _elements.typed_device(_s.unless_empty(tau), "cusolverDnXlarft(tau)", c_tau_element)
-    c_T_element = _math_rules.data_type(dataTypeT)
-    c_T = _elements.typed_device(
-        _s.unless_empty(T), "cusolverDnXlarft(T)", c_T_element, (ldt,), writable=True
-    )
-    c_bufferOnDevice = _elements.typed_device(
-        bufferOnDevice, "cusolverDnXlarft(bufferOnDevice)", None, writable=True, nullable=True
-    )
-    c_bufferOnHost = _elements.typed_host(
-        bufferOnHost, "cusolverDnXlarft(bufferOnHost)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusolverDnXlarft(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnXlarft(handle)")
-    if (
-        _needed := _math_rules.op_matrix(storev, n, k, ldv) * _elements.item_size(c_V_element)
-    ) > c_V._nbytes:
-        c_V._require(_needed, "cusolverDnXlarft(V)")
-    if (_needed := _math_rules.vector(k) * _elements.item_size(c_tau_element)) > c_tau._nbytes:
-        c_tau._require(_needed, "cusolverDnXlarft(tau)")
-    if (_needed := _math_rules.matrix(k, k, ldt) * _elements.item_size(c_T_element)) > c_T._nbytes:
-        c_T._require(_needed, "cusolverDnXlarft(T)")
-    if (_needed := workspaceInBytesOnDevice) > c_bufferOnDevice._nbytes:
-        c_bufferOnDevice._require(_needed, "cusolverDnXlarft(bufferOnDevice)")
-    if (_needed := workspaceInBytesOnHost) > c_bufferOnHost._nbytes:
-        c_bufferOnHost._require(_needed, "cusolverDnXlarft(bufferOnHost)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnXlarft(handle)")
+    params = _s.handle(cusolverDnParams_t, params, "cusolverDnXlarft(params)", nullable=True)
+    direct = _s.member(cusolverDirectMode_t, direct, "cusolverDnXlarft(direct)", _s.UINT32)
+    storev = _s.member(cusolverStorevMode_t, storev, "cusolverDnXlarft(storev)", _s.UINT32)
+    n = _s.INT64.accept(n, "cusolverDnXlarft(n)")
+    k = _s.INT64.accept(k, "cusolverDnXlarft(k)")
+    dataTypeV = _s.member(cudaDataType, dataTypeV, "cusolverDnXlarft(dataTypeV)", _s.UINT32)
+    ldv = _s.INT64.accept(ldv, "cusolverDnXlarft(ldv)")
+    dataTypeTau = _s.member(cudaDataType, dataTypeTau, "cusolverDnXlarft(dataTypeTau)", _s.UINT32)
+    dataTypeT = _s.member(cudaDataType, dataTypeT, "cusolverDnXlarft(dataTypeT)", _s.UINT32)
+    ldt = _s.INT64.accept(ldt, "cusolverDnXlarft(ldt)")
+    computeType = _s.member(cudaDataType, computeType, "cusolverDnXlarft(computeType)", _s.UINT32)
+    workspaceInBytesOnDevice = _s.UINT64.accept(workspaceInBytesOnDevice, "cusolverDnXlarft(workspaceInBytesOnDevice)")
+    workspaceInBytesOnHost = _s.UINT64.accept(workspaceInBytesOnHost, "cusolverDnXlarft(workspaceInBytesOnHost)")
+    V = _s.typed_device(V, "cusolverDnXlarft(V)", _math_rules.data_type(dataTypeV), _math_rules.op_matrix(storev, n, k, ldv), steps=(ldv,), empty=True)
+    tau = _s.typed_device(tau, "cusolverDnXlarft(tau)", _math_rules.data_type(dataTypeTau), _math_rules.vector(k), empty=True)
+    T = _s.typed_device(T, "cusolverDnXlarft(T)", _math_rules.data_type(dataTypeT), _math_rules.matrix(k, k, ldt), steps=(ldt,), writable=True, empty=True)
+    bufferOnDevice = _s.typed_device(bufferOnDevice, "cusolverDnXlarft(bufferOnDevice)", None, nbytes=workspaceInBytesOnDevice, writable=True, nullable=True)
+    bufferOnHost = _s.typed_host(bufferOnHost, "cusolverDnXlarft(bufferOnHost)", None, nbytes=workspaceInBytesOnHost, writable=True, nullable=True)
     _asked_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
     _asked_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusolverDnXlarft",
         _lib.cusolverDnXlarft_bufferSize,
-        handle._address,
-        params._address,
+        handle.raw,
+        params.raw,
         direct,
         storev,
         n,
         k,
         dataTypeV,
-        c_V._address,
+        V.raw,
         ldv,
         dataTypeTau,
-        c_tau._address,
+        tau.raw,
         dataTypeT,
-        c_T._address,
+        T.raw,
         ldt,
         computeType,
         _asked_workspaceInBytesOnDevice,
         _asked_workspaceInBytesOnHost,
     )
-    _buffer_rules.require_workspace(
-        c_bufferOnDevice._plain(),
-        _asked_workspaceInBytesOnDevice[0],
-        "cusolverDnXlarft(bufferOnDevice)",
-        told=workspaceInBytesOnDevice,
-    )
-    _buffer_rules.require_workspace(
-        c_bufferOnHost._plain(),
-        _asked_workspaceInBytesOnHost[0],
-        "cusolverDnXlarft(bufferOnHost)",
-        told=workspaceInBytesOnHost,
-    )
+    _workspaces_rules.require_workspace(bufferOnDevice, _asked_workspaceInBytesOnDevice[0], "cusolverDnXlarft(bufferOnDevice)", told=workspaceInBytesOnDevice)
+    _workspaces_rules.require_workspace(bufferOnHost, _asked_workspaceInBytesOnHost[0], "cusolverDnXlarft(bufferOnHost)", told=workspaceInBytesOnHost)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnXlarft(handle)"), "cusolverDnXlarft", reads=(params, V, tau), writes=(handle, T, bufferOnDevice, bufferOnHost))
     _status = _lib.cusolverDnXlarft(
-        handle._address,
-        params._address,
+        handle.raw,
+        params.raw,
         direct,
         storev,
         n,
         k,
         dataTypeV,
-        c_V._address,
+        V.raw,
         ldv,
         dataTypeTau,
-        c_tau._address,
+        tau.raw,
         dataTypeT,
-        c_T._address,
+        T.raw,
         ldt,
         computeType,
-        c_bufferOnDevice._address,
+        bufferOnDevice.raw,
         workspaceInBytesOnDevice,
-        c_bufferOnHost._address,
+        bufferOnHost.raw,
         workspaceInBytesOnHost,
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnXlarft")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or params._resource.noted is not _lane
-        or c_V._resource.noted is not _lane
-        or c_tau._resource.noted is not _lane
-        or c_T._resource.noted is not _lane
-        or c_bufferOnDevice._resource.noted is not _lane
-        or c_bufferOnHost._resource.noted is not _lane
-    ):
-        _lane.use(handle, params, c_V, c_tau, c_T, c_bufferOnDevice, c_bufferOnHost)
-    else:
-        _lane.dirty = True
 
 
 _library.instrument(globals())

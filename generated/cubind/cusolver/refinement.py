@@ -3,15 +3,11 @@
 
 from __future__ import annotations
 
-from builtins import type as _type
-
 from cubind import _support as _s
-from cubind._support import buffer_rules as _buffer_rules
-from cubind._support import cusolver_rules as _cusolver_rules
-from cubind._support import elements as _elements
-from cubind._support import math_rules as _math_rules
-from cubind._support import settings as _settings
-from cubind._typing import Any
+from cubind._support import DeviceMemory, HostPointer
+from cubind._support.rules import cusolver as _cusolver_rules
+from cubind._support.rules import math as _math_rules
+from cubind._support.rules import workspaces as _workspaces_rules
 from cubind.cusolver._library import _lib, _library
 from cubind.cusolver.handles import cusolverDnHandle_t, cusolverDnIRSInfos_t, cusolverDnIRSParams_t
 
@@ -204,9 +200,7 @@ CUSOLVER_C_16BF = cusolverPrecType_t.CUSOLVER_C_16BF
 CUSOLVER_C_TF32 = cusolverPrecType_t.CUSOLVER_C_TF32
 CUSOLVER_C_AP = cusolverPrecType_t.CUSOLVER_C_AP
 
-_cusolverDnIRSParamsCreate_cusolverDnIRSParamsDestroy = _s.Release(
-    _library, "cusolverDnIRSParamsDestroy", "cusolverDnIRSParamsDestroy"
-)
+_cusolverDnIRSParamsCreate_cusolverDnIRSParamsDestroy = _s.Release(_library, "cusolverDnIRSParamsDestroy", "cusolverDnIRSParamsDestroy")
 
 
 def cusolverDnIRSParamsCreate() -> cusolverDnIRSParams_t:
@@ -217,13 +211,11 @@ def cusolverDnIRSParamsCreate() -> cusolverDnIRSParams_t:
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    c_params_ptr = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cusolverDnIRSParamsCreate(c_params_ptr)
+    params_ptr = _s.expect(cusolverDnIRSParams_t, _cusolverDnIRSParamsCreate_cusolverDnIRSParamsDestroy)
+    _status = _lib.cusolverDnIRSParamsCreate(_s.cell_of(params_ptr))
+    _s.created(params_ptr, _status)
     if _status:
         raise _library.error(_status, "cusolverDnIRSParamsCreate")
-    params_ptr = cusolverDnIRSParams_t._own(
-        c_params_ptr[0], _cusolverDnIRSParamsCreate_cusolverDnIRSParamsDestroy
-    )
     return params_ptr
 
 
@@ -234,20 +226,15 @@ def cusolverDnIRSParamsDestroy(params: cusolverDnIRSParams_t | int) -> None:
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(params) is not cusolverDnIRSParams_t or not params._resource.live:
-        params = cusolverDnIRSParams_t._accept_for_release(
-            params, "cusolverDnIRSParamsDestroy(params)"
-        )
+    params = _s.handle_to_release(cusolverDnIRSParams_t, params, "cusolverDnIRSParamsDestroy(params)")
     _claim = _s.claim(params, "cusolverDnIRSParamsDestroy(params)")
-    _status = _lib.cusolverDnIRSParamsDestroy(params._address)
-    _s.settle(_claim, _status)
+    _status = _lib.cusolverDnIRSParamsDestroy(params.raw)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cusolverDnIRSParamsDestroy")
 
 
-def cusolverDnIRSParamsSetRefinementSolver(
-    params: cusolverDnIRSParams_t, refinement_solver: cusolverIRSRefinement_t | int
-) -> None:
+def cusolverDnIRSParamsSetRefinementSolver(params: cusolverDnIRSParams_t, refinement_solver: cusolverIRSRefinement_t | int) -> None:
     """cusolverStatus_t cusolverDnIRSParamsSetRefinementSolver(cusolverDnIRSParams_t params,
         cusolverIRSRefinement_t refinement_solver)
 
@@ -256,24 +243,14 @@ def cusolverDnIRSParamsSetRefinementSolver(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(params) is not cusolverDnIRSParams_t or not params._resource.live:
-        params = cusolverDnIRSParams_t._accept(
-            params, "cusolverDnIRSParamsSetRefinementSolver(params)"
-        )
-    if _type(refinement_solver) is not cusolverIRSRefinement_t:
-        refinement_solver = cusolverIRSRefinement_t._accept(
-            refinement_solver,
-            "cusolverDnIRSParamsSetRefinementSolver(refinement_solver)",
-            _s.UINT32,
-        )
-    _status = _lib.cusolverDnIRSParamsSetRefinementSolver(params._address, refinement_solver)
+    params = _s.handle(cusolverDnIRSParams_t, params, "cusolverDnIRSParamsSetRefinementSolver(params)")
+    refinement_solver = _s.member(cusolverIRSRefinement_t, refinement_solver, "cusolverDnIRSParamsSetRefinementSolver(refinement_solver)", _s.UINT32)
+    _status = _lib.cusolverDnIRSParamsSetRefinementSolver(params.raw, refinement_solver)
     if _status:
         raise _library.error(_status, "cusolverDnIRSParamsSetRefinementSolver")
 
 
-def cusolverDnIRSParamsSetSolverMainPrecision(
-    params: cusolverDnIRSParams_t, solver_main_precision: cusolverPrecType_t | int
-) -> None:
+def cusolverDnIRSParamsSetSolverMainPrecision(params: cusolverDnIRSParams_t, solver_main_precision: cusolverPrecType_t | int) -> None:
     """cusolverStatus_t cusolverDnIRSParamsSetSolverMainPrecision(cusolverDnIRSParams_t params,
         cusolverPrecType_t solver_main_precision)
 
@@ -282,25 +259,15 @@ def cusolverDnIRSParamsSetSolverMainPrecision(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(params) is not cusolverDnIRSParams_t or not params._resource.live:
-        params = cusolverDnIRSParams_t._accept(
-            params, "cusolverDnIRSParamsSetSolverMainPrecision(params)"
-        )
-    if _type(solver_main_precision) is not cusolverPrecType_t:
-        solver_main_precision = cusolverPrecType_t._accept(
-            solver_main_precision,
-            "cusolverDnIRSParamsSetSolverMainPrecision(solver_main_precision)",
-            _s.UINT32,
-        )
-    _status = _lib.cusolverDnIRSParamsSetSolverMainPrecision(params._address, solver_main_precision)
+    params = _s.handle(cusolverDnIRSParams_t, params, "cusolverDnIRSParamsSetSolverMainPrecision(params)")
+    solver_main_precision = _s.member(cusolverPrecType_t, solver_main_precision, "cusolverDnIRSParamsSetSolverMainPrecision(solver_main_precision)", _s.UINT32)
+    _status = _lib.cusolverDnIRSParamsSetSolverMainPrecision(params.raw, solver_main_precision)
     if _status:
         raise _library.error(_status, "cusolverDnIRSParamsSetSolverMainPrecision")
-    _settings.remember(params, "precision", solver_main_precision)
+    _s.remember(params, "precision", solver_main_precision)
 
 
-def cusolverDnIRSParamsSetSolverLowestPrecision(
-    params: cusolverDnIRSParams_t, solver_lowest_precision: cusolverPrecType_t | int
-) -> None:
+def cusolverDnIRSParamsSetSolverLowestPrecision(params: cusolverDnIRSParams_t, solver_lowest_precision: cusolverPrecType_t | int) -> None:
     """cusolverStatus_t cusolverDnIRSParamsSetSolverLowestPrecision(cusolverDnIRSParams_t params,
         cusolverPrecType_t solver_lowest_precision)
 
@@ -309,28 +276,14 @@ def cusolverDnIRSParamsSetSolverLowestPrecision(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(params) is not cusolverDnIRSParams_t or not params._resource.live:
-        params = cusolverDnIRSParams_t._accept(
-            params, "cusolverDnIRSParamsSetSolverLowestPrecision(params)"
-        )
-    if _type(solver_lowest_precision) is not cusolverPrecType_t:
-        solver_lowest_precision = cusolverPrecType_t._accept(
-            solver_lowest_precision,
-            "cusolverDnIRSParamsSetSolverLowestPrecision(solver_lowest_precision)",
-            _s.UINT32,
-        )
-    _status = _lib.cusolverDnIRSParamsSetSolverLowestPrecision(
-        params._address, solver_lowest_precision
-    )
+    params = _s.handle(cusolverDnIRSParams_t, params, "cusolverDnIRSParamsSetSolverLowestPrecision(params)")
+    solver_lowest_precision = _s.member(cusolverPrecType_t, solver_lowest_precision, "cusolverDnIRSParamsSetSolverLowestPrecision(solver_lowest_precision)", _s.UINT32)
+    _status = _lib.cusolverDnIRSParamsSetSolverLowestPrecision(params.raw, solver_lowest_precision)
     if _status:
         raise _library.error(_status, "cusolverDnIRSParamsSetSolverLowestPrecision")
 
 
-def cusolverDnIRSParamsSetSolverPrecisions(
-    params: cusolverDnIRSParams_t,
-    solver_main_precision: cusolverPrecType_t | int,
-    solver_lowest_precision: cusolverPrecType_t | int,
-) -> None:
+def cusolverDnIRSParamsSetSolverPrecisions(params: cusolverDnIRSParams_t, solver_main_precision: cusolverPrecType_t | int, solver_lowest_precision: cusolverPrecType_t | int) -> None:
     """cusolverStatus_t cusolverDnIRSParamsSetSolverPrecisions(cusolverDnIRSParams_t params,
         cusolverPrecType_t solver_main_precision, cusolverPrecType_t solver_lowest_precision)
 
@@ -340,28 +293,13 @@ def cusolverDnIRSParamsSetSolverPrecisions(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(params) is not cusolverDnIRSParams_t or not params._resource.live:
-        params = cusolverDnIRSParams_t._accept(
-            params, "cusolverDnIRSParamsSetSolverPrecisions(params)"
-        )
-    if _type(solver_main_precision) is not cusolverPrecType_t:
-        solver_main_precision = cusolverPrecType_t._accept(
-            solver_main_precision,
-            "cusolverDnIRSParamsSetSolverPrecisions(solver_main_precision)",
-            _s.UINT32,
-        )
-    if _type(solver_lowest_precision) is not cusolverPrecType_t:
-        solver_lowest_precision = cusolverPrecType_t._accept(
-            solver_lowest_precision,
-            "cusolverDnIRSParamsSetSolverPrecisions(solver_lowest_precision)",
-            _s.UINT32,
-        )
-    _status = _lib.cusolverDnIRSParamsSetSolverPrecisions(
-        params._address, solver_main_precision, solver_lowest_precision
-    )
+    params = _s.handle(cusolverDnIRSParams_t, params, "cusolverDnIRSParamsSetSolverPrecisions(params)")
+    solver_main_precision = _s.member(cusolverPrecType_t, solver_main_precision, "cusolverDnIRSParamsSetSolverPrecisions(solver_main_precision)", _s.UINT32)
+    solver_lowest_precision = _s.member(cusolverPrecType_t, solver_lowest_precision, "cusolverDnIRSParamsSetSolverPrecisions(solver_lowest_precision)", _s.UINT32)
+    _status = _lib.cusolverDnIRSParamsSetSolverPrecisions(params.raw, solver_main_precision, solver_lowest_precision)
     if _status:
         raise _library.error(_status, "cusolverDnIRSParamsSetSolverPrecisions")
-    _settings.remember(params, "precision", solver_main_precision)
+    _s.remember(params, "precision", solver_main_precision)
 
 
 def cusolverDnIRSParamsSetTol(params: cusolverDnIRSParams_t, val: float) -> None:
@@ -372,10 +310,9 @@ def cusolverDnIRSParamsSetTol(params: cusolverDnIRSParams_t, val: float) -> None
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(params) is not cusolverDnIRSParams_t or not params._resource.live:
-        params = cusolverDnIRSParams_t._accept(params, "cusolverDnIRSParamsSetTol(params)")
+    params = _s.handle(cusolverDnIRSParams_t, params, "cusolverDnIRSParamsSetTol(params)")
     val = _s.FLOAT64.accept(val, "cusolverDnIRSParamsSetTol(val)")
-    _status = _lib.cusolverDnIRSParamsSetTol(params._address, val)
+    _status = _lib.cusolverDnIRSParamsSetTol(params.raw, val)
     if _status:
         raise _library.error(_status, "cusolverDnIRSParamsSetTol")
 
@@ -388,10 +325,9 @@ def cusolverDnIRSParamsSetTolInner(params: cusolverDnIRSParams_t, val: float) ->
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(params) is not cusolverDnIRSParams_t or not params._resource.live:
-        params = cusolverDnIRSParams_t._accept(params, "cusolverDnIRSParamsSetTolInner(params)")
+    params = _s.handle(cusolverDnIRSParams_t, params, "cusolverDnIRSParamsSetTolInner(params)")
     val = _s.FLOAT64.accept(val, "cusolverDnIRSParamsSetTolInner(val)")
-    _status = _lib.cusolverDnIRSParamsSetTolInner(params._address, val)
+    _status = _lib.cusolverDnIRSParamsSetTolInner(params.raw, val)
     if _status:
         raise _library.error(_status, "cusolverDnIRSParamsSetTolInner")
 
@@ -405,11 +341,9 @@ def cusolverDnIRSParamsSetMaxIters(params: cusolverDnIRSParams_t, maxiters: int)
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(params) is not cusolverDnIRSParams_t or not params._resource.live:
-        params = cusolverDnIRSParams_t._accept(params, "cusolverDnIRSParamsSetMaxIters(params)")
-    if _type(maxiters) is not int or not 0 <= maxiters < 0x20000000:
-        maxiters = _s.INT32.accept(maxiters, "cusolverDnIRSParamsSetMaxIters(maxiters)")
-    _status = _lib.cusolverDnIRSParamsSetMaxIters(params._address, maxiters)
+    params = _s.handle(cusolverDnIRSParams_t, params, "cusolverDnIRSParamsSetMaxIters(params)")
+    maxiters = _s.INT32.accept(maxiters, "cusolverDnIRSParamsSetMaxIters(maxiters)")
+    _status = _lib.cusolverDnIRSParamsSetMaxIters(params.raw, maxiters)
     if _status:
         raise _library.error(_status, "cusolverDnIRSParamsSetMaxIters")
 
@@ -423,15 +357,9 @@ def cusolverDnIRSParamsSetMaxItersInner(params: cusolverDnIRSParams_t, maxiters_
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(params) is not cusolverDnIRSParams_t or not params._resource.live:
-        params = cusolverDnIRSParams_t._accept(
-            params, "cusolverDnIRSParamsSetMaxItersInner(params)"
-        )
-    if _type(maxiters_inner) is not int or not 0 <= maxiters_inner < 0x20000000:
-        maxiters_inner = _s.INT32.accept(
-            maxiters_inner, "cusolverDnIRSParamsSetMaxItersInner(maxiters_inner)"
-        )
-    _status = _lib.cusolverDnIRSParamsSetMaxItersInner(params._address, maxiters_inner)
+    params = _s.handle(cusolverDnIRSParams_t, params, "cusolverDnIRSParamsSetMaxItersInner(params)")
+    maxiters_inner = _s.INT32.accept(maxiters_inner, "cusolverDnIRSParamsSetMaxItersInner(maxiters_inner)")
+    _status = _lib.cusolverDnIRSParamsSetMaxItersInner(params.raw, maxiters_inner)
     if _status:
         raise _library.error(_status, "cusolverDnIRSParamsSetMaxItersInner")
 
@@ -445,10 +373,9 @@ def cusolverDnIRSParamsGetMaxIters(params: cusolverDnIRSParams_t) -> int:
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(params) is not cusolverDnIRSParams_t or not params._resource.live:
-        params = cusolverDnIRSParams_t._accept(params, "cusolverDnIRSParamsGetMaxIters(params)")
+    params = _s.handle(cusolverDnIRSParams_t, params, "cusolverDnIRSParamsGetMaxIters(params)")
     c_maxiters = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cusolverDnIRSParamsGetMaxIters(params._address, c_maxiters)
+    _status = _lib.cusolverDnIRSParamsGetMaxIters(params.raw, c_maxiters)
     if _status:
         raise _library.error(_status, "cusolverDnIRSParamsGetMaxIters")
     maxiters = c_maxiters[0]
@@ -462,9 +389,8 @@ def cusolverDnIRSParamsEnableFallback(params: cusolverDnIRSParams_t) -> None:
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(params) is not cusolverDnIRSParams_t or not params._resource.live:
-        params = cusolverDnIRSParams_t._accept(params, "cusolverDnIRSParamsEnableFallback(params)")
-    _status = _lib.cusolverDnIRSParamsEnableFallback(params._address)
+    params = _s.handle(cusolverDnIRSParams_t, params, "cusolverDnIRSParamsEnableFallback(params)")
+    _status = _lib.cusolverDnIRSParamsEnableFallback(params.raw)
     if _status:
         raise _library.error(_status, "cusolverDnIRSParamsEnableFallback")
 
@@ -476,9 +402,8 @@ def cusolverDnIRSParamsDisableFallback(params: cusolverDnIRSParams_t) -> None:
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(params) is not cusolverDnIRSParams_t or not params._resource.live:
-        params = cusolverDnIRSParams_t._accept(params, "cusolverDnIRSParamsDisableFallback(params)")
-    _status = _lib.cusolverDnIRSParamsDisableFallback(params._address)
+    params = _s.handle(cusolverDnIRSParams_t, params, "cusolverDnIRSParamsDisableFallback(params)")
+    _status = _lib.cusolverDnIRSParamsDisableFallback(params.raw)
     if _status:
         raise _library.error(_status, "cusolverDnIRSParamsDisableFallback")
 
@@ -490,18 +415,15 @@ def cusolverDnIRSInfosDestroy(infos: cusolverDnIRSInfos_t | int) -> None:
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(infos) is not cusolverDnIRSInfos_t or not infos._resource.live:
-        infos = cusolverDnIRSInfos_t._accept_for_release(infos, "cusolverDnIRSInfosDestroy(infos)")
+    infos = _s.handle_to_release(cusolverDnIRSInfos_t, infos, "cusolverDnIRSInfosDestroy(infos)")
     _claim = _s.claim(infos, "cusolverDnIRSInfosDestroy(infos)")
-    _status = _lib.cusolverDnIRSInfosDestroy(infos._address)
-    _s.settle(_claim, _status)
+    _status = _lib.cusolverDnIRSInfosDestroy(infos.raw)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cusolverDnIRSInfosDestroy")
 
 
-_cusolverDnIRSInfosCreate_cusolverDnIRSInfosDestroy = _s.Release(
-    _library, "cusolverDnIRSInfosDestroy", "cusolverDnIRSInfosDestroy"
-)
+_cusolverDnIRSInfosCreate_cusolverDnIRSInfosDestroy = _s.Release(_library, "cusolverDnIRSInfosDestroy", "cusolverDnIRSInfosDestroy")
 
 
 def cusolverDnIRSInfosCreate() -> cusolverDnIRSInfos_t:
@@ -512,13 +434,11 @@ def cusolverDnIRSInfosCreate() -> cusolverDnIRSInfos_t:
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    c_infos_ptr = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cusolverDnIRSInfosCreate(c_infos_ptr)
+    infos_ptr = _s.expect(cusolverDnIRSInfos_t, _cusolverDnIRSInfosCreate_cusolverDnIRSInfosDestroy)
+    _status = _lib.cusolverDnIRSInfosCreate(_s.cell_of(infos_ptr))
+    _s.created(infos_ptr, _status)
     if _status:
         raise _library.error(_status, "cusolverDnIRSInfosCreate")
-    infos_ptr = cusolverDnIRSInfos_t._own(
-        c_infos_ptr[0], _cusolverDnIRSInfosCreate_cusolverDnIRSInfosDestroy
-    )
     return infos_ptr
 
 
@@ -531,10 +451,9 @@ def cusolverDnIRSInfosGetNiters(infos: cusolverDnIRSInfos_t) -> int:
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(infos) is not cusolverDnIRSInfos_t or not infos._resource.live:
-        infos = cusolverDnIRSInfos_t._accept(infos, "cusolverDnIRSInfosGetNiters(infos)")
+    infos = _s.handle(cusolverDnIRSInfos_t, infos, "cusolverDnIRSInfosGetNiters(infos)")
     c_niters = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cusolverDnIRSInfosGetNiters(infos._address, c_niters)
+    _status = _lib.cusolverDnIRSInfosGetNiters(infos.raw, c_niters)
     if _status:
         raise _library.error(_status, "cusolverDnIRSInfosGetNiters")
     niters = c_niters[0]
@@ -550,10 +469,9 @@ def cusolverDnIRSInfosGetOuterNiters(infos: cusolverDnIRSInfos_t) -> int:
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(infos) is not cusolverDnIRSInfos_t or not infos._resource.live:
-        infos = cusolverDnIRSInfos_t._accept(infos, "cusolverDnIRSInfosGetOuterNiters(infos)")
+    infos = _s.handle(cusolverDnIRSInfos_t, infos, "cusolverDnIRSInfosGetOuterNiters(infos)")
     c_outer_niters = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cusolverDnIRSInfosGetOuterNiters(infos._address, c_outer_niters)
+    _status = _lib.cusolverDnIRSInfosGetOuterNiters(infos.raw, c_outer_niters)
     if _status:
         raise _library.error(_status, "cusolverDnIRSInfosGetOuterNiters")
     outer_niters = c_outer_niters[0]
@@ -567,14 +485,13 @@ def cusolverDnIRSInfosRequestResidual(infos: cusolverDnIRSInfos_t) -> None:
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(infos) is not cusolverDnIRSInfos_t or not infos._resource.live:
-        infos = cusolverDnIRSInfos_t._accept(infos, "cusolverDnIRSInfosRequestResidual(infos)")
-    _status = _lib.cusolverDnIRSInfosRequestResidual(infos._address)
+    infos = _s.handle(cusolverDnIRSInfos_t, infos, "cusolverDnIRSInfosRequestResidual(infos)")
+    _status = _lib.cusolverDnIRSInfosRequestResidual(infos.raw)
     if _status:
         raise _library.error(_status, "cusolverDnIRSInfosRequestResidual")
 
 
-def cusolverDnIRSInfosGetResidualHistory(infos: cusolverDnIRSInfos_t) -> _s.HostPointer | None:
+def cusolverDnIRSInfosGetResidualHistory(infos: cusolverDnIRSInfos_t) -> HostPointer | None:
     """cusolverStatus_t cusolverDnIRSInfosGetResidualHistory(cusolverDnIRSInfos_t infos, void
         **residual_history)
 
@@ -584,17 +501,12 @@ def cusolverDnIRSInfosGetResidualHistory(infos: cusolverDnIRSInfos_t) -> _s.Host
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(infos) is not cusolverDnIRSInfos_t or not infos._resource.live:
-        infos = cusolverDnIRSInfos_t._accept(infos, "cusolverDnIRSInfosGetResidualHistory(infos)")
+    infos = _s.handle(cusolverDnIRSInfos_t, infos, "cusolverDnIRSInfosGetResidualHistory(infos)")
     c_residual_history = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cusolverDnIRSInfosGetResidualHistory(infos._address, c_residual_history)
+    _status = _lib.cusolverDnIRSInfosGetResidualHistory(infos.raw, c_residual_history)
     if _status:
         raise _library.error(_status, "cusolverDnIRSInfosGetResidualHistory")
-    residual_history = (
-        _s.HostPointer._borrow(c_residual_history[0], infos._resource)
-        if c_residual_history[0]
-        else None
-    )
+    residual_history = _s.borrow(HostPointer, c_residual_history[0], _s.resource_of(infos)) if c_residual_history[0] else None
     return residual_history
 
 
@@ -607,10 +519,9 @@ def cusolverDnIRSInfosGetMaxIters(infos: cusolverDnIRSInfos_t) -> int:
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(infos) is not cusolverDnIRSInfos_t or not infos._resource.live:
-        infos = cusolverDnIRSInfos_t._accept(infos, "cusolverDnIRSInfosGetMaxIters(infos)")
+    infos = _s.handle(cusolverDnIRSInfos_t, infos, "cusolverDnIRSInfosGetMaxIters(infos)")
     c_maxiters = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cusolverDnIRSInfosGetMaxIters(infos._address, c_maxiters)
+    _status = _lib.cusolverDnIRSInfosGetMaxIters(infos.raw, c_maxiters)
     if _status:
         raise _library.error(_status, "cusolverDnIRSInfosGetMaxIters")
     maxiters = c_maxiters[0]
@@ -621,16 +532,16 @@ def cusolverDnZZgesv(
     handle: cusolverDnHandle_t,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | None,
+    dA: DeviceMemory | None,
     ldda: int,
-    dipiv: _s.DeviceMemory | None,
-    dB: _s.DeviceMemory | None,
+    dipiv: DeviceMemory | None,
+    dB: DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | None,
+    dX: DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | None,
+    dWorkspace: DeviceMemory | None,
     lwork_bytes: int,
-    d_info: _s.DeviceMemory,
+    d_info: DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnZZgesv(cusolverDnHandle_t handle, cusolver_int_t n, cusolver_int_t
         nrhs, cuDoubleComplex *dA, cusolver_int_t ldda, cusolver_int_t *dipiv, cuDoubleComplex
@@ -657,123 +568,31 @@ def cusolverDnZZgesv(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnZZgesv(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnZZgesv(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cusolverDnZZgesv(nrhs)")
-    if _type(ldda) is not int or not 0 <= ldda < 0x20000000:
-        ldda = _s.INT32.accept(ldda, "cusolverDnZZgesv(ldda)")
-    if _type(lddb) is not int or not 0 <= lddb < 0x20000000:
-        lddb = _s.INT32.accept(lddb, "cusolverDnZZgesv(lddb)")
-    if _type(lddx) is not int or not 0 <= lddx < 0x20000000:
-        lddx = _s.INT32.accept(lddx, "cusolverDnZZgesv(lddx)")
-    if _type(lwork_bytes) is not int or not 0 <= lwork_bytes < 0x20000000:
-        lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnZZgesv(lwork_bytes)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnZZgesv(handle)")
+    n = _s.INT32.accept(n, "cusolverDnZZgesv(n)")
+    nrhs = _s.INT32.accept(nrhs, "cusolverDnZZgesv(nrhs)")
+    ldda = _s.INT32.accept(ldda, "cusolverDnZZgesv(ldda)")
+    lddb = _s.INT32.accept(lddb, "cusolverDnZZgesv(lddb)")
+    lddx = _s.INT32.accept(lddx, "cusolverDnZZgesv(lddx)")
+    lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnZZgesv(lwork_bytes)")
     c_iter = _s.new_cell(_s.INT32.cell)
-    c_dA: Any = dA
-    if getattr(c_dA, "_element", None) != "c16" or not c_dA._resource.live or c_dA._readonly:
-        c_dA = _elements.typed_device(
-            _s.unless_empty(dA), "cusolverDnZZgesv(dA)", "c16", (ldda,), writable=True
-        )
-    c_dipiv: Any = dipiv
-    if (
-        getattr(c_dipiv, "_element", None) != "i4"
-        or not c_dipiv._resource.live
-        or c_dipiv._readonly
-    ):
-        c_dipiv = _elements.typed_device(
-            _s.unless_empty(dipiv), "cusolverDnZZgesv(dipiv)", "i4", writable=True
-        )
-    c_dB: Any = dB
-    if getattr(c_dB, "_element", None) != "c16" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(_s.unless_empty(dB), "cusolverDnZZgesv(dB)", "c16", (lddb,))
-    c_dX: Any = dX
-    if getattr(c_dX, "_element", None) != "c16" or not c_dX._resource.live or c_dX._readonly:
-        c_dX = _elements.typed_device(
-            _s.unless_empty(dX), "cusolverDnZZgesv(dX)", "c16", (lddx,), writable=True
-        )
-    c_dWorkspace = _elements.typed_device(
-        _s.unless_empty(dWorkspace), "cusolverDnZZgesv(dWorkspace)", None, writable=True
-    )
-    c_d_info: Any = d_info
-    if (
-        getattr(c_d_info, "_element", None) != "i4"
-        or not c_d_info._resource.live
-        or c_d_info._readonly
-    ):
-        c_d_info = _elements.typed_device(d_info, "cusolverDnZZgesv(d_info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnZZgesv(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnZZgesv(handle)")
-    if (_needed := _math_rules.matrix(n, n, ldda) * 16) > c_dA._nbytes:
-        c_dA._require(_needed, "cusolverDnZZgesv(dA)")
-    if (_needed := _math_rules.vector(n) * 4) > c_dipiv._nbytes:
-        c_dipiv._require(_needed, "cusolverDnZZgesv(dipiv)")
-    if (_needed := _math_rules.matrix(n, nrhs, lddb) * 16) > c_dB._nbytes:
-        c_dB._require(_needed, "cusolverDnZZgesv(dB)")
-    if (_needed := _math_rules.matrix(n, nrhs, lddx) * 16) > c_dX._nbytes:
-        c_dX._require(_needed, "cusolverDnZZgesv(dX)")
-    if (_needed := lwork_bytes) > c_dWorkspace._nbytes:
-        c_dWorkspace._require(_needed, "cusolverDnZZgesv(dWorkspace)")
-    if (_needed := _math_rules.vector(1) * 4) > c_d_info._nbytes:
-        c_d_info._require(_needed, "cusolverDnZZgesv(d_info)")
+    dA = _s.typed_device(dA, "cusolverDnZZgesv(dA)", "c16", _math_rules.matrix(n, n, ldda), steps=(ldda,), writable=True, empty=True)
+    dipiv = _s.typed_device(dipiv, "cusolverDnZZgesv(dipiv)", "i4", _math_rules.vector(n), writable=True, empty=True)
+    dB = _s.typed_device(dB, "cusolverDnZZgesv(dB)", "c16", _math_rules.matrix(n, nrhs, lddb), steps=(lddb,), empty=True)
+    dX = _s.typed_device(dX, "cusolverDnZZgesv(dX)", "c16", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), writable=True, empty=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnZZgesv(dWorkspace)", None, nbytes=lwork_bytes, writable=True, empty=True)
+    d_info = _s.typed_device(d_info, "cusolverDnZZgesv(d_info)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnZZgesv",
-        _lib.cusolverDnZZgesv_bufferSize,
-        handle._address,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dipiv._address,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        _asked_lwork_bytes,
+    _workspaces_rules.ask_size(
+        _library, "cusolverDnZZgesv", _lib.cusolverDnZZgesv_bufferSize, handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes
     )
-    _buffer_rules.require_workspace(
-        c_dWorkspace._plain(),
-        _asked_lwork_bytes[0],
-        "cusolverDnZZgesv(dWorkspace)",
-        told=lwork_bytes,
-    )
-    _status = _lib.cusolverDnZZgesv(
-        handle._address,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dipiv._address,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        lwork_bytes,
-        c_iter,
-        c_d_info._address,
-    )
+    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes[0], "cusolverDnZZgesv(dWorkspace)", told=lwork_bytes)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnZZgesv(handle)"), "cusolverDnZZgesv", reads=(dB,), writes=(handle, dA, dipiv, dX, dWorkspace, d_info))
+    _status = _lib.cusolverDnZZgesv(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter, d_info.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnZZgesv")
     iter = c_iter[0]
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_dA._resource.noted is not _lane
-        or c_dipiv._resource.noted is not _lane
-        or c_dB._resource.noted is not _lane
-        or c_dX._resource.noted is not _lane
-        or c_dWorkspace._resource.noted is not _lane
-        or c_d_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_dA, c_dipiv, c_dB, c_dX, c_dWorkspace, c_d_info)
-    else:
-        _lane.dirty = True
     return iter
 
 
@@ -781,16 +600,16 @@ def cusolverDnZCgesv(
     handle: cusolverDnHandle_t,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | None,
+    dA: DeviceMemory | None,
     ldda: int,
-    dipiv: _s.DeviceMemory | None,
-    dB: _s.DeviceMemory | None,
+    dipiv: DeviceMemory | None,
+    dB: DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | None,
+    dX: DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | None,
+    dWorkspace: DeviceMemory | None,
     lwork_bytes: int,
-    d_info: _s.DeviceMemory,
+    d_info: DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnZCgesv(cusolverDnHandle_t handle, cusolver_int_t n, cusolver_int_t
         nrhs, cuDoubleComplex *dA, cusolver_int_t ldda, cusolver_int_t *dipiv, cuDoubleComplex
@@ -817,123 +636,31 @@ def cusolverDnZCgesv(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnZCgesv(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnZCgesv(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cusolverDnZCgesv(nrhs)")
-    if _type(ldda) is not int or not 0 <= ldda < 0x20000000:
-        ldda = _s.INT32.accept(ldda, "cusolverDnZCgesv(ldda)")
-    if _type(lddb) is not int or not 0 <= lddb < 0x20000000:
-        lddb = _s.INT32.accept(lddb, "cusolverDnZCgesv(lddb)")
-    if _type(lddx) is not int or not 0 <= lddx < 0x20000000:
-        lddx = _s.INT32.accept(lddx, "cusolverDnZCgesv(lddx)")
-    if _type(lwork_bytes) is not int or not 0 <= lwork_bytes < 0x20000000:
-        lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnZCgesv(lwork_bytes)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnZCgesv(handle)")
+    n = _s.INT32.accept(n, "cusolverDnZCgesv(n)")
+    nrhs = _s.INT32.accept(nrhs, "cusolverDnZCgesv(nrhs)")
+    ldda = _s.INT32.accept(ldda, "cusolverDnZCgesv(ldda)")
+    lddb = _s.INT32.accept(lddb, "cusolverDnZCgesv(lddb)")
+    lddx = _s.INT32.accept(lddx, "cusolverDnZCgesv(lddx)")
+    lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnZCgesv(lwork_bytes)")
     c_iter = _s.new_cell(_s.INT32.cell)
-    c_dA: Any = dA
-    if getattr(c_dA, "_element", None) != "c16" or not c_dA._resource.live or c_dA._readonly:
-        c_dA = _elements.typed_device(
-            _s.unless_empty(dA), "cusolverDnZCgesv(dA)", "c16", (ldda,), writable=True
-        )
-    c_dipiv: Any = dipiv
-    if (
-        getattr(c_dipiv, "_element", None) != "i4"
-        or not c_dipiv._resource.live
-        or c_dipiv._readonly
-    ):
-        c_dipiv = _elements.typed_device(
-            _s.unless_empty(dipiv), "cusolverDnZCgesv(dipiv)", "i4", writable=True
-        )
-    c_dB: Any = dB
-    if getattr(c_dB, "_element", None) != "c16" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(_s.unless_empty(dB), "cusolverDnZCgesv(dB)", "c16", (lddb,))
-    c_dX: Any = dX
-    if getattr(c_dX, "_element", None) != "c16" or not c_dX._resource.live or c_dX._readonly:
-        c_dX = _elements.typed_device(
-            _s.unless_empty(dX), "cusolverDnZCgesv(dX)", "c16", (lddx,), writable=True
-        )
-    c_dWorkspace = _elements.typed_device(
-        _s.unless_empty(dWorkspace), "cusolverDnZCgesv(dWorkspace)", None, writable=True
-    )
-    c_d_info: Any = d_info
-    if (
-        getattr(c_d_info, "_element", None) != "i4"
-        or not c_d_info._resource.live
-        or c_d_info._readonly
-    ):
-        c_d_info = _elements.typed_device(d_info, "cusolverDnZCgesv(d_info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnZCgesv(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnZCgesv(handle)")
-    if (_needed := _math_rules.matrix(n, n, ldda) * 16) > c_dA._nbytes:
-        c_dA._require(_needed, "cusolverDnZCgesv(dA)")
-    if (_needed := _math_rules.vector(n) * 4) > c_dipiv._nbytes:
-        c_dipiv._require(_needed, "cusolverDnZCgesv(dipiv)")
-    if (_needed := _math_rules.matrix(n, nrhs, lddb) * 16) > c_dB._nbytes:
-        c_dB._require(_needed, "cusolverDnZCgesv(dB)")
-    if (_needed := _math_rules.matrix(n, nrhs, lddx) * 16) > c_dX._nbytes:
-        c_dX._require(_needed, "cusolverDnZCgesv(dX)")
-    if (_needed := lwork_bytes) > c_dWorkspace._nbytes:
-        c_dWorkspace._require(_needed, "cusolverDnZCgesv(dWorkspace)")
-    if (_needed := _math_rules.vector(1) * 4) > c_d_info._nbytes:
-        c_d_info._require(_needed, "cusolverDnZCgesv(d_info)")
+    dA = _s.typed_device(dA, "cusolverDnZCgesv(dA)", "c16", _math_rules.matrix(n, n, ldda), steps=(ldda,), writable=True, empty=True)
+    dipiv = _s.typed_device(dipiv, "cusolverDnZCgesv(dipiv)", "i4", _math_rules.vector(n), writable=True, empty=True)
+    dB = _s.typed_device(dB, "cusolverDnZCgesv(dB)", "c16", _math_rules.matrix(n, nrhs, lddb), steps=(lddb,), empty=True)
+    dX = _s.typed_device(dX, "cusolverDnZCgesv(dX)", "c16", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), writable=True, empty=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnZCgesv(dWorkspace)", None, nbytes=lwork_bytes, writable=True, empty=True)
+    d_info = _s.typed_device(d_info, "cusolverDnZCgesv(d_info)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnZCgesv",
-        _lib.cusolverDnZCgesv_bufferSize,
-        handle._address,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dipiv._address,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        _asked_lwork_bytes,
+    _workspaces_rules.ask_size(
+        _library, "cusolverDnZCgesv", _lib.cusolverDnZCgesv_bufferSize, handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes
     )
-    _buffer_rules.require_workspace(
-        c_dWorkspace._plain(),
-        _asked_lwork_bytes[0],
-        "cusolverDnZCgesv(dWorkspace)",
-        told=lwork_bytes,
-    )
-    _status = _lib.cusolverDnZCgesv(
-        handle._address,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dipiv._address,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        lwork_bytes,
-        c_iter,
-        c_d_info._address,
-    )
+    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes[0], "cusolverDnZCgesv(dWorkspace)", told=lwork_bytes)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnZCgesv(handle)"), "cusolverDnZCgesv", reads=(dB,), writes=(handle, dA, dipiv, dX, dWorkspace, d_info))
+    _status = _lib.cusolverDnZCgesv(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter, d_info.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnZCgesv")
     iter = c_iter[0]
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_dA._resource.noted is not _lane
-        or c_dipiv._resource.noted is not _lane
-        or c_dB._resource.noted is not _lane
-        or c_dX._resource.noted is not _lane
-        or c_dWorkspace._resource.noted is not _lane
-        or c_d_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_dA, c_dipiv, c_dB, c_dX, c_dWorkspace, c_d_info)
-    else:
-        _lane.dirty = True
     return iter
 
 
@@ -941,16 +668,16 @@ def cusolverDnZKgesv(
     handle: cusolverDnHandle_t,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | None,
+    dA: DeviceMemory | None,
     ldda: int,
-    dipiv: _s.DeviceMemory | None,
-    dB: _s.DeviceMemory | None,
+    dipiv: DeviceMemory | None,
+    dB: DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | None,
+    dX: DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | None,
+    dWorkspace: DeviceMemory | None,
     lwork_bytes: int,
-    d_info: _s.DeviceMemory,
+    d_info: DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnZKgesv(cusolverDnHandle_t handle, cusolver_int_t n, cusolver_int_t
         nrhs, cuDoubleComplex *dA, cusolver_int_t ldda, cusolver_int_t *dipiv, cuDoubleComplex
@@ -977,123 +704,31 @@ def cusolverDnZKgesv(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnZKgesv(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnZKgesv(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cusolverDnZKgesv(nrhs)")
-    if _type(ldda) is not int or not 0 <= ldda < 0x20000000:
-        ldda = _s.INT32.accept(ldda, "cusolverDnZKgesv(ldda)")
-    if _type(lddb) is not int or not 0 <= lddb < 0x20000000:
-        lddb = _s.INT32.accept(lddb, "cusolverDnZKgesv(lddb)")
-    if _type(lddx) is not int or not 0 <= lddx < 0x20000000:
-        lddx = _s.INT32.accept(lddx, "cusolverDnZKgesv(lddx)")
-    if _type(lwork_bytes) is not int or not 0 <= lwork_bytes < 0x20000000:
-        lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnZKgesv(lwork_bytes)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnZKgesv(handle)")
+    n = _s.INT32.accept(n, "cusolverDnZKgesv(n)")
+    nrhs = _s.INT32.accept(nrhs, "cusolverDnZKgesv(nrhs)")
+    ldda = _s.INT32.accept(ldda, "cusolverDnZKgesv(ldda)")
+    lddb = _s.INT32.accept(lddb, "cusolverDnZKgesv(lddb)")
+    lddx = _s.INT32.accept(lddx, "cusolverDnZKgesv(lddx)")
+    lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnZKgesv(lwork_bytes)")
     c_iter = _s.new_cell(_s.INT32.cell)
-    c_dA: Any = dA
-    if getattr(c_dA, "_element", None) != "c16" or not c_dA._resource.live or c_dA._readonly:
-        c_dA = _elements.typed_device(
-            _s.unless_empty(dA), "cusolverDnZKgesv(dA)", "c16", (ldda,), writable=True
-        )
-    c_dipiv: Any = dipiv
-    if (
-        getattr(c_dipiv, "_element", None) != "i4"
-        or not c_dipiv._resource.live
-        or c_dipiv._readonly
-    ):
-        c_dipiv = _elements.typed_device(
-            _s.unless_empty(dipiv), "cusolverDnZKgesv(dipiv)", "i4", writable=True
-        )
-    c_dB: Any = dB
-    if getattr(c_dB, "_element", None) != "c16" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(_s.unless_empty(dB), "cusolverDnZKgesv(dB)", "c16", (lddb,))
-    c_dX: Any = dX
-    if getattr(c_dX, "_element", None) != "c16" or not c_dX._resource.live or c_dX._readonly:
-        c_dX = _elements.typed_device(
-            _s.unless_empty(dX), "cusolverDnZKgesv(dX)", "c16", (lddx,), writable=True
-        )
-    c_dWorkspace = _elements.typed_device(
-        _s.unless_empty(dWorkspace), "cusolverDnZKgesv(dWorkspace)", None, writable=True
-    )
-    c_d_info: Any = d_info
-    if (
-        getattr(c_d_info, "_element", None) != "i4"
-        or not c_d_info._resource.live
-        or c_d_info._readonly
-    ):
-        c_d_info = _elements.typed_device(d_info, "cusolverDnZKgesv(d_info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnZKgesv(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnZKgesv(handle)")
-    if (_needed := _math_rules.matrix(n, n, ldda) * 16) > c_dA._nbytes:
-        c_dA._require(_needed, "cusolverDnZKgesv(dA)")
-    if (_needed := _math_rules.vector(n) * 4) > c_dipiv._nbytes:
-        c_dipiv._require(_needed, "cusolverDnZKgesv(dipiv)")
-    if (_needed := _math_rules.matrix(n, nrhs, lddb) * 16) > c_dB._nbytes:
-        c_dB._require(_needed, "cusolverDnZKgesv(dB)")
-    if (_needed := _math_rules.matrix(n, nrhs, lddx) * 16) > c_dX._nbytes:
-        c_dX._require(_needed, "cusolverDnZKgesv(dX)")
-    if (_needed := lwork_bytes) > c_dWorkspace._nbytes:
-        c_dWorkspace._require(_needed, "cusolverDnZKgesv(dWorkspace)")
-    if (_needed := _math_rules.vector(1) * 4) > c_d_info._nbytes:
-        c_d_info._require(_needed, "cusolverDnZKgesv(d_info)")
+    dA = _s.typed_device(dA, "cusolverDnZKgesv(dA)", "c16", _math_rules.matrix(n, n, ldda), steps=(ldda,), writable=True, empty=True)
+    dipiv = _s.typed_device(dipiv, "cusolverDnZKgesv(dipiv)", "i4", _math_rules.vector(n), writable=True, empty=True)
+    dB = _s.typed_device(dB, "cusolverDnZKgesv(dB)", "c16", _math_rules.matrix(n, nrhs, lddb), steps=(lddb,), empty=True)
+    dX = _s.typed_device(dX, "cusolverDnZKgesv(dX)", "c16", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), writable=True, empty=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnZKgesv(dWorkspace)", None, nbytes=lwork_bytes, writable=True, empty=True)
+    d_info = _s.typed_device(d_info, "cusolverDnZKgesv(d_info)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnZKgesv",
-        _lib.cusolverDnZKgesv_bufferSize,
-        handle._address,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dipiv._address,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        _asked_lwork_bytes,
+    _workspaces_rules.ask_size(
+        _library, "cusolverDnZKgesv", _lib.cusolverDnZKgesv_bufferSize, handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes
     )
-    _buffer_rules.require_workspace(
-        c_dWorkspace._plain(),
-        _asked_lwork_bytes[0],
-        "cusolverDnZKgesv(dWorkspace)",
-        told=lwork_bytes,
-    )
-    _status = _lib.cusolverDnZKgesv(
-        handle._address,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dipiv._address,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        lwork_bytes,
-        c_iter,
-        c_d_info._address,
-    )
+    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes[0], "cusolverDnZKgesv(dWorkspace)", told=lwork_bytes)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnZKgesv(handle)"), "cusolverDnZKgesv", reads=(dB,), writes=(handle, dA, dipiv, dX, dWorkspace, d_info))
+    _status = _lib.cusolverDnZKgesv(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter, d_info.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnZKgesv")
     iter = c_iter[0]
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_dA._resource.noted is not _lane
-        or c_dipiv._resource.noted is not _lane
-        or c_dB._resource.noted is not _lane
-        or c_dX._resource.noted is not _lane
-        or c_dWorkspace._resource.noted is not _lane
-        or c_d_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_dA, c_dipiv, c_dB, c_dX, c_dWorkspace, c_d_info)
-    else:
-        _lane.dirty = True
     return iter
 
 
@@ -1101,16 +736,16 @@ def cusolverDnZEgesv(
     handle: cusolverDnHandle_t,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | None,
+    dA: DeviceMemory | None,
     ldda: int,
-    dipiv: _s.DeviceMemory | None,
-    dB: _s.DeviceMemory | None,
+    dipiv: DeviceMemory | None,
+    dB: DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | None,
+    dX: DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | None,
+    dWorkspace: DeviceMemory | None,
     lwork_bytes: int,
-    d_info: _s.DeviceMemory,
+    d_info: DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnZEgesv(cusolverDnHandle_t handle, cusolver_int_t n, cusolver_int_t
         nrhs, cuDoubleComplex *dA, cusolver_int_t ldda, cusolver_int_t *dipiv, cuDoubleComplex
@@ -1137,123 +772,31 @@ def cusolverDnZEgesv(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnZEgesv(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnZEgesv(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cusolverDnZEgesv(nrhs)")
-    if _type(ldda) is not int or not 0 <= ldda < 0x20000000:
-        ldda = _s.INT32.accept(ldda, "cusolverDnZEgesv(ldda)")
-    if _type(lddb) is not int or not 0 <= lddb < 0x20000000:
-        lddb = _s.INT32.accept(lddb, "cusolverDnZEgesv(lddb)")
-    if _type(lddx) is not int or not 0 <= lddx < 0x20000000:
-        lddx = _s.INT32.accept(lddx, "cusolverDnZEgesv(lddx)")
-    if _type(lwork_bytes) is not int or not 0 <= lwork_bytes < 0x20000000:
-        lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnZEgesv(lwork_bytes)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnZEgesv(handle)")
+    n = _s.INT32.accept(n, "cusolverDnZEgesv(n)")
+    nrhs = _s.INT32.accept(nrhs, "cusolverDnZEgesv(nrhs)")
+    ldda = _s.INT32.accept(ldda, "cusolverDnZEgesv(ldda)")
+    lddb = _s.INT32.accept(lddb, "cusolverDnZEgesv(lddb)")
+    lddx = _s.INT32.accept(lddx, "cusolverDnZEgesv(lddx)")
+    lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnZEgesv(lwork_bytes)")
     c_iter = _s.new_cell(_s.INT32.cell)
-    c_dA: Any = dA
-    if getattr(c_dA, "_element", None) != "c16" or not c_dA._resource.live or c_dA._readonly:
-        c_dA = _elements.typed_device(
-            _s.unless_empty(dA), "cusolverDnZEgesv(dA)", "c16", (ldda,), writable=True
-        )
-    c_dipiv: Any = dipiv
-    if (
-        getattr(c_dipiv, "_element", None) != "i4"
-        or not c_dipiv._resource.live
-        or c_dipiv._readonly
-    ):
-        c_dipiv = _elements.typed_device(
-            _s.unless_empty(dipiv), "cusolverDnZEgesv(dipiv)", "i4", writable=True
-        )
-    c_dB: Any = dB
-    if getattr(c_dB, "_element", None) != "c16" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(_s.unless_empty(dB), "cusolverDnZEgesv(dB)", "c16", (lddb,))
-    c_dX: Any = dX
-    if getattr(c_dX, "_element", None) != "c16" or not c_dX._resource.live or c_dX._readonly:
-        c_dX = _elements.typed_device(
-            _s.unless_empty(dX), "cusolverDnZEgesv(dX)", "c16", (lddx,), writable=True
-        )
-    c_dWorkspace = _elements.typed_device(
-        _s.unless_empty(dWorkspace), "cusolverDnZEgesv(dWorkspace)", None, writable=True
-    )
-    c_d_info: Any = d_info
-    if (
-        getattr(c_d_info, "_element", None) != "i4"
-        or not c_d_info._resource.live
-        or c_d_info._readonly
-    ):
-        c_d_info = _elements.typed_device(d_info, "cusolverDnZEgesv(d_info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnZEgesv(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnZEgesv(handle)")
-    if (_needed := _math_rules.matrix(n, n, ldda) * 16) > c_dA._nbytes:
-        c_dA._require(_needed, "cusolverDnZEgesv(dA)")
-    if (_needed := _math_rules.vector(n) * 4) > c_dipiv._nbytes:
-        c_dipiv._require(_needed, "cusolverDnZEgesv(dipiv)")
-    if (_needed := _math_rules.matrix(n, nrhs, lddb) * 16) > c_dB._nbytes:
-        c_dB._require(_needed, "cusolverDnZEgesv(dB)")
-    if (_needed := _math_rules.matrix(n, nrhs, lddx) * 16) > c_dX._nbytes:
-        c_dX._require(_needed, "cusolverDnZEgesv(dX)")
-    if (_needed := lwork_bytes) > c_dWorkspace._nbytes:
-        c_dWorkspace._require(_needed, "cusolverDnZEgesv(dWorkspace)")
-    if (_needed := _math_rules.vector(1) * 4) > c_d_info._nbytes:
-        c_d_info._require(_needed, "cusolverDnZEgesv(d_info)")
+    dA = _s.typed_device(dA, "cusolverDnZEgesv(dA)", "c16", _math_rules.matrix(n, n, ldda), steps=(ldda,), writable=True, empty=True)
+    dipiv = _s.typed_device(dipiv, "cusolverDnZEgesv(dipiv)", "i4", _math_rules.vector(n), writable=True, empty=True)
+    dB = _s.typed_device(dB, "cusolverDnZEgesv(dB)", "c16", _math_rules.matrix(n, nrhs, lddb), steps=(lddb,), empty=True)
+    dX = _s.typed_device(dX, "cusolverDnZEgesv(dX)", "c16", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), writable=True, empty=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnZEgesv(dWorkspace)", None, nbytes=lwork_bytes, writable=True, empty=True)
+    d_info = _s.typed_device(d_info, "cusolverDnZEgesv(d_info)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnZEgesv",
-        _lib.cusolverDnZEgesv_bufferSize,
-        handle._address,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dipiv._address,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        _asked_lwork_bytes,
+    _workspaces_rules.ask_size(
+        _library, "cusolverDnZEgesv", _lib.cusolverDnZEgesv_bufferSize, handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes
     )
-    _buffer_rules.require_workspace(
-        c_dWorkspace._plain(),
-        _asked_lwork_bytes[0],
-        "cusolverDnZEgesv(dWorkspace)",
-        told=lwork_bytes,
-    )
-    _status = _lib.cusolverDnZEgesv(
-        handle._address,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dipiv._address,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        lwork_bytes,
-        c_iter,
-        c_d_info._address,
-    )
+    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes[0], "cusolverDnZEgesv(dWorkspace)", told=lwork_bytes)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnZEgesv(handle)"), "cusolverDnZEgesv", reads=(dB,), writes=(handle, dA, dipiv, dX, dWorkspace, d_info))
+    _status = _lib.cusolverDnZEgesv(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter, d_info.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnZEgesv")
     iter = c_iter[0]
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_dA._resource.noted is not _lane
-        or c_dipiv._resource.noted is not _lane
-        or c_dB._resource.noted is not _lane
-        or c_dX._resource.noted is not _lane
-        or c_dWorkspace._resource.noted is not _lane
-        or c_d_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_dA, c_dipiv, c_dB, c_dX, c_dWorkspace, c_d_info)
-    else:
-        _lane.dirty = True
     return iter
 
 
@@ -1261,16 +804,16 @@ def cusolverDnZYgesv(
     handle: cusolverDnHandle_t,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | None,
+    dA: DeviceMemory | None,
     ldda: int,
-    dipiv: _s.DeviceMemory | None,
-    dB: _s.DeviceMemory | None,
+    dipiv: DeviceMemory | None,
+    dB: DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | None,
+    dX: DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | None,
+    dWorkspace: DeviceMemory | None,
     lwork_bytes: int,
-    d_info: _s.DeviceMemory,
+    d_info: DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnZYgesv(cusolverDnHandle_t handle, cusolver_int_t n, cusolver_int_t
         nrhs, cuDoubleComplex *dA, cusolver_int_t ldda, cusolver_int_t *dipiv, cuDoubleComplex
@@ -1297,123 +840,31 @@ def cusolverDnZYgesv(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnZYgesv(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnZYgesv(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cusolverDnZYgesv(nrhs)")
-    if _type(ldda) is not int or not 0 <= ldda < 0x20000000:
-        ldda = _s.INT32.accept(ldda, "cusolverDnZYgesv(ldda)")
-    if _type(lddb) is not int or not 0 <= lddb < 0x20000000:
-        lddb = _s.INT32.accept(lddb, "cusolverDnZYgesv(lddb)")
-    if _type(lddx) is not int or not 0 <= lddx < 0x20000000:
-        lddx = _s.INT32.accept(lddx, "cusolverDnZYgesv(lddx)")
-    if _type(lwork_bytes) is not int or not 0 <= lwork_bytes < 0x20000000:
-        lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnZYgesv(lwork_bytes)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnZYgesv(handle)")
+    n = _s.INT32.accept(n, "cusolverDnZYgesv(n)")
+    nrhs = _s.INT32.accept(nrhs, "cusolverDnZYgesv(nrhs)")
+    ldda = _s.INT32.accept(ldda, "cusolverDnZYgesv(ldda)")
+    lddb = _s.INT32.accept(lddb, "cusolverDnZYgesv(lddb)")
+    lddx = _s.INT32.accept(lddx, "cusolverDnZYgesv(lddx)")
+    lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnZYgesv(lwork_bytes)")
     c_iter = _s.new_cell(_s.INT32.cell)
-    c_dA: Any = dA
-    if getattr(c_dA, "_element", None) != "c16" or not c_dA._resource.live or c_dA._readonly:
-        c_dA = _elements.typed_device(
-            _s.unless_empty(dA), "cusolverDnZYgesv(dA)", "c16", (ldda,), writable=True
-        )
-    c_dipiv: Any = dipiv
-    if (
-        getattr(c_dipiv, "_element", None) != "i4"
-        or not c_dipiv._resource.live
-        or c_dipiv._readonly
-    ):
-        c_dipiv = _elements.typed_device(
-            _s.unless_empty(dipiv), "cusolverDnZYgesv(dipiv)", "i4", writable=True
-        )
-    c_dB: Any = dB
-    if getattr(c_dB, "_element", None) != "c16" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(_s.unless_empty(dB), "cusolverDnZYgesv(dB)", "c16", (lddb,))
-    c_dX: Any = dX
-    if getattr(c_dX, "_element", None) != "c16" or not c_dX._resource.live or c_dX._readonly:
-        c_dX = _elements.typed_device(
-            _s.unless_empty(dX), "cusolverDnZYgesv(dX)", "c16", (lddx,), writable=True
-        )
-    c_dWorkspace = _elements.typed_device(
-        _s.unless_empty(dWorkspace), "cusolverDnZYgesv(dWorkspace)", None, writable=True
-    )
-    c_d_info: Any = d_info
-    if (
-        getattr(c_d_info, "_element", None) != "i4"
-        or not c_d_info._resource.live
-        or c_d_info._readonly
-    ):
-        c_d_info = _elements.typed_device(d_info, "cusolverDnZYgesv(d_info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnZYgesv(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnZYgesv(handle)")
-    if (_needed := _math_rules.matrix(n, n, ldda) * 16) > c_dA._nbytes:
-        c_dA._require(_needed, "cusolverDnZYgesv(dA)")
-    if (_needed := _math_rules.vector(n) * 4) > c_dipiv._nbytes:
-        c_dipiv._require(_needed, "cusolverDnZYgesv(dipiv)")
-    if (_needed := _math_rules.matrix(n, nrhs, lddb) * 16) > c_dB._nbytes:
-        c_dB._require(_needed, "cusolverDnZYgesv(dB)")
-    if (_needed := _math_rules.matrix(n, nrhs, lddx) * 16) > c_dX._nbytes:
-        c_dX._require(_needed, "cusolverDnZYgesv(dX)")
-    if (_needed := lwork_bytes) > c_dWorkspace._nbytes:
-        c_dWorkspace._require(_needed, "cusolverDnZYgesv(dWorkspace)")
-    if (_needed := _math_rules.vector(1) * 4) > c_d_info._nbytes:
-        c_d_info._require(_needed, "cusolverDnZYgesv(d_info)")
+    dA = _s.typed_device(dA, "cusolverDnZYgesv(dA)", "c16", _math_rules.matrix(n, n, ldda), steps=(ldda,), writable=True, empty=True)
+    dipiv = _s.typed_device(dipiv, "cusolverDnZYgesv(dipiv)", "i4", _math_rules.vector(n), writable=True, empty=True)
+    dB = _s.typed_device(dB, "cusolverDnZYgesv(dB)", "c16", _math_rules.matrix(n, nrhs, lddb), steps=(lddb,), empty=True)
+    dX = _s.typed_device(dX, "cusolverDnZYgesv(dX)", "c16", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), writable=True, empty=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnZYgesv(dWorkspace)", None, nbytes=lwork_bytes, writable=True, empty=True)
+    d_info = _s.typed_device(d_info, "cusolverDnZYgesv(d_info)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnZYgesv",
-        _lib.cusolverDnZYgesv_bufferSize,
-        handle._address,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dipiv._address,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        _asked_lwork_bytes,
+    _workspaces_rules.ask_size(
+        _library, "cusolverDnZYgesv", _lib.cusolverDnZYgesv_bufferSize, handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes
     )
-    _buffer_rules.require_workspace(
-        c_dWorkspace._plain(),
-        _asked_lwork_bytes[0],
-        "cusolverDnZYgesv(dWorkspace)",
-        told=lwork_bytes,
-    )
-    _status = _lib.cusolverDnZYgesv(
-        handle._address,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dipiv._address,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        lwork_bytes,
-        c_iter,
-        c_d_info._address,
-    )
+    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes[0], "cusolverDnZYgesv(dWorkspace)", told=lwork_bytes)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnZYgesv(handle)"), "cusolverDnZYgesv", reads=(dB,), writes=(handle, dA, dipiv, dX, dWorkspace, d_info))
+    _status = _lib.cusolverDnZYgesv(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter, d_info.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnZYgesv")
     iter = c_iter[0]
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_dA._resource.noted is not _lane
-        or c_dipiv._resource.noted is not _lane
-        or c_dB._resource.noted is not _lane
-        or c_dX._resource.noted is not _lane
-        or c_dWorkspace._resource.noted is not _lane
-        or c_d_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_dA, c_dipiv, c_dB, c_dX, c_dWorkspace, c_d_info)
-    else:
-        _lane.dirty = True
     return iter
 
 
@@ -1421,16 +872,16 @@ def cusolverDnCCgesv(
     handle: cusolverDnHandle_t,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | None,
+    dA: DeviceMemory | None,
     ldda: int,
-    dipiv: _s.DeviceMemory | None,
-    dB: _s.DeviceMemory | None,
+    dipiv: DeviceMemory | None,
+    dB: DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | None,
+    dX: DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | None,
+    dWorkspace: DeviceMemory | None,
     lwork_bytes: int,
-    d_info: _s.DeviceMemory,
+    d_info: DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnCCgesv(cusolverDnHandle_t handle, cusolver_int_t n, cusolver_int_t
         nrhs, cuComplex *dA, cusolver_int_t ldda, cusolver_int_t *dipiv, cuComplex *dB,
@@ -1457,123 +908,31 @@ def cusolverDnCCgesv(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnCCgesv(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnCCgesv(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cusolverDnCCgesv(nrhs)")
-    if _type(ldda) is not int or not 0 <= ldda < 0x20000000:
-        ldda = _s.INT32.accept(ldda, "cusolverDnCCgesv(ldda)")
-    if _type(lddb) is not int or not 0 <= lddb < 0x20000000:
-        lddb = _s.INT32.accept(lddb, "cusolverDnCCgesv(lddb)")
-    if _type(lddx) is not int or not 0 <= lddx < 0x20000000:
-        lddx = _s.INT32.accept(lddx, "cusolverDnCCgesv(lddx)")
-    if _type(lwork_bytes) is not int or not 0 <= lwork_bytes < 0x20000000:
-        lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnCCgesv(lwork_bytes)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnCCgesv(handle)")
+    n = _s.INT32.accept(n, "cusolverDnCCgesv(n)")
+    nrhs = _s.INT32.accept(nrhs, "cusolverDnCCgesv(nrhs)")
+    ldda = _s.INT32.accept(ldda, "cusolverDnCCgesv(ldda)")
+    lddb = _s.INT32.accept(lddb, "cusolverDnCCgesv(lddb)")
+    lddx = _s.INT32.accept(lddx, "cusolverDnCCgesv(lddx)")
+    lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnCCgesv(lwork_bytes)")
     c_iter = _s.new_cell(_s.INT32.cell)
-    c_dA: Any = dA
-    if getattr(c_dA, "_element", None) != "c8" or not c_dA._resource.live or c_dA._readonly:
-        c_dA = _elements.typed_device(
-            _s.unless_empty(dA), "cusolverDnCCgesv(dA)", "c8", (ldda,), writable=True
-        )
-    c_dipiv: Any = dipiv
-    if (
-        getattr(c_dipiv, "_element", None) != "i4"
-        or not c_dipiv._resource.live
-        or c_dipiv._readonly
-    ):
-        c_dipiv = _elements.typed_device(
-            _s.unless_empty(dipiv), "cusolverDnCCgesv(dipiv)", "i4", writable=True
-        )
-    c_dB: Any = dB
-    if getattr(c_dB, "_element", None) != "c8" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(_s.unless_empty(dB), "cusolverDnCCgesv(dB)", "c8", (lddb,))
-    c_dX: Any = dX
-    if getattr(c_dX, "_element", None) != "c8" or not c_dX._resource.live or c_dX._readonly:
-        c_dX = _elements.typed_device(
-            _s.unless_empty(dX), "cusolverDnCCgesv(dX)", "c8", (lddx,), writable=True
-        )
-    c_dWorkspace = _elements.typed_device(
-        _s.unless_empty(dWorkspace), "cusolverDnCCgesv(dWorkspace)", None, writable=True
-    )
-    c_d_info: Any = d_info
-    if (
-        getattr(c_d_info, "_element", None) != "i4"
-        or not c_d_info._resource.live
-        or c_d_info._readonly
-    ):
-        c_d_info = _elements.typed_device(d_info, "cusolverDnCCgesv(d_info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnCCgesv(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnCCgesv(handle)")
-    if (_needed := _math_rules.matrix(n, n, ldda) * 8) > c_dA._nbytes:
-        c_dA._require(_needed, "cusolverDnCCgesv(dA)")
-    if (_needed := _math_rules.vector(n) * 4) > c_dipiv._nbytes:
-        c_dipiv._require(_needed, "cusolverDnCCgesv(dipiv)")
-    if (_needed := _math_rules.matrix(n, nrhs, lddb) * 8) > c_dB._nbytes:
-        c_dB._require(_needed, "cusolverDnCCgesv(dB)")
-    if (_needed := _math_rules.matrix(n, nrhs, lddx) * 8) > c_dX._nbytes:
-        c_dX._require(_needed, "cusolverDnCCgesv(dX)")
-    if (_needed := lwork_bytes) > c_dWorkspace._nbytes:
-        c_dWorkspace._require(_needed, "cusolverDnCCgesv(dWorkspace)")
-    if (_needed := _math_rules.vector(1) * 4) > c_d_info._nbytes:
-        c_d_info._require(_needed, "cusolverDnCCgesv(d_info)")
+    dA = _s.typed_device(dA, "cusolverDnCCgesv(dA)", "c8", _math_rules.matrix(n, n, ldda), steps=(ldda,), writable=True, empty=True)
+    dipiv = _s.typed_device(dipiv, "cusolverDnCCgesv(dipiv)", "i4", _math_rules.vector(n), writable=True, empty=True)
+    dB = _s.typed_device(dB, "cusolverDnCCgesv(dB)", "c8", _math_rules.matrix(n, nrhs, lddb), steps=(lddb,), empty=True)
+    dX = _s.typed_device(dX, "cusolverDnCCgesv(dX)", "c8", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), writable=True, empty=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnCCgesv(dWorkspace)", None, nbytes=lwork_bytes, writable=True, empty=True)
+    d_info = _s.typed_device(d_info, "cusolverDnCCgesv(d_info)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnCCgesv",
-        _lib.cusolverDnCCgesv_bufferSize,
-        handle._address,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dipiv._address,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        _asked_lwork_bytes,
+    _workspaces_rules.ask_size(
+        _library, "cusolverDnCCgesv", _lib.cusolverDnCCgesv_bufferSize, handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes
     )
-    _buffer_rules.require_workspace(
-        c_dWorkspace._plain(),
-        _asked_lwork_bytes[0],
-        "cusolverDnCCgesv(dWorkspace)",
-        told=lwork_bytes,
-    )
-    _status = _lib.cusolverDnCCgesv(
-        handle._address,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dipiv._address,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        lwork_bytes,
-        c_iter,
-        c_d_info._address,
-    )
+    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes[0], "cusolverDnCCgesv(dWorkspace)", told=lwork_bytes)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnCCgesv(handle)"), "cusolverDnCCgesv", reads=(dB,), writes=(handle, dA, dipiv, dX, dWorkspace, d_info))
+    _status = _lib.cusolverDnCCgesv(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter, d_info.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnCCgesv")
     iter = c_iter[0]
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_dA._resource.noted is not _lane
-        or c_dipiv._resource.noted is not _lane
-        or c_dB._resource.noted is not _lane
-        or c_dX._resource.noted is not _lane
-        or c_dWorkspace._resource.noted is not _lane
-        or c_d_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_dA, c_dipiv, c_dB, c_dX, c_dWorkspace, c_d_info)
-    else:
-        _lane.dirty = True
     return iter
 
 
@@ -1581,16 +940,16 @@ def cusolverDnCEgesv(
     handle: cusolverDnHandle_t,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | None,
+    dA: DeviceMemory | None,
     ldda: int,
-    dipiv: _s.DeviceMemory | None,
-    dB: _s.DeviceMemory | None,
+    dipiv: DeviceMemory | None,
+    dB: DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | None,
+    dX: DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | None,
+    dWorkspace: DeviceMemory | None,
     lwork_bytes: int,
-    d_info: _s.DeviceMemory,
+    d_info: DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnCEgesv(cusolverDnHandle_t handle, cusolver_int_t n, cusolver_int_t
         nrhs, cuComplex *dA, cusolver_int_t ldda, cusolver_int_t *dipiv, cuComplex *dB,
@@ -1617,123 +976,31 @@ def cusolverDnCEgesv(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnCEgesv(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnCEgesv(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cusolverDnCEgesv(nrhs)")
-    if _type(ldda) is not int or not 0 <= ldda < 0x20000000:
-        ldda = _s.INT32.accept(ldda, "cusolverDnCEgesv(ldda)")
-    if _type(lddb) is not int or not 0 <= lddb < 0x20000000:
-        lddb = _s.INT32.accept(lddb, "cusolverDnCEgesv(lddb)")
-    if _type(lddx) is not int or not 0 <= lddx < 0x20000000:
-        lddx = _s.INT32.accept(lddx, "cusolverDnCEgesv(lddx)")
-    if _type(lwork_bytes) is not int or not 0 <= lwork_bytes < 0x20000000:
-        lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnCEgesv(lwork_bytes)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnCEgesv(handle)")
+    n = _s.INT32.accept(n, "cusolverDnCEgesv(n)")
+    nrhs = _s.INT32.accept(nrhs, "cusolverDnCEgesv(nrhs)")
+    ldda = _s.INT32.accept(ldda, "cusolverDnCEgesv(ldda)")
+    lddb = _s.INT32.accept(lddb, "cusolverDnCEgesv(lddb)")
+    lddx = _s.INT32.accept(lddx, "cusolverDnCEgesv(lddx)")
+    lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnCEgesv(lwork_bytes)")
     c_iter = _s.new_cell(_s.INT32.cell)
-    c_dA: Any = dA
-    if getattr(c_dA, "_element", None) != "c8" or not c_dA._resource.live or c_dA._readonly:
-        c_dA = _elements.typed_device(
-            _s.unless_empty(dA), "cusolverDnCEgesv(dA)", "c8", (ldda,), writable=True
-        )
-    c_dipiv: Any = dipiv
-    if (
-        getattr(c_dipiv, "_element", None) != "i4"
-        or not c_dipiv._resource.live
-        or c_dipiv._readonly
-    ):
-        c_dipiv = _elements.typed_device(
-            _s.unless_empty(dipiv), "cusolverDnCEgesv(dipiv)", "i4", writable=True
-        )
-    c_dB: Any = dB
-    if getattr(c_dB, "_element", None) != "c8" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(_s.unless_empty(dB), "cusolverDnCEgesv(dB)", "c8", (lddb,))
-    c_dX: Any = dX
-    if getattr(c_dX, "_element", None) != "c8" or not c_dX._resource.live or c_dX._readonly:
-        c_dX = _elements.typed_device(
-            _s.unless_empty(dX), "cusolverDnCEgesv(dX)", "c8", (lddx,), writable=True
-        )
-    c_dWorkspace = _elements.typed_device(
-        _s.unless_empty(dWorkspace), "cusolverDnCEgesv(dWorkspace)", None, writable=True
-    )
-    c_d_info: Any = d_info
-    if (
-        getattr(c_d_info, "_element", None) != "i4"
-        or not c_d_info._resource.live
-        or c_d_info._readonly
-    ):
-        c_d_info = _elements.typed_device(d_info, "cusolverDnCEgesv(d_info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnCEgesv(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnCEgesv(handle)")
-    if (_needed := _math_rules.matrix(n, n, ldda) * 8) > c_dA._nbytes:
-        c_dA._require(_needed, "cusolverDnCEgesv(dA)")
-    if (_needed := _math_rules.vector(n) * 4) > c_dipiv._nbytes:
-        c_dipiv._require(_needed, "cusolverDnCEgesv(dipiv)")
-    if (_needed := _math_rules.matrix(n, nrhs, lddb) * 8) > c_dB._nbytes:
-        c_dB._require(_needed, "cusolverDnCEgesv(dB)")
-    if (_needed := _math_rules.matrix(n, nrhs, lddx) * 8) > c_dX._nbytes:
-        c_dX._require(_needed, "cusolverDnCEgesv(dX)")
-    if (_needed := lwork_bytes) > c_dWorkspace._nbytes:
-        c_dWorkspace._require(_needed, "cusolverDnCEgesv(dWorkspace)")
-    if (_needed := _math_rules.vector(1) * 4) > c_d_info._nbytes:
-        c_d_info._require(_needed, "cusolverDnCEgesv(d_info)")
+    dA = _s.typed_device(dA, "cusolverDnCEgesv(dA)", "c8", _math_rules.matrix(n, n, ldda), steps=(ldda,), writable=True, empty=True)
+    dipiv = _s.typed_device(dipiv, "cusolverDnCEgesv(dipiv)", "i4", _math_rules.vector(n), writable=True, empty=True)
+    dB = _s.typed_device(dB, "cusolverDnCEgesv(dB)", "c8", _math_rules.matrix(n, nrhs, lddb), steps=(lddb,), empty=True)
+    dX = _s.typed_device(dX, "cusolverDnCEgesv(dX)", "c8", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), writable=True, empty=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnCEgesv(dWorkspace)", None, nbytes=lwork_bytes, writable=True, empty=True)
+    d_info = _s.typed_device(d_info, "cusolverDnCEgesv(d_info)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnCEgesv",
-        _lib.cusolverDnCEgesv_bufferSize,
-        handle._address,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dipiv._address,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        _asked_lwork_bytes,
+    _workspaces_rules.ask_size(
+        _library, "cusolverDnCEgesv", _lib.cusolverDnCEgesv_bufferSize, handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes
     )
-    _buffer_rules.require_workspace(
-        c_dWorkspace._plain(),
-        _asked_lwork_bytes[0],
-        "cusolverDnCEgesv(dWorkspace)",
-        told=lwork_bytes,
-    )
-    _status = _lib.cusolverDnCEgesv(
-        handle._address,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dipiv._address,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        lwork_bytes,
-        c_iter,
-        c_d_info._address,
-    )
+    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes[0], "cusolverDnCEgesv(dWorkspace)", told=lwork_bytes)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnCEgesv(handle)"), "cusolverDnCEgesv", reads=(dB,), writes=(handle, dA, dipiv, dX, dWorkspace, d_info))
+    _status = _lib.cusolverDnCEgesv(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter, d_info.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnCEgesv")
     iter = c_iter[0]
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_dA._resource.noted is not _lane
-        or c_dipiv._resource.noted is not _lane
-        or c_dB._resource.noted is not _lane
-        or c_dX._resource.noted is not _lane
-        or c_dWorkspace._resource.noted is not _lane
-        or c_d_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_dA, c_dipiv, c_dB, c_dX, c_dWorkspace, c_d_info)
-    else:
-        _lane.dirty = True
     return iter
 
 
@@ -1741,16 +1008,16 @@ def cusolverDnCKgesv(
     handle: cusolverDnHandle_t,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | None,
+    dA: DeviceMemory | None,
     ldda: int,
-    dipiv: _s.DeviceMemory | None,
-    dB: _s.DeviceMemory | None,
+    dipiv: DeviceMemory | None,
+    dB: DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | None,
+    dX: DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | None,
+    dWorkspace: DeviceMemory | None,
     lwork_bytes: int,
-    d_info: _s.DeviceMemory,
+    d_info: DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnCKgesv(cusolverDnHandle_t handle, cusolver_int_t n, cusolver_int_t
         nrhs, cuComplex *dA, cusolver_int_t ldda, cusolver_int_t *dipiv, cuComplex *dB,
@@ -1777,123 +1044,31 @@ def cusolverDnCKgesv(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnCKgesv(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnCKgesv(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cusolverDnCKgesv(nrhs)")
-    if _type(ldda) is not int or not 0 <= ldda < 0x20000000:
-        ldda = _s.INT32.accept(ldda, "cusolverDnCKgesv(ldda)")
-    if _type(lddb) is not int or not 0 <= lddb < 0x20000000:
-        lddb = _s.INT32.accept(lddb, "cusolverDnCKgesv(lddb)")
-    if _type(lddx) is not int or not 0 <= lddx < 0x20000000:
-        lddx = _s.INT32.accept(lddx, "cusolverDnCKgesv(lddx)")
-    if _type(lwork_bytes) is not int or not 0 <= lwork_bytes < 0x20000000:
-        lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnCKgesv(lwork_bytes)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnCKgesv(handle)")
+    n = _s.INT32.accept(n, "cusolverDnCKgesv(n)")
+    nrhs = _s.INT32.accept(nrhs, "cusolverDnCKgesv(nrhs)")
+    ldda = _s.INT32.accept(ldda, "cusolverDnCKgesv(ldda)")
+    lddb = _s.INT32.accept(lddb, "cusolverDnCKgesv(lddb)")
+    lddx = _s.INT32.accept(lddx, "cusolverDnCKgesv(lddx)")
+    lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnCKgesv(lwork_bytes)")
     c_iter = _s.new_cell(_s.INT32.cell)
-    c_dA: Any = dA
-    if getattr(c_dA, "_element", None) != "c8" or not c_dA._resource.live or c_dA._readonly:
-        c_dA = _elements.typed_device(
-            _s.unless_empty(dA), "cusolverDnCKgesv(dA)", "c8", (ldda,), writable=True
-        )
-    c_dipiv: Any = dipiv
-    if (
-        getattr(c_dipiv, "_element", None) != "i4"
-        or not c_dipiv._resource.live
-        or c_dipiv._readonly
-    ):
-        c_dipiv = _elements.typed_device(
-            _s.unless_empty(dipiv), "cusolverDnCKgesv(dipiv)", "i4", writable=True
-        )
-    c_dB: Any = dB
-    if getattr(c_dB, "_element", None) != "c8" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(_s.unless_empty(dB), "cusolverDnCKgesv(dB)", "c8", (lddb,))
-    c_dX: Any = dX
-    if getattr(c_dX, "_element", None) != "c8" or not c_dX._resource.live or c_dX._readonly:
-        c_dX = _elements.typed_device(
-            _s.unless_empty(dX), "cusolverDnCKgesv(dX)", "c8", (lddx,), writable=True
-        )
-    c_dWorkspace = _elements.typed_device(
-        _s.unless_empty(dWorkspace), "cusolverDnCKgesv(dWorkspace)", None, writable=True
-    )
-    c_d_info: Any = d_info
-    if (
-        getattr(c_d_info, "_element", None) != "i4"
-        or not c_d_info._resource.live
-        or c_d_info._readonly
-    ):
-        c_d_info = _elements.typed_device(d_info, "cusolverDnCKgesv(d_info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnCKgesv(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnCKgesv(handle)")
-    if (_needed := _math_rules.matrix(n, n, ldda) * 8) > c_dA._nbytes:
-        c_dA._require(_needed, "cusolverDnCKgesv(dA)")
-    if (_needed := _math_rules.vector(n) * 4) > c_dipiv._nbytes:
-        c_dipiv._require(_needed, "cusolverDnCKgesv(dipiv)")
-    if (_needed := _math_rules.matrix(n, nrhs, lddb) * 8) > c_dB._nbytes:
-        c_dB._require(_needed, "cusolverDnCKgesv(dB)")
-    if (_needed := _math_rules.matrix(n, nrhs, lddx) * 8) > c_dX._nbytes:
-        c_dX._require(_needed, "cusolverDnCKgesv(dX)")
-    if (_needed := lwork_bytes) > c_dWorkspace._nbytes:
-        c_dWorkspace._require(_needed, "cusolverDnCKgesv(dWorkspace)")
-    if (_needed := _math_rules.vector(1) * 4) > c_d_info._nbytes:
-        c_d_info._require(_needed, "cusolverDnCKgesv(d_info)")
+    dA = _s.typed_device(dA, "cusolverDnCKgesv(dA)", "c8", _math_rules.matrix(n, n, ldda), steps=(ldda,), writable=True, empty=True)
+    dipiv = _s.typed_device(dipiv, "cusolverDnCKgesv(dipiv)", "i4", _math_rules.vector(n), writable=True, empty=True)
+    dB = _s.typed_device(dB, "cusolverDnCKgesv(dB)", "c8", _math_rules.matrix(n, nrhs, lddb), steps=(lddb,), empty=True)
+    dX = _s.typed_device(dX, "cusolverDnCKgesv(dX)", "c8", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), writable=True, empty=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnCKgesv(dWorkspace)", None, nbytes=lwork_bytes, writable=True, empty=True)
+    d_info = _s.typed_device(d_info, "cusolverDnCKgesv(d_info)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnCKgesv",
-        _lib.cusolverDnCKgesv_bufferSize,
-        handle._address,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dipiv._address,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        _asked_lwork_bytes,
+    _workspaces_rules.ask_size(
+        _library, "cusolverDnCKgesv", _lib.cusolverDnCKgesv_bufferSize, handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes
     )
-    _buffer_rules.require_workspace(
-        c_dWorkspace._plain(),
-        _asked_lwork_bytes[0],
-        "cusolverDnCKgesv(dWorkspace)",
-        told=lwork_bytes,
-    )
-    _status = _lib.cusolverDnCKgesv(
-        handle._address,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dipiv._address,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        lwork_bytes,
-        c_iter,
-        c_d_info._address,
-    )
+    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes[0], "cusolverDnCKgesv(dWorkspace)", told=lwork_bytes)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnCKgesv(handle)"), "cusolverDnCKgesv", reads=(dB,), writes=(handle, dA, dipiv, dX, dWorkspace, d_info))
+    _status = _lib.cusolverDnCKgesv(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter, d_info.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnCKgesv")
     iter = c_iter[0]
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_dA._resource.noted is not _lane
-        or c_dipiv._resource.noted is not _lane
-        or c_dB._resource.noted is not _lane
-        or c_dX._resource.noted is not _lane
-        or c_dWorkspace._resource.noted is not _lane
-        or c_d_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_dA, c_dipiv, c_dB, c_dX, c_dWorkspace, c_d_info)
-    else:
-        _lane.dirty = True
     return iter
 
 
@@ -1901,16 +1076,16 @@ def cusolverDnCYgesv(
     handle: cusolverDnHandle_t,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | None,
+    dA: DeviceMemory | None,
     ldda: int,
-    dipiv: _s.DeviceMemory | None,
-    dB: _s.DeviceMemory | None,
+    dipiv: DeviceMemory | None,
+    dB: DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | None,
+    dX: DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | None,
+    dWorkspace: DeviceMemory | None,
     lwork_bytes: int,
-    d_info: _s.DeviceMemory,
+    d_info: DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnCYgesv(cusolverDnHandle_t handle, cusolver_int_t n, cusolver_int_t
         nrhs, cuComplex *dA, cusolver_int_t ldda, cusolver_int_t *dipiv, cuComplex *dB,
@@ -1937,123 +1112,31 @@ def cusolverDnCYgesv(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnCYgesv(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnCYgesv(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cusolverDnCYgesv(nrhs)")
-    if _type(ldda) is not int or not 0 <= ldda < 0x20000000:
-        ldda = _s.INT32.accept(ldda, "cusolverDnCYgesv(ldda)")
-    if _type(lddb) is not int or not 0 <= lddb < 0x20000000:
-        lddb = _s.INT32.accept(lddb, "cusolverDnCYgesv(lddb)")
-    if _type(lddx) is not int or not 0 <= lddx < 0x20000000:
-        lddx = _s.INT32.accept(lddx, "cusolverDnCYgesv(lddx)")
-    if _type(lwork_bytes) is not int or not 0 <= lwork_bytes < 0x20000000:
-        lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnCYgesv(lwork_bytes)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnCYgesv(handle)")
+    n = _s.INT32.accept(n, "cusolverDnCYgesv(n)")
+    nrhs = _s.INT32.accept(nrhs, "cusolverDnCYgesv(nrhs)")
+    ldda = _s.INT32.accept(ldda, "cusolverDnCYgesv(ldda)")
+    lddb = _s.INT32.accept(lddb, "cusolverDnCYgesv(lddb)")
+    lddx = _s.INT32.accept(lddx, "cusolverDnCYgesv(lddx)")
+    lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnCYgesv(lwork_bytes)")
     c_iter = _s.new_cell(_s.INT32.cell)
-    c_dA: Any = dA
-    if getattr(c_dA, "_element", None) != "c8" or not c_dA._resource.live or c_dA._readonly:
-        c_dA = _elements.typed_device(
-            _s.unless_empty(dA), "cusolverDnCYgesv(dA)", "c8", (ldda,), writable=True
-        )
-    c_dipiv: Any = dipiv
-    if (
-        getattr(c_dipiv, "_element", None) != "i4"
-        or not c_dipiv._resource.live
-        or c_dipiv._readonly
-    ):
-        c_dipiv = _elements.typed_device(
-            _s.unless_empty(dipiv), "cusolverDnCYgesv(dipiv)", "i4", writable=True
-        )
-    c_dB: Any = dB
-    if getattr(c_dB, "_element", None) != "c8" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(_s.unless_empty(dB), "cusolverDnCYgesv(dB)", "c8", (lddb,))
-    c_dX: Any = dX
-    if getattr(c_dX, "_element", None) != "c8" or not c_dX._resource.live or c_dX._readonly:
-        c_dX = _elements.typed_device(
-            _s.unless_empty(dX), "cusolverDnCYgesv(dX)", "c8", (lddx,), writable=True
-        )
-    c_dWorkspace = _elements.typed_device(
-        _s.unless_empty(dWorkspace), "cusolverDnCYgesv(dWorkspace)", None, writable=True
-    )
-    c_d_info: Any = d_info
-    if (
-        getattr(c_d_info, "_element", None) != "i4"
-        or not c_d_info._resource.live
-        or c_d_info._readonly
-    ):
-        c_d_info = _elements.typed_device(d_info, "cusolverDnCYgesv(d_info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnCYgesv(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnCYgesv(handle)")
-    if (_needed := _math_rules.matrix(n, n, ldda) * 8) > c_dA._nbytes:
-        c_dA._require(_needed, "cusolverDnCYgesv(dA)")
-    if (_needed := _math_rules.vector(n) * 4) > c_dipiv._nbytes:
-        c_dipiv._require(_needed, "cusolverDnCYgesv(dipiv)")
-    if (_needed := _math_rules.matrix(n, nrhs, lddb) * 8) > c_dB._nbytes:
-        c_dB._require(_needed, "cusolverDnCYgesv(dB)")
-    if (_needed := _math_rules.matrix(n, nrhs, lddx) * 8) > c_dX._nbytes:
-        c_dX._require(_needed, "cusolverDnCYgesv(dX)")
-    if (_needed := lwork_bytes) > c_dWorkspace._nbytes:
-        c_dWorkspace._require(_needed, "cusolverDnCYgesv(dWorkspace)")
-    if (_needed := _math_rules.vector(1) * 4) > c_d_info._nbytes:
-        c_d_info._require(_needed, "cusolverDnCYgesv(d_info)")
+    dA = _s.typed_device(dA, "cusolverDnCYgesv(dA)", "c8", _math_rules.matrix(n, n, ldda), steps=(ldda,), writable=True, empty=True)
+    dipiv = _s.typed_device(dipiv, "cusolverDnCYgesv(dipiv)", "i4", _math_rules.vector(n), writable=True, empty=True)
+    dB = _s.typed_device(dB, "cusolverDnCYgesv(dB)", "c8", _math_rules.matrix(n, nrhs, lddb), steps=(lddb,), empty=True)
+    dX = _s.typed_device(dX, "cusolverDnCYgesv(dX)", "c8", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), writable=True, empty=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnCYgesv(dWorkspace)", None, nbytes=lwork_bytes, writable=True, empty=True)
+    d_info = _s.typed_device(d_info, "cusolverDnCYgesv(d_info)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnCYgesv",
-        _lib.cusolverDnCYgesv_bufferSize,
-        handle._address,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dipiv._address,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        _asked_lwork_bytes,
+    _workspaces_rules.ask_size(
+        _library, "cusolverDnCYgesv", _lib.cusolverDnCYgesv_bufferSize, handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes
     )
-    _buffer_rules.require_workspace(
-        c_dWorkspace._plain(),
-        _asked_lwork_bytes[0],
-        "cusolverDnCYgesv(dWorkspace)",
-        told=lwork_bytes,
-    )
-    _status = _lib.cusolverDnCYgesv(
-        handle._address,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dipiv._address,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        lwork_bytes,
-        c_iter,
-        c_d_info._address,
-    )
+    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes[0], "cusolverDnCYgesv(dWorkspace)", told=lwork_bytes)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnCYgesv(handle)"), "cusolverDnCYgesv", reads=(dB,), writes=(handle, dA, dipiv, dX, dWorkspace, d_info))
+    _status = _lib.cusolverDnCYgesv(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter, d_info.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnCYgesv")
     iter = c_iter[0]
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_dA._resource.noted is not _lane
-        or c_dipiv._resource.noted is not _lane
-        or c_dB._resource.noted is not _lane
-        or c_dX._resource.noted is not _lane
-        or c_dWorkspace._resource.noted is not _lane
-        or c_d_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_dA, c_dipiv, c_dB, c_dX, c_dWorkspace, c_d_info)
-    else:
-        _lane.dirty = True
     return iter
 
 
@@ -2061,16 +1144,16 @@ def cusolverDnDDgesv(
     handle: cusolverDnHandle_t,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | None,
+    dA: DeviceMemory | None,
     ldda: int,
-    dipiv: _s.DeviceMemory | None,
-    dB: _s.DeviceMemory | None,
+    dipiv: DeviceMemory | None,
+    dB: DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | None,
+    dX: DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | None,
+    dWorkspace: DeviceMemory | None,
     lwork_bytes: int,
-    d_info: _s.DeviceMemory,
+    d_info: DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnDDgesv(cusolverDnHandle_t handle, cusolver_int_t n, cusolver_int_t
         nrhs, double *dA, cusolver_int_t ldda, cusolver_int_t *dipiv, double *dB, cusolver_int_t
@@ -2097,123 +1180,31 @@ def cusolverDnDDgesv(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnDDgesv(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnDDgesv(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cusolverDnDDgesv(nrhs)")
-    if _type(ldda) is not int or not 0 <= ldda < 0x20000000:
-        ldda = _s.INT32.accept(ldda, "cusolverDnDDgesv(ldda)")
-    if _type(lddb) is not int or not 0 <= lddb < 0x20000000:
-        lddb = _s.INT32.accept(lddb, "cusolverDnDDgesv(lddb)")
-    if _type(lddx) is not int or not 0 <= lddx < 0x20000000:
-        lddx = _s.INT32.accept(lddx, "cusolverDnDDgesv(lddx)")
-    if _type(lwork_bytes) is not int or not 0 <= lwork_bytes < 0x20000000:
-        lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnDDgesv(lwork_bytes)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnDDgesv(handle)")
+    n = _s.INT32.accept(n, "cusolverDnDDgesv(n)")
+    nrhs = _s.INT32.accept(nrhs, "cusolverDnDDgesv(nrhs)")
+    ldda = _s.INT32.accept(ldda, "cusolverDnDDgesv(ldda)")
+    lddb = _s.INT32.accept(lddb, "cusolverDnDDgesv(lddb)")
+    lddx = _s.INT32.accept(lddx, "cusolverDnDDgesv(lddx)")
+    lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnDDgesv(lwork_bytes)")
     c_iter = _s.new_cell(_s.INT32.cell)
-    c_dA: Any = dA
-    if getattr(c_dA, "_element", None) != "f8" or not c_dA._resource.live or c_dA._readonly:
-        c_dA = _elements.typed_device(
-            _s.unless_empty(dA), "cusolverDnDDgesv(dA)", "f8", (ldda,), writable=True
-        )
-    c_dipiv: Any = dipiv
-    if (
-        getattr(c_dipiv, "_element", None) != "i4"
-        or not c_dipiv._resource.live
-        or c_dipiv._readonly
-    ):
-        c_dipiv = _elements.typed_device(
-            _s.unless_empty(dipiv), "cusolverDnDDgesv(dipiv)", "i4", writable=True
-        )
-    c_dB: Any = dB
-    if getattr(c_dB, "_element", None) != "f8" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(_s.unless_empty(dB), "cusolverDnDDgesv(dB)", "f8", (lddb,))
-    c_dX: Any = dX
-    if getattr(c_dX, "_element", None) != "f8" or not c_dX._resource.live or c_dX._readonly:
-        c_dX = _elements.typed_device(
-            _s.unless_empty(dX), "cusolverDnDDgesv(dX)", "f8", (lddx,), writable=True
-        )
-    c_dWorkspace = _elements.typed_device(
-        _s.unless_empty(dWorkspace), "cusolverDnDDgesv(dWorkspace)", None, writable=True
-    )
-    c_d_info: Any = d_info
-    if (
-        getattr(c_d_info, "_element", None) != "i4"
-        or not c_d_info._resource.live
-        or c_d_info._readonly
-    ):
-        c_d_info = _elements.typed_device(d_info, "cusolverDnDDgesv(d_info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnDDgesv(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnDDgesv(handle)")
-    if (_needed := _math_rules.matrix(n, n, ldda) * 8) > c_dA._nbytes:
-        c_dA._require(_needed, "cusolverDnDDgesv(dA)")
-    if (_needed := _math_rules.vector(n) * 4) > c_dipiv._nbytes:
-        c_dipiv._require(_needed, "cusolverDnDDgesv(dipiv)")
-    if (_needed := _math_rules.matrix(n, nrhs, lddb) * 8) > c_dB._nbytes:
-        c_dB._require(_needed, "cusolverDnDDgesv(dB)")
-    if (_needed := _math_rules.matrix(n, nrhs, lddx) * 8) > c_dX._nbytes:
-        c_dX._require(_needed, "cusolverDnDDgesv(dX)")
-    if (_needed := lwork_bytes) > c_dWorkspace._nbytes:
-        c_dWorkspace._require(_needed, "cusolverDnDDgesv(dWorkspace)")
-    if (_needed := _math_rules.vector(1) * 4) > c_d_info._nbytes:
-        c_d_info._require(_needed, "cusolverDnDDgesv(d_info)")
+    dA = _s.typed_device(dA, "cusolverDnDDgesv(dA)", "f8", _math_rules.matrix(n, n, ldda), steps=(ldda,), writable=True, empty=True)
+    dipiv = _s.typed_device(dipiv, "cusolverDnDDgesv(dipiv)", "i4", _math_rules.vector(n), writable=True, empty=True)
+    dB = _s.typed_device(dB, "cusolverDnDDgesv(dB)", "f8", _math_rules.matrix(n, nrhs, lddb), steps=(lddb,), empty=True)
+    dX = _s.typed_device(dX, "cusolverDnDDgesv(dX)", "f8", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), writable=True, empty=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnDDgesv(dWorkspace)", None, nbytes=lwork_bytes, writable=True, empty=True)
+    d_info = _s.typed_device(d_info, "cusolverDnDDgesv(d_info)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnDDgesv",
-        _lib.cusolverDnDDgesv_bufferSize,
-        handle._address,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dipiv._address,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        _asked_lwork_bytes,
+    _workspaces_rules.ask_size(
+        _library, "cusolverDnDDgesv", _lib.cusolverDnDDgesv_bufferSize, handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes
     )
-    _buffer_rules.require_workspace(
-        c_dWorkspace._plain(),
-        _asked_lwork_bytes[0],
-        "cusolverDnDDgesv(dWorkspace)",
-        told=lwork_bytes,
-    )
-    _status = _lib.cusolverDnDDgesv(
-        handle._address,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dipiv._address,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        lwork_bytes,
-        c_iter,
-        c_d_info._address,
-    )
+    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes[0], "cusolverDnDDgesv(dWorkspace)", told=lwork_bytes)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnDDgesv(handle)"), "cusolverDnDDgesv", reads=(dB,), writes=(handle, dA, dipiv, dX, dWorkspace, d_info))
+    _status = _lib.cusolverDnDDgesv(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter, d_info.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnDDgesv")
     iter = c_iter[0]
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_dA._resource.noted is not _lane
-        or c_dipiv._resource.noted is not _lane
-        or c_dB._resource.noted is not _lane
-        or c_dX._resource.noted is not _lane
-        or c_dWorkspace._resource.noted is not _lane
-        or c_d_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_dA, c_dipiv, c_dB, c_dX, c_dWorkspace, c_d_info)
-    else:
-        _lane.dirty = True
     return iter
 
 
@@ -2221,16 +1212,16 @@ def cusolverDnDSgesv(
     handle: cusolverDnHandle_t,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | None,
+    dA: DeviceMemory | None,
     ldda: int,
-    dipiv: _s.DeviceMemory | None,
-    dB: _s.DeviceMemory | None,
+    dipiv: DeviceMemory | None,
+    dB: DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | None,
+    dX: DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | None,
+    dWorkspace: DeviceMemory | None,
     lwork_bytes: int,
-    d_info: _s.DeviceMemory,
+    d_info: DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnDSgesv(cusolverDnHandle_t handle, cusolver_int_t n, cusolver_int_t
         nrhs, double *dA, cusolver_int_t ldda, cusolver_int_t *dipiv, double *dB, cusolver_int_t
@@ -2257,123 +1248,31 @@ def cusolverDnDSgesv(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnDSgesv(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnDSgesv(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cusolverDnDSgesv(nrhs)")
-    if _type(ldda) is not int or not 0 <= ldda < 0x20000000:
-        ldda = _s.INT32.accept(ldda, "cusolverDnDSgesv(ldda)")
-    if _type(lddb) is not int or not 0 <= lddb < 0x20000000:
-        lddb = _s.INT32.accept(lddb, "cusolverDnDSgesv(lddb)")
-    if _type(lddx) is not int or not 0 <= lddx < 0x20000000:
-        lddx = _s.INT32.accept(lddx, "cusolverDnDSgesv(lddx)")
-    if _type(lwork_bytes) is not int or not 0 <= lwork_bytes < 0x20000000:
-        lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnDSgesv(lwork_bytes)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnDSgesv(handle)")
+    n = _s.INT32.accept(n, "cusolverDnDSgesv(n)")
+    nrhs = _s.INT32.accept(nrhs, "cusolverDnDSgesv(nrhs)")
+    ldda = _s.INT32.accept(ldda, "cusolverDnDSgesv(ldda)")
+    lddb = _s.INT32.accept(lddb, "cusolverDnDSgesv(lddb)")
+    lddx = _s.INT32.accept(lddx, "cusolverDnDSgesv(lddx)")
+    lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnDSgesv(lwork_bytes)")
     c_iter = _s.new_cell(_s.INT32.cell)
-    c_dA: Any = dA
-    if getattr(c_dA, "_element", None) != "f8" or not c_dA._resource.live or c_dA._readonly:
-        c_dA = _elements.typed_device(
-            _s.unless_empty(dA), "cusolverDnDSgesv(dA)", "f8", (ldda,), writable=True
-        )
-    c_dipiv: Any = dipiv
-    if (
-        getattr(c_dipiv, "_element", None) != "i4"
-        or not c_dipiv._resource.live
-        or c_dipiv._readonly
-    ):
-        c_dipiv = _elements.typed_device(
-            _s.unless_empty(dipiv), "cusolverDnDSgesv(dipiv)", "i4", writable=True
-        )
-    c_dB: Any = dB
-    if getattr(c_dB, "_element", None) != "f8" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(_s.unless_empty(dB), "cusolverDnDSgesv(dB)", "f8", (lddb,))
-    c_dX: Any = dX
-    if getattr(c_dX, "_element", None) != "f8" or not c_dX._resource.live or c_dX._readonly:
-        c_dX = _elements.typed_device(
-            _s.unless_empty(dX), "cusolverDnDSgesv(dX)", "f8", (lddx,), writable=True
-        )
-    c_dWorkspace = _elements.typed_device(
-        _s.unless_empty(dWorkspace), "cusolverDnDSgesv(dWorkspace)", None, writable=True
-    )
-    c_d_info: Any = d_info
-    if (
-        getattr(c_d_info, "_element", None) != "i4"
-        or not c_d_info._resource.live
-        or c_d_info._readonly
-    ):
-        c_d_info = _elements.typed_device(d_info, "cusolverDnDSgesv(d_info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnDSgesv(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnDSgesv(handle)")
-    if (_needed := _math_rules.matrix(n, n, ldda) * 8) > c_dA._nbytes:
-        c_dA._require(_needed, "cusolverDnDSgesv(dA)")
-    if (_needed := _math_rules.vector(n) * 4) > c_dipiv._nbytes:
-        c_dipiv._require(_needed, "cusolverDnDSgesv(dipiv)")
-    if (_needed := _math_rules.matrix(n, nrhs, lddb) * 8) > c_dB._nbytes:
-        c_dB._require(_needed, "cusolverDnDSgesv(dB)")
-    if (_needed := _math_rules.matrix(n, nrhs, lddx) * 8) > c_dX._nbytes:
-        c_dX._require(_needed, "cusolverDnDSgesv(dX)")
-    if (_needed := lwork_bytes) > c_dWorkspace._nbytes:
-        c_dWorkspace._require(_needed, "cusolverDnDSgesv(dWorkspace)")
-    if (_needed := _math_rules.vector(1) * 4) > c_d_info._nbytes:
-        c_d_info._require(_needed, "cusolverDnDSgesv(d_info)")
+    dA = _s.typed_device(dA, "cusolverDnDSgesv(dA)", "f8", _math_rules.matrix(n, n, ldda), steps=(ldda,), writable=True, empty=True)
+    dipiv = _s.typed_device(dipiv, "cusolverDnDSgesv(dipiv)", "i4", _math_rules.vector(n), writable=True, empty=True)
+    dB = _s.typed_device(dB, "cusolverDnDSgesv(dB)", "f8", _math_rules.matrix(n, nrhs, lddb), steps=(lddb,), empty=True)
+    dX = _s.typed_device(dX, "cusolverDnDSgesv(dX)", "f8", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), writable=True, empty=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnDSgesv(dWorkspace)", None, nbytes=lwork_bytes, writable=True, empty=True)
+    d_info = _s.typed_device(d_info, "cusolverDnDSgesv(d_info)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnDSgesv",
-        _lib.cusolverDnDSgesv_bufferSize,
-        handle._address,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dipiv._address,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        _asked_lwork_bytes,
+    _workspaces_rules.ask_size(
+        _library, "cusolverDnDSgesv", _lib.cusolverDnDSgesv_bufferSize, handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes
     )
-    _buffer_rules.require_workspace(
-        c_dWorkspace._plain(),
-        _asked_lwork_bytes[0],
-        "cusolverDnDSgesv(dWorkspace)",
-        told=lwork_bytes,
-    )
-    _status = _lib.cusolverDnDSgesv(
-        handle._address,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dipiv._address,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        lwork_bytes,
-        c_iter,
-        c_d_info._address,
-    )
+    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes[0], "cusolverDnDSgesv(dWorkspace)", told=lwork_bytes)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnDSgesv(handle)"), "cusolverDnDSgesv", reads=(dB,), writes=(handle, dA, dipiv, dX, dWorkspace, d_info))
+    _status = _lib.cusolverDnDSgesv(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter, d_info.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnDSgesv")
     iter = c_iter[0]
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_dA._resource.noted is not _lane
-        or c_dipiv._resource.noted is not _lane
-        or c_dB._resource.noted is not _lane
-        or c_dX._resource.noted is not _lane
-        or c_dWorkspace._resource.noted is not _lane
-        or c_d_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_dA, c_dipiv, c_dB, c_dX, c_dWorkspace, c_d_info)
-    else:
-        _lane.dirty = True
     return iter
 
 
@@ -2381,16 +1280,16 @@ def cusolverDnDHgesv(
     handle: cusolverDnHandle_t,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | None,
+    dA: DeviceMemory | None,
     ldda: int,
-    dipiv: _s.DeviceMemory | None,
-    dB: _s.DeviceMemory | None,
+    dipiv: DeviceMemory | None,
+    dB: DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | None,
+    dX: DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | None,
+    dWorkspace: DeviceMemory | None,
     lwork_bytes: int,
-    d_info: _s.DeviceMemory,
+    d_info: DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnDHgesv(cusolverDnHandle_t handle, cusolver_int_t n, cusolver_int_t
         nrhs, double *dA, cusolver_int_t ldda, cusolver_int_t *dipiv, double *dB, cusolver_int_t
@@ -2417,123 +1316,31 @@ def cusolverDnDHgesv(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnDHgesv(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnDHgesv(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cusolverDnDHgesv(nrhs)")
-    if _type(ldda) is not int or not 0 <= ldda < 0x20000000:
-        ldda = _s.INT32.accept(ldda, "cusolverDnDHgesv(ldda)")
-    if _type(lddb) is not int or not 0 <= lddb < 0x20000000:
-        lddb = _s.INT32.accept(lddb, "cusolverDnDHgesv(lddb)")
-    if _type(lddx) is not int or not 0 <= lddx < 0x20000000:
-        lddx = _s.INT32.accept(lddx, "cusolverDnDHgesv(lddx)")
-    if _type(lwork_bytes) is not int or not 0 <= lwork_bytes < 0x20000000:
-        lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnDHgesv(lwork_bytes)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnDHgesv(handle)")
+    n = _s.INT32.accept(n, "cusolverDnDHgesv(n)")
+    nrhs = _s.INT32.accept(nrhs, "cusolverDnDHgesv(nrhs)")
+    ldda = _s.INT32.accept(ldda, "cusolverDnDHgesv(ldda)")
+    lddb = _s.INT32.accept(lddb, "cusolverDnDHgesv(lddb)")
+    lddx = _s.INT32.accept(lddx, "cusolverDnDHgesv(lddx)")
+    lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnDHgesv(lwork_bytes)")
     c_iter = _s.new_cell(_s.INT32.cell)
-    c_dA: Any = dA
-    if getattr(c_dA, "_element", None) != "f8" or not c_dA._resource.live or c_dA._readonly:
-        c_dA = _elements.typed_device(
-            _s.unless_empty(dA), "cusolverDnDHgesv(dA)", "f8", (ldda,), writable=True
-        )
-    c_dipiv: Any = dipiv
-    if (
-        getattr(c_dipiv, "_element", None) != "i4"
-        or not c_dipiv._resource.live
-        or c_dipiv._readonly
-    ):
-        c_dipiv = _elements.typed_device(
-            _s.unless_empty(dipiv), "cusolverDnDHgesv(dipiv)", "i4", writable=True
-        )
-    c_dB: Any = dB
-    if getattr(c_dB, "_element", None) != "f8" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(_s.unless_empty(dB), "cusolverDnDHgesv(dB)", "f8", (lddb,))
-    c_dX: Any = dX
-    if getattr(c_dX, "_element", None) != "f8" or not c_dX._resource.live or c_dX._readonly:
-        c_dX = _elements.typed_device(
-            _s.unless_empty(dX), "cusolverDnDHgesv(dX)", "f8", (lddx,), writable=True
-        )
-    c_dWorkspace = _elements.typed_device(
-        _s.unless_empty(dWorkspace), "cusolverDnDHgesv(dWorkspace)", None, writable=True
-    )
-    c_d_info: Any = d_info
-    if (
-        getattr(c_d_info, "_element", None) != "i4"
-        or not c_d_info._resource.live
-        or c_d_info._readonly
-    ):
-        c_d_info = _elements.typed_device(d_info, "cusolverDnDHgesv(d_info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnDHgesv(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnDHgesv(handle)")
-    if (_needed := _math_rules.matrix(n, n, ldda) * 8) > c_dA._nbytes:
-        c_dA._require(_needed, "cusolverDnDHgesv(dA)")
-    if (_needed := _math_rules.vector(n) * 4) > c_dipiv._nbytes:
-        c_dipiv._require(_needed, "cusolverDnDHgesv(dipiv)")
-    if (_needed := _math_rules.matrix(n, nrhs, lddb) * 8) > c_dB._nbytes:
-        c_dB._require(_needed, "cusolverDnDHgesv(dB)")
-    if (_needed := _math_rules.matrix(n, nrhs, lddx) * 8) > c_dX._nbytes:
-        c_dX._require(_needed, "cusolverDnDHgesv(dX)")
-    if (_needed := lwork_bytes) > c_dWorkspace._nbytes:
-        c_dWorkspace._require(_needed, "cusolverDnDHgesv(dWorkspace)")
-    if (_needed := _math_rules.vector(1) * 4) > c_d_info._nbytes:
-        c_d_info._require(_needed, "cusolverDnDHgesv(d_info)")
+    dA = _s.typed_device(dA, "cusolverDnDHgesv(dA)", "f8", _math_rules.matrix(n, n, ldda), steps=(ldda,), writable=True, empty=True)
+    dipiv = _s.typed_device(dipiv, "cusolverDnDHgesv(dipiv)", "i4", _math_rules.vector(n), writable=True, empty=True)
+    dB = _s.typed_device(dB, "cusolverDnDHgesv(dB)", "f8", _math_rules.matrix(n, nrhs, lddb), steps=(lddb,), empty=True)
+    dX = _s.typed_device(dX, "cusolverDnDHgesv(dX)", "f8", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), writable=True, empty=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnDHgesv(dWorkspace)", None, nbytes=lwork_bytes, writable=True, empty=True)
+    d_info = _s.typed_device(d_info, "cusolverDnDHgesv(d_info)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnDHgesv",
-        _lib.cusolverDnDHgesv_bufferSize,
-        handle._address,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dipiv._address,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        _asked_lwork_bytes,
+    _workspaces_rules.ask_size(
+        _library, "cusolverDnDHgesv", _lib.cusolverDnDHgesv_bufferSize, handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes
     )
-    _buffer_rules.require_workspace(
-        c_dWorkspace._plain(),
-        _asked_lwork_bytes[0],
-        "cusolverDnDHgesv(dWorkspace)",
-        told=lwork_bytes,
-    )
-    _status = _lib.cusolverDnDHgesv(
-        handle._address,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dipiv._address,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        lwork_bytes,
-        c_iter,
-        c_d_info._address,
-    )
+    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes[0], "cusolverDnDHgesv(dWorkspace)", told=lwork_bytes)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnDHgesv(handle)"), "cusolverDnDHgesv", reads=(dB,), writes=(handle, dA, dipiv, dX, dWorkspace, d_info))
+    _status = _lib.cusolverDnDHgesv(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter, d_info.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnDHgesv")
     iter = c_iter[0]
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_dA._resource.noted is not _lane
-        or c_dipiv._resource.noted is not _lane
-        or c_dB._resource.noted is not _lane
-        or c_dX._resource.noted is not _lane
-        or c_dWorkspace._resource.noted is not _lane
-        or c_d_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_dA, c_dipiv, c_dB, c_dX, c_dWorkspace, c_d_info)
-    else:
-        _lane.dirty = True
     return iter
 
 
@@ -2541,16 +1348,16 @@ def cusolverDnDBgesv(
     handle: cusolverDnHandle_t,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | None,
+    dA: DeviceMemory | None,
     ldda: int,
-    dipiv: _s.DeviceMemory | None,
-    dB: _s.DeviceMemory | None,
+    dipiv: DeviceMemory | None,
+    dB: DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | None,
+    dX: DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | None,
+    dWorkspace: DeviceMemory | None,
     lwork_bytes: int,
-    d_info: _s.DeviceMemory,
+    d_info: DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnDBgesv(cusolverDnHandle_t handle, cusolver_int_t n, cusolver_int_t
         nrhs, double *dA, cusolver_int_t ldda, cusolver_int_t *dipiv, double *dB, cusolver_int_t
@@ -2577,123 +1384,31 @@ def cusolverDnDBgesv(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnDBgesv(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnDBgesv(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cusolverDnDBgesv(nrhs)")
-    if _type(ldda) is not int or not 0 <= ldda < 0x20000000:
-        ldda = _s.INT32.accept(ldda, "cusolverDnDBgesv(ldda)")
-    if _type(lddb) is not int or not 0 <= lddb < 0x20000000:
-        lddb = _s.INT32.accept(lddb, "cusolverDnDBgesv(lddb)")
-    if _type(lddx) is not int or not 0 <= lddx < 0x20000000:
-        lddx = _s.INT32.accept(lddx, "cusolverDnDBgesv(lddx)")
-    if _type(lwork_bytes) is not int or not 0 <= lwork_bytes < 0x20000000:
-        lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnDBgesv(lwork_bytes)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnDBgesv(handle)")
+    n = _s.INT32.accept(n, "cusolverDnDBgesv(n)")
+    nrhs = _s.INT32.accept(nrhs, "cusolverDnDBgesv(nrhs)")
+    ldda = _s.INT32.accept(ldda, "cusolverDnDBgesv(ldda)")
+    lddb = _s.INT32.accept(lddb, "cusolverDnDBgesv(lddb)")
+    lddx = _s.INT32.accept(lddx, "cusolverDnDBgesv(lddx)")
+    lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnDBgesv(lwork_bytes)")
     c_iter = _s.new_cell(_s.INT32.cell)
-    c_dA: Any = dA
-    if getattr(c_dA, "_element", None) != "f8" or not c_dA._resource.live or c_dA._readonly:
-        c_dA = _elements.typed_device(
-            _s.unless_empty(dA), "cusolverDnDBgesv(dA)", "f8", (ldda,), writable=True
-        )
-    c_dipiv: Any = dipiv
-    if (
-        getattr(c_dipiv, "_element", None) != "i4"
-        or not c_dipiv._resource.live
-        or c_dipiv._readonly
-    ):
-        c_dipiv = _elements.typed_device(
-            _s.unless_empty(dipiv), "cusolverDnDBgesv(dipiv)", "i4", writable=True
-        )
-    c_dB: Any = dB
-    if getattr(c_dB, "_element", None) != "f8" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(_s.unless_empty(dB), "cusolverDnDBgesv(dB)", "f8", (lddb,))
-    c_dX: Any = dX
-    if getattr(c_dX, "_element", None) != "f8" or not c_dX._resource.live or c_dX._readonly:
-        c_dX = _elements.typed_device(
-            _s.unless_empty(dX), "cusolverDnDBgesv(dX)", "f8", (lddx,), writable=True
-        )
-    c_dWorkspace = _elements.typed_device(
-        _s.unless_empty(dWorkspace), "cusolverDnDBgesv(dWorkspace)", None, writable=True
-    )
-    c_d_info: Any = d_info
-    if (
-        getattr(c_d_info, "_element", None) != "i4"
-        or not c_d_info._resource.live
-        or c_d_info._readonly
-    ):
-        c_d_info = _elements.typed_device(d_info, "cusolverDnDBgesv(d_info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnDBgesv(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnDBgesv(handle)")
-    if (_needed := _math_rules.matrix(n, n, ldda) * 8) > c_dA._nbytes:
-        c_dA._require(_needed, "cusolverDnDBgesv(dA)")
-    if (_needed := _math_rules.vector(n) * 4) > c_dipiv._nbytes:
-        c_dipiv._require(_needed, "cusolverDnDBgesv(dipiv)")
-    if (_needed := _math_rules.matrix(n, nrhs, lddb) * 8) > c_dB._nbytes:
-        c_dB._require(_needed, "cusolverDnDBgesv(dB)")
-    if (_needed := _math_rules.matrix(n, nrhs, lddx) * 8) > c_dX._nbytes:
-        c_dX._require(_needed, "cusolverDnDBgesv(dX)")
-    if (_needed := lwork_bytes) > c_dWorkspace._nbytes:
-        c_dWorkspace._require(_needed, "cusolverDnDBgesv(dWorkspace)")
-    if (_needed := _math_rules.vector(1) * 4) > c_d_info._nbytes:
-        c_d_info._require(_needed, "cusolverDnDBgesv(d_info)")
+    dA = _s.typed_device(dA, "cusolverDnDBgesv(dA)", "f8", _math_rules.matrix(n, n, ldda), steps=(ldda,), writable=True, empty=True)
+    dipiv = _s.typed_device(dipiv, "cusolverDnDBgesv(dipiv)", "i4", _math_rules.vector(n), writable=True, empty=True)
+    dB = _s.typed_device(dB, "cusolverDnDBgesv(dB)", "f8", _math_rules.matrix(n, nrhs, lddb), steps=(lddb,), empty=True)
+    dX = _s.typed_device(dX, "cusolverDnDBgesv(dX)", "f8", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), writable=True, empty=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnDBgesv(dWorkspace)", None, nbytes=lwork_bytes, writable=True, empty=True)
+    d_info = _s.typed_device(d_info, "cusolverDnDBgesv(d_info)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnDBgesv",
-        _lib.cusolverDnDBgesv_bufferSize,
-        handle._address,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dipiv._address,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        _asked_lwork_bytes,
+    _workspaces_rules.ask_size(
+        _library, "cusolverDnDBgesv", _lib.cusolverDnDBgesv_bufferSize, handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes
     )
-    _buffer_rules.require_workspace(
-        c_dWorkspace._plain(),
-        _asked_lwork_bytes[0],
-        "cusolverDnDBgesv(dWorkspace)",
-        told=lwork_bytes,
-    )
-    _status = _lib.cusolverDnDBgesv(
-        handle._address,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dipiv._address,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        lwork_bytes,
-        c_iter,
-        c_d_info._address,
-    )
+    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes[0], "cusolverDnDBgesv(dWorkspace)", told=lwork_bytes)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnDBgesv(handle)"), "cusolverDnDBgesv", reads=(dB,), writes=(handle, dA, dipiv, dX, dWorkspace, d_info))
+    _status = _lib.cusolverDnDBgesv(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter, d_info.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnDBgesv")
     iter = c_iter[0]
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_dA._resource.noted is not _lane
-        or c_dipiv._resource.noted is not _lane
-        or c_dB._resource.noted is not _lane
-        or c_dX._resource.noted is not _lane
-        or c_dWorkspace._resource.noted is not _lane
-        or c_d_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_dA, c_dipiv, c_dB, c_dX, c_dWorkspace, c_d_info)
-    else:
-        _lane.dirty = True
     return iter
 
 
@@ -2701,16 +1416,16 @@ def cusolverDnDXgesv(
     handle: cusolverDnHandle_t,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | None,
+    dA: DeviceMemory | None,
     ldda: int,
-    dipiv: _s.DeviceMemory | None,
-    dB: _s.DeviceMemory | None,
+    dipiv: DeviceMemory | None,
+    dB: DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | None,
+    dX: DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | None,
+    dWorkspace: DeviceMemory | None,
     lwork_bytes: int,
-    d_info: _s.DeviceMemory,
+    d_info: DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnDXgesv(cusolverDnHandle_t handle, cusolver_int_t n, cusolver_int_t
         nrhs, double *dA, cusolver_int_t ldda, cusolver_int_t *dipiv, double *dB, cusolver_int_t
@@ -2737,123 +1452,31 @@ def cusolverDnDXgesv(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnDXgesv(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnDXgesv(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cusolverDnDXgesv(nrhs)")
-    if _type(ldda) is not int or not 0 <= ldda < 0x20000000:
-        ldda = _s.INT32.accept(ldda, "cusolverDnDXgesv(ldda)")
-    if _type(lddb) is not int or not 0 <= lddb < 0x20000000:
-        lddb = _s.INT32.accept(lddb, "cusolverDnDXgesv(lddb)")
-    if _type(lddx) is not int or not 0 <= lddx < 0x20000000:
-        lddx = _s.INT32.accept(lddx, "cusolverDnDXgesv(lddx)")
-    if _type(lwork_bytes) is not int or not 0 <= lwork_bytes < 0x20000000:
-        lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnDXgesv(lwork_bytes)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnDXgesv(handle)")
+    n = _s.INT32.accept(n, "cusolverDnDXgesv(n)")
+    nrhs = _s.INT32.accept(nrhs, "cusolverDnDXgesv(nrhs)")
+    ldda = _s.INT32.accept(ldda, "cusolverDnDXgesv(ldda)")
+    lddb = _s.INT32.accept(lddb, "cusolverDnDXgesv(lddb)")
+    lddx = _s.INT32.accept(lddx, "cusolverDnDXgesv(lddx)")
+    lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnDXgesv(lwork_bytes)")
     c_iter = _s.new_cell(_s.INT32.cell)
-    c_dA: Any = dA
-    if getattr(c_dA, "_element", None) != "f8" or not c_dA._resource.live or c_dA._readonly:
-        c_dA = _elements.typed_device(
-            _s.unless_empty(dA), "cusolverDnDXgesv(dA)", "f8", (ldda,), writable=True
-        )
-    c_dipiv: Any = dipiv
-    if (
-        getattr(c_dipiv, "_element", None) != "i4"
-        or not c_dipiv._resource.live
-        or c_dipiv._readonly
-    ):
-        c_dipiv = _elements.typed_device(
-            _s.unless_empty(dipiv), "cusolverDnDXgesv(dipiv)", "i4", writable=True
-        )
-    c_dB: Any = dB
-    if getattr(c_dB, "_element", None) != "f8" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(_s.unless_empty(dB), "cusolverDnDXgesv(dB)", "f8", (lddb,))
-    c_dX: Any = dX
-    if getattr(c_dX, "_element", None) != "f8" or not c_dX._resource.live or c_dX._readonly:
-        c_dX = _elements.typed_device(
-            _s.unless_empty(dX), "cusolverDnDXgesv(dX)", "f8", (lddx,), writable=True
-        )
-    c_dWorkspace = _elements.typed_device(
-        _s.unless_empty(dWorkspace), "cusolverDnDXgesv(dWorkspace)", None, writable=True
-    )
-    c_d_info: Any = d_info
-    if (
-        getattr(c_d_info, "_element", None) != "i4"
-        or not c_d_info._resource.live
-        or c_d_info._readonly
-    ):
-        c_d_info = _elements.typed_device(d_info, "cusolverDnDXgesv(d_info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnDXgesv(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnDXgesv(handle)")
-    if (_needed := _math_rules.matrix(n, n, ldda) * 8) > c_dA._nbytes:
-        c_dA._require(_needed, "cusolverDnDXgesv(dA)")
-    if (_needed := _math_rules.vector(n) * 4) > c_dipiv._nbytes:
-        c_dipiv._require(_needed, "cusolverDnDXgesv(dipiv)")
-    if (_needed := _math_rules.matrix(n, nrhs, lddb) * 8) > c_dB._nbytes:
-        c_dB._require(_needed, "cusolverDnDXgesv(dB)")
-    if (_needed := _math_rules.matrix(n, nrhs, lddx) * 8) > c_dX._nbytes:
-        c_dX._require(_needed, "cusolverDnDXgesv(dX)")
-    if (_needed := lwork_bytes) > c_dWorkspace._nbytes:
-        c_dWorkspace._require(_needed, "cusolverDnDXgesv(dWorkspace)")
-    if (_needed := _math_rules.vector(1) * 4) > c_d_info._nbytes:
-        c_d_info._require(_needed, "cusolverDnDXgesv(d_info)")
+    dA = _s.typed_device(dA, "cusolverDnDXgesv(dA)", "f8", _math_rules.matrix(n, n, ldda), steps=(ldda,), writable=True, empty=True)
+    dipiv = _s.typed_device(dipiv, "cusolverDnDXgesv(dipiv)", "i4", _math_rules.vector(n), writable=True, empty=True)
+    dB = _s.typed_device(dB, "cusolverDnDXgesv(dB)", "f8", _math_rules.matrix(n, nrhs, lddb), steps=(lddb,), empty=True)
+    dX = _s.typed_device(dX, "cusolverDnDXgesv(dX)", "f8", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), writable=True, empty=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnDXgesv(dWorkspace)", None, nbytes=lwork_bytes, writable=True, empty=True)
+    d_info = _s.typed_device(d_info, "cusolverDnDXgesv(d_info)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnDXgesv",
-        _lib.cusolverDnDXgesv_bufferSize,
-        handle._address,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dipiv._address,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        _asked_lwork_bytes,
+    _workspaces_rules.ask_size(
+        _library, "cusolverDnDXgesv", _lib.cusolverDnDXgesv_bufferSize, handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes
     )
-    _buffer_rules.require_workspace(
-        c_dWorkspace._plain(),
-        _asked_lwork_bytes[0],
-        "cusolverDnDXgesv(dWorkspace)",
-        told=lwork_bytes,
-    )
-    _status = _lib.cusolverDnDXgesv(
-        handle._address,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dipiv._address,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        lwork_bytes,
-        c_iter,
-        c_d_info._address,
-    )
+    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes[0], "cusolverDnDXgesv(dWorkspace)", told=lwork_bytes)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnDXgesv(handle)"), "cusolverDnDXgesv", reads=(dB,), writes=(handle, dA, dipiv, dX, dWorkspace, d_info))
+    _status = _lib.cusolverDnDXgesv(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter, d_info.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnDXgesv")
     iter = c_iter[0]
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_dA._resource.noted is not _lane
-        or c_dipiv._resource.noted is not _lane
-        or c_dB._resource.noted is not _lane
-        or c_dX._resource.noted is not _lane
-        or c_dWorkspace._resource.noted is not _lane
-        or c_d_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_dA, c_dipiv, c_dB, c_dX, c_dWorkspace, c_d_info)
-    else:
-        _lane.dirty = True
     return iter
 
 
@@ -2861,16 +1484,16 @@ def cusolverDnSSgesv(
     handle: cusolverDnHandle_t,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | None,
+    dA: DeviceMemory | None,
     ldda: int,
-    dipiv: _s.DeviceMemory | None,
-    dB: _s.DeviceMemory | None,
+    dipiv: DeviceMemory | None,
+    dB: DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | None,
+    dX: DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | None,
+    dWorkspace: DeviceMemory | None,
     lwork_bytes: int,
-    d_info: _s.DeviceMemory,
+    d_info: DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnSSgesv(cusolverDnHandle_t handle, cusolver_int_t n, cusolver_int_t
         nrhs, float *dA, cusolver_int_t ldda, cusolver_int_t *dipiv, float *dB, cusolver_int_t
@@ -2897,123 +1520,31 @@ def cusolverDnSSgesv(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnSSgesv(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnSSgesv(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cusolverDnSSgesv(nrhs)")
-    if _type(ldda) is not int or not 0 <= ldda < 0x20000000:
-        ldda = _s.INT32.accept(ldda, "cusolverDnSSgesv(ldda)")
-    if _type(lddb) is not int or not 0 <= lddb < 0x20000000:
-        lddb = _s.INT32.accept(lddb, "cusolverDnSSgesv(lddb)")
-    if _type(lddx) is not int or not 0 <= lddx < 0x20000000:
-        lddx = _s.INT32.accept(lddx, "cusolverDnSSgesv(lddx)")
-    if _type(lwork_bytes) is not int or not 0 <= lwork_bytes < 0x20000000:
-        lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnSSgesv(lwork_bytes)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnSSgesv(handle)")
+    n = _s.INT32.accept(n, "cusolverDnSSgesv(n)")
+    nrhs = _s.INT32.accept(nrhs, "cusolverDnSSgesv(nrhs)")
+    ldda = _s.INT32.accept(ldda, "cusolverDnSSgesv(ldda)")
+    lddb = _s.INT32.accept(lddb, "cusolverDnSSgesv(lddb)")
+    lddx = _s.INT32.accept(lddx, "cusolverDnSSgesv(lddx)")
+    lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnSSgesv(lwork_bytes)")
     c_iter = _s.new_cell(_s.INT32.cell)
-    c_dA: Any = dA
-    if getattr(c_dA, "_element", None) != "f4" or not c_dA._resource.live or c_dA._readonly:
-        c_dA = _elements.typed_device(
-            _s.unless_empty(dA), "cusolverDnSSgesv(dA)", "f4", (ldda,), writable=True
-        )
-    c_dipiv: Any = dipiv
-    if (
-        getattr(c_dipiv, "_element", None) != "i4"
-        or not c_dipiv._resource.live
-        or c_dipiv._readonly
-    ):
-        c_dipiv = _elements.typed_device(
-            _s.unless_empty(dipiv), "cusolverDnSSgesv(dipiv)", "i4", writable=True
-        )
-    c_dB: Any = dB
-    if getattr(c_dB, "_element", None) != "f4" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(_s.unless_empty(dB), "cusolverDnSSgesv(dB)", "f4", (lddb,))
-    c_dX: Any = dX
-    if getattr(c_dX, "_element", None) != "f4" or not c_dX._resource.live or c_dX._readonly:
-        c_dX = _elements.typed_device(
-            _s.unless_empty(dX), "cusolverDnSSgesv(dX)", "f4", (lddx,), writable=True
-        )
-    c_dWorkspace = _elements.typed_device(
-        _s.unless_empty(dWorkspace), "cusolverDnSSgesv(dWorkspace)", None, writable=True
-    )
-    c_d_info: Any = d_info
-    if (
-        getattr(c_d_info, "_element", None) != "i4"
-        or not c_d_info._resource.live
-        or c_d_info._readonly
-    ):
-        c_d_info = _elements.typed_device(d_info, "cusolverDnSSgesv(d_info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnSSgesv(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnSSgesv(handle)")
-    if (_needed := _math_rules.matrix(n, n, ldda) * 4) > c_dA._nbytes:
-        c_dA._require(_needed, "cusolverDnSSgesv(dA)")
-    if (_needed := _math_rules.vector(n) * 4) > c_dipiv._nbytes:
-        c_dipiv._require(_needed, "cusolverDnSSgesv(dipiv)")
-    if (_needed := _math_rules.matrix(n, nrhs, lddb) * 4) > c_dB._nbytes:
-        c_dB._require(_needed, "cusolverDnSSgesv(dB)")
-    if (_needed := _math_rules.matrix(n, nrhs, lddx) * 4) > c_dX._nbytes:
-        c_dX._require(_needed, "cusolverDnSSgesv(dX)")
-    if (_needed := lwork_bytes) > c_dWorkspace._nbytes:
-        c_dWorkspace._require(_needed, "cusolverDnSSgesv(dWorkspace)")
-    if (_needed := _math_rules.vector(1) * 4) > c_d_info._nbytes:
-        c_d_info._require(_needed, "cusolverDnSSgesv(d_info)")
+    dA = _s.typed_device(dA, "cusolverDnSSgesv(dA)", "f4", _math_rules.matrix(n, n, ldda), steps=(ldda,), writable=True, empty=True)
+    dipiv = _s.typed_device(dipiv, "cusolverDnSSgesv(dipiv)", "i4", _math_rules.vector(n), writable=True, empty=True)
+    dB = _s.typed_device(dB, "cusolverDnSSgesv(dB)", "f4", _math_rules.matrix(n, nrhs, lddb), steps=(lddb,), empty=True)
+    dX = _s.typed_device(dX, "cusolverDnSSgesv(dX)", "f4", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), writable=True, empty=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnSSgesv(dWorkspace)", None, nbytes=lwork_bytes, writable=True, empty=True)
+    d_info = _s.typed_device(d_info, "cusolverDnSSgesv(d_info)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnSSgesv",
-        _lib.cusolverDnSSgesv_bufferSize,
-        handle._address,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dipiv._address,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        _asked_lwork_bytes,
+    _workspaces_rules.ask_size(
+        _library, "cusolverDnSSgesv", _lib.cusolverDnSSgesv_bufferSize, handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes
     )
-    _buffer_rules.require_workspace(
-        c_dWorkspace._plain(),
-        _asked_lwork_bytes[0],
-        "cusolverDnSSgesv(dWorkspace)",
-        told=lwork_bytes,
-    )
-    _status = _lib.cusolverDnSSgesv(
-        handle._address,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dipiv._address,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        lwork_bytes,
-        c_iter,
-        c_d_info._address,
-    )
+    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes[0], "cusolverDnSSgesv(dWorkspace)", told=lwork_bytes)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnSSgesv(handle)"), "cusolverDnSSgesv", reads=(dB,), writes=(handle, dA, dipiv, dX, dWorkspace, d_info))
+    _status = _lib.cusolverDnSSgesv(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter, d_info.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnSSgesv")
     iter = c_iter[0]
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_dA._resource.noted is not _lane
-        or c_dipiv._resource.noted is not _lane
-        or c_dB._resource.noted is not _lane
-        or c_dX._resource.noted is not _lane
-        or c_dWorkspace._resource.noted is not _lane
-        or c_d_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_dA, c_dipiv, c_dB, c_dX, c_dWorkspace, c_d_info)
-    else:
-        _lane.dirty = True
     return iter
 
 
@@ -3021,16 +1552,16 @@ def cusolverDnSHgesv(
     handle: cusolverDnHandle_t,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | None,
+    dA: DeviceMemory | None,
     ldda: int,
-    dipiv: _s.DeviceMemory | None,
-    dB: _s.DeviceMemory | None,
+    dipiv: DeviceMemory | None,
+    dB: DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | None,
+    dX: DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | None,
+    dWorkspace: DeviceMemory | None,
     lwork_bytes: int,
-    d_info: _s.DeviceMemory,
+    d_info: DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnSHgesv(cusolverDnHandle_t handle, cusolver_int_t n, cusolver_int_t
         nrhs, float *dA, cusolver_int_t ldda, cusolver_int_t *dipiv, float *dB, cusolver_int_t
@@ -3057,123 +1588,31 @@ def cusolverDnSHgesv(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnSHgesv(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnSHgesv(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cusolverDnSHgesv(nrhs)")
-    if _type(ldda) is not int or not 0 <= ldda < 0x20000000:
-        ldda = _s.INT32.accept(ldda, "cusolverDnSHgesv(ldda)")
-    if _type(lddb) is not int or not 0 <= lddb < 0x20000000:
-        lddb = _s.INT32.accept(lddb, "cusolverDnSHgesv(lddb)")
-    if _type(lddx) is not int or not 0 <= lddx < 0x20000000:
-        lddx = _s.INT32.accept(lddx, "cusolverDnSHgesv(lddx)")
-    if _type(lwork_bytes) is not int or not 0 <= lwork_bytes < 0x20000000:
-        lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnSHgesv(lwork_bytes)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnSHgesv(handle)")
+    n = _s.INT32.accept(n, "cusolverDnSHgesv(n)")
+    nrhs = _s.INT32.accept(nrhs, "cusolverDnSHgesv(nrhs)")
+    ldda = _s.INT32.accept(ldda, "cusolverDnSHgesv(ldda)")
+    lddb = _s.INT32.accept(lddb, "cusolverDnSHgesv(lddb)")
+    lddx = _s.INT32.accept(lddx, "cusolverDnSHgesv(lddx)")
+    lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnSHgesv(lwork_bytes)")
     c_iter = _s.new_cell(_s.INT32.cell)
-    c_dA: Any = dA
-    if getattr(c_dA, "_element", None) != "f4" or not c_dA._resource.live or c_dA._readonly:
-        c_dA = _elements.typed_device(
-            _s.unless_empty(dA), "cusolverDnSHgesv(dA)", "f4", (ldda,), writable=True
-        )
-    c_dipiv: Any = dipiv
-    if (
-        getattr(c_dipiv, "_element", None) != "i4"
-        or not c_dipiv._resource.live
-        or c_dipiv._readonly
-    ):
-        c_dipiv = _elements.typed_device(
-            _s.unless_empty(dipiv), "cusolverDnSHgesv(dipiv)", "i4", writable=True
-        )
-    c_dB: Any = dB
-    if getattr(c_dB, "_element", None) != "f4" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(_s.unless_empty(dB), "cusolverDnSHgesv(dB)", "f4", (lddb,))
-    c_dX: Any = dX
-    if getattr(c_dX, "_element", None) != "f4" or not c_dX._resource.live or c_dX._readonly:
-        c_dX = _elements.typed_device(
-            _s.unless_empty(dX), "cusolverDnSHgesv(dX)", "f4", (lddx,), writable=True
-        )
-    c_dWorkspace = _elements.typed_device(
-        _s.unless_empty(dWorkspace), "cusolverDnSHgesv(dWorkspace)", None, writable=True
-    )
-    c_d_info: Any = d_info
-    if (
-        getattr(c_d_info, "_element", None) != "i4"
-        or not c_d_info._resource.live
-        or c_d_info._readonly
-    ):
-        c_d_info = _elements.typed_device(d_info, "cusolverDnSHgesv(d_info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnSHgesv(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnSHgesv(handle)")
-    if (_needed := _math_rules.matrix(n, n, ldda) * 4) > c_dA._nbytes:
-        c_dA._require(_needed, "cusolverDnSHgesv(dA)")
-    if (_needed := _math_rules.vector(n) * 4) > c_dipiv._nbytes:
-        c_dipiv._require(_needed, "cusolverDnSHgesv(dipiv)")
-    if (_needed := _math_rules.matrix(n, nrhs, lddb) * 4) > c_dB._nbytes:
-        c_dB._require(_needed, "cusolverDnSHgesv(dB)")
-    if (_needed := _math_rules.matrix(n, nrhs, lddx) * 4) > c_dX._nbytes:
-        c_dX._require(_needed, "cusolverDnSHgesv(dX)")
-    if (_needed := lwork_bytes) > c_dWorkspace._nbytes:
-        c_dWorkspace._require(_needed, "cusolverDnSHgesv(dWorkspace)")
-    if (_needed := _math_rules.vector(1) * 4) > c_d_info._nbytes:
-        c_d_info._require(_needed, "cusolverDnSHgesv(d_info)")
+    dA = _s.typed_device(dA, "cusolverDnSHgesv(dA)", "f4", _math_rules.matrix(n, n, ldda), steps=(ldda,), writable=True, empty=True)
+    dipiv = _s.typed_device(dipiv, "cusolverDnSHgesv(dipiv)", "i4", _math_rules.vector(n), writable=True, empty=True)
+    dB = _s.typed_device(dB, "cusolverDnSHgesv(dB)", "f4", _math_rules.matrix(n, nrhs, lddb), steps=(lddb,), empty=True)
+    dX = _s.typed_device(dX, "cusolverDnSHgesv(dX)", "f4", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), writable=True, empty=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnSHgesv(dWorkspace)", None, nbytes=lwork_bytes, writable=True, empty=True)
+    d_info = _s.typed_device(d_info, "cusolverDnSHgesv(d_info)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnSHgesv",
-        _lib.cusolverDnSHgesv_bufferSize,
-        handle._address,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dipiv._address,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        _asked_lwork_bytes,
+    _workspaces_rules.ask_size(
+        _library, "cusolverDnSHgesv", _lib.cusolverDnSHgesv_bufferSize, handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes
     )
-    _buffer_rules.require_workspace(
-        c_dWorkspace._plain(),
-        _asked_lwork_bytes[0],
-        "cusolverDnSHgesv(dWorkspace)",
-        told=lwork_bytes,
-    )
-    _status = _lib.cusolverDnSHgesv(
-        handle._address,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dipiv._address,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        lwork_bytes,
-        c_iter,
-        c_d_info._address,
-    )
+    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes[0], "cusolverDnSHgesv(dWorkspace)", told=lwork_bytes)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnSHgesv(handle)"), "cusolverDnSHgesv", reads=(dB,), writes=(handle, dA, dipiv, dX, dWorkspace, d_info))
+    _status = _lib.cusolverDnSHgesv(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter, d_info.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnSHgesv")
     iter = c_iter[0]
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_dA._resource.noted is not _lane
-        or c_dipiv._resource.noted is not _lane
-        or c_dB._resource.noted is not _lane
-        or c_dX._resource.noted is not _lane
-        or c_dWorkspace._resource.noted is not _lane
-        or c_d_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_dA, c_dipiv, c_dB, c_dX, c_dWorkspace, c_d_info)
-    else:
-        _lane.dirty = True
     return iter
 
 
@@ -3181,16 +1620,16 @@ def cusolverDnSBgesv(
     handle: cusolverDnHandle_t,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | None,
+    dA: DeviceMemory | None,
     ldda: int,
-    dipiv: _s.DeviceMemory | None,
-    dB: _s.DeviceMemory | None,
+    dipiv: DeviceMemory | None,
+    dB: DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | None,
+    dX: DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | None,
+    dWorkspace: DeviceMemory | None,
     lwork_bytes: int,
-    d_info: _s.DeviceMemory,
+    d_info: DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnSBgesv(cusolverDnHandle_t handle, cusolver_int_t n, cusolver_int_t
         nrhs, float *dA, cusolver_int_t ldda, cusolver_int_t *dipiv, float *dB, cusolver_int_t
@@ -3217,123 +1656,31 @@ def cusolverDnSBgesv(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnSBgesv(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnSBgesv(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cusolverDnSBgesv(nrhs)")
-    if _type(ldda) is not int or not 0 <= ldda < 0x20000000:
-        ldda = _s.INT32.accept(ldda, "cusolverDnSBgesv(ldda)")
-    if _type(lddb) is not int or not 0 <= lddb < 0x20000000:
-        lddb = _s.INT32.accept(lddb, "cusolverDnSBgesv(lddb)")
-    if _type(lddx) is not int or not 0 <= lddx < 0x20000000:
-        lddx = _s.INT32.accept(lddx, "cusolverDnSBgesv(lddx)")
-    if _type(lwork_bytes) is not int or not 0 <= lwork_bytes < 0x20000000:
-        lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnSBgesv(lwork_bytes)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnSBgesv(handle)")
+    n = _s.INT32.accept(n, "cusolverDnSBgesv(n)")
+    nrhs = _s.INT32.accept(nrhs, "cusolverDnSBgesv(nrhs)")
+    ldda = _s.INT32.accept(ldda, "cusolverDnSBgesv(ldda)")
+    lddb = _s.INT32.accept(lddb, "cusolverDnSBgesv(lddb)")
+    lddx = _s.INT32.accept(lddx, "cusolverDnSBgesv(lddx)")
+    lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnSBgesv(lwork_bytes)")
     c_iter = _s.new_cell(_s.INT32.cell)
-    c_dA: Any = dA
-    if getattr(c_dA, "_element", None) != "f4" or not c_dA._resource.live or c_dA._readonly:
-        c_dA = _elements.typed_device(
-            _s.unless_empty(dA), "cusolverDnSBgesv(dA)", "f4", (ldda,), writable=True
-        )
-    c_dipiv: Any = dipiv
-    if (
-        getattr(c_dipiv, "_element", None) != "i4"
-        or not c_dipiv._resource.live
-        or c_dipiv._readonly
-    ):
-        c_dipiv = _elements.typed_device(
-            _s.unless_empty(dipiv), "cusolverDnSBgesv(dipiv)", "i4", writable=True
-        )
-    c_dB: Any = dB
-    if getattr(c_dB, "_element", None) != "f4" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(_s.unless_empty(dB), "cusolverDnSBgesv(dB)", "f4", (lddb,))
-    c_dX: Any = dX
-    if getattr(c_dX, "_element", None) != "f4" or not c_dX._resource.live or c_dX._readonly:
-        c_dX = _elements.typed_device(
-            _s.unless_empty(dX), "cusolverDnSBgesv(dX)", "f4", (lddx,), writable=True
-        )
-    c_dWorkspace = _elements.typed_device(
-        _s.unless_empty(dWorkspace), "cusolverDnSBgesv(dWorkspace)", None, writable=True
-    )
-    c_d_info: Any = d_info
-    if (
-        getattr(c_d_info, "_element", None) != "i4"
-        or not c_d_info._resource.live
-        or c_d_info._readonly
-    ):
-        c_d_info = _elements.typed_device(d_info, "cusolverDnSBgesv(d_info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnSBgesv(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnSBgesv(handle)")
-    if (_needed := _math_rules.matrix(n, n, ldda) * 4) > c_dA._nbytes:
-        c_dA._require(_needed, "cusolverDnSBgesv(dA)")
-    if (_needed := _math_rules.vector(n) * 4) > c_dipiv._nbytes:
-        c_dipiv._require(_needed, "cusolverDnSBgesv(dipiv)")
-    if (_needed := _math_rules.matrix(n, nrhs, lddb) * 4) > c_dB._nbytes:
-        c_dB._require(_needed, "cusolverDnSBgesv(dB)")
-    if (_needed := _math_rules.matrix(n, nrhs, lddx) * 4) > c_dX._nbytes:
-        c_dX._require(_needed, "cusolverDnSBgesv(dX)")
-    if (_needed := lwork_bytes) > c_dWorkspace._nbytes:
-        c_dWorkspace._require(_needed, "cusolverDnSBgesv(dWorkspace)")
-    if (_needed := _math_rules.vector(1) * 4) > c_d_info._nbytes:
-        c_d_info._require(_needed, "cusolverDnSBgesv(d_info)")
+    dA = _s.typed_device(dA, "cusolverDnSBgesv(dA)", "f4", _math_rules.matrix(n, n, ldda), steps=(ldda,), writable=True, empty=True)
+    dipiv = _s.typed_device(dipiv, "cusolverDnSBgesv(dipiv)", "i4", _math_rules.vector(n), writable=True, empty=True)
+    dB = _s.typed_device(dB, "cusolverDnSBgesv(dB)", "f4", _math_rules.matrix(n, nrhs, lddb), steps=(lddb,), empty=True)
+    dX = _s.typed_device(dX, "cusolverDnSBgesv(dX)", "f4", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), writable=True, empty=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnSBgesv(dWorkspace)", None, nbytes=lwork_bytes, writable=True, empty=True)
+    d_info = _s.typed_device(d_info, "cusolverDnSBgesv(d_info)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnSBgesv",
-        _lib.cusolverDnSBgesv_bufferSize,
-        handle._address,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dipiv._address,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        _asked_lwork_bytes,
+    _workspaces_rules.ask_size(
+        _library, "cusolverDnSBgesv", _lib.cusolverDnSBgesv_bufferSize, handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes
     )
-    _buffer_rules.require_workspace(
-        c_dWorkspace._plain(),
-        _asked_lwork_bytes[0],
-        "cusolverDnSBgesv(dWorkspace)",
-        told=lwork_bytes,
-    )
-    _status = _lib.cusolverDnSBgesv(
-        handle._address,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dipiv._address,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        lwork_bytes,
-        c_iter,
-        c_d_info._address,
-    )
+    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes[0], "cusolverDnSBgesv(dWorkspace)", told=lwork_bytes)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnSBgesv(handle)"), "cusolverDnSBgesv", reads=(dB,), writes=(handle, dA, dipiv, dX, dWorkspace, d_info))
+    _status = _lib.cusolverDnSBgesv(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter, d_info.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnSBgesv")
     iter = c_iter[0]
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_dA._resource.noted is not _lane
-        or c_dipiv._resource.noted is not _lane
-        or c_dB._resource.noted is not _lane
-        or c_dX._resource.noted is not _lane
-        or c_dWorkspace._resource.noted is not _lane
-        or c_d_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_dA, c_dipiv, c_dB, c_dX, c_dWorkspace, c_d_info)
-    else:
-        _lane.dirty = True
     return iter
 
 
@@ -3341,16 +1688,16 @@ def cusolverDnSXgesv(
     handle: cusolverDnHandle_t,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | None,
+    dA: DeviceMemory | None,
     ldda: int,
-    dipiv: _s.DeviceMemory | None,
-    dB: _s.DeviceMemory | None,
+    dipiv: DeviceMemory | None,
+    dB: DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | None,
+    dX: DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | None,
+    dWorkspace: DeviceMemory | None,
     lwork_bytes: int,
-    d_info: _s.DeviceMemory,
+    d_info: DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnSXgesv(cusolverDnHandle_t handle, cusolver_int_t n, cusolver_int_t
         nrhs, float *dA, cusolver_int_t ldda, cusolver_int_t *dipiv, float *dB, cusolver_int_t
@@ -3377,123 +1724,31 @@ def cusolverDnSXgesv(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnSXgesv(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnSXgesv(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cusolverDnSXgesv(nrhs)")
-    if _type(ldda) is not int or not 0 <= ldda < 0x20000000:
-        ldda = _s.INT32.accept(ldda, "cusolverDnSXgesv(ldda)")
-    if _type(lddb) is not int or not 0 <= lddb < 0x20000000:
-        lddb = _s.INT32.accept(lddb, "cusolverDnSXgesv(lddb)")
-    if _type(lddx) is not int or not 0 <= lddx < 0x20000000:
-        lddx = _s.INT32.accept(lddx, "cusolverDnSXgesv(lddx)")
-    if _type(lwork_bytes) is not int or not 0 <= lwork_bytes < 0x20000000:
-        lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnSXgesv(lwork_bytes)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnSXgesv(handle)")
+    n = _s.INT32.accept(n, "cusolverDnSXgesv(n)")
+    nrhs = _s.INT32.accept(nrhs, "cusolverDnSXgesv(nrhs)")
+    ldda = _s.INT32.accept(ldda, "cusolverDnSXgesv(ldda)")
+    lddb = _s.INT32.accept(lddb, "cusolverDnSXgesv(lddb)")
+    lddx = _s.INT32.accept(lddx, "cusolverDnSXgesv(lddx)")
+    lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnSXgesv(lwork_bytes)")
     c_iter = _s.new_cell(_s.INT32.cell)
-    c_dA: Any = dA
-    if getattr(c_dA, "_element", None) != "f4" or not c_dA._resource.live or c_dA._readonly:
-        c_dA = _elements.typed_device(
-            _s.unless_empty(dA), "cusolverDnSXgesv(dA)", "f4", (ldda,), writable=True
-        )
-    c_dipiv: Any = dipiv
-    if (
-        getattr(c_dipiv, "_element", None) != "i4"
-        or not c_dipiv._resource.live
-        or c_dipiv._readonly
-    ):
-        c_dipiv = _elements.typed_device(
-            _s.unless_empty(dipiv), "cusolverDnSXgesv(dipiv)", "i4", writable=True
-        )
-    c_dB: Any = dB
-    if getattr(c_dB, "_element", None) != "f4" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(_s.unless_empty(dB), "cusolverDnSXgesv(dB)", "f4", (lddb,))
-    c_dX: Any = dX
-    if getattr(c_dX, "_element", None) != "f4" or not c_dX._resource.live or c_dX._readonly:
-        c_dX = _elements.typed_device(
-            _s.unless_empty(dX), "cusolverDnSXgesv(dX)", "f4", (lddx,), writable=True
-        )
-    c_dWorkspace = _elements.typed_device(
-        _s.unless_empty(dWorkspace), "cusolverDnSXgesv(dWorkspace)", None, writable=True
-    )
-    c_d_info: Any = d_info
-    if (
-        getattr(c_d_info, "_element", None) != "i4"
-        or not c_d_info._resource.live
-        or c_d_info._readonly
-    ):
-        c_d_info = _elements.typed_device(d_info, "cusolverDnSXgesv(d_info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnSXgesv(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnSXgesv(handle)")
-    if (_needed := _math_rules.matrix(n, n, ldda) * 4) > c_dA._nbytes:
-        c_dA._require(_needed, "cusolverDnSXgesv(dA)")
-    if (_needed := _math_rules.vector(n) * 4) > c_dipiv._nbytes:
-        c_dipiv._require(_needed, "cusolverDnSXgesv(dipiv)")
-    if (_needed := _math_rules.matrix(n, nrhs, lddb) * 4) > c_dB._nbytes:
-        c_dB._require(_needed, "cusolverDnSXgesv(dB)")
-    if (_needed := _math_rules.matrix(n, nrhs, lddx) * 4) > c_dX._nbytes:
-        c_dX._require(_needed, "cusolverDnSXgesv(dX)")
-    if (_needed := lwork_bytes) > c_dWorkspace._nbytes:
-        c_dWorkspace._require(_needed, "cusolverDnSXgesv(dWorkspace)")
-    if (_needed := _math_rules.vector(1) * 4) > c_d_info._nbytes:
-        c_d_info._require(_needed, "cusolverDnSXgesv(d_info)")
+    dA = _s.typed_device(dA, "cusolverDnSXgesv(dA)", "f4", _math_rules.matrix(n, n, ldda), steps=(ldda,), writable=True, empty=True)
+    dipiv = _s.typed_device(dipiv, "cusolverDnSXgesv(dipiv)", "i4", _math_rules.vector(n), writable=True, empty=True)
+    dB = _s.typed_device(dB, "cusolverDnSXgesv(dB)", "f4", _math_rules.matrix(n, nrhs, lddb), steps=(lddb,), empty=True)
+    dX = _s.typed_device(dX, "cusolverDnSXgesv(dX)", "f4", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), writable=True, empty=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnSXgesv(dWorkspace)", None, nbytes=lwork_bytes, writable=True, empty=True)
+    d_info = _s.typed_device(d_info, "cusolverDnSXgesv(d_info)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnSXgesv",
-        _lib.cusolverDnSXgesv_bufferSize,
-        handle._address,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dipiv._address,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        _asked_lwork_bytes,
+    _workspaces_rules.ask_size(
+        _library, "cusolverDnSXgesv", _lib.cusolverDnSXgesv_bufferSize, handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes
     )
-    _buffer_rules.require_workspace(
-        c_dWorkspace._plain(),
-        _asked_lwork_bytes[0],
-        "cusolverDnSXgesv(dWorkspace)",
-        told=lwork_bytes,
-    )
-    _status = _lib.cusolverDnSXgesv(
-        handle._address,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dipiv._address,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        lwork_bytes,
-        c_iter,
-        c_d_info._address,
-    )
+    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes[0], "cusolverDnSXgesv(dWorkspace)", told=lwork_bytes)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnSXgesv(handle)"), "cusolverDnSXgesv", reads=(dB,), writes=(handle, dA, dipiv, dX, dWorkspace, d_info))
+    _status = _lib.cusolverDnSXgesv(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter, d_info.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnSXgesv")
     iter = c_iter[0]
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_dA._resource.noted is not _lane
-        or c_dipiv._resource.noted is not _lane
-        or c_dB._resource.noted is not _lane
-        or c_dX._resource.noted is not _lane
-        or c_dWorkspace._resource.noted is not _lane
-        or c_d_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_dA, c_dipiv, c_dB, c_dX, c_dWorkspace, c_d_info)
-    else:
-        _lane.dirty = True
     return iter
 
 
@@ -3501,14 +1756,14 @@ def cusolverDnZZgesv_bufferSize(
     handle: cusolverDnHandle_t,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | None,
+    dA: DeviceMemory | None,
     ldda: int,
-    dipiv: _s.DeviceMemory | None,
-    dB: _s.DeviceMemory | None,
+    dipiv: DeviceMemory | None,
+    dB: DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | None,
+    dX: DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | None,
+    dWorkspace: DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnZZgesv_bufferSize(cusolverDnHandle_t handle, cusolver_int_t n,
         cusolver_int_t nrhs, cuDoubleComplex *dA, cusolver_int_t ldda, cusolver_int_t *dipiv,
@@ -3530,56 +1785,19 @@ def cusolverDnZZgesv_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnZZgesv_bufferSize(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnZZgesv_bufferSize(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cusolverDnZZgesv_bufferSize(nrhs)")
-    if _type(ldda) is not int or not 0 <= ldda < 0x20000000:
-        ldda = _s.INT32.accept(ldda, "cusolverDnZZgesv_bufferSize(ldda)")
-    if _type(lddb) is not int or not 0 <= lddb < 0x20000000:
-        lddb = _s.INT32.accept(lddb, "cusolverDnZZgesv_bufferSize(lddb)")
-    if _type(lddx) is not int or not 0 <= lddx < 0x20000000:
-        lddx = _s.INT32.accept(lddx, "cusolverDnZZgesv_bufferSize(lddx)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnZZgesv_bufferSize(handle)")
+    n = _s.INT32.accept(n, "cusolverDnZZgesv_bufferSize(n)")
+    nrhs = _s.INT32.accept(nrhs, "cusolverDnZZgesv_bufferSize(nrhs)")
+    ldda = _s.INT32.accept(ldda, "cusolverDnZZgesv_bufferSize(ldda)")
+    lddb = _s.INT32.accept(lddb, "cusolverDnZZgesv_bufferSize(lddb)")
+    lddx = _s.INT32.accept(lddx, "cusolverDnZZgesv_bufferSize(lddx)")
     c_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    c_dA: Any = dA
-    if getattr(c_dA, "_element", None) != "c16" or not c_dA._resource.live:
-        c_dA = _elements.typed_device(
-            dA, "cusolverDnZZgesv_bufferSize(dA)", "c16", None, nullable=True
-        )
-    c_dipiv: Any = dipiv
-    if getattr(c_dipiv, "_element", None) != "i4" or not c_dipiv._resource.live:
-        c_dipiv = _elements.typed_device(
-            dipiv, "cusolverDnZZgesv_bufferSize(dipiv)", "i4", None, nullable=True
-        )
-    c_dB: Any = dB
-    if getattr(c_dB, "_element", None) != "c16" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(
-            dB, "cusolverDnZZgesv_bufferSize(dB)", "c16", None, nullable=True
-        )
-    c_dX: Any = dX
-    if getattr(c_dX, "_element", None) != "c16" or not c_dX._resource.live:
-        c_dX = _elements.typed_device(
-            dX, "cusolverDnZZgesv_bufferSize(dX)", "c16", None, nullable=True
-        )
-    c_dWorkspace = _elements.typed_device(
-        dWorkspace, "cusolverDnZZgesv_bufferSize(dWorkspace)", None, None, nullable=True
-    )
-    _status = _lib.cusolverDnZZgesv_bufferSize(
-        handle._address,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dipiv._address,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        c_lwork_bytes,
-    )
+    dA = _s.typed_device(dA, "cusolverDnZZgesv_bufferSize(dA)", "c16", steps=None, nullable=True)
+    dipiv = _s.typed_device(dipiv, "cusolverDnZZgesv_bufferSize(dipiv)", "i4", steps=None, nullable=True)
+    dB = _s.typed_device(dB, "cusolverDnZZgesv_bufferSize(dB)", "c16", steps=None, nullable=True)
+    dX = _s.typed_device(dX, "cusolverDnZZgesv_bufferSize(dX)", "c16", steps=None, nullable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnZZgesv_bufferSize(dWorkspace)", None, steps=None, nullable=True)
+    _status = _lib.cusolverDnZZgesv_bufferSize(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes)
     if _status:
         raise _library.error(_status, "cusolverDnZZgesv_bufferSize")
     lwork_bytes = c_lwork_bytes[0]
@@ -3590,14 +1808,14 @@ def cusolverDnZCgesv_bufferSize(
     handle: cusolverDnHandle_t,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | None,
+    dA: DeviceMemory | None,
     ldda: int,
-    dipiv: _s.DeviceMemory | None,
-    dB: _s.DeviceMemory | None,
+    dipiv: DeviceMemory | None,
+    dB: DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | None,
+    dX: DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | None,
+    dWorkspace: DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnZCgesv_bufferSize(cusolverDnHandle_t handle, cusolver_int_t n,
         cusolver_int_t nrhs, cuDoubleComplex *dA, cusolver_int_t ldda, cusolver_int_t *dipiv,
@@ -3619,56 +1837,19 @@ def cusolverDnZCgesv_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnZCgesv_bufferSize(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnZCgesv_bufferSize(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cusolverDnZCgesv_bufferSize(nrhs)")
-    if _type(ldda) is not int or not 0 <= ldda < 0x20000000:
-        ldda = _s.INT32.accept(ldda, "cusolverDnZCgesv_bufferSize(ldda)")
-    if _type(lddb) is not int or not 0 <= lddb < 0x20000000:
-        lddb = _s.INT32.accept(lddb, "cusolverDnZCgesv_bufferSize(lddb)")
-    if _type(lddx) is not int or not 0 <= lddx < 0x20000000:
-        lddx = _s.INT32.accept(lddx, "cusolverDnZCgesv_bufferSize(lddx)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnZCgesv_bufferSize(handle)")
+    n = _s.INT32.accept(n, "cusolverDnZCgesv_bufferSize(n)")
+    nrhs = _s.INT32.accept(nrhs, "cusolverDnZCgesv_bufferSize(nrhs)")
+    ldda = _s.INT32.accept(ldda, "cusolverDnZCgesv_bufferSize(ldda)")
+    lddb = _s.INT32.accept(lddb, "cusolverDnZCgesv_bufferSize(lddb)")
+    lddx = _s.INT32.accept(lddx, "cusolverDnZCgesv_bufferSize(lddx)")
     c_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    c_dA: Any = dA
-    if getattr(c_dA, "_element", None) != "c16" or not c_dA._resource.live:
-        c_dA = _elements.typed_device(
-            dA, "cusolverDnZCgesv_bufferSize(dA)", "c16", None, nullable=True
-        )
-    c_dipiv: Any = dipiv
-    if getattr(c_dipiv, "_element", None) != "i4" or not c_dipiv._resource.live:
-        c_dipiv = _elements.typed_device(
-            dipiv, "cusolverDnZCgesv_bufferSize(dipiv)", "i4", None, nullable=True
-        )
-    c_dB: Any = dB
-    if getattr(c_dB, "_element", None) != "c16" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(
-            dB, "cusolverDnZCgesv_bufferSize(dB)", "c16", None, nullable=True
-        )
-    c_dX: Any = dX
-    if getattr(c_dX, "_element", None) != "c16" or not c_dX._resource.live:
-        c_dX = _elements.typed_device(
-            dX, "cusolverDnZCgesv_bufferSize(dX)", "c16", None, nullable=True
-        )
-    c_dWorkspace = _elements.typed_device(
-        dWorkspace, "cusolverDnZCgesv_bufferSize(dWorkspace)", None, None, nullable=True
-    )
-    _status = _lib.cusolverDnZCgesv_bufferSize(
-        handle._address,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dipiv._address,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        c_lwork_bytes,
-    )
+    dA = _s.typed_device(dA, "cusolverDnZCgesv_bufferSize(dA)", "c16", steps=None, nullable=True)
+    dipiv = _s.typed_device(dipiv, "cusolverDnZCgesv_bufferSize(dipiv)", "i4", steps=None, nullable=True)
+    dB = _s.typed_device(dB, "cusolverDnZCgesv_bufferSize(dB)", "c16", steps=None, nullable=True)
+    dX = _s.typed_device(dX, "cusolverDnZCgesv_bufferSize(dX)", "c16", steps=None, nullable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnZCgesv_bufferSize(dWorkspace)", None, steps=None, nullable=True)
+    _status = _lib.cusolverDnZCgesv_bufferSize(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes)
     if _status:
         raise _library.error(_status, "cusolverDnZCgesv_bufferSize")
     lwork_bytes = c_lwork_bytes[0]
@@ -3679,14 +1860,14 @@ def cusolverDnZKgesv_bufferSize(
     handle: cusolverDnHandle_t,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | None,
+    dA: DeviceMemory | None,
     ldda: int,
-    dipiv: _s.DeviceMemory | None,
-    dB: _s.DeviceMemory | None,
+    dipiv: DeviceMemory | None,
+    dB: DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | None,
+    dX: DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | None,
+    dWorkspace: DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnZKgesv_bufferSize(cusolverDnHandle_t handle, cusolver_int_t n,
         cusolver_int_t nrhs, cuDoubleComplex *dA, cusolver_int_t ldda, cusolver_int_t *dipiv,
@@ -3708,56 +1889,19 @@ def cusolverDnZKgesv_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnZKgesv_bufferSize(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnZKgesv_bufferSize(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cusolverDnZKgesv_bufferSize(nrhs)")
-    if _type(ldda) is not int or not 0 <= ldda < 0x20000000:
-        ldda = _s.INT32.accept(ldda, "cusolverDnZKgesv_bufferSize(ldda)")
-    if _type(lddb) is not int or not 0 <= lddb < 0x20000000:
-        lddb = _s.INT32.accept(lddb, "cusolverDnZKgesv_bufferSize(lddb)")
-    if _type(lddx) is not int or not 0 <= lddx < 0x20000000:
-        lddx = _s.INT32.accept(lddx, "cusolverDnZKgesv_bufferSize(lddx)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnZKgesv_bufferSize(handle)")
+    n = _s.INT32.accept(n, "cusolverDnZKgesv_bufferSize(n)")
+    nrhs = _s.INT32.accept(nrhs, "cusolverDnZKgesv_bufferSize(nrhs)")
+    ldda = _s.INT32.accept(ldda, "cusolverDnZKgesv_bufferSize(ldda)")
+    lddb = _s.INT32.accept(lddb, "cusolverDnZKgesv_bufferSize(lddb)")
+    lddx = _s.INT32.accept(lddx, "cusolverDnZKgesv_bufferSize(lddx)")
     c_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    c_dA: Any = dA
-    if getattr(c_dA, "_element", None) != "c16" or not c_dA._resource.live:
-        c_dA = _elements.typed_device(
-            dA, "cusolverDnZKgesv_bufferSize(dA)", "c16", None, nullable=True
-        )
-    c_dipiv: Any = dipiv
-    if getattr(c_dipiv, "_element", None) != "i4" or not c_dipiv._resource.live:
-        c_dipiv = _elements.typed_device(
-            dipiv, "cusolverDnZKgesv_bufferSize(dipiv)", "i4", None, nullable=True
-        )
-    c_dB: Any = dB
-    if getattr(c_dB, "_element", None) != "c16" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(
-            dB, "cusolverDnZKgesv_bufferSize(dB)", "c16", None, nullable=True
-        )
-    c_dX: Any = dX
-    if getattr(c_dX, "_element", None) != "c16" or not c_dX._resource.live:
-        c_dX = _elements.typed_device(
-            dX, "cusolverDnZKgesv_bufferSize(dX)", "c16", None, nullable=True
-        )
-    c_dWorkspace = _elements.typed_device(
-        dWorkspace, "cusolverDnZKgesv_bufferSize(dWorkspace)", None, None, nullable=True
-    )
-    _status = _lib.cusolverDnZKgesv_bufferSize(
-        handle._address,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dipiv._address,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        c_lwork_bytes,
-    )
+    dA = _s.typed_device(dA, "cusolverDnZKgesv_bufferSize(dA)", "c16", steps=None, nullable=True)
+    dipiv = _s.typed_device(dipiv, "cusolverDnZKgesv_bufferSize(dipiv)", "i4", steps=None, nullable=True)
+    dB = _s.typed_device(dB, "cusolverDnZKgesv_bufferSize(dB)", "c16", steps=None, nullable=True)
+    dX = _s.typed_device(dX, "cusolverDnZKgesv_bufferSize(dX)", "c16", steps=None, nullable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnZKgesv_bufferSize(dWorkspace)", None, steps=None, nullable=True)
+    _status = _lib.cusolverDnZKgesv_bufferSize(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes)
     if _status:
         raise _library.error(_status, "cusolverDnZKgesv_bufferSize")
     lwork_bytes = c_lwork_bytes[0]
@@ -3768,14 +1912,14 @@ def cusolverDnZEgesv_bufferSize(
     handle: cusolverDnHandle_t,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | None,
+    dA: DeviceMemory | None,
     ldda: int,
-    dipiv: _s.DeviceMemory | None,
-    dB: _s.DeviceMemory | None,
+    dipiv: DeviceMemory | None,
+    dB: DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | None,
+    dX: DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | None,
+    dWorkspace: DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnZEgesv_bufferSize(cusolverDnHandle_t handle, cusolver_int_t n,
         cusolver_int_t nrhs, cuDoubleComplex *dA, cusolver_int_t ldda, cusolver_int_t *dipiv,
@@ -3797,56 +1941,19 @@ def cusolverDnZEgesv_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnZEgesv_bufferSize(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnZEgesv_bufferSize(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cusolverDnZEgesv_bufferSize(nrhs)")
-    if _type(ldda) is not int or not 0 <= ldda < 0x20000000:
-        ldda = _s.INT32.accept(ldda, "cusolverDnZEgesv_bufferSize(ldda)")
-    if _type(lddb) is not int or not 0 <= lddb < 0x20000000:
-        lddb = _s.INT32.accept(lddb, "cusolverDnZEgesv_bufferSize(lddb)")
-    if _type(lddx) is not int or not 0 <= lddx < 0x20000000:
-        lddx = _s.INT32.accept(lddx, "cusolverDnZEgesv_bufferSize(lddx)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnZEgesv_bufferSize(handle)")
+    n = _s.INT32.accept(n, "cusolverDnZEgesv_bufferSize(n)")
+    nrhs = _s.INT32.accept(nrhs, "cusolverDnZEgesv_bufferSize(nrhs)")
+    ldda = _s.INT32.accept(ldda, "cusolverDnZEgesv_bufferSize(ldda)")
+    lddb = _s.INT32.accept(lddb, "cusolverDnZEgesv_bufferSize(lddb)")
+    lddx = _s.INT32.accept(lddx, "cusolverDnZEgesv_bufferSize(lddx)")
     c_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    c_dA: Any = dA
-    if getattr(c_dA, "_element", None) != "c16" or not c_dA._resource.live:
-        c_dA = _elements.typed_device(
-            dA, "cusolverDnZEgesv_bufferSize(dA)", "c16", None, nullable=True
-        )
-    c_dipiv: Any = dipiv
-    if getattr(c_dipiv, "_element", None) != "i4" or not c_dipiv._resource.live:
-        c_dipiv = _elements.typed_device(
-            dipiv, "cusolverDnZEgesv_bufferSize(dipiv)", "i4", None, nullable=True
-        )
-    c_dB: Any = dB
-    if getattr(c_dB, "_element", None) != "c16" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(
-            dB, "cusolverDnZEgesv_bufferSize(dB)", "c16", None, nullable=True
-        )
-    c_dX: Any = dX
-    if getattr(c_dX, "_element", None) != "c16" or not c_dX._resource.live:
-        c_dX = _elements.typed_device(
-            dX, "cusolverDnZEgesv_bufferSize(dX)", "c16", None, nullable=True
-        )
-    c_dWorkspace = _elements.typed_device(
-        dWorkspace, "cusolverDnZEgesv_bufferSize(dWorkspace)", None, None, nullable=True
-    )
-    _status = _lib.cusolverDnZEgesv_bufferSize(
-        handle._address,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dipiv._address,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        c_lwork_bytes,
-    )
+    dA = _s.typed_device(dA, "cusolverDnZEgesv_bufferSize(dA)", "c16", steps=None, nullable=True)
+    dipiv = _s.typed_device(dipiv, "cusolverDnZEgesv_bufferSize(dipiv)", "i4", steps=None, nullable=True)
+    dB = _s.typed_device(dB, "cusolverDnZEgesv_bufferSize(dB)", "c16", steps=None, nullable=True)
+    dX = _s.typed_device(dX, "cusolverDnZEgesv_bufferSize(dX)", "c16", steps=None, nullable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnZEgesv_bufferSize(dWorkspace)", None, steps=None, nullable=True)
+    _status = _lib.cusolverDnZEgesv_bufferSize(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes)
     if _status:
         raise _library.error(_status, "cusolverDnZEgesv_bufferSize")
     lwork_bytes = c_lwork_bytes[0]
@@ -3857,14 +1964,14 @@ def cusolverDnZYgesv_bufferSize(
     handle: cusolverDnHandle_t,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | None,
+    dA: DeviceMemory | None,
     ldda: int,
-    dipiv: _s.DeviceMemory | None,
-    dB: _s.DeviceMemory | None,
+    dipiv: DeviceMemory | None,
+    dB: DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | None,
+    dX: DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | None,
+    dWorkspace: DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnZYgesv_bufferSize(cusolverDnHandle_t handle, cusolver_int_t n,
         cusolver_int_t nrhs, cuDoubleComplex *dA, cusolver_int_t ldda, cusolver_int_t *dipiv,
@@ -3886,56 +1993,19 @@ def cusolverDnZYgesv_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnZYgesv_bufferSize(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnZYgesv_bufferSize(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cusolverDnZYgesv_bufferSize(nrhs)")
-    if _type(ldda) is not int or not 0 <= ldda < 0x20000000:
-        ldda = _s.INT32.accept(ldda, "cusolverDnZYgesv_bufferSize(ldda)")
-    if _type(lddb) is not int or not 0 <= lddb < 0x20000000:
-        lddb = _s.INT32.accept(lddb, "cusolverDnZYgesv_bufferSize(lddb)")
-    if _type(lddx) is not int or not 0 <= lddx < 0x20000000:
-        lddx = _s.INT32.accept(lddx, "cusolverDnZYgesv_bufferSize(lddx)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnZYgesv_bufferSize(handle)")
+    n = _s.INT32.accept(n, "cusolverDnZYgesv_bufferSize(n)")
+    nrhs = _s.INT32.accept(nrhs, "cusolverDnZYgesv_bufferSize(nrhs)")
+    ldda = _s.INT32.accept(ldda, "cusolverDnZYgesv_bufferSize(ldda)")
+    lddb = _s.INT32.accept(lddb, "cusolverDnZYgesv_bufferSize(lddb)")
+    lddx = _s.INT32.accept(lddx, "cusolverDnZYgesv_bufferSize(lddx)")
     c_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    c_dA: Any = dA
-    if getattr(c_dA, "_element", None) != "c16" or not c_dA._resource.live:
-        c_dA = _elements.typed_device(
-            dA, "cusolverDnZYgesv_bufferSize(dA)", "c16", None, nullable=True
-        )
-    c_dipiv: Any = dipiv
-    if getattr(c_dipiv, "_element", None) != "i4" or not c_dipiv._resource.live:
-        c_dipiv = _elements.typed_device(
-            dipiv, "cusolverDnZYgesv_bufferSize(dipiv)", "i4", None, nullable=True
-        )
-    c_dB: Any = dB
-    if getattr(c_dB, "_element", None) != "c16" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(
-            dB, "cusolverDnZYgesv_bufferSize(dB)", "c16", None, nullable=True
-        )
-    c_dX: Any = dX
-    if getattr(c_dX, "_element", None) != "c16" or not c_dX._resource.live:
-        c_dX = _elements.typed_device(
-            dX, "cusolverDnZYgesv_bufferSize(dX)", "c16", None, nullable=True
-        )
-    c_dWorkspace = _elements.typed_device(
-        dWorkspace, "cusolverDnZYgesv_bufferSize(dWorkspace)", None, None, nullable=True
-    )
-    _status = _lib.cusolverDnZYgesv_bufferSize(
-        handle._address,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dipiv._address,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        c_lwork_bytes,
-    )
+    dA = _s.typed_device(dA, "cusolverDnZYgesv_bufferSize(dA)", "c16", steps=None, nullable=True)
+    dipiv = _s.typed_device(dipiv, "cusolverDnZYgesv_bufferSize(dipiv)", "i4", steps=None, nullable=True)
+    dB = _s.typed_device(dB, "cusolverDnZYgesv_bufferSize(dB)", "c16", steps=None, nullable=True)
+    dX = _s.typed_device(dX, "cusolverDnZYgesv_bufferSize(dX)", "c16", steps=None, nullable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnZYgesv_bufferSize(dWorkspace)", None, steps=None, nullable=True)
+    _status = _lib.cusolverDnZYgesv_bufferSize(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes)
     if _status:
         raise _library.error(_status, "cusolverDnZYgesv_bufferSize")
     lwork_bytes = c_lwork_bytes[0]
@@ -3946,14 +2016,14 @@ def cusolverDnCCgesv_bufferSize(
     handle: cusolverDnHandle_t,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | None,
+    dA: DeviceMemory | None,
     ldda: int,
-    dipiv: _s.DeviceMemory | None,
-    dB: _s.DeviceMemory | None,
+    dipiv: DeviceMemory | None,
+    dB: DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | None,
+    dX: DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | None,
+    dWorkspace: DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnCCgesv_bufferSize(cusolverDnHandle_t handle, cusolver_int_t n,
         cusolver_int_t nrhs, cuComplex *dA, cusolver_int_t ldda, cusolver_int_t *dipiv, cuComplex
@@ -3975,56 +2045,19 @@ def cusolverDnCCgesv_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnCCgesv_bufferSize(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnCCgesv_bufferSize(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cusolverDnCCgesv_bufferSize(nrhs)")
-    if _type(ldda) is not int or not 0 <= ldda < 0x20000000:
-        ldda = _s.INT32.accept(ldda, "cusolverDnCCgesv_bufferSize(ldda)")
-    if _type(lddb) is not int or not 0 <= lddb < 0x20000000:
-        lddb = _s.INT32.accept(lddb, "cusolverDnCCgesv_bufferSize(lddb)")
-    if _type(lddx) is not int or not 0 <= lddx < 0x20000000:
-        lddx = _s.INT32.accept(lddx, "cusolverDnCCgesv_bufferSize(lddx)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnCCgesv_bufferSize(handle)")
+    n = _s.INT32.accept(n, "cusolverDnCCgesv_bufferSize(n)")
+    nrhs = _s.INT32.accept(nrhs, "cusolverDnCCgesv_bufferSize(nrhs)")
+    ldda = _s.INT32.accept(ldda, "cusolverDnCCgesv_bufferSize(ldda)")
+    lddb = _s.INT32.accept(lddb, "cusolverDnCCgesv_bufferSize(lddb)")
+    lddx = _s.INT32.accept(lddx, "cusolverDnCCgesv_bufferSize(lddx)")
     c_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    c_dA: Any = dA
-    if getattr(c_dA, "_element", None) != "c8" or not c_dA._resource.live:
-        c_dA = _elements.typed_device(
-            dA, "cusolverDnCCgesv_bufferSize(dA)", "c8", None, nullable=True
-        )
-    c_dipiv: Any = dipiv
-    if getattr(c_dipiv, "_element", None) != "i4" or not c_dipiv._resource.live:
-        c_dipiv = _elements.typed_device(
-            dipiv, "cusolverDnCCgesv_bufferSize(dipiv)", "i4", None, nullable=True
-        )
-    c_dB: Any = dB
-    if getattr(c_dB, "_element", None) != "c8" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(
-            dB, "cusolverDnCCgesv_bufferSize(dB)", "c8", None, nullable=True
-        )
-    c_dX: Any = dX
-    if getattr(c_dX, "_element", None) != "c8" or not c_dX._resource.live:
-        c_dX = _elements.typed_device(
-            dX, "cusolverDnCCgesv_bufferSize(dX)", "c8", None, nullable=True
-        )
-    c_dWorkspace = _elements.typed_device(
-        dWorkspace, "cusolverDnCCgesv_bufferSize(dWorkspace)", None, None, nullable=True
-    )
-    _status = _lib.cusolverDnCCgesv_bufferSize(
-        handle._address,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dipiv._address,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        c_lwork_bytes,
-    )
+    dA = _s.typed_device(dA, "cusolverDnCCgesv_bufferSize(dA)", "c8", steps=None, nullable=True)
+    dipiv = _s.typed_device(dipiv, "cusolverDnCCgesv_bufferSize(dipiv)", "i4", steps=None, nullable=True)
+    dB = _s.typed_device(dB, "cusolverDnCCgesv_bufferSize(dB)", "c8", steps=None, nullable=True)
+    dX = _s.typed_device(dX, "cusolverDnCCgesv_bufferSize(dX)", "c8", steps=None, nullable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnCCgesv_bufferSize(dWorkspace)", None, steps=None, nullable=True)
+    _status = _lib.cusolverDnCCgesv_bufferSize(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes)
     if _status:
         raise _library.error(_status, "cusolverDnCCgesv_bufferSize")
     lwork_bytes = c_lwork_bytes[0]
@@ -4035,14 +2068,14 @@ def cusolverDnCKgesv_bufferSize(
     handle: cusolverDnHandle_t,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | None,
+    dA: DeviceMemory | None,
     ldda: int,
-    dipiv: _s.DeviceMemory | None,
-    dB: _s.DeviceMemory | None,
+    dipiv: DeviceMemory | None,
+    dB: DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | None,
+    dX: DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | None,
+    dWorkspace: DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnCKgesv_bufferSize(cusolverDnHandle_t handle, cusolver_int_t n,
         cusolver_int_t nrhs, cuComplex *dA, cusolver_int_t ldda, cusolver_int_t *dipiv, cuComplex
@@ -4064,56 +2097,19 @@ def cusolverDnCKgesv_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnCKgesv_bufferSize(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnCKgesv_bufferSize(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cusolverDnCKgesv_bufferSize(nrhs)")
-    if _type(ldda) is not int or not 0 <= ldda < 0x20000000:
-        ldda = _s.INT32.accept(ldda, "cusolverDnCKgesv_bufferSize(ldda)")
-    if _type(lddb) is not int or not 0 <= lddb < 0x20000000:
-        lddb = _s.INT32.accept(lddb, "cusolverDnCKgesv_bufferSize(lddb)")
-    if _type(lddx) is not int or not 0 <= lddx < 0x20000000:
-        lddx = _s.INT32.accept(lddx, "cusolverDnCKgesv_bufferSize(lddx)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnCKgesv_bufferSize(handle)")
+    n = _s.INT32.accept(n, "cusolverDnCKgesv_bufferSize(n)")
+    nrhs = _s.INT32.accept(nrhs, "cusolverDnCKgesv_bufferSize(nrhs)")
+    ldda = _s.INT32.accept(ldda, "cusolverDnCKgesv_bufferSize(ldda)")
+    lddb = _s.INT32.accept(lddb, "cusolverDnCKgesv_bufferSize(lddb)")
+    lddx = _s.INT32.accept(lddx, "cusolverDnCKgesv_bufferSize(lddx)")
     c_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    c_dA: Any = dA
-    if getattr(c_dA, "_element", None) != "c8" or not c_dA._resource.live:
-        c_dA = _elements.typed_device(
-            dA, "cusolverDnCKgesv_bufferSize(dA)", "c8", None, nullable=True
-        )
-    c_dipiv: Any = dipiv
-    if getattr(c_dipiv, "_element", None) != "i4" or not c_dipiv._resource.live:
-        c_dipiv = _elements.typed_device(
-            dipiv, "cusolverDnCKgesv_bufferSize(dipiv)", "i4", None, nullable=True
-        )
-    c_dB: Any = dB
-    if getattr(c_dB, "_element", None) != "c8" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(
-            dB, "cusolverDnCKgesv_bufferSize(dB)", "c8", None, nullable=True
-        )
-    c_dX: Any = dX
-    if getattr(c_dX, "_element", None) != "c8" or not c_dX._resource.live:
-        c_dX = _elements.typed_device(
-            dX, "cusolverDnCKgesv_bufferSize(dX)", "c8", None, nullable=True
-        )
-    c_dWorkspace = _elements.typed_device(
-        dWorkspace, "cusolverDnCKgesv_bufferSize(dWorkspace)", None, None, nullable=True
-    )
-    _status = _lib.cusolverDnCKgesv_bufferSize(
-        handle._address,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dipiv._address,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        c_lwork_bytes,
-    )
+    dA = _s.typed_device(dA, "cusolverDnCKgesv_bufferSize(dA)", "c8", steps=None, nullable=True)
+    dipiv = _s.typed_device(dipiv, "cusolverDnCKgesv_bufferSize(dipiv)", "i4", steps=None, nullable=True)
+    dB = _s.typed_device(dB, "cusolverDnCKgesv_bufferSize(dB)", "c8", steps=None, nullable=True)
+    dX = _s.typed_device(dX, "cusolverDnCKgesv_bufferSize(dX)", "c8", steps=None, nullable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnCKgesv_bufferSize(dWorkspace)", None, steps=None, nullable=True)
+    _status = _lib.cusolverDnCKgesv_bufferSize(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes)
     if _status:
         raise _library.error(_status, "cusolverDnCKgesv_bufferSize")
     lwork_bytes = c_lwork_bytes[0]
@@ -4124,14 +2120,14 @@ def cusolverDnCEgesv_bufferSize(
     handle: cusolverDnHandle_t,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | None,
+    dA: DeviceMemory | None,
     ldda: int,
-    dipiv: _s.DeviceMemory | None,
-    dB: _s.DeviceMemory | None,
+    dipiv: DeviceMemory | None,
+    dB: DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | None,
+    dX: DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | None,
+    dWorkspace: DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnCEgesv_bufferSize(cusolverDnHandle_t handle, cusolver_int_t n,
         cusolver_int_t nrhs, cuComplex *dA, cusolver_int_t ldda, cusolver_int_t *dipiv, cuComplex
@@ -4153,56 +2149,19 @@ def cusolverDnCEgesv_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnCEgesv_bufferSize(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnCEgesv_bufferSize(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cusolverDnCEgesv_bufferSize(nrhs)")
-    if _type(ldda) is not int or not 0 <= ldda < 0x20000000:
-        ldda = _s.INT32.accept(ldda, "cusolverDnCEgesv_bufferSize(ldda)")
-    if _type(lddb) is not int or not 0 <= lddb < 0x20000000:
-        lddb = _s.INT32.accept(lddb, "cusolverDnCEgesv_bufferSize(lddb)")
-    if _type(lddx) is not int or not 0 <= lddx < 0x20000000:
-        lddx = _s.INT32.accept(lddx, "cusolverDnCEgesv_bufferSize(lddx)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnCEgesv_bufferSize(handle)")
+    n = _s.INT32.accept(n, "cusolverDnCEgesv_bufferSize(n)")
+    nrhs = _s.INT32.accept(nrhs, "cusolverDnCEgesv_bufferSize(nrhs)")
+    ldda = _s.INT32.accept(ldda, "cusolverDnCEgesv_bufferSize(ldda)")
+    lddb = _s.INT32.accept(lddb, "cusolverDnCEgesv_bufferSize(lddb)")
+    lddx = _s.INT32.accept(lddx, "cusolverDnCEgesv_bufferSize(lddx)")
     c_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    c_dA: Any = dA
-    if getattr(c_dA, "_element", None) != "c8" or not c_dA._resource.live:
-        c_dA = _elements.typed_device(
-            dA, "cusolverDnCEgesv_bufferSize(dA)", "c8", None, nullable=True
-        )
-    c_dipiv: Any = dipiv
-    if getattr(c_dipiv, "_element", None) != "i4" or not c_dipiv._resource.live:
-        c_dipiv = _elements.typed_device(
-            dipiv, "cusolverDnCEgesv_bufferSize(dipiv)", "i4", None, nullable=True
-        )
-    c_dB: Any = dB
-    if getattr(c_dB, "_element", None) != "c8" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(
-            dB, "cusolverDnCEgesv_bufferSize(dB)", "c8", None, nullable=True
-        )
-    c_dX: Any = dX
-    if getattr(c_dX, "_element", None) != "c8" or not c_dX._resource.live:
-        c_dX = _elements.typed_device(
-            dX, "cusolverDnCEgesv_bufferSize(dX)", "c8", None, nullable=True
-        )
-    c_dWorkspace = _elements.typed_device(
-        dWorkspace, "cusolverDnCEgesv_bufferSize(dWorkspace)", None, None, nullable=True
-    )
-    _status = _lib.cusolverDnCEgesv_bufferSize(
-        handle._address,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dipiv._address,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        c_lwork_bytes,
-    )
+    dA = _s.typed_device(dA, "cusolverDnCEgesv_bufferSize(dA)", "c8", steps=None, nullable=True)
+    dipiv = _s.typed_device(dipiv, "cusolverDnCEgesv_bufferSize(dipiv)", "i4", steps=None, nullable=True)
+    dB = _s.typed_device(dB, "cusolverDnCEgesv_bufferSize(dB)", "c8", steps=None, nullable=True)
+    dX = _s.typed_device(dX, "cusolverDnCEgesv_bufferSize(dX)", "c8", steps=None, nullable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnCEgesv_bufferSize(dWorkspace)", None, steps=None, nullable=True)
+    _status = _lib.cusolverDnCEgesv_bufferSize(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes)
     if _status:
         raise _library.error(_status, "cusolverDnCEgesv_bufferSize")
     lwork_bytes = c_lwork_bytes[0]
@@ -4213,14 +2172,14 @@ def cusolverDnCYgesv_bufferSize(
     handle: cusolverDnHandle_t,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | None,
+    dA: DeviceMemory | None,
     ldda: int,
-    dipiv: _s.DeviceMemory | None,
-    dB: _s.DeviceMemory | None,
+    dipiv: DeviceMemory | None,
+    dB: DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | None,
+    dX: DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | None,
+    dWorkspace: DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnCYgesv_bufferSize(cusolverDnHandle_t handle, cusolver_int_t n,
         cusolver_int_t nrhs, cuComplex *dA, cusolver_int_t ldda, cusolver_int_t *dipiv, cuComplex
@@ -4242,56 +2201,19 @@ def cusolverDnCYgesv_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnCYgesv_bufferSize(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnCYgesv_bufferSize(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cusolverDnCYgesv_bufferSize(nrhs)")
-    if _type(ldda) is not int or not 0 <= ldda < 0x20000000:
-        ldda = _s.INT32.accept(ldda, "cusolverDnCYgesv_bufferSize(ldda)")
-    if _type(lddb) is not int or not 0 <= lddb < 0x20000000:
-        lddb = _s.INT32.accept(lddb, "cusolverDnCYgesv_bufferSize(lddb)")
-    if _type(lddx) is not int or not 0 <= lddx < 0x20000000:
-        lddx = _s.INT32.accept(lddx, "cusolverDnCYgesv_bufferSize(lddx)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnCYgesv_bufferSize(handle)")
+    n = _s.INT32.accept(n, "cusolverDnCYgesv_bufferSize(n)")
+    nrhs = _s.INT32.accept(nrhs, "cusolverDnCYgesv_bufferSize(nrhs)")
+    ldda = _s.INT32.accept(ldda, "cusolverDnCYgesv_bufferSize(ldda)")
+    lddb = _s.INT32.accept(lddb, "cusolverDnCYgesv_bufferSize(lddb)")
+    lddx = _s.INT32.accept(lddx, "cusolverDnCYgesv_bufferSize(lddx)")
     c_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    c_dA: Any = dA
-    if getattr(c_dA, "_element", None) != "c8" or not c_dA._resource.live:
-        c_dA = _elements.typed_device(
-            dA, "cusolverDnCYgesv_bufferSize(dA)", "c8", None, nullable=True
-        )
-    c_dipiv: Any = dipiv
-    if getattr(c_dipiv, "_element", None) != "i4" or not c_dipiv._resource.live:
-        c_dipiv = _elements.typed_device(
-            dipiv, "cusolverDnCYgesv_bufferSize(dipiv)", "i4", None, nullable=True
-        )
-    c_dB: Any = dB
-    if getattr(c_dB, "_element", None) != "c8" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(
-            dB, "cusolverDnCYgesv_bufferSize(dB)", "c8", None, nullable=True
-        )
-    c_dX: Any = dX
-    if getattr(c_dX, "_element", None) != "c8" or not c_dX._resource.live:
-        c_dX = _elements.typed_device(
-            dX, "cusolverDnCYgesv_bufferSize(dX)", "c8", None, nullable=True
-        )
-    c_dWorkspace = _elements.typed_device(
-        dWorkspace, "cusolverDnCYgesv_bufferSize(dWorkspace)", None, None, nullable=True
-    )
-    _status = _lib.cusolverDnCYgesv_bufferSize(
-        handle._address,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dipiv._address,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        c_lwork_bytes,
-    )
+    dA = _s.typed_device(dA, "cusolverDnCYgesv_bufferSize(dA)", "c8", steps=None, nullable=True)
+    dipiv = _s.typed_device(dipiv, "cusolverDnCYgesv_bufferSize(dipiv)", "i4", steps=None, nullable=True)
+    dB = _s.typed_device(dB, "cusolverDnCYgesv_bufferSize(dB)", "c8", steps=None, nullable=True)
+    dX = _s.typed_device(dX, "cusolverDnCYgesv_bufferSize(dX)", "c8", steps=None, nullable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnCYgesv_bufferSize(dWorkspace)", None, steps=None, nullable=True)
+    _status = _lib.cusolverDnCYgesv_bufferSize(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes)
     if _status:
         raise _library.error(_status, "cusolverDnCYgesv_bufferSize")
     lwork_bytes = c_lwork_bytes[0]
@@ -4302,14 +2224,14 @@ def cusolverDnDDgesv_bufferSize(
     handle: cusolverDnHandle_t,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | None,
+    dA: DeviceMemory | None,
     ldda: int,
-    dipiv: _s.DeviceMemory | None,
-    dB: _s.DeviceMemory | None,
+    dipiv: DeviceMemory | None,
+    dB: DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | None,
+    dX: DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | None,
+    dWorkspace: DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnDDgesv_bufferSize(cusolverDnHandle_t handle, cusolver_int_t n,
         cusolver_int_t nrhs, double *dA, cusolver_int_t ldda, cusolver_int_t *dipiv, double *dB,
@@ -4331,56 +2253,19 @@ def cusolverDnDDgesv_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnDDgesv_bufferSize(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnDDgesv_bufferSize(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cusolverDnDDgesv_bufferSize(nrhs)")
-    if _type(ldda) is not int or not 0 <= ldda < 0x20000000:
-        ldda = _s.INT32.accept(ldda, "cusolverDnDDgesv_bufferSize(ldda)")
-    if _type(lddb) is not int or not 0 <= lddb < 0x20000000:
-        lddb = _s.INT32.accept(lddb, "cusolverDnDDgesv_bufferSize(lddb)")
-    if _type(lddx) is not int or not 0 <= lddx < 0x20000000:
-        lddx = _s.INT32.accept(lddx, "cusolverDnDDgesv_bufferSize(lddx)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnDDgesv_bufferSize(handle)")
+    n = _s.INT32.accept(n, "cusolverDnDDgesv_bufferSize(n)")
+    nrhs = _s.INT32.accept(nrhs, "cusolverDnDDgesv_bufferSize(nrhs)")
+    ldda = _s.INT32.accept(ldda, "cusolverDnDDgesv_bufferSize(ldda)")
+    lddb = _s.INT32.accept(lddb, "cusolverDnDDgesv_bufferSize(lddb)")
+    lddx = _s.INT32.accept(lddx, "cusolverDnDDgesv_bufferSize(lddx)")
     c_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    c_dA: Any = dA
-    if getattr(c_dA, "_element", None) != "f8" or not c_dA._resource.live:
-        c_dA = _elements.typed_device(
-            dA, "cusolverDnDDgesv_bufferSize(dA)", "f8", None, nullable=True
-        )
-    c_dipiv: Any = dipiv
-    if getattr(c_dipiv, "_element", None) != "i4" or not c_dipiv._resource.live:
-        c_dipiv = _elements.typed_device(
-            dipiv, "cusolverDnDDgesv_bufferSize(dipiv)", "i4", None, nullable=True
-        )
-    c_dB: Any = dB
-    if getattr(c_dB, "_element", None) != "f8" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(
-            dB, "cusolverDnDDgesv_bufferSize(dB)", "f8", None, nullable=True
-        )
-    c_dX: Any = dX
-    if getattr(c_dX, "_element", None) != "f8" or not c_dX._resource.live:
-        c_dX = _elements.typed_device(
-            dX, "cusolverDnDDgesv_bufferSize(dX)", "f8", None, nullable=True
-        )
-    c_dWorkspace = _elements.typed_device(
-        dWorkspace, "cusolverDnDDgesv_bufferSize(dWorkspace)", None, None, nullable=True
-    )
-    _status = _lib.cusolverDnDDgesv_bufferSize(
-        handle._address,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dipiv._address,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        c_lwork_bytes,
-    )
+    dA = _s.typed_device(dA, "cusolverDnDDgesv_bufferSize(dA)", "f8", steps=None, nullable=True)
+    dipiv = _s.typed_device(dipiv, "cusolverDnDDgesv_bufferSize(dipiv)", "i4", steps=None, nullable=True)
+    dB = _s.typed_device(dB, "cusolverDnDDgesv_bufferSize(dB)", "f8", steps=None, nullable=True)
+    dX = _s.typed_device(dX, "cusolverDnDDgesv_bufferSize(dX)", "f8", steps=None, nullable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnDDgesv_bufferSize(dWorkspace)", None, steps=None, nullable=True)
+    _status = _lib.cusolverDnDDgesv_bufferSize(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes)
     if _status:
         raise _library.error(_status, "cusolverDnDDgesv_bufferSize")
     lwork_bytes = c_lwork_bytes[0]
@@ -4391,14 +2276,14 @@ def cusolverDnDSgesv_bufferSize(
     handle: cusolverDnHandle_t,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | None,
+    dA: DeviceMemory | None,
     ldda: int,
-    dipiv: _s.DeviceMemory | None,
-    dB: _s.DeviceMemory | None,
+    dipiv: DeviceMemory | None,
+    dB: DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | None,
+    dX: DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | None,
+    dWorkspace: DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnDSgesv_bufferSize(cusolverDnHandle_t handle, cusolver_int_t n,
         cusolver_int_t nrhs, double *dA, cusolver_int_t ldda, cusolver_int_t *dipiv, double *dB,
@@ -4420,56 +2305,19 @@ def cusolverDnDSgesv_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnDSgesv_bufferSize(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnDSgesv_bufferSize(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cusolverDnDSgesv_bufferSize(nrhs)")
-    if _type(ldda) is not int or not 0 <= ldda < 0x20000000:
-        ldda = _s.INT32.accept(ldda, "cusolverDnDSgesv_bufferSize(ldda)")
-    if _type(lddb) is not int or not 0 <= lddb < 0x20000000:
-        lddb = _s.INT32.accept(lddb, "cusolverDnDSgesv_bufferSize(lddb)")
-    if _type(lddx) is not int or not 0 <= lddx < 0x20000000:
-        lddx = _s.INT32.accept(lddx, "cusolverDnDSgesv_bufferSize(lddx)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnDSgesv_bufferSize(handle)")
+    n = _s.INT32.accept(n, "cusolverDnDSgesv_bufferSize(n)")
+    nrhs = _s.INT32.accept(nrhs, "cusolverDnDSgesv_bufferSize(nrhs)")
+    ldda = _s.INT32.accept(ldda, "cusolverDnDSgesv_bufferSize(ldda)")
+    lddb = _s.INT32.accept(lddb, "cusolverDnDSgesv_bufferSize(lddb)")
+    lddx = _s.INT32.accept(lddx, "cusolverDnDSgesv_bufferSize(lddx)")
     c_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    c_dA: Any = dA
-    if getattr(c_dA, "_element", None) != "f8" or not c_dA._resource.live:
-        c_dA = _elements.typed_device(
-            dA, "cusolverDnDSgesv_bufferSize(dA)", "f8", None, nullable=True
-        )
-    c_dipiv: Any = dipiv
-    if getattr(c_dipiv, "_element", None) != "i4" or not c_dipiv._resource.live:
-        c_dipiv = _elements.typed_device(
-            dipiv, "cusolverDnDSgesv_bufferSize(dipiv)", "i4", None, nullable=True
-        )
-    c_dB: Any = dB
-    if getattr(c_dB, "_element", None) != "f8" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(
-            dB, "cusolverDnDSgesv_bufferSize(dB)", "f8", None, nullable=True
-        )
-    c_dX: Any = dX
-    if getattr(c_dX, "_element", None) != "f8" or not c_dX._resource.live:
-        c_dX = _elements.typed_device(
-            dX, "cusolverDnDSgesv_bufferSize(dX)", "f8", None, nullable=True
-        )
-    c_dWorkspace = _elements.typed_device(
-        dWorkspace, "cusolverDnDSgesv_bufferSize(dWorkspace)", None, None, nullable=True
-    )
-    _status = _lib.cusolverDnDSgesv_bufferSize(
-        handle._address,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dipiv._address,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        c_lwork_bytes,
-    )
+    dA = _s.typed_device(dA, "cusolverDnDSgesv_bufferSize(dA)", "f8", steps=None, nullable=True)
+    dipiv = _s.typed_device(dipiv, "cusolverDnDSgesv_bufferSize(dipiv)", "i4", steps=None, nullable=True)
+    dB = _s.typed_device(dB, "cusolverDnDSgesv_bufferSize(dB)", "f8", steps=None, nullable=True)
+    dX = _s.typed_device(dX, "cusolverDnDSgesv_bufferSize(dX)", "f8", steps=None, nullable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnDSgesv_bufferSize(dWorkspace)", None, steps=None, nullable=True)
+    _status = _lib.cusolverDnDSgesv_bufferSize(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes)
     if _status:
         raise _library.error(_status, "cusolverDnDSgesv_bufferSize")
     lwork_bytes = c_lwork_bytes[0]
@@ -4480,14 +2328,14 @@ def cusolverDnDHgesv_bufferSize(
     handle: cusolverDnHandle_t,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | None,
+    dA: DeviceMemory | None,
     ldda: int,
-    dipiv: _s.DeviceMemory | None,
-    dB: _s.DeviceMemory | None,
+    dipiv: DeviceMemory | None,
+    dB: DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | None,
+    dX: DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | None,
+    dWorkspace: DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnDHgesv_bufferSize(cusolverDnHandle_t handle, cusolver_int_t n,
         cusolver_int_t nrhs, double *dA, cusolver_int_t ldda, cusolver_int_t *dipiv, double *dB,
@@ -4509,56 +2357,19 @@ def cusolverDnDHgesv_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnDHgesv_bufferSize(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnDHgesv_bufferSize(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cusolverDnDHgesv_bufferSize(nrhs)")
-    if _type(ldda) is not int or not 0 <= ldda < 0x20000000:
-        ldda = _s.INT32.accept(ldda, "cusolverDnDHgesv_bufferSize(ldda)")
-    if _type(lddb) is not int or not 0 <= lddb < 0x20000000:
-        lddb = _s.INT32.accept(lddb, "cusolverDnDHgesv_bufferSize(lddb)")
-    if _type(lddx) is not int or not 0 <= lddx < 0x20000000:
-        lddx = _s.INT32.accept(lddx, "cusolverDnDHgesv_bufferSize(lddx)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnDHgesv_bufferSize(handle)")
+    n = _s.INT32.accept(n, "cusolverDnDHgesv_bufferSize(n)")
+    nrhs = _s.INT32.accept(nrhs, "cusolverDnDHgesv_bufferSize(nrhs)")
+    ldda = _s.INT32.accept(ldda, "cusolverDnDHgesv_bufferSize(ldda)")
+    lddb = _s.INT32.accept(lddb, "cusolverDnDHgesv_bufferSize(lddb)")
+    lddx = _s.INT32.accept(lddx, "cusolverDnDHgesv_bufferSize(lddx)")
     c_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    c_dA: Any = dA
-    if getattr(c_dA, "_element", None) != "f8" or not c_dA._resource.live:
-        c_dA = _elements.typed_device(
-            dA, "cusolverDnDHgesv_bufferSize(dA)", "f8", None, nullable=True
-        )
-    c_dipiv: Any = dipiv
-    if getattr(c_dipiv, "_element", None) != "i4" or not c_dipiv._resource.live:
-        c_dipiv = _elements.typed_device(
-            dipiv, "cusolverDnDHgesv_bufferSize(dipiv)", "i4", None, nullable=True
-        )
-    c_dB: Any = dB
-    if getattr(c_dB, "_element", None) != "f8" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(
-            dB, "cusolverDnDHgesv_bufferSize(dB)", "f8", None, nullable=True
-        )
-    c_dX: Any = dX
-    if getattr(c_dX, "_element", None) != "f8" or not c_dX._resource.live:
-        c_dX = _elements.typed_device(
-            dX, "cusolverDnDHgesv_bufferSize(dX)", "f8", None, nullable=True
-        )
-    c_dWorkspace = _elements.typed_device(
-        dWorkspace, "cusolverDnDHgesv_bufferSize(dWorkspace)", None, None, nullable=True
-    )
-    _status = _lib.cusolverDnDHgesv_bufferSize(
-        handle._address,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dipiv._address,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        c_lwork_bytes,
-    )
+    dA = _s.typed_device(dA, "cusolverDnDHgesv_bufferSize(dA)", "f8", steps=None, nullable=True)
+    dipiv = _s.typed_device(dipiv, "cusolverDnDHgesv_bufferSize(dipiv)", "i4", steps=None, nullable=True)
+    dB = _s.typed_device(dB, "cusolverDnDHgesv_bufferSize(dB)", "f8", steps=None, nullable=True)
+    dX = _s.typed_device(dX, "cusolverDnDHgesv_bufferSize(dX)", "f8", steps=None, nullable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnDHgesv_bufferSize(dWorkspace)", None, steps=None, nullable=True)
+    _status = _lib.cusolverDnDHgesv_bufferSize(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes)
     if _status:
         raise _library.error(_status, "cusolverDnDHgesv_bufferSize")
     lwork_bytes = c_lwork_bytes[0]
@@ -4569,14 +2380,14 @@ def cusolverDnDBgesv_bufferSize(
     handle: cusolverDnHandle_t,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | None,
+    dA: DeviceMemory | None,
     ldda: int,
-    dipiv: _s.DeviceMemory | None,
-    dB: _s.DeviceMemory | None,
+    dipiv: DeviceMemory | None,
+    dB: DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | None,
+    dX: DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | None,
+    dWorkspace: DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnDBgesv_bufferSize(cusolverDnHandle_t handle, cusolver_int_t n,
         cusolver_int_t nrhs, double *dA, cusolver_int_t ldda, cusolver_int_t *dipiv, double *dB,
@@ -4598,56 +2409,19 @@ def cusolverDnDBgesv_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnDBgesv_bufferSize(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnDBgesv_bufferSize(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cusolverDnDBgesv_bufferSize(nrhs)")
-    if _type(ldda) is not int or not 0 <= ldda < 0x20000000:
-        ldda = _s.INT32.accept(ldda, "cusolverDnDBgesv_bufferSize(ldda)")
-    if _type(lddb) is not int or not 0 <= lddb < 0x20000000:
-        lddb = _s.INT32.accept(lddb, "cusolverDnDBgesv_bufferSize(lddb)")
-    if _type(lddx) is not int or not 0 <= lddx < 0x20000000:
-        lddx = _s.INT32.accept(lddx, "cusolverDnDBgesv_bufferSize(lddx)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnDBgesv_bufferSize(handle)")
+    n = _s.INT32.accept(n, "cusolverDnDBgesv_bufferSize(n)")
+    nrhs = _s.INT32.accept(nrhs, "cusolverDnDBgesv_bufferSize(nrhs)")
+    ldda = _s.INT32.accept(ldda, "cusolverDnDBgesv_bufferSize(ldda)")
+    lddb = _s.INT32.accept(lddb, "cusolverDnDBgesv_bufferSize(lddb)")
+    lddx = _s.INT32.accept(lddx, "cusolverDnDBgesv_bufferSize(lddx)")
     c_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    c_dA: Any = dA
-    if getattr(c_dA, "_element", None) != "f8" or not c_dA._resource.live:
-        c_dA = _elements.typed_device(
-            dA, "cusolverDnDBgesv_bufferSize(dA)", "f8", None, nullable=True
-        )
-    c_dipiv: Any = dipiv
-    if getattr(c_dipiv, "_element", None) != "i4" or not c_dipiv._resource.live:
-        c_dipiv = _elements.typed_device(
-            dipiv, "cusolverDnDBgesv_bufferSize(dipiv)", "i4", None, nullable=True
-        )
-    c_dB: Any = dB
-    if getattr(c_dB, "_element", None) != "f8" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(
-            dB, "cusolverDnDBgesv_bufferSize(dB)", "f8", None, nullable=True
-        )
-    c_dX: Any = dX
-    if getattr(c_dX, "_element", None) != "f8" or not c_dX._resource.live:
-        c_dX = _elements.typed_device(
-            dX, "cusolverDnDBgesv_bufferSize(dX)", "f8", None, nullable=True
-        )
-    c_dWorkspace = _elements.typed_device(
-        dWorkspace, "cusolverDnDBgesv_bufferSize(dWorkspace)", None, None, nullable=True
-    )
-    _status = _lib.cusolverDnDBgesv_bufferSize(
-        handle._address,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dipiv._address,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        c_lwork_bytes,
-    )
+    dA = _s.typed_device(dA, "cusolverDnDBgesv_bufferSize(dA)", "f8", steps=None, nullable=True)
+    dipiv = _s.typed_device(dipiv, "cusolverDnDBgesv_bufferSize(dipiv)", "i4", steps=None, nullable=True)
+    dB = _s.typed_device(dB, "cusolverDnDBgesv_bufferSize(dB)", "f8", steps=None, nullable=True)
+    dX = _s.typed_device(dX, "cusolverDnDBgesv_bufferSize(dX)", "f8", steps=None, nullable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnDBgesv_bufferSize(dWorkspace)", None, steps=None, nullable=True)
+    _status = _lib.cusolverDnDBgesv_bufferSize(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes)
     if _status:
         raise _library.error(_status, "cusolverDnDBgesv_bufferSize")
     lwork_bytes = c_lwork_bytes[0]
@@ -4658,14 +2432,14 @@ def cusolverDnDXgesv_bufferSize(
     handle: cusolverDnHandle_t,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | None,
+    dA: DeviceMemory | None,
     ldda: int,
-    dipiv: _s.DeviceMemory | None,
-    dB: _s.DeviceMemory | None,
+    dipiv: DeviceMemory | None,
+    dB: DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | None,
+    dX: DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | None,
+    dWorkspace: DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnDXgesv_bufferSize(cusolverDnHandle_t handle, cusolver_int_t n,
         cusolver_int_t nrhs, double *dA, cusolver_int_t ldda, cusolver_int_t *dipiv, double *dB,
@@ -4687,56 +2461,19 @@ def cusolverDnDXgesv_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnDXgesv_bufferSize(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnDXgesv_bufferSize(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cusolverDnDXgesv_bufferSize(nrhs)")
-    if _type(ldda) is not int or not 0 <= ldda < 0x20000000:
-        ldda = _s.INT32.accept(ldda, "cusolverDnDXgesv_bufferSize(ldda)")
-    if _type(lddb) is not int or not 0 <= lddb < 0x20000000:
-        lddb = _s.INT32.accept(lddb, "cusolverDnDXgesv_bufferSize(lddb)")
-    if _type(lddx) is not int or not 0 <= lddx < 0x20000000:
-        lddx = _s.INT32.accept(lddx, "cusolverDnDXgesv_bufferSize(lddx)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnDXgesv_bufferSize(handle)")
+    n = _s.INT32.accept(n, "cusolverDnDXgesv_bufferSize(n)")
+    nrhs = _s.INT32.accept(nrhs, "cusolverDnDXgesv_bufferSize(nrhs)")
+    ldda = _s.INT32.accept(ldda, "cusolverDnDXgesv_bufferSize(ldda)")
+    lddb = _s.INT32.accept(lddb, "cusolverDnDXgesv_bufferSize(lddb)")
+    lddx = _s.INT32.accept(lddx, "cusolverDnDXgesv_bufferSize(lddx)")
     c_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    c_dA: Any = dA
-    if getattr(c_dA, "_element", None) != "f8" or not c_dA._resource.live:
-        c_dA = _elements.typed_device(
-            dA, "cusolverDnDXgesv_bufferSize(dA)", "f8", None, nullable=True
-        )
-    c_dipiv: Any = dipiv
-    if getattr(c_dipiv, "_element", None) != "i4" or not c_dipiv._resource.live:
-        c_dipiv = _elements.typed_device(
-            dipiv, "cusolverDnDXgesv_bufferSize(dipiv)", "i4", None, nullable=True
-        )
-    c_dB: Any = dB
-    if getattr(c_dB, "_element", None) != "f8" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(
-            dB, "cusolverDnDXgesv_bufferSize(dB)", "f8", None, nullable=True
-        )
-    c_dX: Any = dX
-    if getattr(c_dX, "_element", None) != "f8" or not c_dX._resource.live:
-        c_dX = _elements.typed_device(
-            dX, "cusolverDnDXgesv_bufferSize(dX)", "f8", None, nullable=True
-        )
-    c_dWorkspace = _elements.typed_device(
-        dWorkspace, "cusolverDnDXgesv_bufferSize(dWorkspace)", None, None, nullable=True
-    )
-    _status = _lib.cusolverDnDXgesv_bufferSize(
-        handle._address,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dipiv._address,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        c_lwork_bytes,
-    )
+    dA = _s.typed_device(dA, "cusolverDnDXgesv_bufferSize(dA)", "f8", steps=None, nullable=True)
+    dipiv = _s.typed_device(dipiv, "cusolverDnDXgesv_bufferSize(dipiv)", "i4", steps=None, nullable=True)
+    dB = _s.typed_device(dB, "cusolverDnDXgesv_bufferSize(dB)", "f8", steps=None, nullable=True)
+    dX = _s.typed_device(dX, "cusolverDnDXgesv_bufferSize(dX)", "f8", steps=None, nullable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnDXgesv_bufferSize(dWorkspace)", None, steps=None, nullable=True)
+    _status = _lib.cusolverDnDXgesv_bufferSize(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes)
     if _status:
         raise _library.error(_status, "cusolverDnDXgesv_bufferSize")
     lwork_bytes = c_lwork_bytes[0]
@@ -4747,14 +2484,14 @@ def cusolverDnSSgesv_bufferSize(
     handle: cusolverDnHandle_t,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | None,
+    dA: DeviceMemory | None,
     ldda: int,
-    dipiv: _s.DeviceMemory | None,
-    dB: _s.DeviceMemory | None,
+    dipiv: DeviceMemory | None,
+    dB: DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | None,
+    dX: DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | None,
+    dWorkspace: DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnSSgesv_bufferSize(cusolverDnHandle_t handle, cusolver_int_t n,
         cusolver_int_t nrhs, float *dA, cusolver_int_t ldda, cusolver_int_t *dipiv, float *dB,
@@ -4776,56 +2513,19 @@ def cusolverDnSSgesv_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnSSgesv_bufferSize(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnSSgesv_bufferSize(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cusolverDnSSgesv_bufferSize(nrhs)")
-    if _type(ldda) is not int or not 0 <= ldda < 0x20000000:
-        ldda = _s.INT32.accept(ldda, "cusolverDnSSgesv_bufferSize(ldda)")
-    if _type(lddb) is not int or not 0 <= lddb < 0x20000000:
-        lddb = _s.INT32.accept(lddb, "cusolverDnSSgesv_bufferSize(lddb)")
-    if _type(lddx) is not int or not 0 <= lddx < 0x20000000:
-        lddx = _s.INT32.accept(lddx, "cusolverDnSSgesv_bufferSize(lddx)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnSSgesv_bufferSize(handle)")
+    n = _s.INT32.accept(n, "cusolverDnSSgesv_bufferSize(n)")
+    nrhs = _s.INT32.accept(nrhs, "cusolverDnSSgesv_bufferSize(nrhs)")
+    ldda = _s.INT32.accept(ldda, "cusolverDnSSgesv_bufferSize(ldda)")
+    lddb = _s.INT32.accept(lddb, "cusolverDnSSgesv_bufferSize(lddb)")
+    lddx = _s.INT32.accept(lddx, "cusolverDnSSgesv_bufferSize(lddx)")
     c_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    c_dA: Any = dA
-    if getattr(c_dA, "_element", None) != "f4" or not c_dA._resource.live:
-        c_dA = _elements.typed_device(
-            dA, "cusolverDnSSgesv_bufferSize(dA)", "f4", None, nullable=True
-        )
-    c_dipiv: Any = dipiv
-    if getattr(c_dipiv, "_element", None) != "i4" or not c_dipiv._resource.live:
-        c_dipiv = _elements.typed_device(
-            dipiv, "cusolverDnSSgesv_bufferSize(dipiv)", "i4", None, nullable=True
-        )
-    c_dB: Any = dB
-    if getattr(c_dB, "_element", None) != "f4" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(
-            dB, "cusolverDnSSgesv_bufferSize(dB)", "f4", None, nullable=True
-        )
-    c_dX: Any = dX
-    if getattr(c_dX, "_element", None) != "f4" or not c_dX._resource.live:
-        c_dX = _elements.typed_device(
-            dX, "cusolverDnSSgesv_bufferSize(dX)", "f4", None, nullable=True
-        )
-    c_dWorkspace = _elements.typed_device(
-        dWorkspace, "cusolverDnSSgesv_bufferSize(dWorkspace)", None, None, nullable=True
-    )
-    _status = _lib.cusolverDnSSgesv_bufferSize(
-        handle._address,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dipiv._address,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        c_lwork_bytes,
-    )
+    dA = _s.typed_device(dA, "cusolverDnSSgesv_bufferSize(dA)", "f4", steps=None, nullable=True)
+    dipiv = _s.typed_device(dipiv, "cusolverDnSSgesv_bufferSize(dipiv)", "i4", steps=None, nullable=True)
+    dB = _s.typed_device(dB, "cusolverDnSSgesv_bufferSize(dB)", "f4", steps=None, nullable=True)
+    dX = _s.typed_device(dX, "cusolverDnSSgesv_bufferSize(dX)", "f4", steps=None, nullable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnSSgesv_bufferSize(dWorkspace)", None, steps=None, nullable=True)
+    _status = _lib.cusolverDnSSgesv_bufferSize(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes)
     if _status:
         raise _library.error(_status, "cusolverDnSSgesv_bufferSize")
     lwork_bytes = c_lwork_bytes[0]
@@ -4836,14 +2536,14 @@ def cusolverDnSHgesv_bufferSize(
     handle: cusolverDnHandle_t,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | None,
+    dA: DeviceMemory | None,
     ldda: int,
-    dipiv: _s.DeviceMemory | None,
-    dB: _s.DeviceMemory | None,
+    dipiv: DeviceMemory | None,
+    dB: DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | None,
+    dX: DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | None,
+    dWorkspace: DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnSHgesv_bufferSize(cusolverDnHandle_t handle, cusolver_int_t n,
         cusolver_int_t nrhs, float *dA, cusolver_int_t ldda, cusolver_int_t *dipiv, float *dB,
@@ -4865,56 +2565,19 @@ def cusolverDnSHgesv_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnSHgesv_bufferSize(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnSHgesv_bufferSize(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cusolverDnSHgesv_bufferSize(nrhs)")
-    if _type(ldda) is not int or not 0 <= ldda < 0x20000000:
-        ldda = _s.INT32.accept(ldda, "cusolverDnSHgesv_bufferSize(ldda)")
-    if _type(lddb) is not int or not 0 <= lddb < 0x20000000:
-        lddb = _s.INT32.accept(lddb, "cusolverDnSHgesv_bufferSize(lddb)")
-    if _type(lddx) is not int or not 0 <= lddx < 0x20000000:
-        lddx = _s.INT32.accept(lddx, "cusolverDnSHgesv_bufferSize(lddx)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnSHgesv_bufferSize(handle)")
+    n = _s.INT32.accept(n, "cusolverDnSHgesv_bufferSize(n)")
+    nrhs = _s.INT32.accept(nrhs, "cusolverDnSHgesv_bufferSize(nrhs)")
+    ldda = _s.INT32.accept(ldda, "cusolverDnSHgesv_bufferSize(ldda)")
+    lddb = _s.INT32.accept(lddb, "cusolverDnSHgesv_bufferSize(lddb)")
+    lddx = _s.INT32.accept(lddx, "cusolverDnSHgesv_bufferSize(lddx)")
     c_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    c_dA: Any = dA
-    if getattr(c_dA, "_element", None) != "f4" or not c_dA._resource.live:
-        c_dA = _elements.typed_device(
-            dA, "cusolverDnSHgesv_bufferSize(dA)", "f4", None, nullable=True
-        )
-    c_dipiv: Any = dipiv
-    if getattr(c_dipiv, "_element", None) != "i4" or not c_dipiv._resource.live:
-        c_dipiv = _elements.typed_device(
-            dipiv, "cusolverDnSHgesv_bufferSize(dipiv)", "i4", None, nullable=True
-        )
-    c_dB: Any = dB
-    if getattr(c_dB, "_element", None) != "f4" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(
-            dB, "cusolverDnSHgesv_bufferSize(dB)", "f4", None, nullable=True
-        )
-    c_dX: Any = dX
-    if getattr(c_dX, "_element", None) != "f4" or not c_dX._resource.live:
-        c_dX = _elements.typed_device(
-            dX, "cusolverDnSHgesv_bufferSize(dX)", "f4", None, nullable=True
-        )
-    c_dWorkspace = _elements.typed_device(
-        dWorkspace, "cusolverDnSHgesv_bufferSize(dWorkspace)", None, None, nullable=True
-    )
-    _status = _lib.cusolverDnSHgesv_bufferSize(
-        handle._address,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dipiv._address,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        c_lwork_bytes,
-    )
+    dA = _s.typed_device(dA, "cusolverDnSHgesv_bufferSize(dA)", "f4", steps=None, nullable=True)
+    dipiv = _s.typed_device(dipiv, "cusolverDnSHgesv_bufferSize(dipiv)", "i4", steps=None, nullable=True)
+    dB = _s.typed_device(dB, "cusolverDnSHgesv_bufferSize(dB)", "f4", steps=None, nullable=True)
+    dX = _s.typed_device(dX, "cusolverDnSHgesv_bufferSize(dX)", "f4", steps=None, nullable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnSHgesv_bufferSize(dWorkspace)", None, steps=None, nullable=True)
+    _status = _lib.cusolverDnSHgesv_bufferSize(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes)
     if _status:
         raise _library.error(_status, "cusolverDnSHgesv_bufferSize")
     lwork_bytes = c_lwork_bytes[0]
@@ -4925,14 +2588,14 @@ def cusolverDnSBgesv_bufferSize(
     handle: cusolverDnHandle_t,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | None,
+    dA: DeviceMemory | None,
     ldda: int,
-    dipiv: _s.DeviceMemory | None,
-    dB: _s.DeviceMemory | None,
+    dipiv: DeviceMemory | None,
+    dB: DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | None,
+    dX: DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | None,
+    dWorkspace: DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnSBgesv_bufferSize(cusolverDnHandle_t handle, cusolver_int_t n,
         cusolver_int_t nrhs, float *dA, cusolver_int_t ldda, cusolver_int_t *dipiv, float *dB,
@@ -4954,56 +2617,19 @@ def cusolverDnSBgesv_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnSBgesv_bufferSize(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnSBgesv_bufferSize(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cusolverDnSBgesv_bufferSize(nrhs)")
-    if _type(ldda) is not int or not 0 <= ldda < 0x20000000:
-        ldda = _s.INT32.accept(ldda, "cusolverDnSBgesv_bufferSize(ldda)")
-    if _type(lddb) is not int or not 0 <= lddb < 0x20000000:
-        lddb = _s.INT32.accept(lddb, "cusolverDnSBgesv_bufferSize(lddb)")
-    if _type(lddx) is not int or not 0 <= lddx < 0x20000000:
-        lddx = _s.INT32.accept(lddx, "cusolverDnSBgesv_bufferSize(lddx)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnSBgesv_bufferSize(handle)")
+    n = _s.INT32.accept(n, "cusolverDnSBgesv_bufferSize(n)")
+    nrhs = _s.INT32.accept(nrhs, "cusolverDnSBgesv_bufferSize(nrhs)")
+    ldda = _s.INT32.accept(ldda, "cusolverDnSBgesv_bufferSize(ldda)")
+    lddb = _s.INT32.accept(lddb, "cusolverDnSBgesv_bufferSize(lddb)")
+    lddx = _s.INT32.accept(lddx, "cusolverDnSBgesv_bufferSize(lddx)")
     c_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    c_dA: Any = dA
-    if getattr(c_dA, "_element", None) != "f4" or not c_dA._resource.live:
-        c_dA = _elements.typed_device(
-            dA, "cusolverDnSBgesv_bufferSize(dA)", "f4", None, nullable=True
-        )
-    c_dipiv: Any = dipiv
-    if getattr(c_dipiv, "_element", None) != "i4" or not c_dipiv._resource.live:
-        c_dipiv = _elements.typed_device(
-            dipiv, "cusolverDnSBgesv_bufferSize(dipiv)", "i4", None, nullable=True
-        )
-    c_dB: Any = dB
-    if getattr(c_dB, "_element", None) != "f4" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(
-            dB, "cusolverDnSBgesv_bufferSize(dB)", "f4", None, nullable=True
-        )
-    c_dX: Any = dX
-    if getattr(c_dX, "_element", None) != "f4" or not c_dX._resource.live:
-        c_dX = _elements.typed_device(
-            dX, "cusolverDnSBgesv_bufferSize(dX)", "f4", None, nullable=True
-        )
-    c_dWorkspace = _elements.typed_device(
-        dWorkspace, "cusolverDnSBgesv_bufferSize(dWorkspace)", None, None, nullable=True
-    )
-    _status = _lib.cusolverDnSBgesv_bufferSize(
-        handle._address,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dipiv._address,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        c_lwork_bytes,
-    )
+    dA = _s.typed_device(dA, "cusolverDnSBgesv_bufferSize(dA)", "f4", steps=None, nullable=True)
+    dipiv = _s.typed_device(dipiv, "cusolverDnSBgesv_bufferSize(dipiv)", "i4", steps=None, nullable=True)
+    dB = _s.typed_device(dB, "cusolverDnSBgesv_bufferSize(dB)", "f4", steps=None, nullable=True)
+    dX = _s.typed_device(dX, "cusolverDnSBgesv_bufferSize(dX)", "f4", steps=None, nullable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnSBgesv_bufferSize(dWorkspace)", None, steps=None, nullable=True)
+    _status = _lib.cusolverDnSBgesv_bufferSize(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes)
     if _status:
         raise _library.error(_status, "cusolverDnSBgesv_bufferSize")
     lwork_bytes = c_lwork_bytes[0]
@@ -5014,14 +2640,14 @@ def cusolverDnSXgesv_bufferSize(
     handle: cusolverDnHandle_t,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | None,
+    dA: DeviceMemory | None,
     ldda: int,
-    dipiv: _s.DeviceMemory | None,
-    dB: _s.DeviceMemory | None,
+    dipiv: DeviceMemory | None,
+    dB: DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | None,
+    dX: DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | None,
+    dWorkspace: DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnSXgesv_bufferSize(cusolverDnHandle_t handle, cusolver_int_t n,
         cusolver_int_t nrhs, float *dA, cusolver_int_t ldda, cusolver_int_t *dipiv, float *dB,
@@ -5043,56 +2669,19 @@ def cusolverDnSXgesv_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnSXgesv_bufferSize(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnSXgesv_bufferSize(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cusolverDnSXgesv_bufferSize(nrhs)")
-    if _type(ldda) is not int or not 0 <= ldda < 0x20000000:
-        ldda = _s.INT32.accept(ldda, "cusolverDnSXgesv_bufferSize(ldda)")
-    if _type(lddb) is not int or not 0 <= lddb < 0x20000000:
-        lddb = _s.INT32.accept(lddb, "cusolverDnSXgesv_bufferSize(lddb)")
-    if _type(lddx) is not int or not 0 <= lddx < 0x20000000:
-        lddx = _s.INT32.accept(lddx, "cusolverDnSXgesv_bufferSize(lddx)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnSXgesv_bufferSize(handle)")
+    n = _s.INT32.accept(n, "cusolverDnSXgesv_bufferSize(n)")
+    nrhs = _s.INT32.accept(nrhs, "cusolverDnSXgesv_bufferSize(nrhs)")
+    ldda = _s.INT32.accept(ldda, "cusolverDnSXgesv_bufferSize(ldda)")
+    lddb = _s.INT32.accept(lddb, "cusolverDnSXgesv_bufferSize(lddb)")
+    lddx = _s.INT32.accept(lddx, "cusolverDnSXgesv_bufferSize(lddx)")
     c_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    c_dA: Any = dA
-    if getattr(c_dA, "_element", None) != "f4" or not c_dA._resource.live:
-        c_dA = _elements.typed_device(
-            dA, "cusolverDnSXgesv_bufferSize(dA)", "f4", None, nullable=True
-        )
-    c_dipiv: Any = dipiv
-    if getattr(c_dipiv, "_element", None) != "i4" or not c_dipiv._resource.live:
-        c_dipiv = _elements.typed_device(
-            dipiv, "cusolverDnSXgesv_bufferSize(dipiv)", "i4", None, nullable=True
-        )
-    c_dB: Any = dB
-    if getattr(c_dB, "_element", None) != "f4" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(
-            dB, "cusolverDnSXgesv_bufferSize(dB)", "f4", None, nullable=True
-        )
-    c_dX: Any = dX
-    if getattr(c_dX, "_element", None) != "f4" or not c_dX._resource.live:
-        c_dX = _elements.typed_device(
-            dX, "cusolverDnSXgesv_bufferSize(dX)", "f4", None, nullable=True
-        )
-    c_dWorkspace = _elements.typed_device(
-        dWorkspace, "cusolverDnSXgesv_bufferSize(dWorkspace)", None, None, nullable=True
-    )
-    _status = _lib.cusolverDnSXgesv_bufferSize(
-        handle._address,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dipiv._address,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        c_lwork_bytes,
-    )
+    dA = _s.typed_device(dA, "cusolverDnSXgesv_bufferSize(dA)", "f4", steps=None, nullable=True)
+    dipiv = _s.typed_device(dipiv, "cusolverDnSXgesv_bufferSize(dipiv)", "i4", steps=None, nullable=True)
+    dB = _s.typed_device(dB, "cusolverDnSXgesv_bufferSize(dB)", "f4", steps=None, nullable=True)
+    dX = _s.typed_device(dX, "cusolverDnSXgesv_bufferSize(dX)", "f4", steps=None, nullable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnSXgesv_bufferSize(dWorkspace)", None, steps=None, nullable=True)
+    _status = _lib.cusolverDnSXgesv_bufferSize(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes)
     if _status:
         raise _library.error(_status, "cusolverDnSXgesv_bufferSize")
     lwork_bytes = c_lwork_bytes[0]
@@ -5104,15 +2693,15 @@ def cusolverDnZZgels(
     m: int,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | None,
+    dA: DeviceMemory | None,
     ldda: int,
-    dB: _s.DeviceMemory | None,
+    dB: DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | None,
+    dX: DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | None,
+    dWorkspace: DeviceMemory | None,
     lwork_bytes: int,
-    d_info: _s.DeviceMemory,
+    d_info: DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnZZgels(cusolverDnHandle_t handle, cusolver_int_t m, cusolver_int_t
         n, cusolver_int_t nrhs, cuDoubleComplex *dA, cusolver_int_t ldda, cuDoubleComplex *dB,
@@ -5139,113 +2728,29 @@ def cusolverDnZZgels(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnZZgels(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnZZgels(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnZZgels(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cusolverDnZZgels(nrhs)")
-    if _type(ldda) is not int or not 0 <= ldda < 0x20000000:
-        ldda = _s.INT32.accept(ldda, "cusolverDnZZgels(ldda)")
-    if _type(lddb) is not int or not 0 <= lddb < 0x20000000:
-        lddb = _s.INT32.accept(lddb, "cusolverDnZZgels(lddb)")
-    if _type(lddx) is not int or not 0 <= lddx < 0x20000000:
-        lddx = _s.INT32.accept(lddx, "cusolverDnZZgels(lddx)")
-    if _type(lwork_bytes) is not int or not 0 <= lwork_bytes < 0x20000000:
-        lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnZZgels(lwork_bytes)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnZZgels(handle)")
+    m = _s.INT32.accept(m, "cusolverDnZZgels(m)")
+    n = _s.INT32.accept(n, "cusolverDnZZgels(n)")
+    nrhs = _s.INT32.accept(nrhs, "cusolverDnZZgels(nrhs)")
+    ldda = _s.INT32.accept(ldda, "cusolverDnZZgels(ldda)")
+    lddb = _s.INT32.accept(lddb, "cusolverDnZZgels(lddb)")
+    lddx = _s.INT32.accept(lddx, "cusolverDnZZgels(lddx)")
+    lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnZZgels(lwork_bytes)")
     c_iter = _s.new_cell(_s.INT32.cell)
-    c_dA: Any = dA
-    if getattr(c_dA, "_element", None) != "c16" or not c_dA._resource.live or c_dA._readonly:
-        c_dA = _elements.typed_device(
-            _s.unless_empty(dA), "cusolverDnZZgels(dA)", "c16", (ldda,), writable=True
-        )
-    c_dB: Any = dB
-    if getattr(c_dB, "_element", None) != "c16" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(_s.unless_empty(dB), "cusolverDnZZgels(dB)", "c16", (lddb,))
-    c_dX: Any = dX
-    if getattr(c_dX, "_element", None) != "c16" or not c_dX._resource.live or c_dX._readonly:
-        c_dX = _elements.typed_device(
-            _s.unless_empty(dX), "cusolverDnZZgels(dX)", "c16", (lddx,), writable=True
-        )
-    c_dWorkspace = _elements.typed_device(
-        _s.unless_empty(dWorkspace), "cusolverDnZZgels(dWorkspace)", None, writable=True
-    )
-    c_d_info: Any = d_info
-    if (
-        getattr(c_d_info, "_element", None) != "i4"
-        or not c_d_info._resource.live
-        or c_d_info._readonly
-    ):
-        c_d_info = _elements.typed_device(d_info, "cusolverDnZZgels(d_info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnZZgels(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnZZgels(handle)")
-    if (_needed := _math_rules.matrix(m, n, ldda) * 16) > c_dA._nbytes:
-        c_dA._require(_needed, "cusolverDnZZgels(dA)")
-    if (_needed := _math_rules.matrix(m, nrhs, lddb) * 16) > c_dB._nbytes:
-        c_dB._require(_needed, "cusolverDnZZgels(dB)")
-    if (_needed := _math_rules.matrix(n, nrhs, lddx) * 16) > c_dX._nbytes:
-        c_dX._require(_needed, "cusolverDnZZgels(dX)")
-    if (_needed := lwork_bytes) > c_dWorkspace._nbytes:
-        c_dWorkspace._require(_needed, "cusolverDnZZgels(dWorkspace)")
-    if (_needed := _math_rules.vector(1) * 4) > c_d_info._nbytes:
-        c_d_info._require(_needed, "cusolverDnZZgels(d_info)")
+    dA = _s.typed_device(dA, "cusolverDnZZgels(dA)", "c16", _math_rules.matrix(m, n, ldda), steps=(ldda,), writable=True, empty=True)
+    dB = _s.typed_device(dB, "cusolverDnZZgels(dB)", "c16", _math_rules.matrix(m, nrhs, lddb), steps=(lddb,), empty=True)
+    dX = _s.typed_device(dX, "cusolverDnZZgels(dX)", "c16", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), writable=True, empty=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnZZgels(dWorkspace)", None, nbytes=lwork_bytes, writable=True, empty=True)
+    d_info = _s.typed_device(d_info, "cusolverDnZZgels(d_info)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnZZgels",
-        _lib.cusolverDnZZgels_bufferSize,
-        handle._address,
-        m,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        _asked_lwork_bytes,
-    )
-    _buffer_rules.require_workspace(
-        c_dWorkspace._plain(),
-        _asked_lwork_bytes[0],
-        "cusolverDnZZgels(dWorkspace)",
-        told=lwork_bytes,
-    )
-    _status = _lib.cusolverDnZZgels(
-        handle._address,
-        m,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        lwork_bytes,
-        c_iter,
-        c_d_info._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnZZgels", _lib.cusolverDnZZgels_bufferSize, handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes)
+    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes[0], "cusolverDnZZgels(dWorkspace)", told=lwork_bytes)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnZZgels(handle)"), "cusolverDnZZgels", reads=(dB,), writes=(handle, dA, dX, dWorkspace, d_info))
+    _status = _lib.cusolverDnZZgels(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter, d_info.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnZZgels")
     iter = c_iter[0]
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_dA._resource.noted is not _lane
-        or c_dB._resource.noted is not _lane
-        or c_dX._resource.noted is not _lane
-        or c_dWorkspace._resource.noted is not _lane
-        or c_d_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_dA, c_dB, c_dX, c_dWorkspace, c_d_info)
-    else:
-        _lane.dirty = True
     return iter
 
 
@@ -5254,15 +2759,15 @@ def cusolverDnZCgels(
     m: int,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | None,
+    dA: DeviceMemory | None,
     ldda: int,
-    dB: _s.DeviceMemory | None,
+    dB: DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | None,
+    dX: DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | None,
+    dWorkspace: DeviceMemory | None,
     lwork_bytes: int,
-    d_info: _s.DeviceMemory,
+    d_info: DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnZCgels(cusolverDnHandle_t handle, cusolver_int_t m, cusolver_int_t
         n, cusolver_int_t nrhs, cuDoubleComplex *dA, cusolver_int_t ldda, cuDoubleComplex *dB,
@@ -5289,113 +2794,29 @@ def cusolverDnZCgels(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnZCgels(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnZCgels(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnZCgels(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cusolverDnZCgels(nrhs)")
-    if _type(ldda) is not int or not 0 <= ldda < 0x20000000:
-        ldda = _s.INT32.accept(ldda, "cusolverDnZCgels(ldda)")
-    if _type(lddb) is not int or not 0 <= lddb < 0x20000000:
-        lddb = _s.INT32.accept(lddb, "cusolverDnZCgels(lddb)")
-    if _type(lddx) is not int or not 0 <= lddx < 0x20000000:
-        lddx = _s.INT32.accept(lddx, "cusolverDnZCgels(lddx)")
-    if _type(lwork_bytes) is not int or not 0 <= lwork_bytes < 0x20000000:
-        lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnZCgels(lwork_bytes)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnZCgels(handle)")
+    m = _s.INT32.accept(m, "cusolverDnZCgels(m)")
+    n = _s.INT32.accept(n, "cusolverDnZCgels(n)")
+    nrhs = _s.INT32.accept(nrhs, "cusolverDnZCgels(nrhs)")
+    ldda = _s.INT32.accept(ldda, "cusolverDnZCgels(ldda)")
+    lddb = _s.INT32.accept(lddb, "cusolverDnZCgels(lddb)")
+    lddx = _s.INT32.accept(lddx, "cusolverDnZCgels(lddx)")
+    lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnZCgels(lwork_bytes)")
     c_iter = _s.new_cell(_s.INT32.cell)
-    c_dA: Any = dA
-    if getattr(c_dA, "_element", None) != "c16" or not c_dA._resource.live or c_dA._readonly:
-        c_dA = _elements.typed_device(
-            _s.unless_empty(dA), "cusolverDnZCgels(dA)", "c16", (ldda,), writable=True
-        )
-    c_dB: Any = dB
-    if getattr(c_dB, "_element", None) != "c16" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(_s.unless_empty(dB), "cusolverDnZCgels(dB)", "c16", (lddb,))
-    c_dX: Any = dX
-    if getattr(c_dX, "_element", None) != "c16" or not c_dX._resource.live or c_dX._readonly:
-        c_dX = _elements.typed_device(
-            _s.unless_empty(dX), "cusolverDnZCgels(dX)", "c16", (lddx,), writable=True
-        )
-    c_dWorkspace = _elements.typed_device(
-        _s.unless_empty(dWorkspace), "cusolverDnZCgels(dWorkspace)", None, writable=True
-    )
-    c_d_info: Any = d_info
-    if (
-        getattr(c_d_info, "_element", None) != "i4"
-        or not c_d_info._resource.live
-        or c_d_info._readonly
-    ):
-        c_d_info = _elements.typed_device(d_info, "cusolverDnZCgels(d_info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnZCgels(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnZCgels(handle)")
-    if (_needed := _math_rules.matrix(m, n, ldda) * 16) > c_dA._nbytes:
-        c_dA._require(_needed, "cusolverDnZCgels(dA)")
-    if (_needed := _math_rules.matrix(m, nrhs, lddb) * 16) > c_dB._nbytes:
-        c_dB._require(_needed, "cusolverDnZCgels(dB)")
-    if (_needed := _math_rules.matrix(n, nrhs, lddx) * 16) > c_dX._nbytes:
-        c_dX._require(_needed, "cusolverDnZCgels(dX)")
-    if (_needed := lwork_bytes) > c_dWorkspace._nbytes:
-        c_dWorkspace._require(_needed, "cusolverDnZCgels(dWorkspace)")
-    if (_needed := _math_rules.vector(1) * 4) > c_d_info._nbytes:
-        c_d_info._require(_needed, "cusolverDnZCgels(d_info)")
+    dA = _s.typed_device(dA, "cusolverDnZCgels(dA)", "c16", _math_rules.matrix(m, n, ldda), steps=(ldda,), writable=True, empty=True)
+    dB = _s.typed_device(dB, "cusolverDnZCgels(dB)", "c16", _math_rules.matrix(m, nrhs, lddb), steps=(lddb,), empty=True)
+    dX = _s.typed_device(dX, "cusolverDnZCgels(dX)", "c16", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), writable=True, empty=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnZCgels(dWorkspace)", None, nbytes=lwork_bytes, writable=True, empty=True)
+    d_info = _s.typed_device(d_info, "cusolverDnZCgels(d_info)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnZCgels",
-        _lib.cusolverDnZCgels_bufferSize,
-        handle._address,
-        m,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        _asked_lwork_bytes,
-    )
-    _buffer_rules.require_workspace(
-        c_dWorkspace._plain(),
-        _asked_lwork_bytes[0],
-        "cusolverDnZCgels(dWorkspace)",
-        told=lwork_bytes,
-    )
-    _status = _lib.cusolverDnZCgels(
-        handle._address,
-        m,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        lwork_bytes,
-        c_iter,
-        c_d_info._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnZCgels", _lib.cusolverDnZCgels_bufferSize, handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes)
+    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes[0], "cusolverDnZCgels(dWorkspace)", told=lwork_bytes)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnZCgels(handle)"), "cusolverDnZCgels", reads=(dB,), writes=(handle, dA, dX, dWorkspace, d_info))
+    _status = _lib.cusolverDnZCgels(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter, d_info.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnZCgels")
     iter = c_iter[0]
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_dA._resource.noted is not _lane
-        or c_dB._resource.noted is not _lane
-        or c_dX._resource.noted is not _lane
-        or c_dWorkspace._resource.noted is not _lane
-        or c_d_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_dA, c_dB, c_dX, c_dWorkspace, c_d_info)
-    else:
-        _lane.dirty = True
     return iter
 
 
@@ -5404,15 +2825,15 @@ def cusolverDnZKgels(
     m: int,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | None,
+    dA: DeviceMemory | None,
     ldda: int,
-    dB: _s.DeviceMemory | None,
+    dB: DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | None,
+    dX: DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | None,
+    dWorkspace: DeviceMemory | None,
     lwork_bytes: int,
-    d_info: _s.DeviceMemory,
+    d_info: DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnZKgels(cusolverDnHandle_t handle, cusolver_int_t m, cusolver_int_t
         n, cusolver_int_t nrhs, cuDoubleComplex *dA, cusolver_int_t ldda, cuDoubleComplex *dB,
@@ -5439,113 +2860,29 @@ def cusolverDnZKgels(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnZKgels(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnZKgels(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnZKgels(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cusolverDnZKgels(nrhs)")
-    if _type(ldda) is not int or not 0 <= ldda < 0x20000000:
-        ldda = _s.INT32.accept(ldda, "cusolverDnZKgels(ldda)")
-    if _type(lddb) is not int or not 0 <= lddb < 0x20000000:
-        lddb = _s.INT32.accept(lddb, "cusolverDnZKgels(lddb)")
-    if _type(lddx) is not int or not 0 <= lddx < 0x20000000:
-        lddx = _s.INT32.accept(lddx, "cusolverDnZKgels(lddx)")
-    if _type(lwork_bytes) is not int or not 0 <= lwork_bytes < 0x20000000:
-        lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnZKgels(lwork_bytes)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnZKgels(handle)")
+    m = _s.INT32.accept(m, "cusolverDnZKgels(m)")
+    n = _s.INT32.accept(n, "cusolverDnZKgels(n)")
+    nrhs = _s.INT32.accept(nrhs, "cusolverDnZKgels(nrhs)")
+    ldda = _s.INT32.accept(ldda, "cusolverDnZKgels(ldda)")
+    lddb = _s.INT32.accept(lddb, "cusolverDnZKgels(lddb)")
+    lddx = _s.INT32.accept(lddx, "cusolverDnZKgels(lddx)")
+    lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnZKgels(lwork_bytes)")
     c_iter = _s.new_cell(_s.INT32.cell)
-    c_dA: Any = dA
-    if getattr(c_dA, "_element", None) != "c16" or not c_dA._resource.live or c_dA._readonly:
-        c_dA = _elements.typed_device(
-            _s.unless_empty(dA), "cusolverDnZKgels(dA)", "c16", (ldda,), writable=True
-        )
-    c_dB: Any = dB
-    if getattr(c_dB, "_element", None) != "c16" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(_s.unless_empty(dB), "cusolverDnZKgels(dB)", "c16", (lddb,))
-    c_dX: Any = dX
-    if getattr(c_dX, "_element", None) != "c16" or not c_dX._resource.live or c_dX._readonly:
-        c_dX = _elements.typed_device(
-            _s.unless_empty(dX), "cusolverDnZKgels(dX)", "c16", (lddx,), writable=True
-        )
-    c_dWorkspace = _elements.typed_device(
-        _s.unless_empty(dWorkspace), "cusolverDnZKgels(dWorkspace)", None, writable=True
-    )
-    c_d_info: Any = d_info
-    if (
-        getattr(c_d_info, "_element", None) != "i4"
-        or not c_d_info._resource.live
-        or c_d_info._readonly
-    ):
-        c_d_info = _elements.typed_device(d_info, "cusolverDnZKgels(d_info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnZKgels(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnZKgels(handle)")
-    if (_needed := _math_rules.matrix(m, n, ldda) * 16) > c_dA._nbytes:
-        c_dA._require(_needed, "cusolverDnZKgels(dA)")
-    if (_needed := _math_rules.matrix(m, nrhs, lddb) * 16) > c_dB._nbytes:
-        c_dB._require(_needed, "cusolverDnZKgels(dB)")
-    if (_needed := _math_rules.matrix(n, nrhs, lddx) * 16) > c_dX._nbytes:
-        c_dX._require(_needed, "cusolverDnZKgels(dX)")
-    if (_needed := lwork_bytes) > c_dWorkspace._nbytes:
-        c_dWorkspace._require(_needed, "cusolverDnZKgels(dWorkspace)")
-    if (_needed := _math_rules.vector(1) * 4) > c_d_info._nbytes:
-        c_d_info._require(_needed, "cusolverDnZKgels(d_info)")
+    dA = _s.typed_device(dA, "cusolverDnZKgels(dA)", "c16", _math_rules.matrix(m, n, ldda), steps=(ldda,), writable=True, empty=True)
+    dB = _s.typed_device(dB, "cusolverDnZKgels(dB)", "c16", _math_rules.matrix(m, nrhs, lddb), steps=(lddb,), empty=True)
+    dX = _s.typed_device(dX, "cusolverDnZKgels(dX)", "c16", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), writable=True, empty=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnZKgels(dWorkspace)", None, nbytes=lwork_bytes, writable=True, empty=True)
+    d_info = _s.typed_device(d_info, "cusolverDnZKgels(d_info)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnZKgels",
-        _lib.cusolverDnZKgels_bufferSize,
-        handle._address,
-        m,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        _asked_lwork_bytes,
-    )
-    _buffer_rules.require_workspace(
-        c_dWorkspace._plain(),
-        _asked_lwork_bytes[0],
-        "cusolverDnZKgels(dWorkspace)",
-        told=lwork_bytes,
-    )
-    _status = _lib.cusolverDnZKgels(
-        handle._address,
-        m,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        lwork_bytes,
-        c_iter,
-        c_d_info._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnZKgels", _lib.cusolverDnZKgels_bufferSize, handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes)
+    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes[0], "cusolverDnZKgels(dWorkspace)", told=lwork_bytes)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnZKgels(handle)"), "cusolverDnZKgels", reads=(dB,), writes=(handle, dA, dX, dWorkspace, d_info))
+    _status = _lib.cusolverDnZKgels(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter, d_info.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnZKgels")
     iter = c_iter[0]
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_dA._resource.noted is not _lane
-        or c_dB._resource.noted is not _lane
-        or c_dX._resource.noted is not _lane
-        or c_dWorkspace._resource.noted is not _lane
-        or c_d_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_dA, c_dB, c_dX, c_dWorkspace, c_d_info)
-    else:
-        _lane.dirty = True
     return iter
 
 
@@ -5554,15 +2891,15 @@ def cusolverDnZEgels(
     m: int,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | None,
+    dA: DeviceMemory | None,
     ldda: int,
-    dB: _s.DeviceMemory | None,
+    dB: DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | None,
+    dX: DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | None,
+    dWorkspace: DeviceMemory | None,
     lwork_bytes: int,
-    d_info: _s.DeviceMemory,
+    d_info: DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnZEgels(cusolverDnHandle_t handle, cusolver_int_t m, cusolver_int_t
         n, cusolver_int_t nrhs, cuDoubleComplex *dA, cusolver_int_t ldda, cuDoubleComplex *dB,
@@ -5589,113 +2926,29 @@ def cusolverDnZEgels(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnZEgels(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnZEgels(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnZEgels(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cusolverDnZEgels(nrhs)")
-    if _type(ldda) is not int or not 0 <= ldda < 0x20000000:
-        ldda = _s.INT32.accept(ldda, "cusolverDnZEgels(ldda)")
-    if _type(lddb) is not int or not 0 <= lddb < 0x20000000:
-        lddb = _s.INT32.accept(lddb, "cusolverDnZEgels(lddb)")
-    if _type(lddx) is not int or not 0 <= lddx < 0x20000000:
-        lddx = _s.INT32.accept(lddx, "cusolverDnZEgels(lddx)")
-    if _type(lwork_bytes) is not int or not 0 <= lwork_bytes < 0x20000000:
-        lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnZEgels(lwork_bytes)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnZEgels(handle)")
+    m = _s.INT32.accept(m, "cusolverDnZEgels(m)")
+    n = _s.INT32.accept(n, "cusolverDnZEgels(n)")
+    nrhs = _s.INT32.accept(nrhs, "cusolverDnZEgels(nrhs)")
+    ldda = _s.INT32.accept(ldda, "cusolverDnZEgels(ldda)")
+    lddb = _s.INT32.accept(lddb, "cusolverDnZEgels(lddb)")
+    lddx = _s.INT32.accept(lddx, "cusolverDnZEgels(lddx)")
+    lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnZEgels(lwork_bytes)")
     c_iter = _s.new_cell(_s.INT32.cell)
-    c_dA: Any = dA
-    if getattr(c_dA, "_element", None) != "c16" or not c_dA._resource.live or c_dA._readonly:
-        c_dA = _elements.typed_device(
-            _s.unless_empty(dA), "cusolverDnZEgels(dA)", "c16", (ldda,), writable=True
-        )
-    c_dB: Any = dB
-    if getattr(c_dB, "_element", None) != "c16" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(_s.unless_empty(dB), "cusolverDnZEgels(dB)", "c16", (lddb,))
-    c_dX: Any = dX
-    if getattr(c_dX, "_element", None) != "c16" or not c_dX._resource.live or c_dX._readonly:
-        c_dX = _elements.typed_device(
-            _s.unless_empty(dX), "cusolverDnZEgels(dX)", "c16", (lddx,), writable=True
-        )
-    c_dWorkspace = _elements.typed_device(
-        _s.unless_empty(dWorkspace), "cusolverDnZEgels(dWorkspace)", None, writable=True
-    )
-    c_d_info: Any = d_info
-    if (
-        getattr(c_d_info, "_element", None) != "i4"
-        or not c_d_info._resource.live
-        or c_d_info._readonly
-    ):
-        c_d_info = _elements.typed_device(d_info, "cusolverDnZEgels(d_info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnZEgels(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnZEgels(handle)")
-    if (_needed := _math_rules.matrix(m, n, ldda) * 16) > c_dA._nbytes:
-        c_dA._require(_needed, "cusolverDnZEgels(dA)")
-    if (_needed := _math_rules.matrix(m, nrhs, lddb) * 16) > c_dB._nbytes:
-        c_dB._require(_needed, "cusolverDnZEgels(dB)")
-    if (_needed := _math_rules.matrix(n, nrhs, lddx) * 16) > c_dX._nbytes:
-        c_dX._require(_needed, "cusolverDnZEgels(dX)")
-    if (_needed := lwork_bytes) > c_dWorkspace._nbytes:
-        c_dWorkspace._require(_needed, "cusolverDnZEgels(dWorkspace)")
-    if (_needed := _math_rules.vector(1) * 4) > c_d_info._nbytes:
-        c_d_info._require(_needed, "cusolverDnZEgels(d_info)")
+    dA = _s.typed_device(dA, "cusolverDnZEgels(dA)", "c16", _math_rules.matrix(m, n, ldda), steps=(ldda,), writable=True, empty=True)
+    dB = _s.typed_device(dB, "cusolverDnZEgels(dB)", "c16", _math_rules.matrix(m, nrhs, lddb), steps=(lddb,), empty=True)
+    dX = _s.typed_device(dX, "cusolverDnZEgels(dX)", "c16", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), writable=True, empty=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnZEgels(dWorkspace)", None, nbytes=lwork_bytes, writable=True, empty=True)
+    d_info = _s.typed_device(d_info, "cusolverDnZEgels(d_info)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnZEgels",
-        _lib.cusolverDnZEgels_bufferSize,
-        handle._address,
-        m,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        _asked_lwork_bytes,
-    )
-    _buffer_rules.require_workspace(
-        c_dWorkspace._plain(),
-        _asked_lwork_bytes[0],
-        "cusolverDnZEgels(dWorkspace)",
-        told=lwork_bytes,
-    )
-    _status = _lib.cusolverDnZEgels(
-        handle._address,
-        m,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        lwork_bytes,
-        c_iter,
-        c_d_info._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnZEgels", _lib.cusolverDnZEgels_bufferSize, handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes)
+    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes[0], "cusolverDnZEgels(dWorkspace)", told=lwork_bytes)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnZEgels(handle)"), "cusolverDnZEgels", reads=(dB,), writes=(handle, dA, dX, dWorkspace, d_info))
+    _status = _lib.cusolverDnZEgels(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter, d_info.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnZEgels")
     iter = c_iter[0]
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_dA._resource.noted is not _lane
-        or c_dB._resource.noted is not _lane
-        or c_dX._resource.noted is not _lane
-        or c_dWorkspace._resource.noted is not _lane
-        or c_d_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_dA, c_dB, c_dX, c_dWorkspace, c_d_info)
-    else:
-        _lane.dirty = True
     return iter
 
 
@@ -5704,15 +2957,15 @@ def cusolverDnZYgels(
     m: int,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | None,
+    dA: DeviceMemory | None,
     ldda: int,
-    dB: _s.DeviceMemory | None,
+    dB: DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | None,
+    dX: DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | None,
+    dWorkspace: DeviceMemory | None,
     lwork_bytes: int,
-    d_info: _s.DeviceMemory,
+    d_info: DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnZYgels(cusolverDnHandle_t handle, cusolver_int_t m, cusolver_int_t
         n, cusolver_int_t nrhs, cuDoubleComplex *dA, cusolver_int_t ldda, cuDoubleComplex *dB,
@@ -5739,113 +2992,29 @@ def cusolverDnZYgels(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnZYgels(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnZYgels(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnZYgels(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cusolverDnZYgels(nrhs)")
-    if _type(ldda) is not int or not 0 <= ldda < 0x20000000:
-        ldda = _s.INT32.accept(ldda, "cusolverDnZYgels(ldda)")
-    if _type(lddb) is not int or not 0 <= lddb < 0x20000000:
-        lddb = _s.INT32.accept(lddb, "cusolverDnZYgels(lddb)")
-    if _type(lddx) is not int or not 0 <= lddx < 0x20000000:
-        lddx = _s.INT32.accept(lddx, "cusolverDnZYgels(lddx)")
-    if _type(lwork_bytes) is not int or not 0 <= lwork_bytes < 0x20000000:
-        lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnZYgels(lwork_bytes)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnZYgels(handle)")
+    m = _s.INT32.accept(m, "cusolverDnZYgels(m)")
+    n = _s.INT32.accept(n, "cusolverDnZYgels(n)")
+    nrhs = _s.INT32.accept(nrhs, "cusolverDnZYgels(nrhs)")
+    ldda = _s.INT32.accept(ldda, "cusolverDnZYgels(ldda)")
+    lddb = _s.INT32.accept(lddb, "cusolverDnZYgels(lddb)")
+    lddx = _s.INT32.accept(lddx, "cusolverDnZYgels(lddx)")
+    lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnZYgels(lwork_bytes)")
     c_iter = _s.new_cell(_s.INT32.cell)
-    c_dA: Any = dA
-    if getattr(c_dA, "_element", None) != "c16" or not c_dA._resource.live or c_dA._readonly:
-        c_dA = _elements.typed_device(
-            _s.unless_empty(dA), "cusolverDnZYgels(dA)", "c16", (ldda,), writable=True
-        )
-    c_dB: Any = dB
-    if getattr(c_dB, "_element", None) != "c16" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(_s.unless_empty(dB), "cusolverDnZYgels(dB)", "c16", (lddb,))
-    c_dX: Any = dX
-    if getattr(c_dX, "_element", None) != "c16" or not c_dX._resource.live or c_dX._readonly:
-        c_dX = _elements.typed_device(
-            _s.unless_empty(dX), "cusolverDnZYgels(dX)", "c16", (lddx,), writable=True
-        )
-    c_dWorkspace = _elements.typed_device(
-        _s.unless_empty(dWorkspace), "cusolverDnZYgels(dWorkspace)", None, writable=True
-    )
-    c_d_info: Any = d_info
-    if (
-        getattr(c_d_info, "_element", None) != "i4"
-        or not c_d_info._resource.live
-        or c_d_info._readonly
-    ):
-        c_d_info = _elements.typed_device(d_info, "cusolverDnZYgels(d_info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnZYgels(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnZYgels(handle)")
-    if (_needed := _math_rules.matrix(m, n, ldda) * 16) > c_dA._nbytes:
-        c_dA._require(_needed, "cusolverDnZYgels(dA)")
-    if (_needed := _math_rules.matrix(m, nrhs, lddb) * 16) > c_dB._nbytes:
-        c_dB._require(_needed, "cusolverDnZYgels(dB)")
-    if (_needed := _math_rules.matrix(n, nrhs, lddx) * 16) > c_dX._nbytes:
-        c_dX._require(_needed, "cusolverDnZYgels(dX)")
-    if (_needed := lwork_bytes) > c_dWorkspace._nbytes:
-        c_dWorkspace._require(_needed, "cusolverDnZYgels(dWorkspace)")
-    if (_needed := _math_rules.vector(1) * 4) > c_d_info._nbytes:
-        c_d_info._require(_needed, "cusolverDnZYgels(d_info)")
+    dA = _s.typed_device(dA, "cusolverDnZYgels(dA)", "c16", _math_rules.matrix(m, n, ldda), steps=(ldda,), writable=True, empty=True)
+    dB = _s.typed_device(dB, "cusolverDnZYgels(dB)", "c16", _math_rules.matrix(m, nrhs, lddb), steps=(lddb,), empty=True)
+    dX = _s.typed_device(dX, "cusolverDnZYgels(dX)", "c16", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), writable=True, empty=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnZYgels(dWorkspace)", None, nbytes=lwork_bytes, writable=True, empty=True)
+    d_info = _s.typed_device(d_info, "cusolverDnZYgels(d_info)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnZYgels",
-        _lib.cusolverDnZYgels_bufferSize,
-        handle._address,
-        m,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        _asked_lwork_bytes,
-    )
-    _buffer_rules.require_workspace(
-        c_dWorkspace._plain(),
-        _asked_lwork_bytes[0],
-        "cusolverDnZYgels(dWorkspace)",
-        told=lwork_bytes,
-    )
-    _status = _lib.cusolverDnZYgels(
-        handle._address,
-        m,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        lwork_bytes,
-        c_iter,
-        c_d_info._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnZYgels", _lib.cusolverDnZYgels_bufferSize, handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes)
+    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes[0], "cusolverDnZYgels(dWorkspace)", told=lwork_bytes)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnZYgels(handle)"), "cusolverDnZYgels", reads=(dB,), writes=(handle, dA, dX, dWorkspace, d_info))
+    _status = _lib.cusolverDnZYgels(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter, d_info.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnZYgels")
     iter = c_iter[0]
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_dA._resource.noted is not _lane
-        or c_dB._resource.noted is not _lane
-        or c_dX._resource.noted is not _lane
-        or c_dWorkspace._resource.noted is not _lane
-        or c_d_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_dA, c_dB, c_dX, c_dWorkspace, c_d_info)
-    else:
-        _lane.dirty = True
     return iter
 
 
@@ -5854,15 +3023,15 @@ def cusolverDnCCgels(
     m: int,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | None,
+    dA: DeviceMemory | None,
     ldda: int,
-    dB: _s.DeviceMemory | None,
+    dB: DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | None,
+    dX: DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | None,
+    dWorkspace: DeviceMemory | None,
     lwork_bytes: int,
-    d_info: _s.DeviceMemory,
+    d_info: DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnCCgels(cusolverDnHandle_t handle, cusolver_int_t m, cusolver_int_t
         n, cusolver_int_t nrhs, cuComplex *dA, cusolver_int_t ldda, cuComplex *dB, cusolver_int_t
@@ -5889,113 +3058,29 @@ def cusolverDnCCgels(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnCCgels(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnCCgels(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnCCgels(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cusolverDnCCgels(nrhs)")
-    if _type(ldda) is not int or not 0 <= ldda < 0x20000000:
-        ldda = _s.INT32.accept(ldda, "cusolverDnCCgels(ldda)")
-    if _type(lddb) is not int or not 0 <= lddb < 0x20000000:
-        lddb = _s.INT32.accept(lddb, "cusolverDnCCgels(lddb)")
-    if _type(lddx) is not int or not 0 <= lddx < 0x20000000:
-        lddx = _s.INT32.accept(lddx, "cusolverDnCCgels(lddx)")
-    if _type(lwork_bytes) is not int or not 0 <= lwork_bytes < 0x20000000:
-        lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnCCgels(lwork_bytes)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnCCgels(handle)")
+    m = _s.INT32.accept(m, "cusolverDnCCgels(m)")
+    n = _s.INT32.accept(n, "cusolverDnCCgels(n)")
+    nrhs = _s.INT32.accept(nrhs, "cusolverDnCCgels(nrhs)")
+    ldda = _s.INT32.accept(ldda, "cusolverDnCCgels(ldda)")
+    lddb = _s.INT32.accept(lddb, "cusolverDnCCgels(lddb)")
+    lddx = _s.INT32.accept(lddx, "cusolverDnCCgels(lddx)")
+    lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnCCgels(lwork_bytes)")
     c_iter = _s.new_cell(_s.INT32.cell)
-    c_dA: Any = dA
-    if getattr(c_dA, "_element", None) != "c8" or not c_dA._resource.live or c_dA._readonly:
-        c_dA = _elements.typed_device(
-            _s.unless_empty(dA), "cusolverDnCCgels(dA)", "c8", (ldda,), writable=True
-        )
-    c_dB: Any = dB
-    if getattr(c_dB, "_element", None) != "c8" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(_s.unless_empty(dB), "cusolverDnCCgels(dB)", "c8", (lddb,))
-    c_dX: Any = dX
-    if getattr(c_dX, "_element", None) != "c8" or not c_dX._resource.live or c_dX._readonly:
-        c_dX = _elements.typed_device(
-            _s.unless_empty(dX), "cusolverDnCCgels(dX)", "c8", (lddx,), writable=True
-        )
-    c_dWorkspace = _elements.typed_device(
-        _s.unless_empty(dWorkspace), "cusolverDnCCgels(dWorkspace)", None, writable=True
-    )
-    c_d_info: Any = d_info
-    if (
-        getattr(c_d_info, "_element", None) != "i4"
-        or not c_d_info._resource.live
-        or c_d_info._readonly
-    ):
-        c_d_info = _elements.typed_device(d_info, "cusolverDnCCgels(d_info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnCCgels(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnCCgels(handle)")
-    if (_needed := _math_rules.matrix(m, n, ldda) * 8) > c_dA._nbytes:
-        c_dA._require(_needed, "cusolverDnCCgels(dA)")
-    if (_needed := _math_rules.matrix(m, nrhs, lddb) * 8) > c_dB._nbytes:
-        c_dB._require(_needed, "cusolverDnCCgels(dB)")
-    if (_needed := _math_rules.matrix(n, nrhs, lddx) * 8) > c_dX._nbytes:
-        c_dX._require(_needed, "cusolverDnCCgels(dX)")
-    if (_needed := lwork_bytes) > c_dWorkspace._nbytes:
-        c_dWorkspace._require(_needed, "cusolverDnCCgels(dWorkspace)")
-    if (_needed := _math_rules.vector(1) * 4) > c_d_info._nbytes:
-        c_d_info._require(_needed, "cusolverDnCCgels(d_info)")
+    dA = _s.typed_device(dA, "cusolverDnCCgels(dA)", "c8", _math_rules.matrix(m, n, ldda), steps=(ldda,), writable=True, empty=True)
+    dB = _s.typed_device(dB, "cusolverDnCCgels(dB)", "c8", _math_rules.matrix(m, nrhs, lddb), steps=(lddb,), empty=True)
+    dX = _s.typed_device(dX, "cusolverDnCCgels(dX)", "c8", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), writable=True, empty=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnCCgels(dWorkspace)", None, nbytes=lwork_bytes, writable=True, empty=True)
+    d_info = _s.typed_device(d_info, "cusolverDnCCgels(d_info)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnCCgels",
-        _lib.cusolverDnCCgels_bufferSize,
-        handle._address,
-        m,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        _asked_lwork_bytes,
-    )
-    _buffer_rules.require_workspace(
-        c_dWorkspace._plain(),
-        _asked_lwork_bytes[0],
-        "cusolverDnCCgels(dWorkspace)",
-        told=lwork_bytes,
-    )
-    _status = _lib.cusolverDnCCgels(
-        handle._address,
-        m,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        lwork_bytes,
-        c_iter,
-        c_d_info._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnCCgels", _lib.cusolverDnCCgels_bufferSize, handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes)
+    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes[0], "cusolverDnCCgels(dWorkspace)", told=lwork_bytes)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnCCgels(handle)"), "cusolverDnCCgels", reads=(dB,), writes=(handle, dA, dX, dWorkspace, d_info))
+    _status = _lib.cusolverDnCCgels(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter, d_info.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnCCgels")
     iter = c_iter[0]
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_dA._resource.noted is not _lane
-        or c_dB._resource.noted is not _lane
-        or c_dX._resource.noted is not _lane
-        or c_dWorkspace._resource.noted is not _lane
-        or c_d_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_dA, c_dB, c_dX, c_dWorkspace, c_d_info)
-    else:
-        _lane.dirty = True
     return iter
 
 
@@ -6004,15 +3089,15 @@ def cusolverDnCKgels(
     m: int,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | None,
+    dA: DeviceMemory | None,
     ldda: int,
-    dB: _s.DeviceMemory | None,
+    dB: DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | None,
+    dX: DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | None,
+    dWorkspace: DeviceMemory | None,
     lwork_bytes: int,
-    d_info: _s.DeviceMemory,
+    d_info: DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnCKgels(cusolverDnHandle_t handle, cusolver_int_t m, cusolver_int_t
         n, cusolver_int_t nrhs, cuComplex *dA, cusolver_int_t ldda, cuComplex *dB, cusolver_int_t
@@ -6039,113 +3124,29 @@ def cusolverDnCKgels(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnCKgels(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnCKgels(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnCKgels(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cusolverDnCKgels(nrhs)")
-    if _type(ldda) is not int or not 0 <= ldda < 0x20000000:
-        ldda = _s.INT32.accept(ldda, "cusolverDnCKgels(ldda)")
-    if _type(lddb) is not int or not 0 <= lddb < 0x20000000:
-        lddb = _s.INT32.accept(lddb, "cusolverDnCKgels(lddb)")
-    if _type(lddx) is not int or not 0 <= lddx < 0x20000000:
-        lddx = _s.INT32.accept(lddx, "cusolverDnCKgels(lddx)")
-    if _type(lwork_bytes) is not int or not 0 <= lwork_bytes < 0x20000000:
-        lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnCKgels(lwork_bytes)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnCKgels(handle)")
+    m = _s.INT32.accept(m, "cusolverDnCKgels(m)")
+    n = _s.INT32.accept(n, "cusolverDnCKgels(n)")
+    nrhs = _s.INT32.accept(nrhs, "cusolverDnCKgels(nrhs)")
+    ldda = _s.INT32.accept(ldda, "cusolverDnCKgels(ldda)")
+    lddb = _s.INT32.accept(lddb, "cusolverDnCKgels(lddb)")
+    lddx = _s.INT32.accept(lddx, "cusolverDnCKgels(lddx)")
+    lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnCKgels(lwork_bytes)")
     c_iter = _s.new_cell(_s.INT32.cell)
-    c_dA: Any = dA
-    if getattr(c_dA, "_element", None) != "c8" or not c_dA._resource.live or c_dA._readonly:
-        c_dA = _elements.typed_device(
-            _s.unless_empty(dA), "cusolverDnCKgels(dA)", "c8", (ldda,), writable=True
-        )
-    c_dB: Any = dB
-    if getattr(c_dB, "_element", None) != "c8" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(_s.unless_empty(dB), "cusolverDnCKgels(dB)", "c8", (lddb,))
-    c_dX: Any = dX
-    if getattr(c_dX, "_element", None) != "c8" or not c_dX._resource.live or c_dX._readonly:
-        c_dX = _elements.typed_device(
-            _s.unless_empty(dX), "cusolverDnCKgels(dX)", "c8", (lddx,), writable=True
-        )
-    c_dWorkspace = _elements.typed_device(
-        _s.unless_empty(dWorkspace), "cusolverDnCKgels(dWorkspace)", None, writable=True
-    )
-    c_d_info: Any = d_info
-    if (
-        getattr(c_d_info, "_element", None) != "i4"
-        or not c_d_info._resource.live
-        or c_d_info._readonly
-    ):
-        c_d_info = _elements.typed_device(d_info, "cusolverDnCKgels(d_info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnCKgels(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnCKgels(handle)")
-    if (_needed := _math_rules.matrix(m, n, ldda) * 8) > c_dA._nbytes:
-        c_dA._require(_needed, "cusolverDnCKgels(dA)")
-    if (_needed := _math_rules.matrix(m, nrhs, lddb) * 8) > c_dB._nbytes:
-        c_dB._require(_needed, "cusolverDnCKgels(dB)")
-    if (_needed := _math_rules.matrix(n, nrhs, lddx) * 8) > c_dX._nbytes:
-        c_dX._require(_needed, "cusolverDnCKgels(dX)")
-    if (_needed := lwork_bytes) > c_dWorkspace._nbytes:
-        c_dWorkspace._require(_needed, "cusolverDnCKgels(dWorkspace)")
-    if (_needed := _math_rules.vector(1) * 4) > c_d_info._nbytes:
-        c_d_info._require(_needed, "cusolverDnCKgels(d_info)")
+    dA = _s.typed_device(dA, "cusolverDnCKgels(dA)", "c8", _math_rules.matrix(m, n, ldda), steps=(ldda,), writable=True, empty=True)
+    dB = _s.typed_device(dB, "cusolverDnCKgels(dB)", "c8", _math_rules.matrix(m, nrhs, lddb), steps=(lddb,), empty=True)
+    dX = _s.typed_device(dX, "cusolverDnCKgels(dX)", "c8", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), writable=True, empty=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnCKgels(dWorkspace)", None, nbytes=lwork_bytes, writable=True, empty=True)
+    d_info = _s.typed_device(d_info, "cusolverDnCKgels(d_info)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnCKgels",
-        _lib.cusolverDnCKgels_bufferSize,
-        handle._address,
-        m,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        _asked_lwork_bytes,
-    )
-    _buffer_rules.require_workspace(
-        c_dWorkspace._plain(),
-        _asked_lwork_bytes[0],
-        "cusolverDnCKgels(dWorkspace)",
-        told=lwork_bytes,
-    )
-    _status = _lib.cusolverDnCKgels(
-        handle._address,
-        m,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        lwork_bytes,
-        c_iter,
-        c_d_info._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnCKgels", _lib.cusolverDnCKgels_bufferSize, handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes)
+    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes[0], "cusolverDnCKgels(dWorkspace)", told=lwork_bytes)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnCKgels(handle)"), "cusolverDnCKgels", reads=(dB,), writes=(handle, dA, dX, dWorkspace, d_info))
+    _status = _lib.cusolverDnCKgels(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter, d_info.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnCKgels")
     iter = c_iter[0]
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_dA._resource.noted is not _lane
-        or c_dB._resource.noted is not _lane
-        or c_dX._resource.noted is not _lane
-        or c_dWorkspace._resource.noted is not _lane
-        or c_d_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_dA, c_dB, c_dX, c_dWorkspace, c_d_info)
-    else:
-        _lane.dirty = True
     return iter
 
 
@@ -6154,15 +3155,15 @@ def cusolverDnCEgels(
     m: int,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | None,
+    dA: DeviceMemory | None,
     ldda: int,
-    dB: _s.DeviceMemory | None,
+    dB: DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | None,
+    dX: DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | None,
+    dWorkspace: DeviceMemory | None,
     lwork_bytes: int,
-    d_info: _s.DeviceMemory,
+    d_info: DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnCEgels(cusolverDnHandle_t handle, cusolver_int_t m, cusolver_int_t
         n, cusolver_int_t nrhs, cuComplex *dA, cusolver_int_t ldda, cuComplex *dB, cusolver_int_t
@@ -6189,113 +3190,29 @@ def cusolverDnCEgels(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnCEgels(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnCEgels(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnCEgels(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cusolverDnCEgels(nrhs)")
-    if _type(ldda) is not int or not 0 <= ldda < 0x20000000:
-        ldda = _s.INT32.accept(ldda, "cusolverDnCEgels(ldda)")
-    if _type(lddb) is not int or not 0 <= lddb < 0x20000000:
-        lddb = _s.INT32.accept(lddb, "cusolverDnCEgels(lddb)")
-    if _type(lddx) is not int or not 0 <= lddx < 0x20000000:
-        lddx = _s.INT32.accept(lddx, "cusolverDnCEgels(lddx)")
-    if _type(lwork_bytes) is not int or not 0 <= lwork_bytes < 0x20000000:
-        lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnCEgels(lwork_bytes)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnCEgels(handle)")
+    m = _s.INT32.accept(m, "cusolverDnCEgels(m)")
+    n = _s.INT32.accept(n, "cusolverDnCEgels(n)")
+    nrhs = _s.INT32.accept(nrhs, "cusolverDnCEgels(nrhs)")
+    ldda = _s.INT32.accept(ldda, "cusolverDnCEgels(ldda)")
+    lddb = _s.INT32.accept(lddb, "cusolverDnCEgels(lddb)")
+    lddx = _s.INT32.accept(lddx, "cusolverDnCEgels(lddx)")
+    lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnCEgels(lwork_bytes)")
     c_iter = _s.new_cell(_s.INT32.cell)
-    c_dA: Any = dA
-    if getattr(c_dA, "_element", None) != "c8" or not c_dA._resource.live or c_dA._readonly:
-        c_dA = _elements.typed_device(
-            _s.unless_empty(dA), "cusolverDnCEgels(dA)", "c8", (ldda,), writable=True
-        )
-    c_dB: Any = dB
-    if getattr(c_dB, "_element", None) != "c8" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(_s.unless_empty(dB), "cusolverDnCEgels(dB)", "c8", (lddb,))
-    c_dX: Any = dX
-    if getattr(c_dX, "_element", None) != "c8" or not c_dX._resource.live or c_dX._readonly:
-        c_dX = _elements.typed_device(
-            _s.unless_empty(dX), "cusolverDnCEgels(dX)", "c8", (lddx,), writable=True
-        )
-    c_dWorkspace = _elements.typed_device(
-        _s.unless_empty(dWorkspace), "cusolverDnCEgels(dWorkspace)", None, writable=True
-    )
-    c_d_info: Any = d_info
-    if (
-        getattr(c_d_info, "_element", None) != "i4"
-        or not c_d_info._resource.live
-        or c_d_info._readonly
-    ):
-        c_d_info = _elements.typed_device(d_info, "cusolverDnCEgels(d_info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnCEgels(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnCEgels(handle)")
-    if (_needed := _math_rules.matrix(m, n, ldda) * 8) > c_dA._nbytes:
-        c_dA._require(_needed, "cusolverDnCEgels(dA)")
-    if (_needed := _math_rules.matrix(m, nrhs, lddb) * 8) > c_dB._nbytes:
-        c_dB._require(_needed, "cusolverDnCEgels(dB)")
-    if (_needed := _math_rules.matrix(n, nrhs, lddx) * 8) > c_dX._nbytes:
-        c_dX._require(_needed, "cusolverDnCEgels(dX)")
-    if (_needed := lwork_bytes) > c_dWorkspace._nbytes:
-        c_dWorkspace._require(_needed, "cusolverDnCEgels(dWorkspace)")
-    if (_needed := _math_rules.vector(1) * 4) > c_d_info._nbytes:
-        c_d_info._require(_needed, "cusolverDnCEgels(d_info)")
+    dA = _s.typed_device(dA, "cusolverDnCEgels(dA)", "c8", _math_rules.matrix(m, n, ldda), steps=(ldda,), writable=True, empty=True)
+    dB = _s.typed_device(dB, "cusolverDnCEgels(dB)", "c8", _math_rules.matrix(m, nrhs, lddb), steps=(lddb,), empty=True)
+    dX = _s.typed_device(dX, "cusolverDnCEgels(dX)", "c8", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), writable=True, empty=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnCEgels(dWorkspace)", None, nbytes=lwork_bytes, writable=True, empty=True)
+    d_info = _s.typed_device(d_info, "cusolverDnCEgels(d_info)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnCEgels",
-        _lib.cusolverDnCEgels_bufferSize,
-        handle._address,
-        m,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        _asked_lwork_bytes,
-    )
-    _buffer_rules.require_workspace(
-        c_dWorkspace._plain(),
-        _asked_lwork_bytes[0],
-        "cusolverDnCEgels(dWorkspace)",
-        told=lwork_bytes,
-    )
-    _status = _lib.cusolverDnCEgels(
-        handle._address,
-        m,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        lwork_bytes,
-        c_iter,
-        c_d_info._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnCEgels", _lib.cusolverDnCEgels_bufferSize, handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes)
+    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes[0], "cusolverDnCEgels(dWorkspace)", told=lwork_bytes)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnCEgels(handle)"), "cusolverDnCEgels", reads=(dB,), writes=(handle, dA, dX, dWorkspace, d_info))
+    _status = _lib.cusolverDnCEgels(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter, d_info.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnCEgels")
     iter = c_iter[0]
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_dA._resource.noted is not _lane
-        or c_dB._resource.noted is not _lane
-        or c_dX._resource.noted is not _lane
-        or c_dWorkspace._resource.noted is not _lane
-        or c_d_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_dA, c_dB, c_dX, c_dWorkspace, c_d_info)
-    else:
-        _lane.dirty = True
     return iter
 
 
@@ -6304,15 +3221,15 @@ def cusolverDnCYgels(
     m: int,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | None,
+    dA: DeviceMemory | None,
     ldda: int,
-    dB: _s.DeviceMemory | None,
+    dB: DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | None,
+    dX: DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | None,
+    dWorkspace: DeviceMemory | None,
     lwork_bytes: int,
-    d_info: _s.DeviceMemory,
+    d_info: DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnCYgels(cusolverDnHandle_t handle, cusolver_int_t m, cusolver_int_t
         n, cusolver_int_t nrhs, cuComplex *dA, cusolver_int_t ldda, cuComplex *dB, cusolver_int_t
@@ -6339,113 +3256,29 @@ def cusolverDnCYgels(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnCYgels(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnCYgels(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnCYgels(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cusolverDnCYgels(nrhs)")
-    if _type(ldda) is not int or not 0 <= ldda < 0x20000000:
-        ldda = _s.INT32.accept(ldda, "cusolverDnCYgels(ldda)")
-    if _type(lddb) is not int or not 0 <= lddb < 0x20000000:
-        lddb = _s.INT32.accept(lddb, "cusolverDnCYgels(lddb)")
-    if _type(lddx) is not int or not 0 <= lddx < 0x20000000:
-        lddx = _s.INT32.accept(lddx, "cusolverDnCYgels(lddx)")
-    if _type(lwork_bytes) is not int or not 0 <= lwork_bytes < 0x20000000:
-        lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnCYgels(lwork_bytes)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnCYgels(handle)")
+    m = _s.INT32.accept(m, "cusolverDnCYgels(m)")
+    n = _s.INT32.accept(n, "cusolverDnCYgels(n)")
+    nrhs = _s.INT32.accept(nrhs, "cusolverDnCYgels(nrhs)")
+    ldda = _s.INT32.accept(ldda, "cusolverDnCYgels(ldda)")
+    lddb = _s.INT32.accept(lddb, "cusolverDnCYgels(lddb)")
+    lddx = _s.INT32.accept(lddx, "cusolverDnCYgels(lddx)")
+    lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnCYgels(lwork_bytes)")
     c_iter = _s.new_cell(_s.INT32.cell)
-    c_dA: Any = dA
-    if getattr(c_dA, "_element", None) != "c8" or not c_dA._resource.live or c_dA._readonly:
-        c_dA = _elements.typed_device(
-            _s.unless_empty(dA), "cusolverDnCYgels(dA)", "c8", (ldda,), writable=True
-        )
-    c_dB: Any = dB
-    if getattr(c_dB, "_element", None) != "c8" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(_s.unless_empty(dB), "cusolverDnCYgels(dB)", "c8", (lddb,))
-    c_dX: Any = dX
-    if getattr(c_dX, "_element", None) != "c8" or not c_dX._resource.live or c_dX._readonly:
-        c_dX = _elements.typed_device(
-            _s.unless_empty(dX), "cusolverDnCYgels(dX)", "c8", (lddx,), writable=True
-        )
-    c_dWorkspace = _elements.typed_device(
-        _s.unless_empty(dWorkspace), "cusolverDnCYgels(dWorkspace)", None, writable=True
-    )
-    c_d_info: Any = d_info
-    if (
-        getattr(c_d_info, "_element", None) != "i4"
-        or not c_d_info._resource.live
-        or c_d_info._readonly
-    ):
-        c_d_info = _elements.typed_device(d_info, "cusolverDnCYgels(d_info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnCYgels(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnCYgels(handle)")
-    if (_needed := _math_rules.matrix(m, n, ldda) * 8) > c_dA._nbytes:
-        c_dA._require(_needed, "cusolverDnCYgels(dA)")
-    if (_needed := _math_rules.matrix(m, nrhs, lddb) * 8) > c_dB._nbytes:
-        c_dB._require(_needed, "cusolverDnCYgels(dB)")
-    if (_needed := _math_rules.matrix(n, nrhs, lddx) * 8) > c_dX._nbytes:
-        c_dX._require(_needed, "cusolverDnCYgels(dX)")
-    if (_needed := lwork_bytes) > c_dWorkspace._nbytes:
-        c_dWorkspace._require(_needed, "cusolverDnCYgels(dWorkspace)")
-    if (_needed := _math_rules.vector(1) * 4) > c_d_info._nbytes:
-        c_d_info._require(_needed, "cusolverDnCYgels(d_info)")
+    dA = _s.typed_device(dA, "cusolverDnCYgels(dA)", "c8", _math_rules.matrix(m, n, ldda), steps=(ldda,), writable=True, empty=True)
+    dB = _s.typed_device(dB, "cusolverDnCYgels(dB)", "c8", _math_rules.matrix(m, nrhs, lddb), steps=(lddb,), empty=True)
+    dX = _s.typed_device(dX, "cusolverDnCYgels(dX)", "c8", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), writable=True, empty=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnCYgels(dWorkspace)", None, nbytes=lwork_bytes, writable=True, empty=True)
+    d_info = _s.typed_device(d_info, "cusolverDnCYgels(d_info)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnCYgels",
-        _lib.cusolverDnCYgels_bufferSize,
-        handle._address,
-        m,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        _asked_lwork_bytes,
-    )
-    _buffer_rules.require_workspace(
-        c_dWorkspace._plain(),
-        _asked_lwork_bytes[0],
-        "cusolverDnCYgels(dWorkspace)",
-        told=lwork_bytes,
-    )
-    _status = _lib.cusolverDnCYgels(
-        handle._address,
-        m,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        lwork_bytes,
-        c_iter,
-        c_d_info._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnCYgels", _lib.cusolverDnCYgels_bufferSize, handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes)
+    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes[0], "cusolverDnCYgels(dWorkspace)", told=lwork_bytes)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnCYgels(handle)"), "cusolverDnCYgels", reads=(dB,), writes=(handle, dA, dX, dWorkspace, d_info))
+    _status = _lib.cusolverDnCYgels(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter, d_info.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnCYgels")
     iter = c_iter[0]
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_dA._resource.noted is not _lane
-        or c_dB._resource.noted is not _lane
-        or c_dX._resource.noted is not _lane
-        or c_dWorkspace._resource.noted is not _lane
-        or c_d_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_dA, c_dB, c_dX, c_dWorkspace, c_d_info)
-    else:
-        _lane.dirty = True
     return iter
 
 
@@ -6454,15 +3287,15 @@ def cusolverDnDDgels(
     m: int,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | None,
+    dA: DeviceMemory | None,
     ldda: int,
-    dB: _s.DeviceMemory | None,
+    dB: DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | None,
+    dX: DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | None,
+    dWorkspace: DeviceMemory | None,
     lwork_bytes: int,
-    d_info: _s.DeviceMemory,
+    d_info: DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnDDgels(cusolverDnHandle_t handle, cusolver_int_t m, cusolver_int_t
         n, cusolver_int_t nrhs, double *dA, cusolver_int_t ldda, double *dB, cusolver_int_t lddb,
@@ -6489,113 +3322,29 @@ def cusolverDnDDgels(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnDDgels(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnDDgels(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnDDgels(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cusolverDnDDgels(nrhs)")
-    if _type(ldda) is not int or not 0 <= ldda < 0x20000000:
-        ldda = _s.INT32.accept(ldda, "cusolverDnDDgels(ldda)")
-    if _type(lddb) is not int or not 0 <= lddb < 0x20000000:
-        lddb = _s.INT32.accept(lddb, "cusolverDnDDgels(lddb)")
-    if _type(lddx) is not int or not 0 <= lddx < 0x20000000:
-        lddx = _s.INT32.accept(lddx, "cusolverDnDDgels(lddx)")
-    if _type(lwork_bytes) is not int or not 0 <= lwork_bytes < 0x20000000:
-        lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnDDgels(lwork_bytes)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnDDgels(handle)")
+    m = _s.INT32.accept(m, "cusolverDnDDgels(m)")
+    n = _s.INT32.accept(n, "cusolverDnDDgels(n)")
+    nrhs = _s.INT32.accept(nrhs, "cusolverDnDDgels(nrhs)")
+    ldda = _s.INT32.accept(ldda, "cusolverDnDDgels(ldda)")
+    lddb = _s.INT32.accept(lddb, "cusolverDnDDgels(lddb)")
+    lddx = _s.INT32.accept(lddx, "cusolverDnDDgels(lddx)")
+    lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnDDgels(lwork_bytes)")
     c_iter = _s.new_cell(_s.INT32.cell)
-    c_dA: Any = dA
-    if getattr(c_dA, "_element", None) != "f8" or not c_dA._resource.live or c_dA._readonly:
-        c_dA = _elements.typed_device(
-            _s.unless_empty(dA), "cusolverDnDDgels(dA)", "f8", (ldda,), writable=True
-        )
-    c_dB: Any = dB
-    if getattr(c_dB, "_element", None) != "f8" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(_s.unless_empty(dB), "cusolverDnDDgels(dB)", "f8", (lddb,))
-    c_dX: Any = dX
-    if getattr(c_dX, "_element", None) != "f8" or not c_dX._resource.live or c_dX._readonly:
-        c_dX = _elements.typed_device(
-            _s.unless_empty(dX), "cusolverDnDDgels(dX)", "f8", (lddx,), writable=True
-        )
-    c_dWorkspace = _elements.typed_device(
-        _s.unless_empty(dWorkspace), "cusolverDnDDgels(dWorkspace)", None, writable=True
-    )
-    c_d_info: Any = d_info
-    if (
-        getattr(c_d_info, "_element", None) != "i4"
-        or not c_d_info._resource.live
-        or c_d_info._readonly
-    ):
-        c_d_info = _elements.typed_device(d_info, "cusolverDnDDgels(d_info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnDDgels(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnDDgels(handle)")
-    if (_needed := _math_rules.matrix(m, n, ldda) * 8) > c_dA._nbytes:
-        c_dA._require(_needed, "cusolverDnDDgels(dA)")
-    if (_needed := _math_rules.matrix(m, nrhs, lddb) * 8) > c_dB._nbytes:
-        c_dB._require(_needed, "cusolverDnDDgels(dB)")
-    if (_needed := _math_rules.matrix(n, nrhs, lddx) * 8) > c_dX._nbytes:
-        c_dX._require(_needed, "cusolverDnDDgels(dX)")
-    if (_needed := lwork_bytes) > c_dWorkspace._nbytes:
-        c_dWorkspace._require(_needed, "cusolverDnDDgels(dWorkspace)")
-    if (_needed := _math_rules.vector(1) * 4) > c_d_info._nbytes:
-        c_d_info._require(_needed, "cusolverDnDDgels(d_info)")
+    dA = _s.typed_device(dA, "cusolverDnDDgels(dA)", "f8", _math_rules.matrix(m, n, ldda), steps=(ldda,), writable=True, empty=True)
+    dB = _s.typed_device(dB, "cusolverDnDDgels(dB)", "f8", _math_rules.matrix(m, nrhs, lddb), steps=(lddb,), empty=True)
+    dX = _s.typed_device(dX, "cusolverDnDDgels(dX)", "f8", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), writable=True, empty=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnDDgels(dWorkspace)", None, nbytes=lwork_bytes, writable=True, empty=True)
+    d_info = _s.typed_device(d_info, "cusolverDnDDgels(d_info)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnDDgels",
-        _lib.cusolverDnDDgels_bufferSize,
-        handle._address,
-        m,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        _asked_lwork_bytes,
-    )
-    _buffer_rules.require_workspace(
-        c_dWorkspace._plain(),
-        _asked_lwork_bytes[0],
-        "cusolverDnDDgels(dWorkspace)",
-        told=lwork_bytes,
-    )
-    _status = _lib.cusolverDnDDgels(
-        handle._address,
-        m,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        lwork_bytes,
-        c_iter,
-        c_d_info._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnDDgels", _lib.cusolverDnDDgels_bufferSize, handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes)
+    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes[0], "cusolverDnDDgels(dWorkspace)", told=lwork_bytes)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnDDgels(handle)"), "cusolverDnDDgels", reads=(dB,), writes=(handle, dA, dX, dWorkspace, d_info))
+    _status = _lib.cusolverDnDDgels(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter, d_info.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnDDgels")
     iter = c_iter[0]
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_dA._resource.noted is not _lane
-        or c_dB._resource.noted is not _lane
-        or c_dX._resource.noted is not _lane
-        or c_dWorkspace._resource.noted is not _lane
-        or c_d_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_dA, c_dB, c_dX, c_dWorkspace, c_d_info)
-    else:
-        _lane.dirty = True
     return iter
 
 
@@ -6604,15 +3353,15 @@ def cusolverDnDSgels(
     m: int,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | None,
+    dA: DeviceMemory | None,
     ldda: int,
-    dB: _s.DeviceMemory | None,
+    dB: DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | None,
+    dX: DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | None,
+    dWorkspace: DeviceMemory | None,
     lwork_bytes: int,
-    d_info: _s.DeviceMemory,
+    d_info: DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnDSgels(cusolverDnHandle_t handle, cusolver_int_t m, cusolver_int_t
         n, cusolver_int_t nrhs, double *dA, cusolver_int_t ldda, double *dB, cusolver_int_t lddb,
@@ -6639,113 +3388,29 @@ def cusolverDnDSgels(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnDSgels(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnDSgels(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnDSgels(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cusolverDnDSgels(nrhs)")
-    if _type(ldda) is not int or not 0 <= ldda < 0x20000000:
-        ldda = _s.INT32.accept(ldda, "cusolverDnDSgels(ldda)")
-    if _type(lddb) is not int or not 0 <= lddb < 0x20000000:
-        lddb = _s.INT32.accept(lddb, "cusolverDnDSgels(lddb)")
-    if _type(lddx) is not int or not 0 <= lddx < 0x20000000:
-        lddx = _s.INT32.accept(lddx, "cusolverDnDSgels(lddx)")
-    if _type(lwork_bytes) is not int or not 0 <= lwork_bytes < 0x20000000:
-        lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnDSgels(lwork_bytes)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnDSgels(handle)")
+    m = _s.INT32.accept(m, "cusolverDnDSgels(m)")
+    n = _s.INT32.accept(n, "cusolverDnDSgels(n)")
+    nrhs = _s.INT32.accept(nrhs, "cusolverDnDSgels(nrhs)")
+    ldda = _s.INT32.accept(ldda, "cusolverDnDSgels(ldda)")
+    lddb = _s.INT32.accept(lddb, "cusolverDnDSgels(lddb)")
+    lddx = _s.INT32.accept(lddx, "cusolverDnDSgels(lddx)")
+    lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnDSgels(lwork_bytes)")
     c_iter = _s.new_cell(_s.INT32.cell)
-    c_dA: Any = dA
-    if getattr(c_dA, "_element", None) != "f8" or not c_dA._resource.live or c_dA._readonly:
-        c_dA = _elements.typed_device(
-            _s.unless_empty(dA), "cusolverDnDSgels(dA)", "f8", (ldda,), writable=True
-        )
-    c_dB: Any = dB
-    if getattr(c_dB, "_element", None) != "f8" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(_s.unless_empty(dB), "cusolverDnDSgels(dB)", "f8", (lddb,))
-    c_dX: Any = dX
-    if getattr(c_dX, "_element", None) != "f8" or not c_dX._resource.live or c_dX._readonly:
-        c_dX = _elements.typed_device(
-            _s.unless_empty(dX), "cusolverDnDSgels(dX)", "f8", (lddx,), writable=True
-        )
-    c_dWorkspace = _elements.typed_device(
-        _s.unless_empty(dWorkspace), "cusolverDnDSgels(dWorkspace)", None, writable=True
-    )
-    c_d_info: Any = d_info
-    if (
-        getattr(c_d_info, "_element", None) != "i4"
-        or not c_d_info._resource.live
-        or c_d_info._readonly
-    ):
-        c_d_info = _elements.typed_device(d_info, "cusolverDnDSgels(d_info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnDSgels(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnDSgels(handle)")
-    if (_needed := _math_rules.matrix(m, n, ldda) * 8) > c_dA._nbytes:
-        c_dA._require(_needed, "cusolverDnDSgels(dA)")
-    if (_needed := _math_rules.matrix(m, nrhs, lddb) * 8) > c_dB._nbytes:
-        c_dB._require(_needed, "cusolverDnDSgels(dB)")
-    if (_needed := _math_rules.matrix(n, nrhs, lddx) * 8) > c_dX._nbytes:
-        c_dX._require(_needed, "cusolverDnDSgels(dX)")
-    if (_needed := lwork_bytes) > c_dWorkspace._nbytes:
-        c_dWorkspace._require(_needed, "cusolverDnDSgels(dWorkspace)")
-    if (_needed := _math_rules.vector(1) * 4) > c_d_info._nbytes:
-        c_d_info._require(_needed, "cusolverDnDSgels(d_info)")
+    dA = _s.typed_device(dA, "cusolverDnDSgels(dA)", "f8", _math_rules.matrix(m, n, ldda), steps=(ldda,), writable=True, empty=True)
+    dB = _s.typed_device(dB, "cusolverDnDSgels(dB)", "f8", _math_rules.matrix(m, nrhs, lddb), steps=(lddb,), empty=True)
+    dX = _s.typed_device(dX, "cusolverDnDSgels(dX)", "f8", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), writable=True, empty=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnDSgels(dWorkspace)", None, nbytes=lwork_bytes, writable=True, empty=True)
+    d_info = _s.typed_device(d_info, "cusolverDnDSgels(d_info)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnDSgels",
-        _lib.cusolverDnDSgels_bufferSize,
-        handle._address,
-        m,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        _asked_lwork_bytes,
-    )
-    _buffer_rules.require_workspace(
-        c_dWorkspace._plain(),
-        _asked_lwork_bytes[0],
-        "cusolverDnDSgels(dWorkspace)",
-        told=lwork_bytes,
-    )
-    _status = _lib.cusolverDnDSgels(
-        handle._address,
-        m,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        lwork_bytes,
-        c_iter,
-        c_d_info._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnDSgels", _lib.cusolverDnDSgels_bufferSize, handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes)
+    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes[0], "cusolverDnDSgels(dWorkspace)", told=lwork_bytes)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnDSgels(handle)"), "cusolverDnDSgels", reads=(dB,), writes=(handle, dA, dX, dWorkspace, d_info))
+    _status = _lib.cusolverDnDSgels(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter, d_info.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnDSgels")
     iter = c_iter[0]
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_dA._resource.noted is not _lane
-        or c_dB._resource.noted is not _lane
-        or c_dX._resource.noted is not _lane
-        or c_dWorkspace._resource.noted is not _lane
-        or c_d_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_dA, c_dB, c_dX, c_dWorkspace, c_d_info)
-    else:
-        _lane.dirty = True
     return iter
 
 
@@ -6754,15 +3419,15 @@ def cusolverDnDHgels(
     m: int,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | None,
+    dA: DeviceMemory | None,
     ldda: int,
-    dB: _s.DeviceMemory | None,
+    dB: DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | None,
+    dX: DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | None,
+    dWorkspace: DeviceMemory | None,
     lwork_bytes: int,
-    d_info: _s.DeviceMemory,
+    d_info: DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnDHgels(cusolverDnHandle_t handle, cusolver_int_t m, cusolver_int_t
         n, cusolver_int_t nrhs, double *dA, cusolver_int_t ldda, double *dB, cusolver_int_t lddb,
@@ -6789,113 +3454,29 @@ def cusolverDnDHgels(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnDHgels(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnDHgels(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnDHgels(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cusolverDnDHgels(nrhs)")
-    if _type(ldda) is not int or not 0 <= ldda < 0x20000000:
-        ldda = _s.INT32.accept(ldda, "cusolverDnDHgels(ldda)")
-    if _type(lddb) is not int or not 0 <= lddb < 0x20000000:
-        lddb = _s.INT32.accept(lddb, "cusolverDnDHgels(lddb)")
-    if _type(lddx) is not int or not 0 <= lddx < 0x20000000:
-        lddx = _s.INT32.accept(lddx, "cusolverDnDHgels(lddx)")
-    if _type(lwork_bytes) is not int or not 0 <= lwork_bytes < 0x20000000:
-        lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnDHgels(lwork_bytes)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnDHgels(handle)")
+    m = _s.INT32.accept(m, "cusolverDnDHgels(m)")
+    n = _s.INT32.accept(n, "cusolverDnDHgels(n)")
+    nrhs = _s.INT32.accept(nrhs, "cusolverDnDHgels(nrhs)")
+    ldda = _s.INT32.accept(ldda, "cusolverDnDHgels(ldda)")
+    lddb = _s.INT32.accept(lddb, "cusolverDnDHgels(lddb)")
+    lddx = _s.INT32.accept(lddx, "cusolverDnDHgels(lddx)")
+    lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnDHgels(lwork_bytes)")
     c_iter = _s.new_cell(_s.INT32.cell)
-    c_dA: Any = dA
-    if getattr(c_dA, "_element", None) != "f8" or not c_dA._resource.live or c_dA._readonly:
-        c_dA = _elements.typed_device(
-            _s.unless_empty(dA), "cusolverDnDHgels(dA)", "f8", (ldda,), writable=True
-        )
-    c_dB: Any = dB
-    if getattr(c_dB, "_element", None) != "f8" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(_s.unless_empty(dB), "cusolverDnDHgels(dB)", "f8", (lddb,))
-    c_dX: Any = dX
-    if getattr(c_dX, "_element", None) != "f8" or not c_dX._resource.live or c_dX._readonly:
-        c_dX = _elements.typed_device(
-            _s.unless_empty(dX), "cusolverDnDHgels(dX)", "f8", (lddx,), writable=True
-        )
-    c_dWorkspace = _elements.typed_device(
-        _s.unless_empty(dWorkspace), "cusolverDnDHgels(dWorkspace)", None, writable=True
-    )
-    c_d_info: Any = d_info
-    if (
-        getattr(c_d_info, "_element", None) != "i4"
-        or not c_d_info._resource.live
-        or c_d_info._readonly
-    ):
-        c_d_info = _elements.typed_device(d_info, "cusolverDnDHgels(d_info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnDHgels(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnDHgels(handle)")
-    if (_needed := _math_rules.matrix(m, n, ldda) * 8) > c_dA._nbytes:
-        c_dA._require(_needed, "cusolverDnDHgels(dA)")
-    if (_needed := _math_rules.matrix(m, nrhs, lddb) * 8) > c_dB._nbytes:
-        c_dB._require(_needed, "cusolverDnDHgels(dB)")
-    if (_needed := _math_rules.matrix(n, nrhs, lddx) * 8) > c_dX._nbytes:
-        c_dX._require(_needed, "cusolverDnDHgels(dX)")
-    if (_needed := lwork_bytes) > c_dWorkspace._nbytes:
-        c_dWorkspace._require(_needed, "cusolverDnDHgels(dWorkspace)")
-    if (_needed := _math_rules.vector(1) * 4) > c_d_info._nbytes:
-        c_d_info._require(_needed, "cusolverDnDHgels(d_info)")
+    dA = _s.typed_device(dA, "cusolverDnDHgels(dA)", "f8", _math_rules.matrix(m, n, ldda), steps=(ldda,), writable=True, empty=True)
+    dB = _s.typed_device(dB, "cusolverDnDHgels(dB)", "f8", _math_rules.matrix(m, nrhs, lddb), steps=(lddb,), empty=True)
+    dX = _s.typed_device(dX, "cusolverDnDHgels(dX)", "f8", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), writable=True, empty=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnDHgels(dWorkspace)", None, nbytes=lwork_bytes, writable=True, empty=True)
+    d_info = _s.typed_device(d_info, "cusolverDnDHgels(d_info)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnDHgels",
-        _lib.cusolverDnDHgels_bufferSize,
-        handle._address,
-        m,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        _asked_lwork_bytes,
-    )
-    _buffer_rules.require_workspace(
-        c_dWorkspace._plain(),
-        _asked_lwork_bytes[0],
-        "cusolverDnDHgels(dWorkspace)",
-        told=lwork_bytes,
-    )
-    _status = _lib.cusolverDnDHgels(
-        handle._address,
-        m,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        lwork_bytes,
-        c_iter,
-        c_d_info._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnDHgels", _lib.cusolverDnDHgels_bufferSize, handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes)
+    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes[0], "cusolverDnDHgels(dWorkspace)", told=lwork_bytes)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnDHgels(handle)"), "cusolverDnDHgels", reads=(dB,), writes=(handle, dA, dX, dWorkspace, d_info))
+    _status = _lib.cusolverDnDHgels(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter, d_info.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnDHgels")
     iter = c_iter[0]
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_dA._resource.noted is not _lane
-        or c_dB._resource.noted is not _lane
-        or c_dX._resource.noted is not _lane
-        or c_dWorkspace._resource.noted is not _lane
-        or c_d_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_dA, c_dB, c_dX, c_dWorkspace, c_d_info)
-    else:
-        _lane.dirty = True
     return iter
 
 
@@ -6904,15 +3485,15 @@ def cusolverDnDBgels(
     m: int,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | None,
+    dA: DeviceMemory | None,
     ldda: int,
-    dB: _s.DeviceMemory | None,
+    dB: DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | None,
+    dX: DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | None,
+    dWorkspace: DeviceMemory | None,
     lwork_bytes: int,
-    d_info: _s.DeviceMemory,
+    d_info: DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnDBgels(cusolverDnHandle_t handle, cusolver_int_t m, cusolver_int_t
         n, cusolver_int_t nrhs, double *dA, cusolver_int_t ldda, double *dB, cusolver_int_t lddb,
@@ -6939,113 +3520,29 @@ def cusolverDnDBgels(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnDBgels(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnDBgels(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnDBgels(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cusolverDnDBgels(nrhs)")
-    if _type(ldda) is not int or not 0 <= ldda < 0x20000000:
-        ldda = _s.INT32.accept(ldda, "cusolverDnDBgels(ldda)")
-    if _type(lddb) is not int or not 0 <= lddb < 0x20000000:
-        lddb = _s.INT32.accept(lddb, "cusolverDnDBgels(lddb)")
-    if _type(lddx) is not int or not 0 <= lddx < 0x20000000:
-        lddx = _s.INT32.accept(lddx, "cusolverDnDBgels(lddx)")
-    if _type(lwork_bytes) is not int or not 0 <= lwork_bytes < 0x20000000:
-        lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnDBgels(lwork_bytes)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnDBgels(handle)")
+    m = _s.INT32.accept(m, "cusolverDnDBgels(m)")
+    n = _s.INT32.accept(n, "cusolverDnDBgels(n)")
+    nrhs = _s.INT32.accept(nrhs, "cusolverDnDBgels(nrhs)")
+    ldda = _s.INT32.accept(ldda, "cusolverDnDBgels(ldda)")
+    lddb = _s.INT32.accept(lddb, "cusolverDnDBgels(lddb)")
+    lddx = _s.INT32.accept(lddx, "cusolverDnDBgels(lddx)")
+    lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnDBgels(lwork_bytes)")
     c_iter = _s.new_cell(_s.INT32.cell)
-    c_dA: Any = dA
-    if getattr(c_dA, "_element", None) != "f8" or not c_dA._resource.live or c_dA._readonly:
-        c_dA = _elements.typed_device(
-            _s.unless_empty(dA), "cusolverDnDBgels(dA)", "f8", (ldda,), writable=True
-        )
-    c_dB: Any = dB
-    if getattr(c_dB, "_element", None) != "f8" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(_s.unless_empty(dB), "cusolverDnDBgels(dB)", "f8", (lddb,))
-    c_dX: Any = dX
-    if getattr(c_dX, "_element", None) != "f8" or not c_dX._resource.live or c_dX._readonly:
-        c_dX = _elements.typed_device(
-            _s.unless_empty(dX), "cusolverDnDBgels(dX)", "f8", (lddx,), writable=True
-        )
-    c_dWorkspace = _elements.typed_device(
-        _s.unless_empty(dWorkspace), "cusolverDnDBgels(dWorkspace)", None, writable=True
-    )
-    c_d_info: Any = d_info
-    if (
-        getattr(c_d_info, "_element", None) != "i4"
-        or not c_d_info._resource.live
-        or c_d_info._readonly
-    ):
-        c_d_info = _elements.typed_device(d_info, "cusolverDnDBgels(d_info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnDBgels(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnDBgels(handle)")
-    if (_needed := _math_rules.matrix(m, n, ldda) * 8) > c_dA._nbytes:
-        c_dA._require(_needed, "cusolverDnDBgels(dA)")
-    if (_needed := _math_rules.matrix(m, nrhs, lddb) * 8) > c_dB._nbytes:
-        c_dB._require(_needed, "cusolverDnDBgels(dB)")
-    if (_needed := _math_rules.matrix(n, nrhs, lddx) * 8) > c_dX._nbytes:
-        c_dX._require(_needed, "cusolverDnDBgels(dX)")
-    if (_needed := lwork_bytes) > c_dWorkspace._nbytes:
-        c_dWorkspace._require(_needed, "cusolverDnDBgels(dWorkspace)")
-    if (_needed := _math_rules.vector(1) * 4) > c_d_info._nbytes:
-        c_d_info._require(_needed, "cusolverDnDBgels(d_info)")
+    dA = _s.typed_device(dA, "cusolverDnDBgels(dA)", "f8", _math_rules.matrix(m, n, ldda), steps=(ldda,), writable=True, empty=True)
+    dB = _s.typed_device(dB, "cusolverDnDBgels(dB)", "f8", _math_rules.matrix(m, nrhs, lddb), steps=(lddb,), empty=True)
+    dX = _s.typed_device(dX, "cusolverDnDBgels(dX)", "f8", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), writable=True, empty=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnDBgels(dWorkspace)", None, nbytes=lwork_bytes, writable=True, empty=True)
+    d_info = _s.typed_device(d_info, "cusolverDnDBgels(d_info)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnDBgels",
-        _lib.cusolverDnDBgels_bufferSize,
-        handle._address,
-        m,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        _asked_lwork_bytes,
-    )
-    _buffer_rules.require_workspace(
-        c_dWorkspace._plain(),
-        _asked_lwork_bytes[0],
-        "cusolverDnDBgels(dWorkspace)",
-        told=lwork_bytes,
-    )
-    _status = _lib.cusolverDnDBgels(
-        handle._address,
-        m,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        lwork_bytes,
-        c_iter,
-        c_d_info._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnDBgels", _lib.cusolverDnDBgels_bufferSize, handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes)
+    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes[0], "cusolverDnDBgels(dWorkspace)", told=lwork_bytes)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnDBgels(handle)"), "cusolverDnDBgels", reads=(dB,), writes=(handle, dA, dX, dWorkspace, d_info))
+    _status = _lib.cusolverDnDBgels(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter, d_info.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnDBgels")
     iter = c_iter[0]
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_dA._resource.noted is not _lane
-        or c_dB._resource.noted is not _lane
-        or c_dX._resource.noted is not _lane
-        or c_dWorkspace._resource.noted is not _lane
-        or c_d_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_dA, c_dB, c_dX, c_dWorkspace, c_d_info)
-    else:
-        _lane.dirty = True
     return iter
 
 
@@ -7054,15 +3551,15 @@ def cusolverDnDXgels(
     m: int,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | None,
+    dA: DeviceMemory | None,
     ldda: int,
-    dB: _s.DeviceMemory | None,
+    dB: DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | None,
+    dX: DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | None,
+    dWorkspace: DeviceMemory | None,
     lwork_bytes: int,
-    d_info: _s.DeviceMemory,
+    d_info: DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnDXgels(cusolverDnHandle_t handle, cusolver_int_t m, cusolver_int_t
         n, cusolver_int_t nrhs, double *dA, cusolver_int_t ldda, double *dB, cusolver_int_t lddb,
@@ -7089,113 +3586,29 @@ def cusolverDnDXgels(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnDXgels(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnDXgels(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnDXgels(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cusolverDnDXgels(nrhs)")
-    if _type(ldda) is not int or not 0 <= ldda < 0x20000000:
-        ldda = _s.INT32.accept(ldda, "cusolverDnDXgels(ldda)")
-    if _type(lddb) is not int or not 0 <= lddb < 0x20000000:
-        lddb = _s.INT32.accept(lddb, "cusolverDnDXgels(lddb)")
-    if _type(lddx) is not int or not 0 <= lddx < 0x20000000:
-        lddx = _s.INT32.accept(lddx, "cusolverDnDXgels(lddx)")
-    if _type(lwork_bytes) is not int or not 0 <= lwork_bytes < 0x20000000:
-        lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnDXgels(lwork_bytes)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnDXgels(handle)")
+    m = _s.INT32.accept(m, "cusolverDnDXgels(m)")
+    n = _s.INT32.accept(n, "cusolverDnDXgels(n)")
+    nrhs = _s.INT32.accept(nrhs, "cusolverDnDXgels(nrhs)")
+    ldda = _s.INT32.accept(ldda, "cusolverDnDXgels(ldda)")
+    lddb = _s.INT32.accept(lddb, "cusolverDnDXgels(lddb)")
+    lddx = _s.INT32.accept(lddx, "cusolverDnDXgels(lddx)")
+    lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnDXgels(lwork_bytes)")
     c_iter = _s.new_cell(_s.INT32.cell)
-    c_dA: Any = dA
-    if getattr(c_dA, "_element", None) != "f8" or not c_dA._resource.live or c_dA._readonly:
-        c_dA = _elements.typed_device(
-            _s.unless_empty(dA), "cusolverDnDXgels(dA)", "f8", (ldda,), writable=True
-        )
-    c_dB: Any = dB
-    if getattr(c_dB, "_element", None) != "f8" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(_s.unless_empty(dB), "cusolverDnDXgels(dB)", "f8", (lddb,))
-    c_dX: Any = dX
-    if getattr(c_dX, "_element", None) != "f8" or not c_dX._resource.live or c_dX._readonly:
-        c_dX = _elements.typed_device(
-            _s.unless_empty(dX), "cusolverDnDXgels(dX)", "f8", (lddx,), writable=True
-        )
-    c_dWorkspace = _elements.typed_device(
-        _s.unless_empty(dWorkspace), "cusolverDnDXgels(dWorkspace)", None, writable=True
-    )
-    c_d_info: Any = d_info
-    if (
-        getattr(c_d_info, "_element", None) != "i4"
-        or not c_d_info._resource.live
-        or c_d_info._readonly
-    ):
-        c_d_info = _elements.typed_device(d_info, "cusolverDnDXgels(d_info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnDXgels(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnDXgels(handle)")
-    if (_needed := _math_rules.matrix(m, n, ldda) * 8) > c_dA._nbytes:
-        c_dA._require(_needed, "cusolverDnDXgels(dA)")
-    if (_needed := _math_rules.matrix(m, nrhs, lddb) * 8) > c_dB._nbytes:
-        c_dB._require(_needed, "cusolverDnDXgels(dB)")
-    if (_needed := _math_rules.matrix(n, nrhs, lddx) * 8) > c_dX._nbytes:
-        c_dX._require(_needed, "cusolverDnDXgels(dX)")
-    if (_needed := lwork_bytes) > c_dWorkspace._nbytes:
-        c_dWorkspace._require(_needed, "cusolverDnDXgels(dWorkspace)")
-    if (_needed := _math_rules.vector(1) * 4) > c_d_info._nbytes:
-        c_d_info._require(_needed, "cusolverDnDXgels(d_info)")
+    dA = _s.typed_device(dA, "cusolverDnDXgels(dA)", "f8", _math_rules.matrix(m, n, ldda), steps=(ldda,), writable=True, empty=True)
+    dB = _s.typed_device(dB, "cusolverDnDXgels(dB)", "f8", _math_rules.matrix(m, nrhs, lddb), steps=(lddb,), empty=True)
+    dX = _s.typed_device(dX, "cusolverDnDXgels(dX)", "f8", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), writable=True, empty=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnDXgels(dWorkspace)", None, nbytes=lwork_bytes, writable=True, empty=True)
+    d_info = _s.typed_device(d_info, "cusolverDnDXgels(d_info)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnDXgels",
-        _lib.cusolverDnDXgels_bufferSize,
-        handle._address,
-        m,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        _asked_lwork_bytes,
-    )
-    _buffer_rules.require_workspace(
-        c_dWorkspace._plain(),
-        _asked_lwork_bytes[0],
-        "cusolverDnDXgels(dWorkspace)",
-        told=lwork_bytes,
-    )
-    _status = _lib.cusolverDnDXgels(
-        handle._address,
-        m,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        lwork_bytes,
-        c_iter,
-        c_d_info._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnDXgels", _lib.cusolverDnDXgels_bufferSize, handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes)
+    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes[0], "cusolverDnDXgels(dWorkspace)", told=lwork_bytes)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnDXgels(handle)"), "cusolverDnDXgels", reads=(dB,), writes=(handle, dA, dX, dWorkspace, d_info))
+    _status = _lib.cusolverDnDXgels(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter, d_info.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnDXgels")
     iter = c_iter[0]
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_dA._resource.noted is not _lane
-        or c_dB._resource.noted is not _lane
-        or c_dX._resource.noted is not _lane
-        or c_dWorkspace._resource.noted is not _lane
-        or c_d_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_dA, c_dB, c_dX, c_dWorkspace, c_d_info)
-    else:
-        _lane.dirty = True
     return iter
 
 
@@ -7204,15 +3617,15 @@ def cusolverDnSSgels(
     m: int,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | None,
+    dA: DeviceMemory | None,
     ldda: int,
-    dB: _s.DeviceMemory | None,
+    dB: DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | None,
+    dX: DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | None,
+    dWorkspace: DeviceMemory | None,
     lwork_bytes: int,
-    d_info: _s.DeviceMemory,
+    d_info: DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnSSgels(cusolverDnHandle_t handle, cusolver_int_t m, cusolver_int_t
         n, cusolver_int_t nrhs, float *dA, cusolver_int_t ldda, float *dB, cusolver_int_t lddb,
@@ -7239,113 +3652,29 @@ def cusolverDnSSgels(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnSSgels(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnSSgels(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnSSgels(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cusolverDnSSgels(nrhs)")
-    if _type(ldda) is not int or not 0 <= ldda < 0x20000000:
-        ldda = _s.INT32.accept(ldda, "cusolverDnSSgels(ldda)")
-    if _type(lddb) is not int or not 0 <= lddb < 0x20000000:
-        lddb = _s.INT32.accept(lddb, "cusolverDnSSgels(lddb)")
-    if _type(lddx) is not int or not 0 <= lddx < 0x20000000:
-        lddx = _s.INT32.accept(lddx, "cusolverDnSSgels(lddx)")
-    if _type(lwork_bytes) is not int or not 0 <= lwork_bytes < 0x20000000:
-        lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnSSgels(lwork_bytes)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnSSgels(handle)")
+    m = _s.INT32.accept(m, "cusolverDnSSgels(m)")
+    n = _s.INT32.accept(n, "cusolverDnSSgels(n)")
+    nrhs = _s.INT32.accept(nrhs, "cusolverDnSSgels(nrhs)")
+    ldda = _s.INT32.accept(ldda, "cusolverDnSSgels(ldda)")
+    lddb = _s.INT32.accept(lddb, "cusolverDnSSgels(lddb)")
+    lddx = _s.INT32.accept(lddx, "cusolverDnSSgels(lddx)")
+    lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnSSgels(lwork_bytes)")
     c_iter = _s.new_cell(_s.INT32.cell)
-    c_dA: Any = dA
-    if getattr(c_dA, "_element", None) != "f4" or not c_dA._resource.live or c_dA._readonly:
-        c_dA = _elements.typed_device(
-            _s.unless_empty(dA), "cusolverDnSSgels(dA)", "f4", (ldda,), writable=True
-        )
-    c_dB: Any = dB
-    if getattr(c_dB, "_element", None) != "f4" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(_s.unless_empty(dB), "cusolverDnSSgels(dB)", "f4", (lddb,))
-    c_dX: Any = dX
-    if getattr(c_dX, "_element", None) != "f4" or not c_dX._resource.live or c_dX._readonly:
-        c_dX = _elements.typed_device(
-            _s.unless_empty(dX), "cusolverDnSSgels(dX)", "f4", (lddx,), writable=True
-        )
-    c_dWorkspace = _elements.typed_device(
-        _s.unless_empty(dWorkspace), "cusolverDnSSgels(dWorkspace)", None, writable=True
-    )
-    c_d_info: Any = d_info
-    if (
-        getattr(c_d_info, "_element", None) != "i4"
-        or not c_d_info._resource.live
-        or c_d_info._readonly
-    ):
-        c_d_info = _elements.typed_device(d_info, "cusolverDnSSgels(d_info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnSSgels(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnSSgels(handle)")
-    if (_needed := _math_rules.matrix(m, n, ldda) * 4) > c_dA._nbytes:
-        c_dA._require(_needed, "cusolverDnSSgels(dA)")
-    if (_needed := _math_rules.matrix(m, nrhs, lddb) * 4) > c_dB._nbytes:
-        c_dB._require(_needed, "cusolverDnSSgels(dB)")
-    if (_needed := _math_rules.matrix(n, nrhs, lddx) * 4) > c_dX._nbytes:
-        c_dX._require(_needed, "cusolverDnSSgels(dX)")
-    if (_needed := lwork_bytes) > c_dWorkspace._nbytes:
-        c_dWorkspace._require(_needed, "cusolverDnSSgels(dWorkspace)")
-    if (_needed := _math_rules.vector(1) * 4) > c_d_info._nbytes:
-        c_d_info._require(_needed, "cusolverDnSSgels(d_info)")
+    dA = _s.typed_device(dA, "cusolverDnSSgels(dA)", "f4", _math_rules.matrix(m, n, ldda), steps=(ldda,), writable=True, empty=True)
+    dB = _s.typed_device(dB, "cusolverDnSSgels(dB)", "f4", _math_rules.matrix(m, nrhs, lddb), steps=(lddb,), empty=True)
+    dX = _s.typed_device(dX, "cusolverDnSSgels(dX)", "f4", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), writable=True, empty=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnSSgels(dWorkspace)", None, nbytes=lwork_bytes, writable=True, empty=True)
+    d_info = _s.typed_device(d_info, "cusolverDnSSgels(d_info)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnSSgels",
-        _lib.cusolverDnSSgels_bufferSize,
-        handle._address,
-        m,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        _asked_lwork_bytes,
-    )
-    _buffer_rules.require_workspace(
-        c_dWorkspace._plain(),
-        _asked_lwork_bytes[0],
-        "cusolverDnSSgels(dWorkspace)",
-        told=lwork_bytes,
-    )
-    _status = _lib.cusolverDnSSgels(
-        handle._address,
-        m,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        lwork_bytes,
-        c_iter,
-        c_d_info._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnSSgels", _lib.cusolverDnSSgels_bufferSize, handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes)
+    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes[0], "cusolverDnSSgels(dWorkspace)", told=lwork_bytes)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnSSgels(handle)"), "cusolverDnSSgels", reads=(dB,), writes=(handle, dA, dX, dWorkspace, d_info))
+    _status = _lib.cusolverDnSSgels(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter, d_info.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnSSgels")
     iter = c_iter[0]
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_dA._resource.noted is not _lane
-        or c_dB._resource.noted is not _lane
-        or c_dX._resource.noted is not _lane
-        or c_dWorkspace._resource.noted is not _lane
-        or c_d_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_dA, c_dB, c_dX, c_dWorkspace, c_d_info)
-    else:
-        _lane.dirty = True
     return iter
 
 
@@ -7354,15 +3683,15 @@ def cusolverDnSHgels(
     m: int,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | None,
+    dA: DeviceMemory | None,
     ldda: int,
-    dB: _s.DeviceMemory | None,
+    dB: DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | None,
+    dX: DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | None,
+    dWorkspace: DeviceMemory | None,
     lwork_bytes: int,
-    d_info: _s.DeviceMemory,
+    d_info: DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnSHgels(cusolverDnHandle_t handle, cusolver_int_t m, cusolver_int_t
         n, cusolver_int_t nrhs, float *dA, cusolver_int_t ldda, float *dB, cusolver_int_t lddb,
@@ -7389,113 +3718,29 @@ def cusolverDnSHgels(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnSHgels(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnSHgels(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnSHgels(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cusolverDnSHgels(nrhs)")
-    if _type(ldda) is not int or not 0 <= ldda < 0x20000000:
-        ldda = _s.INT32.accept(ldda, "cusolverDnSHgels(ldda)")
-    if _type(lddb) is not int or not 0 <= lddb < 0x20000000:
-        lddb = _s.INT32.accept(lddb, "cusolverDnSHgels(lddb)")
-    if _type(lddx) is not int or not 0 <= lddx < 0x20000000:
-        lddx = _s.INT32.accept(lddx, "cusolverDnSHgels(lddx)")
-    if _type(lwork_bytes) is not int or not 0 <= lwork_bytes < 0x20000000:
-        lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnSHgels(lwork_bytes)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnSHgels(handle)")
+    m = _s.INT32.accept(m, "cusolverDnSHgels(m)")
+    n = _s.INT32.accept(n, "cusolverDnSHgels(n)")
+    nrhs = _s.INT32.accept(nrhs, "cusolverDnSHgels(nrhs)")
+    ldda = _s.INT32.accept(ldda, "cusolverDnSHgels(ldda)")
+    lddb = _s.INT32.accept(lddb, "cusolverDnSHgels(lddb)")
+    lddx = _s.INT32.accept(lddx, "cusolverDnSHgels(lddx)")
+    lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnSHgels(lwork_bytes)")
     c_iter = _s.new_cell(_s.INT32.cell)
-    c_dA: Any = dA
-    if getattr(c_dA, "_element", None) != "f4" or not c_dA._resource.live or c_dA._readonly:
-        c_dA = _elements.typed_device(
-            _s.unless_empty(dA), "cusolverDnSHgels(dA)", "f4", (ldda,), writable=True
-        )
-    c_dB: Any = dB
-    if getattr(c_dB, "_element", None) != "f4" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(_s.unless_empty(dB), "cusolverDnSHgels(dB)", "f4", (lddb,))
-    c_dX: Any = dX
-    if getattr(c_dX, "_element", None) != "f4" or not c_dX._resource.live or c_dX._readonly:
-        c_dX = _elements.typed_device(
-            _s.unless_empty(dX), "cusolverDnSHgels(dX)", "f4", (lddx,), writable=True
-        )
-    c_dWorkspace = _elements.typed_device(
-        _s.unless_empty(dWorkspace), "cusolverDnSHgels(dWorkspace)", None, writable=True
-    )
-    c_d_info: Any = d_info
-    if (
-        getattr(c_d_info, "_element", None) != "i4"
-        or not c_d_info._resource.live
-        or c_d_info._readonly
-    ):
-        c_d_info = _elements.typed_device(d_info, "cusolverDnSHgels(d_info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnSHgels(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnSHgels(handle)")
-    if (_needed := _math_rules.matrix(m, n, ldda) * 4) > c_dA._nbytes:
-        c_dA._require(_needed, "cusolverDnSHgels(dA)")
-    if (_needed := _math_rules.matrix(m, nrhs, lddb) * 4) > c_dB._nbytes:
-        c_dB._require(_needed, "cusolverDnSHgels(dB)")
-    if (_needed := _math_rules.matrix(n, nrhs, lddx) * 4) > c_dX._nbytes:
-        c_dX._require(_needed, "cusolverDnSHgels(dX)")
-    if (_needed := lwork_bytes) > c_dWorkspace._nbytes:
-        c_dWorkspace._require(_needed, "cusolverDnSHgels(dWorkspace)")
-    if (_needed := _math_rules.vector(1) * 4) > c_d_info._nbytes:
-        c_d_info._require(_needed, "cusolverDnSHgels(d_info)")
+    dA = _s.typed_device(dA, "cusolverDnSHgels(dA)", "f4", _math_rules.matrix(m, n, ldda), steps=(ldda,), writable=True, empty=True)
+    dB = _s.typed_device(dB, "cusolverDnSHgels(dB)", "f4", _math_rules.matrix(m, nrhs, lddb), steps=(lddb,), empty=True)
+    dX = _s.typed_device(dX, "cusolverDnSHgels(dX)", "f4", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), writable=True, empty=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnSHgels(dWorkspace)", None, nbytes=lwork_bytes, writable=True, empty=True)
+    d_info = _s.typed_device(d_info, "cusolverDnSHgels(d_info)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnSHgels",
-        _lib.cusolverDnSHgels_bufferSize,
-        handle._address,
-        m,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        _asked_lwork_bytes,
-    )
-    _buffer_rules.require_workspace(
-        c_dWorkspace._plain(),
-        _asked_lwork_bytes[0],
-        "cusolverDnSHgels(dWorkspace)",
-        told=lwork_bytes,
-    )
-    _status = _lib.cusolverDnSHgels(
-        handle._address,
-        m,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        lwork_bytes,
-        c_iter,
-        c_d_info._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnSHgels", _lib.cusolverDnSHgels_bufferSize, handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes)
+    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes[0], "cusolverDnSHgels(dWorkspace)", told=lwork_bytes)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnSHgels(handle)"), "cusolverDnSHgels", reads=(dB,), writes=(handle, dA, dX, dWorkspace, d_info))
+    _status = _lib.cusolverDnSHgels(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter, d_info.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnSHgels")
     iter = c_iter[0]
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_dA._resource.noted is not _lane
-        or c_dB._resource.noted is not _lane
-        or c_dX._resource.noted is not _lane
-        or c_dWorkspace._resource.noted is not _lane
-        or c_d_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_dA, c_dB, c_dX, c_dWorkspace, c_d_info)
-    else:
-        _lane.dirty = True
     return iter
 
 
@@ -7504,15 +3749,15 @@ def cusolverDnSBgels(
     m: int,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | None,
+    dA: DeviceMemory | None,
     ldda: int,
-    dB: _s.DeviceMemory | None,
+    dB: DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | None,
+    dX: DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | None,
+    dWorkspace: DeviceMemory | None,
     lwork_bytes: int,
-    d_info: _s.DeviceMemory,
+    d_info: DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnSBgels(cusolverDnHandle_t handle, cusolver_int_t m, cusolver_int_t
         n, cusolver_int_t nrhs, float *dA, cusolver_int_t ldda, float *dB, cusolver_int_t lddb,
@@ -7539,113 +3784,29 @@ def cusolverDnSBgels(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnSBgels(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnSBgels(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnSBgels(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cusolverDnSBgels(nrhs)")
-    if _type(ldda) is not int or not 0 <= ldda < 0x20000000:
-        ldda = _s.INT32.accept(ldda, "cusolverDnSBgels(ldda)")
-    if _type(lddb) is not int or not 0 <= lddb < 0x20000000:
-        lddb = _s.INT32.accept(lddb, "cusolverDnSBgels(lddb)")
-    if _type(lddx) is not int or not 0 <= lddx < 0x20000000:
-        lddx = _s.INT32.accept(lddx, "cusolverDnSBgels(lddx)")
-    if _type(lwork_bytes) is not int or not 0 <= lwork_bytes < 0x20000000:
-        lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnSBgels(lwork_bytes)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnSBgels(handle)")
+    m = _s.INT32.accept(m, "cusolverDnSBgels(m)")
+    n = _s.INT32.accept(n, "cusolverDnSBgels(n)")
+    nrhs = _s.INT32.accept(nrhs, "cusolverDnSBgels(nrhs)")
+    ldda = _s.INT32.accept(ldda, "cusolverDnSBgels(ldda)")
+    lddb = _s.INT32.accept(lddb, "cusolverDnSBgels(lddb)")
+    lddx = _s.INT32.accept(lddx, "cusolverDnSBgels(lddx)")
+    lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnSBgels(lwork_bytes)")
     c_iter = _s.new_cell(_s.INT32.cell)
-    c_dA: Any = dA
-    if getattr(c_dA, "_element", None) != "f4" or not c_dA._resource.live or c_dA._readonly:
-        c_dA = _elements.typed_device(
-            _s.unless_empty(dA), "cusolverDnSBgels(dA)", "f4", (ldda,), writable=True
-        )
-    c_dB: Any = dB
-    if getattr(c_dB, "_element", None) != "f4" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(_s.unless_empty(dB), "cusolverDnSBgels(dB)", "f4", (lddb,))
-    c_dX: Any = dX
-    if getattr(c_dX, "_element", None) != "f4" or not c_dX._resource.live or c_dX._readonly:
-        c_dX = _elements.typed_device(
-            _s.unless_empty(dX), "cusolverDnSBgels(dX)", "f4", (lddx,), writable=True
-        )
-    c_dWorkspace = _elements.typed_device(
-        _s.unless_empty(dWorkspace), "cusolverDnSBgels(dWorkspace)", None, writable=True
-    )
-    c_d_info: Any = d_info
-    if (
-        getattr(c_d_info, "_element", None) != "i4"
-        or not c_d_info._resource.live
-        or c_d_info._readonly
-    ):
-        c_d_info = _elements.typed_device(d_info, "cusolverDnSBgels(d_info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnSBgels(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnSBgels(handle)")
-    if (_needed := _math_rules.matrix(m, n, ldda) * 4) > c_dA._nbytes:
-        c_dA._require(_needed, "cusolverDnSBgels(dA)")
-    if (_needed := _math_rules.matrix(m, nrhs, lddb) * 4) > c_dB._nbytes:
-        c_dB._require(_needed, "cusolverDnSBgels(dB)")
-    if (_needed := _math_rules.matrix(n, nrhs, lddx) * 4) > c_dX._nbytes:
-        c_dX._require(_needed, "cusolverDnSBgels(dX)")
-    if (_needed := lwork_bytes) > c_dWorkspace._nbytes:
-        c_dWorkspace._require(_needed, "cusolverDnSBgels(dWorkspace)")
-    if (_needed := _math_rules.vector(1) * 4) > c_d_info._nbytes:
-        c_d_info._require(_needed, "cusolverDnSBgels(d_info)")
+    dA = _s.typed_device(dA, "cusolverDnSBgels(dA)", "f4", _math_rules.matrix(m, n, ldda), steps=(ldda,), writable=True, empty=True)
+    dB = _s.typed_device(dB, "cusolverDnSBgels(dB)", "f4", _math_rules.matrix(m, nrhs, lddb), steps=(lddb,), empty=True)
+    dX = _s.typed_device(dX, "cusolverDnSBgels(dX)", "f4", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), writable=True, empty=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnSBgels(dWorkspace)", None, nbytes=lwork_bytes, writable=True, empty=True)
+    d_info = _s.typed_device(d_info, "cusolverDnSBgels(d_info)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnSBgels",
-        _lib.cusolverDnSBgels_bufferSize,
-        handle._address,
-        m,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        _asked_lwork_bytes,
-    )
-    _buffer_rules.require_workspace(
-        c_dWorkspace._plain(),
-        _asked_lwork_bytes[0],
-        "cusolverDnSBgels(dWorkspace)",
-        told=lwork_bytes,
-    )
-    _status = _lib.cusolverDnSBgels(
-        handle._address,
-        m,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        lwork_bytes,
-        c_iter,
-        c_d_info._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnSBgels", _lib.cusolverDnSBgels_bufferSize, handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes)
+    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes[0], "cusolverDnSBgels(dWorkspace)", told=lwork_bytes)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnSBgels(handle)"), "cusolverDnSBgels", reads=(dB,), writes=(handle, dA, dX, dWorkspace, d_info))
+    _status = _lib.cusolverDnSBgels(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter, d_info.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnSBgels")
     iter = c_iter[0]
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_dA._resource.noted is not _lane
-        or c_dB._resource.noted is not _lane
-        or c_dX._resource.noted is not _lane
-        or c_dWorkspace._resource.noted is not _lane
-        or c_d_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_dA, c_dB, c_dX, c_dWorkspace, c_d_info)
-    else:
-        _lane.dirty = True
     return iter
 
 
@@ -7654,15 +3815,15 @@ def cusolverDnSXgels(
     m: int,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | None,
+    dA: DeviceMemory | None,
     ldda: int,
-    dB: _s.DeviceMemory | None,
+    dB: DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | None,
+    dX: DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | None,
+    dWorkspace: DeviceMemory | None,
     lwork_bytes: int,
-    d_info: _s.DeviceMemory,
+    d_info: DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnSXgels(cusolverDnHandle_t handle, cusolver_int_t m, cusolver_int_t
         n, cusolver_int_t nrhs, float *dA, cusolver_int_t ldda, float *dB, cusolver_int_t lddb,
@@ -7689,128 +3850,34 @@ def cusolverDnSXgels(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnSXgels(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnSXgels(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnSXgels(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cusolverDnSXgels(nrhs)")
-    if _type(ldda) is not int or not 0 <= ldda < 0x20000000:
-        ldda = _s.INT32.accept(ldda, "cusolverDnSXgels(ldda)")
-    if _type(lddb) is not int or not 0 <= lddb < 0x20000000:
-        lddb = _s.INT32.accept(lddb, "cusolverDnSXgels(lddb)")
-    if _type(lddx) is not int or not 0 <= lddx < 0x20000000:
-        lddx = _s.INT32.accept(lddx, "cusolverDnSXgels(lddx)")
-    if _type(lwork_bytes) is not int or not 0 <= lwork_bytes < 0x20000000:
-        lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnSXgels(lwork_bytes)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnSXgels(handle)")
+    m = _s.INT32.accept(m, "cusolverDnSXgels(m)")
+    n = _s.INT32.accept(n, "cusolverDnSXgels(n)")
+    nrhs = _s.INT32.accept(nrhs, "cusolverDnSXgels(nrhs)")
+    ldda = _s.INT32.accept(ldda, "cusolverDnSXgels(ldda)")
+    lddb = _s.INT32.accept(lddb, "cusolverDnSXgels(lddb)")
+    lddx = _s.INT32.accept(lddx, "cusolverDnSXgels(lddx)")
+    lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnSXgels(lwork_bytes)")
     c_iter = _s.new_cell(_s.INT32.cell)
-    c_dA: Any = dA
-    if getattr(c_dA, "_element", None) != "f4" or not c_dA._resource.live or c_dA._readonly:
-        c_dA = _elements.typed_device(
-            _s.unless_empty(dA), "cusolverDnSXgels(dA)", "f4", (ldda,), writable=True
-        )
-    c_dB: Any = dB
-    if getattr(c_dB, "_element", None) != "f4" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(_s.unless_empty(dB), "cusolverDnSXgels(dB)", "f4", (lddb,))
-    c_dX: Any = dX
-    if getattr(c_dX, "_element", None) != "f4" or not c_dX._resource.live or c_dX._readonly:
-        c_dX = _elements.typed_device(
-            _s.unless_empty(dX), "cusolverDnSXgels(dX)", "f4", (lddx,), writable=True
-        )
-    c_dWorkspace = _elements.typed_device(
-        _s.unless_empty(dWorkspace), "cusolverDnSXgels(dWorkspace)", None, writable=True
-    )
-    c_d_info: Any = d_info
-    if (
-        getattr(c_d_info, "_element", None) != "i4"
-        or not c_d_info._resource.live
-        or c_d_info._readonly
-    ):
-        c_d_info = _elements.typed_device(d_info, "cusolverDnSXgels(d_info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnSXgels(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnSXgels(handle)")
-    if (_needed := _math_rules.matrix(m, n, ldda) * 4) > c_dA._nbytes:
-        c_dA._require(_needed, "cusolverDnSXgels(dA)")
-    if (_needed := _math_rules.matrix(m, nrhs, lddb) * 4) > c_dB._nbytes:
-        c_dB._require(_needed, "cusolverDnSXgels(dB)")
-    if (_needed := _math_rules.matrix(n, nrhs, lddx) * 4) > c_dX._nbytes:
-        c_dX._require(_needed, "cusolverDnSXgels(dX)")
-    if (_needed := lwork_bytes) > c_dWorkspace._nbytes:
-        c_dWorkspace._require(_needed, "cusolverDnSXgels(dWorkspace)")
-    if (_needed := _math_rules.vector(1) * 4) > c_d_info._nbytes:
-        c_d_info._require(_needed, "cusolverDnSXgels(d_info)")
+    dA = _s.typed_device(dA, "cusolverDnSXgels(dA)", "f4", _math_rules.matrix(m, n, ldda), steps=(ldda,), writable=True, empty=True)
+    dB = _s.typed_device(dB, "cusolverDnSXgels(dB)", "f4", _math_rules.matrix(m, nrhs, lddb), steps=(lddb,), empty=True)
+    dX = _s.typed_device(dX, "cusolverDnSXgels(dX)", "f4", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), writable=True, empty=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnSXgels(dWorkspace)", None, nbytes=lwork_bytes, writable=True, empty=True)
+    d_info = _s.typed_device(d_info, "cusolverDnSXgels(d_info)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnSXgels",
-        _lib.cusolverDnSXgels_bufferSize,
-        handle._address,
-        m,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        _asked_lwork_bytes,
-    )
-    _buffer_rules.require_workspace(
-        c_dWorkspace._plain(),
-        _asked_lwork_bytes[0],
-        "cusolverDnSXgels(dWorkspace)",
-        told=lwork_bytes,
-    )
-    _status = _lib.cusolverDnSXgels(
-        handle._address,
-        m,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        lwork_bytes,
-        c_iter,
-        c_d_info._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnSXgels", _lib.cusolverDnSXgels_bufferSize, handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes)
+    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes[0], "cusolverDnSXgels(dWorkspace)", told=lwork_bytes)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnSXgels(handle)"), "cusolverDnSXgels", reads=(dB,), writes=(handle, dA, dX, dWorkspace, d_info))
+    _status = _lib.cusolverDnSXgels(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter, d_info.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnSXgels")
     iter = c_iter[0]
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_dA._resource.noted is not _lane
-        or c_dB._resource.noted is not _lane
-        or c_dX._resource.noted is not _lane
-        or c_dWorkspace._resource.noted is not _lane
-        or c_d_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_dA, c_dB, c_dX, c_dWorkspace, c_d_info)
-    else:
-        _lane.dirty = True
     return iter
 
 
 def cusolverDnZZgels_bufferSize(
-    handle: cusolverDnHandle_t,
-    m: int,
-    n: int,
-    nrhs: int,
-    dA: _s.DeviceMemory | None,
-    ldda: int,
-    dB: _s.DeviceMemory | None,
-    lddb: int,
-    dX: _s.DeviceMemory | None,
-    lddx: int,
-    dWorkspace: _s.DeviceMemory | None,
+    handle: cusolverDnHandle_t, m: int, n: int, nrhs: int, dA: DeviceMemory | None, ldda: int, dB: DeviceMemory | None, lddb: int, dX: DeviceMemory | None, lddx: int, dWorkspace: DeviceMemory | None
 ) -> int:
     """cusolverStatus_t cusolverDnZZgels_bufferSize(cusolverDnHandle_t handle, cusolver_int_t m,
         cusolver_int_t n, cusolver_int_t nrhs, cuDoubleComplex *dA, cusolver_int_t ldda,
@@ -7832,53 +3899,19 @@ def cusolverDnZZgels_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnZZgels_bufferSize(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnZZgels_bufferSize(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnZZgels_bufferSize(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cusolverDnZZgels_bufferSize(nrhs)")
-    if _type(ldda) is not int or not 0 <= ldda < 0x20000000:
-        ldda = _s.INT32.accept(ldda, "cusolverDnZZgels_bufferSize(ldda)")
-    if _type(lddb) is not int or not 0 <= lddb < 0x20000000:
-        lddb = _s.INT32.accept(lddb, "cusolverDnZZgels_bufferSize(lddb)")
-    if _type(lddx) is not int or not 0 <= lddx < 0x20000000:
-        lddx = _s.INT32.accept(lddx, "cusolverDnZZgels_bufferSize(lddx)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnZZgels_bufferSize(handle)")
+    m = _s.INT32.accept(m, "cusolverDnZZgels_bufferSize(m)")
+    n = _s.INT32.accept(n, "cusolverDnZZgels_bufferSize(n)")
+    nrhs = _s.INT32.accept(nrhs, "cusolverDnZZgels_bufferSize(nrhs)")
+    ldda = _s.INT32.accept(ldda, "cusolverDnZZgels_bufferSize(ldda)")
+    lddb = _s.INT32.accept(lddb, "cusolverDnZZgels_bufferSize(lddb)")
+    lddx = _s.INT32.accept(lddx, "cusolverDnZZgels_bufferSize(lddx)")
     c_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    c_dA: Any = dA
-    if getattr(c_dA, "_element", None) != "c16" or not c_dA._resource.live:
-        c_dA = _elements.typed_device(
-            dA, "cusolverDnZZgels_bufferSize(dA)", "c16", None, nullable=True
-        )
-    c_dB: Any = dB
-    if getattr(c_dB, "_element", None) != "c16" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(
-            dB, "cusolverDnZZgels_bufferSize(dB)", "c16", None, nullable=True
-        )
-    c_dX: Any = dX
-    if getattr(c_dX, "_element", None) != "c16" or not c_dX._resource.live:
-        c_dX = _elements.typed_device(
-            dX, "cusolverDnZZgels_bufferSize(dX)", "c16", None, nullable=True
-        )
-    c_dWorkspace = _elements.typed_device(
-        dWorkspace, "cusolverDnZZgels_bufferSize(dWorkspace)", None, None, nullable=True
-    )
-    _status = _lib.cusolverDnZZgels_bufferSize(
-        handle._address,
-        m,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        c_lwork_bytes,
-    )
+    dA = _s.typed_device(dA, "cusolverDnZZgels_bufferSize(dA)", "c16", steps=None, nullable=True)
+    dB = _s.typed_device(dB, "cusolverDnZZgels_bufferSize(dB)", "c16", steps=None, nullable=True)
+    dX = _s.typed_device(dX, "cusolverDnZZgels_bufferSize(dX)", "c16", steps=None, nullable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnZZgels_bufferSize(dWorkspace)", None, steps=None, nullable=True)
+    _status = _lib.cusolverDnZZgels_bufferSize(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes)
     if _status:
         raise _library.error(_status, "cusolverDnZZgels_bufferSize")
     lwork_bytes = c_lwork_bytes[0]
@@ -7886,17 +3919,7 @@ def cusolverDnZZgels_bufferSize(
 
 
 def cusolverDnZCgels_bufferSize(
-    handle: cusolverDnHandle_t,
-    m: int,
-    n: int,
-    nrhs: int,
-    dA: _s.DeviceMemory | None,
-    ldda: int,
-    dB: _s.DeviceMemory | None,
-    lddb: int,
-    dX: _s.DeviceMemory | None,
-    lddx: int,
-    dWorkspace: _s.DeviceMemory | None,
+    handle: cusolverDnHandle_t, m: int, n: int, nrhs: int, dA: DeviceMemory | None, ldda: int, dB: DeviceMemory | None, lddb: int, dX: DeviceMemory | None, lddx: int, dWorkspace: DeviceMemory | None
 ) -> int:
     """cusolverStatus_t cusolverDnZCgels_bufferSize(cusolverDnHandle_t handle, cusolver_int_t m,
         cusolver_int_t n, cusolver_int_t nrhs, cuDoubleComplex *dA, cusolver_int_t ldda,
@@ -7918,53 +3941,19 @@ def cusolverDnZCgels_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnZCgels_bufferSize(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnZCgels_bufferSize(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnZCgels_bufferSize(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cusolverDnZCgels_bufferSize(nrhs)")
-    if _type(ldda) is not int or not 0 <= ldda < 0x20000000:
-        ldda = _s.INT32.accept(ldda, "cusolverDnZCgels_bufferSize(ldda)")
-    if _type(lddb) is not int or not 0 <= lddb < 0x20000000:
-        lddb = _s.INT32.accept(lddb, "cusolverDnZCgels_bufferSize(lddb)")
-    if _type(lddx) is not int or not 0 <= lddx < 0x20000000:
-        lddx = _s.INT32.accept(lddx, "cusolverDnZCgels_bufferSize(lddx)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnZCgels_bufferSize(handle)")
+    m = _s.INT32.accept(m, "cusolverDnZCgels_bufferSize(m)")
+    n = _s.INT32.accept(n, "cusolverDnZCgels_bufferSize(n)")
+    nrhs = _s.INT32.accept(nrhs, "cusolverDnZCgels_bufferSize(nrhs)")
+    ldda = _s.INT32.accept(ldda, "cusolverDnZCgels_bufferSize(ldda)")
+    lddb = _s.INT32.accept(lddb, "cusolverDnZCgels_bufferSize(lddb)")
+    lddx = _s.INT32.accept(lddx, "cusolverDnZCgels_bufferSize(lddx)")
     c_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    c_dA: Any = dA
-    if getattr(c_dA, "_element", None) != "c16" or not c_dA._resource.live:
-        c_dA = _elements.typed_device(
-            dA, "cusolverDnZCgels_bufferSize(dA)", "c16", None, nullable=True
-        )
-    c_dB: Any = dB
-    if getattr(c_dB, "_element", None) != "c16" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(
-            dB, "cusolverDnZCgels_bufferSize(dB)", "c16", None, nullable=True
-        )
-    c_dX: Any = dX
-    if getattr(c_dX, "_element", None) != "c16" or not c_dX._resource.live:
-        c_dX = _elements.typed_device(
-            dX, "cusolverDnZCgels_bufferSize(dX)", "c16", None, nullable=True
-        )
-    c_dWorkspace = _elements.typed_device(
-        dWorkspace, "cusolverDnZCgels_bufferSize(dWorkspace)", None, None, nullable=True
-    )
-    _status = _lib.cusolverDnZCgels_bufferSize(
-        handle._address,
-        m,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        c_lwork_bytes,
-    )
+    dA = _s.typed_device(dA, "cusolverDnZCgels_bufferSize(dA)", "c16", steps=None, nullable=True)
+    dB = _s.typed_device(dB, "cusolverDnZCgels_bufferSize(dB)", "c16", steps=None, nullable=True)
+    dX = _s.typed_device(dX, "cusolverDnZCgels_bufferSize(dX)", "c16", steps=None, nullable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnZCgels_bufferSize(dWorkspace)", None, steps=None, nullable=True)
+    _status = _lib.cusolverDnZCgels_bufferSize(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes)
     if _status:
         raise _library.error(_status, "cusolverDnZCgels_bufferSize")
     lwork_bytes = c_lwork_bytes[0]
@@ -7972,17 +3961,7 @@ def cusolverDnZCgels_bufferSize(
 
 
 def cusolverDnZKgels_bufferSize(
-    handle: cusolverDnHandle_t,
-    m: int,
-    n: int,
-    nrhs: int,
-    dA: _s.DeviceMemory | None,
-    ldda: int,
-    dB: _s.DeviceMemory | None,
-    lddb: int,
-    dX: _s.DeviceMemory | None,
-    lddx: int,
-    dWorkspace: _s.DeviceMemory | None,
+    handle: cusolverDnHandle_t, m: int, n: int, nrhs: int, dA: DeviceMemory | None, ldda: int, dB: DeviceMemory | None, lddb: int, dX: DeviceMemory | None, lddx: int, dWorkspace: DeviceMemory | None
 ) -> int:
     """cusolverStatus_t cusolverDnZKgels_bufferSize(cusolverDnHandle_t handle, cusolver_int_t m,
         cusolver_int_t n, cusolver_int_t nrhs, cuDoubleComplex *dA, cusolver_int_t ldda,
@@ -8004,53 +3983,19 @@ def cusolverDnZKgels_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnZKgels_bufferSize(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnZKgels_bufferSize(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnZKgels_bufferSize(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cusolverDnZKgels_bufferSize(nrhs)")
-    if _type(ldda) is not int or not 0 <= ldda < 0x20000000:
-        ldda = _s.INT32.accept(ldda, "cusolverDnZKgels_bufferSize(ldda)")
-    if _type(lddb) is not int or not 0 <= lddb < 0x20000000:
-        lddb = _s.INT32.accept(lddb, "cusolverDnZKgels_bufferSize(lddb)")
-    if _type(lddx) is not int or not 0 <= lddx < 0x20000000:
-        lddx = _s.INT32.accept(lddx, "cusolverDnZKgels_bufferSize(lddx)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnZKgels_bufferSize(handle)")
+    m = _s.INT32.accept(m, "cusolverDnZKgels_bufferSize(m)")
+    n = _s.INT32.accept(n, "cusolverDnZKgels_bufferSize(n)")
+    nrhs = _s.INT32.accept(nrhs, "cusolverDnZKgels_bufferSize(nrhs)")
+    ldda = _s.INT32.accept(ldda, "cusolverDnZKgels_bufferSize(ldda)")
+    lddb = _s.INT32.accept(lddb, "cusolverDnZKgels_bufferSize(lddb)")
+    lddx = _s.INT32.accept(lddx, "cusolverDnZKgels_bufferSize(lddx)")
     c_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    c_dA: Any = dA
-    if getattr(c_dA, "_element", None) != "c16" or not c_dA._resource.live:
-        c_dA = _elements.typed_device(
-            dA, "cusolverDnZKgels_bufferSize(dA)", "c16", None, nullable=True
-        )
-    c_dB: Any = dB
-    if getattr(c_dB, "_element", None) != "c16" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(
-            dB, "cusolverDnZKgels_bufferSize(dB)", "c16", None, nullable=True
-        )
-    c_dX: Any = dX
-    if getattr(c_dX, "_element", None) != "c16" or not c_dX._resource.live:
-        c_dX = _elements.typed_device(
-            dX, "cusolverDnZKgels_bufferSize(dX)", "c16", None, nullable=True
-        )
-    c_dWorkspace = _elements.typed_device(
-        dWorkspace, "cusolverDnZKgels_bufferSize(dWorkspace)", None, None, nullable=True
-    )
-    _status = _lib.cusolverDnZKgels_bufferSize(
-        handle._address,
-        m,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        c_lwork_bytes,
-    )
+    dA = _s.typed_device(dA, "cusolverDnZKgels_bufferSize(dA)", "c16", steps=None, nullable=True)
+    dB = _s.typed_device(dB, "cusolverDnZKgels_bufferSize(dB)", "c16", steps=None, nullable=True)
+    dX = _s.typed_device(dX, "cusolverDnZKgels_bufferSize(dX)", "c16", steps=None, nullable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnZKgels_bufferSize(dWorkspace)", None, steps=None, nullable=True)
+    _status = _lib.cusolverDnZKgels_bufferSize(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes)
     if _status:
         raise _library.error(_status, "cusolverDnZKgels_bufferSize")
     lwork_bytes = c_lwork_bytes[0]
@@ -8058,17 +4003,7 @@ def cusolverDnZKgels_bufferSize(
 
 
 def cusolverDnZEgels_bufferSize(
-    handle: cusolverDnHandle_t,
-    m: int,
-    n: int,
-    nrhs: int,
-    dA: _s.DeviceMemory | None,
-    ldda: int,
-    dB: _s.DeviceMemory | None,
-    lddb: int,
-    dX: _s.DeviceMemory | None,
-    lddx: int,
-    dWorkspace: _s.DeviceMemory | None,
+    handle: cusolverDnHandle_t, m: int, n: int, nrhs: int, dA: DeviceMemory | None, ldda: int, dB: DeviceMemory | None, lddb: int, dX: DeviceMemory | None, lddx: int, dWorkspace: DeviceMemory | None
 ) -> int:
     """cusolverStatus_t cusolverDnZEgels_bufferSize(cusolverDnHandle_t handle, cusolver_int_t m,
         cusolver_int_t n, cusolver_int_t nrhs, cuDoubleComplex *dA, cusolver_int_t ldda,
@@ -8090,53 +4025,19 @@ def cusolverDnZEgels_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnZEgels_bufferSize(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnZEgels_bufferSize(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnZEgels_bufferSize(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cusolverDnZEgels_bufferSize(nrhs)")
-    if _type(ldda) is not int or not 0 <= ldda < 0x20000000:
-        ldda = _s.INT32.accept(ldda, "cusolverDnZEgels_bufferSize(ldda)")
-    if _type(lddb) is not int or not 0 <= lddb < 0x20000000:
-        lddb = _s.INT32.accept(lddb, "cusolverDnZEgels_bufferSize(lddb)")
-    if _type(lddx) is not int or not 0 <= lddx < 0x20000000:
-        lddx = _s.INT32.accept(lddx, "cusolverDnZEgels_bufferSize(lddx)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnZEgels_bufferSize(handle)")
+    m = _s.INT32.accept(m, "cusolverDnZEgels_bufferSize(m)")
+    n = _s.INT32.accept(n, "cusolverDnZEgels_bufferSize(n)")
+    nrhs = _s.INT32.accept(nrhs, "cusolverDnZEgels_bufferSize(nrhs)")
+    ldda = _s.INT32.accept(ldda, "cusolverDnZEgels_bufferSize(ldda)")
+    lddb = _s.INT32.accept(lddb, "cusolverDnZEgels_bufferSize(lddb)")
+    lddx = _s.INT32.accept(lddx, "cusolverDnZEgels_bufferSize(lddx)")
     c_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    c_dA: Any = dA
-    if getattr(c_dA, "_element", None) != "c16" or not c_dA._resource.live:
-        c_dA = _elements.typed_device(
-            dA, "cusolverDnZEgels_bufferSize(dA)", "c16", None, nullable=True
-        )
-    c_dB: Any = dB
-    if getattr(c_dB, "_element", None) != "c16" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(
-            dB, "cusolverDnZEgels_bufferSize(dB)", "c16", None, nullable=True
-        )
-    c_dX: Any = dX
-    if getattr(c_dX, "_element", None) != "c16" or not c_dX._resource.live:
-        c_dX = _elements.typed_device(
-            dX, "cusolverDnZEgels_bufferSize(dX)", "c16", None, nullable=True
-        )
-    c_dWorkspace = _elements.typed_device(
-        dWorkspace, "cusolverDnZEgels_bufferSize(dWorkspace)", None, None, nullable=True
-    )
-    _status = _lib.cusolverDnZEgels_bufferSize(
-        handle._address,
-        m,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        c_lwork_bytes,
-    )
+    dA = _s.typed_device(dA, "cusolverDnZEgels_bufferSize(dA)", "c16", steps=None, nullable=True)
+    dB = _s.typed_device(dB, "cusolverDnZEgels_bufferSize(dB)", "c16", steps=None, nullable=True)
+    dX = _s.typed_device(dX, "cusolverDnZEgels_bufferSize(dX)", "c16", steps=None, nullable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnZEgels_bufferSize(dWorkspace)", None, steps=None, nullable=True)
+    _status = _lib.cusolverDnZEgels_bufferSize(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes)
     if _status:
         raise _library.error(_status, "cusolverDnZEgels_bufferSize")
     lwork_bytes = c_lwork_bytes[0]
@@ -8144,17 +4045,7 @@ def cusolverDnZEgels_bufferSize(
 
 
 def cusolverDnZYgels_bufferSize(
-    handle: cusolverDnHandle_t,
-    m: int,
-    n: int,
-    nrhs: int,
-    dA: _s.DeviceMemory | None,
-    ldda: int,
-    dB: _s.DeviceMemory | None,
-    lddb: int,
-    dX: _s.DeviceMemory | None,
-    lddx: int,
-    dWorkspace: _s.DeviceMemory | None,
+    handle: cusolverDnHandle_t, m: int, n: int, nrhs: int, dA: DeviceMemory | None, ldda: int, dB: DeviceMemory | None, lddb: int, dX: DeviceMemory | None, lddx: int, dWorkspace: DeviceMemory | None
 ) -> int:
     """cusolverStatus_t cusolverDnZYgels_bufferSize(cusolverDnHandle_t handle, cusolver_int_t m,
         cusolver_int_t n, cusolver_int_t nrhs, cuDoubleComplex *dA, cusolver_int_t ldda,
@@ -8176,53 +4067,19 @@ def cusolverDnZYgels_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnZYgels_bufferSize(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnZYgels_bufferSize(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnZYgels_bufferSize(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cusolverDnZYgels_bufferSize(nrhs)")
-    if _type(ldda) is not int or not 0 <= ldda < 0x20000000:
-        ldda = _s.INT32.accept(ldda, "cusolverDnZYgels_bufferSize(ldda)")
-    if _type(lddb) is not int or not 0 <= lddb < 0x20000000:
-        lddb = _s.INT32.accept(lddb, "cusolverDnZYgels_bufferSize(lddb)")
-    if _type(lddx) is not int or not 0 <= lddx < 0x20000000:
-        lddx = _s.INT32.accept(lddx, "cusolverDnZYgels_bufferSize(lddx)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnZYgels_bufferSize(handle)")
+    m = _s.INT32.accept(m, "cusolverDnZYgels_bufferSize(m)")
+    n = _s.INT32.accept(n, "cusolverDnZYgels_bufferSize(n)")
+    nrhs = _s.INT32.accept(nrhs, "cusolverDnZYgels_bufferSize(nrhs)")
+    ldda = _s.INT32.accept(ldda, "cusolverDnZYgels_bufferSize(ldda)")
+    lddb = _s.INT32.accept(lddb, "cusolverDnZYgels_bufferSize(lddb)")
+    lddx = _s.INT32.accept(lddx, "cusolverDnZYgels_bufferSize(lddx)")
     c_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    c_dA: Any = dA
-    if getattr(c_dA, "_element", None) != "c16" or not c_dA._resource.live:
-        c_dA = _elements.typed_device(
-            dA, "cusolverDnZYgels_bufferSize(dA)", "c16", None, nullable=True
-        )
-    c_dB: Any = dB
-    if getattr(c_dB, "_element", None) != "c16" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(
-            dB, "cusolverDnZYgels_bufferSize(dB)", "c16", None, nullable=True
-        )
-    c_dX: Any = dX
-    if getattr(c_dX, "_element", None) != "c16" or not c_dX._resource.live:
-        c_dX = _elements.typed_device(
-            dX, "cusolverDnZYgels_bufferSize(dX)", "c16", None, nullable=True
-        )
-    c_dWorkspace = _elements.typed_device(
-        dWorkspace, "cusolverDnZYgels_bufferSize(dWorkspace)", None, None, nullable=True
-    )
-    _status = _lib.cusolverDnZYgels_bufferSize(
-        handle._address,
-        m,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        c_lwork_bytes,
-    )
+    dA = _s.typed_device(dA, "cusolverDnZYgels_bufferSize(dA)", "c16", steps=None, nullable=True)
+    dB = _s.typed_device(dB, "cusolverDnZYgels_bufferSize(dB)", "c16", steps=None, nullable=True)
+    dX = _s.typed_device(dX, "cusolverDnZYgels_bufferSize(dX)", "c16", steps=None, nullable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnZYgels_bufferSize(dWorkspace)", None, steps=None, nullable=True)
+    _status = _lib.cusolverDnZYgels_bufferSize(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes)
     if _status:
         raise _library.error(_status, "cusolverDnZYgels_bufferSize")
     lwork_bytes = c_lwork_bytes[0]
@@ -8230,17 +4087,7 @@ def cusolverDnZYgels_bufferSize(
 
 
 def cusolverDnCCgels_bufferSize(
-    handle: cusolverDnHandle_t,
-    m: int,
-    n: int,
-    nrhs: int,
-    dA: _s.DeviceMemory | None,
-    ldda: int,
-    dB: _s.DeviceMemory | None,
-    lddb: int,
-    dX: _s.DeviceMemory | None,
-    lddx: int,
-    dWorkspace: _s.DeviceMemory | None,
+    handle: cusolverDnHandle_t, m: int, n: int, nrhs: int, dA: DeviceMemory | None, ldda: int, dB: DeviceMemory | None, lddb: int, dX: DeviceMemory | None, lddx: int, dWorkspace: DeviceMemory | None
 ) -> int:
     """cusolverStatus_t cusolverDnCCgels_bufferSize(cusolverDnHandle_t handle, cusolver_int_t m,
         cusolver_int_t n, cusolver_int_t nrhs, cuComplex *dA, cusolver_int_t ldda, cuComplex *dB,
@@ -8262,53 +4109,19 @@ def cusolverDnCCgels_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnCCgels_bufferSize(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnCCgels_bufferSize(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnCCgels_bufferSize(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cusolverDnCCgels_bufferSize(nrhs)")
-    if _type(ldda) is not int or not 0 <= ldda < 0x20000000:
-        ldda = _s.INT32.accept(ldda, "cusolverDnCCgels_bufferSize(ldda)")
-    if _type(lddb) is not int or not 0 <= lddb < 0x20000000:
-        lddb = _s.INT32.accept(lddb, "cusolverDnCCgels_bufferSize(lddb)")
-    if _type(lddx) is not int or not 0 <= lddx < 0x20000000:
-        lddx = _s.INT32.accept(lddx, "cusolverDnCCgels_bufferSize(lddx)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnCCgels_bufferSize(handle)")
+    m = _s.INT32.accept(m, "cusolverDnCCgels_bufferSize(m)")
+    n = _s.INT32.accept(n, "cusolverDnCCgels_bufferSize(n)")
+    nrhs = _s.INT32.accept(nrhs, "cusolverDnCCgels_bufferSize(nrhs)")
+    ldda = _s.INT32.accept(ldda, "cusolverDnCCgels_bufferSize(ldda)")
+    lddb = _s.INT32.accept(lddb, "cusolverDnCCgels_bufferSize(lddb)")
+    lddx = _s.INT32.accept(lddx, "cusolverDnCCgels_bufferSize(lddx)")
     c_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    c_dA: Any = dA
-    if getattr(c_dA, "_element", None) != "c8" or not c_dA._resource.live:
-        c_dA = _elements.typed_device(
-            dA, "cusolverDnCCgels_bufferSize(dA)", "c8", None, nullable=True
-        )
-    c_dB: Any = dB
-    if getattr(c_dB, "_element", None) != "c8" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(
-            dB, "cusolverDnCCgels_bufferSize(dB)", "c8", None, nullable=True
-        )
-    c_dX: Any = dX
-    if getattr(c_dX, "_element", None) != "c8" or not c_dX._resource.live:
-        c_dX = _elements.typed_device(
-            dX, "cusolverDnCCgels_bufferSize(dX)", "c8", None, nullable=True
-        )
-    c_dWorkspace = _elements.typed_device(
-        dWorkspace, "cusolverDnCCgels_bufferSize(dWorkspace)", None, None, nullable=True
-    )
-    _status = _lib.cusolverDnCCgels_bufferSize(
-        handle._address,
-        m,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        c_lwork_bytes,
-    )
+    dA = _s.typed_device(dA, "cusolverDnCCgels_bufferSize(dA)", "c8", steps=None, nullable=True)
+    dB = _s.typed_device(dB, "cusolverDnCCgels_bufferSize(dB)", "c8", steps=None, nullable=True)
+    dX = _s.typed_device(dX, "cusolverDnCCgels_bufferSize(dX)", "c8", steps=None, nullable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnCCgels_bufferSize(dWorkspace)", None, steps=None, nullable=True)
+    _status = _lib.cusolverDnCCgels_bufferSize(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes)
     if _status:
         raise _library.error(_status, "cusolverDnCCgels_bufferSize")
     lwork_bytes = c_lwork_bytes[0]
@@ -8316,17 +4129,7 @@ def cusolverDnCCgels_bufferSize(
 
 
 def cusolverDnCKgels_bufferSize(
-    handle: cusolverDnHandle_t,
-    m: int,
-    n: int,
-    nrhs: int,
-    dA: _s.DeviceMemory | None,
-    ldda: int,
-    dB: _s.DeviceMemory | None,
-    lddb: int,
-    dX: _s.DeviceMemory | None,
-    lddx: int,
-    dWorkspace: _s.DeviceMemory | None,
+    handle: cusolverDnHandle_t, m: int, n: int, nrhs: int, dA: DeviceMemory | None, ldda: int, dB: DeviceMemory | None, lddb: int, dX: DeviceMemory | None, lddx: int, dWorkspace: DeviceMemory | None
 ) -> int:
     """cusolverStatus_t cusolverDnCKgels_bufferSize(cusolverDnHandle_t handle, cusolver_int_t m,
         cusolver_int_t n, cusolver_int_t nrhs, cuComplex *dA, cusolver_int_t ldda, cuComplex *dB,
@@ -8348,53 +4151,19 @@ def cusolverDnCKgels_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnCKgels_bufferSize(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnCKgels_bufferSize(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnCKgels_bufferSize(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cusolverDnCKgels_bufferSize(nrhs)")
-    if _type(ldda) is not int or not 0 <= ldda < 0x20000000:
-        ldda = _s.INT32.accept(ldda, "cusolverDnCKgels_bufferSize(ldda)")
-    if _type(lddb) is not int or not 0 <= lddb < 0x20000000:
-        lddb = _s.INT32.accept(lddb, "cusolverDnCKgels_bufferSize(lddb)")
-    if _type(lddx) is not int or not 0 <= lddx < 0x20000000:
-        lddx = _s.INT32.accept(lddx, "cusolverDnCKgels_bufferSize(lddx)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnCKgels_bufferSize(handle)")
+    m = _s.INT32.accept(m, "cusolverDnCKgels_bufferSize(m)")
+    n = _s.INT32.accept(n, "cusolverDnCKgels_bufferSize(n)")
+    nrhs = _s.INT32.accept(nrhs, "cusolverDnCKgels_bufferSize(nrhs)")
+    ldda = _s.INT32.accept(ldda, "cusolverDnCKgels_bufferSize(ldda)")
+    lddb = _s.INT32.accept(lddb, "cusolverDnCKgels_bufferSize(lddb)")
+    lddx = _s.INT32.accept(lddx, "cusolverDnCKgels_bufferSize(lddx)")
     c_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    c_dA: Any = dA
-    if getattr(c_dA, "_element", None) != "c8" or not c_dA._resource.live:
-        c_dA = _elements.typed_device(
-            dA, "cusolverDnCKgels_bufferSize(dA)", "c8", None, nullable=True
-        )
-    c_dB: Any = dB
-    if getattr(c_dB, "_element", None) != "c8" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(
-            dB, "cusolverDnCKgels_bufferSize(dB)", "c8", None, nullable=True
-        )
-    c_dX: Any = dX
-    if getattr(c_dX, "_element", None) != "c8" or not c_dX._resource.live:
-        c_dX = _elements.typed_device(
-            dX, "cusolverDnCKgels_bufferSize(dX)", "c8", None, nullable=True
-        )
-    c_dWorkspace = _elements.typed_device(
-        dWorkspace, "cusolverDnCKgels_bufferSize(dWorkspace)", None, None, nullable=True
-    )
-    _status = _lib.cusolverDnCKgels_bufferSize(
-        handle._address,
-        m,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        c_lwork_bytes,
-    )
+    dA = _s.typed_device(dA, "cusolverDnCKgels_bufferSize(dA)", "c8", steps=None, nullable=True)
+    dB = _s.typed_device(dB, "cusolverDnCKgels_bufferSize(dB)", "c8", steps=None, nullable=True)
+    dX = _s.typed_device(dX, "cusolverDnCKgels_bufferSize(dX)", "c8", steps=None, nullable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnCKgels_bufferSize(dWorkspace)", None, steps=None, nullable=True)
+    _status = _lib.cusolverDnCKgels_bufferSize(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes)
     if _status:
         raise _library.error(_status, "cusolverDnCKgels_bufferSize")
     lwork_bytes = c_lwork_bytes[0]
@@ -8402,17 +4171,7 @@ def cusolverDnCKgels_bufferSize(
 
 
 def cusolverDnCEgels_bufferSize(
-    handle: cusolverDnHandle_t,
-    m: int,
-    n: int,
-    nrhs: int,
-    dA: _s.DeviceMemory | None,
-    ldda: int,
-    dB: _s.DeviceMemory | None,
-    lddb: int,
-    dX: _s.DeviceMemory | None,
-    lddx: int,
-    dWorkspace: _s.DeviceMemory | None,
+    handle: cusolverDnHandle_t, m: int, n: int, nrhs: int, dA: DeviceMemory | None, ldda: int, dB: DeviceMemory | None, lddb: int, dX: DeviceMemory | None, lddx: int, dWorkspace: DeviceMemory | None
 ) -> int:
     """cusolverStatus_t cusolverDnCEgels_bufferSize(cusolverDnHandle_t handle, cusolver_int_t m,
         cusolver_int_t n, cusolver_int_t nrhs, cuComplex *dA, cusolver_int_t ldda, cuComplex *dB,
@@ -8434,53 +4193,19 @@ def cusolverDnCEgels_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnCEgels_bufferSize(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnCEgels_bufferSize(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnCEgels_bufferSize(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cusolverDnCEgels_bufferSize(nrhs)")
-    if _type(ldda) is not int or not 0 <= ldda < 0x20000000:
-        ldda = _s.INT32.accept(ldda, "cusolverDnCEgels_bufferSize(ldda)")
-    if _type(lddb) is not int or not 0 <= lddb < 0x20000000:
-        lddb = _s.INT32.accept(lddb, "cusolverDnCEgels_bufferSize(lddb)")
-    if _type(lddx) is not int or not 0 <= lddx < 0x20000000:
-        lddx = _s.INT32.accept(lddx, "cusolverDnCEgels_bufferSize(lddx)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnCEgels_bufferSize(handle)")
+    m = _s.INT32.accept(m, "cusolverDnCEgels_bufferSize(m)")
+    n = _s.INT32.accept(n, "cusolverDnCEgels_bufferSize(n)")
+    nrhs = _s.INT32.accept(nrhs, "cusolverDnCEgels_bufferSize(nrhs)")
+    ldda = _s.INT32.accept(ldda, "cusolverDnCEgels_bufferSize(ldda)")
+    lddb = _s.INT32.accept(lddb, "cusolverDnCEgels_bufferSize(lddb)")
+    lddx = _s.INT32.accept(lddx, "cusolverDnCEgels_bufferSize(lddx)")
     c_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    c_dA: Any = dA
-    if getattr(c_dA, "_element", None) != "c8" or not c_dA._resource.live:
-        c_dA = _elements.typed_device(
-            dA, "cusolverDnCEgels_bufferSize(dA)", "c8", None, nullable=True
-        )
-    c_dB: Any = dB
-    if getattr(c_dB, "_element", None) != "c8" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(
-            dB, "cusolverDnCEgels_bufferSize(dB)", "c8", None, nullable=True
-        )
-    c_dX: Any = dX
-    if getattr(c_dX, "_element", None) != "c8" or not c_dX._resource.live:
-        c_dX = _elements.typed_device(
-            dX, "cusolverDnCEgels_bufferSize(dX)", "c8", None, nullable=True
-        )
-    c_dWorkspace = _elements.typed_device(
-        dWorkspace, "cusolverDnCEgels_bufferSize(dWorkspace)", None, None, nullable=True
-    )
-    _status = _lib.cusolverDnCEgels_bufferSize(
-        handle._address,
-        m,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        c_lwork_bytes,
-    )
+    dA = _s.typed_device(dA, "cusolverDnCEgels_bufferSize(dA)", "c8", steps=None, nullable=True)
+    dB = _s.typed_device(dB, "cusolverDnCEgels_bufferSize(dB)", "c8", steps=None, nullable=True)
+    dX = _s.typed_device(dX, "cusolverDnCEgels_bufferSize(dX)", "c8", steps=None, nullable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnCEgels_bufferSize(dWorkspace)", None, steps=None, nullable=True)
+    _status = _lib.cusolverDnCEgels_bufferSize(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes)
     if _status:
         raise _library.error(_status, "cusolverDnCEgels_bufferSize")
     lwork_bytes = c_lwork_bytes[0]
@@ -8488,17 +4213,7 @@ def cusolverDnCEgels_bufferSize(
 
 
 def cusolverDnCYgels_bufferSize(
-    handle: cusolverDnHandle_t,
-    m: int,
-    n: int,
-    nrhs: int,
-    dA: _s.DeviceMemory | None,
-    ldda: int,
-    dB: _s.DeviceMemory | None,
-    lddb: int,
-    dX: _s.DeviceMemory | None,
-    lddx: int,
-    dWorkspace: _s.DeviceMemory | None,
+    handle: cusolverDnHandle_t, m: int, n: int, nrhs: int, dA: DeviceMemory | None, ldda: int, dB: DeviceMemory | None, lddb: int, dX: DeviceMemory | None, lddx: int, dWorkspace: DeviceMemory | None
 ) -> int:
     """cusolverStatus_t cusolverDnCYgels_bufferSize(cusolverDnHandle_t handle, cusolver_int_t m,
         cusolver_int_t n, cusolver_int_t nrhs, cuComplex *dA, cusolver_int_t ldda, cuComplex *dB,
@@ -8520,53 +4235,19 @@ def cusolverDnCYgels_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnCYgels_bufferSize(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnCYgels_bufferSize(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnCYgels_bufferSize(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cusolverDnCYgels_bufferSize(nrhs)")
-    if _type(ldda) is not int or not 0 <= ldda < 0x20000000:
-        ldda = _s.INT32.accept(ldda, "cusolverDnCYgels_bufferSize(ldda)")
-    if _type(lddb) is not int or not 0 <= lddb < 0x20000000:
-        lddb = _s.INT32.accept(lddb, "cusolverDnCYgels_bufferSize(lddb)")
-    if _type(lddx) is not int or not 0 <= lddx < 0x20000000:
-        lddx = _s.INT32.accept(lddx, "cusolverDnCYgels_bufferSize(lddx)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnCYgels_bufferSize(handle)")
+    m = _s.INT32.accept(m, "cusolverDnCYgels_bufferSize(m)")
+    n = _s.INT32.accept(n, "cusolverDnCYgels_bufferSize(n)")
+    nrhs = _s.INT32.accept(nrhs, "cusolverDnCYgels_bufferSize(nrhs)")
+    ldda = _s.INT32.accept(ldda, "cusolverDnCYgels_bufferSize(ldda)")
+    lddb = _s.INT32.accept(lddb, "cusolverDnCYgels_bufferSize(lddb)")
+    lddx = _s.INT32.accept(lddx, "cusolverDnCYgels_bufferSize(lddx)")
     c_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    c_dA: Any = dA
-    if getattr(c_dA, "_element", None) != "c8" or not c_dA._resource.live:
-        c_dA = _elements.typed_device(
-            dA, "cusolverDnCYgels_bufferSize(dA)", "c8", None, nullable=True
-        )
-    c_dB: Any = dB
-    if getattr(c_dB, "_element", None) != "c8" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(
-            dB, "cusolverDnCYgels_bufferSize(dB)", "c8", None, nullable=True
-        )
-    c_dX: Any = dX
-    if getattr(c_dX, "_element", None) != "c8" or not c_dX._resource.live:
-        c_dX = _elements.typed_device(
-            dX, "cusolverDnCYgels_bufferSize(dX)", "c8", None, nullable=True
-        )
-    c_dWorkspace = _elements.typed_device(
-        dWorkspace, "cusolverDnCYgels_bufferSize(dWorkspace)", None, None, nullable=True
-    )
-    _status = _lib.cusolverDnCYgels_bufferSize(
-        handle._address,
-        m,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        c_lwork_bytes,
-    )
+    dA = _s.typed_device(dA, "cusolverDnCYgels_bufferSize(dA)", "c8", steps=None, nullable=True)
+    dB = _s.typed_device(dB, "cusolverDnCYgels_bufferSize(dB)", "c8", steps=None, nullable=True)
+    dX = _s.typed_device(dX, "cusolverDnCYgels_bufferSize(dX)", "c8", steps=None, nullable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnCYgels_bufferSize(dWorkspace)", None, steps=None, nullable=True)
+    _status = _lib.cusolverDnCYgels_bufferSize(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes)
     if _status:
         raise _library.error(_status, "cusolverDnCYgels_bufferSize")
     lwork_bytes = c_lwork_bytes[0]
@@ -8574,17 +4255,7 @@ def cusolverDnCYgels_bufferSize(
 
 
 def cusolverDnDDgels_bufferSize(
-    handle: cusolverDnHandle_t,
-    m: int,
-    n: int,
-    nrhs: int,
-    dA: _s.DeviceMemory | None,
-    ldda: int,
-    dB: _s.DeviceMemory | None,
-    lddb: int,
-    dX: _s.DeviceMemory | None,
-    lddx: int,
-    dWorkspace: _s.DeviceMemory | None,
+    handle: cusolverDnHandle_t, m: int, n: int, nrhs: int, dA: DeviceMemory | None, ldda: int, dB: DeviceMemory | None, lddb: int, dX: DeviceMemory | None, lddx: int, dWorkspace: DeviceMemory | None
 ) -> int:
     """cusolverStatus_t cusolverDnDDgels_bufferSize(cusolverDnHandle_t handle, cusolver_int_t m,
         cusolver_int_t n, cusolver_int_t nrhs, double *dA, cusolver_int_t ldda, double *dB,
@@ -8606,53 +4277,19 @@ def cusolverDnDDgels_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnDDgels_bufferSize(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnDDgels_bufferSize(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnDDgels_bufferSize(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cusolverDnDDgels_bufferSize(nrhs)")
-    if _type(ldda) is not int or not 0 <= ldda < 0x20000000:
-        ldda = _s.INT32.accept(ldda, "cusolverDnDDgels_bufferSize(ldda)")
-    if _type(lddb) is not int or not 0 <= lddb < 0x20000000:
-        lddb = _s.INT32.accept(lddb, "cusolverDnDDgels_bufferSize(lddb)")
-    if _type(lddx) is not int or not 0 <= lddx < 0x20000000:
-        lddx = _s.INT32.accept(lddx, "cusolverDnDDgels_bufferSize(lddx)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnDDgels_bufferSize(handle)")
+    m = _s.INT32.accept(m, "cusolverDnDDgels_bufferSize(m)")
+    n = _s.INT32.accept(n, "cusolverDnDDgels_bufferSize(n)")
+    nrhs = _s.INT32.accept(nrhs, "cusolverDnDDgels_bufferSize(nrhs)")
+    ldda = _s.INT32.accept(ldda, "cusolverDnDDgels_bufferSize(ldda)")
+    lddb = _s.INT32.accept(lddb, "cusolverDnDDgels_bufferSize(lddb)")
+    lddx = _s.INT32.accept(lddx, "cusolverDnDDgels_bufferSize(lddx)")
     c_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    c_dA: Any = dA
-    if getattr(c_dA, "_element", None) != "f8" or not c_dA._resource.live:
-        c_dA = _elements.typed_device(
-            dA, "cusolverDnDDgels_bufferSize(dA)", "f8", None, nullable=True
-        )
-    c_dB: Any = dB
-    if getattr(c_dB, "_element", None) != "f8" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(
-            dB, "cusolverDnDDgels_bufferSize(dB)", "f8", None, nullable=True
-        )
-    c_dX: Any = dX
-    if getattr(c_dX, "_element", None) != "f8" or not c_dX._resource.live:
-        c_dX = _elements.typed_device(
-            dX, "cusolverDnDDgels_bufferSize(dX)", "f8", None, nullable=True
-        )
-    c_dWorkspace = _elements.typed_device(
-        dWorkspace, "cusolverDnDDgels_bufferSize(dWorkspace)", None, None, nullable=True
-    )
-    _status = _lib.cusolverDnDDgels_bufferSize(
-        handle._address,
-        m,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        c_lwork_bytes,
-    )
+    dA = _s.typed_device(dA, "cusolverDnDDgels_bufferSize(dA)", "f8", steps=None, nullable=True)
+    dB = _s.typed_device(dB, "cusolverDnDDgels_bufferSize(dB)", "f8", steps=None, nullable=True)
+    dX = _s.typed_device(dX, "cusolverDnDDgels_bufferSize(dX)", "f8", steps=None, nullable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnDDgels_bufferSize(dWorkspace)", None, steps=None, nullable=True)
+    _status = _lib.cusolverDnDDgels_bufferSize(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes)
     if _status:
         raise _library.error(_status, "cusolverDnDDgels_bufferSize")
     lwork_bytes = c_lwork_bytes[0]
@@ -8660,17 +4297,7 @@ def cusolverDnDDgels_bufferSize(
 
 
 def cusolverDnDSgels_bufferSize(
-    handle: cusolverDnHandle_t,
-    m: int,
-    n: int,
-    nrhs: int,
-    dA: _s.DeviceMemory | None,
-    ldda: int,
-    dB: _s.DeviceMemory | None,
-    lddb: int,
-    dX: _s.DeviceMemory | None,
-    lddx: int,
-    dWorkspace: _s.DeviceMemory | None,
+    handle: cusolverDnHandle_t, m: int, n: int, nrhs: int, dA: DeviceMemory | None, ldda: int, dB: DeviceMemory | None, lddb: int, dX: DeviceMemory | None, lddx: int, dWorkspace: DeviceMemory | None
 ) -> int:
     """cusolverStatus_t cusolverDnDSgels_bufferSize(cusolverDnHandle_t handle, cusolver_int_t m,
         cusolver_int_t n, cusolver_int_t nrhs, double *dA, cusolver_int_t ldda, double *dB,
@@ -8692,53 +4319,19 @@ def cusolverDnDSgels_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnDSgels_bufferSize(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnDSgels_bufferSize(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnDSgels_bufferSize(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cusolverDnDSgels_bufferSize(nrhs)")
-    if _type(ldda) is not int or not 0 <= ldda < 0x20000000:
-        ldda = _s.INT32.accept(ldda, "cusolverDnDSgels_bufferSize(ldda)")
-    if _type(lddb) is not int or not 0 <= lddb < 0x20000000:
-        lddb = _s.INT32.accept(lddb, "cusolverDnDSgels_bufferSize(lddb)")
-    if _type(lddx) is not int or not 0 <= lddx < 0x20000000:
-        lddx = _s.INT32.accept(lddx, "cusolverDnDSgels_bufferSize(lddx)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnDSgels_bufferSize(handle)")
+    m = _s.INT32.accept(m, "cusolverDnDSgels_bufferSize(m)")
+    n = _s.INT32.accept(n, "cusolverDnDSgels_bufferSize(n)")
+    nrhs = _s.INT32.accept(nrhs, "cusolverDnDSgels_bufferSize(nrhs)")
+    ldda = _s.INT32.accept(ldda, "cusolverDnDSgels_bufferSize(ldda)")
+    lddb = _s.INT32.accept(lddb, "cusolverDnDSgels_bufferSize(lddb)")
+    lddx = _s.INT32.accept(lddx, "cusolverDnDSgels_bufferSize(lddx)")
     c_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    c_dA: Any = dA
-    if getattr(c_dA, "_element", None) != "f8" or not c_dA._resource.live:
-        c_dA = _elements.typed_device(
-            dA, "cusolverDnDSgels_bufferSize(dA)", "f8", None, nullable=True
-        )
-    c_dB: Any = dB
-    if getattr(c_dB, "_element", None) != "f8" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(
-            dB, "cusolverDnDSgels_bufferSize(dB)", "f8", None, nullable=True
-        )
-    c_dX: Any = dX
-    if getattr(c_dX, "_element", None) != "f8" or not c_dX._resource.live:
-        c_dX = _elements.typed_device(
-            dX, "cusolverDnDSgels_bufferSize(dX)", "f8", None, nullable=True
-        )
-    c_dWorkspace = _elements.typed_device(
-        dWorkspace, "cusolverDnDSgels_bufferSize(dWorkspace)", None, None, nullable=True
-    )
-    _status = _lib.cusolverDnDSgels_bufferSize(
-        handle._address,
-        m,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        c_lwork_bytes,
-    )
+    dA = _s.typed_device(dA, "cusolverDnDSgels_bufferSize(dA)", "f8", steps=None, nullable=True)
+    dB = _s.typed_device(dB, "cusolverDnDSgels_bufferSize(dB)", "f8", steps=None, nullable=True)
+    dX = _s.typed_device(dX, "cusolverDnDSgels_bufferSize(dX)", "f8", steps=None, nullable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnDSgels_bufferSize(dWorkspace)", None, steps=None, nullable=True)
+    _status = _lib.cusolverDnDSgels_bufferSize(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes)
     if _status:
         raise _library.error(_status, "cusolverDnDSgels_bufferSize")
     lwork_bytes = c_lwork_bytes[0]
@@ -8746,17 +4339,7 @@ def cusolverDnDSgels_bufferSize(
 
 
 def cusolverDnDHgels_bufferSize(
-    handle: cusolverDnHandle_t,
-    m: int,
-    n: int,
-    nrhs: int,
-    dA: _s.DeviceMemory | None,
-    ldda: int,
-    dB: _s.DeviceMemory | None,
-    lddb: int,
-    dX: _s.DeviceMemory | None,
-    lddx: int,
-    dWorkspace: _s.DeviceMemory | None,
+    handle: cusolverDnHandle_t, m: int, n: int, nrhs: int, dA: DeviceMemory | None, ldda: int, dB: DeviceMemory | None, lddb: int, dX: DeviceMemory | None, lddx: int, dWorkspace: DeviceMemory | None
 ) -> int:
     """cusolverStatus_t cusolverDnDHgels_bufferSize(cusolverDnHandle_t handle, cusolver_int_t m,
         cusolver_int_t n, cusolver_int_t nrhs, double *dA, cusolver_int_t ldda, double *dB,
@@ -8778,53 +4361,19 @@ def cusolverDnDHgels_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnDHgels_bufferSize(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnDHgels_bufferSize(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnDHgels_bufferSize(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cusolverDnDHgels_bufferSize(nrhs)")
-    if _type(ldda) is not int or not 0 <= ldda < 0x20000000:
-        ldda = _s.INT32.accept(ldda, "cusolverDnDHgels_bufferSize(ldda)")
-    if _type(lddb) is not int or not 0 <= lddb < 0x20000000:
-        lddb = _s.INT32.accept(lddb, "cusolverDnDHgels_bufferSize(lddb)")
-    if _type(lddx) is not int or not 0 <= lddx < 0x20000000:
-        lddx = _s.INT32.accept(lddx, "cusolverDnDHgels_bufferSize(lddx)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnDHgels_bufferSize(handle)")
+    m = _s.INT32.accept(m, "cusolverDnDHgels_bufferSize(m)")
+    n = _s.INT32.accept(n, "cusolverDnDHgels_bufferSize(n)")
+    nrhs = _s.INT32.accept(nrhs, "cusolverDnDHgels_bufferSize(nrhs)")
+    ldda = _s.INT32.accept(ldda, "cusolverDnDHgels_bufferSize(ldda)")
+    lddb = _s.INT32.accept(lddb, "cusolverDnDHgels_bufferSize(lddb)")
+    lddx = _s.INT32.accept(lddx, "cusolverDnDHgels_bufferSize(lddx)")
     c_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    c_dA: Any = dA
-    if getattr(c_dA, "_element", None) != "f8" or not c_dA._resource.live:
-        c_dA = _elements.typed_device(
-            dA, "cusolverDnDHgels_bufferSize(dA)", "f8", None, nullable=True
-        )
-    c_dB: Any = dB
-    if getattr(c_dB, "_element", None) != "f8" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(
-            dB, "cusolverDnDHgels_bufferSize(dB)", "f8", None, nullable=True
-        )
-    c_dX: Any = dX
-    if getattr(c_dX, "_element", None) != "f8" or not c_dX._resource.live:
-        c_dX = _elements.typed_device(
-            dX, "cusolverDnDHgels_bufferSize(dX)", "f8", None, nullable=True
-        )
-    c_dWorkspace = _elements.typed_device(
-        dWorkspace, "cusolverDnDHgels_bufferSize(dWorkspace)", None, None, nullable=True
-    )
-    _status = _lib.cusolverDnDHgels_bufferSize(
-        handle._address,
-        m,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        c_lwork_bytes,
-    )
+    dA = _s.typed_device(dA, "cusolverDnDHgels_bufferSize(dA)", "f8", steps=None, nullable=True)
+    dB = _s.typed_device(dB, "cusolverDnDHgels_bufferSize(dB)", "f8", steps=None, nullable=True)
+    dX = _s.typed_device(dX, "cusolverDnDHgels_bufferSize(dX)", "f8", steps=None, nullable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnDHgels_bufferSize(dWorkspace)", None, steps=None, nullable=True)
+    _status = _lib.cusolverDnDHgels_bufferSize(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes)
     if _status:
         raise _library.error(_status, "cusolverDnDHgels_bufferSize")
     lwork_bytes = c_lwork_bytes[0]
@@ -8832,17 +4381,7 @@ def cusolverDnDHgels_bufferSize(
 
 
 def cusolverDnDBgels_bufferSize(
-    handle: cusolverDnHandle_t,
-    m: int,
-    n: int,
-    nrhs: int,
-    dA: _s.DeviceMemory | None,
-    ldda: int,
-    dB: _s.DeviceMemory | None,
-    lddb: int,
-    dX: _s.DeviceMemory | None,
-    lddx: int,
-    dWorkspace: _s.DeviceMemory | None,
+    handle: cusolverDnHandle_t, m: int, n: int, nrhs: int, dA: DeviceMemory | None, ldda: int, dB: DeviceMemory | None, lddb: int, dX: DeviceMemory | None, lddx: int, dWorkspace: DeviceMemory | None
 ) -> int:
     """cusolverStatus_t cusolverDnDBgels_bufferSize(cusolverDnHandle_t handle, cusolver_int_t m,
         cusolver_int_t n, cusolver_int_t nrhs, double *dA, cusolver_int_t ldda, double *dB,
@@ -8864,53 +4403,19 @@ def cusolverDnDBgels_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnDBgels_bufferSize(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnDBgels_bufferSize(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnDBgels_bufferSize(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cusolverDnDBgels_bufferSize(nrhs)")
-    if _type(ldda) is not int or not 0 <= ldda < 0x20000000:
-        ldda = _s.INT32.accept(ldda, "cusolverDnDBgels_bufferSize(ldda)")
-    if _type(lddb) is not int or not 0 <= lddb < 0x20000000:
-        lddb = _s.INT32.accept(lddb, "cusolverDnDBgels_bufferSize(lddb)")
-    if _type(lddx) is not int or not 0 <= lddx < 0x20000000:
-        lddx = _s.INT32.accept(lddx, "cusolverDnDBgels_bufferSize(lddx)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnDBgels_bufferSize(handle)")
+    m = _s.INT32.accept(m, "cusolverDnDBgels_bufferSize(m)")
+    n = _s.INT32.accept(n, "cusolverDnDBgels_bufferSize(n)")
+    nrhs = _s.INT32.accept(nrhs, "cusolverDnDBgels_bufferSize(nrhs)")
+    ldda = _s.INT32.accept(ldda, "cusolverDnDBgels_bufferSize(ldda)")
+    lddb = _s.INT32.accept(lddb, "cusolverDnDBgels_bufferSize(lddb)")
+    lddx = _s.INT32.accept(lddx, "cusolverDnDBgels_bufferSize(lddx)")
     c_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    c_dA: Any = dA
-    if getattr(c_dA, "_element", None) != "f8" or not c_dA._resource.live:
-        c_dA = _elements.typed_device(
-            dA, "cusolverDnDBgels_bufferSize(dA)", "f8", None, nullable=True
-        )
-    c_dB: Any = dB
-    if getattr(c_dB, "_element", None) != "f8" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(
-            dB, "cusolverDnDBgels_bufferSize(dB)", "f8", None, nullable=True
-        )
-    c_dX: Any = dX
-    if getattr(c_dX, "_element", None) != "f8" or not c_dX._resource.live:
-        c_dX = _elements.typed_device(
-            dX, "cusolverDnDBgels_bufferSize(dX)", "f8", None, nullable=True
-        )
-    c_dWorkspace = _elements.typed_device(
-        dWorkspace, "cusolverDnDBgels_bufferSize(dWorkspace)", None, None, nullable=True
-    )
-    _status = _lib.cusolverDnDBgels_bufferSize(
-        handle._address,
-        m,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        c_lwork_bytes,
-    )
+    dA = _s.typed_device(dA, "cusolverDnDBgels_bufferSize(dA)", "f8", steps=None, nullable=True)
+    dB = _s.typed_device(dB, "cusolverDnDBgels_bufferSize(dB)", "f8", steps=None, nullable=True)
+    dX = _s.typed_device(dX, "cusolverDnDBgels_bufferSize(dX)", "f8", steps=None, nullable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnDBgels_bufferSize(dWorkspace)", None, steps=None, nullable=True)
+    _status = _lib.cusolverDnDBgels_bufferSize(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes)
     if _status:
         raise _library.error(_status, "cusolverDnDBgels_bufferSize")
     lwork_bytes = c_lwork_bytes[0]
@@ -8918,17 +4423,7 @@ def cusolverDnDBgels_bufferSize(
 
 
 def cusolverDnDXgels_bufferSize(
-    handle: cusolverDnHandle_t,
-    m: int,
-    n: int,
-    nrhs: int,
-    dA: _s.DeviceMemory | None,
-    ldda: int,
-    dB: _s.DeviceMemory | None,
-    lddb: int,
-    dX: _s.DeviceMemory | None,
-    lddx: int,
-    dWorkspace: _s.DeviceMemory | None,
+    handle: cusolverDnHandle_t, m: int, n: int, nrhs: int, dA: DeviceMemory | None, ldda: int, dB: DeviceMemory | None, lddb: int, dX: DeviceMemory | None, lddx: int, dWorkspace: DeviceMemory | None
 ) -> int:
     """cusolverStatus_t cusolverDnDXgels_bufferSize(cusolverDnHandle_t handle, cusolver_int_t m,
         cusolver_int_t n, cusolver_int_t nrhs, double *dA, cusolver_int_t ldda, double *dB,
@@ -8950,53 +4445,19 @@ def cusolverDnDXgels_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnDXgels_bufferSize(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnDXgels_bufferSize(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnDXgels_bufferSize(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cusolverDnDXgels_bufferSize(nrhs)")
-    if _type(ldda) is not int or not 0 <= ldda < 0x20000000:
-        ldda = _s.INT32.accept(ldda, "cusolverDnDXgels_bufferSize(ldda)")
-    if _type(lddb) is not int or not 0 <= lddb < 0x20000000:
-        lddb = _s.INT32.accept(lddb, "cusolverDnDXgels_bufferSize(lddb)")
-    if _type(lddx) is not int or not 0 <= lddx < 0x20000000:
-        lddx = _s.INT32.accept(lddx, "cusolverDnDXgels_bufferSize(lddx)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnDXgels_bufferSize(handle)")
+    m = _s.INT32.accept(m, "cusolverDnDXgels_bufferSize(m)")
+    n = _s.INT32.accept(n, "cusolverDnDXgels_bufferSize(n)")
+    nrhs = _s.INT32.accept(nrhs, "cusolverDnDXgels_bufferSize(nrhs)")
+    ldda = _s.INT32.accept(ldda, "cusolverDnDXgels_bufferSize(ldda)")
+    lddb = _s.INT32.accept(lddb, "cusolverDnDXgels_bufferSize(lddb)")
+    lddx = _s.INT32.accept(lddx, "cusolverDnDXgels_bufferSize(lddx)")
     c_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    c_dA: Any = dA
-    if getattr(c_dA, "_element", None) != "f8" or not c_dA._resource.live:
-        c_dA = _elements.typed_device(
-            dA, "cusolverDnDXgels_bufferSize(dA)", "f8", None, nullable=True
-        )
-    c_dB: Any = dB
-    if getattr(c_dB, "_element", None) != "f8" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(
-            dB, "cusolverDnDXgels_bufferSize(dB)", "f8", None, nullable=True
-        )
-    c_dX: Any = dX
-    if getattr(c_dX, "_element", None) != "f8" or not c_dX._resource.live:
-        c_dX = _elements.typed_device(
-            dX, "cusolverDnDXgels_bufferSize(dX)", "f8", None, nullable=True
-        )
-    c_dWorkspace = _elements.typed_device(
-        dWorkspace, "cusolverDnDXgels_bufferSize(dWorkspace)", None, None, nullable=True
-    )
-    _status = _lib.cusolverDnDXgels_bufferSize(
-        handle._address,
-        m,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        c_lwork_bytes,
-    )
+    dA = _s.typed_device(dA, "cusolverDnDXgels_bufferSize(dA)", "f8", steps=None, nullable=True)
+    dB = _s.typed_device(dB, "cusolverDnDXgels_bufferSize(dB)", "f8", steps=None, nullable=True)
+    dX = _s.typed_device(dX, "cusolverDnDXgels_bufferSize(dX)", "f8", steps=None, nullable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnDXgels_bufferSize(dWorkspace)", None, steps=None, nullable=True)
+    _status = _lib.cusolverDnDXgels_bufferSize(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes)
     if _status:
         raise _library.error(_status, "cusolverDnDXgels_bufferSize")
     lwork_bytes = c_lwork_bytes[0]
@@ -9004,17 +4465,7 @@ def cusolverDnDXgels_bufferSize(
 
 
 def cusolverDnSSgels_bufferSize(
-    handle: cusolverDnHandle_t,
-    m: int,
-    n: int,
-    nrhs: int,
-    dA: _s.DeviceMemory | None,
-    ldda: int,
-    dB: _s.DeviceMemory | None,
-    lddb: int,
-    dX: _s.DeviceMemory | None,
-    lddx: int,
-    dWorkspace: _s.DeviceMemory | None,
+    handle: cusolverDnHandle_t, m: int, n: int, nrhs: int, dA: DeviceMemory | None, ldda: int, dB: DeviceMemory | None, lddb: int, dX: DeviceMemory | None, lddx: int, dWorkspace: DeviceMemory | None
 ) -> int:
     """cusolverStatus_t cusolverDnSSgels_bufferSize(cusolverDnHandle_t handle, cusolver_int_t m,
         cusolver_int_t n, cusolver_int_t nrhs, float *dA, cusolver_int_t ldda, float *dB,
@@ -9036,53 +4487,19 @@ def cusolverDnSSgels_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnSSgels_bufferSize(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnSSgels_bufferSize(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnSSgels_bufferSize(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cusolverDnSSgels_bufferSize(nrhs)")
-    if _type(ldda) is not int or not 0 <= ldda < 0x20000000:
-        ldda = _s.INT32.accept(ldda, "cusolverDnSSgels_bufferSize(ldda)")
-    if _type(lddb) is not int or not 0 <= lddb < 0x20000000:
-        lddb = _s.INT32.accept(lddb, "cusolverDnSSgels_bufferSize(lddb)")
-    if _type(lddx) is not int or not 0 <= lddx < 0x20000000:
-        lddx = _s.INT32.accept(lddx, "cusolverDnSSgels_bufferSize(lddx)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnSSgels_bufferSize(handle)")
+    m = _s.INT32.accept(m, "cusolverDnSSgels_bufferSize(m)")
+    n = _s.INT32.accept(n, "cusolverDnSSgels_bufferSize(n)")
+    nrhs = _s.INT32.accept(nrhs, "cusolverDnSSgels_bufferSize(nrhs)")
+    ldda = _s.INT32.accept(ldda, "cusolverDnSSgels_bufferSize(ldda)")
+    lddb = _s.INT32.accept(lddb, "cusolverDnSSgels_bufferSize(lddb)")
+    lddx = _s.INT32.accept(lddx, "cusolverDnSSgels_bufferSize(lddx)")
     c_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    c_dA: Any = dA
-    if getattr(c_dA, "_element", None) != "f4" or not c_dA._resource.live:
-        c_dA = _elements.typed_device(
-            dA, "cusolverDnSSgels_bufferSize(dA)", "f4", None, nullable=True
-        )
-    c_dB: Any = dB
-    if getattr(c_dB, "_element", None) != "f4" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(
-            dB, "cusolverDnSSgels_bufferSize(dB)", "f4", None, nullable=True
-        )
-    c_dX: Any = dX
-    if getattr(c_dX, "_element", None) != "f4" or not c_dX._resource.live:
-        c_dX = _elements.typed_device(
-            dX, "cusolverDnSSgels_bufferSize(dX)", "f4", None, nullable=True
-        )
-    c_dWorkspace = _elements.typed_device(
-        dWorkspace, "cusolverDnSSgels_bufferSize(dWorkspace)", None, None, nullable=True
-    )
-    _status = _lib.cusolverDnSSgels_bufferSize(
-        handle._address,
-        m,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        c_lwork_bytes,
-    )
+    dA = _s.typed_device(dA, "cusolverDnSSgels_bufferSize(dA)", "f4", steps=None, nullable=True)
+    dB = _s.typed_device(dB, "cusolverDnSSgels_bufferSize(dB)", "f4", steps=None, nullable=True)
+    dX = _s.typed_device(dX, "cusolverDnSSgels_bufferSize(dX)", "f4", steps=None, nullable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnSSgels_bufferSize(dWorkspace)", None, steps=None, nullable=True)
+    _status = _lib.cusolverDnSSgels_bufferSize(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes)
     if _status:
         raise _library.error(_status, "cusolverDnSSgels_bufferSize")
     lwork_bytes = c_lwork_bytes[0]
@@ -9090,17 +4507,7 @@ def cusolverDnSSgels_bufferSize(
 
 
 def cusolverDnSHgels_bufferSize(
-    handle: cusolverDnHandle_t,
-    m: int,
-    n: int,
-    nrhs: int,
-    dA: _s.DeviceMemory | None,
-    ldda: int,
-    dB: _s.DeviceMemory | None,
-    lddb: int,
-    dX: _s.DeviceMemory | None,
-    lddx: int,
-    dWorkspace: _s.DeviceMemory | None,
+    handle: cusolverDnHandle_t, m: int, n: int, nrhs: int, dA: DeviceMemory | None, ldda: int, dB: DeviceMemory | None, lddb: int, dX: DeviceMemory | None, lddx: int, dWorkspace: DeviceMemory | None
 ) -> int:
     """cusolverStatus_t cusolverDnSHgels_bufferSize(cusolverDnHandle_t handle, cusolver_int_t m,
         cusolver_int_t n, cusolver_int_t nrhs, float *dA, cusolver_int_t ldda, float *dB,
@@ -9122,53 +4529,19 @@ def cusolverDnSHgels_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnSHgels_bufferSize(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnSHgels_bufferSize(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnSHgels_bufferSize(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cusolverDnSHgels_bufferSize(nrhs)")
-    if _type(ldda) is not int or not 0 <= ldda < 0x20000000:
-        ldda = _s.INT32.accept(ldda, "cusolverDnSHgels_bufferSize(ldda)")
-    if _type(lddb) is not int or not 0 <= lddb < 0x20000000:
-        lddb = _s.INT32.accept(lddb, "cusolverDnSHgels_bufferSize(lddb)")
-    if _type(lddx) is not int or not 0 <= lddx < 0x20000000:
-        lddx = _s.INT32.accept(lddx, "cusolverDnSHgels_bufferSize(lddx)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnSHgels_bufferSize(handle)")
+    m = _s.INT32.accept(m, "cusolverDnSHgels_bufferSize(m)")
+    n = _s.INT32.accept(n, "cusolverDnSHgels_bufferSize(n)")
+    nrhs = _s.INT32.accept(nrhs, "cusolverDnSHgels_bufferSize(nrhs)")
+    ldda = _s.INT32.accept(ldda, "cusolverDnSHgels_bufferSize(ldda)")
+    lddb = _s.INT32.accept(lddb, "cusolverDnSHgels_bufferSize(lddb)")
+    lddx = _s.INT32.accept(lddx, "cusolverDnSHgels_bufferSize(lddx)")
     c_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    c_dA: Any = dA
-    if getattr(c_dA, "_element", None) != "f4" or not c_dA._resource.live:
-        c_dA = _elements.typed_device(
-            dA, "cusolverDnSHgels_bufferSize(dA)", "f4", None, nullable=True
-        )
-    c_dB: Any = dB
-    if getattr(c_dB, "_element", None) != "f4" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(
-            dB, "cusolverDnSHgels_bufferSize(dB)", "f4", None, nullable=True
-        )
-    c_dX: Any = dX
-    if getattr(c_dX, "_element", None) != "f4" or not c_dX._resource.live:
-        c_dX = _elements.typed_device(
-            dX, "cusolverDnSHgels_bufferSize(dX)", "f4", None, nullable=True
-        )
-    c_dWorkspace = _elements.typed_device(
-        dWorkspace, "cusolverDnSHgels_bufferSize(dWorkspace)", None, None, nullable=True
-    )
-    _status = _lib.cusolverDnSHgels_bufferSize(
-        handle._address,
-        m,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        c_lwork_bytes,
-    )
+    dA = _s.typed_device(dA, "cusolverDnSHgels_bufferSize(dA)", "f4", steps=None, nullable=True)
+    dB = _s.typed_device(dB, "cusolverDnSHgels_bufferSize(dB)", "f4", steps=None, nullable=True)
+    dX = _s.typed_device(dX, "cusolverDnSHgels_bufferSize(dX)", "f4", steps=None, nullable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnSHgels_bufferSize(dWorkspace)", None, steps=None, nullable=True)
+    _status = _lib.cusolverDnSHgels_bufferSize(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes)
     if _status:
         raise _library.error(_status, "cusolverDnSHgels_bufferSize")
     lwork_bytes = c_lwork_bytes[0]
@@ -9176,17 +4549,7 @@ def cusolverDnSHgels_bufferSize(
 
 
 def cusolverDnSBgels_bufferSize(
-    handle: cusolverDnHandle_t,
-    m: int,
-    n: int,
-    nrhs: int,
-    dA: _s.DeviceMemory | None,
-    ldda: int,
-    dB: _s.DeviceMemory | None,
-    lddb: int,
-    dX: _s.DeviceMemory | None,
-    lddx: int,
-    dWorkspace: _s.DeviceMemory | None,
+    handle: cusolverDnHandle_t, m: int, n: int, nrhs: int, dA: DeviceMemory | None, ldda: int, dB: DeviceMemory | None, lddb: int, dX: DeviceMemory | None, lddx: int, dWorkspace: DeviceMemory | None
 ) -> int:
     """cusolverStatus_t cusolverDnSBgels_bufferSize(cusolverDnHandle_t handle, cusolver_int_t m,
         cusolver_int_t n, cusolver_int_t nrhs, float *dA, cusolver_int_t ldda, float *dB,
@@ -9208,53 +4571,19 @@ def cusolverDnSBgels_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnSBgels_bufferSize(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnSBgels_bufferSize(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnSBgels_bufferSize(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cusolverDnSBgels_bufferSize(nrhs)")
-    if _type(ldda) is not int or not 0 <= ldda < 0x20000000:
-        ldda = _s.INT32.accept(ldda, "cusolverDnSBgels_bufferSize(ldda)")
-    if _type(lddb) is not int or not 0 <= lddb < 0x20000000:
-        lddb = _s.INT32.accept(lddb, "cusolverDnSBgels_bufferSize(lddb)")
-    if _type(lddx) is not int or not 0 <= lddx < 0x20000000:
-        lddx = _s.INT32.accept(lddx, "cusolverDnSBgels_bufferSize(lddx)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnSBgels_bufferSize(handle)")
+    m = _s.INT32.accept(m, "cusolverDnSBgels_bufferSize(m)")
+    n = _s.INT32.accept(n, "cusolverDnSBgels_bufferSize(n)")
+    nrhs = _s.INT32.accept(nrhs, "cusolverDnSBgels_bufferSize(nrhs)")
+    ldda = _s.INT32.accept(ldda, "cusolverDnSBgels_bufferSize(ldda)")
+    lddb = _s.INT32.accept(lddb, "cusolverDnSBgels_bufferSize(lddb)")
+    lddx = _s.INT32.accept(lddx, "cusolverDnSBgels_bufferSize(lddx)")
     c_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    c_dA: Any = dA
-    if getattr(c_dA, "_element", None) != "f4" or not c_dA._resource.live:
-        c_dA = _elements.typed_device(
-            dA, "cusolverDnSBgels_bufferSize(dA)", "f4", None, nullable=True
-        )
-    c_dB: Any = dB
-    if getattr(c_dB, "_element", None) != "f4" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(
-            dB, "cusolverDnSBgels_bufferSize(dB)", "f4", None, nullable=True
-        )
-    c_dX: Any = dX
-    if getattr(c_dX, "_element", None) != "f4" or not c_dX._resource.live:
-        c_dX = _elements.typed_device(
-            dX, "cusolverDnSBgels_bufferSize(dX)", "f4", None, nullable=True
-        )
-    c_dWorkspace = _elements.typed_device(
-        dWorkspace, "cusolverDnSBgels_bufferSize(dWorkspace)", None, None, nullable=True
-    )
-    _status = _lib.cusolverDnSBgels_bufferSize(
-        handle._address,
-        m,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        c_lwork_bytes,
-    )
+    dA = _s.typed_device(dA, "cusolverDnSBgels_bufferSize(dA)", "f4", steps=None, nullable=True)
+    dB = _s.typed_device(dB, "cusolverDnSBgels_bufferSize(dB)", "f4", steps=None, nullable=True)
+    dX = _s.typed_device(dX, "cusolverDnSBgels_bufferSize(dX)", "f4", steps=None, nullable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnSBgels_bufferSize(dWorkspace)", None, steps=None, nullable=True)
+    _status = _lib.cusolverDnSBgels_bufferSize(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes)
     if _status:
         raise _library.error(_status, "cusolverDnSBgels_bufferSize")
     lwork_bytes = c_lwork_bytes[0]
@@ -9262,17 +4591,7 @@ def cusolverDnSBgels_bufferSize(
 
 
 def cusolverDnSXgels_bufferSize(
-    handle: cusolverDnHandle_t,
-    m: int,
-    n: int,
-    nrhs: int,
-    dA: _s.DeviceMemory | None,
-    ldda: int,
-    dB: _s.DeviceMemory | None,
-    lddb: int,
-    dX: _s.DeviceMemory | None,
-    lddx: int,
-    dWorkspace: _s.DeviceMemory | None,
+    handle: cusolverDnHandle_t, m: int, n: int, nrhs: int, dA: DeviceMemory | None, ldda: int, dB: DeviceMemory | None, lddb: int, dX: DeviceMemory | None, lddx: int, dWorkspace: DeviceMemory | None
 ) -> int:
     """cusolverStatus_t cusolverDnSXgels_bufferSize(cusolverDnHandle_t handle, cusolver_int_t m,
         cusolver_int_t n, cusolver_int_t nrhs, float *dA, cusolver_int_t ldda, float *dB,
@@ -9294,53 +4613,19 @@ def cusolverDnSXgels_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnSXgels_bufferSize(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnSXgels_bufferSize(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnSXgels_bufferSize(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cusolverDnSXgels_bufferSize(nrhs)")
-    if _type(ldda) is not int or not 0 <= ldda < 0x20000000:
-        ldda = _s.INT32.accept(ldda, "cusolverDnSXgels_bufferSize(ldda)")
-    if _type(lddb) is not int or not 0 <= lddb < 0x20000000:
-        lddb = _s.INT32.accept(lddb, "cusolverDnSXgels_bufferSize(lddb)")
-    if _type(lddx) is not int or not 0 <= lddx < 0x20000000:
-        lddx = _s.INT32.accept(lddx, "cusolverDnSXgels_bufferSize(lddx)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnSXgels_bufferSize(handle)")
+    m = _s.INT32.accept(m, "cusolverDnSXgels_bufferSize(m)")
+    n = _s.INT32.accept(n, "cusolverDnSXgels_bufferSize(n)")
+    nrhs = _s.INT32.accept(nrhs, "cusolverDnSXgels_bufferSize(nrhs)")
+    ldda = _s.INT32.accept(ldda, "cusolverDnSXgels_bufferSize(ldda)")
+    lddb = _s.INT32.accept(lddb, "cusolverDnSXgels_bufferSize(lddb)")
+    lddx = _s.INT32.accept(lddx, "cusolverDnSXgels_bufferSize(lddx)")
     c_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    c_dA: Any = dA
-    if getattr(c_dA, "_element", None) != "f4" or not c_dA._resource.live:
-        c_dA = _elements.typed_device(
-            dA, "cusolverDnSXgels_bufferSize(dA)", "f4", None, nullable=True
-        )
-    c_dB: Any = dB
-    if getattr(c_dB, "_element", None) != "f4" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(
-            dB, "cusolverDnSXgels_bufferSize(dB)", "f4", None, nullable=True
-        )
-    c_dX: Any = dX
-    if getattr(c_dX, "_element", None) != "f4" or not c_dX._resource.live:
-        c_dX = _elements.typed_device(
-            dX, "cusolverDnSXgels_bufferSize(dX)", "f4", None, nullable=True
-        )
-    c_dWorkspace = _elements.typed_device(
-        dWorkspace, "cusolverDnSXgels_bufferSize(dWorkspace)", None, None, nullable=True
-    )
-    _status = _lib.cusolverDnSXgels_bufferSize(
-        handle._address,
-        m,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        c_lwork_bytes,
-    )
+    dA = _s.typed_device(dA, "cusolverDnSXgels_bufferSize(dA)", "f4", steps=None, nullable=True)
+    dB = _s.typed_device(dB, "cusolverDnSXgels_bufferSize(dB)", "f4", steps=None, nullable=True)
+    dX = _s.typed_device(dX, "cusolverDnSXgels_bufferSize(dX)", "f4", steps=None, nullable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnSXgels_bufferSize(dWorkspace)", None, steps=None, nullable=True)
+    _status = _lib.cusolverDnSXgels_bufferSize(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes)
     if _status:
         raise _library.error(_status, "cusolverDnSXgels_bufferSize")
     lwork_bytes = c_lwork_bytes[0]
@@ -9353,15 +4638,15 @@ def cusolverDnIRSXgesv(
     gesv_irs_infos: cusolverDnIRSInfos_t,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | None,
+    dA: DeviceMemory | None,
     ldda: int,
-    dB: _s.DeviceMemory | None,
+    dB: DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | None,
+    dX: DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | None,
+    dWorkspace: DeviceMemory | None,
     lwork_bytes: int,
-    d_info: _s.DeviceMemory,
+    d_info: DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnIRSXgesv(cusolverDnHandle_t handle, cusolverDnIRSParams_t
         gesv_irs_params, cusolverDnIRSInfos_t gesv_irs_infos, cusolver_int_t n, cusolver_int_t
@@ -9391,127 +4676,34 @@ def cusolverDnIRSXgesv(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnIRSXgesv(handle)")
-    if _type(gesv_irs_params) is not cusolverDnIRSParams_t or not gesv_irs_params._resource.live:
-        gesv_irs_params = cusolverDnIRSParams_t._accept(
-            gesv_irs_params, "cusolverDnIRSXgesv(gesv_irs_params)"
-        )
-    if _type(gesv_irs_infos) is not cusolverDnIRSInfos_t or not gesv_irs_infos._resource.live:
-        gesv_irs_infos = cusolverDnIRSInfos_t._accept(
-            gesv_irs_infos, "cusolverDnIRSXgesv(gesv_irs_infos)"
-        )
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnIRSXgesv(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cusolverDnIRSXgesv(nrhs)")
-    if _type(ldda) is not int or not 0 <= ldda < 0x20000000:
-        ldda = _s.INT32.accept(ldda, "cusolverDnIRSXgesv(ldda)")
-    if _type(lddb) is not int or not 0 <= lddb < 0x20000000:
-        lddb = _s.INT32.accept(lddb, "cusolverDnIRSXgesv(lddb)")
-    if _type(lddx) is not int or not 0 <= lddx < 0x20000000:
-        lddx = _s.INT32.accept(lddx, "cusolverDnIRSXgesv(lddx)")
-    if _type(lwork_bytes) is not int or not 0 <= lwork_bytes < 0x20000000:
-        lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnIRSXgesv(lwork_bytes)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnIRSXgesv(handle)")
+    gesv_irs_params = _s.handle(cusolverDnIRSParams_t, gesv_irs_params, "cusolverDnIRSXgesv(gesv_irs_params)")
+    gesv_irs_infos = _s.handle(cusolverDnIRSInfos_t, gesv_irs_infos, "cusolverDnIRSXgesv(gesv_irs_infos)")
+    n = _s.INT32.accept(n, "cusolverDnIRSXgesv(n)")
+    nrhs = _s.INT32.accept(nrhs, "cusolverDnIRSXgesv(nrhs)")
+    ldda = _s.INT32.accept(ldda, "cusolverDnIRSXgesv(ldda)")
+    lddb = _s.INT32.accept(lddb, "cusolverDnIRSXgesv(lddb)")
+    lddx = _s.INT32.accept(lddx, "cusolverDnIRSXgesv(lddx)")
+    lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnIRSXgesv(lwork_bytes)")
     c_niters = _s.new_cell(_s.INT32.cell)
-    c_dA_element = _cusolver_rules.la_main_precision(gesv_irs_params)
-    c_dA = _elements.typed_device(
-        _s.unless_empty(dA), "cusolverDnIRSXgesv(dA)", c_dA_element, (ldda,), writable=True
-    )
-    c_dB_element = _cusolver_rules.la_main_precision(gesv_irs_params)
-    c_dB = _elements.typed_device(
-        _s.unless_empty(dB), "cusolverDnIRSXgesv(dB)", c_dB_element, (lddb,)
-    )
-    c_dX_element = _cusolver_rules.la_main_precision(gesv_irs_params)
-    c_dX = _elements.typed_device(
-        _s.unless_empty(dX), "cusolverDnIRSXgesv(dX)", c_dX_element, (lddx,), writable=True
-    )
-    c_dWorkspace = _elements.typed_device(
-        _s.unless_empty(dWorkspace), "cusolverDnIRSXgesv(dWorkspace)", None, writable=True
-    )
-    c_d_info: Any = d_info
-    if (
-        getattr(c_d_info, "_element", None) != "i4"
-        or not c_d_info._resource.live
-        or c_d_info._readonly
-    ):
-        c_d_info = _elements.typed_device(d_info, "cusolverDnIRSXgesv(d_info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnIRSXgesv(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnIRSXgesv(handle)")
-    _settings.require_parts(gesv_irs_params, "cusolverDnIRSXgesv(gesv_irs_params)")
-    if (
-        _needed := _math_rules.matrix(n, n, ldda) * _elements.item_size(c_dA_element)
-    ) > c_dA._nbytes:
-        c_dA._require(_needed, "cusolverDnIRSXgesv(dA)")
-    if (
-        _needed := _math_rules.matrix(n, nrhs, lddb) * _elements.item_size(c_dB_element)
-    ) > c_dB._nbytes:
-        c_dB._require(_needed, "cusolverDnIRSXgesv(dB)")
-    if (
-        _needed := _math_rules.matrix(n, nrhs, lddx) * _elements.item_size(c_dX_element)
-    ) > c_dX._nbytes:
-        c_dX._require(_needed, "cusolverDnIRSXgesv(dX)")
-    if (_needed := lwork_bytes) > c_dWorkspace._nbytes:
-        c_dWorkspace._require(_needed, "cusolverDnIRSXgesv(dWorkspace)")
-    if (_needed := _math_rules.vector(1) * 4) > c_d_info._nbytes:
-        c_d_info._require(_needed, "cusolverDnIRSXgesv(d_info)")
+    dA = _s.typed_device(dA, "cusolverDnIRSXgesv(dA)", _cusolver_rules.la_main_precision(gesv_irs_params), _math_rules.matrix(n, n, ldda), steps=(ldda,), writable=True, empty=True)
+    dB = _s.typed_device(dB, "cusolverDnIRSXgesv(dB)", _cusolver_rules.la_main_precision(gesv_irs_params), _math_rules.matrix(n, nrhs, lddb), steps=(lddb,), empty=True)
+    dX = _s.typed_device(dX, "cusolverDnIRSXgesv(dX)", _cusolver_rules.la_main_precision(gesv_irs_params), _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), writable=True, empty=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnIRSXgesv(dWorkspace)", None, nbytes=lwork_bytes, writable=True, empty=True)
+    d_info = _s.typed_device(d_info, "cusolverDnIRSXgesv(d_info)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnIRSXgesv",
-        _lib.cusolverDnIRSXgesv_bufferSize,
-        handle._address,
-        gesv_irs_params._address,
-        n,
-        nrhs,
-        _asked_lwork_bytes,
-    )
-    _buffer_rules.require_workspace(
-        c_dWorkspace._plain(),
-        _asked_lwork_bytes[0],
-        "cusolverDnIRSXgesv(dWorkspace)",
-        told=lwork_bytes,
-    )
-    _status = _lib.cusolverDnIRSXgesv(
-        handle._address,
-        gesv_irs_params._address,
-        gesv_irs_infos._address,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        lwork_bytes,
-        c_niters,
-        c_d_info._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnIRSXgesv", _lib.cusolverDnIRSXgesv_bufferSize, handle.raw, gesv_irs_params.raw, n, nrhs, _asked_lwork_bytes)
+    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes[0], "cusolverDnIRSXgesv(dWorkspace)", told=lwork_bytes)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnIRSXgesv(handle)"), "cusolverDnIRSXgesv", reads=(gesv_irs_infos, dB), writes=(handle, gesv_irs_params, dA, dX, dWorkspace, d_info))
+    _status = _lib.cusolverDnIRSXgesv(handle.raw, gesv_irs_params.raw, gesv_irs_infos.raw, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_niters, d_info.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnIRSXgesv")
     niters = c_niters[0]
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or gesv_irs_params._resource.noted is not _lane
-        or gesv_irs_infos._resource.noted is not _lane
-        or c_dA._resource.noted is not _lane
-        or c_dB._resource.noted is not _lane
-        or c_dX._resource.noted is not _lane
-        or c_dWorkspace._resource.noted is not _lane
-        or c_d_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, gesv_irs_params, gesv_irs_infos, c_dA, c_dB, c_dX, c_dWorkspace, c_d_info)
-    else:
-        _lane.dirty = True
     return niters
 
 
-def cusolverDnIRSXgesv_bufferSize(
-    handle: cusolverDnHandle_t, params: cusolverDnIRSParams_t, n: int, nrhs: int
-) -> int:
+def cusolverDnIRSXgesv_bufferSize(handle: cusolverDnHandle_t, params: cusolverDnIRSParams_t, n: int, nrhs: int) -> int:
     """cusolverStatus_t cusolverDnIRSXgesv_bufferSize(cusolverDnHandle_t handle,
         cusolverDnIRSParams_t params, cusolver_int_t n, cusolver_int_t nrhs, size_t *lwork_bytes)
 
@@ -9523,18 +4715,12 @@ def cusolverDnIRSXgesv_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnIRSXgesv_bufferSize(handle)")
-    if _type(params) is not cusolverDnIRSParams_t or not params._resource.live:
-        params = cusolverDnIRSParams_t._accept(params, "cusolverDnIRSXgesv_bufferSize(params)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnIRSXgesv_bufferSize(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cusolverDnIRSXgesv_bufferSize(nrhs)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnIRSXgesv_bufferSize(handle)")
+    params = _s.handle(cusolverDnIRSParams_t, params, "cusolverDnIRSXgesv_bufferSize(params)")
+    n = _s.INT32.accept(n, "cusolverDnIRSXgesv_bufferSize(n)")
+    nrhs = _s.INT32.accept(nrhs, "cusolverDnIRSXgesv_bufferSize(nrhs)")
     c_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cusolverDnIRSXgesv_bufferSize(
-        handle._address, params._address, n, nrhs, c_lwork_bytes
-    )
+    _status = _lib.cusolverDnIRSXgesv_bufferSize(handle.raw, params.raw, n, nrhs, c_lwork_bytes)
     if _status:
         raise _library.error(_status, "cusolverDnIRSXgesv_bufferSize")
     lwork_bytes = c_lwork_bytes[0]
@@ -9548,15 +4734,15 @@ def cusolverDnIRSXgels(
     m: int,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | None,
+    dA: DeviceMemory | None,
     ldda: int,
-    dB: _s.DeviceMemory | None,
+    dB: DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | None,
+    dX: DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | None,
+    dWorkspace: DeviceMemory | None,
     lwork_bytes: int,
-    d_info: _s.DeviceMemory,
+    d_info: DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnIRSXgels(cusolverDnHandle_t handle, cusolverDnIRSParams_t
         gels_irs_params, cusolverDnIRSInfos_t gels_irs_infos, cusolver_int_t m, cusolver_int_t n,
@@ -9587,131 +4773,35 @@ def cusolverDnIRSXgels(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnIRSXgels(handle)")
-    if _type(gels_irs_params) is not cusolverDnIRSParams_t or not gels_irs_params._resource.live:
-        gels_irs_params = cusolverDnIRSParams_t._accept(
-            gels_irs_params, "cusolverDnIRSXgels(gels_irs_params)"
-        )
-    if _type(gels_irs_infos) is not cusolverDnIRSInfos_t or not gels_irs_infos._resource.live:
-        gels_irs_infos = cusolverDnIRSInfos_t._accept(
-            gels_irs_infos, "cusolverDnIRSXgels(gels_irs_infos)"
-        )
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnIRSXgels(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnIRSXgels(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cusolverDnIRSXgels(nrhs)")
-    if _type(ldda) is not int or not 0 <= ldda < 0x20000000:
-        ldda = _s.INT32.accept(ldda, "cusolverDnIRSXgels(ldda)")
-    if _type(lddb) is not int or not 0 <= lddb < 0x20000000:
-        lddb = _s.INT32.accept(lddb, "cusolverDnIRSXgels(lddb)")
-    if _type(lddx) is not int or not 0 <= lddx < 0x20000000:
-        lddx = _s.INT32.accept(lddx, "cusolverDnIRSXgels(lddx)")
-    if _type(lwork_bytes) is not int or not 0 <= lwork_bytes < 0x20000000:
-        lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnIRSXgels(lwork_bytes)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnIRSXgels(handle)")
+    gels_irs_params = _s.handle(cusolverDnIRSParams_t, gels_irs_params, "cusolverDnIRSXgels(gels_irs_params)")
+    gels_irs_infos = _s.handle(cusolverDnIRSInfos_t, gels_irs_infos, "cusolverDnIRSXgels(gels_irs_infos)")
+    m = _s.INT32.accept(m, "cusolverDnIRSXgels(m)")
+    n = _s.INT32.accept(n, "cusolverDnIRSXgels(n)")
+    nrhs = _s.INT32.accept(nrhs, "cusolverDnIRSXgels(nrhs)")
+    ldda = _s.INT32.accept(ldda, "cusolverDnIRSXgels(ldda)")
+    lddb = _s.INT32.accept(lddb, "cusolverDnIRSXgels(lddb)")
+    lddx = _s.INT32.accept(lddx, "cusolverDnIRSXgels(lddx)")
+    lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnIRSXgels(lwork_bytes)")
     c_niters = _s.new_cell(_s.INT32.cell)
-    c_dA_element = _cusolver_rules.la_main_precision(gels_irs_params)
-    c_dA = _elements.typed_device(
-        _s.unless_empty(dA), "cusolverDnIRSXgels(dA)", c_dA_element, (ldda,), writable=True
-    )
-    c_dB_element = _cusolver_rules.la_main_precision(gels_irs_params)
-    c_dB = _elements.typed_device(
-        _s.unless_empty(dB), "cusolverDnIRSXgels(dB)", c_dB_element, (lddb,)
-    )
-    c_dX_element = _cusolver_rules.la_main_precision(gels_irs_params)
-    c_dX = _elements.typed_device(
-        _s.unless_empty(dX), "cusolverDnIRSXgels(dX)", c_dX_element, (lddx,), writable=True
-    )
-    c_dWorkspace = _elements.typed_device(
-        _s.unless_empty(dWorkspace), "cusolverDnIRSXgels(dWorkspace)", None, writable=True
-    )
-    c_d_info: Any = d_info
-    if (
-        getattr(c_d_info, "_element", None) != "i4"
-        or not c_d_info._resource.live
-        or c_d_info._readonly
-    ):
-        c_d_info = _elements.typed_device(d_info, "cusolverDnIRSXgels(d_info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnIRSXgels(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnIRSXgels(handle)")
-    _settings.require_parts(gels_irs_params, "cusolverDnIRSXgels(gels_irs_params)")
-    if (
-        _needed := _math_rules.matrix(m, n, ldda) * _elements.item_size(c_dA_element)
-    ) > c_dA._nbytes:
-        c_dA._require(_needed, "cusolverDnIRSXgels(dA)")
-    if (
-        _needed := _math_rules.matrix(m, nrhs, lddb) * _elements.item_size(c_dB_element)
-    ) > c_dB._nbytes:
-        c_dB._require(_needed, "cusolverDnIRSXgels(dB)")
-    if (
-        _needed := _math_rules.matrix(n, nrhs, lddx) * _elements.item_size(c_dX_element)
-    ) > c_dX._nbytes:
-        c_dX._require(_needed, "cusolverDnIRSXgels(dX)")
-    if (_needed := lwork_bytes) > c_dWorkspace._nbytes:
-        c_dWorkspace._require(_needed, "cusolverDnIRSXgels(dWorkspace)")
-    if (_needed := _math_rules.vector(1) * 4) > c_d_info._nbytes:
-        c_d_info._require(_needed, "cusolverDnIRSXgels(d_info)")
+    dA = _s.typed_device(dA, "cusolverDnIRSXgels(dA)", _cusolver_rules.la_main_precision(gels_irs_params), _math_rules.matrix(m, n, ldda), steps=(ldda,), writable=True, empty=True)
+    dB = _s.typed_device(dB, "cusolverDnIRSXgels(dB)", _cusolver_rules.la_main_precision(gels_irs_params), _math_rules.matrix(m, nrhs, lddb), steps=(lddb,), empty=True)
+    dX = _s.typed_device(dX, "cusolverDnIRSXgels(dX)", _cusolver_rules.la_main_precision(gels_irs_params), _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), writable=True, empty=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnIRSXgels(dWorkspace)", None, nbytes=lwork_bytes, writable=True, empty=True)
+    d_info = _s.typed_device(d_info, "cusolverDnIRSXgels(d_info)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnIRSXgels",
-        _lib.cusolverDnIRSXgels_bufferSize,
-        handle._address,
-        gels_irs_params._address,
-        m,
-        n,
-        nrhs,
-        _asked_lwork_bytes,
-    )
-    _buffer_rules.require_workspace(
-        c_dWorkspace._plain(),
-        _asked_lwork_bytes[0],
-        "cusolverDnIRSXgels(dWorkspace)",
-        told=lwork_bytes,
-    )
-    _status = _lib.cusolverDnIRSXgels(
-        handle._address,
-        gels_irs_params._address,
-        gels_irs_infos._address,
-        m,
-        n,
-        nrhs,
-        c_dA._address,
-        ldda,
-        c_dB._address,
-        lddb,
-        c_dX._address,
-        lddx,
-        c_dWorkspace._address,
-        lwork_bytes,
-        c_niters,
-        c_d_info._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnIRSXgels", _lib.cusolverDnIRSXgels_bufferSize, handle.raw, gels_irs_params.raw, m, n, nrhs, _asked_lwork_bytes)
+    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes[0], "cusolverDnIRSXgels(dWorkspace)", told=lwork_bytes)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnIRSXgels(handle)"), "cusolverDnIRSXgels", reads=(gels_irs_infos, dB), writes=(handle, gels_irs_params, dA, dX, dWorkspace, d_info))
+    _status = _lib.cusolverDnIRSXgels(handle.raw, gels_irs_params.raw, gels_irs_infos.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_niters, d_info.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnIRSXgels")
     niters = c_niters[0]
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or gels_irs_params._resource.noted is not _lane
-        or gels_irs_infos._resource.noted is not _lane
-        or c_dA._resource.noted is not _lane
-        or c_dB._resource.noted is not _lane
-        or c_dX._resource.noted is not _lane
-        or c_dWorkspace._resource.noted is not _lane
-        or c_d_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, gels_irs_params, gels_irs_infos, c_dA, c_dB, c_dX, c_dWorkspace, c_d_info)
-    else:
-        _lane.dirty = True
     return niters
 
 
-def cusolverDnIRSXgels_bufferSize(
-    handle: cusolverDnHandle_t, params: cusolverDnIRSParams_t, m: int, n: int, nrhs: int
-) -> int:
+def cusolverDnIRSXgels_bufferSize(handle: cusolverDnHandle_t, params: cusolverDnIRSParams_t, m: int, n: int, nrhs: int) -> int:
     """cusolverStatus_t cusolverDnIRSXgels_bufferSize(cusolverDnHandle_t handle,
         cusolverDnIRSParams_t params, cusolver_int_t m, cusolver_int_t n, cusolver_int_t nrhs,
         size_t *lwork_bytes)
@@ -9725,20 +4815,13 @@ def cusolverDnIRSXgels_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnIRSXgels_bufferSize(handle)")
-    if _type(params) is not cusolverDnIRSParams_t or not params._resource.live:
-        params = cusolverDnIRSParams_t._accept(params, "cusolverDnIRSXgels_bufferSize(params)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnIRSXgels_bufferSize(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnIRSXgels_bufferSize(n)")
-    if _type(nrhs) is not int or not 0 <= nrhs < 0x20000000:
-        nrhs = _s.INT32.accept(nrhs, "cusolverDnIRSXgels_bufferSize(nrhs)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnIRSXgels_bufferSize(handle)")
+    params = _s.handle(cusolverDnIRSParams_t, params, "cusolverDnIRSXgels_bufferSize(params)")
+    m = _s.INT32.accept(m, "cusolverDnIRSXgels_bufferSize(m)")
+    n = _s.INT32.accept(n, "cusolverDnIRSXgels_bufferSize(n)")
+    nrhs = _s.INT32.accept(nrhs, "cusolverDnIRSXgels_bufferSize(nrhs)")
     c_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cusolverDnIRSXgels_bufferSize(
-        handle._address, params._address, m, n, nrhs, c_lwork_bytes
-    )
+    _status = _lib.cusolverDnIRSXgels_bufferSize(handle.raw, params.raw, m, n, nrhs, c_lwork_bytes)
     if _status:
         raise _library.error(_status, "cusolverDnIRSXgels_bufferSize")
     lwork_bytes = c_lwork_bytes[0]

@@ -3,15 +3,13 @@
 
 from __future__ import annotations
 
-from builtins import type as _type
+from typing import Any, NamedTuple
 
 from cubind import _support as _s
-from cubind._support import buffer_rules as _buffer_rules
-from cubind._support import cusparse_rules as _cusparse_rules
-from cubind._support import elements as _elements
-from cubind._support import math_rules as _math_rules
-from cubind._support import settings as _settings
-from cubind._typing import Any, NamedTuple
+from cubind._support import DeviceMemory, HostMemory
+from cubind._support.rules import cusparse as _cusparse_rules
+from cubind._support.rules import math as _math_rules
+from cubind._support.rules import workspaces as _workspaces_rules
 from cubind.cusolver._library import _lib, _library
 from cubind.cusolver.handles import csrqrInfo_t, cusolverSpHandle_t, cusparseMatDescr_t
 from cubind.runtime import double2, float2
@@ -97,13 +95,7 @@ cuDoubleComplex = double2
 
 
 def cusolverSpXcsrissymHost(
-    handle: cusolverSpHandle_t,
-    m: int,
-    nnzA: int,
-    descrA: cusparseMatDescr_t,
-    csrRowPtrA: _s.HostMemory | None,
-    csrEndPtrA: _s.HostMemory | None,
-    csrColIndA: _s.HostMemory | None,
+    handle: cusolverSpHandle_t, m: int, nnzA: int, descrA: cusparseMatDescr_t, csrRowPtrA: HostMemory | None, csrEndPtrA: HostMemory | None, csrColIndA: HostMemory | None
 ) -> bool:
     """cusolverStatus_t cusolverSpXcsrissymHost(cusolverSpHandle_t handle, int m, int nnzA, const
         cusparseMatDescr_t descrA, const int *csrRowPtrA, const int *csrEndPtrA, const int
@@ -121,40 +113,15 @@ def cusolverSpXcsrissymHost(
     Deprecated.
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverSpHandle_t or not handle._resource.live:
-        handle = cusolverSpHandle_t._accept(handle, "cusolverSpXcsrissymHost(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverSpXcsrissymHost(m)")
-    if _type(nnzA) is not int or not 0 <= nnzA < 0x20000000:
-        nnzA = _s.INT32.accept(nnzA, "cusolverSpXcsrissymHost(nnzA)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusolverSpXcsrissymHost(descrA)")
+    handle = _s.handle(cusolverSpHandle_t, handle, "cusolverSpXcsrissymHost(handle)")
+    m = _s.INT32.accept(m, "cusolverSpXcsrissymHost(m)")
+    nnzA = _s.INT32.accept(nnzA, "cusolverSpXcsrissymHost(nnzA)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpXcsrissymHost(descrA)")
     c_issym = _s.new_cell(_s.INT32.cell)
-    c_csrRowPtrA = _elements.typed_host(
-        _s.unless_empty(csrRowPtrA), "cusolverSpXcsrissymHost(csrRowPtrA)", "i4"
-    )
-    c_csrEndPtrA = _elements.typed_host(
-        _s.unless_empty(csrEndPtrA), "cusolverSpXcsrissymHost(csrEndPtrA)", "i4"
-    )
-    c_csrColIndA = _elements.typed_host(
-        _s.unless_empty(csrColIndA), "cusolverSpXcsrissymHost(csrColIndA)", "i4"
-    )
-    if (_needed := _math_rules.vector(m) * 4) > c_csrRowPtrA._nbytes:
-        c_csrRowPtrA._require(_needed, "cusolverSpXcsrissymHost(csrRowPtrA)")
-    if (_needed := _math_rules.vector(m) * 4) > c_csrEndPtrA._nbytes:
-        c_csrEndPtrA._require(_needed, "cusolverSpXcsrissymHost(csrEndPtrA)")
-    if (_needed := _math_rules.vector(nnzA) * 4) > c_csrColIndA._nbytes:
-        c_csrColIndA._require(_needed, "cusolverSpXcsrissymHost(csrColIndA)")
-    _status = _lib.cusolverSpXcsrissymHost(
-        handle._address,
-        m,
-        nnzA,
-        descrA._address,
-        c_csrRowPtrA._address,
-        c_csrEndPtrA._address,
-        c_csrColIndA._address,
-        c_issym,
-    )
+    csrRowPtrA = _s.typed_host(csrRowPtrA, "cusolverSpXcsrissymHost(csrRowPtrA)", "i4", _math_rules.vector(m), empty=True)
+    csrEndPtrA = _s.typed_host(csrEndPtrA, "cusolverSpXcsrissymHost(csrEndPtrA)", "i4", _math_rules.vector(m), empty=True)
+    csrColIndA = _s.typed_host(csrColIndA, "cusolverSpXcsrissymHost(csrColIndA)", "i4", _math_rules.vector(nnzA), empty=True)
+    _status = _lib.cusolverSpXcsrissymHost(handle.raw, m, nnzA, descrA.raw, csrRowPtrA.raw, csrEndPtrA.raw, csrColIndA.raw, c_issym)
     if _status:
         raise _library.error(_status, "cusolverSpXcsrissymHost")
     issym = c_issym[0] != 0
@@ -166,13 +133,13 @@ def cusolverSpScsrlsvluHost(
     n: int,
     nnzA: int,
     descrA: cusparseMatDescr_t,
-    csrValA: _s.HostMemory | None,
-    csrRowPtrA: _s.HostMemory | None,
-    csrColIndA: _s.HostMemory | None,
-    b: _s.HostMemory | None,
+    csrValA: HostMemory | None,
+    csrRowPtrA: HostMemory | None,
+    csrColIndA: HostMemory | None,
+    b: HostMemory | None,
     tol: float,
     reorder: int,
-    x: _s.HostMemory | None,
+    x: HostMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverSpScsrlsvluHost(cusolverSpHandle_t handle, int n, int nnzA, const
         cusparseMatDescr_t descrA, const float *csrValA, const int *csrRowPtrA, const int
@@ -194,55 +161,19 @@ def cusolverSpScsrlsvluHost(
     Deprecated.
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverSpHandle_t or not handle._resource.live:
-        handle = cusolverSpHandle_t._accept(handle, "cusolverSpScsrlsvluHost(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverSpScsrlsvluHost(n)")
-    if _type(nnzA) is not int or not 0 <= nnzA < 0x20000000:
-        nnzA = _s.INT32.accept(nnzA, "cusolverSpScsrlsvluHost(nnzA)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusolverSpScsrlsvluHost(descrA)")
+    handle = _s.handle(cusolverSpHandle_t, handle, "cusolverSpScsrlsvluHost(handle)")
+    n = _s.INT32.accept(n, "cusolverSpScsrlsvluHost(n)")
+    nnzA = _s.INT32.accept(nnzA, "cusolverSpScsrlsvluHost(nnzA)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpScsrlsvluHost(descrA)")
     tol = _s.FLOAT32.accept(tol, "cusolverSpScsrlsvluHost(tol)")
-    if _type(reorder) is not int or not 0 <= reorder < 0x20000000:
-        reorder = _s.INT32.accept(reorder, "cusolverSpScsrlsvluHost(reorder)")
+    reorder = _s.INT32.accept(reorder, "cusolverSpScsrlsvluHost(reorder)")
     c_singularity = _s.new_cell(_s.INT32.cell)
-    c_csrValA = _elements.typed_host(
-        _s.unless_empty(csrValA), "cusolverSpScsrlsvluHost(csrValA)", "f4"
-    )
-    c_csrRowPtrA = _elements.typed_host(
-        _s.unless_empty(csrRowPtrA), "cusolverSpScsrlsvluHost(csrRowPtrA)", "i4"
-    )
-    c_csrColIndA = _elements.typed_host(
-        _s.unless_empty(csrColIndA), "cusolverSpScsrlsvluHost(csrColIndA)", "i4"
-    )
-    c_b = _elements.typed_host(_s.unless_empty(b), "cusolverSpScsrlsvluHost(b)", "f4")
-    c_x = _elements.typed_host(
-        _s.unless_empty(x), "cusolverSpScsrlsvluHost(x)", "f4", writable=True
-    )
-    if (_needed := _math_rules.vector(nnzA) * 4) > c_csrValA._nbytes:
-        c_csrValA._require(_needed, "cusolverSpScsrlsvluHost(csrValA)")
-    if (_needed := _cusparse_rules.sp_offsets(n) * 4) > c_csrRowPtrA._nbytes:
-        c_csrRowPtrA._require(_needed, "cusolverSpScsrlsvluHost(csrRowPtrA)")
-    if (_needed := _math_rules.vector(nnzA) * 4) > c_csrColIndA._nbytes:
-        c_csrColIndA._require(_needed, "cusolverSpScsrlsvluHost(csrColIndA)")
-    if (_needed := _math_rules.vector(n) * 4) > c_b._nbytes:
-        c_b._require(_needed, "cusolverSpScsrlsvluHost(b)")
-    if (_needed := _math_rules.vector(n) * 4) > c_x._nbytes:
-        c_x._require(_needed, "cusolverSpScsrlsvluHost(x)")
-    _status = _lib.cusolverSpScsrlsvluHost(
-        handle._address,
-        n,
-        nnzA,
-        descrA._address,
-        c_csrValA._address,
-        c_csrRowPtrA._address,
-        c_csrColIndA._address,
-        c_b._address,
-        tol,
-        reorder,
-        c_x._address,
-        c_singularity,
-    )
+    csrValA = _s.typed_host(csrValA, "cusolverSpScsrlsvluHost(csrValA)", "f4", _math_rules.vector(nnzA), empty=True)
+    csrRowPtrA = _s.typed_host(csrRowPtrA, "cusolverSpScsrlsvluHost(csrRowPtrA)", "i4", _cusparse_rules.sp_offsets(n), empty=True)
+    csrColIndA = _s.typed_host(csrColIndA, "cusolverSpScsrlsvluHost(csrColIndA)", "i4", _math_rules.vector(nnzA), empty=True)
+    b = _s.typed_host(b, "cusolverSpScsrlsvluHost(b)", "f4", _math_rules.vector(n), empty=True)
+    x = _s.typed_host(x, "cusolverSpScsrlsvluHost(x)", "f4", _math_rules.vector(n), writable=True, empty=True)
+    _status = _lib.cusolverSpScsrlsvluHost(handle.raw, n, nnzA, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, b.raw, tol, reorder, x.raw, c_singularity)
     if _status:
         raise _library.error(_status, "cusolverSpScsrlsvluHost")
     singularity = c_singularity[0]
@@ -254,13 +185,13 @@ def cusolverSpDcsrlsvluHost(
     n: int,
     nnzA: int,
     descrA: cusparseMatDescr_t,
-    csrValA: _s.HostMemory | None,
-    csrRowPtrA: _s.HostMemory | None,
-    csrColIndA: _s.HostMemory | None,
-    b: _s.HostMemory | None,
+    csrValA: HostMemory | None,
+    csrRowPtrA: HostMemory | None,
+    csrColIndA: HostMemory | None,
+    b: HostMemory | None,
     tol: float,
     reorder: int,
-    x: _s.HostMemory | None,
+    x: HostMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverSpDcsrlsvluHost(cusolverSpHandle_t handle, int n, int nnzA, const
         cusparseMatDescr_t descrA, const double *csrValA, const int *csrRowPtrA, const int
@@ -282,55 +213,19 @@ def cusolverSpDcsrlsvluHost(
     Deprecated.
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverSpHandle_t or not handle._resource.live:
-        handle = cusolverSpHandle_t._accept(handle, "cusolverSpDcsrlsvluHost(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverSpDcsrlsvluHost(n)")
-    if _type(nnzA) is not int or not 0 <= nnzA < 0x20000000:
-        nnzA = _s.INT32.accept(nnzA, "cusolverSpDcsrlsvluHost(nnzA)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusolverSpDcsrlsvluHost(descrA)")
+    handle = _s.handle(cusolverSpHandle_t, handle, "cusolverSpDcsrlsvluHost(handle)")
+    n = _s.INT32.accept(n, "cusolverSpDcsrlsvluHost(n)")
+    nnzA = _s.INT32.accept(nnzA, "cusolverSpDcsrlsvluHost(nnzA)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpDcsrlsvluHost(descrA)")
     tol = _s.FLOAT64.accept(tol, "cusolverSpDcsrlsvluHost(tol)")
-    if _type(reorder) is not int or not 0 <= reorder < 0x20000000:
-        reorder = _s.INT32.accept(reorder, "cusolverSpDcsrlsvluHost(reorder)")
+    reorder = _s.INT32.accept(reorder, "cusolverSpDcsrlsvluHost(reorder)")
     c_singularity = _s.new_cell(_s.INT32.cell)
-    c_csrValA = _elements.typed_host(
-        _s.unless_empty(csrValA), "cusolverSpDcsrlsvluHost(csrValA)", "f8"
-    )
-    c_csrRowPtrA = _elements.typed_host(
-        _s.unless_empty(csrRowPtrA), "cusolverSpDcsrlsvluHost(csrRowPtrA)", "i4"
-    )
-    c_csrColIndA = _elements.typed_host(
-        _s.unless_empty(csrColIndA), "cusolverSpDcsrlsvluHost(csrColIndA)", "i4"
-    )
-    c_b = _elements.typed_host(_s.unless_empty(b), "cusolverSpDcsrlsvluHost(b)", "f8")
-    c_x = _elements.typed_host(
-        _s.unless_empty(x), "cusolverSpDcsrlsvluHost(x)", "f8", writable=True
-    )
-    if (_needed := _math_rules.vector(nnzA) * 8) > c_csrValA._nbytes:
-        c_csrValA._require(_needed, "cusolverSpDcsrlsvluHost(csrValA)")
-    if (_needed := _cusparse_rules.sp_offsets(n) * 4) > c_csrRowPtrA._nbytes:
-        c_csrRowPtrA._require(_needed, "cusolverSpDcsrlsvluHost(csrRowPtrA)")
-    if (_needed := _math_rules.vector(nnzA) * 4) > c_csrColIndA._nbytes:
-        c_csrColIndA._require(_needed, "cusolverSpDcsrlsvluHost(csrColIndA)")
-    if (_needed := _math_rules.vector(n) * 8) > c_b._nbytes:
-        c_b._require(_needed, "cusolverSpDcsrlsvluHost(b)")
-    if (_needed := _math_rules.vector(n) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cusolverSpDcsrlsvluHost(x)")
-    _status = _lib.cusolverSpDcsrlsvluHost(
-        handle._address,
-        n,
-        nnzA,
-        descrA._address,
-        c_csrValA._address,
-        c_csrRowPtrA._address,
-        c_csrColIndA._address,
-        c_b._address,
-        tol,
-        reorder,
-        c_x._address,
-        c_singularity,
-    )
+    csrValA = _s.typed_host(csrValA, "cusolverSpDcsrlsvluHost(csrValA)", "f8", _math_rules.vector(nnzA), empty=True)
+    csrRowPtrA = _s.typed_host(csrRowPtrA, "cusolverSpDcsrlsvluHost(csrRowPtrA)", "i4", _cusparse_rules.sp_offsets(n), empty=True)
+    csrColIndA = _s.typed_host(csrColIndA, "cusolverSpDcsrlsvluHost(csrColIndA)", "i4", _math_rules.vector(nnzA), empty=True)
+    b = _s.typed_host(b, "cusolverSpDcsrlsvluHost(b)", "f8", _math_rules.vector(n), empty=True)
+    x = _s.typed_host(x, "cusolverSpDcsrlsvluHost(x)", "f8", _math_rules.vector(n), writable=True, empty=True)
+    _status = _lib.cusolverSpDcsrlsvluHost(handle.raw, n, nnzA, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, b.raw, tol, reorder, x.raw, c_singularity)
     if _status:
         raise _library.error(_status, "cusolverSpDcsrlsvluHost")
     singularity = c_singularity[0]
@@ -342,13 +237,13 @@ def cusolverSpCcsrlsvluHost(
     n: int,
     nnzA: int,
     descrA: cusparseMatDescr_t,
-    csrValA: _s.HostMemory | None,
-    csrRowPtrA: _s.HostMemory | None,
-    csrColIndA: _s.HostMemory | None,
-    b: _s.HostMemory | None,
+    csrValA: HostMemory | None,
+    csrRowPtrA: HostMemory | None,
+    csrColIndA: HostMemory | None,
+    b: HostMemory | None,
     tol: float,
     reorder: int,
-    x: _s.HostMemory | None,
+    x: HostMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverSpCcsrlsvluHost(cusolverSpHandle_t handle, int n, int nnzA, const
         cusparseMatDescr_t descrA, const cuComplex *csrValA, const int *csrRowPtrA, const int
@@ -370,55 +265,19 @@ def cusolverSpCcsrlsvluHost(
     Deprecated.
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverSpHandle_t or not handle._resource.live:
-        handle = cusolverSpHandle_t._accept(handle, "cusolverSpCcsrlsvluHost(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverSpCcsrlsvluHost(n)")
-    if _type(nnzA) is not int or not 0 <= nnzA < 0x20000000:
-        nnzA = _s.INT32.accept(nnzA, "cusolverSpCcsrlsvluHost(nnzA)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusolverSpCcsrlsvluHost(descrA)")
+    handle = _s.handle(cusolverSpHandle_t, handle, "cusolverSpCcsrlsvluHost(handle)")
+    n = _s.INT32.accept(n, "cusolverSpCcsrlsvluHost(n)")
+    nnzA = _s.INT32.accept(nnzA, "cusolverSpCcsrlsvluHost(nnzA)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpCcsrlsvluHost(descrA)")
     tol = _s.FLOAT32.accept(tol, "cusolverSpCcsrlsvluHost(tol)")
-    if _type(reorder) is not int or not 0 <= reorder < 0x20000000:
-        reorder = _s.INT32.accept(reorder, "cusolverSpCcsrlsvluHost(reorder)")
+    reorder = _s.INT32.accept(reorder, "cusolverSpCcsrlsvluHost(reorder)")
     c_singularity = _s.new_cell(_s.INT32.cell)
-    c_csrValA = _elements.typed_host(
-        _s.unless_empty(csrValA), "cusolverSpCcsrlsvluHost(csrValA)", "c8"
-    )
-    c_csrRowPtrA = _elements.typed_host(
-        _s.unless_empty(csrRowPtrA), "cusolverSpCcsrlsvluHost(csrRowPtrA)", "i4"
-    )
-    c_csrColIndA = _elements.typed_host(
-        _s.unless_empty(csrColIndA), "cusolverSpCcsrlsvluHost(csrColIndA)", "i4"
-    )
-    c_b = _elements.typed_host(_s.unless_empty(b), "cusolverSpCcsrlsvluHost(b)", "c8")
-    c_x = _elements.typed_host(
-        _s.unless_empty(x), "cusolverSpCcsrlsvluHost(x)", "c8", writable=True
-    )
-    if (_needed := _math_rules.vector(nnzA) * 8) > c_csrValA._nbytes:
-        c_csrValA._require(_needed, "cusolverSpCcsrlsvluHost(csrValA)")
-    if (_needed := _cusparse_rules.sp_offsets(n) * 4) > c_csrRowPtrA._nbytes:
-        c_csrRowPtrA._require(_needed, "cusolverSpCcsrlsvluHost(csrRowPtrA)")
-    if (_needed := _math_rules.vector(nnzA) * 4) > c_csrColIndA._nbytes:
-        c_csrColIndA._require(_needed, "cusolverSpCcsrlsvluHost(csrColIndA)")
-    if (_needed := _math_rules.vector(n) * 8) > c_b._nbytes:
-        c_b._require(_needed, "cusolverSpCcsrlsvluHost(b)")
-    if (_needed := _math_rules.vector(n) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cusolverSpCcsrlsvluHost(x)")
-    _status = _lib.cusolverSpCcsrlsvluHost(
-        handle._address,
-        n,
-        nnzA,
-        descrA._address,
-        c_csrValA._address,
-        c_csrRowPtrA._address,
-        c_csrColIndA._address,
-        c_b._address,
-        tol,
-        reorder,
-        c_x._address,
-        c_singularity,
-    )
+    csrValA = _s.typed_host(csrValA, "cusolverSpCcsrlsvluHost(csrValA)", "c8", _math_rules.vector(nnzA), empty=True)
+    csrRowPtrA = _s.typed_host(csrRowPtrA, "cusolverSpCcsrlsvluHost(csrRowPtrA)", "i4", _cusparse_rules.sp_offsets(n), empty=True)
+    csrColIndA = _s.typed_host(csrColIndA, "cusolverSpCcsrlsvluHost(csrColIndA)", "i4", _math_rules.vector(nnzA), empty=True)
+    b = _s.typed_host(b, "cusolverSpCcsrlsvluHost(b)", "c8", _math_rules.vector(n), empty=True)
+    x = _s.typed_host(x, "cusolverSpCcsrlsvluHost(x)", "c8", _math_rules.vector(n), writable=True, empty=True)
+    _status = _lib.cusolverSpCcsrlsvluHost(handle.raw, n, nnzA, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, b.raw, tol, reorder, x.raw, c_singularity)
     if _status:
         raise _library.error(_status, "cusolverSpCcsrlsvluHost")
     singularity = c_singularity[0]
@@ -430,13 +289,13 @@ def cusolverSpZcsrlsvluHost(
     n: int,
     nnzA: int,
     descrA: cusparseMatDescr_t,
-    csrValA: _s.HostMemory | None,
-    csrRowPtrA: _s.HostMemory | None,
-    csrColIndA: _s.HostMemory | None,
-    b: _s.HostMemory | None,
+    csrValA: HostMemory | None,
+    csrRowPtrA: HostMemory | None,
+    csrColIndA: HostMemory | None,
+    b: HostMemory | None,
     tol: float,
     reorder: int,
-    x: _s.HostMemory | None,
+    x: HostMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverSpZcsrlsvluHost(cusolverSpHandle_t handle, int n, int nnzA, const
         cusparseMatDescr_t descrA, const cuDoubleComplex *csrValA, const int *csrRowPtrA, const
@@ -459,55 +318,19 @@ def cusolverSpZcsrlsvluHost(
     Deprecated.
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverSpHandle_t or not handle._resource.live:
-        handle = cusolverSpHandle_t._accept(handle, "cusolverSpZcsrlsvluHost(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverSpZcsrlsvluHost(n)")
-    if _type(nnzA) is not int or not 0 <= nnzA < 0x20000000:
-        nnzA = _s.INT32.accept(nnzA, "cusolverSpZcsrlsvluHost(nnzA)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusolverSpZcsrlsvluHost(descrA)")
+    handle = _s.handle(cusolverSpHandle_t, handle, "cusolverSpZcsrlsvluHost(handle)")
+    n = _s.INT32.accept(n, "cusolverSpZcsrlsvluHost(n)")
+    nnzA = _s.INT32.accept(nnzA, "cusolverSpZcsrlsvluHost(nnzA)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpZcsrlsvluHost(descrA)")
     tol = _s.FLOAT64.accept(tol, "cusolverSpZcsrlsvluHost(tol)")
-    if _type(reorder) is not int or not 0 <= reorder < 0x20000000:
-        reorder = _s.INT32.accept(reorder, "cusolverSpZcsrlsvluHost(reorder)")
+    reorder = _s.INT32.accept(reorder, "cusolverSpZcsrlsvluHost(reorder)")
     c_singularity = _s.new_cell(_s.INT32.cell)
-    c_csrValA = _elements.typed_host(
-        _s.unless_empty(csrValA), "cusolverSpZcsrlsvluHost(csrValA)", "c16"
-    )
-    c_csrRowPtrA = _elements.typed_host(
-        _s.unless_empty(csrRowPtrA), "cusolverSpZcsrlsvluHost(csrRowPtrA)", "i4"
-    )
-    c_csrColIndA = _elements.typed_host(
-        _s.unless_empty(csrColIndA), "cusolverSpZcsrlsvluHost(csrColIndA)", "i4"
-    )
-    c_b = _elements.typed_host(_s.unless_empty(b), "cusolverSpZcsrlsvluHost(b)", "c16")
-    c_x = _elements.typed_host(
-        _s.unless_empty(x), "cusolverSpZcsrlsvluHost(x)", "c16", writable=True
-    )
-    if (_needed := _math_rules.vector(nnzA) * 16) > c_csrValA._nbytes:
-        c_csrValA._require(_needed, "cusolverSpZcsrlsvluHost(csrValA)")
-    if (_needed := _cusparse_rules.sp_offsets(n) * 4) > c_csrRowPtrA._nbytes:
-        c_csrRowPtrA._require(_needed, "cusolverSpZcsrlsvluHost(csrRowPtrA)")
-    if (_needed := _math_rules.vector(nnzA) * 4) > c_csrColIndA._nbytes:
-        c_csrColIndA._require(_needed, "cusolverSpZcsrlsvluHost(csrColIndA)")
-    if (_needed := _math_rules.vector(n) * 16) > c_b._nbytes:
-        c_b._require(_needed, "cusolverSpZcsrlsvluHost(b)")
-    if (_needed := _math_rules.vector(n) * 16) > c_x._nbytes:
-        c_x._require(_needed, "cusolverSpZcsrlsvluHost(x)")
-    _status = _lib.cusolverSpZcsrlsvluHost(
-        handle._address,
-        n,
-        nnzA,
-        descrA._address,
-        c_csrValA._address,
-        c_csrRowPtrA._address,
-        c_csrColIndA._address,
-        c_b._address,
-        tol,
-        reorder,
-        c_x._address,
-        c_singularity,
-    )
+    csrValA = _s.typed_host(csrValA, "cusolverSpZcsrlsvluHost(csrValA)", "c16", _math_rules.vector(nnzA), empty=True)
+    csrRowPtrA = _s.typed_host(csrRowPtrA, "cusolverSpZcsrlsvluHost(csrRowPtrA)", "i4", _cusparse_rules.sp_offsets(n), empty=True)
+    csrColIndA = _s.typed_host(csrColIndA, "cusolverSpZcsrlsvluHost(csrColIndA)", "i4", _math_rules.vector(nnzA), empty=True)
+    b = _s.typed_host(b, "cusolverSpZcsrlsvluHost(b)", "c16", _math_rules.vector(n), empty=True)
+    x = _s.typed_host(x, "cusolverSpZcsrlsvluHost(x)", "c16", _math_rules.vector(n), writable=True, empty=True)
+    _status = _lib.cusolverSpZcsrlsvluHost(handle.raw, n, nnzA, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, b.raw, tol, reorder, x.raw, c_singularity)
     if _status:
         raise _library.error(_status, "cusolverSpZcsrlsvluHost")
     singularity = c_singularity[0]
@@ -519,13 +342,13 @@ def cusolverSpScsrlsvqr(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrVal: _s.DeviceMemory | None,
-    csrRowPtr: _s.DeviceMemory | None,
-    csrColInd: _s.DeviceMemory | None,
-    b: _s.DeviceMemory | None,
+    csrVal: DeviceMemory | None,
+    csrRowPtr: DeviceMemory | None,
+    csrColInd: DeviceMemory | None,
+    b: DeviceMemory | None,
     tol: float,
     reorder: int,
-    x: _s.DeviceMemory | None,
+    x: DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverSpScsrlsvqr(cusolverSpHandle_t handle, int m, int nnz, const
         cusparseMatDescr_t descrA, const float *csrVal, const int *csrRowPtr, const int
@@ -547,83 +370,24 @@ def cusolverSpScsrlsvqr(
     Deprecated.
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverSpHandle_t or not handle._resource.live:
-        handle = cusolverSpHandle_t._accept(handle, "cusolverSpScsrlsvqr(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverSpScsrlsvqr(m)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusolverSpScsrlsvqr(nnz)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusolverSpScsrlsvqr(descrA)")
+    handle = _s.handle(cusolverSpHandle_t, handle, "cusolverSpScsrlsvqr(handle)")
+    m = _s.INT32.accept(m, "cusolverSpScsrlsvqr(m)")
+    nnz = _s.INT32.accept(nnz, "cusolverSpScsrlsvqr(nnz)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpScsrlsvqr(descrA)")
     tol = _s.FLOAT32.accept(tol, "cusolverSpScsrlsvqr(tol)")
-    if _type(reorder) is not int or not 0 <= reorder < 0x20000000:
-        reorder = _s.INT32.accept(reorder, "cusolverSpScsrlsvqr(reorder)")
+    reorder = _s.INT32.accept(reorder, "cusolverSpScsrlsvqr(reorder)")
     c_singularity = _s.new_cell(_s.INT32.cell)
-    c_csrVal: Any = csrVal
-    if getattr(c_csrVal, "_element", None) != "f4" or not c_csrVal._resource.live:
-        c_csrVal = _elements.typed_device(
-            _s.unless_empty(csrVal), "cusolverSpScsrlsvqr(csrVal)", "f4"
-        )
-    c_csrRowPtr: Any = csrRowPtr
-    if getattr(c_csrRowPtr, "_element", None) != "i4" or not c_csrRowPtr._resource.live:
-        c_csrRowPtr = _elements.typed_device(
-            _s.unless_empty(csrRowPtr), "cusolverSpScsrlsvqr(csrRowPtr)", "i4"
-        )
-    c_csrColInd: Any = csrColInd
-    if getattr(c_csrColInd, "_element", None) != "i4" or not c_csrColInd._resource.live:
-        c_csrColInd = _elements.typed_device(
-            _s.unless_empty(csrColInd), "cusolverSpScsrlsvqr(csrColInd)", "i4"
-        )
-    c_b: Any = b
-    if getattr(c_b, "_element", None) != "f4" or not c_b._resource.live:
-        c_b = _elements.typed_device(_s.unless_empty(b), "cusolverSpScsrlsvqr(b)", "f4")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cusolverSpScsrlsvqr(x)", "f4", writable=True
-        )
-    _settings.require_parts(handle, "cusolverSpScsrlsvqr(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverSpScsrlsvqr(handle)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_csrVal._nbytes:
-        c_csrVal._require(_needed, "cusolverSpScsrlsvqr(csrVal)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrRowPtr._nbytes:
-        c_csrRowPtr._require(_needed, "cusolverSpScsrlsvqr(csrRowPtr)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_csrColInd._nbytes:
-        c_csrColInd._require(_needed, "cusolverSpScsrlsvqr(csrColInd)")
-    if (_needed := _math_rules.vector(m) * 4) > c_b._nbytes:
-        c_b._require(_needed, "cusolverSpScsrlsvqr(b)")
-    if (_needed := _math_rules.vector(m) * 4) > c_x._nbytes:
-        c_x._require(_needed, "cusolverSpScsrlsvqr(x)")
-    _status = _lib.cusolverSpScsrlsvqr(
-        handle._address,
-        m,
-        nnz,
-        descrA._address,
-        c_csrVal._address,
-        c_csrRowPtr._address,
-        c_csrColInd._address,
-        c_b._address,
-        tol,
-        reorder,
-        c_x._address,
-        c_singularity,
-    )
+    csrVal = _s.typed_device(csrVal, "cusolverSpScsrlsvqr(csrVal)", "f4", _math_rules.vector(nnz), empty=True)
+    csrRowPtr = _s.typed_device(csrRowPtr, "cusolverSpScsrlsvqr(csrRowPtr)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrColInd = _s.typed_device(csrColInd, "cusolverSpScsrlsvqr(csrColInd)", "i4", _math_rules.vector(nnz), empty=True)
+    b = _s.typed_device(b, "cusolverSpScsrlsvqr(b)", "f4", _math_rules.vector(m), empty=True)
+    x = _s.typed_device(x, "cusolverSpScsrlsvqr(x)", "f4", _math_rules.vector(m), writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cusolverSpScsrlsvqr(handle)"), "cusolverSpScsrlsvqr", reads=(descrA, csrVal, csrRowPtr, csrColInd, b), writes=(handle, x))
+    _status = _lib.cusolverSpScsrlsvqr(handle.raw, m, nnz, descrA.raw, csrVal.raw, csrRowPtr.raw, csrColInd.raw, b.raw, tol, reorder, x.raw, c_singularity)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverSpScsrlsvqr")
     singularity = c_singularity[0]
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_csrVal._resource.noted is not _lane
-        or c_csrRowPtr._resource.noted is not _lane
-        or c_csrColInd._resource.noted is not _lane
-        or c_b._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-    ):
-        _lane.use(handle, descrA, c_csrVal, c_csrRowPtr, c_csrColInd, c_b, c_x)
-    else:
-        _lane.dirty = True
     return singularity
 
 
@@ -632,13 +396,13 @@ def cusolverSpDcsrlsvqr(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrVal: _s.DeviceMemory | None,
-    csrRowPtr: _s.DeviceMemory | None,
-    csrColInd: _s.DeviceMemory | None,
-    b: _s.DeviceMemory | None,
+    csrVal: DeviceMemory | None,
+    csrRowPtr: DeviceMemory | None,
+    csrColInd: DeviceMemory | None,
+    b: DeviceMemory | None,
     tol: float,
     reorder: int,
-    x: _s.DeviceMemory | None,
+    x: DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverSpDcsrlsvqr(cusolverSpHandle_t handle, int m, int nnz, const
         cusparseMatDescr_t descrA, const double *csrVal, const int *csrRowPtr, const int
@@ -660,83 +424,24 @@ def cusolverSpDcsrlsvqr(
     Deprecated.
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverSpHandle_t or not handle._resource.live:
-        handle = cusolverSpHandle_t._accept(handle, "cusolverSpDcsrlsvqr(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverSpDcsrlsvqr(m)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusolverSpDcsrlsvqr(nnz)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusolverSpDcsrlsvqr(descrA)")
+    handle = _s.handle(cusolverSpHandle_t, handle, "cusolverSpDcsrlsvqr(handle)")
+    m = _s.INT32.accept(m, "cusolverSpDcsrlsvqr(m)")
+    nnz = _s.INT32.accept(nnz, "cusolverSpDcsrlsvqr(nnz)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpDcsrlsvqr(descrA)")
     tol = _s.FLOAT64.accept(tol, "cusolverSpDcsrlsvqr(tol)")
-    if _type(reorder) is not int or not 0 <= reorder < 0x20000000:
-        reorder = _s.INT32.accept(reorder, "cusolverSpDcsrlsvqr(reorder)")
+    reorder = _s.INT32.accept(reorder, "cusolverSpDcsrlsvqr(reorder)")
     c_singularity = _s.new_cell(_s.INT32.cell)
-    c_csrVal: Any = csrVal
-    if getattr(c_csrVal, "_element", None) != "f8" or not c_csrVal._resource.live:
-        c_csrVal = _elements.typed_device(
-            _s.unless_empty(csrVal), "cusolverSpDcsrlsvqr(csrVal)", "f8"
-        )
-    c_csrRowPtr: Any = csrRowPtr
-    if getattr(c_csrRowPtr, "_element", None) != "i4" or not c_csrRowPtr._resource.live:
-        c_csrRowPtr = _elements.typed_device(
-            _s.unless_empty(csrRowPtr), "cusolverSpDcsrlsvqr(csrRowPtr)", "i4"
-        )
-    c_csrColInd: Any = csrColInd
-    if getattr(c_csrColInd, "_element", None) != "i4" or not c_csrColInd._resource.live:
-        c_csrColInd = _elements.typed_device(
-            _s.unless_empty(csrColInd), "cusolverSpDcsrlsvqr(csrColInd)", "i4"
-        )
-    c_b: Any = b
-    if getattr(c_b, "_element", None) != "f8" or not c_b._resource.live:
-        c_b = _elements.typed_device(_s.unless_empty(b), "cusolverSpDcsrlsvqr(b)", "f8")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cusolverSpDcsrlsvqr(x)", "f8", writable=True
-        )
-    _settings.require_parts(handle, "cusolverSpDcsrlsvqr(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverSpDcsrlsvqr(handle)")
-    if (_needed := _math_rules.vector(nnz) * 8) > c_csrVal._nbytes:
-        c_csrVal._require(_needed, "cusolverSpDcsrlsvqr(csrVal)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrRowPtr._nbytes:
-        c_csrRowPtr._require(_needed, "cusolverSpDcsrlsvqr(csrRowPtr)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_csrColInd._nbytes:
-        c_csrColInd._require(_needed, "cusolverSpDcsrlsvqr(csrColInd)")
-    if (_needed := _math_rules.vector(m) * 8) > c_b._nbytes:
-        c_b._require(_needed, "cusolverSpDcsrlsvqr(b)")
-    if (_needed := _math_rules.vector(m) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cusolverSpDcsrlsvqr(x)")
-    _status = _lib.cusolverSpDcsrlsvqr(
-        handle._address,
-        m,
-        nnz,
-        descrA._address,
-        c_csrVal._address,
-        c_csrRowPtr._address,
-        c_csrColInd._address,
-        c_b._address,
-        tol,
-        reorder,
-        c_x._address,
-        c_singularity,
-    )
+    csrVal = _s.typed_device(csrVal, "cusolverSpDcsrlsvqr(csrVal)", "f8", _math_rules.vector(nnz), empty=True)
+    csrRowPtr = _s.typed_device(csrRowPtr, "cusolverSpDcsrlsvqr(csrRowPtr)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrColInd = _s.typed_device(csrColInd, "cusolverSpDcsrlsvqr(csrColInd)", "i4", _math_rules.vector(nnz), empty=True)
+    b = _s.typed_device(b, "cusolverSpDcsrlsvqr(b)", "f8", _math_rules.vector(m), empty=True)
+    x = _s.typed_device(x, "cusolverSpDcsrlsvqr(x)", "f8", _math_rules.vector(m), writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cusolverSpDcsrlsvqr(handle)"), "cusolverSpDcsrlsvqr", reads=(descrA, csrVal, csrRowPtr, csrColInd, b), writes=(handle, x))
+    _status = _lib.cusolverSpDcsrlsvqr(handle.raw, m, nnz, descrA.raw, csrVal.raw, csrRowPtr.raw, csrColInd.raw, b.raw, tol, reorder, x.raw, c_singularity)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverSpDcsrlsvqr")
     singularity = c_singularity[0]
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_csrVal._resource.noted is not _lane
-        or c_csrRowPtr._resource.noted is not _lane
-        or c_csrColInd._resource.noted is not _lane
-        or c_b._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-    ):
-        _lane.use(handle, descrA, c_csrVal, c_csrRowPtr, c_csrColInd, c_b, c_x)
-    else:
-        _lane.dirty = True
     return singularity
 
 
@@ -745,13 +450,13 @@ def cusolverSpCcsrlsvqr(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrVal: _s.DeviceMemory | None,
-    csrRowPtr: _s.DeviceMemory | None,
-    csrColInd: _s.DeviceMemory | None,
-    b: _s.DeviceMemory | None,
+    csrVal: DeviceMemory | None,
+    csrRowPtr: DeviceMemory | None,
+    csrColInd: DeviceMemory | None,
+    b: DeviceMemory | None,
     tol: float,
     reorder: int,
-    x: _s.DeviceMemory | None,
+    x: DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverSpCcsrlsvqr(cusolverSpHandle_t handle, int m, int nnz, const
         cusparseMatDescr_t descrA, const cuComplex *csrVal, const int *csrRowPtr, const int
@@ -773,83 +478,24 @@ def cusolverSpCcsrlsvqr(
     Deprecated.
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverSpHandle_t or not handle._resource.live:
-        handle = cusolverSpHandle_t._accept(handle, "cusolverSpCcsrlsvqr(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverSpCcsrlsvqr(m)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusolverSpCcsrlsvqr(nnz)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusolverSpCcsrlsvqr(descrA)")
+    handle = _s.handle(cusolverSpHandle_t, handle, "cusolverSpCcsrlsvqr(handle)")
+    m = _s.INT32.accept(m, "cusolverSpCcsrlsvqr(m)")
+    nnz = _s.INT32.accept(nnz, "cusolverSpCcsrlsvqr(nnz)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpCcsrlsvqr(descrA)")
     tol = _s.FLOAT32.accept(tol, "cusolverSpCcsrlsvqr(tol)")
-    if _type(reorder) is not int or not 0 <= reorder < 0x20000000:
-        reorder = _s.INT32.accept(reorder, "cusolverSpCcsrlsvqr(reorder)")
+    reorder = _s.INT32.accept(reorder, "cusolverSpCcsrlsvqr(reorder)")
     c_singularity = _s.new_cell(_s.INT32.cell)
-    c_csrVal: Any = csrVal
-    if getattr(c_csrVal, "_element", None) != "c8" or not c_csrVal._resource.live:
-        c_csrVal = _elements.typed_device(
-            _s.unless_empty(csrVal), "cusolverSpCcsrlsvqr(csrVal)", "c8"
-        )
-    c_csrRowPtr: Any = csrRowPtr
-    if getattr(c_csrRowPtr, "_element", None) != "i4" or not c_csrRowPtr._resource.live:
-        c_csrRowPtr = _elements.typed_device(
-            _s.unless_empty(csrRowPtr), "cusolverSpCcsrlsvqr(csrRowPtr)", "i4"
-        )
-    c_csrColInd: Any = csrColInd
-    if getattr(c_csrColInd, "_element", None) != "i4" or not c_csrColInd._resource.live:
-        c_csrColInd = _elements.typed_device(
-            _s.unless_empty(csrColInd), "cusolverSpCcsrlsvqr(csrColInd)", "i4"
-        )
-    c_b: Any = b
-    if getattr(c_b, "_element", None) != "c8" or not c_b._resource.live:
-        c_b = _elements.typed_device(_s.unless_empty(b), "cusolverSpCcsrlsvqr(b)", "c8")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cusolverSpCcsrlsvqr(x)", "c8", writable=True
-        )
-    _settings.require_parts(handle, "cusolverSpCcsrlsvqr(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverSpCcsrlsvqr(handle)")
-    if (_needed := _math_rules.vector(nnz) * 8) > c_csrVal._nbytes:
-        c_csrVal._require(_needed, "cusolverSpCcsrlsvqr(csrVal)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrRowPtr._nbytes:
-        c_csrRowPtr._require(_needed, "cusolverSpCcsrlsvqr(csrRowPtr)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_csrColInd._nbytes:
-        c_csrColInd._require(_needed, "cusolverSpCcsrlsvqr(csrColInd)")
-    if (_needed := _math_rules.vector(m) * 8) > c_b._nbytes:
-        c_b._require(_needed, "cusolverSpCcsrlsvqr(b)")
-    if (_needed := _math_rules.vector(m) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cusolverSpCcsrlsvqr(x)")
-    _status = _lib.cusolverSpCcsrlsvqr(
-        handle._address,
-        m,
-        nnz,
-        descrA._address,
-        c_csrVal._address,
-        c_csrRowPtr._address,
-        c_csrColInd._address,
-        c_b._address,
-        tol,
-        reorder,
-        c_x._address,
-        c_singularity,
-    )
+    csrVal = _s.typed_device(csrVal, "cusolverSpCcsrlsvqr(csrVal)", "c8", _math_rules.vector(nnz), empty=True)
+    csrRowPtr = _s.typed_device(csrRowPtr, "cusolverSpCcsrlsvqr(csrRowPtr)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrColInd = _s.typed_device(csrColInd, "cusolverSpCcsrlsvqr(csrColInd)", "i4", _math_rules.vector(nnz), empty=True)
+    b = _s.typed_device(b, "cusolverSpCcsrlsvqr(b)", "c8", _math_rules.vector(m), empty=True)
+    x = _s.typed_device(x, "cusolverSpCcsrlsvqr(x)", "c8", _math_rules.vector(m), writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cusolverSpCcsrlsvqr(handle)"), "cusolverSpCcsrlsvqr", reads=(descrA, csrVal, csrRowPtr, csrColInd, b), writes=(handle, x))
+    _status = _lib.cusolverSpCcsrlsvqr(handle.raw, m, nnz, descrA.raw, csrVal.raw, csrRowPtr.raw, csrColInd.raw, b.raw, tol, reorder, x.raw, c_singularity)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverSpCcsrlsvqr")
     singularity = c_singularity[0]
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_csrVal._resource.noted is not _lane
-        or c_csrRowPtr._resource.noted is not _lane
-        or c_csrColInd._resource.noted is not _lane
-        or c_b._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-    ):
-        _lane.use(handle, descrA, c_csrVal, c_csrRowPtr, c_csrColInd, c_b, c_x)
-    else:
-        _lane.dirty = True
     return singularity
 
 
@@ -858,13 +504,13 @@ def cusolverSpZcsrlsvqr(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrVal: _s.DeviceMemory | None,
-    csrRowPtr: _s.DeviceMemory | None,
-    csrColInd: _s.DeviceMemory | None,
-    b: _s.DeviceMemory | None,
+    csrVal: DeviceMemory | None,
+    csrRowPtr: DeviceMemory | None,
+    csrColInd: DeviceMemory | None,
+    b: DeviceMemory | None,
     tol: float,
     reorder: int,
-    x: _s.DeviceMemory | None,
+    x: DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverSpZcsrlsvqr(cusolverSpHandle_t handle, int m, int nnz, const
         cusparseMatDescr_t descrA, const cuDoubleComplex *csrVal, const int *csrRowPtr, const int
@@ -887,83 +533,24 @@ def cusolverSpZcsrlsvqr(
     Deprecated.
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverSpHandle_t or not handle._resource.live:
-        handle = cusolverSpHandle_t._accept(handle, "cusolverSpZcsrlsvqr(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverSpZcsrlsvqr(m)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusolverSpZcsrlsvqr(nnz)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusolverSpZcsrlsvqr(descrA)")
+    handle = _s.handle(cusolverSpHandle_t, handle, "cusolverSpZcsrlsvqr(handle)")
+    m = _s.INT32.accept(m, "cusolverSpZcsrlsvqr(m)")
+    nnz = _s.INT32.accept(nnz, "cusolverSpZcsrlsvqr(nnz)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpZcsrlsvqr(descrA)")
     tol = _s.FLOAT64.accept(tol, "cusolverSpZcsrlsvqr(tol)")
-    if _type(reorder) is not int or not 0 <= reorder < 0x20000000:
-        reorder = _s.INT32.accept(reorder, "cusolverSpZcsrlsvqr(reorder)")
+    reorder = _s.INT32.accept(reorder, "cusolverSpZcsrlsvqr(reorder)")
     c_singularity = _s.new_cell(_s.INT32.cell)
-    c_csrVal: Any = csrVal
-    if getattr(c_csrVal, "_element", None) != "c16" or not c_csrVal._resource.live:
-        c_csrVal = _elements.typed_device(
-            _s.unless_empty(csrVal), "cusolverSpZcsrlsvqr(csrVal)", "c16"
-        )
-    c_csrRowPtr: Any = csrRowPtr
-    if getattr(c_csrRowPtr, "_element", None) != "i4" or not c_csrRowPtr._resource.live:
-        c_csrRowPtr = _elements.typed_device(
-            _s.unless_empty(csrRowPtr), "cusolverSpZcsrlsvqr(csrRowPtr)", "i4"
-        )
-    c_csrColInd: Any = csrColInd
-    if getattr(c_csrColInd, "_element", None) != "i4" or not c_csrColInd._resource.live:
-        c_csrColInd = _elements.typed_device(
-            _s.unless_empty(csrColInd), "cusolverSpZcsrlsvqr(csrColInd)", "i4"
-        )
-    c_b: Any = b
-    if getattr(c_b, "_element", None) != "c16" or not c_b._resource.live:
-        c_b = _elements.typed_device(_s.unless_empty(b), "cusolverSpZcsrlsvqr(b)", "c16")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cusolverSpZcsrlsvqr(x)", "c16", writable=True
-        )
-    _settings.require_parts(handle, "cusolverSpZcsrlsvqr(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverSpZcsrlsvqr(handle)")
-    if (_needed := _math_rules.vector(nnz) * 16) > c_csrVal._nbytes:
-        c_csrVal._require(_needed, "cusolverSpZcsrlsvqr(csrVal)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrRowPtr._nbytes:
-        c_csrRowPtr._require(_needed, "cusolverSpZcsrlsvqr(csrRowPtr)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_csrColInd._nbytes:
-        c_csrColInd._require(_needed, "cusolverSpZcsrlsvqr(csrColInd)")
-    if (_needed := _math_rules.vector(m) * 16) > c_b._nbytes:
-        c_b._require(_needed, "cusolverSpZcsrlsvqr(b)")
-    if (_needed := _math_rules.vector(m) * 16) > c_x._nbytes:
-        c_x._require(_needed, "cusolverSpZcsrlsvqr(x)")
-    _status = _lib.cusolverSpZcsrlsvqr(
-        handle._address,
-        m,
-        nnz,
-        descrA._address,
-        c_csrVal._address,
-        c_csrRowPtr._address,
-        c_csrColInd._address,
-        c_b._address,
-        tol,
-        reorder,
-        c_x._address,
-        c_singularity,
-    )
+    csrVal = _s.typed_device(csrVal, "cusolverSpZcsrlsvqr(csrVal)", "c16", _math_rules.vector(nnz), empty=True)
+    csrRowPtr = _s.typed_device(csrRowPtr, "cusolverSpZcsrlsvqr(csrRowPtr)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrColInd = _s.typed_device(csrColInd, "cusolverSpZcsrlsvqr(csrColInd)", "i4", _math_rules.vector(nnz), empty=True)
+    b = _s.typed_device(b, "cusolverSpZcsrlsvqr(b)", "c16", _math_rules.vector(m), empty=True)
+    x = _s.typed_device(x, "cusolverSpZcsrlsvqr(x)", "c16", _math_rules.vector(m), writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cusolverSpZcsrlsvqr(handle)"), "cusolverSpZcsrlsvqr", reads=(descrA, csrVal, csrRowPtr, csrColInd, b), writes=(handle, x))
+    _status = _lib.cusolverSpZcsrlsvqr(handle.raw, m, nnz, descrA.raw, csrVal.raw, csrRowPtr.raw, csrColInd.raw, b.raw, tol, reorder, x.raw, c_singularity)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverSpZcsrlsvqr")
     singularity = c_singularity[0]
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_csrVal._resource.noted is not _lane
-        or c_csrRowPtr._resource.noted is not _lane
-        or c_csrColInd._resource.noted is not _lane
-        or c_b._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-    ):
-        _lane.use(handle, descrA, c_csrVal, c_csrRowPtr, c_csrColInd, c_b, c_x)
-    else:
-        _lane.dirty = True
     return singularity
 
 
@@ -972,13 +559,13 @@ def cusolverSpScsrlsvqrHost(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrValA: _s.HostMemory | None,
-    csrRowPtrA: _s.HostMemory | None,
-    csrColIndA: _s.HostMemory | None,
-    b: _s.HostMemory | None,
+    csrValA: HostMemory | None,
+    csrRowPtrA: HostMemory | None,
+    csrColIndA: HostMemory | None,
+    b: HostMemory | None,
     tol: float,
     reorder: int,
-    x: _s.HostMemory | None,
+    x: HostMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverSpScsrlsvqrHost(cusolverSpHandle_t handle, int m, int nnz, const
         cusparseMatDescr_t descrA, const float *csrValA, const int *csrRowPtrA, const int
@@ -1000,55 +587,19 @@ def cusolverSpScsrlsvqrHost(
     Deprecated.
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverSpHandle_t or not handle._resource.live:
-        handle = cusolverSpHandle_t._accept(handle, "cusolverSpScsrlsvqrHost(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverSpScsrlsvqrHost(m)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusolverSpScsrlsvqrHost(nnz)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusolverSpScsrlsvqrHost(descrA)")
+    handle = _s.handle(cusolverSpHandle_t, handle, "cusolverSpScsrlsvqrHost(handle)")
+    m = _s.INT32.accept(m, "cusolverSpScsrlsvqrHost(m)")
+    nnz = _s.INT32.accept(nnz, "cusolverSpScsrlsvqrHost(nnz)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpScsrlsvqrHost(descrA)")
     tol = _s.FLOAT32.accept(tol, "cusolverSpScsrlsvqrHost(tol)")
-    if _type(reorder) is not int or not 0 <= reorder < 0x20000000:
-        reorder = _s.INT32.accept(reorder, "cusolverSpScsrlsvqrHost(reorder)")
+    reorder = _s.INT32.accept(reorder, "cusolverSpScsrlsvqrHost(reorder)")
     c_singularity = _s.new_cell(_s.INT32.cell)
-    c_csrValA = _elements.typed_host(
-        _s.unless_empty(csrValA), "cusolverSpScsrlsvqrHost(csrValA)", "f4"
-    )
-    c_csrRowPtrA = _elements.typed_host(
-        _s.unless_empty(csrRowPtrA), "cusolverSpScsrlsvqrHost(csrRowPtrA)", "i4"
-    )
-    c_csrColIndA = _elements.typed_host(
-        _s.unless_empty(csrColIndA), "cusolverSpScsrlsvqrHost(csrColIndA)", "i4"
-    )
-    c_b = _elements.typed_host(_s.unless_empty(b), "cusolverSpScsrlsvqrHost(b)", "f4")
-    c_x = _elements.typed_host(
-        _s.unless_empty(x), "cusolverSpScsrlsvqrHost(x)", "f4", writable=True
-    )
-    if (_needed := _math_rules.vector(nnz) * 4) > c_csrValA._nbytes:
-        c_csrValA._require(_needed, "cusolverSpScsrlsvqrHost(csrValA)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrRowPtrA._nbytes:
-        c_csrRowPtrA._require(_needed, "cusolverSpScsrlsvqrHost(csrRowPtrA)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_csrColIndA._nbytes:
-        c_csrColIndA._require(_needed, "cusolverSpScsrlsvqrHost(csrColIndA)")
-    if (_needed := _math_rules.vector(m) * 4) > c_b._nbytes:
-        c_b._require(_needed, "cusolverSpScsrlsvqrHost(b)")
-    if (_needed := _math_rules.vector(m) * 4) > c_x._nbytes:
-        c_x._require(_needed, "cusolverSpScsrlsvqrHost(x)")
-    _status = _lib.cusolverSpScsrlsvqrHost(
-        handle._address,
-        m,
-        nnz,
-        descrA._address,
-        c_csrValA._address,
-        c_csrRowPtrA._address,
-        c_csrColIndA._address,
-        c_b._address,
-        tol,
-        reorder,
-        c_x._address,
-        c_singularity,
-    )
+    csrValA = _s.typed_host(csrValA, "cusolverSpScsrlsvqrHost(csrValA)", "f4", _math_rules.vector(nnz), empty=True)
+    csrRowPtrA = _s.typed_host(csrRowPtrA, "cusolverSpScsrlsvqrHost(csrRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrColIndA = _s.typed_host(csrColIndA, "cusolverSpScsrlsvqrHost(csrColIndA)", "i4", _math_rules.vector(nnz), empty=True)
+    b = _s.typed_host(b, "cusolverSpScsrlsvqrHost(b)", "f4", _math_rules.vector(m), empty=True)
+    x = _s.typed_host(x, "cusolverSpScsrlsvqrHost(x)", "f4", _math_rules.vector(m), writable=True, empty=True)
+    _status = _lib.cusolverSpScsrlsvqrHost(handle.raw, m, nnz, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, b.raw, tol, reorder, x.raw, c_singularity)
     if _status:
         raise _library.error(_status, "cusolverSpScsrlsvqrHost")
     singularity = c_singularity[0]
@@ -1060,13 +611,13 @@ def cusolverSpDcsrlsvqrHost(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrValA: _s.HostMemory | None,
-    csrRowPtrA: _s.HostMemory | None,
-    csrColIndA: _s.HostMemory | None,
-    b: _s.HostMemory | None,
+    csrValA: HostMemory | None,
+    csrRowPtrA: HostMemory | None,
+    csrColIndA: HostMemory | None,
+    b: HostMemory | None,
     tol: float,
     reorder: int,
-    x: _s.HostMemory | None,
+    x: HostMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverSpDcsrlsvqrHost(cusolverSpHandle_t handle, int m, int nnz, const
         cusparseMatDescr_t descrA, const double *csrValA, const int *csrRowPtrA, const int
@@ -1088,55 +639,19 @@ def cusolverSpDcsrlsvqrHost(
     Deprecated.
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverSpHandle_t or not handle._resource.live:
-        handle = cusolverSpHandle_t._accept(handle, "cusolverSpDcsrlsvqrHost(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverSpDcsrlsvqrHost(m)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusolverSpDcsrlsvqrHost(nnz)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusolverSpDcsrlsvqrHost(descrA)")
+    handle = _s.handle(cusolverSpHandle_t, handle, "cusolverSpDcsrlsvqrHost(handle)")
+    m = _s.INT32.accept(m, "cusolverSpDcsrlsvqrHost(m)")
+    nnz = _s.INT32.accept(nnz, "cusolverSpDcsrlsvqrHost(nnz)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpDcsrlsvqrHost(descrA)")
     tol = _s.FLOAT64.accept(tol, "cusolverSpDcsrlsvqrHost(tol)")
-    if _type(reorder) is not int or not 0 <= reorder < 0x20000000:
-        reorder = _s.INT32.accept(reorder, "cusolverSpDcsrlsvqrHost(reorder)")
+    reorder = _s.INT32.accept(reorder, "cusolverSpDcsrlsvqrHost(reorder)")
     c_singularity = _s.new_cell(_s.INT32.cell)
-    c_csrValA = _elements.typed_host(
-        _s.unless_empty(csrValA), "cusolverSpDcsrlsvqrHost(csrValA)", "f8"
-    )
-    c_csrRowPtrA = _elements.typed_host(
-        _s.unless_empty(csrRowPtrA), "cusolverSpDcsrlsvqrHost(csrRowPtrA)", "i4"
-    )
-    c_csrColIndA = _elements.typed_host(
-        _s.unless_empty(csrColIndA), "cusolverSpDcsrlsvqrHost(csrColIndA)", "i4"
-    )
-    c_b = _elements.typed_host(_s.unless_empty(b), "cusolverSpDcsrlsvqrHost(b)", "f8")
-    c_x = _elements.typed_host(
-        _s.unless_empty(x), "cusolverSpDcsrlsvqrHost(x)", "f8", writable=True
-    )
-    if (_needed := _math_rules.vector(nnz) * 8) > c_csrValA._nbytes:
-        c_csrValA._require(_needed, "cusolverSpDcsrlsvqrHost(csrValA)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrRowPtrA._nbytes:
-        c_csrRowPtrA._require(_needed, "cusolverSpDcsrlsvqrHost(csrRowPtrA)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_csrColIndA._nbytes:
-        c_csrColIndA._require(_needed, "cusolverSpDcsrlsvqrHost(csrColIndA)")
-    if (_needed := _math_rules.vector(m) * 8) > c_b._nbytes:
-        c_b._require(_needed, "cusolverSpDcsrlsvqrHost(b)")
-    if (_needed := _math_rules.vector(m) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cusolverSpDcsrlsvqrHost(x)")
-    _status = _lib.cusolverSpDcsrlsvqrHost(
-        handle._address,
-        m,
-        nnz,
-        descrA._address,
-        c_csrValA._address,
-        c_csrRowPtrA._address,
-        c_csrColIndA._address,
-        c_b._address,
-        tol,
-        reorder,
-        c_x._address,
-        c_singularity,
-    )
+    csrValA = _s.typed_host(csrValA, "cusolverSpDcsrlsvqrHost(csrValA)", "f8", _math_rules.vector(nnz), empty=True)
+    csrRowPtrA = _s.typed_host(csrRowPtrA, "cusolverSpDcsrlsvqrHost(csrRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrColIndA = _s.typed_host(csrColIndA, "cusolverSpDcsrlsvqrHost(csrColIndA)", "i4", _math_rules.vector(nnz), empty=True)
+    b = _s.typed_host(b, "cusolverSpDcsrlsvqrHost(b)", "f8", _math_rules.vector(m), empty=True)
+    x = _s.typed_host(x, "cusolverSpDcsrlsvqrHost(x)", "f8", _math_rules.vector(m), writable=True, empty=True)
+    _status = _lib.cusolverSpDcsrlsvqrHost(handle.raw, m, nnz, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, b.raw, tol, reorder, x.raw, c_singularity)
     if _status:
         raise _library.error(_status, "cusolverSpDcsrlsvqrHost")
     singularity = c_singularity[0]
@@ -1148,13 +663,13 @@ def cusolverSpCcsrlsvqrHost(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrValA: _s.HostMemory | None,
-    csrRowPtrA: _s.HostMemory | None,
-    csrColIndA: _s.HostMemory | None,
-    b: _s.HostMemory | None,
+    csrValA: HostMemory | None,
+    csrRowPtrA: HostMemory | None,
+    csrColIndA: HostMemory | None,
+    b: HostMemory | None,
     tol: float,
     reorder: int,
-    x: _s.HostMemory | None,
+    x: HostMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverSpCcsrlsvqrHost(cusolverSpHandle_t handle, int m, int nnz, const
         cusparseMatDescr_t descrA, const cuComplex *csrValA, const int *csrRowPtrA, const int
@@ -1176,55 +691,19 @@ def cusolverSpCcsrlsvqrHost(
     Deprecated.
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverSpHandle_t or not handle._resource.live:
-        handle = cusolverSpHandle_t._accept(handle, "cusolverSpCcsrlsvqrHost(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverSpCcsrlsvqrHost(m)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusolverSpCcsrlsvqrHost(nnz)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusolverSpCcsrlsvqrHost(descrA)")
+    handle = _s.handle(cusolverSpHandle_t, handle, "cusolverSpCcsrlsvqrHost(handle)")
+    m = _s.INT32.accept(m, "cusolverSpCcsrlsvqrHost(m)")
+    nnz = _s.INT32.accept(nnz, "cusolverSpCcsrlsvqrHost(nnz)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpCcsrlsvqrHost(descrA)")
     tol = _s.FLOAT32.accept(tol, "cusolverSpCcsrlsvqrHost(tol)")
-    if _type(reorder) is not int or not 0 <= reorder < 0x20000000:
-        reorder = _s.INT32.accept(reorder, "cusolverSpCcsrlsvqrHost(reorder)")
+    reorder = _s.INT32.accept(reorder, "cusolverSpCcsrlsvqrHost(reorder)")
     c_singularity = _s.new_cell(_s.INT32.cell)
-    c_csrValA = _elements.typed_host(
-        _s.unless_empty(csrValA), "cusolverSpCcsrlsvqrHost(csrValA)", "c8"
-    )
-    c_csrRowPtrA = _elements.typed_host(
-        _s.unless_empty(csrRowPtrA), "cusolverSpCcsrlsvqrHost(csrRowPtrA)", "i4"
-    )
-    c_csrColIndA = _elements.typed_host(
-        _s.unless_empty(csrColIndA), "cusolverSpCcsrlsvqrHost(csrColIndA)", "i4"
-    )
-    c_b = _elements.typed_host(_s.unless_empty(b), "cusolverSpCcsrlsvqrHost(b)", "c8")
-    c_x = _elements.typed_host(
-        _s.unless_empty(x), "cusolverSpCcsrlsvqrHost(x)", "c8", writable=True
-    )
-    if (_needed := _math_rules.vector(nnz) * 8) > c_csrValA._nbytes:
-        c_csrValA._require(_needed, "cusolverSpCcsrlsvqrHost(csrValA)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrRowPtrA._nbytes:
-        c_csrRowPtrA._require(_needed, "cusolverSpCcsrlsvqrHost(csrRowPtrA)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_csrColIndA._nbytes:
-        c_csrColIndA._require(_needed, "cusolverSpCcsrlsvqrHost(csrColIndA)")
-    if (_needed := _math_rules.vector(m) * 8) > c_b._nbytes:
-        c_b._require(_needed, "cusolverSpCcsrlsvqrHost(b)")
-    if (_needed := _math_rules.vector(m) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cusolverSpCcsrlsvqrHost(x)")
-    _status = _lib.cusolverSpCcsrlsvqrHost(
-        handle._address,
-        m,
-        nnz,
-        descrA._address,
-        c_csrValA._address,
-        c_csrRowPtrA._address,
-        c_csrColIndA._address,
-        c_b._address,
-        tol,
-        reorder,
-        c_x._address,
-        c_singularity,
-    )
+    csrValA = _s.typed_host(csrValA, "cusolverSpCcsrlsvqrHost(csrValA)", "c8", _math_rules.vector(nnz), empty=True)
+    csrRowPtrA = _s.typed_host(csrRowPtrA, "cusolverSpCcsrlsvqrHost(csrRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrColIndA = _s.typed_host(csrColIndA, "cusolverSpCcsrlsvqrHost(csrColIndA)", "i4", _math_rules.vector(nnz), empty=True)
+    b = _s.typed_host(b, "cusolverSpCcsrlsvqrHost(b)", "c8", _math_rules.vector(m), empty=True)
+    x = _s.typed_host(x, "cusolverSpCcsrlsvqrHost(x)", "c8", _math_rules.vector(m), writable=True, empty=True)
+    _status = _lib.cusolverSpCcsrlsvqrHost(handle.raw, m, nnz, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, b.raw, tol, reorder, x.raw, c_singularity)
     if _status:
         raise _library.error(_status, "cusolverSpCcsrlsvqrHost")
     singularity = c_singularity[0]
@@ -1236,13 +715,13 @@ def cusolverSpZcsrlsvqrHost(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrValA: _s.HostMemory | None,
-    csrRowPtrA: _s.HostMemory | None,
-    csrColIndA: _s.HostMemory | None,
-    b: _s.HostMemory | None,
+    csrValA: HostMemory | None,
+    csrRowPtrA: HostMemory | None,
+    csrColIndA: HostMemory | None,
+    b: HostMemory | None,
     tol: float,
     reorder: int,
-    x: _s.HostMemory | None,
+    x: HostMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverSpZcsrlsvqrHost(cusolverSpHandle_t handle, int m, int nnz, const
         cusparseMatDescr_t descrA, const cuDoubleComplex *csrValA, const int *csrRowPtrA, const
@@ -1265,55 +744,19 @@ def cusolverSpZcsrlsvqrHost(
     Deprecated.
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverSpHandle_t or not handle._resource.live:
-        handle = cusolverSpHandle_t._accept(handle, "cusolverSpZcsrlsvqrHost(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverSpZcsrlsvqrHost(m)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusolverSpZcsrlsvqrHost(nnz)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusolverSpZcsrlsvqrHost(descrA)")
+    handle = _s.handle(cusolverSpHandle_t, handle, "cusolverSpZcsrlsvqrHost(handle)")
+    m = _s.INT32.accept(m, "cusolverSpZcsrlsvqrHost(m)")
+    nnz = _s.INT32.accept(nnz, "cusolverSpZcsrlsvqrHost(nnz)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpZcsrlsvqrHost(descrA)")
     tol = _s.FLOAT64.accept(tol, "cusolverSpZcsrlsvqrHost(tol)")
-    if _type(reorder) is not int or not 0 <= reorder < 0x20000000:
-        reorder = _s.INT32.accept(reorder, "cusolverSpZcsrlsvqrHost(reorder)")
+    reorder = _s.INT32.accept(reorder, "cusolverSpZcsrlsvqrHost(reorder)")
     c_singularity = _s.new_cell(_s.INT32.cell)
-    c_csrValA = _elements.typed_host(
-        _s.unless_empty(csrValA), "cusolverSpZcsrlsvqrHost(csrValA)", "c16"
-    )
-    c_csrRowPtrA = _elements.typed_host(
-        _s.unless_empty(csrRowPtrA), "cusolverSpZcsrlsvqrHost(csrRowPtrA)", "i4"
-    )
-    c_csrColIndA = _elements.typed_host(
-        _s.unless_empty(csrColIndA), "cusolverSpZcsrlsvqrHost(csrColIndA)", "i4"
-    )
-    c_b = _elements.typed_host(_s.unless_empty(b), "cusolverSpZcsrlsvqrHost(b)", "c16")
-    c_x = _elements.typed_host(
-        _s.unless_empty(x), "cusolverSpZcsrlsvqrHost(x)", "c16", writable=True
-    )
-    if (_needed := _math_rules.vector(nnz) * 16) > c_csrValA._nbytes:
-        c_csrValA._require(_needed, "cusolverSpZcsrlsvqrHost(csrValA)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrRowPtrA._nbytes:
-        c_csrRowPtrA._require(_needed, "cusolverSpZcsrlsvqrHost(csrRowPtrA)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_csrColIndA._nbytes:
-        c_csrColIndA._require(_needed, "cusolverSpZcsrlsvqrHost(csrColIndA)")
-    if (_needed := _math_rules.vector(m) * 16) > c_b._nbytes:
-        c_b._require(_needed, "cusolverSpZcsrlsvqrHost(b)")
-    if (_needed := _math_rules.vector(m) * 16) > c_x._nbytes:
-        c_x._require(_needed, "cusolverSpZcsrlsvqrHost(x)")
-    _status = _lib.cusolverSpZcsrlsvqrHost(
-        handle._address,
-        m,
-        nnz,
-        descrA._address,
-        c_csrValA._address,
-        c_csrRowPtrA._address,
-        c_csrColIndA._address,
-        c_b._address,
-        tol,
-        reorder,
-        c_x._address,
-        c_singularity,
-    )
+    csrValA = _s.typed_host(csrValA, "cusolverSpZcsrlsvqrHost(csrValA)", "c16", _math_rules.vector(nnz), empty=True)
+    csrRowPtrA = _s.typed_host(csrRowPtrA, "cusolverSpZcsrlsvqrHost(csrRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrColIndA = _s.typed_host(csrColIndA, "cusolverSpZcsrlsvqrHost(csrColIndA)", "i4", _math_rules.vector(nnz), empty=True)
+    b = _s.typed_host(b, "cusolverSpZcsrlsvqrHost(b)", "c16", _math_rules.vector(m), empty=True)
+    x = _s.typed_host(x, "cusolverSpZcsrlsvqrHost(x)", "c16", _math_rules.vector(m), writable=True, empty=True)
+    _status = _lib.cusolverSpZcsrlsvqrHost(handle.raw, m, nnz, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, b.raw, tol, reorder, x.raw, c_singularity)
     if _status:
         raise _library.error(_status, "cusolverSpZcsrlsvqrHost")
     singularity = c_singularity[0]
@@ -1325,13 +768,13 @@ def cusolverSpScsrlsvcholHost(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrVal: _s.HostMemory | None,
-    csrRowPtr: _s.HostMemory | None,
-    csrColInd: _s.HostMemory | None,
-    b: _s.HostMemory | None,
+    csrVal: HostMemory | None,
+    csrRowPtr: HostMemory | None,
+    csrColInd: HostMemory | None,
+    b: HostMemory | None,
     tol: float,
     reorder: int,
-    x: _s.HostMemory | None,
+    x: HostMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverSpScsrlsvcholHost(cusolverSpHandle_t handle, int m, int nnz, const
         cusparseMatDescr_t descrA, const float *csrVal, const int *csrRowPtr, const int
@@ -1353,55 +796,19 @@ def cusolverSpScsrlsvcholHost(
     Deprecated.
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverSpHandle_t or not handle._resource.live:
-        handle = cusolverSpHandle_t._accept(handle, "cusolverSpScsrlsvcholHost(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverSpScsrlsvcholHost(m)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusolverSpScsrlsvcholHost(nnz)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusolverSpScsrlsvcholHost(descrA)")
+    handle = _s.handle(cusolverSpHandle_t, handle, "cusolverSpScsrlsvcholHost(handle)")
+    m = _s.INT32.accept(m, "cusolverSpScsrlsvcholHost(m)")
+    nnz = _s.INT32.accept(nnz, "cusolverSpScsrlsvcholHost(nnz)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpScsrlsvcholHost(descrA)")
     tol = _s.FLOAT32.accept(tol, "cusolverSpScsrlsvcholHost(tol)")
-    if _type(reorder) is not int or not 0 <= reorder < 0x20000000:
-        reorder = _s.INT32.accept(reorder, "cusolverSpScsrlsvcholHost(reorder)")
+    reorder = _s.INT32.accept(reorder, "cusolverSpScsrlsvcholHost(reorder)")
     c_singularity = _s.new_cell(_s.INT32.cell)
-    c_csrVal = _elements.typed_host(
-        _s.unless_empty(csrVal), "cusolverSpScsrlsvcholHost(csrVal)", "f4"
-    )
-    c_csrRowPtr = _elements.typed_host(
-        _s.unless_empty(csrRowPtr), "cusolverSpScsrlsvcholHost(csrRowPtr)", "i4"
-    )
-    c_csrColInd = _elements.typed_host(
-        _s.unless_empty(csrColInd), "cusolverSpScsrlsvcholHost(csrColInd)", "i4"
-    )
-    c_b = _elements.typed_host(_s.unless_empty(b), "cusolverSpScsrlsvcholHost(b)", "f4")
-    c_x = _elements.typed_host(
-        _s.unless_empty(x), "cusolverSpScsrlsvcholHost(x)", "f4", writable=True
-    )
-    if (_needed := _math_rules.vector(nnz) * 4) > c_csrVal._nbytes:
-        c_csrVal._require(_needed, "cusolverSpScsrlsvcholHost(csrVal)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrRowPtr._nbytes:
-        c_csrRowPtr._require(_needed, "cusolverSpScsrlsvcholHost(csrRowPtr)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_csrColInd._nbytes:
-        c_csrColInd._require(_needed, "cusolverSpScsrlsvcholHost(csrColInd)")
-    if (_needed := _math_rules.vector(m) * 4) > c_b._nbytes:
-        c_b._require(_needed, "cusolverSpScsrlsvcholHost(b)")
-    if (_needed := _math_rules.vector(m) * 4) > c_x._nbytes:
-        c_x._require(_needed, "cusolverSpScsrlsvcholHost(x)")
-    _status = _lib.cusolverSpScsrlsvcholHost(
-        handle._address,
-        m,
-        nnz,
-        descrA._address,
-        c_csrVal._address,
-        c_csrRowPtr._address,
-        c_csrColInd._address,
-        c_b._address,
-        tol,
-        reorder,
-        c_x._address,
-        c_singularity,
-    )
+    csrVal = _s.typed_host(csrVal, "cusolverSpScsrlsvcholHost(csrVal)", "f4", _math_rules.vector(nnz), empty=True)
+    csrRowPtr = _s.typed_host(csrRowPtr, "cusolverSpScsrlsvcholHost(csrRowPtr)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrColInd = _s.typed_host(csrColInd, "cusolverSpScsrlsvcholHost(csrColInd)", "i4", _math_rules.vector(nnz), empty=True)
+    b = _s.typed_host(b, "cusolverSpScsrlsvcholHost(b)", "f4", _math_rules.vector(m), empty=True)
+    x = _s.typed_host(x, "cusolverSpScsrlsvcholHost(x)", "f4", _math_rules.vector(m), writable=True, empty=True)
+    _status = _lib.cusolverSpScsrlsvcholHost(handle.raw, m, nnz, descrA.raw, csrVal.raw, csrRowPtr.raw, csrColInd.raw, b.raw, tol, reorder, x.raw, c_singularity)
     if _status:
         raise _library.error(_status, "cusolverSpScsrlsvcholHost")
     singularity = c_singularity[0]
@@ -1413,13 +820,13 @@ def cusolverSpDcsrlsvcholHost(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrVal: _s.HostMemory | None,
-    csrRowPtr: _s.HostMemory | None,
-    csrColInd: _s.HostMemory | None,
-    b: _s.HostMemory | None,
+    csrVal: HostMemory | None,
+    csrRowPtr: HostMemory | None,
+    csrColInd: HostMemory | None,
+    b: HostMemory | None,
     tol: float,
     reorder: int,
-    x: _s.HostMemory | None,
+    x: HostMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverSpDcsrlsvcholHost(cusolverSpHandle_t handle, int m, int nnz, const
         cusparseMatDescr_t descrA, const double *csrVal, const int *csrRowPtr, const int
@@ -1441,55 +848,19 @@ def cusolverSpDcsrlsvcholHost(
     Deprecated.
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverSpHandle_t or not handle._resource.live:
-        handle = cusolverSpHandle_t._accept(handle, "cusolverSpDcsrlsvcholHost(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverSpDcsrlsvcholHost(m)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusolverSpDcsrlsvcholHost(nnz)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusolverSpDcsrlsvcholHost(descrA)")
+    handle = _s.handle(cusolverSpHandle_t, handle, "cusolverSpDcsrlsvcholHost(handle)")
+    m = _s.INT32.accept(m, "cusolverSpDcsrlsvcholHost(m)")
+    nnz = _s.INT32.accept(nnz, "cusolverSpDcsrlsvcholHost(nnz)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpDcsrlsvcholHost(descrA)")
     tol = _s.FLOAT64.accept(tol, "cusolverSpDcsrlsvcholHost(tol)")
-    if _type(reorder) is not int or not 0 <= reorder < 0x20000000:
-        reorder = _s.INT32.accept(reorder, "cusolverSpDcsrlsvcholHost(reorder)")
+    reorder = _s.INT32.accept(reorder, "cusolverSpDcsrlsvcholHost(reorder)")
     c_singularity = _s.new_cell(_s.INT32.cell)
-    c_csrVal = _elements.typed_host(
-        _s.unless_empty(csrVal), "cusolverSpDcsrlsvcholHost(csrVal)", "f8"
-    )
-    c_csrRowPtr = _elements.typed_host(
-        _s.unless_empty(csrRowPtr), "cusolverSpDcsrlsvcholHost(csrRowPtr)", "i4"
-    )
-    c_csrColInd = _elements.typed_host(
-        _s.unless_empty(csrColInd), "cusolverSpDcsrlsvcholHost(csrColInd)", "i4"
-    )
-    c_b = _elements.typed_host(_s.unless_empty(b), "cusolverSpDcsrlsvcholHost(b)", "f8")
-    c_x = _elements.typed_host(
-        _s.unless_empty(x), "cusolverSpDcsrlsvcholHost(x)", "f8", writable=True
-    )
-    if (_needed := _math_rules.vector(nnz) * 8) > c_csrVal._nbytes:
-        c_csrVal._require(_needed, "cusolverSpDcsrlsvcholHost(csrVal)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrRowPtr._nbytes:
-        c_csrRowPtr._require(_needed, "cusolverSpDcsrlsvcholHost(csrRowPtr)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_csrColInd._nbytes:
-        c_csrColInd._require(_needed, "cusolverSpDcsrlsvcholHost(csrColInd)")
-    if (_needed := _math_rules.vector(m) * 8) > c_b._nbytes:
-        c_b._require(_needed, "cusolverSpDcsrlsvcholHost(b)")
-    if (_needed := _math_rules.vector(m) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cusolverSpDcsrlsvcholHost(x)")
-    _status = _lib.cusolverSpDcsrlsvcholHost(
-        handle._address,
-        m,
-        nnz,
-        descrA._address,
-        c_csrVal._address,
-        c_csrRowPtr._address,
-        c_csrColInd._address,
-        c_b._address,
-        tol,
-        reorder,
-        c_x._address,
-        c_singularity,
-    )
+    csrVal = _s.typed_host(csrVal, "cusolverSpDcsrlsvcholHost(csrVal)", "f8", _math_rules.vector(nnz), empty=True)
+    csrRowPtr = _s.typed_host(csrRowPtr, "cusolverSpDcsrlsvcholHost(csrRowPtr)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrColInd = _s.typed_host(csrColInd, "cusolverSpDcsrlsvcholHost(csrColInd)", "i4", _math_rules.vector(nnz), empty=True)
+    b = _s.typed_host(b, "cusolverSpDcsrlsvcholHost(b)", "f8", _math_rules.vector(m), empty=True)
+    x = _s.typed_host(x, "cusolverSpDcsrlsvcholHost(x)", "f8", _math_rules.vector(m), writable=True, empty=True)
+    _status = _lib.cusolverSpDcsrlsvcholHost(handle.raw, m, nnz, descrA.raw, csrVal.raw, csrRowPtr.raw, csrColInd.raw, b.raw, tol, reorder, x.raw, c_singularity)
     if _status:
         raise _library.error(_status, "cusolverSpDcsrlsvcholHost")
     singularity = c_singularity[0]
@@ -1501,13 +872,13 @@ def cusolverSpCcsrlsvcholHost(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrVal: _s.HostMemory | None,
-    csrRowPtr: _s.HostMemory | None,
-    csrColInd: _s.HostMemory | None,
-    b: _s.HostMemory | None,
+    csrVal: HostMemory | None,
+    csrRowPtr: HostMemory | None,
+    csrColInd: HostMemory | None,
+    b: HostMemory | None,
     tol: float,
     reorder: int,
-    x: _s.HostMemory | None,
+    x: HostMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverSpCcsrlsvcholHost(cusolverSpHandle_t handle, int m, int nnz, const
         cusparseMatDescr_t descrA, const cuComplex *csrVal, const int *csrRowPtr, const int
@@ -1529,55 +900,19 @@ def cusolverSpCcsrlsvcholHost(
     Deprecated.
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverSpHandle_t or not handle._resource.live:
-        handle = cusolverSpHandle_t._accept(handle, "cusolverSpCcsrlsvcholHost(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverSpCcsrlsvcholHost(m)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusolverSpCcsrlsvcholHost(nnz)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusolverSpCcsrlsvcholHost(descrA)")
+    handle = _s.handle(cusolverSpHandle_t, handle, "cusolverSpCcsrlsvcholHost(handle)")
+    m = _s.INT32.accept(m, "cusolverSpCcsrlsvcholHost(m)")
+    nnz = _s.INT32.accept(nnz, "cusolverSpCcsrlsvcholHost(nnz)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpCcsrlsvcholHost(descrA)")
     tol = _s.FLOAT32.accept(tol, "cusolverSpCcsrlsvcholHost(tol)")
-    if _type(reorder) is not int or not 0 <= reorder < 0x20000000:
-        reorder = _s.INT32.accept(reorder, "cusolverSpCcsrlsvcholHost(reorder)")
+    reorder = _s.INT32.accept(reorder, "cusolverSpCcsrlsvcholHost(reorder)")
     c_singularity = _s.new_cell(_s.INT32.cell)
-    c_csrVal = _elements.typed_host(
-        _s.unless_empty(csrVal), "cusolverSpCcsrlsvcholHost(csrVal)", "c8"
-    )
-    c_csrRowPtr = _elements.typed_host(
-        _s.unless_empty(csrRowPtr), "cusolverSpCcsrlsvcholHost(csrRowPtr)", "i4"
-    )
-    c_csrColInd = _elements.typed_host(
-        _s.unless_empty(csrColInd), "cusolverSpCcsrlsvcholHost(csrColInd)", "i4"
-    )
-    c_b = _elements.typed_host(_s.unless_empty(b), "cusolverSpCcsrlsvcholHost(b)", "c8")
-    c_x = _elements.typed_host(
-        _s.unless_empty(x), "cusolverSpCcsrlsvcholHost(x)", "c8", writable=True
-    )
-    if (_needed := _math_rules.vector(nnz) * 8) > c_csrVal._nbytes:
-        c_csrVal._require(_needed, "cusolverSpCcsrlsvcholHost(csrVal)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrRowPtr._nbytes:
-        c_csrRowPtr._require(_needed, "cusolverSpCcsrlsvcholHost(csrRowPtr)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_csrColInd._nbytes:
-        c_csrColInd._require(_needed, "cusolverSpCcsrlsvcholHost(csrColInd)")
-    if (_needed := _math_rules.vector(m) * 8) > c_b._nbytes:
-        c_b._require(_needed, "cusolverSpCcsrlsvcholHost(b)")
-    if (_needed := _math_rules.vector(m) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cusolverSpCcsrlsvcholHost(x)")
-    _status = _lib.cusolverSpCcsrlsvcholHost(
-        handle._address,
-        m,
-        nnz,
-        descrA._address,
-        c_csrVal._address,
-        c_csrRowPtr._address,
-        c_csrColInd._address,
-        c_b._address,
-        tol,
-        reorder,
-        c_x._address,
-        c_singularity,
-    )
+    csrVal = _s.typed_host(csrVal, "cusolverSpCcsrlsvcholHost(csrVal)", "c8", _math_rules.vector(nnz), empty=True)
+    csrRowPtr = _s.typed_host(csrRowPtr, "cusolverSpCcsrlsvcholHost(csrRowPtr)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrColInd = _s.typed_host(csrColInd, "cusolverSpCcsrlsvcholHost(csrColInd)", "i4", _math_rules.vector(nnz), empty=True)
+    b = _s.typed_host(b, "cusolverSpCcsrlsvcholHost(b)", "c8", _math_rules.vector(m), empty=True)
+    x = _s.typed_host(x, "cusolverSpCcsrlsvcholHost(x)", "c8", _math_rules.vector(m), writable=True, empty=True)
+    _status = _lib.cusolverSpCcsrlsvcholHost(handle.raw, m, nnz, descrA.raw, csrVal.raw, csrRowPtr.raw, csrColInd.raw, b.raw, tol, reorder, x.raw, c_singularity)
     if _status:
         raise _library.error(_status, "cusolverSpCcsrlsvcholHost")
     singularity = c_singularity[0]
@@ -1589,13 +924,13 @@ def cusolverSpZcsrlsvcholHost(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrVal: _s.HostMemory | None,
-    csrRowPtr: _s.HostMemory | None,
-    csrColInd: _s.HostMemory | None,
-    b: _s.HostMemory | None,
+    csrVal: HostMemory | None,
+    csrRowPtr: HostMemory | None,
+    csrColInd: HostMemory | None,
+    b: HostMemory | None,
     tol: float,
     reorder: int,
-    x: _s.HostMemory | None,
+    x: HostMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverSpZcsrlsvcholHost(cusolverSpHandle_t handle, int m, int nnz, const
         cusparseMatDescr_t descrA, const cuDoubleComplex *csrVal, const int *csrRowPtr, const int
@@ -1618,55 +953,19 @@ def cusolverSpZcsrlsvcholHost(
     Deprecated.
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverSpHandle_t or not handle._resource.live:
-        handle = cusolverSpHandle_t._accept(handle, "cusolverSpZcsrlsvcholHost(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverSpZcsrlsvcholHost(m)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusolverSpZcsrlsvcholHost(nnz)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusolverSpZcsrlsvcholHost(descrA)")
+    handle = _s.handle(cusolverSpHandle_t, handle, "cusolverSpZcsrlsvcholHost(handle)")
+    m = _s.INT32.accept(m, "cusolverSpZcsrlsvcholHost(m)")
+    nnz = _s.INT32.accept(nnz, "cusolverSpZcsrlsvcholHost(nnz)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpZcsrlsvcholHost(descrA)")
     tol = _s.FLOAT64.accept(tol, "cusolverSpZcsrlsvcholHost(tol)")
-    if _type(reorder) is not int or not 0 <= reorder < 0x20000000:
-        reorder = _s.INT32.accept(reorder, "cusolverSpZcsrlsvcholHost(reorder)")
+    reorder = _s.INT32.accept(reorder, "cusolverSpZcsrlsvcholHost(reorder)")
     c_singularity = _s.new_cell(_s.INT32.cell)
-    c_csrVal = _elements.typed_host(
-        _s.unless_empty(csrVal), "cusolverSpZcsrlsvcholHost(csrVal)", "c16"
-    )
-    c_csrRowPtr = _elements.typed_host(
-        _s.unless_empty(csrRowPtr), "cusolverSpZcsrlsvcholHost(csrRowPtr)", "i4"
-    )
-    c_csrColInd = _elements.typed_host(
-        _s.unless_empty(csrColInd), "cusolverSpZcsrlsvcholHost(csrColInd)", "i4"
-    )
-    c_b = _elements.typed_host(_s.unless_empty(b), "cusolverSpZcsrlsvcholHost(b)", "c16")
-    c_x = _elements.typed_host(
-        _s.unless_empty(x), "cusolverSpZcsrlsvcholHost(x)", "c16", writable=True
-    )
-    if (_needed := _math_rules.vector(nnz) * 16) > c_csrVal._nbytes:
-        c_csrVal._require(_needed, "cusolverSpZcsrlsvcholHost(csrVal)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrRowPtr._nbytes:
-        c_csrRowPtr._require(_needed, "cusolverSpZcsrlsvcholHost(csrRowPtr)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_csrColInd._nbytes:
-        c_csrColInd._require(_needed, "cusolverSpZcsrlsvcholHost(csrColInd)")
-    if (_needed := _math_rules.vector(m) * 16) > c_b._nbytes:
-        c_b._require(_needed, "cusolverSpZcsrlsvcholHost(b)")
-    if (_needed := _math_rules.vector(m) * 16) > c_x._nbytes:
-        c_x._require(_needed, "cusolverSpZcsrlsvcholHost(x)")
-    _status = _lib.cusolverSpZcsrlsvcholHost(
-        handle._address,
-        m,
-        nnz,
-        descrA._address,
-        c_csrVal._address,
-        c_csrRowPtr._address,
-        c_csrColInd._address,
-        c_b._address,
-        tol,
-        reorder,
-        c_x._address,
-        c_singularity,
-    )
+    csrVal = _s.typed_host(csrVal, "cusolverSpZcsrlsvcholHost(csrVal)", "c16", _math_rules.vector(nnz), empty=True)
+    csrRowPtr = _s.typed_host(csrRowPtr, "cusolverSpZcsrlsvcholHost(csrRowPtr)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrColInd = _s.typed_host(csrColInd, "cusolverSpZcsrlsvcholHost(csrColInd)", "i4", _math_rules.vector(nnz), empty=True)
+    b = _s.typed_host(b, "cusolverSpZcsrlsvcholHost(b)", "c16", _math_rules.vector(m), empty=True)
+    x = _s.typed_host(x, "cusolverSpZcsrlsvcholHost(x)", "c16", _math_rules.vector(m), writable=True, empty=True)
+    _status = _lib.cusolverSpZcsrlsvcholHost(handle.raw, m, nnz, descrA.raw, csrVal.raw, csrRowPtr.raw, csrColInd.raw, b.raw, tol, reorder, x.raw, c_singularity)
     if _status:
         raise _library.error(_status, "cusolverSpZcsrlsvcholHost")
     singularity = c_singularity[0]
@@ -1678,13 +977,13 @@ def cusolverSpScsrlsvchol(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrVal: _s.DeviceMemory | None,
-    csrRowPtr: _s.DeviceMemory | None,
-    csrColInd: _s.DeviceMemory | None,
-    b: _s.DeviceMemory | None,
+    csrVal: DeviceMemory | None,
+    csrRowPtr: DeviceMemory | None,
+    csrColInd: DeviceMemory | None,
+    b: DeviceMemory | None,
     tol: float,
     reorder: int,
-    x: _s.DeviceMemory | None,
+    x: DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverSpScsrlsvchol(cusolverSpHandle_t handle, int m, int nnz, const
         cusparseMatDescr_t descrA, const float *csrVal, const int *csrRowPtr, const int
@@ -1706,83 +1005,24 @@ def cusolverSpScsrlsvchol(
     Deprecated.
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverSpHandle_t or not handle._resource.live:
-        handle = cusolverSpHandle_t._accept(handle, "cusolverSpScsrlsvchol(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverSpScsrlsvchol(m)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusolverSpScsrlsvchol(nnz)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusolverSpScsrlsvchol(descrA)")
+    handle = _s.handle(cusolverSpHandle_t, handle, "cusolverSpScsrlsvchol(handle)")
+    m = _s.INT32.accept(m, "cusolverSpScsrlsvchol(m)")
+    nnz = _s.INT32.accept(nnz, "cusolverSpScsrlsvchol(nnz)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpScsrlsvchol(descrA)")
     tol = _s.FLOAT32.accept(tol, "cusolverSpScsrlsvchol(tol)")
-    if _type(reorder) is not int or not 0 <= reorder < 0x20000000:
-        reorder = _s.INT32.accept(reorder, "cusolverSpScsrlsvchol(reorder)")
+    reorder = _s.INT32.accept(reorder, "cusolverSpScsrlsvchol(reorder)")
     c_singularity = _s.new_cell(_s.INT32.cell)
-    c_csrVal: Any = csrVal
-    if getattr(c_csrVal, "_element", None) != "f4" or not c_csrVal._resource.live:
-        c_csrVal = _elements.typed_device(
-            _s.unless_empty(csrVal), "cusolverSpScsrlsvchol(csrVal)", "f4"
-        )
-    c_csrRowPtr: Any = csrRowPtr
-    if getattr(c_csrRowPtr, "_element", None) != "i4" or not c_csrRowPtr._resource.live:
-        c_csrRowPtr = _elements.typed_device(
-            _s.unless_empty(csrRowPtr), "cusolverSpScsrlsvchol(csrRowPtr)", "i4"
-        )
-    c_csrColInd: Any = csrColInd
-    if getattr(c_csrColInd, "_element", None) != "i4" or not c_csrColInd._resource.live:
-        c_csrColInd = _elements.typed_device(
-            _s.unless_empty(csrColInd), "cusolverSpScsrlsvchol(csrColInd)", "i4"
-        )
-    c_b: Any = b
-    if getattr(c_b, "_element", None) != "f4" or not c_b._resource.live:
-        c_b = _elements.typed_device(_s.unless_empty(b), "cusolverSpScsrlsvchol(b)", "f4")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cusolverSpScsrlsvchol(x)", "f4", writable=True
-        )
-    _settings.require_parts(handle, "cusolverSpScsrlsvchol(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverSpScsrlsvchol(handle)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_csrVal._nbytes:
-        c_csrVal._require(_needed, "cusolverSpScsrlsvchol(csrVal)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrRowPtr._nbytes:
-        c_csrRowPtr._require(_needed, "cusolverSpScsrlsvchol(csrRowPtr)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_csrColInd._nbytes:
-        c_csrColInd._require(_needed, "cusolverSpScsrlsvchol(csrColInd)")
-    if (_needed := _math_rules.vector(m) * 4) > c_b._nbytes:
-        c_b._require(_needed, "cusolverSpScsrlsvchol(b)")
-    if (_needed := _math_rules.vector(m) * 4) > c_x._nbytes:
-        c_x._require(_needed, "cusolverSpScsrlsvchol(x)")
-    _status = _lib.cusolverSpScsrlsvchol(
-        handle._address,
-        m,
-        nnz,
-        descrA._address,
-        c_csrVal._address,
-        c_csrRowPtr._address,
-        c_csrColInd._address,
-        c_b._address,
-        tol,
-        reorder,
-        c_x._address,
-        c_singularity,
-    )
+    csrVal = _s.typed_device(csrVal, "cusolverSpScsrlsvchol(csrVal)", "f4", _math_rules.vector(nnz), empty=True)
+    csrRowPtr = _s.typed_device(csrRowPtr, "cusolverSpScsrlsvchol(csrRowPtr)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrColInd = _s.typed_device(csrColInd, "cusolverSpScsrlsvchol(csrColInd)", "i4", _math_rules.vector(nnz), empty=True)
+    b = _s.typed_device(b, "cusolverSpScsrlsvchol(b)", "f4", _math_rules.vector(m), empty=True)
+    x = _s.typed_device(x, "cusolverSpScsrlsvchol(x)", "f4", _math_rules.vector(m), writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cusolverSpScsrlsvchol(handle)"), "cusolverSpScsrlsvchol", reads=(descrA, csrVal, csrRowPtr, csrColInd, b), writes=(handle, x))
+    _status = _lib.cusolverSpScsrlsvchol(handle.raw, m, nnz, descrA.raw, csrVal.raw, csrRowPtr.raw, csrColInd.raw, b.raw, tol, reorder, x.raw, c_singularity)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverSpScsrlsvchol")
     singularity = c_singularity[0]
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_csrVal._resource.noted is not _lane
-        or c_csrRowPtr._resource.noted is not _lane
-        or c_csrColInd._resource.noted is not _lane
-        or c_b._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-    ):
-        _lane.use(handle, descrA, c_csrVal, c_csrRowPtr, c_csrColInd, c_b, c_x)
-    else:
-        _lane.dirty = True
     return singularity
 
 
@@ -1791,13 +1031,13 @@ def cusolverSpDcsrlsvchol(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrVal: _s.DeviceMemory | None,
-    csrRowPtr: _s.DeviceMemory | None,
-    csrColInd: _s.DeviceMemory | None,
-    b: _s.DeviceMemory | None,
+    csrVal: DeviceMemory | None,
+    csrRowPtr: DeviceMemory | None,
+    csrColInd: DeviceMemory | None,
+    b: DeviceMemory | None,
     tol: float,
     reorder: int,
-    x: _s.DeviceMemory | None,
+    x: DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverSpDcsrlsvchol(cusolverSpHandle_t handle, int m, int nnz, const
         cusparseMatDescr_t descrA, const double *csrVal, const int *csrRowPtr, const int
@@ -1819,83 +1059,24 @@ def cusolverSpDcsrlsvchol(
     Deprecated.
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverSpHandle_t or not handle._resource.live:
-        handle = cusolverSpHandle_t._accept(handle, "cusolverSpDcsrlsvchol(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverSpDcsrlsvchol(m)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusolverSpDcsrlsvchol(nnz)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusolverSpDcsrlsvchol(descrA)")
+    handle = _s.handle(cusolverSpHandle_t, handle, "cusolverSpDcsrlsvchol(handle)")
+    m = _s.INT32.accept(m, "cusolverSpDcsrlsvchol(m)")
+    nnz = _s.INT32.accept(nnz, "cusolverSpDcsrlsvchol(nnz)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpDcsrlsvchol(descrA)")
     tol = _s.FLOAT64.accept(tol, "cusolverSpDcsrlsvchol(tol)")
-    if _type(reorder) is not int or not 0 <= reorder < 0x20000000:
-        reorder = _s.INT32.accept(reorder, "cusolverSpDcsrlsvchol(reorder)")
+    reorder = _s.INT32.accept(reorder, "cusolverSpDcsrlsvchol(reorder)")
     c_singularity = _s.new_cell(_s.INT32.cell)
-    c_csrVal: Any = csrVal
-    if getattr(c_csrVal, "_element", None) != "f8" or not c_csrVal._resource.live:
-        c_csrVal = _elements.typed_device(
-            _s.unless_empty(csrVal), "cusolverSpDcsrlsvchol(csrVal)", "f8"
-        )
-    c_csrRowPtr: Any = csrRowPtr
-    if getattr(c_csrRowPtr, "_element", None) != "i4" or not c_csrRowPtr._resource.live:
-        c_csrRowPtr = _elements.typed_device(
-            _s.unless_empty(csrRowPtr), "cusolverSpDcsrlsvchol(csrRowPtr)", "i4"
-        )
-    c_csrColInd: Any = csrColInd
-    if getattr(c_csrColInd, "_element", None) != "i4" or not c_csrColInd._resource.live:
-        c_csrColInd = _elements.typed_device(
-            _s.unless_empty(csrColInd), "cusolverSpDcsrlsvchol(csrColInd)", "i4"
-        )
-    c_b: Any = b
-    if getattr(c_b, "_element", None) != "f8" or not c_b._resource.live:
-        c_b = _elements.typed_device(_s.unless_empty(b), "cusolverSpDcsrlsvchol(b)", "f8")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cusolverSpDcsrlsvchol(x)", "f8", writable=True
-        )
-    _settings.require_parts(handle, "cusolverSpDcsrlsvchol(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverSpDcsrlsvchol(handle)")
-    if (_needed := _math_rules.vector(nnz) * 8) > c_csrVal._nbytes:
-        c_csrVal._require(_needed, "cusolverSpDcsrlsvchol(csrVal)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrRowPtr._nbytes:
-        c_csrRowPtr._require(_needed, "cusolverSpDcsrlsvchol(csrRowPtr)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_csrColInd._nbytes:
-        c_csrColInd._require(_needed, "cusolverSpDcsrlsvchol(csrColInd)")
-    if (_needed := _math_rules.vector(m) * 8) > c_b._nbytes:
-        c_b._require(_needed, "cusolverSpDcsrlsvchol(b)")
-    if (_needed := _math_rules.vector(m) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cusolverSpDcsrlsvchol(x)")
-    _status = _lib.cusolverSpDcsrlsvchol(
-        handle._address,
-        m,
-        nnz,
-        descrA._address,
-        c_csrVal._address,
-        c_csrRowPtr._address,
-        c_csrColInd._address,
-        c_b._address,
-        tol,
-        reorder,
-        c_x._address,
-        c_singularity,
-    )
+    csrVal = _s.typed_device(csrVal, "cusolverSpDcsrlsvchol(csrVal)", "f8", _math_rules.vector(nnz), empty=True)
+    csrRowPtr = _s.typed_device(csrRowPtr, "cusolverSpDcsrlsvchol(csrRowPtr)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrColInd = _s.typed_device(csrColInd, "cusolverSpDcsrlsvchol(csrColInd)", "i4", _math_rules.vector(nnz), empty=True)
+    b = _s.typed_device(b, "cusolverSpDcsrlsvchol(b)", "f8", _math_rules.vector(m), empty=True)
+    x = _s.typed_device(x, "cusolverSpDcsrlsvchol(x)", "f8", _math_rules.vector(m), writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cusolverSpDcsrlsvchol(handle)"), "cusolverSpDcsrlsvchol", reads=(descrA, csrVal, csrRowPtr, csrColInd, b), writes=(handle, x))
+    _status = _lib.cusolverSpDcsrlsvchol(handle.raw, m, nnz, descrA.raw, csrVal.raw, csrRowPtr.raw, csrColInd.raw, b.raw, tol, reorder, x.raw, c_singularity)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverSpDcsrlsvchol")
     singularity = c_singularity[0]
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_csrVal._resource.noted is not _lane
-        or c_csrRowPtr._resource.noted is not _lane
-        or c_csrColInd._resource.noted is not _lane
-        or c_b._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-    ):
-        _lane.use(handle, descrA, c_csrVal, c_csrRowPtr, c_csrColInd, c_b, c_x)
-    else:
-        _lane.dirty = True
     return singularity
 
 
@@ -1904,13 +1085,13 @@ def cusolverSpCcsrlsvchol(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrVal: _s.DeviceMemory | None,
-    csrRowPtr: _s.DeviceMemory | None,
-    csrColInd: _s.DeviceMemory | None,
-    b: _s.DeviceMemory | None,
+    csrVal: DeviceMemory | None,
+    csrRowPtr: DeviceMemory | None,
+    csrColInd: DeviceMemory | None,
+    b: DeviceMemory | None,
     tol: float,
     reorder: int,
-    x: _s.DeviceMemory | None,
+    x: DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverSpCcsrlsvchol(cusolverSpHandle_t handle, int m, int nnz, const
         cusparseMatDescr_t descrA, const cuComplex *csrVal, const int *csrRowPtr, const int
@@ -1932,83 +1113,24 @@ def cusolverSpCcsrlsvchol(
     Deprecated.
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverSpHandle_t or not handle._resource.live:
-        handle = cusolverSpHandle_t._accept(handle, "cusolverSpCcsrlsvchol(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverSpCcsrlsvchol(m)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusolverSpCcsrlsvchol(nnz)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusolverSpCcsrlsvchol(descrA)")
+    handle = _s.handle(cusolverSpHandle_t, handle, "cusolverSpCcsrlsvchol(handle)")
+    m = _s.INT32.accept(m, "cusolverSpCcsrlsvchol(m)")
+    nnz = _s.INT32.accept(nnz, "cusolverSpCcsrlsvchol(nnz)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpCcsrlsvchol(descrA)")
     tol = _s.FLOAT32.accept(tol, "cusolverSpCcsrlsvchol(tol)")
-    if _type(reorder) is not int or not 0 <= reorder < 0x20000000:
-        reorder = _s.INT32.accept(reorder, "cusolverSpCcsrlsvchol(reorder)")
+    reorder = _s.INT32.accept(reorder, "cusolverSpCcsrlsvchol(reorder)")
     c_singularity = _s.new_cell(_s.INT32.cell)
-    c_csrVal: Any = csrVal
-    if getattr(c_csrVal, "_element", None) != "c8" or not c_csrVal._resource.live:
-        c_csrVal = _elements.typed_device(
-            _s.unless_empty(csrVal), "cusolverSpCcsrlsvchol(csrVal)", "c8"
-        )
-    c_csrRowPtr: Any = csrRowPtr
-    if getattr(c_csrRowPtr, "_element", None) != "i4" or not c_csrRowPtr._resource.live:
-        c_csrRowPtr = _elements.typed_device(
-            _s.unless_empty(csrRowPtr), "cusolverSpCcsrlsvchol(csrRowPtr)", "i4"
-        )
-    c_csrColInd: Any = csrColInd
-    if getattr(c_csrColInd, "_element", None) != "i4" or not c_csrColInd._resource.live:
-        c_csrColInd = _elements.typed_device(
-            _s.unless_empty(csrColInd), "cusolverSpCcsrlsvchol(csrColInd)", "i4"
-        )
-    c_b: Any = b
-    if getattr(c_b, "_element", None) != "c8" or not c_b._resource.live:
-        c_b = _elements.typed_device(_s.unless_empty(b), "cusolverSpCcsrlsvchol(b)", "c8")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cusolverSpCcsrlsvchol(x)", "c8", writable=True
-        )
-    _settings.require_parts(handle, "cusolverSpCcsrlsvchol(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverSpCcsrlsvchol(handle)")
-    if (_needed := _math_rules.vector(nnz) * 8) > c_csrVal._nbytes:
-        c_csrVal._require(_needed, "cusolverSpCcsrlsvchol(csrVal)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrRowPtr._nbytes:
-        c_csrRowPtr._require(_needed, "cusolverSpCcsrlsvchol(csrRowPtr)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_csrColInd._nbytes:
-        c_csrColInd._require(_needed, "cusolverSpCcsrlsvchol(csrColInd)")
-    if (_needed := _math_rules.vector(m) * 8) > c_b._nbytes:
-        c_b._require(_needed, "cusolverSpCcsrlsvchol(b)")
-    if (_needed := _math_rules.vector(m) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cusolverSpCcsrlsvchol(x)")
-    _status = _lib.cusolverSpCcsrlsvchol(
-        handle._address,
-        m,
-        nnz,
-        descrA._address,
-        c_csrVal._address,
-        c_csrRowPtr._address,
-        c_csrColInd._address,
-        c_b._address,
-        tol,
-        reorder,
-        c_x._address,
-        c_singularity,
-    )
+    csrVal = _s.typed_device(csrVal, "cusolverSpCcsrlsvchol(csrVal)", "c8", _math_rules.vector(nnz), empty=True)
+    csrRowPtr = _s.typed_device(csrRowPtr, "cusolverSpCcsrlsvchol(csrRowPtr)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrColInd = _s.typed_device(csrColInd, "cusolverSpCcsrlsvchol(csrColInd)", "i4", _math_rules.vector(nnz), empty=True)
+    b = _s.typed_device(b, "cusolverSpCcsrlsvchol(b)", "c8", _math_rules.vector(m), empty=True)
+    x = _s.typed_device(x, "cusolverSpCcsrlsvchol(x)", "c8", _math_rules.vector(m), writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cusolverSpCcsrlsvchol(handle)"), "cusolverSpCcsrlsvchol", reads=(descrA, csrVal, csrRowPtr, csrColInd, b), writes=(handle, x))
+    _status = _lib.cusolverSpCcsrlsvchol(handle.raw, m, nnz, descrA.raw, csrVal.raw, csrRowPtr.raw, csrColInd.raw, b.raw, tol, reorder, x.raw, c_singularity)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverSpCcsrlsvchol")
     singularity = c_singularity[0]
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_csrVal._resource.noted is not _lane
-        or c_csrRowPtr._resource.noted is not _lane
-        or c_csrColInd._resource.noted is not _lane
-        or c_b._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-    ):
-        _lane.use(handle, descrA, c_csrVal, c_csrRowPtr, c_csrColInd, c_b, c_x)
-    else:
-        _lane.dirty = True
     return singularity
 
 
@@ -2017,13 +1139,13 @@ def cusolverSpZcsrlsvchol(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrVal: _s.DeviceMemory | None,
-    csrRowPtr: _s.DeviceMemory | None,
-    csrColInd: _s.DeviceMemory | None,
-    b: _s.DeviceMemory | None,
+    csrVal: DeviceMemory | None,
+    csrRowPtr: DeviceMemory | None,
+    csrColInd: DeviceMemory | None,
+    b: DeviceMemory | None,
     tol: float,
     reorder: int,
-    x: _s.DeviceMemory | None,
+    x: DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverSpZcsrlsvchol(cusolverSpHandle_t handle, int m, int nnz, const
         cusparseMatDescr_t descrA, const cuDoubleComplex *csrVal, const int *csrRowPtr, const int
@@ -2046,83 +1168,24 @@ def cusolverSpZcsrlsvchol(
     Deprecated.
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverSpHandle_t or not handle._resource.live:
-        handle = cusolverSpHandle_t._accept(handle, "cusolverSpZcsrlsvchol(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverSpZcsrlsvchol(m)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusolverSpZcsrlsvchol(nnz)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusolverSpZcsrlsvchol(descrA)")
+    handle = _s.handle(cusolverSpHandle_t, handle, "cusolverSpZcsrlsvchol(handle)")
+    m = _s.INT32.accept(m, "cusolverSpZcsrlsvchol(m)")
+    nnz = _s.INT32.accept(nnz, "cusolverSpZcsrlsvchol(nnz)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpZcsrlsvchol(descrA)")
     tol = _s.FLOAT64.accept(tol, "cusolverSpZcsrlsvchol(tol)")
-    if _type(reorder) is not int or not 0 <= reorder < 0x20000000:
-        reorder = _s.INT32.accept(reorder, "cusolverSpZcsrlsvchol(reorder)")
+    reorder = _s.INT32.accept(reorder, "cusolverSpZcsrlsvchol(reorder)")
     c_singularity = _s.new_cell(_s.INT32.cell)
-    c_csrVal: Any = csrVal
-    if getattr(c_csrVal, "_element", None) != "c16" or not c_csrVal._resource.live:
-        c_csrVal = _elements.typed_device(
-            _s.unless_empty(csrVal), "cusolverSpZcsrlsvchol(csrVal)", "c16"
-        )
-    c_csrRowPtr: Any = csrRowPtr
-    if getattr(c_csrRowPtr, "_element", None) != "i4" or not c_csrRowPtr._resource.live:
-        c_csrRowPtr = _elements.typed_device(
-            _s.unless_empty(csrRowPtr), "cusolverSpZcsrlsvchol(csrRowPtr)", "i4"
-        )
-    c_csrColInd: Any = csrColInd
-    if getattr(c_csrColInd, "_element", None) != "i4" or not c_csrColInd._resource.live:
-        c_csrColInd = _elements.typed_device(
-            _s.unless_empty(csrColInd), "cusolverSpZcsrlsvchol(csrColInd)", "i4"
-        )
-    c_b: Any = b
-    if getattr(c_b, "_element", None) != "c16" or not c_b._resource.live:
-        c_b = _elements.typed_device(_s.unless_empty(b), "cusolverSpZcsrlsvchol(b)", "c16")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cusolverSpZcsrlsvchol(x)", "c16", writable=True
-        )
-    _settings.require_parts(handle, "cusolverSpZcsrlsvchol(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverSpZcsrlsvchol(handle)")
-    if (_needed := _math_rules.vector(nnz) * 16) > c_csrVal._nbytes:
-        c_csrVal._require(_needed, "cusolverSpZcsrlsvchol(csrVal)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrRowPtr._nbytes:
-        c_csrRowPtr._require(_needed, "cusolverSpZcsrlsvchol(csrRowPtr)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_csrColInd._nbytes:
-        c_csrColInd._require(_needed, "cusolverSpZcsrlsvchol(csrColInd)")
-    if (_needed := _math_rules.vector(m) * 16) > c_b._nbytes:
-        c_b._require(_needed, "cusolverSpZcsrlsvchol(b)")
-    if (_needed := _math_rules.vector(m) * 16) > c_x._nbytes:
-        c_x._require(_needed, "cusolverSpZcsrlsvchol(x)")
-    _status = _lib.cusolverSpZcsrlsvchol(
-        handle._address,
-        m,
-        nnz,
-        descrA._address,
-        c_csrVal._address,
-        c_csrRowPtr._address,
-        c_csrColInd._address,
-        c_b._address,
-        tol,
-        reorder,
-        c_x._address,
-        c_singularity,
-    )
+    csrVal = _s.typed_device(csrVal, "cusolverSpZcsrlsvchol(csrVal)", "c16", _math_rules.vector(nnz), empty=True)
+    csrRowPtr = _s.typed_device(csrRowPtr, "cusolverSpZcsrlsvchol(csrRowPtr)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrColInd = _s.typed_device(csrColInd, "cusolverSpZcsrlsvchol(csrColInd)", "i4", _math_rules.vector(nnz), empty=True)
+    b = _s.typed_device(b, "cusolverSpZcsrlsvchol(b)", "c16", _math_rules.vector(m), empty=True)
+    x = _s.typed_device(x, "cusolverSpZcsrlsvchol(x)", "c16", _math_rules.vector(m), writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cusolverSpZcsrlsvchol(handle)"), "cusolverSpZcsrlsvchol", reads=(descrA, csrVal, csrRowPtr, csrColInd, b), writes=(handle, x))
+    _status = _lib.cusolverSpZcsrlsvchol(handle.raw, m, nnz, descrA.raw, csrVal.raw, csrRowPtr.raw, csrColInd.raw, b.raw, tol, reorder, x.raw, c_singularity)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverSpZcsrlsvchol")
     singularity = c_singularity[0]
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_csrVal._resource.noted is not _lane
-        or c_csrRowPtr._resource.noted is not _lane
-        or c_csrColInd._resource.noted is not _lane
-        or c_b._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-    ):
-        _lane.use(handle, descrA, c_csrVal, c_csrRowPtr, c_csrColInd, c_b, c_x)
-    else:
-        _lane.dirty = True
     return singularity
 
 
@@ -2137,13 +1200,13 @@ def cusolverSpScsrlsqvqrHost(
     n: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrValA: _s.HostMemory | None,
-    csrRowPtrA: _s.HostMemory | None,
-    csrColIndA: _s.HostMemory | None,
-    b: _s.HostMemory | None,
+    csrValA: HostMemory | None,
+    csrRowPtrA: HostMemory | None,
+    csrColIndA: HostMemory | None,
+    b: HostMemory | None,
     tol: float,
-    x: _s.HostMemory | None,
-    p: _s.HostMemory | None,
+    x: HostMemory | None,
+    p: HostMemory | None,
 ) -> cusolverSpScsrlsqvqrHostResult:
     """cusolverStatus_t cusolverSpScsrlsqvqrHost(cusolverSpHandle_t handle, int m, int n, int nnz,
         const cusparseMatDescr_t descrA, const float *csrValA, const int *csrRowPtrA, const int
@@ -2167,68 +1230,26 @@ def cusolverSpScsrlsqvqrHost(
     Deprecated.
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverSpHandle_t or not handle._resource.live:
-        handle = cusolverSpHandle_t._accept(handle, "cusolverSpScsrlsqvqrHost(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverSpScsrlsqvqrHost(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverSpScsrlsqvqrHost(n)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusolverSpScsrlsqvqrHost(nnz)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusolverSpScsrlsqvqrHost(descrA)")
+    handle = _s.handle(cusolverSpHandle_t, handle, "cusolverSpScsrlsqvqrHost(handle)")
+    m = _s.INT32.accept(m, "cusolverSpScsrlsqvqrHost(m)")
+    n = _s.INT32.accept(n, "cusolverSpScsrlsqvqrHost(n)")
+    nnz = _s.INT32.accept(nnz, "cusolverSpScsrlsqvqrHost(nnz)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpScsrlsqvqrHost(descrA)")
     tol = _s.FLOAT32.accept(tol, "cusolverSpScsrlsqvqrHost(tol)")
     c_rankA = _s.new_cell(_s.INT32.cell)
     c_min_norm = _s.new_cell(_s.FLOAT32.cell)
-    c_csrValA = _elements.typed_host(
-        _s.unless_empty(csrValA), "cusolverSpScsrlsqvqrHost(csrValA)", "f4"
-    )
-    c_csrRowPtrA = _elements.typed_host(
-        _s.unless_empty(csrRowPtrA), "cusolverSpScsrlsqvqrHost(csrRowPtrA)", "i4"
-    )
-    c_csrColIndA = _elements.typed_host(
-        _s.unless_empty(csrColIndA), "cusolverSpScsrlsqvqrHost(csrColIndA)", "i4"
-    )
-    c_b = _elements.typed_host(_s.unless_empty(b), "cusolverSpScsrlsqvqrHost(b)", "f4")
-    c_x = _elements.typed_host(
-        _s.unless_empty(x), "cusolverSpScsrlsqvqrHost(x)", "f4", writable=True
-    )
-    c_p = _elements.typed_host(
-        _s.unless_empty(p), "cusolverSpScsrlsqvqrHost(p)", "i4", writable=True
-    )
-    if (_needed := _math_rules.vector(nnz) * 4) > c_csrValA._nbytes:
-        c_csrValA._require(_needed, "cusolverSpScsrlsqvqrHost(csrValA)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrRowPtrA._nbytes:
-        c_csrRowPtrA._require(_needed, "cusolverSpScsrlsqvqrHost(csrRowPtrA)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_csrColIndA._nbytes:
-        c_csrColIndA._require(_needed, "cusolverSpScsrlsqvqrHost(csrColIndA)")
-    if (_needed := _math_rules.vector(m) * 4) > c_b._nbytes:
-        c_b._require(_needed, "cusolverSpScsrlsqvqrHost(b)")
-    if (_needed := _math_rules.vector(n) * 4) > c_x._nbytes:
-        c_x._require(_needed, "cusolverSpScsrlsqvqrHost(x)")
-    if (_needed := _math_rules.vector(n) * 4) > c_p._nbytes:
-        c_p._require(_needed, "cusolverSpScsrlsqvqrHost(p)")
-    _status = _lib.cusolverSpScsrlsqvqrHost(
-        handle._address,
-        m,
-        n,
-        nnz,
-        descrA._address,
-        c_csrValA._address,
-        c_csrRowPtrA._address,
-        c_csrColIndA._address,
-        c_b._address,
-        tol,
-        c_rankA,
-        c_x._address,
-        c_p._address,
-        c_min_norm,
-    )
+    csrValA = _s.typed_host(csrValA, "cusolverSpScsrlsqvqrHost(csrValA)", "f4", _math_rules.vector(nnz), empty=True)
+    csrRowPtrA = _s.typed_host(csrRowPtrA, "cusolverSpScsrlsqvqrHost(csrRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrColIndA = _s.typed_host(csrColIndA, "cusolverSpScsrlsqvqrHost(csrColIndA)", "i4", _math_rules.vector(nnz), empty=True)
+    b = _s.typed_host(b, "cusolverSpScsrlsqvqrHost(b)", "f4", _math_rules.vector(m), empty=True)
+    x = _s.typed_host(x, "cusolverSpScsrlsqvqrHost(x)", "f4", _math_rules.vector(n), writable=True, empty=True)
+    p = _s.typed_host(p, "cusolverSpScsrlsqvqrHost(p)", "i4", _math_rules.vector(n), writable=True, empty=True)
+    _status = _lib.cusolverSpScsrlsqvqrHost(handle.raw, m, n, nnz, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, b.raw, tol, c_rankA, x.raw, p.raw, c_min_norm)
     if _status:
         raise _library.error(_status, "cusolverSpScsrlsqvqrHost")
     rankA = c_rankA[0]
     min_norm = c_min_norm[0]
-    return _s.named(cusolverSpScsrlsqvqrHostResult, (rankA, min_norm))
+    return cusolverSpScsrlsqvqrHostResult(rankA, min_norm)
 
 
 class cusolverSpDcsrlsqvqrHostResult(NamedTuple):
@@ -2242,13 +1263,13 @@ def cusolverSpDcsrlsqvqrHost(
     n: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrValA: _s.HostMemory | None,
-    csrRowPtrA: _s.HostMemory | None,
-    csrColIndA: _s.HostMemory | None,
-    b: _s.HostMemory | None,
+    csrValA: HostMemory | None,
+    csrRowPtrA: HostMemory | None,
+    csrColIndA: HostMemory | None,
+    b: HostMemory | None,
     tol: float,
-    x: _s.HostMemory | None,
-    p: _s.HostMemory | None,
+    x: HostMemory | None,
+    p: HostMemory | None,
 ) -> cusolverSpDcsrlsqvqrHostResult:
     """cusolverStatus_t cusolverSpDcsrlsqvqrHost(cusolverSpHandle_t handle, int m, int n, int nnz,
         const cusparseMatDescr_t descrA, const double *csrValA, const int *csrRowPtrA, const int
@@ -2272,68 +1293,26 @@ def cusolverSpDcsrlsqvqrHost(
     Deprecated.
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverSpHandle_t or not handle._resource.live:
-        handle = cusolverSpHandle_t._accept(handle, "cusolverSpDcsrlsqvqrHost(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverSpDcsrlsqvqrHost(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverSpDcsrlsqvqrHost(n)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusolverSpDcsrlsqvqrHost(nnz)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusolverSpDcsrlsqvqrHost(descrA)")
+    handle = _s.handle(cusolverSpHandle_t, handle, "cusolverSpDcsrlsqvqrHost(handle)")
+    m = _s.INT32.accept(m, "cusolverSpDcsrlsqvqrHost(m)")
+    n = _s.INT32.accept(n, "cusolverSpDcsrlsqvqrHost(n)")
+    nnz = _s.INT32.accept(nnz, "cusolverSpDcsrlsqvqrHost(nnz)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpDcsrlsqvqrHost(descrA)")
     tol = _s.FLOAT64.accept(tol, "cusolverSpDcsrlsqvqrHost(tol)")
     c_rankA = _s.new_cell(_s.INT32.cell)
     c_min_norm = _s.new_cell(_s.FLOAT64.cell)
-    c_csrValA = _elements.typed_host(
-        _s.unless_empty(csrValA), "cusolverSpDcsrlsqvqrHost(csrValA)", "f8"
-    )
-    c_csrRowPtrA = _elements.typed_host(
-        _s.unless_empty(csrRowPtrA), "cusolverSpDcsrlsqvqrHost(csrRowPtrA)", "i4"
-    )
-    c_csrColIndA = _elements.typed_host(
-        _s.unless_empty(csrColIndA), "cusolverSpDcsrlsqvqrHost(csrColIndA)", "i4"
-    )
-    c_b = _elements.typed_host(_s.unless_empty(b), "cusolverSpDcsrlsqvqrHost(b)", "f8")
-    c_x = _elements.typed_host(
-        _s.unless_empty(x), "cusolverSpDcsrlsqvqrHost(x)", "f8", writable=True
-    )
-    c_p = _elements.typed_host(
-        _s.unless_empty(p), "cusolverSpDcsrlsqvqrHost(p)", "i4", writable=True
-    )
-    if (_needed := _math_rules.vector(nnz) * 8) > c_csrValA._nbytes:
-        c_csrValA._require(_needed, "cusolverSpDcsrlsqvqrHost(csrValA)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrRowPtrA._nbytes:
-        c_csrRowPtrA._require(_needed, "cusolverSpDcsrlsqvqrHost(csrRowPtrA)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_csrColIndA._nbytes:
-        c_csrColIndA._require(_needed, "cusolverSpDcsrlsqvqrHost(csrColIndA)")
-    if (_needed := _math_rules.vector(m) * 8) > c_b._nbytes:
-        c_b._require(_needed, "cusolverSpDcsrlsqvqrHost(b)")
-    if (_needed := _math_rules.vector(n) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cusolverSpDcsrlsqvqrHost(x)")
-    if (_needed := _math_rules.vector(n) * 4) > c_p._nbytes:
-        c_p._require(_needed, "cusolverSpDcsrlsqvqrHost(p)")
-    _status = _lib.cusolverSpDcsrlsqvqrHost(
-        handle._address,
-        m,
-        n,
-        nnz,
-        descrA._address,
-        c_csrValA._address,
-        c_csrRowPtrA._address,
-        c_csrColIndA._address,
-        c_b._address,
-        tol,
-        c_rankA,
-        c_x._address,
-        c_p._address,
-        c_min_norm,
-    )
+    csrValA = _s.typed_host(csrValA, "cusolverSpDcsrlsqvqrHost(csrValA)", "f8", _math_rules.vector(nnz), empty=True)
+    csrRowPtrA = _s.typed_host(csrRowPtrA, "cusolverSpDcsrlsqvqrHost(csrRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrColIndA = _s.typed_host(csrColIndA, "cusolverSpDcsrlsqvqrHost(csrColIndA)", "i4", _math_rules.vector(nnz), empty=True)
+    b = _s.typed_host(b, "cusolverSpDcsrlsqvqrHost(b)", "f8", _math_rules.vector(m), empty=True)
+    x = _s.typed_host(x, "cusolverSpDcsrlsqvqrHost(x)", "f8", _math_rules.vector(n), writable=True, empty=True)
+    p = _s.typed_host(p, "cusolverSpDcsrlsqvqrHost(p)", "i4", _math_rules.vector(n), writable=True, empty=True)
+    _status = _lib.cusolverSpDcsrlsqvqrHost(handle.raw, m, n, nnz, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, b.raw, tol, c_rankA, x.raw, p.raw, c_min_norm)
     if _status:
         raise _library.error(_status, "cusolverSpDcsrlsqvqrHost")
     rankA = c_rankA[0]
     min_norm = c_min_norm[0]
-    return _s.named(cusolverSpDcsrlsqvqrHostResult, (rankA, min_norm))
+    return cusolverSpDcsrlsqvqrHostResult(rankA, min_norm)
 
 
 class cusolverSpCcsrlsqvqrHostResult(NamedTuple):
@@ -2347,13 +1326,13 @@ def cusolverSpCcsrlsqvqrHost(
     n: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrValA: _s.HostMemory | None,
-    csrRowPtrA: _s.HostMemory | None,
-    csrColIndA: _s.HostMemory | None,
-    b: _s.HostMemory | None,
+    csrValA: HostMemory | None,
+    csrRowPtrA: HostMemory | None,
+    csrColIndA: HostMemory | None,
+    b: HostMemory | None,
     tol: float,
-    x: _s.HostMemory | None,
-    p: _s.HostMemory | None,
+    x: HostMemory | None,
+    p: HostMemory | None,
 ) -> cusolverSpCcsrlsqvqrHostResult:
     """cusolverStatus_t cusolverSpCcsrlsqvqrHost(cusolverSpHandle_t handle, int m, int n, int nnz,
         const cusparseMatDescr_t descrA, const cuComplex *csrValA, const int *csrRowPtrA, const
@@ -2378,68 +1357,26 @@ def cusolverSpCcsrlsqvqrHost(
     Deprecated.
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverSpHandle_t or not handle._resource.live:
-        handle = cusolverSpHandle_t._accept(handle, "cusolverSpCcsrlsqvqrHost(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverSpCcsrlsqvqrHost(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverSpCcsrlsqvqrHost(n)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusolverSpCcsrlsqvqrHost(nnz)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusolverSpCcsrlsqvqrHost(descrA)")
+    handle = _s.handle(cusolverSpHandle_t, handle, "cusolverSpCcsrlsqvqrHost(handle)")
+    m = _s.INT32.accept(m, "cusolverSpCcsrlsqvqrHost(m)")
+    n = _s.INT32.accept(n, "cusolverSpCcsrlsqvqrHost(n)")
+    nnz = _s.INT32.accept(nnz, "cusolverSpCcsrlsqvqrHost(nnz)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpCcsrlsqvqrHost(descrA)")
     tol = _s.FLOAT32.accept(tol, "cusolverSpCcsrlsqvqrHost(tol)")
     c_rankA = _s.new_cell(_s.INT32.cell)
     c_min_norm = _s.new_cell(_s.FLOAT32.cell)
-    c_csrValA = _elements.typed_host(
-        _s.unless_empty(csrValA), "cusolverSpCcsrlsqvqrHost(csrValA)", "c8"
-    )
-    c_csrRowPtrA = _elements.typed_host(
-        _s.unless_empty(csrRowPtrA), "cusolverSpCcsrlsqvqrHost(csrRowPtrA)", "i4"
-    )
-    c_csrColIndA = _elements.typed_host(
-        _s.unless_empty(csrColIndA), "cusolverSpCcsrlsqvqrHost(csrColIndA)", "i4"
-    )
-    c_b = _elements.typed_host(_s.unless_empty(b), "cusolverSpCcsrlsqvqrHost(b)", "c8")
-    c_x = _elements.typed_host(
-        _s.unless_empty(x), "cusolverSpCcsrlsqvqrHost(x)", "c8", writable=True
-    )
-    c_p = _elements.typed_host(
-        _s.unless_empty(p), "cusolverSpCcsrlsqvqrHost(p)", "i4", writable=True
-    )
-    if (_needed := _math_rules.vector(nnz) * 8) > c_csrValA._nbytes:
-        c_csrValA._require(_needed, "cusolverSpCcsrlsqvqrHost(csrValA)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrRowPtrA._nbytes:
-        c_csrRowPtrA._require(_needed, "cusolverSpCcsrlsqvqrHost(csrRowPtrA)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_csrColIndA._nbytes:
-        c_csrColIndA._require(_needed, "cusolverSpCcsrlsqvqrHost(csrColIndA)")
-    if (_needed := _math_rules.vector(m) * 8) > c_b._nbytes:
-        c_b._require(_needed, "cusolverSpCcsrlsqvqrHost(b)")
-    if (_needed := _math_rules.vector(n) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cusolverSpCcsrlsqvqrHost(x)")
-    if (_needed := _math_rules.vector(n) * 4) > c_p._nbytes:
-        c_p._require(_needed, "cusolverSpCcsrlsqvqrHost(p)")
-    _status = _lib.cusolverSpCcsrlsqvqrHost(
-        handle._address,
-        m,
-        n,
-        nnz,
-        descrA._address,
-        c_csrValA._address,
-        c_csrRowPtrA._address,
-        c_csrColIndA._address,
-        c_b._address,
-        tol,
-        c_rankA,
-        c_x._address,
-        c_p._address,
-        c_min_norm,
-    )
+    csrValA = _s.typed_host(csrValA, "cusolverSpCcsrlsqvqrHost(csrValA)", "c8", _math_rules.vector(nnz), empty=True)
+    csrRowPtrA = _s.typed_host(csrRowPtrA, "cusolverSpCcsrlsqvqrHost(csrRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrColIndA = _s.typed_host(csrColIndA, "cusolverSpCcsrlsqvqrHost(csrColIndA)", "i4", _math_rules.vector(nnz), empty=True)
+    b = _s.typed_host(b, "cusolverSpCcsrlsqvqrHost(b)", "c8", _math_rules.vector(m), empty=True)
+    x = _s.typed_host(x, "cusolverSpCcsrlsqvqrHost(x)", "c8", _math_rules.vector(n), writable=True, empty=True)
+    p = _s.typed_host(p, "cusolverSpCcsrlsqvqrHost(p)", "i4", _math_rules.vector(n), writable=True, empty=True)
+    _status = _lib.cusolverSpCcsrlsqvqrHost(handle.raw, m, n, nnz, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, b.raw, tol, c_rankA, x.raw, p.raw, c_min_norm)
     if _status:
         raise _library.error(_status, "cusolverSpCcsrlsqvqrHost")
     rankA = c_rankA[0]
     min_norm = c_min_norm[0]
-    return _s.named(cusolverSpCcsrlsqvqrHostResult, (rankA, min_norm))
+    return cusolverSpCcsrlsqvqrHostResult(rankA, min_norm)
 
 
 class cusolverSpZcsrlsqvqrHostResult(NamedTuple):
@@ -2453,13 +1390,13 @@ def cusolverSpZcsrlsqvqrHost(
     n: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrValA: _s.HostMemory | None,
-    csrRowPtrA: _s.HostMemory | None,
-    csrColIndA: _s.HostMemory | None,
-    b: _s.HostMemory | None,
+    csrValA: HostMemory | None,
+    csrRowPtrA: HostMemory | None,
+    csrColIndA: HostMemory | None,
+    b: HostMemory | None,
     tol: float,
-    x: _s.HostMemory | None,
-    p: _s.HostMemory | None,
+    x: HostMemory | None,
+    p: HostMemory | None,
 ) -> cusolverSpZcsrlsqvqrHostResult:
     """cusolverStatus_t cusolverSpZcsrlsqvqrHost(cusolverSpHandle_t handle, int m, int n, int nnz,
         const cusparseMatDescr_t descrA, const cuDoubleComplex *csrValA, const int *csrRowPtrA,
@@ -2484,68 +1421,26 @@ def cusolverSpZcsrlsqvqrHost(
     Deprecated.
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverSpHandle_t or not handle._resource.live:
-        handle = cusolverSpHandle_t._accept(handle, "cusolverSpZcsrlsqvqrHost(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverSpZcsrlsqvqrHost(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverSpZcsrlsqvqrHost(n)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusolverSpZcsrlsqvqrHost(nnz)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusolverSpZcsrlsqvqrHost(descrA)")
+    handle = _s.handle(cusolverSpHandle_t, handle, "cusolverSpZcsrlsqvqrHost(handle)")
+    m = _s.INT32.accept(m, "cusolverSpZcsrlsqvqrHost(m)")
+    n = _s.INT32.accept(n, "cusolverSpZcsrlsqvqrHost(n)")
+    nnz = _s.INT32.accept(nnz, "cusolverSpZcsrlsqvqrHost(nnz)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpZcsrlsqvqrHost(descrA)")
     tol = _s.FLOAT64.accept(tol, "cusolverSpZcsrlsqvqrHost(tol)")
     c_rankA = _s.new_cell(_s.INT32.cell)
     c_min_norm = _s.new_cell(_s.FLOAT64.cell)
-    c_csrValA = _elements.typed_host(
-        _s.unless_empty(csrValA), "cusolverSpZcsrlsqvqrHost(csrValA)", "c16"
-    )
-    c_csrRowPtrA = _elements.typed_host(
-        _s.unless_empty(csrRowPtrA), "cusolverSpZcsrlsqvqrHost(csrRowPtrA)", "i4"
-    )
-    c_csrColIndA = _elements.typed_host(
-        _s.unless_empty(csrColIndA), "cusolverSpZcsrlsqvqrHost(csrColIndA)", "i4"
-    )
-    c_b = _elements.typed_host(_s.unless_empty(b), "cusolverSpZcsrlsqvqrHost(b)", "c16")
-    c_x = _elements.typed_host(
-        _s.unless_empty(x), "cusolverSpZcsrlsqvqrHost(x)", "c16", writable=True
-    )
-    c_p = _elements.typed_host(
-        _s.unless_empty(p), "cusolverSpZcsrlsqvqrHost(p)", "i4", writable=True
-    )
-    if (_needed := _math_rules.vector(nnz) * 16) > c_csrValA._nbytes:
-        c_csrValA._require(_needed, "cusolverSpZcsrlsqvqrHost(csrValA)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrRowPtrA._nbytes:
-        c_csrRowPtrA._require(_needed, "cusolverSpZcsrlsqvqrHost(csrRowPtrA)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_csrColIndA._nbytes:
-        c_csrColIndA._require(_needed, "cusolverSpZcsrlsqvqrHost(csrColIndA)")
-    if (_needed := _math_rules.vector(m) * 16) > c_b._nbytes:
-        c_b._require(_needed, "cusolverSpZcsrlsqvqrHost(b)")
-    if (_needed := _math_rules.vector(n) * 16) > c_x._nbytes:
-        c_x._require(_needed, "cusolverSpZcsrlsqvqrHost(x)")
-    if (_needed := _math_rules.vector(n) * 4) > c_p._nbytes:
-        c_p._require(_needed, "cusolverSpZcsrlsqvqrHost(p)")
-    _status = _lib.cusolverSpZcsrlsqvqrHost(
-        handle._address,
-        m,
-        n,
-        nnz,
-        descrA._address,
-        c_csrValA._address,
-        c_csrRowPtrA._address,
-        c_csrColIndA._address,
-        c_b._address,
-        tol,
-        c_rankA,
-        c_x._address,
-        c_p._address,
-        c_min_norm,
-    )
+    csrValA = _s.typed_host(csrValA, "cusolverSpZcsrlsqvqrHost(csrValA)", "c16", _math_rules.vector(nnz), empty=True)
+    csrRowPtrA = _s.typed_host(csrRowPtrA, "cusolverSpZcsrlsqvqrHost(csrRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrColIndA = _s.typed_host(csrColIndA, "cusolverSpZcsrlsqvqrHost(csrColIndA)", "i4", _math_rules.vector(nnz), empty=True)
+    b = _s.typed_host(b, "cusolverSpZcsrlsqvqrHost(b)", "c16", _math_rules.vector(m), empty=True)
+    x = _s.typed_host(x, "cusolverSpZcsrlsqvqrHost(x)", "c16", _math_rules.vector(n), writable=True, empty=True)
+    p = _s.typed_host(p, "cusolverSpZcsrlsqvqrHost(p)", "i4", _math_rules.vector(n), writable=True, empty=True)
+    _status = _lib.cusolverSpZcsrlsqvqrHost(handle.raw, m, n, nnz, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, b.raw, tol, c_rankA, x.raw, p.raw, c_min_norm)
     if _status:
         raise _library.error(_status, "cusolverSpZcsrlsqvqrHost")
     rankA = c_rankA[0]
     min_norm = c_min_norm[0]
-    return _s.named(cusolverSpZcsrlsqvqrHostResult, (rankA, min_norm))
+    return cusolverSpZcsrlsqvqrHostResult(rankA, min_norm)
 
 
 def cusolverSpScsreigvsiHost(
@@ -2553,14 +1448,14 @@ def cusolverSpScsreigvsiHost(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrValA: _s.HostMemory | None,
-    csrRowPtrA: _s.HostMemory | None,
-    csrColIndA: _s.HostMemory | None,
+    csrValA: HostMemory | None,
+    csrRowPtrA: HostMemory | None,
+    csrColIndA: HostMemory | None,
     mu0: float,
-    x0: _s.HostMemory | None,
+    x0: HostMemory | None,
     maxite: int,
     tol: float,
-    x: _s.HostMemory | None,
+    x: HostMemory | None,
 ) -> float:
     """cusolverStatus_t cusolverSpScsreigvsiHost(cusolverSpHandle_t handle, int m, int nnz, const
         cusparseMatDescr_t descrA, const float *csrValA, const int *csrRowPtrA, const int
@@ -2583,57 +1478,20 @@ def cusolverSpScsreigvsiHost(
     Deprecated.
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverSpHandle_t or not handle._resource.live:
-        handle = cusolverSpHandle_t._accept(handle, "cusolverSpScsreigvsiHost(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverSpScsreigvsiHost(m)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusolverSpScsreigvsiHost(nnz)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusolverSpScsreigvsiHost(descrA)")
+    handle = _s.handle(cusolverSpHandle_t, handle, "cusolverSpScsreigvsiHost(handle)")
+    m = _s.INT32.accept(m, "cusolverSpScsreigvsiHost(m)")
+    nnz = _s.INT32.accept(nnz, "cusolverSpScsreigvsiHost(nnz)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpScsreigvsiHost(descrA)")
     mu0 = _s.FLOAT32.accept(mu0, "cusolverSpScsreigvsiHost(mu0)")
-    if _type(maxite) is not int or not 0 <= maxite < 0x20000000:
-        maxite = _s.INT32.accept(maxite, "cusolverSpScsreigvsiHost(maxite)")
+    maxite = _s.INT32.accept(maxite, "cusolverSpScsreigvsiHost(maxite)")
     tol = _s.FLOAT32.accept(tol, "cusolverSpScsreigvsiHost(tol)")
     c_mu = _s.new_cell(_s.FLOAT32.cell)
-    c_csrValA = _elements.typed_host(
-        _s.unless_empty(csrValA), "cusolverSpScsreigvsiHost(csrValA)", "f4"
-    )
-    c_csrRowPtrA = _elements.typed_host(
-        _s.unless_empty(csrRowPtrA), "cusolverSpScsreigvsiHost(csrRowPtrA)", "i4"
-    )
-    c_csrColIndA = _elements.typed_host(
-        _s.unless_empty(csrColIndA), "cusolverSpScsreigvsiHost(csrColIndA)", "i4"
-    )
-    c_x0 = _elements.typed_host(_s.unless_empty(x0), "cusolverSpScsreigvsiHost(x0)", "f4")
-    c_x = _elements.typed_host(
-        _s.unless_empty(x), "cusolverSpScsreigvsiHost(x)", "f4", writable=True
-    )
-    if (_needed := _math_rules.vector(nnz) * 4) > c_csrValA._nbytes:
-        c_csrValA._require(_needed, "cusolverSpScsreigvsiHost(csrValA)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrRowPtrA._nbytes:
-        c_csrRowPtrA._require(_needed, "cusolverSpScsreigvsiHost(csrRowPtrA)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_csrColIndA._nbytes:
-        c_csrColIndA._require(_needed, "cusolverSpScsreigvsiHost(csrColIndA)")
-    if (_needed := _math_rules.vector(m) * 4) > c_x0._nbytes:
-        c_x0._require(_needed, "cusolverSpScsreigvsiHost(x0)")
-    if (_needed := _math_rules.vector(m) * 4) > c_x._nbytes:
-        c_x._require(_needed, "cusolverSpScsreigvsiHost(x)")
-    _status = _lib.cusolverSpScsreigvsiHost(
-        handle._address,
-        m,
-        nnz,
-        descrA._address,
-        c_csrValA._address,
-        c_csrRowPtrA._address,
-        c_csrColIndA._address,
-        mu0,
-        c_x0._address,
-        maxite,
-        tol,
-        c_mu,
-        c_x._address,
-    )
+    csrValA = _s.typed_host(csrValA, "cusolverSpScsreigvsiHost(csrValA)", "f4", _math_rules.vector(nnz), empty=True)
+    csrRowPtrA = _s.typed_host(csrRowPtrA, "cusolverSpScsreigvsiHost(csrRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrColIndA = _s.typed_host(csrColIndA, "cusolverSpScsreigvsiHost(csrColIndA)", "i4", _math_rules.vector(nnz), empty=True)
+    x0 = _s.typed_host(x0, "cusolverSpScsreigvsiHost(x0)", "f4", _math_rules.vector(m), empty=True)
+    x = _s.typed_host(x, "cusolverSpScsreigvsiHost(x)", "f4", _math_rules.vector(m), writable=True, empty=True)
+    _status = _lib.cusolverSpScsreigvsiHost(handle.raw, m, nnz, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, mu0, x0.raw, maxite, tol, c_mu, x.raw)
     if _status:
         raise _library.error(_status, "cusolverSpScsreigvsiHost")
     mu = c_mu[0]
@@ -2645,14 +1503,14 @@ def cusolverSpDcsreigvsiHost(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrValA: _s.HostMemory | None,
-    csrRowPtrA: _s.HostMemory | None,
-    csrColIndA: _s.HostMemory | None,
+    csrValA: HostMemory | None,
+    csrRowPtrA: HostMemory | None,
+    csrColIndA: HostMemory | None,
     mu0: float,
-    x0: _s.HostMemory | None,
+    x0: HostMemory | None,
     maxite: int,
     tol: float,
-    x: _s.HostMemory | None,
+    x: HostMemory | None,
 ) -> float:
     """cusolverStatus_t cusolverSpDcsreigvsiHost(cusolverSpHandle_t handle, int m, int nnz, const
         cusparseMatDescr_t descrA, const double *csrValA, const int *csrRowPtrA, const int
@@ -2675,57 +1533,20 @@ def cusolverSpDcsreigvsiHost(
     Deprecated.
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverSpHandle_t or not handle._resource.live:
-        handle = cusolverSpHandle_t._accept(handle, "cusolverSpDcsreigvsiHost(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverSpDcsreigvsiHost(m)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusolverSpDcsreigvsiHost(nnz)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusolverSpDcsreigvsiHost(descrA)")
+    handle = _s.handle(cusolverSpHandle_t, handle, "cusolverSpDcsreigvsiHost(handle)")
+    m = _s.INT32.accept(m, "cusolverSpDcsreigvsiHost(m)")
+    nnz = _s.INT32.accept(nnz, "cusolverSpDcsreigvsiHost(nnz)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpDcsreigvsiHost(descrA)")
     mu0 = _s.FLOAT64.accept(mu0, "cusolverSpDcsreigvsiHost(mu0)")
-    if _type(maxite) is not int or not 0 <= maxite < 0x20000000:
-        maxite = _s.INT32.accept(maxite, "cusolverSpDcsreigvsiHost(maxite)")
+    maxite = _s.INT32.accept(maxite, "cusolverSpDcsreigvsiHost(maxite)")
     tol = _s.FLOAT64.accept(tol, "cusolverSpDcsreigvsiHost(tol)")
     c_mu = _s.new_cell(_s.FLOAT64.cell)
-    c_csrValA = _elements.typed_host(
-        _s.unless_empty(csrValA), "cusolverSpDcsreigvsiHost(csrValA)", "f8"
-    )
-    c_csrRowPtrA = _elements.typed_host(
-        _s.unless_empty(csrRowPtrA), "cusolverSpDcsreigvsiHost(csrRowPtrA)", "i4"
-    )
-    c_csrColIndA = _elements.typed_host(
-        _s.unless_empty(csrColIndA), "cusolverSpDcsreigvsiHost(csrColIndA)", "i4"
-    )
-    c_x0 = _elements.typed_host(_s.unless_empty(x0), "cusolverSpDcsreigvsiHost(x0)", "f8")
-    c_x = _elements.typed_host(
-        _s.unless_empty(x), "cusolverSpDcsreigvsiHost(x)", "f8", writable=True
-    )
-    if (_needed := _math_rules.vector(nnz) * 8) > c_csrValA._nbytes:
-        c_csrValA._require(_needed, "cusolverSpDcsreigvsiHost(csrValA)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrRowPtrA._nbytes:
-        c_csrRowPtrA._require(_needed, "cusolverSpDcsreigvsiHost(csrRowPtrA)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_csrColIndA._nbytes:
-        c_csrColIndA._require(_needed, "cusolverSpDcsreigvsiHost(csrColIndA)")
-    if (_needed := _math_rules.vector(m) * 8) > c_x0._nbytes:
-        c_x0._require(_needed, "cusolverSpDcsreigvsiHost(x0)")
-    if (_needed := _math_rules.vector(m) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cusolverSpDcsreigvsiHost(x)")
-    _status = _lib.cusolverSpDcsreigvsiHost(
-        handle._address,
-        m,
-        nnz,
-        descrA._address,
-        c_csrValA._address,
-        c_csrRowPtrA._address,
-        c_csrColIndA._address,
-        mu0,
-        c_x0._address,
-        maxite,
-        tol,
-        c_mu,
-        c_x._address,
-    )
+    csrValA = _s.typed_host(csrValA, "cusolverSpDcsreigvsiHost(csrValA)", "f8", _math_rules.vector(nnz), empty=True)
+    csrRowPtrA = _s.typed_host(csrRowPtrA, "cusolverSpDcsreigvsiHost(csrRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrColIndA = _s.typed_host(csrColIndA, "cusolverSpDcsreigvsiHost(csrColIndA)", "i4", _math_rules.vector(nnz), empty=True)
+    x0 = _s.typed_host(x0, "cusolverSpDcsreigvsiHost(x0)", "f8", _math_rules.vector(m), empty=True)
+    x = _s.typed_host(x, "cusolverSpDcsreigvsiHost(x)", "f8", _math_rules.vector(m), writable=True, empty=True)
+    _status = _lib.cusolverSpDcsreigvsiHost(handle.raw, m, nnz, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, mu0, x0.raw, maxite, tol, c_mu, x.raw)
     if _status:
         raise _library.error(_status, "cusolverSpDcsreigvsiHost")
     mu = c_mu[0]
@@ -2737,14 +1558,14 @@ def cusolverSpCcsreigvsiHost(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrValA: _s.HostMemory | None,
-    csrRowPtrA: _s.HostMemory | None,
-    csrColIndA: _s.HostMemory | None,
+    csrValA: HostMemory | None,
+    csrRowPtrA: HostMemory | None,
+    csrColIndA: HostMemory | None,
     mu0: float2 | tuple[Any, ...],
-    x0: _s.HostMemory | None,
+    x0: HostMemory | None,
     maxite: int,
     tol: float,
-    x: _s.HostMemory | None,
+    x: HostMemory | None,
     *,
     out: float2 | None = None,
 ) -> float2:
@@ -2770,64 +1591,27 @@ def cusolverSpCcsreigvsiHost(
     Deprecated.
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverSpHandle_t or not handle._resource.live:
-        handle = cusolverSpHandle_t._accept(handle, "cusolverSpCcsreigvsiHost(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverSpCcsreigvsiHost(m)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusolverSpCcsreigvsiHost(nnz)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusolverSpCcsreigvsiHost(descrA)")
-    mu0 = float2._accept(mu0, "cusolverSpCcsreigvsiHost(mu0)")
-    if _type(maxite) is not int or not 0 <= maxite < 0x20000000:
-        maxite = _s.INT32.accept(maxite, "cusolverSpCcsreigvsiHost(maxite)")
+    handle = _s.handle(cusolverSpHandle_t, handle, "cusolverSpCcsreigvsiHost(handle)")
+    m = _s.INT32.accept(m, "cusolverSpCcsreigvsiHost(m)")
+    nnz = _s.INT32.accept(nnz, "cusolverSpCcsreigvsiHost(nnz)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpCcsreigvsiHost(descrA)")
+    mu0 = _s.struct(float2, mu0, "cusolverSpCcsreigvsiHost(mu0)")
+    maxite = _s.INT32.accept(maxite, "cusolverSpCcsreigvsiHost(maxite)")
     tol = _s.FLOAT32.accept(tol, "cusolverSpCcsreigvsiHost(tol)")
-    mu = float2._blank()
-    if out is not None:
-        float2._accept_output(out, "cusolverSpCcsreigvsiHost(out)")
-    c_csrValA = _elements.typed_host(
-        _s.unless_empty(csrValA), "cusolverSpCcsreigvsiHost(csrValA)", "c8"
-    )
-    c_csrRowPtrA = _elements.typed_host(
-        _s.unless_empty(csrRowPtrA), "cusolverSpCcsreigvsiHost(csrRowPtrA)", "i4"
-    )
-    c_csrColIndA = _elements.typed_host(
-        _s.unless_empty(csrColIndA), "cusolverSpCcsreigvsiHost(csrColIndA)", "i4"
-    )
-    c_x0 = _elements.typed_host(_s.unless_empty(x0), "cusolverSpCcsreigvsiHost(x0)", "c8")
-    c_x = _elements.typed_host(
-        _s.unless_empty(x), "cusolverSpCcsreigvsiHost(x)", "c8", writable=True
-    )
-    if (_needed := _math_rules.vector(nnz) * 8) > c_csrValA._nbytes:
-        c_csrValA._require(_needed, "cusolverSpCcsreigvsiHost(csrValA)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrRowPtrA._nbytes:
-        c_csrRowPtrA._require(_needed, "cusolverSpCcsreigvsiHost(csrRowPtrA)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_csrColIndA._nbytes:
-        c_csrColIndA._require(_needed, "cusolverSpCcsreigvsiHost(csrColIndA)")
-    if (_needed := _math_rules.vector(m) * 8) > c_x0._nbytes:
-        c_x0._require(_needed, "cusolverSpCcsreigvsiHost(x0)")
-    if (_needed := _math_rules.vector(m) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cusolverSpCcsreigvsiHost(x)")
+    mu = _s.blank(float2)
+    _s.check_out(float2, out, "cusolverSpCcsreigvsiHost(out)")
+    csrValA = _s.typed_host(csrValA, "cusolverSpCcsreigvsiHost(csrValA)", "c8", _math_rules.vector(nnz), empty=True)
+    csrRowPtrA = _s.typed_host(csrRowPtrA, "cusolverSpCcsreigvsiHost(csrRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrColIndA = _s.typed_host(csrColIndA, "cusolverSpCcsreigvsiHost(csrColIndA)", "i4", _math_rules.vector(nnz), empty=True)
+    x0 = _s.typed_host(x0, "cusolverSpCcsreigvsiHost(x0)", "c8", _math_rules.vector(m), empty=True)
+    x = _s.typed_host(x, "cusolverSpCcsreigvsiHost(x)", "c8", _math_rules.vector(m), writable=True, empty=True)
     _status = _lib.cusolverSpCcsreigvsiHost(
-        handle._address,
-        m,
-        nnz,
-        descrA._address,
-        c_csrValA._address,
-        c_csrRowPtrA._address,
-        c_csrColIndA._address,
-        _library.ffi.cast("float2_flat *", mu0._pass("cusolverSpCcsreigvsiHost(mu0)"))[0],
-        c_x0._address,
-        maxite,
-        tol,
-        mu._block.cdata,
-        c_x._address,
+        handle.raw, m, nnz, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, _library.ffi.cast("float2_flat *", _s.bytes_of(mu0))[0], x0.raw, maxite, tol, _s.bytes_of(mu), x.raw
     )
     if _status:
         raise _library.error(_status, "cusolverSpCcsreigvsiHost")
-    mu._adopt()
-    if out is not None:
-        mu = mu._deliver(out)
+    _s.adopt(mu)
+    mu = _s.deliver(mu, out)
     return mu
 
 
@@ -2836,14 +1620,14 @@ def cusolverSpZcsreigvsiHost(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrValA: _s.HostMemory | None,
-    csrRowPtrA: _s.HostMemory | None,
-    csrColIndA: _s.HostMemory | None,
+    csrValA: HostMemory | None,
+    csrRowPtrA: HostMemory | None,
+    csrColIndA: HostMemory | None,
     mu0: double2 | tuple[Any, ...],
-    x0: _s.HostMemory | None,
+    x0: HostMemory | None,
     maxite: int,
     tol: float,
-    x: _s.HostMemory | None,
+    x: HostMemory | None,
     *,
     out: double2 | None = None,
 ) -> double2:
@@ -2869,64 +1653,27 @@ def cusolverSpZcsreigvsiHost(
     Deprecated.
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverSpHandle_t or not handle._resource.live:
-        handle = cusolverSpHandle_t._accept(handle, "cusolverSpZcsreigvsiHost(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverSpZcsreigvsiHost(m)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusolverSpZcsreigvsiHost(nnz)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusolverSpZcsreigvsiHost(descrA)")
-    mu0 = double2._accept(mu0, "cusolverSpZcsreigvsiHost(mu0)")
-    if _type(maxite) is not int or not 0 <= maxite < 0x20000000:
-        maxite = _s.INT32.accept(maxite, "cusolverSpZcsreigvsiHost(maxite)")
+    handle = _s.handle(cusolverSpHandle_t, handle, "cusolverSpZcsreigvsiHost(handle)")
+    m = _s.INT32.accept(m, "cusolverSpZcsreigvsiHost(m)")
+    nnz = _s.INT32.accept(nnz, "cusolverSpZcsreigvsiHost(nnz)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpZcsreigvsiHost(descrA)")
+    mu0 = _s.struct(double2, mu0, "cusolverSpZcsreigvsiHost(mu0)")
+    maxite = _s.INT32.accept(maxite, "cusolverSpZcsreigvsiHost(maxite)")
     tol = _s.FLOAT64.accept(tol, "cusolverSpZcsreigvsiHost(tol)")
-    mu = double2._blank()
-    if out is not None:
-        double2._accept_output(out, "cusolverSpZcsreigvsiHost(out)")
-    c_csrValA = _elements.typed_host(
-        _s.unless_empty(csrValA), "cusolverSpZcsreigvsiHost(csrValA)", "c16"
-    )
-    c_csrRowPtrA = _elements.typed_host(
-        _s.unless_empty(csrRowPtrA), "cusolverSpZcsreigvsiHost(csrRowPtrA)", "i4"
-    )
-    c_csrColIndA = _elements.typed_host(
-        _s.unless_empty(csrColIndA), "cusolverSpZcsreigvsiHost(csrColIndA)", "i4"
-    )
-    c_x0 = _elements.typed_host(_s.unless_empty(x0), "cusolverSpZcsreigvsiHost(x0)", "c16")
-    c_x = _elements.typed_host(
-        _s.unless_empty(x), "cusolverSpZcsreigvsiHost(x)", "c16", writable=True
-    )
-    if (_needed := _math_rules.vector(nnz) * 16) > c_csrValA._nbytes:
-        c_csrValA._require(_needed, "cusolverSpZcsreigvsiHost(csrValA)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrRowPtrA._nbytes:
-        c_csrRowPtrA._require(_needed, "cusolverSpZcsreigvsiHost(csrRowPtrA)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_csrColIndA._nbytes:
-        c_csrColIndA._require(_needed, "cusolverSpZcsreigvsiHost(csrColIndA)")
-    if (_needed := _math_rules.vector(m) * 16) > c_x0._nbytes:
-        c_x0._require(_needed, "cusolverSpZcsreigvsiHost(x0)")
-    if (_needed := _math_rules.vector(m) * 16) > c_x._nbytes:
-        c_x._require(_needed, "cusolverSpZcsreigvsiHost(x)")
+    mu = _s.blank(double2)
+    _s.check_out(double2, out, "cusolverSpZcsreigvsiHost(out)")
+    csrValA = _s.typed_host(csrValA, "cusolverSpZcsreigvsiHost(csrValA)", "c16", _math_rules.vector(nnz), empty=True)
+    csrRowPtrA = _s.typed_host(csrRowPtrA, "cusolverSpZcsreigvsiHost(csrRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrColIndA = _s.typed_host(csrColIndA, "cusolverSpZcsreigvsiHost(csrColIndA)", "i4", _math_rules.vector(nnz), empty=True)
+    x0 = _s.typed_host(x0, "cusolverSpZcsreigvsiHost(x0)", "c16", _math_rules.vector(m), empty=True)
+    x = _s.typed_host(x, "cusolverSpZcsreigvsiHost(x)", "c16", _math_rules.vector(m), writable=True, empty=True)
     _status = _lib.cusolverSpZcsreigvsiHost(
-        handle._address,
-        m,
-        nnz,
-        descrA._address,
-        c_csrValA._address,
-        c_csrRowPtrA._address,
-        c_csrColIndA._address,
-        _library.ffi.cast("double2_flat *", mu0._pass("cusolverSpZcsreigvsiHost(mu0)"))[0],
-        c_x0._address,
-        maxite,
-        tol,
-        mu._block.cdata,
-        c_x._address,
+        handle.raw, m, nnz, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, _library.ffi.cast("double2_flat *", _s.bytes_of(mu0))[0], x0.raw, maxite, tol, _s.bytes_of(mu), x.raw
     )
     if _status:
         raise _library.error(_status, "cusolverSpZcsreigvsiHost")
-    mu._adopt()
-    if out is not None:
-        mu = mu._deliver(out)
+    _s.adopt(mu)
+    mu = _s.deliver(mu, out)
     return mu
 
 
@@ -2935,15 +1682,15 @@ def cusolverSpScsreigvsi(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrValA: _s.DeviceMemory | None,
-    csrRowPtrA: _s.DeviceMemory | None,
-    csrColIndA: _s.DeviceMemory | None,
+    csrValA: DeviceMemory | None,
+    csrRowPtrA: DeviceMemory | None,
+    csrColIndA: DeviceMemory | None,
     mu0: float,
-    x0: _s.DeviceMemory | None,
+    x0: DeviceMemory | None,
     maxite: int,
     eps: float,
-    mu: _s.DeviceMemory,
-    x: _s.DeviceMemory | None,
+    mu: DeviceMemory,
+    x: DeviceMemory | None,
 ) -> None:
     """cusolverStatus_t cusolverSpScsreigvsi(cusolverSpHandle_t handle, int m, int nnz, const
         cusparseMatDescr_t descrA, const float *csrValA, const int *csrRowPtrA, const int
@@ -2966,89 +1713,24 @@ def cusolverSpScsreigvsi(
     Deprecated.
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverSpHandle_t or not handle._resource.live:
-        handle = cusolverSpHandle_t._accept(handle, "cusolverSpScsreigvsi(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverSpScsreigvsi(m)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusolverSpScsreigvsi(nnz)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusolverSpScsreigvsi(descrA)")
+    handle = _s.handle(cusolverSpHandle_t, handle, "cusolverSpScsreigvsi(handle)")
+    m = _s.INT32.accept(m, "cusolverSpScsreigvsi(m)")
+    nnz = _s.INT32.accept(nnz, "cusolverSpScsreigvsi(nnz)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpScsreigvsi(descrA)")
     mu0 = _s.FLOAT32.accept(mu0, "cusolverSpScsreigvsi(mu0)")
-    if _type(maxite) is not int or not 0 <= maxite < 0x20000000:
-        maxite = _s.INT32.accept(maxite, "cusolverSpScsreigvsi(maxite)")
+    maxite = _s.INT32.accept(maxite, "cusolverSpScsreigvsi(maxite)")
     eps = _s.FLOAT32.accept(eps, "cusolverSpScsreigvsi(eps)")
-    c_csrValA: Any = csrValA
-    if getattr(c_csrValA, "_element", None) != "f4" or not c_csrValA._resource.live:
-        c_csrValA = _elements.typed_device(
-            _s.unless_empty(csrValA), "cusolverSpScsreigvsi(csrValA)", "f4"
-        )
-    c_csrRowPtrA: Any = csrRowPtrA
-    if getattr(c_csrRowPtrA, "_element", None) != "i4" or not c_csrRowPtrA._resource.live:
-        c_csrRowPtrA = _elements.typed_device(
-            _s.unless_empty(csrRowPtrA), "cusolverSpScsreigvsi(csrRowPtrA)", "i4"
-        )
-    c_csrColIndA: Any = csrColIndA
-    if getattr(c_csrColIndA, "_element", None) != "i4" or not c_csrColIndA._resource.live:
-        c_csrColIndA = _elements.typed_device(
-            _s.unless_empty(csrColIndA), "cusolverSpScsreigvsi(csrColIndA)", "i4"
-        )
-    c_x0: Any = x0
-    if getattr(c_x0, "_element", None) != "f4" or not c_x0._resource.live:
-        c_x0 = _elements.typed_device(_s.unless_empty(x0), "cusolverSpScsreigvsi(x0)", "f4")
-    c_mu: Any = mu
-    if getattr(c_mu, "_element", None) != "f4" or not c_mu._resource.live or c_mu._readonly:
-        c_mu = _elements.typed_device(mu, "cusolverSpScsreigvsi(mu)", "f4", writable=True)
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cusolverSpScsreigvsi(x)", "f4", writable=True
-        )
-    _settings.require_parts(handle, "cusolverSpScsreigvsi(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverSpScsreigvsi(handle)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_csrValA._nbytes:
-        c_csrValA._require(_needed, "cusolverSpScsreigvsi(csrValA)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrRowPtrA._nbytes:
-        c_csrRowPtrA._require(_needed, "cusolverSpScsreigvsi(csrRowPtrA)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_csrColIndA._nbytes:
-        c_csrColIndA._require(_needed, "cusolverSpScsreigvsi(csrColIndA)")
-    if (_needed := _math_rules.vector(m) * 4) > c_x0._nbytes:
-        c_x0._require(_needed, "cusolverSpScsreigvsi(x0)")
-    if (_needed := _math_rules.vector(1) * 4) > c_mu._nbytes:
-        c_mu._require(_needed, "cusolverSpScsreigvsi(mu)")
-    if (_needed := _math_rules.vector(m) * 4) > c_x._nbytes:
-        c_x._require(_needed, "cusolverSpScsreigvsi(x)")
-    _status = _lib.cusolverSpScsreigvsi(
-        handle._address,
-        m,
-        nnz,
-        descrA._address,
-        c_csrValA._address,
-        c_csrRowPtrA._address,
-        c_csrColIndA._address,
-        mu0,
-        c_x0._address,
-        maxite,
-        eps,
-        c_mu._address,
-        c_x._address,
-    )
+    csrValA = _s.typed_device(csrValA, "cusolverSpScsreigvsi(csrValA)", "f4", _math_rules.vector(nnz), empty=True)
+    csrRowPtrA = _s.typed_device(csrRowPtrA, "cusolverSpScsreigvsi(csrRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrColIndA = _s.typed_device(csrColIndA, "cusolverSpScsreigvsi(csrColIndA)", "i4", _math_rules.vector(nnz), empty=True)
+    x0 = _s.typed_device(x0, "cusolverSpScsreigvsi(x0)", "f4", _math_rules.vector(m), empty=True)
+    mu = _s.typed_device(mu, "cusolverSpScsreigvsi(mu)", "f4", _math_rules.vector(1), writable=True)
+    x = _s.typed_device(x, "cusolverSpScsreigvsi(x)", "f4", _math_rules.vector(m), writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cusolverSpScsreigvsi(handle)"), "cusolverSpScsreigvsi", reads=(descrA, csrValA, csrRowPtrA, csrColIndA, x0), writes=(handle, mu, x))
+    _status = _lib.cusolverSpScsreigvsi(handle.raw, m, nnz, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, mu0, x0.raw, maxite, eps, mu.raw, x.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverSpScsreigvsi")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_csrValA._resource.noted is not _lane
-        or c_csrRowPtrA._resource.noted is not _lane
-        or c_csrColIndA._resource.noted is not _lane
-        or c_x0._resource.noted is not _lane
-        or c_mu._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-    ):
-        _lane.use(handle, descrA, c_csrValA, c_csrRowPtrA, c_csrColIndA, c_x0, c_mu, c_x)
-    else:
-        _lane.dirty = True
 
 
 def cusolverSpDcsreigvsi(
@@ -3056,15 +1738,15 @@ def cusolverSpDcsreigvsi(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrValA: _s.DeviceMemory | None,
-    csrRowPtrA: _s.DeviceMemory | None,
-    csrColIndA: _s.DeviceMemory | None,
+    csrValA: DeviceMemory | None,
+    csrRowPtrA: DeviceMemory | None,
+    csrColIndA: DeviceMemory | None,
     mu0: float,
-    x0: _s.DeviceMemory | None,
+    x0: DeviceMemory | None,
     maxite: int,
     eps: float,
-    mu: _s.DeviceMemory,
-    x: _s.DeviceMemory | None,
+    mu: DeviceMemory,
+    x: DeviceMemory | None,
 ) -> None:
     """cusolverStatus_t cusolverSpDcsreigvsi(cusolverSpHandle_t handle, int m, int nnz, const
         cusparseMatDescr_t descrA, const double *csrValA, const int *csrRowPtrA, const int
@@ -3087,89 +1769,24 @@ def cusolverSpDcsreigvsi(
     Deprecated.
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverSpHandle_t or not handle._resource.live:
-        handle = cusolverSpHandle_t._accept(handle, "cusolverSpDcsreigvsi(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverSpDcsreigvsi(m)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusolverSpDcsreigvsi(nnz)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusolverSpDcsreigvsi(descrA)")
+    handle = _s.handle(cusolverSpHandle_t, handle, "cusolverSpDcsreigvsi(handle)")
+    m = _s.INT32.accept(m, "cusolverSpDcsreigvsi(m)")
+    nnz = _s.INT32.accept(nnz, "cusolverSpDcsreigvsi(nnz)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpDcsreigvsi(descrA)")
     mu0 = _s.FLOAT64.accept(mu0, "cusolverSpDcsreigvsi(mu0)")
-    if _type(maxite) is not int or not 0 <= maxite < 0x20000000:
-        maxite = _s.INT32.accept(maxite, "cusolverSpDcsreigvsi(maxite)")
+    maxite = _s.INT32.accept(maxite, "cusolverSpDcsreigvsi(maxite)")
     eps = _s.FLOAT64.accept(eps, "cusolverSpDcsreigvsi(eps)")
-    c_csrValA: Any = csrValA
-    if getattr(c_csrValA, "_element", None) != "f8" or not c_csrValA._resource.live:
-        c_csrValA = _elements.typed_device(
-            _s.unless_empty(csrValA), "cusolverSpDcsreigvsi(csrValA)", "f8"
-        )
-    c_csrRowPtrA: Any = csrRowPtrA
-    if getattr(c_csrRowPtrA, "_element", None) != "i4" or not c_csrRowPtrA._resource.live:
-        c_csrRowPtrA = _elements.typed_device(
-            _s.unless_empty(csrRowPtrA), "cusolverSpDcsreigvsi(csrRowPtrA)", "i4"
-        )
-    c_csrColIndA: Any = csrColIndA
-    if getattr(c_csrColIndA, "_element", None) != "i4" or not c_csrColIndA._resource.live:
-        c_csrColIndA = _elements.typed_device(
-            _s.unless_empty(csrColIndA), "cusolverSpDcsreigvsi(csrColIndA)", "i4"
-        )
-    c_x0: Any = x0
-    if getattr(c_x0, "_element", None) != "f8" or not c_x0._resource.live:
-        c_x0 = _elements.typed_device(_s.unless_empty(x0), "cusolverSpDcsreigvsi(x0)", "f8")
-    c_mu: Any = mu
-    if getattr(c_mu, "_element", None) != "f8" or not c_mu._resource.live or c_mu._readonly:
-        c_mu = _elements.typed_device(mu, "cusolverSpDcsreigvsi(mu)", "f8", writable=True)
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cusolverSpDcsreigvsi(x)", "f8", writable=True
-        )
-    _settings.require_parts(handle, "cusolverSpDcsreigvsi(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverSpDcsreigvsi(handle)")
-    if (_needed := _math_rules.vector(nnz) * 8) > c_csrValA._nbytes:
-        c_csrValA._require(_needed, "cusolverSpDcsreigvsi(csrValA)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrRowPtrA._nbytes:
-        c_csrRowPtrA._require(_needed, "cusolverSpDcsreigvsi(csrRowPtrA)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_csrColIndA._nbytes:
-        c_csrColIndA._require(_needed, "cusolverSpDcsreigvsi(csrColIndA)")
-    if (_needed := _math_rules.vector(m) * 8) > c_x0._nbytes:
-        c_x0._require(_needed, "cusolverSpDcsreigvsi(x0)")
-    if (_needed := _math_rules.vector(1) * 8) > c_mu._nbytes:
-        c_mu._require(_needed, "cusolverSpDcsreigvsi(mu)")
-    if (_needed := _math_rules.vector(m) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cusolverSpDcsreigvsi(x)")
-    _status = _lib.cusolverSpDcsreigvsi(
-        handle._address,
-        m,
-        nnz,
-        descrA._address,
-        c_csrValA._address,
-        c_csrRowPtrA._address,
-        c_csrColIndA._address,
-        mu0,
-        c_x0._address,
-        maxite,
-        eps,
-        c_mu._address,
-        c_x._address,
-    )
+    csrValA = _s.typed_device(csrValA, "cusolverSpDcsreigvsi(csrValA)", "f8", _math_rules.vector(nnz), empty=True)
+    csrRowPtrA = _s.typed_device(csrRowPtrA, "cusolverSpDcsreigvsi(csrRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrColIndA = _s.typed_device(csrColIndA, "cusolverSpDcsreigvsi(csrColIndA)", "i4", _math_rules.vector(nnz), empty=True)
+    x0 = _s.typed_device(x0, "cusolverSpDcsreigvsi(x0)", "f8", _math_rules.vector(m), empty=True)
+    mu = _s.typed_device(mu, "cusolverSpDcsreigvsi(mu)", "f8", _math_rules.vector(1), writable=True)
+    x = _s.typed_device(x, "cusolverSpDcsreigvsi(x)", "f8", _math_rules.vector(m), writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cusolverSpDcsreigvsi(handle)"), "cusolverSpDcsreigvsi", reads=(descrA, csrValA, csrRowPtrA, csrColIndA, x0), writes=(handle, mu, x))
+    _status = _lib.cusolverSpDcsreigvsi(handle.raw, m, nnz, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, mu0, x0.raw, maxite, eps, mu.raw, x.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverSpDcsreigvsi")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_csrValA._resource.noted is not _lane
-        or c_csrRowPtrA._resource.noted is not _lane
-        or c_csrColIndA._resource.noted is not _lane
-        or c_x0._resource.noted is not _lane
-        or c_mu._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-    ):
-        _lane.use(handle, descrA, c_csrValA, c_csrRowPtrA, c_csrColIndA, c_x0, c_mu, c_x)
-    else:
-        _lane.dirty = True
 
 
 def cusolverSpCcsreigvsi(
@@ -3177,15 +1794,15 @@ def cusolverSpCcsreigvsi(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrValA: _s.DeviceMemory | None,
-    csrRowPtrA: _s.DeviceMemory | None,
-    csrColIndA: _s.DeviceMemory | None,
+    csrValA: DeviceMemory | None,
+    csrRowPtrA: DeviceMemory | None,
+    csrColIndA: DeviceMemory | None,
     mu0: float2 | tuple[Any, ...],
-    x0: _s.DeviceMemory | None,
+    x0: DeviceMemory | None,
     maxite: int,
     eps: float,
-    mu: _s.DeviceMemory,
-    x: _s.DeviceMemory | None,
+    mu: DeviceMemory,
+    x: DeviceMemory | None,
 ) -> None:
     """cusolverStatus_t cusolverSpCcsreigvsi(cusolverSpHandle_t handle, int m, int nnz, const
         cusparseMatDescr_t descrA, const cuComplex *csrValA, const int *csrRowPtrA, const int
@@ -3209,89 +1826,26 @@ def cusolverSpCcsreigvsi(
     Deprecated.
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverSpHandle_t or not handle._resource.live:
-        handle = cusolverSpHandle_t._accept(handle, "cusolverSpCcsreigvsi(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverSpCcsreigvsi(m)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusolverSpCcsreigvsi(nnz)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusolverSpCcsreigvsi(descrA)")
-    mu0 = float2._accept(mu0, "cusolverSpCcsreigvsi(mu0)")
-    if _type(maxite) is not int or not 0 <= maxite < 0x20000000:
-        maxite = _s.INT32.accept(maxite, "cusolverSpCcsreigvsi(maxite)")
+    handle = _s.handle(cusolverSpHandle_t, handle, "cusolverSpCcsreigvsi(handle)")
+    m = _s.INT32.accept(m, "cusolverSpCcsreigvsi(m)")
+    nnz = _s.INT32.accept(nnz, "cusolverSpCcsreigvsi(nnz)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpCcsreigvsi(descrA)")
+    mu0 = _s.struct(float2, mu0, "cusolverSpCcsreigvsi(mu0)")
+    maxite = _s.INT32.accept(maxite, "cusolverSpCcsreigvsi(maxite)")
     eps = _s.FLOAT32.accept(eps, "cusolverSpCcsreigvsi(eps)")
-    c_csrValA: Any = csrValA
-    if getattr(c_csrValA, "_element", None) != "c8" or not c_csrValA._resource.live:
-        c_csrValA = _elements.typed_device(
-            _s.unless_empty(csrValA), "cusolverSpCcsreigvsi(csrValA)", "c8"
-        )
-    c_csrRowPtrA: Any = csrRowPtrA
-    if getattr(c_csrRowPtrA, "_element", None) != "i4" or not c_csrRowPtrA._resource.live:
-        c_csrRowPtrA = _elements.typed_device(
-            _s.unless_empty(csrRowPtrA), "cusolverSpCcsreigvsi(csrRowPtrA)", "i4"
-        )
-    c_csrColIndA: Any = csrColIndA
-    if getattr(c_csrColIndA, "_element", None) != "i4" or not c_csrColIndA._resource.live:
-        c_csrColIndA = _elements.typed_device(
-            _s.unless_empty(csrColIndA), "cusolverSpCcsreigvsi(csrColIndA)", "i4"
-        )
-    c_x0: Any = x0
-    if getattr(c_x0, "_element", None) != "c8" or not c_x0._resource.live:
-        c_x0 = _elements.typed_device(_s.unless_empty(x0), "cusolverSpCcsreigvsi(x0)", "c8")
-    c_mu: Any = mu
-    if getattr(c_mu, "_element", None) != "c8" or not c_mu._resource.live or c_mu._readonly:
-        c_mu = _elements.typed_device(mu, "cusolverSpCcsreigvsi(mu)", "c8", writable=True)
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cusolverSpCcsreigvsi(x)", "c8", writable=True
-        )
-    _settings.require_parts(handle, "cusolverSpCcsreigvsi(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverSpCcsreigvsi(handle)")
-    if (_needed := _math_rules.vector(nnz) * 8) > c_csrValA._nbytes:
-        c_csrValA._require(_needed, "cusolverSpCcsreigvsi(csrValA)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrRowPtrA._nbytes:
-        c_csrRowPtrA._require(_needed, "cusolverSpCcsreigvsi(csrRowPtrA)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_csrColIndA._nbytes:
-        c_csrColIndA._require(_needed, "cusolverSpCcsreigvsi(csrColIndA)")
-    if (_needed := _math_rules.vector(m) * 8) > c_x0._nbytes:
-        c_x0._require(_needed, "cusolverSpCcsreigvsi(x0)")
-    if (_needed := _math_rules.vector(1) * 8) > c_mu._nbytes:
-        c_mu._require(_needed, "cusolverSpCcsreigvsi(mu)")
-    if (_needed := _math_rules.vector(m) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cusolverSpCcsreigvsi(x)")
+    csrValA = _s.typed_device(csrValA, "cusolverSpCcsreigvsi(csrValA)", "c8", _math_rules.vector(nnz), empty=True)
+    csrRowPtrA = _s.typed_device(csrRowPtrA, "cusolverSpCcsreigvsi(csrRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrColIndA = _s.typed_device(csrColIndA, "cusolverSpCcsreigvsi(csrColIndA)", "i4", _math_rules.vector(nnz), empty=True)
+    x0 = _s.typed_device(x0, "cusolverSpCcsreigvsi(x0)", "c8", _math_rules.vector(m), empty=True)
+    mu = _s.typed_device(mu, "cusolverSpCcsreigvsi(mu)", "c8", _math_rules.vector(1), writable=True)
+    x = _s.typed_device(x, "cusolverSpCcsreigvsi(x)", "c8", _math_rules.vector(m), writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cusolverSpCcsreigvsi(handle)"), "cusolverSpCcsreigvsi", reads=(descrA, csrValA, csrRowPtrA, csrColIndA, x0), writes=(handle, mu, x))
     _status = _lib.cusolverSpCcsreigvsi(
-        handle._address,
-        m,
-        nnz,
-        descrA._address,
-        c_csrValA._address,
-        c_csrRowPtrA._address,
-        c_csrColIndA._address,
-        _library.ffi.cast("float2_flat *", mu0._pass("cusolverSpCcsreigvsi(mu0)"))[0],
-        c_x0._address,
-        maxite,
-        eps,
-        c_mu._address,
-        c_x._address,
+        handle.raw, m, nnz, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, _library.ffi.cast("float2_flat *", _s.bytes_of(mu0))[0], x0.raw, maxite, eps, mu.raw, x.raw
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverSpCcsreigvsi")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_csrValA._resource.noted is not _lane
-        or c_csrRowPtrA._resource.noted is not _lane
-        or c_csrColIndA._resource.noted is not _lane
-        or c_x0._resource.noted is not _lane
-        or c_mu._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-    ):
-        _lane.use(handle, descrA, c_csrValA, c_csrRowPtrA, c_csrColIndA, c_x0, c_mu, c_x)
-    else:
-        _lane.dirty = True
 
 
 def cusolverSpZcsreigvsi(
@@ -3299,15 +1853,15 @@ def cusolverSpZcsreigvsi(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrValA: _s.DeviceMemory | None,
-    csrRowPtrA: _s.DeviceMemory | None,
-    csrColIndA: _s.DeviceMemory | None,
+    csrValA: DeviceMemory | None,
+    csrRowPtrA: DeviceMemory | None,
+    csrColIndA: DeviceMemory | None,
     mu0: double2 | tuple[Any, ...],
-    x0: _s.DeviceMemory | None,
+    x0: DeviceMemory | None,
     maxite: int,
     eps: float,
-    mu: _s.DeviceMemory,
-    x: _s.DeviceMemory | None,
+    mu: DeviceMemory,
+    x: DeviceMemory | None,
 ) -> None:
     """cusolverStatus_t cusolverSpZcsreigvsi(cusolverSpHandle_t handle, int m, int nnz, const
         cusparseMatDescr_t descrA, const cuDoubleComplex *csrValA, const int *csrRowPtrA, const
@@ -3331,89 +1885,26 @@ def cusolverSpZcsreigvsi(
     Deprecated.
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverSpHandle_t or not handle._resource.live:
-        handle = cusolverSpHandle_t._accept(handle, "cusolverSpZcsreigvsi(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverSpZcsreigvsi(m)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusolverSpZcsreigvsi(nnz)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusolverSpZcsreigvsi(descrA)")
-    mu0 = double2._accept(mu0, "cusolverSpZcsreigvsi(mu0)")
-    if _type(maxite) is not int or not 0 <= maxite < 0x20000000:
-        maxite = _s.INT32.accept(maxite, "cusolverSpZcsreigvsi(maxite)")
+    handle = _s.handle(cusolverSpHandle_t, handle, "cusolverSpZcsreigvsi(handle)")
+    m = _s.INT32.accept(m, "cusolverSpZcsreigvsi(m)")
+    nnz = _s.INT32.accept(nnz, "cusolverSpZcsreigvsi(nnz)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpZcsreigvsi(descrA)")
+    mu0 = _s.struct(double2, mu0, "cusolverSpZcsreigvsi(mu0)")
+    maxite = _s.INT32.accept(maxite, "cusolverSpZcsreigvsi(maxite)")
     eps = _s.FLOAT64.accept(eps, "cusolverSpZcsreigvsi(eps)")
-    c_csrValA: Any = csrValA
-    if getattr(c_csrValA, "_element", None) != "c16" or not c_csrValA._resource.live:
-        c_csrValA = _elements.typed_device(
-            _s.unless_empty(csrValA), "cusolverSpZcsreigvsi(csrValA)", "c16"
-        )
-    c_csrRowPtrA: Any = csrRowPtrA
-    if getattr(c_csrRowPtrA, "_element", None) != "i4" or not c_csrRowPtrA._resource.live:
-        c_csrRowPtrA = _elements.typed_device(
-            _s.unless_empty(csrRowPtrA), "cusolverSpZcsreigvsi(csrRowPtrA)", "i4"
-        )
-    c_csrColIndA: Any = csrColIndA
-    if getattr(c_csrColIndA, "_element", None) != "i4" or not c_csrColIndA._resource.live:
-        c_csrColIndA = _elements.typed_device(
-            _s.unless_empty(csrColIndA), "cusolverSpZcsreigvsi(csrColIndA)", "i4"
-        )
-    c_x0: Any = x0
-    if getattr(c_x0, "_element", None) != "c16" or not c_x0._resource.live:
-        c_x0 = _elements.typed_device(_s.unless_empty(x0), "cusolverSpZcsreigvsi(x0)", "c16")
-    c_mu: Any = mu
-    if getattr(c_mu, "_element", None) != "c16" or not c_mu._resource.live or c_mu._readonly:
-        c_mu = _elements.typed_device(mu, "cusolverSpZcsreigvsi(mu)", "c16", writable=True)
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cusolverSpZcsreigvsi(x)", "c16", writable=True
-        )
-    _settings.require_parts(handle, "cusolverSpZcsreigvsi(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverSpZcsreigvsi(handle)")
-    if (_needed := _math_rules.vector(nnz) * 16) > c_csrValA._nbytes:
-        c_csrValA._require(_needed, "cusolverSpZcsreigvsi(csrValA)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrRowPtrA._nbytes:
-        c_csrRowPtrA._require(_needed, "cusolverSpZcsreigvsi(csrRowPtrA)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_csrColIndA._nbytes:
-        c_csrColIndA._require(_needed, "cusolverSpZcsreigvsi(csrColIndA)")
-    if (_needed := _math_rules.vector(m) * 16) > c_x0._nbytes:
-        c_x0._require(_needed, "cusolverSpZcsreigvsi(x0)")
-    if (_needed := _math_rules.vector(1) * 16) > c_mu._nbytes:
-        c_mu._require(_needed, "cusolverSpZcsreigvsi(mu)")
-    if (_needed := _math_rules.vector(m) * 16) > c_x._nbytes:
-        c_x._require(_needed, "cusolverSpZcsreigvsi(x)")
+    csrValA = _s.typed_device(csrValA, "cusolverSpZcsreigvsi(csrValA)", "c16", _math_rules.vector(nnz), empty=True)
+    csrRowPtrA = _s.typed_device(csrRowPtrA, "cusolverSpZcsreigvsi(csrRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrColIndA = _s.typed_device(csrColIndA, "cusolverSpZcsreigvsi(csrColIndA)", "i4", _math_rules.vector(nnz), empty=True)
+    x0 = _s.typed_device(x0, "cusolverSpZcsreigvsi(x0)", "c16", _math_rules.vector(m), empty=True)
+    mu = _s.typed_device(mu, "cusolverSpZcsreigvsi(mu)", "c16", _math_rules.vector(1), writable=True)
+    x = _s.typed_device(x, "cusolverSpZcsreigvsi(x)", "c16", _math_rules.vector(m), writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cusolverSpZcsreigvsi(handle)"), "cusolverSpZcsreigvsi", reads=(descrA, csrValA, csrRowPtrA, csrColIndA, x0), writes=(handle, mu, x))
     _status = _lib.cusolverSpZcsreigvsi(
-        handle._address,
-        m,
-        nnz,
-        descrA._address,
-        c_csrValA._address,
-        c_csrRowPtrA._address,
-        c_csrColIndA._address,
-        _library.ffi.cast("double2_flat *", mu0._pass("cusolverSpZcsreigvsi(mu0)"))[0],
-        c_x0._address,
-        maxite,
-        eps,
-        c_mu._address,
-        c_x._address,
+        handle.raw, m, nnz, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, _library.ffi.cast("double2_flat *", _s.bytes_of(mu0))[0], x0.raw, maxite, eps, mu.raw, x.raw
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverSpZcsreigvsi")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_csrValA._resource.noted is not _lane
-        or c_csrRowPtrA._resource.noted is not _lane
-        or c_csrColIndA._resource.noted is not _lane
-        or c_x0._resource.noted is not _lane
-        or c_mu._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-    ):
-        _lane.use(handle, descrA, c_csrValA, c_csrRowPtrA, c_csrColIndA, c_x0, c_mu, c_x)
-    else:
-        _lane.dirty = True
 
 
 def cusolverSpScsreigsHost(
@@ -3421,9 +1912,9 @@ def cusolverSpScsreigsHost(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrValA: _s.HostMemory | None,
-    csrRowPtrA: _s.HostMemory | None,
-    csrColIndA: _s.HostMemory | None,
+    csrValA: HostMemory | None,
+    csrRowPtrA: HostMemory | None,
+    csrColIndA: HostMemory | None,
     left_bottom_corner: float2 | tuple[Any, ...],
     right_upper_corner: float2 | tuple[Any, ...],
 ) -> int:
@@ -3445,50 +1936,26 @@ def cusolverSpScsreigsHost(
     Deprecated.
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverSpHandle_t or not handle._resource.live:
-        handle = cusolverSpHandle_t._accept(handle, "cusolverSpScsreigsHost(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverSpScsreigsHost(m)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusolverSpScsreigsHost(nnz)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusolverSpScsreigsHost(descrA)")
-    left_bottom_corner = float2._accept(
-        left_bottom_corner, "cusolverSpScsreigsHost(left_bottom_corner)"
-    )
-    right_upper_corner = float2._accept(
-        right_upper_corner, "cusolverSpScsreigsHost(right_upper_corner)"
-    )
+    handle = _s.handle(cusolverSpHandle_t, handle, "cusolverSpScsreigsHost(handle)")
+    m = _s.INT32.accept(m, "cusolverSpScsreigsHost(m)")
+    nnz = _s.INT32.accept(nnz, "cusolverSpScsreigsHost(nnz)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpScsreigsHost(descrA)")
+    left_bottom_corner = _s.struct(float2, left_bottom_corner, "cusolverSpScsreigsHost(left_bottom_corner)")
+    right_upper_corner = _s.struct(float2, right_upper_corner, "cusolverSpScsreigsHost(right_upper_corner)")
     c_num_eigs = _s.new_cell(_s.INT32.cell)
-    c_csrValA = _elements.typed_host(
-        _s.unless_empty(csrValA), "cusolverSpScsreigsHost(csrValA)", "f4"
-    )
-    c_csrRowPtrA = _elements.typed_host(
-        _s.unless_empty(csrRowPtrA), "cusolverSpScsreigsHost(csrRowPtrA)", "i4"
-    )
-    c_csrColIndA = _elements.typed_host(
-        _s.unless_empty(csrColIndA), "cusolverSpScsreigsHost(csrColIndA)", "i4"
-    )
-    if (_needed := _math_rules.vector(nnz) * 4) > c_csrValA._nbytes:
-        c_csrValA._require(_needed, "cusolverSpScsreigsHost(csrValA)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrRowPtrA._nbytes:
-        c_csrRowPtrA._require(_needed, "cusolverSpScsreigsHost(csrRowPtrA)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_csrColIndA._nbytes:
-        c_csrColIndA._require(_needed, "cusolverSpScsreigsHost(csrColIndA)")
+    csrValA = _s.typed_host(csrValA, "cusolverSpScsreigsHost(csrValA)", "f4", _math_rules.vector(nnz), empty=True)
+    csrRowPtrA = _s.typed_host(csrRowPtrA, "cusolverSpScsreigsHost(csrRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrColIndA = _s.typed_host(csrColIndA, "cusolverSpScsreigsHost(csrColIndA)", "i4", _math_rules.vector(nnz), empty=True)
     _status = _lib.cusolverSpScsreigsHost(
-        handle._address,
+        handle.raw,
         m,
         nnz,
-        descrA._address,
-        c_csrValA._address,
-        c_csrRowPtrA._address,
-        c_csrColIndA._address,
-        _library.ffi.cast(
-            "float2_flat *", left_bottom_corner._pass("cusolverSpScsreigsHost(left_bottom_corner)")
-        )[0],
-        _library.ffi.cast(
-            "float2_flat *", right_upper_corner._pass("cusolverSpScsreigsHost(right_upper_corner)")
-        )[0],
+        descrA.raw,
+        csrValA.raw,
+        csrRowPtrA.raw,
+        csrColIndA.raw,
+        _library.ffi.cast("float2_flat *", _s.bytes_of(left_bottom_corner))[0],
+        _library.ffi.cast("float2_flat *", _s.bytes_of(right_upper_corner))[0],
         c_num_eigs,
     )
     if _status:
@@ -3502,9 +1969,9 @@ def cusolverSpDcsreigsHost(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrValA: _s.HostMemory | None,
-    csrRowPtrA: _s.HostMemory | None,
-    csrColIndA: _s.HostMemory | None,
+    csrValA: HostMemory | None,
+    csrRowPtrA: HostMemory | None,
+    csrColIndA: HostMemory | None,
     left_bottom_corner: double2 | tuple[Any, ...],
     right_upper_corner: double2 | tuple[Any, ...],
 ) -> int:
@@ -3527,50 +1994,26 @@ def cusolverSpDcsreigsHost(
     Deprecated.
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverSpHandle_t or not handle._resource.live:
-        handle = cusolverSpHandle_t._accept(handle, "cusolverSpDcsreigsHost(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverSpDcsreigsHost(m)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusolverSpDcsreigsHost(nnz)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusolverSpDcsreigsHost(descrA)")
-    left_bottom_corner = double2._accept(
-        left_bottom_corner, "cusolverSpDcsreigsHost(left_bottom_corner)"
-    )
-    right_upper_corner = double2._accept(
-        right_upper_corner, "cusolverSpDcsreigsHost(right_upper_corner)"
-    )
+    handle = _s.handle(cusolverSpHandle_t, handle, "cusolverSpDcsreigsHost(handle)")
+    m = _s.INT32.accept(m, "cusolverSpDcsreigsHost(m)")
+    nnz = _s.INT32.accept(nnz, "cusolverSpDcsreigsHost(nnz)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpDcsreigsHost(descrA)")
+    left_bottom_corner = _s.struct(double2, left_bottom_corner, "cusolverSpDcsreigsHost(left_bottom_corner)")
+    right_upper_corner = _s.struct(double2, right_upper_corner, "cusolverSpDcsreigsHost(right_upper_corner)")
     c_num_eigs = _s.new_cell(_s.INT32.cell)
-    c_csrValA = _elements.typed_host(
-        _s.unless_empty(csrValA), "cusolverSpDcsreigsHost(csrValA)", "f8"
-    )
-    c_csrRowPtrA = _elements.typed_host(
-        _s.unless_empty(csrRowPtrA), "cusolverSpDcsreigsHost(csrRowPtrA)", "i4"
-    )
-    c_csrColIndA = _elements.typed_host(
-        _s.unless_empty(csrColIndA), "cusolverSpDcsreigsHost(csrColIndA)", "i4"
-    )
-    if (_needed := _math_rules.vector(nnz) * 8) > c_csrValA._nbytes:
-        c_csrValA._require(_needed, "cusolverSpDcsreigsHost(csrValA)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrRowPtrA._nbytes:
-        c_csrRowPtrA._require(_needed, "cusolverSpDcsreigsHost(csrRowPtrA)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_csrColIndA._nbytes:
-        c_csrColIndA._require(_needed, "cusolverSpDcsreigsHost(csrColIndA)")
+    csrValA = _s.typed_host(csrValA, "cusolverSpDcsreigsHost(csrValA)", "f8", _math_rules.vector(nnz), empty=True)
+    csrRowPtrA = _s.typed_host(csrRowPtrA, "cusolverSpDcsreigsHost(csrRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrColIndA = _s.typed_host(csrColIndA, "cusolverSpDcsreigsHost(csrColIndA)", "i4", _math_rules.vector(nnz), empty=True)
     _status = _lib.cusolverSpDcsreigsHost(
-        handle._address,
+        handle.raw,
         m,
         nnz,
-        descrA._address,
-        c_csrValA._address,
-        c_csrRowPtrA._address,
-        c_csrColIndA._address,
-        _library.ffi.cast(
-            "double2_flat *", left_bottom_corner._pass("cusolverSpDcsreigsHost(left_bottom_corner)")
-        )[0],
-        _library.ffi.cast(
-            "double2_flat *", right_upper_corner._pass("cusolverSpDcsreigsHost(right_upper_corner)")
-        )[0],
+        descrA.raw,
+        csrValA.raw,
+        csrRowPtrA.raw,
+        csrColIndA.raw,
+        _library.ffi.cast("double2_flat *", _s.bytes_of(left_bottom_corner))[0],
+        _library.ffi.cast("double2_flat *", _s.bytes_of(right_upper_corner))[0],
         c_num_eigs,
     )
     if _status:
@@ -3584,9 +2027,9 @@ def cusolverSpCcsreigsHost(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrValA: _s.HostMemory | None,
-    csrRowPtrA: _s.HostMemory | None,
-    csrColIndA: _s.HostMemory | None,
+    csrValA: HostMemory | None,
+    csrRowPtrA: HostMemory | None,
+    csrColIndA: HostMemory | None,
     left_bottom_corner: float2 | tuple[Any, ...],
     right_upper_corner: float2 | tuple[Any, ...],
 ) -> int:
@@ -3608,50 +2051,26 @@ def cusolverSpCcsreigsHost(
     Deprecated.
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverSpHandle_t or not handle._resource.live:
-        handle = cusolverSpHandle_t._accept(handle, "cusolverSpCcsreigsHost(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverSpCcsreigsHost(m)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusolverSpCcsreigsHost(nnz)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusolverSpCcsreigsHost(descrA)")
-    left_bottom_corner = float2._accept(
-        left_bottom_corner, "cusolverSpCcsreigsHost(left_bottom_corner)"
-    )
-    right_upper_corner = float2._accept(
-        right_upper_corner, "cusolverSpCcsreigsHost(right_upper_corner)"
-    )
+    handle = _s.handle(cusolverSpHandle_t, handle, "cusolverSpCcsreigsHost(handle)")
+    m = _s.INT32.accept(m, "cusolverSpCcsreigsHost(m)")
+    nnz = _s.INT32.accept(nnz, "cusolverSpCcsreigsHost(nnz)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpCcsreigsHost(descrA)")
+    left_bottom_corner = _s.struct(float2, left_bottom_corner, "cusolverSpCcsreigsHost(left_bottom_corner)")
+    right_upper_corner = _s.struct(float2, right_upper_corner, "cusolverSpCcsreigsHost(right_upper_corner)")
     c_num_eigs = _s.new_cell(_s.INT32.cell)
-    c_csrValA = _elements.typed_host(
-        _s.unless_empty(csrValA), "cusolverSpCcsreigsHost(csrValA)", "c8"
-    )
-    c_csrRowPtrA = _elements.typed_host(
-        _s.unless_empty(csrRowPtrA), "cusolverSpCcsreigsHost(csrRowPtrA)", "i4"
-    )
-    c_csrColIndA = _elements.typed_host(
-        _s.unless_empty(csrColIndA), "cusolverSpCcsreigsHost(csrColIndA)", "i4"
-    )
-    if (_needed := _math_rules.vector(nnz) * 8) > c_csrValA._nbytes:
-        c_csrValA._require(_needed, "cusolverSpCcsreigsHost(csrValA)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrRowPtrA._nbytes:
-        c_csrRowPtrA._require(_needed, "cusolverSpCcsreigsHost(csrRowPtrA)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_csrColIndA._nbytes:
-        c_csrColIndA._require(_needed, "cusolverSpCcsreigsHost(csrColIndA)")
+    csrValA = _s.typed_host(csrValA, "cusolverSpCcsreigsHost(csrValA)", "c8", _math_rules.vector(nnz), empty=True)
+    csrRowPtrA = _s.typed_host(csrRowPtrA, "cusolverSpCcsreigsHost(csrRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrColIndA = _s.typed_host(csrColIndA, "cusolverSpCcsreigsHost(csrColIndA)", "i4", _math_rules.vector(nnz), empty=True)
     _status = _lib.cusolverSpCcsreigsHost(
-        handle._address,
+        handle.raw,
         m,
         nnz,
-        descrA._address,
-        c_csrValA._address,
-        c_csrRowPtrA._address,
-        c_csrColIndA._address,
-        _library.ffi.cast(
-            "float2_flat *", left_bottom_corner._pass("cusolverSpCcsreigsHost(left_bottom_corner)")
-        )[0],
-        _library.ffi.cast(
-            "float2_flat *", right_upper_corner._pass("cusolverSpCcsreigsHost(right_upper_corner)")
-        )[0],
+        descrA.raw,
+        csrValA.raw,
+        csrRowPtrA.raw,
+        csrColIndA.raw,
+        _library.ffi.cast("float2_flat *", _s.bytes_of(left_bottom_corner))[0],
+        _library.ffi.cast("float2_flat *", _s.bytes_of(right_upper_corner))[0],
         c_num_eigs,
     )
     if _status:
@@ -3665,9 +2084,9 @@ def cusolverSpZcsreigsHost(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrValA: _s.HostMemory | None,
-    csrRowPtrA: _s.HostMemory | None,
-    csrColIndA: _s.HostMemory | None,
+    csrValA: HostMemory | None,
+    csrRowPtrA: HostMemory | None,
+    csrColIndA: HostMemory | None,
     left_bottom_corner: double2 | tuple[Any, ...],
     right_upper_corner: double2 | tuple[Any, ...],
 ) -> int:
@@ -3690,50 +2109,26 @@ def cusolverSpZcsreigsHost(
     Deprecated.
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverSpHandle_t or not handle._resource.live:
-        handle = cusolverSpHandle_t._accept(handle, "cusolverSpZcsreigsHost(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverSpZcsreigsHost(m)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusolverSpZcsreigsHost(nnz)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusolverSpZcsreigsHost(descrA)")
-    left_bottom_corner = double2._accept(
-        left_bottom_corner, "cusolverSpZcsreigsHost(left_bottom_corner)"
-    )
-    right_upper_corner = double2._accept(
-        right_upper_corner, "cusolverSpZcsreigsHost(right_upper_corner)"
-    )
+    handle = _s.handle(cusolverSpHandle_t, handle, "cusolverSpZcsreigsHost(handle)")
+    m = _s.INT32.accept(m, "cusolverSpZcsreigsHost(m)")
+    nnz = _s.INT32.accept(nnz, "cusolverSpZcsreigsHost(nnz)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpZcsreigsHost(descrA)")
+    left_bottom_corner = _s.struct(double2, left_bottom_corner, "cusolverSpZcsreigsHost(left_bottom_corner)")
+    right_upper_corner = _s.struct(double2, right_upper_corner, "cusolverSpZcsreigsHost(right_upper_corner)")
     c_num_eigs = _s.new_cell(_s.INT32.cell)
-    c_csrValA = _elements.typed_host(
-        _s.unless_empty(csrValA), "cusolverSpZcsreigsHost(csrValA)", "c16"
-    )
-    c_csrRowPtrA = _elements.typed_host(
-        _s.unless_empty(csrRowPtrA), "cusolverSpZcsreigsHost(csrRowPtrA)", "i4"
-    )
-    c_csrColIndA = _elements.typed_host(
-        _s.unless_empty(csrColIndA), "cusolverSpZcsreigsHost(csrColIndA)", "i4"
-    )
-    if (_needed := _math_rules.vector(nnz) * 16) > c_csrValA._nbytes:
-        c_csrValA._require(_needed, "cusolverSpZcsreigsHost(csrValA)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrRowPtrA._nbytes:
-        c_csrRowPtrA._require(_needed, "cusolverSpZcsreigsHost(csrRowPtrA)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_csrColIndA._nbytes:
-        c_csrColIndA._require(_needed, "cusolverSpZcsreigsHost(csrColIndA)")
+    csrValA = _s.typed_host(csrValA, "cusolverSpZcsreigsHost(csrValA)", "c16", _math_rules.vector(nnz), empty=True)
+    csrRowPtrA = _s.typed_host(csrRowPtrA, "cusolverSpZcsreigsHost(csrRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrColIndA = _s.typed_host(csrColIndA, "cusolverSpZcsreigsHost(csrColIndA)", "i4", _math_rules.vector(nnz), empty=True)
     _status = _lib.cusolverSpZcsreigsHost(
-        handle._address,
+        handle.raw,
         m,
         nnz,
-        descrA._address,
-        c_csrValA._address,
-        c_csrRowPtrA._address,
-        c_csrColIndA._address,
-        _library.ffi.cast(
-            "double2_flat *", left_bottom_corner._pass("cusolverSpZcsreigsHost(left_bottom_corner)")
-        )[0],
-        _library.ffi.cast(
-            "double2_flat *", right_upper_corner._pass("cusolverSpZcsreigsHost(right_upper_corner)")
-        )[0],
+        descrA.raw,
+        csrValA.raw,
+        csrRowPtrA.raw,
+        csrColIndA.raw,
+        _library.ffi.cast("double2_flat *", _s.bytes_of(left_bottom_corner))[0],
+        _library.ffi.cast("double2_flat *", _s.bytes_of(right_upper_corner))[0],
         c_num_eigs,
     )
     if _status:
@@ -3742,15 +2137,7 @@ def cusolverSpZcsreigsHost(
     return num_eigs
 
 
-def cusolverSpXcsrsymrcmHost(
-    handle: cusolverSpHandle_t,
-    n: int,
-    nnzA: int,
-    descrA: cusparseMatDescr_t,
-    csrRowPtrA: _s.HostMemory | None,
-    csrColIndA: _s.HostMemory | None,
-    p: _s.HostMemory | None,
-) -> None:
+def cusolverSpXcsrsymrcmHost(handle: cusolverSpHandle_t, n: int, nnzA: int, descrA: cusparseMatDescr_t, csrRowPtrA: HostMemory | None, csrColIndA: HostMemory | None, p: HostMemory | None) -> None:
     """cusolverStatus_t cusolverSpXcsrsymrcmHost(cusolverSpHandle_t handle, int n, int nnzA, const
         cusparseMatDescr_t descrA, const int *csrRowPtrA, const int *csrColIndA, int *p)
 
@@ -3765,51 +2152,19 @@ def cusolverSpXcsrsymrcmHost(
     Deprecated.
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverSpHandle_t or not handle._resource.live:
-        handle = cusolverSpHandle_t._accept(handle, "cusolverSpXcsrsymrcmHost(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverSpXcsrsymrcmHost(n)")
-    if _type(nnzA) is not int or not 0 <= nnzA < 0x20000000:
-        nnzA = _s.INT32.accept(nnzA, "cusolverSpXcsrsymrcmHost(nnzA)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusolverSpXcsrsymrcmHost(descrA)")
-    c_csrRowPtrA = _elements.typed_host(
-        _s.unless_empty(csrRowPtrA), "cusolverSpXcsrsymrcmHost(csrRowPtrA)", "i4"
-    )
-    c_csrColIndA = _elements.typed_host(
-        _s.unless_empty(csrColIndA), "cusolverSpXcsrsymrcmHost(csrColIndA)", "i4"
-    )
-    c_p = _elements.typed_host(
-        _s.unless_empty(p), "cusolverSpXcsrsymrcmHost(p)", "i4", writable=True
-    )
-    if (_needed := _cusparse_rules.sp_offsets(n) * 4) > c_csrRowPtrA._nbytes:
-        c_csrRowPtrA._require(_needed, "cusolverSpXcsrsymrcmHost(csrRowPtrA)")
-    if (_needed := _math_rules.vector(nnzA) * 4) > c_csrColIndA._nbytes:
-        c_csrColIndA._require(_needed, "cusolverSpXcsrsymrcmHost(csrColIndA)")
-    if (_needed := _math_rules.vector(n) * 4) > c_p._nbytes:
-        c_p._require(_needed, "cusolverSpXcsrsymrcmHost(p)")
-    _status = _lib.cusolverSpXcsrsymrcmHost(
-        handle._address,
-        n,
-        nnzA,
-        descrA._address,
-        c_csrRowPtrA._address,
-        c_csrColIndA._address,
-        c_p._address,
-    )
+    handle = _s.handle(cusolverSpHandle_t, handle, "cusolverSpXcsrsymrcmHost(handle)")
+    n = _s.INT32.accept(n, "cusolverSpXcsrsymrcmHost(n)")
+    nnzA = _s.INT32.accept(nnzA, "cusolverSpXcsrsymrcmHost(nnzA)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpXcsrsymrcmHost(descrA)")
+    csrRowPtrA = _s.typed_host(csrRowPtrA, "cusolverSpXcsrsymrcmHost(csrRowPtrA)", "i4", _cusparse_rules.sp_offsets(n), empty=True)
+    csrColIndA = _s.typed_host(csrColIndA, "cusolverSpXcsrsymrcmHost(csrColIndA)", "i4", _math_rules.vector(nnzA), empty=True)
+    p = _s.typed_host(p, "cusolverSpXcsrsymrcmHost(p)", "i4", _math_rules.vector(n), writable=True, empty=True)
+    _status = _lib.cusolverSpXcsrsymrcmHost(handle.raw, n, nnzA, descrA.raw, csrRowPtrA.raw, csrColIndA.raw, p.raw)
     if _status:
         raise _library.error(_status, "cusolverSpXcsrsymrcmHost")
 
 
-def cusolverSpXcsrsymmdqHost(
-    handle: cusolverSpHandle_t,
-    n: int,
-    nnzA: int,
-    descrA: cusparseMatDescr_t,
-    csrRowPtrA: _s.HostMemory | None,
-    csrColIndA: _s.HostMemory | None,
-    p: _s.HostMemory | None,
-) -> None:
+def cusolverSpXcsrsymmdqHost(handle: cusolverSpHandle_t, n: int, nnzA: int, descrA: cusparseMatDescr_t, csrRowPtrA: HostMemory | None, csrColIndA: HostMemory | None, p: HostMemory | None) -> None:
     """cusolverStatus_t cusolverSpXcsrsymmdqHost(cusolverSpHandle_t handle, int n, int nnzA, const
         cusparseMatDescr_t descrA, const int *csrRowPtrA, const int *csrColIndA, int *p)
 
@@ -3824,51 +2179,19 @@ def cusolverSpXcsrsymmdqHost(
     Deprecated.
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverSpHandle_t or not handle._resource.live:
-        handle = cusolverSpHandle_t._accept(handle, "cusolverSpXcsrsymmdqHost(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverSpXcsrsymmdqHost(n)")
-    if _type(nnzA) is not int or not 0 <= nnzA < 0x20000000:
-        nnzA = _s.INT32.accept(nnzA, "cusolverSpXcsrsymmdqHost(nnzA)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusolverSpXcsrsymmdqHost(descrA)")
-    c_csrRowPtrA = _elements.typed_host(
-        _s.unless_empty(csrRowPtrA), "cusolverSpXcsrsymmdqHost(csrRowPtrA)", "i4"
-    )
-    c_csrColIndA = _elements.typed_host(
-        _s.unless_empty(csrColIndA), "cusolverSpXcsrsymmdqHost(csrColIndA)", "i4"
-    )
-    c_p = _elements.typed_host(
-        _s.unless_empty(p), "cusolverSpXcsrsymmdqHost(p)", "i4", writable=True
-    )
-    if (_needed := _cusparse_rules.sp_offsets(n) * 4) > c_csrRowPtrA._nbytes:
-        c_csrRowPtrA._require(_needed, "cusolverSpXcsrsymmdqHost(csrRowPtrA)")
-    if (_needed := _math_rules.vector(nnzA) * 4) > c_csrColIndA._nbytes:
-        c_csrColIndA._require(_needed, "cusolverSpXcsrsymmdqHost(csrColIndA)")
-    if (_needed := _math_rules.vector(n) * 4) > c_p._nbytes:
-        c_p._require(_needed, "cusolverSpXcsrsymmdqHost(p)")
-    _status = _lib.cusolverSpXcsrsymmdqHost(
-        handle._address,
-        n,
-        nnzA,
-        descrA._address,
-        c_csrRowPtrA._address,
-        c_csrColIndA._address,
-        c_p._address,
-    )
+    handle = _s.handle(cusolverSpHandle_t, handle, "cusolverSpXcsrsymmdqHost(handle)")
+    n = _s.INT32.accept(n, "cusolverSpXcsrsymmdqHost(n)")
+    nnzA = _s.INT32.accept(nnzA, "cusolverSpXcsrsymmdqHost(nnzA)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpXcsrsymmdqHost(descrA)")
+    csrRowPtrA = _s.typed_host(csrRowPtrA, "cusolverSpXcsrsymmdqHost(csrRowPtrA)", "i4", _cusparse_rules.sp_offsets(n), empty=True)
+    csrColIndA = _s.typed_host(csrColIndA, "cusolverSpXcsrsymmdqHost(csrColIndA)", "i4", _math_rules.vector(nnzA), empty=True)
+    p = _s.typed_host(p, "cusolverSpXcsrsymmdqHost(p)", "i4", _math_rules.vector(n), writable=True, empty=True)
+    _status = _lib.cusolverSpXcsrsymmdqHost(handle.raw, n, nnzA, descrA.raw, csrRowPtrA.raw, csrColIndA.raw, p.raw)
     if _status:
         raise _library.error(_status, "cusolverSpXcsrsymmdqHost")
 
 
-def cusolverSpXcsrsymamdHost(
-    handle: cusolverSpHandle_t,
-    n: int,
-    nnzA: int,
-    descrA: cusparseMatDescr_t,
-    csrRowPtrA: _s.HostMemory | None,
-    csrColIndA: _s.HostMemory | None,
-    p: _s.HostMemory | None,
-) -> None:
+def cusolverSpXcsrsymamdHost(handle: cusolverSpHandle_t, n: int, nnzA: int, descrA: cusparseMatDescr_t, csrRowPtrA: HostMemory | None, csrColIndA: HostMemory | None, p: HostMemory | None) -> None:
     """cusolverStatus_t cusolverSpXcsrsymamdHost(cusolverSpHandle_t handle, int n, int nnzA, const
         cusparseMatDescr_t descrA, const int *csrRowPtrA, const int *csrColIndA, int *p)
 
@@ -3883,51 +2206,20 @@ def cusolverSpXcsrsymamdHost(
     Deprecated.
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverSpHandle_t or not handle._resource.live:
-        handle = cusolverSpHandle_t._accept(handle, "cusolverSpXcsrsymamdHost(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverSpXcsrsymamdHost(n)")
-    if _type(nnzA) is not int or not 0 <= nnzA < 0x20000000:
-        nnzA = _s.INT32.accept(nnzA, "cusolverSpXcsrsymamdHost(nnzA)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusolverSpXcsrsymamdHost(descrA)")
-    c_csrRowPtrA = _elements.typed_host(
-        _s.unless_empty(csrRowPtrA), "cusolverSpXcsrsymamdHost(csrRowPtrA)", "i4"
-    )
-    c_csrColIndA = _elements.typed_host(
-        _s.unless_empty(csrColIndA), "cusolverSpXcsrsymamdHost(csrColIndA)", "i4"
-    )
-    c_p = _elements.typed_host(
-        _s.unless_empty(p), "cusolverSpXcsrsymamdHost(p)", "i4", writable=True
-    )
-    if (_needed := _cusparse_rules.sp_offsets(n) * 4) > c_csrRowPtrA._nbytes:
-        c_csrRowPtrA._require(_needed, "cusolverSpXcsrsymamdHost(csrRowPtrA)")
-    if (_needed := _math_rules.vector(nnzA) * 4) > c_csrColIndA._nbytes:
-        c_csrColIndA._require(_needed, "cusolverSpXcsrsymamdHost(csrColIndA)")
-    if (_needed := _math_rules.vector(n) * 4) > c_p._nbytes:
-        c_p._require(_needed, "cusolverSpXcsrsymamdHost(p)")
-    _status = _lib.cusolverSpXcsrsymamdHost(
-        handle._address,
-        n,
-        nnzA,
-        descrA._address,
-        c_csrRowPtrA._address,
-        c_csrColIndA._address,
-        c_p._address,
-    )
+    handle = _s.handle(cusolverSpHandle_t, handle, "cusolverSpXcsrsymamdHost(handle)")
+    n = _s.INT32.accept(n, "cusolverSpXcsrsymamdHost(n)")
+    nnzA = _s.INT32.accept(nnzA, "cusolverSpXcsrsymamdHost(nnzA)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpXcsrsymamdHost(descrA)")
+    csrRowPtrA = _s.typed_host(csrRowPtrA, "cusolverSpXcsrsymamdHost(csrRowPtrA)", "i4", _cusparse_rules.sp_offsets(n), empty=True)
+    csrColIndA = _s.typed_host(csrColIndA, "cusolverSpXcsrsymamdHost(csrColIndA)", "i4", _math_rules.vector(nnzA), empty=True)
+    p = _s.typed_host(p, "cusolverSpXcsrsymamdHost(p)", "i4", _math_rules.vector(n), writable=True, empty=True)
+    _status = _lib.cusolverSpXcsrsymamdHost(handle.raw, n, nnzA, descrA.raw, csrRowPtrA.raw, csrColIndA.raw, p.raw)
     if _status:
         raise _library.error(_status, "cusolverSpXcsrsymamdHost")
 
 
 def cusolverSpXcsrmetisndHost(
-    handle: cusolverSpHandle_t,
-    n: int,
-    nnzA: int,
-    descrA: cusparseMatDescr_t,
-    csrRowPtrA: _s.HostMemory | None,
-    csrColIndA: _s.HostMemory | None,
-    options: _s.HostMemory | None,
-    p: _s.HostMemory | None,
+    handle: cusolverSpHandle_t, n: int, nnzA: int, descrA: cusparseMatDescr_t, csrRowPtrA: HostMemory | None, csrColIndA: HostMemory | None, options: HostMemory | None, p: HostMemory | None
 ) -> None:
     """cusolverStatus_t cusolverSpXcsrmetisndHost(cusolverSpHandle_t handle, int n, int nnzA, const
         cusparseMatDescr_t descrA, const int *csrRowPtrA, const int *csrColIndA, const int64_t
@@ -3945,57 +2237,21 @@ def cusolverSpXcsrmetisndHost(
     Deprecated.
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverSpHandle_t or not handle._resource.live:
-        handle = cusolverSpHandle_t._accept(handle, "cusolverSpXcsrmetisndHost(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverSpXcsrmetisndHost(n)")
-    if _type(nnzA) is not int or not 0 <= nnzA < 0x20000000:
-        nnzA = _s.INT32.accept(nnzA, "cusolverSpXcsrmetisndHost(nnzA)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusolverSpXcsrmetisndHost(descrA)")
-    c_csrRowPtrA = _elements.typed_host(
-        _s.unless_empty(csrRowPtrA), "cusolverSpXcsrmetisndHost(csrRowPtrA)", "i4"
-    )
-    c_csrColIndA = _elements.typed_host(
-        _s.unless_empty(csrColIndA), "cusolverSpXcsrmetisndHost(csrColIndA)", "i4"
-    )
-    c_options = _elements.typed_host(
-        options, "cusolverSpXcsrmetisndHost(options)", "i8", nullable=True
-    )
-    c_p = _elements.typed_host(
-        _s.unless_empty(p), "cusolverSpXcsrmetisndHost(p)", "i4", writable=True
-    )
-    if (_needed := _cusparse_rules.sp_offsets(n) * 4) > c_csrRowPtrA._nbytes:
-        c_csrRowPtrA._require(_needed, "cusolverSpXcsrmetisndHost(csrRowPtrA)")
-    if (_needed := _math_rules.vector(nnzA) * 4) > c_csrColIndA._nbytes:
-        c_csrColIndA._require(_needed, "cusolverSpXcsrmetisndHost(csrColIndA)")
-    if (_needed := _math_rules.vector(40) * 8) > c_options._nbytes:
-        c_options._require(_needed, "cusolverSpXcsrmetisndHost(options)")
-    if (_needed := _math_rules.vector(n) * 4) > c_p._nbytes:
-        c_p._require(_needed, "cusolverSpXcsrmetisndHost(p)")
-    _status = _lib.cusolverSpXcsrmetisndHost(
-        handle._address,
-        n,
-        nnzA,
-        descrA._address,
-        c_csrRowPtrA._address,
-        c_csrColIndA._address,
-        c_options._address,
-        c_p._address,
-    )
+    handle = _s.handle(cusolverSpHandle_t, handle, "cusolverSpXcsrmetisndHost(handle)")
+    n = _s.INT32.accept(n, "cusolverSpXcsrmetisndHost(n)")
+    nnzA = _s.INT32.accept(nnzA, "cusolverSpXcsrmetisndHost(nnzA)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpXcsrmetisndHost(descrA)")
+    csrRowPtrA = _s.typed_host(csrRowPtrA, "cusolverSpXcsrmetisndHost(csrRowPtrA)", "i4", _cusparse_rules.sp_offsets(n), empty=True)
+    csrColIndA = _s.typed_host(csrColIndA, "cusolverSpXcsrmetisndHost(csrColIndA)", "i4", _math_rules.vector(nnzA), empty=True)
+    options = _s.typed_host(options, "cusolverSpXcsrmetisndHost(options)", "i8", _math_rules.vector(40), nullable=True)
+    p = _s.typed_host(p, "cusolverSpXcsrmetisndHost(p)", "i4", _math_rules.vector(n), writable=True, empty=True)
+    _status = _lib.cusolverSpXcsrmetisndHost(handle.raw, n, nnzA, descrA.raw, csrRowPtrA.raw, csrColIndA.raw, options.raw, p.raw)
     if _status:
         raise _library.error(_status, "cusolverSpXcsrmetisndHost")
 
 
 def cusolverSpScsrzfdHost(
-    handle: cusolverSpHandle_t,
-    n: int,
-    nnz: int,
-    descrA: cusparseMatDescr_t,
-    csrValA: _s.HostMemory | None,
-    csrRowPtrA: _s.HostMemory | None,
-    csrColIndA: _s.HostMemory | None,
-    P: _s.HostMemory | None,
+    handle: cusolverSpHandle_t, n: int, nnz: int, descrA: cusparseMatDescr_t, csrValA: HostMemory | None, csrRowPtrA: HostMemory | None, csrColIndA: HostMemory | None, P: HostMemory | None
 ) -> int:
     """cusolverStatus_t cusolverSpScsrzfdHost(cusolverSpHandle_t handle, int n, int nnz, const
         cusparseMatDescr_t descrA, const float *csrValA, const int *csrRowPtrA, const int
@@ -4014,44 +2270,16 @@ def cusolverSpScsrzfdHost(
     Deprecated.
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverSpHandle_t or not handle._resource.live:
-        handle = cusolverSpHandle_t._accept(handle, "cusolverSpScsrzfdHost(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverSpScsrzfdHost(n)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusolverSpScsrzfdHost(nnz)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusolverSpScsrzfdHost(descrA)")
+    handle = _s.handle(cusolverSpHandle_t, handle, "cusolverSpScsrzfdHost(handle)")
+    n = _s.INT32.accept(n, "cusolverSpScsrzfdHost(n)")
+    nnz = _s.INT32.accept(nnz, "cusolverSpScsrzfdHost(nnz)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpScsrzfdHost(descrA)")
     c_numnz = _s.new_cell(_s.INT32.cell)
-    c_csrValA = _elements.typed_host(
-        _s.unless_empty(csrValA), "cusolverSpScsrzfdHost(csrValA)", "f4"
-    )
-    c_csrRowPtrA = _elements.typed_host(
-        _s.unless_empty(csrRowPtrA), "cusolverSpScsrzfdHost(csrRowPtrA)", "i4"
-    )
-    c_csrColIndA = _elements.typed_host(
-        _s.unless_empty(csrColIndA), "cusolverSpScsrzfdHost(csrColIndA)", "i4"
-    )
-    c_P = _elements.typed_host(_s.unless_empty(P), "cusolverSpScsrzfdHost(P)", "i4", writable=True)
-    if (_needed := _math_rules.vector(nnz) * 4) > c_csrValA._nbytes:
-        c_csrValA._require(_needed, "cusolverSpScsrzfdHost(csrValA)")
-    if (_needed := _cusparse_rules.sp_offsets(n) * 4) > c_csrRowPtrA._nbytes:
-        c_csrRowPtrA._require(_needed, "cusolverSpScsrzfdHost(csrRowPtrA)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_csrColIndA._nbytes:
-        c_csrColIndA._require(_needed, "cusolverSpScsrzfdHost(csrColIndA)")
-    if (_needed := _math_rules.vector(n) * 4) > c_P._nbytes:
-        c_P._require(_needed, "cusolverSpScsrzfdHost(P)")
-    _status = _lib.cusolverSpScsrzfdHost(
-        handle._address,
-        n,
-        nnz,
-        descrA._address,
-        c_csrValA._address,
-        c_csrRowPtrA._address,
-        c_csrColIndA._address,
-        c_P._address,
-        c_numnz,
-    )
+    csrValA = _s.typed_host(csrValA, "cusolverSpScsrzfdHost(csrValA)", "f4", _math_rules.vector(nnz), empty=True)
+    csrRowPtrA = _s.typed_host(csrRowPtrA, "cusolverSpScsrzfdHost(csrRowPtrA)", "i4", _cusparse_rules.sp_offsets(n), empty=True)
+    csrColIndA = _s.typed_host(csrColIndA, "cusolverSpScsrzfdHost(csrColIndA)", "i4", _math_rules.vector(nnz), empty=True)
+    P = _s.typed_host(P, "cusolverSpScsrzfdHost(P)", "i4", _math_rules.vector(n), writable=True, empty=True)
+    _status = _lib.cusolverSpScsrzfdHost(handle.raw, n, nnz, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, P.raw, c_numnz)
     if _status:
         raise _library.error(_status, "cusolverSpScsrzfdHost")
     numnz = c_numnz[0]
@@ -4059,14 +2287,7 @@ def cusolverSpScsrzfdHost(
 
 
 def cusolverSpDcsrzfdHost(
-    handle: cusolverSpHandle_t,
-    n: int,
-    nnz: int,
-    descrA: cusparseMatDescr_t,
-    csrValA: _s.HostMemory | None,
-    csrRowPtrA: _s.HostMemory | None,
-    csrColIndA: _s.HostMemory | None,
-    P: _s.HostMemory | None,
+    handle: cusolverSpHandle_t, n: int, nnz: int, descrA: cusparseMatDescr_t, csrValA: HostMemory | None, csrRowPtrA: HostMemory | None, csrColIndA: HostMemory | None, P: HostMemory | None
 ) -> int:
     """cusolverStatus_t cusolverSpDcsrzfdHost(cusolverSpHandle_t handle, int n, int nnz, const
         cusparseMatDescr_t descrA, const double *csrValA, const int *csrRowPtrA, const int
@@ -4085,44 +2306,16 @@ def cusolverSpDcsrzfdHost(
     Deprecated.
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverSpHandle_t or not handle._resource.live:
-        handle = cusolverSpHandle_t._accept(handle, "cusolverSpDcsrzfdHost(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverSpDcsrzfdHost(n)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusolverSpDcsrzfdHost(nnz)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusolverSpDcsrzfdHost(descrA)")
+    handle = _s.handle(cusolverSpHandle_t, handle, "cusolverSpDcsrzfdHost(handle)")
+    n = _s.INT32.accept(n, "cusolverSpDcsrzfdHost(n)")
+    nnz = _s.INT32.accept(nnz, "cusolverSpDcsrzfdHost(nnz)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpDcsrzfdHost(descrA)")
     c_numnz = _s.new_cell(_s.INT32.cell)
-    c_csrValA = _elements.typed_host(
-        _s.unless_empty(csrValA), "cusolverSpDcsrzfdHost(csrValA)", "f8"
-    )
-    c_csrRowPtrA = _elements.typed_host(
-        _s.unless_empty(csrRowPtrA), "cusolverSpDcsrzfdHost(csrRowPtrA)", "i4"
-    )
-    c_csrColIndA = _elements.typed_host(
-        _s.unless_empty(csrColIndA), "cusolverSpDcsrzfdHost(csrColIndA)", "i4"
-    )
-    c_P = _elements.typed_host(_s.unless_empty(P), "cusolverSpDcsrzfdHost(P)", "i4", writable=True)
-    if (_needed := _math_rules.vector(nnz) * 8) > c_csrValA._nbytes:
-        c_csrValA._require(_needed, "cusolverSpDcsrzfdHost(csrValA)")
-    if (_needed := _cusparse_rules.sp_offsets(n) * 4) > c_csrRowPtrA._nbytes:
-        c_csrRowPtrA._require(_needed, "cusolverSpDcsrzfdHost(csrRowPtrA)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_csrColIndA._nbytes:
-        c_csrColIndA._require(_needed, "cusolverSpDcsrzfdHost(csrColIndA)")
-    if (_needed := _math_rules.vector(n) * 4) > c_P._nbytes:
-        c_P._require(_needed, "cusolverSpDcsrzfdHost(P)")
-    _status = _lib.cusolverSpDcsrzfdHost(
-        handle._address,
-        n,
-        nnz,
-        descrA._address,
-        c_csrValA._address,
-        c_csrRowPtrA._address,
-        c_csrColIndA._address,
-        c_P._address,
-        c_numnz,
-    )
+    csrValA = _s.typed_host(csrValA, "cusolverSpDcsrzfdHost(csrValA)", "f8", _math_rules.vector(nnz), empty=True)
+    csrRowPtrA = _s.typed_host(csrRowPtrA, "cusolverSpDcsrzfdHost(csrRowPtrA)", "i4", _cusparse_rules.sp_offsets(n), empty=True)
+    csrColIndA = _s.typed_host(csrColIndA, "cusolverSpDcsrzfdHost(csrColIndA)", "i4", _math_rules.vector(nnz), empty=True)
+    P = _s.typed_host(P, "cusolverSpDcsrzfdHost(P)", "i4", _math_rules.vector(n), writable=True, empty=True)
+    _status = _lib.cusolverSpDcsrzfdHost(handle.raw, n, nnz, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, P.raw, c_numnz)
     if _status:
         raise _library.error(_status, "cusolverSpDcsrzfdHost")
     numnz = c_numnz[0]
@@ -4130,14 +2323,7 @@ def cusolverSpDcsrzfdHost(
 
 
 def cusolverSpCcsrzfdHost(
-    handle: cusolverSpHandle_t,
-    n: int,
-    nnz: int,
-    descrA: cusparseMatDescr_t,
-    csrValA: _s.HostMemory | None,
-    csrRowPtrA: _s.HostMemory | None,
-    csrColIndA: _s.HostMemory | None,
-    P: _s.HostMemory | None,
+    handle: cusolverSpHandle_t, n: int, nnz: int, descrA: cusparseMatDescr_t, csrValA: HostMemory | None, csrRowPtrA: HostMemory | None, csrColIndA: HostMemory | None, P: HostMemory | None
 ) -> int:
     """cusolverStatus_t cusolverSpCcsrzfdHost(cusolverSpHandle_t handle, int n, int nnz, const
         cusparseMatDescr_t descrA, const cuComplex *csrValA, const int *csrRowPtrA, const int
@@ -4156,44 +2342,16 @@ def cusolverSpCcsrzfdHost(
     Deprecated.
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverSpHandle_t or not handle._resource.live:
-        handle = cusolverSpHandle_t._accept(handle, "cusolverSpCcsrzfdHost(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverSpCcsrzfdHost(n)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusolverSpCcsrzfdHost(nnz)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusolverSpCcsrzfdHost(descrA)")
+    handle = _s.handle(cusolverSpHandle_t, handle, "cusolverSpCcsrzfdHost(handle)")
+    n = _s.INT32.accept(n, "cusolverSpCcsrzfdHost(n)")
+    nnz = _s.INT32.accept(nnz, "cusolverSpCcsrzfdHost(nnz)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpCcsrzfdHost(descrA)")
     c_numnz = _s.new_cell(_s.INT32.cell)
-    c_csrValA = _elements.typed_host(
-        _s.unless_empty(csrValA), "cusolverSpCcsrzfdHost(csrValA)", "c8"
-    )
-    c_csrRowPtrA = _elements.typed_host(
-        _s.unless_empty(csrRowPtrA), "cusolverSpCcsrzfdHost(csrRowPtrA)", "i4"
-    )
-    c_csrColIndA = _elements.typed_host(
-        _s.unless_empty(csrColIndA), "cusolverSpCcsrzfdHost(csrColIndA)", "i4"
-    )
-    c_P = _elements.typed_host(_s.unless_empty(P), "cusolverSpCcsrzfdHost(P)", "i4", writable=True)
-    if (_needed := _math_rules.vector(nnz) * 8) > c_csrValA._nbytes:
-        c_csrValA._require(_needed, "cusolverSpCcsrzfdHost(csrValA)")
-    if (_needed := _cusparse_rules.sp_offsets(n) * 4) > c_csrRowPtrA._nbytes:
-        c_csrRowPtrA._require(_needed, "cusolverSpCcsrzfdHost(csrRowPtrA)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_csrColIndA._nbytes:
-        c_csrColIndA._require(_needed, "cusolverSpCcsrzfdHost(csrColIndA)")
-    if (_needed := _math_rules.vector(n) * 4) > c_P._nbytes:
-        c_P._require(_needed, "cusolverSpCcsrzfdHost(P)")
-    _status = _lib.cusolverSpCcsrzfdHost(
-        handle._address,
-        n,
-        nnz,
-        descrA._address,
-        c_csrValA._address,
-        c_csrRowPtrA._address,
-        c_csrColIndA._address,
-        c_P._address,
-        c_numnz,
-    )
+    csrValA = _s.typed_host(csrValA, "cusolverSpCcsrzfdHost(csrValA)", "c8", _math_rules.vector(nnz), empty=True)
+    csrRowPtrA = _s.typed_host(csrRowPtrA, "cusolverSpCcsrzfdHost(csrRowPtrA)", "i4", _cusparse_rules.sp_offsets(n), empty=True)
+    csrColIndA = _s.typed_host(csrColIndA, "cusolverSpCcsrzfdHost(csrColIndA)", "i4", _math_rules.vector(nnz), empty=True)
+    P = _s.typed_host(P, "cusolverSpCcsrzfdHost(P)", "i4", _math_rules.vector(n), writable=True, empty=True)
+    _status = _lib.cusolverSpCcsrzfdHost(handle.raw, n, nnz, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, P.raw, c_numnz)
     if _status:
         raise _library.error(_status, "cusolverSpCcsrzfdHost")
     numnz = c_numnz[0]
@@ -4201,14 +2359,7 @@ def cusolverSpCcsrzfdHost(
 
 
 def cusolverSpZcsrzfdHost(
-    handle: cusolverSpHandle_t,
-    n: int,
-    nnz: int,
-    descrA: cusparseMatDescr_t,
-    csrValA: _s.HostMemory | None,
-    csrRowPtrA: _s.HostMemory | None,
-    csrColIndA: _s.HostMemory | None,
-    P: _s.HostMemory | None,
+    handle: cusolverSpHandle_t, n: int, nnz: int, descrA: cusparseMatDescr_t, csrValA: HostMemory | None, csrRowPtrA: HostMemory | None, csrColIndA: HostMemory | None, P: HostMemory | None
 ) -> int:
     """cusolverStatus_t cusolverSpZcsrzfdHost(cusolverSpHandle_t handle, int n, int nnz, const
         cusparseMatDescr_t descrA, const cuDoubleComplex *csrValA, const int *csrRowPtrA, const
@@ -4227,44 +2378,16 @@ def cusolverSpZcsrzfdHost(
     Deprecated.
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverSpHandle_t or not handle._resource.live:
-        handle = cusolverSpHandle_t._accept(handle, "cusolverSpZcsrzfdHost(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverSpZcsrzfdHost(n)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusolverSpZcsrzfdHost(nnz)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusolverSpZcsrzfdHost(descrA)")
+    handle = _s.handle(cusolverSpHandle_t, handle, "cusolverSpZcsrzfdHost(handle)")
+    n = _s.INT32.accept(n, "cusolverSpZcsrzfdHost(n)")
+    nnz = _s.INT32.accept(nnz, "cusolverSpZcsrzfdHost(nnz)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpZcsrzfdHost(descrA)")
     c_numnz = _s.new_cell(_s.INT32.cell)
-    c_csrValA = _elements.typed_host(
-        _s.unless_empty(csrValA), "cusolverSpZcsrzfdHost(csrValA)", "c16"
-    )
-    c_csrRowPtrA = _elements.typed_host(
-        _s.unless_empty(csrRowPtrA), "cusolverSpZcsrzfdHost(csrRowPtrA)", "i4"
-    )
-    c_csrColIndA = _elements.typed_host(
-        _s.unless_empty(csrColIndA), "cusolverSpZcsrzfdHost(csrColIndA)", "i4"
-    )
-    c_P = _elements.typed_host(_s.unless_empty(P), "cusolverSpZcsrzfdHost(P)", "i4", writable=True)
-    if (_needed := _math_rules.vector(nnz) * 16) > c_csrValA._nbytes:
-        c_csrValA._require(_needed, "cusolverSpZcsrzfdHost(csrValA)")
-    if (_needed := _cusparse_rules.sp_offsets(n) * 4) > c_csrRowPtrA._nbytes:
-        c_csrRowPtrA._require(_needed, "cusolverSpZcsrzfdHost(csrRowPtrA)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_csrColIndA._nbytes:
-        c_csrColIndA._require(_needed, "cusolverSpZcsrzfdHost(csrColIndA)")
-    if (_needed := _math_rules.vector(n) * 4) > c_P._nbytes:
-        c_P._require(_needed, "cusolverSpZcsrzfdHost(P)")
-    _status = _lib.cusolverSpZcsrzfdHost(
-        handle._address,
-        n,
-        nnz,
-        descrA._address,
-        c_csrValA._address,
-        c_csrRowPtrA._address,
-        c_csrColIndA._address,
-        c_P._address,
-        c_numnz,
-    )
+    csrValA = _s.typed_host(csrValA, "cusolverSpZcsrzfdHost(csrValA)", "c16", _math_rules.vector(nnz), empty=True)
+    csrRowPtrA = _s.typed_host(csrRowPtrA, "cusolverSpZcsrzfdHost(csrRowPtrA)", "i4", _cusparse_rules.sp_offsets(n), empty=True)
+    csrColIndA = _s.typed_host(csrColIndA, "cusolverSpZcsrzfdHost(csrColIndA)", "i4", _math_rules.vector(nnz), empty=True)
+    P = _s.typed_host(P, "cusolverSpZcsrzfdHost(P)", "i4", _math_rules.vector(n), writable=True, empty=True)
+    _status = _lib.cusolverSpZcsrzfdHost(handle.raw, n, nnz, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, P.raw, c_numnz)
     if _status:
         raise _library.error(_status, "cusolverSpZcsrzfdHost")
     numnz = c_numnz[0]
@@ -4272,15 +2395,7 @@ def cusolverSpZcsrzfdHost(
 
 
 def cusolverSpXcsrperm_bufferSizeHost(
-    handle: cusolverSpHandle_t,
-    m: int,
-    n: int,
-    nnzA: int,
-    descrA: cusparseMatDescr_t,
-    csrRowPtrA: _s.HostMemory | None,
-    csrColIndA: _s.HostMemory | None,
-    p: _s.HostMemory | None,
-    q: _s.HostMemory | None,
+    handle: cusolverSpHandle_t, m: int, n: int, nnzA: int, descrA: cusparseMatDescr_t, csrRowPtrA: HostMemory | None, csrColIndA: HostMemory | None, p: HostMemory | None, q: HostMemory | None
 ) -> int:
     """cusolverStatus_t cusolverSpXcsrperm_bufferSizeHost(cusolverSpHandle_t handle, int m, int n,
         int nnzA, const cusparseMatDescr_t descrA, const int *csrRowPtrA, const int *csrColIndA,
@@ -4300,45 +2415,17 @@ def cusolverSpXcsrperm_bufferSizeHost(
     Deprecated.
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverSpHandle_t or not handle._resource.live:
-        handle = cusolverSpHandle_t._accept(handle, "cusolverSpXcsrperm_bufferSizeHost(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverSpXcsrperm_bufferSizeHost(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverSpXcsrperm_bufferSizeHost(n)")
-    if _type(nnzA) is not int or not 0 <= nnzA < 0x20000000:
-        nnzA = _s.INT32.accept(nnzA, "cusolverSpXcsrperm_bufferSizeHost(nnzA)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusolverSpXcsrperm_bufferSizeHost(descrA)")
+    handle = _s.handle(cusolverSpHandle_t, handle, "cusolverSpXcsrperm_bufferSizeHost(handle)")
+    m = _s.INT32.accept(m, "cusolverSpXcsrperm_bufferSizeHost(m)")
+    n = _s.INT32.accept(n, "cusolverSpXcsrperm_bufferSizeHost(n)")
+    nnzA = _s.INT32.accept(nnzA, "cusolverSpXcsrperm_bufferSizeHost(nnzA)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpXcsrperm_bufferSizeHost(descrA)")
     c_bufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    c_csrRowPtrA = _elements.typed_host(
-        _s.unless_empty(csrRowPtrA), "cusolverSpXcsrperm_bufferSizeHost(csrRowPtrA)", "i4"
-    )
-    c_csrColIndA = _elements.typed_host(
-        _s.unless_empty(csrColIndA), "cusolverSpXcsrperm_bufferSizeHost(csrColIndA)", "i4"
-    )
-    c_p = _elements.typed_host(_s.unless_empty(p), "cusolverSpXcsrperm_bufferSizeHost(p)", "i4")
-    c_q = _elements.typed_host(_s.unless_empty(q), "cusolverSpXcsrperm_bufferSizeHost(q)", "i4")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrRowPtrA._nbytes:
-        c_csrRowPtrA._require(_needed, "cusolverSpXcsrperm_bufferSizeHost(csrRowPtrA)")
-    if (_needed := _math_rules.vector(nnzA) * 4) > c_csrColIndA._nbytes:
-        c_csrColIndA._require(_needed, "cusolverSpXcsrperm_bufferSizeHost(csrColIndA)")
-    if (_needed := _math_rules.vector(m) * 4) > c_p._nbytes:
-        c_p._require(_needed, "cusolverSpXcsrperm_bufferSizeHost(p)")
-    if (_needed := _math_rules.vector(n) * 4) > c_q._nbytes:
-        c_q._require(_needed, "cusolverSpXcsrperm_bufferSizeHost(q)")
-    _status = _lib.cusolverSpXcsrperm_bufferSizeHost(
-        handle._address,
-        m,
-        n,
-        nnzA,
-        descrA._address,
-        c_csrRowPtrA._address,
-        c_csrColIndA._address,
-        c_p._address,
-        c_q._address,
-        c_bufferSizeInBytes,
-    )
+    csrRowPtrA = _s.typed_host(csrRowPtrA, "cusolverSpXcsrperm_bufferSizeHost(csrRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrColIndA = _s.typed_host(csrColIndA, "cusolverSpXcsrperm_bufferSizeHost(csrColIndA)", "i4", _math_rules.vector(nnzA), empty=True)
+    p = _s.typed_host(p, "cusolverSpXcsrperm_bufferSizeHost(p)", "i4", _math_rules.vector(m), empty=True)
+    q = _s.typed_host(q, "cusolverSpXcsrperm_bufferSizeHost(q)", "i4", _math_rules.vector(n), empty=True)
+    _status = _lib.cusolverSpXcsrperm_bufferSizeHost(handle.raw, m, n, nnzA, descrA.raw, csrRowPtrA.raw, csrColIndA.raw, p.raw, q.raw, c_bufferSizeInBytes)
     if _status:
         raise _library.error(_status, "cusolverSpXcsrperm_bufferSizeHost")
     bufferSizeInBytes = c_bufferSizeInBytes[0]
@@ -4351,12 +2438,12 @@ def cusolverSpXcsrpermHost(
     n: int,
     nnzA: int,
     descrA: cusparseMatDescr_t,
-    csrRowPtrA: _s.HostMemory | None,
-    csrColIndA: _s.HostMemory | None,
-    p: _s.HostMemory | None,
-    q: _s.HostMemory | None,
-    map: _s.HostMemory | None,
-    pBuffer: _s.HostMemory,
+    csrRowPtrA: HostMemory | None,
+    csrColIndA: HostMemory | None,
+    p: HostMemory | None,
+    q: HostMemory | None,
+    map: HostMemory | None,
+    pBuffer: HostMemory,
 ) -> None:
     """cusolverStatus_t cusolverSpXcsrpermHost(cusolverSpHandle_t handle, int m, int n, int nnzA,
         const cusparseMatDescr_t descrA, int *csrRowPtrA, int *csrColIndA, const int *p, const int
@@ -4378,79 +2465,28 @@ def cusolverSpXcsrpermHost(
     Deprecated.
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverSpHandle_t or not handle._resource.live:
-        handle = cusolverSpHandle_t._accept(handle, "cusolverSpXcsrpermHost(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverSpXcsrpermHost(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverSpXcsrpermHost(n)")
-    if _type(nnzA) is not int or not 0 <= nnzA < 0x20000000:
-        nnzA = _s.INT32.accept(nnzA, "cusolverSpXcsrpermHost(nnzA)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusolverSpXcsrpermHost(descrA)")
-    c_csrRowPtrA = _elements.typed_host(
-        _s.unless_empty(csrRowPtrA), "cusolverSpXcsrpermHost(csrRowPtrA)", "i4", writable=True
-    )
-    c_csrColIndA = _elements.typed_host(
-        _s.unless_empty(csrColIndA), "cusolverSpXcsrpermHost(csrColIndA)", "i4", writable=True
-    )
-    c_p = _elements.typed_host(_s.unless_empty(p), "cusolverSpXcsrpermHost(p)", "i4")
-    c_q = _elements.typed_host(_s.unless_empty(q), "cusolverSpXcsrpermHost(q)", "i4")
-    c_map = _elements.typed_host(
-        _s.unless_empty(map), "cusolverSpXcsrpermHost(map)", "i4", writable=True
-    )
-    c_pBuffer = _elements.typed_host(
-        pBuffer, "cusolverSpXcsrpermHost(pBuffer)", None, writable=True
-    )
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrRowPtrA._nbytes:
-        c_csrRowPtrA._require(_needed, "cusolverSpXcsrpermHost(csrRowPtrA)")
-    if (_needed := _math_rules.vector(nnzA) * 4) > c_csrColIndA._nbytes:
-        c_csrColIndA._require(_needed, "cusolverSpXcsrpermHost(csrColIndA)")
-    if (_needed := _math_rules.vector(m) * 4) > c_p._nbytes:
-        c_p._require(_needed, "cusolverSpXcsrpermHost(p)")
-    if (_needed := _math_rules.vector(n) * 4) > c_q._nbytes:
-        c_q._require(_needed, "cusolverSpXcsrpermHost(q)")
-    if (_needed := _math_rules.vector(nnzA) * 4) > c_map._nbytes:
-        c_map._require(_needed, "cusolverSpXcsrpermHost(map)")
+    handle = _s.handle(cusolverSpHandle_t, handle, "cusolverSpXcsrpermHost(handle)")
+    m = _s.INT32.accept(m, "cusolverSpXcsrpermHost(m)")
+    n = _s.INT32.accept(n, "cusolverSpXcsrpermHost(n)")
+    nnzA = _s.INT32.accept(nnzA, "cusolverSpXcsrpermHost(nnzA)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpXcsrpermHost(descrA)")
+    csrRowPtrA = _s.typed_host(csrRowPtrA, "cusolverSpXcsrpermHost(csrRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), writable=True, empty=True)
+    csrColIndA = _s.typed_host(csrColIndA, "cusolverSpXcsrpermHost(csrColIndA)", "i4", _math_rules.vector(nnzA), writable=True, empty=True)
+    p = _s.typed_host(p, "cusolverSpXcsrpermHost(p)", "i4", _math_rules.vector(m), empty=True)
+    q = _s.typed_host(q, "cusolverSpXcsrpermHost(q)", "i4", _math_rules.vector(n), empty=True)
+    map = _s.typed_host(map, "cusolverSpXcsrpermHost(map)", "i4", _math_rules.vector(nnzA), writable=True, empty=True)
+    pBuffer = _s.typed_host(pBuffer, "cusolverSpXcsrpermHost(pBuffer)", None, writable=True)
     _asked_bufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverSpXcsrpermHost",
-        _lib.cusolverSpXcsrperm_bufferSizeHost,
-        handle._address,
-        m,
-        n,
-        nnzA,
-        descrA._address,
-        c_csrRowPtrA._address,
-        c_csrColIndA._address,
-        c_p._address,
-        c_q._address,
-        _asked_bufferSizeInBytes,
+    _workspaces_rules.ask_size(
+        _library, "cusolverSpXcsrpermHost", _lib.cusolverSpXcsrperm_bufferSizeHost, handle.raw, m, n, nnzA, descrA.raw, csrRowPtrA.raw, csrColIndA.raw, p.raw, q.raw, _asked_bufferSizeInBytes
     )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_bufferSizeInBytes[0], "cusolverSpXcsrpermHost(pBuffer)"
-    )
-    _status = _lib.cusolverSpXcsrpermHost(
-        handle._address,
-        m,
-        n,
-        nnzA,
-        descrA._address,
-        c_csrRowPtrA._address,
-        c_csrColIndA._address,
-        c_p._address,
-        c_q._address,
-        c_map._address,
-        c_pBuffer._address,
-    )
+    _workspaces_rules.require_workspace(pBuffer, _asked_bufferSizeInBytes[0], "cusolverSpXcsrpermHost(pBuffer)")
+    _status = _lib.cusolverSpXcsrpermHost(handle.raw, m, n, nnzA, descrA.raw, csrRowPtrA.raw, csrColIndA.raw, p.raw, q.raw, map.raw, pBuffer.raw)
     if _status:
         raise _library.error(_status, "cusolverSpXcsrpermHost")
 
 
-_cusolverSpCreateCsrqrInfo_cusolverSpDestroyCsrqrInfo = _s.Release(
-    _library, "cusolverSpDestroyCsrqrInfo", "cusolverSpDestroyCsrqrInfo"
-)
+_cusolverSpCreateCsrqrInfo_cusolverSpDestroyCsrqrInfo = _s.Release(_library, "cusolverSpDestroyCsrqrInfo", "cusolverSpDestroyCsrqrInfo")
 
 
 def cusolverSpCreateCsrqrInfo() -> csrqrInfo_t:
@@ -4461,11 +2497,11 @@ def cusolverSpCreateCsrqrInfo() -> csrqrInfo_t:
     Deprecated.
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    c_info = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cusolverSpCreateCsrqrInfo(c_info)
+    info = _s.expect(csrqrInfo_t, _cusolverSpCreateCsrqrInfo_cusolverSpDestroyCsrqrInfo)
+    _status = _lib.cusolverSpCreateCsrqrInfo(_s.cell_of(info))
+    _s.created(info, _status)
     if _status:
         raise _library.error(_status, "cusolverSpCreateCsrqrInfo")
-    info = csrqrInfo_t._own(c_info[0], _cusolverSpCreateCsrqrInfo_cusolverSpDestroyCsrqrInfo)
     return info
 
 
@@ -4477,24 +2513,16 @@ def cusolverSpDestroyCsrqrInfo(info: csrqrInfo_t | int) -> None:
     Deprecated.
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(info) is not csrqrInfo_t or not info._resource.live:
-        info = csrqrInfo_t._accept_for_release(info, "cusolverSpDestroyCsrqrInfo(info)")
+    info = _s.handle_to_release(csrqrInfo_t, info, "cusolverSpDestroyCsrqrInfo(info)")
     _claim = _s.claim(info, "cusolverSpDestroyCsrqrInfo(info)")
-    _status = _lib.cusolverSpDestroyCsrqrInfo(info._address)
-    _s.settle(_claim, _status)
+    _status = _lib.cusolverSpDestroyCsrqrInfo(info.raw)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cusolverSpDestroyCsrqrInfo")
 
 
 def cusolverSpXcsrqrAnalysisBatched(
-    handle: cusolverSpHandle_t,
-    m: int,
-    n: int,
-    nnzA: int,
-    descrA: cusparseMatDescr_t,
-    csrRowPtrA: _s.DeviceMemory | None,
-    csrColIndA: _s.DeviceMemory | None,
-    info: csrqrInfo_t,
+    handle: cusolverSpHandle_t, m: int, n: int, nnzA: int, descrA: cusparseMatDescr_t, csrRowPtrA: DeviceMemory | None, csrColIndA: DeviceMemory | None, info: csrqrInfo_t
 ) -> None:
     """cusolverStatus_t cusolverSpXcsrqrAnalysisBatched(cusolverSpHandle_t handle, int m, int n, int
         nnzA, const cusparseMatDescr_t descrA, const int *csrRowPtrA, const int *csrColIndA,
@@ -4512,58 +2540,19 @@ def cusolverSpXcsrqrAnalysisBatched(
     Deprecated.
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverSpHandle_t or not handle._resource.live:
-        handle = cusolverSpHandle_t._accept(handle, "cusolverSpXcsrqrAnalysisBatched(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverSpXcsrqrAnalysisBatched(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverSpXcsrqrAnalysisBatched(n)")
-    if _type(nnzA) is not int or not 0 <= nnzA < 0x20000000:
-        nnzA = _s.INT32.accept(nnzA, "cusolverSpXcsrqrAnalysisBatched(nnzA)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusolverSpXcsrqrAnalysisBatched(descrA)")
-    if _type(info) is not csrqrInfo_t or not info._resource.live:
-        info = csrqrInfo_t._accept(info, "cusolverSpXcsrqrAnalysisBatched(info)")
-    c_csrRowPtrA: Any = csrRowPtrA
-    if getattr(c_csrRowPtrA, "_element", None) != "i4" or not c_csrRowPtrA._resource.live:
-        c_csrRowPtrA = _elements.typed_device(
-            _s.unless_empty(csrRowPtrA), "cusolverSpXcsrqrAnalysisBatched(csrRowPtrA)", "i4"
-        )
-    c_csrColIndA: Any = csrColIndA
-    if getattr(c_csrColIndA, "_element", None) != "i4" or not c_csrColIndA._resource.live:
-        c_csrColIndA = _elements.typed_device(
-            _s.unless_empty(csrColIndA), "cusolverSpXcsrqrAnalysisBatched(csrColIndA)", "i4"
-        )
-    _settings.require_parts(handle, "cusolverSpXcsrqrAnalysisBatched(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverSpXcsrqrAnalysisBatched(handle)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrRowPtrA._nbytes:
-        c_csrRowPtrA._require(_needed, "cusolverSpXcsrqrAnalysisBatched(csrRowPtrA)")
-    if (_needed := _math_rules.vector(nnzA) * 4) > c_csrColIndA._nbytes:
-        c_csrColIndA._require(_needed, "cusolverSpXcsrqrAnalysisBatched(csrColIndA)")
-    _settings.require_parts(info, "cusolverSpXcsrqrAnalysisBatched(info)")
-    _status = _lib.cusolverSpXcsrqrAnalysisBatched(
-        handle._address,
-        m,
-        n,
-        nnzA,
-        descrA._address,
-        c_csrRowPtrA._address,
-        c_csrColIndA._address,
-        info._address,
-    )
+    handle = _s.handle(cusolverSpHandle_t, handle, "cusolverSpXcsrqrAnalysisBatched(handle)")
+    m = _s.INT32.accept(m, "cusolverSpXcsrqrAnalysisBatched(m)")
+    n = _s.INT32.accept(n, "cusolverSpXcsrqrAnalysisBatched(n)")
+    nnzA = _s.INT32.accept(nnzA, "cusolverSpXcsrqrAnalysisBatched(nnzA)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpXcsrqrAnalysisBatched(descrA)")
+    info = _s.handle(csrqrInfo_t, info, "cusolverSpXcsrqrAnalysisBatched(info)")
+    csrRowPtrA = _s.typed_device(csrRowPtrA, "cusolverSpXcsrqrAnalysisBatched(csrRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrColIndA = _s.typed_device(csrColIndA, "cusolverSpXcsrqrAnalysisBatched(csrColIndA)", "i4", _math_rules.vector(nnzA), empty=True)
+    _work = _s.order(_s.stream_of(handle, "cusolverSpXcsrqrAnalysisBatched(handle)"), "cusolverSpXcsrqrAnalysisBatched", reads=(descrA, csrRowPtrA, csrColIndA), writes=(handle, info))
+    _status = _lib.cusolverSpXcsrqrAnalysisBatched(handle.raw, m, n, nnzA, descrA.raw, csrRowPtrA.raw, csrColIndA.raw, info.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverSpXcsrqrAnalysisBatched")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_csrRowPtrA._resource.noted is not _lane
-        or c_csrColIndA._resource.noted is not _lane
-        or info._resource.noted is not _lane
-    ):
-        _lane.use(handle, descrA, c_csrRowPtrA, c_csrColIndA, info)
-    else:
-        _lane.dirty = True
 
 
 class cusolverSpScsrqrBufferInfoBatchedResult(NamedTuple):
@@ -4577,9 +2566,9 @@ def cusolverSpScsrqrBufferInfoBatched(
     n: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrVal: _s.DeviceMemory | None,
-    csrRowPtr: _s.DeviceMemory | None,
-    csrColInd: _s.DeviceMemory | None,
+    csrVal: DeviceMemory | None,
+    csrRowPtr: DeviceMemory | None,
+    csrColInd: DeviceMemory | None,
     batchSize: int,
     info: csrqrInfo_t,
 ) -> cusolverSpScsrqrBufferInfoBatchedResult:
@@ -4604,78 +2593,27 @@ def cusolverSpScsrqrBufferInfoBatched(
     Deprecated.
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverSpHandle_t or not handle._resource.live:
-        handle = cusolverSpHandle_t._accept(handle, "cusolverSpScsrqrBufferInfoBatched(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverSpScsrqrBufferInfoBatched(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverSpScsrqrBufferInfoBatched(n)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusolverSpScsrqrBufferInfoBatched(nnz)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusolverSpScsrqrBufferInfoBatched(descrA)")
-    if _type(batchSize) is not int or not 0 <= batchSize < 0x20000000:
-        batchSize = _s.INT32.accept(batchSize, "cusolverSpScsrqrBufferInfoBatched(batchSize)")
-    if _type(info) is not csrqrInfo_t or not info._resource.live:
-        info = csrqrInfo_t._accept(info, "cusolverSpScsrqrBufferInfoBatched(info)")
+    handle = _s.handle(cusolverSpHandle_t, handle, "cusolverSpScsrqrBufferInfoBatched(handle)")
+    m = _s.INT32.accept(m, "cusolverSpScsrqrBufferInfoBatched(m)")
+    n = _s.INT32.accept(n, "cusolverSpScsrqrBufferInfoBatched(n)")
+    nnz = _s.INT32.accept(nnz, "cusolverSpScsrqrBufferInfoBatched(nnz)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpScsrqrBufferInfoBatched(descrA)")
+    batchSize = _s.INT32.accept(batchSize, "cusolverSpScsrqrBufferInfoBatched(batchSize)")
+    info = _s.handle(csrqrInfo_t, info, "cusolverSpScsrqrBufferInfoBatched(info)")
     c_internalDataInBytes = _s.new_cell(_s.UINT64.cell)
     c_workspaceInBytes = _s.new_cell(_s.UINT64.cell)
-    c_csrVal: Any = csrVal
-    if getattr(c_csrVal, "_element", None) != "f4" or not c_csrVal._resource.live:
-        c_csrVal = _elements.typed_device(
-            csrVal, "cusolverSpScsrqrBufferInfoBatched(csrVal)", "f4", None, nullable=True
-        )
-    c_csrRowPtr: Any = csrRowPtr
-    if getattr(c_csrRowPtr, "_element", None) != "i4" or not c_csrRowPtr._resource.live:
-        c_csrRowPtr = _elements.typed_device(
-            _s.unless_empty(csrRowPtr), "cusolverSpScsrqrBufferInfoBatched(csrRowPtr)", "i4"
-        )
-    c_csrColInd: Any = csrColInd
-    if getattr(c_csrColInd, "_element", None) != "i4" or not c_csrColInd._resource.live:
-        c_csrColInd = _elements.typed_device(
-            _s.unless_empty(csrColInd), "cusolverSpScsrqrBufferInfoBatched(csrColInd)", "i4"
-        )
-    _settings.require_parts(handle, "cusolverSpScsrqrBufferInfoBatched(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverSpScsrqrBufferInfoBatched(handle)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrRowPtr._nbytes:
-        c_csrRowPtr._require(_needed, "cusolverSpScsrqrBufferInfoBatched(csrRowPtr)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_csrColInd._nbytes:
-        c_csrColInd._require(_needed, "cusolverSpScsrqrBufferInfoBatched(csrColInd)")
-    _settings.require_parts(info, "cusolverSpScsrqrBufferInfoBatched(info)")
-    _status = _lib.cusolverSpScsrqrBufferInfoBatched(
-        handle._address,
-        m,
-        n,
-        nnz,
-        descrA._address,
-        c_csrVal._address,
-        c_csrRowPtr._address,
-        c_csrColInd._address,
-        batchSize,
-        info._address,
-        c_internalDataInBytes,
-        c_workspaceInBytes,
-    )
+    csrVal = _s.typed_device(csrVal, "cusolverSpScsrqrBufferInfoBatched(csrVal)", "f4", steps=None, nullable=True)
+    csrRowPtr = _s.typed_device(csrRowPtr, "cusolverSpScsrqrBufferInfoBatched(csrRowPtr)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrColInd = _s.typed_device(csrColInd, "cusolverSpScsrqrBufferInfoBatched(csrColInd)", "i4", _math_rules.vector(nnz), empty=True)
+    _work = _s.order(_s.stream_of(handle, "cusolverSpScsrqrBufferInfoBatched(handle)"), "cusolverSpScsrqrBufferInfoBatched", reads=(descrA, csrVal, csrRowPtr, csrColInd), writes=(handle, info))
+    _status = _lib.cusolverSpScsrqrBufferInfoBatched(handle.raw, m, n, nnz, descrA.raw, csrVal.raw, csrRowPtr.raw, csrColInd.raw, batchSize, info.raw, c_internalDataInBytes, c_workspaceInBytes)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverSpScsrqrBufferInfoBatched")
     internalDataInBytes = c_internalDataInBytes[0]
     workspaceInBytes = c_workspaceInBytes[0]
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_csrVal._resource.noted is not _lane
-        or c_csrRowPtr._resource.noted is not _lane
-        or c_csrColInd._resource.noted is not _lane
-        or info._resource.noted is not _lane
-    ):
-        _lane.use(handle, descrA, c_csrVal, c_csrRowPtr, c_csrColInd, info)
-    else:
-        _lane.dirty = True
-    _buffer_rules.buffer_measured(info, workspaceInBytes)
-    return _s.named(
-        cusolverSpScsrqrBufferInfoBatchedResult, (internalDataInBytes, workspaceInBytes)
-    )
+    _workspaces_rules.buffer_measured(info, workspaceInBytes)
+    return cusolverSpScsrqrBufferInfoBatchedResult(internalDataInBytes, workspaceInBytes)
 
 
 class cusolverSpDcsrqrBufferInfoBatchedResult(NamedTuple):
@@ -4689,9 +2627,9 @@ def cusolverSpDcsrqrBufferInfoBatched(
     n: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrVal: _s.DeviceMemory | None,
-    csrRowPtr: _s.DeviceMemory | None,
-    csrColInd: _s.DeviceMemory | None,
+    csrVal: DeviceMemory | None,
+    csrRowPtr: DeviceMemory | None,
+    csrColInd: DeviceMemory | None,
     batchSize: int,
     info: csrqrInfo_t,
 ) -> cusolverSpDcsrqrBufferInfoBatchedResult:
@@ -4716,78 +2654,27 @@ def cusolverSpDcsrqrBufferInfoBatched(
     Deprecated.
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverSpHandle_t or not handle._resource.live:
-        handle = cusolverSpHandle_t._accept(handle, "cusolverSpDcsrqrBufferInfoBatched(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverSpDcsrqrBufferInfoBatched(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverSpDcsrqrBufferInfoBatched(n)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusolverSpDcsrqrBufferInfoBatched(nnz)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusolverSpDcsrqrBufferInfoBatched(descrA)")
-    if _type(batchSize) is not int or not 0 <= batchSize < 0x20000000:
-        batchSize = _s.INT32.accept(batchSize, "cusolverSpDcsrqrBufferInfoBatched(batchSize)")
-    if _type(info) is not csrqrInfo_t or not info._resource.live:
-        info = csrqrInfo_t._accept(info, "cusolverSpDcsrqrBufferInfoBatched(info)")
+    handle = _s.handle(cusolverSpHandle_t, handle, "cusolverSpDcsrqrBufferInfoBatched(handle)")
+    m = _s.INT32.accept(m, "cusolverSpDcsrqrBufferInfoBatched(m)")
+    n = _s.INT32.accept(n, "cusolverSpDcsrqrBufferInfoBatched(n)")
+    nnz = _s.INT32.accept(nnz, "cusolverSpDcsrqrBufferInfoBatched(nnz)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpDcsrqrBufferInfoBatched(descrA)")
+    batchSize = _s.INT32.accept(batchSize, "cusolverSpDcsrqrBufferInfoBatched(batchSize)")
+    info = _s.handle(csrqrInfo_t, info, "cusolverSpDcsrqrBufferInfoBatched(info)")
     c_internalDataInBytes = _s.new_cell(_s.UINT64.cell)
     c_workspaceInBytes = _s.new_cell(_s.UINT64.cell)
-    c_csrVal: Any = csrVal
-    if getattr(c_csrVal, "_element", None) != "f8" or not c_csrVal._resource.live:
-        c_csrVal = _elements.typed_device(
-            csrVal, "cusolverSpDcsrqrBufferInfoBatched(csrVal)", "f8", None, nullable=True
-        )
-    c_csrRowPtr: Any = csrRowPtr
-    if getattr(c_csrRowPtr, "_element", None) != "i4" or not c_csrRowPtr._resource.live:
-        c_csrRowPtr = _elements.typed_device(
-            _s.unless_empty(csrRowPtr), "cusolverSpDcsrqrBufferInfoBatched(csrRowPtr)", "i4"
-        )
-    c_csrColInd: Any = csrColInd
-    if getattr(c_csrColInd, "_element", None) != "i4" or not c_csrColInd._resource.live:
-        c_csrColInd = _elements.typed_device(
-            _s.unless_empty(csrColInd), "cusolverSpDcsrqrBufferInfoBatched(csrColInd)", "i4"
-        )
-    _settings.require_parts(handle, "cusolverSpDcsrqrBufferInfoBatched(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverSpDcsrqrBufferInfoBatched(handle)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrRowPtr._nbytes:
-        c_csrRowPtr._require(_needed, "cusolverSpDcsrqrBufferInfoBatched(csrRowPtr)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_csrColInd._nbytes:
-        c_csrColInd._require(_needed, "cusolverSpDcsrqrBufferInfoBatched(csrColInd)")
-    _settings.require_parts(info, "cusolverSpDcsrqrBufferInfoBatched(info)")
-    _status = _lib.cusolverSpDcsrqrBufferInfoBatched(
-        handle._address,
-        m,
-        n,
-        nnz,
-        descrA._address,
-        c_csrVal._address,
-        c_csrRowPtr._address,
-        c_csrColInd._address,
-        batchSize,
-        info._address,
-        c_internalDataInBytes,
-        c_workspaceInBytes,
-    )
+    csrVal = _s.typed_device(csrVal, "cusolverSpDcsrqrBufferInfoBatched(csrVal)", "f8", steps=None, nullable=True)
+    csrRowPtr = _s.typed_device(csrRowPtr, "cusolverSpDcsrqrBufferInfoBatched(csrRowPtr)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrColInd = _s.typed_device(csrColInd, "cusolverSpDcsrqrBufferInfoBatched(csrColInd)", "i4", _math_rules.vector(nnz), empty=True)
+    _work = _s.order(_s.stream_of(handle, "cusolverSpDcsrqrBufferInfoBatched(handle)"), "cusolverSpDcsrqrBufferInfoBatched", reads=(descrA, csrVal, csrRowPtr, csrColInd), writes=(handle, info))
+    _status = _lib.cusolverSpDcsrqrBufferInfoBatched(handle.raw, m, n, nnz, descrA.raw, csrVal.raw, csrRowPtr.raw, csrColInd.raw, batchSize, info.raw, c_internalDataInBytes, c_workspaceInBytes)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverSpDcsrqrBufferInfoBatched")
     internalDataInBytes = c_internalDataInBytes[0]
     workspaceInBytes = c_workspaceInBytes[0]
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_csrVal._resource.noted is not _lane
-        or c_csrRowPtr._resource.noted is not _lane
-        or c_csrColInd._resource.noted is not _lane
-        or info._resource.noted is not _lane
-    ):
-        _lane.use(handle, descrA, c_csrVal, c_csrRowPtr, c_csrColInd, info)
-    else:
-        _lane.dirty = True
-    _buffer_rules.buffer_measured(info, workspaceInBytes)
-    return _s.named(
-        cusolverSpDcsrqrBufferInfoBatchedResult, (internalDataInBytes, workspaceInBytes)
-    )
+    _workspaces_rules.buffer_measured(info, workspaceInBytes)
+    return cusolverSpDcsrqrBufferInfoBatchedResult(internalDataInBytes, workspaceInBytes)
 
 
 class cusolverSpCcsrqrBufferInfoBatchedResult(NamedTuple):
@@ -4801,9 +2688,9 @@ def cusolverSpCcsrqrBufferInfoBatched(
     n: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrVal: _s.DeviceMemory | None,
-    csrRowPtr: _s.DeviceMemory | None,
-    csrColInd: _s.DeviceMemory | None,
+    csrVal: DeviceMemory | None,
+    csrRowPtr: DeviceMemory | None,
+    csrColInd: DeviceMemory | None,
     batchSize: int,
     info: csrqrInfo_t,
 ) -> cusolverSpCcsrqrBufferInfoBatchedResult:
@@ -4828,78 +2715,27 @@ def cusolverSpCcsrqrBufferInfoBatched(
     Deprecated.
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverSpHandle_t or not handle._resource.live:
-        handle = cusolverSpHandle_t._accept(handle, "cusolverSpCcsrqrBufferInfoBatched(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverSpCcsrqrBufferInfoBatched(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverSpCcsrqrBufferInfoBatched(n)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusolverSpCcsrqrBufferInfoBatched(nnz)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusolverSpCcsrqrBufferInfoBatched(descrA)")
-    if _type(batchSize) is not int or not 0 <= batchSize < 0x20000000:
-        batchSize = _s.INT32.accept(batchSize, "cusolverSpCcsrqrBufferInfoBatched(batchSize)")
-    if _type(info) is not csrqrInfo_t or not info._resource.live:
-        info = csrqrInfo_t._accept(info, "cusolverSpCcsrqrBufferInfoBatched(info)")
+    handle = _s.handle(cusolverSpHandle_t, handle, "cusolverSpCcsrqrBufferInfoBatched(handle)")
+    m = _s.INT32.accept(m, "cusolverSpCcsrqrBufferInfoBatched(m)")
+    n = _s.INT32.accept(n, "cusolverSpCcsrqrBufferInfoBatched(n)")
+    nnz = _s.INT32.accept(nnz, "cusolverSpCcsrqrBufferInfoBatched(nnz)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpCcsrqrBufferInfoBatched(descrA)")
+    batchSize = _s.INT32.accept(batchSize, "cusolverSpCcsrqrBufferInfoBatched(batchSize)")
+    info = _s.handle(csrqrInfo_t, info, "cusolverSpCcsrqrBufferInfoBatched(info)")
     c_internalDataInBytes = _s.new_cell(_s.UINT64.cell)
     c_workspaceInBytes = _s.new_cell(_s.UINT64.cell)
-    c_csrVal: Any = csrVal
-    if getattr(c_csrVal, "_element", None) != "c8" or not c_csrVal._resource.live:
-        c_csrVal = _elements.typed_device(
-            csrVal, "cusolverSpCcsrqrBufferInfoBatched(csrVal)", "c8", None, nullable=True
-        )
-    c_csrRowPtr: Any = csrRowPtr
-    if getattr(c_csrRowPtr, "_element", None) != "i4" or not c_csrRowPtr._resource.live:
-        c_csrRowPtr = _elements.typed_device(
-            _s.unless_empty(csrRowPtr), "cusolverSpCcsrqrBufferInfoBatched(csrRowPtr)", "i4"
-        )
-    c_csrColInd: Any = csrColInd
-    if getattr(c_csrColInd, "_element", None) != "i4" or not c_csrColInd._resource.live:
-        c_csrColInd = _elements.typed_device(
-            _s.unless_empty(csrColInd), "cusolverSpCcsrqrBufferInfoBatched(csrColInd)", "i4"
-        )
-    _settings.require_parts(handle, "cusolverSpCcsrqrBufferInfoBatched(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverSpCcsrqrBufferInfoBatched(handle)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrRowPtr._nbytes:
-        c_csrRowPtr._require(_needed, "cusolverSpCcsrqrBufferInfoBatched(csrRowPtr)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_csrColInd._nbytes:
-        c_csrColInd._require(_needed, "cusolverSpCcsrqrBufferInfoBatched(csrColInd)")
-    _settings.require_parts(info, "cusolverSpCcsrqrBufferInfoBatched(info)")
-    _status = _lib.cusolverSpCcsrqrBufferInfoBatched(
-        handle._address,
-        m,
-        n,
-        nnz,
-        descrA._address,
-        c_csrVal._address,
-        c_csrRowPtr._address,
-        c_csrColInd._address,
-        batchSize,
-        info._address,
-        c_internalDataInBytes,
-        c_workspaceInBytes,
-    )
+    csrVal = _s.typed_device(csrVal, "cusolverSpCcsrqrBufferInfoBatched(csrVal)", "c8", steps=None, nullable=True)
+    csrRowPtr = _s.typed_device(csrRowPtr, "cusolverSpCcsrqrBufferInfoBatched(csrRowPtr)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrColInd = _s.typed_device(csrColInd, "cusolverSpCcsrqrBufferInfoBatched(csrColInd)", "i4", _math_rules.vector(nnz), empty=True)
+    _work = _s.order(_s.stream_of(handle, "cusolverSpCcsrqrBufferInfoBatched(handle)"), "cusolverSpCcsrqrBufferInfoBatched", reads=(descrA, csrVal, csrRowPtr, csrColInd), writes=(handle, info))
+    _status = _lib.cusolverSpCcsrqrBufferInfoBatched(handle.raw, m, n, nnz, descrA.raw, csrVal.raw, csrRowPtr.raw, csrColInd.raw, batchSize, info.raw, c_internalDataInBytes, c_workspaceInBytes)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverSpCcsrqrBufferInfoBatched")
     internalDataInBytes = c_internalDataInBytes[0]
     workspaceInBytes = c_workspaceInBytes[0]
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_csrVal._resource.noted is not _lane
-        or c_csrRowPtr._resource.noted is not _lane
-        or c_csrColInd._resource.noted is not _lane
-        or info._resource.noted is not _lane
-    ):
-        _lane.use(handle, descrA, c_csrVal, c_csrRowPtr, c_csrColInd, info)
-    else:
-        _lane.dirty = True
-    _buffer_rules.buffer_measured(info, workspaceInBytes)
-    return _s.named(
-        cusolverSpCcsrqrBufferInfoBatchedResult, (internalDataInBytes, workspaceInBytes)
-    )
+    _workspaces_rules.buffer_measured(info, workspaceInBytes)
+    return cusolverSpCcsrqrBufferInfoBatchedResult(internalDataInBytes, workspaceInBytes)
 
 
 class cusolverSpZcsrqrBufferInfoBatchedResult(NamedTuple):
@@ -4913,9 +2749,9 @@ def cusolverSpZcsrqrBufferInfoBatched(
     n: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrVal: _s.DeviceMemory | None,
-    csrRowPtr: _s.DeviceMemory | None,
-    csrColInd: _s.DeviceMemory | None,
+    csrVal: DeviceMemory | None,
+    csrRowPtr: DeviceMemory | None,
+    csrColInd: DeviceMemory | None,
     batchSize: int,
     info: csrqrInfo_t,
 ) -> cusolverSpZcsrqrBufferInfoBatchedResult:
@@ -4940,78 +2776,27 @@ def cusolverSpZcsrqrBufferInfoBatched(
     Deprecated.
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverSpHandle_t or not handle._resource.live:
-        handle = cusolverSpHandle_t._accept(handle, "cusolverSpZcsrqrBufferInfoBatched(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverSpZcsrqrBufferInfoBatched(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverSpZcsrqrBufferInfoBatched(n)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusolverSpZcsrqrBufferInfoBatched(nnz)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusolverSpZcsrqrBufferInfoBatched(descrA)")
-    if _type(batchSize) is not int or not 0 <= batchSize < 0x20000000:
-        batchSize = _s.INT32.accept(batchSize, "cusolverSpZcsrqrBufferInfoBatched(batchSize)")
-    if _type(info) is not csrqrInfo_t or not info._resource.live:
-        info = csrqrInfo_t._accept(info, "cusolverSpZcsrqrBufferInfoBatched(info)")
+    handle = _s.handle(cusolverSpHandle_t, handle, "cusolverSpZcsrqrBufferInfoBatched(handle)")
+    m = _s.INT32.accept(m, "cusolverSpZcsrqrBufferInfoBatched(m)")
+    n = _s.INT32.accept(n, "cusolverSpZcsrqrBufferInfoBatched(n)")
+    nnz = _s.INT32.accept(nnz, "cusolverSpZcsrqrBufferInfoBatched(nnz)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpZcsrqrBufferInfoBatched(descrA)")
+    batchSize = _s.INT32.accept(batchSize, "cusolverSpZcsrqrBufferInfoBatched(batchSize)")
+    info = _s.handle(csrqrInfo_t, info, "cusolverSpZcsrqrBufferInfoBatched(info)")
     c_internalDataInBytes = _s.new_cell(_s.UINT64.cell)
     c_workspaceInBytes = _s.new_cell(_s.UINT64.cell)
-    c_csrVal: Any = csrVal
-    if getattr(c_csrVal, "_element", None) != "c16" or not c_csrVal._resource.live:
-        c_csrVal = _elements.typed_device(
-            csrVal, "cusolverSpZcsrqrBufferInfoBatched(csrVal)", "c16", None, nullable=True
-        )
-    c_csrRowPtr: Any = csrRowPtr
-    if getattr(c_csrRowPtr, "_element", None) != "i4" or not c_csrRowPtr._resource.live:
-        c_csrRowPtr = _elements.typed_device(
-            _s.unless_empty(csrRowPtr), "cusolverSpZcsrqrBufferInfoBatched(csrRowPtr)", "i4"
-        )
-    c_csrColInd: Any = csrColInd
-    if getattr(c_csrColInd, "_element", None) != "i4" or not c_csrColInd._resource.live:
-        c_csrColInd = _elements.typed_device(
-            _s.unless_empty(csrColInd), "cusolverSpZcsrqrBufferInfoBatched(csrColInd)", "i4"
-        )
-    _settings.require_parts(handle, "cusolverSpZcsrqrBufferInfoBatched(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverSpZcsrqrBufferInfoBatched(handle)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrRowPtr._nbytes:
-        c_csrRowPtr._require(_needed, "cusolverSpZcsrqrBufferInfoBatched(csrRowPtr)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_csrColInd._nbytes:
-        c_csrColInd._require(_needed, "cusolverSpZcsrqrBufferInfoBatched(csrColInd)")
-    _settings.require_parts(info, "cusolverSpZcsrqrBufferInfoBatched(info)")
-    _status = _lib.cusolverSpZcsrqrBufferInfoBatched(
-        handle._address,
-        m,
-        n,
-        nnz,
-        descrA._address,
-        c_csrVal._address,
-        c_csrRowPtr._address,
-        c_csrColInd._address,
-        batchSize,
-        info._address,
-        c_internalDataInBytes,
-        c_workspaceInBytes,
-    )
+    csrVal = _s.typed_device(csrVal, "cusolverSpZcsrqrBufferInfoBatched(csrVal)", "c16", steps=None, nullable=True)
+    csrRowPtr = _s.typed_device(csrRowPtr, "cusolverSpZcsrqrBufferInfoBatched(csrRowPtr)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrColInd = _s.typed_device(csrColInd, "cusolverSpZcsrqrBufferInfoBatched(csrColInd)", "i4", _math_rules.vector(nnz), empty=True)
+    _work = _s.order(_s.stream_of(handle, "cusolverSpZcsrqrBufferInfoBatched(handle)"), "cusolverSpZcsrqrBufferInfoBatched", reads=(descrA, csrVal, csrRowPtr, csrColInd), writes=(handle, info))
+    _status = _lib.cusolverSpZcsrqrBufferInfoBatched(handle.raw, m, n, nnz, descrA.raw, csrVal.raw, csrRowPtr.raw, csrColInd.raw, batchSize, info.raw, c_internalDataInBytes, c_workspaceInBytes)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverSpZcsrqrBufferInfoBatched")
     internalDataInBytes = c_internalDataInBytes[0]
     workspaceInBytes = c_workspaceInBytes[0]
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_csrVal._resource.noted is not _lane
-        or c_csrRowPtr._resource.noted is not _lane
-        or c_csrColInd._resource.noted is not _lane
-        or info._resource.noted is not _lane
-    ):
-        _lane.use(handle, descrA, c_csrVal, c_csrRowPtr, c_csrColInd, info)
-    else:
-        _lane.dirty = True
-    _buffer_rules.buffer_measured(info, workspaceInBytes)
-    return _s.named(
-        cusolverSpZcsrqrBufferInfoBatchedResult, (internalDataInBytes, workspaceInBytes)
-    )
+    _workspaces_rules.buffer_measured(info, workspaceInBytes)
+    return cusolverSpZcsrqrBufferInfoBatchedResult(internalDataInBytes, workspaceInBytes)
 
 
 def cusolverSpScsrqrsvBatched(
@@ -5020,14 +2805,14 @@ def cusolverSpScsrqrsvBatched(
     n: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrValA: _s.DeviceMemory | None,
-    csrRowPtrA: _s.DeviceMemory | None,
-    csrColIndA: _s.DeviceMemory | None,
-    b: _s.DeviceMemory | None,
-    x: _s.DeviceMemory | None,
+    csrValA: DeviceMemory | None,
+    csrRowPtrA: DeviceMemory | None,
+    csrColIndA: DeviceMemory | None,
+    b: DeviceMemory | None,
+    x: DeviceMemory | None,
     batchSize: int,
     info: csrqrInfo_t,
-    pBuffer: _s.DeviceMemory | None,
+    pBuffer: DeviceMemory | None,
 ) -> None:
     """cusolverStatus_t cusolverSpScsrqrsvBatched(cusolverSpHandle_t handle, int m, int n, int nnz,
         const cusparseMatDescr_t descrA, const float *csrValA, const int *csrRowPtrA, const int
@@ -5050,92 +2835,25 @@ def cusolverSpScsrqrsvBatched(
     Deprecated.
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverSpHandle_t or not handle._resource.live:
-        handle = cusolverSpHandle_t._accept(handle, "cusolverSpScsrqrsvBatched(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverSpScsrqrsvBatched(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverSpScsrqrsvBatched(n)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusolverSpScsrqrsvBatched(nnz)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusolverSpScsrqrsvBatched(descrA)")
-    if _type(batchSize) is not int or not 0 <= batchSize < 0x20000000:
-        batchSize = _s.INT32.accept(batchSize, "cusolverSpScsrqrsvBatched(batchSize)")
-    if _type(info) is not csrqrInfo_t or not info._resource.live:
-        info = csrqrInfo_t._accept(info, "cusolverSpScsrqrsvBatched(info)")
-    c_csrValA: Any = csrValA
-    if getattr(c_csrValA, "_element", None) != "f4" or not c_csrValA._resource.live:
-        c_csrValA = _elements.typed_device(
-            _s.unless_empty(csrValA), "cusolverSpScsrqrsvBatched(csrValA)", "f4"
-        )
-    c_csrRowPtrA: Any = csrRowPtrA
-    if getattr(c_csrRowPtrA, "_element", None) != "i4" or not c_csrRowPtrA._resource.live:
-        c_csrRowPtrA = _elements.typed_device(
-            _s.unless_empty(csrRowPtrA), "cusolverSpScsrqrsvBatched(csrRowPtrA)", "i4"
-        )
-    c_csrColIndA: Any = csrColIndA
-    if getattr(c_csrColIndA, "_element", None) != "i4" or not c_csrColIndA._resource.live:
-        c_csrColIndA = _elements.typed_device(
-            _s.unless_empty(csrColIndA), "cusolverSpScsrqrsvBatched(csrColIndA)", "i4"
-        )
-    c_b: Any = b
-    if getattr(c_b, "_element", None) != "f4" or not c_b._resource.live:
-        c_b = _elements.typed_device(_s.unless_empty(b), "cusolverSpScsrqrsvBatched(b)", "f4")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cusolverSpScsrqrsvBatched(x)", "f4", writable=True
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusolverSpScsrqrsvBatched(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusolverSpScsrqrsvBatched(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverSpScsrqrsvBatched(handle)")
-    if (_needed := _cusparse_rules.sp_product(nnz, batchSize) * 4) > c_csrValA._nbytes:
-        c_csrValA._require(_needed, "cusolverSpScsrqrsvBatched(csrValA)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrRowPtrA._nbytes:
-        c_csrRowPtrA._require(_needed, "cusolverSpScsrqrsvBatched(csrRowPtrA)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_csrColIndA._nbytes:
-        c_csrColIndA._require(_needed, "cusolverSpScsrqrsvBatched(csrColIndA)")
-    if (_needed := _cusparse_rules.sp_product(m, batchSize) * 4) > c_b._nbytes:
-        c_b._require(_needed, "cusolverSpScsrqrsvBatched(b)")
-    if (_needed := _cusparse_rules.sp_product(n, batchSize) * 4) > c_x._nbytes:
-        c_x._require(_needed, "cusolverSpScsrqrsvBatched(x)")
-    _settings.require_parts(info, "cusolverSpScsrqrsvBatched(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusolverSpScsrqrsvBatched")
-    _status = _lib.cusolverSpScsrqrsvBatched(
-        handle._address,
-        m,
-        n,
-        nnz,
-        descrA._address,
-        c_csrValA._address,
-        c_csrRowPtrA._address,
-        c_csrColIndA._address,
-        c_b._address,
-        c_x._address,
-        batchSize,
-        info._address,
-        c_pBuffer._address,
-    )
+    handle = _s.handle(cusolverSpHandle_t, handle, "cusolverSpScsrqrsvBatched(handle)")
+    m = _s.INT32.accept(m, "cusolverSpScsrqrsvBatched(m)")
+    n = _s.INT32.accept(n, "cusolverSpScsrqrsvBatched(n)")
+    nnz = _s.INT32.accept(nnz, "cusolverSpScsrqrsvBatched(nnz)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpScsrqrsvBatched(descrA)")
+    batchSize = _s.INT32.accept(batchSize, "cusolverSpScsrqrsvBatched(batchSize)")
+    info = _s.handle(csrqrInfo_t, info, "cusolverSpScsrqrsvBatched(info)")
+    csrValA = _s.typed_device(csrValA, "cusolverSpScsrqrsvBatched(csrValA)", "f4", _cusparse_rules.sp_product(nnz, batchSize), empty=True)
+    csrRowPtrA = _s.typed_device(csrRowPtrA, "cusolverSpScsrqrsvBatched(csrRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrColIndA = _s.typed_device(csrColIndA, "cusolverSpScsrqrsvBatched(csrColIndA)", "i4", _math_rules.vector(nnz), empty=True)
+    b = _s.typed_device(b, "cusolverSpScsrqrsvBatched(b)", "f4", _cusparse_rules.sp_product(m, batchSize), empty=True)
+    x = _s.typed_device(x, "cusolverSpScsrqrsvBatched(x)", "f4", _cusparse_rules.sp_product(n, batchSize), writable=True, empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusolverSpScsrqrsvBatched(pBuffer)", None, writable=True, nullable=True)
+    _workspaces_rules.buffer_as_measured(pBuffer, info, "cusolverSpScsrqrsvBatched")
+    _work = _s.order(_s.stream_of(handle, "cusolverSpScsrqrsvBatched(handle)"), "cusolverSpScsrqrsvBatched", reads=(descrA, csrValA, csrRowPtrA, csrColIndA, b), writes=(handle, x, info, pBuffer))
+    _status = _lib.cusolverSpScsrqrsvBatched(handle.raw, m, n, nnz, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, b.raw, x.raw, batchSize, info.raw, pBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverSpScsrqrsvBatched")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_csrValA._resource.noted is not _lane
-        or c_csrRowPtrA._resource.noted is not _lane
-        or c_csrColIndA._resource.noted is not _lane
-        or c_b._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or info._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(handle, descrA, c_csrValA, c_csrRowPtrA, c_csrColIndA, c_b, c_x, info, c_pBuffer)
-    else:
-        _lane.dirty = True
 
 
 def cusolverSpDcsrqrsvBatched(
@@ -5144,14 +2862,14 @@ def cusolverSpDcsrqrsvBatched(
     n: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrValA: _s.DeviceMemory | None,
-    csrRowPtrA: _s.DeviceMemory | None,
-    csrColIndA: _s.DeviceMemory | None,
-    b: _s.DeviceMemory | None,
-    x: _s.DeviceMemory | None,
+    csrValA: DeviceMemory | None,
+    csrRowPtrA: DeviceMemory | None,
+    csrColIndA: DeviceMemory | None,
+    b: DeviceMemory | None,
+    x: DeviceMemory | None,
     batchSize: int,
     info: csrqrInfo_t,
-    pBuffer: _s.DeviceMemory | None,
+    pBuffer: DeviceMemory | None,
 ) -> None:
     """cusolverStatus_t cusolverSpDcsrqrsvBatched(cusolverSpHandle_t handle, int m, int n, int nnz,
         const cusparseMatDescr_t descrA, const double *csrValA, const int *csrRowPtrA, const int
@@ -5174,92 +2892,25 @@ def cusolverSpDcsrqrsvBatched(
     Deprecated.
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverSpHandle_t or not handle._resource.live:
-        handle = cusolverSpHandle_t._accept(handle, "cusolverSpDcsrqrsvBatched(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverSpDcsrqrsvBatched(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverSpDcsrqrsvBatched(n)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusolverSpDcsrqrsvBatched(nnz)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusolverSpDcsrqrsvBatched(descrA)")
-    if _type(batchSize) is not int or not 0 <= batchSize < 0x20000000:
-        batchSize = _s.INT32.accept(batchSize, "cusolverSpDcsrqrsvBatched(batchSize)")
-    if _type(info) is not csrqrInfo_t or not info._resource.live:
-        info = csrqrInfo_t._accept(info, "cusolverSpDcsrqrsvBatched(info)")
-    c_csrValA: Any = csrValA
-    if getattr(c_csrValA, "_element", None) != "f8" or not c_csrValA._resource.live:
-        c_csrValA = _elements.typed_device(
-            _s.unless_empty(csrValA), "cusolverSpDcsrqrsvBatched(csrValA)", "f8"
-        )
-    c_csrRowPtrA: Any = csrRowPtrA
-    if getattr(c_csrRowPtrA, "_element", None) != "i4" or not c_csrRowPtrA._resource.live:
-        c_csrRowPtrA = _elements.typed_device(
-            _s.unless_empty(csrRowPtrA), "cusolverSpDcsrqrsvBatched(csrRowPtrA)", "i4"
-        )
-    c_csrColIndA: Any = csrColIndA
-    if getattr(c_csrColIndA, "_element", None) != "i4" or not c_csrColIndA._resource.live:
-        c_csrColIndA = _elements.typed_device(
-            _s.unless_empty(csrColIndA), "cusolverSpDcsrqrsvBatched(csrColIndA)", "i4"
-        )
-    c_b: Any = b
-    if getattr(c_b, "_element", None) != "f8" or not c_b._resource.live:
-        c_b = _elements.typed_device(_s.unless_empty(b), "cusolverSpDcsrqrsvBatched(b)", "f8")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cusolverSpDcsrqrsvBatched(x)", "f8", writable=True
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusolverSpDcsrqrsvBatched(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusolverSpDcsrqrsvBatched(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverSpDcsrqrsvBatched(handle)")
-    if (_needed := _cusparse_rules.sp_product(nnz, batchSize) * 8) > c_csrValA._nbytes:
-        c_csrValA._require(_needed, "cusolverSpDcsrqrsvBatched(csrValA)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrRowPtrA._nbytes:
-        c_csrRowPtrA._require(_needed, "cusolverSpDcsrqrsvBatched(csrRowPtrA)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_csrColIndA._nbytes:
-        c_csrColIndA._require(_needed, "cusolverSpDcsrqrsvBatched(csrColIndA)")
-    if (_needed := _cusparse_rules.sp_product(m, batchSize) * 8) > c_b._nbytes:
-        c_b._require(_needed, "cusolverSpDcsrqrsvBatched(b)")
-    if (_needed := _cusparse_rules.sp_product(n, batchSize) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cusolverSpDcsrqrsvBatched(x)")
-    _settings.require_parts(info, "cusolverSpDcsrqrsvBatched(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusolverSpDcsrqrsvBatched")
-    _status = _lib.cusolverSpDcsrqrsvBatched(
-        handle._address,
-        m,
-        n,
-        nnz,
-        descrA._address,
-        c_csrValA._address,
-        c_csrRowPtrA._address,
-        c_csrColIndA._address,
-        c_b._address,
-        c_x._address,
-        batchSize,
-        info._address,
-        c_pBuffer._address,
-    )
+    handle = _s.handle(cusolverSpHandle_t, handle, "cusolverSpDcsrqrsvBatched(handle)")
+    m = _s.INT32.accept(m, "cusolverSpDcsrqrsvBatched(m)")
+    n = _s.INT32.accept(n, "cusolverSpDcsrqrsvBatched(n)")
+    nnz = _s.INT32.accept(nnz, "cusolverSpDcsrqrsvBatched(nnz)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpDcsrqrsvBatched(descrA)")
+    batchSize = _s.INT32.accept(batchSize, "cusolverSpDcsrqrsvBatched(batchSize)")
+    info = _s.handle(csrqrInfo_t, info, "cusolverSpDcsrqrsvBatched(info)")
+    csrValA = _s.typed_device(csrValA, "cusolverSpDcsrqrsvBatched(csrValA)", "f8", _cusparse_rules.sp_product(nnz, batchSize), empty=True)
+    csrRowPtrA = _s.typed_device(csrRowPtrA, "cusolverSpDcsrqrsvBatched(csrRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrColIndA = _s.typed_device(csrColIndA, "cusolverSpDcsrqrsvBatched(csrColIndA)", "i4", _math_rules.vector(nnz), empty=True)
+    b = _s.typed_device(b, "cusolverSpDcsrqrsvBatched(b)", "f8", _cusparse_rules.sp_product(m, batchSize), empty=True)
+    x = _s.typed_device(x, "cusolverSpDcsrqrsvBatched(x)", "f8", _cusparse_rules.sp_product(n, batchSize), writable=True, empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusolverSpDcsrqrsvBatched(pBuffer)", None, writable=True, nullable=True)
+    _workspaces_rules.buffer_as_measured(pBuffer, info, "cusolverSpDcsrqrsvBatched")
+    _work = _s.order(_s.stream_of(handle, "cusolverSpDcsrqrsvBatched(handle)"), "cusolverSpDcsrqrsvBatched", reads=(descrA, csrValA, csrRowPtrA, csrColIndA, b), writes=(handle, x, info, pBuffer))
+    _status = _lib.cusolverSpDcsrqrsvBatched(handle.raw, m, n, nnz, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, b.raw, x.raw, batchSize, info.raw, pBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverSpDcsrqrsvBatched")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_csrValA._resource.noted is not _lane
-        or c_csrRowPtrA._resource.noted is not _lane
-        or c_csrColIndA._resource.noted is not _lane
-        or c_b._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or info._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(handle, descrA, c_csrValA, c_csrRowPtrA, c_csrColIndA, c_b, c_x, info, c_pBuffer)
-    else:
-        _lane.dirty = True
 
 
 def cusolverSpCcsrqrsvBatched(
@@ -5268,14 +2919,14 @@ def cusolverSpCcsrqrsvBatched(
     n: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrValA: _s.DeviceMemory | None,
-    csrRowPtrA: _s.DeviceMemory | None,
-    csrColIndA: _s.DeviceMemory | None,
-    b: _s.DeviceMemory | None,
-    x: _s.DeviceMemory | None,
+    csrValA: DeviceMemory | None,
+    csrRowPtrA: DeviceMemory | None,
+    csrColIndA: DeviceMemory | None,
+    b: DeviceMemory | None,
+    x: DeviceMemory | None,
     batchSize: int,
     info: csrqrInfo_t,
-    pBuffer: _s.DeviceMemory | None,
+    pBuffer: DeviceMemory | None,
 ) -> None:
     """cusolverStatus_t cusolverSpCcsrqrsvBatched(cusolverSpHandle_t handle, int m, int n, int nnz,
         const cusparseMatDescr_t descrA, const cuComplex *csrValA, const int *csrRowPtrA, const
@@ -5299,92 +2950,25 @@ def cusolverSpCcsrqrsvBatched(
     Deprecated.
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverSpHandle_t or not handle._resource.live:
-        handle = cusolverSpHandle_t._accept(handle, "cusolverSpCcsrqrsvBatched(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverSpCcsrqrsvBatched(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverSpCcsrqrsvBatched(n)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusolverSpCcsrqrsvBatched(nnz)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusolverSpCcsrqrsvBatched(descrA)")
-    if _type(batchSize) is not int or not 0 <= batchSize < 0x20000000:
-        batchSize = _s.INT32.accept(batchSize, "cusolverSpCcsrqrsvBatched(batchSize)")
-    if _type(info) is not csrqrInfo_t or not info._resource.live:
-        info = csrqrInfo_t._accept(info, "cusolverSpCcsrqrsvBatched(info)")
-    c_csrValA: Any = csrValA
-    if getattr(c_csrValA, "_element", None) != "c8" or not c_csrValA._resource.live:
-        c_csrValA = _elements.typed_device(
-            _s.unless_empty(csrValA), "cusolverSpCcsrqrsvBatched(csrValA)", "c8"
-        )
-    c_csrRowPtrA: Any = csrRowPtrA
-    if getattr(c_csrRowPtrA, "_element", None) != "i4" or not c_csrRowPtrA._resource.live:
-        c_csrRowPtrA = _elements.typed_device(
-            _s.unless_empty(csrRowPtrA), "cusolverSpCcsrqrsvBatched(csrRowPtrA)", "i4"
-        )
-    c_csrColIndA: Any = csrColIndA
-    if getattr(c_csrColIndA, "_element", None) != "i4" or not c_csrColIndA._resource.live:
-        c_csrColIndA = _elements.typed_device(
-            _s.unless_empty(csrColIndA), "cusolverSpCcsrqrsvBatched(csrColIndA)", "i4"
-        )
-    c_b: Any = b
-    if getattr(c_b, "_element", None) != "c8" or not c_b._resource.live:
-        c_b = _elements.typed_device(_s.unless_empty(b), "cusolverSpCcsrqrsvBatched(b)", "c8")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cusolverSpCcsrqrsvBatched(x)", "c8", writable=True
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusolverSpCcsrqrsvBatched(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusolverSpCcsrqrsvBatched(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverSpCcsrqrsvBatched(handle)")
-    if (_needed := _cusparse_rules.sp_product(nnz, batchSize) * 8) > c_csrValA._nbytes:
-        c_csrValA._require(_needed, "cusolverSpCcsrqrsvBatched(csrValA)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrRowPtrA._nbytes:
-        c_csrRowPtrA._require(_needed, "cusolverSpCcsrqrsvBatched(csrRowPtrA)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_csrColIndA._nbytes:
-        c_csrColIndA._require(_needed, "cusolverSpCcsrqrsvBatched(csrColIndA)")
-    if (_needed := _cusparse_rules.sp_product(m, batchSize) * 8) > c_b._nbytes:
-        c_b._require(_needed, "cusolverSpCcsrqrsvBatched(b)")
-    if (_needed := _cusparse_rules.sp_product(n, batchSize) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cusolverSpCcsrqrsvBatched(x)")
-    _settings.require_parts(info, "cusolverSpCcsrqrsvBatched(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusolverSpCcsrqrsvBatched")
-    _status = _lib.cusolverSpCcsrqrsvBatched(
-        handle._address,
-        m,
-        n,
-        nnz,
-        descrA._address,
-        c_csrValA._address,
-        c_csrRowPtrA._address,
-        c_csrColIndA._address,
-        c_b._address,
-        c_x._address,
-        batchSize,
-        info._address,
-        c_pBuffer._address,
-    )
+    handle = _s.handle(cusolverSpHandle_t, handle, "cusolverSpCcsrqrsvBatched(handle)")
+    m = _s.INT32.accept(m, "cusolverSpCcsrqrsvBatched(m)")
+    n = _s.INT32.accept(n, "cusolverSpCcsrqrsvBatched(n)")
+    nnz = _s.INT32.accept(nnz, "cusolverSpCcsrqrsvBatched(nnz)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpCcsrqrsvBatched(descrA)")
+    batchSize = _s.INT32.accept(batchSize, "cusolverSpCcsrqrsvBatched(batchSize)")
+    info = _s.handle(csrqrInfo_t, info, "cusolverSpCcsrqrsvBatched(info)")
+    csrValA = _s.typed_device(csrValA, "cusolverSpCcsrqrsvBatched(csrValA)", "c8", _cusparse_rules.sp_product(nnz, batchSize), empty=True)
+    csrRowPtrA = _s.typed_device(csrRowPtrA, "cusolverSpCcsrqrsvBatched(csrRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrColIndA = _s.typed_device(csrColIndA, "cusolverSpCcsrqrsvBatched(csrColIndA)", "i4", _math_rules.vector(nnz), empty=True)
+    b = _s.typed_device(b, "cusolverSpCcsrqrsvBatched(b)", "c8", _cusparse_rules.sp_product(m, batchSize), empty=True)
+    x = _s.typed_device(x, "cusolverSpCcsrqrsvBatched(x)", "c8", _cusparse_rules.sp_product(n, batchSize), writable=True, empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusolverSpCcsrqrsvBatched(pBuffer)", None, writable=True, nullable=True)
+    _workspaces_rules.buffer_as_measured(pBuffer, info, "cusolverSpCcsrqrsvBatched")
+    _work = _s.order(_s.stream_of(handle, "cusolverSpCcsrqrsvBatched(handle)"), "cusolverSpCcsrqrsvBatched", reads=(descrA, csrValA, csrRowPtrA, csrColIndA, b), writes=(handle, x, info, pBuffer))
+    _status = _lib.cusolverSpCcsrqrsvBatched(handle.raw, m, n, nnz, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, b.raw, x.raw, batchSize, info.raw, pBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverSpCcsrqrsvBatched")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_csrValA._resource.noted is not _lane
-        or c_csrRowPtrA._resource.noted is not _lane
-        or c_csrColIndA._resource.noted is not _lane
-        or c_b._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or info._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(handle, descrA, c_csrValA, c_csrRowPtrA, c_csrColIndA, c_b, c_x, info, c_pBuffer)
-    else:
-        _lane.dirty = True
 
 
 def cusolverSpZcsrqrsvBatched(
@@ -5393,14 +2977,14 @@ def cusolverSpZcsrqrsvBatched(
     n: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrValA: _s.DeviceMemory | None,
-    csrRowPtrA: _s.DeviceMemory | None,
-    csrColIndA: _s.DeviceMemory | None,
-    b: _s.DeviceMemory | None,
-    x: _s.DeviceMemory | None,
+    csrValA: DeviceMemory | None,
+    csrRowPtrA: DeviceMemory | None,
+    csrColIndA: DeviceMemory | None,
+    b: DeviceMemory | None,
+    x: DeviceMemory | None,
     batchSize: int,
     info: csrqrInfo_t,
-    pBuffer: _s.DeviceMemory | None,
+    pBuffer: DeviceMemory | None,
 ) -> None:
     """cusolverStatus_t cusolverSpZcsrqrsvBatched(cusolverSpHandle_t handle, int m, int n, int nnz,
         const cusparseMatDescr_t descrA, const cuDoubleComplex *csrValA, const int *csrRowPtrA,
@@ -5424,92 +3008,25 @@ def cusolverSpZcsrqrsvBatched(
     Deprecated.
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverSpHandle_t or not handle._resource.live:
-        handle = cusolverSpHandle_t._accept(handle, "cusolverSpZcsrqrsvBatched(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverSpZcsrqrsvBatched(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverSpZcsrqrsvBatched(n)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusolverSpZcsrqrsvBatched(nnz)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusolverSpZcsrqrsvBatched(descrA)")
-    if _type(batchSize) is not int or not 0 <= batchSize < 0x20000000:
-        batchSize = _s.INT32.accept(batchSize, "cusolverSpZcsrqrsvBatched(batchSize)")
-    if _type(info) is not csrqrInfo_t or not info._resource.live:
-        info = csrqrInfo_t._accept(info, "cusolverSpZcsrqrsvBatched(info)")
-    c_csrValA: Any = csrValA
-    if getattr(c_csrValA, "_element", None) != "c16" or not c_csrValA._resource.live:
-        c_csrValA = _elements.typed_device(
-            _s.unless_empty(csrValA), "cusolverSpZcsrqrsvBatched(csrValA)", "c16"
-        )
-    c_csrRowPtrA: Any = csrRowPtrA
-    if getattr(c_csrRowPtrA, "_element", None) != "i4" or not c_csrRowPtrA._resource.live:
-        c_csrRowPtrA = _elements.typed_device(
-            _s.unless_empty(csrRowPtrA), "cusolverSpZcsrqrsvBatched(csrRowPtrA)", "i4"
-        )
-    c_csrColIndA: Any = csrColIndA
-    if getattr(c_csrColIndA, "_element", None) != "i4" or not c_csrColIndA._resource.live:
-        c_csrColIndA = _elements.typed_device(
-            _s.unless_empty(csrColIndA), "cusolverSpZcsrqrsvBatched(csrColIndA)", "i4"
-        )
-    c_b: Any = b
-    if getattr(c_b, "_element", None) != "c16" or not c_b._resource.live:
-        c_b = _elements.typed_device(_s.unless_empty(b), "cusolverSpZcsrqrsvBatched(b)", "c16")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cusolverSpZcsrqrsvBatched(x)", "c16", writable=True
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusolverSpZcsrqrsvBatched(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusolverSpZcsrqrsvBatched(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverSpZcsrqrsvBatched(handle)")
-    if (_needed := _cusparse_rules.sp_product(nnz, batchSize) * 16) > c_csrValA._nbytes:
-        c_csrValA._require(_needed, "cusolverSpZcsrqrsvBatched(csrValA)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrRowPtrA._nbytes:
-        c_csrRowPtrA._require(_needed, "cusolverSpZcsrqrsvBatched(csrRowPtrA)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_csrColIndA._nbytes:
-        c_csrColIndA._require(_needed, "cusolverSpZcsrqrsvBatched(csrColIndA)")
-    if (_needed := _cusparse_rules.sp_product(m, batchSize) * 16) > c_b._nbytes:
-        c_b._require(_needed, "cusolverSpZcsrqrsvBatched(b)")
-    if (_needed := _cusparse_rules.sp_product(n, batchSize) * 16) > c_x._nbytes:
-        c_x._require(_needed, "cusolverSpZcsrqrsvBatched(x)")
-    _settings.require_parts(info, "cusolverSpZcsrqrsvBatched(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusolverSpZcsrqrsvBatched")
-    _status = _lib.cusolverSpZcsrqrsvBatched(
-        handle._address,
-        m,
-        n,
-        nnz,
-        descrA._address,
-        c_csrValA._address,
-        c_csrRowPtrA._address,
-        c_csrColIndA._address,
-        c_b._address,
-        c_x._address,
-        batchSize,
-        info._address,
-        c_pBuffer._address,
-    )
+    handle = _s.handle(cusolverSpHandle_t, handle, "cusolverSpZcsrqrsvBatched(handle)")
+    m = _s.INT32.accept(m, "cusolverSpZcsrqrsvBatched(m)")
+    n = _s.INT32.accept(n, "cusolverSpZcsrqrsvBatched(n)")
+    nnz = _s.INT32.accept(nnz, "cusolverSpZcsrqrsvBatched(nnz)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpZcsrqrsvBatched(descrA)")
+    batchSize = _s.INT32.accept(batchSize, "cusolverSpZcsrqrsvBatched(batchSize)")
+    info = _s.handle(csrqrInfo_t, info, "cusolverSpZcsrqrsvBatched(info)")
+    csrValA = _s.typed_device(csrValA, "cusolverSpZcsrqrsvBatched(csrValA)", "c16", _cusparse_rules.sp_product(nnz, batchSize), empty=True)
+    csrRowPtrA = _s.typed_device(csrRowPtrA, "cusolverSpZcsrqrsvBatched(csrRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrColIndA = _s.typed_device(csrColIndA, "cusolverSpZcsrqrsvBatched(csrColIndA)", "i4", _math_rules.vector(nnz), empty=True)
+    b = _s.typed_device(b, "cusolverSpZcsrqrsvBatched(b)", "c16", _cusparse_rules.sp_product(m, batchSize), empty=True)
+    x = _s.typed_device(x, "cusolverSpZcsrqrsvBatched(x)", "c16", _cusparse_rules.sp_product(n, batchSize), writable=True, empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusolverSpZcsrqrsvBatched(pBuffer)", None, writable=True, nullable=True)
+    _workspaces_rules.buffer_as_measured(pBuffer, info, "cusolverSpZcsrqrsvBatched")
+    _work = _s.order(_s.stream_of(handle, "cusolverSpZcsrqrsvBatched(handle)"), "cusolverSpZcsrqrsvBatched", reads=(descrA, csrValA, csrRowPtrA, csrColIndA, b), writes=(handle, x, info, pBuffer))
+    _status = _lib.cusolverSpZcsrqrsvBatched(handle.raw, m, n, nnz, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, b.raw, x.raw, batchSize, info.raw, pBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverSpZcsrqrsvBatched")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_csrValA._resource.noted is not _lane
-        or c_csrRowPtrA._resource.noted is not _lane
-        or c_csrColIndA._resource.noted is not _lane
-        or c_b._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or info._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(handle, descrA, c_csrValA, c_csrRowPtrA, c_csrColIndA, c_b, c_x, info, c_pBuffer)
-    else:
-        _lane.dirty = True
 
 
 _library.instrument(globals())

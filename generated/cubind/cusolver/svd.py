@@ -3,16 +3,14 @@
 
 from __future__ import annotations
 
-from builtins import type as _type
+from typing import NamedTuple
 
 from cubind import _support as _s
-from cubind._support import buffer_rules as _buffer_rules
-from cubind._support import cublas_rules as _cublas_rules
-from cubind._support import cusolver_rules as _cusolver_rules
-from cubind._support import elements as _elements
-from cubind._support import math_rules as _math_rules
-from cubind._support import settings as _settings
-from cubind._typing import Any, NamedTuple
+from cubind._support import DeviceMemory, HostMemory
+from cubind._support.rules import cublas as _cublas_rules
+from cubind._support.rules import cusolver as _cusolver_rules
+from cubind._support.rules import math as _math_rules
+from cubind._support.rules import workspaces as _workspaces_rules
 from cubind.cublas import cublasFillMode_t
 from cubind.cusolver._library import _lib, _library
 from cubind.cusolver.handles import cusolverDnHandle_t, cusolverDnParams_t, gesvdjInfo_t
@@ -94,14 +92,11 @@ def cusolverDnSgesvd_bufferSize(handle: cusolverDnHandle_t, m: int, n: int) -> i
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnSgesvd_bufferSize(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnSgesvd_bufferSize(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnSgesvd_bufferSize(n)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnSgesvd_bufferSize(handle)")
+    m = _s.INT32.accept(m, "cusolverDnSgesvd_bufferSize(m)")
+    n = _s.INT32.accept(n, "cusolverDnSgesvd_bufferSize(n)")
     c_lwork = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cusolverDnSgesvd_bufferSize(handle._address, m, n, c_lwork)
+    _status = _lib.cusolverDnSgesvd_bufferSize(handle.raw, m, n, c_lwork)
     if _status:
         raise _library.error(_status, "cusolverDnSgesvd_bufferSize")
     lwork = c_lwork[0]
@@ -119,14 +114,11 @@ def cusolverDnDgesvd_bufferSize(handle: cusolverDnHandle_t, m: int, n: int) -> i
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnDgesvd_bufferSize(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnDgesvd_bufferSize(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnDgesvd_bufferSize(n)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnDgesvd_bufferSize(handle)")
+    m = _s.INT32.accept(m, "cusolverDnDgesvd_bufferSize(m)")
+    n = _s.INT32.accept(n, "cusolverDnDgesvd_bufferSize(n)")
     c_lwork = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cusolverDnDgesvd_bufferSize(handle._address, m, n, c_lwork)
+    _status = _lib.cusolverDnDgesvd_bufferSize(handle.raw, m, n, c_lwork)
     if _status:
         raise _library.error(_status, "cusolverDnDgesvd_bufferSize")
     lwork = c_lwork[0]
@@ -144,14 +136,11 @@ def cusolverDnCgesvd_bufferSize(handle: cusolverDnHandle_t, m: int, n: int) -> i
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnCgesvd_bufferSize(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnCgesvd_bufferSize(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnCgesvd_bufferSize(n)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnCgesvd_bufferSize(handle)")
+    m = _s.INT32.accept(m, "cusolverDnCgesvd_bufferSize(m)")
+    n = _s.INT32.accept(n, "cusolverDnCgesvd_bufferSize(n)")
     c_lwork = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cusolverDnCgesvd_bufferSize(handle._address, m, n, c_lwork)
+    _status = _lib.cusolverDnCgesvd_bufferSize(handle.raw, m, n, c_lwork)
     if _status:
         raise _library.error(_status, "cusolverDnCgesvd_bufferSize")
     lwork = c_lwork[0]
@@ -169,14 +158,11 @@ def cusolverDnZgesvd_bufferSize(handle: cusolverDnHandle_t, m: int, n: int) -> i
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnZgesvd_bufferSize(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnZgesvd_bufferSize(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnZgesvd_bufferSize(n)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnZgesvd_bufferSize(handle)")
+    m = _s.INT32.accept(m, "cusolverDnZgesvd_bufferSize(m)")
+    n = _s.INT32.accept(n, "cusolverDnZgesvd_bufferSize(n)")
     c_lwork = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cusolverDnZgesvd_bufferSize(handle._address, m, n, c_lwork)
+    _status = _lib.cusolverDnZgesvd_bufferSize(handle.raw, m, n, c_lwork)
     if _status:
         raise _library.error(_status, "cusolverDnZgesvd_bufferSize")
     lwork = c_lwork[0]
@@ -189,17 +175,17 @@ def cusolverDnSgesvd(
     jobvt: int,
     m: int,
     n: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    S: _s.DeviceMemory | None,
-    U: _s.DeviceMemory | None,
+    S: DeviceMemory | None,
+    U: DeviceMemory | None,
     ldu: int,
-    VT: _s.DeviceMemory | None,
+    VT: DeviceMemory | None,
     ldvt: int,
-    work: _s.DeviceMemory | None,
+    work: DeviceMemory | None,
     lwork: int,
-    rwork: _s.DeviceMemory | None,
-    info: _s.DeviceMemory,
+    rwork: DeviceMemory | None,
+    info: DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnSgesvd(cusolverDnHandle_t handle, signed char jobu, signed char
         jobvt, int m, int n, float *A, int lda, float *S, float *U, int ldu, float *VT, int ldvt,
@@ -227,123 +213,31 @@ def cusolverDnSgesvd(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnSgesvd(handle)")
-    if _type(jobu) is not int or not 0 <= jobu < 0x80:
-        jobu = _s.INT8.accept(jobu, "cusolverDnSgesvd(jobu)")
-    if _type(jobvt) is not int or not 0 <= jobvt < 0x80:
-        jobvt = _s.INT8.accept(jobvt, "cusolverDnSgesvd(jobvt)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnSgesvd(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnSgesvd(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnSgesvd(lda)")
-    if _type(ldu) is not int or not 0 <= ldu < 0x20000000:
-        ldu = _s.INT32.accept(ldu, "cusolverDnSgesvd(ldu)")
-    if _type(ldvt) is not int or not 0 <= ldvt < 0x20000000:
-        ldvt = _s.INT32.accept(ldvt, "cusolverDnSgesvd(ldvt)")
-    if _type(lwork) is not int or not 0 <= lwork < 0x20000000:
-        lwork = _s.INT32.accept(lwork, "cusolverDnSgesvd(lwork)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cusolverDnSgesvd(A)", "f4", (lda,), writable=True
-        )
-    c_S: Any = S
-    if getattr(c_S, "_element", None) != "f4" or not c_S._resource.live or c_S._readonly:
-        c_S = _elements.typed_device(_s.unless_empty(S), "cusolverDnSgesvd(S)", "f4", writable=True)
-    c_U: Any = U
-    if getattr(c_U, "_element", None) != "f4" or not c_U._resource.live or c_U._readonly:
-        c_U = _elements.typed_device(
-            U, "cusolverDnSgesvd(U)", "f4", (ldu,), writable=True, nullable=True
-        )
-    c_VT: Any = VT
-    if getattr(c_VT, "_element", None) != "f4" or not c_VT._resource.live or c_VT._readonly:
-        c_VT = _elements.typed_device(
-            VT, "cusolverDnSgesvd(VT)", "f4", (ldvt,), writable=True, nullable=True
-        )
-    c_work: Any = work
-    if getattr(c_work, "_element", None) != "f4" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(
-            _s.unless_empty(work), "cusolverDnSgesvd(work)", "f4", writable=True
-        )
-    c_rwork: Any = rwork
-    if (
-        getattr(c_rwork, "_element", None) != "f4"
-        or not c_rwork._resource.live
-        or c_rwork._readonly
-    ):
-        c_rwork = _elements.typed_device(
-            rwork, "cusolverDnSgesvd(rwork)", "f4", writable=True, nullable=True
-        )
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(info, "cusolverDnSgesvd(info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnSgesvd(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnSgesvd(handle)")
-    if (_needed := _math_rules.matrix(m, n, lda) * 4) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnSgesvd(A)")
-    if (_needed := _cublas_rules.reflector_scales(m, n) * 4) > c_S._nbytes:
-        c_S._require(_needed, "cusolverDnSgesvd(S)")
-    if (_needed := _cusolver_rules.la_left_vectors(jobu, m, n, ldu) * 4) > c_U._nbytes:
-        c_U._require(_needed, "cusolverDnSgesvd(U)")
-    if (_needed := _cusolver_rules.la_right_vectors(jobvt, m, n, ldvt) * 4) > c_VT._nbytes:
-        c_VT._require(_needed, "cusolverDnSgesvd(VT)")
-    if (_needed := _math_rules.vector(lwork) * 4) > c_work._nbytes:
-        c_work._require(_needed, "cusolverDnSgesvd(work)")
-    if (_needed := _cusolver_rules.la_off_diagonal(m, n) * 4) > c_rwork._nbytes:
-        c_rwork._require(_needed, "cusolverDnSgesvd(rwork)")
-    if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cusolverDnSgesvd(info)")
-    _cusolver_rules.la_vectors_given(c_U._plain(), jobu, c_VT._plain(), jobvt, "cusolverDnSgesvd")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnSgesvd(handle)")
+    jobu = _s.INT8.accept(jobu, "cusolverDnSgesvd(jobu)")
+    jobvt = _s.INT8.accept(jobvt, "cusolverDnSgesvd(jobvt)")
+    m = _s.INT32.accept(m, "cusolverDnSgesvd(m)")
+    n = _s.INT32.accept(n, "cusolverDnSgesvd(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnSgesvd(lda)")
+    ldu = _s.INT32.accept(ldu, "cusolverDnSgesvd(ldu)")
+    ldvt = _s.INT32.accept(ldvt, "cusolverDnSgesvd(ldvt)")
+    lwork = _s.INT32.accept(lwork, "cusolverDnSgesvd(lwork)")
+    A = _s.typed_device(A, "cusolverDnSgesvd(A)", "f4", _math_rules.matrix(m, n, lda), steps=(lda,), writable=True, empty=True)
+    S = _s.typed_device(S, "cusolverDnSgesvd(S)", "f4", _cublas_rules.reflector_scales(m, n), writable=True, empty=True)
+    U = _s.typed_device(U, "cusolverDnSgesvd(U)", "f4", _cusolver_rules.la_left_vectors(jobu, m, n, ldu), steps=(ldu,), writable=True, nullable=True)
+    VT = _s.typed_device(VT, "cusolverDnSgesvd(VT)", "f4", _cusolver_rules.la_right_vectors(jobvt, m, n, ldvt), steps=(ldvt,), writable=True, nullable=True)
+    work = _s.typed_device(work, "cusolverDnSgesvd(work)", "f4", _math_rules.vector(lwork), writable=True, empty=True)
+    rwork = _s.typed_device(rwork, "cusolverDnSgesvd(rwork)", "f4", _cusolver_rules.la_off_diagonal(m, n), writable=True, nullable=True)
+    info = _s.typed_device(info, "cusolverDnSgesvd(info)", "i4", _math_rules.vector(1), writable=True)
+    _cusolver_rules.la_vectors_given(U, jobu, VT, jobvt, "cusolverDnSgesvd")
     _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnSgesvd",
-        _lib.cusolverDnSgesvd_bufferSize,
-        handle._address,
-        m,
-        n,
-        _asked_lwork,
-    )
-    _buffer_rules.require_workspace(
-        c_work._plain(), _asked_lwork[0], "cusolverDnSgesvd(work)", unit=4, told=lwork
-    )
-    _status = _lib.cusolverDnSgesvd(
-        handle._address,
-        jobu,
-        jobvt,
-        m,
-        n,
-        c_A._address,
-        lda,
-        c_S._address,
-        c_U._address,
-        ldu,
-        c_VT._address,
-        ldvt,
-        c_work._address,
-        lwork,
-        c_rwork._address,
-        c_info._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnSgesvd", _lib.cusolverDnSgesvd_bufferSize, handle.raw, m, n, _asked_lwork)
+    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnSgesvd(work)", unit=4, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnSgesvd(handle)"), "cusolverDnSgesvd", writes=(handle, A, S, U, VT, work, rwork, info))
+    _status = _lib.cusolverDnSgesvd(handle.raw, jobu, jobvt, m, n, A.raw, lda, S.raw, U.raw, ldu, VT.raw, ldvt, work.raw, lwork, rwork.raw, info.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnSgesvd")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_S._resource.noted is not _lane
-        or c_U._resource.noted is not _lane
-        or c_VT._resource.noted is not _lane
-        or c_work._resource.noted is not _lane
-        or c_rwork._resource.noted is not _lane
-        or c_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_S, c_U, c_VT, c_work, c_rwork, c_info)
-    else:
-        _lane.dirty = True
 
 
 def cusolverDnDgesvd(
@@ -352,17 +246,17 @@ def cusolverDnDgesvd(
     jobvt: int,
     m: int,
     n: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    S: _s.DeviceMemory | None,
-    U: _s.DeviceMemory | None,
+    S: DeviceMemory | None,
+    U: DeviceMemory | None,
     ldu: int,
-    VT: _s.DeviceMemory | None,
+    VT: DeviceMemory | None,
     ldvt: int,
-    work: _s.DeviceMemory | None,
+    work: DeviceMemory | None,
     lwork: int,
-    rwork: _s.DeviceMemory | None,
-    info: _s.DeviceMemory,
+    rwork: DeviceMemory | None,
+    info: DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnDgesvd(cusolverDnHandle_t handle, signed char jobu, signed char
         jobvt, int m, int n, double *A, int lda, double *S, double *U, int ldu, double *VT, int
@@ -390,123 +284,31 @@ def cusolverDnDgesvd(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnDgesvd(handle)")
-    if _type(jobu) is not int or not 0 <= jobu < 0x80:
-        jobu = _s.INT8.accept(jobu, "cusolverDnDgesvd(jobu)")
-    if _type(jobvt) is not int or not 0 <= jobvt < 0x80:
-        jobvt = _s.INT8.accept(jobvt, "cusolverDnDgesvd(jobvt)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnDgesvd(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnDgesvd(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnDgesvd(lda)")
-    if _type(ldu) is not int or not 0 <= ldu < 0x20000000:
-        ldu = _s.INT32.accept(ldu, "cusolverDnDgesvd(ldu)")
-    if _type(ldvt) is not int or not 0 <= ldvt < 0x20000000:
-        ldvt = _s.INT32.accept(ldvt, "cusolverDnDgesvd(ldvt)")
-    if _type(lwork) is not int or not 0 <= lwork < 0x20000000:
-        lwork = _s.INT32.accept(lwork, "cusolverDnDgesvd(lwork)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cusolverDnDgesvd(A)", "f8", (lda,), writable=True
-        )
-    c_S: Any = S
-    if getattr(c_S, "_element", None) != "f8" or not c_S._resource.live or c_S._readonly:
-        c_S = _elements.typed_device(_s.unless_empty(S), "cusolverDnDgesvd(S)", "f8", writable=True)
-    c_U: Any = U
-    if getattr(c_U, "_element", None) != "f8" or not c_U._resource.live or c_U._readonly:
-        c_U = _elements.typed_device(
-            U, "cusolverDnDgesvd(U)", "f8", (ldu,), writable=True, nullable=True
-        )
-    c_VT: Any = VT
-    if getattr(c_VT, "_element", None) != "f8" or not c_VT._resource.live or c_VT._readonly:
-        c_VT = _elements.typed_device(
-            VT, "cusolverDnDgesvd(VT)", "f8", (ldvt,), writable=True, nullable=True
-        )
-    c_work: Any = work
-    if getattr(c_work, "_element", None) != "f8" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(
-            _s.unless_empty(work), "cusolverDnDgesvd(work)", "f8", writable=True
-        )
-    c_rwork: Any = rwork
-    if (
-        getattr(c_rwork, "_element", None) != "f8"
-        or not c_rwork._resource.live
-        or c_rwork._readonly
-    ):
-        c_rwork = _elements.typed_device(
-            rwork, "cusolverDnDgesvd(rwork)", "f8", writable=True, nullable=True
-        )
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(info, "cusolverDnDgesvd(info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnDgesvd(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnDgesvd(handle)")
-    if (_needed := _math_rules.matrix(m, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnDgesvd(A)")
-    if (_needed := _cublas_rules.reflector_scales(m, n) * 8) > c_S._nbytes:
-        c_S._require(_needed, "cusolverDnDgesvd(S)")
-    if (_needed := _cusolver_rules.la_left_vectors(jobu, m, n, ldu) * 8) > c_U._nbytes:
-        c_U._require(_needed, "cusolverDnDgesvd(U)")
-    if (_needed := _cusolver_rules.la_right_vectors(jobvt, m, n, ldvt) * 8) > c_VT._nbytes:
-        c_VT._require(_needed, "cusolverDnDgesvd(VT)")
-    if (_needed := _math_rules.vector(lwork) * 8) > c_work._nbytes:
-        c_work._require(_needed, "cusolverDnDgesvd(work)")
-    if (_needed := _cusolver_rules.la_off_diagonal(m, n) * 8) > c_rwork._nbytes:
-        c_rwork._require(_needed, "cusolverDnDgesvd(rwork)")
-    if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cusolverDnDgesvd(info)")
-    _cusolver_rules.la_vectors_given(c_U._plain(), jobu, c_VT._plain(), jobvt, "cusolverDnDgesvd")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnDgesvd(handle)")
+    jobu = _s.INT8.accept(jobu, "cusolverDnDgesvd(jobu)")
+    jobvt = _s.INT8.accept(jobvt, "cusolverDnDgesvd(jobvt)")
+    m = _s.INT32.accept(m, "cusolverDnDgesvd(m)")
+    n = _s.INT32.accept(n, "cusolverDnDgesvd(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnDgesvd(lda)")
+    ldu = _s.INT32.accept(ldu, "cusolverDnDgesvd(ldu)")
+    ldvt = _s.INT32.accept(ldvt, "cusolverDnDgesvd(ldvt)")
+    lwork = _s.INT32.accept(lwork, "cusolverDnDgesvd(lwork)")
+    A = _s.typed_device(A, "cusolverDnDgesvd(A)", "f8", _math_rules.matrix(m, n, lda), steps=(lda,), writable=True, empty=True)
+    S = _s.typed_device(S, "cusolverDnDgesvd(S)", "f8", _cublas_rules.reflector_scales(m, n), writable=True, empty=True)
+    U = _s.typed_device(U, "cusolverDnDgesvd(U)", "f8", _cusolver_rules.la_left_vectors(jobu, m, n, ldu), steps=(ldu,), writable=True, nullable=True)
+    VT = _s.typed_device(VT, "cusolverDnDgesvd(VT)", "f8", _cusolver_rules.la_right_vectors(jobvt, m, n, ldvt), steps=(ldvt,), writable=True, nullable=True)
+    work = _s.typed_device(work, "cusolverDnDgesvd(work)", "f8", _math_rules.vector(lwork), writable=True, empty=True)
+    rwork = _s.typed_device(rwork, "cusolverDnDgesvd(rwork)", "f8", _cusolver_rules.la_off_diagonal(m, n), writable=True, nullable=True)
+    info = _s.typed_device(info, "cusolverDnDgesvd(info)", "i4", _math_rules.vector(1), writable=True)
+    _cusolver_rules.la_vectors_given(U, jobu, VT, jobvt, "cusolverDnDgesvd")
     _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnDgesvd",
-        _lib.cusolverDnDgesvd_bufferSize,
-        handle._address,
-        m,
-        n,
-        _asked_lwork,
-    )
-    _buffer_rules.require_workspace(
-        c_work._plain(), _asked_lwork[0], "cusolverDnDgesvd(work)", unit=8, told=lwork
-    )
-    _status = _lib.cusolverDnDgesvd(
-        handle._address,
-        jobu,
-        jobvt,
-        m,
-        n,
-        c_A._address,
-        lda,
-        c_S._address,
-        c_U._address,
-        ldu,
-        c_VT._address,
-        ldvt,
-        c_work._address,
-        lwork,
-        c_rwork._address,
-        c_info._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnDgesvd", _lib.cusolverDnDgesvd_bufferSize, handle.raw, m, n, _asked_lwork)
+    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnDgesvd(work)", unit=8, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnDgesvd(handle)"), "cusolverDnDgesvd", writes=(handle, A, S, U, VT, work, rwork, info))
+    _status = _lib.cusolverDnDgesvd(handle.raw, jobu, jobvt, m, n, A.raw, lda, S.raw, U.raw, ldu, VT.raw, ldvt, work.raw, lwork, rwork.raw, info.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnDgesvd")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_S._resource.noted is not _lane
-        or c_U._resource.noted is not _lane
-        or c_VT._resource.noted is not _lane
-        or c_work._resource.noted is not _lane
-        or c_rwork._resource.noted is not _lane
-        or c_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_S, c_U, c_VT, c_work, c_rwork, c_info)
-    else:
-        _lane.dirty = True
 
 
 def cusolverDnCgesvd(
@@ -515,17 +317,17 @@ def cusolverDnCgesvd(
     jobvt: int,
     m: int,
     n: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    S: _s.DeviceMemory | None,
-    U: _s.DeviceMemory | None,
+    S: DeviceMemory | None,
+    U: DeviceMemory | None,
     ldu: int,
-    VT: _s.DeviceMemory | None,
+    VT: DeviceMemory | None,
     ldvt: int,
-    work: _s.DeviceMemory | None,
+    work: DeviceMemory | None,
     lwork: int,
-    rwork: _s.DeviceMemory | None,
-    info: _s.DeviceMemory,
+    rwork: DeviceMemory | None,
+    info: DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnCgesvd(cusolverDnHandle_t handle, signed char jobu, signed char
         jobvt, int m, int n, cuComplex *A, int lda, float *S, cuComplex *U, int ldu, cuComplex
@@ -553,123 +355,31 @@ def cusolverDnCgesvd(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnCgesvd(handle)")
-    if _type(jobu) is not int or not 0 <= jobu < 0x80:
-        jobu = _s.INT8.accept(jobu, "cusolverDnCgesvd(jobu)")
-    if _type(jobvt) is not int or not 0 <= jobvt < 0x80:
-        jobvt = _s.INT8.accept(jobvt, "cusolverDnCgesvd(jobvt)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnCgesvd(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnCgesvd(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnCgesvd(lda)")
-    if _type(ldu) is not int or not 0 <= ldu < 0x20000000:
-        ldu = _s.INT32.accept(ldu, "cusolverDnCgesvd(ldu)")
-    if _type(ldvt) is not int or not 0 <= ldvt < 0x20000000:
-        ldvt = _s.INT32.accept(ldvt, "cusolverDnCgesvd(ldvt)")
-    if _type(lwork) is not int or not 0 <= lwork < 0x20000000:
-        lwork = _s.INT32.accept(lwork, "cusolverDnCgesvd(lwork)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cusolverDnCgesvd(A)", "c8", (lda,), writable=True
-        )
-    c_S: Any = S
-    if getattr(c_S, "_element", None) != "f4" or not c_S._resource.live or c_S._readonly:
-        c_S = _elements.typed_device(_s.unless_empty(S), "cusolverDnCgesvd(S)", "f4", writable=True)
-    c_U: Any = U
-    if getattr(c_U, "_element", None) != "c8" or not c_U._resource.live or c_U._readonly:
-        c_U = _elements.typed_device(
-            U, "cusolverDnCgesvd(U)", "c8", (ldu,), writable=True, nullable=True
-        )
-    c_VT: Any = VT
-    if getattr(c_VT, "_element", None) != "c8" or not c_VT._resource.live or c_VT._readonly:
-        c_VT = _elements.typed_device(
-            VT, "cusolverDnCgesvd(VT)", "c8", (ldvt,), writable=True, nullable=True
-        )
-    c_work: Any = work
-    if getattr(c_work, "_element", None) != "c8" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(
-            _s.unless_empty(work), "cusolverDnCgesvd(work)", "c8", writable=True
-        )
-    c_rwork: Any = rwork
-    if (
-        getattr(c_rwork, "_element", None) != "f4"
-        or not c_rwork._resource.live
-        or c_rwork._readonly
-    ):
-        c_rwork = _elements.typed_device(
-            rwork, "cusolverDnCgesvd(rwork)", "f4", writable=True, nullable=True
-        )
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(info, "cusolverDnCgesvd(info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnCgesvd(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnCgesvd(handle)")
-    if (_needed := _math_rules.matrix(m, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnCgesvd(A)")
-    if (_needed := _cublas_rules.reflector_scales(m, n) * 4) > c_S._nbytes:
-        c_S._require(_needed, "cusolverDnCgesvd(S)")
-    if (_needed := _cusolver_rules.la_left_vectors(jobu, m, n, ldu) * 8) > c_U._nbytes:
-        c_U._require(_needed, "cusolverDnCgesvd(U)")
-    if (_needed := _cusolver_rules.la_right_vectors(jobvt, m, n, ldvt) * 8) > c_VT._nbytes:
-        c_VT._require(_needed, "cusolverDnCgesvd(VT)")
-    if (_needed := _math_rules.vector(lwork) * 8) > c_work._nbytes:
-        c_work._require(_needed, "cusolverDnCgesvd(work)")
-    if (_needed := _cusolver_rules.la_off_diagonal(m, n) * 4) > c_rwork._nbytes:
-        c_rwork._require(_needed, "cusolverDnCgesvd(rwork)")
-    if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cusolverDnCgesvd(info)")
-    _cusolver_rules.la_vectors_given(c_U._plain(), jobu, c_VT._plain(), jobvt, "cusolverDnCgesvd")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnCgesvd(handle)")
+    jobu = _s.INT8.accept(jobu, "cusolverDnCgesvd(jobu)")
+    jobvt = _s.INT8.accept(jobvt, "cusolverDnCgesvd(jobvt)")
+    m = _s.INT32.accept(m, "cusolverDnCgesvd(m)")
+    n = _s.INT32.accept(n, "cusolverDnCgesvd(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnCgesvd(lda)")
+    ldu = _s.INT32.accept(ldu, "cusolverDnCgesvd(ldu)")
+    ldvt = _s.INT32.accept(ldvt, "cusolverDnCgesvd(ldvt)")
+    lwork = _s.INT32.accept(lwork, "cusolverDnCgesvd(lwork)")
+    A = _s.typed_device(A, "cusolverDnCgesvd(A)", "c8", _math_rules.matrix(m, n, lda), steps=(lda,), writable=True, empty=True)
+    S = _s.typed_device(S, "cusolverDnCgesvd(S)", "f4", _cublas_rules.reflector_scales(m, n), writable=True, empty=True)
+    U = _s.typed_device(U, "cusolverDnCgesvd(U)", "c8", _cusolver_rules.la_left_vectors(jobu, m, n, ldu), steps=(ldu,), writable=True, nullable=True)
+    VT = _s.typed_device(VT, "cusolverDnCgesvd(VT)", "c8", _cusolver_rules.la_right_vectors(jobvt, m, n, ldvt), steps=(ldvt,), writable=True, nullable=True)
+    work = _s.typed_device(work, "cusolverDnCgesvd(work)", "c8", _math_rules.vector(lwork), writable=True, empty=True)
+    rwork = _s.typed_device(rwork, "cusolverDnCgesvd(rwork)", "f4", _cusolver_rules.la_off_diagonal(m, n), writable=True, nullable=True)
+    info = _s.typed_device(info, "cusolverDnCgesvd(info)", "i4", _math_rules.vector(1), writable=True)
+    _cusolver_rules.la_vectors_given(U, jobu, VT, jobvt, "cusolverDnCgesvd")
     _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnCgesvd",
-        _lib.cusolverDnCgesvd_bufferSize,
-        handle._address,
-        m,
-        n,
-        _asked_lwork,
-    )
-    _buffer_rules.require_workspace(
-        c_work._plain(), _asked_lwork[0], "cusolverDnCgesvd(work)", unit=8, told=lwork
-    )
-    _status = _lib.cusolverDnCgesvd(
-        handle._address,
-        jobu,
-        jobvt,
-        m,
-        n,
-        c_A._address,
-        lda,
-        c_S._address,
-        c_U._address,
-        ldu,
-        c_VT._address,
-        ldvt,
-        c_work._address,
-        lwork,
-        c_rwork._address,
-        c_info._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnCgesvd", _lib.cusolverDnCgesvd_bufferSize, handle.raw, m, n, _asked_lwork)
+    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnCgesvd(work)", unit=8, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnCgesvd(handle)"), "cusolverDnCgesvd", writes=(handle, A, S, U, VT, work, rwork, info))
+    _status = _lib.cusolverDnCgesvd(handle.raw, jobu, jobvt, m, n, A.raw, lda, S.raw, U.raw, ldu, VT.raw, ldvt, work.raw, lwork, rwork.raw, info.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnCgesvd")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_S._resource.noted is not _lane
-        or c_U._resource.noted is not _lane
-        or c_VT._resource.noted is not _lane
-        or c_work._resource.noted is not _lane
-        or c_rwork._resource.noted is not _lane
-        or c_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_S, c_U, c_VT, c_work, c_rwork, c_info)
-    else:
-        _lane.dirty = True
 
 
 def cusolverDnZgesvd(
@@ -678,17 +388,17 @@ def cusolverDnZgesvd(
     jobvt: int,
     m: int,
     n: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    S: _s.DeviceMemory | None,
-    U: _s.DeviceMemory | None,
+    S: DeviceMemory | None,
+    U: DeviceMemory | None,
     ldu: int,
-    VT: _s.DeviceMemory | None,
+    VT: DeviceMemory | None,
     ldvt: int,
-    work: _s.DeviceMemory | None,
+    work: DeviceMemory | None,
     lwork: int,
-    rwork: _s.DeviceMemory | None,
-    info: _s.DeviceMemory,
+    rwork: DeviceMemory | None,
+    info: DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnZgesvd(cusolverDnHandle_t handle, signed char jobu, signed char
         jobvt, int m, int n, cuDoubleComplex *A, int lda, double *S, cuDoubleComplex *U, int ldu,
@@ -716,123 +426,31 @@ def cusolverDnZgesvd(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnZgesvd(handle)")
-    if _type(jobu) is not int or not 0 <= jobu < 0x80:
-        jobu = _s.INT8.accept(jobu, "cusolverDnZgesvd(jobu)")
-    if _type(jobvt) is not int or not 0 <= jobvt < 0x80:
-        jobvt = _s.INT8.accept(jobvt, "cusolverDnZgesvd(jobvt)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnZgesvd(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnZgesvd(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnZgesvd(lda)")
-    if _type(ldu) is not int or not 0 <= ldu < 0x20000000:
-        ldu = _s.INT32.accept(ldu, "cusolverDnZgesvd(ldu)")
-    if _type(ldvt) is not int or not 0 <= ldvt < 0x20000000:
-        ldvt = _s.INT32.accept(ldvt, "cusolverDnZgesvd(ldvt)")
-    if _type(lwork) is not int or not 0 <= lwork < 0x20000000:
-        lwork = _s.INT32.accept(lwork, "cusolverDnZgesvd(lwork)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cusolverDnZgesvd(A)", "c16", (lda,), writable=True
-        )
-    c_S: Any = S
-    if getattr(c_S, "_element", None) != "f8" or not c_S._resource.live or c_S._readonly:
-        c_S = _elements.typed_device(_s.unless_empty(S), "cusolverDnZgesvd(S)", "f8", writable=True)
-    c_U: Any = U
-    if getattr(c_U, "_element", None) != "c16" or not c_U._resource.live or c_U._readonly:
-        c_U = _elements.typed_device(
-            U, "cusolverDnZgesvd(U)", "c16", (ldu,), writable=True, nullable=True
-        )
-    c_VT: Any = VT
-    if getattr(c_VT, "_element", None) != "c16" or not c_VT._resource.live or c_VT._readonly:
-        c_VT = _elements.typed_device(
-            VT, "cusolverDnZgesvd(VT)", "c16", (ldvt,), writable=True, nullable=True
-        )
-    c_work: Any = work
-    if getattr(c_work, "_element", None) != "c16" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(
-            _s.unless_empty(work), "cusolverDnZgesvd(work)", "c16", writable=True
-        )
-    c_rwork: Any = rwork
-    if (
-        getattr(c_rwork, "_element", None) != "f8"
-        or not c_rwork._resource.live
-        or c_rwork._readonly
-    ):
-        c_rwork = _elements.typed_device(
-            rwork, "cusolverDnZgesvd(rwork)", "f8", writable=True, nullable=True
-        )
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(info, "cusolverDnZgesvd(info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnZgesvd(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnZgesvd(handle)")
-    if (_needed := _math_rules.matrix(m, n, lda) * 16) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnZgesvd(A)")
-    if (_needed := _cublas_rules.reflector_scales(m, n) * 8) > c_S._nbytes:
-        c_S._require(_needed, "cusolverDnZgesvd(S)")
-    if (_needed := _cusolver_rules.la_left_vectors(jobu, m, n, ldu) * 16) > c_U._nbytes:
-        c_U._require(_needed, "cusolverDnZgesvd(U)")
-    if (_needed := _cusolver_rules.la_right_vectors(jobvt, m, n, ldvt) * 16) > c_VT._nbytes:
-        c_VT._require(_needed, "cusolverDnZgesvd(VT)")
-    if (_needed := _math_rules.vector(lwork) * 16) > c_work._nbytes:
-        c_work._require(_needed, "cusolverDnZgesvd(work)")
-    if (_needed := _cusolver_rules.la_off_diagonal(m, n) * 8) > c_rwork._nbytes:
-        c_rwork._require(_needed, "cusolverDnZgesvd(rwork)")
-    if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cusolverDnZgesvd(info)")
-    _cusolver_rules.la_vectors_given(c_U._plain(), jobu, c_VT._plain(), jobvt, "cusolverDnZgesvd")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnZgesvd(handle)")
+    jobu = _s.INT8.accept(jobu, "cusolverDnZgesvd(jobu)")
+    jobvt = _s.INT8.accept(jobvt, "cusolverDnZgesvd(jobvt)")
+    m = _s.INT32.accept(m, "cusolverDnZgesvd(m)")
+    n = _s.INT32.accept(n, "cusolverDnZgesvd(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnZgesvd(lda)")
+    ldu = _s.INT32.accept(ldu, "cusolverDnZgesvd(ldu)")
+    ldvt = _s.INT32.accept(ldvt, "cusolverDnZgesvd(ldvt)")
+    lwork = _s.INT32.accept(lwork, "cusolverDnZgesvd(lwork)")
+    A = _s.typed_device(A, "cusolverDnZgesvd(A)", "c16", _math_rules.matrix(m, n, lda), steps=(lda,), writable=True, empty=True)
+    S = _s.typed_device(S, "cusolverDnZgesvd(S)", "f8", _cublas_rules.reflector_scales(m, n), writable=True, empty=True)
+    U = _s.typed_device(U, "cusolverDnZgesvd(U)", "c16", _cusolver_rules.la_left_vectors(jobu, m, n, ldu), steps=(ldu,), writable=True, nullable=True)
+    VT = _s.typed_device(VT, "cusolverDnZgesvd(VT)", "c16", _cusolver_rules.la_right_vectors(jobvt, m, n, ldvt), steps=(ldvt,), writable=True, nullable=True)
+    work = _s.typed_device(work, "cusolverDnZgesvd(work)", "c16", _math_rules.vector(lwork), writable=True, empty=True)
+    rwork = _s.typed_device(rwork, "cusolverDnZgesvd(rwork)", "f8", _cusolver_rules.la_off_diagonal(m, n), writable=True, nullable=True)
+    info = _s.typed_device(info, "cusolverDnZgesvd(info)", "i4", _math_rules.vector(1), writable=True)
+    _cusolver_rules.la_vectors_given(U, jobu, VT, jobvt, "cusolverDnZgesvd")
     _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnZgesvd",
-        _lib.cusolverDnZgesvd_bufferSize,
-        handle._address,
-        m,
-        n,
-        _asked_lwork,
-    )
-    _buffer_rules.require_workspace(
-        c_work._plain(), _asked_lwork[0], "cusolverDnZgesvd(work)", unit=16, told=lwork
-    )
-    _status = _lib.cusolverDnZgesvd(
-        handle._address,
-        jobu,
-        jobvt,
-        m,
-        n,
-        c_A._address,
-        lda,
-        c_S._address,
-        c_U._address,
-        ldu,
-        c_VT._address,
-        ldvt,
-        c_work._address,
-        lwork,
-        c_rwork._address,
-        c_info._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnZgesvd", _lib.cusolverDnZgesvd_bufferSize, handle.raw, m, n, _asked_lwork)
+    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnZgesvd(work)", unit=16, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnZgesvd(handle)"), "cusolverDnZgesvd", writes=(handle, A, S, U, VT, work, rwork, info))
+    _status = _lib.cusolverDnZgesvd(handle.raw, jobu, jobvt, m, n, A.raw, lda, S.raw, U.raw, ldu, VT.raw, ldvt, work.raw, lwork, rwork.raw, info.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnZgesvd")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_S._resource.noted is not _lane
-        or c_U._resource.noted is not _lane
-        or c_VT._resource.noted is not _lane
-        or c_work._resource.noted is not _lane
-        or c_rwork._resource.noted is not _lane
-        or c_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_S, c_U, c_VT, c_work, c_rwork, c_info)
-    else:
-        _lane.dirty = True
 
 
 def cusolverDnSgesvdjBatched_bufferSize(
@@ -840,12 +458,12 @@ def cusolverDnSgesvdjBatched_bufferSize(
     jobz: cusolverEigMode_t | int,
     m: int,
     n: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    S: _s.DeviceMemory | None,
-    U: _s.DeviceMemory | None,
+    S: DeviceMemory | None,
+    U: DeviceMemory | None,
     ldu: int,
-    V: _s.DeviceMemory | None,
+    V: DeviceMemory | None,
     ldv: int,
     params: gesvdjInfo_t,
     batchSize: int,
@@ -871,63 +489,21 @@ def cusolverDnSgesvdjBatched_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnSgesvdjBatched_bufferSize(handle)")
-    if _type(jobz) is not cusolverEigMode_t:
-        jobz = cusolverEigMode_t._accept(
-            jobz, "cusolverDnSgesvdjBatched_bufferSize(jobz)", _s.UINT32
-        )
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnSgesvdjBatched_bufferSize(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnSgesvdjBatched_bufferSize(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnSgesvdjBatched_bufferSize(lda)")
-    if _type(ldu) is not int or not 0 <= ldu < 0x20000000:
-        ldu = _s.INT32.accept(ldu, "cusolverDnSgesvdjBatched_bufferSize(ldu)")
-    if _type(ldv) is not int or not 0 <= ldv < 0x20000000:
-        ldv = _s.INT32.accept(ldv, "cusolverDnSgesvdjBatched_bufferSize(ldv)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnSgesvdjBatched_bufferSize(handle)")
+    jobz = _s.member(cusolverEigMode_t, jobz, "cusolverDnSgesvdjBatched_bufferSize(jobz)", _s.UINT32)
+    m = _s.INT32.accept(m, "cusolverDnSgesvdjBatched_bufferSize(m)")
+    n = _s.INT32.accept(n, "cusolverDnSgesvdjBatched_bufferSize(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnSgesvdjBatched_bufferSize(lda)")
+    ldu = _s.INT32.accept(ldu, "cusolverDnSgesvdjBatched_bufferSize(ldu)")
+    ldv = _s.INT32.accept(ldv, "cusolverDnSgesvdjBatched_bufferSize(ldv)")
     c_lwork = _s.new_cell(_s.INT32.cell)
-    if _type(params) is not gesvdjInfo_t or not params._resource.live:
-        params = gesvdjInfo_t._accept(params, "cusolverDnSgesvdjBatched_bufferSize(params)")
-    if _type(batchSize) is not int or not 0 <= batchSize < 0x20000000:
-        batchSize = _s.INT32.accept(batchSize, "cusolverDnSgesvdjBatched_bufferSize(batchSize)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(
-            A, "cusolverDnSgesvdjBatched_bufferSize(A)", "f4", None, nullable=True
-        )
-    c_S: Any = S
-    if getattr(c_S, "_element", None) != "f4" or not c_S._resource.live:
-        c_S = _elements.typed_device(
-            S, "cusolverDnSgesvdjBatched_bufferSize(S)", "f4", None, nullable=True
-        )
-    c_U: Any = U
-    if getattr(c_U, "_element", None) != "f4" or not c_U._resource.live:
-        c_U = _elements.typed_device(
-            U, "cusolverDnSgesvdjBatched_bufferSize(U)", "f4", None, nullable=True
-        )
-    c_V: Any = V
-    if getattr(c_V, "_element", None) != "f4" or not c_V._resource.live:
-        c_V = _elements.typed_device(
-            V, "cusolverDnSgesvdjBatched_bufferSize(V)", "f4", None, nullable=True
-        )
-    _status = _lib.cusolverDnSgesvdjBatched_bufferSize(
-        handle._address,
-        jobz,
-        m,
-        n,
-        c_A._address,
-        lda,
-        c_S._address,
-        c_U._address,
-        ldu,
-        c_V._address,
-        ldv,
-        c_lwork,
-        params._address,
-        batchSize,
-    )
+    params = _s.handle(gesvdjInfo_t, params, "cusolverDnSgesvdjBatched_bufferSize(params)")
+    batchSize = _s.INT32.accept(batchSize, "cusolverDnSgesvdjBatched_bufferSize(batchSize)")
+    A = _s.typed_device(A, "cusolverDnSgesvdjBatched_bufferSize(A)", "f4", steps=None, nullable=True)
+    S = _s.typed_device(S, "cusolverDnSgesvdjBatched_bufferSize(S)", "f4", steps=None, nullable=True)
+    U = _s.typed_device(U, "cusolverDnSgesvdjBatched_bufferSize(U)", "f4", steps=None, nullable=True)
+    V = _s.typed_device(V, "cusolverDnSgesvdjBatched_bufferSize(V)", "f4", steps=None, nullable=True)
+    _status = _lib.cusolverDnSgesvdjBatched_bufferSize(handle.raw, jobz, m, n, A.raw, lda, S.raw, U.raw, ldu, V.raw, ldv, c_lwork, params.raw, batchSize)
     if _status:
         raise _library.error(_status, "cusolverDnSgesvdjBatched_bufferSize")
     lwork = c_lwork[0]
@@ -939,12 +515,12 @@ def cusolverDnDgesvdjBatched_bufferSize(
     jobz: cusolverEigMode_t | int,
     m: int,
     n: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    S: _s.DeviceMemory | None,
-    U: _s.DeviceMemory | None,
+    S: DeviceMemory | None,
+    U: DeviceMemory | None,
     ldu: int,
-    V: _s.DeviceMemory | None,
+    V: DeviceMemory | None,
     ldv: int,
     params: gesvdjInfo_t,
     batchSize: int,
@@ -971,63 +547,21 @@ def cusolverDnDgesvdjBatched_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnDgesvdjBatched_bufferSize(handle)")
-    if _type(jobz) is not cusolverEigMode_t:
-        jobz = cusolverEigMode_t._accept(
-            jobz, "cusolverDnDgesvdjBatched_bufferSize(jobz)", _s.UINT32
-        )
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnDgesvdjBatched_bufferSize(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnDgesvdjBatched_bufferSize(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnDgesvdjBatched_bufferSize(lda)")
-    if _type(ldu) is not int or not 0 <= ldu < 0x20000000:
-        ldu = _s.INT32.accept(ldu, "cusolverDnDgesvdjBatched_bufferSize(ldu)")
-    if _type(ldv) is not int or not 0 <= ldv < 0x20000000:
-        ldv = _s.INT32.accept(ldv, "cusolverDnDgesvdjBatched_bufferSize(ldv)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnDgesvdjBatched_bufferSize(handle)")
+    jobz = _s.member(cusolverEigMode_t, jobz, "cusolverDnDgesvdjBatched_bufferSize(jobz)", _s.UINT32)
+    m = _s.INT32.accept(m, "cusolverDnDgesvdjBatched_bufferSize(m)")
+    n = _s.INT32.accept(n, "cusolverDnDgesvdjBatched_bufferSize(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnDgesvdjBatched_bufferSize(lda)")
+    ldu = _s.INT32.accept(ldu, "cusolverDnDgesvdjBatched_bufferSize(ldu)")
+    ldv = _s.INT32.accept(ldv, "cusolverDnDgesvdjBatched_bufferSize(ldv)")
     c_lwork = _s.new_cell(_s.INT32.cell)
-    if _type(params) is not gesvdjInfo_t or not params._resource.live:
-        params = gesvdjInfo_t._accept(params, "cusolverDnDgesvdjBatched_bufferSize(params)")
-    if _type(batchSize) is not int or not 0 <= batchSize < 0x20000000:
-        batchSize = _s.INT32.accept(batchSize, "cusolverDnDgesvdjBatched_bufferSize(batchSize)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(
-            A, "cusolverDnDgesvdjBatched_bufferSize(A)", "f8", None, nullable=True
-        )
-    c_S: Any = S
-    if getattr(c_S, "_element", None) != "f8" or not c_S._resource.live:
-        c_S = _elements.typed_device(
-            S, "cusolverDnDgesvdjBatched_bufferSize(S)", "f8", None, nullable=True
-        )
-    c_U: Any = U
-    if getattr(c_U, "_element", None) != "f8" or not c_U._resource.live:
-        c_U = _elements.typed_device(
-            U, "cusolverDnDgesvdjBatched_bufferSize(U)", "f8", None, nullable=True
-        )
-    c_V: Any = V
-    if getattr(c_V, "_element", None) != "f8" or not c_V._resource.live:
-        c_V = _elements.typed_device(
-            V, "cusolverDnDgesvdjBatched_bufferSize(V)", "f8", None, nullable=True
-        )
-    _status = _lib.cusolverDnDgesvdjBatched_bufferSize(
-        handle._address,
-        jobz,
-        m,
-        n,
-        c_A._address,
-        lda,
-        c_S._address,
-        c_U._address,
-        ldu,
-        c_V._address,
-        ldv,
-        c_lwork,
-        params._address,
-        batchSize,
-    )
+    params = _s.handle(gesvdjInfo_t, params, "cusolverDnDgesvdjBatched_bufferSize(params)")
+    batchSize = _s.INT32.accept(batchSize, "cusolverDnDgesvdjBatched_bufferSize(batchSize)")
+    A = _s.typed_device(A, "cusolverDnDgesvdjBatched_bufferSize(A)", "f8", steps=None, nullable=True)
+    S = _s.typed_device(S, "cusolverDnDgesvdjBatched_bufferSize(S)", "f8", steps=None, nullable=True)
+    U = _s.typed_device(U, "cusolverDnDgesvdjBatched_bufferSize(U)", "f8", steps=None, nullable=True)
+    V = _s.typed_device(V, "cusolverDnDgesvdjBatched_bufferSize(V)", "f8", steps=None, nullable=True)
+    _status = _lib.cusolverDnDgesvdjBatched_bufferSize(handle.raw, jobz, m, n, A.raw, lda, S.raw, U.raw, ldu, V.raw, ldv, c_lwork, params.raw, batchSize)
     if _status:
         raise _library.error(_status, "cusolverDnDgesvdjBatched_bufferSize")
     lwork = c_lwork[0]
@@ -1039,12 +573,12 @@ def cusolverDnCgesvdjBatched_bufferSize(
     jobz: cusolverEigMode_t | int,
     m: int,
     n: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    S: _s.DeviceMemory | None,
-    U: _s.DeviceMemory | None,
+    S: DeviceMemory | None,
+    U: DeviceMemory | None,
     ldu: int,
-    V: _s.DeviceMemory | None,
+    V: DeviceMemory | None,
     ldv: int,
     params: gesvdjInfo_t,
     batchSize: int,
@@ -1071,63 +605,21 @@ def cusolverDnCgesvdjBatched_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnCgesvdjBatched_bufferSize(handle)")
-    if _type(jobz) is not cusolverEigMode_t:
-        jobz = cusolverEigMode_t._accept(
-            jobz, "cusolverDnCgesvdjBatched_bufferSize(jobz)", _s.UINT32
-        )
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnCgesvdjBatched_bufferSize(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnCgesvdjBatched_bufferSize(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnCgesvdjBatched_bufferSize(lda)")
-    if _type(ldu) is not int or not 0 <= ldu < 0x20000000:
-        ldu = _s.INT32.accept(ldu, "cusolverDnCgesvdjBatched_bufferSize(ldu)")
-    if _type(ldv) is not int or not 0 <= ldv < 0x20000000:
-        ldv = _s.INT32.accept(ldv, "cusolverDnCgesvdjBatched_bufferSize(ldv)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnCgesvdjBatched_bufferSize(handle)")
+    jobz = _s.member(cusolverEigMode_t, jobz, "cusolverDnCgesvdjBatched_bufferSize(jobz)", _s.UINT32)
+    m = _s.INT32.accept(m, "cusolverDnCgesvdjBatched_bufferSize(m)")
+    n = _s.INT32.accept(n, "cusolverDnCgesvdjBatched_bufferSize(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnCgesvdjBatched_bufferSize(lda)")
+    ldu = _s.INT32.accept(ldu, "cusolverDnCgesvdjBatched_bufferSize(ldu)")
+    ldv = _s.INT32.accept(ldv, "cusolverDnCgesvdjBatched_bufferSize(ldv)")
     c_lwork = _s.new_cell(_s.INT32.cell)
-    if _type(params) is not gesvdjInfo_t or not params._resource.live:
-        params = gesvdjInfo_t._accept(params, "cusolverDnCgesvdjBatched_bufferSize(params)")
-    if _type(batchSize) is not int or not 0 <= batchSize < 0x20000000:
-        batchSize = _s.INT32.accept(batchSize, "cusolverDnCgesvdjBatched_bufferSize(batchSize)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(
-            A, "cusolverDnCgesvdjBatched_bufferSize(A)", "c8", None, nullable=True
-        )
-    c_S: Any = S
-    if getattr(c_S, "_element", None) != "f4" or not c_S._resource.live:
-        c_S = _elements.typed_device(
-            S, "cusolverDnCgesvdjBatched_bufferSize(S)", "f4", None, nullable=True
-        )
-    c_U: Any = U
-    if getattr(c_U, "_element", None) != "c8" or not c_U._resource.live:
-        c_U = _elements.typed_device(
-            U, "cusolverDnCgesvdjBatched_bufferSize(U)", "c8", None, nullable=True
-        )
-    c_V: Any = V
-    if getattr(c_V, "_element", None) != "c8" or not c_V._resource.live:
-        c_V = _elements.typed_device(
-            V, "cusolverDnCgesvdjBatched_bufferSize(V)", "c8", None, nullable=True
-        )
-    _status = _lib.cusolverDnCgesvdjBatched_bufferSize(
-        handle._address,
-        jobz,
-        m,
-        n,
-        c_A._address,
-        lda,
-        c_S._address,
-        c_U._address,
-        ldu,
-        c_V._address,
-        ldv,
-        c_lwork,
-        params._address,
-        batchSize,
-    )
+    params = _s.handle(gesvdjInfo_t, params, "cusolverDnCgesvdjBatched_bufferSize(params)")
+    batchSize = _s.INT32.accept(batchSize, "cusolverDnCgesvdjBatched_bufferSize(batchSize)")
+    A = _s.typed_device(A, "cusolverDnCgesvdjBatched_bufferSize(A)", "c8", steps=None, nullable=True)
+    S = _s.typed_device(S, "cusolverDnCgesvdjBatched_bufferSize(S)", "f4", steps=None, nullable=True)
+    U = _s.typed_device(U, "cusolverDnCgesvdjBatched_bufferSize(U)", "c8", steps=None, nullable=True)
+    V = _s.typed_device(V, "cusolverDnCgesvdjBatched_bufferSize(V)", "c8", steps=None, nullable=True)
+    _status = _lib.cusolverDnCgesvdjBatched_bufferSize(handle.raw, jobz, m, n, A.raw, lda, S.raw, U.raw, ldu, V.raw, ldv, c_lwork, params.raw, batchSize)
     if _status:
         raise _library.error(_status, "cusolverDnCgesvdjBatched_bufferSize")
     lwork = c_lwork[0]
@@ -1139,12 +631,12 @@ def cusolverDnZgesvdjBatched_bufferSize(
     jobz: cusolverEigMode_t | int,
     m: int,
     n: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    S: _s.DeviceMemory | None,
-    U: _s.DeviceMemory | None,
+    S: DeviceMemory | None,
+    U: DeviceMemory | None,
     ldu: int,
-    V: _s.DeviceMemory | None,
+    V: DeviceMemory | None,
     ldv: int,
     params: gesvdjInfo_t,
     batchSize: int,
@@ -1171,63 +663,21 @@ def cusolverDnZgesvdjBatched_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnZgesvdjBatched_bufferSize(handle)")
-    if _type(jobz) is not cusolverEigMode_t:
-        jobz = cusolverEigMode_t._accept(
-            jobz, "cusolverDnZgesvdjBatched_bufferSize(jobz)", _s.UINT32
-        )
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnZgesvdjBatched_bufferSize(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnZgesvdjBatched_bufferSize(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnZgesvdjBatched_bufferSize(lda)")
-    if _type(ldu) is not int or not 0 <= ldu < 0x20000000:
-        ldu = _s.INT32.accept(ldu, "cusolverDnZgesvdjBatched_bufferSize(ldu)")
-    if _type(ldv) is not int or not 0 <= ldv < 0x20000000:
-        ldv = _s.INT32.accept(ldv, "cusolverDnZgesvdjBatched_bufferSize(ldv)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnZgesvdjBatched_bufferSize(handle)")
+    jobz = _s.member(cusolverEigMode_t, jobz, "cusolverDnZgesvdjBatched_bufferSize(jobz)", _s.UINT32)
+    m = _s.INT32.accept(m, "cusolverDnZgesvdjBatched_bufferSize(m)")
+    n = _s.INT32.accept(n, "cusolverDnZgesvdjBatched_bufferSize(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnZgesvdjBatched_bufferSize(lda)")
+    ldu = _s.INT32.accept(ldu, "cusolverDnZgesvdjBatched_bufferSize(ldu)")
+    ldv = _s.INT32.accept(ldv, "cusolverDnZgesvdjBatched_bufferSize(ldv)")
     c_lwork = _s.new_cell(_s.INT32.cell)
-    if _type(params) is not gesvdjInfo_t or not params._resource.live:
-        params = gesvdjInfo_t._accept(params, "cusolverDnZgesvdjBatched_bufferSize(params)")
-    if _type(batchSize) is not int or not 0 <= batchSize < 0x20000000:
-        batchSize = _s.INT32.accept(batchSize, "cusolverDnZgesvdjBatched_bufferSize(batchSize)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(
-            A, "cusolverDnZgesvdjBatched_bufferSize(A)", "c16", None, nullable=True
-        )
-    c_S: Any = S
-    if getattr(c_S, "_element", None) != "f8" or not c_S._resource.live:
-        c_S = _elements.typed_device(
-            S, "cusolverDnZgesvdjBatched_bufferSize(S)", "f8", None, nullable=True
-        )
-    c_U: Any = U
-    if getattr(c_U, "_element", None) != "c16" or not c_U._resource.live:
-        c_U = _elements.typed_device(
-            U, "cusolverDnZgesvdjBatched_bufferSize(U)", "c16", None, nullable=True
-        )
-    c_V: Any = V
-    if getattr(c_V, "_element", None) != "c16" or not c_V._resource.live:
-        c_V = _elements.typed_device(
-            V, "cusolverDnZgesvdjBatched_bufferSize(V)", "c16", None, nullable=True
-        )
-    _status = _lib.cusolverDnZgesvdjBatched_bufferSize(
-        handle._address,
-        jobz,
-        m,
-        n,
-        c_A._address,
-        lda,
-        c_S._address,
-        c_U._address,
-        ldu,
-        c_V._address,
-        ldv,
-        c_lwork,
-        params._address,
-        batchSize,
-    )
+    params = _s.handle(gesvdjInfo_t, params, "cusolverDnZgesvdjBatched_bufferSize(params)")
+    batchSize = _s.INT32.accept(batchSize, "cusolverDnZgesvdjBatched_bufferSize(batchSize)")
+    A = _s.typed_device(A, "cusolverDnZgesvdjBatched_bufferSize(A)", "c16", steps=None, nullable=True)
+    S = _s.typed_device(S, "cusolverDnZgesvdjBatched_bufferSize(S)", "f8", steps=None, nullable=True)
+    U = _s.typed_device(U, "cusolverDnZgesvdjBatched_bufferSize(U)", "c16", steps=None, nullable=True)
+    V = _s.typed_device(V, "cusolverDnZgesvdjBatched_bufferSize(V)", "c16", steps=None, nullable=True)
+    _status = _lib.cusolverDnZgesvdjBatched_bufferSize(handle.raw, jobz, m, n, A.raw, lda, S.raw, U.raw, ldu, V.raw, ldv, c_lwork, params.raw, batchSize)
     if _status:
         raise _library.error(_status, "cusolverDnZgesvdjBatched_bufferSize")
     lwork = c_lwork[0]
@@ -1239,16 +689,16 @@ def cusolverDnSgesvdjBatched(
     jobz: cusolverEigMode_t | int,
     m: int,
     n: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    S: _s.DeviceMemory | None,
-    U: _s.DeviceMemory | None,
+    S: DeviceMemory | None,
+    U: DeviceMemory | None,
     ldu: int,
-    V: _s.DeviceMemory | None,
+    V: DeviceMemory | None,
     ldv: int,
-    work: _s.DeviceMemory | None,
+    work: DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory | None,
+    info: DeviceMemory | None,
     params: gesvdjInfo_t,
     batchSize: int,
 ) -> None:
@@ -1279,128 +729,32 @@ def cusolverDnSgesvdjBatched(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnSgesvdjBatched(handle)")
-    if _type(jobz) is not cusolverEigMode_t:
-        jobz = cusolverEigMode_t._accept(jobz, "cusolverDnSgesvdjBatched(jobz)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnSgesvdjBatched(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnSgesvdjBatched(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnSgesvdjBatched(lda)")
-    if _type(ldu) is not int or not 0 <= ldu < 0x20000000:
-        ldu = _s.INT32.accept(ldu, "cusolverDnSgesvdjBatched(ldu)")
-    if _type(ldv) is not int or not 0 <= ldv < 0x20000000:
-        ldv = _s.INT32.accept(ldv, "cusolverDnSgesvdjBatched(ldv)")
-    if _type(lwork) is not int or not 0 <= lwork < 0x20000000:
-        lwork = _s.INT32.accept(lwork, "cusolverDnSgesvdjBatched(lwork)")
-    if _type(params) is not gesvdjInfo_t or not params._resource.live:
-        params = gesvdjInfo_t._accept(params, "cusolverDnSgesvdjBatched(params)")
-    if _type(batchSize) is not int or not 0 <= batchSize < 0x20000000:
-        batchSize = _s.INT32.accept(batchSize, "cusolverDnSgesvdjBatched(batchSize)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cusolverDnSgesvdjBatched(A)", "f4", (lda,), writable=True
-        )
-    c_S: Any = S
-    if getattr(c_S, "_element", None) != "f4" or not c_S._resource.live or c_S._readonly:
-        c_S = _elements.typed_device(
-            _s.unless_empty(S), "cusolverDnSgesvdjBatched(S)", "f4", writable=True
-        )
-    c_U: Any = U
-    if getattr(c_U, "_element", None) != "f4" or not c_U._resource.live or c_U._readonly:
-        c_U = _elements.typed_device(
-            _s.unless_empty(U), "cusolverDnSgesvdjBatched(U)", "f4", (ldu,), writable=True
-        )
-    c_V: Any = V
-    if getattr(c_V, "_element", None) != "f4" or not c_V._resource.live or c_V._readonly:
-        c_V = _elements.typed_device(
-            _s.unless_empty(V), "cusolverDnSgesvdjBatched(V)", "f4", (ldv,), writable=True
-        )
-    c_work: Any = work
-    if getattr(c_work, "_element", None) != "f4" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(
-            _s.unless_empty(work), "cusolverDnSgesvdjBatched(work)", "f4", writable=True
-        )
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(
-            _s.unless_empty(info), "cusolverDnSgesvdjBatched(info)", "i4", writable=True
-        )
-    _settings.require_parts(handle, "cusolverDnSgesvdjBatched(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnSgesvdjBatched(handle)")
-    if (_needed := _cusolver_rules.la_stacked(m, n, lda, batchSize) * 4) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnSgesvdjBatched(A)")
-    if (_needed := _cusolver_rules.la_stacked_diagonals(m, n, batchSize) * 4) > c_S._nbytes:
-        c_S._require(_needed, "cusolverDnSgesvdjBatched(S)")
-    if (_needed := _cusolver_rules.la_stacked(m, m, ldu, batchSize) * 4) > c_U._nbytes:
-        c_U._require(_needed, "cusolverDnSgesvdjBatched(U)")
-    if (_needed := _cusolver_rules.la_stacked(n, n, ldv, batchSize) * 4) > c_V._nbytes:
-        c_V._require(_needed, "cusolverDnSgesvdjBatched(V)")
-    if (_needed := _math_rules.vector(lwork) * 4) > c_work._nbytes:
-        c_work._require(_needed, "cusolverDnSgesvdjBatched(work)")
-    if (_needed := _math_rules.vector(batchSize) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cusolverDnSgesvdjBatched(info)")
-    _settings.require_parts(params, "cusolverDnSgesvdjBatched(params)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnSgesvdjBatched(handle)")
+    jobz = _s.member(cusolverEigMode_t, jobz, "cusolverDnSgesvdjBatched(jobz)", _s.UINT32)
+    m = _s.INT32.accept(m, "cusolverDnSgesvdjBatched(m)")
+    n = _s.INT32.accept(n, "cusolverDnSgesvdjBatched(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnSgesvdjBatched(lda)")
+    ldu = _s.INT32.accept(ldu, "cusolverDnSgesvdjBatched(ldu)")
+    ldv = _s.INT32.accept(ldv, "cusolverDnSgesvdjBatched(ldv)")
+    lwork = _s.INT32.accept(lwork, "cusolverDnSgesvdjBatched(lwork)")
+    params = _s.handle(gesvdjInfo_t, params, "cusolverDnSgesvdjBatched(params)")
+    batchSize = _s.INT32.accept(batchSize, "cusolverDnSgesvdjBatched(batchSize)")
+    A = _s.typed_device(A, "cusolverDnSgesvdjBatched(A)", "f4", _cusolver_rules.la_stacked(m, n, lda, batchSize), steps=(lda,), writable=True, empty=True)
+    S = _s.typed_device(S, "cusolverDnSgesvdjBatched(S)", "f4", _cusolver_rules.la_stacked_diagonals(m, n, batchSize), writable=True, empty=True)
+    U = _s.typed_device(U, "cusolverDnSgesvdjBatched(U)", "f4", _cusolver_rules.la_stacked(m, m, ldu, batchSize), steps=(ldu,), writable=True, empty=True)
+    V = _s.typed_device(V, "cusolverDnSgesvdjBatched(V)", "f4", _cusolver_rules.la_stacked(n, n, ldv, batchSize), steps=(ldv,), writable=True, empty=True)
+    work = _s.typed_device(work, "cusolverDnSgesvdjBatched(work)", "f4", _math_rules.vector(lwork), writable=True, empty=True)
+    info = _s.typed_device(info, "cusolverDnSgesvdjBatched(info)", "i4", _math_rules.vector(batchSize), writable=True, empty=True)
     _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnSgesvdjBatched",
-        _lib.cusolverDnSgesvdjBatched_bufferSize,
-        handle._address,
-        jobz,
-        m,
-        n,
-        c_A._address,
-        lda,
-        c_S._address,
-        c_U._address,
-        ldu,
-        c_V._address,
-        ldv,
-        _asked_lwork,
-        params._address,
-        batchSize,
+    _workspaces_rules.ask_size(
+        _library, "cusolverDnSgesvdjBatched", _lib.cusolverDnSgesvdjBatched_bufferSize, handle.raw, jobz, m, n, A.raw, lda, S.raw, U.raw, ldu, V.raw, ldv, _asked_lwork, params.raw, batchSize
     )
-    _buffer_rules.require_workspace(
-        c_work._plain(), _asked_lwork[0], "cusolverDnSgesvdjBatched(work)", unit=4, told=lwork
-    )
-    _status = _lib.cusolverDnSgesvdjBatched(
-        handle._address,
-        jobz,
-        m,
-        n,
-        c_A._address,
-        lda,
-        c_S._address,
-        c_U._address,
-        ldu,
-        c_V._address,
-        ldv,
-        c_work._address,
-        lwork,
-        c_info._address,
-        params._address,
-        batchSize,
-    )
+    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnSgesvdjBatched(work)", unit=4, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnSgesvdjBatched(handle)"), "cusolverDnSgesvdjBatched", writes=(handle, A, S, U, V, work, info, params))
+    _status = _lib.cusolverDnSgesvdjBatched(handle.raw, jobz, m, n, A.raw, lda, S.raw, U.raw, ldu, V.raw, ldv, work.raw, lwork, info.raw, params.raw, batchSize)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnSgesvdjBatched")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_S._resource.noted is not _lane
-        or c_U._resource.noted is not _lane
-        or c_V._resource.noted is not _lane
-        or c_work._resource.noted is not _lane
-        or c_info._resource.noted is not _lane
-        or params._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_S, c_U, c_V, c_work, c_info, params)
-    else:
-        _lane.dirty = True
 
 
 def cusolverDnDgesvdjBatched(
@@ -1408,16 +762,16 @@ def cusolverDnDgesvdjBatched(
     jobz: cusolverEigMode_t | int,
     m: int,
     n: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    S: _s.DeviceMemory | None,
-    U: _s.DeviceMemory | None,
+    S: DeviceMemory | None,
+    U: DeviceMemory | None,
     ldu: int,
-    V: _s.DeviceMemory | None,
+    V: DeviceMemory | None,
     ldv: int,
-    work: _s.DeviceMemory | None,
+    work: DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory | None,
+    info: DeviceMemory | None,
     params: gesvdjInfo_t,
     batchSize: int,
 ) -> None:
@@ -1448,128 +802,32 @@ def cusolverDnDgesvdjBatched(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnDgesvdjBatched(handle)")
-    if _type(jobz) is not cusolverEigMode_t:
-        jobz = cusolverEigMode_t._accept(jobz, "cusolverDnDgesvdjBatched(jobz)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnDgesvdjBatched(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnDgesvdjBatched(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnDgesvdjBatched(lda)")
-    if _type(ldu) is not int or not 0 <= ldu < 0x20000000:
-        ldu = _s.INT32.accept(ldu, "cusolverDnDgesvdjBatched(ldu)")
-    if _type(ldv) is not int or not 0 <= ldv < 0x20000000:
-        ldv = _s.INT32.accept(ldv, "cusolverDnDgesvdjBatched(ldv)")
-    if _type(lwork) is not int or not 0 <= lwork < 0x20000000:
-        lwork = _s.INT32.accept(lwork, "cusolverDnDgesvdjBatched(lwork)")
-    if _type(params) is not gesvdjInfo_t or not params._resource.live:
-        params = gesvdjInfo_t._accept(params, "cusolverDnDgesvdjBatched(params)")
-    if _type(batchSize) is not int or not 0 <= batchSize < 0x20000000:
-        batchSize = _s.INT32.accept(batchSize, "cusolverDnDgesvdjBatched(batchSize)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cusolverDnDgesvdjBatched(A)", "f8", (lda,), writable=True
-        )
-    c_S: Any = S
-    if getattr(c_S, "_element", None) != "f8" or not c_S._resource.live or c_S._readonly:
-        c_S = _elements.typed_device(
-            _s.unless_empty(S), "cusolverDnDgesvdjBatched(S)", "f8", writable=True
-        )
-    c_U: Any = U
-    if getattr(c_U, "_element", None) != "f8" or not c_U._resource.live or c_U._readonly:
-        c_U = _elements.typed_device(
-            _s.unless_empty(U), "cusolverDnDgesvdjBatched(U)", "f8", (ldu,), writable=True
-        )
-    c_V: Any = V
-    if getattr(c_V, "_element", None) != "f8" or not c_V._resource.live or c_V._readonly:
-        c_V = _elements.typed_device(
-            _s.unless_empty(V), "cusolverDnDgesvdjBatched(V)", "f8", (ldv,), writable=True
-        )
-    c_work: Any = work
-    if getattr(c_work, "_element", None) != "f8" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(
-            _s.unless_empty(work), "cusolverDnDgesvdjBatched(work)", "f8", writable=True
-        )
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(
-            _s.unless_empty(info), "cusolverDnDgesvdjBatched(info)", "i4", writable=True
-        )
-    _settings.require_parts(handle, "cusolverDnDgesvdjBatched(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnDgesvdjBatched(handle)")
-    if (_needed := _cusolver_rules.la_stacked(m, n, lda, batchSize) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnDgesvdjBatched(A)")
-    if (_needed := _cusolver_rules.la_stacked_diagonals(m, n, batchSize) * 8) > c_S._nbytes:
-        c_S._require(_needed, "cusolverDnDgesvdjBatched(S)")
-    if (_needed := _cusolver_rules.la_stacked(m, m, ldu, batchSize) * 8) > c_U._nbytes:
-        c_U._require(_needed, "cusolverDnDgesvdjBatched(U)")
-    if (_needed := _cusolver_rules.la_stacked(n, n, ldv, batchSize) * 8) > c_V._nbytes:
-        c_V._require(_needed, "cusolverDnDgesvdjBatched(V)")
-    if (_needed := _math_rules.vector(lwork) * 8) > c_work._nbytes:
-        c_work._require(_needed, "cusolverDnDgesvdjBatched(work)")
-    if (_needed := _math_rules.vector(batchSize) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cusolverDnDgesvdjBatched(info)")
-    _settings.require_parts(params, "cusolverDnDgesvdjBatched(params)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnDgesvdjBatched(handle)")
+    jobz = _s.member(cusolverEigMode_t, jobz, "cusolverDnDgesvdjBatched(jobz)", _s.UINT32)
+    m = _s.INT32.accept(m, "cusolverDnDgesvdjBatched(m)")
+    n = _s.INT32.accept(n, "cusolverDnDgesvdjBatched(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnDgesvdjBatched(lda)")
+    ldu = _s.INT32.accept(ldu, "cusolverDnDgesvdjBatched(ldu)")
+    ldv = _s.INT32.accept(ldv, "cusolverDnDgesvdjBatched(ldv)")
+    lwork = _s.INT32.accept(lwork, "cusolverDnDgesvdjBatched(lwork)")
+    params = _s.handle(gesvdjInfo_t, params, "cusolverDnDgesvdjBatched(params)")
+    batchSize = _s.INT32.accept(batchSize, "cusolverDnDgesvdjBatched(batchSize)")
+    A = _s.typed_device(A, "cusolverDnDgesvdjBatched(A)", "f8", _cusolver_rules.la_stacked(m, n, lda, batchSize), steps=(lda,), writable=True, empty=True)
+    S = _s.typed_device(S, "cusolverDnDgesvdjBatched(S)", "f8", _cusolver_rules.la_stacked_diagonals(m, n, batchSize), writable=True, empty=True)
+    U = _s.typed_device(U, "cusolverDnDgesvdjBatched(U)", "f8", _cusolver_rules.la_stacked(m, m, ldu, batchSize), steps=(ldu,), writable=True, empty=True)
+    V = _s.typed_device(V, "cusolverDnDgesvdjBatched(V)", "f8", _cusolver_rules.la_stacked(n, n, ldv, batchSize), steps=(ldv,), writable=True, empty=True)
+    work = _s.typed_device(work, "cusolverDnDgesvdjBatched(work)", "f8", _math_rules.vector(lwork), writable=True, empty=True)
+    info = _s.typed_device(info, "cusolverDnDgesvdjBatched(info)", "i4", _math_rules.vector(batchSize), writable=True, empty=True)
     _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnDgesvdjBatched",
-        _lib.cusolverDnDgesvdjBatched_bufferSize,
-        handle._address,
-        jobz,
-        m,
-        n,
-        c_A._address,
-        lda,
-        c_S._address,
-        c_U._address,
-        ldu,
-        c_V._address,
-        ldv,
-        _asked_lwork,
-        params._address,
-        batchSize,
+    _workspaces_rules.ask_size(
+        _library, "cusolverDnDgesvdjBatched", _lib.cusolverDnDgesvdjBatched_bufferSize, handle.raw, jobz, m, n, A.raw, lda, S.raw, U.raw, ldu, V.raw, ldv, _asked_lwork, params.raw, batchSize
     )
-    _buffer_rules.require_workspace(
-        c_work._plain(), _asked_lwork[0], "cusolverDnDgesvdjBatched(work)", unit=8, told=lwork
-    )
-    _status = _lib.cusolverDnDgesvdjBatched(
-        handle._address,
-        jobz,
-        m,
-        n,
-        c_A._address,
-        lda,
-        c_S._address,
-        c_U._address,
-        ldu,
-        c_V._address,
-        ldv,
-        c_work._address,
-        lwork,
-        c_info._address,
-        params._address,
-        batchSize,
-    )
+    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnDgesvdjBatched(work)", unit=8, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnDgesvdjBatched(handle)"), "cusolverDnDgesvdjBatched", writes=(handle, A, S, U, V, work, info, params))
+    _status = _lib.cusolverDnDgesvdjBatched(handle.raw, jobz, m, n, A.raw, lda, S.raw, U.raw, ldu, V.raw, ldv, work.raw, lwork, info.raw, params.raw, batchSize)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnDgesvdjBatched")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_S._resource.noted is not _lane
-        or c_U._resource.noted is not _lane
-        or c_V._resource.noted is not _lane
-        or c_work._resource.noted is not _lane
-        or c_info._resource.noted is not _lane
-        or params._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_S, c_U, c_V, c_work, c_info, params)
-    else:
-        _lane.dirty = True
 
 
 def cusolverDnCgesvdjBatched(
@@ -1577,16 +835,16 @@ def cusolverDnCgesvdjBatched(
     jobz: cusolverEigMode_t | int,
     m: int,
     n: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    S: _s.DeviceMemory | None,
-    U: _s.DeviceMemory | None,
+    S: DeviceMemory | None,
+    U: DeviceMemory | None,
     ldu: int,
-    V: _s.DeviceMemory | None,
+    V: DeviceMemory | None,
     ldv: int,
-    work: _s.DeviceMemory | None,
+    work: DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory | None,
+    info: DeviceMemory | None,
     params: gesvdjInfo_t,
     batchSize: int,
 ) -> None:
@@ -1617,128 +875,32 @@ def cusolverDnCgesvdjBatched(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnCgesvdjBatched(handle)")
-    if _type(jobz) is not cusolverEigMode_t:
-        jobz = cusolverEigMode_t._accept(jobz, "cusolverDnCgesvdjBatched(jobz)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnCgesvdjBatched(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnCgesvdjBatched(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnCgesvdjBatched(lda)")
-    if _type(ldu) is not int or not 0 <= ldu < 0x20000000:
-        ldu = _s.INT32.accept(ldu, "cusolverDnCgesvdjBatched(ldu)")
-    if _type(ldv) is not int or not 0 <= ldv < 0x20000000:
-        ldv = _s.INT32.accept(ldv, "cusolverDnCgesvdjBatched(ldv)")
-    if _type(lwork) is not int or not 0 <= lwork < 0x20000000:
-        lwork = _s.INT32.accept(lwork, "cusolverDnCgesvdjBatched(lwork)")
-    if _type(params) is not gesvdjInfo_t or not params._resource.live:
-        params = gesvdjInfo_t._accept(params, "cusolverDnCgesvdjBatched(params)")
-    if _type(batchSize) is not int or not 0 <= batchSize < 0x20000000:
-        batchSize = _s.INT32.accept(batchSize, "cusolverDnCgesvdjBatched(batchSize)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cusolverDnCgesvdjBatched(A)", "c8", (lda,), writable=True
-        )
-    c_S: Any = S
-    if getattr(c_S, "_element", None) != "f4" or not c_S._resource.live or c_S._readonly:
-        c_S = _elements.typed_device(
-            _s.unless_empty(S), "cusolverDnCgesvdjBatched(S)", "f4", writable=True
-        )
-    c_U: Any = U
-    if getattr(c_U, "_element", None) != "c8" or not c_U._resource.live or c_U._readonly:
-        c_U = _elements.typed_device(
-            _s.unless_empty(U), "cusolverDnCgesvdjBatched(U)", "c8", (ldu,), writable=True
-        )
-    c_V: Any = V
-    if getattr(c_V, "_element", None) != "c8" or not c_V._resource.live or c_V._readonly:
-        c_V = _elements.typed_device(
-            _s.unless_empty(V), "cusolverDnCgesvdjBatched(V)", "c8", (ldv,), writable=True
-        )
-    c_work: Any = work
-    if getattr(c_work, "_element", None) != "c8" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(
-            _s.unless_empty(work), "cusolverDnCgesvdjBatched(work)", "c8", writable=True
-        )
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(
-            _s.unless_empty(info), "cusolverDnCgesvdjBatched(info)", "i4", writable=True
-        )
-    _settings.require_parts(handle, "cusolverDnCgesvdjBatched(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnCgesvdjBatched(handle)")
-    if (_needed := _cusolver_rules.la_stacked(m, n, lda, batchSize) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnCgesvdjBatched(A)")
-    if (_needed := _cusolver_rules.la_stacked_diagonals(m, n, batchSize) * 4) > c_S._nbytes:
-        c_S._require(_needed, "cusolverDnCgesvdjBatched(S)")
-    if (_needed := _cusolver_rules.la_stacked(m, m, ldu, batchSize) * 8) > c_U._nbytes:
-        c_U._require(_needed, "cusolverDnCgesvdjBatched(U)")
-    if (_needed := _cusolver_rules.la_stacked(n, n, ldv, batchSize) * 8) > c_V._nbytes:
-        c_V._require(_needed, "cusolverDnCgesvdjBatched(V)")
-    if (_needed := _math_rules.vector(lwork) * 8) > c_work._nbytes:
-        c_work._require(_needed, "cusolverDnCgesvdjBatched(work)")
-    if (_needed := _math_rules.vector(batchSize) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cusolverDnCgesvdjBatched(info)")
-    _settings.require_parts(params, "cusolverDnCgesvdjBatched(params)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnCgesvdjBatched(handle)")
+    jobz = _s.member(cusolverEigMode_t, jobz, "cusolverDnCgesvdjBatched(jobz)", _s.UINT32)
+    m = _s.INT32.accept(m, "cusolverDnCgesvdjBatched(m)")
+    n = _s.INT32.accept(n, "cusolverDnCgesvdjBatched(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnCgesvdjBatched(lda)")
+    ldu = _s.INT32.accept(ldu, "cusolverDnCgesvdjBatched(ldu)")
+    ldv = _s.INT32.accept(ldv, "cusolverDnCgesvdjBatched(ldv)")
+    lwork = _s.INT32.accept(lwork, "cusolverDnCgesvdjBatched(lwork)")
+    params = _s.handle(gesvdjInfo_t, params, "cusolverDnCgesvdjBatched(params)")
+    batchSize = _s.INT32.accept(batchSize, "cusolverDnCgesvdjBatched(batchSize)")
+    A = _s.typed_device(A, "cusolverDnCgesvdjBatched(A)", "c8", _cusolver_rules.la_stacked(m, n, lda, batchSize), steps=(lda,), writable=True, empty=True)
+    S = _s.typed_device(S, "cusolverDnCgesvdjBatched(S)", "f4", _cusolver_rules.la_stacked_diagonals(m, n, batchSize), writable=True, empty=True)
+    U = _s.typed_device(U, "cusolverDnCgesvdjBatched(U)", "c8", _cusolver_rules.la_stacked(m, m, ldu, batchSize), steps=(ldu,), writable=True, empty=True)
+    V = _s.typed_device(V, "cusolverDnCgesvdjBatched(V)", "c8", _cusolver_rules.la_stacked(n, n, ldv, batchSize), steps=(ldv,), writable=True, empty=True)
+    work = _s.typed_device(work, "cusolverDnCgesvdjBatched(work)", "c8", _math_rules.vector(lwork), writable=True, empty=True)
+    info = _s.typed_device(info, "cusolverDnCgesvdjBatched(info)", "i4", _math_rules.vector(batchSize), writable=True, empty=True)
     _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnCgesvdjBatched",
-        _lib.cusolverDnCgesvdjBatched_bufferSize,
-        handle._address,
-        jobz,
-        m,
-        n,
-        c_A._address,
-        lda,
-        c_S._address,
-        c_U._address,
-        ldu,
-        c_V._address,
-        ldv,
-        _asked_lwork,
-        params._address,
-        batchSize,
+    _workspaces_rules.ask_size(
+        _library, "cusolverDnCgesvdjBatched", _lib.cusolverDnCgesvdjBatched_bufferSize, handle.raw, jobz, m, n, A.raw, lda, S.raw, U.raw, ldu, V.raw, ldv, _asked_lwork, params.raw, batchSize
     )
-    _buffer_rules.require_workspace(
-        c_work._plain(), _asked_lwork[0], "cusolverDnCgesvdjBatched(work)", unit=8, told=lwork
-    )
-    _status = _lib.cusolverDnCgesvdjBatched(
-        handle._address,
-        jobz,
-        m,
-        n,
-        c_A._address,
-        lda,
-        c_S._address,
-        c_U._address,
-        ldu,
-        c_V._address,
-        ldv,
-        c_work._address,
-        lwork,
-        c_info._address,
-        params._address,
-        batchSize,
-    )
+    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnCgesvdjBatched(work)", unit=8, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnCgesvdjBatched(handle)"), "cusolverDnCgesvdjBatched", writes=(handle, A, S, U, V, work, info, params))
+    _status = _lib.cusolverDnCgesvdjBatched(handle.raw, jobz, m, n, A.raw, lda, S.raw, U.raw, ldu, V.raw, ldv, work.raw, lwork, info.raw, params.raw, batchSize)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnCgesvdjBatched")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_S._resource.noted is not _lane
-        or c_U._resource.noted is not _lane
-        or c_V._resource.noted is not _lane
-        or c_work._resource.noted is not _lane
-        or c_info._resource.noted is not _lane
-        or params._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_S, c_U, c_V, c_work, c_info, params)
-    else:
-        _lane.dirty = True
 
 
 def cusolverDnZgesvdjBatched(
@@ -1746,16 +908,16 @@ def cusolverDnZgesvdjBatched(
     jobz: cusolverEigMode_t | int,
     m: int,
     n: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    S: _s.DeviceMemory | None,
-    U: _s.DeviceMemory | None,
+    S: DeviceMemory | None,
+    U: DeviceMemory | None,
     ldu: int,
-    V: _s.DeviceMemory | None,
+    V: DeviceMemory | None,
     ldv: int,
-    work: _s.DeviceMemory | None,
+    work: DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory | None,
+    info: DeviceMemory | None,
     params: gesvdjInfo_t,
     batchSize: int,
 ) -> None:
@@ -1787,128 +949,32 @@ def cusolverDnZgesvdjBatched(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnZgesvdjBatched(handle)")
-    if _type(jobz) is not cusolverEigMode_t:
-        jobz = cusolverEigMode_t._accept(jobz, "cusolverDnZgesvdjBatched(jobz)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnZgesvdjBatched(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnZgesvdjBatched(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnZgesvdjBatched(lda)")
-    if _type(ldu) is not int or not 0 <= ldu < 0x20000000:
-        ldu = _s.INT32.accept(ldu, "cusolverDnZgesvdjBatched(ldu)")
-    if _type(ldv) is not int or not 0 <= ldv < 0x20000000:
-        ldv = _s.INT32.accept(ldv, "cusolverDnZgesvdjBatched(ldv)")
-    if _type(lwork) is not int or not 0 <= lwork < 0x20000000:
-        lwork = _s.INT32.accept(lwork, "cusolverDnZgesvdjBatched(lwork)")
-    if _type(params) is not gesvdjInfo_t or not params._resource.live:
-        params = gesvdjInfo_t._accept(params, "cusolverDnZgesvdjBatched(params)")
-    if _type(batchSize) is not int or not 0 <= batchSize < 0x20000000:
-        batchSize = _s.INT32.accept(batchSize, "cusolverDnZgesvdjBatched(batchSize)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cusolverDnZgesvdjBatched(A)", "c16", (lda,), writable=True
-        )
-    c_S: Any = S
-    if getattr(c_S, "_element", None) != "f8" or not c_S._resource.live or c_S._readonly:
-        c_S = _elements.typed_device(
-            _s.unless_empty(S), "cusolverDnZgesvdjBatched(S)", "f8", writable=True
-        )
-    c_U: Any = U
-    if getattr(c_U, "_element", None) != "c16" or not c_U._resource.live or c_U._readonly:
-        c_U = _elements.typed_device(
-            _s.unless_empty(U), "cusolverDnZgesvdjBatched(U)", "c16", (ldu,), writable=True
-        )
-    c_V: Any = V
-    if getattr(c_V, "_element", None) != "c16" or not c_V._resource.live or c_V._readonly:
-        c_V = _elements.typed_device(
-            _s.unless_empty(V), "cusolverDnZgesvdjBatched(V)", "c16", (ldv,), writable=True
-        )
-    c_work: Any = work
-    if getattr(c_work, "_element", None) != "c16" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(
-            _s.unless_empty(work), "cusolverDnZgesvdjBatched(work)", "c16", writable=True
-        )
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(
-            _s.unless_empty(info), "cusolverDnZgesvdjBatched(info)", "i4", writable=True
-        )
-    _settings.require_parts(handle, "cusolverDnZgesvdjBatched(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnZgesvdjBatched(handle)")
-    if (_needed := _cusolver_rules.la_stacked(m, n, lda, batchSize) * 16) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnZgesvdjBatched(A)")
-    if (_needed := _cusolver_rules.la_stacked_diagonals(m, n, batchSize) * 8) > c_S._nbytes:
-        c_S._require(_needed, "cusolverDnZgesvdjBatched(S)")
-    if (_needed := _cusolver_rules.la_stacked(m, m, ldu, batchSize) * 16) > c_U._nbytes:
-        c_U._require(_needed, "cusolverDnZgesvdjBatched(U)")
-    if (_needed := _cusolver_rules.la_stacked(n, n, ldv, batchSize) * 16) > c_V._nbytes:
-        c_V._require(_needed, "cusolverDnZgesvdjBatched(V)")
-    if (_needed := _math_rules.vector(lwork) * 16) > c_work._nbytes:
-        c_work._require(_needed, "cusolverDnZgesvdjBatched(work)")
-    if (_needed := _math_rules.vector(batchSize) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cusolverDnZgesvdjBatched(info)")
-    _settings.require_parts(params, "cusolverDnZgesvdjBatched(params)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnZgesvdjBatched(handle)")
+    jobz = _s.member(cusolverEigMode_t, jobz, "cusolverDnZgesvdjBatched(jobz)", _s.UINT32)
+    m = _s.INT32.accept(m, "cusolverDnZgesvdjBatched(m)")
+    n = _s.INT32.accept(n, "cusolverDnZgesvdjBatched(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnZgesvdjBatched(lda)")
+    ldu = _s.INT32.accept(ldu, "cusolverDnZgesvdjBatched(ldu)")
+    ldv = _s.INT32.accept(ldv, "cusolverDnZgesvdjBatched(ldv)")
+    lwork = _s.INT32.accept(lwork, "cusolverDnZgesvdjBatched(lwork)")
+    params = _s.handle(gesvdjInfo_t, params, "cusolverDnZgesvdjBatched(params)")
+    batchSize = _s.INT32.accept(batchSize, "cusolverDnZgesvdjBatched(batchSize)")
+    A = _s.typed_device(A, "cusolverDnZgesvdjBatched(A)", "c16", _cusolver_rules.la_stacked(m, n, lda, batchSize), steps=(lda,), writable=True, empty=True)
+    S = _s.typed_device(S, "cusolverDnZgesvdjBatched(S)", "f8", _cusolver_rules.la_stacked_diagonals(m, n, batchSize), writable=True, empty=True)
+    U = _s.typed_device(U, "cusolverDnZgesvdjBatched(U)", "c16", _cusolver_rules.la_stacked(m, m, ldu, batchSize), steps=(ldu,), writable=True, empty=True)
+    V = _s.typed_device(V, "cusolverDnZgesvdjBatched(V)", "c16", _cusolver_rules.la_stacked(n, n, ldv, batchSize), steps=(ldv,), writable=True, empty=True)
+    work = _s.typed_device(work, "cusolverDnZgesvdjBatched(work)", "c16", _math_rules.vector(lwork), writable=True, empty=True)
+    info = _s.typed_device(info, "cusolverDnZgesvdjBatched(info)", "i4", _math_rules.vector(batchSize), writable=True, empty=True)
     _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnZgesvdjBatched",
-        _lib.cusolverDnZgesvdjBatched_bufferSize,
-        handle._address,
-        jobz,
-        m,
-        n,
-        c_A._address,
-        lda,
-        c_S._address,
-        c_U._address,
-        ldu,
-        c_V._address,
-        ldv,
-        _asked_lwork,
-        params._address,
-        batchSize,
+    _workspaces_rules.ask_size(
+        _library, "cusolverDnZgesvdjBatched", _lib.cusolverDnZgesvdjBatched_bufferSize, handle.raw, jobz, m, n, A.raw, lda, S.raw, U.raw, ldu, V.raw, ldv, _asked_lwork, params.raw, batchSize
     )
-    _buffer_rules.require_workspace(
-        c_work._plain(), _asked_lwork[0], "cusolverDnZgesvdjBatched(work)", unit=16, told=lwork
-    )
-    _status = _lib.cusolverDnZgesvdjBatched(
-        handle._address,
-        jobz,
-        m,
-        n,
-        c_A._address,
-        lda,
-        c_S._address,
-        c_U._address,
-        ldu,
-        c_V._address,
-        ldv,
-        c_work._address,
-        lwork,
-        c_info._address,
-        params._address,
-        batchSize,
-    )
+    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnZgesvdjBatched(work)", unit=16, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnZgesvdjBatched(handle)"), "cusolverDnZgesvdjBatched", writes=(handle, A, S, U, V, work, info, params))
+    _status = _lib.cusolverDnZgesvdjBatched(handle.raw, jobz, m, n, A.raw, lda, S.raw, U.raw, ldu, V.raw, ldv, work.raw, lwork, info.raw, params.raw, batchSize)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnZgesvdjBatched")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_S._resource.noted is not _lane
-        or c_U._resource.noted is not _lane
-        or c_V._resource.noted is not _lane
-        or c_work._resource.noted is not _lane
-        or c_info._resource.noted is not _lane
-        or params._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_S, c_U, c_V, c_work, c_info, params)
-    else:
-        _lane.dirty = True
 
 
 def cusolverDnSgesvdj_bufferSize(
@@ -1917,12 +983,12 @@ def cusolverDnSgesvdj_bufferSize(
     econ: int,
     m: int,
     n: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    S: _s.DeviceMemory | None,
-    U: _s.DeviceMemory | None,
+    S: DeviceMemory | None,
+    U: DeviceMemory | None,
     ldu: int,
-    V: _s.DeviceMemory | None,
+    V: DeviceMemory | None,
     ldv: int,
     params: gesvdjInfo_t,
 ) -> int:
@@ -1947,61 +1013,21 @@ def cusolverDnSgesvdj_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnSgesvdj_bufferSize(handle)")
-    if _type(jobz) is not cusolverEigMode_t:
-        jobz = cusolverEigMode_t._accept(jobz, "cusolverDnSgesvdj_bufferSize(jobz)", _s.UINT32)
-    if _type(econ) is not int or not 0 <= econ < 0x20000000:
-        econ = _s.INT32.accept(econ, "cusolverDnSgesvdj_bufferSize(econ)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnSgesvdj_bufferSize(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnSgesvdj_bufferSize(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnSgesvdj_bufferSize(lda)")
-    if _type(ldu) is not int or not 0 <= ldu < 0x20000000:
-        ldu = _s.INT32.accept(ldu, "cusolverDnSgesvdj_bufferSize(ldu)")
-    if _type(ldv) is not int or not 0 <= ldv < 0x20000000:
-        ldv = _s.INT32.accept(ldv, "cusolverDnSgesvdj_bufferSize(ldv)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnSgesvdj_bufferSize(handle)")
+    jobz = _s.member(cusolverEigMode_t, jobz, "cusolverDnSgesvdj_bufferSize(jobz)", _s.UINT32)
+    econ = _s.INT32.accept(econ, "cusolverDnSgesvdj_bufferSize(econ)")
+    m = _s.INT32.accept(m, "cusolverDnSgesvdj_bufferSize(m)")
+    n = _s.INT32.accept(n, "cusolverDnSgesvdj_bufferSize(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnSgesvdj_bufferSize(lda)")
+    ldu = _s.INT32.accept(ldu, "cusolverDnSgesvdj_bufferSize(ldu)")
+    ldv = _s.INT32.accept(ldv, "cusolverDnSgesvdj_bufferSize(ldv)")
     c_lwork = _s.new_cell(_s.INT32.cell)
-    if _type(params) is not gesvdjInfo_t or not params._resource.live:
-        params = gesvdjInfo_t._accept(params, "cusolverDnSgesvdj_bufferSize(params)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(
-            A, "cusolverDnSgesvdj_bufferSize(A)", "f4", None, nullable=True
-        )
-    c_S: Any = S
-    if getattr(c_S, "_element", None) != "f4" or not c_S._resource.live:
-        c_S = _elements.typed_device(
-            S, "cusolverDnSgesvdj_bufferSize(S)", "f4", None, nullable=True
-        )
-    c_U: Any = U
-    if getattr(c_U, "_element", None) != "f4" or not c_U._resource.live:
-        c_U = _elements.typed_device(
-            U, "cusolverDnSgesvdj_bufferSize(U)", "f4", None, nullable=True
-        )
-    c_V: Any = V
-    if getattr(c_V, "_element", None) != "f4" or not c_V._resource.live:
-        c_V = _elements.typed_device(
-            V, "cusolverDnSgesvdj_bufferSize(V)", "f4", None, nullable=True
-        )
-    _status = _lib.cusolverDnSgesvdj_bufferSize(
-        handle._address,
-        jobz,
-        econ,
-        m,
-        n,
-        c_A._address,
-        lda,
-        c_S._address,
-        c_U._address,
-        ldu,
-        c_V._address,
-        ldv,
-        c_lwork,
-        params._address,
-    )
+    params = _s.handle(gesvdjInfo_t, params, "cusolverDnSgesvdj_bufferSize(params)")
+    A = _s.typed_device(A, "cusolverDnSgesvdj_bufferSize(A)", "f4", steps=None, nullable=True)
+    S = _s.typed_device(S, "cusolverDnSgesvdj_bufferSize(S)", "f4", steps=None, nullable=True)
+    U = _s.typed_device(U, "cusolverDnSgesvdj_bufferSize(U)", "f4", steps=None, nullable=True)
+    V = _s.typed_device(V, "cusolverDnSgesvdj_bufferSize(V)", "f4", steps=None, nullable=True)
+    _status = _lib.cusolverDnSgesvdj_bufferSize(handle.raw, jobz, econ, m, n, A.raw, lda, S.raw, U.raw, ldu, V.raw, ldv, c_lwork, params.raw)
     if _status:
         raise _library.error(_status, "cusolverDnSgesvdj_bufferSize")
     lwork = c_lwork[0]
@@ -2014,12 +1040,12 @@ def cusolverDnDgesvdj_bufferSize(
     econ: int,
     m: int,
     n: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    S: _s.DeviceMemory | None,
-    U: _s.DeviceMemory | None,
+    S: DeviceMemory | None,
+    U: DeviceMemory | None,
     ldu: int,
-    V: _s.DeviceMemory | None,
+    V: DeviceMemory | None,
     ldv: int,
     params: gesvdjInfo_t,
 ) -> int:
@@ -2044,61 +1070,21 @@ def cusolverDnDgesvdj_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnDgesvdj_bufferSize(handle)")
-    if _type(jobz) is not cusolverEigMode_t:
-        jobz = cusolverEigMode_t._accept(jobz, "cusolverDnDgesvdj_bufferSize(jobz)", _s.UINT32)
-    if _type(econ) is not int or not 0 <= econ < 0x20000000:
-        econ = _s.INT32.accept(econ, "cusolverDnDgesvdj_bufferSize(econ)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnDgesvdj_bufferSize(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnDgesvdj_bufferSize(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnDgesvdj_bufferSize(lda)")
-    if _type(ldu) is not int or not 0 <= ldu < 0x20000000:
-        ldu = _s.INT32.accept(ldu, "cusolverDnDgesvdj_bufferSize(ldu)")
-    if _type(ldv) is not int or not 0 <= ldv < 0x20000000:
-        ldv = _s.INT32.accept(ldv, "cusolverDnDgesvdj_bufferSize(ldv)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnDgesvdj_bufferSize(handle)")
+    jobz = _s.member(cusolverEigMode_t, jobz, "cusolverDnDgesvdj_bufferSize(jobz)", _s.UINT32)
+    econ = _s.INT32.accept(econ, "cusolverDnDgesvdj_bufferSize(econ)")
+    m = _s.INT32.accept(m, "cusolverDnDgesvdj_bufferSize(m)")
+    n = _s.INT32.accept(n, "cusolverDnDgesvdj_bufferSize(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnDgesvdj_bufferSize(lda)")
+    ldu = _s.INT32.accept(ldu, "cusolverDnDgesvdj_bufferSize(ldu)")
+    ldv = _s.INT32.accept(ldv, "cusolverDnDgesvdj_bufferSize(ldv)")
     c_lwork = _s.new_cell(_s.INT32.cell)
-    if _type(params) is not gesvdjInfo_t or not params._resource.live:
-        params = gesvdjInfo_t._accept(params, "cusolverDnDgesvdj_bufferSize(params)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(
-            A, "cusolverDnDgesvdj_bufferSize(A)", "f8", None, nullable=True
-        )
-    c_S: Any = S
-    if getattr(c_S, "_element", None) != "f8" or not c_S._resource.live:
-        c_S = _elements.typed_device(
-            S, "cusolverDnDgesvdj_bufferSize(S)", "f8", None, nullable=True
-        )
-    c_U: Any = U
-    if getattr(c_U, "_element", None) != "f8" or not c_U._resource.live:
-        c_U = _elements.typed_device(
-            U, "cusolverDnDgesvdj_bufferSize(U)", "f8", None, nullable=True
-        )
-    c_V: Any = V
-    if getattr(c_V, "_element", None) != "f8" or not c_V._resource.live:
-        c_V = _elements.typed_device(
-            V, "cusolverDnDgesvdj_bufferSize(V)", "f8", None, nullable=True
-        )
-    _status = _lib.cusolverDnDgesvdj_bufferSize(
-        handle._address,
-        jobz,
-        econ,
-        m,
-        n,
-        c_A._address,
-        lda,
-        c_S._address,
-        c_U._address,
-        ldu,
-        c_V._address,
-        ldv,
-        c_lwork,
-        params._address,
-    )
+    params = _s.handle(gesvdjInfo_t, params, "cusolverDnDgesvdj_bufferSize(params)")
+    A = _s.typed_device(A, "cusolverDnDgesvdj_bufferSize(A)", "f8", steps=None, nullable=True)
+    S = _s.typed_device(S, "cusolverDnDgesvdj_bufferSize(S)", "f8", steps=None, nullable=True)
+    U = _s.typed_device(U, "cusolverDnDgesvdj_bufferSize(U)", "f8", steps=None, nullable=True)
+    V = _s.typed_device(V, "cusolverDnDgesvdj_bufferSize(V)", "f8", steps=None, nullable=True)
+    _status = _lib.cusolverDnDgesvdj_bufferSize(handle.raw, jobz, econ, m, n, A.raw, lda, S.raw, U.raw, ldu, V.raw, ldv, c_lwork, params.raw)
     if _status:
         raise _library.error(_status, "cusolverDnDgesvdj_bufferSize")
     lwork = c_lwork[0]
@@ -2111,12 +1097,12 @@ def cusolverDnCgesvdj_bufferSize(
     econ: int,
     m: int,
     n: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    S: _s.DeviceMemory | None,
-    U: _s.DeviceMemory | None,
+    S: DeviceMemory | None,
+    U: DeviceMemory | None,
     ldu: int,
-    V: _s.DeviceMemory | None,
+    V: DeviceMemory | None,
     ldv: int,
     params: gesvdjInfo_t,
 ) -> int:
@@ -2141,61 +1127,21 @@ def cusolverDnCgesvdj_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnCgesvdj_bufferSize(handle)")
-    if _type(jobz) is not cusolverEigMode_t:
-        jobz = cusolverEigMode_t._accept(jobz, "cusolverDnCgesvdj_bufferSize(jobz)", _s.UINT32)
-    if _type(econ) is not int or not 0 <= econ < 0x20000000:
-        econ = _s.INT32.accept(econ, "cusolverDnCgesvdj_bufferSize(econ)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnCgesvdj_bufferSize(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnCgesvdj_bufferSize(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnCgesvdj_bufferSize(lda)")
-    if _type(ldu) is not int or not 0 <= ldu < 0x20000000:
-        ldu = _s.INT32.accept(ldu, "cusolverDnCgesvdj_bufferSize(ldu)")
-    if _type(ldv) is not int or not 0 <= ldv < 0x20000000:
-        ldv = _s.INT32.accept(ldv, "cusolverDnCgesvdj_bufferSize(ldv)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnCgesvdj_bufferSize(handle)")
+    jobz = _s.member(cusolverEigMode_t, jobz, "cusolverDnCgesvdj_bufferSize(jobz)", _s.UINT32)
+    econ = _s.INT32.accept(econ, "cusolverDnCgesvdj_bufferSize(econ)")
+    m = _s.INT32.accept(m, "cusolverDnCgesvdj_bufferSize(m)")
+    n = _s.INT32.accept(n, "cusolverDnCgesvdj_bufferSize(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnCgesvdj_bufferSize(lda)")
+    ldu = _s.INT32.accept(ldu, "cusolverDnCgesvdj_bufferSize(ldu)")
+    ldv = _s.INT32.accept(ldv, "cusolverDnCgesvdj_bufferSize(ldv)")
     c_lwork = _s.new_cell(_s.INT32.cell)
-    if _type(params) is not gesvdjInfo_t or not params._resource.live:
-        params = gesvdjInfo_t._accept(params, "cusolverDnCgesvdj_bufferSize(params)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(
-            A, "cusolverDnCgesvdj_bufferSize(A)", "c8", None, nullable=True
-        )
-    c_S: Any = S
-    if getattr(c_S, "_element", None) != "f4" or not c_S._resource.live:
-        c_S = _elements.typed_device(
-            S, "cusolverDnCgesvdj_bufferSize(S)", "f4", None, nullable=True
-        )
-    c_U: Any = U
-    if getattr(c_U, "_element", None) != "c8" or not c_U._resource.live:
-        c_U = _elements.typed_device(
-            U, "cusolverDnCgesvdj_bufferSize(U)", "c8", None, nullable=True
-        )
-    c_V: Any = V
-    if getattr(c_V, "_element", None) != "c8" or not c_V._resource.live:
-        c_V = _elements.typed_device(
-            V, "cusolverDnCgesvdj_bufferSize(V)", "c8", None, nullable=True
-        )
-    _status = _lib.cusolverDnCgesvdj_bufferSize(
-        handle._address,
-        jobz,
-        econ,
-        m,
-        n,
-        c_A._address,
-        lda,
-        c_S._address,
-        c_U._address,
-        ldu,
-        c_V._address,
-        ldv,
-        c_lwork,
-        params._address,
-    )
+    params = _s.handle(gesvdjInfo_t, params, "cusolverDnCgesvdj_bufferSize(params)")
+    A = _s.typed_device(A, "cusolverDnCgesvdj_bufferSize(A)", "c8", steps=None, nullable=True)
+    S = _s.typed_device(S, "cusolverDnCgesvdj_bufferSize(S)", "f4", steps=None, nullable=True)
+    U = _s.typed_device(U, "cusolverDnCgesvdj_bufferSize(U)", "c8", steps=None, nullable=True)
+    V = _s.typed_device(V, "cusolverDnCgesvdj_bufferSize(V)", "c8", steps=None, nullable=True)
+    _status = _lib.cusolverDnCgesvdj_bufferSize(handle.raw, jobz, econ, m, n, A.raw, lda, S.raw, U.raw, ldu, V.raw, ldv, c_lwork, params.raw)
     if _status:
         raise _library.error(_status, "cusolverDnCgesvdj_bufferSize")
     lwork = c_lwork[0]
@@ -2208,12 +1154,12 @@ def cusolverDnZgesvdj_bufferSize(
     econ: int,
     m: int,
     n: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    S: _s.DeviceMemory | None,
-    U: _s.DeviceMemory | None,
+    S: DeviceMemory | None,
+    U: DeviceMemory | None,
     ldu: int,
-    V: _s.DeviceMemory | None,
+    V: DeviceMemory | None,
     ldv: int,
     params: gesvdjInfo_t,
 ) -> int:
@@ -2239,61 +1185,21 @@ def cusolverDnZgesvdj_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnZgesvdj_bufferSize(handle)")
-    if _type(jobz) is not cusolverEigMode_t:
-        jobz = cusolverEigMode_t._accept(jobz, "cusolverDnZgesvdj_bufferSize(jobz)", _s.UINT32)
-    if _type(econ) is not int or not 0 <= econ < 0x20000000:
-        econ = _s.INT32.accept(econ, "cusolverDnZgesvdj_bufferSize(econ)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnZgesvdj_bufferSize(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnZgesvdj_bufferSize(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnZgesvdj_bufferSize(lda)")
-    if _type(ldu) is not int or not 0 <= ldu < 0x20000000:
-        ldu = _s.INT32.accept(ldu, "cusolverDnZgesvdj_bufferSize(ldu)")
-    if _type(ldv) is not int or not 0 <= ldv < 0x20000000:
-        ldv = _s.INT32.accept(ldv, "cusolverDnZgesvdj_bufferSize(ldv)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnZgesvdj_bufferSize(handle)")
+    jobz = _s.member(cusolverEigMode_t, jobz, "cusolverDnZgesvdj_bufferSize(jobz)", _s.UINT32)
+    econ = _s.INT32.accept(econ, "cusolverDnZgesvdj_bufferSize(econ)")
+    m = _s.INT32.accept(m, "cusolverDnZgesvdj_bufferSize(m)")
+    n = _s.INT32.accept(n, "cusolverDnZgesvdj_bufferSize(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnZgesvdj_bufferSize(lda)")
+    ldu = _s.INT32.accept(ldu, "cusolverDnZgesvdj_bufferSize(ldu)")
+    ldv = _s.INT32.accept(ldv, "cusolverDnZgesvdj_bufferSize(ldv)")
     c_lwork = _s.new_cell(_s.INT32.cell)
-    if _type(params) is not gesvdjInfo_t or not params._resource.live:
-        params = gesvdjInfo_t._accept(params, "cusolverDnZgesvdj_bufferSize(params)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(
-            A, "cusolverDnZgesvdj_bufferSize(A)", "c16", None, nullable=True
-        )
-    c_S: Any = S
-    if getattr(c_S, "_element", None) != "f8" or not c_S._resource.live:
-        c_S = _elements.typed_device(
-            S, "cusolverDnZgesvdj_bufferSize(S)", "f8", None, nullable=True
-        )
-    c_U: Any = U
-    if getattr(c_U, "_element", None) != "c16" or not c_U._resource.live:
-        c_U = _elements.typed_device(
-            U, "cusolverDnZgesvdj_bufferSize(U)", "c16", None, nullable=True
-        )
-    c_V: Any = V
-    if getattr(c_V, "_element", None) != "c16" or not c_V._resource.live:
-        c_V = _elements.typed_device(
-            V, "cusolverDnZgesvdj_bufferSize(V)", "c16", None, nullable=True
-        )
-    _status = _lib.cusolverDnZgesvdj_bufferSize(
-        handle._address,
-        jobz,
-        econ,
-        m,
-        n,
-        c_A._address,
-        lda,
-        c_S._address,
-        c_U._address,
-        ldu,
-        c_V._address,
-        ldv,
-        c_lwork,
-        params._address,
-    )
+    params = _s.handle(gesvdjInfo_t, params, "cusolverDnZgesvdj_bufferSize(params)")
+    A = _s.typed_device(A, "cusolverDnZgesvdj_bufferSize(A)", "c16", steps=None, nullable=True)
+    S = _s.typed_device(S, "cusolverDnZgesvdj_bufferSize(S)", "f8", steps=None, nullable=True)
+    U = _s.typed_device(U, "cusolverDnZgesvdj_bufferSize(U)", "c16", steps=None, nullable=True)
+    V = _s.typed_device(V, "cusolverDnZgesvdj_bufferSize(V)", "c16", steps=None, nullable=True)
+    _status = _lib.cusolverDnZgesvdj_bufferSize(handle.raw, jobz, econ, m, n, A.raw, lda, S.raw, U.raw, ldu, V.raw, ldv, c_lwork, params.raw)
     if _status:
         raise _library.error(_status, "cusolverDnZgesvdj_bufferSize")
     lwork = c_lwork[0]
@@ -2306,16 +1212,16 @@ def cusolverDnSgesvdj(
     econ: int,
     m: int,
     n: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    S: _s.DeviceMemory | None,
-    U: _s.DeviceMemory | None,
+    S: DeviceMemory | None,
+    U: DeviceMemory | None,
     ldu: int,
-    V: _s.DeviceMemory | None,
+    V: DeviceMemory | None,
     ldv: int,
-    work: _s.DeviceMemory | None,
+    work: DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory,
+    info: DeviceMemory,
     params: gesvdjInfo_t,
 ) -> None:
     """cusolverStatus_t cusolverDnSgesvdj(cusolverDnHandle_t handle, cusolverEigMode_t jobz, int
@@ -2344,127 +1250,31 @@ def cusolverDnSgesvdj(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnSgesvdj(handle)")
-    if _type(jobz) is not cusolverEigMode_t:
-        jobz = cusolverEigMode_t._accept(jobz, "cusolverDnSgesvdj(jobz)", _s.UINT32)
-    if _type(econ) is not int or not 0 <= econ < 0x20000000:
-        econ = _s.INT32.accept(econ, "cusolverDnSgesvdj(econ)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnSgesvdj(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnSgesvdj(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnSgesvdj(lda)")
-    if _type(ldu) is not int or not 0 <= ldu < 0x20000000:
-        ldu = _s.INT32.accept(ldu, "cusolverDnSgesvdj(ldu)")
-    if _type(ldv) is not int or not 0 <= ldv < 0x20000000:
-        ldv = _s.INT32.accept(ldv, "cusolverDnSgesvdj(ldv)")
-    if _type(lwork) is not int or not 0 <= lwork < 0x20000000:
-        lwork = _s.INT32.accept(lwork, "cusolverDnSgesvdj(lwork)")
-    if _type(params) is not gesvdjInfo_t or not params._resource.live:
-        params = gesvdjInfo_t._accept(params, "cusolverDnSgesvdj(params)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cusolverDnSgesvdj(A)", "f4", (lda,), writable=True
-        )
-    c_S: Any = S
-    if getattr(c_S, "_element", None) != "f4" or not c_S._resource.live or c_S._readonly:
-        c_S = _elements.typed_device(
-            _s.unless_empty(S), "cusolverDnSgesvdj(S)", "f4", writable=True
-        )
-    c_U: Any = U
-    if getattr(c_U, "_element", None) != "f4" or not c_U._resource.live or c_U._readonly:
-        c_U = _elements.typed_device(
-            _s.unless_empty(U), "cusolverDnSgesvdj(U)", "f4", (ldu,), writable=True
-        )
-    c_V: Any = V
-    if getattr(c_V, "_element", None) != "f4" or not c_V._resource.live or c_V._readonly:
-        c_V = _elements.typed_device(
-            _s.unless_empty(V), "cusolverDnSgesvdj(V)", "f4", (ldv,), writable=True
-        )
-    c_work: Any = work
-    if getattr(c_work, "_element", None) != "f4" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(
-            _s.unless_empty(work), "cusolverDnSgesvdj(work)", "f4", writable=True
-        )
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(info, "cusolverDnSgesvdj(info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnSgesvdj(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnSgesvdj(handle)")
-    if (_needed := _math_rules.matrix(m, n, lda) * 4) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnSgesvdj(A)")
-    if (_needed := _cublas_rules.reflector_scales(m, n) * 4) > c_S._nbytes:
-        c_S._require(_needed, "cusolverDnSgesvdj(S)")
-    if (_needed := _cusolver_rules.la_singular_vectors(econ, m, n, ldu) * 4) > c_U._nbytes:
-        c_U._require(_needed, "cusolverDnSgesvdj(U)")
-    if (_needed := _cusolver_rules.la_singular_vectors(econ, n, m, ldv) * 4) > c_V._nbytes:
-        c_V._require(_needed, "cusolverDnSgesvdj(V)")
-    if (_needed := _math_rules.vector(lwork) * 4) > c_work._nbytes:
-        c_work._require(_needed, "cusolverDnSgesvdj(work)")
-    if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cusolverDnSgesvdj(info)")
-    _settings.require_parts(params, "cusolverDnSgesvdj(params)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnSgesvdj(handle)")
+    jobz = _s.member(cusolverEigMode_t, jobz, "cusolverDnSgesvdj(jobz)", _s.UINT32)
+    econ = _s.INT32.accept(econ, "cusolverDnSgesvdj(econ)")
+    m = _s.INT32.accept(m, "cusolverDnSgesvdj(m)")
+    n = _s.INT32.accept(n, "cusolverDnSgesvdj(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnSgesvdj(lda)")
+    ldu = _s.INT32.accept(ldu, "cusolverDnSgesvdj(ldu)")
+    ldv = _s.INT32.accept(ldv, "cusolverDnSgesvdj(ldv)")
+    lwork = _s.INT32.accept(lwork, "cusolverDnSgesvdj(lwork)")
+    params = _s.handle(gesvdjInfo_t, params, "cusolverDnSgesvdj(params)")
+    A = _s.typed_device(A, "cusolverDnSgesvdj(A)", "f4", _math_rules.matrix(m, n, lda), steps=(lda,), writable=True, empty=True)
+    S = _s.typed_device(S, "cusolverDnSgesvdj(S)", "f4", _cublas_rules.reflector_scales(m, n), writable=True, empty=True)
+    U = _s.typed_device(U, "cusolverDnSgesvdj(U)", "f4", _cusolver_rules.la_singular_vectors(econ, m, n, ldu), steps=(ldu,), writable=True, empty=True)
+    V = _s.typed_device(V, "cusolverDnSgesvdj(V)", "f4", _cusolver_rules.la_singular_vectors(econ, n, m, ldv), steps=(ldv,), writable=True, empty=True)
+    work = _s.typed_device(work, "cusolverDnSgesvdj(work)", "f4", _math_rules.vector(lwork), writable=True, empty=True)
+    info = _s.typed_device(info, "cusolverDnSgesvdj(info)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnSgesvdj",
-        _lib.cusolverDnSgesvdj_bufferSize,
-        handle._address,
-        jobz,
-        econ,
-        m,
-        n,
-        c_A._address,
-        lda,
-        c_S._address,
-        c_U._address,
-        ldu,
-        c_V._address,
-        ldv,
-        _asked_lwork,
-        params._address,
-    )
-    _buffer_rules.require_workspace(
-        c_work._plain(), _asked_lwork[0], "cusolverDnSgesvdj(work)", unit=4, told=lwork
-    )
-    _status = _lib.cusolverDnSgesvdj(
-        handle._address,
-        jobz,
-        econ,
-        m,
-        n,
-        c_A._address,
-        lda,
-        c_S._address,
-        c_U._address,
-        ldu,
-        c_V._address,
-        ldv,
-        c_work._address,
-        lwork,
-        c_info._address,
-        params._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnSgesvdj", _lib.cusolverDnSgesvdj_bufferSize, handle.raw, jobz, econ, m, n, A.raw, lda, S.raw, U.raw, ldu, V.raw, ldv, _asked_lwork, params.raw)
+    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnSgesvdj(work)", unit=4, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnSgesvdj(handle)"), "cusolverDnSgesvdj", writes=(handle, A, S, U, V, work, info, params))
+    _status = _lib.cusolverDnSgesvdj(handle.raw, jobz, econ, m, n, A.raw, lda, S.raw, U.raw, ldu, V.raw, ldv, work.raw, lwork, info.raw, params.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnSgesvdj")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_S._resource.noted is not _lane
-        or c_U._resource.noted is not _lane
-        or c_V._resource.noted is not _lane
-        or c_work._resource.noted is not _lane
-        or c_info._resource.noted is not _lane
-        or params._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_S, c_U, c_V, c_work, c_info, params)
-    else:
-        _lane.dirty = True
-    _buffer_rules.buffer_held(params, c_work._plain())
+    _workspaces_rules.buffer_held(params, work)
 
 
 def cusolverDnDgesvdj(
@@ -2473,16 +1283,16 @@ def cusolverDnDgesvdj(
     econ: int,
     m: int,
     n: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    S: _s.DeviceMemory | None,
-    U: _s.DeviceMemory | None,
+    S: DeviceMemory | None,
+    U: DeviceMemory | None,
     ldu: int,
-    V: _s.DeviceMemory | None,
+    V: DeviceMemory | None,
     ldv: int,
-    work: _s.DeviceMemory | None,
+    work: DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory,
+    info: DeviceMemory,
     params: gesvdjInfo_t,
 ) -> None:
     """cusolverStatus_t cusolverDnDgesvdj(cusolverDnHandle_t handle, cusolverEigMode_t jobz, int
@@ -2511,127 +1321,31 @@ def cusolverDnDgesvdj(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnDgesvdj(handle)")
-    if _type(jobz) is not cusolverEigMode_t:
-        jobz = cusolverEigMode_t._accept(jobz, "cusolverDnDgesvdj(jobz)", _s.UINT32)
-    if _type(econ) is not int or not 0 <= econ < 0x20000000:
-        econ = _s.INT32.accept(econ, "cusolverDnDgesvdj(econ)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnDgesvdj(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnDgesvdj(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnDgesvdj(lda)")
-    if _type(ldu) is not int or not 0 <= ldu < 0x20000000:
-        ldu = _s.INT32.accept(ldu, "cusolverDnDgesvdj(ldu)")
-    if _type(ldv) is not int or not 0 <= ldv < 0x20000000:
-        ldv = _s.INT32.accept(ldv, "cusolverDnDgesvdj(ldv)")
-    if _type(lwork) is not int or not 0 <= lwork < 0x20000000:
-        lwork = _s.INT32.accept(lwork, "cusolverDnDgesvdj(lwork)")
-    if _type(params) is not gesvdjInfo_t or not params._resource.live:
-        params = gesvdjInfo_t._accept(params, "cusolverDnDgesvdj(params)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cusolverDnDgesvdj(A)", "f8", (lda,), writable=True
-        )
-    c_S: Any = S
-    if getattr(c_S, "_element", None) != "f8" or not c_S._resource.live or c_S._readonly:
-        c_S = _elements.typed_device(
-            _s.unless_empty(S), "cusolverDnDgesvdj(S)", "f8", writable=True
-        )
-    c_U: Any = U
-    if getattr(c_U, "_element", None) != "f8" or not c_U._resource.live or c_U._readonly:
-        c_U = _elements.typed_device(
-            _s.unless_empty(U), "cusolverDnDgesvdj(U)", "f8", (ldu,), writable=True
-        )
-    c_V: Any = V
-    if getattr(c_V, "_element", None) != "f8" or not c_V._resource.live or c_V._readonly:
-        c_V = _elements.typed_device(
-            _s.unless_empty(V), "cusolverDnDgesvdj(V)", "f8", (ldv,), writable=True
-        )
-    c_work: Any = work
-    if getattr(c_work, "_element", None) != "f8" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(
-            _s.unless_empty(work), "cusolverDnDgesvdj(work)", "f8", writable=True
-        )
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(info, "cusolverDnDgesvdj(info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnDgesvdj(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnDgesvdj(handle)")
-    if (_needed := _math_rules.matrix(m, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnDgesvdj(A)")
-    if (_needed := _cublas_rules.reflector_scales(m, n) * 8) > c_S._nbytes:
-        c_S._require(_needed, "cusolverDnDgesvdj(S)")
-    if (_needed := _cusolver_rules.la_singular_vectors(econ, m, n, ldu) * 8) > c_U._nbytes:
-        c_U._require(_needed, "cusolverDnDgesvdj(U)")
-    if (_needed := _cusolver_rules.la_singular_vectors(econ, n, m, ldv) * 8) > c_V._nbytes:
-        c_V._require(_needed, "cusolverDnDgesvdj(V)")
-    if (_needed := _math_rules.vector(lwork) * 8) > c_work._nbytes:
-        c_work._require(_needed, "cusolverDnDgesvdj(work)")
-    if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cusolverDnDgesvdj(info)")
-    _settings.require_parts(params, "cusolverDnDgesvdj(params)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnDgesvdj(handle)")
+    jobz = _s.member(cusolverEigMode_t, jobz, "cusolverDnDgesvdj(jobz)", _s.UINT32)
+    econ = _s.INT32.accept(econ, "cusolverDnDgesvdj(econ)")
+    m = _s.INT32.accept(m, "cusolverDnDgesvdj(m)")
+    n = _s.INT32.accept(n, "cusolverDnDgesvdj(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnDgesvdj(lda)")
+    ldu = _s.INT32.accept(ldu, "cusolverDnDgesvdj(ldu)")
+    ldv = _s.INT32.accept(ldv, "cusolverDnDgesvdj(ldv)")
+    lwork = _s.INT32.accept(lwork, "cusolverDnDgesvdj(lwork)")
+    params = _s.handle(gesvdjInfo_t, params, "cusolverDnDgesvdj(params)")
+    A = _s.typed_device(A, "cusolverDnDgesvdj(A)", "f8", _math_rules.matrix(m, n, lda), steps=(lda,), writable=True, empty=True)
+    S = _s.typed_device(S, "cusolverDnDgesvdj(S)", "f8", _cublas_rules.reflector_scales(m, n), writable=True, empty=True)
+    U = _s.typed_device(U, "cusolverDnDgesvdj(U)", "f8", _cusolver_rules.la_singular_vectors(econ, m, n, ldu), steps=(ldu,), writable=True, empty=True)
+    V = _s.typed_device(V, "cusolverDnDgesvdj(V)", "f8", _cusolver_rules.la_singular_vectors(econ, n, m, ldv), steps=(ldv,), writable=True, empty=True)
+    work = _s.typed_device(work, "cusolverDnDgesvdj(work)", "f8", _math_rules.vector(lwork), writable=True, empty=True)
+    info = _s.typed_device(info, "cusolverDnDgesvdj(info)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnDgesvdj",
-        _lib.cusolverDnDgesvdj_bufferSize,
-        handle._address,
-        jobz,
-        econ,
-        m,
-        n,
-        c_A._address,
-        lda,
-        c_S._address,
-        c_U._address,
-        ldu,
-        c_V._address,
-        ldv,
-        _asked_lwork,
-        params._address,
-    )
-    _buffer_rules.require_workspace(
-        c_work._plain(), _asked_lwork[0], "cusolverDnDgesvdj(work)", unit=8, told=lwork
-    )
-    _status = _lib.cusolverDnDgesvdj(
-        handle._address,
-        jobz,
-        econ,
-        m,
-        n,
-        c_A._address,
-        lda,
-        c_S._address,
-        c_U._address,
-        ldu,
-        c_V._address,
-        ldv,
-        c_work._address,
-        lwork,
-        c_info._address,
-        params._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnDgesvdj", _lib.cusolverDnDgesvdj_bufferSize, handle.raw, jobz, econ, m, n, A.raw, lda, S.raw, U.raw, ldu, V.raw, ldv, _asked_lwork, params.raw)
+    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnDgesvdj(work)", unit=8, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnDgesvdj(handle)"), "cusolverDnDgesvdj", writes=(handle, A, S, U, V, work, info, params))
+    _status = _lib.cusolverDnDgesvdj(handle.raw, jobz, econ, m, n, A.raw, lda, S.raw, U.raw, ldu, V.raw, ldv, work.raw, lwork, info.raw, params.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnDgesvdj")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_S._resource.noted is not _lane
-        or c_U._resource.noted is not _lane
-        or c_V._resource.noted is not _lane
-        or c_work._resource.noted is not _lane
-        or c_info._resource.noted is not _lane
-        or params._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_S, c_U, c_V, c_work, c_info, params)
-    else:
-        _lane.dirty = True
-    _buffer_rules.buffer_held(params, c_work._plain())
+    _workspaces_rules.buffer_held(params, work)
 
 
 def cusolverDnCgesvdj(
@@ -2640,16 +1354,16 @@ def cusolverDnCgesvdj(
     econ: int,
     m: int,
     n: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    S: _s.DeviceMemory | None,
-    U: _s.DeviceMemory | None,
+    S: DeviceMemory | None,
+    U: DeviceMemory | None,
     ldu: int,
-    V: _s.DeviceMemory | None,
+    V: DeviceMemory | None,
     ldv: int,
-    work: _s.DeviceMemory | None,
+    work: DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory,
+    info: DeviceMemory,
     params: gesvdjInfo_t,
 ) -> None:
     """cusolverStatus_t cusolverDnCgesvdj(cusolverDnHandle_t handle, cusolverEigMode_t jobz, int
@@ -2678,127 +1392,31 @@ def cusolverDnCgesvdj(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnCgesvdj(handle)")
-    if _type(jobz) is not cusolverEigMode_t:
-        jobz = cusolverEigMode_t._accept(jobz, "cusolverDnCgesvdj(jobz)", _s.UINT32)
-    if _type(econ) is not int or not 0 <= econ < 0x20000000:
-        econ = _s.INT32.accept(econ, "cusolverDnCgesvdj(econ)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnCgesvdj(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnCgesvdj(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnCgesvdj(lda)")
-    if _type(ldu) is not int or not 0 <= ldu < 0x20000000:
-        ldu = _s.INT32.accept(ldu, "cusolverDnCgesvdj(ldu)")
-    if _type(ldv) is not int or not 0 <= ldv < 0x20000000:
-        ldv = _s.INT32.accept(ldv, "cusolverDnCgesvdj(ldv)")
-    if _type(lwork) is not int or not 0 <= lwork < 0x20000000:
-        lwork = _s.INT32.accept(lwork, "cusolverDnCgesvdj(lwork)")
-    if _type(params) is not gesvdjInfo_t or not params._resource.live:
-        params = gesvdjInfo_t._accept(params, "cusolverDnCgesvdj(params)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cusolverDnCgesvdj(A)", "c8", (lda,), writable=True
-        )
-    c_S: Any = S
-    if getattr(c_S, "_element", None) != "f4" or not c_S._resource.live or c_S._readonly:
-        c_S = _elements.typed_device(
-            _s.unless_empty(S), "cusolverDnCgesvdj(S)", "f4", writable=True
-        )
-    c_U: Any = U
-    if getattr(c_U, "_element", None) != "c8" or not c_U._resource.live or c_U._readonly:
-        c_U = _elements.typed_device(
-            _s.unless_empty(U), "cusolverDnCgesvdj(U)", "c8", (ldu,), writable=True
-        )
-    c_V: Any = V
-    if getattr(c_V, "_element", None) != "c8" or not c_V._resource.live or c_V._readonly:
-        c_V = _elements.typed_device(
-            _s.unless_empty(V), "cusolverDnCgesvdj(V)", "c8", (ldv,), writable=True
-        )
-    c_work: Any = work
-    if getattr(c_work, "_element", None) != "c8" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(
-            _s.unless_empty(work), "cusolverDnCgesvdj(work)", "c8", writable=True
-        )
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(info, "cusolverDnCgesvdj(info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnCgesvdj(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnCgesvdj(handle)")
-    if (_needed := _math_rules.matrix(m, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnCgesvdj(A)")
-    if (_needed := _cublas_rules.reflector_scales(m, n) * 4) > c_S._nbytes:
-        c_S._require(_needed, "cusolverDnCgesvdj(S)")
-    if (_needed := _cusolver_rules.la_singular_vectors(econ, m, n, ldu) * 8) > c_U._nbytes:
-        c_U._require(_needed, "cusolverDnCgesvdj(U)")
-    if (_needed := _cusolver_rules.la_singular_vectors(econ, n, m, ldv) * 8) > c_V._nbytes:
-        c_V._require(_needed, "cusolverDnCgesvdj(V)")
-    if (_needed := _math_rules.vector(lwork) * 8) > c_work._nbytes:
-        c_work._require(_needed, "cusolverDnCgesvdj(work)")
-    if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cusolverDnCgesvdj(info)")
-    _settings.require_parts(params, "cusolverDnCgesvdj(params)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnCgesvdj(handle)")
+    jobz = _s.member(cusolverEigMode_t, jobz, "cusolverDnCgesvdj(jobz)", _s.UINT32)
+    econ = _s.INT32.accept(econ, "cusolverDnCgesvdj(econ)")
+    m = _s.INT32.accept(m, "cusolverDnCgesvdj(m)")
+    n = _s.INT32.accept(n, "cusolverDnCgesvdj(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnCgesvdj(lda)")
+    ldu = _s.INT32.accept(ldu, "cusolverDnCgesvdj(ldu)")
+    ldv = _s.INT32.accept(ldv, "cusolverDnCgesvdj(ldv)")
+    lwork = _s.INT32.accept(lwork, "cusolverDnCgesvdj(lwork)")
+    params = _s.handle(gesvdjInfo_t, params, "cusolverDnCgesvdj(params)")
+    A = _s.typed_device(A, "cusolverDnCgesvdj(A)", "c8", _math_rules.matrix(m, n, lda), steps=(lda,), writable=True, empty=True)
+    S = _s.typed_device(S, "cusolverDnCgesvdj(S)", "f4", _cublas_rules.reflector_scales(m, n), writable=True, empty=True)
+    U = _s.typed_device(U, "cusolverDnCgesvdj(U)", "c8", _cusolver_rules.la_singular_vectors(econ, m, n, ldu), steps=(ldu,), writable=True, empty=True)
+    V = _s.typed_device(V, "cusolverDnCgesvdj(V)", "c8", _cusolver_rules.la_singular_vectors(econ, n, m, ldv), steps=(ldv,), writable=True, empty=True)
+    work = _s.typed_device(work, "cusolverDnCgesvdj(work)", "c8", _math_rules.vector(lwork), writable=True, empty=True)
+    info = _s.typed_device(info, "cusolverDnCgesvdj(info)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnCgesvdj",
-        _lib.cusolverDnCgesvdj_bufferSize,
-        handle._address,
-        jobz,
-        econ,
-        m,
-        n,
-        c_A._address,
-        lda,
-        c_S._address,
-        c_U._address,
-        ldu,
-        c_V._address,
-        ldv,
-        _asked_lwork,
-        params._address,
-    )
-    _buffer_rules.require_workspace(
-        c_work._plain(), _asked_lwork[0], "cusolverDnCgesvdj(work)", unit=8, told=lwork
-    )
-    _status = _lib.cusolverDnCgesvdj(
-        handle._address,
-        jobz,
-        econ,
-        m,
-        n,
-        c_A._address,
-        lda,
-        c_S._address,
-        c_U._address,
-        ldu,
-        c_V._address,
-        ldv,
-        c_work._address,
-        lwork,
-        c_info._address,
-        params._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnCgesvdj", _lib.cusolverDnCgesvdj_bufferSize, handle.raw, jobz, econ, m, n, A.raw, lda, S.raw, U.raw, ldu, V.raw, ldv, _asked_lwork, params.raw)
+    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnCgesvdj(work)", unit=8, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnCgesvdj(handle)"), "cusolverDnCgesvdj", writes=(handle, A, S, U, V, work, info, params))
+    _status = _lib.cusolverDnCgesvdj(handle.raw, jobz, econ, m, n, A.raw, lda, S.raw, U.raw, ldu, V.raw, ldv, work.raw, lwork, info.raw, params.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnCgesvdj")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_S._resource.noted is not _lane
-        or c_U._resource.noted is not _lane
-        or c_V._resource.noted is not _lane
-        or c_work._resource.noted is not _lane
-        or c_info._resource.noted is not _lane
-        or params._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_S, c_U, c_V, c_work, c_info, params)
-    else:
-        _lane.dirty = True
-    _buffer_rules.buffer_held(params, c_work._plain())
+    _workspaces_rules.buffer_held(params, work)
 
 
 def cusolverDnZgesvdj(
@@ -2807,16 +1425,16 @@ def cusolverDnZgesvdj(
     econ: int,
     m: int,
     n: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    S: _s.DeviceMemory | None,
-    U: _s.DeviceMemory | None,
+    S: DeviceMemory | None,
+    U: DeviceMemory | None,
     ldu: int,
-    V: _s.DeviceMemory | None,
+    V: DeviceMemory | None,
     ldv: int,
-    work: _s.DeviceMemory | None,
+    work: DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory,
+    info: DeviceMemory,
     params: gesvdjInfo_t,
 ) -> None:
     """cusolverStatus_t cusolverDnZgesvdj(cusolverDnHandle_t handle, cusolverEigMode_t jobz, int
@@ -2846,127 +1464,31 @@ def cusolverDnZgesvdj(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnZgesvdj(handle)")
-    if _type(jobz) is not cusolverEigMode_t:
-        jobz = cusolverEigMode_t._accept(jobz, "cusolverDnZgesvdj(jobz)", _s.UINT32)
-    if _type(econ) is not int or not 0 <= econ < 0x20000000:
-        econ = _s.INT32.accept(econ, "cusolverDnZgesvdj(econ)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnZgesvdj(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnZgesvdj(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnZgesvdj(lda)")
-    if _type(ldu) is not int or not 0 <= ldu < 0x20000000:
-        ldu = _s.INT32.accept(ldu, "cusolverDnZgesvdj(ldu)")
-    if _type(ldv) is not int or not 0 <= ldv < 0x20000000:
-        ldv = _s.INT32.accept(ldv, "cusolverDnZgesvdj(ldv)")
-    if _type(lwork) is not int or not 0 <= lwork < 0x20000000:
-        lwork = _s.INT32.accept(lwork, "cusolverDnZgesvdj(lwork)")
-    if _type(params) is not gesvdjInfo_t or not params._resource.live:
-        params = gesvdjInfo_t._accept(params, "cusolverDnZgesvdj(params)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cusolverDnZgesvdj(A)", "c16", (lda,), writable=True
-        )
-    c_S: Any = S
-    if getattr(c_S, "_element", None) != "f8" or not c_S._resource.live or c_S._readonly:
-        c_S = _elements.typed_device(
-            _s.unless_empty(S), "cusolverDnZgesvdj(S)", "f8", writable=True
-        )
-    c_U: Any = U
-    if getattr(c_U, "_element", None) != "c16" or not c_U._resource.live or c_U._readonly:
-        c_U = _elements.typed_device(
-            _s.unless_empty(U), "cusolverDnZgesvdj(U)", "c16", (ldu,), writable=True
-        )
-    c_V: Any = V
-    if getattr(c_V, "_element", None) != "c16" or not c_V._resource.live or c_V._readonly:
-        c_V = _elements.typed_device(
-            _s.unless_empty(V), "cusolverDnZgesvdj(V)", "c16", (ldv,), writable=True
-        )
-    c_work: Any = work
-    if getattr(c_work, "_element", None) != "c16" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(
-            _s.unless_empty(work), "cusolverDnZgesvdj(work)", "c16", writable=True
-        )
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(info, "cusolverDnZgesvdj(info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnZgesvdj(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnZgesvdj(handle)")
-    if (_needed := _math_rules.matrix(m, n, lda) * 16) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnZgesvdj(A)")
-    if (_needed := _cublas_rules.reflector_scales(m, n) * 8) > c_S._nbytes:
-        c_S._require(_needed, "cusolverDnZgesvdj(S)")
-    if (_needed := _cusolver_rules.la_singular_vectors(econ, m, n, ldu) * 16) > c_U._nbytes:
-        c_U._require(_needed, "cusolverDnZgesvdj(U)")
-    if (_needed := _cusolver_rules.la_singular_vectors(econ, n, m, ldv) * 16) > c_V._nbytes:
-        c_V._require(_needed, "cusolverDnZgesvdj(V)")
-    if (_needed := _math_rules.vector(lwork) * 16) > c_work._nbytes:
-        c_work._require(_needed, "cusolverDnZgesvdj(work)")
-    if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cusolverDnZgesvdj(info)")
-    _settings.require_parts(params, "cusolverDnZgesvdj(params)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnZgesvdj(handle)")
+    jobz = _s.member(cusolverEigMode_t, jobz, "cusolverDnZgesvdj(jobz)", _s.UINT32)
+    econ = _s.INT32.accept(econ, "cusolverDnZgesvdj(econ)")
+    m = _s.INT32.accept(m, "cusolverDnZgesvdj(m)")
+    n = _s.INT32.accept(n, "cusolverDnZgesvdj(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnZgesvdj(lda)")
+    ldu = _s.INT32.accept(ldu, "cusolverDnZgesvdj(ldu)")
+    ldv = _s.INT32.accept(ldv, "cusolverDnZgesvdj(ldv)")
+    lwork = _s.INT32.accept(lwork, "cusolverDnZgesvdj(lwork)")
+    params = _s.handle(gesvdjInfo_t, params, "cusolverDnZgesvdj(params)")
+    A = _s.typed_device(A, "cusolverDnZgesvdj(A)", "c16", _math_rules.matrix(m, n, lda), steps=(lda,), writable=True, empty=True)
+    S = _s.typed_device(S, "cusolverDnZgesvdj(S)", "f8", _cublas_rules.reflector_scales(m, n), writable=True, empty=True)
+    U = _s.typed_device(U, "cusolverDnZgesvdj(U)", "c16", _cusolver_rules.la_singular_vectors(econ, m, n, ldu), steps=(ldu,), writable=True, empty=True)
+    V = _s.typed_device(V, "cusolverDnZgesvdj(V)", "c16", _cusolver_rules.la_singular_vectors(econ, n, m, ldv), steps=(ldv,), writable=True, empty=True)
+    work = _s.typed_device(work, "cusolverDnZgesvdj(work)", "c16", _math_rules.vector(lwork), writable=True, empty=True)
+    info = _s.typed_device(info, "cusolverDnZgesvdj(info)", "i4", _math_rules.vector(1), writable=True)
     _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusolverDnZgesvdj",
-        _lib.cusolverDnZgesvdj_bufferSize,
-        handle._address,
-        jobz,
-        econ,
-        m,
-        n,
-        c_A._address,
-        lda,
-        c_S._address,
-        c_U._address,
-        ldu,
-        c_V._address,
-        ldv,
-        _asked_lwork,
-        params._address,
-    )
-    _buffer_rules.require_workspace(
-        c_work._plain(), _asked_lwork[0], "cusolverDnZgesvdj(work)", unit=16, told=lwork
-    )
-    _status = _lib.cusolverDnZgesvdj(
-        handle._address,
-        jobz,
-        econ,
-        m,
-        n,
-        c_A._address,
-        lda,
-        c_S._address,
-        c_U._address,
-        ldu,
-        c_V._address,
-        ldv,
-        c_work._address,
-        lwork,
-        c_info._address,
-        params._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusolverDnZgesvdj", _lib.cusolverDnZgesvdj_bufferSize, handle.raw, jobz, econ, m, n, A.raw, lda, S.raw, U.raw, ldu, V.raw, ldv, _asked_lwork, params.raw)
+    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnZgesvdj(work)", unit=16, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnZgesvdj(handle)"), "cusolverDnZgesvdj", writes=(handle, A, S, U, V, work, info, params))
+    _status = _lib.cusolverDnZgesvdj(handle.raw, jobz, econ, m, n, A.raw, lda, S.raw, U.raw, ldu, V.raw, ldv, work.raw, lwork, info.raw, params.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnZgesvdj")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_S._resource.noted is not _lane
-        or c_U._resource.noted is not _lane
-        or c_V._resource.noted is not _lane
-        or c_work._resource.noted is not _lane
-        or c_info._resource.noted is not _lane
-        or params._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_S, c_U, c_V, c_work, c_info, params)
-    else:
-        _lane.dirty = True
-    _buffer_rules.buffer_held(params, c_work._plain())
+    _workspaces_rules.buffer_held(params, work)
 
 
 def cusolverDnSgesvdaStridedBatched_bufferSize(
@@ -2975,15 +1497,15 @@ def cusolverDnSgesvdaStridedBatched_bufferSize(
     rank: int,
     m: int,
     n: int,
-    d_A: _s.DeviceMemory | None,
+    d_A: DeviceMemory | None,
     lda: int,
     strideA: int,
-    d_S: _s.DeviceMemory | None,
+    d_S: DeviceMemory | None,
     strideS: int,
-    d_U: _s.DeviceMemory | None,
+    d_U: DeviceMemory | None,
     ldu: int,
     strideU: int,
-    d_V: _s.DeviceMemory | None,
+    d_V: DeviceMemory | None,
     ldv: int,
     strideV: int,
     batchSize: int,
@@ -3014,79 +1536,25 @@ def cusolverDnSgesvdaStridedBatched_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(
-            handle, "cusolverDnSgesvdaStridedBatched_bufferSize(handle)"
-        )
-    if _type(jobz) is not cusolverEigMode_t:
-        jobz = cusolverEigMode_t._accept(
-            jobz, "cusolverDnSgesvdaStridedBatched_bufferSize(jobz)", _s.UINT32
-        )
-    if _type(rank) is not int or not 0 <= rank < 0x20000000:
-        rank = _s.INT32.accept(rank, "cusolverDnSgesvdaStridedBatched_bufferSize(rank)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnSgesvdaStridedBatched_bufferSize(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnSgesvdaStridedBatched_bufferSize(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnSgesvdaStridedBatched_bufferSize(lda)")
-    if _type(strideA) is not int or not 0 <= strideA < 0x20000000:
-        strideA = _s.INT64.accept(strideA, "cusolverDnSgesvdaStridedBatched_bufferSize(strideA)")
-    if _type(strideS) is not int or not 0 <= strideS < 0x20000000:
-        strideS = _s.INT64.accept(strideS, "cusolverDnSgesvdaStridedBatched_bufferSize(strideS)")
-    if _type(ldu) is not int or not 0 <= ldu < 0x20000000:
-        ldu = _s.INT32.accept(ldu, "cusolverDnSgesvdaStridedBatched_bufferSize(ldu)")
-    if _type(strideU) is not int or not 0 <= strideU < 0x20000000:
-        strideU = _s.INT64.accept(strideU, "cusolverDnSgesvdaStridedBatched_bufferSize(strideU)")
-    if _type(ldv) is not int or not 0 <= ldv < 0x20000000:
-        ldv = _s.INT32.accept(ldv, "cusolverDnSgesvdaStridedBatched_bufferSize(ldv)")
-    if _type(strideV) is not int or not 0 <= strideV < 0x20000000:
-        strideV = _s.INT64.accept(strideV, "cusolverDnSgesvdaStridedBatched_bufferSize(strideV)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnSgesvdaStridedBatched_bufferSize(handle)")
+    jobz = _s.member(cusolverEigMode_t, jobz, "cusolverDnSgesvdaStridedBatched_bufferSize(jobz)", _s.UINT32)
+    rank = _s.INT32.accept(rank, "cusolverDnSgesvdaStridedBatched_bufferSize(rank)")
+    m = _s.INT32.accept(m, "cusolverDnSgesvdaStridedBatched_bufferSize(m)")
+    n = _s.INT32.accept(n, "cusolverDnSgesvdaStridedBatched_bufferSize(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnSgesvdaStridedBatched_bufferSize(lda)")
+    strideA = _s.INT64.accept(strideA, "cusolverDnSgesvdaStridedBatched_bufferSize(strideA)")
+    strideS = _s.INT64.accept(strideS, "cusolverDnSgesvdaStridedBatched_bufferSize(strideS)")
+    ldu = _s.INT32.accept(ldu, "cusolverDnSgesvdaStridedBatched_bufferSize(ldu)")
+    strideU = _s.INT64.accept(strideU, "cusolverDnSgesvdaStridedBatched_bufferSize(strideU)")
+    ldv = _s.INT32.accept(ldv, "cusolverDnSgesvdaStridedBatched_bufferSize(ldv)")
+    strideV = _s.INT64.accept(strideV, "cusolverDnSgesvdaStridedBatched_bufferSize(strideV)")
     c_lwork = _s.new_cell(_s.INT32.cell)
-    if _type(batchSize) is not int or not 0 <= batchSize < 0x20000000:
-        batchSize = _s.INT32.accept(
-            batchSize, "cusolverDnSgesvdaStridedBatched_bufferSize(batchSize)"
-        )
-    c_d_A: Any = d_A
-    if getattr(c_d_A, "_element", None) != "f4" or not c_d_A._resource.live:
-        c_d_A = _elements.typed_device(
-            d_A, "cusolverDnSgesvdaStridedBatched_bufferSize(d_A)", "f4", None, nullable=True
-        )
-    c_d_S: Any = d_S
-    if getattr(c_d_S, "_element", None) != "f4" or not c_d_S._resource.live:
-        c_d_S = _elements.typed_device(
-            d_S, "cusolverDnSgesvdaStridedBatched_bufferSize(d_S)", "f4", None, nullable=True
-        )
-    c_d_U: Any = d_U
-    if getattr(c_d_U, "_element", None) != "f4" or not c_d_U._resource.live:
-        c_d_U = _elements.typed_device(
-            d_U, "cusolverDnSgesvdaStridedBatched_bufferSize(d_U)", "f4", None, nullable=True
-        )
-    c_d_V: Any = d_V
-    if getattr(c_d_V, "_element", None) != "f4" or not c_d_V._resource.live:
-        c_d_V = _elements.typed_device(
-            d_V, "cusolverDnSgesvdaStridedBatched_bufferSize(d_V)", "f4", None, nullable=True
-        )
-    _status = _lib.cusolverDnSgesvdaStridedBatched_bufferSize(
-        handle._address,
-        jobz,
-        rank,
-        m,
-        n,
-        c_d_A._address,
-        lda,
-        strideA,
-        c_d_S._address,
-        strideS,
-        c_d_U._address,
-        ldu,
-        strideU,
-        c_d_V._address,
-        ldv,
-        strideV,
-        c_lwork,
-        batchSize,
-    )
+    batchSize = _s.INT32.accept(batchSize, "cusolverDnSgesvdaStridedBatched_bufferSize(batchSize)")
+    d_A = _s.typed_device(d_A, "cusolverDnSgesvdaStridedBatched_bufferSize(d_A)", "f4", steps=None, nullable=True)
+    d_S = _s.typed_device(d_S, "cusolverDnSgesvdaStridedBatched_bufferSize(d_S)", "f4", steps=None, nullable=True)
+    d_U = _s.typed_device(d_U, "cusolverDnSgesvdaStridedBatched_bufferSize(d_U)", "f4", steps=None, nullable=True)
+    d_V = _s.typed_device(d_V, "cusolverDnSgesvdaStridedBatched_bufferSize(d_V)", "f4", steps=None, nullable=True)
+    _status = _lib.cusolverDnSgesvdaStridedBatched_bufferSize(handle.raw, jobz, rank, m, n, d_A.raw, lda, strideA, d_S.raw, strideS, d_U.raw, ldu, strideU, d_V.raw, ldv, strideV, c_lwork, batchSize)
     if _status:
         raise _library.error(_status, "cusolverDnSgesvdaStridedBatched_bufferSize")
     lwork = c_lwork[0]
@@ -3099,15 +1567,15 @@ def cusolverDnDgesvdaStridedBatched_bufferSize(
     rank: int,
     m: int,
     n: int,
-    d_A: _s.DeviceMemory | None,
+    d_A: DeviceMemory | None,
     lda: int,
     strideA: int,
-    d_S: _s.DeviceMemory | None,
+    d_S: DeviceMemory | None,
     strideS: int,
-    d_U: _s.DeviceMemory | None,
+    d_U: DeviceMemory | None,
     ldu: int,
     strideU: int,
-    d_V: _s.DeviceMemory | None,
+    d_V: DeviceMemory | None,
     ldv: int,
     strideV: int,
     batchSize: int,
@@ -3138,79 +1606,25 @@ def cusolverDnDgesvdaStridedBatched_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(
-            handle, "cusolverDnDgesvdaStridedBatched_bufferSize(handle)"
-        )
-    if _type(jobz) is not cusolverEigMode_t:
-        jobz = cusolverEigMode_t._accept(
-            jobz, "cusolverDnDgesvdaStridedBatched_bufferSize(jobz)", _s.UINT32
-        )
-    if _type(rank) is not int or not 0 <= rank < 0x20000000:
-        rank = _s.INT32.accept(rank, "cusolverDnDgesvdaStridedBatched_bufferSize(rank)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnDgesvdaStridedBatched_bufferSize(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnDgesvdaStridedBatched_bufferSize(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnDgesvdaStridedBatched_bufferSize(lda)")
-    if _type(strideA) is not int or not 0 <= strideA < 0x20000000:
-        strideA = _s.INT64.accept(strideA, "cusolverDnDgesvdaStridedBatched_bufferSize(strideA)")
-    if _type(strideS) is not int or not 0 <= strideS < 0x20000000:
-        strideS = _s.INT64.accept(strideS, "cusolverDnDgesvdaStridedBatched_bufferSize(strideS)")
-    if _type(ldu) is not int or not 0 <= ldu < 0x20000000:
-        ldu = _s.INT32.accept(ldu, "cusolverDnDgesvdaStridedBatched_bufferSize(ldu)")
-    if _type(strideU) is not int or not 0 <= strideU < 0x20000000:
-        strideU = _s.INT64.accept(strideU, "cusolverDnDgesvdaStridedBatched_bufferSize(strideU)")
-    if _type(ldv) is not int or not 0 <= ldv < 0x20000000:
-        ldv = _s.INT32.accept(ldv, "cusolverDnDgesvdaStridedBatched_bufferSize(ldv)")
-    if _type(strideV) is not int or not 0 <= strideV < 0x20000000:
-        strideV = _s.INT64.accept(strideV, "cusolverDnDgesvdaStridedBatched_bufferSize(strideV)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnDgesvdaStridedBatched_bufferSize(handle)")
+    jobz = _s.member(cusolverEigMode_t, jobz, "cusolverDnDgesvdaStridedBatched_bufferSize(jobz)", _s.UINT32)
+    rank = _s.INT32.accept(rank, "cusolverDnDgesvdaStridedBatched_bufferSize(rank)")
+    m = _s.INT32.accept(m, "cusolverDnDgesvdaStridedBatched_bufferSize(m)")
+    n = _s.INT32.accept(n, "cusolverDnDgesvdaStridedBatched_bufferSize(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnDgesvdaStridedBatched_bufferSize(lda)")
+    strideA = _s.INT64.accept(strideA, "cusolverDnDgesvdaStridedBatched_bufferSize(strideA)")
+    strideS = _s.INT64.accept(strideS, "cusolverDnDgesvdaStridedBatched_bufferSize(strideS)")
+    ldu = _s.INT32.accept(ldu, "cusolverDnDgesvdaStridedBatched_bufferSize(ldu)")
+    strideU = _s.INT64.accept(strideU, "cusolverDnDgesvdaStridedBatched_bufferSize(strideU)")
+    ldv = _s.INT32.accept(ldv, "cusolverDnDgesvdaStridedBatched_bufferSize(ldv)")
+    strideV = _s.INT64.accept(strideV, "cusolverDnDgesvdaStridedBatched_bufferSize(strideV)")
     c_lwork = _s.new_cell(_s.INT32.cell)
-    if _type(batchSize) is not int or not 0 <= batchSize < 0x20000000:
-        batchSize = _s.INT32.accept(
-            batchSize, "cusolverDnDgesvdaStridedBatched_bufferSize(batchSize)"
-        )
-    c_d_A: Any = d_A
-    if getattr(c_d_A, "_element", None) != "f8" or not c_d_A._resource.live:
-        c_d_A = _elements.typed_device(
-            d_A, "cusolverDnDgesvdaStridedBatched_bufferSize(d_A)", "f8", None, nullable=True
-        )
-    c_d_S: Any = d_S
-    if getattr(c_d_S, "_element", None) != "f8" or not c_d_S._resource.live:
-        c_d_S = _elements.typed_device(
-            d_S, "cusolverDnDgesvdaStridedBatched_bufferSize(d_S)", "f8", None, nullable=True
-        )
-    c_d_U: Any = d_U
-    if getattr(c_d_U, "_element", None) != "f8" or not c_d_U._resource.live:
-        c_d_U = _elements.typed_device(
-            d_U, "cusolverDnDgesvdaStridedBatched_bufferSize(d_U)", "f8", None, nullable=True
-        )
-    c_d_V: Any = d_V
-    if getattr(c_d_V, "_element", None) != "f8" or not c_d_V._resource.live:
-        c_d_V = _elements.typed_device(
-            d_V, "cusolverDnDgesvdaStridedBatched_bufferSize(d_V)", "f8", None, nullable=True
-        )
-    _status = _lib.cusolverDnDgesvdaStridedBatched_bufferSize(
-        handle._address,
-        jobz,
-        rank,
-        m,
-        n,
-        c_d_A._address,
-        lda,
-        strideA,
-        c_d_S._address,
-        strideS,
-        c_d_U._address,
-        ldu,
-        strideU,
-        c_d_V._address,
-        ldv,
-        strideV,
-        c_lwork,
-        batchSize,
-    )
+    batchSize = _s.INT32.accept(batchSize, "cusolverDnDgesvdaStridedBatched_bufferSize(batchSize)")
+    d_A = _s.typed_device(d_A, "cusolverDnDgesvdaStridedBatched_bufferSize(d_A)", "f8", steps=None, nullable=True)
+    d_S = _s.typed_device(d_S, "cusolverDnDgesvdaStridedBatched_bufferSize(d_S)", "f8", steps=None, nullable=True)
+    d_U = _s.typed_device(d_U, "cusolverDnDgesvdaStridedBatched_bufferSize(d_U)", "f8", steps=None, nullable=True)
+    d_V = _s.typed_device(d_V, "cusolverDnDgesvdaStridedBatched_bufferSize(d_V)", "f8", steps=None, nullable=True)
+    _status = _lib.cusolverDnDgesvdaStridedBatched_bufferSize(handle.raw, jobz, rank, m, n, d_A.raw, lda, strideA, d_S.raw, strideS, d_U.raw, ldu, strideU, d_V.raw, ldv, strideV, c_lwork, batchSize)
     if _status:
         raise _library.error(_status, "cusolverDnDgesvdaStridedBatched_bufferSize")
     lwork = c_lwork[0]
@@ -3223,15 +1637,15 @@ def cusolverDnCgesvdaStridedBatched_bufferSize(
     rank: int,
     m: int,
     n: int,
-    d_A: _s.DeviceMemory | None,
+    d_A: DeviceMemory | None,
     lda: int,
     strideA: int,
-    d_S: _s.DeviceMemory | None,
+    d_S: DeviceMemory | None,
     strideS: int,
-    d_U: _s.DeviceMemory | None,
+    d_U: DeviceMemory | None,
     ldu: int,
     strideU: int,
-    d_V: _s.DeviceMemory | None,
+    d_V: DeviceMemory | None,
     ldv: int,
     strideV: int,
     batchSize: int,
@@ -3263,79 +1677,25 @@ def cusolverDnCgesvdaStridedBatched_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(
-            handle, "cusolverDnCgesvdaStridedBatched_bufferSize(handle)"
-        )
-    if _type(jobz) is not cusolverEigMode_t:
-        jobz = cusolverEigMode_t._accept(
-            jobz, "cusolverDnCgesvdaStridedBatched_bufferSize(jobz)", _s.UINT32
-        )
-    if _type(rank) is not int or not 0 <= rank < 0x20000000:
-        rank = _s.INT32.accept(rank, "cusolverDnCgesvdaStridedBatched_bufferSize(rank)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnCgesvdaStridedBatched_bufferSize(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnCgesvdaStridedBatched_bufferSize(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnCgesvdaStridedBatched_bufferSize(lda)")
-    if _type(strideA) is not int or not 0 <= strideA < 0x20000000:
-        strideA = _s.INT64.accept(strideA, "cusolverDnCgesvdaStridedBatched_bufferSize(strideA)")
-    if _type(strideS) is not int or not 0 <= strideS < 0x20000000:
-        strideS = _s.INT64.accept(strideS, "cusolverDnCgesvdaStridedBatched_bufferSize(strideS)")
-    if _type(ldu) is not int or not 0 <= ldu < 0x20000000:
-        ldu = _s.INT32.accept(ldu, "cusolverDnCgesvdaStridedBatched_bufferSize(ldu)")
-    if _type(strideU) is not int or not 0 <= strideU < 0x20000000:
-        strideU = _s.INT64.accept(strideU, "cusolverDnCgesvdaStridedBatched_bufferSize(strideU)")
-    if _type(ldv) is not int or not 0 <= ldv < 0x20000000:
-        ldv = _s.INT32.accept(ldv, "cusolverDnCgesvdaStridedBatched_bufferSize(ldv)")
-    if _type(strideV) is not int or not 0 <= strideV < 0x20000000:
-        strideV = _s.INT64.accept(strideV, "cusolverDnCgesvdaStridedBatched_bufferSize(strideV)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnCgesvdaStridedBatched_bufferSize(handle)")
+    jobz = _s.member(cusolverEigMode_t, jobz, "cusolverDnCgesvdaStridedBatched_bufferSize(jobz)", _s.UINT32)
+    rank = _s.INT32.accept(rank, "cusolverDnCgesvdaStridedBatched_bufferSize(rank)")
+    m = _s.INT32.accept(m, "cusolverDnCgesvdaStridedBatched_bufferSize(m)")
+    n = _s.INT32.accept(n, "cusolverDnCgesvdaStridedBatched_bufferSize(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnCgesvdaStridedBatched_bufferSize(lda)")
+    strideA = _s.INT64.accept(strideA, "cusolverDnCgesvdaStridedBatched_bufferSize(strideA)")
+    strideS = _s.INT64.accept(strideS, "cusolverDnCgesvdaStridedBatched_bufferSize(strideS)")
+    ldu = _s.INT32.accept(ldu, "cusolverDnCgesvdaStridedBatched_bufferSize(ldu)")
+    strideU = _s.INT64.accept(strideU, "cusolverDnCgesvdaStridedBatched_bufferSize(strideU)")
+    ldv = _s.INT32.accept(ldv, "cusolverDnCgesvdaStridedBatched_bufferSize(ldv)")
+    strideV = _s.INT64.accept(strideV, "cusolverDnCgesvdaStridedBatched_bufferSize(strideV)")
     c_lwork = _s.new_cell(_s.INT32.cell)
-    if _type(batchSize) is not int or not 0 <= batchSize < 0x20000000:
-        batchSize = _s.INT32.accept(
-            batchSize, "cusolverDnCgesvdaStridedBatched_bufferSize(batchSize)"
-        )
-    c_d_A: Any = d_A
-    if getattr(c_d_A, "_element", None) != "c8" or not c_d_A._resource.live:
-        c_d_A = _elements.typed_device(
-            d_A, "cusolverDnCgesvdaStridedBatched_bufferSize(d_A)", "c8", None, nullable=True
-        )
-    c_d_S: Any = d_S
-    if getattr(c_d_S, "_element", None) != "f4" or not c_d_S._resource.live:
-        c_d_S = _elements.typed_device(
-            d_S, "cusolverDnCgesvdaStridedBatched_bufferSize(d_S)", "f4", None, nullable=True
-        )
-    c_d_U: Any = d_U
-    if getattr(c_d_U, "_element", None) != "c8" or not c_d_U._resource.live:
-        c_d_U = _elements.typed_device(
-            d_U, "cusolverDnCgesvdaStridedBatched_bufferSize(d_U)", "c8", None, nullable=True
-        )
-    c_d_V: Any = d_V
-    if getattr(c_d_V, "_element", None) != "c8" or not c_d_V._resource.live:
-        c_d_V = _elements.typed_device(
-            d_V, "cusolverDnCgesvdaStridedBatched_bufferSize(d_V)", "c8", None, nullable=True
-        )
-    _status = _lib.cusolverDnCgesvdaStridedBatched_bufferSize(
-        handle._address,
-        jobz,
-        rank,
-        m,
-        n,
-        c_d_A._address,
-        lda,
-        strideA,
-        c_d_S._address,
-        strideS,
-        c_d_U._address,
-        ldu,
-        strideU,
-        c_d_V._address,
-        ldv,
-        strideV,
-        c_lwork,
-        batchSize,
-    )
+    batchSize = _s.INT32.accept(batchSize, "cusolverDnCgesvdaStridedBatched_bufferSize(batchSize)")
+    d_A = _s.typed_device(d_A, "cusolverDnCgesvdaStridedBatched_bufferSize(d_A)", "c8", steps=None, nullable=True)
+    d_S = _s.typed_device(d_S, "cusolverDnCgesvdaStridedBatched_bufferSize(d_S)", "f4", steps=None, nullable=True)
+    d_U = _s.typed_device(d_U, "cusolverDnCgesvdaStridedBatched_bufferSize(d_U)", "c8", steps=None, nullable=True)
+    d_V = _s.typed_device(d_V, "cusolverDnCgesvdaStridedBatched_bufferSize(d_V)", "c8", steps=None, nullable=True)
+    _status = _lib.cusolverDnCgesvdaStridedBatched_bufferSize(handle.raw, jobz, rank, m, n, d_A.raw, lda, strideA, d_S.raw, strideS, d_U.raw, ldu, strideU, d_V.raw, ldv, strideV, c_lwork, batchSize)
     if _status:
         raise _library.error(_status, "cusolverDnCgesvdaStridedBatched_bufferSize")
     lwork = c_lwork[0]
@@ -3348,15 +1708,15 @@ def cusolverDnZgesvdaStridedBatched_bufferSize(
     rank: int,
     m: int,
     n: int,
-    d_A: _s.DeviceMemory | None,
+    d_A: DeviceMemory | None,
     lda: int,
     strideA: int,
-    d_S: _s.DeviceMemory | None,
+    d_S: DeviceMemory | None,
     strideS: int,
-    d_U: _s.DeviceMemory | None,
+    d_U: DeviceMemory | None,
     ldu: int,
     strideU: int,
-    d_V: _s.DeviceMemory | None,
+    d_V: DeviceMemory | None,
     ldv: int,
     strideV: int,
     batchSize: int,
@@ -3388,79 +1748,25 @@ def cusolverDnZgesvdaStridedBatched_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(
-            handle, "cusolverDnZgesvdaStridedBatched_bufferSize(handle)"
-        )
-    if _type(jobz) is not cusolverEigMode_t:
-        jobz = cusolverEigMode_t._accept(
-            jobz, "cusolverDnZgesvdaStridedBatched_bufferSize(jobz)", _s.UINT32
-        )
-    if _type(rank) is not int or not 0 <= rank < 0x20000000:
-        rank = _s.INT32.accept(rank, "cusolverDnZgesvdaStridedBatched_bufferSize(rank)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnZgesvdaStridedBatched_bufferSize(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnZgesvdaStridedBatched_bufferSize(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnZgesvdaStridedBatched_bufferSize(lda)")
-    if _type(strideA) is not int or not 0 <= strideA < 0x20000000:
-        strideA = _s.INT64.accept(strideA, "cusolverDnZgesvdaStridedBatched_bufferSize(strideA)")
-    if _type(strideS) is not int or not 0 <= strideS < 0x20000000:
-        strideS = _s.INT64.accept(strideS, "cusolverDnZgesvdaStridedBatched_bufferSize(strideS)")
-    if _type(ldu) is not int or not 0 <= ldu < 0x20000000:
-        ldu = _s.INT32.accept(ldu, "cusolverDnZgesvdaStridedBatched_bufferSize(ldu)")
-    if _type(strideU) is not int or not 0 <= strideU < 0x20000000:
-        strideU = _s.INT64.accept(strideU, "cusolverDnZgesvdaStridedBatched_bufferSize(strideU)")
-    if _type(ldv) is not int or not 0 <= ldv < 0x20000000:
-        ldv = _s.INT32.accept(ldv, "cusolverDnZgesvdaStridedBatched_bufferSize(ldv)")
-    if _type(strideV) is not int or not 0 <= strideV < 0x20000000:
-        strideV = _s.INT64.accept(strideV, "cusolverDnZgesvdaStridedBatched_bufferSize(strideV)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnZgesvdaStridedBatched_bufferSize(handle)")
+    jobz = _s.member(cusolverEigMode_t, jobz, "cusolverDnZgesvdaStridedBatched_bufferSize(jobz)", _s.UINT32)
+    rank = _s.INT32.accept(rank, "cusolverDnZgesvdaStridedBatched_bufferSize(rank)")
+    m = _s.INT32.accept(m, "cusolverDnZgesvdaStridedBatched_bufferSize(m)")
+    n = _s.INT32.accept(n, "cusolverDnZgesvdaStridedBatched_bufferSize(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnZgesvdaStridedBatched_bufferSize(lda)")
+    strideA = _s.INT64.accept(strideA, "cusolverDnZgesvdaStridedBatched_bufferSize(strideA)")
+    strideS = _s.INT64.accept(strideS, "cusolverDnZgesvdaStridedBatched_bufferSize(strideS)")
+    ldu = _s.INT32.accept(ldu, "cusolverDnZgesvdaStridedBatched_bufferSize(ldu)")
+    strideU = _s.INT64.accept(strideU, "cusolverDnZgesvdaStridedBatched_bufferSize(strideU)")
+    ldv = _s.INT32.accept(ldv, "cusolverDnZgesvdaStridedBatched_bufferSize(ldv)")
+    strideV = _s.INT64.accept(strideV, "cusolverDnZgesvdaStridedBatched_bufferSize(strideV)")
     c_lwork = _s.new_cell(_s.INT32.cell)
-    if _type(batchSize) is not int or not 0 <= batchSize < 0x20000000:
-        batchSize = _s.INT32.accept(
-            batchSize, "cusolverDnZgesvdaStridedBatched_bufferSize(batchSize)"
-        )
-    c_d_A: Any = d_A
-    if getattr(c_d_A, "_element", None) != "c16" or not c_d_A._resource.live:
-        c_d_A = _elements.typed_device(
-            d_A, "cusolverDnZgesvdaStridedBatched_bufferSize(d_A)", "c16", None, nullable=True
-        )
-    c_d_S: Any = d_S
-    if getattr(c_d_S, "_element", None) != "f8" or not c_d_S._resource.live:
-        c_d_S = _elements.typed_device(
-            d_S, "cusolverDnZgesvdaStridedBatched_bufferSize(d_S)", "f8", None, nullable=True
-        )
-    c_d_U: Any = d_U
-    if getattr(c_d_U, "_element", None) != "c16" or not c_d_U._resource.live:
-        c_d_U = _elements.typed_device(
-            d_U, "cusolverDnZgesvdaStridedBatched_bufferSize(d_U)", "c16", None, nullable=True
-        )
-    c_d_V: Any = d_V
-    if getattr(c_d_V, "_element", None) != "c16" or not c_d_V._resource.live:
-        c_d_V = _elements.typed_device(
-            d_V, "cusolverDnZgesvdaStridedBatched_bufferSize(d_V)", "c16", None, nullable=True
-        )
-    _status = _lib.cusolverDnZgesvdaStridedBatched_bufferSize(
-        handle._address,
-        jobz,
-        rank,
-        m,
-        n,
-        c_d_A._address,
-        lda,
-        strideA,
-        c_d_S._address,
-        strideS,
-        c_d_U._address,
-        ldu,
-        strideU,
-        c_d_V._address,
-        ldv,
-        strideV,
-        c_lwork,
-        batchSize,
-    )
+    batchSize = _s.INT32.accept(batchSize, "cusolverDnZgesvdaStridedBatched_bufferSize(batchSize)")
+    d_A = _s.typed_device(d_A, "cusolverDnZgesvdaStridedBatched_bufferSize(d_A)", "c16", steps=None, nullable=True)
+    d_S = _s.typed_device(d_S, "cusolverDnZgesvdaStridedBatched_bufferSize(d_S)", "f8", steps=None, nullable=True)
+    d_U = _s.typed_device(d_U, "cusolverDnZgesvdaStridedBatched_bufferSize(d_U)", "c16", steps=None, nullable=True)
+    d_V = _s.typed_device(d_V, "cusolverDnZgesvdaStridedBatched_bufferSize(d_V)", "c16", steps=None, nullable=True)
+    _status = _lib.cusolverDnZgesvdaStridedBatched_bufferSize(handle.raw, jobz, rank, m, n, d_A.raw, lda, strideA, d_S.raw, strideS, d_U.raw, ldu, strideU, d_V.raw, ldv, strideV, c_lwork, batchSize)
     if _status:
         raise _library.error(_status, "cusolverDnZgesvdaStridedBatched_bufferSize")
     lwork = c_lwork[0]
@@ -3473,21 +1779,21 @@ def cusolverDnSgesvdaStridedBatched(
     rank: int,
     m: int,
     n: int,
-    d_A: _s.DeviceMemory | None,
+    d_A: DeviceMemory | None,
     lda: int,
     strideA: int,
-    d_S: _s.DeviceMemory | None,
+    d_S: DeviceMemory | None,
     strideS: int,
-    d_U: _s.DeviceMemory | None,
+    d_U: DeviceMemory | None,
     ldu: int,
     strideU: int,
-    d_V: _s.DeviceMemory | None,
+    d_V: DeviceMemory | None,
     ldv: int,
     strideV: int,
-    d_work: _s.DeviceMemory | None,
+    d_work: DeviceMemory | None,
     lwork: int,
-    d_info: _s.DeviceMemory | None,
-    h_R_nrmF: _s.HostMemory | None,
+    d_info: DeviceMemory | None,
+    h_R_nrmF: HostMemory | None,
     batchSize: int,
 ) -> None:
     """cusolverStatus_t cusolverDnSgesvdaStridedBatched(cusolverDnHandle_t handle, cusolverEigMode_t
@@ -3525,179 +1831,59 @@ def cusolverDnSgesvdaStridedBatched(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnSgesvdaStridedBatched(handle)")
-    if _type(jobz) is not cusolverEigMode_t:
-        jobz = cusolverEigMode_t._accept(jobz, "cusolverDnSgesvdaStridedBatched(jobz)", _s.UINT32)
-    if _type(rank) is not int or not 0 <= rank < 0x20000000:
-        rank = _s.INT32.accept(rank, "cusolverDnSgesvdaStridedBatched(rank)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnSgesvdaStridedBatched(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnSgesvdaStridedBatched(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnSgesvdaStridedBatched(lda)")
-    if _type(strideA) is not int or not 0 <= strideA < 0x20000000:
-        strideA = _s.INT64.accept(strideA, "cusolverDnSgesvdaStridedBatched(strideA)")
-    if _type(strideS) is not int or not 0 <= strideS < 0x20000000:
-        strideS = _s.INT64.accept(strideS, "cusolverDnSgesvdaStridedBatched(strideS)")
-    if _type(ldu) is not int or not 0 <= ldu < 0x20000000:
-        ldu = _s.INT32.accept(ldu, "cusolverDnSgesvdaStridedBatched(ldu)")
-    if _type(strideU) is not int or not 0 <= strideU < 0x20000000:
-        strideU = _s.INT64.accept(strideU, "cusolverDnSgesvdaStridedBatched(strideU)")
-    if _type(ldv) is not int or not 0 <= ldv < 0x20000000:
-        ldv = _s.INT32.accept(ldv, "cusolverDnSgesvdaStridedBatched(ldv)")
-    if _type(strideV) is not int or not 0 <= strideV < 0x20000000:
-        strideV = _s.INT64.accept(strideV, "cusolverDnSgesvdaStridedBatched(strideV)")
-    if _type(lwork) is not int or not 0 <= lwork < 0x20000000:
-        lwork = _s.INT32.accept(lwork, "cusolverDnSgesvdaStridedBatched(lwork)")
-    if _type(batchSize) is not int or not 0 <= batchSize < 0x20000000:
-        batchSize = _s.INT32.accept(batchSize, "cusolverDnSgesvdaStridedBatched(batchSize)")
-    c_d_A: Any = d_A
-    if getattr(c_d_A, "_element", None) != "f4" or not c_d_A._resource.live:
-        c_d_A = _elements.typed_device(
-            _s.unless_empty(d_A), "cusolverDnSgesvdaStridedBatched(d_A)", "f4", (lda, strideA)
-        )
-    c_d_S: Any = d_S
-    if getattr(c_d_S, "_element", None) != "f4" or not c_d_S._resource.live or c_d_S._readonly:
-        c_d_S = _elements.typed_device(
-            _s.unless_empty(d_S),
-            "cusolverDnSgesvdaStridedBatched(d_S)",
-            "f4",
-            (strideS,),
-            writable=True,
-        )
-    c_d_U: Any = d_U
-    if getattr(c_d_U, "_element", None) != "f4" or not c_d_U._resource.live or c_d_U._readonly:
-        c_d_U = _elements.typed_device(
-            _s.unless_empty(d_U),
-            "cusolverDnSgesvdaStridedBatched(d_U)",
-            "f4",
-            (ldu, strideU),
-            writable=True,
-        )
-    c_d_V: Any = d_V
-    if getattr(c_d_V, "_element", None) != "f4" or not c_d_V._resource.live or c_d_V._readonly:
-        c_d_V = _elements.typed_device(
-            _s.unless_empty(d_V),
-            "cusolverDnSgesvdaStridedBatched(d_V)",
-            "f4",
-            (ldv, strideV),
-            writable=True,
-        )
-    c_d_work: Any = d_work
-    if (
-        getattr(c_d_work, "_element", None) != "f4"
-        or not c_d_work._resource.live
-        or c_d_work._readonly
-    ):
-        c_d_work = _elements.typed_device(
-            _s.unless_empty(d_work), "cusolverDnSgesvdaStridedBatched(d_work)", "f4", writable=True
-        )
-    c_d_info: Any = d_info
-    if (
-        getattr(c_d_info, "_element", None) != "i4"
-        or not c_d_info._resource.live
-        or c_d_info._readonly
-    ):
-        c_d_info = _elements.typed_device(
-            _s.unless_empty(d_info), "cusolverDnSgesvdaStridedBatched(d_info)", "i4", writable=True
-        )
-    c_h_R_nrmF = _elements.typed_host(
-        h_R_nrmF, "cusolverDnSgesvdaStridedBatched(h_R_nrmF)", "f8", writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusolverDnSgesvdaStridedBatched(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnSgesvdaStridedBatched(handle)")
-    if (
-        _needed := _cublas_rules.strided_matrices(0, m, n, lda, strideA, batchSize) * 4
-    ) > c_d_A._nbytes:
-        c_d_A._require(_needed, "cusolverDnSgesvdaStridedBatched(d_A)")
-    if (_needed := _math_rules.repeated(rank, strideS, batchSize) * 4) > c_d_S._nbytes:
-        c_d_S._require(_needed, "cusolverDnSgesvdaStridedBatched(d_S)")
-    if (
-        _needed := _cublas_rules.strided_matrices(0, m, rank, ldu, strideU, batchSize) * 4
-    ) > c_d_U._nbytes:
-        c_d_U._require(_needed, "cusolverDnSgesvdaStridedBatched(d_U)")
-    if (
-        _needed := _cublas_rules.strided_matrices(0, n, rank, ldv, strideV, batchSize) * 4
-    ) > c_d_V._nbytes:
-        c_d_V._require(_needed, "cusolverDnSgesvdaStridedBatched(d_V)")
-    if (_needed := _math_rules.vector(lwork) * 4) > c_d_work._nbytes:
-        c_d_work._require(_needed, "cusolverDnSgesvdaStridedBatched(d_work)")
-    if (_needed := _math_rules.vector(batchSize) * 4) > c_d_info._nbytes:
-        c_d_info._require(_needed, "cusolverDnSgesvdaStridedBatched(d_info)")
-    if (_needed := _math_rules.vector(batchSize) * 8) > c_h_R_nrmF._nbytes:
-        c_h_R_nrmF._require(_needed, "cusolverDnSgesvdaStridedBatched(h_R_nrmF)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnSgesvdaStridedBatched(handle)")
+    jobz = _s.member(cusolverEigMode_t, jobz, "cusolverDnSgesvdaStridedBatched(jobz)", _s.UINT32)
+    rank = _s.INT32.accept(rank, "cusolverDnSgesvdaStridedBatched(rank)")
+    m = _s.INT32.accept(m, "cusolverDnSgesvdaStridedBatched(m)")
+    n = _s.INT32.accept(n, "cusolverDnSgesvdaStridedBatched(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnSgesvdaStridedBatched(lda)")
+    strideA = _s.INT64.accept(strideA, "cusolverDnSgesvdaStridedBatched(strideA)")
+    strideS = _s.INT64.accept(strideS, "cusolverDnSgesvdaStridedBatched(strideS)")
+    ldu = _s.INT32.accept(ldu, "cusolverDnSgesvdaStridedBatched(ldu)")
+    strideU = _s.INT64.accept(strideU, "cusolverDnSgesvdaStridedBatched(strideU)")
+    ldv = _s.INT32.accept(ldv, "cusolverDnSgesvdaStridedBatched(ldv)")
+    strideV = _s.INT64.accept(strideV, "cusolverDnSgesvdaStridedBatched(strideV)")
+    lwork = _s.INT32.accept(lwork, "cusolverDnSgesvdaStridedBatched(lwork)")
+    batchSize = _s.INT32.accept(batchSize, "cusolverDnSgesvdaStridedBatched(batchSize)")
+    d_A = _s.typed_device(d_A, "cusolverDnSgesvdaStridedBatched(d_A)", "f4", _cublas_rules.strided_matrices(0, m, n, lda, strideA, batchSize), steps=(lda, strideA), empty=True)
+    d_S = _s.typed_device(d_S, "cusolverDnSgesvdaStridedBatched(d_S)", "f4", _math_rules.repeated(rank, strideS, batchSize), steps=(strideS,), writable=True, empty=True)
+    d_U = _s.typed_device(d_U, "cusolverDnSgesvdaStridedBatched(d_U)", "f4", _cublas_rules.strided_matrices(0, m, rank, ldu, strideU, batchSize), steps=(ldu, strideU), writable=True, empty=True)
+    d_V = _s.typed_device(d_V, "cusolverDnSgesvdaStridedBatched(d_V)", "f4", _cublas_rules.strided_matrices(0, n, rank, ldv, strideV, batchSize), steps=(ldv, strideV), writable=True, empty=True)
+    d_work = _s.typed_device(d_work, "cusolverDnSgesvdaStridedBatched(d_work)", "f4", _math_rules.vector(lwork), writable=True, empty=True)
+    d_info = _s.typed_device(d_info, "cusolverDnSgesvdaStridedBatched(d_info)", "i4", _math_rules.vector(batchSize), writable=True, empty=True)
+    h_R_nrmF = _s.typed_host(h_R_nrmF, "cusolverDnSgesvdaStridedBatched(h_R_nrmF)", "f8", _math_rules.vector(batchSize), writable=True, nullable=True)
     _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusolverDnSgesvdaStridedBatched",
         _lib.cusolverDnSgesvdaStridedBatched_bufferSize,
-        handle._address,
+        handle.raw,
         jobz,
         rank,
         m,
         n,
-        c_d_A._address,
+        d_A.raw,
         lda,
         strideA,
-        c_d_S._address,
+        d_S.raw,
         strideS,
-        c_d_U._address,
+        d_U.raw,
         ldu,
         strideU,
-        c_d_V._address,
+        d_V.raw,
         ldv,
         strideV,
         _asked_lwork,
         batchSize,
     )
-    _buffer_rules.require_workspace(
-        c_d_work._plain(),
-        _asked_lwork[0],
-        "cusolverDnSgesvdaStridedBatched(d_work)",
-        unit=4,
-        told=lwork,
-    )
+    _workspaces_rules.require_workspace(d_work, _asked_lwork[0], "cusolverDnSgesvdaStridedBatched(d_work)", unit=4, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnSgesvdaStridedBatched(handle)"), "cusolverDnSgesvdaStridedBatched", reads=(d_A,), writes=(handle, d_S, d_U, d_V, d_work, d_info, h_R_nrmF))
     _status = _lib.cusolverDnSgesvdaStridedBatched(
-        handle._address,
-        jobz,
-        rank,
-        m,
-        n,
-        c_d_A._address,
-        lda,
-        strideA,
-        c_d_S._address,
-        strideS,
-        c_d_U._address,
-        ldu,
-        strideU,
-        c_d_V._address,
-        ldv,
-        strideV,
-        c_d_work._address,
-        lwork,
-        c_d_info._address,
-        c_h_R_nrmF._address,
-        batchSize,
+        handle.raw, jobz, rank, m, n, d_A.raw, lda, strideA, d_S.raw, strideS, d_U.raw, ldu, strideU, d_V.raw, ldv, strideV, d_work.raw, lwork, d_info.raw, h_R_nrmF.raw, batchSize
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnSgesvdaStridedBatched")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_d_A._resource.noted is not _lane
-        or c_d_S._resource.noted is not _lane
-        or c_d_U._resource.noted is not _lane
-        or c_d_V._resource.noted is not _lane
-        or c_d_work._resource.noted is not _lane
-        or c_d_info._resource.noted is not _lane
-        or c_h_R_nrmF._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_d_A, c_d_S, c_d_U, c_d_V, c_d_work, c_d_info, c_h_R_nrmF)
-    else:
-        _lane.dirty = True
 
 
 def cusolverDnDgesvdaStridedBatched(
@@ -3706,21 +1892,21 @@ def cusolverDnDgesvdaStridedBatched(
     rank: int,
     m: int,
     n: int,
-    d_A: _s.DeviceMemory | None,
+    d_A: DeviceMemory | None,
     lda: int,
     strideA: int,
-    d_S: _s.DeviceMemory | None,
+    d_S: DeviceMemory | None,
     strideS: int,
-    d_U: _s.DeviceMemory | None,
+    d_U: DeviceMemory | None,
     ldu: int,
     strideU: int,
-    d_V: _s.DeviceMemory | None,
+    d_V: DeviceMemory | None,
     ldv: int,
     strideV: int,
-    d_work: _s.DeviceMemory | None,
+    d_work: DeviceMemory | None,
     lwork: int,
-    d_info: _s.DeviceMemory | None,
-    h_R_nrmF: _s.HostMemory | None,
+    d_info: DeviceMemory | None,
+    h_R_nrmF: HostMemory | None,
     batchSize: int,
 ) -> None:
     """cusolverStatus_t cusolverDnDgesvdaStridedBatched(cusolverDnHandle_t handle, cusolverEigMode_t
@@ -3758,179 +1944,59 @@ def cusolverDnDgesvdaStridedBatched(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnDgesvdaStridedBatched(handle)")
-    if _type(jobz) is not cusolverEigMode_t:
-        jobz = cusolverEigMode_t._accept(jobz, "cusolverDnDgesvdaStridedBatched(jobz)", _s.UINT32)
-    if _type(rank) is not int or not 0 <= rank < 0x20000000:
-        rank = _s.INT32.accept(rank, "cusolverDnDgesvdaStridedBatched(rank)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnDgesvdaStridedBatched(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnDgesvdaStridedBatched(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnDgesvdaStridedBatched(lda)")
-    if _type(strideA) is not int or not 0 <= strideA < 0x20000000:
-        strideA = _s.INT64.accept(strideA, "cusolverDnDgesvdaStridedBatched(strideA)")
-    if _type(strideS) is not int or not 0 <= strideS < 0x20000000:
-        strideS = _s.INT64.accept(strideS, "cusolverDnDgesvdaStridedBatched(strideS)")
-    if _type(ldu) is not int or not 0 <= ldu < 0x20000000:
-        ldu = _s.INT32.accept(ldu, "cusolverDnDgesvdaStridedBatched(ldu)")
-    if _type(strideU) is not int or not 0 <= strideU < 0x20000000:
-        strideU = _s.INT64.accept(strideU, "cusolverDnDgesvdaStridedBatched(strideU)")
-    if _type(ldv) is not int or not 0 <= ldv < 0x20000000:
-        ldv = _s.INT32.accept(ldv, "cusolverDnDgesvdaStridedBatched(ldv)")
-    if _type(strideV) is not int or not 0 <= strideV < 0x20000000:
-        strideV = _s.INT64.accept(strideV, "cusolverDnDgesvdaStridedBatched(strideV)")
-    if _type(lwork) is not int or not 0 <= lwork < 0x20000000:
-        lwork = _s.INT32.accept(lwork, "cusolverDnDgesvdaStridedBatched(lwork)")
-    if _type(batchSize) is not int or not 0 <= batchSize < 0x20000000:
-        batchSize = _s.INT32.accept(batchSize, "cusolverDnDgesvdaStridedBatched(batchSize)")
-    c_d_A: Any = d_A
-    if getattr(c_d_A, "_element", None) != "f8" or not c_d_A._resource.live:
-        c_d_A = _elements.typed_device(
-            _s.unless_empty(d_A), "cusolverDnDgesvdaStridedBatched(d_A)", "f8", (lda, strideA)
-        )
-    c_d_S: Any = d_S
-    if getattr(c_d_S, "_element", None) != "f8" or not c_d_S._resource.live or c_d_S._readonly:
-        c_d_S = _elements.typed_device(
-            _s.unless_empty(d_S),
-            "cusolverDnDgesvdaStridedBatched(d_S)",
-            "f8",
-            (strideS,),
-            writable=True,
-        )
-    c_d_U: Any = d_U
-    if getattr(c_d_U, "_element", None) != "f8" or not c_d_U._resource.live or c_d_U._readonly:
-        c_d_U = _elements.typed_device(
-            _s.unless_empty(d_U),
-            "cusolverDnDgesvdaStridedBatched(d_U)",
-            "f8",
-            (ldu, strideU),
-            writable=True,
-        )
-    c_d_V: Any = d_V
-    if getattr(c_d_V, "_element", None) != "f8" or not c_d_V._resource.live or c_d_V._readonly:
-        c_d_V = _elements.typed_device(
-            _s.unless_empty(d_V),
-            "cusolverDnDgesvdaStridedBatched(d_V)",
-            "f8",
-            (ldv, strideV),
-            writable=True,
-        )
-    c_d_work: Any = d_work
-    if (
-        getattr(c_d_work, "_element", None) != "f8"
-        or not c_d_work._resource.live
-        or c_d_work._readonly
-    ):
-        c_d_work = _elements.typed_device(
-            _s.unless_empty(d_work), "cusolverDnDgesvdaStridedBatched(d_work)", "f8", writable=True
-        )
-    c_d_info: Any = d_info
-    if (
-        getattr(c_d_info, "_element", None) != "i4"
-        or not c_d_info._resource.live
-        or c_d_info._readonly
-    ):
-        c_d_info = _elements.typed_device(
-            _s.unless_empty(d_info), "cusolverDnDgesvdaStridedBatched(d_info)", "i4", writable=True
-        )
-    c_h_R_nrmF = _elements.typed_host(
-        h_R_nrmF, "cusolverDnDgesvdaStridedBatched(h_R_nrmF)", "f8", writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusolverDnDgesvdaStridedBatched(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnDgesvdaStridedBatched(handle)")
-    if (
-        _needed := _cublas_rules.strided_matrices(0, m, n, lda, strideA, batchSize) * 8
-    ) > c_d_A._nbytes:
-        c_d_A._require(_needed, "cusolverDnDgesvdaStridedBatched(d_A)")
-    if (_needed := _math_rules.repeated(rank, strideS, batchSize) * 8) > c_d_S._nbytes:
-        c_d_S._require(_needed, "cusolverDnDgesvdaStridedBatched(d_S)")
-    if (
-        _needed := _cublas_rules.strided_matrices(0, m, rank, ldu, strideU, batchSize) * 8
-    ) > c_d_U._nbytes:
-        c_d_U._require(_needed, "cusolverDnDgesvdaStridedBatched(d_U)")
-    if (
-        _needed := _cublas_rules.strided_matrices(0, n, rank, ldv, strideV, batchSize) * 8
-    ) > c_d_V._nbytes:
-        c_d_V._require(_needed, "cusolverDnDgesvdaStridedBatched(d_V)")
-    if (_needed := _math_rules.vector(lwork) * 8) > c_d_work._nbytes:
-        c_d_work._require(_needed, "cusolverDnDgesvdaStridedBatched(d_work)")
-    if (_needed := _math_rules.vector(batchSize) * 4) > c_d_info._nbytes:
-        c_d_info._require(_needed, "cusolverDnDgesvdaStridedBatched(d_info)")
-    if (_needed := _math_rules.vector(batchSize) * 8) > c_h_R_nrmF._nbytes:
-        c_h_R_nrmF._require(_needed, "cusolverDnDgesvdaStridedBatched(h_R_nrmF)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnDgesvdaStridedBatched(handle)")
+    jobz = _s.member(cusolverEigMode_t, jobz, "cusolverDnDgesvdaStridedBatched(jobz)", _s.UINT32)
+    rank = _s.INT32.accept(rank, "cusolverDnDgesvdaStridedBatched(rank)")
+    m = _s.INT32.accept(m, "cusolverDnDgesvdaStridedBatched(m)")
+    n = _s.INT32.accept(n, "cusolverDnDgesvdaStridedBatched(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnDgesvdaStridedBatched(lda)")
+    strideA = _s.INT64.accept(strideA, "cusolverDnDgesvdaStridedBatched(strideA)")
+    strideS = _s.INT64.accept(strideS, "cusolverDnDgesvdaStridedBatched(strideS)")
+    ldu = _s.INT32.accept(ldu, "cusolverDnDgesvdaStridedBatched(ldu)")
+    strideU = _s.INT64.accept(strideU, "cusolverDnDgesvdaStridedBatched(strideU)")
+    ldv = _s.INT32.accept(ldv, "cusolverDnDgesvdaStridedBatched(ldv)")
+    strideV = _s.INT64.accept(strideV, "cusolverDnDgesvdaStridedBatched(strideV)")
+    lwork = _s.INT32.accept(lwork, "cusolverDnDgesvdaStridedBatched(lwork)")
+    batchSize = _s.INT32.accept(batchSize, "cusolverDnDgesvdaStridedBatched(batchSize)")
+    d_A = _s.typed_device(d_A, "cusolverDnDgesvdaStridedBatched(d_A)", "f8", _cublas_rules.strided_matrices(0, m, n, lda, strideA, batchSize), steps=(lda, strideA), empty=True)
+    d_S = _s.typed_device(d_S, "cusolverDnDgesvdaStridedBatched(d_S)", "f8", _math_rules.repeated(rank, strideS, batchSize), steps=(strideS,), writable=True, empty=True)
+    d_U = _s.typed_device(d_U, "cusolverDnDgesvdaStridedBatched(d_U)", "f8", _cublas_rules.strided_matrices(0, m, rank, ldu, strideU, batchSize), steps=(ldu, strideU), writable=True, empty=True)
+    d_V = _s.typed_device(d_V, "cusolverDnDgesvdaStridedBatched(d_V)", "f8", _cublas_rules.strided_matrices(0, n, rank, ldv, strideV, batchSize), steps=(ldv, strideV), writable=True, empty=True)
+    d_work = _s.typed_device(d_work, "cusolverDnDgesvdaStridedBatched(d_work)", "f8", _math_rules.vector(lwork), writable=True, empty=True)
+    d_info = _s.typed_device(d_info, "cusolverDnDgesvdaStridedBatched(d_info)", "i4", _math_rules.vector(batchSize), writable=True, empty=True)
+    h_R_nrmF = _s.typed_host(h_R_nrmF, "cusolverDnDgesvdaStridedBatched(h_R_nrmF)", "f8", _math_rules.vector(batchSize), writable=True, nullable=True)
     _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusolverDnDgesvdaStridedBatched",
         _lib.cusolverDnDgesvdaStridedBatched_bufferSize,
-        handle._address,
+        handle.raw,
         jobz,
         rank,
         m,
         n,
-        c_d_A._address,
+        d_A.raw,
         lda,
         strideA,
-        c_d_S._address,
+        d_S.raw,
         strideS,
-        c_d_U._address,
+        d_U.raw,
         ldu,
         strideU,
-        c_d_V._address,
+        d_V.raw,
         ldv,
         strideV,
         _asked_lwork,
         batchSize,
     )
-    _buffer_rules.require_workspace(
-        c_d_work._plain(),
-        _asked_lwork[0],
-        "cusolverDnDgesvdaStridedBatched(d_work)",
-        unit=8,
-        told=lwork,
-    )
+    _workspaces_rules.require_workspace(d_work, _asked_lwork[0], "cusolverDnDgesvdaStridedBatched(d_work)", unit=8, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnDgesvdaStridedBatched(handle)"), "cusolverDnDgesvdaStridedBatched", reads=(d_A,), writes=(handle, d_S, d_U, d_V, d_work, d_info, h_R_nrmF))
     _status = _lib.cusolverDnDgesvdaStridedBatched(
-        handle._address,
-        jobz,
-        rank,
-        m,
-        n,
-        c_d_A._address,
-        lda,
-        strideA,
-        c_d_S._address,
-        strideS,
-        c_d_U._address,
-        ldu,
-        strideU,
-        c_d_V._address,
-        ldv,
-        strideV,
-        c_d_work._address,
-        lwork,
-        c_d_info._address,
-        c_h_R_nrmF._address,
-        batchSize,
+        handle.raw, jobz, rank, m, n, d_A.raw, lda, strideA, d_S.raw, strideS, d_U.raw, ldu, strideU, d_V.raw, ldv, strideV, d_work.raw, lwork, d_info.raw, h_R_nrmF.raw, batchSize
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnDgesvdaStridedBatched")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_d_A._resource.noted is not _lane
-        or c_d_S._resource.noted is not _lane
-        or c_d_U._resource.noted is not _lane
-        or c_d_V._resource.noted is not _lane
-        or c_d_work._resource.noted is not _lane
-        or c_d_info._resource.noted is not _lane
-        or c_h_R_nrmF._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_d_A, c_d_S, c_d_U, c_d_V, c_d_work, c_d_info, c_h_R_nrmF)
-    else:
-        _lane.dirty = True
 
 
 def cusolverDnCgesvdaStridedBatched(
@@ -3939,21 +2005,21 @@ def cusolverDnCgesvdaStridedBatched(
     rank: int,
     m: int,
     n: int,
-    d_A: _s.DeviceMemory | None,
+    d_A: DeviceMemory | None,
     lda: int,
     strideA: int,
-    d_S: _s.DeviceMemory | None,
+    d_S: DeviceMemory | None,
     strideS: int,
-    d_U: _s.DeviceMemory | None,
+    d_U: DeviceMemory | None,
     ldu: int,
     strideU: int,
-    d_V: _s.DeviceMemory | None,
+    d_V: DeviceMemory | None,
     ldv: int,
     strideV: int,
-    d_work: _s.DeviceMemory | None,
+    d_work: DeviceMemory | None,
     lwork: int,
-    d_info: _s.DeviceMemory | None,
-    h_R_nrmF: _s.HostMemory | None,
+    d_info: DeviceMemory | None,
+    h_R_nrmF: HostMemory | None,
     batchSize: int,
 ) -> None:
     """cusolverStatus_t cusolverDnCgesvdaStridedBatched(cusolverDnHandle_t handle, cusolverEigMode_t
@@ -3991,179 +2057,59 @@ def cusolverDnCgesvdaStridedBatched(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnCgesvdaStridedBatched(handle)")
-    if _type(jobz) is not cusolverEigMode_t:
-        jobz = cusolverEigMode_t._accept(jobz, "cusolverDnCgesvdaStridedBatched(jobz)", _s.UINT32)
-    if _type(rank) is not int or not 0 <= rank < 0x20000000:
-        rank = _s.INT32.accept(rank, "cusolverDnCgesvdaStridedBatched(rank)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnCgesvdaStridedBatched(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnCgesvdaStridedBatched(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnCgesvdaStridedBatched(lda)")
-    if _type(strideA) is not int or not 0 <= strideA < 0x20000000:
-        strideA = _s.INT64.accept(strideA, "cusolverDnCgesvdaStridedBatched(strideA)")
-    if _type(strideS) is not int or not 0 <= strideS < 0x20000000:
-        strideS = _s.INT64.accept(strideS, "cusolverDnCgesvdaStridedBatched(strideS)")
-    if _type(ldu) is not int or not 0 <= ldu < 0x20000000:
-        ldu = _s.INT32.accept(ldu, "cusolverDnCgesvdaStridedBatched(ldu)")
-    if _type(strideU) is not int or not 0 <= strideU < 0x20000000:
-        strideU = _s.INT64.accept(strideU, "cusolverDnCgesvdaStridedBatched(strideU)")
-    if _type(ldv) is not int or not 0 <= ldv < 0x20000000:
-        ldv = _s.INT32.accept(ldv, "cusolverDnCgesvdaStridedBatched(ldv)")
-    if _type(strideV) is not int or not 0 <= strideV < 0x20000000:
-        strideV = _s.INT64.accept(strideV, "cusolverDnCgesvdaStridedBatched(strideV)")
-    if _type(lwork) is not int or not 0 <= lwork < 0x20000000:
-        lwork = _s.INT32.accept(lwork, "cusolverDnCgesvdaStridedBatched(lwork)")
-    if _type(batchSize) is not int or not 0 <= batchSize < 0x20000000:
-        batchSize = _s.INT32.accept(batchSize, "cusolverDnCgesvdaStridedBatched(batchSize)")
-    c_d_A: Any = d_A
-    if getattr(c_d_A, "_element", None) != "c8" or not c_d_A._resource.live:
-        c_d_A = _elements.typed_device(
-            _s.unless_empty(d_A), "cusolverDnCgesvdaStridedBatched(d_A)", "c8", (lda, strideA)
-        )
-    c_d_S: Any = d_S
-    if getattr(c_d_S, "_element", None) != "f4" or not c_d_S._resource.live or c_d_S._readonly:
-        c_d_S = _elements.typed_device(
-            _s.unless_empty(d_S),
-            "cusolverDnCgesvdaStridedBatched(d_S)",
-            "f4",
-            (strideS,),
-            writable=True,
-        )
-    c_d_U: Any = d_U
-    if getattr(c_d_U, "_element", None) != "c8" or not c_d_U._resource.live or c_d_U._readonly:
-        c_d_U = _elements.typed_device(
-            _s.unless_empty(d_U),
-            "cusolverDnCgesvdaStridedBatched(d_U)",
-            "c8",
-            (ldu, strideU),
-            writable=True,
-        )
-    c_d_V: Any = d_V
-    if getattr(c_d_V, "_element", None) != "c8" or not c_d_V._resource.live or c_d_V._readonly:
-        c_d_V = _elements.typed_device(
-            _s.unless_empty(d_V),
-            "cusolverDnCgesvdaStridedBatched(d_V)",
-            "c8",
-            (ldv, strideV),
-            writable=True,
-        )
-    c_d_work: Any = d_work
-    if (
-        getattr(c_d_work, "_element", None) != "c8"
-        or not c_d_work._resource.live
-        or c_d_work._readonly
-    ):
-        c_d_work = _elements.typed_device(
-            _s.unless_empty(d_work), "cusolverDnCgesvdaStridedBatched(d_work)", "c8", writable=True
-        )
-    c_d_info: Any = d_info
-    if (
-        getattr(c_d_info, "_element", None) != "i4"
-        or not c_d_info._resource.live
-        or c_d_info._readonly
-    ):
-        c_d_info = _elements.typed_device(
-            _s.unless_empty(d_info), "cusolverDnCgesvdaStridedBatched(d_info)", "i4", writable=True
-        )
-    c_h_R_nrmF = _elements.typed_host(
-        h_R_nrmF, "cusolverDnCgesvdaStridedBatched(h_R_nrmF)", "f8", writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusolverDnCgesvdaStridedBatched(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnCgesvdaStridedBatched(handle)")
-    if (
-        _needed := _cublas_rules.strided_matrices(0, m, n, lda, strideA, batchSize) * 8
-    ) > c_d_A._nbytes:
-        c_d_A._require(_needed, "cusolverDnCgesvdaStridedBatched(d_A)")
-    if (_needed := _math_rules.repeated(rank, strideS, batchSize) * 4) > c_d_S._nbytes:
-        c_d_S._require(_needed, "cusolverDnCgesvdaStridedBatched(d_S)")
-    if (
-        _needed := _cublas_rules.strided_matrices(0, m, rank, ldu, strideU, batchSize) * 8
-    ) > c_d_U._nbytes:
-        c_d_U._require(_needed, "cusolverDnCgesvdaStridedBatched(d_U)")
-    if (
-        _needed := _cublas_rules.strided_matrices(0, n, rank, ldv, strideV, batchSize) * 8
-    ) > c_d_V._nbytes:
-        c_d_V._require(_needed, "cusolverDnCgesvdaStridedBatched(d_V)")
-    if (_needed := _math_rules.vector(lwork) * 8) > c_d_work._nbytes:
-        c_d_work._require(_needed, "cusolverDnCgesvdaStridedBatched(d_work)")
-    if (_needed := _math_rules.vector(batchSize) * 4) > c_d_info._nbytes:
-        c_d_info._require(_needed, "cusolverDnCgesvdaStridedBatched(d_info)")
-    if (_needed := _math_rules.vector(batchSize) * 8) > c_h_R_nrmF._nbytes:
-        c_h_R_nrmF._require(_needed, "cusolverDnCgesvdaStridedBatched(h_R_nrmF)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnCgesvdaStridedBatched(handle)")
+    jobz = _s.member(cusolverEigMode_t, jobz, "cusolverDnCgesvdaStridedBatched(jobz)", _s.UINT32)
+    rank = _s.INT32.accept(rank, "cusolverDnCgesvdaStridedBatched(rank)")
+    m = _s.INT32.accept(m, "cusolverDnCgesvdaStridedBatched(m)")
+    n = _s.INT32.accept(n, "cusolverDnCgesvdaStridedBatched(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnCgesvdaStridedBatched(lda)")
+    strideA = _s.INT64.accept(strideA, "cusolverDnCgesvdaStridedBatched(strideA)")
+    strideS = _s.INT64.accept(strideS, "cusolverDnCgesvdaStridedBatched(strideS)")
+    ldu = _s.INT32.accept(ldu, "cusolverDnCgesvdaStridedBatched(ldu)")
+    strideU = _s.INT64.accept(strideU, "cusolverDnCgesvdaStridedBatched(strideU)")
+    ldv = _s.INT32.accept(ldv, "cusolverDnCgesvdaStridedBatched(ldv)")
+    strideV = _s.INT64.accept(strideV, "cusolverDnCgesvdaStridedBatched(strideV)")
+    lwork = _s.INT32.accept(lwork, "cusolverDnCgesvdaStridedBatched(lwork)")
+    batchSize = _s.INT32.accept(batchSize, "cusolverDnCgesvdaStridedBatched(batchSize)")
+    d_A = _s.typed_device(d_A, "cusolverDnCgesvdaStridedBatched(d_A)", "c8", _cublas_rules.strided_matrices(0, m, n, lda, strideA, batchSize), steps=(lda, strideA), empty=True)
+    d_S = _s.typed_device(d_S, "cusolverDnCgesvdaStridedBatched(d_S)", "f4", _math_rules.repeated(rank, strideS, batchSize), steps=(strideS,), writable=True, empty=True)
+    d_U = _s.typed_device(d_U, "cusolverDnCgesvdaStridedBatched(d_U)", "c8", _cublas_rules.strided_matrices(0, m, rank, ldu, strideU, batchSize), steps=(ldu, strideU), writable=True, empty=True)
+    d_V = _s.typed_device(d_V, "cusolverDnCgesvdaStridedBatched(d_V)", "c8", _cublas_rules.strided_matrices(0, n, rank, ldv, strideV, batchSize), steps=(ldv, strideV), writable=True, empty=True)
+    d_work = _s.typed_device(d_work, "cusolverDnCgesvdaStridedBatched(d_work)", "c8", _math_rules.vector(lwork), writable=True, empty=True)
+    d_info = _s.typed_device(d_info, "cusolverDnCgesvdaStridedBatched(d_info)", "i4", _math_rules.vector(batchSize), writable=True, empty=True)
+    h_R_nrmF = _s.typed_host(h_R_nrmF, "cusolverDnCgesvdaStridedBatched(h_R_nrmF)", "f8", _math_rules.vector(batchSize), writable=True, nullable=True)
     _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusolverDnCgesvdaStridedBatched",
         _lib.cusolverDnCgesvdaStridedBatched_bufferSize,
-        handle._address,
+        handle.raw,
         jobz,
         rank,
         m,
         n,
-        c_d_A._address,
+        d_A.raw,
         lda,
         strideA,
-        c_d_S._address,
+        d_S.raw,
         strideS,
-        c_d_U._address,
+        d_U.raw,
         ldu,
         strideU,
-        c_d_V._address,
+        d_V.raw,
         ldv,
         strideV,
         _asked_lwork,
         batchSize,
     )
-    _buffer_rules.require_workspace(
-        c_d_work._plain(),
-        _asked_lwork[0],
-        "cusolverDnCgesvdaStridedBatched(d_work)",
-        unit=8,
-        told=lwork,
-    )
+    _workspaces_rules.require_workspace(d_work, _asked_lwork[0], "cusolverDnCgesvdaStridedBatched(d_work)", unit=8, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnCgesvdaStridedBatched(handle)"), "cusolverDnCgesvdaStridedBatched", reads=(d_A,), writes=(handle, d_S, d_U, d_V, d_work, d_info, h_R_nrmF))
     _status = _lib.cusolverDnCgesvdaStridedBatched(
-        handle._address,
-        jobz,
-        rank,
-        m,
-        n,
-        c_d_A._address,
-        lda,
-        strideA,
-        c_d_S._address,
-        strideS,
-        c_d_U._address,
-        ldu,
-        strideU,
-        c_d_V._address,
-        ldv,
-        strideV,
-        c_d_work._address,
-        lwork,
-        c_d_info._address,
-        c_h_R_nrmF._address,
-        batchSize,
+        handle.raw, jobz, rank, m, n, d_A.raw, lda, strideA, d_S.raw, strideS, d_U.raw, ldu, strideU, d_V.raw, ldv, strideV, d_work.raw, lwork, d_info.raw, h_R_nrmF.raw, batchSize
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnCgesvdaStridedBatched")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_d_A._resource.noted is not _lane
-        or c_d_S._resource.noted is not _lane
-        or c_d_U._resource.noted is not _lane
-        or c_d_V._resource.noted is not _lane
-        or c_d_work._resource.noted is not _lane
-        or c_d_info._resource.noted is not _lane
-        or c_h_R_nrmF._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_d_A, c_d_S, c_d_U, c_d_V, c_d_work, c_d_info, c_h_R_nrmF)
-    else:
-        _lane.dirty = True
 
 
 def cusolverDnZgesvdaStridedBatched(
@@ -4172,21 +2118,21 @@ def cusolverDnZgesvdaStridedBatched(
     rank: int,
     m: int,
     n: int,
-    d_A: _s.DeviceMemory | None,
+    d_A: DeviceMemory | None,
     lda: int,
     strideA: int,
-    d_S: _s.DeviceMemory | None,
+    d_S: DeviceMemory | None,
     strideS: int,
-    d_U: _s.DeviceMemory | None,
+    d_U: DeviceMemory | None,
     ldu: int,
     strideU: int,
-    d_V: _s.DeviceMemory | None,
+    d_V: DeviceMemory | None,
     ldv: int,
     strideV: int,
-    d_work: _s.DeviceMemory | None,
+    d_work: DeviceMemory | None,
     lwork: int,
-    d_info: _s.DeviceMemory | None,
-    h_R_nrmF: _s.HostMemory | None,
+    d_info: DeviceMemory | None,
+    h_R_nrmF: HostMemory | None,
     batchSize: int,
 ) -> None:
     """cusolverStatus_t cusolverDnZgesvdaStridedBatched(cusolverDnHandle_t handle, cusolverEigMode_t
@@ -4224,179 +2170,59 @@ def cusolverDnZgesvdaStridedBatched(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnZgesvdaStridedBatched(handle)")
-    if _type(jobz) is not cusolverEigMode_t:
-        jobz = cusolverEigMode_t._accept(jobz, "cusolverDnZgesvdaStridedBatched(jobz)", _s.UINT32)
-    if _type(rank) is not int or not 0 <= rank < 0x20000000:
-        rank = _s.INT32.accept(rank, "cusolverDnZgesvdaStridedBatched(rank)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusolverDnZgesvdaStridedBatched(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnZgesvdaStridedBatched(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnZgesvdaStridedBatched(lda)")
-    if _type(strideA) is not int or not 0 <= strideA < 0x20000000:
-        strideA = _s.INT64.accept(strideA, "cusolverDnZgesvdaStridedBatched(strideA)")
-    if _type(strideS) is not int or not 0 <= strideS < 0x20000000:
-        strideS = _s.INT64.accept(strideS, "cusolverDnZgesvdaStridedBatched(strideS)")
-    if _type(ldu) is not int or not 0 <= ldu < 0x20000000:
-        ldu = _s.INT32.accept(ldu, "cusolverDnZgesvdaStridedBatched(ldu)")
-    if _type(strideU) is not int or not 0 <= strideU < 0x20000000:
-        strideU = _s.INT64.accept(strideU, "cusolverDnZgesvdaStridedBatched(strideU)")
-    if _type(ldv) is not int or not 0 <= ldv < 0x20000000:
-        ldv = _s.INT32.accept(ldv, "cusolverDnZgesvdaStridedBatched(ldv)")
-    if _type(strideV) is not int or not 0 <= strideV < 0x20000000:
-        strideV = _s.INT64.accept(strideV, "cusolverDnZgesvdaStridedBatched(strideV)")
-    if _type(lwork) is not int or not 0 <= lwork < 0x20000000:
-        lwork = _s.INT32.accept(lwork, "cusolverDnZgesvdaStridedBatched(lwork)")
-    if _type(batchSize) is not int or not 0 <= batchSize < 0x20000000:
-        batchSize = _s.INT32.accept(batchSize, "cusolverDnZgesvdaStridedBatched(batchSize)")
-    c_d_A: Any = d_A
-    if getattr(c_d_A, "_element", None) != "c16" or not c_d_A._resource.live:
-        c_d_A = _elements.typed_device(
-            _s.unless_empty(d_A), "cusolverDnZgesvdaStridedBatched(d_A)", "c16", (lda, strideA)
-        )
-    c_d_S: Any = d_S
-    if getattr(c_d_S, "_element", None) != "f8" or not c_d_S._resource.live or c_d_S._readonly:
-        c_d_S = _elements.typed_device(
-            _s.unless_empty(d_S),
-            "cusolverDnZgesvdaStridedBatched(d_S)",
-            "f8",
-            (strideS,),
-            writable=True,
-        )
-    c_d_U: Any = d_U
-    if getattr(c_d_U, "_element", None) != "c16" or not c_d_U._resource.live or c_d_U._readonly:
-        c_d_U = _elements.typed_device(
-            _s.unless_empty(d_U),
-            "cusolverDnZgesvdaStridedBatched(d_U)",
-            "c16",
-            (ldu, strideU),
-            writable=True,
-        )
-    c_d_V: Any = d_V
-    if getattr(c_d_V, "_element", None) != "c16" or not c_d_V._resource.live or c_d_V._readonly:
-        c_d_V = _elements.typed_device(
-            _s.unless_empty(d_V),
-            "cusolverDnZgesvdaStridedBatched(d_V)",
-            "c16",
-            (ldv, strideV),
-            writable=True,
-        )
-    c_d_work: Any = d_work
-    if (
-        getattr(c_d_work, "_element", None) != "c16"
-        or not c_d_work._resource.live
-        or c_d_work._readonly
-    ):
-        c_d_work = _elements.typed_device(
-            _s.unless_empty(d_work), "cusolverDnZgesvdaStridedBatched(d_work)", "c16", writable=True
-        )
-    c_d_info: Any = d_info
-    if (
-        getattr(c_d_info, "_element", None) != "i4"
-        or not c_d_info._resource.live
-        or c_d_info._readonly
-    ):
-        c_d_info = _elements.typed_device(
-            _s.unless_empty(d_info), "cusolverDnZgesvdaStridedBatched(d_info)", "i4", writable=True
-        )
-    c_h_R_nrmF = _elements.typed_host(
-        h_R_nrmF, "cusolverDnZgesvdaStridedBatched(h_R_nrmF)", "f8", writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusolverDnZgesvdaStridedBatched(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnZgesvdaStridedBatched(handle)")
-    if (
-        _needed := _cublas_rules.strided_matrices(0, m, n, lda, strideA, batchSize) * 16
-    ) > c_d_A._nbytes:
-        c_d_A._require(_needed, "cusolverDnZgesvdaStridedBatched(d_A)")
-    if (_needed := _math_rules.repeated(rank, strideS, batchSize) * 8) > c_d_S._nbytes:
-        c_d_S._require(_needed, "cusolverDnZgesvdaStridedBatched(d_S)")
-    if (
-        _needed := _cublas_rules.strided_matrices(0, m, rank, ldu, strideU, batchSize) * 16
-    ) > c_d_U._nbytes:
-        c_d_U._require(_needed, "cusolverDnZgesvdaStridedBatched(d_U)")
-    if (
-        _needed := _cublas_rules.strided_matrices(0, n, rank, ldv, strideV, batchSize) * 16
-    ) > c_d_V._nbytes:
-        c_d_V._require(_needed, "cusolverDnZgesvdaStridedBatched(d_V)")
-    if (_needed := _math_rules.vector(lwork) * 16) > c_d_work._nbytes:
-        c_d_work._require(_needed, "cusolverDnZgesvdaStridedBatched(d_work)")
-    if (_needed := _math_rules.vector(batchSize) * 4) > c_d_info._nbytes:
-        c_d_info._require(_needed, "cusolverDnZgesvdaStridedBatched(d_info)")
-    if (_needed := _math_rules.vector(batchSize) * 8) > c_h_R_nrmF._nbytes:
-        c_h_R_nrmF._require(_needed, "cusolverDnZgesvdaStridedBatched(h_R_nrmF)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnZgesvdaStridedBatched(handle)")
+    jobz = _s.member(cusolverEigMode_t, jobz, "cusolverDnZgesvdaStridedBatched(jobz)", _s.UINT32)
+    rank = _s.INT32.accept(rank, "cusolverDnZgesvdaStridedBatched(rank)")
+    m = _s.INT32.accept(m, "cusolverDnZgesvdaStridedBatched(m)")
+    n = _s.INT32.accept(n, "cusolverDnZgesvdaStridedBatched(n)")
+    lda = _s.INT32.accept(lda, "cusolverDnZgesvdaStridedBatched(lda)")
+    strideA = _s.INT64.accept(strideA, "cusolverDnZgesvdaStridedBatched(strideA)")
+    strideS = _s.INT64.accept(strideS, "cusolverDnZgesvdaStridedBatched(strideS)")
+    ldu = _s.INT32.accept(ldu, "cusolverDnZgesvdaStridedBatched(ldu)")
+    strideU = _s.INT64.accept(strideU, "cusolverDnZgesvdaStridedBatched(strideU)")
+    ldv = _s.INT32.accept(ldv, "cusolverDnZgesvdaStridedBatched(ldv)")
+    strideV = _s.INT64.accept(strideV, "cusolverDnZgesvdaStridedBatched(strideV)")
+    lwork = _s.INT32.accept(lwork, "cusolverDnZgesvdaStridedBatched(lwork)")
+    batchSize = _s.INT32.accept(batchSize, "cusolverDnZgesvdaStridedBatched(batchSize)")
+    d_A = _s.typed_device(d_A, "cusolverDnZgesvdaStridedBatched(d_A)", "c16", _cublas_rules.strided_matrices(0, m, n, lda, strideA, batchSize), steps=(lda, strideA), empty=True)
+    d_S = _s.typed_device(d_S, "cusolverDnZgesvdaStridedBatched(d_S)", "f8", _math_rules.repeated(rank, strideS, batchSize), steps=(strideS,), writable=True, empty=True)
+    d_U = _s.typed_device(d_U, "cusolverDnZgesvdaStridedBatched(d_U)", "c16", _cublas_rules.strided_matrices(0, m, rank, ldu, strideU, batchSize), steps=(ldu, strideU), writable=True, empty=True)
+    d_V = _s.typed_device(d_V, "cusolverDnZgesvdaStridedBatched(d_V)", "c16", _cublas_rules.strided_matrices(0, n, rank, ldv, strideV, batchSize), steps=(ldv, strideV), writable=True, empty=True)
+    d_work = _s.typed_device(d_work, "cusolverDnZgesvdaStridedBatched(d_work)", "c16", _math_rules.vector(lwork), writable=True, empty=True)
+    d_info = _s.typed_device(d_info, "cusolverDnZgesvdaStridedBatched(d_info)", "i4", _math_rules.vector(batchSize), writable=True, empty=True)
+    h_R_nrmF = _s.typed_host(h_R_nrmF, "cusolverDnZgesvdaStridedBatched(h_R_nrmF)", "f8", _math_rules.vector(batchSize), writable=True, nullable=True)
     _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusolverDnZgesvdaStridedBatched",
         _lib.cusolverDnZgesvdaStridedBatched_bufferSize,
-        handle._address,
+        handle.raw,
         jobz,
         rank,
         m,
         n,
-        c_d_A._address,
+        d_A.raw,
         lda,
         strideA,
-        c_d_S._address,
+        d_S.raw,
         strideS,
-        c_d_U._address,
+        d_U.raw,
         ldu,
         strideU,
-        c_d_V._address,
+        d_V.raw,
         ldv,
         strideV,
         _asked_lwork,
         batchSize,
     )
-    _buffer_rules.require_workspace(
-        c_d_work._plain(),
-        _asked_lwork[0],
-        "cusolverDnZgesvdaStridedBatched(d_work)",
-        unit=16,
-        told=lwork,
-    )
+    _workspaces_rules.require_workspace(d_work, _asked_lwork[0], "cusolverDnZgesvdaStridedBatched(d_work)", unit=16, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnZgesvdaStridedBatched(handle)"), "cusolverDnZgesvdaStridedBatched", reads=(d_A,), writes=(handle, d_S, d_U, d_V, d_work, d_info, h_R_nrmF))
     _status = _lib.cusolverDnZgesvdaStridedBatched(
-        handle._address,
-        jobz,
-        rank,
-        m,
-        n,
-        c_d_A._address,
-        lda,
-        strideA,
-        c_d_S._address,
-        strideS,
-        c_d_U._address,
-        ldu,
-        strideU,
-        c_d_V._address,
-        ldv,
-        strideV,
-        c_d_work._address,
-        lwork,
-        c_d_info._address,
-        c_h_R_nrmF._address,
-        batchSize,
+        handle.raw, jobz, rank, m, n, d_A.raw, lda, strideA, d_S.raw, strideS, d_U.raw, ldu, strideU, d_V.raw, ldv, strideV, d_work.raw, lwork, d_info.raw, h_R_nrmF.raw, batchSize
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnZgesvdaStridedBatched")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_d_A._resource.noted is not _lane
-        or c_d_S._resource.noted is not _lane
-        or c_d_U._resource.noted is not _lane
-        or c_d_V._resource.noted is not _lane
-        or c_d_work._resource.noted is not _lane
-        or c_d_info._resource.noted is not _lane
-        or c_h_R_nrmF._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_d_A, c_d_S, c_d_U, c_d_V, c_d_work, c_d_info, c_h_R_nrmF)
-    else:
-        _lane.dirty = True
 
 
 class cusolverDnXgesvd_bufferSizeResult(NamedTuple):
@@ -4412,15 +2238,15 @@ def cusolverDnXgesvd_bufferSize(
     m: int,
     n: int,
     dataTypeA: cudaDataType | int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
     dataTypeS: cudaDataType | int,
-    S: _s.DeviceMemory | None,
+    S: DeviceMemory | None,
     dataTypeU: cudaDataType | int,
-    U: _s.DeviceMemory | None,
+    U: DeviceMemory | None,
     ldu: int,
     dataTypeVT: cudaDataType | int,
-    VT: _s.DeviceMemory | None,
+    VT: DeviceMemory | None,
     ldvt: int,
     computeType: cudaDataType | int,
 ) -> cusolverDnXgesvd_bufferSizeResult:
@@ -4454,69 +2280,43 @@ def cusolverDnXgesvd_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnXgesvd_bufferSize(handle)")
-    if _type(params) is not cusolverDnParams_t or not params._resource.live:
-        params = cusolverDnParams_t._accept(
-            params, "cusolverDnXgesvd_bufferSize(params)", nullable=True
-        )
-    if _type(jobu) is not int or not 0 <= jobu < 0x80:
-        jobu = _s.INT8.accept(jobu, "cusolverDnXgesvd_bufferSize(jobu)")
-    if _type(jobvt) is not int or not 0 <= jobvt < 0x80:
-        jobvt = _s.INT8.accept(jobvt, "cusolverDnXgesvd_bufferSize(jobvt)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT64.accept(m, "cusolverDnXgesvd_bufferSize(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cusolverDnXgesvd_bufferSize(n)")
-    if _type(dataTypeA) is not cudaDataType:
-        dataTypeA = cudaDataType._accept(
-            dataTypeA, "cusolverDnXgesvd_bufferSize(dataTypeA)", _s.UINT32
-        )
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cusolverDnXgesvd_bufferSize(lda)")
-    if _type(dataTypeS) is not cudaDataType:
-        dataTypeS = cudaDataType._accept(
-            dataTypeS, "cusolverDnXgesvd_bufferSize(dataTypeS)", _s.UINT32
-        )
-    if _type(dataTypeU) is not cudaDataType:
-        dataTypeU = cudaDataType._accept(
-            dataTypeU, "cusolverDnXgesvd_bufferSize(dataTypeU)", _s.UINT32
-        )
-    if _type(ldu) is not int or not 0 <= ldu < 0x20000000:
-        ldu = _s.INT64.accept(ldu, "cusolverDnXgesvd_bufferSize(ldu)")
-    if _type(dataTypeVT) is not cudaDataType:
-        dataTypeVT = cudaDataType._accept(
-            dataTypeVT, "cusolverDnXgesvd_bufferSize(dataTypeVT)", _s.UINT32
-        )
-    if _type(ldvt) is not int or not 0 <= ldvt < 0x20000000:
-        ldvt = _s.INT64.accept(ldvt, "cusolverDnXgesvd_bufferSize(ldvt)")
-    if _type(computeType) is not cudaDataType:
-        computeType = cudaDataType._accept(
-            computeType, "cusolverDnXgesvd_bufferSize(computeType)", _s.UINT32
-        )
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnXgesvd_bufferSize(handle)")
+    params = _s.handle(cusolverDnParams_t, params, "cusolverDnXgesvd_bufferSize(params)", nullable=True)
+    jobu = _s.INT8.accept(jobu, "cusolverDnXgesvd_bufferSize(jobu)")
+    jobvt = _s.INT8.accept(jobvt, "cusolverDnXgesvd_bufferSize(jobvt)")
+    m = _s.INT64.accept(m, "cusolverDnXgesvd_bufferSize(m)")
+    n = _s.INT64.accept(n, "cusolverDnXgesvd_bufferSize(n)")
+    dataTypeA = _s.member(cudaDataType, dataTypeA, "cusolverDnXgesvd_bufferSize(dataTypeA)", _s.UINT32)
+    lda = _s.INT64.accept(lda, "cusolverDnXgesvd_bufferSize(lda)")
+    dataTypeS = _s.member(cudaDataType, dataTypeS, "cusolverDnXgesvd_bufferSize(dataTypeS)", _s.UINT32)
+    dataTypeU = _s.member(cudaDataType, dataTypeU, "cusolverDnXgesvd_bufferSize(dataTypeU)", _s.UINT32)
+    ldu = _s.INT64.accept(ldu, "cusolverDnXgesvd_bufferSize(ldu)")
+    dataTypeVT = _s.member(cudaDataType, dataTypeVT, "cusolverDnXgesvd_bufferSize(dataTypeVT)", _s.UINT32)
+    ldvt = _s.INT64.accept(ldvt, "cusolverDnXgesvd_bufferSize(ldvt)")
+    computeType = _s.member(cudaDataType, computeType, "cusolverDnXgesvd_bufferSize(computeType)", _s.UINT32)
     c_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
     c_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
-    c_A = _elements.typed_device(A, "cusolverDnXgesvd_bufferSize(A)", None, None, nullable=True)
-    c_S = _elements.typed_device(S, "cusolverDnXgesvd_bufferSize(S)", None, None, nullable=True)
-    c_U = _elements.typed_device(U, "cusolverDnXgesvd_bufferSize(U)", None, None, nullable=True)
-    c_VT = _elements.typed_device(VT, "cusolverDnXgesvd_bufferSize(VT)", None, None, nullable=True)
+    A = _s.typed_device(A, "cusolverDnXgesvd_bufferSize(A)", None, steps=None, nullable=True)
+    S = _s.typed_device(S, "cusolverDnXgesvd_bufferSize(S)", None, steps=None, nullable=True)
+    U = _s.typed_device(U, "cusolverDnXgesvd_bufferSize(U)", None, steps=None, nullable=True)
+    VT = _s.typed_device(VT, "cusolverDnXgesvd_bufferSize(VT)", None, steps=None, nullable=True)
     _status = _lib.cusolverDnXgesvd_bufferSize(
-        handle._address,
-        params._address,
+        handle.raw,
+        params.raw,
         jobu,
         jobvt,
         m,
         n,
         dataTypeA,
-        c_A._address,
+        A.raw,
         lda,
         dataTypeS,
-        c_S._address,
+        S.raw,
         dataTypeU,
-        c_U._address,
+        U.raw,
         ldu,
         dataTypeVT,
-        c_VT._address,
+        VT.raw,
         ldvt,
         computeType,
         c_workspaceInBytesOnDevice,
@@ -4526,9 +2326,7 @@ def cusolverDnXgesvd_bufferSize(
         raise _library.error(_status, "cusolverDnXgesvd_bufferSize")
     workspaceInBytesOnDevice = c_workspaceInBytesOnDevice[0]
     workspaceInBytesOnHost = c_workspaceInBytesOnHost[0]
-    return _s.named(
-        cusolverDnXgesvd_bufferSizeResult, (workspaceInBytesOnDevice, workspaceInBytesOnHost)
-    )
+    return cusolverDnXgesvd_bufferSizeResult(workspaceInBytesOnDevice, workspaceInBytesOnHost)
 
 
 def cusolverDnXgesvd(
@@ -4539,22 +2337,22 @@ def cusolverDnXgesvd(
     m: int,
     n: int,
     dataTypeA: cudaDataType | int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
     dataTypeS: cudaDataType | int,
-    S: _s.DeviceMemory | None,
+    S: DeviceMemory | None,
     dataTypeU: cudaDataType | int,
-    U: _s.DeviceMemory | None,
+    U: DeviceMemory | None,
     ldu: int,
     dataTypeVT: cudaDataType | int,
-    VT: _s.DeviceMemory | None,
+    VT: DeviceMemory | None,
     ldvt: int,
     computeType: cudaDataType | int,
-    bufferOnDevice: _s.DeviceMemory | None,
+    bufferOnDevice: DeviceMemory | None,
     workspaceInBytesOnDevice: int,
-    bufferOnHost: _s.HostMemory | None,
+    bufferOnHost: HostMemory | None,
     workspaceInBytesOnHost: int,
-    info: _s.DeviceMemory,
+    info: DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnXgesvd(cusolverDnHandle_t handle, cusolverDnParams_t params, signed
         char jobu, signed char jobvt, int64_t m, int64_t n, cudaDataType dataTypeA, void *A,
@@ -4596,173 +2394,88 @@ def cusolverDnXgesvd(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnXgesvd(handle)")
-    if _type(params) is not cusolverDnParams_t or not params._resource.live:
-        params = cusolverDnParams_t._accept(params, "cusolverDnXgesvd(params)", nullable=True)
-    if _type(jobu) is not int or not 0 <= jobu < 0x80:
-        jobu = _s.INT8.accept(jobu, "cusolverDnXgesvd(jobu)")
-    if _type(jobvt) is not int or not 0 <= jobvt < 0x80:
-        jobvt = _s.INT8.accept(jobvt, "cusolverDnXgesvd(jobvt)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT64.accept(m, "cusolverDnXgesvd(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cusolverDnXgesvd(n)")
-    if _type(dataTypeA) is not cudaDataType:
-        dataTypeA = cudaDataType._accept(dataTypeA, "cusolverDnXgesvd(dataTypeA)", _s.UINT32)
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cusolverDnXgesvd(lda)")
-    if _type(dataTypeS) is not cudaDataType:
-        dataTypeS = cudaDataType._accept(dataTypeS, "cusolverDnXgesvd(dataTypeS)", _s.UINT32)
-    if _type(dataTypeU) is not cudaDataType:
-        dataTypeU = cudaDataType._accept(dataTypeU, "cusolverDnXgesvd(dataTypeU)", _s.UINT32)
-    if _type(ldu) is not int or not 0 <= ldu < 0x20000000:
-        ldu = _s.INT64.accept(ldu, "cusolverDnXgesvd(ldu)")
-    if _type(dataTypeVT) is not cudaDataType:
-        dataTypeVT = cudaDataType._accept(dataTypeVT, "cusolverDnXgesvd(dataTypeVT)", _s.UINT32)
-    if _type(ldvt) is not int or not 0 <= ldvt < 0x20000000:
-        ldvt = _s.INT64.accept(ldvt, "cusolverDnXgesvd(ldvt)")
-    if _type(computeType) is not cudaDataType:
-        computeType = cudaDataType._accept(computeType, "cusolverDnXgesvd(computeType)", _s.UINT32)
-    if _type(workspaceInBytesOnDevice) is not int or not 0 <= workspaceInBytesOnDevice < 0x20000000:
-        workspaceInBytesOnDevice = _s.UINT64.accept(
-            workspaceInBytesOnDevice, "cusolverDnXgesvd(workspaceInBytesOnDevice)"
-        )
-    if _type(workspaceInBytesOnHost) is not int or not 0 <= workspaceInBytesOnHost < 0x20000000:
-        workspaceInBytesOnHost = _s.UINT64.accept(
-            workspaceInBytesOnHost, "cusolverDnXgesvd(workspaceInBytesOnHost)"
-        )
-    c_A_element = _math_rules.data_type(dataTypeA)
-    c_A = _elements.typed_device(
-        _s.unless_empty(A), "cusolverDnXgesvd(A)", c_A_element, (lda,), writable=True
-    )
-    c_S_element = _math_rules.data_type(dataTypeS)
-    c_S = _elements.typed_device(
-        _s.unless_empty(S), "cusolverDnXgesvd(S)", c_S_element, writable=True
-    )
-    c_U_element = _math_rules.data_type(dataTypeU)
-    c_U = _elements.typed_device(
-        U, "cusolverDnXgesvd(U)", c_U_element, (ldu,), writable=True, nullable=True
-    )
-    c_VT_element = _math_rules.data_type(dataTypeVT)
-    c_VT = _elements.typed_device(
-        VT, "cusolverDnXgesvd(VT)", c_VT_element, (ldvt,), writable=True, nullable=True
-    )
-    c_bufferOnDevice = _elements.typed_device(
-        bufferOnDevice, "cusolverDnXgesvd(bufferOnDevice)", None, writable=True, nullable=True
-    )
-    c_bufferOnHost = _elements.typed_host(
-        bufferOnHost, "cusolverDnXgesvd(bufferOnHost)", None, writable=True, nullable=True
-    )
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(info, "cusolverDnXgesvd(info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnXgesvd(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnXgesvd(handle)")
-    if (_needed := _math_rules.matrix(m, n, lda) * _elements.item_size(c_A_element)) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnXgesvd(A)")
-    if (
-        _needed := _cublas_rules.reflector_scales(m, n) * _elements.item_size(c_S_element)
-    ) > c_S._nbytes:
-        c_S._require(_needed, "cusolverDnXgesvd(S)")
-    if (
-        _needed := _cusolver_rules.la_left_vectors(jobu, m, n, ldu)
-        * _elements.item_size(c_U_element)
-    ) > c_U._nbytes:
-        c_U._require(_needed, "cusolverDnXgesvd(U)")
-    if (
-        _needed := _cusolver_rules.la_right_vectors(jobvt, m, n, ldvt)
-        * _elements.item_size(c_VT_element)
-    ) > c_VT._nbytes:
-        c_VT._require(_needed, "cusolverDnXgesvd(VT)")
-    if (_needed := workspaceInBytesOnDevice) > c_bufferOnDevice._nbytes:
-        c_bufferOnDevice._require(_needed, "cusolverDnXgesvd(bufferOnDevice)")
-    if (_needed := workspaceInBytesOnHost) > c_bufferOnHost._nbytes:
-        c_bufferOnHost._require(_needed, "cusolverDnXgesvd(bufferOnHost)")
-    if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cusolverDnXgesvd(info)")
-    _cusolver_rules.la_vectors_given(c_U._plain(), jobu, c_VT._plain(), jobvt, "cusolverDnXgesvd")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnXgesvd(handle)")
+    params = _s.handle(cusolverDnParams_t, params, "cusolverDnXgesvd(params)", nullable=True)
+    jobu = _s.INT8.accept(jobu, "cusolverDnXgesvd(jobu)")
+    jobvt = _s.INT8.accept(jobvt, "cusolverDnXgesvd(jobvt)")
+    m = _s.INT64.accept(m, "cusolverDnXgesvd(m)")
+    n = _s.INT64.accept(n, "cusolverDnXgesvd(n)")
+    dataTypeA = _s.member(cudaDataType, dataTypeA, "cusolverDnXgesvd(dataTypeA)", _s.UINT32)
+    lda = _s.INT64.accept(lda, "cusolverDnXgesvd(lda)")
+    dataTypeS = _s.member(cudaDataType, dataTypeS, "cusolverDnXgesvd(dataTypeS)", _s.UINT32)
+    dataTypeU = _s.member(cudaDataType, dataTypeU, "cusolverDnXgesvd(dataTypeU)", _s.UINT32)
+    ldu = _s.INT64.accept(ldu, "cusolverDnXgesvd(ldu)")
+    dataTypeVT = _s.member(cudaDataType, dataTypeVT, "cusolverDnXgesvd(dataTypeVT)", _s.UINT32)
+    ldvt = _s.INT64.accept(ldvt, "cusolverDnXgesvd(ldvt)")
+    computeType = _s.member(cudaDataType, computeType, "cusolverDnXgesvd(computeType)", _s.UINT32)
+    workspaceInBytesOnDevice = _s.UINT64.accept(workspaceInBytesOnDevice, "cusolverDnXgesvd(workspaceInBytesOnDevice)")
+    workspaceInBytesOnHost = _s.UINT64.accept(workspaceInBytesOnHost, "cusolverDnXgesvd(workspaceInBytesOnHost)")
+    A = _s.typed_device(A, "cusolverDnXgesvd(A)", _math_rules.data_type(dataTypeA), _math_rules.matrix(m, n, lda), steps=(lda,), writable=True, empty=True)
+    S = _s.typed_device(S, "cusolverDnXgesvd(S)", _math_rules.data_type(dataTypeS), _cublas_rules.reflector_scales(m, n), writable=True, empty=True)
+    U = _s.typed_device(U, "cusolverDnXgesvd(U)", _math_rules.data_type(dataTypeU), _cusolver_rules.la_left_vectors(jobu, m, n, ldu), steps=(ldu,), writable=True, nullable=True)
+    VT = _s.typed_device(VT, "cusolverDnXgesvd(VT)", _math_rules.data_type(dataTypeVT), _cusolver_rules.la_right_vectors(jobvt, m, n, ldvt), steps=(ldvt,), writable=True, nullable=True)
+    bufferOnDevice = _s.typed_device(bufferOnDevice, "cusolverDnXgesvd(bufferOnDevice)", None, nbytes=workspaceInBytesOnDevice, writable=True, nullable=True)
+    bufferOnHost = _s.typed_host(bufferOnHost, "cusolverDnXgesvd(bufferOnHost)", None, nbytes=workspaceInBytesOnHost, writable=True, nullable=True)
+    info = _s.typed_device(info, "cusolverDnXgesvd(info)", "i4", _math_rules.vector(1), writable=True)
+    _cusolver_rules.la_vectors_given(U, jobu, VT, jobvt, "cusolverDnXgesvd")
     _asked_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
     _asked_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusolverDnXgesvd",
         _lib.cusolverDnXgesvd_bufferSize,
-        handle._address,
-        params._address,
+        handle.raw,
+        params.raw,
         jobu,
         jobvt,
         m,
         n,
         dataTypeA,
-        c_A._address,
+        A.raw,
         lda,
         dataTypeS,
-        c_S._address,
+        S.raw,
         dataTypeU,
-        c_U._address,
+        U.raw,
         ldu,
         dataTypeVT,
-        c_VT._address,
+        VT.raw,
         ldvt,
         computeType,
         _asked_workspaceInBytesOnDevice,
         _asked_workspaceInBytesOnHost,
     )
-    _buffer_rules.require_workspace(
-        c_bufferOnDevice._plain(),
-        _asked_workspaceInBytesOnDevice[0],
-        "cusolverDnXgesvd(bufferOnDevice)",
-        told=workspaceInBytesOnDevice,
-    )
-    _buffer_rules.require_workspace(
-        c_bufferOnHost._plain(),
-        _asked_workspaceInBytesOnHost[0],
-        "cusolverDnXgesvd(bufferOnHost)",
-        told=workspaceInBytesOnHost,
-    )
+    _workspaces_rules.require_workspace(bufferOnDevice, _asked_workspaceInBytesOnDevice[0], "cusolverDnXgesvd(bufferOnDevice)", told=workspaceInBytesOnDevice)
+    _workspaces_rules.require_workspace(bufferOnHost, _asked_workspaceInBytesOnHost[0], "cusolverDnXgesvd(bufferOnHost)", told=workspaceInBytesOnHost)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnXgesvd(handle)"), "cusolverDnXgesvd", reads=(params,), writes=(handle, A, S, U, VT, bufferOnDevice, bufferOnHost, info))
     _status = _lib.cusolverDnXgesvd(
-        handle._address,
-        params._address,
+        handle.raw,
+        params.raw,
         jobu,
         jobvt,
         m,
         n,
         dataTypeA,
-        c_A._address,
+        A.raw,
         lda,
         dataTypeS,
-        c_S._address,
+        S.raw,
         dataTypeU,
-        c_U._address,
+        U.raw,
         ldu,
         dataTypeVT,
-        c_VT._address,
+        VT.raw,
         ldvt,
         computeType,
-        c_bufferOnDevice._address,
+        bufferOnDevice.raw,
         workspaceInBytesOnDevice,
-        c_bufferOnHost._address,
+        bufferOnHost.raw,
         workspaceInBytesOnHost,
-        c_info._address,
+        info.raw,
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnXgesvd")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or params._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_S._resource.noted is not _lane
-        or c_U._resource.noted is not _lane
-        or c_VT._resource.noted is not _lane
-        or c_bufferOnDevice._resource.noted is not _lane
-        or c_bufferOnHost._resource.noted is not _lane
-        or c_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, params, c_A, c_S, c_U, c_VT, c_bufferOnDevice, c_bufferOnHost, c_info)
-    else:
-        _lane.dirty = True
 
 
 class cusolverDnXgesvdp_bufferSizeResult(NamedTuple):
@@ -4778,15 +2491,15 @@ def cusolverDnXgesvdp_bufferSize(
     m: int,
     n: int,
     dataTypeA: cudaDataType | int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
     dataTypeS: cudaDataType | int,
-    S: _s.DeviceMemory | None,
+    S: DeviceMemory | None,
     dataTypeU: cudaDataType | int,
-    U: _s.DeviceMemory | None,
+    U: DeviceMemory | None,
     ldu: int,
     dataTypeV: cudaDataType | int,
-    V: _s.DeviceMemory | None,
+    V: DeviceMemory | None,
     ldv: int,
     computeType: cudaDataType | int,
 ) -> cusolverDnXgesvdp_bufferSizeResult:
@@ -4820,69 +2533,43 @@ def cusolverDnXgesvdp_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnXgesvdp_bufferSize(handle)")
-    if _type(params) is not cusolverDnParams_t or not params._resource.live:
-        params = cusolverDnParams_t._accept(
-            params, "cusolverDnXgesvdp_bufferSize(params)", nullable=True
-        )
-    if _type(jobz) is not cusolverEigMode_t:
-        jobz = cusolverEigMode_t._accept(jobz, "cusolverDnXgesvdp_bufferSize(jobz)", _s.UINT32)
-    if _type(econ) is not int or not 0 <= econ < 0x20000000:
-        econ = _s.INT32.accept(econ, "cusolverDnXgesvdp_bufferSize(econ)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT64.accept(m, "cusolverDnXgesvdp_bufferSize(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cusolverDnXgesvdp_bufferSize(n)")
-    if _type(dataTypeA) is not cudaDataType:
-        dataTypeA = cudaDataType._accept(
-            dataTypeA, "cusolverDnXgesvdp_bufferSize(dataTypeA)", _s.UINT32
-        )
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cusolverDnXgesvdp_bufferSize(lda)")
-    if _type(dataTypeS) is not cudaDataType:
-        dataTypeS = cudaDataType._accept(
-            dataTypeS, "cusolverDnXgesvdp_bufferSize(dataTypeS)", _s.UINT32
-        )
-    if _type(dataTypeU) is not cudaDataType:
-        dataTypeU = cudaDataType._accept(
-            dataTypeU, "cusolverDnXgesvdp_bufferSize(dataTypeU)", _s.UINT32
-        )
-    if _type(ldu) is not int or not 0 <= ldu < 0x20000000:
-        ldu = _s.INT64.accept(ldu, "cusolverDnXgesvdp_bufferSize(ldu)")
-    if _type(dataTypeV) is not cudaDataType:
-        dataTypeV = cudaDataType._accept(
-            dataTypeV, "cusolverDnXgesvdp_bufferSize(dataTypeV)", _s.UINT32
-        )
-    if _type(ldv) is not int or not 0 <= ldv < 0x20000000:
-        ldv = _s.INT64.accept(ldv, "cusolverDnXgesvdp_bufferSize(ldv)")
-    if _type(computeType) is not cudaDataType:
-        computeType = cudaDataType._accept(
-            computeType, "cusolverDnXgesvdp_bufferSize(computeType)", _s.UINT32
-        )
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnXgesvdp_bufferSize(handle)")
+    params = _s.handle(cusolverDnParams_t, params, "cusolverDnXgesvdp_bufferSize(params)", nullable=True)
+    jobz = _s.member(cusolverEigMode_t, jobz, "cusolverDnXgesvdp_bufferSize(jobz)", _s.UINT32)
+    econ = _s.INT32.accept(econ, "cusolverDnXgesvdp_bufferSize(econ)")
+    m = _s.INT64.accept(m, "cusolverDnXgesvdp_bufferSize(m)")
+    n = _s.INT64.accept(n, "cusolverDnXgesvdp_bufferSize(n)")
+    dataTypeA = _s.member(cudaDataType, dataTypeA, "cusolverDnXgesvdp_bufferSize(dataTypeA)", _s.UINT32)
+    lda = _s.INT64.accept(lda, "cusolverDnXgesvdp_bufferSize(lda)")
+    dataTypeS = _s.member(cudaDataType, dataTypeS, "cusolverDnXgesvdp_bufferSize(dataTypeS)", _s.UINT32)
+    dataTypeU = _s.member(cudaDataType, dataTypeU, "cusolverDnXgesvdp_bufferSize(dataTypeU)", _s.UINT32)
+    ldu = _s.INT64.accept(ldu, "cusolverDnXgesvdp_bufferSize(ldu)")
+    dataTypeV = _s.member(cudaDataType, dataTypeV, "cusolverDnXgesvdp_bufferSize(dataTypeV)", _s.UINT32)
+    ldv = _s.INT64.accept(ldv, "cusolverDnXgesvdp_bufferSize(ldv)")
+    computeType = _s.member(cudaDataType, computeType, "cusolverDnXgesvdp_bufferSize(computeType)", _s.UINT32)
     c_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
     c_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
-    c_A = _elements.typed_device(A, "cusolverDnXgesvdp_bufferSize(A)", None, None, nullable=True)
-    c_S = _elements.typed_device(S, "cusolverDnXgesvdp_bufferSize(S)", None, None, nullable=True)
-    c_U = _elements.typed_device(U, "cusolverDnXgesvdp_bufferSize(U)", None, None, nullable=True)
-    c_V = _elements.typed_device(V, "cusolverDnXgesvdp_bufferSize(V)", None, None, nullable=True)
+    A = _s.typed_device(A, "cusolverDnXgesvdp_bufferSize(A)", None, steps=None, nullable=True)
+    S = _s.typed_device(S, "cusolverDnXgesvdp_bufferSize(S)", None, steps=None, nullable=True)
+    U = _s.typed_device(U, "cusolverDnXgesvdp_bufferSize(U)", None, steps=None, nullable=True)
+    V = _s.typed_device(V, "cusolverDnXgesvdp_bufferSize(V)", None, steps=None, nullable=True)
     _status = _lib.cusolverDnXgesvdp_bufferSize(
-        handle._address,
-        params._address,
+        handle.raw,
+        params.raw,
         jobz,
         econ,
         m,
         n,
         dataTypeA,
-        c_A._address,
+        A.raw,
         lda,
         dataTypeS,
-        c_S._address,
+        S.raw,
         dataTypeU,
-        c_U._address,
+        U.raw,
         ldu,
         dataTypeV,
-        c_V._address,
+        V.raw,
         ldv,
         computeType,
         c_workspaceInBytesOnDevice,
@@ -4892,9 +2579,7 @@ def cusolverDnXgesvdp_bufferSize(
         raise _library.error(_status, "cusolverDnXgesvdp_bufferSize")
     workspaceInBytesOnDevice = c_workspaceInBytesOnDevice[0]
     workspaceInBytesOnHost = c_workspaceInBytesOnHost[0]
-    return _s.named(
-        cusolverDnXgesvdp_bufferSizeResult, (workspaceInBytesOnDevice, workspaceInBytesOnHost)
-    )
+    return cusolverDnXgesvdp_bufferSizeResult(workspaceInBytesOnDevice, workspaceInBytesOnHost)
 
 
 def cusolverDnXgesvdp(
@@ -4905,22 +2590,22 @@ def cusolverDnXgesvdp(
     m: int,
     n: int,
     dataTypeA: cudaDataType | int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
     dataTypeS: cudaDataType | int,
-    S: _s.DeviceMemory | None,
+    S: DeviceMemory | None,
     dataTypeU: cudaDataType | int,
-    U: _s.DeviceMemory | None,
+    U: DeviceMemory | None,
     ldu: int,
     dataTypeV: cudaDataType | int,
-    V: _s.DeviceMemory | None,
+    V: DeviceMemory | None,
     ldv: int,
     computeType: cudaDataType | int,
-    bufferOnDevice: _s.DeviceMemory | None,
+    bufferOnDevice: DeviceMemory | None,
     workspaceInBytesOnDevice: int,
-    bufferOnHost: _s.HostMemory | None,
+    bufferOnHost: HostMemory | None,
     workspaceInBytesOnHost: int,
-    d_info: _s.DeviceMemory,
+    d_info: DeviceMemory,
 ) -> float:
     """cusolverStatus_t cusolverDnXgesvdp(cusolverDnHandle_t handle, cusolverDnParams_t params,
         cusolverEigMode_t jobz, int econ, int64_t m, int64_t n, cudaDataType dataTypeA, void *A,
@@ -4963,179 +2648,90 @@ def cusolverDnXgesvdp(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnXgesvdp(handle)")
-    if _type(params) is not cusolverDnParams_t or not params._resource.live:
-        params = cusolverDnParams_t._accept(params, "cusolverDnXgesvdp(params)", nullable=True)
-    if _type(jobz) is not cusolverEigMode_t:
-        jobz = cusolverEigMode_t._accept(jobz, "cusolverDnXgesvdp(jobz)", _s.UINT32)
-    if _type(econ) is not int or not 0 <= econ < 0x20000000:
-        econ = _s.INT32.accept(econ, "cusolverDnXgesvdp(econ)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT64.accept(m, "cusolverDnXgesvdp(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cusolverDnXgesvdp(n)")
-    if _type(dataTypeA) is not cudaDataType:
-        dataTypeA = cudaDataType._accept(dataTypeA, "cusolverDnXgesvdp(dataTypeA)", _s.UINT32)
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cusolverDnXgesvdp(lda)")
-    if _type(dataTypeS) is not cudaDataType:
-        dataTypeS = cudaDataType._accept(dataTypeS, "cusolverDnXgesvdp(dataTypeS)", _s.UINT32)
-    if _type(dataTypeU) is not cudaDataType:
-        dataTypeU = cudaDataType._accept(dataTypeU, "cusolverDnXgesvdp(dataTypeU)", _s.UINT32)
-    if _type(ldu) is not int or not 0 <= ldu < 0x20000000:
-        ldu = _s.INT64.accept(ldu, "cusolverDnXgesvdp(ldu)")
-    if _type(dataTypeV) is not cudaDataType:
-        dataTypeV = cudaDataType._accept(dataTypeV, "cusolverDnXgesvdp(dataTypeV)", _s.UINT32)
-    if _type(ldv) is not int or not 0 <= ldv < 0x20000000:
-        ldv = _s.INT64.accept(ldv, "cusolverDnXgesvdp(ldv)")
-    if _type(computeType) is not cudaDataType:
-        computeType = cudaDataType._accept(computeType, "cusolverDnXgesvdp(computeType)", _s.UINT32)
-    if _type(workspaceInBytesOnDevice) is not int or not 0 <= workspaceInBytesOnDevice < 0x20000000:
-        workspaceInBytesOnDevice = _s.UINT64.accept(
-            workspaceInBytesOnDevice, "cusolverDnXgesvdp(workspaceInBytesOnDevice)"
-        )
-    if _type(workspaceInBytesOnHost) is not int or not 0 <= workspaceInBytesOnHost < 0x20000000:
-        workspaceInBytesOnHost = _s.UINT64.accept(
-            workspaceInBytesOnHost, "cusolverDnXgesvdp(workspaceInBytesOnHost)"
-        )
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnXgesvdp(handle)")
+    params = _s.handle(cusolverDnParams_t, params, "cusolverDnXgesvdp(params)", nullable=True)
+    jobz = _s.member(cusolverEigMode_t, jobz, "cusolverDnXgesvdp(jobz)", _s.UINT32)
+    econ = _s.INT32.accept(econ, "cusolverDnXgesvdp(econ)")
+    m = _s.INT64.accept(m, "cusolverDnXgesvdp(m)")
+    n = _s.INT64.accept(n, "cusolverDnXgesvdp(n)")
+    dataTypeA = _s.member(cudaDataType, dataTypeA, "cusolverDnXgesvdp(dataTypeA)", _s.UINT32)
+    lda = _s.INT64.accept(lda, "cusolverDnXgesvdp(lda)")
+    dataTypeS = _s.member(cudaDataType, dataTypeS, "cusolverDnXgesvdp(dataTypeS)", _s.UINT32)
+    dataTypeU = _s.member(cudaDataType, dataTypeU, "cusolverDnXgesvdp(dataTypeU)", _s.UINT32)
+    ldu = _s.INT64.accept(ldu, "cusolverDnXgesvdp(ldu)")
+    dataTypeV = _s.member(cudaDataType, dataTypeV, "cusolverDnXgesvdp(dataTypeV)", _s.UINT32)
+    ldv = _s.INT64.accept(ldv, "cusolverDnXgesvdp(ldv)")
+    computeType = _s.member(cudaDataType, computeType, "cusolverDnXgesvdp(computeType)", _s.UINT32)
+    workspaceInBytesOnDevice = _s.UINT64.accept(workspaceInBytesOnDevice, "cusolverDnXgesvdp(workspaceInBytesOnDevice)")
+    workspaceInBytesOnHost = _s.UINT64.accept(workspaceInBytesOnHost, "cusolverDnXgesvdp(workspaceInBytesOnHost)")
     c_h_err_sigma = _s.new_cell(_s.FLOAT64.cell)
-    c_A_element = _math_rules.data_type(dataTypeA)
-    c_A = _elements.typed_device(
-        _s.unless_empty(A), "cusolverDnXgesvdp(A)", c_A_element, (lda,), writable=True
-    )
-    c_S_element = _math_rules.data_type(dataTypeS)
-    c_S = _elements.typed_device(
-        _s.unless_empty(S), "cusolverDnXgesvdp(S)", c_S_element, writable=True
-    )
-    c_U_element = _math_rules.data_type(dataTypeU)
-    c_U = _elements.typed_device(
-        _s.unless_empty(U), "cusolverDnXgesvdp(U)", c_U_element, writable=True
-    )
-    c_V_element = _math_rules.data_type(dataTypeV)
-    c_V = _elements.typed_device(
-        _s.unless_empty(V), "cusolverDnXgesvdp(V)", c_V_element, writable=True
-    )
-    c_bufferOnDevice = _elements.typed_device(
-        bufferOnDevice, "cusolverDnXgesvdp(bufferOnDevice)", None, writable=True, nullable=True
-    )
-    c_bufferOnHost = _elements.typed_host(
-        bufferOnHost, "cusolverDnXgesvdp(bufferOnHost)", None, writable=True, nullable=True
-    )
-    c_d_info: Any = d_info
-    if (
-        getattr(c_d_info, "_element", None) != "i4"
-        or not c_d_info._resource.live
-        or c_d_info._readonly
-    ):
-        c_d_info = _elements.typed_device(d_info, "cusolverDnXgesvdp(d_info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnXgesvdp(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnXgesvdp(handle)")
-    if (_needed := _math_rules.matrix(m, n, lda) * _elements.item_size(c_A_element)) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnXgesvdp(A)")
-    if (
-        _needed := _cublas_rules.reflector_scales(m, n) * _elements.item_size(c_S_element)
-    ) > c_S._nbytes:
-        c_S._require(_needed, "cusolverDnXgesvdp(S)")
-    if (
-        _needed := _cusolver_rules.la_singular_vectors(econ, m, n, ldu)
-        * _elements.item_size(c_U_element)
-    ) > c_U._nbytes:
-        c_U._require(_needed, "cusolverDnXgesvdp(U)")
-    if (
-        _needed := _cusolver_rules.la_singular_vectors(econ, n, m, ldv)
-        * _elements.item_size(c_V_element)
-    ) > c_V._nbytes:
-        c_V._require(_needed, "cusolverDnXgesvdp(V)")
-    if (_needed := workspaceInBytesOnDevice) > c_bufferOnDevice._nbytes:
-        c_bufferOnDevice._require(_needed, "cusolverDnXgesvdp(bufferOnDevice)")
-    if (_needed := workspaceInBytesOnHost) > c_bufferOnHost._nbytes:
-        c_bufferOnHost._require(_needed, "cusolverDnXgesvdp(bufferOnHost)")
-    if (_needed := _math_rules.vector(1) * 4) > c_d_info._nbytes:
-        c_d_info._require(_needed, "cusolverDnXgesvdp(d_info)")
+    A = _s.typed_device(A, "cusolverDnXgesvdp(A)", _math_rules.data_type(dataTypeA), _math_rules.matrix(m, n, lda), steps=(lda,), writable=True, empty=True)
+    S = _s.typed_device(S, "cusolverDnXgesvdp(S)", _math_rules.data_type(dataTypeS), _cublas_rules.reflector_scales(m, n), writable=True, empty=True)
+    U = _s.typed_device(U, "cusolverDnXgesvdp(U)", _math_rules.data_type(dataTypeU), _cusolver_rules.la_singular_vectors(econ, m, n, ldu), writable=True, empty=True)
+    V = _s.typed_device(V, "cusolverDnXgesvdp(V)", _math_rules.data_type(dataTypeV), _cusolver_rules.la_singular_vectors(econ, n, m, ldv), writable=True, empty=True)
+    bufferOnDevice = _s.typed_device(bufferOnDevice, "cusolverDnXgesvdp(bufferOnDevice)", None, nbytes=workspaceInBytesOnDevice, writable=True, nullable=True)
+    bufferOnHost = _s.typed_host(bufferOnHost, "cusolverDnXgesvdp(bufferOnHost)", None, nbytes=workspaceInBytesOnHost, writable=True, nullable=True)
+    d_info = _s.typed_device(d_info, "cusolverDnXgesvdp(d_info)", "i4", _math_rules.vector(1), writable=True)
     _asked_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
     _asked_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusolverDnXgesvdp",
         _lib.cusolverDnXgesvdp_bufferSize,
-        handle._address,
-        params._address,
+        handle.raw,
+        params.raw,
         jobz,
         econ,
         m,
         n,
         dataTypeA,
-        c_A._address,
+        A.raw,
         lda,
         dataTypeS,
-        c_S._address,
+        S.raw,
         dataTypeU,
-        c_U._address,
+        U.raw,
         ldu,
         dataTypeV,
-        c_V._address,
+        V.raw,
         ldv,
         computeType,
         _asked_workspaceInBytesOnDevice,
         _asked_workspaceInBytesOnHost,
     )
-    _buffer_rules.require_workspace(
-        c_bufferOnDevice._plain(),
-        _asked_workspaceInBytesOnDevice[0],
-        "cusolverDnXgesvdp(bufferOnDevice)",
-        told=workspaceInBytesOnDevice,
-    )
-    _buffer_rules.require_workspace(
-        c_bufferOnHost._plain(),
-        _asked_workspaceInBytesOnHost[0],
-        "cusolverDnXgesvdp(bufferOnHost)",
-        told=workspaceInBytesOnHost,
-    )
+    _workspaces_rules.require_workspace(bufferOnDevice, _asked_workspaceInBytesOnDevice[0], "cusolverDnXgesvdp(bufferOnDevice)", told=workspaceInBytesOnDevice)
+    _workspaces_rules.require_workspace(bufferOnHost, _asked_workspaceInBytesOnHost[0], "cusolverDnXgesvdp(bufferOnHost)", told=workspaceInBytesOnHost)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnXgesvdp(handle)"), "cusolverDnXgesvdp", reads=(params,), writes=(handle, A, S, U, V, bufferOnDevice, bufferOnHost, d_info))
     _status = _lib.cusolverDnXgesvdp(
-        handle._address,
-        params._address,
+        handle.raw,
+        params.raw,
         jobz,
         econ,
         m,
         n,
         dataTypeA,
-        c_A._address,
+        A.raw,
         lda,
         dataTypeS,
-        c_S._address,
+        S.raw,
         dataTypeU,
-        c_U._address,
+        U.raw,
         ldu,
         dataTypeV,
-        c_V._address,
+        V.raw,
         ldv,
         computeType,
-        c_bufferOnDevice._address,
+        bufferOnDevice.raw,
         workspaceInBytesOnDevice,
-        c_bufferOnHost._address,
+        bufferOnHost.raw,
         workspaceInBytesOnHost,
-        c_d_info._address,
+        d_info.raw,
         c_h_err_sigma,
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnXgesvdp")
     h_err_sigma = c_h_err_sigma[0]
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or params._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_S._resource.noted is not _lane
-        or c_U._resource.noted is not _lane
-        or c_V._resource.noted is not _lane
-        or c_bufferOnDevice._resource.noted is not _lane
-        or c_bufferOnHost._resource.noted is not _lane
-        or c_d_info._resource.noted is not _lane
-    ):
-        _lane.use(handle, params, c_A, c_S, c_U, c_V, c_bufferOnDevice, c_bufferOnHost, c_d_info)
-    else:
-        _lane.dirty = True
     return h_err_sigma
 
 
@@ -5155,15 +2751,15 @@ def cusolverDnXgesvdr_bufferSize(
     p: int,
     niters: int,
     dataTypeA: cudaDataType | int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
     dataTypeSrand: cudaDataType | int,
-    Srand: _s.DeviceMemory | None,
+    Srand: DeviceMemory | None,
     dataTypeUrand: cudaDataType | int,
-    Urand: _s.DeviceMemory | None,
+    Urand: DeviceMemory | None,
     ldUrand: int,
     dataTypeVrand: cudaDataType | int,
-    Vrand: _s.DeviceMemory | None,
+    Vrand: DeviceMemory | None,
     ldVrand: int,
     computeType: cudaDataType | int,
 ) -> cusolverDnXgesvdr_bufferSizeResult:
@@ -5200,67 +2796,32 @@ def cusolverDnXgesvdr_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnXgesvdr_bufferSize(handle)")
-    if _type(params) is not cusolverDnParams_t or not params._resource.live:
-        params = cusolverDnParams_t._accept(
-            params, "cusolverDnXgesvdr_bufferSize(params)", nullable=True
-        )
-    if _type(jobu) is not int or not 0 <= jobu < 0x80:
-        jobu = _s.INT8.accept(jobu, "cusolverDnXgesvdr_bufferSize(jobu)")
-    if _type(jobv) is not int or not 0 <= jobv < 0x80:
-        jobv = _s.INT8.accept(jobv, "cusolverDnXgesvdr_bufferSize(jobv)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT64.accept(m, "cusolverDnXgesvdr_bufferSize(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cusolverDnXgesvdr_bufferSize(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT64.accept(k, "cusolverDnXgesvdr_bufferSize(k)")
-    if _type(p) is not int or not 0 <= p < 0x20000000:
-        p = _s.INT64.accept(p, "cusolverDnXgesvdr_bufferSize(p)")
-    if _type(niters) is not int or not 0 <= niters < 0x20000000:
-        niters = _s.INT64.accept(niters, "cusolverDnXgesvdr_bufferSize(niters)")
-    if _type(dataTypeA) is not cudaDataType:
-        dataTypeA = cudaDataType._accept(
-            dataTypeA, "cusolverDnXgesvdr_bufferSize(dataTypeA)", _s.UINT32
-        )
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cusolverDnXgesvdr_bufferSize(lda)")
-    if _type(dataTypeSrand) is not cudaDataType:
-        dataTypeSrand = cudaDataType._accept(
-            dataTypeSrand, "cusolverDnXgesvdr_bufferSize(dataTypeSrand)", _s.UINT32
-        )
-    if _type(dataTypeUrand) is not cudaDataType:
-        dataTypeUrand = cudaDataType._accept(
-            dataTypeUrand, "cusolverDnXgesvdr_bufferSize(dataTypeUrand)", _s.UINT32
-        )
-    if _type(ldUrand) is not int or not 0 <= ldUrand < 0x20000000:
-        ldUrand = _s.INT64.accept(ldUrand, "cusolverDnXgesvdr_bufferSize(ldUrand)")
-    if _type(dataTypeVrand) is not cudaDataType:
-        dataTypeVrand = cudaDataType._accept(
-            dataTypeVrand, "cusolverDnXgesvdr_bufferSize(dataTypeVrand)", _s.UINT32
-        )
-    if _type(ldVrand) is not int or not 0 <= ldVrand < 0x20000000:
-        ldVrand = _s.INT64.accept(ldVrand, "cusolverDnXgesvdr_bufferSize(ldVrand)")
-    if _type(computeType) is not cudaDataType:
-        computeType = cudaDataType._accept(
-            computeType, "cusolverDnXgesvdr_bufferSize(computeType)", _s.UINT32
-        )
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnXgesvdr_bufferSize(handle)")
+    params = _s.handle(cusolverDnParams_t, params, "cusolverDnXgesvdr_bufferSize(params)", nullable=True)
+    jobu = _s.INT8.accept(jobu, "cusolverDnXgesvdr_bufferSize(jobu)")
+    jobv = _s.INT8.accept(jobv, "cusolverDnXgesvdr_bufferSize(jobv)")
+    m = _s.INT64.accept(m, "cusolverDnXgesvdr_bufferSize(m)")
+    n = _s.INT64.accept(n, "cusolverDnXgesvdr_bufferSize(n)")
+    k = _s.INT64.accept(k, "cusolverDnXgesvdr_bufferSize(k)")
+    p = _s.INT64.accept(p, "cusolverDnXgesvdr_bufferSize(p)")
+    niters = _s.INT64.accept(niters, "cusolverDnXgesvdr_bufferSize(niters)")
+    dataTypeA = _s.member(cudaDataType, dataTypeA, "cusolverDnXgesvdr_bufferSize(dataTypeA)", _s.UINT32)
+    lda = _s.INT64.accept(lda, "cusolverDnXgesvdr_bufferSize(lda)")
+    dataTypeSrand = _s.member(cudaDataType, dataTypeSrand, "cusolverDnXgesvdr_bufferSize(dataTypeSrand)", _s.UINT32)
+    dataTypeUrand = _s.member(cudaDataType, dataTypeUrand, "cusolverDnXgesvdr_bufferSize(dataTypeUrand)", _s.UINT32)
+    ldUrand = _s.INT64.accept(ldUrand, "cusolverDnXgesvdr_bufferSize(ldUrand)")
+    dataTypeVrand = _s.member(cudaDataType, dataTypeVrand, "cusolverDnXgesvdr_bufferSize(dataTypeVrand)", _s.UINT32)
+    ldVrand = _s.INT64.accept(ldVrand, "cusolverDnXgesvdr_bufferSize(ldVrand)")
+    computeType = _s.member(cudaDataType, computeType, "cusolverDnXgesvdr_bufferSize(computeType)", _s.UINT32)
     c_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
     c_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
-    c_A = _elements.typed_device(A, "cusolverDnXgesvdr_bufferSize(A)", None, None, nullable=True)
-    c_Srand = _elements.typed_device(
-        Srand, "cusolverDnXgesvdr_bufferSize(Srand)", None, None, nullable=True
-    )
-    c_Urand = _elements.typed_device(
-        Urand, "cusolverDnXgesvdr_bufferSize(Urand)", None, None, nullable=True
-    )
-    c_Vrand = _elements.typed_device(
-        Vrand, "cusolverDnXgesvdr_bufferSize(Vrand)", None, None, nullable=True
-    )
+    A = _s.typed_device(A, "cusolverDnXgesvdr_bufferSize(A)", None, steps=None, nullable=True)
+    Srand = _s.typed_device(Srand, "cusolverDnXgesvdr_bufferSize(Srand)", None, steps=None, nullable=True)
+    Urand = _s.typed_device(Urand, "cusolverDnXgesvdr_bufferSize(Urand)", None, steps=None, nullable=True)
+    Vrand = _s.typed_device(Vrand, "cusolverDnXgesvdr_bufferSize(Vrand)", None, steps=None, nullable=True)
     _status = _lib.cusolverDnXgesvdr_bufferSize(
-        handle._address,
-        params._address,
+        handle.raw,
+        params.raw,
         jobu,
         jobv,
         m,
@@ -5269,15 +2830,15 @@ def cusolverDnXgesvdr_bufferSize(
         p,
         niters,
         dataTypeA,
-        c_A._address,
+        A.raw,
         lda,
         dataTypeSrand,
-        c_Srand._address,
+        Srand.raw,
         dataTypeUrand,
-        c_Urand._address,
+        Urand.raw,
         ldUrand,
         dataTypeVrand,
-        c_Vrand._address,
+        Vrand.raw,
         ldVrand,
         computeType,
         c_workspaceInBytesOnDevice,
@@ -5287,9 +2848,7 @@ def cusolverDnXgesvdr_bufferSize(
         raise _library.error(_status, "cusolverDnXgesvdr_bufferSize")
     workspaceInBytesOnDevice = c_workspaceInBytesOnDevice[0]
     workspaceInBytesOnHost = c_workspaceInBytesOnHost[0]
-    return _s.named(
-        cusolverDnXgesvdr_bufferSizeResult, (workspaceInBytesOnDevice, workspaceInBytesOnHost)
-    )
+    return cusolverDnXgesvdr_bufferSizeResult(workspaceInBytesOnDevice, workspaceInBytesOnHost)
 
 
 def cusolverDnXgesvdr(
@@ -5303,22 +2862,22 @@ def cusolverDnXgesvdr(
     p: int,
     niters: int,
     dataTypeA: cudaDataType | int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
     dataTypeSrand: cudaDataType | int,
-    Srand: _s.DeviceMemory | None,
+    Srand: DeviceMemory | None,
     dataTypeUrand: cudaDataType | int,
-    Urand: _s.DeviceMemory | None,
+    Urand: DeviceMemory | None,
     ldUrand: int,
     dataTypeVrand: cudaDataType | int,
-    Vrand: _s.DeviceMemory | None,
+    Vrand: DeviceMemory | None,
     ldVrand: int,
     computeType: cudaDataType | int,
-    bufferOnDevice: _s.DeviceMemory | None,
+    bufferOnDevice: DeviceMemory | None,
     workspaceInBytesOnDevice: int,
-    bufferOnHost: _s.HostMemory | None,
+    bufferOnHost: HostMemory | None,
     workspaceInBytesOnHost: int,
-    d_info: _s.DeviceMemory,
+    d_info: DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnXgesvdr(cusolverDnHandle_t handle, cusolverDnParams_t params,
         signed char jobu, signed char jobv, int64_t m, int64_t n, int64_t k, int64_t p, int64_t
@@ -5364,116 +2923,45 @@ def cusolverDnXgesvdr(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnXgesvdr(handle)")
-    if _type(params) is not cusolverDnParams_t or not params._resource.live:
-        params = cusolverDnParams_t._accept(params, "cusolverDnXgesvdr(params)", nullable=True)
-    if _type(jobu) is not int or not 0 <= jobu < 0x80:
-        jobu = _s.INT8.accept(jobu, "cusolverDnXgesvdr(jobu)")
-    if _type(jobv) is not int or not 0 <= jobv < 0x80:
-        jobv = _s.INT8.accept(jobv, "cusolverDnXgesvdr(jobv)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT64.accept(m, "cusolverDnXgesvdr(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT64.accept(n, "cusolverDnXgesvdr(n)")
-    if _type(k) is not int or not 0 <= k < 0x20000000:
-        k = _s.INT64.accept(k, "cusolverDnXgesvdr(k)")
-    if _type(p) is not int or not 0 <= p < 0x20000000:
-        p = _s.INT64.accept(p, "cusolverDnXgesvdr(p)")
-    if _type(niters) is not int or not 0 <= niters < 0x20000000:
-        niters = _s.INT64.accept(niters, "cusolverDnXgesvdr(niters)")
-    if _type(dataTypeA) is not cudaDataType:
-        dataTypeA = cudaDataType._accept(dataTypeA, "cusolverDnXgesvdr(dataTypeA)", _s.UINT32)
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cusolverDnXgesvdr(lda)")
-    if _type(dataTypeSrand) is not cudaDataType:
-        dataTypeSrand = cudaDataType._accept(
-            dataTypeSrand, "cusolverDnXgesvdr(dataTypeSrand)", _s.UINT32
-        )
-    if _type(dataTypeUrand) is not cudaDataType:
-        dataTypeUrand = cudaDataType._accept(
-            dataTypeUrand, "cusolverDnXgesvdr(dataTypeUrand)", _s.UINT32
-        )
-    if _type(ldUrand) is not int or not 0 <= ldUrand < 0x20000000:
-        ldUrand = _s.INT64.accept(ldUrand, "cusolverDnXgesvdr(ldUrand)")
-    if _type(dataTypeVrand) is not cudaDataType:
-        dataTypeVrand = cudaDataType._accept(
-            dataTypeVrand, "cusolverDnXgesvdr(dataTypeVrand)", _s.UINT32
-        )
-    if _type(ldVrand) is not int or not 0 <= ldVrand < 0x20000000:
-        ldVrand = _s.INT64.accept(ldVrand, "cusolverDnXgesvdr(ldVrand)")
-    if _type(computeType) is not cudaDataType:
-        computeType = cudaDataType._accept(computeType, "cusolverDnXgesvdr(computeType)", _s.UINT32)
-    if _type(workspaceInBytesOnDevice) is not int or not 0 <= workspaceInBytesOnDevice < 0x20000000:
-        workspaceInBytesOnDevice = _s.UINT64.accept(
-            workspaceInBytesOnDevice, "cusolverDnXgesvdr(workspaceInBytesOnDevice)"
-        )
-    if _type(workspaceInBytesOnHost) is not int or not 0 <= workspaceInBytesOnHost < 0x20000000:
-        workspaceInBytesOnHost = _s.UINT64.accept(
-            workspaceInBytesOnHost, "cusolverDnXgesvdr(workspaceInBytesOnHost)"
-        )
-    c_A_element = _math_rules.data_type(dataTypeA)
-    c_A = _elements.typed_device(
-        _s.unless_empty(A), "cusolverDnXgesvdr(A)", c_A_element, (lda,), writable=True
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnXgesvdr(handle)")
+    params = _s.handle(cusolverDnParams_t, params, "cusolverDnXgesvdr(params)", nullable=True)
+    jobu = _s.INT8.accept(jobu, "cusolverDnXgesvdr(jobu)")
+    jobv = _s.INT8.accept(jobv, "cusolverDnXgesvdr(jobv)")
+    m = _s.INT64.accept(m, "cusolverDnXgesvdr(m)")
+    n = _s.INT64.accept(n, "cusolverDnXgesvdr(n)")
+    k = _s.INT64.accept(k, "cusolverDnXgesvdr(k)")
+    p = _s.INT64.accept(p, "cusolverDnXgesvdr(p)")
+    niters = _s.INT64.accept(niters, "cusolverDnXgesvdr(niters)")
+    dataTypeA = _s.member(cudaDataType, dataTypeA, "cusolverDnXgesvdr(dataTypeA)", _s.UINT32)
+    lda = _s.INT64.accept(lda, "cusolverDnXgesvdr(lda)")
+    dataTypeSrand = _s.member(cudaDataType, dataTypeSrand, "cusolverDnXgesvdr(dataTypeSrand)", _s.UINT32)
+    dataTypeUrand = _s.member(cudaDataType, dataTypeUrand, "cusolverDnXgesvdr(dataTypeUrand)", _s.UINT32)
+    ldUrand = _s.INT64.accept(ldUrand, "cusolverDnXgesvdr(ldUrand)")
+    dataTypeVrand = _s.member(cudaDataType, dataTypeVrand, "cusolverDnXgesvdr(dataTypeVrand)", _s.UINT32)
+    ldVrand = _s.INT64.accept(ldVrand, "cusolverDnXgesvdr(ldVrand)")
+    computeType = _s.member(cudaDataType, computeType, "cusolverDnXgesvdr(computeType)", _s.UINT32)
+    workspaceInBytesOnDevice = _s.UINT64.accept(workspaceInBytesOnDevice, "cusolverDnXgesvdr(workspaceInBytesOnDevice)")
+    workspaceInBytesOnHost = _s.UINT64.accept(workspaceInBytesOnHost, "cusolverDnXgesvdr(workspaceInBytesOnHost)")
+    A = _s.typed_device(A, "cusolverDnXgesvdr(A)", _math_rules.data_type(dataTypeA), _math_rules.matrix(m, n, lda), steps=(lda,), writable=True, empty=True)
+    Srand = _s.typed_device(Srand, "cusolverDnXgesvdr(Srand)", _math_rules.data_type(dataTypeSrand), _math_rules.vector(k), writable=True, empty=True)
+    Urand = _s.typed_device(
+        Urand, "cusolverDnXgesvdr(Urand)", _math_rules.data_type(dataTypeUrand), _cusolver_rules.la_left_vectors(jobu, m, k, ldUrand), steps=(ldUrand,), writable=True, nullable=True
     )
-    c_Srand_element = _math_rules.data_type(dataTypeSrand)
-    c_Srand = _elements.typed_device(
-        _s.unless_empty(Srand), "cusolverDnXgesvdr(Srand)", c_Srand_element, writable=True
+    Vrand = _s.typed_device(
+        Vrand, "cusolverDnXgesvdr(Vrand)", _math_rules.data_type(dataTypeVrand), _cusolver_rules.la_left_vectors(jobv, n, k, ldVrand), steps=(ldVrand,), writable=True, nullable=True
     )
-    c_Urand_element = _math_rules.data_type(dataTypeUrand)
-    c_Urand = _elements.typed_device(
-        Urand, "cusolverDnXgesvdr(Urand)", c_Urand_element, (ldUrand,), writable=True, nullable=True
-    )
-    c_Vrand_element = _math_rules.data_type(dataTypeVrand)
-    c_Vrand = _elements.typed_device(
-        Vrand, "cusolverDnXgesvdr(Vrand)", c_Vrand_element, (ldVrand,), writable=True, nullable=True
-    )
-    c_bufferOnDevice = _elements.typed_device(
-        bufferOnDevice, "cusolverDnXgesvdr(bufferOnDevice)", None, writable=True, nullable=True
-    )
-    c_bufferOnHost = _elements.typed_host(
-        bufferOnHost, "cusolverDnXgesvdr(bufferOnHost)", None, writable=True, nullable=True
-    )
-    c_d_info: Any = d_info
-    if (
-        getattr(c_d_info, "_element", None) != "i4"
-        or not c_d_info._resource.live
-        or c_d_info._readonly
-    ):
-        c_d_info = _elements.typed_device(d_info, "cusolverDnXgesvdr(d_info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnXgesvdr(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnXgesvdr(handle)")
-    if (_needed := _math_rules.matrix(m, n, lda) * _elements.item_size(c_A_element)) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnXgesvdr(A)")
-    if (_needed := _math_rules.vector(k) * _elements.item_size(c_Srand_element)) > c_Srand._nbytes:
-        c_Srand._require(_needed, "cusolverDnXgesvdr(Srand)")
-    if (
-        _needed := _cusolver_rules.la_left_vectors(jobu, m, k, ldUrand)
-        * _elements.item_size(c_Urand_element)
-    ) > c_Urand._nbytes:
-        c_Urand._require(_needed, "cusolverDnXgesvdr(Urand)")
-    if (
-        _needed := _cusolver_rules.la_left_vectors(jobv, n, k, ldVrand)
-        * _elements.item_size(c_Vrand_element)
-    ) > c_Vrand._nbytes:
-        c_Vrand._require(_needed, "cusolverDnXgesvdr(Vrand)")
-    if (_needed := workspaceInBytesOnDevice) > c_bufferOnDevice._nbytes:
-        c_bufferOnDevice._require(_needed, "cusolverDnXgesvdr(bufferOnDevice)")
-    if (_needed := workspaceInBytesOnHost) > c_bufferOnHost._nbytes:
-        c_bufferOnHost._require(_needed, "cusolverDnXgesvdr(bufferOnHost)")
-    if (_needed := _math_rules.vector(1) * 4) > c_d_info._nbytes:
-        c_d_info._require(_needed, "cusolverDnXgesvdr(d_info)")
-    _cusolver_rules.la_vectors_given(
-        c_Urand._plain(), jobu, c_Vrand._plain(), jobv, "cusolverDnXgesvdr"
-    )
+    bufferOnDevice = _s.typed_device(bufferOnDevice, "cusolverDnXgesvdr(bufferOnDevice)", None, nbytes=workspaceInBytesOnDevice, writable=True, nullable=True)
+    bufferOnHost = _s.typed_host(bufferOnHost, "cusolverDnXgesvdr(bufferOnHost)", None, nbytes=workspaceInBytesOnHost, writable=True, nullable=True)
+    d_info = _s.typed_device(d_info, "cusolverDnXgesvdr(d_info)", "i4", _math_rules.vector(1), writable=True)
+    _cusolver_rules.la_vectors_given(Urand, jobu, Vrand, jobv, "cusolverDnXgesvdr")
     _asked_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
     _asked_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusolverDnXgesvdr",
         _lib.cusolverDnXgesvdr_bufferSize,
-        handle._address,
-        params._address,
+        handle.raw,
+        params.raw,
         jobu,
         jobv,
         m,
@@ -5482,35 +2970,26 @@ def cusolverDnXgesvdr(
         p,
         niters,
         dataTypeA,
-        c_A._address,
+        A.raw,
         lda,
         dataTypeSrand,
-        c_Srand._address,
+        Srand.raw,
         dataTypeUrand,
-        c_Urand._address,
+        Urand.raw,
         ldUrand,
         dataTypeVrand,
-        c_Vrand._address,
+        Vrand.raw,
         ldVrand,
         computeType,
         _asked_workspaceInBytesOnDevice,
         _asked_workspaceInBytesOnHost,
     )
-    _buffer_rules.require_workspace(
-        c_bufferOnDevice._plain(),
-        _asked_workspaceInBytesOnDevice[0],
-        "cusolverDnXgesvdr(bufferOnDevice)",
-        told=workspaceInBytesOnDevice,
-    )
-    _buffer_rules.require_workspace(
-        c_bufferOnHost._plain(),
-        _asked_workspaceInBytesOnHost[0],
-        "cusolverDnXgesvdr(bufferOnHost)",
-        told=workspaceInBytesOnHost,
-    )
+    _workspaces_rules.require_workspace(bufferOnDevice, _asked_workspaceInBytesOnDevice[0], "cusolverDnXgesvdr(bufferOnDevice)", told=workspaceInBytesOnDevice)
+    _workspaces_rules.require_workspace(bufferOnHost, _asked_workspaceInBytesOnHost[0], "cusolverDnXgesvdr(bufferOnHost)", told=workspaceInBytesOnHost)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnXgesvdr(handle)"), "cusolverDnXgesvdr", reads=(params,), writes=(handle, A, Srand, Urand, Vrand, bufferOnDevice, bufferOnHost, d_info))
     _status = _lib.cusolverDnXgesvdr(
-        handle._address,
-        params._address,
+        handle.raw,
+        params.raw,
         jobu,
         jobv,
         m,
@@ -5519,50 +2998,26 @@ def cusolverDnXgesvdr(
         p,
         niters,
         dataTypeA,
-        c_A._address,
+        A.raw,
         lda,
         dataTypeSrand,
-        c_Srand._address,
+        Srand.raw,
         dataTypeUrand,
-        c_Urand._address,
+        Urand.raw,
         ldUrand,
         dataTypeVrand,
-        c_Vrand._address,
+        Vrand.raw,
         ldVrand,
         computeType,
-        c_bufferOnDevice._address,
+        bufferOnDevice.raw,
         workspaceInBytesOnDevice,
-        c_bufferOnHost._address,
+        bufferOnHost.raw,
         workspaceInBytesOnHost,
-        c_d_info._address,
+        d_info.raw,
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnXgesvdr")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or params._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_Srand._resource.noted is not _lane
-        or c_Urand._resource.noted is not _lane
-        or c_Vrand._resource.noted is not _lane
-        or c_bufferOnDevice._resource.noted is not _lane
-        or c_bufferOnHost._resource.noted is not _lane
-        or c_d_info._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle,
-            params,
-            c_A,
-            c_Srand,
-            c_Urand,
-            c_Vrand,
-            c_bufferOnDevice,
-            c_bufferOnHost,
-            c_d_info,
-        )
-    else:
-        _lane.dirty = True
 
 
 class cusolverDnXpolar_bufferSizeResult(NamedTuple):
@@ -5577,10 +3032,10 @@ def cusolverDnXpolar_bufferSize(
     M: int,
     N: int,
     dataTypeA: cudaDataType | int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
     dataTypeH: cudaDataType | int,
-    H: _s.DeviceMemory | None,
+    H: DeviceMemory | None,
     ldh: int,
     computeType: cudaDataType | int,
 ) -> cusolverDnXpolar_bufferSizeResult:
@@ -5606,61 +3061,26 @@ def cusolverDnXpolar_bufferSize(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnXpolar_bufferSize(handle)")
-    if _type(params) is not cusolverDnParams_t or not params._resource.live:
-        params = cusolverDnParams_t._accept(
-            params, "cusolverDnXpolar_bufferSize(params)", nullable=True
-        )
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnXpolar_bufferSize(uplo)", _s.UINT32)
-    if _type(M) is not int or not 0 <= M < 0x20000000:
-        M = _s.INT64.accept(M, "cusolverDnXpolar_bufferSize(M)")
-    if _type(N) is not int or not 0 <= N < 0x20000000:
-        N = _s.INT64.accept(N, "cusolverDnXpolar_bufferSize(N)")
-    if _type(dataTypeA) is not cudaDataType:
-        dataTypeA = cudaDataType._accept(
-            dataTypeA, "cusolverDnXpolar_bufferSize(dataTypeA)", _s.UINT32
-        )
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cusolverDnXpolar_bufferSize(lda)")
-    if _type(dataTypeH) is not cudaDataType:
-        dataTypeH = cudaDataType._accept(
-            dataTypeH, "cusolverDnXpolar_bufferSize(dataTypeH)", _s.UINT32
-        )
-    if _type(ldh) is not int or not 0 <= ldh < 0x20000000:
-        ldh = _s.INT64.accept(ldh, "cusolverDnXpolar_bufferSize(ldh)")
-    if _type(computeType) is not cudaDataType:
-        computeType = cudaDataType._accept(
-            computeType, "cusolverDnXpolar_bufferSize(computeType)", _s.UINT32
-        )
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnXpolar_bufferSize(handle)")
+    params = _s.handle(cusolverDnParams_t, params, "cusolverDnXpolar_bufferSize(params)", nullable=True)
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnXpolar_bufferSize(uplo)", _s.UINT32)
+    M = _s.INT64.accept(M, "cusolverDnXpolar_bufferSize(M)")
+    N = _s.INT64.accept(N, "cusolverDnXpolar_bufferSize(N)")
+    dataTypeA = _s.member(cudaDataType, dataTypeA, "cusolverDnXpolar_bufferSize(dataTypeA)", _s.UINT32)
+    lda = _s.INT64.accept(lda, "cusolverDnXpolar_bufferSize(lda)")
+    dataTypeH = _s.member(cudaDataType, dataTypeH, "cusolverDnXpolar_bufferSize(dataTypeH)", _s.UINT32)
+    ldh = _s.INT64.accept(ldh, "cusolverDnXpolar_bufferSize(ldh)")
+    computeType = _s.member(cudaDataType, computeType, "cusolverDnXpolar_bufferSize(computeType)", _s.UINT32)
     c_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
     c_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
-    c_A = _elements.typed_device(A, "cusolverDnXpolar_bufferSize(A)", None, None, nullable=True)
-    c_H = _elements.typed_device(H, "cusolverDnXpolar_bufferSize(H)", None, None, nullable=True)
-    _status = _lib.cusolverDnXpolar_bufferSize(
-        handle._address,
-        params._address,
-        uplo,
-        M,
-        N,
-        dataTypeA,
-        c_A._address,
-        lda,
-        dataTypeH,
-        c_H._address,
-        ldh,
-        computeType,
-        c_workspaceInBytesOnDevice,
-        c_workspaceInBytesOnHost,
-    )
+    A = _s.typed_device(A, "cusolverDnXpolar_bufferSize(A)", None, steps=None, nullable=True)
+    H = _s.typed_device(H, "cusolverDnXpolar_bufferSize(H)", None, steps=None, nullable=True)
+    _status = _lib.cusolverDnXpolar_bufferSize(handle.raw, params.raw, uplo, M, N, dataTypeA, A.raw, lda, dataTypeH, H.raw, ldh, computeType, c_workspaceInBytesOnDevice, c_workspaceInBytesOnHost)
     if _status:
         raise _library.error(_status, "cusolverDnXpolar_bufferSize")
     workspaceInBytesOnDevice = c_workspaceInBytesOnDevice[0]
     workspaceInBytesOnHost = c_workspaceInBytesOnHost[0]
-    return _s.named(
-        cusolverDnXpolar_bufferSizeResult, (workspaceInBytesOnDevice, workspaceInBytesOnHost)
-    )
+    return cusolverDnXpolar_bufferSizeResult(workspaceInBytesOnDevice, workspaceInBytesOnHost)
 
 
 def cusolverDnXpolar(
@@ -5670,20 +3090,20 @@ def cusolverDnXpolar(
     M: int,
     N: int,
     dataTypeA: cudaDataType | int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
     dataTypeH: cudaDataType | int,
-    H: _s.DeviceMemory | None,
+    H: DeviceMemory | None,
     ldh: int,
     computeType: cudaDataType | int,
-    bufferOnDevice: _s.DeviceMemory | None,
+    bufferOnDevice: DeviceMemory | None,
     workspaceInBytesOnDevice: int,
-    bufferOnHost: _s.HostMemory | None,
+    bufferOnHost: HostMemory | None,
     workspaceInBytesOnHost: int,
-    d_res_nrm: _s.DeviceMemory | None,
-    d_A_nrmF: _s.DeviceMemory | None,
-    d_rcond: _s.DeviceMemory | None,
-    d_info: _s.DeviceMemory,
+    d_res_nrm: DeviceMemory | None,
+    d_A_nrmF: DeviceMemory | None,
+    d_rcond: DeviceMemory | None,
+    d_info: DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnXpolar(cusolverDnHandle_t handle, cusolverDnParams_t params,
         cublasFillMode_t uplo, int64_t M, int64_t N, cudaDataType dataTypeA, void *A, int64_t lda,
@@ -5720,184 +3140,75 @@ def cusolverDnXpolar(
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnXpolar(handle)")
-    if _type(params) is not cusolverDnParams_t or not params._resource.live:
-        params = cusolverDnParams_t._accept(params, "cusolverDnXpolar(params)", nullable=True)
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnXpolar(uplo)", _s.UINT32)
-    if _type(M) is not int or not 0 <= M < 0x20000000:
-        M = _s.INT64.accept(M, "cusolverDnXpolar(M)")
-    if _type(N) is not int or not 0 <= N < 0x20000000:
-        N = _s.INT64.accept(N, "cusolverDnXpolar(N)")
-    if _type(dataTypeA) is not cudaDataType:
-        dataTypeA = cudaDataType._accept(dataTypeA, "cusolverDnXpolar(dataTypeA)", _s.UINT32)
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT64.accept(lda, "cusolverDnXpolar(lda)")
-    if _type(dataTypeH) is not cudaDataType:
-        dataTypeH = cudaDataType._accept(dataTypeH, "cusolverDnXpolar(dataTypeH)", _s.UINT32)
-    if _type(ldh) is not int or not 0 <= ldh < 0x20000000:
-        ldh = _s.INT64.accept(ldh, "cusolverDnXpolar(ldh)")
-    if _type(computeType) is not cudaDataType:
-        computeType = cudaDataType._accept(computeType, "cusolverDnXpolar(computeType)", _s.UINT32)
-    if _type(workspaceInBytesOnDevice) is not int or not 0 <= workspaceInBytesOnDevice < 0x20000000:
-        workspaceInBytesOnDevice = _s.UINT64.accept(
-            workspaceInBytesOnDevice, "cusolverDnXpolar(workspaceInBytesOnDevice)"
-        )
-    if _type(workspaceInBytesOnHost) is not int or not 0 <= workspaceInBytesOnHost < 0x20000000:
-        workspaceInBytesOnHost = _s.UINT64.accept(
-            workspaceInBytesOnHost, "cusolverDnXpolar(workspaceInBytesOnHost)"
-        )
-    c_A_element = _math_rules.data_type(dataTypeA)
-    c_A = _elements.typed_device(
-        _s.unless_empty(A), "cusolverDnXpolar(A)", c_A_element, (lda,), writable=True
-    )
-    c_H_element = _math_rules.data_type(dataTypeH)
-    c_H = _elements.typed_device(
-        H, "cusolverDnXpolar(H)", c_H_element, (ldh,), writable=True, nullable=True
-    )
-    c_bufferOnDevice = _elements.typed_device(
-        bufferOnDevice, "cusolverDnXpolar(bufferOnDevice)", None, writable=True, nullable=True
-    )
-    c_bufferOnHost = _elements.typed_host(
-        bufferOnHost, "cusolverDnXpolar(bufferOnHost)", None, writable=True, nullable=True
-    )
-    c_d_res_nrm: Any = d_res_nrm
-    if (
-        getattr(c_d_res_nrm, "_element", None) != "f8"
-        or not c_d_res_nrm._resource.live
-        or c_d_res_nrm._readonly
-    ):
-        c_d_res_nrm = _elements.typed_device(
-            d_res_nrm, "cusolverDnXpolar(d_res_nrm)", "f8", writable=True, nullable=True
-        )
-    c_d_A_nrmF: Any = d_A_nrmF
-    if (
-        getattr(c_d_A_nrmF, "_element", None) != "f8"
-        or not c_d_A_nrmF._resource.live
-        or c_d_A_nrmF._readonly
-    ):
-        c_d_A_nrmF = _elements.typed_device(
-            d_A_nrmF, "cusolverDnXpolar(d_A_nrmF)", "f8", writable=True, nullable=True
-        )
-    c_d_rcond: Any = d_rcond
-    if (
-        getattr(c_d_rcond, "_element", None) != "f8"
-        or not c_d_rcond._resource.live
-        or c_d_rcond._readonly
-    ):
-        c_d_rcond = _elements.typed_device(
-            d_rcond, "cusolverDnXpolar(d_rcond)", "f8", writable=True, nullable=True
-        )
-    c_d_info: Any = d_info
-    if (
-        getattr(c_d_info, "_element", None) != "i4"
-        or not c_d_info._resource.live
-        or c_d_info._readonly
-    ):
-        c_d_info = _elements.typed_device(d_info, "cusolverDnXpolar(d_info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnXpolar(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnXpolar(handle)")
-    if (_needed := _math_rules.matrix(M, N, lda) * _elements.item_size(c_A_element)) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnXpolar(A)")
-    if (_needed := _math_rules.matrix(N, N, ldh) * _elements.item_size(c_H_element)) > c_H._nbytes:
-        c_H._require(_needed, "cusolverDnXpolar(H)")
-    if (_needed := workspaceInBytesOnDevice) > c_bufferOnDevice._nbytes:
-        c_bufferOnDevice._require(_needed, "cusolverDnXpolar(bufferOnDevice)")
-    if (_needed := workspaceInBytesOnHost) > c_bufferOnHost._nbytes:
-        c_bufferOnHost._require(_needed, "cusolverDnXpolar(bufferOnHost)")
-    if (_needed := _math_rules.vector(1) * 8) > c_d_res_nrm._nbytes:
-        c_d_res_nrm._require(_needed, "cusolverDnXpolar(d_res_nrm)")
-    if (_needed := _math_rules.vector(1) * 8) > c_d_A_nrmF._nbytes:
-        c_d_A_nrmF._require(_needed, "cusolverDnXpolar(d_A_nrmF)")
-    if (_needed := _math_rules.vector(1) * 8) > c_d_rcond._nbytes:
-        c_d_rcond._require(_needed, "cusolverDnXpolar(d_rcond)")
-    if (_needed := _math_rules.vector(1) * 4) > c_d_info._nbytes:
-        c_d_info._require(_needed, "cusolverDnXpolar(d_info)")
+    handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnXpolar(handle)")
+    params = _s.handle(cusolverDnParams_t, params, "cusolverDnXpolar(params)", nullable=True)
+    uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnXpolar(uplo)", _s.UINT32)
+    M = _s.INT64.accept(M, "cusolverDnXpolar(M)")
+    N = _s.INT64.accept(N, "cusolverDnXpolar(N)")
+    dataTypeA = _s.member(cudaDataType, dataTypeA, "cusolverDnXpolar(dataTypeA)", _s.UINT32)
+    lda = _s.INT64.accept(lda, "cusolverDnXpolar(lda)")
+    dataTypeH = _s.member(cudaDataType, dataTypeH, "cusolverDnXpolar(dataTypeH)", _s.UINT32)
+    ldh = _s.INT64.accept(ldh, "cusolverDnXpolar(ldh)")
+    computeType = _s.member(cudaDataType, computeType, "cusolverDnXpolar(computeType)", _s.UINT32)
+    workspaceInBytesOnDevice = _s.UINT64.accept(workspaceInBytesOnDevice, "cusolverDnXpolar(workspaceInBytesOnDevice)")
+    workspaceInBytesOnHost = _s.UINT64.accept(workspaceInBytesOnHost, "cusolverDnXpolar(workspaceInBytesOnHost)")
+    A = _s.typed_device(A, "cusolverDnXpolar(A)", _math_rules.data_type(dataTypeA), _math_rules.matrix(M, N, lda), steps=(lda,), writable=True, empty=True)
+    H = _s.typed_device(H, "cusolverDnXpolar(H)", _math_rules.data_type(dataTypeH), _math_rules.matrix(N, N, ldh), steps=(ldh,), writable=True, nullable=True)
+    bufferOnDevice = _s.typed_device(bufferOnDevice, "cusolverDnXpolar(bufferOnDevice)", None, nbytes=workspaceInBytesOnDevice, writable=True, nullable=True)
+    bufferOnHost = _s.typed_host(bufferOnHost, "cusolverDnXpolar(bufferOnHost)", None, nbytes=workspaceInBytesOnHost, writable=True, nullable=True)
+    d_res_nrm = _s.typed_device(d_res_nrm, "cusolverDnXpolar(d_res_nrm)", "f8", _math_rules.vector(1), writable=True, nullable=True)
+    d_A_nrmF = _s.typed_device(d_A_nrmF, "cusolverDnXpolar(d_A_nrmF)", "f8", _math_rules.vector(1), writable=True, nullable=True)
+    d_rcond = _s.typed_device(d_rcond, "cusolverDnXpolar(d_rcond)", "f8", _math_rules.vector(1), writable=True, nullable=True)
+    d_info = _s.typed_device(d_info, "cusolverDnXpolar(d_info)", "i4", _math_rules.vector(1), writable=True)
     _asked_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
     _asked_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusolverDnXpolar",
         _lib.cusolverDnXpolar_bufferSize,
-        handle._address,
-        params._address,
+        handle.raw,
+        params.raw,
         uplo,
         M,
         N,
         dataTypeA,
-        c_A._address,
+        A.raw,
         lda,
         dataTypeH,
-        c_H._address,
+        H.raw,
         ldh,
         computeType,
         _asked_workspaceInBytesOnDevice,
         _asked_workspaceInBytesOnHost,
     )
-    _buffer_rules.require_workspace(
-        c_bufferOnDevice._plain(),
-        _asked_workspaceInBytesOnDevice[0],
-        "cusolverDnXpolar(bufferOnDevice)",
-        told=workspaceInBytesOnDevice,
-    )
-    _buffer_rules.require_workspace(
-        c_bufferOnHost._plain(),
-        _asked_workspaceInBytesOnHost[0],
-        "cusolverDnXpolar(bufferOnHost)",
-        told=workspaceInBytesOnHost,
-    )
+    _workspaces_rules.require_workspace(bufferOnDevice, _asked_workspaceInBytesOnDevice[0], "cusolverDnXpolar(bufferOnDevice)", told=workspaceInBytesOnDevice)
+    _workspaces_rules.require_workspace(bufferOnHost, _asked_workspaceInBytesOnHost[0], "cusolverDnXpolar(bufferOnHost)", told=workspaceInBytesOnHost)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnXpolar(handle)"), "cusolverDnXpolar", reads=(params,), writes=(handle, A, H, bufferOnDevice, bufferOnHost, d_res_nrm, d_A_nrmF, d_rcond, d_info))
     _status = _lib.cusolverDnXpolar(
-        handle._address,
-        params._address,
+        handle.raw,
+        params.raw,
         uplo,
         M,
         N,
         dataTypeA,
-        c_A._address,
+        A.raw,
         lda,
         dataTypeH,
-        c_H._address,
+        H.raw,
         ldh,
         computeType,
-        c_bufferOnDevice._address,
+        bufferOnDevice.raw,
         workspaceInBytesOnDevice,
-        c_bufferOnHost._address,
+        bufferOnHost.raw,
         workspaceInBytesOnHost,
-        c_d_res_nrm._address,
-        c_d_A_nrmF._address,
-        c_d_rcond._address,
-        c_d_info._address,
+        d_res_nrm.raw,
+        d_A_nrmF.raw,
+        d_rcond.raw,
+        d_info.raw,
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnXpolar")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or params._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_H._resource.noted is not _lane
-        or c_bufferOnDevice._resource.noted is not _lane
-        or c_bufferOnHost._resource.noted is not _lane
-        or c_d_res_nrm._resource.noted is not _lane
-        or c_d_A_nrmF._resource.noted is not _lane
-        or c_d_rcond._resource.noted is not _lane
-        or c_d_info._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle,
-            params,
-            c_A,
-            c_H,
-            c_bufferOnDevice,
-            c_bufferOnHost,
-            c_d_res_nrm,
-            c_d_A_nrmF,
-            c_d_rcond,
-            c_d_info,
-        )
-    else:
-        _lane.dirty = True
 
 
 _library.instrument(globals())

@@ -3,15 +3,11 @@
 
 from __future__ import annotations
 
-from builtins import type as _type
-
 from cubind import _support as _s
-from cubind._support import buffer_rules as _buffer_rules
-from cubind._support import cusparse_rules as _cusparse_rules
-from cubind._support import elements as _elements
-from cubind._support import math_rules as _math_rules
-from cubind._support import settings as _settings
-from cubind._typing import Any
+from cubind._support import DeviceMemory
+from cubind._support.rules import cusparse as _cusparse_rules
+from cubind._support.rules import math as _math_rules
+from cubind._support.rules import workspaces as _workspaces_rules
 from cubind.cusparse._library import _lib, _library
 from cubind.cusparse.handles import cusparseHandle_t
 
@@ -59,16 +55,7 @@ __all__ = [
 ]
 
 
-def cusparseSgtsv2_bufferSizeExt(
-    handle: cusparseHandle_t,
-    m: int,
-    n: int,
-    dl: _s.DeviceMemory | None,
-    d: _s.DeviceMemory | None,
-    du: _s.DeviceMemory | None,
-    B: _s.DeviceMemory | None,
-    ldb: int,
-) -> int:
+def cusparseSgtsv2_bufferSizeExt(handle: cusparseHandle_t, m: int, n: int, dl: DeviceMemory | None, d: DeviceMemory | None, du: DeviceMemory | None, B: DeviceMemory | None, ldb: int) -> int:
     """cusparseStatus_t cusparseSgtsv2_bufferSizeExt(cusparseHandle_t handle, int m, int n, const
         float *dl, const float *d, const float *du, const float *B, int ldb, size_t
         *bufferSizeInBytes)
@@ -85,62 +72,23 @@ def cusparseSgtsv2_bufferSizeExt(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseSgtsv2_bufferSizeExt(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseSgtsv2_bufferSizeExt(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseSgtsv2_bufferSizeExt(n)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cusparseSgtsv2_bufferSizeExt(ldb)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseSgtsv2_bufferSizeExt(handle)")
+    m = _s.INT32.accept(m, "cusparseSgtsv2_bufferSizeExt(m)")
+    n = _s.INT32.accept(n, "cusparseSgtsv2_bufferSizeExt(n)")
+    ldb = _s.INT32.accept(ldb, "cusparseSgtsv2_bufferSizeExt(ldb)")
     c_bufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    c_dl: Any = dl
-    if getattr(c_dl, "_element", None) != "f4" or not c_dl._resource.live:
-        c_dl = _elements.typed_device(
-            dl, "cusparseSgtsv2_bufferSizeExt(dl)", "f4", None, nullable=True
-        )
-    c_d: Any = d
-    if getattr(c_d, "_element", None) != "f4" or not c_d._resource.live:
-        c_d = _elements.typed_device(
-            d, "cusparseSgtsv2_bufferSizeExt(d)", "f4", None, nullable=True
-        )
-    c_du: Any = du
-    if getattr(c_du, "_element", None) != "f4" or not c_du._resource.live:
-        c_du = _elements.typed_device(
-            du, "cusparseSgtsv2_bufferSizeExt(du)", "f4", None, nullable=True
-        )
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "f4" or not c_B._resource.live:
-        c_B = _elements.typed_device(
-            B, "cusparseSgtsv2_bufferSizeExt(B)", "f4", None, nullable=True
-        )
-    _status = _lib.cusparseSgtsv2_bufferSizeExt(
-        handle._address,
-        m,
-        n,
-        c_dl._address,
-        c_d._address,
-        c_du._address,
-        c_B._address,
-        ldb,
-        c_bufferSizeInBytes,
-    )
+    dl = _s.typed_device(dl, "cusparseSgtsv2_bufferSizeExt(dl)", "f4", steps=None, nullable=True)
+    d = _s.typed_device(d, "cusparseSgtsv2_bufferSizeExt(d)", "f4", steps=None, nullable=True)
+    du = _s.typed_device(du, "cusparseSgtsv2_bufferSizeExt(du)", "f4", steps=None, nullable=True)
+    B = _s.typed_device(B, "cusparseSgtsv2_bufferSizeExt(B)", "f4", steps=None, nullable=True)
+    _status = _lib.cusparseSgtsv2_bufferSizeExt(handle.raw, m, n, dl.raw, d.raw, du.raw, B.raw, ldb, c_bufferSizeInBytes)
     if _status:
         raise _library.error(_status, "cusparseSgtsv2_bufferSizeExt")
     bufferSizeInBytes = c_bufferSizeInBytes[0]
     return bufferSizeInBytes
 
 
-def cusparseDgtsv2_bufferSizeExt(
-    handle: cusparseHandle_t,
-    m: int,
-    n: int,
-    dl: _s.DeviceMemory | None,
-    d: _s.DeviceMemory | None,
-    du: _s.DeviceMemory | None,
-    B: _s.DeviceMemory | None,
-    ldb: int,
-) -> int:
+def cusparseDgtsv2_bufferSizeExt(handle: cusparseHandle_t, m: int, n: int, dl: DeviceMemory | None, d: DeviceMemory | None, du: DeviceMemory | None, B: DeviceMemory | None, ldb: int) -> int:
     """cusparseStatus_t cusparseDgtsv2_bufferSizeExt(cusparseHandle_t handle, int m, int n, const
         double *dl, const double *d, const double *du, const double *B, int ldb, size_t
         *bufferSizeInBytes)
@@ -157,62 +105,23 @@ def cusparseDgtsv2_bufferSizeExt(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseDgtsv2_bufferSizeExt(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseDgtsv2_bufferSizeExt(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseDgtsv2_bufferSizeExt(n)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cusparseDgtsv2_bufferSizeExt(ldb)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseDgtsv2_bufferSizeExt(handle)")
+    m = _s.INT32.accept(m, "cusparseDgtsv2_bufferSizeExt(m)")
+    n = _s.INT32.accept(n, "cusparseDgtsv2_bufferSizeExt(n)")
+    ldb = _s.INT32.accept(ldb, "cusparseDgtsv2_bufferSizeExt(ldb)")
     c_bufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    c_dl: Any = dl
-    if getattr(c_dl, "_element", None) != "f8" or not c_dl._resource.live:
-        c_dl = _elements.typed_device(
-            dl, "cusparseDgtsv2_bufferSizeExt(dl)", "f8", None, nullable=True
-        )
-    c_d: Any = d
-    if getattr(c_d, "_element", None) != "f8" or not c_d._resource.live:
-        c_d = _elements.typed_device(
-            d, "cusparseDgtsv2_bufferSizeExt(d)", "f8", None, nullable=True
-        )
-    c_du: Any = du
-    if getattr(c_du, "_element", None) != "f8" or not c_du._resource.live:
-        c_du = _elements.typed_device(
-            du, "cusparseDgtsv2_bufferSizeExt(du)", "f8", None, nullable=True
-        )
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "f8" or not c_B._resource.live:
-        c_B = _elements.typed_device(
-            B, "cusparseDgtsv2_bufferSizeExt(B)", "f8", None, nullable=True
-        )
-    _status = _lib.cusparseDgtsv2_bufferSizeExt(
-        handle._address,
-        m,
-        n,
-        c_dl._address,
-        c_d._address,
-        c_du._address,
-        c_B._address,
-        ldb,
-        c_bufferSizeInBytes,
-    )
+    dl = _s.typed_device(dl, "cusparseDgtsv2_bufferSizeExt(dl)", "f8", steps=None, nullable=True)
+    d = _s.typed_device(d, "cusparseDgtsv2_bufferSizeExt(d)", "f8", steps=None, nullable=True)
+    du = _s.typed_device(du, "cusparseDgtsv2_bufferSizeExt(du)", "f8", steps=None, nullable=True)
+    B = _s.typed_device(B, "cusparseDgtsv2_bufferSizeExt(B)", "f8", steps=None, nullable=True)
+    _status = _lib.cusparseDgtsv2_bufferSizeExt(handle.raw, m, n, dl.raw, d.raw, du.raw, B.raw, ldb, c_bufferSizeInBytes)
     if _status:
         raise _library.error(_status, "cusparseDgtsv2_bufferSizeExt")
     bufferSizeInBytes = c_bufferSizeInBytes[0]
     return bufferSizeInBytes
 
 
-def cusparseCgtsv2_bufferSizeExt(
-    handle: cusparseHandle_t,
-    m: int,
-    n: int,
-    dl: _s.DeviceMemory | None,
-    d: _s.DeviceMemory | None,
-    du: _s.DeviceMemory | None,
-    B: _s.DeviceMemory | None,
-    ldb: int,
-) -> int:
+def cusparseCgtsv2_bufferSizeExt(handle: cusparseHandle_t, m: int, n: int, dl: DeviceMemory | None, d: DeviceMemory | None, du: DeviceMemory | None, B: DeviceMemory | None, ldb: int) -> int:
     """cusparseStatus_t cusparseCgtsv2_bufferSizeExt(cusparseHandle_t handle, int m, int n, const
         cuComplex *dl, const cuComplex *d, const cuComplex *du, const cuComplex *B, int ldb,
         size_t *bufferSizeInBytes)
@@ -229,62 +138,23 @@ def cusparseCgtsv2_bufferSizeExt(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseCgtsv2_bufferSizeExt(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseCgtsv2_bufferSizeExt(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseCgtsv2_bufferSizeExt(n)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cusparseCgtsv2_bufferSizeExt(ldb)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseCgtsv2_bufferSizeExt(handle)")
+    m = _s.INT32.accept(m, "cusparseCgtsv2_bufferSizeExt(m)")
+    n = _s.INT32.accept(n, "cusparseCgtsv2_bufferSizeExt(n)")
+    ldb = _s.INT32.accept(ldb, "cusparseCgtsv2_bufferSizeExt(ldb)")
     c_bufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    c_dl: Any = dl
-    if getattr(c_dl, "_element", None) != "c8" or not c_dl._resource.live:
-        c_dl = _elements.typed_device(
-            dl, "cusparseCgtsv2_bufferSizeExt(dl)", "c8", None, nullable=True
-        )
-    c_d: Any = d
-    if getattr(c_d, "_element", None) != "c8" or not c_d._resource.live:
-        c_d = _elements.typed_device(
-            d, "cusparseCgtsv2_bufferSizeExt(d)", "c8", None, nullable=True
-        )
-    c_du: Any = du
-    if getattr(c_du, "_element", None) != "c8" or not c_du._resource.live:
-        c_du = _elements.typed_device(
-            du, "cusparseCgtsv2_bufferSizeExt(du)", "c8", None, nullable=True
-        )
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live:
-        c_B = _elements.typed_device(
-            B, "cusparseCgtsv2_bufferSizeExt(B)", "c8", None, nullable=True
-        )
-    _status = _lib.cusparseCgtsv2_bufferSizeExt(
-        handle._address,
-        m,
-        n,
-        c_dl._address,
-        c_d._address,
-        c_du._address,
-        c_B._address,
-        ldb,
-        c_bufferSizeInBytes,
-    )
+    dl = _s.typed_device(dl, "cusparseCgtsv2_bufferSizeExt(dl)", "c8", steps=None, nullable=True)
+    d = _s.typed_device(d, "cusparseCgtsv2_bufferSizeExt(d)", "c8", steps=None, nullable=True)
+    du = _s.typed_device(du, "cusparseCgtsv2_bufferSizeExt(du)", "c8", steps=None, nullable=True)
+    B = _s.typed_device(B, "cusparseCgtsv2_bufferSizeExt(B)", "c8", steps=None, nullable=True)
+    _status = _lib.cusparseCgtsv2_bufferSizeExt(handle.raw, m, n, dl.raw, d.raw, du.raw, B.raw, ldb, c_bufferSizeInBytes)
     if _status:
         raise _library.error(_status, "cusparseCgtsv2_bufferSizeExt")
     bufferSizeInBytes = c_bufferSizeInBytes[0]
     return bufferSizeInBytes
 
 
-def cusparseZgtsv2_bufferSizeExt(
-    handle: cusparseHandle_t,
-    m: int,
-    n: int,
-    dl: _s.DeviceMemory | None,
-    d: _s.DeviceMemory | None,
-    du: _s.DeviceMemory | None,
-    B: _s.DeviceMemory | None,
-    ldb: int,
-) -> int:
+def cusparseZgtsv2_bufferSizeExt(handle: cusparseHandle_t, m: int, n: int, dl: DeviceMemory | None, d: DeviceMemory | None, du: DeviceMemory | None, B: DeviceMemory | None, ldb: int) -> int:
     """cusparseStatus_t cusparseZgtsv2_bufferSizeExt(cusparseHandle_t handle, int m, int n, const
         cuDoubleComplex *dl, const cuDoubleComplex *d, const cuDoubleComplex *du, const
         cuDoubleComplex *B, int ldb, size_t *bufferSizeInBytes)
@@ -301,46 +171,16 @@ def cusparseZgtsv2_bufferSizeExt(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseZgtsv2_bufferSizeExt(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseZgtsv2_bufferSizeExt(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseZgtsv2_bufferSizeExt(n)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cusparseZgtsv2_bufferSizeExt(ldb)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseZgtsv2_bufferSizeExt(handle)")
+    m = _s.INT32.accept(m, "cusparseZgtsv2_bufferSizeExt(m)")
+    n = _s.INT32.accept(n, "cusparseZgtsv2_bufferSizeExt(n)")
+    ldb = _s.INT32.accept(ldb, "cusparseZgtsv2_bufferSizeExt(ldb)")
     c_bufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    c_dl: Any = dl
-    if getattr(c_dl, "_element", None) != "c16" or not c_dl._resource.live:
-        c_dl = _elements.typed_device(
-            dl, "cusparseZgtsv2_bufferSizeExt(dl)", "c16", None, nullable=True
-        )
-    c_d: Any = d
-    if getattr(c_d, "_element", None) != "c16" or not c_d._resource.live:
-        c_d = _elements.typed_device(
-            d, "cusparseZgtsv2_bufferSizeExt(d)", "c16", None, nullable=True
-        )
-    c_du: Any = du
-    if getattr(c_du, "_element", None) != "c16" or not c_du._resource.live:
-        c_du = _elements.typed_device(
-            du, "cusparseZgtsv2_bufferSizeExt(du)", "c16", None, nullable=True
-        )
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "c16" or not c_B._resource.live:
-        c_B = _elements.typed_device(
-            B, "cusparseZgtsv2_bufferSizeExt(B)", "c16", None, nullable=True
-        )
-    _status = _lib.cusparseZgtsv2_bufferSizeExt(
-        handle._address,
-        m,
-        n,
-        c_dl._address,
-        c_d._address,
-        c_du._address,
-        c_B._address,
-        ldb,
-        c_bufferSizeInBytes,
-    )
+    dl = _s.typed_device(dl, "cusparseZgtsv2_bufferSizeExt(dl)", "c16", steps=None, nullable=True)
+    d = _s.typed_device(d, "cusparseZgtsv2_bufferSizeExt(d)", "c16", steps=None, nullable=True)
+    du = _s.typed_device(du, "cusparseZgtsv2_bufferSizeExt(du)", "c16", steps=None, nullable=True)
+    B = _s.typed_device(B, "cusparseZgtsv2_bufferSizeExt(B)", "c16", steps=None, nullable=True)
+    _status = _lib.cusparseZgtsv2_bufferSizeExt(handle.raw, m, n, dl.raw, d.raw, du.raw, B.raw, ldb, c_bufferSizeInBytes)
     if _status:
         raise _library.error(_status, "cusparseZgtsv2_bufferSizeExt")
     bufferSizeInBytes = c_bufferSizeInBytes[0]
@@ -348,15 +188,7 @@ def cusparseZgtsv2_bufferSizeExt(
 
 
 def cusparseSgtsv2(
-    handle: cusparseHandle_t,
-    m: int,
-    n: int,
-    dl: _s.DeviceMemory | None,
-    d: _s.DeviceMemory | None,
-    du: _s.DeviceMemory | None,
-    B: _s.DeviceMemory | None,
-    ldb: int,
-    pBuffer: _s.DeviceMemory | None,
+    handle: cusparseHandle_t, m: int, n: int, dl: DeviceMemory | None, d: DeviceMemory | None, du: DeviceMemory | None, B: DeviceMemory | None, ldb: int, pBuffer: DeviceMemory | None
 ) -> None:
     """cusparseStatus_t cusparseSgtsv2(cusparseHandle_t handle, int m, int n, const float *dl, const
         float *d, const float *du, float *B, int ldb, void *pBuffer)
@@ -374,96 +206,27 @@ def cusparseSgtsv2(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseSgtsv2(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseSgtsv2(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseSgtsv2(n)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cusparseSgtsv2(ldb)")
-    c_dl: Any = dl
-    if getattr(c_dl, "_element", None) != "f4" or not c_dl._resource.live:
-        c_dl = _elements.typed_device(_s.unless_empty(dl), "cusparseSgtsv2(dl)", "f4")
-    c_d: Any = d
-    if getattr(c_d, "_element", None) != "f4" or not c_d._resource.live:
-        c_d = _elements.typed_device(_s.unless_empty(d), "cusparseSgtsv2(d)", "f4")
-    c_du: Any = du
-    if getattr(c_du, "_element", None) != "f4" or not c_du._resource.live:
-        c_du = _elements.typed_device(_s.unless_empty(du), "cusparseSgtsv2(du)", "f4")
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "f4" or not c_B._resource.live or c_B._readonly:
-        c_B = _elements.typed_device(
-            _s.unless_empty(B), "cusparseSgtsv2(B)", "f4", (ldb,), writable=True
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseSgtsv2(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseSgtsv2(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseSgtsv2(handle)")
-    if (_needed := _math_rules.vector(m) * 4) > c_dl._nbytes:
-        c_dl._require(_needed, "cusparseSgtsv2(dl)")
-    if (_needed := _math_rules.vector(m) * 4) > c_d._nbytes:
-        c_d._require(_needed, "cusparseSgtsv2(d)")
-    if (_needed := _math_rules.vector(m) * 4) > c_du._nbytes:
-        c_du._require(_needed, "cusparseSgtsv2(du)")
-    if (_needed := _math_rules.matrix(m, n, ldb) * 4) > c_B._nbytes:
-        c_B._require(_needed, "cusparseSgtsv2(B)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseSgtsv2(handle)")
+    m = _s.INT32.accept(m, "cusparseSgtsv2(m)")
+    n = _s.INT32.accept(n, "cusparseSgtsv2(n)")
+    ldb = _s.INT32.accept(ldb, "cusparseSgtsv2(ldb)")
+    dl = _s.typed_device(dl, "cusparseSgtsv2(dl)", "f4", _math_rules.vector(m), empty=True)
+    d = _s.typed_device(d, "cusparseSgtsv2(d)", "f4", _math_rules.vector(m), empty=True)
+    du = _s.typed_device(du, "cusparseSgtsv2(du)", "f4", _math_rules.vector(m), empty=True)
+    B = _s.typed_device(B, "cusparseSgtsv2(B)", "f4", _math_rules.matrix(m, n, ldb), steps=(ldb,), writable=True, empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseSgtsv2(pBuffer)", None, writable=True, nullable=True)
     _asked_bufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusparseSgtsv2",
-        _lib.cusparseSgtsv2_bufferSizeExt,
-        handle._address,
-        m,
-        n,
-        c_dl._address,
-        c_d._address,
-        c_du._address,
-        c_B._address,
-        ldb,
-        _asked_bufferSizeInBytes,
-    )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_bufferSizeInBytes[0], "cusparseSgtsv2(pBuffer)"
-    )
-    _status = _lib.cusparseSgtsv2(
-        handle._address,
-        m,
-        n,
-        c_dl._address,
-        c_d._address,
-        c_du._address,
-        c_B._address,
-        ldb,
-        c_pBuffer._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusparseSgtsv2", _lib.cusparseSgtsv2_bufferSizeExt, handle.raw, m, n, dl.raw, d.raw, du.raw, B.raw, ldb, _asked_bufferSizeInBytes)
+    _workspaces_rules.require_workspace(pBuffer, _asked_bufferSizeInBytes[0], "cusparseSgtsv2(pBuffer)")
+    _work = _s.order(_s.stream_of(handle, "cusparseSgtsv2(handle)"), "cusparseSgtsv2", reads=(dl, d, du), writes=(handle, B, pBuffer))
+    _status = _lib.cusparseSgtsv2(handle.raw, m, n, dl.raw, d.raw, du.raw, B.raw, ldb, pBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseSgtsv2")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_dl._resource.noted is not _lane
-        or c_d._resource.noted is not _lane
-        or c_du._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_dl, c_d, c_du, c_B, c_pBuffer)
-    else:
-        _lane.dirty = True
 
 
 def cusparseDgtsv2(
-    handle: cusparseHandle_t,
-    m: int,
-    n: int,
-    dl: _s.DeviceMemory | None,
-    d: _s.DeviceMemory | None,
-    du: _s.DeviceMemory | None,
-    B: _s.DeviceMemory | None,
-    ldb: int,
-    pBuffer: _s.DeviceMemory | None,
+    handle: cusparseHandle_t, m: int, n: int, dl: DeviceMemory | None, d: DeviceMemory | None, du: DeviceMemory | None, B: DeviceMemory | None, ldb: int, pBuffer: DeviceMemory | None
 ) -> None:
     """cusparseStatus_t cusparseDgtsv2(cusparseHandle_t handle, int m, int n, const double *dl, const
         double *d, const double *du, double *B, int ldb, void *pBuffer)
@@ -481,96 +244,27 @@ def cusparseDgtsv2(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseDgtsv2(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseDgtsv2(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseDgtsv2(n)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cusparseDgtsv2(ldb)")
-    c_dl: Any = dl
-    if getattr(c_dl, "_element", None) != "f8" or not c_dl._resource.live:
-        c_dl = _elements.typed_device(_s.unless_empty(dl), "cusparseDgtsv2(dl)", "f8")
-    c_d: Any = d
-    if getattr(c_d, "_element", None) != "f8" or not c_d._resource.live:
-        c_d = _elements.typed_device(_s.unless_empty(d), "cusparseDgtsv2(d)", "f8")
-    c_du: Any = du
-    if getattr(c_du, "_element", None) != "f8" or not c_du._resource.live:
-        c_du = _elements.typed_device(_s.unless_empty(du), "cusparseDgtsv2(du)", "f8")
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "f8" or not c_B._resource.live or c_B._readonly:
-        c_B = _elements.typed_device(
-            _s.unless_empty(B), "cusparseDgtsv2(B)", "f8", (ldb,), writable=True
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseDgtsv2(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseDgtsv2(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseDgtsv2(handle)")
-    if (_needed := _math_rules.vector(m) * 8) > c_dl._nbytes:
-        c_dl._require(_needed, "cusparseDgtsv2(dl)")
-    if (_needed := _math_rules.vector(m) * 8) > c_d._nbytes:
-        c_d._require(_needed, "cusparseDgtsv2(d)")
-    if (_needed := _math_rules.vector(m) * 8) > c_du._nbytes:
-        c_du._require(_needed, "cusparseDgtsv2(du)")
-    if (_needed := _math_rules.matrix(m, n, ldb) * 8) > c_B._nbytes:
-        c_B._require(_needed, "cusparseDgtsv2(B)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseDgtsv2(handle)")
+    m = _s.INT32.accept(m, "cusparseDgtsv2(m)")
+    n = _s.INT32.accept(n, "cusparseDgtsv2(n)")
+    ldb = _s.INT32.accept(ldb, "cusparseDgtsv2(ldb)")
+    dl = _s.typed_device(dl, "cusparseDgtsv2(dl)", "f8", _math_rules.vector(m), empty=True)
+    d = _s.typed_device(d, "cusparseDgtsv2(d)", "f8", _math_rules.vector(m), empty=True)
+    du = _s.typed_device(du, "cusparseDgtsv2(du)", "f8", _math_rules.vector(m), empty=True)
+    B = _s.typed_device(B, "cusparseDgtsv2(B)", "f8", _math_rules.matrix(m, n, ldb), steps=(ldb,), writable=True, empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseDgtsv2(pBuffer)", None, writable=True, nullable=True)
     _asked_bufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusparseDgtsv2",
-        _lib.cusparseDgtsv2_bufferSizeExt,
-        handle._address,
-        m,
-        n,
-        c_dl._address,
-        c_d._address,
-        c_du._address,
-        c_B._address,
-        ldb,
-        _asked_bufferSizeInBytes,
-    )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_bufferSizeInBytes[0], "cusparseDgtsv2(pBuffer)"
-    )
-    _status = _lib.cusparseDgtsv2(
-        handle._address,
-        m,
-        n,
-        c_dl._address,
-        c_d._address,
-        c_du._address,
-        c_B._address,
-        ldb,
-        c_pBuffer._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusparseDgtsv2", _lib.cusparseDgtsv2_bufferSizeExt, handle.raw, m, n, dl.raw, d.raw, du.raw, B.raw, ldb, _asked_bufferSizeInBytes)
+    _workspaces_rules.require_workspace(pBuffer, _asked_bufferSizeInBytes[0], "cusparseDgtsv2(pBuffer)")
+    _work = _s.order(_s.stream_of(handle, "cusparseDgtsv2(handle)"), "cusparseDgtsv2", reads=(dl, d, du), writes=(handle, B, pBuffer))
+    _status = _lib.cusparseDgtsv2(handle.raw, m, n, dl.raw, d.raw, du.raw, B.raw, ldb, pBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseDgtsv2")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_dl._resource.noted is not _lane
-        or c_d._resource.noted is not _lane
-        or c_du._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_dl, c_d, c_du, c_B, c_pBuffer)
-    else:
-        _lane.dirty = True
 
 
 def cusparseCgtsv2(
-    handle: cusparseHandle_t,
-    m: int,
-    n: int,
-    dl: _s.DeviceMemory | None,
-    d: _s.DeviceMemory | None,
-    du: _s.DeviceMemory | None,
-    B: _s.DeviceMemory | None,
-    ldb: int,
-    pBuffer: _s.DeviceMemory | None,
+    handle: cusparseHandle_t, m: int, n: int, dl: DeviceMemory | None, d: DeviceMemory | None, du: DeviceMemory | None, B: DeviceMemory | None, ldb: int, pBuffer: DeviceMemory | None
 ) -> None:
     """cusparseStatus_t cusparseCgtsv2(cusparseHandle_t handle, int m, int n, const cuComplex *dl,
         const cuComplex *d, const cuComplex *du, cuComplex *B, int ldb, void *pBuffer)
@@ -588,96 +282,27 @@ def cusparseCgtsv2(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseCgtsv2(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseCgtsv2(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseCgtsv2(n)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cusparseCgtsv2(ldb)")
-    c_dl: Any = dl
-    if getattr(c_dl, "_element", None) != "c8" or not c_dl._resource.live:
-        c_dl = _elements.typed_device(_s.unless_empty(dl), "cusparseCgtsv2(dl)", "c8")
-    c_d: Any = d
-    if getattr(c_d, "_element", None) != "c8" or not c_d._resource.live:
-        c_d = _elements.typed_device(_s.unless_empty(d), "cusparseCgtsv2(d)", "c8")
-    c_du: Any = du
-    if getattr(c_du, "_element", None) != "c8" or not c_du._resource.live:
-        c_du = _elements.typed_device(_s.unless_empty(du), "cusparseCgtsv2(du)", "c8")
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live or c_B._readonly:
-        c_B = _elements.typed_device(
-            _s.unless_empty(B), "cusparseCgtsv2(B)", "c8", (ldb,), writable=True
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseCgtsv2(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseCgtsv2(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseCgtsv2(handle)")
-    if (_needed := _math_rules.vector(m) * 8) > c_dl._nbytes:
-        c_dl._require(_needed, "cusparseCgtsv2(dl)")
-    if (_needed := _math_rules.vector(m) * 8) > c_d._nbytes:
-        c_d._require(_needed, "cusparseCgtsv2(d)")
-    if (_needed := _math_rules.vector(m) * 8) > c_du._nbytes:
-        c_du._require(_needed, "cusparseCgtsv2(du)")
-    if (_needed := _math_rules.matrix(m, n, ldb) * 8) > c_B._nbytes:
-        c_B._require(_needed, "cusparseCgtsv2(B)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseCgtsv2(handle)")
+    m = _s.INT32.accept(m, "cusparseCgtsv2(m)")
+    n = _s.INT32.accept(n, "cusparseCgtsv2(n)")
+    ldb = _s.INT32.accept(ldb, "cusparseCgtsv2(ldb)")
+    dl = _s.typed_device(dl, "cusparseCgtsv2(dl)", "c8", _math_rules.vector(m), empty=True)
+    d = _s.typed_device(d, "cusparseCgtsv2(d)", "c8", _math_rules.vector(m), empty=True)
+    du = _s.typed_device(du, "cusparseCgtsv2(du)", "c8", _math_rules.vector(m), empty=True)
+    B = _s.typed_device(B, "cusparseCgtsv2(B)", "c8", _math_rules.matrix(m, n, ldb), steps=(ldb,), writable=True, empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseCgtsv2(pBuffer)", None, writable=True, nullable=True)
     _asked_bufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusparseCgtsv2",
-        _lib.cusparseCgtsv2_bufferSizeExt,
-        handle._address,
-        m,
-        n,
-        c_dl._address,
-        c_d._address,
-        c_du._address,
-        c_B._address,
-        ldb,
-        _asked_bufferSizeInBytes,
-    )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_bufferSizeInBytes[0], "cusparseCgtsv2(pBuffer)"
-    )
-    _status = _lib.cusparseCgtsv2(
-        handle._address,
-        m,
-        n,
-        c_dl._address,
-        c_d._address,
-        c_du._address,
-        c_B._address,
-        ldb,
-        c_pBuffer._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusparseCgtsv2", _lib.cusparseCgtsv2_bufferSizeExt, handle.raw, m, n, dl.raw, d.raw, du.raw, B.raw, ldb, _asked_bufferSizeInBytes)
+    _workspaces_rules.require_workspace(pBuffer, _asked_bufferSizeInBytes[0], "cusparseCgtsv2(pBuffer)")
+    _work = _s.order(_s.stream_of(handle, "cusparseCgtsv2(handle)"), "cusparseCgtsv2", reads=(dl, d, du), writes=(handle, B, pBuffer))
+    _status = _lib.cusparseCgtsv2(handle.raw, m, n, dl.raw, d.raw, du.raw, B.raw, ldb, pBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseCgtsv2")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_dl._resource.noted is not _lane
-        or c_d._resource.noted is not _lane
-        or c_du._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_dl, c_d, c_du, c_B, c_pBuffer)
-    else:
-        _lane.dirty = True
 
 
 def cusparseZgtsv2(
-    handle: cusparseHandle_t,
-    m: int,
-    n: int,
-    dl: _s.DeviceMemory | None,
-    d: _s.DeviceMemory | None,
-    du: _s.DeviceMemory | None,
-    B: _s.DeviceMemory | None,
-    ldb: int,
-    pBuffer: _s.DeviceMemory | None,
+    handle: cusparseHandle_t, m: int, n: int, dl: DeviceMemory | None, d: DeviceMemory | None, du: DeviceMemory | None, B: DeviceMemory | None, ldb: int, pBuffer: DeviceMemory | None
 ) -> None:
     """cusparseStatus_t cusparseZgtsv2(cusparseHandle_t handle, int m, int n, const cuDoubleComplex
         *dl, const cuDoubleComplex *d, const cuDoubleComplex *du, cuDoubleComplex *B, int ldb,
@@ -696,96 +321,26 @@ def cusparseZgtsv2(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseZgtsv2(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseZgtsv2(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseZgtsv2(n)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cusparseZgtsv2(ldb)")
-    c_dl: Any = dl
-    if getattr(c_dl, "_element", None) != "c16" or not c_dl._resource.live:
-        c_dl = _elements.typed_device(_s.unless_empty(dl), "cusparseZgtsv2(dl)", "c16")
-    c_d: Any = d
-    if getattr(c_d, "_element", None) != "c16" or not c_d._resource.live:
-        c_d = _elements.typed_device(_s.unless_empty(d), "cusparseZgtsv2(d)", "c16")
-    c_du: Any = du
-    if getattr(c_du, "_element", None) != "c16" or not c_du._resource.live:
-        c_du = _elements.typed_device(_s.unless_empty(du), "cusparseZgtsv2(du)", "c16")
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "c16" or not c_B._resource.live or c_B._readonly:
-        c_B = _elements.typed_device(
-            _s.unless_empty(B), "cusparseZgtsv2(B)", "c16", (ldb,), writable=True
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseZgtsv2(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseZgtsv2(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseZgtsv2(handle)")
-    if (_needed := _math_rules.vector(m) * 16) > c_dl._nbytes:
-        c_dl._require(_needed, "cusparseZgtsv2(dl)")
-    if (_needed := _math_rules.vector(m) * 16) > c_d._nbytes:
-        c_d._require(_needed, "cusparseZgtsv2(d)")
-    if (_needed := _math_rules.vector(m) * 16) > c_du._nbytes:
-        c_du._require(_needed, "cusparseZgtsv2(du)")
-    if (_needed := _math_rules.matrix(m, n, ldb) * 16) > c_B._nbytes:
-        c_B._require(_needed, "cusparseZgtsv2(B)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseZgtsv2(handle)")
+    m = _s.INT32.accept(m, "cusparseZgtsv2(m)")
+    n = _s.INT32.accept(n, "cusparseZgtsv2(n)")
+    ldb = _s.INT32.accept(ldb, "cusparseZgtsv2(ldb)")
+    dl = _s.typed_device(dl, "cusparseZgtsv2(dl)", "c16", _math_rules.vector(m), empty=True)
+    d = _s.typed_device(d, "cusparseZgtsv2(d)", "c16", _math_rules.vector(m), empty=True)
+    du = _s.typed_device(du, "cusparseZgtsv2(du)", "c16", _math_rules.vector(m), empty=True)
+    B = _s.typed_device(B, "cusparseZgtsv2(B)", "c16", _math_rules.matrix(m, n, ldb), steps=(ldb,), writable=True, empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseZgtsv2(pBuffer)", None, writable=True, nullable=True)
     _asked_bufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusparseZgtsv2",
-        _lib.cusparseZgtsv2_bufferSizeExt,
-        handle._address,
-        m,
-        n,
-        c_dl._address,
-        c_d._address,
-        c_du._address,
-        c_B._address,
-        ldb,
-        _asked_bufferSizeInBytes,
-    )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_bufferSizeInBytes[0], "cusparseZgtsv2(pBuffer)"
-    )
-    _status = _lib.cusparseZgtsv2(
-        handle._address,
-        m,
-        n,
-        c_dl._address,
-        c_d._address,
-        c_du._address,
-        c_B._address,
-        ldb,
-        c_pBuffer._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusparseZgtsv2", _lib.cusparseZgtsv2_bufferSizeExt, handle.raw, m, n, dl.raw, d.raw, du.raw, B.raw, ldb, _asked_bufferSizeInBytes)
+    _workspaces_rules.require_workspace(pBuffer, _asked_bufferSizeInBytes[0], "cusparseZgtsv2(pBuffer)")
+    _work = _s.order(_s.stream_of(handle, "cusparseZgtsv2(handle)"), "cusparseZgtsv2", reads=(dl, d, du), writes=(handle, B, pBuffer))
+    _status = _lib.cusparseZgtsv2(handle.raw, m, n, dl.raw, d.raw, du.raw, B.raw, ldb, pBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseZgtsv2")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_dl._resource.noted is not _lane
-        or c_d._resource.noted is not _lane
-        or c_du._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_dl, c_d, c_du, c_B, c_pBuffer)
-    else:
-        _lane.dirty = True
 
 
-def cusparseSgtsv2_nopivot_bufferSizeExt(
-    handle: cusparseHandle_t,
-    m: int,
-    n: int,
-    dl: _s.DeviceMemory | None,
-    d: _s.DeviceMemory | None,
-    du: _s.DeviceMemory | None,
-    B: _s.DeviceMemory | None,
-    ldb: int,
-) -> int:
+def cusparseSgtsv2_nopivot_bufferSizeExt(handle: cusparseHandle_t, m: int, n: int, dl: DeviceMemory | None, d: DeviceMemory | None, du: DeviceMemory | None, B: DeviceMemory | None, ldb: int) -> int:
     """cusparseStatus_t cusparseSgtsv2_nopivot_bufferSizeExt(cusparseHandle_t handle, int m, int n,
         const float *dl, const float *d, const float *du, const float *B, int ldb, size_t
         *bufferSizeInBytes)
@@ -802,62 +357,23 @@ def cusparseSgtsv2_nopivot_bufferSizeExt(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseSgtsv2_nopivot_bufferSizeExt(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseSgtsv2_nopivot_bufferSizeExt(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseSgtsv2_nopivot_bufferSizeExt(n)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cusparseSgtsv2_nopivot_bufferSizeExt(ldb)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseSgtsv2_nopivot_bufferSizeExt(handle)")
+    m = _s.INT32.accept(m, "cusparseSgtsv2_nopivot_bufferSizeExt(m)")
+    n = _s.INT32.accept(n, "cusparseSgtsv2_nopivot_bufferSizeExt(n)")
+    ldb = _s.INT32.accept(ldb, "cusparseSgtsv2_nopivot_bufferSizeExt(ldb)")
     c_bufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    c_dl: Any = dl
-    if getattr(c_dl, "_element", None) != "f4" or not c_dl._resource.live:
-        c_dl = _elements.typed_device(
-            dl, "cusparseSgtsv2_nopivot_bufferSizeExt(dl)", "f4", None, nullable=True
-        )
-    c_d: Any = d
-    if getattr(c_d, "_element", None) != "f4" or not c_d._resource.live:
-        c_d = _elements.typed_device(
-            d, "cusparseSgtsv2_nopivot_bufferSizeExt(d)", "f4", None, nullable=True
-        )
-    c_du: Any = du
-    if getattr(c_du, "_element", None) != "f4" or not c_du._resource.live:
-        c_du = _elements.typed_device(
-            du, "cusparseSgtsv2_nopivot_bufferSizeExt(du)", "f4", None, nullable=True
-        )
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "f4" or not c_B._resource.live:
-        c_B = _elements.typed_device(
-            B, "cusparseSgtsv2_nopivot_bufferSizeExt(B)", "f4", None, nullable=True
-        )
-    _status = _lib.cusparseSgtsv2_nopivot_bufferSizeExt(
-        handle._address,
-        m,
-        n,
-        c_dl._address,
-        c_d._address,
-        c_du._address,
-        c_B._address,
-        ldb,
-        c_bufferSizeInBytes,
-    )
+    dl = _s.typed_device(dl, "cusparseSgtsv2_nopivot_bufferSizeExt(dl)", "f4", steps=None, nullable=True)
+    d = _s.typed_device(d, "cusparseSgtsv2_nopivot_bufferSizeExt(d)", "f4", steps=None, nullable=True)
+    du = _s.typed_device(du, "cusparseSgtsv2_nopivot_bufferSizeExt(du)", "f4", steps=None, nullable=True)
+    B = _s.typed_device(B, "cusparseSgtsv2_nopivot_bufferSizeExt(B)", "f4", steps=None, nullable=True)
+    _status = _lib.cusparseSgtsv2_nopivot_bufferSizeExt(handle.raw, m, n, dl.raw, d.raw, du.raw, B.raw, ldb, c_bufferSizeInBytes)
     if _status:
         raise _library.error(_status, "cusparseSgtsv2_nopivot_bufferSizeExt")
     bufferSizeInBytes = c_bufferSizeInBytes[0]
     return bufferSizeInBytes
 
 
-def cusparseDgtsv2_nopivot_bufferSizeExt(
-    handle: cusparseHandle_t,
-    m: int,
-    n: int,
-    dl: _s.DeviceMemory | None,
-    d: _s.DeviceMemory | None,
-    du: _s.DeviceMemory | None,
-    B: _s.DeviceMemory | None,
-    ldb: int,
-) -> int:
+def cusparseDgtsv2_nopivot_bufferSizeExt(handle: cusparseHandle_t, m: int, n: int, dl: DeviceMemory | None, d: DeviceMemory | None, du: DeviceMemory | None, B: DeviceMemory | None, ldb: int) -> int:
     """cusparseStatus_t cusparseDgtsv2_nopivot_bufferSizeExt(cusparseHandle_t handle, int m, int n,
         const double *dl, const double *d, const double *du, const double *B, int ldb, size_t
         *bufferSizeInBytes)
@@ -874,62 +390,23 @@ def cusparseDgtsv2_nopivot_bufferSizeExt(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseDgtsv2_nopivot_bufferSizeExt(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseDgtsv2_nopivot_bufferSizeExt(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseDgtsv2_nopivot_bufferSizeExt(n)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cusparseDgtsv2_nopivot_bufferSizeExt(ldb)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseDgtsv2_nopivot_bufferSizeExt(handle)")
+    m = _s.INT32.accept(m, "cusparseDgtsv2_nopivot_bufferSizeExt(m)")
+    n = _s.INT32.accept(n, "cusparseDgtsv2_nopivot_bufferSizeExt(n)")
+    ldb = _s.INT32.accept(ldb, "cusparseDgtsv2_nopivot_bufferSizeExt(ldb)")
     c_bufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    c_dl: Any = dl
-    if getattr(c_dl, "_element", None) != "f8" or not c_dl._resource.live:
-        c_dl = _elements.typed_device(
-            dl, "cusparseDgtsv2_nopivot_bufferSizeExt(dl)", "f8", None, nullable=True
-        )
-    c_d: Any = d
-    if getattr(c_d, "_element", None) != "f8" or not c_d._resource.live:
-        c_d = _elements.typed_device(
-            d, "cusparseDgtsv2_nopivot_bufferSizeExt(d)", "f8", None, nullable=True
-        )
-    c_du: Any = du
-    if getattr(c_du, "_element", None) != "f8" or not c_du._resource.live:
-        c_du = _elements.typed_device(
-            du, "cusparseDgtsv2_nopivot_bufferSizeExt(du)", "f8", None, nullable=True
-        )
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "f8" or not c_B._resource.live:
-        c_B = _elements.typed_device(
-            B, "cusparseDgtsv2_nopivot_bufferSizeExt(B)", "f8", None, nullable=True
-        )
-    _status = _lib.cusparseDgtsv2_nopivot_bufferSizeExt(
-        handle._address,
-        m,
-        n,
-        c_dl._address,
-        c_d._address,
-        c_du._address,
-        c_B._address,
-        ldb,
-        c_bufferSizeInBytes,
-    )
+    dl = _s.typed_device(dl, "cusparseDgtsv2_nopivot_bufferSizeExt(dl)", "f8", steps=None, nullable=True)
+    d = _s.typed_device(d, "cusparseDgtsv2_nopivot_bufferSizeExt(d)", "f8", steps=None, nullable=True)
+    du = _s.typed_device(du, "cusparseDgtsv2_nopivot_bufferSizeExt(du)", "f8", steps=None, nullable=True)
+    B = _s.typed_device(B, "cusparseDgtsv2_nopivot_bufferSizeExt(B)", "f8", steps=None, nullable=True)
+    _status = _lib.cusparseDgtsv2_nopivot_bufferSizeExt(handle.raw, m, n, dl.raw, d.raw, du.raw, B.raw, ldb, c_bufferSizeInBytes)
     if _status:
         raise _library.error(_status, "cusparseDgtsv2_nopivot_bufferSizeExt")
     bufferSizeInBytes = c_bufferSizeInBytes[0]
     return bufferSizeInBytes
 
 
-def cusparseCgtsv2_nopivot_bufferSizeExt(
-    handle: cusparseHandle_t,
-    m: int,
-    n: int,
-    dl: _s.DeviceMemory | None,
-    d: _s.DeviceMemory | None,
-    du: _s.DeviceMemory | None,
-    B: _s.DeviceMemory | None,
-    ldb: int,
-) -> int:
+def cusparseCgtsv2_nopivot_bufferSizeExt(handle: cusparseHandle_t, m: int, n: int, dl: DeviceMemory | None, d: DeviceMemory | None, du: DeviceMemory | None, B: DeviceMemory | None, ldb: int) -> int:
     """cusparseStatus_t cusparseCgtsv2_nopivot_bufferSizeExt(cusparseHandle_t handle, int m, int n,
         const cuComplex *dl, const cuComplex *d, const cuComplex *du, const cuComplex *B, int ldb,
         size_t *bufferSizeInBytes)
@@ -946,62 +423,23 @@ def cusparseCgtsv2_nopivot_bufferSizeExt(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseCgtsv2_nopivot_bufferSizeExt(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseCgtsv2_nopivot_bufferSizeExt(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseCgtsv2_nopivot_bufferSizeExt(n)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cusparseCgtsv2_nopivot_bufferSizeExt(ldb)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseCgtsv2_nopivot_bufferSizeExt(handle)")
+    m = _s.INT32.accept(m, "cusparseCgtsv2_nopivot_bufferSizeExt(m)")
+    n = _s.INT32.accept(n, "cusparseCgtsv2_nopivot_bufferSizeExt(n)")
+    ldb = _s.INT32.accept(ldb, "cusparseCgtsv2_nopivot_bufferSizeExt(ldb)")
     c_bufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    c_dl: Any = dl
-    if getattr(c_dl, "_element", None) != "c8" or not c_dl._resource.live:
-        c_dl = _elements.typed_device(
-            dl, "cusparseCgtsv2_nopivot_bufferSizeExt(dl)", "c8", None, nullable=True
-        )
-    c_d: Any = d
-    if getattr(c_d, "_element", None) != "c8" or not c_d._resource.live:
-        c_d = _elements.typed_device(
-            d, "cusparseCgtsv2_nopivot_bufferSizeExt(d)", "c8", None, nullable=True
-        )
-    c_du: Any = du
-    if getattr(c_du, "_element", None) != "c8" or not c_du._resource.live:
-        c_du = _elements.typed_device(
-            du, "cusparseCgtsv2_nopivot_bufferSizeExt(du)", "c8", None, nullable=True
-        )
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live:
-        c_B = _elements.typed_device(
-            B, "cusparseCgtsv2_nopivot_bufferSizeExt(B)", "c8", None, nullable=True
-        )
-    _status = _lib.cusparseCgtsv2_nopivot_bufferSizeExt(
-        handle._address,
-        m,
-        n,
-        c_dl._address,
-        c_d._address,
-        c_du._address,
-        c_B._address,
-        ldb,
-        c_bufferSizeInBytes,
-    )
+    dl = _s.typed_device(dl, "cusparseCgtsv2_nopivot_bufferSizeExt(dl)", "c8", steps=None, nullable=True)
+    d = _s.typed_device(d, "cusparseCgtsv2_nopivot_bufferSizeExt(d)", "c8", steps=None, nullable=True)
+    du = _s.typed_device(du, "cusparseCgtsv2_nopivot_bufferSizeExt(du)", "c8", steps=None, nullable=True)
+    B = _s.typed_device(B, "cusparseCgtsv2_nopivot_bufferSizeExt(B)", "c8", steps=None, nullable=True)
+    _status = _lib.cusparseCgtsv2_nopivot_bufferSizeExt(handle.raw, m, n, dl.raw, d.raw, du.raw, B.raw, ldb, c_bufferSizeInBytes)
     if _status:
         raise _library.error(_status, "cusparseCgtsv2_nopivot_bufferSizeExt")
     bufferSizeInBytes = c_bufferSizeInBytes[0]
     return bufferSizeInBytes
 
 
-def cusparseZgtsv2_nopivot_bufferSizeExt(
-    handle: cusparseHandle_t,
-    m: int,
-    n: int,
-    dl: _s.DeviceMemory | None,
-    d: _s.DeviceMemory | None,
-    du: _s.DeviceMemory | None,
-    B: _s.DeviceMemory | None,
-    ldb: int,
-) -> int:
+def cusparseZgtsv2_nopivot_bufferSizeExt(handle: cusparseHandle_t, m: int, n: int, dl: DeviceMemory | None, d: DeviceMemory | None, du: DeviceMemory | None, B: DeviceMemory | None, ldb: int) -> int:
     """cusparseStatus_t cusparseZgtsv2_nopivot_bufferSizeExt(cusparseHandle_t handle, int m, int n,
         const cuDoubleComplex *dl, const cuDoubleComplex *d, const cuDoubleComplex *du, const
         cuDoubleComplex *B, int ldb, size_t *bufferSizeInBytes)
@@ -1018,46 +456,16 @@ def cusparseZgtsv2_nopivot_bufferSizeExt(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseZgtsv2_nopivot_bufferSizeExt(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseZgtsv2_nopivot_bufferSizeExt(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseZgtsv2_nopivot_bufferSizeExt(n)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cusparseZgtsv2_nopivot_bufferSizeExt(ldb)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseZgtsv2_nopivot_bufferSizeExt(handle)")
+    m = _s.INT32.accept(m, "cusparseZgtsv2_nopivot_bufferSizeExt(m)")
+    n = _s.INT32.accept(n, "cusparseZgtsv2_nopivot_bufferSizeExt(n)")
+    ldb = _s.INT32.accept(ldb, "cusparseZgtsv2_nopivot_bufferSizeExt(ldb)")
     c_bufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    c_dl: Any = dl
-    if getattr(c_dl, "_element", None) != "c16" or not c_dl._resource.live:
-        c_dl = _elements.typed_device(
-            dl, "cusparseZgtsv2_nopivot_bufferSizeExt(dl)", "c16", None, nullable=True
-        )
-    c_d: Any = d
-    if getattr(c_d, "_element", None) != "c16" or not c_d._resource.live:
-        c_d = _elements.typed_device(
-            d, "cusparseZgtsv2_nopivot_bufferSizeExt(d)", "c16", None, nullable=True
-        )
-    c_du: Any = du
-    if getattr(c_du, "_element", None) != "c16" or not c_du._resource.live:
-        c_du = _elements.typed_device(
-            du, "cusparseZgtsv2_nopivot_bufferSizeExt(du)", "c16", None, nullable=True
-        )
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "c16" or not c_B._resource.live:
-        c_B = _elements.typed_device(
-            B, "cusparseZgtsv2_nopivot_bufferSizeExt(B)", "c16", None, nullable=True
-        )
-    _status = _lib.cusparseZgtsv2_nopivot_bufferSizeExt(
-        handle._address,
-        m,
-        n,
-        c_dl._address,
-        c_d._address,
-        c_du._address,
-        c_B._address,
-        ldb,
-        c_bufferSizeInBytes,
-    )
+    dl = _s.typed_device(dl, "cusparseZgtsv2_nopivot_bufferSizeExt(dl)", "c16", steps=None, nullable=True)
+    d = _s.typed_device(d, "cusparseZgtsv2_nopivot_bufferSizeExt(d)", "c16", steps=None, nullable=True)
+    du = _s.typed_device(du, "cusparseZgtsv2_nopivot_bufferSizeExt(du)", "c16", steps=None, nullable=True)
+    B = _s.typed_device(B, "cusparseZgtsv2_nopivot_bufferSizeExt(B)", "c16", steps=None, nullable=True)
+    _status = _lib.cusparseZgtsv2_nopivot_bufferSizeExt(handle.raw, m, n, dl.raw, d.raw, du.raw, B.raw, ldb, c_bufferSizeInBytes)
     if _status:
         raise _library.error(_status, "cusparseZgtsv2_nopivot_bufferSizeExt")
     bufferSizeInBytes = c_bufferSizeInBytes[0]
@@ -1065,15 +473,7 @@ def cusparseZgtsv2_nopivot_bufferSizeExt(
 
 
 def cusparseSgtsv2_nopivot(
-    handle: cusparseHandle_t,
-    m: int,
-    n: int,
-    dl: _s.DeviceMemory | None,
-    d: _s.DeviceMemory | None,
-    du: _s.DeviceMemory | None,
-    B: _s.DeviceMemory | None,
-    ldb: int,
-    pBuffer: _s.DeviceMemory | None,
+    handle: cusparseHandle_t, m: int, n: int, dl: DeviceMemory | None, d: DeviceMemory | None, du: DeviceMemory | None, B: DeviceMemory | None, ldb: int, pBuffer: DeviceMemory | None
 ) -> None:
     """cusparseStatus_t cusparseSgtsv2_nopivot(cusparseHandle_t handle, int m, int n, const float
         *dl, const float *d, const float *du, float *B, int ldb, void *pBuffer)
@@ -1091,96 +491,27 @@ def cusparseSgtsv2_nopivot(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseSgtsv2_nopivot(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseSgtsv2_nopivot(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseSgtsv2_nopivot(n)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cusparseSgtsv2_nopivot(ldb)")
-    c_dl: Any = dl
-    if getattr(c_dl, "_element", None) != "f4" or not c_dl._resource.live:
-        c_dl = _elements.typed_device(_s.unless_empty(dl), "cusparseSgtsv2_nopivot(dl)", "f4")
-    c_d: Any = d
-    if getattr(c_d, "_element", None) != "f4" or not c_d._resource.live:
-        c_d = _elements.typed_device(_s.unless_empty(d), "cusparseSgtsv2_nopivot(d)", "f4")
-    c_du: Any = du
-    if getattr(c_du, "_element", None) != "f4" or not c_du._resource.live:
-        c_du = _elements.typed_device(_s.unless_empty(du), "cusparseSgtsv2_nopivot(du)", "f4")
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "f4" or not c_B._resource.live or c_B._readonly:
-        c_B = _elements.typed_device(
-            _s.unless_empty(B), "cusparseSgtsv2_nopivot(B)", "f4", (ldb,), writable=True
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseSgtsv2_nopivot(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseSgtsv2_nopivot(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseSgtsv2_nopivot(handle)")
-    if (_needed := _math_rules.vector(m) * 4) > c_dl._nbytes:
-        c_dl._require(_needed, "cusparseSgtsv2_nopivot(dl)")
-    if (_needed := _math_rules.vector(m) * 4) > c_d._nbytes:
-        c_d._require(_needed, "cusparseSgtsv2_nopivot(d)")
-    if (_needed := _math_rules.vector(m) * 4) > c_du._nbytes:
-        c_du._require(_needed, "cusparseSgtsv2_nopivot(du)")
-    if (_needed := _math_rules.matrix(m, n, ldb) * 4) > c_B._nbytes:
-        c_B._require(_needed, "cusparseSgtsv2_nopivot(B)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseSgtsv2_nopivot(handle)")
+    m = _s.INT32.accept(m, "cusparseSgtsv2_nopivot(m)")
+    n = _s.INT32.accept(n, "cusparseSgtsv2_nopivot(n)")
+    ldb = _s.INT32.accept(ldb, "cusparseSgtsv2_nopivot(ldb)")
+    dl = _s.typed_device(dl, "cusparseSgtsv2_nopivot(dl)", "f4", _math_rules.vector(m), empty=True)
+    d = _s.typed_device(d, "cusparseSgtsv2_nopivot(d)", "f4", _math_rules.vector(m), empty=True)
+    du = _s.typed_device(du, "cusparseSgtsv2_nopivot(du)", "f4", _math_rules.vector(m), empty=True)
+    B = _s.typed_device(B, "cusparseSgtsv2_nopivot(B)", "f4", _math_rules.matrix(m, n, ldb), steps=(ldb,), writable=True, empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseSgtsv2_nopivot(pBuffer)", None, writable=True, nullable=True)
     _asked_bufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusparseSgtsv2_nopivot",
-        _lib.cusparseSgtsv2_nopivot_bufferSizeExt,
-        handle._address,
-        m,
-        n,
-        c_dl._address,
-        c_d._address,
-        c_du._address,
-        c_B._address,
-        ldb,
-        _asked_bufferSizeInBytes,
-    )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_bufferSizeInBytes[0], "cusparseSgtsv2_nopivot(pBuffer)"
-    )
-    _status = _lib.cusparseSgtsv2_nopivot(
-        handle._address,
-        m,
-        n,
-        c_dl._address,
-        c_d._address,
-        c_du._address,
-        c_B._address,
-        ldb,
-        c_pBuffer._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusparseSgtsv2_nopivot", _lib.cusparseSgtsv2_nopivot_bufferSizeExt, handle.raw, m, n, dl.raw, d.raw, du.raw, B.raw, ldb, _asked_bufferSizeInBytes)
+    _workspaces_rules.require_workspace(pBuffer, _asked_bufferSizeInBytes[0], "cusparseSgtsv2_nopivot(pBuffer)")
+    _work = _s.order(_s.stream_of(handle, "cusparseSgtsv2_nopivot(handle)"), "cusparseSgtsv2_nopivot", reads=(dl, d, du), writes=(handle, B, pBuffer))
+    _status = _lib.cusparseSgtsv2_nopivot(handle.raw, m, n, dl.raw, d.raw, du.raw, B.raw, ldb, pBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseSgtsv2_nopivot")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_dl._resource.noted is not _lane
-        or c_d._resource.noted is not _lane
-        or c_du._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_dl, c_d, c_du, c_B, c_pBuffer)
-    else:
-        _lane.dirty = True
 
 
 def cusparseDgtsv2_nopivot(
-    handle: cusparseHandle_t,
-    m: int,
-    n: int,
-    dl: _s.DeviceMemory | None,
-    d: _s.DeviceMemory | None,
-    du: _s.DeviceMemory | None,
-    B: _s.DeviceMemory | None,
-    ldb: int,
-    pBuffer: _s.DeviceMemory | None,
+    handle: cusparseHandle_t, m: int, n: int, dl: DeviceMemory | None, d: DeviceMemory | None, du: DeviceMemory | None, B: DeviceMemory | None, ldb: int, pBuffer: DeviceMemory | None
 ) -> None:
     """cusparseStatus_t cusparseDgtsv2_nopivot(cusparseHandle_t handle, int m, int n, const double
         *dl, const double *d, const double *du, double *B, int ldb, void *pBuffer)
@@ -1198,96 +529,27 @@ def cusparseDgtsv2_nopivot(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseDgtsv2_nopivot(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseDgtsv2_nopivot(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseDgtsv2_nopivot(n)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cusparseDgtsv2_nopivot(ldb)")
-    c_dl: Any = dl
-    if getattr(c_dl, "_element", None) != "f8" or not c_dl._resource.live:
-        c_dl = _elements.typed_device(_s.unless_empty(dl), "cusparseDgtsv2_nopivot(dl)", "f8")
-    c_d: Any = d
-    if getattr(c_d, "_element", None) != "f8" or not c_d._resource.live:
-        c_d = _elements.typed_device(_s.unless_empty(d), "cusparseDgtsv2_nopivot(d)", "f8")
-    c_du: Any = du
-    if getattr(c_du, "_element", None) != "f8" or not c_du._resource.live:
-        c_du = _elements.typed_device(_s.unless_empty(du), "cusparseDgtsv2_nopivot(du)", "f8")
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "f8" or not c_B._resource.live or c_B._readonly:
-        c_B = _elements.typed_device(
-            _s.unless_empty(B), "cusparseDgtsv2_nopivot(B)", "f8", (ldb,), writable=True
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseDgtsv2_nopivot(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseDgtsv2_nopivot(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseDgtsv2_nopivot(handle)")
-    if (_needed := _math_rules.vector(m) * 8) > c_dl._nbytes:
-        c_dl._require(_needed, "cusparseDgtsv2_nopivot(dl)")
-    if (_needed := _math_rules.vector(m) * 8) > c_d._nbytes:
-        c_d._require(_needed, "cusparseDgtsv2_nopivot(d)")
-    if (_needed := _math_rules.vector(m) * 8) > c_du._nbytes:
-        c_du._require(_needed, "cusparseDgtsv2_nopivot(du)")
-    if (_needed := _math_rules.matrix(m, n, ldb) * 8) > c_B._nbytes:
-        c_B._require(_needed, "cusparseDgtsv2_nopivot(B)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseDgtsv2_nopivot(handle)")
+    m = _s.INT32.accept(m, "cusparseDgtsv2_nopivot(m)")
+    n = _s.INT32.accept(n, "cusparseDgtsv2_nopivot(n)")
+    ldb = _s.INT32.accept(ldb, "cusparseDgtsv2_nopivot(ldb)")
+    dl = _s.typed_device(dl, "cusparseDgtsv2_nopivot(dl)", "f8", _math_rules.vector(m), empty=True)
+    d = _s.typed_device(d, "cusparseDgtsv2_nopivot(d)", "f8", _math_rules.vector(m), empty=True)
+    du = _s.typed_device(du, "cusparseDgtsv2_nopivot(du)", "f8", _math_rules.vector(m), empty=True)
+    B = _s.typed_device(B, "cusparseDgtsv2_nopivot(B)", "f8", _math_rules.matrix(m, n, ldb), steps=(ldb,), writable=True, empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseDgtsv2_nopivot(pBuffer)", None, writable=True, nullable=True)
     _asked_bufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusparseDgtsv2_nopivot",
-        _lib.cusparseDgtsv2_nopivot_bufferSizeExt,
-        handle._address,
-        m,
-        n,
-        c_dl._address,
-        c_d._address,
-        c_du._address,
-        c_B._address,
-        ldb,
-        _asked_bufferSizeInBytes,
-    )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_bufferSizeInBytes[0], "cusparseDgtsv2_nopivot(pBuffer)"
-    )
-    _status = _lib.cusparseDgtsv2_nopivot(
-        handle._address,
-        m,
-        n,
-        c_dl._address,
-        c_d._address,
-        c_du._address,
-        c_B._address,
-        ldb,
-        c_pBuffer._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusparseDgtsv2_nopivot", _lib.cusparseDgtsv2_nopivot_bufferSizeExt, handle.raw, m, n, dl.raw, d.raw, du.raw, B.raw, ldb, _asked_bufferSizeInBytes)
+    _workspaces_rules.require_workspace(pBuffer, _asked_bufferSizeInBytes[0], "cusparseDgtsv2_nopivot(pBuffer)")
+    _work = _s.order(_s.stream_of(handle, "cusparseDgtsv2_nopivot(handle)"), "cusparseDgtsv2_nopivot", reads=(dl, d, du), writes=(handle, B, pBuffer))
+    _status = _lib.cusparseDgtsv2_nopivot(handle.raw, m, n, dl.raw, d.raw, du.raw, B.raw, ldb, pBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseDgtsv2_nopivot")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_dl._resource.noted is not _lane
-        or c_d._resource.noted is not _lane
-        or c_du._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_dl, c_d, c_du, c_B, c_pBuffer)
-    else:
-        _lane.dirty = True
 
 
 def cusparseCgtsv2_nopivot(
-    handle: cusparseHandle_t,
-    m: int,
-    n: int,
-    dl: _s.DeviceMemory | None,
-    d: _s.DeviceMemory | None,
-    du: _s.DeviceMemory | None,
-    B: _s.DeviceMemory | None,
-    ldb: int,
-    pBuffer: _s.DeviceMemory | None,
+    handle: cusparseHandle_t, m: int, n: int, dl: DeviceMemory | None, d: DeviceMemory | None, du: DeviceMemory | None, B: DeviceMemory | None, ldb: int, pBuffer: DeviceMemory | None
 ) -> None:
     """cusparseStatus_t cusparseCgtsv2_nopivot(cusparseHandle_t handle, int m, int n, const cuComplex
         *dl, const cuComplex *d, const cuComplex *du, cuComplex *B, int ldb, void *pBuffer)
@@ -1305,96 +567,27 @@ def cusparseCgtsv2_nopivot(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseCgtsv2_nopivot(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseCgtsv2_nopivot(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseCgtsv2_nopivot(n)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cusparseCgtsv2_nopivot(ldb)")
-    c_dl: Any = dl
-    if getattr(c_dl, "_element", None) != "c8" or not c_dl._resource.live:
-        c_dl = _elements.typed_device(_s.unless_empty(dl), "cusparseCgtsv2_nopivot(dl)", "c8")
-    c_d: Any = d
-    if getattr(c_d, "_element", None) != "c8" or not c_d._resource.live:
-        c_d = _elements.typed_device(_s.unless_empty(d), "cusparseCgtsv2_nopivot(d)", "c8")
-    c_du: Any = du
-    if getattr(c_du, "_element", None) != "c8" or not c_du._resource.live:
-        c_du = _elements.typed_device(_s.unless_empty(du), "cusparseCgtsv2_nopivot(du)", "c8")
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live or c_B._readonly:
-        c_B = _elements.typed_device(
-            _s.unless_empty(B), "cusparseCgtsv2_nopivot(B)", "c8", (ldb,), writable=True
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseCgtsv2_nopivot(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseCgtsv2_nopivot(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseCgtsv2_nopivot(handle)")
-    if (_needed := _math_rules.vector(m) * 8) > c_dl._nbytes:
-        c_dl._require(_needed, "cusparseCgtsv2_nopivot(dl)")
-    if (_needed := _math_rules.vector(m) * 8) > c_d._nbytes:
-        c_d._require(_needed, "cusparseCgtsv2_nopivot(d)")
-    if (_needed := _math_rules.vector(m) * 8) > c_du._nbytes:
-        c_du._require(_needed, "cusparseCgtsv2_nopivot(du)")
-    if (_needed := _math_rules.matrix(m, n, ldb) * 8) > c_B._nbytes:
-        c_B._require(_needed, "cusparseCgtsv2_nopivot(B)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseCgtsv2_nopivot(handle)")
+    m = _s.INT32.accept(m, "cusparseCgtsv2_nopivot(m)")
+    n = _s.INT32.accept(n, "cusparseCgtsv2_nopivot(n)")
+    ldb = _s.INT32.accept(ldb, "cusparseCgtsv2_nopivot(ldb)")
+    dl = _s.typed_device(dl, "cusparseCgtsv2_nopivot(dl)", "c8", _math_rules.vector(m), empty=True)
+    d = _s.typed_device(d, "cusparseCgtsv2_nopivot(d)", "c8", _math_rules.vector(m), empty=True)
+    du = _s.typed_device(du, "cusparseCgtsv2_nopivot(du)", "c8", _math_rules.vector(m), empty=True)
+    B = _s.typed_device(B, "cusparseCgtsv2_nopivot(B)", "c8", _math_rules.matrix(m, n, ldb), steps=(ldb,), writable=True, empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseCgtsv2_nopivot(pBuffer)", None, writable=True, nullable=True)
     _asked_bufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusparseCgtsv2_nopivot",
-        _lib.cusparseCgtsv2_nopivot_bufferSizeExt,
-        handle._address,
-        m,
-        n,
-        c_dl._address,
-        c_d._address,
-        c_du._address,
-        c_B._address,
-        ldb,
-        _asked_bufferSizeInBytes,
-    )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_bufferSizeInBytes[0], "cusparseCgtsv2_nopivot(pBuffer)"
-    )
-    _status = _lib.cusparseCgtsv2_nopivot(
-        handle._address,
-        m,
-        n,
-        c_dl._address,
-        c_d._address,
-        c_du._address,
-        c_B._address,
-        ldb,
-        c_pBuffer._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusparseCgtsv2_nopivot", _lib.cusparseCgtsv2_nopivot_bufferSizeExt, handle.raw, m, n, dl.raw, d.raw, du.raw, B.raw, ldb, _asked_bufferSizeInBytes)
+    _workspaces_rules.require_workspace(pBuffer, _asked_bufferSizeInBytes[0], "cusparseCgtsv2_nopivot(pBuffer)")
+    _work = _s.order(_s.stream_of(handle, "cusparseCgtsv2_nopivot(handle)"), "cusparseCgtsv2_nopivot", reads=(dl, d, du), writes=(handle, B, pBuffer))
+    _status = _lib.cusparseCgtsv2_nopivot(handle.raw, m, n, dl.raw, d.raw, du.raw, B.raw, ldb, pBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseCgtsv2_nopivot")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_dl._resource.noted is not _lane
-        or c_d._resource.noted is not _lane
-        or c_du._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_dl, c_d, c_du, c_B, c_pBuffer)
-    else:
-        _lane.dirty = True
 
 
 def cusparseZgtsv2_nopivot(
-    handle: cusparseHandle_t,
-    m: int,
-    n: int,
-    dl: _s.DeviceMemory | None,
-    d: _s.DeviceMemory | None,
-    du: _s.DeviceMemory | None,
-    B: _s.DeviceMemory | None,
-    ldb: int,
-    pBuffer: _s.DeviceMemory | None,
+    handle: cusparseHandle_t, m: int, n: int, dl: DeviceMemory | None, d: DeviceMemory | None, du: DeviceMemory | None, B: DeviceMemory | None, ldb: int, pBuffer: DeviceMemory | None
 ) -> None:
     """cusparseStatus_t cusparseZgtsv2_nopivot(cusparseHandle_t handle, int m, int n, const
         cuDoubleComplex *dl, const cuDoubleComplex *d, const cuDoubleComplex *du, cuDoubleComplex
@@ -1413,95 +606,27 @@ def cusparseZgtsv2_nopivot(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseZgtsv2_nopivot(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseZgtsv2_nopivot(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseZgtsv2_nopivot(n)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cusparseZgtsv2_nopivot(ldb)")
-    c_dl: Any = dl
-    if getattr(c_dl, "_element", None) != "c16" or not c_dl._resource.live:
-        c_dl = _elements.typed_device(_s.unless_empty(dl), "cusparseZgtsv2_nopivot(dl)", "c16")
-    c_d: Any = d
-    if getattr(c_d, "_element", None) != "c16" or not c_d._resource.live:
-        c_d = _elements.typed_device(_s.unless_empty(d), "cusparseZgtsv2_nopivot(d)", "c16")
-    c_du: Any = du
-    if getattr(c_du, "_element", None) != "c16" or not c_du._resource.live:
-        c_du = _elements.typed_device(_s.unless_empty(du), "cusparseZgtsv2_nopivot(du)", "c16")
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "c16" or not c_B._resource.live or c_B._readonly:
-        c_B = _elements.typed_device(
-            _s.unless_empty(B), "cusparseZgtsv2_nopivot(B)", "c16", (ldb,), writable=True
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseZgtsv2_nopivot(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseZgtsv2_nopivot(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseZgtsv2_nopivot(handle)")
-    if (_needed := _math_rules.vector(m) * 16) > c_dl._nbytes:
-        c_dl._require(_needed, "cusparseZgtsv2_nopivot(dl)")
-    if (_needed := _math_rules.vector(m) * 16) > c_d._nbytes:
-        c_d._require(_needed, "cusparseZgtsv2_nopivot(d)")
-    if (_needed := _math_rules.vector(m) * 16) > c_du._nbytes:
-        c_du._require(_needed, "cusparseZgtsv2_nopivot(du)")
-    if (_needed := _math_rules.matrix(m, n, ldb) * 16) > c_B._nbytes:
-        c_B._require(_needed, "cusparseZgtsv2_nopivot(B)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseZgtsv2_nopivot(handle)")
+    m = _s.INT32.accept(m, "cusparseZgtsv2_nopivot(m)")
+    n = _s.INT32.accept(n, "cusparseZgtsv2_nopivot(n)")
+    ldb = _s.INT32.accept(ldb, "cusparseZgtsv2_nopivot(ldb)")
+    dl = _s.typed_device(dl, "cusparseZgtsv2_nopivot(dl)", "c16", _math_rules.vector(m), empty=True)
+    d = _s.typed_device(d, "cusparseZgtsv2_nopivot(d)", "c16", _math_rules.vector(m), empty=True)
+    du = _s.typed_device(du, "cusparseZgtsv2_nopivot(du)", "c16", _math_rules.vector(m), empty=True)
+    B = _s.typed_device(B, "cusparseZgtsv2_nopivot(B)", "c16", _math_rules.matrix(m, n, ldb), steps=(ldb,), writable=True, empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseZgtsv2_nopivot(pBuffer)", None, writable=True, nullable=True)
     _asked_bufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusparseZgtsv2_nopivot",
-        _lib.cusparseZgtsv2_nopivot_bufferSizeExt,
-        handle._address,
-        m,
-        n,
-        c_dl._address,
-        c_d._address,
-        c_du._address,
-        c_B._address,
-        ldb,
-        _asked_bufferSizeInBytes,
-    )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_bufferSizeInBytes[0], "cusparseZgtsv2_nopivot(pBuffer)"
-    )
-    _status = _lib.cusparseZgtsv2_nopivot(
-        handle._address,
-        m,
-        n,
-        c_dl._address,
-        c_d._address,
-        c_du._address,
-        c_B._address,
-        ldb,
-        c_pBuffer._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusparseZgtsv2_nopivot", _lib.cusparseZgtsv2_nopivot_bufferSizeExt, handle.raw, m, n, dl.raw, d.raw, du.raw, B.raw, ldb, _asked_bufferSizeInBytes)
+    _workspaces_rules.require_workspace(pBuffer, _asked_bufferSizeInBytes[0], "cusparseZgtsv2_nopivot(pBuffer)")
+    _work = _s.order(_s.stream_of(handle, "cusparseZgtsv2_nopivot(handle)"), "cusparseZgtsv2_nopivot", reads=(dl, d, du), writes=(handle, B, pBuffer))
+    _status = _lib.cusparseZgtsv2_nopivot(handle.raw, m, n, dl.raw, d.raw, du.raw, B.raw, ldb, pBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseZgtsv2_nopivot")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_dl._resource.noted is not _lane
-        or c_d._resource.noted is not _lane
-        or c_du._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_dl, c_d, c_du, c_B, c_pBuffer)
-    else:
-        _lane.dirty = True
 
 
 def cusparseSgtsv2StridedBatch_bufferSizeExt(
-    handle: cusparseHandle_t,
-    m: int,
-    dl: _s.DeviceMemory | None,
-    d: _s.DeviceMemory | None,
-    du: _s.DeviceMemory | None,
-    x: _s.DeviceMemory | None,
-    batchCount: int,
-    batchStride: int,
+    handle: cusparseHandle_t, m: int, dl: DeviceMemory | None, d: DeviceMemory | None, du: DeviceMemory | None, x: DeviceMemory | None, batchCount: int, batchStride: int
 ) -> int:
     """cusparseStatus_t cusparseSgtsv2StridedBatch_bufferSizeExt(cusparseHandle_t handle, int m,
         const float *dl, const float *d, const float *du, const float *x, int batchCount, int
@@ -1519,52 +644,16 @@ def cusparseSgtsv2StridedBatch_bufferSizeExt(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(
-            handle, "cusparseSgtsv2StridedBatch_bufferSizeExt(handle)"
-        )
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseSgtsv2StridedBatch_bufferSizeExt(m)")
-    if _type(batchCount) is not int or not 0 <= batchCount < 0x20000000:
-        batchCount = _s.INT32.accept(
-            batchCount, "cusparseSgtsv2StridedBatch_bufferSizeExt(batchCount)"
-        )
-    if _type(batchStride) is not int or not 0 <= batchStride < 0x20000000:
-        batchStride = _s.INT32.accept(
-            batchStride, "cusparseSgtsv2StridedBatch_bufferSizeExt(batchStride)"
-        )
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseSgtsv2StridedBatch_bufferSizeExt(handle)")
+    m = _s.INT32.accept(m, "cusparseSgtsv2StridedBatch_bufferSizeExt(m)")
+    batchCount = _s.INT32.accept(batchCount, "cusparseSgtsv2StridedBatch_bufferSizeExt(batchCount)")
+    batchStride = _s.INT32.accept(batchStride, "cusparseSgtsv2StridedBatch_bufferSizeExt(batchStride)")
     c_bufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    c_dl: Any = dl
-    if getattr(c_dl, "_element", None) != "f4" or not c_dl._resource.live:
-        c_dl = _elements.typed_device(
-            dl, "cusparseSgtsv2StridedBatch_bufferSizeExt(dl)", "f4", None, nullable=True
-        )
-    c_d: Any = d
-    if getattr(c_d, "_element", None) != "f4" or not c_d._resource.live:
-        c_d = _elements.typed_device(
-            d, "cusparseSgtsv2StridedBatch_bufferSizeExt(d)", "f4", None, nullable=True
-        )
-    c_du: Any = du
-    if getattr(c_du, "_element", None) != "f4" or not c_du._resource.live:
-        c_du = _elements.typed_device(
-            du, "cusparseSgtsv2StridedBatch_bufferSizeExt(du)", "f4", None, nullable=True
-        )
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            x, "cusparseSgtsv2StridedBatch_bufferSizeExt(x)", "f4", None, nullable=True
-        )
-    _status = _lib.cusparseSgtsv2StridedBatch_bufferSizeExt(
-        handle._address,
-        m,
-        c_dl._address,
-        c_d._address,
-        c_du._address,
-        c_x._address,
-        batchCount,
-        batchStride,
-        c_bufferSizeInBytes,
-    )
+    dl = _s.typed_device(dl, "cusparseSgtsv2StridedBatch_bufferSizeExt(dl)", "f4", steps=None, nullable=True)
+    d = _s.typed_device(d, "cusparseSgtsv2StridedBatch_bufferSizeExt(d)", "f4", steps=None, nullable=True)
+    du = _s.typed_device(du, "cusparseSgtsv2StridedBatch_bufferSizeExt(du)", "f4", steps=None, nullable=True)
+    x = _s.typed_device(x, "cusparseSgtsv2StridedBatch_bufferSizeExt(x)", "f4", steps=None, nullable=True)
+    _status = _lib.cusparseSgtsv2StridedBatch_bufferSizeExt(handle.raw, m, dl.raw, d.raw, du.raw, x.raw, batchCount, batchStride, c_bufferSizeInBytes)
     if _status:
         raise _library.error(_status, "cusparseSgtsv2StridedBatch_bufferSizeExt")
     bufferSizeInBytes = c_bufferSizeInBytes[0]
@@ -1572,14 +661,7 @@ def cusparseSgtsv2StridedBatch_bufferSizeExt(
 
 
 def cusparseDgtsv2StridedBatch_bufferSizeExt(
-    handle: cusparseHandle_t,
-    m: int,
-    dl: _s.DeviceMemory | None,
-    d: _s.DeviceMemory | None,
-    du: _s.DeviceMemory | None,
-    x: _s.DeviceMemory | None,
-    batchCount: int,
-    batchStride: int,
+    handle: cusparseHandle_t, m: int, dl: DeviceMemory | None, d: DeviceMemory | None, du: DeviceMemory | None, x: DeviceMemory | None, batchCount: int, batchStride: int
 ) -> int:
     """cusparseStatus_t cusparseDgtsv2StridedBatch_bufferSizeExt(cusparseHandle_t handle, int m,
         const double *dl, const double *d, const double *du, const double *x, int batchCount, int
@@ -1597,52 +679,16 @@ def cusparseDgtsv2StridedBatch_bufferSizeExt(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(
-            handle, "cusparseDgtsv2StridedBatch_bufferSizeExt(handle)"
-        )
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseDgtsv2StridedBatch_bufferSizeExt(m)")
-    if _type(batchCount) is not int or not 0 <= batchCount < 0x20000000:
-        batchCount = _s.INT32.accept(
-            batchCount, "cusparseDgtsv2StridedBatch_bufferSizeExt(batchCount)"
-        )
-    if _type(batchStride) is not int or not 0 <= batchStride < 0x20000000:
-        batchStride = _s.INT32.accept(
-            batchStride, "cusparseDgtsv2StridedBatch_bufferSizeExt(batchStride)"
-        )
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseDgtsv2StridedBatch_bufferSizeExt(handle)")
+    m = _s.INT32.accept(m, "cusparseDgtsv2StridedBatch_bufferSizeExt(m)")
+    batchCount = _s.INT32.accept(batchCount, "cusparseDgtsv2StridedBatch_bufferSizeExt(batchCount)")
+    batchStride = _s.INT32.accept(batchStride, "cusparseDgtsv2StridedBatch_bufferSizeExt(batchStride)")
     c_bufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    c_dl: Any = dl
-    if getattr(c_dl, "_element", None) != "f8" or not c_dl._resource.live:
-        c_dl = _elements.typed_device(
-            dl, "cusparseDgtsv2StridedBatch_bufferSizeExt(dl)", "f8", None, nullable=True
-        )
-    c_d: Any = d
-    if getattr(c_d, "_element", None) != "f8" or not c_d._resource.live:
-        c_d = _elements.typed_device(
-            d, "cusparseDgtsv2StridedBatch_bufferSizeExt(d)", "f8", None, nullable=True
-        )
-    c_du: Any = du
-    if getattr(c_du, "_element", None) != "f8" or not c_du._resource.live:
-        c_du = _elements.typed_device(
-            du, "cusparseDgtsv2StridedBatch_bufferSizeExt(du)", "f8", None, nullable=True
-        )
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            x, "cusparseDgtsv2StridedBatch_bufferSizeExt(x)", "f8", None, nullable=True
-        )
-    _status = _lib.cusparseDgtsv2StridedBatch_bufferSizeExt(
-        handle._address,
-        m,
-        c_dl._address,
-        c_d._address,
-        c_du._address,
-        c_x._address,
-        batchCount,
-        batchStride,
-        c_bufferSizeInBytes,
-    )
+    dl = _s.typed_device(dl, "cusparseDgtsv2StridedBatch_bufferSizeExt(dl)", "f8", steps=None, nullable=True)
+    d = _s.typed_device(d, "cusparseDgtsv2StridedBatch_bufferSizeExt(d)", "f8", steps=None, nullable=True)
+    du = _s.typed_device(du, "cusparseDgtsv2StridedBatch_bufferSizeExt(du)", "f8", steps=None, nullable=True)
+    x = _s.typed_device(x, "cusparseDgtsv2StridedBatch_bufferSizeExt(x)", "f8", steps=None, nullable=True)
+    _status = _lib.cusparseDgtsv2StridedBatch_bufferSizeExt(handle.raw, m, dl.raw, d.raw, du.raw, x.raw, batchCount, batchStride, c_bufferSizeInBytes)
     if _status:
         raise _library.error(_status, "cusparseDgtsv2StridedBatch_bufferSizeExt")
     bufferSizeInBytes = c_bufferSizeInBytes[0]
@@ -1650,14 +696,7 @@ def cusparseDgtsv2StridedBatch_bufferSizeExt(
 
 
 def cusparseCgtsv2StridedBatch_bufferSizeExt(
-    handle: cusparseHandle_t,
-    m: int,
-    dl: _s.DeviceMemory | None,
-    d: _s.DeviceMemory | None,
-    du: _s.DeviceMemory | None,
-    x: _s.DeviceMemory | None,
-    batchCount: int,
-    batchStride: int,
+    handle: cusparseHandle_t, m: int, dl: DeviceMemory | None, d: DeviceMemory | None, du: DeviceMemory | None, x: DeviceMemory | None, batchCount: int, batchStride: int
 ) -> int:
     """cusparseStatus_t cusparseCgtsv2StridedBatch_bufferSizeExt(cusparseHandle_t handle, int m,
         const cuComplex *dl, const cuComplex *d, const cuComplex *du, const cuComplex *x, int
@@ -1675,52 +714,16 @@ def cusparseCgtsv2StridedBatch_bufferSizeExt(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(
-            handle, "cusparseCgtsv2StridedBatch_bufferSizeExt(handle)"
-        )
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseCgtsv2StridedBatch_bufferSizeExt(m)")
-    if _type(batchCount) is not int or not 0 <= batchCount < 0x20000000:
-        batchCount = _s.INT32.accept(
-            batchCount, "cusparseCgtsv2StridedBatch_bufferSizeExt(batchCount)"
-        )
-    if _type(batchStride) is not int or not 0 <= batchStride < 0x20000000:
-        batchStride = _s.INT32.accept(
-            batchStride, "cusparseCgtsv2StridedBatch_bufferSizeExt(batchStride)"
-        )
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseCgtsv2StridedBatch_bufferSizeExt(handle)")
+    m = _s.INT32.accept(m, "cusparseCgtsv2StridedBatch_bufferSizeExt(m)")
+    batchCount = _s.INT32.accept(batchCount, "cusparseCgtsv2StridedBatch_bufferSizeExt(batchCount)")
+    batchStride = _s.INT32.accept(batchStride, "cusparseCgtsv2StridedBatch_bufferSizeExt(batchStride)")
     c_bufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    c_dl: Any = dl
-    if getattr(c_dl, "_element", None) != "c8" or not c_dl._resource.live:
-        c_dl = _elements.typed_device(
-            dl, "cusparseCgtsv2StridedBatch_bufferSizeExt(dl)", "c8", None, nullable=True
-        )
-    c_d: Any = d
-    if getattr(c_d, "_element", None) != "c8" or not c_d._resource.live:
-        c_d = _elements.typed_device(
-            d, "cusparseCgtsv2StridedBatch_bufferSizeExt(d)", "c8", None, nullable=True
-        )
-    c_du: Any = du
-    if getattr(c_du, "_element", None) != "c8" or not c_du._resource.live:
-        c_du = _elements.typed_device(
-            du, "cusparseCgtsv2StridedBatch_bufferSizeExt(du)", "c8", None, nullable=True
-        )
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            x, "cusparseCgtsv2StridedBatch_bufferSizeExt(x)", "c8", None, nullable=True
-        )
-    _status = _lib.cusparseCgtsv2StridedBatch_bufferSizeExt(
-        handle._address,
-        m,
-        c_dl._address,
-        c_d._address,
-        c_du._address,
-        c_x._address,
-        batchCount,
-        batchStride,
-        c_bufferSizeInBytes,
-    )
+    dl = _s.typed_device(dl, "cusparseCgtsv2StridedBatch_bufferSizeExt(dl)", "c8", steps=None, nullable=True)
+    d = _s.typed_device(d, "cusparseCgtsv2StridedBatch_bufferSizeExt(d)", "c8", steps=None, nullable=True)
+    du = _s.typed_device(du, "cusparseCgtsv2StridedBatch_bufferSizeExt(du)", "c8", steps=None, nullable=True)
+    x = _s.typed_device(x, "cusparseCgtsv2StridedBatch_bufferSizeExt(x)", "c8", steps=None, nullable=True)
+    _status = _lib.cusparseCgtsv2StridedBatch_bufferSizeExt(handle.raw, m, dl.raw, d.raw, du.raw, x.raw, batchCount, batchStride, c_bufferSizeInBytes)
     if _status:
         raise _library.error(_status, "cusparseCgtsv2StridedBatch_bufferSizeExt")
     bufferSizeInBytes = c_bufferSizeInBytes[0]
@@ -1728,14 +731,7 @@ def cusparseCgtsv2StridedBatch_bufferSizeExt(
 
 
 def cusparseZgtsv2StridedBatch_bufferSizeExt(
-    handle: cusparseHandle_t,
-    m: int,
-    dl: _s.DeviceMemory | None,
-    d: _s.DeviceMemory | None,
-    du: _s.DeviceMemory | None,
-    x: _s.DeviceMemory | None,
-    batchCount: int,
-    batchStride: int,
+    handle: cusparseHandle_t, m: int, dl: DeviceMemory | None, d: DeviceMemory | None, du: DeviceMemory | None, x: DeviceMemory | None, batchCount: int, batchStride: int
 ) -> int:
     """cusparseStatus_t cusparseZgtsv2StridedBatch_bufferSizeExt(cusparseHandle_t handle, int m,
         const cuDoubleComplex *dl, const cuDoubleComplex *d, const cuDoubleComplex *du, const
@@ -1753,52 +749,16 @@ def cusparseZgtsv2StridedBatch_bufferSizeExt(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(
-            handle, "cusparseZgtsv2StridedBatch_bufferSizeExt(handle)"
-        )
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseZgtsv2StridedBatch_bufferSizeExt(m)")
-    if _type(batchCount) is not int or not 0 <= batchCount < 0x20000000:
-        batchCount = _s.INT32.accept(
-            batchCount, "cusparseZgtsv2StridedBatch_bufferSizeExt(batchCount)"
-        )
-    if _type(batchStride) is not int or not 0 <= batchStride < 0x20000000:
-        batchStride = _s.INT32.accept(
-            batchStride, "cusparseZgtsv2StridedBatch_bufferSizeExt(batchStride)"
-        )
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseZgtsv2StridedBatch_bufferSizeExt(handle)")
+    m = _s.INT32.accept(m, "cusparseZgtsv2StridedBatch_bufferSizeExt(m)")
+    batchCount = _s.INT32.accept(batchCount, "cusparseZgtsv2StridedBatch_bufferSizeExt(batchCount)")
+    batchStride = _s.INT32.accept(batchStride, "cusparseZgtsv2StridedBatch_bufferSizeExt(batchStride)")
     c_bufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    c_dl: Any = dl
-    if getattr(c_dl, "_element", None) != "c16" or not c_dl._resource.live:
-        c_dl = _elements.typed_device(
-            dl, "cusparseZgtsv2StridedBatch_bufferSizeExt(dl)", "c16", None, nullable=True
-        )
-    c_d: Any = d
-    if getattr(c_d, "_element", None) != "c16" or not c_d._resource.live:
-        c_d = _elements.typed_device(
-            d, "cusparseZgtsv2StridedBatch_bufferSizeExt(d)", "c16", None, nullable=True
-        )
-    c_du: Any = du
-    if getattr(c_du, "_element", None) != "c16" or not c_du._resource.live:
-        c_du = _elements.typed_device(
-            du, "cusparseZgtsv2StridedBatch_bufferSizeExt(du)", "c16", None, nullable=True
-        )
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            x, "cusparseZgtsv2StridedBatch_bufferSizeExt(x)", "c16", None, nullable=True
-        )
-    _status = _lib.cusparseZgtsv2StridedBatch_bufferSizeExt(
-        handle._address,
-        m,
-        c_dl._address,
-        c_d._address,
-        c_du._address,
-        c_x._address,
-        batchCount,
-        batchStride,
-        c_bufferSizeInBytes,
-    )
+    dl = _s.typed_device(dl, "cusparseZgtsv2StridedBatch_bufferSizeExt(dl)", "c16", steps=None, nullable=True)
+    d = _s.typed_device(d, "cusparseZgtsv2StridedBatch_bufferSizeExt(d)", "c16", steps=None, nullable=True)
+    du = _s.typed_device(du, "cusparseZgtsv2StridedBatch_bufferSizeExt(du)", "c16", steps=None, nullable=True)
+    x = _s.typed_device(x, "cusparseZgtsv2StridedBatch_bufferSizeExt(x)", "c16", steps=None, nullable=True)
+    _status = _lib.cusparseZgtsv2StridedBatch_bufferSizeExt(handle.raw, m, dl.raw, d.raw, du.raw, x.raw, batchCount, batchStride, c_bufferSizeInBytes)
     if _status:
         raise _library.error(_status, "cusparseZgtsv2StridedBatch_bufferSizeExt")
     bufferSizeInBytes = c_bufferSizeInBytes[0]
@@ -1806,15 +766,7 @@ def cusparseZgtsv2StridedBatch_bufferSizeExt(
 
 
 def cusparseSgtsv2StridedBatch(
-    handle: cusparseHandle_t,
-    m: int,
-    dl: _s.DeviceMemory | None,
-    d: _s.DeviceMemory | None,
-    du: _s.DeviceMemory | None,
-    x: _s.DeviceMemory | None,
-    batchCount: int,
-    batchStride: int,
-    pBuffer: _s.DeviceMemory | None,
+    handle: cusparseHandle_t, m: int, dl: DeviceMemory | None, d: DeviceMemory | None, du: DeviceMemory | None, x: DeviceMemory | None, batchCount: int, batchStride: int, pBuffer: DeviceMemory | None
 ) -> None:
     """cusparseStatus_t cusparseSgtsv2StridedBatch(cusparseHandle_t handle, int m, const float *dl,
         const float *d, const float *du, float *x, int batchCount, int batchStride, void *pBuffer)
@@ -1836,102 +788,29 @@ def cusparseSgtsv2StridedBatch(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseSgtsv2StridedBatch(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseSgtsv2StridedBatch(m)")
-    if _type(batchCount) is not int or not 0 <= batchCount < 0x20000000:
-        batchCount = _s.INT32.accept(batchCount, "cusparseSgtsv2StridedBatch(batchCount)")
-    if _type(batchStride) is not int or not 0 <= batchStride < 0x20000000:
-        batchStride = _s.INT32.accept(batchStride, "cusparseSgtsv2StridedBatch(batchStride)")
-    c_dl: Any = dl
-    if getattr(c_dl, "_element", None) != "f4" or not c_dl._resource.live:
-        c_dl = _elements.typed_device(
-            _s.unless_empty(dl), "cusparseSgtsv2StridedBatch(dl)", "f4", (batchStride,)
-        )
-    c_d: Any = d
-    if getattr(c_d, "_element", None) != "f4" or not c_d._resource.live:
-        c_d = _elements.typed_device(
-            _s.unless_empty(d), "cusparseSgtsv2StridedBatch(d)", "f4", (batchStride,)
-        )
-    c_du: Any = du
-    if getattr(c_du, "_element", None) != "f4" or not c_du._resource.live:
-        c_du = _elements.typed_device(
-            _s.unless_empty(du), "cusparseSgtsv2StridedBatch(du)", "f4", (batchStride,)
-        )
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cusparseSgtsv2StridedBatch(x)", "f4", (batchStride,), writable=True
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseSgtsv2StridedBatch(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseSgtsv2StridedBatch(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseSgtsv2StridedBatch(handle)")
-    if (_needed := _math_rules.repeated(m, batchStride, batchCount) * 4) > c_dl._nbytes:
-        c_dl._require(_needed, "cusparseSgtsv2StridedBatch(dl)")
-    if (_needed := _math_rules.repeated(m, batchStride, batchCount) * 4) > c_d._nbytes:
-        c_d._require(_needed, "cusparseSgtsv2StridedBatch(d)")
-    if (_needed := _math_rules.repeated(m, batchStride, batchCount) * 4) > c_du._nbytes:
-        c_du._require(_needed, "cusparseSgtsv2StridedBatch(du)")
-    if (_needed := _math_rules.repeated(m, batchStride, batchCount) * 4) > c_x._nbytes:
-        c_x._require(_needed, "cusparseSgtsv2StridedBatch(x)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseSgtsv2StridedBatch(handle)")
+    m = _s.INT32.accept(m, "cusparseSgtsv2StridedBatch(m)")
+    batchCount = _s.INT32.accept(batchCount, "cusparseSgtsv2StridedBatch(batchCount)")
+    batchStride = _s.INT32.accept(batchStride, "cusparseSgtsv2StridedBatch(batchStride)")
+    dl = _s.typed_device(dl, "cusparseSgtsv2StridedBatch(dl)", "f4", _math_rules.repeated(m, batchStride, batchCount), steps=(batchStride,), empty=True)
+    d = _s.typed_device(d, "cusparseSgtsv2StridedBatch(d)", "f4", _math_rules.repeated(m, batchStride, batchCount), steps=(batchStride,), empty=True)
+    du = _s.typed_device(du, "cusparseSgtsv2StridedBatch(du)", "f4", _math_rules.repeated(m, batchStride, batchCount), steps=(batchStride,), empty=True)
+    x = _s.typed_device(x, "cusparseSgtsv2StridedBatch(x)", "f4", _math_rules.repeated(m, batchStride, batchCount), steps=(batchStride,), writable=True, empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseSgtsv2StridedBatch(pBuffer)", None, writable=True, nullable=True)
     _asked_bufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusparseSgtsv2StridedBatch",
-        _lib.cusparseSgtsv2StridedBatch_bufferSizeExt,
-        handle._address,
-        m,
-        c_dl._address,
-        c_d._address,
-        c_du._address,
-        c_x._address,
-        batchCount,
-        batchStride,
-        _asked_bufferSizeInBytes,
+    _workspaces_rules.ask_size(
+        _library, "cusparseSgtsv2StridedBatch", _lib.cusparseSgtsv2StridedBatch_bufferSizeExt, handle.raw, m, dl.raw, d.raw, du.raw, x.raw, batchCount, batchStride, _asked_bufferSizeInBytes
     )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_bufferSizeInBytes[0], "cusparseSgtsv2StridedBatch(pBuffer)"
-    )
-    _status = _lib.cusparseSgtsv2StridedBatch(
-        handle._address,
-        m,
-        c_dl._address,
-        c_d._address,
-        c_du._address,
-        c_x._address,
-        batchCount,
-        batchStride,
-        c_pBuffer._address,
-    )
+    _workspaces_rules.require_workspace(pBuffer, _asked_bufferSizeInBytes[0], "cusparseSgtsv2StridedBatch(pBuffer)")
+    _work = _s.order(_s.stream_of(handle, "cusparseSgtsv2StridedBatch(handle)"), "cusparseSgtsv2StridedBatch", reads=(dl, d, du), writes=(handle, x, pBuffer))
+    _status = _lib.cusparseSgtsv2StridedBatch(handle.raw, m, dl.raw, d.raw, du.raw, x.raw, batchCount, batchStride, pBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseSgtsv2StridedBatch")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_dl._resource.noted is not _lane
-        or c_d._resource.noted is not _lane
-        or c_du._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_dl, c_d, c_du, c_x, c_pBuffer)
-    else:
-        _lane.dirty = True
 
 
 def cusparseDgtsv2StridedBatch(
-    handle: cusparseHandle_t,
-    m: int,
-    dl: _s.DeviceMemory | None,
-    d: _s.DeviceMemory | None,
-    du: _s.DeviceMemory | None,
-    x: _s.DeviceMemory | None,
-    batchCount: int,
-    batchStride: int,
-    pBuffer: _s.DeviceMemory | None,
+    handle: cusparseHandle_t, m: int, dl: DeviceMemory | None, d: DeviceMemory | None, du: DeviceMemory | None, x: DeviceMemory | None, batchCount: int, batchStride: int, pBuffer: DeviceMemory | None
 ) -> None:
     """cusparseStatus_t cusparseDgtsv2StridedBatch(cusparseHandle_t handle, int m, const double *dl,
         const double *d, const double *du, double *x, int batchCount, int batchStride, void
@@ -1954,102 +833,29 @@ def cusparseDgtsv2StridedBatch(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseDgtsv2StridedBatch(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseDgtsv2StridedBatch(m)")
-    if _type(batchCount) is not int or not 0 <= batchCount < 0x20000000:
-        batchCount = _s.INT32.accept(batchCount, "cusparseDgtsv2StridedBatch(batchCount)")
-    if _type(batchStride) is not int or not 0 <= batchStride < 0x20000000:
-        batchStride = _s.INT32.accept(batchStride, "cusparseDgtsv2StridedBatch(batchStride)")
-    c_dl: Any = dl
-    if getattr(c_dl, "_element", None) != "f8" or not c_dl._resource.live:
-        c_dl = _elements.typed_device(
-            _s.unless_empty(dl), "cusparseDgtsv2StridedBatch(dl)", "f8", (batchStride,)
-        )
-    c_d: Any = d
-    if getattr(c_d, "_element", None) != "f8" or not c_d._resource.live:
-        c_d = _elements.typed_device(
-            _s.unless_empty(d), "cusparseDgtsv2StridedBatch(d)", "f8", (batchStride,)
-        )
-    c_du: Any = du
-    if getattr(c_du, "_element", None) != "f8" or not c_du._resource.live:
-        c_du = _elements.typed_device(
-            _s.unless_empty(du), "cusparseDgtsv2StridedBatch(du)", "f8", (batchStride,)
-        )
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cusparseDgtsv2StridedBatch(x)", "f8", (batchStride,), writable=True
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseDgtsv2StridedBatch(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseDgtsv2StridedBatch(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseDgtsv2StridedBatch(handle)")
-    if (_needed := _math_rules.repeated(m, batchStride, batchCount) * 8) > c_dl._nbytes:
-        c_dl._require(_needed, "cusparseDgtsv2StridedBatch(dl)")
-    if (_needed := _math_rules.repeated(m, batchStride, batchCount) * 8) > c_d._nbytes:
-        c_d._require(_needed, "cusparseDgtsv2StridedBatch(d)")
-    if (_needed := _math_rules.repeated(m, batchStride, batchCount) * 8) > c_du._nbytes:
-        c_du._require(_needed, "cusparseDgtsv2StridedBatch(du)")
-    if (_needed := _math_rules.repeated(m, batchStride, batchCount) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cusparseDgtsv2StridedBatch(x)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseDgtsv2StridedBatch(handle)")
+    m = _s.INT32.accept(m, "cusparseDgtsv2StridedBatch(m)")
+    batchCount = _s.INT32.accept(batchCount, "cusparseDgtsv2StridedBatch(batchCount)")
+    batchStride = _s.INT32.accept(batchStride, "cusparseDgtsv2StridedBatch(batchStride)")
+    dl = _s.typed_device(dl, "cusparseDgtsv2StridedBatch(dl)", "f8", _math_rules.repeated(m, batchStride, batchCount), steps=(batchStride,), empty=True)
+    d = _s.typed_device(d, "cusparseDgtsv2StridedBatch(d)", "f8", _math_rules.repeated(m, batchStride, batchCount), steps=(batchStride,), empty=True)
+    du = _s.typed_device(du, "cusparseDgtsv2StridedBatch(du)", "f8", _math_rules.repeated(m, batchStride, batchCount), steps=(batchStride,), empty=True)
+    x = _s.typed_device(x, "cusparseDgtsv2StridedBatch(x)", "f8", _math_rules.repeated(m, batchStride, batchCount), steps=(batchStride,), writable=True, empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseDgtsv2StridedBatch(pBuffer)", None, writable=True, nullable=True)
     _asked_bufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusparseDgtsv2StridedBatch",
-        _lib.cusparseDgtsv2StridedBatch_bufferSizeExt,
-        handle._address,
-        m,
-        c_dl._address,
-        c_d._address,
-        c_du._address,
-        c_x._address,
-        batchCount,
-        batchStride,
-        _asked_bufferSizeInBytes,
+    _workspaces_rules.ask_size(
+        _library, "cusparseDgtsv2StridedBatch", _lib.cusparseDgtsv2StridedBatch_bufferSizeExt, handle.raw, m, dl.raw, d.raw, du.raw, x.raw, batchCount, batchStride, _asked_bufferSizeInBytes
     )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_bufferSizeInBytes[0], "cusparseDgtsv2StridedBatch(pBuffer)"
-    )
-    _status = _lib.cusparseDgtsv2StridedBatch(
-        handle._address,
-        m,
-        c_dl._address,
-        c_d._address,
-        c_du._address,
-        c_x._address,
-        batchCount,
-        batchStride,
-        c_pBuffer._address,
-    )
+    _workspaces_rules.require_workspace(pBuffer, _asked_bufferSizeInBytes[0], "cusparseDgtsv2StridedBatch(pBuffer)")
+    _work = _s.order(_s.stream_of(handle, "cusparseDgtsv2StridedBatch(handle)"), "cusparseDgtsv2StridedBatch", reads=(dl, d, du), writes=(handle, x, pBuffer))
+    _status = _lib.cusparseDgtsv2StridedBatch(handle.raw, m, dl.raw, d.raw, du.raw, x.raw, batchCount, batchStride, pBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseDgtsv2StridedBatch")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_dl._resource.noted is not _lane
-        or c_d._resource.noted is not _lane
-        or c_du._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_dl, c_d, c_du, c_x, c_pBuffer)
-    else:
-        _lane.dirty = True
 
 
 def cusparseCgtsv2StridedBatch(
-    handle: cusparseHandle_t,
-    m: int,
-    dl: _s.DeviceMemory | None,
-    d: _s.DeviceMemory | None,
-    du: _s.DeviceMemory | None,
-    x: _s.DeviceMemory | None,
-    batchCount: int,
-    batchStride: int,
-    pBuffer: _s.DeviceMemory | None,
+    handle: cusparseHandle_t, m: int, dl: DeviceMemory | None, d: DeviceMemory | None, du: DeviceMemory | None, x: DeviceMemory | None, batchCount: int, batchStride: int, pBuffer: DeviceMemory | None
 ) -> None:
     """cusparseStatus_t cusparseCgtsv2StridedBatch(cusparseHandle_t handle, int m, const cuComplex
         *dl, const cuComplex *d, const cuComplex *du, cuComplex *x, int batchCount, int
@@ -2072,102 +878,29 @@ def cusparseCgtsv2StridedBatch(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseCgtsv2StridedBatch(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseCgtsv2StridedBatch(m)")
-    if _type(batchCount) is not int or not 0 <= batchCount < 0x20000000:
-        batchCount = _s.INT32.accept(batchCount, "cusparseCgtsv2StridedBatch(batchCount)")
-    if _type(batchStride) is not int or not 0 <= batchStride < 0x20000000:
-        batchStride = _s.INT32.accept(batchStride, "cusparseCgtsv2StridedBatch(batchStride)")
-    c_dl: Any = dl
-    if getattr(c_dl, "_element", None) != "c8" or not c_dl._resource.live:
-        c_dl = _elements.typed_device(
-            _s.unless_empty(dl), "cusparseCgtsv2StridedBatch(dl)", "c8", (batchStride,)
-        )
-    c_d: Any = d
-    if getattr(c_d, "_element", None) != "c8" or not c_d._resource.live:
-        c_d = _elements.typed_device(
-            _s.unless_empty(d), "cusparseCgtsv2StridedBatch(d)", "c8", (batchStride,)
-        )
-    c_du: Any = du
-    if getattr(c_du, "_element", None) != "c8" or not c_du._resource.live:
-        c_du = _elements.typed_device(
-            _s.unless_empty(du), "cusparseCgtsv2StridedBatch(du)", "c8", (batchStride,)
-        )
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cusparseCgtsv2StridedBatch(x)", "c8", (batchStride,), writable=True
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseCgtsv2StridedBatch(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseCgtsv2StridedBatch(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseCgtsv2StridedBatch(handle)")
-    if (_needed := _math_rules.repeated(m, batchStride, batchCount) * 8) > c_dl._nbytes:
-        c_dl._require(_needed, "cusparseCgtsv2StridedBatch(dl)")
-    if (_needed := _math_rules.repeated(m, batchStride, batchCount) * 8) > c_d._nbytes:
-        c_d._require(_needed, "cusparseCgtsv2StridedBatch(d)")
-    if (_needed := _math_rules.repeated(m, batchStride, batchCount) * 8) > c_du._nbytes:
-        c_du._require(_needed, "cusparseCgtsv2StridedBatch(du)")
-    if (_needed := _math_rules.repeated(m, batchStride, batchCount) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cusparseCgtsv2StridedBatch(x)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseCgtsv2StridedBatch(handle)")
+    m = _s.INT32.accept(m, "cusparseCgtsv2StridedBatch(m)")
+    batchCount = _s.INT32.accept(batchCount, "cusparseCgtsv2StridedBatch(batchCount)")
+    batchStride = _s.INT32.accept(batchStride, "cusparseCgtsv2StridedBatch(batchStride)")
+    dl = _s.typed_device(dl, "cusparseCgtsv2StridedBatch(dl)", "c8", _math_rules.repeated(m, batchStride, batchCount), steps=(batchStride,), empty=True)
+    d = _s.typed_device(d, "cusparseCgtsv2StridedBatch(d)", "c8", _math_rules.repeated(m, batchStride, batchCount), steps=(batchStride,), empty=True)
+    du = _s.typed_device(du, "cusparseCgtsv2StridedBatch(du)", "c8", _math_rules.repeated(m, batchStride, batchCount), steps=(batchStride,), empty=True)
+    x = _s.typed_device(x, "cusparseCgtsv2StridedBatch(x)", "c8", _math_rules.repeated(m, batchStride, batchCount), steps=(batchStride,), writable=True, empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseCgtsv2StridedBatch(pBuffer)", None, writable=True, nullable=True)
     _asked_bufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusparseCgtsv2StridedBatch",
-        _lib.cusparseCgtsv2StridedBatch_bufferSizeExt,
-        handle._address,
-        m,
-        c_dl._address,
-        c_d._address,
-        c_du._address,
-        c_x._address,
-        batchCount,
-        batchStride,
-        _asked_bufferSizeInBytes,
+    _workspaces_rules.ask_size(
+        _library, "cusparseCgtsv2StridedBatch", _lib.cusparseCgtsv2StridedBatch_bufferSizeExt, handle.raw, m, dl.raw, d.raw, du.raw, x.raw, batchCount, batchStride, _asked_bufferSizeInBytes
     )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_bufferSizeInBytes[0], "cusparseCgtsv2StridedBatch(pBuffer)"
-    )
-    _status = _lib.cusparseCgtsv2StridedBatch(
-        handle._address,
-        m,
-        c_dl._address,
-        c_d._address,
-        c_du._address,
-        c_x._address,
-        batchCount,
-        batchStride,
-        c_pBuffer._address,
-    )
+    _workspaces_rules.require_workspace(pBuffer, _asked_bufferSizeInBytes[0], "cusparseCgtsv2StridedBatch(pBuffer)")
+    _work = _s.order(_s.stream_of(handle, "cusparseCgtsv2StridedBatch(handle)"), "cusparseCgtsv2StridedBatch", reads=(dl, d, du), writes=(handle, x, pBuffer))
+    _status = _lib.cusparseCgtsv2StridedBatch(handle.raw, m, dl.raw, d.raw, du.raw, x.raw, batchCount, batchStride, pBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseCgtsv2StridedBatch")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_dl._resource.noted is not _lane
-        or c_d._resource.noted is not _lane
-        or c_du._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_dl, c_d, c_du, c_x, c_pBuffer)
-    else:
-        _lane.dirty = True
 
 
 def cusparseZgtsv2StridedBatch(
-    handle: cusparseHandle_t,
-    m: int,
-    dl: _s.DeviceMemory | None,
-    d: _s.DeviceMemory | None,
-    du: _s.DeviceMemory | None,
-    x: _s.DeviceMemory | None,
-    batchCount: int,
-    batchStride: int,
-    pBuffer: _s.DeviceMemory | None,
+    handle: cusparseHandle_t, m: int, dl: DeviceMemory | None, d: DeviceMemory | None, du: DeviceMemory | None, x: DeviceMemory | None, batchCount: int, batchStride: int, pBuffer: DeviceMemory | None
 ) -> None:
     """cusparseStatus_t cusparseZgtsv2StridedBatch(cusparseHandle_t handle, int m, const
         cuDoubleComplex *dl, const cuDoubleComplex *d, const cuDoubleComplex *du, cuDoubleComplex
@@ -2190,105 +923,29 @@ def cusparseZgtsv2StridedBatch(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseZgtsv2StridedBatch(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseZgtsv2StridedBatch(m)")
-    if _type(batchCount) is not int or not 0 <= batchCount < 0x20000000:
-        batchCount = _s.INT32.accept(batchCount, "cusparseZgtsv2StridedBatch(batchCount)")
-    if _type(batchStride) is not int or not 0 <= batchStride < 0x20000000:
-        batchStride = _s.INT32.accept(batchStride, "cusparseZgtsv2StridedBatch(batchStride)")
-    c_dl: Any = dl
-    if getattr(c_dl, "_element", None) != "c16" or not c_dl._resource.live:
-        c_dl = _elements.typed_device(
-            _s.unless_empty(dl), "cusparseZgtsv2StridedBatch(dl)", "c16", (batchStride,)
-        )
-    c_d: Any = d
-    if getattr(c_d, "_element", None) != "c16" or not c_d._resource.live:
-        c_d = _elements.typed_device(
-            _s.unless_empty(d), "cusparseZgtsv2StridedBatch(d)", "c16", (batchStride,)
-        )
-    c_du: Any = du
-    if getattr(c_du, "_element", None) != "c16" or not c_du._resource.live:
-        c_du = _elements.typed_device(
-            _s.unless_empty(du), "cusparseZgtsv2StridedBatch(du)", "c16", (batchStride,)
-        )
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x),
-            "cusparseZgtsv2StridedBatch(x)",
-            "c16",
-            (batchStride,),
-            writable=True,
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseZgtsv2StridedBatch(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseZgtsv2StridedBatch(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseZgtsv2StridedBatch(handle)")
-    if (_needed := _math_rules.repeated(m, batchStride, batchCount) * 16) > c_dl._nbytes:
-        c_dl._require(_needed, "cusparseZgtsv2StridedBatch(dl)")
-    if (_needed := _math_rules.repeated(m, batchStride, batchCount) * 16) > c_d._nbytes:
-        c_d._require(_needed, "cusparseZgtsv2StridedBatch(d)")
-    if (_needed := _math_rules.repeated(m, batchStride, batchCount) * 16) > c_du._nbytes:
-        c_du._require(_needed, "cusparseZgtsv2StridedBatch(du)")
-    if (_needed := _math_rules.repeated(m, batchStride, batchCount) * 16) > c_x._nbytes:
-        c_x._require(_needed, "cusparseZgtsv2StridedBatch(x)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseZgtsv2StridedBatch(handle)")
+    m = _s.INT32.accept(m, "cusparseZgtsv2StridedBatch(m)")
+    batchCount = _s.INT32.accept(batchCount, "cusparseZgtsv2StridedBatch(batchCount)")
+    batchStride = _s.INT32.accept(batchStride, "cusparseZgtsv2StridedBatch(batchStride)")
+    dl = _s.typed_device(dl, "cusparseZgtsv2StridedBatch(dl)", "c16", _math_rules.repeated(m, batchStride, batchCount), steps=(batchStride,), empty=True)
+    d = _s.typed_device(d, "cusparseZgtsv2StridedBatch(d)", "c16", _math_rules.repeated(m, batchStride, batchCount), steps=(batchStride,), empty=True)
+    du = _s.typed_device(du, "cusparseZgtsv2StridedBatch(du)", "c16", _math_rules.repeated(m, batchStride, batchCount), steps=(batchStride,), empty=True)
+    x = _s.typed_device(x, "cusparseZgtsv2StridedBatch(x)", "c16", _math_rules.repeated(m, batchStride, batchCount), steps=(batchStride,), writable=True, empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseZgtsv2StridedBatch(pBuffer)", None, writable=True, nullable=True)
     _asked_bufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusparseZgtsv2StridedBatch",
-        _lib.cusparseZgtsv2StridedBatch_bufferSizeExt,
-        handle._address,
-        m,
-        c_dl._address,
-        c_d._address,
-        c_du._address,
-        c_x._address,
-        batchCount,
-        batchStride,
-        _asked_bufferSizeInBytes,
+    _workspaces_rules.ask_size(
+        _library, "cusparseZgtsv2StridedBatch", _lib.cusparseZgtsv2StridedBatch_bufferSizeExt, handle.raw, m, dl.raw, d.raw, du.raw, x.raw, batchCount, batchStride, _asked_bufferSizeInBytes
     )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_bufferSizeInBytes[0], "cusparseZgtsv2StridedBatch(pBuffer)"
-    )
-    _status = _lib.cusparseZgtsv2StridedBatch(
-        handle._address,
-        m,
-        c_dl._address,
-        c_d._address,
-        c_du._address,
-        c_x._address,
-        batchCount,
-        batchStride,
-        c_pBuffer._address,
-    )
+    _workspaces_rules.require_workspace(pBuffer, _asked_bufferSizeInBytes[0], "cusparseZgtsv2StridedBatch(pBuffer)")
+    _work = _s.order(_s.stream_of(handle, "cusparseZgtsv2StridedBatch(handle)"), "cusparseZgtsv2StridedBatch", reads=(dl, d, du), writes=(handle, x, pBuffer))
+    _status = _lib.cusparseZgtsv2StridedBatch(handle.raw, m, dl.raw, d.raw, du.raw, x.raw, batchCount, batchStride, pBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseZgtsv2StridedBatch")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_dl._resource.noted is not _lane
-        or c_d._resource.noted is not _lane
-        or c_du._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_dl, c_d, c_du, c_x, c_pBuffer)
-    else:
-        _lane.dirty = True
 
 
 def cusparseSgtsvInterleavedBatch_bufferSizeExt(
-    handle: cusparseHandle_t,
-    algo: int,
-    m: int,
-    dl: _s.DeviceMemory | None,
-    d: _s.DeviceMemory | None,
-    du: _s.DeviceMemory | None,
-    x: _s.DeviceMemory | None,
-    batchCount: int,
+    handle: cusparseHandle_t, algo: int, m: int, dl: DeviceMemory | None, d: DeviceMemory | None, du: DeviceMemory | None, x: DeviceMemory | None, batchCount: int
 ) -> int:
     """cusparseStatus_t cusparseSgtsvInterleavedBatch_bufferSizeExt(cusparseHandle_t handle, int
         algo, int m, const float *dl, const float *d, const float *du, const float *x, int
@@ -2306,50 +963,16 @@ def cusparseSgtsvInterleavedBatch_bufferSizeExt(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(
-            handle, "cusparseSgtsvInterleavedBatch_bufferSizeExt(handle)"
-        )
-    if _type(algo) is not int or not 0 <= algo < 0x20000000:
-        algo = _s.INT32.accept(algo, "cusparseSgtsvInterleavedBatch_bufferSizeExt(algo)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseSgtsvInterleavedBatch_bufferSizeExt(m)")
-    if _type(batchCount) is not int or not 0 <= batchCount < 0x20000000:
-        batchCount = _s.INT32.accept(
-            batchCount, "cusparseSgtsvInterleavedBatch_bufferSizeExt(batchCount)"
-        )
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseSgtsvInterleavedBatch_bufferSizeExt(handle)")
+    algo = _s.INT32.accept(algo, "cusparseSgtsvInterleavedBatch_bufferSizeExt(algo)")
+    m = _s.INT32.accept(m, "cusparseSgtsvInterleavedBatch_bufferSizeExt(m)")
+    batchCount = _s.INT32.accept(batchCount, "cusparseSgtsvInterleavedBatch_bufferSizeExt(batchCount)")
     c_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    c_dl: Any = dl
-    if getattr(c_dl, "_element", None) != "f4" or not c_dl._resource.live:
-        c_dl = _elements.typed_device(
-            dl, "cusparseSgtsvInterleavedBatch_bufferSizeExt(dl)", "f4", None, nullable=True
-        )
-    c_d: Any = d
-    if getattr(c_d, "_element", None) != "f4" or not c_d._resource.live:
-        c_d = _elements.typed_device(
-            d, "cusparseSgtsvInterleavedBatch_bufferSizeExt(d)", "f4", None, nullable=True
-        )
-    c_du: Any = du
-    if getattr(c_du, "_element", None) != "f4" or not c_du._resource.live:
-        c_du = _elements.typed_device(
-            du, "cusparseSgtsvInterleavedBatch_bufferSizeExt(du)", "f4", None, nullable=True
-        )
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            x, "cusparseSgtsvInterleavedBatch_bufferSizeExt(x)", "f4", None, nullable=True
-        )
-    _status = _lib.cusparseSgtsvInterleavedBatch_bufferSizeExt(
-        handle._address,
-        algo,
-        m,
-        c_dl._address,
-        c_d._address,
-        c_du._address,
-        c_x._address,
-        batchCount,
-        c_pBufferSizeInBytes,
-    )
+    dl = _s.typed_device(dl, "cusparseSgtsvInterleavedBatch_bufferSizeExt(dl)", "f4", steps=None, nullable=True)
+    d = _s.typed_device(d, "cusparseSgtsvInterleavedBatch_bufferSizeExt(d)", "f4", steps=None, nullable=True)
+    du = _s.typed_device(du, "cusparseSgtsvInterleavedBatch_bufferSizeExt(du)", "f4", steps=None, nullable=True)
+    x = _s.typed_device(x, "cusparseSgtsvInterleavedBatch_bufferSizeExt(x)", "f4", steps=None, nullable=True)
+    _status = _lib.cusparseSgtsvInterleavedBatch_bufferSizeExt(handle.raw, algo, m, dl.raw, d.raw, du.raw, x.raw, batchCount, c_pBufferSizeInBytes)
     if _status:
         raise _library.error(_status, "cusparseSgtsvInterleavedBatch_bufferSizeExt")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
@@ -2357,14 +980,7 @@ def cusparseSgtsvInterleavedBatch_bufferSizeExt(
 
 
 def cusparseDgtsvInterleavedBatch_bufferSizeExt(
-    handle: cusparseHandle_t,
-    algo: int,
-    m: int,
-    dl: _s.DeviceMemory | None,
-    d: _s.DeviceMemory | None,
-    du: _s.DeviceMemory | None,
-    x: _s.DeviceMemory | None,
-    batchCount: int,
+    handle: cusparseHandle_t, algo: int, m: int, dl: DeviceMemory | None, d: DeviceMemory | None, du: DeviceMemory | None, x: DeviceMemory | None, batchCount: int
 ) -> int:
     """cusparseStatus_t cusparseDgtsvInterleavedBatch_bufferSizeExt(cusparseHandle_t handle, int
         algo, int m, const double *dl, const double *d, const double *du, const double *x, int
@@ -2382,50 +998,16 @@ def cusparseDgtsvInterleavedBatch_bufferSizeExt(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(
-            handle, "cusparseDgtsvInterleavedBatch_bufferSizeExt(handle)"
-        )
-    if _type(algo) is not int or not 0 <= algo < 0x20000000:
-        algo = _s.INT32.accept(algo, "cusparseDgtsvInterleavedBatch_bufferSizeExt(algo)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseDgtsvInterleavedBatch_bufferSizeExt(m)")
-    if _type(batchCount) is not int or not 0 <= batchCount < 0x20000000:
-        batchCount = _s.INT32.accept(
-            batchCount, "cusparseDgtsvInterleavedBatch_bufferSizeExt(batchCount)"
-        )
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseDgtsvInterleavedBatch_bufferSizeExt(handle)")
+    algo = _s.INT32.accept(algo, "cusparseDgtsvInterleavedBatch_bufferSizeExt(algo)")
+    m = _s.INT32.accept(m, "cusparseDgtsvInterleavedBatch_bufferSizeExt(m)")
+    batchCount = _s.INT32.accept(batchCount, "cusparseDgtsvInterleavedBatch_bufferSizeExt(batchCount)")
     c_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    c_dl: Any = dl
-    if getattr(c_dl, "_element", None) != "f8" or not c_dl._resource.live:
-        c_dl = _elements.typed_device(
-            dl, "cusparseDgtsvInterleavedBatch_bufferSizeExt(dl)", "f8", None, nullable=True
-        )
-    c_d: Any = d
-    if getattr(c_d, "_element", None) != "f8" or not c_d._resource.live:
-        c_d = _elements.typed_device(
-            d, "cusparseDgtsvInterleavedBatch_bufferSizeExt(d)", "f8", None, nullable=True
-        )
-    c_du: Any = du
-    if getattr(c_du, "_element", None) != "f8" or not c_du._resource.live:
-        c_du = _elements.typed_device(
-            du, "cusparseDgtsvInterleavedBatch_bufferSizeExt(du)", "f8", None, nullable=True
-        )
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            x, "cusparseDgtsvInterleavedBatch_bufferSizeExt(x)", "f8", None, nullable=True
-        )
-    _status = _lib.cusparseDgtsvInterleavedBatch_bufferSizeExt(
-        handle._address,
-        algo,
-        m,
-        c_dl._address,
-        c_d._address,
-        c_du._address,
-        c_x._address,
-        batchCount,
-        c_pBufferSizeInBytes,
-    )
+    dl = _s.typed_device(dl, "cusparseDgtsvInterleavedBatch_bufferSizeExt(dl)", "f8", steps=None, nullable=True)
+    d = _s.typed_device(d, "cusparseDgtsvInterleavedBatch_bufferSizeExt(d)", "f8", steps=None, nullable=True)
+    du = _s.typed_device(du, "cusparseDgtsvInterleavedBatch_bufferSizeExt(du)", "f8", steps=None, nullable=True)
+    x = _s.typed_device(x, "cusparseDgtsvInterleavedBatch_bufferSizeExt(x)", "f8", steps=None, nullable=True)
+    _status = _lib.cusparseDgtsvInterleavedBatch_bufferSizeExt(handle.raw, algo, m, dl.raw, d.raw, du.raw, x.raw, batchCount, c_pBufferSizeInBytes)
     if _status:
         raise _library.error(_status, "cusparseDgtsvInterleavedBatch_bufferSizeExt")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
@@ -2433,14 +1015,7 @@ def cusparseDgtsvInterleavedBatch_bufferSizeExt(
 
 
 def cusparseCgtsvInterleavedBatch_bufferSizeExt(
-    handle: cusparseHandle_t,
-    algo: int,
-    m: int,
-    dl: _s.DeviceMemory | None,
-    d: _s.DeviceMemory | None,
-    du: _s.DeviceMemory | None,
-    x: _s.DeviceMemory | None,
-    batchCount: int,
+    handle: cusparseHandle_t, algo: int, m: int, dl: DeviceMemory | None, d: DeviceMemory | None, du: DeviceMemory | None, x: DeviceMemory | None, batchCount: int
 ) -> int:
     """cusparseStatus_t cusparseCgtsvInterleavedBatch_bufferSizeExt(cusparseHandle_t handle, int
         algo, int m, const cuComplex *dl, const cuComplex *d, const cuComplex *du, const cuComplex
@@ -2458,50 +1033,16 @@ def cusparseCgtsvInterleavedBatch_bufferSizeExt(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(
-            handle, "cusparseCgtsvInterleavedBatch_bufferSizeExt(handle)"
-        )
-    if _type(algo) is not int or not 0 <= algo < 0x20000000:
-        algo = _s.INT32.accept(algo, "cusparseCgtsvInterleavedBatch_bufferSizeExt(algo)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseCgtsvInterleavedBatch_bufferSizeExt(m)")
-    if _type(batchCount) is not int or not 0 <= batchCount < 0x20000000:
-        batchCount = _s.INT32.accept(
-            batchCount, "cusparseCgtsvInterleavedBatch_bufferSizeExt(batchCount)"
-        )
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseCgtsvInterleavedBatch_bufferSizeExt(handle)")
+    algo = _s.INT32.accept(algo, "cusparseCgtsvInterleavedBatch_bufferSizeExt(algo)")
+    m = _s.INT32.accept(m, "cusparseCgtsvInterleavedBatch_bufferSizeExt(m)")
+    batchCount = _s.INT32.accept(batchCount, "cusparseCgtsvInterleavedBatch_bufferSizeExt(batchCount)")
     c_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    c_dl: Any = dl
-    if getattr(c_dl, "_element", None) != "c8" or not c_dl._resource.live:
-        c_dl = _elements.typed_device(
-            dl, "cusparseCgtsvInterleavedBatch_bufferSizeExt(dl)", "c8", None, nullable=True
-        )
-    c_d: Any = d
-    if getattr(c_d, "_element", None) != "c8" or not c_d._resource.live:
-        c_d = _elements.typed_device(
-            d, "cusparseCgtsvInterleavedBatch_bufferSizeExt(d)", "c8", None, nullable=True
-        )
-    c_du: Any = du
-    if getattr(c_du, "_element", None) != "c8" or not c_du._resource.live:
-        c_du = _elements.typed_device(
-            du, "cusparseCgtsvInterleavedBatch_bufferSizeExt(du)", "c8", None, nullable=True
-        )
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            x, "cusparseCgtsvInterleavedBatch_bufferSizeExt(x)", "c8", None, nullable=True
-        )
-    _status = _lib.cusparseCgtsvInterleavedBatch_bufferSizeExt(
-        handle._address,
-        algo,
-        m,
-        c_dl._address,
-        c_d._address,
-        c_du._address,
-        c_x._address,
-        batchCount,
-        c_pBufferSizeInBytes,
-    )
+    dl = _s.typed_device(dl, "cusparseCgtsvInterleavedBatch_bufferSizeExt(dl)", "c8", steps=None, nullable=True)
+    d = _s.typed_device(d, "cusparseCgtsvInterleavedBatch_bufferSizeExt(d)", "c8", steps=None, nullable=True)
+    du = _s.typed_device(du, "cusparseCgtsvInterleavedBatch_bufferSizeExt(du)", "c8", steps=None, nullable=True)
+    x = _s.typed_device(x, "cusparseCgtsvInterleavedBatch_bufferSizeExt(x)", "c8", steps=None, nullable=True)
+    _status = _lib.cusparseCgtsvInterleavedBatch_bufferSizeExt(handle.raw, algo, m, dl.raw, d.raw, du.raw, x.raw, batchCount, c_pBufferSizeInBytes)
     if _status:
         raise _library.error(_status, "cusparseCgtsvInterleavedBatch_bufferSizeExt")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
@@ -2509,14 +1050,7 @@ def cusparseCgtsvInterleavedBatch_bufferSizeExt(
 
 
 def cusparseZgtsvInterleavedBatch_bufferSizeExt(
-    handle: cusparseHandle_t,
-    algo: int,
-    m: int,
-    dl: _s.DeviceMemory | None,
-    d: _s.DeviceMemory | None,
-    du: _s.DeviceMemory | None,
-    x: _s.DeviceMemory | None,
-    batchCount: int,
+    handle: cusparseHandle_t, algo: int, m: int, dl: DeviceMemory | None, d: DeviceMemory | None, du: DeviceMemory | None, x: DeviceMemory | None, batchCount: int
 ) -> int:
     """cusparseStatus_t cusparseZgtsvInterleavedBatch_bufferSizeExt(cusparseHandle_t handle, int
         algo, int m, const cuDoubleComplex *dl, const cuDoubleComplex *d, const cuDoubleComplex
@@ -2534,50 +1068,16 @@ def cusparseZgtsvInterleavedBatch_bufferSizeExt(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(
-            handle, "cusparseZgtsvInterleavedBatch_bufferSizeExt(handle)"
-        )
-    if _type(algo) is not int or not 0 <= algo < 0x20000000:
-        algo = _s.INT32.accept(algo, "cusparseZgtsvInterleavedBatch_bufferSizeExt(algo)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseZgtsvInterleavedBatch_bufferSizeExt(m)")
-    if _type(batchCount) is not int or not 0 <= batchCount < 0x20000000:
-        batchCount = _s.INT32.accept(
-            batchCount, "cusparseZgtsvInterleavedBatch_bufferSizeExt(batchCount)"
-        )
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseZgtsvInterleavedBatch_bufferSizeExt(handle)")
+    algo = _s.INT32.accept(algo, "cusparseZgtsvInterleavedBatch_bufferSizeExt(algo)")
+    m = _s.INT32.accept(m, "cusparseZgtsvInterleavedBatch_bufferSizeExt(m)")
+    batchCount = _s.INT32.accept(batchCount, "cusparseZgtsvInterleavedBatch_bufferSizeExt(batchCount)")
     c_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    c_dl: Any = dl
-    if getattr(c_dl, "_element", None) != "c16" or not c_dl._resource.live:
-        c_dl = _elements.typed_device(
-            dl, "cusparseZgtsvInterleavedBatch_bufferSizeExt(dl)", "c16", None, nullable=True
-        )
-    c_d: Any = d
-    if getattr(c_d, "_element", None) != "c16" or not c_d._resource.live:
-        c_d = _elements.typed_device(
-            d, "cusparseZgtsvInterleavedBatch_bufferSizeExt(d)", "c16", None, nullable=True
-        )
-    c_du: Any = du
-    if getattr(c_du, "_element", None) != "c16" or not c_du._resource.live:
-        c_du = _elements.typed_device(
-            du, "cusparseZgtsvInterleavedBatch_bufferSizeExt(du)", "c16", None, nullable=True
-        )
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            x, "cusparseZgtsvInterleavedBatch_bufferSizeExt(x)", "c16", None, nullable=True
-        )
-    _status = _lib.cusparseZgtsvInterleavedBatch_bufferSizeExt(
-        handle._address,
-        algo,
-        m,
-        c_dl._address,
-        c_d._address,
-        c_du._address,
-        c_x._address,
-        batchCount,
-        c_pBufferSizeInBytes,
-    )
+    dl = _s.typed_device(dl, "cusparseZgtsvInterleavedBatch_bufferSizeExt(dl)", "c16", steps=None, nullable=True)
+    d = _s.typed_device(d, "cusparseZgtsvInterleavedBatch_bufferSizeExt(d)", "c16", steps=None, nullable=True)
+    du = _s.typed_device(du, "cusparseZgtsvInterleavedBatch_bufferSizeExt(du)", "c16", steps=None, nullable=True)
+    x = _s.typed_device(x, "cusparseZgtsvInterleavedBatch_bufferSizeExt(x)", "c16", steps=None, nullable=True)
+    _status = _lib.cusparseZgtsvInterleavedBatch_bufferSizeExt(handle.raw, algo, m, dl.raw, d.raw, du.raw, x.raw, batchCount, c_pBufferSizeInBytes)
     if _status:
         raise _library.error(_status, "cusparseZgtsvInterleavedBatch_bufferSizeExt")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
@@ -2585,15 +1085,7 @@ def cusparseZgtsvInterleavedBatch_bufferSizeExt(
 
 
 def cusparseSgtsvInterleavedBatch(
-    handle: cusparseHandle_t,
-    algo: int,
-    m: int,
-    dl: _s.DeviceMemory | None,
-    d: _s.DeviceMemory | None,
-    du: _s.DeviceMemory | None,
-    x: _s.DeviceMemory | None,
-    batchCount: int,
-    pBuffer: _s.DeviceMemory | None,
+    handle: cusparseHandle_t, algo: int, m: int, dl: DeviceMemory | None, d: DeviceMemory | None, du: DeviceMemory | None, x: DeviceMemory | None, batchCount: int, pBuffer: DeviceMemory | None
 ) -> None:
     """cusparseStatus_t cusparseSgtsvInterleavedBatch(cusparseHandle_t handle, int algo, int m, float
         *dl, float *d, float *du, float *x, int batchCount, void *pBuffer)
@@ -2611,102 +1103,29 @@ def cusparseSgtsvInterleavedBatch(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseSgtsvInterleavedBatch(handle)")
-    if _type(algo) is not int or not 0 <= algo < 0x20000000:
-        algo = _s.INT32.accept(algo, "cusparseSgtsvInterleavedBatch(algo)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseSgtsvInterleavedBatch(m)")
-    if _type(batchCount) is not int or not 0 <= batchCount < 0x20000000:
-        batchCount = _s.INT32.accept(batchCount, "cusparseSgtsvInterleavedBatch(batchCount)")
-    c_dl: Any = dl
-    if getattr(c_dl, "_element", None) != "f4" or not c_dl._resource.live or c_dl._readonly:
-        c_dl = _elements.typed_device(
-            _s.unless_empty(dl), "cusparseSgtsvInterleavedBatch(dl)", "f4", writable=True
-        )
-    c_d: Any = d
-    if getattr(c_d, "_element", None) != "f4" or not c_d._resource.live or c_d._readonly:
-        c_d = _elements.typed_device(
-            _s.unless_empty(d), "cusparseSgtsvInterleavedBatch(d)", "f4", writable=True
-        )
-    c_du: Any = du
-    if getattr(c_du, "_element", None) != "f4" or not c_du._resource.live or c_du._readonly:
-        c_du = _elements.typed_device(
-            _s.unless_empty(du), "cusparseSgtsvInterleavedBatch(du)", "f4", writable=True
-        )
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cusparseSgtsvInterleavedBatch(x)", "f4", writable=True
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseSgtsvInterleavedBatch(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseSgtsvInterleavedBatch(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseSgtsvInterleavedBatch(handle)")
-    if (_needed := _cusparse_rules.sp_product(m, batchCount) * 4) > c_dl._nbytes:
-        c_dl._require(_needed, "cusparseSgtsvInterleavedBatch(dl)")
-    if (_needed := _cusparse_rules.sp_product(m, batchCount) * 4) > c_d._nbytes:
-        c_d._require(_needed, "cusparseSgtsvInterleavedBatch(d)")
-    if (_needed := _cusparse_rules.sp_product(m, batchCount) * 4) > c_du._nbytes:
-        c_du._require(_needed, "cusparseSgtsvInterleavedBatch(du)")
-    if (_needed := _cusparse_rules.sp_product(m, batchCount) * 4) > c_x._nbytes:
-        c_x._require(_needed, "cusparseSgtsvInterleavedBatch(x)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseSgtsvInterleavedBatch(handle)")
+    algo = _s.INT32.accept(algo, "cusparseSgtsvInterleavedBatch(algo)")
+    m = _s.INT32.accept(m, "cusparseSgtsvInterleavedBatch(m)")
+    batchCount = _s.INT32.accept(batchCount, "cusparseSgtsvInterleavedBatch(batchCount)")
+    dl = _s.typed_device(dl, "cusparseSgtsvInterleavedBatch(dl)", "f4", _cusparse_rules.sp_product(m, batchCount), writable=True, empty=True)
+    d = _s.typed_device(d, "cusparseSgtsvInterleavedBatch(d)", "f4", _cusparse_rules.sp_product(m, batchCount), writable=True, empty=True)
+    du = _s.typed_device(du, "cusparseSgtsvInterleavedBatch(du)", "f4", _cusparse_rules.sp_product(m, batchCount), writable=True, empty=True)
+    x = _s.typed_device(x, "cusparseSgtsvInterleavedBatch(x)", "f4", _cusparse_rules.sp_product(m, batchCount), writable=True, empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseSgtsvInterleavedBatch(pBuffer)", None, writable=True, nullable=True)
     _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusparseSgtsvInterleavedBatch",
-        _lib.cusparseSgtsvInterleavedBatch_bufferSizeExt,
-        handle._address,
-        algo,
-        m,
-        c_dl._address,
-        c_d._address,
-        c_du._address,
-        c_x._address,
-        batchCount,
-        _asked_pBufferSizeInBytes,
+    _workspaces_rules.ask_size(
+        _library, "cusparseSgtsvInterleavedBatch", _lib.cusparseSgtsvInterleavedBatch_bufferSizeExt, handle.raw, algo, m, dl.raw, d.raw, du.raw, x.raw, batchCount, _asked_pBufferSizeInBytes
     )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseSgtsvInterleavedBatch(pBuffer)"
-    )
-    _status = _lib.cusparseSgtsvInterleavedBatch(
-        handle._address,
-        algo,
-        m,
-        c_dl._address,
-        c_d._address,
-        c_du._address,
-        c_x._address,
-        batchCount,
-        c_pBuffer._address,
-    )
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseSgtsvInterleavedBatch(pBuffer)")
+    _work = _s.order(_s.stream_of(handle, "cusparseSgtsvInterleavedBatch(handle)"), "cusparseSgtsvInterleavedBatch", writes=(handle, dl, d, du, x, pBuffer))
+    _status = _lib.cusparseSgtsvInterleavedBatch(handle.raw, algo, m, dl.raw, d.raw, du.raw, x.raw, batchCount, pBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseSgtsvInterleavedBatch")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_dl._resource.noted is not _lane
-        or c_d._resource.noted is not _lane
-        or c_du._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_dl, c_d, c_du, c_x, c_pBuffer)
-    else:
-        _lane.dirty = True
 
 
 def cusparseDgtsvInterleavedBatch(
-    handle: cusparseHandle_t,
-    algo: int,
-    m: int,
-    dl: _s.DeviceMemory | None,
-    d: _s.DeviceMemory | None,
-    du: _s.DeviceMemory | None,
-    x: _s.DeviceMemory | None,
-    batchCount: int,
-    pBuffer: _s.DeviceMemory | None,
+    handle: cusparseHandle_t, algo: int, m: int, dl: DeviceMemory | None, d: DeviceMemory | None, du: DeviceMemory | None, x: DeviceMemory | None, batchCount: int, pBuffer: DeviceMemory | None
 ) -> None:
     """cusparseStatus_t cusparseDgtsvInterleavedBatch(cusparseHandle_t handle, int algo, int m,
         double *dl, double *d, double *du, double *x, int batchCount, void *pBuffer)
@@ -2724,102 +1143,29 @@ def cusparseDgtsvInterleavedBatch(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseDgtsvInterleavedBatch(handle)")
-    if _type(algo) is not int or not 0 <= algo < 0x20000000:
-        algo = _s.INT32.accept(algo, "cusparseDgtsvInterleavedBatch(algo)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseDgtsvInterleavedBatch(m)")
-    if _type(batchCount) is not int or not 0 <= batchCount < 0x20000000:
-        batchCount = _s.INT32.accept(batchCount, "cusparseDgtsvInterleavedBatch(batchCount)")
-    c_dl: Any = dl
-    if getattr(c_dl, "_element", None) != "f8" or not c_dl._resource.live or c_dl._readonly:
-        c_dl = _elements.typed_device(
-            _s.unless_empty(dl), "cusparseDgtsvInterleavedBatch(dl)", "f8", writable=True
-        )
-    c_d: Any = d
-    if getattr(c_d, "_element", None) != "f8" or not c_d._resource.live or c_d._readonly:
-        c_d = _elements.typed_device(
-            _s.unless_empty(d), "cusparseDgtsvInterleavedBatch(d)", "f8", writable=True
-        )
-    c_du: Any = du
-    if getattr(c_du, "_element", None) != "f8" or not c_du._resource.live or c_du._readonly:
-        c_du = _elements.typed_device(
-            _s.unless_empty(du), "cusparseDgtsvInterleavedBatch(du)", "f8", writable=True
-        )
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cusparseDgtsvInterleavedBatch(x)", "f8", writable=True
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseDgtsvInterleavedBatch(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseDgtsvInterleavedBatch(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseDgtsvInterleavedBatch(handle)")
-    if (_needed := _cusparse_rules.sp_product(m, batchCount) * 8) > c_dl._nbytes:
-        c_dl._require(_needed, "cusparseDgtsvInterleavedBatch(dl)")
-    if (_needed := _cusparse_rules.sp_product(m, batchCount) * 8) > c_d._nbytes:
-        c_d._require(_needed, "cusparseDgtsvInterleavedBatch(d)")
-    if (_needed := _cusparse_rules.sp_product(m, batchCount) * 8) > c_du._nbytes:
-        c_du._require(_needed, "cusparseDgtsvInterleavedBatch(du)")
-    if (_needed := _cusparse_rules.sp_product(m, batchCount) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cusparseDgtsvInterleavedBatch(x)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseDgtsvInterleavedBatch(handle)")
+    algo = _s.INT32.accept(algo, "cusparseDgtsvInterleavedBatch(algo)")
+    m = _s.INT32.accept(m, "cusparseDgtsvInterleavedBatch(m)")
+    batchCount = _s.INT32.accept(batchCount, "cusparseDgtsvInterleavedBatch(batchCount)")
+    dl = _s.typed_device(dl, "cusparseDgtsvInterleavedBatch(dl)", "f8", _cusparse_rules.sp_product(m, batchCount), writable=True, empty=True)
+    d = _s.typed_device(d, "cusparseDgtsvInterleavedBatch(d)", "f8", _cusparse_rules.sp_product(m, batchCount), writable=True, empty=True)
+    du = _s.typed_device(du, "cusparseDgtsvInterleavedBatch(du)", "f8", _cusparse_rules.sp_product(m, batchCount), writable=True, empty=True)
+    x = _s.typed_device(x, "cusparseDgtsvInterleavedBatch(x)", "f8", _cusparse_rules.sp_product(m, batchCount), writable=True, empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseDgtsvInterleavedBatch(pBuffer)", None, writable=True, nullable=True)
     _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusparseDgtsvInterleavedBatch",
-        _lib.cusparseDgtsvInterleavedBatch_bufferSizeExt,
-        handle._address,
-        algo,
-        m,
-        c_dl._address,
-        c_d._address,
-        c_du._address,
-        c_x._address,
-        batchCount,
-        _asked_pBufferSizeInBytes,
+    _workspaces_rules.ask_size(
+        _library, "cusparseDgtsvInterleavedBatch", _lib.cusparseDgtsvInterleavedBatch_bufferSizeExt, handle.raw, algo, m, dl.raw, d.raw, du.raw, x.raw, batchCount, _asked_pBufferSizeInBytes
     )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseDgtsvInterleavedBatch(pBuffer)"
-    )
-    _status = _lib.cusparseDgtsvInterleavedBatch(
-        handle._address,
-        algo,
-        m,
-        c_dl._address,
-        c_d._address,
-        c_du._address,
-        c_x._address,
-        batchCount,
-        c_pBuffer._address,
-    )
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseDgtsvInterleavedBatch(pBuffer)")
+    _work = _s.order(_s.stream_of(handle, "cusparseDgtsvInterleavedBatch(handle)"), "cusparseDgtsvInterleavedBatch", writes=(handle, dl, d, du, x, pBuffer))
+    _status = _lib.cusparseDgtsvInterleavedBatch(handle.raw, algo, m, dl.raw, d.raw, du.raw, x.raw, batchCount, pBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseDgtsvInterleavedBatch")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_dl._resource.noted is not _lane
-        or c_d._resource.noted is not _lane
-        or c_du._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_dl, c_d, c_du, c_x, c_pBuffer)
-    else:
-        _lane.dirty = True
 
 
 def cusparseCgtsvInterleavedBatch(
-    handle: cusparseHandle_t,
-    algo: int,
-    m: int,
-    dl: _s.DeviceMemory | None,
-    d: _s.DeviceMemory | None,
-    du: _s.DeviceMemory | None,
-    x: _s.DeviceMemory | None,
-    batchCount: int,
-    pBuffer: _s.DeviceMemory | None,
+    handle: cusparseHandle_t, algo: int, m: int, dl: DeviceMemory | None, d: DeviceMemory | None, du: DeviceMemory | None, x: DeviceMemory | None, batchCount: int, pBuffer: DeviceMemory | None
 ) -> None:
     """cusparseStatus_t cusparseCgtsvInterleavedBatch(cusparseHandle_t handle, int algo, int m,
         cuComplex *dl, cuComplex *d, cuComplex *du, cuComplex *x, int batchCount, void *pBuffer)
@@ -2837,102 +1183,29 @@ def cusparseCgtsvInterleavedBatch(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseCgtsvInterleavedBatch(handle)")
-    if _type(algo) is not int or not 0 <= algo < 0x20000000:
-        algo = _s.INT32.accept(algo, "cusparseCgtsvInterleavedBatch(algo)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseCgtsvInterleavedBatch(m)")
-    if _type(batchCount) is not int or not 0 <= batchCount < 0x20000000:
-        batchCount = _s.INT32.accept(batchCount, "cusparseCgtsvInterleavedBatch(batchCount)")
-    c_dl: Any = dl
-    if getattr(c_dl, "_element", None) != "c8" or not c_dl._resource.live or c_dl._readonly:
-        c_dl = _elements.typed_device(
-            _s.unless_empty(dl), "cusparseCgtsvInterleavedBatch(dl)", "c8", writable=True
-        )
-    c_d: Any = d
-    if getattr(c_d, "_element", None) != "c8" or not c_d._resource.live or c_d._readonly:
-        c_d = _elements.typed_device(
-            _s.unless_empty(d), "cusparseCgtsvInterleavedBatch(d)", "c8", writable=True
-        )
-    c_du: Any = du
-    if getattr(c_du, "_element", None) != "c8" or not c_du._resource.live or c_du._readonly:
-        c_du = _elements.typed_device(
-            _s.unless_empty(du), "cusparseCgtsvInterleavedBatch(du)", "c8", writable=True
-        )
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cusparseCgtsvInterleavedBatch(x)", "c8", writable=True
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseCgtsvInterleavedBatch(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseCgtsvInterleavedBatch(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseCgtsvInterleavedBatch(handle)")
-    if (_needed := _cusparse_rules.sp_product(m, batchCount) * 8) > c_dl._nbytes:
-        c_dl._require(_needed, "cusparseCgtsvInterleavedBatch(dl)")
-    if (_needed := _cusparse_rules.sp_product(m, batchCount) * 8) > c_d._nbytes:
-        c_d._require(_needed, "cusparseCgtsvInterleavedBatch(d)")
-    if (_needed := _cusparse_rules.sp_product(m, batchCount) * 8) > c_du._nbytes:
-        c_du._require(_needed, "cusparseCgtsvInterleavedBatch(du)")
-    if (_needed := _cusparse_rules.sp_product(m, batchCount) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cusparseCgtsvInterleavedBatch(x)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseCgtsvInterleavedBatch(handle)")
+    algo = _s.INT32.accept(algo, "cusparseCgtsvInterleavedBatch(algo)")
+    m = _s.INT32.accept(m, "cusparseCgtsvInterleavedBatch(m)")
+    batchCount = _s.INT32.accept(batchCount, "cusparseCgtsvInterleavedBatch(batchCount)")
+    dl = _s.typed_device(dl, "cusparseCgtsvInterleavedBatch(dl)", "c8", _cusparse_rules.sp_product(m, batchCount), writable=True, empty=True)
+    d = _s.typed_device(d, "cusparseCgtsvInterleavedBatch(d)", "c8", _cusparse_rules.sp_product(m, batchCount), writable=True, empty=True)
+    du = _s.typed_device(du, "cusparseCgtsvInterleavedBatch(du)", "c8", _cusparse_rules.sp_product(m, batchCount), writable=True, empty=True)
+    x = _s.typed_device(x, "cusparseCgtsvInterleavedBatch(x)", "c8", _cusparse_rules.sp_product(m, batchCount), writable=True, empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseCgtsvInterleavedBatch(pBuffer)", None, writable=True, nullable=True)
     _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusparseCgtsvInterleavedBatch",
-        _lib.cusparseCgtsvInterleavedBatch_bufferSizeExt,
-        handle._address,
-        algo,
-        m,
-        c_dl._address,
-        c_d._address,
-        c_du._address,
-        c_x._address,
-        batchCount,
-        _asked_pBufferSizeInBytes,
+    _workspaces_rules.ask_size(
+        _library, "cusparseCgtsvInterleavedBatch", _lib.cusparseCgtsvInterleavedBatch_bufferSizeExt, handle.raw, algo, m, dl.raw, d.raw, du.raw, x.raw, batchCount, _asked_pBufferSizeInBytes
     )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseCgtsvInterleavedBatch(pBuffer)"
-    )
-    _status = _lib.cusparseCgtsvInterleavedBatch(
-        handle._address,
-        algo,
-        m,
-        c_dl._address,
-        c_d._address,
-        c_du._address,
-        c_x._address,
-        batchCount,
-        c_pBuffer._address,
-    )
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseCgtsvInterleavedBatch(pBuffer)")
+    _work = _s.order(_s.stream_of(handle, "cusparseCgtsvInterleavedBatch(handle)"), "cusparseCgtsvInterleavedBatch", writes=(handle, dl, d, du, x, pBuffer))
+    _status = _lib.cusparseCgtsvInterleavedBatch(handle.raw, algo, m, dl.raw, d.raw, du.raw, x.raw, batchCount, pBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseCgtsvInterleavedBatch")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_dl._resource.noted is not _lane
-        or c_d._resource.noted is not _lane
-        or c_du._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_dl, c_d, c_du, c_x, c_pBuffer)
-    else:
-        _lane.dirty = True
 
 
 def cusparseZgtsvInterleavedBatch(
-    handle: cusparseHandle_t,
-    algo: int,
-    m: int,
-    dl: _s.DeviceMemory | None,
-    d: _s.DeviceMemory | None,
-    du: _s.DeviceMemory | None,
-    x: _s.DeviceMemory | None,
-    batchCount: int,
-    pBuffer: _s.DeviceMemory | None,
+    handle: cusparseHandle_t, algo: int, m: int, dl: DeviceMemory | None, d: DeviceMemory | None, du: DeviceMemory | None, x: DeviceMemory | None, batchCount: int, pBuffer: DeviceMemory | None
 ) -> None:
     """cusparseStatus_t cusparseZgtsvInterleavedBatch(cusparseHandle_t handle, int algo, int m,
         cuDoubleComplex *dl, cuDoubleComplex *d, cuDoubleComplex *du, cuDoubleComplex *x, int
@@ -2951,102 +1224,37 @@ def cusparseZgtsvInterleavedBatch(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseZgtsvInterleavedBatch(handle)")
-    if _type(algo) is not int or not 0 <= algo < 0x20000000:
-        algo = _s.INT32.accept(algo, "cusparseZgtsvInterleavedBatch(algo)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseZgtsvInterleavedBatch(m)")
-    if _type(batchCount) is not int or not 0 <= batchCount < 0x20000000:
-        batchCount = _s.INT32.accept(batchCount, "cusparseZgtsvInterleavedBatch(batchCount)")
-    c_dl: Any = dl
-    if getattr(c_dl, "_element", None) != "c16" or not c_dl._resource.live or c_dl._readonly:
-        c_dl = _elements.typed_device(
-            _s.unless_empty(dl), "cusparseZgtsvInterleavedBatch(dl)", "c16", writable=True
-        )
-    c_d: Any = d
-    if getattr(c_d, "_element", None) != "c16" or not c_d._resource.live or c_d._readonly:
-        c_d = _elements.typed_device(
-            _s.unless_empty(d), "cusparseZgtsvInterleavedBatch(d)", "c16", writable=True
-        )
-    c_du: Any = du
-    if getattr(c_du, "_element", None) != "c16" or not c_du._resource.live or c_du._readonly:
-        c_du = _elements.typed_device(
-            _s.unless_empty(du), "cusparseZgtsvInterleavedBatch(du)", "c16", writable=True
-        )
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cusparseZgtsvInterleavedBatch(x)", "c16", writable=True
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseZgtsvInterleavedBatch(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseZgtsvInterleavedBatch(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseZgtsvInterleavedBatch(handle)")
-    if (_needed := _cusparse_rules.sp_product(m, batchCount) * 16) > c_dl._nbytes:
-        c_dl._require(_needed, "cusparseZgtsvInterleavedBatch(dl)")
-    if (_needed := _cusparse_rules.sp_product(m, batchCount) * 16) > c_d._nbytes:
-        c_d._require(_needed, "cusparseZgtsvInterleavedBatch(d)")
-    if (_needed := _cusparse_rules.sp_product(m, batchCount) * 16) > c_du._nbytes:
-        c_du._require(_needed, "cusparseZgtsvInterleavedBatch(du)")
-    if (_needed := _cusparse_rules.sp_product(m, batchCount) * 16) > c_x._nbytes:
-        c_x._require(_needed, "cusparseZgtsvInterleavedBatch(x)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseZgtsvInterleavedBatch(handle)")
+    algo = _s.INT32.accept(algo, "cusparseZgtsvInterleavedBatch(algo)")
+    m = _s.INT32.accept(m, "cusparseZgtsvInterleavedBatch(m)")
+    batchCount = _s.INT32.accept(batchCount, "cusparseZgtsvInterleavedBatch(batchCount)")
+    dl = _s.typed_device(dl, "cusparseZgtsvInterleavedBatch(dl)", "c16", _cusparse_rules.sp_product(m, batchCount), writable=True, empty=True)
+    d = _s.typed_device(d, "cusparseZgtsvInterleavedBatch(d)", "c16", _cusparse_rules.sp_product(m, batchCount), writable=True, empty=True)
+    du = _s.typed_device(du, "cusparseZgtsvInterleavedBatch(du)", "c16", _cusparse_rules.sp_product(m, batchCount), writable=True, empty=True)
+    x = _s.typed_device(x, "cusparseZgtsvInterleavedBatch(x)", "c16", _cusparse_rules.sp_product(m, batchCount), writable=True, empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseZgtsvInterleavedBatch(pBuffer)", None, writable=True, nullable=True)
     _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusparseZgtsvInterleavedBatch",
-        _lib.cusparseZgtsvInterleavedBatch_bufferSizeExt,
-        handle._address,
-        algo,
-        m,
-        c_dl._address,
-        c_d._address,
-        c_du._address,
-        c_x._address,
-        batchCount,
-        _asked_pBufferSizeInBytes,
+    _workspaces_rules.ask_size(
+        _library, "cusparseZgtsvInterleavedBatch", _lib.cusparseZgtsvInterleavedBatch_bufferSizeExt, handle.raw, algo, m, dl.raw, d.raw, du.raw, x.raw, batchCount, _asked_pBufferSizeInBytes
     )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseZgtsvInterleavedBatch(pBuffer)"
-    )
-    _status = _lib.cusparseZgtsvInterleavedBatch(
-        handle._address,
-        algo,
-        m,
-        c_dl._address,
-        c_d._address,
-        c_du._address,
-        c_x._address,
-        batchCount,
-        c_pBuffer._address,
-    )
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseZgtsvInterleavedBatch(pBuffer)")
+    _work = _s.order(_s.stream_of(handle, "cusparseZgtsvInterleavedBatch(handle)"), "cusparseZgtsvInterleavedBatch", writes=(handle, dl, d, du, x, pBuffer))
+    _status = _lib.cusparseZgtsvInterleavedBatch(handle.raw, algo, m, dl.raw, d.raw, du.raw, x.raw, batchCount, pBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseZgtsvInterleavedBatch")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_dl._resource.noted is not _lane
-        or c_d._resource.noted is not _lane
-        or c_du._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_dl, c_d, c_du, c_x, c_pBuffer)
-    else:
-        _lane.dirty = True
 
 
 def cusparseSgpsvInterleavedBatch_bufferSizeExt(
     handle: cusparseHandle_t,
     algo: int,
     m: int,
-    ds: _s.DeviceMemory | None,
-    dl: _s.DeviceMemory | None,
-    d: _s.DeviceMemory | None,
-    du: _s.DeviceMemory | None,
-    dw: _s.DeviceMemory | None,
-    x: _s.DeviceMemory | None,
+    ds: DeviceMemory | None,
+    dl: DeviceMemory | None,
+    d: DeviceMemory | None,
+    du: DeviceMemory | None,
+    dw: DeviceMemory | None,
+    x: DeviceMemory | None,
     batchCount: int,
 ) -> int:
     """cusparseStatus_t cusparseSgpsvInterleavedBatch_bufferSizeExt(cusparseHandle_t handle, int
@@ -3067,62 +1275,18 @@ def cusparseSgpsvInterleavedBatch_bufferSizeExt(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(
-            handle, "cusparseSgpsvInterleavedBatch_bufferSizeExt(handle)"
-        )
-    if _type(algo) is not int or not 0 <= algo < 0x20000000:
-        algo = _s.INT32.accept(algo, "cusparseSgpsvInterleavedBatch_bufferSizeExt(algo)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseSgpsvInterleavedBatch_bufferSizeExt(m)")
-    if _type(batchCount) is not int or not 0 <= batchCount < 0x20000000:
-        batchCount = _s.INT32.accept(
-            batchCount, "cusparseSgpsvInterleavedBatch_bufferSizeExt(batchCount)"
-        )
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseSgpsvInterleavedBatch_bufferSizeExt(handle)")
+    algo = _s.INT32.accept(algo, "cusparseSgpsvInterleavedBatch_bufferSizeExt(algo)")
+    m = _s.INT32.accept(m, "cusparseSgpsvInterleavedBatch_bufferSizeExt(m)")
+    batchCount = _s.INT32.accept(batchCount, "cusparseSgpsvInterleavedBatch_bufferSizeExt(batchCount)")
     c_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    c_ds: Any = ds
-    if getattr(c_ds, "_element", None) != "f4" or not c_ds._resource.live:
-        c_ds = _elements.typed_device(
-            ds, "cusparseSgpsvInterleavedBatch_bufferSizeExt(ds)", "f4", None, nullable=True
-        )
-    c_dl: Any = dl
-    if getattr(c_dl, "_element", None) != "f4" or not c_dl._resource.live:
-        c_dl = _elements.typed_device(
-            dl, "cusparseSgpsvInterleavedBatch_bufferSizeExt(dl)", "f4", None, nullable=True
-        )
-    c_d: Any = d
-    if getattr(c_d, "_element", None) != "f4" or not c_d._resource.live:
-        c_d = _elements.typed_device(
-            d, "cusparseSgpsvInterleavedBatch_bufferSizeExt(d)", "f4", None, nullable=True
-        )
-    c_du: Any = du
-    if getattr(c_du, "_element", None) != "f4" or not c_du._resource.live:
-        c_du = _elements.typed_device(
-            du, "cusparseSgpsvInterleavedBatch_bufferSizeExt(du)", "f4", None, nullable=True
-        )
-    c_dw: Any = dw
-    if getattr(c_dw, "_element", None) != "f4" or not c_dw._resource.live:
-        c_dw = _elements.typed_device(
-            dw, "cusparseSgpsvInterleavedBatch_bufferSizeExt(dw)", "f4", None, nullable=True
-        )
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            x, "cusparseSgpsvInterleavedBatch_bufferSizeExt(x)", "f4", None, nullable=True
-        )
-    _status = _lib.cusparseSgpsvInterleavedBatch_bufferSizeExt(
-        handle._address,
-        algo,
-        m,
-        c_ds._address,
-        c_dl._address,
-        c_d._address,
-        c_du._address,
-        c_dw._address,
-        c_x._address,
-        batchCount,
-        c_pBufferSizeInBytes,
-    )
+    ds = _s.typed_device(ds, "cusparseSgpsvInterleavedBatch_bufferSizeExt(ds)", "f4", steps=None, nullable=True)
+    dl = _s.typed_device(dl, "cusparseSgpsvInterleavedBatch_bufferSizeExt(dl)", "f4", steps=None, nullable=True)
+    d = _s.typed_device(d, "cusparseSgpsvInterleavedBatch_bufferSizeExt(d)", "f4", steps=None, nullable=True)
+    du = _s.typed_device(du, "cusparseSgpsvInterleavedBatch_bufferSizeExt(du)", "f4", steps=None, nullable=True)
+    dw = _s.typed_device(dw, "cusparseSgpsvInterleavedBatch_bufferSizeExt(dw)", "f4", steps=None, nullable=True)
+    x = _s.typed_device(x, "cusparseSgpsvInterleavedBatch_bufferSizeExt(x)", "f4", steps=None, nullable=True)
+    _status = _lib.cusparseSgpsvInterleavedBatch_bufferSizeExt(handle.raw, algo, m, ds.raw, dl.raw, d.raw, du.raw, dw.raw, x.raw, batchCount, c_pBufferSizeInBytes)
     if _status:
         raise _library.error(_status, "cusparseSgpsvInterleavedBatch_bufferSizeExt")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
@@ -3133,12 +1297,12 @@ def cusparseDgpsvInterleavedBatch_bufferSizeExt(
     handle: cusparseHandle_t,
     algo: int,
     m: int,
-    ds: _s.DeviceMemory | None,
-    dl: _s.DeviceMemory | None,
-    d: _s.DeviceMemory | None,
-    du: _s.DeviceMemory | None,
-    dw: _s.DeviceMemory | None,
-    x: _s.DeviceMemory | None,
+    ds: DeviceMemory | None,
+    dl: DeviceMemory | None,
+    d: DeviceMemory | None,
+    du: DeviceMemory | None,
+    dw: DeviceMemory | None,
+    x: DeviceMemory | None,
     batchCount: int,
 ) -> int:
     """cusparseStatus_t cusparseDgpsvInterleavedBatch_bufferSizeExt(cusparseHandle_t handle, int
@@ -3159,62 +1323,18 @@ def cusparseDgpsvInterleavedBatch_bufferSizeExt(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(
-            handle, "cusparseDgpsvInterleavedBatch_bufferSizeExt(handle)"
-        )
-    if _type(algo) is not int or not 0 <= algo < 0x20000000:
-        algo = _s.INT32.accept(algo, "cusparseDgpsvInterleavedBatch_bufferSizeExt(algo)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseDgpsvInterleavedBatch_bufferSizeExt(m)")
-    if _type(batchCount) is not int or not 0 <= batchCount < 0x20000000:
-        batchCount = _s.INT32.accept(
-            batchCount, "cusparseDgpsvInterleavedBatch_bufferSizeExt(batchCount)"
-        )
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseDgpsvInterleavedBatch_bufferSizeExt(handle)")
+    algo = _s.INT32.accept(algo, "cusparseDgpsvInterleavedBatch_bufferSizeExt(algo)")
+    m = _s.INT32.accept(m, "cusparseDgpsvInterleavedBatch_bufferSizeExt(m)")
+    batchCount = _s.INT32.accept(batchCount, "cusparseDgpsvInterleavedBatch_bufferSizeExt(batchCount)")
     c_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    c_ds: Any = ds
-    if getattr(c_ds, "_element", None) != "f8" or not c_ds._resource.live:
-        c_ds = _elements.typed_device(
-            ds, "cusparseDgpsvInterleavedBatch_bufferSizeExt(ds)", "f8", None, nullable=True
-        )
-    c_dl: Any = dl
-    if getattr(c_dl, "_element", None) != "f8" or not c_dl._resource.live:
-        c_dl = _elements.typed_device(
-            dl, "cusparseDgpsvInterleavedBatch_bufferSizeExt(dl)", "f8", None, nullable=True
-        )
-    c_d: Any = d
-    if getattr(c_d, "_element", None) != "f8" or not c_d._resource.live:
-        c_d = _elements.typed_device(
-            d, "cusparseDgpsvInterleavedBatch_bufferSizeExt(d)", "f8", None, nullable=True
-        )
-    c_du: Any = du
-    if getattr(c_du, "_element", None) != "f8" or not c_du._resource.live:
-        c_du = _elements.typed_device(
-            du, "cusparseDgpsvInterleavedBatch_bufferSizeExt(du)", "f8", None, nullable=True
-        )
-    c_dw: Any = dw
-    if getattr(c_dw, "_element", None) != "f8" or not c_dw._resource.live:
-        c_dw = _elements.typed_device(
-            dw, "cusparseDgpsvInterleavedBatch_bufferSizeExt(dw)", "f8", None, nullable=True
-        )
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            x, "cusparseDgpsvInterleavedBatch_bufferSizeExt(x)", "f8", None, nullable=True
-        )
-    _status = _lib.cusparseDgpsvInterleavedBatch_bufferSizeExt(
-        handle._address,
-        algo,
-        m,
-        c_ds._address,
-        c_dl._address,
-        c_d._address,
-        c_du._address,
-        c_dw._address,
-        c_x._address,
-        batchCount,
-        c_pBufferSizeInBytes,
-    )
+    ds = _s.typed_device(ds, "cusparseDgpsvInterleavedBatch_bufferSizeExt(ds)", "f8", steps=None, nullable=True)
+    dl = _s.typed_device(dl, "cusparseDgpsvInterleavedBatch_bufferSizeExt(dl)", "f8", steps=None, nullable=True)
+    d = _s.typed_device(d, "cusparseDgpsvInterleavedBatch_bufferSizeExt(d)", "f8", steps=None, nullable=True)
+    du = _s.typed_device(du, "cusparseDgpsvInterleavedBatch_bufferSizeExt(du)", "f8", steps=None, nullable=True)
+    dw = _s.typed_device(dw, "cusparseDgpsvInterleavedBatch_bufferSizeExt(dw)", "f8", steps=None, nullable=True)
+    x = _s.typed_device(x, "cusparseDgpsvInterleavedBatch_bufferSizeExt(x)", "f8", steps=None, nullable=True)
+    _status = _lib.cusparseDgpsvInterleavedBatch_bufferSizeExt(handle.raw, algo, m, ds.raw, dl.raw, d.raw, du.raw, dw.raw, x.raw, batchCount, c_pBufferSizeInBytes)
     if _status:
         raise _library.error(_status, "cusparseDgpsvInterleavedBatch_bufferSizeExt")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
@@ -3225,12 +1345,12 @@ def cusparseCgpsvInterleavedBatch_bufferSizeExt(
     handle: cusparseHandle_t,
     algo: int,
     m: int,
-    ds: _s.DeviceMemory | None,
-    dl: _s.DeviceMemory | None,
-    d: _s.DeviceMemory | None,
-    du: _s.DeviceMemory | None,
-    dw: _s.DeviceMemory | None,
-    x: _s.DeviceMemory | None,
+    ds: DeviceMemory | None,
+    dl: DeviceMemory | None,
+    d: DeviceMemory | None,
+    du: DeviceMemory | None,
+    dw: DeviceMemory | None,
+    x: DeviceMemory | None,
     batchCount: int,
 ) -> int:
     """cusparseStatus_t cusparseCgpsvInterleavedBatch_bufferSizeExt(cusparseHandle_t handle, int
@@ -3251,62 +1371,18 @@ def cusparseCgpsvInterleavedBatch_bufferSizeExt(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(
-            handle, "cusparseCgpsvInterleavedBatch_bufferSizeExt(handle)"
-        )
-    if _type(algo) is not int or not 0 <= algo < 0x20000000:
-        algo = _s.INT32.accept(algo, "cusparseCgpsvInterleavedBatch_bufferSizeExt(algo)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseCgpsvInterleavedBatch_bufferSizeExt(m)")
-    if _type(batchCount) is not int or not 0 <= batchCount < 0x20000000:
-        batchCount = _s.INT32.accept(
-            batchCount, "cusparseCgpsvInterleavedBatch_bufferSizeExt(batchCount)"
-        )
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseCgpsvInterleavedBatch_bufferSizeExt(handle)")
+    algo = _s.INT32.accept(algo, "cusparseCgpsvInterleavedBatch_bufferSizeExt(algo)")
+    m = _s.INT32.accept(m, "cusparseCgpsvInterleavedBatch_bufferSizeExt(m)")
+    batchCount = _s.INT32.accept(batchCount, "cusparseCgpsvInterleavedBatch_bufferSizeExt(batchCount)")
     c_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    c_ds: Any = ds
-    if getattr(c_ds, "_element", None) != "c8" or not c_ds._resource.live:
-        c_ds = _elements.typed_device(
-            ds, "cusparseCgpsvInterleavedBatch_bufferSizeExt(ds)", "c8", None, nullable=True
-        )
-    c_dl: Any = dl
-    if getattr(c_dl, "_element", None) != "c8" or not c_dl._resource.live:
-        c_dl = _elements.typed_device(
-            dl, "cusparseCgpsvInterleavedBatch_bufferSizeExt(dl)", "c8", None, nullable=True
-        )
-    c_d: Any = d
-    if getattr(c_d, "_element", None) != "c8" or not c_d._resource.live:
-        c_d = _elements.typed_device(
-            d, "cusparseCgpsvInterleavedBatch_bufferSizeExt(d)", "c8", None, nullable=True
-        )
-    c_du: Any = du
-    if getattr(c_du, "_element", None) != "c8" or not c_du._resource.live:
-        c_du = _elements.typed_device(
-            du, "cusparseCgpsvInterleavedBatch_bufferSizeExt(du)", "c8", None, nullable=True
-        )
-    c_dw: Any = dw
-    if getattr(c_dw, "_element", None) != "c8" or not c_dw._resource.live:
-        c_dw = _elements.typed_device(
-            dw, "cusparseCgpsvInterleavedBatch_bufferSizeExt(dw)", "c8", None, nullable=True
-        )
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            x, "cusparseCgpsvInterleavedBatch_bufferSizeExt(x)", "c8", None, nullable=True
-        )
-    _status = _lib.cusparseCgpsvInterleavedBatch_bufferSizeExt(
-        handle._address,
-        algo,
-        m,
-        c_ds._address,
-        c_dl._address,
-        c_d._address,
-        c_du._address,
-        c_dw._address,
-        c_x._address,
-        batchCount,
-        c_pBufferSizeInBytes,
-    )
+    ds = _s.typed_device(ds, "cusparseCgpsvInterleavedBatch_bufferSizeExt(ds)", "c8", steps=None, nullable=True)
+    dl = _s.typed_device(dl, "cusparseCgpsvInterleavedBatch_bufferSizeExt(dl)", "c8", steps=None, nullable=True)
+    d = _s.typed_device(d, "cusparseCgpsvInterleavedBatch_bufferSizeExt(d)", "c8", steps=None, nullable=True)
+    du = _s.typed_device(du, "cusparseCgpsvInterleavedBatch_bufferSizeExt(du)", "c8", steps=None, nullable=True)
+    dw = _s.typed_device(dw, "cusparseCgpsvInterleavedBatch_bufferSizeExt(dw)", "c8", steps=None, nullable=True)
+    x = _s.typed_device(x, "cusparseCgpsvInterleavedBatch_bufferSizeExt(x)", "c8", steps=None, nullable=True)
+    _status = _lib.cusparseCgpsvInterleavedBatch_bufferSizeExt(handle.raw, algo, m, ds.raw, dl.raw, d.raw, du.raw, dw.raw, x.raw, batchCount, c_pBufferSizeInBytes)
     if _status:
         raise _library.error(_status, "cusparseCgpsvInterleavedBatch_bufferSizeExt")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
@@ -3317,12 +1393,12 @@ def cusparseZgpsvInterleavedBatch_bufferSizeExt(
     handle: cusparseHandle_t,
     algo: int,
     m: int,
-    ds: _s.DeviceMemory | None,
-    dl: _s.DeviceMemory | None,
-    d: _s.DeviceMemory | None,
-    du: _s.DeviceMemory | None,
-    dw: _s.DeviceMemory | None,
-    x: _s.DeviceMemory | None,
+    ds: DeviceMemory | None,
+    dl: DeviceMemory | None,
+    d: DeviceMemory | None,
+    du: DeviceMemory | None,
+    dw: DeviceMemory | None,
+    x: DeviceMemory | None,
     batchCount: int,
 ) -> int:
     """cusparseStatus_t cusparseZgpsvInterleavedBatch_bufferSizeExt(cusparseHandle_t handle, int
@@ -3344,62 +1420,18 @@ def cusparseZgpsvInterleavedBatch_bufferSizeExt(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(
-            handle, "cusparseZgpsvInterleavedBatch_bufferSizeExt(handle)"
-        )
-    if _type(algo) is not int or not 0 <= algo < 0x20000000:
-        algo = _s.INT32.accept(algo, "cusparseZgpsvInterleavedBatch_bufferSizeExt(algo)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseZgpsvInterleavedBatch_bufferSizeExt(m)")
-    if _type(batchCount) is not int or not 0 <= batchCount < 0x20000000:
-        batchCount = _s.INT32.accept(
-            batchCount, "cusparseZgpsvInterleavedBatch_bufferSizeExt(batchCount)"
-        )
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseZgpsvInterleavedBatch_bufferSizeExt(handle)")
+    algo = _s.INT32.accept(algo, "cusparseZgpsvInterleavedBatch_bufferSizeExt(algo)")
+    m = _s.INT32.accept(m, "cusparseZgpsvInterleavedBatch_bufferSizeExt(m)")
+    batchCount = _s.INT32.accept(batchCount, "cusparseZgpsvInterleavedBatch_bufferSizeExt(batchCount)")
     c_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    c_ds: Any = ds
-    if getattr(c_ds, "_element", None) != "c16" or not c_ds._resource.live:
-        c_ds = _elements.typed_device(
-            ds, "cusparseZgpsvInterleavedBatch_bufferSizeExt(ds)", "c16", None, nullable=True
-        )
-    c_dl: Any = dl
-    if getattr(c_dl, "_element", None) != "c16" or not c_dl._resource.live:
-        c_dl = _elements.typed_device(
-            dl, "cusparseZgpsvInterleavedBatch_bufferSizeExt(dl)", "c16", None, nullable=True
-        )
-    c_d: Any = d
-    if getattr(c_d, "_element", None) != "c16" or not c_d._resource.live:
-        c_d = _elements.typed_device(
-            d, "cusparseZgpsvInterleavedBatch_bufferSizeExt(d)", "c16", None, nullable=True
-        )
-    c_du: Any = du
-    if getattr(c_du, "_element", None) != "c16" or not c_du._resource.live:
-        c_du = _elements.typed_device(
-            du, "cusparseZgpsvInterleavedBatch_bufferSizeExt(du)", "c16", None, nullable=True
-        )
-    c_dw: Any = dw
-    if getattr(c_dw, "_element", None) != "c16" or not c_dw._resource.live:
-        c_dw = _elements.typed_device(
-            dw, "cusparseZgpsvInterleavedBatch_bufferSizeExt(dw)", "c16", None, nullable=True
-        )
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(
-            x, "cusparseZgpsvInterleavedBatch_bufferSizeExt(x)", "c16", None, nullable=True
-        )
-    _status = _lib.cusparseZgpsvInterleavedBatch_bufferSizeExt(
-        handle._address,
-        algo,
-        m,
-        c_ds._address,
-        c_dl._address,
-        c_d._address,
-        c_du._address,
-        c_dw._address,
-        c_x._address,
-        batchCount,
-        c_pBufferSizeInBytes,
-    )
+    ds = _s.typed_device(ds, "cusparseZgpsvInterleavedBatch_bufferSizeExt(ds)", "c16", steps=None, nullable=True)
+    dl = _s.typed_device(dl, "cusparseZgpsvInterleavedBatch_bufferSizeExt(dl)", "c16", steps=None, nullable=True)
+    d = _s.typed_device(d, "cusparseZgpsvInterleavedBatch_bufferSizeExt(d)", "c16", steps=None, nullable=True)
+    du = _s.typed_device(du, "cusparseZgpsvInterleavedBatch_bufferSizeExt(du)", "c16", steps=None, nullable=True)
+    dw = _s.typed_device(dw, "cusparseZgpsvInterleavedBatch_bufferSizeExt(dw)", "c16", steps=None, nullable=True)
+    x = _s.typed_device(x, "cusparseZgpsvInterleavedBatch_bufferSizeExt(x)", "c16", steps=None, nullable=True)
+    _status = _lib.cusparseZgpsvInterleavedBatch_bufferSizeExt(handle.raw, algo, m, ds.raw, dl.raw, d.raw, du.raw, dw.raw, x.raw, batchCount, c_pBufferSizeInBytes)
     if _status:
         raise _library.error(_status, "cusparseZgpsvInterleavedBatch_bufferSizeExt")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
@@ -3410,14 +1442,14 @@ def cusparseSgpsvInterleavedBatch(
     handle: cusparseHandle_t,
     algo: int,
     m: int,
-    ds: _s.DeviceMemory | None,
-    dl: _s.DeviceMemory | None,
-    d: _s.DeviceMemory | None,
-    du: _s.DeviceMemory | None,
-    dw: _s.DeviceMemory | None,
-    x: _s.DeviceMemory | None,
+    ds: DeviceMemory | None,
+    dl: DeviceMemory | None,
+    d: DeviceMemory | None,
+    du: DeviceMemory | None,
+    dw: DeviceMemory | None,
+    x: DeviceMemory | None,
     batchCount: int,
-    pBuffer: _s.DeviceMemory | None,
+    pBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseSgpsvInterleavedBatch(cusparseHandle_t handle, int algo, int m, float
         *ds, float *dl, float *d, float *du, float *dw, float *x, int batchCount, void *pBuffer)
@@ -3437,124 +1469,54 @@ def cusparseSgpsvInterleavedBatch(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseSgpsvInterleavedBatch(handle)")
-    if _type(algo) is not int or not 0 <= algo < 0x20000000:
-        algo = _s.INT32.accept(algo, "cusparseSgpsvInterleavedBatch(algo)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseSgpsvInterleavedBatch(m)")
-    if _type(batchCount) is not int or not 0 <= batchCount < 0x20000000:
-        batchCount = _s.INT32.accept(batchCount, "cusparseSgpsvInterleavedBatch(batchCount)")
-    c_ds: Any = ds
-    if getattr(c_ds, "_element", None) != "f4" or not c_ds._resource.live or c_ds._readonly:
-        c_ds = _elements.typed_device(
-            _s.unless_empty(ds), "cusparseSgpsvInterleavedBatch(ds)", "f4", writable=True
-        )
-    c_dl: Any = dl
-    if getattr(c_dl, "_element", None) != "f4" or not c_dl._resource.live or c_dl._readonly:
-        c_dl = _elements.typed_device(
-            _s.unless_empty(dl), "cusparseSgpsvInterleavedBatch(dl)", "f4", writable=True
-        )
-    c_d: Any = d
-    if getattr(c_d, "_element", None) != "f4" or not c_d._resource.live or c_d._readonly:
-        c_d = _elements.typed_device(
-            _s.unless_empty(d), "cusparseSgpsvInterleavedBatch(d)", "f4", writable=True
-        )
-    c_du: Any = du
-    if getattr(c_du, "_element", None) != "f4" or not c_du._resource.live or c_du._readonly:
-        c_du = _elements.typed_device(
-            _s.unless_empty(du), "cusparseSgpsvInterleavedBatch(du)", "f4", writable=True
-        )
-    c_dw: Any = dw
-    if getattr(c_dw, "_element", None) != "f4" or not c_dw._resource.live or c_dw._readonly:
-        c_dw = _elements.typed_device(
-            _s.unless_empty(dw), "cusparseSgpsvInterleavedBatch(dw)", "f4", writable=True
-        )
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cusparseSgpsvInterleavedBatch(x)", "f4", writable=True
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseSgpsvInterleavedBatch(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseSgpsvInterleavedBatch(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseSgpsvInterleavedBatch(handle)")
-    if (_needed := _cusparse_rules.sp_product(m, batchCount) * 4) > c_ds._nbytes:
-        c_ds._require(_needed, "cusparseSgpsvInterleavedBatch(ds)")
-    if (_needed := _cusparse_rules.sp_product(m, batchCount) * 4) > c_dl._nbytes:
-        c_dl._require(_needed, "cusparseSgpsvInterleavedBatch(dl)")
-    if (_needed := _cusparse_rules.sp_product(m, batchCount) * 4) > c_d._nbytes:
-        c_d._require(_needed, "cusparseSgpsvInterleavedBatch(d)")
-    if (_needed := _cusparse_rules.sp_product(m, batchCount) * 4) > c_du._nbytes:
-        c_du._require(_needed, "cusparseSgpsvInterleavedBatch(du)")
-    if (_needed := _cusparse_rules.sp_product(m, batchCount) * 4) > c_dw._nbytes:
-        c_dw._require(_needed, "cusparseSgpsvInterleavedBatch(dw)")
-    if (_needed := _cusparse_rules.sp_product(m, batchCount) * 4) > c_x._nbytes:
-        c_x._require(_needed, "cusparseSgpsvInterleavedBatch(x)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseSgpsvInterleavedBatch(handle)")
+    algo = _s.INT32.accept(algo, "cusparseSgpsvInterleavedBatch(algo)")
+    m = _s.INT32.accept(m, "cusparseSgpsvInterleavedBatch(m)")
+    batchCount = _s.INT32.accept(batchCount, "cusparseSgpsvInterleavedBatch(batchCount)")
+    ds = _s.typed_device(ds, "cusparseSgpsvInterleavedBatch(ds)", "f4", _cusparse_rules.sp_product(m, batchCount), writable=True, empty=True)
+    dl = _s.typed_device(dl, "cusparseSgpsvInterleavedBatch(dl)", "f4", _cusparse_rules.sp_product(m, batchCount), writable=True, empty=True)
+    d = _s.typed_device(d, "cusparseSgpsvInterleavedBatch(d)", "f4", _cusparse_rules.sp_product(m, batchCount), writable=True, empty=True)
+    du = _s.typed_device(du, "cusparseSgpsvInterleavedBatch(du)", "f4", _cusparse_rules.sp_product(m, batchCount), writable=True, empty=True)
+    dw = _s.typed_device(dw, "cusparseSgpsvInterleavedBatch(dw)", "f4", _cusparse_rules.sp_product(m, batchCount), writable=True, empty=True)
+    x = _s.typed_device(x, "cusparseSgpsvInterleavedBatch(x)", "f4", _cusparse_rules.sp_product(m, batchCount), writable=True, empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseSgpsvInterleavedBatch(pBuffer)", None, writable=True, nullable=True)
     _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusparseSgpsvInterleavedBatch",
         _lib.cusparseSgpsvInterleavedBatch_bufferSizeExt,
-        handle._address,
+        handle.raw,
         algo,
         m,
-        c_ds._address,
-        c_dl._address,
-        c_d._address,
-        c_du._address,
-        c_dw._address,
-        c_x._address,
+        ds.raw,
+        dl.raw,
+        d.raw,
+        du.raw,
+        dw.raw,
+        x.raw,
         batchCount,
         _asked_pBufferSizeInBytes,
     )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseSgpsvInterleavedBatch(pBuffer)"
-    )
-    _status = _lib.cusparseSgpsvInterleavedBatch(
-        handle._address,
-        algo,
-        m,
-        c_ds._address,
-        c_dl._address,
-        c_d._address,
-        c_du._address,
-        c_dw._address,
-        c_x._address,
-        batchCount,
-        c_pBuffer._address,
-    )
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseSgpsvInterleavedBatch(pBuffer)")
+    _work = _s.order(_s.stream_of(handle, "cusparseSgpsvInterleavedBatch(handle)"), "cusparseSgpsvInterleavedBatch", writes=(handle, ds, dl, d, du, dw, x, pBuffer))
+    _status = _lib.cusparseSgpsvInterleavedBatch(handle.raw, algo, m, ds.raw, dl.raw, d.raw, du.raw, dw.raw, x.raw, batchCount, pBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseSgpsvInterleavedBatch")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_ds._resource.noted is not _lane
-        or c_dl._resource.noted is not _lane
-        or c_d._resource.noted is not _lane
-        or c_du._resource.noted is not _lane
-        or c_dw._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_ds, c_dl, c_d, c_du, c_dw, c_x, c_pBuffer)
-    else:
-        _lane.dirty = True
 
 
 def cusparseDgpsvInterleavedBatch(
     handle: cusparseHandle_t,
     algo: int,
     m: int,
-    ds: _s.DeviceMemory | None,
-    dl: _s.DeviceMemory | None,
-    d: _s.DeviceMemory | None,
-    du: _s.DeviceMemory | None,
-    dw: _s.DeviceMemory | None,
-    x: _s.DeviceMemory | None,
+    ds: DeviceMemory | None,
+    dl: DeviceMemory | None,
+    d: DeviceMemory | None,
+    du: DeviceMemory | None,
+    dw: DeviceMemory | None,
+    x: DeviceMemory | None,
     batchCount: int,
-    pBuffer: _s.DeviceMemory | None,
+    pBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseDgpsvInterleavedBatch(cusparseHandle_t handle, int algo, int m,
         double *ds, double *dl, double *d, double *du, double *dw, double *x, int batchCount, void
@@ -3575,124 +1537,54 @@ def cusparseDgpsvInterleavedBatch(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseDgpsvInterleavedBatch(handle)")
-    if _type(algo) is not int or not 0 <= algo < 0x20000000:
-        algo = _s.INT32.accept(algo, "cusparseDgpsvInterleavedBatch(algo)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseDgpsvInterleavedBatch(m)")
-    if _type(batchCount) is not int or not 0 <= batchCount < 0x20000000:
-        batchCount = _s.INT32.accept(batchCount, "cusparseDgpsvInterleavedBatch(batchCount)")
-    c_ds: Any = ds
-    if getattr(c_ds, "_element", None) != "f8" or not c_ds._resource.live or c_ds._readonly:
-        c_ds = _elements.typed_device(
-            _s.unless_empty(ds), "cusparseDgpsvInterleavedBatch(ds)", "f8", writable=True
-        )
-    c_dl: Any = dl
-    if getattr(c_dl, "_element", None) != "f8" or not c_dl._resource.live or c_dl._readonly:
-        c_dl = _elements.typed_device(
-            _s.unless_empty(dl), "cusparseDgpsvInterleavedBatch(dl)", "f8", writable=True
-        )
-    c_d: Any = d
-    if getattr(c_d, "_element", None) != "f8" or not c_d._resource.live or c_d._readonly:
-        c_d = _elements.typed_device(
-            _s.unless_empty(d), "cusparseDgpsvInterleavedBatch(d)", "f8", writable=True
-        )
-    c_du: Any = du
-    if getattr(c_du, "_element", None) != "f8" or not c_du._resource.live or c_du._readonly:
-        c_du = _elements.typed_device(
-            _s.unless_empty(du), "cusparseDgpsvInterleavedBatch(du)", "f8", writable=True
-        )
-    c_dw: Any = dw
-    if getattr(c_dw, "_element", None) != "f8" or not c_dw._resource.live or c_dw._readonly:
-        c_dw = _elements.typed_device(
-            _s.unless_empty(dw), "cusparseDgpsvInterleavedBatch(dw)", "f8", writable=True
-        )
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cusparseDgpsvInterleavedBatch(x)", "f8", writable=True
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseDgpsvInterleavedBatch(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseDgpsvInterleavedBatch(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseDgpsvInterleavedBatch(handle)")
-    if (_needed := _cusparse_rules.sp_product(m, batchCount) * 8) > c_ds._nbytes:
-        c_ds._require(_needed, "cusparseDgpsvInterleavedBatch(ds)")
-    if (_needed := _cusparse_rules.sp_product(m, batchCount) * 8) > c_dl._nbytes:
-        c_dl._require(_needed, "cusparseDgpsvInterleavedBatch(dl)")
-    if (_needed := _cusparse_rules.sp_product(m, batchCount) * 8) > c_d._nbytes:
-        c_d._require(_needed, "cusparseDgpsvInterleavedBatch(d)")
-    if (_needed := _cusparse_rules.sp_product(m, batchCount) * 8) > c_du._nbytes:
-        c_du._require(_needed, "cusparseDgpsvInterleavedBatch(du)")
-    if (_needed := _cusparse_rules.sp_product(m, batchCount) * 8) > c_dw._nbytes:
-        c_dw._require(_needed, "cusparseDgpsvInterleavedBatch(dw)")
-    if (_needed := _cusparse_rules.sp_product(m, batchCount) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cusparseDgpsvInterleavedBatch(x)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseDgpsvInterleavedBatch(handle)")
+    algo = _s.INT32.accept(algo, "cusparseDgpsvInterleavedBatch(algo)")
+    m = _s.INT32.accept(m, "cusparseDgpsvInterleavedBatch(m)")
+    batchCount = _s.INT32.accept(batchCount, "cusparseDgpsvInterleavedBatch(batchCount)")
+    ds = _s.typed_device(ds, "cusparseDgpsvInterleavedBatch(ds)", "f8", _cusparse_rules.sp_product(m, batchCount), writable=True, empty=True)
+    dl = _s.typed_device(dl, "cusparseDgpsvInterleavedBatch(dl)", "f8", _cusparse_rules.sp_product(m, batchCount), writable=True, empty=True)
+    d = _s.typed_device(d, "cusparseDgpsvInterleavedBatch(d)", "f8", _cusparse_rules.sp_product(m, batchCount), writable=True, empty=True)
+    du = _s.typed_device(du, "cusparseDgpsvInterleavedBatch(du)", "f8", _cusparse_rules.sp_product(m, batchCount), writable=True, empty=True)
+    dw = _s.typed_device(dw, "cusparseDgpsvInterleavedBatch(dw)", "f8", _cusparse_rules.sp_product(m, batchCount), writable=True, empty=True)
+    x = _s.typed_device(x, "cusparseDgpsvInterleavedBatch(x)", "f8", _cusparse_rules.sp_product(m, batchCount), writable=True, empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseDgpsvInterleavedBatch(pBuffer)", None, writable=True, nullable=True)
     _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusparseDgpsvInterleavedBatch",
         _lib.cusparseDgpsvInterleavedBatch_bufferSizeExt,
-        handle._address,
+        handle.raw,
         algo,
         m,
-        c_ds._address,
-        c_dl._address,
-        c_d._address,
-        c_du._address,
-        c_dw._address,
-        c_x._address,
+        ds.raw,
+        dl.raw,
+        d.raw,
+        du.raw,
+        dw.raw,
+        x.raw,
         batchCount,
         _asked_pBufferSizeInBytes,
     )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseDgpsvInterleavedBatch(pBuffer)"
-    )
-    _status = _lib.cusparseDgpsvInterleavedBatch(
-        handle._address,
-        algo,
-        m,
-        c_ds._address,
-        c_dl._address,
-        c_d._address,
-        c_du._address,
-        c_dw._address,
-        c_x._address,
-        batchCount,
-        c_pBuffer._address,
-    )
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseDgpsvInterleavedBatch(pBuffer)")
+    _work = _s.order(_s.stream_of(handle, "cusparseDgpsvInterleavedBatch(handle)"), "cusparseDgpsvInterleavedBatch", writes=(handle, ds, dl, d, du, dw, x, pBuffer))
+    _status = _lib.cusparseDgpsvInterleavedBatch(handle.raw, algo, m, ds.raw, dl.raw, d.raw, du.raw, dw.raw, x.raw, batchCount, pBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseDgpsvInterleavedBatch")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_ds._resource.noted is not _lane
-        or c_dl._resource.noted is not _lane
-        or c_d._resource.noted is not _lane
-        or c_du._resource.noted is not _lane
-        or c_dw._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_ds, c_dl, c_d, c_du, c_dw, c_x, c_pBuffer)
-    else:
-        _lane.dirty = True
 
 
 def cusparseCgpsvInterleavedBatch(
     handle: cusparseHandle_t,
     algo: int,
     m: int,
-    ds: _s.DeviceMemory | None,
-    dl: _s.DeviceMemory | None,
-    d: _s.DeviceMemory | None,
-    du: _s.DeviceMemory | None,
-    dw: _s.DeviceMemory | None,
-    x: _s.DeviceMemory | None,
+    ds: DeviceMemory | None,
+    dl: DeviceMemory | None,
+    d: DeviceMemory | None,
+    du: DeviceMemory | None,
+    dw: DeviceMemory | None,
+    x: DeviceMemory | None,
     batchCount: int,
-    pBuffer: _s.DeviceMemory | None,
+    pBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseCgpsvInterleavedBatch(cusparseHandle_t handle, int algo, int m,
         cuComplex *ds, cuComplex *dl, cuComplex *d, cuComplex *du, cuComplex *dw, cuComplex *x,
@@ -3713,124 +1605,54 @@ def cusparseCgpsvInterleavedBatch(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseCgpsvInterleavedBatch(handle)")
-    if _type(algo) is not int or not 0 <= algo < 0x20000000:
-        algo = _s.INT32.accept(algo, "cusparseCgpsvInterleavedBatch(algo)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseCgpsvInterleavedBatch(m)")
-    if _type(batchCount) is not int or not 0 <= batchCount < 0x20000000:
-        batchCount = _s.INT32.accept(batchCount, "cusparseCgpsvInterleavedBatch(batchCount)")
-    c_ds: Any = ds
-    if getattr(c_ds, "_element", None) != "c8" or not c_ds._resource.live or c_ds._readonly:
-        c_ds = _elements.typed_device(
-            _s.unless_empty(ds), "cusparseCgpsvInterleavedBatch(ds)", "c8", writable=True
-        )
-    c_dl: Any = dl
-    if getattr(c_dl, "_element", None) != "c8" or not c_dl._resource.live or c_dl._readonly:
-        c_dl = _elements.typed_device(
-            _s.unless_empty(dl), "cusparseCgpsvInterleavedBatch(dl)", "c8", writable=True
-        )
-    c_d: Any = d
-    if getattr(c_d, "_element", None) != "c8" or not c_d._resource.live or c_d._readonly:
-        c_d = _elements.typed_device(
-            _s.unless_empty(d), "cusparseCgpsvInterleavedBatch(d)", "c8", writable=True
-        )
-    c_du: Any = du
-    if getattr(c_du, "_element", None) != "c8" or not c_du._resource.live or c_du._readonly:
-        c_du = _elements.typed_device(
-            _s.unless_empty(du), "cusparseCgpsvInterleavedBatch(du)", "c8", writable=True
-        )
-    c_dw: Any = dw
-    if getattr(c_dw, "_element", None) != "c8" or not c_dw._resource.live or c_dw._readonly:
-        c_dw = _elements.typed_device(
-            _s.unless_empty(dw), "cusparseCgpsvInterleavedBatch(dw)", "c8", writable=True
-        )
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cusparseCgpsvInterleavedBatch(x)", "c8", writable=True
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseCgpsvInterleavedBatch(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseCgpsvInterleavedBatch(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseCgpsvInterleavedBatch(handle)")
-    if (_needed := _cusparse_rules.sp_product(m, batchCount) * 8) > c_ds._nbytes:
-        c_ds._require(_needed, "cusparseCgpsvInterleavedBatch(ds)")
-    if (_needed := _cusparse_rules.sp_product(m, batchCount) * 8) > c_dl._nbytes:
-        c_dl._require(_needed, "cusparseCgpsvInterleavedBatch(dl)")
-    if (_needed := _cusparse_rules.sp_product(m, batchCount) * 8) > c_d._nbytes:
-        c_d._require(_needed, "cusparseCgpsvInterleavedBatch(d)")
-    if (_needed := _cusparse_rules.sp_product(m, batchCount) * 8) > c_du._nbytes:
-        c_du._require(_needed, "cusparseCgpsvInterleavedBatch(du)")
-    if (_needed := _cusparse_rules.sp_product(m, batchCount) * 8) > c_dw._nbytes:
-        c_dw._require(_needed, "cusparseCgpsvInterleavedBatch(dw)")
-    if (_needed := _cusparse_rules.sp_product(m, batchCount) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cusparseCgpsvInterleavedBatch(x)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseCgpsvInterleavedBatch(handle)")
+    algo = _s.INT32.accept(algo, "cusparseCgpsvInterleavedBatch(algo)")
+    m = _s.INT32.accept(m, "cusparseCgpsvInterleavedBatch(m)")
+    batchCount = _s.INT32.accept(batchCount, "cusparseCgpsvInterleavedBatch(batchCount)")
+    ds = _s.typed_device(ds, "cusparseCgpsvInterleavedBatch(ds)", "c8", _cusparse_rules.sp_product(m, batchCount), writable=True, empty=True)
+    dl = _s.typed_device(dl, "cusparseCgpsvInterleavedBatch(dl)", "c8", _cusparse_rules.sp_product(m, batchCount), writable=True, empty=True)
+    d = _s.typed_device(d, "cusparseCgpsvInterleavedBatch(d)", "c8", _cusparse_rules.sp_product(m, batchCount), writable=True, empty=True)
+    du = _s.typed_device(du, "cusparseCgpsvInterleavedBatch(du)", "c8", _cusparse_rules.sp_product(m, batchCount), writable=True, empty=True)
+    dw = _s.typed_device(dw, "cusparseCgpsvInterleavedBatch(dw)", "c8", _cusparse_rules.sp_product(m, batchCount), writable=True, empty=True)
+    x = _s.typed_device(x, "cusparseCgpsvInterleavedBatch(x)", "c8", _cusparse_rules.sp_product(m, batchCount), writable=True, empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseCgpsvInterleavedBatch(pBuffer)", None, writable=True, nullable=True)
     _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusparseCgpsvInterleavedBatch",
         _lib.cusparseCgpsvInterleavedBatch_bufferSizeExt,
-        handle._address,
+        handle.raw,
         algo,
         m,
-        c_ds._address,
-        c_dl._address,
-        c_d._address,
-        c_du._address,
-        c_dw._address,
-        c_x._address,
+        ds.raw,
+        dl.raw,
+        d.raw,
+        du.raw,
+        dw.raw,
+        x.raw,
         batchCount,
         _asked_pBufferSizeInBytes,
     )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseCgpsvInterleavedBatch(pBuffer)"
-    )
-    _status = _lib.cusparseCgpsvInterleavedBatch(
-        handle._address,
-        algo,
-        m,
-        c_ds._address,
-        c_dl._address,
-        c_d._address,
-        c_du._address,
-        c_dw._address,
-        c_x._address,
-        batchCount,
-        c_pBuffer._address,
-    )
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseCgpsvInterleavedBatch(pBuffer)")
+    _work = _s.order(_s.stream_of(handle, "cusparseCgpsvInterleavedBatch(handle)"), "cusparseCgpsvInterleavedBatch", writes=(handle, ds, dl, d, du, dw, x, pBuffer))
+    _status = _lib.cusparseCgpsvInterleavedBatch(handle.raw, algo, m, ds.raw, dl.raw, d.raw, du.raw, dw.raw, x.raw, batchCount, pBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseCgpsvInterleavedBatch")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_ds._resource.noted is not _lane
-        or c_dl._resource.noted is not _lane
-        or c_d._resource.noted is not _lane
-        or c_du._resource.noted is not _lane
-        or c_dw._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_ds, c_dl, c_d, c_du, c_dw, c_x, c_pBuffer)
-    else:
-        _lane.dirty = True
 
 
 def cusparseZgpsvInterleavedBatch(
     handle: cusparseHandle_t,
     algo: int,
     m: int,
-    ds: _s.DeviceMemory | None,
-    dl: _s.DeviceMemory | None,
-    d: _s.DeviceMemory | None,
-    du: _s.DeviceMemory | None,
-    dw: _s.DeviceMemory | None,
-    x: _s.DeviceMemory | None,
+    ds: DeviceMemory | None,
+    dl: DeviceMemory | None,
+    d: DeviceMemory | None,
+    du: DeviceMemory | None,
+    dw: DeviceMemory | None,
+    x: DeviceMemory | None,
     batchCount: int,
-    pBuffer: _s.DeviceMemory | None,
+    pBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseZgpsvInterleavedBatch(cusparseHandle_t handle, int algo, int m,
         cuDoubleComplex *ds, cuDoubleComplex *dl, cuDoubleComplex *d, cuDoubleComplex *du,
@@ -3851,110 +1673,40 @@ def cusparseZgpsvInterleavedBatch(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseZgpsvInterleavedBatch(handle)")
-    if _type(algo) is not int or not 0 <= algo < 0x20000000:
-        algo = _s.INT32.accept(algo, "cusparseZgpsvInterleavedBatch(algo)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseZgpsvInterleavedBatch(m)")
-    if _type(batchCount) is not int or not 0 <= batchCount < 0x20000000:
-        batchCount = _s.INT32.accept(batchCount, "cusparseZgpsvInterleavedBatch(batchCount)")
-    c_ds: Any = ds
-    if getattr(c_ds, "_element", None) != "c16" or not c_ds._resource.live or c_ds._readonly:
-        c_ds = _elements.typed_device(
-            _s.unless_empty(ds), "cusparseZgpsvInterleavedBatch(ds)", "c16", writable=True
-        )
-    c_dl: Any = dl
-    if getattr(c_dl, "_element", None) != "c16" or not c_dl._resource.live or c_dl._readonly:
-        c_dl = _elements.typed_device(
-            _s.unless_empty(dl), "cusparseZgpsvInterleavedBatch(dl)", "c16", writable=True
-        )
-    c_d: Any = d
-    if getattr(c_d, "_element", None) != "c16" or not c_d._resource.live or c_d._readonly:
-        c_d = _elements.typed_device(
-            _s.unless_empty(d), "cusparseZgpsvInterleavedBatch(d)", "c16", writable=True
-        )
-    c_du: Any = du
-    if getattr(c_du, "_element", None) != "c16" or not c_du._resource.live or c_du._readonly:
-        c_du = _elements.typed_device(
-            _s.unless_empty(du), "cusparseZgpsvInterleavedBatch(du)", "c16", writable=True
-        )
-    c_dw: Any = dw
-    if getattr(c_dw, "_element", None) != "c16" or not c_dw._resource.live or c_dw._readonly:
-        c_dw = _elements.typed_device(
-            _s.unless_empty(dw), "cusparseZgpsvInterleavedBatch(dw)", "c16", writable=True
-        )
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cusparseZgpsvInterleavedBatch(x)", "c16", writable=True
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseZgpsvInterleavedBatch(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseZgpsvInterleavedBatch(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseZgpsvInterleavedBatch(handle)")
-    if (_needed := _cusparse_rules.sp_product(m, batchCount) * 16) > c_ds._nbytes:
-        c_ds._require(_needed, "cusparseZgpsvInterleavedBatch(ds)")
-    if (_needed := _cusparse_rules.sp_product(m, batchCount) * 16) > c_dl._nbytes:
-        c_dl._require(_needed, "cusparseZgpsvInterleavedBatch(dl)")
-    if (_needed := _cusparse_rules.sp_product(m, batchCount) * 16) > c_d._nbytes:
-        c_d._require(_needed, "cusparseZgpsvInterleavedBatch(d)")
-    if (_needed := _cusparse_rules.sp_product(m, batchCount) * 16) > c_du._nbytes:
-        c_du._require(_needed, "cusparseZgpsvInterleavedBatch(du)")
-    if (_needed := _cusparse_rules.sp_product(m, batchCount) * 16) > c_dw._nbytes:
-        c_dw._require(_needed, "cusparseZgpsvInterleavedBatch(dw)")
-    if (_needed := _cusparse_rules.sp_product(m, batchCount) * 16) > c_x._nbytes:
-        c_x._require(_needed, "cusparseZgpsvInterleavedBatch(x)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseZgpsvInterleavedBatch(handle)")
+    algo = _s.INT32.accept(algo, "cusparseZgpsvInterleavedBatch(algo)")
+    m = _s.INT32.accept(m, "cusparseZgpsvInterleavedBatch(m)")
+    batchCount = _s.INT32.accept(batchCount, "cusparseZgpsvInterleavedBatch(batchCount)")
+    ds = _s.typed_device(ds, "cusparseZgpsvInterleavedBatch(ds)", "c16", _cusparse_rules.sp_product(m, batchCount), writable=True, empty=True)
+    dl = _s.typed_device(dl, "cusparseZgpsvInterleavedBatch(dl)", "c16", _cusparse_rules.sp_product(m, batchCount), writable=True, empty=True)
+    d = _s.typed_device(d, "cusparseZgpsvInterleavedBatch(d)", "c16", _cusparse_rules.sp_product(m, batchCount), writable=True, empty=True)
+    du = _s.typed_device(du, "cusparseZgpsvInterleavedBatch(du)", "c16", _cusparse_rules.sp_product(m, batchCount), writable=True, empty=True)
+    dw = _s.typed_device(dw, "cusparseZgpsvInterleavedBatch(dw)", "c16", _cusparse_rules.sp_product(m, batchCount), writable=True, empty=True)
+    x = _s.typed_device(x, "cusparseZgpsvInterleavedBatch(x)", "c16", _cusparse_rules.sp_product(m, batchCount), writable=True, empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseZgpsvInterleavedBatch(pBuffer)", None, writable=True, nullable=True)
     _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusparseZgpsvInterleavedBatch",
         _lib.cusparseZgpsvInterleavedBatch_bufferSizeExt,
-        handle._address,
+        handle.raw,
         algo,
         m,
-        c_ds._address,
-        c_dl._address,
-        c_d._address,
-        c_du._address,
-        c_dw._address,
-        c_x._address,
+        ds.raw,
+        dl.raw,
+        d.raw,
+        du.raw,
+        dw.raw,
+        x.raw,
         batchCount,
         _asked_pBufferSizeInBytes,
     )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseZgpsvInterleavedBatch(pBuffer)"
-    )
-    _status = _lib.cusparseZgpsvInterleavedBatch(
-        handle._address,
-        algo,
-        m,
-        c_ds._address,
-        c_dl._address,
-        c_d._address,
-        c_du._address,
-        c_dw._address,
-        c_x._address,
-        batchCount,
-        c_pBuffer._address,
-    )
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseZgpsvInterleavedBatch(pBuffer)")
+    _work = _s.order(_s.stream_of(handle, "cusparseZgpsvInterleavedBatch(handle)"), "cusparseZgpsvInterleavedBatch", writes=(handle, ds, dl, d, du, dw, x, pBuffer))
+    _status = _lib.cusparseZgpsvInterleavedBatch(handle.raw, algo, m, ds.raw, dl.raw, d.raw, du.raw, dw.raw, x.raw, batchCount, pBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseZgpsvInterleavedBatch")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_ds._resource.noted is not _lane
-        or c_dl._resource.noted is not _lane
-        or c_d._resource.noted is not _lane
-        or c_du._resource.noted is not _lane
-        or c_dw._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_ds, c_dl, c_d, c_du, c_dw, c_x, c_pBuffer)
-    else:
-        _lane.dirty = True
 
 
 _library.instrument(globals())

@@ -3,17 +3,15 @@
 
 from __future__ import annotations
 
-from builtins import type as _type
+from typing import Any
 
 from cubind import _support as _s
-from cubind._support import buffer_rules as _buffer_rules
-from cubind._support import cublas_rules as _cublas_rules
-from cubind._support import cusparse_rules as _cusparse_rules
-from cubind._support import cusparse_state_rules as _cusparse_state_rules
-from cubind._support import elements as _elements
-from cubind._support import math_rules as _math_rules
-from cubind._support import settings as _settings
-from cubind._typing import Any
+from cubind._support import DeviceMemory
+from cubind._support.rules import cublas as _cublas_rules
+from cubind._support.rules import cusparse as _cusparse_rules
+from cubind._support.rules import cusparse_state as _cusparse_state_rules
+from cubind._support.rules import math as _math_rules
+from cubind._support.rules import workspaces as _workspaces_rules
 from cubind.cusparse._library import _lib, _library
 from cubind.cusparse.factors import cusparseDirection_t
 from cubind.cusparse.handles import csru2csrInfo_t, cusparseHandle_t, cusparseMatDescr_t
@@ -138,10 +136,10 @@ def cusparseSnnz(
     m: int,
     n: int,
     descrA: cusparseMatDescr_t,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    nnzPerRowCol: _s.DeviceMemory | None,
-    nnzTotalDevHostPtr: _s.DeviceMemory | None = None,
+    nnzPerRowCol: DeviceMemory | None,
+    nnzTotalDevHostPtr: DeviceMemory | None = None,
 ) -> Any:
     """cusparseStatus_t cusparseSnnz(cusparseHandle_t handle, cusparseDirection_t dirA, int m, int n,
         const cusparseMatDescr_t descrA, const float *A, int lda, int *nnzPerRowCol, int
@@ -159,54 +157,20 @@ def cusparseSnnz(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseSnnz(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseSnnz(dirA)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseSnnz(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseSnnz(n)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseSnnz(descrA)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusparseSnnz(lda)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cusparseSnnz(A)", "f4", (lda,))
-    c_nnzPerRowCol: Any = nnzPerRowCol
-    if (
-        getattr(c_nnzPerRowCol, "_element", None) != "i4"
-        or not c_nnzPerRowCol._resource.live
-        or c_nnzPerRowCol._readonly
-    ):
-        c_nnzPerRowCol = _elements.typed_device(
-            _s.unless_empty(nnzPerRowCol), "cusparseSnnz(nnzPerRowCol)", "i4", writable=True
-        )
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cusparseSnnz(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseSnnz(handle)")
-    if (_needed := _math_rules.matrix(m, n, lda) * 4) > c_A._nbytes:
-        c_A._require(_needed, "cusparseSnnz(A)")
-    if (_needed := _cublas_rules.op_vector(dirA, m, n, 1) * 4) > c_nnzPerRowCol._nbytes:
-        c_nnzPerRowCol._require(_needed, "cusparseSnnz(nnzPerRowCol)")
-    c_nnzTotalDevHostPtr = _elements.ScalarResult(
-        nnzTotalDevHostPtr, "cusparseSnnz(nnzTotalDevHostPtr)", "i4", _device_mode
-    )
-    _status = _lib.cusparseSnnz(
-        handle._address,
-        dirA,
-        m,
-        n,
-        descrA._address,
-        c_A._address,
-        lda,
-        c_nnzPerRowCol._address,
-        c_nnzTotalDevHostPtr.cdata,
-    )
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseSnnz(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseSnnz(dirA)", _s.UINT32)
+    m = _s.INT32.accept(m, "cusparseSnnz(m)")
+    n = _s.INT32.accept(n, "cusparseSnnz(n)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseSnnz(descrA)")
+    lda = _s.INT32.accept(lda, "cusparseSnnz(lda)")
+    A = _s.typed_device(A, "cusparseSnnz(A)", "f4", _math_rules.matrix(m, n, lda), steps=(lda,), empty=True)
+    nnzPerRowCol = _s.typed_device(nnzPerRowCol, "cusparseSnnz(nnzPerRowCol)", "i4", _cublas_rules.op_vector(dirA, m, n, 1), writable=True, empty=True)
+    c_nnzTotalDevHostPtr = _s.Scalar(nnzTotalDevHostPtr, "cusparseSnnz(nnzTotalDevHostPtr)", "i4", _math_rules.device_mode(handle), direction="out")
+    _work = _s.order(_s.stream_of(handle, "cusparseSnnz(handle)"), "cusparseSnnz", reads=(descrA, A), writes=(handle, nnzPerRowCol, c_nnzTotalDevHostPtr.pointer))
+    _status = _lib.cusparseSnnz(handle.raw, dirA, m, n, descrA.raw, A.raw, lda, nnzPerRowCol.raw, c_nnzTotalDevHostPtr.cdata)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseSnnz")
-    _lane.use(handle, descrA, c_A, c_nnzPerRowCol, c_nnzTotalDevHostPtr.pointer)
     return c_nnzTotalDevHostPtr.load()
 
 
@@ -216,10 +180,10 @@ def cusparseDnnz(
     m: int,
     n: int,
     descrA: cusparseMatDescr_t,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    nnzPerRowCol: _s.DeviceMemory | None,
-    nnzTotalDevHostPtr: _s.DeviceMemory | None = None,
+    nnzPerRowCol: DeviceMemory | None,
+    nnzTotalDevHostPtr: DeviceMemory | None = None,
 ) -> Any:
     """cusparseStatus_t cusparseDnnz(cusparseHandle_t handle, cusparseDirection_t dirA, int m, int n,
         const cusparseMatDescr_t descrA, const double *A, int lda, int *nnzPerRowCol, int
@@ -237,54 +201,20 @@ def cusparseDnnz(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseDnnz(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseDnnz(dirA)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseDnnz(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseDnnz(n)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseDnnz(descrA)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusparseDnnz(lda)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cusparseDnnz(A)", "f8", (lda,))
-    c_nnzPerRowCol: Any = nnzPerRowCol
-    if (
-        getattr(c_nnzPerRowCol, "_element", None) != "i4"
-        or not c_nnzPerRowCol._resource.live
-        or c_nnzPerRowCol._readonly
-    ):
-        c_nnzPerRowCol = _elements.typed_device(
-            _s.unless_empty(nnzPerRowCol), "cusparseDnnz(nnzPerRowCol)", "i4", writable=True
-        )
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cusparseDnnz(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseDnnz(handle)")
-    if (_needed := _math_rules.matrix(m, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cusparseDnnz(A)")
-    if (_needed := _cublas_rules.op_vector(dirA, m, n, 1) * 4) > c_nnzPerRowCol._nbytes:
-        c_nnzPerRowCol._require(_needed, "cusparseDnnz(nnzPerRowCol)")
-    c_nnzTotalDevHostPtr = _elements.ScalarResult(
-        nnzTotalDevHostPtr, "cusparseDnnz(nnzTotalDevHostPtr)", "i4", _device_mode
-    )
-    _status = _lib.cusparseDnnz(
-        handle._address,
-        dirA,
-        m,
-        n,
-        descrA._address,
-        c_A._address,
-        lda,
-        c_nnzPerRowCol._address,
-        c_nnzTotalDevHostPtr.cdata,
-    )
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseDnnz(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseDnnz(dirA)", _s.UINT32)
+    m = _s.INT32.accept(m, "cusparseDnnz(m)")
+    n = _s.INT32.accept(n, "cusparseDnnz(n)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseDnnz(descrA)")
+    lda = _s.INT32.accept(lda, "cusparseDnnz(lda)")
+    A = _s.typed_device(A, "cusparseDnnz(A)", "f8", _math_rules.matrix(m, n, lda), steps=(lda,), empty=True)
+    nnzPerRowCol = _s.typed_device(nnzPerRowCol, "cusparseDnnz(nnzPerRowCol)", "i4", _cublas_rules.op_vector(dirA, m, n, 1), writable=True, empty=True)
+    c_nnzTotalDevHostPtr = _s.Scalar(nnzTotalDevHostPtr, "cusparseDnnz(nnzTotalDevHostPtr)", "i4", _math_rules.device_mode(handle), direction="out")
+    _work = _s.order(_s.stream_of(handle, "cusparseDnnz(handle)"), "cusparseDnnz", reads=(descrA, A), writes=(handle, nnzPerRowCol, c_nnzTotalDevHostPtr.pointer))
+    _status = _lib.cusparseDnnz(handle.raw, dirA, m, n, descrA.raw, A.raw, lda, nnzPerRowCol.raw, c_nnzTotalDevHostPtr.cdata)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseDnnz")
-    _lane.use(handle, descrA, c_A, c_nnzPerRowCol, c_nnzTotalDevHostPtr.pointer)
     return c_nnzTotalDevHostPtr.load()
 
 
@@ -294,10 +224,10 @@ def cusparseCnnz(
     m: int,
     n: int,
     descrA: cusparseMatDescr_t,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    nnzPerRowCol: _s.DeviceMemory | None,
-    nnzTotalDevHostPtr: _s.DeviceMemory | None = None,
+    nnzPerRowCol: DeviceMemory | None,
+    nnzTotalDevHostPtr: DeviceMemory | None = None,
 ) -> Any:
     """cusparseStatus_t cusparseCnnz(cusparseHandle_t handle, cusparseDirection_t dirA, int m, int n,
         const cusparseMatDescr_t descrA, const cuComplex *A, int lda, int *nnzPerRowCol, int
@@ -315,54 +245,20 @@ def cusparseCnnz(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseCnnz(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseCnnz(dirA)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseCnnz(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseCnnz(n)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseCnnz(descrA)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusparseCnnz(lda)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cusparseCnnz(A)", "c8", (lda,))
-    c_nnzPerRowCol: Any = nnzPerRowCol
-    if (
-        getattr(c_nnzPerRowCol, "_element", None) != "i4"
-        or not c_nnzPerRowCol._resource.live
-        or c_nnzPerRowCol._readonly
-    ):
-        c_nnzPerRowCol = _elements.typed_device(
-            _s.unless_empty(nnzPerRowCol), "cusparseCnnz(nnzPerRowCol)", "i4", writable=True
-        )
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cusparseCnnz(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseCnnz(handle)")
-    if (_needed := _math_rules.matrix(m, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cusparseCnnz(A)")
-    if (_needed := _cublas_rules.op_vector(dirA, m, n, 1) * 4) > c_nnzPerRowCol._nbytes:
-        c_nnzPerRowCol._require(_needed, "cusparseCnnz(nnzPerRowCol)")
-    c_nnzTotalDevHostPtr = _elements.ScalarResult(
-        nnzTotalDevHostPtr, "cusparseCnnz(nnzTotalDevHostPtr)", "i4", _device_mode
-    )
-    _status = _lib.cusparseCnnz(
-        handle._address,
-        dirA,
-        m,
-        n,
-        descrA._address,
-        c_A._address,
-        lda,
-        c_nnzPerRowCol._address,
-        c_nnzTotalDevHostPtr.cdata,
-    )
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseCnnz(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseCnnz(dirA)", _s.UINT32)
+    m = _s.INT32.accept(m, "cusparseCnnz(m)")
+    n = _s.INT32.accept(n, "cusparseCnnz(n)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseCnnz(descrA)")
+    lda = _s.INT32.accept(lda, "cusparseCnnz(lda)")
+    A = _s.typed_device(A, "cusparseCnnz(A)", "c8", _math_rules.matrix(m, n, lda), steps=(lda,), empty=True)
+    nnzPerRowCol = _s.typed_device(nnzPerRowCol, "cusparseCnnz(nnzPerRowCol)", "i4", _cublas_rules.op_vector(dirA, m, n, 1), writable=True, empty=True)
+    c_nnzTotalDevHostPtr = _s.Scalar(nnzTotalDevHostPtr, "cusparseCnnz(nnzTotalDevHostPtr)", "i4", _math_rules.device_mode(handle), direction="out")
+    _work = _s.order(_s.stream_of(handle, "cusparseCnnz(handle)"), "cusparseCnnz", reads=(descrA, A), writes=(handle, nnzPerRowCol, c_nnzTotalDevHostPtr.pointer))
+    _status = _lib.cusparseCnnz(handle.raw, dirA, m, n, descrA.raw, A.raw, lda, nnzPerRowCol.raw, c_nnzTotalDevHostPtr.cdata)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseCnnz")
-    _lane.use(handle, descrA, c_A, c_nnzPerRowCol, c_nnzTotalDevHostPtr.pointer)
     return c_nnzTotalDevHostPtr.load()
 
 
@@ -372,10 +268,10 @@ def cusparseZnnz(
     m: int,
     n: int,
     descrA: cusparseMatDescr_t,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    nnzPerRowCol: _s.DeviceMemory | None,
-    nnzTotalDevHostPtr: _s.DeviceMemory | None = None,
+    nnzPerRowCol: DeviceMemory | None,
+    nnzTotalDevHostPtr: DeviceMemory | None = None,
 ) -> Any:
     """cusparseStatus_t cusparseZnnz(cusparseHandle_t handle, cusparseDirection_t dirA, int m, int n,
         const cusparseMatDescr_t descrA, const cuDoubleComplex *A, int lda, int *nnzPerRowCol, int
@@ -393,65 +289,24 @@ def cusparseZnnz(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseZnnz(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseZnnz(dirA)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseZnnz(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseZnnz(n)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseZnnz(descrA)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusparseZnnz(lda)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cusparseZnnz(A)", "c16", (lda,))
-    c_nnzPerRowCol: Any = nnzPerRowCol
-    if (
-        getattr(c_nnzPerRowCol, "_element", None) != "i4"
-        or not c_nnzPerRowCol._resource.live
-        or c_nnzPerRowCol._readonly
-    ):
-        c_nnzPerRowCol = _elements.typed_device(
-            _s.unless_empty(nnzPerRowCol), "cusparseZnnz(nnzPerRowCol)", "i4", writable=True
-        )
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cusparseZnnz(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseZnnz(handle)")
-    if (_needed := _math_rules.matrix(m, n, lda) * 16) > c_A._nbytes:
-        c_A._require(_needed, "cusparseZnnz(A)")
-    if (_needed := _cublas_rules.op_vector(dirA, m, n, 1) * 4) > c_nnzPerRowCol._nbytes:
-        c_nnzPerRowCol._require(_needed, "cusparseZnnz(nnzPerRowCol)")
-    c_nnzTotalDevHostPtr = _elements.ScalarResult(
-        nnzTotalDevHostPtr, "cusparseZnnz(nnzTotalDevHostPtr)", "i4", _device_mode
-    )
-    _status = _lib.cusparseZnnz(
-        handle._address,
-        dirA,
-        m,
-        n,
-        descrA._address,
-        c_A._address,
-        lda,
-        c_nnzPerRowCol._address,
-        c_nnzTotalDevHostPtr.cdata,
-    )
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseZnnz(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseZnnz(dirA)", _s.UINT32)
+    m = _s.INT32.accept(m, "cusparseZnnz(m)")
+    n = _s.INT32.accept(n, "cusparseZnnz(n)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseZnnz(descrA)")
+    lda = _s.INT32.accept(lda, "cusparseZnnz(lda)")
+    A = _s.typed_device(A, "cusparseZnnz(A)", "c16", _math_rules.matrix(m, n, lda), steps=(lda,), empty=True)
+    nnzPerRowCol = _s.typed_device(nnzPerRowCol, "cusparseZnnz(nnzPerRowCol)", "i4", _cublas_rules.op_vector(dirA, m, n, 1), writable=True, empty=True)
+    c_nnzTotalDevHostPtr = _s.Scalar(nnzTotalDevHostPtr, "cusparseZnnz(nnzTotalDevHostPtr)", "i4", _math_rules.device_mode(handle), direction="out")
+    _work = _s.order(_s.stream_of(handle, "cusparseZnnz(handle)"), "cusparseZnnz", reads=(descrA, A), writes=(handle, nnzPerRowCol, c_nnzTotalDevHostPtr.pointer))
+    _status = _lib.cusparseZnnz(handle.raw, dirA, m, n, descrA.raw, A.raw, lda, nnzPerRowCol.raw, c_nnzTotalDevHostPtr.cdata)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseZnnz")
-    _lane.use(handle, descrA, c_A, c_nnzPerRowCol, c_nnzTotalDevHostPtr.pointer)
     return c_nnzTotalDevHostPtr.load()
 
 
-def cusparseXcoo2csr(
-    handle: cusparseHandle_t,
-    cooRowInd: _s.DeviceMemory | None,
-    nnz: int,
-    m: int,
-    csrSortedRowPtr: _s.DeviceMemory | None,
-    idxBase: cusparseIndexBase_t | int,
-) -> None:
+def cusparseXcoo2csr(handle: cusparseHandle_t, cooRowInd: DeviceMemory | None, nnz: int, m: int, csrSortedRowPtr: DeviceMemory | None, idxBase: cusparseIndexBase_t | int) -> None:
     """cusparseStatus_t cusparseXcoo2csr(cusparseHandle_t handle, const int *cooRowInd, int nnz, int
         m, int *csrSortedRowPtr, cusparseIndexBase_t idxBase)
 
@@ -464,61 +319,20 @@ def cusparseXcoo2csr(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseXcoo2csr(handle)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusparseXcoo2csr(nnz)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseXcoo2csr(m)")
-    if _type(idxBase) is not cusparseIndexBase_t:
-        idxBase = cusparseIndexBase_t._accept(idxBase, "cusparseXcoo2csr(idxBase)", _s.UINT32)
-    c_cooRowInd: Any = cooRowInd
-    if getattr(c_cooRowInd, "_element", None) != "i4" or not c_cooRowInd._resource.live:
-        c_cooRowInd = _elements.typed_device(
-            _s.unless_empty(cooRowInd), "cusparseXcoo2csr(cooRowInd)", "i4"
-        )
-    c_csrSortedRowPtr: Any = csrSortedRowPtr
-    if (
-        getattr(c_csrSortedRowPtr, "_element", None) != "i4"
-        or not c_csrSortedRowPtr._resource.live
-        or c_csrSortedRowPtr._readonly
-    ):
-        c_csrSortedRowPtr = _elements.typed_device(
-            _s.unless_empty(csrSortedRowPtr),
-            "cusparseXcoo2csr(csrSortedRowPtr)",
-            "i4",
-            writable=True,
-        )
-    _settings.require_parts(handle, "cusparseXcoo2csr(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseXcoo2csr(handle)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_cooRowInd._nbytes:
-        c_cooRowInd._require(_needed, "cusparseXcoo2csr(cooRowInd)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtr._nbytes:
-        c_csrSortedRowPtr._require(_needed, "cusparseXcoo2csr(csrSortedRowPtr)")
-    _status = _lib.cusparseXcoo2csr(
-        handle._address, c_cooRowInd._address, nnz, m, c_csrSortedRowPtr._address, idxBase
-    )
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseXcoo2csr(handle)")
+    nnz = _s.INT32.accept(nnz, "cusparseXcoo2csr(nnz)")
+    m = _s.INT32.accept(m, "cusparseXcoo2csr(m)")
+    idxBase = _s.member(cusparseIndexBase_t, idxBase, "cusparseXcoo2csr(idxBase)", _s.UINT32)
+    cooRowInd = _s.typed_device(cooRowInd, "cusparseXcoo2csr(cooRowInd)", "i4", _math_rules.vector(nnz), empty=True)
+    csrSortedRowPtr = _s.typed_device(csrSortedRowPtr, "cusparseXcoo2csr(csrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(m), writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cusparseXcoo2csr(handle)"), "cusparseXcoo2csr", reads=(cooRowInd,), writes=(handle, csrSortedRowPtr))
+    _status = _lib.cusparseXcoo2csr(handle.raw, cooRowInd.raw, nnz, m, csrSortedRowPtr.raw, idxBase)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseXcoo2csr")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_cooRowInd._resource.noted is not _lane
-        or c_csrSortedRowPtr._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_cooRowInd, c_csrSortedRowPtr)
-    else:
-        _lane.dirty = True
 
 
-def cusparseXcsr2coo(
-    handle: cusparseHandle_t,
-    csrSortedRowPtr: _s.DeviceMemory | None,
-    nnz: int,
-    m: int,
-    cooRowInd: _s.DeviceMemory | None,
-    idxBase: cusparseIndexBase_t | int,
-) -> None:
+def cusparseXcsr2coo(handle: cusparseHandle_t, csrSortedRowPtr: DeviceMemory | None, nnz: int, m: int, cooRowInd: DeviceMemory | None, idxBase: cusparseIndexBase_t | int) -> None:
     """cusparseStatus_t cusparseXcsr2coo(cusparseHandle_t handle, const int *csrSortedRowPtr, int
         nnz, int m, int *cooRowInd, cusparseIndexBase_t idxBase)
 
@@ -531,48 +345,17 @@ def cusparseXcsr2coo(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseXcsr2coo(handle)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusparseXcsr2coo(nnz)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseXcsr2coo(m)")
-    if _type(idxBase) is not cusparseIndexBase_t:
-        idxBase = cusparseIndexBase_t._accept(idxBase, "cusparseXcsr2coo(idxBase)", _s.UINT32)
-    c_csrSortedRowPtr: Any = csrSortedRowPtr
-    if getattr(c_csrSortedRowPtr, "_element", None) != "i4" or not c_csrSortedRowPtr._resource.live:
-        c_csrSortedRowPtr = _elements.typed_device(
-            _s.unless_empty(csrSortedRowPtr), "cusparseXcsr2coo(csrSortedRowPtr)", "i4"
-        )
-    c_cooRowInd: Any = cooRowInd
-    if (
-        getattr(c_cooRowInd, "_element", None) != "i4"
-        or not c_cooRowInd._resource.live
-        or c_cooRowInd._readonly
-    ):
-        c_cooRowInd = _elements.typed_device(
-            _s.unless_empty(cooRowInd), "cusparseXcsr2coo(cooRowInd)", "i4", writable=True
-        )
-    _settings.require_parts(handle, "cusparseXcsr2coo(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseXcsr2coo(handle)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtr._nbytes:
-        c_csrSortedRowPtr._require(_needed, "cusparseXcsr2coo(csrSortedRowPtr)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_cooRowInd._nbytes:
-        c_cooRowInd._require(_needed, "cusparseXcsr2coo(cooRowInd)")
-    _status = _lib.cusparseXcsr2coo(
-        handle._address, c_csrSortedRowPtr._address, nnz, m, c_cooRowInd._address, idxBase
-    )
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseXcsr2coo(handle)")
+    nnz = _s.INT32.accept(nnz, "cusparseXcsr2coo(nnz)")
+    m = _s.INT32.accept(m, "cusparseXcsr2coo(m)")
+    idxBase = _s.member(cusparseIndexBase_t, idxBase, "cusparseXcsr2coo(idxBase)", _s.UINT32)
+    csrSortedRowPtr = _s.typed_device(csrSortedRowPtr, "cusparseXcsr2coo(csrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    cooRowInd = _s.typed_device(cooRowInd, "cusparseXcsr2coo(cooRowInd)", "i4", _math_rules.vector(nnz), writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cusparseXcsr2coo(handle)"), "cusparseXcsr2coo", reads=(csrSortedRowPtr,), writes=(handle, cooRowInd))
+    _status = _lib.cusparseXcsr2coo(handle.raw, csrSortedRowPtr.raw, nnz, m, cooRowInd.raw, idxBase)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseXcsr2coo")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_csrSortedRowPtr._resource.noted is not _lane
-        or c_cooRowInd._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_csrSortedRowPtr, c_cooRowInd)
-    else:
-        _lane.dirty = True
 
 
 def cusparseXcsr2bsrNnz(
@@ -581,12 +364,12 @@ def cusparseXcsr2bsrNnz(
     m: int,
     n: int,
     descrA: cusparseMatDescr_t,
-    csrSortedRowPtrA: _s.DeviceMemory | None,
-    csrSortedColIndA: _s.DeviceMemory,
+    csrSortedRowPtrA: DeviceMemory | None,
+    csrSortedColIndA: DeviceMemory,
     blockDim: int,
     descrC: cusparseMatDescr_t,
-    bsrSortedRowPtrC: _s.DeviceMemory | None,
-    nnzTotalDevHostPtr: _s.DeviceMemory | None = None,
+    bsrSortedRowPtrC: DeviceMemory | None,
+    nnzTotalDevHostPtr: DeviceMemory | None = None,
 ) -> Any:
     """cusparseStatus_t cusparseXcsr2bsrNnz(cusparseHandle_t handle, cusparseDirection_t dirA, int m,
         int n, const cusparseMatDescr_t descrA, const int *csrSortedRowPtrA, const int
@@ -608,82 +391,27 @@ def cusparseXcsr2bsrNnz(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseXcsr2bsrNnz(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseXcsr2bsrNnz(dirA)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseXcsr2bsrNnz(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseXcsr2bsrNnz(n)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseXcsr2bsrNnz(descrA)")
-    if _type(blockDim) is not int or not 0 <= blockDim < 0x20000000:
-        blockDim = _s.INT32.accept(blockDim, "cusparseXcsr2bsrNnz(blockDim)")
-    if _type(descrC) is not cusparseMatDescr_t or not descrC._resource.live:
-        descrC = cusparseMatDescr_t._accept(descrC, "cusparseXcsr2bsrNnz(descrC)")
-    c_csrSortedRowPtrA: Any = csrSortedRowPtrA
-    if (
-        getattr(c_csrSortedRowPtrA, "_element", None) != "i4"
-        or not c_csrSortedRowPtrA._resource.live
-    ):
-        c_csrSortedRowPtrA = _elements.typed_device(
-            _s.unless_empty(csrSortedRowPtrA), "cusparseXcsr2bsrNnz(csrSortedRowPtrA)", "i4"
-        )
-    c_csrSortedColIndA: Any = csrSortedColIndA
-    if (
-        getattr(c_csrSortedColIndA, "_element", None) != "i4"
-        or not c_csrSortedColIndA._resource.live
-    ):
-        c_csrSortedColIndA = _elements.typed_device(
-            csrSortedColIndA, "cusparseXcsr2bsrNnz(csrSortedColIndA)", "i4"
-        )
-    c_bsrSortedRowPtrC: Any = bsrSortedRowPtrC
-    if (
-        getattr(c_bsrSortedRowPtrC, "_element", None) != "i4"
-        or not c_bsrSortedRowPtrC._resource.live
-        or c_bsrSortedRowPtrC._readonly
-    ):
-        c_bsrSortedRowPtrC = _elements.typed_device(
-            _s.unless_empty(bsrSortedRowPtrC),
-            "cusparseXcsr2bsrNnz(bsrSortedRowPtrC)",
-            "i4",
-            writable=True,
-        )
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cusparseXcsr2bsrNnz(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseXcsr2bsrNnz(handle)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrA._nbytes:
-        c_csrSortedRowPtrA._require(_needed, "cusparseXcsr2bsrNnz(csrSortedRowPtrA)")
-    if (_needed := _cusparse_rules.sp_offsets(m, blockDim) * 4) > c_bsrSortedRowPtrC._nbytes:
-        c_bsrSortedRowPtrC._require(_needed, "cusparseXcsr2bsrNnz(bsrSortedRowPtrC)")
-    c_nnzTotalDevHostPtr = _elements.ScalarResult(
-        nnzTotalDevHostPtr, "cusparseXcsr2bsrNnz(nnzTotalDevHostPtr)", "i4", _device_mode
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseXcsr2bsrNnz(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseXcsr2bsrNnz(dirA)", _s.UINT32)
+    m = _s.INT32.accept(m, "cusparseXcsr2bsrNnz(m)")
+    n = _s.INT32.accept(n, "cusparseXcsr2bsrNnz(n)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseXcsr2bsrNnz(descrA)")
+    blockDim = _s.INT32.accept(blockDim, "cusparseXcsr2bsrNnz(blockDim)")
+    descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseXcsr2bsrNnz(descrC)")
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseXcsr2bsrNnz(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseXcsr2bsrNnz(csrSortedColIndA)", "i4")
+    bsrSortedRowPtrC = _s.typed_device(bsrSortedRowPtrC, "cusparseXcsr2bsrNnz(bsrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m, blockDim), writable=True, empty=True)
+    c_nnzTotalDevHostPtr = _s.Scalar(nnzTotalDevHostPtr, "cusparseXcsr2bsrNnz(nnzTotalDevHostPtr)", "i4", _math_rules.device_mode(handle), direction="out")
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseXcsr2bsrNnz(handle)"),
+        "cusparseXcsr2bsrNnz",
+        reads=(descrA, csrSortedRowPtrA, csrSortedColIndA, descrC),
+        writes=(handle, bsrSortedRowPtrC, c_nnzTotalDevHostPtr.pointer),
     )
-    _status = _lib.cusparseXcsr2bsrNnz(
-        handle._address,
-        dirA,
-        m,
-        n,
-        descrA._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
-        blockDim,
-        descrC._address,
-        c_bsrSortedRowPtrC._address,
-        c_nnzTotalDevHostPtr.cdata,
-    )
+    _status = _lib.cusparseXcsr2bsrNnz(handle.raw, dirA, m, n, descrA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, blockDim, descrC.raw, bsrSortedRowPtrC.raw, c_nnzTotalDevHostPtr.cdata)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseXcsr2bsrNnz")
-    _lane.use(
-        handle,
-        descrA,
-        c_csrSortedRowPtrA,
-        c_csrSortedColIndA,
-        descrC,
-        c_bsrSortedRowPtrC,
-        c_nnzTotalDevHostPtr.pointer,
-    )
     return c_nnzTotalDevHostPtr.load()
 
 
@@ -693,14 +421,14 @@ def cusparseScsr2bsr(
     m: int,
     n: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory,
-    csrSortedRowPtrA: _s.DeviceMemory | None,
-    csrSortedColIndA: _s.DeviceMemory,
+    csrSortedValA: DeviceMemory,
+    csrSortedRowPtrA: DeviceMemory | None,
+    csrSortedColIndA: DeviceMemory,
     blockDim: int,
     descrC: cusparseMatDescr_t,
-    bsrSortedValC: _s.DeviceMemory,
-    bsrSortedRowPtrC: _s.DeviceMemory | None,
-    bsrSortedColIndC: _s.DeviceMemory,
+    bsrSortedValC: DeviceMemory,
+    bsrSortedRowPtrC: DeviceMemory | None,
+    bsrSortedColIndC: DeviceMemory,
 ) -> None:
     """cusparseStatus_t cusparseScsr2bsr(cusparseHandle_t handle, cusparseDirection_t dirA, int m,
         int n, const cusparseMatDescr_t descrA, const float *csrSortedValA, const int
@@ -724,119 +452,31 @@ def cusparseScsr2bsr(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseScsr2bsr(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseScsr2bsr(dirA)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseScsr2bsr(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseScsr2bsr(n)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseScsr2bsr(descrA)")
-    if _type(blockDim) is not int or not 0 <= blockDim < 0x20000000:
-        blockDim = _s.INT32.accept(blockDim, "cusparseScsr2bsr(blockDim)")
-    if _type(descrC) is not cusparseMatDescr_t or not descrC._resource.live:
-        descrC = cusparseMatDescr_t._accept(descrC, "cusparseScsr2bsr(descrC)")
-    c_csrSortedValA: Any = csrSortedValA
-    if getattr(c_csrSortedValA, "_element", None) != "f4" or not c_csrSortedValA._resource.live:
-        c_csrSortedValA = _elements.typed_device(
-            csrSortedValA, "cusparseScsr2bsr(csrSortedValA)", "f4"
-        )
-    c_csrSortedRowPtrA: Any = csrSortedRowPtrA
-    if (
-        getattr(c_csrSortedRowPtrA, "_element", None) != "i4"
-        or not c_csrSortedRowPtrA._resource.live
-    ):
-        c_csrSortedRowPtrA = _elements.typed_device(
-            _s.unless_empty(csrSortedRowPtrA), "cusparseScsr2bsr(csrSortedRowPtrA)", "i4"
-        )
-    c_csrSortedColIndA: Any = csrSortedColIndA
-    if (
-        getattr(c_csrSortedColIndA, "_element", None) != "i4"
-        or not c_csrSortedColIndA._resource.live
-    ):
-        c_csrSortedColIndA = _elements.typed_device(
-            csrSortedColIndA, "cusparseScsr2bsr(csrSortedColIndA)", "i4"
-        )
-    c_bsrSortedValC: Any = bsrSortedValC
-    if (
-        getattr(c_bsrSortedValC, "_element", None) != "f4"
-        or not c_bsrSortedValC._resource.live
-        or c_bsrSortedValC._readonly
-    ):
-        c_bsrSortedValC = _elements.typed_device(
-            bsrSortedValC, "cusparseScsr2bsr(bsrSortedValC)", "f4", writable=True
-        )
-    c_bsrSortedRowPtrC: Any = bsrSortedRowPtrC
-    if (
-        getattr(c_bsrSortedRowPtrC, "_element", None) != "i4"
-        or not c_bsrSortedRowPtrC._resource.live
-        or c_bsrSortedRowPtrC._readonly
-    ):
-        c_bsrSortedRowPtrC = _elements.typed_device(
-            _s.unless_empty(bsrSortedRowPtrC),
-            "cusparseScsr2bsr(bsrSortedRowPtrC)",
-            "i4",
-            writable=True,
-        )
-    c_bsrSortedColIndC: Any = bsrSortedColIndC
-    if (
-        getattr(c_bsrSortedColIndC, "_element", None) != "i4"
-        or not c_bsrSortedColIndC._resource.live
-        or c_bsrSortedColIndC._readonly
-    ):
-        c_bsrSortedColIndC = _elements.typed_device(
-            bsrSortedColIndC, "cusparseScsr2bsr(bsrSortedColIndC)", "i4", writable=True
-        )
-    _settings.require_parts(handle, "cusparseScsr2bsr(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseScsr2bsr(handle)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrA._nbytes:
-        c_csrSortedRowPtrA._require(_needed, "cusparseScsr2bsr(csrSortedRowPtrA)")
-    if (_needed := _cusparse_rules.sp_offsets(m, blockDim) * 4) > c_bsrSortedRowPtrC._nbytes:
-        c_bsrSortedRowPtrC._require(_needed, "cusparseScsr2bsr(bsrSortedRowPtrC)")
-    _status = _lib.cusparseScsr2bsr(
-        handle._address,
-        dirA,
-        m,
-        n,
-        descrA._address,
-        c_csrSortedValA._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
-        blockDim,
-        descrC._address,
-        c_bsrSortedValC._address,
-        c_bsrSortedRowPtrC._address,
-        c_bsrSortedColIndC._address,
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseScsr2bsr(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseScsr2bsr(dirA)", _s.UINT32)
+    m = _s.INT32.accept(m, "cusparseScsr2bsr(m)")
+    n = _s.INT32.accept(n, "cusparseScsr2bsr(n)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseScsr2bsr(descrA)")
+    blockDim = _s.INT32.accept(blockDim, "cusparseScsr2bsr(blockDim)")
+    descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseScsr2bsr(descrC)")
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseScsr2bsr(csrSortedValA)", "f4")
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseScsr2bsr(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseScsr2bsr(csrSortedColIndA)", "i4")
+    bsrSortedValC = _s.typed_device(bsrSortedValC, "cusparseScsr2bsr(bsrSortedValC)", "f4", writable=True)
+    bsrSortedRowPtrC = _s.typed_device(bsrSortedRowPtrC, "cusparseScsr2bsr(bsrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m, blockDim), writable=True, empty=True)
+    bsrSortedColIndC = _s.typed_device(bsrSortedColIndC, "cusparseScsr2bsr(bsrSortedColIndC)", "i4", writable=True)
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseScsr2bsr(handle)"),
+        "cusparseScsr2bsr",
+        reads=(descrA, csrSortedValA, csrSortedRowPtrA, csrSortedColIndA, descrC),
+        writes=(handle, bsrSortedValC, bsrSortedRowPtrC, bsrSortedColIndC),
     )
+    _status = _lib.cusparseScsr2bsr(
+        handle.raw, dirA, m, n, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, blockDim, descrC.raw, bsrSortedValC.raw, bsrSortedRowPtrC.raw, bsrSortedColIndC.raw
+    )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseScsr2bsr")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_csrSortedValA._resource.noted is not _lane
-        or c_csrSortedRowPtrA._resource.noted is not _lane
-        or c_csrSortedColIndA._resource.noted is not _lane
-        or descrC._resource.noted is not _lane
-        or c_bsrSortedValC._resource.noted is not _lane
-        or c_bsrSortedRowPtrC._resource.noted is not _lane
-        or c_bsrSortedColIndC._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle,
-            descrA,
-            c_csrSortedValA,
-            c_csrSortedRowPtrA,
-            c_csrSortedColIndA,
-            descrC,
-            c_bsrSortedValC,
-            c_bsrSortedRowPtrC,
-            c_bsrSortedColIndC,
-        )
-    else:
-        _lane.dirty = True
 
 
 def cusparseDcsr2bsr(
@@ -845,14 +485,14 @@ def cusparseDcsr2bsr(
     m: int,
     n: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory,
-    csrSortedRowPtrA: _s.DeviceMemory | None,
-    csrSortedColIndA: _s.DeviceMemory,
+    csrSortedValA: DeviceMemory,
+    csrSortedRowPtrA: DeviceMemory | None,
+    csrSortedColIndA: DeviceMemory,
     blockDim: int,
     descrC: cusparseMatDescr_t,
-    bsrSortedValC: _s.DeviceMemory,
-    bsrSortedRowPtrC: _s.DeviceMemory | None,
-    bsrSortedColIndC: _s.DeviceMemory,
+    bsrSortedValC: DeviceMemory,
+    bsrSortedRowPtrC: DeviceMemory | None,
+    bsrSortedColIndC: DeviceMemory,
 ) -> None:
     """cusparseStatus_t cusparseDcsr2bsr(cusparseHandle_t handle, cusparseDirection_t dirA, int m,
         int n, const cusparseMatDescr_t descrA, const double *csrSortedValA, const int
@@ -876,119 +516,31 @@ def cusparseDcsr2bsr(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseDcsr2bsr(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseDcsr2bsr(dirA)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseDcsr2bsr(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseDcsr2bsr(n)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseDcsr2bsr(descrA)")
-    if _type(blockDim) is not int or not 0 <= blockDim < 0x20000000:
-        blockDim = _s.INT32.accept(blockDim, "cusparseDcsr2bsr(blockDim)")
-    if _type(descrC) is not cusparseMatDescr_t or not descrC._resource.live:
-        descrC = cusparseMatDescr_t._accept(descrC, "cusparseDcsr2bsr(descrC)")
-    c_csrSortedValA: Any = csrSortedValA
-    if getattr(c_csrSortedValA, "_element", None) != "f8" or not c_csrSortedValA._resource.live:
-        c_csrSortedValA = _elements.typed_device(
-            csrSortedValA, "cusparseDcsr2bsr(csrSortedValA)", "f8"
-        )
-    c_csrSortedRowPtrA: Any = csrSortedRowPtrA
-    if (
-        getattr(c_csrSortedRowPtrA, "_element", None) != "i4"
-        or not c_csrSortedRowPtrA._resource.live
-    ):
-        c_csrSortedRowPtrA = _elements.typed_device(
-            _s.unless_empty(csrSortedRowPtrA), "cusparseDcsr2bsr(csrSortedRowPtrA)", "i4"
-        )
-    c_csrSortedColIndA: Any = csrSortedColIndA
-    if (
-        getattr(c_csrSortedColIndA, "_element", None) != "i4"
-        or not c_csrSortedColIndA._resource.live
-    ):
-        c_csrSortedColIndA = _elements.typed_device(
-            csrSortedColIndA, "cusparseDcsr2bsr(csrSortedColIndA)", "i4"
-        )
-    c_bsrSortedValC: Any = bsrSortedValC
-    if (
-        getattr(c_bsrSortedValC, "_element", None) != "f8"
-        or not c_bsrSortedValC._resource.live
-        or c_bsrSortedValC._readonly
-    ):
-        c_bsrSortedValC = _elements.typed_device(
-            bsrSortedValC, "cusparseDcsr2bsr(bsrSortedValC)", "f8", writable=True
-        )
-    c_bsrSortedRowPtrC: Any = bsrSortedRowPtrC
-    if (
-        getattr(c_bsrSortedRowPtrC, "_element", None) != "i4"
-        or not c_bsrSortedRowPtrC._resource.live
-        or c_bsrSortedRowPtrC._readonly
-    ):
-        c_bsrSortedRowPtrC = _elements.typed_device(
-            _s.unless_empty(bsrSortedRowPtrC),
-            "cusparseDcsr2bsr(bsrSortedRowPtrC)",
-            "i4",
-            writable=True,
-        )
-    c_bsrSortedColIndC: Any = bsrSortedColIndC
-    if (
-        getattr(c_bsrSortedColIndC, "_element", None) != "i4"
-        or not c_bsrSortedColIndC._resource.live
-        or c_bsrSortedColIndC._readonly
-    ):
-        c_bsrSortedColIndC = _elements.typed_device(
-            bsrSortedColIndC, "cusparseDcsr2bsr(bsrSortedColIndC)", "i4", writable=True
-        )
-    _settings.require_parts(handle, "cusparseDcsr2bsr(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseDcsr2bsr(handle)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrA._nbytes:
-        c_csrSortedRowPtrA._require(_needed, "cusparseDcsr2bsr(csrSortedRowPtrA)")
-    if (_needed := _cusparse_rules.sp_offsets(m, blockDim) * 4) > c_bsrSortedRowPtrC._nbytes:
-        c_bsrSortedRowPtrC._require(_needed, "cusparseDcsr2bsr(bsrSortedRowPtrC)")
-    _status = _lib.cusparseDcsr2bsr(
-        handle._address,
-        dirA,
-        m,
-        n,
-        descrA._address,
-        c_csrSortedValA._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
-        blockDim,
-        descrC._address,
-        c_bsrSortedValC._address,
-        c_bsrSortedRowPtrC._address,
-        c_bsrSortedColIndC._address,
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseDcsr2bsr(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseDcsr2bsr(dirA)", _s.UINT32)
+    m = _s.INT32.accept(m, "cusparseDcsr2bsr(m)")
+    n = _s.INT32.accept(n, "cusparseDcsr2bsr(n)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseDcsr2bsr(descrA)")
+    blockDim = _s.INT32.accept(blockDim, "cusparseDcsr2bsr(blockDim)")
+    descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseDcsr2bsr(descrC)")
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseDcsr2bsr(csrSortedValA)", "f8")
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseDcsr2bsr(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseDcsr2bsr(csrSortedColIndA)", "i4")
+    bsrSortedValC = _s.typed_device(bsrSortedValC, "cusparseDcsr2bsr(bsrSortedValC)", "f8", writable=True)
+    bsrSortedRowPtrC = _s.typed_device(bsrSortedRowPtrC, "cusparseDcsr2bsr(bsrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m, blockDim), writable=True, empty=True)
+    bsrSortedColIndC = _s.typed_device(bsrSortedColIndC, "cusparseDcsr2bsr(bsrSortedColIndC)", "i4", writable=True)
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseDcsr2bsr(handle)"),
+        "cusparseDcsr2bsr",
+        reads=(descrA, csrSortedValA, csrSortedRowPtrA, csrSortedColIndA, descrC),
+        writes=(handle, bsrSortedValC, bsrSortedRowPtrC, bsrSortedColIndC),
     )
+    _status = _lib.cusparseDcsr2bsr(
+        handle.raw, dirA, m, n, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, blockDim, descrC.raw, bsrSortedValC.raw, bsrSortedRowPtrC.raw, bsrSortedColIndC.raw
+    )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseDcsr2bsr")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_csrSortedValA._resource.noted is not _lane
-        or c_csrSortedRowPtrA._resource.noted is not _lane
-        or c_csrSortedColIndA._resource.noted is not _lane
-        or descrC._resource.noted is not _lane
-        or c_bsrSortedValC._resource.noted is not _lane
-        or c_bsrSortedRowPtrC._resource.noted is not _lane
-        or c_bsrSortedColIndC._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle,
-            descrA,
-            c_csrSortedValA,
-            c_csrSortedRowPtrA,
-            c_csrSortedColIndA,
-            descrC,
-            c_bsrSortedValC,
-            c_bsrSortedRowPtrC,
-            c_bsrSortedColIndC,
-        )
-    else:
-        _lane.dirty = True
 
 
 def cusparseCcsr2bsr(
@@ -997,14 +549,14 @@ def cusparseCcsr2bsr(
     m: int,
     n: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory,
-    csrSortedRowPtrA: _s.DeviceMemory | None,
-    csrSortedColIndA: _s.DeviceMemory,
+    csrSortedValA: DeviceMemory,
+    csrSortedRowPtrA: DeviceMemory | None,
+    csrSortedColIndA: DeviceMemory,
     blockDim: int,
     descrC: cusparseMatDescr_t,
-    bsrSortedValC: _s.DeviceMemory,
-    bsrSortedRowPtrC: _s.DeviceMemory | None,
-    bsrSortedColIndC: _s.DeviceMemory,
+    bsrSortedValC: DeviceMemory,
+    bsrSortedRowPtrC: DeviceMemory | None,
+    bsrSortedColIndC: DeviceMemory,
 ) -> None:
     """cusparseStatus_t cusparseCcsr2bsr(cusparseHandle_t handle, cusparseDirection_t dirA, int m,
         int n, const cusparseMatDescr_t descrA, const cuComplex *csrSortedValA, const int
@@ -1028,119 +580,31 @@ def cusparseCcsr2bsr(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseCcsr2bsr(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseCcsr2bsr(dirA)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseCcsr2bsr(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseCcsr2bsr(n)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseCcsr2bsr(descrA)")
-    if _type(blockDim) is not int or not 0 <= blockDim < 0x20000000:
-        blockDim = _s.INT32.accept(blockDim, "cusparseCcsr2bsr(blockDim)")
-    if _type(descrC) is not cusparseMatDescr_t or not descrC._resource.live:
-        descrC = cusparseMatDescr_t._accept(descrC, "cusparseCcsr2bsr(descrC)")
-    c_csrSortedValA: Any = csrSortedValA
-    if getattr(c_csrSortedValA, "_element", None) != "c8" or not c_csrSortedValA._resource.live:
-        c_csrSortedValA = _elements.typed_device(
-            csrSortedValA, "cusparseCcsr2bsr(csrSortedValA)", "c8"
-        )
-    c_csrSortedRowPtrA: Any = csrSortedRowPtrA
-    if (
-        getattr(c_csrSortedRowPtrA, "_element", None) != "i4"
-        or not c_csrSortedRowPtrA._resource.live
-    ):
-        c_csrSortedRowPtrA = _elements.typed_device(
-            _s.unless_empty(csrSortedRowPtrA), "cusparseCcsr2bsr(csrSortedRowPtrA)", "i4"
-        )
-    c_csrSortedColIndA: Any = csrSortedColIndA
-    if (
-        getattr(c_csrSortedColIndA, "_element", None) != "i4"
-        or not c_csrSortedColIndA._resource.live
-    ):
-        c_csrSortedColIndA = _elements.typed_device(
-            csrSortedColIndA, "cusparseCcsr2bsr(csrSortedColIndA)", "i4"
-        )
-    c_bsrSortedValC: Any = bsrSortedValC
-    if (
-        getattr(c_bsrSortedValC, "_element", None) != "c8"
-        or not c_bsrSortedValC._resource.live
-        or c_bsrSortedValC._readonly
-    ):
-        c_bsrSortedValC = _elements.typed_device(
-            bsrSortedValC, "cusparseCcsr2bsr(bsrSortedValC)", "c8", writable=True
-        )
-    c_bsrSortedRowPtrC: Any = bsrSortedRowPtrC
-    if (
-        getattr(c_bsrSortedRowPtrC, "_element", None) != "i4"
-        or not c_bsrSortedRowPtrC._resource.live
-        or c_bsrSortedRowPtrC._readonly
-    ):
-        c_bsrSortedRowPtrC = _elements.typed_device(
-            _s.unless_empty(bsrSortedRowPtrC),
-            "cusparseCcsr2bsr(bsrSortedRowPtrC)",
-            "i4",
-            writable=True,
-        )
-    c_bsrSortedColIndC: Any = bsrSortedColIndC
-    if (
-        getattr(c_bsrSortedColIndC, "_element", None) != "i4"
-        or not c_bsrSortedColIndC._resource.live
-        or c_bsrSortedColIndC._readonly
-    ):
-        c_bsrSortedColIndC = _elements.typed_device(
-            bsrSortedColIndC, "cusparseCcsr2bsr(bsrSortedColIndC)", "i4", writable=True
-        )
-    _settings.require_parts(handle, "cusparseCcsr2bsr(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseCcsr2bsr(handle)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrA._nbytes:
-        c_csrSortedRowPtrA._require(_needed, "cusparseCcsr2bsr(csrSortedRowPtrA)")
-    if (_needed := _cusparse_rules.sp_offsets(m, blockDim) * 4) > c_bsrSortedRowPtrC._nbytes:
-        c_bsrSortedRowPtrC._require(_needed, "cusparseCcsr2bsr(bsrSortedRowPtrC)")
-    _status = _lib.cusparseCcsr2bsr(
-        handle._address,
-        dirA,
-        m,
-        n,
-        descrA._address,
-        c_csrSortedValA._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
-        blockDim,
-        descrC._address,
-        c_bsrSortedValC._address,
-        c_bsrSortedRowPtrC._address,
-        c_bsrSortedColIndC._address,
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseCcsr2bsr(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseCcsr2bsr(dirA)", _s.UINT32)
+    m = _s.INT32.accept(m, "cusparseCcsr2bsr(m)")
+    n = _s.INT32.accept(n, "cusparseCcsr2bsr(n)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseCcsr2bsr(descrA)")
+    blockDim = _s.INT32.accept(blockDim, "cusparseCcsr2bsr(blockDim)")
+    descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseCcsr2bsr(descrC)")
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseCcsr2bsr(csrSortedValA)", "c8")
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseCcsr2bsr(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseCcsr2bsr(csrSortedColIndA)", "i4")
+    bsrSortedValC = _s.typed_device(bsrSortedValC, "cusparseCcsr2bsr(bsrSortedValC)", "c8", writable=True)
+    bsrSortedRowPtrC = _s.typed_device(bsrSortedRowPtrC, "cusparseCcsr2bsr(bsrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m, blockDim), writable=True, empty=True)
+    bsrSortedColIndC = _s.typed_device(bsrSortedColIndC, "cusparseCcsr2bsr(bsrSortedColIndC)", "i4", writable=True)
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseCcsr2bsr(handle)"),
+        "cusparseCcsr2bsr",
+        reads=(descrA, csrSortedValA, csrSortedRowPtrA, csrSortedColIndA, descrC),
+        writes=(handle, bsrSortedValC, bsrSortedRowPtrC, bsrSortedColIndC),
     )
+    _status = _lib.cusparseCcsr2bsr(
+        handle.raw, dirA, m, n, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, blockDim, descrC.raw, bsrSortedValC.raw, bsrSortedRowPtrC.raw, bsrSortedColIndC.raw
+    )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseCcsr2bsr")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_csrSortedValA._resource.noted is not _lane
-        or c_csrSortedRowPtrA._resource.noted is not _lane
-        or c_csrSortedColIndA._resource.noted is not _lane
-        or descrC._resource.noted is not _lane
-        or c_bsrSortedValC._resource.noted is not _lane
-        or c_bsrSortedRowPtrC._resource.noted is not _lane
-        or c_bsrSortedColIndC._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle,
-            descrA,
-            c_csrSortedValA,
-            c_csrSortedRowPtrA,
-            c_csrSortedColIndA,
-            descrC,
-            c_bsrSortedValC,
-            c_bsrSortedRowPtrC,
-            c_bsrSortedColIndC,
-        )
-    else:
-        _lane.dirty = True
 
 
 def cusparseZcsr2bsr(
@@ -1149,14 +613,14 @@ def cusparseZcsr2bsr(
     m: int,
     n: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory,
-    csrSortedRowPtrA: _s.DeviceMemory | None,
-    csrSortedColIndA: _s.DeviceMemory,
+    csrSortedValA: DeviceMemory,
+    csrSortedRowPtrA: DeviceMemory | None,
+    csrSortedColIndA: DeviceMemory,
     blockDim: int,
     descrC: cusparseMatDescr_t,
-    bsrSortedValC: _s.DeviceMemory,
-    bsrSortedRowPtrC: _s.DeviceMemory | None,
-    bsrSortedColIndC: _s.DeviceMemory,
+    bsrSortedValC: DeviceMemory,
+    bsrSortedRowPtrC: DeviceMemory | None,
+    bsrSortedColIndC: DeviceMemory,
 ) -> None:
     """cusparseStatus_t cusparseZcsr2bsr(cusparseHandle_t handle, cusparseDirection_t dirA, int m,
         int n, const cusparseMatDescr_t descrA, const cuDoubleComplex *csrSortedValA, const int
@@ -1180,119 +644,31 @@ def cusparseZcsr2bsr(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseZcsr2bsr(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseZcsr2bsr(dirA)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseZcsr2bsr(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseZcsr2bsr(n)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseZcsr2bsr(descrA)")
-    if _type(blockDim) is not int or not 0 <= blockDim < 0x20000000:
-        blockDim = _s.INT32.accept(blockDim, "cusparseZcsr2bsr(blockDim)")
-    if _type(descrC) is not cusparseMatDescr_t or not descrC._resource.live:
-        descrC = cusparseMatDescr_t._accept(descrC, "cusparseZcsr2bsr(descrC)")
-    c_csrSortedValA: Any = csrSortedValA
-    if getattr(c_csrSortedValA, "_element", None) != "c16" or not c_csrSortedValA._resource.live:
-        c_csrSortedValA = _elements.typed_device(
-            csrSortedValA, "cusparseZcsr2bsr(csrSortedValA)", "c16"
-        )
-    c_csrSortedRowPtrA: Any = csrSortedRowPtrA
-    if (
-        getattr(c_csrSortedRowPtrA, "_element", None) != "i4"
-        or not c_csrSortedRowPtrA._resource.live
-    ):
-        c_csrSortedRowPtrA = _elements.typed_device(
-            _s.unless_empty(csrSortedRowPtrA), "cusparseZcsr2bsr(csrSortedRowPtrA)", "i4"
-        )
-    c_csrSortedColIndA: Any = csrSortedColIndA
-    if (
-        getattr(c_csrSortedColIndA, "_element", None) != "i4"
-        or not c_csrSortedColIndA._resource.live
-    ):
-        c_csrSortedColIndA = _elements.typed_device(
-            csrSortedColIndA, "cusparseZcsr2bsr(csrSortedColIndA)", "i4"
-        )
-    c_bsrSortedValC: Any = bsrSortedValC
-    if (
-        getattr(c_bsrSortedValC, "_element", None) != "c16"
-        or not c_bsrSortedValC._resource.live
-        or c_bsrSortedValC._readonly
-    ):
-        c_bsrSortedValC = _elements.typed_device(
-            bsrSortedValC, "cusparseZcsr2bsr(bsrSortedValC)", "c16", writable=True
-        )
-    c_bsrSortedRowPtrC: Any = bsrSortedRowPtrC
-    if (
-        getattr(c_bsrSortedRowPtrC, "_element", None) != "i4"
-        or not c_bsrSortedRowPtrC._resource.live
-        or c_bsrSortedRowPtrC._readonly
-    ):
-        c_bsrSortedRowPtrC = _elements.typed_device(
-            _s.unless_empty(bsrSortedRowPtrC),
-            "cusparseZcsr2bsr(bsrSortedRowPtrC)",
-            "i4",
-            writable=True,
-        )
-    c_bsrSortedColIndC: Any = bsrSortedColIndC
-    if (
-        getattr(c_bsrSortedColIndC, "_element", None) != "i4"
-        or not c_bsrSortedColIndC._resource.live
-        or c_bsrSortedColIndC._readonly
-    ):
-        c_bsrSortedColIndC = _elements.typed_device(
-            bsrSortedColIndC, "cusparseZcsr2bsr(bsrSortedColIndC)", "i4", writable=True
-        )
-    _settings.require_parts(handle, "cusparseZcsr2bsr(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseZcsr2bsr(handle)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrA._nbytes:
-        c_csrSortedRowPtrA._require(_needed, "cusparseZcsr2bsr(csrSortedRowPtrA)")
-    if (_needed := _cusparse_rules.sp_offsets(m, blockDim) * 4) > c_bsrSortedRowPtrC._nbytes:
-        c_bsrSortedRowPtrC._require(_needed, "cusparseZcsr2bsr(bsrSortedRowPtrC)")
-    _status = _lib.cusparseZcsr2bsr(
-        handle._address,
-        dirA,
-        m,
-        n,
-        descrA._address,
-        c_csrSortedValA._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
-        blockDim,
-        descrC._address,
-        c_bsrSortedValC._address,
-        c_bsrSortedRowPtrC._address,
-        c_bsrSortedColIndC._address,
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseZcsr2bsr(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseZcsr2bsr(dirA)", _s.UINT32)
+    m = _s.INT32.accept(m, "cusparseZcsr2bsr(m)")
+    n = _s.INT32.accept(n, "cusparseZcsr2bsr(n)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseZcsr2bsr(descrA)")
+    blockDim = _s.INT32.accept(blockDim, "cusparseZcsr2bsr(blockDim)")
+    descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseZcsr2bsr(descrC)")
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseZcsr2bsr(csrSortedValA)", "c16")
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseZcsr2bsr(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseZcsr2bsr(csrSortedColIndA)", "i4")
+    bsrSortedValC = _s.typed_device(bsrSortedValC, "cusparseZcsr2bsr(bsrSortedValC)", "c16", writable=True)
+    bsrSortedRowPtrC = _s.typed_device(bsrSortedRowPtrC, "cusparseZcsr2bsr(bsrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m, blockDim), writable=True, empty=True)
+    bsrSortedColIndC = _s.typed_device(bsrSortedColIndC, "cusparseZcsr2bsr(bsrSortedColIndC)", "i4", writable=True)
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseZcsr2bsr(handle)"),
+        "cusparseZcsr2bsr",
+        reads=(descrA, csrSortedValA, csrSortedRowPtrA, csrSortedColIndA, descrC),
+        writes=(handle, bsrSortedValC, bsrSortedRowPtrC, bsrSortedColIndC),
     )
+    _status = _lib.cusparseZcsr2bsr(
+        handle.raw, dirA, m, n, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, blockDim, descrC.raw, bsrSortedValC.raw, bsrSortedRowPtrC.raw, bsrSortedColIndC.raw
+    )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseZcsr2bsr")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_csrSortedValA._resource.noted is not _lane
-        or c_csrSortedRowPtrA._resource.noted is not _lane
-        or c_csrSortedColIndA._resource.noted is not _lane
-        or descrC._resource.noted is not _lane
-        or c_bsrSortedValC._resource.noted is not _lane
-        or c_bsrSortedRowPtrC._resource.noted is not _lane
-        or c_bsrSortedColIndC._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle,
-            descrA,
-            c_csrSortedValA,
-            c_csrSortedRowPtrA,
-            c_csrSortedColIndA,
-            descrC,
-            c_bsrSortedValC,
-            c_bsrSortedRowPtrC,
-            c_bsrSortedColIndC,
-        )
-    else:
-        _lane.dirty = True
 
 
 def cusparseSbsr2csr(
@@ -1301,14 +677,14 @@ def cusparseSbsr2csr(
     mb: int,
     nb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory,
-    bsrSortedRowPtrA: _s.DeviceMemory | None,
-    bsrSortedColIndA: _s.DeviceMemory,
+    bsrSortedValA: DeviceMemory,
+    bsrSortedRowPtrA: DeviceMemory | None,
+    bsrSortedColIndA: DeviceMemory,
     blockDim: int,
     descrC: cusparseMatDescr_t,
-    csrSortedValC: _s.DeviceMemory,
-    csrSortedRowPtrC: _s.DeviceMemory | None,
-    csrSortedColIndC: _s.DeviceMemory,
+    csrSortedValC: DeviceMemory,
+    csrSortedRowPtrC: DeviceMemory | None,
+    csrSortedColIndC: DeviceMemory,
 ) -> None:
     """cusparseStatus_t cusparseSbsr2csr(cusparseHandle_t handle, cusparseDirection_t dirA, int mb,
         int nb, const cusparseMatDescr_t descrA, const float *bsrSortedValA, const int
@@ -1333,121 +709,31 @@ def cusparseSbsr2csr(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseSbsr2csr(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseSbsr2csr(dirA)", _s.UINT32)
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseSbsr2csr(mb)")
-    if _type(nb) is not int or not 0 <= nb < 0x20000000:
-        nb = _s.INT32.accept(nb, "cusparseSbsr2csr(nb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseSbsr2csr(descrA)")
-    if _type(blockDim) is not int or not 0 <= blockDim < 0x20000000:
-        blockDim = _s.INT32.accept(blockDim, "cusparseSbsr2csr(blockDim)")
-    if _type(descrC) is not cusparseMatDescr_t or not descrC._resource.live:
-        descrC = cusparseMatDescr_t._accept(descrC, "cusparseSbsr2csr(descrC)")
-    c_bsrSortedValA: Any = bsrSortedValA
-    if getattr(c_bsrSortedValA, "_element", None) != "f4" or not c_bsrSortedValA._resource.live:
-        c_bsrSortedValA = _elements.typed_device(
-            bsrSortedValA, "cusparseSbsr2csr(bsrSortedValA)", "f4"
-        )
-    c_bsrSortedRowPtrA: Any = bsrSortedRowPtrA
-    if (
-        getattr(c_bsrSortedRowPtrA, "_element", None) != "i4"
-        or not c_bsrSortedRowPtrA._resource.live
-    ):
-        c_bsrSortedRowPtrA = _elements.typed_device(
-            _s.unless_empty(bsrSortedRowPtrA), "cusparseSbsr2csr(bsrSortedRowPtrA)", "i4"
-        )
-    c_bsrSortedColIndA: Any = bsrSortedColIndA
-    if (
-        getattr(c_bsrSortedColIndA, "_element", None) != "i4"
-        or not c_bsrSortedColIndA._resource.live
-    ):
-        c_bsrSortedColIndA = _elements.typed_device(
-            bsrSortedColIndA, "cusparseSbsr2csr(bsrSortedColIndA)", "i4"
-        )
-    c_csrSortedValC: Any = csrSortedValC
-    if (
-        getattr(c_csrSortedValC, "_element", None) != "f4"
-        or not c_csrSortedValC._resource.live
-        or c_csrSortedValC._readonly
-    ):
-        c_csrSortedValC = _elements.typed_device(
-            csrSortedValC, "cusparseSbsr2csr(csrSortedValC)", "f4", writable=True
-        )
-    c_csrSortedRowPtrC: Any = csrSortedRowPtrC
-    if (
-        getattr(c_csrSortedRowPtrC, "_element", None) != "i4"
-        or not c_csrSortedRowPtrC._resource.live
-        or c_csrSortedRowPtrC._readonly
-    ):
-        c_csrSortedRowPtrC = _elements.typed_device(
-            _s.unless_empty(csrSortedRowPtrC),
-            "cusparseSbsr2csr(csrSortedRowPtrC)",
-            "i4",
-            writable=True,
-        )
-    c_csrSortedColIndC: Any = csrSortedColIndC
-    if (
-        getattr(c_csrSortedColIndC, "_element", None) != "i4"
-        or not c_csrSortedColIndC._resource.live
-        or c_csrSortedColIndC._readonly
-    ):
-        c_csrSortedColIndC = _elements.typed_device(
-            csrSortedColIndC, "cusparseSbsr2csr(csrSortedColIndC)", "i4", writable=True
-        )
-    _settings.require_parts(handle, "cusparseSbsr2csr(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseSbsr2csr(handle)")
-    if (_needed := _cusparse_rules.sp_offsets(mb) * 4) > c_bsrSortedRowPtrA._nbytes:
-        c_bsrSortedRowPtrA._require(_needed, "cusparseSbsr2csr(bsrSortedRowPtrA)")
-    if (
-        _needed := _cusparse_rules.sp_split_offsets(mb, blockDim, 1) * 4
-    ) > c_csrSortedRowPtrC._nbytes:
-        c_csrSortedRowPtrC._require(_needed, "cusparseSbsr2csr(csrSortedRowPtrC)")
-    _status = _lib.cusparseSbsr2csr(
-        handle._address,
-        dirA,
-        mb,
-        nb,
-        descrA._address,
-        c_bsrSortedValA._address,
-        c_bsrSortedRowPtrA._address,
-        c_bsrSortedColIndA._address,
-        blockDim,
-        descrC._address,
-        c_csrSortedValC._address,
-        c_csrSortedRowPtrC._address,
-        c_csrSortedColIndC._address,
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseSbsr2csr(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseSbsr2csr(dirA)", _s.UINT32)
+    mb = _s.INT32.accept(mb, "cusparseSbsr2csr(mb)")
+    nb = _s.INT32.accept(nb, "cusparseSbsr2csr(nb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseSbsr2csr(descrA)")
+    blockDim = _s.INT32.accept(blockDim, "cusparseSbsr2csr(blockDim)")
+    descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseSbsr2csr(descrC)")
+    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseSbsr2csr(bsrSortedValA)", "f4")
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseSbsr2csr(bsrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
+    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseSbsr2csr(bsrSortedColIndA)", "i4")
+    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseSbsr2csr(csrSortedValC)", "f4", writable=True)
+    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseSbsr2csr(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_split_offsets(mb, blockDim, 1), writable=True, empty=True)
+    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseSbsr2csr(csrSortedColIndC)", "i4", writable=True)
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseSbsr2csr(handle)"),
+        "cusparseSbsr2csr",
+        reads=(descrA, bsrSortedValA, bsrSortedRowPtrA, bsrSortedColIndA, descrC),
+        writes=(handle, csrSortedValC, csrSortedRowPtrC, csrSortedColIndC),
     )
+    _status = _lib.cusparseSbsr2csr(
+        handle.raw, dirA, mb, nb, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, blockDim, descrC.raw, csrSortedValC.raw, csrSortedRowPtrC.raw, csrSortedColIndC.raw
+    )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseSbsr2csr")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_bsrSortedValA._resource.noted is not _lane
-        or c_bsrSortedRowPtrA._resource.noted is not _lane
-        or c_bsrSortedColIndA._resource.noted is not _lane
-        or descrC._resource.noted is not _lane
-        or c_csrSortedValC._resource.noted is not _lane
-        or c_csrSortedRowPtrC._resource.noted is not _lane
-        or c_csrSortedColIndC._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle,
-            descrA,
-            c_bsrSortedValA,
-            c_bsrSortedRowPtrA,
-            c_bsrSortedColIndA,
-            descrC,
-            c_csrSortedValC,
-            c_csrSortedRowPtrC,
-            c_csrSortedColIndC,
-        )
-    else:
-        _lane.dirty = True
 
 
 def cusparseDbsr2csr(
@@ -1456,14 +742,14 @@ def cusparseDbsr2csr(
     mb: int,
     nb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory,
-    bsrSortedRowPtrA: _s.DeviceMemory | None,
-    bsrSortedColIndA: _s.DeviceMemory,
+    bsrSortedValA: DeviceMemory,
+    bsrSortedRowPtrA: DeviceMemory | None,
+    bsrSortedColIndA: DeviceMemory,
     blockDim: int,
     descrC: cusparseMatDescr_t,
-    csrSortedValC: _s.DeviceMemory,
-    csrSortedRowPtrC: _s.DeviceMemory | None,
-    csrSortedColIndC: _s.DeviceMemory,
+    csrSortedValC: DeviceMemory,
+    csrSortedRowPtrC: DeviceMemory | None,
+    csrSortedColIndC: DeviceMemory,
 ) -> None:
     """cusparseStatus_t cusparseDbsr2csr(cusparseHandle_t handle, cusparseDirection_t dirA, int mb,
         int nb, const cusparseMatDescr_t descrA, const double *bsrSortedValA, const int
@@ -1488,121 +774,31 @@ def cusparseDbsr2csr(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseDbsr2csr(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseDbsr2csr(dirA)", _s.UINT32)
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseDbsr2csr(mb)")
-    if _type(nb) is not int or not 0 <= nb < 0x20000000:
-        nb = _s.INT32.accept(nb, "cusparseDbsr2csr(nb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseDbsr2csr(descrA)")
-    if _type(blockDim) is not int or not 0 <= blockDim < 0x20000000:
-        blockDim = _s.INT32.accept(blockDim, "cusparseDbsr2csr(blockDim)")
-    if _type(descrC) is not cusparseMatDescr_t or not descrC._resource.live:
-        descrC = cusparseMatDescr_t._accept(descrC, "cusparseDbsr2csr(descrC)")
-    c_bsrSortedValA: Any = bsrSortedValA
-    if getattr(c_bsrSortedValA, "_element", None) != "f8" or not c_bsrSortedValA._resource.live:
-        c_bsrSortedValA = _elements.typed_device(
-            bsrSortedValA, "cusparseDbsr2csr(bsrSortedValA)", "f8"
-        )
-    c_bsrSortedRowPtrA: Any = bsrSortedRowPtrA
-    if (
-        getattr(c_bsrSortedRowPtrA, "_element", None) != "i4"
-        or not c_bsrSortedRowPtrA._resource.live
-    ):
-        c_bsrSortedRowPtrA = _elements.typed_device(
-            _s.unless_empty(bsrSortedRowPtrA), "cusparseDbsr2csr(bsrSortedRowPtrA)", "i4"
-        )
-    c_bsrSortedColIndA: Any = bsrSortedColIndA
-    if (
-        getattr(c_bsrSortedColIndA, "_element", None) != "i4"
-        or not c_bsrSortedColIndA._resource.live
-    ):
-        c_bsrSortedColIndA = _elements.typed_device(
-            bsrSortedColIndA, "cusparseDbsr2csr(bsrSortedColIndA)", "i4"
-        )
-    c_csrSortedValC: Any = csrSortedValC
-    if (
-        getattr(c_csrSortedValC, "_element", None) != "f8"
-        or not c_csrSortedValC._resource.live
-        or c_csrSortedValC._readonly
-    ):
-        c_csrSortedValC = _elements.typed_device(
-            csrSortedValC, "cusparseDbsr2csr(csrSortedValC)", "f8", writable=True
-        )
-    c_csrSortedRowPtrC: Any = csrSortedRowPtrC
-    if (
-        getattr(c_csrSortedRowPtrC, "_element", None) != "i4"
-        or not c_csrSortedRowPtrC._resource.live
-        or c_csrSortedRowPtrC._readonly
-    ):
-        c_csrSortedRowPtrC = _elements.typed_device(
-            _s.unless_empty(csrSortedRowPtrC),
-            "cusparseDbsr2csr(csrSortedRowPtrC)",
-            "i4",
-            writable=True,
-        )
-    c_csrSortedColIndC: Any = csrSortedColIndC
-    if (
-        getattr(c_csrSortedColIndC, "_element", None) != "i4"
-        or not c_csrSortedColIndC._resource.live
-        or c_csrSortedColIndC._readonly
-    ):
-        c_csrSortedColIndC = _elements.typed_device(
-            csrSortedColIndC, "cusparseDbsr2csr(csrSortedColIndC)", "i4", writable=True
-        )
-    _settings.require_parts(handle, "cusparseDbsr2csr(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseDbsr2csr(handle)")
-    if (_needed := _cusparse_rules.sp_offsets(mb) * 4) > c_bsrSortedRowPtrA._nbytes:
-        c_bsrSortedRowPtrA._require(_needed, "cusparseDbsr2csr(bsrSortedRowPtrA)")
-    if (
-        _needed := _cusparse_rules.sp_split_offsets(mb, blockDim, 1) * 4
-    ) > c_csrSortedRowPtrC._nbytes:
-        c_csrSortedRowPtrC._require(_needed, "cusparseDbsr2csr(csrSortedRowPtrC)")
-    _status = _lib.cusparseDbsr2csr(
-        handle._address,
-        dirA,
-        mb,
-        nb,
-        descrA._address,
-        c_bsrSortedValA._address,
-        c_bsrSortedRowPtrA._address,
-        c_bsrSortedColIndA._address,
-        blockDim,
-        descrC._address,
-        c_csrSortedValC._address,
-        c_csrSortedRowPtrC._address,
-        c_csrSortedColIndC._address,
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseDbsr2csr(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseDbsr2csr(dirA)", _s.UINT32)
+    mb = _s.INT32.accept(mb, "cusparseDbsr2csr(mb)")
+    nb = _s.INT32.accept(nb, "cusparseDbsr2csr(nb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseDbsr2csr(descrA)")
+    blockDim = _s.INT32.accept(blockDim, "cusparseDbsr2csr(blockDim)")
+    descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseDbsr2csr(descrC)")
+    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseDbsr2csr(bsrSortedValA)", "f8")
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseDbsr2csr(bsrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
+    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseDbsr2csr(bsrSortedColIndA)", "i4")
+    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseDbsr2csr(csrSortedValC)", "f8", writable=True)
+    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseDbsr2csr(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_split_offsets(mb, blockDim, 1), writable=True, empty=True)
+    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseDbsr2csr(csrSortedColIndC)", "i4", writable=True)
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseDbsr2csr(handle)"),
+        "cusparseDbsr2csr",
+        reads=(descrA, bsrSortedValA, bsrSortedRowPtrA, bsrSortedColIndA, descrC),
+        writes=(handle, csrSortedValC, csrSortedRowPtrC, csrSortedColIndC),
     )
+    _status = _lib.cusparseDbsr2csr(
+        handle.raw, dirA, mb, nb, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, blockDim, descrC.raw, csrSortedValC.raw, csrSortedRowPtrC.raw, csrSortedColIndC.raw
+    )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseDbsr2csr")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_bsrSortedValA._resource.noted is not _lane
-        or c_bsrSortedRowPtrA._resource.noted is not _lane
-        or c_bsrSortedColIndA._resource.noted is not _lane
-        or descrC._resource.noted is not _lane
-        or c_csrSortedValC._resource.noted is not _lane
-        or c_csrSortedRowPtrC._resource.noted is not _lane
-        or c_csrSortedColIndC._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle,
-            descrA,
-            c_bsrSortedValA,
-            c_bsrSortedRowPtrA,
-            c_bsrSortedColIndA,
-            descrC,
-            c_csrSortedValC,
-            c_csrSortedRowPtrC,
-            c_csrSortedColIndC,
-        )
-    else:
-        _lane.dirty = True
 
 
 def cusparseCbsr2csr(
@@ -1611,14 +807,14 @@ def cusparseCbsr2csr(
     mb: int,
     nb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory,
-    bsrSortedRowPtrA: _s.DeviceMemory | None,
-    bsrSortedColIndA: _s.DeviceMemory,
+    bsrSortedValA: DeviceMemory,
+    bsrSortedRowPtrA: DeviceMemory | None,
+    bsrSortedColIndA: DeviceMemory,
     blockDim: int,
     descrC: cusparseMatDescr_t,
-    csrSortedValC: _s.DeviceMemory,
-    csrSortedRowPtrC: _s.DeviceMemory | None,
-    csrSortedColIndC: _s.DeviceMemory,
+    csrSortedValC: DeviceMemory,
+    csrSortedRowPtrC: DeviceMemory | None,
+    csrSortedColIndC: DeviceMemory,
 ) -> None:
     """cusparseStatus_t cusparseCbsr2csr(cusparseHandle_t handle, cusparseDirection_t dirA, int mb,
         int nb, const cusparseMatDescr_t descrA, const cuComplex *bsrSortedValA, const int
@@ -1643,121 +839,31 @@ def cusparseCbsr2csr(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseCbsr2csr(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseCbsr2csr(dirA)", _s.UINT32)
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseCbsr2csr(mb)")
-    if _type(nb) is not int or not 0 <= nb < 0x20000000:
-        nb = _s.INT32.accept(nb, "cusparseCbsr2csr(nb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseCbsr2csr(descrA)")
-    if _type(blockDim) is not int or not 0 <= blockDim < 0x20000000:
-        blockDim = _s.INT32.accept(blockDim, "cusparseCbsr2csr(blockDim)")
-    if _type(descrC) is not cusparseMatDescr_t or not descrC._resource.live:
-        descrC = cusparseMatDescr_t._accept(descrC, "cusparseCbsr2csr(descrC)")
-    c_bsrSortedValA: Any = bsrSortedValA
-    if getattr(c_bsrSortedValA, "_element", None) != "c8" or not c_bsrSortedValA._resource.live:
-        c_bsrSortedValA = _elements.typed_device(
-            bsrSortedValA, "cusparseCbsr2csr(bsrSortedValA)", "c8"
-        )
-    c_bsrSortedRowPtrA: Any = bsrSortedRowPtrA
-    if (
-        getattr(c_bsrSortedRowPtrA, "_element", None) != "i4"
-        or not c_bsrSortedRowPtrA._resource.live
-    ):
-        c_bsrSortedRowPtrA = _elements.typed_device(
-            _s.unless_empty(bsrSortedRowPtrA), "cusparseCbsr2csr(bsrSortedRowPtrA)", "i4"
-        )
-    c_bsrSortedColIndA: Any = bsrSortedColIndA
-    if (
-        getattr(c_bsrSortedColIndA, "_element", None) != "i4"
-        or not c_bsrSortedColIndA._resource.live
-    ):
-        c_bsrSortedColIndA = _elements.typed_device(
-            bsrSortedColIndA, "cusparseCbsr2csr(bsrSortedColIndA)", "i4"
-        )
-    c_csrSortedValC: Any = csrSortedValC
-    if (
-        getattr(c_csrSortedValC, "_element", None) != "c8"
-        or not c_csrSortedValC._resource.live
-        or c_csrSortedValC._readonly
-    ):
-        c_csrSortedValC = _elements.typed_device(
-            csrSortedValC, "cusparseCbsr2csr(csrSortedValC)", "c8", writable=True
-        )
-    c_csrSortedRowPtrC: Any = csrSortedRowPtrC
-    if (
-        getattr(c_csrSortedRowPtrC, "_element", None) != "i4"
-        or not c_csrSortedRowPtrC._resource.live
-        or c_csrSortedRowPtrC._readonly
-    ):
-        c_csrSortedRowPtrC = _elements.typed_device(
-            _s.unless_empty(csrSortedRowPtrC),
-            "cusparseCbsr2csr(csrSortedRowPtrC)",
-            "i4",
-            writable=True,
-        )
-    c_csrSortedColIndC: Any = csrSortedColIndC
-    if (
-        getattr(c_csrSortedColIndC, "_element", None) != "i4"
-        or not c_csrSortedColIndC._resource.live
-        or c_csrSortedColIndC._readonly
-    ):
-        c_csrSortedColIndC = _elements.typed_device(
-            csrSortedColIndC, "cusparseCbsr2csr(csrSortedColIndC)", "i4", writable=True
-        )
-    _settings.require_parts(handle, "cusparseCbsr2csr(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseCbsr2csr(handle)")
-    if (_needed := _cusparse_rules.sp_offsets(mb) * 4) > c_bsrSortedRowPtrA._nbytes:
-        c_bsrSortedRowPtrA._require(_needed, "cusparseCbsr2csr(bsrSortedRowPtrA)")
-    if (
-        _needed := _cusparse_rules.sp_split_offsets(mb, blockDim, 1) * 4
-    ) > c_csrSortedRowPtrC._nbytes:
-        c_csrSortedRowPtrC._require(_needed, "cusparseCbsr2csr(csrSortedRowPtrC)")
-    _status = _lib.cusparseCbsr2csr(
-        handle._address,
-        dirA,
-        mb,
-        nb,
-        descrA._address,
-        c_bsrSortedValA._address,
-        c_bsrSortedRowPtrA._address,
-        c_bsrSortedColIndA._address,
-        blockDim,
-        descrC._address,
-        c_csrSortedValC._address,
-        c_csrSortedRowPtrC._address,
-        c_csrSortedColIndC._address,
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseCbsr2csr(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseCbsr2csr(dirA)", _s.UINT32)
+    mb = _s.INT32.accept(mb, "cusparseCbsr2csr(mb)")
+    nb = _s.INT32.accept(nb, "cusparseCbsr2csr(nb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseCbsr2csr(descrA)")
+    blockDim = _s.INT32.accept(blockDim, "cusparseCbsr2csr(blockDim)")
+    descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseCbsr2csr(descrC)")
+    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseCbsr2csr(bsrSortedValA)", "c8")
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseCbsr2csr(bsrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
+    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseCbsr2csr(bsrSortedColIndA)", "i4")
+    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseCbsr2csr(csrSortedValC)", "c8", writable=True)
+    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseCbsr2csr(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_split_offsets(mb, blockDim, 1), writable=True, empty=True)
+    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseCbsr2csr(csrSortedColIndC)", "i4", writable=True)
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseCbsr2csr(handle)"),
+        "cusparseCbsr2csr",
+        reads=(descrA, bsrSortedValA, bsrSortedRowPtrA, bsrSortedColIndA, descrC),
+        writes=(handle, csrSortedValC, csrSortedRowPtrC, csrSortedColIndC),
     )
+    _status = _lib.cusparseCbsr2csr(
+        handle.raw, dirA, mb, nb, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, blockDim, descrC.raw, csrSortedValC.raw, csrSortedRowPtrC.raw, csrSortedColIndC.raw
+    )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseCbsr2csr")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_bsrSortedValA._resource.noted is not _lane
-        or c_bsrSortedRowPtrA._resource.noted is not _lane
-        or c_bsrSortedColIndA._resource.noted is not _lane
-        or descrC._resource.noted is not _lane
-        or c_csrSortedValC._resource.noted is not _lane
-        or c_csrSortedRowPtrC._resource.noted is not _lane
-        or c_csrSortedColIndC._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle,
-            descrA,
-            c_bsrSortedValA,
-            c_bsrSortedRowPtrA,
-            c_bsrSortedColIndA,
-            descrC,
-            c_csrSortedValC,
-            c_csrSortedRowPtrC,
-            c_csrSortedColIndC,
-        )
-    else:
-        _lane.dirty = True
 
 
 def cusparseZbsr2csr(
@@ -1766,14 +872,14 @@ def cusparseZbsr2csr(
     mb: int,
     nb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory,
-    bsrSortedRowPtrA: _s.DeviceMemory | None,
-    bsrSortedColIndA: _s.DeviceMemory,
+    bsrSortedValA: DeviceMemory,
+    bsrSortedRowPtrA: DeviceMemory | None,
+    bsrSortedColIndA: DeviceMemory,
     blockDim: int,
     descrC: cusparseMatDescr_t,
-    csrSortedValC: _s.DeviceMemory,
-    csrSortedRowPtrC: _s.DeviceMemory | None,
-    csrSortedColIndC: _s.DeviceMemory,
+    csrSortedValC: DeviceMemory,
+    csrSortedRowPtrC: DeviceMemory | None,
+    csrSortedColIndC: DeviceMemory,
 ) -> None:
     """cusparseStatus_t cusparseZbsr2csr(cusparseHandle_t handle, cusparseDirection_t dirA, int mb,
         int nb, const cusparseMatDescr_t descrA, const cuDoubleComplex *bsrSortedValA, const int
@@ -1798,121 +904,31 @@ def cusparseZbsr2csr(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseZbsr2csr(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseZbsr2csr(dirA)", _s.UINT32)
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseZbsr2csr(mb)")
-    if _type(nb) is not int or not 0 <= nb < 0x20000000:
-        nb = _s.INT32.accept(nb, "cusparseZbsr2csr(nb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseZbsr2csr(descrA)")
-    if _type(blockDim) is not int or not 0 <= blockDim < 0x20000000:
-        blockDim = _s.INT32.accept(blockDim, "cusparseZbsr2csr(blockDim)")
-    if _type(descrC) is not cusparseMatDescr_t or not descrC._resource.live:
-        descrC = cusparseMatDescr_t._accept(descrC, "cusparseZbsr2csr(descrC)")
-    c_bsrSortedValA: Any = bsrSortedValA
-    if getattr(c_bsrSortedValA, "_element", None) != "c16" or not c_bsrSortedValA._resource.live:
-        c_bsrSortedValA = _elements.typed_device(
-            bsrSortedValA, "cusparseZbsr2csr(bsrSortedValA)", "c16"
-        )
-    c_bsrSortedRowPtrA: Any = bsrSortedRowPtrA
-    if (
-        getattr(c_bsrSortedRowPtrA, "_element", None) != "i4"
-        or not c_bsrSortedRowPtrA._resource.live
-    ):
-        c_bsrSortedRowPtrA = _elements.typed_device(
-            _s.unless_empty(bsrSortedRowPtrA), "cusparseZbsr2csr(bsrSortedRowPtrA)", "i4"
-        )
-    c_bsrSortedColIndA: Any = bsrSortedColIndA
-    if (
-        getattr(c_bsrSortedColIndA, "_element", None) != "i4"
-        or not c_bsrSortedColIndA._resource.live
-    ):
-        c_bsrSortedColIndA = _elements.typed_device(
-            bsrSortedColIndA, "cusparseZbsr2csr(bsrSortedColIndA)", "i4"
-        )
-    c_csrSortedValC: Any = csrSortedValC
-    if (
-        getattr(c_csrSortedValC, "_element", None) != "c16"
-        or not c_csrSortedValC._resource.live
-        or c_csrSortedValC._readonly
-    ):
-        c_csrSortedValC = _elements.typed_device(
-            csrSortedValC, "cusparseZbsr2csr(csrSortedValC)", "c16", writable=True
-        )
-    c_csrSortedRowPtrC: Any = csrSortedRowPtrC
-    if (
-        getattr(c_csrSortedRowPtrC, "_element", None) != "i4"
-        or not c_csrSortedRowPtrC._resource.live
-        or c_csrSortedRowPtrC._readonly
-    ):
-        c_csrSortedRowPtrC = _elements.typed_device(
-            _s.unless_empty(csrSortedRowPtrC),
-            "cusparseZbsr2csr(csrSortedRowPtrC)",
-            "i4",
-            writable=True,
-        )
-    c_csrSortedColIndC: Any = csrSortedColIndC
-    if (
-        getattr(c_csrSortedColIndC, "_element", None) != "i4"
-        or not c_csrSortedColIndC._resource.live
-        or c_csrSortedColIndC._readonly
-    ):
-        c_csrSortedColIndC = _elements.typed_device(
-            csrSortedColIndC, "cusparseZbsr2csr(csrSortedColIndC)", "i4", writable=True
-        )
-    _settings.require_parts(handle, "cusparseZbsr2csr(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseZbsr2csr(handle)")
-    if (_needed := _cusparse_rules.sp_offsets(mb) * 4) > c_bsrSortedRowPtrA._nbytes:
-        c_bsrSortedRowPtrA._require(_needed, "cusparseZbsr2csr(bsrSortedRowPtrA)")
-    if (
-        _needed := _cusparse_rules.sp_split_offsets(mb, blockDim, 1) * 4
-    ) > c_csrSortedRowPtrC._nbytes:
-        c_csrSortedRowPtrC._require(_needed, "cusparseZbsr2csr(csrSortedRowPtrC)")
-    _status = _lib.cusparseZbsr2csr(
-        handle._address,
-        dirA,
-        mb,
-        nb,
-        descrA._address,
-        c_bsrSortedValA._address,
-        c_bsrSortedRowPtrA._address,
-        c_bsrSortedColIndA._address,
-        blockDim,
-        descrC._address,
-        c_csrSortedValC._address,
-        c_csrSortedRowPtrC._address,
-        c_csrSortedColIndC._address,
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseZbsr2csr(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseZbsr2csr(dirA)", _s.UINT32)
+    mb = _s.INT32.accept(mb, "cusparseZbsr2csr(mb)")
+    nb = _s.INT32.accept(nb, "cusparseZbsr2csr(nb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseZbsr2csr(descrA)")
+    blockDim = _s.INT32.accept(blockDim, "cusparseZbsr2csr(blockDim)")
+    descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseZbsr2csr(descrC)")
+    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseZbsr2csr(bsrSortedValA)", "c16")
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseZbsr2csr(bsrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
+    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseZbsr2csr(bsrSortedColIndA)", "i4")
+    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseZbsr2csr(csrSortedValC)", "c16", writable=True)
+    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseZbsr2csr(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_split_offsets(mb, blockDim, 1), writable=True, empty=True)
+    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseZbsr2csr(csrSortedColIndC)", "i4", writable=True)
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseZbsr2csr(handle)"),
+        "cusparseZbsr2csr",
+        reads=(descrA, bsrSortedValA, bsrSortedRowPtrA, bsrSortedColIndA, descrC),
+        writes=(handle, csrSortedValC, csrSortedRowPtrC, csrSortedColIndC),
     )
+    _status = _lib.cusparseZbsr2csr(
+        handle.raw, dirA, mb, nb, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, blockDim, descrC.raw, csrSortedValC.raw, csrSortedRowPtrC.raw, csrSortedColIndC.raw
+    )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseZbsr2csr")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_bsrSortedValA._resource.noted is not _lane
-        or c_bsrSortedRowPtrA._resource.noted is not _lane
-        or c_bsrSortedColIndA._resource.noted is not _lane
-        or descrC._resource.noted is not _lane
-        or c_csrSortedValC._resource.noted is not _lane
-        or c_csrSortedRowPtrC._resource.noted is not _lane
-        or c_csrSortedColIndC._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle,
-            descrA,
-            c_bsrSortedValA,
-            c_bsrSortedRowPtrA,
-            c_bsrSortedColIndA,
-            descrC,
-            c_csrSortedValC,
-            c_csrSortedRowPtrC,
-            c_csrSortedColIndC,
-        )
-    else:
-        _lane.dirty = True
 
 
 def cusparseSgebsr2gebsc_bufferSize(
@@ -1920,9 +936,9 @@ def cusparseSgebsr2gebsc_bufferSize(
     mb: int,
     nb: int,
     nnzb: int,
-    bsrSortedVal: _s.DeviceMemory | None,
-    bsrSortedRowPtr: _s.DeviceMemory | None,
-    bsrSortedColInd: _s.DeviceMemory | None,
+    bsrSortedVal: DeviceMemory | None,
+    bsrSortedRowPtr: DeviceMemory | None,
+    bsrSortedColInd: DeviceMemory | None,
     rowBlockDim: int,
     colBlockDim: int,
 ) -> int:
@@ -1943,54 +959,17 @@ def cusparseSgebsr2gebsc_bufferSize(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseSgebsr2gebsc_bufferSize(handle)")
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseSgebsr2gebsc_bufferSize(mb)")
-    if _type(nb) is not int or not 0 <= nb < 0x20000000:
-        nb = _s.INT32.accept(nb, "cusparseSgebsr2gebsc_bufferSize(nb)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseSgebsr2gebsc_bufferSize(nnzb)")
-    if _type(rowBlockDim) is not int or not 0 <= rowBlockDim < 0x20000000:
-        rowBlockDim = _s.INT32.accept(rowBlockDim, "cusparseSgebsr2gebsc_bufferSize(rowBlockDim)")
-    if _type(colBlockDim) is not int or not 0 <= colBlockDim < 0x20000000:
-        colBlockDim = _s.INT32.accept(colBlockDim, "cusparseSgebsr2gebsc_bufferSize(colBlockDim)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseSgebsr2gebsc_bufferSize(handle)")
+    mb = _s.INT32.accept(mb, "cusparseSgebsr2gebsc_bufferSize(mb)")
+    nb = _s.INT32.accept(nb, "cusparseSgebsr2gebsc_bufferSize(nb)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseSgebsr2gebsc_bufferSize(nnzb)")
+    rowBlockDim = _s.INT32.accept(rowBlockDim, "cusparseSgebsr2gebsc_bufferSize(rowBlockDim)")
+    colBlockDim = _s.INT32.accept(colBlockDim, "cusparseSgebsr2gebsc_bufferSize(colBlockDim)")
     c_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    c_bsrSortedVal: Any = bsrSortedVal
-    if getattr(c_bsrSortedVal, "_element", None) != "f4" or not c_bsrSortedVal._resource.live:
-        c_bsrSortedVal = _elements.typed_device(
-            bsrSortedVal, "cusparseSgebsr2gebsc_bufferSize(bsrSortedVal)", "f4", None, nullable=True
-        )
-    c_bsrSortedRowPtr: Any = bsrSortedRowPtr
-    if getattr(c_bsrSortedRowPtr, "_element", None) != "i4" or not c_bsrSortedRowPtr._resource.live:
-        c_bsrSortedRowPtr = _elements.typed_device(
-            bsrSortedRowPtr,
-            "cusparseSgebsr2gebsc_bufferSize(bsrSortedRowPtr)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_bsrSortedColInd: Any = bsrSortedColInd
-    if getattr(c_bsrSortedColInd, "_element", None) != "i4" or not c_bsrSortedColInd._resource.live:
-        c_bsrSortedColInd = _elements.typed_device(
-            bsrSortedColInd,
-            "cusparseSgebsr2gebsc_bufferSize(bsrSortedColInd)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    _status = _lib.cusparseSgebsr2gebsc_bufferSize(
-        handle._address,
-        mb,
-        nb,
-        nnzb,
-        c_bsrSortedVal._address,
-        c_bsrSortedRowPtr._address,
-        c_bsrSortedColInd._address,
-        rowBlockDim,
-        colBlockDim,
-        c_pBufferSizeInBytes,
-    )
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseSgebsr2gebsc_bufferSize(bsrSortedVal)", "f4", steps=None, nullable=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseSgebsr2gebsc_bufferSize(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseSgebsr2gebsc_bufferSize(bsrSortedColInd)", "i4", steps=None, nullable=True)
+    _status = _lib.cusparseSgebsr2gebsc_bufferSize(handle.raw, mb, nb, nnzb, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, rowBlockDim, colBlockDim, c_pBufferSizeInBytes)
     if _status:
         raise _library.error(_status, "cusparseSgebsr2gebsc_bufferSize")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
@@ -2002,9 +981,9 @@ def cusparseDgebsr2gebsc_bufferSize(
     mb: int,
     nb: int,
     nnzb: int,
-    bsrSortedVal: _s.DeviceMemory | None,
-    bsrSortedRowPtr: _s.DeviceMemory | None,
-    bsrSortedColInd: _s.DeviceMemory | None,
+    bsrSortedVal: DeviceMemory | None,
+    bsrSortedRowPtr: DeviceMemory | None,
+    bsrSortedColInd: DeviceMemory | None,
     rowBlockDim: int,
     colBlockDim: int,
 ) -> int:
@@ -2025,54 +1004,17 @@ def cusparseDgebsr2gebsc_bufferSize(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseDgebsr2gebsc_bufferSize(handle)")
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseDgebsr2gebsc_bufferSize(mb)")
-    if _type(nb) is not int or not 0 <= nb < 0x20000000:
-        nb = _s.INT32.accept(nb, "cusparseDgebsr2gebsc_bufferSize(nb)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseDgebsr2gebsc_bufferSize(nnzb)")
-    if _type(rowBlockDim) is not int or not 0 <= rowBlockDim < 0x20000000:
-        rowBlockDim = _s.INT32.accept(rowBlockDim, "cusparseDgebsr2gebsc_bufferSize(rowBlockDim)")
-    if _type(colBlockDim) is not int or not 0 <= colBlockDim < 0x20000000:
-        colBlockDim = _s.INT32.accept(colBlockDim, "cusparseDgebsr2gebsc_bufferSize(colBlockDim)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseDgebsr2gebsc_bufferSize(handle)")
+    mb = _s.INT32.accept(mb, "cusparseDgebsr2gebsc_bufferSize(mb)")
+    nb = _s.INT32.accept(nb, "cusparseDgebsr2gebsc_bufferSize(nb)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseDgebsr2gebsc_bufferSize(nnzb)")
+    rowBlockDim = _s.INT32.accept(rowBlockDim, "cusparseDgebsr2gebsc_bufferSize(rowBlockDim)")
+    colBlockDim = _s.INT32.accept(colBlockDim, "cusparseDgebsr2gebsc_bufferSize(colBlockDim)")
     c_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    c_bsrSortedVal: Any = bsrSortedVal
-    if getattr(c_bsrSortedVal, "_element", None) != "f8" or not c_bsrSortedVal._resource.live:
-        c_bsrSortedVal = _elements.typed_device(
-            bsrSortedVal, "cusparseDgebsr2gebsc_bufferSize(bsrSortedVal)", "f8", None, nullable=True
-        )
-    c_bsrSortedRowPtr: Any = bsrSortedRowPtr
-    if getattr(c_bsrSortedRowPtr, "_element", None) != "i4" or not c_bsrSortedRowPtr._resource.live:
-        c_bsrSortedRowPtr = _elements.typed_device(
-            bsrSortedRowPtr,
-            "cusparseDgebsr2gebsc_bufferSize(bsrSortedRowPtr)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_bsrSortedColInd: Any = bsrSortedColInd
-    if getattr(c_bsrSortedColInd, "_element", None) != "i4" or not c_bsrSortedColInd._resource.live:
-        c_bsrSortedColInd = _elements.typed_device(
-            bsrSortedColInd,
-            "cusparseDgebsr2gebsc_bufferSize(bsrSortedColInd)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    _status = _lib.cusparseDgebsr2gebsc_bufferSize(
-        handle._address,
-        mb,
-        nb,
-        nnzb,
-        c_bsrSortedVal._address,
-        c_bsrSortedRowPtr._address,
-        c_bsrSortedColInd._address,
-        rowBlockDim,
-        colBlockDim,
-        c_pBufferSizeInBytes,
-    )
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseDgebsr2gebsc_bufferSize(bsrSortedVal)", "f8", steps=None, nullable=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseDgebsr2gebsc_bufferSize(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseDgebsr2gebsc_bufferSize(bsrSortedColInd)", "i4", steps=None, nullable=True)
+    _status = _lib.cusparseDgebsr2gebsc_bufferSize(handle.raw, mb, nb, nnzb, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, rowBlockDim, colBlockDim, c_pBufferSizeInBytes)
     if _status:
         raise _library.error(_status, "cusparseDgebsr2gebsc_bufferSize")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
@@ -2084,9 +1026,9 @@ def cusparseCgebsr2gebsc_bufferSize(
     mb: int,
     nb: int,
     nnzb: int,
-    bsrSortedVal: _s.DeviceMemory | None,
-    bsrSortedRowPtr: _s.DeviceMemory | None,
-    bsrSortedColInd: _s.DeviceMemory | None,
+    bsrSortedVal: DeviceMemory | None,
+    bsrSortedRowPtr: DeviceMemory | None,
+    bsrSortedColInd: DeviceMemory | None,
     rowBlockDim: int,
     colBlockDim: int,
 ) -> int:
@@ -2107,54 +1049,17 @@ def cusparseCgebsr2gebsc_bufferSize(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseCgebsr2gebsc_bufferSize(handle)")
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseCgebsr2gebsc_bufferSize(mb)")
-    if _type(nb) is not int or not 0 <= nb < 0x20000000:
-        nb = _s.INT32.accept(nb, "cusparseCgebsr2gebsc_bufferSize(nb)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseCgebsr2gebsc_bufferSize(nnzb)")
-    if _type(rowBlockDim) is not int or not 0 <= rowBlockDim < 0x20000000:
-        rowBlockDim = _s.INT32.accept(rowBlockDim, "cusparseCgebsr2gebsc_bufferSize(rowBlockDim)")
-    if _type(colBlockDim) is not int or not 0 <= colBlockDim < 0x20000000:
-        colBlockDim = _s.INT32.accept(colBlockDim, "cusparseCgebsr2gebsc_bufferSize(colBlockDim)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseCgebsr2gebsc_bufferSize(handle)")
+    mb = _s.INT32.accept(mb, "cusparseCgebsr2gebsc_bufferSize(mb)")
+    nb = _s.INT32.accept(nb, "cusparseCgebsr2gebsc_bufferSize(nb)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseCgebsr2gebsc_bufferSize(nnzb)")
+    rowBlockDim = _s.INT32.accept(rowBlockDim, "cusparseCgebsr2gebsc_bufferSize(rowBlockDim)")
+    colBlockDim = _s.INT32.accept(colBlockDim, "cusparseCgebsr2gebsc_bufferSize(colBlockDim)")
     c_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    c_bsrSortedVal: Any = bsrSortedVal
-    if getattr(c_bsrSortedVal, "_element", None) != "c8" or not c_bsrSortedVal._resource.live:
-        c_bsrSortedVal = _elements.typed_device(
-            bsrSortedVal, "cusparseCgebsr2gebsc_bufferSize(bsrSortedVal)", "c8", None, nullable=True
-        )
-    c_bsrSortedRowPtr: Any = bsrSortedRowPtr
-    if getattr(c_bsrSortedRowPtr, "_element", None) != "i4" or not c_bsrSortedRowPtr._resource.live:
-        c_bsrSortedRowPtr = _elements.typed_device(
-            bsrSortedRowPtr,
-            "cusparseCgebsr2gebsc_bufferSize(bsrSortedRowPtr)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_bsrSortedColInd: Any = bsrSortedColInd
-    if getattr(c_bsrSortedColInd, "_element", None) != "i4" or not c_bsrSortedColInd._resource.live:
-        c_bsrSortedColInd = _elements.typed_device(
-            bsrSortedColInd,
-            "cusparseCgebsr2gebsc_bufferSize(bsrSortedColInd)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    _status = _lib.cusparseCgebsr2gebsc_bufferSize(
-        handle._address,
-        mb,
-        nb,
-        nnzb,
-        c_bsrSortedVal._address,
-        c_bsrSortedRowPtr._address,
-        c_bsrSortedColInd._address,
-        rowBlockDim,
-        colBlockDim,
-        c_pBufferSizeInBytes,
-    )
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseCgebsr2gebsc_bufferSize(bsrSortedVal)", "c8", steps=None, nullable=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseCgebsr2gebsc_bufferSize(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseCgebsr2gebsc_bufferSize(bsrSortedColInd)", "i4", steps=None, nullable=True)
+    _status = _lib.cusparseCgebsr2gebsc_bufferSize(handle.raw, mb, nb, nnzb, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, rowBlockDim, colBlockDim, c_pBufferSizeInBytes)
     if _status:
         raise _library.error(_status, "cusparseCgebsr2gebsc_bufferSize")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
@@ -2166,9 +1071,9 @@ def cusparseZgebsr2gebsc_bufferSize(
     mb: int,
     nb: int,
     nnzb: int,
-    bsrSortedVal: _s.DeviceMemory | None,
-    bsrSortedRowPtr: _s.DeviceMemory | None,
-    bsrSortedColInd: _s.DeviceMemory | None,
+    bsrSortedVal: DeviceMemory | None,
+    bsrSortedRowPtr: DeviceMemory | None,
+    bsrSortedColInd: DeviceMemory | None,
     rowBlockDim: int,
     colBlockDim: int,
 ) -> int:
@@ -2189,58 +1094,17 @@ def cusparseZgebsr2gebsc_bufferSize(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseZgebsr2gebsc_bufferSize(handle)")
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseZgebsr2gebsc_bufferSize(mb)")
-    if _type(nb) is not int or not 0 <= nb < 0x20000000:
-        nb = _s.INT32.accept(nb, "cusparseZgebsr2gebsc_bufferSize(nb)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseZgebsr2gebsc_bufferSize(nnzb)")
-    if _type(rowBlockDim) is not int or not 0 <= rowBlockDim < 0x20000000:
-        rowBlockDim = _s.INT32.accept(rowBlockDim, "cusparseZgebsr2gebsc_bufferSize(rowBlockDim)")
-    if _type(colBlockDim) is not int or not 0 <= colBlockDim < 0x20000000:
-        colBlockDim = _s.INT32.accept(colBlockDim, "cusparseZgebsr2gebsc_bufferSize(colBlockDim)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseZgebsr2gebsc_bufferSize(handle)")
+    mb = _s.INT32.accept(mb, "cusparseZgebsr2gebsc_bufferSize(mb)")
+    nb = _s.INT32.accept(nb, "cusparseZgebsr2gebsc_bufferSize(nb)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseZgebsr2gebsc_bufferSize(nnzb)")
+    rowBlockDim = _s.INT32.accept(rowBlockDim, "cusparseZgebsr2gebsc_bufferSize(rowBlockDim)")
+    colBlockDim = _s.INT32.accept(colBlockDim, "cusparseZgebsr2gebsc_bufferSize(colBlockDim)")
     c_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    c_bsrSortedVal: Any = bsrSortedVal
-    if getattr(c_bsrSortedVal, "_element", None) != "c16" or not c_bsrSortedVal._resource.live:
-        c_bsrSortedVal = _elements.typed_device(
-            bsrSortedVal,
-            "cusparseZgebsr2gebsc_bufferSize(bsrSortedVal)",
-            "c16",
-            None,
-            nullable=True,
-        )
-    c_bsrSortedRowPtr: Any = bsrSortedRowPtr
-    if getattr(c_bsrSortedRowPtr, "_element", None) != "i4" or not c_bsrSortedRowPtr._resource.live:
-        c_bsrSortedRowPtr = _elements.typed_device(
-            bsrSortedRowPtr,
-            "cusparseZgebsr2gebsc_bufferSize(bsrSortedRowPtr)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_bsrSortedColInd: Any = bsrSortedColInd
-    if getattr(c_bsrSortedColInd, "_element", None) != "i4" or not c_bsrSortedColInd._resource.live:
-        c_bsrSortedColInd = _elements.typed_device(
-            bsrSortedColInd,
-            "cusparseZgebsr2gebsc_bufferSize(bsrSortedColInd)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    _status = _lib.cusparseZgebsr2gebsc_bufferSize(
-        handle._address,
-        mb,
-        nb,
-        nnzb,
-        c_bsrSortedVal._address,
-        c_bsrSortedRowPtr._address,
-        c_bsrSortedColInd._address,
-        rowBlockDim,
-        colBlockDim,
-        c_pBufferSizeInBytes,
-    )
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseZgebsr2gebsc_bufferSize(bsrSortedVal)", "c16", steps=None, nullable=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseZgebsr2gebsc_bufferSize(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseZgebsr2gebsc_bufferSize(bsrSortedColInd)", "i4", steps=None, nullable=True)
+    _status = _lib.cusparseZgebsr2gebsc_bufferSize(handle.raw, mb, nb, nnzb, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, rowBlockDim, colBlockDim, c_pBufferSizeInBytes)
     if _status:
         raise _library.error(_status, "cusparseZgebsr2gebsc_bufferSize")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
@@ -2252,9 +1116,9 @@ def cusparseSgebsr2gebsc_bufferSizeExt(
     mb: int,
     nb: int,
     nnzb: int,
-    bsrSortedVal: _s.DeviceMemory | None,
-    bsrSortedRowPtr: _s.DeviceMemory | None,
-    bsrSortedColInd: _s.DeviceMemory | None,
+    bsrSortedVal: DeviceMemory | None,
+    bsrSortedRowPtr: DeviceMemory | None,
+    bsrSortedColInd: DeviceMemory | None,
     rowBlockDim: int,
     colBlockDim: int,
 ) -> int:
@@ -2275,62 +1139,17 @@ def cusparseSgebsr2gebsc_bufferSizeExt(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseSgebsr2gebsc_bufferSizeExt(handle)")
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseSgebsr2gebsc_bufferSizeExt(mb)")
-    if _type(nb) is not int or not 0 <= nb < 0x20000000:
-        nb = _s.INT32.accept(nb, "cusparseSgebsr2gebsc_bufferSizeExt(nb)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseSgebsr2gebsc_bufferSizeExt(nnzb)")
-    if _type(rowBlockDim) is not int or not 0 <= rowBlockDim < 0x20000000:
-        rowBlockDim = _s.INT32.accept(
-            rowBlockDim, "cusparseSgebsr2gebsc_bufferSizeExt(rowBlockDim)"
-        )
-    if _type(colBlockDim) is not int or not 0 <= colBlockDim < 0x20000000:
-        colBlockDim = _s.INT32.accept(
-            colBlockDim, "cusparseSgebsr2gebsc_bufferSizeExt(colBlockDim)"
-        )
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseSgebsr2gebsc_bufferSizeExt(handle)")
+    mb = _s.INT32.accept(mb, "cusparseSgebsr2gebsc_bufferSizeExt(mb)")
+    nb = _s.INT32.accept(nb, "cusparseSgebsr2gebsc_bufferSizeExt(nb)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseSgebsr2gebsc_bufferSizeExt(nnzb)")
+    rowBlockDim = _s.INT32.accept(rowBlockDim, "cusparseSgebsr2gebsc_bufferSizeExt(rowBlockDim)")
+    colBlockDim = _s.INT32.accept(colBlockDim, "cusparseSgebsr2gebsc_bufferSizeExt(colBlockDim)")
     c_pBufferSize = _s.new_cell(_s.UINT64.cell)
-    c_bsrSortedVal: Any = bsrSortedVal
-    if getattr(c_bsrSortedVal, "_element", None) != "f4" or not c_bsrSortedVal._resource.live:
-        c_bsrSortedVal = _elements.typed_device(
-            bsrSortedVal,
-            "cusparseSgebsr2gebsc_bufferSizeExt(bsrSortedVal)",
-            "f4",
-            None,
-            nullable=True,
-        )
-    c_bsrSortedRowPtr: Any = bsrSortedRowPtr
-    if getattr(c_bsrSortedRowPtr, "_element", None) != "i4" or not c_bsrSortedRowPtr._resource.live:
-        c_bsrSortedRowPtr = _elements.typed_device(
-            bsrSortedRowPtr,
-            "cusparseSgebsr2gebsc_bufferSizeExt(bsrSortedRowPtr)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_bsrSortedColInd: Any = bsrSortedColInd
-    if getattr(c_bsrSortedColInd, "_element", None) != "i4" or not c_bsrSortedColInd._resource.live:
-        c_bsrSortedColInd = _elements.typed_device(
-            bsrSortedColInd,
-            "cusparseSgebsr2gebsc_bufferSizeExt(bsrSortedColInd)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    _status = _lib.cusparseSgebsr2gebsc_bufferSizeExt(
-        handle._address,
-        mb,
-        nb,
-        nnzb,
-        c_bsrSortedVal._address,
-        c_bsrSortedRowPtr._address,
-        c_bsrSortedColInd._address,
-        rowBlockDim,
-        colBlockDim,
-        c_pBufferSize,
-    )
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseSgebsr2gebsc_bufferSizeExt(bsrSortedVal)", "f4", steps=None, nullable=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseSgebsr2gebsc_bufferSizeExt(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseSgebsr2gebsc_bufferSizeExt(bsrSortedColInd)", "i4", steps=None, nullable=True)
+    _status = _lib.cusparseSgebsr2gebsc_bufferSizeExt(handle.raw, mb, nb, nnzb, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, rowBlockDim, colBlockDim, c_pBufferSize)
     if _status:
         raise _library.error(_status, "cusparseSgebsr2gebsc_bufferSizeExt")
     pBufferSize = c_pBufferSize[0]
@@ -2342,9 +1161,9 @@ def cusparseDgebsr2gebsc_bufferSizeExt(
     mb: int,
     nb: int,
     nnzb: int,
-    bsrSortedVal: _s.DeviceMemory | None,
-    bsrSortedRowPtr: _s.DeviceMemory | None,
-    bsrSortedColInd: _s.DeviceMemory | None,
+    bsrSortedVal: DeviceMemory | None,
+    bsrSortedRowPtr: DeviceMemory | None,
+    bsrSortedColInd: DeviceMemory | None,
     rowBlockDim: int,
     colBlockDim: int,
 ) -> int:
@@ -2365,62 +1184,17 @@ def cusparseDgebsr2gebsc_bufferSizeExt(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseDgebsr2gebsc_bufferSizeExt(handle)")
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseDgebsr2gebsc_bufferSizeExt(mb)")
-    if _type(nb) is not int or not 0 <= nb < 0x20000000:
-        nb = _s.INT32.accept(nb, "cusparseDgebsr2gebsc_bufferSizeExt(nb)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseDgebsr2gebsc_bufferSizeExt(nnzb)")
-    if _type(rowBlockDim) is not int or not 0 <= rowBlockDim < 0x20000000:
-        rowBlockDim = _s.INT32.accept(
-            rowBlockDim, "cusparseDgebsr2gebsc_bufferSizeExt(rowBlockDim)"
-        )
-    if _type(colBlockDim) is not int or not 0 <= colBlockDim < 0x20000000:
-        colBlockDim = _s.INT32.accept(
-            colBlockDim, "cusparseDgebsr2gebsc_bufferSizeExt(colBlockDim)"
-        )
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseDgebsr2gebsc_bufferSizeExt(handle)")
+    mb = _s.INT32.accept(mb, "cusparseDgebsr2gebsc_bufferSizeExt(mb)")
+    nb = _s.INT32.accept(nb, "cusparseDgebsr2gebsc_bufferSizeExt(nb)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseDgebsr2gebsc_bufferSizeExt(nnzb)")
+    rowBlockDim = _s.INT32.accept(rowBlockDim, "cusparseDgebsr2gebsc_bufferSizeExt(rowBlockDim)")
+    colBlockDim = _s.INT32.accept(colBlockDim, "cusparseDgebsr2gebsc_bufferSizeExt(colBlockDim)")
     c_pBufferSize = _s.new_cell(_s.UINT64.cell)
-    c_bsrSortedVal: Any = bsrSortedVal
-    if getattr(c_bsrSortedVal, "_element", None) != "f8" or not c_bsrSortedVal._resource.live:
-        c_bsrSortedVal = _elements.typed_device(
-            bsrSortedVal,
-            "cusparseDgebsr2gebsc_bufferSizeExt(bsrSortedVal)",
-            "f8",
-            None,
-            nullable=True,
-        )
-    c_bsrSortedRowPtr: Any = bsrSortedRowPtr
-    if getattr(c_bsrSortedRowPtr, "_element", None) != "i4" or not c_bsrSortedRowPtr._resource.live:
-        c_bsrSortedRowPtr = _elements.typed_device(
-            bsrSortedRowPtr,
-            "cusparseDgebsr2gebsc_bufferSizeExt(bsrSortedRowPtr)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_bsrSortedColInd: Any = bsrSortedColInd
-    if getattr(c_bsrSortedColInd, "_element", None) != "i4" or not c_bsrSortedColInd._resource.live:
-        c_bsrSortedColInd = _elements.typed_device(
-            bsrSortedColInd,
-            "cusparseDgebsr2gebsc_bufferSizeExt(bsrSortedColInd)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    _status = _lib.cusparseDgebsr2gebsc_bufferSizeExt(
-        handle._address,
-        mb,
-        nb,
-        nnzb,
-        c_bsrSortedVal._address,
-        c_bsrSortedRowPtr._address,
-        c_bsrSortedColInd._address,
-        rowBlockDim,
-        colBlockDim,
-        c_pBufferSize,
-    )
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseDgebsr2gebsc_bufferSizeExt(bsrSortedVal)", "f8", steps=None, nullable=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseDgebsr2gebsc_bufferSizeExt(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseDgebsr2gebsc_bufferSizeExt(bsrSortedColInd)", "i4", steps=None, nullable=True)
+    _status = _lib.cusparseDgebsr2gebsc_bufferSizeExt(handle.raw, mb, nb, nnzb, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, rowBlockDim, colBlockDim, c_pBufferSize)
     if _status:
         raise _library.error(_status, "cusparseDgebsr2gebsc_bufferSizeExt")
     pBufferSize = c_pBufferSize[0]
@@ -2432,9 +1206,9 @@ def cusparseCgebsr2gebsc_bufferSizeExt(
     mb: int,
     nb: int,
     nnzb: int,
-    bsrSortedVal: _s.DeviceMemory | None,
-    bsrSortedRowPtr: _s.DeviceMemory | None,
-    bsrSortedColInd: _s.DeviceMemory | None,
+    bsrSortedVal: DeviceMemory | None,
+    bsrSortedRowPtr: DeviceMemory | None,
+    bsrSortedColInd: DeviceMemory | None,
     rowBlockDim: int,
     colBlockDim: int,
 ) -> int:
@@ -2455,62 +1229,17 @@ def cusparseCgebsr2gebsc_bufferSizeExt(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseCgebsr2gebsc_bufferSizeExt(handle)")
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseCgebsr2gebsc_bufferSizeExt(mb)")
-    if _type(nb) is not int or not 0 <= nb < 0x20000000:
-        nb = _s.INT32.accept(nb, "cusparseCgebsr2gebsc_bufferSizeExt(nb)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseCgebsr2gebsc_bufferSizeExt(nnzb)")
-    if _type(rowBlockDim) is not int or not 0 <= rowBlockDim < 0x20000000:
-        rowBlockDim = _s.INT32.accept(
-            rowBlockDim, "cusparseCgebsr2gebsc_bufferSizeExt(rowBlockDim)"
-        )
-    if _type(colBlockDim) is not int or not 0 <= colBlockDim < 0x20000000:
-        colBlockDim = _s.INT32.accept(
-            colBlockDim, "cusparseCgebsr2gebsc_bufferSizeExt(colBlockDim)"
-        )
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseCgebsr2gebsc_bufferSizeExt(handle)")
+    mb = _s.INT32.accept(mb, "cusparseCgebsr2gebsc_bufferSizeExt(mb)")
+    nb = _s.INT32.accept(nb, "cusparseCgebsr2gebsc_bufferSizeExt(nb)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseCgebsr2gebsc_bufferSizeExt(nnzb)")
+    rowBlockDim = _s.INT32.accept(rowBlockDim, "cusparseCgebsr2gebsc_bufferSizeExt(rowBlockDim)")
+    colBlockDim = _s.INT32.accept(colBlockDim, "cusparseCgebsr2gebsc_bufferSizeExt(colBlockDim)")
     c_pBufferSize = _s.new_cell(_s.UINT64.cell)
-    c_bsrSortedVal: Any = bsrSortedVal
-    if getattr(c_bsrSortedVal, "_element", None) != "c8" or not c_bsrSortedVal._resource.live:
-        c_bsrSortedVal = _elements.typed_device(
-            bsrSortedVal,
-            "cusparseCgebsr2gebsc_bufferSizeExt(bsrSortedVal)",
-            "c8",
-            None,
-            nullable=True,
-        )
-    c_bsrSortedRowPtr: Any = bsrSortedRowPtr
-    if getattr(c_bsrSortedRowPtr, "_element", None) != "i4" or not c_bsrSortedRowPtr._resource.live:
-        c_bsrSortedRowPtr = _elements.typed_device(
-            bsrSortedRowPtr,
-            "cusparseCgebsr2gebsc_bufferSizeExt(bsrSortedRowPtr)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_bsrSortedColInd: Any = bsrSortedColInd
-    if getattr(c_bsrSortedColInd, "_element", None) != "i4" or not c_bsrSortedColInd._resource.live:
-        c_bsrSortedColInd = _elements.typed_device(
-            bsrSortedColInd,
-            "cusparseCgebsr2gebsc_bufferSizeExt(bsrSortedColInd)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    _status = _lib.cusparseCgebsr2gebsc_bufferSizeExt(
-        handle._address,
-        mb,
-        nb,
-        nnzb,
-        c_bsrSortedVal._address,
-        c_bsrSortedRowPtr._address,
-        c_bsrSortedColInd._address,
-        rowBlockDim,
-        colBlockDim,
-        c_pBufferSize,
-    )
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseCgebsr2gebsc_bufferSizeExt(bsrSortedVal)", "c8", steps=None, nullable=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseCgebsr2gebsc_bufferSizeExt(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseCgebsr2gebsc_bufferSizeExt(bsrSortedColInd)", "i4", steps=None, nullable=True)
+    _status = _lib.cusparseCgebsr2gebsc_bufferSizeExt(handle.raw, mb, nb, nnzb, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, rowBlockDim, colBlockDim, c_pBufferSize)
     if _status:
         raise _library.error(_status, "cusparseCgebsr2gebsc_bufferSizeExt")
     pBufferSize = c_pBufferSize[0]
@@ -2522,9 +1251,9 @@ def cusparseZgebsr2gebsc_bufferSizeExt(
     mb: int,
     nb: int,
     nnzb: int,
-    bsrSortedVal: _s.DeviceMemory | None,
-    bsrSortedRowPtr: _s.DeviceMemory | None,
-    bsrSortedColInd: _s.DeviceMemory | None,
+    bsrSortedVal: DeviceMemory | None,
+    bsrSortedRowPtr: DeviceMemory | None,
+    bsrSortedColInd: DeviceMemory | None,
     rowBlockDim: int,
     colBlockDim: int,
 ) -> int:
@@ -2545,62 +1274,17 @@ def cusparseZgebsr2gebsc_bufferSizeExt(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseZgebsr2gebsc_bufferSizeExt(handle)")
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseZgebsr2gebsc_bufferSizeExt(mb)")
-    if _type(nb) is not int or not 0 <= nb < 0x20000000:
-        nb = _s.INT32.accept(nb, "cusparseZgebsr2gebsc_bufferSizeExt(nb)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseZgebsr2gebsc_bufferSizeExt(nnzb)")
-    if _type(rowBlockDim) is not int or not 0 <= rowBlockDim < 0x20000000:
-        rowBlockDim = _s.INT32.accept(
-            rowBlockDim, "cusparseZgebsr2gebsc_bufferSizeExt(rowBlockDim)"
-        )
-    if _type(colBlockDim) is not int or not 0 <= colBlockDim < 0x20000000:
-        colBlockDim = _s.INT32.accept(
-            colBlockDim, "cusparseZgebsr2gebsc_bufferSizeExt(colBlockDim)"
-        )
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseZgebsr2gebsc_bufferSizeExt(handle)")
+    mb = _s.INT32.accept(mb, "cusparseZgebsr2gebsc_bufferSizeExt(mb)")
+    nb = _s.INT32.accept(nb, "cusparseZgebsr2gebsc_bufferSizeExt(nb)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseZgebsr2gebsc_bufferSizeExt(nnzb)")
+    rowBlockDim = _s.INT32.accept(rowBlockDim, "cusparseZgebsr2gebsc_bufferSizeExt(rowBlockDim)")
+    colBlockDim = _s.INT32.accept(colBlockDim, "cusparseZgebsr2gebsc_bufferSizeExt(colBlockDim)")
     c_pBufferSize = _s.new_cell(_s.UINT64.cell)
-    c_bsrSortedVal: Any = bsrSortedVal
-    if getattr(c_bsrSortedVal, "_element", None) != "c16" or not c_bsrSortedVal._resource.live:
-        c_bsrSortedVal = _elements.typed_device(
-            bsrSortedVal,
-            "cusparseZgebsr2gebsc_bufferSizeExt(bsrSortedVal)",
-            "c16",
-            None,
-            nullable=True,
-        )
-    c_bsrSortedRowPtr: Any = bsrSortedRowPtr
-    if getattr(c_bsrSortedRowPtr, "_element", None) != "i4" or not c_bsrSortedRowPtr._resource.live:
-        c_bsrSortedRowPtr = _elements.typed_device(
-            bsrSortedRowPtr,
-            "cusparseZgebsr2gebsc_bufferSizeExt(bsrSortedRowPtr)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_bsrSortedColInd: Any = bsrSortedColInd
-    if getattr(c_bsrSortedColInd, "_element", None) != "i4" or not c_bsrSortedColInd._resource.live:
-        c_bsrSortedColInd = _elements.typed_device(
-            bsrSortedColInd,
-            "cusparseZgebsr2gebsc_bufferSizeExt(bsrSortedColInd)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    _status = _lib.cusparseZgebsr2gebsc_bufferSizeExt(
-        handle._address,
-        mb,
-        nb,
-        nnzb,
-        c_bsrSortedVal._address,
-        c_bsrSortedRowPtr._address,
-        c_bsrSortedColInd._address,
-        rowBlockDim,
-        colBlockDim,
-        c_pBufferSize,
-    )
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseZgebsr2gebsc_bufferSizeExt(bsrSortedVal)", "c16", steps=None, nullable=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseZgebsr2gebsc_bufferSizeExt(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseZgebsr2gebsc_bufferSizeExt(bsrSortedColInd)", "i4", steps=None, nullable=True)
+    _status = _lib.cusparseZgebsr2gebsc_bufferSizeExt(handle.raw, mb, nb, nnzb, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, rowBlockDim, colBlockDim, c_pBufferSize)
     if _status:
         raise _library.error(_status, "cusparseZgebsr2gebsc_bufferSizeExt")
     pBufferSize = c_pBufferSize[0]
@@ -2612,17 +1296,17 @@ def cusparseSgebsr2gebsc(
     mb: int,
     nb: int,
     nnzb: int,
-    bsrSortedVal: _s.DeviceMemory | None,
-    bsrSortedRowPtr: _s.DeviceMemory | None,
-    bsrSortedColInd: _s.DeviceMemory | None,
+    bsrSortedVal: DeviceMemory | None,
+    bsrSortedRowPtr: DeviceMemory | None,
+    bsrSortedColInd: DeviceMemory | None,
     rowBlockDim: int,
     colBlockDim: int,
-    bscVal: _s.DeviceMemory | None,
-    bscRowInd: _s.DeviceMemory | None,
-    bscColPtr: _s.DeviceMemory | None,
+    bscVal: DeviceMemory | None,
+    bscRowInd: DeviceMemory | None,
+    bscColPtr: DeviceMemory | None,
     copyValues: cusparseAction_t | int,
     idxBase: cusparseIndexBase_t | int,
-    pBuffer: _s.DeviceMemory | None,
+    pBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseSgebsr2gebsc(cusparseHandle_t handle, int mb, int nb, int nnzb, const
         float *bsrSortedVal, const int *bsrSortedRowPtr, const int *bsrSortedColInd, int
@@ -2650,151 +1334,48 @@ def cusparseSgebsr2gebsc(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseSgebsr2gebsc(handle)")
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseSgebsr2gebsc(mb)")
-    if _type(nb) is not int or not 0 <= nb < 0x20000000:
-        nb = _s.INT32.accept(nb, "cusparseSgebsr2gebsc(nb)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseSgebsr2gebsc(nnzb)")
-    if _type(rowBlockDim) is not int or not 0 <= rowBlockDim < 0x20000000:
-        rowBlockDim = _s.INT32.accept(rowBlockDim, "cusparseSgebsr2gebsc(rowBlockDim)")
-    if _type(colBlockDim) is not int or not 0 <= colBlockDim < 0x20000000:
-        colBlockDim = _s.INT32.accept(colBlockDim, "cusparseSgebsr2gebsc(colBlockDim)")
-    if _type(copyValues) is not cusparseAction_t:
-        copyValues = cusparseAction_t._accept(
-            copyValues, "cusparseSgebsr2gebsc(copyValues)", _s.UINT32
-        )
-    if _type(idxBase) is not cusparseIndexBase_t:
-        idxBase = cusparseIndexBase_t._accept(idxBase, "cusparseSgebsr2gebsc(idxBase)", _s.UINT32)
-    c_bsrSortedVal: Any = bsrSortedVal
-    if getattr(c_bsrSortedVal, "_element", None) != "f4" or not c_bsrSortedVal._resource.live:
-        c_bsrSortedVal = _elements.typed_device(
-            bsrSortedVal, "cusparseSgebsr2gebsc(bsrSortedVal)", "f4", nullable=True
-        )
-    c_bsrSortedRowPtr: Any = bsrSortedRowPtr
-    if getattr(c_bsrSortedRowPtr, "_element", None) != "i4" or not c_bsrSortedRowPtr._resource.live:
-        c_bsrSortedRowPtr = _elements.typed_device(
-            _s.unless_empty(bsrSortedRowPtr), "cusparseSgebsr2gebsc(bsrSortedRowPtr)", "i4"
-        )
-    c_bsrSortedColInd: Any = bsrSortedColInd
-    if getattr(c_bsrSortedColInd, "_element", None) != "i4" or not c_bsrSortedColInd._resource.live:
-        c_bsrSortedColInd = _elements.typed_device(
-            _s.unless_empty(bsrSortedColInd), "cusparseSgebsr2gebsc(bsrSortedColInd)", "i4"
-        )
-    c_bscVal: Any = bscVal
-    if (
-        getattr(c_bscVal, "_element", None) != "f4"
-        or not c_bscVal._resource.live
-        or c_bscVal._readonly
-    ):
-        c_bscVal = _elements.typed_device(
-            bscVal, "cusparseSgebsr2gebsc(bscVal)", "f4", writable=True, nullable=True
-        )
-    c_bscRowInd: Any = bscRowInd
-    if (
-        getattr(c_bscRowInd, "_element", None) != "i4"
-        or not c_bscRowInd._resource.live
-        or c_bscRowInd._readonly
-    ):
-        c_bscRowInd = _elements.typed_device(
-            _s.unless_empty(bscRowInd), "cusparseSgebsr2gebsc(bscRowInd)", "i4", writable=True
-        )
-    c_bscColPtr: Any = bscColPtr
-    if (
-        getattr(c_bscColPtr, "_element", None) != "i4"
-        or not c_bscColPtr._resource.live
-        or c_bscColPtr._readonly
-    ):
-        c_bscColPtr = _elements.typed_device(
-            _s.unless_empty(bscColPtr), "cusparseSgebsr2gebsc(bscColPtr)", "i4", writable=True
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseSgebsr2gebsc(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseSgebsr2gebsc(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseSgebsr2gebsc(handle)")
-    if (
-        _needed := _cusparse_rules.sp_product(nnzb, rowBlockDim, colBlockDim) * 4
-    ) > c_bsrSortedVal._nbytes:
-        c_bsrSortedVal._require(_needed, "cusparseSgebsr2gebsc(bsrSortedVal)")
-    if (_needed := _cusparse_rules.sp_offsets(mb) * 4) > c_bsrSortedRowPtr._nbytes:
-        c_bsrSortedRowPtr._require(_needed, "cusparseSgebsr2gebsc(bsrSortedRowPtr)")
-    if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColInd._nbytes:
-        c_bsrSortedColInd._require(_needed, "cusparseSgebsr2gebsc(bsrSortedColInd)")
-    if (
-        _needed := _cusparse_rules.sp_product(nnzb, rowBlockDim, colBlockDim) * 4
-    ) > c_bscVal._nbytes:
-        c_bscVal._require(_needed, "cusparseSgebsr2gebsc(bscVal)")
-    if (_needed := _math_rules.vector(nnzb) * 4) > c_bscRowInd._nbytes:
-        c_bscRowInd._require(_needed, "cusparseSgebsr2gebsc(bscRowInd)")
-    if (_needed := _cusparse_rules.sp_offsets(nb) * 4) > c_bscColPtr._nbytes:
-        c_bscColPtr._require(_needed, "cusparseSgebsr2gebsc(bscColPtr)")
-    _buffer_rules.buffer_given(
-        c_bsrSortedVal._plain(), copyValues, c_bscVal._plain(), copyValues, "cusparseSgebsr2gebsc"
-    )
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseSgebsr2gebsc(handle)")
+    mb = _s.INT32.accept(mb, "cusparseSgebsr2gebsc(mb)")
+    nb = _s.INT32.accept(nb, "cusparseSgebsr2gebsc(nb)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseSgebsr2gebsc(nnzb)")
+    rowBlockDim = _s.INT32.accept(rowBlockDim, "cusparseSgebsr2gebsc(rowBlockDim)")
+    colBlockDim = _s.INT32.accept(colBlockDim, "cusparseSgebsr2gebsc(colBlockDim)")
+    copyValues = _s.member(cusparseAction_t, copyValues, "cusparseSgebsr2gebsc(copyValues)", _s.UINT32)
+    idxBase = _s.member(cusparseIndexBase_t, idxBase, "cusparseSgebsr2gebsc(idxBase)", _s.UINT32)
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseSgebsr2gebsc(bsrSortedVal)", "f4", _cusparse_rules.sp_product(nnzb, rowBlockDim, colBlockDim), nullable=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseSgebsr2gebsc(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseSgebsr2gebsc(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), empty=True)
+    bscVal = _s.typed_device(bscVal, "cusparseSgebsr2gebsc(bscVal)", "f4", _cusparse_rules.sp_product(nnzb, rowBlockDim, colBlockDim), writable=True, nullable=True)
+    bscRowInd = _s.typed_device(bscRowInd, "cusparseSgebsr2gebsc(bscRowInd)", "i4", _math_rules.vector(nnzb), writable=True, empty=True)
+    bscColPtr = _s.typed_device(bscColPtr, "cusparseSgebsr2gebsc(bscColPtr)", "i4", _cusparse_rules.sp_offsets(nb), writable=True, empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseSgebsr2gebsc(pBuffer)", None, writable=True, nullable=True)
+    _workspaces_rules.buffer_given(bsrSortedVal, copyValues, bscVal, copyValues, "cusparseSgebsr2gebsc")
     _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusparseSgebsr2gebsc",
         _lib.cusparseSgebsr2gebsc_bufferSize,
-        handle._address,
+        handle.raw,
         mb,
         nb,
         nnzb,
-        c_bsrSortedVal._address,
-        c_bsrSortedRowPtr._address,
-        c_bsrSortedColInd._address,
+        bsrSortedVal.raw,
+        bsrSortedRowPtr.raw,
+        bsrSortedColInd.raw,
         rowBlockDim,
         colBlockDim,
         _asked_pBufferSizeInBytes,
     )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseSgebsr2gebsc(pBuffer)"
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseSgebsr2gebsc(pBuffer)")
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseSgebsr2gebsc(handle)"), "cusparseSgebsr2gebsc", reads=(bsrSortedVal, bsrSortedRowPtr, bsrSortedColInd), writes=(handle, bscVal, bscRowInd, bscColPtr, pBuffer)
     )
     _status = _lib.cusparseSgebsr2gebsc(
-        handle._address,
-        mb,
-        nb,
-        nnzb,
-        c_bsrSortedVal._address,
-        c_bsrSortedRowPtr._address,
-        c_bsrSortedColInd._address,
-        rowBlockDim,
-        colBlockDim,
-        c_bscVal._address,
-        c_bscRowInd._address,
-        c_bscColPtr._address,
-        copyValues,
-        idxBase,
-        c_pBuffer._address,
+        handle.raw, mb, nb, nnzb, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, rowBlockDim, colBlockDim, bscVal.raw, bscRowInd.raw, bscColPtr.raw, copyValues, idxBase, pBuffer.raw
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseSgebsr2gebsc")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_bsrSortedVal._resource.noted is not _lane
-        or c_bsrSortedRowPtr._resource.noted is not _lane
-        or c_bsrSortedColInd._resource.noted is not _lane
-        or c_bscVal._resource.noted is not _lane
-        or c_bscRowInd._resource.noted is not _lane
-        or c_bscColPtr._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle,
-            c_bsrSortedVal,
-            c_bsrSortedRowPtr,
-            c_bsrSortedColInd,
-            c_bscVal,
-            c_bscRowInd,
-            c_bscColPtr,
-            c_pBuffer,
-        )
-    else:
-        _lane.dirty = True
 
 
 def cusparseDgebsr2gebsc(
@@ -2802,17 +1383,17 @@ def cusparseDgebsr2gebsc(
     mb: int,
     nb: int,
     nnzb: int,
-    bsrSortedVal: _s.DeviceMemory | None,
-    bsrSortedRowPtr: _s.DeviceMemory | None,
-    bsrSortedColInd: _s.DeviceMemory | None,
+    bsrSortedVal: DeviceMemory | None,
+    bsrSortedRowPtr: DeviceMemory | None,
+    bsrSortedColInd: DeviceMemory | None,
     rowBlockDim: int,
     colBlockDim: int,
-    bscVal: _s.DeviceMemory | None,
-    bscRowInd: _s.DeviceMemory | None,
-    bscColPtr: _s.DeviceMemory | None,
+    bscVal: DeviceMemory | None,
+    bscRowInd: DeviceMemory | None,
+    bscColPtr: DeviceMemory | None,
     copyValues: cusparseAction_t | int,
     idxBase: cusparseIndexBase_t | int,
-    pBuffer: _s.DeviceMemory | None,
+    pBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseDgebsr2gebsc(cusparseHandle_t handle, int mb, int nb, int nnzb, const
         double *bsrSortedVal, const int *bsrSortedRowPtr, const int *bsrSortedColInd, int
@@ -2840,151 +1421,48 @@ def cusparseDgebsr2gebsc(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseDgebsr2gebsc(handle)")
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseDgebsr2gebsc(mb)")
-    if _type(nb) is not int or not 0 <= nb < 0x20000000:
-        nb = _s.INT32.accept(nb, "cusparseDgebsr2gebsc(nb)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseDgebsr2gebsc(nnzb)")
-    if _type(rowBlockDim) is not int or not 0 <= rowBlockDim < 0x20000000:
-        rowBlockDim = _s.INT32.accept(rowBlockDim, "cusparseDgebsr2gebsc(rowBlockDim)")
-    if _type(colBlockDim) is not int or not 0 <= colBlockDim < 0x20000000:
-        colBlockDim = _s.INT32.accept(colBlockDim, "cusparseDgebsr2gebsc(colBlockDim)")
-    if _type(copyValues) is not cusparseAction_t:
-        copyValues = cusparseAction_t._accept(
-            copyValues, "cusparseDgebsr2gebsc(copyValues)", _s.UINT32
-        )
-    if _type(idxBase) is not cusparseIndexBase_t:
-        idxBase = cusparseIndexBase_t._accept(idxBase, "cusparseDgebsr2gebsc(idxBase)", _s.UINT32)
-    c_bsrSortedVal: Any = bsrSortedVal
-    if getattr(c_bsrSortedVal, "_element", None) != "f8" or not c_bsrSortedVal._resource.live:
-        c_bsrSortedVal = _elements.typed_device(
-            bsrSortedVal, "cusparseDgebsr2gebsc(bsrSortedVal)", "f8", nullable=True
-        )
-    c_bsrSortedRowPtr: Any = bsrSortedRowPtr
-    if getattr(c_bsrSortedRowPtr, "_element", None) != "i4" or not c_bsrSortedRowPtr._resource.live:
-        c_bsrSortedRowPtr = _elements.typed_device(
-            _s.unless_empty(bsrSortedRowPtr), "cusparseDgebsr2gebsc(bsrSortedRowPtr)", "i4"
-        )
-    c_bsrSortedColInd: Any = bsrSortedColInd
-    if getattr(c_bsrSortedColInd, "_element", None) != "i4" or not c_bsrSortedColInd._resource.live:
-        c_bsrSortedColInd = _elements.typed_device(
-            _s.unless_empty(bsrSortedColInd), "cusparseDgebsr2gebsc(bsrSortedColInd)", "i4"
-        )
-    c_bscVal: Any = bscVal
-    if (
-        getattr(c_bscVal, "_element", None) != "f8"
-        or not c_bscVal._resource.live
-        or c_bscVal._readonly
-    ):
-        c_bscVal = _elements.typed_device(
-            bscVal, "cusparseDgebsr2gebsc(bscVal)", "f8", writable=True, nullable=True
-        )
-    c_bscRowInd: Any = bscRowInd
-    if (
-        getattr(c_bscRowInd, "_element", None) != "i4"
-        or not c_bscRowInd._resource.live
-        or c_bscRowInd._readonly
-    ):
-        c_bscRowInd = _elements.typed_device(
-            _s.unless_empty(bscRowInd), "cusparseDgebsr2gebsc(bscRowInd)", "i4", writable=True
-        )
-    c_bscColPtr: Any = bscColPtr
-    if (
-        getattr(c_bscColPtr, "_element", None) != "i4"
-        or not c_bscColPtr._resource.live
-        or c_bscColPtr._readonly
-    ):
-        c_bscColPtr = _elements.typed_device(
-            _s.unless_empty(bscColPtr), "cusparseDgebsr2gebsc(bscColPtr)", "i4", writable=True
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseDgebsr2gebsc(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseDgebsr2gebsc(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseDgebsr2gebsc(handle)")
-    if (
-        _needed := _cusparse_rules.sp_product(nnzb, rowBlockDim, colBlockDim) * 8
-    ) > c_bsrSortedVal._nbytes:
-        c_bsrSortedVal._require(_needed, "cusparseDgebsr2gebsc(bsrSortedVal)")
-    if (_needed := _cusparse_rules.sp_offsets(mb) * 4) > c_bsrSortedRowPtr._nbytes:
-        c_bsrSortedRowPtr._require(_needed, "cusparseDgebsr2gebsc(bsrSortedRowPtr)")
-    if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColInd._nbytes:
-        c_bsrSortedColInd._require(_needed, "cusparseDgebsr2gebsc(bsrSortedColInd)")
-    if (
-        _needed := _cusparse_rules.sp_product(nnzb, rowBlockDim, colBlockDim) * 8
-    ) > c_bscVal._nbytes:
-        c_bscVal._require(_needed, "cusparseDgebsr2gebsc(bscVal)")
-    if (_needed := _math_rules.vector(nnzb) * 4) > c_bscRowInd._nbytes:
-        c_bscRowInd._require(_needed, "cusparseDgebsr2gebsc(bscRowInd)")
-    if (_needed := _cusparse_rules.sp_offsets(nb) * 4) > c_bscColPtr._nbytes:
-        c_bscColPtr._require(_needed, "cusparseDgebsr2gebsc(bscColPtr)")
-    _buffer_rules.buffer_given(
-        c_bsrSortedVal._plain(), copyValues, c_bscVal._plain(), copyValues, "cusparseDgebsr2gebsc"
-    )
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseDgebsr2gebsc(handle)")
+    mb = _s.INT32.accept(mb, "cusparseDgebsr2gebsc(mb)")
+    nb = _s.INT32.accept(nb, "cusparseDgebsr2gebsc(nb)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseDgebsr2gebsc(nnzb)")
+    rowBlockDim = _s.INT32.accept(rowBlockDim, "cusparseDgebsr2gebsc(rowBlockDim)")
+    colBlockDim = _s.INT32.accept(colBlockDim, "cusparseDgebsr2gebsc(colBlockDim)")
+    copyValues = _s.member(cusparseAction_t, copyValues, "cusparseDgebsr2gebsc(copyValues)", _s.UINT32)
+    idxBase = _s.member(cusparseIndexBase_t, idxBase, "cusparseDgebsr2gebsc(idxBase)", _s.UINT32)
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseDgebsr2gebsc(bsrSortedVal)", "f8", _cusparse_rules.sp_product(nnzb, rowBlockDim, colBlockDim), nullable=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseDgebsr2gebsc(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseDgebsr2gebsc(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), empty=True)
+    bscVal = _s.typed_device(bscVal, "cusparseDgebsr2gebsc(bscVal)", "f8", _cusparse_rules.sp_product(nnzb, rowBlockDim, colBlockDim), writable=True, nullable=True)
+    bscRowInd = _s.typed_device(bscRowInd, "cusparseDgebsr2gebsc(bscRowInd)", "i4", _math_rules.vector(nnzb), writable=True, empty=True)
+    bscColPtr = _s.typed_device(bscColPtr, "cusparseDgebsr2gebsc(bscColPtr)", "i4", _cusparse_rules.sp_offsets(nb), writable=True, empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseDgebsr2gebsc(pBuffer)", None, writable=True, nullable=True)
+    _workspaces_rules.buffer_given(bsrSortedVal, copyValues, bscVal, copyValues, "cusparseDgebsr2gebsc")
     _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusparseDgebsr2gebsc",
         _lib.cusparseDgebsr2gebsc_bufferSize,
-        handle._address,
+        handle.raw,
         mb,
         nb,
         nnzb,
-        c_bsrSortedVal._address,
-        c_bsrSortedRowPtr._address,
-        c_bsrSortedColInd._address,
+        bsrSortedVal.raw,
+        bsrSortedRowPtr.raw,
+        bsrSortedColInd.raw,
         rowBlockDim,
         colBlockDim,
         _asked_pBufferSizeInBytes,
     )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseDgebsr2gebsc(pBuffer)"
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseDgebsr2gebsc(pBuffer)")
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseDgebsr2gebsc(handle)"), "cusparseDgebsr2gebsc", reads=(bsrSortedVal, bsrSortedRowPtr, bsrSortedColInd), writes=(handle, bscVal, bscRowInd, bscColPtr, pBuffer)
     )
     _status = _lib.cusparseDgebsr2gebsc(
-        handle._address,
-        mb,
-        nb,
-        nnzb,
-        c_bsrSortedVal._address,
-        c_bsrSortedRowPtr._address,
-        c_bsrSortedColInd._address,
-        rowBlockDim,
-        colBlockDim,
-        c_bscVal._address,
-        c_bscRowInd._address,
-        c_bscColPtr._address,
-        copyValues,
-        idxBase,
-        c_pBuffer._address,
+        handle.raw, mb, nb, nnzb, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, rowBlockDim, colBlockDim, bscVal.raw, bscRowInd.raw, bscColPtr.raw, copyValues, idxBase, pBuffer.raw
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseDgebsr2gebsc")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_bsrSortedVal._resource.noted is not _lane
-        or c_bsrSortedRowPtr._resource.noted is not _lane
-        or c_bsrSortedColInd._resource.noted is not _lane
-        or c_bscVal._resource.noted is not _lane
-        or c_bscRowInd._resource.noted is not _lane
-        or c_bscColPtr._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle,
-            c_bsrSortedVal,
-            c_bsrSortedRowPtr,
-            c_bsrSortedColInd,
-            c_bscVal,
-            c_bscRowInd,
-            c_bscColPtr,
-            c_pBuffer,
-        )
-    else:
-        _lane.dirty = True
 
 
 def cusparseCgebsr2gebsc(
@@ -2992,17 +1470,17 @@ def cusparseCgebsr2gebsc(
     mb: int,
     nb: int,
     nnzb: int,
-    bsrSortedVal: _s.DeviceMemory | None,
-    bsrSortedRowPtr: _s.DeviceMemory | None,
-    bsrSortedColInd: _s.DeviceMemory | None,
+    bsrSortedVal: DeviceMemory | None,
+    bsrSortedRowPtr: DeviceMemory | None,
+    bsrSortedColInd: DeviceMemory | None,
     rowBlockDim: int,
     colBlockDim: int,
-    bscVal: _s.DeviceMemory | None,
-    bscRowInd: _s.DeviceMemory | None,
-    bscColPtr: _s.DeviceMemory | None,
+    bscVal: DeviceMemory | None,
+    bscRowInd: DeviceMemory | None,
+    bscColPtr: DeviceMemory | None,
     copyValues: cusparseAction_t | int,
     idxBase: cusparseIndexBase_t | int,
-    pBuffer: _s.DeviceMemory | None,
+    pBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseCgebsr2gebsc(cusparseHandle_t handle, int mb, int nb, int nnzb, const
         cuComplex *bsrSortedVal, const int *bsrSortedRowPtr, const int *bsrSortedColInd, int
@@ -3030,151 +1508,48 @@ def cusparseCgebsr2gebsc(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseCgebsr2gebsc(handle)")
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseCgebsr2gebsc(mb)")
-    if _type(nb) is not int or not 0 <= nb < 0x20000000:
-        nb = _s.INT32.accept(nb, "cusparseCgebsr2gebsc(nb)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseCgebsr2gebsc(nnzb)")
-    if _type(rowBlockDim) is not int or not 0 <= rowBlockDim < 0x20000000:
-        rowBlockDim = _s.INT32.accept(rowBlockDim, "cusparseCgebsr2gebsc(rowBlockDim)")
-    if _type(colBlockDim) is not int or not 0 <= colBlockDim < 0x20000000:
-        colBlockDim = _s.INT32.accept(colBlockDim, "cusparseCgebsr2gebsc(colBlockDim)")
-    if _type(copyValues) is not cusparseAction_t:
-        copyValues = cusparseAction_t._accept(
-            copyValues, "cusparseCgebsr2gebsc(copyValues)", _s.UINT32
-        )
-    if _type(idxBase) is not cusparseIndexBase_t:
-        idxBase = cusparseIndexBase_t._accept(idxBase, "cusparseCgebsr2gebsc(idxBase)", _s.UINT32)
-    c_bsrSortedVal: Any = bsrSortedVal
-    if getattr(c_bsrSortedVal, "_element", None) != "c8" or not c_bsrSortedVal._resource.live:
-        c_bsrSortedVal = _elements.typed_device(
-            bsrSortedVal, "cusparseCgebsr2gebsc(bsrSortedVal)", "c8", nullable=True
-        )
-    c_bsrSortedRowPtr: Any = bsrSortedRowPtr
-    if getattr(c_bsrSortedRowPtr, "_element", None) != "i4" or not c_bsrSortedRowPtr._resource.live:
-        c_bsrSortedRowPtr = _elements.typed_device(
-            _s.unless_empty(bsrSortedRowPtr), "cusparseCgebsr2gebsc(bsrSortedRowPtr)", "i4"
-        )
-    c_bsrSortedColInd: Any = bsrSortedColInd
-    if getattr(c_bsrSortedColInd, "_element", None) != "i4" or not c_bsrSortedColInd._resource.live:
-        c_bsrSortedColInd = _elements.typed_device(
-            _s.unless_empty(bsrSortedColInd), "cusparseCgebsr2gebsc(bsrSortedColInd)", "i4"
-        )
-    c_bscVal: Any = bscVal
-    if (
-        getattr(c_bscVal, "_element", None) != "c8"
-        or not c_bscVal._resource.live
-        or c_bscVal._readonly
-    ):
-        c_bscVal = _elements.typed_device(
-            bscVal, "cusparseCgebsr2gebsc(bscVal)", "c8", writable=True, nullable=True
-        )
-    c_bscRowInd: Any = bscRowInd
-    if (
-        getattr(c_bscRowInd, "_element", None) != "i4"
-        or not c_bscRowInd._resource.live
-        or c_bscRowInd._readonly
-    ):
-        c_bscRowInd = _elements.typed_device(
-            _s.unless_empty(bscRowInd), "cusparseCgebsr2gebsc(bscRowInd)", "i4", writable=True
-        )
-    c_bscColPtr: Any = bscColPtr
-    if (
-        getattr(c_bscColPtr, "_element", None) != "i4"
-        or not c_bscColPtr._resource.live
-        or c_bscColPtr._readonly
-    ):
-        c_bscColPtr = _elements.typed_device(
-            _s.unless_empty(bscColPtr), "cusparseCgebsr2gebsc(bscColPtr)", "i4", writable=True
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseCgebsr2gebsc(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseCgebsr2gebsc(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseCgebsr2gebsc(handle)")
-    if (
-        _needed := _cusparse_rules.sp_product(nnzb, rowBlockDim, colBlockDim) * 8
-    ) > c_bsrSortedVal._nbytes:
-        c_bsrSortedVal._require(_needed, "cusparseCgebsr2gebsc(bsrSortedVal)")
-    if (_needed := _cusparse_rules.sp_offsets(mb) * 4) > c_bsrSortedRowPtr._nbytes:
-        c_bsrSortedRowPtr._require(_needed, "cusparseCgebsr2gebsc(bsrSortedRowPtr)")
-    if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColInd._nbytes:
-        c_bsrSortedColInd._require(_needed, "cusparseCgebsr2gebsc(bsrSortedColInd)")
-    if (
-        _needed := _cusparse_rules.sp_product(nnzb, rowBlockDim, colBlockDim) * 8
-    ) > c_bscVal._nbytes:
-        c_bscVal._require(_needed, "cusparseCgebsr2gebsc(bscVal)")
-    if (_needed := _math_rules.vector(nnzb) * 4) > c_bscRowInd._nbytes:
-        c_bscRowInd._require(_needed, "cusparseCgebsr2gebsc(bscRowInd)")
-    if (_needed := _cusparse_rules.sp_offsets(nb) * 4) > c_bscColPtr._nbytes:
-        c_bscColPtr._require(_needed, "cusparseCgebsr2gebsc(bscColPtr)")
-    _buffer_rules.buffer_given(
-        c_bsrSortedVal._plain(), copyValues, c_bscVal._plain(), copyValues, "cusparseCgebsr2gebsc"
-    )
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseCgebsr2gebsc(handle)")
+    mb = _s.INT32.accept(mb, "cusparseCgebsr2gebsc(mb)")
+    nb = _s.INT32.accept(nb, "cusparseCgebsr2gebsc(nb)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseCgebsr2gebsc(nnzb)")
+    rowBlockDim = _s.INT32.accept(rowBlockDim, "cusparseCgebsr2gebsc(rowBlockDim)")
+    colBlockDim = _s.INT32.accept(colBlockDim, "cusparseCgebsr2gebsc(colBlockDim)")
+    copyValues = _s.member(cusparseAction_t, copyValues, "cusparseCgebsr2gebsc(copyValues)", _s.UINT32)
+    idxBase = _s.member(cusparseIndexBase_t, idxBase, "cusparseCgebsr2gebsc(idxBase)", _s.UINT32)
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseCgebsr2gebsc(bsrSortedVal)", "c8", _cusparse_rules.sp_product(nnzb, rowBlockDim, colBlockDim), nullable=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseCgebsr2gebsc(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseCgebsr2gebsc(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), empty=True)
+    bscVal = _s.typed_device(bscVal, "cusparseCgebsr2gebsc(bscVal)", "c8", _cusparse_rules.sp_product(nnzb, rowBlockDim, colBlockDim), writable=True, nullable=True)
+    bscRowInd = _s.typed_device(bscRowInd, "cusparseCgebsr2gebsc(bscRowInd)", "i4", _math_rules.vector(nnzb), writable=True, empty=True)
+    bscColPtr = _s.typed_device(bscColPtr, "cusparseCgebsr2gebsc(bscColPtr)", "i4", _cusparse_rules.sp_offsets(nb), writable=True, empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseCgebsr2gebsc(pBuffer)", None, writable=True, nullable=True)
+    _workspaces_rules.buffer_given(bsrSortedVal, copyValues, bscVal, copyValues, "cusparseCgebsr2gebsc")
     _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusparseCgebsr2gebsc",
         _lib.cusparseCgebsr2gebsc_bufferSize,
-        handle._address,
+        handle.raw,
         mb,
         nb,
         nnzb,
-        c_bsrSortedVal._address,
-        c_bsrSortedRowPtr._address,
-        c_bsrSortedColInd._address,
+        bsrSortedVal.raw,
+        bsrSortedRowPtr.raw,
+        bsrSortedColInd.raw,
         rowBlockDim,
         colBlockDim,
         _asked_pBufferSizeInBytes,
     )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseCgebsr2gebsc(pBuffer)"
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseCgebsr2gebsc(pBuffer)")
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseCgebsr2gebsc(handle)"), "cusparseCgebsr2gebsc", reads=(bsrSortedVal, bsrSortedRowPtr, bsrSortedColInd), writes=(handle, bscVal, bscRowInd, bscColPtr, pBuffer)
     )
     _status = _lib.cusparseCgebsr2gebsc(
-        handle._address,
-        mb,
-        nb,
-        nnzb,
-        c_bsrSortedVal._address,
-        c_bsrSortedRowPtr._address,
-        c_bsrSortedColInd._address,
-        rowBlockDim,
-        colBlockDim,
-        c_bscVal._address,
-        c_bscRowInd._address,
-        c_bscColPtr._address,
-        copyValues,
-        idxBase,
-        c_pBuffer._address,
+        handle.raw, mb, nb, nnzb, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, rowBlockDim, colBlockDim, bscVal.raw, bscRowInd.raw, bscColPtr.raw, copyValues, idxBase, pBuffer.raw
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseCgebsr2gebsc")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_bsrSortedVal._resource.noted is not _lane
-        or c_bsrSortedRowPtr._resource.noted is not _lane
-        or c_bsrSortedColInd._resource.noted is not _lane
-        or c_bscVal._resource.noted is not _lane
-        or c_bscRowInd._resource.noted is not _lane
-        or c_bscColPtr._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle,
-            c_bsrSortedVal,
-            c_bsrSortedRowPtr,
-            c_bsrSortedColInd,
-            c_bscVal,
-            c_bscRowInd,
-            c_bscColPtr,
-            c_pBuffer,
-        )
-    else:
-        _lane.dirty = True
 
 
 def cusparseZgebsr2gebsc(
@@ -3182,17 +1557,17 @@ def cusparseZgebsr2gebsc(
     mb: int,
     nb: int,
     nnzb: int,
-    bsrSortedVal: _s.DeviceMemory | None,
-    bsrSortedRowPtr: _s.DeviceMemory | None,
-    bsrSortedColInd: _s.DeviceMemory | None,
+    bsrSortedVal: DeviceMemory | None,
+    bsrSortedRowPtr: DeviceMemory | None,
+    bsrSortedColInd: DeviceMemory | None,
     rowBlockDim: int,
     colBlockDim: int,
-    bscVal: _s.DeviceMemory | None,
-    bscRowInd: _s.DeviceMemory | None,
-    bscColPtr: _s.DeviceMemory | None,
+    bscVal: DeviceMemory | None,
+    bscRowInd: DeviceMemory | None,
+    bscColPtr: DeviceMemory | None,
     copyValues: cusparseAction_t | int,
     idxBase: cusparseIndexBase_t | int,
-    pBuffer: _s.DeviceMemory | None,
+    pBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseZgebsr2gebsc(cusparseHandle_t handle, int mb, int nb, int nnzb, const
         cuDoubleComplex *bsrSortedVal, const int *bsrSortedRowPtr, const int *bsrSortedColInd, int
@@ -3220,151 +1595,48 @@ def cusparseZgebsr2gebsc(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseZgebsr2gebsc(handle)")
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseZgebsr2gebsc(mb)")
-    if _type(nb) is not int or not 0 <= nb < 0x20000000:
-        nb = _s.INT32.accept(nb, "cusparseZgebsr2gebsc(nb)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseZgebsr2gebsc(nnzb)")
-    if _type(rowBlockDim) is not int or not 0 <= rowBlockDim < 0x20000000:
-        rowBlockDim = _s.INT32.accept(rowBlockDim, "cusparseZgebsr2gebsc(rowBlockDim)")
-    if _type(colBlockDim) is not int or not 0 <= colBlockDim < 0x20000000:
-        colBlockDim = _s.INT32.accept(colBlockDim, "cusparseZgebsr2gebsc(colBlockDim)")
-    if _type(copyValues) is not cusparseAction_t:
-        copyValues = cusparseAction_t._accept(
-            copyValues, "cusparseZgebsr2gebsc(copyValues)", _s.UINT32
-        )
-    if _type(idxBase) is not cusparseIndexBase_t:
-        idxBase = cusparseIndexBase_t._accept(idxBase, "cusparseZgebsr2gebsc(idxBase)", _s.UINT32)
-    c_bsrSortedVal: Any = bsrSortedVal
-    if getattr(c_bsrSortedVal, "_element", None) != "c16" or not c_bsrSortedVal._resource.live:
-        c_bsrSortedVal = _elements.typed_device(
-            bsrSortedVal, "cusparseZgebsr2gebsc(bsrSortedVal)", "c16", nullable=True
-        )
-    c_bsrSortedRowPtr: Any = bsrSortedRowPtr
-    if getattr(c_bsrSortedRowPtr, "_element", None) != "i4" or not c_bsrSortedRowPtr._resource.live:
-        c_bsrSortedRowPtr = _elements.typed_device(
-            _s.unless_empty(bsrSortedRowPtr), "cusparseZgebsr2gebsc(bsrSortedRowPtr)", "i4"
-        )
-    c_bsrSortedColInd: Any = bsrSortedColInd
-    if getattr(c_bsrSortedColInd, "_element", None) != "i4" or not c_bsrSortedColInd._resource.live:
-        c_bsrSortedColInd = _elements.typed_device(
-            _s.unless_empty(bsrSortedColInd), "cusparseZgebsr2gebsc(bsrSortedColInd)", "i4"
-        )
-    c_bscVal: Any = bscVal
-    if (
-        getattr(c_bscVal, "_element", None) != "c16"
-        or not c_bscVal._resource.live
-        or c_bscVal._readonly
-    ):
-        c_bscVal = _elements.typed_device(
-            bscVal, "cusparseZgebsr2gebsc(bscVal)", "c16", writable=True, nullable=True
-        )
-    c_bscRowInd: Any = bscRowInd
-    if (
-        getattr(c_bscRowInd, "_element", None) != "i4"
-        or not c_bscRowInd._resource.live
-        or c_bscRowInd._readonly
-    ):
-        c_bscRowInd = _elements.typed_device(
-            _s.unless_empty(bscRowInd), "cusparseZgebsr2gebsc(bscRowInd)", "i4", writable=True
-        )
-    c_bscColPtr: Any = bscColPtr
-    if (
-        getattr(c_bscColPtr, "_element", None) != "i4"
-        or not c_bscColPtr._resource.live
-        or c_bscColPtr._readonly
-    ):
-        c_bscColPtr = _elements.typed_device(
-            _s.unless_empty(bscColPtr), "cusparseZgebsr2gebsc(bscColPtr)", "i4", writable=True
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseZgebsr2gebsc(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseZgebsr2gebsc(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseZgebsr2gebsc(handle)")
-    if (
-        _needed := _cusparse_rules.sp_product(nnzb, rowBlockDim, colBlockDim) * 16
-    ) > c_bsrSortedVal._nbytes:
-        c_bsrSortedVal._require(_needed, "cusparseZgebsr2gebsc(bsrSortedVal)")
-    if (_needed := _cusparse_rules.sp_offsets(mb) * 4) > c_bsrSortedRowPtr._nbytes:
-        c_bsrSortedRowPtr._require(_needed, "cusparseZgebsr2gebsc(bsrSortedRowPtr)")
-    if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColInd._nbytes:
-        c_bsrSortedColInd._require(_needed, "cusparseZgebsr2gebsc(bsrSortedColInd)")
-    if (
-        _needed := _cusparse_rules.sp_product(nnzb, rowBlockDim, colBlockDim) * 16
-    ) > c_bscVal._nbytes:
-        c_bscVal._require(_needed, "cusparseZgebsr2gebsc(bscVal)")
-    if (_needed := _math_rules.vector(nnzb) * 4) > c_bscRowInd._nbytes:
-        c_bscRowInd._require(_needed, "cusparseZgebsr2gebsc(bscRowInd)")
-    if (_needed := _cusparse_rules.sp_offsets(nb) * 4) > c_bscColPtr._nbytes:
-        c_bscColPtr._require(_needed, "cusparseZgebsr2gebsc(bscColPtr)")
-    _buffer_rules.buffer_given(
-        c_bsrSortedVal._plain(), copyValues, c_bscVal._plain(), copyValues, "cusparseZgebsr2gebsc"
-    )
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseZgebsr2gebsc(handle)")
+    mb = _s.INT32.accept(mb, "cusparseZgebsr2gebsc(mb)")
+    nb = _s.INT32.accept(nb, "cusparseZgebsr2gebsc(nb)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseZgebsr2gebsc(nnzb)")
+    rowBlockDim = _s.INT32.accept(rowBlockDim, "cusparseZgebsr2gebsc(rowBlockDim)")
+    colBlockDim = _s.INT32.accept(colBlockDim, "cusparseZgebsr2gebsc(colBlockDim)")
+    copyValues = _s.member(cusparseAction_t, copyValues, "cusparseZgebsr2gebsc(copyValues)", _s.UINT32)
+    idxBase = _s.member(cusparseIndexBase_t, idxBase, "cusparseZgebsr2gebsc(idxBase)", _s.UINT32)
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseZgebsr2gebsc(bsrSortedVal)", "c16", _cusparse_rules.sp_product(nnzb, rowBlockDim, colBlockDim), nullable=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseZgebsr2gebsc(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseZgebsr2gebsc(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), empty=True)
+    bscVal = _s.typed_device(bscVal, "cusparseZgebsr2gebsc(bscVal)", "c16", _cusparse_rules.sp_product(nnzb, rowBlockDim, colBlockDim), writable=True, nullable=True)
+    bscRowInd = _s.typed_device(bscRowInd, "cusparseZgebsr2gebsc(bscRowInd)", "i4", _math_rules.vector(nnzb), writable=True, empty=True)
+    bscColPtr = _s.typed_device(bscColPtr, "cusparseZgebsr2gebsc(bscColPtr)", "i4", _cusparse_rules.sp_offsets(nb), writable=True, empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseZgebsr2gebsc(pBuffer)", None, writable=True, nullable=True)
+    _workspaces_rules.buffer_given(bsrSortedVal, copyValues, bscVal, copyValues, "cusparseZgebsr2gebsc")
     _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusparseZgebsr2gebsc",
         _lib.cusparseZgebsr2gebsc_bufferSize,
-        handle._address,
+        handle.raw,
         mb,
         nb,
         nnzb,
-        c_bsrSortedVal._address,
-        c_bsrSortedRowPtr._address,
-        c_bsrSortedColInd._address,
+        bsrSortedVal.raw,
+        bsrSortedRowPtr.raw,
+        bsrSortedColInd.raw,
         rowBlockDim,
         colBlockDim,
         _asked_pBufferSizeInBytes,
     )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseZgebsr2gebsc(pBuffer)"
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseZgebsr2gebsc(pBuffer)")
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseZgebsr2gebsc(handle)"), "cusparseZgebsr2gebsc", reads=(bsrSortedVal, bsrSortedRowPtr, bsrSortedColInd), writes=(handle, bscVal, bscRowInd, bscColPtr, pBuffer)
     )
     _status = _lib.cusparseZgebsr2gebsc(
-        handle._address,
-        mb,
-        nb,
-        nnzb,
-        c_bsrSortedVal._address,
-        c_bsrSortedRowPtr._address,
-        c_bsrSortedColInd._address,
-        rowBlockDim,
-        colBlockDim,
-        c_bscVal._address,
-        c_bscRowInd._address,
-        c_bscColPtr._address,
-        copyValues,
-        idxBase,
-        c_pBuffer._address,
+        handle.raw, mb, nb, nnzb, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, rowBlockDim, colBlockDim, bscVal.raw, bscRowInd.raw, bscColPtr.raw, copyValues, idxBase, pBuffer.raw
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseZgebsr2gebsc")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_bsrSortedVal._resource.noted is not _lane
-        or c_bsrSortedRowPtr._resource.noted is not _lane
-        or c_bsrSortedColInd._resource.noted is not _lane
-        or c_bscVal._resource.noted is not _lane
-        or c_bscRowInd._resource.noted is not _lane
-        or c_bscColPtr._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle,
-            c_bsrSortedVal,
-            c_bsrSortedRowPtr,
-            c_bsrSortedColInd,
-            c_bscVal,
-            c_bscRowInd,
-            c_bscColPtr,
-            c_pBuffer,
-        )
-    else:
-        _lane.dirty = True
 
 
 def cusparseXgebsr2csr(
@@ -3373,13 +1645,13 @@ def cusparseXgebsr2csr(
     mb: int,
     nb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedRowPtrA: _s.DeviceMemory | None,
-    bsrSortedColIndA: _s.DeviceMemory,
+    bsrSortedRowPtrA: DeviceMemory | None,
+    bsrSortedColIndA: DeviceMemory,
     rowBlockDim: int,
     colBlockDim: int,
     descrC: cusparseMatDescr_t,
-    csrSortedRowPtrC: _s.DeviceMemory | None,
-    csrSortedColIndC: _s.DeviceMemory,
+    csrSortedRowPtrC: DeviceMemory | None,
+    csrSortedColIndC: DeviceMemory,
 ) -> None:
     """cusparseStatus_t cusparseXgebsr2csr(cusparseHandle_t handle, cusparseDirection_t dirA, int mb,
         int nb, const cusparseMatDescr_t descrA, const int *bsrSortedRowPtrA, const int
@@ -3403,104 +1675,27 @@ def cusparseXgebsr2csr(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseXgebsr2csr(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseXgebsr2csr(dirA)", _s.UINT32)
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseXgebsr2csr(mb)")
-    if _type(nb) is not int or not 0 <= nb < 0x20000000:
-        nb = _s.INT32.accept(nb, "cusparseXgebsr2csr(nb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseXgebsr2csr(descrA)")
-    if _type(rowBlockDim) is not int or not 0 <= rowBlockDim < 0x20000000:
-        rowBlockDim = _s.INT32.accept(rowBlockDim, "cusparseXgebsr2csr(rowBlockDim)")
-    if _type(colBlockDim) is not int or not 0 <= colBlockDim < 0x20000000:
-        colBlockDim = _s.INT32.accept(colBlockDim, "cusparseXgebsr2csr(colBlockDim)")
-    if _type(descrC) is not cusparseMatDescr_t or not descrC._resource.live:
-        descrC = cusparseMatDescr_t._accept(descrC, "cusparseXgebsr2csr(descrC)")
-    c_bsrSortedRowPtrA: Any = bsrSortedRowPtrA
-    if (
-        getattr(c_bsrSortedRowPtrA, "_element", None) != "i4"
-        or not c_bsrSortedRowPtrA._resource.live
-    ):
-        c_bsrSortedRowPtrA = _elements.typed_device(
-            _s.unless_empty(bsrSortedRowPtrA), "cusparseXgebsr2csr(bsrSortedRowPtrA)", "i4"
-        )
-    c_bsrSortedColIndA: Any = bsrSortedColIndA
-    if (
-        getattr(c_bsrSortedColIndA, "_element", None) != "i4"
-        or not c_bsrSortedColIndA._resource.live
-    ):
-        c_bsrSortedColIndA = _elements.typed_device(
-            bsrSortedColIndA, "cusparseXgebsr2csr(bsrSortedColIndA)", "i4"
-        )
-    c_csrSortedRowPtrC: Any = csrSortedRowPtrC
-    if (
-        getattr(c_csrSortedRowPtrC, "_element", None) != "i4"
-        or not c_csrSortedRowPtrC._resource.live
-        or c_csrSortedRowPtrC._readonly
-    ):
-        c_csrSortedRowPtrC = _elements.typed_device(
-            _s.unless_empty(csrSortedRowPtrC),
-            "cusparseXgebsr2csr(csrSortedRowPtrC)",
-            "i4",
-            writable=True,
-        )
-    c_csrSortedColIndC: Any = csrSortedColIndC
-    if (
-        getattr(c_csrSortedColIndC, "_element", None) != "i4"
-        or not c_csrSortedColIndC._resource.live
-        or c_csrSortedColIndC._readonly
-    ):
-        c_csrSortedColIndC = _elements.typed_device(
-            csrSortedColIndC, "cusparseXgebsr2csr(csrSortedColIndC)", "i4", writable=True
-        )
-    _settings.require_parts(handle, "cusparseXgebsr2csr(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseXgebsr2csr(handle)")
-    if (_needed := _cusparse_rules.sp_offsets(mb) * 4) > c_bsrSortedRowPtrA._nbytes:
-        c_bsrSortedRowPtrA._require(_needed, "cusparseXgebsr2csr(bsrSortedRowPtrA)")
-    if (
-        _needed := _cusparse_rules.sp_split_offsets(mb, rowBlockDim, 1) * 4
-    ) > c_csrSortedRowPtrC._nbytes:
-        c_csrSortedRowPtrC._require(_needed, "cusparseXgebsr2csr(csrSortedRowPtrC)")
-    _status = _lib.cusparseXgebsr2csr(
-        handle._address,
-        dirA,
-        mb,
-        nb,
-        descrA._address,
-        c_bsrSortedRowPtrA._address,
-        c_bsrSortedColIndA._address,
-        rowBlockDim,
-        colBlockDim,
-        descrC._address,
-        c_csrSortedRowPtrC._address,
-        c_csrSortedColIndC._address,
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseXgebsr2csr(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseXgebsr2csr(dirA)", _s.UINT32)
+    mb = _s.INT32.accept(mb, "cusparseXgebsr2csr(mb)")
+    nb = _s.INT32.accept(nb, "cusparseXgebsr2csr(nb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseXgebsr2csr(descrA)")
+    rowBlockDim = _s.INT32.accept(rowBlockDim, "cusparseXgebsr2csr(rowBlockDim)")
+    colBlockDim = _s.INT32.accept(colBlockDim, "cusparseXgebsr2csr(colBlockDim)")
+    descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseXgebsr2csr(descrC)")
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseXgebsr2csr(bsrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
+    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseXgebsr2csr(bsrSortedColIndA)", "i4")
+    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseXgebsr2csr(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_split_offsets(mb, rowBlockDim, 1), writable=True, empty=True)
+    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseXgebsr2csr(csrSortedColIndC)", "i4", writable=True)
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseXgebsr2csr(handle)"), "cusparseXgebsr2csr", reads=(descrA, bsrSortedRowPtrA, bsrSortedColIndA, descrC), writes=(handle, csrSortedRowPtrC, csrSortedColIndC)
     )
+    _status = _lib.cusparseXgebsr2csr(
+        handle.raw, dirA, mb, nb, descrA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, rowBlockDim, colBlockDim, descrC.raw, csrSortedRowPtrC.raw, csrSortedColIndC.raw
+    )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseXgebsr2csr")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_bsrSortedRowPtrA._resource.noted is not _lane
-        or c_bsrSortedColIndA._resource.noted is not _lane
-        or descrC._resource.noted is not _lane
-        or c_csrSortedRowPtrC._resource.noted is not _lane
-        or c_csrSortedColIndC._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle,
-            descrA,
-            c_bsrSortedRowPtrA,
-            c_bsrSortedColIndA,
-            descrC,
-            c_csrSortedRowPtrC,
-            c_csrSortedColIndC,
-        )
-    else:
-        _lane.dirty = True
 
 
 def cusparseSgebsr2csr(
@@ -3509,15 +1704,15 @@ def cusparseSgebsr2csr(
     mb: int,
     nb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory,
-    bsrSortedRowPtrA: _s.DeviceMemory | None,
-    bsrSortedColIndA: _s.DeviceMemory,
+    bsrSortedValA: DeviceMemory,
+    bsrSortedRowPtrA: DeviceMemory | None,
+    bsrSortedColIndA: DeviceMemory,
     rowBlockDim: int,
     colBlockDim: int,
     descrC: cusparseMatDescr_t,
-    csrSortedValC: _s.DeviceMemory,
-    csrSortedRowPtrC: _s.DeviceMemory | None,
-    csrSortedColIndC: _s.DeviceMemory,
+    csrSortedValC: DeviceMemory,
+    csrSortedRowPtrC: DeviceMemory | None,
+    csrSortedColIndC: DeviceMemory,
 ) -> None:
     """cusparseStatus_t cusparseSgebsr2csr(cusparseHandle_t handle, cusparseDirection_t dirA, int mb,
         int nb, const cusparseMatDescr_t descrA, const float *bsrSortedValA, const int
@@ -3544,124 +1739,45 @@ def cusparseSgebsr2csr(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseSgebsr2csr(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseSgebsr2csr(dirA)", _s.UINT32)
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseSgebsr2csr(mb)")
-    if _type(nb) is not int or not 0 <= nb < 0x20000000:
-        nb = _s.INT32.accept(nb, "cusparseSgebsr2csr(nb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseSgebsr2csr(descrA)")
-    if _type(rowBlockDim) is not int or not 0 <= rowBlockDim < 0x20000000:
-        rowBlockDim = _s.INT32.accept(rowBlockDim, "cusparseSgebsr2csr(rowBlockDim)")
-    if _type(colBlockDim) is not int or not 0 <= colBlockDim < 0x20000000:
-        colBlockDim = _s.INT32.accept(colBlockDim, "cusparseSgebsr2csr(colBlockDim)")
-    if _type(descrC) is not cusparseMatDescr_t or not descrC._resource.live:
-        descrC = cusparseMatDescr_t._accept(descrC, "cusparseSgebsr2csr(descrC)")
-    c_bsrSortedValA: Any = bsrSortedValA
-    if getattr(c_bsrSortedValA, "_element", None) != "f4" or not c_bsrSortedValA._resource.live:
-        c_bsrSortedValA = _elements.typed_device(
-            bsrSortedValA, "cusparseSgebsr2csr(bsrSortedValA)", "f4"
-        )
-    c_bsrSortedRowPtrA: Any = bsrSortedRowPtrA
-    if (
-        getattr(c_bsrSortedRowPtrA, "_element", None) != "i4"
-        or not c_bsrSortedRowPtrA._resource.live
-    ):
-        c_bsrSortedRowPtrA = _elements.typed_device(
-            _s.unless_empty(bsrSortedRowPtrA), "cusparseSgebsr2csr(bsrSortedRowPtrA)", "i4"
-        )
-    c_bsrSortedColIndA: Any = bsrSortedColIndA
-    if (
-        getattr(c_bsrSortedColIndA, "_element", None) != "i4"
-        or not c_bsrSortedColIndA._resource.live
-    ):
-        c_bsrSortedColIndA = _elements.typed_device(
-            bsrSortedColIndA, "cusparseSgebsr2csr(bsrSortedColIndA)", "i4"
-        )
-    c_csrSortedValC: Any = csrSortedValC
-    if (
-        getattr(c_csrSortedValC, "_element", None) != "f4"
-        or not c_csrSortedValC._resource.live
-        or c_csrSortedValC._readonly
-    ):
-        c_csrSortedValC = _elements.typed_device(
-            csrSortedValC, "cusparseSgebsr2csr(csrSortedValC)", "f4", writable=True
-        )
-    c_csrSortedRowPtrC: Any = csrSortedRowPtrC
-    if (
-        getattr(c_csrSortedRowPtrC, "_element", None) != "i4"
-        or not c_csrSortedRowPtrC._resource.live
-        or c_csrSortedRowPtrC._readonly
-    ):
-        c_csrSortedRowPtrC = _elements.typed_device(
-            _s.unless_empty(csrSortedRowPtrC),
-            "cusparseSgebsr2csr(csrSortedRowPtrC)",
-            "i4",
-            writable=True,
-        )
-    c_csrSortedColIndC: Any = csrSortedColIndC
-    if (
-        getattr(c_csrSortedColIndC, "_element", None) != "i4"
-        or not c_csrSortedColIndC._resource.live
-        or c_csrSortedColIndC._readonly
-    ):
-        c_csrSortedColIndC = _elements.typed_device(
-            csrSortedColIndC, "cusparseSgebsr2csr(csrSortedColIndC)", "i4", writable=True
-        )
-    _settings.require_parts(handle, "cusparseSgebsr2csr(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseSgebsr2csr(handle)")
-    if (_needed := _cusparse_rules.sp_offsets(mb) * 4) > c_bsrSortedRowPtrA._nbytes:
-        c_bsrSortedRowPtrA._require(_needed, "cusparseSgebsr2csr(bsrSortedRowPtrA)")
-    if (
-        _needed := _cusparse_rules.sp_split_offsets(mb, rowBlockDim, 1) * 4
-    ) > c_csrSortedRowPtrC._nbytes:
-        c_csrSortedRowPtrC._require(_needed, "cusparseSgebsr2csr(csrSortedRowPtrC)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseSgebsr2csr(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseSgebsr2csr(dirA)", _s.UINT32)
+    mb = _s.INT32.accept(mb, "cusparseSgebsr2csr(mb)")
+    nb = _s.INT32.accept(nb, "cusparseSgebsr2csr(nb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseSgebsr2csr(descrA)")
+    rowBlockDim = _s.INT32.accept(rowBlockDim, "cusparseSgebsr2csr(rowBlockDim)")
+    colBlockDim = _s.INT32.accept(colBlockDim, "cusparseSgebsr2csr(colBlockDim)")
+    descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseSgebsr2csr(descrC)")
+    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseSgebsr2csr(bsrSortedValA)", "f4")
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseSgebsr2csr(bsrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
+    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseSgebsr2csr(bsrSortedColIndA)", "i4")
+    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseSgebsr2csr(csrSortedValC)", "f4", writable=True)
+    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseSgebsr2csr(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_split_offsets(mb, rowBlockDim, 1), writable=True, empty=True)
+    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseSgebsr2csr(csrSortedColIndC)", "i4", writable=True)
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseSgebsr2csr(handle)"),
+        "cusparseSgebsr2csr",
+        reads=(descrA, bsrSortedValA, bsrSortedRowPtrA, bsrSortedColIndA, descrC),
+        writes=(handle, csrSortedValC, csrSortedRowPtrC, csrSortedColIndC),
+    )
     _status = _lib.cusparseSgebsr2csr(
-        handle._address,
+        handle.raw,
         dirA,
         mb,
         nb,
-        descrA._address,
-        c_bsrSortedValA._address,
-        c_bsrSortedRowPtrA._address,
-        c_bsrSortedColIndA._address,
+        descrA.raw,
+        bsrSortedValA.raw,
+        bsrSortedRowPtrA.raw,
+        bsrSortedColIndA.raw,
         rowBlockDim,
         colBlockDim,
-        descrC._address,
-        c_csrSortedValC._address,
-        c_csrSortedRowPtrC._address,
-        c_csrSortedColIndC._address,
+        descrC.raw,
+        csrSortedValC.raw,
+        csrSortedRowPtrC.raw,
+        csrSortedColIndC.raw,
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseSgebsr2csr")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_bsrSortedValA._resource.noted is not _lane
-        or c_bsrSortedRowPtrA._resource.noted is not _lane
-        or c_bsrSortedColIndA._resource.noted is not _lane
-        or descrC._resource.noted is not _lane
-        or c_csrSortedValC._resource.noted is not _lane
-        or c_csrSortedRowPtrC._resource.noted is not _lane
-        or c_csrSortedColIndC._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle,
-            descrA,
-            c_bsrSortedValA,
-            c_bsrSortedRowPtrA,
-            c_bsrSortedColIndA,
-            descrC,
-            c_csrSortedValC,
-            c_csrSortedRowPtrC,
-            c_csrSortedColIndC,
-        )
-    else:
-        _lane.dirty = True
 
 
 def cusparseDgebsr2csr(
@@ -3670,15 +1786,15 @@ def cusparseDgebsr2csr(
     mb: int,
     nb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory,
-    bsrSortedRowPtrA: _s.DeviceMemory | None,
-    bsrSortedColIndA: _s.DeviceMemory,
+    bsrSortedValA: DeviceMemory,
+    bsrSortedRowPtrA: DeviceMemory | None,
+    bsrSortedColIndA: DeviceMemory,
     rowBlockDim: int,
     colBlockDim: int,
     descrC: cusparseMatDescr_t,
-    csrSortedValC: _s.DeviceMemory,
-    csrSortedRowPtrC: _s.DeviceMemory | None,
-    csrSortedColIndC: _s.DeviceMemory,
+    csrSortedValC: DeviceMemory,
+    csrSortedRowPtrC: DeviceMemory | None,
+    csrSortedColIndC: DeviceMemory,
 ) -> None:
     """cusparseStatus_t cusparseDgebsr2csr(cusparseHandle_t handle, cusparseDirection_t dirA, int mb,
         int nb, const cusparseMatDescr_t descrA, const double *bsrSortedValA, const int
@@ -3705,124 +1821,45 @@ def cusparseDgebsr2csr(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseDgebsr2csr(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseDgebsr2csr(dirA)", _s.UINT32)
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseDgebsr2csr(mb)")
-    if _type(nb) is not int or not 0 <= nb < 0x20000000:
-        nb = _s.INT32.accept(nb, "cusparseDgebsr2csr(nb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseDgebsr2csr(descrA)")
-    if _type(rowBlockDim) is not int or not 0 <= rowBlockDim < 0x20000000:
-        rowBlockDim = _s.INT32.accept(rowBlockDim, "cusparseDgebsr2csr(rowBlockDim)")
-    if _type(colBlockDim) is not int or not 0 <= colBlockDim < 0x20000000:
-        colBlockDim = _s.INT32.accept(colBlockDim, "cusparseDgebsr2csr(colBlockDim)")
-    if _type(descrC) is not cusparseMatDescr_t or not descrC._resource.live:
-        descrC = cusparseMatDescr_t._accept(descrC, "cusparseDgebsr2csr(descrC)")
-    c_bsrSortedValA: Any = bsrSortedValA
-    if getattr(c_bsrSortedValA, "_element", None) != "f8" or not c_bsrSortedValA._resource.live:
-        c_bsrSortedValA = _elements.typed_device(
-            bsrSortedValA, "cusparseDgebsr2csr(bsrSortedValA)", "f8"
-        )
-    c_bsrSortedRowPtrA: Any = bsrSortedRowPtrA
-    if (
-        getattr(c_bsrSortedRowPtrA, "_element", None) != "i4"
-        or not c_bsrSortedRowPtrA._resource.live
-    ):
-        c_bsrSortedRowPtrA = _elements.typed_device(
-            _s.unless_empty(bsrSortedRowPtrA), "cusparseDgebsr2csr(bsrSortedRowPtrA)", "i4"
-        )
-    c_bsrSortedColIndA: Any = bsrSortedColIndA
-    if (
-        getattr(c_bsrSortedColIndA, "_element", None) != "i4"
-        or not c_bsrSortedColIndA._resource.live
-    ):
-        c_bsrSortedColIndA = _elements.typed_device(
-            bsrSortedColIndA, "cusparseDgebsr2csr(bsrSortedColIndA)", "i4"
-        )
-    c_csrSortedValC: Any = csrSortedValC
-    if (
-        getattr(c_csrSortedValC, "_element", None) != "f8"
-        or not c_csrSortedValC._resource.live
-        or c_csrSortedValC._readonly
-    ):
-        c_csrSortedValC = _elements.typed_device(
-            csrSortedValC, "cusparseDgebsr2csr(csrSortedValC)", "f8", writable=True
-        )
-    c_csrSortedRowPtrC: Any = csrSortedRowPtrC
-    if (
-        getattr(c_csrSortedRowPtrC, "_element", None) != "i4"
-        or not c_csrSortedRowPtrC._resource.live
-        or c_csrSortedRowPtrC._readonly
-    ):
-        c_csrSortedRowPtrC = _elements.typed_device(
-            _s.unless_empty(csrSortedRowPtrC),
-            "cusparseDgebsr2csr(csrSortedRowPtrC)",
-            "i4",
-            writable=True,
-        )
-    c_csrSortedColIndC: Any = csrSortedColIndC
-    if (
-        getattr(c_csrSortedColIndC, "_element", None) != "i4"
-        or not c_csrSortedColIndC._resource.live
-        or c_csrSortedColIndC._readonly
-    ):
-        c_csrSortedColIndC = _elements.typed_device(
-            csrSortedColIndC, "cusparseDgebsr2csr(csrSortedColIndC)", "i4", writable=True
-        )
-    _settings.require_parts(handle, "cusparseDgebsr2csr(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseDgebsr2csr(handle)")
-    if (_needed := _cusparse_rules.sp_offsets(mb) * 4) > c_bsrSortedRowPtrA._nbytes:
-        c_bsrSortedRowPtrA._require(_needed, "cusparseDgebsr2csr(bsrSortedRowPtrA)")
-    if (
-        _needed := _cusparse_rules.sp_split_offsets(mb, rowBlockDim, 1) * 4
-    ) > c_csrSortedRowPtrC._nbytes:
-        c_csrSortedRowPtrC._require(_needed, "cusparseDgebsr2csr(csrSortedRowPtrC)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseDgebsr2csr(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseDgebsr2csr(dirA)", _s.UINT32)
+    mb = _s.INT32.accept(mb, "cusparseDgebsr2csr(mb)")
+    nb = _s.INT32.accept(nb, "cusparseDgebsr2csr(nb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseDgebsr2csr(descrA)")
+    rowBlockDim = _s.INT32.accept(rowBlockDim, "cusparseDgebsr2csr(rowBlockDim)")
+    colBlockDim = _s.INT32.accept(colBlockDim, "cusparseDgebsr2csr(colBlockDim)")
+    descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseDgebsr2csr(descrC)")
+    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseDgebsr2csr(bsrSortedValA)", "f8")
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseDgebsr2csr(bsrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
+    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseDgebsr2csr(bsrSortedColIndA)", "i4")
+    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseDgebsr2csr(csrSortedValC)", "f8", writable=True)
+    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseDgebsr2csr(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_split_offsets(mb, rowBlockDim, 1), writable=True, empty=True)
+    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseDgebsr2csr(csrSortedColIndC)", "i4", writable=True)
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseDgebsr2csr(handle)"),
+        "cusparseDgebsr2csr",
+        reads=(descrA, bsrSortedValA, bsrSortedRowPtrA, bsrSortedColIndA, descrC),
+        writes=(handle, csrSortedValC, csrSortedRowPtrC, csrSortedColIndC),
+    )
     _status = _lib.cusparseDgebsr2csr(
-        handle._address,
+        handle.raw,
         dirA,
         mb,
         nb,
-        descrA._address,
-        c_bsrSortedValA._address,
-        c_bsrSortedRowPtrA._address,
-        c_bsrSortedColIndA._address,
+        descrA.raw,
+        bsrSortedValA.raw,
+        bsrSortedRowPtrA.raw,
+        bsrSortedColIndA.raw,
         rowBlockDim,
         colBlockDim,
-        descrC._address,
-        c_csrSortedValC._address,
-        c_csrSortedRowPtrC._address,
-        c_csrSortedColIndC._address,
+        descrC.raw,
+        csrSortedValC.raw,
+        csrSortedRowPtrC.raw,
+        csrSortedColIndC.raw,
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseDgebsr2csr")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_bsrSortedValA._resource.noted is not _lane
-        or c_bsrSortedRowPtrA._resource.noted is not _lane
-        or c_bsrSortedColIndA._resource.noted is not _lane
-        or descrC._resource.noted is not _lane
-        or c_csrSortedValC._resource.noted is not _lane
-        or c_csrSortedRowPtrC._resource.noted is not _lane
-        or c_csrSortedColIndC._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle,
-            descrA,
-            c_bsrSortedValA,
-            c_bsrSortedRowPtrA,
-            c_bsrSortedColIndA,
-            descrC,
-            c_csrSortedValC,
-            c_csrSortedRowPtrC,
-            c_csrSortedColIndC,
-        )
-    else:
-        _lane.dirty = True
 
 
 def cusparseCgebsr2csr(
@@ -3831,15 +1868,15 @@ def cusparseCgebsr2csr(
     mb: int,
     nb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory,
-    bsrSortedRowPtrA: _s.DeviceMemory | None,
-    bsrSortedColIndA: _s.DeviceMemory,
+    bsrSortedValA: DeviceMemory,
+    bsrSortedRowPtrA: DeviceMemory | None,
+    bsrSortedColIndA: DeviceMemory,
     rowBlockDim: int,
     colBlockDim: int,
     descrC: cusparseMatDescr_t,
-    csrSortedValC: _s.DeviceMemory,
-    csrSortedRowPtrC: _s.DeviceMemory | None,
-    csrSortedColIndC: _s.DeviceMemory,
+    csrSortedValC: DeviceMemory,
+    csrSortedRowPtrC: DeviceMemory | None,
+    csrSortedColIndC: DeviceMemory,
 ) -> None:
     """cusparseStatus_t cusparseCgebsr2csr(cusparseHandle_t handle, cusparseDirection_t dirA, int mb,
         int nb, const cusparseMatDescr_t descrA, const cuComplex *bsrSortedValA, const int
@@ -3866,124 +1903,45 @@ def cusparseCgebsr2csr(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseCgebsr2csr(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseCgebsr2csr(dirA)", _s.UINT32)
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseCgebsr2csr(mb)")
-    if _type(nb) is not int or not 0 <= nb < 0x20000000:
-        nb = _s.INT32.accept(nb, "cusparseCgebsr2csr(nb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseCgebsr2csr(descrA)")
-    if _type(rowBlockDim) is not int or not 0 <= rowBlockDim < 0x20000000:
-        rowBlockDim = _s.INT32.accept(rowBlockDim, "cusparseCgebsr2csr(rowBlockDim)")
-    if _type(colBlockDim) is not int or not 0 <= colBlockDim < 0x20000000:
-        colBlockDim = _s.INT32.accept(colBlockDim, "cusparseCgebsr2csr(colBlockDim)")
-    if _type(descrC) is not cusparseMatDescr_t or not descrC._resource.live:
-        descrC = cusparseMatDescr_t._accept(descrC, "cusparseCgebsr2csr(descrC)")
-    c_bsrSortedValA: Any = bsrSortedValA
-    if getattr(c_bsrSortedValA, "_element", None) != "c8" or not c_bsrSortedValA._resource.live:
-        c_bsrSortedValA = _elements.typed_device(
-            bsrSortedValA, "cusparseCgebsr2csr(bsrSortedValA)", "c8"
-        )
-    c_bsrSortedRowPtrA: Any = bsrSortedRowPtrA
-    if (
-        getattr(c_bsrSortedRowPtrA, "_element", None) != "i4"
-        or not c_bsrSortedRowPtrA._resource.live
-    ):
-        c_bsrSortedRowPtrA = _elements.typed_device(
-            _s.unless_empty(bsrSortedRowPtrA), "cusparseCgebsr2csr(bsrSortedRowPtrA)", "i4"
-        )
-    c_bsrSortedColIndA: Any = bsrSortedColIndA
-    if (
-        getattr(c_bsrSortedColIndA, "_element", None) != "i4"
-        or not c_bsrSortedColIndA._resource.live
-    ):
-        c_bsrSortedColIndA = _elements.typed_device(
-            bsrSortedColIndA, "cusparseCgebsr2csr(bsrSortedColIndA)", "i4"
-        )
-    c_csrSortedValC: Any = csrSortedValC
-    if (
-        getattr(c_csrSortedValC, "_element", None) != "c8"
-        or not c_csrSortedValC._resource.live
-        or c_csrSortedValC._readonly
-    ):
-        c_csrSortedValC = _elements.typed_device(
-            csrSortedValC, "cusparseCgebsr2csr(csrSortedValC)", "c8", writable=True
-        )
-    c_csrSortedRowPtrC: Any = csrSortedRowPtrC
-    if (
-        getattr(c_csrSortedRowPtrC, "_element", None) != "i4"
-        or not c_csrSortedRowPtrC._resource.live
-        or c_csrSortedRowPtrC._readonly
-    ):
-        c_csrSortedRowPtrC = _elements.typed_device(
-            _s.unless_empty(csrSortedRowPtrC),
-            "cusparseCgebsr2csr(csrSortedRowPtrC)",
-            "i4",
-            writable=True,
-        )
-    c_csrSortedColIndC: Any = csrSortedColIndC
-    if (
-        getattr(c_csrSortedColIndC, "_element", None) != "i4"
-        or not c_csrSortedColIndC._resource.live
-        or c_csrSortedColIndC._readonly
-    ):
-        c_csrSortedColIndC = _elements.typed_device(
-            csrSortedColIndC, "cusparseCgebsr2csr(csrSortedColIndC)", "i4", writable=True
-        )
-    _settings.require_parts(handle, "cusparseCgebsr2csr(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseCgebsr2csr(handle)")
-    if (_needed := _cusparse_rules.sp_offsets(mb) * 4) > c_bsrSortedRowPtrA._nbytes:
-        c_bsrSortedRowPtrA._require(_needed, "cusparseCgebsr2csr(bsrSortedRowPtrA)")
-    if (
-        _needed := _cusparse_rules.sp_split_offsets(mb, rowBlockDim, 1) * 4
-    ) > c_csrSortedRowPtrC._nbytes:
-        c_csrSortedRowPtrC._require(_needed, "cusparseCgebsr2csr(csrSortedRowPtrC)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseCgebsr2csr(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseCgebsr2csr(dirA)", _s.UINT32)
+    mb = _s.INT32.accept(mb, "cusparseCgebsr2csr(mb)")
+    nb = _s.INT32.accept(nb, "cusparseCgebsr2csr(nb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseCgebsr2csr(descrA)")
+    rowBlockDim = _s.INT32.accept(rowBlockDim, "cusparseCgebsr2csr(rowBlockDim)")
+    colBlockDim = _s.INT32.accept(colBlockDim, "cusparseCgebsr2csr(colBlockDim)")
+    descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseCgebsr2csr(descrC)")
+    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseCgebsr2csr(bsrSortedValA)", "c8")
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseCgebsr2csr(bsrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
+    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseCgebsr2csr(bsrSortedColIndA)", "i4")
+    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseCgebsr2csr(csrSortedValC)", "c8", writable=True)
+    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseCgebsr2csr(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_split_offsets(mb, rowBlockDim, 1), writable=True, empty=True)
+    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseCgebsr2csr(csrSortedColIndC)", "i4", writable=True)
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseCgebsr2csr(handle)"),
+        "cusparseCgebsr2csr",
+        reads=(descrA, bsrSortedValA, bsrSortedRowPtrA, bsrSortedColIndA, descrC),
+        writes=(handle, csrSortedValC, csrSortedRowPtrC, csrSortedColIndC),
+    )
     _status = _lib.cusparseCgebsr2csr(
-        handle._address,
+        handle.raw,
         dirA,
         mb,
         nb,
-        descrA._address,
-        c_bsrSortedValA._address,
-        c_bsrSortedRowPtrA._address,
-        c_bsrSortedColIndA._address,
+        descrA.raw,
+        bsrSortedValA.raw,
+        bsrSortedRowPtrA.raw,
+        bsrSortedColIndA.raw,
         rowBlockDim,
         colBlockDim,
-        descrC._address,
-        c_csrSortedValC._address,
-        c_csrSortedRowPtrC._address,
-        c_csrSortedColIndC._address,
+        descrC.raw,
+        csrSortedValC.raw,
+        csrSortedRowPtrC.raw,
+        csrSortedColIndC.raw,
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseCgebsr2csr")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_bsrSortedValA._resource.noted is not _lane
-        or c_bsrSortedRowPtrA._resource.noted is not _lane
-        or c_bsrSortedColIndA._resource.noted is not _lane
-        or descrC._resource.noted is not _lane
-        or c_csrSortedValC._resource.noted is not _lane
-        or c_csrSortedRowPtrC._resource.noted is not _lane
-        or c_csrSortedColIndC._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle,
-            descrA,
-            c_bsrSortedValA,
-            c_bsrSortedRowPtrA,
-            c_bsrSortedColIndA,
-            descrC,
-            c_csrSortedValC,
-            c_csrSortedRowPtrC,
-            c_csrSortedColIndC,
-        )
-    else:
-        _lane.dirty = True
 
 
 def cusparseZgebsr2csr(
@@ -3992,15 +1950,15 @@ def cusparseZgebsr2csr(
     mb: int,
     nb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory,
-    bsrSortedRowPtrA: _s.DeviceMemory | None,
-    bsrSortedColIndA: _s.DeviceMemory,
+    bsrSortedValA: DeviceMemory,
+    bsrSortedRowPtrA: DeviceMemory | None,
+    bsrSortedColIndA: DeviceMemory,
     rowBlockDim: int,
     colBlockDim: int,
     descrC: cusparseMatDescr_t,
-    csrSortedValC: _s.DeviceMemory,
-    csrSortedRowPtrC: _s.DeviceMemory | None,
-    csrSortedColIndC: _s.DeviceMemory,
+    csrSortedValC: DeviceMemory,
+    csrSortedRowPtrC: DeviceMemory | None,
+    csrSortedColIndC: DeviceMemory,
 ) -> None:
     """cusparseStatus_t cusparseZgebsr2csr(cusparseHandle_t handle, cusparseDirection_t dirA, int mb,
         int nb, const cusparseMatDescr_t descrA, const cuDoubleComplex *bsrSortedValA, const int
@@ -4027,124 +1985,45 @@ def cusparseZgebsr2csr(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseZgebsr2csr(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseZgebsr2csr(dirA)", _s.UINT32)
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseZgebsr2csr(mb)")
-    if _type(nb) is not int or not 0 <= nb < 0x20000000:
-        nb = _s.INT32.accept(nb, "cusparseZgebsr2csr(nb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseZgebsr2csr(descrA)")
-    if _type(rowBlockDim) is not int or not 0 <= rowBlockDim < 0x20000000:
-        rowBlockDim = _s.INT32.accept(rowBlockDim, "cusparseZgebsr2csr(rowBlockDim)")
-    if _type(colBlockDim) is not int or not 0 <= colBlockDim < 0x20000000:
-        colBlockDim = _s.INT32.accept(colBlockDim, "cusparseZgebsr2csr(colBlockDim)")
-    if _type(descrC) is not cusparseMatDescr_t or not descrC._resource.live:
-        descrC = cusparseMatDescr_t._accept(descrC, "cusparseZgebsr2csr(descrC)")
-    c_bsrSortedValA: Any = bsrSortedValA
-    if getattr(c_bsrSortedValA, "_element", None) != "c16" or not c_bsrSortedValA._resource.live:
-        c_bsrSortedValA = _elements.typed_device(
-            bsrSortedValA, "cusparseZgebsr2csr(bsrSortedValA)", "c16"
-        )
-    c_bsrSortedRowPtrA: Any = bsrSortedRowPtrA
-    if (
-        getattr(c_bsrSortedRowPtrA, "_element", None) != "i4"
-        or not c_bsrSortedRowPtrA._resource.live
-    ):
-        c_bsrSortedRowPtrA = _elements.typed_device(
-            _s.unless_empty(bsrSortedRowPtrA), "cusparseZgebsr2csr(bsrSortedRowPtrA)", "i4"
-        )
-    c_bsrSortedColIndA: Any = bsrSortedColIndA
-    if (
-        getattr(c_bsrSortedColIndA, "_element", None) != "i4"
-        or not c_bsrSortedColIndA._resource.live
-    ):
-        c_bsrSortedColIndA = _elements.typed_device(
-            bsrSortedColIndA, "cusparseZgebsr2csr(bsrSortedColIndA)", "i4"
-        )
-    c_csrSortedValC: Any = csrSortedValC
-    if (
-        getattr(c_csrSortedValC, "_element", None) != "c16"
-        or not c_csrSortedValC._resource.live
-        or c_csrSortedValC._readonly
-    ):
-        c_csrSortedValC = _elements.typed_device(
-            csrSortedValC, "cusparseZgebsr2csr(csrSortedValC)", "c16", writable=True
-        )
-    c_csrSortedRowPtrC: Any = csrSortedRowPtrC
-    if (
-        getattr(c_csrSortedRowPtrC, "_element", None) != "i4"
-        or not c_csrSortedRowPtrC._resource.live
-        or c_csrSortedRowPtrC._readonly
-    ):
-        c_csrSortedRowPtrC = _elements.typed_device(
-            _s.unless_empty(csrSortedRowPtrC),
-            "cusparseZgebsr2csr(csrSortedRowPtrC)",
-            "i4",
-            writable=True,
-        )
-    c_csrSortedColIndC: Any = csrSortedColIndC
-    if (
-        getattr(c_csrSortedColIndC, "_element", None) != "i4"
-        or not c_csrSortedColIndC._resource.live
-        or c_csrSortedColIndC._readonly
-    ):
-        c_csrSortedColIndC = _elements.typed_device(
-            csrSortedColIndC, "cusparseZgebsr2csr(csrSortedColIndC)", "i4", writable=True
-        )
-    _settings.require_parts(handle, "cusparseZgebsr2csr(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseZgebsr2csr(handle)")
-    if (_needed := _cusparse_rules.sp_offsets(mb) * 4) > c_bsrSortedRowPtrA._nbytes:
-        c_bsrSortedRowPtrA._require(_needed, "cusparseZgebsr2csr(bsrSortedRowPtrA)")
-    if (
-        _needed := _cusparse_rules.sp_split_offsets(mb, rowBlockDim, 1) * 4
-    ) > c_csrSortedRowPtrC._nbytes:
-        c_csrSortedRowPtrC._require(_needed, "cusparseZgebsr2csr(csrSortedRowPtrC)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseZgebsr2csr(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseZgebsr2csr(dirA)", _s.UINT32)
+    mb = _s.INT32.accept(mb, "cusparseZgebsr2csr(mb)")
+    nb = _s.INT32.accept(nb, "cusparseZgebsr2csr(nb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseZgebsr2csr(descrA)")
+    rowBlockDim = _s.INT32.accept(rowBlockDim, "cusparseZgebsr2csr(rowBlockDim)")
+    colBlockDim = _s.INT32.accept(colBlockDim, "cusparseZgebsr2csr(colBlockDim)")
+    descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseZgebsr2csr(descrC)")
+    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseZgebsr2csr(bsrSortedValA)", "c16")
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseZgebsr2csr(bsrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
+    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseZgebsr2csr(bsrSortedColIndA)", "i4")
+    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseZgebsr2csr(csrSortedValC)", "c16", writable=True)
+    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseZgebsr2csr(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_split_offsets(mb, rowBlockDim, 1), writable=True, empty=True)
+    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseZgebsr2csr(csrSortedColIndC)", "i4", writable=True)
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseZgebsr2csr(handle)"),
+        "cusparseZgebsr2csr",
+        reads=(descrA, bsrSortedValA, bsrSortedRowPtrA, bsrSortedColIndA, descrC),
+        writes=(handle, csrSortedValC, csrSortedRowPtrC, csrSortedColIndC),
+    )
     _status = _lib.cusparseZgebsr2csr(
-        handle._address,
+        handle.raw,
         dirA,
         mb,
         nb,
-        descrA._address,
-        c_bsrSortedValA._address,
-        c_bsrSortedRowPtrA._address,
-        c_bsrSortedColIndA._address,
+        descrA.raw,
+        bsrSortedValA.raw,
+        bsrSortedRowPtrA.raw,
+        bsrSortedColIndA.raw,
         rowBlockDim,
         colBlockDim,
-        descrC._address,
-        c_csrSortedValC._address,
-        c_csrSortedRowPtrC._address,
-        c_csrSortedColIndC._address,
+        descrC.raw,
+        csrSortedValC.raw,
+        csrSortedRowPtrC.raw,
+        csrSortedColIndC.raw,
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseZgebsr2csr")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_bsrSortedValA._resource.noted is not _lane
-        or c_bsrSortedRowPtrA._resource.noted is not _lane
-        or c_bsrSortedColIndA._resource.noted is not _lane
-        or descrC._resource.noted is not _lane
-        or c_csrSortedValC._resource.noted is not _lane
-        or c_csrSortedRowPtrC._resource.noted is not _lane
-        or c_csrSortedColIndC._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle,
-            descrA,
-            c_bsrSortedValA,
-            c_bsrSortedRowPtrA,
-            c_bsrSortedColIndA,
-            descrC,
-            c_csrSortedValC,
-            c_csrSortedRowPtrC,
-            c_csrSortedColIndC,
-        )
-    else:
-        _lane.dirty = True
 
 
 def cusparseScsr2gebsr_bufferSize(
@@ -4153,9 +2032,9 @@ def cusparseScsr2gebsr_bufferSize(
     m: int,
     n: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | None,
-    csrSortedRowPtrA: _s.DeviceMemory | None,
-    csrSortedColIndA: _s.DeviceMemory | None,
+    csrSortedValA: DeviceMemory | None,
+    csrSortedRowPtrA: DeviceMemory | None,
+    csrSortedColIndA: DeviceMemory | None,
     rowBlockDim: int,
     colBlockDim: int,
 ) -> int:
@@ -4178,63 +2057,18 @@ def cusparseScsr2gebsr_bufferSize(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseScsr2gebsr_bufferSize(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseScsr2gebsr_bufferSize(dirA)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseScsr2gebsr_bufferSize(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseScsr2gebsr_bufferSize(n)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseScsr2gebsr_bufferSize(descrA)")
-    if _type(rowBlockDim) is not int or not 0 <= rowBlockDim < 0x20000000:
-        rowBlockDim = _s.INT32.accept(rowBlockDim, "cusparseScsr2gebsr_bufferSize(rowBlockDim)")
-    if _type(colBlockDim) is not int or not 0 <= colBlockDim < 0x20000000:
-        colBlockDim = _s.INT32.accept(colBlockDim, "cusparseScsr2gebsr_bufferSize(colBlockDim)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseScsr2gebsr_bufferSize(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseScsr2gebsr_bufferSize(dirA)", _s.UINT32)
+    m = _s.INT32.accept(m, "cusparseScsr2gebsr_bufferSize(m)")
+    n = _s.INT32.accept(n, "cusparseScsr2gebsr_bufferSize(n)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseScsr2gebsr_bufferSize(descrA)")
+    rowBlockDim = _s.INT32.accept(rowBlockDim, "cusparseScsr2gebsr_bufferSize(rowBlockDim)")
+    colBlockDim = _s.INT32.accept(colBlockDim, "cusparseScsr2gebsr_bufferSize(colBlockDim)")
     c_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    c_csrSortedValA: Any = csrSortedValA
-    if getattr(c_csrSortedValA, "_element", None) != "f4" or not c_csrSortedValA._resource.live:
-        c_csrSortedValA = _elements.typed_device(
-            csrSortedValA, "cusparseScsr2gebsr_bufferSize(csrSortedValA)", "f4", None, nullable=True
-        )
-    c_csrSortedRowPtrA: Any = csrSortedRowPtrA
-    if (
-        getattr(c_csrSortedRowPtrA, "_element", None) != "i4"
-        or not c_csrSortedRowPtrA._resource.live
-    ):
-        c_csrSortedRowPtrA = _elements.typed_device(
-            csrSortedRowPtrA,
-            "cusparseScsr2gebsr_bufferSize(csrSortedRowPtrA)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_csrSortedColIndA: Any = csrSortedColIndA
-    if (
-        getattr(c_csrSortedColIndA, "_element", None) != "i4"
-        or not c_csrSortedColIndA._resource.live
-    ):
-        c_csrSortedColIndA = _elements.typed_device(
-            csrSortedColIndA,
-            "cusparseScsr2gebsr_bufferSize(csrSortedColIndA)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    _status = _lib.cusparseScsr2gebsr_bufferSize(
-        handle._address,
-        dirA,
-        m,
-        n,
-        descrA._address,
-        c_csrSortedValA._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
-        rowBlockDim,
-        colBlockDim,
-        c_pBufferSizeInBytes,
-    )
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseScsr2gebsr_bufferSize(csrSortedValA)", "f4", steps=None, nullable=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseScsr2gebsr_bufferSize(csrSortedRowPtrA)", "i4", steps=None, nullable=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseScsr2gebsr_bufferSize(csrSortedColIndA)", "i4", steps=None, nullable=True)
+    _status = _lib.cusparseScsr2gebsr_bufferSize(handle.raw, dirA, m, n, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, rowBlockDim, colBlockDim, c_pBufferSizeInBytes)
     if _status:
         raise _library.error(_status, "cusparseScsr2gebsr_bufferSize")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
@@ -4247,9 +2081,9 @@ def cusparseDcsr2gebsr_bufferSize(
     m: int,
     n: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | None,
-    csrSortedRowPtrA: _s.DeviceMemory | None,
-    csrSortedColIndA: _s.DeviceMemory | None,
+    csrSortedValA: DeviceMemory | None,
+    csrSortedRowPtrA: DeviceMemory | None,
+    csrSortedColIndA: DeviceMemory | None,
     rowBlockDim: int,
     colBlockDim: int,
 ) -> int:
@@ -4272,63 +2106,18 @@ def cusparseDcsr2gebsr_bufferSize(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseDcsr2gebsr_bufferSize(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseDcsr2gebsr_bufferSize(dirA)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseDcsr2gebsr_bufferSize(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseDcsr2gebsr_bufferSize(n)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseDcsr2gebsr_bufferSize(descrA)")
-    if _type(rowBlockDim) is not int or not 0 <= rowBlockDim < 0x20000000:
-        rowBlockDim = _s.INT32.accept(rowBlockDim, "cusparseDcsr2gebsr_bufferSize(rowBlockDim)")
-    if _type(colBlockDim) is not int or not 0 <= colBlockDim < 0x20000000:
-        colBlockDim = _s.INT32.accept(colBlockDim, "cusparseDcsr2gebsr_bufferSize(colBlockDim)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseDcsr2gebsr_bufferSize(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseDcsr2gebsr_bufferSize(dirA)", _s.UINT32)
+    m = _s.INT32.accept(m, "cusparseDcsr2gebsr_bufferSize(m)")
+    n = _s.INT32.accept(n, "cusparseDcsr2gebsr_bufferSize(n)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseDcsr2gebsr_bufferSize(descrA)")
+    rowBlockDim = _s.INT32.accept(rowBlockDim, "cusparseDcsr2gebsr_bufferSize(rowBlockDim)")
+    colBlockDim = _s.INT32.accept(colBlockDim, "cusparseDcsr2gebsr_bufferSize(colBlockDim)")
     c_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    c_csrSortedValA: Any = csrSortedValA
-    if getattr(c_csrSortedValA, "_element", None) != "f8" or not c_csrSortedValA._resource.live:
-        c_csrSortedValA = _elements.typed_device(
-            csrSortedValA, "cusparseDcsr2gebsr_bufferSize(csrSortedValA)", "f8", None, nullable=True
-        )
-    c_csrSortedRowPtrA: Any = csrSortedRowPtrA
-    if (
-        getattr(c_csrSortedRowPtrA, "_element", None) != "i4"
-        or not c_csrSortedRowPtrA._resource.live
-    ):
-        c_csrSortedRowPtrA = _elements.typed_device(
-            csrSortedRowPtrA,
-            "cusparseDcsr2gebsr_bufferSize(csrSortedRowPtrA)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_csrSortedColIndA: Any = csrSortedColIndA
-    if (
-        getattr(c_csrSortedColIndA, "_element", None) != "i4"
-        or not c_csrSortedColIndA._resource.live
-    ):
-        c_csrSortedColIndA = _elements.typed_device(
-            csrSortedColIndA,
-            "cusparseDcsr2gebsr_bufferSize(csrSortedColIndA)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    _status = _lib.cusparseDcsr2gebsr_bufferSize(
-        handle._address,
-        dirA,
-        m,
-        n,
-        descrA._address,
-        c_csrSortedValA._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
-        rowBlockDim,
-        colBlockDim,
-        c_pBufferSizeInBytes,
-    )
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseDcsr2gebsr_bufferSize(csrSortedValA)", "f8", steps=None, nullable=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseDcsr2gebsr_bufferSize(csrSortedRowPtrA)", "i4", steps=None, nullable=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseDcsr2gebsr_bufferSize(csrSortedColIndA)", "i4", steps=None, nullable=True)
+    _status = _lib.cusparseDcsr2gebsr_bufferSize(handle.raw, dirA, m, n, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, rowBlockDim, colBlockDim, c_pBufferSizeInBytes)
     if _status:
         raise _library.error(_status, "cusparseDcsr2gebsr_bufferSize")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
@@ -4341,9 +2130,9 @@ def cusparseCcsr2gebsr_bufferSize(
     m: int,
     n: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | None,
-    csrSortedRowPtrA: _s.DeviceMemory | None,
-    csrSortedColIndA: _s.DeviceMemory | None,
+    csrSortedValA: DeviceMemory | None,
+    csrSortedRowPtrA: DeviceMemory | None,
+    csrSortedColIndA: DeviceMemory | None,
     rowBlockDim: int,
     colBlockDim: int,
 ) -> int:
@@ -4366,63 +2155,18 @@ def cusparseCcsr2gebsr_bufferSize(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseCcsr2gebsr_bufferSize(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseCcsr2gebsr_bufferSize(dirA)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseCcsr2gebsr_bufferSize(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseCcsr2gebsr_bufferSize(n)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseCcsr2gebsr_bufferSize(descrA)")
-    if _type(rowBlockDim) is not int or not 0 <= rowBlockDim < 0x20000000:
-        rowBlockDim = _s.INT32.accept(rowBlockDim, "cusparseCcsr2gebsr_bufferSize(rowBlockDim)")
-    if _type(colBlockDim) is not int or not 0 <= colBlockDim < 0x20000000:
-        colBlockDim = _s.INT32.accept(colBlockDim, "cusparseCcsr2gebsr_bufferSize(colBlockDim)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseCcsr2gebsr_bufferSize(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseCcsr2gebsr_bufferSize(dirA)", _s.UINT32)
+    m = _s.INT32.accept(m, "cusparseCcsr2gebsr_bufferSize(m)")
+    n = _s.INT32.accept(n, "cusparseCcsr2gebsr_bufferSize(n)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseCcsr2gebsr_bufferSize(descrA)")
+    rowBlockDim = _s.INT32.accept(rowBlockDim, "cusparseCcsr2gebsr_bufferSize(rowBlockDim)")
+    colBlockDim = _s.INT32.accept(colBlockDim, "cusparseCcsr2gebsr_bufferSize(colBlockDim)")
     c_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    c_csrSortedValA: Any = csrSortedValA
-    if getattr(c_csrSortedValA, "_element", None) != "c8" or not c_csrSortedValA._resource.live:
-        c_csrSortedValA = _elements.typed_device(
-            csrSortedValA, "cusparseCcsr2gebsr_bufferSize(csrSortedValA)", "c8", None, nullable=True
-        )
-    c_csrSortedRowPtrA: Any = csrSortedRowPtrA
-    if (
-        getattr(c_csrSortedRowPtrA, "_element", None) != "i4"
-        or not c_csrSortedRowPtrA._resource.live
-    ):
-        c_csrSortedRowPtrA = _elements.typed_device(
-            csrSortedRowPtrA,
-            "cusparseCcsr2gebsr_bufferSize(csrSortedRowPtrA)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_csrSortedColIndA: Any = csrSortedColIndA
-    if (
-        getattr(c_csrSortedColIndA, "_element", None) != "i4"
-        or not c_csrSortedColIndA._resource.live
-    ):
-        c_csrSortedColIndA = _elements.typed_device(
-            csrSortedColIndA,
-            "cusparseCcsr2gebsr_bufferSize(csrSortedColIndA)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    _status = _lib.cusparseCcsr2gebsr_bufferSize(
-        handle._address,
-        dirA,
-        m,
-        n,
-        descrA._address,
-        c_csrSortedValA._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
-        rowBlockDim,
-        colBlockDim,
-        c_pBufferSizeInBytes,
-    )
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseCcsr2gebsr_bufferSize(csrSortedValA)", "c8", steps=None, nullable=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseCcsr2gebsr_bufferSize(csrSortedRowPtrA)", "i4", steps=None, nullable=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseCcsr2gebsr_bufferSize(csrSortedColIndA)", "i4", steps=None, nullable=True)
+    _status = _lib.cusparseCcsr2gebsr_bufferSize(handle.raw, dirA, m, n, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, rowBlockDim, colBlockDim, c_pBufferSizeInBytes)
     if _status:
         raise _library.error(_status, "cusparseCcsr2gebsr_bufferSize")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
@@ -4435,9 +2179,9 @@ def cusparseZcsr2gebsr_bufferSize(
     m: int,
     n: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | None,
-    csrSortedRowPtrA: _s.DeviceMemory | None,
-    csrSortedColIndA: _s.DeviceMemory | None,
+    csrSortedValA: DeviceMemory | None,
+    csrSortedRowPtrA: DeviceMemory | None,
+    csrSortedColIndA: DeviceMemory | None,
     rowBlockDim: int,
     colBlockDim: int,
 ) -> int:
@@ -4460,67 +2204,18 @@ def cusparseZcsr2gebsr_bufferSize(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseZcsr2gebsr_bufferSize(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseZcsr2gebsr_bufferSize(dirA)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseZcsr2gebsr_bufferSize(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseZcsr2gebsr_bufferSize(n)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseZcsr2gebsr_bufferSize(descrA)")
-    if _type(rowBlockDim) is not int or not 0 <= rowBlockDim < 0x20000000:
-        rowBlockDim = _s.INT32.accept(rowBlockDim, "cusparseZcsr2gebsr_bufferSize(rowBlockDim)")
-    if _type(colBlockDim) is not int or not 0 <= colBlockDim < 0x20000000:
-        colBlockDim = _s.INT32.accept(colBlockDim, "cusparseZcsr2gebsr_bufferSize(colBlockDim)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseZcsr2gebsr_bufferSize(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseZcsr2gebsr_bufferSize(dirA)", _s.UINT32)
+    m = _s.INT32.accept(m, "cusparseZcsr2gebsr_bufferSize(m)")
+    n = _s.INT32.accept(n, "cusparseZcsr2gebsr_bufferSize(n)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseZcsr2gebsr_bufferSize(descrA)")
+    rowBlockDim = _s.INT32.accept(rowBlockDim, "cusparseZcsr2gebsr_bufferSize(rowBlockDim)")
+    colBlockDim = _s.INT32.accept(colBlockDim, "cusparseZcsr2gebsr_bufferSize(colBlockDim)")
     c_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    c_csrSortedValA: Any = csrSortedValA
-    if getattr(c_csrSortedValA, "_element", None) != "c16" or not c_csrSortedValA._resource.live:
-        c_csrSortedValA = _elements.typed_device(
-            csrSortedValA,
-            "cusparseZcsr2gebsr_bufferSize(csrSortedValA)",
-            "c16",
-            None,
-            nullable=True,
-        )
-    c_csrSortedRowPtrA: Any = csrSortedRowPtrA
-    if (
-        getattr(c_csrSortedRowPtrA, "_element", None) != "i4"
-        or not c_csrSortedRowPtrA._resource.live
-    ):
-        c_csrSortedRowPtrA = _elements.typed_device(
-            csrSortedRowPtrA,
-            "cusparseZcsr2gebsr_bufferSize(csrSortedRowPtrA)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_csrSortedColIndA: Any = csrSortedColIndA
-    if (
-        getattr(c_csrSortedColIndA, "_element", None) != "i4"
-        or not c_csrSortedColIndA._resource.live
-    ):
-        c_csrSortedColIndA = _elements.typed_device(
-            csrSortedColIndA,
-            "cusparseZcsr2gebsr_bufferSize(csrSortedColIndA)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    _status = _lib.cusparseZcsr2gebsr_bufferSize(
-        handle._address,
-        dirA,
-        m,
-        n,
-        descrA._address,
-        c_csrSortedValA._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
-        rowBlockDim,
-        colBlockDim,
-        c_pBufferSizeInBytes,
-    )
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseZcsr2gebsr_bufferSize(csrSortedValA)", "c16", steps=None, nullable=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseZcsr2gebsr_bufferSize(csrSortedRowPtrA)", "i4", steps=None, nullable=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseZcsr2gebsr_bufferSize(csrSortedColIndA)", "i4", steps=None, nullable=True)
+    _status = _lib.cusparseZcsr2gebsr_bufferSize(handle.raw, dirA, m, n, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, rowBlockDim, colBlockDim, c_pBufferSizeInBytes)
     if _status:
         raise _library.error(_status, "cusparseZcsr2gebsr_bufferSize")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
@@ -4533,9 +2228,9 @@ def cusparseScsr2gebsr_bufferSizeExt(
     m: int,
     n: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | None,
-    csrSortedRowPtrA: _s.DeviceMemory | None,
-    csrSortedColIndA: _s.DeviceMemory | None,
+    csrSortedValA: DeviceMemory | None,
+    csrSortedRowPtrA: DeviceMemory | None,
+    csrSortedColIndA: DeviceMemory | None,
     rowBlockDim: int,
     colBlockDim: int,
 ) -> int:
@@ -4558,69 +2253,18 @@ def cusparseScsr2gebsr_bufferSizeExt(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseScsr2gebsr_bufferSizeExt(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(
-            dirA, "cusparseScsr2gebsr_bufferSizeExt(dirA)", _s.UINT32
-        )
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseScsr2gebsr_bufferSizeExt(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseScsr2gebsr_bufferSizeExt(n)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseScsr2gebsr_bufferSizeExt(descrA)")
-    if _type(rowBlockDim) is not int or not 0 <= rowBlockDim < 0x20000000:
-        rowBlockDim = _s.INT32.accept(rowBlockDim, "cusparseScsr2gebsr_bufferSizeExt(rowBlockDim)")
-    if _type(colBlockDim) is not int or not 0 <= colBlockDim < 0x20000000:
-        colBlockDim = _s.INT32.accept(colBlockDim, "cusparseScsr2gebsr_bufferSizeExt(colBlockDim)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseScsr2gebsr_bufferSizeExt(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseScsr2gebsr_bufferSizeExt(dirA)", _s.UINT32)
+    m = _s.INT32.accept(m, "cusparseScsr2gebsr_bufferSizeExt(m)")
+    n = _s.INT32.accept(n, "cusparseScsr2gebsr_bufferSizeExt(n)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseScsr2gebsr_bufferSizeExt(descrA)")
+    rowBlockDim = _s.INT32.accept(rowBlockDim, "cusparseScsr2gebsr_bufferSizeExt(rowBlockDim)")
+    colBlockDim = _s.INT32.accept(colBlockDim, "cusparseScsr2gebsr_bufferSizeExt(colBlockDim)")
     c_pBufferSize = _s.new_cell(_s.UINT64.cell)
-    c_csrSortedValA: Any = csrSortedValA
-    if getattr(c_csrSortedValA, "_element", None) != "f4" or not c_csrSortedValA._resource.live:
-        c_csrSortedValA = _elements.typed_device(
-            csrSortedValA,
-            "cusparseScsr2gebsr_bufferSizeExt(csrSortedValA)",
-            "f4",
-            None,
-            nullable=True,
-        )
-    c_csrSortedRowPtrA: Any = csrSortedRowPtrA
-    if (
-        getattr(c_csrSortedRowPtrA, "_element", None) != "i4"
-        or not c_csrSortedRowPtrA._resource.live
-    ):
-        c_csrSortedRowPtrA = _elements.typed_device(
-            csrSortedRowPtrA,
-            "cusparseScsr2gebsr_bufferSizeExt(csrSortedRowPtrA)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_csrSortedColIndA: Any = csrSortedColIndA
-    if (
-        getattr(c_csrSortedColIndA, "_element", None) != "i4"
-        or not c_csrSortedColIndA._resource.live
-    ):
-        c_csrSortedColIndA = _elements.typed_device(
-            csrSortedColIndA,
-            "cusparseScsr2gebsr_bufferSizeExt(csrSortedColIndA)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    _status = _lib.cusparseScsr2gebsr_bufferSizeExt(
-        handle._address,
-        dirA,
-        m,
-        n,
-        descrA._address,
-        c_csrSortedValA._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
-        rowBlockDim,
-        colBlockDim,
-        c_pBufferSize,
-    )
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseScsr2gebsr_bufferSizeExt(csrSortedValA)", "f4", steps=None, nullable=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseScsr2gebsr_bufferSizeExt(csrSortedRowPtrA)", "i4", steps=None, nullable=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseScsr2gebsr_bufferSizeExt(csrSortedColIndA)", "i4", steps=None, nullable=True)
+    _status = _lib.cusparseScsr2gebsr_bufferSizeExt(handle.raw, dirA, m, n, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, rowBlockDim, colBlockDim, c_pBufferSize)
     if _status:
         raise _library.error(_status, "cusparseScsr2gebsr_bufferSizeExt")
     pBufferSize = c_pBufferSize[0]
@@ -4633,9 +2277,9 @@ def cusparseDcsr2gebsr_bufferSizeExt(
     m: int,
     n: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | None,
-    csrSortedRowPtrA: _s.DeviceMemory | None,
-    csrSortedColIndA: _s.DeviceMemory | None,
+    csrSortedValA: DeviceMemory | None,
+    csrSortedRowPtrA: DeviceMemory | None,
+    csrSortedColIndA: DeviceMemory | None,
     rowBlockDim: int,
     colBlockDim: int,
 ) -> int:
@@ -4658,69 +2302,18 @@ def cusparseDcsr2gebsr_bufferSizeExt(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseDcsr2gebsr_bufferSizeExt(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(
-            dirA, "cusparseDcsr2gebsr_bufferSizeExt(dirA)", _s.UINT32
-        )
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseDcsr2gebsr_bufferSizeExt(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseDcsr2gebsr_bufferSizeExt(n)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseDcsr2gebsr_bufferSizeExt(descrA)")
-    if _type(rowBlockDim) is not int or not 0 <= rowBlockDim < 0x20000000:
-        rowBlockDim = _s.INT32.accept(rowBlockDim, "cusparseDcsr2gebsr_bufferSizeExt(rowBlockDim)")
-    if _type(colBlockDim) is not int or not 0 <= colBlockDim < 0x20000000:
-        colBlockDim = _s.INT32.accept(colBlockDim, "cusparseDcsr2gebsr_bufferSizeExt(colBlockDim)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseDcsr2gebsr_bufferSizeExt(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseDcsr2gebsr_bufferSizeExt(dirA)", _s.UINT32)
+    m = _s.INT32.accept(m, "cusparseDcsr2gebsr_bufferSizeExt(m)")
+    n = _s.INT32.accept(n, "cusparseDcsr2gebsr_bufferSizeExt(n)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseDcsr2gebsr_bufferSizeExt(descrA)")
+    rowBlockDim = _s.INT32.accept(rowBlockDim, "cusparseDcsr2gebsr_bufferSizeExt(rowBlockDim)")
+    colBlockDim = _s.INT32.accept(colBlockDim, "cusparseDcsr2gebsr_bufferSizeExt(colBlockDim)")
     c_pBufferSize = _s.new_cell(_s.UINT64.cell)
-    c_csrSortedValA: Any = csrSortedValA
-    if getattr(c_csrSortedValA, "_element", None) != "f8" or not c_csrSortedValA._resource.live:
-        c_csrSortedValA = _elements.typed_device(
-            csrSortedValA,
-            "cusparseDcsr2gebsr_bufferSizeExt(csrSortedValA)",
-            "f8",
-            None,
-            nullable=True,
-        )
-    c_csrSortedRowPtrA: Any = csrSortedRowPtrA
-    if (
-        getattr(c_csrSortedRowPtrA, "_element", None) != "i4"
-        or not c_csrSortedRowPtrA._resource.live
-    ):
-        c_csrSortedRowPtrA = _elements.typed_device(
-            csrSortedRowPtrA,
-            "cusparseDcsr2gebsr_bufferSizeExt(csrSortedRowPtrA)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_csrSortedColIndA: Any = csrSortedColIndA
-    if (
-        getattr(c_csrSortedColIndA, "_element", None) != "i4"
-        or not c_csrSortedColIndA._resource.live
-    ):
-        c_csrSortedColIndA = _elements.typed_device(
-            csrSortedColIndA,
-            "cusparseDcsr2gebsr_bufferSizeExt(csrSortedColIndA)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    _status = _lib.cusparseDcsr2gebsr_bufferSizeExt(
-        handle._address,
-        dirA,
-        m,
-        n,
-        descrA._address,
-        c_csrSortedValA._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
-        rowBlockDim,
-        colBlockDim,
-        c_pBufferSize,
-    )
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseDcsr2gebsr_bufferSizeExt(csrSortedValA)", "f8", steps=None, nullable=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseDcsr2gebsr_bufferSizeExt(csrSortedRowPtrA)", "i4", steps=None, nullable=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseDcsr2gebsr_bufferSizeExt(csrSortedColIndA)", "i4", steps=None, nullable=True)
+    _status = _lib.cusparseDcsr2gebsr_bufferSizeExt(handle.raw, dirA, m, n, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, rowBlockDim, colBlockDim, c_pBufferSize)
     if _status:
         raise _library.error(_status, "cusparseDcsr2gebsr_bufferSizeExt")
     pBufferSize = c_pBufferSize[0]
@@ -4733,9 +2326,9 @@ def cusparseCcsr2gebsr_bufferSizeExt(
     m: int,
     n: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | None,
-    csrSortedRowPtrA: _s.DeviceMemory | None,
-    csrSortedColIndA: _s.DeviceMemory | None,
+    csrSortedValA: DeviceMemory | None,
+    csrSortedRowPtrA: DeviceMemory | None,
+    csrSortedColIndA: DeviceMemory | None,
     rowBlockDim: int,
     colBlockDim: int,
 ) -> int:
@@ -4758,69 +2351,18 @@ def cusparseCcsr2gebsr_bufferSizeExt(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseCcsr2gebsr_bufferSizeExt(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(
-            dirA, "cusparseCcsr2gebsr_bufferSizeExt(dirA)", _s.UINT32
-        )
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseCcsr2gebsr_bufferSizeExt(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseCcsr2gebsr_bufferSizeExt(n)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseCcsr2gebsr_bufferSizeExt(descrA)")
-    if _type(rowBlockDim) is not int or not 0 <= rowBlockDim < 0x20000000:
-        rowBlockDim = _s.INT32.accept(rowBlockDim, "cusparseCcsr2gebsr_bufferSizeExt(rowBlockDim)")
-    if _type(colBlockDim) is not int or not 0 <= colBlockDim < 0x20000000:
-        colBlockDim = _s.INT32.accept(colBlockDim, "cusparseCcsr2gebsr_bufferSizeExt(colBlockDim)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseCcsr2gebsr_bufferSizeExt(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseCcsr2gebsr_bufferSizeExt(dirA)", _s.UINT32)
+    m = _s.INT32.accept(m, "cusparseCcsr2gebsr_bufferSizeExt(m)")
+    n = _s.INT32.accept(n, "cusparseCcsr2gebsr_bufferSizeExt(n)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseCcsr2gebsr_bufferSizeExt(descrA)")
+    rowBlockDim = _s.INT32.accept(rowBlockDim, "cusparseCcsr2gebsr_bufferSizeExt(rowBlockDim)")
+    colBlockDim = _s.INT32.accept(colBlockDim, "cusparseCcsr2gebsr_bufferSizeExt(colBlockDim)")
     c_pBufferSize = _s.new_cell(_s.UINT64.cell)
-    c_csrSortedValA: Any = csrSortedValA
-    if getattr(c_csrSortedValA, "_element", None) != "c8" or not c_csrSortedValA._resource.live:
-        c_csrSortedValA = _elements.typed_device(
-            csrSortedValA,
-            "cusparseCcsr2gebsr_bufferSizeExt(csrSortedValA)",
-            "c8",
-            None,
-            nullable=True,
-        )
-    c_csrSortedRowPtrA: Any = csrSortedRowPtrA
-    if (
-        getattr(c_csrSortedRowPtrA, "_element", None) != "i4"
-        or not c_csrSortedRowPtrA._resource.live
-    ):
-        c_csrSortedRowPtrA = _elements.typed_device(
-            csrSortedRowPtrA,
-            "cusparseCcsr2gebsr_bufferSizeExt(csrSortedRowPtrA)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_csrSortedColIndA: Any = csrSortedColIndA
-    if (
-        getattr(c_csrSortedColIndA, "_element", None) != "i4"
-        or not c_csrSortedColIndA._resource.live
-    ):
-        c_csrSortedColIndA = _elements.typed_device(
-            csrSortedColIndA,
-            "cusparseCcsr2gebsr_bufferSizeExt(csrSortedColIndA)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    _status = _lib.cusparseCcsr2gebsr_bufferSizeExt(
-        handle._address,
-        dirA,
-        m,
-        n,
-        descrA._address,
-        c_csrSortedValA._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
-        rowBlockDim,
-        colBlockDim,
-        c_pBufferSize,
-    )
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseCcsr2gebsr_bufferSizeExt(csrSortedValA)", "c8", steps=None, nullable=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseCcsr2gebsr_bufferSizeExt(csrSortedRowPtrA)", "i4", steps=None, nullable=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseCcsr2gebsr_bufferSizeExt(csrSortedColIndA)", "i4", steps=None, nullable=True)
+    _status = _lib.cusparseCcsr2gebsr_bufferSizeExt(handle.raw, dirA, m, n, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, rowBlockDim, colBlockDim, c_pBufferSize)
     if _status:
         raise _library.error(_status, "cusparseCcsr2gebsr_bufferSizeExt")
     pBufferSize = c_pBufferSize[0]
@@ -4833,9 +2375,9 @@ def cusparseZcsr2gebsr_bufferSizeExt(
     m: int,
     n: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | None,
-    csrSortedRowPtrA: _s.DeviceMemory | None,
-    csrSortedColIndA: _s.DeviceMemory | None,
+    csrSortedValA: DeviceMemory | None,
+    csrSortedRowPtrA: DeviceMemory | None,
+    csrSortedColIndA: DeviceMemory | None,
     rowBlockDim: int,
     colBlockDim: int,
 ) -> int:
@@ -4858,69 +2400,18 @@ def cusparseZcsr2gebsr_bufferSizeExt(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseZcsr2gebsr_bufferSizeExt(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(
-            dirA, "cusparseZcsr2gebsr_bufferSizeExt(dirA)", _s.UINT32
-        )
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseZcsr2gebsr_bufferSizeExt(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseZcsr2gebsr_bufferSizeExt(n)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseZcsr2gebsr_bufferSizeExt(descrA)")
-    if _type(rowBlockDim) is not int or not 0 <= rowBlockDim < 0x20000000:
-        rowBlockDim = _s.INT32.accept(rowBlockDim, "cusparseZcsr2gebsr_bufferSizeExt(rowBlockDim)")
-    if _type(colBlockDim) is not int or not 0 <= colBlockDim < 0x20000000:
-        colBlockDim = _s.INT32.accept(colBlockDim, "cusparseZcsr2gebsr_bufferSizeExt(colBlockDim)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseZcsr2gebsr_bufferSizeExt(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseZcsr2gebsr_bufferSizeExt(dirA)", _s.UINT32)
+    m = _s.INT32.accept(m, "cusparseZcsr2gebsr_bufferSizeExt(m)")
+    n = _s.INT32.accept(n, "cusparseZcsr2gebsr_bufferSizeExt(n)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseZcsr2gebsr_bufferSizeExt(descrA)")
+    rowBlockDim = _s.INT32.accept(rowBlockDim, "cusparseZcsr2gebsr_bufferSizeExt(rowBlockDim)")
+    colBlockDim = _s.INT32.accept(colBlockDim, "cusparseZcsr2gebsr_bufferSizeExt(colBlockDim)")
     c_pBufferSize = _s.new_cell(_s.UINT64.cell)
-    c_csrSortedValA: Any = csrSortedValA
-    if getattr(c_csrSortedValA, "_element", None) != "c16" or not c_csrSortedValA._resource.live:
-        c_csrSortedValA = _elements.typed_device(
-            csrSortedValA,
-            "cusparseZcsr2gebsr_bufferSizeExt(csrSortedValA)",
-            "c16",
-            None,
-            nullable=True,
-        )
-    c_csrSortedRowPtrA: Any = csrSortedRowPtrA
-    if (
-        getattr(c_csrSortedRowPtrA, "_element", None) != "i4"
-        or not c_csrSortedRowPtrA._resource.live
-    ):
-        c_csrSortedRowPtrA = _elements.typed_device(
-            csrSortedRowPtrA,
-            "cusparseZcsr2gebsr_bufferSizeExt(csrSortedRowPtrA)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_csrSortedColIndA: Any = csrSortedColIndA
-    if (
-        getattr(c_csrSortedColIndA, "_element", None) != "i4"
-        or not c_csrSortedColIndA._resource.live
-    ):
-        c_csrSortedColIndA = _elements.typed_device(
-            csrSortedColIndA,
-            "cusparseZcsr2gebsr_bufferSizeExt(csrSortedColIndA)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    _status = _lib.cusparseZcsr2gebsr_bufferSizeExt(
-        handle._address,
-        dirA,
-        m,
-        n,
-        descrA._address,
-        c_csrSortedValA._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
-        rowBlockDim,
-        colBlockDim,
-        c_pBufferSize,
-    )
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseZcsr2gebsr_bufferSizeExt(csrSortedValA)", "c16", steps=None, nullable=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseZcsr2gebsr_bufferSizeExt(csrSortedRowPtrA)", "i4", steps=None, nullable=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseZcsr2gebsr_bufferSizeExt(csrSortedColIndA)", "i4", steps=None, nullable=True)
+    _status = _lib.cusparseZcsr2gebsr_bufferSizeExt(handle.raw, dirA, m, n, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, rowBlockDim, colBlockDim, c_pBufferSize)
     if _status:
         raise _library.error(_status, "cusparseZcsr2gebsr_bufferSizeExt")
     pBufferSize = c_pBufferSize[0]
@@ -4933,14 +2424,14 @@ def cusparseXcsr2gebsrNnz(
     m: int,
     n: int,
     descrA: cusparseMatDescr_t,
-    csrSortedRowPtrA: _s.DeviceMemory | None,
-    csrSortedColIndA: _s.DeviceMemory,
+    csrSortedRowPtrA: DeviceMemory | None,
+    csrSortedColIndA: DeviceMemory,
     descrC: cusparseMatDescr_t,
-    bsrSortedRowPtrC: _s.DeviceMemory | None,
+    bsrSortedRowPtrC: DeviceMemory | None,
     rowBlockDim: int,
     colBlockDim: int,
-    nnzTotalDevHostPtr: _s.DeviceMemory | None,
-    pBuffer: _s.DeviceMemory | None,
+    nnzTotalDevHostPtr: DeviceMemory | None,
+    pBuffer: DeviceMemory | None,
 ) -> Any:
     """cusparseStatus_t cusparseXcsr2gebsrNnz(cusparseHandle_t handle, cusparseDirection_t dirA, int
         m, int n, const cusparseMatDescr_t descrA, const int *csrSortedRowPtrA, const int
@@ -4965,110 +2456,49 @@ def cusparseXcsr2gebsrNnz(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseXcsr2gebsrNnz(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseXcsr2gebsrNnz(dirA)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseXcsr2gebsrNnz(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseXcsr2gebsrNnz(n)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseXcsr2gebsrNnz(descrA)")
-    if _type(descrC) is not cusparseMatDescr_t or not descrC._resource.live:
-        descrC = cusparseMatDescr_t._accept(descrC, "cusparseXcsr2gebsrNnz(descrC)")
-    if _type(rowBlockDim) is not int or not 0 <= rowBlockDim < 0x20000000:
-        rowBlockDim = _s.INT32.accept(rowBlockDim, "cusparseXcsr2gebsrNnz(rowBlockDim)")
-    if _type(colBlockDim) is not int or not 0 <= colBlockDim < 0x20000000:
-        colBlockDim = _s.INT32.accept(colBlockDim, "cusparseXcsr2gebsrNnz(colBlockDim)")
-    c_csrSortedRowPtrA: Any = csrSortedRowPtrA
-    if (
-        getattr(c_csrSortedRowPtrA, "_element", None) != "i4"
-        or not c_csrSortedRowPtrA._resource.live
-    ):
-        c_csrSortedRowPtrA = _elements.typed_device(
-            _s.unless_empty(csrSortedRowPtrA), "cusparseXcsr2gebsrNnz(csrSortedRowPtrA)", "i4"
-        )
-    c_csrSortedColIndA: Any = csrSortedColIndA
-    if (
-        getattr(c_csrSortedColIndA, "_element", None) != "i4"
-        or not c_csrSortedColIndA._resource.live
-    ):
-        c_csrSortedColIndA = _elements.typed_device(
-            csrSortedColIndA, "cusparseXcsr2gebsrNnz(csrSortedColIndA)", "i4"
-        )
-    c_bsrSortedRowPtrC: Any = bsrSortedRowPtrC
-    if (
-        getattr(c_bsrSortedRowPtrC, "_element", None) != "i4"
-        or not c_bsrSortedRowPtrC._resource.live
-        or c_bsrSortedRowPtrC._readonly
-    ):
-        c_bsrSortedRowPtrC = _elements.typed_device(
-            _s.unless_empty(bsrSortedRowPtrC),
-            "cusparseXcsr2gebsrNnz(bsrSortedRowPtrC)",
-            "i4",
-            writable=True,
-        )
-    _device_mode = _math_rules.device_mode(handle)
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseXcsr2gebsrNnz(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseXcsr2gebsrNnz(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseXcsr2gebsrNnz(handle)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrA._nbytes:
-        c_csrSortedRowPtrA._require(_needed, "cusparseXcsr2gebsrNnz(csrSortedRowPtrA)")
-    if (_needed := _cusparse_rules.sp_offsets(m, rowBlockDim) * 4) > c_bsrSortedRowPtrC._nbytes:
-        c_bsrSortedRowPtrC._require(_needed, "cusparseXcsr2gebsrNnz(bsrSortedRowPtrC)")
-    c_nnzTotalDevHostPtr = _elements.ScalarResult(
-        nnzTotalDevHostPtr, "cusparseXcsr2gebsrNnz(nnzTotalDevHostPtr)", "i4", _device_mode
-    )
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseXcsr2gebsrNnz(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseXcsr2gebsrNnz(dirA)", _s.UINT32)
+    m = _s.INT32.accept(m, "cusparseXcsr2gebsrNnz(m)")
+    n = _s.INT32.accept(n, "cusparseXcsr2gebsrNnz(n)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseXcsr2gebsrNnz(descrA)")
+    descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseXcsr2gebsrNnz(descrC)")
+    rowBlockDim = _s.INT32.accept(rowBlockDim, "cusparseXcsr2gebsrNnz(rowBlockDim)")
+    colBlockDim = _s.INT32.accept(colBlockDim, "cusparseXcsr2gebsrNnz(colBlockDim)")
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseXcsr2gebsrNnz(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseXcsr2gebsrNnz(csrSortedColIndA)", "i4")
+    bsrSortedRowPtrC = _s.typed_device(bsrSortedRowPtrC, "cusparseXcsr2gebsrNnz(bsrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m, rowBlockDim), writable=True, empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseXcsr2gebsrNnz(pBuffer)", None, writable=True, nullable=True)
+    c_nnzTotalDevHostPtr = _s.Scalar(nnzTotalDevHostPtr, "cusparseXcsr2gebsrNnz(nnzTotalDevHostPtr)", "i4", _math_rules.device_mode(handle), direction="out")
     _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusparseXcsr2gebsrNnz",
         _lib.cusparseScsr2gebsr_bufferSize,
-        handle._address,
+        handle.raw,
         dirA,
         m,
         n,
-        descrA._address,
+        descrA.raw,
         0,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
+        csrSortedRowPtrA.raw,
+        csrSortedColIndA.raw,
         rowBlockDim,
         colBlockDim,
         _asked_pBufferSizeInBytes,
     )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseXcsr2gebsrNnz(pBuffer)"
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseXcsr2gebsrNnz(pBuffer)")
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseXcsr2gebsrNnz(handle)"),
+        "cusparseXcsr2gebsrNnz",
+        reads=(descrA, csrSortedRowPtrA, csrSortedColIndA, descrC),
+        writes=(handle, bsrSortedRowPtrC, c_nnzTotalDevHostPtr.pointer, pBuffer),
     )
     _status = _lib.cusparseXcsr2gebsrNnz(
-        handle._address,
-        dirA,
-        m,
-        n,
-        descrA._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
-        descrC._address,
-        c_bsrSortedRowPtrC._address,
-        rowBlockDim,
-        colBlockDim,
-        c_nnzTotalDevHostPtr.cdata,
-        c_pBuffer._address,
+        handle.raw, dirA, m, n, descrA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, descrC.raw, bsrSortedRowPtrC.raw, rowBlockDim, colBlockDim, c_nnzTotalDevHostPtr.cdata, pBuffer.raw
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseXcsr2gebsrNnz")
-    _lane.use(
-        handle,
-        descrA,
-        c_csrSortedRowPtrA,
-        c_csrSortedColIndA,
-        descrC,
-        c_bsrSortedRowPtrC,
-        c_nnzTotalDevHostPtr.pointer,
-        c_pBuffer,
-    )
     return c_nnzTotalDevHostPtr.load()
 
 
@@ -5078,16 +2508,16 @@ def cusparseScsr2gebsr(
     m: int,
     n: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory,
-    csrSortedRowPtrA: _s.DeviceMemory | None,
-    csrSortedColIndA: _s.DeviceMemory,
+    csrSortedValA: DeviceMemory,
+    csrSortedRowPtrA: DeviceMemory | None,
+    csrSortedColIndA: DeviceMemory,
     descrC: cusparseMatDescr_t,
-    bsrSortedValC: _s.DeviceMemory,
-    bsrSortedRowPtrC: _s.DeviceMemory | None,
-    bsrSortedColIndC: _s.DeviceMemory,
+    bsrSortedValC: DeviceMemory,
+    bsrSortedRowPtrC: DeviceMemory | None,
+    bsrSortedColIndC: DeviceMemory,
     rowBlockDim: int,
     colBlockDim: int,
-    pBuffer: _s.DeviceMemory | None,
+    pBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseScsr2gebsr(cusparseHandle_t handle, cusparseDirection_t dirA, int m,
         int n, const cusparseMatDescr_t descrA, const float *csrSortedValA, const int
@@ -5115,148 +2545,65 @@ def cusparseScsr2gebsr(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseScsr2gebsr(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseScsr2gebsr(dirA)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseScsr2gebsr(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseScsr2gebsr(n)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseScsr2gebsr(descrA)")
-    if _type(descrC) is not cusparseMatDescr_t or not descrC._resource.live:
-        descrC = cusparseMatDescr_t._accept(descrC, "cusparseScsr2gebsr(descrC)")
-    if _type(rowBlockDim) is not int or not 0 <= rowBlockDim < 0x20000000:
-        rowBlockDim = _s.INT32.accept(rowBlockDim, "cusparseScsr2gebsr(rowBlockDim)")
-    if _type(colBlockDim) is not int or not 0 <= colBlockDim < 0x20000000:
-        colBlockDim = _s.INT32.accept(colBlockDim, "cusparseScsr2gebsr(colBlockDim)")
-    c_csrSortedValA: Any = csrSortedValA
-    if getattr(c_csrSortedValA, "_element", None) != "f4" or not c_csrSortedValA._resource.live:
-        c_csrSortedValA = _elements.typed_device(
-            csrSortedValA, "cusparseScsr2gebsr(csrSortedValA)", "f4"
-        )
-    c_csrSortedRowPtrA: Any = csrSortedRowPtrA
-    if (
-        getattr(c_csrSortedRowPtrA, "_element", None) != "i4"
-        or not c_csrSortedRowPtrA._resource.live
-    ):
-        c_csrSortedRowPtrA = _elements.typed_device(
-            _s.unless_empty(csrSortedRowPtrA), "cusparseScsr2gebsr(csrSortedRowPtrA)", "i4"
-        )
-    c_csrSortedColIndA: Any = csrSortedColIndA
-    if (
-        getattr(c_csrSortedColIndA, "_element", None) != "i4"
-        or not c_csrSortedColIndA._resource.live
-    ):
-        c_csrSortedColIndA = _elements.typed_device(
-            csrSortedColIndA, "cusparseScsr2gebsr(csrSortedColIndA)", "i4"
-        )
-    c_bsrSortedValC: Any = bsrSortedValC
-    if (
-        getattr(c_bsrSortedValC, "_element", None) != "f4"
-        or not c_bsrSortedValC._resource.live
-        or c_bsrSortedValC._readonly
-    ):
-        c_bsrSortedValC = _elements.typed_device(
-            bsrSortedValC, "cusparseScsr2gebsr(bsrSortedValC)", "f4", writable=True
-        )
-    c_bsrSortedRowPtrC: Any = bsrSortedRowPtrC
-    if (
-        getattr(c_bsrSortedRowPtrC, "_element", None) != "i4"
-        or not c_bsrSortedRowPtrC._resource.live
-        or c_bsrSortedRowPtrC._readonly
-    ):
-        c_bsrSortedRowPtrC = _elements.typed_device(
-            _s.unless_empty(bsrSortedRowPtrC),
-            "cusparseScsr2gebsr(bsrSortedRowPtrC)",
-            "i4",
-            writable=True,
-        )
-    c_bsrSortedColIndC: Any = bsrSortedColIndC
-    if (
-        getattr(c_bsrSortedColIndC, "_element", None) != "i4"
-        or not c_bsrSortedColIndC._resource.live
-        or c_bsrSortedColIndC._readonly
-    ):
-        c_bsrSortedColIndC = _elements.typed_device(
-            bsrSortedColIndC, "cusparseScsr2gebsr(bsrSortedColIndC)", "i4", writable=True
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseScsr2gebsr(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseScsr2gebsr(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseScsr2gebsr(handle)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrA._nbytes:
-        c_csrSortedRowPtrA._require(_needed, "cusparseScsr2gebsr(csrSortedRowPtrA)")
-    if (_needed := _cusparse_rules.sp_offsets(m, rowBlockDim) * 4) > c_bsrSortedRowPtrC._nbytes:
-        c_bsrSortedRowPtrC._require(_needed, "cusparseScsr2gebsr(bsrSortedRowPtrC)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseScsr2gebsr(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseScsr2gebsr(dirA)", _s.UINT32)
+    m = _s.INT32.accept(m, "cusparseScsr2gebsr(m)")
+    n = _s.INT32.accept(n, "cusparseScsr2gebsr(n)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseScsr2gebsr(descrA)")
+    descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseScsr2gebsr(descrC)")
+    rowBlockDim = _s.INT32.accept(rowBlockDim, "cusparseScsr2gebsr(rowBlockDim)")
+    colBlockDim = _s.INT32.accept(colBlockDim, "cusparseScsr2gebsr(colBlockDim)")
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseScsr2gebsr(csrSortedValA)", "f4")
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseScsr2gebsr(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseScsr2gebsr(csrSortedColIndA)", "i4")
+    bsrSortedValC = _s.typed_device(bsrSortedValC, "cusparseScsr2gebsr(bsrSortedValC)", "f4", writable=True)
+    bsrSortedRowPtrC = _s.typed_device(bsrSortedRowPtrC, "cusparseScsr2gebsr(bsrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m, rowBlockDim), writable=True, empty=True)
+    bsrSortedColIndC = _s.typed_device(bsrSortedColIndC, "cusparseScsr2gebsr(bsrSortedColIndC)", "i4", writable=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseScsr2gebsr(pBuffer)", None, writable=True, nullable=True)
     _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusparseScsr2gebsr",
         _lib.cusparseScsr2gebsr_bufferSize,
-        handle._address,
+        handle.raw,
         dirA,
         m,
         n,
-        descrA._address,
-        c_csrSortedValA._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
+        descrA.raw,
+        csrSortedValA.raw,
+        csrSortedRowPtrA.raw,
+        csrSortedColIndA.raw,
         rowBlockDim,
         colBlockDim,
         _asked_pBufferSizeInBytes,
     )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseScsr2gebsr(pBuffer)"
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseScsr2gebsr(pBuffer)")
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseScsr2gebsr(handle)"),
+        "cusparseScsr2gebsr",
+        reads=(descrA, csrSortedValA, csrSortedRowPtrA, csrSortedColIndA, descrC),
+        writes=(handle, bsrSortedValC, bsrSortedRowPtrC, bsrSortedColIndC, pBuffer),
     )
     _status = _lib.cusparseScsr2gebsr(
-        handle._address,
+        handle.raw,
         dirA,
         m,
         n,
-        descrA._address,
-        c_csrSortedValA._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
-        descrC._address,
-        c_bsrSortedValC._address,
-        c_bsrSortedRowPtrC._address,
-        c_bsrSortedColIndC._address,
+        descrA.raw,
+        csrSortedValA.raw,
+        csrSortedRowPtrA.raw,
+        csrSortedColIndA.raw,
+        descrC.raw,
+        bsrSortedValC.raw,
+        bsrSortedRowPtrC.raw,
+        bsrSortedColIndC.raw,
         rowBlockDim,
         colBlockDim,
-        c_pBuffer._address,
+        pBuffer.raw,
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseScsr2gebsr")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_csrSortedValA._resource.noted is not _lane
-        or c_csrSortedRowPtrA._resource.noted is not _lane
-        or c_csrSortedColIndA._resource.noted is not _lane
-        or descrC._resource.noted is not _lane
-        or c_bsrSortedValC._resource.noted is not _lane
-        or c_bsrSortedRowPtrC._resource.noted is not _lane
-        or c_bsrSortedColIndC._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle,
-            descrA,
-            c_csrSortedValA,
-            c_csrSortedRowPtrA,
-            c_csrSortedColIndA,
-            descrC,
-            c_bsrSortedValC,
-            c_bsrSortedRowPtrC,
-            c_bsrSortedColIndC,
-            c_pBuffer,
-        )
-    else:
-        _lane.dirty = True
 
 
 def cusparseDcsr2gebsr(
@@ -5265,16 +2612,16 @@ def cusparseDcsr2gebsr(
     m: int,
     n: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory,
-    csrSortedRowPtrA: _s.DeviceMemory | None,
-    csrSortedColIndA: _s.DeviceMemory,
+    csrSortedValA: DeviceMemory,
+    csrSortedRowPtrA: DeviceMemory | None,
+    csrSortedColIndA: DeviceMemory,
     descrC: cusparseMatDescr_t,
-    bsrSortedValC: _s.DeviceMemory,
-    bsrSortedRowPtrC: _s.DeviceMemory | None,
-    bsrSortedColIndC: _s.DeviceMemory,
+    bsrSortedValC: DeviceMemory,
+    bsrSortedRowPtrC: DeviceMemory | None,
+    bsrSortedColIndC: DeviceMemory,
     rowBlockDim: int,
     colBlockDim: int,
-    pBuffer: _s.DeviceMemory | None,
+    pBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseDcsr2gebsr(cusparseHandle_t handle, cusparseDirection_t dirA, int m,
         int n, const cusparseMatDescr_t descrA, const double *csrSortedValA, const int
@@ -5302,148 +2649,65 @@ def cusparseDcsr2gebsr(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseDcsr2gebsr(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseDcsr2gebsr(dirA)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseDcsr2gebsr(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseDcsr2gebsr(n)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseDcsr2gebsr(descrA)")
-    if _type(descrC) is not cusparseMatDescr_t or not descrC._resource.live:
-        descrC = cusparseMatDescr_t._accept(descrC, "cusparseDcsr2gebsr(descrC)")
-    if _type(rowBlockDim) is not int or not 0 <= rowBlockDim < 0x20000000:
-        rowBlockDim = _s.INT32.accept(rowBlockDim, "cusparseDcsr2gebsr(rowBlockDim)")
-    if _type(colBlockDim) is not int or not 0 <= colBlockDim < 0x20000000:
-        colBlockDim = _s.INT32.accept(colBlockDim, "cusparseDcsr2gebsr(colBlockDim)")
-    c_csrSortedValA: Any = csrSortedValA
-    if getattr(c_csrSortedValA, "_element", None) != "f8" or not c_csrSortedValA._resource.live:
-        c_csrSortedValA = _elements.typed_device(
-            csrSortedValA, "cusparseDcsr2gebsr(csrSortedValA)", "f8"
-        )
-    c_csrSortedRowPtrA: Any = csrSortedRowPtrA
-    if (
-        getattr(c_csrSortedRowPtrA, "_element", None) != "i4"
-        or not c_csrSortedRowPtrA._resource.live
-    ):
-        c_csrSortedRowPtrA = _elements.typed_device(
-            _s.unless_empty(csrSortedRowPtrA), "cusparseDcsr2gebsr(csrSortedRowPtrA)", "i4"
-        )
-    c_csrSortedColIndA: Any = csrSortedColIndA
-    if (
-        getattr(c_csrSortedColIndA, "_element", None) != "i4"
-        or not c_csrSortedColIndA._resource.live
-    ):
-        c_csrSortedColIndA = _elements.typed_device(
-            csrSortedColIndA, "cusparseDcsr2gebsr(csrSortedColIndA)", "i4"
-        )
-    c_bsrSortedValC: Any = bsrSortedValC
-    if (
-        getattr(c_bsrSortedValC, "_element", None) != "f8"
-        or not c_bsrSortedValC._resource.live
-        or c_bsrSortedValC._readonly
-    ):
-        c_bsrSortedValC = _elements.typed_device(
-            bsrSortedValC, "cusparseDcsr2gebsr(bsrSortedValC)", "f8", writable=True
-        )
-    c_bsrSortedRowPtrC: Any = bsrSortedRowPtrC
-    if (
-        getattr(c_bsrSortedRowPtrC, "_element", None) != "i4"
-        or not c_bsrSortedRowPtrC._resource.live
-        or c_bsrSortedRowPtrC._readonly
-    ):
-        c_bsrSortedRowPtrC = _elements.typed_device(
-            _s.unless_empty(bsrSortedRowPtrC),
-            "cusparseDcsr2gebsr(bsrSortedRowPtrC)",
-            "i4",
-            writable=True,
-        )
-    c_bsrSortedColIndC: Any = bsrSortedColIndC
-    if (
-        getattr(c_bsrSortedColIndC, "_element", None) != "i4"
-        or not c_bsrSortedColIndC._resource.live
-        or c_bsrSortedColIndC._readonly
-    ):
-        c_bsrSortedColIndC = _elements.typed_device(
-            bsrSortedColIndC, "cusparseDcsr2gebsr(bsrSortedColIndC)", "i4", writable=True
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseDcsr2gebsr(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseDcsr2gebsr(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseDcsr2gebsr(handle)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrA._nbytes:
-        c_csrSortedRowPtrA._require(_needed, "cusparseDcsr2gebsr(csrSortedRowPtrA)")
-    if (_needed := _cusparse_rules.sp_offsets(m, rowBlockDim) * 4) > c_bsrSortedRowPtrC._nbytes:
-        c_bsrSortedRowPtrC._require(_needed, "cusparseDcsr2gebsr(bsrSortedRowPtrC)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseDcsr2gebsr(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseDcsr2gebsr(dirA)", _s.UINT32)
+    m = _s.INT32.accept(m, "cusparseDcsr2gebsr(m)")
+    n = _s.INT32.accept(n, "cusparseDcsr2gebsr(n)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseDcsr2gebsr(descrA)")
+    descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseDcsr2gebsr(descrC)")
+    rowBlockDim = _s.INT32.accept(rowBlockDim, "cusparseDcsr2gebsr(rowBlockDim)")
+    colBlockDim = _s.INT32.accept(colBlockDim, "cusparseDcsr2gebsr(colBlockDim)")
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseDcsr2gebsr(csrSortedValA)", "f8")
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseDcsr2gebsr(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseDcsr2gebsr(csrSortedColIndA)", "i4")
+    bsrSortedValC = _s.typed_device(bsrSortedValC, "cusparseDcsr2gebsr(bsrSortedValC)", "f8", writable=True)
+    bsrSortedRowPtrC = _s.typed_device(bsrSortedRowPtrC, "cusparseDcsr2gebsr(bsrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m, rowBlockDim), writable=True, empty=True)
+    bsrSortedColIndC = _s.typed_device(bsrSortedColIndC, "cusparseDcsr2gebsr(bsrSortedColIndC)", "i4", writable=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseDcsr2gebsr(pBuffer)", None, writable=True, nullable=True)
     _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusparseDcsr2gebsr",
         _lib.cusparseDcsr2gebsr_bufferSize,
-        handle._address,
+        handle.raw,
         dirA,
         m,
         n,
-        descrA._address,
-        c_csrSortedValA._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
+        descrA.raw,
+        csrSortedValA.raw,
+        csrSortedRowPtrA.raw,
+        csrSortedColIndA.raw,
         rowBlockDim,
         colBlockDim,
         _asked_pBufferSizeInBytes,
     )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseDcsr2gebsr(pBuffer)"
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseDcsr2gebsr(pBuffer)")
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseDcsr2gebsr(handle)"),
+        "cusparseDcsr2gebsr",
+        reads=(descrA, csrSortedValA, csrSortedRowPtrA, csrSortedColIndA, descrC),
+        writes=(handle, bsrSortedValC, bsrSortedRowPtrC, bsrSortedColIndC, pBuffer),
     )
     _status = _lib.cusparseDcsr2gebsr(
-        handle._address,
+        handle.raw,
         dirA,
         m,
         n,
-        descrA._address,
-        c_csrSortedValA._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
-        descrC._address,
-        c_bsrSortedValC._address,
-        c_bsrSortedRowPtrC._address,
-        c_bsrSortedColIndC._address,
+        descrA.raw,
+        csrSortedValA.raw,
+        csrSortedRowPtrA.raw,
+        csrSortedColIndA.raw,
+        descrC.raw,
+        bsrSortedValC.raw,
+        bsrSortedRowPtrC.raw,
+        bsrSortedColIndC.raw,
         rowBlockDim,
         colBlockDim,
-        c_pBuffer._address,
+        pBuffer.raw,
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseDcsr2gebsr")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_csrSortedValA._resource.noted is not _lane
-        or c_csrSortedRowPtrA._resource.noted is not _lane
-        or c_csrSortedColIndA._resource.noted is not _lane
-        or descrC._resource.noted is not _lane
-        or c_bsrSortedValC._resource.noted is not _lane
-        or c_bsrSortedRowPtrC._resource.noted is not _lane
-        or c_bsrSortedColIndC._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle,
-            descrA,
-            c_csrSortedValA,
-            c_csrSortedRowPtrA,
-            c_csrSortedColIndA,
-            descrC,
-            c_bsrSortedValC,
-            c_bsrSortedRowPtrC,
-            c_bsrSortedColIndC,
-            c_pBuffer,
-        )
-    else:
-        _lane.dirty = True
 
 
 def cusparseCcsr2gebsr(
@@ -5452,16 +2716,16 @@ def cusparseCcsr2gebsr(
     m: int,
     n: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory,
-    csrSortedRowPtrA: _s.DeviceMemory | None,
-    csrSortedColIndA: _s.DeviceMemory,
+    csrSortedValA: DeviceMemory,
+    csrSortedRowPtrA: DeviceMemory | None,
+    csrSortedColIndA: DeviceMemory,
     descrC: cusparseMatDescr_t,
-    bsrSortedValC: _s.DeviceMemory,
-    bsrSortedRowPtrC: _s.DeviceMemory | None,
-    bsrSortedColIndC: _s.DeviceMemory,
+    bsrSortedValC: DeviceMemory,
+    bsrSortedRowPtrC: DeviceMemory | None,
+    bsrSortedColIndC: DeviceMemory,
     rowBlockDim: int,
     colBlockDim: int,
-    pBuffer: _s.DeviceMemory | None,
+    pBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseCcsr2gebsr(cusparseHandle_t handle, cusparseDirection_t dirA, int m,
         int n, const cusparseMatDescr_t descrA, const cuComplex *csrSortedValA, const int
@@ -5489,148 +2753,65 @@ def cusparseCcsr2gebsr(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseCcsr2gebsr(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseCcsr2gebsr(dirA)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseCcsr2gebsr(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseCcsr2gebsr(n)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseCcsr2gebsr(descrA)")
-    if _type(descrC) is not cusparseMatDescr_t or not descrC._resource.live:
-        descrC = cusparseMatDescr_t._accept(descrC, "cusparseCcsr2gebsr(descrC)")
-    if _type(rowBlockDim) is not int or not 0 <= rowBlockDim < 0x20000000:
-        rowBlockDim = _s.INT32.accept(rowBlockDim, "cusparseCcsr2gebsr(rowBlockDim)")
-    if _type(colBlockDim) is not int or not 0 <= colBlockDim < 0x20000000:
-        colBlockDim = _s.INT32.accept(colBlockDim, "cusparseCcsr2gebsr(colBlockDim)")
-    c_csrSortedValA: Any = csrSortedValA
-    if getattr(c_csrSortedValA, "_element", None) != "c8" or not c_csrSortedValA._resource.live:
-        c_csrSortedValA = _elements.typed_device(
-            csrSortedValA, "cusparseCcsr2gebsr(csrSortedValA)", "c8"
-        )
-    c_csrSortedRowPtrA: Any = csrSortedRowPtrA
-    if (
-        getattr(c_csrSortedRowPtrA, "_element", None) != "i4"
-        or not c_csrSortedRowPtrA._resource.live
-    ):
-        c_csrSortedRowPtrA = _elements.typed_device(
-            _s.unless_empty(csrSortedRowPtrA), "cusparseCcsr2gebsr(csrSortedRowPtrA)", "i4"
-        )
-    c_csrSortedColIndA: Any = csrSortedColIndA
-    if (
-        getattr(c_csrSortedColIndA, "_element", None) != "i4"
-        or not c_csrSortedColIndA._resource.live
-    ):
-        c_csrSortedColIndA = _elements.typed_device(
-            csrSortedColIndA, "cusparseCcsr2gebsr(csrSortedColIndA)", "i4"
-        )
-    c_bsrSortedValC: Any = bsrSortedValC
-    if (
-        getattr(c_bsrSortedValC, "_element", None) != "c8"
-        or not c_bsrSortedValC._resource.live
-        or c_bsrSortedValC._readonly
-    ):
-        c_bsrSortedValC = _elements.typed_device(
-            bsrSortedValC, "cusparseCcsr2gebsr(bsrSortedValC)", "c8", writable=True
-        )
-    c_bsrSortedRowPtrC: Any = bsrSortedRowPtrC
-    if (
-        getattr(c_bsrSortedRowPtrC, "_element", None) != "i4"
-        or not c_bsrSortedRowPtrC._resource.live
-        or c_bsrSortedRowPtrC._readonly
-    ):
-        c_bsrSortedRowPtrC = _elements.typed_device(
-            _s.unless_empty(bsrSortedRowPtrC),
-            "cusparseCcsr2gebsr(bsrSortedRowPtrC)",
-            "i4",
-            writable=True,
-        )
-    c_bsrSortedColIndC: Any = bsrSortedColIndC
-    if (
-        getattr(c_bsrSortedColIndC, "_element", None) != "i4"
-        or not c_bsrSortedColIndC._resource.live
-        or c_bsrSortedColIndC._readonly
-    ):
-        c_bsrSortedColIndC = _elements.typed_device(
-            bsrSortedColIndC, "cusparseCcsr2gebsr(bsrSortedColIndC)", "i4", writable=True
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseCcsr2gebsr(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseCcsr2gebsr(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseCcsr2gebsr(handle)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrA._nbytes:
-        c_csrSortedRowPtrA._require(_needed, "cusparseCcsr2gebsr(csrSortedRowPtrA)")
-    if (_needed := _cusparse_rules.sp_offsets(m, rowBlockDim) * 4) > c_bsrSortedRowPtrC._nbytes:
-        c_bsrSortedRowPtrC._require(_needed, "cusparseCcsr2gebsr(bsrSortedRowPtrC)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseCcsr2gebsr(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseCcsr2gebsr(dirA)", _s.UINT32)
+    m = _s.INT32.accept(m, "cusparseCcsr2gebsr(m)")
+    n = _s.INT32.accept(n, "cusparseCcsr2gebsr(n)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseCcsr2gebsr(descrA)")
+    descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseCcsr2gebsr(descrC)")
+    rowBlockDim = _s.INT32.accept(rowBlockDim, "cusparseCcsr2gebsr(rowBlockDim)")
+    colBlockDim = _s.INT32.accept(colBlockDim, "cusparseCcsr2gebsr(colBlockDim)")
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseCcsr2gebsr(csrSortedValA)", "c8")
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseCcsr2gebsr(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseCcsr2gebsr(csrSortedColIndA)", "i4")
+    bsrSortedValC = _s.typed_device(bsrSortedValC, "cusparseCcsr2gebsr(bsrSortedValC)", "c8", writable=True)
+    bsrSortedRowPtrC = _s.typed_device(bsrSortedRowPtrC, "cusparseCcsr2gebsr(bsrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m, rowBlockDim), writable=True, empty=True)
+    bsrSortedColIndC = _s.typed_device(bsrSortedColIndC, "cusparseCcsr2gebsr(bsrSortedColIndC)", "i4", writable=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseCcsr2gebsr(pBuffer)", None, writable=True, nullable=True)
     _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusparseCcsr2gebsr",
         _lib.cusparseCcsr2gebsr_bufferSize,
-        handle._address,
+        handle.raw,
         dirA,
         m,
         n,
-        descrA._address,
-        c_csrSortedValA._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
+        descrA.raw,
+        csrSortedValA.raw,
+        csrSortedRowPtrA.raw,
+        csrSortedColIndA.raw,
         rowBlockDim,
         colBlockDim,
         _asked_pBufferSizeInBytes,
     )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseCcsr2gebsr(pBuffer)"
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseCcsr2gebsr(pBuffer)")
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseCcsr2gebsr(handle)"),
+        "cusparseCcsr2gebsr",
+        reads=(descrA, csrSortedValA, csrSortedRowPtrA, csrSortedColIndA, descrC),
+        writes=(handle, bsrSortedValC, bsrSortedRowPtrC, bsrSortedColIndC, pBuffer),
     )
     _status = _lib.cusparseCcsr2gebsr(
-        handle._address,
+        handle.raw,
         dirA,
         m,
         n,
-        descrA._address,
-        c_csrSortedValA._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
-        descrC._address,
-        c_bsrSortedValC._address,
-        c_bsrSortedRowPtrC._address,
-        c_bsrSortedColIndC._address,
+        descrA.raw,
+        csrSortedValA.raw,
+        csrSortedRowPtrA.raw,
+        csrSortedColIndA.raw,
+        descrC.raw,
+        bsrSortedValC.raw,
+        bsrSortedRowPtrC.raw,
+        bsrSortedColIndC.raw,
         rowBlockDim,
         colBlockDim,
-        c_pBuffer._address,
+        pBuffer.raw,
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseCcsr2gebsr")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_csrSortedValA._resource.noted is not _lane
-        or c_csrSortedRowPtrA._resource.noted is not _lane
-        or c_csrSortedColIndA._resource.noted is not _lane
-        or descrC._resource.noted is not _lane
-        or c_bsrSortedValC._resource.noted is not _lane
-        or c_bsrSortedRowPtrC._resource.noted is not _lane
-        or c_bsrSortedColIndC._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle,
-            descrA,
-            c_csrSortedValA,
-            c_csrSortedRowPtrA,
-            c_csrSortedColIndA,
-            descrC,
-            c_bsrSortedValC,
-            c_bsrSortedRowPtrC,
-            c_bsrSortedColIndC,
-            c_pBuffer,
-        )
-    else:
-        _lane.dirty = True
 
 
 def cusparseZcsr2gebsr(
@@ -5639,16 +2820,16 @@ def cusparseZcsr2gebsr(
     m: int,
     n: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory,
-    csrSortedRowPtrA: _s.DeviceMemory | None,
-    csrSortedColIndA: _s.DeviceMemory,
+    csrSortedValA: DeviceMemory,
+    csrSortedRowPtrA: DeviceMemory | None,
+    csrSortedColIndA: DeviceMemory,
     descrC: cusparseMatDescr_t,
-    bsrSortedValC: _s.DeviceMemory,
-    bsrSortedRowPtrC: _s.DeviceMemory | None,
-    bsrSortedColIndC: _s.DeviceMemory,
+    bsrSortedValC: DeviceMemory,
+    bsrSortedRowPtrC: DeviceMemory | None,
+    bsrSortedColIndC: DeviceMemory,
     rowBlockDim: int,
     colBlockDim: int,
-    pBuffer: _s.DeviceMemory | None,
+    pBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseZcsr2gebsr(cusparseHandle_t handle, cusparseDirection_t dirA, int m,
         int n, const cusparseMatDescr_t descrA, const cuDoubleComplex *csrSortedValA, const int
@@ -5676,148 +2857,65 @@ def cusparseZcsr2gebsr(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseZcsr2gebsr(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseZcsr2gebsr(dirA)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseZcsr2gebsr(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseZcsr2gebsr(n)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseZcsr2gebsr(descrA)")
-    if _type(descrC) is not cusparseMatDescr_t or not descrC._resource.live:
-        descrC = cusparseMatDescr_t._accept(descrC, "cusparseZcsr2gebsr(descrC)")
-    if _type(rowBlockDim) is not int or not 0 <= rowBlockDim < 0x20000000:
-        rowBlockDim = _s.INT32.accept(rowBlockDim, "cusparseZcsr2gebsr(rowBlockDim)")
-    if _type(colBlockDim) is not int or not 0 <= colBlockDim < 0x20000000:
-        colBlockDim = _s.INT32.accept(colBlockDim, "cusparseZcsr2gebsr(colBlockDim)")
-    c_csrSortedValA: Any = csrSortedValA
-    if getattr(c_csrSortedValA, "_element", None) != "c16" or not c_csrSortedValA._resource.live:
-        c_csrSortedValA = _elements.typed_device(
-            csrSortedValA, "cusparseZcsr2gebsr(csrSortedValA)", "c16"
-        )
-    c_csrSortedRowPtrA: Any = csrSortedRowPtrA
-    if (
-        getattr(c_csrSortedRowPtrA, "_element", None) != "i4"
-        or not c_csrSortedRowPtrA._resource.live
-    ):
-        c_csrSortedRowPtrA = _elements.typed_device(
-            _s.unless_empty(csrSortedRowPtrA), "cusparseZcsr2gebsr(csrSortedRowPtrA)", "i4"
-        )
-    c_csrSortedColIndA: Any = csrSortedColIndA
-    if (
-        getattr(c_csrSortedColIndA, "_element", None) != "i4"
-        or not c_csrSortedColIndA._resource.live
-    ):
-        c_csrSortedColIndA = _elements.typed_device(
-            csrSortedColIndA, "cusparseZcsr2gebsr(csrSortedColIndA)", "i4"
-        )
-    c_bsrSortedValC: Any = bsrSortedValC
-    if (
-        getattr(c_bsrSortedValC, "_element", None) != "c16"
-        or not c_bsrSortedValC._resource.live
-        or c_bsrSortedValC._readonly
-    ):
-        c_bsrSortedValC = _elements.typed_device(
-            bsrSortedValC, "cusparseZcsr2gebsr(bsrSortedValC)", "c16", writable=True
-        )
-    c_bsrSortedRowPtrC: Any = bsrSortedRowPtrC
-    if (
-        getattr(c_bsrSortedRowPtrC, "_element", None) != "i4"
-        or not c_bsrSortedRowPtrC._resource.live
-        or c_bsrSortedRowPtrC._readonly
-    ):
-        c_bsrSortedRowPtrC = _elements.typed_device(
-            _s.unless_empty(bsrSortedRowPtrC),
-            "cusparseZcsr2gebsr(bsrSortedRowPtrC)",
-            "i4",
-            writable=True,
-        )
-    c_bsrSortedColIndC: Any = bsrSortedColIndC
-    if (
-        getattr(c_bsrSortedColIndC, "_element", None) != "i4"
-        or not c_bsrSortedColIndC._resource.live
-        or c_bsrSortedColIndC._readonly
-    ):
-        c_bsrSortedColIndC = _elements.typed_device(
-            bsrSortedColIndC, "cusparseZcsr2gebsr(bsrSortedColIndC)", "i4", writable=True
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseZcsr2gebsr(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseZcsr2gebsr(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseZcsr2gebsr(handle)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrA._nbytes:
-        c_csrSortedRowPtrA._require(_needed, "cusparseZcsr2gebsr(csrSortedRowPtrA)")
-    if (_needed := _cusparse_rules.sp_offsets(m, rowBlockDim) * 4) > c_bsrSortedRowPtrC._nbytes:
-        c_bsrSortedRowPtrC._require(_needed, "cusparseZcsr2gebsr(bsrSortedRowPtrC)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseZcsr2gebsr(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseZcsr2gebsr(dirA)", _s.UINT32)
+    m = _s.INT32.accept(m, "cusparseZcsr2gebsr(m)")
+    n = _s.INT32.accept(n, "cusparseZcsr2gebsr(n)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseZcsr2gebsr(descrA)")
+    descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseZcsr2gebsr(descrC)")
+    rowBlockDim = _s.INT32.accept(rowBlockDim, "cusparseZcsr2gebsr(rowBlockDim)")
+    colBlockDim = _s.INT32.accept(colBlockDim, "cusparseZcsr2gebsr(colBlockDim)")
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseZcsr2gebsr(csrSortedValA)", "c16")
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseZcsr2gebsr(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseZcsr2gebsr(csrSortedColIndA)", "i4")
+    bsrSortedValC = _s.typed_device(bsrSortedValC, "cusparseZcsr2gebsr(bsrSortedValC)", "c16", writable=True)
+    bsrSortedRowPtrC = _s.typed_device(bsrSortedRowPtrC, "cusparseZcsr2gebsr(bsrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m, rowBlockDim), writable=True, empty=True)
+    bsrSortedColIndC = _s.typed_device(bsrSortedColIndC, "cusparseZcsr2gebsr(bsrSortedColIndC)", "i4", writable=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseZcsr2gebsr(pBuffer)", None, writable=True, nullable=True)
     _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusparseZcsr2gebsr",
         _lib.cusparseZcsr2gebsr_bufferSize,
-        handle._address,
+        handle.raw,
         dirA,
         m,
         n,
-        descrA._address,
-        c_csrSortedValA._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
+        descrA.raw,
+        csrSortedValA.raw,
+        csrSortedRowPtrA.raw,
+        csrSortedColIndA.raw,
         rowBlockDim,
         colBlockDim,
         _asked_pBufferSizeInBytes,
     )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseZcsr2gebsr(pBuffer)"
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseZcsr2gebsr(pBuffer)")
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseZcsr2gebsr(handle)"),
+        "cusparseZcsr2gebsr",
+        reads=(descrA, csrSortedValA, csrSortedRowPtrA, csrSortedColIndA, descrC),
+        writes=(handle, bsrSortedValC, bsrSortedRowPtrC, bsrSortedColIndC, pBuffer),
     )
     _status = _lib.cusparseZcsr2gebsr(
-        handle._address,
+        handle.raw,
         dirA,
         m,
         n,
-        descrA._address,
-        c_csrSortedValA._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
-        descrC._address,
-        c_bsrSortedValC._address,
-        c_bsrSortedRowPtrC._address,
-        c_bsrSortedColIndC._address,
+        descrA.raw,
+        csrSortedValA.raw,
+        csrSortedRowPtrA.raw,
+        csrSortedColIndA.raw,
+        descrC.raw,
+        bsrSortedValC.raw,
+        bsrSortedRowPtrC.raw,
+        bsrSortedColIndC.raw,
         rowBlockDim,
         colBlockDim,
-        c_pBuffer._address,
+        pBuffer.raw,
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseZcsr2gebsr")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_csrSortedValA._resource.noted is not _lane
-        or c_csrSortedRowPtrA._resource.noted is not _lane
-        or c_csrSortedColIndA._resource.noted is not _lane
-        or descrC._resource.noted is not _lane
-        or c_bsrSortedValC._resource.noted is not _lane
-        or c_bsrSortedRowPtrC._resource.noted is not _lane
-        or c_bsrSortedColIndC._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle,
-            descrA,
-            c_csrSortedValA,
-            c_csrSortedRowPtrA,
-            c_csrSortedColIndA,
-            descrC,
-            c_bsrSortedValC,
-            c_bsrSortedRowPtrC,
-            c_bsrSortedColIndC,
-            c_pBuffer,
-        )
-    else:
-        _lane.dirty = True
 
 
 def cusparseSgebsr2gebsr_bufferSize(
@@ -5827,9 +2925,9 @@ def cusparseSgebsr2gebsr_bufferSize(
     nb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory | None,
-    bsrSortedRowPtrA: _s.DeviceMemory | None,
-    bsrSortedColIndA: _s.DeviceMemory | None,
+    bsrSortedValA: DeviceMemory | None,
+    bsrSortedRowPtrA: DeviceMemory | None,
+    bsrSortedColIndA: DeviceMemory | None,
     rowBlockDimA: int,
     colBlockDimA: int,
     rowBlockDimC: int,
@@ -5859,83 +2957,22 @@ def cusparseSgebsr2gebsr_bufferSize(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseSgebsr2gebsr_bufferSize(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseSgebsr2gebsr_bufferSize(dirA)", _s.UINT32)
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseSgebsr2gebsr_bufferSize(mb)")
-    if _type(nb) is not int or not 0 <= nb < 0x20000000:
-        nb = _s.INT32.accept(nb, "cusparseSgebsr2gebsr_bufferSize(nb)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseSgebsr2gebsr_bufferSize(nnzb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseSgebsr2gebsr_bufferSize(descrA)")
-    if _type(rowBlockDimA) is not int or not 0 <= rowBlockDimA < 0x20000000:
-        rowBlockDimA = _s.INT32.accept(
-            rowBlockDimA, "cusparseSgebsr2gebsr_bufferSize(rowBlockDimA)"
-        )
-    if _type(colBlockDimA) is not int or not 0 <= colBlockDimA < 0x20000000:
-        colBlockDimA = _s.INT32.accept(
-            colBlockDimA, "cusparseSgebsr2gebsr_bufferSize(colBlockDimA)"
-        )
-    if _type(rowBlockDimC) is not int or not 0 <= rowBlockDimC < 0x20000000:
-        rowBlockDimC = _s.INT32.accept(
-            rowBlockDimC, "cusparseSgebsr2gebsr_bufferSize(rowBlockDimC)"
-        )
-    if _type(colBlockDimC) is not int or not 0 <= colBlockDimC < 0x20000000:
-        colBlockDimC = _s.INT32.accept(
-            colBlockDimC, "cusparseSgebsr2gebsr_bufferSize(colBlockDimC)"
-        )
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseSgebsr2gebsr_bufferSize(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseSgebsr2gebsr_bufferSize(dirA)", _s.UINT32)
+    mb = _s.INT32.accept(mb, "cusparseSgebsr2gebsr_bufferSize(mb)")
+    nb = _s.INT32.accept(nb, "cusparseSgebsr2gebsr_bufferSize(nb)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseSgebsr2gebsr_bufferSize(nnzb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseSgebsr2gebsr_bufferSize(descrA)")
+    rowBlockDimA = _s.INT32.accept(rowBlockDimA, "cusparseSgebsr2gebsr_bufferSize(rowBlockDimA)")
+    colBlockDimA = _s.INT32.accept(colBlockDimA, "cusparseSgebsr2gebsr_bufferSize(colBlockDimA)")
+    rowBlockDimC = _s.INT32.accept(rowBlockDimC, "cusparseSgebsr2gebsr_bufferSize(rowBlockDimC)")
+    colBlockDimC = _s.INT32.accept(colBlockDimC, "cusparseSgebsr2gebsr_bufferSize(colBlockDimC)")
     c_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    c_bsrSortedValA: Any = bsrSortedValA
-    if getattr(c_bsrSortedValA, "_element", None) != "f4" or not c_bsrSortedValA._resource.live:
-        c_bsrSortedValA = _elements.typed_device(
-            bsrSortedValA,
-            "cusparseSgebsr2gebsr_bufferSize(bsrSortedValA)",
-            "f4",
-            None,
-            nullable=True,
-        )
-    c_bsrSortedRowPtrA: Any = bsrSortedRowPtrA
-    if (
-        getattr(c_bsrSortedRowPtrA, "_element", None) != "i4"
-        or not c_bsrSortedRowPtrA._resource.live
-    ):
-        c_bsrSortedRowPtrA = _elements.typed_device(
-            bsrSortedRowPtrA,
-            "cusparseSgebsr2gebsr_bufferSize(bsrSortedRowPtrA)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_bsrSortedColIndA: Any = bsrSortedColIndA
-    if (
-        getattr(c_bsrSortedColIndA, "_element", None) != "i4"
-        or not c_bsrSortedColIndA._resource.live
-    ):
-        c_bsrSortedColIndA = _elements.typed_device(
-            bsrSortedColIndA,
-            "cusparseSgebsr2gebsr_bufferSize(bsrSortedColIndA)",
-            "i4",
-            None,
-            nullable=True,
-        )
+    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseSgebsr2gebsr_bufferSize(bsrSortedValA)", "f4", steps=None, nullable=True)
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseSgebsr2gebsr_bufferSize(bsrSortedRowPtrA)", "i4", steps=None, nullable=True)
+    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseSgebsr2gebsr_bufferSize(bsrSortedColIndA)", "i4", steps=None, nullable=True)
     _status = _lib.cusparseSgebsr2gebsr_bufferSize(
-        handle._address,
-        dirA,
-        mb,
-        nb,
-        nnzb,
-        descrA._address,
-        c_bsrSortedValA._address,
-        c_bsrSortedRowPtrA._address,
-        c_bsrSortedColIndA._address,
-        rowBlockDimA,
-        colBlockDimA,
-        rowBlockDimC,
-        colBlockDimC,
-        c_pBufferSizeInBytes,
+        handle.raw, dirA, mb, nb, nnzb, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, rowBlockDimA, colBlockDimA, rowBlockDimC, colBlockDimC, c_pBufferSizeInBytes
     )
     if _status:
         raise _library.error(_status, "cusparseSgebsr2gebsr_bufferSize")
@@ -5950,9 +2987,9 @@ def cusparseDgebsr2gebsr_bufferSize(
     nb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory | None,
-    bsrSortedRowPtrA: _s.DeviceMemory | None,
-    bsrSortedColIndA: _s.DeviceMemory | None,
+    bsrSortedValA: DeviceMemory | None,
+    bsrSortedRowPtrA: DeviceMemory | None,
+    bsrSortedColIndA: DeviceMemory | None,
     rowBlockDimA: int,
     colBlockDimA: int,
     rowBlockDimC: int,
@@ -5982,83 +3019,22 @@ def cusparseDgebsr2gebsr_bufferSize(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseDgebsr2gebsr_bufferSize(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseDgebsr2gebsr_bufferSize(dirA)", _s.UINT32)
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseDgebsr2gebsr_bufferSize(mb)")
-    if _type(nb) is not int or not 0 <= nb < 0x20000000:
-        nb = _s.INT32.accept(nb, "cusparseDgebsr2gebsr_bufferSize(nb)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseDgebsr2gebsr_bufferSize(nnzb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseDgebsr2gebsr_bufferSize(descrA)")
-    if _type(rowBlockDimA) is not int or not 0 <= rowBlockDimA < 0x20000000:
-        rowBlockDimA = _s.INT32.accept(
-            rowBlockDimA, "cusparseDgebsr2gebsr_bufferSize(rowBlockDimA)"
-        )
-    if _type(colBlockDimA) is not int or not 0 <= colBlockDimA < 0x20000000:
-        colBlockDimA = _s.INT32.accept(
-            colBlockDimA, "cusparseDgebsr2gebsr_bufferSize(colBlockDimA)"
-        )
-    if _type(rowBlockDimC) is not int or not 0 <= rowBlockDimC < 0x20000000:
-        rowBlockDimC = _s.INT32.accept(
-            rowBlockDimC, "cusparseDgebsr2gebsr_bufferSize(rowBlockDimC)"
-        )
-    if _type(colBlockDimC) is not int or not 0 <= colBlockDimC < 0x20000000:
-        colBlockDimC = _s.INT32.accept(
-            colBlockDimC, "cusparseDgebsr2gebsr_bufferSize(colBlockDimC)"
-        )
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseDgebsr2gebsr_bufferSize(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseDgebsr2gebsr_bufferSize(dirA)", _s.UINT32)
+    mb = _s.INT32.accept(mb, "cusparseDgebsr2gebsr_bufferSize(mb)")
+    nb = _s.INT32.accept(nb, "cusparseDgebsr2gebsr_bufferSize(nb)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseDgebsr2gebsr_bufferSize(nnzb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseDgebsr2gebsr_bufferSize(descrA)")
+    rowBlockDimA = _s.INT32.accept(rowBlockDimA, "cusparseDgebsr2gebsr_bufferSize(rowBlockDimA)")
+    colBlockDimA = _s.INT32.accept(colBlockDimA, "cusparseDgebsr2gebsr_bufferSize(colBlockDimA)")
+    rowBlockDimC = _s.INT32.accept(rowBlockDimC, "cusparseDgebsr2gebsr_bufferSize(rowBlockDimC)")
+    colBlockDimC = _s.INT32.accept(colBlockDimC, "cusparseDgebsr2gebsr_bufferSize(colBlockDimC)")
     c_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    c_bsrSortedValA: Any = bsrSortedValA
-    if getattr(c_bsrSortedValA, "_element", None) != "f8" or not c_bsrSortedValA._resource.live:
-        c_bsrSortedValA = _elements.typed_device(
-            bsrSortedValA,
-            "cusparseDgebsr2gebsr_bufferSize(bsrSortedValA)",
-            "f8",
-            None,
-            nullable=True,
-        )
-    c_bsrSortedRowPtrA: Any = bsrSortedRowPtrA
-    if (
-        getattr(c_bsrSortedRowPtrA, "_element", None) != "i4"
-        or not c_bsrSortedRowPtrA._resource.live
-    ):
-        c_bsrSortedRowPtrA = _elements.typed_device(
-            bsrSortedRowPtrA,
-            "cusparseDgebsr2gebsr_bufferSize(bsrSortedRowPtrA)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_bsrSortedColIndA: Any = bsrSortedColIndA
-    if (
-        getattr(c_bsrSortedColIndA, "_element", None) != "i4"
-        or not c_bsrSortedColIndA._resource.live
-    ):
-        c_bsrSortedColIndA = _elements.typed_device(
-            bsrSortedColIndA,
-            "cusparseDgebsr2gebsr_bufferSize(bsrSortedColIndA)",
-            "i4",
-            None,
-            nullable=True,
-        )
+    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseDgebsr2gebsr_bufferSize(bsrSortedValA)", "f8", steps=None, nullable=True)
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseDgebsr2gebsr_bufferSize(bsrSortedRowPtrA)", "i4", steps=None, nullable=True)
+    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseDgebsr2gebsr_bufferSize(bsrSortedColIndA)", "i4", steps=None, nullable=True)
     _status = _lib.cusparseDgebsr2gebsr_bufferSize(
-        handle._address,
-        dirA,
-        mb,
-        nb,
-        nnzb,
-        descrA._address,
-        c_bsrSortedValA._address,
-        c_bsrSortedRowPtrA._address,
-        c_bsrSortedColIndA._address,
-        rowBlockDimA,
-        colBlockDimA,
-        rowBlockDimC,
-        colBlockDimC,
-        c_pBufferSizeInBytes,
+        handle.raw, dirA, mb, nb, nnzb, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, rowBlockDimA, colBlockDimA, rowBlockDimC, colBlockDimC, c_pBufferSizeInBytes
     )
     if _status:
         raise _library.error(_status, "cusparseDgebsr2gebsr_bufferSize")
@@ -6073,9 +3049,9 @@ def cusparseCgebsr2gebsr_bufferSize(
     nb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory | None,
-    bsrSortedRowPtrA: _s.DeviceMemory | None,
-    bsrSortedColIndA: _s.DeviceMemory | None,
+    bsrSortedValA: DeviceMemory | None,
+    bsrSortedRowPtrA: DeviceMemory | None,
+    bsrSortedColIndA: DeviceMemory | None,
     rowBlockDimA: int,
     colBlockDimA: int,
     rowBlockDimC: int,
@@ -6105,83 +3081,22 @@ def cusparseCgebsr2gebsr_bufferSize(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseCgebsr2gebsr_bufferSize(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseCgebsr2gebsr_bufferSize(dirA)", _s.UINT32)
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseCgebsr2gebsr_bufferSize(mb)")
-    if _type(nb) is not int or not 0 <= nb < 0x20000000:
-        nb = _s.INT32.accept(nb, "cusparseCgebsr2gebsr_bufferSize(nb)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseCgebsr2gebsr_bufferSize(nnzb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseCgebsr2gebsr_bufferSize(descrA)")
-    if _type(rowBlockDimA) is not int or not 0 <= rowBlockDimA < 0x20000000:
-        rowBlockDimA = _s.INT32.accept(
-            rowBlockDimA, "cusparseCgebsr2gebsr_bufferSize(rowBlockDimA)"
-        )
-    if _type(colBlockDimA) is not int or not 0 <= colBlockDimA < 0x20000000:
-        colBlockDimA = _s.INT32.accept(
-            colBlockDimA, "cusparseCgebsr2gebsr_bufferSize(colBlockDimA)"
-        )
-    if _type(rowBlockDimC) is not int or not 0 <= rowBlockDimC < 0x20000000:
-        rowBlockDimC = _s.INT32.accept(
-            rowBlockDimC, "cusparseCgebsr2gebsr_bufferSize(rowBlockDimC)"
-        )
-    if _type(colBlockDimC) is not int or not 0 <= colBlockDimC < 0x20000000:
-        colBlockDimC = _s.INT32.accept(
-            colBlockDimC, "cusparseCgebsr2gebsr_bufferSize(colBlockDimC)"
-        )
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseCgebsr2gebsr_bufferSize(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseCgebsr2gebsr_bufferSize(dirA)", _s.UINT32)
+    mb = _s.INT32.accept(mb, "cusparseCgebsr2gebsr_bufferSize(mb)")
+    nb = _s.INT32.accept(nb, "cusparseCgebsr2gebsr_bufferSize(nb)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseCgebsr2gebsr_bufferSize(nnzb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseCgebsr2gebsr_bufferSize(descrA)")
+    rowBlockDimA = _s.INT32.accept(rowBlockDimA, "cusparseCgebsr2gebsr_bufferSize(rowBlockDimA)")
+    colBlockDimA = _s.INT32.accept(colBlockDimA, "cusparseCgebsr2gebsr_bufferSize(colBlockDimA)")
+    rowBlockDimC = _s.INT32.accept(rowBlockDimC, "cusparseCgebsr2gebsr_bufferSize(rowBlockDimC)")
+    colBlockDimC = _s.INT32.accept(colBlockDimC, "cusparseCgebsr2gebsr_bufferSize(colBlockDimC)")
     c_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    c_bsrSortedValA: Any = bsrSortedValA
-    if getattr(c_bsrSortedValA, "_element", None) != "c8" or not c_bsrSortedValA._resource.live:
-        c_bsrSortedValA = _elements.typed_device(
-            bsrSortedValA,
-            "cusparseCgebsr2gebsr_bufferSize(bsrSortedValA)",
-            "c8",
-            None,
-            nullable=True,
-        )
-    c_bsrSortedRowPtrA: Any = bsrSortedRowPtrA
-    if (
-        getattr(c_bsrSortedRowPtrA, "_element", None) != "i4"
-        or not c_bsrSortedRowPtrA._resource.live
-    ):
-        c_bsrSortedRowPtrA = _elements.typed_device(
-            bsrSortedRowPtrA,
-            "cusparseCgebsr2gebsr_bufferSize(bsrSortedRowPtrA)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_bsrSortedColIndA: Any = bsrSortedColIndA
-    if (
-        getattr(c_bsrSortedColIndA, "_element", None) != "i4"
-        or not c_bsrSortedColIndA._resource.live
-    ):
-        c_bsrSortedColIndA = _elements.typed_device(
-            bsrSortedColIndA,
-            "cusparseCgebsr2gebsr_bufferSize(bsrSortedColIndA)",
-            "i4",
-            None,
-            nullable=True,
-        )
+    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseCgebsr2gebsr_bufferSize(bsrSortedValA)", "c8", steps=None, nullable=True)
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseCgebsr2gebsr_bufferSize(bsrSortedRowPtrA)", "i4", steps=None, nullable=True)
+    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseCgebsr2gebsr_bufferSize(bsrSortedColIndA)", "i4", steps=None, nullable=True)
     _status = _lib.cusparseCgebsr2gebsr_bufferSize(
-        handle._address,
-        dirA,
-        mb,
-        nb,
-        nnzb,
-        descrA._address,
-        c_bsrSortedValA._address,
-        c_bsrSortedRowPtrA._address,
-        c_bsrSortedColIndA._address,
-        rowBlockDimA,
-        colBlockDimA,
-        rowBlockDimC,
-        colBlockDimC,
-        c_pBufferSizeInBytes,
+        handle.raw, dirA, mb, nb, nnzb, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, rowBlockDimA, colBlockDimA, rowBlockDimC, colBlockDimC, c_pBufferSizeInBytes
     )
     if _status:
         raise _library.error(_status, "cusparseCgebsr2gebsr_bufferSize")
@@ -6196,9 +3111,9 @@ def cusparseZgebsr2gebsr_bufferSize(
     nb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory | None,
-    bsrSortedRowPtrA: _s.DeviceMemory | None,
-    bsrSortedColIndA: _s.DeviceMemory | None,
+    bsrSortedValA: DeviceMemory | None,
+    bsrSortedRowPtrA: DeviceMemory | None,
+    bsrSortedColIndA: DeviceMemory | None,
     rowBlockDimA: int,
     colBlockDimA: int,
     rowBlockDimC: int,
@@ -6228,83 +3143,22 @@ def cusparseZgebsr2gebsr_bufferSize(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseZgebsr2gebsr_bufferSize(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseZgebsr2gebsr_bufferSize(dirA)", _s.UINT32)
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseZgebsr2gebsr_bufferSize(mb)")
-    if _type(nb) is not int or not 0 <= nb < 0x20000000:
-        nb = _s.INT32.accept(nb, "cusparseZgebsr2gebsr_bufferSize(nb)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseZgebsr2gebsr_bufferSize(nnzb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseZgebsr2gebsr_bufferSize(descrA)")
-    if _type(rowBlockDimA) is not int or not 0 <= rowBlockDimA < 0x20000000:
-        rowBlockDimA = _s.INT32.accept(
-            rowBlockDimA, "cusparseZgebsr2gebsr_bufferSize(rowBlockDimA)"
-        )
-    if _type(colBlockDimA) is not int or not 0 <= colBlockDimA < 0x20000000:
-        colBlockDimA = _s.INT32.accept(
-            colBlockDimA, "cusparseZgebsr2gebsr_bufferSize(colBlockDimA)"
-        )
-    if _type(rowBlockDimC) is not int or not 0 <= rowBlockDimC < 0x20000000:
-        rowBlockDimC = _s.INT32.accept(
-            rowBlockDimC, "cusparseZgebsr2gebsr_bufferSize(rowBlockDimC)"
-        )
-    if _type(colBlockDimC) is not int or not 0 <= colBlockDimC < 0x20000000:
-        colBlockDimC = _s.INT32.accept(
-            colBlockDimC, "cusparseZgebsr2gebsr_bufferSize(colBlockDimC)"
-        )
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseZgebsr2gebsr_bufferSize(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseZgebsr2gebsr_bufferSize(dirA)", _s.UINT32)
+    mb = _s.INT32.accept(mb, "cusparseZgebsr2gebsr_bufferSize(mb)")
+    nb = _s.INT32.accept(nb, "cusparseZgebsr2gebsr_bufferSize(nb)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseZgebsr2gebsr_bufferSize(nnzb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseZgebsr2gebsr_bufferSize(descrA)")
+    rowBlockDimA = _s.INT32.accept(rowBlockDimA, "cusparseZgebsr2gebsr_bufferSize(rowBlockDimA)")
+    colBlockDimA = _s.INT32.accept(colBlockDimA, "cusparseZgebsr2gebsr_bufferSize(colBlockDimA)")
+    rowBlockDimC = _s.INT32.accept(rowBlockDimC, "cusparseZgebsr2gebsr_bufferSize(rowBlockDimC)")
+    colBlockDimC = _s.INT32.accept(colBlockDimC, "cusparseZgebsr2gebsr_bufferSize(colBlockDimC)")
     c_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    c_bsrSortedValA: Any = bsrSortedValA
-    if getattr(c_bsrSortedValA, "_element", None) != "c16" or not c_bsrSortedValA._resource.live:
-        c_bsrSortedValA = _elements.typed_device(
-            bsrSortedValA,
-            "cusparseZgebsr2gebsr_bufferSize(bsrSortedValA)",
-            "c16",
-            None,
-            nullable=True,
-        )
-    c_bsrSortedRowPtrA: Any = bsrSortedRowPtrA
-    if (
-        getattr(c_bsrSortedRowPtrA, "_element", None) != "i4"
-        or not c_bsrSortedRowPtrA._resource.live
-    ):
-        c_bsrSortedRowPtrA = _elements.typed_device(
-            bsrSortedRowPtrA,
-            "cusparseZgebsr2gebsr_bufferSize(bsrSortedRowPtrA)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_bsrSortedColIndA: Any = bsrSortedColIndA
-    if (
-        getattr(c_bsrSortedColIndA, "_element", None) != "i4"
-        or not c_bsrSortedColIndA._resource.live
-    ):
-        c_bsrSortedColIndA = _elements.typed_device(
-            bsrSortedColIndA,
-            "cusparseZgebsr2gebsr_bufferSize(bsrSortedColIndA)",
-            "i4",
-            None,
-            nullable=True,
-        )
+    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseZgebsr2gebsr_bufferSize(bsrSortedValA)", "c16", steps=None, nullable=True)
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseZgebsr2gebsr_bufferSize(bsrSortedRowPtrA)", "i4", steps=None, nullable=True)
+    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseZgebsr2gebsr_bufferSize(bsrSortedColIndA)", "i4", steps=None, nullable=True)
     _status = _lib.cusparseZgebsr2gebsr_bufferSize(
-        handle._address,
-        dirA,
-        mb,
-        nb,
-        nnzb,
-        descrA._address,
-        c_bsrSortedValA._address,
-        c_bsrSortedRowPtrA._address,
-        c_bsrSortedColIndA._address,
-        rowBlockDimA,
-        colBlockDimA,
-        rowBlockDimC,
-        colBlockDimC,
-        c_pBufferSizeInBytes,
+        handle.raw, dirA, mb, nb, nnzb, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, rowBlockDimA, colBlockDimA, rowBlockDimC, colBlockDimC, c_pBufferSizeInBytes
     )
     if _status:
         raise _library.error(_status, "cusparseZgebsr2gebsr_bufferSize")
@@ -6319,9 +3173,9 @@ def cusparseSgebsr2gebsr_bufferSizeExt(
     nb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory | None,
-    bsrSortedRowPtrA: _s.DeviceMemory | None,
-    bsrSortedColIndA: _s.DeviceMemory | None,
+    bsrSortedValA: DeviceMemory | None,
+    bsrSortedRowPtrA: DeviceMemory | None,
+    bsrSortedColIndA: DeviceMemory | None,
     rowBlockDimA: int,
     colBlockDimA: int,
     rowBlockDimC: int,
@@ -6350,85 +3204,22 @@ def cusparseSgebsr2gebsr_bufferSizeExt(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseSgebsr2gebsr_bufferSizeExt(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(
-            dirA, "cusparseSgebsr2gebsr_bufferSizeExt(dirA)", _s.UINT32
-        )
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseSgebsr2gebsr_bufferSizeExt(mb)")
-    if _type(nb) is not int or not 0 <= nb < 0x20000000:
-        nb = _s.INT32.accept(nb, "cusparseSgebsr2gebsr_bufferSizeExt(nb)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseSgebsr2gebsr_bufferSizeExt(nnzb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseSgebsr2gebsr_bufferSizeExt(descrA)")
-    if _type(rowBlockDimA) is not int or not 0 <= rowBlockDimA < 0x20000000:
-        rowBlockDimA = _s.INT32.accept(
-            rowBlockDimA, "cusparseSgebsr2gebsr_bufferSizeExt(rowBlockDimA)"
-        )
-    if _type(colBlockDimA) is not int or not 0 <= colBlockDimA < 0x20000000:
-        colBlockDimA = _s.INT32.accept(
-            colBlockDimA, "cusparseSgebsr2gebsr_bufferSizeExt(colBlockDimA)"
-        )
-    if _type(rowBlockDimC) is not int or not 0 <= rowBlockDimC < 0x20000000:
-        rowBlockDimC = _s.INT32.accept(
-            rowBlockDimC, "cusparseSgebsr2gebsr_bufferSizeExt(rowBlockDimC)"
-        )
-    if _type(colBlockDimC) is not int or not 0 <= colBlockDimC < 0x20000000:
-        colBlockDimC = _s.INT32.accept(
-            colBlockDimC, "cusparseSgebsr2gebsr_bufferSizeExt(colBlockDimC)"
-        )
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseSgebsr2gebsr_bufferSizeExt(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseSgebsr2gebsr_bufferSizeExt(dirA)", _s.UINT32)
+    mb = _s.INT32.accept(mb, "cusparseSgebsr2gebsr_bufferSizeExt(mb)")
+    nb = _s.INT32.accept(nb, "cusparseSgebsr2gebsr_bufferSizeExt(nb)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseSgebsr2gebsr_bufferSizeExt(nnzb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseSgebsr2gebsr_bufferSizeExt(descrA)")
+    rowBlockDimA = _s.INT32.accept(rowBlockDimA, "cusparseSgebsr2gebsr_bufferSizeExt(rowBlockDimA)")
+    colBlockDimA = _s.INT32.accept(colBlockDimA, "cusparseSgebsr2gebsr_bufferSizeExt(colBlockDimA)")
+    rowBlockDimC = _s.INT32.accept(rowBlockDimC, "cusparseSgebsr2gebsr_bufferSizeExt(rowBlockDimC)")
+    colBlockDimC = _s.INT32.accept(colBlockDimC, "cusparseSgebsr2gebsr_bufferSizeExt(colBlockDimC)")
     c_pBufferSize = _s.new_cell(_s.UINT64.cell)
-    c_bsrSortedValA: Any = bsrSortedValA
-    if getattr(c_bsrSortedValA, "_element", None) != "f4" or not c_bsrSortedValA._resource.live:
-        c_bsrSortedValA = _elements.typed_device(
-            bsrSortedValA,
-            "cusparseSgebsr2gebsr_bufferSizeExt(bsrSortedValA)",
-            "f4",
-            None,
-            nullable=True,
-        )
-    c_bsrSortedRowPtrA: Any = bsrSortedRowPtrA
-    if (
-        getattr(c_bsrSortedRowPtrA, "_element", None) != "i4"
-        or not c_bsrSortedRowPtrA._resource.live
-    ):
-        c_bsrSortedRowPtrA = _elements.typed_device(
-            bsrSortedRowPtrA,
-            "cusparseSgebsr2gebsr_bufferSizeExt(bsrSortedRowPtrA)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_bsrSortedColIndA: Any = bsrSortedColIndA
-    if (
-        getattr(c_bsrSortedColIndA, "_element", None) != "i4"
-        or not c_bsrSortedColIndA._resource.live
-    ):
-        c_bsrSortedColIndA = _elements.typed_device(
-            bsrSortedColIndA,
-            "cusparseSgebsr2gebsr_bufferSizeExt(bsrSortedColIndA)",
-            "i4",
-            None,
-            nullable=True,
-        )
+    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseSgebsr2gebsr_bufferSizeExt(bsrSortedValA)", "f4", steps=None, nullable=True)
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseSgebsr2gebsr_bufferSizeExt(bsrSortedRowPtrA)", "i4", steps=None, nullable=True)
+    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseSgebsr2gebsr_bufferSizeExt(bsrSortedColIndA)", "i4", steps=None, nullable=True)
     _status = _lib.cusparseSgebsr2gebsr_bufferSizeExt(
-        handle._address,
-        dirA,
-        mb,
-        nb,
-        nnzb,
-        descrA._address,
-        c_bsrSortedValA._address,
-        c_bsrSortedRowPtrA._address,
-        c_bsrSortedColIndA._address,
-        rowBlockDimA,
-        colBlockDimA,
-        rowBlockDimC,
-        colBlockDimC,
-        c_pBufferSize,
+        handle.raw, dirA, mb, nb, nnzb, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, rowBlockDimA, colBlockDimA, rowBlockDimC, colBlockDimC, c_pBufferSize
     )
     if _status:
         raise _library.error(_status, "cusparseSgebsr2gebsr_bufferSizeExt")
@@ -6443,9 +3234,9 @@ def cusparseDgebsr2gebsr_bufferSizeExt(
     nb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory | None,
-    bsrSortedRowPtrA: _s.DeviceMemory | None,
-    bsrSortedColIndA: _s.DeviceMemory | None,
+    bsrSortedValA: DeviceMemory | None,
+    bsrSortedRowPtrA: DeviceMemory | None,
+    bsrSortedColIndA: DeviceMemory | None,
     rowBlockDimA: int,
     colBlockDimA: int,
     rowBlockDimC: int,
@@ -6474,85 +3265,22 @@ def cusparseDgebsr2gebsr_bufferSizeExt(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseDgebsr2gebsr_bufferSizeExt(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(
-            dirA, "cusparseDgebsr2gebsr_bufferSizeExt(dirA)", _s.UINT32
-        )
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseDgebsr2gebsr_bufferSizeExt(mb)")
-    if _type(nb) is not int or not 0 <= nb < 0x20000000:
-        nb = _s.INT32.accept(nb, "cusparseDgebsr2gebsr_bufferSizeExt(nb)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseDgebsr2gebsr_bufferSizeExt(nnzb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseDgebsr2gebsr_bufferSizeExt(descrA)")
-    if _type(rowBlockDimA) is not int or not 0 <= rowBlockDimA < 0x20000000:
-        rowBlockDimA = _s.INT32.accept(
-            rowBlockDimA, "cusparseDgebsr2gebsr_bufferSizeExt(rowBlockDimA)"
-        )
-    if _type(colBlockDimA) is not int or not 0 <= colBlockDimA < 0x20000000:
-        colBlockDimA = _s.INT32.accept(
-            colBlockDimA, "cusparseDgebsr2gebsr_bufferSizeExt(colBlockDimA)"
-        )
-    if _type(rowBlockDimC) is not int or not 0 <= rowBlockDimC < 0x20000000:
-        rowBlockDimC = _s.INT32.accept(
-            rowBlockDimC, "cusparseDgebsr2gebsr_bufferSizeExt(rowBlockDimC)"
-        )
-    if _type(colBlockDimC) is not int or not 0 <= colBlockDimC < 0x20000000:
-        colBlockDimC = _s.INT32.accept(
-            colBlockDimC, "cusparseDgebsr2gebsr_bufferSizeExt(colBlockDimC)"
-        )
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseDgebsr2gebsr_bufferSizeExt(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseDgebsr2gebsr_bufferSizeExt(dirA)", _s.UINT32)
+    mb = _s.INT32.accept(mb, "cusparseDgebsr2gebsr_bufferSizeExt(mb)")
+    nb = _s.INT32.accept(nb, "cusparseDgebsr2gebsr_bufferSizeExt(nb)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseDgebsr2gebsr_bufferSizeExt(nnzb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseDgebsr2gebsr_bufferSizeExt(descrA)")
+    rowBlockDimA = _s.INT32.accept(rowBlockDimA, "cusparseDgebsr2gebsr_bufferSizeExt(rowBlockDimA)")
+    colBlockDimA = _s.INT32.accept(colBlockDimA, "cusparseDgebsr2gebsr_bufferSizeExt(colBlockDimA)")
+    rowBlockDimC = _s.INT32.accept(rowBlockDimC, "cusparseDgebsr2gebsr_bufferSizeExt(rowBlockDimC)")
+    colBlockDimC = _s.INT32.accept(colBlockDimC, "cusparseDgebsr2gebsr_bufferSizeExt(colBlockDimC)")
     c_pBufferSize = _s.new_cell(_s.UINT64.cell)
-    c_bsrSortedValA: Any = bsrSortedValA
-    if getattr(c_bsrSortedValA, "_element", None) != "f8" or not c_bsrSortedValA._resource.live:
-        c_bsrSortedValA = _elements.typed_device(
-            bsrSortedValA,
-            "cusparseDgebsr2gebsr_bufferSizeExt(bsrSortedValA)",
-            "f8",
-            None,
-            nullable=True,
-        )
-    c_bsrSortedRowPtrA: Any = bsrSortedRowPtrA
-    if (
-        getattr(c_bsrSortedRowPtrA, "_element", None) != "i4"
-        or not c_bsrSortedRowPtrA._resource.live
-    ):
-        c_bsrSortedRowPtrA = _elements.typed_device(
-            bsrSortedRowPtrA,
-            "cusparseDgebsr2gebsr_bufferSizeExt(bsrSortedRowPtrA)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_bsrSortedColIndA: Any = bsrSortedColIndA
-    if (
-        getattr(c_bsrSortedColIndA, "_element", None) != "i4"
-        or not c_bsrSortedColIndA._resource.live
-    ):
-        c_bsrSortedColIndA = _elements.typed_device(
-            bsrSortedColIndA,
-            "cusparseDgebsr2gebsr_bufferSizeExt(bsrSortedColIndA)",
-            "i4",
-            None,
-            nullable=True,
-        )
+    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseDgebsr2gebsr_bufferSizeExt(bsrSortedValA)", "f8", steps=None, nullable=True)
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseDgebsr2gebsr_bufferSizeExt(bsrSortedRowPtrA)", "i4", steps=None, nullable=True)
+    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseDgebsr2gebsr_bufferSizeExt(bsrSortedColIndA)", "i4", steps=None, nullable=True)
     _status = _lib.cusparseDgebsr2gebsr_bufferSizeExt(
-        handle._address,
-        dirA,
-        mb,
-        nb,
-        nnzb,
-        descrA._address,
-        c_bsrSortedValA._address,
-        c_bsrSortedRowPtrA._address,
-        c_bsrSortedColIndA._address,
-        rowBlockDimA,
-        colBlockDimA,
-        rowBlockDimC,
-        colBlockDimC,
-        c_pBufferSize,
+        handle.raw, dirA, mb, nb, nnzb, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, rowBlockDimA, colBlockDimA, rowBlockDimC, colBlockDimC, c_pBufferSize
     )
     if _status:
         raise _library.error(_status, "cusparseDgebsr2gebsr_bufferSizeExt")
@@ -6567,9 +3295,9 @@ def cusparseCgebsr2gebsr_bufferSizeExt(
     nb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory | None,
-    bsrSortedRowPtrA: _s.DeviceMemory | None,
-    bsrSortedColIndA: _s.DeviceMemory | None,
+    bsrSortedValA: DeviceMemory | None,
+    bsrSortedRowPtrA: DeviceMemory | None,
+    bsrSortedColIndA: DeviceMemory | None,
     rowBlockDimA: int,
     colBlockDimA: int,
     rowBlockDimC: int,
@@ -6598,85 +3326,22 @@ def cusparseCgebsr2gebsr_bufferSizeExt(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseCgebsr2gebsr_bufferSizeExt(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(
-            dirA, "cusparseCgebsr2gebsr_bufferSizeExt(dirA)", _s.UINT32
-        )
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseCgebsr2gebsr_bufferSizeExt(mb)")
-    if _type(nb) is not int or not 0 <= nb < 0x20000000:
-        nb = _s.INT32.accept(nb, "cusparseCgebsr2gebsr_bufferSizeExt(nb)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseCgebsr2gebsr_bufferSizeExt(nnzb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseCgebsr2gebsr_bufferSizeExt(descrA)")
-    if _type(rowBlockDimA) is not int or not 0 <= rowBlockDimA < 0x20000000:
-        rowBlockDimA = _s.INT32.accept(
-            rowBlockDimA, "cusparseCgebsr2gebsr_bufferSizeExt(rowBlockDimA)"
-        )
-    if _type(colBlockDimA) is not int or not 0 <= colBlockDimA < 0x20000000:
-        colBlockDimA = _s.INT32.accept(
-            colBlockDimA, "cusparseCgebsr2gebsr_bufferSizeExt(colBlockDimA)"
-        )
-    if _type(rowBlockDimC) is not int or not 0 <= rowBlockDimC < 0x20000000:
-        rowBlockDimC = _s.INT32.accept(
-            rowBlockDimC, "cusparseCgebsr2gebsr_bufferSizeExt(rowBlockDimC)"
-        )
-    if _type(colBlockDimC) is not int or not 0 <= colBlockDimC < 0x20000000:
-        colBlockDimC = _s.INT32.accept(
-            colBlockDimC, "cusparseCgebsr2gebsr_bufferSizeExt(colBlockDimC)"
-        )
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseCgebsr2gebsr_bufferSizeExt(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseCgebsr2gebsr_bufferSizeExt(dirA)", _s.UINT32)
+    mb = _s.INT32.accept(mb, "cusparseCgebsr2gebsr_bufferSizeExt(mb)")
+    nb = _s.INT32.accept(nb, "cusparseCgebsr2gebsr_bufferSizeExt(nb)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseCgebsr2gebsr_bufferSizeExt(nnzb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseCgebsr2gebsr_bufferSizeExt(descrA)")
+    rowBlockDimA = _s.INT32.accept(rowBlockDimA, "cusparseCgebsr2gebsr_bufferSizeExt(rowBlockDimA)")
+    colBlockDimA = _s.INT32.accept(colBlockDimA, "cusparseCgebsr2gebsr_bufferSizeExt(colBlockDimA)")
+    rowBlockDimC = _s.INT32.accept(rowBlockDimC, "cusparseCgebsr2gebsr_bufferSizeExt(rowBlockDimC)")
+    colBlockDimC = _s.INT32.accept(colBlockDimC, "cusparseCgebsr2gebsr_bufferSizeExt(colBlockDimC)")
     c_pBufferSize = _s.new_cell(_s.UINT64.cell)
-    c_bsrSortedValA: Any = bsrSortedValA
-    if getattr(c_bsrSortedValA, "_element", None) != "c8" or not c_bsrSortedValA._resource.live:
-        c_bsrSortedValA = _elements.typed_device(
-            bsrSortedValA,
-            "cusparseCgebsr2gebsr_bufferSizeExt(bsrSortedValA)",
-            "c8",
-            None,
-            nullable=True,
-        )
-    c_bsrSortedRowPtrA: Any = bsrSortedRowPtrA
-    if (
-        getattr(c_bsrSortedRowPtrA, "_element", None) != "i4"
-        or not c_bsrSortedRowPtrA._resource.live
-    ):
-        c_bsrSortedRowPtrA = _elements.typed_device(
-            bsrSortedRowPtrA,
-            "cusparseCgebsr2gebsr_bufferSizeExt(bsrSortedRowPtrA)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_bsrSortedColIndA: Any = bsrSortedColIndA
-    if (
-        getattr(c_bsrSortedColIndA, "_element", None) != "i4"
-        or not c_bsrSortedColIndA._resource.live
-    ):
-        c_bsrSortedColIndA = _elements.typed_device(
-            bsrSortedColIndA,
-            "cusparseCgebsr2gebsr_bufferSizeExt(bsrSortedColIndA)",
-            "i4",
-            None,
-            nullable=True,
-        )
+    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseCgebsr2gebsr_bufferSizeExt(bsrSortedValA)", "c8", steps=None, nullable=True)
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseCgebsr2gebsr_bufferSizeExt(bsrSortedRowPtrA)", "i4", steps=None, nullable=True)
+    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseCgebsr2gebsr_bufferSizeExt(bsrSortedColIndA)", "i4", steps=None, nullable=True)
     _status = _lib.cusparseCgebsr2gebsr_bufferSizeExt(
-        handle._address,
-        dirA,
-        mb,
-        nb,
-        nnzb,
-        descrA._address,
-        c_bsrSortedValA._address,
-        c_bsrSortedRowPtrA._address,
-        c_bsrSortedColIndA._address,
-        rowBlockDimA,
-        colBlockDimA,
-        rowBlockDimC,
-        colBlockDimC,
-        c_pBufferSize,
+        handle.raw, dirA, mb, nb, nnzb, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, rowBlockDimA, colBlockDimA, rowBlockDimC, colBlockDimC, c_pBufferSize
     )
     if _status:
         raise _library.error(_status, "cusparseCgebsr2gebsr_bufferSizeExt")
@@ -6691,9 +3356,9 @@ def cusparseZgebsr2gebsr_bufferSizeExt(
     nb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory | None,
-    bsrSortedRowPtrA: _s.DeviceMemory | None,
-    bsrSortedColIndA: _s.DeviceMemory | None,
+    bsrSortedValA: DeviceMemory | None,
+    bsrSortedRowPtrA: DeviceMemory | None,
+    bsrSortedColIndA: DeviceMemory | None,
     rowBlockDimA: int,
     colBlockDimA: int,
     rowBlockDimC: int,
@@ -6723,85 +3388,22 @@ def cusparseZgebsr2gebsr_bufferSizeExt(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseZgebsr2gebsr_bufferSizeExt(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(
-            dirA, "cusparseZgebsr2gebsr_bufferSizeExt(dirA)", _s.UINT32
-        )
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseZgebsr2gebsr_bufferSizeExt(mb)")
-    if _type(nb) is not int or not 0 <= nb < 0x20000000:
-        nb = _s.INT32.accept(nb, "cusparseZgebsr2gebsr_bufferSizeExt(nb)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseZgebsr2gebsr_bufferSizeExt(nnzb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseZgebsr2gebsr_bufferSizeExt(descrA)")
-    if _type(rowBlockDimA) is not int or not 0 <= rowBlockDimA < 0x20000000:
-        rowBlockDimA = _s.INT32.accept(
-            rowBlockDimA, "cusparseZgebsr2gebsr_bufferSizeExt(rowBlockDimA)"
-        )
-    if _type(colBlockDimA) is not int or not 0 <= colBlockDimA < 0x20000000:
-        colBlockDimA = _s.INT32.accept(
-            colBlockDimA, "cusparseZgebsr2gebsr_bufferSizeExt(colBlockDimA)"
-        )
-    if _type(rowBlockDimC) is not int or not 0 <= rowBlockDimC < 0x20000000:
-        rowBlockDimC = _s.INT32.accept(
-            rowBlockDimC, "cusparseZgebsr2gebsr_bufferSizeExt(rowBlockDimC)"
-        )
-    if _type(colBlockDimC) is not int or not 0 <= colBlockDimC < 0x20000000:
-        colBlockDimC = _s.INT32.accept(
-            colBlockDimC, "cusparseZgebsr2gebsr_bufferSizeExt(colBlockDimC)"
-        )
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseZgebsr2gebsr_bufferSizeExt(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseZgebsr2gebsr_bufferSizeExt(dirA)", _s.UINT32)
+    mb = _s.INT32.accept(mb, "cusparseZgebsr2gebsr_bufferSizeExt(mb)")
+    nb = _s.INT32.accept(nb, "cusparseZgebsr2gebsr_bufferSizeExt(nb)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseZgebsr2gebsr_bufferSizeExt(nnzb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseZgebsr2gebsr_bufferSizeExt(descrA)")
+    rowBlockDimA = _s.INT32.accept(rowBlockDimA, "cusparseZgebsr2gebsr_bufferSizeExt(rowBlockDimA)")
+    colBlockDimA = _s.INT32.accept(colBlockDimA, "cusparseZgebsr2gebsr_bufferSizeExt(colBlockDimA)")
+    rowBlockDimC = _s.INT32.accept(rowBlockDimC, "cusparseZgebsr2gebsr_bufferSizeExt(rowBlockDimC)")
+    colBlockDimC = _s.INT32.accept(colBlockDimC, "cusparseZgebsr2gebsr_bufferSizeExt(colBlockDimC)")
     c_pBufferSize = _s.new_cell(_s.UINT64.cell)
-    c_bsrSortedValA: Any = bsrSortedValA
-    if getattr(c_bsrSortedValA, "_element", None) != "c16" or not c_bsrSortedValA._resource.live:
-        c_bsrSortedValA = _elements.typed_device(
-            bsrSortedValA,
-            "cusparseZgebsr2gebsr_bufferSizeExt(bsrSortedValA)",
-            "c16",
-            None,
-            nullable=True,
-        )
-    c_bsrSortedRowPtrA: Any = bsrSortedRowPtrA
-    if (
-        getattr(c_bsrSortedRowPtrA, "_element", None) != "i4"
-        or not c_bsrSortedRowPtrA._resource.live
-    ):
-        c_bsrSortedRowPtrA = _elements.typed_device(
-            bsrSortedRowPtrA,
-            "cusparseZgebsr2gebsr_bufferSizeExt(bsrSortedRowPtrA)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_bsrSortedColIndA: Any = bsrSortedColIndA
-    if (
-        getattr(c_bsrSortedColIndA, "_element", None) != "i4"
-        or not c_bsrSortedColIndA._resource.live
-    ):
-        c_bsrSortedColIndA = _elements.typed_device(
-            bsrSortedColIndA,
-            "cusparseZgebsr2gebsr_bufferSizeExt(bsrSortedColIndA)",
-            "i4",
-            None,
-            nullable=True,
-        )
+    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseZgebsr2gebsr_bufferSizeExt(bsrSortedValA)", "c16", steps=None, nullable=True)
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseZgebsr2gebsr_bufferSizeExt(bsrSortedRowPtrA)", "i4", steps=None, nullable=True)
+    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseZgebsr2gebsr_bufferSizeExt(bsrSortedColIndA)", "i4", steps=None, nullable=True)
     _status = _lib.cusparseZgebsr2gebsr_bufferSizeExt(
-        handle._address,
-        dirA,
-        mb,
-        nb,
-        nnzb,
-        descrA._address,
-        c_bsrSortedValA._address,
-        c_bsrSortedRowPtrA._address,
-        c_bsrSortedColIndA._address,
-        rowBlockDimA,
-        colBlockDimA,
-        rowBlockDimC,
-        colBlockDimC,
-        c_pBufferSize,
+        handle.raw, dirA, mb, nb, nnzb, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, rowBlockDimA, colBlockDimA, rowBlockDimC, colBlockDimC, c_pBufferSize
     )
     if _status:
         raise _library.error(_status, "cusparseZgebsr2gebsr_bufferSizeExt")
@@ -6816,16 +3418,16 @@ def cusparseXgebsr2gebsrNnz(
     nb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedRowPtrA: _s.DeviceMemory | None,
-    bsrSortedColIndA: _s.DeviceMemory | None,
+    bsrSortedRowPtrA: DeviceMemory | None,
+    bsrSortedColIndA: DeviceMemory | None,
     rowBlockDimA: int,
     colBlockDimA: int,
     descrC: cusparseMatDescr_t,
-    bsrSortedRowPtrC: _s.DeviceMemory | None,
+    bsrSortedRowPtrC: DeviceMemory | None,
     rowBlockDimC: int,
     colBlockDimC: int,
-    nnzTotalDevHostPtr: _s.DeviceMemory | None,
-    pBuffer: _s.DeviceMemory | None,
+    nnzTotalDevHostPtr: DeviceMemory | None,
+    pBuffer: DeviceMemory | None,
 ) -> Any:
     """cusparseStatus_t cusparseXgebsr2gebsrNnz(cusparseHandle_t handle, cusparseDirection_t dirA,
         int mb, int nb, int nnzb, const cusparseMatDescr_t descrA, const int *bsrSortedRowPtrA,
@@ -6855,126 +3457,70 @@ def cusparseXgebsr2gebsrNnz(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseXgebsr2gebsrNnz(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseXgebsr2gebsrNnz(dirA)", _s.UINT32)
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseXgebsr2gebsrNnz(mb)")
-    if _type(nb) is not int or not 0 <= nb < 0x20000000:
-        nb = _s.INT32.accept(nb, "cusparseXgebsr2gebsrNnz(nb)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseXgebsr2gebsrNnz(nnzb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseXgebsr2gebsrNnz(descrA)")
-    if _type(rowBlockDimA) is not int or not 0 <= rowBlockDimA < 0x20000000:
-        rowBlockDimA = _s.INT32.accept(rowBlockDimA, "cusparseXgebsr2gebsrNnz(rowBlockDimA)")
-    if _type(colBlockDimA) is not int or not 0 <= colBlockDimA < 0x20000000:
-        colBlockDimA = _s.INT32.accept(colBlockDimA, "cusparseXgebsr2gebsrNnz(colBlockDimA)")
-    if _type(descrC) is not cusparseMatDescr_t or not descrC._resource.live:
-        descrC = cusparseMatDescr_t._accept(descrC, "cusparseXgebsr2gebsrNnz(descrC)")
-    if _type(rowBlockDimC) is not int or not 0 <= rowBlockDimC < 0x20000000:
-        rowBlockDimC = _s.INT32.accept(rowBlockDimC, "cusparseXgebsr2gebsrNnz(rowBlockDimC)")
-    if _type(colBlockDimC) is not int or not 0 <= colBlockDimC < 0x20000000:
-        colBlockDimC = _s.INT32.accept(colBlockDimC, "cusparseXgebsr2gebsrNnz(colBlockDimC)")
-    c_bsrSortedRowPtrA: Any = bsrSortedRowPtrA
-    if (
-        getattr(c_bsrSortedRowPtrA, "_element", None) != "i4"
-        or not c_bsrSortedRowPtrA._resource.live
-    ):
-        c_bsrSortedRowPtrA = _elements.typed_device(
-            _s.unless_empty(bsrSortedRowPtrA), "cusparseXgebsr2gebsrNnz(bsrSortedRowPtrA)", "i4"
-        )
-    c_bsrSortedColIndA: Any = bsrSortedColIndA
-    if (
-        getattr(c_bsrSortedColIndA, "_element", None) != "i4"
-        or not c_bsrSortedColIndA._resource.live
-    ):
-        c_bsrSortedColIndA = _elements.typed_device(
-            _s.unless_empty(bsrSortedColIndA), "cusparseXgebsr2gebsrNnz(bsrSortedColIndA)", "i4"
-        )
-    c_bsrSortedRowPtrC: Any = bsrSortedRowPtrC
-    if (
-        getattr(c_bsrSortedRowPtrC, "_element", None) != "i4"
-        or not c_bsrSortedRowPtrC._resource.live
-        or c_bsrSortedRowPtrC._readonly
-    ):
-        c_bsrSortedRowPtrC = _elements.typed_device(
-            _s.unless_empty(bsrSortedRowPtrC),
-            "cusparseXgebsr2gebsrNnz(bsrSortedRowPtrC)",
-            "i4",
-            writable=True,
-        )
-    _device_mode = _math_rules.device_mode(handle)
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseXgebsr2gebsrNnz(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseXgebsr2gebsrNnz(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseXgebsr2gebsrNnz(handle)")
-    if (_needed := _cusparse_rules.sp_offsets(mb) * 4) > c_bsrSortedRowPtrA._nbytes:
-        c_bsrSortedRowPtrA._require(_needed, "cusparseXgebsr2gebsrNnz(bsrSortedRowPtrA)")
-    if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColIndA._nbytes:
-        c_bsrSortedColIndA._require(_needed, "cusparseXgebsr2gebsrNnz(bsrSortedColIndA)")
-    if (
-        _needed := _cusparse_rules.sp_split_offsets(mb, rowBlockDimA, rowBlockDimC) * 4
-    ) > c_bsrSortedRowPtrC._nbytes:
-        c_bsrSortedRowPtrC._require(_needed, "cusparseXgebsr2gebsrNnz(bsrSortedRowPtrC)")
-    c_nnzTotalDevHostPtr = _elements.ScalarResult(
-        nnzTotalDevHostPtr, "cusparseXgebsr2gebsrNnz(nnzTotalDevHostPtr)", "i4", _device_mode
-    )
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseXgebsr2gebsrNnz(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseXgebsr2gebsrNnz(dirA)", _s.UINT32)
+    mb = _s.INT32.accept(mb, "cusparseXgebsr2gebsrNnz(mb)")
+    nb = _s.INT32.accept(nb, "cusparseXgebsr2gebsrNnz(nb)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseXgebsr2gebsrNnz(nnzb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseXgebsr2gebsrNnz(descrA)")
+    rowBlockDimA = _s.INT32.accept(rowBlockDimA, "cusparseXgebsr2gebsrNnz(rowBlockDimA)")
+    colBlockDimA = _s.INT32.accept(colBlockDimA, "cusparseXgebsr2gebsrNnz(colBlockDimA)")
+    descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseXgebsr2gebsrNnz(descrC)")
+    rowBlockDimC = _s.INT32.accept(rowBlockDimC, "cusparseXgebsr2gebsrNnz(rowBlockDimC)")
+    colBlockDimC = _s.INT32.accept(colBlockDimC, "cusparseXgebsr2gebsrNnz(colBlockDimC)")
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseXgebsr2gebsrNnz(bsrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
+    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseXgebsr2gebsrNnz(bsrSortedColIndA)", "i4", _math_rules.vector(nnzb), empty=True)
+    bsrSortedRowPtrC = _s.typed_device(bsrSortedRowPtrC, "cusparseXgebsr2gebsrNnz(bsrSortedRowPtrC)", "i4", _cusparse_rules.sp_split_offsets(mb, rowBlockDimA, rowBlockDimC), writable=True, empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseXgebsr2gebsrNnz(pBuffer)", None, writable=True, nullable=True)
+    c_nnzTotalDevHostPtr = _s.Scalar(nnzTotalDevHostPtr, "cusparseXgebsr2gebsrNnz(nnzTotalDevHostPtr)", "i4", _math_rules.device_mode(handle), direction="out")
     _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusparseXgebsr2gebsrNnz",
         _lib.cusparseSgebsr2gebsr_bufferSize,
-        handle._address,
+        handle.raw,
         dirA,
         mb,
         nb,
         nnzb,
-        descrA._address,
+        descrA.raw,
         0,
-        c_bsrSortedRowPtrA._address,
-        c_bsrSortedColIndA._address,
+        bsrSortedRowPtrA.raw,
+        bsrSortedColIndA.raw,
         rowBlockDimA,
         colBlockDimA,
         rowBlockDimC,
         colBlockDimC,
         _asked_pBufferSizeInBytes,
     )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseXgebsr2gebsrNnz(pBuffer)"
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseXgebsr2gebsrNnz(pBuffer)")
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseXgebsr2gebsrNnz(handle)"),
+        "cusparseXgebsr2gebsrNnz",
+        reads=(descrA, bsrSortedRowPtrA, bsrSortedColIndA, descrC),
+        writes=(handle, bsrSortedRowPtrC, c_nnzTotalDevHostPtr.pointer, pBuffer),
     )
     _status = _lib.cusparseXgebsr2gebsrNnz(
-        handle._address,
+        handle.raw,
         dirA,
         mb,
         nb,
         nnzb,
-        descrA._address,
-        c_bsrSortedRowPtrA._address,
-        c_bsrSortedColIndA._address,
+        descrA.raw,
+        bsrSortedRowPtrA.raw,
+        bsrSortedColIndA.raw,
         rowBlockDimA,
         colBlockDimA,
-        descrC._address,
-        c_bsrSortedRowPtrC._address,
+        descrC.raw,
+        bsrSortedRowPtrC.raw,
         rowBlockDimC,
         colBlockDimC,
         c_nnzTotalDevHostPtr.cdata,
-        c_pBuffer._address,
+        pBuffer.raw,
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseXgebsr2gebsrNnz")
-    _lane.use(
-        handle,
-        descrA,
-        c_bsrSortedRowPtrA,
-        c_bsrSortedColIndA,
-        descrC,
-        c_bsrSortedRowPtrC,
-        c_nnzTotalDevHostPtr.pointer,
-        c_pBuffer,
-    )
     return c_nnzTotalDevHostPtr.load()
 
 
@@ -6985,18 +3531,18 @@ def cusparseSgebsr2gebsr(
     nb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory | None,
-    bsrSortedRowPtrA: _s.DeviceMemory | None,
-    bsrSortedColIndA: _s.DeviceMemory | None,
+    bsrSortedValA: DeviceMemory | None,
+    bsrSortedRowPtrA: DeviceMemory | None,
+    bsrSortedColIndA: DeviceMemory | None,
     rowBlockDimA: int,
     colBlockDimA: int,
     descrC: cusparseMatDescr_t,
-    bsrSortedValC: _s.DeviceMemory,
-    bsrSortedRowPtrC: _s.DeviceMemory | None,
-    bsrSortedColIndC: _s.DeviceMemory,
+    bsrSortedValC: DeviceMemory,
+    bsrSortedRowPtrC: DeviceMemory | None,
+    bsrSortedColIndC: DeviceMemory,
     rowBlockDimC: int,
     colBlockDimC: int,
-    pBuffer: _s.DeviceMemory | None,
+    pBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseSgebsr2gebsr(cusparseHandle_t handle, cusparseDirection_t dirA, int
         mb, int nb, int nnzb, const cusparseMatDescr_t descrA, const float *bsrSortedValA, const
@@ -7029,168 +3575,74 @@ def cusparseSgebsr2gebsr(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseSgebsr2gebsr(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseSgebsr2gebsr(dirA)", _s.UINT32)
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseSgebsr2gebsr(mb)")
-    if _type(nb) is not int or not 0 <= nb < 0x20000000:
-        nb = _s.INT32.accept(nb, "cusparseSgebsr2gebsr(nb)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseSgebsr2gebsr(nnzb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseSgebsr2gebsr(descrA)")
-    if _type(rowBlockDimA) is not int or not 0 <= rowBlockDimA < 0x20000000:
-        rowBlockDimA = _s.INT32.accept(rowBlockDimA, "cusparseSgebsr2gebsr(rowBlockDimA)")
-    if _type(colBlockDimA) is not int or not 0 <= colBlockDimA < 0x20000000:
-        colBlockDimA = _s.INT32.accept(colBlockDimA, "cusparseSgebsr2gebsr(colBlockDimA)")
-    if _type(descrC) is not cusparseMatDescr_t or not descrC._resource.live:
-        descrC = cusparseMatDescr_t._accept(descrC, "cusparseSgebsr2gebsr(descrC)")
-    if _type(rowBlockDimC) is not int or not 0 <= rowBlockDimC < 0x20000000:
-        rowBlockDimC = _s.INT32.accept(rowBlockDimC, "cusparseSgebsr2gebsr(rowBlockDimC)")
-    if _type(colBlockDimC) is not int or not 0 <= colBlockDimC < 0x20000000:
-        colBlockDimC = _s.INT32.accept(colBlockDimC, "cusparseSgebsr2gebsr(colBlockDimC)")
-    c_bsrSortedValA: Any = bsrSortedValA
-    if getattr(c_bsrSortedValA, "_element", None) != "f4" or not c_bsrSortedValA._resource.live:
-        c_bsrSortedValA = _elements.typed_device(
-            _s.unless_empty(bsrSortedValA), "cusparseSgebsr2gebsr(bsrSortedValA)", "f4"
-        )
-    c_bsrSortedRowPtrA: Any = bsrSortedRowPtrA
-    if (
-        getattr(c_bsrSortedRowPtrA, "_element", None) != "i4"
-        or not c_bsrSortedRowPtrA._resource.live
-    ):
-        c_bsrSortedRowPtrA = _elements.typed_device(
-            _s.unless_empty(bsrSortedRowPtrA), "cusparseSgebsr2gebsr(bsrSortedRowPtrA)", "i4"
-        )
-    c_bsrSortedColIndA: Any = bsrSortedColIndA
-    if (
-        getattr(c_bsrSortedColIndA, "_element", None) != "i4"
-        or not c_bsrSortedColIndA._resource.live
-    ):
-        c_bsrSortedColIndA = _elements.typed_device(
-            _s.unless_empty(bsrSortedColIndA), "cusparseSgebsr2gebsr(bsrSortedColIndA)", "i4"
-        )
-    c_bsrSortedValC: Any = bsrSortedValC
-    if (
-        getattr(c_bsrSortedValC, "_element", None) != "f4"
-        or not c_bsrSortedValC._resource.live
-        or c_bsrSortedValC._readonly
-    ):
-        c_bsrSortedValC = _elements.typed_device(
-            bsrSortedValC, "cusparseSgebsr2gebsr(bsrSortedValC)", "f4", writable=True
-        )
-    c_bsrSortedRowPtrC: Any = bsrSortedRowPtrC
-    if (
-        getattr(c_bsrSortedRowPtrC, "_element", None) != "i4"
-        or not c_bsrSortedRowPtrC._resource.live
-        or c_bsrSortedRowPtrC._readonly
-    ):
-        c_bsrSortedRowPtrC = _elements.typed_device(
-            _s.unless_empty(bsrSortedRowPtrC),
-            "cusparseSgebsr2gebsr(bsrSortedRowPtrC)",
-            "i4",
-            writable=True,
-        )
-    c_bsrSortedColIndC: Any = bsrSortedColIndC
-    if (
-        getattr(c_bsrSortedColIndC, "_element", None) != "i4"
-        or not c_bsrSortedColIndC._resource.live
-        or c_bsrSortedColIndC._readonly
-    ):
-        c_bsrSortedColIndC = _elements.typed_device(
-            bsrSortedColIndC, "cusparseSgebsr2gebsr(bsrSortedColIndC)", "i4", writable=True
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseSgebsr2gebsr(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseSgebsr2gebsr(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseSgebsr2gebsr(handle)")
-    if (
-        _needed := _cusparse_rules.sp_product(nnzb, rowBlockDimA, colBlockDimA) * 4
-    ) > c_bsrSortedValA._nbytes:
-        c_bsrSortedValA._require(_needed, "cusparseSgebsr2gebsr(bsrSortedValA)")
-    if (_needed := _cusparse_rules.sp_offsets(mb) * 4) > c_bsrSortedRowPtrA._nbytes:
-        c_bsrSortedRowPtrA._require(_needed, "cusparseSgebsr2gebsr(bsrSortedRowPtrA)")
-    if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColIndA._nbytes:
-        c_bsrSortedColIndA._require(_needed, "cusparseSgebsr2gebsr(bsrSortedColIndA)")
-    if (
-        _needed := _cusparse_rules.sp_split_offsets(mb, rowBlockDimA, rowBlockDimC) * 4
-    ) > c_bsrSortedRowPtrC._nbytes:
-        c_bsrSortedRowPtrC._require(_needed, "cusparseSgebsr2gebsr(bsrSortedRowPtrC)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseSgebsr2gebsr(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseSgebsr2gebsr(dirA)", _s.UINT32)
+    mb = _s.INT32.accept(mb, "cusparseSgebsr2gebsr(mb)")
+    nb = _s.INT32.accept(nb, "cusparseSgebsr2gebsr(nb)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseSgebsr2gebsr(nnzb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseSgebsr2gebsr(descrA)")
+    rowBlockDimA = _s.INT32.accept(rowBlockDimA, "cusparseSgebsr2gebsr(rowBlockDimA)")
+    colBlockDimA = _s.INT32.accept(colBlockDimA, "cusparseSgebsr2gebsr(colBlockDimA)")
+    descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseSgebsr2gebsr(descrC)")
+    rowBlockDimC = _s.INT32.accept(rowBlockDimC, "cusparseSgebsr2gebsr(rowBlockDimC)")
+    colBlockDimC = _s.INT32.accept(colBlockDimC, "cusparseSgebsr2gebsr(colBlockDimC)")
+    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseSgebsr2gebsr(bsrSortedValA)", "f4", _cusparse_rules.sp_product(nnzb, rowBlockDimA, colBlockDimA), empty=True)
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseSgebsr2gebsr(bsrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
+    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseSgebsr2gebsr(bsrSortedColIndA)", "i4", _math_rules.vector(nnzb), empty=True)
+    bsrSortedValC = _s.typed_device(bsrSortedValC, "cusparseSgebsr2gebsr(bsrSortedValC)", "f4", writable=True)
+    bsrSortedRowPtrC = _s.typed_device(bsrSortedRowPtrC, "cusparseSgebsr2gebsr(bsrSortedRowPtrC)", "i4", _cusparse_rules.sp_split_offsets(mb, rowBlockDimA, rowBlockDimC), writable=True, empty=True)
+    bsrSortedColIndC = _s.typed_device(bsrSortedColIndC, "cusparseSgebsr2gebsr(bsrSortedColIndC)", "i4", writable=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseSgebsr2gebsr(pBuffer)", None, writable=True, nullable=True)
     _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusparseSgebsr2gebsr",
         _lib.cusparseSgebsr2gebsr_bufferSize,
-        handle._address,
+        handle.raw,
         dirA,
         mb,
         nb,
         nnzb,
-        descrA._address,
-        c_bsrSortedValA._address,
-        c_bsrSortedRowPtrA._address,
-        c_bsrSortedColIndA._address,
+        descrA.raw,
+        bsrSortedValA.raw,
+        bsrSortedRowPtrA.raw,
+        bsrSortedColIndA.raw,
         rowBlockDimA,
         colBlockDimA,
         rowBlockDimC,
         colBlockDimC,
         _asked_pBufferSizeInBytes,
     )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseSgebsr2gebsr(pBuffer)"
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseSgebsr2gebsr(pBuffer)")
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseSgebsr2gebsr(handle)"),
+        "cusparseSgebsr2gebsr",
+        reads=(descrA, bsrSortedValA, bsrSortedRowPtrA, bsrSortedColIndA, descrC),
+        writes=(handle, bsrSortedValC, bsrSortedRowPtrC, bsrSortedColIndC, pBuffer),
     )
     _status = _lib.cusparseSgebsr2gebsr(
-        handle._address,
+        handle.raw,
         dirA,
         mb,
         nb,
         nnzb,
-        descrA._address,
-        c_bsrSortedValA._address,
-        c_bsrSortedRowPtrA._address,
-        c_bsrSortedColIndA._address,
+        descrA.raw,
+        bsrSortedValA.raw,
+        bsrSortedRowPtrA.raw,
+        bsrSortedColIndA.raw,
         rowBlockDimA,
         colBlockDimA,
-        descrC._address,
-        c_bsrSortedValC._address,
-        c_bsrSortedRowPtrC._address,
-        c_bsrSortedColIndC._address,
+        descrC.raw,
+        bsrSortedValC.raw,
+        bsrSortedRowPtrC.raw,
+        bsrSortedColIndC.raw,
         rowBlockDimC,
         colBlockDimC,
-        c_pBuffer._address,
+        pBuffer.raw,
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseSgebsr2gebsr")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_bsrSortedValA._resource.noted is not _lane
-        or c_bsrSortedRowPtrA._resource.noted is not _lane
-        or c_bsrSortedColIndA._resource.noted is not _lane
-        or descrC._resource.noted is not _lane
-        or c_bsrSortedValC._resource.noted is not _lane
-        or c_bsrSortedRowPtrC._resource.noted is not _lane
-        or c_bsrSortedColIndC._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle,
-            descrA,
-            c_bsrSortedValA,
-            c_bsrSortedRowPtrA,
-            c_bsrSortedColIndA,
-            descrC,
-            c_bsrSortedValC,
-            c_bsrSortedRowPtrC,
-            c_bsrSortedColIndC,
-            c_pBuffer,
-        )
-    else:
-        _lane.dirty = True
 
 
 def cusparseDgebsr2gebsr(
@@ -7200,18 +3652,18 @@ def cusparseDgebsr2gebsr(
     nb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory | None,
-    bsrSortedRowPtrA: _s.DeviceMemory | None,
-    bsrSortedColIndA: _s.DeviceMemory | None,
+    bsrSortedValA: DeviceMemory | None,
+    bsrSortedRowPtrA: DeviceMemory | None,
+    bsrSortedColIndA: DeviceMemory | None,
     rowBlockDimA: int,
     colBlockDimA: int,
     descrC: cusparseMatDescr_t,
-    bsrSortedValC: _s.DeviceMemory,
-    bsrSortedRowPtrC: _s.DeviceMemory | None,
-    bsrSortedColIndC: _s.DeviceMemory,
+    bsrSortedValC: DeviceMemory,
+    bsrSortedRowPtrC: DeviceMemory | None,
+    bsrSortedColIndC: DeviceMemory,
     rowBlockDimC: int,
     colBlockDimC: int,
-    pBuffer: _s.DeviceMemory | None,
+    pBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseDgebsr2gebsr(cusparseHandle_t handle, cusparseDirection_t dirA, int
         mb, int nb, int nnzb, const cusparseMatDescr_t descrA, const double *bsrSortedValA, const
@@ -7244,168 +3696,74 @@ def cusparseDgebsr2gebsr(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseDgebsr2gebsr(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseDgebsr2gebsr(dirA)", _s.UINT32)
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseDgebsr2gebsr(mb)")
-    if _type(nb) is not int or not 0 <= nb < 0x20000000:
-        nb = _s.INT32.accept(nb, "cusparseDgebsr2gebsr(nb)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseDgebsr2gebsr(nnzb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseDgebsr2gebsr(descrA)")
-    if _type(rowBlockDimA) is not int or not 0 <= rowBlockDimA < 0x20000000:
-        rowBlockDimA = _s.INT32.accept(rowBlockDimA, "cusparseDgebsr2gebsr(rowBlockDimA)")
-    if _type(colBlockDimA) is not int or not 0 <= colBlockDimA < 0x20000000:
-        colBlockDimA = _s.INT32.accept(colBlockDimA, "cusparseDgebsr2gebsr(colBlockDimA)")
-    if _type(descrC) is not cusparseMatDescr_t or not descrC._resource.live:
-        descrC = cusparseMatDescr_t._accept(descrC, "cusparseDgebsr2gebsr(descrC)")
-    if _type(rowBlockDimC) is not int or not 0 <= rowBlockDimC < 0x20000000:
-        rowBlockDimC = _s.INT32.accept(rowBlockDimC, "cusparseDgebsr2gebsr(rowBlockDimC)")
-    if _type(colBlockDimC) is not int or not 0 <= colBlockDimC < 0x20000000:
-        colBlockDimC = _s.INT32.accept(colBlockDimC, "cusparseDgebsr2gebsr(colBlockDimC)")
-    c_bsrSortedValA: Any = bsrSortedValA
-    if getattr(c_bsrSortedValA, "_element", None) != "f8" or not c_bsrSortedValA._resource.live:
-        c_bsrSortedValA = _elements.typed_device(
-            _s.unless_empty(bsrSortedValA), "cusparseDgebsr2gebsr(bsrSortedValA)", "f8"
-        )
-    c_bsrSortedRowPtrA: Any = bsrSortedRowPtrA
-    if (
-        getattr(c_bsrSortedRowPtrA, "_element", None) != "i4"
-        or not c_bsrSortedRowPtrA._resource.live
-    ):
-        c_bsrSortedRowPtrA = _elements.typed_device(
-            _s.unless_empty(bsrSortedRowPtrA), "cusparseDgebsr2gebsr(bsrSortedRowPtrA)", "i4"
-        )
-    c_bsrSortedColIndA: Any = bsrSortedColIndA
-    if (
-        getattr(c_bsrSortedColIndA, "_element", None) != "i4"
-        or not c_bsrSortedColIndA._resource.live
-    ):
-        c_bsrSortedColIndA = _elements.typed_device(
-            _s.unless_empty(bsrSortedColIndA), "cusparseDgebsr2gebsr(bsrSortedColIndA)", "i4"
-        )
-    c_bsrSortedValC: Any = bsrSortedValC
-    if (
-        getattr(c_bsrSortedValC, "_element", None) != "f8"
-        or not c_bsrSortedValC._resource.live
-        or c_bsrSortedValC._readonly
-    ):
-        c_bsrSortedValC = _elements.typed_device(
-            bsrSortedValC, "cusparseDgebsr2gebsr(bsrSortedValC)", "f8", writable=True
-        )
-    c_bsrSortedRowPtrC: Any = bsrSortedRowPtrC
-    if (
-        getattr(c_bsrSortedRowPtrC, "_element", None) != "i4"
-        or not c_bsrSortedRowPtrC._resource.live
-        or c_bsrSortedRowPtrC._readonly
-    ):
-        c_bsrSortedRowPtrC = _elements.typed_device(
-            _s.unless_empty(bsrSortedRowPtrC),
-            "cusparseDgebsr2gebsr(bsrSortedRowPtrC)",
-            "i4",
-            writable=True,
-        )
-    c_bsrSortedColIndC: Any = bsrSortedColIndC
-    if (
-        getattr(c_bsrSortedColIndC, "_element", None) != "i4"
-        or not c_bsrSortedColIndC._resource.live
-        or c_bsrSortedColIndC._readonly
-    ):
-        c_bsrSortedColIndC = _elements.typed_device(
-            bsrSortedColIndC, "cusparseDgebsr2gebsr(bsrSortedColIndC)", "i4", writable=True
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseDgebsr2gebsr(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseDgebsr2gebsr(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseDgebsr2gebsr(handle)")
-    if (
-        _needed := _cusparse_rules.sp_product(nnzb, rowBlockDimA, colBlockDimA) * 8
-    ) > c_bsrSortedValA._nbytes:
-        c_bsrSortedValA._require(_needed, "cusparseDgebsr2gebsr(bsrSortedValA)")
-    if (_needed := _cusparse_rules.sp_offsets(mb) * 4) > c_bsrSortedRowPtrA._nbytes:
-        c_bsrSortedRowPtrA._require(_needed, "cusparseDgebsr2gebsr(bsrSortedRowPtrA)")
-    if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColIndA._nbytes:
-        c_bsrSortedColIndA._require(_needed, "cusparseDgebsr2gebsr(bsrSortedColIndA)")
-    if (
-        _needed := _cusparse_rules.sp_split_offsets(mb, rowBlockDimA, rowBlockDimC) * 4
-    ) > c_bsrSortedRowPtrC._nbytes:
-        c_bsrSortedRowPtrC._require(_needed, "cusparseDgebsr2gebsr(bsrSortedRowPtrC)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseDgebsr2gebsr(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseDgebsr2gebsr(dirA)", _s.UINT32)
+    mb = _s.INT32.accept(mb, "cusparseDgebsr2gebsr(mb)")
+    nb = _s.INT32.accept(nb, "cusparseDgebsr2gebsr(nb)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseDgebsr2gebsr(nnzb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseDgebsr2gebsr(descrA)")
+    rowBlockDimA = _s.INT32.accept(rowBlockDimA, "cusparseDgebsr2gebsr(rowBlockDimA)")
+    colBlockDimA = _s.INT32.accept(colBlockDimA, "cusparseDgebsr2gebsr(colBlockDimA)")
+    descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseDgebsr2gebsr(descrC)")
+    rowBlockDimC = _s.INT32.accept(rowBlockDimC, "cusparseDgebsr2gebsr(rowBlockDimC)")
+    colBlockDimC = _s.INT32.accept(colBlockDimC, "cusparseDgebsr2gebsr(colBlockDimC)")
+    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseDgebsr2gebsr(bsrSortedValA)", "f8", _cusparse_rules.sp_product(nnzb, rowBlockDimA, colBlockDimA), empty=True)
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseDgebsr2gebsr(bsrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
+    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseDgebsr2gebsr(bsrSortedColIndA)", "i4", _math_rules.vector(nnzb), empty=True)
+    bsrSortedValC = _s.typed_device(bsrSortedValC, "cusparseDgebsr2gebsr(bsrSortedValC)", "f8", writable=True)
+    bsrSortedRowPtrC = _s.typed_device(bsrSortedRowPtrC, "cusparseDgebsr2gebsr(bsrSortedRowPtrC)", "i4", _cusparse_rules.sp_split_offsets(mb, rowBlockDimA, rowBlockDimC), writable=True, empty=True)
+    bsrSortedColIndC = _s.typed_device(bsrSortedColIndC, "cusparseDgebsr2gebsr(bsrSortedColIndC)", "i4", writable=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseDgebsr2gebsr(pBuffer)", None, writable=True, nullable=True)
     _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusparseDgebsr2gebsr",
         _lib.cusparseDgebsr2gebsr_bufferSize,
-        handle._address,
+        handle.raw,
         dirA,
         mb,
         nb,
         nnzb,
-        descrA._address,
-        c_bsrSortedValA._address,
-        c_bsrSortedRowPtrA._address,
-        c_bsrSortedColIndA._address,
+        descrA.raw,
+        bsrSortedValA.raw,
+        bsrSortedRowPtrA.raw,
+        bsrSortedColIndA.raw,
         rowBlockDimA,
         colBlockDimA,
         rowBlockDimC,
         colBlockDimC,
         _asked_pBufferSizeInBytes,
     )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseDgebsr2gebsr(pBuffer)"
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseDgebsr2gebsr(pBuffer)")
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseDgebsr2gebsr(handle)"),
+        "cusparseDgebsr2gebsr",
+        reads=(descrA, bsrSortedValA, bsrSortedRowPtrA, bsrSortedColIndA, descrC),
+        writes=(handle, bsrSortedValC, bsrSortedRowPtrC, bsrSortedColIndC, pBuffer),
     )
     _status = _lib.cusparseDgebsr2gebsr(
-        handle._address,
+        handle.raw,
         dirA,
         mb,
         nb,
         nnzb,
-        descrA._address,
-        c_bsrSortedValA._address,
-        c_bsrSortedRowPtrA._address,
-        c_bsrSortedColIndA._address,
+        descrA.raw,
+        bsrSortedValA.raw,
+        bsrSortedRowPtrA.raw,
+        bsrSortedColIndA.raw,
         rowBlockDimA,
         colBlockDimA,
-        descrC._address,
-        c_bsrSortedValC._address,
-        c_bsrSortedRowPtrC._address,
-        c_bsrSortedColIndC._address,
+        descrC.raw,
+        bsrSortedValC.raw,
+        bsrSortedRowPtrC.raw,
+        bsrSortedColIndC.raw,
         rowBlockDimC,
         colBlockDimC,
-        c_pBuffer._address,
+        pBuffer.raw,
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseDgebsr2gebsr")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_bsrSortedValA._resource.noted is not _lane
-        or c_bsrSortedRowPtrA._resource.noted is not _lane
-        or c_bsrSortedColIndA._resource.noted is not _lane
-        or descrC._resource.noted is not _lane
-        or c_bsrSortedValC._resource.noted is not _lane
-        or c_bsrSortedRowPtrC._resource.noted is not _lane
-        or c_bsrSortedColIndC._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle,
-            descrA,
-            c_bsrSortedValA,
-            c_bsrSortedRowPtrA,
-            c_bsrSortedColIndA,
-            descrC,
-            c_bsrSortedValC,
-            c_bsrSortedRowPtrC,
-            c_bsrSortedColIndC,
-            c_pBuffer,
-        )
-    else:
-        _lane.dirty = True
 
 
 def cusparseCgebsr2gebsr(
@@ -7415,18 +3773,18 @@ def cusparseCgebsr2gebsr(
     nb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory | None,
-    bsrSortedRowPtrA: _s.DeviceMemory | None,
-    bsrSortedColIndA: _s.DeviceMemory | None,
+    bsrSortedValA: DeviceMemory | None,
+    bsrSortedRowPtrA: DeviceMemory | None,
+    bsrSortedColIndA: DeviceMemory | None,
     rowBlockDimA: int,
     colBlockDimA: int,
     descrC: cusparseMatDescr_t,
-    bsrSortedValC: _s.DeviceMemory,
-    bsrSortedRowPtrC: _s.DeviceMemory | None,
-    bsrSortedColIndC: _s.DeviceMemory,
+    bsrSortedValC: DeviceMemory,
+    bsrSortedRowPtrC: DeviceMemory | None,
+    bsrSortedColIndC: DeviceMemory,
     rowBlockDimC: int,
     colBlockDimC: int,
-    pBuffer: _s.DeviceMemory | None,
+    pBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseCgebsr2gebsr(cusparseHandle_t handle, cusparseDirection_t dirA, int
         mb, int nb, int nnzb, const cusparseMatDescr_t descrA, const cuComplex *bsrSortedValA,
@@ -7460,168 +3818,74 @@ def cusparseCgebsr2gebsr(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseCgebsr2gebsr(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseCgebsr2gebsr(dirA)", _s.UINT32)
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseCgebsr2gebsr(mb)")
-    if _type(nb) is not int or not 0 <= nb < 0x20000000:
-        nb = _s.INT32.accept(nb, "cusparseCgebsr2gebsr(nb)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseCgebsr2gebsr(nnzb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseCgebsr2gebsr(descrA)")
-    if _type(rowBlockDimA) is not int or not 0 <= rowBlockDimA < 0x20000000:
-        rowBlockDimA = _s.INT32.accept(rowBlockDimA, "cusparseCgebsr2gebsr(rowBlockDimA)")
-    if _type(colBlockDimA) is not int or not 0 <= colBlockDimA < 0x20000000:
-        colBlockDimA = _s.INT32.accept(colBlockDimA, "cusparseCgebsr2gebsr(colBlockDimA)")
-    if _type(descrC) is not cusparseMatDescr_t or not descrC._resource.live:
-        descrC = cusparseMatDescr_t._accept(descrC, "cusparseCgebsr2gebsr(descrC)")
-    if _type(rowBlockDimC) is not int or not 0 <= rowBlockDimC < 0x20000000:
-        rowBlockDimC = _s.INT32.accept(rowBlockDimC, "cusparseCgebsr2gebsr(rowBlockDimC)")
-    if _type(colBlockDimC) is not int or not 0 <= colBlockDimC < 0x20000000:
-        colBlockDimC = _s.INT32.accept(colBlockDimC, "cusparseCgebsr2gebsr(colBlockDimC)")
-    c_bsrSortedValA: Any = bsrSortedValA
-    if getattr(c_bsrSortedValA, "_element", None) != "c8" or not c_bsrSortedValA._resource.live:
-        c_bsrSortedValA = _elements.typed_device(
-            _s.unless_empty(bsrSortedValA), "cusparseCgebsr2gebsr(bsrSortedValA)", "c8"
-        )
-    c_bsrSortedRowPtrA: Any = bsrSortedRowPtrA
-    if (
-        getattr(c_bsrSortedRowPtrA, "_element", None) != "i4"
-        or not c_bsrSortedRowPtrA._resource.live
-    ):
-        c_bsrSortedRowPtrA = _elements.typed_device(
-            _s.unless_empty(bsrSortedRowPtrA), "cusparseCgebsr2gebsr(bsrSortedRowPtrA)", "i4"
-        )
-    c_bsrSortedColIndA: Any = bsrSortedColIndA
-    if (
-        getattr(c_bsrSortedColIndA, "_element", None) != "i4"
-        or not c_bsrSortedColIndA._resource.live
-    ):
-        c_bsrSortedColIndA = _elements.typed_device(
-            _s.unless_empty(bsrSortedColIndA), "cusparseCgebsr2gebsr(bsrSortedColIndA)", "i4"
-        )
-    c_bsrSortedValC: Any = bsrSortedValC
-    if (
-        getattr(c_bsrSortedValC, "_element", None) != "c8"
-        or not c_bsrSortedValC._resource.live
-        or c_bsrSortedValC._readonly
-    ):
-        c_bsrSortedValC = _elements.typed_device(
-            bsrSortedValC, "cusparseCgebsr2gebsr(bsrSortedValC)", "c8", writable=True
-        )
-    c_bsrSortedRowPtrC: Any = bsrSortedRowPtrC
-    if (
-        getattr(c_bsrSortedRowPtrC, "_element", None) != "i4"
-        or not c_bsrSortedRowPtrC._resource.live
-        or c_bsrSortedRowPtrC._readonly
-    ):
-        c_bsrSortedRowPtrC = _elements.typed_device(
-            _s.unless_empty(bsrSortedRowPtrC),
-            "cusparseCgebsr2gebsr(bsrSortedRowPtrC)",
-            "i4",
-            writable=True,
-        )
-    c_bsrSortedColIndC: Any = bsrSortedColIndC
-    if (
-        getattr(c_bsrSortedColIndC, "_element", None) != "i4"
-        or not c_bsrSortedColIndC._resource.live
-        or c_bsrSortedColIndC._readonly
-    ):
-        c_bsrSortedColIndC = _elements.typed_device(
-            bsrSortedColIndC, "cusparseCgebsr2gebsr(bsrSortedColIndC)", "i4", writable=True
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseCgebsr2gebsr(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseCgebsr2gebsr(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseCgebsr2gebsr(handle)")
-    if (
-        _needed := _cusparse_rules.sp_product(nnzb, rowBlockDimA, colBlockDimA) * 8
-    ) > c_bsrSortedValA._nbytes:
-        c_bsrSortedValA._require(_needed, "cusparseCgebsr2gebsr(bsrSortedValA)")
-    if (_needed := _cusparse_rules.sp_offsets(mb) * 4) > c_bsrSortedRowPtrA._nbytes:
-        c_bsrSortedRowPtrA._require(_needed, "cusparseCgebsr2gebsr(bsrSortedRowPtrA)")
-    if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColIndA._nbytes:
-        c_bsrSortedColIndA._require(_needed, "cusparseCgebsr2gebsr(bsrSortedColIndA)")
-    if (
-        _needed := _cusparse_rules.sp_split_offsets(mb, rowBlockDimA, rowBlockDimC) * 4
-    ) > c_bsrSortedRowPtrC._nbytes:
-        c_bsrSortedRowPtrC._require(_needed, "cusparseCgebsr2gebsr(bsrSortedRowPtrC)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseCgebsr2gebsr(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseCgebsr2gebsr(dirA)", _s.UINT32)
+    mb = _s.INT32.accept(mb, "cusparseCgebsr2gebsr(mb)")
+    nb = _s.INT32.accept(nb, "cusparseCgebsr2gebsr(nb)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseCgebsr2gebsr(nnzb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseCgebsr2gebsr(descrA)")
+    rowBlockDimA = _s.INT32.accept(rowBlockDimA, "cusparseCgebsr2gebsr(rowBlockDimA)")
+    colBlockDimA = _s.INT32.accept(colBlockDimA, "cusparseCgebsr2gebsr(colBlockDimA)")
+    descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseCgebsr2gebsr(descrC)")
+    rowBlockDimC = _s.INT32.accept(rowBlockDimC, "cusparseCgebsr2gebsr(rowBlockDimC)")
+    colBlockDimC = _s.INT32.accept(colBlockDimC, "cusparseCgebsr2gebsr(colBlockDimC)")
+    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseCgebsr2gebsr(bsrSortedValA)", "c8", _cusparse_rules.sp_product(nnzb, rowBlockDimA, colBlockDimA), empty=True)
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseCgebsr2gebsr(bsrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
+    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseCgebsr2gebsr(bsrSortedColIndA)", "i4", _math_rules.vector(nnzb), empty=True)
+    bsrSortedValC = _s.typed_device(bsrSortedValC, "cusparseCgebsr2gebsr(bsrSortedValC)", "c8", writable=True)
+    bsrSortedRowPtrC = _s.typed_device(bsrSortedRowPtrC, "cusparseCgebsr2gebsr(bsrSortedRowPtrC)", "i4", _cusparse_rules.sp_split_offsets(mb, rowBlockDimA, rowBlockDimC), writable=True, empty=True)
+    bsrSortedColIndC = _s.typed_device(bsrSortedColIndC, "cusparseCgebsr2gebsr(bsrSortedColIndC)", "i4", writable=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseCgebsr2gebsr(pBuffer)", None, writable=True, nullable=True)
     _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusparseCgebsr2gebsr",
         _lib.cusparseCgebsr2gebsr_bufferSize,
-        handle._address,
+        handle.raw,
         dirA,
         mb,
         nb,
         nnzb,
-        descrA._address,
-        c_bsrSortedValA._address,
-        c_bsrSortedRowPtrA._address,
-        c_bsrSortedColIndA._address,
+        descrA.raw,
+        bsrSortedValA.raw,
+        bsrSortedRowPtrA.raw,
+        bsrSortedColIndA.raw,
         rowBlockDimA,
         colBlockDimA,
         rowBlockDimC,
         colBlockDimC,
         _asked_pBufferSizeInBytes,
     )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseCgebsr2gebsr(pBuffer)"
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseCgebsr2gebsr(pBuffer)")
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseCgebsr2gebsr(handle)"),
+        "cusparseCgebsr2gebsr",
+        reads=(descrA, bsrSortedValA, bsrSortedRowPtrA, bsrSortedColIndA, descrC),
+        writes=(handle, bsrSortedValC, bsrSortedRowPtrC, bsrSortedColIndC, pBuffer),
     )
     _status = _lib.cusparseCgebsr2gebsr(
-        handle._address,
+        handle.raw,
         dirA,
         mb,
         nb,
         nnzb,
-        descrA._address,
-        c_bsrSortedValA._address,
-        c_bsrSortedRowPtrA._address,
-        c_bsrSortedColIndA._address,
+        descrA.raw,
+        bsrSortedValA.raw,
+        bsrSortedRowPtrA.raw,
+        bsrSortedColIndA.raw,
         rowBlockDimA,
         colBlockDimA,
-        descrC._address,
-        c_bsrSortedValC._address,
-        c_bsrSortedRowPtrC._address,
-        c_bsrSortedColIndC._address,
+        descrC.raw,
+        bsrSortedValC.raw,
+        bsrSortedRowPtrC.raw,
+        bsrSortedColIndC.raw,
         rowBlockDimC,
         colBlockDimC,
-        c_pBuffer._address,
+        pBuffer.raw,
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseCgebsr2gebsr")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_bsrSortedValA._resource.noted is not _lane
-        or c_bsrSortedRowPtrA._resource.noted is not _lane
-        or c_bsrSortedColIndA._resource.noted is not _lane
-        or descrC._resource.noted is not _lane
-        or c_bsrSortedValC._resource.noted is not _lane
-        or c_bsrSortedRowPtrC._resource.noted is not _lane
-        or c_bsrSortedColIndC._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle,
-            descrA,
-            c_bsrSortedValA,
-            c_bsrSortedRowPtrA,
-            c_bsrSortedColIndA,
-            descrC,
-            c_bsrSortedValC,
-            c_bsrSortedRowPtrC,
-            c_bsrSortedColIndC,
-            c_pBuffer,
-        )
-    else:
-        _lane.dirty = True
 
 
 def cusparseZgebsr2gebsr(
@@ -7631,18 +3895,18 @@ def cusparseZgebsr2gebsr(
     nb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory | None,
-    bsrSortedRowPtrA: _s.DeviceMemory | None,
-    bsrSortedColIndA: _s.DeviceMemory | None,
+    bsrSortedValA: DeviceMemory | None,
+    bsrSortedRowPtrA: DeviceMemory | None,
+    bsrSortedColIndA: DeviceMemory | None,
     rowBlockDimA: int,
     colBlockDimA: int,
     descrC: cusparseMatDescr_t,
-    bsrSortedValC: _s.DeviceMemory,
-    bsrSortedRowPtrC: _s.DeviceMemory | None,
-    bsrSortedColIndC: _s.DeviceMemory,
+    bsrSortedValC: DeviceMemory,
+    bsrSortedRowPtrC: DeviceMemory | None,
+    bsrSortedColIndC: DeviceMemory,
     rowBlockDimC: int,
     colBlockDimC: int,
-    pBuffer: _s.DeviceMemory | None,
+    pBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseZgebsr2gebsr(cusparseHandle_t handle, cusparseDirection_t dirA, int
         mb, int nb, int nnzb, const cusparseMatDescr_t descrA, const cuDoubleComplex
@@ -7676,173 +3940,77 @@ def cusparseZgebsr2gebsr(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseZgebsr2gebsr(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseZgebsr2gebsr(dirA)", _s.UINT32)
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseZgebsr2gebsr(mb)")
-    if _type(nb) is not int or not 0 <= nb < 0x20000000:
-        nb = _s.INT32.accept(nb, "cusparseZgebsr2gebsr(nb)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseZgebsr2gebsr(nnzb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseZgebsr2gebsr(descrA)")
-    if _type(rowBlockDimA) is not int or not 0 <= rowBlockDimA < 0x20000000:
-        rowBlockDimA = _s.INT32.accept(rowBlockDimA, "cusparseZgebsr2gebsr(rowBlockDimA)")
-    if _type(colBlockDimA) is not int or not 0 <= colBlockDimA < 0x20000000:
-        colBlockDimA = _s.INT32.accept(colBlockDimA, "cusparseZgebsr2gebsr(colBlockDimA)")
-    if _type(descrC) is not cusparseMatDescr_t or not descrC._resource.live:
-        descrC = cusparseMatDescr_t._accept(descrC, "cusparseZgebsr2gebsr(descrC)")
-    if _type(rowBlockDimC) is not int or not 0 <= rowBlockDimC < 0x20000000:
-        rowBlockDimC = _s.INT32.accept(rowBlockDimC, "cusparseZgebsr2gebsr(rowBlockDimC)")
-    if _type(colBlockDimC) is not int or not 0 <= colBlockDimC < 0x20000000:
-        colBlockDimC = _s.INT32.accept(colBlockDimC, "cusparseZgebsr2gebsr(colBlockDimC)")
-    c_bsrSortedValA: Any = bsrSortedValA
-    if getattr(c_bsrSortedValA, "_element", None) != "c16" or not c_bsrSortedValA._resource.live:
-        c_bsrSortedValA = _elements.typed_device(
-            _s.unless_empty(bsrSortedValA), "cusparseZgebsr2gebsr(bsrSortedValA)", "c16"
-        )
-    c_bsrSortedRowPtrA: Any = bsrSortedRowPtrA
-    if (
-        getattr(c_bsrSortedRowPtrA, "_element", None) != "i4"
-        or not c_bsrSortedRowPtrA._resource.live
-    ):
-        c_bsrSortedRowPtrA = _elements.typed_device(
-            _s.unless_empty(bsrSortedRowPtrA), "cusparseZgebsr2gebsr(bsrSortedRowPtrA)", "i4"
-        )
-    c_bsrSortedColIndA: Any = bsrSortedColIndA
-    if (
-        getattr(c_bsrSortedColIndA, "_element", None) != "i4"
-        or not c_bsrSortedColIndA._resource.live
-    ):
-        c_bsrSortedColIndA = _elements.typed_device(
-            _s.unless_empty(bsrSortedColIndA), "cusparseZgebsr2gebsr(bsrSortedColIndA)", "i4"
-        )
-    c_bsrSortedValC: Any = bsrSortedValC
-    if (
-        getattr(c_bsrSortedValC, "_element", None) != "c16"
-        or not c_bsrSortedValC._resource.live
-        or c_bsrSortedValC._readonly
-    ):
-        c_bsrSortedValC = _elements.typed_device(
-            bsrSortedValC, "cusparseZgebsr2gebsr(bsrSortedValC)", "c16", writable=True
-        )
-    c_bsrSortedRowPtrC: Any = bsrSortedRowPtrC
-    if (
-        getattr(c_bsrSortedRowPtrC, "_element", None) != "i4"
-        or not c_bsrSortedRowPtrC._resource.live
-        or c_bsrSortedRowPtrC._readonly
-    ):
-        c_bsrSortedRowPtrC = _elements.typed_device(
-            _s.unless_empty(bsrSortedRowPtrC),
-            "cusparseZgebsr2gebsr(bsrSortedRowPtrC)",
-            "i4",
-            writable=True,
-        )
-    c_bsrSortedColIndC: Any = bsrSortedColIndC
-    if (
-        getattr(c_bsrSortedColIndC, "_element", None) != "i4"
-        or not c_bsrSortedColIndC._resource.live
-        or c_bsrSortedColIndC._readonly
-    ):
-        c_bsrSortedColIndC = _elements.typed_device(
-            bsrSortedColIndC, "cusparseZgebsr2gebsr(bsrSortedColIndC)", "i4", writable=True
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseZgebsr2gebsr(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseZgebsr2gebsr(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseZgebsr2gebsr(handle)")
-    if (
-        _needed := _cusparse_rules.sp_product(nnzb, rowBlockDimA, colBlockDimA) * 16
-    ) > c_bsrSortedValA._nbytes:
-        c_bsrSortedValA._require(_needed, "cusparseZgebsr2gebsr(bsrSortedValA)")
-    if (_needed := _cusparse_rules.sp_offsets(mb) * 4) > c_bsrSortedRowPtrA._nbytes:
-        c_bsrSortedRowPtrA._require(_needed, "cusparseZgebsr2gebsr(bsrSortedRowPtrA)")
-    if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColIndA._nbytes:
-        c_bsrSortedColIndA._require(_needed, "cusparseZgebsr2gebsr(bsrSortedColIndA)")
-    if (
-        _needed := _cusparse_rules.sp_split_offsets(mb, rowBlockDimA, rowBlockDimC) * 4
-    ) > c_bsrSortedRowPtrC._nbytes:
-        c_bsrSortedRowPtrC._require(_needed, "cusparseZgebsr2gebsr(bsrSortedRowPtrC)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseZgebsr2gebsr(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseZgebsr2gebsr(dirA)", _s.UINT32)
+    mb = _s.INT32.accept(mb, "cusparseZgebsr2gebsr(mb)")
+    nb = _s.INT32.accept(nb, "cusparseZgebsr2gebsr(nb)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseZgebsr2gebsr(nnzb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseZgebsr2gebsr(descrA)")
+    rowBlockDimA = _s.INT32.accept(rowBlockDimA, "cusparseZgebsr2gebsr(rowBlockDimA)")
+    colBlockDimA = _s.INT32.accept(colBlockDimA, "cusparseZgebsr2gebsr(colBlockDimA)")
+    descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseZgebsr2gebsr(descrC)")
+    rowBlockDimC = _s.INT32.accept(rowBlockDimC, "cusparseZgebsr2gebsr(rowBlockDimC)")
+    colBlockDimC = _s.INT32.accept(colBlockDimC, "cusparseZgebsr2gebsr(colBlockDimC)")
+    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseZgebsr2gebsr(bsrSortedValA)", "c16", _cusparse_rules.sp_product(nnzb, rowBlockDimA, colBlockDimA), empty=True)
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseZgebsr2gebsr(bsrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
+    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseZgebsr2gebsr(bsrSortedColIndA)", "i4", _math_rules.vector(nnzb), empty=True)
+    bsrSortedValC = _s.typed_device(bsrSortedValC, "cusparseZgebsr2gebsr(bsrSortedValC)", "c16", writable=True)
+    bsrSortedRowPtrC = _s.typed_device(bsrSortedRowPtrC, "cusparseZgebsr2gebsr(bsrSortedRowPtrC)", "i4", _cusparse_rules.sp_split_offsets(mb, rowBlockDimA, rowBlockDimC), writable=True, empty=True)
+    bsrSortedColIndC = _s.typed_device(bsrSortedColIndC, "cusparseZgebsr2gebsr(bsrSortedColIndC)", "i4", writable=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseZgebsr2gebsr(pBuffer)", None, writable=True, nullable=True)
     _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusparseZgebsr2gebsr",
         _lib.cusparseZgebsr2gebsr_bufferSize,
-        handle._address,
+        handle.raw,
         dirA,
         mb,
         nb,
         nnzb,
-        descrA._address,
-        c_bsrSortedValA._address,
-        c_bsrSortedRowPtrA._address,
-        c_bsrSortedColIndA._address,
+        descrA.raw,
+        bsrSortedValA.raw,
+        bsrSortedRowPtrA.raw,
+        bsrSortedColIndA.raw,
         rowBlockDimA,
         colBlockDimA,
         rowBlockDimC,
         colBlockDimC,
         _asked_pBufferSizeInBytes,
     )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseZgebsr2gebsr(pBuffer)"
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseZgebsr2gebsr(pBuffer)")
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseZgebsr2gebsr(handle)"),
+        "cusparseZgebsr2gebsr",
+        reads=(descrA, bsrSortedValA, bsrSortedRowPtrA, bsrSortedColIndA, descrC),
+        writes=(handle, bsrSortedValC, bsrSortedRowPtrC, bsrSortedColIndC, pBuffer),
     )
     _status = _lib.cusparseZgebsr2gebsr(
-        handle._address,
+        handle.raw,
         dirA,
         mb,
         nb,
         nnzb,
-        descrA._address,
-        c_bsrSortedValA._address,
-        c_bsrSortedRowPtrA._address,
-        c_bsrSortedColIndA._address,
+        descrA.raw,
+        bsrSortedValA.raw,
+        bsrSortedRowPtrA.raw,
+        bsrSortedColIndA.raw,
         rowBlockDimA,
         colBlockDimA,
-        descrC._address,
-        c_bsrSortedValC._address,
-        c_bsrSortedRowPtrC._address,
-        c_bsrSortedColIndC._address,
+        descrC.raw,
+        bsrSortedValC.raw,
+        bsrSortedRowPtrC.raw,
+        bsrSortedColIndC.raw,
         rowBlockDimC,
         colBlockDimC,
-        c_pBuffer._address,
+        pBuffer.raw,
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseZgebsr2gebsr")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_bsrSortedValA._resource.noted is not _lane
-        or c_bsrSortedRowPtrA._resource.noted is not _lane
-        or c_bsrSortedColIndA._resource.noted is not _lane
-        or descrC._resource.noted is not _lane
-        or c_bsrSortedValC._resource.noted is not _lane
-        or c_bsrSortedRowPtrC._resource.noted is not _lane
-        or c_bsrSortedColIndC._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle,
-            descrA,
-            c_bsrSortedValA,
-            c_bsrSortedRowPtrA,
-            c_bsrSortedColIndA,
-            descrC,
-            c_bsrSortedValC,
-            c_bsrSortedRowPtrC,
-            c_bsrSortedColIndC,
-            c_pBuffer,
-        )
-    else:
-        _lane.dirty = True
 
 
-def cusparseCreateIdentityPermutation(
-    handle: cusparseHandle_t, n: int, p: _s.DeviceMemory | None
-) -> None:
+def cusparseCreateIdentityPermutation(handle: cusparseHandle_t, n: int, p: DeviceMemory | None) -> None:
     """cusparseStatus_t cusparseCreateIdentityPermutation(cusparseHandle_t handle, int n, int *p)
 
     handle: cusparseHandle_t, queues the work.
@@ -7852,36 +4020,17 @@ def cusparseCreateIdentityPermutation(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseCreateIdentityPermutation(handle)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseCreateIdentityPermutation(n)")
-    c_p: Any = p
-    if getattr(c_p, "_element", None) != "i4" or not c_p._resource.live or c_p._readonly:
-        c_p = _elements.typed_device(
-            _s.unless_empty(p), "cusparseCreateIdentityPermutation(p)", "i4", writable=True
-        )
-    _settings.require_parts(handle, "cusparseCreateIdentityPermutation(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseCreateIdentityPermutation(handle)")
-    if (_needed := _math_rules.vector(n) * 4) > c_p._nbytes:
-        c_p._require(_needed, "cusparseCreateIdentityPermutation(p)")
-    _status = _lib.cusparseCreateIdentityPermutation(handle._address, n, c_p._address)
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseCreateIdentityPermutation(handle)")
+    n = _s.INT32.accept(n, "cusparseCreateIdentityPermutation(n)")
+    p = _s.typed_device(p, "cusparseCreateIdentityPermutation(p)", "i4", _math_rules.vector(n), writable=True, empty=True)
+    _work = _s.order(_s.stream_of(handle, "cusparseCreateIdentityPermutation(handle)"), "cusparseCreateIdentityPermutation", writes=(handle, p))
+    _status = _lib.cusparseCreateIdentityPermutation(handle.raw, n, p.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseCreateIdentityPermutation")
-    if _lane.watched or handle._resource.noted is not _lane or c_p._resource.noted is not _lane:
-        _lane.use(handle, c_p)
-    else:
-        _lane.dirty = True
 
 
-def cusparseXcoosort_bufferSizeExt(
-    handle: cusparseHandle_t,
-    m: int,
-    n: int,
-    nnz: int,
-    cooRowsA: _s.DeviceMemory | None,
-    cooColsA: _s.DeviceMemory | None,
-) -> int:
+def cusparseXcoosort_bufferSizeExt(handle: cusparseHandle_t, m: int, n: int, nnz: int, cooRowsA: DeviceMemory | None, cooColsA: DeviceMemory | None) -> int:
     """cusparseStatus_t cusparseXcoosort_bufferSizeExt(cusparseHandle_t handle, int m, int n, int
         nnz, const int *cooRowsA, const int *cooColsA, size_t *pBufferSizeInBytes)
 
@@ -7895,28 +4044,14 @@ def cusparseXcoosort_bufferSizeExt(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseXcoosort_bufferSizeExt(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseXcoosort_bufferSizeExt(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseXcoosort_bufferSizeExt(n)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusparseXcoosort_bufferSizeExt(nnz)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseXcoosort_bufferSizeExt(handle)")
+    m = _s.INT32.accept(m, "cusparseXcoosort_bufferSizeExt(m)")
+    n = _s.INT32.accept(n, "cusparseXcoosort_bufferSizeExt(n)")
+    nnz = _s.INT32.accept(nnz, "cusparseXcoosort_bufferSizeExt(nnz)")
     c_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    c_cooRowsA: Any = cooRowsA
-    if getattr(c_cooRowsA, "_element", None) != "i4" or not c_cooRowsA._resource.live:
-        c_cooRowsA = _elements.typed_device(
-            cooRowsA, "cusparseXcoosort_bufferSizeExt(cooRowsA)", "i4", None, nullable=True
-        )
-    c_cooColsA: Any = cooColsA
-    if getattr(c_cooColsA, "_element", None) != "i4" or not c_cooColsA._resource.live:
-        c_cooColsA = _elements.typed_device(
-            cooColsA, "cusparseXcoosort_bufferSizeExt(cooColsA)", "i4", None, nullable=True
-        )
-    _status = _lib.cusparseXcoosort_bufferSizeExt(
-        handle._address, m, n, nnz, c_cooRowsA._address, c_cooColsA._address, c_pBufferSizeInBytes
-    )
+    cooRowsA = _s.typed_device(cooRowsA, "cusparseXcoosort_bufferSizeExt(cooRowsA)", "i4", steps=None, nullable=True)
+    cooColsA = _s.typed_device(cooColsA, "cusparseXcoosort_bufferSizeExt(cooColsA)", "i4", steps=None, nullable=True)
+    _status = _lib.cusparseXcoosort_bufferSizeExt(handle.raw, m, n, nnz, cooRowsA.raw, cooColsA.raw, c_pBufferSizeInBytes)
     if _status:
         raise _library.error(_status, "cusparseXcoosort_bufferSizeExt")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
@@ -7924,14 +4059,7 @@ def cusparseXcoosort_bufferSizeExt(
 
 
 def cusparseXcoosortByRow(
-    handle: cusparseHandle_t,
-    m: int,
-    n: int,
-    nnz: int,
-    cooRowsA: _s.DeviceMemory | None,
-    cooColsA: _s.DeviceMemory | None,
-    P: _s.DeviceMemory | None,
-    pBuffer: _s.DeviceMemory | None,
+    handle: cusparseHandle_t, m: int, n: int, nnz: int, cooRowsA: DeviceMemory | None, cooColsA: DeviceMemory | None, P: DeviceMemory | None, pBuffer: DeviceMemory | None
 ) -> None:
     """cusparseStatus_t cusparseXcoosortByRow(cusparseHandle_t handle, int m, int n, int nnz, int
         *cooRowsA, int *cooColsA, int *P, void *pBuffer)
@@ -7948,98 +4076,26 @@ def cusparseXcoosortByRow(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseXcoosortByRow(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseXcoosortByRow(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseXcoosortByRow(n)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusparseXcoosortByRow(nnz)")
-    c_cooRowsA: Any = cooRowsA
-    if (
-        getattr(c_cooRowsA, "_element", None) != "i4"
-        or not c_cooRowsA._resource.live
-        or c_cooRowsA._readonly
-    ):
-        c_cooRowsA = _elements.typed_device(
-            _s.unless_empty(cooRowsA), "cusparseXcoosortByRow(cooRowsA)", "i4", writable=True
-        )
-    c_cooColsA: Any = cooColsA
-    if (
-        getattr(c_cooColsA, "_element", None) != "i4"
-        or not c_cooColsA._resource.live
-        or c_cooColsA._readonly
-    ):
-        c_cooColsA = _elements.typed_device(
-            _s.unless_empty(cooColsA), "cusparseXcoosortByRow(cooColsA)", "i4", writable=True
-        )
-    c_P: Any = P
-    if getattr(c_P, "_element", None) != "i4" or not c_P._resource.live or c_P._readonly:
-        c_P = _elements.typed_device(
-            _s.unless_empty(P), "cusparseXcoosortByRow(P)", "i4", writable=True
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseXcoosortByRow(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseXcoosortByRow(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseXcoosortByRow(handle)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_cooRowsA._nbytes:
-        c_cooRowsA._require(_needed, "cusparseXcoosortByRow(cooRowsA)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_cooColsA._nbytes:
-        c_cooColsA._require(_needed, "cusparseXcoosortByRow(cooColsA)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_P._nbytes:
-        c_P._require(_needed, "cusparseXcoosortByRow(P)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseXcoosortByRow(handle)")
+    m = _s.INT32.accept(m, "cusparseXcoosortByRow(m)")
+    n = _s.INT32.accept(n, "cusparseXcoosortByRow(n)")
+    nnz = _s.INT32.accept(nnz, "cusparseXcoosortByRow(nnz)")
+    cooRowsA = _s.typed_device(cooRowsA, "cusparseXcoosortByRow(cooRowsA)", "i4", _math_rules.vector(nnz), writable=True, empty=True)
+    cooColsA = _s.typed_device(cooColsA, "cusparseXcoosortByRow(cooColsA)", "i4", _math_rules.vector(nnz), writable=True, empty=True)
+    P = _s.typed_device(P, "cusparseXcoosortByRow(P)", "i4", _math_rules.vector(nnz), writable=True, empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseXcoosortByRow(pBuffer)", None, writable=True, nullable=True)
     _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusparseXcoosortByRow",
-        _lib.cusparseXcoosort_bufferSizeExt,
-        handle._address,
-        m,
-        n,
-        nnz,
-        c_cooRowsA._address,
-        c_cooColsA._address,
-        _asked_pBufferSizeInBytes,
-    )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseXcoosortByRow(pBuffer)"
-    )
-    _status = _lib.cusparseXcoosortByRow(
-        handle._address,
-        m,
-        n,
-        nnz,
-        c_cooRowsA._address,
-        c_cooColsA._address,
-        c_P._address,
-        c_pBuffer._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusparseXcoosortByRow", _lib.cusparseXcoosort_bufferSizeExt, handle.raw, m, n, nnz, cooRowsA.raw, cooColsA.raw, _asked_pBufferSizeInBytes)
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseXcoosortByRow(pBuffer)")
+    _work = _s.order(_s.stream_of(handle, "cusparseXcoosortByRow(handle)"), "cusparseXcoosortByRow", writes=(handle, cooRowsA, cooColsA, P, pBuffer))
+    _status = _lib.cusparseXcoosortByRow(handle.raw, m, n, nnz, cooRowsA.raw, cooColsA.raw, P.raw, pBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseXcoosortByRow")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_cooRowsA._resource.noted is not _lane
-        or c_cooColsA._resource.noted is not _lane
-        or c_P._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_cooRowsA, c_cooColsA, c_P, c_pBuffer)
-    else:
-        _lane.dirty = True
 
 
 def cusparseXcoosortByColumn(
-    handle: cusparseHandle_t,
-    m: int,
-    n: int,
-    nnz: int,
-    cooRowsA: _s.DeviceMemory | None,
-    cooColsA: _s.DeviceMemory | None,
-    P: _s.DeviceMemory | None,
-    pBuffer: _s.DeviceMemory | None,
+    handle: cusparseHandle_t, m: int, n: int, nnz: int, cooRowsA: DeviceMemory | None, cooColsA: DeviceMemory | None, P: DeviceMemory | None, pBuffer: DeviceMemory | None
 ) -> None:
     """cusparseStatus_t cusparseXcoosortByColumn(cusparseHandle_t handle, int m, int n, int nnz, int
         *cooRowsA, int *cooColsA, int *P, void *pBuffer)
@@ -8056,97 +4112,25 @@ def cusparseXcoosortByColumn(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseXcoosortByColumn(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseXcoosortByColumn(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseXcoosortByColumn(n)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusparseXcoosortByColumn(nnz)")
-    c_cooRowsA: Any = cooRowsA
-    if (
-        getattr(c_cooRowsA, "_element", None) != "i4"
-        or not c_cooRowsA._resource.live
-        or c_cooRowsA._readonly
-    ):
-        c_cooRowsA = _elements.typed_device(
-            _s.unless_empty(cooRowsA), "cusparseXcoosortByColumn(cooRowsA)", "i4", writable=True
-        )
-    c_cooColsA: Any = cooColsA
-    if (
-        getattr(c_cooColsA, "_element", None) != "i4"
-        or not c_cooColsA._resource.live
-        or c_cooColsA._readonly
-    ):
-        c_cooColsA = _elements.typed_device(
-            _s.unless_empty(cooColsA), "cusparseXcoosortByColumn(cooColsA)", "i4", writable=True
-        )
-    c_P: Any = P
-    if getattr(c_P, "_element", None) != "i4" or not c_P._resource.live or c_P._readonly:
-        c_P = _elements.typed_device(
-            _s.unless_empty(P), "cusparseXcoosortByColumn(P)", "i4", writable=True
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseXcoosortByColumn(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseXcoosortByColumn(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseXcoosortByColumn(handle)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_cooRowsA._nbytes:
-        c_cooRowsA._require(_needed, "cusparseXcoosortByColumn(cooRowsA)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_cooColsA._nbytes:
-        c_cooColsA._require(_needed, "cusparseXcoosortByColumn(cooColsA)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_P._nbytes:
-        c_P._require(_needed, "cusparseXcoosortByColumn(P)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseXcoosortByColumn(handle)")
+    m = _s.INT32.accept(m, "cusparseXcoosortByColumn(m)")
+    n = _s.INT32.accept(n, "cusparseXcoosortByColumn(n)")
+    nnz = _s.INT32.accept(nnz, "cusparseXcoosortByColumn(nnz)")
+    cooRowsA = _s.typed_device(cooRowsA, "cusparseXcoosortByColumn(cooRowsA)", "i4", _math_rules.vector(nnz), writable=True, empty=True)
+    cooColsA = _s.typed_device(cooColsA, "cusparseXcoosortByColumn(cooColsA)", "i4", _math_rules.vector(nnz), writable=True, empty=True)
+    P = _s.typed_device(P, "cusparseXcoosortByColumn(P)", "i4", _math_rules.vector(nnz), writable=True, empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseXcoosortByColumn(pBuffer)", None, writable=True, nullable=True)
     _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusparseXcoosortByColumn",
-        _lib.cusparseXcoosort_bufferSizeExt,
-        handle._address,
-        m,
-        n,
-        nnz,
-        c_cooRowsA._address,
-        c_cooColsA._address,
-        _asked_pBufferSizeInBytes,
-    )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseXcoosortByColumn(pBuffer)"
-    )
-    _status = _lib.cusparseXcoosortByColumn(
-        handle._address,
-        m,
-        n,
-        nnz,
-        c_cooRowsA._address,
-        c_cooColsA._address,
-        c_P._address,
-        c_pBuffer._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusparseXcoosortByColumn", _lib.cusparseXcoosort_bufferSizeExt, handle.raw, m, n, nnz, cooRowsA.raw, cooColsA.raw, _asked_pBufferSizeInBytes)
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseXcoosortByColumn(pBuffer)")
+    _work = _s.order(_s.stream_of(handle, "cusparseXcoosortByColumn(handle)"), "cusparseXcoosortByColumn", writes=(handle, cooRowsA, cooColsA, P, pBuffer))
+    _status = _lib.cusparseXcoosortByColumn(handle.raw, m, n, nnz, cooRowsA.raw, cooColsA.raw, P.raw, pBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseXcoosortByColumn")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_cooRowsA._resource.noted is not _lane
-        or c_cooColsA._resource.noted is not _lane
-        or c_P._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_cooRowsA, c_cooColsA, c_P, c_pBuffer)
-    else:
-        _lane.dirty = True
 
 
-def cusparseXcsrsort_bufferSizeExt(
-    handle: cusparseHandle_t,
-    m: int,
-    n: int,
-    nnz: int,
-    csrRowPtrA: _s.DeviceMemory | None,
-    csrColIndA: _s.DeviceMemory | None,
-) -> int:
+def cusparseXcsrsort_bufferSizeExt(handle: cusparseHandle_t, m: int, n: int, nnz: int, csrRowPtrA: DeviceMemory | None, csrColIndA: DeviceMemory | None) -> int:
     """cusparseStatus_t cusparseXcsrsort_bufferSizeExt(cusparseHandle_t handle, int m, int n, int
         nnz, const int *csrRowPtrA, const int *csrColIndA, size_t *pBufferSizeInBytes)
 
@@ -8160,34 +4144,14 @@ def cusparseXcsrsort_bufferSizeExt(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseXcsrsort_bufferSizeExt(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseXcsrsort_bufferSizeExt(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseXcsrsort_bufferSizeExt(n)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusparseXcsrsort_bufferSizeExt(nnz)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseXcsrsort_bufferSizeExt(handle)")
+    m = _s.INT32.accept(m, "cusparseXcsrsort_bufferSizeExt(m)")
+    n = _s.INT32.accept(n, "cusparseXcsrsort_bufferSizeExt(n)")
+    nnz = _s.INT32.accept(nnz, "cusparseXcsrsort_bufferSizeExt(nnz)")
     c_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    c_csrRowPtrA: Any = csrRowPtrA
-    if getattr(c_csrRowPtrA, "_element", None) != "i4" or not c_csrRowPtrA._resource.live:
-        c_csrRowPtrA = _elements.typed_device(
-            csrRowPtrA, "cusparseXcsrsort_bufferSizeExt(csrRowPtrA)", "i4", None, nullable=True
-        )
-    c_csrColIndA: Any = csrColIndA
-    if getattr(c_csrColIndA, "_element", None) != "i4" or not c_csrColIndA._resource.live:
-        c_csrColIndA = _elements.typed_device(
-            csrColIndA, "cusparseXcsrsort_bufferSizeExt(csrColIndA)", "i4", None, nullable=True
-        )
-    _status = _lib.cusparseXcsrsort_bufferSizeExt(
-        handle._address,
-        m,
-        n,
-        nnz,
-        c_csrRowPtrA._address,
-        c_csrColIndA._address,
-        c_pBufferSizeInBytes,
-    )
+    csrRowPtrA = _s.typed_device(csrRowPtrA, "cusparseXcsrsort_bufferSizeExt(csrRowPtrA)", "i4", steps=None, nullable=True)
+    csrColIndA = _s.typed_device(csrColIndA, "cusparseXcsrsort_bufferSizeExt(csrColIndA)", "i4", steps=None, nullable=True)
+    _status = _lib.cusparseXcsrsort_bufferSizeExt(handle.raw, m, n, nnz, csrRowPtrA.raw, csrColIndA.raw, c_pBufferSizeInBytes)
     if _status:
         raise _library.error(_status, "cusparseXcsrsort_bufferSizeExt")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
@@ -8200,10 +4164,10 @@ def cusparseXcsrsort(
     n: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrRowPtrA: _s.DeviceMemory | None,
-    csrColIndA: _s.DeviceMemory | None,
-    P: _s.DeviceMemory | None,
-    pBuffer: _s.DeviceMemory | None,
+    csrRowPtrA: DeviceMemory | None,
+    csrColIndA: DeviceMemory | None,
+    P: DeviceMemory | None,
+    pBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseXcsrsort(cusparseHandle_t handle, int m, int n, int nnz, const
         cusparseMatDescr_t descrA, const int *csrRowPtrA, int *csrColIndA, int *P, void *pBuffer)
@@ -8221,95 +4185,26 @@ def cusparseXcsrsort(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseXcsrsort(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseXcsrsort(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseXcsrsort(n)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusparseXcsrsort(nnz)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseXcsrsort(descrA)")
-    c_csrRowPtrA: Any = csrRowPtrA
-    if getattr(c_csrRowPtrA, "_element", None) != "i4" or not c_csrRowPtrA._resource.live:
-        c_csrRowPtrA = _elements.typed_device(
-            _s.unless_empty(csrRowPtrA), "cusparseXcsrsort(csrRowPtrA)", "i4"
-        )
-    c_csrColIndA: Any = csrColIndA
-    if (
-        getattr(c_csrColIndA, "_element", None) != "i4"
-        or not c_csrColIndA._resource.live
-        or c_csrColIndA._readonly
-    ):
-        c_csrColIndA = _elements.typed_device(
-            _s.unless_empty(csrColIndA), "cusparseXcsrsort(csrColIndA)", "i4", writable=True
-        )
-    c_P: Any = P
-    if getattr(c_P, "_element", None) != "i4" or not c_P._resource.live or c_P._readonly:
-        c_P = _elements.typed_device(_s.unless_empty(P), "cusparseXcsrsort(P)", "i4", writable=True)
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseXcsrsort(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseXcsrsort(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseXcsrsort(handle)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrRowPtrA._nbytes:
-        c_csrRowPtrA._require(_needed, "cusparseXcsrsort(csrRowPtrA)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_csrColIndA._nbytes:
-        c_csrColIndA._require(_needed, "cusparseXcsrsort(csrColIndA)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_P._nbytes:
-        c_P._require(_needed, "cusparseXcsrsort(P)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseXcsrsort(handle)")
+    m = _s.INT32.accept(m, "cusparseXcsrsort(m)")
+    n = _s.INT32.accept(n, "cusparseXcsrsort(n)")
+    nnz = _s.INT32.accept(nnz, "cusparseXcsrsort(nnz)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseXcsrsort(descrA)")
+    csrRowPtrA = _s.typed_device(csrRowPtrA, "cusparseXcsrsort(csrRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrColIndA = _s.typed_device(csrColIndA, "cusparseXcsrsort(csrColIndA)", "i4", _math_rules.vector(nnz), writable=True, empty=True)
+    P = _s.typed_device(P, "cusparseXcsrsort(P)", "i4", _math_rules.vector(nnz), writable=True, empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseXcsrsort(pBuffer)", None, writable=True, nullable=True)
     _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusparseXcsrsort",
-        _lib.cusparseXcsrsort_bufferSizeExt,
-        handle._address,
-        m,
-        n,
-        nnz,
-        c_csrRowPtrA._address,
-        c_csrColIndA._address,
-        _asked_pBufferSizeInBytes,
-    )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseXcsrsort(pBuffer)"
-    )
-    _status = _lib.cusparseXcsrsort(
-        handle._address,
-        m,
-        n,
-        nnz,
-        descrA._address,
-        c_csrRowPtrA._address,
-        c_csrColIndA._address,
-        c_P._address,
-        c_pBuffer._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusparseXcsrsort", _lib.cusparseXcsrsort_bufferSizeExt, handle.raw, m, n, nnz, csrRowPtrA.raw, csrColIndA.raw, _asked_pBufferSizeInBytes)
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseXcsrsort(pBuffer)")
+    _work = _s.order(_s.stream_of(handle, "cusparseXcsrsort(handle)"), "cusparseXcsrsort", reads=(descrA, csrRowPtrA), writes=(handle, csrColIndA, P, pBuffer))
+    _status = _lib.cusparseXcsrsort(handle.raw, m, n, nnz, descrA.raw, csrRowPtrA.raw, csrColIndA.raw, P.raw, pBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseXcsrsort")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_csrRowPtrA._resource.noted is not _lane
-        or c_csrColIndA._resource.noted is not _lane
-        or c_P._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(handle, descrA, c_csrRowPtrA, c_csrColIndA, c_P, c_pBuffer)
-    else:
-        _lane.dirty = True
 
 
-def cusparseXcscsort_bufferSizeExt(
-    handle: cusparseHandle_t,
-    m: int,
-    n: int,
-    nnz: int,
-    cscColPtrA: _s.DeviceMemory | None,
-    cscRowIndA: _s.DeviceMemory | None,
-) -> int:
+def cusparseXcscsort_bufferSizeExt(handle: cusparseHandle_t, m: int, n: int, nnz: int, cscColPtrA: DeviceMemory | None, cscRowIndA: DeviceMemory | None) -> int:
     """cusparseStatus_t cusparseXcscsort_bufferSizeExt(cusparseHandle_t handle, int m, int n, int
         nnz, const int *cscColPtrA, const int *cscRowIndA, size_t *pBufferSizeInBytes)
 
@@ -8323,34 +4218,14 @@ def cusparseXcscsort_bufferSizeExt(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseXcscsort_bufferSizeExt(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseXcscsort_bufferSizeExt(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseXcscsort_bufferSizeExt(n)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusparseXcscsort_bufferSizeExt(nnz)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseXcscsort_bufferSizeExt(handle)")
+    m = _s.INT32.accept(m, "cusparseXcscsort_bufferSizeExt(m)")
+    n = _s.INT32.accept(n, "cusparseXcscsort_bufferSizeExt(n)")
+    nnz = _s.INT32.accept(nnz, "cusparseXcscsort_bufferSizeExt(nnz)")
     c_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    c_cscColPtrA: Any = cscColPtrA
-    if getattr(c_cscColPtrA, "_element", None) != "i4" or not c_cscColPtrA._resource.live:
-        c_cscColPtrA = _elements.typed_device(
-            cscColPtrA, "cusparseXcscsort_bufferSizeExt(cscColPtrA)", "i4", None, nullable=True
-        )
-    c_cscRowIndA: Any = cscRowIndA
-    if getattr(c_cscRowIndA, "_element", None) != "i4" or not c_cscRowIndA._resource.live:
-        c_cscRowIndA = _elements.typed_device(
-            cscRowIndA, "cusparseXcscsort_bufferSizeExt(cscRowIndA)", "i4", None, nullable=True
-        )
-    _status = _lib.cusparseXcscsort_bufferSizeExt(
-        handle._address,
-        m,
-        n,
-        nnz,
-        c_cscColPtrA._address,
-        c_cscRowIndA._address,
-        c_pBufferSizeInBytes,
-    )
+    cscColPtrA = _s.typed_device(cscColPtrA, "cusparseXcscsort_bufferSizeExt(cscColPtrA)", "i4", steps=None, nullable=True)
+    cscRowIndA = _s.typed_device(cscRowIndA, "cusparseXcscsort_bufferSizeExt(cscRowIndA)", "i4", steps=None, nullable=True)
+    _status = _lib.cusparseXcscsort_bufferSizeExt(handle.raw, m, n, nnz, cscColPtrA.raw, cscRowIndA.raw, c_pBufferSizeInBytes)
     if _status:
         raise _library.error(_status, "cusparseXcscsort_bufferSizeExt")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
@@ -8363,10 +4238,10 @@ def cusparseXcscsort(
     n: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    cscColPtrA: _s.DeviceMemory | None,
-    cscRowIndA: _s.DeviceMemory | None,
-    P: _s.DeviceMemory | None,
-    pBuffer: _s.DeviceMemory | None,
+    cscColPtrA: DeviceMemory | None,
+    cscRowIndA: DeviceMemory | None,
+    P: DeviceMemory | None,
+    pBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseXcscsort(cusparseHandle_t handle, int m, int n, int nnz, const
         cusparseMatDescr_t descrA, const int *cscColPtrA, int *cscRowIndA, int *P, void *pBuffer)
@@ -8384,96 +4259,27 @@ def cusparseXcscsort(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseXcscsort(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseXcscsort(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseXcscsort(n)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusparseXcscsort(nnz)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseXcscsort(descrA)")
-    c_cscColPtrA: Any = cscColPtrA
-    if getattr(c_cscColPtrA, "_element", None) != "i4" or not c_cscColPtrA._resource.live:
-        c_cscColPtrA = _elements.typed_device(
-            _s.unless_empty(cscColPtrA), "cusparseXcscsort(cscColPtrA)", "i4"
-        )
-    c_cscRowIndA: Any = cscRowIndA
-    if (
-        getattr(c_cscRowIndA, "_element", None) != "i4"
-        or not c_cscRowIndA._resource.live
-        or c_cscRowIndA._readonly
-    ):
-        c_cscRowIndA = _elements.typed_device(
-            _s.unless_empty(cscRowIndA), "cusparseXcscsort(cscRowIndA)", "i4", writable=True
-        )
-    c_P: Any = P
-    if getattr(c_P, "_element", None) != "i4" or not c_P._resource.live or c_P._readonly:
-        c_P = _elements.typed_device(_s.unless_empty(P), "cusparseXcscsort(P)", "i4", writable=True)
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseXcscsort(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseXcscsort(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseXcscsort(handle)")
-    if (_needed := _cusparse_rules.sp_offsets(n) * 4) > c_cscColPtrA._nbytes:
-        c_cscColPtrA._require(_needed, "cusparseXcscsort(cscColPtrA)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_cscRowIndA._nbytes:
-        c_cscRowIndA._require(_needed, "cusparseXcscsort(cscRowIndA)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_P._nbytes:
-        c_P._require(_needed, "cusparseXcscsort(P)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseXcscsort(handle)")
+    m = _s.INT32.accept(m, "cusparseXcscsort(m)")
+    n = _s.INT32.accept(n, "cusparseXcscsort(n)")
+    nnz = _s.INT32.accept(nnz, "cusparseXcscsort(nnz)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseXcscsort(descrA)")
+    cscColPtrA = _s.typed_device(cscColPtrA, "cusparseXcscsort(cscColPtrA)", "i4", _cusparse_rules.sp_offsets(n), empty=True)
+    cscRowIndA = _s.typed_device(cscRowIndA, "cusparseXcscsort(cscRowIndA)", "i4", _math_rules.vector(nnz), writable=True, empty=True)
+    P = _s.typed_device(P, "cusparseXcscsort(P)", "i4", _math_rules.vector(nnz), writable=True, empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseXcscsort(pBuffer)", None, writable=True, nullable=True)
     _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusparseXcscsort",
-        _lib.cusparseXcscsort_bufferSizeExt,
-        handle._address,
-        m,
-        n,
-        nnz,
-        c_cscColPtrA._address,
-        c_cscRowIndA._address,
-        _asked_pBufferSizeInBytes,
-    )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseXcscsort(pBuffer)"
-    )
-    _status = _lib.cusparseXcscsort(
-        handle._address,
-        m,
-        n,
-        nnz,
-        descrA._address,
-        c_cscColPtrA._address,
-        c_cscRowIndA._address,
-        c_P._address,
-        c_pBuffer._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusparseXcscsort", _lib.cusparseXcscsort_bufferSizeExt, handle.raw, m, n, nnz, cscColPtrA.raw, cscRowIndA.raw, _asked_pBufferSizeInBytes)
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseXcscsort(pBuffer)")
+    _work = _s.order(_s.stream_of(handle, "cusparseXcscsort(handle)"), "cusparseXcscsort", reads=(descrA, cscColPtrA), writes=(handle, cscRowIndA, P, pBuffer))
+    _status = _lib.cusparseXcscsort(handle.raw, m, n, nnz, descrA.raw, cscColPtrA.raw, cscRowIndA.raw, P.raw, pBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseXcscsort")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_cscColPtrA._resource.noted is not _lane
-        or c_cscRowIndA._resource.noted is not _lane
-        or c_P._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(handle, descrA, c_cscColPtrA, c_cscRowIndA, c_P, c_pBuffer)
-    else:
-        _lane.dirty = True
 
 
 def cusparseScsru2csr_bufferSizeExt(
-    handle: cusparseHandle_t,
-    m: int,
-    n: int,
-    nnz: int,
-    csrVal: _s.DeviceMemory | None,
-    csrRowPtr: _s.DeviceMemory | None,
-    csrColInd: _s.DeviceMemory | None,
-    info: csru2csrInfo_t,
+    handle: cusparseHandle_t, m: int, n: int, nnz: int, csrVal: DeviceMemory | None, csrRowPtr: DeviceMemory | None, csrColInd: DeviceMemory | None, info: csru2csrInfo_t
 ) -> int:
     """cusparseStatus_t cusparseScsru2csr_bufferSizeExt(cusparseHandle_t handle, int m, int n, int
         nnz, float *csrVal, const int *csrRowPtr, int *csrColInd, csru2csrInfo_t info, size_t
@@ -8492,60 +4298,26 @@ def cusparseScsru2csr_bufferSizeExt(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseScsru2csr_bufferSizeExt(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseScsru2csr_bufferSizeExt(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseScsru2csr_bufferSizeExt(n)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusparseScsru2csr_bufferSizeExt(nnz)")
-    if _type(info) is not csru2csrInfo_t or not info._resource.live:
-        info = csru2csrInfo_t._accept(info, "cusparseScsru2csr_bufferSizeExt(info)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseScsru2csr_bufferSizeExt(handle)")
+    m = _s.INT32.accept(m, "cusparseScsru2csr_bufferSizeExt(m)")
+    n = _s.INT32.accept(n, "cusparseScsru2csr_bufferSizeExt(n)")
+    nnz = _s.INT32.accept(nnz, "cusparseScsru2csr_bufferSizeExt(nnz)")
+    info = _s.handle(csru2csrInfo_t, info, "cusparseScsru2csr_bufferSizeExt(info)")
     c_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    c_csrVal: Any = csrVal
-    if getattr(c_csrVal, "_element", None) != "f4" or not c_csrVal._resource.live:
-        c_csrVal = _elements.typed_device(
-            csrVal, "cusparseScsru2csr_bufferSizeExt(csrVal)", "f4", None, nullable=True
-        )
-    c_csrRowPtr: Any = csrRowPtr
-    if getattr(c_csrRowPtr, "_element", None) != "i4" or not c_csrRowPtr._resource.live:
-        c_csrRowPtr = _elements.typed_device(
-            csrRowPtr, "cusparseScsru2csr_bufferSizeExt(csrRowPtr)", "i4", None, nullable=True
-        )
-    c_csrColInd: Any = csrColInd
-    if getattr(c_csrColInd, "_element", None) != "i4" or not c_csrColInd._resource.live:
-        c_csrColInd = _elements.typed_device(
-            csrColInd, "cusparseScsru2csr_bufferSizeExt(csrColInd)", "i4", None, nullable=True
-        )
-    _status = _lib.cusparseScsru2csr_bufferSizeExt(
-        handle._address,
-        m,
-        n,
-        nnz,
-        c_csrVal._address,
-        c_csrRowPtr._address,
-        c_csrColInd._address,
-        info._address,
-        c_pBufferSizeInBytes,
-    )
+    csrVal = _s.typed_device(csrVal, "cusparseScsru2csr_bufferSizeExt(csrVal)", "f4", steps=None, nullable=True)
+    csrRowPtr = _s.typed_device(csrRowPtr, "cusparseScsru2csr_bufferSizeExt(csrRowPtr)", "i4", steps=None, nullable=True)
+    csrColInd = _s.typed_device(csrColInd, "cusparseScsru2csr_bufferSizeExt(csrColInd)", "i4", steps=None, nullable=True)
+    _status = _lib.cusparseScsru2csr_bufferSizeExt(handle.raw, m, n, nnz, csrVal.raw, csrRowPtr.raw, csrColInd.raw, info.raw, c_pBufferSizeInBytes)
     if _status:
         raise _library.error(_status, "cusparseScsru2csr_bufferSizeExt")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
-    _buffer_rules.buffer_measured(info, pBufferSizeInBytes)
+    _workspaces_rules.buffer_measured(info, pBufferSizeInBytes)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSizeInBytes
 
 
 def cusparseDcsru2csr_bufferSizeExt(
-    handle: cusparseHandle_t,
-    m: int,
-    n: int,
-    nnz: int,
-    csrVal: _s.DeviceMemory | None,
-    csrRowPtr: _s.DeviceMemory | None,
-    csrColInd: _s.DeviceMemory | None,
-    info: csru2csrInfo_t,
+    handle: cusparseHandle_t, m: int, n: int, nnz: int, csrVal: DeviceMemory | None, csrRowPtr: DeviceMemory | None, csrColInd: DeviceMemory | None, info: csru2csrInfo_t
 ) -> int:
     """cusparseStatus_t cusparseDcsru2csr_bufferSizeExt(cusparseHandle_t handle, int m, int n, int
         nnz, double *csrVal, const int *csrRowPtr, int *csrColInd, csru2csrInfo_t info, size_t
@@ -8564,60 +4336,26 @@ def cusparseDcsru2csr_bufferSizeExt(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseDcsru2csr_bufferSizeExt(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseDcsru2csr_bufferSizeExt(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseDcsru2csr_bufferSizeExt(n)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusparseDcsru2csr_bufferSizeExt(nnz)")
-    if _type(info) is not csru2csrInfo_t or not info._resource.live:
-        info = csru2csrInfo_t._accept(info, "cusparseDcsru2csr_bufferSizeExt(info)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseDcsru2csr_bufferSizeExt(handle)")
+    m = _s.INT32.accept(m, "cusparseDcsru2csr_bufferSizeExt(m)")
+    n = _s.INT32.accept(n, "cusparseDcsru2csr_bufferSizeExt(n)")
+    nnz = _s.INT32.accept(nnz, "cusparseDcsru2csr_bufferSizeExt(nnz)")
+    info = _s.handle(csru2csrInfo_t, info, "cusparseDcsru2csr_bufferSizeExt(info)")
     c_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    c_csrVal: Any = csrVal
-    if getattr(c_csrVal, "_element", None) != "f8" or not c_csrVal._resource.live:
-        c_csrVal = _elements.typed_device(
-            csrVal, "cusparseDcsru2csr_bufferSizeExt(csrVal)", "f8", None, nullable=True
-        )
-    c_csrRowPtr: Any = csrRowPtr
-    if getattr(c_csrRowPtr, "_element", None) != "i4" or not c_csrRowPtr._resource.live:
-        c_csrRowPtr = _elements.typed_device(
-            csrRowPtr, "cusparseDcsru2csr_bufferSizeExt(csrRowPtr)", "i4", None, nullable=True
-        )
-    c_csrColInd: Any = csrColInd
-    if getattr(c_csrColInd, "_element", None) != "i4" or not c_csrColInd._resource.live:
-        c_csrColInd = _elements.typed_device(
-            csrColInd, "cusparseDcsru2csr_bufferSizeExt(csrColInd)", "i4", None, nullable=True
-        )
-    _status = _lib.cusparseDcsru2csr_bufferSizeExt(
-        handle._address,
-        m,
-        n,
-        nnz,
-        c_csrVal._address,
-        c_csrRowPtr._address,
-        c_csrColInd._address,
-        info._address,
-        c_pBufferSizeInBytes,
-    )
+    csrVal = _s.typed_device(csrVal, "cusparseDcsru2csr_bufferSizeExt(csrVal)", "f8", steps=None, nullable=True)
+    csrRowPtr = _s.typed_device(csrRowPtr, "cusparseDcsru2csr_bufferSizeExt(csrRowPtr)", "i4", steps=None, nullable=True)
+    csrColInd = _s.typed_device(csrColInd, "cusparseDcsru2csr_bufferSizeExt(csrColInd)", "i4", steps=None, nullable=True)
+    _status = _lib.cusparseDcsru2csr_bufferSizeExt(handle.raw, m, n, nnz, csrVal.raw, csrRowPtr.raw, csrColInd.raw, info.raw, c_pBufferSizeInBytes)
     if _status:
         raise _library.error(_status, "cusparseDcsru2csr_bufferSizeExt")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
-    _buffer_rules.buffer_measured(info, pBufferSizeInBytes)
+    _workspaces_rules.buffer_measured(info, pBufferSizeInBytes)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSizeInBytes
 
 
 def cusparseCcsru2csr_bufferSizeExt(
-    handle: cusparseHandle_t,
-    m: int,
-    n: int,
-    nnz: int,
-    csrVal: _s.DeviceMemory | None,
-    csrRowPtr: _s.DeviceMemory | None,
-    csrColInd: _s.DeviceMemory | None,
-    info: csru2csrInfo_t,
+    handle: cusparseHandle_t, m: int, n: int, nnz: int, csrVal: DeviceMemory | None, csrRowPtr: DeviceMemory | None, csrColInd: DeviceMemory | None, info: csru2csrInfo_t
 ) -> int:
     """cusparseStatus_t cusparseCcsru2csr_bufferSizeExt(cusparseHandle_t handle, int m, int n, int
         nnz, cuComplex *csrVal, const int *csrRowPtr, int *csrColInd, csru2csrInfo_t info, size_t
@@ -8636,60 +4374,26 @@ def cusparseCcsru2csr_bufferSizeExt(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseCcsru2csr_bufferSizeExt(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseCcsru2csr_bufferSizeExt(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseCcsru2csr_bufferSizeExt(n)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusparseCcsru2csr_bufferSizeExt(nnz)")
-    if _type(info) is not csru2csrInfo_t or not info._resource.live:
-        info = csru2csrInfo_t._accept(info, "cusparseCcsru2csr_bufferSizeExt(info)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseCcsru2csr_bufferSizeExt(handle)")
+    m = _s.INT32.accept(m, "cusparseCcsru2csr_bufferSizeExt(m)")
+    n = _s.INT32.accept(n, "cusparseCcsru2csr_bufferSizeExt(n)")
+    nnz = _s.INT32.accept(nnz, "cusparseCcsru2csr_bufferSizeExt(nnz)")
+    info = _s.handle(csru2csrInfo_t, info, "cusparseCcsru2csr_bufferSizeExt(info)")
     c_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    c_csrVal: Any = csrVal
-    if getattr(c_csrVal, "_element", None) != "c8" or not c_csrVal._resource.live:
-        c_csrVal = _elements.typed_device(
-            csrVal, "cusparseCcsru2csr_bufferSizeExt(csrVal)", "c8", None, nullable=True
-        )
-    c_csrRowPtr: Any = csrRowPtr
-    if getattr(c_csrRowPtr, "_element", None) != "i4" or not c_csrRowPtr._resource.live:
-        c_csrRowPtr = _elements.typed_device(
-            csrRowPtr, "cusparseCcsru2csr_bufferSizeExt(csrRowPtr)", "i4", None, nullable=True
-        )
-    c_csrColInd: Any = csrColInd
-    if getattr(c_csrColInd, "_element", None) != "i4" or not c_csrColInd._resource.live:
-        c_csrColInd = _elements.typed_device(
-            csrColInd, "cusparseCcsru2csr_bufferSizeExt(csrColInd)", "i4", None, nullable=True
-        )
-    _status = _lib.cusparseCcsru2csr_bufferSizeExt(
-        handle._address,
-        m,
-        n,
-        nnz,
-        c_csrVal._address,
-        c_csrRowPtr._address,
-        c_csrColInd._address,
-        info._address,
-        c_pBufferSizeInBytes,
-    )
+    csrVal = _s.typed_device(csrVal, "cusparseCcsru2csr_bufferSizeExt(csrVal)", "c8", steps=None, nullable=True)
+    csrRowPtr = _s.typed_device(csrRowPtr, "cusparseCcsru2csr_bufferSizeExt(csrRowPtr)", "i4", steps=None, nullable=True)
+    csrColInd = _s.typed_device(csrColInd, "cusparseCcsru2csr_bufferSizeExt(csrColInd)", "i4", steps=None, nullable=True)
+    _status = _lib.cusparseCcsru2csr_bufferSizeExt(handle.raw, m, n, nnz, csrVal.raw, csrRowPtr.raw, csrColInd.raw, info.raw, c_pBufferSizeInBytes)
     if _status:
         raise _library.error(_status, "cusparseCcsru2csr_bufferSizeExt")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
-    _buffer_rules.buffer_measured(info, pBufferSizeInBytes)
+    _workspaces_rules.buffer_measured(info, pBufferSizeInBytes)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSizeInBytes
 
 
 def cusparseZcsru2csr_bufferSizeExt(
-    handle: cusparseHandle_t,
-    m: int,
-    n: int,
-    nnz: int,
-    csrVal: _s.DeviceMemory | None,
-    csrRowPtr: _s.DeviceMemory | None,
-    csrColInd: _s.DeviceMemory | None,
-    info: csru2csrInfo_t,
+    handle: cusparseHandle_t, m: int, n: int, nnz: int, csrVal: DeviceMemory | None, csrRowPtr: DeviceMemory | None, csrColInd: DeviceMemory | None, info: csru2csrInfo_t
 ) -> int:
     """cusparseStatus_t cusparseZcsru2csr_bufferSizeExt(cusparseHandle_t handle, int m, int n, int
         nnz, cuDoubleComplex *csrVal, const int *csrRowPtr, int *csrColInd, csru2csrInfo_t info,
@@ -8708,47 +4412,20 @@ def cusparseZcsru2csr_bufferSizeExt(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseZcsru2csr_bufferSizeExt(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseZcsru2csr_bufferSizeExt(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseZcsru2csr_bufferSizeExt(n)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusparseZcsru2csr_bufferSizeExt(nnz)")
-    if _type(info) is not csru2csrInfo_t or not info._resource.live:
-        info = csru2csrInfo_t._accept(info, "cusparseZcsru2csr_bufferSizeExt(info)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseZcsru2csr_bufferSizeExt(handle)")
+    m = _s.INT32.accept(m, "cusparseZcsru2csr_bufferSizeExt(m)")
+    n = _s.INT32.accept(n, "cusparseZcsru2csr_bufferSizeExt(n)")
+    nnz = _s.INT32.accept(nnz, "cusparseZcsru2csr_bufferSizeExt(nnz)")
+    info = _s.handle(csru2csrInfo_t, info, "cusparseZcsru2csr_bufferSizeExt(info)")
     c_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    c_csrVal: Any = csrVal
-    if getattr(c_csrVal, "_element", None) != "c16" or not c_csrVal._resource.live:
-        c_csrVal = _elements.typed_device(
-            csrVal, "cusparseZcsru2csr_bufferSizeExt(csrVal)", "c16", None, nullable=True
-        )
-    c_csrRowPtr: Any = csrRowPtr
-    if getattr(c_csrRowPtr, "_element", None) != "i4" or not c_csrRowPtr._resource.live:
-        c_csrRowPtr = _elements.typed_device(
-            csrRowPtr, "cusparseZcsru2csr_bufferSizeExt(csrRowPtr)", "i4", None, nullable=True
-        )
-    c_csrColInd: Any = csrColInd
-    if getattr(c_csrColInd, "_element", None) != "i4" or not c_csrColInd._resource.live:
-        c_csrColInd = _elements.typed_device(
-            csrColInd, "cusparseZcsru2csr_bufferSizeExt(csrColInd)", "i4", None, nullable=True
-        )
-    _status = _lib.cusparseZcsru2csr_bufferSizeExt(
-        handle._address,
-        m,
-        n,
-        nnz,
-        c_csrVal._address,
-        c_csrRowPtr._address,
-        c_csrColInd._address,
-        info._address,
-        c_pBufferSizeInBytes,
-    )
+    csrVal = _s.typed_device(csrVal, "cusparseZcsru2csr_bufferSizeExt(csrVal)", "c16", steps=None, nullable=True)
+    csrRowPtr = _s.typed_device(csrRowPtr, "cusparseZcsru2csr_bufferSizeExt(csrRowPtr)", "i4", steps=None, nullable=True)
+    csrColInd = _s.typed_device(csrColInd, "cusparseZcsru2csr_bufferSizeExt(csrColInd)", "i4", steps=None, nullable=True)
+    _status = _lib.cusparseZcsru2csr_bufferSizeExt(handle.raw, m, n, nnz, csrVal.raw, csrRowPtr.raw, csrColInd.raw, info.raw, c_pBufferSizeInBytes)
     if _status:
         raise _library.error(_status, "cusparseZcsru2csr_bufferSizeExt")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
-    _buffer_rules.buffer_measured(info, pBufferSizeInBytes)
+    _workspaces_rules.buffer_measured(info, pBufferSizeInBytes)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSizeInBytes
 
@@ -8759,11 +4436,11 @@ def cusparseScsru2csr(
     n: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrVal: _s.DeviceMemory | None,
-    csrRowPtr: _s.DeviceMemory | None,
-    csrColInd: _s.DeviceMemory | None,
+    csrVal: DeviceMemory | None,
+    csrRowPtr: DeviceMemory | None,
+    csrColInd: DeviceMemory | None,
     info: csru2csrInfo_t,
-    pBuffer: _s.DeviceMemory | None,
+    pBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseScsru2csr(cusparseHandle_t handle, int m, int n, int nnz, const
         cusparseMatDescr_t descrA, float *csrVal, const int *csrRowPtr, int *csrColInd,
@@ -8783,81 +4460,22 @@ def cusparseScsru2csr(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseScsru2csr(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseScsru2csr(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseScsru2csr(n)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusparseScsru2csr(nnz)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseScsru2csr(descrA)")
-    if _type(info) is not csru2csrInfo_t or not info._resource.live:
-        info = csru2csrInfo_t._accept(info, "cusparseScsru2csr(info)")
-    c_csrVal: Any = csrVal
-    if (
-        getattr(c_csrVal, "_element", None) != "f4"
-        or not c_csrVal._resource.live
-        or c_csrVal._readonly
-    ):
-        c_csrVal = _elements.typed_device(
-            _s.unless_empty(csrVal), "cusparseScsru2csr(csrVal)", "f4", writable=True
-        )
-    c_csrRowPtr: Any = csrRowPtr
-    if getattr(c_csrRowPtr, "_element", None) != "i4" or not c_csrRowPtr._resource.live:
-        c_csrRowPtr = _elements.typed_device(
-            _s.unless_empty(csrRowPtr), "cusparseScsru2csr(csrRowPtr)", "i4"
-        )
-    c_csrColInd: Any = csrColInd
-    if (
-        getattr(c_csrColInd, "_element", None) != "i4"
-        or not c_csrColInd._resource.live
-        or c_csrColInd._readonly
-    ):
-        c_csrColInd = _elements.typed_device(
-            _s.unless_empty(csrColInd), "cusparseScsru2csr(csrColInd)", "i4", writable=True
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseScsru2csr(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseScsru2csr(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseScsru2csr(handle)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_csrVal._nbytes:
-        c_csrVal._require(_needed, "cusparseScsru2csr(csrVal)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrRowPtr._nbytes:
-        c_csrRowPtr._require(_needed, "cusparseScsru2csr(csrRowPtr)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_csrColInd._nbytes:
-        c_csrColInd._require(_needed, "cusparseScsru2csr(csrColInd)")
-    _settings.require_parts(info, "cusparseScsru2csr(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseScsru2csr")
-    _status = _lib.cusparseScsru2csr(
-        handle._address,
-        m,
-        n,
-        nnz,
-        descrA._address,
-        c_csrVal._address,
-        c_csrRowPtr._address,
-        c_csrColInd._address,
-        info._address,
-        c_pBuffer._address,
-    )
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseScsru2csr(handle)")
+    m = _s.INT32.accept(m, "cusparseScsru2csr(m)")
+    n = _s.INT32.accept(n, "cusparseScsru2csr(n)")
+    nnz = _s.INT32.accept(nnz, "cusparseScsru2csr(nnz)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseScsru2csr(descrA)")
+    info = _s.handle(csru2csrInfo_t, info, "cusparseScsru2csr(info)")
+    csrVal = _s.typed_device(csrVal, "cusparseScsru2csr(csrVal)", "f4", _math_rules.vector(nnz), writable=True, empty=True)
+    csrRowPtr = _s.typed_device(csrRowPtr, "cusparseScsru2csr(csrRowPtr)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrColInd = _s.typed_device(csrColInd, "cusparseScsru2csr(csrColInd)", "i4", _math_rules.vector(nnz), writable=True, empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseScsru2csr(pBuffer)", None, writable=True, nullable=True)
+    _workspaces_rules.buffer_as_measured(pBuffer, info, "cusparseScsru2csr")
+    _work = _s.order(_s.stream_of(handle, "cusparseScsru2csr(handle)"), "cusparseScsru2csr", reads=(descrA, csrRowPtr), writes=(handle, csrVal, csrColInd, info, pBuffer))
+    _status = _lib.cusparseScsru2csr(handle.raw, m, n, nnz, descrA.raw, csrVal.raw, csrRowPtr.raw, csrColInd.raw, info.raw, pBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseScsru2csr")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_csrVal._resource.noted is not _lane
-        or c_csrRowPtr._resource.noted is not _lane
-        or c_csrColInd._resource.noted is not _lane
-        or info._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(handle, descrA, c_csrVal, c_csrRowPtr, c_csrColInd, info, c_pBuffer)
-    else:
-        _lane.dirty = True
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -8867,11 +4485,11 @@ def cusparseDcsru2csr(
     n: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrVal: _s.DeviceMemory | None,
-    csrRowPtr: _s.DeviceMemory | None,
-    csrColInd: _s.DeviceMemory | None,
+    csrVal: DeviceMemory | None,
+    csrRowPtr: DeviceMemory | None,
+    csrColInd: DeviceMemory | None,
     info: csru2csrInfo_t,
-    pBuffer: _s.DeviceMemory | None,
+    pBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseDcsru2csr(cusparseHandle_t handle, int m, int n, int nnz, const
         cusparseMatDescr_t descrA, double *csrVal, const int *csrRowPtr, int *csrColInd,
@@ -8891,81 +4509,22 @@ def cusparseDcsru2csr(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseDcsru2csr(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseDcsru2csr(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseDcsru2csr(n)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusparseDcsru2csr(nnz)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseDcsru2csr(descrA)")
-    if _type(info) is not csru2csrInfo_t or not info._resource.live:
-        info = csru2csrInfo_t._accept(info, "cusparseDcsru2csr(info)")
-    c_csrVal: Any = csrVal
-    if (
-        getattr(c_csrVal, "_element", None) != "f8"
-        or not c_csrVal._resource.live
-        or c_csrVal._readonly
-    ):
-        c_csrVal = _elements.typed_device(
-            _s.unless_empty(csrVal), "cusparseDcsru2csr(csrVal)", "f8", writable=True
-        )
-    c_csrRowPtr: Any = csrRowPtr
-    if getattr(c_csrRowPtr, "_element", None) != "i4" or not c_csrRowPtr._resource.live:
-        c_csrRowPtr = _elements.typed_device(
-            _s.unless_empty(csrRowPtr), "cusparseDcsru2csr(csrRowPtr)", "i4"
-        )
-    c_csrColInd: Any = csrColInd
-    if (
-        getattr(c_csrColInd, "_element", None) != "i4"
-        or not c_csrColInd._resource.live
-        or c_csrColInd._readonly
-    ):
-        c_csrColInd = _elements.typed_device(
-            _s.unless_empty(csrColInd), "cusparseDcsru2csr(csrColInd)", "i4", writable=True
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseDcsru2csr(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseDcsru2csr(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseDcsru2csr(handle)")
-    if (_needed := _math_rules.vector(nnz) * 8) > c_csrVal._nbytes:
-        c_csrVal._require(_needed, "cusparseDcsru2csr(csrVal)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrRowPtr._nbytes:
-        c_csrRowPtr._require(_needed, "cusparseDcsru2csr(csrRowPtr)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_csrColInd._nbytes:
-        c_csrColInd._require(_needed, "cusparseDcsru2csr(csrColInd)")
-    _settings.require_parts(info, "cusparseDcsru2csr(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseDcsru2csr")
-    _status = _lib.cusparseDcsru2csr(
-        handle._address,
-        m,
-        n,
-        nnz,
-        descrA._address,
-        c_csrVal._address,
-        c_csrRowPtr._address,
-        c_csrColInd._address,
-        info._address,
-        c_pBuffer._address,
-    )
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseDcsru2csr(handle)")
+    m = _s.INT32.accept(m, "cusparseDcsru2csr(m)")
+    n = _s.INT32.accept(n, "cusparseDcsru2csr(n)")
+    nnz = _s.INT32.accept(nnz, "cusparseDcsru2csr(nnz)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseDcsru2csr(descrA)")
+    info = _s.handle(csru2csrInfo_t, info, "cusparseDcsru2csr(info)")
+    csrVal = _s.typed_device(csrVal, "cusparseDcsru2csr(csrVal)", "f8", _math_rules.vector(nnz), writable=True, empty=True)
+    csrRowPtr = _s.typed_device(csrRowPtr, "cusparseDcsru2csr(csrRowPtr)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrColInd = _s.typed_device(csrColInd, "cusparseDcsru2csr(csrColInd)", "i4", _math_rules.vector(nnz), writable=True, empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseDcsru2csr(pBuffer)", None, writable=True, nullable=True)
+    _workspaces_rules.buffer_as_measured(pBuffer, info, "cusparseDcsru2csr")
+    _work = _s.order(_s.stream_of(handle, "cusparseDcsru2csr(handle)"), "cusparseDcsru2csr", reads=(descrA, csrRowPtr), writes=(handle, csrVal, csrColInd, info, pBuffer))
+    _status = _lib.cusparseDcsru2csr(handle.raw, m, n, nnz, descrA.raw, csrVal.raw, csrRowPtr.raw, csrColInd.raw, info.raw, pBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseDcsru2csr")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_csrVal._resource.noted is not _lane
-        or c_csrRowPtr._resource.noted is not _lane
-        or c_csrColInd._resource.noted is not _lane
-        or info._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(handle, descrA, c_csrVal, c_csrRowPtr, c_csrColInd, info, c_pBuffer)
-    else:
-        _lane.dirty = True
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -8975,11 +4534,11 @@ def cusparseCcsru2csr(
     n: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrVal: _s.DeviceMemory | None,
-    csrRowPtr: _s.DeviceMemory | None,
-    csrColInd: _s.DeviceMemory | None,
+    csrVal: DeviceMemory | None,
+    csrRowPtr: DeviceMemory | None,
+    csrColInd: DeviceMemory | None,
     info: csru2csrInfo_t,
-    pBuffer: _s.DeviceMemory | None,
+    pBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseCcsru2csr(cusparseHandle_t handle, int m, int n, int nnz, const
         cusparseMatDescr_t descrA, cuComplex *csrVal, const int *csrRowPtr, int *csrColInd,
@@ -8999,81 +4558,22 @@ def cusparseCcsru2csr(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseCcsru2csr(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseCcsru2csr(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseCcsru2csr(n)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusparseCcsru2csr(nnz)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseCcsru2csr(descrA)")
-    if _type(info) is not csru2csrInfo_t or not info._resource.live:
-        info = csru2csrInfo_t._accept(info, "cusparseCcsru2csr(info)")
-    c_csrVal: Any = csrVal
-    if (
-        getattr(c_csrVal, "_element", None) != "c8"
-        or not c_csrVal._resource.live
-        or c_csrVal._readonly
-    ):
-        c_csrVal = _elements.typed_device(
-            _s.unless_empty(csrVal), "cusparseCcsru2csr(csrVal)", "c8", writable=True
-        )
-    c_csrRowPtr: Any = csrRowPtr
-    if getattr(c_csrRowPtr, "_element", None) != "i4" or not c_csrRowPtr._resource.live:
-        c_csrRowPtr = _elements.typed_device(
-            _s.unless_empty(csrRowPtr), "cusparseCcsru2csr(csrRowPtr)", "i4"
-        )
-    c_csrColInd: Any = csrColInd
-    if (
-        getattr(c_csrColInd, "_element", None) != "i4"
-        or not c_csrColInd._resource.live
-        or c_csrColInd._readonly
-    ):
-        c_csrColInd = _elements.typed_device(
-            _s.unless_empty(csrColInd), "cusparseCcsru2csr(csrColInd)", "i4", writable=True
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseCcsru2csr(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseCcsru2csr(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseCcsru2csr(handle)")
-    if (_needed := _math_rules.vector(nnz) * 8) > c_csrVal._nbytes:
-        c_csrVal._require(_needed, "cusparseCcsru2csr(csrVal)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrRowPtr._nbytes:
-        c_csrRowPtr._require(_needed, "cusparseCcsru2csr(csrRowPtr)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_csrColInd._nbytes:
-        c_csrColInd._require(_needed, "cusparseCcsru2csr(csrColInd)")
-    _settings.require_parts(info, "cusparseCcsru2csr(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseCcsru2csr")
-    _status = _lib.cusparseCcsru2csr(
-        handle._address,
-        m,
-        n,
-        nnz,
-        descrA._address,
-        c_csrVal._address,
-        c_csrRowPtr._address,
-        c_csrColInd._address,
-        info._address,
-        c_pBuffer._address,
-    )
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseCcsru2csr(handle)")
+    m = _s.INT32.accept(m, "cusparseCcsru2csr(m)")
+    n = _s.INT32.accept(n, "cusparseCcsru2csr(n)")
+    nnz = _s.INT32.accept(nnz, "cusparseCcsru2csr(nnz)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseCcsru2csr(descrA)")
+    info = _s.handle(csru2csrInfo_t, info, "cusparseCcsru2csr(info)")
+    csrVal = _s.typed_device(csrVal, "cusparseCcsru2csr(csrVal)", "c8", _math_rules.vector(nnz), writable=True, empty=True)
+    csrRowPtr = _s.typed_device(csrRowPtr, "cusparseCcsru2csr(csrRowPtr)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrColInd = _s.typed_device(csrColInd, "cusparseCcsru2csr(csrColInd)", "i4", _math_rules.vector(nnz), writable=True, empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseCcsru2csr(pBuffer)", None, writable=True, nullable=True)
+    _workspaces_rules.buffer_as_measured(pBuffer, info, "cusparseCcsru2csr")
+    _work = _s.order(_s.stream_of(handle, "cusparseCcsru2csr(handle)"), "cusparseCcsru2csr", reads=(descrA, csrRowPtr), writes=(handle, csrVal, csrColInd, info, pBuffer))
+    _status = _lib.cusparseCcsru2csr(handle.raw, m, n, nnz, descrA.raw, csrVal.raw, csrRowPtr.raw, csrColInd.raw, info.raw, pBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseCcsru2csr")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_csrVal._resource.noted is not _lane
-        or c_csrRowPtr._resource.noted is not _lane
-        or c_csrColInd._resource.noted is not _lane
-        or info._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(handle, descrA, c_csrVal, c_csrRowPtr, c_csrColInd, info, c_pBuffer)
-    else:
-        _lane.dirty = True
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -9083,11 +4583,11 @@ def cusparseZcsru2csr(
     n: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrVal: _s.DeviceMemory | None,
-    csrRowPtr: _s.DeviceMemory | None,
-    csrColInd: _s.DeviceMemory | None,
+    csrVal: DeviceMemory | None,
+    csrRowPtr: DeviceMemory | None,
+    csrColInd: DeviceMemory | None,
     info: csru2csrInfo_t,
-    pBuffer: _s.DeviceMemory | None,
+    pBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseZcsru2csr(cusparseHandle_t handle, int m, int n, int nnz, const
         cusparseMatDescr_t descrA, cuDoubleComplex *csrVal, const int *csrRowPtr, int *csrColInd,
@@ -9107,81 +4607,22 @@ def cusparseZcsru2csr(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseZcsru2csr(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseZcsru2csr(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseZcsru2csr(n)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusparseZcsru2csr(nnz)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseZcsru2csr(descrA)")
-    if _type(info) is not csru2csrInfo_t or not info._resource.live:
-        info = csru2csrInfo_t._accept(info, "cusparseZcsru2csr(info)")
-    c_csrVal: Any = csrVal
-    if (
-        getattr(c_csrVal, "_element", None) != "c16"
-        or not c_csrVal._resource.live
-        or c_csrVal._readonly
-    ):
-        c_csrVal = _elements.typed_device(
-            _s.unless_empty(csrVal), "cusparseZcsru2csr(csrVal)", "c16", writable=True
-        )
-    c_csrRowPtr: Any = csrRowPtr
-    if getattr(c_csrRowPtr, "_element", None) != "i4" or not c_csrRowPtr._resource.live:
-        c_csrRowPtr = _elements.typed_device(
-            _s.unless_empty(csrRowPtr), "cusparseZcsru2csr(csrRowPtr)", "i4"
-        )
-    c_csrColInd: Any = csrColInd
-    if (
-        getattr(c_csrColInd, "_element", None) != "i4"
-        or not c_csrColInd._resource.live
-        or c_csrColInd._readonly
-    ):
-        c_csrColInd = _elements.typed_device(
-            _s.unless_empty(csrColInd), "cusparseZcsru2csr(csrColInd)", "i4", writable=True
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseZcsru2csr(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseZcsru2csr(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseZcsru2csr(handle)")
-    if (_needed := _math_rules.vector(nnz) * 16) > c_csrVal._nbytes:
-        c_csrVal._require(_needed, "cusparseZcsru2csr(csrVal)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrRowPtr._nbytes:
-        c_csrRowPtr._require(_needed, "cusparseZcsru2csr(csrRowPtr)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_csrColInd._nbytes:
-        c_csrColInd._require(_needed, "cusparseZcsru2csr(csrColInd)")
-    _settings.require_parts(info, "cusparseZcsru2csr(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseZcsru2csr")
-    _status = _lib.cusparseZcsru2csr(
-        handle._address,
-        m,
-        n,
-        nnz,
-        descrA._address,
-        c_csrVal._address,
-        c_csrRowPtr._address,
-        c_csrColInd._address,
-        info._address,
-        c_pBuffer._address,
-    )
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseZcsru2csr(handle)")
+    m = _s.INT32.accept(m, "cusparseZcsru2csr(m)")
+    n = _s.INT32.accept(n, "cusparseZcsru2csr(n)")
+    nnz = _s.INT32.accept(nnz, "cusparseZcsru2csr(nnz)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseZcsru2csr(descrA)")
+    info = _s.handle(csru2csrInfo_t, info, "cusparseZcsru2csr(info)")
+    csrVal = _s.typed_device(csrVal, "cusparseZcsru2csr(csrVal)", "c16", _math_rules.vector(nnz), writable=True, empty=True)
+    csrRowPtr = _s.typed_device(csrRowPtr, "cusparseZcsru2csr(csrRowPtr)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrColInd = _s.typed_device(csrColInd, "cusparseZcsru2csr(csrColInd)", "i4", _math_rules.vector(nnz), writable=True, empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseZcsru2csr(pBuffer)", None, writable=True, nullable=True)
+    _workspaces_rules.buffer_as_measured(pBuffer, info, "cusparseZcsru2csr")
+    _work = _s.order(_s.stream_of(handle, "cusparseZcsru2csr(handle)"), "cusparseZcsru2csr", reads=(descrA, csrRowPtr), writes=(handle, csrVal, csrColInd, info, pBuffer))
+    _status = _lib.cusparseZcsru2csr(handle.raw, m, n, nnz, descrA.raw, csrVal.raw, csrRowPtr.raw, csrColInd.raw, info.raw, pBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseZcsru2csr")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_csrVal._resource.noted is not _lane
-        or c_csrRowPtr._resource.noted is not _lane
-        or c_csrColInd._resource.noted is not _lane
-        or info._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(handle, descrA, c_csrVal, c_csrRowPtr, c_csrColInd, info, c_pBuffer)
-    else:
-        _lane.dirty = True
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -9191,11 +4632,11 @@ def cusparseScsr2csru(
     n: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrVal: _s.DeviceMemory | None,
-    csrRowPtr: _s.DeviceMemory | None,
-    csrColInd: _s.DeviceMemory | None,
+    csrVal: DeviceMemory | None,
+    csrRowPtr: DeviceMemory | None,
+    csrColInd: DeviceMemory | None,
     info: csru2csrInfo_t,
-    pBuffer: _s.DeviceMemory | None,
+    pBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseScsr2csru(cusparseHandle_t handle, int m, int n, int nnz, const
         cusparseMatDescr_t descrA, float *csrVal, const int *csrRowPtr, int *csrColInd,
@@ -9215,81 +4656,22 @@ def cusparseScsr2csru(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseScsr2csru(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseScsr2csru(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseScsr2csru(n)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusparseScsr2csru(nnz)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseScsr2csru(descrA)")
-    if _type(info) is not csru2csrInfo_t or not info._resource.live:
-        info = csru2csrInfo_t._accept(info, "cusparseScsr2csru(info)")
-    c_csrVal: Any = csrVal
-    if (
-        getattr(c_csrVal, "_element", None) != "f4"
-        or not c_csrVal._resource.live
-        or c_csrVal._readonly
-    ):
-        c_csrVal = _elements.typed_device(
-            _s.unless_empty(csrVal), "cusparseScsr2csru(csrVal)", "f4", writable=True
-        )
-    c_csrRowPtr: Any = csrRowPtr
-    if getattr(c_csrRowPtr, "_element", None) != "i4" or not c_csrRowPtr._resource.live:
-        c_csrRowPtr = _elements.typed_device(
-            _s.unless_empty(csrRowPtr), "cusparseScsr2csru(csrRowPtr)", "i4"
-        )
-    c_csrColInd: Any = csrColInd
-    if (
-        getattr(c_csrColInd, "_element", None) != "i4"
-        or not c_csrColInd._resource.live
-        or c_csrColInd._readonly
-    ):
-        c_csrColInd = _elements.typed_device(
-            _s.unless_empty(csrColInd), "cusparseScsr2csru(csrColInd)", "i4", writable=True
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseScsr2csru(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseScsr2csru(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseScsr2csru(handle)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_csrVal._nbytes:
-        c_csrVal._require(_needed, "cusparseScsr2csru(csrVal)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrRowPtr._nbytes:
-        c_csrRowPtr._require(_needed, "cusparseScsr2csru(csrRowPtr)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_csrColInd._nbytes:
-        c_csrColInd._require(_needed, "cusparseScsr2csru(csrColInd)")
-    _settings.require_parts(info, "cusparseScsr2csru(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseScsr2csru")
-    _status = _lib.cusparseScsr2csru(
-        handle._address,
-        m,
-        n,
-        nnz,
-        descrA._address,
-        c_csrVal._address,
-        c_csrRowPtr._address,
-        c_csrColInd._address,
-        info._address,
-        c_pBuffer._address,
-    )
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseScsr2csru(handle)")
+    m = _s.INT32.accept(m, "cusparseScsr2csru(m)")
+    n = _s.INT32.accept(n, "cusparseScsr2csru(n)")
+    nnz = _s.INT32.accept(nnz, "cusparseScsr2csru(nnz)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseScsr2csru(descrA)")
+    info = _s.handle(csru2csrInfo_t, info, "cusparseScsr2csru(info)")
+    csrVal = _s.typed_device(csrVal, "cusparseScsr2csru(csrVal)", "f4", _math_rules.vector(nnz), writable=True, empty=True)
+    csrRowPtr = _s.typed_device(csrRowPtr, "cusparseScsr2csru(csrRowPtr)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrColInd = _s.typed_device(csrColInd, "cusparseScsr2csru(csrColInd)", "i4", _math_rules.vector(nnz), writable=True, empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseScsr2csru(pBuffer)", None, writable=True, nullable=True)
+    _workspaces_rules.buffer_as_measured(pBuffer, info, "cusparseScsr2csru")
+    _work = _s.order(_s.stream_of(handle, "cusparseScsr2csru(handle)"), "cusparseScsr2csru", reads=(descrA, csrRowPtr), writes=(handle, csrVal, csrColInd, info, pBuffer))
+    _status = _lib.cusparseScsr2csru(handle.raw, m, n, nnz, descrA.raw, csrVal.raw, csrRowPtr.raw, csrColInd.raw, info.raw, pBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseScsr2csru")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_csrVal._resource.noted is not _lane
-        or c_csrRowPtr._resource.noted is not _lane
-        or c_csrColInd._resource.noted is not _lane
-        or info._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(handle, descrA, c_csrVal, c_csrRowPtr, c_csrColInd, info, c_pBuffer)
-    else:
-        _lane.dirty = True
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -9299,11 +4681,11 @@ def cusparseDcsr2csru(
     n: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrVal: _s.DeviceMemory | None,
-    csrRowPtr: _s.DeviceMemory | None,
-    csrColInd: _s.DeviceMemory | None,
+    csrVal: DeviceMemory | None,
+    csrRowPtr: DeviceMemory | None,
+    csrColInd: DeviceMemory | None,
     info: csru2csrInfo_t,
-    pBuffer: _s.DeviceMemory | None,
+    pBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseDcsr2csru(cusparseHandle_t handle, int m, int n, int nnz, const
         cusparseMatDescr_t descrA, double *csrVal, const int *csrRowPtr, int *csrColInd,
@@ -9323,81 +4705,22 @@ def cusparseDcsr2csru(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseDcsr2csru(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseDcsr2csru(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseDcsr2csru(n)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusparseDcsr2csru(nnz)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseDcsr2csru(descrA)")
-    if _type(info) is not csru2csrInfo_t or not info._resource.live:
-        info = csru2csrInfo_t._accept(info, "cusparseDcsr2csru(info)")
-    c_csrVal: Any = csrVal
-    if (
-        getattr(c_csrVal, "_element", None) != "f8"
-        or not c_csrVal._resource.live
-        or c_csrVal._readonly
-    ):
-        c_csrVal = _elements.typed_device(
-            _s.unless_empty(csrVal), "cusparseDcsr2csru(csrVal)", "f8", writable=True
-        )
-    c_csrRowPtr: Any = csrRowPtr
-    if getattr(c_csrRowPtr, "_element", None) != "i4" or not c_csrRowPtr._resource.live:
-        c_csrRowPtr = _elements.typed_device(
-            _s.unless_empty(csrRowPtr), "cusparseDcsr2csru(csrRowPtr)", "i4"
-        )
-    c_csrColInd: Any = csrColInd
-    if (
-        getattr(c_csrColInd, "_element", None) != "i4"
-        or not c_csrColInd._resource.live
-        or c_csrColInd._readonly
-    ):
-        c_csrColInd = _elements.typed_device(
-            _s.unless_empty(csrColInd), "cusparseDcsr2csru(csrColInd)", "i4", writable=True
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseDcsr2csru(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseDcsr2csru(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseDcsr2csru(handle)")
-    if (_needed := _math_rules.vector(nnz) * 8) > c_csrVal._nbytes:
-        c_csrVal._require(_needed, "cusparseDcsr2csru(csrVal)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrRowPtr._nbytes:
-        c_csrRowPtr._require(_needed, "cusparseDcsr2csru(csrRowPtr)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_csrColInd._nbytes:
-        c_csrColInd._require(_needed, "cusparseDcsr2csru(csrColInd)")
-    _settings.require_parts(info, "cusparseDcsr2csru(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseDcsr2csru")
-    _status = _lib.cusparseDcsr2csru(
-        handle._address,
-        m,
-        n,
-        nnz,
-        descrA._address,
-        c_csrVal._address,
-        c_csrRowPtr._address,
-        c_csrColInd._address,
-        info._address,
-        c_pBuffer._address,
-    )
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseDcsr2csru(handle)")
+    m = _s.INT32.accept(m, "cusparseDcsr2csru(m)")
+    n = _s.INT32.accept(n, "cusparseDcsr2csru(n)")
+    nnz = _s.INT32.accept(nnz, "cusparseDcsr2csru(nnz)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseDcsr2csru(descrA)")
+    info = _s.handle(csru2csrInfo_t, info, "cusparseDcsr2csru(info)")
+    csrVal = _s.typed_device(csrVal, "cusparseDcsr2csru(csrVal)", "f8", _math_rules.vector(nnz), writable=True, empty=True)
+    csrRowPtr = _s.typed_device(csrRowPtr, "cusparseDcsr2csru(csrRowPtr)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrColInd = _s.typed_device(csrColInd, "cusparseDcsr2csru(csrColInd)", "i4", _math_rules.vector(nnz), writable=True, empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseDcsr2csru(pBuffer)", None, writable=True, nullable=True)
+    _workspaces_rules.buffer_as_measured(pBuffer, info, "cusparseDcsr2csru")
+    _work = _s.order(_s.stream_of(handle, "cusparseDcsr2csru(handle)"), "cusparseDcsr2csru", reads=(descrA, csrRowPtr), writes=(handle, csrVal, csrColInd, info, pBuffer))
+    _status = _lib.cusparseDcsr2csru(handle.raw, m, n, nnz, descrA.raw, csrVal.raw, csrRowPtr.raw, csrColInd.raw, info.raw, pBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseDcsr2csru")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_csrVal._resource.noted is not _lane
-        or c_csrRowPtr._resource.noted is not _lane
-        or c_csrColInd._resource.noted is not _lane
-        or info._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(handle, descrA, c_csrVal, c_csrRowPtr, c_csrColInd, info, c_pBuffer)
-    else:
-        _lane.dirty = True
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -9407,11 +4730,11 @@ def cusparseCcsr2csru(
     n: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrVal: _s.DeviceMemory | None,
-    csrRowPtr: _s.DeviceMemory | None,
-    csrColInd: _s.DeviceMemory | None,
+    csrVal: DeviceMemory | None,
+    csrRowPtr: DeviceMemory | None,
+    csrColInd: DeviceMemory | None,
     info: csru2csrInfo_t,
-    pBuffer: _s.DeviceMemory | None,
+    pBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseCcsr2csru(cusparseHandle_t handle, int m, int n, int nnz, const
         cusparseMatDescr_t descrA, cuComplex *csrVal, const int *csrRowPtr, int *csrColInd,
@@ -9431,81 +4754,22 @@ def cusparseCcsr2csru(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseCcsr2csru(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseCcsr2csru(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseCcsr2csru(n)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusparseCcsr2csru(nnz)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseCcsr2csru(descrA)")
-    if _type(info) is not csru2csrInfo_t or not info._resource.live:
-        info = csru2csrInfo_t._accept(info, "cusparseCcsr2csru(info)")
-    c_csrVal: Any = csrVal
-    if (
-        getattr(c_csrVal, "_element", None) != "c8"
-        or not c_csrVal._resource.live
-        or c_csrVal._readonly
-    ):
-        c_csrVal = _elements.typed_device(
-            _s.unless_empty(csrVal), "cusparseCcsr2csru(csrVal)", "c8", writable=True
-        )
-    c_csrRowPtr: Any = csrRowPtr
-    if getattr(c_csrRowPtr, "_element", None) != "i4" or not c_csrRowPtr._resource.live:
-        c_csrRowPtr = _elements.typed_device(
-            _s.unless_empty(csrRowPtr), "cusparseCcsr2csru(csrRowPtr)", "i4"
-        )
-    c_csrColInd: Any = csrColInd
-    if (
-        getattr(c_csrColInd, "_element", None) != "i4"
-        or not c_csrColInd._resource.live
-        or c_csrColInd._readonly
-    ):
-        c_csrColInd = _elements.typed_device(
-            _s.unless_empty(csrColInd), "cusparseCcsr2csru(csrColInd)", "i4", writable=True
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseCcsr2csru(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseCcsr2csru(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseCcsr2csru(handle)")
-    if (_needed := _math_rules.vector(nnz) * 8) > c_csrVal._nbytes:
-        c_csrVal._require(_needed, "cusparseCcsr2csru(csrVal)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrRowPtr._nbytes:
-        c_csrRowPtr._require(_needed, "cusparseCcsr2csru(csrRowPtr)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_csrColInd._nbytes:
-        c_csrColInd._require(_needed, "cusparseCcsr2csru(csrColInd)")
-    _settings.require_parts(info, "cusparseCcsr2csru(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseCcsr2csru")
-    _status = _lib.cusparseCcsr2csru(
-        handle._address,
-        m,
-        n,
-        nnz,
-        descrA._address,
-        c_csrVal._address,
-        c_csrRowPtr._address,
-        c_csrColInd._address,
-        info._address,
-        c_pBuffer._address,
-    )
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseCcsr2csru(handle)")
+    m = _s.INT32.accept(m, "cusparseCcsr2csru(m)")
+    n = _s.INT32.accept(n, "cusparseCcsr2csru(n)")
+    nnz = _s.INT32.accept(nnz, "cusparseCcsr2csru(nnz)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseCcsr2csru(descrA)")
+    info = _s.handle(csru2csrInfo_t, info, "cusparseCcsr2csru(info)")
+    csrVal = _s.typed_device(csrVal, "cusparseCcsr2csru(csrVal)", "c8", _math_rules.vector(nnz), writable=True, empty=True)
+    csrRowPtr = _s.typed_device(csrRowPtr, "cusparseCcsr2csru(csrRowPtr)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrColInd = _s.typed_device(csrColInd, "cusparseCcsr2csru(csrColInd)", "i4", _math_rules.vector(nnz), writable=True, empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseCcsr2csru(pBuffer)", None, writable=True, nullable=True)
+    _workspaces_rules.buffer_as_measured(pBuffer, info, "cusparseCcsr2csru")
+    _work = _s.order(_s.stream_of(handle, "cusparseCcsr2csru(handle)"), "cusparseCcsr2csru", reads=(descrA, csrRowPtr), writes=(handle, csrVal, csrColInd, info, pBuffer))
+    _status = _lib.cusparseCcsr2csru(handle.raw, m, n, nnz, descrA.raw, csrVal.raw, csrRowPtr.raw, csrColInd.raw, info.raw, pBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseCcsr2csru")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_csrVal._resource.noted is not _lane
-        or c_csrRowPtr._resource.noted is not _lane
-        or c_csrColInd._resource.noted is not _lane
-        or info._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(handle, descrA, c_csrVal, c_csrRowPtr, c_csrColInd, info, c_pBuffer)
-    else:
-        _lane.dirty = True
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -9515,11 +4779,11 @@ def cusparseZcsr2csru(
     n: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrVal: _s.DeviceMemory | None,
-    csrRowPtr: _s.DeviceMemory | None,
-    csrColInd: _s.DeviceMemory | None,
+    csrVal: DeviceMemory | None,
+    csrRowPtr: DeviceMemory | None,
+    csrColInd: DeviceMemory | None,
     info: csru2csrInfo_t,
-    pBuffer: _s.DeviceMemory | None,
+    pBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseZcsr2csru(cusparseHandle_t handle, int m, int n, int nnz, const
         cusparseMatDescr_t descrA, cuDoubleComplex *csrVal, const int *csrRowPtr, int *csrColInd,
@@ -9539,81 +4803,22 @@ def cusparseZcsr2csru(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseZcsr2csru(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseZcsr2csru(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseZcsr2csru(n)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusparseZcsr2csru(nnz)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseZcsr2csru(descrA)")
-    if _type(info) is not csru2csrInfo_t or not info._resource.live:
-        info = csru2csrInfo_t._accept(info, "cusparseZcsr2csru(info)")
-    c_csrVal: Any = csrVal
-    if (
-        getattr(c_csrVal, "_element", None) != "c16"
-        or not c_csrVal._resource.live
-        or c_csrVal._readonly
-    ):
-        c_csrVal = _elements.typed_device(
-            _s.unless_empty(csrVal), "cusparseZcsr2csru(csrVal)", "c16", writable=True
-        )
-    c_csrRowPtr: Any = csrRowPtr
-    if getattr(c_csrRowPtr, "_element", None) != "i4" or not c_csrRowPtr._resource.live:
-        c_csrRowPtr = _elements.typed_device(
-            _s.unless_empty(csrRowPtr), "cusparseZcsr2csru(csrRowPtr)", "i4"
-        )
-    c_csrColInd: Any = csrColInd
-    if (
-        getattr(c_csrColInd, "_element", None) != "i4"
-        or not c_csrColInd._resource.live
-        or c_csrColInd._readonly
-    ):
-        c_csrColInd = _elements.typed_device(
-            _s.unless_empty(csrColInd), "cusparseZcsr2csru(csrColInd)", "i4", writable=True
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseZcsr2csru(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseZcsr2csru(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseZcsr2csru(handle)")
-    if (_needed := _math_rules.vector(nnz) * 16) > c_csrVal._nbytes:
-        c_csrVal._require(_needed, "cusparseZcsr2csru(csrVal)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrRowPtr._nbytes:
-        c_csrRowPtr._require(_needed, "cusparseZcsr2csru(csrRowPtr)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_csrColInd._nbytes:
-        c_csrColInd._require(_needed, "cusparseZcsr2csru(csrColInd)")
-    _settings.require_parts(info, "cusparseZcsr2csru(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseZcsr2csru")
-    _status = _lib.cusparseZcsr2csru(
-        handle._address,
-        m,
-        n,
-        nnz,
-        descrA._address,
-        c_csrVal._address,
-        c_csrRowPtr._address,
-        c_csrColInd._address,
-        info._address,
-        c_pBuffer._address,
-    )
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseZcsr2csru(handle)")
+    m = _s.INT32.accept(m, "cusparseZcsr2csru(m)")
+    n = _s.INT32.accept(n, "cusparseZcsr2csru(n)")
+    nnz = _s.INT32.accept(nnz, "cusparseZcsr2csru(nnz)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseZcsr2csru(descrA)")
+    info = _s.handle(csru2csrInfo_t, info, "cusparseZcsr2csru(info)")
+    csrVal = _s.typed_device(csrVal, "cusparseZcsr2csru(csrVal)", "c16", _math_rules.vector(nnz), writable=True, empty=True)
+    csrRowPtr = _s.typed_device(csrRowPtr, "cusparseZcsr2csru(csrRowPtr)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrColInd = _s.typed_device(csrColInd, "cusparseZcsr2csru(csrColInd)", "i4", _math_rules.vector(nnz), writable=True, empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseZcsr2csru(pBuffer)", None, writable=True, nullable=True)
+    _workspaces_rules.buffer_as_measured(pBuffer, info, "cusparseZcsr2csru")
+    _work = _s.order(_s.stream_of(handle, "cusparseZcsr2csru(handle)"), "cusparseZcsr2csru", reads=(descrA, csrRowPtr), writes=(handle, csrVal, csrColInd, info, pBuffer))
+    _status = _lib.cusparseZcsr2csru(handle.raw, m, n, nnz, descrA.raw, csrVal.raw, csrRowPtr.raw, csrColInd.raw, info.raw, pBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseZcsr2csru")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_csrVal._resource.noted is not _lane
-        or c_csrRowPtr._resource.noted is not _lane
-        or c_csrColInd._resource.noted is not _lane
-        or info._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(handle, descrA, c_csrVal, c_csrRowPtr, c_csrColInd, info, c_pBuffer)
-    else:
-        _lane.dirty = True
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -9622,17 +4827,17 @@ def cusparseCsr2cscEx2(
     m: int,
     n: int,
     nnz: int,
-    csrVal: _s.DeviceMemory | None,
-    csrRowPtr: _s.DeviceMemory | None,
-    csrColInd: _s.DeviceMemory | None,
-    cscVal: _s.DeviceMemory | None,
-    cscColPtr: _s.DeviceMemory | None,
-    cscRowInd: _s.DeviceMemory | None,
+    csrVal: DeviceMemory | None,
+    csrRowPtr: DeviceMemory | None,
+    csrColInd: DeviceMemory | None,
+    cscVal: DeviceMemory | None,
+    cscColPtr: DeviceMemory | None,
+    cscRowInd: DeviceMemory | None,
     valType: cudaDataType | int,
     copyValues: cusparseAction_t | int,
     idxBase: cusparseIndexBase_t | int,
     alg: cusparseCsr2CscAlg_t | int,
-    buffer: _s.DeviceMemory | None,
+    buffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseCsr2cscEx2(cusparseHandle_t handle, int m, int n, int nnz, const void
         *csrVal, const int *csrRowPtr, const int *csrColInd, void *cscVal, int *cscColPtr, int
@@ -9658,140 +4863,48 @@ def cusparseCsr2cscEx2(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseCsr2cscEx2(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseCsr2cscEx2(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseCsr2cscEx2(n)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusparseCsr2cscEx2(nnz)")
-    if _type(valType) is not cudaDataType:
-        valType = cudaDataType._accept(valType, "cusparseCsr2cscEx2(valType)", _s.UINT32)
-    if _type(copyValues) is not cusparseAction_t:
-        copyValues = cusparseAction_t._accept(
-            copyValues, "cusparseCsr2cscEx2(copyValues)", _s.UINT32
-        )
-    if _type(idxBase) is not cusparseIndexBase_t:
-        idxBase = cusparseIndexBase_t._accept(idxBase, "cusparseCsr2cscEx2(idxBase)", _s.UINT32)
-    if _type(alg) is not cusparseCsr2CscAlg_t:
-        alg = cusparseCsr2CscAlg_t._accept(alg, "cusparseCsr2cscEx2(alg)", _s.UINT32)
-    c_csrVal_element = _math_rules.data_type(valType)
-    c_csrVal = _elements.typed_device(
-        csrVal, "cusparseCsr2cscEx2(csrVal)", c_csrVal_element, nullable=True
-    )
-    c_csrRowPtr: Any = csrRowPtr
-    if getattr(c_csrRowPtr, "_element", None) != "i4" or not c_csrRowPtr._resource.live:
-        c_csrRowPtr = _elements.typed_device(
-            _s.unless_empty(csrRowPtr), "cusparseCsr2cscEx2(csrRowPtr)", "i4"
-        )
-    c_csrColInd: Any = csrColInd
-    if getattr(c_csrColInd, "_element", None) != "i4" or not c_csrColInd._resource.live:
-        c_csrColInd = _elements.typed_device(
-            _s.unless_empty(csrColInd), "cusparseCsr2cscEx2(csrColInd)", "i4"
-        )
-    c_cscVal_element = _math_rules.data_type(valType)
-    c_cscVal = _elements.typed_device(
-        cscVal, "cusparseCsr2cscEx2(cscVal)", c_cscVal_element, writable=True, nullable=True
-    )
-    c_cscColPtr: Any = cscColPtr
-    if (
-        getattr(c_cscColPtr, "_element", None) != "i4"
-        or not c_cscColPtr._resource.live
-        or c_cscColPtr._readonly
-    ):
-        c_cscColPtr = _elements.typed_device(
-            _s.unless_empty(cscColPtr), "cusparseCsr2cscEx2(cscColPtr)", "i4", writable=True
-        )
-    c_cscRowInd: Any = cscRowInd
-    if (
-        getattr(c_cscRowInd, "_element", None) != "i4"
-        or not c_cscRowInd._resource.live
-        or c_cscRowInd._readonly
-    ):
-        c_cscRowInd = _elements.typed_device(
-            _s.unless_empty(cscRowInd), "cusparseCsr2cscEx2(cscRowInd)", "i4", writable=True
-        )
-    c_buffer = _elements.typed_device(
-        buffer, "cusparseCsr2cscEx2(buffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseCsr2cscEx2(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseCsr2cscEx2(handle)")
-    if (
-        _needed := _math_rules.vector(nnz) * _elements.item_size(c_csrVal_element)
-    ) > c_csrVal._nbytes:
-        c_csrVal._require(_needed, "cusparseCsr2cscEx2(csrVal)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrRowPtr._nbytes:
-        c_csrRowPtr._require(_needed, "cusparseCsr2cscEx2(csrRowPtr)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_csrColInd._nbytes:
-        c_csrColInd._require(_needed, "cusparseCsr2cscEx2(csrColInd)")
-    if (
-        _needed := _math_rules.vector(nnz) * _elements.item_size(c_cscVal_element)
-    ) > c_cscVal._nbytes:
-        c_cscVal._require(_needed, "cusparseCsr2cscEx2(cscVal)")
-    if (_needed := _cusparse_rules.sp_offsets(n) * 4) > c_cscColPtr._nbytes:
-        c_cscColPtr._require(_needed, "cusparseCsr2cscEx2(cscColPtr)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_cscRowInd._nbytes:
-        c_cscRowInd._require(_needed, "cusparseCsr2cscEx2(cscRowInd)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseCsr2cscEx2(handle)")
+    m = _s.INT32.accept(m, "cusparseCsr2cscEx2(m)")
+    n = _s.INT32.accept(n, "cusparseCsr2cscEx2(n)")
+    nnz = _s.INT32.accept(nnz, "cusparseCsr2cscEx2(nnz)")
+    valType = _s.member(cudaDataType, valType, "cusparseCsr2cscEx2(valType)", _s.UINT32)
+    copyValues = _s.member(cusparseAction_t, copyValues, "cusparseCsr2cscEx2(copyValues)", _s.UINT32)
+    idxBase = _s.member(cusparseIndexBase_t, idxBase, "cusparseCsr2cscEx2(idxBase)", _s.UINT32)
+    alg = _s.member(cusparseCsr2CscAlg_t, alg, "cusparseCsr2cscEx2(alg)", _s.UINT32)
+    csrVal = _s.typed_device(csrVal, "cusparseCsr2cscEx2(csrVal)", _math_rules.data_type(valType), _math_rules.vector(nnz), nullable=True)
+    csrRowPtr = _s.typed_device(csrRowPtr, "cusparseCsr2cscEx2(csrRowPtr)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrColInd = _s.typed_device(csrColInd, "cusparseCsr2cscEx2(csrColInd)", "i4", _math_rules.vector(nnz), empty=True)
+    cscVal = _s.typed_device(cscVal, "cusparseCsr2cscEx2(cscVal)", _math_rules.data_type(valType), _math_rules.vector(nnz), writable=True, nullable=True)
+    cscColPtr = _s.typed_device(cscColPtr, "cusparseCsr2cscEx2(cscColPtr)", "i4", _cusparse_rules.sp_offsets(n), writable=True, empty=True)
+    cscRowInd = _s.typed_device(cscRowInd, "cusparseCsr2cscEx2(cscRowInd)", "i4", _math_rules.vector(nnz), writable=True, empty=True)
+    buffer = _s.typed_device(buffer, "cusparseCsr2cscEx2(buffer)", None, writable=True, nullable=True)
     _asked_bufferSize = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusparseCsr2cscEx2",
         _lib.cusparseCsr2cscEx2_bufferSize,
-        handle._address,
+        handle.raw,
         m,
         n,
         nnz,
-        c_csrVal._address,
-        c_csrRowPtr._address,
-        c_csrColInd._address,
-        c_cscVal._address,
-        c_cscColPtr._address,
-        c_cscRowInd._address,
+        csrVal.raw,
+        csrRowPtr.raw,
+        csrColInd.raw,
+        cscVal.raw,
+        cscColPtr.raw,
+        cscRowInd.raw,
         valType,
         copyValues,
         idxBase,
         alg,
         _asked_bufferSize,
     )
-    _buffer_rules.require_workspace(
-        c_buffer._plain(), _asked_bufferSize[0], "cusparseCsr2cscEx2(buffer)"
-    )
-    _status = _lib.cusparseCsr2cscEx2(
-        handle._address,
-        m,
-        n,
-        nnz,
-        c_csrVal._address,
-        c_csrRowPtr._address,
-        c_csrColInd._address,
-        c_cscVal._address,
-        c_cscColPtr._address,
-        c_cscRowInd._address,
-        valType,
-        copyValues,
-        idxBase,
-        alg,
-        c_buffer._address,
-    )
+    _workspaces_rules.require_workspace(buffer, _asked_bufferSize[0], "cusparseCsr2cscEx2(buffer)")
+    _work = _s.order(_s.stream_of(handle, "cusparseCsr2cscEx2(handle)"), "cusparseCsr2cscEx2", reads=(csrVal, csrRowPtr, csrColInd), writes=(handle, cscVal, cscColPtr, cscRowInd, buffer))
+    _status = _lib.cusparseCsr2cscEx2(handle.raw, m, n, nnz, csrVal.raw, csrRowPtr.raw, csrColInd.raw, cscVal.raw, cscColPtr.raw, cscRowInd.raw, valType, copyValues, idxBase, alg, buffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseCsr2cscEx2")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_csrVal._resource.noted is not _lane
-        or c_csrRowPtr._resource.noted is not _lane
-        or c_csrColInd._resource.noted is not _lane
-        or c_cscVal._resource.noted is not _lane
-        or c_cscColPtr._resource.noted is not _lane
-        or c_cscRowInd._resource.noted is not _lane
-        or c_buffer._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle, c_csrVal, c_csrRowPtr, c_csrColInd, c_cscVal, c_cscColPtr, c_cscRowInd, c_buffer
-        )
-    else:
-        _lane.dirty = True
 
 
 def cusparseCsr2cscEx2_bufferSize(
@@ -9799,12 +4912,12 @@ def cusparseCsr2cscEx2_bufferSize(
     m: int,
     n: int,
     nnz: int,
-    csrVal: _s.DeviceMemory | None,
-    csrRowPtr: _s.DeviceMemory | None,
-    csrColInd: _s.DeviceMemory | None,
-    cscVal: _s.DeviceMemory | None,
-    cscColPtr: _s.DeviceMemory | None,
-    cscRowInd: _s.DeviceMemory | None,
+    csrVal: DeviceMemory | None,
+    csrRowPtr: DeviceMemory | None,
+    csrColInd: DeviceMemory | None,
+    cscVal: DeviceMemory | None,
+    cscColPtr: DeviceMemory | None,
+    cscRowInd: DeviceMemory | None,
     valType: cudaDataType | int,
     copyValues: cusparseAction_t | int,
     idxBase: cusparseIndexBase_t | int,
@@ -9833,69 +4946,23 @@ def cusparseCsr2cscEx2_bufferSize(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseCsr2cscEx2_bufferSize(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseCsr2cscEx2_bufferSize(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseCsr2cscEx2_bufferSize(n)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusparseCsr2cscEx2_bufferSize(nnz)")
-    if _type(valType) is not cudaDataType:
-        valType = cudaDataType._accept(valType, "cusparseCsr2cscEx2_bufferSize(valType)", _s.UINT32)
-    if _type(copyValues) is not cusparseAction_t:
-        copyValues = cusparseAction_t._accept(
-            copyValues, "cusparseCsr2cscEx2_bufferSize(copyValues)", _s.UINT32
-        )
-    if _type(idxBase) is not cusparseIndexBase_t:
-        idxBase = cusparseIndexBase_t._accept(
-            idxBase, "cusparseCsr2cscEx2_bufferSize(idxBase)", _s.UINT32
-        )
-    if _type(alg) is not cusparseCsr2CscAlg_t:
-        alg = cusparseCsr2CscAlg_t._accept(alg, "cusparseCsr2cscEx2_bufferSize(alg)", _s.UINT32)
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseCsr2cscEx2_bufferSize(handle)")
+    m = _s.INT32.accept(m, "cusparseCsr2cscEx2_bufferSize(m)")
+    n = _s.INT32.accept(n, "cusparseCsr2cscEx2_bufferSize(n)")
+    nnz = _s.INT32.accept(nnz, "cusparseCsr2cscEx2_bufferSize(nnz)")
+    valType = _s.member(cudaDataType, valType, "cusparseCsr2cscEx2_bufferSize(valType)", _s.UINT32)
+    copyValues = _s.member(cusparseAction_t, copyValues, "cusparseCsr2cscEx2_bufferSize(copyValues)", _s.UINT32)
+    idxBase = _s.member(cusparseIndexBase_t, idxBase, "cusparseCsr2cscEx2_bufferSize(idxBase)", _s.UINT32)
+    alg = _s.member(cusparseCsr2CscAlg_t, alg, "cusparseCsr2cscEx2_bufferSize(alg)", _s.UINT32)
     c_bufferSize = _s.new_cell(_s.UINT64.cell)
-    c_csrVal = _elements.typed_device(
-        csrVal, "cusparseCsr2cscEx2_bufferSize(csrVal)", None, None, nullable=True
-    )
-    c_csrRowPtr: Any = csrRowPtr
-    if getattr(c_csrRowPtr, "_element", None) != "i4" or not c_csrRowPtr._resource.live:
-        c_csrRowPtr = _elements.typed_device(
-            csrRowPtr, "cusparseCsr2cscEx2_bufferSize(csrRowPtr)", "i4", None, nullable=True
-        )
-    c_csrColInd: Any = csrColInd
-    if getattr(c_csrColInd, "_element", None) != "i4" or not c_csrColInd._resource.live:
-        c_csrColInd = _elements.typed_device(
-            csrColInd, "cusparseCsr2cscEx2_bufferSize(csrColInd)", "i4", None, nullable=True
-        )
-    c_cscVal = _elements.typed_device(
-        cscVal, "cusparseCsr2cscEx2_bufferSize(cscVal)", None, None, nullable=True
-    )
-    c_cscColPtr: Any = cscColPtr
-    if getattr(c_cscColPtr, "_element", None) != "i4" or not c_cscColPtr._resource.live:
-        c_cscColPtr = _elements.typed_device(
-            cscColPtr, "cusparseCsr2cscEx2_bufferSize(cscColPtr)", "i4", None, nullable=True
-        )
-    c_cscRowInd: Any = cscRowInd
-    if getattr(c_cscRowInd, "_element", None) != "i4" or not c_cscRowInd._resource.live:
-        c_cscRowInd = _elements.typed_device(
-            cscRowInd, "cusparseCsr2cscEx2_bufferSize(cscRowInd)", "i4", None, nullable=True
-        )
+    csrVal = _s.typed_device(csrVal, "cusparseCsr2cscEx2_bufferSize(csrVal)", None, steps=None, nullable=True)
+    csrRowPtr = _s.typed_device(csrRowPtr, "cusparseCsr2cscEx2_bufferSize(csrRowPtr)", "i4", steps=None, nullable=True)
+    csrColInd = _s.typed_device(csrColInd, "cusparseCsr2cscEx2_bufferSize(csrColInd)", "i4", steps=None, nullable=True)
+    cscVal = _s.typed_device(cscVal, "cusparseCsr2cscEx2_bufferSize(cscVal)", None, steps=None, nullable=True)
+    cscColPtr = _s.typed_device(cscColPtr, "cusparseCsr2cscEx2_bufferSize(cscColPtr)", "i4", steps=None, nullable=True)
+    cscRowInd = _s.typed_device(cscRowInd, "cusparseCsr2cscEx2_bufferSize(cscRowInd)", "i4", steps=None, nullable=True)
     _status = _lib.cusparseCsr2cscEx2_bufferSize(
-        handle._address,
-        m,
-        n,
-        nnz,
-        c_csrVal._address,
-        c_csrRowPtr._address,
-        c_csrColInd._address,
-        c_cscVal._address,
-        c_cscColPtr._address,
-        c_cscRowInd._address,
-        valType,
-        copyValues,
-        idxBase,
-        alg,
-        c_bufferSize,
+        handle.raw, m, n, nnz, csrVal.raw, csrRowPtr.raw, csrColInd.raw, cscVal.raw, cscColPtr.raw, cscRowInd.raw, valType, copyValues, idxBase, alg, c_bufferSize
     )
     if _status:
         raise _library.error(_status, "cusparseCsr2cscEx2_bufferSize")

@@ -3,21 +3,14 @@
 
 from __future__ import annotations
 
-from builtins import type as _type
+from typing import Any, NamedTuple
 
-import cubind._support.attributes  # noqa: F401
 from cubind import _support as _s
-from cubind._support import cusparse_rules as _cusparse_rules
-from cubind._support import elements as _elements
-from cubind._support import math_rules as _math_rules
-from cubind._typing import Any, NamedTuple
+from cubind._support import CUdeviceptr, DeviceMemory
+from cubind._support.rules import cusparse as _cusparse_rules
+from cubind._support.rules import math as _math_rules
 from cubind.cusparse._library import _lib, _library
-from cubind.cusparse.handles import (
-    cusparseDnMatDescr_t,
-    cusparseDnVecDescr_t,
-    cusparseSpMatDescr_t,
-    cusparseSpVecDescr_t,
-)
+from cubind.cusparse.handles import cusparseDnMatDescr_t, cusparseDnVecDescr_t, cusparseSpMatDescr_t, cusparseSpVecDescr_t
 from cubind.cusparse.helpers import cusparseDiagType_t, cusparseFillMode_t
 from cubind.cusparse.products import cusparseIndexBase_t
 from cubind.runtime import cudaDataType
@@ -194,17 +187,13 @@ CUSPARSE_GENERAL = cusparseSymmetryType_t.CUSPARSE_GENERAL
 CUSPARSE_SYMMETRIC = cusparseSymmetryType_t.CUSPARSE_SYMMETRIC
 CUSPARSE_HERMITIAN = cusparseSymmetryType_t.CUSPARSE_HERMITIAN
 
-_matrix_attributes = _s.attributes.Cases(
+_matrix_attributes = _s.Cases(
     cusparseSpMatAttribute_t,
     {
         cusparseSpMatAttribute_t.CUSPARSE_SPMAT_FILL_MODE: _s.Member(cusparseFillMode_t, _s.UINT32),
         cusparseSpMatAttribute_t.CUSPARSE_SPMAT_DIAG_TYPE: _s.Member(cusparseDiagType_t, _s.UINT32),
-        cusparseSpMatAttribute_t.CUSPARSE_SPMAT_STORAGE: _s.Member(
-            cusparseSpMatStorage_t, _s.UINT32
-        ),
-        cusparseSpMatAttribute_t.CUSPARSE_SPMAT_SYMMETRY_TYPE: _s.Member(
-            cusparseSymmetryType_t, _s.UINT32
-        ),
+        cusparseSpMatAttribute_t.CUSPARSE_SPMAT_STORAGE: _s.Member(cusparseSpMatStorage_t, _s.UINT32),
+        cusparseSpMatAttribute_t.CUSPARSE_SPMAT_SYMMETRY_TYPE: _s.Member(cusparseSymmetryType_t, _s.UINT32),
     },
 )
 
@@ -217,19 +206,11 @@ class cusparseOrder_t(_s.Choice):
 CUSPARSE_ORDER_COL = cusparseOrder_t.CUSPARSE_ORDER_COL
 CUSPARSE_ORDER_ROW = cusparseOrder_t.CUSPARSE_ORDER_ROW
 
-_cusparseCreateSpVec_cusparseDestroySpVec = _s.Release(
-    _library, "cusparseDestroySpVec", "cusparseDestroySpVec"
-)
+_cusparseCreateSpVec_cusparseDestroySpVec = _s.Release(_library, "cusparseDestroySpVec", "cusparseDestroySpVec")
 
 
 def cusparseCreateSpVec(
-    size: int,
-    nnz: int,
-    indices: _s.DeviceMemory | None,
-    values: _s.DeviceMemory | None,
-    idxType: cusparseIndexType_t | int,
-    idxBase: cusparseIndexBase_t | int,
-    valueType: cudaDataType | int,
+    size: int, nnz: int, indices: DeviceMemory | None, values: DeviceMemory | None, idxType: cusparseIndexType_t | int, idxBase: cusparseIndexBase_t | int, valueType: cudaDataType | int
 ) -> cusparseSpVecDescr_t:
     """cusparseStatus_t cusparseCreateSpVec(cusparseSpVecDescr_t *spVecDescr, int64_t size, int64_t
         nnz, void *indices, void *values, cusparseIndexType_t idxType, cusparseIndexBase_t
@@ -249,60 +230,27 @@ def cusparseCreateSpVec(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    c_spVecDescr = _s.new_cell(_s.UINT64.cell)
-    if _type(size) is not int or not 0 <= size < 0x20000000:
-        size = _s.INT64.accept(size, "cusparseCreateSpVec(size)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT64.accept(nnz, "cusparseCreateSpVec(nnz)")
-    if _type(idxType) is not cusparseIndexType_t:
-        idxType = cusparseIndexType_t._accept(idxType, "cusparseCreateSpVec(idxType)", _s.UINT32)
-    if _type(idxBase) is not cusparseIndexBase_t:
-        idxBase = cusparseIndexBase_t._accept(idxBase, "cusparseCreateSpVec(idxBase)", _s.UINT32)
-    if _type(valueType) is not cudaDataType:
-        valueType = cudaDataType._accept(valueType, "cusparseCreateSpVec(valueType)", _s.UINT32)
-    c_indices_element = _cusparse_rules.sp_index(idxType)
-    c_indices = _elements.typed_device(
-        indices, "cusparseCreateSpVec(indices)", c_indices_element, nullable=True
-    )
-    c_values_element = _math_rules.data_type(valueType)
-    c_values = _elements.typed_device(
-        values, "cusparseCreateSpVec(values)", c_values_element, nullable=True
-    )
-    if (
-        _needed := _math_rules.vector(nnz) * _elements.item_size(c_indices_element)
-    ) > c_indices._nbytes:
-        c_indices._require(_needed, "cusparseCreateSpVec(indices)")
-    if (
-        _needed := _math_rules.vector(nnz) * _elements.item_size(c_values_element)
-    ) > c_values._nbytes:
-        c_values._require(_needed, "cusparseCreateSpVec(values)")
-    _status = _lib.cusparseCreateSpVec(
-        c_spVecDescr, size, nnz, c_indices._address, c_values._address, idxType, idxBase, valueType
-    )
+    size = _s.INT64.accept(size, "cusparseCreateSpVec(size)")
+    nnz = _s.INT64.accept(nnz, "cusparseCreateSpVec(nnz)")
+    idxType = _s.member(cusparseIndexType_t, idxType, "cusparseCreateSpVec(idxType)", _s.UINT32)
+    idxBase = _s.member(cusparseIndexBase_t, idxBase, "cusparseCreateSpVec(idxBase)", _s.UINT32)
+    valueType = _s.member(cudaDataType, valueType, "cusparseCreateSpVec(valueType)", _s.UINT32)
+    indices = _s.typed_device(indices, "cusparseCreateSpVec(indices)", _cusparse_rules.sp_index(idxType), _math_rules.vector(nnz), nullable=True)
+    values = _s.typed_device(values, "cusparseCreateSpVec(values)", _math_rules.data_type(valueType), _math_rules.vector(nnz), nullable=True)
+    spVecDescr = _s.expect(cusparseSpVecDescr_t, _cusparseCreateSpVec_cusparseDestroySpVec)
+    _status = _lib.cusparseCreateSpVec(_s.cell_of(spVecDescr), size, nnz, indices.raw, values.raw, idxType, idxBase, valueType)
+    _s.created(spVecDescr, _status)
     if _status:
         raise _library.error(_status, "cusparseCreateSpVec")
-    spVecDescr = cusparseSpVecDescr_t._own(
-        c_spVecDescr[0], _cusparseCreateSpVec_cusparseDestroySpVec
-    )
-    _cusparse_rules.sp_vector_made(
-        spVecDescr, nnz, c_indices._plain(), idxType, c_values._plain(), valueType
-    )
+    _cusparse_rules.sp_vector_made(spVecDescr, nnz, indices, idxType, values, valueType)
     return spVecDescr
 
 
-_cusparseCreateConstSpVec_cusparseDestroySpVec = _s.Release(
-    _library, "cusparseDestroySpVec", "cusparseDestroySpVec"
-)
+_cusparseCreateConstSpVec_cusparseDestroySpVec = _s.Release(_library, "cusparseDestroySpVec", "cusparseDestroySpVec")
 
 
 def cusparseCreateConstSpVec(
-    size: int,
-    nnz: int,
-    indices: _s.DeviceMemory | None,
-    values: _s.DeviceMemory | None,
-    idxType: cusparseIndexType_t | int,
-    idxBase: cusparseIndexBase_t | int,
-    valueType: cudaDataType | int,
+    size: int, nnz: int, indices: DeviceMemory | None, values: DeviceMemory | None, idxType: cusparseIndexType_t | int, idxBase: cusparseIndexBase_t | int, valueType: cudaDataType | int
 ) -> cusparseSpVecDescr_t:
     """cusparseStatus_t cusparseCreateConstSpVec(cusparseConstSpVecDescr_t *spVecDescr, int64_t size,
         int64_t nnz, const void *indices, const void *values, cusparseIndexType_t idxType,
@@ -322,50 +270,19 @@ def cusparseCreateConstSpVec(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    c_spVecDescr = _s.new_cell(_s.UINT64.cell)
-    if _type(size) is not int or not 0 <= size < 0x20000000:
-        size = _s.INT64.accept(size, "cusparseCreateConstSpVec(size)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT64.accept(nnz, "cusparseCreateConstSpVec(nnz)")
-    if _type(idxType) is not cusparseIndexType_t:
-        idxType = cusparseIndexType_t._accept(
-            idxType, "cusparseCreateConstSpVec(idxType)", _s.UINT32
-        )
-    if _type(idxBase) is not cusparseIndexBase_t:
-        idxBase = cusparseIndexBase_t._accept(
-            idxBase, "cusparseCreateConstSpVec(idxBase)", _s.UINT32
-        )
-    if _type(valueType) is not cudaDataType:
-        valueType = cudaDataType._accept(
-            valueType, "cusparseCreateConstSpVec(valueType)", _s.UINT32
-        )
-    c_indices_element = _cusparse_rules.sp_index(idxType)
-    c_indices = _elements.typed_device(
-        indices, "cusparseCreateConstSpVec(indices)", c_indices_element, nullable=True
-    )
-    c_values_element = _math_rules.data_type(valueType)
-    c_values = _elements.typed_device(
-        values, "cusparseCreateConstSpVec(values)", c_values_element, nullable=True
-    )
-    if (
-        _needed := _math_rules.vector(nnz) * _elements.item_size(c_indices_element)
-    ) > c_indices._nbytes:
-        c_indices._require(_needed, "cusparseCreateConstSpVec(indices)")
-    if (
-        _needed := _math_rules.vector(nnz) * _elements.item_size(c_values_element)
-    ) > c_values._nbytes:
-        c_values._require(_needed, "cusparseCreateConstSpVec(values)")
-    _status = _lib.cusparseCreateConstSpVec(
-        c_spVecDescr, size, nnz, c_indices._address, c_values._address, idxType, idxBase, valueType
-    )
+    size = _s.INT64.accept(size, "cusparseCreateConstSpVec(size)")
+    nnz = _s.INT64.accept(nnz, "cusparseCreateConstSpVec(nnz)")
+    idxType = _s.member(cusparseIndexType_t, idxType, "cusparseCreateConstSpVec(idxType)", _s.UINT32)
+    idxBase = _s.member(cusparseIndexBase_t, idxBase, "cusparseCreateConstSpVec(idxBase)", _s.UINT32)
+    valueType = _s.member(cudaDataType, valueType, "cusparseCreateConstSpVec(valueType)", _s.UINT32)
+    indices = _s.typed_device(indices, "cusparseCreateConstSpVec(indices)", _cusparse_rules.sp_index(idxType), _math_rules.vector(nnz), nullable=True)
+    values = _s.typed_device(values, "cusparseCreateConstSpVec(values)", _math_rules.data_type(valueType), _math_rules.vector(nnz), nullable=True)
+    spVecDescr = _s.expect(cusparseSpVecDescr_t, _cusparseCreateConstSpVec_cusparseDestroySpVec)
+    _status = _lib.cusparseCreateConstSpVec(_s.cell_of(spVecDescr), size, nnz, indices.raw, values.raw, idxType, idxBase, valueType)
+    _s.created(spVecDescr, _status)
     if _status:
         raise _library.error(_status, "cusparseCreateConstSpVec")
-    spVecDescr = cusparseSpVecDescr_t._own(
-        c_spVecDescr[0], _cusparseCreateConstSpVec_cusparseDestroySpVec
-    )
-    _cusparse_rules.sp_vector_made(
-        spVecDescr, nnz, c_indices._plain(), idxType, c_values._plain(), valueType
-    )
+    _cusparse_rules.sp_vector_made(spVecDescr, nnz, indices, idxType, values, valueType)
     return spVecDescr
 
 
@@ -376,13 +293,10 @@ def cusparseDestroySpVec(spVecDescr: cusparseSpVecDescr_t | int) -> None:
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(spVecDescr) is not cusparseSpVecDescr_t or not spVecDescr._resource.live:
-        spVecDescr = cusparseSpVecDescr_t._accept_for_release(
-            spVecDescr, "cusparseDestroySpVec(spVecDescr)"
-        )
+    spVecDescr = _s.handle_to_release(cusparseSpVecDescr_t, spVecDescr, "cusparseDestroySpVec(spVecDescr)")
     _claim = _s.claim(spVecDescr, "cusparseDestroySpVec(spVecDescr)")
-    _status = _lib.cusparseDestroySpVec(spVecDescr._address)
-    _s.settle(_claim, _status)
+    _status = _lib.cusparseDestroySpVec(spVecDescr.raw)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cusparseDestroySpVec")
 
@@ -390,8 +304,8 @@ def cusparseDestroySpVec(spVecDescr: cusparseSpVecDescr_t | int) -> None:
 class cusparseSpVecGetResult(NamedTuple):
     size: int
     nnz: int
-    indices: _s.DevicePointer | None
-    values: _s.DevicePointer | None
+    indices: CUdeviceptr | None
+    values: CUdeviceptr | None
     idxType: cusparseIndexType_t
     idxBase: cusparseIndexBase_t
     valueType: cudaDataType
@@ -413,8 +327,7 @@ def cusparseSpVecGet(spVecDescr: cusparseSpVecDescr_t) -> cusparseSpVecGetResult
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(spVecDescr) is not cusparseSpVecDescr_t or not spVecDescr._resource.live:
-        spVecDescr = cusparseSpVecDescr_t._accept(spVecDescr, "cusparseSpVecGet(spVecDescr)")
+    spVecDescr = _s.handle(cusparseSpVecDescr_t, spVecDescr, "cusparseSpVecGet(spVecDescr)")
     c_size = _s.new_cell(_s.INT64.cell)
     c_nnz = _s.new_cell(_s.INT64.cell)
     c_indices = _s.new_cell(_s.UINT64.cell)
@@ -422,28 +335,24 @@ def cusparseSpVecGet(spVecDescr: cusparseSpVecDescr_t) -> cusparseSpVecGetResult
     c_idxType = _s.new_cell(_s.UINT32.cell)
     c_idxBase = _s.new_cell(_s.UINT32.cell)
     c_valueType = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cusparseSpVecGet(
-        spVecDescr._address, c_size, c_nnz, c_indices, c_values, c_idxType, c_idxBase, c_valueType
-    )
+    _status = _lib.cusparseSpVecGet(spVecDescr.raw, c_size, c_nnz, c_indices, c_values, c_idxType, c_idxBase, c_valueType)
     if _status:
         raise _library.error(_status, "cusparseSpVecGet")
     size = c_size[0]
     nnz = c_nnz[0]
-    indices = _s.DevicePointer._borrow(c_indices[0], spVecDescr._resource) if c_indices[0] else None
-    values = _s.DevicePointer._borrow(c_values[0], spVecDescr._resource) if c_values[0] else None
+    indices = _s.borrow(CUdeviceptr, c_indices[0], _s.resource_of(spVecDescr)) if c_indices[0] else None
+    values = _s.borrow(CUdeviceptr, c_values[0], _s.resource_of(spVecDescr)) if c_values[0] else None
     idxType = cusparseIndexType_t(c_idxType[0])
     idxBase = cusparseIndexBase_t(c_idxBase[0])
     valueType = cudaDataType(c_valueType[0])
-    return _s.named(
-        cusparseSpVecGetResult, (size, nnz, indices, values, idxType, idxBase, valueType)
-    )
+    return cusparseSpVecGetResult(size, nnz, indices, values, idxType, idxBase, valueType)
 
 
 class cusparseConstSpVecGetResult(NamedTuple):
     size: int
     nnz: int
-    indices: _s.DevicePointer | None
-    values: _s.DevicePointer | None
+    indices: CUdeviceptr | None
+    values: CUdeviceptr | None
     idxType: cusparseIndexType_t
     idxBase: cusparseIndexBase_t
     valueType: cudaDataType
@@ -465,8 +374,7 @@ def cusparseConstSpVecGet(spVecDescr: cusparseSpVecDescr_t) -> cusparseConstSpVe
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(spVecDescr) is not cusparseSpVecDescr_t or not spVecDescr._resource.live:
-        spVecDescr = cusparseSpVecDescr_t._accept(spVecDescr, "cusparseConstSpVecGet(spVecDescr)")
+    spVecDescr = _s.handle(cusparseSpVecDescr_t, spVecDescr, "cusparseConstSpVecGet(spVecDescr)")
     c_size = _s.new_cell(_s.INT64.cell)
     c_nnz = _s.new_cell(_s.INT64.cell)
     c_indices = _s.new_cell(_s.UINT64.cell)
@@ -474,21 +382,17 @@ def cusparseConstSpVecGet(spVecDescr: cusparseSpVecDescr_t) -> cusparseConstSpVe
     c_idxType = _s.new_cell(_s.UINT32.cell)
     c_idxBase = _s.new_cell(_s.UINT32.cell)
     c_valueType = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cusparseConstSpVecGet(
-        spVecDescr._address, c_size, c_nnz, c_indices, c_values, c_idxType, c_idxBase, c_valueType
-    )
+    _status = _lib.cusparseConstSpVecGet(spVecDescr.raw, c_size, c_nnz, c_indices, c_values, c_idxType, c_idxBase, c_valueType)
     if _status:
         raise _library.error(_status, "cusparseConstSpVecGet")
     size = c_size[0]
     nnz = c_nnz[0]
-    indices = _s.DevicePointer._borrow(c_indices[0], spVecDescr._resource) if c_indices[0] else None
-    values = _s.DevicePointer._borrow(c_values[0], spVecDescr._resource) if c_values[0] else None
+    indices = _s.borrow(CUdeviceptr, c_indices[0], _s.resource_of(spVecDescr)) if c_indices[0] else None
+    values = _s.borrow(CUdeviceptr, c_values[0], _s.resource_of(spVecDescr)) if c_values[0] else None
     idxType = cusparseIndexType_t(c_idxType[0])
     idxBase = cusparseIndexBase_t(c_idxBase[0])
     valueType = cudaDataType(c_valueType[0])
-    return _s.named(
-        cusparseConstSpVecGetResult, (size, nnz, indices, values, idxType, idxBase, valueType)
-    )
+    return cusparseConstSpVecGetResult(size, nnz, indices, values, idxType, idxBase, valueType)
 
 
 def cusparseSpVecGetIndexBase(spVecDescr: cusparseSpVecDescr_t) -> cusparseIndexBase_t:
@@ -500,19 +404,16 @@ def cusparseSpVecGetIndexBase(spVecDescr: cusparseSpVecDescr_t) -> cusparseIndex
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(spVecDescr) is not cusparseSpVecDescr_t or not spVecDescr._resource.live:
-        spVecDescr = cusparseSpVecDescr_t._accept(
-            spVecDescr, "cusparseSpVecGetIndexBase(spVecDescr)"
-        )
+    spVecDescr = _s.handle(cusparseSpVecDescr_t, spVecDescr, "cusparseSpVecGetIndexBase(spVecDescr)")
     c_idxBase = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cusparseSpVecGetIndexBase(spVecDescr._address, c_idxBase)
+    _status = _lib.cusparseSpVecGetIndexBase(spVecDescr.raw, c_idxBase)
     if _status:
         raise _library.error(_status, "cusparseSpVecGetIndexBase")
     idxBase = cusparseIndexBase_t(c_idxBase[0])
     return idxBase
 
 
-def cusparseSpVecGetValues(spVecDescr: cusparseSpVecDescr_t) -> _s.DevicePointer | None:
+def cusparseSpVecGetValues(spVecDescr: cusparseSpVecDescr_t) -> CUdeviceptr | None:
     """cusparseStatus_t cusparseSpVecGetValues(cusparseSpVecDescr_t spVecDescr, void **values)
 
     spVecDescr: cusparseSpVecDescr_t.
@@ -520,17 +421,16 @@ def cusparseSpVecGetValues(spVecDescr: cusparseSpVecDescr_t) -> _s.DevicePointer
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(spVecDescr) is not cusparseSpVecDescr_t or not spVecDescr._resource.live:
-        spVecDescr = cusparseSpVecDescr_t._accept(spVecDescr, "cusparseSpVecGetValues(spVecDescr)")
+    spVecDescr = _s.handle(cusparseSpVecDescr_t, spVecDescr, "cusparseSpVecGetValues(spVecDescr)")
     c_values = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cusparseSpVecGetValues(spVecDescr._address, c_values)
+    _status = _lib.cusparseSpVecGetValues(spVecDescr.raw, c_values)
     if _status:
         raise _library.error(_status, "cusparseSpVecGetValues")
-    values = _s.DevicePointer._borrow(c_values[0], spVecDescr._resource) if c_values[0] else None
+    values = _s.borrow(CUdeviceptr, c_values[0], _s.resource_of(spVecDescr)) if c_values[0] else None
     return values
 
 
-def cusparseConstSpVecGetValues(spVecDescr: cusparseSpVecDescr_t) -> _s.DevicePointer | None:
+def cusparseConstSpVecGetValues(spVecDescr: cusparseSpVecDescr_t) -> CUdeviceptr | None:
     """cusparseStatus_t cusparseConstSpVecGetValues(cusparseConstSpVecDescr_t spVecDescr, const void
         **values)
 
@@ -539,21 +439,16 @@ def cusparseConstSpVecGetValues(spVecDescr: cusparseSpVecDescr_t) -> _s.DevicePo
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(spVecDescr) is not cusparseSpVecDescr_t or not spVecDescr._resource.live:
-        spVecDescr = cusparseSpVecDescr_t._accept(
-            spVecDescr, "cusparseConstSpVecGetValues(spVecDescr)"
-        )
+    spVecDescr = _s.handle(cusparseSpVecDescr_t, spVecDescr, "cusparseConstSpVecGetValues(spVecDescr)")
     c_values = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cusparseConstSpVecGetValues(spVecDescr._address, c_values)
+    _status = _lib.cusparseConstSpVecGetValues(spVecDescr.raw, c_values)
     if _status:
         raise _library.error(_status, "cusparseConstSpVecGetValues")
-    values = _s.DevicePointer._borrow(c_values[0], spVecDescr._resource) if c_values[0] else None
+    values = _s.borrow(CUdeviceptr, c_values[0], _s.resource_of(spVecDescr)) if c_values[0] else None
     return values
 
 
-def cusparseSpVecSetValues(
-    spVecDescr: cusparseSpVecDescr_t, values: _s.DeviceMemory | None
-) -> None:
+def cusparseSpVecSetValues(spVecDescr: cusparseSpVecDescr_t, values: DeviceMemory | None) -> None:
     """cusparseStatus_t cusparseSpVecSetValues(cusparseSpVecDescr_t spVecDescr, void *values)
 
     spVecDescr: cusparseSpVecDescr_t.
@@ -561,26 +456,18 @@ def cusparseSpVecSetValues(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(spVecDescr) is not cusparseSpVecDescr_t or not spVecDescr._resource.live:
-        spVecDescr = cusparseSpVecDescr_t._accept(spVecDescr, "cusparseSpVecSetValues(spVecDescr)")
-    c_values_element = _cusparse_rules.sp_element(spVecDescr, 2)
-    c_values = _elements.typed_device(
-        values, "cusparseSpVecSetValues(values)", c_values_element, nullable=True
-    )
-    _status = _lib.cusparseSpVecSetValues(spVecDescr._address, c_values._address)
+    spVecDescr = _s.handle(cusparseSpVecDescr_t, spVecDescr, "cusparseSpVecSetValues(spVecDescr)")
+    values = _s.typed_device(values, "cusparseSpVecSetValues(values)", _cusparse_rules.sp_element(spVecDescr, 2), nullable=True)
+    _status = _lib.cusparseSpVecSetValues(spVecDescr.raw, values.raw)
     if _status:
         raise _library.error(_status, "cusparseSpVecSetValues")
-    _cusparse_rules.sp_pointers_set(spVecDescr, c_values._plain())
+    _cusparse_rules.sp_pointers_set(spVecDescr, values)
 
 
-_cusparseCreateDnVec_cusparseDestroyDnVec = _s.Release(
-    _library, "cusparseDestroyDnVec", "cusparseDestroyDnVec"
-)
+_cusparseCreateDnVec_cusparseDestroyDnVec = _s.Release(_library, "cusparseDestroyDnVec", "cusparseDestroyDnVec")
 
 
-def cusparseCreateDnVec(
-    size: int, values: _s.DeviceMemory | None, valueType: cudaDataType | int
-) -> cusparseDnVecDescr_t:
+def cusparseCreateDnVec(size: int, values: DeviceMemory | None, valueType: cudaDataType | int) -> cusparseDnVecDescr_t:
     """cusparseStatus_t cusparseCreateDnVec(cusparseDnVecDescr_t *dnVecDescr, int64_t size, void
         *values, cudaDataType valueType)
 
@@ -593,37 +480,22 @@ def cusparseCreateDnVec(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    c_dnVecDescr = _s.new_cell(_s.UINT64.cell)
-    if _type(size) is not int or not 0 <= size < 0x20000000:
-        size = _s.INT64.accept(size, "cusparseCreateDnVec(size)")
-    if _type(valueType) is not cudaDataType:
-        valueType = cudaDataType._accept(valueType, "cusparseCreateDnVec(valueType)", _s.UINT32)
-    c_values_element = _math_rules.data_type(valueType)
-    c_values = _elements.typed_device(
-        values, "cusparseCreateDnVec(values)", c_values_element, nullable=True
-    )
-    if (
-        _needed := _math_rules.vector(size) * _elements.item_size(c_values_element)
-    ) > c_values._nbytes:
-        c_values._require(_needed, "cusparseCreateDnVec(values)")
-    _status = _lib.cusparseCreateDnVec(c_dnVecDescr, size, c_values._address, valueType)
+    size = _s.INT64.accept(size, "cusparseCreateDnVec(size)")
+    valueType = _s.member(cudaDataType, valueType, "cusparseCreateDnVec(valueType)", _s.UINT32)
+    values = _s.typed_device(values, "cusparseCreateDnVec(values)", _math_rules.data_type(valueType), _math_rules.vector(size), nullable=True)
+    dnVecDescr = _s.expect(cusparseDnVecDescr_t, _cusparseCreateDnVec_cusparseDestroyDnVec)
+    _status = _lib.cusparseCreateDnVec(_s.cell_of(dnVecDescr), size, values.raw, valueType)
+    _s.created(dnVecDescr, _status)
     if _status:
         raise _library.error(_status, "cusparseCreateDnVec")
-    dnVecDescr = cusparseDnVecDescr_t._own(
-        c_dnVecDescr[0], _cusparseCreateDnVec_cusparseDestroyDnVec
-    )
-    _cusparse_rules.sp_dense_vector_made(dnVecDescr, size, c_values._plain(), valueType)
+    _cusparse_rules.sp_dense_vector_made(dnVecDescr, size, values, valueType)
     return dnVecDescr
 
 
-_cusparseCreateConstDnVec_cusparseDestroyDnVec = _s.Release(
-    _library, "cusparseDestroyDnVec", "cusparseDestroyDnVec"
-)
+_cusparseCreateConstDnVec_cusparseDestroyDnVec = _s.Release(_library, "cusparseDestroyDnVec", "cusparseDestroyDnVec")
 
 
-def cusparseCreateConstDnVec(
-    size: int, values: _s.DeviceMemory | None, valueType: cudaDataType | int
-) -> cusparseDnVecDescr_t:
+def cusparseCreateConstDnVec(size: int, values: DeviceMemory | None, valueType: cudaDataType | int) -> cusparseDnVecDescr_t:
     """cusparseStatus_t cusparseCreateConstDnVec(cusparseConstDnVecDescr_t *dnVecDescr, int64_t size,
         const void *values, cudaDataType valueType)
 
@@ -636,28 +508,15 @@ def cusparseCreateConstDnVec(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    c_dnVecDescr = _s.new_cell(_s.UINT64.cell)
-    if _type(size) is not int or not 0 <= size < 0x20000000:
-        size = _s.INT64.accept(size, "cusparseCreateConstDnVec(size)")
-    if _type(valueType) is not cudaDataType:
-        valueType = cudaDataType._accept(
-            valueType, "cusparseCreateConstDnVec(valueType)", _s.UINT32
-        )
-    c_values_element = _math_rules.data_type(valueType)
-    c_values = _elements.typed_device(
-        values, "cusparseCreateConstDnVec(values)", c_values_element, nullable=True
-    )
-    if (
-        _needed := _math_rules.vector(size) * _elements.item_size(c_values_element)
-    ) > c_values._nbytes:
-        c_values._require(_needed, "cusparseCreateConstDnVec(values)")
-    _status = _lib.cusparseCreateConstDnVec(c_dnVecDescr, size, c_values._address, valueType)
+    size = _s.INT64.accept(size, "cusparseCreateConstDnVec(size)")
+    valueType = _s.member(cudaDataType, valueType, "cusparseCreateConstDnVec(valueType)", _s.UINT32)
+    values = _s.typed_device(values, "cusparseCreateConstDnVec(values)", _math_rules.data_type(valueType), _math_rules.vector(size), nullable=True)
+    dnVecDescr = _s.expect(cusparseDnVecDescr_t, _cusparseCreateConstDnVec_cusparseDestroyDnVec)
+    _status = _lib.cusparseCreateConstDnVec(_s.cell_of(dnVecDescr), size, values.raw, valueType)
+    _s.created(dnVecDescr, _status)
     if _status:
         raise _library.error(_status, "cusparseCreateConstDnVec")
-    dnVecDescr = cusparseDnVecDescr_t._own(
-        c_dnVecDescr[0], _cusparseCreateConstDnVec_cusparseDestroyDnVec
-    )
-    _cusparse_rules.sp_dense_vector_made(dnVecDescr, size, c_values._plain(), valueType)
+    _cusparse_rules.sp_dense_vector_made(dnVecDescr, size, values, valueType)
     return dnVecDescr
 
 
@@ -668,20 +527,17 @@ def cusparseDestroyDnVec(dnVecDescr: cusparseDnVecDescr_t | int) -> None:
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(dnVecDescr) is not cusparseDnVecDescr_t or not dnVecDescr._resource.live:
-        dnVecDescr = cusparseDnVecDescr_t._accept_for_release(
-            dnVecDescr, "cusparseDestroyDnVec(dnVecDescr)"
-        )
+    dnVecDescr = _s.handle_to_release(cusparseDnVecDescr_t, dnVecDescr, "cusparseDestroyDnVec(dnVecDescr)")
     _claim = _s.claim(dnVecDescr, "cusparseDestroyDnVec(dnVecDescr)")
-    _status = _lib.cusparseDestroyDnVec(dnVecDescr._address)
-    _s.settle(_claim, _status)
+    _status = _lib.cusparseDestroyDnVec(dnVecDescr.raw)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cusparseDestroyDnVec")
 
 
 class cusparseDnVecGetResult(NamedTuple):
     size: int
-    values: _s.DevicePointer | None
+    values: CUdeviceptr | None
     valueType: cudaDataType
 
 
@@ -696,23 +552,22 @@ def cusparseDnVecGet(dnVecDescr: cusparseDnVecDescr_t) -> cusparseDnVecGetResult
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(dnVecDescr) is not cusparseDnVecDescr_t or not dnVecDescr._resource.live:
-        dnVecDescr = cusparseDnVecDescr_t._accept(dnVecDescr, "cusparseDnVecGet(dnVecDescr)")
+    dnVecDescr = _s.handle(cusparseDnVecDescr_t, dnVecDescr, "cusparseDnVecGet(dnVecDescr)")
     c_size = _s.new_cell(_s.INT64.cell)
     c_values = _s.new_cell(_s.UINT64.cell)
     c_valueType = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cusparseDnVecGet(dnVecDescr._address, c_size, c_values, c_valueType)
+    _status = _lib.cusparseDnVecGet(dnVecDescr.raw, c_size, c_values, c_valueType)
     if _status:
         raise _library.error(_status, "cusparseDnVecGet")
     size = c_size[0]
-    values = _s.DevicePointer._borrow(c_values[0], dnVecDescr._resource) if c_values[0] else None
+    values = _s.borrow(CUdeviceptr, c_values[0], _s.resource_of(dnVecDescr)) if c_values[0] else None
     valueType = cudaDataType(c_valueType[0])
-    return _s.named(cusparseDnVecGetResult, (size, values, valueType))
+    return cusparseDnVecGetResult(size, values, valueType)
 
 
 class cusparseConstDnVecGetResult(NamedTuple):
     size: int
-    values: _s.DevicePointer | None
+    values: CUdeviceptr | None
     valueType: cudaDataType
 
 
@@ -727,21 +582,20 @@ def cusparseConstDnVecGet(dnVecDescr: cusparseDnVecDescr_t) -> cusparseConstDnVe
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(dnVecDescr) is not cusparseDnVecDescr_t or not dnVecDescr._resource.live:
-        dnVecDescr = cusparseDnVecDescr_t._accept(dnVecDescr, "cusparseConstDnVecGet(dnVecDescr)")
+    dnVecDescr = _s.handle(cusparseDnVecDescr_t, dnVecDescr, "cusparseConstDnVecGet(dnVecDescr)")
     c_size = _s.new_cell(_s.INT64.cell)
     c_values = _s.new_cell(_s.UINT64.cell)
     c_valueType = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cusparseConstDnVecGet(dnVecDescr._address, c_size, c_values, c_valueType)
+    _status = _lib.cusparseConstDnVecGet(dnVecDescr.raw, c_size, c_values, c_valueType)
     if _status:
         raise _library.error(_status, "cusparseConstDnVecGet")
     size = c_size[0]
-    values = _s.DevicePointer._borrow(c_values[0], dnVecDescr._resource) if c_values[0] else None
+    values = _s.borrow(CUdeviceptr, c_values[0], _s.resource_of(dnVecDescr)) if c_values[0] else None
     valueType = cudaDataType(c_valueType[0])
-    return _s.named(cusparseConstDnVecGetResult, (size, values, valueType))
+    return cusparseConstDnVecGetResult(size, values, valueType)
 
 
-def cusparseDnVecGetValues(dnVecDescr: cusparseDnVecDescr_t) -> _s.DevicePointer | None:
+def cusparseDnVecGetValues(dnVecDescr: cusparseDnVecDescr_t) -> CUdeviceptr | None:
     """cusparseStatus_t cusparseDnVecGetValues(cusparseDnVecDescr_t dnVecDescr, void **values)
 
     dnVecDescr: cusparseDnVecDescr_t.
@@ -749,17 +603,16 @@ def cusparseDnVecGetValues(dnVecDescr: cusparseDnVecDescr_t) -> _s.DevicePointer
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(dnVecDescr) is not cusparseDnVecDescr_t or not dnVecDescr._resource.live:
-        dnVecDescr = cusparseDnVecDescr_t._accept(dnVecDescr, "cusparseDnVecGetValues(dnVecDescr)")
+    dnVecDescr = _s.handle(cusparseDnVecDescr_t, dnVecDescr, "cusparseDnVecGetValues(dnVecDescr)")
     c_values = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cusparseDnVecGetValues(dnVecDescr._address, c_values)
+    _status = _lib.cusparseDnVecGetValues(dnVecDescr.raw, c_values)
     if _status:
         raise _library.error(_status, "cusparseDnVecGetValues")
-    values = _s.DevicePointer._borrow(c_values[0], dnVecDescr._resource) if c_values[0] else None
+    values = _s.borrow(CUdeviceptr, c_values[0], _s.resource_of(dnVecDescr)) if c_values[0] else None
     return values
 
 
-def cusparseConstDnVecGetValues(dnVecDescr: cusparseDnVecDescr_t) -> _s.DevicePointer | None:
+def cusparseConstDnVecGetValues(dnVecDescr: cusparseDnVecDescr_t) -> CUdeviceptr | None:
     """cusparseStatus_t cusparseConstDnVecGetValues(cusparseConstDnVecDescr_t dnVecDescr, const void
         **values)
 
@@ -768,21 +621,16 @@ def cusparseConstDnVecGetValues(dnVecDescr: cusparseDnVecDescr_t) -> _s.DevicePo
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(dnVecDescr) is not cusparseDnVecDescr_t or not dnVecDescr._resource.live:
-        dnVecDescr = cusparseDnVecDescr_t._accept(
-            dnVecDescr, "cusparseConstDnVecGetValues(dnVecDescr)"
-        )
+    dnVecDescr = _s.handle(cusparseDnVecDescr_t, dnVecDescr, "cusparseConstDnVecGetValues(dnVecDescr)")
     c_values = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cusparseConstDnVecGetValues(dnVecDescr._address, c_values)
+    _status = _lib.cusparseConstDnVecGetValues(dnVecDescr.raw, c_values)
     if _status:
         raise _library.error(_status, "cusparseConstDnVecGetValues")
-    values = _s.DevicePointer._borrow(c_values[0], dnVecDescr._resource) if c_values[0] else None
+    values = _s.borrow(CUdeviceptr, c_values[0], _s.resource_of(dnVecDescr)) if c_values[0] else None
     return values
 
 
-def cusparseDnVecSetValues(
-    dnVecDescr: cusparseDnVecDescr_t, values: _s.DeviceMemory | None
-) -> None:
+def cusparseDnVecSetValues(dnVecDescr: cusparseDnVecDescr_t, values: DeviceMemory | None) -> None:
     """cusparseStatus_t cusparseDnVecSetValues(cusparseDnVecDescr_t dnVecDescr, void *values)
 
     dnVecDescr: cusparseDnVecDescr_t.
@@ -790,16 +638,12 @@ def cusparseDnVecSetValues(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(dnVecDescr) is not cusparseDnVecDescr_t or not dnVecDescr._resource.live:
-        dnVecDescr = cusparseDnVecDescr_t._accept(dnVecDescr, "cusparseDnVecSetValues(dnVecDescr)")
-    c_values_element = _cusparse_rules.sp_element(dnVecDescr, 2)
-    c_values = _elements.typed_device(
-        values, "cusparseDnVecSetValues(values)", c_values_element, nullable=True
-    )
-    _status = _lib.cusparseDnVecSetValues(dnVecDescr._address, c_values._address)
+    dnVecDescr = _s.handle(cusparseDnVecDescr_t, dnVecDescr, "cusparseDnVecSetValues(dnVecDescr)")
+    values = _s.typed_device(values, "cusparseDnVecSetValues(values)", _cusparse_rules.sp_element(dnVecDescr, 2), nullable=True)
+    _status = _lib.cusparseDnVecSetValues(dnVecDescr.raw, values.raw)
     if _status:
         raise _library.error(_status, "cusparseDnVecSetValues")
-    _cusparse_rules.sp_pointers_set(dnVecDescr, c_values._plain())
+    _cusparse_rules.sp_pointers_set(dnVecDescr, values)
 
 
 def cusparseDestroySpMat(spMatDescr: cusparseSpMatDescr_t | int) -> None:
@@ -809,13 +653,10 @@ def cusparseDestroySpMat(spMatDescr: cusparseSpMatDescr_t | int) -> None:
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(spMatDescr) is not cusparseSpMatDescr_t or not spMatDescr._resource.live:
-        spMatDescr = cusparseSpMatDescr_t._accept_for_release(
-            spMatDescr, "cusparseDestroySpMat(spMatDescr)"
-        )
+    spMatDescr = _s.handle_to_release(cusparseSpMatDescr_t, spMatDescr, "cusparseDestroySpMat(spMatDescr)")
     _claim = _s.claim(spMatDescr, "cusparseDestroySpMat(spMatDescr)")
-    _status = _lib.cusparseDestroySpMat(spMatDescr._address)
-    _s.settle(_claim, _status)
+    _status = _lib.cusparseDestroySpMat(spMatDescr.raw)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cusparseDestroySpMat")
 
@@ -829,10 +670,9 @@ def cusparseSpMatGetFormat(spMatDescr: cusparseSpMatDescr_t) -> cusparseFormat_t
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(spMatDescr) is not cusparseSpMatDescr_t or not spMatDescr._resource.live:
-        spMatDescr = cusparseSpMatDescr_t._accept(spMatDescr, "cusparseSpMatGetFormat(spMatDescr)")
+    spMatDescr = _s.handle(cusparseSpMatDescr_t, spMatDescr, "cusparseSpMatGetFormat(spMatDescr)")
     c_format = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cusparseSpMatGetFormat(spMatDescr._address, c_format)
+    _status = _lib.cusparseSpMatGetFormat(spMatDescr.raw, c_format)
     if _status:
         raise _library.error(_status, "cusparseSpMatGetFormat")
     format = cusparseFormat_t(c_format[0])
@@ -848,19 +688,16 @@ def cusparseSpMatGetIndexBase(spMatDescr: cusparseSpMatDescr_t) -> cusparseIndex
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(spMatDescr) is not cusparseSpMatDescr_t or not spMatDescr._resource.live:
-        spMatDescr = cusparseSpMatDescr_t._accept(
-            spMatDescr, "cusparseSpMatGetIndexBase(spMatDescr)"
-        )
+    spMatDescr = _s.handle(cusparseSpMatDescr_t, spMatDescr, "cusparseSpMatGetIndexBase(spMatDescr)")
     c_idxBase = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cusparseSpMatGetIndexBase(spMatDescr._address, c_idxBase)
+    _status = _lib.cusparseSpMatGetIndexBase(spMatDescr.raw, c_idxBase)
     if _status:
         raise _library.error(_status, "cusparseSpMatGetIndexBase")
     idxBase = cusparseIndexBase_t(c_idxBase[0])
     return idxBase
 
 
-def cusparseSpMatGetValues(spMatDescr: cusparseSpMatDescr_t) -> _s.DevicePointer | None:
+def cusparseSpMatGetValues(spMatDescr: cusparseSpMatDescr_t) -> CUdeviceptr | None:
     """cusparseStatus_t cusparseSpMatGetValues(cusparseSpMatDescr_t spMatDescr, void **values)
 
     spMatDescr: cusparseSpMatDescr_t.
@@ -868,17 +705,16 @@ def cusparseSpMatGetValues(spMatDescr: cusparseSpMatDescr_t) -> _s.DevicePointer
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(spMatDescr) is not cusparseSpMatDescr_t or not spMatDescr._resource.live:
-        spMatDescr = cusparseSpMatDescr_t._accept(spMatDescr, "cusparseSpMatGetValues(spMatDescr)")
+    spMatDescr = _s.handle(cusparseSpMatDescr_t, spMatDescr, "cusparseSpMatGetValues(spMatDescr)")
     c_values = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cusparseSpMatGetValues(spMatDescr._address, c_values)
+    _status = _lib.cusparseSpMatGetValues(spMatDescr.raw, c_values)
     if _status:
         raise _library.error(_status, "cusparseSpMatGetValues")
-    values = _s.DevicePointer._borrow(c_values[0], spMatDescr._resource) if c_values[0] else None
+    values = _s.borrow(CUdeviceptr, c_values[0], _s.resource_of(spMatDescr)) if c_values[0] else None
     return values
 
 
-def cusparseConstSpMatGetValues(spMatDescr: cusparseSpMatDescr_t) -> _s.DevicePointer | None:
+def cusparseConstSpMatGetValues(spMatDescr: cusparseSpMatDescr_t) -> CUdeviceptr | None:
     """cusparseStatus_t cusparseConstSpMatGetValues(cusparseConstSpMatDescr_t spMatDescr, const void
         **values)
 
@@ -887,21 +723,16 @@ def cusparseConstSpMatGetValues(spMatDescr: cusparseSpMatDescr_t) -> _s.DevicePo
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(spMatDescr) is not cusparseSpMatDescr_t or not spMatDescr._resource.live:
-        spMatDescr = cusparseSpMatDescr_t._accept(
-            spMatDescr, "cusparseConstSpMatGetValues(spMatDescr)"
-        )
+    spMatDescr = _s.handle(cusparseSpMatDescr_t, spMatDescr, "cusparseConstSpMatGetValues(spMatDescr)")
     c_values = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cusparseConstSpMatGetValues(spMatDescr._address, c_values)
+    _status = _lib.cusparseConstSpMatGetValues(spMatDescr.raw, c_values)
     if _status:
         raise _library.error(_status, "cusparseConstSpMatGetValues")
-    values = _s.DevicePointer._borrow(c_values[0], spMatDescr._resource) if c_values[0] else None
+    values = _s.borrow(CUdeviceptr, c_values[0], _s.resource_of(spMatDescr)) if c_values[0] else None
     return values
 
 
-def cusparseSpMatSetValues(
-    spMatDescr: cusparseSpMatDescr_t, values: _s.DeviceMemory | None
-) -> None:
+def cusparseSpMatSetValues(spMatDescr: cusparseSpMatDescr_t, values: DeviceMemory | None) -> None:
     """cusparseStatus_t cusparseSpMatSetValues(cusparseSpMatDescr_t spMatDescr, void *values)
 
     spMatDescr: cusparseSpMatDescr_t.
@@ -909,16 +740,12 @@ def cusparseSpMatSetValues(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(spMatDescr) is not cusparseSpMatDescr_t or not spMatDescr._resource.live:
-        spMatDescr = cusparseSpMatDescr_t._accept(spMatDescr, "cusparseSpMatSetValues(spMatDescr)")
-    c_values_element = _cusparse_rules.sp_element(spMatDescr, 2)
-    c_values = _elements.typed_device(
-        values, "cusparseSpMatSetValues(values)", c_values_element, nullable=True
-    )
-    _status = _lib.cusparseSpMatSetValues(spMatDescr._address, c_values._address)
+    spMatDescr = _s.handle(cusparseSpMatDescr_t, spMatDescr, "cusparseSpMatSetValues(spMatDescr)")
+    values = _s.typed_device(values, "cusparseSpMatSetValues(values)", _cusparse_rules.sp_element(spMatDescr, 2), nullable=True)
+    _status = _lib.cusparseSpMatSetValues(spMatDescr.raw, values.raw)
     if _status:
         raise _library.error(_status, "cusparseSpMatSetValues")
-    _cusparse_rules.sp_pointers_set(spMatDescr, c_values._plain())
+    _cusparse_rules.sp_pointers_set(spMatDescr, values)
 
 
 class cusparseSpMatGetSizeResult(NamedTuple):
@@ -938,18 +765,17 @@ def cusparseSpMatGetSize(spMatDescr: cusparseSpMatDescr_t) -> cusparseSpMatGetSi
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(spMatDescr) is not cusparseSpMatDescr_t or not spMatDescr._resource.live:
-        spMatDescr = cusparseSpMatDescr_t._accept(spMatDescr, "cusparseSpMatGetSize(spMatDescr)")
+    spMatDescr = _s.handle(cusparseSpMatDescr_t, spMatDescr, "cusparseSpMatGetSize(spMatDescr)")
     c_rows = _s.new_cell(_s.INT64.cell)
     c_cols = _s.new_cell(_s.INT64.cell)
     c_nnz = _s.new_cell(_s.INT64.cell)
-    _status = _lib.cusparseSpMatGetSize(spMatDescr._address, c_rows, c_cols, c_nnz)
+    _status = _lib.cusparseSpMatGetSize(spMatDescr.raw, c_rows, c_cols, c_nnz)
     if _status:
         raise _library.error(_status, "cusparseSpMatGetSize")
     rows = c_rows[0]
     cols = c_cols[0]
     nnz = c_nnz[0]
-    return _s.named(cusparseSpMatGetSizeResult, (rows, cols, nnz))
+    return cusparseSpMatGetSizeResult(rows, cols, nnz)
 
 
 def cusparseSpMatGetStridedBatch(spMatDescr: cusparseSpMatDescr_t) -> int:
@@ -961,21 +787,16 @@ def cusparseSpMatGetStridedBatch(spMatDescr: cusparseSpMatDescr_t) -> int:
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(spMatDescr) is not cusparseSpMatDescr_t or not spMatDescr._resource.live:
-        spMatDescr = cusparseSpMatDescr_t._accept(
-            spMatDescr, "cusparseSpMatGetStridedBatch(spMatDescr)"
-        )
+    spMatDescr = _s.handle(cusparseSpMatDescr_t, spMatDescr, "cusparseSpMatGetStridedBatch(spMatDescr)")
     c_batchCount = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cusparseSpMatGetStridedBatch(spMatDescr._address, c_batchCount)
+    _status = _lib.cusparseSpMatGetStridedBatch(spMatDescr.raw, c_batchCount)
     if _status:
         raise _library.error(_status, "cusparseSpMatGetStridedBatch")
     batchCount = c_batchCount[0]
     return batchCount
 
 
-def cusparseCooSetStridedBatch(
-    spMatDescr: cusparseSpMatDescr_t, batchCount: int, batchStride: int
-) -> None:
+def cusparseCooSetStridedBatch(spMatDescr: cusparseSpMatDescr_t, batchCount: int, batchStride: int) -> None:
     """cusparseStatus_t cusparseCooSetStridedBatch(cusparseSpMatDescr_t spMatDescr, int batchCount,
         int64_t batchStride)
 
@@ -985,26 +806,16 @@ def cusparseCooSetStridedBatch(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(spMatDescr) is not cusparseSpMatDescr_t or not spMatDescr._resource.live:
-        spMatDescr = cusparseSpMatDescr_t._accept(
-            spMatDescr, "cusparseCooSetStridedBatch(spMatDescr)"
-        )
-    if _type(batchCount) is not int or not 0 <= batchCount < 0x20000000:
-        batchCount = _s.INT32.accept(batchCount, "cusparseCooSetStridedBatch(batchCount)")
-    if _type(batchStride) is not int or not 0 <= batchStride < 0x20000000:
-        batchStride = _s.INT64.accept(batchStride, "cusparseCooSetStridedBatch(batchStride)")
-    _status = _lib.cusparseCooSetStridedBatch(spMatDescr._address, batchCount, batchStride)
+    spMatDescr = _s.handle(cusparseSpMatDescr_t, spMatDescr, "cusparseCooSetStridedBatch(spMatDescr)")
+    batchCount = _s.INT32.accept(batchCount, "cusparseCooSetStridedBatch(batchCount)")
+    batchStride = _s.INT64.accept(batchStride, "cusparseCooSetStridedBatch(batchStride)")
+    _status = _lib.cusparseCooSetStridedBatch(spMatDescr.raw, batchCount, batchStride)
     if _status:
         raise _library.error(_status, "cusparseCooSetStridedBatch")
     _cusparse_rules.sp_batch_set(spMatDescr, batchCount, batchStride)
 
 
-def cusparseCsrSetStridedBatch(
-    spMatDescr: cusparseSpMatDescr_t,
-    batchCount: int,
-    offsetsBatchStride: int,
-    columnsValuesBatchStride: int,
-) -> None:
+def cusparseCsrSetStridedBatch(spMatDescr: cusparseSpMatDescr_t, batchCount: int, offsetsBatchStride: int, columnsValuesBatchStride: int) -> None:
     """cusparseStatus_t cusparseCsrSetStridedBatch(cusparseSpMatDescr_t spMatDescr, int batchCount,
         int64_t offsetsBatchStride, int64_t columnsValuesBatchStride)
 
@@ -1015,37 +826,17 @@ def cusparseCsrSetStridedBatch(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(spMatDescr) is not cusparseSpMatDescr_t or not spMatDescr._resource.live:
-        spMatDescr = cusparseSpMatDescr_t._accept(
-            spMatDescr, "cusparseCsrSetStridedBatch(spMatDescr)"
-        )
-    if _type(batchCount) is not int or not 0 <= batchCount < 0x20000000:
-        batchCount = _s.INT32.accept(batchCount, "cusparseCsrSetStridedBatch(batchCount)")
-    if _type(offsetsBatchStride) is not int or not 0 <= offsetsBatchStride < 0x20000000:
-        offsetsBatchStride = _s.INT64.accept(
-            offsetsBatchStride, "cusparseCsrSetStridedBatch(offsetsBatchStride)"
-        )
-    if _type(columnsValuesBatchStride) is not int or not 0 <= columnsValuesBatchStride < 0x20000000:
-        columnsValuesBatchStride = _s.INT64.accept(
-            columnsValuesBatchStride, "cusparseCsrSetStridedBatch(columnsValuesBatchStride)"
-        )
-    _status = _lib.cusparseCsrSetStridedBatch(
-        spMatDescr._address, batchCount, offsetsBatchStride, columnsValuesBatchStride
-    )
+    spMatDescr = _s.handle(cusparseSpMatDescr_t, spMatDescr, "cusparseCsrSetStridedBatch(spMatDescr)")
+    batchCount = _s.INT32.accept(batchCount, "cusparseCsrSetStridedBatch(batchCount)")
+    offsetsBatchStride = _s.INT64.accept(offsetsBatchStride, "cusparseCsrSetStridedBatch(offsetsBatchStride)")
+    columnsValuesBatchStride = _s.INT64.accept(columnsValuesBatchStride, "cusparseCsrSetStridedBatch(columnsValuesBatchStride)")
+    _status = _lib.cusparseCsrSetStridedBatch(spMatDescr.raw, batchCount, offsetsBatchStride, columnsValuesBatchStride)
     if _status:
         raise _library.error(_status, "cusparseCsrSetStridedBatch")
-    _cusparse_rules.sp_batch_set(
-        spMatDescr, batchCount, offsetsBatchStride, columnsValuesBatchStride
-    )
+    _cusparse_rules.sp_batch_set(spMatDescr, batchCount, offsetsBatchStride, columnsValuesBatchStride)
 
 
-def cusparseBsrSetStridedBatch(
-    spMatDescr: cusparseSpMatDescr_t,
-    batchCount: int,
-    offsetsBatchStride: int,
-    columnsBatchStride: int,
-    ValuesBatchStride: int,
-) -> None:
+def cusparseBsrSetStridedBatch(spMatDescr: cusparseSpMatDescr_t, batchCount: int, offsetsBatchStride: int, columnsBatchStride: int, ValuesBatchStride: int) -> None:
     """cusparseStatus_t cusparseBsrSetStridedBatch(cusparseSpMatDescr_t spMatDescr, int batchCount,
         int64_t offsetsBatchStride, int64_t columnsBatchStride, int64_t ValuesBatchStride)
 
@@ -1057,37 +848,18 @@ def cusparseBsrSetStridedBatch(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(spMatDescr) is not cusparseSpMatDescr_t or not spMatDescr._resource.live:
-        spMatDescr = cusparseSpMatDescr_t._accept(
-            spMatDescr, "cusparseBsrSetStridedBatch(spMatDescr)"
-        )
-    if _type(batchCount) is not int or not 0 <= batchCount < 0x20000000:
-        batchCount = _s.INT32.accept(batchCount, "cusparseBsrSetStridedBatch(batchCount)")
-    if _type(offsetsBatchStride) is not int or not 0 <= offsetsBatchStride < 0x20000000:
-        offsetsBatchStride = _s.INT64.accept(
-            offsetsBatchStride, "cusparseBsrSetStridedBatch(offsetsBatchStride)"
-        )
-    if _type(columnsBatchStride) is not int or not 0 <= columnsBatchStride < 0x20000000:
-        columnsBatchStride = _s.INT64.accept(
-            columnsBatchStride, "cusparseBsrSetStridedBatch(columnsBatchStride)"
-        )
-    if _type(ValuesBatchStride) is not int or not 0 <= ValuesBatchStride < 0x20000000:
-        ValuesBatchStride = _s.INT64.accept(
-            ValuesBatchStride, "cusparseBsrSetStridedBatch(ValuesBatchStride)"
-        )
-    _status = _lib.cusparseBsrSetStridedBatch(
-        spMatDescr._address, batchCount, offsetsBatchStride, columnsBatchStride, ValuesBatchStride
-    )
+    spMatDescr = _s.handle(cusparseSpMatDescr_t, spMatDescr, "cusparseBsrSetStridedBatch(spMatDescr)")
+    batchCount = _s.INT32.accept(batchCount, "cusparseBsrSetStridedBatch(batchCount)")
+    offsetsBatchStride = _s.INT64.accept(offsetsBatchStride, "cusparseBsrSetStridedBatch(offsetsBatchStride)")
+    columnsBatchStride = _s.INT64.accept(columnsBatchStride, "cusparseBsrSetStridedBatch(columnsBatchStride)")
+    ValuesBatchStride = _s.INT64.accept(ValuesBatchStride, "cusparseBsrSetStridedBatch(ValuesBatchStride)")
+    _status = _lib.cusparseBsrSetStridedBatch(spMatDescr.raw, batchCount, offsetsBatchStride, columnsBatchStride, ValuesBatchStride)
     if _status:
         raise _library.error(_status, "cusparseBsrSetStridedBatch")
-    _cusparse_rules.sp_batch_set(
-        spMatDescr, batchCount, offsetsBatchStride, columnsBatchStride, ValuesBatchStride
-    )
+    _cusparse_rules.sp_batch_set(spMatDescr, batchCount, offsetsBatchStride, columnsBatchStride, ValuesBatchStride)
 
 
-def cusparseSpMatGetAttribute(
-    spMatDescr: cusparseSpMatDescr_t, attribute: cusparseSpMatAttribute_t | int
-) -> Any:
+def cusparseSpMatGetAttribute(spMatDescr: cusparseSpMatDescr_t, attribute: cusparseSpMatAttribute_t | int) -> Any:
     """cusparseStatus_t cusparseSpMatGetAttribute(cusparseConstSpMatDescr_t spMatDescr,
         cusparseSpMatAttribute_t attribute, void *data, size_t dataSize)
 
@@ -1098,27 +870,17 @@ def cusparseSpMatGetAttribute(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(spMatDescr) is not cusparseSpMatDescr_t or not spMatDescr._resource.live:
-        spMatDescr = cusparseSpMatDescr_t._accept(
-            spMatDescr, "cusparseSpMatGetAttribute(spMatDescr)"
-        )
-    if _type(attribute) is not cusparseSpMatAttribute_t:
-        attribute = cusparseSpMatAttribute_t._accept(
-            attribute, "cusparseSpMatGetAttribute(attribute)", _s.UINT32
-        )
+    spMatDescr = _s.handle(cusparseSpMatDescr_t, spMatDescr, "cusparseSpMatGetAttribute(spMatDescr)")
+    attribute = _s.member(cusparseSpMatAttribute_t, attribute, "cusparseSpMatGetAttribute(attribute)", _s.UINT32)
     c_data = _matrix_attributes.output(attribute, "cusparseSpMatGetAttribute(attribute)")
-    _status = _lib.cusparseSpMatGetAttribute(
-        spMatDescr._address, attribute, c_data.block.cdata, c_data.size
-    )
+    _status = _lib.cusparseSpMatGetAttribute(spMatDescr.raw, attribute, c_data.block.cdata, c_data.size)
     if _status:
         raise _library.error(_status, "cusparseSpMatGetAttribute")
     data = c_data.load()
     return data
 
 
-def cusparseSpMatSetAttribute(
-    spMatDescr: cusparseSpMatDescr_t, attribute: cusparseSpMatAttribute_t | int, data: Any
-) -> None:
+def cusparseSpMatSetAttribute(spMatDescr: cusparseSpMatDescr_t, attribute: cusparseSpMatAttribute_t | int, data: Any) -> None:
     """cusparseStatus_t cusparseSpMatSetAttribute(cusparseSpMatDescr_t spMatDescr,
         cusparseSpMatAttribute_t attribute, void *data, size_t dataSize)
 
@@ -1129,34 +891,24 @@ def cusparseSpMatSetAttribute(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(spMatDescr) is not cusparseSpMatDescr_t or not spMatDescr._resource.live:
-        spMatDescr = cusparseSpMatDescr_t._accept(
-            spMatDescr, "cusparseSpMatSetAttribute(spMatDescr)"
-        )
-    if _type(attribute) is not cusparseSpMatAttribute_t:
-        attribute = cusparseSpMatAttribute_t._accept(
-            attribute, "cusparseSpMatSetAttribute(attribute)", _s.UINT32
-        )
+    spMatDescr = _s.handle(cusparseSpMatDescr_t, spMatDescr, "cusparseSpMatSetAttribute(spMatDescr)")
+    attribute = _s.member(cusparseSpMatAttribute_t, attribute, "cusparseSpMatSetAttribute(attribute)", _s.UINT32)
     c_data = _matrix_attributes.input(attribute, data, "cusparseSpMatSetAttribute(data)")
-    _status = _lib.cusparseSpMatSetAttribute(
-        spMatDescr._address, attribute, c_data.block.cdata, c_data.size
-    )
+    _status = _lib.cusparseSpMatSetAttribute(spMatDescr.raw, attribute, c_data.block.cdata, c_data.size)
     if _status:
         raise _library.error(_status, "cusparseSpMatSetAttribute")
 
 
-_cusparseCreateCsr_cusparseDestroySpMat = _s.Release(
-    _library, "cusparseDestroySpMat", "cusparseDestroySpMat"
-)
+_cusparseCreateCsr_cusparseDestroySpMat = _s.Release(_library, "cusparseDestroySpMat", "cusparseDestroySpMat")
 
 
 def cusparseCreateCsr(
     rows: int,
     cols: int,
     nnz: int,
-    csrRowOffsets: _s.DeviceMemory | None,
-    csrColInd: _s.DeviceMemory | None,
-    csrValues: _s.DeviceMemory | None,
+    csrRowOffsets: DeviceMemory | None,
+    csrColInd: DeviceMemory | None,
+    csrValues: DeviceMemory | None,
     csrRowOffsetsType: cusparseIndexType_t | int,
     csrColIndType: cusparseIndexType_t | int,
     idxBase: cusparseIndexBase_t | int,
@@ -1185,92 +937,35 @@ def cusparseCreateCsr(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    c_spMatDescr = _s.new_cell(_s.UINT64.cell)
-    if _type(rows) is not int or not 0 <= rows < 0x20000000:
-        rows = _s.INT64.accept(rows, "cusparseCreateCsr(rows)")
-    if _type(cols) is not int or not 0 <= cols < 0x20000000:
-        cols = _s.INT64.accept(cols, "cusparseCreateCsr(cols)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT64.accept(nnz, "cusparseCreateCsr(nnz)")
-    if _type(csrRowOffsetsType) is not cusparseIndexType_t:
-        csrRowOffsetsType = cusparseIndexType_t._accept(
-            csrRowOffsetsType, "cusparseCreateCsr(csrRowOffsetsType)", _s.UINT32
-        )
-    if _type(csrColIndType) is not cusparseIndexType_t:
-        csrColIndType = cusparseIndexType_t._accept(
-            csrColIndType, "cusparseCreateCsr(csrColIndType)", _s.UINT32
-        )
-    if _type(idxBase) is not cusparseIndexBase_t:
-        idxBase = cusparseIndexBase_t._accept(idxBase, "cusparseCreateCsr(idxBase)", _s.UINT32)
-    if _type(valueType) is not cudaDataType:
-        valueType = cudaDataType._accept(valueType, "cusparseCreateCsr(valueType)", _s.UINT32)
-    c_csrRowOffsets_element = _cusparse_rules.sp_index(csrRowOffsetsType)
-    c_csrRowOffsets = _elements.typed_device(
-        csrRowOffsets, "cusparseCreateCsr(csrRowOffsets)", c_csrRowOffsets_element, nullable=True
-    )
-    c_csrColInd_element = _cusparse_rules.sp_index(csrColIndType)
-    c_csrColInd = _elements.typed_device(
-        csrColInd, "cusparseCreateCsr(csrColInd)", c_csrColInd_element, nullable=True
-    )
-    c_csrValues_element = _math_rules.data_type(valueType)
-    c_csrValues = _elements.typed_device(
-        csrValues, "cusparseCreateCsr(csrValues)", c_csrValues_element, nullable=True
-    )
-    if (
-        _needed := _cusparse_rules.sp_offsets(rows) * _elements.item_size(c_csrRowOffsets_element)
-    ) > c_csrRowOffsets._nbytes:
-        c_csrRowOffsets._require(_needed, "cusparseCreateCsr(csrRowOffsets)")
-    if (
-        _needed := _math_rules.vector(nnz) * _elements.item_size(c_csrColInd_element)
-    ) > c_csrColInd._nbytes:
-        c_csrColInd._require(_needed, "cusparseCreateCsr(csrColInd)")
-    if (
-        _needed := _math_rules.vector(nnz) * _elements.item_size(c_csrValues_element)
-    ) > c_csrValues._nbytes:
-        c_csrValues._require(_needed, "cusparseCreateCsr(csrValues)")
-    _status = _lib.cusparseCreateCsr(
-        c_spMatDescr,
-        rows,
-        cols,
-        nnz,
-        c_csrRowOffsets._address,
-        c_csrColInd._address,
-        c_csrValues._address,
-        csrRowOffsetsType,
-        csrColIndType,
-        idxBase,
-        valueType,
-    )
+    rows = _s.INT64.accept(rows, "cusparseCreateCsr(rows)")
+    cols = _s.INT64.accept(cols, "cusparseCreateCsr(cols)")
+    nnz = _s.INT64.accept(nnz, "cusparseCreateCsr(nnz)")
+    csrRowOffsetsType = _s.member(cusparseIndexType_t, csrRowOffsetsType, "cusparseCreateCsr(csrRowOffsetsType)", _s.UINT32)
+    csrColIndType = _s.member(cusparseIndexType_t, csrColIndType, "cusparseCreateCsr(csrColIndType)", _s.UINT32)
+    idxBase = _s.member(cusparseIndexBase_t, idxBase, "cusparseCreateCsr(idxBase)", _s.UINT32)
+    valueType = _s.member(cudaDataType, valueType, "cusparseCreateCsr(valueType)", _s.UINT32)
+    csrRowOffsets = _s.typed_device(csrRowOffsets, "cusparseCreateCsr(csrRowOffsets)", _cusparse_rules.sp_index(csrRowOffsetsType), _cusparse_rules.sp_offsets(rows), nullable=True)
+    csrColInd = _s.typed_device(csrColInd, "cusparseCreateCsr(csrColInd)", _cusparse_rules.sp_index(csrColIndType), _math_rules.vector(nnz), nullable=True)
+    csrValues = _s.typed_device(csrValues, "cusparseCreateCsr(csrValues)", _math_rules.data_type(valueType), _math_rules.vector(nnz), nullable=True)
+    spMatDescr = _s.expect(cusparseSpMatDescr_t, _cusparseCreateCsr_cusparseDestroySpMat)
+    _status = _lib.cusparseCreateCsr(_s.cell_of(spMatDescr), rows, cols, nnz, csrRowOffsets.raw, csrColInd.raw, csrValues.raw, csrRowOffsetsType, csrColIndType, idxBase, valueType)
+    _s.created(spMatDescr, _status)
     if _status:
         raise _library.error(_status, "cusparseCreateCsr")
-    spMatDescr = cusparseSpMatDescr_t._own(c_spMatDescr[0], _cusparseCreateCsr_cusparseDestroySpMat)
-    _cusparse_rules.sp_compressed_made(
-        spMatDescr,
-        rows,
-        1,
-        nnz,
-        c_csrRowOffsets._plain(),
-        csrRowOffsetsType,
-        c_csrColInd._plain(),
-        csrColIndType,
-        c_csrValues._plain(),
-        valueType,
-    )
+    _cusparse_rules.sp_compressed_made(spMatDescr, rows, 1, nnz, csrRowOffsets, csrRowOffsetsType, csrColInd, csrColIndType, csrValues, valueType)
     return spMatDescr
 
 
-_cusparseCreateConstCsr_cusparseDestroySpMat = _s.Release(
-    _library, "cusparseDestroySpMat", "cusparseDestroySpMat"
-)
+_cusparseCreateConstCsr_cusparseDestroySpMat = _s.Release(_library, "cusparseDestroySpMat", "cusparseDestroySpMat")
 
 
 def cusparseCreateConstCsr(
     rows: int,
     cols: int,
     nnz: int,
-    csrRowOffsets: _s.DeviceMemory | None,
-    csrColInd: _s.DeviceMemory | None,
-    csrValues: _s.DeviceMemory | None,
+    csrRowOffsets: DeviceMemory | None,
+    csrColInd: DeviceMemory | None,
+    csrValues: DeviceMemory | None,
     csrRowOffsetsType: cusparseIndexType_t | int,
     csrColIndType: cusparseIndexType_t | int,
     idxBase: cusparseIndexBase_t | int,
@@ -1299,97 +994,35 @@ def cusparseCreateConstCsr(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    c_spMatDescr = _s.new_cell(_s.UINT64.cell)
-    if _type(rows) is not int or not 0 <= rows < 0x20000000:
-        rows = _s.INT64.accept(rows, "cusparseCreateConstCsr(rows)")
-    if _type(cols) is not int or not 0 <= cols < 0x20000000:
-        cols = _s.INT64.accept(cols, "cusparseCreateConstCsr(cols)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT64.accept(nnz, "cusparseCreateConstCsr(nnz)")
-    if _type(csrRowOffsetsType) is not cusparseIndexType_t:
-        csrRowOffsetsType = cusparseIndexType_t._accept(
-            csrRowOffsetsType, "cusparseCreateConstCsr(csrRowOffsetsType)", _s.UINT32
-        )
-    if _type(csrColIndType) is not cusparseIndexType_t:
-        csrColIndType = cusparseIndexType_t._accept(
-            csrColIndType, "cusparseCreateConstCsr(csrColIndType)", _s.UINT32
-        )
-    if _type(idxBase) is not cusparseIndexBase_t:
-        idxBase = cusparseIndexBase_t._accept(idxBase, "cusparseCreateConstCsr(idxBase)", _s.UINT32)
-    if _type(valueType) is not cudaDataType:
-        valueType = cudaDataType._accept(valueType, "cusparseCreateConstCsr(valueType)", _s.UINT32)
-    c_csrRowOffsets_element = _cusparse_rules.sp_index(csrRowOffsetsType)
-    c_csrRowOffsets = _elements.typed_device(
-        csrRowOffsets,
-        "cusparseCreateConstCsr(csrRowOffsets)",
-        c_csrRowOffsets_element,
-        nullable=True,
-    )
-    c_csrColInd_element = _cusparse_rules.sp_index(csrColIndType)
-    c_csrColInd = _elements.typed_device(
-        csrColInd, "cusparseCreateConstCsr(csrColInd)", c_csrColInd_element, nullable=True
-    )
-    c_csrValues_element = _math_rules.data_type(valueType)
-    c_csrValues = _elements.typed_device(
-        csrValues, "cusparseCreateConstCsr(csrValues)", c_csrValues_element, nullable=True
-    )
-    if (
-        _needed := _cusparse_rules.sp_offsets(rows) * _elements.item_size(c_csrRowOffsets_element)
-    ) > c_csrRowOffsets._nbytes:
-        c_csrRowOffsets._require(_needed, "cusparseCreateConstCsr(csrRowOffsets)")
-    if (
-        _needed := _math_rules.vector(nnz) * _elements.item_size(c_csrColInd_element)
-    ) > c_csrColInd._nbytes:
-        c_csrColInd._require(_needed, "cusparseCreateConstCsr(csrColInd)")
-    if (
-        _needed := _math_rules.vector(nnz) * _elements.item_size(c_csrValues_element)
-    ) > c_csrValues._nbytes:
-        c_csrValues._require(_needed, "cusparseCreateConstCsr(csrValues)")
-    _status = _lib.cusparseCreateConstCsr(
-        c_spMatDescr,
-        rows,
-        cols,
-        nnz,
-        c_csrRowOffsets._address,
-        c_csrColInd._address,
-        c_csrValues._address,
-        csrRowOffsetsType,
-        csrColIndType,
-        idxBase,
-        valueType,
-    )
+    rows = _s.INT64.accept(rows, "cusparseCreateConstCsr(rows)")
+    cols = _s.INT64.accept(cols, "cusparseCreateConstCsr(cols)")
+    nnz = _s.INT64.accept(nnz, "cusparseCreateConstCsr(nnz)")
+    csrRowOffsetsType = _s.member(cusparseIndexType_t, csrRowOffsetsType, "cusparseCreateConstCsr(csrRowOffsetsType)", _s.UINT32)
+    csrColIndType = _s.member(cusparseIndexType_t, csrColIndType, "cusparseCreateConstCsr(csrColIndType)", _s.UINT32)
+    idxBase = _s.member(cusparseIndexBase_t, idxBase, "cusparseCreateConstCsr(idxBase)", _s.UINT32)
+    valueType = _s.member(cudaDataType, valueType, "cusparseCreateConstCsr(valueType)", _s.UINT32)
+    csrRowOffsets = _s.typed_device(csrRowOffsets, "cusparseCreateConstCsr(csrRowOffsets)", _cusparse_rules.sp_index(csrRowOffsetsType), _cusparse_rules.sp_offsets(rows), nullable=True)
+    csrColInd = _s.typed_device(csrColInd, "cusparseCreateConstCsr(csrColInd)", _cusparse_rules.sp_index(csrColIndType), _math_rules.vector(nnz), nullable=True)
+    csrValues = _s.typed_device(csrValues, "cusparseCreateConstCsr(csrValues)", _math_rules.data_type(valueType), _math_rules.vector(nnz), nullable=True)
+    spMatDescr = _s.expect(cusparseSpMatDescr_t, _cusparseCreateConstCsr_cusparseDestroySpMat)
+    _status = _lib.cusparseCreateConstCsr(_s.cell_of(spMatDescr), rows, cols, nnz, csrRowOffsets.raw, csrColInd.raw, csrValues.raw, csrRowOffsetsType, csrColIndType, idxBase, valueType)
+    _s.created(spMatDescr, _status)
     if _status:
         raise _library.error(_status, "cusparseCreateConstCsr")
-    spMatDescr = cusparseSpMatDescr_t._own(
-        c_spMatDescr[0], _cusparseCreateConstCsr_cusparseDestroySpMat
-    )
-    _cusparse_rules.sp_compressed_made(
-        spMatDescr,
-        rows,
-        1,
-        nnz,
-        c_csrRowOffsets._plain(),
-        csrRowOffsetsType,
-        c_csrColInd._plain(),
-        csrColIndType,
-        c_csrValues._plain(),
-        valueType,
-    )
+    _cusparse_rules.sp_compressed_made(spMatDescr, rows, 1, nnz, csrRowOffsets, csrRowOffsetsType, csrColInd, csrColIndType, csrValues, valueType)
     return spMatDescr
 
 
-_cusparseCreateCsc_cusparseDestroySpMat = _s.Release(
-    _library, "cusparseDestroySpMat", "cusparseDestroySpMat"
-)
+_cusparseCreateCsc_cusparseDestroySpMat = _s.Release(_library, "cusparseDestroySpMat", "cusparseDestroySpMat")
 
 
 def cusparseCreateCsc(
     rows: int,
     cols: int,
     nnz: int,
-    cscColOffsets: _s.DeviceMemory | None,
-    cscRowInd: _s.DeviceMemory | None,
-    cscValues: _s.DeviceMemory | None,
+    cscColOffsets: DeviceMemory | None,
+    cscRowInd: DeviceMemory | None,
+    cscValues: DeviceMemory | None,
     cscColOffsetsType: cusparseIndexType_t | int,
     cscRowIndType: cusparseIndexType_t | int,
     idxBase: cusparseIndexBase_t | int,
@@ -1418,92 +1051,35 @@ def cusparseCreateCsc(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    c_spMatDescr = _s.new_cell(_s.UINT64.cell)
-    if _type(rows) is not int or not 0 <= rows < 0x20000000:
-        rows = _s.INT64.accept(rows, "cusparseCreateCsc(rows)")
-    if _type(cols) is not int or not 0 <= cols < 0x20000000:
-        cols = _s.INT64.accept(cols, "cusparseCreateCsc(cols)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT64.accept(nnz, "cusparseCreateCsc(nnz)")
-    if _type(cscColOffsetsType) is not cusparseIndexType_t:
-        cscColOffsetsType = cusparseIndexType_t._accept(
-            cscColOffsetsType, "cusparseCreateCsc(cscColOffsetsType)", _s.UINT32
-        )
-    if _type(cscRowIndType) is not cusparseIndexType_t:
-        cscRowIndType = cusparseIndexType_t._accept(
-            cscRowIndType, "cusparseCreateCsc(cscRowIndType)", _s.UINT32
-        )
-    if _type(idxBase) is not cusparseIndexBase_t:
-        idxBase = cusparseIndexBase_t._accept(idxBase, "cusparseCreateCsc(idxBase)", _s.UINT32)
-    if _type(valueType) is not cudaDataType:
-        valueType = cudaDataType._accept(valueType, "cusparseCreateCsc(valueType)", _s.UINT32)
-    c_cscColOffsets_element = _cusparse_rules.sp_index(cscColOffsetsType)
-    c_cscColOffsets = _elements.typed_device(
-        cscColOffsets, "cusparseCreateCsc(cscColOffsets)", c_cscColOffsets_element, nullable=True
-    )
-    c_cscRowInd_element = _cusparse_rules.sp_index(cscRowIndType)
-    c_cscRowInd = _elements.typed_device(
-        cscRowInd, "cusparseCreateCsc(cscRowInd)", c_cscRowInd_element, nullable=True
-    )
-    c_cscValues_element = _math_rules.data_type(valueType)
-    c_cscValues = _elements.typed_device(
-        cscValues, "cusparseCreateCsc(cscValues)", c_cscValues_element, nullable=True
-    )
-    if (
-        _needed := _cusparse_rules.sp_offsets(cols) * _elements.item_size(c_cscColOffsets_element)
-    ) > c_cscColOffsets._nbytes:
-        c_cscColOffsets._require(_needed, "cusparseCreateCsc(cscColOffsets)")
-    if (
-        _needed := _math_rules.vector(nnz) * _elements.item_size(c_cscRowInd_element)
-    ) > c_cscRowInd._nbytes:
-        c_cscRowInd._require(_needed, "cusparseCreateCsc(cscRowInd)")
-    if (
-        _needed := _math_rules.vector(nnz) * _elements.item_size(c_cscValues_element)
-    ) > c_cscValues._nbytes:
-        c_cscValues._require(_needed, "cusparseCreateCsc(cscValues)")
-    _status = _lib.cusparseCreateCsc(
-        c_spMatDescr,
-        rows,
-        cols,
-        nnz,
-        c_cscColOffsets._address,
-        c_cscRowInd._address,
-        c_cscValues._address,
-        cscColOffsetsType,
-        cscRowIndType,
-        idxBase,
-        valueType,
-    )
+    rows = _s.INT64.accept(rows, "cusparseCreateCsc(rows)")
+    cols = _s.INT64.accept(cols, "cusparseCreateCsc(cols)")
+    nnz = _s.INT64.accept(nnz, "cusparseCreateCsc(nnz)")
+    cscColOffsetsType = _s.member(cusparseIndexType_t, cscColOffsetsType, "cusparseCreateCsc(cscColOffsetsType)", _s.UINT32)
+    cscRowIndType = _s.member(cusparseIndexType_t, cscRowIndType, "cusparseCreateCsc(cscRowIndType)", _s.UINT32)
+    idxBase = _s.member(cusparseIndexBase_t, idxBase, "cusparseCreateCsc(idxBase)", _s.UINT32)
+    valueType = _s.member(cudaDataType, valueType, "cusparseCreateCsc(valueType)", _s.UINT32)
+    cscColOffsets = _s.typed_device(cscColOffsets, "cusparseCreateCsc(cscColOffsets)", _cusparse_rules.sp_index(cscColOffsetsType), _cusparse_rules.sp_offsets(cols), nullable=True)
+    cscRowInd = _s.typed_device(cscRowInd, "cusparseCreateCsc(cscRowInd)", _cusparse_rules.sp_index(cscRowIndType), _math_rules.vector(nnz), nullable=True)
+    cscValues = _s.typed_device(cscValues, "cusparseCreateCsc(cscValues)", _math_rules.data_type(valueType), _math_rules.vector(nnz), nullable=True)
+    spMatDescr = _s.expect(cusparseSpMatDescr_t, _cusparseCreateCsc_cusparseDestroySpMat)
+    _status = _lib.cusparseCreateCsc(_s.cell_of(spMatDescr), rows, cols, nnz, cscColOffsets.raw, cscRowInd.raw, cscValues.raw, cscColOffsetsType, cscRowIndType, idxBase, valueType)
+    _s.created(spMatDescr, _status)
     if _status:
         raise _library.error(_status, "cusparseCreateCsc")
-    spMatDescr = cusparseSpMatDescr_t._own(c_spMatDescr[0], _cusparseCreateCsc_cusparseDestroySpMat)
-    _cusparse_rules.sp_compressed_made(
-        spMatDescr,
-        cols,
-        1,
-        nnz,
-        c_cscColOffsets._plain(),
-        cscColOffsetsType,
-        c_cscRowInd._plain(),
-        cscRowIndType,
-        c_cscValues._plain(),
-        valueType,
-    )
+    _cusparse_rules.sp_compressed_made(spMatDescr, cols, 1, nnz, cscColOffsets, cscColOffsetsType, cscRowInd, cscRowIndType, cscValues, valueType)
     return spMatDescr
 
 
-_cusparseCreateConstCsc_cusparseDestroySpMat = _s.Release(
-    _library, "cusparseDestroySpMat", "cusparseDestroySpMat"
-)
+_cusparseCreateConstCsc_cusparseDestroySpMat = _s.Release(_library, "cusparseDestroySpMat", "cusparseDestroySpMat")
 
 
 def cusparseCreateConstCsc(
     rows: int,
     cols: int,
     nnz: int,
-    cscColOffsets: _s.DeviceMemory | None,
-    cscRowInd: _s.DeviceMemory | None,
-    cscValues: _s.DeviceMemory | None,
+    cscColOffsets: DeviceMemory | None,
+    cscRowInd: DeviceMemory | None,
+    cscValues: DeviceMemory | None,
     cscColOffsetsType: cusparseIndexType_t | int,
     cscRowIndType: cusparseIndexType_t | int,
     idxBase: cusparseIndexBase_t | int,
@@ -1532,82 +1108,22 @@ def cusparseCreateConstCsc(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    c_spMatDescr = _s.new_cell(_s.UINT64.cell)
-    if _type(rows) is not int or not 0 <= rows < 0x20000000:
-        rows = _s.INT64.accept(rows, "cusparseCreateConstCsc(rows)")
-    if _type(cols) is not int or not 0 <= cols < 0x20000000:
-        cols = _s.INT64.accept(cols, "cusparseCreateConstCsc(cols)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT64.accept(nnz, "cusparseCreateConstCsc(nnz)")
-    if _type(cscColOffsetsType) is not cusparseIndexType_t:
-        cscColOffsetsType = cusparseIndexType_t._accept(
-            cscColOffsetsType, "cusparseCreateConstCsc(cscColOffsetsType)", _s.UINT32
-        )
-    if _type(cscRowIndType) is not cusparseIndexType_t:
-        cscRowIndType = cusparseIndexType_t._accept(
-            cscRowIndType, "cusparseCreateConstCsc(cscRowIndType)", _s.UINT32
-        )
-    if _type(idxBase) is not cusparseIndexBase_t:
-        idxBase = cusparseIndexBase_t._accept(idxBase, "cusparseCreateConstCsc(idxBase)", _s.UINT32)
-    if _type(valueType) is not cudaDataType:
-        valueType = cudaDataType._accept(valueType, "cusparseCreateConstCsc(valueType)", _s.UINT32)
-    c_cscColOffsets_element = _cusparse_rules.sp_index(cscColOffsetsType)
-    c_cscColOffsets = _elements.typed_device(
-        cscColOffsets,
-        "cusparseCreateConstCsc(cscColOffsets)",
-        c_cscColOffsets_element,
-        nullable=True,
-    )
-    c_cscRowInd_element = _cusparse_rules.sp_index(cscRowIndType)
-    c_cscRowInd = _elements.typed_device(
-        cscRowInd, "cusparseCreateConstCsc(cscRowInd)", c_cscRowInd_element, nullable=True
-    )
-    c_cscValues_element = _math_rules.data_type(valueType)
-    c_cscValues = _elements.typed_device(
-        cscValues, "cusparseCreateConstCsc(cscValues)", c_cscValues_element, nullable=True
-    )
-    if (
-        _needed := _cusparse_rules.sp_offsets(cols) * _elements.item_size(c_cscColOffsets_element)
-    ) > c_cscColOffsets._nbytes:
-        c_cscColOffsets._require(_needed, "cusparseCreateConstCsc(cscColOffsets)")
-    if (
-        _needed := _math_rules.vector(nnz) * _elements.item_size(c_cscRowInd_element)
-    ) > c_cscRowInd._nbytes:
-        c_cscRowInd._require(_needed, "cusparseCreateConstCsc(cscRowInd)")
-    if (
-        _needed := _math_rules.vector(nnz) * _elements.item_size(c_cscValues_element)
-    ) > c_cscValues._nbytes:
-        c_cscValues._require(_needed, "cusparseCreateConstCsc(cscValues)")
-    _status = _lib.cusparseCreateConstCsc(
-        c_spMatDescr,
-        rows,
-        cols,
-        nnz,
-        c_cscColOffsets._address,
-        c_cscRowInd._address,
-        c_cscValues._address,
-        cscColOffsetsType,
-        cscRowIndType,
-        idxBase,
-        valueType,
-    )
+    rows = _s.INT64.accept(rows, "cusparseCreateConstCsc(rows)")
+    cols = _s.INT64.accept(cols, "cusparseCreateConstCsc(cols)")
+    nnz = _s.INT64.accept(nnz, "cusparseCreateConstCsc(nnz)")
+    cscColOffsetsType = _s.member(cusparseIndexType_t, cscColOffsetsType, "cusparseCreateConstCsc(cscColOffsetsType)", _s.UINT32)
+    cscRowIndType = _s.member(cusparseIndexType_t, cscRowIndType, "cusparseCreateConstCsc(cscRowIndType)", _s.UINT32)
+    idxBase = _s.member(cusparseIndexBase_t, idxBase, "cusparseCreateConstCsc(idxBase)", _s.UINT32)
+    valueType = _s.member(cudaDataType, valueType, "cusparseCreateConstCsc(valueType)", _s.UINT32)
+    cscColOffsets = _s.typed_device(cscColOffsets, "cusparseCreateConstCsc(cscColOffsets)", _cusparse_rules.sp_index(cscColOffsetsType), _cusparse_rules.sp_offsets(cols), nullable=True)
+    cscRowInd = _s.typed_device(cscRowInd, "cusparseCreateConstCsc(cscRowInd)", _cusparse_rules.sp_index(cscRowIndType), _math_rules.vector(nnz), nullable=True)
+    cscValues = _s.typed_device(cscValues, "cusparseCreateConstCsc(cscValues)", _math_rules.data_type(valueType), _math_rules.vector(nnz), nullable=True)
+    spMatDescr = _s.expect(cusparseSpMatDescr_t, _cusparseCreateConstCsc_cusparseDestroySpMat)
+    _status = _lib.cusparseCreateConstCsc(_s.cell_of(spMatDescr), rows, cols, nnz, cscColOffsets.raw, cscRowInd.raw, cscValues.raw, cscColOffsetsType, cscRowIndType, idxBase, valueType)
+    _s.created(spMatDescr, _status)
     if _status:
         raise _library.error(_status, "cusparseCreateConstCsc")
-    spMatDescr = cusparseSpMatDescr_t._own(
-        c_spMatDescr[0], _cusparseCreateConstCsc_cusparseDestroySpMat
-    )
-    _cusparse_rules.sp_compressed_made(
-        spMatDescr,
-        cols,
-        1,
-        nnz,
-        c_cscColOffsets._plain(),
-        cscColOffsetsType,
-        c_cscRowInd._plain(),
-        cscRowIndType,
-        c_cscValues._plain(),
-        valueType,
-    )
+    _cusparse_rules.sp_compressed_made(spMatDescr, cols, 1, nnz, cscColOffsets, cscColOffsetsType, cscRowInd, cscRowIndType, cscValues, valueType)
     return spMatDescr
 
 
@@ -1615,9 +1131,9 @@ class cusparseCsrGetResult(NamedTuple):
     rows: int
     cols: int
     nnz: int
-    csrRowOffsets: _s.DevicePointer | None
-    csrColInd: _s.DevicePointer | None
-    csrValues: _s.DevicePointer | None
+    csrRowOffsets: CUdeviceptr | None
+    csrColInd: CUdeviceptr | None
+    csrValues: CUdeviceptr | None
     csrRowOffsetsType: cusparseIndexType_t
     csrColIndType: cusparseIndexType_t
     idxBase: cusparseIndexBase_t
@@ -1644,8 +1160,7 @@ def cusparseCsrGet(spMatDescr: cusparseSpMatDescr_t) -> cusparseCsrGetResult:
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(spMatDescr) is not cusparseSpMatDescr_t or not spMatDescr._resource.live:
-        spMatDescr = cusparseSpMatDescr_t._accept(spMatDescr, "cusparseCsrGet(spMatDescr)")
+    spMatDescr = _s.handle(cusparseSpMatDescr_t, spMatDescr, "cusparseCsrGet(spMatDescr)")
     c_rows = _s.new_cell(_s.INT64.cell)
     c_cols = _s.new_cell(_s.INT64.cell)
     c_nnz = _s.new_cell(_s.INT64.cell)
@@ -1656,63 +1171,29 @@ def cusparseCsrGet(spMatDescr: cusparseSpMatDescr_t) -> cusparseCsrGetResult:
     c_csrColIndType = _s.new_cell(_s.UINT32.cell)
     c_idxBase = _s.new_cell(_s.UINT32.cell)
     c_valueType = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cusparseCsrGet(
-        spMatDescr._address,
-        c_rows,
-        c_cols,
-        c_nnz,
-        c_csrRowOffsets,
-        c_csrColInd,
-        c_csrValues,
-        c_csrRowOffsetsType,
-        c_csrColIndType,
-        c_idxBase,
-        c_valueType,
-    )
+    _status = _lib.cusparseCsrGet(spMatDescr.raw, c_rows, c_cols, c_nnz, c_csrRowOffsets, c_csrColInd, c_csrValues, c_csrRowOffsetsType, c_csrColIndType, c_idxBase, c_valueType)
     if _status:
         raise _library.error(_status, "cusparseCsrGet")
     rows = c_rows[0]
     cols = c_cols[0]
     nnz = c_nnz[0]
-    csrRowOffsets = (
-        _s.DevicePointer._borrow(c_csrRowOffsets[0], spMatDescr._resource)
-        if c_csrRowOffsets[0]
-        else None
-    )
-    csrColInd = (
-        _s.DevicePointer._borrow(c_csrColInd[0], spMatDescr._resource) if c_csrColInd[0] else None
-    )
-    csrValues = (
-        _s.DevicePointer._borrow(c_csrValues[0], spMatDescr._resource) if c_csrValues[0] else None
-    )
+    csrRowOffsets = _s.borrow(CUdeviceptr, c_csrRowOffsets[0], _s.resource_of(spMatDescr)) if c_csrRowOffsets[0] else None
+    csrColInd = _s.borrow(CUdeviceptr, c_csrColInd[0], _s.resource_of(spMatDescr)) if c_csrColInd[0] else None
+    csrValues = _s.borrow(CUdeviceptr, c_csrValues[0], _s.resource_of(spMatDescr)) if c_csrValues[0] else None
     csrRowOffsetsType = cusparseIndexType_t(c_csrRowOffsetsType[0])
     csrColIndType = cusparseIndexType_t(c_csrColIndType[0])
     idxBase = cusparseIndexBase_t(c_idxBase[0])
     valueType = cudaDataType(c_valueType[0])
-    return _s.named(
-        cusparseCsrGetResult,
-        (
-            rows,
-            cols,
-            nnz,
-            csrRowOffsets,
-            csrColInd,
-            csrValues,
-            csrRowOffsetsType,
-            csrColIndType,
-            idxBase,
-            valueType,
-        ),
-    )
+    return cusparseCsrGetResult(rows, cols, nnz, csrRowOffsets, csrColInd, csrValues, csrRowOffsetsType, csrColIndType, idxBase, valueType)
 
 
 class cusparseConstCsrGetResult(NamedTuple):
     rows: int
     cols: int
     nnz: int
-    csrRowOffsets: _s.DevicePointer | None
-    csrColInd: _s.DevicePointer | None
-    csrValues: _s.DevicePointer | None
+    csrRowOffsets: CUdeviceptr | None
+    csrColInd: CUdeviceptr | None
+    csrValues: CUdeviceptr | None
     csrRowOffsetsType: cusparseIndexType_t
     csrColIndType: cusparseIndexType_t
     idxBase: cusparseIndexBase_t
@@ -1739,8 +1220,7 @@ def cusparseConstCsrGet(spMatDescr: cusparseSpMatDescr_t) -> cusparseConstCsrGet
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(spMatDescr) is not cusparseSpMatDescr_t or not spMatDescr._resource.live:
-        spMatDescr = cusparseSpMatDescr_t._accept(spMatDescr, "cusparseConstCsrGet(spMatDescr)")
+    spMatDescr = _s.handle(cusparseSpMatDescr_t, spMatDescr, "cusparseConstCsrGet(spMatDescr)")
     c_rows = _s.new_cell(_s.INT64.cell)
     c_cols = _s.new_cell(_s.INT64.cell)
     c_nnz = _s.new_cell(_s.INT64.cell)
@@ -1751,63 +1231,29 @@ def cusparseConstCsrGet(spMatDescr: cusparseSpMatDescr_t) -> cusparseConstCsrGet
     c_csrColIndType = _s.new_cell(_s.UINT32.cell)
     c_idxBase = _s.new_cell(_s.UINT32.cell)
     c_valueType = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cusparseConstCsrGet(
-        spMatDescr._address,
-        c_rows,
-        c_cols,
-        c_nnz,
-        c_csrRowOffsets,
-        c_csrColInd,
-        c_csrValues,
-        c_csrRowOffsetsType,
-        c_csrColIndType,
-        c_idxBase,
-        c_valueType,
-    )
+    _status = _lib.cusparseConstCsrGet(spMatDescr.raw, c_rows, c_cols, c_nnz, c_csrRowOffsets, c_csrColInd, c_csrValues, c_csrRowOffsetsType, c_csrColIndType, c_idxBase, c_valueType)
     if _status:
         raise _library.error(_status, "cusparseConstCsrGet")
     rows = c_rows[0]
     cols = c_cols[0]
     nnz = c_nnz[0]
-    csrRowOffsets = (
-        _s.DevicePointer._borrow(c_csrRowOffsets[0], spMatDescr._resource)
-        if c_csrRowOffsets[0]
-        else None
-    )
-    csrColInd = (
-        _s.DevicePointer._borrow(c_csrColInd[0], spMatDescr._resource) if c_csrColInd[0] else None
-    )
-    csrValues = (
-        _s.DevicePointer._borrow(c_csrValues[0], spMatDescr._resource) if c_csrValues[0] else None
-    )
+    csrRowOffsets = _s.borrow(CUdeviceptr, c_csrRowOffsets[0], _s.resource_of(spMatDescr)) if c_csrRowOffsets[0] else None
+    csrColInd = _s.borrow(CUdeviceptr, c_csrColInd[0], _s.resource_of(spMatDescr)) if c_csrColInd[0] else None
+    csrValues = _s.borrow(CUdeviceptr, c_csrValues[0], _s.resource_of(spMatDescr)) if c_csrValues[0] else None
     csrRowOffsetsType = cusparseIndexType_t(c_csrRowOffsetsType[0])
     csrColIndType = cusparseIndexType_t(c_csrColIndType[0])
     idxBase = cusparseIndexBase_t(c_idxBase[0])
     valueType = cudaDataType(c_valueType[0])
-    return _s.named(
-        cusparseConstCsrGetResult,
-        (
-            rows,
-            cols,
-            nnz,
-            csrRowOffsets,
-            csrColInd,
-            csrValues,
-            csrRowOffsetsType,
-            csrColIndType,
-            idxBase,
-            valueType,
-        ),
-    )
+    return cusparseConstCsrGetResult(rows, cols, nnz, csrRowOffsets, csrColInd, csrValues, csrRowOffsetsType, csrColIndType, idxBase, valueType)
 
 
 class cusparseCscGetResult(NamedTuple):
     rows: int
     cols: int
     nnz: int
-    cscColOffsets: _s.DevicePointer | None
-    cscRowInd: _s.DevicePointer | None
-    cscValues: _s.DevicePointer | None
+    cscColOffsets: CUdeviceptr | None
+    cscRowInd: CUdeviceptr | None
+    cscValues: CUdeviceptr | None
     cscColOffsetsType: cusparseIndexType_t
     cscRowIndType: cusparseIndexType_t
     idxBase: cusparseIndexBase_t
@@ -1834,8 +1280,7 @@ def cusparseCscGet(spMatDescr: cusparseSpMatDescr_t) -> cusparseCscGetResult:
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(spMatDescr) is not cusparseSpMatDescr_t or not spMatDescr._resource.live:
-        spMatDescr = cusparseSpMatDescr_t._accept(spMatDescr, "cusparseCscGet(spMatDescr)")
+    spMatDescr = _s.handle(cusparseSpMatDescr_t, spMatDescr, "cusparseCscGet(spMatDescr)")
     c_rows = _s.new_cell(_s.INT64.cell)
     c_cols = _s.new_cell(_s.INT64.cell)
     c_nnz = _s.new_cell(_s.INT64.cell)
@@ -1846,63 +1291,29 @@ def cusparseCscGet(spMatDescr: cusparseSpMatDescr_t) -> cusparseCscGetResult:
     c_cscRowIndType = _s.new_cell(_s.UINT32.cell)
     c_idxBase = _s.new_cell(_s.UINT32.cell)
     c_valueType = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cusparseCscGet(
-        spMatDescr._address,
-        c_rows,
-        c_cols,
-        c_nnz,
-        c_cscColOffsets,
-        c_cscRowInd,
-        c_cscValues,
-        c_cscColOffsetsType,
-        c_cscRowIndType,
-        c_idxBase,
-        c_valueType,
-    )
+    _status = _lib.cusparseCscGet(spMatDescr.raw, c_rows, c_cols, c_nnz, c_cscColOffsets, c_cscRowInd, c_cscValues, c_cscColOffsetsType, c_cscRowIndType, c_idxBase, c_valueType)
     if _status:
         raise _library.error(_status, "cusparseCscGet")
     rows = c_rows[0]
     cols = c_cols[0]
     nnz = c_nnz[0]
-    cscColOffsets = (
-        _s.DevicePointer._borrow(c_cscColOffsets[0], spMatDescr._resource)
-        if c_cscColOffsets[0]
-        else None
-    )
-    cscRowInd = (
-        _s.DevicePointer._borrow(c_cscRowInd[0], spMatDescr._resource) if c_cscRowInd[0] else None
-    )
-    cscValues = (
-        _s.DevicePointer._borrow(c_cscValues[0], spMatDescr._resource) if c_cscValues[0] else None
-    )
+    cscColOffsets = _s.borrow(CUdeviceptr, c_cscColOffsets[0], _s.resource_of(spMatDescr)) if c_cscColOffsets[0] else None
+    cscRowInd = _s.borrow(CUdeviceptr, c_cscRowInd[0], _s.resource_of(spMatDescr)) if c_cscRowInd[0] else None
+    cscValues = _s.borrow(CUdeviceptr, c_cscValues[0], _s.resource_of(spMatDescr)) if c_cscValues[0] else None
     cscColOffsetsType = cusparseIndexType_t(c_cscColOffsetsType[0])
     cscRowIndType = cusparseIndexType_t(c_cscRowIndType[0])
     idxBase = cusparseIndexBase_t(c_idxBase[0])
     valueType = cudaDataType(c_valueType[0])
-    return _s.named(
-        cusparseCscGetResult,
-        (
-            rows,
-            cols,
-            nnz,
-            cscColOffsets,
-            cscRowInd,
-            cscValues,
-            cscColOffsetsType,
-            cscRowIndType,
-            idxBase,
-            valueType,
-        ),
-    )
+    return cusparseCscGetResult(rows, cols, nnz, cscColOffsets, cscRowInd, cscValues, cscColOffsetsType, cscRowIndType, idxBase, valueType)
 
 
 class cusparseConstCscGetResult(NamedTuple):
     rows: int
     cols: int
     nnz: int
-    cscColOffsets: _s.DevicePointer | None
-    cscRowInd: _s.DevicePointer | None
-    cscValues: _s.DevicePointer | None
+    cscColOffsets: CUdeviceptr | None
+    cscRowInd: CUdeviceptr | None
+    cscValues: CUdeviceptr | None
     cscColOffsetsType: cusparseIndexType_t
     cscRowIndType: cusparseIndexType_t
     idxBase: cusparseIndexBase_t
@@ -1929,8 +1340,7 @@ def cusparseConstCscGet(spMatDescr: cusparseSpMatDescr_t) -> cusparseConstCscGet
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(spMatDescr) is not cusparseSpMatDescr_t or not spMatDescr._resource.live:
-        spMatDescr = cusparseSpMatDescr_t._accept(spMatDescr, "cusparseConstCscGet(spMatDescr)")
+    spMatDescr = _s.handle(cusparseSpMatDescr_t, spMatDescr, "cusparseConstCscGet(spMatDescr)")
     c_rows = _s.new_cell(_s.INT64.cell)
     c_cols = _s.new_cell(_s.INT64.cell)
     c_nnz = _s.new_cell(_s.INT64.cell)
@@ -1941,62 +1351,23 @@ def cusparseConstCscGet(spMatDescr: cusparseSpMatDescr_t) -> cusparseConstCscGet
     c_cscRowIndType = _s.new_cell(_s.UINT32.cell)
     c_idxBase = _s.new_cell(_s.UINT32.cell)
     c_valueType = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cusparseConstCscGet(
-        spMatDescr._address,
-        c_rows,
-        c_cols,
-        c_nnz,
-        c_cscColOffsets,
-        c_cscRowInd,
-        c_cscValues,
-        c_cscColOffsetsType,
-        c_cscRowIndType,
-        c_idxBase,
-        c_valueType,
-    )
+    _status = _lib.cusparseConstCscGet(spMatDescr.raw, c_rows, c_cols, c_nnz, c_cscColOffsets, c_cscRowInd, c_cscValues, c_cscColOffsetsType, c_cscRowIndType, c_idxBase, c_valueType)
     if _status:
         raise _library.error(_status, "cusparseConstCscGet")
     rows = c_rows[0]
     cols = c_cols[0]
     nnz = c_nnz[0]
-    cscColOffsets = (
-        _s.DevicePointer._borrow(c_cscColOffsets[0], spMatDescr._resource)
-        if c_cscColOffsets[0]
-        else None
-    )
-    cscRowInd = (
-        _s.DevicePointer._borrow(c_cscRowInd[0], spMatDescr._resource) if c_cscRowInd[0] else None
-    )
-    cscValues = (
-        _s.DevicePointer._borrow(c_cscValues[0], spMatDescr._resource) if c_cscValues[0] else None
-    )
+    cscColOffsets = _s.borrow(CUdeviceptr, c_cscColOffsets[0], _s.resource_of(spMatDescr)) if c_cscColOffsets[0] else None
+    cscRowInd = _s.borrow(CUdeviceptr, c_cscRowInd[0], _s.resource_of(spMatDescr)) if c_cscRowInd[0] else None
+    cscValues = _s.borrow(CUdeviceptr, c_cscValues[0], _s.resource_of(spMatDescr)) if c_cscValues[0] else None
     cscColOffsetsType = cusparseIndexType_t(c_cscColOffsetsType[0])
     cscRowIndType = cusparseIndexType_t(c_cscRowIndType[0])
     idxBase = cusparseIndexBase_t(c_idxBase[0])
     valueType = cudaDataType(c_valueType[0])
-    return _s.named(
-        cusparseConstCscGetResult,
-        (
-            rows,
-            cols,
-            nnz,
-            cscColOffsets,
-            cscRowInd,
-            cscValues,
-            cscColOffsetsType,
-            cscRowIndType,
-            idxBase,
-            valueType,
-        ),
-    )
+    return cusparseConstCscGetResult(rows, cols, nnz, cscColOffsets, cscRowInd, cscValues, cscColOffsetsType, cscRowIndType, idxBase, valueType)
 
 
-def cusparseCsrSetPointers(
-    spMatDescr: cusparseSpMatDescr_t,
-    csrRowOffsets: _s.DeviceMemory | None,
-    csrColInd: _s.DeviceMemory | None,
-    csrValues: _s.DeviceMemory | None,
-) -> None:
+def cusparseCsrSetPointers(spMatDescr: cusparseSpMatDescr_t, csrRowOffsets: DeviceMemory | None, csrColInd: DeviceMemory | None, csrValues: DeviceMemory | None) -> None:
     """cusparseStatus_t cusparseCsrSetPointers(cusparseSpMatDescr_t spMatDescr, void *csrRowOffsets,
         void *csrColInd, void *csrValues)
 
@@ -2010,39 +1381,17 @@ def cusparseCsrSetPointers(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(spMatDescr) is not cusparseSpMatDescr_t or not spMatDescr._resource.live:
-        spMatDescr = cusparseSpMatDescr_t._accept(spMatDescr, "cusparseCsrSetPointers(spMatDescr)")
-    c_csrRowOffsets_element = _cusparse_rules.sp_element(spMatDescr, 0)
-    c_csrRowOffsets = _elements.typed_device(
-        csrRowOffsets,
-        "cusparseCsrSetPointers(csrRowOffsets)",
-        c_csrRowOffsets_element,
-        nullable=True,
-    )
-    c_csrColInd_element = _cusparse_rules.sp_element(spMatDescr, 1)
-    c_csrColInd = _elements.typed_device(
-        csrColInd, "cusparseCsrSetPointers(csrColInd)", c_csrColInd_element, nullable=True
-    )
-    c_csrValues_element = _cusparse_rules.sp_element(spMatDescr, 2)
-    c_csrValues = _elements.typed_device(
-        csrValues, "cusparseCsrSetPointers(csrValues)", c_csrValues_element, nullable=True
-    )
-    _status = _lib.cusparseCsrSetPointers(
-        spMatDescr._address, c_csrRowOffsets._address, c_csrColInd._address, c_csrValues._address
-    )
+    spMatDescr = _s.handle(cusparseSpMatDescr_t, spMatDescr, "cusparseCsrSetPointers(spMatDescr)")
+    csrRowOffsets = _s.typed_device(csrRowOffsets, "cusparseCsrSetPointers(csrRowOffsets)", _cusparse_rules.sp_element(spMatDescr, 0), nullable=True)
+    csrColInd = _s.typed_device(csrColInd, "cusparseCsrSetPointers(csrColInd)", _cusparse_rules.sp_element(spMatDescr, 1), nullable=True)
+    csrValues = _s.typed_device(csrValues, "cusparseCsrSetPointers(csrValues)", _cusparse_rules.sp_element(spMatDescr, 2), nullable=True)
+    _status = _lib.cusparseCsrSetPointers(spMatDescr.raw, csrRowOffsets.raw, csrColInd.raw, csrValues.raw)
     if _status:
         raise _library.error(_status, "cusparseCsrSetPointers")
-    _cusparse_rules.sp_pointers_set(
-        spMatDescr, c_csrRowOffsets._plain(), c_csrColInd._plain(), c_csrValues._plain()
-    )
+    _cusparse_rules.sp_pointers_set(spMatDescr, csrRowOffsets, csrColInd, csrValues)
 
 
-def cusparseCscSetPointers(
-    spMatDescr: cusparseSpMatDescr_t,
-    cscColOffsets: _s.DeviceMemory | None,
-    cscRowInd: _s.DeviceMemory | None,
-    cscValues: _s.DeviceMemory | None,
-) -> None:
+def cusparseCscSetPointers(spMatDescr: cusparseSpMatDescr_t, cscColOffsets: DeviceMemory | None, cscRowInd: DeviceMemory | None, cscValues: DeviceMemory | None) -> None:
     """cusparseStatus_t cusparseCscSetPointers(cusparseSpMatDescr_t spMatDescr, void *cscColOffsets,
         void *cscRowInd, void *cscValues)
 
@@ -2056,36 +1405,17 @@ def cusparseCscSetPointers(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(spMatDescr) is not cusparseSpMatDescr_t or not spMatDescr._resource.live:
-        spMatDescr = cusparseSpMatDescr_t._accept(spMatDescr, "cusparseCscSetPointers(spMatDescr)")
-    c_cscColOffsets_element = _cusparse_rules.sp_element(spMatDescr, 0)
-    c_cscColOffsets = _elements.typed_device(
-        cscColOffsets,
-        "cusparseCscSetPointers(cscColOffsets)",
-        c_cscColOffsets_element,
-        nullable=True,
-    )
-    c_cscRowInd_element = _cusparse_rules.sp_element(spMatDescr, 1)
-    c_cscRowInd = _elements.typed_device(
-        cscRowInd, "cusparseCscSetPointers(cscRowInd)", c_cscRowInd_element, nullable=True
-    )
-    c_cscValues_element = _cusparse_rules.sp_element(spMatDescr, 2)
-    c_cscValues = _elements.typed_device(
-        cscValues, "cusparseCscSetPointers(cscValues)", c_cscValues_element, nullable=True
-    )
-    _status = _lib.cusparseCscSetPointers(
-        spMatDescr._address, c_cscColOffsets._address, c_cscRowInd._address, c_cscValues._address
-    )
+    spMatDescr = _s.handle(cusparseSpMatDescr_t, spMatDescr, "cusparseCscSetPointers(spMatDescr)")
+    cscColOffsets = _s.typed_device(cscColOffsets, "cusparseCscSetPointers(cscColOffsets)", _cusparse_rules.sp_element(spMatDescr, 0), nullable=True)
+    cscRowInd = _s.typed_device(cscRowInd, "cusparseCscSetPointers(cscRowInd)", _cusparse_rules.sp_element(spMatDescr, 1), nullable=True)
+    cscValues = _s.typed_device(cscValues, "cusparseCscSetPointers(cscValues)", _cusparse_rules.sp_element(spMatDescr, 2), nullable=True)
+    _status = _lib.cusparseCscSetPointers(spMatDescr.raw, cscColOffsets.raw, cscRowInd.raw, cscValues.raw)
     if _status:
         raise _library.error(_status, "cusparseCscSetPointers")
-    _cusparse_rules.sp_pointers_set(
-        spMatDescr, c_cscColOffsets._plain(), c_cscRowInd._plain(), c_cscValues._plain()
-    )
+    _cusparse_rules.sp_pointers_set(spMatDescr, cscColOffsets, cscRowInd, cscValues)
 
 
-_cusparseCreateBsr_cusparseDestroySpMat = _s.Release(
-    _library, "cusparseDestroySpMat", "cusparseDestroySpMat"
-)
+_cusparseCreateBsr_cusparseDestroySpMat = _s.Release(_library, "cusparseDestroySpMat", "cusparseDestroySpMat")
 
 
 def cusparseCreateBsr(
@@ -2094,9 +1424,9 @@ def cusparseCreateBsr(
     bnnz: int,
     rowBlockSize: int,
     colBlockSize: int,
-    bsrRowOffsets: _s.DeviceMemory | None,
-    bsrColInd: _s.DeviceMemory | None,
-    bsrValues: _s.DeviceMemory | None,
+    bsrRowOffsets: DeviceMemory | None,
+    bsrColInd: DeviceMemory | None,
+    bsrValues: DeviceMemory | None,
     bsrRowOffsetsType: cusparseIndexType_t | int,
     bsrColIndType: cusparseIndexType_t | int,
     idxBase: cusparseIndexBase_t | int,
@@ -2129,95 +1459,31 @@ def cusparseCreateBsr(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    c_spMatDescr = _s.new_cell(_s.UINT64.cell)
-    if _type(brows) is not int or not 0 <= brows < 0x20000000:
-        brows = _s.INT64.accept(brows, "cusparseCreateBsr(brows)")
-    if _type(bcols) is not int or not 0 <= bcols < 0x20000000:
-        bcols = _s.INT64.accept(bcols, "cusparseCreateBsr(bcols)")
-    if _type(bnnz) is not int or not 0 <= bnnz < 0x20000000:
-        bnnz = _s.INT64.accept(bnnz, "cusparseCreateBsr(bnnz)")
-    if _type(rowBlockSize) is not int or not 0 <= rowBlockSize < 0x20000000:
-        rowBlockSize = _s.INT64.accept(rowBlockSize, "cusparseCreateBsr(rowBlockSize)")
-    if _type(colBlockSize) is not int or not 0 <= colBlockSize < 0x20000000:
-        colBlockSize = _s.INT64.accept(colBlockSize, "cusparseCreateBsr(colBlockSize)")
-    if _type(bsrRowOffsetsType) is not cusparseIndexType_t:
-        bsrRowOffsetsType = cusparseIndexType_t._accept(
-            bsrRowOffsetsType, "cusparseCreateBsr(bsrRowOffsetsType)", _s.UINT32
-        )
-    if _type(bsrColIndType) is not cusparseIndexType_t:
-        bsrColIndType = cusparseIndexType_t._accept(
-            bsrColIndType, "cusparseCreateBsr(bsrColIndType)", _s.UINT32
-        )
-    if _type(idxBase) is not cusparseIndexBase_t:
-        idxBase = cusparseIndexBase_t._accept(idxBase, "cusparseCreateBsr(idxBase)", _s.UINT32)
-    if _type(valueType) is not cudaDataType:
-        valueType = cudaDataType._accept(valueType, "cusparseCreateBsr(valueType)", _s.UINT32)
-    if _type(order) is not cusparseOrder_t:
-        order = cusparseOrder_t._accept(order, "cusparseCreateBsr(order)", _s.UINT32)
-    c_bsrRowOffsets_element = _cusparse_rules.sp_index(bsrRowOffsetsType)
-    c_bsrRowOffsets = _elements.typed_device(
-        bsrRowOffsets, "cusparseCreateBsr(bsrRowOffsets)", c_bsrRowOffsets_element, nullable=True
-    )
-    c_bsrColInd_element = _cusparse_rules.sp_index(bsrColIndType)
-    c_bsrColInd = _elements.typed_device(
-        bsrColInd, "cusparseCreateBsr(bsrColInd)", c_bsrColInd_element, nullable=True
-    )
-    c_bsrValues_element = _math_rules.data_type(valueType)
-    c_bsrValues = _elements.typed_device(
-        bsrValues, "cusparseCreateBsr(bsrValues)", c_bsrValues_element, nullable=True
-    )
-    if (
-        _needed := _cusparse_rules.sp_offsets(brows) * _elements.item_size(c_bsrRowOffsets_element)
-    ) > c_bsrRowOffsets._nbytes:
-        c_bsrRowOffsets._require(_needed, "cusparseCreateBsr(bsrRowOffsets)")
-    if (
-        _needed := _math_rules.vector(bnnz) * _elements.item_size(c_bsrColInd_element)
-    ) > c_bsrColInd._nbytes:
-        c_bsrColInd._require(_needed, "cusparseCreateBsr(bsrColInd)")
-    if (
-        _needed := _cusparse_rules.sp_product(bnnz, rowBlockSize, colBlockSize)
-        * _elements.item_size(c_bsrValues_element)
-    ) > c_bsrValues._nbytes:
-        c_bsrValues._require(_needed, "cusparseCreateBsr(bsrValues)")
+    brows = _s.INT64.accept(brows, "cusparseCreateBsr(brows)")
+    bcols = _s.INT64.accept(bcols, "cusparseCreateBsr(bcols)")
+    bnnz = _s.INT64.accept(bnnz, "cusparseCreateBsr(bnnz)")
+    rowBlockSize = _s.INT64.accept(rowBlockSize, "cusparseCreateBsr(rowBlockSize)")
+    colBlockSize = _s.INT64.accept(colBlockSize, "cusparseCreateBsr(colBlockSize)")
+    bsrRowOffsetsType = _s.member(cusparseIndexType_t, bsrRowOffsetsType, "cusparseCreateBsr(bsrRowOffsetsType)", _s.UINT32)
+    bsrColIndType = _s.member(cusparseIndexType_t, bsrColIndType, "cusparseCreateBsr(bsrColIndType)", _s.UINT32)
+    idxBase = _s.member(cusparseIndexBase_t, idxBase, "cusparseCreateBsr(idxBase)", _s.UINT32)
+    valueType = _s.member(cudaDataType, valueType, "cusparseCreateBsr(valueType)", _s.UINT32)
+    order = _s.member(cusparseOrder_t, order, "cusparseCreateBsr(order)", _s.UINT32)
+    bsrRowOffsets = _s.typed_device(bsrRowOffsets, "cusparseCreateBsr(bsrRowOffsets)", _cusparse_rules.sp_index(bsrRowOffsetsType), _cusparse_rules.sp_offsets(brows), nullable=True)
+    bsrColInd = _s.typed_device(bsrColInd, "cusparseCreateBsr(bsrColInd)", _cusparse_rules.sp_index(bsrColIndType), _math_rules.vector(bnnz), nullable=True)
+    bsrValues = _s.typed_device(bsrValues, "cusparseCreateBsr(bsrValues)", _math_rules.data_type(valueType), _cusparse_rules.sp_product(bnnz, rowBlockSize, colBlockSize), nullable=True)
+    spMatDescr = _s.expect(cusparseSpMatDescr_t, _cusparseCreateBsr_cusparseDestroySpMat)
     _status = _lib.cusparseCreateBsr(
-        c_spMatDescr,
-        brows,
-        bcols,
-        bnnz,
-        rowBlockSize,
-        colBlockSize,
-        c_bsrRowOffsets._address,
-        c_bsrColInd._address,
-        c_bsrValues._address,
-        bsrRowOffsetsType,
-        bsrColIndType,
-        idxBase,
-        valueType,
-        order,
+        _s.cell_of(spMatDescr), brows, bcols, bnnz, rowBlockSize, colBlockSize, bsrRowOffsets.raw, bsrColInd.raw, bsrValues.raw, bsrRowOffsetsType, bsrColIndType, idxBase, valueType, order
     )
+    _s.created(spMatDescr, _status)
     if _status:
         raise _library.error(_status, "cusparseCreateBsr")
-    spMatDescr = cusparseSpMatDescr_t._own(c_spMatDescr[0], _cusparseCreateBsr_cusparseDestroySpMat)
-    _cusparse_rules.sp_compressed_made(
-        spMatDescr,
-        brows,
-        1,
-        bnnz,
-        c_bsrRowOffsets._plain(),
-        bsrRowOffsetsType,
-        c_bsrColInd._plain(),
-        bsrColIndType,
-        c_bsrValues._plain(),
-        valueType,
-        rowBlockSize,
-        colBlockSize,
-    )
+    _cusparse_rules.sp_compressed_made(spMatDescr, brows, 1, bnnz, bsrRowOffsets, bsrRowOffsetsType, bsrColInd, bsrColIndType, bsrValues, valueType, rowBlockSize, colBlockSize)
     return spMatDescr
 
 
-_cusparseCreateConstBsr_cusparseDestroySpMat = _s.Release(
-    _library, "cusparseDestroySpMat", "cusparseDestroySpMat"
-)
+_cusparseCreateConstBsr_cusparseDestroySpMat = _s.Release(_library, "cusparseDestroySpMat", "cusparseDestroySpMat")
 
 
 def cusparseCreateConstBsr(
@@ -2226,9 +1492,9 @@ def cusparseCreateConstBsr(
     bnnz: int,
     rowBlockDim: int,
     colBlockDim: int,
-    bsrRowOffsets: _s.DeviceMemory | None,
-    bsrColInd: _s.DeviceMemory | None,
-    bsrValues: _s.DeviceMemory | None,
+    bsrRowOffsets: DeviceMemory | None,
+    bsrColInd: DeviceMemory | None,
+    bsrValues: DeviceMemory | None,
     bsrRowOffsetsType: cusparseIndexType_t | int,
     bsrColIndType: cusparseIndexType_t | int,
     idxBase: cusparseIndexBase_t | int,
@@ -2262,109 +1528,40 @@ def cusparseCreateConstBsr(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    c_spMatDescr = _s.new_cell(_s.UINT64.cell)
-    if _type(brows) is not int or not 0 <= brows < 0x20000000:
-        brows = _s.INT64.accept(brows, "cusparseCreateConstBsr(brows)")
-    if _type(bcols) is not int or not 0 <= bcols < 0x20000000:
-        bcols = _s.INT64.accept(bcols, "cusparseCreateConstBsr(bcols)")
-    if _type(bnnz) is not int or not 0 <= bnnz < 0x20000000:
-        bnnz = _s.INT64.accept(bnnz, "cusparseCreateConstBsr(bnnz)")
-    if _type(rowBlockDim) is not int or not 0 <= rowBlockDim < 0x20000000:
-        rowBlockDim = _s.INT64.accept(rowBlockDim, "cusparseCreateConstBsr(rowBlockDim)")
-    if _type(colBlockDim) is not int or not 0 <= colBlockDim < 0x20000000:
-        colBlockDim = _s.INT64.accept(colBlockDim, "cusparseCreateConstBsr(colBlockDim)")
-    if _type(bsrRowOffsetsType) is not cusparseIndexType_t:
-        bsrRowOffsetsType = cusparseIndexType_t._accept(
-            bsrRowOffsetsType, "cusparseCreateConstBsr(bsrRowOffsetsType)", _s.UINT32
-        )
-    if _type(bsrColIndType) is not cusparseIndexType_t:
-        bsrColIndType = cusparseIndexType_t._accept(
-            bsrColIndType, "cusparseCreateConstBsr(bsrColIndType)", _s.UINT32
-        )
-    if _type(idxBase) is not cusparseIndexBase_t:
-        idxBase = cusparseIndexBase_t._accept(idxBase, "cusparseCreateConstBsr(idxBase)", _s.UINT32)
-    if _type(valueType) is not cudaDataType:
-        valueType = cudaDataType._accept(valueType, "cusparseCreateConstBsr(valueType)", _s.UINT32)
-    if _type(order) is not cusparseOrder_t:
-        order = cusparseOrder_t._accept(order, "cusparseCreateConstBsr(order)", _s.UINT32)
-    c_bsrRowOffsets_element = _cusparse_rules.sp_index(bsrRowOffsetsType)
-    c_bsrRowOffsets = _elements.typed_device(
-        bsrRowOffsets,
-        "cusparseCreateConstBsr(bsrRowOffsets)",
-        c_bsrRowOffsets_element,
-        nullable=True,
-    )
-    c_bsrColInd_element = _cusparse_rules.sp_index(bsrColIndType)
-    c_bsrColInd = _elements.typed_device(
-        bsrColInd, "cusparseCreateConstBsr(bsrColInd)", c_bsrColInd_element, nullable=True
-    )
-    c_bsrValues_element = _math_rules.data_type(valueType)
-    c_bsrValues = _elements.typed_device(
-        bsrValues, "cusparseCreateConstBsr(bsrValues)", c_bsrValues_element, nullable=True
-    )
-    if (
-        _needed := _cusparse_rules.sp_offsets(brows) * _elements.item_size(c_bsrRowOffsets_element)
-    ) > c_bsrRowOffsets._nbytes:
-        c_bsrRowOffsets._require(_needed, "cusparseCreateConstBsr(bsrRowOffsets)")
-    if (
-        _needed := _math_rules.vector(bnnz) * _elements.item_size(c_bsrColInd_element)
-    ) > c_bsrColInd._nbytes:
-        c_bsrColInd._require(_needed, "cusparseCreateConstBsr(bsrColInd)")
-    if (
-        _needed := _cusparse_rules.sp_product(bnnz, rowBlockDim, colBlockDim)
-        * _elements.item_size(c_bsrValues_element)
-    ) > c_bsrValues._nbytes:
-        c_bsrValues._require(_needed, "cusparseCreateConstBsr(bsrValues)")
+    brows = _s.INT64.accept(brows, "cusparseCreateConstBsr(brows)")
+    bcols = _s.INT64.accept(bcols, "cusparseCreateConstBsr(bcols)")
+    bnnz = _s.INT64.accept(bnnz, "cusparseCreateConstBsr(bnnz)")
+    rowBlockDim = _s.INT64.accept(rowBlockDim, "cusparseCreateConstBsr(rowBlockDim)")
+    colBlockDim = _s.INT64.accept(colBlockDim, "cusparseCreateConstBsr(colBlockDim)")
+    bsrRowOffsetsType = _s.member(cusparseIndexType_t, bsrRowOffsetsType, "cusparseCreateConstBsr(bsrRowOffsetsType)", _s.UINT32)
+    bsrColIndType = _s.member(cusparseIndexType_t, bsrColIndType, "cusparseCreateConstBsr(bsrColIndType)", _s.UINT32)
+    idxBase = _s.member(cusparseIndexBase_t, idxBase, "cusparseCreateConstBsr(idxBase)", _s.UINT32)
+    valueType = _s.member(cudaDataType, valueType, "cusparseCreateConstBsr(valueType)", _s.UINT32)
+    order = _s.member(cusparseOrder_t, order, "cusparseCreateConstBsr(order)", _s.UINT32)
+    bsrRowOffsets = _s.typed_device(bsrRowOffsets, "cusparseCreateConstBsr(bsrRowOffsets)", _cusparse_rules.sp_index(bsrRowOffsetsType), _cusparse_rules.sp_offsets(brows), nullable=True)
+    bsrColInd = _s.typed_device(bsrColInd, "cusparseCreateConstBsr(bsrColInd)", _cusparse_rules.sp_index(bsrColIndType), _math_rules.vector(bnnz), nullable=True)
+    bsrValues = _s.typed_device(bsrValues, "cusparseCreateConstBsr(bsrValues)", _math_rules.data_type(valueType), _cusparse_rules.sp_product(bnnz, rowBlockDim, colBlockDim), nullable=True)
+    spMatDescr = _s.expect(cusparseSpMatDescr_t, _cusparseCreateConstBsr_cusparseDestroySpMat)
     _status = _lib.cusparseCreateConstBsr(
-        c_spMatDescr,
-        brows,
-        bcols,
-        bnnz,
-        rowBlockDim,
-        colBlockDim,
-        c_bsrRowOffsets._address,
-        c_bsrColInd._address,
-        c_bsrValues._address,
-        bsrRowOffsetsType,
-        bsrColIndType,
-        idxBase,
-        valueType,
-        order,
+        _s.cell_of(spMatDescr), brows, bcols, bnnz, rowBlockDim, colBlockDim, bsrRowOffsets.raw, bsrColInd.raw, bsrValues.raw, bsrRowOffsetsType, bsrColIndType, idxBase, valueType, order
     )
+    _s.created(spMatDescr, _status)
     if _status:
         raise _library.error(_status, "cusparseCreateConstBsr")
-    spMatDescr = cusparseSpMatDescr_t._own(
-        c_spMatDescr[0], _cusparseCreateConstBsr_cusparseDestroySpMat
-    )
-    _cusparse_rules.sp_compressed_made(
-        spMatDescr,
-        brows,
-        1,
-        bnnz,
-        c_bsrRowOffsets._plain(),
-        bsrRowOffsetsType,
-        c_bsrColInd._plain(),
-        bsrColIndType,
-        c_bsrValues._plain(),
-        valueType,
-        rowBlockDim,
-        colBlockDim,
-    )
+    _cusparse_rules.sp_compressed_made(spMatDescr, brows, 1, bnnz, bsrRowOffsets, bsrRowOffsetsType, bsrColInd, bsrColIndType, bsrValues, valueType, rowBlockDim, colBlockDim)
     return spMatDescr
 
 
-_cusparseCreateCoo_cusparseDestroySpMat = _s.Release(
-    _library, "cusparseDestroySpMat", "cusparseDestroySpMat"
-)
+_cusparseCreateCoo_cusparseDestroySpMat = _s.Release(_library, "cusparseDestroySpMat", "cusparseDestroySpMat")
 
 
 def cusparseCreateCoo(
     rows: int,
     cols: int,
     nnz: int,
-    cooRowInd: _s.DeviceMemory | None,
-    cooColInd: _s.DeviceMemory | None,
-    cooValues: _s.DeviceMemory | None,
+    cooRowInd: DeviceMemory | None,
+    cooColInd: DeviceMemory | None,
+    cooValues: DeviceMemory | None,
     cooIdxType: cusparseIndexType_t | int,
     idxBase: cusparseIndexBase_t | int,
     valueType: cudaDataType | int,
@@ -2390,84 +1587,34 @@ def cusparseCreateCoo(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    c_spMatDescr = _s.new_cell(_s.UINT64.cell)
-    if _type(rows) is not int or not 0 <= rows < 0x20000000:
-        rows = _s.INT64.accept(rows, "cusparseCreateCoo(rows)")
-    if _type(cols) is not int or not 0 <= cols < 0x20000000:
-        cols = _s.INT64.accept(cols, "cusparseCreateCoo(cols)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT64.accept(nnz, "cusparseCreateCoo(nnz)")
-    if _type(cooIdxType) is not cusparseIndexType_t:
-        cooIdxType = cusparseIndexType_t._accept(
-            cooIdxType, "cusparseCreateCoo(cooIdxType)", _s.UINT32
-        )
-    if _type(idxBase) is not cusparseIndexBase_t:
-        idxBase = cusparseIndexBase_t._accept(idxBase, "cusparseCreateCoo(idxBase)", _s.UINT32)
-    if _type(valueType) is not cudaDataType:
-        valueType = cudaDataType._accept(valueType, "cusparseCreateCoo(valueType)", _s.UINT32)
-    c_cooRowInd_element = _cusparse_rules.sp_index(cooIdxType)
-    c_cooRowInd = _elements.typed_device(
-        cooRowInd, "cusparseCreateCoo(cooRowInd)", c_cooRowInd_element, nullable=True
-    )
-    c_cooColInd_element = _cusparse_rules.sp_index(cooIdxType)
-    c_cooColInd = _elements.typed_device(
-        cooColInd, "cusparseCreateCoo(cooColInd)", c_cooColInd_element, nullable=True
-    )
-    c_cooValues_element = _math_rules.data_type(valueType)
-    c_cooValues = _elements.typed_device(
-        cooValues, "cusparseCreateCoo(cooValues)", c_cooValues_element, nullable=True
-    )
-    if (
-        _needed := _math_rules.vector(nnz) * _elements.item_size(c_cooRowInd_element)
-    ) > c_cooRowInd._nbytes:
-        c_cooRowInd._require(_needed, "cusparseCreateCoo(cooRowInd)")
-    if (
-        _needed := _math_rules.vector(nnz) * _elements.item_size(c_cooColInd_element)
-    ) > c_cooColInd._nbytes:
-        c_cooColInd._require(_needed, "cusparseCreateCoo(cooColInd)")
-    if (
-        _needed := _math_rules.vector(nnz) * _elements.item_size(c_cooValues_element)
-    ) > c_cooValues._nbytes:
-        c_cooValues._require(_needed, "cusparseCreateCoo(cooValues)")
-    _status = _lib.cusparseCreateCoo(
-        c_spMatDescr,
-        rows,
-        cols,
-        nnz,
-        c_cooRowInd._address,
-        c_cooColInd._address,
-        c_cooValues._address,
-        cooIdxType,
-        idxBase,
-        valueType,
-    )
+    rows = _s.INT64.accept(rows, "cusparseCreateCoo(rows)")
+    cols = _s.INT64.accept(cols, "cusparseCreateCoo(cols)")
+    nnz = _s.INT64.accept(nnz, "cusparseCreateCoo(nnz)")
+    cooIdxType = _s.member(cusparseIndexType_t, cooIdxType, "cusparseCreateCoo(cooIdxType)", _s.UINT32)
+    idxBase = _s.member(cusparseIndexBase_t, idxBase, "cusparseCreateCoo(idxBase)", _s.UINT32)
+    valueType = _s.member(cudaDataType, valueType, "cusparseCreateCoo(valueType)", _s.UINT32)
+    cooRowInd = _s.typed_device(cooRowInd, "cusparseCreateCoo(cooRowInd)", _cusparse_rules.sp_index(cooIdxType), _math_rules.vector(nnz), nullable=True)
+    cooColInd = _s.typed_device(cooColInd, "cusparseCreateCoo(cooColInd)", _cusparse_rules.sp_index(cooIdxType), _math_rules.vector(nnz), nullable=True)
+    cooValues = _s.typed_device(cooValues, "cusparseCreateCoo(cooValues)", _math_rules.data_type(valueType), _math_rules.vector(nnz), nullable=True)
+    spMatDescr = _s.expect(cusparseSpMatDescr_t, _cusparseCreateCoo_cusparseDestroySpMat)
+    _status = _lib.cusparseCreateCoo(_s.cell_of(spMatDescr), rows, cols, nnz, cooRowInd.raw, cooColInd.raw, cooValues.raw, cooIdxType, idxBase, valueType)
+    _s.created(spMatDescr, _status)
     if _status:
         raise _library.error(_status, "cusparseCreateCoo")
-    spMatDescr = cusparseSpMatDescr_t._own(c_spMatDescr[0], _cusparseCreateCoo_cusparseDestroySpMat)
-    _cusparse_rules.sp_coordinates_made(
-        spMatDescr,
-        nnz,
-        c_cooRowInd._plain(),
-        c_cooColInd._plain(),
-        cooIdxType,
-        c_cooValues._plain(),
-        valueType,
-    )
+    _cusparse_rules.sp_coordinates_made(spMatDescr, nnz, cooRowInd, cooColInd, cooIdxType, cooValues, valueType)
     return spMatDescr
 
 
-_cusparseCreateConstCoo_cusparseDestroySpMat = _s.Release(
-    _library, "cusparseDestroySpMat", "cusparseDestroySpMat"
-)
+_cusparseCreateConstCoo_cusparseDestroySpMat = _s.Release(_library, "cusparseDestroySpMat", "cusparseDestroySpMat")
 
 
 def cusparseCreateConstCoo(
     rows: int,
     cols: int,
     nnz: int,
-    cooRowInd: _s.DeviceMemory | None,
-    cooColInd: _s.DeviceMemory | None,
-    cooValues: _s.DeviceMemory | None,
+    cooRowInd: DeviceMemory | None,
+    cooColInd: DeviceMemory | None,
+    cooValues: DeviceMemory | None,
     cooIdxType: cusparseIndexType_t | int,
     idxBase: cusparseIndexBase_t | int,
     valueType: cudaDataType | int,
@@ -2494,71 +1641,21 @@ def cusparseCreateConstCoo(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    c_spMatDescr = _s.new_cell(_s.UINT64.cell)
-    if _type(rows) is not int or not 0 <= rows < 0x20000000:
-        rows = _s.INT64.accept(rows, "cusparseCreateConstCoo(rows)")
-    if _type(cols) is not int or not 0 <= cols < 0x20000000:
-        cols = _s.INT64.accept(cols, "cusparseCreateConstCoo(cols)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT64.accept(nnz, "cusparseCreateConstCoo(nnz)")
-    if _type(cooIdxType) is not cusparseIndexType_t:
-        cooIdxType = cusparseIndexType_t._accept(
-            cooIdxType, "cusparseCreateConstCoo(cooIdxType)", _s.UINT32
-        )
-    if _type(idxBase) is not cusparseIndexBase_t:
-        idxBase = cusparseIndexBase_t._accept(idxBase, "cusparseCreateConstCoo(idxBase)", _s.UINT32)
-    if _type(valueType) is not cudaDataType:
-        valueType = cudaDataType._accept(valueType, "cusparseCreateConstCoo(valueType)", _s.UINT32)
-    c_cooRowInd_element = _cusparse_rules.sp_index(cooIdxType)
-    c_cooRowInd = _elements.typed_device(
-        cooRowInd, "cusparseCreateConstCoo(cooRowInd)", c_cooRowInd_element, nullable=True
-    )
-    c_cooColInd_element = _cusparse_rules.sp_index(cooIdxType)
-    c_cooColInd = _elements.typed_device(
-        cooColInd, "cusparseCreateConstCoo(cooColInd)", c_cooColInd_element, nullable=True
-    )
-    c_cooValues_element = _math_rules.data_type(valueType)
-    c_cooValues = _elements.typed_device(
-        cooValues, "cusparseCreateConstCoo(cooValues)", c_cooValues_element, nullable=True
-    )
-    if (
-        _needed := _math_rules.vector(nnz) * _elements.item_size(c_cooRowInd_element)
-    ) > c_cooRowInd._nbytes:
-        c_cooRowInd._require(_needed, "cusparseCreateConstCoo(cooRowInd)")
-    if (
-        _needed := _math_rules.vector(nnz) * _elements.item_size(c_cooColInd_element)
-    ) > c_cooColInd._nbytes:
-        c_cooColInd._require(_needed, "cusparseCreateConstCoo(cooColInd)")
-    if (
-        _needed := _math_rules.vector(nnz) * _elements.item_size(c_cooValues_element)
-    ) > c_cooValues._nbytes:
-        c_cooValues._require(_needed, "cusparseCreateConstCoo(cooValues)")
-    _status = _lib.cusparseCreateConstCoo(
-        c_spMatDescr,
-        rows,
-        cols,
-        nnz,
-        c_cooRowInd._address,
-        c_cooColInd._address,
-        c_cooValues._address,
-        cooIdxType,
-        idxBase,
-        valueType,
-    )
+    rows = _s.INT64.accept(rows, "cusparseCreateConstCoo(rows)")
+    cols = _s.INT64.accept(cols, "cusparseCreateConstCoo(cols)")
+    nnz = _s.INT64.accept(nnz, "cusparseCreateConstCoo(nnz)")
+    cooIdxType = _s.member(cusparseIndexType_t, cooIdxType, "cusparseCreateConstCoo(cooIdxType)", _s.UINT32)
+    idxBase = _s.member(cusparseIndexBase_t, idxBase, "cusparseCreateConstCoo(idxBase)", _s.UINT32)
+    valueType = _s.member(cudaDataType, valueType, "cusparseCreateConstCoo(valueType)", _s.UINT32)
+    cooRowInd = _s.typed_device(cooRowInd, "cusparseCreateConstCoo(cooRowInd)", _cusparse_rules.sp_index(cooIdxType), _math_rules.vector(nnz), nullable=True)
+    cooColInd = _s.typed_device(cooColInd, "cusparseCreateConstCoo(cooColInd)", _cusparse_rules.sp_index(cooIdxType), _math_rules.vector(nnz), nullable=True)
+    cooValues = _s.typed_device(cooValues, "cusparseCreateConstCoo(cooValues)", _math_rules.data_type(valueType), _math_rules.vector(nnz), nullable=True)
+    spMatDescr = _s.expect(cusparseSpMatDescr_t, _cusparseCreateConstCoo_cusparseDestroySpMat)
+    _status = _lib.cusparseCreateConstCoo(_s.cell_of(spMatDescr), rows, cols, nnz, cooRowInd.raw, cooColInd.raw, cooValues.raw, cooIdxType, idxBase, valueType)
+    _s.created(spMatDescr, _status)
     if _status:
         raise _library.error(_status, "cusparseCreateConstCoo")
-    spMatDescr = cusparseSpMatDescr_t._own(
-        c_spMatDescr[0], _cusparseCreateConstCoo_cusparseDestroySpMat
-    )
-    _cusparse_rules.sp_coordinates_made(
-        spMatDescr,
-        nnz,
-        c_cooRowInd._plain(),
-        c_cooColInd._plain(),
-        cooIdxType,
-        c_cooValues._plain(),
-        valueType,
-    )
+    _cusparse_rules.sp_coordinates_made(spMatDescr, nnz, cooRowInd, cooColInd, cooIdxType, cooValues, valueType)
     return spMatDescr
 
 
@@ -2566,9 +1663,9 @@ class cusparseCooGetResult(NamedTuple):
     rows: int
     cols: int
     nnz: int
-    cooRowInd: _s.DevicePointer | None
-    cooColInd: _s.DevicePointer | None
-    cooValues: _s.DevicePointer | None
+    cooRowInd: CUdeviceptr | None
+    cooColInd: CUdeviceptr | None
+    cooValues: CUdeviceptr | None
     idxType: cusparseIndexType_t
     idxBase: cusparseIndexBase_t
     valueType: cudaDataType
@@ -2592,8 +1689,7 @@ def cusparseCooGet(spMatDescr: cusparseSpMatDescr_t) -> cusparseCooGetResult:
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(spMatDescr) is not cusparseSpMatDescr_t or not spMatDescr._resource.live:
-        spMatDescr = cusparseSpMatDescr_t._accept(spMatDescr, "cusparseCooGet(spMatDescr)")
+    spMatDescr = _s.handle(cusparseSpMatDescr_t, spMatDescr, "cusparseCooGet(spMatDescr)")
     c_rows = _s.new_cell(_s.INT64.cell)
     c_cols = _s.new_cell(_s.INT64.cell)
     c_nnz = _s.new_cell(_s.INT64.cell)
@@ -2603,48 +1699,28 @@ def cusparseCooGet(spMatDescr: cusparseSpMatDescr_t) -> cusparseCooGetResult:
     c_idxType = _s.new_cell(_s.UINT32.cell)
     c_idxBase = _s.new_cell(_s.UINT32.cell)
     c_valueType = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cusparseCooGet(
-        spMatDescr._address,
-        c_rows,
-        c_cols,
-        c_nnz,
-        c_cooRowInd,
-        c_cooColInd,
-        c_cooValues,
-        c_idxType,
-        c_idxBase,
-        c_valueType,
-    )
+    _status = _lib.cusparseCooGet(spMatDescr.raw, c_rows, c_cols, c_nnz, c_cooRowInd, c_cooColInd, c_cooValues, c_idxType, c_idxBase, c_valueType)
     if _status:
         raise _library.error(_status, "cusparseCooGet")
     rows = c_rows[0]
     cols = c_cols[0]
     nnz = c_nnz[0]
-    cooRowInd = (
-        _s.DevicePointer._borrow(c_cooRowInd[0], spMatDescr._resource) if c_cooRowInd[0] else None
-    )
-    cooColInd = (
-        _s.DevicePointer._borrow(c_cooColInd[0], spMatDescr._resource) if c_cooColInd[0] else None
-    )
-    cooValues = (
-        _s.DevicePointer._borrow(c_cooValues[0], spMatDescr._resource) if c_cooValues[0] else None
-    )
+    cooRowInd = _s.borrow(CUdeviceptr, c_cooRowInd[0], _s.resource_of(spMatDescr)) if c_cooRowInd[0] else None
+    cooColInd = _s.borrow(CUdeviceptr, c_cooColInd[0], _s.resource_of(spMatDescr)) if c_cooColInd[0] else None
+    cooValues = _s.borrow(CUdeviceptr, c_cooValues[0], _s.resource_of(spMatDescr)) if c_cooValues[0] else None
     idxType = cusparseIndexType_t(c_idxType[0])
     idxBase = cusparseIndexBase_t(c_idxBase[0])
     valueType = cudaDataType(c_valueType[0])
-    return _s.named(
-        cusparseCooGetResult,
-        (rows, cols, nnz, cooRowInd, cooColInd, cooValues, idxType, idxBase, valueType),
-    )
+    return cusparseCooGetResult(rows, cols, nnz, cooRowInd, cooColInd, cooValues, idxType, idxBase, valueType)
 
 
 class cusparseConstCooGetResult(NamedTuple):
     rows: int
     cols: int
     nnz: int
-    cooRowInd: _s.DevicePointer | None
-    cooColInd: _s.DevicePointer | None
-    cooValues: _s.DevicePointer | None
+    cooRowInd: CUdeviceptr | None
+    cooColInd: CUdeviceptr | None
+    cooValues: CUdeviceptr | None
     idxType: cusparseIndexType_t
     idxBase: cusparseIndexBase_t
     valueType: cudaDataType
@@ -2669,8 +1745,7 @@ def cusparseConstCooGet(spMatDescr: cusparseSpMatDescr_t) -> cusparseConstCooGet
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(spMatDescr) is not cusparseSpMatDescr_t or not spMatDescr._resource.live:
-        spMatDescr = cusparseSpMatDescr_t._accept(spMatDescr, "cusparseConstCooGet(spMatDescr)")
+    spMatDescr = _s.handle(cusparseSpMatDescr_t, spMatDescr, "cusparseConstCooGet(spMatDescr)")
     c_rows = _s.new_cell(_s.INT64.cell)
     c_cols = _s.new_cell(_s.INT64.cell)
     c_nnz = _s.new_cell(_s.INT64.cell)
@@ -2680,47 +1755,22 @@ def cusparseConstCooGet(spMatDescr: cusparseSpMatDescr_t) -> cusparseConstCooGet
     c_idxType = _s.new_cell(_s.UINT32.cell)
     c_idxBase = _s.new_cell(_s.UINT32.cell)
     c_valueType = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cusparseConstCooGet(
-        spMatDescr._address,
-        c_rows,
-        c_cols,
-        c_nnz,
-        c_cooRowInd,
-        c_cooColInd,
-        c_cooValues,
-        c_idxType,
-        c_idxBase,
-        c_valueType,
-    )
+    _status = _lib.cusparseConstCooGet(spMatDescr.raw, c_rows, c_cols, c_nnz, c_cooRowInd, c_cooColInd, c_cooValues, c_idxType, c_idxBase, c_valueType)
     if _status:
         raise _library.error(_status, "cusparseConstCooGet")
     rows = c_rows[0]
     cols = c_cols[0]
     nnz = c_nnz[0]
-    cooRowInd = (
-        _s.DevicePointer._borrow(c_cooRowInd[0], spMatDescr._resource) if c_cooRowInd[0] else None
-    )
-    cooColInd = (
-        _s.DevicePointer._borrow(c_cooColInd[0], spMatDescr._resource) if c_cooColInd[0] else None
-    )
-    cooValues = (
-        _s.DevicePointer._borrow(c_cooValues[0], spMatDescr._resource) if c_cooValues[0] else None
-    )
+    cooRowInd = _s.borrow(CUdeviceptr, c_cooRowInd[0], _s.resource_of(spMatDescr)) if c_cooRowInd[0] else None
+    cooColInd = _s.borrow(CUdeviceptr, c_cooColInd[0], _s.resource_of(spMatDescr)) if c_cooColInd[0] else None
+    cooValues = _s.borrow(CUdeviceptr, c_cooValues[0], _s.resource_of(spMatDescr)) if c_cooValues[0] else None
     idxType = cusparseIndexType_t(c_idxType[0])
     idxBase = cusparseIndexBase_t(c_idxBase[0])
     valueType = cudaDataType(c_valueType[0])
-    return _s.named(
-        cusparseConstCooGetResult,
-        (rows, cols, nnz, cooRowInd, cooColInd, cooValues, idxType, idxBase, valueType),
-    )
+    return cusparseConstCooGetResult(rows, cols, nnz, cooRowInd, cooColInd, cooValues, idxType, idxBase, valueType)
 
 
-def cusparseCooSetPointers(
-    spMatDescr: cusparseSpMatDescr_t,
-    cooRows: _s.DeviceMemory | None,
-    cooColumns: _s.DeviceMemory | None,
-    cooValues: _s.DeviceMemory | None,
-) -> None:
+def cusparseCooSetPointers(spMatDescr: cusparseSpMatDescr_t, cooRows: DeviceMemory | None, cooColumns: DeviceMemory | None, cooValues: DeviceMemory | None) -> None:
     """cusparseStatus_t cusparseCooSetPointers(cusparseSpMatDescr_t spMatDescr, void *cooRows, void
         *cooColumns, void *cooValues)
 
@@ -2733,33 +1783,17 @@ def cusparseCooSetPointers(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(spMatDescr) is not cusparseSpMatDescr_t or not spMatDescr._resource.live:
-        spMatDescr = cusparseSpMatDescr_t._accept(spMatDescr, "cusparseCooSetPointers(spMatDescr)")
-    c_cooRows_element = _cusparse_rules.sp_element(spMatDescr, 0)
-    c_cooRows = _elements.typed_device(
-        cooRows, "cusparseCooSetPointers(cooRows)", c_cooRows_element, nullable=True
-    )
-    c_cooColumns_element = _cusparse_rules.sp_element(spMatDescr, 1)
-    c_cooColumns = _elements.typed_device(
-        cooColumns, "cusparseCooSetPointers(cooColumns)", c_cooColumns_element, nullable=True
-    )
-    c_cooValues_element = _cusparse_rules.sp_element(spMatDescr, 2)
-    c_cooValues = _elements.typed_device(
-        cooValues, "cusparseCooSetPointers(cooValues)", c_cooValues_element, nullable=True
-    )
-    _status = _lib.cusparseCooSetPointers(
-        spMatDescr._address, c_cooRows._address, c_cooColumns._address, c_cooValues._address
-    )
+    spMatDescr = _s.handle(cusparseSpMatDescr_t, spMatDescr, "cusparseCooSetPointers(spMatDescr)")
+    cooRows = _s.typed_device(cooRows, "cusparseCooSetPointers(cooRows)", _cusparse_rules.sp_element(spMatDescr, 0), nullable=True)
+    cooColumns = _s.typed_device(cooColumns, "cusparseCooSetPointers(cooColumns)", _cusparse_rules.sp_element(spMatDescr, 1), nullable=True)
+    cooValues = _s.typed_device(cooValues, "cusparseCooSetPointers(cooValues)", _cusparse_rules.sp_element(spMatDescr, 2), nullable=True)
+    _status = _lib.cusparseCooSetPointers(spMatDescr.raw, cooRows.raw, cooColumns.raw, cooValues.raw)
     if _status:
         raise _library.error(_status, "cusparseCooSetPointers")
-    _cusparse_rules.sp_pointers_set(
-        spMatDescr, c_cooRows._plain(), c_cooColumns._plain(), c_cooValues._plain()
-    )
+    _cusparse_rules.sp_pointers_set(spMatDescr, cooRows, cooColumns, cooValues)
 
 
-_cusparseCreateBlockedEll_cusparseDestroySpMat = _s.Release(
-    _library, "cusparseDestroySpMat", "cusparseDestroySpMat"
-)
+_cusparseCreateBlockedEll_cusparseDestroySpMat = _s.Release(_library, "cusparseDestroySpMat", "cusparseDestroySpMat")
 
 
 def cusparseCreateBlockedEll(
@@ -2767,8 +1801,8 @@ def cusparseCreateBlockedEll(
     cols: int,
     ellBlockSize: int,
     ellCols: int,
-    ellColInd: _s.DeviceMemory | None,
-    ellValue: _s.DeviceMemory | None,
+    ellColInd: DeviceMemory | None,
+    ellValue: DeviceMemory | None,
     ellIdxType: cusparseIndexType_t | int,
     idxBase: cusparseIndexBase_t | int,
     valueType: cudaDataType | int,
@@ -2793,78 +1827,25 @@ def cusparseCreateBlockedEll(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    c_spMatDescr = _s.new_cell(_s.UINT64.cell)
-    if _type(rows) is not int or not 0 <= rows < 0x20000000:
-        rows = _s.INT64.accept(rows, "cusparseCreateBlockedEll(rows)")
-    if _type(cols) is not int or not 0 <= cols < 0x20000000:
-        cols = _s.INT64.accept(cols, "cusparseCreateBlockedEll(cols)")
-    if _type(ellBlockSize) is not int or not 0 <= ellBlockSize < 0x20000000:
-        ellBlockSize = _s.INT64.accept(ellBlockSize, "cusparseCreateBlockedEll(ellBlockSize)")
-    if _type(ellCols) is not int or not 0 <= ellCols < 0x20000000:
-        ellCols = _s.INT64.accept(ellCols, "cusparseCreateBlockedEll(ellCols)")
-    if _type(ellIdxType) is not cusparseIndexType_t:
-        ellIdxType = cusparseIndexType_t._accept(
-            ellIdxType, "cusparseCreateBlockedEll(ellIdxType)", _s.UINT32
-        )
-    if _type(idxBase) is not cusparseIndexBase_t:
-        idxBase = cusparseIndexBase_t._accept(
-            idxBase, "cusparseCreateBlockedEll(idxBase)", _s.UINT32
-        )
-    if _type(valueType) is not cudaDataType:
-        valueType = cudaDataType._accept(
-            valueType, "cusparseCreateBlockedEll(valueType)", _s.UINT32
-        )
-    c_ellColInd_element = _cusparse_rules.sp_index(ellIdxType)
-    c_ellColInd = _elements.typed_device(
-        ellColInd, "cusparseCreateBlockedEll(ellColInd)", c_ellColInd_element, nullable=True
-    )
-    c_ellValue_element = _math_rules.data_type(valueType)
-    c_ellValue = _elements.typed_device(
-        ellValue, "cusparseCreateBlockedEll(ellValue)", c_ellValue_element, nullable=True
-    )
-    if (
-        _needed := _cusparse_rules.sp_blocks(rows, ellCols, ellBlockSize)
-        * _elements.item_size(c_ellColInd_element)
-    ) > c_ellColInd._nbytes:
-        c_ellColInd._require(_needed, "cusparseCreateBlockedEll(ellColInd)")
-    if (
-        _needed := _cusparse_rules.sp_product(rows, ellCols)
-        * _elements.item_size(c_ellValue_element)
-    ) > c_ellValue._nbytes:
-        c_ellValue._require(_needed, "cusparseCreateBlockedEll(ellValue)")
-    _status = _lib.cusparseCreateBlockedEll(
-        c_spMatDescr,
-        rows,
-        cols,
-        ellBlockSize,
-        ellCols,
-        c_ellColInd._address,
-        c_ellValue._address,
-        ellIdxType,
-        idxBase,
-        valueType,
-    )
+    rows = _s.INT64.accept(rows, "cusparseCreateBlockedEll(rows)")
+    cols = _s.INT64.accept(cols, "cusparseCreateBlockedEll(cols)")
+    ellBlockSize = _s.INT64.accept(ellBlockSize, "cusparseCreateBlockedEll(ellBlockSize)")
+    ellCols = _s.INT64.accept(ellCols, "cusparseCreateBlockedEll(ellCols)")
+    ellIdxType = _s.member(cusparseIndexType_t, ellIdxType, "cusparseCreateBlockedEll(ellIdxType)", _s.UINT32)
+    idxBase = _s.member(cusparseIndexBase_t, idxBase, "cusparseCreateBlockedEll(idxBase)", _s.UINT32)
+    valueType = _s.member(cudaDataType, valueType, "cusparseCreateBlockedEll(valueType)", _s.UINT32)
+    ellColInd = _s.typed_device(ellColInd, "cusparseCreateBlockedEll(ellColInd)", _cusparse_rules.sp_index(ellIdxType), _cusparse_rules.sp_blocks(rows, ellCols, ellBlockSize), nullable=True)
+    ellValue = _s.typed_device(ellValue, "cusparseCreateBlockedEll(ellValue)", _math_rules.data_type(valueType), _cusparse_rules.sp_product(rows, ellCols), nullable=True)
+    spMatDescr = _s.expect(cusparseSpMatDescr_t, _cusparseCreateBlockedEll_cusparseDestroySpMat)
+    _status = _lib.cusparseCreateBlockedEll(_s.cell_of(spMatDescr), rows, cols, ellBlockSize, ellCols, ellColInd.raw, ellValue.raw, ellIdxType, idxBase, valueType)
+    _s.created(spMatDescr, _status)
     if _status:
         raise _library.error(_status, "cusparseCreateBlockedEll")
-    spMatDescr = cusparseSpMatDescr_t._own(
-        c_spMatDescr[0], _cusparseCreateBlockedEll_cusparseDestroySpMat
-    )
-    _cusparse_rules.sp_blocked_ell_made(
-        spMatDescr,
-        rows,
-        ellCols,
-        ellBlockSize,
-        c_ellColInd._plain(),
-        ellIdxType,
-        c_ellValue._plain(),
-        valueType,
-    )
+    _cusparse_rules.sp_blocked_ell_made(spMatDescr, rows, ellCols, ellBlockSize, ellColInd, ellIdxType, ellValue, valueType)
     return spMatDescr
 
 
-_cusparseCreateConstBlockedEll_cusparseDestroySpMat = _s.Release(
-    _library, "cusparseDestroySpMat", "cusparseDestroySpMat"
-)
+_cusparseCreateConstBlockedEll_cusparseDestroySpMat = _s.Release(_library, "cusparseDestroySpMat", "cusparseDestroySpMat")
 
 
 def cusparseCreateConstBlockedEll(
@@ -2872,8 +1853,8 @@ def cusparseCreateConstBlockedEll(
     cols: int,
     ellBlockSize: int,
     ellCols: int,
-    ellColInd: _s.DeviceMemory | None,
-    ellValue: _s.DeviceMemory | None,
+    ellColInd: DeviceMemory | None,
+    ellValue: DeviceMemory | None,
     ellIdxType: cusparseIndexType_t | int,
     idxBase: cusparseIndexBase_t | int,
     valueType: cudaDataType | int,
@@ -2899,72 +1880,21 @@ def cusparseCreateConstBlockedEll(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    c_spMatDescr = _s.new_cell(_s.UINT64.cell)
-    if _type(rows) is not int or not 0 <= rows < 0x20000000:
-        rows = _s.INT64.accept(rows, "cusparseCreateConstBlockedEll(rows)")
-    if _type(cols) is not int or not 0 <= cols < 0x20000000:
-        cols = _s.INT64.accept(cols, "cusparseCreateConstBlockedEll(cols)")
-    if _type(ellBlockSize) is not int or not 0 <= ellBlockSize < 0x20000000:
-        ellBlockSize = _s.INT64.accept(ellBlockSize, "cusparseCreateConstBlockedEll(ellBlockSize)")
-    if _type(ellCols) is not int or not 0 <= ellCols < 0x20000000:
-        ellCols = _s.INT64.accept(ellCols, "cusparseCreateConstBlockedEll(ellCols)")
-    if _type(ellIdxType) is not cusparseIndexType_t:
-        ellIdxType = cusparseIndexType_t._accept(
-            ellIdxType, "cusparseCreateConstBlockedEll(ellIdxType)", _s.UINT32
-        )
-    if _type(idxBase) is not cusparseIndexBase_t:
-        idxBase = cusparseIndexBase_t._accept(
-            idxBase, "cusparseCreateConstBlockedEll(idxBase)", _s.UINT32
-        )
-    if _type(valueType) is not cudaDataType:
-        valueType = cudaDataType._accept(
-            valueType, "cusparseCreateConstBlockedEll(valueType)", _s.UINT32
-        )
-    c_ellColInd_element = _cusparse_rules.sp_index(ellIdxType)
-    c_ellColInd = _elements.typed_device(
-        ellColInd, "cusparseCreateConstBlockedEll(ellColInd)", c_ellColInd_element, nullable=True
-    )
-    c_ellValue_element = _math_rules.data_type(valueType)
-    c_ellValue = _elements.typed_device(
-        ellValue, "cusparseCreateConstBlockedEll(ellValue)", c_ellValue_element, nullable=True
-    )
-    if (
-        _needed := _cusparse_rules.sp_blocks(rows, ellCols, ellBlockSize)
-        * _elements.item_size(c_ellColInd_element)
-    ) > c_ellColInd._nbytes:
-        c_ellColInd._require(_needed, "cusparseCreateConstBlockedEll(ellColInd)")
-    if (
-        _needed := _cusparse_rules.sp_product(rows, ellCols)
-        * _elements.item_size(c_ellValue_element)
-    ) > c_ellValue._nbytes:
-        c_ellValue._require(_needed, "cusparseCreateConstBlockedEll(ellValue)")
-    _status = _lib.cusparseCreateConstBlockedEll(
-        c_spMatDescr,
-        rows,
-        cols,
-        ellBlockSize,
-        ellCols,
-        c_ellColInd._address,
-        c_ellValue._address,
-        ellIdxType,
-        idxBase,
-        valueType,
-    )
+    rows = _s.INT64.accept(rows, "cusparseCreateConstBlockedEll(rows)")
+    cols = _s.INT64.accept(cols, "cusparseCreateConstBlockedEll(cols)")
+    ellBlockSize = _s.INT64.accept(ellBlockSize, "cusparseCreateConstBlockedEll(ellBlockSize)")
+    ellCols = _s.INT64.accept(ellCols, "cusparseCreateConstBlockedEll(ellCols)")
+    ellIdxType = _s.member(cusparseIndexType_t, ellIdxType, "cusparseCreateConstBlockedEll(ellIdxType)", _s.UINT32)
+    idxBase = _s.member(cusparseIndexBase_t, idxBase, "cusparseCreateConstBlockedEll(idxBase)", _s.UINT32)
+    valueType = _s.member(cudaDataType, valueType, "cusparseCreateConstBlockedEll(valueType)", _s.UINT32)
+    ellColInd = _s.typed_device(ellColInd, "cusparseCreateConstBlockedEll(ellColInd)", _cusparse_rules.sp_index(ellIdxType), _cusparse_rules.sp_blocks(rows, ellCols, ellBlockSize), nullable=True)
+    ellValue = _s.typed_device(ellValue, "cusparseCreateConstBlockedEll(ellValue)", _math_rules.data_type(valueType), _cusparse_rules.sp_product(rows, ellCols), nullable=True)
+    spMatDescr = _s.expect(cusparseSpMatDescr_t, _cusparseCreateConstBlockedEll_cusparseDestroySpMat)
+    _status = _lib.cusparseCreateConstBlockedEll(_s.cell_of(spMatDescr), rows, cols, ellBlockSize, ellCols, ellColInd.raw, ellValue.raw, ellIdxType, idxBase, valueType)
+    _s.created(spMatDescr, _status)
     if _status:
         raise _library.error(_status, "cusparseCreateConstBlockedEll")
-    spMatDescr = cusparseSpMatDescr_t._own(
-        c_spMatDescr[0], _cusparseCreateConstBlockedEll_cusparseDestroySpMat
-    )
-    _cusparse_rules.sp_blocked_ell_made(
-        spMatDescr,
-        rows,
-        ellCols,
-        ellBlockSize,
-        c_ellColInd._plain(),
-        ellIdxType,
-        c_ellValue._plain(),
-        valueType,
-    )
+    _cusparse_rules.sp_blocked_ell_made(spMatDescr, rows, ellCols, ellBlockSize, ellColInd, ellIdxType, ellValue, valueType)
     return spMatDescr
 
 
@@ -2973,8 +1903,8 @@ class cusparseBlockedEllGetResult(NamedTuple):
     cols: int
     ellBlockSize: int
     ellCols: int
-    ellColInd: _s.DevicePointer | None
-    ellValue: _s.DevicePointer | None
+    ellColInd: CUdeviceptr | None
+    ellValue: CUdeviceptr | None
     ellIdxType: cusparseIndexType_t
     idxBase: cusparseIndexBase_t
     valueType: cudaDataType
@@ -2998,8 +1928,7 @@ def cusparseBlockedEllGet(spMatDescr: cusparseSpMatDescr_t) -> cusparseBlockedEl
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(spMatDescr) is not cusparseSpMatDescr_t or not spMatDescr._resource.live:
-        spMatDescr = cusparseSpMatDescr_t._accept(spMatDescr, "cusparseBlockedEllGet(spMatDescr)")
+    spMatDescr = _s.handle(cusparseSpMatDescr_t, spMatDescr, "cusparseBlockedEllGet(spMatDescr)")
     c_rows = _s.new_cell(_s.INT64.cell)
     c_cols = _s.new_cell(_s.INT64.cell)
     c_ellBlockSize = _s.new_cell(_s.INT64.cell)
@@ -3009,37 +1938,19 @@ def cusparseBlockedEllGet(spMatDescr: cusparseSpMatDescr_t) -> cusparseBlockedEl
     c_ellIdxType = _s.new_cell(_s.UINT32.cell)
     c_idxBase = _s.new_cell(_s.UINT32.cell)
     c_valueType = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cusparseBlockedEllGet(
-        spMatDescr._address,
-        c_rows,
-        c_cols,
-        c_ellBlockSize,
-        c_ellCols,
-        c_ellColInd,
-        c_ellValue,
-        c_ellIdxType,
-        c_idxBase,
-        c_valueType,
-    )
+    _status = _lib.cusparseBlockedEllGet(spMatDescr.raw, c_rows, c_cols, c_ellBlockSize, c_ellCols, c_ellColInd, c_ellValue, c_ellIdxType, c_idxBase, c_valueType)
     if _status:
         raise _library.error(_status, "cusparseBlockedEllGet")
     rows = c_rows[0]
     cols = c_cols[0]
     ellBlockSize = c_ellBlockSize[0]
     ellCols = c_ellCols[0]
-    ellColInd = (
-        _s.DevicePointer._borrow(c_ellColInd[0], spMatDescr._resource) if c_ellColInd[0] else None
-    )
-    ellValue = (
-        _s.DevicePointer._borrow(c_ellValue[0], spMatDescr._resource) if c_ellValue[0] else None
-    )
+    ellColInd = _s.borrow(CUdeviceptr, c_ellColInd[0], _s.resource_of(spMatDescr)) if c_ellColInd[0] else None
+    ellValue = _s.borrow(CUdeviceptr, c_ellValue[0], _s.resource_of(spMatDescr)) if c_ellValue[0] else None
     ellIdxType = cusparseIndexType_t(c_ellIdxType[0])
     idxBase = cusparseIndexBase_t(c_idxBase[0])
     valueType = cudaDataType(c_valueType[0])
-    return _s.named(
-        cusparseBlockedEllGetResult,
-        (rows, cols, ellBlockSize, ellCols, ellColInd, ellValue, ellIdxType, idxBase, valueType),
-    )
+    return cusparseBlockedEllGetResult(rows, cols, ellBlockSize, ellCols, ellColInd, ellValue, ellIdxType, idxBase, valueType)
 
 
 class cusparseConstBlockedEllGetResult(NamedTuple):
@@ -3047,16 +1958,14 @@ class cusparseConstBlockedEllGetResult(NamedTuple):
     cols: int
     ellBlockSize: int
     ellCols: int
-    ellColInd: _s.DevicePointer | None
-    ellValue: _s.DevicePointer | None
+    ellColInd: CUdeviceptr | None
+    ellValue: CUdeviceptr | None
     ellIdxType: cusparseIndexType_t
     idxBase: cusparseIndexBase_t
     valueType: cudaDataType
 
 
-def cusparseConstBlockedEllGet(
-    spMatDescr: cusparseSpMatDescr_t,
-) -> cusparseConstBlockedEllGetResult:
+def cusparseConstBlockedEllGet(spMatDescr: cusparseSpMatDescr_t) -> cusparseConstBlockedEllGetResult:
     """cusparseStatus_t cusparseConstBlockedEllGet(cusparseConstSpMatDescr_t spMatDescr, int64_t
         *rows, int64_t *cols, int64_t *ellBlockSize, int64_t *ellCols, const void **ellColInd,
         const void **ellValue, cusparseIndexType_t *ellIdxType, cusparseIndexBase_t *idxBase,
@@ -3075,10 +1984,7 @@ def cusparseConstBlockedEllGet(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(spMatDescr) is not cusparseSpMatDescr_t or not spMatDescr._resource.live:
-        spMatDescr = cusparseSpMatDescr_t._accept(
-            spMatDescr, "cusparseConstBlockedEllGet(spMatDescr)"
-        )
+    spMatDescr = _s.handle(cusparseSpMatDescr_t, spMatDescr, "cusparseConstBlockedEllGet(spMatDescr)")
     c_rows = _s.new_cell(_s.INT64.cell)
     c_cols = _s.new_cell(_s.INT64.cell)
     c_ellBlockSize = _s.new_cell(_s.INT64.cell)
@@ -3088,42 +1994,22 @@ def cusparseConstBlockedEllGet(
     c_ellIdxType = _s.new_cell(_s.UINT32.cell)
     c_idxBase = _s.new_cell(_s.UINT32.cell)
     c_valueType = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cusparseConstBlockedEllGet(
-        spMatDescr._address,
-        c_rows,
-        c_cols,
-        c_ellBlockSize,
-        c_ellCols,
-        c_ellColInd,
-        c_ellValue,
-        c_ellIdxType,
-        c_idxBase,
-        c_valueType,
-    )
+    _status = _lib.cusparseConstBlockedEllGet(spMatDescr.raw, c_rows, c_cols, c_ellBlockSize, c_ellCols, c_ellColInd, c_ellValue, c_ellIdxType, c_idxBase, c_valueType)
     if _status:
         raise _library.error(_status, "cusparseConstBlockedEllGet")
     rows = c_rows[0]
     cols = c_cols[0]
     ellBlockSize = c_ellBlockSize[0]
     ellCols = c_ellCols[0]
-    ellColInd = (
-        _s.DevicePointer._borrow(c_ellColInd[0], spMatDescr._resource) if c_ellColInd[0] else None
-    )
-    ellValue = (
-        _s.DevicePointer._borrow(c_ellValue[0], spMatDescr._resource) if c_ellValue[0] else None
-    )
+    ellColInd = _s.borrow(CUdeviceptr, c_ellColInd[0], _s.resource_of(spMatDescr)) if c_ellColInd[0] else None
+    ellValue = _s.borrow(CUdeviceptr, c_ellValue[0], _s.resource_of(spMatDescr)) if c_ellValue[0] else None
     ellIdxType = cusparseIndexType_t(c_ellIdxType[0])
     idxBase = cusparseIndexBase_t(c_idxBase[0])
     valueType = cudaDataType(c_valueType[0])
-    return _s.named(
-        cusparseConstBlockedEllGetResult,
-        (rows, cols, ellBlockSize, ellCols, ellColInd, ellValue, ellIdxType, idxBase, valueType),
-    )
+    return cusparseConstBlockedEllGetResult(rows, cols, ellBlockSize, ellCols, ellColInd, ellValue, ellIdxType, idxBase, valueType)
 
 
-_cusparseCreateSlicedEll_cusparseDestroySpMat = _s.Release(
-    _library, "cusparseDestroySpMat", "cusparseDestroySpMat"
-)
+_cusparseCreateSlicedEll_cusparseDestroySpMat = _s.Release(_library, "cusparseDestroySpMat", "cusparseDestroySpMat")
 
 
 def cusparseCreateSlicedEll(
@@ -3132,9 +2018,9 @@ def cusparseCreateSlicedEll(
     nnz: int,
     sellValuesSize: int,
     sliceSize: int,
-    sellSliceOffsets: _s.DeviceMemory | None,
-    sellColInd: _s.DeviceMemory | None,
-    sellValues: _s.DeviceMemory | None,
+    sellSliceOffsets: DeviceMemory | None,
+    sellColInd: DeviceMemory | None,
+    sellValues: DeviceMemory | None,
     sellSliceOffsetsType: cusparseIndexType_t | int,
     sellColIndType: cusparseIndexType_t | int,
     idxBase: cusparseIndexBase_t | int,
@@ -3166,98 +2052,32 @@ def cusparseCreateSlicedEll(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    c_spMatDescr = _s.new_cell(_s.UINT64.cell)
-    if _type(rows) is not int or not 0 <= rows < 0x20000000:
-        rows = _s.INT64.accept(rows, "cusparseCreateSlicedEll(rows)")
-    if _type(cols) is not int or not 0 <= cols < 0x20000000:
-        cols = _s.INT64.accept(cols, "cusparseCreateSlicedEll(cols)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT64.accept(nnz, "cusparseCreateSlicedEll(nnz)")
-    if _type(sellValuesSize) is not int or not 0 <= sellValuesSize < 0x20000000:
-        sellValuesSize = _s.INT64.accept(sellValuesSize, "cusparseCreateSlicedEll(sellValuesSize)")
-    if _type(sliceSize) is not int or not 0 <= sliceSize < 0x20000000:
-        sliceSize = _s.INT64.accept(sliceSize, "cusparseCreateSlicedEll(sliceSize)")
-    if _type(sellSliceOffsetsType) is not cusparseIndexType_t:
-        sellSliceOffsetsType = cusparseIndexType_t._accept(
-            sellSliceOffsetsType, "cusparseCreateSlicedEll(sellSliceOffsetsType)", _s.UINT32
-        )
-    if _type(sellColIndType) is not cusparseIndexType_t:
-        sellColIndType = cusparseIndexType_t._accept(
-            sellColIndType, "cusparseCreateSlicedEll(sellColIndType)", _s.UINT32
-        )
-    if _type(idxBase) is not cusparseIndexBase_t:
-        idxBase = cusparseIndexBase_t._accept(
-            idxBase, "cusparseCreateSlicedEll(idxBase)", _s.UINT32
-        )
-    if _type(valueType) is not cudaDataType:
-        valueType = cudaDataType._accept(valueType, "cusparseCreateSlicedEll(valueType)", _s.UINT32)
-    c_sellSliceOffsets_element = _cusparse_rules.sp_index(sellSliceOffsetsType)
-    c_sellSliceOffsets = _elements.typed_device(
-        sellSliceOffsets,
-        "cusparseCreateSlicedEll(sellSliceOffsets)",
-        c_sellSliceOffsets_element,
-        nullable=True,
+    rows = _s.INT64.accept(rows, "cusparseCreateSlicedEll(rows)")
+    cols = _s.INT64.accept(cols, "cusparseCreateSlicedEll(cols)")
+    nnz = _s.INT64.accept(nnz, "cusparseCreateSlicedEll(nnz)")
+    sellValuesSize = _s.INT64.accept(sellValuesSize, "cusparseCreateSlicedEll(sellValuesSize)")
+    sliceSize = _s.INT64.accept(sliceSize, "cusparseCreateSlicedEll(sliceSize)")
+    sellSliceOffsetsType = _s.member(cusparseIndexType_t, sellSliceOffsetsType, "cusparseCreateSlicedEll(sellSliceOffsetsType)", _s.UINT32)
+    sellColIndType = _s.member(cusparseIndexType_t, sellColIndType, "cusparseCreateSlicedEll(sellColIndType)", _s.UINT32)
+    idxBase = _s.member(cusparseIndexBase_t, idxBase, "cusparseCreateSlicedEll(idxBase)", _s.UINT32)
+    valueType = _s.member(cudaDataType, valueType, "cusparseCreateSlicedEll(valueType)", _s.UINT32)
+    sellSliceOffsets = _s.typed_device(
+        sellSliceOffsets, "cusparseCreateSlicedEll(sellSliceOffsets)", _cusparse_rules.sp_index(sellSliceOffsetsType), _cusparse_rules.sp_offsets(rows, sliceSize), nullable=True
     )
-    c_sellColInd_element = _cusparse_rules.sp_index(sellColIndType)
-    c_sellColInd = _elements.typed_device(
-        sellColInd, "cusparseCreateSlicedEll(sellColInd)", c_sellColInd_element, nullable=True
-    )
-    c_sellValues_element = _math_rules.data_type(valueType)
-    c_sellValues = _elements.typed_device(
-        sellValues, "cusparseCreateSlicedEll(sellValues)", c_sellValues_element, nullable=True
-    )
-    if (
-        _needed := _cusparse_rules.sp_offsets(rows, sliceSize)
-        * _elements.item_size(c_sellSliceOffsets_element)
-    ) > c_sellSliceOffsets._nbytes:
-        c_sellSliceOffsets._require(_needed, "cusparseCreateSlicedEll(sellSliceOffsets)")
-    if (
-        _needed := _math_rules.vector(sellValuesSize) * _elements.item_size(c_sellColInd_element)
-    ) > c_sellColInd._nbytes:
-        c_sellColInd._require(_needed, "cusparseCreateSlicedEll(sellColInd)")
-    if (
-        _needed := _math_rules.vector(sellValuesSize) * _elements.item_size(c_sellValues_element)
-    ) > c_sellValues._nbytes:
-        c_sellValues._require(_needed, "cusparseCreateSlicedEll(sellValues)")
+    sellColInd = _s.typed_device(sellColInd, "cusparseCreateSlicedEll(sellColInd)", _cusparse_rules.sp_index(sellColIndType), _math_rules.vector(sellValuesSize), nullable=True)
+    sellValues = _s.typed_device(sellValues, "cusparseCreateSlicedEll(sellValues)", _math_rules.data_type(valueType), _math_rules.vector(sellValuesSize), nullable=True)
+    spMatDescr = _s.expect(cusparseSpMatDescr_t, _cusparseCreateSlicedEll_cusparseDestroySpMat)
     _status = _lib.cusparseCreateSlicedEll(
-        c_spMatDescr,
-        rows,
-        cols,
-        nnz,
-        sellValuesSize,
-        sliceSize,
-        c_sellSliceOffsets._address,
-        c_sellColInd._address,
-        c_sellValues._address,
-        sellSliceOffsetsType,
-        sellColIndType,
-        idxBase,
-        valueType,
+        _s.cell_of(spMatDescr), rows, cols, nnz, sellValuesSize, sliceSize, sellSliceOffsets.raw, sellColInd.raw, sellValues.raw, sellSliceOffsetsType, sellColIndType, idxBase, valueType
     )
+    _s.created(spMatDescr, _status)
     if _status:
         raise _library.error(_status, "cusparseCreateSlicedEll")
-    spMatDescr = cusparseSpMatDescr_t._own(
-        c_spMatDescr[0], _cusparseCreateSlicedEll_cusparseDestroySpMat
-    )
-    _cusparse_rules.sp_compressed_made(
-        spMatDescr,
-        rows,
-        sliceSize,
-        sellValuesSize,
-        c_sellSliceOffsets._plain(),
-        sellSliceOffsetsType,
-        c_sellColInd._plain(),
-        sellColIndType,
-        c_sellValues._plain(),
-        valueType,
-        1,
-    )
+    _cusparse_rules.sp_compressed_made(spMatDescr, rows, sliceSize, sellValuesSize, sellSliceOffsets, sellSliceOffsetsType, sellColInd, sellColIndType, sellValues, valueType, 1)
     return spMatDescr
 
 
-_cusparseCreateConstSlicedEll_cusparseDestroySpMat = _s.Release(
-    _library, "cusparseDestroySpMat", "cusparseDestroySpMat"
-)
+_cusparseCreateConstSlicedEll_cusparseDestroySpMat = _s.Release(_library, "cusparseDestroySpMat", "cusparseDestroySpMat")
 
 
 def cusparseCreateConstSlicedEll(
@@ -3266,9 +2086,9 @@ def cusparseCreateConstSlicedEll(
     nnz: int,
     sellValuesSize: int,
     sliceSize: int,
-    sellSliceOffsets: _s.DeviceMemory | None,
-    sellColInd: _s.DeviceMemory | None,
-    sellValues: _s.DeviceMemory | None,
+    sellSliceOffsets: DeviceMemory | None,
+    sellColInd: DeviceMemory | None,
+    sellValues: DeviceMemory | None,
     sellSliceOffsetsType: cusparseIndexType_t | int,
     sellColIndType: cusparseIndexType_t | int,
     idxBase: cusparseIndexBase_t | int,
@@ -3300,112 +2120,35 @@ def cusparseCreateConstSlicedEll(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    c_spMatDescr = _s.new_cell(_s.UINT64.cell)
-    if _type(rows) is not int or not 0 <= rows < 0x20000000:
-        rows = _s.INT64.accept(rows, "cusparseCreateConstSlicedEll(rows)")
-    if _type(cols) is not int or not 0 <= cols < 0x20000000:
-        cols = _s.INT64.accept(cols, "cusparseCreateConstSlicedEll(cols)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT64.accept(nnz, "cusparseCreateConstSlicedEll(nnz)")
-    if _type(sellValuesSize) is not int or not 0 <= sellValuesSize < 0x20000000:
-        sellValuesSize = _s.INT64.accept(
-            sellValuesSize, "cusparseCreateConstSlicedEll(sellValuesSize)"
-        )
-    if _type(sliceSize) is not int or not 0 <= sliceSize < 0x20000000:
-        sliceSize = _s.INT64.accept(sliceSize, "cusparseCreateConstSlicedEll(sliceSize)")
-    if _type(sellSliceOffsetsType) is not cusparseIndexType_t:
-        sellSliceOffsetsType = cusparseIndexType_t._accept(
-            sellSliceOffsetsType, "cusparseCreateConstSlicedEll(sellSliceOffsetsType)", _s.UINT32
-        )
-    if _type(sellColIndType) is not cusparseIndexType_t:
-        sellColIndType = cusparseIndexType_t._accept(
-            sellColIndType, "cusparseCreateConstSlicedEll(sellColIndType)", _s.UINT32
-        )
-    if _type(idxBase) is not cusparseIndexBase_t:
-        idxBase = cusparseIndexBase_t._accept(
-            idxBase, "cusparseCreateConstSlicedEll(idxBase)", _s.UINT32
-        )
-    if _type(valueType) is not cudaDataType:
-        valueType = cudaDataType._accept(
-            valueType, "cusparseCreateConstSlicedEll(valueType)", _s.UINT32
-        )
-    c_sellSliceOffsets_element = _cusparse_rules.sp_index(sellSliceOffsetsType)
-    c_sellSliceOffsets = _elements.typed_device(
-        sellSliceOffsets,
-        "cusparseCreateConstSlicedEll(sellSliceOffsets)",
-        c_sellSliceOffsets_element,
-        nullable=True,
+    rows = _s.INT64.accept(rows, "cusparseCreateConstSlicedEll(rows)")
+    cols = _s.INT64.accept(cols, "cusparseCreateConstSlicedEll(cols)")
+    nnz = _s.INT64.accept(nnz, "cusparseCreateConstSlicedEll(nnz)")
+    sellValuesSize = _s.INT64.accept(sellValuesSize, "cusparseCreateConstSlicedEll(sellValuesSize)")
+    sliceSize = _s.INT64.accept(sliceSize, "cusparseCreateConstSlicedEll(sliceSize)")
+    sellSliceOffsetsType = _s.member(cusparseIndexType_t, sellSliceOffsetsType, "cusparseCreateConstSlicedEll(sellSliceOffsetsType)", _s.UINT32)
+    sellColIndType = _s.member(cusparseIndexType_t, sellColIndType, "cusparseCreateConstSlicedEll(sellColIndType)", _s.UINT32)
+    idxBase = _s.member(cusparseIndexBase_t, idxBase, "cusparseCreateConstSlicedEll(idxBase)", _s.UINT32)
+    valueType = _s.member(cudaDataType, valueType, "cusparseCreateConstSlicedEll(valueType)", _s.UINT32)
+    sellSliceOffsets = _s.typed_device(
+        sellSliceOffsets, "cusparseCreateConstSlicedEll(sellSliceOffsets)", _cusparse_rules.sp_index(sellSliceOffsetsType), _cusparse_rules.sp_offsets(rows, sliceSize), nullable=True
     )
-    c_sellColInd_element = _cusparse_rules.sp_index(sellColIndType)
-    c_sellColInd = _elements.typed_device(
-        sellColInd, "cusparseCreateConstSlicedEll(sellColInd)", c_sellColInd_element, nullable=True
-    )
-    c_sellValues_element = _math_rules.data_type(valueType)
-    c_sellValues = _elements.typed_device(
-        sellValues, "cusparseCreateConstSlicedEll(sellValues)", c_sellValues_element, nullable=True
-    )
-    if (
-        _needed := _cusparse_rules.sp_offsets(rows, sliceSize)
-        * _elements.item_size(c_sellSliceOffsets_element)
-    ) > c_sellSliceOffsets._nbytes:
-        c_sellSliceOffsets._require(_needed, "cusparseCreateConstSlicedEll(sellSliceOffsets)")
-    if (
-        _needed := _math_rules.vector(sellValuesSize) * _elements.item_size(c_sellColInd_element)
-    ) > c_sellColInd._nbytes:
-        c_sellColInd._require(_needed, "cusparseCreateConstSlicedEll(sellColInd)")
-    if (
-        _needed := _math_rules.vector(sellValuesSize) * _elements.item_size(c_sellValues_element)
-    ) > c_sellValues._nbytes:
-        c_sellValues._require(_needed, "cusparseCreateConstSlicedEll(sellValues)")
+    sellColInd = _s.typed_device(sellColInd, "cusparseCreateConstSlicedEll(sellColInd)", _cusparse_rules.sp_index(sellColIndType), _math_rules.vector(sellValuesSize), nullable=True)
+    sellValues = _s.typed_device(sellValues, "cusparseCreateConstSlicedEll(sellValues)", _math_rules.data_type(valueType), _math_rules.vector(sellValuesSize), nullable=True)
+    spMatDescr = _s.expect(cusparseSpMatDescr_t, _cusparseCreateConstSlicedEll_cusparseDestroySpMat)
     _status = _lib.cusparseCreateConstSlicedEll(
-        c_spMatDescr,
-        rows,
-        cols,
-        nnz,
-        sellValuesSize,
-        sliceSize,
-        c_sellSliceOffsets._address,
-        c_sellColInd._address,
-        c_sellValues._address,
-        sellSliceOffsetsType,
-        sellColIndType,
-        idxBase,
-        valueType,
+        _s.cell_of(spMatDescr), rows, cols, nnz, sellValuesSize, sliceSize, sellSliceOffsets.raw, sellColInd.raw, sellValues.raw, sellSliceOffsetsType, sellColIndType, idxBase, valueType
     )
+    _s.created(spMatDescr, _status)
     if _status:
         raise _library.error(_status, "cusparseCreateConstSlicedEll")
-    spMatDescr = cusparseSpMatDescr_t._own(
-        c_spMatDescr[0], _cusparseCreateConstSlicedEll_cusparseDestroySpMat
-    )
-    _cusparse_rules.sp_compressed_made(
-        spMatDescr,
-        rows,
-        sliceSize,
-        sellValuesSize,
-        c_sellSliceOffsets._plain(),
-        sellSliceOffsetsType,
-        c_sellColInd._plain(),
-        sellColIndType,
-        c_sellValues._plain(),
-        valueType,
-        1,
-    )
+    _cusparse_rules.sp_compressed_made(spMatDescr, rows, sliceSize, sellValuesSize, sellSliceOffsets, sellSliceOffsetsType, sellColInd, sellColIndType, sellValues, valueType, 1)
     return spMatDescr
 
 
-_cusparseCreateDnMat_cusparseDestroyDnMat = _s.Release(
-    _library, "cusparseDestroyDnMat", "cusparseDestroyDnMat"
-)
+_cusparseCreateDnMat_cusparseDestroyDnMat = _s.Release(_library, "cusparseDestroyDnMat", "cusparseDestroyDnMat")
 
 
-def cusparseCreateDnMat(
-    rows: int,
-    cols: int,
-    ld: int,
-    values: _s.DeviceMemory | None,
-    valueType: cudaDataType | int,
-    order: cusparseOrder_t | int,
-) -> cusparseDnMatDescr_t:
+def cusparseCreateDnMat(rows: int, cols: int, ld: int, values: DeviceMemory | None, valueType: cudaDataType | int, order: cusparseOrder_t | int) -> cusparseDnMatDescr_t:
     """cusparseStatus_t cusparseCreateDnMat(cusparseDnMatDescr_t *dnMatDescr, int64_t rows, int64_t
         cols, int64_t ld, void *values, cudaDataType valueType, cusparseOrder_t order)
 
@@ -3422,57 +2165,32 @@ def cusparseCreateDnMat(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    c_dnMatDescr = _s.new_cell(_s.UINT64.cell)
-    if _type(rows) is not int or not 0 <= rows < 0x20000000:
-        rows = _s.INT64.accept(rows, "cusparseCreateDnMat(rows)")
-    if _type(cols) is not int or not 0 <= cols < 0x20000000:
-        cols = _s.INT64.accept(cols, "cusparseCreateDnMat(cols)")
-    if _type(ld) is not int or not 0 <= ld < 0x20000000:
-        ld = _s.INT64.accept(ld, "cusparseCreateDnMat(ld)")
-    if _type(valueType) is not cudaDataType:
-        valueType = cudaDataType._accept(valueType, "cusparseCreateDnMat(valueType)", _s.UINT32)
-    if _type(order) is not cusparseOrder_t:
-        order = cusparseOrder_t._accept(order, "cusparseCreateDnMat(order)", _s.UINT32)
-    c_values_element = _math_rules.data_type(valueType)
-    c_values = _elements.typed_device(
+    rows = _s.INT64.accept(rows, "cusparseCreateDnMat(rows)")
+    cols = _s.INT64.accept(cols, "cusparseCreateDnMat(cols)")
+    ld = _s.INT64.accept(ld, "cusparseCreateDnMat(ld)")
+    valueType = _s.member(cudaDataType, valueType, "cusparseCreateDnMat(valueType)", _s.UINT32)
+    order = _s.member(cusparseOrder_t, order, "cusparseCreateDnMat(order)", _s.UINT32)
+    values = _s.typed_device(
         values,
         "cusparseCreateDnMat(values)",
-        c_values_element,
-        nullable=True,
+        _math_rules.data_type(valueType),
+        _cusparse_rules.sp_dense_matrix(order, rows, cols, ld),
         layout=_cusparse_rules.sp_dense_layout(order, rows, cols, ld),
+        nullable=True,
     )
-    if (
-        _needed := _cusparse_rules.sp_dense_matrix(order, rows, cols, ld)
-        * _elements.item_size(c_values_element)
-    ) > c_values._nbytes:
-        c_values._require(_needed, "cusparseCreateDnMat(values)")
-    _status = _lib.cusparseCreateDnMat(
-        c_dnMatDescr, rows, cols, ld, c_values._address, valueType, order
-    )
+    dnMatDescr = _s.expect(cusparseDnMatDescr_t, _cusparseCreateDnMat_cusparseDestroyDnMat)
+    _status = _lib.cusparseCreateDnMat(_s.cell_of(dnMatDescr), rows, cols, ld, values.raw, valueType, order)
+    _s.created(dnMatDescr, _status)
     if _status:
         raise _library.error(_status, "cusparseCreateDnMat")
-    dnMatDescr = cusparseDnMatDescr_t._own(
-        c_dnMatDescr[0], _cusparseCreateDnMat_cusparseDestroyDnMat
-    )
-    _cusparse_rules.sp_dense_matrix_made(
-        dnMatDescr, order, rows, cols, ld, c_values._plain(), valueType
-    )
+    _cusparse_rules.sp_dense_matrix_made(dnMatDescr, order, rows, cols, ld, values, valueType)
     return dnMatDescr
 
 
-_cusparseCreateConstDnMat_cusparseDestroyDnMat = _s.Release(
-    _library, "cusparseDestroyDnMat", "cusparseDestroyDnMat"
-)
+_cusparseCreateConstDnMat_cusparseDestroyDnMat = _s.Release(_library, "cusparseDestroyDnMat", "cusparseDestroyDnMat")
 
 
-def cusparseCreateConstDnMat(
-    rows: int,
-    cols: int,
-    ld: int,
-    values: _s.DeviceMemory | None,
-    valueType: cudaDataType | int,
-    order: cusparseOrder_t | int,
-) -> cusparseDnMatDescr_t:
+def cusparseCreateConstDnMat(rows: int, cols: int, ld: int, values: DeviceMemory | None, valueType: cudaDataType | int, order: cusparseOrder_t | int) -> cusparseDnMatDescr_t:
     """cusparseStatus_t cusparseCreateConstDnMat(cusparseConstDnMatDescr_t *dnMatDescr, int64_t rows,
         int64_t cols, int64_t ld, const void *values, cudaDataType valueType, cusparseOrder_t
         order)
@@ -3490,43 +2208,25 @@ def cusparseCreateConstDnMat(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    c_dnMatDescr = _s.new_cell(_s.UINT64.cell)
-    if _type(rows) is not int or not 0 <= rows < 0x20000000:
-        rows = _s.INT64.accept(rows, "cusparseCreateConstDnMat(rows)")
-    if _type(cols) is not int or not 0 <= cols < 0x20000000:
-        cols = _s.INT64.accept(cols, "cusparseCreateConstDnMat(cols)")
-    if _type(ld) is not int or not 0 <= ld < 0x20000000:
-        ld = _s.INT64.accept(ld, "cusparseCreateConstDnMat(ld)")
-    if _type(valueType) is not cudaDataType:
-        valueType = cudaDataType._accept(
-            valueType, "cusparseCreateConstDnMat(valueType)", _s.UINT32
-        )
-    if _type(order) is not cusparseOrder_t:
-        order = cusparseOrder_t._accept(order, "cusparseCreateConstDnMat(order)", _s.UINT32)
-    c_values_element = _math_rules.data_type(valueType)
-    c_values = _elements.typed_device(
+    rows = _s.INT64.accept(rows, "cusparseCreateConstDnMat(rows)")
+    cols = _s.INT64.accept(cols, "cusparseCreateConstDnMat(cols)")
+    ld = _s.INT64.accept(ld, "cusparseCreateConstDnMat(ld)")
+    valueType = _s.member(cudaDataType, valueType, "cusparseCreateConstDnMat(valueType)", _s.UINT32)
+    order = _s.member(cusparseOrder_t, order, "cusparseCreateConstDnMat(order)", _s.UINT32)
+    values = _s.typed_device(
         values,
         "cusparseCreateConstDnMat(values)",
-        c_values_element,
-        nullable=True,
+        _math_rules.data_type(valueType),
+        _cusparse_rules.sp_dense_matrix(order, rows, cols, ld),
         layout=_cusparse_rules.sp_dense_layout(order, rows, cols, ld),
+        nullable=True,
     )
-    if (
-        _needed := _cusparse_rules.sp_dense_matrix(order, rows, cols, ld)
-        * _elements.item_size(c_values_element)
-    ) > c_values._nbytes:
-        c_values._require(_needed, "cusparseCreateConstDnMat(values)")
-    _status = _lib.cusparseCreateConstDnMat(
-        c_dnMatDescr, rows, cols, ld, c_values._address, valueType, order
-    )
+    dnMatDescr = _s.expect(cusparseDnMatDescr_t, _cusparseCreateConstDnMat_cusparseDestroyDnMat)
+    _status = _lib.cusparseCreateConstDnMat(_s.cell_of(dnMatDescr), rows, cols, ld, values.raw, valueType, order)
+    _s.created(dnMatDescr, _status)
     if _status:
         raise _library.error(_status, "cusparseCreateConstDnMat")
-    dnMatDescr = cusparseDnMatDescr_t._own(
-        c_dnMatDescr[0], _cusparseCreateConstDnMat_cusparseDestroyDnMat
-    )
-    _cusparse_rules.sp_dense_matrix_made(
-        dnMatDescr, order, rows, cols, ld, c_values._plain(), valueType
-    )
+    _cusparse_rules.sp_dense_matrix_made(dnMatDescr, order, rows, cols, ld, values, valueType)
     return dnMatDescr
 
 
@@ -3537,13 +2237,10 @@ def cusparseDestroyDnMat(dnMatDescr: cusparseDnMatDescr_t | int) -> None:
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(dnMatDescr) is not cusparseDnMatDescr_t or not dnMatDescr._resource.live:
-        dnMatDescr = cusparseDnMatDescr_t._accept_for_release(
-            dnMatDescr, "cusparseDestroyDnMat(dnMatDescr)"
-        )
+    dnMatDescr = _s.handle_to_release(cusparseDnMatDescr_t, dnMatDescr, "cusparseDestroyDnMat(dnMatDescr)")
     _claim = _s.claim(dnMatDescr, "cusparseDestroyDnMat(dnMatDescr)")
-    _status = _lib.cusparseDestroyDnMat(dnMatDescr._address)
-    _s.settle(_claim, _status)
+    _status = _lib.cusparseDestroyDnMat(dnMatDescr.raw)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cusparseDestroyDnMat")
 
@@ -3552,7 +2249,7 @@ class cusparseDnMatGetResult(NamedTuple):
     rows: int
     cols: int
     ld: int
-    values: _s.DevicePointer | None
+    values: CUdeviceptr | None
     type: cudaDataType
     order: cusparseOrder_t
 
@@ -3571,33 +2268,30 @@ def cusparseDnMatGet(dnMatDescr: cusparseDnMatDescr_t) -> cusparseDnMatGetResult
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(dnMatDescr) is not cusparseDnMatDescr_t or not dnMatDescr._resource.live:
-        dnMatDescr = cusparseDnMatDescr_t._accept(dnMatDescr, "cusparseDnMatGet(dnMatDescr)")
+    dnMatDescr = _s.handle(cusparseDnMatDescr_t, dnMatDescr, "cusparseDnMatGet(dnMatDescr)")
     c_rows = _s.new_cell(_s.INT64.cell)
     c_cols = _s.new_cell(_s.INT64.cell)
     c_ld = _s.new_cell(_s.INT64.cell)
     c_values = _s.new_cell(_s.UINT64.cell)
     c_type = _s.new_cell(_s.UINT32.cell)
     c_order = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cusparseDnMatGet(
-        dnMatDescr._address, c_rows, c_cols, c_ld, c_values, c_type, c_order
-    )
+    _status = _lib.cusparseDnMatGet(dnMatDescr.raw, c_rows, c_cols, c_ld, c_values, c_type, c_order)
     if _status:
         raise _library.error(_status, "cusparseDnMatGet")
     rows = c_rows[0]
     cols = c_cols[0]
     ld = c_ld[0]
-    values = _s.DevicePointer._borrow(c_values[0], dnMatDescr._resource) if c_values[0] else None
+    values = _s.borrow(CUdeviceptr, c_values[0], _s.resource_of(dnMatDescr)) if c_values[0] else None
     type = cudaDataType(c_type[0])
     order = cusparseOrder_t(c_order[0])
-    return _s.named(cusparseDnMatGetResult, (rows, cols, ld, values, type, order))
+    return cusparseDnMatGetResult(rows, cols, ld, values, type, order)
 
 
 class cusparseConstDnMatGetResult(NamedTuple):
     rows: int
     cols: int
     ld: int
-    values: _s.DevicePointer | None
+    values: CUdeviceptr | None
     type: cudaDataType
     order: cusparseOrder_t
 
@@ -3617,29 +2311,26 @@ def cusparseConstDnMatGet(dnMatDescr: cusparseDnMatDescr_t) -> cusparseConstDnMa
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(dnMatDescr) is not cusparseDnMatDescr_t or not dnMatDescr._resource.live:
-        dnMatDescr = cusparseDnMatDescr_t._accept(dnMatDescr, "cusparseConstDnMatGet(dnMatDescr)")
+    dnMatDescr = _s.handle(cusparseDnMatDescr_t, dnMatDescr, "cusparseConstDnMatGet(dnMatDescr)")
     c_rows = _s.new_cell(_s.INT64.cell)
     c_cols = _s.new_cell(_s.INT64.cell)
     c_ld = _s.new_cell(_s.INT64.cell)
     c_values = _s.new_cell(_s.UINT64.cell)
     c_type = _s.new_cell(_s.UINT32.cell)
     c_order = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cusparseConstDnMatGet(
-        dnMatDescr._address, c_rows, c_cols, c_ld, c_values, c_type, c_order
-    )
+    _status = _lib.cusparseConstDnMatGet(dnMatDescr.raw, c_rows, c_cols, c_ld, c_values, c_type, c_order)
     if _status:
         raise _library.error(_status, "cusparseConstDnMatGet")
     rows = c_rows[0]
     cols = c_cols[0]
     ld = c_ld[0]
-    values = _s.DevicePointer._borrow(c_values[0], dnMatDescr._resource) if c_values[0] else None
+    values = _s.borrow(CUdeviceptr, c_values[0], _s.resource_of(dnMatDescr)) if c_values[0] else None
     type = cudaDataType(c_type[0])
     order = cusparseOrder_t(c_order[0])
-    return _s.named(cusparseConstDnMatGetResult, (rows, cols, ld, values, type, order))
+    return cusparseConstDnMatGetResult(rows, cols, ld, values, type, order)
 
 
-def cusparseDnMatGetValues(dnMatDescr: cusparseDnMatDescr_t) -> _s.DevicePointer | None:
+def cusparseDnMatGetValues(dnMatDescr: cusparseDnMatDescr_t) -> CUdeviceptr | None:
     """cusparseStatus_t cusparseDnMatGetValues(cusparseDnMatDescr_t dnMatDescr, void **values)
 
     dnMatDescr: cusparseDnMatDescr_t.
@@ -3647,17 +2338,16 @@ def cusparseDnMatGetValues(dnMatDescr: cusparseDnMatDescr_t) -> _s.DevicePointer
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(dnMatDescr) is not cusparseDnMatDescr_t or not dnMatDescr._resource.live:
-        dnMatDescr = cusparseDnMatDescr_t._accept(dnMatDescr, "cusparseDnMatGetValues(dnMatDescr)")
+    dnMatDescr = _s.handle(cusparseDnMatDescr_t, dnMatDescr, "cusparseDnMatGetValues(dnMatDescr)")
     c_values = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cusparseDnMatGetValues(dnMatDescr._address, c_values)
+    _status = _lib.cusparseDnMatGetValues(dnMatDescr.raw, c_values)
     if _status:
         raise _library.error(_status, "cusparseDnMatGetValues")
-    values = _s.DevicePointer._borrow(c_values[0], dnMatDescr._resource) if c_values[0] else None
+    values = _s.borrow(CUdeviceptr, c_values[0], _s.resource_of(dnMatDescr)) if c_values[0] else None
     return values
 
 
-def cusparseConstDnMatGetValues(dnMatDescr: cusparseDnMatDescr_t) -> _s.DevicePointer | None:
+def cusparseConstDnMatGetValues(dnMatDescr: cusparseDnMatDescr_t) -> CUdeviceptr | None:
     """cusparseStatus_t cusparseConstDnMatGetValues(cusparseConstDnMatDescr_t dnMatDescr, const void
         **values)
 
@@ -3666,21 +2356,16 @@ def cusparseConstDnMatGetValues(dnMatDescr: cusparseDnMatDescr_t) -> _s.DevicePo
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(dnMatDescr) is not cusparseDnMatDescr_t or not dnMatDescr._resource.live:
-        dnMatDescr = cusparseDnMatDescr_t._accept(
-            dnMatDescr, "cusparseConstDnMatGetValues(dnMatDescr)"
-        )
+    dnMatDescr = _s.handle(cusparseDnMatDescr_t, dnMatDescr, "cusparseConstDnMatGetValues(dnMatDescr)")
     c_values = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cusparseConstDnMatGetValues(dnMatDescr._address, c_values)
+    _status = _lib.cusparseConstDnMatGetValues(dnMatDescr.raw, c_values)
     if _status:
         raise _library.error(_status, "cusparseConstDnMatGetValues")
-    values = _s.DevicePointer._borrow(c_values[0], dnMatDescr._resource) if c_values[0] else None
+    values = _s.borrow(CUdeviceptr, c_values[0], _s.resource_of(dnMatDescr)) if c_values[0] else None
     return values
 
 
-def cusparseDnMatSetValues(
-    dnMatDescr: cusparseDnMatDescr_t, values: _s.DeviceMemory | None
-) -> None:
+def cusparseDnMatSetValues(dnMatDescr: cusparseDnMatDescr_t, values: DeviceMemory | None) -> None:
     """cusparseStatus_t cusparseDnMatSetValues(cusparseDnMatDescr_t dnMatDescr, void *values)
 
     dnMatDescr: cusparseDnMatDescr_t.
@@ -3689,25 +2374,15 @@ def cusparseDnMatSetValues(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(dnMatDescr) is not cusparseDnMatDescr_t or not dnMatDescr._resource.live:
-        dnMatDescr = cusparseDnMatDescr_t._accept(dnMatDescr, "cusparseDnMatSetValues(dnMatDescr)")
-    c_values_element = _cusparse_rules.sp_element(dnMatDescr, 2)
-    c_values = _elements.typed_device(
-        values,
-        "cusparseDnMatSetValues(values)",
-        c_values_element,
-        nullable=True,
-        layout=_cusparse_rules.sp_layout(dnMatDescr),
-    )
-    _status = _lib.cusparseDnMatSetValues(dnMatDescr._address, c_values._address)
+    dnMatDescr = _s.handle(cusparseDnMatDescr_t, dnMatDescr, "cusparseDnMatSetValues(dnMatDescr)")
+    values = _s.typed_device(values, "cusparseDnMatSetValues(values)", _cusparse_rules.sp_element(dnMatDescr, 2), layout=_cusparse_rules.sp_layout(dnMatDescr), nullable=True)
+    _status = _lib.cusparseDnMatSetValues(dnMatDescr.raw, values.raw)
     if _status:
         raise _library.error(_status, "cusparseDnMatSetValues")
-    _cusparse_rules.sp_pointers_set(dnMatDescr, c_values._plain())
+    _cusparse_rules.sp_pointers_set(dnMatDescr, values)
 
 
-def cusparseDnMatSetStridedBatch(
-    dnMatDescr: cusparseDnMatDescr_t, batchCount: int, batchStride: int
-) -> None:
+def cusparseDnMatSetStridedBatch(dnMatDescr: cusparseDnMatDescr_t, batchCount: int, batchStride: int) -> None:
     """cusparseStatus_t cusparseDnMatSetStridedBatch(cusparseDnMatDescr_t dnMatDescr, int batchCount,
         int64_t batchStride)
 
@@ -3717,15 +2392,10 @@ def cusparseDnMatSetStridedBatch(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(dnMatDescr) is not cusparseDnMatDescr_t or not dnMatDescr._resource.live:
-        dnMatDescr = cusparseDnMatDescr_t._accept(
-            dnMatDescr, "cusparseDnMatSetStridedBatch(dnMatDescr)"
-        )
-    if _type(batchCount) is not int or not 0 <= batchCount < 0x20000000:
-        batchCount = _s.INT32.accept(batchCount, "cusparseDnMatSetStridedBatch(batchCount)")
-    if _type(batchStride) is not int or not 0 <= batchStride < 0x20000000:
-        batchStride = _s.INT64.accept(batchStride, "cusparseDnMatSetStridedBatch(batchStride)")
-    _status = _lib.cusparseDnMatSetStridedBatch(dnMatDescr._address, batchCount, batchStride)
+    dnMatDescr = _s.handle(cusparseDnMatDescr_t, dnMatDescr, "cusparseDnMatSetStridedBatch(dnMatDescr)")
+    batchCount = _s.INT32.accept(batchCount, "cusparseDnMatSetStridedBatch(batchCount)")
+    batchStride = _s.INT64.accept(batchStride, "cusparseDnMatSetStridedBatch(batchStride)")
+    _status = _lib.cusparseDnMatSetStridedBatch(dnMatDescr.raw, batchCount, batchStride)
     if _status:
         raise _library.error(_status, "cusparseDnMatSetStridedBatch")
     _cusparse_rules.sp_batch_set(dnMatDescr, batchCount, batchStride)
@@ -3736,9 +2406,7 @@ class cusparseDnMatGetStridedBatchResult(NamedTuple):
     batchStride: int
 
 
-def cusparseDnMatGetStridedBatch(
-    dnMatDescr: cusparseDnMatDescr_t,
-) -> cusparseDnMatGetStridedBatchResult:
+def cusparseDnMatGetStridedBatch(dnMatDescr: cusparseDnMatDescr_t) -> cusparseDnMatGetStridedBatchResult:
     """cusparseStatus_t cusparseDnMatGetStridedBatch(cusparseConstDnMatDescr_t dnMatDescr, int
         *batchCount, int64_t *batchStride)
 
@@ -3748,18 +2416,15 @@ def cusparseDnMatGetStridedBatch(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(dnMatDescr) is not cusparseDnMatDescr_t or not dnMatDescr._resource.live:
-        dnMatDescr = cusparseDnMatDescr_t._accept(
-            dnMatDescr, "cusparseDnMatGetStridedBatch(dnMatDescr)"
-        )
+    dnMatDescr = _s.handle(cusparseDnMatDescr_t, dnMatDescr, "cusparseDnMatGetStridedBatch(dnMatDescr)")
     c_batchCount = _s.new_cell(_s.INT32.cell)
     c_batchStride = _s.new_cell(_s.INT64.cell)
-    _status = _lib.cusparseDnMatGetStridedBatch(dnMatDescr._address, c_batchCount, c_batchStride)
+    _status = _lib.cusparseDnMatGetStridedBatch(dnMatDescr.raw, c_batchCount, c_batchStride)
     if _status:
         raise _library.error(_status, "cusparseDnMatGetStridedBatch")
     batchCount = c_batchCount[0]
     batchStride = c_batchStride[0]
-    return _s.named(cusparseDnMatGetStridedBatchResult, (batchCount, batchStride))
+    return cusparseDnMatGetStridedBatchResult(batchCount, batchStride)
 
 
 _library.instrument(globals())

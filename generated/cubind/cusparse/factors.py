@@ -3,28 +3,16 @@
 
 from __future__ import annotations
 
-from builtins import type as _type
+from typing import Any
 
 from cubind import _support as _s
-from cubind._support import buffer_rules as _buffer_rules
-from cubind._support import cusparse_rules as _cusparse_rules
-from cubind._support import cusparse_state_rules as _cusparse_state_rules
-from cubind._support import elements as _elements
-from cubind._support import math_rules as _math_rules
-from cubind._support import settings as _settings
-from cubind._typing import Any
+from cubind._support import DeviceMemory
+from cubind._support.rules import cusparse as _cusparse_rules
+from cubind._support.rules import cusparse_state as _cusparse_state_rules
+from cubind._support.rules import math as _math_rules
+from cubind._support.rules import workspaces as _workspaces_rules
 from cubind.cusparse._library import _lib, _library
-from cubind.cusparse.handles import (
-    bsric02Info_t,
-    bsrilu02Info_t,
-    bsrsm2Info_t,
-    bsrsv2Info_t,
-    csric02Info_t,
-    csrilu02Info_t,
-    cusparseColorInfo_t,
-    cusparseHandle_t,
-    cusparseMatDescr_t,
-)
+from cubind.cusparse.handles import bsric02Info_t, bsrilu02Info_t, bsrsm2Info_t, bsrsv2Info_t, csric02Info_t, csrilu02Info_t, cusparseColorInfo_t, cusparseHandle_t, cusparseMatDescr_t
 
 __all__ = [
     "CUSPARSE_DIRECTION_COLUMN",
@@ -183,9 +171,7 @@ CUSPARSE_SOLVE_POLICY_NO_LEVEL = cusparseSolvePolicy_t.CUSPARSE_SOLVE_POLICY_NO_
 CUSPARSE_SOLVE_POLICY_USE_LEVEL = cusparseSolvePolicy_t.CUSPARSE_SOLVE_POLICY_USE_LEVEL
 
 
-def cusparseXbsrsv2_zeroPivot(
-    handle: cusparseHandle_t, info: bsrsv2Info_t, position: _s.DeviceMemory | None = None
-) -> Any:
+def cusparseXbsrsv2_zeroPivot(handle: cusparseHandle_t, info: bsrsv2Info_t, position: DeviceMemory | None = None) -> Any:
     """cusparseStatus_t cusparseXbsrsv2_zeroPivot(cusparseHandle_t handle, bsrsv2Info_t info, int
         *position)
 
@@ -197,21 +183,14 @@ def cusparseXbsrsv2_zeroPivot(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseXbsrsv2_zeroPivot(handle)")
-    if _type(info) is not bsrsv2Info_t or not info._resource.live:
-        info = bsrsv2Info_t._accept(info, "cusparseXbsrsv2_zeroPivot(info)")
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cusparseXbsrsv2_zeroPivot(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseXbsrsv2_zeroPivot(handle)")
-    _settings.require_parts(info, "cusparseXbsrsv2_zeroPivot(info)")
-    c_position = _elements.ScalarResult(
-        position, "cusparseXbsrsv2_zeroPivot(position)", "i4", _device_mode
-    )
-    _status = _lib.cusparseXbsrsv2_zeroPivot(handle._address, info._address, c_position.cdata)
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseXbsrsv2_zeroPivot(handle)")
+    info = _s.handle(bsrsv2Info_t, info, "cusparseXbsrsv2_zeroPivot(info)")
+    c_position = _s.Scalar(position, "cusparseXbsrsv2_zeroPivot(position)", "i4", _math_rules.device_mode(handle), direction="out")
+    _work = _s.order(_s.stream_of(handle, "cusparseXbsrsv2_zeroPivot(handle)"), "cusparseXbsrsv2_zeroPivot", writes=(handle, info, c_position.pointer))
+    _status = _lib.cusparseXbsrsv2_zeroPivot(handle.raw, info.raw, c_position.cdata)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseXbsrsv2_zeroPivot", position=c_position.load())
-    _lane.use(handle, info, c_position.pointer)
     return c_position.load()
 
 
@@ -222,9 +201,9 @@ def cusparseSbsrsv2_bufferSize(
     mb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory | None,
-    bsrSortedRowPtrA: _s.DeviceMemory | None,
-    bsrSortedColIndA: _s.DeviceMemory | None,
+    bsrSortedValA: DeviceMemory | None,
+    bsrSortedRowPtrA: DeviceMemory | None,
+    bsrSortedColIndA: DeviceMemory | None,
     blockDim: int,
     info: bsrsv2Info_t,
 ) -> int:
@@ -249,72 +228,23 @@ def cusparseSbsrsv2_bufferSize(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseSbsrsv2_bufferSize(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseSbsrsv2_bufferSize(dirA)", _s.UINT32)
-    if _type(transA) is not cusparseOperation_t:
-        transA = cusparseOperation_t._accept(
-            transA, "cusparseSbsrsv2_bufferSize(transA)", _s.UINT32
-        )
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseSbsrsv2_bufferSize(mb)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseSbsrsv2_bufferSize(nnzb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseSbsrsv2_bufferSize(descrA)")
-    if _type(blockDim) is not int or not 0 <= blockDim < 0x20000000:
-        blockDim = _s.INT32.accept(blockDim, "cusparseSbsrsv2_bufferSize(blockDim)")
-    if _type(info) is not bsrsv2Info_t or not info._resource.live:
-        info = bsrsv2Info_t._accept(info, "cusparseSbsrsv2_bufferSize(info)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseSbsrsv2_bufferSize(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseSbsrsv2_bufferSize(dirA)", _s.UINT32)
+    transA = _s.member(cusparseOperation_t, transA, "cusparseSbsrsv2_bufferSize(transA)", _s.UINT32)
+    mb = _s.INT32.accept(mb, "cusparseSbsrsv2_bufferSize(mb)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseSbsrsv2_bufferSize(nnzb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseSbsrsv2_bufferSize(descrA)")
+    blockDim = _s.INT32.accept(blockDim, "cusparseSbsrsv2_bufferSize(blockDim)")
+    info = _s.handle(bsrsv2Info_t, info, "cusparseSbsrsv2_bufferSize(info)")
     c_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    c_bsrSortedValA: Any = bsrSortedValA
-    if getattr(c_bsrSortedValA, "_element", None) != "f4" or not c_bsrSortedValA._resource.live:
-        c_bsrSortedValA = _elements.typed_device(
-            bsrSortedValA, "cusparseSbsrsv2_bufferSize(bsrSortedValA)", "f4", None, nullable=True
-        )
-    c_bsrSortedRowPtrA: Any = bsrSortedRowPtrA
-    if (
-        getattr(c_bsrSortedRowPtrA, "_element", None) != "i4"
-        or not c_bsrSortedRowPtrA._resource.live
-    ):
-        c_bsrSortedRowPtrA = _elements.typed_device(
-            bsrSortedRowPtrA,
-            "cusparseSbsrsv2_bufferSize(bsrSortedRowPtrA)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_bsrSortedColIndA: Any = bsrSortedColIndA
-    if (
-        getattr(c_bsrSortedColIndA, "_element", None) != "i4"
-        or not c_bsrSortedColIndA._resource.live
-    ):
-        c_bsrSortedColIndA = _elements.typed_device(
-            bsrSortedColIndA,
-            "cusparseSbsrsv2_bufferSize(bsrSortedColIndA)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    _status = _lib.cusparseSbsrsv2_bufferSize(
-        handle._address,
-        dirA,
-        transA,
-        mb,
-        nnzb,
-        descrA._address,
-        c_bsrSortedValA._address,
-        c_bsrSortedRowPtrA._address,
-        c_bsrSortedColIndA._address,
-        blockDim,
-        info._address,
-        c_pBufferSizeInBytes,
-    )
+    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseSbsrsv2_bufferSize(bsrSortedValA)", "f4", steps=None, nullable=True)
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseSbsrsv2_bufferSize(bsrSortedRowPtrA)", "i4", steps=None, nullable=True)
+    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseSbsrsv2_bufferSize(bsrSortedColIndA)", "i4", steps=None, nullable=True)
+    _status = _lib.cusparseSbsrsv2_bufferSize(handle.raw, dirA, transA, mb, nnzb, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, blockDim, info.raw, c_pBufferSizeInBytes)
     if _status:
         raise _library.error(_status, "cusparseSbsrsv2_bufferSize")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
-    _buffer_rules.buffer_measured(info, pBufferSizeInBytes)
+    _workspaces_rules.buffer_measured(info, pBufferSizeInBytes)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSizeInBytes
 
@@ -326,9 +256,9 @@ def cusparseDbsrsv2_bufferSize(
     mb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory | None,
-    bsrSortedRowPtrA: _s.DeviceMemory | None,
-    bsrSortedColIndA: _s.DeviceMemory | None,
+    bsrSortedValA: DeviceMemory | None,
+    bsrSortedRowPtrA: DeviceMemory | None,
+    bsrSortedColIndA: DeviceMemory | None,
     blockDim: int,
     info: bsrsv2Info_t,
 ) -> int:
@@ -353,72 +283,23 @@ def cusparseDbsrsv2_bufferSize(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseDbsrsv2_bufferSize(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseDbsrsv2_bufferSize(dirA)", _s.UINT32)
-    if _type(transA) is not cusparseOperation_t:
-        transA = cusparseOperation_t._accept(
-            transA, "cusparseDbsrsv2_bufferSize(transA)", _s.UINT32
-        )
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseDbsrsv2_bufferSize(mb)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseDbsrsv2_bufferSize(nnzb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseDbsrsv2_bufferSize(descrA)")
-    if _type(blockDim) is not int or not 0 <= blockDim < 0x20000000:
-        blockDim = _s.INT32.accept(blockDim, "cusparseDbsrsv2_bufferSize(blockDim)")
-    if _type(info) is not bsrsv2Info_t or not info._resource.live:
-        info = bsrsv2Info_t._accept(info, "cusparseDbsrsv2_bufferSize(info)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseDbsrsv2_bufferSize(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseDbsrsv2_bufferSize(dirA)", _s.UINT32)
+    transA = _s.member(cusparseOperation_t, transA, "cusparseDbsrsv2_bufferSize(transA)", _s.UINT32)
+    mb = _s.INT32.accept(mb, "cusparseDbsrsv2_bufferSize(mb)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseDbsrsv2_bufferSize(nnzb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseDbsrsv2_bufferSize(descrA)")
+    blockDim = _s.INT32.accept(blockDim, "cusparseDbsrsv2_bufferSize(blockDim)")
+    info = _s.handle(bsrsv2Info_t, info, "cusparseDbsrsv2_bufferSize(info)")
     c_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    c_bsrSortedValA: Any = bsrSortedValA
-    if getattr(c_bsrSortedValA, "_element", None) != "f8" or not c_bsrSortedValA._resource.live:
-        c_bsrSortedValA = _elements.typed_device(
-            bsrSortedValA, "cusparseDbsrsv2_bufferSize(bsrSortedValA)", "f8", None, nullable=True
-        )
-    c_bsrSortedRowPtrA: Any = bsrSortedRowPtrA
-    if (
-        getattr(c_bsrSortedRowPtrA, "_element", None) != "i4"
-        or not c_bsrSortedRowPtrA._resource.live
-    ):
-        c_bsrSortedRowPtrA = _elements.typed_device(
-            bsrSortedRowPtrA,
-            "cusparseDbsrsv2_bufferSize(bsrSortedRowPtrA)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_bsrSortedColIndA: Any = bsrSortedColIndA
-    if (
-        getattr(c_bsrSortedColIndA, "_element", None) != "i4"
-        or not c_bsrSortedColIndA._resource.live
-    ):
-        c_bsrSortedColIndA = _elements.typed_device(
-            bsrSortedColIndA,
-            "cusparseDbsrsv2_bufferSize(bsrSortedColIndA)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    _status = _lib.cusparseDbsrsv2_bufferSize(
-        handle._address,
-        dirA,
-        transA,
-        mb,
-        nnzb,
-        descrA._address,
-        c_bsrSortedValA._address,
-        c_bsrSortedRowPtrA._address,
-        c_bsrSortedColIndA._address,
-        blockDim,
-        info._address,
-        c_pBufferSizeInBytes,
-    )
+    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseDbsrsv2_bufferSize(bsrSortedValA)", "f8", steps=None, nullable=True)
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseDbsrsv2_bufferSize(bsrSortedRowPtrA)", "i4", steps=None, nullable=True)
+    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseDbsrsv2_bufferSize(bsrSortedColIndA)", "i4", steps=None, nullable=True)
+    _status = _lib.cusparseDbsrsv2_bufferSize(handle.raw, dirA, transA, mb, nnzb, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, blockDim, info.raw, c_pBufferSizeInBytes)
     if _status:
         raise _library.error(_status, "cusparseDbsrsv2_bufferSize")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
-    _buffer_rules.buffer_measured(info, pBufferSizeInBytes)
+    _workspaces_rules.buffer_measured(info, pBufferSizeInBytes)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSizeInBytes
 
@@ -430,9 +311,9 @@ def cusparseCbsrsv2_bufferSize(
     mb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory | None,
-    bsrSortedRowPtrA: _s.DeviceMemory | None,
-    bsrSortedColIndA: _s.DeviceMemory | None,
+    bsrSortedValA: DeviceMemory | None,
+    bsrSortedRowPtrA: DeviceMemory | None,
+    bsrSortedColIndA: DeviceMemory | None,
     blockDim: int,
     info: bsrsv2Info_t,
 ) -> int:
@@ -457,72 +338,23 @@ def cusparseCbsrsv2_bufferSize(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseCbsrsv2_bufferSize(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseCbsrsv2_bufferSize(dirA)", _s.UINT32)
-    if _type(transA) is not cusparseOperation_t:
-        transA = cusparseOperation_t._accept(
-            transA, "cusparseCbsrsv2_bufferSize(transA)", _s.UINT32
-        )
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseCbsrsv2_bufferSize(mb)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseCbsrsv2_bufferSize(nnzb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseCbsrsv2_bufferSize(descrA)")
-    if _type(blockDim) is not int or not 0 <= blockDim < 0x20000000:
-        blockDim = _s.INT32.accept(blockDim, "cusparseCbsrsv2_bufferSize(blockDim)")
-    if _type(info) is not bsrsv2Info_t or not info._resource.live:
-        info = bsrsv2Info_t._accept(info, "cusparseCbsrsv2_bufferSize(info)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseCbsrsv2_bufferSize(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseCbsrsv2_bufferSize(dirA)", _s.UINT32)
+    transA = _s.member(cusparseOperation_t, transA, "cusparseCbsrsv2_bufferSize(transA)", _s.UINT32)
+    mb = _s.INT32.accept(mb, "cusparseCbsrsv2_bufferSize(mb)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseCbsrsv2_bufferSize(nnzb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseCbsrsv2_bufferSize(descrA)")
+    blockDim = _s.INT32.accept(blockDim, "cusparseCbsrsv2_bufferSize(blockDim)")
+    info = _s.handle(bsrsv2Info_t, info, "cusparseCbsrsv2_bufferSize(info)")
     c_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    c_bsrSortedValA: Any = bsrSortedValA
-    if getattr(c_bsrSortedValA, "_element", None) != "c8" or not c_bsrSortedValA._resource.live:
-        c_bsrSortedValA = _elements.typed_device(
-            bsrSortedValA, "cusparseCbsrsv2_bufferSize(bsrSortedValA)", "c8", None, nullable=True
-        )
-    c_bsrSortedRowPtrA: Any = bsrSortedRowPtrA
-    if (
-        getattr(c_bsrSortedRowPtrA, "_element", None) != "i4"
-        or not c_bsrSortedRowPtrA._resource.live
-    ):
-        c_bsrSortedRowPtrA = _elements.typed_device(
-            bsrSortedRowPtrA,
-            "cusparseCbsrsv2_bufferSize(bsrSortedRowPtrA)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_bsrSortedColIndA: Any = bsrSortedColIndA
-    if (
-        getattr(c_bsrSortedColIndA, "_element", None) != "i4"
-        or not c_bsrSortedColIndA._resource.live
-    ):
-        c_bsrSortedColIndA = _elements.typed_device(
-            bsrSortedColIndA,
-            "cusparseCbsrsv2_bufferSize(bsrSortedColIndA)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    _status = _lib.cusparseCbsrsv2_bufferSize(
-        handle._address,
-        dirA,
-        transA,
-        mb,
-        nnzb,
-        descrA._address,
-        c_bsrSortedValA._address,
-        c_bsrSortedRowPtrA._address,
-        c_bsrSortedColIndA._address,
-        blockDim,
-        info._address,
-        c_pBufferSizeInBytes,
-    )
+    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseCbsrsv2_bufferSize(bsrSortedValA)", "c8", steps=None, nullable=True)
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseCbsrsv2_bufferSize(bsrSortedRowPtrA)", "i4", steps=None, nullable=True)
+    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseCbsrsv2_bufferSize(bsrSortedColIndA)", "i4", steps=None, nullable=True)
+    _status = _lib.cusparseCbsrsv2_bufferSize(handle.raw, dirA, transA, mb, nnzb, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, blockDim, info.raw, c_pBufferSizeInBytes)
     if _status:
         raise _library.error(_status, "cusparseCbsrsv2_bufferSize")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
-    _buffer_rules.buffer_measured(info, pBufferSizeInBytes)
+    _workspaces_rules.buffer_measured(info, pBufferSizeInBytes)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSizeInBytes
 
@@ -534,9 +366,9 @@ def cusparseZbsrsv2_bufferSize(
     mb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory | None,
-    bsrSortedRowPtrA: _s.DeviceMemory | None,
-    bsrSortedColIndA: _s.DeviceMemory | None,
+    bsrSortedValA: DeviceMemory | None,
+    bsrSortedRowPtrA: DeviceMemory | None,
+    bsrSortedColIndA: DeviceMemory | None,
     blockDim: int,
     info: bsrsv2Info_t,
 ) -> int:
@@ -561,72 +393,23 @@ def cusparseZbsrsv2_bufferSize(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseZbsrsv2_bufferSize(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseZbsrsv2_bufferSize(dirA)", _s.UINT32)
-    if _type(transA) is not cusparseOperation_t:
-        transA = cusparseOperation_t._accept(
-            transA, "cusparseZbsrsv2_bufferSize(transA)", _s.UINT32
-        )
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseZbsrsv2_bufferSize(mb)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseZbsrsv2_bufferSize(nnzb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseZbsrsv2_bufferSize(descrA)")
-    if _type(blockDim) is not int or not 0 <= blockDim < 0x20000000:
-        blockDim = _s.INT32.accept(blockDim, "cusparseZbsrsv2_bufferSize(blockDim)")
-    if _type(info) is not bsrsv2Info_t or not info._resource.live:
-        info = bsrsv2Info_t._accept(info, "cusparseZbsrsv2_bufferSize(info)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseZbsrsv2_bufferSize(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseZbsrsv2_bufferSize(dirA)", _s.UINT32)
+    transA = _s.member(cusparseOperation_t, transA, "cusparseZbsrsv2_bufferSize(transA)", _s.UINT32)
+    mb = _s.INT32.accept(mb, "cusparseZbsrsv2_bufferSize(mb)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseZbsrsv2_bufferSize(nnzb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseZbsrsv2_bufferSize(descrA)")
+    blockDim = _s.INT32.accept(blockDim, "cusparseZbsrsv2_bufferSize(blockDim)")
+    info = _s.handle(bsrsv2Info_t, info, "cusparseZbsrsv2_bufferSize(info)")
     c_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    c_bsrSortedValA: Any = bsrSortedValA
-    if getattr(c_bsrSortedValA, "_element", None) != "c16" or not c_bsrSortedValA._resource.live:
-        c_bsrSortedValA = _elements.typed_device(
-            bsrSortedValA, "cusparseZbsrsv2_bufferSize(bsrSortedValA)", "c16", None, nullable=True
-        )
-    c_bsrSortedRowPtrA: Any = bsrSortedRowPtrA
-    if (
-        getattr(c_bsrSortedRowPtrA, "_element", None) != "i4"
-        or not c_bsrSortedRowPtrA._resource.live
-    ):
-        c_bsrSortedRowPtrA = _elements.typed_device(
-            bsrSortedRowPtrA,
-            "cusparseZbsrsv2_bufferSize(bsrSortedRowPtrA)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_bsrSortedColIndA: Any = bsrSortedColIndA
-    if (
-        getattr(c_bsrSortedColIndA, "_element", None) != "i4"
-        or not c_bsrSortedColIndA._resource.live
-    ):
-        c_bsrSortedColIndA = _elements.typed_device(
-            bsrSortedColIndA,
-            "cusparseZbsrsv2_bufferSize(bsrSortedColIndA)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    _status = _lib.cusparseZbsrsv2_bufferSize(
-        handle._address,
-        dirA,
-        transA,
-        mb,
-        nnzb,
-        descrA._address,
-        c_bsrSortedValA._address,
-        c_bsrSortedRowPtrA._address,
-        c_bsrSortedColIndA._address,
-        blockDim,
-        info._address,
-        c_pBufferSizeInBytes,
-    )
+    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseZbsrsv2_bufferSize(bsrSortedValA)", "c16", steps=None, nullable=True)
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseZbsrsv2_bufferSize(bsrSortedRowPtrA)", "i4", steps=None, nullable=True)
+    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseZbsrsv2_bufferSize(bsrSortedColIndA)", "i4", steps=None, nullable=True)
+    _status = _lib.cusparseZbsrsv2_bufferSize(handle.raw, dirA, transA, mb, nnzb, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, blockDim, info.raw, c_pBufferSizeInBytes)
     if _status:
         raise _library.error(_status, "cusparseZbsrsv2_bufferSize")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
-    _buffer_rules.buffer_measured(info, pBufferSizeInBytes)
+    _workspaces_rules.buffer_measured(info, pBufferSizeInBytes)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSizeInBytes
 
@@ -638,9 +421,9 @@ def cusparseSbsrsv2_bufferSizeExt(
     mb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory | None,
-    bsrSortedRowPtrA: _s.DeviceMemory | None,
-    bsrSortedColIndA: _s.DeviceMemory | None,
+    bsrSortedValA: DeviceMemory | None,
+    bsrSortedRowPtrA: DeviceMemory | None,
+    bsrSortedColIndA: DeviceMemory | None,
     blockSize: int,
     info: bsrsv2Info_t,
 ) -> int:
@@ -665,72 +448,23 @@ def cusparseSbsrsv2_bufferSizeExt(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseSbsrsv2_bufferSizeExt(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseSbsrsv2_bufferSizeExt(dirA)", _s.UINT32)
-    if _type(transA) is not cusparseOperation_t:
-        transA = cusparseOperation_t._accept(
-            transA, "cusparseSbsrsv2_bufferSizeExt(transA)", _s.UINT32
-        )
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseSbsrsv2_bufferSizeExt(mb)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseSbsrsv2_bufferSizeExt(nnzb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseSbsrsv2_bufferSizeExt(descrA)")
-    if _type(blockSize) is not int or not 0 <= blockSize < 0x20000000:
-        blockSize = _s.INT32.accept(blockSize, "cusparseSbsrsv2_bufferSizeExt(blockSize)")
-    if _type(info) is not bsrsv2Info_t or not info._resource.live:
-        info = bsrsv2Info_t._accept(info, "cusparseSbsrsv2_bufferSizeExt(info)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseSbsrsv2_bufferSizeExt(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseSbsrsv2_bufferSizeExt(dirA)", _s.UINT32)
+    transA = _s.member(cusparseOperation_t, transA, "cusparseSbsrsv2_bufferSizeExt(transA)", _s.UINT32)
+    mb = _s.INT32.accept(mb, "cusparseSbsrsv2_bufferSizeExt(mb)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseSbsrsv2_bufferSizeExt(nnzb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseSbsrsv2_bufferSizeExt(descrA)")
+    blockSize = _s.INT32.accept(blockSize, "cusparseSbsrsv2_bufferSizeExt(blockSize)")
+    info = _s.handle(bsrsv2Info_t, info, "cusparseSbsrsv2_bufferSizeExt(info)")
     c_pBufferSize = _s.new_cell(_s.UINT64.cell)
-    c_bsrSortedValA: Any = bsrSortedValA
-    if getattr(c_bsrSortedValA, "_element", None) != "f4" or not c_bsrSortedValA._resource.live:
-        c_bsrSortedValA = _elements.typed_device(
-            bsrSortedValA, "cusparseSbsrsv2_bufferSizeExt(bsrSortedValA)", "f4", None, nullable=True
-        )
-    c_bsrSortedRowPtrA: Any = bsrSortedRowPtrA
-    if (
-        getattr(c_bsrSortedRowPtrA, "_element", None) != "i4"
-        or not c_bsrSortedRowPtrA._resource.live
-    ):
-        c_bsrSortedRowPtrA = _elements.typed_device(
-            bsrSortedRowPtrA,
-            "cusparseSbsrsv2_bufferSizeExt(bsrSortedRowPtrA)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_bsrSortedColIndA: Any = bsrSortedColIndA
-    if (
-        getattr(c_bsrSortedColIndA, "_element", None) != "i4"
-        or not c_bsrSortedColIndA._resource.live
-    ):
-        c_bsrSortedColIndA = _elements.typed_device(
-            bsrSortedColIndA,
-            "cusparseSbsrsv2_bufferSizeExt(bsrSortedColIndA)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    _status = _lib.cusparseSbsrsv2_bufferSizeExt(
-        handle._address,
-        dirA,
-        transA,
-        mb,
-        nnzb,
-        descrA._address,
-        c_bsrSortedValA._address,
-        c_bsrSortedRowPtrA._address,
-        c_bsrSortedColIndA._address,
-        blockSize,
-        info._address,
-        c_pBufferSize,
-    )
+    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseSbsrsv2_bufferSizeExt(bsrSortedValA)", "f4", steps=None, nullable=True)
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseSbsrsv2_bufferSizeExt(bsrSortedRowPtrA)", "i4", steps=None, nullable=True)
+    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseSbsrsv2_bufferSizeExt(bsrSortedColIndA)", "i4", steps=None, nullable=True)
+    _status = _lib.cusparseSbsrsv2_bufferSizeExt(handle.raw, dirA, transA, mb, nnzb, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, blockSize, info.raw, c_pBufferSize)
     if _status:
         raise _library.error(_status, "cusparseSbsrsv2_bufferSizeExt")
     pBufferSize = c_pBufferSize[0]
-    _buffer_rules.buffer_measured(info, pBufferSize)
+    _workspaces_rules.buffer_measured(info, pBufferSize)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSize
 
@@ -742,9 +476,9 @@ def cusparseDbsrsv2_bufferSizeExt(
     mb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory | None,
-    bsrSortedRowPtrA: _s.DeviceMemory | None,
-    bsrSortedColIndA: _s.DeviceMemory | None,
+    bsrSortedValA: DeviceMemory | None,
+    bsrSortedRowPtrA: DeviceMemory | None,
+    bsrSortedColIndA: DeviceMemory | None,
     blockSize: int,
     info: bsrsv2Info_t,
 ) -> int:
@@ -769,72 +503,23 @@ def cusparseDbsrsv2_bufferSizeExt(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseDbsrsv2_bufferSizeExt(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseDbsrsv2_bufferSizeExt(dirA)", _s.UINT32)
-    if _type(transA) is not cusparseOperation_t:
-        transA = cusparseOperation_t._accept(
-            transA, "cusparseDbsrsv2_bufferSizeExt(transA)", _s.UINT32
-        )
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseDbsrsv2_bufferSizeExt(mb)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseDbsrsv2_bufferSizeExt(nnzb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseDbsrsv2_bufferSizeExt(descrA)")
-    if _type(blockSize) is not int or not 0 <= blockSize < 0x20000000:
-        blockSize = _s.INT32.accept(blockSize, "cusparseDbsrsv2_bufferSizeExt(blockSize)")
-    if _type(info) is not bsrsv2Info_t or not info._resource.live:
-        info = bsrsv2Info_t._accept(info, "cusparseDbsrsv2_bufferSizeExt(info)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseDbsrsv2_bufferSizeExt(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseDbsrsv2_bufferSizeExt(dirA)", _s.UINT32)
+    transA = _s.member(cusparseOperation_t, transA, "cusparseDbsrsv2_bufferSizeExt(transA)", _s.UINT32)
+    mb = _s.INT32.accept(mb, "cusparseDbsrsv2_bufferSizeExt(mb)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseDbsrsv2_bufferSizeExt(nnzb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseDbsrsv2_bufferSizeExt(descrA)")
+    blockSize = _s.INT32.accept(blockSize, "cusparseDbsrsv2_bufferSizeExt(blockSize)")
+    info = _s.handle(bsrsv2Info_t, info, "cusparseDbsrsv2_bufferSizeExt(info)")
     c_pBufferSize = _s.new_cell(_s.UINT64.cell)
-    c_bsrSortedValA: Any = bsrSortedValA
-    if getattr(c_bsrSortedValA, "_element", None) != "f8" or not c_bsrSortedValA._resource.live:
-        c_bsrSortedValA = _elements.typed_device(
-            bsrSortedValA, "cusparseDbsrsv2_bufferSizeExt(bsrSortedValA)", "f8", None, nullable=True
-        )
-    c_bsrSortedRowPtrA: Any = bsrSortedRowPtrA
-    if (
-        getattr(c_bsrSortedRowPtrA, "_element", None) != "i4"
-        or not c_bsrSortedRowPtrA._resource.live
-    ):
-        c_bsrSortedRowPtrA = _elements.typed_device(
-            bsrSortedRowPtrA,
-            "cusparseDbsrsv2_bufferSizeExt(bsrSortedRowPtrA)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_bsrSortedColIndA: Any = bsrSortedColIndA
-    if (
-        getattr(c_bsrSortedColIndA, "_element", None) != "i4"
-        or not c_bsrSortedColIndA._resource.live
-    ):
-        c_bsrSortedColIndA = _elements.typed_device(
-            bsrSortedColIndA,
-            "cusparseDbsrsv2_bufferSizeExt(bsrSortedColIndA)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    _status = _lib.cusparseDbsrsv2_bufferSizeExt(
-        handle._address,
-        dirA,
-        transA,
-        mb,
-        nnzb,
-        descrA._address,
-        c_bsrSortedValA._address,
-        c_bsrSortedRowPtrA._address,
-        c_bsrSortedColIndA._address,
-        blockSize,
-        info._address,
-        c_pBufferSize,
-    )
+    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseDbsrsv2_bufferSizeExt(bsrSortedValA)", "f8", steps=None, nullable=True)
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseDbsrsv2_bufferSizeExt(bsrSortedRowPtrA)", "i4", steps=None, nullable=True)
+    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseDbsrsv2_bufferSizeExt(bsrSortedColIndA)", "i4", steps=None, nullable=True)
+    _status = _lib.cusparseDbsrsv2_bufferSizeExt(handle.raw, dirA, transA, mb, nnzb, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, blockSize, info.raw, c_pBufferSize)
     if _status:
         raise _library.error(_status, "cusparseDbsrsv2_bufferSizeExt")
     pBufferSize = c_pBufferSize[0]
-    _buffer_rules.buffer_measured(info, pBufferSize)
+    _workspaces_rules.buffer_measured(info, pBufferSize)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSize
 
@@ -846,9 +531,9 @@ def cusparseCbsrsv2_bufferSizeExt(
     mb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory | None,
-    bsrSortedRowPtrA: _s.DeviceMemory | None,
-    bsrSortedColIndA: _s.DeviceMemory | None,
+    bsrSortedValA: DeviceMemory | None,
+    bsrSortedRowPtrA: DeviceMemory | None,
+    bsrSortedColIndA: DeviceMemory | None,
     blockSize: int,
     info: bsrsv2Info_t,
 ) -> int:
@@ -873,72 +558,23 @@ def cusparseCbsrsv2_bufferSizeExt(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseCbsrsv2_bufferSizeExt(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseCbsrsv2_bufferSizeExt(dirA)", _s.UINT32)
-    if _type(transA) is not cusparseOperation_t:
-        transA = cusparseOperation_t._accept(
-            transA, "cusparseCbsrsv2_bufferSizeExt(transA)", _s.UINT32
-        )
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseCbsrsv2_bufferSizeExt(mb)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseCbsrsv2_bufferSizeExt(nnzb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseCbsrsv2_bufferSizeExt(descrA)")
-    if _type(blockSize) is not int or not 0 <= blockSize < 0x20000000:
-        blockSize = _s.INT32.accept(blockSize, "cusparseCbsrsv2_bufferSizeExt(blockSize)")
-    if _type(info) is not bsrsv2Info_t or not info._resource.live:
-        info = bsrsv2Info_t._accept(info, "cusparseCbsrsv2_bufferSizeExt(info)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseCbsrsv2_bufferSizeExt(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseCbsrsv2_bufferSizeExt(dirA)", _s.UINT32)
+    transA = _s.member(cusparseOperation_t, transA, "cusparseCbsrsv2_bufferSizeExt(transA)", _s.UINT32)
+    mb = _s.INT32.accept(mb, "cusparseCbsrsv2_bufferSizeExt(mb)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseCbsrsv2_bufferSizeExt(nnzb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseCbsrsv2_bufferSizeExt(descrA)")
+    blockSize = _s.INT32.accept(blockSize, "cusparseCbsrsv2_bufferSizeExt(blockSize)")
+    info = _s.handle(bsrsv2Info_t, info, "cusparseCbsrsv2_bufferSizeExt(info)")
     c_pBufferSize = _s.new_cell(_s.UINT64.cell)
-    c_bsrSortedValA: Any = bsrSortedValA
-    if getattr(c_bsrSortedValA, "_element", None) != "c8" or not c_bsrSortedValA._resource.live:
-        c_bsrSortedValA = _elements.typed_device(
-            bsrSortedValA, "cusparseCbsrsv2_bufferSizeExt(bsrSortedValA)", "c8", None, nullable=True
-        )
-    c_bsrSortedRowPtrA: Any = bsrSortedRowPtrA
-    if (
-        getattr(c_bsrSortedRowPtrA, "_element", None) != "i4"
-        or not c_bsrSortedRowPtrA._resource.live
-    ):
-        c_bsrSortedRowPtrA = _elements.typed_device(
-            bsrSortedRowPtrA,
-            "cusparseCbsrsv2_bufferSizeExt(bsrSortedRowPtrA)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_bsrSortedColIndA: Any = bsrSortedColIndA
-    if (
-        getattr(c_bsrSortedColIndA, "_element", None) != "i4"
-        or not c_bsrSortedColIndA._resource.live
-    ):
-        c_bsrSortedColIndA = _elements.typed_device(
-            bsrSortedColIndA,
-            "cusparseCbsrsv2_bufferSizeExt(bsrSortedColIndA)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    _status = _lib.cusparseCbsrsv2_bufferSizeExt(
-        handle._address,
-        dirA,
-        transA,
-        mb,
-        nnzb,
-        descrA._address,
-        c_bsrSortedValA._address,
-        c_bsrSortedRowPtrA._address,
-        c_bsrSortedColIndA._address,
-        blockSize,
-        info._address,
-        c_pBufferSize,
-    )
+    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseCbsrsv2_bufferSizeExt(bsrSortedValA)", "c8", steps=None, nullable=True)
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseCbsrsv2_bufferSizeExt(bsrSortedRowPtrA)", "i4", steps=None, nullable=True)
+    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseCbsrsv2_bufferSizeExt(bsrSortedColIndA)", "i4", steps=None, nullable=True)
+    _status = _lib.cusparseCbsrsv2_bufferSizeExt(handle.raw, dirA, transA, mb, nnzb, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, blockSize, info.raw, c_pBufferSize)
     if _status:
         raise _library.error(_status, "cusparseCbsrsv2_bufferSizeExt")
     pBufferSize = c_pBufferSize[0]
-    _buffer_rules.buffer_measured(info, pBufferSize)
+    _workspaces_rules.buffer_measured(info, pBufferSize)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSize
 
@@ -950,9 +586,9 @@ def cusparseZbsrsv2_bufferSizeExt(
     mb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory | None,
-    bsrSortedRowPtrA: _s.DeviceMemory | None,
-    bsrSortedColIndA: _s.DeviceMemory | None,
+    bsrSortedValA: DeviceMemory | None,
+    bsrSortedRowPtrA: DeviceMemory | None,
+    bsrSortedColIndA: DeviceMemory | None,
     blockSize: int,
     info: bsrsv2Info_t,
 ) -> int:
@@ -977,76 +613,23 @@ def cusparseZbsrsv2_bufferSizeExt(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseZbsrsv2_bufferSizeExt(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseZbsrsv2_bufferSizeExt(dirA)", _s.UINT32)
-    if _type(transA) is not cusparseOperation_t:
-        transA = cusparseOperation_t._accept(
-            transA, "cusparseZbsrsv2_bufferSizeExt(transA)", _s.UINT32
-        )
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseZbsrsv2_bufferSizeExt(mb)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseZbsrsv2_bufferSizeExt(nnzb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseZbsrsv2_bufferSizeExt(descrA)")
-    if _type(blockSize) is not int or not 0 <= blockSize < 0x20000000:
-        blockSize = _s.INT32.accept(blockSize, "cusparseZbsrsv2_bufferSizeExt(blockSize)")
-    if _type(info) is not bsrsv2Info_t or not info._resource.live:
-        info = bsrsv2Info_t._accept(info, "cusparseZbsrsv2_bufferSizeExt(info)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseZbsrsv2_bufferSizeExt(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseZbsrsv2_bufferSizeExt(dirA)", _s.UINT32)
+    transA = _s.member(cusparseOperation_t, transA, "cusparseZbsrsv2_bufferSizeExt(transA)", _s.UINT32)
+    mb = _s.INT32.accept(mb, "cusparseZbsrsv2_bufferSizeExt(mb)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseZbsrsv2_bufferSizeExt(nnzb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseZbsrsv2_bufferSizeExt(descrA)")
+    blockSize = _s.INT32.accept(blockSize, "cusparseZbsrsv2_bufferSizeExt(blockSize)")
+    info = _s.handle(bsrsv2Info_t, info, "cusparseZbsrsv2_bufferSizeExt(info)")
     c_pBufferSize = _s.new_cell(_s.UINT64.cell)
-    c_bsrSortedValA: Any = bsrSortedValA
-    if getattr(c_bsrSortedValA, "_element", None) != "c16" or not c_bsrSortedValA._resource.live:
-        c_bsrSortedValA = _elements.typed_device(
-            bsrSortedValA,
-            "cusparseZbsrsv2_bufferSizeExt(bsrSortedValA)",
-            "c16",
-            None,
-            nullable=True,
-        )
-    c_bsrSortedRowPtrA: Any = bsrSortedRowPtrA
-    if (
-        getattr(c_bsrSortedRowPtrA, "_element", None) != "i4"
-        or not c_bsrSortedRowPtrA._resource.live
-    ):
-        c_bsrSortedRowPtrA = _elements.typed_device(
-            bsrSortedRowPtrA,
-            "cusparseZbsrsv2_bufferSizeExt(bsrSortedRowPtrA)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_bsrSortedColIndA: Any = bsrSortedColIndA
-    if (
-        getattr(c_bsrSortedColIndA, "_element", None) != "i4"
-        or not c_bsrSortedColIndA._resource.live
-    ):
-        c_bsrSortedColIndA = _elements.typed_device(
-            bsrSortedColIndA,
-            "cusparseZbsrsv2_bufferSizeExt(bsrSortedColIndA)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    _status = _lib.cusparseZbsrsv2_bufferSizeExt(
-        handle._address,
-        dirA,
-        transA,
-        mb,
-        nnzb,
-        descrA._address,
-        c_bsrSortedValA._address,
-        c_bsrSortedRowPtrA._address,
-        c_bsrSortedColIndA._address,
-        blockSize,
-        info._address,
-        c_pBufferSize,
-    )
+    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseZbsrsv2_bufferSizeExt(bsrSortedValA)", "c16", steps=None, nullable=True)
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseZbsrsv2_bufferSizeExt(bsrSortedRowPtrA)", "i4", steps=None, nullable=True)
+    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseZbsrsv2_bufferSizeExt(bsrSortedColIndA)", "i4", steps=None, nullable=True)
+    _status = _lib.cusparseZbsrsv2_bufferSizeExt(handle.raw, dirA, transA, mb, nnzb, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, blockSize, info.raw, c_pBufferSize)
     if _status:
         raise _library.error(_status, "cusparseZbsrsv2_bufferSizeExt")
     pBufferSize = c_pBufferSize[0]
-    _buffer_rules.buffer_measured(info, pBufferSize)
+    _workspaces_rules.buffer_measured(info, pBufferSize)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSize
 
@@ -1058,13 +641,13 @@ def cusparseSbsrsv2_analysis(
     mb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory | None,
-    bsrSortedRowPtrA: _s.DeviceMemory | None,
-    bsrSortedColIndA: _s.DeviceMemory | None,
+    bsrSortedValA: DeviceMemory | None,
+    bsrSortedRowPtrA: DeviceMemory | None,
+    bsrSortedColIndA: DeviceMemory | None,
     blockDim: int,
     info: bsrsv2Info_t,
     policy: cusparseSolvePolicy_t | int,
-    pBuffer: _s.DeviceMemory | None,
+    pBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseSbsrsv2_analysis(cusparseHandle_t handle, cusparseDirection_t dirA,
         cusparseOperation_t transA, int mb, int nnzb, const cusparseMatDescr_t descrA, const float
@@ -1089,115 +672,46 @@ def cusparseSbsrsv2_analysis(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseSbsrsv2_analysis(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseSbsrsv2_analysis(dirA)", _s.UINT32)
-    if _type(transA) is not cusparseOperation_t:
-        transA = cusparseOperation_t._accept(transA, "cusparseSbsrsv2_analysis(transA)", _s.UINT32)
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseSbsrsv2_analysis(mb)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseSbsrsv2_analysis(nnzb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseSbsrsv2_analysis(descrA)")
-    if _type(blockDim) is not int or not 0 <= blockDim < 0x20000000:
-        blockDim = _s.INT32.accept(blockDim, "cusparseSbsrsv2_analysis(blockDim)")
-    if _type(info) is not bsrsv2Info_t or not info._resource.live:
-        info = bsrsv2Info_t._accept(info, "cusparseSbsrsv2_analysis(info)")
-    if _type(policy) is not cusparseSolvePolicy_t:
-        policy = cusparseSolvePolicy_t._accept(
-            policy, "cusparseSbsrsv2_analysis(policy)", _s.UINT32
-        )
-    c_bsrSortedValA: Any = bsrSortedValA
-    if getattr(c_bsrSortedValA, "_element", None) != "f4" or not c_bsrSortedValA._resource.live:
-        c_bsrSortedValA = _elements.typed_device(
-            _s.unless_empty(bsrSortedValA), "cusparseSbsrsv2_analysis(bsrSortedValA)", "f4"
-        )
-    c_bsrSortedRowPtrA: Any = bsrSortedRowPtrA
-    if (
-        getattr(c_bsrSortedRowPtrA, "_element", None) != "i4"
-        or not c_bsrSortedRowPtrA._resource.live
-    ):
-        c_bsrSortedRowPtrA = _elements.typed_device(
-            _s.unless_empty(bsrSortedRowPtrA), "cusparseSbsrsv2_analysis(bsrSortedRowPtrA)", "i4"
-        )
-    c_bsrSortedColIndA: Any = bsrSortedColIndA
-    if (
-        getattr(c_bsrSortedColIndA, "_element", None) != "i4"
-        or not c_bsrSortedColIndA._resource.live
-    ):
-        c_bsrSortedColIndA = _elements.typed_device(
-            _s.unless_empty(bsrSortedColIndA), "cusparseSbsrsv2_analysis(bsrSortedColIndA)", "i4"
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseSbsrsv2_analysis(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseSbsrsv2_analysis(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseSbsrsv2_analysis(handle)")
-    if (
-        _needed := _cusparse_rules.sp_product(nnzb, blockDim, blockDim) * 4
-    ) > c_bsrSortedValA._nbytes:
-        c_bsrSortedValA._require(_needed, "cusparseSbsrsv2_analysis(bsrSortedValA)")
-    if (_needed := _cusparse_rules.sp_offsets(mb) * 4) > c_bsrSortedRowPtrA._nbytes:
-        c_bsrSortedRowPtrA._require(_needed, "cusparseSbsrsv2_analysis(bsrSortedRowPtrA)")
-    if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColIndA._nbytes:
-        c_bsrSortedColIndA._require(_needed, "cusparseSbsrsv2_analysis(bsrSortedColIndA)")
-    _settings.require_parts(info, "cusparseSbsrsv2_analysis(info)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseSbsrsv2_analysis(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseSbsrsv2_analysis(dirA)", _s.UINT32)
+    transA = _s.member(cusparseOperation_t, transA, "cusparseSbsrsv2_analysis(transA)", _s.UINT32)
+    mb = _s.INT32.accept(mb, "cusparseSbsrsv2_analysis(mb)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseSbsrsv2_analysis(nnzb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseSbsrsv2_analysis(descrA)")
+    blockDim = _s.INT32.accept(blockDim, "cusparseSbsrsv2_analysis(blockDim)")
+    info = _s.handle(bsrsv2Info_t, info, "cusparseSbsrsv2_analysis(info)")
+    policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseSbsrsv2_analysis(policy)", _s.UINT32)
+    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseSbsrsv2_analysis(bsrSortedValA)", "f4", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), empty=True)
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseSbsrsv2_analysis(bsrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
+    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseSbsrsv2_analysis(bsrSortedColIndA)", "i4", _math_rules.vector(nnzb), empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseSbsrsv2_analysis(pBuffer)", None, writable=True, nullable=True)
     _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusparseSbsrsv2_analysis",
         _lib.cusparseSbsrsv2_bufferSize,
-        handle._address,
+        handle.raw,
         dirA,
         transA,
         mb,
         nnzb,
-        descrA._address,
-        c_bsrSortedValA._address,
-        c_bsrSortedRowPtrA._address,
-        c_bsrSortedColIndA._address,
+        descrA.raw,
+        bsrSortedValA.raw,
+        bsrSortedRowPtrA.raw,
+        bsrSortedColIndA.raw,
         blockDim,
-        _buffer_rules.scratch_handle(_library, "cusparseCreateBsrsv2Info"),
+        _workspaces_rules.scratch_handle(_library, "cusparseCreateBsrsv2Info"),
         _asked_pBufferSizeInBytes,
     )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseSbsrsv2_analysis(pBuffer)"
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseSbsrsv2_analysis(pBuffer)")
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseSbsrsv2_analysis(handle)"), "cusparseSbsrsv2_analysis", reads=(descrA, bsrSortedValA, bsrSortedRowPtrA, bsrSortedColIndA), writes=(handle, info, pBuffer)
     )
-    _status = _lib.cusparseSbsrsv2_analysis(
-        handle._address,
-        dirA,
-        transA,
-        mb,
-        nnzb,
-        descrA._address,
-        c_bsrSortedValA._address,
-        c_bsrSortedRowPtrA._address,
-        c_bsrSortedColIndA._address,
-        blockDim,
-        info._address,
-        policy,
-        c_pBuffer._address,
-    )
+    _status = _lib.cusparseSbsrsv2_analysis(handle.raw, dirA, transA, mb, nnzb, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, blockDim, info.raw, policy, pBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseSbsrsv2_analysis")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_bsrSortedValA._resource.noted is not _lane
-        or c_bsrSortedRowPtrA._resource.noted is not _lane
-        or c_bsrSortedColIndA._resource.noted is not _lane
-        or info._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle, descrA, c_bsrSortedValA, c_bsrSortedRowPtrA, c_bsrSortedColIndA, info, c_pBuffer
-        )
-    else:
-        _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pBuffer._plain())
+    _workspaces_rules.buffer_held(info, pBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -1208,13 +722,13 @@ def cusparseDbsrsv2_analysis(
     mb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory | None,
-    bsrSortedRowPtrA: _s.DeviceMemory | None,
-    bsrSortedColIndA: _s.DeviceMemory | None,
+    bsrSortedValA: DeviceMemory | None,
+    bsrSortedRowPtrA: DeviceMemory | None,
+    bsrSortedColIndA: DeviceMemory | None,
     blockDim: int,
     info: bsrsv2Info_t,
     policy: cusparseSolvePolicy_t | int,
-    pBuffer: _s.DeviceMemory | None,
+    pBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseDbsrsv2_analysis(cusparseHandle_t handle, cusparseDirection_t dirA,
         cusparseOperation_t transA, int mb, int nnzb, const cusparseMatDescr_t descrA, const
@@ -1239,115 +753,46 @@ def cusparseDbsrsv2_analysis(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseDbsrsv2_analysis(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseDbsrsv2_analysis(dirA)", _s.UINT32)
-    if _type(transA) is not cusparseOperation_t:
-        transA = cusparseOperation_t._accept(transA, "cusparseDbsrsv2_analysis(transA)", _s.UINT32)
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseDbsrsv2_analysis(mb)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseDbsrsv2_analysis(nnzb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseDbsrsv2_analysis(descrA)")
-    if _type(blockDim) is not int or not 0 <= blockDim < 0x20000000:
-        blockDim = _s.INT32.accept(blockDim, "cusparseDbsrsv2_analysis(blockDim)")
-    if _type(info) is not bsrsv2Info_t or not info._resource.live:
-        info = bsrsv2Info_t._accept(info, "cusparseDbsrsv2_analysis(info)")
-    if _type(policy) is not cusparseSolvePolicy_t:
-        policy = cusparseSolvePolicy_t._accept(
-            policy, "cusparseDbsrsv2_analysis(policy)", _s.UINT32
-        )
-    c_bsrSortedValA: Any = bsrSortedValA
-    if getattr(c_bsrSortedValA, "_element", None) != "f8" or not c_bsrSortedValA._resource.live:
-        c_bsrSortedValA = _elements.typed_device(
-            _s.unless_empty(bsrSortedValA), "cusparseDbsrsv2_analysis(bsrSortedValA)", "f8"
-        )
-    c_bsrSortedRowPtrA: Any = bsrSortedRowPtrA
-    if (
-        getattr(c_bsrSortedRowPtrA, "_element", None) != "i4"
-        or not c_bsrSortedRowPtrA._resource.live
-    ):
-        c_bsrSortedRowPtrA = _elements.typed_device(
-            _s.unless_empty(bsrSortedRowPtrA), "cusparseDbsrsv2_analysis(bsrSortedRowPtrA)", "i4"
-        )
-    c_bsrSortedColIndA: Any = bsrSortedColIndA
-    if (
-        getattr(c_bsrSortedColIndA, "_element", None) != "i4"
-        or not c_bsrSortedColIndA._resource.live
-    ):
-        c_bsrSortedColIndA = _elements.typed_device(
-            _s.unless_empty(bsrSortedColIndA), "cusparseDbsrsv2_analysis(bsrSortedColIndA)", "i4"
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseDbsrsv2_analysis(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseDbsrsv2_analysis(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseDbsrsv2_analysis(handle)")
-    if (
-        _needed := _cusparse_rules.sp_product(nnzb, blockDim, blockDim) * 8
-    ) > c_bsrSortedValA._nbytes:
-        c_bsrSortedValA._require(_needed, "cusparseDbsrsv2_analysis(bsrSortedValA)")
-    if (_needed := _cusparse_rules.sp_offsets(mb) * 4) > c_bsrSortedRowPtrA._nbytes:
-        c_bsrSortedRowPtrA._require(_needed, "cusparseDbsrsv2_analysis(bsrSortedRowPtrA)")
-    if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColIndA._nbytes:
-        c_bsrSortedColIndA._require(_needed, "cusparseDbsrsv2_analysis(bsrSortedColIndA)")
-    _settings.require_parts(info, "cusparseDbsrsv2_analysis(info)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseDbsrsv2_analysis(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseDbsrsv2_analysis(dirA)", _s.UINT32)
+    transA = _s.member(cusparseOperation_t, transA, "cusparseDbsrsv2_analysis(transA)", _s.UINT32)
+    mb = _s.INT32.accept(mb, "cusparseDbsrsv2_analysis(mb)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseDbsrsv2_analysis(nnzb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseDbsrsv2_analysis(descrA)")
+    blockDim = _s.INT32.accept(blockDim, "cusparseDbsrsv2_analysis(blockDim)")
+    info = _s.handle(bsrsv2Info_t, info, "cusparseDbsrsv2_analysis(info)")
+    policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseDbsrsv2_analysis(policy)", _s.UINT32)
+    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseDbsrsv2_analysis(bsrSortedValA)", "f8", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), empty=True)
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseDbsrsv2_analysis(bsrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
+    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseDbsrsv2_analysis(bsrSortedColIndA)", "i4", _math_rules.vector(nnzb), empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseDbsrsv2_analysis(pBuffer)", None, writable=True, nullable=True)
     _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusparseDbsrsv2_analysis",
         _lib.cusparseDbsrsv2_bufferSize,
-        handle._address,
+        handle.raw,
         dirA,
         transA,
         mb,
         nnzb,
-        descrA._address,
-        c_bsrSortedValA._address,
-        c_bsrSortedRowPtrA._address,
-        c_bsrSortedColIndA._address,
+        descrA.raw,
+        bsrSortedValA.raw,
+        bsrSortedRowPtrA.raw,
+        bsrSortedColIndA.raw,
         blockDim,
-        _buffer_rules.scratch_handle(_library, "cusparseCreateBsrsv2Info"),
+        _workspaces_rules.scratch_handle(_library, "cusparseCreateBsrsv2Info"),
         _asked_pBufferSizeInBytes,
     )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseDbsrsv2_analysis(pBuffer)"
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseDbsrsv2_analysis(pBuffer)")
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseDbsrsv2_analysis(handle)"), "cusparseDbsrsv2_analysis", reads=(descrA, bsrSortedValA, bsrSortedRowPtrA, bsrSortedColIndA), writes=(handle, info, pBuffer)
     )
-    _status = _lib.cusparseDbsrsv2_analysis(
-        handle._address,
-        dirA,
-        transA,
-        mb,
-        nnzb,
-        descrA._address,
-        c_bsrSortedValA._address,
-        c_bsrSortedRowPtrA._address,
-        c_bsrSortedColIndA._address,
-        blockDim,
-        info._address,
-        policy,
-        c_pBuffer._address,
-    )
+    _status = _lib.cusparseDbsrsv2_analysis(handle.raw, dirA, transA, mb, nnzb, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, blockDim, info.raw, policy, pBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseDbsrsv2_analysis")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_bsrSortedValA._resource.noted is not _lane
-        or c_bsrSortedRowPtrA._resource.noted is not _lane
-        or c_bsrSortedColIndA._resource.noted is not _lane
-        or info._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle, descrA, c_bsrSortedValA, c_bsrSortedRowPtrA, c_bsrSortedColIndA, info, c_pBuffer
-        )
-    else:
-        _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pBuffer._plain())
+    _workspaces_rules.buffer_held(info, pBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -1358,13 +803,13 @@ def cusparseCbsrsv2_analysis(
     mb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory | None,
-    bsrSortedRowPtrA: _s.DeviceMemory | None,
-    bsrSortedColIndA: _s.DeviceMemory | None,
+    bsrSortedValA: DeviceMemory | None,
+    bsrSortedRowPtrA: DeviceMemory | None,
+    bsrSortedColIndA: DeviceMemory | None,
     blockDim: int,
     info: bsrsv2Info_t,
     policy: cusparseSolvePolicy_t | int,
-    pBuffer: _s.DeviceMemory | None,
+    pBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseCbsrsv2_analysis(cusparseHandle_t handle, cusparseDirection_t dirA,
         cusparseOperation_t transA, int mb, int nnzb, const cusparseMatDescr_t descrA, const
@@ -1389,115 +834,46 @@ def cusparseCbsrsv2_analysis(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseCbsrsv2_analysis(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseCbsrsv2_analysis(dirA)", _s.UINT32)
-    if _type(transA) is not cusparseOperation_t:
-        transA = cusparseOperation_t._accept(transA, "cusparseCbsrsv2_analysis(transA)", _s.UINT32)
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseCbsrsv2_analysis(mb)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseCbsrsv2_analysis(nnzb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseCbsrsv2_analysis(descrA)")
-    if _type(blockDim) is not int or not 0 <= blockDim < 0x20000000:
-        blockDim = _s.INT32.accept(blockDim, "cusparseCbsrsv2_analysis(blockDim)")
-    if _type(info) is not bsrsv2Info_t or not info._resource.live:
-        info = bsrsv2Info_t._accept(info, "cusparseCbsrsv2_analysis(info)")
-    if _type(policy) is not cusparseSolvePolicy_t:
-        policy = cusparseSolvePolicy_t._accept(
-            policy, "cusparseCbsrsv2_analysis(policy)", _s.UINT32
-        )
-    c_bsrSortedValA: Any = bsrSortedValA
-    if getattr(c_bsrSortedValA, "_element", None) != "c8" or not c_bsrSortedValA._resource.live:
-        c_bsrSortedValA = _elements.typed_device(
-            _s.unless_empty(bsrSortedValA), "cusparseCbsrsv2_analysis(bsrSortedValA)", "c8"
-        )
-    c_bsrSortedRowPtrA: Any = bsrSortedRowPtrA
-    if (
-        getattr(c_bsrSortedRowPtrA, "_element", None) != "i4"
-        or not c_bsrSortedRowPtrA._resource.live
-    ):
-        c_bsrSortedRowPtrA = _elements.typed_device(
-            _s.unless_empty(bsrSortedRowPtrA), "cusparseCbsrsv2_analysis(bsrSortedRowPtrA)", "i4"
-        )
-    c_bsrSortedColIndA: Any = bsrSortedColIndA
-    if (
-        getattr(c_bsrSortedColIndA, "_element", None) != "i4"
-        or not c_bsrSortedColIndA._resource.live
-    ):
-        c_bsrSortedColIndA = _elements.typed_device(
-            _s.unless_empty(bsrSortedColIndA), "cusparseCbsrsv2_analysis(bsrSortedColIndA)", "i4"
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseCbsrsv2_analysis(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseCbsrsv2_analysis(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseCbsrsv2_analysis(handle)")
-    if (
-        _needed := _cusparse_rules.sp_product(nnzb, blockDim, blockDim) * 8
-    ) > c_bsrSortedValA._nbytes:
-        c_bsrSortedValA._require(_needed, "cusparseCbsrsv2_analysis(bsrSortedValA)")
-    if (_needed := _cusparse_rules.sp_offsets(mb) * 4) > c_bsrSortedRowPtrA._nbytes:
-        c_bsrSortedRowPtrA._require(_needed, "cusparseCbsrsv2_analysis(bsrSortedRowPtrA)")
-    if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColIndA._nbytes:
-        c_bsrSortedColIndA._require(_needed, "cusparseCbsrsv2_analysis(bsrSortedColIndA)")
-    _settings.require_parts(info, "cusparseCbsrsv2_analysis(info)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseCbsrsv2_analysis(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseCbsrsv2_analysis(dirA)", _s.UINT32)
+    transA = _s.member(cusparseOperation_t, transA, "cusparseCbsrsv2_analysis(transA)", _s.UINT32)
+    mb = _s.INT32.accept(mb, "cusparseCbsrsv2_analysis(mb)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseCbsrsv2_analysis(nnzb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseCbsrsv2_analysis(descrA)")
+    blockDim = _s.INT32.accept(blockDim, "cusparseCbsrsv2_analysis(blockDim)")
+    info = _s.handle(bsrsv2Info_t, info, "cusparseCbsrsv2_analysis(info)")
+    policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseCbsrsv2_analysis(policy)", _s.UINT32)
+    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseCbsrsv2_analysis(bsrSortedValA)", "c8", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), empty=True)
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseCbsrsv2_analysis(bsrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
+    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseCbsrsv2_analysis(bsrSortedColIndA)", "i4", _math_rules.vector(nnzb), empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseCbsrsv2_analysis(pBuffer)", None, writable=True, nullable=True)
     _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusparseCbsrsv2_analysis",
         _lib.cusparseCbsrsv2_bufferSize,
-        handle._address,
+        handle.raw,
         dirA,
         transA,
         mb,
         nnzb,
-        descrA._address,
-        c_bsrSortedValA._address,
-        c_bsrSortedRowPtrA._address,
-        c_bsrSortedColIndA._address,
+        descrA.raw,
+        bsrSortedValA.raw,
+        bsrSortedRowPtrA.raw,
+        bsrSortedColIndA.raw,
         blockDim,
-        _buffer_rules.scratch_handle(_library, "cusparseCreateBsrsv2Info"),
+        _workspaces_rules.scratch_handle(_library, "cusparseCreateBsrsv2Info"),
         _asked_pBufferSizeInBytes,
     )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseCbsrsv2_analysis(pBuffer)"
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseCbsrsv2_analysis(pBuffer)")
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseCbsrsv2_analysis(handle)"), "cusparseCbsrsv2_analysis", reads=(descrA, bsrSortedValA, bsrSortedRowPtrA, bsrSortedColIndA), writes=(handle, info, pBuffer)
     )
-    _status = _lib.cusparseCbsrsv2_analysis(
-        handle._address,
-        dirA,
-        transA,
-        mb,
-        nnzb,
-        descrA._address,
-        c_bsrSortedValA._address,
-        c_bsrSortedRowPtrA._address,
-        c_bsrSortedColIndA._address,
-        blockDim,
-        info._address,
-        policy,
-        c_pBuffer._address,
-    )
+    _status = _lib.cusparseCbsrsv2_analysis(handle.raw, dirA, transA, mb, nnzb, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, blockDim, info.raw, policy, pBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseCbsrsv2_analysis")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_bsrSortedValA._resource.noted is not _lane
-        or c_bsrSortedRowPtrA._resource.noted is not _lane
-        or c_bsrSortedColIndA._resource.noted is not _lane
-        or info._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle, descrA, c_bsrSortedValA, c_bsrSortedRowPtrA, c_bsrSortedColIndA, info, c_pBuffer
-        )
-    else:
-        _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pBuffer._plain())
+    _workspaces_rules.buffer_held(info, pBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -1508,13 +884,13 @@ def cusparseZbsrsv2_analysis(
     mb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory | None,
-    bsrSortedRowPtrA: _s.DeviceMemory | None,
-    bsrSortedColIndA: _s.DeviceMemory | None,
+    bsrSortedValA: DeviceMemory | None,
+    bsrSortedRowPtrA: DeviceMemory | None,
+    bsrSortedColIndA: DeviceMemory | None,
     blockDim: int,
     info: bsrsv2Info_t,
     policy: cusparseSolvePolicy_t | int,
-    pBuffer: _s.DeviceMemory | None,
+    pBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseZbsrsv2_analysis(cusparseHandle_t handle, cusparseDirection_t dirA,
         cusparseOperation_t transA, int mb, int nnzb, const cusparseMatDescr_t descrA, const
@@ -1539,115 +915,46 @@ def cusparseZbsrsv2_analysis(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseZbsrsv2_analysis(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseZbsrsv2_analysis(dirA)", _s.UINT32)
-    if _type(transA) is not cusparseOperation_t:
-        transA = cusparseOperation_t._accept(transA, "cusparseZbsrsv2_analysis(transA)", _s.UINT32)
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseZbsrsv2_analysis(mb)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseZbsrsv2_analysis(nnzb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseZbsrsv2_analysis(descrA)")
-    if _type(blockDim) is not int or not 0 <= blockDim < 0x20000000:
-        blockDim = _s.INT32.accept(blockDim, "cusparseZbsrsv2_analysis(blockDim)")
-    if _type(info) is not bsrsv2Info_t or not info._resource.live:
-        info = bsrsv2Info_t._accept(info, "cusparseZbsrsv2_analysis(info)")
-    if _type(policy) is not cusparseSolvePolicy_t:
-        policy = cusparseSolvePolicy_t._accept(
-            policy, "cusparseZbsrsv2_analysis(policy)", _s.UINT32
-        )
-    c_bsrSortedValA: Any = bsrSortedValA
-    if getattr(c_bsrSortedValA, "_element", None) != "c16" or not c_bsrSortedValA._resource.live:
-        c_bsrSortedValA = _elements.typed_device(
-            _s.unless_empty(bsrSortedValA), "cusparseZbsrsv2_analysis(bsrSortedValA)", "c16"
-        )
-    c_bsrSortedRowPtrA: Any = bsrSortedRowPtrA
-    if (
-        getattr(c_bsrSortedRowPtrA, "_element", None) != "i4"
-        or not c_bsrSortedRowPtrA._resource.live
-    ):
-        c_bsrSortedRowPtrA = _elements.typed_device(
-            _s.unless_empty(bsrSortedRowPtrA), "cusparseZbsrsv2_analysis(bsrSortedRowPtrA)", "i4"
-        )
-    c_bsrSortedColIndA: Any = bsrSortedColIndA
-    if (
-        getattr(c_bsrSortedColIndA, "_element", None) != "i4"
-        or not c_bsrSortedColIndA._resource.live
-    ):
-        c_bsrSortedColIndA = _elements.typed_device(
-            _s.unless_empty(bsrSortedColIndA), "cusparseZbsrsv2_analysis(bsrSortedColIndA)", "i4"
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseZbsrsv2_analysis(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseZbsrsv2_analysis(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseZbsrsv2_analysis(handle)")
-    if (
-        _needed := _cusparse_rules.sp_product(nnzb, blockDim, blockDim) * 16
-    ) > c_bsrSortedValA._nbytes:
-        c_bsrSortedValA._require(_needed, "cusparseZbsrsv2_analysis(bsrSortedValA)")
-    if (_needed := _cusparse_rules.sp_offsets(mb) * 4) > c_bsrSortedRowPtrA._nbytes:
-        c_bsrSortedRowPtrA._require(_needed, "cusparseZbsrsv2_analysis(bsrSortedRowPtrA)")
-    if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColIndA._nbytes:
-        c_bsrSortedColIndA._require(_needed, "cusparseZbsrsv2_analysis(bsrSortedColIndA)")
-    _settings.require_parts(info, "cusparseZbsrsv2_analysis(info)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseZbsrsv2_analysis(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseZbsrsv2_analysis(dirA)", _s.UINT32)
+    transA = _s.member(cusparseOperation_t, transA, "cusparseZbsrsv2_analysis(transA)", _s.UINT32)
+    mb = _s.INT32.accept(mb, "cusparseZbsrsv2_analysis(mb)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseZbsrsv2_analysis(nnzb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseZbsrsv2_analysis(descrA)")
+    blockDim = _s.INT32.accept(blockDim, "cusparseZbsrsv2_analysis(blockDim)")
+    info = _s.handle(bsrsv2Info_t, info, "cusparseZbsrsv2_analysis(info)")
+    policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseZbsrsv2_analysis(policy)", _s.UINT32)
+    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseZbsrsv2_analysis(bsrSortedValA)", "c16", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), empty=True)
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseZbsrsv2_analysis(bsrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
+    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseZbsrsv2_analysis(bsrSortedColIndA)", "i4", _math_rules.vector(nnzb), empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseZbsrsv2_analysis(pBuffer)", None, writable=True, nullable=True)
     _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusparseZbsrsv2_analysis",
         _lib.cusparseZbsrsv2_bufferSize,
-        handle._address,
+        handle.raw,
         dirA,
         transA,
         mb,
         nnzb,
-        descrA._address,
-        c_bsrSortedValA._address,
-        c_bsrSortedRowPtrA._address,
-        c_bsrSortedColIndA._address,
+        descrA.raw,
+        bsrSortedValA.raw,
+        bsrSortedRowPtrA.raw,
+        bsrSortedColIndA.raw,
         blockDim,
-        _buffer_rules.scratch_handle(_library, "cusparseCreateBsrsv2Info"),
+        _workspaces_rules.scratch_handle(_library, "cusparseCreateBsrsv2Info"),
         _asked_pBufferSizeInBytes,
     )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseZbsrsv2_analysis(pBuffer)"
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseZbsrsv2_analysis(pBuffer)")
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseZbsrsv2_analysis(handle)"), "cusparseZbsrsv2_analysis", reads=(descrA, bsrSortedValA, bsrSortedRowPtrA, bsrSortedColIndA), writes=(handle, info, pBuffer)
     )
-    _status = _lib.cusparseZbsrsv2_analysis(
-        handle._address,
-        dirA,
-        transA,
-        mb,
-        nnzb,
-        descrA._address,
-        c_bsrSortedValA._address,
-        c_bsrSortedRowPtrA._address,
-        c_bsrSortedColIndA._address,
-        blockDim,
-        info._address,
-        policy,
-        c_pBuffer._address,
-    )
+    _status = _lib.cusparseZbsrsv2_analysis(handle.raw, dirA, transA, mb, nnzb, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, blockDim, info.raw, policy, pBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseZbsrsv2_analysis")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_bsrSortedValA._resource.noted is not _lane
-        or c_bsrSortedRowPtrA._resource.noted is not _lane
-        or c_bsrSortedColIndA._resource.noted is not _lane
-        or info._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle, descrA, c_bsrSortedValA, c_bsrSortedRowPtrA, c_bsrSortedColIndA, info, c_pBuffer
-        )
-    else:
-        _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pBuffer._plain())
+    _workspaces_rules.buffer_held(info, pBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -1657,17 +964,17 @@ def cusparseSbsrsv2_solve(
     transA: cusparseOperation_t | int,
     mb: int,
     nnzb: int,
-    alpha: float | _s.DeviceMemory,
+    alpha: float | DeviceMemory,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory | None,
-    bsrSortedRowPtrA: _s.DeviceMemory | None,
-    bsrSortedColIndA: _s.DeviceMemory | None,
+    bsrSortedValA: DeviceMemory | None,
+    bsrSortedRowPtrA: DeviceMemory | None,
+    bsrSortedColIndA: DeviceMemory | None,
     blockDim: int,
     info: bsrsv2Info_t,
-    f: _s.DeviceMemory | None,
-    x: _s.DeviceMemory | None,
+    f: DeviceMemory | None,
+    x: DeviceMemory | None,
     policy: cusparseSolvePolicy_t | int,
-    pBuffer: _s.DeviceMemory | None,
+    pBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseSbsrsv2_solve(cusparseHandle_t handle, cusparseDirection_t dirA,
         cusparseOperation_t transA, int mb, int nnzb, const float *alpha, const cusparseMatDescr_t
@@ -1696,148 +1003,55 @@ def cusparseSbsrsv2_solve(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseSbsrsv2_solve(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseSbsrsv2_solve(dirA)", _s.UINT32)
-    if _type(transA) is not cusparseOperation_t:
-        transA = cusparseOperation_t._accept(transA, "cusparseSbsrsv2_solve(transA)", _s.UINT32)
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseSbsrsv2_solve(mb)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseSbsrsv2_solve(nnzb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseSbsrsv2_solve(descrA)")
-    if _type(blockDim) is not int or not 0 <= blockDim < 0x20000000:
-        blockDim = _s.INT32.accept(blockDim, "cusparseSbsrsv2_solve(blockDim)")
-    if _type(info) is not bsrsv2Info_t or not info._resource.live:
-        info = bsrsv2Info_t._accept(info, "cusparseSbsrsv2_solve(info)")
-    if _type(policy) is not cusparseSolvePolicy_t:
-        policy = cusparseSolvePolicy_t._accept(policy, "cusparseSbsrsv2_solve(policy)", _s.UINT32)
-    _device_mode = _math_rules.device_mode(handle)
-    c_bsrSortedValA: Any = bsrSortedValA
-    if getattr(c_bsrSortedValA, "_element", None) != "f4" or not c_bsrSortedValA._resource.live:
-        c_bsrSortedValA = _elements.typed_device(
-            _s.unless_empty(bsrSortedValA), "cusparseSbsrsv2_solve(bsrSortedValA)", "f4"
-        )
-    c_bsrSortedRowPtrA: Any = bsrSortedRowPtrA
-    if (
-        getattr(c_bsrSortedRowPtrA, "_element", None) != "i4"
-        or not c_bsrSortedRowPtrA._resource.live
-    ):
-        c_bsrSortedRowPtrA = _elements.typed_device(
-            _s.unless_empty(bsrSortedRowPtrA), "cusparseSbsrsv2_solve(bsrSortedRowPtrA)", "i4"
-        )
-    c_bsrSortedColIndA: Any = bsrSortedColIndA
-    if (
-        getattr(c_bsrSortedColIndA, "_element", None) != "i4"
-        or not c_bsrSortedColIndA._resource.live
-    ):
-        c_bsrSortedColIndA = _elements.typed_device(
-            _s.unless_empty(bsrSortedColIndA), "cusparseSbsrsv2_solve(bsrSortedColIndA)", "i4"
-        )
-    c_f: Any = f
-    if getattr(c_f, "_element", None) != "f4" or not c_f._resource.live:
-        c_f = _elements.typed_device(_s.unless_empty(f), "cusparseSbsrsv2_solve(f)", "f4")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cusparseSbsrsv2_solve(x)", "f4", writable=True
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseSbsrsv2_solve(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseSbsrsv2_solve(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseSbsrsv2_solve(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f4"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cusparseSbsrsv2_solve(alpha)", "f4", _device_mode
-        )
-    if (
-        _needed := _cusparse_rules.sp_product(nnzb, blockDim, blockDim) * 4
-    ) > c_bsrSortedValA._nbytes:
-        c_bsrSortedValA._require(_needed, "cusparseSbsrsv2_solve(bsrSortedValA)")
-    if (_needed := _cusparse_rules.sp_offsets(mb) * 4) > c_bsrSortedRowPtrA._nbytes:
-        c_bsrSortedRowPtrA._require(_needed, "cusparseSbsrsv2_solve(bsrSortedRowPtrA)")
-    if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColIndA._nbytes:
-        c_bsrSortedColIndA._require(_needed, "cusparseSbsrsv2_solve(bsrSortedColIndA)")
-    _settings.require_parts(info, "cusparseSbsrsv2_solve(info)")
-    if (_needed := _cusparse_rules.sp_product(mb, blockDim) * 4) > c_f._nbytes:
-        c_f._require(_needed, "cusparseSbsrsv2_solve(f)")
-    if (_needed := _cusparse_rules.sp_product(mb, blockDim) * 4) > c_x._nbytes:
-        c_x._require(_needed, "cusparseSbsrsv2_solve(x)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseSbsrsv2_solve(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseSbsrsv2_solve(dirA)", _s.UINT32)
+    transA = _s.member(cusparseOperation_t, transA, "cusparseSbsrsv2_solve(transA)", _s.UINT32)
+    mb = _s.INT32.accept(mb, "cusparseSbsrsv2_solve(mb)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseSbsrsv2_solve(nnzb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseSbsrsv2_solve(descrA)")
+    blockDim = _s.INT32.accept(blockDim, "cusparseSbsrsv2_solve(blockDim)")
+    info = _s.handle(bsrsv2Info_t, info, "cusparseSbsrsv2_solve(info)")
+    policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseSbsrsv2_solve(policy)", _s.UINT32)
+    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseSbsrsv2_solve(bsrSortedValA)", "f4", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), empty=True)
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseSbsrsv2_solve(bsrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
+    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseSbsrsv2_solve(bsrSortedColIndA)", "i4", _math_rules.vector(nnzb), empty=True)
+    f = _s.typed_device(f, "cusparseSbsrsv2_solve(f)", "f4", _cusparse_rules.sp_product(mb, blockDim), empty=True)
+    x = _s.typed_device(x, "cusparseSbsrsv2_solve(x)", "f4", _cusparse_rules.sp_product(mb, blockDim), writable=True, empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseSbsrsv2_solve(pBuffer)", None, writable=True, nullable=True)
+    c_alpha = _s.Scalar(alpha, "cusparseSbsrsv2_solve(alpha)", "f4", _math_rules.device_mode(handle))
     _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusparseSbsrsv2_solve",
         _lib.cusparseSbsrsv2_bufferSize,
-        handle._address,
+        handle.raw,
         dirA,
         transA,
         mb,
         nnzb,
-        descrA._address,
-        c_bsrSortedValA._address,
-        c_bsrSortedRowPtrA._address,
-        c_bsrSortedColIndA._address,
+        descrA.raw,
+        bsrSortedValA.raw,
+        bsrSortedRowPtrA.raw,
+        bsrSortedColIndA.raw,
         blockDim,
-        _buffer_rules.scratch_handle(_library, "cusparseCreateBsrsv2Info"),
+        _workspaces_rules.scratch_handle(_library, "cusparseCreateBsrsv2Info"),
         _asked_pBufferSizeInBytes,
     )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseSbsrsv2_solve(pBuffer)"
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseSbsrsv2_solve(pBuffer)")
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseSbsrsv2_solve(handle)"),
+        "cusparseSbsrsv2_solve",
+        reads=(c_alpha.pointer, descrA, bsrSortedValA, bsrSortedRowPtrA, bsrSortedColIndA, f),
+        writes=(handle, info, x, pBuffer),
     )
     _status = _lib.cusparseSbsrsv2_solve(
-        handle._address,
-        dirA,
-        transA,
-        mb,
-        nnzb,
-        c_alpha,
-        descrA._address,
-        c_bsrSortedValA._address,
-        c_bsrSortedRowPtrA._address,
-        c_bsrSortedColIndA._address,
-        blockDim,
-        info._address,
-        c_f._address,
-        c_x._address,
-        policy,
-        c_pBuffer._address,
+        handle.raw, dirA, transA, mb, nnzb, c_alpha.cdata, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, blockDim, info.raw, f.raw, x.raw, policy, pBuffer.raw
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseSbsrsv2_solve")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_bsrSortedValA._resource.noted is not _lane
-        or c_bsrSortedRowPtrA._resource.noted is not _lane
-        or c_bsrSortedColIndA._resource.noted is not _lane
-        or info._resource.noted is not _lane
-        or c_f._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle,
-            descrA,
-            c_bsrSortedValA,
-            c_bsrSortedRowPtrA,
-            c_bsrSortedColIndA,
-            info,
-            c_f,
-            c_x,
-            c_pBuffer,
-        )
-    else:
-        _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pBuffer._plain())
+    _workspaces_rules.buffer_held(info, pBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 def cusparseDbsrsv2_solve(
@@ -1846,17 +1060,17 @@ def cusparseDbsrsv2_solve(
     transA: cusparseOperation_t | int,
     mb: int,
     nnzb: int,
-    alpha: float | _s.DeviceMemory,
+    alpha: float | DeviceMemory,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory | None,
-    bsrSortedRowPtrA: _s.DeviceMemory | None,
-    bsrSortedColIndA: _s.DeviceMemory | None,
+    bsrSortedValA: DeviceMemory | None,
+    bsrSortedRowPtrA: DeviceMemory | None,
+    bsrSortedColIndA: DeviceMemory | None,
     blockDim: int,
     info: bsrsv2Info_t,
-    f: _s.DeviceMemory | None,
-    x: _s.DeviceMemory | None,
+    f: DeviceMemory | None,
+    x: DeviceMemory | None,
     policy: cusparseSolvePolicy_t | int,
-    pBuffer: _s.DeviceMemory | None,
+    pBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseDbsrsv2_solve(cusparseHandle_t handle, cusparseDirection_t dirA,
         cusparseOperation_t transA, int mb, int nnzb, const double *alpha, const
@@ -1885,148 +1099,55 @@ def cusparseDbsrsv2_solve(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseDbsrsv2_solve(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseDbsrsv2_solve(dirA)", _s.UINT32)
-    if _type(transA) is not cusparseOperation_t:
-        transA = cusparseOperation_t._accept(transA, "cusparseDbsrsv2_solve(transA)", _s.UINT32)
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseDbsrsv2_solve(mb)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseDbsrsv2_solve(nnzb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseDbsrsv2_solve(descrA)")
-    if _type(blockDim) is not int or not 0 <= blockDim < 0x20000000:
-        blockDim = _s.INT32.accept(blockDim, "cusparseDbsrsv2_solve(blockDim)")
-    if _type(info) is not bsrsv2Info_t or not info._resource.live:
-        info = bsrsv2Info_t._accept(info, "cusparseDbsrsv2_solve(info)")
-    if _type(policy) is not cusparseSolvePolicy_t:
-        policy = cusparseSolvePolicy_t._accept(policy, "cusparseDbsrsv2_solve(policy)", _s.UINT32)
-    _device_mode = _math_rules.device_mode(handle)
-    c_bsrSortedValA: Any = bsrSortedValA
-    if getattr(c_bsrSortedValA, "_element", None) != "f8" or not c_bsrSortedValA._resource.live:
-        c_bsrSortedValA = _elements.typed_device(
-            _s.unless_empty(bsrSortedValA), "cusparseDbsrsv2_solve(bsrSortedValA)", "f8"
-        )
-    c_bsrSortedRowPtrA: Any = bsrSortedRowPtrA
-    if (
-        getattr(c_bsrSortedRowPtrA, "_element", None) != "i4"
-        or not c_bsrSortedRowPtrA._resource.live
-    ):
-        c_bsrSortedRowPtrA = _elements.typed_device(
-            _s.unless_empty(bsrSortedRowPtrA), "cusparseDbsrsv2_solve(bsrSortedRowPtrA)", "i4"
-        )
-    c_bsrSortedColIndA: Any = bsrSortedColIndA
-    if (
-        getattr(c_bsrSortedColIndA, "_element", None) != "i4"
-        or not c_bsrSortedColIndA._resource.live
-    ):
-        c_bsrSortedColIndA = _elements.typed_device(
-            _s.unless_empty(bsrSortedColIndA), "cusparseDbsrsv2_solve(bsrSortedColIndA)", "i4"
-        )
-    c_f: Any = f
-    if getattr(c_f, "_element", None) != "f8" or not c_f._resource.live:
-        c_f = _elements.typed_device(_s.unless_empty(f), "cusparseDbsrsv2_solve(f)", "f8")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cusparseDbsrsv2_solve(x)", "f8", writable=True
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseDbsrsv2_solve(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseDbsrsv2_solve(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseDbsrsv2_solve(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cusparseDbsrsv2_solve(alpha)", "f8", _device_mode
-        )
-    if (
-        _needed := _cusparse_rules.sp_product(nnzb, blockDim, blockDim) * 8
-    ) > c_bsrSortedValA._nbytes:
-        c_bsrSortedValA._require(_needed, "cusparseDbsrsv2_solve(bsrSortedValA)")
-    if (_needed := _cusparse_rules.sp_offsets(mb) * 4) > c_bsrSortedRowPtrA._nbytes:
-        c_bsrSortedRowPtrA._require(_needed, "cusparseDbsrsv2_solve(bsrSortedRowPtrA)")
-    if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColIndA._nbytes:
-        c_bsrSortedColIndA._require(_needed, "cusparseDbsrsv2_solve(bsrSortedColIndA)")
-    _settings.require_parts(info, "cusparseDbsrsv2_solve(info)")
-    if (_needed := _cusparse_rules.sp_product(mb, blockDim) * 8) > c_f._nbytes:
-        c_f._require(_needed, "cusparseDbsrsv2_solve(f)")
-    if (_needed := _cusparse_rules.sp_product(mb, blockDim) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cusparseDbsrsv2_solve(x)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseDbsrsv2_solve(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseDbsrsv2_solve(dirA)", _s.UINT32)
+    transA = _s.member(cusparseOperation_t, transA, "cusparseDbsrsv2_solve(transA)", _s.UINT32)
+    mb = _s.INT32.accept(mb, "cusparseDbsrsv2_solve(mb)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseDbsrsv2_solve(nnzb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseDbsrsv2_solve(descrA)")
+    blockDim = _s.INT32.accept(blockDim, "cusparseDbsrsv2_solve(blockDim)")
+    info = _s.handle(bsrsv2Info_t, info, "cusparseDbsrsv2_solve(info)")
+    policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseDbsrsv2_solve(policy)", _s.UINT32)
+    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseDbsrsv2_solve(bsrSortedValA)", "f8", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), empty=True)
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseDbsrsv2_solve(bsrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
+    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseDbsrsv2_solve(bsrSortedColIndA)", "i4", _math_rules.vector(nnzb), empty=True)
+    f = _s.typed_device(f, "cusparseDbsrsv2_solve(f)", "f8", _cusparse_rules.sp_product(mb, blockDim), empty=True)
+    x = _s.typed_device(x, "cusparseDbsrsv2_solve(x)", "f8", _cusparse_rules.sp_product(mb, blockDim), writable=True, empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseDbsrsv2_solve(pBuffer)", None, writable=True, nullable=True)
+    c_alpha = _s.Scalar(alpha, "cusparseDbsrsv2_solve(alpha)", "f8", _math_rules.device_mode(handle))
     _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusparseDbsrsv2_solve",
         _lib.cusparseDbsrsv2_bufferSize,
-        handle._address,
+        handle.raw,
         dirA,
         transA,
         mb,
         nnzb,
-        descrA._address,
-        c_bsrSortedValA._address,
-        c_bsrSortedRowPtrA._address,
-        c_bsrSortedColIndA._address,
+        descrA.raw,
+        bsrSortedValA.raw,
+        bsrSortedRowPtrA.raw,
+        bsrSortedColIndA.raw,
         blockDim,
-        _buffer_rules.scratch_handle(_library, "cusparseCreateBsrsv2Info"),
+        _workspaces_rules.scratch_handle(_library, "cusparseCreateBsrsv2Info"),
         _asked_pBufferSizeInBytes,
     )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseDbsrsv2_solve(pBuffer)"
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseDbsrsv2_solve(pBuffer)")
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseDbsrsv2_solve(handle)"),
+        "cusparseDbsrsv2_solve",
+        reads=(c_alpha.pointer, descrA, bsrSortedValA, bsrSortedRowPtrA, bsrSortedColIndA, f),
+        writes=(handle, info, x, pBuffer),
     )
     _status = _lib.cusparseDbsrsv2_solve(
-        handle._address,
-        dirA,
-        transA,
-        mb,
-        nnzb,
-        c_alpha,
-        descrA._address,
-        c_bsrSortedValA._address,
-        c_bsrSortedRowPtrA._address,
-        c_bsrSortedColIndA._address,
-        blockDim,
-        info._address,
-        c_f._address,
-        c_x._address,
-        policy,
-        c_pBuffer._address,
+        handle.raw, dirA, transA, mb, nnzb, c_alpha.cdata, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, blockDim, info.raw, f.raw, x.raw, policy, pBuffer.raw
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseDbsrsv2_solve")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_bsrSortedValA._resource.noted is not _lane
-        or c_bsrSortedRowPtrA._resource.noted is not _lane
-        or c_bsrSortedColIndA._resource.noted is not _lane
-        or info._resource.noted is not _lane
-        or c_f._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle,
-            descrA,
-            c_bsrSortedValA,
-            c_bsrSortedRowPtrA,
-            c_bsrSortedColIndA,
-            info,
-            c_f,
-            c_x,
-            c_pBuffer,
-        )
-    else:
-        _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pBuffer._plain())
+    _workspaces_rules.buffer_held(info, pBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 def cusparseCbsrsv2_solve(
@@ -2035,17 +1156,17 @@ def cusparseCbsrsv2_solve(
     transA: cusparseOperation_t | int,
     mb: int,
     nnzb: int,
-    alpha: complex | _s.DeviceMemory,
+    alpha: complex | DeviceMemory,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory | None,
-    bsrSortedRowPtrA: _s.DeviceMemory | None,
-    bsrSortedColIndA: _s.DeviceMemory | None,
+    bsrSortedValA: DeviceMemory | None,
+    bsrSortedRowPtrA: DeviceMemory | None,
+    bsrSortedColIndA: DeviceMemory | None,
     blockDim: int,
     info: bsrsv2Info_t,
-    f: _s.DeviceMemory | None,
-    x: _s.DeviceMemory | None,
+    f: DeviceMemory | None,
+    x: DeviceMemory | None,
     policy: cusparseSolvePolicy_t | int,
-    pBuffer: _s.DeviceMemory | None,
+    pBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseCbsrsv2_solve(cusparseHandle_t handle, cusparseDirection_t dirA,
         cusparseOperation_t transA, int mb, int nnzb, const cuComplex *alpha, const
@@ -2074,148 +1195,55 @@ def cusparseCbsrsv2_solve(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseCbsrsv2_solve(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseCbsrsv2_solve(dirA)", _s.UINT32)
-    if _type(transA) is not cusparseOperation_t:
-        transA = cusparseOperation_t._accept(transA, "cusparseCbsrsv2_solve(transA)", _s.UINT32)
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseCbsrsv2_solve(mb)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseCbsrsv2_solve(nnzb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseCbsrsv2_solve(descrA)")
-    if _type(blockDim) is not int or not 0 <= blockDim < 0x20000000:
-        blockDim = _s.INT32.accept(blockDim, "cusparseCbsrsv2_solve(blockDim)")
-    if _type(info) is not bsrsv2Info_t or not info._resource.live:
-        info = bsrsv2Info_t._accept(info, "cusparseCbsrsv2_solve(info)")
-    if _type(policy) is not cusparseSolvePolicy_t:
-        policy = cusparseSolvePolicy_t._accept(policy, "cusparseCbsrsv2_solve(policy)", _s.UINT32)
-    _device_mode = _math_rules.device_mode(handle)
-    c_bsrSortedValA: Any = bsrSortedValA
-    if getattr(c_bsrSortedValA, "_element", None) != "c8" or not c_bsrSortedValA._resource.live:
-        c_bsrSortedValA = _elements.typed_device(
-            _s.unless_empty(bsrSortedValA), "cusparseCbsrsv2_solve(bsrSortedValA)", "c8"
-        )
-    c_bsrSortedRowPtrA: Any = bsrSortedRowPtrA
-    if (
-        getattr(c_bsrSortedRowPtrA, "_element", None) != "i4"
-        or not c_bsrSortedRowPtrA._resource.live
-    ):
-        c_bsrSortedRowPtrA = _elements.typed_device(
-            _s.unless_empty(bsrSortedRowPtrA), "cusparseCbsrsv2_solve(bsrSortedRowPtrA)", "i4"
-        )
-    c_bsrSortedColIndA: Any = bsrSortedColIndA
-    if (
-        getattr(c_bsrSortedColIndA, "_element", None) != "i4"
-        or not c_bsrSortedColIndA._resource.live
-    ):
-        c_bsrSortedColIndA = _elements.typed_device(
-            _s.unless_empty(bsrSortedColIndA), "cusparseCbsrsv2_solve(bsrSortedColIndA)", "i4"
-        )
-    c_f: Any = f
-    if getattr(c_f, "_element", None) != "c8" or not c_f._resource.live:
-        c_f = _elements.typed_device(_s.unless_empty(f), "cusparseCbsrsv2_solve(f)", "c8")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cusparseCbsrsv2_solve(x)", "c8", writable=True
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseCbsrsv2_solve(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseCbsrsv2_solve(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseCbsrsv2_solve(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cusparseCbsrsv2_solve(alpha)", "c8", _device_mode
-        )
-    if (
-        _needed := _cusparse_rules.sp_product(nnzb, blockDim, blockDim) * 8
-    ) > c_bsrSortedValA._nbytes:
-        c_bsrSortedValA._require(_needed, "cusparseCbsrsv2_solve(bsrSortedValA)")
-    if (_needed := _cusparse_rules.sp_offsets(mb) * 4) > c_bsrSortedRowPtrA._nbytes:
-        c_bsrSortedRowPtrA._require(_needed, "cusparseCbsrsv2_solve(bsrSortedRowPtrA)")
-    if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColIndA._nbytes:
-        c_bsrSortedColIndA._require(_needed, "cusparseCbsrsv2_solve(bsrSortedColIndA)")
-    _settings.require_parts(info, "cusparseCbsrsv2_solve(info)")
-    if (_needed := _cusparse_rules.sp_product(mb, blockDim) * 8) > c_f._nbytes:
-        c_f._require(_needed, "cusparseCbsrsv2_solve(f)")
-    if (_needed := _cusparse_rules.sp_product(mb, blockDim) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cusparseCbsrsv2_solve(x)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseCbsrsv2_solve(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseCbsrsv2_solve(dirA)", _s.UINT32)
+    transA = _s.member(cusparseOperation_t, transA, "cusparseCbsrsv2_solve(transA)", _s.UINT32)
+    mb = _s.INT32.accept(mb, "cusparseCbsrsv2_solve(mb)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseCbsrsv2_solve(nnzb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseCbsrsv2_solve(descrA)")
+    blockDim = _s.INT32.accept(blockDim, "cusparseCbsrsv2_solve(blockDim)")
+    info = _s.handle(bsrsv2Info_t, info, "cusparseCbsrsv2_solve(info)")
+    policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseCbsrsv2_solve(policy)", _s.UINT32)
+    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseCbsrsv2_solve(bsrSortedValA)", "c8", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), empty=True)
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseCbsrsv2_solve(bsrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
+    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseCbsrsv2_solve(bsrSortedColIndA)", "i4", _math_rules.vector(nnzb), empty=True)
+    f = _s.typed_device(f, "cusparseCbsrsv2_solve(f)", "c8", _cusparse_rules.sp_product(mb, blockDim), empty=True)
+    x = _s.typed_device(x, "cusparseCbsrsv2_solve(x)", "c8", _cusparse_rules.sp_product(mb, blockDim), writable=True, empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseCbsrsv2_solve(pBuffer)", None, writable=True, nullable=True)
+    c_alpha = _s.Scalar(alpha, "cusparseCbsrsv2_solve(alpha)", "c8", _math_rules.device_mode(handle))
     _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusparseCbsrsv2_solve",
         _lib.cusparseCbsrsv2_bufferSize,
-        handle._address,
+        handle.raw,
         dirA,
         transA,
         mb,
         nnzb,
-        descrA._address,
-        c_bsrSortedValA._address,
-        c_bsrSortedRowPtrA._address,
-        c_bsrSortedColIndA._address,
+        descrA.raw,
+        bsrSortedValA.raw,
+        bsrSortedRowPtrA.raw,
+        bsrSortedColIndA.raw,
         blockDim,
-        _buffer_rules.scratch_handle(_library, "cusparseCreateBsrsv2Info"),
+        _workspaces_rules.scratch_handle(_library, "cusparseCreateBsrsv2Info"),
         _asked_pBufferSizeInBytes,
     )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseCbsrsv2_solve(pBuffer)"
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseCbsrsv2_solve(pBuffer)")
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseCbsrsv2_solve(handle)"),
+        "cusparseCbsrsv2_solve",
+        reads=(c_alpha.pointer, descrA, bsrSortedValA, bsrSortedRowPtrA, bsrSortedColIndA, f),
+        writes=(handle, info, x, pBuffer),
     )
     _status = _lib.cusparseCbsrsv2_solve(
-        handle._address,
-        dirA,
-        transA,
-        mb,
-        nnzb,
-        c_alpha,
-        descrA._address,
-        c_bsrSortedValA._address,
-        c_bsrSortedRowPtrA._address,
-        c_bsrSortedColIndA._address,
-        blockDim,
-        info._address,
-        c_f._address,
-        c_x._address,
-        policy,
-        c_pBuffer._address,
+        handle.raw, dirA, transA, mb, nnzb, c_alpha.cdata, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, blockDim, info.raw, f.raw, x.raw, policy, pBuffer.raw
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseCbsrsv2_solve")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_bsrSortedValA._resource.noted is not _lane
-        or c_bsrSortedRowPtrA._resource.noted is not _lane
-        or c_bsrSortedColIndA._resource.noted is not _lane
-        or info._resource.noted is not _lane
-        or c_f._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle,
-            descrA,
-            c_bsrSortedValA,
-            c_bsrSortedRowPtrA,
-            c_bsrSortedColIndA,
-            info,
-            c_f,
-            c_x,
-            c_pBuffer,
-        )
-    else:
-        _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pBuffer._plain())
+    _workspaces_rules.buffer_held(info, pBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 def cusparseZbsrsv2_solve(
@@ -2224,17 +1252,17 @@ def cusparseZbsrsv2_solve(
     transA: cusparseOperation_t | int,
     mb: int,
     nnzb: int,
-    alpha: complex | _s.DeviceMemory,
+    alpha: complex | DeviceMemory,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory | None,
-    bsrSortedRowPtrA: _s.DeviceMemory | None,
-    bsrSortedColIndA: _s.DeviceMemory | None,
+    bsrSortedValA: DeviceMemory | None,
+    bsrSortedRowPtrA: DeviceMemory | None,
+    bsrSortedColIndA: DeviceMemory | None,
     blockDim: int,
     info: bsrsv2Info_t,
-    f: _s.DeviceMemory | None,
-    x: _s.DeviceMemory | None,
+    f: DeviceMemory | None,
+    x: DeviceMemory | None,
     policy: cusparseSolvePolicy_t | int,
-    pBuffer: _s.DeviceMemory | None,
+    pBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseZbsrsv2_solve(cusparseHandle_t handle, cusparseDirection_t dirA,
         cusparseOperation_t transA, int mb, int nnzb, const cuDoubleComplex *alpha, const
@@ -2263,153 +1291,58 @@ def cusparseZbsrsv2_solve(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseZbsrsv2_solve(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseZbsrsv2_solve(dirA)", _s.UINT32)
-    if _type(transA) is not cusparseOperation_t:
-        transA = cusparseOperation_t._accept(transA, "cusparseZbsrsv2_solve(transA)", _s.UINT32)
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseZbsrsv2_solve(mb)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseZbsrsv2_solve(nnzb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseZbsrsv2_solve(descrA)")
-    if _type(blockDim) is not int or not 0 <= blockDim < 0x20000000:
-        blockDim = _s.INT32.accept(blockDim, "cusparseZbsrsv2_solve(blockDim)")
-    if _type(info) is not bsrsv2Info_t or not info._resource.live:
-        info = bsrsv2Info_t._accept(info, "cusparseZbsrsv2_solve(info)")
-    if _type(policy) is not cusparseSolvePolicy_t:
-        policy = cusparseSolvePolicy_t._accept(policy, "cusparseZbsrsv2_solve(policy)", _s.UINT32)
-    _device_mode = _math_rules.device_mode(handle)
-    c_bsrSortedValA: Any = bsrSortedValA
-    if getattr(c_bsrSortedValA, "_element", None) != "c16" or not c_bsrSortedValA._resource.live:
-        c_bsrSortedValA = _elements.typed_device(
-            _s.unless_empty(bsrSortedValA), "cusparseZbsrsv2_solve(bsrSortedValA)", "c16"
-        )
-    c_bsrSortedRowPtrA: Any = bsrSortedRowPtrA
-    if (
-        getattr(c_bsrSortedRowPtrA, "_element", None) != "i4"
-        or not c_bsrSortedRowPtrA._resource.live
-    ):
-        c_bsrSortedRowPtrA = _elements.typed_device(
-            _s.unless_empty(bsrSortedRowPtrA), "cusparseZbsrsv2_solve(bsrSortedRowPtrA)", "i4"
-        )
-    c_bsrSortedColIndA: Any = bsrSortedColIndA
-    if (
-        getattr(c_bsrSortedColIndA, "_element", None) != "i4"
-        or not c_bsrSortedColIndA._resource.live
-    ):
-        c_bsrSortedColIndA = _elements.typed_device(
-            _s.unless_empty(bsrSortedColIndA), "cusparseZbsrsv2_solve(bsrSortedColIndA)", "i4"
-        )
-    c_f: Any = f
-    if getattr(c_f, "_element", None) != "c16" or not c_f._resource.live:
-        c_f = _elements.typed_device(_s.unless_empty(f), "cusparseZbsrsv2_solve(f)", "c16")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "cusparseZbsrsv2_solve(x)", "c16", writable=True
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseZbsrsv2_solve(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseZbsrsv2_solve(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseZbsrsv2_solve(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c16"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cusparseZbsrsv2_solve(alpha)", "c16", _device_mode
-        )
-    if (
-        _needed := _cusparse_rules.sp_product(nnzb, blockDim, blockDim) * 16
-    ) > c_bsrSortedValA._nbytes:
-        c_bsrSortedValA._require(_needed, "cusparseZbsrsv2_solve(bsrSortedValA)")
-    if (_needed := _cusparse_rules.sp_offsets(mb) * 4) > c_bsrSortedRowPtrA._nbytes:
-        c_bsrSortedRowPtrA._require(_needed, "cusparseZbsrsv2_solve(bsrSortedRowPtrA)")
-    if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColIndA._nbytes:
-        c_bsrSortedColIndA._require(_needed, "cusparseZbsrsv2_solve(bsrSortedColIndA)")
-    _settings.require_parts(info, "cusparseZbsrsv2_solve(info)")
-    if (_needed := _cusparse_rules.sp_product(mb, blockDim) * 16) > c_f._nbytes:
-        c_f._require(_needed, "cusparseZbsrsv2_solve(f)")
-    if (_needed := _cusparse_rules.sp_product(mb, blockDim) * 16) > c_x._nbytes:
-        c_x._require(_needed, "cusparseZbsrsv2_solve(x)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseZbsrsv2_solve(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseZbsrsv2_solve(dirA)", _s.UINT32)
+    transA = _s.member(cusparseOperation_t, transA, "cusparseZbsrsv2_solve(transA)", _s.UINT32)
+    mb = _s.INT32.accept(mb, "cusparseZbsrsv2_solve(mb)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseZbsrsv2_solve(nnzb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseZbsrsv2_solve(descrA)")
+    blockDim = _s.INT32.accept(blockDim, "cusparseZbsrsv2_solve(blockDim)")
+    info = _s.handle(bsrsv2Info_t, info, "cusparseZbsrsv2_solve(info)")
+    policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseZbsrsv2_solve(policy)", _s.UINT32)
+    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseZbsrsv2_solve(bsrSortedValA)", "c16", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), empty=True)
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseZbsrsv2_solve(bsrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
+    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseZbsrsv2_solve(bsrSortedColIndA)", "i4", _math_rules.vector(nnzb), empty=True)
+    f = _s.typed_device(f, "cusparseZbsrsv2_solve(f)", "c16", _cusparse_rules.sp_product(mb, blockDim), empty=True)
+    x = _s.typed_device(x, "cusparseZbsrsv2_solve(x)", "c16", _cusparse_rules.sp_product(mb, blockDim), writable=True, empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseZbsrsv2_solve(pBuffer)", None, writable=True, nullable=True)
+    c_alpha = _s.Scalar(alpha, "cusparseZbsrsv2_solve(alpha)", "c16", _math_rules.device_mode(handle))
     _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusparseZbsrsv2_solve",
         _lib.cusparseZbsrsv2_bufferSize,
-        handle._address,
+        handle.raw,
         dirA,
         transA,
         mb,
         nnzb,
-        descrA._address,
-        c_bsrSortedValA._address,
-        c_bsrSortedRowPtrA._address,
-        c_bsrSortedColIndA._address,
+        descrA.raw,
+        bsrSortedValA.raw,
+        bsrSortedRowPtrA.raw,
+        bsrSortedColIndA.raw,
         blockDim,
-        _buffer_rules.scratch_handle(_library, "cusparseCreateBsrsv2Info"),
+        _workspaces_rules.scratch_handle(_library, "cusparseCreateBsrsv2Info"),
         _asked_pBufferSizeInBytes,
     )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseZbsrsv2_solve(pBuffer)"
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseZbsrsv2_solve(pBuffer)")
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseZbsrsv2_solve(handle)"),
+        "cusparseZbsrsv2_solve",
+        reads=(c_alpha.pointer, descrA, bsrSortedValA, bsrSortedRowPtrA, bsrSortedColIndA, f),
+        writes=(handle, info, x, pBuffer),
     )
     _status = _lib.cusparseZbsrsv2_solve(
-        handle._address,
-        dirA,
-        transA,
-        mb,
-        nnzb,
-        c_alpha,
-        descrA._address,
-        c_bsrSortedValA._address,
-        c_bsrSortedRowPtrA._address,
-        c_bsrSortedColIndA._address,
-        blockDim,
-        info._address,
-        c_f._address,
-        c_x._address,
-        policy,
-        c_pBuffer._address,
+        handle.raw, dirA, transA, mb, nnzb, c_alpha.cdata, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, blockDim, info.raw, f.raw, x.raw, policy, pBuffer.raw
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseZbsrsv2_solve")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_bsrSortedValA._resource.noted is not _lane
-        or c_bsrSortedRowPtrA._resource.noted is not _lane
-        or c_bsrSortedColIndA._resource.noted is not _lane
-        or info._resource.noted is not _lane
-        or c_f._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle,
-            descrA,
-            c_bsrSortedValA,
-            c_bsrSortedRowPtrA,
-            c_bsrSortedColIndA,
-            info,
-            c_f,
-            c_x,
-            c_pBuffer,
-        )
-    else:
-        _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pBuffer._plain())
+    _workspaces_rules.buffer_held(info, pBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
-def cusparseXbsrsm2_zeroPivot(
-    handle: cusparseHandle_t, info: bsrsm2Info_t, position: _s.DeviceMemory | None = None
-) -> Any:
+def cusparseXbsrsm2_zeroPivot(handle: cusparseHandle_t, info: bsrsm2Info_t, position: DeviceMemory | None = None) -> Any:
     """cusparseStatus_t cusparseXbsrsm2_zeroPivot(cusparseHandle_t handle, bsrsm2Info_t info, int
         *position)
 
@@ -2421,21 +1354,14 @@ def cusparseXbsrsm2_zeroPivot(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseXbsrsm2_zeroPivot(handle)")
-    if _type(info) is not bsrsm2Info_t or not info._resource.live:
-        info = bsrsm2Info_t._accept(info, "cusparseXbsrsm2_zeroPivot(info)")
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cusparseXbsrsm2_zeroPivot(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseXbsrsm2_zeroPivot(handle)")
-    _settings.require_parts(info, "cusparseXbsrsm2_zeroPivot(info)")
-    c_position = _elements.ScalarResult(
-        position, "cusparseXbsrsm2_zeroPivot(position)", "i4", _device_mode
-    )
-    _status = _lib.cusparseXbsrsm2_zeroPivot(handle._address, info._address, c_position.cdata)
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseXbsrsm2_zeroPivot(handle)")
+    info = _s.handle(bsrsm2Info_t, info, "cusparseXbsrsm2_zeroPivot(info)")
+    c_position = _s.Scalar(position, "cusparseXbsrsm2_zeroPivot(position)", "i4", _math_rules.device_mode(handle), direction="out")
+    _work = _s.order(_s.stream_of(handle, "cusparseXbsrsm2_zeroPivot(handle)"), "cusparseXbsrsm2_zeroPivot", writes=(handle, info, c_position.pointer))
+    _status = _lib.cusparseXbsrsm2_zeroPivot(handle.raw, info.raw, c_position.cdata)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseXbsrsm2_zeroPivot", position=c_position.load())
-    _lane.use(handle, info, c_position.pointer)
     return c_position.load()
 
 
@@ -2448,9 +1374,9 @@ def cusparseSbsrsm2_bufferSize(
     n: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | None,
-    bsrSortedRowPtr: _s.DeviceMemory | None,
-    bsrSortedColInd: _s.DeviceMemory | None,
+    bsrSortedVal: DeviceMemory | None,
+    bsrSortedRowPtr: DeviceMemory | None,
+    bsrSortedColInd: DeviceMemory | None,
     blockSize: int,
     info: bsrsm2Info_t,
 ) -> int:
@@ -2477,74 +1403,27 @@ def cusparseSbsrsm2_bufferSize(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseSbsrsm2_bufferSize(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseSbsrsm2_bufferSize(dirA)", _s.UINT32)
-    if _type(transA) is not cusparseOperation_t:
-        transA = cusparseOperation_t._accept(
-            transA, "cusparseSbsrsm2_bufferSize(transA)", _s.UINT32
-        )
-    if _type(transXY) is not cusparseOperation_t:
-        transXY = cusparseOperation_t._accept(
-            transXY, "cusparseSbsrsm2_bufferSize(transXY)", _s.UINT32
-        )
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseSbsrsm2_bufferSize(mb)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseSbsrsm2_bufferSize(n)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseSbsrsm2_bufferSize(nnzb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseSbsrsm2_bufferSize(descrA)")
-    if _type(blockSize) is not int or not 0 <= blockSize < 0x20000000:
-        blockSize = _s.INT32.accept(blockSize, "cusparseSbsrsm2_bufferSize(blockSize)")
-    if _type(info) is not bsrsm2Info_t or not info._resource.live:
-        info = bsrsm2Info_t._accept(info, "cusparseSbsrsm2_bufferSize(info)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseSbsrsm2_bufferSize(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseSbsrsm2_bufferSize(dirA)", _s.UINT32)
+    transA = _s.member(cusparseOperation_t, transA, "cusparseSbsrsm2_bufferSize(transA)", _s.UINT32)
+    transXY = _s.member(cusparseOperation_t, transXY, "cusparseSbsrsm2_bufferSize(transXY)", _s.UINT32)
+    mb = _s.INT32.accept(mb, "cusparseSbsrsm2_bufferSize(mb)")
+    n = _s.INT32.accept(n, "cusparseSbsrsm2_bufferSize(n)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseSbsrsm2_bufferSize(nnzb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseSbsrsm2_bufferSize(descrA)")
+    blockSize = _s.INT32.accept(blockSize, "cusparseSbsrsm2_bufferSize(blockSize)")
+    info = _s.handle(bsrsm2Info_t, info, "cusparseSbsrsm2_bufferSize(info)")
     c_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    c_bsrSortedVal: Any = bsrSortedVal
-    if getattr(c_bsrSortedVal, "_element", None) != "f4" or not c_bsrSortedVal._resource.live:
-        c_bsrSortedVal = _elements.typed_device(
-            bsrSortedVal, "cusparseSbsrsm2_bufferSize(bsrSortedVal)", "f4", None, nullable=True
-        )
-    c_bsrSortedRowPtr: Any = bsrSortedRowPtr
-    if getattr(c_bsrSortedRowPtr, "_element", None) != "i4" or not c_bsrSortedRowPtr._resource.live:
-        c_bsrSortedRowPtr = _elements.typed_device(
-            bsrSortedRowPtr,
-            "cusparseSbsrsm2_bufferSize(bsrSortedRowPtr)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_bsrSortedColInd: Any = bsrSortedColInd
-    if getattr(c_bsrSortedColInd, "_element", None) != "i4" or not c_bsrSortedColInd._resource.live:
-        c_bsrSortedColInd = _elements.typed_device(
-            bsrSortedColInd,
-            "cusparseSbsrsm2_bufferSize(bsrSortedColInd)",
-            "i4",
-            None,
-            nullable=True,
-        )
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseSbsrsm2_bufferSize(bsrSortedVal)", "f4", steps=None, nullable=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseSbsrsm2_bufferSize(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseSbsrsm2_bufferSize(bsrSortedColInd)", "i4", steps=None, nullable=True)
     _status = _lib.cusparseSbsrsm2_bufferSize(
-        handle._address,
-        dirA,
-        transA,
-        transXY,
-        mb,
-        n,
-        nnzb,
-        descrA._address,
-        c_bsrSortedVal._address,
-        c_bsrSortedRowPtr._address,
-        c_bsrSortedColInd._address,
-        blockSize,
-        info._address,
-        c_pBufferSizeInBytes,
+        handle.raw, dirA, transA, transXY, mb, n, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockSize, info.raw, c_pBufferSizeInBytes
     )
     if _status:
         raise _library.error(_status, "cusparseSbsrsm2_bufferSize")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
-    _buffer_rules.buffer_measured(info, pBufferSizeInBytes)
+    _workspaces_rules.buffer_measured(info, pBufferSizeInBytes)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSizeInBytes
 
@@ -2558,9 +1437,9 @@ def cusparseDbsrsm2_bufferSize(
     n: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | None,
-    bsrSortedRowPtr: _s.DeviceMemory | None,
-    bsrSortedColInd: _s.DeviceMemory | None,
+    bsrSortedVal: DeviceMemory | None,
+    bsrSortedRowPtr: DeviceMemory | None,
+    bsrSortedColInd: DeviceMemory | None,
     blockSize: int,
     info: bsrsm2Info_t,
 ) -> int:
@@ -2587,74 +1466,27 @@ def cusparseDbsrsm2_bufferSize(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseDbsrsm2_bufferSize(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseDbsrsm2_bufferSize(dirA)", _s.UINT32)
-    if _type(transA) is not cusparseOperation_t:
-        transA = cusparseOperation_t._accept(
-            transA, "cusparseDbsrsm2_bufferSize(transA)", _s.UINT32
-        )
-    if _type(transXY) is not cusparseOperation_t:
-        transXY = cusparseOperation_t._accept(
-            transXY, "cusparseDbsrsm2_bufferSize(transXY)", _s.UINT32
-        )
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseDbsrsm2_bufferSize(mb)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseDbsrsm2_bufferSize(n)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseDbsrsm2_bufferSize(nnzb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseDbsrsm2_bufferSize(descrA)")
-    if _type(blockSize) is not int or not 0 <= blockSize < 0x20000000:
-        blockSize = _s.INT32.accept(blockSize, "cusparseDbsrsm2_bufferSize(blockSize)")
-    if _type(info) is not bsrsm2Info_t or not info._resource.live:
-        info = bsrsm2Info_t._accept(info, "cusparseDbsrsm2_bufferSize(info)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseDbsrsm2_bufferSize(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseDbsrsm2_bufferSize(dirA)", _s.UINT32)
+    transA = _s.member(cusparseOperation_t, transA, "cusparseDbsrsm2_bufferSize(transA)", _s.UINT32)
+    transXY = _s.member(cusparseOperation_t, transXY, "cusparseDbsrsm2_bufferSize(transXY)", _s.UINT32)
+    mb = _s.INT32.accept(mb, "cusparseDbsrsm2_bufferSize(mb)")
+    n = _s.INT32.accept(n, "cusparseDbsrsm2_bufferSize(n)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseDbsrsm2_bufferSize(nnzb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseDbsrsm2_bufferSize(descrA)")
+    blockSize = _s.INT32.accept(blockSize, "cusparseDbsrsm2_bufferSize(blockSize)")
+    info = _s.handle(bsrsm2Info_t, info, "cusparseDbsrsm2_bufferSize(info)")
     c_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    c_bsrSortedVal: Any = bsrSortedVal
-    if getattr(c_bsrSortedVal, "_element", None) != "f8" or not c_bsrSortedVal._resource.live:
-        c_bsrSortedVal = _elements.typed_device(
-            bsrSortedVal, "cusparseDbsrsm2_bufferSize(bsrSortedVal)", "f8", None, nullable=True
-        )
-    c_bsrSortedRowPtr: Any = bsrSortedRowPtr
-    if getattr(c_bsrSortedRowPtr, "_element", None) != "i4" or not c_bsrSortedRowPtr._resource.live:
-        c_bsrSortedRowPtr = _elements.typed_device(
-            bsrSortedRowPtr,
-            "cusparseDbsrsm2_bufferSize(bsrSortedRowPtr)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_bsrSortedColInd: Any = bsrSortedColInd
-    if getattr(c_bsrSortedColInd, "_element", None) != "i4" or not c_bsrSortedColInd._resource.live:
-        c_bsrSortedColInd = _elements.typed_device(
-            bsrSortedColInd,
-            "cusparseDbsrsm2_bufferSize(bsrSortedColInd)",
-            "i4",
-            None,
-            nullable=True,
-        )
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseDbsrsm2_bufferSize(bsrSortedVal)", "f8", steps=None, nullable=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseDbsrsm2_bufferSize(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseDbsrsm2_bufferSize(bsrSortedColInd)", "i4", steps=None, nullable=True)
     _status = _lib.cusparseDbsrsm2_bufferSize(
-        handle._address,
-        dirA,
-        transA,
-        transXY,
-        mb,
-        n,
-        nnzb,
-        descrA._address,
-        c_bsrSortedVal._address,
-        c_bsrSortedRowPtr._address,
-        c_bsrSortedColInd._address,
-        blockSize,
-        info._address,
-        c_pBufferSizeInBytes,
+        handle.raw, dirA, transA, transXY, mb, n, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockSize, info.raw, c_pBufferSizeInBytes
     )
     if _status:
         raise _library.error(_status, "cusparseDbsrsm2_bufferSize")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
-    _buffer_rules.buffer_measured(info, pBufferSizeInBytes)
+    _workspaces_rules.buffer_measured(info, pBufferSizeInBytes)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSizeInBytes
 
@@ -2668,9 +1500,9 @@ def cusparseCbsrsm2_bufferSize(
     n: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | None,
-    bsrSortedRowPtr: _s.DeviceMemory | None,
-    bsrSortedColInd: _s.DeviceMemory | None,
+    bsrSortedVal: DeviceMemory | None,
+    bsrSortedRowPtr: DeviceMemory | None,
+    bsrSortedColInd: DeviceMemory | None,
     blockSize: int,
     info: bsrsm2Info_t,
 ) -> int:
@@ -2697,74 +1529,27 @@ def cusparseCbsrsm2_bufferSize(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseCbsrsm2_bufferSize(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseCbsrsm2_bufferSize(dirA)", _s.UINT32)
-    if _type(transA) is not cusparseOperation_t:
-        transA = cusparseOperation_t._accept(
-            transA, "cusparseCbsrsm2_bufferSize(transA)", _s.UINT32
-        )
-    if _type(transXY) is not cusparseOperation_t:
-        transXY = cusparseOperation_t._accept(
-            transXY, "cusparseCbsrsm2_bufferSize(transXY)", _s.UINT32
-        )
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseCbsrsm2_bufferSize(mb)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseCbsrsm2_bufferSize(n)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseCbsrsm2_bufferSize(nnzb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseCbsrsm2_bufferSize(descrA)")
-    if _type(blockSize) is not int or not 0 <= blockSize < 0x20000000:
-        blockSize = _s.INT32.accept(blockSize, "cusparseCbsrsm2_bufferSize(blockSize)")
-    if _type(info) is not bsrsm2Info_t or not info._resource.live:
-        info = bsrsm2Info_t._accept(info, "cusparseCbsrsm2_bufferSize(info)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseCbsrsm2_bufferSize(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseCbsrsm2_bufferSize(dirA)", _s.UINT32)
+    transA = _s.member(cusparseOperation_t, transA, "cusparseCbsrsm2_bufferSize(transA)", _s.UINT32)
+    transXY = _s.member(cusparseOperation_t, transXY, "cusparseCbsrsm2_bufferSize(transXY)", _s.UINT32)
+    mb = _s.INT32.accept(mb, "cusparseCbsrsm2_bufferSize(mb)")
+    n = _s.INT32.accept(n, "cusparseCbsrsm2_bufferSize(n)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseCbsrsm2_bufferSize(nnzb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseCbsrsm2_bufferSize(descrA)")
+    blockSize = _s.INT32.accept(blockSize, "cusparseCbsrsm2_bufferSize(blockSize)")
+    info = _s.handle(bsrsm2Info_t, info, "cusparseCbsrsm2_bufferSize(info)")
     c_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    c_bsrSortedVal: Any = bsrSortedVal
-    if getattr(c_bsrSortedVal, "_element", None) != "c8" or not c_bsrSortedVal._resource.live:
-        c_bsrSortedVal = _elements.typed_device(
-            bsrSortedVal, "cusparseCbsrsm2_bufferSize(bsrSortedVal)", "c8", None, nullable=True
-        )
-    c_bsrSortedRowPtr: Any = bsrSortedRowPtr
-    if getattr(c_bsrSortedRowPtr, "_element", None) != "i4" or not c_bsrSortedRowPtr._resource.live:
-        c_bsrSortedRowPtr = _elements.typed_device(
-            bsrSortedRowPtr,
-            "cusparseCbsrsm2_bufferSize(bsrSortedRowPtr)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_bsrSortedColInd: Any = bsrSortedColInd
-    if getattr(c_bsrSortedColInd, "_element", None) != "i4" or not c_bsrSortedColInd._resource.live:
-        c_bsrSortedColInd = _elements.typed_device(
-            bsrSortedColInd,
-            "cusparseCbsrsm2_bufferSize(bsrSortedColInd)",
-            "i4",
-            None,
-            nullable=True,
-        )
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseCbsrsm2_bufferSize(bsrSortedVal)", "c8", steps=None, nullable=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseCbsrsm2_bufferSize(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseCbsrsm2_bufferSize(bsrSortedColInd)", "i4", steps=None, nullable=True)
     _status = _lib.cusparseCbsrsm2_bufferSize(
-        handle._address,
-        dirA,
-        transA,
-        transXY,
-        mb,
-        n,
-        nnzb,
-        descrA._address,
-        c_bsrSortedVal._address,
-        c_bsrSortedRowPtr._address,
-        c_bsrSortedColInd._address,
-        blockSize,
-        info._address,
-        c_pBufferSizeInBytes,
+        handle.raw, dirA, transA, transXY, mb, n, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockSize, info.raw, c_pBufferSizeInBytes
     )
     if _status:
         raise _library.error(_status, "cusparseCbsrsm2_bufferSize")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
-    _buffer_rules.buffer_measured(info, pBufferSizeInBytes)
+    _workspaces_rules.buffer_measured(info, pBufferSizeInBytes)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSizeInBytes
 
@@ -2778,9 +1563,9 @@ def cusparseZbsrsm2_bufferSize(
     n: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | None,
-    bsrSortedRowPtr: _s.DeviceMemory | None,
-    bsrSortedColInd: _s.DeviceMemory | None,
+    bsrSortedVal: DeviceMemory | None,
+    bsrSortedRowPtr: DeviceMemory | None,
+    bsrSortedColInd: DeviceMemory | None,
     blockSize: int,
     info: bsrsm2Info_t,
 ) -> int:
@@ -2807,74 +1592,27 @@ def cusparseZbsrsm2_bufferSize(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseZbsrsm2_bufferSize(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseZbsrsm2_bufferSize(dirA)", _s.UINT32)
-    if _type(transA) is not cusparseOperation_t:
-        transA = cusparseOperation_t._accept(
-            transA, "cusparseZbsrsm2_bufferSize(transA)", _s.UINT32
-        )
-    if _type(transXY) is not cusparseOperation_t:
-        transXY = cusparseOperation_t._accept(
-            transXY, "cusparseZbsrsm2_bufferSize(transXY)", _s.UINT32
-        )
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseZbsrsm2_bufferSize(mb)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseZbsrsm2_bufferSize(n)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseZbsrsm2_bufferSize(nnzb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseZbsrsm2_bufferSize(descrA)")
-    if _type(blockSize) is not int or not 0 <= blockSize < 0x20000000:
-        blockSize = _s.INT32.accept(blockSize, "cusparseZbsrsm2_bufferSize(blockSize)")
-    if _type(info) is not bsrsm2Info_t or not info._resource.live:
-        info = bsrsm2Info_t._accept(info, "cusparseZbsrsm2_bufferSize(info)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseZbsrsm2_bufferSize(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseZbsrsm2_bufferSize(dirA)", _s.UINT32)
+    transA = _s.member(cusparseOperation_t, transA, "cusparseZbsrsm2_bufferSize(transA)", _s.UINT32)
+    transXY = _s.member(cusparseOperation_t, transXY, "cusparseZbsrsm2_bufferSize(transXY)", _s.UINT32)
+    mb = _s.INT32.accept(mb, "cusparseZbsrsm2_bufferSize(mb)")
+    n = _s.INT32.accept(n, "cusparseZbsrsm2_bufferSize(n)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseZbsrsm2_bufferSize(nnzb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseZbsrsm2_bufferSize(descrA)")
+    blockSize = _s.INT32.accept(blockSize, "cusparseZbsrsm2_bufferSize(blockSize)")
+    info = _s.handle(bsrsm2Info_t, info, "cusparseZbsrsm2_bufferSize(info)")
     c_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    c_bsrSortedVal: Any = bsrSortedVal
-    if getattr(c_bsrSortedVal, "_element", None) != "c16" or not c_bsrSortedVal._resource.live:
-        c_bsrSortedVal = _elements.typed_device(
-            bsrSortedVal, "cusparseZbsrsm2_bufferSize(bsrSortedVal)", "c16", None, nullable=True
-        )
-    c_bsrSortedRowPtr: Any = bsrSortedRowPtr
-    if getattr(c_bsrSortedRowPtr, "_element", None) != "i4" or not c_bsrSortedRowPtr._resource.live:
-        c_bsrSortedRowPtr = _elements.typed_device(
-            bsrSortedRowPtr,
-            "cusparseZbsrsm2_bufferSize(bsrSortedRowPtr)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_bsrSortedColInd: Any = bsrSortedColInd
-    if getattr(c_bsrSortedColInd, "_element", None) != "i4" or not c_bsrSortedColInd._resource.live:
-        c_bsrSortedColInd = _elements.typed_device(
-            bsrSortedColInd,
-            "cusparseZbsrsm2_bufferSize(bsrSortedColInd)",
-            "i4",
-            None,
-            nullable=True,
-        )
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseZbsrsm2_bufferSize(bsrSortedVal)", "c16", steps=None, nullable=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseZbsrsm2_bufferSize(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseZbsrsm2_bufferSize(bsrSortedColInd)", "i4", steps=None, nullable=True)
     _status = _lib.cusparseZbsrsm2_bufferSize(
-        handle._address,
-        dirA,
-        transA,
-        transXY,
-        mb,
-        n,
-        nnzb,
-        descrA._address,
-        c_bsrSortedVal._address,
-        c_bsrSortedRowPtr._address,
-        c_bsrSortedColInd._address,
-        blockSize,
-        info._address,
-        c_pBufferSizeInBytes,
+        handle.raw, dirA, transA, transXY, mb, n, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockSize, info.raw, c_pBufferSizeInBytes
     )
     if _status:
         raise _library.error(_status, "cusparseZbsrsm2_bufferSize")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
-    _buffer_rules.buffer_measured(info, pBufferSizeInBytes)
+    _workspaces_rules.buffer_measured(info, pBufferSizeInBytes)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSizeInBytes
 
@@ -2888,9 +1626,9 @@ def cusparseSbsrsm2_bufferSizeExt(
     n: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | None,
-    bsrSortedRowPtr: _s.DeviceMemory | None,
-    bsrSortedColInd: _s.DeviceMemory | None,
+    bsrSortedVal: DeviceMemory | None,
+    bsrSortedRowPtr: DeviceMemory | None,
+    bsrSortedColInd: DeviceMemory | None,
     blockSize: int,
     info: bsrsm2Info_t,
 ) -> int:
@@ -2917,74 +1655,27 @@ def cusparseSbsrsm2_bufferSizeExt(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseSbsrsm2_bufferSizeExt(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseSbsrsm2_bufferSizeExt(dirA)", _s.UINT32)
-    if _type(transA) is not cusparseOperation_t:
-        transA = cusparseOperation_t._accept(
-            transA, "cusparseSbsrsm2_bufferSizeExt(transA)", _s.UINT32
-        )
-    if _type(transB) is not cusparseOperation_t:
-        transB = cusparseOperation_t._accept(
-            transB, "cusparseSbsrsm2_bufferSizeExt(transB)", _s.UINT32
-        )
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseSbsrsm2_bufferSizeExt(mb)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseSbsrsm2_bufferSizeExt(n)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseSbsrsm2_bufferSizeExt(nnzb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseSbsrsm2_bufferSizeExt(descrA)")
-    if _type(blockSize) is not int or not 0 <= blockSize < 0x20000000:
-        blockSize = _s.INT32.accept(blockSize, "cusparseSbsrsm2_bufferSizeExt(blockSize)")
-    if _type(info) is not bsrsm2Info_t or not info._resource.live:
-        info = bsrsm2Info_t._accept(info, "cusparseSbsrsm2_bufferSizeExt(info)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseSbsrsm2_bufferSizeExt(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseSbsrsm2_bufferSizeExt(dirA)", _s.UINT32)
+    transA = _s.member(cusparseOperation_t, transA, "cusparseSbsrsm2_bufferSizeExt(transA)", _s.UINT32)
+    transB = _s.member(cusparseOperation_t, transB, "cusparseSbsrsm2_bufferSizeExt(transB)", _s.UINT32)
+    mb = _s.INT32.accept(mb, "cusparseSbsrsm2_bufferSizeExt(mb)")
+    n = _s.INT32.accept(n, "cusparseSbsrsm2_bufferSizeExt(n)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseSbsrsm2_bufferSizeExt(nnzb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseSbsrsm2_bufferSizeExt(descrA)")
+    blockSize = _s.INT32.accept(blockSize, "cusparseSbsrsm2_bufferSizeExt(blockSize)")
+    info = _s.handle(bsrsm2Info_t, info, "cusparseSbsrsm2_bufferSizeExt(info)")
     c_pBufferSize = _s.new_cell(_s.UINT64.cell)
-    c_bsrSortedVal: Any = bsrSortedVal
-    if getattr(c_bsrSortedVal, "_element", None) != "f4" or not c_bsrSortedVal._resource.live:
-        c_bsrSortedVal = _elements.typed_device(
-            bsrSortedVal, "cusparseSbsrsm2_bufferSizeExt(bsrSortedVal)", "f4", None, nullable=True
-        )
-    c_bsrSortedRowPtr: Any = bsrSortedRowPtr
-    if getattr(c_bsrSortedRowPtr, "_element", None) != "i4" or not c_bsrSortedRowPtr._resource.live:
-        c_bsrSortedRowPtr = _elements.typed_device(
-            bsrSortedRowPtr,
-            "cusparseSbsrsm2_bufferSizeExt(bsrSortedRowPtr)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_bsrSortedColInd: Any = bsrSortedColInd
-    if getattr(c_bsrSortedColInd, "_element", None) != "i4" or not c_bsrSortedColInd._resource.live:
-        c_bsrSortedColInd = _elements.typed_device(
-            bsrSortedColInd,
-            "cusparseSbsrsm2_bufferSizeExt(bsrSortedColInd)",
-            "i4",
-            None,
-            nullable=True,
-        )
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseSbsrsm2_bufferSizeExt(bsrSortedVal)", "f4", steps=None, nullable=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseSbsrsm2_bufferSizeExt(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseSbsrsm2_bufferSizeExt(bsrSortedColInd)", "i4", steps=None, nullable=True)
     _status = _lib.cusparseSbsrsm2_bufferSizeExt(
-        handle._address,
-        dirA,
-        transA,
-        transB,
-        mb,
-        n,
-        nnzb,
-        descrA._address,
-        c_bsrSortedVal._address,
-        c_bsrSortedRowPtr._address,
-        c_bsrSortedColInd._address,
-        blockSize,
-        info._address,
-        c_pBufferSize,
+        handle.raw, dirA, transA, transB, mb, n, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockSize, info.raw, c_pBufferSize
     )
     if _status:
         raise _library.error(_status, "cusparseSbsrsm2_bufferSizeExt")
     pBufferSize = c_pBufferSize[0]
-    _buffer_rules.buffer_measured(info, pBufferSize)
+    _workspaces_rules.buffer_measured(info, pBufferSize)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSize
 
@@ -2998,9 +1689,9 @@ def cusparseDbsrsm2_bufferSizeExt(
     n: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | None,
-    bsrSortedRowPtr: _s.DeviceMemory | None,
-    bsrSortedColInd: _s.DeviceMemory | None,
+    bsrSortedVal: DeviceMemory | None,
+    bsrSortedRowPtr: DeviceMemory | None,
+    bsrSortedColInd: DeviceMemory | None,
     blockSize: int,
     info: bsrsm2Info_t,
 ) -> int:
@@ -3027,74 +1718,27 @@ def cusparseDbsrsm2_bufferSizeExt(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseDbsrsm2_bufferSizeExt(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseDbsrsm2_bufferSizeExt(dirA)", _s.UINT32)
-    if _type(transA) is not cusparseOperation_t:
-        transA = cusparseOperation_t._accept(
-            transA, "cusparseDbsrsm2_bufferSizeExt(transA)", _s.UINT32
-        )
-    if _type(transB) is not cusparseOperation_t:
-        transB = cusparseOperation_t._accept(
-            transB, "cusparseDbsrsm2_bufferSizeExt(transB)", _s.UINT32
-        )
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseDbsrsm2_bufferSizeExt(mb)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseDbsrsm2_bufferSizeExt(n)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseDbsrsm2_bufferSizeExt(nnzb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseDbsrsm2_bufferSizeExt(descrA)")
-    if _type(blockSize) is not int or not 0 <= blockSize < 0x20000000:
-        blockSize = _s.INT32.accept(blockSize, "cusparseDbsrsm2_bufferSizeExt(blockSize)")
-    if _type(info) is not bsrsm2Info_t or not info._resource.live:
-        info = bsrsm2Info_t._accept(info, "cusparseDbsrsm2_bufferSizeExt(info)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseDbsrsm2_bufferSizeExt(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseDbsrsm2_bufferSizeExt(dirA)", _s.UINT32)
+    transA = _s.member(cusparseOperation_t, transA, "cusparseDbsrsm2_bufferSizeExt(transA)", _s.UINT32)
+    transB = _s.member(cusparseOperation_t, transB, "cusparseDbsrsm2_bufferSizeExt(transB)", _s.UINT32)
+    mb = _s.INT32.accept(mb, "cusparseDbsrsm2_bufferSizeExt(mb)")
+    n = _s.INT32.accept(n, "cusparseDbsrsm2_bufferSizeExt(n)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseDbsrsm2_bufferSizeExt(nnzb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseDbsrsm2_bufferSizeExt(descrA)")
+    blockSize = _s.INT32.accept(blockSize, "cusparseDbsrsm2_bufferSizeExt(blockSize)")
+    info = _s.handle(bsrsm2Info_t, info, "cusparseDbsrsm2_bufferSizeExt(info)")
     c_pBufferSize = _s.new_cell(_s.UINT64.cell)
-    c_bsrSortedVal: Any = bsrSortedVal
-    if getattr(c_bsrSortedVal, "_element", None) != "f8" or not c_bsrSortedVal._resource.live:
-        c_bsrSortedVal = _elements.typed_device(
-            bsrSortedVal, "cusparseDbsrsm2_bufferSizeExt(bsrSortedVal)", "f8", None, nullable=True
-        )
-    c_bsrSortedRowPtr: Any = bsrSortedRowPtr
-    if getattr(c_bsrSortedRowPtr, "_element", None) != "i4" or not c_bsrSortedRowPtr._resource.live:
-        c_bsrSortedRowPtr = _elements.typed_device(
-            bsrSortedRowPtr,
-            "cusparseDbsrsm2_bufferSizeExt(bsrSortedRowPtr)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_bsrSortedColInd: Any = bsrSortedColInd
-    if getattr(c_bsrSortedColInd, "_element", None) != "i4" or not c_bsrSortedColInd._resource.live:
-        c_bsrSortedColInd = _elements.typed_device(
-            bsrSortedColInd,
-            "cusparseDbsrsm2_bufferSizeExt(bsrSortedColInd)",
-            "i4",
-            None,
-            nullable=True,
-        )
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseDbsrsm2_bufferSizeExt(bsrSortedVal)", "f8", steps=None, nullable=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseDbsrsm2_bufferSizeExt(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseDbsrsm2_bufferSizeExt(bsrSortedColInd)", "i4", steps=None, nullable=True)
     _status = _lib.cusparseDbsrsm2_bufferSizeExt(
-        handle._address,
-        dirA,
-        transA,
-        transB,
-        mb,
-        n,
-        nnzb,
-        descrA._address,
-        c_bsrSortedVal._address,
-        c_bsrSortedRowPtr._address,
-        c_bsrSortedColInd._address,
-        blockSize,
-        info._address,
-        c_pBufferSize,
+        handle.raw, dirA, transA, transB, mb, n, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockSize, info.raw, c_pBufferSize
     )
     if _status:
         raise _library.error(_status, "cusparseDbsrsm2_bufferSizeExt")
     pBufferSize = c_pBufferSize[0]
-    _buffer_rules.buffer_measured(info, pBufferSize)
+    _workspaces_rules.buffer_measured(info, pBufferSize)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSize
 
@@ -3108,9 +1752,9 @@ def cusparseCbsrsm2_bufferSizeExt(
     n: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | None,
-    bsrSortedRowPtr: _s.DeviceMemory | None,
-    bsrSortedColInd: _s.DeviceMemory | None,
+    bsrSortedVal: DeviceMemory | None,
+    bsrSortedRowPtr: DeviceMemory | None,
+    bsrSortedColInd: DeviceMemory | None,
     blockSize: int,
     info: bsrsm2Info_t,
 ) -> int:
@@ -3137,74 +1781,27 @@ def cusparseCbsrsm2_bufferSizeExt(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseCbsrsm2_bufferSizeExt(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseCbsrsm2_bufferSizeExt(dirA)", _s.UINT32)
-    if _type(transA) is not cusparseOperation_t:
-        transA = cusparseOperation_t._accept(
-            transA, "cusparseCbsrsm2_bufferSizeExt(transA)", _s.UINT32
-        )
-    if _type(transB) is not cusparseOperation_t:
-        transB = cusparseOperation_t._accept(
-            transB, "cusparseCbsrsm2_bufferSizeExt(transB)", _s.UINT32
-        )
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseCbsrsm2_bufferSizeExt(mb)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseCbsrsm2_bufferSizeExt(n)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseCbsrsm2_bufferSizeExt(nnzb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseCbsrsm2_bufferSizeExt(descrA)")
-    if _type(blockSize) is not int or not 0 <= blockSize < 0x20000000:
-        blockSize = _s.INT32.accept(blockSize, "cusparseCbsrsm2_bufferSizeExt(blockSize)")
-    if _type(info) is not bsrsm2Info_t or not info._resource.live:
-        info = bsrsm2Info_t._accept(info, "cusparseCbsrsm2_bufferSizeExt(info)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseCbsrsm2_bufferSizeExt(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseCbsrsm2_bufferSizeExt(dirA)", _s.UINT32)
+    transA = _s.member(cusparseOperation_t, transA, "cusparseCbsrsm2_bufferSizeExt(transA)", _s.UINT32)
+    transB = _s.member(cusparseOperation_t, transB, "cusparseCbsrsm2_bufferSizeExt(transB)", _s.UINT32)
+    mb = _s.INT32.accept(mb, "cusparseCbsrsm2_bufferSizeExt(mb)")
+    n = _s.INT32.accept(n, "cusparseCbsrsm2_bufferSizeExt(n)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseCbsrsm2_bufferSizeExt(nnzb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseCbsrsm2_bufferSizeExt(descrA)")
+    blockSize = _s.INT32.accept(blockSize, "cusparseCbsrsm2_bufferSizeExt(blockSize)")
+    info = _s.handle(bsrsm2Info_t, info, "cusparseCbsrsm2_bufferSizeExt(info)")
     c_pBufferSize = _s.new_cell(_s.UINT64.cell)
-    c_bsrSortedVal: Any = bsrSortedVal
-    if getattr(c_bsrSortedVal, "_element", None) != "c8" or not c_bsrSortedVal._resource.live:
-        c_bsrSortedVal = _elements.typed_device(
-            bsrSortedVal, "cusparseCbsrsm2_bufferSizeExt(bsrSortedVal)", "c8", None, nullable=True
-        )
-    c_bsrSortedRowPtr: Any = bsrSortedRowPtr
-    if getattr(c_bsrSortedRowPtr, "_element", None) != "i4" or not c_bsrSortedRowPtr._resource.live:
-        c_bsrSortedRowPtr = _elements.typed_device(
-            bsrSortedRowPtr,
-            "cusparseCbsrsm2_bufferSizeExt(bsrSortedRowPtr)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_bsrSortedColInd: Any = bsrSortedColInd
-    if getattr(c_bsrSortedColInd, "_element", None) != "i4" or not c_bsrSortedColInd._resource.live:
-        c_bsrSortedColInd = _elements.typed_device(
-            bsrSortedColInd,
-            "cusparseCbsrsm2_bufferSizeExt(bsrSortedColInd)",
-            "i4",
-            None,
-            nullable=True,
-        )
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseCbsrsm2_bufferSizeExt(bsrSortedVal)", "c8", steps=None, nullable=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseCbsrsm2_bufferSizeExt(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseCbsrsm2_bufferSizeExt(bsrSortedColInd)", "i4", steps=None, nullable=True)
     _status = _lib.cusparseCbsrsm2_bufferSizeExt(
-        handle._address,
-        dirA,
-        transA,
-        transB,
-        mb,
-        n,
-        nnzb,
-        descrA._address,
-        c_bsrSortedVal._address,
-        c_bsrSortedRowPtr._address,
-        c_bsrSortedColInd._address,
-        blockSize,
-        info._address,
-        c_pBufferSize,
+        handle.raw, dirA, transA, transB, mb, n, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockSize, info.raw, c_pBufferSize
     )
     if _status:
         raise _library.error(_status, "cusparseCbsrsm2_bufferSizeExt")
     pBufferSize = c_pBufferSize[0]
-    _buffer_rules.buffer_measured(info, pBufferSize)
+    _workspaces_rules.buffer_measured(info, pBufferSize)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSize
 
@@ -3218,9 +1815,9 @@ def cusparseZbsrsm2_bufferSizeExt(
     n: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | None,
-    bsrSortedRowPtr: _s.DeviceMemory | None,
-    bsrSortedColInd: _s.DeviceMemory | None,
+    bsrSortedVal: DeviceMemory | None,
+    bsrSortedRowPtr: DeviceMemory | None,
+    bsrSortedColInd: DeviceMemory | None,
     blockSize: int,
     info: bsrsm2Info_t,
 ) -> int:
@@ -3248,74 +1845,27 @@ def cusparseZbsrsm2_bufferSizeExt(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseZbsrsm2_bufferSizeExt(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseZbsrsm2_bufferSizeExt(dirA)", _s.UINT32)
-    if _type(transA) is not cusparseOperation_t:
-        transA = cusparseOperation_t._accept(
-            transA, "cusparseZbsrsm2_bufferSizeExt(transA)", _s.UINT32
-        )
-    if _type(transB) is not cusparseOperation_t:
-        transB = cusparseOperation_t._accept(
-            transB, "cusparseZbsrsm2_bufferSizeExt(transB)", _s.UINT32
-        )
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseZbsrsm2_bufferSizeExt(mb)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseZbsrsm2_bufferSizeExt(n)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseZbsrsm2_bufferSizeExt(nnzb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseZbsrsm2_bufferSizeExt(descrA)")
-    if _type(blockSize) is not int or not 0 <= blockSize < 0x20000000:
-        blockSize = _s.INT32.accept(blockSize, "cusparseZbsrsm2_bufferSizeExt(blockSize)")
-    if _type(info) is not bsrsm2Info_t or not info._resource.live:
-        info = bsrsm2Info_t._accept(info, "cusparseZbsrsm2_bufferSizeExt(info)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseZbsrsm2_bufferSizeExt(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseZbsrsm2_bufferSizeExt(dirA)", _s.UINT32)
+    transA = _s.member(cusparseOperation_t, transA, "cusparseZbsrsm2_bufferSizeExt(transA)", _s.UINT32)
+    transB = _s.member(cusparseOperation_t, transB, "cusparseZbsrsm2_bufferSizeExt(transB)", _s.UINT32)
+    mb = _s.INT32.accept(mb, "cusparseZbsrsm2_bufferSizeExt(mb)")
+    n = _s.INT32.accept(n, "cusparseZbsrsm2_bufferSizeExt(n)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseZbsrsm2_bufferSizeExt(nnzb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseZbsrsm2_bufferSizeExt(descrA)")
+    blockSize = _s.INT32.accept(blockSize, "cusparseZbsrsm2_bufferSizeExt(blockSize)")
+    info = _s.handle(bsrsm2Info_t, info, "cusparseZbsrsm2_bufferSizeExt(info)")
     c_pBufferSize = _s.new_cell(_s.UINT64.cell)
-    c_bsrSortedVal: Any = bsrSortedVal
-    if getattr(c_bsrSortedVal, "_element", None) != "c16" or not c_bsrSortedVal._resource.live:
-        c_bsrSortedVal = _elements.typed_device(
-            bsrSortedVal, "cusparseZbsrsm2_bufferSizeExt(bsrSortedVal)", "c16", None, nullable=True
-        )
-    c_bsrSortedRowPtr: Any = bsrSortedRowPtr
-    if getattr(c_bsrSortedRowPtr, "_element", None) != "i4" or not c_bsrSortedRowPtr._resource.live:
-        c_bsrSortedRowPtr = _elements.typed_device(
-            bsrSortedRowPtr,
-            "cusparseZbsrsm2_bufferSizeExt(bsrSortedRowPtr)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_bsrSortedColInd: Any = bsrSortedColInd
-    if getattr(c_bsrSortedColInd, "_element", None) != "i4" or not c_bsrSortedColInd._resource.live:
-        c_bsrSortedColInd = _elements.typed_device(
-            bsrSortedColInd,
-            "cusparseZbsrsm2_bufferSizeExt(bsrSortedColInd)",
-            "i4",
-            None,
-            nullable=True,
-        )
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseZbsrsm2_bufferSizeExt(bsrSortedVal)", "c16", steps=None, nullable=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseZbsrsm2_bufferSizeExt(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseZbsrsm2_bufferSizeExt(bsrSortedColInd)", "i4", steps=None, nullable=True)
     _status = _lib.cusparseZbsrsm2_bufferSizeExt(
-        handle._address,
-        dirA,
-        transA,
-        transB,
-        mb,
-        n,
-        nnzb,
-        descrA._address,
-        c_bsrSortedVal._address,
-        c_bsrSortedRowPtr._address,
-        c_bsrSortedColInd._address,
-        blockSize,
-        info._address,
-        c_pBufferSize,
+        handle.raw, dirA, transA, transB, mb, n, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockSize, info.raw, c_pBufferSize
     )
     if _status:
         raise _library.error(_status, "cusparseZbsrsm2_bufferSizeExt")
     pBufferSize = c_pBufferSize[0]
-    _buffer_rules.buffer_measured(info, pBufferSize)
+    _workspaces_rules.buffer_measured(info, pBufferSize)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSize
 
@@ -3329,13 +1879,13 @@ def cusparseSbsrsm2_analysis(
     n: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | None,
-    bsrSortedRowPtr: _s.DeviceMemory | None,
-    bsrSortedColInd: _s.DeviceMemory | None,
+    bsrSortedVal: DeviceMemory | None,
+    bsrSortedRowPtr: DeviceMemory | None,
+    bsrSortedColInd: DeviceMemory | None,
     blockSize: int,
     info: bsrsm2Info_t,
     policy: cusparseSolvePolicy_t | int,
-    pBuffer: _s.DeviceMemory | None,
+    pBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseSbsrsm2_analysis(cusparseHandle_t handle, cusparseDirection_t dirA,
         cusparseOperation_t transA, cusparseOperation_t transXY, int mb, int n, int nnzb, const
@@ -3363,120 +1913,53 @@ def cusparseSbsrsm2_analysis(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseSbsrsm2_analysis(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseSbsrsm2_analysis(dirA)", _s.UINT32)
-    if _type(transA) is not cusparseOperation_t:
-        transA = cusparseOperation_t._accept(transA, "cusparseSbsrsm2_analysis(transA)", _s.UINT32)
-    if _type(transXY) is not cusparseOperation_t:
-        transXY = cusparseOperation_t._accept(
-            transXY, "cusparseSbsrsm2_analysis(transXY)", _s.UINT32
-        )
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseSbsrsm2_analysis(mb)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseSbsrsm2_analysis(n)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseSbsrsm2_analysis(nnzb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseSbsrsm2_analysis(descrA)")
-    if _type(blockSize) is not int or not 0 <= blockSize < 0x20000000:
-        blockSize = _s.INT32.accept(blockSize, "cusparseSbsrsm2_analysis(blockSize)")
-    if _type(info) is not bsrsm2Info_t or not info._resource.live:
-        info = bsrsm2Info_t._accept(info, "cusparseSbsrsm2_analysis(info)")
-    if _type(policy) is not cusparseSolvePolicy_t:
-        policy = cusparseSolvePolicy_t._accept(
-            policy, "cusparseSbsrsm2_analysis(policy)", _s.UINT32
-        )
-    c_bsrSortedVal: Any = bsrSortedVal
-    if getattr(c_bsrSortedVal, "_element", None) != "f4" or not c_bsrSortedVal._resource.live:
-        c_bsrSortedVal = _elements.typed_device(
-            _s.unless_empty(bsrSortedVal), "cusparseSbsrsm2_analysis(bsrSortedVal)", "f4"
-        )
-    c_bsrSortedRowPtr: Any = bsrSortedRowPtr
-    if getattr(c_bsrSortedRowPtr, "_element", None) != "i4" or not c_bsrSortedRowPtr._resource.live:
-        c_bsrSortedRowPtr = _elements.typed_device(
-            _s.unless_empty(bsrSortedRowPtr), "cusparseSbsrsm2_analysis(bsrSortedRowPtr)", "i4"
-        )
-    c_bsrSortedColInd: Any = bsrSortedColInd
-    if getattr(c_bsrSortedColInd, "_element", None) != "i4" or not c_bsrSortedColInd._resource.live:
-        c_bsrSortedColInd = _elements.typed_device(
-            _s.unless_empty(bsrSortedColInd), "cusparseSbsrsm2_analysis(bsrSortedColInd)", "i4"
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseSbsrsm2_analysis(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseSbsrsm2_analysis(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseSbsrsm2_analysis(handle)")
-    if (
-        _needed := _cusparse_rules.sp_product(nnzb, blockSize, blockSize) * 4
-    ) > c_bsrSortedVal._nbytes:
-        c_bsrSortedVal._require(_needed, "cusparseSbsrsm2_analysis(bsrSortedVal)")
-    if (_needed := _cusparse_rules.sp_offsets(mb) * 4) > c_bsrSortedRowPtr._nbytes:
-        c_bsrSortedRowPtr._require(_needed, "cusparseSbsrsm2_analysis(bsrSortedRowPtr)")
-    if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColInd._nbytes:
-        c_bsrSortedColInd._require(_needed, "cusparseSbsrsm2_analysis(bsrSortedColInd)")
-    _settings.require_parts(info, "cusparseSbsrsm2_analysis(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseSbsrsm2_analysis")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseSbsrsm2_analysis(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseSbsrsm2_analysis(dirA)", _s.UINT32)
+    transA = _s.member(cusparseOperation_t, transA, "cusparseSbsrsm2_analysis(transA)", _s.UINT32)
+    transXY = _s.member(cusparseOperation_t, transXY, "cusparseSbsrsm2_analysis(transXY)", _s.UINT32)
+    mb = _s.INT32.accept(mb, "cusparseSbsrsm2_analysis(mb)")
+    n = _s.INT32.accept(n, "cusparseSbsrsm2_analysis(n)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseSbsrsm2_analysis(nnzb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseSbsrsm2_analysis(descrA)")
+    blockSize = _s.INT32.accept(blockSize, "cusparseSbsrsm2_analysis(blockSize)")
+    info = _s.handle(bsrsm2Info_t, info, "cusparseSbsrsm2_analysis(info)")
+    policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseSbsrsm2_analysis(policy)", _s.UINT32)
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseSbsrsm2_analysis(bsrSortedVal)", "f4", _cusparse_rules.sp_product(nnzb, blockSize, blockSize), empty=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseSbsrsm2_analysis(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseSbsrsm2_analysis(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseSbsrsm2_analysis(pBuffer)", None, writable=True, nullable=True)
+    _workspaces_rules.buffer_as_measured(pBuffer, info, "cusparseSbsrsm2_analysis")
     _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusparseSbsrsm2_analysis",
         _lib.cusparseSbsrsm2_bufferSize,
-        handle._address,
+        handle.raw,
         dirA,
         transA,
         transXY,
         mb,
         n,
         nnzb,
-        descrA._address,
-        c_bsrSortedVal._address,
-        c_bsrSortedRowPtr._address,
-        c_bsrSortedColInd._address,
+        descrA.raw,
+        bsrSortedVal.raw,
+        bsrSortedRowPtr.raw,
+        bsrSortedColInd.raw,
         blockSize,
-        _buffer_rules.scratch_handle(_library, "cusparseCreateBsrsm2Info"),
+        _workspaces_rules.scratch_handle(_library, "cusparseCreateBsrsm2Info"),
         _asked_pBufferSizeInBytes,
     )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseSbsrsm2_analysis(pBuffer)"
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseSbsrsm2_analysis(pBuffer)")
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseSbsrsm2_analysis(handle)"), "cusparseSbsrsm2_analysis", reads=(descrA, bsrSortedVal, bsrSortedRowPtr, bsrSortedColInd), writes=(handle, info, pBuffer)
     )
     _status = _lib.cusparseSbsrsm2_analysis(
-        handle._address,
-        dirA,
-        transA,
-        transXY,
-        mb,
-        n,
-        nnzb,
-        descrA._address,
-        c_bsrSortedVal._address,
-        c_bsrSortedRowPtr._address,
-        c_bsrSortedColInd._address,
-        blockSize,
-        info._address,
-        policy,
-        c_pBuffer._address,
+        handle.raw, dirA, transA, transXY, mb, n, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockSize, info.raw, policy, pBuffer.raw
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseSbsrsm2_analysis")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_bsrSortedVal._resource.noted is not _lane
-        or c_bsrSortedRowPtr._resource.noted is not _lane
-        or c_bsrSortedColInd._resource.noted is not _lane
-        or info._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle, descrA, c_bsrSortedVal, c_bsrSortedRowPtr, c_bsrSortedColInd, info, c_pBuffer
-        )
-    else:
-        _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pBuffer._plain())
+    _workspaces_rules.buffer_held(info, pBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -3489,13 +1972,13 @@ def cusparseDbsrsm2_analysis(
     n: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | None,
-    bsrSortedRowPtr: _s.DeviceMemory | None,
-    bsrSortedColInd: _s.DeviceMemory | None,
+    bsrSortedVal: DeviceMemory | None,
+    bsrSortedRowPtr: DeviceMemory | None,
+    bsrSortedColInd: DeviceMemory | None,
     blockSize: int,
     info: bsrsm2Info_t,
     policy: cusparseSolvePolicy_t | int,
-    pBuffer: _s.DeviceMemory | None,
+    pBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseDbsrsm2_analysis(cusparseHandle_t handle, cusparseDirection_t dirA,
         cusparseOperation_t transA, cusparseOperation_t transXY, int mb, int n, int nnzb, const
@@ -3523,120 +2006,53 @@ def cusparseDbsrsm2_analysis(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseDbsrsm2_analysis(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseDbsrsm2_analysis(dirA)", _s.UINT32)
-    if _type(transA) is not cusparseOperation_t:
-        transA = cusparseOperation_t._accept(transA, "cusparseDbsrsm2_analysis(transA)", _s.UINT32)
-    if _type(transXY) is not cusparseOperation_t:
-        transXY = cusparseOperation_t._accept(
-            transXY, "cusparseDbsrsm2_analysis(transXY)", _s.UINT32
-        )
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseDbsrsm2_analysis(mb)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseDbsrsm2_analysis(n)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseDbsrsm2_analysis(nnzb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseDbsrsm2_analysis(descrA)")
-    if _type(blockSize) is not int or not 0 <= blockSize < 0x20000000:
-        blockSize = _s.INT32.accept(blockSize, "cusparseDbsrsm2_analysis(blockSize)")
-    if _type(info) is not bsrsm2Info_t or not info._resource.live:
-        info = bsrsm2Info_t._accept(info, "cusparseDbsrsm2_analysis(info)")
-    if _type(policy) is not cusparseSolvePolicy_t:
-        policy = cusparseSolvePolicy_t._accept(
-            policy, "cusparseDbsrsm2_analysis(policy)", _s.UINT32
-        )
-    c_bsrSortedVal: Any = bsrSortedVal
-    if getattr(c_bsrSortedVal, "_element", None) != "f8" or not c_bsrSortedVal._resource.live:
-        c_bsrSortedVal = _elements.typed_device(
-            _s.unless_empty(bsrSortedVal), "cusparseDbsrsm2_analysis(bsrSortedVal)", "f8"
-        )
-    c_bsrSortedRowPtr: Any = bsrSortedRowPtr
-    if getattr(c_bsrSortedRowPtr, "_element", None) != "i4" or not c_bsrSortedRowPtr._resource.live:
-        c_bsrSortedRowPtr = _elements.typed_device(
-            _s.unless_empty(bsrSortedRowPtr), "cusparseDbsrsm2_analysis(bsrSortedRowPtr)", "i4"
-        )
-    c_bsrSortedColInd: Any = bsrSortedColInd
-    if getattr(c_bsrSortedColInd, "_element", None) != "i4" or not c_bsrSortedColInd._resource.live:
-        c_bsrSortedColInd = _elements.typed_device(
-            _s.unless_empty(bsrSortedColInd), "cusparseDbsrsm2_analysis(bsrSortedColInd)", "i4"
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseDbsrsm2_analysis(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseDbsrsm2_analysis(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseDbsrsm2_analysis(handle)")
-    if (
-        _needed := _cusparse_rules.sp_product(nnzb, blockSize, blockSize) * 8
-    ) > c_bsrSortedVal._nbytes:
-        c_bsrSortedVal._require(_needed, "cusparseDbsrsm2_analysis(bsrSortedVal)")
-    if (_needed := _cusparse_rules.sp_offsets(mb) * 4) > c_bsrSortedRowPtr._nbytes:
-        c_bsrSortedRowPtr._require(_needed, "cusparseDbsrsm2_analysis(bsrSortedRowPtr)")
-    if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColInd._nbytes:
-        c_bsrSortedColInd._require(_needed, "cusparseDbsrsm2_analysis(bsrSortedColInd)")
-    _settings.require_parts(info, "cusparseDbsrsm2_analysis(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseDbsrsm2_analysis")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseDbsrsm2_analysis(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseDbsrsm2_analysis(dirA)", _s.UINT32)
+    transA = _s.member(cusparseOperation_t, transA, "cusparseDbsrsm2_analysis(transA)", _s.UINT32)
+    transXY = _s.member(cusparseOperation_t, transXY, "cusparseDbsrsm2_analysis(transXY)", _s.UINT32)
+    mb = _s.INT32.accept(mb, "cusparseDbsrsm2_analysis(mb)")
+    n = _s.INT32.accept(n, "cusparseDbsrsm2_analysis(n)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseDbsrsm2_analysis(nnzb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseDbsrsm2_analysis(descrA)")
+    blockSize = _s.INT32.accept(blockSize, "cusparseDbsrsm2_analysis(blockSize)")
+    info = _s.handle(bsrsm2Info_t, info, "cusparseDbsrsm2_analysis(info)")
+    policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseDbsrsm2_analysis(policy)", _s.UINT32)
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseDbsrsm2_analysis(bsrSortedVal)", "f8", _cusparse_rules.sp_product(nnzb, blockSize, blockSize), empty=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseDbsrsm2_analysis(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseDbsrsm2_analysis(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseDbsrsm2_analysis(pBuffer)", None, writable=True, nullable=True)
+    _workspaces_rules.buffer_as_measured(pBuffer, info, "cusparseDbsrsm2_analysis")
     _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusparseDbsrsm2_analysis",
         _lib.cusparseDbsrsm2_bufferSize,
-        handle._address,
+        handle.raw,
         dirA,
         transA,
         transXY,
         mb,
         n,
         nnzb,
-        descrA._address,
-        c_bsrSortedVal._address,
-        c_bsrSortedRowPtr._address,
-        c_bsrSortedColInd._address,
+        descrA.raw,
+        bsrSortedVal.raw,
+        bsrSortedRowPtr.raw,
+        bsrSortedColInd.raw,
         blockSize,
-        _buffer_rules.scratch_handle(_library, "cusparseCreateBsrsm2Info"),
+        _workspaces_rules.scratch_handle(_library, "cusparseCreateBsrsm2Info"),
         _asked_pBufferSizeInBytes,
     )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseDbsrsm2_analysis(pBuffer)"
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseDbsrsm2_analysis(pBuffer)")
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseDbsrsm2_analysis(handle)"), "cusparseDbsrsm2_analysis", reads=(descrA, bsrSortedVal, bsrSortedRowPtr, bsrSortedColInd), writes=(handle, info, pBuffer)
     )
     _status = _lib.cusparseDbsrsm2_analysis(
-        handle._address,
-        dirA,
-        transA,
-        transXY,
-        mb,
-        n,
-        nnzb,
-        descrA._address,
-        c_bsrSortedVal._address,
-        c_bsrSortedRowPtr._address,
-        c_bsrSortedColInd._address,
-        blockSize,
-        info._address,
-        policy,
-        c_pBuffer._address,
+        handle.raw, dirA, transA, transXY, mb, n, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockSize, info.raw, policy, pBuffer.raw
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseDbsrsm2_analysis")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_bsrSortedVal._resource.noted is not _lane
-        or c_bsrSortedRowPtr._resource.noted is not _lane
-        or c_bsrSortedColInd._resource.noted is not _lane
-        or info._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle, descrA, c_bsrSortedVal, c_bsrSortedRowPtr, c_bsrSortedColInd, info, c_pBuffer
-        )
-    else:
-        _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pBuffer._plain())
+    _workspaces_rules.buffer_held(info, pBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -3649,13 +2065,13 @@ def cusparseCbsrsm2_analysis(
     n: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | None,
-    bsrSortedRowPtr: _s.DeviceMemory | None,
-    bsrSortedColInd: _s.DeviceMemory | None,
+    bsrSortedVal: DeviceMemory | None,
+    bsrSortedRowPtr: DeviceMemory | None,
+    bsrSortedColInd: DeviceMemory | None,
     blockSize: int,
     info: bsrsm2Info_t,
     policy: cusparseSolvePolicy_t | int,
-    pBuffer: _s.DeviceMemory | None,
+    pBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseCbsrsm2_analysis(cusparseHandle_t handle, cusparseDirection_t dirA,
         cusparseOperation_t transA, cusparseOperation_t transXY, int mb, int n, int nnzb, const
@@ -3683,120 +2099,53 @@ def cusparseCbsrsm2_analysis(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseCbsrsm2_analysis(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseCbsrsm2_analysis(dirA)", _s.UINT32)
-    if _type(transA) is not cusparseOperation_t:
-        transA = cusparseOperation_t._accept(transA, "cusparseCbsrsm2_analysis(transA)", _s.UINT32)
-    if _type(transXY) is not cusparseOperation_t:
-        transXY = cusparseOperation_t._accept(
-            transXY, "cusparseCbsrsm2_analysis(transXY)", _s.UINT32
-        )
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseCbsrsm2_analysis(mb)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseCbsrsm2_analysis(n)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseCbsrsm2_analysis(nnzb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseCbsrsm2_analysis(descrA)")
-    if _type(blockSize) is not int or not 0 <= blockSize < 0x20000000:
-        blockSize = _s.INT32.accept(blockSize, "cusparseCbsrsm2_analysis(blockSize)")
-    if _type(info) is not bsrsm2Info_t or not info._resource.live:
-        info = bsrsm2Info_t._accept(info, "cusparseCbsrsm2_analysis(info)")
-    if _type(policy) is not cusparseSolvePolicy_t:
-        policy = cusparseSolvePolicy_t._accept(
-            policy, "cusparseCbsrsm2_analysis(policy)", _s.UINT32
-        )
-    c_bsrSortedVal: Any = bsrSortedVal
-    if getattr(c_bsrSortedVal, "_element", None) != "c8" or not c_bsrSortedVal._resource.live:
-        c_bsrSortedVal = _elements.typed_device(
-            _s.unless_empty(bsrSortedVal), "cusparseCbsrsm2_analysis(bsrSortedVal)", "c8"
-        )
-    c_bsrSortedRowPtr: Any = bsrSortedRowPtr
-    if getattr(c_bsrSortedRowPtr, "_element", None) != "i4" or not c_bsrSortedRowPtr._resource.live:
-        c_bsrSortedRowPtr = _elements.typed_device(
-            _s.unless_empty(bsrSortedRowPtr), "cusparseCbsrsm2_analysis(bsrSortedRowPtr)", "i4"
-        )
-    c_bsrSortedColInd: Any = bsrSortedColInd
-    if getattr(c_bsrSortedColInd, "_element", None) != "i4" or not c_bsrSortedColInd._resource.live:
-        c_bsrSortedColInd = _elements.typed_device(
-            _s.unless_empty(bsrSortedColInd), "cusparseCbsrsm2_analysis(bsrSortedColInd)", "i4"
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseCbsrsm2_analysis(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseCbsrsm2_analysis(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseCbsrsm2_analysis(handle)")
-    if (
-        _needed := _cusparse_rules.sp_product(nnzb, blockSize, blockSize) * 8
-    ) > c_bsrSortedVal._nbytes:
-        c_bsrSortedVal._require(_needed, "cusparseCbsrsm2_analysis(bsrSortedVal)")
-    if (_needed := _cusparse_rules.sp_offsets(mb) * 4) > c_bsrSortedRowPtr._nbytes:
-        c_bsrSortedRowPtr._require(_needed, "cusparseCbsrsm2_analysis(bsrSortedRowPtr)")
-    if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColInd._nbytes:
-        c_bsrSortedColInd._require(_needed, "cusparseCbsrsm2_analysis(bsrSortedColInd)")
-    _settings.require_parts(info, "cusparseCbsrsm2_analysis(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseCbsrsm2_analysis")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseCbsrsm2_analysis(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseCbsrsm2_analysis(dirA)", _s.UINT32)
+    transA = _s.member(cusparseOperation_t, transA, "cusparseCbsrsm2_analysis(transA)", _s.UINT32)
+    transXY = _s.member(cusparseOperation_t, transXY, "cusparseCbsrsm2_analysis(transXY)", _s.UINT32)
+    mb = _s.INT32.accept(mb, "cusparseCbsrsm2_analysis(mb)")
+    n = _s.INT32.accept(n, "cusparseCbsrsm2_analysis(n)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseCbsrsm2_analysis(nnzb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseCbsrsm2_analysis(descrA)")
+    blockSize = _s.INT32.accept(blockSize, "cusparseCbsrsm2_analysis(blockSize)")
+    info = _s.handle(bsrsm2Info_t, info, "cusparseCbsrsm2_analysis(info)")
+    policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseCbsrsm2_analysis(policy)", _s.UINT32)
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseCbsrsm2_analysis(bsrSortedVal)", "c8", _cusparse_rules.sp_product(nnzb, blockSize, blockSize), empty=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseCbsrsm2_analysis(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseCbsrsm2_analysis(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseCbsrsm2_analysis(pBuffer)", None, writable=True, nullable=True)
+    _workspaces_rules.buffer_as_measured(pBuffer, info, "cusparseCbsrsm2_analysis")
     _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusparseCbsrsm2_analysis",
         _lib.cusparseCbsrsm2_bufferSize,
-        handle._address,
+        handle.raw,
         dirA,
         transA,
         transXY,
         mb,
         n,
         nnzb,
-        descrA._address,
-        c_bsrSortedVal._address,
-        c_bsrSortedRowPtr._address,
-        c_bsrSortedColInd._address,
+        descrA.raw,
+        bsrSortedVal.raw,
+        bsrSortedRowPtr.raw,
+        bsrSortedColInd.raw,
         blockSize,
-        _buffer_rules.scratch_handle(_library, "cusparseCreateBsrsm2Info"),
+        _workspaces_rules.scratch_handle(_library, "cusparseCreateBsrsm2Info"),
         _asked_pBufferSizeInBytes,
     )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseCbsrsm2_analysis(pBuffer)"
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseCbsrsm2_analysis(pBuffer)")
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseCbsrsm2_analysis(handle)"), "cusparseCbsrsm2_analysis", reads=(descrA, bsrSortedVal, bsrSortedRowPtr, bsrSortedColInd), writes=(handle, info, pBuffer)
     )
     _status = _lib.cusparseCbsrsm2_analysis(
-        handle._address,
-        dirA,
-        transA,
-        transXY,
-        mb,
-        n,
-        nnzb,
-        descrA._address,
-        c_bsrSortedVal._address,
-        c_bsrSortedRowPtr._address,
-        c_bsrSortedColInd._address,
-        blockSize,
-        info._address,
-        policy,
-        c_pBuffer._address,
+        handle.raw, dirA, transA, transXY, mb, n, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockSize, info.raw, policy, pBuffer.raw
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseCbsrsm2_analysis")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_bsrSortedVal._resource.noted is not _lane
-        or c_bsrSortedRowPtr._resource.noted is not _lane
-        or c_bsrSortedColInd._resource.noted is not _lane
-        or info._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle, descrA, c_bsrSortedVal, c_bsrSortedRowPtr, c_bsrSortedColInd, info, c_pBuffer
-        )
-    else:
-        _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pBuffer._plain())
+    _workspaces_rules.buffer_held(info, pBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -3809,13 +2158,13 @@ def cusparseZbsrsm2_analysis(
     n: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | None,
-    bsrSortedRowPtr: _s.DeviceMemory | None,
-    bsrSortedColInd: _s.DeviceMemory | None,
+    bsrSortedVal: DeviceMemory | None,
+    bsrSortedRowPtr: DeviceMemory | None,
+    bsrSortedColInd: DeviceMemory | None,
     blockSize: int,
     info: bsrsm2Info_t,
     policy: cusparseSolvePolicy_t | int,
-    pBuffer: _s.DeviceMemory | None,
+    pBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseZbsrsm2_analysis(cusparseHandle_t handle, cusparseDirection_t dirA,
         cusparseOperation_t transA, cusparseOperation_t transXY, int mb, int n, int nnzb, const
@@ -3844,120 +2193,53 @@ def cusparseZbsrsm2_analysis(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseZbsrsm2_analysis(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseZbsrsm2_analysis(dirA)", _s.UINT32)
-    if _type(transA) is not cusparseOperation_t:
-        transA = cusparseOperation_t._accept(transA, "cusparseZbsrsm2_analysis(transA)", _s.UINT32)
-    if _type(transXY) is not cusparseOperation_t:
-        transXY = cusparseOperation_t._accept(
-            transXY, "cusparseZbsrsm2_analysis(transXY)", _s.UINT32
-        )
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseZbsrsm2_analysis(mb)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseZbsrsm2_analysis(n)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseZbsrsm2_analysis(nnzb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseZbsrsm2_analysis(descrA)")
-    if _type(blockSize) is not int or not 0 <= blockSize < 0x20000000:
-        blockSize = _s.INT32.accept(blockSize, "cusparseZbsrsm2_analysis(blockSize)")
-    if _type(info) is not bsrsm2Info_t or not info._resource.live:
-        info = bsrsm2Info_t._accept(info, "cusparseZbsrsm2_analysis(info)")
-    if _type(policy) is not cusparseSolvePolicy_t:
-        policy = cusparseSolvePolicy_t._accept(
-            policy, "cusparseZbsrsm2_analysis(policy)", _s.UINT32
-        )
-    c_bsrSortedVal: Any = bsrSortedVal
-    if getattr(c_bsrSortedVal, "_element", None) != "c16" or not c_bsrSortedVal._resource.live:
-        c_bsrSortedVal = _elements.typed_device(
-            _s.unless_empty(bsrSortedVal), "cusparseZbsrsm2_analysis(bsrSortedVal)", "c16"
-        )
-    c_bsrSortedRowPtr: Any = bsrSortedRowPtr
-    if getattr(c_bsrSortedRowPtr, "_element", None) != "i4" or not c_bsrSortedRowPtr._resource.live:
-        c_bsrSortedRowPtr = _elements.typed_device(
-            _s.unless_empty(bsrSortedRowPtr), "cusparseZbsrsm2_analysis(bsrSortedRowPtr)", "i4"
-        )
-    c_bsrSortedColInd: Any = bsrSortedColInd
-    if getattr(c_bsrSortedColInd, "_element", None) != "i4" or not c_bsrSortedColInd._resource.live:
-        c_bsrSortedColInd = _elements.typed_device(
-            _s.unless_empty(bsrSortedColInd), "cusparseZbsrsm2_analysis(bsrSortedColInd)", "i4"
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseZbsrsm2_analysis(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseZbsrsm2_analysis(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseZbsrsm2_analysis(handle)")
-    if (
-        _needed := _cusparse_rules.sp_product(nnzb, blockSize, blockSize) * 16
-    ) > c_bsrSortedVal._nbytes:
-        c_bsrSortedVal._require(_needed, "cusparseZbsrsm2_analysis(bsrSortedVal)")
-    if (_needed := _cusparse_rules.sp_offsets(mb) * 4) > c_bsrSortedRowPtr._nbytes:
-        c_bsrSortedRowPtr._require(_needed, "cusparseZbsrsm2_analysis(bsrSortedRowPtr)")
-    if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColInd._nbytes:
-        c_bsrSortedColInd._require(_needed, "cusparseZbsrsm2_analysis(bsrSortedColInd)")
-    _settings.require_parts(info, "cusparseZbsrsm2_analysis(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseZbsrsm2_analysis")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseZbsrsm2_analysis(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseZbsrsm2_analysis(dirA)", _s.UINT32)
+    transA = _s.member(cusparseOperation_t, transA, "cusparseZbsrsm2_analysis(transA)", _s.UINT32)
+    transXY = _s.member(cusparseOperation_t, transXY, "cusparseZbsrsm2_analysis(transXY)", _s.UINT32)
+    mb = _s.INT32.accept(mb, "cusparseZbsrsm2_analysis(mb)")
+    n = _s.INT32.accept(n, "cusparseZbsrsm2_analysis(n)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseZbsrsm2_analysis(nnzb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseZbsrsm2_analysis(descrA)")
+    blockSize = _s.INT32.accept(blockSize, "cusparseZbsrsm2_analysis(blockSize)")
+    info = _s.handle(bsrsm2Info_t, info, "cusparseZbsrsm2_analysis(info)")
+    policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseZbsrsm2_analysis(policy)", _s.UINT32)
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseZbsrsm2_analysis(bsrSortedVal)", "c16", _cusparse_rules.sp_product(nnzb, blockSize, blockSize), empty=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseZbsrsm2_analysis(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseZbsrsm2_analysis(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseZbsrsm2_analysis(pBuffer)", None, writable=True, nullable=True)
+    _workspaces_rules.buffer_as_measured(pBuffer, info, "cusparseZbsrsm2_analysis")
     _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusparseZbsrsm2_analysis",
         _lib.cusparseZbsrsm2_bufferSize,
-        handle._address,
+        handle.raw,
         dirA,
         transA,
         transXY,
         mb,
         n,
         nnzb,
-        descrA._address,
-        c_bsrSortedVal._address,
-        c_bsrSortedRowPtr._address,
-        c_bsrSortedColInd._address,
+        descrA.raw,
+        bsrSortedVal.raw,
+        bsrSortedRowPtr.raw,
+        bsrSortedColInd.raw,
         blockSize,
-        _buffer_rules.scratch_handle(_library, "cusparseCreateBsrsm2Info"),
+        _workspaces_rules.scratch_handle(_library, "cusparseCreateBsrsm2Info"),
         _asked_pBufferSizeInBytes,
     )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseZbsrsm2_analysis(pBuffer)"
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseZbsrsm2_analysis(pBuffer)")
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseZbsrsm2_analysis(handle)"), "cusparseZbsrsm2_analysis", reads=(descrA, bsrSortedVal, bsrSortedRowPtr, bsrSortedColInd), writes=(handle, info, pBuffer)
     )
     _status = _lib.cusparseZbsrsm2_analysis(
-        handle._address,
-        dirA,
-        transA,
-        transXY,
-        mb,
-        n,
-        nnzb,
-        descrA._address,
-        c_bsrSortedVal._address,
-        c_bsrSortedRowPtr._address,
-        c_bsrSortedColInd._address,
-        blockSize,
-        info._address,
-        policy,
-        c_pBuffer._address,
+        handle.raw, dirA, transA, transXY, mb, n, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockSize, info.raw, policy, pBuffer.raw
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseZbsrsm2_analysis")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_bsrSortedVal._resource.noted is not _lane
-        or c_bsrSortedRowPtr._resource.noted is not _lane
-        or c_bsrSortedColInd._resource.noted is not _lane
-        or info._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle, descrA, c_bsrSortedVal, c_bsrSortedRowPtr, c_bsrSortedColInd, info, c_pBuffer
-        )
-    else:
-        _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pBuffer._plain())
+    _workspaces_rules.buffer_held(info, pBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -3969,19 +2251,19 @@ def cusparseSbsrsm2_solve(
     mb: int,
     n: int,
     nnzb: int,
-    alpha: float | _s.DeviceMemory,
+    alpha: float | DeviceMemory,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | None,
-    bsrSortedRowPtr: _s.DeviceMemory | None,
-    bsrSortedColInd: _s.DeviceMemory | None,
+    bsrSortedVal: DeviceMemory | None,
+    bsrSortedRowPtr: DeviceMemory | None,
+    bsrSortedColInd: DeviceMemory | None,
     blockSize: int,
     info: bsrsm2Info_t,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
-    X: _s.DeviceMemory | None,
+    X: DeviceMemory | None,
     ldx: int,
     policy: cusparseSolvePolicy_t | int,
-    pBuffer: _s.DeviceMemory | None,
+    pBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseSbsrsm2_solve(cusparseHandle_t handle, cusparseDirection_t dirA,
         cusparseOperation_t transA, cusparseOperation_t transXY, int mb, int n, int nnzb, const
@@ -4016,161 +2298,81 @@ def cusparseSbsrsm2_solve(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseSbsrsm2_solve(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseSbsrsm2_solve(dirA)", _s.UINT32)
-    if _type(transA) is not cusparseOperation_t:
-        transA = cusparseOperation_t._accept(transA, "cusparseSbsrsm2_solve(transA)", _s.UINT32)
-    if _type(transXY) is not cusparseOperation_t:
-        transXY = cusparseOperation_t._accept(transXY, "cusparseSbsrsm2_solve(transXY)", _s.UINT32)
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseSbsrsm2_solve(mb)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseSbsrsm2_solve(n)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseSbsrsm2_solve(nnzb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseSbsrsm2_solve(descrA)")
-    if _type(blockSize) is not int or not 0 <= blockSize < 0x20000000:
-        blockSize = _s.INT32.accept(blockSize, "cusparseSbsrsm2_solve(blockSize)")
-    if _type(info) is not bsrsm2Info_t or not info._resource.live:
-        info = bsrsm2Info_t._accept(info, "cusparseSbsrsm2_solve(info)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cusparseSbsrsm2_solve(ldb)")
-    if _type(ldx) is not int or not 0 <= ldx < 0x20000000:
-        ldx = _s.INT32.accept(ldx, "cusparseSbsrsm2_solve(ldx)")
-    if _type(policy) is not cusparseSolvePolicy_t:
-        policy = cusparseSolvePolicy_t._accept(policy, "cusparseSbsrsm2_solve(policy)", _s.UINT32)
-    _device_mode = _math_rules.device_mode(handle)
-    c_bsrSortedVal: Any = bsrSortedVal
-    if getattr(c_bsrSortedVal, "_element", None) != "f4" or not c_bsrSortedVal._resource.live:
-        c_bsrSortedVal = _elements.typed_device(
-            _s.unless_empty(bsrSortedVal), "cusparseSbsrsm2_solve(bsrSortedVal)", "f4"
-        )
-    c_bsrSortedRowPtr: Any = bsrSortedRowPtr
-    if getattr(c_bsrSortedRowPtr, "_element", None) != "i4" or not c_bsrSortedRowPtr._resource.live:
-        c_bsrSortedRowPtr = _elements.typed_device(
-            _s.unless_empty(bsrSortedRowPtr), "cusparseSbsrsm2_solve(bsrSortedRowPtr)", "i4"
-        )
-    c_bsrSortedColInd: Any = bsrSortedColInd
-    if getattr(c_bsrSortedColInd, "_element", None) != "i4" or not c_bsrSortedColInd._resource.live:
-        c_bsrSortedColInd = _elements.typed_device(
-            _s.unless_empty(bsrSortedColInd), "cusparseSbsrsm2_solve(bsrSortedColInd)", "i4"
-        )
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "f4" or not c_B._resource.live:
-        c_B = _elements.typed_device(_s.unless_empty(B), "cusparseSbsrsm2_solve(B)", "f4", (ldb,))
-    c_X: Any = X
-    if getattr(c_X, "_element", None) != "f4" or not c_X._resource.live or c_X._readonly:
-        c_X = _elements.typed_device(
-            _s.unless_empty(X), "cusparseSbsrsm2_solve(X)", "f4", (ldx,), writable=True
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseSbsrsm2_solve(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseSbsrsm2_solve(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseSbsrsm2_solve(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f4"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cusparseSbsrsm2_solve(alpha)", "f4", _device_mode
-        )
-    if (
-        _needed := _cusparse_rules.sp_product(nnzb, blockSize, blockSize) * 4
-    ) > c_bsrSortedVal._nbytes:
-        c_bsrSortedVal._require(_needed, "cusparseSbsrsm2_solve(bsrSortedVal)")
-    if (_needed := _cusparse_rules.sp_offsets(mb) * 4) > c_bsrSortedRowPtr._nbytes:
-        c_bsrSortedRowPtr._require(_needed, "cusparseSbsrsm2_solve(bsrSortedRowPtr)")
-    if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColInd._nbytes:
-        c_bsrSortedColInd._require(_needed, "cusparseSbsrsm2_solve(bsrSortedColInd)")
-    _settings.require_parts(info, "cusparseSbsrsm2_solve(info)")
-    if (
-        _needed := _cusparse_rules.sp_block_matrix(transXY, mb, blockSize, n, ldb) * 4
-    ) > c_B._nbytes:
-        c_B._require(_needed, "cusparseSbsrsm2_solve(B)")
-    if (
-        _needed := _cusparse_rules.sp_block_matrix(transXY, mb, blockSize, n, ldx) * 4
-    ) > c_X._nbytes:
-        c_X._require(_needed, "cusparseSbsrsm2_solve(X)")
-    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseSbsrsm2_solve")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseSbsrsm2_solve(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseSbsrsm2_solve(dirA)", _s.UINT32)
+    transA = _s.member(cusparseOperation_t, transA, "cusparseSbsrsm2_solve(transA)", _s.UINT32)
+    transXY = _s.member(cusparseOperation_t, transXY, "cusparseSbsrsm2_solve(transXY)", _s.UINT32)
+    mb = _s.INT32.accept(mb, "cusparseSbsrsm2_solve(mb)")
+    n = _s.INT32.accept(n, "cusparseSbsrsm2_solve(n)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseSbsrsm2_solve(nnzb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseSbsrsm2_solve(descrA)")
+    blockSize = _s.INT32.accept(blockSize, "cusparseSbsrsm2_solve(blockSize)")
+    info = _s.handle(bsrsm2Info_t, info, "cusparseSbsrsm2_solve(info)")
+    ldb = _s.INT32.accept(ldb, "cusparseSbsrsm2_solve(ldb)")
+    ldx = _s.INT32.accept(ldx, "cusparseSbsrsm2_solve(ldx)")
+    policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseSbsrsm2_solve(policy)", _s.UINT32)
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseSbsrsm2_solve(bsrSortedVal)", "f4", _cusparse_rules.sp_product(nnzb, blockSize, blockSize), empty=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseSbsrsm2_solve(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseSbsrsm2_solve(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), empty=True)
+    B = _s.typed_device(B, "cusparseSbsrsm2_solve(B)", "f4", _cusparse_rules.sp_block_matrix(transXY, mb, blockSize, n, ldb), steps=(ldb,), empty=True)
+    X = _s.typed_device(X, "cusparseSbsrsm2_solve(X)", "f4", _cusparse_rules.sp_block_matrix(transXY, mb, blockSize, n, ldx), steps=(ldx,), writable=True, empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseSbsrsm2_solve(pBuffer)", None, writable=True, nullable=True)
+    c_alpha = _s.Scalar(alpha, "cusparseSbsrsm2_solve(alpha)", "f4", _math_rules.device_mode(handle))
+    _workspaces_rules.buffer_as_measured(pBuffer, info, "cusparseSbsrsm2_solve")
     _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusparseSbsrsm2_solve",
         _lib.cusparseSbsrsm2_bufferSize,
-        handle._address,
+        handle.raw,
         dirA,
         transA,
         transXY,
         mb,
         n,
         nnzb,
-        descrA._address,
-        c_bsrSortedVal._address,
-        c_bsrSortedRowPtr._address,
-        c_bsrSortedColInd._address,
+        descrA.raw,
+        bsrSortedVal.raw,
+        bsrSortedRowPtr.raw,
+        bsrSortedColInd.raw,
         blockSize,
-        _buffer_rules.scratch_handle(_library, "cusparseCreateBsrsm2Info"),
+        _workspaces_rules.scratch_handle(_library, "cusparseCreateBsrsm2Info"),
         _asked_pBufferSizeInBytes,
     )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseSbsrsm2_solve(pBuffer)"
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseSbsrsm2_solve(pBuffer)")
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseSbsrsm2_solve(handle)"),
+        "cusparseSbsrsm2_solve",
+        reads=(c_alpha.pointer, descrA, bsrSortedVal, bsrSortedRowPtr, bsrSortedColInd, B),
+        writes=(handle, info, X, pBuffer),
     )
     _status = _lib.cusparseSbsrsm2_solve(
-        handle._address,
+        handle.raw,
         dirA,
         transA,
         transXY,
         mb,
         n,
         nnzb,
-        c_alpha,
-        descrA._address,
-        c_bsrSortedVal._address,
-        c_bsrSortedRowPtr._address,
-        c_bsrSortedColInd._address,
+        c_alpha.cdata,
+        descrA.raw,
+        bsrSortedVal.raw,
+        bsrSortedRowPtr.raw,
+        bsrSortedColInd.raw,
         blockSize,
-        info._address,
-        c_B._address,
+        info.raw,
+        B.raw,
         ldb,
-        c_X._address,
+        X.raw,
         ldx,
         policy,
-        c_pBuffer._address,
+        pBuffer.raw,
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseSbsrsm2_solve")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_bsrSortedVal._resource.noted is not _lane
-        or c_bsrSortedRowPtr._resource.noted is not _lane
-        or c_bsrSortedColInd._resource.noted is not _lane
-        or info._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_X._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle,
-            descrA,
-            c_bsrSortedVal,
-            c_bsrSortedRowPtr,
-            c_bsrSortedColInd,
-            info,
-            c_B,
-            c_X,
-            c_pBuffer,
-        )
-    else:
-        _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pBuffer._plain())
+    _workspaces_rules.buffer_held(info, pBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 def cusparseDbsrsm2_solve(
@@ -4181,19 +2383,19 @@ def cusparseDbsrsm2_solve(
     mb: int,
     n: int,
     nnzb: int,
-    alpha: float | _s.DeviceMemory,
+    alpha: float | DeviceMemory,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | None,
-    bsrSortedRowPtr: _s.DeviceMemory | None,
-    bsrSortedColInd: _s.DeviceMemory | None,
+    bsrSortedVal: DeviceMemory | None,
+    bsrSortedRowPtr: DeviceMemory | None,
+    bsrSortedColInd: DeviceMemory | None,
     blockSize: int,
     info: bsrsm2Info_t,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
-    X: _s.DeviceMemory | None,
+    X: DeviceMemory | None,
     ldx: int,
     policy: cusparseSolvePolicy_t | int,
-    pBuffer: _s.DeviceMemory | None,
+    pBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseDbsrsm2_solve(cusparseHandle_t handle, cusparseDirection_t dirA,
         cusparseOperation_t transA, cusparseOperation_t transXY, int mb, int n, int nnzb, const
@@ -4228,161 +2430,81 @@ def cusparseDbsrsm2_solve(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseDbsrsm2_solve(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseDbsrsm2_solve(dirA)", _s.UINT32)
-    if _type(transA) is not cusparseOperation_t:
-        transA = cusparseOperation_t._accept(transA, "cusparseDbsrsm2_solve(transA)", _s.UINT32)
-    if _type(transXY) is not cusparseOperation_t:
-        transXY = cusparseOperation_t._accept(transXY, "cusparseDbsrsm2_solve(transXY)", _s.UINT32)
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseDbsrsm2_solve(mb)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseDbsrsm2_solve(n)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseDbsrsm2_solve(nnzb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseDbsrsm2_solve(descrA)")
-    if _type(blockSize) is not int or not 0 <= blockSize < 0x20000000:
-        blockSize = _s.INT32.accept(blockSize, "cusparseDbsrsm2_solve(blockSize)")
-    if _type(info) is not bsrsm2Info_t or not info._resource.live:
-        info = bsrsm2Info_t._accept(info, "cusparseDbsrsm2_solve(info)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cusparseDbsrsm2_solve(ldb)")
-    if _type(ldx) is not int or not 0 <= ldx < 0x20000000:
-        ldx = _s.INT32.accept(ldx, "cusparseDbsrsm2_solve(ldx)")
-    if _type(policy) is not cusparseSolvePolicy_t:
-        policy = cusparseSolvePolicy_t._accept(policy, "cusparseDbsrsm2_solve(policy)", _s.UINT32)
-    _device_mode = _math_rules.device_mode(handle)
-    c_bsrSortedVal: Any = bsrSortedVal
-    if getattr(c_bsrSortedVal, "_element", None) != "f8" or not c_bsrSortedVal._resource.live:
-        c_bsrSortedVal = _elements.typed_device(
-            _s.unless_empty(bsrSortedVal), "cusparseDbsrsm2_solve(bsrSortedVal)", "f8"
-        )
-    c_bsrSortedRowPtr: Any = bsrSortedRowPtr
-    if getattr(c_bsrSortedRowPtr, "_element", None) != "i4" or not c_bsrSortedRowPtr._resource.live:
-        c_bsrSortedRowPtr = _elements.typed_device(
-            _s.unless_empty(bsrSortedRowPtr), "cusparseDbsrsm2_solve(bsrSortedRowPtr)", "i4"
-        )
-    c_bsrSortedColInd: Any = bsrSortedColInd
-    if getattr(c_bsrSortedColInd, "_element", None) != "i4" or not c_bsrSortedColInd._resource.live:
-        c_bsrSortedColInd = _elements.typed_device(
-            _s.unless_empty(bsrSortedColInd), "cusparseDbsrsm2_solve(bsrSortedColInd)", "i4"
-        )
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "f8" or not c_B._resource.live:
-        c_B = _elements.typed_device(_s.unless_empty(B), "cusparseDbsrsm2_solve(B)", "f8", (ldb,))
-    c_X: Any = X
-    if getattr(c_X, "_element", None) != "f8" or not c_X._resource.live or c_X._readonly:
-        c_X = _elements.typed_device(
-            _s.unless_empty(X), "cusparseDbsrsm2_solve(X)", "f8", (ldx,), writable=True
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseDbsrsm2_solve(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseDbsrsm2_solve(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseDbsrsm2_solve(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cusparseDbsrsm2_solve(alpha)", "f8", _device_mode
-        )
-    if (
-        _needed := _cusparse_rules.sp_product(nnzb, blockSize, blockSize) * 8
-    ) > c_bsrSortedVal._nbytes:
-        c_bsrSortedVal._require(_needed, "cusparseDbsrsm2_solve(bsrSortedVal)")
-    if (_needed := _cusparse_rules.sp_offsets(mb) * 4) > c_bsrSortedRowPtr._nbytes:
-        c_bsrSortedRowPtr._require(_needed, "cusparseDbsrsm2_solve(bsrSortedRowPtr)")
-    if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColInd._nbytes:
-        c_bsrSortedColInd._require(_needed, "cusparseDbsrsm2_solve(bsrSortedColInd)")
-    _settings.require_parts(info, "cusparseDbsrsm2_solve(info)")
-    if (
-        _needed := _cusparse_rules.sp_block_matrix(transXY, mb, blockSize, n, ldb) * 8
-    ) > c_B._nbytes:
-        c_B._require(_needed, "cusparseDbsrsm2_solve(B)")
-    if (
-        _needed := _cusparse_rules.sp_block_matrix(transXY, mb, blockSize, n, ldx) * 8
-    ) > c_X._nbytes:
-        c_X._require(_needed, "cusparseDbsrsm2_solve(X)")
-    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseDbsrsm2_solve")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseDbsrsm2_solve(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseDbsrsm2_solve(dirA)", _s.UINT32)
+    transA = _s.member(cusparseOperation_t, transA, "cusparseDbsrsm2_solve(transA)", _s.UINT32)
+    transXY = _s.member(cusparseOperation_t, transXY, "cusparseDbsrsm2_solve(transXY)", _s.UINT32)
+    mb = _s.INT32.accept(mb, "cusparseDbsrsm2_solve(mb)")
+    n = _s.INT32.accept(n, "cusparseDbsrsm2_solve(n)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseDbsrsm2_solve(nnzb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseDbsrsm2_solve(descrA)")
+    blockSize = _s.INT32.accept(blockSize, "cusparseDbsrsm2_solve(blockSize)")
+    info = _s.handle(bsrsm2Info_t, info, "cusparseDbsrsm2_solve(info)")
+    ldb = _s.INT32.accept(ldb, "cusparseDbsrsm2_solve(ldb)")
+    ldx = _s.INT32.accept(ldx, "cusparseDbsrsm2_solve(ldx)")
+    policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseDbsrsm2_solve(policy)", _s.UINT32)
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseDbsrsm2_solve(bsrSortedVal)", "f8", _cusparse_rules.sp_product(nnzb, blockSize, blockSize), empty=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseDbsrsm2_solve(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseDbsrsm2_solve(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), empty=True)
+    B = _s.typed_device(B, "cusparseDbsrsm2_solve(B)", "f8", _cusparse_rules.sp_block_matrix(transXY, mb, blockSize, n, ldb), steps=(ldb,), empty=True)
+    X = _s.typed_device(X, "cusparseDbsrsm2_solve(X)", "f8", _cusparse_rules.sp_block_matrix(transXY, mb, blockSize, n, ldx), steps=(ldx,), writable=True, empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseDbsrsm2_solve(pBuffer)", None, writable=True, nullable=True)
+    c_alpha = _s.Scalar(alpha, "cusparseDbsrsm2_solve(alpha)", "f8", _math_rules.device_mode(handle))
+    _workspaces_rules.buffer_as_measured(pBuffer, info, "cusparseDbsrsm2_solve")
     _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusparseDbsrsm2_solve",
         _lib.cusparseDbsrsm2_bufferSize,
-        handle._address,
+        handle.raw,
         dirA,
         transA,
         transXY,
         mb,
         n,
         nnzb,
-        descrA._address,
-        c_bsrSortedVal._address,
-        c_bsrSortedRowPtr._address,
-        c_bsrSortedColInd._address,
+        descrA.raw,
+        bsrSortedVal.raw,
+        bsrSortedRowPtr.raw,
+        bsrSortedColInd.raw,
         blockSize,
-        _buffer_rules.scratch_handle(_library, "cusparseCreateBsrsm2Info"),
+        _workspaces_rules.scratch_handle(_library, "cusparseCreateBsrsm2Info"),
         _asked_pBufferSizeInBytes,
     )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseDbsrsm2_solve(pBuffer)"
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseDbsrsm2_solve(pBuffer)")
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseDbsrsm2_solve(handle)"),
+        "cusparseDbsrsm2_solve",
+        reads=(c_alpha.pointer, descrA, bsrSortedVal, bsrSortedRowPtr, bsrSortedColInd, B),
+        writes=(handle, info, X, pBuffer),
     )
     _status = _lib.cusparseDbsrsm2_solve(
-        handle._address,
+        handle.raw,
         dirA,
         transA,
         transXY,
         mb,
         n,
         nnzb,
-        c_alpha,
-        descrA._address,
-        c_bsrSortedVal._address,
-        c_bsrSortedRowPtr._address,
-        c_bsrSortedColInd._address,
+        c_alpha.cdata,
+        descrA.raw,
+        bsrSortedVal.raw,
+        bsrSortedRowPtr.raw,
+        bsrSortedColInd.raw,
         blockSize,
-        info._address,
-        c_B._address,
+        info.raw,
+        B.raw,
         ldb,
-        c_X._address,
+        X.raw,
         ldx,
         policy,
-        c_pBuffer._address,
+        pBuffer.raw,
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseDbsrsm2_solve")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_bsrSortedVal._resource.noted is not _lane
-        or c_bsrSortedRowPtr._resource.noted is not _lane
-        or c_bsrSortedColInd._resource.noted is not _lane
-        or info._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_X._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle,
-            descrA,
-            c_bsrSortedVal,
-            c_bsrSortedRowPtr,
-            c_bsrSortedColInd,
-            info,
-            c_B,
-            c_X,
-            c_pBuffer,
-        )
-    else:
-        _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pBuffer._plain())
+    _workspaces_rules.buffer_held(info, pBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 def cusparseCbsrsm2_solve(
@@ -4393,19 +2515,19 @@ def cusparseCbsrsm2_solve(
     mb: int,
     n: int,
     nnzb: int,
-    alpha: complex | _s.DeviceMemory,
+    alpha: complex | DeviceMemory,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | None,
-    bsrSortedRowPtr: _s.DeviceMemory | None,
-    bsrSortedColInd: _s.DeviceMemory | None,
+    bsrSortedVal: DeviceMemory | None,
+    bsrSortedRowPtr: DeviceMemory | None,
+    bsrSortedColInd: DeviceMemory | None,
     blockSize: int,
     info: bsrsm2Info_t,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
-    X: _s.DeviceMemory | None,
+    X: DeviceMemory | None,
     ldx: int,
     policy: cusparseSolvePolicy_t | int,
-    pBuffer: _s.DeviceMemory | None,
+    pBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseCbsrsm2_solve(cusparseHandle_t handle, cusparseDirection_t dirA,
         cusparseOperation_t transA, cusparseOperation_t transXY, int mb, int n, int nnzb, const
@@ -4440,161 +2562,81 @@ def cusparseCbsrsm2_solve(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseCbsrsm2_solve(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseCbsrsm2_solve(dirA)", _s.UINT32)
-    if _type(transA) is not cusparseOperation_t:
-        transA = cusparseOperation_t._accept(transA, "cusparseCbsrsm2_solve(transA)", _s.UINT32)
-    if _type(transXY) is not cusparseOperation_t:
-        transXY = cusparseOperation_t._accept(transXY, "cusparseCbsrsm2_solve(transXY)", _s.UINT32)
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseCbsrsm2_solve(mb)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseCbsrsm2_solve(n)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseCbsrsm2_solve(nnzb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseCbsrsm2_solve(descrA)")
-    if _type(blockSize) is not int or not 0 <= blockSize < 0x20000000:
-        blockSize = _s.INT32.accept(blockSize, "cusparseCbsrsm2_solve(blockSize)")
-    if _type(info) is not bsrsm2Info_t or not info._resource.live:
-        info = bsrsm2Info_t._accept(info, "cusparseCbsrsm2_solve(info)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cusparseCbsrsm2_solve(ldb)")
-    if _type(ldx) is not int or not 0 <= ldx < 0x20000000:
-        ldx = _s.INT32.accept(ldx, "cusparseCbsrsm2_solve(ldx)")
-    if _type(policy) is not cusparseSolvePolicy_t:
-        policy = cusparseSolvePolicy_t._accept(policy, "cusparseCbsrsm2_solve(policy)", _s.UINT32)
-    _device_mode = _math_rules.device_mode(handle)
-    c_bsrSortedVal: Any = bsrSortedVal
-    if getattr(c_bsrSortedVal, "_element", None) != "c8" or not c_bsrSortedVal._resource.live:
-        c_bsrSortedVal = _elements.typed_device(
-            _s.unless_empty(bsrSortedVal), "cusparseCbsrsm2_solve(bsrSortedVal)", "c8"
-        )
-    c_bsrSortedRowPtr: Any = bsrSortedRowPtr
-    if getattr(c_bsrSortedRowPtr, "_element", None) != "i4" or not c_bsrSortedRowPtr._resource.live:
-        c_bsrSortedRowPtr = _elements.typed_device(
-            _s.unless_empty(bsrSortedRowPtr), "cusparseCbsrsm2_solve(bsrSortedRowPtr)", "i4"
-        )
-    c_bsrSortedColInd: Any = bsrSortedColInd
-    if getattr(c_bsrSortedColInd, "_element", None) != "i4" or not c_bsrSortedColInd._resource.live:
-        c_bsrSortedColInd = _elements.typed_device(
-            _s.unless_empty(bsrSortedColInd), "cusparseCbsrsm2_solve(bsrSortedColInd)", "i4"
-        )
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live:
-        c_B = _elements.typed_device(_s.unless_empty(B), "cusparseCbsrsm2_solve(B)", "c8", (ldb,))
-    c_X: Any = X
-    if getattr(c_X, "_element", None) != "c8" or not c_X._resource.live or c_X._readonly:
-        c_X = _elements.typed_device(
-            _s.unless_empty(X), "cusparseCbsrsm2_solve(X)", "c8", (ldx,), writable=True
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseCbsrsm2_solve(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseCbsrsm2_solve(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseCbsrsm2_solve(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cusparseCbsrsm2_solve(alpha)", "c8", _device_mode
-        )
-    if (
-        _needed := _cusparse_rules.sp_product(nnzb, blockSize, blockSize) * 8
-    ) > c_bsrSortedVal._nbytes:
-        c_bsrSortedVal._require(_needed, "cusparseCbsrsm2_solve(bsrSortedVal)")
-    if (_needed := _cusparse_rules.sp_offsets(mb) * 4) > c_bsrSortedRowPtr._nbytes:
-        c_bsrSortedRowPtr._require(_needed, "cusparseCbsrsm2_solve(bsrSortedRowPtr)")
-    if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColInd._nbytes:
-        c_bsrSortedColInd._require(_needed, "cusparseCbsrsm2_solve(bsrSortedColInd)")
-    _settings.require_parts(info, "cusparseCbsrsm2_solve(info)")
-    if (
-        _needed := _cusparse_rules.sp_block_matrix(transXY, mb, blockSize, n, ldb) * 8
-    ) > c_B._nbytes:
-        c_B._require(_needed, "cusparseCbsrsm2_solve(B)")
-    if (
-        _needed := _cusparse_rules.sp_block_matrix(transXY, mb, blockSize, n, ldx) * 8
-    ) > c_X._nbytes:
-        c_X._require(_needed, "cusparseCbsrsm2_solve(X)")
-    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseCbsrsm2_solve")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseCbsrsm2_solve(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseCbsrsm2_solve(dirA)", _s.UINT32)
+    transA = _s.member(cusparseOperation_t, transA, "cusparseCbsrsm2_solve(transA)", _s.UINT32)
+    transXY = _s.member(cusparseOperation_t, transXY, "cusparseCbsrsm2_solve(transXY)", _s.UINT32)
+    mb = _s.INT32.accept(mb, "cusparseCbsrsm2_solve(mb)")
+    n = _s.INT32.accept(n, "cusparseCbsrsm2_solve(n)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseCbsrsm2_solve(nnzb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseCbsrsm2_solve(descrA)")
+    blockSize = _s.INT32.accept(blockSize, "cusparseCbsrsm2_solve(blockSize)")
+    info = _s.handle(bsrsm2Info_t, info, "cusparseCbsrsm2_solve(info)")
+    ldb = _s.INT32.accept(ldb, "cusparseCbsrsm2_solve(ldb)")
+    ldx = _s.INT32.accept(ldx, "cusparseCbsrsm2_solve(ldx)")
+    policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseCbsrsm2_solve(policy)", _s.UINT32)
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseCbsrsm2_solve(bsrSortedVal)", "c8", _cusparse_rules.sp_product(nnzb, blockSize, blockSize), empty=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseCbsrsm2_solve(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseCbsrsm2_solve(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), empty=True)
+    B = _s.typed_device(B, "cusparseCbsrsm2_solve(B)", "c8", _cusparse_rules.sp_block_matrix(transXY, mb, blockSize, n, ldb), steps=(ldb,), empty=True)
+    X = _s.typed_device(X, "cusparseCbsrsm2_solve(X)", "c8", _cusparse_rules.sp_block_matrix(transXY, mb, blockSize, n, ldx), steps=(ldx,), writable=True, empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseCbsrsm2_solve(pBuffer)", None, writable=True, nullable=True)
+    c_alpha = _s.Scalar(alpha, "cusparseCbsrsm2_solve(alpha)", "c8", _math_rules.device_mode(handle))
+    _workspaces_rules.buffer_as_measured(pBuffer, info, "cusparseCbsrsm2_solve")
     _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusparseCbsrsm2_solve",
         _lib.cusparseCbsrsm2_bufferSize,
-        handle._address,
+        handle.raw,
         dirA,
         transA,
         transXY,
         mb,
         n,
         nnzb,
-        descrA._address,
-        c_bsrSortedVal._address,
-        c_bsrSortedRowPtr._address,
-        c_bsrSortedColInd._address,
+        descrA.raw,
+        bsrSortedVal.raw,
+        bsrSortedRowPtr.raw,
+        bsrSortedColInd.raw,
         blockSize,
-        _buffer_rules.scratch_handle(_library, "cusparseCreateBsrsm2Info"),
+        _workspaces_rules.scratch_handle(_library, "cusparseCreateBsrsm2Info"),
         _asked_pBufferSizeInBytes,
     )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseCbsrsm2_solve(pBuffer)"
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseCbsrsm2_solve(pBuffer)")
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseCbsrsm2_solve(handle)"),
+        "cusparseCbsrsm2_solve",
+        reads=(c_alpha.pointer, descrA, bsrSortedVal, bsrSortedRowPtr, bsrSortedColInd, B),
+        writes=(handle, info, X, pBuffer),
     )
     _status = _lib.cusparseCbsrsm2_solve(
-        handle._address,
+        handle.raw,
         dirA,
         transA,
         transXY,
         mb,
         n,
         nnzb,
-        c_alpha,
-        descrA._address,
-        c_bsrSortedVal._address,
-        c_bsrSortedRowPtr._address,
-        c_bsrSortedColInd._address,
+        c_alpha.cdata,
+        descrA.raw,
+        bsrSortedVal.raw,
+        bsrSortedRowPtr.raw,
+        bsrSortedColInd.raw,
         blockSize,
-        info._address,
-        c_B._address,
+        info.raw,
+        B.raw,
         ldb,
-        c_X._address,
+        X.raw,
         ldx,
         policy,
-        c_pBuffer._address,
+        pBuffer.raw,
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseCbsrsm2_solve")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_bsrSortedVal._resource.noted is not _lane
-        or c_bsrSortedRowPtr._resource.noted is not _lane
-        or c_bsrSortedColInd._resource.noted is not _lane
-        or info._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_X._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle,
-            descrA,
-            c_bsrSortedVal,
-            c_bsrSortedRowPtr,
-            c_bsrSortedColInd,
-            info,
-            c_B,
-            c_X,
-            c_pBuffer,
-        )
-    else:
-        _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pBuffer._plain())
+    _workspaces_rules.buffer_held(info, pBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 def cusparseZbsrsm2_solve(
@@ -4605,19 +2647,19 @@ def cusparseZbsrsm2_solve(
     mb: int,
     n: int,
     nnzb: int,
-    alpha: complex | _s.DeviceMemory,
+    alpha: complex | DeviceMemory,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | None,
-    bsrSortedRowPtr: _s.DeviceMemory | None,
-    bsrSortedColInd: _s.DeviceMemory | None,
+    bsrSortedVal: DeviceMemory | None,
+    bsrSortedRowPtr: DeviceMemory | None,
+    bsrSortedColInd: DeviceMemory | None,
     blockSize: int,
     info: bsrsm2Info_t,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
-    X: _s.DeviceMemory | None,
+    X: DeviceMemory | None,
     ldx: int,
     policy: cusparseSolvePolicy_t | int,
-    pBuffer: _s.DeviceMemory | None,
+    pBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseZbsrsm2_solve(cusparseHandle_t handle, cusparseDirection_t dirA,
         cusparseOperation_t transA, cusparseOperation_t transXY, int mb, int n, int nnzb, const
@@ -4654,170 +2696,84 @@ def cusparseZbsrsm2_solve(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseZbsrsm2_solve(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseZbsrsm2_solve(dirA)", _s.UINT32)
-    if _type(transA) is not cusparseOperation_t:
-        transA = cusparseOperation_t._accept(transA, "cusparseZbsrsm2_solve(transA)", _s.UINT32)
-    if _type(transXY) is not cusparseOperation_t:
-        transXY = cusparseOperation_t._accept(transXY, "cusparseZbsrsm2_solve(transXY)", _s.UINT32)
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseZbsrsm2_solve(mb)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseZbsrsm2_solve(n)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseZbsrsm2_solve(nnzb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseZbsrsm2_solve(descrA)")
-    if _type(blockSize) is not int or not 0 <= blockSize < 0x20000000:
-        blockSize = _s.INT32.accept(blockSize, "cusparseZbsrsm2_solve(blockSize)")
-    if _type(info) is not bsrsm2Info_t or not info._resource.live:
-        info = bsrsm2Info_t._accept(info, "cusparseZbsrsm2_solve(info)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cusparseZbsrsm2_solve(ldb)")
-    if _type(ldx) is not int or not 0 <= ldx < 0x20000000:
-        ldx = _s.INT32.accept(ldx, "cusparseZbsrsm2_solve(ldx)")
-    if _type(policy) is not cusparseSolvePolicy_t:
-        policy = cusparseSolvePolicy_t._accept(policy, "cusparseZbsrsm2_solve(policy)", _s.UINT32)
-    _device_mode = _math_rules.device_mode(handle)
-    c_bsrSortedVal: Any = bsrSortedVal
-    if getattr(c_bsrSortedVal, "_element", None) != "c16" or not c_bsrSortedVal._resource.live:
-        c_bsrSortedVal = _elements.typed_device(
-            _s.unless_empty(bsrSortedVal), "cusparseZbsrsm2_solve(bsrSortedVal)", "c16"
-        )
-    c_bsrSortedRowPtr: Any = bsrSortedRowPtr
-    if getattr(c_bsrSortedRowPtr, "_element", None) != "i4" or not c_bsrSortedRowPtr._resource.live:
-        c_bsrSortedRowPtr = _elements.typed_device(
-            _s.unless_empty(bsrSortedRowPtr), "cusparseZbsrsm2_solve(bsrSortedRowPtr)", "i4"
-        )
-    c_bsrSortedColInd: Any = bsrSortedColInd
-    if getattr(c_bsrSortedColInd, "_element", None) != "i4" or not c_bsrSortedColInd._resource.live:
-        c_bsrSortedColInd = _elements.typed_device(
-            _s.unless_empty(bsrSortedColInd), "cusparseZbsrsm2_solve(bsrSortedColInd)", "i4"
-        )
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "c16" or not c_B._resource.live:
-        c_B = _elements.typed_device(_s.unless_empty(B), "cusparseZbsrsm2_solve(B)", "c16", (ldb,))
-    c_X: Any = X
-    if getattr(c_X, "_element", None) != "c16" or not c_X._resource.live or c_X._readonly:
-        c_X = _elements.typed_device(
-            _s.unless_empty(X), "cusparseZbsrsm2_solve(X)", "c16", (ldx,), writable=True
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseZbsrsm2_solve(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseZbsrsm2_solve(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseZbsrsm2_solve(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c16"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cusparseZbsrsm2_solve(alpha)", "c16", _device_mode
-        )
-    if (
-        _needed := _cusparse_rules.sp_product(nnzb, blockSize, blockSize) * 16
-    ) > c_bsrSortedVal._nbytes:
-        c_bsrSortedVal._require(_needed, "cusparseZbsrsm2_solve(bsrSortedVal)")
-    if (_needed := _cusparse_rules.sp_offsets(mb) * 4) > c_bsrSortedRowPtr._nbytes:
-        c_bsrSortedRowPtr._require(_needed, "cusparseZbsrsm2_solve(bsrSortedRowPtr)")
-    if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColInd._nbytes:
-        c_bsrSortedColInd._require(_needed, "cusparseZbsrsm2_solve(bsrSortedColInd)")
-    _settings.require_parts(info, "cusparseZbsrsm2_solve(info)")
-    if (
-        _needed := _cusparse_rules.sp_block_matrix(transXY, mb, blockSize, n, ldb) * 16
-    ) > c_B._nbytes:
-        c_B._require(_needed, "cusparseZbsrsm2_solve(B)")
-    if (
-        _needed := _cusparse_rules.sp_block_matrix(transXY, mb, blockSize, n, ldx) * 16
-    ) > c_X._nbytes:
-        c_X._require(_needed, "cusparseZbsrsm2_solve(X)")
-    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseZbsrsm2_solve")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseZbsrsm2_solve(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseZbsrsm2_solve(dirA)", _s.UINT32)
+    transA = _s.member(cusparseOperation_t, transA, "cusparseZbsrsm2_solve(transA)", _s.UINT32)
+    transXY = _s.member(cusparseOperation_t, transXY, "cusparseZbsrsm2_solve(transXY)", _s.UINT32)
+    mb = _s.INT32.accept(mb, "cusparseZbsrsm2_solve(mb)")
+    n = _s.INT32.accept(n, "cusparseZbsrsm2_solve(n)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseZbsrsm2_solve(nnzb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseZbsrsm2_solve(descrA)")
+    blockSize = _s.INT32.accept(blockSize, "cusparseZbsrsm2_solve(blockSize)")
+    info = _s.handle(bsrsm2Info_t, info, "cusparseZbsrsm2_solve(info)")
+    ldb = _s.INT32.accept(ldb, "cusparseZbsrsm2_solve(ldb)")
+    ldx = _s.INT32.accept(ldx, "cusparseZbsrsm2_solve(ldx)")
+    policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseZbsrsm2_solve(policy)", _s.UINT32)
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseZbsrsm2_solve(bsrSortedVal)", "c16", _cusparse_rules.sp_product(nnzb, blockSize, blockSize), empty=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseZbsrsm2_solve(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseZbsrsm2_solve(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), empty=True)
+    B = _s.typed_device(B, "cusparseZbsrsm2_solve(B)", "c16", _cusparse_rules.sp_block_matrix(transXY, mb, blockSize, n, ldb), steps=(ldb,), empty=True)
+    X = _s.typed_device(X, "cusparseZbsrsm2_solve(X)", "c16", _cusparse_rules.sp_block_matrix(transXY, mb, blockSize, n, ldx), steps=(ldx,), writable=True, empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseZbsrsm2_solve(pBuffer)", None, writable=True, nullable=True)
+    c_alpha = _s.Scalar(alpha, "cusparseZbsrsm2_solve(alpha)", "c16", _math_rules.device_mode(handle))
+    _workspaces_rules.buffer_as_measured(pBuffer, info, "cusparseZbsrsm2_solve")
     _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusparseZbsrsm2_solve",
         _lib.cusparseZbsrsm2_bufferSize,
-        handle._address,
+        handle.raw,
         dirA,
         transA,
         transXY,
         mb,
         n,
         nnzb,
-        descrA._address,
-        c_bsrSortedVal._address,
-        c_bsrSortedRowPtr._address,
-        c_bsrSortedColInd._address,
+        descrA.raw,
+        bsrSortedVal.raw,
+        bsrSortedRowPtr.raw,
+        bsrSortedColInd.raw,
         blockSize,
-        _buffer_rules.scratch_handle(_library, "cusparseCreateBsrsm2Info"),
+        _workspaces_rules.scratch_handle(_library, "cusparseCreateBsrsm2Info"),
         _asked_pBufferSizeInBytes,
     )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseZbsrsm2_solve(pBuffer)"
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseZbsrsm2_solve(pBuffer)")
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseZbsrsm2_solve(handle)"),
+        "cusparseZbsrsm2_solve",
+        reads=(c_alpha.pointer, descrA, bsrSortedVal, bsrSortedRowPtr, bsrSortedColInd, B),
+        writes=(handle, info, X, pBuffer),
     )
     _status = _lib.cusparseZbsrsm2_solve(
-        handle._address,
+        handle.raw,
         dirA,
         transA,
         transXY,
         mb,
         n,
         nnzb,
-        c_alpha,
-        descrA._address,
-        c_bsrSortedVal._address,
-        c_bsrSortedRowPtr._address,
-        c_bsrSortedColInd._address,
+        c_alpha.cdata,
+        descrA.raw,
+        bsrSortedVal.raw,
+        bsrSortedRowPtr.raw,
+        bsrSortedColInd.raw,
         blockSize,
-        info._address,
-        c_B._address,
+        info.raw,
+        B.raw,
         ldb,
-        c_X._address,
+        X.raw,
         ldx,
         policy,
-        c_pBuffer._address,
+        pBuffer.raw,
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseZbsrsm2_solve")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_bsrSortedVal._resource.noted is not _lane
-        or c_bsrSortedRowPtr._resource.noted is not _lane
-        or c_bsrSortedColInd._resource.noted is not _lane
-        or info._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_X._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle,
-            descrA,
-            c_bsrSortedVal,
-            c_bsrSortedRowPtr,
-            c_bsrSortedColInd,
-            info,
-            c_B,
-            c_X,
-            c_pBuffer,
-        )
-    else:
-        _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pBuffer._plain())
+    _workspaces_rules.buffer_held(info, pBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
-def cusparseScsrilu02_numericBoost(
-    handle: cusparseHandle_t,
-    info: csrilu02Info_t,
-    enable_boost: bool,
-    tol: float | _s.DeviceMemory | None,
-    boost_val: float | _s.DeviceMemory | None,
-) -> None:
+def cusparseScsrilu02_numericBoost(handle: cusparseHandle_t, info: csrilu02Info_t, enable_boost: bool, tol: float | DeviceMemory | None, boost_val: float | DeviceMemory | None) -> None:
     """cusparseStatus_t cusparseScsrilu02_numericBoost(cusparseHandle_t handle, csrilu02Info_t info,
         int enable_boost, double *tol, float *boost_val)
 
@@ -4830,44 +2786,17 @@ def cusparseScsrilu02_numericBoost(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseScsrilu02_numericBoost(handle)")
-    if _type(info) is not csrilu02Info_t or not info._resource.live:
-        info = csrilu02Info_t._accept(info, "cusparseScsrilu02_numericBoost(info)")
-    enable_boost = _s.Boolean(_s.INT32).accept(
-        enable_boost, "cusparseScsrilu02_numericBoost(enable_boost)"
-    )
-    _device_mode = _math_rules.device_mode(handle)
-    if _type(tol) is float and -1e38 < tol < 1e38 and not _device_mode:
-        c_tol = _elements.PACKERS["f8"](tol)
-    else:
-        c_tol, c_tol_memory = _elements.scalar(
-            tol, "cusparseScsrilu02_numericBoost(tol)", "f8", _device_mode, nullable=True
-        )
-    if _type(boost_val) is float and -1e38 < boost_val < 1e38 and not _device_mode:
-        c_boost_val = _elements.PACKERS["f4"](boost_val)
-    else:
-        c_boost_val, c_boost_val_memory = _elements.scalar(
-            boost_val,
-            "cusparseScsrilu02_numericBoost(boost_val)",
-            "f4",
-            _device_mode,
-            nullable=True,
-        )
-    _status = _lib.cusparseScsrilu02_numericBoost(
-        handle._address, info._address, enable_boost, c_tol, c_boost_val
-    )
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseScsrilu02_numericBoost(handle)")
+    info = _s.handle(csrilu02Info_t, info, "cusparseScsrilu02_numericBoost(info)")
+    enable_boost = _s.Boolean(_s.INT32).accept(enable_boost, "cusparseScsrilu02_numericBoost(enable_boost)")
+    c_tol = _s.Scalar(tol, "cusparseScsrilu02_numericBoost(tol)", "f8", _math_rules.device_mode(handle), nullable=True)
+    c_boost_val = _s.Scalar(boost_val, "cusparseScsrilu02_numericBoost(boost_val)", "f4", _math_rules.device_mode(handle), nullable=True)
+    _status = _lib.cusparseScsrilu02_numericBoost(handle.raw, info.raw, enable_boost, c_tol.cdata, c_boost_val.cdata)
     if _status:
         raise _library.error(_status, "cusparseScsrilu02_numericBoost")
 
 
-def cusparseDcsrilu02_numericBoost(
-    handle: cusparseHandle_t,
-    info: csrilu02Info_t,
-    enable_boost: bool,
-    tol: float | _s.DeviceMemory | None,
-    boost_val: float | _s.DeviceMemory | None,
-) -> None:
+def cusparseDcsrilu02_numericBoost(handle: cusparseHandle_t, info: csrilu02Info_t, enable_boost: bool, tol: float | DeviceMemory | None, boost_val: float | DeviceMemory | None) -> None:
     """cusparseStatus_t cusparseDcsrilu02_numericBoost(cusparseHandle_t handle, csrilu02Info_t info,
         int enable_boost, double *tol, double *boost_val)
 
@@ -4880,44 +2809,17 @@ def cusparseDcsrilu02_numericBoost(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseDcsrilu02_numericBoost(handle)")
-    if _type(info) is not csrilu02Info_t or not info._resource.live:
-        info = csrilu02Info_t._accept(info, "cusparseDcsrilu02_numericBoost(info)")
-    enable_boost = _s.Boolean(_s.INT32).accept(
-        enable_boost, "cusparseDcsrilu02_numericBoost(enable_boost)"
-    )
-    _device_mode = _math_rules.device_mode(handle)
-    if _type(tol) is float and -1e38 < tol < 1e38 and not _device_mode:
-        c_tol = _elements.PACKERS["f8"](tol)
-    else:
-        c_tol, c_tol_memory = _elements.scalar(
-            tol, "cusparseDcsrilu02_numericBoost(tol)", "f8", _device_mode, nullable=True
-        )
-    if _type(boost_val) is float and -1e38 < boost_val < 1e38 and not _device_mode:
-        c_boost_val = _elements.PACKERS["f8"](boost_val)
-    else:
-        c_boost_val, c_boost_val_memory = _elements.scalar(
-            boost_val,
-            "cusparseDcsrilu02_numericBoost(boost_val)",
-            "f8",
-            _device_mode,
-            nullable=True,
-        )
-    _status = _lib.cusparseDcsrilu02_numericBoost(
-        handle._address, info._address, enable_boost, c_tol, c_boost_val
-    )
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseDcsrilu02_numericBoost(handle)")
+    info = _s.handle(csrilu02Info_t, info, "cusparseDcsrilu02_numericBoost(info)")
+    enable_boost = _s.Boolean(_s.INT32).accept(enable_boost, "cusparseDcsrilu02_numericBoost(enable_boost)")
+    c_tol = _s.Scalar(tol, "cusparseDcsrilu02_numericBoost(tol)", "f8", _math_rules.device_mode(handle), nullable=True)
+    c_boost_val = _s.Scalar(boost_val, "cusparseDcsrilu02_numericBoost(boost_val)", "f8", _math_rules.device_mode(handle), nullable=True)
+    _status = _lib.cusparseDcsrilu02_numericBoost(handle.raw, info.raw, enable_boost, c_tol.cdata, c_boost_val.cdata)
     if _status:
         raise _library.error(_status, "cusparseDcsrilu02_numericBoost")
 
 
-def cusparseCcsrilu02_numericBoost(
-    handle: cusparseHandle_t,
-    info: csrilu02Info_t,
-    enable_boost: bool,
-    tol: float | _s.DeviceMemory | None,
-    boost_val: complex | _s.DeviceMemory | None,
-) -> None:
+def cusparseCcsrilu02_numericBoost(handle: cusparseHandle_t, info: csrilu02Info_t, enable_boost: bool, tol: float | DeviceMemory | None, boost_val: complex | DeviceMemory | None) -> None:
     """cusparseStatus_t cusparseCcsrilu02_numericBoost(cusparseHandle_t handle, csrilu02Info_t info,
         int enable_boost, double *tol, cuComplex *boost_val)
 
@@ -4930,44 +2832,17 @@ def cusparseCcsrilu02_numericBoost(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseCcsrilu02_numericBoost(handle)")
-    if _type(info) is not csrilu02Info_t or not info._resource.live:
-        info = csrilu02Info_t._accept(info, "cusparseCcsrilu02_numericBoost(info)")
-    enable_boost = _s.Boolean(_s.INT32).accept(
-        enable_boost, "cusparseCcsrilu02_numericBoost(enable_boost)"
-    )
-    _device_mode = _math_rules.device_mode(handle)
-    if _type(tol) is float and -1e38 < tol < 1e38 and not _device_mode:
-        c_tol = _elements.PACKERS["f8"](tol)
-    else:
-        c_tol, c_tol_memory = _elements.scalar(
-            tol, "cusparseCcsrilu02_numericBoost(tol)", "f8", _device_mode, nullable=True
-        )
-    if _type(boost_val) is float and -1e38 < boost_val < 1e38 and not _device_mode:
-        c_boost_val = _elements.PACKERS["c8"](boost_val)
-    else:
-        c_boost_val, c_boost_val_memory = _elements.scalar(
-            boost_val,
-            "cusparseCcsrilu02_numericBoost(boost_val)",
-            "c8",
-            _device_mode,
-            nullable=True,
-        )
-    _status = _lib.cusparseCcsrilu02_numericBoost(
-        handle._address, info._address, enable_boost, c_tol, c_boost_val
-    )
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseCcsrilu02_numericBoost(handle)")
+    info = _s.handle(csrilu02Info_t, info, "cusparseCcsrilu02_numericBoost(info)")
+    enable_boost = _s.Boolean(_s.INT32).accept(enable_boost, "cusparseCcsrilu02_numericBoost(enable_boost)")
+    c_tol = _s.Scalar(tol, "cusparseCcsrilu02_numericBoost(tol)", "f8", _math_rules.device_mode(handle), nullable=True)
+    c_boost_val = _s.Scalar(boost_val, "cusparseCcsrilu02_numericBoost(boost_val)", "c8", _math_rules.device_mode(handle), nullable=True)
+    _status = _lib.cusparseCcsrilu02_numericBoost(handle.raw, info.raw, enable_boost, c_tol.cdata, c_boost_val.cdata)
     if _status:
         raise _library.error(_status, "cusparseCcsrilu02_numericBoost")
 
 
-def cusparseZcsrilu02_numericBoost(
-    handle: cusparseHandle_t,
-    info: csrilu02Info_t,
-    enable_boost: bool,
-    tol: float | _s.DeviceMemory | None,
-    boost_val: complex | _s.DeviceMemory | None,
-) -> None:
+def cusparseZcsrilu02_numericBoost(handle: cusparseHandle_t, info: csrilu02Info_t, enable_boost: bool, tol: float | DeviceMemory | None, boost_val: complex | DeviceMemory | None) -> None:
     """cusparseStatus_t cusparseZcsrilu02_numericBoost(cusparseHandle_t handle, csrilu02Info_t info,
         int enable_boost, double *tol, cuDoubleComplex *boost_val)
 
@@ -4980,40 +2855,17 @@ def cusparseZcsrilu02_numericBoost(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseZcsrilu02_numericBoost(handle)")
-    if _type(info) is not csrilu02Info_t or not info._resource.live:
-        info = csrilu02Info_t._accept(info, "cusparseZcsrilu02_numericBoost(info)")
-    enable_boost = _s.Boolean(_s.INT32).accept(
-        enable_boost, "cusparseZcsrilu02_numericBoost(enable_boost)"
-    )
-    _device_mode = _math_rules.device_mode(handle)
-    if _type(tol) is float and -1e38 < tol < 1e38 and not _device_mode:
-        c_tol = _elements.PACKERS["f8"](tol)
-    else:
-        c_tol, c_tol_memory = _elements.scalar(
-            tol, "cusparseZcsrilu02_numericBoost(tol)", "f8", _device_mode, nullable=True
-        )
-    if _type(boost_val) is float and -1e38 < boost_val < 1e38 and not _device_mode:
-        c_boost_val = _elements.PACKERS["c16"](boost_val)
-    else:
-        c_boost_val, c_boost_val_memory = _elements.scalar(
-            boost_val,
-            "cusparseZcsrilu02_numericBoost(boost_val)",
-            "c16",
-            _device_mode,
-            nullable=True,
-        )
-    _status = _lib.cusparseZcsrilu02_numericBoost(
-        handle._address, info._address, enable_boost, c_tol, c_boost_val
-    )
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseZcsrilu02_numericBoost(handle)")
+    info = _s.handle(csrilu02Info_t, info, "cusparseZcsrilu02_numericBoost(info)")
+    enable_boost = _s.Boolean(_s.INT32).accept(enable_boost, "cusparseZcsrilu02_numericBoost(enable_boost)")
+    c_tol = _s.Scalar(tol, "cusparseZcsrilu02_numericBoost(tol)", "f8", _math_rules.device_mode(handle), nullable=True)
+    c_boost_val = _s.Scalar(boost_val, "cusparseZcsrilu02_numericBoost(boost_val)", "c16", _math_rules.device_mode(handle), nullable=True)
+    _status = _lib.cusparseZcsrilu02_numericBoost(handle.raw, info.raw, enable_boost, c_tol.cdata, c_boost_val.cdata)
     if _status:
         raise _library.error(_status, "cusparseZcsrilu02_numericBoost")
 
 
-def cusparseXcsrilu02_zeroPivot(
-    handle: cusparseHandle_t, info: csrilu02Info_t, position: _s.DeviceMemory | None = None
-) -> Any:
+def cusparseXcsrilu02_zeroPivot(handle: cusparseHandle_t, info: csrilu02Info_t, position: DeviceMemory | None = None) -> Any:
     """cusparseStatus_t cusparseXcsrilu02_zeroPivot(cusparseHandle_t handle, csrilu02Info_t info, int
         *position)
 
@@ -5025,21 +2877,14 @@ def cusparseXcsrilu02_zeroPivot(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseXcsrilu02_zeroPivot(handle)")
-    if _type(info) is not csrilu02Info_t or not info._resource.live:
-        info = csrilu02Info_t._accept(info, "cusparseXcsrilu02_zeroPivot(info)")
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cusparseXcsrilu02_zeroPivot(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseXcsrilu02_zeroPivot(handle)")
-    _settings.require_parts(info, "cusparseXcsrilu02_zeroPivot(info)")
-    c_position = _elements.ScalarResult(
-        position, "cusparseXcsrilu02_zeroPivot(position)", "i4", _device_mode
-    )
-    _status = _lib.cusparseXcsrilu02_zeroPivot(handle._address, info._address, c_position.cdata)
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseXcsrilu02_zeroPivot(handle)")
+    info = _s.handle(csrilu02Info_t, info, "cusparseXcsrilu02_zeroPivot(info)")
+    c_position = _s.Scalar(position, "cusparseXcsrilu02_zeroPivot(position)", "i4", _math_rules.device_mode(handle), direction="out")
+    _work = _s.order(_s.stream_of(handle, "cusparseXcsrilu02_zeroPivot(handle)"), "cusparseXcsrilu02_zeroPivot", writes=(handle, info, c_position.pointer))
+    _status = _lib.cusparseXcsrilu02_zeroPivot(handle.raw, info.raw, c_position.cdata)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseXcsrilu02_zeroPivot", position=c_position.load())
-    _lane.use(handle, info, c_position.pointer)
     return c_position.load()
 
 
@@ -5048,9 +2893,9 @@ def cusparseScsrilu02_bufferSize(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | None,
-    csrSortedRowPtrA: _s.DeviceMemory | None,
-    csrSortedColIndA: _s.DeviceMemory | None,
+    csrSortedValA: DeviceMemory | None,
+    csrSortedRowPtrA: DeviceMemory | None,
+    csrSortedColIndA: DeviceMemory | None,
     info: csrilu02Info_t,
 ) -> int:
     """cusparseStatus_t cusparseScsrilu02_bufferSize(cusparseHandle_t handle, int m, int nnz, const
@@ -5070,61 +2915,20 @@ def cusparseScsrilu02_bufferSize(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseScsrilu02_bufferSize(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseScsrilu02_bufferSize(m)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusparseScsrilu02_bufferSize(nnz)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseScsrilu02_bufferSize(descrA)")
-    if _type(info) is not csrilu02Info_t or not info._resource.live:
-        info = csrilu02Info_t._accept(info, "cusparseScsrilu02_bufferSize(info)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseScsrilu02_bufferSize(handle)")
+    m = _s.INT32.accept(m, "cusparseScsrilu02_bufferSize(m)")
+    nnz = _s.INT32.accept(nnz, "cusparseScsrilu02_bufferSize(nnz)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseScsrilu02_bufferSize(descrA)")
+    info = _s.handle(csrilu02Info_t, info, "cusparseScsrilu02_bufferSize(info)")
     c_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    c_csrSortedValA: Any = csrSortedValA
-    if getattr(c_csrSortedValA, "_element", None) != "f4" or not c_csrSortedValA._resource.live:
-        c_csrSortedValA = _elements.typed_device(
-            csrSortedValA, "cusparseScsrilu02_bufferSize(csrSortedValA)", "f4", None, nullable=True
-        )
-    c_csrSortedRowPtrA: Any = csrSortedRowPtrA
-    if (
-        getattr(c_csrSortedRowPtrA, "_element", None) != "i4"
-        or not c_csrSortedRowPtrA._resource.live
-    ):
-        c_csrSortedRowPtrA = _elements.typed_device(
-            csrSortedRowPtrA,
-            "cusparseScsrilu02_bufferSize(csrSortedRowPtrA)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_csrSortedColIndA: Any = csrSortedColIndA
-    if (
-        getattr(c_csrSortedColIndA, "_element", None) != "i4"
-        or not c_csrSortedColIndA._resource.live
-    ):
-        c_csrSortedColIndA = _elements.typed_device(
-            csrSortedColIndA,
-            "cusparseScsrilu02_bufferSize(csrSortedColIndA)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    _status = _lib.cusparseScsrilu02_bufferSize(
-        handle._address,
-        m,
-        nnz,
-        descrA._address,
-        c_csrSortedValA._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
-        info._address,
-        c_pBufferSizeInBytes,
-    )
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseScsrilu02_bufferSize(csrSortedValA)", "f4", steps=None, nullable=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseScsrilu02_bufferSize(csrSortedRowPtrA)", "i4", steps=None, nullable=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseScsrilu02_bufferSize(csrSortedColIndA)", "i4", steps=None, nullable=True)
+    _status = _lib.cusparseScsrilu02_bufferSize(handle.raw, m, nnz, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, info.raw, c_pBufferSizeInBytes)
     if _status:
         raise _library.error(_status, "cusparseScsrilu02_bufferSize")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
-    _buffer_rules.buffer_measured(info, pBufferSizeInBytes)
+    _workspaces_rules.buffer_measured(info, pBufferSizeInBytes)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSizeInBytes
 
@@ -5134,9 +2938,9 @@ def cusparseDcsrilu02_bufferSize(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | None,
-    csrSortedRowPtrA: _s.DeviceMemory | None,
-    csrSortedColIndA: _s.DeviceMemory | None,
+    csrSortedValA: DeviceMemory | None,
+    csrSortedRowPtrA: DeviceMemory | None,
+    csrSortedColIndA: DeviceMemory | None,
     info: csrilu02Info_t,
 ) -> int:
     """cusparseStatus_t cusparseDcsrilu02_bufferSize(cusparseHandle_t handle, int m, int nnz, const
@@ -5156,61 +2960,20 @@ def cusparseDcsrilu02_bufferSize(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseDcsrilu02_bufferSize(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseDcsrilu02_bufferSize(m)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusparseDcsrilu02_bufferSize(nnz)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseDcsrilu02_bufferSize(descrA)")
-    if _type(info) is not csrilu02Info_t or not info._resource.live:
-        info = csrilu02Info_t._accept(info, "cusparseDcsrilu02_bufferSize(info)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseDcsrilu02_bufferSize(handle)")
+    m = _s.INT32.accept(m, "cusparseDcsrilu02_bufferSize(m)")
+    nnz = _s.INT32.accept(nnz, "cusparseDcsrilu02_bufferSize(nnz)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseDcsrilu02_bufferSize(descrA)")
+    info = _s.handle(csrilu02Info_t, info, "cusparseDcsrilu02_bufferSize(info)")
     c_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    c_csrSortedValA: Any = csrSortedValA
-    if getattr(c_csrSortedValA, "_element", None) != "f8" or not c_csrSortedValA._resource.live:
-        c_csrSortedValA = _elements.typed_device(
-            csrSortedValA, "cusparseDcsrilu02_bufferSize(csrSortedValA)", "f8", None, nullable=True
-        )
-    c_csrSortedRowPtrA: Any = csrSortedRowPtrA
-    if (
-        getattr(c_csrSortedRowPtrA, "_element", None) != "i4"
-        or not c_csrSortedRowPtrA._resource.live
-    ):
-        c_csrSortedRowPtrA = _elements.typed_device(
-            csrSortedRowPtrA,
-            "cusparseDcsrilu02_bufferSize(csrSortedRowPtrA)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_csrSortedColIndA: Any = csrSortedColIndA
-    if (
-        getattr(c_csrSortedColIndA, "_element", None) != "i4"
-        or not c_csrSortedColIndA._resource.live
-    ):
-        c_csrSortedColIndA = _elements.typed_device(
-            csrSortedColIndA,
-            "cusparseDcsrilu02_bufferSize(csrSortedColIndA)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    _status = _lib.cusparseDcsrilu02_bufferSize(
-        handle._address,
-        m,
-        nnz,
-        descrA._address,
-        c_csrSortedValA._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
-        info._address,
-        c_pBufferSizeInBytes,
-    )
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseDcsrilu02_bufferSize(csrSortedValA)", "f8", steps=None, nullable=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseDcsrilu02_bufferSize(csrSortedRowPtrA)", "i4", steps=None, nullable=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseDcsrilu02_bufferSize(csrSortedColIndA)", "i4", steps=None, nullable=True)
+    _status = _lib.cusparseDcsrilu02_bufferSize(handle.raw, m, nnz, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, info.raw, c_pBufferSizeInBytes)
     if _status:
         raise _library.error(_status, "cusparseDcsrilu02_bufferSize")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
-    _buffer_rules.buffer_measured(info, pBufferSizeInBytes)
+    _workspaces_rules.buffer_measured(info, pBufferSizeInBytes)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSizeInBytes
 
@@ -5220,9 +2983,9 @@ def cusparseCcsrilu02_bufferSize(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | None,
-    csrSortedRowPtrA: _s.DeviceMemory | None,
-    csrSortedColIndA: _s.DeviceMemory | None,
+    csrSortedValA: DeviceMemory | None,
+    csrSortedRowPtrA: DeviceMemory | None,
+    csrSortedColIndA: DeviceMemory | None,
     info: csrilu02Info_t,
 ) -> int:
     """cusparseStatus_t cusparseCcsrilu02_bufferSize(cusparseHandle_t handle, int m, int nnz, const
@@ -5242,61 +3005,20 @@ def cusparseCcsrilu02_bufferSize(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseCcsrilu02_bufferSize(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseCcsrilu02_bufferSize(m)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusparseCcsrilu02_bufferSize(nnz)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseCcsrilu02_bufferSize(descrA)")
-    if _type(info) is not csrilu02Info_t or not info._resource.live:
-        info = csrilu02Info_t._accept(info, "cusparseCcsrilu02_bufferSize(info)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseCcsrilu02_bufferSize(handle)")
+    m = _s.INT32.accept(m, "cusparseCcsrilu02_bufferSize(m)")
+    nnz = _s.INT32.accept(nnz, "cusparseCcsrilu02_bufferSize(nnz)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseCcsrilu02_bufferSize(descrA)")
+    info = _s.handle(csrilu02Info_t, info, "cusparseCcsrilu02_bufferSize(info)")
     c_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    c_csrSortedValA: Any = csrSortedValA
-    if getattr(c_csrSortedValA, "_element", None) != "c8" or not c_csrSortedValA._resource.live:
-        c_csrSortedValA = _elements.typed_device(
-            csrSortedValA, "cusparseCcsrilu02_bufferSize(csrSortedValA)", "c8", None, nullable=True
-        )
-    c_csrSortedRowPtrA: Any = csrSortedRowPtrA
-    if (
-        getattr(c_csrSortedRowPtrA, "_element", None) != "i4"
-        or not c_csrSortedRowPtrA._resource.live
-    ):
-        c_csrSortedRowPtrA = _elements.typed_device(
-            csrSortedRowPtrA,
-            "cusparseCcsrilu02_bufferSize(csrSortedRowPtrA)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_csrSortedColIndA: Any = csrSortedColIndA
-    if (
-        getattr(c_csrSortedColIndA, "_element", None) != "i4"
-        or not c_csrSortedColIndA._resource.live
-    ):
-        c_csrSortedColIndA = _elements.typed_device(
-            csrSortedColIndA,
-            "cusparseCcsrilu02_bufferSize(csrSortedColIndA)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    _status = _lib.cusparseCcsrilu02_bufferSize(
-        handle._address,
-        m,
-        nnz,
-        descrA._address,
-        c_csrSortedValA._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
-        info._address,
-        c_pBufferSizeInBytes,
-    )
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseCcsrilu02_bufferSize(csrSortedValA)", "c8", steps=None, nullable=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseCcsrilu02_bufferSize(csrSortedRowPtrA)", "i4", steps=None, nullable=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseCcsrilu02_bufferSize(csrSortedColIndA)", "i4", steps=None, nullable=True)
+    _status = _lib.cusparseCcsrilu02_bufferSize(handle.raw, m, nnz, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, info.raw, c_pBufferSizeInBytes)
     if _status:
         raise _library.error(_status, "cusparseCcsrilu02_bufferSize")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
-    _buffer_rules.buffer_measured(info, pBufferSizeInBytes)
+    _workspaces_rules.buffer_measured(info, pBufferSizeInBytes)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSizeInBytes
 
@@ -5306,9 +3028,9 @@ def cusparseZcsrilu02_bufferSize(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | None,
-    csrSortedRowPtrA: _s.DeviceMemory | None,
-    csrSortedColIndA: _s.DeviceMemory | None,
+    csrSortedValA: DeviceMemory | None,
+    csrSortedRowPtrA: DeviceMemory | None,
+    csrSortedColIndA: DeviceMemory | None,
     info: csrilu02Info_t,
 ) -> int:
     """cusparseStatus_t cusparseZcsrilu02_bufferSize(cusparseHandle_t handle, int m, int nnz, const
@@ -5328,61 +3050,20 @@ def cusparseZcsrilu02_bufferSize(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseZcsrilu02_bufferSize(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseZcsrilu02_bufferSize(m)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusparseZcsrilu02_bufferSize(nnz)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseZcsrilu02_bufferSize(descrA)")
-    if _type(info) is not csrilu02Info_t or not info._resource.live:
-        info = csrilu02Info_t._accept(info, "cusparseZcsrilu02_bufferSize(info)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseZcsrilu02_bufferSize(handle)")
+    m = _s.INT32.accept(m, "cusparseZcsrilu02_bufferSize(m)")
+    nnz = _s.INT32.accept(nnz, "cusparseZcsrilu02_bufferSize(nnz)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseZcsrilu02_bufferSize(descrA)")
+    info = _s.handle(csrilu02Info_t, info, "cusparseZcsrilu02_bufferSize(info)")
     c_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    c_csrSortedValA: Any = csrSortedValA
-    if getattr(c_csrSortedValA, "_element", None) != "c16" or not c_csrSortedValA._resource.live:
-        c_csrSortedValA = _elements.typed_device(
-            csrSortedValA, "cusparseZcsrilu02_bufferSize(csrSortedValA)", "c16", None, nullable=True
-        )
-    c_csrSortedRowPtrA: Any = csrSortedRowPtrA
-    if (
-        getattr(c_csrSortedRowPtrA, "_element", None) != "i4"
-        or not c_csrSortedRowPtrA._resource.live
-    ):
-        c_csrSortedRowPtrA = _elements.typed_device(
-            csrSortedRowPtrA,
-            "cusparseZcsrilu02_bufferSize(csrSortedRowPtrA)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_csrSortedColIndA: Any = csrSortedColIndA
-    if (
-        getattr(c_csrSortedColIndA, "_element", None) != "i4"
-        or not c_csrSortedColIndA._resource.live
-    ):
-        c_csrSortedColIndA = _elements.typed_device(
-            csrSortedColIndA,
-            "cusparseZcsrilu02_bufferSize(csrSortedColIndA)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    _status = _lib.cusparseZcsrilu02_bufferSize(
-        handle._address,
-        m,
-        nnz,
-        descrA._address,
-        c_csrSortedValA._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
-        info._address,
-        c_pBufferSizeInBytes,
-    )
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseZcsrilu02_bufferSize(csrSortedValA)", "c16", steps=None, nullable=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseZcsrilu02_bufferSize(csrSortedRowPtrA)", "i4", steps=None, nullable=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseZcsrilu02_bufferSize(csrSortedColIndA)", "i4", steps=None, nullable=True)
+    _status = _lib.cusparseZcsrilu02_bufferSize(handle.raw, m, nnz, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, info.raw, c_pBufferSizeInBytes)
     if _status:
         raise _library.error(_status, "cusparseZcsrilu02_bufferSize")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
-    _buffer_rules.buffer_measured(info, pBufferSizeInBytes)
+    _workspaces_rules.buffer_measured(info, pBufferSizeInBytes)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSizeInBytes
 
@@ -5392,9 +3073,9 @@ def cusparseScsrilu02_bufferSizeExt(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrSortedVal: _s.DeviceMemory | None,
-    csrSortedRowPtr: _s.DeviceMemory | None,
-    csrSortedColInd: _s.DeviceMemory | None,
+    csrSortedVal: DeviceMemory | None,
+    csrSortedRowPtr: DeviceMemory | None,
+    csrSortedColInd: DeviceMemory | None,
     info: csrilu02Info_t,
 ) -> int:
     """cusparseStatus_t cusparseScsrilu02_bufferSizeExt(cusparseHandle_t handle, int m, int nnz,
@@ -5414,55 +3095,20 @@ def cusparseScsrilu02_bufferSizeExt(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseScsrilu02_bufferSizeExt(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseScsrilu02_bufferSizeExt(m)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusparseScsrilu02_bufferSizeExt(nnz)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseScsrilu02_bufferSizeExt(descrA)")
-    if _type(info) is not csrilu02Info_t or not info._resource.live:
-        info = csrilu02Info_t._accept(info, "cusparseScsrilu02_bufferSizeExt(info)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseScsrilu02_bufferSizeExt(handle)")
+    m = _s.INT32.accept(m, "cusparseScsrilu02_bufferSizeExt(m)")
+    nnz = _s.INT32.accept(nnz, "cusparseScsrilu02_bufferSizeExt(nnz)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseScsrilu02_bufferSizeExt(descrA)")
+    info = _s.handle(csrilu02Info_t, info, "cusparseScsrilu02_bufferSizeExt(info)")
     c_pBufferSize = _s.new_cell(_s.UINT64.cell)
-    c_csrSortedVal: Any = csrSortedVal
-    if getattr(c_csrSortedVal, "_element", None) != "f4" or not c_csrSortedVal._resource.live:
-        c_csrSortedVal = _elements.typed_device(
-            csrSortedVal, "cusparseScsrilu02_bufferSizeExt(csrSortedVal)", "f4", None, nullable=True
-        )
-    c_csrSortedRowPtr: Any = csrSortedRowPtr
-    if getattr(c_csrSortedRowPtr, "_element", None) != "i4" or not c_csrSortedRowPtr._resource.live:
-        c_csrSortedRowPtr = _elements.typed_device(
-            csrSortedRowPtr,
-            "cusparseScsrilu02_bufferSizeExt(csrSortedRowPtr)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_csrSortedColInd: Any = csrSortedColInd
-    if getattr(c_csrSortedColInd, "_element", None) != "i4" or not c_csrSortedColInd._resource.live:
-        c_csrSortedColInd = _elements.typed_device(
-            csrSortedColInd,
-            "cusparseScsrilu02_bufferSizeExt(csrSortedColInd)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    _status = _lib.cusparseScsrilu02_bufferSizeExt(
-        handle._address,
-        m,
-        nnz,
-        descrA._address,
-        c_csrSortedVal._address,
-        c_csrSortedRowPtr._address,
-        c_csrSortedColInd._address,
-        info._address,
-        c_pBufferSize,
-    )
+    csrSortedVal = _s.typed_device(csrSortedVal, "cusparseScsrilu02_bufferSizeExt(csrSortedVal)", "f4", steps=None, nullable=True)
+    csrSortedRowPtr = _s.typed_device(csrSortedRowPtr, "cusparseScsrilu02_bufferSizeExt(csrSortedRowPtr)", "i4", steps=None, nullable=True)
+    csrSortedColInd = _s.typed_device(csrSortedColInd, "cusparseScsrilu02_bufferSizeExt(csrSortedColInd)", "i4", steps=None, nullable=True)
+    _status = _lib.cusparseScsrilu02_bufferSizeExt(handle.raw, m, nnz, descrA.raw, csrSortedVal.raw, csrSortedRowPtr.raw, csrSortedColInd.raw, info.raw, c_pBufferSize)
     if _status:
         raise _library.error(_status, "cusparseScsrilu02_bufferSizeExt")
     pBufferSize = c_pBufferSize[0]
-    _buffer_rules.buffer_measured(info, pBufferSize)
+    _workspaces_rules.buffer_measured(info, pBufferSize)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSize
 
@@ -5472,9 +3118,9 @@ def cusparseDcsrilu02_bufferSizeExt(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrSortedVal: _s.DeviceMemory | None,
-    csrSortedRowPtr: _s.DeviceMemory | None,
-    csrSortedColInd: _s.DeviceMemory | None,
+    csrSortedVal: DeviceMemory | None,
+    csrSortedRowPtr: DeviceMemory | None,
+    csrSortedColInd: DeviceMemory | None,
     info: csrilu02Info_t,
 ) -> int:
     """cusparseStatus_t cusparseDcsrilu02_bufferSizeExt(cusparseHandle_t handle, int m, int nnz,
@@ -5494,55 +3140,20 @@ def cusparseDcsrilu02_bufferSizeExt(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseDcsrilu02_bufferSizeExt(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseDcsrilu02_bufferSizeExt(m)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusparseDcsrilu02_bufferSizeExt(nnz)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseDcsrilu02_bufferSizeExt(descrA)")
-    if _type(info) is not csrilu02Info_t or not info._resource.live:
-        info = csrilu02Info_t._accept(info, "cusparseDcsrilu02_bufferSizeExt(info)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseDcsrilu02_bufferSizeExt(handle)")
+    m = _s.INT32.accept(m, "cusparseDcsrilu02_bufferSizeExt(m)")
+    nnz = _s.INT32.accept(nnz, "cusparseDcsrilu02_bufferSizeExt(nnz)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseDcsrilu02_bufferSizeExt(descrA)")
+    info = _s.handle(csrilu02Info_t, info, "cusparseDcsrilu02_bufferSizeExt(info)")
     c_pBufferSize = _s.new_cell(_s.UINT64.cell)
-    c_csrSortedVal: Any = csrSortedVal
-    if getattr(c_csrSortedVal, "_element", None) != "f8" or not c_csrSortedVal._resource.live:
-        c_csrSortedVal = _elements.typed_device(
-            csrSortedVal, "cusparseDcsrilu02_bufferSizeExt(csrSortedVal)", "f8", None, nullable=True
-        )
-    c_csrSortedRowPtr: Any = csrSortedRowPtr
-    if getattr(c_csrSortedRowPtr, "_element", None) != "i4" or not c_csrSortedRowPtr._resource.live:
-        c_csrSortedRowPtr = _elements.typed_device(
-            csrSortedRowPtr,
-            "cusparseDcsrilu02_bufferSizeExt(csrSortedRowPtr)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_csrSortedColInd: Any = csrSortedColInd
-    if getattr(c_csrSortedColInd, "_element", None) != "i4" or not c_csrSortedColInd._resource.live:
-        c_csrSortedColInd = _elements.typed_device(
-            csrSortedColInd,
-            "cusparseDcsrilu02_bufferSizeExt(csrSortedColInd)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    _status = _lib.cusparseDcsrilu02_bufferSizeExt(
-        handle._address,
-        m,
-        nnz,
-        descrA._address,
-        c_csrSortedVal._address,
-        c_csrSortedRowPtr._address,
-        c_csrSortedColInd._address,
-        info._address,
-        c_pBufferSize,
-    )
+    csrSortedVal = _s.typed_device(csrSortedVal, "cusparseDcsrilu02_bufferSizeExt(csrSortedVal)", "f8", steps=None, nullable=True)
+    csrSortedRowPtr = _s.typed_device(csrSortedRowPtr, "cusparseDcsrilu02_bufferSizeExt(csrSortedRowPtr)", "i4", steps=None, nullable=True)
+    csrSortedColInd = _s.typed_device(csrSortedColInd, "cusparseDcsrilu02_bufferSizeExt(csrSortedColInd)", "i4", steps=None, nullable=True)
+    _status = _lib.cusparseDcsrilu02_bufferSizeExt(handle.raw, m, nnz, descrA.raw, csrSortedVal.raw, csrSortedRowPtr.raw, csrSortedColInd.raw, info.raw, c_pBufferSize)
     if _status:
         raise _library.error(_status, "cusparseDcsrilu02_bufferSizeExt")
     pBufferSize = c_pBufferSize[0]
-    _buffer_rules.buffer_measured(info, pBufferSize)
+    _workspaces_rules.buffer_measured(info, pBufferSize)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSize
 
@@ -5552,9 +3163,9 @@ def cusparseCcsrilu02_bufferSizeExt(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrSortedVal: _s.DeviceMemory | None,
-    csrSortedRowPtr: _s.DeviceMemory | None,
-    csrSortedColInd: _s.DeviceMemory | None,
+    csrSortedVal: DeviceMemory | None,
+    csrSortedRowPtr: DeviceMemory | None,
+    csrSortedColInd: DeviceMemory | None,
     info: csrilu02Info_t,
 ) -> int:
     """cusparseStatus_t cusparseCcsrilu02_bufferSizeExt(cusparseHandle_t handle, int m, int nnz,
@@ -5574,55 +3185,20 @@ def cusparseCcsrilu02_bufferSizeExt(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseCcsrilu02_bufferSizeExt(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseCcsrilu02_bufferSizeExt(m)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusparseCcsrilu02_bufferSizeExt(nnz)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseCcsrilu02_bufferSizeExt(descrA)")
-    if _type(info) is not csrilu02Info_t or not info._resource.live:
-        info = csrilu02Info_t._accept(info, "cusparseCcsrilu02_bufferSizeExt(info)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseCcsrilu02_bufferSizeExt(handle)")
+    m = _s.INT32.accept(m, "cusparseCcsrilu02_bufferSizeExt(m)")
+    nnz = _s.INT32.accept(nnz, "cusparseCcsrilu02_bufferSizeExt(nnz)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseCcsrilu02_bufferSizeExt(descrA)")
+    info = _s.handle(csrilu02Info_t, info, "cusparseCcsrilu02_bufferSizeExt(info)")
     c_pBufferSize = _s.new_cell(_s.UINT64.cell)
-    c_csrSortedVal: Any = csrSortedVal
-    if getattr(c_csrSortedVal, "_element", None) != "c8" or not c_csrSortedVal._resource.live:
-        c_csrSortedVal = _elements.typed_device(
-            csrSortedVal, "cusparseCcsrilu02_bufferSizeExt(csrSortedVal)", "c8", None, nullable=True
-        )
-    c_csrSortedRowPtr: Any = csrSortedRowPtr
-    if getattr(c_csrSortedRowPtr, "_element", None) != "i4" or not c_csrSortedRowPtr._resource.live:
-        c_csrSortedRowPtr = _elements.typed_device(
-            csrSortedRowPtr,
-            "cusparseCcsrilu02_bufferSizeExt(csrSortedRowPtr)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_csrSortedColInd: Any = csrSortedColInd
-    if getattr(c_csrSortedColInd, "_element", None) != "i4" or not c_csrSortedColInd._resource.live:
-        c_csrSortedColInd = _elements.typed_device(
-            csrSortedColInd,
-            "cusparseCcsrilu02_bufferSizeExt(csrSortedColInd)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    _status = _lib.cusparseCcsrilu02_bufferSizeExt(
-        handle._address,
-        m,
-        nnz,
-        descrA._address,
-        c_csrSortedVal._address,
-        c_csrSortedRowPtr._address,
-        c_csrSortedColInd._address,
-        info._address,
-        c_pBufferSize,
-    )
+    csrSortedVal = _s.typed_device(csrSortedVal, "cusparseCcsrilu02_bufferSizeExt(csrSortedVal)", "c8", steps=None, nullable=True)
+    csrSortedRowPtr = _s.typed_device(csrSortedRowPtr, "cusparseCcsrilu02_bufferSizeExt(csrSortedRowPtr)", "i4", steps=None, nullable=True)
+    csrSortedColInd = _s.typed_device(csrSortedColInd, "cusparseCcsrilu02_bufferSizeExt(csrSortedColInd)", "i4", steps=None, nullable=True)
+    _status = _lib.cusparseCcsrilu02_bufferSizeExt(handle.raw, m, nnz, descrA.raw, csrSortedVal.raw, csrSortedRowPtr.raw, csrSortedColInd.raw, info.raw, c_pBufferSize)
     if _status:
         raise _library.error(_status, "cusparseCcsrilu02_bufferSizeExt")
     pBufferSize = c_pBufferSize[0]
-    _buffer_rules.buffer_measured(info, pBufferSize)
+    _workspaces_rules.buffer_measured(info, pBufferSize)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSize
 
@@ -5632,9 +3208,9 @@ def cusparseZcsrilu02_bufferSizeExt(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrSortedVal: _s.DeviceMemory | None,
-    csrSortedRowPtr: _s.DeviceMemory | None,
-    csrSortedColInd: _s.DeviceMemory | None,
+    csrSortedVal: DeviceMemory | None,
+    csrSortedRowPtr: DeviceMemory | None,
+    csrSortedColInd: DeviceMemory | None,
     info: csrilu02Info_t,
 ) -> int:
     """cusparseStatus_t cusparseZcsrilu02_bufferSizeExt(cusparseHandle_t handle, int m, int nnz,
@@ -5654,59 +3230,20 @@ def cusparseZcsrilu02_bufferSizeExt(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseZcsrilu02_bufferSizeExt(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseZcsrilu02_bufferSizeExt(m)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusparseZcsrilu02_bufferSizeExt(nnz)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseZcsrilu02_bufferSizeExt(descrA)")
-    if _type(info) is not csrilu02Info_t or not info._resource.live:
-        info = csrilu02Info_t._accept(info, "cusparseZcsrilu02_bufferSizeExt(info)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseZcsrilu02_bufferSizeExt(handle)")
+    m = _s.INT32.accept(m, "cusparseZcsrilu02_bufferSizeExt(m)")
+    nnz = _s.INT32.accept(nnz, "cusparseZcsrilu02_bufferSizeExt(nnz)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseZcsrilu02_bufferSizeExt(descrA)")
+    info = _s.handle(csrilu02Info_t, info, "cusparseZcsrilu02_bufferSizeExt(info)")
     c_pBufferSize = _s.new_cell(_s.UINT64.cell)
-    c_csrSortedVal: Any = csrSortedVal
-    if getattr(c_csrSortedVal, "_element", None) != "c16" or not c_csrSortedVal._resource.live:
-        c_csrSortedVal = _elements.typed_device(
-            csrSortedVal,
-            "cusparseZcsrilu02_bufferSizeExt(csrSortedVal)",
-            "c16",
-            None,
-            nullable=True,
-        )
-    c_csrSortedRowPtr: Any = csrSortedRowPtr
-    if getattr(c_csrSortedRowPtr, "_element", None) != "i4" or not c_csrSortedRowPtr._resource.live:
-        c_csrSortedRowPtr = _elements.typed_device(
-            csrSortedRowPtr,
-            "cusparseZcsrilu02_bufferSizeExt(csrSortedRowPtr)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_csrSortedColInd: Any = csrSortedColInd
-    if getattr(c_csrSortedColInd, "_element", None) != "i4" or not c_csrSortedColInd._resource.live:
-        c_csrSortedColInd = _elements.typed_device(
-            csrSortedColInd,
-            "cusparseZcsrilu02_bufferSizeExt(csrSortedColInd)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    _status = _lib.cusparseZcsrilu02_bufferSizeExt(
-        handle._address,
-        m,
-        nnz,
-        descrA._address,
-        c_csrSortedVal._address,
-        c_csrSortedRowPtr._address,
-        c_csrSortedColInd._address,
-        info._address,
-        c_pBufferSize,
-    )
+    csrSortedVal = _s.typed_device(csrSortedVal, "cusparseZcsrilu02_bufferSizeExt(csrSortedVal)", "c16", steps=None, nullable=True)
+    csrSortedRowPtr = _s.typed_device(csrSortedRowPtr, "cusparseZcsrilu02_bufferSizeExt(csrSortedRowPtr)", "i4", steps=None, nullable=True)
+    csrSortedColInd = _s.typed_device(csrSortedColInd, "cusparseZcsrilu02_bufferSizeExt(csrSortedColInd)", "i4", steps=None, nullable=True)
+    _status = _lib.cusparseZcsrilu02_bufferSizeExt(handle.raw, m, nnz, descrA.raw, csrSortedVal.raw, csrSortedRowPtr.raw, csrSortedColInd.raw, info.raw, c_pBufferSize)
     if _status:
         raise _library.error(_status, "cusparseZcsrilu02_bufferSizeExt")
     pBufferSize = c_pBufferSize[0]
-    _buffer_rules.buffer_measured(info, pBufferSize)
+    _workspaces_rules.buffer_measured(info, pBufferSize)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSize
 
@@ -5716,12 +3253,12 @@ def cusparseScsrilu02_analysis(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | None,
-    csrSortedRowPtrA: _s.DeviceMemory | None,
-    csrSortedColIndA: _s.DeviceMemory | None,
+    csrSortedValA: DeviceMemory | None,
+    csrSortedRowPtrA: DeviceMemory | None,
+    csrSortedColIndA: DeviceMemory | None,
     info: csrilu02Info_t,
     policy: cusparseSolvePolicy_t | int,
-    pBuffer: _s.DeviceMemory | None,
+    pBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseScsrilu02_analysis(cusparseHandle_t handle, int m, int nnz, const
         cusparseMatDescr_t descrA, const float *csrSortedValA, const int *csrSortedRowPtrA, const
@@ -5742,101 +3279,40 @@ def cusparseScsrilu02_analysis(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseScsrilu02_analysis(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseScsrilu02_analysis(m)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusparseScsrilu02_analysis(nnz)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseScsrilu02_analysis(descrA)")
-    if _type(info) is not csrilu02Info_t or not info._resource.live:
-        info = csrilu02Info_t._accept(info, "cusparseScsrilu02_analysis(info)")
-    if _type(policy) is not cusparseSolvePolicy_t:
-        policy = cusparseSolvePolicy_t._accept(
-            policy, "cusparseScsrilu02_analysis(policy)", _s.UINT32
-        )
-    c_csrSortedValA: Any = csrSortedValA
-    if getattr(c_csrSortedValA, "_element", None) != "f4" or not c_csrSortedValA._resource.live:
-        c_csrSortedValA = _elements.typed_device(
-            _s.unless_empty(csrSortedValA), "cusparseScsrilu02_analysis(csrSortedValA)", "f4"
-        )
-    c_csrSortedRowPtrA: Any = csrSortedRowPtrA
-    if (
-        getattr(c_csrSortedRowPtrA, "_element", None) != "i4"
-        or not c_csrSortedRowPtrA._resource.live
-    ):
-        c_csrSortedRowPtrA = _elements.typed_device(
-            _s.unless_empty(csrSortedRowPtrA), "cusparseScsrilu02_analysis(csrSortedRowPtrA)", "i4"
-        )
-    c_csrSortedColIndA: Any = csrSortedColIndA
-    if (
-        getattr(c_csrSortedColIndA, "_element", None) != "i4"
-        or not c_csrSortedColIndA._resource.live
-    ):
-        c_csrSortedColIndA = _elements.typed_device(
-            _s.unless_empty(csrSortedColIndA), "cusparseScsrilu02_analysis(csrSortedColIndA)", "i4"
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseScsrilu02_analysis(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseScsrilu02_analysis(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseScsrilu02_analysis(handle)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_csrSortedValA._nbytes:
-        c_csrSortedValA._require(_needed, "cusparseScsrilu02_analysis(csrSortedValA)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrA._nbytes:
-        c_csrSortedRowPtrA._require(_needed, "cusparseScsrilu02_analysis(csrSortedRowPtrA)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_csrSortedColIndA._nbytes:
-        c_csrSortedColIndA._require(_needed, "cusparseScsrilu02_analysis(csrSortedColIndA)")
-    _settings.require_parts(info, "cusparseScsrilu02_analysis(info)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseScsrilu02_analysis(handle)")
+    m = _s.INT32.accept(m, "cusparseScsrilu02_analysis(m)")
+    nnz = _s.INT32.accept(nnz, "cusparseScsrilu02_analysis(nnz)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseScsrilu02_analysis(descrA)")
+    info = _s.handle(csrilu02Info_t, info, "cusparseScsrilu02_analysis(info)")
+    policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseScsrilu02_analysis(policy)", _s.UINT32)
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseScsrilu02_analysis(csrSortedValA)", "f4", _math_rules.vector(nnz), empty=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseScsrilu02_analysis(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseScsrilu02_analysis(csrSortedColIndA)", "i4", _math_rules.vector(nnz), empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseScsrilu02_analysis(pBuffer)", None, writable=True, nullable=True)
     _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusparseScsrilu02_analysis",
         _lib.cusparseScsrilu02_bufferSize,
-        handle._address,
+        handle.raw,
         m,
         nnz,
-        descrA._address,
-        c_csrSortedValA._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
-        _buffer_rules.scratch_handle(_library, "cusparseCreateCsrilu02Info"),
+        descrA.raw,
+        csrSortedValA.raw,
+        csrSortedRowPtrA.raw,
+        csrSortedColIndA.raw,
+        _workspaces_rules.scratch_handle(_library, "cusparseCreateCsrilu02Info"),
         _asked_pBufferSizeInBytes,
     )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseScsrilu02_analysis(pBuffer)"
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseScsrilu02_analysis(pBuffer)")
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseScsrilu02_analysis(handle)"), "cusparseScsrilu02_analysis", reads=(descrA, csrSortedValA, csrSortedRowPtrA, csrSortedColIndA), writes=(handle, info, pBuffer)
     )
-    _status = _lib.cusparseScsrilu02_analysis(
-        handle._address,
-        m,
-        nnz,
-        descrA._address,
-        c_csrSortedValA._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
-        info._address,
-        policy,
-        c_pBuffer._address,
-    )
+    _status = _lib.cusparseScsrilu02_analysis(handle.raw, m, nnz, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, info.raw, policy, pBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseScsrilu02_analysis")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_csrSortedValA._resource.noted is not _lane
-        or c_csrSortedRowPtrA._resource.noted is not _lane
-        or c_csrSortedColIndA._resource.noted is not _lane
-        or info._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle, descrA, c_csrSortedValA, c_csrSortedRowPtrA, c_csrSortedColIndA, info, c_pBuffer
-        )
-    else:
-        _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pBuffer._plain())
+    _workspaces_rules.buffer_held(info, pBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -5845,12 +3321,12 @@ def cusparseDcsrilu02_analysis(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | None,
-    csrSortedRowPtrA: _s.DeviceMemory | None,
-    csrSortedColIndA: _s.DeviceMemory | None,
+    csrSortedValA: DeviceMemory | None,
+    csrSortedRowPtrA: DeviceMemory | None,
+    csrSortedColIndA: DeviceMemory | None,
     info: csrilu02Info_t,
     policy: cusparseSolvePolicy_t | int,
-    pBuffer: _s.DeviceMemory | None,
+    pBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseDcsrilu02_analysis(cusparseHandle_t handle, int m, int nnz, const
         cusparseMatDescr_t descrA, const double *csrSortedValA, const int *csrSortedRowPtrA, const
@@ -5871,101 +3347,40 @@ def cusparseDcsrilu02_analysis(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseDcsrilu02_analysis(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseDcsrilu02_analysis(m)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusparseDcsrilu02_analysis(nnz)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseDcsrilu02_analysis(descrA)")
-    if _type(info) is not csrilu02Info_t or not info._resource.live:
-        info = csrilu02Info_t._accept(info, "cusparseDcsrilu02_analysis(info)")
-    if _type(policy) is not cusparseSolvePolicy_t:
-        policy = cusparseSolvePolicy_t._accept(
-            policy, "cusparseDcsrilu02_analysis(policy)", _s.UINT32
-        )
-    c_csrSortedValA: Any = csrSortedValA
-    if getattr(c_csrSortedValA, "_element", None) != "f8" or not c_csrSortedValA._resource.live:
-        c_csrSortedValA = _elements.typed_device(
-            _s.unless_empty(csrSortedValA), "cusparseDcsrilu02_analysis(csrSortedValA)", "f8"
-        )
-    c_csrSortedRowPtrA: Any = csrSortedRowPtrA
-    if (
-        getattr(c_csrSortedRowPtrA, "_element", None) != "i4"
-        or not c_csrSortedRowPtrA._resource.live
-    ):
-        c_csrSortedRowPtrA = _elements.typed_device(
-            _s.unless_empty(csrSortedRowPtrA), "cusparseDcsrilu02_analysis(csrSortedRowPtrA)", "i4"
-        )
-    c_csrSortedColIndA: Any = csrSortedColIndA
-    if (
-        getattr(c_csrSortedColIndA, "_element", None) != "i4"
-        or not c_csrSortedColIndA._resource.live
-    ):
-        c_csrSortedColIndA = _elements.typed_device(
-            _s.unless_empty(csrSortedColIndA), "cusparseDcsrilu02_analysis(csrSortedColIndA)", "i4"
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseDcsrilu02_analysis(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseDcsrilu02_analysis(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseDcsrilu02_analysis(handle)")
-    if (_needed := _math_rules.vector(nnz) * 8) > c_csrSortedValA._nbytes:
-        c_csrSortedValA._require(_needed, "cusparseDcsrilu02_analysis(csrSortedValA)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrA._nbytes:
-        c_csrSortedRowPtrA._require(_needed, "cusparseDcsrilu02_analysis(csrSortedRowPtrA)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_csrSortedColIndA._nbytes:
-        c_csrSortedColIndA._require(_needed, "cusparseDcsrilu02_analysis(csrSortedColIndA)")
-    _settings.require_parts(info, "cusparseDcsrilu02_analysis(info)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseDcsrilu02_analysis(handle)")
+    m = _s.INT32.accept(m, "cusparseDcsrilu02_analysis(m)")
+    nnz = _s.INT32.accept(nnz, "cusparseDcsrilu02_analysis(nnz)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseDcsrilu02_analysis(descrA)")
+    info = _s.handle(csrilu02Info_t, info, "cusparseDcsrilu02_analysis(info)")
+    policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseDcsrilu02_analysis(policy)", _s.UINT32)
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseDcsrilu02_analysis(csrSortedValA)", "f8", _math_rules.vector(nnz), empty=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseDcsrilu02_analysis(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseDcsrilu02_analysis(csrSortedColIndA)", "i4", _math_rules.vector(nnz), empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseDcsrilu02_analysis(pBuffer)", None, writable=True, nullable=True)
     _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusparseDcsrilu02_analysis",
         _lib.cusparseDcsrilu02_bufferSize,
-        handle._address,
+        handle.raw,
         m,
         nnz,
-        descrA._address,
-        c_csrSortedValA._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
-        _buffer_rules.scratch_handle(_library, "cusparseCreateCsrilu02Info"),
+        descrA.raw,
+        csrSortedValA.raw,
+        csrSortedRowPtrA.raw,
+        csrSortedColIndA.raw,
+        _workspaces_rules.scratch_handle(_library, "cusparseCreateCsrilu02Info"),
         _asked_pBufferSizeInBytes,
     )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseDcsrilu02_analysis(pBuffer)"
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseDcsrilu02_analysis(pBuffer)")
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseDcsrilu02_analysis(handle)"), "cusparseDcsrilu02_analysis", reads=(descrA, csrSortedValA, csrSortedRowPtrA, csrSortedColIndA), writes=(handle, info, pBuffer)
     )
-    _status = _lib.cusparseDcsrilu02_analysis(
-        handle._address,
-        m,
-        nnz,
-        descrA._address,
-        c_csrSortedValA._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
-        info._address,
-        policy,
-        c_pBuffer._address,
-    )
+    _status = _lib.cusparseDcsrilu02_analysis(handle.raw, m, nnz, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, info.raw, policy, pBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseDcsrilu02_analysis")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_csrSortedValA._resource.noted is not _lane
-        or c_csrSortedRowPtrA._resource.noted is not _lane
-        or c_csrSortedColIndA._resource.noted is not _lane
-        or info._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle, descrA, c_csrSortedValA, c_csrSortedRowPtrA, c_csrSortedColIndA, info, c_pBuffer
-        )
-    else:
-        _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pBuffer._plain())
+    _workspaces_rules.buffer_held(info, pBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -5974,12 +3389,12 @@ def cusparseCcsrilu02_analysis(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | None,
-    csrSortedRowPtrA: _s.DeviceMemory | None,
-    csrSortedColIndA: _s.DeviceMemory | None,
+    csrSortedValA: DeviceMemory | None,
+    csrSortedRowPtrA: DeviceMemory | None,
+    csrSortedColIndA: DeviceMemory | None,
     info: csrilu02Info_t,
     policy: cusparseSolvePolicy_t | int,
-    pBuffer: _s.DeviceMemory | None,
+    pBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseCcsrilu02_analysis(cusparseHandle_t handle, int m, int nnz, const
         cusparseMatDescr_t descrA, const cuComplex *csrSortedValA, const int *csrSortedRowPtrA,
@@ -6001,101 +3416,40 @@ def cusparseCcsrilu02_analysis(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseCcsrilu02_analysis(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseCcsrilu02_analysis(m)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusparseCcsrilu02_analysis(nnz)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseCcsrilu02_analysis(descrA)")
-    if _type(info) is not csrilu02Info_t or not info._resource.live:
-        info = csrilu02Info_t._accept(info, "cusparseCcsrilu02_analysis(info)")
-    if _type(policy) is not cusparseSolvePolicy_t:
-        policy = cusparseSolvePolicy_t._accept(
-            policy, "cusparseCcsrilu02_analysis(policy)", _s.UINT32
-        )
-    c_csrSortedValA: Any = csrSortedValA
-    if getattr(c_csrSortedValA, "_element", None) != "c8" or not c_csrSortedValA._resource.live:
-        c_csrSortedValA = _elements.typed_device(
-            _s.unless_empty(csrSortedValA), "cusparseCcsrilu02_analysis(csrSortedValA)", "c8"
-        )
-    c_csrSortedRowPtrA: Any = csrSortedRowPtrA
-    if (
-        getattr(c_csrSortedRowPtrA, "_element", None) != "i4"
-        or not c_csrSortedRowPtrA._resource.live
-    ):
-        c_csrSortedRowPtrA = _elements.typed_device(
-            _s.unless_empty(csrSortedRowPtrA), "cusparseCcsrilu02_analysis(csrSortedRowPtrA)", "i4"
-        )
-    c_csrSortedColIndA: Any = csrSortedColIndA
-    if (
-        getattr(c_csrSortedColIndA, "_element", None) != "i4"
-        or not c_csrSortedColIndA._resource.live
-    ):
-        c_csrSortedColIndA = _elements.typed_device(
-            _s.unless_empty(csrSortedColIndA), "cusparseCcsrilu02_analysis(csrSortedColIndA)", "i4"
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseCcsrilu02_analysis(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseCcsrilu02_analysis(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseCcsrilu02_analysis(handle)")
-    if (_needed := _math_rules.vector(nnz) * 8) > c_csrSortedValA._nbytes:
-        c_csrSortedValA._require(_needed, "cusparseCcsrilu02_analysis(csrSortedValA)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrA._nbytes:
-        c_csrSortedRowPtrA._require(_needed, "cusparseCcsrilu02_analysis(csrSortedRowPtrA)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_csrSortedColIndA._nbytes:
-        c_csrSortedColIndA._require(_needed, "cusparseCcsrilu02_analysis(csrSortedColIndA)")
-    _settings.require_parts(info, "cusparseCcsrilu02_analysis(info)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseCcsrilu02_analysis(handle)")
+    m = _s.INT32.accept(m, "cusparseCcsrilu02_analysis(m)")
+    nnz = _s.INT32.accept(nnz, "cusparseCcsrilu02_analysis(nnz)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseCcsrilu02_analysis(descrA)")
+    info = _s.handle(csrilu02Info_t, info, "cusparseCcsrilu02_analysis(info)")
+    policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseCcsrilu02_analysis(policy)", _s.UINT32)
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseCcsrilu02_analysis(csrSortedValA)", "c8", _math_rules.vector(nnz), empty=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseCcsrilu02_analysis(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseCcsrilu02_analysis(csrSortedColIndA)", "i4", _math_rules.vector(nnz), empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseCcsrilu02_analysis(pBuffer)", None, writable=True, nullable=True)
     _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusparseCcsrilu02_analysis",
         _lib.cusparseCcsrilu02_bufferSize,
-        handle._address,
+        handle.raw,
         m,
         nnz,
-        descrA._address,
-        c_csrSortedValA._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
-        _buffer_rules.scratch_handle(_library, "cusparseCreateCsrilu02Info"),
+        descrA.raw,
+        csrSortedValA.raw,
+        csrSortedRowPtrA.raw,
+        csrSortedColIndA.raw,
+        _workspaces_rules.scratch_handle(_library, "cusparseCreateCsrilu02Info"),
         _asked_pBufferSizeInBytes,
     )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseCcsrilu02_analysis(pBuffer)"
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseCcsrilu02_analysis(pBuffer)")
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseCcsrilu02_analysis(handle)"), "cusparseCcsrilu02_analysis", reads=(descrA, csrSortedValA, csrSortedRowPtrA, csrSortedColIndA), writes=(handle, info, pBuffer)
     )
-    _status = _lib.cusparseCcsrilu02_analysis(
-        handle._address,
-        m,
-        nnz,
-        descrA._address,
-        c_csrSortedValA._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
-        info._address,
-        policy,
-        c_pBuffer._address,
-    )
+    _status = _lib.cusparseCcsrilu02_analysis(handle.raw, m, nnz, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, info.raw, policy, pBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseCcsrilu02_analysis")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_csrSortedValA._resource.noted is not _lane
-        or c_csrSortedRowPtrA._resource.noted is not _lane
-        or c_csrSortedColIndA._resource.noted is not _lane
-        or info._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle, descrA, c_csrSortedValA, c_csrSortedRowPtrA, c_csrSortedColIndA, info, c_pBuffer
-        )
-    else:
-        _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pBuffer._plain())
+    _workspaces_rules.buffer_held(info, pBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -6104,12 +3458,12 @@ def cusparseZcsrilu02_analysis(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | None,
-    csrSortedRowPtrA: _s.DeviceMemory | None,
-    csrSortedColIndA: _s.DeviceMemory | None,
+    csrSortedValA: DeviceMemory | None,
+    csrSortedRowPtrA: DeviceMemory | None,
+    csrSortedColIndA: DeviceMemory | None,
     info: csrilu02Info_t,
     policy: cusparseSolvePolicy_t | int,
-    pBuffer: _s.DeviceMemory | None,
+    pBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseZcsrilu02_analysis(cusparseHandle_t handle, int m, int nnz, const
         cusparseMatDescr_t descrA, const cuDoubleComplex *csrSortedValA, const int
@@ -6131,101 +3485,40 @@ def cusparseZcsrilu02_analysis(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseZcsrilu02_analysis(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseZcsrilu02_analysis(m)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusparseZcsrilu02_analysis(nnz)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseZcsrilu02_analysis(descrA)")
-    if _type(info) is not csrilu02Info_t or not info._resource.live:
-        info = csrilu02Info_t._accept(info, "cusparseZcsrilu02_analysis(info)")
-    if _type(policy) is not cusparseSolvePolicy_t:
-        policy = cusparseSolvePolicy_t._accept(
-            policy, "cusparseZcsrilu02_analysis(policy)", _s.UINT32
-        )
-    c_csrSortedValA: Any = csrSortedValA
-    if getattr(c_csrSortedValA, "_element", None) != "c16" or not c_csrSortedValA._resource.live:
-        c_csrSortedValA = _elements.typed_device(
-            _s.unless_empty(csrSortedValA), "cusparseZcsrilu02_analysis(csrSortedValA)", "c16"
-        )
-    c_csrSortedRowPtrA: Any = csrSortedRowPtrA
-    if (
-        getattr(c_csrSortedRowPtrA, "_element", None) != "i4"
-        or not c_csrSortedRowPtrA._resource.live
-    ):
-        c_csrSortedRowPtrA = _elements.typed_device(
-            _s.unless_empty(csrSortedRowPtrA), "cusparseZcsrilu02_analysis(csrSortedRowPtrA)", "i4"
-        )
-    c_csrSortedColIndA: Any = csrSortedColIndA
-    if (
-        getattr(c_csrSortedColIndA, "_element", None) != "i4"
-        or not c_csrSortedColIndA._resource.live
-    ):
-        c_csrSortedColIndA = _elements.typed_device(
-            _s.unless_empty(csrSortedColIndA), "cusparseZcsrilu02_analysis(csrSortedColIndA)", "i4"
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseZcsrilu02_analysis(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseZcsrilu02_analysis(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseZcsrilu02_analysis(handle)")
-    if (_needed := _math_rules.vector(nnz) * 16) > c_csrSortedValA._nbytes:
-        c_csrSortedValA._require(_needed, "cusparseZcsrilu02_analysis(csrSortedValA)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrA._nbytes:
-        c_csrSortedRowPtrA._require(_needed, "cusparseZcsrilu02_analysis(csrSortedRowPtrA)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_csrSortedColIndA._nbytes:
-        c_csrSortedColIndA._require(_needed, "cusparseZcsrilu02_analysis(csrSortedColIndA)")
-    _settings.require_parts(info, "cusparseZcsrilu02_analysis(info)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseZcsrilu02_analysis(handle)")
+    m = _s.INT32.accept(m, "cusparseZcsrilu02_analysis(m)")
+    nnz = _s.INT32.accept(nnz, "cusparseZcsrilu02_analysis(nnz)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseZcsrilu02_analysis(descrA)")
+    info = _s.handle(csrilu02Info_t, info, "cusparseZcsrilu02_analysis(info)")
+    policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseZcsrilu02_analysis(policy)", _s.UINT32)
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseZcsrilu02_analysis(csrSortedValA)", "c16", _math_rules.vector(nnz), empty=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseZcsrilu02_analysis(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseZcsrilu02_analysis(csrSortedColIndA)", "i4", _math_rules.vector(nnz), empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseZcsrilu02_analysis(pBuffer)", None, writable=True, nullable=True)
     _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusparseZcsrilu02_analysis",
         _lib.cusparseZcsrilu02_bufferSize,
-        handle._address,
+        handle.raw,
         m,
         nnz,
-        descrA._address,
-        c_csrSortedValA._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
-        _buffer_rules.scratch_handle(_library, "cusparseCreateCsrilu02Info"),
+        descrA.raw,
+        csrSortedValA.raw,
+        csrSortedRowPtrA.raw,
+        csrSortedColIndA.raw,
+        _workspaces_rules.scratch_handle(_library, "cusparseCreateCsrilu02Info"),
         _asked_pBufferSizeInBytes,
     )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseZcsrilu02_analysis(pBuffer)"
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseZcsrilu02_analysis(pBuffer)")
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseZcsrilu02_analysis(handle)"), "cusparseZcsrilu02_analysis", reads=(descrA, csrSortedValA, csrSortedRowPtrA, csrSortedColIndA), writes=(handle, info, pBuffer)
     )
-    _status = _lib.cusparseZcsrilu02_analysis(
-        handle._address,
-        m,
-        nnz,
-        descrA._address,
-        c_csrSortedValA._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
-        info._address,
-        policy,
-        c_pBuffer._address,
-    )
+    _status = _lib.cusparseZcsrilu02_analysis(handle.raw, m, nnz, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, info.raw, policy, pBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseZcsrilu02_analysis")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_csrSortedValA._resource.noted is not _lane
-        or c_csrSortedRowPtrA._resource.noted is not _lane
-        or c_csrSortedColIndA._resource.noted is not _lane
-        or info._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle, descrA, c_csrSortedValA, c_csrSortedRowPtrA, c_csrSortedColIndA, info, c_pBuffer
-        )
-    else:
-        _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pBuffer._plain())
+    _workspaces_rules.buffer_held(info, pBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -6234,12 +3527,12 @@ def cusparseScsrilu02(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA_valM: _s.DeviceMemory | None,
-    csrSortedRowPtrA: _s.DeviceMemory | None,
-    csrSortedColIndA: _s.DeviceMemory | None,
+    csrSortedValA_valM: DeviceMemory | None,
+    csrSortedRowPtrA: DeviceMemory | None,
+    csrSortedColIndA: DeviceMemory | None,
     info: csrilu02Info_t,
     policy: cusparseSolvePolicy_t | int,
-    pBuffer: _s.DeviceMemory | None,
+    pBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseScsrilu02(cusparseHandle_t handle, int m, int nnz, const
         cusparseMatDescr_t descrA, float *csrSortedValA_valM, const int *csrSortedRowPtrA, const
@@ -6260,112 +3553,38 @@ def cusparseScsrilu02(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseScsrilu02(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseScsrilu02(m)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusparseScsrilu02(nnz)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseScsrilu02(descrA)")
-    if _type(info) is not csrilu02Info_t or not info._resource.live:
-        info = csrilu02Info_t._accept(info, "cusparseScsrilu02(info)")
-    if _type(policy) is not cusparseSolvePolicy_t:
-        policy = cusparseSolvePolicy_t._accept(policy, "cusparseScsrilu02(policy)", _s.UINT32)
-    c_csrSortedValA_valM: Any = csrSortedValA_valM
-    if (
-        getattr(c_csrSortedValA_valM, "_element", None) != "f4"
-        or not c_csrSortedValA_valM._resource.live
-        or c_csrSortedValA_valM._readonly
-    ):
-        c_csrSortedValA_valM = _elements.typed_device(
-            _s.unless_empty(csrSortedValA_valM),
-            "cusparseScsrilu02(csrSortedValA_valM)",
-            "f4",
-            writable=True,
-        )
-    c_csrSortedRowPtrA: Any = csrSortedRowPtrA
-    if (
-        getattr(c_csrSortedRowPtrA, "_element", None) != "i4"
-        or not c_csrSortedRowPtrA._resource.live
-    ):
-        c_csrSortedRowPtrA = _elements.typed_device(
-            _s.unless_empty(csrSortedRowPtrA), "cusparseScsrilu02(csrSortedRowPtrA)", "i4"
-        )
-    c_csrSortedColIndA: Any = csrSortedColIndA
-    if (
-        getattr(c_csrSortedColIndA, "_element", None) != "i4"
-        or not c_csrSortedColIndA._resource.live
-    ):
-        c_csrSortedColIndA = _elements.typed_device(
-            _s.unless_empty(csrSortedColIndA), "cusparseScsrilu02(csrSortedColIndA)", "i4"
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseScsrilu02(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseScsrilu02(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseScsrilu02(handle)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_csrSortedValA_valM._nbytes:
-        c_csrSortedValA_valM._require(_needed, "cusparseScsrilu02(csrSortedValA_valM)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrA._nbytes:
-        c_csrSortedRowPtrA._require(_needed, "cusparseScsrilu02(csrSortedRowPtrA)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_csrSortedColIndA._nbytes:
-        c_csrSortedColIndA._require(_needed, "cusparseScsrilu02(csrSortedColIndA)")
-    _settings.require_parts(info, "cusparseScsrilu02(info)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseScsrilu02(handle)")
+    m = _s.INT32.accept(m, "cusparseScsrilu02(m)")
+    nnz = _s.INT32.accept(nnz, "cusparseScsrilu02(nnz)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseScsrilu02(descrA)")
+    info = _s.handle(csrilu02Info_t, info, "cusparseScsrilu02(info)")
+    policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseScsrilu02(policy)", _s.UINT32)
+    csrSortedValA_valM = _s.typed_device(csrSortedValA_valM, "cusparseScsrilu02(csrSortedValA_valM)", "f4", _math_rules.vector(nnz), writable=True, empty=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseScsrilu02(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseScsrilu02(csrSortedColIndA)", "i4", _math_rules.vector(nnz), empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseScsrilu02(pBuffer)", None, writable=True, nullable=True)
     _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusparseScsrilu02",
         _lib.cusparseScsrilu02_bufferSize,
-        handle._address,
+        handle.raw,
         m,
         nnz,
-        descrA._address,
-        c_csrSortedValA_valM._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
-        _buffer_rules.scratch_handle(_library, "cusparseCreateCsrilu02Info"),
+        descrA.raw,
+        csrSortedValA_valM.raw,
+        csrSortedRowPtrA.raw,
+        csrSortedColIndA.raw,
+        _workspaces_rules.scratch_handle(_library, "cusparseCreateCsrilu02Info"),
         _asked_pBufferSizeInBytes,
     )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseScsrilu02(pBuffer)"
-    )
-    _status = _lib.cusparseScsrilu02(
-        handle._address,
-        m,
-        nnz,
-        descrA._address,
-        c_csrSortedValA_valM._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
-        info._address,
-        policy,
-        c_pBuffer._address,
-    )
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseScsrilu02(pBuffer)")
+    _work = _s.order(_s.stream_of(handle, "cusparseScsrilu02(handle)"), "cusparseScsrilu02", reads=(descrA, csrSortedRowPtrA, csrSortedColIndA), writes=(handle, csrSortedValA_valM, info, pBuffer))
+    _status = _lib.cusparseScsrilu02(handle.raw, m, nnz, descrA.raw, csrSortedValA_valM.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, info.raw, policy, pBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseScsrilu02")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_csrSortedValA_valM._resource.noted is not _lane
-        or c_csrSortedRowPtrA._resource.noted is not _lane
-        or c_csrSortedColIndA._resource.noted is not _lane
-        or info._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle,
-            descrA,
-            c_csrSortedValA_valM,
-            c_csrSortedRowPtrA,
-            c_csrSortedColIndA,
-            info,
-            c_pBuffer,
-        )
-    else:
-        _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pBuffer._plain())
+    _workspaces_rules.buffer_held(info, pBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -6374,12 +3593,12 @@ def cusparseDcsrilu02(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA_valM: _s.DeviceMemory | None,
-    csrSortedRowPtrA: _s.DeviceMemory | None,
-    csrSortedColIndA: _s.DeviceMemory | None,
+    csrSortedValA_valM: DeviceMemory | None,
+    csrSortedRowPtrA: DeviceMemory | None,
+    csrSortedColIndA: DeviceMemory | None,
     info: csrilu02Info_t,
     policy: cusparseSolvePolicy_t | int,
-    pBuffer: _s.DeviceMemory | None,
+    pBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseDcsrilu02(cusparseHandle_t handle, int m, int nnz, const
         cusparseMatDescr_t descrA, double *csrSortedValA_valM, const int *csrSortedRowPtrA, const
@@ -6400,112 +3619,38 @@ def cusparseDcsrilu02(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseDcsrilu02(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseDcsrilu02(m)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusparseDcsrilu02(nnz)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseDcsrilu02(descrA)")
-    if _type(info) is not csrilu02Info_t or not info._resource.live:
-        info = csrilu02Info_t._accept(info, "cusparseDcsrilu02(info)")
-    if _type(policy) is not cusparseSolvePolicy_t:
-        policy = cusparseSolvePolicy_t._accept(policy, "cusparseDcsrilu02(policy)", _s.UINT32)
-    c_csrSortedValA_valM: Any = csrSortedValA_valM
-    if (
-        getattr(c_csrSortedValA_valM, "_element", None) != "f8"
-        or not c_csrSortedValA_valM._resource.live
-        or c_csrSortedValA_valM._readonly
-    ):
-        c_csrSortedValA_valM = _elements.typed_device(
-            _s.unless_empty(csrSortedValA_valM),
-            "cusparseDcsrilu02(csrSortedValA_valM)",
-            "f8",
-            writable=True,
-        )
-    c_csrSortedRowPtrA: Any = csrSortedRowPtrA
-    if (
-        getattr(c_csrSortedRowPtrA, "_element", None) != "i4"
-        or not c_csrSortedRowPtrA._resource.live
-    ):
-        c_csrSortedRowPtrA = _elements.typed_device(
-            _s.unless_empty(csrSortedRowPtrA), "cusparseDcsrilu02(csrSortedRowPtrA)", "i4"
-        )
-    c_csrSortedColIndA: Any = csrSortedColIndA
-    if (
-        getattr(c_csrSortedColIndA, "_element", None) != "i4"
-        or not c_csrSortedColIndA._resource.live
-    ):
-        c_csrSortedColIndA = _elements.typed_device(
-            _s.unless_empty(csrSortedColIndA), "cusparseDcsrilu02(csrSortedColIndA)", "i4"
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseDcsrilu02(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseDcsrilu02(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseDcsrilu02(handle)")
-    if (_needed := _math_rules.vector(nnz) * 8) > c_csrSortedValA_valM._nbytes:
-        c_csrSortedValA_valM._require(_needed, "cusparseDcsrilu02(csrSortedValA_valM)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrA._nbytes:
-        c_csrSortedRowPtrA._require(_needed, "cusparseDcsrilu02(csrSortedRowPtrA)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_csrSortedColIndA._nbytes:
-        c_csrSortedColIndA._require(_needed, "cusparseDcsrilu02(csrSortedColIndA)")
-    _settings.require_parts(info, "cusparseDcsrilu02(info)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseDcsrilu02(handle)")
+    m = _s.INT32.accept(m, "cusparseDcsrilu02(m)")
+    nnz = _s.INT32.accept(nnz, "cusparseDcsrilu02(nnz)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseDcsrilu02(descrA)")
+    info = _s.handle(csrilu02Info_t, info, "cusparseDcsrilu02(info)")
+    policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseDcsrilu02(policy)", _s.UINT32)
+    csrSortedValA_valM = _s.typed_device(csrSortedValA_valM, "cusparseDcsrilu02(csrSortedValA_valM)", "f8", _math_rules.vector(nnz), writable=True, empty=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseDcsrilu02(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseDcsrilu02(csrSortedColIndA)", "i4", _math_rules.vector(nnz), empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseDcsrilu02(pBuffer)", None, writable=True, nullable=True)
     _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusparseDcsrilu02",
         _lib.cusparseDcsrilu02_bufferSize,
-        handle._address,
+        handle.raw,
         m,
         nnz,
-        descrA._address,
-        c_csrSortedValA_valM._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
-        _buffer_rules.scratch_handle(_library, "cusparseCreateCsrilu02Info"),
+        descrA.raw,
+        csrSortedValA_valM.raw,
+        csrSortedRowPtrA.raw,
+        csrSortedColIndA.raw,
+        _workspaces_rules.scratch_handle(_library, "cusparseCreateCsrilu02Info"),
         _asked_pBufferSizeInBytes,
     )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseDcsrilu02(pBuffer)"
-    )
-    _status = _lib.cusparseDcsrilu02(
-        handle._address,
-        m,
-        nnz,
-        descrA._address,
-        c_csrSortedValA_valM._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
-        info._address,
-        policy,
-        c_pBuffer._address,
-    )
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseDcsrilu02(pBuffer)")
+    _work = _s.order(_s.stream_of(handle, "cusparseDcsrilu02(handle)"), "cusparseDcsrilu02", reads=(descrA, csrSortedRowPtrA, csrSortedColIndA), writes=(handle, csrSortedValA_valM, info, pBuffer))
+    _status = _lib.cusparseDcsrilu02(handle.raw, m, nnz, descrA.raw, csrSortedValA_valM.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, info.raw, policy, pBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseDcsrilu02")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_csrSortedValA_valM._resource.noted is not _lane
-        or c_csrSortedRowPtrA._resource.noted is not _lane
-        or c_csrSortedColIndA._resource.noted is not _lane
-        or info._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle,
-            descrA,
-            c_csrSortedValA_valM,
-            c_csrSortedRowPtrA,
-            c_csrSortedColIndA,
-            info,
-            c_pBuffer,
-        )
-    else:
-        _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pBuffer._plain())
+    _workspaces_rules.buffer_held(info, pBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -6514,12 +3659,12 @@ def cusparseCcsrilu02(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA_valM: _s.DeviceMemory | None,
-    csrSortedRowPtrA: _s.DeviceMemory | None,
-    csrSortedColIndA: _s.DeviceMemory | None,
+    csrSortedValA_valM: DeviceMemory | None,
+    csrSortedRowPtrA: DeviceMemory | None,
+    csrSortedColIndA: DeviceMemory | None,
     info: csrilu02Info_t,
     policy: cusparseSolvePolicy_t | int,
-    pBuffer: _s.DeviceMemory | None,
+    pBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseCcsrilu02(cusparseHandle_t handle, int m, int nnz, const
         cusparseMatDescr_t descrA, cuComplex *csrSortedValA_valM, const int *csrSortedRowPtrA,
@@ -6541,112 +3686,38 @@ def cusparseCcsrilu02(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseCcsrilu02(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseCcsrilu02(m)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusparseCcsrilu02(nnz)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseCcsrilu02(descrA)")
-    if _type(info) is not csrilu02Info_t or not info._resource.live:
-        info = csrilu02Info_t._accept(info, "cusparseCcsrilu02(info)")
-    if _type(policy) is not cusparseSolvePolicy_t:
-        policy = cusparseSolvePolicy_t._accept(policy, "cusparseCcsrilu02(policy)", _s.UINT32)
-    c_csrSortedValA_valM: Any = csrSortedValA_valM
-    if (
-        getattr(c_csrSortedValA_valM, "_element", None) != "c8"
-        or not c_csrSortedValA_valM._resource.live
-        or c_csrSortedValA_valM._readonly
-    ):
-        c_csrSortedValA_valM = _elements.typed_device(
-            _s.unless_empty(csrSortedValA_valM),
-            "cusparseCcsrilu02(csrSortedValA_valM)",
-            "c8",
-            writable=True,
-        )
-    c_csrSortedRowPtrA: Any = csrSortedRowPtrA
-    if (
-        getattr(c_csrSortedRowPtrA, "_element", None) != "i4"
-        or not c_csrSortedRowPtrA._resource.live
-    ):
-        c_csrSortedRowPtrA = _elements.typed_device(
-            _s.unless_empty(csrSortedRowPtrA), "cusparseCcsrilu02(csrSortedRowPtrA)", "i4"
-        )
-    c_csrSortedColIndA: Any = csrSortedColIndA
-    if (
-        getattr(c_csrSortedColIndA, "_element", None) != "i4"
-        or not c_csrSortedColIndA._resource.live
-    ):
-        c_csrSortedColIndA = _elements.typed_device(
-            _s.unless_empty(csrSortedColIndA), "cusparseCcsrilu02(csrSortedColIndA)", "i4"
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseCcsrilu02(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseCcsrilu02(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseCcsrilu02(handle)")
-    if (_needed := _math_rules.vector(nnz) * 8) > c_csrSortedValA_valM._nbytes:
-        c_csrSortedValA_valM._require(_needed, "cusparseCcsrilu02(csrSortedValA_valM)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrA._nbytes:
-        c_csrSortedRowPtrA._require(_needed, "cusparseCcsrilu02(csrSortedRowPtrA)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_csrSortedColIndA._nbytes:
-        c_csrSortedColIndA._require(_needed, "cusparseCcsrilu02(csrSortedColIndA)")
-    _settings.require_parts(info, "cusparseCcsrilu02(info)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseCcsrilu02(handle)")
+    m = _s.INT32.accept(m, "cusparseCcsrilu02(m)")
+    nnz = _s.INT32.accept(nnz, "cusparseCcsrilu02(nnz)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseCcsrilu02(descrA)")
+    info = _s.handle(csrilu02Info_t, info, "cusparseCcsrilu02(info)")
+    policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseCcsrilu02(policy)", _s.UINT32)
+    csrSortedValA_valM = _s.typed_device(csrSortedValA_valM, "cusparseCcsrilu02(csrSortedValA_valM)", "c8", _math_rules.vector(nnz), writable=True, empty=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseCcsrilu02(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseCcsrilu02(csrSortedColIndA)", "i4", _math_rules.vector(nnz), empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseCcsrilu02(pBuffer)", None, writable=True, nullable=True)
     _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusparseCcsrilu02",
         _lib.cusparseCcsrilu02_bufferSize,
-        handle._address,
+        handle.raw,
         m,
         nnz,
-        descrA._address,
-        c_csrSortedValA_valM._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
-        _buffer_rules.scratch_handle(_library, "cusparseCreateCsrilu02Info"),
+        descrA.raw,
+        csrSortedValA_valM.raw,
+        csrSortedRowPtrA.raw,
+        csrSortedColIndA.raw,
+        _workspaces_rules.scratch_handle(_library, "cusparseCreateCsrilu02Info"),
         _asked_pBufferSizeInBytes,
     )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseCcsrilu02(pBuffer)"
-    )
-    _status = _lib.cusparseCcsrilu02(
-        handle._address,
-        m,
-        nnz,
-        descrA._address,
-        c_csrSortedValA_valM._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
-        info._address,
-        policy,
-        c_pBuffer._address,
-    )
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseCcsrilu02(pBuffer)")
+    _work = _s.order(_s.stream_of(handle, "cusparseCcsrilu02(handle)"), "cusparseCcsrilu02", reads=(descrA, csrSortedRowPtrA, csrSortedColIndA), writes=(handle, csrSortedValA_valM, info, pBuffer))
+    _status = _lib.cusparseCcsrilu02(handle.raw, m, nnz, descrA.raw, csrSortedValA_valM.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, info.raw, policy, pBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseCcsrilu02")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_csrSortedValA_valM._resource.noted is not _lane
-        or c_csrSortedRowPtrA._resource.noted is not _lane
-        or c_csrSortedColIndA._resource.noted is not _lane
-        or info._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle,
-            descrA,
-            c_csrSortedValA_valM,
-            c_csrSortedRowPtrA,
-            c_csrSortedColIndA,
-            info,
-            c_pBuffer,
-        )
-    else:
-        _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pBuffer._plain())
+    _workspaces_rules.buffer_held(info, pBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -6655,12 +3726,12 @@ def cusparseZcsrilu02(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA_valM: _s.DeviceMemory | None,
-    csrSortedRowPtrA: _s.DeviceMemory | None,
-    csrSortedColIndA: _s.DeviceMemory | None,
+    csrSortedValA_valM: DeviceMemory | None,
+    csrSortedRowPtrA: DeviceMemory | None,
+    csrSortedColIndA: DeviceMemory | None,
     info: csrilu02Info_t,
     policy: cusparseSolvePolicy_t | int,
-    pBuffer: _s.DeviceMemory | None,
+    pBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseZcsrilu02(cusparseHandle_t handle, int m, int nnz, const
         cusparseMatDescr_t descrA, cuDoubleComplex *csrSortedValA_valM, const int
@@ -6682,122 +3753,42 @@ def cusparseZcsrilu02(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseZcsrilu02(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseZcsrilu02(m)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusparseZcsrilu02(nnz)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseZcsrilu02(descrA)")
-    if _type(info) is not csrilu02Info_t or not info._resource.live:
-        info = csrilu02Info_t._accept(info, "cusparseZcsrilu02(info)")
-    if _type(policy) is not cusparseSolvePolicy_t:
-        policy = cusparseSolvePolicy_t._accept(policy, "cusparseZcsrilu02(policy)", _s.UINT32)
-    c_csrSortedValA_valM: Any = csrSortedValA_valM
-    if (
-        getattr(c_csrSortedValA_valM, "_element", None) != "c16"
-        or not c_csrSortedValA_valM._resource.live
-        or c_csrSortedValA_valM._readonly
-    ):
-        c_csrSortedValA_valM = _elements.typed_device(
-            _s.unless_empty(csrSortedValA_valM),
-            "cusparseZcsrilu02(csrSortedValA_valM)",
-            "c16",
-            writable=True,
-        )
-    c_csrSortedRowPtrA: Any = csrSortedRowPtrA
-    if (
-        getattr(c_csrSortedRowPtrA, "_element", None) != "i4"
-        or not c_csrSortedRowPtrA._resource.live
-    ):
-        c_csrSortedRowPtrA = _elements.typed_device(
-            _s.unless_empty(csrSortedRowPtrA), "cusparseZcsrilu02(csrSortedRowPtrA)", "i4"
-        )
-    c_csrSortedColIndA: Any = csrSortedColIndA
-    if (
-        getattr(c_csrSortedColIndA, "_element", None) != "i4"
-        or not c_csrSortedColIndA._resource.live
-    ):
-        c_csrSortedColIndA = _elements.typed_device(
-            _s.unless_empty(csrSortedColIndA), "cusparseZcsrilu02(csrSortedColIndA)", "i4"
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseZcsrilu02(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseZcsrilu02(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseZcsrilu02(handle)")
-    if (_needed := _math_rules.vector(nnz) * 16) > c_csrSortedValA_valM._nbytes:
-        c_csrSortedValA_valM._require(_needed, "cusparseZcsrilu02(csrSortedValA_valM)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrA._nbytes:
-        c_csrSortedRowPtrA._require(_needed, "cusparseZcsrilu02(csrSortedRowPtrA)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_csrSortedColIndA._nbytes:
-        c_csrSortedColIndA._require(_needed, "cusparseZcsrilu02(csrSortedColIndA)")
-    _settings.require_parts(info, "cusparseZcsrilu02(info)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseZcsrilu02(handle)")
+    m = _s.INT32.accept(m, "cusparseZcsrilu02(m)")
+    nnz = _s.INT32.accept(nnz, "cusparseZcsrilu02(nnz)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseZcsrilu02(descrA)")
+    info = _s.handle(csrilu02Info_t, info, "cusparseZcsrilu02(info)")
+    policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseZcsrilu02(policy)", _s.UINT32)
+    csrSortedValA_valM = _s.typed_device(csrSortedValA_valM, "cusparseZcsrilu02(csrSortedValA_valM)", "c16", _math_rules.vector(nnz), writable=True, empty=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseZcsrilu02(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseZcsrilu02(csrSortedColIndA)", "i4", _math_rules.vector(nnz), empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseZcsrilu02(pBuffer)", None, writable=True, nullable=True)
     _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusparseZcsrilu02",
         _lib.cusparseZcsrilu02_bufferSize,
-        handle._address,
+        handle.raw,
         m,
         nnz,
-        descrA._address,
-        c_csrSortedValA_valM._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
-        _buffer_rules.scratch_handle(_library, "cusparseCreateCsrilu02Info"),
+        descrA.raw,
+        csrSortedValA_valM.raw,
+        csrSortedRowPtrA.raw,
+        csrSortedColIndA.raw,
+        _workspaces_rules.scratch_handle(_library, "cusparseCreateCsrilu02Info"),
         _asked_pBufferSizeInBytes,
     )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseZcsrilu02(pBuffer)"
-    )
-    _status = _lib.cusparseZcsrilu02(
-        handle._address,
-        m,
-        nnz,
-        descrA._address,
-        c_csrSortedValA_valM._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
-        info._address,
-        policy,
-        c_pBuffer._address,
-    )
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseZcsrilu02(pBuffer)")
+    _work = _s.order(_s.stream_of(handle, "cusparseZcsrilu02(handle)"), "cusparseZcsrilu02", reads=(descrA, csrSortedRowPtrA, csrSortedColIndA), writes=(handle, csrSortedValA_valM, info, pBuffer))
+    _status = _lib.cusparseZcsrilu02(handle.raw, m, nnz, descrA.raw, csrSortedValA_valM.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, info.raw, policy, pBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseZcsrilu02")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_csrSortedValA_valM._resource.noted is not _lane
-        or c_csrSortedRowPtrA._resource.noted is not _lane
-        or c_csrSortedColIndA._resource.noted is not _lane
-        or info._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle,
-            descrA,
-            c_csrSortedValA_valM,
-            c_csrSortedRowPtrA,
-            c_csrSortedColIndA,
-            info,
-            c_pBuffer,
-        )
-    else:
-        _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pBuffer._plain())
+    _workspaces_rules.buffer_held(info, pBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
 
 
-def cusparseSbsrilu02_numericBoost(
-    handle: cusparseHandle_t,
-    info: bsrilu02Info_t,
-    enable_boost: bool,
-    tol: float | _s.DeviceMemory | None,
-    boost_val: float | _s.DeviceMemory | None,
-) -> None:
+def cusparseSbsrilu02_numericBoost(handle: cusparseHandle_t, info: bsrilu02Info_t, enable_boost: bool, tol: float | DeviceMemory | None, boost_val: float | DeviceMemory | None) -> None:
     """cusparseStatus_t cusparseSbsrilu02_numericBoost(cusparseHandle_t handle, bsrilu02Info_t info,
         int enable_boost, double *tol, float *boost_val)
 
@@ -6810,44 +3801,17 @@ def cusparseSbsrilu02_numericBoost(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseSbsrilu02_numericBoost(handle)")
-    if _type(info) is not bsrilu02Info_t or not info._resource.live:
-        info = bsrilu02Info_t._accept(info, "cusparseSbsrilu02_numericBoost(info)")
-    enable_boost = _s.Boolean(_s.INT32).accept(
-        enable_boost, "cusparseSbsrilu02_numericBoost(enable_boost)"
-    )
-    _device_mode = _math_rules.device_mode(handle)
-    if _type(tol) is float and -1e38 < tol < 1e38 and not _device_mode:
-        c_tol = _elements.PACKERS["f8"](tol)
-    else:
-        c_tol, c_tol_memory = _elements.scalar(
-            tol, "cusparseSbsrilu02_numericBoost(tol)", "f8", _device_mode, nullable=True
-        )
-    if _type(boost_val) is float and -1e38 < boost_val < 1e38 and not _device_mode:
-        c_boost_val = _elements.PACKERS["f4"](boost_val)
-    else:
-        c_boost_val, c_boost_val_memory = _elements.scalar(
-            boost_val,
-            "cusparseSbsrilu02_numericBoost(boost_val)",
-            "f4",
-            _device_mode,
-            nullable=True,
-        )
-    _status = _lib.cusparseSbsrilu02_numericBoost(
-        handle._address, info._address, enable_boost, c_tol, c_boost_val
-    )
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseSbsrilu02_numericBoost(handle)")
+    info = _s.handle(bsrilu02Info_t, info, "cusparseSbsrilu02_numericBoost(info)")
+    enable_boost = _s.Boolean(_s.INT32).accept(enable_boost, "cusparseSbsrilu02_numericBoost(enable_boost)")
+    c_tol = _s.Scalar(tol, "cusparseSbsrilu02_numericBoost(tol)", "f8", _math_rules.device_mode(handle), nullable=True)
+    c_boost_val = _s.Scalar(boost_val, "cusparseSbsrilu02_numericBoost(boost_val)", "f4", _math_rules.device_mode(handle), nullable=True)
+    _status = _lib.cusparseSbsrilu02_numericBoost(handle.raw, info.raw, enable_boost, c_tol.cdata, c_boost_val.cdata)
     if _status:
         raise _library.error(_status, "cusparseSbsrilu02_numericBoost")
 
 
-def cusparseDbsrilu02_numericBoost(
-    handle: cusparseHandle_t,
-    info: bsrilu02Info_t,
-    enable_boost: bool,
-    tol: float | _s.DeviceMemory | None,
-    boost_val: float | _s.DeviceMemory | None,
-) -> None:
+def cusparseDbsrilu02_numericBoost(handle: cusparseHandle_t, info: bsrilu02Info_t, enable_boost: bool, tol: float | DeviceMemory | None, boost_val: float | DeviceMemory | None) -> None:
     """cusparseStatus_t cusparseDbsrilu02_numericBoost(cusparseHandle_t handle, bsrilu02Info_t info,
         int enable_boost, double *tol, double *boost_val)
 
@@ -6860,44 +3824,17 @@ def cusparseDbsrilu02_numericBoost(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseDbsrilu02_numericBoost(handle)")
-    if _type(info) is not bsrilu02Info_t or not info._resource.live:
-        info = bsrilu02Info_t._accept(info, "cusparseDbsrilu02_numericBoost(info)")
-    enable_boost = _s.Boolean(_s.INT32).accept(
-        enable_boost, "cusparseDbsrilu02_numericBoost(enable_boost)"
-    )
-    _device_mode = _math_rules.device_mode(handle)
-    if _type(tol) is float and -1e38 < tol < 1e38 and not _device_mode:
-        c_tol = _elements.PACKERS["f8"](tol)
-    else:
-        c_tol, c_tol_memory = _elements.scalar(
-            tol, "cusparseDbsrilu02_numericBoost(tol)", "f8", _device_mode, nullable=True
-        )
-    if _type(boost_val) is float and -1e38 < boost_val < 1e38 and not _device_mode:
-        c_boost_val = _elements.PACKERS["f8"](boost_val)
-    else:
-        c_boost_val, c_boost_val_memory = _elements.scalar(
-            boost_val,
-            "cusparseDbsrilu02_numericBoost(boost_val)",
-            "f8",
-            _device_mode,
-            nullable=True,
-        )
-    _status = _lib.cusparseDbsrilu02_numericBoost(
-        handle._address, info._address, enable_boost, c_tol, c_boost_val
-    )
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseDbsrilu02_numericBoost(handle)")
+    info = _s.handle(bsrilu02Info_t, info, "cusparseDbsrilu02_numericBoost(info)")
+    enable_boost = _s.Boolean(_s.INT32).accept(enable_boost, "cusparseDbsrilu02_numericBoost(enable_boost)")
+    c_tol = _s.Scalar(tol, "cusparseDbsrilu02_numericBoost(tol)", "f8", _math_rules.device_mode(handle), nullable=True)
+    c_boost_val = _s.Scalar(boost_val, "cusparseDbsrilu02_numericBoost(boost_val)", "f8", _math_rules.device_mode(handle), nullable=True)
+    _status = _lib.cusparseDbsrilu02_numericBoost(handle.raw, info.raw, enable_boost, c_tol.cdata, c_boost_val.cdata)
     if _status:
         raise _library.error(_status, "cusparseDbsrilu02_numericBoost")
 
 
-def cusparseCbsrilu02_numericBoost(
-    handle: cusparseHandle_t,
-    info: bsrilu02Info_t,
-    enable_boost: bool,
-    tol: float | _s.DeviceMemory | None,
-    boost_val: complex | _s.DeviceMemory | None,
-) -> None:
+def cusparseCbsrilu02_numericBoost(handle: cusparseHandle_t, info: bsrilu02Info_t, enable_boost: bool, tol: float | DeviceMemory | None, boost_val: complex | DeviceMemory | None) -> None:
     """cusparseStatus_t cusparseCbsrilu02_numericBoost(cusparseHandle_t handle, bsrilu02Info_t info,
         int enable_boost, double *tol, cuComplex *boost_val)
 
@@ -6910,44 +3847,17 @@ def cusparseCbsrilu02_numericBoost(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseCbsrilu02_numericBoost(handle)")
-    if _type(info) is not bsrilu02Info_t or not info._resource.live:
-        info = bsrilu02Info_t._accept(info, "cusparseCbsrilu02_numericBoost(info)")
-    enable_boost = _s.Boolean(_s.INT32).accept(
-        enable_boost, "cusparseCbsrilu02_numericBoost(enable_boost)"
-    )
-    _device_mode = _math_rules.device_mode(handle)
-    if _type(tol) is float and -1e38 < tol < 1e38 and not _device_mode:
-        c_tol = _elements.PACKERS["f8"](tol)
-    else:
-        c_tol, c_tol_memory = _elements.scalar(
-            tol, "cusparseCbsrilu02_numericBoost(tol)", "f8", _device_mode, nullable=True
-        )
-    if _type(boost_val) is float and -1e38 < boost_val < 1e38 and not _device_mode:
-        c_boost_val = _elements.PACKERS["c8"](boost_val)
-    else:
-        c_boost_val, c_boost_val_memory = _elements.scalar(
-            boost_val,
-            "cusparseCbsrilu02_numericBoost(boost_val)",
-            "c8",
-            _device_mode,
-            nullable=True,
-        )
-    _status = _lib.cusparseCbsrilu02_numericBoost(
-        handle._address, info._address, enable_boost, c_tol, c_boost_val
-    )
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseCbsrilu02_numericBoost(handle)")
+    info = _s.handle(bsrilu02Info_t, info, "cusparseCbsrilu02_numericBoost(info)")
+    enable_boost = _s.Boolean(_s.INT32).accept(enable_boost, "cusparseCbsrilu02_numericBoost(enable_boost)")
+    c_tol = _s.Scalar(tol, "cusparseCbsrilu02_numericBoost(tol)", "f8", _math_rules.device_mode(handle), nullable=True)
+    c_boost_val = _s.Scalar(boost_val, "cusparseCbsrilu02_numericBoost(boost_val)", "c8", _math_rules.device_mode(handle), nullable=True)
+    _status = _lib.cusparseCbsrilu02_numericBoost(handle.raw, info.raw, enable_boost, c_tol.cdata, c_boost_val.cdata)
     if _status:
         raise _library.error(_status, "cusparseCbsrilu02_numericBoost")
 
 
-def cusparseZbsrilu02_numericBoost(
-    handle: cusparseHandle_t,
-    info: bsrilu02Info_t,
-    enable_boost: bool,
-    tol: float | _s.DeviceMemory | None,
-    boost_val: complex | _s.DeviceMemory | None,
-) -> None:
+def cusparseZbsrilu02_numericBoost(handle: cusparseHandle_t, info: bsrilu02Info_t, enable_boost: bool, tol: float | DeviceMemory | None, boost_val: complex | DeviceMemory | None) -> None:
     """cusparseStatus_t cusparseZbsrilu02_numericBoost(cusparseHandle_t handle, bsrilu02Info_t info,
         int enable_boost, double *tol, cuDoubleComplex *boost_val)
 
@@ -6960,40 +3870,17 @@ def cusparseZbsrilu02_numericBoost(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseZbsrilu02_numericBoost(handle)")
-    if _type(info) is not bsrilu02Info_t or not info._resource.live:
-        info = bsrilu02Info_t._accept(info, "cusparseZbsrilu02_numericBoost(info)")
-    enable_boost = _s.Boolean(_s.INT32).accept(
-        enable_boost, "cusparseZbsrilu02_numericBoost(enable_boost)"
-    )
-    _device_mode = _math_rules.device_mode(handle)
-    if _type(tol) is float and -1e38 < tol < 1e38 and not _device_mode:
-        c_tol = _elements.PACKERS["f8"](tol)
-    else:
-        c_tol, c_tol_memory = _elements.scalar(
-            tol, "cusparseZbsrilu02_numericBoost(tol)", "f8", _device_mode, nullable=True
-        )
-    if _type(boost_val) is float and -1e38 < boost_val < 1e38 and not _device_mode:
-        c_boost_val = _elements.PACKERS["c16"](boost_val)
-    else:
-        c_boost_val, c_boost_val_memory = _elements.scalar(
-            boost_val,
-            "cusparseZbsrilu02_numericBoost(boost_val)",
-            "c16",
-            _device_mode,
-            nullable=True,
-        )
-    _status = _lib.cusparseZbsrilu02_numericBoost(
-        handle._address, info._address, enable_boost, c_tol, c_boost_val
-    )
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseZbsrilu02_numericBoost(handle)")
+    info = _s.handle(bsrilu02Info_t, info, "cusparseZbsrilu02_numericBoost(info)")
+    enable_boost = _s.Boolean(_s.INT32).accept(enable_boost, "cusparseZbsrilu02_numericBoost(enable_boost)")
+    c_tol = _s.Scalar(tol, "cusparseZbsrilu02_numericBoost(tol)", "f8", _math_rules.device_mode(handle), nullable=True)
+    c_boost_val = _s.Scalar(boost_val, "cusparseZbsrilu02_numericBoost(boost_val)", "c16", _math_rules.device_mode(handle), nullable=True)
+    _status = _lib.cusparseZbsrilu02_numericBoost(handle.raw, info.raw, enable_boost, c_tol.cdata, c_boost_val.cdata)
     if _status:
         raise _library.error(_status, "cusparseZbsrilu02_numericBoost")
 
 
-def cusparseXbsrilu02_zeroPivot(
-    handle: cusparseHandle_t, info: bsrilu02Info_t, position: _s.DeviceMemory | None = None
-) -> Any:
+def cusparseXbsrilu02_zeroPivot(handle: cusparseHandle_t, info: bsrilu02Info_t, position: DeviceMemory | None = None) -> Any:
     """cusparseStatus_t cusparseXbsrilu02_zeroPivot(cusparseHandle_t handle, bsrilu02Info_t info, int
         *position)
 
@@ -7005,21 +3892,14 @@ def cusparseXbsrilu02_zeroPivot(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseXbsrilu02_zeroPivot(handle)")
-    if _type(info) is not bsrilu02Info_t or not info._resource.live:
-        info = bsrilu02Info_t._accept(info, "cusparseXbsrilu02_zeroPivot(info)")
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cusparseXbsrilu02_zeroPivot(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseXbsrilu02_zeroPivot(handle)")
-    _settings.require_parts(info, "cusparseXbsrilu02_zeroPivot(info)")
-    c_position = _elements.ScalarResult(
-        position, "cusparseXbsrilu02_zeroPivot(position)", "i4", _device_mode
-    )
-    _status = _lib.cusparseXbsrilu02_zeroPivot(handle._address, info._address, c_position.cdata)
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseXbsrilu02_zeroPivot(handle)")
+    info = _s.handle(bsrilu02Info_t, info, "cusparseXbsrilu02_zeroPivot(info)")
+    c_position = _s.Scalar(position, "cusparseXbsrilu02_zeroPivot(position)", "i4", _math_rules.device_mode(handle), direction="out")
+    _work = _s.order(_s.stream_of(handle, "cusparseXbsrilu02_zeroPivot(handle)"), "cusparseXbsrilu02_zeroPivot", writes=(handle, info, c_position.pointer))
+    _status = _lib.cusparseXbsrilu02_zeroPivot(handle.raw, info.raw, c_position.cdata)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseXbsrilu02_zeroPivot", position=c_position.load())
-    _lane.use(handle, info, c_position.pointer)
     return c_position.load()
 
 
@@ -7029,9 +3909,9 @@ def cusparseSbsrilu02_bufferSize(
     mb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | None,
-    bsrSortedRowPtr: _s.DeviceMemory | None,
-    bsrSortedColInd: _s.DeviceMemory | None,
+    bsrSortedVal: DeviceMemory | None,
+    bsrSortedRowPtr: DeviceMemory | None,
+    bsrSortedColInd: DeviceMemory | None,
     blockDim: int,
     info: bsrilu02Info_t,
 ) -> int:
@@ -7055,61 +3935,22 @@ def cusparseSbsrilu02_bufferSize(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseSbsrilu02_bufferSize(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseSbsrilu02_bufferSize(dirA)", _s.UINT32)
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseSbsrilu02_bufferSize(mb)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseSbsrilu02_bufferSize(nnzb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseSbsrilu02_bufferSize(descrA)")
-    if _type(blockDim) is not int or not 0 <= blockDim < 0x20000000:
-        blockDim = _s.INT32.accept(blockDim, "cusparseSbsrilu02_bufferSize(blockDim)")
-    if _type(info) is not bsrilu02Info_t or not info._resource.live:
-        info = bsrilu02Info_t._accept(info, "cusparseSbsrilu02_bufferSize(info)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseSbsrilu02_bufferSize(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseSbsrilu02_bufferSize(dirA)", _s.UINT32)
+    mb = _s.INT32.accept(mb, "cusparseSbsrilu02_bufferSize(mb)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseSbsrilu02_bufferSize(nnzb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseSbsrilu02_bufferSize(descrA)")
+    blockDim = _s.INT32.accept(blockDim, "cusparseSbsrilu02_bufferSize(blockDim)")
+    info = _s.handle(bsrilu02Info_t, info, "cusparseSbsrilu02_bufferSize(info)")
     c_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    c_bsrSortedVal: Any = bsrSortedVal
-    if getattr(c_bsrSortedVal, "_element", None) != "f4" or not c_bsrSortedVal._resource.live:
-        c_bsrSortedVal = _elements.typed_device(
-            bsrSortedVal, "cusparseSbsrilu02_bufferSize(bsrSortedVal)", "f4", None, nullable=True
-        )
-    c_bsrSortedRowPtr: Any = bsrSortedRowPtr
-    if getattr(c_bsrSortedRowPtr, "_element", None) != "i4" or not c_bsrSortedRowPtr._resource.live:
-        c_bsrSortedRowPtr = _elements.typed_device(
-            bsrSortedRowPtr,
-            "cusparseSbsrilu02_bufferSize(bsrSortedRowPtr)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_bsrSortedColInd: Any = bsrSortedColInd
-    if getattr(c_bsrSortedColInd, "_element", None) != "i4" or not c_bsrSortedColInd._resource.live:
-        c_bsrSortedColInd = _elements.typed_device(
-            bsrSortedColInd,
-            "cusparseSbsrilu02_bufferSize(bsrSortedColInd)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    _status = _lib.cusparseSbsrilu02_bufferSize(
-        handle._address,
-        dirA,
-        mb,
-        nnzb,
-        descrA._address,
-        c_bsrSortedVal._address,
-        c_bsrSortedRowPtr._address,
-        c_bsrSortedColInd._address,
-        blockDim,
-        info._address,
-        c_pBufferSizeInBytes,
-    )
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseSbsrilu02_bufferSize(bsrSortedVal)", "f4", steps=None, nullable=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseSbsrilu02_bufferSize(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseSbsrilu02_bufferSize(bsrSortedColInd)", "i4", steps=None, nullable=True)
+    _status = _lib.cusparseSbsrilu02_bufferSize(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockDim, info.raw, c_pBufferSizeInBytes)
     if _status:
         raise _library.error(_status, "cusparseSbsrilu02_bufferSize")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
-    _buffer_rules.buffer_measured(info, pBufferSizeInBytes)
+    _workspaces_rules.buffer_measured(info, pBufferSizeInBytes)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSizeInBytes
 
@@ -7120,9 +3961,9 @@ def cusparseDbsrilu02_bufferSize(
     mb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | None,
-    bsrSortedRowPtr: _s.DeviceMemory | None,
-    bsrSortedColInd: _s.DeviceMemory | None,
+    bsrSortedVal: DeviceMemory | None,
+    bsrSortedRowPtr: DeviceMemory | None,
+    bsrSortedColInd: DeviceMemory | None,
     blockDim: int,
     info: bsrilu02Info_t,
 ) -> int:
@@ -7146,61 +3987,22 @@ def cusparseDbsrilu02_bufferSize(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseDbsrilu02_bufferSize(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseDbsrilu02_bufferSize(dirA)", _s.UINT32)
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseDbsrilu02_bufferSize(mb)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseDbsrilu02_bufferSize(nnzb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseDbsrilu02_bufferSize(descrA)")
-    if _type(blockDim) is not int or not 0 <= blockDim < 0x20000000:
-        blockDim = _s.INT32.accept(blockDim, "cusparseDbsrilu02_bufferSize(blockDim)")
-    if _type(info) is not bsrilu02Info_t or not info._resource.live:
-        info = bsrilu02Info_t._accept(info, "cusparseDbsrilu02_bufferSize(info)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseDbsrilu02_bufferSize(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseDbsrilu02_bufferSize(dirA)", _s.UINT32)
+    mb = _s.INT32.accept(mb, "cusparseDbsrilu02_bufferSize(mb)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseDbsrilu02_bufferSize(nnzb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseDbsrilu02_bufferSize(descrA)")
+    blockDim = _s.INT32.accept(blockDim, "cusparseDbsrilu02_bufferSize(blockDim)")
+    info = _s.handle(bsrilu02Info_t, info, "cusparseDbsrilu02_bufferSize(info)")
     c_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    c_bsrSortedVal: Any = bsrSortedVal
-    if getattr(c_bsrSortedVal, "_element", None) != "f8" or not c_bsrSortedVal._resource.live:
-        c_bsrSortedVal = _elements.typed_device(
-            bsrSortedVal, "cusparseDbsrilu02_bufferSize(bsrSortedVal)", "f8", None, nullable=True
-        )
-    c_bsrSortedRowPtr: Any = bsrSortedRowPtr
-    if getattr(c_bsrSortedRowPtr, "_element", None) != "i4" or not c_bsrSortedRowPtr._resource.live:
-        c_bsrSortedRowPtr = _elements.typed_device(
-            bsrSortedRowPtr,
-            "cusparseDbsrilu02_bufferSize(bsrSortedRowPtr)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_bsrSortedColInd: Any = bsrSortedColInd
-    if getattr(c_bsrSortedColInd, "_element", None) != "i4" or not c_bsrSortedColInd._resource.live:
-        c_bsrSortedColInd = _elements.typed_device(
-            bsrSortedColInd,
-            "cusparseDbsrilu02_bufferSize(bsrSortedColInd)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    _status = _lib.cusparseDbsrilu02_bufferSize(
-        handle._address,
-        dirA,
-        mb,
-        nnzb,
-        descrA._address,
-        c_bsrSortedVal._address,
-        c_bsrSortedRowPtr._address,
-        c_bsrSortedColInd._address,
-        blockDim,
-        info._address,
-        c_pBufferSizeInBytes,
-    )
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseDbsrilu02_bufferSize(bsrSortedVal)", "f8", steps=None, nullable=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseDbsrilu02_bufferSize(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseDbsrilu02_bufferSize(bsrSortedColInd)", "i4", steps=None, nullable=True)
+    _status = _lib.cusparseDbsrilu02_bufferSize(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockDim, info.raw, c_pBufferSizeInBytes)
     if _status:
         raise _library.error(_status, "cusparseDbsrilu02_bufferSize")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
-    _buffer_rules.buffer_measured(info, pBufferSizeInBytes)
+    _workspaces_rules.buffer_measured(info, pBufferSizeInBytes)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSizeInBytes
 
@@ -7211,9 +4013,9 @@ def cusparseCbsrilu02_bufferSize(
     mb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | None,
-    bsrSortedRowPtr: _s.DeviceMemory | None,
-    bsrSortedColInd: _s.DeviceMemory | None,
+    bsrSortedVal: DeviceMemory | None,
+    bsrSortedRowPtr: DeviceMemory | None,
+    bsrSortedColInd: DeviceMemory | None,
     blockDim: int,
     info: bsrilu02Info_t,
 ) -> int:
@@ -7237,61 +4039,22 @@ def cusparseCbsrilu02_bufferSize(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseCbsrilu02_bufferSize(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseCbsrilu02_bufferSize(dirA)", _s.UINT32)
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseCbsrilu02_bufferSize(mb)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseCbsrilu02_bufferSize(nnzb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseCbsrilu02_bufferSize(descrA)")
-    if _type(blockDim) is not int or not 0 <= blockDim < 0x20000000:
-        blockDim = _s.INT32.accept(blockDim, "cusparseCbsrilu02_bufferSize(blockDim)")
-    if _type(info) is not bsrilu02Info_t or not info._resource.live:
-        info = bsrilu02Info_t._accept(info, "cusparseCbsrilu02_bufferSize(info)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseCbsrilu02_bufferSize(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseCbsrilu02_bufferSize(dirA)", _s.UINT32)
+    mb = _s.INT32.accept(mb, "cusparseCbsrilu02_bufferSize(mb)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseCbsrilu02_bufferSize(nnzb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseCbsrilu02_bufferSize(descrA)")
+    blockDim = _s.INT32.accept(blockDim, "cusparseCbsrilu02_bufferSize(blockDim)")
+    info = _s.handle(bsrilu02Info_t, info, "cusparseCbsrilu02_bufferSize(info)")
     c_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    c_bsrSortedVal: Any = bsrSortedVal
-    if getattr(c_bsrSortedVal, "_element", None) != "c8" or not c_bsrSortedVal._resource.live:
-        c_bsrSortedVal = _elements.typed_device(
-            bsrSortedVal, "cusparseCbsrilu02_bufferSize(bsrSortedVal)", "c8", None, nullable=True
-        )
-    c_bsrSortedRowPtr: Any = bsrSortedRowPtr
-    if getattr(c_bsrSortedRowPtr, "_element", None) != "i4" or not c_bsrSortedRowPtr._resource.live:
-        c_bsrSortedRowPtr = _elements.typed_device(
-            bsrSortedRowPtr,
-            "cusparseCbsrilu02_bufferSize(bsrSortedRowPtr)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_bsrSortedColInd: Any = bsrSortedColInd
-    if getattr(c_bsrSortedColInd, "_element", None) != "i4" or not c_bsrSortedColInd._resource.live:
-        c_bsrSortedColInd = _elements.typed_device(
-            bsrSortedColInd,
-            "cusparseCbsrilu02_bufferSize(bsrSortedColInd)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    _status = _lib.cusparseCbsrilu02_bufferSize(
-        handle._address,
-        dirA,
-        mb,
-        nnzb,
-        descrA._address,
-        c_bsrSortedVal._address,
-        c_bsrSortedRowPtr._address,
-        c_bsrSortedColInd._address,
-        blockDim,
-        info._address,
-        c_pBufferSizeInBytes,
-    )
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseCbsrilu02_bufferSize(bsrSortedVal)", "c8", steps=None, nullable=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseCbsrilu02_bufferSize(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseCbsrilu02_bufferSize(bsrSortedColInd)", "i4", steps=None, nullable=True)
+    _status = _lib.cusparseCbsrilu02_bufferSize(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockDim, info.raw, c_pBufferSizeInBytes)
     if _status:
         raise _library.error(_status, "cusparseCbsrilu02_bufferSize")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
-    _buffer_rules.buffer_measured(info, pBufferSizeInBytes)
+    _workspaces_rules.buffer_measured(info, pBufferSizeInBytes)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSizeInBytes
 
@@ -7302,9 +4065,9 @@ def cusparseZbsrilu02_bufferSize(
     mb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | None,
-    bsrSortedRowPtr: _s.DeviceMemory | None,
-    bsrSortedColInd: _s.DeviceMemory | None,
+    bsrSortedVal: DeviceMemory | None,
+    bsrSortedRowPtr: DeviceMemory | None,
+    bsrSortedColInd: DeviceMemory | None,
     blockDim: int,
     info: bsrilu02Info_t,
 ) -> int:
@@ -7328,61 +4091,22 @@ def cusparseZbsrilu02_bufferSize(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseZbsrilu02_bufferSize(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseZbsrilu02_bufferSize(dirA)", _s.UINT32)
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseZbsrilu02_bufferSize(mb)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseZbsrilu02_bufferSize(nnzb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseZbsrilu02_bufferSize(descrA)")
-    if _type(blockDim) is not int or not 0 <= blockDim < 0x20000000:
-        blockDim = _s.INT32.accept(blockDim, "cusparseZbsrilu02_bufferSize(blockDim)")
-    if _type(info) is not bsrilu02Info_t or not info._resource.live:
-        info = bsrilu02Info_t._accept(info, "cusparseZbsrilu02_bufferSize(info)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseZbsrilu02_bufferSize(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseZbsrilu02_bufferSize(dirA)", _s.UINT32)
+    mb = _s.INT32.accept(mb, "cusparseZbsrilu02_bufferSize(mb)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseZbsrilu02_bufferSize(nnzb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseZbsrilu02_bufferSize(descrA)")
+    blockDim = _s.INT32.accept(blockDim, "cusparseZbsrilu02_bufferSize(blockDim)")
+    info = _s.handle(bsrilu02Info_t, info, "cusparseZbsrilu02_bufferSize(info)")
     c_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    c_bsrSortedVal: Any = bsrSortedVal
-    if getattr(c_bsrSortedVal, "_element", None) != "c16" or not c_bsrSortedVal._resource.live:
-        c_bsrSortedVal = _elements.typed_device(
-            bsrSortedVal, "cusparseZbsrilu02_bufferSize(bsrSortedVal)", "c16", None, nullable=True
-        )
-    c_bsrSortedRowPtr: Any = bsrSortedRowPtr
-    if getattr(c_bsrSortedRowPtr, "_element", None) != "i4" or not c_bsrSortedRowPtr._resource.live:
-        c_bsrSortedRowPtr = _elements.typed_device(
-            bsrSortedRowPtr,
-            "cusparseZbsrilu02_bufferSize(bsrSortedRowPtr)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_bsrSortedColInd: Any = bsrSortedColInd
-    if getattr(c_bsrSortedColInd, "_element", None) != "i4" or not c_bsrSortedColInd._resource.live:
-        c_bsrSortedColInd = _elements.typed_device(
-            bsrSortedColInd,
-            "cusparseZbsrilu02_bufferSize(bsrSortedColInd)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    _status = _lib.cusparseZbsrilu02_bufferSize(
-        handle._address,
-        dirA,
-        mb,
-        nnzb,
-        descrA._address,
-        c_bsrSortedVal._address,
-        c_bsrSortedRowPtr._address,
-        c_bsrSortedColInd._address,
-        blockDim,
-        info._address,
-        c_pBufferSizeInBytes,
-    )
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseZbsrilu02_bufferSize(bsrSortedVal)", "c16", steps=None, nullable=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseZbsrilu02_bufferSize(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseZbsrilu02_bufferSize(bsrSortedColInd)", "i4", steps=None, nullable=True)
+    _status = _lib.cusparseZbsrilu02_bufferSize(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockDim, info.raw, c_pBufferSizeInBytes)
     if _status:
         raise _library.error(_status, "cusparseZbsrilu02_bufferSize")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
-    _buffer_rules.buffer_measured(info, pBufferSizeInBytes)
+    _workspaces_rules.buffer_measured(info, pBufferSizeInBytes)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSizeInBytes
 
@@ -7393,9 +4117,9 @@ def cusparseSbsrilu02_bufferSizeExt(
     mb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | None,
-    bsrSortedRowPtr: _s.DeviceMemory | None,
-    bsrSortedColInd: _s.DeviceMemory | None,
+    bsrSortedVal: DeviceMemory | None,
+    bsrSortedRowPtr: DeviceMemory | None,
+    bsrSortedColInd: DeviceMemory | None,
     blockSize: int,
     info: bsrilu02Info_t,
 ) -> int:
@@ -7419,61 +4143,22 @@ def cusparseSbsrilu02_bufferSizeExt(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseSbsrilu02_bufferSizeExt(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseSbsrilu02_bufferSizeExt(dirA)", _s.UINT32)
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseSbsrilu02_bufferSizeExt(mb)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseSbsrilu02_bufferSizeExt(nnzb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseSbsrilu02_bufferSizeExt(descrA)")
-    if _type(blockSize) is not int or not 0 <= blockSize < 0x20000000:
-        blockSize = _s.INT32.accept(blockSize, "cusparseSbsrilu02_bufferSizeExt(blockSize)")
-    if _type(info) is not bsrilu02Info_t or not info._resource.live:
-        info = bsrilu02Info_t._accept(info, "cusparseSbsrilu02_bufferSizeExt(info)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseSbsrilu02_bufferSizeExt(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseSbsrilu02_bufferSizeExt(dirA)", _s.UINT32)
+    mb = _s.INT32.accept(mb, "cusparseSbsrilu02_bufferSizeExt(mb)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseSbsrilu02_bufferSizeExt(nnzb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseSbsrilu02_bufferSizeExt(descrA)")
+    blockSize = _s.INT32.accept(blockSize, "cusparseSbsrilu02_bufferSizeExt(blockSize)")
+    info = _s.handle(bsrilu02Info_t, info, "cusparseSbsrilu02_bufferSizeExt(info)")
     c_pBufferSize = _s.new_cell(_s.UINT64.cell)
-    c_bsrSortedVal: Any = bsrSortedVal
-    if getattr(c_bsrSortedVal, "_element", None) != "f4" or not c_bsrSortedVal._resource.live:
-        c_bsrSortedVal = _elements.typed_device(
-            bsrSortedVal, "cusparseSbsrilu02_bufferSizeExt(bsrSortedVal)", "f4", None, nullable=True
-        )
-    c_bsrSortedRowPtr: Any = bsrSortedRowPtr
-    if getattr(c_bsrSortedRowPtr, "_element", None) != "i4" or not c_bsrSortedRowPtr._resource.live:
-        c_bsrSortedRowPtr = _elements.typed_device(
-            bsrSortedRowPtr,
-            "cusparseSbsrilu02_bufferSizeExt(bsrSortedRowPtr)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_bsrSortedColInd: Any = bsrSortedColInd
-    if getattr(c_bsrSortedColInd, "_element", None) != "i4" or not c_bsrSortedColInd._resource.live:
-        c_bsrSortedColInd = _elements.typed_device(
-            bsrSortedColInd,
-            "cusparseSbsrilu02_bufferSizeExt(bsrSortedColInd)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    _status = _lib.cusparseSbsrilu02_bufferSizeExt(
-        handle._address,
-        dirA,
-        mb,
-        nnzb,
-        descrA._address,
-        c_bsrSortedVal._address,
-        c_bsrSortedRowPtr._address,
-        c_bsrSortedColInd._address,
-        blockSize,
-        info._address,
-        c_pBufferSize,
-    )
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseSbsrilu02_bufferSizeExt(bsrSortedVal)", "f4", steps=None, nullable=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseSbsrilu02_bufferSizeExt(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseSbsrilu02_bufferSizeExt(bsrSortedColInd)", "i4", steps=None, nullable=True)
+    _status = _lib.cusparseSbsrilu02_bufferSizeExt(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockSize, info.raw, c_pBufferSize)
     if _status:
         raise _library.error(_status, "cusparseSbsrilu02_bufferSizeExt")
     pBufferSize = c_pBufferSize[0]
-    _buffer_rules.buffer_measured(info, pBufferSize)
+    _workspaces_rules.buffer_measured(info, pBufferSize)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSize
 
@@ -7484,9 +4169,9 @@ def cusparseDbsrilu02_bufferSizeExt(
     mb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | None,
-    bsrSortedRowPtr: _s.DeviceMemory | None,
-    bsrSortedColInd: _s.DeviceMemory | None,
+    bsrSortedVal: DeviceMemory | None,
+    bsrSortedRowPtr: DeviceMemory | None,
+    bsrSortedColInd: DeviceMemory | None,
     blockSize: int,
     info: bsrilu02Info_t,
 ) -> int:
@@ -7510,61 +4195,22 @@ def cusparseDbsrilu02_bufferSizeExt(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseDbsrilu02_bufferSizeExt(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseDbsrilu02_bufferSizeExt(dirA)", _s.UINT32)
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseDbsrilu02_bufferSizeExt(mb)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseDbsrilu02_bufferSizeExt(nnzb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseDbsrilu02_bufferSizeExt(descrA)")
-    if _type(blockSize) is not int or not 0 <= blockSize < 0x20000000:
-        blockSize = _s.INT32.accept(blockSize, "cusparseDbsrilu02_bufferSizeExt(blockSize)")
-    if _type(info) is not bsrilu02Info_t or not info._resource.live:
-        info = bsrilu02Info_t._accept(info, "cusparseDbsrilu02_bufferSizeExt(info)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseDbsrilu02_bufferSizeExt(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseDbsrilu02_bufferSizeExt(dirA)", _s.UINT32)
+    mb = _s.INT32.accept(mb, "cusparseDbsrilu02_bufferSizeExt(mb)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseDbsrilu02_bufferSizeExt(nnzb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseDbsrilu02_bufferSizeExt(descrA)")
+    blockSize = _s.INT32.accept(blockSize, "cusparseDbsrilu02_bufferSizeExt(blockSize)")
+    info = _s.handle(bsrilu02Info_t, info, "cusparseDbsrilu02_bufferSizeExt(info)")
     c_pBufferSize = _s.new_cell(_s.UINT64.cell)
-    c_bsrSortedVal: Any = bsrSortedVal
-    if getattr(c_bsrSortedVal, "_element", None) != "f8" or not c_bsrSortedVal._resource.live:
-        c_bsrSortedVal = _elements.typed_device(
-            bsrSortedVal, "cusparseDbsrilu02_bufferSizeExt(bsrSortedVal)", "f8", None, nullable=True
-        )
-    c_bsrSortedRowPtr: Any = bsrSortedRowPtr
-    if getattr(c_bsrSortedRowPtr, "_element", None) != "i4" or not c_bsrSortedRowPtr._resource.live:
-        c_bsrSortedRowPtr = _elements.typed_device(
-            bsrSortedRowPtr,
-            "cusparseDbsrilu02_bufferSizeExt(bsrSortedRowPtr)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_bsrSortedColInd: Any = bsrSortedColInd
-    if getattr(c_bsrSortedColInd, "_element", None) != "i4" or not c_bsrSortedColInd._resource.live:
-        c_bsrSortedColInd = _elements.typed_device(
-            bsrSortedColInd,
-            "cusparseDbsrilu02_bufferSizeExt(bsrSortedColInd)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    _status = _lib.cusparseDbsrilu02_bufferSizeExt(
-        handle._address,
-        dirA,
-        mb,
-        nnzb,
-        descrA._address,
-        c_bsrSortedVal._address,
-        c_bsrSortedRowPtr._address,
-        c_bsrSortedColInd._address,
-        blockSize,
-        info._address,
-        c_pBufferSize,
-    )
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseDbsrilu02_bufferSizeExt(bsrSortedVal)", "f8", steps=None, nullable=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseDbsrilu02_bufferSizeExt(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseDbsrilu02_bufferSizeExt(bsrSortedColInd)", "i4", steps=None, nullable=True)
+    _status = _lib.cusparseDbsrilu02_bufferSizeExt(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockSize, info.raw, c_pBufferSize)
     if _status:
         raise _library.error(_status, "cusparseDbsrilu02_bufferSizeExt")
     pBufferSize = c_pBufferSize[0]
-    _buffer_rules.buffer_measured(info, pBufferSize)
+    _workspaces_rules.buffer_measured(info, pBufferSize)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSize
 
@@ -7575,9 +4221,9 @@ def cusparseCbsrilu02_bufferSizeExt(
     mb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | None,
-    bsrSortedRowPtr: _s.DeviceMemory | None,
-    bsrSortedColInd: _s.DeviceMemory | None,
+    bsrSortedVal: DeviceMemory | None,
+    bsrSortedRowPtr: DeviceMemory | None,
+    bsrSortedColInd: DeviceMemory | None,
     blockSize: int,
     info: bsrilu02Info_t,
 ) -> int:
@@ -7601,61 +4247,22 @@ def cusparseCbsrilu02_bufferSizeExt(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseCbsrilu02_bufferSizeExt(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseCbsrilu02_bufferSizeExt(dirA)", _s.UINT32)
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseCbsrilu02_bufferSizeExt(mb)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseCbsrilu02_bufferSizeExt(nnzb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseCbsrilu02_bufferSizeExt(descrA)")
-    if _type(blockSize) is not int or not 0 <= blockSize < 0x20000000:
-        blockSize = _s.INT32.accept(blockSize, "cusparseCbsrilu02_bufferSizeExt(blockSize)")
-    if _type(info) is not bsrilu02Info_t or not info._resource.live:
-        info = bsrilu02Info_t._accept(info, "cusparseCbsrilu02_bufferSizeExt(info)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseCbsrilu02_bufferSizeExt(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseCbsrilu02_bufferSizeExt(dirA)", _s.UINT32)
+    mb = _s.INT32.accept(mb, "cusparseCbsrilu02_bufferSizeExt(mb)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseCbsrilu02_bufferSizeExt(nnzb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseCbsrilu02_bufferSizeExt(descrA)")
+    blockSize = _s.INT32.accept(blockSize, "cusparseCbsrilu02_bufferSizeExt(blockSize)")
+    info = _s.handle(bsrilu02Info_t, info, "cusparseCbsrilu02_bufferSizeExt(info)")
     c_pBufferSize = _s.new_cell(_s.UINT64.cell)
-    c_bsrSortedVal: Any = bsrSortedVal
-    if getattr(c_bsrSortedVal, "_element", None) != "c8" or not c_bsrSortedVal._resource.live:
-        c_bsrSortedVal = _elements.typed_device(
-            bsrSortedVal, "cusparseCbsrilu02_bufferSizeExt(bsrSortedVal)", "c8", None, nullable=True
-        )
-    c_bsrSortedRowPtr: Any = bsrSortedRowPtr
-    if getattr(c_bsrSortedRowPtr, "_element", None) != "i4" or not c_bsrSortedRowPtr._resource.live:
-        c_bsrSortedRowPtr = _elements.typed_device(
-            bsrSortedRowPtr,
-            "cusparseCbsrilu02_bufferSizeExt(bsrSortedRowPtr)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_bsrSortedColInd: Any = bsrSortedColInd
-    if getattr(c_bsrSortedColInd, "_element", None) != "i4" or not c_bsrSortedColInd._resource.live:
-        c_bsrSortedColInd = _elements.typed_device(
-            bsrSortedColInd,
-            "cusparseCbsrilu02_bufferSizeExt(bsrSortedColInd)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    _status = _lib.cusparseCbsrilu02_bufferSizeExt(
-        handle._address,
-        dirA,
-        mb,
-        nnzb,
-        descrA._address,
-        c_bsrSortedVal._address,
-        c_bsrSortedRowPtr._address,
-        c_bsrSortedColInd._address,
-        blockSize,
-        info._address,
-        c_pBufferSize,
-    )
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseCbsrilu02_bufferSizeExt(bsrSortedVal)", "c8", steps=None, nullable=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseCbsrilu02_bufferSizeExt(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseCbsrilu02_bufferSizeExt(bsrSortedColInd)", "i4", steps=None, nullable=True)
+    _status = _lib.cusparseCbsrilu02_bufferSizeExt(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockSize, info.raw, c_pBufferSize)
     if _status:
         raise _library.error(_status, "cusparseCbsrilu02_bufferSizeExt")
     pBufferSize = c_pBufferSize[0]
-    _buffer_rules.buffer_measured(info, pBufferSize)
+    _workspaces_rules.buffer_measured(info, pBufferSize)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSize
 
@@ -7666,9 +4273,9 @@ def cusparseZbsrilu02_bufferSizeExt(
     mb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | None,
-    bsrSortedRowPtr: _s.DeviceMemory | None,
-    bsrSortedColInd: _s.DeviceMemory | None,
+    bsrSortedVal: DeviceMemory | None,
+    bsrSortedRowPtr: DeviceMemory | None,
+    bsrSortedColInd: DeviceMemory | None,
     blockSize: int,
     info: bsrilu02Info_t,
 ) -> int:
@@ -7692,65 +4299,22 @@ def cusparseZbsrilu02_bufferSizeExt(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseZbsrilu02_bufferSizeExt(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseZbsrilu02_bufferSizeExt(dirA)", _s.UINT32)
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseZbsrilu02_bufferSizeExt(mb)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseZbsrilu02_bufferSizeExt(nnzb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseZbsrilu02_bufferSizeExt(descrA)")
-    if _type(blockSize) is not int or not 0 <= blockSize < 0x20000000:
-        blockSize = _s.INT32.accept(blockSize, "cusparseZbsrilu02_bufferSizeExt(blockSize)")
-    if _type(info) is not bsrilu02Info_t or not info._resource.live:
-        info = bsrilu02Info_t._accept(info, "cusparseZbsrilu02_bufferSizeExt(info)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseZbsrilu02_bufferSizeExt(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseZbsrilu02_bufferSizeExt(dirA)", _s.UINT32)
+    mb = _s.INT32.accept(mb, "cusparseZbsrilu02_bufferSizeExt(mb)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseZbsrilu02_bufferSizeExt(nnzb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseZbsrilu02_bufferSizeExt(descrA)")
+    blockSize = _s.INT32.accept(blockSize, "cusparseZbsrilu02_bufferSizeExt(blockSize)")
+    info = _s.handle(bsrilu02Info_t, info, "cusparseZbsrilu02_bufferSizeExt(info)")
     c_pBufferSize = _s.new_cell(_s.UINT64.cell)
-    c_bsrSortedVal: Any = bsrSortedVal
-    if getattr(c_bsrSortedVal, "_element", None) != "c16" or not c_bsrSortedVal._resource.live:
-        c_bsrSortedVal = _elements.typed_device(
-            bsrSortedVal,
-            "cusparseZbsrilu02_bufferSizeExt(bsrSortedVal)",
-            "c16",
-            None,
-            nullable=True,
-        )
-    c_bsrSortedRowPtr: Any = bsrSortedRowPtr
-    if getattr(c_bsrSortedRowPtr, "_element", None) != "i4" or not c_bsrSortedRowPtr._resource.live:
-        c_bsrSortedRowPtr = _elements.typed_device(
-            bsrSortedRowPtr,
-            "cusparseZbsrilu02_bufferSizeExt(bsrSortedRowPtr)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_bsrSortedColInd: Any = bsrSortedColInd
-    if getattr(c_bsrSortedColInd, "_element", None) != "i4" or not c_bsrSortedColInd._resource.live:
-        c_bsrSortedColInd = _elements.typed_device(
-            bsrSortedColInd,
-            "cusparseZbsrilu02_bufferSizeExt(bsrSortedColInd)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    _status = _lib.cusparseZbsrilu02_bufferSizeExt(
-        handle._address,
-        dirA,
-        mb,
-        nnzb,
-        descrA._address,
-        c_bsrSortedVal._address,
-        c_bsrSortedRowPtr._address,
-        c_bsrSortedColInd._address,
-        blockSize,
-        info._address,
-        c_pBufferSize,
-    )
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseZbsrilu02_bufferSizeExt(bsrSortedVal)", "c16", steps=None, nullable=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseZbsrilu02_bufferSizeExt(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseZbsrilu02_bufferSizeExt(bsrSortedColInd)", "i4", steps=None, nullable=True)
+    _status = _lib.cusparseZbsrilu02_bufferSizeExt(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockSize, info.raw, c_pBufferSize)
     if _status:
         raise _library.error(_status, "cusparseZbsrilu02_bufferSizeExt")
     pBufferSize = c_pBufferSize[0]
-    _buffer_rules.buffer_measured(info, pBufferSize)
+    _workspaces_rules.buffer_measured(info, pBufferSize)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSize
 
@@ -7761,13 +4325,13 @@ def cusparseSbsrilu02_analysis(
     mb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | None,
-    bsrSortedRowPtr: _s.DeviceMemory | None,
-    bsrSortedColInd: _s.DeviceMemory | None,
+    bsrSortedVal: DeviceMemory | None,
+    bsrSortedRowPtr: DeviceMemory | None,
+    bsrSortedColInd: DeviceMemory | None,
     blockDim: int,
     info: bsrilu02Info_t,
     policy: cusparseSolvePolicy_t | int,
-    pBuffer: _s.DeviceMemory | None,
+    pBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseSbsrilu02_analysis(cusparseHandle_t handle, cusparseDirection_t dirA,
         int mb, int nnzb, const cusparseMatDescr_t descrA, float *bsrSortedVal, const int
@@ -7791,105 +4355,44 @@ def cusparseSbsrilu02_analysis(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseSbsrilu02_analysis(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseSbsrilu02_analysis(dirA)", _s.UINT32)
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseSbsrilu02_analysis(mb)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseSbsrilu02_analysis(nnzb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseSbsrilu02_analysis(descrA)")
-    if _type(blockDim) is not int or not 0 <= blockDim < 0x20000000:
-        blockDim = _s.INT32.accept(blockDim, "cusparseSbsrilu02_analysis(blockDim)")
-    if _type(info) is not bsrilu02Info_t or not info._resource.live:
-        info = bsrilu02Info_t._accept(info, "cusparseSbsrilu02_analysis(info)")
-    if _type(policy) is not cusparseSolvePolicy_t:
-        policy = cusparseSolvePolicy_t._accept(
-            policy, "cusparseSbsrilu02_analysis(policy)", _s.UINT32
-        )
-    c_bsrSortedVal: Any = bsrSortedVal
-    if getattr(c_bsrSortedVal, "_element", None) != "f4" or not c_bsrSortedVal._resource.live:
-        c_bsrSortedVal = _elements.typed_device(
-            _s.unless_empty(bsrSortedVal), "cusparseSbsrilu02_analysis(bsrSortedVal)", "f4"
-        )
-    c_bsrSortedRowPtr: Any = bsrSortedRowPtr
-    if getattr(c_bsrSortedRowPtr, "_element", None) != "i4" or not c_bsrSortedRowPtr._resource.live:
-        c_bsrSortedRowPtr = _elements.typed_device(
-            _s.unless_empty(bsrSortedRowPtr), "cusparseSbsrilu02_analysis(bsrSortedRowPtr)", "i4"
-        )
-    c_bsrSortedColInd: Any = bsrSortedColInd
-    if getattr(c_bsrSortedColInd, "_element", None) != "i4" or not c_bsrSortedColInd._resource.live:
-        c_bsrSortedColInd = _elements.typed_device(
-            _s.unless_empty(bsrSortedColInd), "cusparseSbsrilu02_analysis(bsrSortedColInd)", "i4"
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseSbsrilu02_analysis(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseSbsrilu02_analysis(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseSbsrilu02_analysis(handle)")
-    if (
-        _needed := _cusparse_rules.sp_product(nnzb, blockDim, blockDim) * 4
-    ) > c_bsrSortedVal._nbytes:
-        c_bsrSortedVal._require(_needed, "cusparseSbsrilu02_analysis(bsrSortedVal)")
-    if (_needed := _cusparse_rules.sp_offsets(mb) * 4) > c_bsrSortedRowPtr._nbytes:
-        c_bsrSortedRowPtr._require(_needed, "cusparseSbsrilu02_analysis(bsrSortedRowPtr)")
-    if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColInd._nbytes:
-        c_bsrSortedColInd._require(_needed, "cusparseSbsrilu02_analysis(bsrSortedColInd)")
-    _settings.require_parts(info, "cusparseSbsrilu02_analysis(info)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseSbsrilu02_analysis(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseSbsrilu02_analysis(dirA)", _s.UINT32)
+    mb = _s.INT32.accept(mb, "cusparseSbsrilu02_analysis(mb)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseSbsrilu02_analysis(nnzb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseSbsrilu02_analysis(descrA)")
+    blockDim = _s.INT32.accept(blockDim, "cusparseSbsrilu02_analysis(blockDim)")
+    info = _s.handle(bsrilu02Info_t, info, "cusparseSbsrilu02_analysis(info)")
+    policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseSbsrilu02_analysis(policy)", _s.UINT32)
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseSbsrilu02_analysis(bsrSortedVal)", "f4", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), empty=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseSbsrilu02_analysis(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseSbsrilu02_analysis(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseSbsrilu02_analysis(pBuffer)", None, writable=True, nullable=True)
     _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusparseSbsrilu02_analysis",
         _lib.cusparseSbsrilu02_bufferSize,
-        handle._address,
+        handle.raw,
         dirA,
         mb,
         nnzb,
-        descrA._address,
-        c_bsrSortedVal._address,
-        c_bsrSortedRowPtr._address,
-        c_bsrSortedColInd._address,
+        descrA.raw,
+        bsrSortedVal.raw,
+        bsrSortedRowPtr.raw,
+        bsrSortedColInd.raw,
         blockDim,
-        _buffer_rules.scratch_handle(_library, "cusparseCreateBsrilu02Info"),
+        _workspaces_rules.scratch_handle(_library, "cusparseCreateBsrilu02Info"),
         _asked_pBufferSizeInBytes,
     )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseSbsrilu02_analysis(pBuffer)"
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseSbsrilu02_analysis(pBuffer)")
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseSbsrilu02_analysis(handle)"), "cusparseSbsrilu02_analysis", reads=(descrA, bsrSortedVal, bsrSortedRowPtr, bsrSortedColInd), writes=(handle, info, pBuffer)
     )
-    _status = _lib.cusparseSbsrilu02_analysis(
-        handle._address,
-        dirA,
-        mb,
-        nnzb,
-        descrA._address,
-        c_bsrSortedVal._address,
-        c_bsrSortedRowPtr._address,
-        c_bsrSortedColInd._address,
-        blockDim,
-        info._address,
-        policy,
-        c_pBuffer._address,
-    )
+    _status = _lib.cusparseSbsrilu02_analysis(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockDim, info.raw, policy, pBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseSbsrilu02_analysis")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_bsrSortedVal._resource.noted is not _lane
-        or c_bsrSortedRowPtr._resource.noted is not _lane
-        or c_bsrSortedColInd._resource.noted is not _lane
-        or info._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle, descrA, c_bsrSortedVal, c_bsrSortedRowPtr, c_bsrSortedColInd, info, c_pBuffer
-        )
-    else:
-        _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pBuffer._plain())
+    _workspaces_rules.buffer_held(info, pBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -7899,13 +4402,13 @@ def cusparseDbsrilu02_analysis(
     mb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | None,
-    bsrSortedRowPtr: _s.DeviceMemory | None,
-    bsrSortedColInd: _s.DeviceMemory | None,
+    bsrSortedVal: DeviceMemory | None,
+    bsrSortedRowPtr: DeviceMemory | None,
+    bsrSortedColInd: DeviceMemory | None,
     blockDim: int,
     info: bsrilu02Info_t,
     policy: cusparseSolvePolicy_t | int,
-    pBuffer: _s.DeviceMemory | None,
+    pBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseDbsrilu02_analysis(cusparseHandle_t handle, cusparseDirection_t dirA,
         int mb, int nnzb, const cusparseMatDescr_t descrA, double *bsrSortedVal, const int
@@ -7929,105 +4432,44 @@ def cusparseDbsrilu02_analysis(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseDbsrilu02_analysis(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseDbsrilu02_analysis(dirA)", _s.UINT32)
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseDbsrilu02_analysis(mb)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseDbsrilu02_analysis(nnzb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseDbsrilu02_analysis(descrA)")
-    if _type(blockDim) is not int or not 0 <= blockDim < 0x20000000:
-        blockDim = _s.INT32.accept(blockDim, "cusparseDbsrilu02_analysis(blockDim)")
-    if _type(info) is not bsrilu02Info_t or not info._resource.live:
-        info = bsrilu02Info_t._accept(info, "cusparseDbsrilu02_analysis(info)")
-    if _type(policy) is not cusparseSolvePolicy_t:
-        policy = cusparseSolvePolicy_t._accept(
-            policy, "cusparseDbsrilu02_analysis(policy)", _s.UINT32
-        )
-    c_bsrSortedVal: Any = bsrSortedVal
-    if getattr(c_bsrSortedVal, "_element", None) != "f8" or not c_bsrSortedVal._resource.live:
-        c_bsrSortedVal = _elements.typed_device(
-            _s.unless_empty(bsrSortedVal), "cusparseDbsrilu02_analysis(bsrSortedVal)", "f8"
-        )
-    c_bsrSortedRowPtr: Any = bsrSortedRowPtr
-    if getattr(c_bsrSortedRowPtr, "_element", None) != "i4" or not c_bsrSortedRowPtr._resource.live:
-        c_bsrSortedRowPtr = _elements.typed_device(
-            _s.unless_empty(bsrSortedRowPtr), "cusparseDbsrilu02_analysis(bsrSortedRowPtr)", "i4"
-        )
-    c_bsrSortedColInd: Any = bsrSortedColInd
-    if getattr(c_bsrSortedColInd, "_element", None) != "i4" or not c_bsrSortedColInd._resource.live:
-        c_bsrSortedColInd = _elements.typed_device(
-            _s.unless_empty(bsrSortedColInd), "cusparseDbsrilu02_analysis(bsrSortedColInd)", "i4"
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseDbsrilu02_analysis(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseDbsrilu02_analysis(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseDbsrilu02_analysis(handle)")
-    if (
-        _needed := _cusparse_rules.sp_product(nnzb, blockDim, blockDim) * 8
-    ) > c_bsrSortedVal._nbytes:
-        c_bsrSortedVal._require(_needed, "cusparseDbsrilu02_analysis(bsrSortedVal)")
-    if (_needed := _cusparse_rules.sp_offsets(mb) * 4) > c_bsrSortedRowPtr._nbytes:
-        c_bsrSortedRowPtr._require(_needed, "cusparseDbsrilu02_analysis(bsrSortedRowPtr)")
-    if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColInd._nbytes:
-        c_bsrSortedColInd._require(_needed, "cusparseDbsrilu02_analysis(bsrSortedColInd)")
-    _settings.require_parts(info, "cusparseDbsrilu02_analysis(info)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseDbsrilu02_analysis(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseDbsrilu02_analysis(dirA)", _s.UINT32)
+    mb = _s.INT32.accept(mb, "cusparseDbsrilu02_analysis(mb)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseDbsrilu02_analysis(nnzb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseDbsrilu02_analysis(descrA)")
+    blockDim = _s.INT32.accept(blockDim, "cusparseDbsrilu02_analysis(blockDim)")
+    info = _s.handle(bsrilu02Info_t, info, "cusparseDbsrilu02_analysis(info)")
+    policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseDbsrilu02_analysis(policy)", _s.UINT32)
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseDbsrilu02_analysis(bsrSortedVal)", "f8", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), empty=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseDbsrilu02_analysis(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseDbsrilu02_analysis(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseDbsrilu02_analysis(pBuffer)", None, writable=True, nullable=True)
     _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusparseDbsrilu02_analysis",
         _lib.cusparseDbsrilu02_bufferSize,
-        handle._address,
+        handle.raw,
         dirA,
         mb,
         nnzb,
-        descrA._address,
-        c_bsrSortedVal._address,
-        c_bsrSortedRowPtr._address,
-        c_bsrSortedColInd._address,
+        descrA.raw,
+        bsrSortedVal.raw,
+        bsrSortedRowPtr.raw,
+        bsrSortedColInd.raw,
         blockDim,
-        _buffer_rules.scratch_handle(_library, "cusparseCreateBsrilu02Info"),
+        _workspaces_rules.scratch_handle(_library, "cusparseCreateBsrilu02Info"),
         _asked_pBufferSizeInBytes,
     )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseDbsrilu02_analysis(pBuffer)"
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseDbsrilu02_analysis(pBuffer)")
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseDbsrilu02_analysis(handle)"), "cusparseDbsrilu02_analysis", reads=(descrA, bsrSortedVal, bsrSortedRowPtr, bsrSortedColInd), writes=(handle, info, pBuffer)
     )
-    _status = _lib.cusparseDbsrilu02_analysis(
-        handle._address,
-        dirA,
-        mb,
-        nnzb,
-        descrA._address,
-        c_bsrSortedVal._address,
-        c_bsrSortedRowPtr._address,
-        c_bsrSortedColInd._address,
-        blockDim,
-        info._address,
-        policy,
-        c_pBuffer._address,
-    )
+    _status = _lib.cusparseDbsrilu02_analysis(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockDim, info.raw, policy, pBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseDbsrilu02_analysis")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_bsrSortedVal._resource.noted is not _lane
-        or c_bsrSortedRowPtr._resource.noted is not _lane
-        or c_bsrSortedColInd._resource.noted is not _lane
-        or info._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle, descrA, c_bsrSortedVal, c_bsrSortedRowPtr, c_bsrSortedColInd, info, c_pBuffer
-        )
-    else:
-        _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pBuffer._plain())
+    _workspaces_rules.buffer_held(info, pBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -8037,13 +4479,13 @@ def cusparseCbsrilu02_analysis(
     mb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | None,
-    bsrSortedRowPtr: _s.DeviceMemory | None,
-    bsrSortedColInd: _s.DeviceMemory | None,
+    bsrSortedVal: DeviceMemory | None,
+    bsrSortedRowPtr: DeviceMemory | None,
+    bsrSortedColInd: DeviceMemory | None,
     blockDim: int,
     info: bsrilu02Info_t,
     policy: cusparseSolvePolicy_t | int,
-    pBuffer: _s.DeviceMemory | None,
+    pBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseCbsrilu02_analysis(cusparseHandle_t handle, cusparseDirection_t dirA,
         int mb, int nnzb, const cusparseMatDescr_t descrA, cuComplex *bsrSortedVal, const int
@@ -8067,105 +4509,44 @@ def cusparseCbsrilu02_analysis(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseCbsrilu02_analysis(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseCbsrilu02_analysis(dirA)", _s.UINT32)
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseCbsrilu02_analysis(mb)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseCbsrilu02_analysis(nnzb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseCbsrilu02_analysis(descrA)")
-    if _type(blockDim) is not int or not 0 <= blockDim < 0x20000000:
-        blockDim = _s.INT32.accept(blockDim, "cusparseCbsrilu02_analysis(blockDim)")
-    if _type(info) is not bsrilu02Info_t or not info._resource.live:
-        info = bsrilu02Info_t._accept(info, "cusparseCbsrilu02_analysis(info)")
-    if _type(policy) is not cusparseSolvePolicy_t:
-        policy = cusparseSolvePolicy_t._accept(
-            policy, "cusparseCbsrilu02_analysis(policy)", _s.UINT32
-        )
-    c_bsrSortedVal: Any = bsrSortedVal
-    if getattr(c_bsrSortedVal, "_element", None) != "c8" or not c_bsrSortedVal._resource.live:
-        c_bsrSortedVal = _elements.typed_device(
-            _s.unless_empty(bsrSortedVal), "cusparseCbsrilu02_analysis(bsrSortedVal)", "c8"
-        )
-    c_bsrSortedRowPtr: Any = bsrSortedRowPtr
-    if getattr(c_bsrSortedRowPtr, "_element", None) != "i4" or not c_bsrSortedRowPtr._resource.live:
-        c_bsrSortedRowPtr = _elements.typed_device(
-            _s.unless_empty(bsrSortedRowPtr), "cusparseCbsrilu02_analysis(bsrSortedRowPtr)", "i4"
-        )
-    c_bsrSortedColInd: Any = bsrSortedColInd
-    if getattr(c_bsrSortedColInd, "_element", None) != "i4" or not c_bsrSortedColInd._resource.live:
-        c_bsrSortedColInd = _elements.typed_device(
-            _s.unless_empty(bsrSortedColInd), "cusparseCbsrilu02_analysis(bsrSortedColInd)", "i4"
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseCbsrilu02_analysis(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseCbsrilu02_analysis(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseCbsrilu02_analysis(handle)")
-    if (
-        _needed := _cusparse_rules.sp_product(nnzb, blockDim, blockDim) * 8
-    ) > c_bsrSortedVal._nbytes:
-        c_bsrSortedVal._require(_needed, "cusparseCbsrilu02_analysis(bsrSortedVal)")
-    if (_needed := _cusparse_rules.sp_offsets(mb) * 4) > c_bsrSortedRowPtr._nbytes:
-        c_bsrSortedRowPtr._require(_needed, "cusparseCbsrilu02_analysis(bsrSortedRowPtr)")
-    if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColInd._nbytes:
-        c_bsrSortedColInd._require(_needed, "cusparseCbsrilu02_analysis(bsrSortedColInd)")
-    _settings.require_parts(info, "cusparseCbsrilu02_analysis(info)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseCbsrilu02_analysis(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseCbsrilu02_analysis(dirA)", _s.UINT32)
+    mb = _s.INT32.accept(mb, "cusparseCbsrilu02_analysis(mb)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseCbsrilu02_analysis(nnzb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseCbsrilu02_analysis(descrA)")
+    blockDim = _s.INT32.accept(blockDim, "cusparseCbsrilu02_analysis(blockDim)")
+    info = _s.handle(bsrilu02Info_t, info, "cusparseCbsrilu02_analysis(info)")
+    policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseCbsrilu02_analysis(policy)", _s.UINT32)
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseCbsrilu02_analysis(bsrSortedVal)", "c8", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), empty=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseCbsrilu02_analysis(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseCbsrilu02_analysis(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseCbsrilu02_analysis(pBuffer)", None, writable=True, nullable=True)
     _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusparseCbsrilu02_analysis",
         _lib.cusparseCbsrilu02_bufferSize,
-        handle._address,
+        handle.raw,
         dirA,
         mb,
         nnzb,
-        descrA._address,
-        c_bsrSortedVal._address,
-        c_bsrSortedRowPtr._address,
-        c_bsrSortedColInd._address,
+        descrA.raw,
+        bsrSortedVal.raw,
+        bsrSortedRowPtr.raw,
+        bsrSortedColInd.raw,
         blockDim,
-        _buffer_rules.scratch_handle(_library, "cusparseCreateBsrilu02Info"),
+        _workspaces_rules.scratch_handle(_library, "cusparseCreateBsrilu02Info"),
         _asked_pBufferSizeInBytes,
     )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseCbsrilu02_analysis(pBuffer)"
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseCbsrilu02_analysis(pBuffer)")
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseCbsrilu02_analysis(handle)"), "cusparseCbsrilu02_analysis", reads=(descrA, bsrSortedVal, bsrSortedRowPtr, bsrSortedColInd), writes=(handle, info, pBuffer)
     )
-    _status = _lib.cusparseCbsrilu02_analysis(
-        handle._address,
-        dirA,
-        mb,
-        nnzb,
-        descrA._address,
-        c_bsrSortedVal._address,
-        c_bsrSortedRowPtr._address,
-        c_bsrSortedColInd._address,
-        blockDim,
-        info._address,
-        policy,
-        c_pBuffer._address,
-    )
+    _status = _lib.cusparseCbsrilu02_analysis(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockDim, info.raw, policy, pBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseCbsrilu02_analysis")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_bsrSortedVal._resource.noted is not _lane
-        or c_bsrSortedRowPtr._resource.noted is not _lane
-        or c_bsrSortedColInd._resource.noted is not _lane
-        or info._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle, descrA, c_bsrSortedVal, c_bsrSortedRowPtr, c_bsrSortedColInd, info, c_pBuffer
-        )
-    else:
-        _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pBuffer._plain())
+    _workspaces_rules.buffer_held(info, pBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -8175,13 +4556,13 @@ def cusparseZbsrilu02_analysis(
     mb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | None,
-    bsrSortedRowPtr: _s.DeviceMemory | None,
-    bsrSortedColInd: _s.DeviceMemory | None,
+    bsrSortedVal: DeviceMemory | None,
+    bsrSortedRowPtr: DeviceMemory | None,
+    bsrSortedColInd: DeviceMemory | None,
     blockDim: int,
     info: bsrilu02Info_t,
     policy: cusparseSolvePolicy_t | int,
-    pBuffer: _s.DeviceMemory | None,
+    pBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseZbsrilu02_analysis(cusparseHandle_t handle, cusparseDirection_t dirA,
         int mb, int nnzb, const cusparseMatDescr_t descrA, cuDoubleComplex *bsrSortedVal, const
@@ -8205,105 +4586,44 @@ def cusparseZbsrilu02_analysis(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseZbsrilu02_analysis(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseZbsrilu02_analysis(dirA)", _s.UINT32)
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseZbsrilu02_analysis(mb)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseZbsrilu02_analysis(nnzb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseZbsrilu02_analysis(descrA)")
-    if _type(blockDim) is not int or not 0 <= blockDim < 0x20000000:
-        blockDim = _s.INT32.accept(blockDim, "cusparseZbsrilu02_analysis(blockDim)")
-    if _type(info) is not bsrilu02Info_t or not info._resource.live:
-        info = bsrilu02Info_t._accept(info, "cusparseZbsrilu02_analysis(info)")
-    if _type(policy) is not cusparseSolvePolicy_t:
-        policy = cusparseSolvePolicy_t._accept(
-            policy, "cusparseZbsrilu02_analysis(policy)", _s.UINT32
-        )
-    c_bsrSortedVal: Any = bsrSortedVal
-    if getattr(c_bsrSortedVal, "_element", None) != "c16" or not c_bsrSortedVal._resource.live:
-        c_bsrSortedVal = _elements.typed_device(
-            _s.unless_empty(bsrSortedVal), "cusparseZbsrilu02_analysis(bsrSortedVal)", "c16"
-        )
-    c_bsrSortedRowPtr: Any = bsrSortedRowPtr
-    if getattr(c_bsrSortedRowPtr, "_element", None) != "i4" or not c_bsrSortedRowPtr._resource.live:
-        c_bsrSortedRowPtr = _elements.typed_device(
-            _s.unless_empty(bsrSortedRowPtr), "cusparseZbsrilu02_analysis(bsrSortedRowPtr)", "i4"
-        )
-    c_bsrSortedColInd: Any = bsrSortedColInd
-    if getattr(c_bsrSortedColInd, "_element", None) != "i4" or not c_bsrSortedColInd._resource.live:
-        c_bsrSortedColInd = _elements.typed_device(
-            _s.unless_empty(bsrSortedColInd), "cusparseZbsrilu02_analysis(bsrSortedColInd)", "i4"
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseZbsrilu02_analysis(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseZbsrilu02_analysis(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseZbsrilu02_analysis(handle)")
-    if (
-        _needed := _cusparse_rules.sp_product(nnzb, blockDim, blockDim) * 16
-    ) > c_bsrSortedVal._nbytes:
-        c_bsrSortedVal._require(_needed, "cusparseZbsrilu02_analysis(bsrSortedVal)")
-    if (_needed := _cusparse_rules.sp_offsets(mb) * 4) > c_bsrSortedRowPtr._nbytes:
-        c_bsrSortedRowPtr._require(_needed, "cusparseZbsrilu02_analysis(bsrSortedRowPtr)")
-    if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColInd._nbytes:
-        c_bsrSortedColInd._require(_needed, "cusparseZbsrilu02_analysis(bsrSortedColInd)")
-    _settings.require_parts(info, "cusparseZbsrilu02_analysis(info)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseZbsrilu02_analysis(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseZbsrilu02_analysis(dirA)", _s.UINT32)
+    mb = _s.INT32.accept(mb, "cusparseZbsrilu02_analysis(mb)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseZbsrilu02_analysis(nnzb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseZbsrilu02_analysis(descrA)")
+    blockDim = _s.INT32.accept(blockDim, "cusparseZbsrilu02_analysis(blockDim)")
+    info = _s.handle(bsrilu02Info_t, info, "cusparseZbsrilu02_analysis(info)")
+    policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseZbsrilu02_analysis(policy)", _s.UINT32)
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseZbsrilu02_analysis(bsrSortedVal)", "c16", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), empty=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseZbsrilu02_analysis(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseZbsrilu02_analysis(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseZbsrilu02_analysis(pBuffer)", None, writable=True, nullable=True)
     _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusparseZbsrilu02_analysis",
         _lib.cusparseZbsrilu02_bufferSize,
-        handle._address,
+        handle.raw,
         dirA,
         mb,
         nnzb,
-        descrA._address,
-        c_bsrSortedVal._address,
-        c_bsrSortedRowPtr._address,
-        c_bsrSortedColInd._address,
+        descrA.raw,
+        bsrSortedVal.raw,
+        bsrSortedRowPtr.raw,
+        bsrSortedColInd.raw,
         blockDim,
-        _buffer_rules.scratch_handle(_library, "cusparseCreateBsrilu02Info"),
+        _workspaces_rules.scratch_handle(_library, "cusparseCreateBsrilu02Info"),
         _asked_pBufferSizeInBytes,
     )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseZbsrilu02_analysis(pBuffer)"
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseZbsrilu02_analysis(pBuffer)")
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseZbsrilu02_analysis(handle)"), "cusparseZbsrilu02_analysis", reads=(descrA, bsrSortedVal, bsrSortedRowPtr, bsrSortedColInd), writes=(handle, info, pBuffer)
     )
-    _status = _lib.cusparseZbsrilu02_analysis(
-        handle._address,
-        dirA,
-        mb,
-        nnzb,
-        descrA._address,
-        c_bsrSortedVal._address,
-        c_bsrSortedRowPtr._address,
-        c_bsrSortedColInd._address,
-        blockDim,
-        info._address,
-        policy,
-        c_pBuffer._address,
-    )
+    _status = _lib.cusparseZbsrilu02_analysis(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockDim, info.raw, policy, pBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseZbsrilu02_analysis")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_bsrSortedVal._resource.noted is not _lane
-        or c_bsrSortedRowPtr._resource.noted is not _lane
-        or c_bsrSortedColInd._resource.noted is not _lane
-        or info._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle, descrA, c_bsrSortedVal, c_bsrSortedRowPtr, c_bsrSortedColInd, info, c_pBuffer
-        )
-    else:
-        _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pBuffer._plain())
+    _workspaces_rules.buffer_held(info, pBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -8313,13 +4633,13 @@ def cusparseSbsrilu02(
     mb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | None,
-    bsrSortedRowPtr: _s.DeviceMemory | None,
-    bsrSortedColInd: _s.DeviceMemory | None,
+    bsrSortedVal: DeviceMemory | None,
+    bsrSortedRowPtr: DeviceMemory | None,
+    bsrSortedColInd: DeviceMemory | None,
     blockDim: int,
     info: bsrilu02Info_t,
     policy: cusparseSolvePolicy_t | int,
-    pBuffer: _s.DeviceMemory | None,
+    pBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseSbsrilu02(cusparseHandle_t handle, cusparseDirection_t dirA, int mb,
         int nnzb, const cusparseMatDescr_t descrA, float *bsrSortedVal, const int
@@ -8344,107 +4664,42 @@ def cusparseSbsrilu02(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseSbsrilu02(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseSbsrilu02(dirA)", _s.UINT32)
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseSbsrilu02(mb)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseSbsrilu02(nnzb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseSbsrilu02(descrA)")
-    if _type(blockDim) is not int or not 0 <= blockDim < 0x20000000:
-        blockDim = _s.INT32.accept(blockDim, "cusparseSbsrilu02(blockDim)")
-    if _type(info) is not bsrilu02Info_t or not info._resource.live:
-        info = bsrilu02Info_t._accept(info, "cusparseSbsrilu02(info)")
-    if _type(policy) is not cusparseSolvePolicy_t:
-        policy = cusparseSolvePolicy_t._accept(policy, "cusparseSbsrilu02(policy)", _s.UINT32)
-    c_bsrSortedVal: Any = bsrSortedVal
-    if (
-        getattr(c_bsrSortedVal, "_element", None) != "f4"
-        or not c_bsrSortedVal._resource.live
-        or c_bsrSortedVal._readonly
-    ):
-        c_bsrSortedVal = _elements.typed_device(
-            _s.unless_empty(bsrSortedVal), "cusparseSbsrilu02(bsrSortedVal)", "f4", writable=True
-        )
-    c_bsrSortedRowPtr: Any = bsrSortedRowPtr
-    if getattr(c_bsrSortedRowPtr, "_element", None) != "i4" or not c_bsrSortedRowPtr._resource.live:
-        c_bsrSortedRowPtr = _elements.typed_device(
-            _s.unless_empty(bsrSortedRowPtr), "cusparseSbsrilu02(bsrSortedRowPtr)", "i4"
-        )
-    c_bsrSortedColInd: Any = bsrSortedColInd
-    if getattr(c_bsrSortedColInd, "_element", None) != "i4" or not c_bsrSortedColInd._resource.live:
-        c_bsrSortedColInd = _elements.typed_device(
-            _s.unless_empty(bsrSortedColInd), "cusparseSbsrilu02(bsrSortedColInd)", "i4"
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseSbsrilu02(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseSbsrilu02(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseSbsrilu02(handle)")
-    if (
-        _needed := _cusparse_rules.sp_product(nnzb, blockDim, blockDim) * 4
-    ) > c_bsrSortedVal._nbytes:
-        c_bsrSortedVal._require(_needed, "cusparseSbsrilu02(bsrSortedVal)")
-    if (_needed := _cusparse_rules.sp_offsets(mb) * 4) > c_bsrSortedRowPtr._nbytes:
-        c_bsrSortedRowPtr._require(_needed, "cusparseSbsrilu02(bsrSortedRowPtr)")
-    if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColInd._nbytes:
-        c_bsrSortedColInd._require(_needed, "cusparseSbsrilu02(bsrSortedColInd)")
-    _settings.require_parts(info, "cusparseSbsrilu02(info)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseSbsrilu02(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseSbsrilu02(dirA)", _s.UINT32)
+    mb = _s.INT32.accept(mb, "cusparseSbsrilu02(mb)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseSbsrilu02(nnzb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseSbsrilu02(descrA)")
+    blockDim = _s.INT32.accept(blockDim, "cusparseSbsrilu02(blockDim)")
+    info = _s.handle(bsrilu02Info_t, info, "cusparseSbsrilu02(info)")
+    policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseSbsrilu02(policy)", _s.UINT32)
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseSbsrilu02(bsrSortedVal)", "f4", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), writable=True, empty=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseSbsrilu02(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseSbsrilu02(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseSbsrilu02(pBuffer)", None, writable=True, nullable=True)
     _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusparseSbsrilu02",
         _lib.cusparseSbsrilu02_bufferSize,
-        handle._address,
+        handle.raw,
         dirA,
         mb,
         nnzb,
-        descrA._address,
-        c_bsrSortedVal._address,
-        c_bsrSortedRowPtr._address,
-        c_bsrSortedColInd._address,
+        descrA.raw,
+        bsrSortedVal.raw,
+        bsrSortedRowPtr.raw,
+        bsrSortedColInd.raw,
         blockDim,
-        _buffer_rules.scratch_handle(_library, "cusparseCreateBsrilu02Info"),
+        _workspaces_rules.scratch_handle(_library, "cusparseCreateBsrilu02Info"),
         _asked_pBufferSizeInBytes,
     )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseSbsrilu02(pBuffer)"
-    )
-    _status = _lib.cusparseSbsrilu02(
-        handle._address,
-        dirA,
-        mb,
-        nnzb,
-        descrA._address,
-        c_bsrSortedVal._address,
-        c_bsrSortedRowPtr._address,
-        c_bsrSortedColInd._address,
-        blockDim,
-        info._address,
-        policy,
-        c_pBuffer._address,
-    )
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseSbsrilu02(pBuffer)")
+    _work = _s.order(_s.stream_of(handle, "cusparseSbsrilu02(handle)"), "cusparseSbsrilu02", reads=(descrA, bsrSortedRowPtr, bsrSortedColInd), writes=(handle, bsrSortedVal, info, pBuffer))
+    _status = _lib.cusparseSbsrilu02(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockDim, info.raw, policy, pBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseSbsrilu02")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_bsrSortedVal._resource.noted is not _lane
-        or c_bsrSortedRowPtr._resource.noted is not _lane
-        or c_bsrSortedColInd._resource.noted is not _lane
-        or info._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle, descrA, c_bsrSortedVal, c_bsrSortedRowPtr, c_bsrSortedColInd, info, c_pBuffer
-        )
-    else:
-        _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pBuffer._plain())
+    _workspaces_rules.buffer_held(info, pBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -8454,13 +4709,13 @@ def cusparseDbsrilu02(
     mb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | None,
-    bsrSortedRowPtr: _s.DeviceMemory | None,
-    bsrSortedColInd: _s.DeviceMemory | None,
+    bsrSortedVal: DeviceMemory | None,
+    bsrSortedRowPtr: DeviceMemory | None,
+    bsrSortedColInd: DeviceMemory | None,
     blockDim: int,
     info: bsrilu02Info_t,
     policy: cusparseSolvePolicy_t | int,
-    pBuffer: _s.DeviceMemory | None,
+    pBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseDbsrilu02(cusparseHandle_t handle, cusparseDirection_t dirA, int mb,
         int nnzb, const cusparseMatDescr_t descrA, double *bsrSortedVal, const int
@@ -8485,107 +4740,42 @@ def cusparseDbsrilu02(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseDbsrilu02(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseDbsrilu02(dirA)", _s.UINT32)
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseDbsrilu02(mb)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseDbsrilu02(nnzb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseDbsrilu02(descrA)")
-    if _type(blockDim) is not int or not 0 <= blockDim < 0x20000000:
-        blockDim = _s.INT32.accept(blockDim, "cusparseDbsrilu02(blockDim)")
-    if _type(info) is not bsrilu02Info_t or not info._resource.live:
-        info = bsrilu02Info_t._accept(info, "cusparseDbsrilu02(info)")
-    if _type(policy) is not cusparseSolvePolicy_t:
-        policy = cusparseSolvePolicy_t._accept(policy, "cusparseDbsrilu02(policy)", _s.UINT32)
-    c_bsrSortedVal: Any = bsrSortedVal
-    if (
-        getattr(c_bsrSortedVal, "_element", None) != "f8"
-        or not c_bsrSortedVal._resource.live
-        or c_bsrSortedVal._readonly
-    ):
-        c_bsrSortedVal = _elements.typed_device(
-            _s.unless_empty(bsrSortedVal), "cusparseDbsrilu02(bsrSortedVal)", "f8", writable=True
-        )
-    c_bsrSortedRowPtr: Any = bsrSortedRowPtr
-    if getattr(c_bsrSortedRowPtr, "_element", None) != "i4" or not c_bsrSortedRowPtr._resource.live:
-        c_bsrSortedRowPtr = _elements.typed_device(
-            _s.unless_empty(bsrSortedRowPtr), "cusparseDbsrilu02(bsrSortedRowPtr)", "i4"
-        )
-    c_bsrSortedColInd: Any = bsrSortedColInd
-    if getattr(c_bsrSortedColInd, "_element", None) != "i4" or not c_bsrSortedColInd._resource.live:
-        c_bsrSortedColInd = _elements.typed_device(
-            _s.unless_empty(bsrSortedColInd), "cusparseDbsrilu02(bsrSortedColInd)", "i4"
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseDbsrilu02(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseDbsrilu02(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseDbsrilu02(handle)")
-    if (
-        _needed := _cusparse_rules.sp_product(nnzb, blockDim, blockDim) * 8
-    ) > c_bsrSortedVal._nbytes:
-        c_bsrSortedVal._require(_needed, "cusparseDbsrilu02(bsrSortedVal)")
-    if (_needed := _cusparse_rules.sp_offsets(mb) * 4) > c_bsrSortedRowPtr._nbytes:
-        c_bsrSortedRowPtr._require(_needed, "cusparseDbsrilu02(bsrSortedRowPtr)")
-    if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColInd._nbytes:
-        c_bsrSortedColInd._require(_needed, "cusparseDbsrilu02(bsrSortedColInd)")
-    _settings.require_parts(info, "cusparseDbsrilu02(info)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseDbsrilu02(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseDbsrilu02(dirA)", _s.UINT32)
+    mb = _s.INT32.accept(mb, "cusparseDbsrilu02(mb)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseDbsrilu02(nnzb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseDbsrilu02(descrA)")
+    blockDim = _s.INT32.accept(blockDim, "cusparseDbsrilu02(blockDim)")
+    info = _s.handle(bsrilu02Info_t, info, "cusparseDbsrilu02(info)")
+    policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseDbsrilu02(policy)", _s.UINT32)
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseDbsrilu02(bsrSortedVal)", "f8", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), writable=True, empty=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseDbsrilu02(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseDbsrilu02(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseDbsrilu02(pBuffer)", None, writable=True, nullable=True)
     _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusparseDbsrilu02",
         _lib.cusparseDbsrilu02_bufferSize,
-        handle._address,
+        handle.raw,
         dirA,
         mb,
         nnzb,
-        descrA._address,
-        c_bsrSortedVal._address,
-        c_bsrSortedRowPtr._address,
-        c_bsrSortedColInd._address,
+        descrA.raw,
+        bsrSortedVal.raw,
+        bsrSortedRowPtr.raw,
+        bsrSortedColInd.raw,
         blockDim,
-        _buffer_rules.scratch_handle(_library, "cusparseCreateBsrilu02Info"),
+        _workspaces_rules.scratch_handle(_library, "cusparseCreateBsrilu02Info"),
         _asked_pBufferSizeInBytes,
     )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseDbsrilu02(pBuffer)"
-    )
-    _status = _lib.cusparseDbsrilu02(
-        handle._address,
-        dirA,
-        mb,
-        nnzb,
-        descrA._address,
-        c_bsrSortedVal._address,
-        c_bsrSortedRowPtr._address,
-        c_bsrSortedColInd._address,
-        blockDim,
-        info._address,
-        policy,
-        c_pBuffer._address,
-    )
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseDbsrilu02(pBuffer)")
+    _work = _s.order(_s.stream_of(handle, "cusparseDbsrilu02(handle)"), "cusparseDbsrilu02", reads=(descrA, bsrSortedRowPtr, bsrSortedColInd), writes=(handle, bsrSortedVal, info, pBuffer))
+    _status = _lib.cusparseDbsrilu02(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockDim, info.raw, policy, pBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseDbsrilu02")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_bsrSortedVal._resource.noted is not _lane
-        or c_bsrSortedRowPtr._resource.noted is not _lane
-        or c_bsrSortedColInd._resource.noted is not _lane
-        or info._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle, descrA, c_bsrSortedVal, c_bsrSortedRowPtr, c_bsrSortedColInd, info, c_pBuffer
-        )
-    else:
-        _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pBuffer._plain())
+    _workspaces_rules.buffer_held(info, pBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -8595,13 +4785,13 @@ def cusparseCbsrilu02(
     mb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | None,
-    bsrSortedRowPtr: _s.DeviceMemory | None,
-    bsrSortedColInd: _s.DeviceMemory | None,
+    bsrSortedVal: DeviceMemory | None,
+    bsrSortedRowPtr: DeviceMemory | None,
+    bsrSortedColInd: DeviceMemory | None,
     blockDim: int,
     info: bsrilu02Info_t,
     policy: cusparseSolvePolicy_t | int,
-    pBuffer: _s.DeviceMemory | None,
+    pBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseCbsrilu02(cusparseHandle_t handle, cusparseDirection_t dirA, int mb,
         int nnzb, const cusparseMatDescr_t descrA, cuComplex *bsrSortedVal, const int
@@ -8626,107 +4816,42 @@ def cusparseCbsrilu02(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseCbsrilu02(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseCbsrilu02(dirA)", _s.UINT32)
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseCbsrilu02(mb)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseCbsrilu02(nnzb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseCbsrilu02(descrA)")
-    if _type(blockDim) is not int or not 0 <= blockDim < 0x20000000:
-        blockDim = _s.INT32.accept(blockDim, "cusparseCbsrilu02(blockDim)")
-    if _type(info) is not bsrilu02Info_t or not info._resource.live:
-        info = bsrilu02Info_t._accept(info, "cusparseCbsrilu02(info)")
-    if _type(policy) is not cusparseSolvePolicy_t:
-        policy = cusparseSolvePolicy_t._accept(policy, "cusparseCbsrilu02(policy)", _s.UINT32)
-    c_bsrSortedVal: Any = bsrSortedVal
-    if (
-        getattr(c_bsrSortedVal, "_element", None) != "c8"
-        or not c_bsrSortedVal._resource.live
-        or c_bsrSortedVal._readonly
-    ):
-        c_bsrSortedVal = _elements.typed_device(
-            _s.unless_empty(bsrSortedVal), "cusparseCbsrilu02(bsrSortedVal)", "c8", writable=True
-        )
-    c_bsrSortedRowPtr: Any = bsrSortedRowPtr
-    if getattr(c_bsrSortedRowPtr, "_element", None) != "i4" or not c_bsrSortedRowPtr._resource.live:
-        c_bsrSortedRowPtr = _elements.typed_device(
-            _s.unless_empty(bsrSortedRowPtr), "cusparseCbsrilu02(bsrSortedRowPtr)", "i4"
-        )
-    c_bsrSortedColInd: Any = bsrSortedColInd
-    if getattr(c_bsrSortedColInd, "_element", None) != "i4" or not c_bsrSortedColInd._resource.live:
-        c_bsrSortedColInd = _elements.typed_device(
-            _s.unless_empty(bsrSortedColInd), "cusparseCbsrilu02(bsrSortedColInd)", "i4"
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseCbsrilu02(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseCbsrilu02(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseCbsrilu02(handle)")
-    if (
-        _needed := _cusparse_rules.sp_product(nnzb, blockDim, blockDim) * 8
-    ) > c_bsrSortedVal._nbytes:
-        c_bsrSortedVal._require(_needed, "cusparseCbsrilu02(bsrSortedVal)")
-    if (_needed := _cusparse_rules.sp_offsets(mb) * 4) > c_bsrSortedRowPtr._nbytes:
-        c_bsrSortedRowPtr._require(_needed, "cusparseCbsrilu02(bsrSortedRowPtr)")
-    if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColInd._nbytes:
-        c_bsrSortedColInd._require(_needed, "cusparseCbsrilu02(bsrSortedColInd)")
-    _settings.require_parts(info, "cusparseCbsrilu02(info)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseCbsrilu02(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseCbsrilu02(dirA)", _s.UINT32)
+    mb = _s.INT32.accept(mb, "cusparseCbsrilu02(mb)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseCbsrilu02(nnzb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseCbsrilu02(descrA)")
+    blockDim = _s.INT32.accept(blockDim, "cusparseCbsrilu02(blockDim)")
+    info = _s.handle(bsrilu02Info_t, info, "cusparseCbsrilu02(info)")
+    policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseCbsrilu02(policy)", _s.UINT32)
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseCbsrilu02(bsrSortedVal)", "c8", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), writable=True, empty=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseCbsrilu02(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseCbsrilu02(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseCbsrilu02(pBuffer)", None, writable=True, nullable=True)
     _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusparseCbsrilu02",
         _lib.cusparseCbsrilu02_bufferSize,
-        handle._address,
+        handle.raw,
         dirA,
         mb,
         nnzb,
-        descrA._address,
-        c_bsrSortedVal._address,
-        c_bsrSortedRowPtr._address,
-        c_bsrSortedColInd._address,
+        descrA.raw,
+        bsrSortedVal.raw,
+        bsrSortedRowPtr.raw,
+        bsrSortedColInd.raw,
         blockDim,
-        _buffer_rules.scratch_handle(_library, "cusparseCreateBsrilu02Info"),
+        _workspaces_rules.scratch_handle(_library, "cusparseCreateBsrilu02Info"),
         _asked_pBufferSizeInBytes,
     )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseCbsrilu02(pBuffer)"
-    )
-    _status = _lib.cusparseCbsrilu02(
-        handle._address,
-        dirA,
-        mb,
-        nnzb,
-        descrA._address,
-        c_bsrSortedVal._address,
-        c_bsrSortedRowPtr._address,
-        c_bsrSortedColInd._address,
-        blockDim,
-        info._address,
-        policy,
-        c_pBuffer._address,
-    )
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseCbsrilu02(pBuffer)")
+    _work = _s.order(_s.stream_of(handle, "cusparseCbsrilu02(handle)"), "cusparseCbsrilu02", reads=(descrA, bsrSortedRowPtr, bsrSortedColInd), writes=(handle, bsrSortedVal, info, pBuffer))
+    _status = _lib.cusparseCbsrilu02(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockDim, info.raw, policy, pBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseCbsrilu02")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_bsrSortedVal._resource.noted is not _lane
-        or c_bsrSortedRowPtr._resource.noted is not _lane
-        or c_bsrSortedColInd._resource.noted is not _lane
-        or info._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle, descrA, c_bsrSortedVal, c_bsrSortedRowPtr, c_bsrSortedColInd, info, c_pBuffer
-        )
-    else:
-        _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pBuffer._plain())
+    _workspaces_rules.buffer_held(info, pBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -8736,13 +4861,13 @@ def cusparseZbsrilu02(
     mb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | None,
-    bsrSortedRowPtr: _s.DeviceMemory | None,
-    bsrSortedColInd: _s.DeviceMemory | None,
+    bsrSortedVal: DeviceMemory | None,
+    bsrSortedRowPtr: DeviceMemory | None,
+    bsrSortedColInd: DeviceMemory | None,
     blockDim: int,
     info: bsrilu02Info_t,
     policy: cusparseSolvePolicy_t | int,
-    pBuffer: _s.DeviceMemory | None,
+    pBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseZbsrilu02(cusparseHandle_t handle, cusparseDirection_t dirA, int mb,
         int nnzb, const cusparseMatDescr_t descrA, cuDoubleComplex *bsrSortedVal, const int
@@ -8767,113 +4892,46 @@ def cusparseZbsrilu02(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseZbsrilu02(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseZbsrilu02(dirA)", _s.UINT32)
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseZbsrilu02(mb)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseZbsrilu02(nnzb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseZbsrilu02(descrA)")
-    if _type(blockDim) is not int or not 0 <= blockDim < 0x20000000:
-        blockDim = _s.INT32.accept(blockDim, "cusparseZbsrilu02(blockDim)")
-    if _type(info) is not bsrilu02Info_t or not info._resource.live:
-        info = bsrilu02Info_t._accept(info, "cusparseZbsrilu02(info)")
-    if _type(policy) is not cusparseSolvePolicy_t:
-        policy = cusparseSolvePolicy_t._accept(policy, "cusparseZbsrilu02(policy)", _s.UINT32)
-    c_bsrSortedVal: Any = bsrSortedVal
-    if (
-        getattr(c_bsrSortedVal, "_element", None) != "c16"
-        or not c_bsrSortedVal._resource.live
-        or c_bsrSortedVal._readonly
-    ):
-        c_bsrSortedVal = _elements.typed_device(
-            _s.unless_empty(bsrSortedVal), "cusparseZbsrilu02(bsrSortedVal)", "c16", writable=True
-        )
-    c_bsrSortedRowPtr: Any = bsrSortedRowPtr
-    if getattr(c_bsrSortedRowPtr, "_element", None) != "i4" or not c_bsrSortedRowPtr._resource.live:
-        c_bsrSortedRowPtr = _elements.typed_device(
-            _s.unless_empty(bsrSortedRowPtr), "cusparseZbsrilu02(bsrSortedRowPtr)", "i4"
-        )
-    c_bsrSortedColInd: Any = bsrSortedColInd
-    if getattr(c_bsrSortedColInd, "_element", None) != "i4" or not c_bsrSortedColInd._resource.live:
-        c_bsrSortedColInd = _elements.typed_device(
-            _s.unless_empty(bsrSortedColInd), "cusparseZbsrilu02(bsrSortedColInd)", "i4"
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseZbsrilu02(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseZbsrilu02(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseZbsrilu02(handle)")
-    if (
-        _needed := _cusparse_rules.sp_product(nnzb, blockDim, blockDim) * 16
-    ) > c_bsrSortedVal._nbytes:
-        c_bsrSortedVal._require(_needed, "cusparseZbsrilu02(bsrSortedVal)")
-    if (_needed := _cusparse_rules.sp_offsets(mb) * 4) > c_bsrSortedRowPtr._nbytes:
-        c_bsrSortedRowPtr._require(_needed, "cusparseZbsrilu02(bsrSortedRowPtr)")
-    if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColInd._nbytes:
-        c_bsrSortedColInd._require(_needed, "cusparseZbsrilu02(bsrSortedColInd)")
-    _settings.require_parts(info, "cusparseZbsrilu02(info)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseZbsrilu02(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseZbsrilu02(dirA)", _s.UINT32)
+    mb = _s.INT32.accept(mb, "cusparseZbsrilu02(mb)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseZbsrilu02(nnzb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseZbsrilu02(descrA)")
+    blockDim = _s.INT32.accept(blockDim, "cusparseZbsrilu02(blockDim)")
+    info = _s.handle(bsrilu02Info_t, info, "cusparseZbsrilu02(info)")
+    policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseZbsrilu02(policy)", _s.UINT32)
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseZbsrilu02(bsrSortedVal)", "c16", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), writable=True, empty=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseZbsrilu02(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseZbsrilu02(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseZbsrilu02(pBuffer)", None, writable=True, nullable=True)
     _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusparseZbsrilu02",
         _lib.cusparseZbsrilu02_bufferSize,
-        handle._address,
+        handle.raw,
         dirA,
         mb,
         nnzb,
-        descrA._address,
-        c_bsrSortedVal._address,
-        c_bsrSortedRowPtr._address,
-        c_bsrSortedColInd._address,
+        descrA.raw,
+        bsrSortedVal.raw,
+        bsrSortedRowPtr.raw,
+        bsrSortedColInd.raw,
         blockDim,
-        _buffer_rules.scratch_handle(_library, "cusparseCreateBsrilu02Info"),
+        _workspaces_rules.scratch_handle(_library, "cusparseCreateBsrilu02Info"),
         _asked_pBufferSizeInBytes,
     )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseZbsrilu02(pBuffer)"
-    )
-    _status = _lib.cusparseZbsrilu02(
-        handle._address,
-        dirA,
-        mb,
-        nnzb,
-        descrA._address,
-        c_bsrSortedVal._address,
-        c_bsrSortedRowPtr._address,
-        c_bsrSortedColInd._address,
-        blockDim,
-        info._address,
-        policy,
-        c_pBuffer._address,
-    )
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseZbsrilu02(pBuffer)")
+    _work = _s.order(_s.stream_of(handle, "cusparseZbsrilu02(handle)"), "cusparseZbsrilu02", reads=(descrA, bsrSortedRowPtr, bsrSortedColInd), writes=(handle, bsrSortedVal, info, pBuffer))
+    _status = _lib.cusparseZbsrilu02(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockDim, info.raw, policy, pBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseZbsrilu02")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_bsrSortedVal._resource.noted is not _lane
-        or c_bsrSortedRowPtr._resource.noted is not _lane
-        or c_bsrSortedColInd._resource.noted is not _lane
-        or info._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle, descrA, c_bsrSortedVal, c_bsrSortedRowPtr, c_bsrSortedColInd, info, c_pBuffer
-        )
-    else:
-        _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pBuffer._plain())
+    _workspaces_rules.buffer_held(info, pBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
 
 
-def cusparseXcsric02_zeroPivot(
-    handle: cusparseHandle_t, info: csric02Info_t, position: _s.DeviceMemory | None = None
-) -> Any:
+def cusparseXcsric02_zeroPivot(handle: cusparseHandle_t, info: csric02Info_t, position: DeviceMemory | None = None) -> Any:
     """cusparseStatus_t cusparseXcsric02_zeroPivot(cusparseHandle_t handle, csric02Info_t info, int
         *position)
 
@@ -8885,21 +4943,14 @@ def cusparseXcsric02_zeroPivot(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseXcsric02_zeroPivot(handle)")
-    if _type(info) is not csric02Info_t or not info._resource.live:
-        info = csric02Info_t._accept(info, "cusparseXcsric02_zeroPivot(info)")
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cusparseXcsric02_zeroPivot(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseXcsric02_zeroPivot(handle)")
-    _settings.require_parts(info, "cusparseXcsric02_zeroPivot(info)")
-    c_position = _elements.ScalarResult(
-        position, "cusparseXcsric02_zeroPivot(position)", "i4", _device_mode
-    )
-    _status = _lib.cusparseXcsric02_zeroPivot(handle._address, info._address, c_position.cdata)
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseXcsric02_zeroPivot(handle)")
+    info = _s.handle(csric02Info_t, info, "cusparseXcsric02_zeroPivot(info)")
+    c_position = _s.Scalar(position, "cusparseXcsric02_zeroPivot(position)", "i4", _math_rules.device_mode(handle), direction="out")
+    _work = _s.order(_s.stream_of(handle, "cusparseXcsric02_zeroPivot(handle)"), "cusparseXcsric02_zeroPivot", writes=(handle, info, c_position.pointer))
+    _status = _lib.cusparseXcsric02_zeroPivot(handle.raw, info.raw, c_position.cdata)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseXcsric02_zeroPivot", position=c_position.load())
-    _lane.use(handle, info, c_position.pointer)
     return c_position.load()
 
 
@@ -8908,9 +4959,9 @@ def cusparseScsric02_bufferSize(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | None,
-    csrSortedRowPtrA: _s.DeviceMemory | None,
-    csrSortedColIndA: _s.DeviceMemory | None,
+    csrSortedValA: DeviceMemory | None,
+    csrSortedRowPtrA: DeviceMemory | None,
+    csrSortedColIndA: DeviceMemory | None,
     info: csric02Info_t,
 ) -> int:
     """cusparseStatus_t cusparseScsric02_bufferSize(cusparseHandle_t handle, int m, int nnz, const
@@ -8930,61 +4981,20 @@ def cusparseScsric02_bufferSize(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseScsric02_bufferSize(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseScsric02_bufferSize(m)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusparseScsric02_bufferSize(nnz)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseScsric02_bufferSize(descrA)")
-    if _type(info) is not csric02Info_t or not info._resource.live:
-        info = csric02Info_t._accept(info, "cusparseScsric02_bufferSize(info)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseScsric02_bufferSize(handle)")
+    m = _s.INT32.accept(m, "cusparseScsric02_bufferSize(m)")
+    nnz = _s.INT32.accept(nnz, "cusparseScsric02_bufferSize(nnz)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseScsric02_bufferSize(descrA)")
+    info = _s.handle(csric02Info_t, info, "cusparseScsric02_bufferSize(info)")
     c_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    c_csrSortedValA: Any = csrSortedValA
-    if getattr(c_csrSortedValA, "_element", None) != "f4" or not c_csrSortedValA._resource.live:
-        c_csrSortedValA = _elements.typed_device(
-            csrSortedValA, "cusparseScsric02_bufferSize(csrSortedValA)", "f4", None, nullable=True
-        )
-    c_csrSortedRowPtrA: Any = csrSortedRowPtrA
-    if (
-        getattr(c_csrSortedRowPtrA, "_element", None) != "i4"
-        or not c_csrSortedRowPtrA._resource.live
-    ):
-        c_csrSortedRowPtrA = _elements.typed_device(
-            csrSortedRowPtrA,
-            "cusparseScsric02_bufferSize(csrSortedRowPtrA)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_csrSortedColIndA: Any = csrSortedColIndA
-    if (
-        getattr(c_csrSortedColIndA, "_element", None) != "i4"
-        or not c_csrSortedColIndA._resource.live
-    ):
-        c_csrSortedColIndA = _elements.typed_device(
-            csrSortedColIndA,
-            "cusparseScsric02_bufferSize(csrSortedColIndA)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    _status = _lib.cusparseScsric02_bufferSize(
-        handle._address,
-        m,
-        nnz,
-        descrA._address,
-        c_csrSortedValA._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
-        info._address,
-        c_pBufferSizeInBytes,
-    )
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseScsric02_bufferSize(csrSortedValA)", "f4", steps=None, nullable=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseScsric02_bufferSize(csrSortedRowPtrA)", "i4", steps=None, nullable=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseScsric02_bufferSize(csrSortedColIndA)", "i4", steps=None, nullable=True)
+    _status = _lib.cusparseScsric02_bufferSize(handle.raw, m, nnz, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, info.raw, c_pBufferSizeInBytes)
     if _status:
         raise _library.error(_status, "cusparseScsric02_bufferSize")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
-    _buffer_rules.buffer_measured(info, pBufferSizeInBytes)
+    _workspaces_rules.buffer_measured(info, pBufferSizeInBytes)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSizeInBytes
 
@@ -8994,9 +5004,9 @@ def cusparseDcsric02_bufferSize(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | None,
-    csrSortedRowPtrA: _s.DeviceMemory | None,
-    csrSortedColIndA: _s.DeviceMemory | None,
+    csrSortedValA: DeviceMemory | None,
+    csrSortedRowPtrA: DeviceMemory | None,
+    csrSortedColIndA: DeviceMemory | None,
     info: csric02Info_t,
 ) -> int:
     """cusparseStatus_t cusparseDcsric02_bufferSize(cusparseHandle_t handle, int m, int nnz, const
@@ -9016,61 +5026,20 @@ def cusparseDcsric02_bufferSize(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseDcsric02_bufferSize(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseDcsric02_bufferSize(m)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusparseDcsric02_bufferSize(nnz)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseDcsric02_bufferSize(descrA)")
-    if _type(info) is not csric02Info_t or not info._resource.live:
-        info = csric02Info_t._accept(info, "cusparseDcsric02_bufferSize(info)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseDcsric02_bufferSize(handle)")
+    m = _s.INT32.accept(m, "cusparseDcsric02_bufferSize(m)")
+    nnz = _s.INT32.accept(nnz, "cusparseDcsric02_bufferSize(nnz)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseDcsric02_bufferSize(descrA)")
+    info = _s.handle(csric02Info_t, info, "cusparseDcsric02_bufferSize(info)")
     c_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    c_csrSortedValA: Any = csrSortedValA
-    if getattr(c_csrSortedValA, "_element", None) != "f8" or not c_csrSortedValA._resource.live:
-        c_csrSortedValA = _elements.typed_device(
-            csrSortedValA, "cusparseDcsric02_bufferSize(csrSortedValA)", "f8", None, nullable=True
-        )
-    c_csrSortedRowPtrA: Any = csrSortedRowPtrA
-    if (
-        getattr(c_csrSortedRowPtrA, "_element", None) != "i4"
-        or not c_csrSortedRowPtrA._resource.live
-    ):
-        c_csrSortedRowPtrA = _elements.typed_device(
-            csrSortedRowPtrA,
-            "cusparseDcsric02_bufferSize(csrSortedRowPtrA)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_csrSortedColIndA: Any = csrSortedColIndA
-    if (
-        getattr(c_csrSortedColIndA, "_element", None) != "i4"
-        or not c_csrSortedColIndA._resource.live
-    ):
-        c_csrSortedColIndA = _elements.typed_device(
-            csrSortedColIndA,
-            "cusparseDcsric02_bufferSize(csrSortedColIndA)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    _status = _lib.cusparseDcsric02_bufferSize(
-        handle._address,
-        m,
-        nnz,
-        descrA._address,
-        c_csrSortedValA._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
-        info._address,
-        c_pBufferSizeInBytes,
-    )
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseDcsric02_bufferSize(csrSortedValA)", "f8", steps=None, nullable=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseDcsric02_bufferSize(csrSortedRowPtrA)", "i4", steps=None, nullable=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseDcsric02_bufferSize(csrSortedColIndA)", "i4", steps=None, nullable=True)
+    _status = _lib.cusparseDcsric02_bufferSize(handle.raw, m, nnz, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, info.raw, c_pBufferSizeInBytes)
     if _status:
         raise _library.error(_status, "cusparseDcsric02_bufferSize")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
-    _buffer_rules.buffer_measured(info, pBufferSizeInBytes)
+    _workspaces_rules.buffer_measured(info, pBufferSizeInBytes)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSizeInBytes
 
@@ -9080,9 +5049,9 @@ def cusparseCcsric02_bufferSize(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | None,
-    csrSortedRowPtrA: _s.DeviceMemory | None,
-    csrSortedColIndA: _s.DeviceMemory | None,
+    csrSortedValA: DeviceMemory | None,
+    csrSortedRowPtrA: DeviceMemory | None,
+    csrSortedColIndA: DeviceMemory | None,
     info: csric02Info_t,
 ) -> int:
     """cusparseStatus_t cusparseCcsric02_bufferSize(cusparseHandle_t handle, int m, int nnz, const
@@ -9102,61 +5071,20 @@ def cusparseCcsric02_bufferSize(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseCcsric02_bufferSize(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseCcsric02_bufferSize(m)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusparseCcsric02_bufferSize(nnz)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseCcsric02_bufferSize(descrA)")
-    if _type(info) is not csric02Info_t or not info._resource.live:
-        info = csric02Info_t._accept(info, "cusparseCcsric02_bufferSize(info)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseCcsric02_bufferSize(handle)")
+    m = _s.INT32.accept(m, "cusparseCcsric02_bufferSize(m)")
+    nnz = _s.INT32.accept(nnz, "cusparseCcsric02_bufferSize(nnz)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseCcsric02_bufferSize(descrA)")
+    info = _s.handle(csric02Info_t, info, "cusparseCcsric02_bufferSize(info)")
     c_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    c_csrSortedValA: Any = csrSortedValA
-    if getattr(c_csrSortedValA, "_element", None) != "c8" or not c_csrSortedValA._resource.live:
-        c_csrSortedValA = _elements.typed_device(
-            csrSortedValA, "cusparseCcsric02_bufferSize(csrSortedValA)", "c8", None, nullable=True
-        )
-    c_csrSortedRowPtrA: Any = csrSortedRowPtrA
-    if (
-        getattr(c_csrSortedRowPtrA, "_element", None) != "i4"
-        or not c_csrSortedRowPtrA._resource.live
-    ):
-        c_csrSortedRowPtrA = _elements.typed_device(
-            csrSortedRowPtrA,
-            "cusparseCcsric02_bufferSize(csrSortedRowPtrA)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_csrSortedColIndA: Any = csrSortedColIndA
-    if (
-        getattr(c_csrSortedColIndA, "_element", None) != "i4"
-        or not c_csrSortedColIndA._resource.live
-    ):
-        c_csrSortedColIndA = _elements.typed_device(
-            csrSortedColIndA,
-            "cusparseCcsric02_bufferSize(csrSortedColIndA)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    _status = _lib.cusparseCcsric02_bufferSize(
-        handle._address,
-        m,
-        nnz,
-        descrA._address,
-        c_csrSortedValA._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
-        info._address,
-        c_pBufferSizeInBytes,
-    )
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseCcsric02_bufferSize(csrSortedValA)", "c8", steps=None, nullable=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseCcsric02_bufferSize(csrSortedRowPtrA)", "i4", steps=None, nullable=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseCcsric02_bufferSize(csrSortedColIndA)", "i4", steps=None, nullable=True)
+    _status = _lib.cusparseCcsric02_bufferSize(handle.raw, m, nnz, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, info.raw, c_pBufferSizeInBytes)
     if _status:
         raise _library.error(_status, "cusparseCcsric02_bufferSize")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
-    _buffer_rules.buffer_measured(info, pBufferSizeInBytes)
+    _workspaces_rules.buffer_measured(info, pBufferSizeInBytes)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSizeInBytes
 
@@ -9166,9 +5094,9 @@ def cusparseZcsric02_bufferSize(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | None,
-    csrSortedRowPtrA: _s.DeviceMemory | None,
-    csrSortedColIndA: _s.DeviceMemory | None,
+    csrSortedValA: DeviceMemory | None,
+    csrSortedRowPtrA: DeviceMemory | None,
+    csrSortedColIndA: DeviceMemory | None,
     info: csric02Info_t,
 ) -> int:
     """cusparseStatus_t cusparseZcsric02_bufferSize(cusparseHandle_t handle, int m, int nnz, const
@@ -9188,61 +5116,20 @@ def cusparseZcsric02_bufferSize(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseZcsric02_bufferSize(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseZcsric02_bufferSize(m)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusparseZcsric02_bufferSize(nnz)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseZcsric02_bufferSize(descrA)")
-    if _type(info) is not csric02Info_t or not info._resource.live:
-        info = csric02Info_t._accept(info, "cusparseZcsric02_bufferSize(info)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseZcsric02_bufferSize(handle)")
+    m = _s.INT32.accept(m, "cusparseZcsric02_bufferSize(m)")
+    nnz = _s.INT32.accept(nnz, "cusparseZcsric02_bufferSize(nnz)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseZcsric02_bufferSize(descrA)")
+    info = _s.handle(csric02Info_t, info, "cusparseZcsric02_bufferSize(info)")
     c_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    c_csrSortedValA: Any = csrSortedValA
-    if getattr(c_csrSortedValA, "_element", None) != "c16" or not c_csrSortedValA._resource.live:
-        c_csrSortedValA = _elements.typed_device(
-            csrSortedValA, "cusparseZcsric02_bufferSize(csrSortedValA)", "c16", None, nullable=True
-        )
-    c_csrSortedRowPtrA: Any = csrSortedRowPtrA
-    if (
-        getattr(c_csrSortedRowPtrA, "_element", None) != "i4"
-        or not c_csrSortedRowPtrA._resource.live
-    ):
-        c_csrSortedRowPtrA = _elements.typed_device(
-            csrSortedRowPtrA,
-            "cusparseZcsric02_bufferSize(csrSortedRowPtrA)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_csrSortedColIndA: Any = csrSortedColIndA
-    if (
-        getattr(c_csrSortedColIndA, "_element", None) != "i4"
-        or not c_csrSortedColIndA._resource.live
-    ):
-        c_csrSortedColIndA = _elements.typed_device(
-            csrSortedColIndA,
-            "cusparseZcsric02_bufferSize(csrSortedColIndA)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    _status = _lib.cusparseZcsric02_bufferSize(
-        handle._address,
-        m,
-        nnz,
-        descrA._address,
-        c_csrSortedValA._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
-        info._address,
-        c_pBufferSizeInBytes,
-    )
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseZcsric02_bufferSize(csrSortedValA)", "c16", steps=None, nullable=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseZcsric02_bufferSize(csrSortedRowPtrA)", "i4", steps=None, nullable=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseZcsric02_bufferSize(csrSortedColIndA)", "i4", steps=None, nullable=True)
+    _status = _lib.cusparseZcsric02_bufferSize(handle.raw, m, nnz, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, info.raw, c_pBufferSizeInBytes)
     if _status:
         raise _library.error(_status, "cusparseZcsric02_bufferSize")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
-    _buffer_rules.buffer_measured(info, pBufferSizeInBytes)
+    _workspaces_rules.buffer_measured(info, pBufferSizeInBytes)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSizeInBytes
 
@@ -9252,9 +5139,9 @@ def cusparseScsric02_bufferSizeExt(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrSortedVal: _s.DeviceMemory | None,
-    csrSortedRowPtr: _s.DeviceMemory | None,
-    csrSortedColInd: _s.DeviceMemory | None,
+    csrSortedVal: DeviceMemory | None,
+    csrSortedRowPtr: DeviceMemory | None,
+    csrSortedColInd: DeviceMemory | None,
     info: csric02Info_t,
 ) -> int:
     """cusparseStatus_t cusparseScsric02_bufferSizeExt(cusparseHandle_t handle, int m, int nnz, const
@@ -9274,55 +5161,20 @@ def cusparseScsric02_bufferSizeExt(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseScsric02_bufferSizeExt(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseScsric02_bufferSizeExt(m)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusparseScsric02_bufferSizeExt(nnz)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseScsric02_bufferSizeExt(descrA)")
-    if _type(info) is not csric02Info_t or not info._resource.live:
-        info = csric02Info_t._accept(info, "cusparseScsric02_bufferSizeExt(info)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseScsric02_bufferSizeExt(handle)")
+    m = _s.INT32.accept(m, "cusparseScsric02_bufferSizeExt(m)")
+    nnz = _s.INT32.accept(nnz, "cusparseScsric02_bufferSizeExt(nnz)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseScsric02_bufferSizeExt(descrA)")
+    info = _s.handle(csric02Info_t, info, "cusparseScsric02_bufferSizeExt(info)")
     c_pBufferSize = _s.new_cell(_s.UINT64.cell)
-    c_csrSortedVal: Any = csrSortedVal
-    if getattr(c_csrSortedVal, "_element", None) != "f4" or not c_csrSortedVal._resource.live:
-        c_csrSortedVal = _elements.typed_device(
-            csrSortedVal, "cusparseScsric02_bufferSizeExt(csrSortedVal)", "f4", None, nullable=True
-        )
-    c_csrSortedRowPtr: Any = csrSortedRowPtr
-    if getattr(c_csrSortedRowPtr, "_element", None) != "i4" or not c_csrSortedRowPtr._resource.live:
-        c_csrSortedRowPtr = _elements.typed_device(
-            csrSortedRowPtr,
-            "cusparseScsric02_bufferSizeExt(csrSortedRowPtr)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_csrSortedColInd: Any = csrSortedColInd
-    if getattr(c_csrSortedColInd, "_element", None) != "i4" or not c_csrSortedColInd._resource.live:
-        c_csrSortedColInd = _elements.typed_device(
-            csrSortedColInd,
-            "cusparseScsric02_bufferSizeExt(csrSortedColInd)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    _status = _lib.cusparseScsric02_bufferSizeExt(
-        handle._address,
-        m,
-        nnz,
-        descrA._address,
-        c_csrSortedVal._address,
-        c_csrSortedRowPtr._address,
-        c_csrSortedColInd._address,
-        info._address,
-        c_pBufferSize,
-    )
+    csrSortedVal = _s.typed_device(csrSortedVal, "cusparseScsric02_bufferSizeExt(csrSortedVal)", "f4", steps=None, nullable=True)
+    csrSortedRowPtr = _s.typed_device(csrSortedRowPtr, "cusparseScsric02_bufferSizeExt(csrSortedRowPtr)", "i4", steps=None, nullable=True)
+    csrSortedColInd = _s.typed_device(csrSortedColInd, "cusparseScsric02_bufferSizeExt(csrSortedColInd)", "i4", steps=None, nullable=True)
+    _status = _lib.cusparseScsric02_bufferSizeExt(handle.raw, m, nnz, descrA.raw, csrSortedVal.raw, csrSortedRowPtr.raw, csrSortedColInd.raw, info.raw, c_pBufferSize)
     if _status:
         raise _library.error(_status, "cusparseScsric02_bufferSizeExt")
     pBufferSize = c_pBufferSize[0]
-    _buffer_rules.buffer_measured(info, pBufferSize)
+    _workspaces_rules.buffer_measured(info, pBufferSize)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSize
 
@@ -9332,9 +5184,9 @@ def cusparseDcsric02_bufferSizeExt(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrSortedVal: _s.DeviceMemory | None,
-    csrSortedRowPtr: _s.DeviceMemory | None,
-    csrSortedColInd: _s.DeviceMemory | None,
+    csrSortedVal: DeviceMemory | None,
+    csrSortedRowPtr: DeviceMemory | None,
+    csrSortedColInd: DeviceMemory | None,
     info: csric02Info_t,
 ) -> int:
     """cusparseStatus_t cusparseDcsric02_bufferSizeExt(cusparseHandle_t handle, int m, int nnz, const
@@ -9354,55 +5206,20 @@ def cusparseDcsric02_bufferSizeExt(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseDcsric02_bufferSizeExt(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseDcsric02_bufferSizeExt(m)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusparseDcsric02_bufferSizeExt(nnz)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseDcsric02_bufferSizeExt(descrA)")
-    if _type(info) is not csric02Info_t or not info._resource.live:
-        info = csric02Info_t._accept(info, "cusparseDcsric02_bufferSizeExt(info)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseDcsric02_bufferSizeExt(handle)")
+    m = _s.INT32.accept(m, "cusparseDcsric02_bufferSizeExt(m)")
+    nnz = _s.INT32.accept(nnz, "cusparseDcsric02_bufferSizeExt(nnz)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseDcsric02_bufferSizeExt(descrA)")
+    info = _s.handle(csric02Info_t, info, "cusparseDcsric02_bufferSizeExt(info)")
     c_pBufferSize = _s.new_cell(_s.UINT64.cell)
-    c_csrSortedVal: Any = csrSortedVal
-    if getattr(c_csrSortedVal, "_element", None) != "f8" or not c_csrSortedVal._resource.live:
-        c_csrSortedVal = _elements.typed_device(
-            csrSortedVal, "cusparseDcsric02_bufferSizeExt(csrSortedVal)", "f8", None, nullable=True
-        )
-    c_csrSortedRowPtr: Any = csrSortedRowPtr
-    if getattr(c_csrSortedRowPtr, "_element", None) != "i4" or not c_csrSortedRowPtr._resource.live:
-        c_csrSortedRowPtr = _elements.typed_device(
-            csrSortedRowPtr,
-            "cusparseDcsric02_bufferSizeExt(csrSortedRowPtr)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_csrSortedColInd: Any = csrSortedColInd
-    if getattr(c_csrSortedColInd, "_element", None) != "i4" or not c_csrSortedColInd._resource.live:
-        c_csrSortedColInd = _elements.typed_device(
-            csrSortedColInd,
-            "cusparseDcsric02_bufferSizeExt(csrSortedColInd)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    _status = _lib.cusparseDcsric02_bufferSizeExt(
-        handle._address,
-        m,
-        nnz,
-        descrA._address,
-        c_csrSortedVal._address,
-        c_csrSortedRowPtr._address,
-        c_csrSortedColInd._address,
-        info._address,
-        c_pBufferSize,
-    )
+    csrSortedVal = _s.typed_device(csrSortedVal, "cusparseDcsric02_bufferSizeExt(csrSortedVal)", "f8", steps=None, nullable=True)
+    csrSortedRowPtr = _s.typed_device(csrSortedRowPtr, "cusparseDcsric02_bufferSizeExt(csrSortedRowPtr)", "i4", steps=None, nullable=True)
+    csrSortedColInd = _s.typed_device(csrSortedColInd, "cusparseDcsric02_bufferSizeExt(csrSortedColInd)", "i4", steps=None, nullable=True)
+    _status = _lib.cusparseDcsric02_bufferSizeExt(handle.raw, m, nnz, descrA.raw, csrSortedVal.raw, csrSortedRowPtr.raw, csrSortedColInd.raw, info.raw, c_pBufferSize)
     if _status:
         raise _library.error(_status, "cusparseDcsric02_bufferSizeExt")
     pBufferSize = c_pBufferSize[0]
-    _buffer_rules.buffer_measured(info, pBufferSize)
+    _workspaces_rules.buffer_measured(info, pBufferSize)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSize
 
@@ -9412,9 +5229,9 @@ def cusparseCcsric02_bufferSizeExt(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrSortedVal: _s.DeviceMemory | None,
-    csrSortedRowPtr: _s.DeviceMemory | None,
-    csrSortedColInd: _s.DeviceMemory | None,
+    csrSortedVal: DeviceMemory | None,
+    csrSortedRowPtr: DeviceMemory | None,
+    csrSortedColInd: DeviceMemory | None,
     info: csric02Info_t,
 ) -> int:
     """cusparseStatus_t cusparseCcsric02_bufferSizeExt(cusparseHandle_t handle, int m, int nnz, const
@@ -9434,55 +5251,20 @@ def cusparseCcsric02_bufferSizeExt(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseCcsric02_bufferSizeExt(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseCcsric02_bufferSizeExt(m)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusparseCcsric02_bufferSizeExt(nnz)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseCcsric02_bufferSizeExt(descrA)")
-    if _type(info) is not csric02Info_t or not info._resource.live:
-        info = csric02Info_t._accept(info, "cusparseCcsric02_bufferSizeExt(info)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseCcsric02_bufferSizeExt(handle)")
+    m = _s.INT32.accept(m, "cusparseCcsric02_bufferSizeExt(m)")
+    nnz = _s.INT32.accept(nnz, "cusparseCcsric02_bufferSizeExt(nnz)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseCcsric02_bufferSizeExt(descrA)")
+    info = _s.handle(csric02Info_t, info, "cusparseCcsric02_bufferSizeExt(info)")
     c_pBufferSize = _s.new_cell(_s.UINT64.cell)
-    c_csrSortedVal: Any = csrSortedVal
-    if getattr(c_csrSortedVal, "_element", None) != "c8" or not c_csrSortedVal._resource.live:
-        c_csrSortedVal = _elements.typed_device(
-            csrSortedVal, "cusparseCcsric02_bufferSizeExt(csrSortedVal)", "c8", None, nullable=True
-        )
-    c_csrSortedRowPtr: Any = csrSortedRowPtr
-    if getattr(c_csrSortedRowPtr, "_element", None) != "i4" or not c_csrSortedRowPtr._resource.live:
-        c_csrSortedRowPtr = _elements.typed_device(
-            csrSortedRowPtr,
-            "cusparseCcsric02_bufferSizeExt(csrSortedRowPtr)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_csrSortedColInd: Any = csrSortedColInd
-    if getattr(c_csrSortedColInd, "_element", None) != "i4" or not c_csrSortedColInd._resource.live:
-        c_csrSortedColInd = _elements.typed_device(
-            csrSortedColInd,
-            "cusparseCcsric02_bufferSizeExt(csrSortedColInd)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    _status = _lib.cusparseCcsric02_bufferSizeExt(
-        handle._address,
-        m,
-        nnz,
-        descrA._address,
-        c_csrSortedVal._address,
-        c_csrSortedRowPtr._address,
-        c_csrSortedColInd._address,
-        info._address,
-        c_pBufferSize,
-    )
+    csrSortedVal = _s.typed_device(csrSortedVal, "cusparseCcsric02_bufferSizeExt(csrSortedVal)", "c8", steps=None, nullable=True)
+    csrSortedRowPtr = _s.typed_device(csrSortedRowPtr, "cusparseCcsric02_bufferSizeExt(csrSortedRowPtr)", "i4", steps=None, nullable=True)
+    csrSortedColInd = _s.typed_device(csrSortedColInd, "cusparseCcsric02_bufferSizeExt(csrSortedColInd)", "i4", steps=None, nullable=True)
+    _status = _lib.cusparseCcsric02_bufferSizeExt(handle.raw, m, nnz, descrA.raw, csrSortedVal.raw, csrSortedRowPtr.raw, csrSortedColInd.raw, info.raw, c_pBufferSize)
     if _status:
         raise _library.error(_status, "cusparseCcsric02_bufferSizeExt")
     pBufferSize = c_pBufferSize[0]
-    _buffer_rules.buffer_measured(info, pBufferSize)
+    _workspaces_rules.buffer_measured(info, pBufferSize)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSize
 
@@ -9492,9 +5274,9 @@ def cusparseZcsric02_bufferSizeExt(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrSortedVal: _s.DeviceMemory | None,
-    csrSortedRowPtr: _s.DeviceMemory | None,
-    csrSortedColInd: _s.DeviceMemory | None,
+    csrSortedVal: DeviceMemory | None,
+    csrSortedRowPtr: DeviceMemory | None,
+    csrSortedColInd: DeviceMemory | None,
     info: csric02Info_t,
 ) -> int:
     """cusparseStatus_t cusparseZcsric02_bufferSizeExt(cusparseHandle_t handle, int m, int nnz, const
@@ -9514,55 +5296,20 @@ def cusparseZcsric02_bufferSizeExt(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseZcsric02_bufferSizeExt(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseZcsric02_bufferSizeExt(m)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusparseZcsric02_bufferSizeExt(nnz)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseZcsric02_bufferSizeExt(descrA)")
-    if _type(info) is not csric02Info_t or not info._resource.live:
-        info = csric02Info_t._accept(info, "cusparseZcsric02_bufferSizeExt(info)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseZcsric02_bufferSizeExt(handle)")
+    m = _s.INT32.accept(m, "cusparseZcsric02_bufferSizeExt(m)")
+    nnz = _s.INT32.accept(nnz, "cusparseZcsric02_bufferSizeExt(nnz)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseZcsric02_bufferSizeExt(descrA)")
+    info = _s.handle(csric02Info_t, info, "cusparseZcsric02_bufferSizeExt(info)")
     c_pBufferSize = _s.new_cell(_s.UINT64.cell)
-    c_csrSortedVal: Any = csrSortedVal
-    if getattr(c_csrSortedVal, "_element", None) != "c16" or not c_csrSortedVal._resource.live:
-        c_csrSortedVal = _elements.typed_device(
-            csrSortedVal, "cusparseZcsric02_bufferSizeExt(csrSortedVal)", "c16", None, nullable=True
-        )
-    c_csrSortedRowPtr: Any = csrSortedRowPtr
-    if getattr(c_csrSortedRowPtr, "_element", None) != "i4" or not c_csrSortedRowPtr._resource.live:
-        c_csrSortedRowPtr = _elements.typed_device(
-            csrSortedRowPtr,
-            "cusparseZcsric02_bufferSizeExt(csrSortedRowPtr)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_csrSortedColInd: Any = csrSortedColInd
-    if getattr(c_csrSortedColInd, "_element", None) != "i4" or not c_csrSortedColInd._resource.live:
-        c_csrSortedColInd = _elements.typed_device(
-            csrSortedColInd,
-            "cusparseZcsric02_bufferSizeExt(csrSortedColInd)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    _status = _lib.cusparseZcsric02_bufferSizeExt(
-        handle._address,
-        m,
-        nnz,
-        descrA._address,
-        c_csrSortedVal._address,
-        c_csrSortedRowPtr._address,
-        c_csrSortedColInd._address,
-        info._address,
-        c_pBufferSize,
-    )
+    csrSortedVal = _s.typed_device(csrSortedVal, "cusparseZcsric02_bufferSizeExt(csrSortedVal)", "c16", steps=None, nullable=True)
+    csrSortedRowPtr = _s.typed_device(csrSortedRowPtr, "cusparseZcsric02_bufferSizeExt(csrSortedRowPtr)", "i4", steps=None, nullable=True)
+    csrSortedColInd = _s.typed_device(csrSortedColInd, "cusparseZcsric02_bufferSizeExt(csrSortedColInd)", "i4", steps=None, nullable=True)
+    _status = _lib.cusparseZcsric02_bufferSizeExt(handle.raw, m, nnz, descrA.raw, csrSortedVal.raw, csrSortedRowPtr.raw, csrSortedColInd.raw, info.raw, c_pBufferSize)
     if _status:
         raise _library.error(_status, "cusparseZcsric02_bufferSizeExt")
     pBufferSize = c_pBufferSize[0]
-    _buffer_rules.buffer_measured(info, pBufferSize)
+    _workspaces_rules.buffer_measured(info, pBufferSize)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSize
 
@@ -9572,12 +5319,12 @@ def cusparseScsric02_analysis(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | None,
-    csrSortedRowPtrA: _s.DeviceMemory | None,
-    csrSortedColIndA: _s.DeviceMemory | None,
+    csrSortedValA: DeviceMemory | None,
+    csrSortedRowPtrA: DeviceMemory | None,
+    csrSortedColIndA: DeviceMemory | None,
     info: csric02Info_t,
     policy: cusparseSolvePolicy_t | int,
-    pBuffer: _s.DeviceMemory | None,
+    pBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseScsric02_analysis(cusparseHandle_t handle, int m, int nnz, const
         cusparseMatDescr_t descrA, const float *csrSortedValA, const int *csrSortedRowPtrA, const
@@ -9598,101 +5345,40 @@ def cusparseScsric02_analysis(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseScsric02_analysis(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseScsric02_analysis(m)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusparseScsric02_analysis(nnz)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseScsric02_analysis(descrA)")
-    if _type(info) is not csric02Info_t or not info._resource.live:
-        info = csric02Info_t._accept(info, "cusparseScsric02_analysis(info)")
-    if _type(policy) is not cusparseSolvePolicy_t:
-        policy = cusparseSolvePolicy_t._accept(
-            policy, "cusparseScsric02_analysis(policy)", _s.UINT32
-        )
-    c_csrSortedValA: Any = csrSortedValA
-    if getattr(c_csrSortedValA, "_element", None) != "f4" or not c_csrSortedValA._resource.live:
-        c_csrSortedValA = _elements.typed_device(
-            _s.unless_empty(csrSortedValA), "cusparseScsric02_analysis(csrSortedValA)", "f4"
-        )
-    c_csrSortedRowPtrA: Any = csrSortedRowPtrA
-    if (
-        getattr(c_csrSortedRowPtrA, "_element", None) != "i4"
-        or not c_csrSortedRowPtrA._resource.live
-    ):
-        c_csrSortedRowPtrA = _elements.typed_device(
-            _s.unless_empty(csrSortedRowPtrA), "cusparseScsric02_analysis(csrSortedRowPtrA)", "i4"
-        )
-    c_csrSortedColIndA: Any = csrSortedColIndA
-    if (
-        getattr(c_csrSortedColIndA, "_element", None) != "i4"
-        or not c_csrSortedColIndA._resource.live
-    ):
-        c_csrSortedColIndA = _elements.typed_device(
-            _s.unless_empty(csrSortedColIndA), "cusparseScsric02_analysis(csrSortedColIndA)", "i4"
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseScsric02_analysis(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseScsric02_analysis(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseScsric02_analysis(handle)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_csrSortedValA._nbytes:
-        c_csrSortedValA._require(_needed, "cusparseScsric02_analysis(csrSortedValA)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrA._nbytes:
-        c_csrSortedRowPtrA._require(_needed, "cusparseScsric02_analysis(csrSortedRowPtrA)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_csrSortedColIndA._nbytes:
-        c_csrSortedColIndA._require(_needed, "cusparseScsric02_analysis(csrSortedColIndA)")
-    _settings.require_parts(info, "cusparseScsric02_analysis(info)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseScsric02_analysis(handle)")
+    m = _s.INT32.accept(m, "cusparseScsric02_analysis(m)")
+    nnz = _s.INT32.accept(nnz, "cusparseScsric02_analysis(nnz)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseScsric02_analysis(descrA)")
+    info = _s.handle(csric02Info_t, info, "cusparseScsric02_analysis(info)")
+    policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseScsric02_analysis(policy)", _s.UINT32)
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseScsric02_analysis(csrSortedValA)", "f4", _math_rules.vector(nnz), empty=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseScsric02_analysis(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseScsric02_analysis(csrSortedColIndA)", "i4", _math_rules.vector(nnz), empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseScsric02_analysis(pBuffer)", None, writable=True, nullable=True)
     _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusparseScsric02_analysis",
         _lib.cusparseScsric02_bufferSize,
-        handle._address,
+        handle.raw,
         m,
         nnz,
-        descrA._address,
-        c_csrSortedValA._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
-        _buffer_rules.scratch_handle(_library, "cusparseCreateCsric02Info"),
+        descrA.raw,
+        csrSortedValA.raw,
+        csrSortedRowPtrA.raw,
+        csrSortedColIndA.raw,
+        _workspaces_rules.scratch_handle(_library, "cusparseCreateCsric02Info"),
         _asked_pBufferSizeInBytes,
     )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseScsric02_analysis(pBuffer)"
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseScsric02_analysis(pBuffer)")
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseScsric02_analysis(handle)"), "cusparseScsric02_analysis", reads=(descrA, csrSortedValA, csrSortedRowPtrA, csrSortedColIndA), writes=(handle, info, pBuffer)
     )
-    _status = _lib.cusparseScsric02_analysis(
-        handle._address,
-        m,
-        nnz,
-        descrA._address,
-        c_csrSortedValA._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
-        info._address,
-        policy,
-        c_pBuffer._address,
-    )
+    _status = _lib.cusparseScsric02_analysis(handle.raw, m, nnz, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, info.raw, policy, pBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseScsric02_analysis")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_csrSortedValA._resource.noted is not _lane
-        or c_csrSortedRowPtrA._resource.noted is not _lane
-        or c_csrSortedColIndA._resource.noted is not _lane
-        or info._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle, descrA, c_csrSortedValA, c_csrSortedRowPtrA, c_csrSortedColIndA, info, c_pBuffer
-        )
-    else:
-        _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pBuffer._plain())
+    _workspaces_rules.buffer_held(info, pBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -9701,12 +5387,12 @@ def cusparseDcsric02_analysis(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | None,
-    csrSortedRowPtrA: _s.DeviceMemory | None,
-    csrSortedColIndA: _s.DeviceMemory | None,
+    csrSortedValA: DeviceMemory | None,
+    csrSortedRowPtrA: DeviceMemory | None,
+    csrSortedColIndA: DeviceMemory | None,
     info: csric02Info_t,
     policy: cusparseSolvePolicy_t | int,
-    pBuffer: _s.DeviceMemory | None,
+    pBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseDcsric02_analysis(cusparseHandle_t handle, int m, int nnz, const
         cusparseMatDescr_t descrA, const double *csrSortedValA, const int *csrSortedRowPtrA, const
@@ -9727,101 +5413,40 @@ def cusparseDcsric02_analysis(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseDcsric02_analysis(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseDcsric02_analysis(m)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusparseDcsric02_analysis(nnz)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseDcsric02_analysis(descrA)")
-    if _type(info) is not csric02Info_t or not info._resource.live:
-        info = csric02Info_t._accept(info, "cusparseDcsric02_analysis(info)")
-    if _type(policy) is not cusparseSolvePolicy_t:
-        policy = cusparseSolvePolicy_t._accept(
-            policy, "cusparseDcsric02_analysis(policy)", _s.UINT32
-        )
-    c_csrSortedValA: Any = csrSortedValA
-    if getattr(c_csrSortedValA, "_element", None) != "f8" or not c_csrSortedValA._resource.live:
-        c_csrSortedValA = _elements.typed_device(
-            _s.unless_empty(csrSortedValA), "cusparseDcsric02_analysis(csrSortedValA)", "f8"
-        )
-    c_csrSortedRowPtrA: Any = csrSortedRowPtrA
-    if (
-        getattr(c_csrSortedRowPtrA, "_element", None) != "i4"
-        or not c_csrSortedRowPtrA._resource.live
-    ):
-        c_csrSortedRowPtrA = _elements.typed_device(
-            _s.unless_empty(csrSortedRowPtrA), "cusparseDcsric02_analysis(csrSortedRowPtrA)", "i4"
-        )
-    c_csrSortedColIndA: Any = csrSortedColIndA
-    if (
-        getattr(c_csrSortedColIndA, "_element", None) != "i4"
-        or not c_csrSortedColIndA._resource.live
-    ):
-        c_csrSortedColIndA = _elements.typed_device(
-            _s.unless_empty(csrSortedColIndA), "cusparseDcsric02_analysis(csrSortedColIndA)", "i4"
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseDcsric02_analysis(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseDcsric02_analysis(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseDcsric02_analysis(handle)")
-    if (_needed := _math_rules.vector(nnz) * 8) > c_csrSortedValA._nbytes:
-        c_csrSortedValA._require(_needed, "cusparseDcsric02_analysis(csrSortedValA)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrA._nbytes:
-        c_csrSortedRowPtrA._require(_needed, "cusparseDcsric02_analysis(csrSortedRowPtrA)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_csrSortedColIndA._nbytes:
-        c_csrSortedColIndA._require(_needed, "cusparseDcsric02_analysis(csrSortedColIndA)")
-    _settings.require_parts(info, "cusparseDcsric02_analysis(info)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseDcsric02_analysis(handle)")
+    m = _s.INT32.accept(m, "cusparseDcsric02_analysis(m)")
+    nnz = _s.INT32.accept(nnz, "cusparseDcsric02_analysis(nnz)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseDcsric02_analysis(descrA)")
+    info = _s.handle(csric02Info_t, info, "cusparseDcsric02_analysis(info)")
+    policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseDcsric02_analysis(policy)", _s.UINT32)
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseDcsric02_analysis(csrSortedValA)", "f8", _math_rules.vector(nnz), empty=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseDcsric02_analysis(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseDcsric02_analysis(csrSortedColIndA)", "i4", _math_rules.vector(nnz), empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseDcsric02_analysis(pBuffer)", None, writable=True, nullable=True)
     _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusparseDcsric02_analysis",
         _lib.cusparseDcsric02_bufferSize,
-        handle._address,
+        handle.raw,
         m,
         nnz,
-        descrA._address,
-        c_csrSortedValA._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
-        _buffer_rules.scratch_handle(_library, "cusparseCreateCsric02Info"),
+        descrA.raw,
+        csrSortedValA.raw,
+        csrSortedRowPtrA.raw,
+        csrSortedColIndA.raw,
+        _workspaces_rules.scratch_handle(_library, "cusparseCreateCsric02Info"),
         _asked_pBufferSizeInBytes,
     )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseDcsric02_analysis(pBuffer)"
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseDcsric02_analysis(pBuffer)")
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseDcsric02_analysis(handle)"), "cusparseDcsric02_analysis", reads=(descrA, csrSortedValA, csrSortedRowPtrA, csrSortedColIndA), writes=(handle, info, pBuffer)
     )
-    _status = _lib.cusparseDcsric02_analysis(
-        handle._address,
-        m,
-        nnz,
-        descrA._address,
-        c_csrSortedValA._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
-        info._address,
-        policy,
-        c_pBuffer._address,
-    )
+    _status = _lib.cusparseDcsric02_analysis(handle.raw, m, nnz, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, info.raw, policy, pBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseDcsric02_analysis")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_csrSortedValA._resource.noted is not _lane
-        or c_csrSortedRowPtrA._resource.noted is not _lane
-        or c_csrSortedColIndA._resource.noted is not _lane
-        or info._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle, descrA, c_csrSortedValA, c_csrSortedRowPtrA, c_csrSortedColIndA, info, c_pBuffer
-        )
-    else:
-        _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pBuffer._plain())
+    _workspaces_rules.buffer_held(info, pBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -9830,12 +5455,12 @@ def cusparseCcsric02_analysis(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | None,
-    csrSortedRowPtrA: _s.DeviceMemory | None,
-    csrSortedColIndA: _s.DeviceMemory | None,
+    csrSortedValA: DeviceMemory | None,
+    csrSortedRowPtrA: DeviceMemory | None,
+    csrSortedColIndA: DeviceMemory | None,
     info: csric02Info_t,
     policy: cusparseSolvePolicy_t | int,
-    pBuffer: _s.DeviceMemory | None,
+    pBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseCcsric02_analysis(cusparseHandle_t handle, int m, int nnz, const
         cusparseMatDescr_t descrA, const cuComplex *csrSortedValA, const int *csrSortedRowPtrA,
@@ -9857,101 +5482,40 @@ def cusparseCcsric02_analysis(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseCcsric02_analysis(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseCcsric02_analysis(m)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusparseCcsric02_analysis(nnz)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseCcsric02_analysis(descrA)")
-    if _type(info) is not csric02Info_t or not info._resource.live:
-        info = csric02Info_t._accept(info, "cusparseCcsric02_analysis(info)")
-    if _type(policy) is not cusparseSolvePolicy_t:
-        policy = cusparseSolvePolicy_t._accept(
-            policy, "cusparseCcsric02_analysis(policy)", _s.UINT32
-        )
-    c_csrSortedValA: Any = csrSortedValA
-    if getattr(c_csrSortedValA, "_element", None) != "c8" or not c_csrSortedValA._resource.live:
-        c_csrSortedValA = _elements.typed_device(
-            _s.unless_empty(csrSortedValA), "cusparseCcsric02_analysis(csrSortedValA)", "c8"
-        )
-    c_csrSortedRowPtrA: Any = csrSortedRowPtrA
-    if (
-        getattr(c_csrSortedRowPtrA, "_element", None) != "i4"
-        or not c_csrSortedRowPtrA._resource.live
-    ):
-        c_csrSortedRowPtrA = _elements.typed_device(
-            _s.unless_empty(csrSortedRowPtrA), "cusparseCcsric02_analysis(csrSortedRowPtrA)", "i4"
-        )
-    c_csrSortedColIndA: Any = csrSortedColIndA
-    if (
-        getattr(c_csrSortedColIndA, "_element", None) != "i4"
-        or not c_csrSortedColIndA._resource.live
-    ):
-        c_csrSortedColIndA = _elements.typed_device(
-            _s.unless_empty(csrSortedColIndA), "cusparseCcsric02_analysis(csrSortedColIndA)", "i4"
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseCcsric02_analysis(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseCcsric02_analysis(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseCcsric02_analysis(handle)")
-    if (_needed := _math_rules.vector(nnz) * 8) > c_csrSortedValA._nbytes:
-        c_csrSortedValA._require(_needed, "cusparseCcsric02_analysis(csrSortedValA)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrA._nbytes:
-        c_csrSortedRowPtrA._require(_needed, "cusparseCcsric02_analysis(csrSortedRowPtrA)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_csrSortedColIndA._nbytes:
-        c_csrSortedColIndA._require(_needed, "cusparseCcsric02_analysis(csrSortedColIndA)")
-    _settings.require_parts(info, "cusparseCcsric02_analysis(info)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseCcsric02_analysis(handle)")
+    m = _s.INT32.accept(m, "cusparseCcsric02_analysis(m)")
+    nnz = _s.INT32.accept(nnz, "cusparseCcsric02_analysis(nnz)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseCcsric02_analysis(descrA)")
+    info = _s.handle(csric02Info_t, info, "cusparseCcsric02_analysis(info)")
+    policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseCcsric02_analysis(policy)", _s.UINT32)
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseCcsric02_analysis(csrSortedValA)", "c8", _math_rules.vector(nnz), empty=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseCcsric02_analysis(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseCcsric02_analysis(csrSortedColIndA)", "i4", _math_rules.vector(nnz), empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseCcsric02_analysis(pBuffer)", None, writable=True, nullable=True)
     _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusparseCcsric02_analysis",
         _lib.cusparseCcsric02_bufferSize,
-        handle._address,
+        handle.raw,
         m,
         nnz,
-        descrA._address,
-        c_csrSortedValA._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
-        _buffer_rules.scratch_handle(_library, "cusparseCreateCsric02Info"),
+        descrA.raw,
+        csrSortedValA.raw,
+        csrSortedRowPtrA.raw,
+        csrSortedColIndA.raw,
+        _workspaces_rules.scratch_handle(_library, "cusparseCreateCsric02Info"),
         _asked_pBufferSizeInBytes,
     )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseCcsric02_analysis(pBuffer)"
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseCcsric02_analysis(pBuffer)")
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseCcsric02_analysis(handle)"), "cusparseCcsric02_analysis", reads=(descrA, csrSortedValA, csrSortedRowPtrA, csrSortedColIndA), writes=(handle, info, pBuffer)
     )
-    _status = _lib.cusparseCcsric02_analysis(
-        handle._address,
-        m,
-        nnz,
-        descrA._address,
-        c_csrSortedValA._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
-        info._address,
-        policy,
-        c_pBuffer._address,
-    )
+    _status = _lib.cusparseCcsric02_analysis(handle.raw, m, nnz, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, info.raw, policy, pBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseCcsric02_analysis")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_csrSortedValA._resource.noted is not _lane
-        or c_csrSortedRowPtrA._resource.noted is not _lane
-        or c_csrSortedColIndA._resource.noted is not _lane
-        or info._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle, descrA, c_csrSortedValA, c_csrSortedRowPtrA, c_csrSortedColIndA, info, c_pBuffer
-        )
-    else:
-        _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pBuffer._plain())
+    _workspaces_rules.buffer_held(info, pBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -9960,12 +5524,12 @@ def cusparseZcsric02_analysis(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | None,
-    csrSortedRowPtrA: _s.DeviceMemory | None,
-    csrSortedColIndA: _s.DeviceMemory | None,
+    csrSortedValA: DeviceMemory | None,
+    csrSortedRowPtrA: DeviceMemory | None,
+    csrSortedColIndA: DeviceMemory | None,
     info: csric02Info_t,
     policy: cusparseSolvePolicy_t | int,
-    pBuffer: _s.DeviceMemory | None,
+    pBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseZcsric02_analysis(cusparseHandle_t handle, int m, int nnz, const
         cusparseMatDescr_t descrA, const cuDoubleComplex *csrSortedValA, const int
@@ -9987,101 +5551,40 @@ def cusparseZcsric02_analysis(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseZcsric02_analysis(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseZcsric02_analysis(m)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusparseZcsric02_analysis(nnz)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseZcsric02_analysis(descrA)")
-    if _type(info) is not csric02Info_t or not info._resource.live:
-        info = csric02Info_t._accept(info, "cusparseZcsric02_analysis(info)")
-    if _type(policy) is not cusparseSolvePolicy_t:
-        policy = cusparseSolvePolicy_t._accept(
-            policy, "cusparseZcsric02_analysis(policy)", _s.UINT32
-        )
-    c_csrSortedValA: Any = csrSortedValA
-    if getattr(c_csrSortedValA, "_element", None) != "c16" or not c_csrSortedValA._resource.live:
-        c_csrSortedValA = _elements.typed_device(
-            _s.unless_empty(csrSortedValA), "cusparseZcsric02_analysis(csrSortedValA)", "c16"
-        )
-    c_csrSortedRowPtrA: Any = csrSortedRowPtrA
-    if (
-        getattr(c_csrSortedRowPtrA, "_element", None) != "i4"
-        or not c_csrSortedRowPtrA._resource.live
-    ):
-        c_csrSortedRowPtrA = _elements.typed_device(
-            _s.unless_empty(csrSortedRowPtrA), "cusparseZcsric02_analysis(csrSortedRowPtrA)", "i4"
-        )
-    c_csrSortedColIndA: Any = csrSortedColIndA
-    if (
-        getattr(c_csrSortedColIndA, "_element", None) != "i4"
-        or not c_csrSortedColIndA._resource.live
-    ):
-        c_csrSortedColIndA = _elements.typed_device(
-            _s.unless_empty(csrSortedColIndA), "cusparseZcsric02_analysis(csrSortedColIndA)", "i4"
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseZcsric02_analysis(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseZcsric02_analysis(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseZcsric02_analysis(handle)")
-    if (_needed := _math_rules.vector(nnz) * 16) > c_csrSortedValA._nbytes:
-        c_csrSortedValA._require(_needed, "cusparseZcsric02_analysis(csrSortedValA)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrA._nbytes:
-        c_csrSortedRowPtrA._require(_needed, "cusparseZcsric02_analysis(csrSortedRowPtrA)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_csrSortedColIndA._nbytes:
-        c_csrSortedColIndA._require(_needed, "cusparseZcsric02_analysis(csrSortedColIndA)")
-    _settings.require_parts(info, "cusparseZcsric02_analysis(info)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseZcsric02_analysis(handle)")
+    m = _s.INT32.accept(m, "cusparseZcsric02_analysis(m)")
+    nnz = _s.INT32.accept(nnz, "cusparseZcsric02_analysis(nnz)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseZcsric02_analysis(descrA)")
+    info = _s.handle(csric02Info_t, info, "cusparseZcsric02_analysis(info)")
+    policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseZcsric02_analysis(policy)", _s.UINT32)
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseZcsric02_analysis(csrSortedValA)", "c16", _math_rules.vector(nnz), empty=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseZcsric02_analysis(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseZcsric02_analysis(csrSortedColIndA)", "i4", _math_rules.vector(nnz), empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseZcsric02_analysis(pBuffer)", None, writable=True, nullable=True)
     _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusparseZcsric02_analysis",
         _lib.cusparseZcsric02_bufferSize,
-        handle._address,
+        handle.raw,
         m,
         nnz,
-        descrA._address,
-        c_csrSortedValA._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
-        _buffer_rules.scratch_handle(_library, "cusparseCreateCsric02Info"),
+        descrA.raw,
+        csrSortedValA.raw,
+        csrSortedRowPtrA.raw,
+        csrSortedColIndA.raw,
+        _workspaces_rules.scratch_handle(_library, "cusparseCreateCsric02Info"),
         _asked_pBufferSizeInBytes,
     )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseZcsric02_analysis(pBuffer)"
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseZcsric02_analysis(pBuffer)")
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseZcsric02_analysis(handle)"), "cusparseZcsric02_analysis", reads=(descrA, csrSortedValA, csrSortedRowPtrA, csrSortedColIndA), writes=(handle, info, pBuffer)
     )
-    _status = _lib.cusparseZcsric02_analysis(
-        handle._address,
-        m,
-        nnz,
-        descrA._address,
-        c_csrSortedValA._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
-        info._address,
-        policy,
-        c_pBuffer._address,
-    )
+    _status = _lib.cusparseZcsric02_analysis(handle.raw, m, nnz, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, info.raw, policy, pBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseZcsric02_analysis")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_csrSortedValA._resource.noted is not _lane
-        or c_csrSortedRowPtrA._resource.noted is not _lane
-        or c_csrSortedColIndA._resource.noted is not _lane
-        or info._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle, descrA, c_csrSortedValA, c_csrSortedRowPtrA, c_csrSortedColIndA, info, c_pBuffer
-        )
-    else:
-        _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pBuffer._plain())
+    _workspaces_rules.buffer_held(info, pBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -10090,12 +5593,12 @@ def cusparseScsric02(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA_valM: _s.DeviceMemory | None,
-    csrSortedRowPtrA: _s.DeviceMemory | None,
-    csrSortedColIndA: _s.DeviceMemory | None,
+    csrSortedValA_valM: DeviceMemory | None,
+    csrSortedRowPtrA: DeviceMemory | None,
+    csrSortedColIndA: DeviceMemory | None,
     info: csric02Info_t,
     policy: cusparseSolvePolicy_t | int,
-    pBuffer: _s.DeviceMemory | None,
+    pBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseScsric02(cusparseHandle_t handle, int m, int nnz, const
         cusparseMatDescr_t descrA, float *csrSortedValA_valM, const int *csrSortedRowPtrA, const
@@ -10116,112 +5619,38 @@ def cusparseScsric02(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseScsric02(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseScsric02(m)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusparseScsric02(nnz)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseScsric02(descrA)")
-    if _type(info) is not csric02Info_t or not info._resource.live:
-        info = csric02Info_t._accept(info, "cusparseScsric02(info)")
-    if _type(policy) is not cusparseSolvePolicy_t:
-        policy = cusparseSolvePolicy_t._accept(policy, "cusparseScsric02(policy)", _s.UINT32)
-    c_csrSortedValA_valM: Any = csrSortedValA_valM
-    if (
-        getattr(c_csrSortedValA_valM, "_element", None) != "f4"
-        or not c_csrSortedValA_valM._resource.live
-        or c_csrSortedValA_valM._readonly
-    ):
-        c_csrSortedValA_valM = _elements.typed_device(
-            _s.unless_empty(csrSortedValA_valM),
-            "cusparseScsric02(csrSortedValA_valM)",
-            "f4",
-            writable=True,
-        )
-    c_csrSortedRowPtrA: Any = csrSortedRowPtrA
-    if (
-        getattr(c_csrSortedRowPtrA, "_element", None) != "i4"
-        or not c_csrSortedRowPtrA._resource.live
-    ):
-        c_csrSortedRowPtrA = _elements.typed_device(
-            _s.unless_empty(csrSortedRowPtrA), "cusparseScsric02(csrSortedRowPtrA)", "i4"
-        )
-    c_csrSortedColIndA: Any = csrSortedColIndA
-    if (
-        getattr(c_csrSortedColIndA, "_element", None) != "i4"
-        or not c_csrSortedColIndA._resource.live
-    ):
-        c_csrSortedColIndA = _elements.typed_device(
-            _s.unless_empty(csrSortedColIndA), "cusparseScsric02(csrSortedColIndA)", "i4"
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseScsric02(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseScsric02(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseScsric02(handle)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_csrSortedValA_valM._nbytes:
-        c_csrSortedValA_valM._require(_needed, "cusparseScsric02(csrSortedValA_valM)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrA._nbytes:
-        c_csrSortedRowPtrA._require(_needed, "cusparseScsric02(csrSortedRowPtrA)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_csrSortedColIndA._nbytes:
-        c_csrSortedColIndA._require(_needed, "cusparseScsric02(csrSortedColIndA)")
-    _settings.require_parts(info, "cusparseScsric02(info)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseScsric02(handle)")
+    m = _s.INT32.accept(m, "cusparseScsric02(m)")
+    nnz = _s.INT32.accept(nnz, "cusparseScsric02(nnz)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseScsric02(descrA)")
+    info = _s.handle(csric02Info_t, info, "cusparseScsric02(info)")
+    policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseScsric02(policy)", _s.UINT32)
+    csrSortedValA_valM = _s.typed_device(csrSortedValA_valM, "cusparseScsric02(csrSortedValA_valM)", "f4", _math_rules.vector(nnz), writable=True, empty=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseScsric02(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseScsric02(csrSortedColIndA)", "i4", _math_rules.vector(nnz), empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseScsric02(pBuffer)", None, writable=True, nullable=True)
     _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusparseScsric02",
         _lib.cusparseScsric02_bufferSize,
-        handle._address,
+        handle.raw,
         m,
         nnz,
-        descrA._address,
-        c_csrSortedValA_valM._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
-        _buffer_rules.scratch_handle(_library, "cusparseCreateCsric02Info"),
+        descrA.raw,
+        csrSortedValA_valM.raw,
+        csrSortedRowPtrA.raw,
+        csrSortedColIndA.raw,
+        _workspaces_rules.scratch_handle(_library, "cusparseCreateCsric02Info"),
         _asked_pBufferSizeInBytes,
     )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseScsric02(pBuffer)"
-    )
-    _status = _lib.cusparseScsric02(
-        handle._address,
-        m,
-        nnz,
-        descrA._address,
-        c_csrSortedValA_valM._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
-        info._address,
-        policy,
-        c_pBuffer._address,
-    )
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseScsric02(pBuffer)")
+    _work = _s.order(_s.stream_of(handle, "cusparseScsric02(handle)"), "cusparseScsric02", reads=(descrA, csrSortedRowPtrA, csrSortedColIndA), writes=(handle, csrSortedValA_valM, info, pBuffer))
+    _status = _lib.cusparseScsric02(handle.raw, m, nnz, descrA.raw, csrSortedValA_valM.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, info.raw, policy, pBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseScsric02")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_csrSortedValA_valM._resource.noted is not _lane
-        or c_csrSortedRowPtrA._resource.noted is not _lane
-        or c_csrSortedColIndA._resource.noted is not _lane
-        or info._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle,
-            descrA,
-            c_csrSortedValA_valM,
-            c_csrSortedRowPtrA,
-            c_csrSortedColIndA,
-            info,
-            c_pBuffer,
-        )
-    else:
-        _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pBuffer._plain())
+    _workspaces_rules.buffer_held(info, pBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -10230,12 +5659,12 @@ def cusparseDcsric02(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA_valM: _s.DeviceMemory | None,
-    csrSortedRowPtrA: _s.DeviceMemory | None,
-    csrSortedColIndA: _s.DeviceMemory | None,
+    csrSortedValA_valM: DeviceMemory | None,
+    csrSortedRowPtrA: DeviceMemory | None,
+    csrSortedColIndA: DeviceMemory | None,
     info: csric02Info_t,
     policy: cusparseSolvePolicy_t | int,
-    pBuffer: _s.DeviceMemory | None,
+    pBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseDcsric02(cusparseHandle_t handle, int m, int nnz, const
         cusparseMatDescr_t descrA, double *csrSortedValA_valM, const int *csrSortedRowPtrA, const
@@ -10256,112 +5685,38 @@ def cusparseDcsric02(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseDcsric02(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseDcsric02(m)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusparseDcsric02(nnz)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseDcsric02(descrA)")
-    if _type(info) is not csric02Info_t or not info._resource.live:
-        info = csric02Info_t._accept(info, "cusparseDcsric02(info)")
-    if _type(policy) is not cusparseSolvePolicy_t:
-        policy = cusparseSolvePolicy_t._accept(policy, "cusparseDcsric02(policy)", _s.UINT32)
-    c_csrSortedValA_valM: Any = csrSortedValA_valM
-    if (
-        getattr(c_csrSortedValA_valM, "_element", None) != "f8"
-        or not c_csrSortedValA_valM._resource.live
-        or c_csrSortedValA_valM._readonly
-    ):
-        c_csrSortedValA_valM = _elements.typed_device(
-            _s.unless_empty(csrSortedValA_valM),
-            "cusparseDcsric02(csrSortedValA_valM)",
-            "f8",
-            writable=True,
-        )
-    c_csrSortedRowPtrA: Any = csrSortedRowPtrA
-    if (
-        getattr(c_csrSortedRowPtrA, "_element", None) != "i4"
-        or not c_csrSortedRowPtrA._resource.live
-    ):
-        c_csrSortedRowPtrA = _elements.typed_device(
-            _s.unless_empty(csrSortedRowPtrA), "cusparseDcsric02(csrSortedRowPtrA)", "i4"
-        )
-    c_csrSortedColIndA: Any = csrSortedColIndA
-    if (
-        getattr(c_csrSortedColIndA, "_element", None) != "i4"
-        or not c_csrSortedColIndA._resource.live
-    ):
-        c_csrSortedColIndA = _elements.typed_device(
-            _s.unless_empty(csrSortedColIndA), "cusparseDcsric02(csrSortedColIndA)", "i4"
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseDcsric02(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseDcsric02(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseDcsric02(handle)")
-    if (_needed := _math_rules.vector(nnz) * 8) > c_csrSortedValA_valM._nbytes:
-        c_csrSortedValA_valM._require(_needed, "cusparseDcsric02(csrSortedValA_valM)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrA._nbytes:
-        c_csrSortedRowPtrA._require(_needed, "cusparseDcsric02(csrSortedRowPtrA)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_csrSortedColIndA._nbytes:
-        c_csrSortedColIndA._require(_needed, "cusparseDcsric02(csrSortedColIndA)")
-    _settings.require_parts(info, "cusparseDcsric02(info)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseDcsric02(handle)")
+    m = _s.INT32.accept(m, "cusparseDcsric02(m)")
+    nnz = _s.INT32.accept(nnz, "cusparseDcsric02(nnz)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseDcsric02(descrA)")
+    info = _s.handle(csric02Info_t, info, "cusparseDcsric02(info)")
+    policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseDcsric02(policy)", _s.UINT32)
+    csrSortedValA_valM = _s.typed_device(csrSortedValA_valM, "cusparseDcsric02(csrSortedValA_valM)", "f8", _math_rules.vector(nnz), writable=True, empty=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseDcsric02(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseDcsric02(csrSortedColIndA)", "i4", _math_rules.vector(nnz), empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseDcsric02(pBuffer)", None, writable=True, nullable=True)
     _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusparseDcsric02",
         _lib.cusparseDcsric02_bufferSize,
-        handle._address,
+        handle.raw,
         m,
         nnz,
-        descrA._address,
-        c_csrSortedValA_valM._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
-        _buffer_rules.scratch_handle(_library, "cusparseCreateCsric02Info"),
+        descrA.raw,
+        csrSortedValA_valM.raw,
+        csrSortedRowPtrA.raw,
+        csrSortedColIndA.raw,
+        _workspaces_rules.scratch_handle(_library, "cusparseCreateCsric02Info"),
         _asked_pBufferSizeInBytes,
     )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseDcsric02(pBuffer)"
-    )
-    _status = _lib.cusparseDcsric02(
-        handle._address,
-        m,
-        nnz,
-        descrA._address,
-        c_csrSortedValA_valM._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
-        info._address,
-        policy,
-        c_pBuffer._address,
-    )
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseDcsric02(pBuffer)")
+    _work = _s.order(_s.stream_of(handle, "cusparseDcsric02(handle)"), "cusparseDcsric02", reads=(descrA, csrSortedRowPtrA, csrSortedColIndA), writes=(handle, csrSortedValA_valM, info, pBuffer))
+    _status = _lib.cusparseDcsric02(handle.raw, m, nnz, descrA.raw, csrSortedValA_valM.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, info.raw, policy, pBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseDcsric02")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_csrSortedValA_valM._resource.noted is not _lane
-        or c_csrSortedRowPtrA._resource.noted is not _lane
-        or c_csrSortedColIndA._resource.noted is not _lane
-        or info._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle,
-            descrA,
-            c_csrSortedValA_valM,
-            c_csrSortedRowPtrA,
-            c_csrSortedColIndA,
-            info,
-            c_pBuffer,
-        )
-    else:
-        _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pBuffer._plain())
+    _workspaces_rules.buffer_held(info, pBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -10370,12 +5725,12 @@ def cusparseCcsric02(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA_valM: _s.DeviceMemory | None,
-    csrSortedRowPtrA: _s.DeviceMemory | None,
-    csrSortedColIndA: _s.DeviceMemory | None,
+    csrSortedValA_valM: DeviceMemory | None,
+    csrSortedRowPtrA: DeviceMemory | None,
+    csrSortedColIndA: DeviceMemory | None,
     info: csric02Info_t,
     policy: cusparseSolvePolicy_t | int,
-    pBuffer: _s.DeviceMemory | None,
+    pBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseCcsric02(cusparseHandle_t handle, int m, int nnz, const
         cusparseMatDescr_t descrA, cuComplex *csrSortedValA_valM, const int *csrSortedRowPtrA,
@@ -10397,112 +5752,38 @@ def cusparseCcsric02(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseCcsric02(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseCcsric02(m)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusparseCcsric02(nnz)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseCcsric02(descrA)")
-    if _type(info) is not csric02Info_t or not info._resource.live:
-        info = csric02Info_t._accept(info, "cusparseCcsric02(info)")
-    if _type(policy) is not cusparseSolvePolicy_t:
-        policy = cusparseSolvePolicy_t._accept(policy, "cusparseCcsric02(policy)", _s.UINT32)
-    c_csrSortedValA_valM: Any = csrSortedValA_valM
-    if (
-        getattr(c_csrSortedValA_valM, "_element", None) != "c8"
-        or not c_csrSortedValA_valM._resource.live
-        or c_csrSortedValA_valM._readonly
-    ):
-        c_csrSortedValA_valM = _elements.typed_device(
-            _s.unless_empty(csrSortedValA_valM),
-            "cusparseCcsric02(csrSortedValA_valM)",
-            "c8",
-            writable=True,
-        )
-    c_csrSortedRowPtrA: Any = csrSortedRowPtrA
-    if (
-        getattr(c_csrSortedRowPtrA, "_element", None) != "i4"
-        or not c_csrSortedRowPtrA._resource.live
-    ):
-        c_csrSortedRowPtrA = _elements.typed_device(
-            _s.unless_empty(csrSortedRowPtrA), "cusparseCcsric02(csrSortedRowPtrA)", "i4"
-        )
-    c_csrSortedColIndA: Any = csrSortedColIndA
-    if (
-        getattr(c_csrSortedColIndA, "_element", None) != "i4"
-        or not c_csrSortedColIndA._resource.live
-    ):
-        c_csrSortedColIndA = _elements.typed_device(
-            _s.unless_empty(csrSortedColIndA), "cusparseCcsric02(csrSortedColIndA)", "i4"
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseCcsric02(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseCcsric02(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseCcsric02(handle)")
-    if (_needed := _math_rules.vector(nnz) * 8) > c_csrSortedValA_valM._nbytes:
-        c_csrSortedValA_valM._require(_needed, "cusparseCcsric02(csrSortedValA_valM)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrA._nbytes:
-        c_csrSortedRowPtrA._require(_needed, "cusparseCcsric02(csrSortedRowPtrA)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_csrSortedColIndA._nbytes:
-        c_csrSortedColIndA._require(_needed, "cusparseCcsric02(csrSortedColIndA)")
-    _settings.require_parts(info, "cusparseCcsric02(info)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseCcsric02(handle)")
+    m = _s.INT32.accept(m, "cusparseCcsric02(m)")
+    nnz = _s.INT32.accept(nnz, "cusparseCcsric02(nnz)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseCcsric02(descrA)")
+    info = _s.handle(csric02Info_t, info, "cusparseCcsric02(info)")
+    policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseCcsric02(policy)", _s.UINT32)
+    csrSortedValA_valM = _s.typed_device(csrSortedValA_valM, "cusparseCcsric02(csrSortedValA_valM)", "c8", _math_rules.vector(nnz), writable=True, empty=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseCcsric02(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseCcsric02(csrSortedColIndA)", "i4", _math_rules.vector(nnz), empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseCcsric02(pBuffer)", None, writable=True, nullable=True)
     _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusparseCcsric02",
         _lib.cusparseCcsric02_bufferSize,
-        handle._address,
+        handle.raw,
         m,
         nnz,
-        descrA._address,
-        c_csrSortedValA_valM._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
-        _buffer_rules.scratch_handle(_library, "cusparseCreateCsric02Info"),
+        descrA.raw,
+        csrSortedValA_valM.raw,
+        csrSortedRowPtrA.raw,
+        csrSortedColIndA.raw,
+        _workspaces_rules.scratch_handle(_library, "cusparseCreateCsric02Info"),
         _asked_pBufferSizeInBytes,
     )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseCcsric02(pBuffer)"
-    )
-    _status = _lib.cusparseCcsric02(
-        handle._address,
-        m,
-        nnz,
-        descrA._address,
-        c_csrSortedValA_valM._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
-        info._address,
-        policy,
-        c_pBuffer._address,
-    )
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseCcsric02(pBuffer)")
+    _work = _s.order(_s.stream_of(handle, "cusparseCcsric02(handle)"), "cusparseCcsric02", reads=(descrA, csrSortedRowPtrA, csrSortedColIndA), writes=(handle, csrSortedValA_valM, info, pBuffer))
+    _status = _lib.cusparseCcsric02(handle.raw, m, nnz, descrA.raw, csrSortedValA_valM.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, info.raw, policy, pBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseCcsric02")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_csrSortedValA_valM._resource.noted is not _lane
-        or c_csrSortedRowPtrA._resource.noted is not _lane
-        or c_csrSortedColIndA._resource.noted is not _lane
-        or info._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle,
-            descrA,
-            c_csrSortedValA_valM,
-            c_csrSortedRowPtrA,
-            c_csrSortedColIndA,
-            info,
-            c_pBuffer,
-        )
-    else:
-        _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pBuffer._plain())
+    _workspaces_rules.buffer_held(info, pBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -10511,12 +5792,12 @@ def cusparseZcsric02(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA_valM: _s.DeviceMemory | None,
-    csrSortedRowPtrA: _s.DeviceMemory | None,
-    csrSortedColIndA: _s.DeviceMemory | None,
+    csrSortedValA_valM: DeviceMemory | None,
+    csrSortedRowPtrA: DeviceMemory | None,
+    csrSortedColIndA: DeviceMemory | None,
     info: csric02Info_t,
     policy: cusparseSolvePolicy_t | int,
-    pBuffer: _s.DeviceMemory | None,
+    pBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseZcsric02(cusparseHandle_t handle, int m, int nnz, const
         cusparseMatDescr_t descrA, cuDoubleComplex *csrSortedValA_valM, const int
@@ -10538,118 +5819,42 @@ def cusparseZcsric02(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseZcsric02(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseZcsric02(m)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusparseZcsric02(nnz)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseZcsric02(descrA)")
-    if _type(info) is not csric02Info_t or not info._resource.live:
-        info = csric02Info_t._accept(info, "cusparseZcsric02(info)")
-    if _type(policy) is not cusparseSolvePolicy_t:
-        policy = cusparseSolvePolicy_t._accept(policy, "cusparseZcsric02(policy)", _s.UINT32)
-    c_csrSortedValA_valM: Any = csrSortedValA_valM
-    if (
-        getattr(c_csrSortedValA_valM, "_element", None) != "c16"
-        or not c_csrSortedValA_valM._resource.live
-        or c_csrSortedValA_valM._readonly
-    ):
-        c_csrSortedValA_valM = _elements.typed_device(
-            _s.unless_empty(csrSortedValA_valM),
-            "cusparseZcsric02(csrSortedValA_valM)",
-            "c16",
-            writable=True,
-        )
-    c_csrSortedRowPtrA: Any = csrSortedRowPtrA
-    if (
-        getattr(c_csrSortedRowPtrA, "_element", None) != "i4"
-        or not c_csrSortedRowPtrA._resource.live
-    ):
-        c_csrSortedRowPtrA = _elements.typed_device(
-            _s.unless_empty(csrSortedRowPtrA), "cusparseZcsric02(csrSortedRowPtrA)", "i4"
-        )
-    c_csrSortedColIndA: Any = csrSortedColIndA
-    if (
-        getattr(c_csrSortedColIndA, "_element", None) != "i4"
-        or not c_csrSortedColIndA._resource.live
-    ):
-        c_csrSortedColIndA = _elements.typed_device(
-            _s.unless_empty(csrSortedColIndA), "cusparseZcsric02(csrSortedColIndA)", "i4"
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseZcsric02(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseZcsric02(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseZcsric02(handle)")
-    if (_needed := _math_rules.vector(nnz) * 16) > c_csrSortedValA_valM._nbytes:
-        c_csrSortedValA_valM._require(_needed, "cusparseZcsric02(csrSortedValA_valM)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrA._nbytes:
-        c_csrSortedRowPtrA._require(_needed, "cusparseZcsric02(csrSortedRowPtrA)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_csrSortedColIndA._nbytes:
-        c_csrSortedColIndA._require(_needed, "cusparseZcsric02(csrSortedColIndA)")
-    _settings.require_parts(info, "cusparseZcsric02(info)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseZcsric02(handle)")
+    m = _s.INT32.accept(m, "cusparseZcsric02(m)")
+    nnz = _s.INT32.accept(nnz, "cusparseZcsric02(nnz)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseZcsric02(descrA)")
+    info = _s.handle(csric02Info_t, info, "cusparseZcsric02(info)")
+    policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseZcsric02(policy)", _s.UINT32)
+    csrSortedValA_valM = _s.typed_device(csrSortedValA_valM, "cusparseZcsric02(csrSortedValA_valM)", "c16", _math_rules.vector(nnz), writable=True, empty=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseZcsric02(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseZcsric02(csrSortedColIndA)", "i4", _math_rules.vector(nnz), empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseZcsric02(pBuffer)", None, writable=True, nullable=True)
     _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusparseZcsric02",
         _lib.cusparseZcsric02_bufferSize,
-        handle._address,
+        handle.raw,
         m,
         nnz,
-        descrA._address,
-        c_csrSortedValA_valM._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
-        _buffer_rules.scratch_handle(_library, "cusparseCreateCsric02Info"),
+        descrA.raw,
+        csrSortedValA_valM.raw,
+        csrSortedRowPtrA.raw,
+        csrSortedColIndA.raw,
+        _workspaces_rules.scratch_handle(_library, "cusparseCreateCsric02Info"),
         _asked_pBufferSizeInBytes,
     )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseZcsric02(pBuffer)"
-    )
-    _status = _lib.cusparseZcsric02(
-        handle._address,
-        m,
-        nnz,
-        descrA._address,
-        c_csrSortedValA_valM._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
-        info._address,
-        policy,
-        c_pBuffer._address,
-    )
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseZcsric02(pBuffer)")
+    _work = _s.order(_s.stream_of(handle, "cusparseZcsric02(handle)"), "cusparseZcsric02", reads=(descrA, csrSortedRowPtrA, csrSortedColIndA), writes=(handle, csrSortedValA_valM, info, pBuffer))
+    _status = _lib.cusparseZcsric02(handle.raw, m, nnz, descrA.raw, csrSortedValA_valM.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, info.raw, policy, pBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseZcsric02")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_csrSortedValA_valM._resource.noted is not _lane
-        or c_csrSortedRowPtrA._resource.noted is not _lane
-        or c_csrSortedColIndA._resource.noted is not _lane
-        or info._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle,
-            descrA,
-            c_csrSortedValA_valM,
-            c_csrSortedRowPtrA,
-            c_csrSortedColIndA,
-            info,
-            c_pBuffer,
-        )
-    else:
-        _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pBuffer._plain())
+    _workspaces_rules.buffer_held(info, pBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
 
 
-def cusparseXbsric02_zeroPivot(
-    handle: cusparseHandle_t, info: bsric02Info_t, position: _s.DeviceMemory | None = None
-) -> Any:
+def cusparseXbsric02_zeroPivot(handle: cusparseHandle_t, info: bsric02Info_t, position: DeviceMemory | None = None) -> Any:
     """cusparseStatus_t cusparseXbsric02_zeroPivot(cusparseHandle_t handle, bsric02Info_t info, int
         *position)
 
@@ -10661,21 +5866,14 @@ def cusparseXbsric02_zeroPivot(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseXbsric02_zeroPivot(handle)")
-    if _type(info) is not bsric02Info_t or not info._resource.live:
-        info = bsric02Info_t._accept(info, "cusparseXbsric02_zeroPivot(info)")
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cusparseXbsric02_zeroPivot(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseXbsric02_zeroPivot(handle)")
-    _settings.require_parts(info, "cusparseXbsric02_zeroPivot(info)")
-    c_position = _elements.ScalarResult(
-        position, "cusparseXbsric02_zeroPivot(position)", "i4", _device_mode
-    )
-    _status = _lib.cusparseXbsric02_zeroPivot(handle._address, info._address, c_position.cdata)
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseXbsric02_zeroPivot(handle)")
+    info = _s.handle(bsric02Info_t, info, "cusparseXbsric02_zeroPivot(info)")
+    c_position = _s.Scalar(position, "cusparseXbsric02_zeroPivot(position)", "i4", _math_rules.device_mode(handle), direction="out")
+    _work = _s.order(_s.stream_of(handle, "cusparseXbsric02_zeroPivot(handle)"), "cusparseXbsric02_zeroPivot", writes=(handle, info, c_position.pointer))
+    _status = _lib.cusparseXbsric02_zeroPivot(handle.raw, info.raw, c_position.cdata)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseXbsric02_zeroPivot", position=c_position.load())
-    _lane.use(handle, info, c_position.pointer)
     return c_position.load()
 
 
@@ -10685,9 +5883,9 @@ def cusparseSbsric02_bufferSize(
     mb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | None,
-    bsrSortedRowPtr: _s.DeviceMemory | None,
-    bsrSortedColInd: _s.DeviceMemory | None,
+    bsrSortedVal: DeviceMemory | None,
+    bsrSortedRowPtr: DeviceMemory | None,
+    bsrSortedColInd: DeviceMemory | None,
     blockDim: int,
     info: bsric02Info_t,
 ) -> int:
@@ -10711,61 +5909,22 @@ def cusparseSbsric02_bufferSize(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseSbsric02_bufferSize(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseSbsric02_bufferSize(dirA)", _s.UINT32)
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseSbsric02_bufferSize(mb)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseSbsric02_bufferSize(nnzb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseSbsric02_bufferSize(descrA)")
-    if _type(blockDim) is not int or not 0 <= blockDim < 0x20000000:
-        blockDim = _s.INT32.accept(blockDim, "cusparseSbsric02_bufferSize(blockDim)")
-    if _type(info) is not bsric02Info_t or not info._resource.live:
-        info = bsric02Info_t._accept(info, "cusparseSbsric02_bufferSize(info)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseSbsric02_bufferSize(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseSbsric02_bufferSize(dirA)", _s.UINT32)
+    mb = _s.INT32.accept(mb, "cusparseSbsric02_bufferSize(mb)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseSbsric02_bufferSize(nnzb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseSbsric02_bufferSize(descrA)")
+    blockDim = _s.INT32.accept(blockDim, "cusparseSbsric02_bufferSize(blockDim)")
+    info = _s.handle(bsric02Info_t, info, "cusparseSbsric02_bufferSize(info)")
     c_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    c_bsrSortedVal: Any = bsrSortedVal
-    if getattr(c_bsrSortedVal, "_element", None) != "f4" or not c_bsrSortedVal._resource.live:
-        c_bsrSortedVal = _elements.typed_device(
-            bsrSortedVal, "cusparseSbsric02_bufferSize(bsrSortedVal)", "f4", None, nullable=True
-        )
-    c_bsrSortedRowPtr: Any = bsrSortedRowPtr
-    if getattr(c_bsrSortedRowPtr, "_element", None) != "i4" or not c_bsrSortedRowPtr._resource.live:
-        c_bsrSortedRowPtr = _elements.typed_device(
-            bsrSortedRowPtr,
-            "cusparseSbsric02_bufferSize(bsrSortedRowPtr)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_bsrSortedColInd: Any = bsrSortedColInd
-    if getattr(c_bsrSortedColInd, "_element", None) != "i4" or not c_bsrSortedColInd._resource.live:
-        c_bsrSortedColInd = _elements.typed_device(
-            bsrSortedColInd,
-            "cusparseSbsric02_bufferSize(bsrSortedColInd)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    _status = _lib.cusparseSbsric02_bufferSize(
-        handle._address,
-        dirA,
-        mb,
-        nnzb,
-        descrA._address,
-        c_bsrSortedVal._address,
-        c_bsrSortedRowPtr._address,
-        c_bsrSortedColInd._address,
-        blockDim,
-        info._address,
-        c_pBufferSizeInBytes,
-    )
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseSbsric02_bufferSize(bsrSortedVal)", "f4", steps=None, nullable=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseSbsric02_bufferSize(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseSbsric02_bufferSize(bsrSortedColInd)", "i4", steps=None, nullable=True)
+    _status = _lib.cusparseSbsric02_bufferSize(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockDim, info.raw, c_pBufferSizeInBytes)
     if _status:
         raise _library.error(_status, "cusparseSbsric02_bufferSize")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
-    _buffer_rules.buffer_measured(info, pBufferSizeInBytes)
+    _workspaces_rules.buffer_measured(info, pBufferSizeInBytes)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSizeInBytes
 
@@ -10776,9 +5935,9 @@ def cusparseDbsric02_bufferSize(
     mb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | None,
-    bsrSortedRowPtr: _s.DeviceMemory | None,
-    bsrSortedColInd: _s.DeviceMemory | None,
+    bsrSortedVal: DeviceMemory | None,
+    bsrSortedRowPtr: DeviceMemory | None,
+    bsrSortedColInd: DeviceMemory | None,
     blockDim: int,
     info: bsric02Info_t,
 ) -> int:
@@ -10802,61 +5961,22 @@ def cusparseDbsric02_bufferSize(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseDbsric02_bufferSize(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseDbsric02_bufferSize(dirA)", _s.UINT32)
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseDbsric02_bufferSize(mb)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseDbsric02_bufferSize(nnzb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseDbsric02_bufferSize(descrA)")
-    if _type(blockDim) is not int or not 0 <= blockDim < 0x20000000:
-        blockDim = _s.INT32.accept(blockDim, "cusparseDbsric02_bufferSize(blockDim)")
-    if _type(info) is not bsric02Info_t or not info._resource.live:
-        info = bsric02Info_t._accept(info, "cusparseDbsric02_bufferSize(info)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseDbsric02_bufferSize(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseDbsric02_bufferSize(dirA)", _s.UINT32)
+    mb = _s.INT32.accept(mb, "cusparseDbsric02_bufferSize(mb)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseDbsric02_bufferSize(nnzb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseDbsric02_bufferSize(descrA)")
+    blockDim = _s.INT32.accept(blockDim, "cusparseDbsric02_bufferSize(blockDim)")
+    info = _s.handle(bsric02Info_t, info, "cusparseDbsric02_bufferSize(info)")
     c_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    c_bsrSortedVal: Any = bsrSortedVal
-    if getattr(c_bsrSortedVal, "_element", None) != "f8" or not c_bsrSortedVal._resource.live:
-        c_bsrSortedVal = _elements.typed_device(
-            bsrSortedVal, "cusparseDbsric02_bufferSize(bsrSortedVal)", "f8", None, nullable=True
-        )
-    c_bsrSortedRowPtr: Any = bsrSortedRowPtr
-    if getattr(c_bsrSortedRowPtr, "_element", None) != "i4" or not c_bsrSortedRowPtr._resource.live:
-        c_bsrSortedRowPtr = _elements.typed_device(
-            bsrSortedRowPtr,
-            "cusparseDbsric02_bufferSize(bsrSortedRowPtr)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_bsrSortedColInd: Any = bsrSortedColInd
-    if getattr(c_bsrSortedColInd, "_element", None) != "i4" or not c_bsrSortedColInd._resource.live:
-        c_bsrSortedColInd = _elements.typed_device(
-            bsrSortedColInd,
-            "cusparseDbsric02_bufferSize(bsrSortedColInd)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    _status = _lib.cusparseDbsric02_bufferSize(
-        handle._address,
-        dirA,
-        mb,
-        nnzb,
-        descrA._address,
-        c_bsrSortedVal._address,
-        c_bsrSortedRowPtr._address,
-        c_bsrSortedColInd._address,
-        blockDim,
-        info._address,
-        c_pBufferSizeInBytes,
-    )
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseDbsric02_bufferSize(bsrSortedVal)", "f8", steps=None, nullable=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseDbsric02_bufferSize(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseDbsric02_bufferSize(bsrSortedColInd)", "i4", steps=None, nullable=True)
+    _status = _lib.cusparseDbsric02_bufferSize(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockDim, info.raw, c_pBufferSizeInBytes)
     if _status:
         raise _library.error(_status, "cusparseDbsric02_bufferSize")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
-    _buffer_rules.buffer_measured(info, pBufferSizeInBytes)
+    _workspaces_rules.buffer_measured(info, pBufferSizeInBytes)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSizeInBytes
 
@@ -10867,9 +5987,9 @@ def cusparseCbsric02_bufferSize(
     mb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | None,
-    bsrSortedRowPtr: _s.DeviceMemory | None,
-    bsrSortedColInd: _s.DeviceMemory | None,
+    bsrSortedVal: DeviceMemory | None,
+    bsrSortedRowPtr: DeviceMemory | None,
+    bsrSortedColInd: DeviceMemory | None,
     blockDim: int,
     info: bsric02Info_t,
 ) -> int:
@@ -10893,61 +6013,22 @@ def cusparseCbsric02_bufferSize(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseCbsric02_bufferSize(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseCbsric02_bufferSize(dirA)", _s.UINT32)
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseCbsric02_bufferSize(mb)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseCbsric02_bufferSize(nnzb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseCbsric02_bufferSize(descrA)")
-    if _type(blockDim) is not int or not 0 <= blockDim < 0x20000000:
-        blockDim = _s.INT32.accept(blockDim, "cusparseCbsric02_bufferSize(blockDim)")
-    if _type(info) is not bsric02Info_t or not info._resource.live:
-        info = bsric02Info_t._accept(info, "cusparseCbsric02_bufferSize(info)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseCbsric02_bufferSize(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseCbsric02_bufferSize(dirA)", _s.UINT32)
+    mb = _s.INT32.accept(mb, "cusparseCbsric02_bufferSize(mb)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseCbsric02_bufferSize(nnzb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseCbsric02_bufferSize(descrA)")
+    blockDim = _s.INT32.accept(blockDim, "cusparseCbsric02_bufferSize(blockDim)")
+    info = _s.handle(bsric02Info_t, info, "cusparseCbsric02_bufferSize(info)")
     c_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    c_bsrSortedVal: Any = bsrSortedVal
-    if getattr(c_bsrSortedVal, "_element", None) != "c8" or not c_bsrSortedVal._resource.live:
-        c_bsrSortedVal = _elements.typed_device(
-            bsrSortedVal, "cusparseCbsric02_bufferSize(bsrSortedVal)", "c8", None, nullable=True
-        )
-    c_bsrSortedRowPtr: Any = bsrSortedRowPtr
-    if getattr(c_bsrSortedRowPtr, "_element", None) != "i4" or not c_bsrSortedRowPtr._resource.live:
-        c_bsrSortedRowPtr = _elements.typed_device(
-            bsrSortedRowPtr,
-            "cusparseCbsric02_bufferSize(bsrSortedRowPtr)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_bsrSortedColInd: Any = bsrSortedColInd
-    if getattr(c_bsrSortedColInd, "_element", None) != "i4" or not c_bsrSortedColInd._resource.live:
-        c_bsrSortedColInd = _elements.typed_device(
-            bsrSortedColInd,
-            "cusparseCbsric02_bufferSize(bsrSortedColInd)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    _status = _lib.cusparseCbsric02_bufferSize(
-        handle._address,
-        dirA,
-        mb,
-        nnzb,
-        descrA._address,
-        c_bsrSortedVal._address,
-        c_bsrSortedRowPtr._address,
-        c_bsrSortedColInd._address,
-        blockDim,
-        info._address,
-        c_pBufferSizeInBytes,
-    )
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseCbsric02_bufferSize(bsrSortedVal)", "c8", steps=None, nullable=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseCbsric02_bufferSize(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseCbsric02_bufferSize(bsrSortedColInd)", "i4", steps=None, nullable=True)
+    _status = _lib.cusparseCbsric02_bufferSize(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockDim, info.raw, c_pBufferSizeInBytes)
     if _status:
         raise _library.error(_status, "cusparseCbsric02_bufferSize")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
-    _buffer_rules.buffer_measured(info, pBufferSizeInBytes)
+    _workspaces_rules.buffer_measured(info, pBufferSizeInBytes)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSizeInBytes
 
@@ -10958,9 +6039,9 @@ def cusparseZbsric02_bufferSize(
     mb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | None,
-    bsrSortedRowPtr: _s.DeviceMemory | None,
-    bsrSortedColInd: _s.DeviceMemory | None,
+    bsrSortedVal: DeviceMemory | None,
+    bsrSortedRowPtr: DeviceMemory | None,
+    bsrSortedColInd: DeviceMemory | None,
     blockDim: int,
     info: bsric02Info_t,
 ) -> int:
@@ -10984,61 +6065,22 @@ def cusparseZbsric02_bufferSize(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseZbsric02_bufferSize(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseZbsric02_bufferSize(dirA)", _s.UINT32)
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseZbsric02_bufferSize(mb)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseZbsric02_bufferSize(nnzb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseZbsric02_bufferSize(descrA)")
-    if _type(blockDim) is not int or not 0 <= blockDim < 0x20000000:
-        blockDim = _s.INT32.accept(blockDim, "cusparseZbsric02_bufferSize(blockDim)")
-    if _type(info) is not bsric02Info_t or not info._resource.live:
-        info = bsric02Info_t._accept(info, "cusparseZbsric02_bufferSize(info)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseZbsric02_bufferSize(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseZbsric02_bufferSize(dirA)", _s.UINT32)
+    mb = _s.INT32.accept(mb, "cusparseZbsric02_bufferSize(mb)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseZbsric02_bufferSize(nnzb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseZbsric02_bufferSize(descrA)")
+    blockDim = _s.INT32.accept(blockDim, "cusparseZbsric02_bufferSize(blockDim)")
+    info = _s.handle(bsric02Info_t, info, "cusparseZbsric02_bufferSize(info)")
     c_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    c_bsrSortedVal: Any = bsrSortedVal
-    if getattr(c_bsrSortedVal, "_element", None) != "c16" or not c_bsrSortedVal._resource.live:
-        c_bsrSortedVal = _elements.typed_device(
-            bsrSortedVal, "cusparseZbsric02_bufferSize(bsrSortedVal)", "c16", None, nullable=True
-        )
-    c_bsrSortedRowPtr: Any = bsrSortedRowPtr
-    if getattr(c_bsrSortedRowPtr, "_element", None) != "i4" or not c_bsrSortedRowPtr._resource.live:
-        c_bsrSortedRowPtr = _elements.typed_device(
-            bsrSortedRowPtr,
-            "cusparseZbsric02_bufferSize(bsrSortedRowPtr)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_bsrSortedColInd: Any = bsrSortedColInd
-    if getattr(c_bsrSortedColInd, "_element", None) != "i4" or not c_bsrSortedColInd._resource.live:
-        c_bsrSortedColInd = _elements.typed_device(
-            bsrSortedColInd,
-            "cusparseZbsric02_bufferSize(bsrSortedColInd)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    _status = _lib.cusparseZbsric02_bufferSize(
-        handle._address,
-        dirA,
-        mb,
-        nnzb,
-        descrA._address,
-        c_bsrSortedVal._address,
-        c_bsrSortedRowPtr._address,
-        c_bsrSortedColInd._address,
-        blockDim,
-        info._address,
-        c_pBufferSizeInBytes,
-    )
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseZbsric02_bufferSize(bsrSortedVal)", "c16", steps=None, nullable=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseZbsric02_bufferSize(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseZbsric02_bufferSize(bsrSortedColInd)", "i4", steps=None, nullable=True)
+    _status = _lib.cusparseZbsric02_bufferSize(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockDim, info.raw, c_pBufferSizeInBytes)
     if _status:
         raise _library.error(_status, "cusparseZbsric02_bufferSize")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
-    _buffer_rules.buffer_measured(info, pBufferSizeInBytes)
+    _workspaces_rules.buffer_measured(info, pBufferSizeInBytes)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSizeInBytes
 
@@ -11049,9 +6091,9 @@ def cusparseSbsric02_bufferSizeExt(
     mb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | None,
-    bsrSortedRowPtr: _s.DeviceMemory | None,
-    bsrSortedColInd: _s.DeviceMemory | None,
+    bsrSortedVal: DeviceMemory | None,
+    bsrSortedRowPtr: DeviceMemory | None,
+    bsrSortedColInd: DeviceMemory | None,
     blockSize: int,
     info: bsric02Info_t,
 ) -> int:
@@ -11075,61 +6117,22 @@ def cusparseSbsric02_bufferSizeExt(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseSbsric02_bufferSizeExt(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseSbsric02_bufferSizeExt(dirA)", _s.UINT32)
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseSbsric02_bufferSizeExt(mb)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseSbsric02_bufferSizeExt(nnzb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseSbsric02_bufferSizeExt(descrA)")
-    if _type(blockSize) is not int or not 0 <= blockSize < 0x20000000:
-        blockSize = _s.INT32.accept(blockSize, "cusparseSbsric02_bufferSizeExt(blockSize)")
-    if _type(info) is not bsric02Info_t or not info._resource.live:
-        info = bsric02Info_t._accept(info, "cusparseSbsric02_bufferSizeExt(info)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseSbsric02_bufferSizeExt(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseSbsric02_bufferSizeExt(dirA)", _s.UINT32)
+    mb = _s.INT32.accept(mb, "cusparseSbsric02_bufferSizeExt(mb)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseSbsric02_bufferSizeExt(nnzb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseSbsric02_bufferSizeExt(descrA)")
+    blockSize = _s.INT32.accept(blockSize, "cusparseSbsric02_bufferSizeExt(blockSize)")
+    info = _s.handle(bsric02Info_t, info, "cusparseSbsric02_bufferSizeExt(info)")
     c_pBufferSize = _s.new_cell(_s.UINT64.cell)
-    c_bsrSortedVal: Any = bsrSortedVal
-    if getattr(c_bsrSortedVal, "_element", None) != "f4" or not c_bsrSortedVal._resource.live:
-        c_bsrSortedVal = _elements.typed_device(
-            bsrSortedVal, "cusparseSbsric02_bufferSizeExt(bsrSortedVal)", "f4", None, nullable=True
-        )
-    c_bsrSortedRowPtr: Any = bsrSortedRowPtr
-    if getattr(c_bsrSortedRowPtr, "_element", None) != "i4" or not c_bsrSortedRowPtr._resource.live:
-        c_bsrSortedRowPtr = _elements.typed_device(
-            bsrSortedRowPtr,
-            "cusparseSbsric02_bufferSizeExt(bsrSortedRowPtr)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_bsrSortedColInd: Any = bsrSortedColInd
-    if getattr(c_bsrSortedColInd, "_element", None) != "i4" or not c_bsrSortedColInd._resource.live:
-        c_bsrSortedColInd = _elements.typed_device(
-            bsrSortedColInd,
-            "cusparseSbsric02_bufferSizeExt(bsrSortedColInd)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    _status = _lib.cusparseSbsric02_bufferSizeExt(
-        handle._address,
-        dirA,
-        mb,
-        nnzb,
-        descrA._address,
-        c_bsrSortedVal._address,
-        c_bsrSortedRowPtr._address,
-        c_bsrSortedColInd._address,
-        blockSize,
-        info._address,
-        c_pBufferSize,
-    )
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseSbsric02_bufferSizeExt(bsrSortedVal)", "f4", steps=None, nullable=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseSbsric02_bufferSizeExt(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseSbsric02_bufferSizeExt(bsrSortedColInd)", "i4", steps=None, nullable=True)
+    _status = _lib.cusparseSbsric02_bufferSizeExt(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockSize, info.raw, c_pBufferSize)
     if _status:
         raise _library.error(_status, "cusparseSbsric02_bufferSizeExt")
     pBufferSize = c_pBufferSize[0]
-    _buffer_rules.buffer_measured(info, pBufferSize)
+    _workspaces_rules.buffer_measured(info, pBufferSize)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSize
 
@@ -11140,9 +6143,9 @@ def cusparseDbsric02_bufferSizeExt(
     mb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | None,
-    bsrSortedRowPtr: _s.DeviceMemory | None,
-    bsrSortedColInd: _s.DeviceMemory | None,
+    bsrSortedVal: DeviceMemory | None,
+    bsrSortedRowPtr: DeviceMemory | None,
+    bsrSortedColInd: DeviceMemory | None,
     blockSize: int,
     info: bsric02Info_t,
 ) -> int:
@@ -11166,61 +6169,22 @@ def cusparseDbsric02_bufferSizeExt(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseDbsric02_bufferSizeExt(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseDbsric02_bufferSizeExt(dirA)", _s.UINT32)
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseDbsric02_bufferSizeExt(mb)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseDbsric02_bufferSizeExt(nnzb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseDbsric02_bufferSizeExt(descrA)")
-    if _type(blockSize) is not int or not 0 <= blockSize < 0x20000000:
-        blockSize = _s.INT32.accept(blockSize, "cusparseDbsric02_bufferSizeExt(blockSize)")
-    if _type(info) is not bsric02Info_t or not info._resource.live:
-        info = bsric02Info_t._accept(info, "cusparseDbsric02_bufferSizeExt(info)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseDbsric02_bufferSizeExt(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseDbsric02_bufferSizeExt(dirA)", _s.UINT32)
+    mb = _s.INT32.accept(mb, "cusparseDbsric02_bufferSizeExt(mb)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseDbsric02_bufferSizeExt(nnzb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseDbsric02_bufferSizeExt(descrA)")
+    blockSize = _s.INT32.accept(blockSize, "cusparseDbsric02_bufferSizeExt(blockSize)")
+    info = _s.handle(bsric02Info_t, info, "cusparseDbsric02_bufferSizeExt(info)")
     c_pBufferSize = _s.new_cell(_s.UINT64.cell)
-    c_bsrSortedVal: Any = bsrSortedVal
-    if getattr(c_bsrSortedVal, "_element", None) != "f8" or not c_bsrSortedVal._resource.live:
-        c_bsrSortedVal = _elements.typed_device(
-            bsrSortedVal, "cusparseDbsric02_bufferSizeExt(bsrSortedVal)", "f8", None, nullable=True
-        )
-    c_bsrSortedRowPtr: Any = bsrSortedRowPtr
-    if getattr(c_bsrSortedRowPtr, "_element", None) != "i4" or not c_bsrSortedRowPtr._resource.live:
-        c_bsrSortedRowPtr = _elements.typed_device(
-            bsrSortedRowPtr,
-            "cusparseDbsric02_bufferSizeExt(bsrSortedRowPtr)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_bsrSortedColInd: Any = bsrSortedColInd
-    if getattr(c_bsrSortedColInd, "_element", None) != "i4" or not c_bsrSortedColInd._resource.live:
-        c_bsrSortedColInd = _elements.typed_device(
-            bsrSortedColInd,
-            "cusparseDbsric02_bufferSizeExt(bsrSortedColInd)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    _status = _lib.cusparseDbsric02_bufferSizeExt(
-        handle._address,
-        dirA,
-        mb,
-        nnzb,
-        descrA._address,
-        c_bsrSortedVal._address,
-        c_bsrSortedRowPtr._address,
-        c_bsrSortedColInd._address,
-        blockSize,
-        info._address,
-        c_pBufferSize,
-    )
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseDbsric02_bufferSizeExt(bsrSortedVal)", "f8", steps=None, nullable=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseDbsric02_bufferSizeExt(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseDbsric02_bufferSizeExt(bsrSortedColInd)", "i4", steps=None, nullable=True)
+    _status = _lib.cusparseDbsric02_bufferSizeExt(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockSize, info.raw, c_pBufferSize)
     if _status:
         raise _library.error(_status, "cusparseDbsric02_bufferSizeExt")
     pBufferSize = c_pBufferSize[0]
-    _buffer_rules.buffer_measured(info, pBufferSize)
+    _workspaces_rules.buffer_measured(info, pBufferSize)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSize
 
@@ -11231,9 +6195,9 @@ def cusparseCbsric02_bufferSizeExt(
     mb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | None,
-    bsrSortedRowPtr: _s.DeviceMemory | None,
-    bsrSortedColInd: _s.DeviceMemory | None,
+    bsrSortedVal: DeviceMemory | None,
+    bsrSortedRowPtr: DeviceMemory | None,
+    bsrSortedColInd: DeviceMemory | None,
     blockSize: int,
     info: bsric02Info_t,
 ) -> int:
@@ -11257,61 +6221,22 @@ def cusparseCbsric02_bufferSizeExt(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseCbsric02_bufferSizeExt(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseCbsric02_bufferSizeExt(dirA)", _s.UINT32)
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseCbsric02_bufferSizeExt(mb)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseCbsric02_bufferSizeExt(nnzb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseCbsric02_bufferSizeExt(descrA)")
-    if _type(blockSize) is not int or not 0 <= blockSize < 0x20000000:
-        blockSize = _s.INT32.accept(blockSize, "cusparseCbsric02_bufferSizeExt(blockSize)")
-    if _type(info) is not bsric02Info_t or not info._resource.live:
-        info = bsric02Info_t._accept(info, "cusparseCbsric02_bufferSizeExt(info)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseCbsric02_bufferSizeExt(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseCbsric02_bufferSizeExt(dirA)", _s.UINT32)
+    mb = _s.INT32.accept(mb, "cusparseCbsric02_bufferSizeExt(mb)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseCbsric02_bufferSizeExt(nnzb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseCbsric02_bufferSizeExt(descrA)")
+    blockSize = _s.INT32.accept(blockSize, "cusparseCbsric02_bufferSizeExt(blockSize)")
+    info = _s.handle(bsric02Info_t, info, "cusparseCbsric02_bufferSizeExt(info)")
     c_pBufferSize = _s.new_cell(_s.UINT64.cell)
-    c_bsrSortedVal: Any = bsrSortedVal
-    if getattr(c_bsrSortedVal, "_element", None) != "c8" or not c_bsrSortedVal._resource.live:
-        c_bsrSortedVal = _elements.typed_device(
-            bsrSortedVal, "cusparseCbsric02_bufferSizeExt(bsrSortedVal)", "c8", None, nullable=True
-        )
-    c_bsrSortedRowPtr: Any = bsrSortedRowPtr
-    if getattr(c_bsrSortedRowPtr, "_element", None) != "i4" or not c_bsrSortedRowPtr._resource.live:
-        c_bsrSortedRowPtr = _elements.typed_device(
-            bsrSortedRowPtr,
-            "cusparseCbsric02_bufferSizeExt(bsrSortedRowPtr)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_bsrSortedColInd: Any = bsrSortedColInd
-    if getattr(c_bsrSortedColInd, "_element", None) != "i4" or not c_bsrSortedColInd._resource.live:
-        c_bsrSortedColInd = _elements.typed_device(
-            bsrSortedColInd,
-            "cusparseCbsric02_bufferSizeExt(bsrSortedColInd)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    _status = _lib.cusparseCbsric02_bufferSizeExt(
-        handle._address,
-        dirA,
-        mb,
-        nnzb,
-        descrA._address,
-        c_bsrSortedVal._address,
-        c_bsrSortedRowPtr._address,
-        c_bsrSortedColInd._address,
-        blockSize,
-        info._address,
-        c_pBufferSize,
-    )
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseCbsric02_bufferSizeExt(bsrSortedVal)", "c8", steps=None, nullable=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseCbsric02_bufferSizeExt(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseCbsric02_bufferSizeExt(bsrSortedColInd)", "i4", steps=None, nullable=True)
+    _status = _lib.cusparseCbsric02_bufferSizeExt(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockSize, info.raw, c_pBufferSize)
     if _status:
         raise _library.error(_status, "cusparseCbsric02_bufferSizeExt")
     pBufferSize = c_pBufferSize[0]
-    _buffer_rules.buffer_measured(info, pBufferSize)
+    _workspaces_rules.buffer_measured(info, pBufferSize)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSize
 
@@ -11322,9 +6247,9 @@ def cusparseZbsric02_bufferSizeExt(
     mb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | None,
-    bsrSortedRowPtr: _s.DeviceMemory | None,
-    bsrSortedColInd: _s.DeviceMemory | None,
+    bsrSortedVal: DeviceMemory | None,
+    bsrSortedRowPtr: DeviceMemory | None,
+    bsrSortedColInd: DeviceMemory | None,
     blockSize: int,
     info: bsric02Info_t,
 ) -> int:
@@ -11348,61 +6273,22 @@ def cusparseZbsric02_bufferSizeExt(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseZbsric02_bufferSizeExt(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseZbsric02_bufferSizeExt(dirA)", _s.UINT32)
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseZbsric02_bufferSizeExt(mb)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseZbsric02_bufferSizeExt(nnzb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseZbsric02_bufferSizeExt(descrA)")
-    if _type(blockSize) is not int or not 0 <= blockSize < 0x20000000:
-        blockSize = _s.INT32.accept(blockSize, "cusparseZbsric02_bufferSizeExt(blockSize)")
-    if _type(info) is not bsric02Info_t or not info._resource.live:
-        info = bsric02Info_t._accept(info, "cusparseZbsric02_bufferSizeExt(info)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseZbsric02_bufferSizeExt(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseZbsric02_bufferSizeExt(dirA)", _s.UINT32)
+    mb = _s.INT32.accept(mb, "cusparseZbsric02_bufferSizeExt(mb)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseZbsric02_bufferSizeExt(nnzb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseZbsric02_bufferSizeExt(descrA)")
+    blockSize = _s.INT32.accept(blockSize, "cusparseZbsric02_bufferSizeExt(blockSize)")
+    info = _s.handle(bsric02Info_t, info, "cusparseZbsric02_bufferSizeExt(info)")
     c_pBufferSize = _s.new_cell(_s.UINT64.cell)
-    c_bsrSortedVal: Any = bsrSortedVal
-    if getattr(c_bsrSortedVal, "_element", None) != "c16" or not c_bsrSortedVal._resource.live:
-        c_bsrSortedVal = _elements.typed_device(
-            bsrSortedVal, "cusparseZbsric02_bufferSizeExt(bsrSortedVal)", "c16", None, nullable=True
-        )
-    c_bsrSortedRowPtr: Any = bsrSortedRowPtr
-    if getattr(c_bsrSortedRowPtr, "_element", None) != "i4" or not c_bsrSortedRowPtr._resource.live:
-        c_bsrSortedRowPtr = _elements.typed_device(
-            bsrSortedRowPtr,
-            "cusparseZbsric02_bufferSizeExt(bsrSortedRowPtr)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_bsrSortedColInd: Any = bsrSortedColInd
-    if getattr(c_bsrSortedColInd, "_element", None) != "i4" or not c_bsrSortedColInd._resource.live:
-        c_bsrSortedColInd = _elements.typed_device(
-            bsrSortedColInd,
-            "cusparseZbsric02_bufferSizeExt(bsrSortedColInd)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    _status = _lib.cusparseZbsric02_bufferSizeExt(
-        handle._address,
-        dirA,
-        mb,
-        nnzb,
-        descrA._address,
-        c_bsrSortedVal._address,
-        c_bsrSortedRowPtr._address,
-        c_bsrSortedColInd._address,
-        blockSize,
-        info._address,
-        c_pBufferSize,
-    )
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseZbsric02_bufferSizeExt(bsrSortedVal)", "c16", steps=None, nullable=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseZbsric02_bufferSizeExt(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseZbsric02_bufferSizeExt(bsrSortedColInd)", "i4", steps=None, nullable=True)
+    _status = _lib.cusparseZbsric02_bufferSizeExt(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockSize, info.raw, c_pBufferSize)
     if _status:
         raise _library.error(_status, "cusparseZbsric02_bufferSizeExt")
     pBufferSize = c_pBufferSize[0]
-    _buffer_rules.buffer_measured(info, pBufferSize)
+    _workspaces_rules.buffer_measured(info, pBufferSize)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSize
 
@@ -11413,13 +6299,13 @@ def cusparseSbsric02_analysis(
     mb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | None,
-    bsrSortedRowPtr: _s.DeviceMemory | None,
-    bsrSortedColInd: _s.DeviceMemory | None,
+    bsrSortedVal: DeviceMemory | None,
+    bsrSortedRowPtr: DeviceMemory | None,
+    bsrSortedColInd: DeviceMemory | None,
     blockDim: int,
     info: bsric02Info_t,
     policy: cusparseSolvePolicy_t | int,
-    pInputBuffer: _s.DeviceMemory | None,
+    pInputBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseSbsric02_analysis(cusparseHandle_t handle, cusparseDirection_t dirA,
         int mb, int nnzb, const cusparseMatDescr_t descrA, const float *bsrSortedVal, const int
@@ -11443,113 +6329,44 @@ def cusparseSbsric02_analysis(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseSbsric02_analysis(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseSbsric02_analysis(dirA)", _s.UINT32)
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseSbsric02_analysis(mb)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseSbsric02_analysis(nnzb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseSbsric02_analysis(descrA)")
-    if _type(blockDim) is not int or not 0 <= blockDim < 0x20000000:
-        blockDim = _s.INT32.accept(blockDim, "cusparseSbsric02_analysis(blockDim)")
-    if _type(info) is not bsric02Info_t or not info._resource.live:
-        info = bsric02Info_t._accept(info, "cusparseSbsric02_analysis(info)")
-    if _type(policy) is not cusparseSolvePolicy_t:
-        policy = cusparseSolvePolicy_t._accept(
-            policy, "cusparseSbsric02_analysis(policy)", _s.UINT32
-        )
-    c_bsrSortedVal: Any = bsrSortedVal
-    if getattr(c_bsrSortedVal, "_element", None) != "f4" or not c_bsrSortedVal._resource.live:
-        c_bsrSortedVal = _elements.typed_device(
-            _s.unless_empty(bsrSortedVal), "cusparseSbsric02_analysis(bsrSortedVal)", "f4"
-        )
-    c_bsrSortedRowPtr: Any = bsrSortedRowPtr
-    if getattr(c_bsrSortedRowPtr, "_element", None) != "i4" or not c_bsrSortedRowPtr._resource.live:
-        c_bsrSortedRowPtr = _elements.typed_device(
-            _s.unless_empty(bsrSortedRowPtr), "cusparseSbsric02_analysis(bsrSortedRowPtr)", "i4"
-        )
-    c_bsrSortedColInd: Any = bsrSortedColInd
-    if getattr(c_bsrSortedColInd, "_element", None) != "i4" or not c_bsrSortedColInd._resource.live:
-        c_bsrSortedColInd = _elements.typed_device(
-            _s.unless_empty(bsrSortedColInd), "cusparseSbsric02_analysis(bsrSortedColInd)", "i4"
-        )
-    c_pInputBuffer = _elements.typed_device(
-        pInputBuffer, "cusparseSbsric02_analysis(pInputBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseSbsric02_analysis(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseSbsric02_analysis(handle)")
-    if (
-        _needed := _cusparse_rules.sp_product(nnzb, blockDim, blockDim) * 4
-    ) > c_bsrSortedVal._nbytes:
-        c_bsrSortedVal._require(_needed, "cusparseSbsric02_analysis(bsrSortedVal)")
-    if (_needed := _cusparse_rules.sp_offsets(mb) * 4) > c_bsrSortedRowPtr._nbytes:
-        c_bsrSortedRowPtr._require(_needed, "cusparseSbsric02_analysis(bsrSortedRowPtr)")
-    if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColInd._nbytes:
-        c_bsrSortedColInd._require(_needed, "cusparseSbsric02_analysis(bsrSortedColInd)")
-    _settings.require_parts(info, "cusparseSbsric02_analysis(info)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseSbsric02_analysis(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseSbsric02_analysis(dirA)", _s.UINT32)
+    mb = _s.INT32.accept(mb, "cusparseSbsric02_analysis(mb)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseSbsric02_analysis(nnzb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseSbsric02_analysis(descrA)")
+    blockDim = _s.INT32.accept(blockDim, "cusparseSbsric02_analysis(blockDim)")
+    info = _s.handle(bsric02Info_t, info, "cusparseSbsric02_analysis(info)")
+    policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseSbsric02_analysis(policy)", _s.UINT32)
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseSbsric02_analysis(bsrSortedVal)", "f4", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), empty=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseSbsric02_analysis(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseSbsric02_analysis(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), empty=True)
+    pInputBuffer = _s.typed_device(pInputBuffer, "cusparseSbsric02_analysis(pInputBuffer)", None, writable=True, nullable=True)
     _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusparseSbsric02_analysis",
         _lib.cusparseSbsric02_bufferSize,
-        handle._address,
+        handle.raw,
         dirA,
         mb,
         nnzb,
-        descrA._address,
-        c_bsrSortedVal._address,
-        c_bsrSortedRowPtr._address,
-        c_bsrSortedColInd._address,
+        descrA.raw,
+        bsrSortedVal.raw,
+        bsrSortedRowPtr.raw,
+        bsrSortedColInd.raw,
         blockDim,
-        _buffer_rules.scratch_handle(_library, "cusparseCreateBsric02Info"),
+        _workspaces_rules.scratch_handle(_library, "cusparseCreateBsric02Info"),
         _asked_pBufferSizeInBytes,
     )
-    _buffer_rules.require_workspace(
-        c_pInputBuffer._plain(),
-        _asked_pBufferSizeInBytes[0],
-        "cusparseSbsric02_analysis(pInputBuffer)",
+    _workspaces_rules.require_workspace(pInputBuffer, _asked_pBufferSizeInBytes[0], "cusparseSbsric02_analysis(pInputBuffer)")
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseSbsric02_analysis(handle)"), "cusparseSbsric02_analysis", reads=(descrA, bsrSortedVal, bsrSortedRowPtr, bsrSortedColInd), writes=(handle, info, pInputBuffer)
     )
-    _status = _lib.cusparseSbsric02_analysis(
-        handle._address,
-        dirA,
-        mb,
-        nnzb,
-        descrA._address,
-        c_bsrSortedVal._address,
-        c_bsrSortedRowPtr._address,
-        c_bsrSortedColInd._address,
-        blockDim,
-        info._address,
-        policy,
-        c_pInputBuffer._address,
-    )
+    _status = _lib.cusparseSbsric02_analysis(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockDim, info.raw, policy, pInputBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseSbsric02_analysis")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_bsrSortedVal._resource.noted is not _lane
-        or c_bsrSortedRowPtr._resource.noted is not _lane
-        or c_bsrSortedColInd._resource.noted is not _lane
-        or info._resource.noted is not _lane
-        or c_pInputBuffer._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle,
-            descrA,
-            c_bsrSortedVal,
-            c_bsrSortedRowPtr,
-            c_bsrSortedColInd,
-            info,
-            c_pInputBuffer,
-        )
-    else:
-        _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pInputBuffer._plain())
+    _workspaces_rules.buffer_held(info, pInputBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -11559,13 +6376,13 @@ def cusparseDbsric02_analysis(
     mb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | None,
-    bsrSortedRowPtr: _s.DeviceMemory | None,
-    bsrSortedColInd: _s.DeviceMemory | None,
+    bsrSortedVal: DeviceMemory | None,
+    bsrSortedRowPtr: DeviceMemory | None,
+    bsrSortedColInd: DeviceMemory | None,
     blockDim: int,
     info: bsric02Info_t,
     policy: cusparseSolvePolicy_t | int,
-    pInputBuffer: _s.DeviceMemory | None,
+    pInputBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseDbsric02_analysis(cusparseHandle_t handle, cusparseDirection_t dirA,
         int mb, int nnzb, const cusparseMatDescr_t descrA, const double *bsrSortedVal, const int
@@ -11589,113 +6406,44 @@ def cusparseDbsric02_analysis(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseDbsric02_analysis(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseDbsric02_analysis(dirA)", _s.UINT32)
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseDbsric02_analysis(mb)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseDbsric02_analysis(nnzb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseDbsric02_analysis(descrA)")
-    if _type(blockDim) is not int or not 0 <= blockDim < 0x20000000:
-        blockDim = _s.INT32.accept(blockDim, "cusparseDbsric02_analysis(blockDim)")
-    if _type(info) is not bsric02Info_t or not info._resource.live:
-        info = bsric02Info_t._accept(info, "cusparseDbsric02_analysis(info)")
-    if _type(policy) is not cusparseSolvePolicy_t:
-        policy = cusparseSolvePolicy_t._accept(
-            policy, "cusparseDbsric02_analysis(policy)", _s.UINT32
-        )
-    c_bsrSortedVal: Any = bsrSortedVal
-    if getattr(c_bsrSortedVal, "_element", None) != "f8" or not c_bsrSortedVal._resource.live:
-        c_bsrSortedVal = _elements.typed_device(
-            _s.unless_empty(bsrSortedVal), "cusparseDbsric02_analysis(bsrSortedVal)", "f8"
-        )
-    c_bsrSortedRowPtr: Any = bsrSortedRowPtr
-    if getattr(c_bsrSortedRowPtr, "_element", None) != "i4" or not c_bsrSortedRowPtr._resource.live:
-        c_bsrSortedRowPtr = _elements.typed_device(
-            _s.unless_empty(bsrSortedRowPtr), "cusparseDbsric02_analysis(bsrSortedRowPtr)", "i4"
-        )
-    c_bsrSortedColInd: Any = bsrSortedColInd
-    if getattr(c_bsrSortedColInd, "_element", None) != "i4" or not c_bsrSortedColInd._resource.live:
-        c_bsrSortedColInd = _elements.typed_device(
-            _s.unless_empty(bsrSortedColInd), "cusparseDbsric02_analysis(bsrSortedColInd)", "i4"
-        )
-    c_pInputBuffer = _elements.typed_device(
-        pInputBuffer, "cusparseDbsric02_analysis(pInputBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseDbsric02_analysis(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseDbsric02_analysis(handle)")
-    if (
-        _needed := _cusparse_rules.sp_product(nnzb, blockDim, blockDim) * 8
-    ) > c_bsrSortedVal._nbytes:
-        c_bsrSortedVal._require(_needed, "cusparseDbsric02_analysis(bsrSortedVal)")
-    if (_needed := _cusparse_rules.sp_offsets(mb) * 4) > c_bsrSortedRowPtr._nbytes:
-        c_bsrSortedRowPtr._require(_needed, "cusparseDbsric02_analysis(bsrSortedRowPtr)")
-    if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColInd._nbytes:
-        c_bsrSortedColInd._require(_needed, "cusparseDbsric02_analysis(bsrSortedColInd)")
-    _settings.require_parts(info, "cusparseDbsric02_analysis(info)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseDbsric02_analysis(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseDbsric02_analysis(dirA)", _s.UINT32)
+    mb = _s.INT32.accept(mb, "cusparseDbsric02_analysis(mb)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseDbsric02_analysis(nnzb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseDbsric02_analysis(descrA)")
+    blockDim = _s.INT32.accept(blockDim, "cusparseDbsric02_analysis(blockDim)")
+    info = _s.handle(bsric02Info_t, info, "cusparseDbsric02_analysis(info)")
+    policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseDbsric02_analysis(policy)", _s.UINT32)
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseDbsric02_analysis(bsrSortedVal)", "f8", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), empty=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseDbsric02_analysis(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseDbsric02_analysis(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), empty=True)
+    pInputBuffer = _s.typed_device(pInputBuffer, "cusparseDbsric02_analysis(pInputBuffer)", None, writable=True, nullable=True)
     _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusparseDbsric02_analysis",
         _lib.cusparseDbsric02_bufferSize,
-        handle._address,
+        handle.raw,
         dirA,
         mb,
         nnzb,
-        descrA._address,
-        c_bsrSortedVal._address,
-        c_bsrSortedRowPtr._address,
-        c_bsrSortedColInd._address,
+        descrA.raw,
+        bsrSortedVal.raw,
+        bsrSortedRowPtr.raw,
+        bsrSortedColInd.raw,
         blockDim,
-        _buffer_rules.scratch_handle(_library, "cusparseCreateBsric02Info"),
+        _workspaces_rules.scratch_handle(_library, "cusparseCreateBsric02Info"),
         _asked_pBufferSizeInBytes,
     )
-    _buffer_rules.require_workspace(
-        c_pInputBuffer._plain(),
-        _asked_pBufferSizeInBytes[0],
-        "cusparseDbsric02_analysis(pInputBuffer)",
+    _workspaces_rules.require_workspace(pInputBuffer, _asked_pBufferSizeInBytes[0], "cusparseDbsric02_analysis(pInputBuffer)")
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseDbsric02_analysis(handle)"), "cusparseDbsric02_analysis", reads=(descrA, bsrSortedVal, bsrSortedRowPtr, bsrSortedColInd), writes=(handle, info, pInputBuffer)
     )
-    _status = _lib.cusparseDbsric02_analysis(
-        handle._address,
-        dirA,
-        mb,
-        nnzb,
-        descrA._address,
-        c_bsrSortedVal._address,
-        c_bsrSortedRowPtr._address,
-        c_bsrSortedColInd._address,
-        blockDim,
-        info._address,
-        policy,
-        c_pInputBuffer._address,
-    )
+    _status = _lib.cusparseDbsric02_analysis(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockDim, info.raw, policy, pInputBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseDbsric02_analysis")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_bsrSortedVal._resource.noted is not _lane
-        or c_bsrSortedRowPtr._resource.noted is not _lane
-        or c_bsrSortedColInd._resource.noted is not _lane
-        or info._resource.noted is not _lane
-        or c_pInputBuffer._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle,
-            descrA,
-            c_bsrSortedVal,
-            c_bsrSortedRowPtr,
-            c_bsrSortedColInd,
-            info,
-            c_pInputBuffer,
-        )
-    else:
-        _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pInputBuffer._plain())
+    _workspaces_rules.buffer_held(info, pInputBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -11705,13 +6453,13 @@ def cusparseCbsric02_analysis(
     mb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | None,
-    bsrSortedRowPtr: _s.DeviceMemory | None,
-    bsrSortedColInd: _s.DeviceMemory | None,
+    bsrSortedVal: DeviceMemory | None,
+    bsrSortedRowPtr: DeviceMemory | None,
+    bsrSortedColInd: DeviceMemory | None,
     blockDim: int,
     info: bsric02Info_t,
     policy: cusparseSolvePolicy_t | int,
-    pInputBuffer: _s.DeviceMemory | None,
+    pInputBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseCbsric02_analysis(cusparseHandle_t handle, cusparseDirection_t dirA,
         int mb, int nnzb, const cusparseMatDescr_t descrA, const cuComplex *bsrSortedVal, const
@@ -11735,113 +6483,44 @@ def cusparseCbsric02_analysis(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseCbsric02_analysis(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseCbsric02_analysis(dirA)", _s.UINT32)
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseCbsric02_analysis(mb)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseCbsric02_analysis(nnzb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseCbsric02_analysis(descrA)")
-    if _type(blockDim) is not int or not 0 <= blockDim < 0x20000000:
-        blockDim = _s.INT32.accept(blockDim, "cusparseCbsric02_analysis(blockDim)")
-    if _type(info) is not bsric02Info_t or not info._resource.live:
-        info = bsric02Info_t._accept(info, "cusparseCbsric02_analysis(info)")
-    if _type(policy) is not cusparseSolvePolicy_t:
-        policy = cusparseSolvePolicy_t._accept(
-            policy, "cusparseCbsric02_analysis(policy)", _s.UINT32
-        )
-    c_bsrSortedVal: Any = bsrSortedVal
-    if getattr(c_bsrSortedVal, "_element", None) != "c8" or not c_bsrSortedVal._resource.live:
-        c_bsrSortedVal = _elements.typed_device(
-            _s.unless_empty(bsrSortedVal), "cusparseCbsric02_analysis(bsrSortedVal)", "c8"
-        )
-    c_bsrSortedRowPtr: Any = bsrSortedRowPtr
-    if getattr(c_bsrSortedRowPtr, "_element", None) != "i4" or not c_bsrSortedRowPtr._resource.live:
-        c_bsrSortedRowPtr = _elements.typed_device(
-            _s.unless_empty(bsrSortedRowPtr), "cusparseCbsric02_analysis(bsrSortedRowPtr)", "i4"
-        )
-    c_bsrSortedColInd: Any = bsrSortedColInd
-    if getattr(c_bsrSortedColInd, "_element", None) != "i4" or not c_bsrSortedColInd._resource.live:
-        c_bsrSortedColInd = _elements.typed_device(
-            _s.unless_empty(bsrSortedColInd), "cusparseCbsric02_analysis(bsrSortedColInd)", "i4"
-        )
-    c_pInputBuffer = _elements.typed_device(
-        pInputBuffer, "cusparseCbsric02_analysis(pInputBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseCbsric02_analysis(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseCbsric02_analysis(handle)")
-    if (
-        _needed := _cusparse_rules.sp_product(nnzb, blockDim, blockDim) * 8
-    ) > c_bsrSortedVal._nbytes:
-        c_bsrSortedVal._require(_needed, "cusparseCbsric02_analysis(bsrSortedVal)")
-    if (_needed := _cusparse_rules.sp_offsets(mb) * 4) > c_bsrSortedRowPtr._nbytes:
-        c_bsrSortedRowPtr._require(_needed, "cusparseCbsric02_analysis(bsrSortedRowPtr)")
-    if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColInd._nbytes:
-        c_bsrSortedColInd._require(_needed, "cusparseCbsric02_analysis(bsrSortedColInd)")
-    _settings.require_parts(info, "cusparseCbsric02_analysis(info)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseCbsric02_analysis(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseCbsric02_analysis(dirA)", _s.UINT32)
+    mb = _s.INT32.accept(mb, "cusparseCbsric02_analysis(mb)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseCbsric02_analysis(nnzb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseCbsric02_analysis(descrA)")
+    blockDim = _s.INT32.accept(blockDim, "cusparseCbsric02_analysis(blockDim)")
+    info = _s.handle(bsric02Info_t, info, "cusparseCbsric02_analysis(info)")
+    policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseCbsric02_analysis(policy)", _s.UINT32)
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseCbsric02_analysis(bsrSortedVal)", "c8", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), empty=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseCbsric02_analysis(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseCbsric02_analysis(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), empty=True)
+    pInputBuffer = _s.typed_device(pInputBuffer, "cusparseCbsric02_analysis(pInputBuffer)", None, writable=True, nullable=True)
     _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusparseCbsric02_analysis",
         _lib.cusparseCbsric02_bufferSize,
-        handle._address,
+        handle.raw,
         dirA,
         mb,
         nnzb,
-        descrA._address,
-        c_bsrSortedVal._address,
-        c_bsrSortedRowPtr._address,
-        c_bsrSortedColInd._address,
+        descrA.raw,
+        bsrSortedVal.raw,
+        bsrSortedRowPtr.raw,
+        bsrSortedColInd.raw,
         blockDim,
-        _buffer_rules.scratch_handle(_library, "cusparseCreateBsric02Info"),
+        _workspaces_rules.scratch_handle(_library, "cusparseCreateBsric02Info"),
         _asked_pBufferSizeInBytes,
     )
-    _buffer_rules.require_workspace(
-        c_pInputBuffer._plain(),
-        _asked_pBufferSizeInBytes[0],
-        "cusparseCbsric02_analysis(pInputBuffer)",
+    _workspaces_rules.require_workspace(pInputBuffer, _asked_pBufferSizeInBytes[0], "cusparseCbsric02_analysis(pInputBuffer)")
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseCbsric02_analysis(handle)"), "cusparseCbsric02_analysis", reads=(descrA, bsrSortedVal, bsrSortedRowPtr, bsrSortedColInd), writes=(handle, info, pInputBuffer)
     )
-    _status = _lib.cusparseCbsric02_analysis(
-        handle._address,
-        dirA,
-        mb,
-        nnzb,
-        descrA._address,
-        c_bsrSortedVal._address,
-        c_bsrSortedRowPtr._address,
-        c_bsrSortedColInd._address,
-        blockDim,
-        info._address,
-        policy,
-        c_pInputBuffer._address,
-    )
+    _status = _lib.cusparseCbsric02_analysis(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockDim, info.raw, policy, pInputBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseCbsric02_analysis")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_bsrSortedVal._resource.noted is not _lane
-        or c_bsrSortedRowPtr._resource.noted is not _lane
-        or c_bsrSortedColInd._resource.noted is not _lane
-        or info._resource.noted is not _lane
-        or c_pInputBuffer._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle,
-            descrA,
-            c_bsrSortedVal,
-            c_bsrSortedRowPtr,
-            c_bsrSortedColInd,
-            info,
-            c_pInputBuffer,
-        )
-    else:
-        _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pInputBuffer._plain())
+    _workspaces_rules.buffer_held(info, pInputBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -11851,13 +6530,13 @@ def cusparseZbsric02_analysis(
     mb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | None,
-    bsrSortedRowPtr: _s.DeviceMemory | None,
-    bsrSortedColInd: _s.DeviceMemory | None,
+    bsrSortedVal: DeviceMemory | None,
+    bsrSortedRowPtr: DeviceMemory | None,
+    bsrSortedColInd: DeviceMemory | None,
     blockDim: int,
     info: bsric02Info_t,
     policy: cusparseSolvePolicy_t | int,
-    pInputBuffer: _s.DeviceMemory | None,
+    pInputBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseZbsric02_analysis(cusparseHandle_t handle, cusparseDirection_t dirA,
         int mb, int nnzb, const cusparseMatDescr_t descrA, const cuDoubleComplex *bsrSortedVal,
@@ -11881,113 +6560,44 @@ def cusparseZbsric02_analysis(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseZbsric02_analysis(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseZbsric02_analysis(dirA)", _s.UINT32)
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseZbsric02_analysis(mb)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseZbsric02_analysis(nnzb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseZbsric02_analysis(descrA)")
-    if _type(blockDim) is not int or not 0 <= blockDim < 0x20000000:
-        blockDim = _s.INT32.accept(blockDim, "cusparseZbsric02_analysis(blockDim)")
-    if _type(info) is not bsric02Info_t or not info._resource.live:
-        info = bsric02Info_t._accept(info, "cusparseZbsric02_analysis(info)")
-    if _type(policy) is not cusparseSolvePolicy_t:
-        policy = cusparseSolvePolicy_t._accept(
-            policy, "cusparseZbsric02_analysis(policy)", _s.UINT32
-        )
-    c_bsrSortedVal: Any = bsrSortedVal
-    if getattr(c_bsrSortedVal, "_element", None) != "c16" or not c_bsrSortedVal._resource.live:
-        c_bsrSortedVal = _elements.typed_device(
-            _s.unless_empty(bsrSortedVal), "cusparseZbsric02_analysis(bsrSortedVal)", "c16"
-        )
-    c_bsrSortedRowPtr: Any = bsrSortedRowPtr
-    if getattr(c_bsrSortedRowPtr, "_element", None) != "i4" or not c_bsrSortedRowPtr._resource.live:
-        c_bsrSortedRowPtr = _elements.typed_device(
-            _s.unless_empty(bsrSortedRowPtr), "cusparseZbsric02_analysis(bsrSortedRowPtr)", "i4"
-        )
-    c_bsrSortedColInd: Any = bsrSortedColInd
-    if getattr(c_bsrSortedColInd, "_element", None) != "i4" or not c_bsrSortedColInd._resource.live:
-        c_bsrSortedColInd = _elements.typed_device(
-            _s.unless_empty(bsrSortedColInd), "cusparseZbsric02_analysis(bsrSortedColInd)", "i4"
-        )
-    c_pInputBuffer = _elements.typed_device(
-        pInputBuffer, "cusparseZbsric02_analysis(pInputBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseZbsric02_analysis(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseZbsric02_analysis(handle)")
-    if (
-        _needed := _cusparse_rules.sp_product(nnzb, blockDim, blockDim) * 16
-    ) > c_bsrSortedVal._nbytes:
-        c_bsrSortedVal._require(_needed, "cusparseZbsric02_analysis(bsrSortedVal)")
-    if (_needed := _cusparse_rules.sp_offsets(mb) * 4) > c_bsrSortedRowPtr._nbytes:
-        c_bsrSortedRowPtr._require(_needed, "cusparseZbsric02_analysis(bsrSortedRowPtr)")
-    if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColInd._nbytes:
-        c_bsrSortedColInd._require(_needed, "cusparseZbsric02_analysis(bsrSortedColInd)")
-    _settings.require_parts(info, "cusparseZbsric02_analysis(info)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseZbsric02_analysis(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseZbsric02_analysis(dirA)", _s.UINT32)
+    mb = _s.INT32.accept(mb, "cusparseZbsric02_analysis(mb)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseZbsric02_analysis(nnzb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseZbsric02_analysis(descrA)")
+    blockDim = _s.INT32.accept(blockDim, "cusparseZbsric02_analysis(blockDim)")
+    info = _s.handle(bsric02Info_t, info, "cusparseZbsric02_analysis(info)")
+    policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseZbsric02_analysis(policy)", _s.UINT32)
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseZbsric02_analysis(bsrSortedVal)", "c16", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), empty=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseZbsric02_analysis(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseZbsric02_analysis(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), empty=True)
+    pInputBuffer = _s.typed_device(pInputBuffer, "cusparseZbsric02_analysis(pInputBuffer)", None, writable=True, nullable=True)
     _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusparseZbsric02_analysis",
         _lib.cusparseZbsric02_bufferSize,
-        handle._address,
+        handle.raw,
         dirA,
         mb,
         nnzb,
-        descrA._address,
-        c_bsrSortedVal._address,
-        c_bsrSortedRowPtr._address,
-        c_bsrSortedColInd._address,
+        descrA.raw,
+        bsrSortedVal.raw,
+        bsrSortedRowPtr.raw,
+        bsrSortedColInd.raw,
         blockDim,
-        _buffer_rules.scratch_handle(_library, "cusparseCreateBsric02Info"),
+        _workspaces_rules.scratch_handle(_library, "cusparseCreateBsric02Info"),
         _asked_pBufferSizeInBytes,
     )
-    _buffer_rules.require_workspace(
-        c_pInputBuffer._plain(),
-        _asked_pBufferSizeInBytes[0],
-        "cusparseZbsric02_analysis(pInputBuffer)",
+    _workspaces_rules.require_workspace(pInputBuffer, _asked_pBufferSizeInBytes[0], "cusparseZbsric02_analysis(pInputBuffer)")
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseZbsric02_analysis(handle)"), "cusparseZbsric02_analysis", reads=(descrA, bsrSortedVal, bsrSortedRowPtr, bsrSortedColInd), writes=(handle, info, pInputBuffer)
     )
-    _status = _lib.cusparseZbsric02_analysis(
-        handle._address,
-        dirA,
-        mb,
-        nnzb,
-        descrA._address,
-        c_bsrSortedVal._address,
-        c_bsrSortedRowPtr._address,
-        c_bsrSortedColInd._address,
-        blockDim,
-        info._address,
-        policy,
-        c_pInputBuffer._address,
-    )
+    _status = _lib.cusparseZbsric02_analysis(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockDim, info.raw, policy, pInputBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseZbsric02_analysis")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_bsrSortedVal._resource.noted is not _lane
-        or c_bsrSortedRowPtr._resource.noted is not _lane
-        or c_bsrSortedColInd._resource.noted is not _lane
-        or info._resource.noted is not _lane
-        or c_pInputBuffer._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle,
-            descrA,
-            c_bsrSortedVal,
-            c_bsrSortedRowPtr,
-            c_bsrSortedColInd,
-            info,
-            c_pInputBuffer,
-        )
-    else:
-        _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pInputBuffer._plain())
+    _workspaces_rules.buffer_held(info, pInputBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -11997,13 +6607,13 @@ def cusparseSbsric02(
     mb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | None,
-    bsrSortedRowPtr: _s.DeviceMemory | None,
-    bsrSortedColInd: _s.DeviceMemory | None,
+    bsrSortedVal: DeviceMemory | None,
+    bsrSortedRowPtr: DeviceMemory | None,
+    bsrSortedColInd: DeviceMemory | None,
     blockDim: int,
     info: bsric02Info_t,
     policy: cusparseSolvePolicy_t | int,
-    pBuffer: _s.DeviceMemory | None,
+    pBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseSbsric02(cusparseHandle_t handle, cusparseDirection_t dirA, int mb,
         int nnzb, const cusparseMatDescr_t descrA, float *bsrSortedVal, const int
@@ -12028,107 +6638,42 @@ def cusparseSbsric02(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseSbsric02(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseSbsric02(dirA)", _s.UINT32)
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseSbsric02(mb)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseSbsric02(nnzb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseSbsric02(descrA)")
-    if _type(blockDim) is not int or not 0 <= blockDim < 0x20000000:
-        blockDim = _s.INT32.accept(blockDim, "cusparseSbsric02(blockDim)")
-    if _type(info) is not bsric02Info_t or not info._resource.live:
-        info = bsric02Info_t._accept(info, "cusparseSbsric02(info)")
-    if _type(policy) is not cusparseSolvePolicy_t:
-        policy = cusparseSolvePolicy_t._accept(policy, "cusparseSbsric02(policy)", _s.UINT32)
-    c_bsrSortedVal: Any = bsrSortedVal
-    if (
-        getattr(c_bsrSortedVal, "_element", None) != "f4"
-        or not c_bsrSortedVal._resource.live
-        or c_bsrSortedVal._readonly
-    ):
-        c_bsrSortedVal = _elements.typed_device(
-            _s.unless_empty(bsrSortedVal), "cusparseSbsric02(bsrSortedVal)", "f4", writable=True
-        )
-    c_bsrSortedRowPtr: Any = bsrSortedRowPtr
-    if getattr(c_bsrSortedRowPtr, "_element", None) != "i4" or not c_bsrSortedRowPtr._resource.live:
-        c_bsrSortedRowPtr = _elements.typed_device(
-            _s.unless_empty(bsrSortedRowPtr), "cusparseSbsric02(bsrSortedRowPtr)", "i4"
-        )
-    c_bsrSortedColInd: Any = bsrSortedColInd
-    if getattr(c_bsrSortedColInd, "_element", None) != "i4" or not c_bsrSortedColInd._resource.live:
-        c_bsrSortedColInd = _elements.typed_device(
-            _s.unless_empty(bsrSortedColInd), "cusparseSbsric02(bsrSortedColInd)", "i4"
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseSbsric02(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseSbsric02(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseSbsric02(handle)")
-    if (
-        _needed := _cusparse_rules.sp_product(nnzb, blockDim, blockDim) * 4
-    ) > c_bsrSortedVal._nbytes:
-        c_bsrSortedVal._require(_needed, "cusparseSbsric02(bsrSortedVal)")
-    if (_needed := _cusparse_rules.sp_offsets(mb) * 4) > c_bsrSortedRowPtr._nbytes:
-        c_bsrSortedRowPtr._require(_needed, "cusparseSbsric02(bsrSortedRowPtr)")
-    if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColInd._nbytes:
-        c_bsrSortedColInd._require(_needed, "cusparseSbsric02(bsrSortedColInd)")
-    _settings.require_parts(info, "cusparseSbsric02(info)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseSbsric02(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseSbsric02(dirA)", _s.UINT32)
+    mb = _s.INT32.accept(mb, "cusparseSbsric02(mb)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseSbsric02(nnzb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseSbsric02(descrA)")
+    blockDim = _s.INT32.accept(blockDim, "cusparseSbsric02(blockDim)")
+    info = _s.handle(bsric02Info_t, info, "cusparseSbsric02(info)")
+    policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseSbsric02(policy)", _s.UINT32)
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseSbsric02(bsrSortedVal)", "f4", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), writable=True, empty=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseSbsric02(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseSbsric02(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseSbsric02(pBuffer)", None, writable=True, nullable=True)
     _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusparseSbsric02",
         _lib.cusparseSbsric02_bufferSize,
-        handle._address,
+        handle.raw,
         dirA,
         mb,
         nnzb,
-        descrA._address,
-        c_bsrSortedVal._address,
-        c_bsrSortedRowPtr._address,
-        c_bsrSortedColInd._address,
+        descrA.raw,
+        bsrSortedVal.raw,
+        bsrSortedRowPtr.raw,
+        bsrSortedColInd.raw,
         blockDim,
-        _buffer_rules.scratch_handle(_library, "cusparseCreateBsric02Info"),
+        _workspaces_rules.scratch_handle(_library, "cusparseCreateBsric02Info"),
         _asked_pBufferSizeInBytes,
     )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseSbsric02(pBuffer)"
-    )
-    _status = _lib.cusparseSbsric02(
-        handle._address,
-        dirA,
-        mb,
-        nnzb,
-        descrA._address,
-        c_bsrSortedVal._address,
-        c_bsrSortedRowPtr._address,
-        c_bsrSortedColInd._address,
-        blockDim,
-        info._address,
-        policy,
-        c_pBuffer._address,
-    )
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseSbsric02(pBuffer)")
+    _work = _s.order(_s.stream_of(handle, "cusparseSbsric02(handle)"), "cusparseSbsric02", reads=(descrA, bsrSortedRowPtr, bsrSortedColInd), writes=(handle, bsrSortedVal, info, pBuffer))
+    _status = _lib.cusparseSbsric02(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockDim, info.raw, policy, pBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseSbsric02")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_bsrSortedVal._resource.noted is not _lane
-        or c_bsrSortedRowPtr._resource.noted is not _lane
-        or c_bsrSortedColInd._resource.noted is not _lane
-        or info._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle, descrA, c_bsrSortedVal, c_bsrSortedRowPtr, c_bsrSortedColInd, info, c_pBuffer
-        )
-    else:
-        _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pBuffer._plain())
+    _workspaces_rules.buffer_held(info, pBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -12138,13 +6683,13 @@ def cusparseDbsric02(
     mb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | None,
-    bsrSortedRowPtr: _s.DeviceMemory | None,
-    bsrSortedColInd: _s.DeviceMemory | None,
+    bsrSortedVal: DeviceMemory | None,
+    bsrSortedRowPtr: DeviceMemory | None,
+    bsrSortedColInd: DeviceMemory | None,
     blockDim: int,
     info: bsric02Info_t,
     policy: cusparseSolvePolicy_t | int,
-    pBuffer: _s.DeviceMemory | None,
+    pBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseDbsric02(cusparseHandle_t handle, cusparseDirection_t dirA, int mb,
         int nnzb, const cusparseMatDescr_t descrA, double *bsrSortedVal, const int
@@ -12169,107 +6714,42 @@ def cusparseDbsric02(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseDbsric02(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseDbsric02(dirA)", _s.UINT32)
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseDbsric02(mb)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseDbsric02(nnzb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseDbsric02(descrA)")
-    if _type(blockDim) is not int or not 0 <= blockDim < 0x20000000:
-        blockDim = _s.INT32.accept(blockDim, "cusparseDbsric02(blockDim)")
-    if _type(info) is not bsric02Info_t or not info._resource.live:
-        info = bsric02Info_t._accept(info, "cusparseDbsric02(info)")
-    if _type(policy) is not cusparseSolvePolicy_t:
-        policy = cusparseSolvePolicy_t._accept(policy, "cusparseDbsric02(policy)", _s.UINT32)
-    c_bsrSortedVal: Any = bsrSortedVal
-    if (
-        getattr(c_bsrSortedVal, "_element", None) != "f8"
-        or not c_bsrSortedVal._resource.live
-        or c_bsrSortedVal._readonly
-    ):
-        c_bsrSortedVal = _elements.typed_device(
-            _s.unless_empty(bsrSortedVal), "cusparseDbsric02(bsrSortedVal)", "f8", writable=True
-        )
-    c_bsrSortedRowPtr: Any = bsrSortedRowPtr
-    if getattr(c_bsrSortedRowPtr, "_element", None) != "i4" or not c_bsrSortedRowPtr._resource.live:
-        c_bsrSortedRowPtr = _elements.typed_device(
-            _s.unless_empty(bsrSortedRowPtr), "cusparseDbsric02(bsrSortedRowPtr)", "i4"
-        )
-    c_bsrSortedColInd: Any = bsrSortedColInd
-    if getattr(c_bsrSortedColInd, "_element", None) != "i4" or not c_bsrSortedColInd._resource.live:
-        c_bsrSortedColInd = _elements.typed_device(
-            _s.unless_empty(bsrSortedColInd), "cusparseDbsric02(bsrSortedColInd)", "i4"
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseDbsric02(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseDbsric02(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseDbsric02(handle)")
-    if (
-        _needed := _cusparse_rules.sp_product(nnzb, blockDim, blockDim) * 8
-    ) > c_bsrSortedVal._nbytes:
-        c_bsrSortedVal._require(_needed, "cusparseDbsric02(bsrSortedVal)")
-    if (_needed := _cusparse_rules.sp_offsets(mb) * 4) > c_bsrSortedRowPtr._nbytes:
-        c_bsrSortedRowPtr._require(_needed, "cusparseDbsric02(bsrSortedRowPtr)")
-    if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColInd._nbytes:
-        c_bsrSortedColInd._require(_needed, "cusparseDbsric02(bsrSortedColInd)")
-    _settings.require_parts(info, "cusparseDbsric02(info)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseDbsric02(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseDbsric02(dirA)", _s.UINT32)
+    mb = _s.INT32.accept(mb, "cusparseDbsric02(mb)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseDbsric02(nnzb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseDbsric02(descrA)")
+    blockDim = _s.INT32.accept(blockDim, "cusparseDbsric02(blockDim)")
+    info = _s.handle(bsric02Info_t, info, "cusparseDbsric02(info)")
+    policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseDbsric02(policy)", _s.UINT32)
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseDbsric02(bsrSortedVal)", "f8", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), writable=True, empty=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseDbsric02(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseDbsric02(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseDbsric02(pBuffer)", None, writable=True, nullable=True)
     _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusparseDbsric02",
         _lib.cusparseDbsric02_bufferSize,
-        handle._address,
+        handle.raw,
         dirA,
         mb,
         nnzb,
-        descrA._address,
-        c_bsrSortedVal._address,
-        c_bsrSortedRowPtr._address,
-        c_bsrSortedColInd._address,
+        descrA.raw,
+        bsrSortedVal.raw,
+        bsrSortedRowPtr.raw,
+        bsrSortedColInd.raw,
         blockDim,
-        _buffer_rules.scratch_handle(_library, "cusparseCreateBsric02Info"),
+        _workspaces_rules.scratch_handle(_library, "cusparseCreateBsric02Info"),
         _asked_pBufferSizeInBytes,
     )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseDbsric02(pBuffer)"
-    )
-    _status = _lib.cusparseDbsric02(
-        handle._address,
-        dirA,
-        mb,
-        nnzb,
-        descrA._address,
-        c_bsrSortedVal._address,
-        c_bsrSortedRowPtr._address,
-        c_bsrSortedColInd._address,
-        blockDim,
-        info._address,
-        policy,
-        c_pBuffer._address,
-    )
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseDbsric02(pBuffer)")
+    _work = _s.order(_s.stream_of(handle, "cusparseDbsric02(handle)"), "cusparseDbsric02", reads=(descrA, bsrSortedRowPtr, bsrSortedColInd), writes=(handle, bsrSortedVal, info, pBuffer))
+    _status = _lib.cusparseDbsric02(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockDim, info.raw, policy, pBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseDbsric02")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_bsrSortedVal._resource.noted is not _lane
-        or c_bsrSortedRowPtr._resource.noted is not _lane
-        or c_bsrSortedColInd._resource.noted is not _lane
-        or info._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle, descrA, c_bsrSortedVal, c_bsrSortedRowPtr, c_bsrSortedColInd, info, c_pBuffer
-        )
-    else:
-        _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pBuffer._plain())
+    _workspaces_rules.buffer_held(info, pBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -12279,13 +6759,13 @@ def cusparseCbsric02(
     mb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | None,
-    bsrSortedRowPtr: _s.DeviceMemory | None,
-    bsrSortedColInd: _s.DeviceMemory | None,
+    bsrSortedVal: DeviceMemory | None,
+    bsrSortedRowPtr: DeviceMemory | None,
+    bsrSortedColInd: DeviceMemory | None,
     blockDim: int,
     info: bsric02Info_t,
     policy: cusparseSolvePolicy_t | int,
-    pBuffer: _s.DeviceMemory | None,
+    pBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseCbsric02(cusparseHandle_t handle, cusparseDirection_t dirA, int mb,
         int nnzb, const cusparseMatDescr_t descrA, cuComplex *bsrSortedVal, const int
@@ -12310,107 +6790,42 @@ def cusparseCbsric02(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseCbsric02(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseCbsric02(dirA)", _s.UINT32)
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseCbsric02(mb)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseCbsric02(nnzb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseCbsric02(descrA)")
-    if _type(blockDim) is not int or not 0 <= blockDim < 0x20000000:
-        blockDim = _s.INT32.accept(blockDim, "cusparseCbsric02(blockDim)")
-    if _type(info) is not bsric02Info_t or not info._resource.live:
-        info = bsric02Info_t._accept(info, "cusparseCbsric02(info)")
-    if _type(policy) is not cusparseSolvePolicy_t:
-        policy = cusparseSolvePolicy_t._accept(policy, "cusparseCbsric02(policy)", _s.UINT32)
-    c_bsrSortedVal: Any = bsrSortedVal
-    if (
-        getattr(c_bsrSortedVal, "_element", None) != "c8"
-        or not c_bsrSortedVal._resource.live
-        or c_bsrSortedVal._readonly
-    ):
-        c_bsrSortedVal = _elements.typed_device(
-            _s.unless_empty(bsrSortedVal), "cusparseCbsric02(bsrSortedVal)", "c8", writable=True
-        )
-    c_bsrSortedRowPtr: Any = bsrSortedRowPtr
-    if getattr(c_bsrSortedRowPtr, "_element", None) != "i4" or not c_bsrSortedRowPtr._resource.live:
-        c_bsrSortedRowPtr = _elements.typed_device(
-            _s.unless_empty(bsrSortedRowPtr), "cusparseCbsric02(bsrSortedRowPtr)", "i4"
-        )
-    c_bsrSortedColInd: Any = bsrSortedColInd
-    if getattr(c_bsrSortedColInd, "_element", None) != "i4" or not c_bsrSortedColInd._resource.live:
-        c_bsrSortedColInd = _elements.typed_device(
-            _s.unless_empty(bsrSortedColInd), "cusparseCbsric02(bsrSortedColInd)", "i4"
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseCbsric02(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseCbsric02(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseCbsric02(handle)")
-    if (
-        _needed := _cusparse_rules.sp_product(nnzb, blockDim, blockDim) * 8
-    ) > c_bsrSortedVal._nbytes:
-        c_bsrSortedVal._require(_needed, "cusparseCbsric02(bsrSortedVal)")
-    if (_needed := _cusparse_rules.sp_offsets(mb) * 4) > c_bsrSortedRowPtr._nbytes:
-        c_bsrSortedRowPtr._require(_needed, "cusparseCbsric02(bsrSortedRowPtr)")
-    if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColInd._nbytes:
-        c_bsrSortedColInd._require(_needed, "cusparseCbsric02(bsrSortedColInd)")
-    _settings.require_parts(info, "cusparseCbsric02(info)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseCbsric02(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseCbsric02(dirA)", _s.UINT32)
+    mb = _s.INT32.accept(mb, "cusparseCbsric02(mb)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseCbsric02(nnzb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseCbsric02(descrA)")
+    blockDim = _s.INT32.accept(blockDim, "cusparseCbsric02(blockDim)")
+    info = _s.handle(bsric02Info_t, info, "cusparseCbsric02(info)")
+    policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseCbsric02(policy)", _s.UINT32)
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseCbsric02(bsrSortedVal)", "c8", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), writable=True, empty=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseCbsric02(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseCbsric02(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseCbsric02(pBuffer)", None, writable=True, nullable=True)
     _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusparseCbsric02",
         _lib.cusparseCbsric02_bufferSize,
-        handle._address,
+        handle.raw,
         dirA,
         mb,
         nnzb,
-        descrA._address,
-        c_bsrSortedVal._address,
-        c_bsrSortedRowPtr._address,
-        c_bsrSortedColInd._address,
+        descrA.raw,
+        bsrSortedVal.raw,
+        bsrSortedRowPtr.raw,
+        bsrSortedColInd.raw,
         blockDim,
-        _buffer_rules.scratch_handle(_library, "cusparseCreateBsric02Info"),
+        _workspaces_rules.scratch_handle(_library, "cusparseCreateBsric02Info"),
         _asked_pBufferSizeInBytes,
     )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseCbsric02(pBuffer)"
-    )
-    _status = _lib.cusparseCbsric02(
-        handle._address,
-        dirA,
-        mb,
-        nnzb,
-        descrA._address,
-        c_bsrSortedVal._address,
-        c_bsrSortedRowPtr._address,
-        c_bsrSortedColInd._address,
-        blockDim,
-        info._address,
-        policy,
-        c_pBuffer._address,
-    )
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseCbsric02(pBuffer)")
+    _work = _s.order(_s.stream_of(handle, "cusparseCbsric02(handle)"), "cusparseCbsric02", reads=(descrA, bsrSortedRowPtr, bsrSortedColInd), writes=(handle, bsrSortedVal, info, pBuffer))
+    _status = _lib.cusparseCbsric02(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockDim, info.raw, policy, pBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseCbsric02")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_bsrSortedVal._resource.noted is not _lane
-        or c_bsrSortedRowPtr._resource.noted is not _lane
-        or c_bsrSortedColInd._resource.noted is not _lane
-        or info._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle, descrA, c_bsrSortedVal, c_bsrSortedRowPtr, c_bsrSortedColInd, info, c_pBuffer
-        )
-    else:
-        _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pBuffer._plain())
+    _workspaces_rules.buffer_held(info, pBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -12420,13 +6835,13 @@ def cusparseZbsric02(
     mb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | None,
-    bsrSortedRowPtr: _s.DeviceMemory | None,
-    bsrSortedColInd: _s.DeviceMemory | None,
+    bsrSortedVal: DeviceMemory | None,
+    bsrSortedRowPtr: DeviceMemory | None,
+    bsrSortedColInd: DeviceMemory | None,
     blockDim: int,
     info: bsric02Info_t,
     policy: cusparseSolvePolicy_t | int,
-    pBuffer: _s.DeviceMemory | None,
+    pBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseZbsric02(cusparseHandle_t handle, cusparseDirection_t dirA, int mb,
         int nnzb, const cusparseMatDescr_t descrA, cuDoubleComplex *bsrSortedVal, const int
@@ -12451,107 +6866,42 @@ def cusparseZbsric02(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseZbsric02(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseZbsric02(dirA)", _s.UINT32)
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseZbsric02(mb)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseZbsric02(nnzb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseZbsric02(descrA)")
-    if _type(blockDim) is not int or not 0 <= blockDim < 0x20000000:
-        blockDim = _s.INT32.accept(blockDim, "cusparseZbsric02(blockDim)")
-    if _type(info) is not bsric02Info_t or not info._resource.live:
-        info = bsric02Info_t._accept(info, "cusparseZbsric02(info)")
-    if _type(policy) is not cusparseSolvePolicy_t:
-        policy = cusparseSolvePolicy_t._accept(policy, "cusparseZbsric02(policy)", _s.UINT32)
-    c_bsrSortedVal: Any = bsrSortedVal
-    if (
-        getattr(c_bsrSortedVal, "_element", None) != "c16"
-        or not c_bsrSortedVal._resource.live
-        or c_bsrSortedVal._readonly
-    ):
-        c_bsrSortedVal = _elements.typed_device(
-            _s.unless_empty(bsrSortedVal), "cusparseZbsric02(bsrSortedVal)", "c16", writable=True
-        )
-    c_bsrSortedRowPtr: Any = bsrSortedRowPtr
-    if getattr(c_bsrSortedRowPtr, "_element", None) != "i4" or not c_bsrSortedRowPtr._resource.live:
-        c_bsrSortedRowPtr = _elements.typed_device(
-            _s.unless_empty(bsrSortedRowPtr), "cusparseZbsric02(bsrSortedRowPtr)", "i4"
-        )
-    c_bsrSortedColInd: Any = bsrSortedColInd
-    if getattr(c_bsrSortedColInd, "_element", None) != "i4" or not c_bsrSortedColInd._resource.live:
-        c_bsrSortedColInd = _elements.typed_device(
-            _s.unless_empty(bsrSortedColInd), "cusparseZbsric02(bsrSortedColInd)", "i4"
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseZbsric02(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseZbsric02(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseZbsric02(handle)")
-    if (
-        _needed := _cusparse_rules.sp_product(nnzb, blockDim, blockDim) * 16
-    ) > c_bsrSortedVal._nbytes:
-        c_bsrSortedVal._require(_needed, "cusparseZbsric02(bsrSortedVal)")
-    if (_needed := _cusparse_rules.sp_offsets(mb) * 4) > c_bsrSortedRowPtr._nbytes:
-        c_bsrSortedRowPtr._require(_needed, "cusparseZbsric02(bsrSortedRowPtr)")
-    if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColInd._nbytes:
-        c_bsrSortedColInd._require(_needed, "cusparseZbsric02(bsrSortedColInd)")
-    _settings.require_parts(info, "cusparseZbsric02(info)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseZbsric02(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseZbsric02(dirA)", _s.UINT32)
+    mb = _s.INT32.accept(mb, "cusparseZbsric02(mb)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseZbsric02(nnzb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseZbsric02(descrA)")
+    blockDim = _s.INT32.accept(blockDim, "cusparseZbsric02(blockDim)")
+    info = _s.handle(bsric02Info_t, info, "cusparseZbsric02(info)")
+    policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseZbsric02(policy)", _s.UINT32)
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseZbsric02(bsrSortedVal)", "c16", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), writable=True, empty=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseZbsric02(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseZbsric02(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseZbsric02(pBuffer)", None, writable=True, nullable=True)
     _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusparseZbsric02",
         _lib.cusparseZbsric02_bufferSize,
-        handle._address,
+        handle.raw,
         dirA,
         mb,
         nnzb,
-        descrA._address,
-        c_bsrSortedVal._address,
-        c_bsrSortedRowPtr._address,
-        c_bsrSortedColInd._address,
+        descrA.raw,
+        bsrSortedVal.raw,
+        bsrSortedRowPtr.raw,
+        bsrSortedColInd.raw,
         blockDim,
-        _buffer_rules.scratch_handle(_library, "cusparseCreateBsric02Info"),
+        _workspaces_rules.scratch_handle(_library, "cusparseCreateBsric02Info"),
         _asked_pBufferSizeInBytes,
     )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseZbsric02(pBuffer)"
-    )
-    _status = _lib.cusparseZbsric02(
-        handle._address,
-        dirA,
-        mb,
-        nnzb,
-        descrA._address,
-        c_bsrSortedVal._address,
-        c_bsrSortedRowPtr._address,
-        c_bsrSortedColInd._address,
-        blockDim,
-        info._address,
-        policy,
-        c_pBuffer._address,
-    )
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseZbsric02(pBuffer)")
+    _work = _s.order(_s.stream_of(handle, "cusparseZbsric02(handle)"), "cusparseZbsric02", reads=(descrA, bsrSortedRowPtr, bsrSortedColInd), writes=(handle, bsrSortedVal, info, pBuffer))
+    _status = _lib.cusparseZbsric02(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockDim, info.raw, policy, pBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseZbsric02")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_bsrSortedVal._resource.noted is not _lane
-        or c_bsrSortedRowPtr._resource.noted is not _lane
-        or c_bsrSortedColInd._resource.noted is not _lane
-        or info._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle, descrA, c_bsrSortedVal, c_bsrSortedRowPtr, c_bsrSortedColInd, info, c_pBuffer
-        )
-    else:
-        _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pBuffer._plain())
+    _workspaces_rules.buffer_held(info, pBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -12560,13 +6910,13 @@ def cusparseScsrcolor(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | None,
-    csrSortedRowPtrA: _s.DeviceMemory | None,
-    csrSortedColIndA: _s.DeviceMemory | None,
-    fractionToColor: float | _s.DeviceMemory,
-    ncolors: _s.DeviceMemory | None,
-    coloring: _s.DeviceMemory | None,
-    reordering: _s.DeviceMemory | None,
+    csrSortedValA: DeviceMemory | None,
+    csrSortedRowPtrA: DeviceMemory | None,
+    csrSortedColIndA: DeviceMemory | None,
+    fractionToColor: float | DeviceMemory,
+    ncolors: DeviceMemory | None,
+    coloring: DeviceMemory | None,
+    reordering: DeviceMemory | None,
     info: cusparseColorInfo_t,
 ) -> Any:
     """cusparseStatus_t cusparseScsrcolor(cusparseHandle_t handle, int m, int nnz, const
@@ -12590,105 +6940,31 @@ def cusparseScsrcolor(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseScsrcolor(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseScsrcolor(m)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusparseScsrcolor(nnz)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseScsrcolor(descrA)")
-    if _type(info) is not cusparseColorInfo_t or not info._resource.live:
-        info = cusparseColorInfo_t._accept(info, "cusparseScsrcolor(info)")
-    c_csrSortedValA: Any = csrSortedValA
-    if getattr(c_csrSortedValA, "_element", None) != "f4" or not c_csrSortedValA._resource.live:
-        c_csrSortedValA = _elements.typed_device(
-            _s.unless_empty(csrSortedValA), "cusparseScsrcolor(csrSortedValA)", "f4"
-        )
-    c_csrSortedRowPtrA: Any = csrSortedRowPtrA
-    if (
-        getattr(c_csrSortedRowPtrA, "_element", None) != "i4"
-        or not c_csrSortedRowPtrA._resource.live
-    ):
-        c_csrSortedRowPtrA = _elements.typed_device(
-            _s.unless_empty(csrSortedRowPtrA), "cusparseScsrcolor(csrSortedRowPtrA)", "i4"
-        )
-    c_csrSortedColIndA: Any = csrSortedColIndA
-    if (
-        getattr(c_csrSortedColIndA, "_element", None) != "i4"
-        or not c_csrSortedColIndA._resource.live
-    ):
-        c_csrSortedColIndA = _elements.typed_device(
-            _s.unless_empty(csrSortedColIndA), "cusparseScsrcolor(csrSortedColIndA)", "i4"
-        )
-    _device_mode = _math_rules.device_mode(handle)
-    c_coloring: Any = coloring
-    if (
-        getattr(c_coloring, "_element", None) != "i4"
-        or not c_coloring._resource.live
-        or c_coloring._readonly
-    ):
-        c_coloring = _elements.typed_device(
-            _s.unless_empty(coloring), "cusparseScsrcolor(coloring)", "i4", writable=True
-        )
-    c_reordering: Any = reordering
-    if (
-        getattr(c_reordering, "_element", None) != "i4"
-        or not c_reordering._resource.live
-        or c_reordering._readonly
-    ):
-        c_reordering = _elements.typed_device(
-            reordering, "cusparseScsrcolor(reordering)", "i4", writable=True, nullable=True
-        )
-    _settings.require_parts(handle, "cusparseScsrcolor(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseScsrcolor(handle)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_csrSortedValA._nbytes:
-        c_csrSortedValA._require(_needed, "cusparseScsrcolor(csrSortedValA)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrA._nbytes:
-        c_csrSortedRowPtrA._require(_needed, "cusparseScsrcolor(csrSortedRowPtrA)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_csrSortedColIndA._nbytes:
-        c_csrSortedColIndA._require(_needed, "cusparseScsrcolor(csrSortedColIndA)")
-    if _type(fractionToColor) is float and -1e38 < fractionToColor < 1e38 and not _device_mode:
-        c_fractionToColor = _elements.PACKERS["f4"](fractionToColor)
-    else:
-        c_fractionToColor, c_fractionToColor_memory = _elements.scalar(
-            fractionToColor, "cusparseScsrcolor(fractionToColor)", "f4", _device_mode
-        )
-    c_ncolors = _elements.ScalarResult(ncolors, "cusparseScsrcolor(ncolors)", "i4", _device_mode)
-    if (_needed := _math_rules.vector(m) * 4) > c_coloring._nbytes:
-        c_coloring._require(_needed, "cusparseScsrcolor(coloring)")
-    if (_needed := _math_rules.vector(m) * 4) > c_reordering._nbytes:
-        c_reordering._require(_needed, "cusparseScsrcolor(reordering)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseScsrcolor(handle)")
+    m = _s.INT32.accept(m, "cusparseScsrcolor(m)")
+    nnz = _s.INT32.accept(nnz, "cusparseScsrcolor(nnz)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseScsrcolor(descrA)")
+    info = _s.handle(cusparseColorInfo_t, info, "cusparseScsrcolor(info)")
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseScsrcolor(csrSortedValA)", "f4", _math_rules.vector(nnz), empty=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseScsrcolor(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseScsrcolor(csrSortedColIndA)", "i4", _math_rules.vector(nnz), empty=True)
+    coloring = _s.typed_device(coloring, "cusparseScsrcolor(coloring)", "i4", _math_rules.vector(m), writable=True, empty=True)
+    reordering = _s.typed_device(reordering, "cusparseScsrcolor(reordering)", "i4", _math_rules.vector(m), writable=True, nullable=True)
+    c_fractionToColor = _s.Scalar(fractionToColor, "cusparseScsrcolor(fractionToColor)", "f4", _math_rules.device_mode(handle))
+    c_ncolors = _s.Scalar(ncolors, "cusparseScsrcolor(ncolors)", "i4", _math_rules.device_mode(handle), direction="out")
     _cusparse_rules.sp_blocking_stream(handle, "cusparseScsrcolor")
-    _status = _lib.cusparseScsrcolor(
-        handle._address,
-        m,
-        nnz,
-        descrA._address,
-        c_csrSortedValA._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
-        c_fractionToColor,
-        c_ncolors.cdata,
-        c_coloring._address,
-        c_reordering._address,
-        info._address,
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseScsrcolor(handle)"),
+        "cusparseScsrcolor",
+        reads=(descrA, csrSortedValA, csrSortedRowPtrA, csrSortedColIndA, c_fractionToColor.pointer, info),
+        writes=(handle, c_ncolors.pointer, coloring, reordering),
     )
+    _status = _lib.cusparseScsrcolor(
+        handle.raw, m, nnz, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, c_fractionToColor.cdata, c_ncolors.cdata, coloring.raw, reordering.raw, info.raw
+    )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseScsrcolor")
-    _lane.use(
-        handle,
-        descrA,
-        c_csrSortedValA,
-        c_csrSortedRowPtrA,
-        c_csrSortedColIndA,
-        c_ncolors.pointer,
-        c_coloring,
-        c_reordering,
-        info,
-    )
-    if _device_mode:
-        _lane.use(c_fractionToColor_memory)
     return c_ncolors.load()
 
 
@@ -12697,13 +6973,13 @@ def cusparseDcsrcolor(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | None,
-    csrSortedRowPtrA: _s.DeviceMemory | None,
-    csrSortedColIndA: _s.DeviceMemory | None,
-    fractionToColor: float | _s.DeviceMemory,
-    ncolors: _s.DeviceMemory | None,
-    coloring: _s.DeviceMemory | None,
-    reordering: _s.DeviceMemory | None,
+    csrSortedValA: DeviceMemory | None,
+    csrSortedRowPtrA: DeviceMemory | None,
+    csrSortedColIndA: DeviceMemory | None,
+    fractionToColor: float | DeviceMemory,
+    ncolors: DeviceMemory | None,
+    coloring: DeviceMemory | None,
+    reordering: DeviceMemory | None,
     info: cusparseColorInfo_t,
 ) -> Any:
     """cusparseStatus_t cusparseDcsrcolor(cusparseHandle_t handle, int m, int nnz, const
@@ -12727,105 +7003,31 @@ def cusparseDcsrcolor(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseDcsrcolor(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseDcsrcolor(m)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusparseDcsrcolor(nnz)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseDcsrcolor(descrA)")
-    if _type(info) is not cusparseColorInfo_t or not info._resource.live:
-        info = cusparseColorInfo_t._accept(info, "cusparseDcsrcolor(info)")
-    c_csrSortedValA: Any = csrSortedValA
-    if getattr(c_csrSortedValA, "_element", None) != "f8" or not c_csrSortedValA._resource.live:
-        c_csrSortedValA = _elements.typed_device(
-            _s.unless_empty(csrSortedValA), "cusparseDcsrcolor(csrSortedValA)", "f8"
-        )
-    c_csrSortedRowPtrA: Any = csrSortedRowPtrA
-    if (
-        getattr(c_csrSortedRowPtrA, "_element", None) != "i4"
-        or not c_csrSortedRowPtrA._resource.live
-    ):
-        c_csrSortedRowPtrA = _elements.typed_device(
-            _s.unless_empty(csrSortedRowPtrA), "cusparseDcsrcolor(csrSortedRowPtrA)", "i4"
-        )
-    c_csrSortedColIndA: Any = csrSortedColIndA
-    if (
-        getattr(c_csrSortedColIndA, "_element", None) != "i4"
-        or not c_csrSortedColIndA._resource.live
-    ):
-        c_csrSortedColIndA = _elements.typed_device(
-            _s.unless_empty(csrSortedColIndA), "cusparseDcsrcolor(csrSortedColIndA)", "i4"
-        )
-    _device_mode = _math_rules.device_mode(handle)
-    c_coloring: Any = coloring
-    if (
-        getattr(c_coloring, "_element", None) != "i4"
-        or not c_coloring._resource.live
-        or c_coloring._readonly
-    ):
-        c_coloring = _elements.typed_device(
-            _s.unless_empty(coloring), "cusparseDcsrcolor(coloring)", "i4", writable=True
-        )
-    c_reordering: Any = reordering
-    if (
-        getattr(c_reordering, "_element", None) != "i4"
-        or not c_reordering._resource.live
-        or c_reordering._readonly
-    ):
-        c_reordering = _elements.typed_device(
-            reordering, "cusparseDcsrcolor(reordering)", "i4", writable=True, nullable=True
-        )
-    _settings.require_parts(handle, "cusparseDcsrcolor(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseDcsrcolor(handle)")
-    if (_needed := _math_rules.vector(nnz) * 8) > c_csrSortedValA._nbytes:
-        c_csrSortedValA._require(_needed, "cusparseDcsrcolor(csrSortedValA)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrA._nbytes:
-        c_csrSortedRowPtrA._require(_needed, "cusparseDcsrcolor(csrSortedRowPtrA)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_csrSortedColIndA._nbytes:
-        c_csrSortedColIndA._require(_needed, "cusparseDcsrcolor(csrSortedColIndA)")
-    if _type(fractionToColor) is float and -1e38 < fractionToColor < 1e38 and not _device_mode:
-        c_fractionToColor = _elements.PACKERS["f8"](fractionToColor)
-    else:
-        c_fractionToColor, c_fractionToColor_memory = _elements.scalar(
-            fractionToColor, "cusparseDcsrcolor(fractionToColor)", "f8", _device_mode
-        )
-    c_ncolors = _elements.ScalarResult(ncolors, "cusparseDcsrcolor(ncolors)", "i4", _device_mode)
-    if (_needed := _math_rules.vector(m) * 4) > c_coloring._nbytes:
-        c_coloring._require(_needed, "cusparseDcsrcolor(coloring)")
-    if (_needed := _math_rules.vector(m) * 4) > c_reordering._nbytes:
-        c_reordering._require(_needed, "cusparseDcsrcolor(reordering)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseDcsrcolor(handle)")
+    m = _s.INT32.accept(m, "cusparseDcsrcolor(m)")
+    nnz = _s.INT32.accept(nnz, "cusparseDcsrcolor(nnz)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseDcsrcolor(descrA)")
+    info = _s.handle(cusparseColorInfo_t, info, "cusparseDcsrcolor(info)")
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseDcsrcolor(csrSortedValA)", "f8", _math_rules.vector(nnz), empty=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseDcsrcolor(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseDcsrcolor(csrSortedColIndA)", "i4", _math_rules.vector(nnz), empty=True)
+    coloring = _s.typed_device(coloring, "cusparseDcsrcolor(coloring)", "i4", _math_rules.vector(m), writable=True, empty=True)
+    reordering = _s.typed_device(reordering, "cusparseDcsrcolor(reordering)", "i4", _math_rules.vector(m), writable=True, nullable=True)
+    c_fractionToColor = _s.Scalar(fractionToColor, "cusparseDcsrcolor(fractionToColor)", "f8", _math_rules.device_mode(handle))
+    c_ncolors = _s.Scalar(ncolors, "cusparseDcsrcolor(ncolors)", "i4", _math_rules.device_mode(handle), direction="out")
     _cusparse_rules.sp_blocking_stream(handle, "cusparseDcsrcolor")
-    _status = _lib.cusparseDcsrcolor(
-        handle._address,
-        m,
-        nnz,
-        descrA._address,
-        c_csrSortedValA._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
-        c_fractionToColor,
-        c_ncolors.cdata,
-        c_coloring._address,
-        c_reordering._address,
-        info._address,
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseDcsrcolor(handle)"),
+        "cusparseDcsrcolor",
+        reads=(descrA, csrSortedValA, csrSortedRowPtrA, csrSortedColIndA, c_fractionToColor.pointer, info),
+        writes=(handle, c_ncolors.pointer, coloring, reordering),
     )
+    _status = _lib.cusparseDcsrcolor(
+        handle.raw, m, nnz, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, c_fractionToColor.cdata, c_ncolors.cdata, coloring.raw, reordering.raw, info.raw
+    )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseDcsrcolor")
-    _lane.use(
-        handle,
-        descrA,
-        c_csrSortedValA,
-        c_csrSortedRowPtrA,
-        c_csrSortedColIndA,
-        c_ncolors.pointer,
-        c_coloring,
-        c_reordering,
-        info,
-    )
-    if _device_mode:
-        _lane.use(c_fractionToColor_memory)
     return c_ncolors.load()
 
 
@@ -12834,13 +7036,13 @@ def cusparseCcsrcolor(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | None,
-    csrSortedRowPtrA: _s.DeviceMemory | None,
-    csrSortedColIndA: _s.DeviceMemory | None,
-    fractionToColor: float | _s.DeviceMemory,
-    ncolors: _s.DeviceMemory | None,
-    coloring: _s.DeviceMemory | None,
-    reordering: _s.DeviceMemory | None,
+    csrSortedValA: DeviceMemory | None,
+    csrSortedRowPtrA: DeviceMemory | None,
+    csrSortedColIndA: DeviceMemory | None,
+    fractionToColor: float | DeviceMemory,
+    ncolors: DeviceMemory | None,
+    coloring: DeviceMemory | None,
+    reordering: DeviceMemory | None,
     info: cusparseColorInfo_t,
 ) -> Any:
     """cusparseStatus_t cusparseCcsrcolor(cusparseHandle_t handle, int m, int nnz, const
@@ -12864,105 +7066,31 @@ def cusparseCcsrcolor(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseCcsrcolor(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseCcsrcolor(m)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusparseCcsrcolor(nnz)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseCcsrcolor(descrA)")
-    if _type(info) is not cusparseColorInfo_t or not info._resource.live:
-        info = cusparseColorInfo_t._accept(info, "cusparseCcsrcolor(info)")
-    c_csrSortedValA: Any = csrSortedValA
-    if getattr(c_csrSortedValA, "_element", None) != "c8" or not c_csrSortedValA._resource.live:
-        c_csrSortedValA = _elements.typed_device(
-            _s.unless_empty(csrSortedValA), "cusparseCcsrcolor(csrSortedValA)", "c8"
-        )
-    c_csrSortedRowPtrA: Any = csrSortedRowPtrA
-    if (
-        getattr(c_csrSortedRowPtrA, "_element", None) != "i4"
-        or not c_csrSortedRowPtrA._resource.live
-    ):
-        c_csrSortedRowPtrA = _elements.typed_device(
-            _s.unless_empty(csrSortedRowPtrA), "cusparseCcsrcolor(csrSortedRowPtrA)", "i4"
-        )
-    c_csrSortedColIndA: Any = csrSortedColIndA
-    if (
-        getattr(c_csrSortedColIndA, "_element", None) != "i4"
-        or not c_csrSortedColIndA._resource.live
-    ):
-        c_csrSortedColIndA = _elements.typed_device(
-            _s.unless_empty(csrSortedColIndA), "cusparseCcsrcolor(csrSortedColIndA)", "i4"
-        )
-    _device_mode = _math_rules.device_mode(handle)
-    c_coloring: Any = coloring
-    if (
-        getattr(c_coloring, "_element", None) != "i4"
-        or not c_coloring._resource.live
-        or c_coloring._readonly
-    ):
-        c_coloring = _elements.typed_device(
-            _s.unless_empty(coloring), "cusparseCcsrcolor(coloring)", "i4", writable=True
-        )
-    c_reordering: Any = reordering
-    if (
-        getattr(c_reordering, "_element", None) != "i4"
-        or not c_reordering._resource.live
-        or c_reordering._readonly
-    ):
-        c_reordering = _elements.typed_device(
-            reordering, "cusparseCcsrcolor(reordering)", "i4", writable=True, nullable=True
-        )
-    _settings.require_parts(handle, "cusparseCcsrcolor(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseCcsrcolor(handle)")
-    if (_needed := _math_rules.vector(nnz) * 8) > c_csrSortedValA._nbytes:
-        c_csrSortedValA._require(_needed, "cusparseCcsrcolor(csrSortedValA)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrA._nbytes:
-        c_csrSortedRowPtrA._require(_needed, "cusparseCcsrcolor(csrSortedRowPtrA)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_csrSortedColIndA._nbytes:
-        c_csrSortedColIndA._require(_needed, "cusparseCcsrcolor(csrSortedColIndA)")
-    if _type(fractionToColor) is float and -1e38 < fractionToColor < 1e38 and not _device_mode:
-        c_fractionToColor = _elements.PACKERS["f4"](fractionToColor)
-    else:
-        c_fractionToColor, c_fractionToColor_memory = _elements.scalar(
-            fractionToColor, "cusparseCcsrcolor(fractionToColor)", "f4", _device_mode
-        )
-    c_ncolors = _elements.ScalarResult(ncolors, "cusparseCcsrcolor(ncolors)", "i4", _device_mode)
-    if (_needed := _math_rules.vector(m) * 4) > c_coloring._nbytes:
-        c_coloring._require(_needed, "cusparseCcsrcolor(coloring)")
-    if (_needed := _math_rules.vector(m) * 4) > c_reordering._nbytes:
-        c_reordering._require(_needed, "cusparseCcsrcolor(reordering)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseCcsrcolor(handle)")
+    m = _s.INT32.accept(m, "cusparseCcsrcolor(m)")
+    nnz = _s.INT32.accept(nnz, "cusparseCcsrcolor(nnz)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseCcsrcolor(descrA)")
+    info = _s.handle(cusparseColorInfo_t, info, "cusparseCcsrcolor(info)")
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseCcsrcolor(csrSortedValA)", "c8", _math_rules.vector(nnz), empty=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseCcsrcolor(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseCcsrcolor(csrSortedColIndA)", "i4", _math_rules.vector(nnz), empty=True)
+    coloring = _s.typed_device(coloring, "cusparseCcsrcolor(coloring)", "i4", _math_rules.vector(m), writable=True, empty=True)
+    reordering = _s.typed_device(reordering, "cusparseCcsrcolor(reordering)", "i4", _math_rules.vector(m), writable=True, nullable=True)
+    c_fractionToColor = _s.Scalar(fractionToColor, "cusparseCcsrcolor(fractionToColor)", "f4", _math_rules.device_mode(handle))
+    c_ncolors = _s.Scalar(ncolors, "cusparseCcsrcolor(ncolors)", "i4", _math_rules.device_mode(handle), direction="out")
     _cusparse_rules.sp_blocking_stream(handle, "cusparseCcsrcolor")
-    _status = _lib.cusparseCcsrcolor(
-        handle._address,
-        m,
-        nnz,
-        descrA._address,
-        c_csrSortedValA._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
-        c_fractionToColor,
-        c_ncolors.cdata,
-        c_coloring._address,
-        c_reordering._address,
-        info._address,
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseCcsrcolor(handle)"),
+        "cusparseCcsrcolor",
+        reads=(descrA, csrSortedValA, csrSortedRowPtrA, csrSortedColIndA, c_fractionToColor.pointer, info),
+        writes=(handle, c_ncolors.pointer, coloring, reordering),
     )
+    _status = _lib.cusparseCcsrcolor(
+        handle.raw, m, nnz, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, c_fractionToColor.cdata, c_ncolors.cdata, coloring.raw, reordering.raw, info.raw
+    )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseCcsrcolor")
-    _lane.use(
-        handle,
-        descrA,
-        c_csrSortedValA,
-        c_csrSortedRowPtrA,
-        c_csrSortedColIndA,
-        c_ncolors.pointer,
-        c_coloring,
-        c_reordering,
-        info,
-    )
-    if _device_mode:
-        _lane.use(c_fractionToColor_memory)
     return c_ncolors.load()
 
 
@@ -12971,13 +7099,13 @@ def cusparseZcsrcolor(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | None,
-    csrSortedRowPtrA: _s.DeviceMemory | None,
-    csrSortedColIndA: _s.DeviceMemory | None,
-    fractionToColor: float | _s.DeviceMemory,
-    ncolors: _s.DeviceMemory | None,
-    coloring: _s.DeviceMemory | None,
-    reordering: _s.DeviceMemory | None,
+    csrSortedValA: DeviceMemory | None,
+    csrSortedRowPtrA: DeviceMemory | None,
+    csrSortedColIndA: DeviceMemory | None,
+    fractionToColor: float | DeviceMemory,
+    ncolors: DeviceMemory | None,
+    coloring: DeviceMemory | None,
+    reordering: DeviceMemory | None,
     info: cusparseColorInfo_t,
 ) -> Any:
     """cusparseStatus_t cusparseZcsrcolor(cusparseHandle_t handle, int m, int nnz, const
@@ -13001,105 +7129,31 @@ def cusparseZcsrcolor(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseZcsrcolor(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseZcsrcolor(m)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusparseZcsrcolor(nnz)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseZcsrcolor(descrA)")
-    if _type(info) is not cusparseColorInfo_t or not info._resource.live:
-        info = cusparseColorInfo_t._accept(info, "cusparseZcsrcolor(info)")
-    c_csrSortedValA: Any = csrSortedValA
-    if getattr(c_csrSortedValA, "_element", None) != "c16" or not c_csrSortedValA._resource.live:
-        c_csrSortedValA = _elements.typed_device(
-            _s.unless_empty(csrSortedValA), "cusparseZcsrcolor(csrSortedValA)", "c16"
-        )
-    c_csrSortedRowPtrA: Any = csrSortedRowPtrA
-    if (
-        getattr(c_csrSortedRowPtrA, "_element", None) != "i4"
-        or not c_csrSortedRowPtrA._resource.live
-    ):
-        c_csrSortedRowPtrA = _elements.typed_device(
-            _s.unless_empty(csrSortedRowPtrA), "cusparseZcsrcolor(csrSortedRowPtrA)", "i4"
-        )
-    c_csrSortedColIndA: Any = csrSortedColIndA
-    if (
-        getattr(c_csrSortedColIndA, "_element", None) != "i4"
-        or not c_csrSortedColIndA._resource.live
-    ):
-        c_csrSortedColIndA = _elements.typed_device(
-            _s.unless_empty(csrSortedColIndA), "cusparseZcsrcolor(csrSortedColIndA)", "i4"
-        )
-    _device_mode = _math_rules.device_mode(handle)
-    c_coloring: Any = coloring
-    if (
-        getattr(c_coloring, "_element", None) != "i4"
-        or not c_coloring._resource.live
-        or c_coloring._readonly
-    ):
-        c_coloring = _elements.typed_device(
-            _s.unless_empty(coloring), "cusparseZcsrcolor(coloring)", "i4", writable=True
-        )
-    c_reordering: Any = reordering
-    if (
-        getattr(c_reordering, "_element", None) != "i4"
-        or not c_reordering._resource.live
-        or c_reordering._readonly
-    ):
-        c_reordering = _elements.typed_device(
-            reordering, "cusparseZcsrcolor(reordering)", "i4", writable=True, nullable=True
-        )
-    _settings.require_parts(handle, "cusparseZcsrcolor(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseZcsrcolor(handle)")
-    if (_needed := _math_rules.vector(nnz) * 16) > c_csrSortedValA._nbytes:
-        c_csrSortedValA._require(_needed, "cusparseZcsrcolor(csrSortedValA)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrA._nbytes:
-        c_csrSortedRowPtrA._require(_needed, "cusparseZcsrcolor(csrSortedRowPtrA)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_csrSortedColIndA._nbytes:
-        c_csrSortedColIndA._require(_needed, "cusparseZcsrcolor(csrSortedColIndA)")
-    if _type(fractionToColor) is float and -1e38 < fractionToColor < 1e38 and not _device_mode:
-        c_fractionToColor = _elements.PACKERS["f8"](fractionToColor)
-    else:
-        c_fractionToColor, c_fractionToColor_memory = _elements.scalar(
-            fractionToColor, "cusparseZcsrcolor(fractionToColor)", "f8", _device_mode
-        )
-    c_ncolors = _elements.ScalarResult(ncolors, "cusparseZcsrcolor(ncolors)", "i4", _device_mode)
-    if (_needed := _math_rules.vector(m) * 4) > c_coloring._nbytes:
-        c_coloring._require(_needed, "cusparseZcsrcolor(coloring)")
-    if (_needed := _math_rules.vector(m) * 4) > c_reordering._nbytes:
-        c_reordering._require(_needed, "cusparseZcsrcolor(reordering)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseZcsrcolor(handle)")
+    m = _s.INT32.accept(m, "cusparseZcsrcolor(m)")
+    nnz = _s.INT32.accept(nnz, "cusparseZcsrcolor(nnz)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseZcsrcolor(descrA)")
+    info = _s.handle(cusparseColorInfo_t, info, "cusparseZcsrcolor(info)")
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseZcsrcolor(csrSortedValA)", "c16", _math_rules.vector(nnz), empty=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseZcsrcolor(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseZcsrcolor(csrSortedColIndA)", "i4", _math_rules.vector(nnz), empty=True)
+    coloring = _s.typed_device(coloring, "cusparseZcsrcolor(coloring)", "i4", _math_rules.vector(m), writable=True, empty=True)
+    reordering = _s.typed_device(reordering, "cusparseZcsrcolor(reordering)", "i4", _math_rules.vector(m), writable=True, nullable=True)
+    c_fractionToColor = _s.Scalar(fractionToColor, "cusparseZcsrcolor(fractionToColor)", "f8", _math_rules.device_mode(handle))
+    c_ncolors = _s.Scalar(ncolors, "cusparseZcsrcolor(ncolors)", "i4", _math_rules.device_mode(handle), direction="out")
     _cusparse_rules.sp_blocking_stream(handle, "cusparseZcsrcolor")
-    _status = _lib.cusparseZcsrcolor(
-        handle._address,
-        m,
-        nnz,
-        descrA._address,
-        c_csrSortedValA._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
-        c_fractionToColor,
-        c_ncolors.cdata,
-        c_coloring._address,
-        c_reordering._address,
-        info._address,
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseZcsrcolor(handle)"),
+        "cusparseZcsrcolor",
+        reads=(descrA, csrSortedValA, csrSortedRowPtrA, csrSortedColIndA, c_fractionToColor.pointer, info),
+        writes=(handle, c_ncolors.pointer, coloring, reordering),
     )
+    _status = _lib.cusparseZcsrcolor(
+        handle.raw, m, nnz, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, c_fractionToColor.cdata, c_ncolors.cdata, coloring.raw, reordering.raw, info.raw
+    )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseZcsrcolor")
-    _lane.use(
-        handle,
-        descrA,
-        c_csrSortedValA,
-        c_csrSortedRowPtrA,
-        c_csrSortedColIndA,
-        c_ncolors.pointer,
-        c_coloring,
-        c_reordering,
-        info,
-    )
-    if _device_mode:
-        _lane.use(c_fractionToColor_memory)
     return c_ncolors.load()
 
 

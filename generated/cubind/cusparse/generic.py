@@ -3,16 +3,14 @@
 
 from __future__ import annotations
 
-from builtins import type as _type
+from typing import Any, NamedTuple
 
 from cubind import _support as _s
-from cubind._support import buffer_rules as _buffer_rules
-from cubind._support import cusparse_rules as _cusparse_rules
-from cubind._support import cusparse_state_rules as _cusparse_state_rules
-from cubind._support import elements as _elements
-from cubind._support import math_rules as _math_rules
-from cubind._support import settings as _settings
-from cubind._typing import Any, NamedTuple
+from cubind._support import DeviceMemory, HostMemory
+from cubind._support.rules import cusparse as _cusparse_rules
+from cubind._support.rules import cusparse_state as _cusparse_state_rules
+from cubind._support.rules import math as _math_rules
+from cubind._support.rules import workspaces as _workspaces_rules
 from cubind.cusparse._library import _lib, _library
 from cubind.cusparse.factors import cusparseOperation_t
 from cubind.cusparse.handles import (
@@ -241,9 +239,7 @@ class cusparseSpGEMMAlg_t(_s.Choice):
 
 CUSPARSE_SPGEMM_DEFAULT = cusparseSpGEMMAlg_t.CUSPARSE_SPGEMM_DEFAULT
 CUSPARSE_SPGEMM_CSR_ALG_DETERMINITIC = cusparseSpGEMMAlg_t.CUSPARSE_SPGEMM_CSR_ALG_DETERMINITIC
-CUSPARSE_SPGEMM_CSR_ALG_NONDETERMINITIC = (
-    cusparseSpGEMMAlg_t.CUSPARSE_SPGEMM_CSR_ALG_NONDETERMINITIC
-)
+CUSPARSE_SPGEMM_CSR_ALG_NONDETERMINITIC = cusparseSpGEMMAlg_t.CUSPARSE_SPGEMM_CSR_ALG_NONDETERMINITIC
 CUSPARSE_SPGEMM_ALG1 = cusparseSpGEMMAlg_t.CUSPARSE_SPGEMM_ALG1
 CUSPARSE_SPGEMM_ALG2 = cusparseSpGEMMAlg_t.CUSPARSE_SPGEMM_ALG2
 CUSPARSE_SPGEMM_ALG3 = cusparseSpGEMMAlg_t.CUSPARSE_SPGEMM_ALG3
@@ -272,13 +268,7 @@ class cusparseSpMMOpAlg_t(_s.Choice):
 CUSPARSE_SPMM_OP_ALG_DEFAULT = cusparseSpMMOpAlg_t.CUSPARSE_SPMM_OP_ALG_DEFAULT
 
 
-def cusparseAxpby(
-    handle: cusparseHandle_t,
-    alpha: complex | _s.DeviceMemory,
-    vecX: cusparseSpVecDescr_t,
-    beta: complex | _s.DeviceMemory,
-    vecY: cusparseDnVecDescr_t,
-) -> None:
+def cusparseAxpby(handle: cusparseHandle_t, alpha: complex | DeviceMemory, vecX: cusparseSpVecDescr_t, beta: complex | DeviceMemory, vecY: cusparseDnVecDescr_t) -> None:
     """cusparseStatus_t cusparseAxpby(cusparseHandle_t handle, const void *alpha,
         cusparseConstSpVecDescr_t vecX, const void *beta, cusparseDnVecDescr_t vecY)
 
@@ -291,48 +281,21 @@ def cusparseAxpby(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseAxpby(handle)")
-    if _type(vecX) is not cusparseSpVecDescr_t or not vecX._resource.live:
-        vecX = cusparseSpVecDescr_t._accept(vecX, "cusparseAxpby(vecX)")
-    if _type(vecY) is not cusparseDnVecDescr_t or not vecY._resource.live:
-        vecY = cusparseDnVecDescr_t._accept(vecY, "cusparseAxpby(vecY)")
-    c_alpha_element = _cusparse_rules.sp_vector_scale(vecY)
-    _device_mode = _math_rules.device_mode(handle)
-    c_beta_element = _cusparse_rules.sp_vector_scale(vecY)
-    _settings.require_parts(handle, "cusparseAxpby(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseAxpby(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(
-        alpha, "cusparseAxpby(alpha)", c_alpha_element, _device_mode
-    )
-    _settings.require_parts(vecX, "cusparseAxpby(vecX)")
-    c_beta, c_beta_memory = _elements.scalar(
-        beta, "cusparseAxpby(beta)", c_beta_element, _device_mode
-    )
-    _settings.require_parts(vecY, "cusparseAxpby(vecY)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseAxpby(handle)")
+    vecX = _s.handle(cusparseSpVecDescr_t, vecX, "cusparseAxpby(vecX)")
+    vecY = _s.handle(cusparseDnVecDescr_t, vecY, "cusparseAxpby(vecY)")
+    c_alpha = _s.Scalar(alpha, "cusparseAxpby(alpha)", _cusparse_rules.sp_vector_scale(vecY), _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cusparseAxpby(beta)", _cusparse_rules.sp_vector_scale(vecY), _math_rules.device_mode(handle))
     _cusparse_rules.sp_reads(vecX, "cusparseAxpby")
     _cusparse_rules.sp_writes(vecY, "cusparseAxpby")
-    _status = _lib.cusparseAxpby(handle._address, c_alpha, vecX._address, c_beta, vecY._address)
+    _work = _s.order(_s.stream_of(handle, "cusparseAxpby(handle)"), "cusparseAxpby", reads=(c_alpha.pointer, c_beta.pointer), writes=(handle, vecX, vecY))
+    _status = _lib.cusparseAxpby(handle.raw, c_alpha.cdata, vecX.raw, c_beta.cdata, vecY.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseAxpby")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or vecX._resource.noted is not _lane
-        or vecY._resource.noted is not _lane
-    ):
-        _lane.use(handle, vecX, vecY)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
-def cusparseGather(
-    handle: cusparseHandle_t, vecY: cusparseDnVecDescr_t, vecX: cusparseSpVecDescr_t
-) -> None:
+def cusparseGather(handle: cusparseHandle_t, vecY: cusparseDnVecDescr_t, vecX: cusparseSpVecDescr_t) -> None:
     """cusparseStatus_t cusparseGather(cusparseHandle_t handle, cusparseConstDnVecDescr_t vecY,
         cusparseSpVecDescr_t vecX)
 
@@ -342,35 +305,19 @@ def cusparseGather(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseGather(handle)")
-    if _type(vecY) is not cusparseDnVecDescr_t or not vecY._resource.live:
-        vecY = cusparseDnVecDescr_t._accept(vecY, "cusparseGather(vecY)")
-    if _type(vecX) is not cusparseSpVecDescr_t or not vecX._resource.live:
-        vecX = cusparseSpVecDescr_t._accept(vecX, "cusparseGather(vecX)")
-    _settings.require_parts(handle, "cusparseGather(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseGather(handle)")
-    _settings.require_parts(vecY, "cusparseGather(vecY)")
-    _settings.require_parts(vecX, "cusparseGather(vecX)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseGather(handle)")
+    vecY = _s.handle(cusparseDnVecDescr_t, vecY, "cusparseGather(vecY)")
+    vecX = _s.handle(cusparseSpVecDescr_t, vecX, "cusparseGather(vecX)")
     _cusparse_rules.sp_reads(vecY, "cusparseGather")
     _cusparse_rules.sp_writes(vecX, "cusparseGather")
-    _status = _lib.cusparseGather(handle._address, vecY._address, vecX._address)
+    _work = _s.order(_s.stream_of(handle, "cusparseGather(handle)"), "cusparseGather", writes=(handle, vecY, vecX))
+    _status = _lib.cusparseGather(handle.raw, vecY.raw, vecX.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseGather")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or vecY._resource.noted is not _lane
-        or vecX._resource.noted is not _lane
-    ):
-        _lane.use(handle, vecY, vecX)
-    else:
-        _lane.dirty = True
 
 
-def cusparseScatter(
-    handle: cusparseHandle_t, vecX: cusparseSpVecDescr_t, vecY: cusparseDnVecDescr_t
-) -> None:
+def cusparseScatter(handle: cusparseHandle_t, vecX: cusparseSpVecDescr_t, vecY: cusparseDnVecDescr_t) -> None:
     """cusparseStatus_t cusparseScatter(cusparseHandle_t handle, cusparseConstSpVecDescr_t vecX,
         cusparseDnVecDescr_t vecY)
 
@@ -380,39 +327,19 @@ def cusparseScatter(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseScatter(handle)")
-    if _type(vecX) is not cusparseSpVecDescr_t or not vecX._resource.live:
-        vecX = cusparseSpVecDescr_t._accept(vecX, "cusparseScatter(vecX)")
-    if _type(vecY) is not cusparseDnVecDescr_t or not vecY._resource.live:
-        vecY = cusparseDnVecDescr_t._accept(vecY, "cusparseScatter(vecY)")
-    _settings.require_parts(handle, "cusparseScatter(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseScatter(handle)")
-    _settings.require_parts(vecX, "cusparseScatter(vecX)")
-    _settings.require_parts(vecY, "cusparseScatter(vecY)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseScatter(handle)")
+    vecX = _s.handle(cusparseSpVecDescr_t, vecX, "cusparseScatter(vecX)")
+    vecY = _s.handle(cusparseDnVecDescr_t, vecY, "cusparseScatter(vecY)")
     _cusparse_rules.sp_reads(vecX, "cusparseScatter")
     _cusparse_rules.sp_writes(vecY, "cusparseScatter")
-    _status = _lib.cusparseScatter(handle._address, vecX._address, vecY._address)
+    _work = _s.order(_s.stream_of(handle, "cusparseScatter(handle)"), "cusparseScatter", writes=(handle, vecX, vecY))
+    _status = _lib.cusparseScatter(handle.raw, vecX.raw, vecY.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseScatter")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or vecX._resource.noted is not _lane
-        or vecY._resource.noted is not _lane
-    ):
-        _lane.use(handle, vecX, vecY)
-    else:
-        _lane.dirty = True
 
 
-def cusparseRot(
-    handle: cusparseHandle_t,
-    c_coeff: complex | _s.DeviceMemory,
-    s_coeff: complex | _s.DeviceMemory,
-    vecX: cusparseSpVecDescr_t,
-    vecY: cusparseDnVecDescr_t,
-) -> None:
+def cusparseRot(handle: cusparseHandle_t, c_coeff: complex | DeviceMemory, s_coeff: complex | DeviceMemory, vecX: cusparseSpVecDescr_t, vecY: cusparseDnVecDescr_t) -> None:
     """cusparseStatus_t cusparseRot(cusparseHandle_t handle, const void *c_coeff, const void
         *s_coeff, cusparseSpVecDescr_t vecX, cusparseDnVecDescr_t vecY)
 
@@ -425,51 +352,21 @@ def cusparseRot(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseRot(handle)")
-    if _type(vecX) is not cusparseSpVecDescr_t or not vecX._resource.live:
-        vecX = cusparseSpVecDescr_t._accept(vecX, "cusparseRot(vecX)")
-    if _type(vecY) is not cusparseDnVecDescr_t or not vecY._resource.live:
-        vecY = cusparseDnVecDescr_t._accept(vecY, "cusparseRot(vecY)")
-    c_c_coeff_element = _cusparse_rules.sp_vector_scale(vecY)
-    _device_mode = _math_rules.device_mode(handle)
-    c_s_coeff_element = _cusparse_rules.sp_vector_scale(vecY)
-    _settings.require_parts(handle, "cusparseRot(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseRot(handle)")
-    c_c_coeff, c_c_coeff_memory = _elements.scalar(
-        c_coeff, "cusparseRot(c_coeff)", c_c_coeff_element, _device_mode
-    )
-    c_s_coeff, c_s_coeff_memory = _elements.scalar(
-        s_coeff, "cusparseRot(s_coeff)", c_s_coeff_element, _device_mode
-    )
-    _settings.require_parts(vecX, "cusparseRot(vecX)")
-    _settings.require_parts(vecY, "cusparseRot(vecY)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseRot(handle)")
+    vecX = _s.handle(cusparseSpVecDescr_t, vecX, "cusparseRot(vecX)")
+    vecY = _s.handle(cusparseDnVecDescr_t, vecY, "cusparseRot(vecY)")
+    c_c_coeff = _s.Scalar(c_coeff, "cusparseRot(c_coeff)", _cusparse_rules.sp_vector_scale(vecY), _math_rules.device_mode(handle))
+    c_s_coeff = _s.Scalar(s_coeff, "cusparseRot(s_coeff)", _cusparse_rules.sp_vector_scale(vecY), _math_rules.device_mode(handle))
     _cusparse_rules.sp_writes(vecX, vecY, "cusparseRot")
-    _status = _lib.cusparseRot(handle._address, c_c_coeff, c_s_coeff, vecX._address, vecY._address)
+    _work = _s.order(_s.stream_of(handle, "cusparseRot(handle)"), "cusparseRot", reads=(c_c_coeff.pointer, c_s_coeff.pointer), writes=(handle, vecX, vecY))
+    _status = _lib.cusparseRot(handle.raw, c_c_coeff.cdata, c_s_coeff.cdata, vecX.raw, vecY.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseRot")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or vecX._resource.noted is not _lane
-        or vecY._resource.noted is not _lane
-    ):
-        _lane.use(handle, vecX, vecY)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_c_coeff_memory)
-    if _device_mode:
-        _lane.use(c_s_coeff_memory)
 
 
 def cusparseSpVV_bufferSize(
-    handle: cusparseHandle_t,
-    opX: cusparseOperation_t | int,
-    vecX: cusparseSpVecDescr_t,
-    vecY: cusparseDnVecDescr_t,
-    result: complex | _s.DeviceMemory,
-    computeType: cudaDataType | int,
+    handle: cusparseHandle_t, opX: cusparseOperation_t | int, vecX: cusparseSpVecDescr_t, vecY: cusparseDnVecDescr_t, result: complex | DeviceMemory, computeType: cudaDataType | int
 ) -> int:
     """cusparseStatus_t cusparseSpVV_bufferSize(cusparseHandle_t handle, cusparseOperation_t opX,
         cusparseConstSpVecDescr_t vecX, cusparseConstDnVecDescr_t vecY, const void *result,
@@ -486,27 +383,14 @@ def cusparseSpVV_bufferSize(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseSpVV_bufferSize(handle)")
-    if _type(opX) is not cusparseOperation_t:
-        opX = cusparseOperation_t._accept(opX, "cusparseSpVV_bufferSize(opX)", _s.UINT32)
-    if _type(vecX) is not cusparseSpVecDescr_t or not vecX._resource.live:
-        vecX = cusparseSpVecDescr_t._accept(vecX, "cusparseSpVV_bufferSize(vecX)")
-    if _type(vecY) is not cusparseDnVecDescr_t or not vecY._resource.live:
-        vecY = cusparseDnVecDescr_t._accept(vecY, "cusparseSpVV_bufferSize(vecY)")
-    if _type(computeType) is not cudaDataType:
-        computeType = cudaDataType._accept(
-            computeType, "cusparseSpVV_bufferSize(computeType)", _s.UINT32
-        )
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseSpVV_bufferSize(handle)")
+    opX = _s.member(cusparseOperation_t, opX, "cusparseSpVV_bufferSize(opX)", _s.UINT32)
+    vecX = _s.handle(cusparseSpVecDescr_t, vecX, "cusparseSpVV_bufferSize(vecX)")
+    vecY = _s.handle(cusparseDnVecDescr_t, vecY, "cusparseSpVV_bufferSize(vecY)")
+    computeType = _s.member(cudaDataType, computeType, "cusparseSpVV_bufferSize(computeType)", _s.UINT32)
     c_bufferSize = _s.new_cell(_s.UINT64.cell)
-    c_result_element = _math_rules.data_type(computeType)
-    _device_mode = _math_rules.device_mode(handle)
-    c_result, c_result_memory = _elements.scalar(
-        result, "cusparseSpVV_bufferSize(result)", c_result_element, _device_mode
-    )
-    _status = _lib.cusparseSpVV_bufferSize(
-        handle._address, opX, vecX._address, vecY._address, c_result, computeType, c_bufferSize
-    )
+    c_result = _s.Scalar(result, "cusparseSpVV_bufferSize(result)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
+    _status = _lib.cusparseSpVV_bufferSize(handle.raw, opX, vecX.raw, vecY.raw, c_result.cdata, computeType, c_bufferSize)
     if _status:
         raise _library.error(_status, "cusparseSpVV_bufferSize")
     bufferSize = c_bufferSize[0]
@@ -518,9 +402,9 @@ def cusparseSpVV(
     opX: cusparseOperation_t | int,
     vecX: cusparseSpVecDescr_t,
     vecY: cusparseDnVecDescr_t,
-    result: _s.DeviceMemory | None,
+    result: DeviceMemory | None,
     computeType: cudaDataType | int,
-    externalBuffer: _s.DeviceMemory | None,
+    externalBuffer: DeviceMemory | None,
 ) -> Any:
     """cusparseStatus_t cusparseSpVV(cusparseHandle_t handle, cusparseOperation_t opX,
         cusparseConstSpVecDescr_t vecX, cusparseConstDnVecDescr_t vecY, void *result, cudaDataType
@@ -538,66 +422,26 @@ def cusparseSpVV(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseSpVV(handle)")
-    if _type(opX) is not cusparseOperation_t:
-        opX = cusparseOperation_t._accept(opX, "cusparseSpVV(opX)", _s.UINT32)
-    if _type(vecX) is not cusparseSpVecDescr_t or not vecX._resource.live:
-        vecX = cusparseSpVecDescr_t._accept(vecX, "cusparseSpVV(vecX)")
-    if _type(vecY) is not cusparseDnVecDescr_t or not vecY._resource.live:
-        vecY = cusparseDnVecDescr_t._accept(vecY, "cusparseSpVV(vecY)")
-    if _type(computeType) is not cudaDataType:
-        computeType = cudaDataType._accept(computeType, "cusparseSpVV(computeType)", _s.UINT32)
-    c_result_element = _math_rules.data_type(computeType)
-    _device_mode = _math_rules.device_mode(handle)
-    c_externalBuffer = _elements.typed_device(
-        externalBuffer, "cusparseSpVV(externalBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseSpVV(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseSpVV(handle)")
-    _settings.require_parts(vecX, "cusparseSpVV(vecX)")
-    _settings.require_parts(vecY, "cusparseSpVV(vecY)")
-    c_result = _elements.ScalarResult(
-        result, "cusparseSpVV(result)", c_result_element, _device_mode
-    )
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseSpVV(handle)")
+    opX = _s.member(cusparseOperation_t, opX, "cusparseSpVV(opX)", _s.UINT32)
+    vecX = _s.handle(cusparseSpVecDescr_t, vecX, "cusparseSpVV(vecX)")
+    vecY = _s.handle(cusparseDnVecDescr_t, vecY, "cusparseSpVV(vecY)")
+    computeType = _s.member(cudaDataType, computeType, "cusparseSpVV(computeType)", _s.UINT32)
+    externalBuffer = _s.typed_device(externalBuffer, "cusparseSpVV(externalBuffer)", None, writable=True, nullable=True)
+    c_result = _s.Scalar(result, "cusparseSpVV(result)", _math_rules.data_type(computeType), _math_rules.device_mode(handle), direction="out")
     _cusparse_rules.sp_reads(vecX, vecY, "cusparseSpVV")
     _asked_bufferSize = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusparseSpVV",
-        _lib.cusparseSpVV_bufferSize,
-        handle._address,
-        opX,
-        vecX._address,
-        vecY._address,
-        c_result.cdata,
-        computeType,
-        _asked_bufferSize,
-    )
-    _buffer_rules.require_workspace(
-        c_externalBuffer._plain(), _asked_bufferSize[0], "cusparseSpVV(externalBuffer)"
-    )
-    _status = _lib.cusparseSpVV(
-        handle._address,
-        opX,
-        vecX._address,
-        vecY._address,
-        c_result.cdata,
-        computeType,
-        c_externalBuffer._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusparseSpVV", _lib.cusparseSpVV_bufferSize, handle.raw, opX, vecX.raw, vecY.raw, c_result.cdata, computeType, _asked_bufferSize)
+    _workspaces_rules.require_workspace(externalBuffer, _asked_bufferSize[0], "cusparseSpVV(externalBuffer)")
+    _work = _s.order(_s.stream_of(handle, "cusparseSpVV(handle)"), "cusparseSpVV", writes=(handle, vecX, vecY, c_result.pointer, externalBuffer))
+    _status = _lib.cusparseSpVV(handle.raw, opX, vecX.raw, vecY.raw, c_result.cdata, computeType, externalBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseSpVV")
-    _lane.use(handle, vecX, vecY, c_result.pointer, c_externalBuffer)
     return c_result.load()
 
 
-def cusparseSparseToDense_bufferSize(
-    handle: cusparseHandle_t,
-    matA: cusparseSpMatDescr_t,
-    matB: cusparseDnMatDescr_t,
-    alg: cusparseSparseToDenseAlg_t | int,
-) -> int:
+def cusparseSparseToDense_bufferSize(handle: cusparseHandle_t, matA: cusparseSpMatDescr_t, matB: cusparseDnMatDescr_t, alg: cusparseSparseToDenseAlg_t | int) -> int:
     """cusparseStatus_t cusparseSparseToDense_bufferSize(cusparseHandle_t handle,
         cusparseConstSpMatDescr_t matA, cusparseDnMatDescr_t matB, cusparseSparseToDenseAlg_t alg,
         size_t *bufferSize)
@@ -610,33 +454,19 @@ def cusparseSparseToDense_bufferSize(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseSparseToDense_bufferSize(handle)")
-    if _type(matA) is not cusparseSpMatDescr_t or not matA._resource.live:
-        matA = cusparseSpMatDescr_t._accept(matA, "cusparseSparseToDense_bufferSize(matA)")
-    if _type(matB) is not cusparseDnMatDescr_t or not matB._resource.live:
-        matB = cusparseDnMatDescr_t._accept(matB, "cusparseSparseToDense_bufferSize(matB)")
-    if _type(alg) is not cusparseSparseToDenseAlg_t:
-        alg = cusparseSparseToDenseAlg_t._accept(
-            alg, "cusparseSparseToDense_bufferSize(alg)", _s.UINT32
-        )
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseSparseToDense_bufferSize(handle)")
+    matA = _s.handle(cusparseSpMatDescr_t, matA, "cusparseSparseToDense_bufferSize(matA)")
+    matB = _s.handle(cusparseDnMatDescr_t, matB, "cusparseSparseToDense_bufferSize(matB)")
+    alg = _s.member(cusparseSparseToDenseAlg_t, alg, "cusparseSparseToDense_bufferSize(alg)", _s.UINT32)
     c_bufferSize = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cusparseSparseToDense_bufferSize(
-        handle._address, matA._address, matB._address, alg, c_bufferSize
-    )
+    _status = _lib.cusparseSparseToDense_bufferSize(handle.raw, matA.raw, matB.raw, alg, c_bufferSize)
     if _status:
         raise _library.error(_status, "cusparseSparseToDense_bufferSize")
     bufferSize = c_bufferSize[0]
     return bufferSize
 
 
-def cusparseSparseToDense(
-    handle: cusparseHandle_t,
-    matA: cusparseSpMatDescr_t,
-    matB: cusparseDnMatDescr_t,
-    alg: cusparseSparseToDenseAlg_t | int,
-    externalBuffer: _s.DeviceMemory | None,
-) -> None:
+def cusparseSparseToDense(handle: cusparseHandle_t, matA: cusparseSpMatDescr_t, matB: cusparseDnMatDescr_t, alg: cusparseSparseToDenseAlg_t | int, externalBuffer: DeviceMemory | None) -> None:
     """cusparseStatus_t cusparseSparseToDense(cusparseHandle_t handle, cusparseConstSpMatDescr_t
         matA, cusparseDnMatDescr_t matB, cusparseSparseToDenseAlg_t alg, void *externalBuffer)
 
@@ -649,60 +479,24 @@ def cusparseSparseToDense(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseSparseToDense(handle)")
-    if _type(matA) is not cusparseSpMatDescr_t or not matA._resource.live:
-        matA = cusparseSpMatDescr_t._accept(matA, "cusparseSparseToDense(matA)")
-    if _type(matB) is not cusparseDnMatDescr_t or not matB._resource.live:
-        matB = cusparseDnMatDescr_t._accept(matB, "cusparseSparseToDense(matB)")
-    if _type(alg) is not cusparseSparseToDenseAlg_t:
-        alg = cusparseSparseToDenseAlg_t._accept(alg, "cusparseSparseToDense(alg)", _s.UINT32)
-    c_externalBuffer = _elements.typed_device(
-        externalBuffer, "cusparseSparseToDense(externalBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseSparseToDense(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseSparseToDense(handle)")
-    _settings.require_parts(matA, "cusparseSparseToDense(matA)")
-    _settings.require_parts(matB, "cusparseSparseToDense(matB)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseSparseToDense(handle)")
+    matA = _s.handle(cusparseSpMatDescr_t, matA, "cusparseSparseToDense(matA)")
+    matB = _s.handle(cusparseDnMatDescr_t, matB, "cusparseSparseToDense(matB)")
+    alg = _s.member(cusparseSparseToDenseAlg_t, alg, "cusparseSparseToDense(alg)", _s.UINT32)
+    externalBuffer = _s.typed_device(externalBuffer, "cusparseSparseToDense(externalBuffer)", None, writable=True, nullable=True)
     _cusparse_rules.sp_reads(matA, "cusparseSparseToDense")
     _cusparse_rules.sp_writes(matB, "cusparseSparseToDense")
     _asked_bufferSize = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusparseSparseToDense",
-        _lib.cusparseSparseToDense_bufferSize,
-        handle._address,
-        matA._address,
-        matB._address,
-        alg,
-        _asked_bufferSize,
-    )
-    _buffer_rules.require_workspace(
-        c_externalBuffer._plain(), _asked_bufferSize[0], "cusparseSparseToDense(externalBuffer)"
-    )
-    _status = _lib.cusparseSparseToDense(
-        handle._address, matA._address, matB._address, alg, c_externalBuffer._address
-    )
+    _workspaces_rules.ask_size(_library, "cusparseSparseToDense", _lib.cusparseSparseToDense_bufferSize, handle.raw, matA.raw, matB.raw, alg, _asked_bufferSize)
+    _workspaces_rules.require_workspace(externalBuffer, _asked_bufferSize[0], "cusparseSparseToDense(externalBuffer)")
+    _work = _s.order(_s.stream_of(handle, "cusparseSparseToDense(handle)"), "cusparseSparseToDense", writes=(handle, matA, matB, externalBuffer))
+    _status = _lib.cusparseSparseToDense(handle.raw, matA.raw, matB.raw, alg, externalBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseSparseToDense")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or matA._resource.noted is not _lane
-        or matB._resource.noted is not _lane
-        or c_externalBuffer._resource.noted is not _lane
-    ):
-        _lane.use(handle, matA, matB, c_externalBuffer)
-    else:
-        _lane.dirty = True
 
 
-def cusparseDenseToSparse_bufferSize(
-    handle: cusparseHandle_t,
-    matA: cusparseDnMatDescr_t,
-    matB: cusparseSpMatDescr_t,
-    alg: cusparseDenseToSparseAlg_t | int,
-) -> int:
+def cusparseDenseToSparse_bufferSize(handle: cusparseHandle_t, matA: cusparseDnMatDescr_t, matB: cusparseSpMatDescr_t, alg: cusparseDenseToSparseAlg_t | int) -> int:
     """cusparseStatus_t cusparseDenseToSparse_bufferSize(cusparseHandle_t handle,
         cusparseConstDnMatDescr_t matA, cusparseSpMatDescr_t matB, cusparseDenseToSparseAlg_t alg,
         size_t *bufferSize)
@@ -715,20 +509,12 @@ def cusparseDenseToSparse_bufferSize(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseDenseToSparse_bufferSize(handle)")
-    if _type(matA) is not cusparseDnMatDescr_t or not matA._resource.live:
-        matA = cusparseDnMatDescr_t._accept(matA, "cusparseDenseToSparse_bufferSize(matA)")
-    if _type(matB) is not cusparseSpMatDescr_t or not matB._resource.live:
-        matB = cusparseSpMatDescr_t._accept(matB, "cusparseDenseToSparse_bufferSize(matB)")
-    if _type(alg) is not cusparseDenseToSparseAlg_t:
-        alg = cusparseDenseToSparseAlg_t._accept(
-            alg, "cusparseDenseToSparse_bufferSize(alg)", _s.UINT32
-        )
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseDenseToSparse_bufferSize(handle)")
+    matA = _s.handle(cusparseDnMatDescr_t, matA, "cusparseDenseToSparse_bufferSize(matA)")
+    matB = _s.handle(cusparseSpMatDescr_t, matB, "cusparseDenseToSparse_bufferSize(matB)")
+    alg = _s.member(cusparseDenseToSparseAlg_t, alg, "cusparseDenseToSparse_bufferSize(alg)", _s.UINT32)
     c_bufferSize = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cusparseDenseToSparse_bufferSize(
-        handle._address, matA._address, matB._address, alg, c_bufferSize
-    )
+    _status = _lib.cusparseDenseToSparse_bufferSize(handle.raw, matA.raw, matB.raw, alg, c_bufferSize)
     if _status:
         raise _library.error(_status, "cusparseDenseToSparse_bufferSize")
     bufferSize = c_bufferSize[0]
@@ -736,11 +522,7 @@ def cusparseDenseToSparse_bufferSize(
 
 
 def cusparseDenseToSparse_analysis(
-    handle: cusparseHandle_t,
-    matA: cusparseDnMatDescr_t,
-    matB: cusparseSpMatDescr_t,
-    alg: cusparseDenseToSparseAlg_t | int,
-    externalBuffer: _s.DeviceMemory | None,
+    handle: cusparseHandle_t, matA: cusparseDnMatDescr_t, matB: cusparseSpMatDescr_t, alg: cusparseDenseToSparseAlg_t | int, externalBuffer: DeviceMemory | None
 ) -> None:
     """cusparseStatus_t cusparseDenseToSparse_analysis(cusparseHandle_t handle,
         cusparseConstDnMatDescr_t matA, cusparseSpMatDescr_t matB, cusparseDenseToSparseAlg_t alg,
@@ -755,70 +537,25 @@ def cusparseDenseToSparse_analysis(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseDenseToSparse_analysis(handle)")
-    if _type(matA) is not cusparseDnMatDescr_t or not matA._resource.live:
-        matA = cusparseDnMatDescr_t._accept(matA, "cusparseDenseToSparse_analysis(matA)")
-    if _type(matB) is not cusparseSpMatDescr_t or not matB._resource.live:
-        matB = cusparseSpMatDescr_t._accept(matB, "cusparseDenseToSparse_analysis(matB)")
-    if _type(alg) is not cusparseDenseToSparseAlg_t:
-        alg = cusparseDenseToSparseAlg_t._accept(
-            alg, "cusparseDenseToSparse_analysis(alg)", _s.UINT32
-        )
-    c_externalBuffer = _elements.typed_device(
-        externalBuffer,
-        "cusparseDenseToSparse_analysis(externalBuffer)",
-        None,
-        writable=True,
-        nullable=True,
-    )
-    _settings.require_parts(handle, "cusparseDenseToSparse_analysis(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseDenseToSparse_analysis(handle)")
-    _settings.require_parts(matA, "cusparseDenseToSparse_analysis(matA)")
-    _settings.require_parts(matB, "cusparseDenseToSparse_analysis(matB)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseDenseToSparse_analysis(handle)")
+    matA = _s.handle(cusparseDnMatDescr_t, matA, "cusparseDenseToSparse_analysis(matA)")
+    matB = _s.handle(cusparseSpMatDescr_t, matB, "cusparseDenseToSparse_analysis(matB)")
+    alg = _s.member(cusparseDenseToSparseAlg_t, alg, "cusparseDenseToSparse_analysis(alg)", _s.UINT32)
+    externalBuffer = _s.typed_device(externalBuffer, "cusparseDenseToSparse_analysis(externalBuffer)", None, writable=True, nullable=True)
     _cusparse_rules.sp_reads(matA, "cusparseDenseToSparse_analysis")
     _cusparse_rules.sp_prepares(matB, "cusparseDenseToSparse_analysis")
     _asked_bufferSize = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusparseDenseToSparse_analysis",
-        _lib.cusparseDenseToSparse_bufferSize,
-        handle._address,
-        matA._address,
-        matB._address,
-        alg,
-        _asked_bufferSize,
-    )
-    _buffer_rules.require_workspace(
-        c_externalBuffer._plain(),
-        _asked_bufferSize[0],
-        "cusparseDenseToSparse_analysis(externalBuffer)",
-    )
-    _status = _lib.cusparseDenseToSparse_analysis(
-        handle._address, matA._address, matB._address, alg, c_externalBuffer._address
-    )
+    _workspaces_rules.ask_size(_library, "cusparseDenseToSparse_analysis", _lib.cusparseDenseToSparse_bufferSize, handle.raw, matA.raw, matB.raw, alg, _asked_bufferSize)
+    _workspaces_rules.require_workspace(externalBuffer, _asked_bufferSize[0], "cusparseDenseToSparse_analysis(externalBuffer)")
+    _work = _s.order(_s.stream_of(handle, "cusparseDenseToSparse_analysis(handle)"), "cusparseDenseToSparse_analysis", writes=(handle, matA, matB, externalBuffer))
+    _status = _lib.cusparseDenseToSparse_analysis(handle.raw, matA.raw, matB.raw, alg, externalBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseDenseToSparse_analysis")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or matA._resource.noted is not _lane
-        or matB._resource.noted is not _lane
-        or c_externalBuffer._resource.noted is not _lane
-    ):
-        _lane.use(handle, matA, matB, c_externalBuffer)
-    else:
-        _lane.dirty = True
     _cusparse_rules.sp_counted(matB)
 
 
-def cusparseDenseToSparse_convert(
-    handle: cusparseHandle_t,
-    matA: cusparseDnMatDescr_t,
-    matB: cusparseSpMatDescr_t,
-    alg: cusparseDenseToSparseAlg_t | int,
-    externalBuffer: _s.DeviceMemory | None,
-) -> None:
+def cusparseDenseToSparse_convert(handle: cusparseHandle_t, matA: cusparseDnMatDescr_t, matB: cusparseSpMatDescr_t, alg: cusparseDenseToSparseAlg_t | int, externalBuffer: DeviceMemory | None) -> None:
     """cusparseStatus_t cusparseDenseToSparse_convert(cusparseHandle_t handle,
         cusparseConstDnMatDescr_t matA, cusparseSpMatDescr_t matB, cusparseDenseToSparseAlg_t alg,
         void *externalBuffer)
@@ -832,73 +569,34 @@ def cusparseDenseToSparse_convert(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseDenseToSparse_convert(handle)")
-    if _type(matA) is not cusparseDnMatDescr_t or not matA._resource.live:
-        matA = cusparseDnMatDescr_t._accept(matA, "cusparseDenseToSparse_convert(matA)")
-    if _type(matB) is not cusparseSpMatDescr_t or not matB._resource.live:
-        matB = cusparseSpMatDescr_t._accept(matB, "cusparseDenseToSparse_convert(matB)")
-    if _type(alg) is not cusparseDenseToSparseAlg_t:
-        alg = cusparseDenseToSparseAlg_t._accept(
-            alg, "cusparseDenseToSparse_convert(alg)", _s.UINT32
-        )
-    c_externalBuffer = _elements.typed_device(
-        externalBuffer,
-        "cusparseDenseToSparse_convert(externalBuffer)",
-        None,
-        writable=True,
-        nullable=True,
-    )
-    _settings.require_parts(handle, "cusparseDenseToSparse_convert(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseDenseToSparse_convert(handle)")
-    _settings.require_parts(matA, "cusparseDenseToSparse_convert(matA)")
-    _settings.require_parts(matB, "cusparseDenseToSparse_convert(matB)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseDenseToSparse_convert(handle)")
+    matA = _s.handle(cusparseDnMatDescr_t, matA, "cusparseDenseToSparse_convert(matA)")
+    matB = _s.handle(cusparseSpMatDescr_t, matB, "cusparseDenseToSparse_convert(matB)")
+    alg = _s.member(cusparseDenseToSparseAlg_t, alg, "cusparseDenseToSparse_convert(alg)", _s.UINT32)
+    externalBuffer = _s.typed_device(externalBuffer, "cusparseDenseToSparse_convert(externalBuffer)", None, writable=True, nullable=True)
     _cusparse_rules.sp_reads(matA, "cusparseDenseToSparse_convert")
     _cusparse_rules.sp_writes(matB, "cusparseDenseToSparse_convert")
     _asked_bufferSize = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusparseDenseToSparse_convert",
-        _lib.cusparseDenseToSparse_bufferSize,
-        handle._address,
-        matA._address,
-        matB._address,
-        alg,
-        _asked_bufferSize,
-    )
-    _buffer_rules.require_workspace(
-        c_externalBuffer._plain(),
-        _asked_bufferSize[0],
-        "cusparseDenseToSparse_convert(externalBuffer)",
-    )
-    _status = _lib.cusparseDenseToSparse_convert(
-        handle._address, matA._address, matB._address, alg, c_externalBuffer._address
-    )
+    _workspaces_rules.ask_size(_library, "cusparseDenseToSparse_convert", _lib.cusparseDenseToSparse_bufferSize, handle.raw, matA.raw, matB.raw, alg, _asked_bufferSize)
+    _workspaces_rules.require_workspace(externalBuffer, _asked_bufferSize[0], "cusparseDenseToSparse_convert(externalBuffer)")
+    _work = _s.order(_s.stream_of(handle, "cusparseDenseToSparse_convert(handle)"), "cusparseDenseToSparse_convert", writes=(handle, matA, matB, externalBuffer))
+    _status = _lib.cusparseDenseToSparse_convert(handle.raw, matA.raw, matB.raw, alg, externalBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseDenseToSparse_convert")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or matA._resource.noted is not _lane
-        or matB._resource.noted is not _lane
-        or c_externalBuffer._resource.noted is not _lane
-    ):
-        _lane.use(handle, matA, matB, c_externalBuffer)
-    else:
-        _lane.dirty = True
 
 
 def cusparseSpMV(
     handle: cusparseHandle_t,
     opA: cusparseOperation_t | int,
-    alpha: complex | _s.DeviceMemory,
+    alpha: complex | DeviceMemory,
     matA: cusparseSpMatDescr_t,
     vecX: cusparseDnVecDescr_t,
-    beta: complex | _s.DeviceMemory,
+    beta: complex | DeviceMemory,
     vecY: cusparseDnVecDescr_t,
     computeType: cudaDataType | int,
     alg: cusparseSpMVAlg_t | int,
-    externalBuffer: _s.DeviceMemory | None,
+    externalBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseSpMV(cusparseHandle_t handle, cusparseOperation_t opA, const void
         *alpha, cusparseConstSpMatDescr_t matA, cusparseConstDnVecDescr_t vecX, const void *beta,
@@ -919,96 +617,35 @@ def cusparseSpMV(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseSpMV(handle)")
-    if _type(opA) is not cusparseOperation_t:
-        opA = cusparseOperation_t._accept(opA, "cusparseSpMV(opA)", _s.UINT32)
-    if _type(matA) is not cusparseSpMatDescr_t or not matA._resource.live:
-        matA = cusparseSpMatDescr_t._accept(matA, "cusparseSpMV(matA)")
-    if _type(vecX) is not cusparseDnVecDescr_t or not vecX._resource.live:
-        vecX = cusparseDnVecDescr_t._accept(vecX, "cusparseSpMV(vecX)")
-    if _type(vecY) is not cusparseDnVecDescr_t or not vecY._resource.live:
-        vecY = cusparseDnVecDescr_t._accept(vecY, "cusparseSpMV(vecY)")
-    if _type(computeType) is not cudaDataType:
-        computeType = cudaDataType._accept(computeType, "cusparseSpMV(computeType)", _s.UINT32)
-    if _type(alg) is not cusparseSpMVAlg_t:
-        alg = cusparseSpMVAlg_t._accept(alg, "cusparseSpMV(alg)", _s.UINT32)
-    c_alpha_element = _math_rules.data_type(computeType)
-    _device_mode = _math_rules.device_mode(handle)
-    c_beta_element = _math_rules.data_type(computeType)
-    c_externalBuffer = _elements.typed_device(
-        externalBuffer, "cusparseSpMV(externalBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseSpMV(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseSpMV(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(
-        alpha, "cusparseSpMV(alpha)", c_alpha_element, _device_mode
-    )
-    _settings.require_parts(matA, "cusparseSpMV(matA)")
-    _settings.require_parts(vecX, "cusparseSpMV(vecX)")
-    c_beta, c_beta_memory = _elements.scalar(
-        beta, "cusparseSpMV(beta)", c_beta_element, _device_mode
-    )
-    _settings.require_parts(vecY, "cusparseSpMV(vecY)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseSpMV(handle)")
+    opA = _s.member(cusparseOperation_t, opA, "cusparseSpMV(opA)", _s.UINT32)
+    matA = _s.handle(cusparseSpMatDescr_t, matA, "cusparseSpMV(matA)")
+    vecX = _s.handle(cusparseDnVecDescr_t, vecX, "cusparseSpMV(vecX)")
+    vecY = _s.handle(cusparseDnVecDescr_t, vecY, "cusparseSpMV(vecY)")
+    computeType = _s.member(cudaDataType, computeType, "cusparseSpMV(computeType)", _s.UINT32)
+    alg = _s.member(cusparseSpMVAlg_t, alg, "cusparseSpMV(alg)", _s.UINT32)
+    externalBuffer = _s.typed_device(externalBuffer, "cusparseSpMV(externalBuffer)", None, writable=True, nullable=True)
+    c_alpha = _s.Scalar(alpha, "cusparseSpMV(alpha)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cusparseSpMV(beta)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     _cusparse_rules.sp_reads(matA, vecX, "cusparseSpMV")
     _cusparse_rules.sp_writes(vecY, "cusparseSpMV")
     _asked_bufferSize = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusparseSpMV",
-        _lib.cusparseSpMV_bufferSize,
-        handle._address,
-        opA,
-        c_alpha,
-        matA._address,
-        vecX._address,
-        c_beta,
-        vecY._address,
-        computeType,
-        alg,
-        _asked_bufferSize,
-    )
-    _buffer_rules.require_workspace(
-        c_externalBuffer._plain(), _asked_bufferSize[0], "cusparseSpMV(externalBuffer)"
-    )
-    _status = _lib.cusparseSpMV(
-        handle._address,
-        opA,
-        c_alpha,
-        matA._address,
-        vecX._address,
-        c_beta,
-        vecY._address,
-        computeType,
-        alg,
-        c_externalBuffer._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusparseSpMV", _lib.cusparseSpMV_bufferSize, handle.raw, opA, c_alpha.cdata, matA.raw, vecX.raw, c_beta.cdata, vecY.raw, computeType, alg, _asked_bufferSize)
+    _workspaces_rules.require_workspace(externalBuffer, _asked_bufferSize[0], "cusparseSpMV(externalBuffer)")
+    _work = _s.order(_s.stream_of(handle, "cusparseSpMV(handle)"), "cusparseSpMV", reads=(c_alpha.pointer, c_beta.pointer), writes=(handle, matA, vecX, vecY, externalBuffer))
+    _status = _lib.cusparseSpMV(handle.raw, opA, c_alpha.cdata, matA.raw, vecX.raw, c_beta.cdata, vecY.raw, computeType, alg, externalBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseSpMV")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or matA._resource.noted is not _lane
-        or vecX._resource.noted is not _lane
-        or vecY._resource.noted is not _lane
-        or c_externalBuffer._resource.noted is not _lane
-    ):
-        _lane.use(handle, matA, vecX, vecY, c_externalBuffer)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 def cusparseSpMV_bufferSize(
     handle: cusparseHandle_t,
     opA: cusparseOperation_t | int,
-    alpha: complex | _s.DeviceMemory,
+    alpha: complex | DeviceMemory,
     matA: cusparseSpMatDescr_t,
     vecX: cusparseDnVecDescr_t,
-    beta: complex | _s.DeviceMemory,
+    beta: complex | DeviceMemory,
     vecY: cusparseDnVecDescr_t,
     computeType: cudaDataType | int,
     alg: cusparseSpMVAlg_t | int,
@@ -1031,44 +668,17 @@ def cusparseSpMV_bufferSize(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseSpMV_bufferSize(handle)")
-    if _type(opA) is not cusparseOperation_t:
-        opA = cusparseOperation_t._accept(opA, "cusparseSpMV_bufferSize(opA)", _s.UINT32)
-    if _type(matA) is not cusparseSpMatDescr_t or not matA._resource.live:
-        matA = cusparseSpMatDescr_t._accept(matA, "cusparseSpMV_bufferSize(matA)")
-    if _type(vecX) is not cusparseDnVecDescr_t or not vecX._resource.live:
-        vecX = cusparseDnVecDescr_t._accept(vecX, "cusparseSpMV_bufferSize(vecX)")
-    if _type(vecY) is not cusparseDnVecDescr_t or not vecY._resource.live:
-        vecY = cusparseDnVecDescr_t._accept(vecY, "cusparseSpMV_bufferSize(vecY)")
-    if _type(computeType) is not cudaDataType:
-        computeType = cudaDataType._accept(
-            computeType, "cusparseSpMV_bufferSize(computeType)", _s.UINT32
-        )
-    if _type(alg) is not cusparseSpMVAlg_t:
-        alg = cusparseSpMVAlg_t._accept(alg, "cusparseSpMV_bufferSize(alg)", _s.UINT32)
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseSpMV_bufferSize(handle)")
+    opA = _s.member(cusparseOperation_t, opA, "cusparseSpMV_bufferSize(opA)", _s.UINT32)
+    matA = _s.handle(cusparseSpMatDescr_t, matA, "cusparseSpMV_bufferSize(matA)")
+    vecX = _s.handle(cusparseDnVecDescr_t, vecX, "cusparseSpMV_bufferSize(vecX)")
+    vecY = _s.handle(cusparseDnVecDescr_t, vecY, "cusparseSpMV_bufferSize(vecY)")
+    computeType = _s.member(cudaDataType, computeType, "cusparseSpMV_bufferSize(computeType)", _s.UINT32)
+    alg = _s.member(cusparseSpMVAlg_t, alg, "cusparseSpMV_bufferSize(alg)", _s.UINT32)
     c_bufferSize = _s.new_cell(_s.UINT64.cell)
-    c_alpha_element = _math_rules.data_type(computeType)
-    _device_mode = _math_rules.device_mode(handle)
-    c_beta_element = _math_rules.data_type(computeType)
-    c_alpha, c_alpha_memory = _elements.scalar(
-        alpha, "cusparseSpMV_bufferSize(alpha)", c_alpha_element, _device_mode
-    )
-    c_beta, c_beta_memory = _elements.scalar(
-        beta, "cusparseSpMV_bufferSize(beta)", c_beta_element, _device_mode
-    )
-    _status = _lib.cusparseSpMV_bufferSize(
-        handle._address,
-        opA,
-        c_alpha,
-        matA._address,
-        vecX._address,
-        c_beta,
-        vecY._address,
-        computeType,
-        alg,
-        c_bufferSize,
-    )
+    c_alpha = _s.Scalar(alpha, "cusparseSpMV_bufferSize(alpha)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cusparseSpMV_bufferSize(beta)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
+    _status = _lib.cusparseSpMV_bufferSize(handle.raw, opA, c_alpha.cdata, matA.raw, vecX.raw, c_beta.cdata, vecY.raw, computeType, alg, c_bufferSize)
     if _status:
         raise _library.error(_status, "cusparseSpMV_bufferSize")
     bufferSize = c_bufferSize[0]
@@ -1078,14 +688,14 @@ def cusparseSpMV_bufferSize(
 def cusparseSpMV_preprocess(
     handle: cusparseHandle_t,
     opA: cusparseOperation_t | int,
-    alpha: complex | _s.DeviceMemory,
+    alpha: complex | DeviceMemory,
     matA: cusparseSpMatDescr_t,
     vecX: cusparseDnVecDescr_t,
-    beta: complex | _s.DeviceMemory,
+    beta: complex | DeviceMemory,
     vecY: cusparseDnVecDescr_t,
     computeType: cudaDataType | int,
     alg: cusparseSpMVAlg_t | int,
-    externalBuffer: _s.DeviceMemory | None,
+    externalBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseSpMV_preprocess(cusparseHandle_t handle, cusparseOperation_t opA,
         const void *alpha, cusparseConstSpMatDescr_t matA, cusparseConstDnVecDescr_t vecX, const
@@ -1106,98 +716,31 @@ def cusparseSpMV_preprocess(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseSpMV_preprocess(handle)")
-    if _type(opA) is not cusparseOperation_t:
-        opA = cusparseOperation_t._accept(opA, "cusparseSpMV_preprocess(opA)", _s.UINT32)
-    if _type(matA) is not cusparseSpMatDescr_t or not matA._resource.live:
-        matA = cusparseSpMatDescr_t._accept(matA, "cusparseSpMV_preprocess(matA)")
-    if _type(vecX) is not cusparseDnVecDescr_t or not vecX._resource.live:
-        vecX = cusparseDnVecDescr_t._accept(vecX, "cusparseSpMV_preprocess(vecX)")
-    if _type(vecY) is not cusparseDnVecDescr_t or not vecY._resource.live:
-        vecY = cusparseDnVecDescr_t._accept(vecY, "cusparseSpMV_preprocess(vecY)")
-    if _type(computeType) is not cudaDataType:
-        computeType = cudaDataType._accept(
-            computeType, "cusparseSpMV_preprocess(computeType)", _s.UINT32
-        )
-    if _type(alg) is not cusparseSpMVAlg_t:
-        alg = cusparseSpMVAlg_t._accept(alg, "cusparseSpMV_preprocess(alg)", _s.UINT32)
-    c_alpha_element = _math_rules.data_type(computeType)
-    _device_mode = _math_rules.device_mode(handle)
-    c_beta_element = _math_rules.data_type(computeType)
-    c_externalBuffer = _elements.typed_device(
-        externalBuffer,
-        "cusparseSpMV_preprocess(externalBuffer)",
-        None,
-        writable=True,
-        nullable=True,
-    )
-    _settings.require_parts(handle, "cusparseSpMV_preprocess(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseSpMV_preprocess(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(
-        alpha, "cusparseSpMV_preprocess(alpha)", c_alpha_element, _device_mode
-    )
-    _settings.require_parts(matA, "cusparseSpMV_preprocess(matA)")
-    _settings.require_parts(vecX, "cusparseSpMV_preprocess(vecX)")
-    c_beta, c_beta_memory = _elements.scalar(
-        beta, "cusparseSpMV_preprocess(beta)", c_beta_element, _device_mode
-    )
-    _settings.require_parts(vecY, "cusparseSpMV_preprocess(vecY)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseSpMV_preprocess(handle)")
+    opA = _s.member(cusparseOperation_t, opA, "cusparseSpMV_preprocess(opA)", _s.UINT32)
+    matA = _s.handle(cusparseSpMatDescr_t, matA, "cusparseSpMV_preprocess(matA)")
+    vecX = _s.handle(cusparseDnVecDescr_t, vecX, "cusparseSpMV_preprocess(vecX)")
+    vecY = _s.handle(cusparseDnVecDescr_t, vecY, "cusparseSpMV_preprocess(vecY)")
+    computeType = _s.member(cudaDataType, computeType, "cusparseSpMV_preprocess(computeType)", _s.UINT32)
+    alg = _s.member(cusparseSpMVAlg_t, alg, "cusparseSpMV_preprocess(alg)", _s.UINT32)
+    externalBuffer = _s.typed_device(externalBuffer, "cusparseSpMV_preprocess(externalBuffer)", None, writable=True, nullable=True)
+    c_alpha = _s.Scalar(alpha, "cusparseSpMV_preprocess(alpha)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cusparseSpMV_preprocess(beta)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     _cusparse_rules.sp_prepares(matA, "cusparseSpMV_preprocess")
     _asked_bufferSize = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusparseSpMV_preprocess",
-        _lib.cusparseSpMV_bufferSize,
-        handle._address,
-        opA,
-        c_alpha,
-        matA._address,
-        vecX._address,
-        c_beta,
-        vecY._address,
-        computeType,
-        alg,
-        _asked_bufferSize,
+    _workspaces_rules.ask_size(
+        _library, "cusparseSpMV_preprocess", _lib.cusparseSpMV_bufferSize, handle.raw, opA, c_alpha.cdata, matA.raw, vecX.raw, c_beta.cdata, vecY.raw, computeType, alg, _asked_bufferSize
     )
-    _buffer_rules.require_workspace(
-        c_externalBuffer._plain(), _asked_bufferSize[0], "cusparseSpMV_preprocess(externalBuffer)"
-    )
-    _status = _lib.cusparseSpMV_preprocess(
-        handle._address,
-        opA,
-        c_alpha,
-        matA._address,
-        vecX._address,
-        c_beta,
-        vecY._address,
-        computeType,
-        alg,
-        c_externalBuffer._address,
-    )
+    _workspaces_rules.require_workspace(externalBuffer, _asked_bufferSize[0], "cusparseSpMV_preprocess(externalBuffer)")
+    _work = _s.order(_s.stream_of(handle, "cusparseSpMV_preprocess(handle)"), "cusparseSpMV_preprocess", reads=(c_alpha.pointer, c_beta.pointer), writes=(handle, matA, vecX, vecY, externalBuffer))
+    _status = _lib.cusparseSpMV_preprocess(handle.raw, opA, c_alpha.cdata, matA.raw, vecX.raw, c_beta.cdata, vecY.raw, computeType, alg, externalBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseSpMV_preprocess")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or matA._resource.noted is not _lane
-        or vecX._resource.noted is not _lane
-        or vecY._resource.noted is not _lane
-        or c_externalBuffer._resource.noted is not _lane
-    ):
-        _lane.use(handle, matA, vecX, vecY, c_externalBuffer)
-    else:
-        _lane.dirty = True
-    _buffer_rules.buffer_held(matA, c_externalBuffer._plain())
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
+    _workspaces_rules.buffer_held(matA, externalBuffer)
 
 
-_cusparseSpSV_createDescr_cusparseSpSV_destroyDescr = _s.Release(
-    _library, "cusparseSpSV_destroyDescr", "cusparseSpSV_destroyDescr"
-)
+_cusparseSpSV_createDescr_cusparseSpSV_destroyDescr = _s.Release(_library, "cusparseSpSV_destroyDescr", "cusparseSpSV_destroyDescr")
 
 
 def cusparseSpSV_createDescr() -> cusparseSpSVDescr_t:
@@ -1208,13 +751,11 @@ def cusparseSpSV_createDescr() -> cusparseSpSVDescr_t:
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    c_descr = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cusparseSpSV_createDescr(c_descr)
+    descr = _s.expect(cusparseSpSVDescr_t, _cusparseSpSV_createDescr_cusparseSpSV_destroyDescr)
+    _status = _lib.cusparseSpSV_createDescr(_s.cell_of(descr))
+    _s.created(descr, _status)
     if _status:
         raise _library.error(_status, "cusparseSpSV_createDescr")
-    descr = cusparseSpSVDescr_t._own(
-        c_descr[0], _cusparseSpSV_createDescr_cusparseSpSV_destroyDescr
-    )
     return descr
 
 
@@ -1225,11 +766,10 @@ def cusparseSpSV_destroyDescr(descr: cusparseSpSVDescr_t | int) -> None:
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(descr) is not cusparseSpSVDescr_t or not descr._resource.live:
-        descr = cusparseSpSVDescr_t._accept_for_release(descr, "cusparseSpSV_destroyDescr(descr)")
+    descr = _s.handle_to_release(cusparseSpSVDescr_t, descr, "cusparseSpSV_destroyDescr(descr)")
     _claim = _s.claim(descr, "cusparseSpSV_destroyDescr(descr)")
-    _status = _lib.cusparseSpSV_destroyDescr(descr._address)
-    _s.settle(_claim, _status)
+    _status = _lib.cusparseSpSV_destroyDescr(descr.raw)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cusparseSpSV_destroyDescr")
 
@@ -1237,7 +777,7 @@ def cusparseSpSV_destroyDescr(descr: cusparseSpSVDescr_t | int) -> None:
 def cusparseSpSV_bufferSize(
     handle: cusparseHandle_t,
     opA: cusparseOperation_t | int,
-    alpha: complex | _s.DeviceMemory,
+    alpha: complex | DeviceMemory,
     matA: cusparseSpMatDescr_t,
     vecX: cusparseDnVecDescr_t | None,
     vecY: cusparseDnVecDescr_t | None,
@@ -1263,42 +803,17 @@ def cusparseSpSV_bufferSize(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseSpSV_bufferSize(handle)")
-    if _type(opA) is not cusparseOperation_t:
-        opA = cusparseOperation_t._accept(opA, "cusparseSpSV_bufferSize(opA)", _s.UINT32)
-    if _type(matA) is not cusparseSpMatDescr_t or not matA._resource.live:
-        matA = cusparseSpMatDescr_t._accept(matA, "cusparseSpSV_bufferSize(matA)")
-    if _type(vecX) is not cusparseDnVecDescr_t or not vecX._resource.live:
-        vecX = cusparseDnVecDescr_t._accept(vecX, "cusparseSpSV_bufferSize(vecX)", nullable=True)
-    if _type(vecY) is not cusparseDnVecDescr_t or not vecY._resource.live:
-        vecY = cusparseDnVecDescr_t._accept(vecY, "cusparseSpSV_bufferSize(vecY)", nullable=True)
-    if _type(computeType) is not cudaDataType:
-        computeType = cudaDataType._accept(
-            computeType, "cusparseSpSV_bufferSize(computeType)", _s.UINT32
-        )
-    if _type(alg) is not cusparseSpSVAlg_t:
-        alg = cusparseSpSVAlg_t._accept(alg, "cusparseSpSV_bufferSize(alg)", _s.UINT32)
-    if _type(spsvDescr) is not cusparseSpSVDescr_t or not spsvDescr._resource.live:
-        spsvDescr = cusparseSpSVDescr_t._accept(spsvDescr, "cusparseSpSV_bufferSize(spsvDescr)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseSpSV_bufferSize(handle)")
+    opA = _s.member(cusparseOperation_t, opA, "cusparseSpSV_bufferSize(opA)", _s.UINT32)
+    matA = _s.handle(cusparseSpMatDescr_t, matA, "cusparseSpSV_bufferSize(matA)")
+    vecX = _s.handle(cusparseDnVecDescr_t, vecX, "cusparseSpSV_bufferSize(vecX)", nullable=True)
+    vecY = _s.handle(cusparseDnVecDescr_t, vecY, "cusparseSpSV_bufferSize(vecY)", nullable=True)
+    computeType = _s.member(cudaDataType, computeType, "cusparseSpSV_bufferSize(computeType)", _s.UINT32)
+    alg = _s.member(cusparseSpSVAlg_t, alg, "cusparseSpSV_bufferSize(alg)", _s.UINT32)
+    spsvDescr = _s.handle(cusparseSpSVDescr_t, spsvDescr, "cusparseSpSV_bufferSize(spsvDescr)")
     c_bufferSize = _s.new_cell(_s.UINT64.cell)
-    c_alpha_element = _math_rules.data_type(computeType)
-    _device_mode = _math_rules.device_mode(handle)
-    c_alpha, c_alpha_memory = _elements.scalar(
-        alpha, "cusparseSpSV_bufferSize(alpha)", c_alpha_element, _device_mode
-    )
-    _status = _lib.cusparseSpSV_bufferSize(
-        handle._address,
-        opA,
-        c_alpha,
-        matA._address,
-        vecX._address,
-        vecY._address,
-        computeType,
-        alg,
-        spsvDescr._address,
-        c_bufferSize,
-    )
+    c_alpha = _s.Scalar(alpha, "cusparseSpSV_bufferSize(alpha)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
+    _status = _lib.cusparseSpSV_bufferSize(handle.raw, opA, c_alpha.cdata, matA.raw, vecX.raw, vecY.raw, computeType, alg, spsvDescr.raw, c_bufferSize)
     if _status:
         raise _library.error(_status, "cusparseSpSV_bufferSize")
     bufferSize = c_bufferSize[0]
@@ -1308,14 +823,14 @@ def cusparseSpSV_bufferSize(
 def cusparseSpSV_analysis(
     handle: cusparseHandle_t,
     opA: cusparseOperation_t | int,
-    alpha: complex | _s.DeviceMemory,
+    alpha: complex | DeviceMemory,
     matA: cusparseSpMatDescr_t,
     vecX: cusparseDnVecDescr_t | None,
     vecY: cusparseDnVecDescr_t | None,
     computeType: cudaDataType | int,
     alg: cusparseSpSVAlg_t | int,
     spsvDescr: cusparseSpSVDescr_t,
-    externalBuffer: _s.DeviceMemory | None,
+    externalBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseSpSV_analysis(cusparseHandle_t handle, cusparseOperation_t opA, const
         void *alpha, cusparseConstSpMatDescr_t matA, cusparseConstDnVecDescr_t vecX,
@@ -1336,93 +851,47 @@ def cusparseSpSV_analysis(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseSpSV_analysis(handle)")
-    if _type(opA) is not cusparseOperation_t:
-        opA = cusparseOperation_t._accept(opA, "cusparseSpSV_analysis(opA)", _s.UINT32)
-    if _type(matA) is not cusparseSpMatDescr_t or not matA._resource.live:
-        matA = cusparseSpMatDescr_t._accept(matA, "cusparseSpSV_analysis(matA)")
-    if _type(vecX) is not cusparseDnVecDescr_t or not vecX._resource.live:
-        vecX = cusparseDnVecDescr_t._accept(vecX, "cusparseSpSV_analysis(vecX)", nullable=True)
-    if _type(vecY) is not cusparseDnVecDescr_t or not vecY._resource.live:
-        vecY = cusparseDnVecDescr_t._accept(vecY, "cusparseSpSV_analysis(vecY)", nullable=True)
-    if _type(computeType) is not cudaDataType:
-        computeType = cudaDataType._accept(
-            computeType, "cusparseSpSV_analysis(computeType)", _s.UINT32
-        )
-    if _type(alg) is not cusparseSpSVAlg_t:
-        alg = cusparseSpSVAlg_t._accept(alg, "cusparseSpSV_analysis(alg)", _s.UINT32)
-    if _type(spsvDescr) is not cusparseSpSVDescr_t or not spsvDescr._resource.live:
-        spsvDescr = cusparseSpSVDescr_t._accept(spsvDescr, "cusparseSpSV_analysis(spsvDescr)")
-    c_alpha_element = _math_rules.data_type(computeType)
-    _device_mode = _math_rules.device_mode(handle)
-    c_externalBuffer = _elements.typed_device(
-        externalBuffer, "cusparseSpSV_analysis(externalBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseSpSV_analysis(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseSpSV_analysis(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(
-        alpha, "cusparseSpSV_analysis(alpha)", c_alpha_element, _device_mode
-    )
-    _settings.require_parts(matA, "cusparseSpSV_analysis(matA)")
-    _settings.require_parts(vecX, "cusparseSpSV_analysis(vecX)")
-    _settings.require_parts(vecY, "cusparseSpSV_analysis(vecY)")
-    _settings.require_parts(spsvDescr, "cusparseSpSV_analysis(spsvDescr)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseSpSV_analysis(handle)")
+    opA = _s.member(cusparseOperation_t, opA, "cusparseSpSV_analysis(opA)", _s.UINT32)
+    matA = _s.handle(cusparseSpMatDescr_t, matA, "cusparseSpSV_analysis(matA)")
+    vecX = _s.handle(cusparseDnVecDescr_t, vecX, "cusparseSpSV_analysis(vecX)", nullable=True)
+    vecY = _s.handle(cusparseDnVecDescr_t, vecY, "cusparseSpSV_analysis(vecY)", nullable=True)
+    computeType = _s.member(cudaDataType, computeType, "cusparseSpSV_analysis(computeType)", _s.UINT32)
+    alg = _s.member(cusparseSpSVAlg_t, alg, "cusparseSpSV_analysis(alg)", _s.UINT32)
+    spsvDescr = _s.handle(cusparseSpSVDescr_t, spsvDescr, "cusparseSpSV_analysis(spsvDescr)")
+    externalBuffer = _s.typed_device(externalBuffer, "cusparseSpSV_analysis(externalBuffer)", None, writable=True, nullable=True)
+    c_alpha = _s.Scalar(alpha, "cusparseSpSV_analysis(alpha)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     _cusparse_rules.sp_reads(matA, "cusparseSpSV_analysis")
     _asked_bufferSize = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusparseSpSV_analysis",
         _lib.cusparseSpSV_bufferSize,
-        handle._address,
+        handle.raw,
         opA,
-        c_alpha,
-        matA._address,
-        vecX._address,
-        vecY._address,
+        c_alpha.cdata,
+        matA.raw,
+        vecX.raw,
+        vecY.raw,
         computeType,
         alg,
-        _buffer_rules.scratch_handle(_library, "cusparseSpSV_createDescr"),
+        _workspaces_rules.scratch_handle(_library, "cusparseSpSV_createDescr"),
         _asked_bufferSize,
     )
-    _buffer_rules.require_workspace(
-        c_externalBuffer._plain(), _asked_bufferSize[0], "cusparseSpSV_analysis(externalBuffer)"
-    )
-    _status = _lib.cusparseSpSV_analysis(
-        handle._address,
-        opA,
-        c_alpha,
-        matA._address,
-        vecX._address,
-        vecY._address,
-        computeType,
-        alg,
-        spsvDescr._address,
-        c_externalBuffer._address,
-    )
+    _workspaces_rules.require_workspace(externalBuffer, _asked_bufferSize[0], "cusparseSpSV_analysis(externalBuffer)")
+    _work = _s.order(_s.stream_of(handle, "cusparseSpSV_analysis(handle)"), "cusparseSpSV_analysis", reads=(c_alpha.pointer,), writes=(handle, matA, vecX, vecY, spsvDescr, externalBuffer))
+    _status = _lib.cusparseSpSV_analysis(handle.raw, opA, c_alpha.cdata, matA.raw, vecX.raw, vecY.raw, computeType, alg, spsvDescr.raw, externalBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseSpSV_analysis")
-    _s.keep(spsvDescr, "externalBuffer", c_externalBuffer, replaces=True)
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or matA._resource.noted is not _lane
-        or vecX._resource.noted is not _lane
-        or vecY._resource.noted is not _lane
-        or spsvDescr._resource.noted is not _lane
-    ):
-        _lane.use(handle, matA, vecX, vecY, spsvDescr)
-    else:
-        _lane.dirty = True
+    _s.keep(spsvDescr, "externalBuffer", externalBuffer, replaces=True)
     _cusparse_rules.sp_analysed(spsvDescr, matA)
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 def cusparseSpSV_solve(
     handle: cusparseHandle_t,
     opA: cusparseOperation_t | int,
-    alpha: complex | _s.DeviceMemory,
+    alpha: complex | DeviceMemory,
     matA: cusparseSpMatDescr_t,
     vecX: cusparseDnVecDescr_t,
     vecY: cusparseDnVecDescr_t,
@@ -1447,71 +916,25 @@ def cusparseSpSV_solve(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseSpSV_solve(handle)")
-    if _type(opA) is not cusparseOperation_t:
-        opA = cusparseOperation_t._accept(opA, "cusparseSpSV_solve(opA)", _s.UINT32)
-    if _type(matA) is not cusparseSpMatDescr_t or not matA._resource.live:
-        matA = cusparseSpMatDescr_t._accept(matA, "cusparseSpSV_solve(matA)")
-    if _type(vecX) is not cusparseDnVecDescr_t or not vecX._resource.live:
-        vecX = cusparseDnVecDescr_t._accept(vecX, "cusparseSpSV_solve(vecX)")
-    if _type(vecY) is not cusparseDnVecDescr_t or not vecY._resource.live:
-        vecY = cusparseDnVecDescr_t._accept(vecY, "cusparseSpSV_solve(vecY)")
-    if _type(computeType) is not cudaDataType:
-        computeType = cudaDataType._accept(
-            computeType, "cusparseSpSV_solve(computeType)", _s.UINT32
-        )
-    if _type(alg) is not cusparseSpSVAlg_t:
-        alg = cusparseSpSVAlg_t._accept(alg, "cusparseSpSV_solve(alg)", _s.UINT32)
-    if _type(spsvDescr) is not cusparseSpSVDescr_t or not spsvDescr._resource.live:
-        spsvDescr = cusparseSpSVDescr_t._accept(spsvDescr, "cusparseSpSV_solve(spsvDescr)")
-    c_alpha_element = _math_rules.data_type(computeType)
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cusparseSpSV_solve(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseSpSV_solve(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(
-        alpha, "cusparseSpSV_solve(alpha)", c_alpha_element, _device_mode
-    )
-    _settings.require_parts(matA, "cusparseSpSV_solve(matA)")
-    _settings.require_parts(vecX, "cusparseSpSV_solve(vecX)")
-    _settings.require_parts(vecY, "cusparseSpSV_solve(vecY)")
-    _settings.require_parts(spsvDescr, "cusparseSpSV_solve(spsvDescr)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseSpSV_solve(handle)")
+    opA = _s.member(cusparseOperation_t, opA, "cusparseSpSV_solve(opA)", _s.UINT32)
+    matA = _s.handle(cusparseSpMatDescr_t, matA, "cusparseSpSV_solve(matA)")
+    vecX = _s.handle(cusparseDnVecDescr_t, vecX, "cusparseSpSV_solve(vecX)")
+    vecY = _s.handle(cusparseDnVecDescr_t, vecY, "cusparseSpSV_solve(vecY)")
+    computeType = _s.member(cudaDataType, computeType, "cusparseSpSV_solve(computeType)", _s.UINT32)
+    alg = _s.member(cusparseSpSVAlg_t, alg, "cusparseSpSV_solve(alg)", _s.UINT32)
+    spsvDescr = _s.handle(cusparseSpSVDescr_t, spsvDescr, "cusparseSpSV_solve(spsvDescr)")
+    c_alpha = _s.Scalar(alpha, "cusparseSpSV_solve(alpha)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     _cusparse_rules.sp_reads(matA, vecX, "cusparseSpSV_solve")
     _cusparse_rules.sp_writes(vecY, "cusparseSpSV_solve")
-    _status = _lib.cusparseSpSV_solve(
-        handle._address,
-        opA,
-        c_alpha,
-        matA._address,
-        vecX._address,
-        vecY._address,
-        computeType,
-        alg,
-        spsvDescr._address,
-    )
+    _work = _s.order(_s.stream_of(handle, "cusparseSpSV_solve(handle)"), "cusparseSpSV_solve", reads=(c_alpha.pointer,), writes=(handle, matA, vecX, vecY, spsvDescr))
+    _status = _lib.cusparseSpSV_solve(handle.raw, opA, c_alpha.cdata, matA.raw, vecX.raw, vecY.raw, computeType, alg, spsvDescr.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseSpSV_solve")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or matA._resource.noted is not _lane
-        or vecX._resource.noted is not _lane
-        or vecY._resource.noted is not _lane
-        or spsvDescr._resource.noted is not _lane
-    ):
-        _lane.use(handle, matA, vecX, vecY, spsvDescr)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
-def cusparseSpSV_updateMatrix(
-    handle: cusparseHandle_t,
-    spsvDescr: cusparseSpSVDescr_t,
-    newValues: _s.DeviceMemory,
-    updatePart: cusparseSpSVUpdate_t | int,
-) -> None:
+def cusparseSpSV_updateMatrix(handle: cusparseHandle_t, spsvDescr: cusparseSpSVDescr_t, newValues: DeviceMemory, updatePart: cusparseSpSVUpdate_t | int) -> None:
     """cusparseStatus_t cusparseSpSV_updateMatrix(cusparseHandle_t handle, cusparseSpSVDescr_t
         spsvDescr, void *newValues, cusparseSpSVUpdate_t updatePart)
 
@@ -1523,46 +946,19 @@ def cusparseSpSV_updateMatrix(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseSpSV_updateMatrix(handle)")
-    if _type(spsvDescr) is not cusparseSpSVDescr_t or not spsvDescr._resource.live:
-        spsvDescr = cusparseSpSVDescr_t._accept(spsvDescr, "cusparseSpSV_updateMatrix(spsvDescr)")
-    if _type(updatePart) is not cusparseSpSVUpdate_t:
-        updatePart = cusparseSpSVUpdate_t._accept(
-            updatePart, "cusparseSpSV_updateMatrix(updatePart)", _s.UINT32
-        )
-    c_newValues_element = _cusparse_rules.sp_update_element(spsvDescr)
-    c_newValues = _elements.typed_device(
-        newValues, "cusparseSpSV_updateMatrix(newValues)", c_newValues_element
-    )
-    _settings.require_parts(handle, "cusparseSpSV_updateMatrix(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseSpSV_updateMatrix(handle)")
-    _settings.require_parts(spsvDescr, "cusparseSpSV_updateMatrix(spsvDescr)")
-    if (
-        _needed := _cusparse_rules.sp_update_count(spsvDescr, updatePart)
-        * _elements.item_size(c_newValues_element)
-    ) > c_newValues._nbytes:
-        c_newValues._require(_needed, "cusparseSpSV_updateMatrix(newValues)")
-    _status = _lib.cusparseSpSV_updateMatrix(
-        handle._address, spsvDescr._address, c_newValues._address, updatePart
-    )
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseSpSV_updateMatrix(handle)")
+    spsvDescr = _s.handle(cusparseSpSVDescr_t, spsvDescr, "cusparseSpSV_updateMatrix(spsvDescr)")
+    updatePart = _s.member(cusparseSpSVUpdate_t, updatePart, "cusparseSpSV_updateMatrix(updatePart)", _s.UINT32)
+    newValues = _s.typed_device(newValues, "cusparseSpSV_updateMatrix(newValues)", _cusparse_rules.sp_update_element(spsvDescr), _cusparse_rules.sp_update_count(spsvDescr, updatePart))
+    _work = _s.order(_s.stream_of(handle, "cusparseSpSV_updateMatrix(handle)"), "cusparseSpSV_updateMatrix", reads=(newValues,), writes=(handle, spsvDescr))
+    _status = _lib.cusparseSpSV_updateMatrix(handle.raw, spsvDescr.raw, newValues.raw, updatePart)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseSpSV_updateMatrix")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or spsvDescr._resource.noted is not _lane
-        or c_newValues._resource.noted is not _lane
-    ):
-        _lane.use(handle, spsvDescr, c_newValues)
-    else:
-        _lane.dirty = True
-    _buffer_rules.buffer_held(spsvDescr, c_newValues._plain())
+    _workspaces_rules.buffer_held(spsvDescr, newValues)
 
 
-_cusparseSpSM_createDescr_cusparseSpSM_destroyDescr = _s.Release(
-    _library, "cusparseSpSM_destroyDescr", "cusparseSpSM_destroyDescr"
-)
+_cusparseSpSM_createDescr_cusparseSpSM_destroyDescr = _s.Release(_library, "cusparseSpSM_destroyDescr", "cusparseSpSM_destroyDescr")
 
 
 def cusparseSpSM_createDescr() -> cusparseSpSMDescr_t:
@@ -1573,13 +969,11 @@ def cusparseSpSM_createDescr() -> cusparseSpSMDescr_t:
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    c_descr = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cusparseSpSM_createDescr(c_descr)
+    descr = _s.expect(cusparseSpSMDescr_t, _cusparseSpSM_createDescr_cusparseSpSM_destroyDescr)
+    _status = _lib.cusparseSpSM_createDescr(_s.cell_of(descr))
+    _s.created(descr, _status)
     if _status:
         raise _library.error(_status, "cusparseSpSM_createDescr")
-    descr = cusparseSpSMDescr_t._own(
-        c_descr[0], _cusparseSpSM_createDescr_cusparseSpSM_destroyDescr
-    )
     return descr
 
 
@@ -1590,11 +984,10 @@ def cusparseSpSM_destroyDescr(descr: cusparseSpSMDescr_t | int) -> None:
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(descr) is not cusparseSpSMDescr_t or not descr._resource.live:
-        descr = cusparseSpSMDescr_t._accept_for_release(descr, "cusparseSpSM_destroyDescr(descr)")
+    descr = _s.handle_to_release(cusparseSpSMDescr_t, descr, "cusparseSpSM_destroyDescr(descr)")
     _claim = _s.claim(descr, "cusparseSpSM_destroyDescr(descr)")
-    _status = _lib.cusparseSpSM_destroyDescr(descr._address)
-    _s.settle(_claim, _status)
+    _status = _lib.cusparseSpSM_destroyDescr(descr.raw)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cusparseSpSM_destroyDescr")
 
@@ -1603,7 +996,7 @@ def cusparseSpSM_bufferSize(
     handle: cusparseHandle_t,
     opA: cusparseOperation_t | int,
     opB: cusparseOperation_t | int,
-    alpha: complex | _s.DeviceMemory,
+    alpha: complex | DeviceMemory,
     matA: cusparseSpMatDescr_t,
     matB: cusparseDnMatDescr_t,
     matC: cusparseDnMatDescr_t,
@@ -1630,45 +1023,18 @@ def cusparseSpSM_bufferSize(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseSpSM_bufferSize(handle)")
-    if _type(opA) is not cusparseOperation_t:
-        opA = cusparseOperation_t._accept(opA, "cusparseSpSM_bufferSize(opA)", _s.UINT32)
-    if _type(opB) is not cusparseOperation_t:
-        opB = cusparseOperation_t._accept(opB, "cusparseSpSM_bufferSize(opB)", _s.UINT32)
-    if _type(matA) is not cusparseSpMatDescr_t or not matA._resource.live:
-        matA = cusparseSpMatDescr_t._accept(matA, "cusparseSpSM_bufferSize(matA)")
-    if _type(matB) is not cusparseDnMatDescr_t or not matB._resource.live:
-        matB = cusparseDnMatDescr_t._accept(matB, "cusparseSpSM_bufferSize(matB)")
-    if _type(matC) is not cusparseDnMatDescr_t or not matC._resource.live:
-        matC = cusparseDnMatDescr_t._accept(matC, "cusparseSpSM_bufferSize(matC)")
-    if _type(computeType) is not cudaDataType:
-        computeType = cudaDataType._accept(
-            computeType, "cusparseSpSM_bufferSize(computeType)", _s.UINT32
-        )
-    if _type(alg) is not cusparseSpSMAlg_t:
-        alg = cusparseSpSMAlg_t._accept(alg, "cusparseSpSM_bufferSize(alg)", _s.UINT32)
-    if _type(spsmDescr) is not cusparseSpSMDescr_t or not spsmDescr._resource.live:
-        spsmDescr = cusparseSpSMDescr_t._accept(spsmDescr, "cusparseSpSM_bufferSize(spsmDescr)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseSpSM_bufferSize(handle)")
+    opA = _s.member(cusparseOperation_t, opA, "cusparseSpSM_bufferSize(opA)", _s.UINT32)
+    opB = _s.member(cusparseOperation_t, opB, "cusparseSpSM_bufferSize(opB)", _s.UINT32)
+    matA = _s.handle(cusparseSpMatDescr_t, matA, "cusparseSpSM_bufferSize(matA)")
+    matB = _s.handle(cusparseDnMatDescr_t, matB, "cusparseSpSM_bufferSize(matB)")
+    matC = _s.handle(cusparseDnMatDescr_t, matC, "cusparseSpSM_bufferSize(matC)")
+    computeType = _s.member(cudaDataType, computeType, "cusparseSpSM_bufferSize(computeType)", _s.UINT32)
+    alg = _s.member(cusparseSpSMAlg_t, alg, "cusparseSpSM_bufferSize(alg)", _s.UINT32)
+    spsmDescr = _s.handle(cusparseSpSMDescr_t, spsmDescr, "cusparseSpSM_bufferSize(spsmDescr)")
     c_bufferSize = _s.new_cell(_s.UINT64.cell)
-    c_alpha_element = _math_rules.data_type(computeType)
-    _device_mode = _math_rules.device_mode(handle)
-    c_alpha, c_alpha_memory = _elements.scalar(
-        alpha, "cusparseSpSM_bufferSize(alpha)", c_alpha_element, _device_mode
-    )
-    _status = _lib.cusparseSpSM_bufferSize(
-        handle._address,
-        opA,
-        opB,
-        c_alpha,
-        matA._address,
-        matB._address,
-        matC._address,
-        computeType,
-        alg,
-        spsmDescr._address,
-        c_bufferSize,
-    )
+    c_alpha = _s.Scalar(alpha, "cusparseSpSM_bufferSize(alpha)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
+    _status = _lib.cusparseSpSM_bufferSize(handle.raw, opA, opB, c_alpha.cdata, matA.raw, matB.raw, matC.raw, computeType, alg, spsmDescr.raw, c_bufferSize)
     if _status:
         raise _library.error(_status, "cusparseSpSM_bufferSize")
     bufferSize = c_bufferSize[0]
@@ -1679,14 +1045,14 @@ def cusparseSpSM_analysis(
     handle: cusparseHandle_t,
     opA: cusparseOperation_t | int,
     opB: cusparseOperation_t | int,
-    alpha: complex | _s.DeviceMemory,
+    alpha: complex | DeviceMemory,
     matA: cusparseSpMatDescr_t,
     matB: cusparseDnMatDescr_t,
     matC: cusparseDnMatDescr_t,
     computeType: cudaDataType | int,
     alg: cusparseSpSMAlg_t | int,
     spsmDescr: cusparseSpSMDescr_t,
-    externalBuffer: _s.DeviceMemory | None,
+    externalBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseSpSM_analysis(cusparseHandle_t handle, cusparseOperation_t opA,
         cusparseOperation_t opB, const void *alpha, cusparseConstSpMatDescr_t matA,
@@ -1709,99 +1075,51 @@ def cusparseSpSM_analysis(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseSpSM_analysis(handle)")
-    if _type(opA) is not cusparseOperation_t:
-        opA = cusparseOperation_t._accept(opA, "cusparseSpSM_analysis(opA)", _s.UINT32)
-    if _type(opB) is not cusparseOperation_t:
-        opB = cusparseOperation_t._accept(opB, "cusparseSpSM_analysis(opB)", _s.UINT32)
-    if _type(matA) is not cusparseSpMatDescr_t or not matA._resource.live:
-        matA = cusparseSpMatDescr_t._accept(matA, "cusparseSpSM_analysis(matA)")
-    if _type(matB) is not cusparseDnMatDescr_t or not matB._resource.live:
-        matB = cusparseDnMatDescr_t._accept(matB, "cusparseSpSM_analysis(matB)")
-    if _type(matC) is not cusparseDnMatDescr_t or not matC._resource.live:
-        matC = cusparseDnMatDescr_t._accept(matC, "cusparseSpSM_analysis(matC)")
-    if _type(computeType) is not cudaDataType:
-        computeType = cudaDataType._accept(
-            computeType, "cusparseSpSM_analysis(computeType)", _s.UINT32
-        )
-    if _type(alg) is not cusparseSpSMAlg_t:
-        alg = cusparseSpSMAlg_t._accept(alg, "cusparseSpSM_analysis(alg)", _s.UINT32)
-    if _type(spsmDescr) is not cusparseSpSMDescr_t or not spsmDescr._resource.live:
-        spsmDescr = cusparseSpSMDescr_t._accept(spsmDescr, "cusparseSpSM_analysis(spsmDescr)")
-    c_alpha_element = _math_rules.data_type(computeType)
-    _device_mode = _math_rules.device_mode(handle)
-    c_externalBuffer = _elements.typed_device(
-        externalBuffer, "cusparseSpSM_analysis(externalBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseSpSM_analysis(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseSpSM_analysis(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(
-        alpha, "cusparseSpSM_analysis(alpha)", c_alpha_element, _device_mode
-    )
-    _settings.require_parts(matA, "cusparseSpSM_analysis(matA)")
-    _settings.require_parts(matB, "cusparseSpSM_analysis(matB)")
-    _settings.require_parts(matC, "cusparseSpSM_analysis(matC)")
-    _settings.require_parts(spsmDescr, "cusparseSpSM_analysis(spsmDescr)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseSpSM_analysis(handle)")
+    opA = _s.member(cusparseOperation_t, opA, "cusparseSpSM_analysis(opA)", _s.UINT32)
+    opB = _s.member(cusparseOperation_t, opB, "cusparseSpSM_analysis(opB)", _s.UINT32)
+    matA = _s.handle(cusparseSpMatDescr_t, matA, "cusparseSpSM_analysis(matA)")
+    matB = _s.handle(cusparseDnMatDescr_t, matB, "cusparseSpSM_analysis(matB)")
+    matC = _s.handle(cusparseDnMatDescr_t, matC, "cusparseSpSM_analysis(matC)")
+    computeType = _s.member(cudaDataType, computeType, "cusparseSpSM_analysis(computeType)", _s.UINT32)
+    alg = _s.member(cusparseSpSMAlg_t, alg, "cusparseSpSM_analysis(alg)", _s.UINT32)
+    spsmDescr = _s.handle(cusparseSpSMDescr_t, spsmDescr, "cusparseSpSM_analysis(spsmDescr)")
+    externalBuffer = _s.typed_device(externalBuffer, "cusparseSpSM_analysis(externalBuffer)", None, writable=True, nullable=True)
+    c_alpha = _s.Scalar(alpha, "cusparseSpSM_analysis(alpha)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     _cusparse_rules.sp_reads(matA, "cusparseSpSM_analysis")
     _asked_bufferSize = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusparseSpSM_analysis",
         _lib.cusparseSpSM_bufferSize,
-        handle._address,
+        handle.raw,
         opA,
         opB,
-        c_alpha,
-        matA._address,
-        matB._address,
-        matC._address,
+        c_alpha.cdata,
+        matA.raw,
+        matB.raw,
+        matC.raw,
         computeType,
         alg,
-        _buffer_rules.scratch_handle(_library, "cusparseSpSM_createDescr"),
+        _workspaces_rules.scratch_handle(_library, "cusparseSpSM_createDescr"),
         _asked_bufferSize,
     )
-    _buffer_rules.require_workspace(
-        c_externalBuffer._plain(), _asked_bufferSize[0], "cusparseSpSM_analysis(externalBuffer)"
-    )
-    _status = _lib.cusparseSpSM_analysis(
-        handle._address,
-        opA,
-        opB,
-        c_alpha,
-        matA._address,
-        matB._address,
-        matC._address,
-        computeType,
-        alg,
-        spsmDescr._address,
-        c_externalBuffer._address,
-    )
+    _workspaces_rules.require_workspace(externalBuffer, _asked_bufferSize[0], "cusparseSpSM_analysis(externalBuffer)")
+    _work = _s.order(_s.stream_of(handle, "cusparseSpSM_analysis(handle)"), "cusparseSpSM_analysis", reads=(c_alpha.pointer,), writes=(handle, matA, matB, matC, spsmDescr, externalBuffer))
+    _status = _lib.cusparseSpSM_analysis(handle.raw, opA, opB, c_alpha.cdata, matA.raw, matB.raw, matC.raw, computeType, alg, spsmDescr.raw, externalBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseSpSM_analysis")
-    _s.keep(spsmDescr, "externalBuffer", c_externalBuffer, replaces=True)
-    _settings.remember(spsmDescr, "buffer", c_externalBuffer._plain())
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or matA._resource.noted is not _lane
-        or matB._resource.noted is not _lane
-        or matC._resource.noted is not _lane
-        or spsmDescr._resource.noted is not _lane
-    ):
-        _lane.use(handle, matA, matB, matC, spsmDescr)
-    else:
-        _lane.dirty = True
+    _s.keep(spsmDescr, "externalBuffer", externalBuffer, replaces=True)
+    _s.remember(spsmDescr, "buffer", externalBuffer)
     _cusparse_rules.sp_analysed(spsmDescr, matA)
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
 def cusparseSpSM_solve(
     handle: cusparseHandle_t,
     opA: cusparseOperation_t | int,
     opB: cusparseOperation_t | int,
-    alpha: complex | _s.DeviceMemory,
+    alpha: complex | DeviceMemory,
     matA: cusparseSpMatDescr_t,
     matB: cusparseDnMatDescr_t,
     matC: cusparseDnMatDescr_t,
@@ -1827,77 +1145,27 @@ def cusparseSpSM_solve(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseSpSM_solve(handle)")
-    if _type(opA) is not cusparseOperation_t:
-        opA = cusparseOperation_t._accept(opA, "cusparseSpSM_solve(opA)", _s.UINT32)
-    if _type(opB) is not cusparseOperation_t:
-        opB = cusparseOperation_t._accept(opB, "cusparseSpSM_solve(opB)", _s.UINT32)
-    if _type(matA) is not cusparseSpMatDescr_t or not matA._resource.live:
-        matA = cusparseSpMatDescr_t._accept(matA, "cusparseSpSM_solve(matA)")
-    if _type(matB) is not cusparseDnMatDescr_t or not matB._resource.live:
-        matB = cusparseDnMatDescr_t._accept(matB, "cusparseSpSM_solve(matB)")
-    if _type(matC) is not cusparseDnMatDescr_t or not matC._resource.live:
-        matC = cusparseDnMatDescr_t._accept(matC, "cusparseSpSM_solve(matC)")
-    if _type(computeType) is not cudaDataType:
-        computeType = cudaDataType._accept(
-            computeType, "cusparseSpSM_solve(computeType)", _s.UINT32
-        )
-    if _type(alg) is not cusparseSpSMAlg_t:
-        alg = cusparseSpSMAlg_t._accept(alg, "cusparseSpSM_solve(alg)", _s.UINT32)
-    if _type(spsmDescr) is not cusparseSpSMDescr_t or not spsmDescr._resource.live:
-        spsmDescr = cusparseSpSMDescr_t._accept(spsmDescr, "cusparseSpSM_solve(spsmDescr)")
-    c_alpha_element = _math_rules.data_type(computeType)
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cusparseSpSM_solve(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseSpSM_solve(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(
-        alpha, "cusparseSpSM_solve(alpha)", c_alpha_element, _device_mode
-    )
-    _settings.require_parts(matA, "cusparseSpSM_solve(matA)")
-    _settings.require_parts(matB, "cusparseSpSM_solve(matB)")
-    _settings.require_parts(matC, "cusparseSpSM_solve(matC)")
-    _settings.require_parts(spsmDescr, "cusparseSpSM_solve(spsmDescr)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseSpSM_solve(handle)")
+    opA = _s.member(cusparseOperation_t, opA, "cusparseSpSM_solve(opA)", _s.UINT32)
+    opB = _s.member(cusparseOperation_t, opB, "cusparseSpSM_solve(opB)", _s.UINT32)
+    matA = _s.handle(cusparseSpMatDescr_t, matA, "cusparseSpSM_solve(matA)")
+    matB = _s.handle(cusparseDnMatDescr_t, matB, "cusparseSpSM_solve(matB)")
+    matC = _s.handle(cusparseDnMatDescr_t, matC, "cusparseSpSM_solve(matC)")
+    computeType = _s.member(cudaDataType, computeType, "cusparseSpSM_solve(computeType)", _s.UINT32)
+    alg = _s.member(cusparseSpSMAlg_t, alg, "cusparseSpSM_solve(alg)", _s.UINT32)
+    spsmDescr = _s.handle(cusparseSpSMDescr_t, spsmDescr, "cusparseSpSM_solve(spsmDescr)")
+    c_alpha = _s.Scalar(alpha, "cusparseSpSM_solve(alpha)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     _cusparse_rules.sp_reads(matA, matB, "cusparseSpSM_solve")
     _cusparse_rules.sp_writes(matC, "cusparseSpSM_solve")
-    _cusparse_rules.sp_solve_fits(
-        spsmDescr, handle, opA, opB, alpha, matA, matB, matC, computeType, alg, "cusparseSpSM_solve"
-    )
-    _status = _lib.cusparseSpSM_solve(
-        handle._address,
-        opA,
-        opB,
-        c_alpha,
-        matA._address,
-        matB._address,
-        matC._address,
-        computeType,
-        alg,
-        spsmDescr._address,
-    )
+    _cusparse_rules.sp_solve_fits(spsmDescr, handle, opA, opB, alpha, matA, matB, matC, computeType, alg, "cusparseSpSM_solve")
+    _work = _s.order(_s.stream_of(handle, "cusparseSpSM_solve(handle)"), "cusparseSpSM_solve", reads=(c_alpha.pointer,), writes=(handle, matA, matB, matC, spsmDescr))
+    _status = _lib.cusparseSpSM_solve(handle.raw, opA, opB, c_alpha.cdata, matA.raw, matB.raw, matC.raw, computeType, alg, spsmDescr.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseSpSM_solve")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or matA._resource.noted is not _lane
-        or matB._resource.noted is not _lane
-        or matC._resource.noted is not _lane
-        or spsmDescr._resource.noted is not _lane
-    ):
-        _lane.use(handle, matA, matB, matC, spsmDescr)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
-def cusparseSpSM_updateMatrix(
-    handle: cusparseHandle_t,
-    spsmDescr: cusparseSpSMDescr_t,
-    newValues: _s.DeviceMemory,
-    updatePart: cusparseSpSMUpdate_t | int,
-) -> None:
+def cusparseSpSM_updateMatrix(handle: cusparseHandle_t, spsmDescr: cusparseSpSMDescr_t, newValues: DeviceMemory, updatePart: cusparseSpSMUpdate_t | int) -> None:
     """cusparseStatus_t cusparseSpSM_updateMatrix(cusparseHandle_t handle, cusparseSpSMDescr_t
         spsmDescr, void *newValues, cusparseSpSMUpdate_t updatePart)
 
@@ -1909,51 +1177,26 @@ def cusparseSpSM_updateMatrix(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseSpSM_updateMatrix(handle)")
-    if _type(spsmDescr) is not cusparseSpSMDescr_t or not spsmDescr._resource.live:
-        spsmDescr = cusparseSpSMDescr_t._accept(spsmDescr, "cusparseSpSM_updateMatrix(spsmDescr)")
-    if _type(updatePart) is not cusparseSpSMUpdate_t:
-        updatePart = cusparseSpSMUpdate_t._accept(
-            updatePart, "cusparseSpSM_updateMatrix(updatePart)", _s.UINT32
-        )
-    c_newValues_element = _cusparse_rules.sp_update_element(spsmDescr)
-    c_newValues = _elements.typed_device(
-        newValues, "cusparseSpSM_updateMatrix(newValues)", c_newValues_element
-    )
-    _settings.require_parts(handle, "cusparseSpSM_updateMatrix(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseSpSM_updateMatrix(handle)")
-    _settings.require_parts(spsmDescr, "cusparseSpSM_updateMatrix(spsmDescr)")
-    if (
-        _needed := _cusparse_rules.sp_update_count(spsmDescr, updatePart)
-        * _elements.item_size(c_newValues_element)
-    ) > c_newValues._nbytes:
-        c_newValues._require(_needed, "cusparseSpSM_updateMatrix(newValues)")
-    _status = _lib.cusparseSpSM_updateMatrix(
-        handle._address, spsmDescr._address, c_newValues._address, updatePart
-    )
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseSpSM_updateMatrix(handle)")
+    spsmDescr = _s.handle(cusparseSpSMDescr_t, spsmDescr, "cusparseSpSM_updateMatrix(spsmDescr)")
+    updatePart = _s.member(cusparseSpSMUpdate_t, updatePart, "cusparseSpSM_updateMatrix(updatePart)", _s.UINT32)
+    newValues = _s.typed_device(newValues, "cusparseSpSM_updateMatrix(newValues)", _cusparse_rules.sp_update_element(spsmDescr), _cusparse_rules.sp_update_count(spsmDescr, updatePart))
+    _work = _s.order(_s.stream_of(handle, "cusparseSpSM_updateMatrix(handle)"), "cusparseSpSM_updateMatrix", reads=(newValues,), writes=(handle, spsmDescr))
+    _status = _lib.cusparseSpSM_updateMatrix(handle.raw, spsmDescr.raw, newValues.raw, updatePart)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseSpSM_updateMatrix")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or spsmDescr._resource.noted is not _lane
-        or c_newValues._resource.noted is not _lane
-    ):
-        _lane.use(handle, spsmDescr, c_newValues)
-    else:
-        _lane.dirty = True
-    _buffer_rules.buffer_held(spsmDescr, c_newValues._plain())
+    _workspaces_rules.buffer_held(spsmDescr, newValues)
 
 
 def cusparseSpMM_bufferSize(
     handle: cusparseHandle_t,
     opA: cusparseOperation_t | int,
     opB: cusparseOperation_t | int,
-    alpha: complex | _s.DeviceMemory,
+    alpha: complex | DeviceMemory,
     matA: cusparseSpMatDescr_t,
     matB: cusparseDnMatDescr_t,
-    beta: complex | _s.DeviceMemory,
+    beta: complex | DeviceMemory,
     matC: cusparseDnMatDescr_t,
     computeType: cudaDataType | int,
     alg: cusparseSpMMAlg_t | int,
@@ -1977,47 +1220,18 @@ def cusparseSpMM_bufferSize(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseSpMM_bufferSize(handle)")
-    if _type(opA) is not cusparseOperation_t:
-        opA = cusparseOperation_t._accept(opA, "cusparseSpMM_bufferSize(opA)", _s.UINT32)
-    if _type(opB) is not cusparseOperation_t:
-        opB = cusparseOperation_t._accept(opB, "cusparseSpMM_bufferSize(opB)", _s.UINT32)
-    if _type(matA) is not cusparseSpMatDescr_t or not matA._resource.live:
-        matA = cusparseSpMatDescr_t._accept(matA, "cusparseSpMM_bufferSize(matA)")
-    if _type(matB) is not cusparseDnMatDescr_t or not matB._resource.live:
-        matB = cusparseDnMatDescr_t._accept(matB, "cusparseSpMM_bufferSize(matB)")
-    if _type(matC) is not cusparseDnMatDescr_t or not matC._resource.live:
-        matC = cusparseDnMatDescr_t._accept(matC, "cusparseSpMM_bufferSize(matC)")
-    if _type(computeType) is not cudaDataType:
-        computeType = cudaDataType._accept(
-            computeType, "cusparseSpMM_bufferSize(computeType)", _s.UINT32
-        )
-    if _type(alg) is not cusparseSpMMAlg_t:
-        alg = cusparseSpMMAlg_t._accept(alg, "cusparseSpMM_bufferSize(alg)", _s.UINT32)
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseSpMM_bufferSize(handle)")
+    opA = _s.member(cusparseOperation_t, opA, "cusparseSpMM_bufferSize(opA)", _s.UINT32)
+    opB = _s.member(cusparseOperation_t, opB, "cusparseSpMM_bufferSize(opB)", _s.UINT32)
+    matA = _s.handle(cusparseSpMatDescr_t, matA, "cusparseSpMM_bufferSize(matA)")
+    matB = _s.handle(cusparseDnMatDescr_t, matB, "cusparseSpMM_bufferSize(matB)")
+    matC = _s.handle(cusparseDnMatDescr_t, matC, "cusparseSpMM_bufferSize(matC)")
+    computeType = _s.member(cudaDataType, computeType, "cusparseSpMM_bufferSize(computeType)", _s.UINT32)
+    alg = _s.member(cusparseSpMMAlg_t, alg, "cusparseSpMM_bufferSize(alg)", _s.UINT32)
     c_bufferSize = _s.new_cell(_s.UINT64.cell)
-    c_alpha_element = _math_rules.data_type(computeType)
-    _device_mode = _math_rules.device_mode(handle)
-    c_beta_element = _math_rules.data_type(computeType)
-    c_alpha, c_alpha_memory = _elements.scalar(
-        alpha, "cusparseSpMM_bufferSize(alpha)", c_alpha_element, _device_mode
-    )
-    c_beta, c_beta_memory = _elements.scalar(
-        beta, "cusparseSpMM_bufferSize(beta)", c_beta_element, _device_mode
-    )
-    _status = _lib.cusparseSpMM_bufferSize(
-        handle._address,
-        opA,
-        opB,
-        c_alpha,
-        matA._address,
-        matB._address,
-        c_beta,
-        matC._address,
-        computeType,
-        alg,
-        c_bufferSize,
-    )
+    c_alpha = _s.Scalar(alpha, "cusparseSpMM_bufferSize(alpha)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cusparseSpMM_bufferSize(beta)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
+    _status = _lib.cusparseSpMM_bufferSize(handle.raw, opA, opB, c_alpha.cdata, matA.raw, matB.raw, c_beta.cdata, matC.raw, computeType, alg, c_bufferSize)
     if _status:
         raise _library.error(_status, "cusparseSpMM_bufferSize")
     bufferSize = c_bufferSize[0]
@@ -2028,14 +1242,14 @@ def cusparseSpMM_preprocess(
     handle: cusparseHandle_t,
     opA: cusparseOperation_t | int,
     opB: cusparseOperation_t | int,
-    alpha: complex | _s.DeviceMemory,
+    alpha: complex | DeviceMemory,
     matA: cusparseSpMatDescr_t,
     matB: cusparseDnMatDescr_t,
-    beta: complex | _s.DeviceMemory,
+    beta: complex | DeviceMemory,
     matC: cusparseDnMatDescr_t,
     computeType: cudaDataType | int,
     alg: cusparseSpMMAlg_t | int,
-    externalBuffer: _s.DeviceMemory | None,
+    externalBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseSpMM_preprocess(cusparseHandle_t handle, cusparseOperation_t opA,
         cusparseOperation_t opB, const void *alpha, cusparseConstSpMatDescr_t matA,
@@ -2057,111 +1271,43 @@ def cusparseSpMM_preprocess(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseSpMM_preprocess(handle)")
-    if _type(opA) is not cusparseOperation_t:
-        opA = cusparseOperation_t._accept(opA, "cusparseSpMM_preprocess(opA)", _s.UINT32)
-    if _type(opB) is not cusparseOperation_t:
-        opB = cusparseOperation_t._accept(opB, "cusparseSpMM_preprocess(opB)", _s.UINT32)
-    if _type(matA) is not cusparseSpMatDescr_t or not matA._resource.live:
-        matA = cusparseSpMatDescr_t._accept(matA, "cusparseSpMM_preprocess(matA)")
-    if _type(matB) is not cusparseDnMatDescr_t or not matB._resource.live:
-        matB = cusparseDnMatDescr_t._accept(matB, "cusparseSpMM_preprocess(matB)")
-    if _type(matC) is not cusparseDnMatDescr_t or not matC._resource.live:
-        matC = cusparseDnMatDescr_t._accept(matC, "cusparseSpMM_preprocess(matC)")
-    if _type(computeType) is not cudaDataType:
-        computeType = cudaDataType._accept(
-            computeType, "cusparseSpMM_preprocess(computeType)", _s.UINT32
-        )
-    if _type(alg) is not cusparseSpMMAlg_t:
-        alg = cusparseSpMMAlg_t._accept(alg, "cusparseSpMM_preprocess(alg)", _s.UINT32)
-    c_alpha_element = _math_rules.data_type(computeType)
-    _device_mode = _math_rules.device_mode(handle)
-    c_beta_element = _math_rules.data_type(computeType)
-    c_externalBuffer = _elements.typed_device(
-        externalBuffer,
-        "cusparseSpMM_preprocess(externalBuffer)",
-        None,
-        writable=True,
-        nullable=True,
-    )
-    _settings.require_parts(handle, "cusparseSpMM_preprocess(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseSpMM_preprocess(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(
-        alpha, "cusparseSpMM_preprocess(alpha)", c_alpha_element, _device_mode
-    )
-    _settings.require_parts(matA, "cusparseSpMM_preprocess(matA)")
-    _settings.require_parts(matB, "cusparseSpMM_preprocess(matB)")
-    c_beta, c_beta_memory = _elements.scalar(
-        beta, "cusparseSpMM_preprocess(beta)", c_beta_element, _device_mode
-    )
-    _settings.require_parts(matC, "cusparseSpMM_preprocess(matC)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseSpMM_preprocess(handle)")
+    opA = _s.member(cusparseOperation_t, opA, "cusparseSpMM_preprocess(opA)", _s.UINT32)
+    opB = _s.member(cusparseOperation_t, opB, "cusparseSpMM_preprocess(opB)", _s.UINT32)
+    matA = _s.handle(cusparseSpMatDescr_t, matA, "cusparseSpMM_preprocess(matA)")
+    matB = _s.handle(cusparseDnMatDescr_t, matB, "cusparseSpMM_preprocess(matB)")
+    matC = _s.handle(cusparseDnMatDescr_t, matC, "cusparseSpMM_preprocess(matC)")
+    computeType = _s.member(cudaDataType, computeType, "cusparseSpMM_preprocess(computeType)", _s.UINT32)
+    alg = _s.member(cusparseSpMMAlg_t, alg, "cusparseSpMM_preprocess(alg)", _s.UINT32)
+    externalBuffer = _s.typed_device(externalBuffer, "cusparseSpMM_preprocess(externalBuffer)", None, writable=True, nullable=True)
+    c_alpha = _s.Scalar(alpha, "cusparseSpMM_preprocess(alpha)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cusparseSpMM_preprocess(beta)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     _cusparse_rules.sp_prepares(matA, "cusparseSpMM_preprocess")
     _asked_bufferSize = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusparseSpMM_preprocess",
-        _lib.cusparseSpMM_bufferSize,
-        handle._address,
-        opA,
-        opB,
-        c_alpha,
-        matA._address,
-        matB._address,
-        c_beta,
-        matC._address,
-        computeType,
-        alg,
-        _asked_bufferSize,
+    _workspaces_rules.ask_size(
+        _library, "cusparseSpMM_preprocess", _lib.cusparseSpMM_bufferSize, handle.raw, opA, opB, c_alpha.cdata, matA.raw, matB.raw, c_beta.cdata, matC.raw, computeType, alg, _asked_bufferSize
     )
-    _buffer_rules.require_workspace(
-        c_externalBuffer._plain(), _asked_bufferSize[0], "cusparseSpMM_preprocess(externalBuffer)"
-    )
-    _status = _lib.cusparseSpMM_preprocess(
-        handle._address,
-        opA,
-        opB,
-        c_alpha,
-        matA._address,
-        matB._address,
-        c_beta,
-        matC._address,
-        computeType,
-        alg,
-        c_externalBuffer._address,
-    )
+    _workspaces_rules.require_workspace(externalBuffer, _asked_bufferSize[0], "cusparseSpMM_preprocess(externalBuffer)")
+    _work = _s.order(_s.stream_of(handle, "cusparseSpMM_preprocess(handle)"), "cusparseSpMM_preprocess", reads=(c_alpha.pointer, c_beta.pointer), writes=(handle, matA, matB, matC, externalBuffer))
+    _status = _lib.cusparseSpMM_preprocess(handle.raw, opA, opB, c_alpha.cdata, matA.raw, matB.raw, c_beta.cdata, matC.raw, computeType, alg, externalBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseSpMM_preprocess")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or matA._resource.noted is not _lane
-        or matB._resource.noted is not _lane
-        or matC._resource.noted is not _lane
-        or c_externalBuffer._resource.noted is not _lane
-    ):
-        _lane.use(handle, matA, matB, matC, c_externalBuffer)
-    else:
-        _lane.dirty = True
-    _buffer_rules.buffer_held(matA, c_externalBuffer._plain())
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
+    _workspaces_rules.buffer_held(matA, externalBuffer)
 
 
 def cusparseSpMM(
     handle: cusparseHandle_t,
     opA: cusparseOperation_t | int,
     opB: cusparseOperation_t | int,
-    alpha: complex | _s.DeviceMemory,
+    alpha: complex | DeviceMemory,
     matA: cusparseSpMatDescr_t,
     matB: cusparseDnMatDescr_t,
-    beta: complex | _s.DeviceMemory,
+    beta: complex | DeviceMemory,
     matC: cusparseDnMatDescr_t,
     computeType: cudaDataType | int,
     alg: cusparseSpMMAlg_t | int,
-    externalBuffer: _s.DeviceMemory | None,
+    externalBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseSpMM(cusparseHandle_t handle, cusparseOperation_t opA,
         cusparseOperation_t opB, const void *alpha, cusparseConstSpMatDescr_t matA,
@@ -2183,96 +1329,32 @@ def cusparseSpMM(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseSpMM(handle)")
-    if _type(opA) is not cusparseOperation_t:
-        opA = cusparseOperation_t._accept(opA, "cusparseSpMM(opA)", _s.UINT32)
-    if _type(opB) is not cusparseOperation_t:
-        opB = cusparseOperation_t._accept(opB, "cusparseSpMM(opB)", _s.UINT32)
-    if _type(matA) is not cusparseSpMatDescr_t or not matA._resource.live:
-        matA = cusparseSpMatDescr_t._accept(matA, "cusparseSpMM(matA)")
-    if _type(matB) is not cusparseDnMatDescr_t or not matB._resource.live:
-        matB = cusparseDnMatDescr_t._accept(matB, "cusparseSpMM(matB)")
-    if _type(matC) is not cusparseDnMatDescr_t or not matC._resource.live:
-        matC = cusparseDnMatDescr_t._accept(matC, "cusparseSpMM(matC)")
-    if _type(computeType) is not cudaDataType:
-        computeType = cudaDataType._accept(computeType, "cusparseSpMM(computeType)", _s.UINT32)
-    if _type(alg) is not cusparseSpMMAlg_t:
-        alg = cusparseSpMMAlg_t._accept(alg, "cusparseSpMM(alg)", _s.UINT32)
-    c_alpha_element = _math_rules.data_type(computeType)
-    _device_mode = _math_rules.device_mode(handle)
-    c_beta_element = _math_rules.data_type(computeType)
-    c_externalBuffer = _elements.typed_device(
-        externalBuffer, "cusparseSpMM(externalBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseSpMM(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseSpMM(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(
-        alpha, "cusparseSpMM(alpha)", c_alpha_element, _device_mode
-    )
-    _settings.require_parts(matA, "cusparseSpMM(matA)")
-    _settings.require_parts(matB, "cusparseSpMM(matB)")
-    c_beta, c_beta_memory = _elements.scalar(
-        beta, "cusparseSpMM(beta)", c_beta_element, _device_mode
-    )
-    _settings.require_parts(matC, "cusparseSpMM(matC)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseSpMM(handle)")
+    opA = _s.member(cusparseOperation_t, opA, "cusparseSpMM(opA)", _s.UINT32)
+    opB = _s.member(cusparseOperation_t, opB, "cusparseSpMM(opB)", _s.UINT32)
+    matA = _s.handle(cusparseSpMatDescr_t, matA, "cusparseSpMM(matA)")
+    matB = _s.handle(cusparseDnMatDescr_t, matB, "cusparseSpMM(matB)")
+    matC = _s.handle(cusparseDnMatDescr_t, matC, "cusparseSpMM(matC)")
+    computeType = _s.member(cudaDataType, computeType, "cusparseSpMM(computeType)", _s.UINT32)
+    alg = _s.member(cusparseSpMMAlg_t, alg, "cusparseSpMM(alg)", _s.UINT32)
+    externalBuffer = _s.typed_device(externalBuffer, "cusparseSpMM(externalBuffer)", None, writable=True, nullable=True)
+    c_alpha = _s.Scalar(alpha, "cusparseSpMM(alpha)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cusparseSpMM(beta)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     _cusparse_rules.sp_reads(matA, matB, "cusparseSpMM")
     _cusparse_rules.sp_writes(matC, "cusparseSpMM")
     _asked_bufferSize = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusparseSpMM",
-        _lib.cusparseSpMM_bufferSize,
-        handle._address,
-        opA,
-        opB,
-        c_alpha,
-        matA._address,
-        matB._address,
-        c_beta,
-        matC._address,
-        computeType,
-        alg,
-        _asked_bufferSize,
+    _workspaces_rules.ask_size(
+        _library, "cusparseSpMM", _lib.cusparseSpMM_bufferSize, handle.raw, opA, opB, c_alpha.cdata, matA.raw, matB.raw, c_beta.cdata, matC.raw, computeType, alg, _asked_bufferSize
     )
-    _buffer_rules.require_workspace(
-        c_externalBuffer._plain(), _asked_bufferSize[0], "cusparseSpMM(externalBuffer)"
-    )
-    _status = _lib.cusparseSpMM(
-        handle._address,
-        opA,
-        opB,
-        c_alpha,
-        matA._address,
-        matB._address,
-        c_beta,
-        matC._address,
-        computeType,
-        alg,
-        c_externalBuffer._address,
-    )
+    _workspaces_rules.require_workspace(externalBuffer, _asked_bufferSize[0], "cusparseSpMM(externalBuffer)")
+    _work = _s.order(_s.stream_of(handle, "cusparseSpMM(handle)"), "cusparseSpMM", reads=(c_alpha.pointer, c_beta.pointer), writes=(handle, matA, matB, matC, externalBuffer))
+    _status = _lib.cusparseSpMM(handle.raw, opA, opB, c_alpha.cdata, matA.raw, matB.raw, c_beta.cdata, matC.raw, computeType, alg, externalBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseSpMM")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or matA._resource.noted is not _lane
-        or matB._resource.noted is not _lane
-        or matC._resource.noted is not _lane
-        or c_externalBuffer._resource.noted is not _lane
-    ):
-        _lane.use(handle, matA, matB, matC, c_externalBuffer)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
-_cusparseSpGEMM_createDescr_cusparseSpGEMM_destroyDescr = _s.Release(
-    _library, "cusparseSpGEMM_destroyDescr", "cusparseSpGEMM_destroyDescr"
-)
+_cusparseSpGEMM_createDescr_cusparseSpGEMM_destroyDescr = _s.Release(_library, "cusparseSpGEMM_destroyDescr", "cusparseSpGEMM_destroyDescr")
 
 
 def cusparseSpGEMM_createDescr() -> cusparseSpGEMMDescr_t:
@@ -2283,13 +1365,11 @@ def cusparseSpGEMM_createDescr() -> cusparseSpGEMMDescr_t:
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    c_descr = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cusparseSpGEMM_createDescr(c_descr)
+    descr = _s.expect(cusparseSpGEMMDescr_t, _cusparseSpGEMM_createDescr_cusparseSpGEMM_destroyDescr)
+    _status = _lib.cusparseSpGEMM_createDescr(_s.cell_of(descr))
+    _s.created(descr, _status)
     if _status:
         raise _library.error(_status, "cusparseSpGEMM_createDescr")
-    descr = cusparseSpGEMMDescr_t._own(
-        c_descr[0], _cusparseSpGEMM_createDescr_cusparseSpGEMM_destroyDescr
-    )
     return descr
 
 
@@ -2300,13 +1380,10 @@ def cusparseSpGEMM_destroyDescr(descr: cusparseSpGEMMDescr_t | int) -> None:
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(descr) is not cusparseSpGEMMDescr_t or not descr._resource.live:
-        descr = cusparseSpGEMMDescr_t._accept_for_release(
-            descr, "cusparseSpGEMM_destroyDescr(descr)"
-        )
+    descr = _s.handle_to_release(cusparseSpGEMMDescr_t, descr, "cusparseSpGEMM_destroyDescr(descr)")
     _claim = _s.claim(descr, "cusparseSpGEMM_destroyDescr(descr)")
-    _status = _lib.cusparseSpGEMM_destroyDescr(descr._address)
-    _s.settle(_claim, _status)
+    _status = _lib.cusparseSpGEMM_destroyDescr(descr.raw)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cusparseSpGEMM_destroyDescr")
 
@@ -2315,16 +1392,16 @@ def cusparseSpGEMM_workEstimation(
     handle: cusparseHandle_t,
     opA: cusparseOperation_t | int,
     opB: cusparseOperation_t | int,
-    alpha: complex | _s.DeviceMemory,
+    alpha: complex | DeviceMemory,
     matA: cusparseSpMatDescr_t,
     matB: cusparseSpMatDescr_t,
-    beta: complex | _s.DeviceMemory,
+    beta: complex | DeviceMemory,
     matC: cusparseSpMatDescr_t,
     computeType: cudaDataType | int,
     alg: cusparseSpGEMMAlg_t | int,
     spgemmDescr: cusparseSpGEMMDescr_t,
     bufferSize1: int,
-    externalBuffer1: _s.DeviceMemory | None,
+    externalBuffer1: DeviceMemory | None,
 ) -> int:
     """cusparseStatus_t cusparseSpGEMM_workEstimation(cusparseHandle_t handle, cusparseOperation_t
         opA, cusparseOperation_t opB, const void *alpha, cusparseConstSpMatDescr_t matA,
@@ -2349,118 +1426,53 @@ def cusparseSpGEMM_workEstimation(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseSpGEMM_workEstimation(handle)")
-    if _type(opA) is not cusparseOperation_t:
-        opA = cusparseOperation_t._accept(opA, "cusparseSpGEMM_workEstimation(opA)", _s.UINT32)
-    if _type(opB) is not cusparseOperation_t:
-        opB = cusparseOperation_t._accept(opB, "cusparseSpGEMM_workEstimation(opB)", _s.UINT32)
-    if _type(matA) is not cusparseSpMatDescr_t or not matA._resource.live:
-        matA = cusparseSpMatDescr_t._accept(matA, "cusparseSpGEMM_workEstimation(matA)")
-    if _type(matB) is not cusparseSpMatDescr_t or not matB._resource.live:
-        matB = cusparseSpMatDescr_t._accept(matB, "cusparseSpGEMM_workEstimation(matB)")
-    if _type(matC) is not cusparseSpMatDescr_t or not matC._resource.live:
-        matC = cusparseSpMatDescr_t._accept(matC, "cusparseSpGEMM_workEstimation(matC)")
-    if _type(computeType) is not cudaDataType:
-        computeType = cudaDataType._accept(
-            computeType, "cusparseSpGEMM_workEstimation(computeType)", _s.UINT32
-        )
-    if _type(alg) is not cusparseSpGEMMAlg_t:
-        alg = cusparseSpGEMMAlg_t._accept(alg, "cusparseSpGEMM_workEstimation(alg)", _s.UINT32)
-    if _type(spgemmDescr) is not cusparseSpGEMMDescr_t or not spgemmDescr._resource.live:
-        spgemmDescr = cusparseSpGEMMDescr_t._accept(
-            spgemmDescr, "cusparseSpGEMM_workEstimation(spgemmDescr)"
-        )
-    c_bufferSize1 = _s.new_cell(_s.UINT64.cell)
-    if _type(bufferSize1) is not int or not 0 <= bufferSize1 < 0x20000000:
-        bufferSize1 = _s.UINT64.accept(bufferSize1, "cusparseSpGEMM_workEstimation(bufferSize1)")
-    c_bufferSize1[0] = bufferSize1
-    c_alpha_element = _math_rules.data_type(computeType)
-    _device_mode = _math_rules.device_mode(handle)
-    c_beta_element = _math_rules.data_type(computeType)
-    c_externalBuffer1 = _elements.typed_device(
-        externalBuffer1,
-        "cusparseSpGEMM_workEstimation(externalBuffer1)",
-        None,
-        writable=True,
-        nullable=True,
-    )
-    _settings.require_parts(handle, "cusparseSpGEMM_workEstimation(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseSpGEMM_workEstimation(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(
-        alpha, "cusparseSpGEMM_workEstimation(alpha)", c_alpha_element, _device_mode
-    )
-    _settings.require_parts(matA, "cusparseSpGEMM_workEstimation(matA)")
-    _settings.require_parts(matB, "cusparseSpGEMM_workEstimation(matB)")
-    c_beta, c_beta_memory = _elements.scalar(
-        beta, "cusparseSpGEMM_workEstimation(beta)", c_beta_element, _device_mode
-    )
-    _settings.require_parts(matC, "cusparseSpGEMM_workEstimation(matC)")
-    _settings.require_parts(spgemmDescr, "cusparseSpGEMM_workEstimation(spgemmDescr)")
-    if (_needed := c_bufferSize1[0]) > c_externalBuffer1._nbytes:
-        c_externalBuffer1._require(_needed, "cusparseSpGEMM_workEstimation(externalBuffer1)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseSpGEMM_workEstimation(handle)")
+    opA = _s.member(cusparseOperation_t, opA, "cusparseSpGEMM_workEstimation(opA)", _s.UINT32)
+    opB = _s.member(cusparseOperation_t, opB, "cusparseSpGEMM_workEstimation(opB)", _s.UINT32)
+    matA = _s.handle(cusparseSpMatDescr_t, matA, "cusparseSpGEMM_workEstimation(matA)")
+    matB = _s.handle(cusparseSpMatDescr_t, matB, "cusparseSpGEMM_workEstimation(matB)")
+    matC = _s.handle(cusparseSpMatDescr_t, matC, "cusparseSpGEMM_workEstimation(matC)")
+    computeType = _s.member(cudaDataType, computeType, "cusparseSpGEMM_workEstimation(computeType)", _s.UINT32)
+    alg = _s.member(cusparseSpGEMMAlg_t, alg, "cusparseSpGEMM_workEstimation(alg)", _s.UINT32)
+    spgemmDescr = _s.handle(cusparseSpGEMMDescr_t, spgemmDescr, "cusparseSpGEMM_workEstimation(spgemmDescr)")
+    c_bufferSize1 = _s.cell_with(_s.UINT64, _s.UINT64.accept(bufferSize1, "cusparseSpGEMM_workEstimation(bufferSize1)"))
+    externalBuffer1 = _s.typed_device(externalBuffer1, "cusparseSpGEMM_workEstimation(externalBuffer1)", None, nbytes=c_bufferSize1[0], writable=True, nullable=True)
+    c_alpha = _s.Scalar(alpha, "cusparseSpGEMM_workEstimation(alpha)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cusparseSpGEMM_workEstimation(beta)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     _cusparse_rules.sp_prepares(matA, matB, "cusparseSpGEMM_workEstimation")
-    if c_externalBuffer1._address:
+    if externalBuffer1.raw:
         _asked_bufferSize1 = _s.new_cell(_s.UINT64.cell)
-        _buffer_rules.ask_size(
+        _workspaces_rules.ask_size(
             _library,
             "cusparseSpGEMM_workEstimation",
             _lib.cusparseSpGEMM_workEstimation,
-            handle._address,
+            handle.raw,
             opA,
             opB,
-            c_alpha,
-            matA._address,
-            matB._address,
-            c_beta,
-            matC._address,
+            c_alpha.cdata,
+            matA.raw,
+            matB.raw,
+            c_beta.cdata,
+            matC.raw,
             computeType,
             alg,
-            spgemmDescr._address,
+            spgemmDescr.raw,
             _asked_bufferSize1,
             0,
         )
-        _buffer_rules.require_workspace(
-            c_externalBuffer1._plain(),
-            _asked_bufferSize1[0],
-            "cusparseSpGEMM_workEstimation(externalBuffer1)",
-            told=c_bufferSize1[0],
-        )
-    _status = _lib.cusparseSpGEMM_workEstimation(
-        handle._address,
-        opA,
-        opB,
-        c_alpha,
-        matA._address,
-        matB._address,
-        c_beta,
-        matC._address,
-        computeType,
-        alg,
-        spgemmDescr._address,
-        c_bufferSize1,
-        c_externalBuffer1._address,
+        _workspaces_rules.require_workspace(externalBuffer1, _asked_bufferSize1[0], "cusparseSpGEMM_workEstimation(externalBuffer1)", told=c_bufferSize1[0])
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseSpGEMM_workEstimation(handle)"),
+        "cusparseSpGEMM_workEstimation",
+        reads=(c_alpha.pointer, c_beta.pointer),
+        writes=(handle, matA, matB, matC, spgemmDescr, externalBuffer1),
     )
+    _status = _lib.cusparseSpGEMM_workEstimation(handle.raw, opA, opB, c_alpha.cdata, matA.raw, matB.raw, c_beta.cdata, matC.raw, computeType, alg, spgemmDescr.raw, c_bufferSize1, externalBuffer1.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseSpGEMM_workEstimation")
     bufferSize1 = c_bufferSize1[0]
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or matA._resource.noted is not _lane
-        or matB._resource.noted is not _lane
-        or matC._resource.noted is not _lane
-        or spgemmDescr._resource.noted is not _lane
-        or c_externalBuffer1._resource.noted is not _lane
-    ):
-        _lane.use(handle, matA, matB, matC, spgemmDescr, c_externalBuffer1)
-    else:
-        _lane.dirty = True
-    _cusparse_rules.sp_buffers_kept(spgemmDescr, 1, c_externalBuffer1._plain())
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
+    _cusparse_rules.sp_buffers_kept(spgemmDescr, 1, externalBuffer1)
     return bufferSize1
 
 
@@ -2473,12 +1485,9 @@ def cusparseSpGEMM_getNumProducts(spgemmDescr: cusparseSpGEMMDescr_t) -> int:
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(spgemmDescr) is not cusparseSpGEMMDescr_t or not spgemmDescr._resource.live:
-        spgemmDescr = cusparseSpGEMMDescr_t._accept(
-            spgemmDescr, "cusparseSpGEMM_getNumProducts(spgemmDescr)"
-        )
+    spgemmDescr = _s.handle(cusparseSpGEMMDescr_t, spgemmDescr, "cusparseSpGEMM_getNumProducts(spgemmDescr)")
     c_num_prods = _s.new_cell(_s.INT64.cell)
-    _status = _lib.cusparseSpGEMM_getNumProducts(spgemmDescr._address, c_num_prods)
+    _status = _lib.cusparseSpGEMM_getNumProducts(spgemmDescr.raw, c_num_prods)
     if _status:
         raise _library.error(_status, "cusparseSpGEMM_getNumProducts")
     num_prods = c_num_prods[0]
@@ -2494,17 +1503,17 @@ def cusparseSpGEMM_estimateMemory(
     handle: cusparseHandle_t,
     opA: cusparseOperation_t | int,
     opB: cusparseOperation_t | int,
-    alpha: complex | _s.DeviceMemory,
+    alpha: complex | DeviceMemory,
     matA: cusparseSpMatDescr_t,
     matB: cusparseSpMatDescr_t,
-    beta: complex | _s.DeviceMemory,
+    beta: complex | DeviceMemory,
     matC: cusparseSpMatDescr_t,
     computeType: cudaDataType | int,
     alg: cusparseSpGEMMAlg_t | int,
     spgemmDescr: cusparseSpGEMMDescr_t,
     chunk_fraction: float,
     bufferSize3: int,
-    externalBuffer3: _s.DeviceMemory | None,
+    externalBuffer3: DeviceMemory | None,
 ) -> cusparseSpGEMM_estimateMemoryResult:
     """cusparseStatus_t cusparseSpGEMM_estimateMemory(cusparseHandle_t handle, cusparseOperation_t
         opA, cusparseOperation_t opB, const void *alpha, cusparseConstSpMatDescr_t matA,
@@ -2531,145 +1540,78 @@ def cusparseSpGEMM_estimateMemory(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseSpGEMM_estimateMemory(handle)")
-    if _type(opA) is not cusparseOperation_t:
-        opA = cusparseOperation_t._accept(opA, "cusparseSpGEMM_estimateMemory(opA)", _s.UINT32)
-    if _type(opB) is not cusparseOperation_t:
-        opB = cusparseOperation_t._accept(opB, "cusparseSpGEMM_estimateMemory(opB)", _s.UINT32)
-    if _type(matA) is not cusparseSpMatDescr_t or not matA._resource.live:
-        matA = cusparseSpMatDescr_t._accept(matA, "cusparseSpGEMM_estimateMemory(matA)")
-    if _type(matB) is not cusparseSpMatDescr_t or not matB._resource.live:
-        matB = cusparseSpMatDescr_t._accept(matB, "cusparseSpGEMM_estimateMemory(matB)")
-    if _type(matC) is not cusparseSpMatDescr_t or not matC._resource.live:
-        matC = cusparseSpMatDescr_t._accept(matC, "cusparseSpGEMM_estimateMemory(matC)")
-    if _type(computeType) is not cudaDataType:
-        computeType = cudaDataType._accept(
-            computeType, "cusparseSpGEMM_estimateMemory(computeType)", _s.UINT32
-        )
-    if _type(alg) is not cusparseSpGEMMAlg_t:
-        alg = cusparseSpGEMMAlg_t._accept(alg, "cusparseSpGEMM_estimateMemory(alg)", _s.UINT32)
-    if _type(spgemmDescr) is not cusparseSpGEMMDescr_t or not spgemmDescr._resource.live:
-        spgemmDescr = cusparseSpGEMMDescr_t._accept(
-            spgemmDescr, "cusparseSpGEMM_estimateMemory(spgemmDescr)"
-        )
-    chunk_fraction = _s.FLOAT32.accept(
-        chunk_fraction, "cusparseSpGEMM_estimateMemory(chunk_fraction)"
-    )
-    c_bufferSize3 = _s.new_cell(_s.UINT64.cell)
-    if _type(bufferSize3) is not int or not 0 <= bufferSize3 < 0x20000000:
-        bufferSize3 = _s.UINT64.accept(bufferSize3, "cusparseSpGEMM_estimateMemory(bufferSize3)")
-    c_bufferSize3[0] = bufferSize3
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseSpGEMM_estimateMemory(handle)")
+    opA = _s.member(cusparseOperation_t, opA, "cusparseSpGEMM_estimateMemory(opA)", _s.UINT32)
+    opB = _s.member(cusparseOperation_t, opB, "cusparseSpGEMM_estimateMemory(opB)", _s.UINT32)
+    matA = _s.handle(cusparseSpMatDescr_t, matA, "cusparseSpGEMM_estimateMemory(matA)")
+    matB = _s.handle(cusparseSpMatDescr_t, matB, "cusparseSpGEMM_estimateMemory(matB)")
+    matC = _s.handle(cusparseSpMatDescr_t, matC, "cusparseSpGEMM_estimateMemory(matC)")
+    computeType = _s.member(cudaDataType, computeType, "cusparseSpGEMM_estimateMemory(computeType)", _s.UINT32)
+    alg = _s.member(cusparseSpGEMMAlg_t, alg, "cusparseSpGEMM_estimateMemory(alg)", _s.UINT32)
+    spgemmDescr = _s.handle(cusparseSpGEMMDescr_t, spgemmDescr, "cusparseSpGEMM_estimateMemory(spgemmDescr)")
+    chunk_fraction = _s.FLOAT32.accept(chunk_fraction, "cusparseSpGEMM_estimateMemory(chunk_fraction)")
+    c_bufferSize3 = _s.cell_with(_s.UINT64, _s.UINT64.accept(bufferSize3, "cusparseSpGEMM_estimateMemory(bufferSize3)"))
     c_bufferSize2 = _s.new_cell(_s.UINT64.cell)
-    c_alpha_element = _math_rules.data_type(computeType)
-    _device_mode = _math_rules.device_mode(handle)
-    c_beta_element = _math_rules.data_type(computeType)
-    c_externalBuffer3 = _elements.typed_device(
-        externalBuffer3,
-        "cusparseSpGEMM_estimateMemory(externalBuffer3)",
-        None,
-        writable=True,
-        nullable=True,
-    )
-    _settings.require_parts(handle, "cusparseSpGEMM_estimateMemory(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseSpGEMM_estimateMemory(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(
-        alpha, "cusparseSpGEMM_estimateMemory(alpha)", c_alpha_element, _device_mode
-    )
-    _settings.require_parts(matA, "cusparseSpGEMM_estimateMemory(matA)")
-    _settings.require_parts(matB, "cusparseSpGEMM_estimateMemory(matB)")
-    c_beta, c_beta_memory = _elements.scalar(
-        beta, "cusparseSpGEMM_estimateMemory(beta)", c_beta_element, _device_mode
-    )
-    _settings.require_parts(matC, "cusparseSpGEMM_estimateMemory(matC)")
-    _settings.require_parts(spgemmDescr, "cusparseSpGEMM_estimateMemory(spgemmDescr)")
-    if (_needed := c_bufferSize3[0]) > c_externalBuffer3._nbytes:
-        c_externalBuffer3._require(_needed, "cusparseSpGEMM_estimateMemory(externalBuffer3)")
+    externalBuffer3 = _s.typed_device(externalBuffer3, "cusparseSpGEMM_estimateMemory(externalBuffer3)", None, nbytes=c_bufferSize3[0], writable=True, nullable=True)
+    c_alpha = _s.Scalar(alpha, "cusparseSpGEMM_estimateMemory(alpha)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cusparseSpGEMM_estimateMemory(beta)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     _cusparse_rules.sp_prepares(matA, matB, "cusparseSpGEMM_estimateMemory")
-    if c_externalBuffer3._address:
+    if externalBuffer3.raw:
         _asked_bufferSize3 = _s.new_cell(_s.UINT64.cell)
         _asked_bufferSize2 = _s.new_cell(_s.UINT64.cell)
-        _buffer_rules.ask_size(
+        _workspaces_rules.ask_size(
             _library,
             "cusparseSpGEMM_estimateMemory",
             _lib.cusparseSpGEMM_estimateMemory,
-            handle._address,
+            handle.raw,
             opA,
             opB,
-            c_alpha,
-            matA._address,
-            matB._address,
-            c_beta,
-            matC._address,
+            c_alpha.cdata,
+            matA.raw,
+            matB.raw,
+            c_beta.cdata,
+            matC.raw,
             computeType,
             alg,
-            spgemmDescr._address,
+            spgemmDescr.raw,
             chunk_fraction,
             _asked_bufferSize3,
             0,
             _asked_bufferSize2,
         )
-        _buffer_rules.require_workspace(
-            c_externalBuffer3._plain(),
-            _asked_bufferSize3[0],
-            "cusparseSpGEMM_estimateMemory(externalBuffer3)",
-            told=c_bufferSize3[0],
-        )
-    _status = _lib.cusparseSpGEMM_estimateMemory(
-        handle._address,
-        opA,
-        opB,
-        c_alpha,
-        matA._address,
-        matB._address,
-        c_beta,
-        matC._address,
-        computeType,
-        alg,
-        spgemmDescr._address,
-        chunk_fraction,
-        c_bufferSize3,
-        c_externalBuffer3._address,
-        c_bufferSize2,
+        _workspaces_rules.require_workspace(externalBuffer3, _asked_bufferSize3[0], "cusparseSpGEMM_estimateMemory(externalBuffer3)", told=c_bufferSize3[0])
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseSpGEMM_estimateMemory(handle)"),
+        "cusparseSpGEMM_estimateMemory",
+        reads=(c_alpha.pointer, c_beta.pointer),
+        writes=(handle, matA, matB, matC, spgemmDescr, externalBuffer3),
     )
+    _status = _lib.cusparseSpGEMM_estimateMemory(
+        handle.raw, opA, opB, c_alpha.cdata, matA.raw, matB.raw, c_beta.cdata, matC.raw, computeType, alg, spgemmDescr.raw, chunk_fraction, c_bufferSize3, externalBuffer3.raw, c_bufferSize2
+    )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseSpGEMM_estimateMemory")
     bufferSize3 = c_bufferSize3[0]
     bufferSize2 = c_bufferSize2[0]
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or matA._resource.noted is not _lane
-        or matB._resource.noted is not _lane
-        or matC._resource.noted is not _lane
-        or spgemmDescr._resource.noted is not _lane
-        or c_externalBuffer3._resource.noted is not _lane
-    ):
-        _lane.use(handle, matA, matB, matC, spgemmDescr, c_externalBuffer3)
-    else:
-        _lane.dirty = True
-    _buffer_rules.buffer_measured(spgemmDescr, bufferSize2)
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
-    return _s.named(cusparseSpGEMM_estimateMemoryResult, (bufferSize3, bufferSize2))
+    _workspaces_rules.buffer_measured(spgemmDescr, bufferSize2)
+    return cusparseSpGEMM_estimateMemoryResult(bufferSize3, bufferSize2)
 
 
 def cusparseSpGEMM_compute(
     handle: cusparseHandle_t,
     opA: cusparseOperation_t | int,
     opB: cusparseOperation_t | int,
-    alpha: complex | _s.DeviceMemory,
+    alpha: complex | DeviceMemory,
     matA: cusparseSpMatDescr_t,
     matB: cusparseSpMatDescr_t,
-    beta: complex | _s.DeviceMemory,
+    beta: complex | DeviceMemory,
     matC: cusparseSpMatDescr_t,
     computeType: cudaDataType | int,
     alg: cusparseSpGEMMAlg_t | int,
     spgemmDescr: cusparseSpGEMMDescr_t,
     bufferSize2: int,
-    externalBuffer2: _s.DeviceMemory | None,
+    externalBuffer2: DeviceMemory | None,
 ) -> int:
     """cusparseStatus_t cusparseSpGEMM_compute(cusparseHandle_t handle, cusparseOperation_t opA,
         cusparseOperation_t opB, const void *alpha, cusparseConstSpMatDescr_t matA,
@@ -2693,96 +1635,31 @@ def cusparseSpGEMM_compute(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseSpGEMM_compute(handle)")
-    if _type(opA) is not cusparseOperation_t:
-        opA = cusparseOperation_t._accept(opA, "cusparseSpGEMM_compute(opA)", _s.UINT32)
-    if _type(opB) is not cusparseOperation_t:
-        opB = cusparseOperation_t._accept(opB, "cusparseSpGEMM_compute(opB)", _s.UINT32)
-    if _type(matA) is not cusparseSpMatDescr_t or not matA._resource.live:
-        matA = cusparseSpMatDescr_t._accept(matA, "cusparseSpGEMM_compute(matA)")
-    if _type(matB) is not cusparseSpMatDescr_t or not matB._resource.live:
-        matB = cusparseSpMatDescr_t._accept(matB, "cusparseSpGEMM_compute(matB)")
-    if _type(matC) is not cusparseSpMatDescr_t or not matC._resource.live:
-        matC = cusparseSpMatDescr_t._accept(matC, "cusparseSpGEMM_compute(matC)")
-    if _type(computeType) is not cudaDataType:
-        computeType = cudaDataType._accept(
-            computeType, "cusparseSpGEMM_compute(computeType)", _s.UINT32
-        )
-    if _type(alg) is not cusparseSpGEMMAlg_t:
-        alg = cusparseSpGEMMAlg_t._accept(alg, "cusparseSpGEMM_compute(alg)", _s.UINT32)
-    if _type(spgemmDescr) is not cusparseSpGEMMDescr_t or not spgemmDescr._resource.live:
-        spgemmDescr = cusparseSpGEMMDescr_t._accept(
-            spgemmDescr, "cusparseSpGEMM_compute(spgemmDescr)"
-        )
-    c_bufferSize2 = _s.new_cell(_s.UINT64.cell)
-    if _type(bufferSize2) is not int or not 0 <= bufferSize2 < 0x20000000:
-        bufferSize2 = _s.UINT64.accept(bufferSize2, "cusparseSpGEMM_compute(bufferSize2)")
-    c_bufferSize2[0] = bufferSize2
-    c_alpha_element = _math_rules.data_type(computeType)
-    _device_mode = _math_rules.device_mode(handle)
-    c_beta_element = _math_rules.data_type(computeType)
-    c_externalBuffer2 = _elements.typed_device(
-        externalBuffer2,
-        "cusparseSpGEMM_compute(externalBuffer2)",
-        None,
-        writable=True,
-        nullable=True,
-    )
-    _settings.require_parts(handle, "cusparseSpGEMM_compute(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseSpGEMM_compute(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(
-        alpha, "cusparseSpGEMM_compute(alpha)", c_alpha_element, _device_mode
-    )
-    _settings.require_parts(matA, "cusparseSpGEMM_compute(matA)")
-    _settings.require_parts(matB, "cusparseSpGEMM_compute(matB)")
-    c_beta, c_beta_memory = _elements.scalar(
-        beta, "cusparseSpGEMM_compute(beta)", c_beta_element, _device_mode
-    )
-    _settings.require_parts(matC, "cusparseSpGEMM_compute(matC)")
-    _settings.require_parts(spgemmDescr, "cusparseSpGEMM_compute(spgemmDescr)")
-    if (_needed := c_bufferSize2[0]) > c_externalBuffer2._nbytes:
-        c_externalBuffer2._require(_needed, "cusparseSpGEMM_compute(externalBuffer2)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseSpGEMM_compute(handle)")
+    opA = _s.member(cusparseOperation_t, opA, "cusparseSpGEMM_compute(opA)", _s.UINT32)
+    opB = _s.member(cusparseOperation_t, opB, "cusparseSpGEMM_compute(opB)", _s.UINT32)
+    matA = _s.handle(cusparseSpMatDescr_t, matA, "cusparseSpGEMM_compute(matA)")
+    matB = _s.handle(cusparseSpMatDescr_t, matB, "cusparseSpGEMM_compute(matB)")
+    matC = _s.handle(cusparseSpMatDescr_t, matC, "cusparseSpGEMM_compute(matC)")
+    computeType = _s.member(cudaDataType, computeType, "cusparseSpGEMM_compute(computeType)", _s.UINT32)
+    alg = _s.member(cusparseSpGEMMAlg_t, alg, "cusparseSpGEMM_compute(alg)", _s.UINT32)
+    spgemmDescr = _s.handle(cusparseSpGEMMDescr_t, spgemmDescr, "cusparseSpGEMM_compute(spgemmDescr)")
+    c_bufferSize2 = _s.cell_with(_s.UINT64, _s.UINT64.accept(bufferSize2, "cusparseSpGEMM_compute(bufferSize2)"))
+    externalBuffer2 = _s.typed_device(externalBuffer2, "cusparseSpGEMM_compute(externalBuffer2)", None, nbytes=c_bufferSize2[0], writable=True, nullable=True)
+    c_alpha = _s.Scalar(alpha, "cusparseSpGEMM_compute(alpha)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cusparseSpGEMM_compute(beta)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     _cusparse_rules.sp_reads(matA, matB, "cusparseSpGEMM_compute")
-    _cusparse_rules.sp_estimate_met(
-        c_externalBuffer2._plain(), bufferSize2, alg, spgemmDescr, "cusparseSpGEMM_compute"
+    _cusparse_rules.sp_estimate_met(externalBuffer2, bufferSize2, alg, spgemmDescr, "cusparseSpGEMM_compute")
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseSpGEMM_compute(handle)"), "cusparseSpGEMM_compute", reads=(c_alpha.pointer, c_beta.pointer), writes=(handle, matA, matB, matC, spgemmDescr, externalBuffer2)
     )
-    _status = _lib.cusparseSpGEMM_compute(
-        handle._address,
-        opA,
-        opB,
-        c_alpha,
-        matA._address,
-        matB._address,
-        c_beta,
-        matC._address,
-        computeType,
-        alg,
-        spgemmDescr._address,
-        c_bufferSize2,
-        c_externalBuffer2._address,
-    )
+    _status = _lib.cusparseSpGEMM_compute(handle.raw, opA, opB, c_alpha.cdata, matA.raw, matB.raw, c_beta.cdata, matC.raw, computeType, alg, spgemmDescr.raw, c_bufferSize2, externalBuffer2.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseSpGEMM_compute")
     bufferSize2 = c_bufferSize2[0]
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or matA._resource.noted is not _lane
-        or matB._resource.noted is not _lane
-        or matC._resource.noted is not _lane
-        or spgemmDescr._resource.noted is not _lane
-        or c_externalBuffer2._resource.noted is not _lane
-    ):
-        _lane.use(handle, matA, matB, matC, spgemmDescr, c_externalBuffer2)
-    else:
-        _lane.dirty = True
-    _cusparse_rules.sp_buffers_kept(spgemmDescr, 2, c_externalBuffer2._plain())
+    _cusparse_rules.sp_buffers_kept(spgemmDescr, 2, externalBuffer2)
     _cusparse_rules.sp_counted(matC)
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
     return bufferSize2
 
 
@@ -2790,10 +1667,10 @@ def cusparseSpGEMM_copy(
     handle: cusparseHandle_t,
     opA: cusparseOperation_t | int,
     opB: cusparseOperation_t | int,
-    alpha: complex | _s.DeviceMemory,
+    alpha: complex | DeviceMemory,
     matA: cusparseSpMatDescr_t,
     matB: cusparseSpMatDescr_t,
-    beta: complex | _s.DeviceMemory,
+    beta: complex | DeviceMemory,
     matC: cusparseSpMatDescr_t,
     computeType: cudaDataType | int,
     alg: cusparseSpGEMMAlg_t | int,
@@ -2818,73 +1695,24 @@ def cusparseSpGEMM_copy(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseSpGEMM_copy(handle)")
-    if _type(opA) is not cusparseOperation_t:
-        opA = cusparseOperation_t._accept(opA, "cusparseSpGEMM_copy(opA)", _s.UINT32)
-    if _type(opB) is not cusparseOperation_t:
-        opB = cusparseOperation_t._accept(opB, "cusparseSpGEMM_copy(opB)", _s.UINT32)
-    if _type(matA) is not cusparseSpMatDescr_t or not matA._resource.live:
-        matA = cusparseSpMatDescr_t._accept(matA, "cusparseSpGEMM_copy(matA)")
-    if _type(matB) is not cusparseSpMatDescr_t or not matB._resource.live:
-        matB = cusparseSpMatDescr_t._accept(matB, "cusparseSpGEMM_copy(matB)")
-    if _type(matC) is not cusparseSpMatDescr_t or not matC._resource.live:
-        matC = cusparseSpMatDescr_t._accept(matC, "cusparseSpGEMM_copy(matC)")
-    if _type(computeType) is not cudaDataType:
-        computeType = cudaDataType._accept(
-            computeType, "cusparseSpGEMM_copy(computeType)", _s.UINT32
-        )
-    if _type(alg) is not cusparseSpGEMMAlg_t:
-        alg = cusparseSpGEMMAlg_t._accept(alg, "cusparseSpGEMM_copy(alg)", _s.UINT32)
-    if _type(spgemmDescr) is not cusparseSpGEMMDescr_t or not spgemmDescr._resource.live:
-        spgemmDescr = cusparseSpGEMMDescr_t._accept(spgemmDescr, "cusparseSpGEMM_copy(spgemmDescr)")
-    c_alpha_element = _math_rules.data_type(computeType)
-    _device_mode = _math_rules.device_mode(handle)
-    c_beta_element = _math_rules.data_type(computeType)
-    _settings.require_parts(handle, "cusparseSpGEMM_copy(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseSpGEMM_copy(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(
-        alpha, "cusparseSpGEMM_copy(alpha)", c_alpha_element, _device_mode
-    )
-    _settings.require_parts(matA, "cusparseSpGEMM_copy(matA)")
-    _settings.require_parts(matB, "cusparseSpGEMM_copy(matB)")
-    c_beta, c_beta_memory = _elements.scalar(
-        beta, "cusparseSpGEMM_copy(beta)", c_beta_element, _device_mode
-    )
-    _settings.require_parts(matC, "cusparseSpGEMM_copy(matC)")
-    _settings.require_parts(spgemmDescr, "cusparseSpGEMM_copy(spgemmDescr)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseSpGEMM_copy(handle)")
+    opA = _s.member(cusparseOperation_t, opA, "cusparseSpGEMM_copy(opA)", _s.UINT32)
+    opB = _s.member(cusparseOperation_t, opB, "cusparseSpGEMM_copy(opB)", _s.UINT32)
+    matA = _s.handle(cusparseSpMatDescr_t, matA, "cusparseSpGEMM_copy(matA)")
+    matB = _s.handle(cusparseSpMatDescr_t, matB, "cusparseSpGEMM_copy(matB)")
+    matC = _s.handle(cusparseSpMatDescr_t, matC, "cusparseSpGEMM_copy(matC)")
+    computeType = _s.member(cudaDataType, computeType, "cusparseSpGEMM_copy(computeType)", _s.UINT32)
+    alg = _s.member(cusparseSpGEMMAlg_t, alg, "cusparseSpGEMM_copy(alg)", _s.UINT32)
+    spgemmDescr = _s.handle(cusparseSpGEMMDescr_t, spgemmDescr, "cusparseSpGEMM_copy(spgemmDescr)")
+    c_alpha = _s.Scalar(alpha, "cusparseSpGEMM_copy(alpha)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cusparseSpGEMM_copy(beta)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     _cusparse_rules.sp_reads(matA, matB, "cusparseSpGEMM_copy")
     _cusparse_rules.sp_writes(matC, "cusparseSpGEMM_copy")
-    _status = _lib.cusparseSpGEMM_copy(
-        handle._address,
-        opA,
-        opB,
-        c_alpha,
-        matA._address,
-        matB._address,
-        c_beta,
-        matC._address,
-        computeType,
-        alg,
-        spgemmDescr._address,
-    )
+    _work = _s.order(_s.stream_of(handle, "cusparseSpGEMM_copy(handle)"), "cusparseSpGEMM_copy", reads=(c_alpha.pointer, c_beta.pointer), writes=(handle, matA, matB, matC, spgemmDescr))
+    _status = _lib.cusparseSpGEMM_copy(handle.raw, opA, opB, c_alpha.cdata, matA.raw, matB.raw, c_beta.cdata, matC.raw, computeType, alg, spgemmDescr.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseSpGEMM_copy")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or matA._resource.noted is not _lane
-        or matB._resource.noted is not _lane
-        or matC._resource.noted is not _lane
-        or spgemmDescr._resource.noted is not _lane
-    ):
-        _lane.use(handle, matA, matB, matC, spgemmDescr)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 def cusparseSpGEMMreuse_workEstimation(
@@ -2897,7 +1725,7 @@ def cusparseSpGEMMreuse_workEstimation(
     alg: cusparseSpGEMMAlg_t | int,
     spgemmDescr: cusparseSpGEMMDescr_t,
     bufferSize1: int,
-    externalBuffer1: _s.DeviceMemory | None,
+    externalBuffer1: DeviceMemory | None,
 ) -> int:
     """cusparseStatus_t cusparseSpGEMMreuse_workEstimation(cusparseHandle_t handle,
         cusparseOperation_t opA, cusparseOperation_t opB, cusparseConstSpMatDescr_t matA,
@@ -2919,97 +1747,30 @@ def cusparseSpGEMMreuse_workEstimation(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseSpGEMMreuse_workEstimation(handle)")
-    if _type(opA) is not cusparseOperation_t:
-        opA = cusparseOperation_t._accept(opA, "cusparseSpGEMMreuse_workEstimation(opA)", _s.UINT32)
-    if _type(opB) is not cusparseOperation_t:
-        opB = cusparseOperation_t._accept(opB, "cusparseSpGEMMreuse_workEstimation(opB)", _s.UINT32)
-    if _type(matA) is not cusparseSpMatDescr_t or not matA._resource.live:
-        matA = cusparseSpMatDescr_t._accept(matA, "cusparseSpGEMMreuse_workEstimation(matA)")
-    if _type(matB) is not cusparseSpMatDescr_t or not matB._resource.live:
-        matB = cusparseSpMatDescr_t._accept(matB, "cusparseSpGEMMreuse_workEstimation(matB)")
-    if _type(matC) is not cusparseSpMatDescr_t or not matC._resource.live:
-        matC = cusparseSpMatDescr_t._accept(matC, "cusparseSpGEMMreuse_workEstimation(matC)")
-    if _type(alg) is not cusparseSpGEMMAlg_t:
-        alg = cusparseSpGEMMAlg_t._accept(alg, "cusparseSpGEMMreuse_workEstimation(alg)", _s.UINT32)
-    if _type(spgemmDescr) is not cusparseSpGEMMDescr_t or not spgemmDescr._resource.live:
-        spgemmDescr = cusparseSpGEMMDescr_t._accept(
-            spgemmDescr, "cusparseSpGEMMreuse_workEstimation(spgemmDescr)"
-        )
-    c_bufferSize1 = _s.new_cell(_s.UINT64.cell)
-    if _type(bufferSize1) is not int or not 0 <= bufferSize1 < 0x20000000:
-        bufferSize1 = _s.UINT64.accept(
-            bufferSize1, "cusparseSpGEMMreuse_workEstimation(bufferSize1)"
-        )
-    c_bufferSize1[0] = bufferSize1
-    c_externalBuffer1 = _elements.typed_device(
-        externalBuffer1,
-        "cusparseSpGEMMreuse_workEstimation(externalBuffer1)",
-        None,
-        writable=True,
-        nullable=True,
-    )
-    _settings.require_parts(handle, "cusparseSpGEMMreuse_workEstimation(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseSpGEMMreuse_workEstimation(handle)")
-    _settings.require_parts(matA, "cusparseSpGEMMreuse_workEstimation(matA)")
-    _settings.require_parts(matB, "cusparseSpGEMMreuse_workEstimation(matB)")
-    _settings.require_parts(matC, "cusparseSpGEMMreuse_workEstimation(matC)")
-    _settings.require_parts(spgemmDescr, "cusparseSpGEMMreuse_workEstimation(spgemmDescr)")
-    if (_needed := c_bufferSize1[0]) > c_externalBuffer1._nbytes:
-        c_externalBuffer1._require(_needed, "cusparseSpGEMMreuse_workEstimation(externalBuffer1)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseSpGEMMreuse_workEstimation(handle)")
+    opA = _s.member(cusparseOperation_t, opA, "cusparseSpGEMMreuse_workEstimation(opA)", _s.UINT32)
+    opB = _s.member(cusparseOperation_t, opB, "cusparseSpGEMMreuse_workEstimation(opB)", _s.UINT32)
+    matA = _s.handle(cusparseSpMatDescr_t, matA, "cusparseSpGEMMreuse_workEstimation(matA)")
+    matB = _s.handle(cusparseSpMatDescr_t, matB, "cusparseSpGEMMreuse_workEstimation(matB)")
+    matC = _s.handle(cusparseSpMatDescr_t, matC, "cusparseSpGEMMreuse_workEstimation(matC)")
+    alg = _s.member(cusparseSpGEMMAlg_t, alg, "cusparseSpGEMMreuse_workEstimation(alg)", _s.UINT32)
+    spgemmDescr = _s.handle(cusparseSpGEMMDescr_t, spgemmDescr, "cusparseSpGEMMreuse_workEstimation(spgemmDescr)")
+    c_bufferSize1 = _s.cell_with(_s.UINT64, _s.UINT64.accept(bufferSize1, "cusparseSpGEMMreuse_workEstimation(bufferSize1)"))
+    externalBuffer1 = _s.typed_device(externalBuffer1, "cusparseSpGEMMreuse_workEstimation(externalBuffer1)", None, nbytes=c_bufferSize1[0], writable=True, nullable=True)
     _cusparse_rules.sp_prepares(matA, matB, "cusparseSpGEMMreuse_workEstimation")
-    if c_externalBuffer1._address:
+    if externalBuffer1.raw:
         _asked_bufferSize1 = _s.new_cell(_s.UINT64.cell)
-        _buffer_rules.ask_size(
-            _library,
-            "cusparseSpGEMMreuse_workEstimation",
-            _lib.cusparseSpGEMMreuse_workEstimation,
-            handle._address,
-            opA,
-            opB,
-            matA._address,
-            matB._address,
-            matC._address,
-            alg,
-            spgemmDescr._address,
-            _asked_bufferSize1,
-            0,
+        _workspaces_rules.ask_size(
+            _library, "cusparseSpGEMMreuse_workEstimation", _lib.cusparseSpGEMMreuse_workEstimation, handle.raw, opA, opB, matA.raw, matB.raw, matC.raw, alg, spgemmDescr.raw, _asked_bufferSize1, 0
         )
-        _buffer_rules.require_workspace(
-            c_externalBuffer1._plain(),
-            _asked_bufferSize1[0],
-            "cusparseSpGEMMreuse_workEstimation(externalBuffer1)",
-            told=c_bufferSize1[0],
-        )
-    _status = _lib.cusparseSpGEMMreuse_workEstimation(
-        handle._address,
-        opA,
-        opB,
-        matA._address,
-        matB._address,
-        matC._address,
-        alg,
-        spgemmDescr._address,
-        c_bufferSize1,
-        c_externalBuffer1._address,
-    )
+        _workspaces_rules.require_workspace(externalBuffer1, _asked_bufferSize1[0], "cusparseSpGEMMreuse_workEstimation(externalBuffer1)", told=c_bufferSize1[0])
+    _work = _s.order(_s.stream_of(handle, "cusparseSpGEMMreuse_workEstimation(handle)"), "cusparseSpGEMMreuse_workEstimation", writes=(handle, matA, matB, matC, spgemmDescr, externalBuffer1))
+    _status = _lib.cusparseSpGEMMreuse_workEstimation(handle.raw, opA, opB, matA.raw, matB.raw, matC.raw, alg, spgemmDescr.raw, c_bufferSize1, externalBuffer1.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseSpGEMMreuse_workEstimation")
     bufferSize1 = c_bufferSize1[0]
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or matA._resource.noted is not _lane
-        or matB._resource.noted is not _lane
-        or matC._resource.noted is not _lane
-        or spgemmDescr._resource.noted is not _lane
-        or c_externalBuffer1._resource.noted is not _lane
-    ):
-        _lane.use(handle, matA, matB, matC, spgemmDescr, c_externalBuffer1)
-    else:
-        _lane.dirty = True
-    _cusparse_rules.sp_buffers_kept(spgemmDescr, 1, c_externalBuffer1._plain())
+    _cusparse_rules.sp_buffers_kept(spgemmDescr, 1, externalBuffer1)
     return bufferSize1
 
 
@@ -3029,11 +1790,11 @@ def cusparseSpGEMMreuse_nnz(
     alg: cusparseSpGEMMAlg_t | int,
     spgemmDescr: cusparseSpGEMMDescr_t,
     bufferSize2: int,
-    externalBuffer2: _s.DeviceMemory | None,
+    externalBuffer2: DeviceMemory | None,
     bufferSize3: int,
-    externalBuffer3: _s.DeviceMemory | None,
+    externalBuffer3: DeviceMemory | None,
     bufferSize4: int,
-    externalBuffer4: _s.DeviceMemory | None,
+    externalBuffer4: DeviceMemory | None,
 ) -> cusparseSpGEMMreuse_nnzResult:
     """cusparseStatus_t cusparseSpGEMMreuse_nnz(cusparseHandle_t handle, cusparseOperation_t opA,
         cusparseOperation_t opB, cusparseConstSpMatDescr_t matA, cusparseConstSpMatDescr_t matB,
@@ -3062,86 +1823,37 @@ def cusparseSpGEMMreuse_nnz(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseSpGEMMreuse_nnz(handle)")
-    if _type(opA) is not cusparseOperation_t:
-        opA = cusparseOperation_t._accept(opA, "cusparseSpGEMMreuse_nnz(opA)", _s.UINT32)
-    if _type(opB) is not cusparseOperation_t:
-        opB = cusparseOperation_t._accept(opB, "cusparseSpGEMMreuse_nnz(opB)", _s.UINT32)
-    if _type(matA) is not cusparseSpMatDescr_t or not matA._resource.live:
-        matA = cusparseSpMatDescr_t._accept(matA, "cusparseSpGEMMreuse_nnz(matA)")
-    if _type(matB) is not cusparseSpMatDescr_t or not matB._resource.live:
-        matB = cusparseSpMatDescr_t._accept(matB, "cusparseSpGEMMreuse_nnz(matB)")
-    if _type(matC) is not cusparseSpMatDescr_t or not matC._resource.live:
-        matC = cusparseSpMatDescr_t._accept(matC, "cusparseSpGEMMreuse_nnz(matC)")
-    if _type(alg) is not cusparseSpGEMMAlg_t:
-        alg = cusparseSpGEMMAlg_t._accept(alg, "cusparseSpGEMMreuse_nnz(alg)", _s.UINT32)
-    if _type(spgemmDescr) is not cusparseSpGEMMDescr_t or not spgemmDescr._resource.live:
-        spgemmDescr = cusparseSpGEMMDescr_t._accept(
-            spgemmDescr, "cusparseSpGEMMreuse_nnz(spgemmDescr)"
-        )
-    c_bufferSize2 = _s.new_cell(_s.UINT64.cell)
-    if _type(bufferSize2) is not int or not 0 <= bufferSize2 < 0x20000000:
-        bufferSize2 = _s.UINT64.accept(bufferSize2, "cusparseSpGEMMreuse_nnz(bufferSize2)")
-    c_bufferSize2[0] = bufferSize2
-    c_bufferSize3 = _s.new_cell(_s.UINT64.cell)
-    if _type(bufferSize3) is not int or not 0 <= bufferSize3 < 0x20000000:
-        bufferSize3 = _s.UINT64.accept(bufferSize3, "cusparseSpGEMMreuse_nnz(bufferSize3)")
-    c_bufferSize3[0] = bufferSize3
-    c_bufferSize4 = _s.new_cell(_s.UINT64.cell)
-    if _type(bufferSize4) is not int or not 0 <= bufferSize4 < 0x20000000:
-        bufferSize4 = _s.UINT64.accept(bufferSize4, "cusparseSpGEMMreuse_nnz(bufferSize4)")
-    c_bufferSize4[0] = bufferSize4
-    c_externalBuffer2 = _elements.typed_device(
-        externalBuffer2,
-        "cusparseSpGEMMreuse_nnz(externalBuffer2)",
-        None,
-        writable=True,
-        nullable=True,
-    )
-    c_externalBuffer3 = _elements.typed_device(
-        externalBuffer3,
-        "cusparseSpGEMMreuse_nnz(externalBuffer3)",
-        None,
-        writable=True,
-        nullable=True,
-    )
-    c_externalBuffer4 = _elements.typed_device(
-        externalBuffer4,
-        "cusparseSpGEMMreuse_nnz(externalBuffer4)",
-        None,
-        writable=True,
-        nullable=True,
-    )
-    _settings.require_parts(handle, "cusparseSpGEMMreuse_nnz(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseSpGEMMreuse_nnz(handle)")
-    _settings.require_parts(matA, "cusparseSpGEMMreuse_nnz(matA)")
-    _settings.require_parts(matB, "cusparseSpGEMMreuse_nnz(matB)")
-    _settings.require_parts(matC, "cusparseSpGEMMreuse_nnz(matC)")
-    _settings.require_parts(spgemmDescr, "cusparseSpGEMMreuse_nnz(spgemmDescr)")
-    if (_needed := c_bufferSize2[0]) > c_externalBuffer2._nbytes:
-        c_externalBuffer2._require(_needed, "cusparseSpGEMMreuse_nnz(externalBuffer2)")
-    if (_needed := c_bufferSize3[0]) > c_externalBuffer3._nbytes:
-        c_externalBuffer3._require(_needed, "cusparseSpGEMMreuse_nnz(externalBuffer3)")
-    if (_needed := c_bufferSize4[0]) > c_externalBuffer4._nbytes:
-        c_externalBuffer4._require(_needed, "cusparseSpGEMMreuse_nnz(externalBuffer4)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseSpGEMMreuse_nnz(handle)")
+    opA = _s.member(cusparseOperation_t, opA, "cusparseSpGEMMreuse_nnz(opA)", _s.UINT32)
+    opB = _s.member(cusparseOperation_t, opB, "cusparseSpGEMMreuse_nnz(opB)", _s.UINT32)
+    matA = _s.handle(cusparseSpMatDescr_t, matA, "cusparseSpGEMMreuse_nnz(matA)")
+    matB = _s.handle(cusparseSpMatDescr_t, matB, "cusparseSpGEMMreuse_nnz(matB)")
+    matC = _s.handle(cusparseSpMatDescr_t, matC, "cusparseSpGEMMreuse_nnz(matC)")
+    alg = _s.member(cusparseSpGEMMAlg_t, alg, "cusparseSpGEMMreuse_nnz(alg)", _s.UINT32)
+    spgemmDescr = _s.handle(cusparseSpGEMMDescr_t, spgemmDescr, "cusparseSpGEMMreuse_nnz(spgemmDescr)")
+    c_bufferSize2 = _s.cell_with(_s.UINT64, _s.UINT64.accept(bufferSize2, "cusparseSpGEMMreuse_nnz(bufferSize2)"))
+    c_bufferSize3 = _s.cell_with(_s.UINT64, _s.UINT64.accept(bufferSize3, "cusparseSpGEMMreuse_nnz(bufferSize3)"))
+    c_bufferSize4 = _s.cell_with(_s.UINT64, _s.UINT64.accept(bufferSize4, "cusparseSpGEMMreuse_nnz(bufferSize4)"))
+    externalBuffer2 = _s.typed_device(externalBuffer2, "cusparseSpGEMMreuse_nnz(externalBuffer2)", None, nbytes=c_bufferSize2[0], writable=True, nullable=True)
+    externalBuffer3 = _s.typed_device(externalBuffer3, "cusparseSpGEMMreuse_nnz(externalBuffer3)", None, nbytes=c_bufferSize3[0], writable=True, nullable=True)
+    externalBuffer4 = _s.typed_device(externalBuffer4, "cusparseSpGEMMreuse_nnz(externalBuffer4)", None, nbytes=c_bufferSize4[0], writable=True, nullable=True)
     _cusparse_rules.sp_prepares(matA, matB, "cusparseSpGEMMreuse_nnz")
-    if c_externalBuffer2._address or c_externalBuffer3._address or c_externalBuffer4._address:
+    if externalBuffer2.raw or externalBuffer3.raw or externalBuffer4.raw:
         _asked_bufferSize2 = _s.new_cell(_s.UINT64.cell)
         _asked_bufferSize3 = _s.new_cell(_s.UINT64.cell)
         _asked_bufferSize4 = _s.new_cell(_s.UINT64.cell)
-        _buffer_rules.ask_size(
+        _workspaces_rules.ask_size(
             _library,
             "cusparseSpGEMMreuse_nnz",
             _lib.cusparseSpGEMMreuse_nnz,
-            handle._address,
+            handle.raw,
             opA,
             opB,
-            matA._address,
-            matB._address,
-            matC._address,
+            matA.raw,
+            matB.raw,
+            matC.raw,
             alg,
-            spgemmDescr._address,
+            spgemmDescr.raw,
             _asked_bufferSize2,
             0,
             _asked_bufferSize3,
@@ -3149,73 +1861,24 @@ def cusparseSpGEMMreuse_nnz(
             _asked_bufferSize4,
             0,
         )
-        _buffer_rules.require_workspace(
-            c_externalBuffer2._plain(),
-            _asked_bufferSize2[0],
-            "cusparseSpGEMMreuse_nnz(externalBuffer2)",
-            told=c_bufferSize2[0],
-        )
-        _buffer_rules.require_workspace(
-            c_externalBuffer3._plain(),
-            _asked_bufferSize3[0],
-            "cusparseSpGEMMreuse_nnz(externalBuffer3)",
-            told=c_bufferSize3[0],
-        )
-        _buffer_rules.require_workspace(
-            c_externalBuffer4._plain(),
-            _asked_bufferSize4[0],
-            "cusparseSpGEMMreuse_nnz(externalBuffer4)",
-            told=c_bufferSize4[0],
-        )
-    _status = _lib.cusparseSpGEMMreuse_nnz(
-        handle._address,
-        opA,
-        opB,
-        matA._address,
-        matB._address,
-        matC._address,
-        alg,
-        spgemmDescr._address,
-        c_bufferSize2,
-        c_externalBuffer2._address,
-        c_bufferSize3,
-        c_externalBuffer3._address,
-        c_bufferSize4,
-        c_externalBuffer4._address,
+        _workspaces_rules.require_workspace(externalBuffer2, _asked_bufferSize2[0], "cusparseSpGEMMreuse_nnz(externalBuffer2)", told=c_bufferSize2[0])
+        _workspaces_rules.require_workspace(externalBuffer3, _asked_bufferSize3[0], "cusparseSpGEMMreuse_nnz(externalBuffer3)", told=c_bufferSize3[0])
+        _workspaces_rules.require_workspace(externalBuffer4, _asked_bufferSize4[0], "cusparseSpGEMMreuse_nnz(externalBuffer4)", told=c_bufferSize4[0])
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseSpGEMMreuse_nnz(handle)"), "cusparseSpGEMMreuse_nnz", writes=(handle, matA, matB, matC, spgemmDescr, externalBuffer2, externalBuffer3, externalBuffer4)
     )
+    _status = _lib.cusparseSpGEMMreuse_nnz(
+        handle.raw, opA, opB, matA.raw, matB.raw, matC.raw, alg, spgemmDescr.raw, c_bufferSize2, externalBuffer2.raw, c_bufferSize3, externalBuffer3.raw, c_bufferSize4, externalBuffer4.raw
+    )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseSpGEMMreuse_nnz")
     bufferSize2 = c_bufferSize2[0]
     bufferSize3 = c_bufferSize3[0]
     bufferSize4 = c_bufferSize4[0]
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or matA._resource.noted is not _lane
-        or matB._resource.noted is not _lane
-        or matC._resource.noted is not _lane
-        or spgemmDescr._resource.noted is not _lane
-        or c_externalBuffer2._resource.noted is not _lane
-        or c_externalBuffer3._resource.noted is not _lane
-        or c_externalBuffer4._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle,
-            matA,
-            matB,
-            matC,
-            spgemmDescr,
-            c_externalBuffer2,
-            c_externalBuffer3,
-            c_externalBuffer4,
-        )
-    else:
-        _lane.dirty = True
-    _cusparse_rules.sp_buffers_kept(
-        spgemmDescr, 1, None, 3, c_externalBuffer3._plain(), 4, c_externalBuffer4._plain()
-    )
+    _cusparse_rules.sp_buffers_kept(spgemmDescr, 1, None, 3, externalBuffer3, 4, externalBuffer4)
     _cusparse_rules.sp_counted(matC)
-    return _s.named(cusparseSpGEMMreuse_nnzResult, (bufferSize2, bufferSize3, bufferSize4))
+    return cusparseSpGEMMreuse_nnzResult(bufferSize2, bufferSize3, bufferSize4)
 
 
 def cusparseSpGEMMreuse_copy(
@@ -3228,7 +1891,7 @@ def cusparseSpGEMMreuse_copy(
     alg: cusparseSpGEMMAlg_t | int,
     spgemmDescr: cusparseSpGEMMDescr_t,
     bufferSize5: int,
-    externalBuffer5: _s.DeviceMemory | None,
+    externalBuffer5: DeviceMemory | None,
 ) -> int:
     """cusparseStatus_t cusparseSpGEMMreuse_copy(cusparseHandle_t handle, cusparseOperation_t opA,
         cusparseOperation_t opB, cusparseConstSpMatDescr_t matA, cusparseConstSpMatDescr_t matB,
@@ -3250,95 +1913,28 @@ def cusparseSpGEMMreuse_copy(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseSpGEMMreuse_copy(handle)")
-    if _type(opA) is not cusparseOperation_t:
-        opA = cusparseOperation_t._accept(opA, "cusparseSpGEMMreuse_copy(opA)", _s.UINT32)
-    if _type(opB) is not cusparseOperation_t:
-        opB = cusparseOperation_t._accept(opB, "cusparseSpGEMMreuse_copy(opB)", _s.UINT32)
-    if _type(matA) is not cusparseSpMatDescr_t or not matA._resource.live:
-        matA = cusparseSpMatDescr_t._accept(matA, "cusparseSpGEMMreuse_copy(matA)")
-    if _type(matB) is not cusparseSpMatDescr_t or not matB._resource.live:
-        matB = cusparseSpMatDescr_t._accept(matB, "cusparseSpGEMMreuse_copy(matB)")
-    if _type(matC) is not cusparseSpMatDescr_t or not matC._resource.live:
-        matC = cusparseSpMatDescr_t._accept(matC, "cusparseSpGEMMreuse_copy(matC)")
-    if _type(alg) is not cusparseSpGEMMAlg_t:
-        alg = cusparseSpGEMMAlg_t._accept(alg, "cusparseSpGEMMreuse_copy(alg)", _s.UINT32)
-    if _type(spgemmDescr) is not cusparseSpGEMMDescr_t or not spgemmDescr._resource.live:
-        spgemmDescr = cusparseSpGEMMDescr_t._accept(
-            spgemmDescr, "cusparseSpGEMMreuse_copy(spgemmDescr)"
-        )
-    c_bufferSize5 = _s.new_cell(_s.UINT64.cell)
-    if _type(bufferSize5) is not int or not 0 <= bufferSize5 < 0x20000000:
-        bufferSize5 = _s.UINT64.accept(bufferSize5, "cusparseSpGEMMreuse_copy(bufferSize5)")
-    c_bufferSize5[0] = bufferSize5
-    c_externalBuffer5 = _elements.typed_device(
-        externalBuffer5,
-        "cusparseSpGEMMreuse_copy(externalBuffer5)",
-        None,
-        writable=True,
-        nullable=True,
-    )
-    _settings.require_parts(handle, "cusparseSpGEMMreuse_copy(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseSpGEMMreuse_copy(handle)")
-    _settings.require_parts(matA, "cusparseSpGEMMreuse_copy(matA)")
-    _settings.require_parts(matB, "cusparseSpGEMMreuse_copy(matB)")
-    _settings.require_parts(matC, "cusparseSpGEMMreuse_copy(matC)")
-    _settings.require_parts(spgemmDescr, "cusparseSpGEMMreuse_copy(spgemmDescr)")
-    if (_needed := c_bufferSize5[0]) > c_externalBuffer5._nbytes:
-        c_externalBuffer5._require(_needed, "cusparseSpGEMMreuse_copy(externalBuffer5)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseSpGEMMreuse_copy(handle)")
+    opA = _s.member(cusparseOperation_t, opA, "cusparseSpGEMMreuse_copy(opA)", _s.UINT32)
+    opB = _s.member(cusparseOperation_t, opB, "cusparseSpGEMMreuse_copy(opB)", _s.UINT32)
+    matA = _s.handle(cusparseSpMatDescr_t, matA, "cusparseSpGEMMreuse_copy(matA)")
+    matB = _s.handle(cusparseSpMatDescr_t, matB, "cusparseSpGEMMreuse_copy(matB)")
+    matC = _s.handle(cusparseSpMatDescr_t, matC, "cusparseSpGEMMreuse_copy(matC)")
+    alg = _s.member(cusparseSpGEMMAlg_t, alg, "cusparseSpGEMMreuse_copy(alg)", _s.UINT32)
+    spgemmDescr = _s.handle(cusparseSpGEMMDescr_t, spgemmDescr, "cusparseSpGEMMreuse_copy(spgemmDescr)")
+    c_bufferSize5 = _s.cell_with(_s.UINT64, _s.UINT64.accept(bufferSize5, "cusparseSpGEMMreuse_copy(bufferSize5)"))
+    externalBuffer5 = _s.typed_device(externalBuffer5, "cusparseSpGEMMreuse_copy(externalBuffer5)", None, nbytes=c_bufferSize5[0], writable=True, nullable=True)
     _cusparse_rules.sp_prepares(matA, matB, matC, "cusparseSpGEMMreuse_copy")
-    if c_externalBuffer5._address:
+    if externalBuffer5.raw:
         _asked_bufferSize5 = _s.new_cell(_s.UINT64.cell)
-        _buffer_rules.ask_size(
-            _library,
-            "cusparseSpGEMMreuse_copy",
-            _lib.cusparseSpGEMMreuse_copy,
-            handle._address,
-            opA,
-            opB,
-            matA._address,
-            matB._address,
-            matC._address,
-            alg,
-            spgemmDescr._address,
-            _asked_bufferSize5,
-            0,
-        )
-        _buffer_rules.require_workspace(
-            c_externalBuffer5._plain(),
-            _asked_bufferSize5[0],
-            "cusparseSpGEMMreuse_copy(externalBuffer5)",
-            told=c_bufferSize5[0],
-        )
-    _status = _lib.cusparseSpGEMMreuse_copy(
-        handle._address,
-        opA,
-        opB,
-        matA._address,
-        matB._address,
-        matC._address,
-        alg,
-        spgemmDescr._address,
-        c_bufferSize5,
-        c_externalBuffer5._address,
-    )
+        _workspaces_rules.ask_size(_library, "cusparseSpGEMMreuse_copy", _lib.cusparseSpGEMMreuse_copy, handle.raw, opA, opB, matA.raw, matB.raw, matC.raw, alg, spgemmDescr.raw, _asked_bufferSize5, 0)
+        _workspaces_rules.require_workspace(externalBuffer5, _asked_bufferSize5[0], "cusparseSpGEMMreuse_copy(externalBuffer5)", told=c_bufferSize5[0])
+    _work = _s.order(_s.stream_of(handle, "cusparseSpGEMMreuse_copy(handle)"), "cusparseSpGEMMreuse_copy", writes=(handle, matA, matB, matC, spgemmDescr, externalBuffer5))
+    _status = _lib.cusparseSpGEMMreuse_copy(handle.raw, opA, opB, matA.raw, matB.raw, matC.raw, alg, spgemmDescr.raw, c_bufferSize5, externalBuffer5.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseSpGEMMreuse_copy")
     bufferSize5 = c_bufferSize5[0]
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or matA._resource.noted is not _lane
-        or matB._resource.noted is not _lane
-        or matC._resource.noted is not _lane
-        or spgemmDescr._resource.noted is not _lane
-        or c_externalBuffer5._resource.noted is not _lane
-    ):
-        _lane.use(handle, matA, matB, matC, spgemmDescr, c_externalBuffer5)
-    else:
-        _lane.dirty = True
-    _cusparse_rules.sp_buffers_kept(spgemmDescr, 3, None, 5, c_externalBuffer5._plain())
+    _cusparse_rules.sp_buffers_kept(spgemmDescr, 3, None, 5, externalBuffer5)
     return bufferSize5
 
 
@@ -3346,10 +1942,10 @@ def cusparseSpGEMMreuse_compute(
     handle: cusparseHandle_t,
     opA: cusparseOperation_t | int,
     opB: cusparseOperation_t | int,
-    alpha: complex | _s.DeviceMemory,
+    alpha: complex | DeviceMemory,
     matA: cusparseSpMatDescr_t,
     matB: cusparseSpMatDescr_t,
-    beta: complex | _s.DeviceMemory,
+    beta: complex | DeviceMemory,
     matC: cusparseSpMatDescr_t,
     computeType: cudaDataType | int,
     alg: cusparseSpGEMMAlg_t | int,
@@ -3375,80 +1971,29 @@ def cusparseSpGEMMreuse_compute(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseSpGEMMreuse_compute(handle)")
-    if _type(opA) is not cusparseOperation_t:
-        opA = cusparseOperation_t._accept(opA, "cusparseSpGEMMreuse_compute(opA)", _s.UINT32)
-    if _type(opB) is not cusparseOperation_t:
-        opB = cusparseOperation_t._accept(opB, "cusparseSpGEMMreuse_compute(opB)", _s.UINT32)
-    if _type(matA) is not cusparseSpMatDescr_t or not matA._resource.live:
-        matA = cusparseSpMatDescr_t._accept(matA, "cusparseSpGEMMreuse_compute(matA)")
-    if _type(matB) is not cusparseSpMatDescr_t or not matB._resource.live:
-        matB = cusparseSpMatDescr_t._accept(matB, "cusparseSpGEMMreuse_compute(matB)")
-    if _type(matC) is not cusparseSpMatDescr_t or not matC._resource.live:
-        matC = cusparseSpMatDescr_t._accept(matC, "cusparseSpGEMMreuse_compute(matC)")
-    if _type(computeType) is not cudaDataType:
-        computeType = cudaDataType._accept(
-            computeType, "cusparseSpGEMMreuse_compute(computeType)", _s.UINT32
-        )
-    if _type(alg) is not cusparseSpGEMMAlg_t:
-        alg = cusparseSpGEMMAlg_t._accept(alg, "cusparseSpGEMMreuse_compute(alg)", _s.UINT32)
-    if _type(spgemmDescr) is not cusparseSpGEMMDescr_t or not spgemmDescr._resource.live:
-        spgemmDescr = cusparseSpGEMMDescr_t._accept(
-            spgemmDescr, "cusparseSpGEMMreuse_compute(spgemmDescr)"
-        )
-    c_alpha_element = _math_rules.data_type(computeType)
-    _device_mode = _math_rules.device_mode(handle)
-    c_beta_element = _math_rules.data_type(computeType)
-    _settings.require_parts(handle, "cusparseSpGEMMreuse_compute(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseSpGEMMreuse_compute(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(
-        alpha, "cusparseSpGEMMreuse_compute(alpha)", c_alpha_element, _device_mode
-    )
-    _settings.require_parts(matA, "cusparseSpGEMMreuse_compute(matA)")
-    _settings.require_parts(matB, "cusparseSpGEMMreuse_compute(matB)")
-    c_beta, c_beta_memory = _elements.scalar(
-        beta, "cusparseSpGEMMreuse_compute(beta)", c_beta_element, _device_mode
-    )
-    _settings.require_parts(matC, "cusparseSpGEMMreuse_compute(matC)")
-    _settings.require_parts(spgemmDescr, "cusparseSpGEMMreuse_compute(spgemmDescr)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseSpGEMMreuse_compute(handle)")
+    opA = _s.member(cusparseOperation_t, opA, "cusparseSpGEMMreuse_compute(opA)", _s.UINT32)
+    opB = _s.member(cusparseOperation_t, opB, "cusparseSpGEMMreuse_compute(opB)", _s.UINT32)
+    matA = _s.handle(cusparseSpMatDescr_t, matA, "cusparseSpGEMMreuse_compute(matA)")
+    matB = _s.handle(cusparseSpMatDescr_t, matB, "cusparseSpGEMMreuse_compute(matB)")
+    matC = _s.handle(cusparseSpMatDescr_t, matC, "cusparseSpGEMMreuse_compute(matC)")
+    computeType = _s.member(cudaDataType, computeType, "cusparseSpGEMMreuse_compute(computeType)", _s.UINT32)
+    alg = _s.member(cusparseSpGEMMAlg_t, alg, "cusparseSpGEMMreuse_compute(alg)", _s.UINT32)
+    spgemmDescr = _s.handle(cusparseSpGEMMDescr_t, spgemmDescr, "cusparseSpGEMMreuse_compute(spgemmDescr)")
+    c_alpha = _s.Scalar(alpha, "cusparseSpGEMMreuse_compute(alpha)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cusparseSpGEMMreuse_compute(beta)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     _cusparse_rules.sp_reads(matA, matB, "cusparseSpGEMMreuse_compute")
     _cusparse_rules.sp_writes(matC, "cusparseSpGEMMreuse_compute")
-    _status = _lib.cusparseSpGEMMreuse_compute(
-        handle._address,
-        opA,
-        opB,
-        c_alpha,
-        matA._address,
-        matB._address,
-        c_beta,
-        matC._address,
-        computeType,
-        alg,
-        spgemmDescr._address,
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseSpGEMMreuse_compute(handle)"), "cusparseSpGEMMreuse_compute", reads=(c_alpha.pointer, c_beta.pointer), writes=(handle, matA, matB, matC, spgemmDescr)
     )
+    _status = _lib.cusparseSpGEMMreuse_compute(handle.raw, opA, opB, c_alpha.cdata, matA.raw, matB.raw, c_beta.cdata, matC.raw, computeType, alg, spgemmDescr.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseSpGEMMreuse_compute")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or matA._resource.noted is not _lane
-        or matB._resource.noted is not _lane
-        or matC._resource.noted is not _lane
-        or spgemmDescr._resource.noted is not _lane
-    ):
-        _lane.use(handle, matA, matB, matC, spgemmDescr)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
-_cusparseSpGEAM_createDescr_cusparseSpGEAM_destroyDescr = _s.Release(
-    _library, "cusparseSpGEAM_destroyDescr", "cusparseSpGEAM_destroyDescr"
-)
+_cusparseSpGEAM_createDescr_cusparseSpGEAM_destroyDescr = _s.Release(_library, "cusparseSpGEAM_destroyDescr", "cusparseSpGEAM_destroyDescr")
 
 
 def cusparseSpGEAM_createDescr() -> cusparseSpGEAMDescr_t:
@@ -3459,13 +2004,11 @@ def cusparseSpGEAM_createDescr() -> cusparseSpGEAMDescr_t:
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    c_descr = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cusparseSpGEAM_createDescr(c_descr)
+    descr = _s.expect(cusparseSpGEAMDescr_t, _cusparseSpGEAM_createDescr_cusparseSpGEAM_destroyDescr)
+    _status = _lib.cusparseSpGEAM_createDescr(_s.cell_of(descr))
+    _s.created(descr, _status)
     if _status:
         raise _library.error(_status, "cusparseSpGEAM_createDescr")
-    descr = cusparseSpGEAMDescr_t._own(
-        c_descr[0], _cusparseSpGEAM_createDescr_cusparseSpGEAM_destroyDescr
-    )
     return descr
 
 
@@ -3476,13 +2019,10 @@ def cusparseSpGEAM_destroyDescr(descr: cusparseSpGEAMDescr_t | int) -> None:
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(descr) is not cusparseSpGEAMDescr_t or not descr._resource.live:
-        descr = cusparseSpGEAMDescr_t._accept_for_release(
-            descr, "cusparseSpGEAM_destroyDescr(descr)"
-        )
+    descr = _s.handle_to_release(cusparseSpGEAMDescr_t, descr, "cusparseSpGEAM_destroyDescr(descr)")
     _claim = _s.claim(descr, "cusparseSpGEAM_destroyDescr(descr)")
-    _status = _lib.cusparseSpGEAM_destroyDescr(descr._address)
-    _s.settle(_claim, _status)
+    _status = _lib.cusparseSpGEAM_destroyDescr(descr.raw)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cusparseSpGEAM_destroyDescr")
 
@@ -3491,9 +2031,9 @@ def cusparseSpGEAM_bufferSize(
     handle: cusparseHandle_t,
     opA: cusparseOperation_t | int,
     opB: cusparseOperation_t | int,
-    alpha: complex | _s.DeviceMemory,
+    alpha: complex | DeviceMemory,
     matA: cusparseSpMatDescr_t,
-    beta: complex | _s.DeviceMemory,
+    beta: complex | DeviceMemory,
     matB: cusparseSpMatDescr_t,
     matC: cusparseSpMatDescr_t,
     computeType: cudaDataType | int,
@@ -3520,56 +2060,23 @@ def cusparseSpGEAM_bufferSize(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseSpGEAM_bufferSize(handle)")
-    if _type(opA) is not cusparseOperation_t:
-        opA = cusparseOperation_t._accept(opA, "cusparseSpGEAM_bufferSize(opA)", _s.UINT32)
-    if _type(opB) is not cusparseOperation_t:
-        opB = cusparseOperation_t._accept(opB, "cusparseSpGEAM_bufferSize(opB)", _s.UINT32)
-    if _type(matA) is not cusparseSpMatDescr_t or not matA._resource.live:
-        matA = cusparseSpMatDescr_t._accept(matA, "cusparseSpGEAM_bufferSize(matA)")
-    if _type(matB) is not cusparseSpMatDescr_t or not matB._resource.live:
-        matB = cusparseSpMatDescr_t._accept(matB, "cusparseSpGEAM_bufferSize(matB)")
-    if _type(matC) is not cusparseSpMatDescr_t or not matC._resource.live:
-        matC = cusparseSpMatDescr_t._accept(matC, "cusparseSpGEAM_bufferSize(matC)")
-    if _type(computeType) is not cudaDataType:
-        computeType = cudaDataType._accept(
-            computeType, "cusparseSpGEAM_bufferSize(computeType)", _s.UINT32
-        )
-    if _type(alg) is not cusparseSpGEAMAlg_t:
-        alg = cusparseSpGEAMAlg_t._accept(alg, "cusparseSpGEAM_bufferSize(alg)", _s.UINT32)
-    if _type(spgeamDescr) is not cusparseSpGEAMDescr_t or not spgeamDescr._resource.live:
-        spgeamDescr = cusparseSpGEAMDescr_t._accept(
-            spgeamDescr, "cusparseSpGEAM_bufferSize(spgeamDescr)"
-        )
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseSpGEAM_bufferSize(handle)")
+    opA = _s.member(cusparseOperation_t, opA, "cusparseSpGEAM_bufferSize(opA)", _s.UINT32)
+    opB = _s.member(cusparseOperation_t, opB, "cusparseSpGEAM_bufferSize(opB)", _s.UINT32)
+    matA = _s.handle(cusparseSpMatDescr_t, matA, "cusparseSpGEAM_bufferSize(matA)")
+    matB = _s.handle(cusparseSpMatDescr_t, matB, "cusparseSpGEAM_bufferSize(matB)")
+    matC = _s.handle(cusparseSpMatDescr_t, matC, "cusparseSpGEAM_bufferSize(matC)")
+    computeType = _s.member(cudaDataType, computeType, "cusparseSpGEAM_bufferSize(computeType)", _s.UINT32)
+    alg = _s.member(cusparseSpGEAMAlg_t, alg, "cusparseSpGEAM_bufferSize(alg)", _s.UINT32)
+    spgeamDescr = _s.handle(cusparseSpGEAMDescr_t, spgeamDescr, "cusparseSpGEAM_bufferSize(spgeamDescr)")
     c_bufferSize = _s.new_cell(_s.UINT64.cell)
-    c_alpha_element = _math_rules.data_type(computeType)
-    _device_mode = _math_rules.device_mode(handle)
-    c_beta_element = _math_rules.data_type(computeType)
-    c_alpha, c_alpha_memory = _elements.scalar(
-        alpha, "cusparseSpGEAM_bufferSize(alpha)", c_alpha_element, _device_mode
-    )
-    c_beta, c_beta_memory = _elements.scalar(
-        beta, "cusparseSpGEAM_bufferSize(beta)", c_beta_element, _device_mode
-    )
-    _status = _lib.cusparseSpGEAM_bufferSize(
-        handle._address,
-        opA,
-        opB,
-        c_alpha,
-        matA._address,
-        c_beta,
-        matB._address,
-        matC._address,
-        computeType,
-        alg,
-        spgeamDescr._address,
-        c_bufferSize,
-    )
+    c_alpha = _s.Scalar(alpha, "cusparseSpGEAM_bufferSize(alpha)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cusparseSpGEAM_bufferSize(beta)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
+    _status = _lib.cusparseSpGEAM_bufferSize(handle.raw, opA, opB, c_alpha.cdata, matA.raw, c_beta.cdata, matB.raw, matC.raw, computeType, alg, spgeamDescr.raw, c_bufferSize)
     if _status:
         raise _library.error(_status, "cusparseSpGEAM_bufferSize")
     bufferSize = c_bufferSize[0]
-    _buffer_rules.buffer_measured(spgeamDescr, bufferSize)
+    _workspaces_rules.buffer_measured(spgeamDescr, bufferSize)
     return bufferSize
 
 
@@ -3577,15 +2084,15 @@ def cusparseSpGEAM_nnz(
     handle: cusparseHandle_t,
     opA: cusparseOperation_t | int,
     opB: cusparseOperation_t | int,
-    alpha: complex | _s.DeviceMemory,
+    alpha: complex | DeviceMemory,
     matA: cusparseSpMatDescr_t,
-    beta: complex | _s.DeviceMemory,
+    beta: complex | DeviceMemory,
     matB: cusparseSpMatDescr_t,
     matC: cusparseSpMatDescr_t,
     computeType: cudaDataType | int,
     alg: cusparseSpGEAMAlg_t | int,
     spgeamDescr: cusparseSpGEAMDescr_t,
-    externalBuffer: _s.DeviceMemory | None,
+    externalBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseSpGEAM_nnz(cusparseHandle_t handle, cusparseOperation_t opA,
         cusparseOperation_t opB, const void *alpha, cusparseSpMatDescr_t matA, const void *beta,
@@ -3608,115 +2115,60 @@ def cusparseSpGEAM_nnz(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseSpGEAM_nnz(handle)")
-    if _type(opA) is not cusparseOperation_t:
-        opA = cusparseOperation_t._accept(opA, "cusparseSpGEAM_nnz(opA)", _s.UINT32)
-    if _type(opB) is not cusparseOperation_t:
-        opB = cusparseOperation_t._accept(opB, "cusparseSpGEAM_nnz(opB)", _s.UINT32)
-    if _type(matA) is not cusparseSpMatDescr_t or not matA._resource.live:
-        matA = cusparseSpMatDescr_t._accept(matA, "cusparseSpGEAM_nnz(matA)")
-    if _type(matB) is not cusparseSpMatDescr_t or not matB._resource.live:
-        matB = cusparseSpMatDescr_t._accept(matB, "cusparseSpGEAM_nnz(matB)")
-    if _type(matC) is not cusparseSpMatDescr_t or not matC._resource.live:
-        matC = cusparseSpMatDescr_t._accept(matC, "cusparseSpGEAM_nnz(matC)")
-    if _type(computeType) is not cudaDataType:
-        computeType = cudaDataType._accept(
-            computeType, "cusparseSpGEAM_nnz(computeType)", _s.UINT32
-        )
-    if _type(alg) is not cusparseSpGEAMAlg_t:
-        alg = cusparseSpGEAMAlg_t._accept(alg, "cusparseSpGEAM_nnz(alg)", _s.UINT32)
-    if _type(spgeamDescr) is not cusparseSpGEAMDescr_t or not spgeamDescr._resource.live:
-        spgeamDescr = cusparseSpGEAMDescr_t._accept(spgeamDescr, "cusparseSpGEAM_nnz(spgeamDescr)")
-    c_alpha_element = _math_rules.data_type(computeType)
-    _device_mode = _math_rules.device_mode(handle)
-    c_beta_element = _math_rules.data_type(computeType)
-    c_externalBuffer = _elements.typed_device(
-        externalBuffer, "cusparseSpGEAM_nnz(externalBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseSpGEAM_nnz(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseSpGEAM_nnz(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(
-        alpha, "cusparseSpGEAM_nnz(alpha)", c_alpha_element, _device_mode
-    )
-    _settings.require_parts(matA, "cusparseSpGEAM_nnz(matA)")
-    c_beta, c_beta_memory = _elements.scalar(
-        beta, "cusparseSpGEAM_nnz(beta)", c_beta_element, _device_mode
-    )
-    _settings.require_parts(matB, "cusparseSpGEAM_nnz(matB)")
-    _settings.require_parts(matC, "cusparseSpGEAM_nnz(matC)")
-    _settings.require_parts(spgeamDescr, "cusparseSpGEAM_nnz(spgeamDescr)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseSpGEAM_nnz(handle)")
+    opA = _s.member(cusparseOperation_t, opA, "cusparseSpGEAM_nnz(opA)", _s.UINT32)
+    opB = _s.member(cusparseOperation_t, opB, "cusparseSpGEAM_nnz(opB)", _s.UINT32)
+    matA = _s.handle(cusparseSpMatDescr_t, matA, "cusparseSpGEAM_nnz(matA)")
+    matB = _s.handle(cusparseSpMatDescr_t, matB, "cusparseSpGEAM_nnz(matB)")
+    matC = _s.handle(cusparseSpMatDescr_t, matC, "cusparseSpGEAM_nnz(matC)")
+    computeType = _s.member(cudaDataType, computeType, "cusparseSpGEAM_nnz(computeType)", _s.UINT32)
+    alg = _s.member(cusparseSpGEAMAlg_t, alg, "cusparseSpGEAM_nnz(alg)", _s.UINT32)
+    spgeamDescr = _s.handle(cusparseSpGEAMDescr_t, spgeamDescr, "cusparseSpGEAM_nnz(spgeamDescr)")
+    externalBuffer = _s.typed_device(externalBuffer, "cusparseSpGEAM_nnz(externalBuffer)", None, writable=True, nullable=True)
+    c_alpha = _s.Scalar(alpha, "cusparseSpGEAM_nnz(alpha)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cusparseSpGEAM_nnz(beta)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     _cusparse_rules.sp_prepares(matA, matB, "cusparseSpGEAM_nnz")
     _asked_bufferSize = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusparseSpGEAM_nnz",
         _lib.cusparseSpGEAM_bufferSize,
-        handle._address,
+        handle.raw,
         opA,
         opB,
-        c_alpha,
-        matA._address,
-        c_beta,
-        matB._address,
-        matC._address,
+        c_alpha.cdata,
+        matA.raw,
+        c_beta.cdata,
+        matB.raw,
+        matC.raw,
         computeType,
         alg,
-        spgeamDescr._address,
+        spgeamDescr.raw,
         _asked_bufferSize,
     )
-    _buffer_rules.require_workspace(
-        c_externalBuffer._plain(), _asked_bufferSize[0], "cusparseSpGEAM_nnz(externalBuffer)"
-    )
-    _status = _lib.cusparseSpGEAM_nnz(
-        handle._address,
-        opA,
-        opB,
-        c_alpha,
-        matA._address,
-        c_beta,
-        matB._address,
-        matC._address,
-        computeType,
-        alg,
-        spgeamDescr._address,
-        c_externalBuffer._address,
-    )
+    _workspaces_rules.require_workspace(externalBuffer, _asked_bufferSize[0], "cusparseSpGEAM_nnz(externalBuffer)")
+    _work = _s.order(_s.stream_of(handle, "cusparseSpGEAM_nnz(handle)"), "cusparseSpGEAM_nnz", reads=(c_alpha.pointer, c_beta.pointer), writes=(handle, matA, matB, matC, spgeamDescr, externalBuffer))
+    _status = _lib.cusparseSpGEAM_nnz(handle.raw, opA, opB, c_alpha.cdata, matA.raw, c_beta.cdata, matB.raw, matC.raw, computeType, alg, spgeamDescr.raw, externalBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseSpGEAM_nnz")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or matA._resource.noted is not _lane
-        or matB._resource.noted is not _lane
-        or matC._resource.noted is not _lane
-        or spgeamDescr._resource.noted is not _lane
-        or c_externalBuffer._resource.noted is not _lane
-    ):
-        _lane.use(handle, matA, matB, matC, spgeamDescr, c_externalBuffer)
-    else:
-        _lane.dirty = True
     _cusparse_rules.sp_counted(matC)
-    _buffer_rules.buffer_held(spgeamDescr, c_externalBuffer._plain())
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
+    _workspaces_rules.buffer_held(spgeamDescr, externalBuffer)
 
 
 def cusparseSpGEAM(
     handle: cusparseHandle_t,
     opA: cusparseOperation_t | int,
     opB: cusparseOperation_t | int,
-    alpha: complex | _s.DeviceMemory,
+    alpha: complex | DeviceMemory,
     matA: cusparseSpMatDescr_t,
-    beta: complex | _s.DeviceMemory,
+    beta: complex | DeviceMemory,
     matB: cusparseSpMatDescr_t,
     matC: cusparseSpMatDescr_t,
     computeType: cudaDataType | int,
     alg: cusparseSpGEAMAlg_t | int,
     spgeamDescr: cusparseSpGEAMDescr_t,
-    externalBuffer: _s.DeviceMemory | None,
+    externalBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseSpGEAM(cusparseHandle_t handle, cusparseOperation_t opA,
         cusparseOperation_t opB, const void *alpha, cusparseSpMatDescr_t matA, const void *beta,
@@ -3738,87 +2190,36 @@ def cusparseSpGEAM(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseSpGEAM(handle)")
-    if _type(opA) is not cusparseOperation_t:
-        opA = cusparseOperation_t._accept(opA, "cusparseSpGEAM(opA)", _s.UINT32)
-    if _type(opB) is not cusparseOperation_t:
-        opB = cusparseOperation_t._accept(opB, "cusparseSpGEAM(opB)", _s.UINT32)
-    if _type(matA) is not cusparseSpMatDescr_t or not matA._resource.live:
-        matA = cusparseSpMatDescr_t._accept(matA, "cusparseSpGEAM(matA)")
-    if _type(matB) is not cusparseSpMatDescr_t or not matB._resource.live:
-        matB = cusparseSpMatDescr_t._accept(matB, "cusparseSpGEAM(matB)")
-    if _type(matC) is not cusparseSpMatDescr_t or not matC._resource.live:
-        matC = cusparseSpMatDescr_t._accept(matC, "cusparseSpGEAM(matC)")
-    if _type(computeType) is not cudaDataType:
-        computeType = cudaDataType._accept(computeType, "cusparseSpGEAM(computeType)", _s.UINT32)
-    if _type(alg) is not cusparseSpGEAMAlg_t:
-        alg = cusparseSpGEAMAlg_t._accept(alg, "cusparseSpGEAM(alg)", _s.UINT32)
-    if _type(spgeamDescr) is not cusparseSpGEAMDescr_t or not spgeamDescr._resource.live:
-        spgeamDescr = cusparseSpGEAMDescr_t._accept(spgeamDescr, "cusparseSpGEAM(spgeamDescr)")
-    c_alpha_element = _math_rules.data_type(computeType)
-    _device_mode = _math_rules.device_mode(handle)
-    c_beta_element = _math_rules.data_type(computeType)
-    c_externalBuffer = _elements.typed_device(
-        externalBuffer, "cusparseSpGEAM(externalBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseSpGEAM(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseSpGEAM(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(
-        alpha, "cusparseSpGEAM(alpha)", c_alpha_element, _device_mode
-    )
-    _settings.require_parts(matA, "cusparseSpGEAM(matA)")
-    c_beta, c_beta_memory = _elements.scalar(
-        beta, "cusparseSpGEAM(beta)", c_beta_element, _device_mode
-    )
-    _settings.require_parts(matB, "cusparseSpGEAM(matB)")
-    _settings.require_parts(matC, "cusparseSpGEAM(matC)")
-    _settings.require_parts(spgeamDescr, "cusparseSpGEAM(spgeamDescr)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseSpGEAM(handle)")
+    opA = _s.member(cusparseOperation_t, opA, "cusparseSpGEAM(opA)", _s.UINT32)
+    opB = _s.member(cusparseOperation_t, opB, "cusparseSpGEAM(opB)", _s.UINT32)
+    matA = _s.handle(cusparseSpMatDescr_t, matA, "cusparseSpGEAM(matA)")
+    matB = _s.handle(cusparseSpMatDescr_t, matB, "cusparseSpGEAM(matB)")
+    matC = _s.handle(cusparseSpMatDescr_t, matC, "cusparseSpGEAM(matC)")
+    computeType = _s.member(cudaDataType, computeType, "cusparseSpGEAM(computeType)", _s.UINT32)
+    alg = _s.member(cusparseSpGEAMAlg_t, alg, "cusparseSpGEAM(alg)", _s.UINT32)
+    spgeamDescr = _s.handle(cusparseSpGEAMDescr_t, spgeamDescr, "cusparseSpGEAM(spgeamDescr)")
+    externalBuffer = _s.typed_device(externalBuffer, "cusparseSpGEAM(externalBuffer)", None, writable=True, nullable=True)
+    c_alpha = _s.Scalar(alpha, "cusparseSpGEAM(alpha)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cusparseSpGEAM(beta)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     _cusparse_rules.sp_reads(matA, matB, "cusparseSpGEAM")
     _cusparse_rules.sp_writes(matC, "cusparseSpGEAM")
-    _buffer_rules.buffer_as_measured(c_externalBuffer._plain(), spgeamDescr, "cusparseSpGEAM")
-    _status = _lib.cusparseSpGEAM(
-        handle._address,
-        opA,
-        opB,
-        c_alpha,
-        matA._address,
-        c_beta,
-        matB._address,
-        matC._address,
-        computeType,
-        alg,
-        spgeamDescr._address,
-        c_externalBuffer._address,
-    )
+    _workspaces_rules.buffer_as_measured(externalBuffer, spgeamDescr, "cusparseSpGEAM")
+    _work = _s.order(_s.stream_of(handle, "cusparseSpGEAM(handle)"), "cusparseSpGEAM", reads=(c_alpha.pointer, c_beta.pointer), writes=(handle, matA, matB, matC, spgeamDescr, externalBuffer))
+    _status = _lib.cusparseSpGEAM(handle.raw, opA, opB, c_alpha.cdata, matA.raw, c_beta.cdata, matB.raw, matC.raw, computeType, alg, spgeamDescr.raw, externalBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseSpGEAM")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or matA._resource.noted is not _lane
-        or matB._resource.noted is not _lane
-        or matC._resource.noted is not _lane
-        or spgeamDescr._resource.noted is not _lane
-        or c_externalBuffer._resource.noted is not _lane
-    ):
-        _lane.use(handle, matA, matB, matC, spgeamDescr, c_externalBuffer)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 def cusparseSDDMM_bufferSize(
     handle: cusparseHandle_t,
     opA: cusparseOperation_t | int,
     opB: cusparseOperation_t | int,
-    alpha: complex | _s.DeviceMemory,
+    alpha: complex | DeviceMemory,
     matA: cusparseDnMatDescr_t,
     matB: cusparseDnMatDescr_t,
-    beta: complex | _s.DeviceMemory,
+    beta: complex | DeviceMemory,
     matC: cusparseSpMatDescr_t,
     computeType: cudaDataType | int,
     alg: cusparseSDDMMAlg_t | int,
@@ -3842,47 +2243,18 @@ def cusparseSDDMM_bufferSize(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseSDDMM_bufferSize(handle)")
-    if _type(opA) is not cusparseOperation_t:
-        opA = cusparseOperation_t._accept(opA, "cusparseSDDMM_bufferSize(opA)", _s.UINT32)
-    if _type(opB) is not cusparseOperation_t:
-        opB = cusparseOperation_t._accept(opB, "cusparseSDDMM_bufferSize(opB)", _s.UINT32)
-    if _type(matA) is not cusparseDnMatDescr_t or not matA._resource.live:
-        matA = cusparseDnMatDescr_t._accept(matA, "cusparseSDDMM_bufferSize(matA)")
-    if _type(matB) is not cusparseDnMatDescr_t or not matB._resource.live:
-        matB = cusparseDnMatDescr_t._accept(matB, "cusparseSDDMM_bufferSize(matB)")
-    if _type(matC) is not cusparseSpMatDescr_t or not matC._resource.live:
-        matC = cusparseSpMatDescr_t._accept(matC, "cusparseSDDMM_bufferSize(matC)")
-    if _type(computeType) is not cudaDataType:
-        computeType = cudaDataType._accept(
-            computeType, "cusparseSDDMM_bufferSize(computeType)", _s.UINT32
-        )
-    if _type(alg) is not cusparseSDDMMAlg_t:
-        alg = cusparseSDDMMAlg_t._accept(alg, "cusparseSDDMM_bufferSize(alg)", _s.UINT32)
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseSDDMM_bufferSize(handle)")
+    opA = _s.member(cusparseOperation_t, opA, "cusparseSDDMM_bufferSize(opA)", _s.UINT32)
+    opB = _s.member(cusparseOperation_t, opB, "cusparseSDDMM_bufferSize(opB)", _s.UINT32)
+    matA = _s.handle(cusparseDnMatDescr_t, matA, "cusparseSDDMM_bufferSize(matA)")
+    matB = _s.handle(cusparseDnMatDescr_t, matB, "cusparseSDDMM_bufferSize(matB)")
+    matC = _s.handle(cusparseSpMatDescr_t, matC, "cusparseSDDMM_bufferSize(matC)")
+    computeType = _s.member(cudaDataType, computeType, "cusparseSDDMM_bufferSize(computeType)", _s.UINT32)
+    alg = _s.member(cusparseSDDMMAlg_t, alg, "cusparseSDDMM_bufferSize(alg)", _s.UINT32)
     c_bufferSize = _s.new_cell(_s.UINT64.cell)
-    c_alpha_element = _math_rules.data_type(computeType)
-    _device_mode = _math_rules.device_mode(handle)
-    c_beta_element = _math_rules.data_type(computeType)
-    c_alpha, c_alpha_memory = _elements.scalar(
-        alpha, "cusparseSDDMM_bufferSize(alpha)", c_alpha_element, _device_mode
-    )
-    c_beta, c_beta_memory = _elements.scalar(
-        beta, "cusparseSDDMM_bufferSize(beta)", c_beta_element, _device_mode
-    )
-    _status = _lib.cusparseSDDMM_bufferSize(
-        handle._address,
-        opA,
-        opB,
-        c_alpha,
-        matA._address,
-        matB._address,
-        c_beta,
-        matC._address,
-        computeType,
-        alg,
-        c_bufferSize,
-    )
+    c_alpha = _s.Scalar(alpha, "cusparseSDDMM_bufferSize(alpha)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cusparseSDDMM_bufferSize(beta)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
+    _status = _lib.cusparseSDDMM_bufferSize(handle.raw, opA, opB, c_alpha.cdata, matA.raw, matB.raw, c_beta.cdata, matC.raw, computeType, alg, c_bufferSize)
     if _status:
         raise _library.error(_status, "cusparseSDDMM_bufferSize")
     bufferSize = c_bufferSize[0]
@@ -3893,14 +2265,14 @@ def cusparseSDDMM_preprocess(
     handle: cusparseHandle_t,
     opA: cusparseOperation_t | int,
     opB: cusparseOperation_t | int,
-    alpha: complex | _s.DeviceMemory,
+    alpha: complex | DeviceMemory,
     matA: cusparseDnMatDescr_t,
     matB: cusparseDnMatDescr_t,
-    beta: complex | _s.DeviceMemory,
+    beta: complex | DeviceMemory,
     matC: cusparseSpMatDescr_t,
     computeType: cudaDataType | int,
     alg: cusparseSDDMMAlg_t | int,
-    externalBuffer: _s.DeviceMemory | None,
+    externalBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseSDDMM_preprocess(cusparseHandle_t handle, cusparseOperation_t opA,
         cusparseOperation_t opB, const void *alpha, cusparseConstDnMatDescr_t matA,
@@ -3922,111 +2294,43 @@ def cusparseSDDMM_preprocess(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseSDDMM_preprocess(handle)")
-    if _type(opA) is not cusparseOperation_t:
-        opA = cusparseOperation_t._accept(opA, "cusparseSDDMM_preprocess(opA)", _s.UINT32)
-    if _type(opB) is not cusparseOperation_t:
-        opB = cusparseOperation_t._accept(opB, "cusparseSDDMM_preprocess(opB)", _s.UINT32)
-    if _type(matA) is not cusparseDnMatDescr_t or not matA._resource.live:
-        matA = cusparseDnMatDescr_t._accept(matA, "cusparseSDDMM_preprocess(matA)")
-    if _type(matB) is not cusparseDnMatDescr_t or not matB._resource.live:
-        matB = cusparseDnMatDescr_t._accept(matB, "cusparseSDDMM_preprocess(matB)")
-    if _type(matC) is not cusparseSpMatDescr_t or not matC._resource.live:
-        matC = cusparseSpMatDescr_t._accept(matC, "cusparseSDDMM_preprocess(matC)")
-    if _type(computeType) is not cudaDataType:
-        computeType = cudaDataType._accept(
-            computeType, "cusparseSDDMM_preprocess(computeType)", _s.UINT32
-        )
-    if _type(alg) is not cusparseSDDMMAlg_t:
-        alg = cusparseSDDMMAlg_t._accept(alg, "cusparseSDDMM_preprocess(alg)", _s.UINT32)
-    c_alpha_element = _math_rules.data_type(computeType)
-    _device_mode = _math_rules.device_mode(handle)
-    c_beta_element = _math_rules.data_type(computeType)
-    c_externalBuffer = _elements.typed_device(
-        externalBuffer,
-        "cusparseSDDMM_preprocess(externalBuffer)",
-        None,
-        writable=True,
-        nullable=True,
-    )
-    _settings.require_parts(handle, "cusparseSDDMM_preprocess(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseSDDMM_preprocess(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(
-        alpha, "cusparseSDDMM_preprocess(alpha)", c_alpha_element, _device_mode
-    )
-    _settings.require_parts(matA, "cusparseSDDMM_preprocess(matA)")
-    _settings.require_parts(matB, "cusparseSDDMM_preprocess(matB)")
-    c_beta, c_beta_memory = _elements.scalar(
-        beta, "cusparseSDDMM_preprocess(beta)", c_beta_element, _device_mode
-    )
-    _settings.require_parts(matC, "cusparseSDDMM_preprocess(matC)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseSDDMM_preprocess(handle)")
+    opA = _s.member(cusparseOperation_t, opA, "cusparseSDDMM_preprocess(opA)", _s.UINT32)
+    opB = _s.member(cusparseOperation_t, opB, "cusparseSDDMM_preprocess(opB)", _s.UINT32)
+    matA = _s.handle(cusparseDnMatDescr_t, matA, "cusparseSDDMM_preprocess(matA)")
+    matB = _s.handle(cusparseDnMatDescr_t, matB, "cusparseSDDMM_preprocess(matB)")
+    matC = _s.handle(cusparseSpMatDescr_t, matC, "cusparseSDDMM_preprocess(matC)")
+    computeType = _s.member(cudaDataType, computeType, "cusparseSDDMM_preprocess(computeType)", _s.UINT32)
+    alg = _s.member(cusparseSDDMMAlg_t, alg, "cusparseSDDMM_preprocess(alg)", _s.UINT32)
+    externalBuffer = _s.typed_device(externalBuffer, "cusparseSDDMM_preprocess(externalBuffer)", None, writable=True, nullable=True)
+    c_alpha = _s.Scalar(alpha, "cusparseSDDMM_preprocess(alpha)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cusparseSDDMM_preprocess(beta)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     _cusparse_rules.sp_prepares(matC, "cusparseSDDMM_preprocess")
     _asked_bufferSize = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusparseSDDMM_preprocess",
-        _lib.cusparseSDDMM_bufferSize,
-        handle._address,
-        opA,
-        opB,
-        c_alpha,
-        matA._address,
-        matB._address,
-        c_beta,
-        matC._address,
-        computeType,
-        alg,
-        _asked_bufferSize,
+    _workspaces_rules.ask_size(
+        _library, "cusparseSDDMM_preprocess", _lib.cusparseSDDMM_bufferSize, handle.raw, opA, opB, c_alpha.cdata, matA.raw, matB.raw, c_beta.cdata, matC.raw, computeType, alg, _asked_bufferSize
     )
-    _buffer_rules.require_workspace(
-        c_externalBuffer._plain(), _asked_bufferSize[0], "cusparseSDDMM_preprocess(externalBuffer)"
-    )
-    _status = _lib.cusparseSDDMM_preprocess(
-        handle._address,
-        opA,
-        opB,
-        c_alpha,
-        matA._address,
-        matB._address,
-        c_beta,
-        matC._address,
-        computeType,
-        alg,
-        c_externalBuffer._address,
-    )
+    _workspaces_rules.require_workspace(externalBuffer, _asked_bufferSize[0], "cusparseSDDMM_preprocess(externalBuffer)")
+    _work = _s.order(_s.stream_of(handle, "cusparseSDDMM_preprocess(handle)"), "cusparseSDDMM_preprocess", reads=(c_alpha.pointer, c_beta.pointer), writes=(handle, matA, matB, matC, externalBuffer))
+    _status = _lib.cusparseSDDMM_preprocess(handle.raw, opA, opB, c_alpha.cdata, matA.raw, matB.raw, c_beta.cdata, matC.raw, computeType, alg, externalBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseSDDMM_preprocess")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or matA._resource.noted is not _lane
-        or matB._resource.noted is not _lane
-        or matC._resource.noted is not _lane
-        or c_externalBuffer._resource.noted is not _lane
-    ):
-        _lane.use(handle, matA, matB, matC, c_externalBuffer)
-    else:
-        _lane.dirty = True
-    _buffer_rules.buffer_held(matC, c_externalBuffer._plain())
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
+    _workspaces_rules.buffer_held(matC, externalBuffer)
 
 
 def cusparseSDDMM(
     handle: cusparseHandle_t,
     opA: cusparseOperation_t | int,
     opB: cusparseOperation_t | int,
-    alpha: complex | _s.DeviceMemory,
+    alpha: complex | DeviceMemory,
     matA: cusparseDnMatDescr_t,
     matB: cusparseDnMatDescr_t,
-    beta: complex | _s.DeviceMemory,
+    beta: complex | DeviceMemory,
     matC: cusparseSpMatDescr_t,
     computeType: cudaDataType | int,
     alg: cusparseSDDMMAlg_t | int,
-    externalBuffer: _s.DeviceMemory | None,
+    externalBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseSDDMM(cusparseHandle_t handle, cusparseOperation_t opA,
         cusparseOperation_t opB, const void *alpha, cusparseConstDnMatDescr_t matA,
@@ -4048,96 +2352,32 @@ def cusparseSDDMM(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseSDDMM(handle)")
-    if _type(opA) is not cusparseOperation_t:
-        opA = cusparseOperation_t._accept(opA, "cusparseSDDMM(opA)", _s.UINT32)
-    if _type(opB) is not cusparseOperation_t:
-        opB = cusparseOperation_t._accept(opB, "cusparseSDDMM(opB)", _s.UINT32)
-    if _type(matA) is not cusparseDnMatDescr_t or not matA._resource.live:
-        matA = cusparseDnMatDescr_t._accept(matA, "cusparseSDDMM(matA)")
-    if _type(matB) is not cusparseDnMatDescr_t or not matB._resource.live:
-        matB = cusparseDnMatDescr_t._accept(matB, "cusparseSDDMM(matB)")
-    if _type(matC) is not cusparseSpMatDescr_t or not matC._resource.live:
-        matC = cusparseSpMatDescr_t._accept(matC, "cusparseSDDMM(matC)")
-    if _type(computeType) is not cudaDataType:
-        computeType = cudaDataType._accept(computeType, "cusparseSDDMM(computeType)", _s.UINT32)
-    if _type(alg) is not cusparseSDDMMAlg_t:
-        alg = cusparseSDDMMAlg_t._accept(alg, "cusparseSDDMM(alg)", _s.UINT32)
-    c_alpha_element = _math_rules.data_type(computeType)
-    _device_mode = _math_rules.device_mode(handle)
-    c_beta_element = _math_rules.data_type(computeType)
-    c_externalBuffer = _elements.typed_device(
-        externalBuffer, "cusparseSDDMM(externalBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseSDDMM(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseSDDMM(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(
-        alpha, "cusparseSDDMM(alpha)", c_alpha_element, _device_mode
-    )
-    _settings.require_parts(matA, "cusparseSDDMM(matA)")
-    _settings.require_parts(matB, "cusparseSDDMM(matB)")
-    c_beta, c_beta_memory = _elements.scalar(
-        beta, "cusparseSDDMM(beta)", c_beta_element, _device_mode
-    )
-    _settings.require_parts(matC, "cusparseSDDMM(matC)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseSDDMM(handle)")
+    opA = _s.member(cusparseOperation_t, opA, "cusparseSDDMM(opA)", _s.UINT32)
+    opB = _s.member(cusparseOperation_t, opB, "cusparseSDDMM(opB)", _s.UINT32)
+    matA = _s.handle(cusparseDnMatDescr_t, matA, "cusparseSDDMM(matA)")
+    matB = _s.handle(cusparseDnMatDescr_t, matB, "cusparseSDDMM(matB)")
+    matC = _s.handle(cusparseSpMatDescr_t, matC, "cusparseSDDMM(matC)")
+    computeType = _s.member(cudaDataType, computeType, "cusparseSDDMM(computeType)", _s.UINT32)
+    alg = _s.member(cusparseSDDMMAlg_t, alg, "cusparseSDDMM(alg)", _s.UINT32)
+    externalBuffer = _s.typed_device(externalBuffer, "cusparseSDDMM(externalBuffer)", None, writable=True, nullable=True)
+    c_alpha = _s.Scalar(alpha, "cusparseSDDMM(alpha)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cusparseSDDMM(beta)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     _cusparse_rules.sp_reads(matA, matB, "cusparseSDDMM")
     _cusparse_rules.sp_writes(matC, "cusparseSDDMM")
     _asked_bufferSize = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusparseSDDMM",
-        _lib.cusparseSDDMM_bufferSize,
-        handle._address,
-        opA,
-        opB,
-        c_alpha,
-        matA._address,
-        matB._address,
-        c_beta,
-        matC._address,
-        computeType,
-        alg,
-        _asked_bufferSize,
+    _workspaces_rules.ask_size(
+        _library, "cusparseSDDMM", _lib.cusparseSDDMM_bufferSize, handle.raw, opA, opB, c_alpha.cdata, matA.raw, matB.raw, c_beta.cdata, matC.raw, computeType, alg, _asked_bufferSize
     )
-    _buffer_rules.require_workspace(
-        c_externalBuffer._plain(), _asked_bufferSize[0], "cusparseSDDMM(externalBuffer)"
-    )
-    _status = _lib.cusparseSDDMM(
-        handle._address,
-        opA,
-        opB,
-        c_alpha,
-        matA._address,
-        matB._address,
-        c_beta,
-        matC._address,
-        computeType,
-        alg,
-        c_externalBuffer._address,
-    )
+    _workspaces_rules.require_workspace(externalBuffer, _asked_bufferSize[0], "cusparseSDDMM(externalBuffer)")
+    _work = _s.order(_s.stream_of(handle, "cusparseSDDMM(handle)"), "cusparseSDDMM", reads=(c_alpha.pointer, c_beta.pointer), writes=(handle, matA, matB, matC, externalBuffer))
+    _status = _lib.cusparseSDDMM(handle.raw, opA, opB, c_alpha.cdata, matA.raw, matB.raw, c_beta.cdata, matC.raw, computeType, alg, externalBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseSDDMM")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or matA._resource.noted is not _lane
-        or matB._resource.noted is not _lane
-        or matC._resource.noted is not _lane
-        or c_externalBuffer._resource.noted is not _lane
-    ):
-        _lane.use(handle, matA, matB, matC, c_externalBuffer)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
-_cusparseSpMMOp_createPlan_cusparseSpMMOp_destroyPlan = _s.Release(
-    _library, "cusparseSpMMOp_destroyPlan", "cusparseSpMMOp_destroyPlan"
-)
+_cusparseSpMMOp_createPlan_cusparseSpMMOp_destroyPlan = _s.Release(_library, "cusparseSpMMOp_destroyPlan", "cusparseSpMMOp_destroyPlan")
 
 
 class cusparseSpMMOp_createPlanResult(NamedTuple):
@@ -4154,11 +2394,11 @@ def cusparseSpMMOp_createPlan(
     matC: cusparseDnMatDescr_t,
     computeType: cudaDataType | int,
     alg: cusparseSpMMOpAlg_t | int,
-    addOperationLtoirBuffer: _s.HostMemory | None,
+    addOperationLtoirBuffer: HostMemory | None,
     addOperationBufferSize: int,
-    mulOperationLtoirBuffer: _s.HostMemory | None,
+    mulOperationLtoirBuffer: HostMemory | None,
     mulOperationBufferSize: int,
-    epilogueLtoirBuffer: _s.HostMemory | None,
+    epilogueLtoirBuffer: HostMemory | None,
     epilogueBufferSize: int,
 ) -> cusparseSpMMOp_createPlanResult:
     """cusparseStatus_t cusparseSpMMOp_createPlan(cusparseHandle_t handle, cusparseSpMMOpPlan_t
@@ -4190,95 +2430,54 @@ def cusparseSpMMOp_createPlan(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseSpMMOp_createPlan(handle)")
-    c_plan = _s.new_cell(_s.UINT64.cell)
-    if _type(opA) is not cusparseOperation_t:
-        opA = cusparseOperation_t._accept(opA, "cusparseSpMMOp_createPlan(opA)", _s.UINT32)
-    if _type(opB) is not cusparseOperation_t:
-        opB = cusparseOperation_t._accept(opB, "cusparseSpMMOp_createPlan(opB)", _s.UINT32)
-    if _type(matA) is not cusparseSpMatDescr_t or not matA._resource.live:
-        matA = cusparseSpMatDescr_t._accept(matA, "cusparseSpMMOp_createPlan(matA)")
-    if _type(matB) is not cusparseDnMatDescr_t or not matB._resource.live:
-        matB = cusparseDnMatDescr_t._accept(matB, "cusparseSpMMOp_createPlan(matB)")
-    if _type(matC) is not cusparseDnMatDescr_t or not matC._resource.live:
-        matC = cusparseDnMatDescr_t._accept(matC, "cusparseSpMMOp_createPlan(matC)")
-    if _type(computeType) is not cudaDataType:
-        computeType = cudaDataType._accept(
-            computeType, "cusparseSpMMOp_createPlan(computeType)", _s.UINT32
-        )
-    if _type(alg) is not cusparseSpMMOpAlg_t:
-        alg = cusparseSpMMOpAlg_t._accept(alg, "cusparseSpMMOp_createPlan(alg)", _s.UINT32)
-    if _type(addOperationBufferSize) is not int or not 0 <= addOperationBufferSize < 0x20000000:
-        addOperationBufferSize = _s.UINT64.accept(
-            addOperationBufferSize, "cusparseSpMMOp_createPlan(addOperationBufferSize)"
-        )
-    if _type(mulOperationBufferSize) is not int or not 0 <= mulOperationBufferSize < 0x20000000:
-        mulOperationBufferSize = _s.UINT64.accept(
-            mulOperationBufferSize, "cusparseSpMMOp_createPlan(mulOperationBufferSize)"
-        )
-    if _type(epilogueBufferSize) is not int or not 0 <= epilogueBufferSize < 0x20000000:
-        epilogueBufferSize = _s.UINT64.accept(
-            epilogueBufferSize, "cusparseSpMMOp_createPlan(epilogueBufferSize)"
-        )
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseSpMMOp_createPlan(handle)")
+    opA = _s.member(cusparseOperation_t, opA, "cusparseSpMMOp_createPlan(opA)", _s.UINT32)
+    opB = _s.member(cusparseOperation_t, opB, "cusparseSpMMOp_createPlan(opB)", _s.UINT32)
+    matA = _s.handle(cusparseSpMatDescr_t, matA, "cusparseSpMMOp_createPlan(matA)")
+    matB = _s.handle(cusparseDnMatDescr_t, matB, "cusparseSpMMOp_createPlan(matB)")
+    matC = _s.handle(cusparseDnMatDescr_t, matC, "cusparseSpMMOp_createPlan(matC)")
+    computeType = _s.member(cudaDataType, computeType, "cusparseSpMMOp_createPlan(computeType)", _s.UINT32)
+    alg = _s.member(cusparseSpMMOpAlg_t, alg, "cusparseSpMMOp_createPlan(alg)", _s.UINT32)
+    addOperationBufferSize = _s.UINT64.accept(addOperationBufferSize, "cusparseSpMMOp_createPlan(addOperationBufferSize)")
+    mulOperationBufferSize = _s.UINT64.accept(mulOperationBufferSize, "cusparseSpMMOp_createPlan(mulOperationBufferSize)")
+    epilogueBufferSize = _s.UINT64.accept(epilogueBufferSize, "cusparseSpMMOp_createPlan(epilogueBufferSize)")
     c_SpMMWorkspaceSize = _s.new_cell(_s.UINT64.cell)
-    c_addOperationLtoirBuffer = _elements.typed_host(
-        _s.unless_empty(addOperationLtoirBuffer),
-        "cusparseSpMMOp_createPlan(addOperationLtoirBuffer)",
-        None,
-    )
-    c_mulOperationLtoirBuffer = _elements.typed_host(
-        _s.unless_empty(mulOperationLtoirBuffer),
-        "cusparseSpMMOp_createPlan(mulOperationLtoirBuffer)",
-        None,
-    )
-    c_epilogueLtoirBuffer = _elements.typed_host(
-        _s.unless_empty(epilogueLtoirBuffer), "cusparseSpMMOp_createPlan(epilogueLtoirBuffer)", None
-    )
-    if (_needed := addOperationBufferSize) > c_addOperationLtoirBuffer._nbytes:
-        c_addOperationLtoirBuffer._require(
-            _needed, "cusparseSpMMOp_createPlan(addOperationLtoirBuffer)"
-        )
-    if (_needed := mulOperationBufferSize) > c_mulOperationLtoirBuffer._nbytes:
-        c_mulOperationLtoirBuffer._require(
-            _needed, "cusparseSpMMOp_createPlan(mulOperationLtoirBuffer)"
-        )
-    if (_needed := epilogueBufferSize) > c_epilogueLtoirBuffer._nbytes:
-        c_epilogueLtoirBuffer._require(_needed, "cusparseSpMMOp_createPlan(epilogueLtoirBuffer)")
+    addOperationLtoirBuffer = _s.typed_host(addOperationLtoirBuffer, "cusparseSpMMOp_createPlan(addOperationLtoirBuffer)", None, nbytes=addOperationBufferSize, empty=True)
+    mulOperationLtoirBuffer = _s.typed_host(mulOperationLtoirBuffer, "cusparseSpMMOp_createPlan(mulOperationLtoirBuffer)", None, nbytes=mulOperationBufferSize, empty=True)
+    epilogueLtoirBuffer = _s.typed_host(epilogueLtoirBuffer, "cusparseSpMMOp_createPlan(epilogueLtoirBuffer)", None, nbytes=epilogueBufferSize, empty=True)
+    plan = _s.expect(cusparseSpMMOpPlan_t, _cusparseSpMMOp_createPlan_cusparseSpMMOp_destroyPlan)
     _cusparse_rules.sp_reads(matA, matB, "cusparseSpMMOp_createPlan")
     _cusparse_rules.sp_writes(matC, "cusparseSpMMOp_createPlan")
     _status = _lib.cusparseSpMMOp_createPlan(
-        handle._address,
-        c_plan,
+        handle.raw,
+        _s.cell_of(plan),
         opA,
         opB,
-        matA._address,
-        matB._address,
-        matC._address,
+        matA.raw,
+        matB.raw,
+        matC.raw,
         computeType,
         alg,
-        c_addOperationLtoirBuffer._address,
+        addOperationLtoirBuffer.raw,
         addOperationBufferSize,
-        c_mulOperationLtoirBuffer._address,
+        mulOperationLtoirBuffer.raw,
         mulOperationBufferSize,
-        c_epilogueLtoirBuffer._address,
+        epilogueLtoirBuffer.raw,
         epilogueBufferSize,
         c_SpMMWorkspaceSize,
     )
+    _s.created(plan, _status)
     if _status:
         raise _library.error(_status, "cusparseSpMMOp_createPlan")
-    plan = cusparseSpMMOpPlan_t._own(
-        c_plan[0], _cusparseSpMMOp_createPlan_cusparseSpMMOp_destroyPlan
-    )
     SpMMWorkspaceSize = c_SpMMWorkspaceSize[0]
     _s.keep(plan, "matA", matA, matB, matC)
-    _settings.remember(plan, "handle", handle)
-    _buffer_rules.buffer_measured(plan, SpMMWorkspaceSize)
+    _s.remember(plan, "handle", handle)
+    _workspaces_rules.buffer_measured(plan, SpMMWorkspaceSize)
     _cusparse_state_rules.sp_tied(plan, handle)
-    return _s.named(cusparseSpMMOp_createPlanResult, (plan, SpMMWorkspaceSize))
+    return cusparseSpMMOp_createPlanResult(plan, SpMMWorkspaceSize)
 
 
-def cusparseSpMMOp(plan: cusparseSpMMOpPlan_t, externalBuffer: _s.DeviceMemory | None) -> None:
+def cusparseSpMMOp(plan: cusparseSpMMOpPlan_t, externalBuffer: DeviceMemory | None) -> None:
     """cusparseStatus_t cusparseSpMMOp(cusparseSpMMOpPlan_t plan, void *externalBuffer)
 
     plan: cusparseSpMMOpPlan_t.
@@ -4287,17 +2486,13 @@ def cusparseSpMMOp(plan: cusparseSpMMOpPlan_t, externalBuffer: _s.DeviceMemory |
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(plan) is not cusparseSpMMOpPlan_t or not plan._resource.live:
-        plan = cusparseSpMMOpPlan_t._accept(plan, "cusparseSpMMOp(plan)")
-    c_externalBuffer = _elements.typed_device(
-        externalBuffer, "cusparseSpMMOp(externalBuffer)", None, writable=True, nullable=True
-    )
-    _cusparse_state_rules.sp_plan_usable(plan, "cusparseSpMMOp")
-    _buffer_rules.buffer_as_measured(c_externalBuffer._plain(), plan, "cusparseSpMMOp")
-    _status = _lib.cusparseSpMMOp(plan._address, c_externalBuffer._address)
-    if _status:
-        raise _library.error(_status, "cusparseSpMMOp")
-    _cusparse_state_rules.sp_plan_queued(plan, c_externalBuffer._plain())
+    plan = _s.handle(cusparseSpMMOpPlan_t, plan, "cusparseSpMMOp(plan)")
+    externalBuffer = _s.typed_device(externalBuffer, "cusparseSpMMOp(externalBuffer)", None, writable=True, nullable=True)
+    _workspaces_rules.buffer_as_measured(externalBuffer, plan, "cusparseSpMMOp")
+    with _cusparse_state_rules.sp_plan_running(plan, externalBuffer, "cusparseSpMMOp"):
+        _status = _lib.cusparseSpMMOp(plan.raw, externalBuffer.raw)
+        if _status:
+            raise _library.error(_status, "cusparseSpMMOp")
 
 
 def cusparseSpMMOp_destroyPlan(plan: cusparseSpMMOpPlan_t | int) -> None:
@@ -4308,11 +2503,10 @@ def cusparseSpMMOp_destroyPlan(plan: cusparseSpMMOpPlan_t | int) -> None:
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(plan) is not cusparseSpMMOpPlan_t or not plan._resource.live:
-        plan = cusparseSpMMOpPlan_t._accept_for_release(plan, "cusparseSpMMOp_destroyPlan(plan)")
+    plan = _s.handle_to_release(cusparseSpMMOpPlan_t, plan, "cusparseSpMMOp_destroyPlan(plan)")
     _claim = _s.claim(plan, "cusparseSpMMOp_destroyPlan(plan)")
-    _status = _lib.cusparseSpMMOp_destroyPlan(plan._address)
-    _s.settle(_claim, _status)
+    _status = _lib.cusparseSpMMOp_destroyPlan(plan.raw)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cusparseSpMMOp_destroyPlan")
 

@@ -3,9 +3,9 @@
 
 from __future__ import annotations
 
+from typing import ClassVar
+
 from cubind import _support as _s
-from cubind._support import settings as _settings
-from cubind._typing import ClassVar
 from cubind.driver import CUstream
 
 __all__ = [
@@ -39,9 +39,10 @@ __all__ = [
 
 HostPointer = _s.HostPointer
 cudaStream_t = CUstream
+_s.also_named(cudaStream_t, "cudaStream_t")
 
 
-class cusparseHandle_t(_settings.Descriptor):
+class cusparseHandle_t(_s.Descriptor):
     __slots__ = ()
     _getters: ClassVar = {
         "stream": "cusparseGetStream",
@@ -54,7 +55,7 @@ class cusparseMatDescr_t(_s.Handle):
     _waits = False
 
 
-class cusparseSpVecDescr_t(_settings.Descriptor):
+class cusparseSpVecDescr_t(_s.Descriptor):
     __slots__ = ()
     _waits = False
 
@@ -62,7 +63,7 @@ class cusparseSpVecDescr_t(_settings.Descriptor):
 cusparseConstSpVecDescr_t = cusparseSpVecDescr_t
 
 
-class cusparseDnVecDescr_t(_settings.Descriptor):
+class cusparseDnVecDescr_t(_s.Descriptor):
     __slots__ = ()
     _waits = False
 
@@ -70,7 +71,7 @@ class cusparseDnVecDescr_t(_settings.Descriptor):
 cusparseConstDnVecDescr_t = cusparseDnVecDescr_t
 
 
-class cusparseSpMatDescr_t(_settings.Descriptor):
+class cusparseSpMatDescr_t(_s.Descriptor):
     __slots__ = ()
     _waits = False
 
@@ -78,7 +79,7 @@ class cusparseSpMatDescr_t(_settings.Descriptor):
 cusparseConstSpMatDescr_t = cusparseSpMatDescr_t
 
 
-class cusparseDnMatDescr_t(_settings.Descriptor):
+class cusparseDnMatDescr_t(_s.Descriptor):
     __slots__ = ()
     _waits = False
 
@@ -86,59 +87,59 @@ class cusparseDnMatDescr_t(_settings.Descriptor):
 cusparseConstDnMatDescr_t = cusparseDnMatDescr_t
 
 
-class cusparseSpSVDescr_t(_settings.Descriptor):
+class cusparseSpSVDescr_t(_s.Descriptor):
     __slots__ = ()
     _waits = False
 
 
-class cusparseSpSMDescr_t(_settings.Descriptor):
+class cusparseSpSMDescr_t(_s.Descriptor):
     __slots__ = ()
     _waits = False
 
 
-class cusparseSpGEMMDescr_t(_settings.Descriptor):
+class cusparseSpGEMMDescr_t(_s.Descriptor):
     __slots__ = ()
     _waits = False
 
 
-class cusparseSpGEAMDescr_t(_settings.Descriptor):
+class cusparseSpGEAMDescr_t(_s.Descriptor):
     __slots__ = ()
     _waits = False
 
 
-class cusparseSpMMOpPlan_t(_settings.Descriptor):
+class cusparseSpMMOpPlan_t(_s.Descriptor):
     __slots__ = ()
 
 
-class bsrsv2Info_t(_settings.Descriptor):
+class bsrsv2Info_t(_s.Descriptor):
     __slots__ = ()
 
 
-class bsrsm2Info_t(_settings.Descriptor):
+class bsrsm2Info_t(_s.Descriptor):
     __slots__ = ()
 
 
-class csric02Info_t(_settings.Descriptor):
+class csric02Info_t(_s.Descriptor):
     __slots__ = ()
 
 
-class bsric02Info_t(_settings.Descriptor):
+class bsric02Info_t(_s.Descriptor):
     __slots__ = ()
 
 
-class csrilu02Info_t(_settings.Descriptor):
+class csrilu02Info_t(_s.Descriptor):
     __slots__ = ()
 
 
-class bsrilu02Info_t(_settings.Descriptor):
+class bsrilu02Info_t(_s.Descriptor):
     __slots__ = ()
 
 
-class csru2csrInfo_t(_settings.Descriptor):
+class csru2csrInfo_t(_s.Descriptor):
     __slots__ = ()
 
 
-class pruneInfo_t(_settings.Descriptor):
+class pruneInfo_t(_s.Descriptor):
     __slots__ = ()
 
 

@@ -3,14 +3,12 @@
 
 from __future__ import annotations
 
-from builtins import type as _type
 from collections.abc import Callable
+from typing import Any, TypeAlias
 
-import cubind._support.callbacks  # noqa: F401
 from cubind import _support as _s
-from cubind._support import cublas_rules as _cublas_rules
-from cubind._support import settings as _settings
-from cubind._typing import Any, TypeAlias
+from cubind._support import SupportsStream, TextLike
+from cubind._support.rules import cublas as _cublas_rules
 from cubind.cusparse._library import _lib, _library
 from cubind.cusparse.errors import cusparseStatus_t
 from cubind.cusparse.handles import (
@@ -108,15 +106,11 @@ CUSPARSE_POINTER_MODE_DEVICE = cusparsePointerMode_t.CUSPARSE_POINTER_MODE_DEVIC
 cusparseLoggerCallback_t: TypeAlias = Callable[[int, str, str], object]
 
 
-def _call_cusparseLoggerCallback_t(
-    _function: cusparseLoggerCallback_t, logLevel: Any, functionName: Any, message: Any
-) -> None:
+def _call_cusparseLoggerCallback_t(_function: cusparseLoggerCallback_t, logLevel: Any, functionName: Any, message: Any) -> None:
     _function(logLevel, _s.text_at(functionName), _s.text_at(message))
 
 
-_cusparseLoggerCallback_t = _s.callbacks.CallbackType(
-    "void(*)(int32_t, uint64_t, uint64_t)", _call_cusparseLoggerCallback_t
-)
+_cusparseLoggerCallback_t = _s.CallbackType("void(*)(int32_t, uint64_t, uint64_t)", _call_cusparseLoggerCallback_t)
 
 
 class cusparseMatrixType_t(_s.Choice):
@@ -149,9 +143,7 @@ class cusparseDiagType_t(_s.Choice):
 CUSPARSE_DIAG_TYPE_NON_UNIT = cusparseDiagType_t.CUSPARSE_DIAG_TYPE_NON_UNIT
 CUSPARSE_DIAG_TYPE_UNIT = cusparseDiagType_t.CUSPARSE_DIAG_TYPE_UNIT
 
-_cusparseCreate_cusparseDestroy = _s.Release(
-    _library, "cusparseDestroy", "cusparseDestroy", context=True
-)
+_cusparseCreate_cusparseDestroy = _s.Release(_library, "cusparseDestroy", "cusparseDestroy", context=True)
 
 
 def cusparseCreate() -> cusparseHandle_t:
@@ -162,11 +154,11 @@ def cusparseCreate() -> cusparseHandle_t:
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    c_handle = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cusparseCreate(c_handle)
+    handle = _s.expect(cusparseHandle_t, _cusparseCreate_cusparseDestroy)
+    _status = _lib.cusparseCreate(_s.cell_of(handle))
+    _s.created(handle, _status)
     if _status:
         raise _library.error(_status, "cusparseCreate")
-    handle = cusparseHandle_t._own(c_handle[0], _cusparseCreate_cusparseDestroy)
     return handle
 
 
@@ -177,11 +169,10 @@ def cusparseDestroy(handle: cusparseHandle_t | int) -> None:
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept_for_release(handle, "cusparseDestroy(handle)")
+    handle = _s.handle_to_release(cusparseHandle_t, handle, "cusparseDestroy(handle)")
     _claim = _s.claim(handle, "cusparseDestroy(handle)")
-    _status = _lib.cusparseDestroy(handle._address)
-    _s.settle(_claim, _status)
+    _status = _lib.cusparseDestroy(handle.raw)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cusparseDestroy")
 
@@ -194,10 +185,9 @@ def cusparseGetVersion(handle: cusparseHandle_t) -> int:
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseGetVersion(handle)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseGetVersion(handle)")
     c_version = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cusparseGetVersion(handle._address, c_version)
+    _status = _lib.cusparseGetVersion(handle.raw, c_version)
     if _status:
         raise _library.error(_status, "cusparseGetVersion")
     version = c_version[0]
@@ -212,8 +202,7 @@ def cusparseGetProperty(type: libraryPropertyType | int) -> int:
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(type) is not libraryPropertyType:
-        type = libraryPropertyType._accept(type, "cusparseGetProperty(type)", _s.UINT32)
+    type = _s.member(libraryPropertyType, type, "cusparseGetProperty(type)", _s.UINT32)
     c_value = _s.new_cell(_s.INT32.cell)
     _status = _lib.cusparseGetProperty(type, c_value)
     if _status:
@@ -229,8 +218,7 @@ def cusparseGetErrorName(status: cusparseStatus_t | int) -> str:
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(status) is not cusparseStatus_t:
-        status = cusparseStatus_t._accept(status, "cusparseGetErrorName(status)", _s.UINT32)
+    status = _s.member(cusparseStatus_t, status, "cusparseGetErrorName(status)", _s.UINT32)
     _result = _lib.cusparseGetErrorName(status)
     result = _s.text_at(_result)
     return result
@@ -243,16 +231,13 @@ def cusparseGetErrorString(status: cusparseStatus_t | int) -> str:
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(status) is not cusparseStatus_t:
-        status = cusparseStatus_t._accept(status, "cusparseGetErrorString(status)", _s.UINT32)
+    status = _s.member(cusparseStatus_t, status, "cusparseGetErrorString(status)", _s.UINT32)
     _result = _lib.cusparseGetErrorString(status)
     result = _s.text_at(_result)
     return result
 
 
-def cusparseSetStream(
-    handle: cusparseHandle_t, streamId: cudaStream_t | int | _s.SupportsStream | None
-) -> None:
+def cusparseSetStream(handle: cusparseHandle_t, streamId: cudaStream_t | int | SupportsStream | None) -> None:
     """cusparseStatus_t cusparseSetStream(cusparseHandle_t handle, cudaStream_t streamId)
 
     handle: cusparseHandle_t.
@@ -260,18 +245,12 @@ def cusparseSetStream(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseSetStream(handle)")
-    if _type(streamId) is not cudaStream_t or not streamId._resource.live:
-        streamId = (
-            cudaStream_t._null
-            if streamId is None
-            else cudaStream_t._accept(streamId, "cusparseSetStream(streamId)")
-        )
-    _status = _lib.cusparseSetStream(handle._address, streamId._address)
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseSetStream(handle)")
+    streamId = _s.handle(cudaStream_t, streamId, "cusparseSetStream(streamId)", nullable=True)
+    _status = _lib.cusparseSetStream(handle.raw, streamId.raw)
     if _status:
         raise _library.error(_status, "cusparseSetStream")
-    _settings.remember(handle, "stream", streamId)
+    _s.remember(handle, "stream", streamId)
 
 
 def cusparseGetStream(handle: cusparseHandle_t) -> cudaStream_t:
@@ -282,13 +261,12 @@ def cusparseGetStream(handle: cusparseHandle_t) -> cudaStream_t:
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseGetStream(handle)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseGetStream(handle)")
     c_streamId = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cusparseGetStream(handle._address, c_streamId)
+    _status = _lib.cusparseGetStream(handle.raw, c_streamId)
     if _status:
         raise _library.error(_status, "cusparseGetStream")
-    streamId = cudaStream_t._borrow(c_streamId[0])
+    streamId = _s.borrow(cudaStream_t, c_streamId[0])
     return streamId
 
 
@@ -300,10 +278,9 @@ def cusparseGetPointerMode(handle: cusparseHandle_t) -> cusparsePointerMode_t:
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseGetPointerMode(handle)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseGetPointerMode(handle)")
     c_mode = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cusparseGetPointerMode(handle._address, c_mode)
+    _status = _lib.cusparseGetPointerMode(handle.raw, c_mode)
     if _status:
         raise _library.error(_status, "cusparseGetPointerMode")
     mode = cusparsePointerMode_t(c_mode[0])
@@ -318,14 +295,12 @@ def cusparseSetPointerMode(handle: cusparseHandle_t, mode: cusparsePointerMode_t
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseSetPointerMode(handle)")
-    if _type(mode) is not cusparsePointerMode_t:
-        mode = cusparsePointerMode_t._accept(mode, "cusparseSetPointerMode(mode)", _s.UINT32)
-    _status = _lib.cusparseSetPointerMode(handle._address, mode)
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseSetPointerMode(handle)")
+    mode = _s.member(cusparsePointerMode_t, mode, "cusparseSetPointerMode(mode)", _s.UINT32)
+    _status = _lib.cusparseSetPointerMode(handle.raw, mode)
     if _status:
         raise _library.error(_status, "cusparseSetPointerMode")
-    _settings.remember(handle, "pointer_mode", mode)
+    _s.remember(handle, "pointer_mode", mode)
 
 
 def cusparseLoggerSetCallback(callback: cusparseLoggerCallback_t | None) -> None:
@@ -335,10 +310,8 @@ def cusparseLoggerSetCallback(callback: cusparseLoggerCallback_t | None) -> None
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    c_callback = _cusparseLoggerCallback_t.accept(
-        callback, "cusparseLoggerSetCallback(callback)", nullable=True
-    )
-    _status = _lib.cusparseLoggerSetCallback(c_callback._address)
+    c_callback = _cusparseLoggerCallback_t.accept(callback, "cusparseLoggerSetCallback(callback)", nullable=True)
+    _status = _lib.cusparseLoggerSetCallback(c_callback.raw)
     if _status:
         raise _library.error(_status, "cusparseLoggerSetCallback")
     _cublas_rules.keep_logger(c_callback)
@@ -351,14 +324,13 @@ def cusparseLoggerSetFile(file: int) -> None:
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(file) is not int or not 0 <= file < 0x20000000:
-        file = _s.UINT64.accept(file, "cusparseLoggerSetFile(file)")
+    file = _s.UINT64.accept(file, "cusparseLoggerSetFile(file)")
     _status = _lib.cusparseLoggerSetFile(file)
     if _status:
         raise _library.error(_status, "cusparseLoggerSetFile")
 
 
-def cusparseLoggerOpenFile(logFile: _s.TextLike) -> None:
+def cusparseLoggerOpenFile(logFile: TextLike) -> None:
     """cusparseStatus_t cusparseLoggerOpenFile(const char *logFile)
 
     logFile: text.
@@ -378,8 +350,7 @@ def cusparseLoggerSetLevel(level: int) -> None:
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(level) is not int or not 0 <= level < 0x20000000:
-        level = _s.INT32.accept(level, "cusparseLoggerSetLevel(level)")
+    level = _s.INT32.accept(level, "cusparseLoggerSetLevel(level)")
     _status = _lib.cusparseLoggerSetLevel(level)
     if _status:
         raise _library.error(_status, "cusparseLoggerSetLevel")
@@ -392,8 +363,7 @@ def cusparseLoggerSetMask(mask: int) -> None:
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(mask) is not int or not 0 <= mask < 0x20000000:
-        mask = _s.INT32.accept(mask, "cusparseLoggerSetMask(mask)")
+    mask = _s.INT32.accept(mask, "cusparseLoggerSetMask(mask)")
     _status = _lib.cusparseLoggerSetMask(mask)
     if _status:
         raise _library.error(_status, "cusparseLoggerSetMask")
@@ -409,9 +379,7 @@ def cusparseLoggerForceDisable() -> None:
         raise _library.error(_status, "cusparseLoggerForceDisable")
 
 
-_cusparseCreateMatDescr_cusparseDestroyMatDescr = _s.Release(
-    _library, "cusparseDestroyMatDescr", "cusparseDestroyMatDescr"
-)
+_cusparseCreateMatDescr_cusparseDestroyMatDescr = _s.Release(_library, "cusparseDestroyMatDescr", "cusparseDestroyMatDescr")
 
 
 def cusparseCreateMatDescr() -> cusparseMatDescr_t:
@@ -421,11 +389,11 @@ def cusparseCreateMatDescr() -> cusparseMatDescr_t:
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    c_descrA = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cusparseCreateMatDescr(c_descrA)
+    descrA = _s.expect(cusparseMatDescr_t, _cusparseCreateMatDescr_cusparseDestroyMatDescr)
+    _status = _lib.cusparseCreateMatDescr(_s.cell_of(descrA))
+    _s.created(descrA, _status)
     if _status:
         raise _library.error(_status, "cusparseCreateMatDescr")
-    descrA = cusparseMatDescr_t._own(c_descrA[0], _cusparseCreateMatDescr_cusparseDestroyMatDescr)
     return descrA
 
 
@@ -436,11 +404,10 @@ def cusparseDestroyMatDescr(descrA: cusparseMatDescr_t | int) -> None:
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept_for_release(descrA, "cusparseDestroyMatDescr(descrA)")
+    descrA = _s.handle_to_release(cusparseMatDescr_t, descrA, "cusparseDestroyMatDescr(descrA)")
     _claim = _s.claim(descrA, "cusparseDestroyMatDescr(descrA)")
-    _status = _lib.cusparseDestroyMatDescr(descrA._address)
-    _s.settle(_claim, _status)
+    _status = _lib.cusparseDestroyMatDescr(descrA.raw)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cusparseDestroyMatDescr")
 
@@ -453,11 +420,9 @@ def cusparseSetMatType(descrA: cusparseMatDescr_t, type: cusparseMatrixType_t | 
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseSetMatType(descrA)")
-    if _type(type) is not cusparseMatrixType_t:
-        type = cusparseMatrixType_t._accept(type, "cusparseSetMatType(type)", _s.UINT32)
-    _status = _lib.cusparseSetMatType(descrA._address, type)
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseSetMatType(descrA)")
+    type = _s.member(cusparseMatrixType_t, type, "cusparseSetMatType(type)", _s.UINT32)
+    _status = _lib.cusparseSetMatType(descrA.raw, type)
     if _status:
         raise _library.error(_status, "cusparseSetMatType")
 
@@ -469,9 +434,8 @@ def cusparseGetMatType(descrA: cusparseMatDescr_t) -> cusparseMatrixType_t:
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseGetMatType(descrA)")
-    _result = _lib.cusparseGetMatType(descrA._address)
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseGetMatType(descrA)")
+    _result = _lib.cusparseGetMatType(descrA.raw)
     result = cusparseMatrixType_t(_result)
     return result
 
@@ -485,13 +449,9 @@ def cusparseSetMatFillMode(descrA: cusparseMatDescr_t, fillMode: cusparseFillMod
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseSetMatFillMode(descrA)")
-    if _type(fillMode) is not cusparseFillMode_t:
-        fillMode = cusparseFillMode_t._accept(
-            fillMode, "cusparseSetMatFillMode(fillMode)", _s.UINT32
-        )
-    _status = _lib.cusparseSetMatFillMode(descrA._address, fillMode)
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseSetMatFillMode(descrA)")
+    fillMode = _s.member(cusparseFillMode_t, fillMode, "cusparseSetMatFillMode(fillMode)", _s.UINT32)
+    _status = _lib.cusparseSetMatFillMode(descrA.raw, fillMode)
     if _status:
         raise _library.error(_status, "cusparseSetMatFillMode")
 
@@ -503,9 +463,8 @@ def cusparseGetMatFillMode(descrA: cusparseMatDescr_t) -> cusparseFillMode_t:
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseGetMatFillMode(descrA)")
-    _result = _lib.cusparseGetMatFillMode(descrA._address)
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseGetMatFillMode(descrA)")
+    _result = _lib.cusparseGetMatFillMode(descrA.raw)
     result = cusparseFillMode_t(_result)
     return result
 
@@ -519,13 +478,9 @@ def cusparseSetMatDiagType(descrA: cusparseMatDescr_t, diagType: cusparseDiagTyp
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseSetMatDiagType(descrA)")
-    if _type(diagType) is not cusparseDiagType_t:
-        diagType = cusparseDiagType_t._accept(
-            diagType, "cusparseSetMatDiagType(diagType)", _s.UINT32
-        )
-    _status = _lib.cusparseSetMatDiagType(descrA._address, diagType)
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseSetMatDiagType(descrA)")
+    diagType = _s.member(cusparseDiagType_t, diagType, "cusparseSetMatDiagType(diagType)", _s.UINT32)
+    _status = _lib.cusparseSetMatDiagType(descrA.raw, diagType)
     if _status:
         raise _library.error(_status, "cusparseSetMatDiagType")
 
@@ -537,9 +492,8 @@ def cusparseGetMatDiagType(descrA: cusparseMatDescr_t) -> cusparseDiagType_t:
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseGetMatDiagType(descrA)")
-    _result = _lib.cusparseGetMatDiagType(descrA._address)
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseGetMatDiagType(descrA)")
+    _result = _lib.cusparseGetMatDiagType(descrA.raw)
     result = cusparseDiagType_t(_result)
     return result
 
@@ -552,11 +506,9 @@ def cusparseSetMatIndexBase(descrA: cusparseMatDescr_t, base: cusparseIndexBase_
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseSetMatIndexBase(descrA)")
-    if _type(base) is not cusparseIndexBase_t:
-        base = cusparseIndexBase_t._accept(base, "cusparseSetMatIndexBase(base)", _s.UINT32)
-    _status = _lib.cusparseSetMatIndexBase(descrA._address, base)
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseSetMatIndexBase(descrA)")
+    base = _s.member(cusparseIndexBase_t, base, "cusparseSetMatIndexBase(base)", _s.UINT32)
+    _status = _lib.cusparseSetMatIndexBase(descrA.raw, base)
     if _status:
         raise _library.error(_status, "cusparseSetMatIndexBase")
 
@@ -568,16 +520,13 @@ def cusparseGetMatIndexBase(descrA: cusparseMatDescr_t) -> cusparseIndexBase_t:
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseGetMatIndexBase(descrA)")
-    _result = _lib.cusparseGetMatIndexBase(descrA._address)
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseGetMatIndexBase(descrA)")
+    _result = _lib.cusparseGetMatIndexBase(descrA.raw)
     result = cusparseIndexBase_t(_result)
     return result
 
 
-_cusparseCreateCsric02Info_cusparseDestroyCsric02Info = _s.Release(
-    _library, "cusparseDestroyCsric02Info", "cusparseDestroyCsric02Info"
-)
+_cusparseCreateCsric02Info_cusparseDestroyCsric02Info = _s.Release(_library, "cusparseDestroyCsric02Info", "cusparseDestroyCsric02Info")
 
 
 def cusparseCreateCsric02Info() -> csric02Info_t:
@@ -588,11 +537,11 @@ def cusparseCreateCsric02Info() -> csric02Info_t:
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    c_info = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cusparseCreateCsric02Info(c_info)
+    info = _s.expect(csric02Info_t, _cusparseCreateCsric02Info_cusparseDestroyCsric02Info)
+    _status = _lib.cusparseCreateCsric02Info(_s.cell_of(info))
+    _s.created(info, _status)
     if _status:
         raise _library.error(_status, "cusparseCreateCsric02Info")
-    info = csric02Info_t._own(c_info[0], _cusparseCreateCsric02Info_cusparseDestroyCsric02Info)
     return info
 
 
@@ -604,18 +553,15 @@ def cusparseDestroyCsric02Info(info: csric02Info_t | int) -> None:
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(info) is not csric02Info_t or not info._resource.live:
-        info = csric02Info_t._accept_for_release(info, "cusparseDestroyCsric02Info(info)")
+    info = _s.handle_to_release(csric02Info_t, info, "cusparseDestroyCsric02Info(info)")
     _claim = _s.claim(info, "cusparseDestroyCsric02Info(info)")
-    _status = _lib.cusparseDestroyCsric02Info(info._address)
-    _s.settle(_claim, _status)
+    _status = _lib.cusparseDestroyCsric02Info(info.raw)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cusparseDestroyCsric02Info")
 
 
-_cusparseCreateBsric02Info_cusparseDestroyBsric02Info = _s.Release(
-    _library, "cusparseDestroyBsric02Info", "cusparseDestroyBsric02Info"
-)
+_cusparseCreateBsric02Info_cusparseDestroyBsric02Info = _s.Release(_library, "cusparseDestroyBsric02Info", "cusparseDestroyBsric02Info")
 
 
 def cusparseCreateBsric02Info() -> bsric02Info_t:
@@ -626,11 +572,11 @@ def cusparseCreateBsric02Info() -> bsric02Info_t:
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    c_info = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cusparseCreateBsric02Info(c_info)
+    info = _s.expect(bsric02Info_t, _cusparseCreateBsric02Info_cusparseDestroyBsric02Info)
+    _status = _lib.cusparseCreateBsric02Info(_s.cell_of(info))
+    _s.created(info, _status)
     if _status:
         raise _library.error(_status, "cusparseCreateBsric02Info")
-    info = bsric02Info_t._own(c_info[0], _cusparseCreateBsric02Info_cusparseDestroyBsric02Info)
     return info
 
 
@@ -642,18 +588,15 @@ def cusparseDestroyBsric02Info(info: bsric02Info_t | int) -> None:
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(info) is not bsric02Info_t or not info._resource.live:
-        info = bsric02Info_t._accept_for_release(info, "cusparseDestroyBsric02Info(info)")
+    info = _s.handle_to_release(bsric02Info_t, info, "cusparseDestroyBsric02Info(info)")
     _claim = _s.claim(info, "cusparseDestroyBsric02Info(info)")
-    _status = _lib.cusparseDestroyBsric02Info(info._address)
-    _s.settle(_claim, _status)
+    _status = _lib.cusparseDestroyBsric02Info(info.raw)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cusparseDestroyBsric02Info")
 
 
-_cusparseCreateCsrilu02Info_cusparseDestroyCsrilu02Info = _s.Release(
-    _library, "cusparseDestroyCsrilu02Info", "cusparseDestroyCsrilu02Info"
-)
+_cusparseCreateCsrilu02Info_cusparseDestroyCsrilu02Info = _s.Release(_library, "cusparseDestroyCsrilu02Info", "cusparseDestroyCsrilu02Info")
 
 
 def cusparseCreateCsrilu02Info() -> csrilu02Info_t:
@@ -664,11 +607,11 @@ def cusparseCreateCsrilu02Info() -> csrilu02Info_t:
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    c_info = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cusparseCreateCsrilu02Info(c_info)
+    info = _s.expect(csrilu02Info_t, _cusparseCreateCsrilu02Info_cusparseDestroyCsrilu02Info)
+    _status = _lib.cusparseCreateCsrilu02Info(_s.cell_of(info))
+    _s.created(info, _status)
     if _status:
         raise _library.error(_status, "cusparseCreateCsrilu02Info")
-    info = csrilu02Info_t._own(c_info[0], _cusparseCreateCsrilu02Info_cusparseDestroyCsrilu02Info)
     return info
 
 
@@ -680,18 +623,15 @@ def cusparseDestroyCsrilu02Info(info: csrilu02Info_t | int) -> None:
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(info) is not csrilu02Info_t or not info._resource.live:
-        info = csrilu02Info_t._accept_for_release(info, "cusparseDestroyCsrilu02Info(info)")
+    info = _s.handle_to_release(csrilu02Info_t, info, "cusparseDestroyCsrilu02Info(info)")
     _claim = _s.claim(info, "cusparseDestroyCsrilu02Info(info)")
-    _status = _lib.cusparseDestroyCsrilu02Info(info._address)
-    _s.settle(_claim, _status)
+    _status = _lib.cusparseDestroyCsrilu02Info(info.raw)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cusparseDestroyCsrilu02Info")
 
 
-_cusparseCreateBsrilu02Info_cusparseDestroyBsrilu02Info = _s.Release(
-    _library, "cusparseDestroyBsrilu02Info", "cusparseDestroyBsrilu02Info"
-)
+_cusparseCreateBsrilu02Info_cusparseDestroyBsrilu02Info = _s.Release(_library, "cusparseDestroyBsrilu02Info", "cusparseDestroyBsrilu02Info")
 
 
 def cusparseCreateBsrilu02Info() -> bsrilu02Info_t:
@@ -702,11 +642,11 @@ def cusparseCreateBsrilu02Info() -> bsrilu02Info_t:
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    c_info = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cusparseCreateBsrilu02Info(c_info)
+    info = _s.expect(bsrilu02Info_t, _cusparseCreateBsrilu02Info_cusparseDestroyBsrilu02Info)
+    _status = _lib.cusparseCreateBsrilu02Info(_s.cell_of(info))
+    _s.created(info, _status)
     if _status:
         raise _library.error(_status, "cusparseCreateBsrilu02Info")
-    info = bsrilu02Info_t._own(c_info[0], _cusparseCreateBsrilu02Info_cusparseDestroyBsrilu02Info)
     return info
 
 
@@ -718,18 +658,15 @@ def cusparseDestroyBsrilu02Info(info: bsrilu02Info_t | int) -> None:
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(info) is not bsrilu02Info_t or not info._resource.live:
-        info = bsrilu02Info_t._accept_for_release(info, "cusparseDestroyBsrilu02Info(info)")
+    info = _s.handle_to_release(bsrilu02Info_t, info, "cusparseDestroyBsrilu02Info(info)")
     _claim = _s.claim(info, "cusparseDestroyBsrilu02Info(info)")
-    _status = _lib.cusparseDestroyBsrilu02Info(info._address)
-    _s.settle(_claim, _status)
+    _status = _lib.cusparseDestroyBsrilu02Info(info.raw)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cusparseDestroyBsrilu02Info")
 
 
-_cusparseCreateBsrsv2Info_cusparseDestroyBsrsv2Info = _s.Release(
-    _library, "cusparseDestroyBsrsv2Info", "cusparseDestroyBsrsv2Info"
-)
+_cusparseCreateBsrsv2Info_cusparseDestroyBsrsv2Info = _s.Release(_library, "cusparseDestroyBsrsv2Info", "cusparseDestroyBsrsv2Info")
 
 
 def cusparseCreateBsrsv2Info() -> bsrsv2Info_t:
@@ -740,11 +677,11 @@ def cusparseCreateBsrsv2Info() -> bsrsv2Info_t:
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    c_info = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cusparseCreateBsrsv2Info(c_info)
+    info = _s.expect(bsrsv2Info_t, _cusparseCreateBsrsv2Info_cusparseDestroyBsrsv2Info)
+    _status = _lib.cusparseCreateBsrsv2Info(_s.cell_of(info))
+    _s.created(info, _status)
     if _status:
         raise _library.error(_status, "cusparseCreateBsrsv2Info")
-    info = bsrsv2Info_t._own(c_info[0], _cusparseCreateBsrsv2Info_cusparseDestroyBsrsv2Info)
     return info
 
 
@@ -756,18 +693,15 @@ def cusparseDestroyBsrsv2Info(info: bsrsv2Info_t | int) -> None:
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(info) is not bsrsv2Info_t or not info._resource.live:
-        info = bsrsv2Info_t._accept_for_release(info, "cusparseDestroyBsrsv2Info(info)")
+    info = _s.handle_to_release(bsrsv2Info_t, info, "cusparseDestroyBsrsv2Info(info)")
     _claim = _s.claim(info, "cusparseDestroyBsrsv2Info(info)")
-    _status = _lib.cusparseDestroyBsrsv2Info(info._address)
-    _s.settle(_claim, _status)
+    _status = _lib.cusparseDestroyBsrsv2Info(info.raw)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cusparseDestroyBsrsv2Info")
 
 
-_cusparseCreateBsrsm2Info_cusparseDestroyBsrsm2Info = _s.Release(
-    _library, "cusparseDestroyBsrsm2Info", "cusparseDestroyBsrsm2Info"
-)
+_cusparseCreateBsrsm2Info_cusparseDestroyBsrsm2Info = _s.Release(_library, "cusparseDestroyBsrsm2Info", "cusparseDestroyBsrsm2Info")
 
 
 def cusparseCreateBsrsm2Info() -> bsrsm2Info_t:
@@ -778,11 +712,11 @@ def cusparseCreateBsrsm2Info() -> bsrsm2Info_t:
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    c_info = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cusparseCreateBsrsm2Info(c_info)
+    info = _s.expect(bsrsm2Info_t, _cusparseCreateBsrsm2Info_cusparseDestroyBsrsm2Info)
+    _status = _lib.cusparseCreateBsrsm2Info(_s.cell_of(info))
+    _s.created(info, _status)
     if _status:
         raise _library.error(_status, "cusparseCreateBsrsm2Info")
-    info = bsrsm2Info_t._own(c_info[0], _cusparseCreateBsrsm2Info_cusparseDestroyBsrsm2Info)
     return info
 
 
@@ -794,18 +728,15 @@ def cusparseDestroyBsrsm2Info(info: bsrsm2Info_t | int) -> None:
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(info) is not bsrsm2Info_t or not info._resource.live:
-        info = bsrsm2Info_t._accept_for_release(info, "cusparseDestroyBsrsm2Info(info)")
+    info = _s.handle_to_release(bsrsm2Info_t, info, "cusparseDestroyBsrsm2Info(info)")
     _claim = _s.claim(info, "cusparseDestroyBsrsm2Info(info)")
-    _status = _lib.cusparseDestroyBsrsm2Info(info._address)
-    _s.settle(_claim, _status)
+    _status = _lib.cusparseDestroyBsrsm2Info(info.raw)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cusparseDestroyBsrsm2Info")
 
 
-_cusparseCreateCsru2csrInfo_cusparseDestroyCsru2csrInfo = _s.Release(
-    _library, "cusparseDestroyCsru2csrInfo", "cusparseDestroyCsru2csrInfo"
-)
+_cusparseCreateCsru2csrInfo_cusparseDestroyCsru2csrInfo = _s.Release(_library, "cusparseDestroyCsru2csrInfo", "cusparseDestroyCsru2csrInfo")
 
 
 def cusparseCreateCsru2csrInfo() -> csru2csrInfo_t:
@@ -816,11 +747,11 @@ def cusparseCreateCsru2csrInfo() -> csru2csrInfo_t:
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    c_info = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cusparseCreateCsru2csrInfo(c_info)
+    info = _s.expect(csru2csrInfo_t, _cusparseCreateCsru2csrInfo_cusparseDestroyCsru2csrInfo)
+    _status = _lib.cusparseCreateCsru2csrInfo(_s.cell_of(info))
+    _s.created(info, _status)
     if _status:
         raise _library.error(_status, "cusparseCreateCsru2csrInfo")
-    info = csru2csrInfo_t._own(c_info[0], _cusparseCreateCsru2csrInfo_cusparseDestroyCsru2csrInfo)
     return info
 
 
@@ -832,18 +763,15 @@ def cusparseDestroyCsru2csrInfo(info: csru2csrInfo_t | int) -> None:
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(info) is not csru2csrInfo_t or not info._resource.live:
-        info = csru2csrInfo_t._accept_for_release(info, "cusparseDestroyCsru2csrInfo(info)")
+    info = _s.handle_to_release(csru2csrInfo_t, info, "cusparseDestroyCsru2csrInfo(info)")
     _claim = _s.claim(info, "cusparseDestroyCsru2csrInfo(info)")
-    _status = _lib.cusparseDestroyCsru2csrInfo(info._address)
-    _s.settle(_claim, _status)
+    _status = _lib.cusparseDestroyCsru2csrInfo(info.raw)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cusparseDestroyCsru2csrInfo")
 
 
-_cusparseCreateColorInfo_cusparseDestroyColorInfo = _s.Release(
-    _library, "cusparseDestroyColorInfo", "cusparseDestroyColorInfo"
-)
+_cusparseCreateColorInfo_cusparseDestroyColorInfo = _s.Release(_library, "cusparseDestroyColorInfo", "cusparseDestroyColorInfo")
 
 
 def cusparseCreateColorInfo() -> cusparseColorInfo_t:
@@ -854,11 +782,11 @@ def cusparseCreateColorInfo() -> cusparseColorInfo_t:
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    c_info = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cusparseCreateColorInfo(c_info)
+    info = _s.expect(cusparseColorInfo_t, _cusparseCreateColorInfo_cusparseDestroyColorInfo)
+    _status = _lib.cusparseCreateColorInfo(_s.cell_of(info))
+    _s.created(info, _status)
     if _status:
         raise _library.error(_status, "cusparseCreateColorInfo")
-    info = cusparseColorInfo_t._own(c_info[0], _cusparseCreateColorInfo_cusparseDestroyColorInfo)
     return info
 
 
@@ -870,18 +798,15 @@ def cusparseDestroyColorInfo(info: cusparseColorInfo_t | int) -> None:
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(info) is not cusparseColorInfo_t or not info._resource.live:
-        info = cusparseColorInfo_t._accept_for_release(info, "cusparseDestroyColorInfo(info)")
+    info = _s.handle_to_release(cusparseColorInfo_t, info, "cusparseDestroyColorInfo(info)")
     _claim = _s.claim(info, "cusparseDestroyColorInfo(info)")
-    _status = _lib.cusparseDestroyColorInfo(info._address)
-    _s.settle(_claim, _status)
+    _status = _lib.cusparseDestroyColorInfo(info.raw)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cusparseDestroyColorInfo")
 
 
-_cusparseCreatePruneInfo_cusparseDestroyPruneInfo = _s.Release(
-    _library, "cusparseDestroyPruneInfo", "cusparseDestroyPruneInfo"
-)
+_cusparseCreatePruneInfo_cusparseDestroyPruneInfo = _s.Release(_library, "cusparseDestroyPruneInfo", "cusparseDestroyPruneInfo")
 
 
 def cusparseCreatePruneInfo() -> pruneInfo_t:
@@ -892,11 +817,11 @@ def cusparseCreatePruneInfo() -> pruneInfo_t:
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    c_info = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cusparseCreatePruneInfo(c_info)
+    info = _s.expect(pruneInfo_t, _cusparseCreatePruneInfo_cusparseDestroyPruneInfo)
+    _status = _lib.cusparseCreatePruneInfo(_s.cell_of(info))
+    _s.created(info, _status)
     if _status:
         raise _library.error(_status, "cusparseCreatePruneInfo")
-    info = pruneInfo_t._own(c_info[0], _cusparseCreatePruneInfo_cusparseDestroyPruneInfo)
     return info
 
 
@@ -908,11 +833,10 @@ def cusparseDestroyPruneInfo(info: pruneInfo_t | int) -> None:
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(info) is not pruneInfo_t or not info._resource.live:
-        info = pruneInfo_t._accept_for_release(info, "cusparseDestroyPruneInfo(info)")
+    info = _s.handle_to_release(pruneInfo_t, info, "cusparseDestroyPruneInfo(info)")
     _claim = _s.claim(info, "cusparseDestroyPruneInfo(info)")
-    _status = _lib.cusparseDestroyPruneInfo(info._address)
-    _s.settle(_claim, _status)
+    _status = _lib.cusparseDestroyPruneInfo(info.raw)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cusparseDestroyPruneInfo")
 

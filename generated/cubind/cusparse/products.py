@@ -3,16 +3,14 @@
 
 from __future__ import annotations
 
-from builtins import type as _type
+from typing import Any
 
 from cubind import _support as _s
-from cubind._support import buffer_rules as _buffer_rules
-from cubind._support import cublas_rules as _cublas_rules
-from cubind._support import cusparse_rules as _cusparse_rules
-from cubind._support import elements as _elements
-from cubind._support import math_rules as _math_rules
-from cubind._support import settings as _settings
-from cubind._typing import Any
+from cubind._support import DeviceMemory
+from cubind._support.rules import cublas as _cublas_rules
+from cubind._support.rules import cusparse as _cusparse_rules
+from cubind._support.rules import math as _math_rules
+from cubind._support.rules import workspaces as _workspaces_rules
 from cubind.cusparse._library import _lib, _library
 from cubind.cusparse.factors import cusparseDirection_t, cusparseOperation_t
 from cubind.cusparse.handles import cusparseHandle_t, cusparseMatDescr_t
@@ -67,16 +65,16 @@ def cusparseSgemvi(
     transA: cusparseOperation_t | int,
     m: int,
     n: int,
-    alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: float | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
     nnz: int,
-    xVal: _s.DeviceMemory | None,
-    xInd: _s.DeviceMemory | None,
-    beta: float | _s.DeviceMemory,
-    y: _s.DeviceMemory | None,
+    xVal: DeviceMemory | None,
+    xInd: DeviceMemory | None,
+    beta: float | DeviceMemory,
+    y: DeviceMemory | None,
     idxBase: cusparseIndexBase_t | int,
-    pBuffer: _s.DeviceMemory | None,
+    pBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseSgemvi(cusparseHandle_t handle, cusparseOperation_t transA, int m,
         int n, const float *alpha, const float *A, int lda, int nnz, const float *xVal, const int
@@ -101,110 +99,31 @@ def cusparseSgemvi(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseSgemvi(handle)")
-    if _type(transA) is not cusparseOperation_t:
-        transA = cusparseOperation_t._accept(transA, "cusparseSgemvi(transA)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseSgemvi(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseSgemvi(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusparseSgemvi(lda)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusparseSgemvi(nnz)")
-    if _type(idxBase) is not cusparseIndexBase_t:
-        idxBase = cusparseIndexBase_t._accept(idxBase, "cusparseSgemvi(idxBase)", _s.UINT32)
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cusparseSgemvi(A)", "f4", (lda,))
-    c_xVal: Any = xVal
-    if getattr(c_xVal, "_element", None) != "f4" or not c_xVal._resource.live:
-        c_xVal = _elements.typed_device(_s.unless_empty(xVal), "cusparseSgemvi(xVal)", "f4")
-    c_xInd: Any = xInd
-    if getattr(c_xInd, "_element", None) != "i4" or not c_xInd._resource.live:
-        c_xInd = _elements.typed_device(_s.unless_empty(xInd), "cusparseSgemvi(xInd)", "i4")
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(_s.unless_empty(y), "cusparseSgemvi(y)", "f4", writable=True)
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseSgemvi(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseSgemvi(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseSgemvi(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f4"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cusparseSgemvi(alpha)", "f4", _device_mode
-        )
-    if (_needed := _math_rules.matrix(m, n, lda) * 4) > c_A._nbytes:
-        c_A._require(_needed, "cusparseSgemvi(A)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_xVal._nbytes:
-        c_xVal._require(_needed, "cusparseSgemvi(xVal)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_xInd._nbytes:
-        c_xInd._require(_needed, "cusparseSgemvi(xInd)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["f4"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cusparseSgemvi(beta)", "f4", _device_mode)
-    if (_needed := _cublas_rules.op_vector(transA, m, n, 1) * 4) > c_y._nbytes:
-        c_y._require(_needed, "cusparseSgemvi(y)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseSgemvi(handle)")
+    transA = _s.member(cusparseOperation_t, transA, "cusparseSgemvi(transA)", _s.UINT32)
+    m = _s.INT32.accept(m, "cusparseSgemvi(m)")
+    n = _s.INT32.accept(n, "cusparseSgemvi(n)")
+    lda = _s.INT32.accept(lda, "cusparseSgemvi(lda)")
+    nnz = _s.INT32.accept(nnz, "cusparseSgemvi(nnz)")
+    idxBase = _s.member(cusparseIndexBase_t, idxBase, "cusparseSgemvi(idxBase)", _s.UINT32)
+    A = _s.typed_device(A, "cusparseSgemvi(A)", "f4", _math_rules.matrix(m, n, lda), steps=(lda,), empty=True)
+    xVal = _s.typed_device(xVal, "cusparseSgemvi(xVal)", "f4", _math_rules.vector(nnz), empty=True)
+    xInd = _s.typed_device(xInd, "cusparseSgemvi(xInd)", "i4", _math_rules.vector(nnz), empty=True)
+    y = _s.typed_device(y, "cusparseSgemvi(y)", "f4", _cublas_rules.op_vector(transA, m, n, 1), writable=True, empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseSgemvi(pBuffer)", None, writable=True, nullable=True)
+    c_alpha = _s.Scalar(alpha, "cusparseSgemvi(alpha)", "f4", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cusparseSgemvi(beta)", "f4", _math_rules.device_mode(handle))
     _asked_pBufferSize = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusparseSgemvi",
-        _lib.cusparseSgemvi_bufferSize,
-        handle._address,
-        transA,
-        m,
-        n,
-        nnz,
-        _asked_pBufferSize,
-    )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_pBufferSize[0], "cusparseSgemvi(pBuffer)"
-    )
-    _status = _lib.cusparseSgemvi(
-        handle._address,
-        transA,
-        m,
-        n,
-        c_alpha,
-        c_A._address,
-        lda,
-        nnz,
-        c_xVal._address,
-        c_xInd._address,
-        c_beta,
-        c_y._address,
-        idxBase,
-        c_pBuffer._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusparseSgemvi", _lib.cusparseSgemvi_bufferSize, handle.raw, transA, m, n, nnz, _asked_pBufferSize)
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSize[0], "cusparseSgemvi(pBuffer)")
+    _work = _s.order(_s.stream_of(handle, "cusparseSgemvi(handle)"), "cusparseSgemvi", reads=(c_alpha.pointer, A, xVal, xInd, c_beta.pointer), writes=(handle, y, pBuffer))
+    _status = _lib.cusparseSgemvi(handle.raw, transA, m, n, c_alpha.cdata, A.raw, lda, nnz, xVal.raw, xInd.raw, c_beta.cdata, y.raw, idxBase, pBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseSgemvi")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_xVal._resource.noted is not _lane
-        or c_xInd._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_xVal, c_xInd, c_y, c_pBuffer)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
-def cusparseSgemvi_bufferSize(
-    handle: cusparseHandle_t, transA: cusparseOperation_t | int, m: int, n: int, nnz: int
-) -> int:
+def cusparseSgemvi_bufferSize(handle: cusparseHandle_t, transA: cusparseOperation_t | int, m: int, n: int, nnz: int) -> int:
     """cusparseStatus_t cusparseSgemvi_bufferSize(cusparseHandle_t handle, cusparseOperation_t
         transA, int m, int n, int nnz, int *pBufferSize)
 
@@ -218,18 +137,13 @@ def cusparseSgemvi_bufferSize(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseSgemvi_bufferSize(handle)")
-    if _type(transA) is not cusparseOperation_t:
-        transA = cusparseOperation_t._accept(transA, "cusparseSgemvi_bufferSize(transA)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseSgemvi_bufferSize(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseSgemvi_bufferSize(n)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusparseSgemvi_bufferSize(nnz)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseSgemvi_bufferSize(handle)")
+    transA = _s.member(cusparseOperation_t, transA, "cusparseSgemvi_bufferSize(transA)", _s.UINT32)
+    m = _s.INT32.accept(m, "cusparseSgemvi_bufferSize(m)")
+    n = _s.INT32.accept(n, "cusparseSgemvi_bufferSize(n)")
+    nnz = _s.INT32.accept(nnz, "cusparseSgemvi_bufferSize(nnz)")
     c_pBufferSize = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cusparseSgemvi_bufferSize(handle._address, transA, m, n, nnz, c_pBufferSize)
+    _status = _lib.cusparseSgemvi_bufferSize(handle.raw, transA, m, n, nnz, c_pBufferSize)
     if _status:
         raise _library.error(_status, "cusparseSgemvi_bufferSize")
     pBufferSize = c_pBufferSize[0]
@@ -241,16 +155,16 @@ def cusparseDgemvi(
     transA: cusparseOperation_t | int,
     m: int,
     n: int,
-    alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: float | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
     nnz: int,
-    xVal: _s.DeviceMemory | None,
-    xInd: _s.DeviceMemory | None,
-    beta: float | _s.DeviceMemory,
-    y: _s.DeviceMemory | None,
+    xVal: DeviceMemory | None,
+    xInd: DeviceMemory | None,
+    beta: float | DeviceMemory,
+    y: DeviceMemory | None,
     idxBase: cusparseIndexBase_t | int,
-    pBuffer: _s.DeviceMemory | None,
+    pBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseDgemvi(cusparseHandle_t handle, cusparseOperation_t transA, int m,
         int n, const double *alpha, const double *A, int lda, int nnz, const double *xVal, const
@@ -275,110 +189,31 @@ def cusparseDgemvi(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseDgemvi(handle)")
-    if _type(transA) is not cusparseOperation_t:
-        transA = cusparseOperation_t._accept(transA, "cusparseDgemvi(transA)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseDgemvi(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseDgemvi(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusparseDgemvi(lda)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusparseDgemvi(nnz)")
-    if _type(idxBase) is not cusparseIndexBase_t:
-        idxBase = cusparseIndexBase_t._accept(idxBase, "cusparseDgemvi(idxBase)", _s.UINT32)
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cusparseDgemvi(A)", "f8", (lda,))
-    c_xVal: Any = xVal
-    if getattr(c_xVal, "_element", None) != "f8" or not c_xVal._resource.live:
-        c_xVal = _elements.typed_device(_s.unless_empty(xVal), "cusparseDgemvi(xVal)", "f8")
-    c_xInd: Any = xInd
-    if getattr(c_xInd, "_element", None) != "i4" or not c_xInd._resource.live:
-        c_xInd = _elements.typed_device(_s.unless_empty(xInd), "cusparseDgemvi(xInd)", "i4")
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(_s.unless_empty(y), "cusparseDgemvi(y)", "f8", writable=True)
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseDgemvi(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseDgemvi(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseDgemvi(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cusparseDgemvi(alpha)", "f8", _device_mode
-        )
-    if (_needed := _math_rules.matrix(m, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cusparseDgemvi(A)")
-    if (_needed := _math_rules.vector(nnz) * 8) > c_xVal._nbytes:
-        c_xVal._require(_needed, "cusparseDgemvi(xVal)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_xInd._nbytes:
-        c_xInd._require(_needed, "cusparseDgemvi(xInd)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["f8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cusparseDgemvi(beta)", "f8", _device_mode)
-    if (_needed := _cublas_rules.op_vector(transA, m, n, 1) * 8) > c_y._nbytes:
-        c_y._require(_needed, "cusparseDgemvi(y)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseDgemvi(handle)")
+    transA = _s.member(cusparseOperation_t, transA, "cusparseDgemvi(transA)", _s.UINT32)
+    m = _s.INT32.accept(m, "cusparseDgemvi(m)")
+    n = _s.INT32.accept(n, "cusparseDgemvi(n)")
+    lda = _s.INT32.accept(lda, "cusparseDgemvi(lda)")
+    nnz = _s.INT32.accept(nnz, "cusparseDgemvi(nnz)")
+    idxBase = _s.member(cusparseIndexBase_t, idxBase, "cusparseDgemvi(idxBase)", _s.UINT32)
+    A = _s.typed_device(A, "cusparseDgemvi(A)", "f8", _math_rules.matrix(m, n, lda), steps=(lda,), empty=True)
+    xVal = _s.typed_device(xVal, "cusparseDgemvi(xVal)", "f8", _math_rules.vector(nnz), empty=True)
+    xInd = _s.typed_device(xInd, "cusparseDgemvi(xInd)", "i4", _math_rules.vector(nnz), empty=True)
+    y = _s.typed_device(y, "cusparseDgemvi(y)", "f8", _cublas_rules.op_vector(transA, m, n, 1), writable=True, empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseDgemvi(pBuffer)", None, writable=True, nullable=True)
+    c_alpha = _s.Scalar(alpha, "cusparseDgemvi(alpha)", "f8", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cusparseDgemvi(beta)", "f8", _math_rules.device_mode(handle))
     _asked_pBufferSize = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusparseDgemvi",
-        _lib.cusparseDgemvi_bufferSize,
-        handle._address,
-        transA,
-        m,
-        n,
-        nnz,
-        _asked_pBufferSize,
-    )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_pBufferSize[0], "cusparseDgemvi(pBuffer)"
-    )
-    _status = _lib.cusparseDgemvi(
-        handle._address,
-        transA,
-        m,
-        n,
-        c_alpha,
-        c_A._address,
-        lda,
-        nnz,
-        c_xVal._address,
-        c_xInd._address,
-        c_beta,
-        c_y._address,
-        idxBase,
-        c_pBuffer._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusparseDgemvi", _lib.cusparseDgemvi_bufferSize, handle.raw, transA, m, n, nnz, _asked_pBufferSize)
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSize[0], "cusparseDgemvi(pBuffer)")
+    _work = _s.order(_s.stream_of(handle, "cusparseDgemvi(handle)"), "cusparseDgemvi", reads=(c_alpha.pointer, A, xVal, xInd, c_beta.pointer), writes=(handle, y, pBuffer))
+    _status = _lib.cusparseDgemvi(handle.raw, transA, m, n, c_alpha.cdata, A.raw, lda, nnz, xVal.raw, xInd.raw, c_beta.cdata, y.raw, idxBase, pBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseDgemvi")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_xVal._resource.noted is not _lane
-        or c_xInd._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_xVal, c_xInd, c_y, c_pBuffer)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
-def cusparseDgemvi_bufferSize(
-    handle: cusparseHandle_t, transA: cusparseOperation_t | int, m: int, n: int, nnz: int
-) -> int:
+def cusparseDgemvi_bufferSize(handle: cusparseHandle_t, transA: cusparseOperation_t | int, m: int, n: int, nnz: int) -> int:
     """cusparseStatus_t cusparseDgemvi_bufferSize(cusparseHandle_t handle, cusparseOperation_t
         transA, int m, int n, int nnz, int *pBufferSize)
 
@@ -392,18 +227,13 @@ def cusparseDgemvi_bufferSize(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseDgemvi_bufferSize(handle)")
-    if _type(transA) is not cusparseOperation_t:
-        transA = cusparseOperation_t._accept(transA, "cusparseDgemvi_bufferSize(transA)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseDgemvi_bufferSize(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseDgemvi_bufferSize(n)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusparseDgemvi_bufferSize(nnz)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseDgemvi_bufferSize(handle)")
+    transA = _s.member(cusparseOperation_t, transA, "cusparseDgemvi_bufferSize(transA)", _s.UINT32)
+    m = _s.INT32.accept(m, "cusparseDgemvi_bufferSize(m)")
+    n = _s.INT32.accept(n, "cusparseDgemvi_bufferSize(n)")
+    nnz = _s.INT32.accept(nnz, "cusparseDgemvi_bufferSize(nnz)")
     c_pBufferSize = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cusparseDgemvi_bufferSize(handle._address, transA, m, n, nnz, c_pBufferSize)
+    _status = _lib.cusparseDgemvi_bufferSize(handle.raw, transA, m, n, nnz, c_pBufferSize)
     if _status:
         raise _library.error(_status, "cusparseDgemvi_bufferSize")
     pBufferSize = c_pBufferSize[0]
@@ -415,16 +245,16 @@ def cusparseCgemvi(
     transA: cusparseOperation_t | int,
     m: int,
     n: int,
-    alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
     nnz: int,
-    xVal: _s.DeviceMemory | None,
-    xInd: _s.DeviceMemory | None,
-    beta: complex | _s.DeviceMemory,
-    y: _s.DeviceMemory | None,
+    xVal: DeviceMemory | None,
+    xInd: DeviceMemory | None,
+    beta: complex | DeviceMemory,
+    y: DeviceMemory | None,
     idxBase: cusparseIndexBase_t | int,
-    pBuffer: _s.DeviceMemory | None,
+    pBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseCgemvi(cusparseHandle_t handle, cusparseOperation_t transA, int m,
         int n, const cuComplex *alpha, const cuComplex *A, int lda, int nnz, const cuComplex
@@ -450,110 +280,31 @@ def cusparseCgemvi(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseCgemvi(handle)")
-    if _type(transA) is not cusparseOperation_t:
-        transA = cusparseOperation_t._accept(transA, "cusparseCgemvi(transA)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseCgemvi(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseCgemvi(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusparseCgemvi(lda)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusparseCgemvi(nnz)")
-    if _type(idxBase) is not cusparseIndexBase_t:
-        idxBase = cusparseIndexBase_t._accept(idxBase, "cusparseCgemvi(idxBase)", _s.UINT32)
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cusparseCgemvi(A)", "c8", (lda,))
-    c_xVal: Any = xVal
-    if getattr(c_xVal, "_element", None) != "c8" or not c_xVal._resource.live:
-        c_xVal = _elements.typed_device(_s.unless_empty(xVal), "cusparseCgemvi(xVal)", "c8")
-    c_xInd: Any = xInd
-    if getattr(c_xInd, "_element", None) != "i4" or not c_xInd._resource.live:
-        c_xInd = _elements.typed_device(_s.unless_empty(xInd), "cusparseCgemvi(xInd)", "i4")
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(_s.unless_empty(y), "cusparseCgemvi(y)", "c8", writable=True)
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseCgemvi(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseCgemvi(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseCgemvi(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cusparseCgemvi(alpha)", "c8", _device_mode
-        )
-    if (_needed := _math_rules.matrix(m, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cusparseCgemvi(A)")
-    if (_needed := _math_rules.vector(nnz) * 8) > c_xVal._nbytes:
-        c_xVal._require(_needed, "cusparseCgemvi(xVal)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_xInd._nbytes:
-        c_xInd._require(_needed, "cusparseCgemvi(xInd)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cusparseCgemvi(beta)", "c8", _device_mode)
-    if (_needed := _cublas_rules.op_vector(transA, m, n, 1) * 8) > c_y._nbytes:
-        c_y._require(_needed, "cusparseCgemvi(y)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseCgemvi(handle)")
+    transA = _s.member(cusparseOperation_t, transA, "cusparseCgemvi(transA)", _s.UINT32)
+    m = _s.INT32.accept(m, "cusparseCgemvi(m)")
+    n = _s.INT32.accept(n, "cusparseCgemvi(n)")
+    lda = _s.INT32.accept(lda, "cusparseCgemvi(lda)")
+    nnz = _s.INT32.accept(nnz, "cusparseCgemvi(nnz)")
+    idxBase = _s.member(cusparseIndexBase_t, idxBase, "cusparseCgemvi(idxBase)", _s.UINT32)
+    A = _s.typed_device(A, "cusparseCgemvi(A)", "c8", _math_rules.matrix(m, n, lda), steps=(lda,), empty=True)
+    xVal = _s.typed_device(xVal, "cusparseCgemvi(xVal)", "c8", _math_rules.vector(nnz), empty=True)
+    xInd = _s.typed_device(xInd, "cusparseCgemvi(xInd)", "i4", _math_rules.vector(nnz), empty=True)
+    y = _s.typed_device(y, "cusparseCgemvi(y)", "c8", _cublas_rules.op_vector(transA, m, n, 1), writable=True, empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseCgemvi(pBuffer)", None, writable=True, nullable=True)
+    c_alpha = _s.Scalar(alpha, "cusparseCgemvi(alpha)", "c8", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cusparseCgemvi(beta)", "c8", _math_rules.device_mode(handle))
     _asked_pBufferSize = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusparseCgemvi",
-        _lib.cusparseCgemvi_bufferSize,
-        handle._address,
-        transA,
-        m,
-        n,
-        nnz,
-        _asked_pBufferSize,
-    )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_pBufferSize[0], "cusparseCgemvi(pBuffer)"
-    )
-    _status = _lib.cusparseCgemvi(
-        handle._address,
-        transA,
-        m,
-        n,
-        c_alpha,
-        c_A._address,
-        lda,
-        nnz,
-        c_xVal._address,
-        c_xInd._address,
-        c_beta,
-        c_y._address,
-        idxBase,
-        c_pBuffer._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusparseCgemvi", _lib.cusparseCgemvi_bufferSize, handle.raw, transA, m, n, nnz, _asked_pBufferSize)
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSize[0], "cusparseCgemvi(pBuffer)")
+    _work = _s.order(_s.stream_of(handle, "cusparseCgemvi(handle)"), "cusparseCgemvi", reads=(c_alpha.pointer, A, xVal, xInd, c_beta.pointer), writes=(handle, y, pBuffer))
+    _status = _lib.cusparseCgemvi(handle.raw, transA, m, n, c_alpha.cdata, A.raw, lda, nnz, xVal.raw, xInd.raw, c_beta.cdata, y.raw, idxBase, pBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseCgemvi")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_xVal._resource.noted is not _lane
-        or c_xInd._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_xVal, c_xInd, c_y, c_pBuffer)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
-def cusparseCgemvi_bufferSize(
-    handle: cusparseHandle_t, transA: cusparseOperation_t | int, m: int, n: int, nnz: int
-) -> int:
+def cusparseCgemvi_bufferSize(handle: cusparseHandle_t, transA: cusparseOperation_t | int, m: int, n: int, nnz: int) -> int:
     """cusparseStatus_t cusparseCgemvi_bufferSize(cusparseHandle_t handle, cusparseOperation_t
         transA, int m, int n, int nnz, int *pBufferSize)
 
@@ -567,18 +318,13 @@ def cusparseCgemvi_bufferSize(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseCgemvi_bufferSize(handle)")
-    if _type(transA) is not cusparseOperation_t:
-        transA = cusparseOperation_t._accept(transA, "cusparseCgemvi_bufferSize(transA)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseCgemvi_bufferSize(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseCgemvi_bufferSize(n)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusparseCgemvi_bufferSize(nnz)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseCgemvi_bufferSize(handle)")
+    transA = _s.member(cusparseOperation_t, transA, "cusparseCgemvi_bufferSize(transA)", _s.UINT32)
+    m = _s.INT32.accept(m, "cusparseCgemvi_bufferSize(m)")
+    n = _s.INT32.accept(n, "cusparseCgemvi_bufferSize(n)")
+    nnz = _s.INT32.accept(nnz, "cusparseCgemvi_bufferSize(nnz)")
     c_pBufferSize = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cusparseCgemvi_bufferSize(handle._address, transA, m, n, nnz, c_pBufferSize)
+    _status = _lib.cusparseCgemvi_bufferSize(handle.raw, transA, m, n, nnz, c_pBufferSize)
     if _status:
         raise _library.error(_status, "cusparseCgemvi_bufferSize")
     pBufferSize = c_pBufferSize[0]
@@ -590,16 +336,16 @@ def cusparseZgemvi(
     transA: cusparseOperation_t | int,
     m: int,
     n: int,
-    alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory,
+    A: DeviceMemory | None,
     lda: int,
     nnz: int,
-    xVal: _s.DeviceMemory | None,
-    xInd: _s.DeviceMemory | None,
-    beta: complex | _s.DeviceMemory,
-    y: _s.DeviceMemory | None,
+    xVal: DeviceMemory | None,
+    xInd: DeviceMemory | None,
+    beta: complex | DeviceMemory,
+    y: DeviceMemory | None,
     idxBase: cusparseIndexBase_t | int,
-    pBuffer: _s.DeviceMemory | None,
+    pBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseZgemvi(cusparseHandle_t handle, cusparseOperation_t transA, int m,
         int n, const cuDoubleComplex *alpha, const cuDoubleComplex *A, int lda, int nnz, const
@@ -625,110 +371,31 @@ def cusparseZgemvi(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseZgemvi(handle)")
-    if _type(transA) is not cusparseOperation_t:
-        transA = cusparseOperation_t._accept(transA, "cusparseZgemvi(transA)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseZgemvi(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseZgemvi(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusparseZgemvi(lda)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusparseZgemvi(nnz)")
-    if _type(idxBase) is not cusparseIndexBase_t:
-        idxBase = cusparseIndexBase_t._accept(idxBase, "cusparseZgemvi(idxBase)", _s.UINT32)
-    _device_mode = _math_rules.device_mode(handle)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cusparseZgemvi(A)", "c16", (lda,))
-    c_xVal: Any = xVal
-    if getattr(c_xVal, "_element", None) != "c16" or not c_xVal._resource.live:
-        c_xVal = _elements.typed_device(_s.unless_empty(xVal), "cusparseZgemvi(xVal)", "c16")
-    c_xInd: Any = xInd
-    if getattr(c_xInd, "_element", None) != "i4" or not c_xInd._resource.live:
-        c_xInd = _elements.typed_device(_s.unless_empty(xInd), "cusparseZgemvi(xInd)", "i4")
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(_s.unless_empty(y), "cusparseZgemvi(y)", "c16", writable=True)
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseZgemvi(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseZgemvi(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseZgemvi(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c16"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cusparseZgemvi(alpha)", "c16", _device_mode
-        )
-    if (_needed := _math_rules.matrix(m, n, lda) * 16) > c_A._nbytes:
-        c_A._require(_needed, "cusparseZgemvi(A)")
-    if (_needed := _math_rules.vector(nnz) * 16) > c_xVal._nbytes:
-        c_xVal._require(_needed, "cusparseZgemvi(xVal)")
-    if (_needed := _math_rules.vector(nnz) * 4) > c_xInd._nbytes:
-        c_xInd._require(_needed, "cusparseZgemvi(xInd)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c16"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cusparseZgemvi(beta)", "c16", _device_mode)
-    if (_needed := _cublas_rules.op_vector(transA, m, n, 1) * 16) > c_y._nbytes:
-        c_y._require(_needed, "cusparseZgemvi(y)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseZgemvi(handle)")
+    transA = _s.member(cusparseOperation_t, transA, "cusparseZgemvi(transA)", _s.UINT32)
+    m = _s.INT32.accept(m, "cusparseZgemvi(m)")
+    n = _s.INT32.accept(n, "cusparseZgemvi(n)")
+    lda = _s.INT32.accept(lda, "cusparseZgemvi(lda)")
+    nnz = _s.INT32.accept(nnz, "cusparseZgemvi(nnz)")
+    idxBase = _s.member(cusparseIndexBase_t, idxBase, "cusparseZgemvi(idxBase)", _s.UINT32)
+    A = _s.typed_device(A, "cusparseZgemvi(A)", "c16", _math_rules.matrix(m, n, lda), steps=(lda,), empty=True)
+    xVal = _s.typed_device(xVal, "cusparseZgemvi(xVal)", "c16", _math_rules.vector(nnz), empty=True)
+    xInd = _s.typed_device(xInd, "cusparseZgemvi(xInd)", "i4", _math_rules.vector(nnz), empty=True)
+    y = _s.typed_device(y, "cusparseZgemvi(y)", "c16", _cublas_rules.op_vector(transA, m, n, 1), writable=True, empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseZgemvi(pBuffer)", None, writable=True, nullable=True)
+    c_alpha = _s.Scalar(alpha, "cusparseZgemvi(alpha)", "c16", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cusparseZgemvi(beta)", "c16", _math_rules.device_mode(handle))
     _asked_pBufferSize = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library,
-        "cusparseZgemvi",
-        _lib.cusparseZgemvi_bufferSize,
-        handle._address,
-        transA,
-        m,
-        n,
-        nnz,
-        _asked_pBufferSize,
-    )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_pBufferSize[0], "cusparseZgemvi(pBuffer)"
-    )
-    _status = _lib.cusparseZgemvi(
-        handle._address,
-        transA,
-        m,
-        n,
-        c_alpha,
-        c_A._address,
-        lda,
-        nnz,
-        c_xVal._address,
-        c_xInd._address,
-        c_beta,
-        c_y._address,
-        idxBase,
-        c_pBuffer._address,
-    )
+    _workspaces_rules.ask_size(_library, "cusparseZgemvi", _lib.cusparseZgemvi_bufferSize, handle.raw, transA, m, n, nnz, _asked_pBufferSize)
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSize[0], "cusparseZgemvi(pBuffer)")
+    _work = _s.order(_s.stream_of(handle, "cusparseZgemvi(handle)"), "cusparseZgemvi", reads=(c_alpha.pointer, A, xVal, xInd, c_beta.pointer), writes=(handle, y, pBuffer))
+    _status = _lib.cusparseZgemvi(handle.raw, transA, m, n, c_alpha.cdata, A.raw, lda, nnz, xVal.raw, xInd.raw, c_beta.cdata, y.raw, idxBase, pBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseZgemvi")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or c_xVal._resource.noted is not _lane
-        or c_xInd._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(handle, c_A, c_xVal, c_xInd, c_y, c_pBuffer)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
-def cusparseZgemvi_bufferSize(
-    handle: cusparseHandle_t, transA: cusparseOperation_t | int, m: int, n: int, nnz: int
-) -> int:
+def cusparseZgemvi_bufferSize(handle: cusparseHandle_t, transA: cusparseOperation_t | int, m: int, n: int, nnz: int) -> int:
     """cusparseStatus_t cusparseZgemvi_bufferSize(cusparseHandle_t handle, cusparseOperation_t
         transA, int m, int n, int nnz, int *pBufferSize)
 
@@ -742,18 +409,13 @@ def cusparseZgemvi_bufferSize(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseZgemvi_bufferSize(handle)")
-    if _type(transA) is not cusparseOperation_t:
-        transA = cusparseOperation_t._accept(transA, "cusparseZgemvi_bufferSize(transA)", _s.UINT32)
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseZgemvi_bufferSize(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseZgemvi_bufferSize(n)")
-    if _type(nnz) is not int or not 0 <= nnz < 0x20000000:
-        nnz = _s.INT32.accept(nnz, "cusparseZgemvi_bufferSize(nnz)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseZgemvi_bufferSize(handle)")
+    transA = _s.member(cusparseOperation_t, transA, "cusparseZgemvi_bufferSize(transA)", _s.UINT32)
+    m = _s.INT32.accept(m, "cusparseZgemvi_bufferSize(m)")
+    n = _s.INT32.accept(n, "cusparseZgemvi_bufferSize(n)")
+    nnz = _s.INT32.accept(nnz, "cusparseZgemvi_bufferSize(nnz)")
     c_pBufferSize = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cusparseZgemvi_bufferSize(handle._address, transA, m, n, nnz, c_pBufferSize)
+    _status = _lib.cusparseZgemvi_bufferSize(handle.raw, transA, m, n, nnz, c_pBufferSize)
     if _status:
         raise _library.error(_status, "cusparseZgemvi_bufferSize")
     pBufferSize = c_pBufferSize[0]
@@ -767,15 +429,15 @@ def cusparseSbsrmv(
     mb: int,
     nb: int,
     nnzb: int,
-    alpha: float | _s.DeviceMemory,
+    alpha: float | DeviceMemory,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory | None,
-    bsrSortedRowPtrA: _s.DeviceMemory | None,
-    bsrSortedColIndA: _s.DeviceMemory | None,
+    bsrSortedValA: DeviceMemory | None,
+    bsrSortedRowPtrA: DeviceMemory | None,
+    bsrSortedColIndA: DeviceMemory | None,
     blockDim: int,
-    x: _s.DeviceMemory | None,
-    beta: float | _s.DeviceMemory,
-    y: _s.DeviceMemory | None,
+    x: DeviceMemory | None,
+    beta: float | DeviceMemory,
+    y: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseSbsrmv(cusparseHandle_t handle, cusparseDirection_t dirA,
         cusparseOperation_t transA, int mb, int nb, int nnzb, const float *alpha, const
@@ -801,110 +463,30 @@ def cusparseSbsrmv(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseSbsrmv(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseSbsrmv(dirA)", _s.UINT32)
-    if _type(transA) is not cusparseOperation_t:
-        transA = cusparseOperation_t._accept(transA, "cusparseSbsrmv(transA)", _s.UINT32)
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseSbsrmv(mb)")
-    if _type(nb) is not int or not 0 <= nb < 0x20000000:
-        nb = _s.INT32.accept(nb, "cusparseSbsrmv(nb)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseSbsrmv(nnzb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseSbsrmv(descrA)")
-    if _type(blockDim) is not int or not 0 <= blockDim < 0x20000000:
-        blockDim = _s.INT32.accept(blockDim, "cusparseSbsrmv(blockDim)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_bsrSortedValA: Any = bsrSortedValA
-    if getattr(c_bsrSortedValA, "_element", None) != "f4" or not c_bsrSortedValA._resource.live:
-        c_bsrSortedValA = _elements.typed_device(
-            _s.unless_empty(bsrSortedValA), "cusparseSbsrmv(bsrSortedValA)", "f4"
-        )
-    c_bsrSortedRowPtrA: Any = bsrSortedRowPtrA
-    if (
-        getattr(c_bsrSortedRowPtrA, "_element", None) != "i4"
-        or not c_bsrSortedRowPtrA._resource.live
-    ):
-        c_bsrSortedRowPtrA = _elements.typed_device(
-            _s.unless_empty(bsrSortedRowPtrA), "cusparseSbsrmv(bsrSortedRowPtrA)", "i4"
-        )
-    c_bsrSortedColIndA: Any = bsrSortedColIndA
-    if (
-        getattr(c_bsrSortedColIndA, "_element", None) != "i4"
-        or not c_bsrSortedColIndA._resource.live
-    ):
-        c_bsrSortedColIndA = _elements.typed_device(
-            _s.unless_empty(bsrSortedColIndA), "cusparseSbsrmv(bsrSortedColIndA)", "i4"
-        )
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cusparseSbsrmv(x)", "f4")
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(_s.unless_empty(y), "cusparseSbsrmv(y)", "f4", writable=True)
-    _settings.require_parts(handle, "cusparseSbsrmv(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseSbsrmv(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f4"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cusparseSbsrmv(alpha)", "f4", _device_mode
-        )
-    if (
-        _needed := _cusparse_rules.sp_product(nnzb, blockDim, blockDim) * 4
-    ) > c_bsrSortedValA._nbytes:
-        c_bsrSortedValA._require(_needed, "cusparseSbsrmv(bsrSortedValA)")
-    if (_needed := _cusparse_rules.sp_offsets(mb) * 4) > c_bsrSortedRowPtrA._nbytes:
-        c_bsrSortedRowPtrA._require(_needed, "cusparseSbsrmv(bsrSortedRowPtrA)")
-    if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColIndA._nbytes:
-        c_bsrSortedColIndA._require(_needed, "cusparseSbsrmv(bsrSortedColIndA)")
-    if (_needed := _cusparse_rules.sp_product(nb, blockDim) * 4) > c_x._nbytes:
-        c_x._require(_needed, "cusparseSbsrmv(x)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["f4"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cusparseSbsrmv(beta)", "f4", _device_mode)
-    if (_needed := _cusparse_rules.sp_product(mb, blockDim) * 4) > c_y._nbytes:
-        c_y._require(_needed, "cusparseSbsrmv(y)")
-    _status = _lib.cusparseSbsrmv(
-        handle._address,
-        dirA,
-        transA,
-        mb,
-        nb,
-        nnzb,
-        c_alpha,
-        descrA._address,
-        c_bsrSortedValA._address,
-        c_bsrSortedRowPtrA._address,
-        c_bsrSortedColIndA._address,
-        blockDim,
-        c_x._address,
-        c_beta,
-        c_y._address,
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseSbsrmv(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseSbsrmv(dirA)", _s.UINT32)
+    transA = _s.member(cusparseOperation_t, transA, "cusparseSbsrmv(transA)", _s.UINT32)
+    mb = _s.INT32.accept(mb, "cusparseSbsrmv(mb)")
+    nb = _s.INT32.accept(nb, "cusparseSbsrmv(nb)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseSbsrmv(nnzb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseSbsrmv(descrA)")
+    blockDim = _s.INT32.accept(blockDim, "cusparseSbsrmv(blockDim)")
+    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseSbsrmv(bsrSortedValA)", "f4", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), empty=True)
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseSbsrmv(bsrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
+    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseSbsrmv(bsrSortedColIndA)", "i4", _math_rules.vector(nnzb), empty=True)
+    x = _s.typed_device(x, "cusparseSbsrmv(x)", "f4", _cusparse_rules.sp_product(nb, blockDim), empty=True)
+    y = _s.typed_device(y, "cusparseSbsrmv(y)", "f4", _cusparse_rules.sp_product(mb, blockDim), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cusparseSbsrmv(alpha)", "f4", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cusparseSbsrmv(beta)", "f4", _math_rules.device_mode(handle))
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseSbsrmv(handle)"), "cusparseSbsrmv", reads=(c_alpha.pointer, descrA, bsrSortedValA, bsrSortedRowPtrA, bsrSortedColIndA, x, c_beta.pointer), writes=(handle, y)
     )
+    _status = _lib.cusparseSbsrmv(
+        handle.raw, dirA, transA, mb, nb, nnzb, c_alpha.cdata, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, blockDim, x.raw, c_beta.cdata, y.raw
+    )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseSbsrmv")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_bsrSortedValA._resource.noted is not _lane
-        or c_bsrSortedRowPtrA._resource.noted is not _lane
-        or c_bsrSortedColIndA._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, descrA, c_bsrSortedValA, c_bsrSortedRowPtrA, c_bsrSortedColIndA, c_x, c_y)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 def cusparseDbsrmv(
@@ -914,15 +496,15 @@ def cusparseDbsrmv(
     mb: int,
     nb: int,
     nnzb: int,
-    alpha: float | _s.DeviceMemory,
+    alpha: float | DeviceMemory,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory | None,
-    bsrSortedRowPtrA: _s.DeviceMemory | None,
-    bsrSortedColIndA: _s.DeviceMemory | None,
+    bsrSortedValA: DeviceMemory | None,
+    bsrSortedRowPtrA: DeviceMemory | None,
+    bsrSortedColIndA: DeviceMemory | None,
     blockDim: int,
-    x: _s.DeviceMemory | None,
-    beta: float | _s.DeviceMemory,
-    y: _s.DeviceMemory | None,
+    x: DeviceMemory | None,
+    beta: float | DeviceMemory,
+    y: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseDbsrmv(cusparseHandle_t handle, cusparseDirection_t dirA,
         cusparseOperation_t transA, int mb, int nb, int nnzb, const double *alpha, const
@@ -948,110 +530,30 @@ def cusparseDbsrmv(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseDbsrmv(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseDbsrmv(dirA)", _s.UINT32)
-    if _type(transA) is not cusparseOperation_t:
-        transA = cusparseOperation_t._accept(transA, "cusparseDbsrmv(transA)", _s.UINT32)
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseDbsrmv(mb)")
-    if _type(nb) is not int or not 0 <= nb < 0x20000000:
-        nb = _s.INT32.accept(nb, "cusparseDbsrmv(nb)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseDbsrmv(nnzb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseDbsrmv(descrA)")
-    if _type(blockDim) is not int or not 0 <= blockDim < 0x20000000:
-        blockDim = _s.INT32.accept(blockDim, "cusparseDbsrmv(blockDim)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_bsrSortedValA: Any = bsrSortedValA
-    if getattr(c_bsrSortedValA, "_element", None) != "f8" or not c_bsrSortedValA._resource.live:
-        c_bsrSortedValA = _elements.typed_device(
-            _s.unless_empty(bsrSortedValA), "cusparseDbsrmv(bsrSortedValA)", "f8"
-        )
-    c_bsrSortedRowPtrA: Any = bsrSortedRowPtrA
-    if (
-        getattr(c_bsrSortedRowPtrA, "_element", None) != "i4"
-        or not c_bsrSortedRowPtrA._resource.live
-    ):
-        c_bsrSortedRowPtrA = _elements.typed_device(
-            _s.unless_empty(bsrSortedRowPtrA), "cusparseDbsrmv(bsrSortedRowPtrA)", "i4"
-        )
-    c_bsrSortedColIndA: Any = bsrSortedColIndA
-    if (
-        getattr(c_bsrSortedColIndA, "_element", None) != "i4"
-        or not c_bsrSortedColIndA._resource.live
-    ):
-        c_bsrSortedColIndA = _elements.typed_device(
-            _s.unless_empty(bsrSortedColIndA), "cusparseDbsrmv(bsrSortedColIndA)", "i4"
-        )
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cusparseDbsrmv(x)", "f8")
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(_s.unless_empty(y), "cusparseDbsrmv(y)", "f8", writable=True)
-    _settings.require_parts(handle, "cusparseDbsrmv(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseDbsrmv(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cusparseDbsrmv(alpha)", "f8", _device_mode
-        )
-    if (
-        _needed := _cusparse_rules.sp_product(nnzb, blockDim, blockDim) * 8
-    ) > c_bsrSortedValA._nbytes:
-        c_bsrSortedValA._require(_needed, "cusparseDbsrmv(bsrSortedValA)")
-    if (_needed := _cusparse_rules.sp_offsets(mb) * 4) > c_bsrSortedRowPtrA._nbytes:
-        c_bsrSortedRowPtrA._require(_needed, "cusparseDbsrmv(bsrSortedRowPtrA)")
-    if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColIndA._nbytes:
-        c_bsrSortedColIndA._require(_needed, "cusparseDbsrmv(bsrSortedColIndA)")
-    if (_needed := _cusparse_rules.sp_product(nb, blockDim) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cusparseDbsrmv(x)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["f8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cusparseDbsrmv(beta)", "f8", _device_mode)
-    if (_needed := _cusparse_rules.sp_product(mb, blockDim) * 8) > c_y._nbytes:
-        c_y._require(_needed, "cusparseDbsrmv(y)")
-    _status = _lib.cusparseDbsrmv(
-        handle._address,
-        dirA,
-        transA,
-        mb,
-        nb,
-        nnzb,
-        c_alpha,
-        descrA._address,
-        c_bsrSortedValA._address,
-        c_bsrSortedRowPtrA._address,
-        c_bsrSortedColIndA._address,
-        blockDim,
-        c_x._address,
-        c_beta,
-        c_y._address,
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseDbsrmv(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseDbsrmv(dirA)", _s.UINT32)
+    transA = _s.member(cusparseOperation_t, transA, "cusparseDbsrmv(transA)", _s.UINT32)
+    mb = _s.INT32.accept(mb, "cusparseDbsrmv(mb)")
+    nb = _s.INT32.accept(nb, "cusparseDbsrmv(nb)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseDbsrmv(nnzb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseDbsrmv(descrA)")
+    blockDim = _s.INT32.accept(blockDim, "cusparseDbsrmv(blockDim)")
+    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseDbsrmv(bsrSortedValA)", "f8", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), empty=True)
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseDbsrmv(bsrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
+    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseDbsrmv(bsrSortedColIndA)", "i4", _math_rules.vector(nnzb), empty=True)
+    x = _s.typed_device(x, "cusparseDbsrmv(x)", "f8", _cusparse_rules.sp_product(nb, blockDim), empty=True)
+    y = _s.typed_device(y, "cusparseDbsrmv(y)", "f8", _cusparse_rules.sp_product(mb, blockDim), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cusparseDbsrmv(alpha)", "f8", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cusparseDbsrmv(beta)", "f8", _math_rules.device_mode(handle))
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseDbsrmv(handle)"), "cusparseDbsrmv", reads=(c_alpha.pointer, descrA, bsrSortedValA, bsrSortedRowPtrA, bsrSortedColIndA, x, c_beta.pointer), writes=(handle, y)
     )
+    _status = _lib.cusparseDbsrmv(
+        handle.raw, dirA, transA, mb, nb, nnzb, c_alpha.cdata, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, blockDim, x.raw, c_beta.cdata, y.raw
+    )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseDbsrmv")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_bsrSortedValA._resource.noted is not _lane
-        or c_bsrSortedRowPtrA._resource.noted is not _lane
-        or c_bsrSortedColIndA._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, descrA, c_bsrSortedValA, c_bsrSortedRowPtrA, c_bsrSortedColIndA, c_x, c_y)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 def cusparseCbsrmv(
@@ -1061,15 +563,15 @@ def cusparseCbsrmv(
     mb: int,
     nb: int,
     nnzb: int,
-    alpha: complex | _s.DeviceMemory,
+    alpha: complex | DeviceMemory,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory | None,
-    bsrSortedRowPtrA: _s.DeviceMemory | None,
-    bsrSortedColIndA: _s.DeviceMemory | None,
+    bsrSortedValA: DeviceMemory | None,
+    bsrSortedRowPtrA: DeviceMemory | None,
+    bsrSortedColIndA: DeviceMemory | None,
     blockDim: int,
-    x: _s.DeviceMemory | None,
-    beta: complex | _s.DeviceMemory,
-    y: _s.DeviceMemory | None,
+    x: DeviceMemory | None,
+    beta: complex | DeviceMemory,
+    y: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseCbsrmv(cusparseHandle_t handle, cusparseDirection_t dirA,
         cusparseOperation_t transA, int mb, int nb, int nnzb, const cuComplex *alpha, const
@@ -1096,110 +598,30 @@ def cusparseCbsrmv(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseCbsrmv(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseCbsrmv(dirA)", _s.UINT32)
-    if _type(transA) is not cusparseOperation_t:
-        transA = cusparseOperation_t._accept(transA, "cusparseCbsrmv(transA)", _s.UINT32)
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseCbsrmv(mb)")
-    if _type(nb) is not int or not 0 <= nb < 0x20000000:
-        nb = _s.INT32.accept(nb, "cusparseCbsrmv(nb)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseCbsrmv(nnzb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseCbsrmv(descrA)")
-    if _type(blockDim) is not int or not 0 <= blockDim < 0x20000000:
-        blockDim = _s.INT32.accept(blockDim, "cusparseCbsrmv(blockDim)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_bsrSortedValA: Any = bsrSortedValA
-    if getattr(c_bsrSortedValA, "_element", None) != "c8" or not c_bsrSortedValA._resource.live:
-        c_bsrSortedValA = _elements.typed_device(
-            _s.unless_empty(bsrSortedValA), "cusparseCbsrmv(bsrSortedValA)", "c8"
-        )
-    c_bsrSortedRowPtrA: Any = bsrSortedRowPtrA
-    if (
-        getattr(c_bsrSortedRowPtrA, "_element", None) != "i4"
-        or not c_bsrSortedRowPtrA._resource.live
-    ):
-        c_bsrSortedRowPtrA = _elements.typed_device(
-            _s.unless_empty(bsrSortedRowPtrA), "cusparseCbsrmv(bsrSortedRowPtrA)", "i4"
-        )
-    c_bsrSortedColIndA: Any = bsrSortedColIndA
-    if (
-        getattr(c_bsrSortedColIndA, "_element", None) != "i4"
-        or not c_bsrSortedColIndA._resource.live
-    ):
-        c_bsrSortedColIndA = _elements.typed_device(
-            _s.unless_empty(bsrSortedColIndA), "cusparseCbsrmv(bsrSortedColIndA)", "i4"
-        )
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cusparseCbsrmv(x)", "c8")
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(_s.unless_empty(y), "cusparseCbsrmv(y)", "c8", writable=True)
-    _settings.require_parts(handle, "cusparseCbsrmv(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseCbsrmv(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cusparseCbsrmv(alpha)", "c8", _device_mode
-        )
-    if (
-        _needed := _cusparse_rules.sp_product(nnzb, blockDim, blockDim) * 8
-    ) > c_bsrSortedValA._nbytes:
-        c_bsrSortedValA._require(_needed, "cusparseCbsrmv(bsrSortedValA)")
-    if (_needed := _cusparse_rules.sp_offsets(mb) * 4) > c_bsrSortedRowPtrA._nbytes:
-        c_bsrSortedRowPtrA._require(_needed, "cusparseCbsrmv(bsrSortedRowPtrA)")
-    if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColIndA._nbytes:
-        c_bsrSortedColIndA._require(_needed, "cusparseCbsrmv(bsrSortedColIndA)")
-    if (_needed := _cusparse_rules.sp_product(nb, blockDim) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cusparseCbsrmv(x)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cusparseCbsrmv(beta)", "c8", _device_mode)
-    if (_needed := _cusparse_rules.sp_product(mb, blockDim) * 8) > c_y._nbytes:
-        c_y._require(_needed, "cusparseCbsrmv(y)")
-    _status = _lib.cusparseCbsrmv(
-        handle._address,
-        dirA,
-        transA,
-        mb,
-        nb,
-        nnzb,
-        c_alpha,
-        descrA._address,
-        c_bsrSortedValA._address,
-        c_bsrSortedRowPtrA._address,
-        c_bsrSortedColIndA._address,
-        blockDim,
-        c_x._address,
-        c_beta,
-        c_y._address,
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseCbsrmv(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseCbsrmv(dirA)", _s.UINT32)
+    transA = _s.member(cusparseOperation_t, transA, "cusparseCbsrmv(transA)", _s.UINT32)
+    mb = _s.INT32.accept(mb, "cusparseCbsrmv(mb)")
+    nb = _s.INT32.accept(nb, "cusparseCbsrmv(nb)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseCbsrmv(nnzb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseCbsrmv(descrA)")
+    blockDim = _s.INT32.accept(blockDim, "cusparseCbsrmv(blockDim)")
+    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseCbsrmv(bsrSortedValA)", "c8", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), empty=True)
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseCbsrmv(bsrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
+    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseCbsrmv(bsrSortedColIndA)", "i4", _math_rules.vector(nnzb), empty=True)
+    x = _s.typed_device(x, "cusparseCbsrmv(x)", "c8", _cusparse_rules.sp_product(nb, blockDim), empty=True)
+    y = _s.typed_device(y, "cusparseCbsrmv(y)", "c8", _cusparse_rules.sp_product(mb, blockDim), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cusparseCbsrmv(alpha)", "c8", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cusparseCbsrmv(beta)", "c8", _math_rules.device_mode(handle))
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseCbsrmv(handle)"), "cusparseCbsrmv", reads=(c_alpha.pointer, descrA, bsrSortedValA, bsrSortedRowPtrA, bsrSortedColIndA, x, c_beta.pointer), writes=(handle, y)
     )
+    _status = _lib.cusparseCbsrmv(
+        handle.raw, dirA, transA, mb, nb, nnzb, c_alpha.cdata, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, blockDim, x.raw, c_beta.cdata, y.raw
+    )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseCbsrmv")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_bsrSortedValA._resource.noted is not _lane
-        or c_bsrSortedRowPtrA._resource.noted is not _lane
-        or c_bsrSortedColIndA._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, descrA, c_bsrSortedValA, c_bsrSortedRowPtrA, c_bsrSortedColIndA, c_x, c_y)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 def cusparseZbsrmv(
@@ -1209,15 +631,15 @@ def cusparseZbsrmv(
     mb: int,
     nb: int,
     nnzb: int,
-    alpha: complex | _s.DeviceMemory,
+    alpha: complex | DeviceMemory,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory | None,
-    bsrSortedRowPtrA: _s.DeviceMemory | None,
-    bsrSortedColIndA: _s.DeviceMemory | None,
+    bsrSortedValA: DeviceMemory | None,
+    bsrSortedRowPtrA: DeviceMemory | None,
+    bsrSortedColIndA: DeviceMemory | None,
     blockDim: int,
-    x: _s.DeviceMemory | None,
-    beta: complex | _s.DeviceMemory,
-    y: _s.DeviceMemory | None,
+    x: DeviceMemory | None,
+    beta: complex | DeviceMemory,
+    y: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseZbsrmv(cusparseHandle_t handle, cusparseDirection_t dirA,
         cusparseOperation_t transA, int mb, int nb, int nnzb, const cuDoubleComplex *alpha, const
@@ -1244,110 +666,30 @@ def cusparseZbsrmv(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseZbsrmv(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseZbsrmv(dirA)", _s.UINT32)
-    if _type(transA) is not cusparseOperation_t:
-        transA = cusparseOperation_t._accept(transA, "cusparseZbsrmv(transA)", _s.UINT32)
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseZbsrmv(mb)")
-    if _type(nb) is not int or not 0 <= nb < 0x20000000:
-        nb = _s.INT32.accept(nb, "cusparseZbsrmv(nb)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseZbsrmv(nnzb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseZbsrmv(descrA)")
-    if _type(blockDim) is not int or not 0 <= blockDim < 0x20000000:
-        blockDim = _s.INT32.accept(blockDim, "cusparseZbsrmv(blockDim)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_bsrSortedValA: Any = bsrSortedValA
-    if getattr(c_bsrSortedValA, "_element", None) != "c16" or not c_bsrSortedValA._resource.live:
-        c_bsrSortedValA = _elements.typed_device(
-            _s.unless_empty(bsrSortedValA), "cusparseZbsrmv(bsrSortedValA)", "c16"
-        )
-    c_bsrSortedRowPtrA: Any = bsrSortedRowPtrA
-    if (
-        getattr(c_bsrSortedRowPtrA, "_element", None) != "i4"
-        or not c_bsrSortedRowPtrA._resource.live
-    ):
-        c_bsrSortedRowPtrA = _elements.typed_device(
-            _s.unless_empty(bsrSortedRowPtrA), "cusparseZbsrmv(bsrSortedRowPtrA)", "i4"
-        )
-    c_bsrSortedColIndA: Any = bsrSortedColIndA
-    if (
-        getattr(c_bsrSortedColIndA, "_element", None) != "i4"
-        or not c_bsrSortedColIndA._resource.live
-    ):
-        c_bsrSortedColIndA = _elements.typed_device(
-            _s.unless_empty(bsrSortedColIndA), "cusparseZbsrmv(bsrSortedColIndA)", "i4"
-        )
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cusparseZbsrmv(x)", "c16")
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(_s.unless_empty(y), "cusparseZbsrmv(y)", "c16", writable=True)
-    _settings.require_parts(handle, "cusparseZbsrmv(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseZbsrmv(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c16"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cusparseZbsrmv(alpha)", "c16", _device_mode
-        )
-    if (
-        _needed := _cusparse_rules.sp_product(nnzb, blockDim, blockDim) * 16
-    ) > c_bsrSortedValA._nbytes:
-        c_bsrSortedValA._require(_needed, "cusparseZbsrmv(bsrSortedValA)")
-    if (_needed := _cusparse_rules.sp_offsets(mb) * 4) > c_bsrSortedRowPtrA._nbytes:
-        c_bsrSortedRowPtrA._require(_needed, "cusparseZbsrmv(bsrSortedRowPtrA)")
-    if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColIndA._nbytes:
-        c_bsrSortedColIndA._require(_needed, "cusparseZbsrmv(bsrSortedColIndA)")
-    if (_needed := _cusparse_rules.sp_product(nb, blockDim) * 16) > c_x._nbytes:
-        c_x._require(_needed, "cusparseZbsrmv(x)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c16"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cusparseZbsrmv(beta)", "c16", _device_mode)
-    if (_needed := _cusparse_rules.sp_product(mb, blockDim) * 16) > c_y._nbytes:
-        c_y._require(_needed, "cusparseZbsrmv(y)")
-    _status = _lib.cusparseZbsrmv(
-        handle._address,
-        dirA,
-        transA,
-        mb,
-        nb,
-        nnzb,
-        c_alpha,
-        descrA._address,
-        c_bsrSortedValA._address,
-        c_bsrSortedRowPtrA._address,
-        c_bsrSortedColIndA._address,
-        blockDim,
-        c_x._address,
-        c_beta,
-        c_y._address,
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseZbsrmv(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseZbsrmv(dirA)", _s.UINT32)
+    transA = _s.member(cusparseOperation_t, transA, "cusparseZbsrmv(transA)", _s.UINT32)
+    mb = _s.INT32.accept(mb, "cusparseZbsrmv(mb)")
+    nb = _s.INT32.accept(nb, "cusparseZbsrmv(nb)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseZbsrmv(nnzb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseZbsrmv(descrA)")
+    blockDim = _s.INT32.accept(blockDim, "cusparseZbsrmv(blockDim)")
+    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseZbsrmv(bsrSortedValA)", "c16", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), empty=True)
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseZbsrmv(bsrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
+    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseZbsrmv(bsrSortedColIndA)", "i4", _math_rules.vector(nnzb), empty=True)
+    x = _s.typed_device(x, "cusparseZbsrmv(x)", "c16", _cusparse_rules.sp_product(nb, blockDim), empty=True)
+    y = _s.typed_device(y, "cusparseZbsrmv(y)", "c16", _cusparse_rules.sp_product(mb, blockDim), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cusparseZbsrmv(alpha)", "c16", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cusparseZbsrmv(beta)", "c16", _math_rules.device_mode(handle))
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseZbsrmv(handle)"), "cusparseZbsrmv", reads=(c_alpha.pointer, descrA, bsrSortedValA, bsrSortedRowPtrA, bsrSortedColIndA, x, c_beta.pointer), writes=(handle, y)
     )
+    _status = _lib.cusparseZbsrmv(
+        handle.raw, dirA, transA, mb, nb, nnzb, c_alpha.cdata, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, blockDim, x.raw, c_beta.cdata, y.raw
+    )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseZbsrmv")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_bsrSortedValA._resource.noted is not _lane
-        or c_bsrSortedRowPtrA._resource.noted is not _lane
-        or c_bsrSortedColIndA._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(handle, descrA, c_bsrSortedValA, c_bsrSortedRowPtrA, c_bsrSortedColIndA, c_x, c_y)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 def cusparseSbsrxmv(
@@ -1358,17 +700,17 @@ def cusparseSbsrxmv(
     mb: int,
     nb: int,
     nnzb: int,
-    alpha: float | _s.DeviceMemory,
+    alpha: float | DeviceMemory,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory | None,
-    bsrSortedMaskPtrA: _s.DeviceMemory | None,
-    bsrSortedRowPtrA: _s.DeviceMemory | None,
-    bsrSortedEndPtrA: _s.DeviceMemory | None,
-    bsrSortedColIndA: _s.DeviceMemory | None,
+    bsrSortedValA: DeviceMemory | None,
+    bsrSortedMaskPtrA: DeviceMemory | None,
+    bsrSortedRowPtrA: DeviceMemory | None,
+    bsrSortedEndPtrA: DeviceMemory | None,
+    bsrSortedColIndA: DeviceMemory | None,
     blockDim: int,
-    x: _s.DeviceMemory | None,
-    beta: float | _s.DeviceMemory,
-    y: _s.DeviceMemory | None,
+    x: DeviceMemory | None,
+    beta: float | DeviceMemory,
+    y: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseSbsrxmv(cusparseHandle_t handle, cusparseDirection_t dirA,
         cusparseOperation_t transA, int sizeOfMask, int mb, int nb, int nnzb, const float *alpha,
@@ -1398,147 +740,53 @@ def cusparseSbsrxmv(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseSbsrxmv(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseSbsrxmv(dirA)", _s.UINT32)
-    if _type(transA) is not cusparseOperation_t:
-        transA = cusparseOperation_t._accept(transA, "cusparseSbsrxmv(transA)", _s.UINT32)
-    if _type(sizeOfMask) is not int or not 0 <= sizeOfMask < 0x20000000:
-        sizeOfMask = _s.INT32.accept(sizeOfMask, "cusparseSbsrxmv(sizeOfMask)")
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseSbsrxmv(mb)")
-    if _type(nb) is not int or not 0 <= nb < 0x20000000:
-        nb = _s.INT32.accept(nb, "cusparseSbsrxmv(nb)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseSbsrxmv(nnzb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseSbsrxmv(descrA)")
-    if _type(blockDim) is not int or not 0 <= blockDim < 0x20000000:
-        blockDim = _s.INT32.accept(blockDim, "cusparseSbsrxmv(blockDim)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_bsrSortedValA: Any = bsrSortedValA
-    if getattr(c_bsrSortedValA, "_element", None) != "f4" or not c_bsrSortedValA._resource.live:
-        c_bsrSortedValA = _elements.typed_device(
-            _s.unless_empty(bsrSortedValA), "cusparseSbsrxmv(bsrSortedValA)", "f4"
-        )
-    c_bsrSortedMaskPtrA: Any = bsrSortedMaskPtrA
-    if (
-        getattr(c_bsrSortedMaskPtrA, "_element", None) != "i4"
-        or not c_bsrSortedMaskPtrA._resource.live
-    ):
-        c_bsrSortedMaskPtrA = _elements.typed_device(
-            _s.unless_empty(bsrSortedMaskPtrA), "cusparseSbsrxmv(bsrSortedMaskPtrA)", "i4"
-        )
-    c_bsrSortedRowPtrA: Any = bsrSortedRowPtrA
-    if (
-        getattr(c_bsrSortedRowPtrA, "_element", None) != "i4"
-        or not c_bsrSortedRowPtrA._resource.live
-    ):
-        c_bsrSortedRowPtrA = _elements.typed_device(
-            _s.unless_empty(bsrSortedRowPtrA), "cusparseSbsrxmv(bsrSortedRowPtrA)", "i4"
-        )
-    c_bsrSortedEndPtrA: Any = bsrSortedEndPtrA
-    if (
-        getattr(c_bsrSortedEndPtrA, "_element", None) != "i4"
-        or not c_bsrSortedEndPtrA._resource.live
-    ):
-        c_bsrSortedEndPtrA = _elements.typed_device(
-            _s.unless_empty(bsrSortedEndPtrA), "cusparseSbsrxmv(bsrSortedEndPtrA)", "i4"
-        )
-    c_bsrSortedColIndA: Any = bsrSortedColIndA
-    if (
-        getattr(c_bsrSortedColIndA, "_element", None) != "i4"
-        or not c_bsrSortedColIndA._resource.live
-    ):
-        c_bsrSortedColIndA = _elements.typed_device(
-            _s.unless_empty(bsrSortedColIndA), "cusparseSbsrxmv(bsrSortedColIndA)", "i4"
-        )
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cusparseSbsrxmv(x)", "f4")
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(_s.unless_empty(y), "cusparseSbsrxmv(y)", "f4", writable=True)
-    _settings.require_parts(handle, "cusparseSbsrxmv(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseSbsrxmv(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f4"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cusparseSbsrxmv(alpha)", "f4", _device_mode
-        )
-    if (
-        _needed := _cusparse_rules.sp_product(nnzb, blockDim, blockDim) * 4
-    ) > c_bsrSortedValA._nbytes:
-        c_bsrSortedValA._require(_needed, "cusparseSbsrxmv(bsrSortedValA)")
-    if (_needed := _math_rules.vector(sizeOfMask) * 4) > c_bsrSortedMaskPtrA._nbytes:
-        c_bsrSortedMaskPtrA._require(_needed, "cusparseSbsrxmv(bsrSortedMaskPtrA)")
-    if (_needed := _math_rules.vector(mb) * 4) > c_bsrSortedRowPtrA._nbytes:
-        c_bsrSortedRowPtrA._require(_needed, "cusparseSbsrxmv(bsrSortedRowPtrA)")
-    if (_needed := _math_rules.vector(mb) * 4) > c_bsrSortedEndPtrA._nbytes:
-        c_bsrSortedEndPtrA._require(_needed, "cusparseSbsrxmv(bsrSortedEndPtrA)")
-    if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColIndA._nbytes:
-        c_bsrSortedColIndA._require(_needed, "cusparseSbsrxmv(bsrSortedColIndA)")
-    if (_needed := _cusparse_rules.sp_product(nb, blockDim) * 4) > c_x._nbytes:
-        c_x._require(_needed, "cusparseSbsrxmv(x)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["f4"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cusparseSbsrxmv(beta)", "f4", _device_mode)
-    if (_needed := _cusparse_rules.sp_product(mb, blockDim) * 4) > c_y._nbytes:
-        c_y._require(_needed, "cusparseSbsrxmv(y)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseSbsrxmv(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseSbsrxmv(dirA)", _s.UINT32)
+    transA = _s.member(cusparseOperation_t, transA, "cusparseSbsrxmv(transA)", _s.UINT32)
+    sizeOfMask = _s.INT32.accept(sizeOfMask, "cusparseSbsrxmv(sizeOfMask)")
+    mb = _s.INT32.accept(mb, "cusparseSbsrxmv(mb)")
+    nb = _s.INT32.accept(nb, "cusparseSbsrxmv(nb)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseSbsrxmv(nnzb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseSbsrxmv(descrA)")
+    blockDim = _s.INT32.accept(blockDim, "cusparseSbsrxmv(blockDim)")
+    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseSbsrxmv(bsrSortedValA)", "f4", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), empty=True)
+    bsrSortedMaskPtrA = _s.typed_device(bsrSortedMaskPtrA, "cusparseSbsrxmv(bsrSortedMaskPtrA)", "i4", _math_rules.vector(sizeOfMask), empty=True)
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseSbsrxmv(bsrSortedRowPtrA)", "i4", _math_rules.vector(mb), empty=True)
+    bsrSortedEndPtrA = _s.typed_device(bsrSortedEndPtrA, "cusparseSbsrxmv(bsrSortedEndPtrA)", "i4", _math_rules.vector(mb), empty=True)
+    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseSbsrxmv(bsrSortedColIndA)", "i4", _math_rules.vector(nnzb), empty=True)
+    x = _s.typed_device(x, "cusparseSbsrxmv(x)", "f4", _cusparse_rules.sp_product(nb, blockDim), empty=True)
+    y = _s.typed_device(y, "cusparseSbsrxmv(y)", "f4", _cusparse_rules.sp_product(mb, blockDim), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cusparseSbsrxmv(alpha)", "f4", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cusparseSbsrxmv(beta)", "f4", _math_rules.device_mode(handle))
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseSbsrxmv(handle)"),
+        "cusparseSbsrxmv",
+        reads=(c_alpha.pointer, descrA, bsrSortedValA, bsrSortedMaskPtrA, bsrSortedRowPtrA, bsrSortedEndPtrA, bsrSortedColIndA, x, c_beta.pointer),
+        writes=(handle, y),
+    )
     _status = _lib.cusparseSbsrxmv(
-        handle._address,
+        handle.raw,
         dirA,
         transA,
         sizeOfMask,
         mb,
         nb,
         nnzb,
-        c_alpha,
-        descrA._address,
-        c_bsrSortedValA._address,
-        c_bsrSortedMaskPtrA._address,
-        c_bsrSortedRowPtrA._address,
-        c_bsrSortedEndPtrA._address,
-        c_bsrSortedColIndA._address,
+        c_alpha.cdata,
+        descrA.raw,
+        bsrSortedValA.raw,
+        bsrSortedMaskPtrA.raw,
+        bsrSortedRowPtrA.raw,
+        bsrSortedEndPtrA.raw,
+        bsrSortedColIndA.raw,
         blockDim,
-        c_x._address,
-        c_beta,
-        c_y._address,
+        x.raw,
+        c_beta.cdata,
+        y.raw,
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseSbsrxmv")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_bsrSortedValA._resource.noted is not _lane
-        or c_bsrSortedMaskPtrA._resource.noted is not _lane
-        or c_bsrSortedRowPtrA._resource.noted is not _lane
-        or c_bsrSortedEndPtrA._resource.noted is not _lane
-        or c_bsrSortedColIndA._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle,
-            descrA,
-            c_bsrSortedValA,
-            c_bsrSortedMaskPtrA,
-            c_bsrSortedRowPtrA,
-            c_bsrSortedEndPtrA,
-            c_bsrSortedColIndA,
-            c_x,
-            c_y,
-        )
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 def cusparseDbsrxmv(
@@ -1549,17 +797,17 @@ def cusparseDbsrxmv(
     mb: int,
     nb: int,
     nnzb: int,
-    alpha: float | _s.DeviceMemory,
+    alpha: float | DeviceMemory,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory | None,
-    bsrSortedMaskPtrA: _s.DeviceMemory | None,
-    bsrSortedRowPtrA: _s.DeviceMemory | None,
-    bsrSortedEndPtrA: _s.DeviceMemory | None,
-    bsrSortedColIndA: _s.DeviceMemory | None,
+    bsrSortedValA: DeviceMemory | None,
+    bsrSortedMaskPtrA: DeviceMemory | None,
+    bsrSortedRowPtrA: DeviceMemory | None,
+    bsrSortedEndPtrA: DeviceMemory | None,
+    bsrSortedColIndA: DeviceMemory | None,
     blockDim: int,
-    x: _s.DeviceMemory | None,
-    beta: float | _s.DeviceMemory,
-    y: _s.DeviceMemory | None,
+    x: DeviceMemory | None,
+    beta: float | DeviceMemory,
+    y: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseDbsrxmv(cusparseHandle_t handle, cusparseDirection_t dirA,
         cusparseOperation_t transA, int sizeOfMask, int mb, int nb, int nnzb, const double *alpha,
@@ -1589,147 +837,53 @@ def cusparseDbsrxmv(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseDbsrxmv(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseDbsrxmv(dirA)", _s.UINT32)
-    if _type(transA) is not cusparseOperation_t:
-        transA = cusparseOperation_t._accept(transA, "cusparseDbsrxmv(transA)", _s.UINT32)
-    if _type(sizeOfMask) is not int or not 0 <= sizeOfMask < 0x20000000:
-        sizeOfMask = _s.INT32.accept(sizeOfMask, "cusparseDbsrxmv(sizeOfMask)")
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseDbsrxmv(mb)")
-    if _type(nb) is not int or not 0 <= nb < 0x20000000:
-        nb = _s.INT32.accept(nb, "cusparseDbsrxmv(nb)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseDbsrxmv(nnzb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseDbsrxmv(descrA)")
-    if _type(blockDim) is not int or not 0 <= blockDim < 0x20000000:
-        blockDim = _s.INT32.accept(blockDim, "cusparseDbsrxmv(blockDim)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_bsrSortedValA: Any = bsrSortedValA
-    if getattr(c_bsrSortedValA, "_element", None) != "f8" or not c_bsrSortedValA._resource.live:
-        c_bsrSortedValA = _elements.typed_device(
-            _s.unless_empty(bsrSortedValA), "cusparseDbsrxmv(bsrSortedValA)", "f8"
-        )
-    c_bsrSortedMaskPtrA: Any = bsrSortedMaskPtrA
-    if (
-        getattr(c_bsrSortedMaskPtrA, "_element", None) != "i4"
-        or not c_bsrSortedMaskPtrA._resource.live
-    ):
-        c_bsrSortedMaskPtrA = _elements.typed_device(
-            _s.unless_empty(bsrSortedMaskPtrA), "cusparseDbsrxmv(bsrSortedMaskPtrA)", "i4"
-        )
-    c_bsrSortedRowPtrA: Any = bsrSortedRowPtrA
-    if (
-        getattr(c_bsrSortedRowPtrA, "_element", None) != "i4"
-        or not c_bsrSortedRowPtrA._resource.live
-    ):
-        c_bsrSortedRowPtrA = _elements.typed_device(
-            _s.unless_empty(bsrSortedRowPtrA), "cusparseDbsrxmv(bsrSortedRowPtrA)", "i4"
-        )
-    c_bsrSortedEndPtrA: Any = bsrSortedEndPtrA
-    if (
-        getattr(c_bsrSortedEndPtrA, "_element", None) != "i4"
-        or not c_bsrSortedEndPtrA._resource.live
-    ):
-        c_bsrSortedEndPtrA = _elements.typed_device(
-            _s.unless_empty(bsrSortedEndPtrA), "cusparseDbsrxmv(bsrSortedEndPtrA)", "i4"
-        )
-    c_bsrSortedColIndA: Any = bsrSortedColIndA
-    if (
-        getattr(c_bsrSortedColIndA, "_element", None) != "i4"
-        or not c_bsrSortedColIndA._resource.live
-    ):
-        c_bsrSortedColIndA = _elements.typed_device(
-            _s.unless_empty(bsrSortedColIndA), "cusparseDbsrxmv(bsrSortedColIndA)", "i4"
-        )
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cusparseDbsrxmv(x)", "f8")
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(_s.unless_empty(y), "cusparseDbsrxmv(y)", "f8", writable=True)
-    _settings.require_parts(handle, "cusparseDbsrxmv(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseDbsrxmv(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cusparseDbsrxmv(alpha)", "f8", _device_mode
-        )
-    if (
-        _needed := _cusparse_rules.sp_product(nnzb, blockDim, blockDim) * 8
-    ) > c_bsrSortedValA._nbytes:
-        c_bsrSortedValA._require(_needed, "cusparseDbsrxmv(bsrSortedValA)")
-    if (_needed := _math_rules.vector(sizeOfMask) * 4) > c_bsrSortedMaskPtrA._nbytes:
-        c_bsrSortedMaskPtrA._require(_needed, "cusparseDbsrxmv(bsrSortedMaskPtrA)")
-    if (_needed := _math_rules.vector(mb) * 4) > c_bsrSortedRowPtrA._nbytes:
-        c_bsrSortedRowPtrA._require(_needed, "cusparseDbsrxmv(bsrSortedRowPtrA)")
-    if (_needed := _math_rules.vector(mb) * 4) > c_bsrSortedEndPtrA._nbytes:
-        c_bsrSortedEndPtrA._require(_needed, "cusparseDbsrxmv(bsrSortedEndPtrA)")
-    if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColIndA._nbytes:
-        c_bsrSortedColIndA._require(_needed, "cusparseDbsrxmv(bsrSortedColIndA)")
-    if (_needed := _cusparse_rules.sp_product(nb, blockDim) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cusparseDbsrxmv(x)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["f8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cusparseDbsrxmv(beta)", "f8", _device_mode)
-    if (_needed := _cusparse_rules.sp_product(mb, blockDim) * 8) > c_y._nbytes:
-        c_y._require(_needed, "cusparseDbsrxmv(y)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseDbsrxmv(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseDbsrxmv(dirA)", _s.UINT32)
+    transA = _s.member(cusparseOperation_t, transA, "cusparseDbsrxmv(transA)", _s.UINT32)
+    sizeOfMask = _s.INT32.accept(sizeOfMask, "cusparseDbsrxmv(sizeOfMask)")
+    mb = _s.INT32.accept(mb, "cusparseDbsrxmv(mb)")
+    nb = _s.INT32.accept(nb, "cusparseDbsrxmv(nb)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseDbsrxmv(nnzb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseDbsrxmv(descrA)")
+    blockDim = _s.INT32.accept(blockDim, "cusparseDbsrxmv(blockDim)")
+    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseDbsrxmv(bsrSortedValA)", "f8", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), empty=True)
+    bsrSortedMaskPtrA = _s.typed_device(bsrSortedMaskPtrA, "cusparseDbsrxmv(bsrSortedMaskPtrA)", "i4", _math_rules.vector(sizeOfMask), empty=True)
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseDbsrxmv(bsrSortedRowPtrA)", "i4", _math_rules.vector(mb), empty=True)
+    bsrSortedEndPtrA = _s.typed_device(bsrSortedEndPtrA, "cusparseDbsrxmv(bsrSortedEndPtrA)", "i4", _math_rules.vector(mb), empty=True)
+    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseDbsrxmv(bsrSortedColIndA)", "i4", _math_rules.vector(nnzb), empty=True)
+    x = _s.typed_device(x, "cusparseDbsrxmv(x)", "f8", _cusparse_rules.sp_product(nb, blockDim), empty=True)
+    y = _s.typed_device(y, "cusparseDbsrxmv(y)", "f8", _cusparse_rules.sp_product(mb, blockDim), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cusparseDbsrxmv(alpha)", "f8", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cusparseDbsrxmv(beta)", "f8", _math_rules.device_mode(handle))
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseDbsrxmv(handle)"),
+        "cusparseDbsrxmv",
+        reads=(c_alpha.pointer, descrA, bsrSortedValA, bsrSortedMaskPtrA, bsrSortedRowPtrA, bsrSortedEndPtrA, bsrSortedColIndA, x, c_beta.pointer),
+        writes=(handle, y),
+    )
     _status = _lib.cusparseDbsrxmv(
-        handle._address,
+        handle.raw,
         dirA,
         transA,
         sizeOfMask,
         mb,
         nb,
         nnzb,
-        c_alpha,
-        descrA._address,
-        c_bsrSortedValA._address,
-        c_bsrSortedMaskPtrA._address,
-        c_bsrSortedRowPtrA._address,
-        c_bsrSortedEndPtrA._address,
-        c_bsrSortedColIndA._address,
+        c_alpha.cdata,
+        descrA.raw,
+        bsrSortedValA.raw,
+        bsrSortedMaskPtrA.raw,
+        bsrSortedRowPtrA.raw,
+        bsrSortedEndPtrA.raw,
+        bsrSortedColIndA.raw,
         blockDim,
-        c_x._address,
-        c_beta,
-        c_y._address,
+        x.raw,
+        c_beta.cdata,
+        y.raw,
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseDbsrxmv")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_bsrSortedValA._resource.noted is not _lane
-        or c_bsrSortedMaskPtrA._resource.noted is not _lane
-        or c_bsrSortedRowPtrA._resource.noted is not _lane
-        or c_bsrSortedEndPtrA._resource.noted is not _lane
-        or c_bsrSortedColIndA._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle,
-            descrA,
-            c_bsrSortedValA,
-            c_bsrSortedMaskPtrA,
-            c_bsrSortedRowPtrA,
-            c_bsrSortedEndPtrA,
-            c_bsrSortedColIndA,
-            c_x,
-            c_y,
-        )
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 def cusparseCbsrxmv(
@@ -1740,17 +894,17 @@ def cusparseCbsrxmv(
     mb: int,
     nb: int,
     nnzb: int,
-    alpha: complex | _s.DeviceMemory,
+    alpha: complex | DeviceMemory,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory | None,
-    bsrSortedMaskPtrA: _s.DeviceMemory | None,
-    bsrSortedRowPtrA: _s.DeviceMemory | None,
-    bsrSortedEndPtrA: _s.DeviceMemory | None,
-    bsrSortedColIndA: _s.DeviceMemory | None,
+    bsrSortedValA: DeviceMemory | None,
+    bsrSortedMaskPtrA: DeviceMemory | None,
+    bsrSortedRowPtrA: DeviceMemory | None,
+    bsrSortedEndPtrA: DeviceMemory | None,
+    bsrSortedColIndA: DeviceMemory | None,
     blockDim: int,
-    x: _s.DeviceMemory | None,
-    beta: complex | _s.DeviceMemory,
-    y: _s.DeviceMemory | None,
+    x: DeviceMemory | None,
+    beta: complex | DeviceMemory,
+    y: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseCbsrxmv(cusparseHandle_t handle, cusparseDirection_t dirA,
         cusparseOperation_t transA, int sizeOfMask, int mb, int nb, int nnzb, const cuComplex
@@ -1780,147 +934,53 @@ def cusparseCbsrxmv(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseCbsrxmv(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseCbsrxmv(dirA)", _s.UINT32)
-    if _type(transA) is not cusparseOperation_t:
-        transA = cusparseOperation_t._accept(transA, "cusparseCbsrxmv(transA)", _s.UINT32)
-    if _type(sizeOfMask) is not int or not 0 <= sizeOfMask < 0x20000000:
-        sizeOfMask = _s.INT32.accept(sizeOfMask, "cusparseCbsrxmv(sizeOfMask)")
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseCbsrxmv(mb)")
-    if _type(nb) is not int or not 0 <= nb < 0x20000000:
-        nb = _s.INT32.accept(nb, "cusparseCbsrxmv(nb)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseCbsrxmv(nnzb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseCbsrxmv(descrA)")
-    if _type(blockDim) is not int or not 0 <= blockDim < 0x20000000:
-        blockDim = _s.INT32.accept(blockDim, "cusparseCbsrxmv(blockDim)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_bsrSortedValA: Any = bsrSortedValA
-    if getattr(c_bsrSortedValA, "_element", None) != "c8" or not c_bsrSortedValA._resource.live:
-        c_bsrSortedValA = _elements.typed_device(
-            _s.unless_empty(bsrSortedValA), "cusparseCbsrxmv(bsrSortedValA)", "c8"
-        )
-    c_bsrSortedMaskPtrA: Any = bsrSortedMaskPtrA
-    if (
-        getattr(c_bsrSortedMaskPtrA, "_element", None) != "i4"
-        or not c_bsrSortedMaskPtrA._resource.live
-    ):
-        c_bsrSortedMaskPtrA = _elements.typed_device(
-            _s.unless_empty(bsrSortedMaskPtrA), "cusparseCbsrxmv(bsrSortedMaskPtrA)", "i4"
-        )
-    c_bsrSortedRowPtrA: Any = bsrSortedRowPtrA
-    if (
-        getattr(c_bsrSortedRowPtrA, "_element", None) != "i4"
-        or not c_bsrSortedRowPtrA._resource.live
-    ):
-        c_bsrSortedRowPtrA = _elements.typed_device(
-            _s.unless_empty(bsrSortedRowPtrA), "cusparseCbsrxmv(bsrSortedRowPtrA)", "i4"
-        )
-    c_bsrSortedEndPtrA: Any = bsrSortedEndPtrA
-    if (
-        getattr(c_bsrSortedEndPtrA, "_element", None) != "i4"
-        or not c_bsrSortedEndPtrA._resource.live
-    ):
-        c_bsrSortedEndPtrA = _elements.typed_device(
-            _s.unless_empty(bsrSortedEndPtrA), "cusparseCbsrxmv(bsrSortedEndPtrA)", "i4"
-        )
-    c_bsrSortedColIndA: Any = bsrSortedColIndA
-    if (
-        getattr(c_bsrSortedColIndA, "_element", None) != "i4"
-        or not c_bsrSortedColIndA._resource.live
-    ):
-        c_bsrSortedColIndA = _elements.typed_device(
-            _s.unless_empty(bsrSortedColIndA), "cusparseCbsrxmv(bsrSortedColIndA)", "i4"
-        )
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cusparseCbsrxmv(x)", "c8")
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(_s.unless_empty(y), "cusparseCbsrxmv(y)", "c8", writable=True)
-    _settings.require_parts(handle, "cusparseCbsrxmv(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseCbsrxmv(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cusparseCbsrxmv(alpha)", "c8", _device_mode
-        )
-    if (
-        _needed := _cusparse_rules.sp_product(nnzb, blockDim, blockDim) * 8
-    ) > c_bsrSortedValA._nbytes:
-        c_bsrSortedValA._require(_needed, "cusparseCbsrxmv(bsrSortedValA)")
-    if (_needed := _math_rules.vector(sizeOfMask) * 4) > c_bsrSortedMaskPtrA._nbytes:
-        c_bsrSortedMaskPtrA._require(_needed, "cusparseCbsrxmv(bsrSortedMaskPtrA)")
-    if (_needed := _math_rules.vector(mb) * 4) > c_bsrSortedRowPtrA._nbytes:
-        c_bsrSortedRowPtrA._require(_needed, "cusparseCbsrxmv(bsrSortedRowPtrA)")
-    if (_needed := _math_rules.vector(mb) * 4) > c_bsrSortedEndPtrA._nbytes:
-        c_bsrSortedEndPtrA._require(_needed, "cusparseCbsrxmv(bsrSortedEndPtrA)")
-    if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColIndA._nbytes:
-        c_bsrSortedColIndA._require(_needed, "cusparseCbsrxmv(bsrSortedColIndA)")
-    if (_needed := _cusparse_rules.sp_product(nb, blockDim) * 8) > c_x._nbytes:
-        c_x._require(_needed, "cusparseCbsrxmv(x)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cusparseCbsrxmv(beta)", "c8", _device_mode)
-    if (_needed := _cusparse_rules.sp_product(mb, blockDim) * 8) > c_y._nbytes:
-        c_y._require(_needed, "cusparseCbsrxmv(y)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseCbsrxmv(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseCbsrxmv(dirA)", _s.UINT32)
+    transA = _s.member(cusparseOperation_t, transA, "cusparseCbsrxmv(transA)", _s.UINT32)
+    sizeOfMask = _s.INT32.accept(sizeOfMask, "cusparseCbsrxmv(sizeOfMask)")
+    mb = _s.INT32.accept(mb, "cusparseCbsrxmv(mb)")
+    nb = _s.INT32.accept(nb, "cusparseCbsrxmv(nb)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseCbsrxmv(nnzb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseCbsrxmv(descrA)")
+    blockDim = _s.INT32.accept(blockDim, "cusparseCbsrxmv(blockDim)")
+    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseCbsrxmv(bsrSortedValA)", "c8", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), empty=True)
+    bsrSortedMaskPtrA = _s.typed_device(bsrSortedMaskPtrA, "cusparseCbsrxmv(bsrSortedMaskPtrA)", "i4", _math_rules.vector(sizeOfMask), empty=True)
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseCbsrxmv(bsrSortedRowPtrA)", "i4", _math_rules.vector(mb), empty=True)
+    bsrSortedEndPtrA = _s.typed_device(bsrSortedEndPtrA, "cusparseCbsrxmv(bsrSortedEndPtrA)", "i4", _math_rules.vector(mb), empty=True)
+    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseCbsrxmv(bsrSortedColIndA)", "i4", _math_rules.vector(nnzb), empty=True)
+    x = _s.typed_device(x, "cusparseCbsrxmv(x)", "c8", _cusparse_rules.sp_product(nb, blockDim), empty=True)
+    y = _s.typed_device(y, "cusparseCbsrxmv(y)", "c8", _cusparse_rules.sp_product(mb, blockDim), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cusparseCbsrxmv(alpha)", "c8", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cusparseCbsrxmv(beta)", "c8", _math_rules.device_mode(handle))
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseCbsrxmv(handle)"),
+        "cusparseCbsrxmv",
+        reads=(c_alpha.pointer, descrA, bsrSortedValA, bsrSortedMaskPtrA, bsrSortedRowPtrA, bsrSortedEndPtrA, bsrSortedColIndA, x, c_beta.pointer),
+        writes=(handle, y),
+    )
     _status = _lib.cusparseCbsrxmv(
-        handle._address,
+        handle.raw,
         dirA,
         transA,
         sizeOfMask,
         mb,
         nb,
         nnzb,
-        c_alpha,
-        descrA._address,
-        c_bsrSortedValA._address,
-        c_bsrSortedMaskPtrA._address,
-        c_bsrSortedRowPtrA._address,
-        c_bsrSortedEndPtrA._address,
-        c_bsrSortedColIndA._address,
+        c_alpha.cdata,
+        descrA.raw,
+        bsrSortedValA.raw,
+        bsrSortedMaskPtrA.raw,
+        bsrSortedRowPtrA.raw,
+        bsrSortedEndPtrA.raw,
+        bsrSortedColIndA.raw,
         blockDim,
-        c_x._address,
-        c_beta,
-        c_y._address,
+        x.raw,
+        c_beta.cdata,
+        y.raw,
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseCbsrxmv")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_bsrSortedValA._resource.noted is not _lane
-        or c_bsrSortedMaskPtrA._resource.noted is not _lane
-        or c_bsrSortedRowPtrA._resource.noted is not _lane
-        or c_bsrSortedEndPtrA._resource.noted is not _lane
-        or c_bsrSortedColIndA._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle,
-            descrA,
-            c_bsrSortedValA,
-            c_bsrSortedMaskPtrA,
-            c_bsrSortedRowPtrA,
-            c_bsrSortedEndPtrA,
-            c_bsrSortedColIndA,
-            c_x,
-            c_y,
-        )
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 def cusparseZbsrxmv(
@@ -1931,17 +991,17 @@ def cusparseZbsrxmv(
     mb: int,
     nb: int,
     nnzb: int,
-    alpha: complex | _s.DeviceMemory,
+    alpha: complex | DeviceMemory,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory | None,
-    bsrSortedMaskPtrA: _s.DeviceMemory | None,
-    bsrSortedRowPtrA: _s.DeviceMemory | None,
-    bsrSortedEndPtrA: _s.DeviceMemory | None,
-    bsrSortedColIndA: _s.DeviceMemory | None,
+    bsrSortedValA: DeviceMemory | None,
+    bsrSortedMaskPtrA: DeviceMemory | None,
+    bsrSortedRowPtrA: DeviceMemory | None,
+    bsrSortedEndPtrA: DeviceMemory | None,
+    bsrSortedColIndA: DeviceMemory | None,
     blockDim: int,
-    x: _s.DeviceMemory | None,
-    beta: complex | _s.DeviceMemory,
-    y: _s.DeviceMemory | None,
+    x: DeviceMemory | None,
+    beta: complex | DeviceMemory,
+    y: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseZbsrxmv(cusparseHandle_t handle, cusparseDirection_t dirA,
         cusparseOperation_t transA, int sizeOfMask, int mb, int nb, int nnzb, const
@@ -1972,147 +1032,53 @@ def cusparseZbsrxmv(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseZbsrxmv(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseZbsrxmv(dirA)", _s.UINT32)
-    if _type(transA) is not cusparseOperation_t:
-        transA = cusparseOperation_t._accept(transA, "cusparseZbsrxmv(transA)", _s.UINT32)
-    if _type(sizeOfMask) is not int or not 0 <= sizeOfMask < 0x20000000:
-        sizeOfMask = _s.INT32.accept(sizeOfMask, "cusparseZbsrxmv(sizeOfMask)")
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseZbsrxmv(mb)")
-    if _type(nb) is not int or not 0 <= nb < 0x20000000:
-        nb = _s.INT32.accept(nb, "cusparseZbsrxmv(nb)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseZbsrxmv(nnzb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseZbsrxmv(descrA)")
-    if _type(blockDim) is not int or not 0 <= blockDim < 0x20000000:
-        blockDim = _s.INT32.accept(blockDim, "cusparseZbsrxmv(blockDim)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_bsrSortedValA: Any = bsrSortedValA
-    if getattr(c_bsrSortedValA, "_element", None) != "c16" or not c_bsrSortedValA._resource.live:
-        c_bsrSortedValA = _elements.typed_device(
-            _s.unless_empty(bsrSortedValA), "cusparseZbsrxmv(bsrSortedValA)", "c16"
-        )
-    c_bsrSortedMaskPtrA: Any = bsrSortedMaskPtrA
-    if (
-        getattr(c_bsrSortedMaskPtrA, "_element", None) != "i4"
-        or not c_bsrSortedMaskPtrA._resource.live
-    ):
-        c_bsrSortedMaskPtrA = _elements.typed_device(
-            _s.unless_empty(bsrSortedMaskPtrA), "cusparseZbsrxmv(bsrSortedMaskPtrA)", "i4"
-        )
-    c_bsrSortedRowPtrA: Any = bsrSortedRowPtrA
-    if (
-        getattr(c_bsrSortedRowPtrA, "_element", None) != "i4"
-        or not c_bsrSortedRowPtrA._resource.live
-    ):
-        c_bsrSortedRowPtrA = _elements.typed_device(
-            _s.unless_empty(bsrSortedRowPtrA), "cusparseZbsrxmv(bsrSortedRowPtrA)", "i4"
-        )
-    c_bsrSortedEndPtrA: Any = bsrSortedEndPtrA
-    if (
-        getattr(c_bsrSortedEndPtrA, "_element", None) != "i4"
-        or not c_bsrSortedEndPtrA._resource.live
-    ):
-        c_bsrSortedEndPtrA = _elements.typed_device(
-            _s.unless_empty(bsrSortedEndPtrA), "cusparseZbsrxmv(bsrSortedEndPtrA)", "i4"
-        )
-    c_bsrSortedColIndA: Any = bsrSortedColIndA
-    if (
-        getattr(c_bsrSortedColIndA, "_element", None) != "i4"
-        or not c_bsrSortedColIndA._resource.live
-    ):
-        c_bsrSortedColIndA = _elements.typed_device(
-            _s.unless_empty(bsrSortedColIndA), "cusparseZbsrxmv(bsrSortedColIndA)", "i4"
-        )
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cusparseZbsrxmv(x)", "c16")
-    c_y: Any = y
-    if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(_s.unless_empty(y), "cusparseZbsrxmv(y)", "c16", writable=True)
-    _settings.require_parts(handle, "cusparseZbsrxmv(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseZbsrxmv(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c16"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cusparseZbsrxmv(alpha)", "c16", _device_mode
-        )
-    if (
-        _needed := _cusparse_rules.sp_product(nnzb, blockDim, blockDim) * 16
-    ) > c_bsrSortedValA._nbytes:
-        c_bsrSortedValA._require(_needed, "cusparseZbsrxmv(bsrSortedValA)")
-    if (_needed := _math_rules.vector(sizeOfMask) * 4) > c_bsrSortedMaskPtrA._nbytes:
-        c_bsrSortedMaskPtrA._require(_needed, "cusparseZbsrxmv(bsrSortedMaskPtrA)")
-    if (_needed := _math_rules.vector(mb) * 4) > c_bsrSortedRowPtrA._nbytes:
-        c_bsrSortedRowPtrA._require(_needed, "cusparseZbsrxmv(bsrSortedRowPtrA)")
-    if (_needed := _math_rules.vector(mb) * 4) > c_bsrSortedEndPtrA._nbytes:
-        c_bsrSortedEndPtrA._require(_needed, "cusparseZbsrxmv(bsrSortedEndPtrA)")
-    if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColIndA._nbytes:
-        c_bsrSortedColIndA._require(_needed, "cusparseZbsrxmv(bsrSortedColIndA)")
-    if (_needed := _cusparse_rules.sp_product(nb, blockDim) * 16) > c_x._nbytes:
-        c_x._require(_needed, "cusparseZbsrxmv(x)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c16"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cusparseZbsrxmv(beta)", "c16", _device_mode)
-    if (_needed := _cusparse_rules.sp_product(mb, blockDim) * 16) > c_y._nbytes:
-        c_y._require(_needed, "cusparseZbsrxmv(y)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseZbsrxmv(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseZbsrxmv(dirA)", _s.UINT32)
+    transA = _s.member(cusparseOperation_t, transA, "cusparseZbsrxmv(transA)", _s.UINT32)
+    sizeOfMask = _s.INT32.accept(sizeOfMask, "cusparseZbsrxmv(sizeOfMask)")
+    mb = _s.INT32.accept(mb, "cusparseZbsrxmv(mb)")
+    nb = _s.INT32.accept(nb, "cusparseZbsrxmv(nb)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseZbsrxmv(nnzb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseZbsrxmv(descrA)")
+    blockDim = _s.INT32.accept(blockDim, "cusparseZbsrxmv(blockDim)")
+    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseZbsrxmv(bsrSortedValA)", "c16", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), empty=True)
+    bsrSortedMaskPtrA = _s.typed_device(bsrSortedMaskPtrA, "cusparseZbsrxmv(bsrSortedMaskPtrA)", "i4", _math_rules.vector(sizeOfMask), empty=True)
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseZbsrxmv(bsrSortedRowPtrA)", "i4", _math_rules.vector(mb), empty=True)
+    bsrSortedEndPtrA = _s.typed_device(bsrSortedEndPtrA, "cusparseZbsrxmv(bsrSortedEndPtrA)", "i4", _math_rules.vector(mb), empty=True)
+    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseZbsrxmv(bsrSortedColIndA)", "i4", _math_rules.vector(nnzb), empty=True)
+    x = _s.typed_device(x, "cusparseZbsrxmv(x)", "c16", _cusparse_rules.sp_product(nb, blockDim), empty=True)
+    y = _s.typed_device(y, "cusparseZbsrxmv(y)", "c16", _cusparse_rules.sp_product(mb, blockDim), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cusparseZbsrxmv(alpha)", "c16", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cusparseZbsrxmv(beta)", "c16", _math_rules.device_mode(handle))
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseZbsrxmv(handle)"),
+        "cusparseZbsrxmv",
+        reads=(c_alpha.pointer, descrA, bsrSortedValA, bsrSortedMaskPtrA, bsrSortedRowPtrA, bsrSortedEndPtrA, bsrSortedColIndA, x, c_beta.pointer),
+        writes=(handle, y),
+    )
     _status = _lib.cusparseZbsrxmv(
-        handle._address,
+        handle.raw,
         dirA,
         transA,
         sizeOfMask,
         mb,
         nb,
         nnzb,
-        c_alpha,
-        descrA._address,
-        c_bsrSortedValA._address,
-        c_bsrSortedMaskPtrA._address,
-        c_bsrSortedRowPtrA._address,
-        c_bsrSortedEndPtrA._address,
-        c_bsrSortedColIndA._address,
+        c_alpha.cdata,
+        descrA.raw,
+        bsrSortedValA.raw,
+        bsrSortedMaskPtrA.raw,
+        bsrSortedRowPtrA.raw,
+        bsrSortedEndPtrA.raw,
+        bsrSortedColIndA.raw,
         blockDim,
-        c_x._address,
-        c_beta,
-        c_y._address,
+        x.raw,
+        c_beta.cdata,
+        y.raw,
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseZbsrxmv")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_bsrSortedValA._resource.noted is not _lane
-        or c_bsrSortedMaskPtrA._resource.noted is not _lane
-        or c_bsrSortedRowPtrA._resource.noted is not _lane
-        or c_bsrSortedEndPtrA._resource.noted is not _lane
-        or c_bsrSortedColIndA._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_y._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle,
-            descrA,
-            c_bsrSortedValA,
-            c_bsrSortedMaskPtrA,
-            c_bsrSortedRowPtrA,
-            c_bsrSortedEndPtrA,
-            c_bsrSortedColIndA,
-            c_x,
-            c_y,
-        )
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 def cusparseSbsrmm(
@@ -2124,16 +1090,16 @@ def cusparseSbsrmm(
     n: int,
     kb: int,
     nnzb: int,
-    alpha: float | _s.DeviceMemory,
+    alpha: float | DeviceMemory,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory | None,
-    bsrSortedRowPtrA: _s.DeviceMemory | None,
-    bsrSortedColIndA: _s.DeviceMemory | None,
+    bsrSortedValA: DeviceMemory | None,
+    bsrSortedRowPtrA: DeviceMemory | None,
+    bsrSortedColIndA: DeviceMemory | None,
     blockSize: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
-    beta: float | _s.DeviceMemory,
-    C: _s.DeviceMemory | None,
+    beta: float | DeviceMemory,
+    C: DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cusparseStatus_t cusparseSbsrmm(cusparseHandle_t handle, cusparseDirection_t dirA,
@@ -2168,126 +1134,34 @@ def cusparseSbsrmm(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseSbsrmm(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseSbsrmm(dirA)", _s.UINT32)
-    if _type(transA) is not cusparseOperation_t:
-        transA = cusparseOperation_t._accept(transA, "cusparseSbsrmm(transA)", _s.UINT32)
-    if _type(transB) is not cusparseOperation_t:
-        transB = cusparseOperation_t._accept(transB, "cusparseSbsrmm(transB)", _s.UINT32)
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseSbsrmm(mb)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseSbsrmm(n)")
-    if _type(kb) is not int or not 0 <= kb < 0x20000000:
-        kb = _s.INT32.accept(kb, "cusparseSbsrmm(kb)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseSbsrmm(nnzb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseSbsrmm(descrA)")
-    if _type(blockSize) is not int or not 0 <= blockSize < 0x20000000:
-        blockSize = _s.INT32.accept(blockSize, "cusparseSbsrmm(blockSize)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cusparseSbsrmm(ldb)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT32.accept(ldc, "cusparseSbsrmm(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_bsrSortedValA: Any = bsrSortedValA
-    if getattr(c_bsrSortedValA, "_element", None) != "f4" or not c_bsrSortedValA._resource.live:
-        c_bsrSortedValA = _elements.typed_device(
-            _s.unless_empty(bsrSortedValA), "cusparseSbsrmm(bsrSortedValA)", "f4"
-        )
-    c_bsrSortedRowPtrA: Any = bsrSortedRowPtrA
-    if (
-        getattr(c_bsrSortedRowPtrA, "_element", None) != "i4"
-        or not c_bsrSortedRowPtrA._resource.live
-    ):
-        c_bsrSortedRowPtrA = _elements.typed_device(
-            _s.unless_empty(bsrSortedRowPtrA), "cusparseSbsrmm(bsrSortedRowPtrA)", "i4"
-        )
-    c_bsrSortedColIndA: Any = bsrSortedColIndA
-    if (
-        getattr(c_bsrSortedColIndA, "_element", None) != "i4"
-        or not c_bsrSortedColIndA._resource.live
-    ):
-        c_bsrSortedColIndA = _elements.typed_device(
-            _s.unless_empty(bsrSortedColIndA), "cusparseSbsrmm(bsrSortedColIndA)", "i4"
-        )
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "f4" or not c_B._resource.live:
-        c_B = _elements.typed_device(_s.unless_empty(B), "cusparseSbsrmm(B)", "f4", (ldb,))
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "f4" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cusparseSbsrmm(C)", "f4", (ldc,), writable=True
-        )
-    _settings.require_parts(handle, "cusparseSbsrmm(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseSbsrmm(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f4"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cusparseSbsrmm(alpha)", "f4", _device_mode
-        )
-    if (
-        _needed := _cusparse_rules.sp_product(nnzb, blockSize, blockSize) * 4
-    ) > c_bsrSortedValA._nbytes:
-        c_bsrSortedValA._require(_needed, "cusparseSbsrmm(bsrSortedValA)")
-    if (_needed := _cusparse_rules.sp_offsets(mb) * 4) > c_bsrSortedRowPtrA._nbytes:
-        c_bsrSortedRowPtrA._require(_needed, "cusparseSbsrmm(bsrSortedRowPtrA)")
-    if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColIndA._nbytes:
-        c_bsrSortedColIndA._require(_needed, "cusparseSbsrmm(bsrSortedColIndA)")
-    if (
-        _needed := _cusparse_rules.sp_block_matrix(transB, kb, blockSize, n, ldb) * 4
-    ) > c_B._nbytes:
-        c_B._require(_needed, "cusparseSbsrmm(B)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["f4"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cusparseSbsrmm(beta)", "f4", _device_mode)
-    if (_needed := _cusparse_rules.sp_block_matrix(0, mb, blockSize, n, ldc) * 4) > c_C._nbytes:
-        c_C._require(_needed, "cusparseSbsrmm(C)")
-    _status = _lib.cusparseSbsrmm(
-        handle._address,
-        dirA,
-        transA,
-        transB,
-        mb,
-        n,
-        kb,
-        nnzb,
-        c_alpha,
-        descrA._address,
-        c_bsrSortedValA._address,
-        c_bsrSortedRowPtrA._address,
-        c_bsrSortedColIndA._address,
-        blockSize,
-        c_B._address,
-        ldb,
-        c_beta,
-        c_C._address,
-        ldc,
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseSbsrmm(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseSbsrmm(dirA)", _s.UINT32)
+    transA = _s.member(cusparseOperation_t, transA, "cusparseSbsrmm(transA)", _s.UINT32)
+    transB = _s.member(cusparseOperation_t, transB, "cusparseSbsrmm(transB)", _s.UINT32)
+    mb = _s.INT32.accept(mb, "cusparseSbsrmm(mb)")
+    n = _s.INT32.accept(n, "cusparseSbsrmm(n)")
+    kb = _s.INT32.accept(kb, "cusparseSbsrmm(kb)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseSbsrmm(nnzb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseSbsrmm(descrA)")
+    blockSize = _s.INT32.accept(blockSize, "cusparseSbsrmm(blockSize)")
+    ldb = _s.INT32.accept(ldb, "cusparseSbsrmm(ldb)")
+    ldc = _s.INT32.accept(ldc, "cusparseSbsrmm(ldc)")
+    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseSbsrmm(bsrSortedValA)", "f4", _cusparse_rules.sp_product(nnzb, blockSize, blockSize), empty=True)
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseSbsrmm(bsrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
+    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseSbsrmm(bsrSortedColIndA)", "i4", _math_rules.vector(nnzb), empty=True)
+    B = _s.typed_device(B, "cusparseSbsrmm(B)", "f4", _cusparse_rules.sp_block_matrix(transB, kb, blockSize, n, ldb), steps=(ldb,), empty=True)
+    C = _s.typed_device(C, "cusparseSbsrmm(C)", "f4", _cusparse_rules.sp_block_matrix(0, mb, blockSize, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cusparseSbsrmm(alpha)", "f4", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cusparseSbsrmm(beta)", "f4", _math_rules.device_mode(handle))
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseSbsrmm(handle)"), "cusparseSbsrmm", reads=(c_alpha.pointer, descrA, bsrSortedValA, bsrSortedRowPtrA, bsrSortedColIndA, B, c_beta.pointer), writes=(handle, C)
     )
+    _status = _lib.cusparseSbsrmm(
+        handle.raw, dirA, transA, transB, mb, n, kb, nnzb, c_alpha.cdata, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, blockSize, B.raw, ldb, c_beta.cdata, C.raw, ldc
+    )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseSbsrmm")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_bsrSortedValA._resource.noted is not _lane
-        or c_bsrSortedRowPtrA._resource.noted is not _lane
-        or c_bsrSortedColIndA._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, descrA, c_bsrSortedValA, c_bsrSortedRowPtrA, c_bsrSortedColIndA, c_B, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 def cusparseDbsrmm(
@@ -2299,16 +1173,16 @@ def cusparseDbsrmm(
     n: int,
     kb: int,
     nnzb: int,
-    alpha: float | _s.DeviceMemory,
+    alpha: float | DeviceMemory,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory | None,
-    bsrSortedRowPtrA: _s.DeviceMemory | None,
-    bsrSortedColIndA: _s.DeviceMemory | None,
+    bsrSortedValA: DeviceMemory | None,
+    bsrSortedRowPtrA: DeviceMemory | None,
+    bsrSortedColIndA: DeviceMemory | None,
     blockSize: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
-    beta: float | _s.DeviceMemory,
-    C: _s.DeviceMemory | None,
+    beta: float | DeviceMemory,
+    C: DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cusparseStatus_t cusparseDbsrmm(cusparseHandle_t handle, cusparseDirection_t dirA,
@@ -2343,126 +1217,34 @@ def cusparseDbsrmm(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseDbsrmm(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseDbsrmm(dirA)", _s.UINT32)
-    if _type(transA) is not cusparseOperation_t:
-        transA = cusparseOperation_t._accept(transA, "cusparseDbsrmm(transA)", _s.UINT32)
-    if _type(transB) is not cusparseOperation_t:
-        transB = cusparseOperation_t._accept(transB, "cusparseDbsrmm(transB)", _s.UINT32)
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseDbsrmm(mb)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseDbsrmm(n)")
-    if _type(kb) is not int or not 0 <= kb < 0x20000000:
-        kb = _s.INT32.accept(kb, "cusparseDbsrmm(kb)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseDbsrmm(nnzb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseDbsrmm(descrA)")
-    if _type(blockSize) is not int or not 0 <= blockSize < 0x20000000:
-        blockSize = _s.INT32.accept(blockSize, "cusparseDbsrmm(blockSize)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cusparseDbsrmm(ldb)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT32.accept(ldc, "cusparseDbsrmm(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_bsrSortedValA: Any = bsrSortedValA
-    if getattr(c_bsrSortedValA, "_element", None) != "f8" or not c_bsrSortedValA._resource.live:
-        c_bsrSortedValA = _elements.typed_device(
-            _s.unless_empty(bsrSortedValA), "cusparseDbsrmm(bsrSortedValA)", "f8"
-        )
-    c_bsrSortedRowPtrA: Any = bsrSortedRowPtrA
-    if (
-        getattr(c_bsrSortedRowPtrA, "_element", None) != "i4"
-        or not c_bsrSortedRowPtrA._resource.live
-    ):
-        c_bsrSortedRowPtrA = _elements.typed_device(
-            _s.unless_empty(bsrSortedRowPtrA), "cusparseDbsrmm(bsrSortedRowPtrA)", "i4"
-        )
-    c_bsrSortedColIndA: Any = bsrSortedColIndA
-    if (
-        getattr(c_bsrSortedColIndA, "_element", None) != "i4"
-        or not c_bsrSortedColIndA._resource.live
-    ):
-        c_bsrSortedColIndA = _elements.typed_device(
-            _s.unless_empty(bsrSortedColIndA), "cusparseDbsrmm(bsrSortedColIndA)", "i4"
-        )
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "f8" or not c_B._resource.live:
-        c_B = _elements.typed_device(_s.unless_empty(B), "cusparseDbsrmm(B)", "f8", (ldb,))
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "f8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cusparseDbsrmm(C)", "f8", (ldc,), writable=True
-        )
-    _settings.require_parts(handle, "cusparseDbsrmm(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseDbsrmm(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cusparseDbsrmm(alpha)", "f8", _device_mode
-        )
-    if (
-        _needed := _cusparse_rules.sp_product(nnzb, blockSize, blockSize) * 8
-    ) > c_bsrSortedValA._nbytes:
-        c_bsrSortedValA._require(_needed, "cusparseDbsrmm(bsrSortedValA)")
-    if (_needed := _cusparse_rules.sp_offsets(mb) * 4) > c_bsrSortedRowPtrA._nbytes:
-        c_bsrSortedRowPtrA._require(_needed, "cusparseDbsrmm(bsrSortedRowPtrA)")
-    if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColIndA._nbytes:
-        c_bsrSortedColIndA._require(_needed, "cusparseDbsrmm(bsrSortedColIndA)")
-    if (
-        _needed := _cusparse_rules.sp_block_matrix(transB, kb, blockSize, n, ldb) * 8
-    ) > c_B._nbytes:
-        c_B._require(_needed, "cusparseDbsrmm(B)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["f8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cusparseDbsrmm(beta)", "f8", _device_mode)
-    if (_needed := _cusparse_rules.sp_block_matrix(0, mb, blockSize, n, ldc) * 8) > c_C._nbytes:
-        c_C._require(_needed, "cusparseDbsrmm(C)")
-    _status = _lib.cusparseDbsrmm(
-        handle._address,
-        dirA,
-        transA,
-        transB,
-        mb,
-        n,
-        kb,
-        nnzb,
-        c_alpha,
-        descrA._address,
-        c_bsrSortedValA._address,
-        c_bsrSortedRowPtrA._address,
-        c_bsrSortedColIndA._address,
-        blockSize,
-        c_B._address,
-        ldb,
-        c_beta,
-        c_C._address,
-        ldc,
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseDbsrmm(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseDbsrmm(dirA)", _s.UINT32)
+    transA = _s.member(cusparseOperation_t, transA, "cusparseDbsrmm(transA)", _s.UINT32)
+    transB = _s.member(cusparseOperation_t, transB, "cusparseDbsrmm(transB)", _s.UINT32)
+    mb = _s.INT32.accept(mb, "cusparseDbsrmm(mb)")
+    n = _s.INT32.accept(n, "cusparseDbsrmm(n)")
+    kb = _s.INT32.accept(kb, "cusparseDbsrmm(kb)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseDbsrmm(nnzb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseDbsrmm(descrA)")
+    blockSize = _s.INT32.accept(blockSize, "cusparseDbsrmm(blockSize)")
+    ldb = _s.INT32.accept(ldb, "cusparseDbsrmm(ldb)")
+    ldc = _s.INT32.accept(ldc, "cusparseDbsrmm(ldc)")
+    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseDbsrmm(bsrSortedValA)", "f8", _cusparse_rules.sp_product(nnzb, blockSize, blockSize), empty=True)
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseDbsrmm(bsrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
+    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseDbsrmm(bsrSortedColIndA)", "i4", _math_rules.vector(nnzb), empty=True)
+    B = _s.typed_device(B, "cusparseDbsrmm(B)", "f8", _cusparse_rules.sp_block_matrix(transB, kb, blockSize, n, ldb), steps=(ldb,), empty=True)
+    C = _s.typed_device(C, "cusparseDbsrmm(C)", "f8", _cusparse_rules.sp_block_matrix(0, mb, blockSize, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cusparseDbsrmm(alpha)", "f8", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cusparseDbsrmm(beta)", "f8", _math_rules.device_mode(handle))
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseDbsrmm(handle)"), "cusparseDbsrmm", reads=(c_alpha.pointer, descrA, bsrSortedValA, bsrSortedRowPtrA, bsrSortedColIndA, B, c_beta.pointer), writes=(handle, C)
     )
+    _status = _lib.cusparseDbsrmm(
+        handle.raw, dirA, transA, transB, mb, n, kb, nnzb, c_alpha.cdata, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, blockSize, B.raw, ldb, c_beta.cdata, C.raw, ldc
+    )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseDbsrmm")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_bsrSortedValA._resource.noted is not _lane
-        or c_bsrSortedRowPtrA._resource.noted is not _lane
-        or c_bsrSortedColIndA._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, descrA, c_bsrSortedValA, c_bsrSortedRowPtrA, c_bsrSortedColIndA, c_B, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 def cusparseCbsrmm(
@@ -2474,16 +1256,16 @@ def cusparseCbsrmm(
     n: int,
     kb: int,
     nnzb: int,
-    alpha: complex | _s.DeviceMemory,
+    alpha: complex | DeviceMemory,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory | None,
-    bsrSortedRowPtrA: _s.DeviceMemory | None,
-    bsrSortedColIndA: _s.DeviceMemory | None,
+    bsrSortedValA: DeviceMemory | None,
+    bsrSortedRowPtrA: DeviceMemory | None,
+    bsrSortedColIndA: DeviceMemory | None,
     blockSize: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
-    beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | None,
+    beta: complex | DeviceMemory,
+    C: DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cusparseStatus_t cusparseCbsrmm(cusparseHandle_t handle, cusparseDirection_t dirA,
@@ -2518,126 +1300,34 @@ def cusparseCbsrmm(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseCbsrmm(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseCbsrmm(dirA)", _s.UINT32)
-    if _type(transA) is not cusparseOperation_t:
-        transA = cusparseOperation_t._accept(transA, "cusparseCbsrmm(transA)", _s.UINT32)
-    if _type(transB) is not cusparseOperation_t:
-        transB = cusparseOperation_t._accept(transB, "cusparseCbsrmm(transB)", _s.UINT32)
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseCbsrmm(mb)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseCbsrmm(n)")
-    if _type(kb) is not int or not 0 <= kb < 0x20000000:
-        kb = _s.INT32.accept(kb, "cusparseCbsrmm(kb)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseCbsrmm(nnzb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseCbsrmm(descrA)")
-    if _type(blockSize) is not int or not 0 <= blockSize < 0x20000000:
-        blockSize = _s.INT32.accept(blockSize, "cusparseCbsrmm(blockSize)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cusparseCbsrmm(ldb)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT32.accept(ldc, "cusparseCbsrmm(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_bsrSortedValA: Any = bsrSortedValA
-    if getattr(c_bsrSortedValA, "_element", None) != "c8" or not c_bsrSortedValA._resource.live:
-        c_bsrSortedValA = _elements.typed_device(
-            _s.unless_empty(bsrSortedValA), "cusparseCbsrmm(bsrSortedValA)", "c8"
-        )
-    c_bsrSortedRowPtrA: Any = bsrSortedRowPtrA
-    if (
-        getattr(c_bsrSortedRowPtrA, "_element", None) != "i4"
-        or not c_bsrSortedRowPtrA._resource.live
-    ):
-        c_bsrSortedRowPtrA = _elements.typed_device(
-            _s.unless_empty(bsrSortedRowPtrA), "cusparseCbsrmm(bsrSortedRowPtrA)", "i4"
-        )
-    c_bsrSortedColIndA: Any = bsrSortedColIndA
-    if (
-        getattr(c_bsrSortedColIndA, "_element", None) != "i4"
-        or not c_bsrSortedColIndA._resource.live
-    ):
-        c_bsrSortedColIndA = _elements.typed_device(
-            _s.unless_empty(bsrSortedColIndA), "cusparseCbsrmm(bsrSortedColIndA)", "i4"
-        )
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live:
-        c_B = _elements.typed_device(_s.unless_empty(B), "cusparseCbsrmm(B)", "c8", (ldb,))
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cusparseCbsrmm(C)", "c8", (ldc,), writable=True
-        )
-    _settings.require_parts(handle, "cusparseCbsrmm(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseCbsrmm(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cusparseCbsrmm(alpha)", "c8", _device_mode
-        )
-    if (
-        _needed := _cusparse_rules.sp_product(nnzb, blockSize, blockSize) * 8
-    ) > c_bsrSortedValA._nbytes:
-        c_bsrSortedValA._require(_needed, "cusparseCbsrmm(bsrSortedValA)")
-    if (_needed := _cusparse_rules.sp_offsets(mb) * 4) > c_bsrSortedRowPtrA._nbytes:
-        c_bsrSortedRowPtrA._require(_needed, "cusparseCbsrmm(bsrSortedRowPtrA)")
-    if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColIndA._nbytes:
-        c_bsrSortedColIndA._require(_needed, "cusparseCbsrmm(bsrSortedColIndA)")
-    if (
-        _needed := _cusparse_rules.sp_block_matrix(transB, kb, blockSize, n, ldb) * 8
-    ) > c_B._nbytes:
-        c_B._require(_needed, "cusparseCbsrmm(B)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cusparseCbsrmm(beta)", "c8", _device_mode)
-    if (_needed := _cusparse_rules.sp_block_matrix(0, mb, blockSize, n, ldc) * 8) > c_C._nbytes:
-        c_C._require(_needed, "cusparseCbsrmm(C)")
-    _status = _lib.cusparseCbsrmm(
-        handle._address,
-        dirA,
-        transA,
-        transB,
-        mb,
-        n,
-        kb,
-        nnzb,
-        c_alpha,
-        descrA._address,
-        c_bsrSortedValA._address,
-        c_bsrSortedRowPtrA._address,
-        c_bsrSortedColIndA._address,
-        blockSize,
-        c_B._address,
-        ldb,
-        c_beta,
-        c_C._address,
-        ldc,
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseCbsrmm(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseCbsrmm(dirA)", _s.UINT32)
+    transA = _s.member(cusparseOperation_t, transA, "cusparseCbsrmm(transA)", _s.UINT32)
+    transB = _s.member(cusparseOperation_t, transB, "cusparseCbsrmm(transB)", _s.UINT32)
+    mb = _s.INT32.accept(mb, "cusparseCbsrmm(mb)")
+    n = _s.INT32.accept(n, "cusparseCbsrmm(n)")
+    kb = _s.INT32.accept(kb, "cusparseCbsrmm(kb)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseCbsrmm(nnzb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseCbsrmm(descrA)")
+    blockSize = _s.INT32.accept(blockSize, "cusparseCbsrmm(blockSize)")
+    ldb = _s.INT32.accept(ldb, "cusparseCbsrmm(ldb)")
+    ldc = _s.INT32.accept(ldc, "cusparseCbsrmm(ldc)")
+    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseCbsrmm(bsrSortedValA)", "c8", _cusparse_rules.sp_product(nnzb, blockSize, blockSize), empty=True)
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseCbsrmm(bsrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
+    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseCbsrmm(bsrSortedColIndA)", "i4", _math_rules.vector(nnzb), empty=True)
+    B = _s.typed_device(B, "cusparseCbsrmm(B)", "c8", _cusparse_rules.sp_block_matrix(transB, kb, blockSize, n, ldb), steps=(ldb,), empty=True)
+    C = _s.typed_device(C, "cusparseCbsrmm(C)", "c8", _cusparse_rules.sp_block_matrix(0, mb, blockSize, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cusparseCbsrmm(alpha)", "c8", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cusparseCbsrmm(beta)", "c8", _math_rules.device_mode(handle))
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseCbsrmm(handle)"), "cusparseCbsrmm", reads=(c_alpha.pointer, descrA, bsrSortedValA, bsrSortedRowPtrA, bsrSortedColIndA, B, c_beta.pointer), writes=(handle, C)
     )
+    _status = _lib.cusparseCbsrmm(
+        handle.raw, dirA, transA, transB, mb, n, kb, nnzb, c_alpha.cdata, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, blockSize, B.raw, ldb, c_beta.cdata, C.raw, ldc
+    )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseCbsrmm")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_bsrSortedValA._resource.noted is not _lane
-        or c_bsrSortedRowPtrA._resource.noted is not _lane
-        or c_bsrSortedColIndA._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, descrA, c_bsrSortedValA, c_bsrSortedRowPtrA, c_bsrSortedColIndA, c_B, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 def cusparseZbsrmm(
@@ -2649,16 +1339,16 @@ def cusparseZbsrmm(
     n: int,
     kb: int,
     nnzb: int,
-    alpha: complex | _s.DeviceMemory,
+    alpha: complex | DeviceMemory,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory | None,
-    bsrSortedRowPtrA: _s.DeviceMemory | None,
-    bsrSortedColIndA: _s.DeviceMemory | None,
+    bsrSortedValA: DeviceMemory | None,
+    bsrSortedRowPtrA: DeviceMemory | None,
+    bsrSortedColIndA: DeviceMemory | None,
     blockSize: int,
-    B: _s.DeviceMemory | None,
+    B: DeviceMemory | None,
     ldb: int,
-    beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | None,
+    beta: complex | DeviceMemory,
+    C: DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cusparseStatus_t cusparseZbsrmm(cusparseHandle_t handle, cusparseDirection_t dirA,
@@ -2694,148 +1384,56 @@ def cusparseZbsrmm(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseZbsrmm(handle)")
-    if _type(dirA) is not cusparseDirection_t:
-        dirA = cusparseDirection_t._accept(dirA, "cusparseZbsrmm(dirA)", _s.UINT32)
-    if _type(transA) is not cusparseOperation_t:
-        transA = cusparseOperation_t._accept(transA, "cusparseZbsrmm(transA)", _s.UINT32)
-    if _type(transB) is not cusparseOperation_t:
-        transB = cusparseOperation_t._accept(transB, "cusparseZbsrmm(transB)", _s.UINT32)
-    if _type(mb) is not int or not 0 <= mb < 0x20000000:
-        mb = _s.INT32.accept(mb, "cusparseZbsrmm(mb)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseZbsrmm(n)")
-    if _type(kb) is not int or not 0 <= kb < 0x20000000:
-        kb = _s.INT32.accept(kb, "cusparseZbsrmm(kb)")
-    if _type(nnzb) is not int or not 0 <= nnzb < 0x20000000:
-        nnzb = _s.INT32.accept(nnzb, "cusparseZbsrmm(nnzb)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseZbsrmm(descrA)")
-    if _type(blockSize) is not int or not 0 <= blockSize < 0x20000000:
-        blockSize = _s.INT32.accept(blockSize, "cusparseZbsrmm(blockSize)")
-    if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
-        ldb = _s.INT32.accept(ldb, "cusparseZbsrmm(ldb)")
-    if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
-        ldc = _s.INT32.accept(ldc, "cusparseZbsrmm(ldc)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_bsrSortedValA: Any = bsrSortedValA
-    if getattr(c_bsrSortedValA, "_element", None) != "c16" or not c_bsrSortedValA._resource.live:
-        c_bsrSortedValA = _elements.typed_device(
-            _s.unless_empty(bsrSortedValA), "cusparseZbsrmm(bsrSortedValA)", "c16"
-        )
-    c_bsrSortedRowPtrA: Any = bsrSortedRowPtrA
-    if (
-        getattr(c_bsrSortedRowPtrA, "_element", None) != "i4"
-        or not c_bsrSortedRowPtrA._resource.live
-    ):
-        c_bsrSortedRowPtrA = _elements.typed_device(
-            _s.unless_empty(bsrSortedRowPtrA), "cusparseZbsrmm(bsrSortedRowPtrA)", "i4"
-        )
-    c_bsrSortedColIndA: Any = bsrSortedColIndA
-    if (
-        getattr(c_bsrSortedColIndA, "_element", None) != "i4"
-        or not c_bsrSortedColIndA._resource.live
-    ):
-        c_bsrSortedColIndA = _elements.typed_device(
-            _s.unless_empty(bsrSortedColIndA), "cusparseZbsrmm(bsrSortedColIndA)", "i4"
-        )
-    c_B: Any = B
-    if getattr(c_B, "_element", None) != "c16" or not c_B._resource.live:
-        c_B = _elements.typed_device(_s.unless_empty(B), "cusparseZbsrmm(B)", "c16", (ldb,))
-    c_C: Any = C
-    if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(
-            _s.unless_empty(C), "cusparseZbsrmm(C)", "c16", (ldc,), writable=True
-        )
-    _settings.require_parts(handle, "cusparseZbsrmm(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseZbsrmm(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c16"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cusparseZbsrmm(alpha)", "c16", _device_mode
-        )
-    if (
-        _needed := _cusparse_rules.sp_product(nnzb, blockSize, blockSize) * 16
-    ) > c_bsrSortedValA._nbytes:
-        c_bsrSortedValA._require(_needed, "cusparseZbsrmm(bsrSortedValA)")
-    if (_needed := _cusparse_rules.sp_offsets(mb) * 4) > c_bsrSortedRowPtrA._nbytes:
-        c_bsrSortedRowPtrA._require(_needed, "cusparseZbsrmm(bsrSortedRowPtrA)")
-    if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColIndA._nbytes:
-        c_bsrSortedColIndA._require(_needed, "cusparseZbsrmm(bsrSortedColIndA)")
-    if (
-        _needed := _cusparse_rules.sp_block_matrix(transB, kb, blockSize, n, ldb) * 16
-    ) > c_B._nbytes:
-        c_B._require(_needed, "cusparseZbsrmm(B)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c16"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(beta, "cusparseZbsrmm(beta)", "c16", _device_mode)
-    if (_needed := _cusparse_rules.sp_block_matrix(0, mb, blockSize, n, ldc) * 16) > c_C._nbytes:
-        c_C._require(_needed, "cusparseZbsrmm(C)")
-    _status = _lib.cusparseZbsrmm(
-        handle._address,
-        dirA,
-        transA,
-        transB,
-        mb,
-        n,
-        kb,
-        nnzb,
-        c_alpha,
-        descrA._address,
-        c_bsrSortedValA._address,
-        c_bsrSortedRowPtrA._address,
-        c_bsrSortedColIndA._address,
-        blockSize,
-        c_B._address,
-        ldb,
-        c_beta,
-        c_C._address,
-        ldc,
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseZbsrmm(handle)")
+    dirA = _s.member(cusparseDirection_t, dirA, "cusparseZbsrmm(dirA)", _s.UINT32)
+    transA = _s.member(cusparseOperation_t, transA, "cusparseZbsrmm(transA)", _s.UINT32)
+    transB = _s.member(cusparseOperation_t, transB, "cusparseZbsrmm(transB)", _s.UINT32)
+    mb = _s.INT32.accept(mb, "cusparseZbsrmm(mb)")
+    n = _s.INT32.accept(n, "cusparseZbsrmm(n)")
+    kb = _s.INT32.accept(kb, "cusparseZbsrmm(kb)")
+    nnzb = _s.INT32.accept(nnzb, "cusparseZbsrmm(nnzb)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseZbsrmm(descrA)")
+    blockSize = _s.INT32.accept(blockSize, "cusparseZbsrmm(blockSize)")
+    ldb = _s.INT32.accept(ldb, "cusparseZbsrmm(ldb)")
+    ldc = _s.INT32.accept(ldc, "cusparseZbsrmm(ldc)")
+    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseZbsrmm(bsrSortedValA)", "c16", _cusparse_rules.sp_product(nnzb, blockSize, blockSize), empty=True)
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseZbsrmm(bsrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
+    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseZbsrmm(bsrSortedColIndA)", "i4", _math_rules.vector(nnzb), empty=True)
+    B = _s.typed_device(B, "cusparseZbsrmm(B)", "c16", _cusparse_rules.sp_block_matrix(transB, kb, blockSize, n, ldb), steps=(ldb,), empty=True)
+    C = _s.typed_device(C, "cusparseZbsrmm(C)", "c16", _cusparse_rules.sp_block_matrix(0, mb, blockSize, n, ldc), steps=(ldc,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "cusparseZbsrmm(alpha)", "c16", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cusparseZbsrmm(beta)", "c16", _math_rules.device_mode(handle))
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseZbsrmm(handle)"), "cusparseZbsrmm", reads=(c_alpha.pointer, descrA, bsrSortedValA, bsrSortedRowPtrA, bsrSortedColIndA, B, c_beta.pointer), writes=(handle, C)
     )
+    _status = _lib.cusparseZbsrmm(
+        handle.raw, dirA, transA, transB, mb, n, kb, nnzb, c_alpha.cdata, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, blockSize, B.raw, ldb, c_beta.cdata, C.raw, ldc
+    )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseZbsrmm")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_bsrSortedValA._resource.noted is not _lane
-        or c_bsrSortedRowPtrA._resource.noted is not _lane
-        or c_bsrSortedColIndA._resource.noted is not _lane
-        or c_B._resource.noted is not _lane
-        or c_C._resource.noted is not _lane
-    ):
-        _lane.use(handle, descrA, c_bsrSortedValA, c_bsrSortedRowPtrA, c_bsrSortedColIndA, c_B, c_C)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 def cusparseScsrgeam2_bufferSizeExt(
     handle: cusparseHandle_t,
     m: int,
     n: int,
-    alpha: float | _s.DeviceMemory | None,
+    alpha: float | DeviceMemory | None,
     descrA: cusparseMatDescr_t,
     nnzA: int,
-    csrSortedValA: _s.DeviceMemory | None,
-    csrSortedRowPtrA: _s.DeviceMemory | None,
-    csrSortedColIndA: _s.DeviceMemory | None,
-    beta: float | _s.DeviceMemory | None,
+    csrSortedValA: DeviceMemory | None,
+    csrSortedRowPtrA: DeviceMemory | None,
+    csrSortedColIndA: DeviceMemory | None,
+    beta: float | DeviceMemory | None,
     descrB: cusparseMatDescr_t,
     nnzB: int,
-    csrSortedValB: _s.DeviceMemory | None,
-    csrSortedRowPtrB: _s.DeviceMemory | None,
-    csrSortedColIndB: _s.DeviceMemory | None,
+    csrSortedValB: DeviceMemory | None,
+    csrSortedRowPtrB: DeviceMemory | None,
+    csrSortedColIndB: DeviceMemory | None,
     descrC: cusparseMatDescr_t,
-    csrSortedValC: _s.DeviceMemory | None,
-    csrSortedRowPtrC: _s.DeviceMemory | None,
-    csrSortedColIndC: _s.DeviceMemory | None,
+    csrSortedValC: DeviceMemory | None,
+    csrSortedRowPtrC: DeviceMemory | None,
+    csrSortedColIndC: DeviceMemory | None,
 ) -> int:
     """cusparseStatus_t cusparseScsrgeam2_bufferSizeExt(cusparseHandle_t handle, int m, int n, const
         float *alpha, const cusparseMatDescr_t descrA, int nnzA, const float *csrSortedValA, const
@@ -2868,155 +1466,46 @@ def cusparseScsrgeam2_bufferSizeExt(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseScsrgeam2_bufferSizeExt(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseScsrgeam2_bufferSizeExt(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseScsrgeam2_bufferSizeExt(n)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseScsrgeam2_bufferSizeExt(descrA)")
-    if _type(nnzA) is not int or not 0 <= nnzA < 0x20000000:
-        nnzA = _s.INT32.accept(nnzA, "cusparseScsrgeam2_bufferSizeExt(nnzA)")
-    if _type(descrB) is not cusparseMatDescr_t or not descrB._resource.live:
-        descrB = cusparseMatDescr_t._accept(descrB, "cusparseScsrgeam2_bufferSizeExt(descrB)")
-    if _type(nnzB) is not int or not 0 <= nnzB < 0x20000000:
-        nnzB = _s.INT32.accept(nnzB, "cusparseScsrgeam2_bufferSizeExt(nnzB)")
-    if _type(descrC) is not cusparseMatDescr_t or not descrC._resource.live:
-        descrC = cusparseMatDescr_t._accept(descrC, "cusparseScsrgeam2_bufferSizeExt(descrC)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseScsrgeam2_bufferSizeExt(handle)")
+    m = _s.INT32.accept(m, "cusparseScsrgeam2_bufferSizeExt(m)")
+    n = _s.INT32.accept(n, "cusparseScsrgeam2_bufferSizeExt(n)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseScsrgeam2_bufferSizeExt(descrA)")
+    nnzA = _s.INT32.accept(nnzA, "cusparseScsrgeam2_bufferSizeExt(nnzA)")
+    descrB = _s.handle(cusparseMatDescr_t, descrB, "cusparseScsrgeam2_bufferSizeExt(descrB)")
+    nnzB = _s.INT32.accept(nnzB, "cusparseScsrgeam2_bufferSizeExt(nnzB)")
+    descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseScsrgeam2_bufferSizeExt(descrC)")
     c_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    _device_mode = _math_rules.device_mode(handle)
-    c_csrSortedValA: Any = csrSortedValA
-    if getattr(c_csrSortedValA, "_element", None) != "f4" or not c_csrSortedValA._resource.live:
-        c_csrSortedValA = _elements.typed_device(
-            csrSortedValA,
-            "cusparseScsrgeam2_bufferSizeExt(csrSortedValA)",
-            "f4",
-            None,
-            nullable=True,
-        )
-    c_csrSortedRowPtrA: Any = csrSortedRowPtrA
-    if (
-        getattr(c_csrSortedRowPtrA, "_element", None) != "i4"
-        or not c_csrSortedRowPtrA._resource.live
-    ):
-        c_csrSortedRowPtrA = _elements.typed_device(
-            csrSortedRowPtrA,
-            "cusparseScsrgeam2_bufferSizeExt(csrSortedRowPtrA)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_csrSortedColIndA: Any = csrSortedColIndA
-    if (
-        getattr(c_csrSortedColIndA, "_element", None) != "i4"
-        or not c_csrSortedColIndA._resource.live
-    ):
-        c_csrSortedColIndA = _elements.typed_device(
-            csrSortedColIndA,
-            "cusparseScsrgeam2_bufferSizeExt(csrSortedColIndA)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_csrSortedValB: Any = csrSortedValB
-    if getattr(c_csrSortedValB, "_element", None) != "f4" or not c_csrSortedValB._resource.live:
-        c_csrSortedValB = _elements.typed_device(
-            csrSortedValB,
-            "cusparseScsrgeam2_bufferSizeExt(csrSortedValB)",
-            "f4",
-            None,
-            nullable=True,
-        )
-    c_csrSortedRowPtrB: Any = csrSortedRowPtrB
-    if (
-        getattr(c_csrSortedRowPtrB, "_element", None) != "i4"
-        or not c_csrSortedRowPtrB._resource.live
-    ):
-        c_csrSortedRowPtrB = _elements.typed_device(
-            csrSortedRowPtrB,
-            "cusparseScsrgeam2_bufferSizeExt(csrSortedRowPtrB)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_csrSortedColIndB: Any = csrSortedColIndB
-    if (
-        getattr(c_csrSortedColIndB, "_element", None) != "i4"
-        or not c_csrSortedColIndB._resource.live
-    ):
-        c_csrSortedColIndB = _elements.typed_device(
-            csrSortedColIndB,
-            "cusparseScsrgeam2_bufferSizeExt(csrSortedColIndB)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_csrSortedValC: Any = csrSortedValC
-    if getattr(c_csrSortedValC, "_element", None) != "f4" or not c_csrSortedValC._resource.live:
-        c_csrSortedValC = _elements.typed_device(
-            csrSortedValC,
-            "cusparseScsrgeam2_bufferSizeExt(csrSortedValC)",
-            "f4",
-            None,
-            nullable=True,
-        )
-    c_csrSortedRowPtrC: Any = csrSortedRowPtrC
-    if (
-        getattr(c_csrSortedRowPtrC, "_element", None) != "i4"
-        or not c_csrSortedRowPtrC._resource.live
-    ):
-        c_csrSortedRowPtrC = _elements.typed_device(
-            csrSortedRowPtrC,
-            "cusparseScsrgeam2_bufferSizeExt(csrSortedRowPtrC)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_csrSortedColIndC: Any = csrSortedColIndC
-    if (
-        getattr(c_csrSortedColIndC, "_element", None) != "i4"
-        or not c_csrSortedColIndC._resource.live
-    ):
-        c_csrSortedColIndC = _elements.typed_device(
-            csrSortedColIndC,
-            "cusparseScsrgeam2_bufferSizeExt(csrSortedColIndC)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f4"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cusparseScsrgeam2_bufferSizeExt(alpha)", "f4", _device_mode, nullable=True
-        )
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["f4"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(
-            beta, "cusparseScsrgeam2_bufferSizeExt(beta)", "f4", _device_mode, nullable=True
-        )
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseScsrgeam2_bufferSizeExt(csrSortedValA)", "f4", steps=None, nullable=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseScsrgeam2_bufferSizeExt(csrSortedRowPtrA)", "i4", steps=None, nullable=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseScsrgeam2_bufferSizeExt(csrSortedColIndA)", "i4", steps=None, nullable=True)
+    csrSortedValB = _s.typed_device(csrSortedValB, "cusparseScsrgeam2_bufferSizeExt(csrSortedValB)", "f4", steps=None, nullable=True)
+    csrSortedRowPtrB = _s.typed_device(csrSortedRowPtrB, "cusparseScsrgeam2_bufferSizeExt(csrSortedRowPtrB)", "i4", steps=None, nullable=True)
+    csrSortedColIndB = _s.typed_device(csrSortedColIndB, "cusparseScsrgeam2_bufferSizeExt(csrSortedColIndB)", "i4", steps=None, nullable=True)
+    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseScsrgeam2_bufferSizeExt(csrSortedValC)", "f4", steps=None, nullable=True)
+    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseScsrgeam2_bufferSizeExt(csrSortedRowPtrC)", "i4", steps=None, nullable=True)
+    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseScsrgeam2_bufferSizeExt(csrSortedColIndC)", "i4", steps=None, nullable=True)
+    c_alpha = _s.Scalar(alpha, "cusparseScsrgeam2_bufferSizeExt(alpha)", "f4", _math_rules.device_mode(handle), nullable=True)
+    c_beta = _s.Scalar(beta, "cusparseScsrgeam2_bufferSizeExt(beta)", "f4", _math_rules.device_mode(handle), nullable=True)
     _status = _lib.cusparseScsrgeam2_bufferSizeExt(
-        handle._address,
+        handle.raw,
         m,
         n,
-        c_alpha,
-        descrA._address,
+        c_alpha.cdata,
+        descrA.raw,
         nnzA,
-        c_csrSortedValA._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
-        c_beta,
-        descrB._address,
+        csrSortedValA.raw,
+        csrSortedRowPtrA.raw,
+        csrSortedColIndA.raw,
+        c_beta.cdata,
+        descrB.raw,
         nnzB,
-        c_csrSortedValB._address,
-        c_csrSortedRowPtrB._address,
-        c_csrSortedColIndB._address,
-        descrC._address,
-        c_csrSortedValC._address,
-        c_csrSortedRowPtrC._address,
-        c_csrSortedColIndC._address,
+        csrSortedValB.raw,
+        csrSortedRowPtrB.raw,
+        csrSortedColIndB.raw,
+        descrC.raw,
+        csrSortedValC.raw,
+        csrSortedRowPtrC.raw,
+        csrSortedColIndC.raw,
         c_pBufferSizeInBytes,
     )
     if _status:
@@ -3029,22 +1518,22 @@ def cusparseDcsrgeam2_bufferSizeExt(
     handle: cusparseHandle_t,
     m: int,
     n: int,
-    alpha: float | _s.DeviceMemory | None,
+    alpha: float | DeviceMemory | None,
     descrA: cusparseMatDescr_t,
     nnzA: int,
-    csrSortedValA: _s.DeviceMemory | None,
-    csrSortedRowPtrA: _s.DeviceMemory | None,
-    csrSortedColIndA: _s.DeviceMemory | None,
-    beta: float | _s.DeviceMemory | None,
+    csrSortedValA: DeviceMemory | None,
+    csrSortedRowPtrA: DeviceMemory | None,
+    csrSortedColIndA: DeviceMemory | None,
+    beta: float | DeviceMemory | None,
     descrB: cusparseMatDescr_t,
     nnzB: int,
-    csrSortedValB: _s.DeviceMemory | None,
-    csrSortedRowPtrB: _s.DeviceMemory | None,
-    csrSortedColIndB: _s.DeviceMemory | None,
+    csrSortedValB: DeviceMemory | None,
+    csrSortedRowPtrB: DeviceMemory | None,
+    csrSortedColIndB: DeviceMemory | None,
     descrC: cusparseMatDescr_t,
-    csrSortedValC: _s.DeviceMemory | None,
-    csrSortedRowPtrC: _s.DeviceMemory | None,
-    csrSortedColIndC: _s.DeviceMemory | None,
+    csrSortedValC: DeviceMemory | None,
+    csrSortedRowPtrC: DeviceMemory | None,
+    csrSortedColIndC: DeviceMemory | None,
 ) -> int:
     """cusparseStatus_t cusparseDcsrgeam2_bufferSizeExt(cusparseHandle_t handle, int m, int n, const
         double *alpha, const cusparseMatDescr_t descrA, int nnzA, const double *csrSortedValA,
@@ -3077,155 +1566,46 @@ def cusparseDcsrgeam2_bufferSizeExt(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseDcsrgeam2_bufferSizeExt(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseDcsrgeam2_bufferSizeExt(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseDcsrgeam2_bufferSizeExt(n)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseDcsrgeam2_bufferSizeExt(descrA)")
-    if _type(nnzA) is not int or not 0 <= nnzA < 0x20000000:
-        nnzA = _s.INT32.accept(nnzA, "cusparseDcsrgeam2_bufferSizeExt(nnzA)")
-    if _type(descrB) is not cusparseMatDescr_t or not descrB._resource.live:
-        descrB = cusparseMatDescr_t._accept(descrB, "cusparseDcsrgeam2_bufferSizeExt(descrB)")
-    if _type(nnzB) is not int or not 0 <= nnzB < 0x20000000:
-        nnzB = _s.INT32.accept(nnzB, "cusparseDcsrgeam2_bufferSizeExt(nnzB)")
-    if _type(descrC) is not cusparseMatDescr_t or not descrC._resource.live:
-        descrC = cusparseMatDescr_t._accept(descrC, "cusparseDcsrgeam2_bufferSizeExt(descrC)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseDcsrgeam2_bufferSizeExt(handle)")
+    m = _s.INT32.accept(m, "cusparseDcsrgeam2_bufferSizeExt(m)")
+    n = _s.INT32.accept(n, "cusparseDcsrgeam2_bufferSizeExt(n)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseDcsrgeam2_bufferSizeExt(descrA)")
+    nnzA = _s.INT32.accept(nnzA, "cusparseDcsrgeam2_bufferSizeExt(nnzA)")
+    descrB = _s.handle(cusparseMatDescr_t, descrB, "cusparseDcsrgeam2_bufferSizeExt(descrB)")
+    nnzB = _s.INT32.accept(nnzB, "cusparseDcsrgeam2_bufferSizeExt(nnzB)")
+    descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseDcsrgeam2_bufferSizeExt(descrC)")
     c_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    _device_mode = _math_rules.device_mode(handle)
-    c_csrSortedValA: Any = csrSortedValA
-    if getattr(c_csrSortedValA, "_element", None) != "f8" or not c_csrSortedValA._resource.live:
-        c_csrSortedValA = _elements.typed_device(
-            csrSortedValA,
-            "cusparseDcsrgeam2_bufferSizeExt(csrSortedValA)",
-            "f8",
-            None,
-            nullable=True,
-        )
-    c_csrSortedRowPtrA: Any = csrSortedRowPtrA
-    if (
-        getattr(c_csrSortedRowPtrA, "_element", None) != "i4"
-        or not c_csrSortedRowPtrA._resource.live
-    ):
-        c_csrSortedRowPtrA = _elements.typed_device(
-            csrSortedRowPtrA,
-            "cusparseDcsrgeam2_bufferSizeExt(csrSortedRowPtrA)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_csrSortedColIndA: Any = csrSortedColIndA
-    if (
-        getattr(c_csrSortedColIndA, "_element", None) != "i4"
-        or not c_csrSortedColIndA._resource.live
-    ):
-        c_csrSortedColIndA = _elements.typed_device(
-            csrSortedColIndA,
-            "cusparseDcsrgeam2_bufferSizeExt(csrSortedColIndA)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_csrSortedValB: Any = csrSortedValB
-    if getattr(c_csrSortedValB, "_element", None) != "f8" or not c_csrSortedValB._resource.live:
-        c_csrSortedValB = _elements.typed_device(
-            csrSortedValB,
-            "cusparseDcsrgeam2_bufferSizeExt(csrSortedValB)",
-            "f8",
-            None,
-            nullable=True,
-        )
-    c_csrSortedRowPtrB: Any = csrSortedRowPtrB
-    if (
-        getattr(c_csrSortedRowPtrB, "_element", None) != "i4"
-        or not c_csrSortedRowPtrB._resource.live
-    ):
-        c_csrSortedRowPtrB = _elements.typed_device(
-            csrSortedRowPtrB,
-            "cusparseDcsrgeam2_bufferSizeExt(csrSortedRowPtrB)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_csrSortedColIndB: Any = csrSortedColIndB
-    if (
-        getattr(c_csrSortedColIndB, "_element", None) != "i4"
-        or not c_csrSortedColIndB._resource.live
-    ):
-        c_csrSortedColIndB = _elements.typed_device(
-            csrSortedColIndB,
-            "cusparseDcsrgeam2_bufferSizeExt(csrSortedColIndB)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_csrSortedValC: Any = csrSortedValC
-    if getattr(c_csrSortedValC, "_element", None) != "f8" or not c_csrSortedValC._resource.live:
-        c_csrSortedValC = _elements.typed_device(
-            csrSortedValC,
-            "cusparseDcsrgeam2_bufferSizeExt(csrSortedValC)",
-            "f8",
-            None,
-            nullable=True,
-        )
-    c_csrSortedRowPtrC: Any = csrSortedRowPtrC
-    if (
-        getattr(c_csrSortedRowPtrC, "_element", None) != "i4"
-        or not c_csrSortedRowPtrC._resource.live
-    ):
-        c_csrSortedRowPtrC = _elements.typed_device(
-            csrSortedRowPtrC,
-            "cusparseDcsrgeam2_bufferSizeExt(csrSortedRowPtrC)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_csrSortedColIndC: Any = csrSortedColIndC
-    if (
-        getattr(c_csrSortedColIndC, "_element", None) != "i4"
-        or not c_csrSortedColIndC._resource.live
-    ):
-        c_csrSortedColIndC = _elements.typed_device(
-            csrSortedColIndC,
-            "cusparseDcsrgeam2_bufferSizeExt(csrSortedColIndC)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cusparseDcsrgeam2_bufferSizeExt(alpha)", "f8", _device_mode, nullable=True
-        )
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["f8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(
-            beta, "cusparseDcsrgeam2_bufferSizeExt(beta)", "f8", _device_mode, nullable=True
-        )
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseDcsrgeam2_bufferSizeExt(csrSortedValA)", "f8", steps=None, nullable=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseDcsrgeam2_bufferSizeExt(csrSortedRowPtrA)", "i4", steps=None, nullable=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseDcsrgeam2_bufferSizeExt(csrSortedColIndA)", "i4", steps=None, nullable=True)
+    csrSortedValB = _s.typed_device(csrSortedValB, "cusparseDcsrgeam2_bufferSizeExt(csrSortedValB)", "f8", steps=None, nullable=True)
+    csrSortedRowPtrB = _s.typed_device(csrSortedRowPtrB, "cusparseDcsrgeam2_bufferSizeExt(csrSortedRowPtrB)", "i4", steps=None, nullable=True)
+    csrSortedColIndB = _s.typed_device(csrSortedColIndB, "cusparseDcsrgeam2_bufferSizeExt(csrSortedColIndB)", "i4", steps=None, nullable=True)
+    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseDcsrgeam2_bufferSizeExt(csrSortedValC)", "f8", steps=None, nullable=True)
+    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseDcsrgeam2_bufferSizeExt(csrSortedRowPtrC)", "i4", steps=None, nullable=True)
+    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseDcsrgeam2_bufferSizeExt(csrSortedColIndC)", "i4", steps=None, nullable=True)
+    c_alpha = _s.Scalar(alpha, "cusparseDcsrgeam2_bufferSizeExt(alpha)", "f8", _math_rules.device_mode(handle), nullable=True)
+    c_beta = _s.Scalar(beta, "cusparseDcsrgeam2_bufferSizeExt(beta)", "f8", _math_rules.device_mode(handle), nullable=True)
     _status = _lib.cusparseDcsrgeam2_bufferSizeExt(
-        handle._address,
+        handle.raw,
         m,
         n,
-        c_alpha,
-        descrA._address,
+        c_alpha.cdata,
+        descrA.raw,
         nnzA,
-        c_csrSortedValA._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
-        c_beta,
-        descrB._address,
+        csrSortedValA.raw,
+        csrSortedRowPtrA.raw,
+        csrSortedColIndA.raw,
+        c_beta.cdata,
+        descrB.raw,
         nnzB,
-        c_csrSortedValB._address,
-        c_csrSortedRowPtrB._address,
-        c_csrSortedColIndB._address,
-        descrC._address,
-        c_csrSortedValC._address,
-        c_csrSortedRowPtrC._address,
-        c_csrSortedColIndC._address,
+        csrSortedValB.raw,
+        csrSortedRowPtrB.raw,
+        csrSortedColIndB.raw,
+        descrC.raw,
+        csrSortedValC.raw,
+        csrSortedRowPtrC.raw,
+        csrSortedColIndC.raw,
         c_pBufferSizeInBytes,
     )
     if _status:
@@ -3238,22 +1618,22 @@ def cusparseCcsrgeam2_bufferSizeExt(
     handle: cusparseHandle_t,
     m: int,
     n: int,
-    alpha: complex | _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory | None,
     descrA: cusparseMatDescr_t,
     nnzA: int,
-    csrSortedValA: _s.DeviceMemory | None,
-    csrSortedRowPtrA: _s.DeviceMemory | None,
-    csrSortedColIndA: _s.DeviceMemory | None,
-    beta: complex | _s.DeviceMemory | None,
+    csrSortedValA: DeviceMemory | None,
+    csrSortedRowPtrA: DeviceMemory | None,
+    csrSortedColIndA: DeviceMemory | None,
+    beta: complex | DeviceMemory | None,
     descrB: cusparseMatDescr_t,
     nnzB: int,
-    csrSortedValB: _s.DeviceMemory | None,
-    csrSortedRowPtrB: _s.DeviceMemory | None,
-    csrSortedColIndB: _s.DeviceMemory | None,
+    csrSortedValB: DeviceMemory | None,
+    csrSortedRowPtrB: DeviceMemory | None,
+    csrSortedColIndB: DeviceMemory | None,
     descrC: cusparseMatDescr_t,
-    csrSortedValC: _s.DeviceMemory | None,
-    csrSortedRowPtrC: _s.DeviceMemory | None,
-    csrSortedColIndC: _s.DeviceMemory | None,
+    csrSortedValC: DeviceMemory | None,
+    csrSortedRowPtrC: DeviceMemory | None,
+    csrSortedColIndC: DeviceMemory | None,
 ) -> int:
     """cusparseStatus_t cusparseCcsrgeam2_bufferSizeExt(cusparseHandle_t handle, int m, int n, const
         cuComplex *alpha, const cusparseMatDescr_t descrA, int nnzA, const cuComplex
@@ -3286,155 +1666,46 @@ def cusparseCcsrgeam2_bufferSizeExt(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseCcsrgeam2_bufferSizeExt(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseCcsrgeam2_bufferSizeExt(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseCcsrgeam2_bufferSizeExt(n)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseCcsrgeam2_bufferSizeExt(descrA)")
-    if _type(nnzA) is not int or not 0 <= nnzA < 0x20000000:
-        nnzA = _s.INT32.accept(nnzA, "cusparseCcsrgeam2_bufferSizeExt(nnzA)")
-    if _type(descrB) is not cusparseMatDescr_t or not descrB._resource.live:
-        descrB = cusparseMatDescr_t._accept(descrB, "cusparseCcsrgeam2_bufferSizeExt(descrB)")
-    if _type(nnzB) is not int or not 0 <= nnzB < 0x20000000:
-        nnzB = _s.INT32.accept(nnzB, "cusparseCcsrgeam2_bufferSizeExt(nnzB)")
-    if _type(descrC) is not cusparseMatDescr_t or not descrC._resource.live:
-        descrC = cusparseMatDescr_t._accept(descrC, "cusparseCcsrgeam2_bufferSizeExt(descrC)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseCcsrgeam2_bufferSizeExt(handle)")
+    m = _s.INT32.accept(m, "cusparseCcsrgeam2_bufferSizeExt(m)")
+    n = _s.INT32.accept(n, "cusparseCcsrgeam2_bufferSizeExt(n)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseCcsrgeam2_bufferSizeExt(descrA)")
+    nnzA = _s.INT32.accept(nnzA, "cusparseCcsrgeam2_bufferSizeExt(nnzA)")
+    descrB = _s.handle(cusparseMatDescr_t, descrB, "cusparseCcsrgeam2_bufferSizeExt(descrB)")
+    nnzB = _s.INT32.accept(nnzB, "cusparseCcsrgeam2_bufferSizeExt(nnzB)")
+    descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseCcsrgeam2_bufferSizeExt(descrC)")
     c_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    _device_mode = _math_rules.device_mode(handle)
-    c_csrSortedValA: Any = csrSortedValA
-    if getattr(c_csrSortedValA, "_element", None) != "c8" or not c_csrSortedValA._resource.live:
-        c_csrSortedValA = _elements.typed_device(
-            csrSortedValA,
-            "cusparseCcsrgeam2_bufferSizeExt(csrSortedValA)",
-            "c8",
-            None,
-            nullable=True,
-        )
-    c_csrSortedRowPtrA: Any = csrSortedRowPtrA
-    if (
-        getattr(c_csrSortedRowPtrA, "_element", None) != "i4"
-        or not c_csrSortedRowPtrA._resource.live
-    ):
-        c_csrSortedRowPtrA = _elements.typed_device(
-            csrSortedRowPtrA,
-            "cusparseCcsrgeam2_bufferSizeExt(csrSortedRowPtrA)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_csrSortedColIndA: Any = csrSortedColIndA
-    if (
-        getattr(c_csrSortedColIndA, "_element", None) != "i4"
-        or not c_csrSortedColIndA._resource.live
-    ):
-        c_csrSortedColIndA = _elements.typed_device(
-            csrSortedColIndA,
-            "cusparseCcsrgeam2_bufferSizeExt(csrSortedColIndA)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_csrSortedValB: Any = csrSortedValB
-    if getattr(c_csrSortedValB, "_element", None) != "c8" or not c_csrSortedValB._resource.live:
-        c_csrSortedValB = _elements.typed_device(
-            csrSortedValB,
-            "cusparseCcsrgeam2_bufferSizeExt(csrSortedValB)",
-            "c8",
-            None,
-            nullable=True,
-        )
-    c_csrSortedRowPtrB: Any = csrSortedRowPtrB
-    if (
-        getattr(c_csrSortedRowPtrB, "_element", None) != "i4"
-        or not c_csrSortedRowPtrB._resource.live
-    ):
-        c_csrSortedRowPtrB = _elements.typed_device(
-            csrSortedRowPtrB,
-            "cusparseCcsrgeam2_bufferSizeExt(csrSortedRowPtrB)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_csrSortedColIndB: Any = csrSortedColIndB
-    if (
-        getattr(c_csrSortedColIndB, "_element", None) != "i4"
-        or not c_csrSortedColIndB._resource.live
-    ):
-        c_csrSortedColIndB = _elements.typed_device(
-            csrSortedColIndB,
-            "cusparseCcsrgeam2_bufferSizeExt(csrSortedColIndB)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_csrSortedValC: Any = csrSortedValC
-    if getattr(c_csrSortedValC, "_element", None) != "c8" or not c_csrSortedValC._resource.live:
-        c_csrSortedValC = _elements.typed_device(
-            csrSortedValC,
-            "cusparseCcsrgeam2_bufferSizeExt(csrSortedValC)",
-            "c8",
-            None,
-            nullable=True,
-        )
-    c_csrSortedRowPtrC: Any = csrSortedRowPtrC
-    if (
-        getattr(c_csrSortedRowPtrC, "_element", None) != "i4"
-        or not c_csrSortedRowPtrC._resource.live
-    ):
-        c_csrSortedRowPtrC = _elements.typed_device(
-            csrSortedRowPtrC,
-            "cusparseCcsrgeam2_bufferSizeExt(csrSortedRowPtrC)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_csrSortedColIndC: Any = csrSortedColIndC
-    if (
-        getattr(c_csrSortedColIndC, "_element", None) != "i4"
-        or not c_csrSortedColIndC._resource.live
-    ):
-        c_csrSortedColIndC = _elements.typed_device(
-            csrSortedColIndC,
-            "cusparseCcsrgeam2_bufferSizeExt(csrSortedColIndC)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cusparseCcsrgeam2_bufferSizeExt(alpha)", "c8", _device_mode, nullable=True
-        )
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(
-            beta, "cusparseCcsrgeam2_bufferSizeExt(beta)", "c8", _device_mode, nullable=True
-        )
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseCcsrgeam2_bufferSizeExt(csrSortedValA)", "c8", steps=None, nullable=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseCcsrgeam2_bufferSizeExt(csrSortedRowPtrA)", "i4", steps=None, nullable=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseCcsrgeam2_bufferSizeExt(csrSortedColIndA)", "i4", steps=None, nullable=True)
+    csrSortedValB = _s.typed_device(csrSortedValB, "cusparseCcsrgeam2_bufferSizeExt(csrSortedValB)", "c8", steps=None, nullable=True)
+    csrSortedRowPtrB = _s.typed_device(csrSortedRowPtrB, "cusparseCcsrgeam2_bufferSizeExt(csrSortedRowPtrB)", "i4", steps=None, nullable=True)
+    csrSortedColIndB = _s.typed_device(csrSortedColIndB, "cusparseCcsrgeam2_bufferSizeExt(csrSortedColIndB)", "i4", steps=None, nullable=True)
+    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseCcsrgeam2_bufferSizeExt(csrSortedValC)", "c8", steps=None, nullable=True)
+    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseCcsrgeam2_bufferSizeExt(csrSortedRowPtrC)", "i4", steps=None, nullable=True)
+    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseCcsrgeam2_bufferSizeExt(csrSortedColIndC)", "i4", steps=None, nullable=True)
+    c_alpha = _s.Scalar(alpha, "cusparseCcsrgeam2_bufferSizeExt(alpha)", "c8", _math_rules.device_mode(handle), nullable=True)
+    c_beta = _s.Scalar(beta, "cusparseCcsrgeam2_bufferSizeExt(beta)", "c8", _math_rules.device_mode(handle), nullable=True)
     _status = _lib.cusparseCcsrgeam2_bufferSizeExt(
-        handle._address,
+        handle.raw,
         m,
         n,
-        c_alpha,
-        descrA._address,
+        c_alpha.cdata,
+        descrA.raw,
         nnzA,
-        c_csrSortedValA._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
-        c_beta,
-        descrB._address,
+        csrSortedValA.raw,
+        csrSortedRowPtrA.raw,
+        csrSortedColIndA.raw,
+        c_beta.cdata,
+        descrB.raw,
         nnzB,
-        c_csrSortedValB._address,
-        c_csrSortedRowPtrB._address,
-        c_csrSortedColIndB._address,
-        descrC._address,
-        c_csrSortedValC._address,
-        c_csrSortedRowPtrC._address,
-        c_csrSortedColIndC._address,
+        csrSortedValB.raw,
+        csrSortedRowPtrB.raw,
+        csrSortedColIndB.raw,
+        descrC.raw,
+        csrSortedValC.raw,
+        csrSortedRowPtrC.raw,
+        csrSortedColIndC.raw,
         c_pBufferSizeInBytes,
     )
     if _status:
@@ -3447,22 +1718,22 @@ def cusparseZcsrgeam2_bufferSizeExt(
     handle: cusparseHandle_t,
     m: int,
     n: int,
-    alpha: complex | _s.DeviceMemory | None,
+    alpha: complex | DeviceMemory | None,
     descrA: cusparseMatDescr_t,
     nnzA: int,
-    csrSortedValA: _s.DeviceMemory | None,
-    csrSortedRowPtrA: _s.DeviceMemory | None,
-    csrSortedColIndA: _s.DeviceMemory | None,
-    beta: complex | _s.DeviceMemory | None,
+    csrSortedValA: DeviceMemory | None,
+    csrSortedRowPtrA: DeviceMemory | None,
+    csrSortedColIndA: DeviceMemory | None,
+    beta: complex | DeviceMemory | None,
     descrB: cusparseMatDescr_t,
     nnzB: int,
-    csrSortedValB: _s.DeviceMemory | None,
-    csrSortedRowPtrB: _s.DeviceMemory | None,
-    csrSortedColIndB: _s.DeviceMemory | None,
+    csrSortedValB: DeviceMemory | None,
+    csrSortedRowPtrB: DeviceMemory | None,
+    csrSortedColIndB: DeviceMemory | None,
     descrC: cusparseMatDescr_t,
-    csrSortedValC: _s.DeviceMemory | None,
-    csrSortedRowPtrC: _s.DeviceMemory | None,
-    csrSortedColIndC: _s.DeviceMemory | None,
+    csrSortedValC: DeviceMemory | None,
+    csrSortedRowPtrC: DeviceMemory | None,
+    csrSortedColIndC: DeviceMemory | None,
 ) -> int:
     """cusparseStatus_t cusparseZcsrgeam2_bufferSizeExt(cusparseHandle_t handle, int m, int n, const
         cuDoubleComplex *alpha, const cusparseMatDescr_t descrA, int nnzA, const cuDoubleComplex
@@ -3495,155 +1766,46 @@ def cusparseZcsrgeam2_bufferSizeExt(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseZcsrgeam2_bufferSizeExt(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseZcsrgeam2_bufferSizeExt(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseZcsrgeam2_bufferSizeExt(n)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseZcsrgeam2_bufferSizeExt(descrA)")
-    if _type(nnzA) is not int or not 0 <= nnzA < 0x20000000:
-        nnzA = _s.INT32.accept(nnzA, "cusparseZcsrgeam2_bufferSizeExt(nnzA)")
-    if _type(descrB) is not cusparseMatDescr_t or not descrB._resource.live:
-        descrB = cusparseMatDescr_t._accept(descrB, "cusparseZcsrgeam2_bufferSizeExt(descrB)")
-    if _type(nnzB) is not int or not 0 <= nnzB < 0x20000000:
-        nnzB = _s.INT32.accept(nnzB, "cusparseZcsrgeam2_bufferSizeExt(nnzB)")
-    if _type(descrC) is not cusparseMatDescr_t or not descrC._resource.live:
-        descrC = cusparseMatDescr_t._accept(descrC, "cusparseZcsrgeam2_bufferSizeExt(descrC)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseZcsrgeam2_bufferSizeExt(handle)")
+    m = _s.INT32.accept(m, "cusparseZcsrgeam2_bufferSizeExt(m)")
+    n = _s.INT32.accept(n, "cusparseZcsrgeam2_bufferSizeExt(n)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseZcsrgeam2_bufferSizeExt(descrA)")
+    nnzA = _s.INT32.accept(nnzA, "cusparseZcsrgeam2_bufferSizeExt(nnzA)")
+    descrB = _s.handle(cusparseMatDescr_t, descrB, "cusparseZcsrgeam2_bufferSizeExt(descrB)")
+    nnzB = _s.INT32.accept(nnzB, "cusparseZcsrgeam2_bufferSizeExt(nnzB)")
+    descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseZcsrgeam2_bufferSizeExt(descrC)")
     c_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    _device_mode = _math_rules.device_mode(handle)
-    c_csrSortedValA: Any = csrSortedValA
-    if getattr(c_csrSortedValA, "_element", None) != "c16" or not c_csrSortedValA._resource.live:
-        c_csrSortedValA = _elements.typed_device(
-            csrSortedValA,
-            "cusparseZcsrgeam2_bufferSizeExt(csrSortedValA)",
-            "c16",
-            None,
-            nullable=True,
-        )
-    c_csrSortedRowPtrA: Any = csrSortedRowPtrA
-    if (
-        getattr(c_csrSortedRowPtrA, "_element", None) != "i4"
-        or not c_csrSortedRowPtrA._resource.live
-    ):
-        c_csrSortedRowPtrA = _elements.typed_device(
-            csrSortedRowPtrA,
-            "cusparseZcsrgeam2_bufferSizeExt(csrSortedRowPtrA)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_csrSortedColIndA: Any = csrSortedColIndA
-    if (
-        getattr(c_csrSortedColIndA, "_element", None) != "i4"
-        or not c_csrSortedColIndA._resource.live
-    ):
-        c_csrSortedColIndA = _elements.typed_device(
-            csrSortedColIndA,
-            "cusparseZcsrgeam2_bufferSizeExt(csrSortedColIndA)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_csrSortedValB: Any = csrSortedValB
-    if getattr(c_csrSortedValB, "_element", None) != "c16" or not c_csrSortedValB._resource.live:
-        c_csrSortedValB = _elements.typed_device(
-            csrSortedValB,
-            "cusparseZcsrgeam2_bufferSizeExt(csrSortedValB)",
-            "c16",
-            None,
-            nullable=True,
-        )
-    c_csrSortedRowPtrB: Any = csrSortedRowPtrB
-    if (
-        getattr(c_csrSortedRowPtrB, "_element", None) != "i4"
-        or not c_csrSortedRowPtrB._resource.live
-    ):
-        c_csrSortedRowPtrB = _elements.typed_device(
-            csrSortedRowPtrB,
-            "cusparseZcsrgeam2_bufferSizeExt(csrSortedRowPtrB)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_csrSortedColIndB: Any = csrSortedColIndB
-    if (
-        getattr(c_csrSortedColIndB, "_element", None) != "i4"
-        or not c_csrSortedColIndB._resource.live
-    ):
-        c_csrSortedColIndB = _elements.typed_device(
-            csrSortedColIndB,
-            "cusparseZcsrgeam2_bufferSizeExt(csrSortedColIndB)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_csrSortedValC: Any = csrSortedValC
-    if getattr(c_csrSortedValC, "_element", None) != "c16" or not c_csrSortedValC._resource.live:
-        c_csrSortedValC = _elements.typed_device(
-            csrSortedValC,
-            "cusparseZcsrgeam2_bufferSizeExt(csrSortedValC)",
-            "c16",
-            None,
-            nullable=True,
-        )
-    c_csrSortedRowPtrC: Any = csrSortedRowPtrC
-    if (
-        getattr(c_csrSortedRowPtrC, "_element", None) != "i4"
-        or not c_csrSortedRowPtrC._resource.live
-    ):
-        c_csrSortedRowPtrC = _elements.typed_device(
-            csrSortedRowPtrC,
-            "cusparseZcsrgeam2_bufferSizeExt(csrSortedRowPtrC)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_csrSortedColIndC: Any = csrSortedColIndC
-    if (
-        getattr(c_csrSortedColIndC, "_element", None) != "i4"
-        or not c_csrSortedColIndC._resource.live
-    ):
-        c_csrSortedColIndC = _elements.typed_device(
-            csrSortedColIndC,
-            "cusparseZcsrgeam2_bufferSizeExt(csrSortedColIndC)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c16"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cusparseZcsrgeam2_bufferSizeExt(alpha)", "c16", _device_mode, nullable=True
-        )
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c16"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(
-            beta, "cusparseZcsrgeam2_bufferSizeExt(beta)", "c16", _device_mode, nullable=True
-        )
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseZcsrgeam2_bufferSizeExt(csrSortedValA)", "c16", steps=None, nullable=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseZcsrgeam2_bufferSizeExt(csrSortedRowPtrA)", "i4", steps=None, nullable=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseZcsrgeam2_bufferSizeExt(csrSortedColIndA)", "i4", steps=None, nullable=True)
+    csrSortedValB = _s.typed_device(csrSortedValB, "cusparseZcsrgeam2_bufferSizeExt(csrSortedValB)", "c16", steps=None, nullable=True)
+    csrSortedRowPtrB = _s.typed_device(csrSortedRowPtrB, "cusparseZcsrgeam2_bufferSizeExt(csrSortedRowPtrB)", "i4", steps=None, nullable=True)
+    csrSortedColIndB = _s.typed_device(csrSortedColIndB, "cusparseZcsrgeam2_bufferSizeExt(csrSortedColIndB)", "i4", steps=None, nullable=True)
+    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseZcsrgeam2_bufferSizeExt(csrSortedValC)", "c16", steps=None, nullable=True)
+    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseZcsrgeam2_bufferSizeExt(csrSortedRowPtrC)", "i4", steps=None, nullable=True)
+    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseZcsrgeam2_bufferSizeExt(csrSortedColIndC)", "i4", steps=None, nullable=True)
+    c_alpha = _s.Scalar(alpha, "cusparseZcsrgeam2_bufferSizeExt(alpha)", "c16", _math_rules.device_mode(handle), nullable=True)
+    c_beta = _s.Scalar(beta, "cusparseZcsrgeam2_bufferSizeExt(beta)", "c16", _math_rules.device_mode(handle), nullable=True)
     _status = _lib.cusparseZcsrgeam2_bufferSizeExt(
-        handle._address,
+        handle.raw,
         m,
         n,
-        c_alpha,
-        descrA._address,
+        c_alpha.cdata,
+        descrA.raw,
         nnzA,
-        c_csrSortedValA._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
-        c_beta,
-        descrB._address,
+        csrSortedValA.raw,
+        csrSortedRowPtrA.raw,
+        csrSortedColIndA.raw,
+        c_beta.cdata,
+        descrB.raw,
         nnzB,
-        c_csrSortedValB._address,
-        c_csrSortedRowPtrB._address,
-        c_csrSortedColIndB._address,
-        descrC._address,
-        c_csrSortedValC._address,
-        c_csrSortedRowPtrC._address,
-        c_csrSortedColIndC._address,
+        csrSortedValB.raw,
+        csrSortedRowPtrB.raw,
+        csrSortedColIndB.raw,
+        descrC.raw,
+        csrSortedValC.raw,
+        csrSortedRowPtrC.raw,
+        csrSortedColIndC.raw,
         c_pBufferSizeInBytes,
     )
     if _status:
@@ -3658,16 +1820,16 @@ def cusparseXcsrgeam2Nnz(
     n: int,
     descrA: cusparseMatDescr_t,
     nnzA: int,
-    csrSortedRowPtrA: _s.DeviceMemory | None,
-    csrSortedColIndA: _s.DeviceMemory | None,
+    csrSortedRowPtrA: DeviceMemory | None,
+    csrSortedColIndA: DeviceMemory | None,
     descrB: cusparseMatDescr_t,
     nnzB: int,
-    csrSortedRowPtrB: _s.DeviceMemory | None,
-    csrSortedColIndB: _s.DeviceMemory | None,
+    csrSortedRowPtrB: DeviceMemory | None,
+    csrSortedColIndB: DeviceMemory | None,
     descrC: cusparseMatDescr_t,
-    csrSortedRowPtrC: _s.DeviceMemory | None,
-    nnzTotalDevHostPtr: _s.DeviceMemory | None,
-    workspace: _s.DeviceMemory | None,
+    csrSortedRowPtrC: DeviceMemory | None,
+    nnzTotalDevHostPtr: DeviceMemory | None,
+    workspace: DeviceMemory | None,
 ) -> Any:
     """cusparseStatus_t cusparseXcsrgeam2Nnz(cusparseHandle_t handle, int m, int n, const
         cusparseMatDescr_t descrA, int nnzA, const int *csrSortedRowPtrA, const int
@@ -3694,146 +1856,74 @@ def cusparseXcsrgeam2Nnz(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseXcsrgeam2Nnz(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseXcsrgeam2Nnz(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseXcsrgeam2Nnz(n)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseXcsrgeam2Nnz(descrA)")
-    if _type(nnzA) is not int or not 0 <= nnzA < 0x20000000:
-        nnzA = _s.INT32.accept(nnzA, "cusparseXcsrgeam2Nnz(nnzA)")
-    if _type(descrB) is not cusparseMatDescr_t or not descrB._resource.live:
-        descrB = cusparseMatDescr_t._accept(descrB, "cusparseXcsrgeam2Nnz(descrB)")
-    if _type(nnzB) is not int or not 0 <= nnzB < 0x20000000:
-        nnzB = _s.INT32.accept(nnzB, "cusparseXcsrgeam2Nnz(nnzB)")
-    if _type(descrC) is not cusparseMatDescr_t or not descrC._resource.live:
-        descrC = cusparseMatDescr_t._accept(descrC, "cusparseXcsrgeam2Nnz(descrC)")
-    c_csrSortedRowPtrA: Any = csrSortedRowPtrA
-    if (
-        getattr(c_csrSortedRowPtrA, "_element", None) != "i4"
-        or not c_csrSortedRowPtrA._resource.live
-    ):
-        c_csrSortedRowPtrA = _elements.typed_device(
-            _s.unless_empty(csrSortedRowPtrA), "cusparseXcsrgeam2Nnz(csrSortedRowPtrA)", "i4"
-        )
-    c_csrSortedColIndA: Any = csrSortedColIndA
-    if (
-        getattr(c_csrSortedColIndA, "_element", None) != "i4"
-        or not c_csrSortedColIndA._resource.live
-    ):
-        c_csrSortedColIndA = _elements.typed_device(
-            _s.unless_empty(csrSortedColIndA), "cusparseXcsrgeam2Nnz(csrSortedColIndA)", "i4"
-        )
-    c_csrSortedRowPtrB: Any = csrSortedRowPtrB
-    if (
-        getattr(c_csrSortedRowPtrB, "_element", None) != "i4"
-        or not c_csrSortedRowPtrB._resource.live
-    ):
-        c_csrSortedRowPtrB = _elements.typed_device(
-            _s.unless_empty(csrSortedRowPtrB), "cusparseXcsrgeam2Nnz(csrSortedRowPtrB)", "i4"
-        )
-    c_csrSortedColIndB: Any = csrSortedColIndB
-    if (
-        getattr(c_csrSortedColIndB, "_element", None) != "i4"
-        or not c_csrSortedColIndB._resource.live
-    ):
-        c_csrSortedColIndB = _elements.typed_device(
-            _s.unless_empty(csrSortedColIndB), "cusparseXcsrgeam2Nnz(csrSortedColIndB)", "i4"
-        )
-    c_csrSortedRowPtrC: Any = csrSortedRowPtrC
-    if (
-        getattr(c_csrSortedRowPtrC, "_element", None) != "i4"
-        or not c_csrSortedRowPtrC._resource.live
-        or c_csrSortedRowPtrC._readonly
-    ):
-        c_csrSortedRowPtrC = _elements.typed_device(
-            _s.unless_empty(csrSortedRowPtrC),
-            "cusparseXcsrgeam2Nnz(csrSortedRowPtrC)",
-            "i4",
-            writable=True,
-        )
-    _device_mode = _math_rules.device_mode(handle)
-    c_workspace = _elements.typed_device(
-        workspace, "cusparseXcsrgeam2Nnz(workspace)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseXcsrgeam2Nnz(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseXcsrgeam2Nnz(handle)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrA._nbytes:
-        c_csrSortedRowPtrA._require(_needed, "cusparseXcsrgeam2Nnz(csrSortedRowPtrA)")
-    if (_needed := _math_rules.vector(nnzA) * 4) > c_csrSortedColIndA._nbytes:
-        c_csrSortedColIndA._require(_needed, "cusparseXcsrgeam2Nnz(csrSortedColIndA)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrB._nbytes:
-        c_csrSortedRowPtrB._require(_needed, "cusparseXcsrgeam2Nnz(csrSortedRowPtrB)")
-    if (_needed := _math_rules.vector(nnzB) * 4) > c_csrSortedColIndB._nbytes:
-        c_csrSortedColIndB._require(_needed, "cusparseXcsrgeam2Nnz(csrSortedColIndB)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrC._nbytes:
-        c_csrSortedRowPtrC._require(_needed, "cusparseXcsrgeam2Nnz(csrSortedRowPtrC)")
-    c_nnzTotalDevHostPtr = _elements.ScalarResult(
-        nnzTotalDevHostPtr, "cusparseXcsrgeam2Nnz(nnzTotalDevHostPtr)", "i4", _device_mode
-    )
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseXcsrgeam2Nnz(handle)")
+    m = _s.INT32.accept(m, "cusparseXcsrgeam2Nnz(m)")
+    n = _s.INT32.accept(n, "cusparseXcsrgeam2Nnz(n)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseXcsrgeam2Nnz(descrA)")
+    nnzA = _s.INT32.accept(nnzA, "cusparseXcsrgeam2Nnz(nnzA)")
+    descrB = _s.handle(cusparseMatDescr_t, descrB, "cusparseXcsrgeam2Nnz(descrB)")
+    nnzB = _s.INT32.accept(nnzB, "cusparseXcsrgeam2Nnz(nnzB)")
+    descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseXcsrgeam2Nnz(descrC)")
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseXcsrgeam2Nnz(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseXcsrgeam2Nnz(csrSortedColIndA)", "i4", _math_rules.vector(nnzA), empty=True)
+    csrSortedRowPtrB = _s.typed_device(csrSortedRowPtrB, "cusparseXcsrgeam2Nnz(csrSortedRowPtrB)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrSortedColIndB = _s.typed_device(csrSortedColIndB, "cusparseXcsrgeam2Nnz(csrSortedColIndB)", "i4", _math_rules.vector(nnzB), empty=True)
+    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseXcsrgeam2Nnz(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m), writable=True, empty=True)
+    workspace = _s.typed_device(workspace, "cusparseXcsrgeam2Nnz(workspace)", None, writable=True, nullable=True)
+    c_nnzTotalDevHostPtr = _s.Scalar(nnzTotalDevHostPtr, "cusparseXcsrgeam2Nnz(nnzTotalDevHostPtr)", "i4", _math_rules.device_mode(handle), direction="out")
     _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusparseXcsrgeam2Nnz",
         _lib.cusparseScsrgeam2_bufferSizeExt,
-        handle._address,
+        handle.raw,
         m,
         n,
         _s.NULL,
-        descrA._address,
+        descrA.raw,
         nnzA,
         0,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
+        csrSortedRowPtrA.raw,
+        csrSortedColIndA.raw,
         _s.NULL,
-        descrB._address,
+        descrB.raw,
         nnzB,
         0,
-        c_csrSortedRowPtrB._address,
-        c_csrSortedColIndB._address,
-        descrC._address,
+        csrSortedRowPtrB.raw,
+        csrSortedColIndB.raw,
+        descrC.raw,
         0,
-        c_csrSortedRowPtrC._address,
+        csrSortedRowPtrC.raw,
         0,
         _asked_pBufferSizeInBytes,
     )
-    _buffer_rules.require_workspace(
-        c_workspace._plain(), _asked_pBufferSizeInBytes[0], "cusparseXcsrgeam2Nnz(workspace)"
+    _workspaces_rules.require_workspace(workspace, _asked_pBufferSizeInBytes[0], "cusparseXcsrgeam2Nnz(workspace)")
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseXcsrgeam2Nnz(handle)"),
+        "cusparseXcsrgeam2Nnz",
+        reads=(descrA, csrSortedRowPtrA, csrSortedColIndA, descrB, csrSortedRowPtrB, csrSortedColIndB, descrC),
+        writes=(handle, csrSortedRowPtrC, c_nnzTotalDevHostPtr.pointer, workspace),
     )
     _status = _lib.cusparseXcsrgeam2Nnz(
-        handle._address,
+        handle.raw,
         m,
         n,
-        descrA._address,
+        descrA.raw,
         nnzA,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
-        descrB._address,
+        csrSortedRowPtrA.raw,
+        csrSortedColIndA.raw,
+        descrB.raw,
         nnzB,
-        c_csrSortedRowPtrB._address,
-        c_csrSortedColIndB._address,
-        descrC._address,
-        c_csrSortedRowPtrC._address,
+        csrSortedRowPtrB.raw,
+        csrSortedColIndB.raw,
+        descrC.raw,
+        csrSortedRowPtrC.raw,
         c_nnzTotalDevHostPtr.cdata,
-        c_workspace._address,
+        workspace.raw,
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseXcsrgeam2Nnz")
-    _lane.use(
-        handle,
-        descrA,
-        c_csrSortedRowPtrA,
-        c_csrSortedColIndA,
-        descrB,
-        c_csrSortedRowPtrB,
-        c_csrSortedColIndB,
-        descrC,
-        c_csrSortedRowPtrC,
-        c_nnzTotalDevHostPtr.pointer,
-        c_workspace,
-    )
     return c_nnzTotalDevHostPtr.load()
 
 
@@ -3841,23 +1931,23 @@ def cusparseScsrgeam2(
     handle: cusparseHandle_t,
     m: int,
     n: int,
-    alpha: float | _s.DeviceMemory,
+    alpha: float | DeviceMemory,
     descrA: cusparseMatDescr_t,
     nnzA: int,
-    csrSortedValA: _s.DeviceMemory | None,
-    csrSortedRowPtrA: _s.DeviceMemory | None,
-    csrSortedColIndA: _s.DeviceMemory | None,
-    beta: float | _s.DeviceMemory,
+    csrSortedValA: DeviceMemory | None,
+    csrSortedRowPtrA: DeviceMemory | None,
+    csrSortedColIndA: DeviceMemory | None,
+    beta: float | DeviceMemory,
     descrB: cusparseMatDescr_t,
     nnzB: int,
-    csrSortedValB: _s.DeviceMemory | None,
-    csrSortedRowPtrB: _s.DeviceMemory | None,
-    csrSortedColIndB: _s.DeviceMemory | None,
+    csrSortedValB: DeviceMemory | None,
+    csrSortedRowPtrB: DeviceMemory | None,
+    csrSortedColIndB: DeviceMemory | None,
     descrC: cusparseMatDescr_t,
-    csrSortedValC: _s.DeviceMemory,
-    csrSortedRowPtrC: _s.DeviceMemory | None,
-    csrSortedColIndC: _s.DeviceMemory,
-    pBuffer: _s.DeviceMemory | None,
+    csrSortedValC: DeviceMemory,
+    csrSortedRowPtrC: DeviceMemory | None,
+    csrSortedColIndC: DeviceMemory,
+    pBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseScsrgeam2(cusparseHandle_t handle, int m, int n, const float *alpha,
         const cusparseMatDescr_t descrA, int nnzA, const float *csrSortedValA, const int
@@ -3890,241 +1980,107 @@ def cusparseScsrgeam2(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseScsrgeam2(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseScsrgeam2(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseScsrgeam2(n)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseScsrgeam2(descrA)")
-    if _type(nnzA) is not int or not 0 <= nnzA < 0x20000000:
-        nnzA = _s.INT32.accept(nnzA, "cusparseScsrgeam2(nnzA)")
-    if _type(descrB) is not cusparseMatDescr_t or not descrB._resource.live:
-        descrB = cusparseMatDescr_t._accept(descrB, "cusparseScsrgeam2(descrB)")
-    if _type(nnzB) is not int or not 0 <= nnzB < 0x20000000:
-        nnzB = _s.INT32.accept(nnzB, "cusparseScsrgeam2(nnzB)")
-    if _type(descrC) is not cusparseMatDescr_t or not descrC._resource.live:
-        descrC = cusparseMatDescr_t._accept(descrC, "cusparseScsrgeam2(descrC)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_csrSortedValA: Any = csrSortedValA
-    if getattr(c_csrSortedValA, "_element", None) != "f4" or not c_csrSortedValA._resource.live:
-        c_csrSortedValA = _elements.typed_device(
-            _s.unless_empty(csrSortedValA), "cusparseScsrgeam2(csrSortedValA)", "f4"
-        )
-    c_csrSortedRowPtrA: Any = csrSortedRowPtrA
-    if (
-        getattr(c_csrSortedRowPtrA, "_element", None) != "i4"
-        or not c_csrSortedRowPtrA._resource.live
-    ):
-        c_csrSortedRowPtrA = _elements.typed_device(
-            _s.unless_empty(csrSortedRowPtrA), "cusparseScsrgeam2(csrSortedRowPtrA)", "i4"
-        )
-    c_csrSortedColIndA: Any = csrSortedColIndA
-    if (
-        getattr(c_csrSortedColIndA, "_element", None) != "i4"
-        or not c_csrSortedColIndA._resource.live
-    ):
-        c_csrSortedColIndA = _elements.typed_device(
-            _s.unless_empty(csrSortedColIndA), "cusparseScsrgeam2(csrSortedColIndA)", "i4"
-        )
-    c_csrSortedValB: Any = csrSortedValB
-    if getattr(c_csrSortedValB, "_element", None) != "f4" or not c_csrSortedValB._resource.live:
-        c_csrSortedValB = _elements.typed_device(
-            _s.unless_empty(csrSortedValB), "cusparseScsrgeam2(csrSortedValB)", "f4"
-        )
-    c_csrSortedRowPtrB: Any = csrSortedRowPtrB
-    if (
-        getattr(c_csrSortedRowPtrB, "_element", None) != "i4"
-        or not c_csrSortedRowPtrB._resource.live
-    ):
-        c_csrSortedRowPtrB = _elements.typed_device(
-            _s.unless_empty(csrSortedRowPtrB), "cusparseScsrgeam2(csrSortedRowPtrB)", "i4"
-        )
-    c_csrSortedColIndB: Any = csrSortedColIndB
-    if (
-        getattr(c_csrSortedColIndB, "_element", None) != "i4"
-        or not c_csrSortedColIndB._resource.live
-    ):
-        c_csrSortedColIndB = _elements.typed_device(
-            _s.unless_empty(csrSortedColIndB), "cusparseScsrgeam2(csrSortedColIndB)", "i4"
-        )
-    c_csrSortedValC: Any = csrSortedValC
-    if (
-        getattr(c_csrSortedValC, "_element", None) != "f4"
-        or not c_csrSortedValC._resource.live
-        or c_csrSortedValC._readonly
-    ):
-        c_csrSortedValC = _elements.typed_device(
-            csrSortedValC, "cusparseScsrgeam2(csrSortedValC)", "f4", writable=True
-        )
-    c_csrSortedRowPtrC: Any = csrSortedRowPtrC
-    if (
-        getattr(c_csrSortedRowPtrC, "_element", None) != "i4"
-        or not c_csrSortedRowPtrC._resource.live
-        or c_csrSortedRowPtrC._readonly
-    ):
-        c_csrSortedRowPtrC = _elements.typed_device(
-            _s.unless_empty(csrSortedRowPtrC),
-            "cusparseScsrgeam2(csrSortedRowPtrC)",
-            "i4",
-            writable=True,
-        )
-    c_csrSortedColIndC: Any = csrSortedColIndC
-    if (
-        getattr(c_csrSortedColIndC, "_element", None) != "i4"
-        or not c_csrSortedColIndC._resource.live
-        or c_csrSortedColIndC._readonly
-    ):
-        c_csrSortedColIndC = _elements.typed_device(
-            csrSortedColIndC, "cusparseScsrgeam2(csrSortedColIndC)", "i4", writable=True
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseScsrgeam2(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseScsrgeam2(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseScsrgeam2(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f4"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cusparseScsrgeam2(alpha)", "f4", _device_mode
-        )
-    if (_needed := _math_rules.vector(nnzA) * 4) > c_csrSortedValA._nbytes:
-        c_csrSortedValA._require(_needed, "cusparseScsrgeam2(csrSortedValA)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrA._nbytes:
-        c_csrSortedRowPtrA._require(_needed, "cusparseScsrgeam2(csrSortedRowPtrA)")
-    if (_needed := _math_rules.vector(nnzA) * 4) > c_csrSortedColIndA._nbytes:
-        c_csrSortedColIndA._require(_needed, "cusparseScsrgeam2(csrSortedColIndA)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["f4"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(
-            beta, "cusparseScsrgeam2(beta)", "f4", _device_mode
-        )
-    if (_needed := _math_rules.vector(nnzB) * 4) > c_csrSortedValB._nbytes:
-        c_csrSortedValB._require(_needed, "cusparseScsrgeam2(csrSortedValB)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrB._nbytes:
-        c_csrSortedRowPtrB._require(_needed, "cusparseScsrgeam2(csrSortedRowPtrB)")
-    if (_needed := _math_rules.vector(nnzB) * 4) > c_csrSortedColIndB._nbytes:
-        c_csrSortedColIndB._require(_needed, "cusparseScsrgeam2(csrSortedColIndB)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrC._nbytes:
-        c_csrSortedRowPtrC._require(_needed, "cusparseScsrgeam2(csrSortedRowPtrC)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseScsrgeam2(handle)")
+    m = _s.INT32.accept(m, "cusparseScsrgeam2(m)")
+    n = _s.INT32.accept(n, "cusparseScsrgeam2(n)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseScsrgeam2(descrA)")
+    nnzA = _s.INT32.accept(nnzA, "cusparseScsrgeam2(nnzA)")
+    descrB = _s.handle(cusparseMatDescr_t, descrB, "cusparseScsrgeam2(descrB)")
+    nnzB = _s.INT32.accept(nnzB, "cusparseScsrgeam2(nnzB)")
+    descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseScsrgeam2(descrC)")
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseScsrgeam2(csrSortedValA)", "f4", _math_rules.vector(nnzA), empty=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseScsrgeam2(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseScsrgeam2(csrSortedColIndA)", "i4", _math_rules.vector(nnzA), empty=True)
+    csrSortedValB = _s.typed_device(csrSortedValB, "cusparseScsrgeam2(csrSortedValB)", "f4", _math_rules.vector(nnzB), empty=True)
+    csrSortedRowPtrB = _s.typed_device(csrSortedRowPtrB, "cusparseScsrgeam2(csrSortedRowPtrB)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrSortedColIndB = _s.typed_device(csrSortedColIndB, "cusparseScsrgeam2(csrSortedColIndB)", "i4", _math_rules.vector(nnzB), empty=True)
+    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseScsrgeam2(csrSortedValC)", "f4", writable=True)
+    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseScsrgeam2(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m), writable=True, empty=True)
+    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseScsrgeam2(csrSortedColIndC)", "i4", writable=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseScsrgeam2(pBuffer)", None, writable=True, nullable=True)
+    c_alpha = _s.Scalar(alpha, "cusparseScsrgeam2(alpha)", "f4", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cusparseScsrgeam2(beta)", "f4", _math_rules.device_mode(handle))
     _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusparseScsrgeam2",
         _lib.cusparseScsrgeam2_bufferSizeExt,
-        handle._address,
+        handle.raw,
         m,
         n,
-        c_alpha,
-        descrA._address,
+        c_alpha.cdata,
+        descrA.raw,
         nnzA,
-        c_csrSortedValA._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
-        c_beta,
-        descrB._address,
+        csrSortedValA.raw,
+        csrSortedRowPtrA.raw,
+        csrSortedColIndA.raw,
+        c_beta.cdata,
+        descrB.raw,
         nnzB,
-        c_csrSortedValB._address,
-        c_csrSortedRowPtrB._address,
-        c_csrSortedColIndB._address,
-        descrC._address,
-        c_csrSortedValC._address,
-        c_csrSortedRowPtrC._address,
-        c_csrSortedColIndC._address,
+        csrSortedValB.raw,
+        csrSortedRowPtrB.raw,
+        csrSortedColIndB.raw,
+        descrC.raw,
+        csrSortedValC.raw,
+        csrSortedRowPtrC.raw,
+        csrSortedColIndC.raw,
         _asked_pBufferSizeInBytes,
     )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseScsrgeam2(pBuffer)"
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseScsrgeam2(pBuffer)")
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseScsrgeam2(handle)"),
+        "cusparseScsrgeam2",
+        reads=(c_alpha.pointer, descrA, csrSortedValA, csrSortedRowPtrA, csrSortedColIndA, c_beta.pointer, descrB, csrSortedValB, csrSortedRowPtrB, csrSortedColIndB, descrC),
+        writes=(handle, csrSortedValC, csrSortedRowPtrC, csrSortedColIndC, pBuffer),
     )
     _status = _lib.cusparseScsrgeam2(
-        handle._address,
+        handle.raw,
         m,
         n,
-        c_alpha,
-        descrA._address,
+        c_alpha.cdata,
+        descrA.raw,
         nnzA,
-        c_csrSortedValA._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
-        c_beta,
-        descrB._address,
+        csrSortedValA.raw,
+        csrSortedRowPtrA.raw,
+        csrSortedColIndA.raw,
+        c_beta.cdata,
+        descrB.raw,
         nnzB,
-        c_csrSortedValB._address,
-        c_csrSortedRowPtrB._address,
-        c_csrSortedColIndB._address,
-        descrC._address,
-        c_csrSortedValC._address,
-        c_csrSortedRowPtrC._address,
-        c_csrSortedColIndC._address,
-        c_pBuffer._address,
+        csrSortedValB.raw,
+        csrSortedRowPtrB.raw,
+        csrSortedColIndB.raw,
+        descrC.raw,
+        csrSortedValC.raw,
+        csrSortedRowPtrC.raw,
+        csrSortedColIndC.raw,
+        pBuffer.raw,
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseScsrgeam2")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_csrSortedValA._resource.noted is not _lane
-        or c_csrSortedRowPtrA._resource.noted is not _lane
-        or c_csrSortedColIndA._resource.noted is not _lane
-        or descrB._resource.noted is not _lane
-        or c_csrSortedValB._resource.noted is not _lane
-        or c_csrSortedRowPtrB._resource.noted is not _lane
-        or c_csrSortedColIndB._resource.noted is not _lane
-        or descrC._resource.noted is not _lane
-        or c_csrSortedValC._resource.noted is not _lane
-        or c_csrSortedRowPtrC._resource.noted is not _lane
-        or c_csrSortedColIndC._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle,
-            descrA,
-            c_csrSortedValA,
-            c_csrSortedRowPtrA,
-            c_csrSortedColIndA,
-            descrB,
-            c_csrSortedValB,
-            c_csrSortedRowPtrB,
-            c_csrSortedColIndB,
-            descrC,
-            c_csrSortedValC,
-            c_csrSortedRowPtrC,
-            c_csrSortedColIndC,
-            c_pBuffer,
-        )
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 def cusparseDcsrgeam2(
     handle: cusparseHandle_t,
     m: int,
     n: int,
-    alpha: float | _s.DeviceMemory,
+    alpha: float | DeviceMemory,
     descrA: cusparseMatDescr_t,
     nnzA: int,
-    csrSortedValA: _s.DeviceMemory | None,
-    csrSortedRowPtrA: _s.DeviceMemory | None,
-    csrSortedColIndA: _s.DeviceMemory | None,
-    beta: float | _s.DeviceMemory,
+    csrSortedValA: DeviceMemory | None,
+    csrSortedRowPtrA: DeviceMemory | None,
+    csrSortedColIndA: DeviceMemory | None,
+    beta: float | DeviceMemory,
     descrB: cusparseMatDescr_t,
     nnzB: int,
-    csrSortedValB: _s.DeviceMemory | None,
-    csrSortedRowPtrB: _s.DeviceMemory | None,
-    csrSortedColIndB: _s.DeviceMemory | None,
+    csrSortedValB: DeviceMemory | None,
+    csrSortedRowPtrB: DeviceMemory | None,
+    csrSortedColIndB: DeviceMemory | None,
     descrC: cusparseMatDescr_t,
-    csrSortedValC: _s.DeviceMemory,
-    csrSortedRowPtrC: _s.DeviceMemory | None,
-    csrSortedColIndC: _s.DeviceMemory,
-    pBuffer: _s.DeviceMemory | None,
+    csrSortedValC: DeviceMemory,
+    csrSortedRowPtrC: DeviceMemory | None,
+    csrSortedColIndC: DeviceMemory,
+    pBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseDcsrgeam2(cusparseHandle_t handle, int m, int n, const double *alpha,
         const cusparseMatDescr_t descrA, int nnzA, const double *csrSortedValA, const int
@@ -4157,241 +2113,107 @@ def cusparseDcsrgeam2(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseDcsrgeam2(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseDcsrgeam2(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseDcsrgeam2(n)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseDcsrgeam2(descrA)")
-    if _type(nnzA) is not int or not 0 <= nnzA < 0x20000000:
-        nnzA = _s.INT32.accept(nnzA, "cusparseDcsrgeam2(nnzA)")
-    if _type(descrB) is not cusparseMatDescr_t or not descrB._resource.live:
-        descrB = cusparseMatDescr_t._accept(descrB, "cusparseDcsrgeam2(descrB)")
-    if _type(nnzB) is not int or not 0 <= nnzB < 0x20000000:
-        nnzB = _s.INT32.accept(nnzB, "cusparseDcsrgeam2(nnzB)")
-    if _type(descrC) is not cusparseMatDescr_t or not descrC._resource.live:
-        descrC = cusparseMatDescr_t._accept(descrC, "cusparseDcsrgeam2(descrC)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_csrSortedValA: Any = csrSortedValA
-    if getattr(c_csrSortedValA, "_element", None) != "f8" or not c_csrSortedValA._resource.live:
-        c_csrSortedValA = _elements.typed_device(
-            _s.unless_empty(csrSortedValA), "cusparseDcsrgeam2(csrSortedValA)", "f8"
-        )
-    c_csrSortedRowPtrA: Any = csrSortedRowPtrA
-    if (
-        getattr(c_csrSortedRowPtrA, "_element", None) != "i4"
-        or not c_csrSortedRowPtrA._resource.live
-    ):
-        c_csrSortedRowPtrA = _elements.typed_device(
-            _s.unless_empty(csrSortedRowPtrA), "cusparseDcsrgeam2(csrSortedRowPtrA)", "i4"
-        )
-    c_csrSortedColIndA: Any = csrSortedColIndA
-    if (
-        getattr(c_csrSortedColIndA, "_element", None) != "i4"
-        or not c_csrSortedColIndA._resource.live
-    ):
-        c_csrSortedColIndA = _elements.typed_device(
-            _s.unless_empty(csrSortedColIndA), "cusparseDcsrgeam2(csrSortedColIndA)", "i4"
-        )
-    c_csrSortedValB: Any = csrSortedValB
-    if getattr(c_csrSortedValB, "_element", None) != "f8" or not c_csrSortedValB._resource.live:
-        c_csrSortedValB = _elements.typed_device(
-            _s.unless_empty(csrSortedValB), "cusparseDcsrgeam2(csrSortedValB)", "f8"
-        )
-    c_csrSortedRowPtrB: Any = csrSortedRowPtrB
-    if (
-        getattr(c_csrSortedRowPtrB, "_element", None) != "i4"
-        or not c_csrSortedRowPtrB._resource.live
-    ):
-        c_csrSortedRowPtrB = _elements.typed_device(
-            _s.unless_empty(csrSortedRowPtrB), "cusparseDcsrgeam2(csrSortedRowPtrB)", "i4"
-        )
-    c_csrSortedColIndB: Any = csrSortedColIndB
-    if (
-        getattr(c_csrSortedColIndB, "_element", None) != "i4"
-        or not c_csrSortedColIndB._resource.live
-    ):
-        c_csrSortedColIndB = _elements.typed_device(
-            _s.unless_empty(csrSortedColIndB), "cusparseDcsrgeam2(csrSortedColIndB)", "i4"
-        )
-    c_csrSortedValC: Any = csrSortedValC
-    if (
-        getattr(c_csrSortedValC, "_element", None) != "f8"
-        or not c_csrSortedValC._resource.live
-        or c_csrSortedValC._readonly
-    ):
-        c_csrSortedValC = _elements.typed_device(
-            csrSortedValC, "cusparseDcsrgeam2(csrSortedValC)", "f8", writable=True
-        )
-    c_csrSortedRowPtrC: Any = csrSortedRowPtrC
-    if (
-        getattr(c_csrSortedRowPtrC, "_element", None) != "i4"
-        or not c_csrSortedRowPtrC._resource.live
-        or c_csrSortedRowPtrC._readonly
-    ):
-        c_csrSortedRowPtrC = _elements.typed_device(
-            _s.unless_empty(csrSortedRowPtrC),
-            "cusparseDcsrgeam2(csrSortedRowPtrC)",
-            "i4",
-            writable=True,
-        )
-    c_csrSortedColIndC: Any = csrSortedColIndC
-    if (
-        getattr(c_csrSortedColIndC, "_element", None) != "i4"
-        or not c_csrSortedColIndC._resource.live
-        or c_csrSortedColIndC._readonly
-    ):
-        c_csrSortedColIndC = _elements.typed_device(
-            csrSortedColIndC, "cusparseDcsrgeam2(csrSortedColIndC)", "i4", writable=True
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseDcsrgeam2(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseDcsrgeam2(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseDcsrgeam2(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cusparseDcsrgeam2(alpha)", "f8", _device_mode
-        )
-    if (_needed := _math_rules.vector(nnzA) * 8) > c_csrSortedValA._nbytes:
-        c_csrSortedValA._require(_needed, "cusparseDcsrgeam2(csrSortedValA)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrA._nbytes:
-        c_csrSortedRowPtrA._require(_needed, "cusparseDcsrgeam2(csrSortedRowPtrA)")
-    if (_needed := _math_rules.vector(nnzA) * 4) > c_csrSortedColIndA._nbytes:
-        c_csrSortedColIndA._require(_needed, "cusparseDcsrgeam2(csrSortedColIndA)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["f8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(
-            beta, "cusparseDcsrgeam2(beta)", "f8", _device_mode
-        )
-    if (_needed := _math_rules.vector(nnzB) * 8) > c_csrSortedValB._nbytes:
-        c_csrSortedValB._require(_needed, "cusparseDcsrgeam2(csrSortedValB)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrB._nbytes:
-        c_csrSortedRowPtrB._require(_needed, "cusparseDcsrgeam2(csrSortedRowPtrB)")
-    if (_needed := _math_rules.vector(nnzB) * 4) > c_csrSortedColIndB._nbytes:
-        c_csrSortedColIndB._require(_needed, "cusparseDcsrgeam2(csrSortedColIndB)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrC._nbytes:
-        c_csrSortedRowPtrC._require(_needed, "cusparseDcsrgeam2(csrSortedRowPtrC)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseDcsrgeam2(handle)")
+    m = _s.INT32.accept(m, "cusparseDcsrgeam2(m)")
+    n = _s.INT32.accept(n, "cusparseDcsrgeam2(n)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseDcsrgeam2(descrA)")
+    nnzA = _s.INT32.accept(nnzA, "cusparseDcsrgeam2(nnzA)")
+    descrB = _s.handle(cusparseMatDescr_t, descrB, "cusparseDcsrgeam2(descrB)")
+    nnzB = _s.INT32.accept(nnzB, "cusparseDcsrgeam2(nnzB)")
+    descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseDcsrgeam2(descrC)")
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseDcsrgeam2(csrSortedValA)", "f8", _math_rules.vector(nnzA), empty=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseDcsrgeam2(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseDcsrgeam2(csrSortedColIndA)", "i4", _math_rules.vector(nnzA), empty=True)
+    csrSortedValB = _s.typed_device(csrSortedValB, "cusparseDcsrgeam2(csrSortedValB)", "f8", _math_rules.vector(nnzB), empty=True)
+    csrSortedRowPtrB = _s.typed_device(csrSortedRowPtrB, "cusparseDcsrgeam2(csrSortedRowPtrB)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrSortedColIndB = _s.typed_device(csrSortedColIndB, "cusparseDcsrgeam2(csrSortedColIndB)", "i4", _math_rules.vector(nnzB), empty=True)
+    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseDcsrgeam2(csrSortedValC)", "f8", writable=True)
+    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseDcsrgeam2(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m), writable=True, empty=True)
+    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseDcsrgeam2(csrSortedColIndC)", "i4", writable=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseDcsrgeam2(pBuffer)", None, writable=True, nullable=True)
+    c_alpha = _s.Scalar(alpha, "cusparseDcsrgeam2(alpha)", "f8", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cusparseDcsrgeam2(beta)", "f8", _math_rules.device_mode(handle))
     _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusparseDcsrgeam2",
         _lib.cusparseDcsrgeam2_bufferSizeExt,
-        handle._address,
+        handle.raw,
         m,
         n,
-        c_alpha,
-        descrA._address,
+        c_alpha.cdata,
+        descrA.raw,
         nnzA,
-        c_csrSortedValA._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
-        c_beta,
-        descrB._address,
+        csrSortedValA.raw,
+        csrSortedRowPtrA.raw,
+        csrSortedColIndA.raw,
+        c_beta.cdata,
+        descrB.raw,
         nnzB,
-        c_csrSortedValB._address,
-        c_csrSortedRowPtrB._address,
-        c_csrSortedColIndB._address,
-        descrC._address,
-        c_csrSortedValC._address,
-        c_csrSortedRowPtrC._address,
-        c_csrSortedColIndC._address,
+        csrSortedValB.raw,
+        csrSortedRowPtrB.raw,
+        csrSortedColIndB.raw,
+        descrC.raw,
+        csrSortedValC.raw,
+        csrSortedRowPtrC.raw,
+        csrSortedColIndC.raw,
         _asked_pBufferSizeInBytes,
     )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseDcsrgeam2(pBuffer)"
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseDcsrgeam2(pBuffer)")
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseDcsrgeam2(handle)"),
+        "cusparseDcsrgeam2",
+        reads=(c_alpha.pointer, descrA, csrSortedValA, csrSortedRowPtrA, csrSortedColIndA, c_beta.pointer, descrB, csrSortedValB, csrSortedRowPtrB, csrSortedColIndB, descrC),
+        writes=(handle, csrSortedValC, csrSortedRowPtrC, csrSortedColIndC, pBuffer),
     )
     _status = _lib.cusparseDcsrgeam2(
-        handle._address,
+        handle.raw,
         m,
         n,
-        c_alpha,
-        descrA._address,
+        c_alpha.cdata,
+        descrA.raw,
         nnzA,
-        c_csrSortedValA._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
-        c_beta,
-        descrB._address,
+        csrSortedValA.raw,
+        csrSortedRowPtrA.raw,
+        csrSortedColIndA.raw,
+        c_beta.cdata,
+        descrB.raw,
         nnzB,
-        c_csrSortedValB._address,
-        c_csrSortedRowPtrB._address,
-        c_csrSortedColIndB._address,
-        descrC._address,
-        c_csrSortedValC._address,
-        c_csrSortedRowPtrC._address,
-        c_csrSortedColIndC._address,
-        c_pBuffer._address,
+        csrSortedValB.raw,
+        csrSortedRowPtrB.raw,
+        csrSortedColIndB.raw,
+        descrC.raw,
+        csrSortedValC.raw,
+        csrSortedRowPtrC.raw,
+        csrSortedColIndC.raw,
+        pBuffer.raw,
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseDcsrgeam2")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_csrSortedValA._resource.noted is not _lane
-        or c_csrSortedRowPtrA._resource.noted is not _lane
-        or c_csrSortedColIndA._resource.noted is not _lane
-        or descrB._resource.noted is not _lane
-        or c_csrSortedValB._resource.noted is not _lane
-        or c_csrSortedRowPtrB._resource.noted is not _lane
-        or c_csrSortedColIndB._resource.noted is not _lane
-        or descrC._resource.noted is not _lane
-        or c_csrSortedValC._resource.noted is not _lane
-        or c_csrSortedRowPtrC._resource.noted is not _lane
-        or c_csrSortedColIndC._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle,
-            descrA,
-            c_csrSortedValA,
-            c_csrSortedRowPtrA,
-            c_csrSortedColIndA,
-            descrB,
-            c_csrSortedValB,
-            c_csrSortedRowPtrB,
-            c_csrSortedColIndB,
-            descrC,
-            c_csrSortedValC,
-            c_csrSortedRowPtrC,
-            c_csrSortedColIndC,
-            c_pBuffer,
-        )
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 def cusparseCcsrgeam2(
     handle: cusparseHandle_t,
     m: int,
     n: int,
-    alpha: complex | _s.DeviceMemory,
+    alpha: complex | DeviceMemory,
     descrA: cusparseMatDescr_t,
     nnzA: int,
-    csrSortedValA: _s.DeviceMemory | None,
-    csrSortedRowPtrA: _s.DeviceMemory | None,
-    csrSortedColIndA: _s.DeviceMemory | None,
-    beta: complex | _s.DeviceMemory,
+    csrSortedValA: DeviceMemory | None,
+    csrSortedRowPtrA: DeviceMemory | None,
+    csrSortedColIndA: DeviceMemory | None,
+    beta: complex | DeviceMemory,
     descrB: cusparseMatDescr_t,
     nnzB: int,
-    csrSortedValB: _s.DeviceMemory | None,
-    csrSortedRowPtrB: _s.DeviceMemory | None,
-    csrSortedColIndB: _s.DeviceMemory | None,
+    csrSortedValB: DeviceMemory | None,
+    csrSortedRowPtrB: DeviceMemory | None,
+    csrSortedColIndB: DeviceMemory | None,
     descrC: cusparseMatDescr_t,
-    csrSortedValC: _s.DeviceMemory,
-    csrSortedRowPtrC: _s.DeviceMemory | None,
-    csrSortedColIndC: _s.DeviceMemory,
-    pBuffer: _s.DeviceMemory | None,
+    csrSortedValC: DeviceMemory,
+    csrSortedRowPtrC: DeviceMemory | None,
+    csrSortedColIndC: DeviceMemory,
+    pBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseCcsrgeam2(cusparseHandle_t handle, int m, int n, const cuComplex
         *alpha, const cusparseMatDescr_t descrA, int nnzA, const cuComplex *csrSortedValA, const
@@ -4424,241 +2246,107 @@ def cusparseCcsrgeam2(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseCcsrgeam2(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseCcsrgeam2(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseCcsrgeam2(n)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseCcsrgeam2(descrA)")
-    if _type(nnzA) is not int or not 0 <= nnzA < 0x20000000:
-        nnzA = _s.INT32.accept(nnzA, "cusparseCcsrgeam2(nnzA)")
-    if _type(descrB) is not cusparseMatDescr_t or not descrB._resource.live:
-        descrB = cusparseMatDescr_t._accept(descrB, "cusparseCcsrgeam2(descrB)")
-    if _type(nnzB) is not int or not 0 <= nnzB < 0x20000000:
-        nnzB = _s.INT32.accept(nnzB, "cusparseCcsrgeam2(nnzB)")
-    if _type(descrC) is not cusparseMatDescr_t or not descrC._resource.live:
-        descrC = cusparseMatDescr_t._accept(descrC, "cusparseCcsrgeam2(descrC)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_csrSortedValA: Any = csrSortedValA
-    if getattr(c_csrSortedValA, "_element", None) != "c8" or not c_csrSortedValA._resource.live:
-        c_csrSortedValA = _elements.typed_device(
-            _s.unless_empty(csrSortedValA), "cusparseCcsrgeam2(csrSortedValA)", "c8"
-        )
-    c_csrSortedRowPtrA: Any = csrSortedRowPtrA
-    if (
-        getattr(c_csrSortedRowPtrA, "_element", None) != "i4"
-        or not c_csrSortedRowPtrA._resource.live
-    ):
-        c_csrSortedRowPtrA = _elements.typed_device(
-            _s.unless_empty(csrSortedRowPtrA), "cusparseCcsrgeam2(csrSortedRowPtrA)", "i4"
-        )
-    c_csrSortedColIndA: Any = csrSortedColIndA
-    if (
-        getattr(c_csrSortedColIndA, "_element", None) != "i4"
-        or not c_csrSortedColIndA._resource.live
-    ):
-        c_csrSortedColIndA = _elements.typed_device(
-            _s.unless_empty(csrSortedColIndA), "cusparseCcsrgeam2(csrSortedColIndA)", "i4"
-        )
-    c_csrSortedValB: Any = csrSortedValB
-    if getattr(c_csrSortedValB, "_element", None) != "c8" or not c_csrSortedValB._resource.live:
-        c_csrSortedValB = _elements.typed_device(
-            _s.unless_empty(csrSortedValB), "cusparseCcsrgeam2(csrSortedValB)", "c8"
-        )
-    c_csrSortedRowPtrB: Any = csrSortedRowPtrB
-    if (
-        getattr(c_csrSortedRowPtrB, "_element", None) != "i4"
-        or not c_csrSortedRowPtrB._resource.live
-    ):
-        c_csrSortedRowPtrB = _elements.typed_device(
-            _s.unless_empty(csrSortedRowPtrB), "cusparseCcsrgeam2(csrSortedRowPtrB)", "i4"
-        )
-    c_csrSortedColIndB: Any = csrSortedColIndB
-    if (
-        getattr(c_csrSortedColIndB, "_element", None) != "i4"
-        or not c_csrSortedColIndB._resource.live
-    ):
-        c_csrSortedColIndB = _elements.typed_device(
-            _s.unless_empty(csrSortedColIndB), "cusparseCcsrgeam2(csrSortedColIndB)", "i4"
-        )
-    c_csrSortedValC: Any = csrSortedValC
-    if (
-        getattr(c_csrSortedValC, "_element", None) != "c8"
-        or not c_csrSortedValC._resource.live
-        or c_csrSortedValC._readonly
-    ):
-        c_csrSortedValC = _elements.typed_device(
-            csrSortedValC, "cusparseCcsrgeam2(csrSortedValC)", "c8", writable=True
-        )
-    c_csrSortedRowPtrC: Any = csrSortedRowPtrC
-    if (
-        getattr(c_csrSortedRowPtrC, "_element", None) != "i4"
-        or not c_csrSortedRowPtrC._resource.live
-        or c_csrSortedRowPtrC._readonly
-    ):
-        c_csrSortedRowPtrC = _elements.typed_device(
-            _s.unless_empty(csrSortedRowPtrC),
-            "cusparseCcsrgeam2(csrSortedRowPtrC)",
-            "i4",
-            writable=True,
-        )
-    c_csrSortedColIndC: Any = csrSortedColIndC
-    if (
-        getattr(c_csrSortedColIndC, "_element", None) != "i4"
-        or not c_csrSortedColIndC._resource.live
-        or c_csrSortedColIndC._readonly
-    ):
-        c_csrSortedColIndC = _elements.typed_device(
-            csrSortedColIndC, "cusparseCcsrgeam2(csrSortedColIndC)", "i4", writable=True
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseCcsrgeam2(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseCcsrgeam2(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseCcsrgeam2(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c8"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cusparseCcsrgeam2(alpha)", "c8", _device_mode
-        )
-    if (_needed := _math_rules.vector(nnzA) * 8) > c_csrSortedValA._nbytes:
-        c_csrSortedValA._require(_needed, "cusparseCcsrgeam2(csrSortedValA)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrA._nbytes:
-        c_csrSortedRowPtrA._require(_needed, "cusparseCcsrgeam2(csrSortedRowPtrA)")
-    if (_needed := _math_rules.vector(nnzA) * 4) > c_csrSortedColIndA._nbytes:
-        c_csrSortedColIndA._require(_needed, "cusparseCcsrgeam2(csrSortedColIndA)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c8"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(
-            beta, "cusparseCcsrgeam2(beta)", "c8", _device_mode
-        )
-    if (_needed := _math_rules.vector(nnzB) * 8) > c_csrSortedValB._nbytes:
-        c_csrSortedValB._require(_needed, "cusparseCcsrgeam2(csrSortedValB)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrB._nbytes:
-        c_csrSortedRowPtrB._require(_needed, "cusparseCcsrgeam2(csrSortedRowPtrB)")
-    if (_needed := _math_rules.vector(nnzB) * 4) > c_csrSortedColIndB._nbytes:
-        c_csrSortedColIndB._require(_needed, "cusparseCcsrgeam2(csrSortedColIndB)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrC._nbytes:
-        c_csrSortedRowPtrC._require(_needed, "cusparseCcsrgeam2(csrSortedRowPtrC)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseCcsrgeam2(handle)")
+    m = _s.INT32.accept(m, "cusparseCcsrgeam2(m)")
+    n = _s.INT32.accept(n, "cusparseCcsrgeam2(n)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseCcsrgeam2(descrA)")
+    nnzA = _s.INT32.accept(nnzA, "cusparseCcsrgeam2(nnzA)")
+    descrB = _s.handle(cusparseMatDescr_t, descrB, "cusparseCcsrgeam2(descrB)")
+    nnzB = _s.INT32.accept(nnzB, "cusparseCcsrgeam2(nnzB)")
+    descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseCcsrgeam2(descrC)")
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseCcsrgeam2(csrSortedValA)", "c8", _math_rules.vector(nnzA), empty=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseCcsrgeam2(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseCcsrgeam2(csrSortedColIndA)", "i4", _math_rules.vector(nnzA), empty=True)
+    csrSortedValB = _s.typed_device(csrSortedValB, "cusparseCcsrgeam2(csrSortedValB)", "c8", _math_rules.vector(nnzB), empty=True)
+    csrSortedRowPtrB = _s.typed_device(csrSortedRowPtrB, "cusparseCcsrgeam2(csrSortedRowPtrB)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrSortedColIndB = _s.typed_device(csrSortedColIndB, "cusparseCcsrgeam2(csrSortedColIndB)", "i4", _math_rules.vector(nnzB), empty=True)
+    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseCcsrgeam2(csrSortedValC)", "c8", writable=True)
+    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseCcsrgeam2(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m), writable=True, empty=True)
+    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseCcsrgeam2(csrSortedColIndC)", "i4", writable=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseCcsrgeam2(pBuffer)", None, writable=True, nullable=True)
+    c_alpha = _s.Scalar(alpha, "cusparseCcsrgeam2(alpha)", "c8", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cusparseCcsrgeam2(beta)", "c8", _math_rules.device_mode(handle))
     _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusparseCcsrgeam2",
         _lib.cusparseCcsrgeam2_bufferSizeExt,
-        handle._address,
+        handle.raw,
         m,
         n,
-        c_alpha,
-        descrA._address,
+        c_alpha.cdata,
+        descrA.raw,
         nnzA,
-        c_csrSortedValA._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
-        c_beta,
-        descrB._address,
+        csrSortedValA.raw,
+        csrSortedRowPtrA.raw,
+        csrSortedColIndA.raw,
+        c_beta.cdata,
+        descrB.raw,
         nnzB,
-        c_csrSortedValB._address,
-        c_csrSortedRowPtrB._address,
-        c_csrSortedColIndB._address,
-        descrC._address,
-        c_csrSortedValC._address,
-        c_csrSortedRowPtrC._address,
-        c_csrSortedColIndC._address,
+        csrSortedValB.raw,
+        csrSortedRowPtrB.raw,
+        csrSortedColIndB.raw,
+        descrC.raw,
+        csrSortedValC.raw,
+        csrSortedRowPtrC.raw,
+        csrSortedColIndC.raw,
         _asked_pBufferSizeInBytes,
     )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseCcsrgeam2(pBuffer)"
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseCcsrgeam2(pBuffer)")
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseCcsrgeam2(handle)"),
+        "cusparseCcsrgeam2",
+        reads=(c_alpha.pointer, descrA, csrSortedValA, csrSortedRowPtrA, csrSortedColIndA, c_beta.pointer, descrB, csrSortedValB, csrSortedRowPtrB, csrSortedColIndB, descrC),
+        writes=(handle, csrSortedValC, csrSortedRowPtrC, csrSortedColIndC, pBuffer),
     )
     _status = _lib.cusparseCcsrgeam2(
-        handle._address,
+        handle.raw,
         m,
         n,
-        c_alpha,
-        descrA._address,
+        c_alpha.cdata,
+        descrA.raw,
         nnzA,
-        c_csrSortedValA._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
-        c_beta,
-        descrB._address,
+        csrSortedValA.raw,
+        csrSortedRowPtrA.raw,
+        csrSortedColIndA.raw,
+        c_beta.cdata,
+        descrB.raw,
         nnzB,
-        c_csrSortedValB._address,
-        c_csrSortedRowPtrB._address,
-        c_csrSortedColIndB._address,
-        descrC._address,
-        c_csrSortedValC._address,
-        c_csrSortedRowPtrC._address,
-        c_csrSortedColIndC._address,
-        c_pBuffer._address,
+        csrSortedValB.raw,
+        csrSortedRowPtrB.raw,
+        csrSortedColIndB.raw,
+        descrC.raw,
+        csrSortedValC.raw,
+        csrSortedRowPtrC.raw,
+        csrSortedColIndC.raw,
+        pBuffer.raw,
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseCcsrgeam2")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_csrSortedValA._resource.noted is not _lane
-        or c_csrSortedRowPtrA._resource.noted is not _lane
-        or c_csrSortedColIndA._resource.noted is not _lane
-        or descrB._resource.noted is not _lane
-        or c_csrSortedValB._resource.noted is not _lane
-        or c_csrSortedRowPtrB._resource.noted is not _lane
-        or c_csrSortedColIndB._resource.noted is not _lane
-        or descrC._resource.noted is not _lane
-        or c_csrSortedValC._resource.noted is not _lane
-        or c_csrSortedRowPtrC._resource.noted is not _lane
-        or c_csrSortedColIndC._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle,
-            descrA,
-            c_csrSortedValA,
-            c_csrSortedRowPtrA,
-            c_csrSortedColIndA,
-            descrB,
-            c_csrSortedValB,
-            c_csrSortedRowPtrB,
-            c_csrSortedColIndB,
-            descrC,
-            c_csrSortedValC,
-            c_csrSortedRowPtrC,
-            c_csrSortedColIndC,
-            c_pBuffer,
-        )
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 def cusparseZcsrgeam2(
     handle: cusparseHandle_t,
     m: int,
     n: int,
-    alpha: complex | _s.DeviceMemory,
+    alpha: complex | DeviceMemory,
     descrA: cusparseMatDescr_t,
     nnzA: int,
-    csrSortedValA: _s.DeviceMemory | None,
-    csrSortedRowPtrA: _s.DeviceMemory | None,
-    csrSortedColIndA: _s.DeviceMemory | None,
-    beta: complex | _s.DeviceMemory,
+    csrSortedValA: DeviceMemory | None,
+    csrSortedRowPtrA: DeviceMemory | None,
+    csrSortedColIndA: DeviceMemory | None,
+    beta: complex | DeviceMemory,
     descrB: cusparseMatDescr_t,
     nnzB: int,
-    csrSortedValB: _s.DeviceMemory | None,
-    csrSortedRowPtrB: _s.DeviceMemory | None,
-    csrSortedColIndB: _s.DeviceMemory | None,
+    csrSortedValB: DeviceMemory | None,
+    csrSortedRowPtrB: DeviceMemory | None,
+    csrSortedColIndB: DeviceMemory | None,
     descrC: cusparseMatDescr_t,
-    csrSortedValC: _s.DeviceMemory,
-    csrSortedRowPtrC: _s.DeviceMemory | None,
-    csrSortedColIndC: _s.DeviceMemory,
-    pBuffer: _s.DeviceMemory | None,
+    csrSortedValC: DeviceMemory,
+    csrSortedRowPtrC: DeviceMemory | None,
+    csrSortedColIndC: DeviceMemory,
+    pBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseZcsrgeam2(cusparseHandle_t handle, int m, int n, const
         cuDoubleComplex *alpha, const cusparseMatDescr_t descrA, int nnzA, const cuDoubleComplex
@@ -4692,218 +2380,84 @@ def cusparseZcsrgeam2(
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseZcsrgeam2(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseZcsrgeam2(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseZcsrgeam2(n)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseZcsrgeam2(descrA)")
-    if _type(nnzA) is not int or not 0 <= nnzA < 0x20000000:
-        nnzA = _s.INT32.accept(nnzA, "cusparseZcsrgeam2(nnzA)")
-    if _type(descrB) is not cusparseMatDescr_t or not descrB._resource.live:
-        descrB = cusparseMatDescr_t._accept(descrB, "cusparseZcsrgeam2(descrB)")
-    if _type(nnzB) is not int or not 0 <= nnzB < 0x20000000:
-        nnzB = _s.INT32.accept(nnzB, "cusparseZcsrgeam2(nnzB)")
-    if _type(descrC) is not cusparseMatDescr_t or not descrC._resource.live:
-        descrC = cusparseMatDescr_t._accept(descrC, "cusparseZcsrgeam2(descrC)")
-    _device_mode = _math_rules.device_mode(handle)
-    c_csrSortedValA: Any = csrSortedValA
-    if getattr(c_csrSortedValA, "_element", None) != "c16" or not c_csrSortedValA._resource.live:
-        c_csrSortedValA = _elements.typed_device(
-            _s.unless_empty(csrSortedValA), "cusparseZcsrgeam2(csrSortedValA)", "c16"
-        )
-    c_csrSortedRowPtrA: Any = csrSortedRowPtrA
-    if (
-        getattr(c_csrSortedRowPtrA, "_element", None) != "i4"
-        or not c_csrSortedRowPtrA._resource.live
-    ):
-        c_csrSortedRowPtrA = _elements.typed_device(
-            _s.unless_empty(csrSortedRowPtrA), "cusparseZcsrgeam2(csrSortedRowPtrA)", "i4"
-        )
-    c_csrSortedColIndA: Any = csrSortedColIndA
-    if (
-        getattr(c_csrSortedColIndA, "_element", None) != "i4"
-        or not c_csrSortedColIndA._resource.live
-    ):
-        c_csrSortedColIndA = _elements.typed_device(
-            _s.unless_empty(csrSortedColIndA), "cusparseZcsrgeam2(csrSortedColIndA)", "i4"
-        )
-    c_csrSortedValB: Any = csrSortedValB
-    if getattr(c_csrSortedValB, "_element", None) != "c16" or not c_csrSortedValB._resource.live:
-        c_csrSortedValB = _elements.typed_device(
-            _s.unless_empty(csrSortedValB), "cusparseZcsrgeam2(csrSortedValB)", "c16"
-        )
-    c_csrSortedRowPtrB: Any = csrSortedRowPtrB
-    if (
-        getattr(c_csrSortedRowPtrB, "_element", None) != "i4"
-        or not c_csrSortedRowPtrB._resource.live
-    ):
-        c_csrSortedRowPtrB = _elements.typed_device(
-            _s.unless_empty(csrSortedRowPtrB), "cusparseZcsrgeam2(csrSortedRowPtrB)", "i4"
-        )
-    c_csrSortedColIndB: Any = csrSortedColIndB
-    if (
-        getattr(c_csrSortedColIndB, "_element", None) != "i4"
-        or not c_csrSortedColIndB._resource.live
-    ):
-        c_csrSortedColIndB = _elements.typed_device(
-            _s.unless_empty(csrSortedColIndB), "cusparseZcsrgeam2(csrSortedColIndB)", "i4"
-        )
-    c_csrSortedValC: Any = csrSortedValC
-    if (
-        getattr(c_csrSortedValC, "_element", None) != "c16"
-        or not c_csrSortedValC._resource.live
-        or c_csrSortedValC._readonly
-    ):
-        c_csrSortedValC = _elements.typed_device(
-            csrSortedValC, "cusparseZcsrgeam2(csrSortedValC)", "c16", writable=True
-        )
-    c_csrSortedRowPtrC: Any = csrSortedRowPtrC
-    if (
-        getattr(c_csrSortedRowPtrC, "_element", None) != "i4"
-        or not c_csrSortedRowPtrC._resource.live
-        or c_csrSortedRowPtrC._readonly
-    ):
-        c_csrSortedRowPtrC = _elements.typed_device(
-            _s.unless_empty(csrSortedRowPtrC),
-            "cusparseZcsrgeam2(csrSortedRowPtrC)",
-            "i4",
-            writable=True,
-        )
-    c_csrSortedColIndC: Any = csrSortedColIndC
-    if (
-        getattr(c_csrSortedColIndC, "_element", None) != "i4"
-        or not c_csrSortedColIndC._resource.live
-        or c_csrSortedColIndC._readonly
-    ):
-        c_csrSortedColIndC = _elements.typed_device(
-            csrSortedColIndC, "cusparseZcsrgeam2(csrSortedColIndC)", "i4", writable=True
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseZcsrgeam2(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseZcsrgeam2(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseZcsrgeam2(handle)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["c16"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(
-            alpha, "cusparseZcsrgeam2(alpha)", "c16", _device_mode
-        )
-    if (_needed := _math_rules.vector(nnzA) * 16) > c_csrSortedValA._nbytes:
-        c_csrSortedValA._require(_needed, "cusparseZcsrgeam2(csrSortedValA)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrA._nbytes:
-        c_csrSortedRowPtrA._require(_needed, "cusparseZcsrgeam2(csrSortedRowPtrA)")
-    if (_needed := _math_rules.vector(nnzA) * 4) > c_csrSortedColIndA._nbytes:
-        c_csrSortedColIndA._require(_needed, "cusparseZcsrgeam2(csrSortedColIndA)")
-    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
-        c_beta = _elements.PACKERS["c16"](beta)
-    else:
-        c_beta, c_beta_memory = _elements.scalar(
-            beta, "cusparseZcsrgeam2(beta)", "c16", _device_mode
-        )
-    if (_needed := _math_rules.vector(nnzB) * 16) > c_csrSortedValB._nbytes:
-        c_csrSortedValB._require(_needed, "cusparseZcsrgeam2(csrSortedValB)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrB._nbytes:
-        c_csrSortedRowPtrB._require(_needed, "cusparseZcsrgeam2(csrSortedRowPtrB)")
-    if (_needed := _math_rules.vector(nnzB) * 4) > c_csrSortedColIndB._nbytes:
-        c_csrSortedColIndB._require(_needed, "cusparseZcsrgeam2(csrSortedColIndB)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrC._nbytes:
-        c_csrSortedRowPtrC._require(_needed, "cusparseZcsrgeam2(csrSortedRowPtrC)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseZcsrgeam2(handle)")
+    m = _s.INT32.accept(m, "cusparseZcsrgeam2(m)")
+    n = _s.INT32.accept(n, "cusparseZcsrgeam2(n)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseZcsrgeam2(descrA)")
+    nnzA = _s.INT32.accept(nnzA, "cusparseZcsrgeam2(nnzA)")
+    descrB = _s.handle(cusparseMatDescr_t, descrB, "cusparseZcsrgeam2(descrB)")
+    nnzB = _s.INT32.accept(nnzB, "cusparseZcsrgeam2(nnzB)")
+    descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseZcsrgeam2(descrC)")
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseZcsrgeam2(csrSortedValA)", "c16", _math_rules.vector(nnzA), empty=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseZcsrgeam2(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseZcsrgeam2(csrSortedColIndA)", "i4", _math_rules.vector(nnzA), empty=True)
+    csrSortedValB = _s.typed_device(csrSortedValB, "cusparseZcsrgeam2(csrSortedValB)", "c16", _math_rules.vector(nnzB), empty=True)
+    csrSortedRowPtrB = _s.typed_device(csrSortedRowPtrB, "cusparseZcsrgeam2(csrSortedRowPtrB)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrSortedColIndB = _s.typed_device(csrSortedColIndB, "cusparseZcsrgeam2(csrSortedColIndB)", "i4", _math_rules.vector(nnzB), empty=True)
+    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseZcsrgeam2(csrSortedValC)", "c16", writable=True)
+    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseZcsrgeam2(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m), writable=True, empty=True)
+    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseZcsrgeam2(csrSortedColIndC)", "i4", writable=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseZcsrgeam2(pBuffer)", None, writable=True, nullable=True)
+    c_alpha = _s.Scalar(alpha, "cusparseZcsrgeam2(alpha)", "c16", _math_rules.device_mode(handle))
+    c_beta = _s.Scalar(beta, "cusparseZcsrgeam2(beta)", "c16", _math_rules.device_mode(handle))
     _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusparseZcsrgeam2",
         _lib.cusparseZcsrgeam2_bufferSizeExt,
-        handle._address,
+        handle.raw,
         m,
         n,
-        c_alpha,
-        descrA._address,
+        c_alpha.cdata,
+        descrA.raw,
         nnzA,
-        c_csrSortedValA._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
-        c_beta,
-        descrB._address,
+        csrSortedValA.raw,
+        csrSortedRowPtrA.raw,
+        csrSortedColIndA.raw,
+        c_beta.cdata,
+        descrB.raw,
         nnzB,
-        c_csrSortedValB._address,
-        c_csrSortedRowPtrB._address,
-        c_csrSortedColIndB._address,
-        descrC._address,
-        c_csrSortedValC._address,
-        c_csrSortedRowPtrC._address,
-        c_csrSortedColIndC._address,
+        csrSortedValB.raw,
+        csrSortedRowPtrB.raw,
+        csrSortedColIndB.raw,
+        descrC.raw,
+        csrSortedValC.raw,
+        csrSortedRowPtrC.raw,
+        csrSortedColIndC.raw,
         _asked_pBufferSizeInBytes,
     )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseZcsrgeam2(pBuffer)"
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseZcsrgeam2(pBuffer)")
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseZcsrgeam2(handle)"),
+        "cusparseZcsrgeam2",
+        reads=(c_alpha.pointer, descrA, csrSortedValA, csrSortedRowPtrA, csrSortedColIndA, c_beta.pointer, descrB, csrSortedValB, csrSortedRowPtrB, csrSortedColIndB, descrC),
+        writes=(handle, csrSortedValC, csrSortedRowPtrC, csrSortedColIndC, pBuffer),
     )
     _status = _lib.cusparseZcsrgeam2(
-        handle._address,
+        handle.raw,
         m,
         n,
-        c_alpha,
-        descrA._address,
+        c_alpha.cdata,
+        descrA.raw,
         nnzA,
-        c_csrSortedValA._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
-        c_beta,
-        descrB._address,
+        csrSortedValA.raw,
+        csrSortedRowPtrA.raw,
+        csrSortedColIndA.raw,
+        c_beta.cdata,
+        descrB.raw,
         nnzB,
-        c_csrSortedValB._address,
-        c_csrSortedRowPtrB._address,
-        c_csrSortedColIndB._address,
-        descrC._address,
-        c_csrSortedValC._address,
-        c_csrSortedRowPtrC._address,
-        c_csrSortedColIndC._address,
-        c_pBuffer._address,
+        csrSortedValB.raw,
+        csrSortedRowPtrB.raw,
+        csrSortedColIndB.raw,
+        descrC.raw,
+        csrSortedValC.raw,
+        csrSortedRowPtrC.raw,
+        csrSortedColIndC.raw,
+        pBuffer.raw,
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseZcsrgeam2")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_csrSortedValA._resource.noted is not _lane
-        or c_csrSortedRowPtrA._resource.noted is not _lane
-        or c_csrSortedColIndA._resource.noted is not _lane
-        or descrB._resource.noted is not _lane
-        or c_csrSortedValB._resource.noted is not _lane
-        or c_csrSortedRowPtrB._resource.noted is not _lane
-        or c_csrSortedColIndB._resource.noted is not _lane
-        or descrC._resource.noted is not _lane
-        or c_csrSortedValC._resource.noted is not _lane
-        or c_csrSortedRowPtrC._resource.noted is not _lane
-        or c_csrSortedColIndC._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle,
-            descrA,
-            c_csrSortedValA,
-            c_csrSortedRowPtrA,
-            c_csrSortedColIndA,
-            descrB,
-            c_csrSortedValB,
-            c_csrSortedRowPtrB,
-            c_csrSortedColIndB,
-            descrC,
-            c_csrSortedValC,
-            c_csrSortedRowPtrC,
-            c_csrSortedColIndC,
-            c_pBuffer,
-        )
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
-    if _device_mode:
-        _lane.use(c_beta_memory)
 
 
 _library.instrument(globals())

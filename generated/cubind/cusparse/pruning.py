@@ -3,16 +3,14 @@
 
 from __future__ import annotations
 
-from builtins import type as _type
+from typing import Any
 
 from cubind import _support as _s
-from cubind._support import buffer_rules as _buffer_rules
-from cubind._support import cusparse_rules as _cusparse_rules
-from cubind._support import cusparse_state_rules as _cusparse_state_rules
-from cubind._support import elements as _elements
-from cubind._support import math_rules as _math_rules
-from cubind._support import settings as _settings
-from cubind._typing import Any
+from cubind._support import DeviceMemory
+from cubind._support.rules import cusparse as _cusparse_rules
+from cubind._support.rules import cusparse_state as _cusparse_state_rules
+from cubind._support.rules import math as _math_rules
+from cubind._support.rules import workspaces as _workspaces_rules
 from cubind.cusparse._library import _lib, _library
 from cubind.cusparse.handles import cusparseHandle_t, cusparseMatDescr_t, pruneInfo_t
 from cubind.runtime import double2, float2
@@ -67,10 +65,10 @@ def cusparseSnnz_compress(
     handle: cusparseHandle_t,
     m: int,
     descr: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory,
-    csrSortedRowPtrA: _s.DeviceMemory | None,
-    nnzPerRow: _s.DeviceMemory | None,
-    nnzC: _s.DeviceMemory | None,
+    csrSortedValA: DeviceMemory,
+    csrSortedRowPtrA: DeviceMemory | None,
+    nnzPerRow: DeviceMemory | None,
+    nnzC: DeviceMemory | None,
     tol: float,
 ) -> Any:
     """cusparseStatus_t cusparseSnnz_compress(cusparseHandle_t handle, int m, const
@@ -89,56 +87,19 @@ def cusparseSnnz_compress(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseSnnz_compress(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseSnnz_compress(m)")
-    if _type(descr) is not cusparseMatDescr_t or not descr._resource.live:
-        descr = cusparseMatDescr_t._accept(descr, "cusparseSnnz_compress(descr)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseSnnz_compress(handle)")
+    m = _s.INT32.accept(m, "cusparseSnnz_compress(m)")
+    descr = _s.handle(cusparseMatDescr_t, descr, "cusparseSnnz_compress(descr)")
     tol = _s.FLOAT32.accept(tol, "cusparseSnnz_compress(tol)")
-    c_csrSortedValA: Any = csrSortedValA
-    if getattr(c_csrSortedValA, "_element", None) != "f4" or not c_csrSortedValA._resource.live:
-        c_csrSortedValA = _elements.typed_device(
-            csrSortedValA, "cusparseSnnz_compress(csrSortedValA)", "f4"
-        )
-    c_csrSortedRowPtrA: Any = csrSortedRowPtrA
-    if (
-        getattr(c_csrSortedRowPtrA, "_element", None) != "i4"
-        or not c_csrSortedRowPtrA._resource.live
-    ):
-        c_csrSortedRowPtrA = _elements.typed_device(
-            _s.unless_empty(csrSortedRowPtrA), "cusparseSnnz_compress(csrSortedRowPtrA)", "i4"
-        )
-    c_nnzPerRow: Any = nnzPerRow
-    if (
-        getattr(c_nnzPerRow, "_element", None) != "i4"
-        or not c_nnzPerRow._resource.live
-        or c_nnzPerRow._readonly
-    ):
-        c_nnzPerRow = _elements.typed_device(
-            _s.unless_empty(nnzPerRow), "cusparseSnnz_compress(nnzPerRow)", "i4", writable=True
-        )
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cusparseSnnz_compress(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseSnnz_compress(handle)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrA._nbytes:
-        c_csrSortedRowPtrA._require(_needed, "cusparseSnnz_compress(csrSortedRowPtrA)")
-    if (_needed := _math_rules.vector(m) * 4) > c_nnzPerRow._nbytes:
-        c_nnzPerRow._require(_needed, "cusparseSnnz_compress(nnzPerRow)")
-    c_nnzC = _elements.ScalarResult(nnzC, "cusparseSnnz_compress(nnzC)", "i4", _device_mode)
-    _status = _lib.cusparseSnnz_compress(
-        handle._address,
-        m,
-        descr._address,
-        c_csrSortedValA._address,
-        c_csrSortedRowPtrA._address,
-        c_nnzPerRow._address,
-        c_nnzC.cdata,
-        tol,
-    )
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseSnnz_compress(csrSortedValA)", "f4")
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseSnnz_compress(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    nnzPerRow = _s.typed_device(nnzPerRow, "cusparseSnnz_compress(nnzPerRow)", "i4", _math_rules.vector(m), writable=True, empty=True)
+    c_nnzC = _s.Scalar(nnzC, "cusparseSnnz_compress(nnzC)", "i4", _math_rules.device_mode(handle), direction="out")
+    _work = _s.order(_s.stream_of(handle, "cusparseSnnz_compress(handle)"), "cusparseSnnz_compress", reads=(descr, csrSortedValA, csrSortedRowPtrA), writes=(handle, nnzPerRow, c_nnzC.pointer))
+    _status = _lib.cusparseSnnz_compress(handle.raw, m, descr.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, nnzPerRow.raw, c_nnzC.cdata, tol)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseSnnz_compress")
-    _lane.use(handle, descr, c_csrSortedValA, c_csrSortedRowPtrA, c_nnzPerRow, c_nnzC.pointer)
     return c_nnzC.load()
 
 
@@ -146,10 +107,10 @@ def cusparseDnnz_compress(
     handle: cusparseHandle_t,
     m: int,
     descr: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory,
-    csrSortedRowPtrA: _s.DeviceMemory | None,
-    nnzPerRow: _s.DeviceMemory | None,
-    nnzC: _s.DeviceMemory | None,
+    csrSortedValA: DeviceMemory,
+    csrSortedRowPtrA: DeviceMemory | None,
+    nnzPerRow: DeviceMemory | None,
+    nnzC: DeviceMemory | None,
     tol: float,
 ) -> Any:
     """cusparseStatus_t cusparseDnnz_compress(cusparseHandle_t handle, int m, const
@@ -168,56 +129,19 @@ def cusparseDnnz_compress(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseDnnz_compress(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseDnnz_compress(m)")
-    if _type(descr) is not cusparseMatDescr_t or not descr._resource.live:
-        descr = cusparseMatDescr_t._accept(descr, "cusparseDnnz_compress(descr)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseDnnz_compress(handle)")
+    m = _s.INT32.accept(m, "cusparseDnnz_compress(m)")
+    descr = _s.handle(cusparseMatDescr_t, descr, "cusparseDnnz_compress(descr)")
     tol = _s.FLOAT64.accept(tol, "cusparseDnnz_compress(tol)")
-    c_csrSortedValA: Any = csrSortedValA
-    if getattr(c_csrSortedValA, "_element", None) != "f8" or not c_csrSortedValA._resource.live:
-        c_csrSortedValA = _elements.typed_device(
-            csrSortedValA, "cusparseDnnz_compress(csrSortedValA)", "f8"
-        )
-    c_csrSortedRowPtrA: Any = csrSortedRowPtrA
-    if (
-        getattr(c_csrSortedRowPtrA, "_element", None) != "i4"
-        or not c_csrSortedRowPtrA._resource.live
-    ):
-        c_csrSortedRowPtrA = _elements.typed_device(
-            _s.unless_empty(csrSortedRowPtrA), "cusparseDnnz_compress(csrSortedRowPtrA)", "i4"
-        )
-    c_nnzPerRow: Any = nnzPerRow
-    if (
-        getattr(c_nnzPerRow, "_element", None) != "i4"
-        or not c_nnzPerRow._resource.live
-        or c_nnzPerRow._readonly
-    ):
-        c_nnzPerRow = _elements.typed_device(
-            _s.unless_empty(nnzPerRow), "cusparseDnnz_compress(nnzPerRow)", "i4", writable=True
-        )
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cusparseDnnz_compress(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseDnnz_compress(handle)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrA._nbytes:
-        c_csrSortedRowPtrA._require(_needed, "cusparseDnnz_compress(csrSortedRowPtrA)")
-    if (_needed := _math_rules.vector(m) * 4) > c_nnzPerRow._nbytes:
-        c_nnzPerRow._require(_needed, "cusparseDnnz_compress(nnzPerRow)")
-    c_nnzC = _elements.ScalarResult(nnzC, "cusparseDnnz_compress(nnzC)", "i4", _device_mode)
-    _status = _lib.cusparseDnnz_compress(
-        handle._address,
-        m,
-        descr._address,
-        c_csrSortedValA._address,
-        c_csrSortedRowPtrA._address,
-        c_nnzPerRow._address,
-        c_nnzC.cdata,
-        tol,
-    )
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseDnnz_compress(csrSortedValA)", "f8")
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseDnnz_compress(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    nnzPerRow = _s.typed_device(nnzPerRow, "cusparseDnnz_compress(nnzPerRow)", "i4", _math_rules.vector(m), writable=True, empty=True)
+    c_nnzC = _s.Scalar(nnzC, "cusparseDnnz_compress(nnzC)", "i4", _math_rules.device_mode(handle), direction="out")
+    _work = _s.order(_s.stream_of(handle, "cusparseDnnz_compress(handle)"), "cusparseDnnz_compress", reads=(descr, csrSortedValA, csrSortedRowPtrA), writes=(handle, nnzPerRow, c_nnzC.pointer))
+    _status = _lib.cusparseDnnz_compress(handle.raw, m, descr.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, nnzPerRow.raw, c_nnzC.cdata, tol)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseDnnz_compress")
-    _lane.use(handle, descr, c_csrSortedValA, c_csrSortedRowPtrA, c_nnzPerRow, c_nnzC.pointer)
     return c_nnzC.load()
 
 
@@ -225,10 +149,10 @@ def cusparseCnnz_compress(
     handle: cusparseHandle_t,
     m: int,
     descr: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory,
-    csrSortedRowPtrA: _s.DeviceMemory | None,
-    nnzPerRow: _s.DeviceMemory | None,
-    nnzC: _s.DeviceMemory | None,
+    csrSortedValA: DeviceMemory,
+    csrSortedRowPtrA: DeviceMemory | None,
+    nnzPerRow: DeviceMemory | None,
+    nnzC: DeviceMemory | None,
     tol: float2 | tuple[Any, ...],
 ) -> Any:
     """cusparseStatus_t cusparseCnnz_compress(cusparseHandle_t handle, int m, const
@@ -247,56 +171,19 @@ def cusparseCnnz_compress(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseCnnz_compress(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseCnnz_compress(m)")
-    if _type(descr) is not cusparseMatDescr_t or not descr._resource.live:
-        descr = cusparseMatDescr_t._accept(descr, "cusparseCnnz_compress(descr)")
-    tol = float2._accept(tol, "cusparseCnnz_compress(tol)")
-    c_csrSortedValA: Any = csrSortedValA
-    if getattr(c_csrSortedValA, "_element", None) != "c8" or not c_csrSortedValA._resource.live:
-        c_csrSortedValA = _elements.typed_device(
-            csrSortedValA, "cusparseCnnz_compress(csrSortedValA)", "c8"
-        )
-    c_csrSortedRowPtrA: Any = csrSortedRowPtrA
-    if (
-        getattr(c_csrSortedRowPtrA, "_element", None) != "i4"
-        or not c_csrSortedRowPtrA._resource.live
-    ):
-        c_csrSortedRowPtrA = _elements.typed_device(
-            _s.unless_empty(csrSortedRowPtrA), "cusparseCnnz_compress(csrSortedRowPtrA)", "i4"
-        )
-    c_nnzPerRow: Any = nnzPerRow
-    if (
-        getattr(c_nnzPerRow, "_element", None) != "i4"
-        or not c_nnzPerRow._resource.live
-        or c_nnzPerRow._readonly
-    ):
-        c_nnzPerRow = _elements.typed_device(
-            _s.unless_empty(nnzPerRow), "cusparseCnnz_compress(nnzPerRow)", "i4", writable=True
-        )
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cusparseCnnz_compress(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseCnnz_compress(handle)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrA._nbytes:
-        c_csrSortedRowPtrA._require(_needed, "cusparseCnnz_compress(csrSortedRowPtrA)")
-    if (_needed := _math_rules.vector(m) * 4) > c_nnzPerRow._nbytes:
-        c_nnzPerRow._require(_needed, "cusparseCnnz_compress(nnzPerRow)")
-    c_nnzC = _elements.ScalarResult(nnzC, "cusparseCnnz_compress(nnzC)", "i4", _device_mode)
-    _status = _lib.cusparseCnnz_compress(
-        handle._address,
-        m,
-        descr._address,
-        c_csrSortedValA._address,
-        c_csrSortedRowPtrA._address,
-        c_nnzPerRow._address,
-        c_nnzC.cdata,
-        _library.ffi.cast("float2_flat *", tol._pass("cusparseCnnz_compress(tol)"))[0],
-    )
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseCnnz_compress(handle)")
+    m = _s.INT32.accept(m, "cusparseCnnz_compress(m)")
+    descr = _s.handle(cusparseMatDescr_t, descr, "cusparseCnnz_compress(descr)")
+    tol = _s.struct(float2, tol, "cusparseCnnz_compress(tol)")
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseCnnz_compress(csrSortedValA)", "c8")
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseCnnz_compress(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    nnzPerRow = _s.typed_device(nnzPerRow, "cusparseCnnz_compress(nnzPerRow)", "i4", _math_rules.vector(m), writable=True, empty=True)
+    c_nnzC = _s.Scalar(nnzC, "cusparseCnnz_compress(nnzC)", "i4", _math_rules.device_mode(handle), direction="out")
+    _work = _s.order(_s.stream_of(handle, "cusparseCnnz_compress(handle)"), "cusparseCnnz_compress", reads=(descr, csrSortedValA, csrSortedRowPtrA), writes=(handle, nnzPerRow, c_nnzC.pointer))
+    _status = _lib.cusparseCnnz_compress(handle.raw, m, descr.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, nnzPerRow.raw, c_nnzC.cdata, _library.ffi.cast("float2_flat *", _s.bytes_of(tol))[0])
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseCnnz_compress")
-    _lane.use(handle, descr, c_csrSortedValA, c_csrSortedRowPtrA, c_nnzPerRow, c_nnzC.pointer)
     return c_nnzC.load()
 
 
@@ -304,10 +191,10 @@ def cusparseZnnz_compress(
     handle: cusparseHandle_t,
     m: int,
     descr: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory,
-    csrSortedRowPtrA: _s.DeviceMemory | None,
-    nnzPerRow: _s.DeviceMemory | None,
-    nnzC: _s.DeviceMemory | None,
+    csrSortedValA: DeviceMemory,
+    csrSortedRowPtrA: DeviceMemory | None,
+    nnzPerRow: DeviceMemory | None,
+    nnzC: DeviceMemory | None,
     tol: double2 | tuple[Any, ...],
 ) -> Any:
     """cusparseStatus_t cusparseZnnz_compress(cusparseHandle_t handle, int m, const
@@ -326,56 +213,19 @@ def cusparseZnnz_compress(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseZnnz_compress(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseZnnz_compress(m)")
-    if _type(descr) is not cusparseMatDescr_t or not descr._resource.live:
-        descr = cusparseMatDescr_t._accept(descr, "cusparseZnnz_compress(descr)")
-    tol = double2._accept(tol, "cusparseZnnz_compress(tol)")
-    c_csrSortedValA: Any = csrSortedValA
-    if getattr(c_csrSortedValA, "_element", None) != "c16" or not c_csrSortedValA._resource.live:
-        c_csrSortedValA = _elements.typed_device(
-            csrSortedValA, "cusparseZnnz_compress(csrSortedValA)", "c16"
-        )
-    c_csrSortedRowPtrA: Any = csrSortedRowPtrA
-    if (
-        getattr(c_csrSortedRowPtrA, "_element", None) != "i4"
-        or not c_csrSortedRowPtrA._resource.live
-    ):
-        c_csrSortedRowPtrA = _elements.typed_device(
-            _s.unless_empty(csrSortedRowPtrA), "cusparseZnnz_compress(csrSortedRowPtrA)", "i4"
-        )
-    c_nnzPerRow: Any = nnzPerRow
-    if (
-        getattr(c_nnzPerRow, "_element", None) != "i4"
-        or not c_nnzPerRow._resource.live
-        or c_nnzPerRow._readonly
-    ):
-        c_nnzPerRow = _elements.typed_device(
-            _s.unless_empty(nnzPerRow), "cusparseZnnz_compress(nnzPerRow)", "i4", writable=True
-        )
-    _device_mode = _math_rules.device_mode(handle)
-    _settings.require_parts(handle, "cusparseZnnz_compress(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseZnnz_compress(handle)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrA._nbytes:
-        c_csrSortedRowPtrA._require(_needed, "cusparseZnnz_compress(csrSortedRowPtrA)")
-    if (_needed := _math_rules.vector(m) * 4) > c_nnzPerRow._nbytes:
-        c_nnzPerRow._require(_needed, "cusparseZnnz_compress(nnzPerRow)")
-    c_nnzC = _elements.ScalarResult(nnzC, "cusparseZnnz_compress(nnzC)", "i4", _device_mode)
-    _status = _lib.cusparseZnnz_compress(
-        handle._address,
-        m,
-        descr._address,
-        c_csrSortedValA._address,
-        c_csrSortedRowPtrA._address,
-        c_nnzPerRow._address,
-        c_nnzC.cdata,
-        _library.ffi.cast("double2_flat *", tol._pass("cusparseZnnz_compress(tol)"))[0],
-    )
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseZnnz_compress(handle)")
+    m = _s.INT32.accept(m, "cusparseZnnz_compress(m)")
+    descr = _s.handle(cusparseMatDescr_t, descr, "cusparseZnnz_compress(descr)")
+    tol = _s.struct(double2, tol, "cusparseZnnz_compress(tol)")
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseZnnz_compress(csrSortedValA)", "c16")
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseZnnz_compress(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    nnzPerRow = _s.typed_device(nnzPerRow, "cusparseZnnz_compress(nnzPerRow)", "i4", _math_rules.vector(m), writable=True, empty=True)
+    c_nnzC = _s.Scalar(nnzC, "cusparseZnnz_compress(nnzC)", "i4", _math_rules.device_mode(handle), direction="out")
+    _work = _s.order(_s.stream_of(handle, "cusparseZnnz_compress(handle)"), "cusparseZnnz_compress", reads=(descr, csrSortedValA, csrSortedRowPtrA), writes=(handle, nnzPerRow, c_nnzC.pointer))
+    _status = _lib.cusparseZnnz_compress(handle.raw, m, descr.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, nnzPerRow.raw, c_nnzC.cdata, _library.ffi.cast("double2_flat *", _s.bytes_of(tol))[0])
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseZnnz_compress")
-    _lane.use(handle, descr, c_csrSortedValA, c_csrSortedRowPtrA, c_nnzPerRow, c_nnzC.pointer)
     return c_nnzC.load()
 
 
@@ -384,14 +234,14 @@ def cusparseScsr2csr_compress(
     m: int,
     n: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | None,
-    csrSortedColIndA: _s.DeviceMemory | None,
-    csrSortedRowPtrA: _s.DeviceMemory | None,
+    csrSortedValA: DeviceMemory | None,
+    csrSortedColIndA: DeviceMemory | None,
+    csrSortedRowPtrA: DeviceMemory | None,
     nnzA: int,
-    nnzPerRow: _s.DeviceMemory | None,
-    csrSortedValC: _s.DeviceMemory,
-    csrSortedColIndC: _s.DeviceMemory,
-    csrSortedRowPtrC: _s.DeviceMemory | None,
+    nnzPerRow: DeviceMemory | None,
+    csrSortedValC: DeviceMemory,
+    csrSortedColIndC: DeviceMemory,
+    csrSortedRowPtrC: DeviceMemory | None,
     tol: float,
 ) -> None:
     """cusparseStatus_t cusparseScsr2csr_compress(cusparseHandle_t handle, int m, int n, const
@@ -416,130 +266,32 @@ def cusparseScsr2csr_compress(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseScsr2csr_compress(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseScsr2csr_compress(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseScsr2csr_compress(n)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseScsr2csr_compress(descrA)")
-    if _type(nnzA) is not int or not 0 <= nnzA < 0x20000000:
-        nnzA = _s.INT32.accept(nnzA, "cusparseScsr2csr_compress(nnzA)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseScsr2csr_compress(handle)")
+    m = _s.INT32.accept(m, "cusparseScsr2csr_compress(m)")
+    n = _s.INT32.accept(n, "cusparseScsr2csr_compress(n)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseScsr2csr_compress(descrA)")
+    nnzA = _s.INT32.accept(nnzA, "cusparseScsr2csr_compress(nnzA)")
     tol = _s.FLOAT32.accept(tol, "cusparseScsr2csr_compress(tol)")
-    c_csrSortedValA: Any = csrSortedValA
-    if getattr(c_csrSortedValA, "_element", None) != "f4" or not c_csrSortedValA._resource.live:
-        c_csrSortedValA = _elements.typed_device(
-            _s.unless_empty(csrSortedValA), "cusparseScsr2csr_compress(csrSortedValA)", "f4"
-        )
-    c_csrSortedColIndA: Any = csrSortedColIndA
-    if (
-        getattr(c_csrSortedColIndA, "_element", None) != "i4"
-        or not c_csrSortedColIndA._resource.live
-    ):
-        c_csrSortedColIndA = _elements.typed_device(
-            _s.unless_empty(csrSortedColIndA), "cusparseScsr2csr_compress(csrSortedColIndA)", "i4"
-        )
-    c_csrSortedRowPtrA: Any = csrSortedRowPtrA
-    if (
-        getattr(c_csrSortedRowPtrA, "_element", None) != "i4"
-        or not c_csrSortedRowPtrA._resource.live
-    ):
-        c_csrSortedRowPtrA = _elements.typed_device(
-            _s.unless_empty(csrSortedRowPtrA), "cusparseScsr2csr_compress(csrSortedRowPtrA)", "i4"
-        )
-    c_nnzPerRow: Any = nnzPerRow
-    if getattr(c_nnzPerRow, "_element", None) != "i4" or not c_nnzPerRow._resource.live:
-        c_nnzPerRow = _elements.typed_device(
-            _s.unless_empty(nnzPerRow), "cusparseScsr2csr_compress(nnzPerRow)", "i4"
-        )
-    c_csrSortedValC: Any = csrSortedValC
-    if (
-        getattr(c_csrSortedValC, "_element", None) != "f4"
-        or not c_csrSortedValC._resource.live
-        or c_csrSortedValC._readonly
-    ):
-        c_csrSortedValC = _elements.typed_device(
-            csrSortedValC, "cusparseScsr2csr_compress(csrSortedValC)", "f4", writable=True
-        )
-    c_csrSortedColIndC: Any = csrSortedColIndC
-    if (
-        getattr(c_csrSortedColIndC, "_element", None) != "i4"
-        or not c_csrSortedColIndC._resource.live
-        or c_csrSortedColIndC._readonly
-    ):
-        c_csrSortedColIndC = _elements.typed_device(
-            csrSortedColIndC, "cusparseScsr2csr_compress(csrSortedColIndC)", "i4", writable=True
-        )
-    c_csrSortedRowPtrC: Any = csrSortedRowPtrC
-    if (
-        getattr(c_csrSortedRowPtrC, "_element", None) != "i4"
-        or not c_csrSortedRowPtrC._resource.live
-        or c_csrSortedRowPtrC._readonly
-    ):
-        c_csrSortedRowPtrC = _elements.typed_device(
-            _s.unless_empty(csrSortedRowPtrC),
-            "cusparseScsr2csr_compress(csrSortedRowPtrC)",
-            "i4",
-            writable=True,
-        )
-    _settings.require_parts(handle, "cusparseScsr2csr_compress(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseScsr2csr_compress(handle)")
-    if (_needed := _math_rules.vector(nnzA) * 4) > c_csrSortedValA._nbytes:
-        c_csrSortedValA._require(_needed, "cusparseScsr2csr_compress(csrSortedValA)")
-    if (_needed := _math_rules.vector(nnzA) * 4) > c_csrSortedColIndA._nbytes:
-        c_csrSortedColIndA._require(_needed, "cusparseScsr2csr_compress(csrSortedColIndA)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrA._nbytes:
-        c_csrSortedRowPtrA._require(_needed, "cusparseScsr2csr_compress(csrSortedRowPtrA)")
-    if (_needed := _math_rules.vector(m) * 4) > c_nnzPerRow._nbytes:
-        c_nnzPerRow._require(_needed, "cusparseScsr2csr_compress(nnzPerRow)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrC._nbytes:
-        c_csrSortedRowPtrC._require(_needed, "cusparseScsr2csr_compress(csrSortedRowPtrC)")
-    _cusparse_rules.sp_no_negatives_kept(
-        handle, c_csrSortedValA._plain(), nnzA, 4, tol, "cusparseScsr2csr_compress"
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseScsr2csr_compress(csrSortedValA)", "f4", _math_rules.vector(nnzA), empty=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseScsr2csr_compress(csrSortedColIndA)", "i4", _math_rules.vector(nnzA), empty=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseScsr2csr_compress(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    nnzPerRow = _s.typed_device(nnzPerRow, "cusparseScsr2csr_compress(nnzPerRow)", "i4", _math_rules.vector(m), empty=True)
+    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseScsr2csr_compress(csrSortedValC)", "f4", writable=True)
+    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseScsr2csr_compress(csrSortedColIndC)", "i4", writable=True)
+    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseScsr2csr_compress(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m), writable=True, empty=True)
+    _cusparse_rules.sp_no_negatives_kept(handle, csrSortedValA, nnzA, 4, tol, "cusparseScsr2csr_compress")
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseScsr2csr_compress(handle)"),
+        "cusparseScsr2csr_compress",
+        reads=(descrA, csrSortedValA, csrSortedColIndA, csrSortedRowPtrA, nnzPerRow),
+        writes=(handle, csrSortedValC, csrSortedColIndC, csrSortedRowPtrC),
     )
     _status = _lib.cusparseScsr2csr_compress(
-        handle._address,
-        m,
-        n,
-        descrA._address,
-        c_csrSortedValA._address,
-        c_csrSortedColIndA._address,
-        c_csrSortedRowPtrA._address,
-        nnzA,
-        c_nnzPerRow._address,
-        c_csrSortedValC._address,
-        c_csrSortedColIndC._address,
-        c_csrSortedRowPtrC._address,
-        tol,
+        handle.raw, m, n, descrA.raw, csrSortedValA.raw, csrSortedColIndA.raw, csrSortedRowPtrA.raw, nnzA, nnzPerRow.raw, csrSortedValC.raw, csrSortedColIndC.raw, csrSortedRowPtrC.raw, tol
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseScsr2csr_compress")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_csrSortedValA._resource.noted is not _lane
-        or c_csrSortedColIndA._resource.noted is not _lane
-        or c_csrSortedRowPtrA._resource.noted is not _lane
-        or c_nnzPerRow._resource.noted is not _lane
-        or c_csrSortedValC._resource.noted is not _lane
-        or c_csrSortedColIndC._resource.noted is not _lane
-        or c_csrSortedRowPtrC._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle,
-            descrA,
-            c_csrSortedValA,
-            c_csrSortedColIndA,
-            c_csrSortedRowPtrA,
-            c_nnzPerRow,
-            c_csrSortedValC,
-            c_csrSortedColIndC,
-            c_csrSortedRowPtrC,
-        )
-    else:
-        _lane.dirty = True
 
 
 def cusparseDcsr2csr_compress(
@@ -547,14 +299,14 @@ def cusparseDcsr2csr_compress(
     m: int,
     n: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | None,
-    csrSortedColIndA: _s.DeviceMemory | None,
-    csrSortedRowPtrA: _s.DeviceMemory | None,
+    csrSortedValA: DeviceMemory | None,
+    csrSortedColIndA: DeviceMemory | None,
+    csrSortedRowPtrA: DeviceMemory | None,
     nnzA: int,
-    nnzPerRow: _s.DeviceMemory | None,
-    csrSortedValC: _s.DeviceMemory,
-    csrSortedColIndC: _s.DeviceMemory,
-    csrSortedRowPtrC: _s.DeviceMemory | None,
+    nnzPerRow: DeviceMemory | None,
+    csrSortedValC: DeviceMemory,
+    csrSortedColIndC: DeviceMemory,
+    csrSortedRowPtrC: DeviceMemory | None,
     tol: float,
 ) -> None:
     """cusparseStatus_t cusparseDcsr2csr_compress(cusparseHandle_t handle, int m, int n, const
@@ -579,130 +331,32 @@ def cusparseDcsr2csr_compress(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseDcsr2csr_compress(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseDcsr2csr_compress(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseDcsr2csr_compress(n)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseDcsr2csr_compress(descrA)")
-    if _type(nnzA) is not int or not 0 <= nnzA < 0x20000000:
-        nnzA = _s.INT32.accept(nnzA, "cusparseDcsr2csr_compress(nnzA)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseDcsr2csr_compress(handle)")
+    m = _s.INT32.accept(m, "cusparseDcsr2csr_compress(m)")
+    n = _s.INT32.accept(n, "cusparseDcsr2csr_compress(n)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseDcsr2csr_compress(descrA)")
+    nnzA = _s.INT32.accept(nnzA, "cusparseDcsr2csr_compress(nnzA)")
     tol = _s.FLOAT64.accept(tol, "cusparseDcsr2csr_compress(tol)")
-    c_csrSortedValA: Any = csrSortedValA
-    if getattr(c_csrSortedValA, "_element", None) != "f8" or not c_csrSortedValA._resource.live:
-        c_csrSortedValA = _elements.typed_device(
-            _s.unless_empty(csrSortedValA), "cusparseDcsr2csr_compress(csrSortedValA)", "f8"
-        )
-    c_csrSortedColIndA: Any = csrSortedColIndA
-    if (
-        getattr(c_csrSortedColIndA, "_element", None) != "i4"
-        or not c_csrSortedColIndA._resource.live
-    ):
-        c_csrSortedColIndA = _elements.typed_device(
-            _s.unless_empty(csrSortedColIndA), "cusparseDcsr2csr_compress(csrSortedColIndA)", "i4"
-        )
-    c_csrSortedRowPtrA: Any = csrSortedRowPtrA
-    if (
-        getattr(c_csrSortedRowPtrA, "_element", None) != "i4"
-        or not c_csrSortedRowPtrA._resource.live
-    ):
-        c_csrSortedRowPtrA = _elements.typed_device(
-            _s.unless_empty(csrSortedRowPtrA), "cusparseDcsr2csr_compress(csrSortedRowPtrA)", "i4"
-        )
-    c_nnzPerRow: Any = nnzPerRow
-    if getattr(c_nnzPerRow, "_element", None) != "i4" or not c_nnzPerRow._resource.live:
-        c_nnzPerRow = _elements.typed_device(
-            _s.unless_empty(nnzPerRow), "cusparseDcsr2csr_compress(nnzPerRow)", "i4"
-        )
-    c_csrSortedValC: Any = csrSortedValC
-    if (
-        getattr(c_csrSortedValC, "_element", None) != "f8"
-        or not c_csrSortedValC._resource.live
-        or c_csrSortedValC._readonly
-    ):
-        c_csrSortedValC = _elements.typed_device(
-            csrSortedValC, "cusparseDcsr2csr_compress(csrSortedValC)", "f8", writable=True
-        )
-    c_csrSortedColIndC: Any = csrSortedColIndC
-    if (
-        getattr(c_csrSortedColIndC, "_element", None) != "i4"
-        or not c_csrSortedColIndC._resource.live
-        or c_csrSortedColIndC._readonly
-    ):
-        c_csrSortedColIndC = _elements.typed_device(
-            csrSortedColIndC, "cusparseDcsr2csr_compress(csrSortedColIndC)", "i4", writable=True
-        )
-    c_csrSortedRowPtrC: Any = csrSortedRowPtrC
-    if (
-        getattr(c_csrSortedRowPtrC, "_element", None) != "i4"
-        or not c_csrSortedRowPtrC._resource.live
-        or c_csrSortedRowPtrC._readonly
-    ):
-        c_csrSortedRowPtrC = _elements.typed_device(
-            _s.unless_empty(csrSortedRowPtrC),
-            "cusparseDcsr2csr_compress(csrSortedRowPtrC)",
-            "i4",
-            writable=True,
-        )
-    _settings.require_parts(handle, "cusparseDcsr2csr_compress(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseDcsr2csr_compress(handle)")
-    if (_needed := _math_rules.vector(nnzA) * 8) > c_csrSortedValA._nbytes:
-        c_csrSortedValA._require(_needed, "cusparseDcsr2csr_compress(csrSortedValA)")
-    if (_needed := _math_rules.vector(nnzA) * 4) > c_csrSortedColIndA._nbytes:
-        c_csrSortedColIndA._require(_needed, "cusparseDcsr2csr_compress(csrSortedColIndA)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrA._nbytes:
-        c_csrSortedRowPtrA._require(_needed, "cusparseDcsr2csr_compress(csrSortedRowPtrA)")
-    if (_needed := _math_rules.vector(m) * 4) > c_nnzPerRow._nbytes:
-        c_nnzPerRow._require(_needed, "cusparseDcsr2csr_compress(nnzPerRow)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrC._nbytes:
-        c_csrSortedRowPtrC._require(_needed, "cusparseDcsr2csr_compress(csrSortedRowPtrC)")
-    _cusparse_rules.sp_no_negatives_kept(
-        handle, c_csrSortedValA._plain(), nnzA, 8, tol, "cusparseDcsr2csr_compress"
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseDcsr2csr_compress(csrSortedValA)", "f8", _math_rules.vector(nnzA), empty=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseDcsr2csr_compress(csrSortedColIndA)", "i4", _math_rules.vector(nnzA), empty=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseDcsr2csr_compress(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    nnzPerRow = _s.typed_device(nnzPerRow, "cusparseDcsr2csr_compress(nnzPerRow)", "i4", _math_rules.vector(m), empty=True)
+    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseDcsr2csr_compress(csrSortedValC)", "f8", writable=True)
+    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseDcsr2csr_compress(csrSortedColIndC)", "i4", writable=True)
+    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseDcsr2csr_compress(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m), writable=True, empty=True)
+    _cusparse_rules.sp_no_negatives_kept(handle, csrSortedValA, nnzA, 8, tol, "cusparseDcsr2csr_compress")
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseDcsr2csr_compress(handle)"),
+        "cusparseDcsr2csr_compress",
+        reads=(descrA, csrSortedValA, csrSortedColIndA, csrSortedRowPtrA, nnzPerRow),
+        writes=(handle, csrSortedValC, csrSortedColIndC, csrSortedRowPtrC),
     )
     _status = _lib.cusparseDcsr2csr_compress(
-        handle._address,
-        m,
-        n,
-        descrA._address,
-        c_csrSortedValA._address,
-        c_csrSortedColIndA._address,
-        c_csrSortedRowPtrA._address,
-        nnzA,
-        c_nnzPerRow._address,
-        c_csrSortedValC._address,
-        c_csrSortedColIndC._address,
-        c_csrSortedRowPtrC._address,
-        tol,
+        handle.raw, m, n, descrA.raw, csrSortedValA.raw, csrSortedColIndA.raw, csrSortedRowPtrA.raw, nnzA, nnzPerRow.raw, csrSortedValC.raw, csrSortedColIndC.raw, csrSortedRowPtrC.raw, tol
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseDcsr2csr_compress")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_csrSortedValA._resource.noted is not _lane
-        or c_csrSortedColIndA._resource.noted is not _lane
-        or c_csrSortedRowPtrA._resource.noted is not _lane
-        or c_nnzPerRow._resource.noted is not _lane
-        or c_csrSortedValC._resource.noted is not _lane
-        or c_csrSortedColIndC._resource.noted is not _lane
-        or c_csrSortedRowPtrC._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle,
-            descrA,
-            c_csrSortedValA,
-            c_csrSortedColIndA,
-            c_csrSortedRowPtrA,
-            c_nnzPerRow,
-            c_csrSortedValC,
-            c_csrSortedColIndC,
-            c_csrSortedRowPtrC,
-        )
-    else:
-        _lane.dirty = True
 
 
 def cusparseCcsr2csr_compress(
@@ -710,14 +364,14 @@ def cusparseCcsr2csr_compress(
     m: int,
     n: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | None,
-    csrSortedColIndA: _s.DeviceMemory | None,
-    csrSortedRowPtrA: _s.DeviceMemory | None,
+    csrSortedValA: DeviceMemory | None,
+    csrSortedColIndA: DeviceMemory | None,
+    csrSortedRowPtrA: DeviceMemory | None,
     nnzA: int,
-    nnzPerRow: _s.DeviceMemory | None,
-    csrSortedValC: _s.DeviceMemory,
-    csrSortedColIndC: _s.DeviceMemory,
-    csrSortedRowPtrC: _s.DeviceMemory | None,
+    nnzPerRow: DeviceMemory | None,
+    csrSortedValC: DeviceMemory,
+    csrSortedColIndC: DeviceMemory,
+    csrSortedRowPtrC: DeviceMemory | None,
     tol: float2 | tuple[Any, ...],
 ) -> None:
     """cusparseStatus_t cusparseCcsr2csr_compress(cusparseHandle_t handle, int m, int n, const
@@ -742,127 +396,43 @@ def cusparseCcsr2csr_compress(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseCcsr2csr_compress(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseCcsr2csr_compress(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseCcsr2csr_compress(n)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseCcsr2csr_compress(descrA)")
-    if _type(nnzA) is not int or not 0 <= nnzA < 0x20000000:
-        nnzA = _s.INT32.accept(nnzA, "cusparseCcsr2csr_compress(nnzA)")
-    tol = float2._accept(tol, "cusparseCcsr2csr_compress(tol)")
-    c_csrSortedValA: Any = csrSortedValA
-    if getattr(c_csrSortedValA, "_element", None) != "c8" or not c_csrSortedValA._resource.live:
-        c_csrSortedValA = _elements.typed_device(
-            _s.unless_empty(csrSortedValA), "cusparseCcsr2csr_compress(csrSortedValA)", "c8"
-        )
-    c_csrSortedColIndA: Any = csrSortedColIndA
-    if (
-        getattr(c_csrSortedColIndA, "_element", None) != "i4"
-        or not c_csrSortedColIndA._resource.live
-    ):
-        c_csrSortedColIndA = _elements.typed_device(
-            _s.unless_empty(csrSortedColIndA), "cusparseCcsr2csr_compress(csrSortedColIndA)", "i4"
-        )
-    c_csrSortedRowPtrA: Any = csrSortedRowPtrA
-    if (
-        getattr(c_csrSortedRowPtrA, "_element", None) != "i4"
-        or not c_csrSortedRowPtrA._resource.live
-    ):
-        c_csrSortedRowPtrA = _elements.typed_device(
-            _s.unless_empty(csrSortedRowPtrA), "cusparseCcsr2csr_compress(csrSortedRowPtrA)", "i4"
-        )
-    c_nnzPerRow: Any = nnzPerRow
-    if getattr(c_nnzPerRow, "_element", None) != "i4" or not c_nnzPerRow._resource.live:
-        c_nnzPerRow = _elements.typed_device(
-            _s.unless_empty(nnzPerRow), "cusparseCcsr2csr_compress(nnzPerRow)", "i4"
-        )
-    c_csrSortedValC: Any = csrSortedValC
-    if (
-        getattr(c_csrSortedValC, "_element", None) != "c8"
-        or not c_csrSortedValC._resource.live
-        or c_csrSortedValC._readonly
-    ):
-        c_csrSortedValC = _elements.typed_device(
-            csrSortedValC, "cusparseCcsr2csr_compress(csrSortedValC)", "c8", writable=True
-        )
-    c_csrSortedColIndC: Any = csrSortedColIndC
-    if (
-        getattr(c_csrSortedColIndC, "_element", None) != "i4"
-        or not c_csrSortedColIndC._resource.live
-        or c_csrSortedColIndC._readonly
-    ):
-        c_csrSortedColIndC = _elements.typed_device(
-            csrSortedColIndC, "cusparseCcsr2csr_compress(csrSortedColIndC)", "i4", writable=True
-        )
-    c_csrSortedRowPtrC: Any = csrSortedRowPtrC
-    if (
-        getattr(c_csrSortedRowPtrC, "_element", None) != "i4"
-        or not c_csrSortedRowPtrC._resource.live
-        or c_csrSortedRowPtrC._readonly
-    ):
-        c_csrSortedRowPtrC = _elements.typed_device(
-            _s.unless_empty(csrSortedRowPtrC),
-            "cusparseCcsr2csr_compress(csrSortedRowPtrC)",
-            "i4",
-            writable=True,
-        )
-    _settings.require_parts(handle, "cusparseCcsr2csr_compress(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseCcsr2csr_compress(handle)")
-    if (_needed := _math_rules.vector(nnzA) * 8) > c_csrSortedValA._nbytes:
-        c_csrSortedValA._require(_needed, "cusparseCcsr2csr_compress(csrSortedValA)")
-    if (_needed := _math_rules.vector(nnzA) * 4) > c_csrSortedColIndA._nbytes:
-        c_csrSortedColIndA._require(_needed, "cusparseCcsr2csr_compress(csrSortedColIndA)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrA._nbytes:
-        c_csrSortedRowPtrA._require(_needed, "cusparseCcsr2csr_compress(csrSortedRowPtrA)")
-    if (_needed := _math_rules.vector(m) * 4) > c_nnzPerRow._nbytes:
-        c_nnzPerRow._require(_needed, "cusparseCcsr2csr_compress(nnzPerRow)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrC._nbytes:
-        c_csrSortedRowPtrC._require(_needed, "cusparseCcsr2csr_compress(csrSortedRowPtrC)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseCcsr2csr_compress(handle)")
+    m = _s.INT32.accept(m, "cusparseCcsr2csr_compress(m)")
+    n = _s.INT32.accept(n, "cusparseCcsr2csr_compress(n)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseCcsr2csr_compress(descrA)")
+    nnzA = _s.INT32.accept(nnzA, "cusparseCcsr2csr_compress(nnzA)")
+    tol = _s.struct(float2, tol, "cusparseCcsr2csr_compress(tol)")
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseCcsr2csr_compress(csrSortedValA)", "c8", _math_rules.vector(nnzA), empty=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseCcsr2csr_compress(csrSortedColIndA)", "i4", _math_rules.vector(nnzA), empty=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseCcsr2csr_compress(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    nnzPerRow = _s.typed_device(nnzPerRow, "cusparseCcsr2csr_compress(nnzPerRow)", "i4", _math_rules.vector(m), empty=True)
+    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseCcsr2csr_compress(csrSortedValC)", "c8", writable=True)
+    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseCcsr2csr_compress(csrSortedColIndC)", "i4", writable=True)
+    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseCcsr2csr_compress(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m), writable=True, empty=True)
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseCcsr2csr_compress(handle)"),
+        "cusparseCcsr2csr_compress",
+        reads=(descrA, csrSortedValA, csrSortedColIndA, csrSortedRowPtrA, nnzPerRow),
+        writes=(handle, csrSortedValC, csrSortedColIndC, csrSortedRowPtrC),
+    )
     _status = _lib.cusparseCcsr2csr_compress(
-        handle._address,
+        handle.raw,
         m,
         n,
-        descrA._address,
-        c_csrSortedValA._address,
-        c_csrSortedColIndA._address,
-        c_csrSortedRowPtrA._address,
+        descrA.raw,
+        csrSortedValA.raw,
+        csrSortedColIndA.raw,
+        csrSortedRowPtrA.raw,
         nnzA,
-        c_nnzPerRow._address,
-        c_csrSortedValC._address,
-        c_csrSortedColIndC._address,
-        c_csrSortedRowPtrC._address,
-        _library.ffi.cast("float2_flat *", tol._pass("cusparseCcsr2csr_compress(tol)"))[0],
+        nnzPerRow.raw,
+        csrSortedValC.raw,
+        csrSortedColIndC.raw,
+        csrSortedRowPtrC.raw,
+        _library.ffi.cast("float2_flat *", _s.bytes_of(tol))[0],
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseCcsr2csr_compress")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_csrSortedValA._resource.noted is not _lane
-        or c_csrSortedColIndA._resource.noted is not _lane
-        or c_csrSortedRowPtrA._resource.noted is not _lane
-        or c_nnzPerRow._resource.noted is not _lane
-        or c_csrSortedValC._resource.noted is not _lane
-        or c_csrSortedColIndC._resource.noted is not _lane
-        or c_csrSortedRowPtrC._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle,
-            descrA,
-            c_csrSortedValA,
-            c_csrSortedColIndA,
-            c_csrSortedRowPtrA,
-            c_nnzPerRow,
-            c_csrSortedValC,
-            c_csrSortedColIndC,
-            c_csrSortedRowPtrC,
-        )
-    else:
-        _lane.dirty = True
 
 
 def cusparseZcsr2csr_compress(
@@ -870,14 +440,14 @@ def cusparseZcsr2csr_compress(
     m: int,
     n: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | None,
-    csrSortedColIndA: _s.DeviceMemory | None,
-    csrSortedRowPtrA: _s.DeviceMemory | None,
+    csrSortedValA: DeviceMemory | None,
+    csrSortedColIndA: DeviceMemory | None,
+    csrSortedRowPtrA: DeviceMemory | None,
     nnzA: int,
-    nnzPerRow: _s.DeviceMemory | None,
-    csrSortedValC: _s.DeviceMemory,
-    csrSortedColIndC: _s.DeviceMemory,
-    csrSortedRowPtrC: _s.DeviceMemory | None,
+    nnzPerRow: DeviceMemory | None,
+    csrSortedValC: DeviceMemory,
+    csrSortedColIndC: DeviceMemory,
+    csrSortedRowPtrC: DeviceMemory | None,
     tol: double2 | tuple[Any, ...],
 ) -> None:
     """cusparseStatus_t cusparseZcsr2csr_compress(cusparseHandle_t handle, int m, int n, const
@@ -903,140 +473,56 @@ def cusparseZcsr2csr_compress(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseZcsr2csr_compress(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseZcsr2csr_compress(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseZcsr2csr_compress(n)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseZcsr2csr_compress(descrA)")
-    if _type(nnzA) is not int or not 0 <= nnzA < 0x20000000:
-        nnzA = _s.INT32.accept(nnzA, "cusparseZcsr2csr_compress(nnzA)")
-    tol = double2._accept(tol, "cusparseZcsr2csr_compress(tol)")
-    c_csrSortedValA: Any = csrSortedValA
-    if getattr(c_csrSortedValA, "_element", None) != "c16" or not c_csrSortedValA._resource.live:
-        c_csrSortedValA = _elements.typed_device(
-            _s.unless_empty(csrSortedValA), "cusparseZcsr2csr_compress(csrSortedValA)", "c16"
-        )
-    c_csrSortedColIndA: Any = csrSortedColIndA
-    if (
-        getattr(c_csrSortedColIndA, "_element", None) != "i4"
-        or not c_csrSortedColIndA._resource.live
-    ):
-        c_csrSortedColIndA = _elements.typed_device(
-            _s.unless_empty(csrSortedColIndA), "cusparseZcsr2csr_compress(csrSortedColIndA)", "i4"
-        )
-    c_csrSortedRowPtrA: Any = csrSortedRowPtrA
-    if (
-        getattr(c_csrSortedRowPtrA, "_element", None) != "i4"
-        or not c_csrSortedRowPtrA._resource.live
-    ):
-        c_csrSortedRowPtrA = _elements.typed_device(
-            _s.unless_empty(csrSortedRowPtrA), "cusparseZcsr2csr_compress(csrSortedRowPtrA)", "i4"
-        )
-    c_nnzPerRow: Any = nnzPerRow
-    if getattr(c_nnzPerRow, "_element", None) != "i4" or not c_nnzPerRow._resource.live:
-        c_nnzPerRow = _elements.typed_device(
-            _s.unless_empty(nnzPerRow), "cusparseZcsr2csr_compress(nnzPerRow)", "i4"
-        )
-    c_csrSortedValC: Any = csrSortedValC
-    if (
-        getattr(c_csrSortedValC, "_element", None) != "c16"
-        or not c_csrSortedValC._resource.live
-        or c_csrSortedValC._readonly
-    ):
-        c_csrSortedValC = _elements.typed_device(
-            csrSortedValC, "cusparseZcsr2csr_compress(csrSortedValC)", "c16", writable=True
-        )
-    c_csrSortedColIndC: Any = csrSortedColIndC
-    if (
-        getattr(c_csrSortedColIndC, "_element", None) != "i4"
-        or not c_csrSortedColIndC._resource.live
-        or c_csrSortedColIndC._readonly
-    ):
-        c_csrSortedColIndC = _elements.typed_device(
-            csrSortedColIndC, "cusparseZcsr2csr_compress(csrSortedColIndC)", "i4", writable=True
-        )
-    c_csrSortedRowPtrC: Any = csrSortedRowPtrC
-    if (
-        getattr(c_csrSortedRowPtrC, "_element", None) != "i4"
-        or not c_csrSortedRowPtrC._resource.live
-        or c_csrSortedRowPtrC._readonly
-    ):
-        c_csrSortedRowPtrC = _elements.typed_device(
-            _s.unless_empty(csrSortedRowPtrC),
-            "cusparseZcsr2csr_compress(csrSortedRowPtrC)",
-            "i4",
-            writable=True,
-        )
-    _settings.require_parts(handle, "cusparseZcsr2csr_compress(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseZcsr2csr_compress(handle)")
-    if (_needed := _math_rules.vector(nnzA) * 16) > c_csrSortedValA._nbytes:
-        c_csrSortedValA._require(_needed, "cusparseZcsr2csr_compress(csrSortedValA)")
-    if (_needed := _math_rules.vector(nnzA) * 4) > c_csrSortedColIndA._nbytes:
-        c_csrSortedColIndA._require(_needed, "cusparseZcsr2csr_compress(csrSortedColIndA)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrA._nbytes:
-        c_csrSortedRowPtrA._require(_needed, "cusparseZcsr2csr_compress(csrSortedRowPtrA)")
-    if (_needed := _math_rules.vector(m) * 4) > c_nnzPerRow._nbytes:
-        c_nnzPerRow._require(_needed, "cusparseZcsr2csr_compress(nnzPerRow)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrC._nbytes:
-        c_csrSortedRowPtrC._require(_needed, "cusparseZcsr2csr_compress(csrSortedRowPtrC)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseZcsr2csr_compress(handle)")
+    m = _s.INT32.accept(m, "cusparseZcsr2csr_compress(m)")
+    n = _s.INT32.accept(n, "cusparseZcsr2csr_compress(n)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseZcsr2csr_compress(descrA)")
+    nnzA = _s.INT32.accept(nnzA, "cusparseZcsr2csr_compress(nnzA)")
+    tol = _s.struct(double2, tol, "cusparseZcsr2csr_compress(tol)")
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseZcsr2csr_compress(csrSortedValA)", "c16", _math_rules.vector(nnzA), empty=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseZcsr2csr_compress(csrSortedColIndA)", "i4", _math_rules.vector(nnzA), empty=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseZcsr2csr_compress(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    nnzPerRow = _s.typed_device(nnzPerRow, "cusparseZcsr2csr_compress(nnzPerRow)", "i4", _math_rules.vector(m), empty=True)
+    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseZcsr2csr_compress(csrSortedValC)", "c16", writable=True)
+    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseZcsr2csr_compress(csrSortedColIndC)", "i4", writable=True)
+    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseZcsr2csr_compress(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m), writable=True, empty=True)
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseZcsr2csr_compress(handle)"),
+        "cusparseZcsr2csr_compress",
+        reads=(descrA, csrSortedValA, csrSortedColIndA, csrSortedRowPtrA, nnzPerRow),
+        writes=(handle, csrSortedValC, csrSortedColIndC, csrSortedRowPtrC),
+    )
     _status = _lib.cusparseZcsr2csr_compress(
-        handle._address,
+        handle.raw,
         m,
         n,
-        descrA._address,
-        c_csrSortedValA._address,
-        c_csrSortedColIndA._address,
-        c_csrSortedRowPtrA._address,
+        descrA.raw,
+        csrSortedValA.raw,
+        csrSortedColIndA.raw,
+        csrSortedRowPtrA.raw,
         nnzA,
-        c_nnzPerRow._address,
-        c_csrSortedValC._address,
-        c_csrSortedColIndC._address,
-        c_csrSortedRowPtrC._address,
-        _library.ffi.cast("double2_flat *", tol._pass("cusparseZcsr2csr_compress(tol)"))[0],
+        nnzPerRow.raw,
+        csrSortedValC.raw,
+        csrSortedColIndC.raw,
+        csrSortedRowPtrC.raw,
+        _library.ffi.cast("double2_flat *", _s.bytes_of(tol))[0],
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseZcsr2csr_compress")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_csrSortedValA._resource.noted is not _lane
-        or c_csrSortedColIndA._resource.noted is not _lane
-        or c_csrSortedRowPtrA._resource.noted is not _lane
-        or c_nnzPerRow._resource.noted is not _lane
-        or c_csrSortedValC._resource.noted is not _lane
-        or c_csrSortedColIndC._resource.noted is not _lane
-        or c_csrSortedRowPtrC._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle,
-            descrA,
-            c_csrSortedValA,
-            c_csrSortedColIndA,
-            c_csrSortedRowPtrA,
-            c_nnzPerRow,
-            c_csrSortedValC,
-            c_csrSortedColIndC,
-            c_csrSortedRowPtrC,
-        )
-    else:
-        _lane.dirty = True
 
 
 def cusparseSpruneDense2csr_bufferSizeExt(
     handle: cusparseHandle_t,
     m: int,
     n: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    threshold: float | _s.DeviceMemory,
+    threshold: float | DeviceMemory,
     descrC: cusparseMatDescr_t,
-    csrSortedValC: _s.DeviceMemory | None,
-    csrSortedRowPtrC: _s.DeviceMemory | None,
-    csrSortedColIndC: _s.DeviceMemory | None,
+    csrSortedValC: DeviceMemory | None,
+    csrSortedRowPtrC: DeviceMemory | None,
+    csrSortedColIndC: DeviceMemory | None,
 ) -> int:
     """cusparseStatus_t cusparseSpruneDense2csr_bufferSizeExt(cusparseHandle_t handle, int m, int n,
         const float *A, int lda, const float *threshold, const cusparseMatDescr_t descrC, const
@@ -1058,76 +544,19 @@ def cusparseSpruneDense2csr_bufferSizeExt(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseSpruneDense2csr_bufferSizeExt(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseSpruneDense2csr_bufferSizeExt(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseSpruneDense2csr_bufferSizeExt(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusparseSpruneDense2csr_bufferSizeExt(lda)")
-    if _type(descrC) is not cusparseMatDescr_t or not descrC._resource.live:
-        descrC = cusparseMatDescr_t._accept(descrC, "cusparseSpruneDense2csr_bufferSizeExt(descrC)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseSpruneDense2csr_bufferSizeExt(handle)")
+    m = _s.INT32.accept(m, "cusparseSpruneDense2csr_bufferSizeExt(m)")
+    n = _s.INT32.accept(n, "cusparseSpruneDense2csr_bufferSizeExt(n)")
+    lda = _s.INT32.accept(lda, "cusparseSpruneDense2csr_bufferSizeExt(lda)")
+    descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseSpruneDense2csr_bufferSizeExt(descrC)")
     c_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cusparseSpruneDense2csr_bufferSizeExt(A)", "f4", (lda,)
-        )
-    _device_mode = _math_rules.device_mode(handle)
-    c_csrSortedValC: Any = csrSortedValC
-    if getattr(c_csrSortedValC, "_element", None) != "f4" or not c_csrSortedValC._resource.live:
-        c_csrSortedValC = _elements.typed_device(
-            csrSortedValC,
-            "cusparseSpruneDense2csr_bufferSizeExt(csrSortedValC)",
-            "f4",
-            None,
-            nullable=True,
-        )
-    c_csrSortedRowPtrC: Any = csrSortedRowPtrC
-    if (
-        getattr(c_csrSortedRowPtrC, "_element", None) != "i4"
-        or not c_csrSortedRowPtrC._resource.live
-    ):
-        c_csrSortedRowPtrC = _elements.typed_device(
-            csrSortedRowPtrC,
-            "cusparseSpruneDense2csr_bufferSizeExt(csrSortedRowPtrC)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_csrSortedColIndC: Any = csrSortedColIndC
-    if (
-        getattr(c_csrSortedColIndC, "_element", None) != "i4"
-        or not c_csrSortedColIndC._resource.live
-    ):
-        c_csrSortedColIndC = _elements.typed_device(
-            csrSortedColIndC,
-            "cusparseSpruneDense2csr_bufferSizeExt(csrSortedColIndC)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    if (_needed := _math_rules.matrix(m, n, lda) * 4) > c_A._nbytes:
-        c_A._require(_needed, "cusparseSpruneDense2csr_bufferSizeExt(A)")
-    if _type(threshold) is float and -1e38 < threshold < 1e38 and not _device_mode:
-        c_threshold = _elements.PACKERS["f4"](threshold)
-    else:
-        c_threshold, c_threshold_memory = _elements.scalar(
-            threshold, "cusparseSpruneDense2csr_bufferSizeExt(threshold)", "f4", _device_mode
-        )
+    A = _s.typed_device(A, "cusparseSpruneDense2csr_bufferSizeExt(A)", "f4", _math_rules.matrix(m, n, lda), steps=(lda,), empty=True)
+    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseSpruneDense2csr_bufferSizeExt(csrSortedValC)", "f4", steps=None, nullable=True)
+    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseSpruneDense2csr_bufferSizeExt(csrSortedRowPtrC)", "i4", steps=None, nullable=True)
+    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseSpruneDense2csr_bufferSizeExt(csrSortedColIndC)", "i4", steps=None, nullable=True)
+    c_threshold = _s.Scalar(threshold, "cusparseSpruneDense2csr_bufferSizeExt(threshold)", "f4", _math_rules.device_mode(handle))
     _status = _lib.cusparseSpruneDense2csr_bufferSizeExt(
-        handle._address,
-        m,
-        n,
-        c_A._address,
-        lda,
-        c_threshold,
-        descrC._address,
-        c_csrSortedValC._address,
-        c_csrSortedRowPtrC._address,
-        c_csrSortedColIndC._address,
-        c_pBufferSizeInBytes,
+        handle.raw, m, n, A.raw, lda, c_threshold.cdata, descrC.raw, csrSortedValC.raw, csrSortedRowPtrC.raw, csrSortedColIndC.raw, c_pBufferSizeInBytes
     )
     if _status:
         raise _library.error(_status, "cusparseSpruneDense2csr_bufferSizeExt")
@@ -1139,13 +568,13 @@ def cusparseDpruneDense2csr_bufferSizeExt(
     handle: cusparseHandle_t,
     m: int,
     n: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    threshold: float | _s.DeviceMemory,
+    threshold: float | DeviceMemory,
     descrC: cusparseMatDescr_t,
-    csrSortedValC: _s.DeviceMemory | None,
-    csrSortedRowPtrC: _s.DeviceMemory | None,
-    csrSortedColIndC: _s.DeviceMemory | None,
+    csrSortedValC: DeviceMemory | None,
+    csrSortedRowPtrC: DeviceMemory | None,
+    csrSortedColIndC: DeviceMemory | None,
 ) -> int:
     """cusparseStatus_t cusparseDpruneDense2csr_bufferSizeExt(cusparseHandle_t handle, int m, int n,
         const double *A, int lda, const double *threshold, const cusparseMatDescr_t descrC, const
@@ -1167,76 +596,19 @@ def cusparseDpruneDense2csr_bufferSizeExt(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseDpruneDense2csr_bufferSizeExt(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseDpruneDense2csr_bufferSizeExt(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseDpruneDense2csr_bufferSizeExt(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusparseDpruneDense2csr_bufferSizeExt(lda)")
-    if _type(descrC) is not cusparseMatDescr_t or not descrC._resource.live:
-        descrC = cusparseMatDescr_t._accept(descrC, "cusparseDpruneDense2csr_bufferSizeExt(descrC)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseDpruneDense2csr_bufferSizeExt(handle)")
+    m = _s.INT32.accept(m, "cusparseDpruneDense2csr_bufferSizeExt(m)")
+    n = _s.INT32.accept(n, "cusparseDpruneDense2csr_bufferSizeExt(n)")
+    lda = _s.INT32.accept(lda, "cusparseDpruneDense2csr_bufferSizeExt(lda)")
+    descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseDpruneDense2csr_bufferSizeExt(descrC)")
     c_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cusparseDpruneDense2csr_bufferSizeExt(A)", "f8", (lda,)
-        )
-    _device_mode = _math_rules.device_mode(handle)
-    c_csrSortedValC: Any = csrSortedValC
-    if getattr(c_csrSortedValC, "_element", None) != "f8" or not c_csrSortedValC._resource.live:
-        c_csrSortedValC = _elements.typed_device(
-            csrSortedValC,
-            "cusparseDpruneDense2csr_bufferSizeExt(csrSortedValC)",
-            "f8",
-            None,
-            nullable=True,
-        )
-    c_csrSortedRowPtrC: Any = csrSortedRowPtrC
-    if (
-        getattr(c_csrSortedRowPtrC, "_element", None) != "i4"
-        or not c_csrSortedRowPtrC._resource.live
-    ):
-        c_csrSortedRowPtrC = _elements.typed_device(
-            csrSortedRowPtrC,
-            "cusparseDpruneDense2csr_bufferSizeExt(csrSortedRowPtrC)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_csrSortedColIndC: Any = csrSortedColIndC
-    if (
-        getattr(c_csrSortedColIndC, "_element", None) != "i4"
-        or not c_csrSortedColIndC._resource.live
-    ):
-        c_csrSortedColIndC = _elements.typed_device(
-            csrSortedColIndC,
-            "cusparseDpruneDense2csr_bufferSizeExt(csrSortedColIndC)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    if (_needed := _math_rules.matrix(m, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cusparseDpruneDense2csr_bufferSizeExt(A)")
-    if _type(threshold) is float and -1e38 < threshold < 1e38 and not _device_mode:
-        c_threshold = _elements.PACKERS["f8"](threshold)
-    else:
-        c_threshold, c_threshold_memory = _elements.scalar(
-            threshold, "cusparseDpruneDense2csr_bufferSizeExt(threshold)", "f8", _device_mode
-        )
+    A = _s.typed_device(A, "cusparseDpruneDense2csr_bufferSizeExt(A)", "f8", _math_rules.matrix(m, n, lda), steps=(lda,), empty=True)
+    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseDpruneDense2csr_bufferSizeExt(csrSortedValC)", "f8", steps=None, nullable=True)
+    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseDpruneDense2csr_bufferSizeExt(csrSortedRowPtrC)", "i4", steps=None, nullable=True)
+    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseDpruneDense2csr_bufferSizeExt(csrSortedColIndC)", "i4", steps=None, nullable=True)
+    c_threshold = _s.Scalar(threshold, "cusparseDpruneDense2csr_bufferSizeExt(threshold)", "f8", _math_rules.device_mode(handle))
     _status = _lib.cusparseDpruneDense2csr_bufferSizeExt(
-        handle._address,
-        m,
-        n,
-        c_A._address,
-        lda,
-        c_threshold,
-        descrC._address,
-        c_csrSortedValC._address,
-        c_csrSortedRowPtrC._address,
-        c_csrSortedColIndC._address,
-        c_pBufferSizeInBytes,
+        handle.raw, m, n, A.raw, lda, c_threshold.cdata, descrC.raw, csrSortedValC.raw, csrSortedRowPtrC.raw, csrSortedColIndC.raw, c_pBufferSizeInBytes
     )
     if _status:
         raise _library.error(_status, "cusparseDpruneDense2csr_bufferSizeExt")
@@ -1248,13 +620,13 @@ def cusparseSpruneDense2csrNnz(
     handle: cusparseHandle_t,
     m: int,
     n: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    threshold: float | _s.DeviceMemory,
+    threshold: float | DeviceMemory,
     descrC: cusparseMatDescr_t,
-    csrRowPtrC: _s.DeviceMemory | None,
-    nnzTotalDevHostPtr: _s.DeviceMemory | None,
-    pBuffer: _s.DeviceMemory | None,
+    csrRowPtrC: DeviceMemory | None,
+    nnzTotalDevHostPtr: DeviceMemory | None,
+    pBuffer: DeviceMemory | None,
 ) -> Any:
     """cusparseStatus_t cusparseSpruneDense2csrNnz(cusparseHandle_t handle, int m, int n, const float
         *A, int lda, const float *threshold, const cusparseMatDescr_t descrC, int *csrRowPtrC, int
@@ -1275,89 +647,31 @@ def cusparseSpruneDense2csrNnz(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseSpruneDense2csrNnz(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseSpruneDense2csrNnz(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseSpruneDense2csrNnz(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusparseSpruneDense2csrNnz(lda)")
-    if _type(descrC) is not cusparseMatDescr_t or not descrC._resource.live:
-        descrC = cusparseMatDescr_t._accept(descrC, "cusparseSpruneDense2csrNnz(descrC)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cusparseSpruneDense2csrNnz(A)", "f4", (lda,)
-        )
-    _device_mode = _math_rules.device_mode(handle)
-    c_csrRowPtrC: Any = csrRowPtrC
-    if (
-        getattr(c_csrRowPtrC, "_element", None) != "i4"
-        or not c_csrRowPtrC._resource.live
-        or c_csrRowPtrC._readonly
-    ):
-        c_csrRowPtrC = _elements.typed_device(
-            _s.unless_empty(csrRowPtrC),
-            "cusparseSpruneDense2csrNnz(csrRowPtrC)",
-            "i4",
-            writable=True,
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseSpruneDense2csrNnz(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseSpruneDense2csrNnz(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseSpruneDense2csrNnz(handle)")
-    if (_needed := _math_rules.matrix(m, n, lda) * 4) > c_A._nbytes:
-        c_A._require(_needed, "cusparseSpruneDense2csrNnz(A)")
-    if _type(threshold) is float and -1e38 < threshold < 1e38 and not _device_mode:
-        c_threshold = _elements.PACKERS["f4"](threshold)
-    else:
-        c_threshold, c_threshold_memory = _elements.scalar(
-            threshold, "cusparseSpruneDense2csrNnz(threshold)", "f4", _device_mode
-        )
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrRowPtrC._nbytes:
-        c_csrRowPtrC._require(_needed, "cusparseSpruneDense2csrNnz(csrRowPtrC)")
-    c_nnzTotalDevHostPtr = _elements.ScalarResult(
-        nnzTotalDevHostPtr, "cusparseSpruneDense2csrNnz(nnzTotalDevHostPtr)", "i4", _device_mode
-    )
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseSpruneDense2csrNnz(handle)")
+    m = _s.INT32.accept(m, "cusparseSpruneDense2csrNnz(m)")
+    n = _s.INT32.accept(n, "cusparseSpruneDense2csrNnz(n)")
+    lda = _s.INT32.accept(lda, "cusparseSpruneDense2csrNnz(lda)")
+    descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseSpruneDense2csrNnz(descrC)")
+    A = _s.typed_device(A, "cusparseSpruneDense2csrNnz(A)", "f4", _math_rules.matrix(m, n, lda), steps=(lda,), empty=True)
+    csrRowPtrC = _s.typed_device(csrRowPtrC, "cusparseSpruneDense2csrNnz(csrRowPtrC)", "i4", _cusparse_rules.sp_offsets(m), writable=True, empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseSpruneDense2csrNnz(pBuffer)", None, writable=True, nullable=True)
+    c_threshold = _s.Scalar(threshold, "cusparseSpruneDense2csrNnz(threshold)", "f4", _math_rules.device_mode(handle))
+    c_nnzTotalDevHostPtr = _s.Scalar(nnzTotalDevHostPtr, "cusparseSpruneDense2csrNnz(nnzTotalDevHostPtr)", "i4", _math_rules.device_mode(handle), direction="out")
     _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
-        _library,
+    _workspaces_rules.ask_size(
+        _library, "cusparseSpruneDense2csrNnz", _lib.cusparseSpruneDense2csr_bufferSizeExt, handle.raw, m, n, A.raw, lda, c_threshold.cdata, descrC.raw, 0, 0, 0, _asked_pBufferSizeInBytes
+    )
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseSpruneDense2csrNnz(pBuffer)")
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseSpruneDense2csrNnz(handle)"),
         "cusparseSpruneDense2csrNnz",
-        _lib.cusparseSpruneDense2csr_bufferSizeExt,
-        handle._address,
-        m,
-        n,
-        c_A._address,
-        lda,
-        c_threshold,
-        descrC._address,
-        0,
-        0,
-        0,
-        _asked_pBufferSizeInBytes,
+        reads=(A, c_threshold.pointer, descrC),
+        writes=(handle, csrRowPtrC, c_nnzTotalDevHostPtr.pointer, pBuffer),
     )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseSpruneDense2csrNnz(pBuffer)"
-    )
-    _status = _lib.cusparseSpruneDense2csrNnz(
-        handle._address,
-        m,
-        n,
-        c_A._address,
-        lda,
-        c_threshold,
-        descrC._address,
-        c_csrRowPtrC._address,
-        c_nnzTotalDevHostPtr.cdata,
-        c_pBuffer._address,
-    )
+    _status = _lib.cusparseSpruneDense2csrNnz(handle.raw, m, n, A.raw, lda, c_threshold.cdata, descrC.raw, csrRowPtrC.raw, c_nnzTotalDevHostPtr.cdata, pBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseSpruneDense2csrNnz")
-    _lane.use(handle, c_A, descrC, c_csrRowPtrC, c_nnzTotalDevHostPtr.pointer, c_pBuffer)
-    if _device_mode:
-        _lane.use(c_threshold_memory)
     return c_nnzTotalDevHostPtr.load()
 
 
@@ -1365,13 +679,13 @@ def cusparseDpruneDense2csrNnz(
     handle: cusparseHandle_t,
     m: int,
     n: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    threshold: float | _s.DeviceMemory,
+    threshold: float | DeviceMemory,
     descrC: cusparseMatDescr_t,
-    csrSortedRowPtrC: _s.DeviceMemory | None,
-    nnzTotalDevHostPtr: _s.DeviceMemory | None,
-    pBuffer: _s.DeviceMemory | None,
+    csrSortedRowPtrC: DeviceMemory | None,
+    nnzTotalDevHostPtr: DeviceMemory | None,
+    pBuffer: DeviceMemory | None,
 ) -> Any:
     """cusparseStatus_t cusparseDpruneDense2csrNnz(cusparseHandle_t handle, int m, int n, const
         double *A, int lda, const double *threshold, const cusparseMatDescr_t descrC, int
@@ -1392,89 +706,44 @@ def cusparseDpruneDense2csrNnz(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseDpruneDense2csrNnz(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseDpruneDense2csrNnz(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseDpruneDense2csrNnz(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusparseDpruneDense2csrNnz(lda)")
-    if _type(descrC) is not cusparseMatDescr_t or not descrC._resource.live:
-        descrC = cusparseMatDescr_t._accept(descrC, "cusparseDpruneDense2csrNnz(descrC)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cusparseDpruneDense2csrNnz(A)", "f8", (lda,)
-        )
-    _device_mode = _math_rules.device_mode(handle)
-    c_csrSortedRowPtrC: Any = csrSortedRowPtrC
-    if (
-        getattr(c_csrSortedRowPtrC, "_element", None) != "i4"
-        or not c_csrSortedRowPtrC._resource.live
-        or c_csrSortedRowPtrC._readonly
-    ):
-        c_csrSortedRowPtrC = _elements.typed_device(
-            _s.unless_empty(csrSortedRowPtrC),
-            "cusparseDpruneDense2csrNnz(csrSortedRowPtrC)",
-            "i4",
-            writable=True,
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseDpruneDense2csrNnz(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseDpruneDense2csrNnz(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseDpruneDense2csrNnz(handle)")
-    if (_needed := _math_rules.matrix(m, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cusparseDpruneDense2csrNnz(A)")
-    if _type(threshold) is float and -1e38 < threshold < 1e38 and not _device_mode:
-        c_threshold = _elements.PACKERS["f8"](threshold)
-    else:
-        c_threshold, c_threshold_memory = _elements.scalar(
-            threshold, "cusparseDpruneDense2csrNnz(threshold)", "f8", _device_mode
-        )
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrC._nbytes:
-        c_csrSortedRowPtrC._require(_needed, "cusparseDpruneDense2csrNnz(csrSortedRowPtrC)")
-    c_nnzTotalDevHostPtr = _elements.ScalarResult(
-        nnzTotalDevHostPtr, "cusparseDpruneDense2csrNnz(nnzTotalDevHostPtr)", "i4", _device_mode
-    )
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseDpruneDense2csrNnz(handle)")
+    m = _s.INT32.accept(m, "cusparseDpruneDense2csrNnz(m)")
+    n = _s.INT32.accept(n, "cusparseDpruneDense2csrNnz(n)")
+    lda = _s.INT32.accept(lda, "cusparseDpruneDense2csrNnz(lda)")
+    descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseDpruneDense2csrNnz(descrC)")
+    A = _s.typed_device(A, "cusparseDpruneDense2csrNnz(A)", "f8", _math_rules.matrix(m, n, lda), steps=(lda,), empty=True)
+    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseDpruneDense2csrNnz(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m), writable=True, empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseDpruneDense2csrNnz(pBuffer)", None, writable=True, nullable=True)
+    c_threshold = _s.Scalar(threshold, "cusparseDpruneDense2csrNnz(threshold)", "f8", _math_rules.device_mode(handle))
+    c_nnzTotalDevHostPtr = _s.Scalar(nnzTotalDevHostPtr, "cusparseDpruneDense2csrNnz(nnzTotalDevHostPtr)", "i4", _math_rules.device_mode(handle), direction="out")
     _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusparseDpruneDense2csrNnz",
         _lib.cusparseDpruneDense2csr_bufferSizeExt,
-        handle._address,
+        handle.raw,
         m,
         n,
-        c_A._address,
+        A.raw,
         lda,
-        c_threshold,
-        descrC._address,
+        c_threshold.cdata,
+        descrC.raw,
         0,
-        c_csrSortedRowPtrC._address,
+        csrSortedRowPtrC.raw,
         0,
         _asked_pBufferSizeInBytes,
     )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseDpruneDense2csrNnz(pBuffer)"
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseDpruneDense2csrNnz(pBuffer)")
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseDpruneDense2csrNnz(handle)"),
+        "cusparseDpruneDense2csrNnz",
+        reads=(A, c_threshold.pointer, descrC),
+        writes=(handle, csrSortedRowPtrC, c_nnzTotalDevHostPtr.pointer, pBuffer),
     )
-    _status = _lib.cusparseDpruneDense2csrNnz(
-        handle._address,
-        m,
-        n,
-        c_A._address,
-        lda,
-        c_threshold,
-        descrC._address,
-        c_csrSortedRowPtrC._address,
-        c_nnzTotalDevHostPtr.cdata,
-        c_pBuffer._address,
-    )
+    _status = _lib.cusparseDpruneDense2csrNnz(handle.raw, m, n, A.raw, lda, c_threshold.cdata, descrC.raw, csrSortedRowPtrC.raw, c_nnzTotalDevHostPtr.cdata, pBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseDpruneDense2csrNnz")
-    _lane.use(handle, c_A, descrC, c_csrSortedRowPtrC, c_nnzTotalDevHostPtr.pointer, c_pBuffer)
-    if _device_mode:
-        _lane.use(c_threshold_memory)
     return c_nnzTotalDevHostPtr.load()
 
 
@@ -1482,14 +751,14 @@ def cusparseSpruneDense2csr(
     handle: cusparseHandle_t,
     m: int,
     n: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    threshold: float | _s.DeviceMemory,
+    threshold: float | DeviceMemory,
     descrC: cusparseMatDescr_t,
-    csrSortedValC: _s.DeviceMemory,
-    csrSortedRowPtrC: _s.DeviceMemory | None,
-    csrSortedColIndC: _s.DeviceMemory,
-    pBuffer: _s.DeviceMemory | None,
+    csrSortedValC: DeviceMemory,
+    csrSortedRowPtrC: DeviceMemory | None,
+    csrSortedColIndC: DeviceMemory,
+    pBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseSpruneDense2csr(cusparseHandle_t handle, int m, int n, const float
         *A, int lda, const float *threshold, const cusparseMatDescr_t descrC, float
@@ -1511,127 +780,59 @@ def cusparseSpruneDense2csr(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseSpruneDense2csr(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseSpruneDense2csr(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseSpruneDense2csr(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusparseSpruneDense2csr(lda)")
-    if _type(descrC) is not cusparseMatDescr_t or not descrC._resource.live:
-        descrC = cusparseMatDescr_t._accept(descrC, "cusparseSpruneDense2csr(descrC)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cusparseSpruneDense2csr(A)", "f4", (lda,))
-    _device_mode = _math_rules.device_mode(handle)
-    c_csrSortedValC: Any = csrSortedValC
-    if (
-        getattr(c_csrSortedValC, "_element", None) != "f4"
-        or not c_csrSortedValC._resource.live
-        or c_csrSortedValC._readonly
-    ):
-        c_csrSortedValC = _elements.typed_device(
-            csrSortedValC, "cusparseSpruneDense2csr(csrSortedValC)", "f4", writable=True
-        )
-    c_csrSortedRowPtrC: Any = csrSortedRowPtrC
-    if (
-        getattr(c_csrSortedRowPtrC, "_element", None) != "i4"
-        or not c_csrSortedRowPtrC._resource.live
-    ):
-        c_csrSortedRowPtrC = _elements.typed_device(
-            _s.unless_empty(csrSortedRowPtrC), "cusparseSpruneDense2csr(csrSortedRowPtrC)", "i4"
-        )
-    c_csrSortedColIndC: Any = csrSortedColIndC
-    if (
-        getattr(c_csrSortedColIndC, "_element", None) != "i4"
-        or not c_csrSortedColIndC._resource.live
-        or c_csrSortedColIndC._readonly
-    ):
-        c_csrSortedColIndC = _elements.typed_device(
-            csrSortedColIndC, "cusparseSpruneDense2csr(csrSortedColIndC)", "i4", writable=True
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseSpruneDense2csr(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseSpruneDense2csr(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseSpruneDense2csr(handle)")
-    if (_needed := _math_rules.matrix(m, n, lda) * 4) > c_A._nbytes:
-        c_A._require(_needed, "cusparseSpruneDense2csr(A)")
-    if _type(threshold) is float and -1e38 < threshold < 1e38 and not _device_mode:
-        c_threshold = _elements.PACKERS["f4"](threshold)
-    else:
-        c_threshold, c_threshold_memory = _elements.scalar(
-            threshold, "cusparseSpruneDense2csr(threshold)", "f4", _device_mode
-        )
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrC._nbytes:
-        c_csrSortedRowPtrC._require(_needed, "cusparseSpruneDense2csr(csrSortedRowPtrC)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseSpruneDense2csr(handle)")
+    m = _s.INT32.accept(m, "cusparseSpruneDense2csr(m)")
+    n = _s.INT32.accept(n, "cusparseSpruneDense2csr(n)")
+    lda = _s.INT32.accept(lda, "cusparseSpruneDense2csr(lda)")
+    descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseSpruneDense2csr(descrC)")
+    A = _s.typed_device(A, "cusparseSpruneDense2csr(A)", "f4", _math_rules.matrix(m, n, lda), steps=(lda,), empty=True)
+    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseSpruneDense2csr(csrSortedValC)", "f4", writable=True)
+    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseSpruneDense2csr(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseSpruneDense2csr(csrSortedColIndC)", "i4", writable=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseSpruneDense2csr(pBuffer)", None, writable=True, nullable=True)
+    c_threshold = _s.Scalar(threshold, "cusparseSpruneDense2csr(threshold)", "f4", _math_rules.device_mode(handle))
     _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusparseSpruneDense2csr",
         _lib.cusparseSpruneDense2csr_bufferSizeExt,
-        handle._address,
+        handle.raw,
         m,
         n,
-        c_A._address,
+        A.raw,
         lda,
-        c_threshold,
-        descrC._address,
-        c_csrSortedValC._address,
-        c_csrSortedRowPtrC._address,
-        c_csrSortedColIndC._address,
+        c_threshold.cdata,
+        descrC.raw,
+        csrSortedValC.raw,
+        csrSortedRowPtrC.raw,
+        csrSortedColIndC.raw,
         _asked_pBufferSizeInBytes,
     )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseSpruneDense2csr(pBuffer)"
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseSpruneDense2csr(pBuffer)")
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseSpruneDense2csr(handle)"),
+        "cusparseSpruneDense2csr",
+        reads=(A, c_threshold.pointer, descrC, csrSortedRowPtrC),
+        writes=(handle, csrSortedValC, csrSortedColIndC, pBuffer),
     )
-    _status = _lib.cusparseSpruneDense2csr(
-        handle._address,
-        m,
-        n,
-        c_A._address,
-        lda,
-        c_threshold,
-        descrC._address,
-        c_csrSortedValC._address,
-        c_csrSortedRowPtrC._address,
-        c_csrSortedColIndC._address,
-        c_pBuffer._address,
-    )
+    _status = _lib.cusparseSpruneDense2csr(handle.raw, m, n, A.raw, lda, c_threshold.cdata, descrC.raw, csrSortedValC.raw, csrSortedRowPtrC.raw, csrSortedColIndC.raw, pBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseSpruneDense2csr")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or descrC._resource.noted is not _lane
-        or c_csrSortedValC._resource.noted is not _lane
-        or c_csrSortedRowPtrC._resource.noted is not _lane
-        or c_csrSortedColIndC._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle, c_A, descrC, c_csrSortedValC, c_csrSortedRowPtrC, c_csrSortedColIndC, c_pBuffer
-        )
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_threshold_memory)
 
 
 def cusparseDpruneDense2csr(
     handle: cusparseHandle_t,
     m: int,
     n: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
-    threshold: float | _s.DeviceMemory,
+    threshold: float | DeviceMemory,
     descrC: cusparseMatDescr_t,
-    csrSortedValC: _s.DeviceMemory,
-    csrSortedRowPtrC: _s.DeviceMemory | None,
-    csrSortedColIndC: _s.DeviceMemory,
-    pBuffer: _s.DeviceMemory | None,
+    csrSortedValC: DeviceMemory,
+    csrSortedRowPtrC: DeviceMemory | None,
+    csrSortedColIndC: DeviceMemory,
+    pBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseDpruneDense2csr(cusparseHandle_t handle, int m, int n, const double
         *A, int lda, const double *threshold, const cusparseMatDescr_t descrC, double
@@ -1653,113 +854,45 @@ def cusparseDpruneDense2csr(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseDpruneDense2csr(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseDpruneDense2csr(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseDpruneDense2csr(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusparseDpruneDense2csr(lda)")
-    if _type(descrC) is not cusparseMatDescr_t or not descrC._resource.live:
-        descrC = cusparseMatDescr_t._accept(descrC, "cusparseDpruneDense2csr(descrC)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(_s.unless_empty(A), "cusparseDpruneDense2csr(A)", "f8", (lda,))
-    _device_mode = _math_rules.device_mode(handle)
-    c_csrSortedValC: Any = csrSortedValC
-    if (
-        getattr(c_csrSortedValC, "_element", None) != "f8"
-        or not c_csrSortedValC._resource.live
-        or c_csrSortedValC._readonly
-    ):
-        c_csrSortedValC = _elements.typed_device(
-            csrSortedValC, "cusparseDpruneDense2csr(csrSortedValC)", "f8", writable=True
-        )
-    c_csrSortedRowPtrC: Any = csrSortedRowPtrC
-    if (
-        getattr(c_csrSortedRowPtrC, "_element", None) != "i4"
-        or not c_csrSortedRowPtrC._resource.live
-    ):
-        c_csrSortedRowPtrC = _elements.typed_device(
-            _s.unless_empty(csrSortedRowPtrC), "cusparseDpruneDense2csr(csrSortedRowPtrC)", "i4"
-        )
-    c_csrSortedColIndC: Any = csrSortedColIndC
-    if (
-        getattr(c_csrSortedColIndC, "_element", None) != "i4"
-        or not c_csrSortedColIndC._resource.live
-        or c_csrSortedColIndC._readonly
-    ):
-        c_csrSortedColIndC = _elements.typed_device(
-            csrSortedColIndC, "cusparseDpruneDense2csr(csrSortedColIndC)", "i4", writable=True
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseDpruneDense2csr(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseDpruneDense2csr(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseDpruneDense2csr(handle)")
-    if (_needed := _math_rules.matrix(m, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cusparseDpruneDense2csr(A)")
-    if _type(threshold) is float and -1e38 < threshold < 1e38 and not _device_mode:
-        c_threshold = _elements.PACKERS["f8"](threshold)
-    else:
-        c_threshold, c_threshold_memory = _elements.scalar(
-            threshold, "cusparseDpruneDense2csr(threshold)", "f8", _device_mode
-        )
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrC._nbytes:
-        c_csrSortedRowPtrC._require(_needed, "cusparseDpruneDense2csr(csrSortedRowPtrC)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseDpruneDense2csr(handle)")
+    m = _s.INT32.accept(m, "cusparseDpruneDense2csr(m)")
+    n = _s.INT32.accept(n, "cusparseDpruneDense2csr(n)")
+    lda = _s.INT32.accept(lda, "cusparseDpruneDense2csr(lda)")
+    descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseDpruneDense2csr(descrC)")
+    A = _s.typed_device(A, "cusparseDpruneDense2csr(A)", "f8", _math_rules.matrix(m, n, lda), steps=(lda,), empty=True)
+    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseDpruneDense2csr(csrSortedValC)", "f8", writable=True)
+    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseDpruneDense2csr(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseDpruneDense2csr(csrSortedColIndC)", "i4", writable=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseDpruneDense2csr(pBuffer)", None, writable=True, nullable=True)
+    c_threshold = _s.Scalar(threshold, "cusparseDpruneDense2csr(threshold)", "f8", _math_rules.device_mode(handle))
     _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusparseDpruneDense2csr",
         _lib.cusparseDpruneDense2csr_bufferSizeExt,
-        handle._address,
+        handle.raw,
         m,
         n,
-        c_A._address,
+        A.raw,
         lda,
-        c_threshold,
-        descrC._address,
-        c_csrSortedValC._address,
-        c_csrSortedRowPtrC._address,
-        c_csrSortedColIndC._address,
+        c_threshold.cdata,
+        descrC.raw,
+        csrSortedValC.raw,
+        csrSortedRowPtrC.raw,
+        csrSortedColIndC.raw,
         _asked_pBufferSizeInBytes,
     )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseDpruneDense2csr(pBuffer)"
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseDpruneDense2csr(pBuffer)")
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseDpruneDense2csr(handle)"),
+        "cusparseDpruneDense2csr",
+        reads=(A, c_threshold.pointer, descrC, csrSortedRowPtrC),
+        writes=(handle, csrSortedValC, csrSortedColIndC, pBuffer),
     )
-    _status = _lib.cusparseDpruneDense2csr(
-        handle._address,
-        m,
-        n,
-        c_A._address,
-        lda,
-        c_threshold,
-        descrC._address,
-        c_csrSortedValC._address,
-        c_csrSortedRowPtrC._address,
-        c_csrSortedColIndC._address,
-        c_pBuffer._address,
-    )
+    _status = _lib.cusparseDpruneDense2csr(handle.raw, m, n, A.raw, lda, c_threshold.cdata, descrC.raw, csrSortedValC.raw, csrSortedRowPtrC.raw, csrSortedColIndC.raw, pBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseDpruneDense2csr")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or descrC._resource.noted is not _lane
-        or c_csrSortedValC._resource.noted is not _lane
-        or c_csrSortedRowPtrC._resource.noted is not _lane
-        or c_csrSortedColIndC._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle, c_A, descrC, c_csrSortedValC, c_csrSortedRowPtrC, c_csrSortedColIndC, c_pBuffer
-        )
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_threshold_memory)
 
 
 def cusparseSpruneCsr2csr_bufferSizeExt(
@@ -1768,14 +901,14 @@ def cusparseSpruneCsr2csr_bufferSizeExt(
     n: int,
     nnzA: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | None,
-    csrSortedRowPtrA: _s.DeviceMemory | None,
-    csrSortedColIndA: _s.DeviceMemory | None,
-    threshold: float | _s.DeviceMemory,
+    csrSortedValA: DeviceMemory | None,
+    csrSortedRowPtrA: DeviceMemory | None,
+    csrSortedColIndA: DeviceMemory | None,
+    threshold: float | DeviceMemory,
     descrC: cusparseMatDescr_t,
-    csrSortedValC: _s.DeviceMemory | None,
-    csrSortedRowPtrC: _s.DeviceMemory | None,
-    csrSortedColIndC: _s.DeviceMemory | None,
+    csrSortedValC: DeviceMemory | None,
+    csrSortedRowPtrC: DeviceMemory | None,
+    csrSortedColIndC: DeviceMemory | None,
 ) -> int:
     """cusparseStatus_t cusparseSpruneCsr2csr_bufferSizeExt(cusparseHandle_t handle, int m, int n,
         int nnzA, const cusparseMatDescr_t descrA, const float *csrSortedValA, const int
@@ -1801,110 +934,34 @@ def cusparseSpruneCsr2csr_bufferSizeExt(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseSpruneCsr2csr_bufferSizeExt(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseSpruneCsr2csr_bufferSizeExt(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseSpruneCsr2csr_bufferSizeExt(n)")
-    if _type(nnzA) is not int or not 0 <= nnzA < 0x20000000:
-        nnzA = _s.INT32.accept(nnzA, "cusparseSpruneCsr2csr_bufferSizeExt(nnzA)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseSpruneCsr2csr_bufferSizeExt(descrA)")
-    if _type(descrC) is not cusparseMatDescr_t or not descrC._resource.live:
-        descrC = cusparseMatDescr_t._accept(descrC, "cusparseSpruneCsr2csr_bufferSizeExt(descrC)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseSpruneCsr2csr_bufferSizeExt(handle)")
+    m = _s.INT32.accept(m, "cusparseSpruneCsr2csr_bufferSizeExt(m)")
+    n = _s.INT32.accept(n, "cusparseSpruneCsr2csr_bufferSizeExt(n)")
+    nnzA = _s.INT32.accept(nnzA, "cusparseSpruneCsr2csr_bufferSizeExt(nnzA)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseSpruneCsr2csr_bufferSizeExt(descrA)")
+    descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseSpruneCsr2csr_bufferSizeExt(descrC)")
     c_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    c_csrSortedValA: Any = csrSortedValA
-    if getattr(c_csrSortedValA, "_element", None) != "f4" or not c_csrSortedValA._resource.live:
-        c_csrSortedValA = _elements.typed_device(
-            _s.unless_empty(csrSortedValA),
-            "cusparseSpruneCsr2csr_bufferSizeExt(csrSortedValA)",
-            "f4",
-        )
-    c_csrSortedRowPtrA: Any = csrSortedRowPtrA
-    if (
-        getattr(c_csrSortedRowPtrA, "_element", None) != "i4"
-        or not c_csrSortedRowPtrA._resource.live
-    ):
-        c_csrSortedRowPtrA = _elements.typed_device(
-            _s.unless_empty(csrSortedRowPtrA),
-            "cusparseSpruneCsr2csr_bufferSizeExt(csrSortedRowPtrA)",
-            "i4",
-        )
-    c_csrSortedColIndA: Any = csrSortedColIndA
-    if (
-        getattr(c_csrSortedColIndA, "_element", None) != "i4"
-        or not c_csrSortedColIndA._resource.live
-    ):
-        c_csrSortedColIndA = _elements.typed_device(
-            _s.unless_empty(csrSortedColIndA),
-            "cusparseSpruneCsr2csr_bufferSizeExt(csrSortedColIndA)",
-            "i4",
-        )
-    _device_mode = _math_rules.device_mode(handle)
-    c_csrSortedValC: Any = csrSortedValC
-    if getattr(c_csrSortedValC, "_element", None) != "f4" or not c_csrSortedValC._resource.live:
-        c_csrSortedValC = _elements.typed_device(
-            csrSortedValC,
-            "cusparseSpruneCsr2csr_bufferSizeExt(csrSortedValC)",
-            "f4",
-            None,
-            nullable=True,
-        )
-    c_csrSortedRowPtrC: Any = csrSortedRowPtrC
-    if (
-        getattr(c_csrSortedRowPtrC, "_element", None) != "i4"
-        or not c_csrSortedRowPtrC._resource.live
-    ):
-        c_csrSortedRowPtrC = _elements.typed_device(
-            csrSortedRowPtrC,
-            "cusparseSpruneCsr2csr_bufferSizeExt(csrSortedRowPtrC)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_csrSortedColIndC: Any = csrSortedColIndC
-    if (
-        getattr(c_csrSortedColIndC, "_element", None) != "i4"
-        or not c_csrSortedColIndC._resource.live
-    ):
-        c_csrSortedColIndC = _elements.typed_device(
-            csrSortedColIndC,
-            "cusparseSpruneCsr2csr_bufferSizeExt(csrSortedColIndC)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    if (_needed := _math_rules.vector(nnzA) * 4) > c_csrSortedValA._nbytes:
-        c_csrSortedValA._require(_needed, "cusparseSpruneCsr2csr_bufferSizeExt(csrSortedValA)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrA._nbytes:
-        c_csrSortedRowPtrA._require(
-            _needed, "cusparseSpruneCsr2csr_bufferSizeExt(csrSortedRowPtrA)"
-        )
-    if (_needed := _math_rules.vector(nnzA) * 4) > c_csrSortedColIndA._nbytes:
-        c_csrSortedColIndA._require(
-            _needed, "cusparseSpruneCsr2csr_bufferSizeExt(csrSortedColIndA)"
-        )
-    if _type(threshold) is float and -1e38 < threshold < 1e38 and not _device_mode:
-        c_threshold = _elements.PACKERS["f4"](threshold)
-    else:
-        c_threshold, c_threshold_memory = _elements.scalar(
-            threshold, "cusparseSpruneCsr2csr_bufferSizeExt(threshold)", "f4", _device_mode
-        )
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseSpruneCsr2csr_bufferSizeExt(csrSortedValA)", "f4", _math_rules.vector(nnzA), empty=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseSpruneCsr2csr_bufferSizeExt(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseSpruneCsr2csr_bufferSizeExt(csrSortedColIndA)", "i4", _math_rules.vector(nnzA), empty=True)
+    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseSpruneCsr2csr_bufferSizeExt(csrSortedValC)", "f4", steps=None, nullable=True)
+    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseSpruneCsr2csr_bufferSizeExt(csrSortedRowPtrC)", "i4", steps=None, nullable=True)
+    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseSpruneCsr2csr_bufferSizeExt(csrSortedColIndC)", "i4", steps=None, nullable=True)
+    c_threshold = _s.Scalar(threshold, "cusparseSpruneCsr2csr_bufferSizeExt(threshold)", "f4", _math_rules.device_mode(handle))
     _status = _lib.cusparseSpruneCsr2csr_bufferSizeExt(
-        handle._address,
+        handle.raw,
         m,
         n,
         nnzA,
-        descrA._address,
-        c_csrSortedValA._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
-        c_threshold,
-        descrC._address,
-        c_csrSortedValC._address,
-        c_csrSortedRowPtrC._address,
-        c_csrSortedColIndC._address,
+        descrA.raw,
+        csrSortedValA.raw,
+        csrSortedRowPtrA.raw,
+        csrSortedColIndA.raw,
+        c_threshold.cdata,
+        descrC.raw,
+        csrSortedValC.raw,
+        csrSortedRowPtrC.raw,
+        csrSortedColIndC.raw,
         c_pBufferSizeInBytes,
     )
     if _status:
@@ -1919,14 +976,14 @@ def cusparseDpruneCsr2csr_bufferSizeExt(
     n: int,
     nnzA: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | None,
-    csrSortedRowPtrA: _s.DeviceMemory | None,
-    csrSortedColIndA: _s.DeviceMemory | None,
-    threshold: float | _s.DeviceMemory,
+    csrSortedValA: DeviceMemory | None,
+    csrSortedRowPtrA: DeviceMemory | None,
+    csrSortedColIndA: DeviceMemory | None,
+    threshold: float | DeviceMemory,
     descrC: cusparseMatDescr_t,
-    csrSortedValC: _s.DeviceMemory | None,
-    csrSortedRowPtrC: _s.DeviceMemory | None,
-    csrSortedColIndC: _s.DeviceMemory | None,
+    csrSortedValC: DeviceMemory | None,
+    csrSortedRowPtrC: DeviceMemory | None,
+    csrSortedColIndC: DeviceMemory | None,
 ) -> int:
     """cusparseStatus_t cusparseDpruneCsr2csr_bufferSizeExt(cusparseHandle_t handle, int m, int n,
         int nnzA, const cusparseMatDescr_t descrA, const double *csrSortedValA, const int
@@ -1952,110 +1009,34 @@ def cusparseDpruneCsr2csr_bufferSizeExt(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseDpruneCsr2csr_bufferSizeExt(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseDpruneCsr2csr_bufferSizeExt(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseDpruneCsr2csr_bufferSizeExt(n)")
-    if _type(nnzA) is not int or not 0 <= nnzA < 0x20000000:
-        nnzA = _s.INT32.accept(nnzA, "cusparseDpruneCsr2csr_bufferSizeExt(nnzA)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseDpruneCsr2csr_bufferSizeExt(descrA)")
-    if _type(descrC) is not cusparseMatDescr_t or not descrC._resource.live:
-        descrC = cusparseMatDescr_t._accept(descrC, "cusparseDpruneCsr2csr_bufferSizeExt(descrC)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseDpruneCsr2csr_bufferSizeExt(handle)")
+    m = _s.INT32.accept(m, "cusparseDpruneCsr2csr_bufferSizeExt(m)")
+    n = _s.INT32.accept(n, "cusparseDpruneCsr2csr_bufferSizeExt(n)")
+    nnzA = _s.INT32.accept(nnzA, "cusparseDpruneCsr2csr_bufferSizeExt(nnzA)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseDpruneCsr2csr_bufferSizeExt(descrA)")
+    descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseDpruneCsr2csr_bufferSizeExt(descrC)")
     c_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    c_csrSortedValA: Any = csrSortedValA
-    if getattr(c_csrSortedValA, "_element", None) != "f8" or not c_csrSortedValA._resource.live:
-        c_csrSortedValA = _elements.typed_device(
-            _s.unless_empty(csrSortedValA),
-            "cusparseDpruneCsr2csr_bufferSizeExt(csrSortedValA)",
-            "f8",
-        )
-    c_csrSortedRowPtrA: Any = csrSortedRowPtrA
-    if (
-        getattr(c_csrSortedRowPtrA, "_element", None) != "i4"
-        or not c_csrSortedRowPtrA._resource.live
-    ):
-        c_csrSortedRowPtrA = _elements.typed_device(
-            _s.unless_empty(csrSortedRowPtrA),
-            "cusparseDpruneCsr2csr_bufferSizeExt(csrSortedRowPtrA)",
-            "i4",
-        )
-    c_csrSortedColIndA: Any = csrSortedColIndA
-    if (
-        getattr(c_csrSortedColIndA, "_element", None) != "i4"
-        or not c_csrSortedColIndA._resource.live
-    ):
-        c_csrSortedColIndA = _elements.typed_device(
-            _s.unless_empty(csrSortedColIndA),
-            "cusparseDpruneCsr2csr_bufferSizeExt(csrSortedColIndA)",
-            "i4",
-        )
-    _device_mode = _math_rules.device_mode(handle)
-    c_csrSortedValC: Any = csrSortedValC
-    if getattr(c_csrSortedValC, "_element", None) != "f8" or not c_csrSortedValC._resource.live:
-        c_csrSortedValC = _elements.typed_device(
-            csrSortedValC,
-            "cusparseDpruneCsr2csr_bufferSizeExt(csrSortedValC)",
-            "f8",
-            None,
-            nullable=True,
-        )
-    c_csrSortedRowPtrC: Any = csrSortedRowPtrC
-    if (
-        getattr(c_csrSortedRowPtrC, "_element", None) != "i4"
-        or not c_csrSortedRowPtrC._resource.live
-    ):
-        c_csrSortedRowPtrC = _elements.typed_device(
-            csrSortedRowPtrC,
-            "cusparseDpruneCsr2csr_bufferSizeExt(csrSortedRowPtrC)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_csrSortedColIndC: Any = csrSortedColIndC
-    if (
-        getattr(c_csrSortedColIndC, "_element", None) != "i4"
-        or not c_csrSortedColIndC._resource.live
-    ):
-        c_csrSortedColIndC = _elements.typed_device(
-            csrSortedColIndC,
-            "cusparseDpruneCsr2csr_bufferSizeExt(csrSortedColIndC)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    if (_needed := _math_rules.vector(nnzA) * 8) > c_csrSortedValA._nbytes:
-        c_csrSortedValA._require(_needed, "cusparseDpruneCsr2csr_bufferSizeExt(csrSortedValA)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrA._nbytes:
-        c_csrSortedRowPtrA._require(
-            _needed, "cusparseDpruneCsr2csr_bufferSizeExt(csrSortedRowPtrA)"
-        )
-    if (_needed := _math_rules.vector(nnzA) * 4) > c_csrSortedColIndA._nbytes:
-        c_csrSortedColIndA._require(
-            _needed, "cusparseDpruneCsr2csr_bufferSizeExt(csrSortedColIndA)"
-        )
-    if _type(threshold) is float and -1e38 < threshold < 1e38 and not _device_mode:
-        c_threshold = _elements.PACKERS["f8"](threshold)
-    else:
-        c_threshold, c_threshold_memory = _elements.scalar(
-            threshold, "cusparseDpruneCsr2csr_bufferSizeExt(threshold)", "f8", _device_mode
-        )
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseDpruneCsr2csr_bufferSizeExt(csrSortedValA)", "f8", _math_rules.vector(nnzA), empty=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseDpruneCsr2csr_bufferSizeExt(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseDpruneCsr2csr_bufferSizeExt(csrSortedColIndA)", "i4", _math_rules.vector(nnzA), empty=True)
+    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseDpruneCsr2csr_bufferSizeExt(csrSortedValC)", "f8", steps=None, nullable=True)
+    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseDpruneCsr2csr_bufferSizeExt(csrSortedRowPtrC)", "i4", steps=None, nullable=True)
+    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseDpruneCsr2csr_bufferSizeExt(csrSortedColIndC)", "i4", steps=None, nullable=True)
+    c_threshold = _s.Scalar(threshold, "cusparseDpruneCsr2csr_bufferSizeExt(threshold)", "f8", _math_rules.device_mode(handle))
     _status = _lib.cusparseDpruneCsr2csr_bufferSizeExt(
-        handle._address,
+        handle.raw,
         m,
         n,
         nnzA,
-        descrA._address,
-        c_csrSortedValA._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
-        c_threshold,
-        descrC._address,
-        c_csrSortedValC._address,
-        c_csrSortedRowPtrC._address,
-        c_csrSortedColIndC._address,
+        descrA.raw,
+        csrSortedValA.raw,
+        csrSortedRowPtrA.raw,
+        csrSortedColIndA.raw,
+        c_threshold.cdata,
+        descrC.raw,
+        csrSortedValC.raw,
+        csrSortedRowPtrC.raw,
+        csrSortedColIndC.raw,
         c_pBufferSizeInBytes,
     )
     if _status:
@@ -2070,14 +1051,14 @@ def cusparseSpruneCsr2csrNnz(
     n: int,
     nnzA: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | None,
-    csrSortedRowPtrA: _s.DeviceMemory | None,
-    csrSortedColIndA: _s.DeviceMemory | None,
-    threshold: float | _s.DeviceMemory,
+    csrSortedValA: DeviceMemory | None,
+    csrSortedRowPtrA: DeviceMemory | None,
+    csrSortedColIndA: DeviceMemory | None,
+    threshold: float | DeviceMemory,
     descrC: cusparseMatDescr_t,
-    csrSortedRowPtrC: _s.DeviceMemory | None,
-    nnzTotalDevHostPtr: _s.DeviceMemory | None,
-    pBuffer: _s.DeviceMemory | None,
+    csrSortedRowPtrC: DeviceMemory | None,
+    nnzTotalDevHostPtr: DeviceMemory | None,
+    pBuffer: DeviceMemory | None,
 ) -> Any:
     """cusparseStatus_t cusparseSpruneCsr2csrNnz(cusparseHandle_t handle, int m, int n, int nnzA,
         const cusparseMatDescr_t descrA, const float *csrSortedValA, const int *csrSortedRowPtrA,
@@ -2102,127 +1083,52 @@ def cusparseSpruneCsr2csrNnz(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseSpruneCsr2csrNnz(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseSpruneCsr2csrNnz(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseSpruneCsr2csrNnz(n)")
-    if _type(nnzA) is not int or not 0 <= nnzA < 0x20000000:
-        nnzA = _s.INT32.accept(nnzA, "cusparseSpruneCsr2csrNnz(nnzA)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseSpruneCsr2csrNnz(descrA)")
-    if _type(descrC) is not cusparseMatDescr_t or not descrC._resource.live:
-        descrC = cusparseMatDescr_t._accept(descrC, "cusparseSpruneCsr2csrNnz(descrC)")
-    c_csrSortedValA: Any = csrSortedValA
-    if getattr(c_csrSortedValA, "_element", None) != "f4" or not c_csrSortedValA._resource.live:
-        c_csrSortedValA = _elements.typed_device(
-            _s.unless_empty(csrSortedValA), "cusparseSpruneCsr2csrNnz(csrSortedValA)", "f4"
-        )
-    c_csrSortedRowPtrA: Any = csrSortedRowPtrA
-    if (
-        getattr(c_csrSortedRowPtrA, "_element", None) != "i4"
-        or not c_csrSortedRowPtrA._resource.live
-    ):
-        c_csrSortedRowPtrA = _elements.typed_device(
-            _s.unless_empty(csrSortedRowPtrA), "cusparseSpruneCsr2csrNnz(csrSortedRowPtrA)", "i4"
-        )
-    c_csrSortedColIndA: Any = csrSortedColIndA
-    if (
-        getattr(c_csrSortedColIndA, "_element", None) != "i4"
-        or not c_csrSortedColIndA._resource.live
-    ):
-        c_csrSortedColIndA = _elements.typed_device(
-            _s.unless_empty(csrSortedColIndA), "cusparseSpruneCsr2csrNnz(csrSortedColIndA)", "i4"
-        )
-    _device_mode = _math_rules.device_mode(handle)
-    c_csrSortedRowPtrC: Any = csrSortedRowPtrC
-    if (
-        getattr(c_csrSortedRowPtrC, "_element", None) != "i4"
-        or not c_csrSortedRowPtrC._resource.live
-        or c_csrSortedRowPtrC._readonly
-    ):
-        c_csrSortedRowPtrC = _elements.typed_device(
-            _s.unless_empty(csrSortedRowPtrC),
-            "cusparseSpruneCsr2csrNnz(csrSortedRowPtrC)",
-            "i4",
-            writable=True,
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseSpruneCsr2csrNnz(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseSpruneCsr2csrNnz(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseSpruneCsr2csrNnz(handle)")
-    if (_needed := _math_rules.vector(nnzA) * 4) > c_csrSortedValA._nbytes:
-        c_csrSortedValA._require(_needed, "cusparseSpruneCsr2csrNnz(csrSortedValA)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrA._nbytes:
-        c_csrSortedRowPtrA._require(_needed, "cusparseSpruneCsr2csrNnz(csrSortedRowPtrA)")
-    if (_needed := _math_rules.vector(nnzA) * 4) > c_csrSortedColIndA._nbytes:
-        c_csrSortedColIndA._require(_needed, "cusparseSpruneCsr2csrNnz(csrSortedColIndA)")
-    if _type(threshold) is float and -1e38 < threshold < 1e38 and not _device_mode:
-        c_threshold = _elements.PACKERS["f4"](threshold)
-    else:
-        c_threshold, c_threshold_memory = _elements.scalar(
-            threshold, "cusparseSpruneCsr2csrNnz(threshold)", "f4", _device_mode
-        )
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrC._nbytes:
-        c_csrSortedRowPtrC._require(_needed, "cusparseSpruneCsr2csrNnz(csrSortedRowPtrC)")
-    c_nnzTotalDevHostPtr = _elements.ScalarResult(
-        nnzTotalDevHostPtr, "cusparseSpruneCsr2csrNnz(nnzTotalDevHostPtr)", "i4", _device_mode
-    )
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseSpruneCsr2csrNnz(handle)")
+    m = _s.INT32.accept(m, "cusparseSpruneCsr2csrNnz(m)")
+    n = _s.INT32.accept(n, "cusparseSpruneCsr2csrNnz(n)")
+    nnzA = _s.INT32.accept(nnzA, "cusparseSpruneCsr2csrNnz(nnzA)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseSpruneCsr2csrNnz(descrA)")
+    descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseSpruneCsr2csrNnz(descrC)")
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseSpruneCsr2csrNnz(csrSortedValA)", "f4", _math_rules.vector(nnzA), empty=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseSpruneCsr2csrNnz(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseSpruneCsr2csrNnz(csrSortedColIndA)", "i4", _math_rules.vector(nnzA), empty=True)
+    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseSpruneCsr2csrNnz(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m), writable=True, empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseSpruneCsr2csrNnz(pBuffer)", None, writable=True, nullable=True)
+    c_threshold = _s.Scalar(threshold, "cusparseSpruneCsr2csrNnz(threshold)", "f4", _math_rules.device_mode(handle))
+    c_nnzTotalDevHostPtr = _s.Scalar(nnzTotalDevHostPtr, "cusparseSpruneCsr2csrNnz(nnzTotalDevHostPtr)", "i4", _math_rules.device_mode(handle), direction="out")
     _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusparseSpruneCsr2csrNnz",
         _lib.cusparseSpruneCsr2csr_bufferSizeExt,
-        handle._address,
+        handle.raw,
         m,
         n,
         nnzA,
-        descrA._address,
-        c_csrSortedValA._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
-        c_threshold,
-        descrC._address,
+        descrA.raw,
+        csrSortedValA.raw,
+        csrSortedRowPtrA.raw,
+        csrSortedColIndA.raw,
+        c_threshold.cdata,
+        descrC.raw,
         0,
-        c_csrSortedRowPtrC._address,
+        csrSortedRowPtrC.raw,
         0,
         _asked_pBufferSizeInBytes,
     )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseSpruneCsr2csrNnz(pBuffer)"
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseSpruneCsr2csrNnz(pBuffer)")
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseSpruneCsr2csrNnz(handle)"),
+        "cusparseSpruneCsr2csrNnz",
+        reads=(descrA, csrSortedValA, csrSortedRowPtrA, csrSortedColIndA, c_threshold.pointer, descrC),
+        writes=(handle, csrSortedRowPtrC, c_nnzTotalDevHostPtr.pointer, pBuffer),
     )
     _status = _lib.cusparseSpruneCsr2csrNnz(
-        handle._address,
-        m,
-        n,
-        nnzA,
-        descrA._address,
-        c_csrSortedValA._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
-        c_threshold,
-        descrC._address,
-        c_csrSortedRowPtrC._address,
-        c_nnzTotalDevHostPtr.cdata,
-        c_pBuffer._address,
+        handle.raw, m, n, nnzA, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, c_threshold.cdata, descrC.raw, csrSortedRowPtrC.raw, c_nnzTotalDevHostPtr.cdata, pBuffer.raw
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseSpruneCsr2csrNnz")
-    _lane.use(
-        handle,
-        descrA,
-        c_csrSortedValA,
-        c_csrSortedRowPtrA,
-        c_csrSortedColIndA,
-        descrC,
-        c_csrSortedRowPtrC,
-        c_nnzTotalDevHostPtr.pointer,
-        c_pBuffer,
-    )
-    if _device_mode:
-        _lane.use(c_threshold_memory)
     return c_nnzTotalDevHostPtr.load()
 
 
@@ -2232,14 +1138,14 @@ def cusparseDpruneCsr2csrNnz(
     n: int,
     nnzA: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | None,
-    csrSortedRowPtrA: _s.DeviceMemory | None,
-    csrSortedColIndA: _s.DeviceMemory | None,
-    threshold: float | _s.DeviceMemory,
+    csrSortedValA: DeviceMemory | None,
+    csrSortedRowPtrA: DeviceMemory | None,
+    csrSortedColIndA: DeviceMemory | None,
+    threshold: float | DeviceMemory,
     descrC: cusparseMatDescr_t,
-    csrSortedRowPtrC: _s.DeviceMemory | None,
-    nnzTotalDevHostPtr: _s.DeviceMemory | None,
-    pBuffer: _s.DeviceMemory | None,
+    csrSortedRowPtrC: DeviceMemory | None,
+    nnzTotalDevHostPtr: DeviceMemory | None,
+    pBuffer: DeviceMemory | None,
 ) -> Any:
     """cusparseStatus_t cusparseDpruneCsr2csrNnz(cusparseHandle_t handle, int m, int n, int nnzA,
         const cusparseMatDescr_t descrA, const double *csrSortedValA, const int *csrSortedRowPtrA,
@@ -2264,127 +1170,52 @@ def cusparseDpruneCsr2csrNnz(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseDpruneCsr2csrNnz(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseDpruneCsr2csrNnz(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseDpruneCsr2csrNnz(n)")
-    if _type(nnzA) is not int or not 0 <= nnzA < 0x20000000:
-        nnzA = _s.INT32.accept(nnzA, "cusparseDpruneCsr2csrNnz(nnzA)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseDpruneCsr2csrNnz(descrA)")
-    if _type(descrC) is not cusparseMatDescr_t or not descrC._resource.live:
-        descrC = cusparseMatDescr_t._accept(descrC, "cusparseDpruneCsr2csrNnz(descrC)")
-    c_csrSortedValA: Any = csrSortedValA
-    if getattr(c_csrSortedValA, "_element", None) != "f8" or not c_csrSortedValA._resource.live:
-        c_csrSortedValA = _elements.typed_device(
-            _s.unless_empty(csrSortedValA), "cusparseDpruneCsr2csrNnz(csrSortedValA)", "f8"
-        )
-    c_csrSortedRowPtrA: Any = csrSortedRowPtrA
-    if (
-        getattr(c_csrSortedRowPtrA, "_element", None) != "i4"
-        or not c_csrSortedRowPtrA._resource.live
-    ):
-        c_csrSortedRowPtrA = _elements.typed_device(
-            _s.unless_empty(csrSortedRowPtrA), "cusparseDpruneCsr2csrNnz(csrSortedRowPtrA)", "i4"
-        )
-    c_csrSortedColIndA: Any = csrSortedColIndA
-    if (
-        getattr(c_csrSortedColIndA, "_element", None) != "i4"
-        or not c_csrSortedColIndA._resource.live
-    ):
-        c_csrSortedColIndA = _elements.typed_device(
-            _s.unless_empty(csrSortedColIndA), "cusparseDpruneCsr2csrNnz(csrSortedColIndA)", "i4"
-        )
-    _device_mode = _math_rules.device_mode(handle)
-    c_csrSortedRowPtrC: Any = csrSortedRowPtrC
-    if (
-        getattr(c_csrSortedRowPtrC, "_element", None) != "i4"
-        or not c_csrSortedRowPtrC._resource.live
-        or c_csrSortedRowPtrC._readonly
-    ):
-        c_csrSortedRowPtrC = _elements.typed_device(
-            _s.unless_empty(csrSortedRowPtrC),
-            "cusparseDpruneCsr2csrNnz(csrSortedRowPtrC)",
-            "i4",
-            writable=True,
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseDpruneCsr2csrNnz(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseDpruneCsr2csrNnz(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseDpruneCsr2csrNnz(handle)")
-    if (_needed := _math_rules.vector(nnzA) * 8) > c_csrSortedValA._nbytes:
-        c_csrSortedValA._require(_needed, "cusparseDpruneCsr2csrNnz(csrSortedValA)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrA._nbytes:
-        c_csrSortedRowPtrA._require(_needed, "cusparseDpruneCsr2csrNnz(csrSortedRowPtrA)")
-    if (_needed := _math_rules.vector(nnzA) * 4) > c_csrSortedColIndA._nbytes:
-        c_csrSortedColIndA._require(_needed, "cusparseDpruneCsr2csrNnz(csrSortedColIndA)")
-    if _type(threshold) is float and -1e38 < threshold < 1e38 and not _device_mode:
-        c_threshold = _elements.PACKERS["f8"](threshold)
-    else:
-        c_threshold, c_threshold_memory = _elements.scalar(
-            threshold, "cusparseDpruneCsr2csrNnz(threshold)", "f8", _device_mode
-        )
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrC._nbytes:
-        c_csrSortedRowPtrC._require(_needed, "cusparseDpruneCsr2csrNnz(csrSortedRowPtrC)")
-    c_nnzTotalDevHostPtr = _elements.ScalarResult(
-        nnzTotalDevHostPtr, "cusparseDpruneCsr2csrNnz(nnzTotalDevHostPtr)", "i4", _device_mode
-    )
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseDpruneCsr2csrNnz(handle)")
+    m = _s.INT32.accept(m, "cusparseDpruneCsr2csrNnz(m)")
+    n = _s.INT32.accept(n, "cusparseDpruneCsr2csrNnz(n)")
+    nnzA = _s.INT32.accept(nnzA, "cusparseDpruneCsr2csrNnz(nnzA)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseDpruneCsr2csrNnz(descrA)")
+    descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseDpruneCsr2csrNnz(descrC)")
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseDpruneCsr2csrNnz(csrSortedValA)", "f8", _math_rules.vector(nnzA), empty=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseDpruneCsr2csrNnz(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseDpruneCsr2csrNnz(csrSortedColIndA)", "i4", _math_rules.vector(nnzA), empty=True)
+    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseDpruneCsr2csrNnz(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m), writable=True, empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseDpruneCsr2csrNnz(pBuffer)", None, writable=True, nullable=True)
+    c_threshold = _s.Scalar(threshold, "cusparseDpruneCsr2csrNnz(threshold)", "f8", _math_rules.device_mode(handle))
+    c_nnzTotalDevHostPtr = _s.Scalar(nnzTotalDevHostPtr, "cusparseDpruneCsr2csrNnz(nnzTotalDevHostPtr)", "i4", _math_rules.device_mode(handle), direction="out")
     _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusparseDpruneCsr2csrNnz",
         _lib.cusparseDpruneCsr2csr_bufferSizeExt,
-        handle._address,
+        handle.raw,
         m,
         n,
         nnzA,
-        descrA._address,
-        c_csrSortedValA._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
-        c_threshold,
-        descrC._address,
+        descrA.raw,
+        csrSortedValA.raw,
+        csrSortedRowPtrA.raw,
+        csrSortedColIndA.raw,
+        c_threshold.cdata,
+        descrC.raw,
         0,
-        c_csrSortedRowPtrC._address,
+        csrSortedRowPtrC.raw,
         0,
         _asked_pBufferSizeInBytes,
     )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseDpruneCsr2csrNnz(pBuffer)"
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseDpruneCsr2csrNnz(pBuffer)")
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseDpruneCsr2csrNnz(handle)"),
+        "cusparseDpruneCsr2csrNnz",
+        reads=(descrA, csrSortedValA, csrSortedRowPtrA, csrSortedColIndA, c_threshold.pointer, descrC),
+        writes=(handle, csrSortedRowPtrC, c_nnzTotalDevHostPtr.pointer, pBuffer),
     )
     _status = _lib.cusparseDpruneCsr2csrNnz(
-        handle._address,
-        m,
-        n,
-        nnzA,
-        descrA._address,
-        c_csrSortedValA._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
-        c_threshold,
-        descrC._address,
-        c_csrSortedRowPtrC._address,
-        c_nnzTotalDevHostPtr.cdata,
-        c_pBuffer._address,
+        handle.raw, m, n, nnzA, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, c_threshold.cdata, descrC.raw, csrSortedRowPtrC.raw, c_nnzTotalDevHostPtr.cdata, pBuffer.raw
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseDpruneCsr2csrNnz")
-    _lane.use(
-        handle,
-        descrA,
-        c_csrSortedValA,
-        c_csrSortedRowPtrA,
-        c_csrSortedColIndA,
-        descrC,
-        c_csrSortedRowPtrC,
-        c_nnzTotalDevHostPtr.pointer,
-        c_pBuffer,
-    )
-    if _device_mode:
-        _lane.use(c_threshold_memory)
     return c_nnzTotalDevHostPtr.load()
 
 
@@ -2394,15 +1225,15 @@ def cusparseSpruneCsr2csr(
     n: int,
     nnzA: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | None,
-    csrSortedRowPtrA: _s.DeviceMemory | None,
-    csrSortedColIndA: _s.DeviceMemory | None,
-    threshold: float | _s.DeviceMemory,
+    csrSortedValA: DeviceMemory | None,
+    csrSortedRowPtrA: DeviceMemory | None,
+    csrSortedColIndA: DeviceMemory | None,
+    threshold: float | DeviceMemory,
     descrC: cusparseMatDescr_t,
-    csrSortedValC: _s.DeviceMemory,
-    csrSortedRowPtrC: _s.DeviceMemory | None,
-    csrSortedColIndC: _s.DeviceMemory,
-    pBuffer: _s.DeviceMemory | None,
+    csrSortedValC: DeviceMemory,
+    csrSortedRowPtrC: DeviceMemory | None,
+    csrSortedColIndC: DeviceMemory,
+    pBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseSpruneCsr2csr(cusparseHandle_t handle, int m, int n, int nnzA, const
         cusparseMatDescr_t descrA, const float *csrSortedValA, const int *csrSortedRowPtrA, const
@@ -2428,155 +1259,66 @@ def cusparseSpruneCsr2csr(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseSpruneCsr2csr(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseSpruneCsr2csr(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseSpruneCsr2csr(n)")
-    if _type(nnzA) is not int or not 0 <= nnzA < 0x20000000:
-        nnzA = _s.INT32.accept(nnzA, "cusparseSpruneCsr2csr(nnzA)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseSpruneCsr2csr(descrA)")
-    if _type(descrC) is not cusparseMatDescr_t or not descrC._resource.live:
-        descrC = cusparseMatDescr_t._accept(descrC, "cusparseSpruneCsr2csr(descrC)")
-    c_csrSortedValA: Any = csrSortedValA
-    if getattr(c_csrSortedValA, "_element", None) != "f4" or not c_csrSortedValA._resource.live:
-        c_csrSortedValA = _elements.typed_device(
-            _s.unless_empty(csrSortedValA), "cusparseSpruneCsr2csr(csrSortedValA)", "f4"
-        )
-    c_csrSortedRowPtrA: Any = csrSortedRowPtrA
-    if (
-        getattr(c_csrSortedRowPtrA, "_element", None) != "i4"
-        or not c_csrSortedRowPtrA._resource.live
-    ):
-        c_csrSortedRowPtrA = _elements.typed_device(
-            _s.unless_empty(csrSortedRowPtrA), "cusparseSpruneCsr2csr(csrSortedRowPtrA)", "i4"
-        )
-    c_csrSortedColIndA: Any = csrSortedColIndA
-    if (
-        getattr(c_csrSortedColIndA, "_element", None) != "i4"
-        or not c_csrSortedColIndA._resource.live
-    ):
-        c_csrSortedColIndA = _elements.typed_device(
-            _s.unless_empty(csrSortedColIndA), "cusparseSpruneCsr2csr(csrSortedColIndA)", "i4"
-        )
-    _device_mode = _math_rules.device_mode(handle)
-    c_csrSortedValC: Any = csrSortedValC
-    if (
-        getattr(c_csrSortedValC, "_element", None) != "f4"
-        or not c_csrSortedValC._resource.live
-        or c_csrSortedValC._readonly
-    ):
-        c_csrSortedValC = _elements.typed_device(
-            csrSortedValC, "cusparseSpruneCsr2csr(csrSortedValC)", "f4", writable=True
-        )
-    c_csrSortedRowPtrC: Any = csrSortedRowPtrC
-    if (
-        getattr(c_csrSortedRowPtrC, "_element", None) != "i4"
-        or not c_csrSortedRowPtrC._resource.live
-    ):
-        c_csrSortedRowPtrC = _elements.typed_device(
-            _s.unless_empty(csrSortedRowPtrC), "cusparseSpruneCsr2csr(csrSortedRowPtrC)", "i4"
-        )
-    c_csrSortedColIndC: Any = csrSortedColIndC
-    if (
-        getattr(c_csrSortedColIndC, "_element", None) != "i4"
-        or not c_csrSortedColIndC._resource.live
-        or c_csrSortedColIndC._readonly
-    ):
-        c_csrSortedColIndC = _elements.typed_device(
-            csrSortedColIndC, "cusparseSpruneCsr2csr(csrSortedColIndC)", "i4", writable=True
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseSpruneCsr2csr(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseSpruneCsr2csr(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseSpruneCsr2csr(handle)")
-    if (_needed := _math_rules.vector(nnzA) * 4) > c_csrSortedValA._nbytes:
-        c_csrSortedValA._require(_needed, "cusparseSpruneCsr2csr(csrSortedValA)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrA._nbytes:
-        c_csrSortedRowPtrA._require(_needed, "cusparseSpruneCsr2csr(csrSortedRowPtrA)")
-    if (_needed := _math_rules.vector(nnzA) * 4) > c_csrSortedColIndA._nbytes:
-        c_csrSortedColIndA._require(_needed, "cusparseSpruneCsr2csr(csrSortedColIndA)")
-    if _type(threshold) is float and -1e38 < threshold < 1e38 and not _device_mode:
-        c_threshold = _elements.PACKERS["f4"](threshold)
-    else:
-        c_threshold, c_threshold_memory = _elements.scalar(
-            threshold, "cusparseSpruneCsr2csr(threshold)", "f4", _device_mode
-        )
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrC._nbytes:
-        c_csrSortedRowPtrC._require(_needed, "cusparseSpruneCsr2csr(csrSortedRowPtrC)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseSpruneCsr2csr(handle)")
+    m = _s.INT32.accept(m, "cusparseSpruneCsr2csr(m)")
+    n = _s.INT32.accept(n, "cusparseSpruneCsr2csr(n)")
+    nnzA = _s.INT32.accept(nnzA, "cusparseSpruneCsr2csr(nnzA)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseSpruneCsr2csr(descrA)")
+    descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseSpruneCsr2csr(descrC)")
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseSpruneCsr2csr(csrSortedValA)", "f4", _math_rules.vector(nnzA), empty=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseSpruneCsr2csr(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseSpruneCsr2csr(csrSortedColIndA)", "i4", _math_rules.vector(nnzA), empty=True)
+    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseSpruneCsr2csr(csrSortedValC)", "f4", writable=True)
+    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseSpruneCsr2csr(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseSpruneCsr2csr(csrSortedColIndC)", "i4", writable=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseSpruneCsr2csr(pBuffer)", None, writable=True, nullable=True)
+    c_threshold = _s.Scalar(threshold, "cusparseSpruneCsr2csr(threshold)", "f4", _math_rules.device_mode(handle))
     _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusparseSpruneCsr2csr",
         _lib.cusparseSpruneCsr2csr_bufferSizeExt,
-        handle._address,
+        handle.raw,
         m,
         n,
         nnzA,
-        descrA._address,
-        c_csrSortedValA._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
-        c_threshold,
-        descrC._address,
-        c_csrSortedValC._address,
-        c_csrSortedRowPtrC._address,
-        c_csrSortedColIndC._address,
+        descrA.raw,
+        csrSortedValA.raw,
+        csrSortedRowPtrA.raw,
+        csrSortedColIndA.raw,
+        c_threshold.cdata,
+        descrC.raw,
+        csrSortedValC.raw,
+        csrSortedRowPtrC.raw,
+        csrSortedColIndC.raw,
         _asked_pBufferSizeInBytes,
     )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseSpruneCsr2csr(pBuffer)"
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseSpruneCsr2csr(pBuffer)")
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseSpruneCsr2csr(handle)"),
+        "cusparseSpruneCsr2csr",
+        reads=(descrA, csrSortedValA, csrSortedRowPtrA, csrSortedColIndA, c_threshold.pointer, descrC, csrSortedRowPtrC),
+        writes=(handle, csrSortedValC, csrSortedColIndC, pBuffer),
     )
     _status = _lib.cusparseSpruneCsr2csr(
-        handle._address,
+        handle.raw,
         m,
         n,
         nnzA,
-        descrA._address,
-        c_csrSortedValA._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
-        c_threshold,
-        descrC._address,
-        c_csrSortedValC._address,
-        c_csrSortedRowPtrC._address,
-        c_csrSortedColIndC._address,
-        c_pBuffer._address,
+        descrA.raw,
+        csrSortedValA.raw,
+        csrSortedRowPtrA.raw,
+        csrSortedColIndA.raw,
+        c_threshold.cdata,
+        descrC.raw,
+        csrSortedValC.raw,
+        csrSortedRowPtrC.raw,
+        csrSortedColIndC.raw,
+        pBuffer.raw,
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseSpruneCsr2csr")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_csrSortedValA._resource.noted is not _lane
-        or c_csrSortedRowPtrA._resource.noted is not _lane
-        or c_csrSortedColIndA._resource.noted is not _lane
-        or descrC._resource.noted is not _lane
-        or c_csrSortedValC._resource.noted is not _lane
-        or c_csrSortedRowPtrC._resource.noted is not _lane
-        or c_csrSortedColIndC._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle,
-            descrA,
-            c_csrSortedValA,
-            c_csrSortedRowPtrA,
-            c_csrSortedColIndA,
-            descrC,
-            c_csrSortedValC,
-            c_csrSortedRowPtrC,
-            c_csrSortedColIndC,
-            c_pBuffer,
-        )
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_threshold_memory)
 
 
 def cusparseDpruneCsr2csr(
@@ -2585,15 +1327,15 @@ def cusparseDpruneCsr2csr(
     n: int,
     nnzA: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | None,
-    csrSortedRowPtrA: _s.DeviceMemory | None,
-    csrSortedColIndA: _s.DeviceMemory | None,
-    threshold: float | _s.DeviceMemory,
+    csrSortedValA: DeviceMemory | None,
+    csrSortedRowPtrA: DeviceMemory | None,
+    csrSortedColIndA: DeviceMemory | None,
+    threshold: float | DeviceMemory,
     descrC: cusparseMatDescr_t,
-    csrSortedValC: _s.DeviceMemory,
-    csrSortedRowPtrC: _s.DeviceMemory | None,
-    csrSortedColIndC: _s.DeviceMemory,
-    pBuffer: _s.DeviceMemory | None,
+    csrSortedValC: DeviceMemory,
+    csrSortedRowPtrC: DeviceMemory | None,
+    csrSortedColIndC: DeviceMemory,
+    pBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseDpruneCsr2csr(cusparseHandle_t handle, int m, int n, int nnzA, const
         cusparseMatDescr_t descrA, const double *csrSortedValA, const int *csrSortedRowPtrA, const
@@ -2619,168 +1361,79 @@ def cusparseDpruneCsr2csr(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseDpruneCsr2csr(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseDpruneCsr2csr(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseDpruneCsr2csr(n)")
-    if _type(nnzA) is not int or not 0 <= nnzA < 0x20000000:
-        nnzA = _s.INT32.accept(nnzA, "cusparseDpruneCsr2csr(nnzA)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseDpruneCsr2csr(descrA)")
-    if _type(descrC) is not cusparseMatDescr_t or not descrC._resource.live:
-        descrC = cusparseMatDescr_t._accept(descrC, "cusparseDpruneCsr2csr(descrC)")
-    c_csrSortedValA: Any = csrSortedValA
-    if getattr(c_csrSortedValA, "_element", None) != "f8" or not c_csrSortedValA._resource.live:
-        c_csrSortedValA = _elements.typed_device(
-            _s.unless_empty(csrSortedValA), "cusparseDpruneCsr2csr(csrSortedValA)", "f8"
-        )
-    c_csrSortedRowPtrA: Any = csrSortedRowPtrA
-    if (
-        getattr(c_csrSortedRowPtrA, "_element", None) != "i4"
-        or not c_csrSortedRowPtrA._resource.live
-    ):
-        c_csrSortedRowPtrA = _elements.typed_device(
-            _s.unless_empty(csrSortedRowPtrA), "cusparseDpruneCsr2csr(csrSortedRowPtrA)", "i4"
-        )
-    c_csrSortedColIndA: Any = csrSortedColIndA
-    if (
-        getattr(c_csrSortedColIndA, "_element", None) != "i4"
-        or not c_csrSortedColIndA._resource.live
-    ):
-        c_csrSortedColIndA = _elements.typed_device(
-            _s.unless_empty(csrSortedColIndA), "cusparseDpruneCsr2csr(csrSortedColIndA)", "i4"
-        )
-    _device_mode = _math_rules.device_mode(handle)
-    c_csrSortedValC: Any = csrSortedValC
-    if (
-        getattr(c_csrSortedValC, "_element", None) != "f8"
-        or not c_csrSortedValC._resource.live
-        or c_csrSortedValC._readonly
-    ):
-        c_csrSortedValC = _elements.typed_device(
-            csrSortedValC, "cusparseDpruneCsr2csr(csrSortedValC)", "f8", writable=True
-        )
-    c_csrSortedRowPtrC: Any = csrSortedRowPtrC
-    if (
-        getattr(c_csrSortedRowPtrC, "_element", None) != "i4"
-        or not c_csrSortedRowPtrC._resource.live
-    ):
-        c_csrSortedRowPtrC = _elements.typed_device(
-            _s.unless_empty(csrSortedRowPtrC), "cusparseDpruneCsr2csr(csrSortedRowPtrC)", "i4"
-        )
-    c_csrSortedColIndC: Any = csrSortedColIndC
-    if (
-        getattr(c_csrSortedColIndC, "_element", None) != "i4"
-        or not c_csrSortedColIndC._resource.live
-        or c_csrSortedColIndC._readonly
-    ):
-        c_csrSortedColIndC = _elements.typed_device(
-            csrSortedColIndC, "cusparseDpruneCsr2csr(csrSortedColIndC)", "i4", writable=True
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseDpruneCsr2csr(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseDpruneCsr2csr(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseDpruneCsr2csr(handle)")
-    if (_needed := _math_rules.vector(nnzA) * 8) > c_csrSortedValA._nbytes:
-        c_csrSortedValA._require(_needed, "cusparseDpruneCsr2csr(csrSortedValA)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrA._nbytes:
-        c_csrSortedRowPtrA._require(_needed, "cusparseDpruneCsr2csr(csrSortedRowPtrA)")
-    if (_needed := _math_rules.vector(nnzA) * 4) > c_csrSortedColIndA._nbytes:
-        c_csrSortedColIndA._require(_needed, "cusparseDpruneCsr2csr(csrSortedColIndA)")
-    if _type(threshold) is float and -1e38 < threshold < 1e38 and not _device_mode:
-        c_threshold = _elements.PACKERS["f8"](threshold)
-    else:
-        c_threshold, c_threshold_memory = _elements.scalar(
-            threshold, "cusparseDpruneCsr2csr(threshold)", "f8", _device_mode
-        )
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrC._nbytes:
-        c_csrSortedRowPtrC._require(_needed, "cusparseDpruneCsr2csr(csrSortedRowPtrC)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseDpruneCsr2csr(handle)")
+    m = _s.INT32.accept(m, "cusparseDpruneCsr2csr(m)")
+    n = _s.INT32.accept(n, "cusparseDpruneCsr2csr(n)")
+    nnzA = _s.INT32.accept(nnzA, "cusparseDpruneCsr2csr(nnzA)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseDpruneCsr2csr(descrA)")
+    descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseDpruneCsr2csr(descrC)")
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseDpruneCsr2csr(csrSortedValA)", "f8", _math_rules.vector(nnzA), empty=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseDpruneCsr2csr(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseDpruneCsr2csr(csrSortedColIndA)", "i4", _math_rules.vector(nnzA), empty=True)
+    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseDpruneCsr2csr(csrSortedValC)", "f8", writable=True)
+    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseDpruneCsr2csr(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseDpruneCsr2csr(csrSortedColIndC)", "i4", writable=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseDpruneCsr2csr(pBuffer)", None, writable=True, nullable=True)
+    c_threshold = _s.Scalar(threshold, "cusparseDpruneCsr2csr(threshold)", "f8", _math_rules.device_mode(handle))
     _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusparseDpruneCsr2csr",
         _lib.cusparseDpruneCsr2csr_bufferSizeExt,
-        handle._address,
+        handle.raw,
         m,
         n,
         nnzA,
-        descrA._address,
-        c_csrSortedValA._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
-        c_threshold,
-        descrC._address,
-        c_csrSortedValC._address,
-        c_csrSortedRowPtrC._address,
-        c_csrSortedColIndC._address,
+        descrA.raw,
+        csrSortedValA.raw,
+        csrSortedRowPtrA.raw,
+        csrSortedColIndA.raw,
+        c_threshold.cdata,
+        descrC.raw,
+        csrSortedValC.raw,
+        csrSortedRowPtrC.raw,
+        csrSortedColIndC.raw,
         _asked_pBufferSizeInBytes,
     )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseDpruneCsr2csr(pBuffer)"
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseDpruneCsr2csr(pBuffer)")
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseDpruneCsr2csr(handle)"),
+        "cusparseDpruneCsr2csr",
+        reads=(descrA, csrSortedValA, csrSortedRowPtrA, csrSortedColIndA, c_threshold.pointer, descrC, csrSortedRowPtrC),
+        writes=(handle, csrSortedValC, csrSortedColIndC, pBuffer),
     )
     _status = _lib.cusparseDpruneCsr2csr(
-        handle._address,
+        handle.raw,
         m,
         n,
         nnzA,
-        descrA._address,
-        c_csrSortedValA._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
-        c_threshold,
-        descrC._address,
-        c_csrSortedValC._address,
-        c_csrSortedRowPtrC._address,
-        c_csrSortedColIndC._address,
-        c_pBuffer._address,
+        descrA.raw,
+        csrSortedValA.raw,
+        csrSortedRowPtrA.raw,
+        csrSortedColIndA.raw,
+        c_threshold.cdata,
+        descrC.raw,
+        csrSortedValC.raw,
+        csrSortedRowPtrC.raw,
+        csrSortedColIndC.raw,
+        pBuffer.raw,
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseDpruneCsr2csr")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_csrSortedValA._resource.noted is not _lane
-        or c_csrSortedRowPtrA._resource.noted is not _lane
-        or c_csrSortedColIndA._resource.noted is not _lane
-        or descrC._resource.noted is not _lane
-        or c_csrSortedValC._resource.noted is not _lane
-        or c_csrSortedRowPtrC._resource.noted is not _lane
-        or c_csrSortedColIndC._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle,
-            descrA,
-            c_csrSortedValA,
-            c_csrSortedRowPtrA,
-            c_csrSortedColIndA,
-            descrC,
-            c_csrSortedValC,
-            c_csrSortedRowPtrC,
-            c_csrSortedColIndC,
-            c_pBuffer,
-        )
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_threshold_memory)
 
 
 def cusparseSpruneDense2csrByPercentage_bufferSizeExt(
     handle: cusparseHandle_t,
     m: int,
     n: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
     percentage: float,
     descrC: cusparseMatDescr_t,
-    csrSortedValC: _s.DeviceMemory | None,
-    csrSortedRowPtrC: _s.DeviceMemory | None,
-    csrSortedColIndC: _s.DeviceMemory | None,
+    csrSortedValC: DeviceMemory | None,
+    csrSortedRowPtrC: DeviceMemory | None,
+    csrSortedColIndC: DeviceMemory | None,
     info: pruneInfo_t,
 ) -> int:
     """cusparseStatus_t cusparseSpruneDense2csrByPercentage_bufferSizeExt(cusparseHandle_t handle,
@@ -2804,79 +1457,20 @@ def cusparseSpruneDense2csrByPercentage_bufferSizeExt(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(
-            handle, "cusparseSpruneDense2csrByPercentage_bufferSizeExt(handle)"
-        )
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseSpruneDense2csrByPercentage_bufferSizeExt(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseSpruneDense2csrByPercentage_bufferSizeExt(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusparseSpruneDense2csrByPercentage_bufferSizeExt(lda)")
-    percentage = _s.FLOAT32.accept(
-        percentage, "cusparseSpruneDense2csrByPercentage_bufferSizeExt(percentage)"
-    )
-    if _type(descrC) is not cusparseMatDescr_t or not descrC._resource.live:
-        descrC = cusparseMatDescr_t._accept(
-            descrC, "cusparseSpruneDense2csrByPercentage_bufferSizeExt(descrC)"
-        )
-    if _type(info) is not pruneInfo_t or not info._resource.live:
-        info = pruneInfo_t._accept(info, "cusparseSpruneDense2csrByPercentage_bufferSizeExt(info)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseSpruneDense2csrByPercentage_bufferSizeExt(handle)")
+    m = _s.INT32.accept(m, "cusparseSpruneDense2csrByPercentage_bufferSizeExt(m)")
+    n = _s.INT32.accept(n, "cusparseSpruneDense2csrByPercentage_bufferSizeExt(n)")
+    lda = _s.INT32.accept(lda, "cusparseSpruneDense2csrByPercentage_bufferSizeExt(lda)")
+    percentage = _s.FLOAT32.accept(percentage, "cusparseSpruneDense2csrByPercentage_bufferSizeExt(percentage)")
+    descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseSpruneDense2csrByPercentage_bufferSizeExt(descrC)")
+    info = _s.handle(pruneInfo_t, info, "cusparseSpruneDense2csrByPercentage_bufferSizeExt(info)")
     c_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cusparseSpruneDense2csrByPercentage_bufferSizeExt(A)", "f4", (lda,)
-        )
-    c_csrSortedValC: Any = csrSortedValC
-    if getattr(c_csrSortedValC, "_element", None) != "f4" or not c_csrSortedValC._resource.live:
-        c_csrSortedValC = _elements.typed_device(
-            csrSortedValC,
-            "cusparseSpruneDense2csrByPercentage_bufferSizeExt(csrSortedValC)",
-            "f4",
-            None,
-            nullable=True,
-        )
-    c_csrSortedRowPtrC: Any = csrSortedRowPtrC
-    if (
-        getattr(c_csrSortedRowPtrC, "_element", None) != "i4"
-        or not c_csrSortedRowPtrC._resource.live
-    ):
-        c_csrSortedRowPtrC = _elements.typed_device(
-            csrSortedRowPtrC,
-            "cusparseSpruneDense2csrByPercentage_bufferSizeExt(csrSortedRowPtrC)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_csrSortedColIndC: Any = csrSortedColIndC
-    if (
-        getattr(c_csrSortedColIndC, "_element", None) != "i4"
-        or not c_csrSortedColIndC._resource.live
-    ):
-        c_csrSortedColIndC = _elements.typed_device(
-            csrSortedColIndC,
-            "cusparseSpruneDense2csrByPercentage_bufferSizeExt(csrSortedColIndC)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    if (_needed := _math_rules.matrix(m, n, lda) * 4) > c_A._nbytes:
-        c_A._require(_needed, "cusparseSpruneDense2csrByPercentage_bufferSizeExt(A)")
+    A = _s.typed_device(A, "cusparseSpruneDense2csrByPercentage_bufferSizeExt(A)", "f4", _math_rules.matrix(m, n, lda), steps=(lda,), empty=True)
+    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseSpruneDense2csrByPercentage_bufferSizeExt(csrSortedValC)", "f4", steps=None, nullable=True)
+    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseSpruneDense2csrByPercentage_bufferSizeExt(csrSortedRowPtrC)", "i4", steps=None, nullable=True)
+    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseSpruneDense2csrByPercentage_bufferSizeExt(csrSortedColIndC)", "i4", steps=None, nullable=True)
     _status = _lib.cusparseSpruneDense2csrByPercentage_bufferSizeExt(
-        handle._address,
-        m,
-        n,
-        c_A._address,
-        lda,
-        percentage,
-        descrC._address,
-        c_csrSortedValC._address,
-        c_csrSortedRowPtrC._address,
-        c_csrSortedColIndC._address,
-        info._address,
-        c_pBufferSizeInBytes,
+        handle.raw, m, n, A.raw, lda, percentage, descrC.raw, csrSortedValC.raw, csrSortedRowPtrC.raw, csrSortedColIndC.raw, info.raw, c_pBufferSizeInBytes
     )
     if _status:
         raise _library.error(_status, "cusparseSpruneDense2csrByPercentage_bufferSizeExt")
@@ -2889,13 +1483,13 @@ def cusparseDpruneDense2csrByPercentage_bufferSizeExt(
     handle: cusparseHandle_t,
     m: int,
     n: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
     percentage: float,
     descrC: cusparseMatDescr_t,
-    csrSortedValC: _s.DeviceMemory | None,
-    csrSortedRowPtrC: _s.DeviceMemory | None,
-    csrSortedColIndC: _s.DeviceMemory | None,
+    csrSortedValC: DeviceMemory | None,
+    csrSortedRowPtrC: DeviceMemory | None,
+    csrSortedColIndC: DeviceMemory | None,
     info: pruneInfo_t,
 ) -> int:
     """cusparseStatus_t cusparseDpruneDense2csrByPercentage_bufferSizeExt(cusparseHandle_t handle,
@@ -2919,79 +1513,20 @@ def cusparseDpruneDense2csrByPercentage_bufferSizeExt(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(
-            handle, "cusparseDpruneDense2csrByPercentage_bufferSizeExt(handle)"
-        )
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseDpruneDense2csrByPercentage_bufferSizeExt(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseDpruneDense2csrByPercentage_bufferSizeExt(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusparseDpruneDense2csrByPercentage_bufferSizeExt(lda)")
-    percentage = _s.FLOAT32.accept(
-        percentage, "cusparseDpruneDense2csrByPercentage_bufferSizeExt(percentage)"
-    )
-    if _type(descrC) is not cusparseMatDescr_t or not descrC._resource.live:
-        descrC = cusparseMatDescr_t._accept(
-            descrC, "cusparseDpruneDense2csrByPercentage_bufferSizeExt(descrC)"
-        )
-    if _type(info) is not pruneInfo_t or not info._resource.live:
-        info = pruneInfo_t._accept(info, "cusparseDpruneDense2csrByPercentage_bufferSizeExt(info)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseDpruneDense2csrByPercentage_bufferSizeExt(handle)")
+    m = _s.INT32.accept(m, "cusparseDpruneDense2csrByPercentage_bufferSizeExt(m)")
+    n = _s.INT32.accept(n, "cusparseDpruneDense2csrByPercentage_bufferSizeExt(n)")
+    lda = _s.INT32.accept(lda, "cusparseDpruneDense2csrByPercentage_bufferSizeExt(lda)")
+    percentage = _s.FLOAT32.accept(percentage, "cusparseDpruneDense2csrByPercentage_bufferSizeExt(percentage)")
+    descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseDpruneDense2csrByPercentage_bufferSizeExt(descrC)")
+    info = _s.handle(pruneInfo_t, info, "cusparseDpruneDense2csrByPercentage_bufferSizeExt(info)")
     c_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cusparseDpruneDense2csrByPercentage_bufferSizeExt(A)", "f8", (lda,)
-        )
-    c_csrSortedValC: Any = csrSortedValC
-    if getattr(c_csrSortedValC, "_element", None) != "f8" or not c_csrSortedValC._resource.live:
-        c_csrSortedValC = _elements.typed_device(
-            csrSortedValC,
-            "cusparseDpruneDense2csrByPercentage_bufferSizeExt(csrSortedValC)",
-            "f8",
-            None,
-            nullable=True,
-        )
-    c_csrSortedRowPtrC: Any = csrSortedRowPtrC
-    if (
-        getattr(c_csrSortedRowPtrC, "_element", None) != "i4"
-        or not c_csrSortedRowPtrC._resource.live
-    ):
-        c_csrSortedRowPtrC = _elements.typed_device(
-            csrSortedRowPtrC,
-            "cusparseDpruneDense2csrByPercentage_bufferSizeExt(csrSortedRowPtrC)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_csrSortedColIndC: Any = csrSortedColIndC
-    if (
-        getattr(c_csrSortedColIndC, "_element", None) != "i4"
-        or not c_csrSortedColIndC._resource.live
-    ):
-        c_csrSortedColIndC = _elements.typed_device(
-            csrSortedColIndC,
-            "cusparseDpruneDense2csrByPercentage_bufferSizeExt(csrSortedColIndC)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    if (_needed := _math_rules.matrix(m, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cusparseDpruneDense2csrByPercentage_bufferSizeExt(A)")
+    A = _s.typed_device(A, "cusparseDpruneDense2csrByPercentage_bufferSizeExt(A)", "f8", _math_rules.matrix(m, n, lda), steps=(lda,), empty=True)
+    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseDpruneDense2csrByPercentage_bufferSizeExt(csrSortedValC)", "f8", steps=None, nullable=True)
+    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseDpruneDense2csrByPercentage_bufferSizeExt(csrSortedRowPtrC)", "i4", steps=None, nullable=True)
+    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseDpruneDense2csrByPercentage_bufferSizeExt(csrSortedColIndC)", "i4", steps=None, nullable=True)
     _status = _lib.cusparseDpruneDense2csrByPercentage_bufferSizeExt(
-        handle._address,
-        m,
-        n,
-        c_A._address,
-        lda,
-        percentage,
-        descrC._address,
-        c_csrSortedValC._address,
-        c_csrSortedRowPtrC._address,
-        c_csrSortedColIndC._address,
-        info._address,
-        c_pBufferSizeInBytes,
+        handle.raw, m, n, A.raw, lda, percentage, descrC.raw, csrSortedValC.raw, csrSortedRowPtrC.raw, csrSortedColIndC.raw, info.raw, c_pBufferSizeInBytes
     )
     if _status:
         raise _library.error(_status, "cusparseDpruneDense2csrByPercentage_bufferSizeExt")
@@ -3004,14 +1539,14 @@ def cusparseSpruneDense2csrNnzByPercentage(
     handle: cusparseHandle_t,
     m: int,
     n: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
     percentage: float,
     descrC: cusparseMatDescr_t,
-    csrRowPtrC: _s.DeviceMemory | None,
-    nnzTotalDevHostPtr: _s.DeviceMemory | None,
+    csrRowPtrC: DeviceMemory | None,
+    nnzTotalDevHostPtr: DeviceMemory | None,
     info: pruneInfo_t,
-    pBuffer: _s.DeviceMemory | None,
+    pBuffer: DeviceMemory | None,
 ) -> Any:
     """cusparseStatus_t cusparseSpruneDense2csrNnzByPercentage(cusparseHandle_t handle, int m, int n,
         const float *A, int lda, float percentage, const cusparseMatDescr_t descrC, int
@@ -3033,98 +1568,46 @@ def cusparseSpruneDense2csrNnzByPercentage(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseSpruneDense2csrNnzByPercentage(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseSpruneDense2csrNnzByPercentage(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseSpruneDense2csrNnzByPercentage(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusparseSpruneDense2csrNnzByPercentage(lda)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseSpruneDense2csrNnzByPercentage(handle)")
+    m = _s.INT32.accept(m, "cusparseSpruneDense2csrNnzByPercentage(m)")
+    n = _s.INT32.accept(n, "cusparseSpruneDense2csrNnzByPercentage(n)")
+    lda = _s.INT32.accept(lda, "cusparseSpruneDense2csrNnzByPercentage(lda)")
     percentage = _s.FLOAT32.accept(percentage, "cusparseSpruneDense2csrNnzByPercentage(percentage)")
-    if _type(descrC) is not cusparseMatDescr_t or not descrC._resource.live:
-        descrC = cusparseMatDescr_t._accept(
-            descrC, "cusparseSpruneDense2csrNnzByPercentage(descrC)"
-        )
-    if _type(info) is not pruneInfo_t or not info._resource.live:
-        info = pruneInfo_t._accept(info, "cusparseSpruneDense2csrNnzByPercentage(info)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cusparseSpruneDense2csrNnzByPercentage(A)", "f4", (lda,)
-        )
-    c_csrRowPtrC: Any = csrRowPtrC
-    if (
-        getattr(c_csrRowPtrC, "_element", None) != "i4"
-        or not c_csrRowPtrC._resource.live
-        or c_csrRowPtrC._readonly
-    ):
-        c_csrRowPtrC = _elements.typed_device(
-            _s.unless_empty(csrRowPtrC),
-            "cusparseSpruneDense2csrNnzByPercentage(csrRowPtrC)",
-            "i4",
-            writable=True,
-        )
-    _device_mode = _math_rules.device_mode(handle)
-    c_pBuffer = _elements.typed_device(
-        pBuffer,
-        "cusparseSpruneDense2csrNnzByPercentage(pBuffer)",
-        None,
-        writable=True,
-        nullable=True,
-    )
-    _settings.require_parts(handle, "cusparseSpruneDense2csrNnzByPercentage(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseSpruneDense2csrNnzByPercentage(handle)")
-    if (_needed := _math_rules.matrix(m, n, lda) * 4) > c_A._nbytes:
-        c_A._require(_needed, "cusparseSpruneDense2csrNnzByPercentage(A)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrRowPtrC._nbytes:
-        c_csrRowPtrC._require(_needed, "cusparseSpruneDense2csrNnzByPercentage(csrRowPtrC)")
-    c_nnzTotalDevHostPtr = _elements.ScalarResult(
-        nnzTotalDevHostPtr,
-        "cusparseSpruneDense2csrNnzByPercentage(nnzTotalDevHostPtr)",
-        "i4",
-        _device_mode,
-    )
-    _settings.require_parts(info, "cusparseSpruneDense2csrNnzByPercentage(info)")
+    descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseSpruneDense2csrNnzByPercentage(descrC)")
+    info = _s.handle(pruneInfo_t, info, "cusparseSpruneDense2csrNnzByPercentage(info)")
+    A = _s.typed_device(A, "cusparseSpruneDense2csrNnzByPercentage(A)", "f4", _math_rules.matrix(m, n, lda), steps=(lda,), empty=True)
+    csrRowPtrC = _s.typed_device(csrRowPtrC, "cusparseSpruneDense2csrNnzByPercentage(csrRowPtrC)", "i4", _cusparse_rules.sp_offsets(m), writable=True, empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseSpruneDense2csrNnzByPercentage(pBuffer)", None, writable=True, nullable=True)
+    c_nnzTotalDevHostPtr = _s.Scalar(nnzTotalDevHostPtr, "cusparseSpruneDense2csrNnzByPercentage(nnzTotalDevHostPtr)", "i4", _math_rules.device_mode(handle), direction="out")
     _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusparseSpruneDense2csrNnzByPercentage",
         _lib.cusparseSpruneDense2csrByPercentage_bufferSizeExt,
-        handle._address,
+        handle.raw,
         m,
         n,
-        c_A._address,
+        A.raw,
         lda,
         percentage,
-        descrC._address,
+        descrC.raw,
         0,
         0,
         0,
-        _buffer_rules.scratch_handle(_library, "cusparseCreatePruneInfo"),
+        _workspaces_rules.scratch_handle(_library, "cusparseCreatePruneInfo"),
         _asked_pBufferSizeInBytes,
     )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(),
-        _asked_pBufferSizeInBytes[0],
-        "cusparseSpruneDense2csrNnzByPercentage(pBuffer)",
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseSpruneDense2csrNnzByPercentage(pBuffer)")
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseSpruneDense2csrNnzByPercentage(handle)"),
+        "cusparseSpruneDense2csrNnzByPercentage",
+        reads=(A, descrC),
+        writes=(handle, csrRowPtrC, c_nnzTotalDevHostPtr.pointer, info, pBuffer),
     )
-    _status = _lib.cusparseSpruneDense2csrNnzByPercentage(
-        handle._address,
-        m,
-        n,
-        c_A._address,
-        lda,
-        percentage,
-        descrC._address,
-        c_csrRowPtrC._address,
-        c_nnzTotalDevHostPtr.cdata,
-        info._address,
-        c_pBuffer._address,
-    )
+    _status = _lib.cusparseSpruneDense2csrNnzByPercentage(handle.raw, m, n, A.raw, lda, percentage, descrC.raw, csrRowPtrC.raw, c_nnzTotalDevHostPtr.cdata, info.raw, pBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseSpruneDense2csrNnzByPercentage")
-    _lane.use(handle, c_A, descrC, c_csrRowPtrC, c_nnzTotalDevHostPtr.pointer, info, c_pBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
     return c_nnzTotalDevHostPtr.load()
 
@@ -3133,14 +1616,14 @@ def cusparseDpruneDense2csrNnzByPercentage(
     handle: cusparseHandle_t,
     m: int,
     n: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
     percentage: float,
     descrC: cusparseMatDescr_t,
-    csrRowPtrC: _s.DeviceMemory | None,
-    nnzTotalDevHostPtr: _s.DeviceMemory | None,
+    csrRowPtrC: DeviceMemory | None,
+    nnzTotalDevHostPtr: DeviceMemory | None,
     info: pruneInfo_t,
-    pBuffer: _s.DeviceMemory | None,
+    pBuffer: DeviceMemory | None,
 ) -> Any:
     """cusparseStatus_t cusparseDpruneDense2csrNnzByPercentage(cusparseHandle_t handle, int m, int n,
         const double *A, int lda, float percentage, const cusparseMatDescr_t descrC, int
@@ -3162,98 +1645,46 @@ def cusparseDpruneDense2csrNnzByPercentage(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseDpruneDense2csrNnzByPercentage(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseDpruneDense2csrNnzByPercentage(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseDpruneDense2csrNnzByPercentage(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusparseDpruneDense2csrNnzByPercentage(lda)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseDpruneDense2csrNnzByPercentage(handle)")
+    m = _s.INT32.accept(m, "cusparseDpruneDense2csrNnzByPercentage(m)")
+    n = _s.INT32.accept(n, "cusparseDpruneDense2csrNnzByPercentage(n)")
+    lda = _s.INT32.accept(lda, "cusparseDpruneDense2csrNnzByPercentage(lda)")
     percentage = _s.FLOAT32.accept(percentage, "cusparseDpruneDense2csrNnzByPercentage(percentage)")
-    if _type(descrC) is not cusparseMatDescr_t or not descrC._resource.live:
-        descrC = cusparseMatDescr_t._accept(
-            descrC, "cusparseDpruneDense2csrNnzByPercentage(descrC)"
-        )
-    if _type(info) is not pruneInfo_t or not info._resource.live:
-        info = pruneInfo_t._accept(info, "cusparseDpruneDense2csrNnzByPercentage(info)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cusparseDpruneDense2csrNnzByPercentage(A)", "f8", (lda,)
-        )
-    c_csrRowPtrC: Any = csrRowPtrC
-    if (
-        getattr(c_csrRowPtrC, "_element", None) != "i4"
-        or not c_csrRowPtrC._resource.live
-        or c_csrRowPtrC._readonly
-    ):
-        c_csrRowPtrC = _elements.typed_device(
-            _s.unless_empty(csrRowPtrC),
-            "cusparseDpruneDense2csrNnzByPercentage(csrRowPtrC)",
-            "i4",
-            writable=True,
-        )
-    _device_mode = _math_rules.device_mode(handle)
-    c_pBuffer = _elements.typed_device(
-        pBuffer,
-        "cusparseDpruneDense2csrNnzByPercentage(pBuffer)",
-        None,
-        writable=True,
-        nullable=True,
-    )
-    _settings.require_parts(handle, "cusparseDpruneDense2csrNnzByPercentage(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseDpruneDense2csrNnzByPercentage(handle)")
-    if (_needed := _math_rules.matrix(m, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cusparseDpruneDense2csrNnzByPercentage(A)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrRowPtrC._nbytes:
-        c_csrRowPtrC._require(_needed, "cusparseDpruneDense2csrNnzByPercentage(csrRowPtrC)")
-    c_nnzTotalDevHostPtr = _elements.ScalarResult(
-        nnzTotalDevHostPtr,
-        "cusparseDpruneDense2csrNnzByPercentage(nnzTotalDevHostPtr)",
-        "i4",
-        _device_mode,
-    )
-    _settings.require_parts(info, "cusparseDpruneDense2csrNnzByPercentage(info)")
+    descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseDpruneDense2csrNnzByPercentage(descrC)")
+    info = _s.handle(pruneInfo_t, info, "cusparseDpruneDense2csrNnzByPercentage(info)")
+    A = _s.typed_device(A, "cusparseDpruneDense2csrNnzByPercentage(A)", "f8", _math_rules.matrix(m, n, lda), steps=(lda,), empty=True)
+    csrRowPtrC = _s.typed_device(csrRowPtrC, "cusparseDpruneDense2csrNnzByPercentage(csrRowPtrC)", "i4", _cusparse_rules.sp_offsets(m), writable=True, empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseDpruneDense2csrNnzByPercentage(pBuffer)", None, writable=True, nullable=True)
+    c_nnzTotalDevHostPtr = _s.Scalar(nnzTotalDevHostPtr, "cusparseDpruneDense2csrNnzByPercentage(nnzTotalDevHostPtr)", "i4", _math_rules.device_mode(handle), direction="out")
     _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusparseDpruneDense2csrNnzByPercentage",
         _lib.cusparseDpruneDense2csrByPercentage_bufferSizeExt,
-        handle._address,
+        handle.raw,
         m,
         n,
-        c_A._address,
+        A.raw,
         lda,
         percentage,
-        descrC._address,
+        descrC.raw,
         0,
         0,
         0,
-        _buffer_rules.scratch_handle(_library, "cusparseCreatePruneInfo"),
+        _workspaces_rules.scratch_handle(_library, "cusparseCreatePruneInfo"),
         _asked_pBufferSizeInBytes,
     )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(),
-        _asked_pBufferSizeInBytes[0],
-        "cusparseDpruneDense2csrNnzByPercentage(pBuffer)",
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseDpruneDense2csrNnzByPercentage(pBuffer)")
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseDpruneDense2csrNnzByPercentage(handle)"),
+        "cusparseDpruneDense2csrNnzByPercentage",
+        reads=(A, descrC),
+        writes=(handle, csrRowPtrC, c_nnzTotalDevHostPtr.pointer, info, pBuffer),
     )
-    _status = _lib.cusparseDpruneDense2csrNnzByPercentage(
-        handle._address,
-        m,
-        n,
-        c_A._address,
-        lda,
-        percentage,
-        descrC._address,
-        c_csrRowPtrC._address,
-        c_nnzTotalDevHostPtr.cdata,
-        info._address,
-        c_pBuffer._address,
-    )
+    _status = _lib.cusparseDpruneDense2csrNnzByPercentage(handle.raw, m, n, A.raw, lda, percentage, descrC.raw, csrRowPtrC.raw, c_nnzTotalDevHostPtr.cdata, info.raw, pBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseDpruneDense2csrNnzByPercentage")
-    _lane.use(handle, c_A, descrC, c_csrRowPtrC, c_nnzTotalDevHostPtr.pointer, info, c_pBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
     return c_nnzTotalDevHostPtr.load()
 
@@ -3262,15 +1693,15 @@ def cusparseSpruneDense2csrByPercentage(
     handle: cusparseHandle_t,
     m: int,
     n: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
     percentage: float,
     descrC: cusparseMatDescr_t,
-    csrSortedValC: _s.DeviceMemory,
-    csrSortedRowPtrC: _s.DeviceMemory | None,
-    csrSortedColIndC: _s.DeviceMemory,
+    csrSortedValC: DeviceMemory,
+    csrSortedRowPtrC: DeviceMemory | None,
+    csrSortedColIndC: DeviceMemory,
     info: pruneInfo_t,
-    pBuffer: _s.DeviceMemory | None,
+    pBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseSpruneDense2csrByPercentage(cusparseHandle_t handle, int m, int n,
         const float *A, int lda, float percentage, const cusparseMatDescr_t descrC, float
@@ -3294,129 +1725,47 @@ def cusparseSpruneDense2csrByPercentage(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseSpruneDense2csrByPercentage(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseSpruneDense2csrByPercentage(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseSpruneDense2csrByPercentage(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusparseSpruneDense2csrByPercentage(lda)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseSpruneDense2csrByPercentage(handle)")
+    m = _s.INT32.accept(m, "cusparseSpruneDense2csrByPercentage(m)")
+    n = _s.INT32.accept(n, "cusparseSpruneDense2csrByPercentage(n)")
+    lda = _s.INT32.accept(lda, "cusparseSpruneDense2csrByPercentage(lda)")
     percentage = _s.FLOAT32.accept(percentage, "cusparseSpruneDense2csrByPercentage(percentage)")
-    if _type(descrC) is not cusparseMatDescr_t or not descrC._resource.live:
-        descrC = cusparseMatDescr_t._accept(descrC, "cusparseSpruneDense2csrByPercentage(descrC)")
-    if _type(info) is not pruneInfo_t or not info._resource.live:
-        info = pruneInfo_t._accept(info, "cusparseSpruneDense2csrByPercentage(info)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cusparseSpruneDense2csrByPercentage(A)", "f4", (lda,)
-        )
-    c_csrSortedValC: Any = csrSortedValC
-    if (
-        getattr(c_csrSortedValC, "_element", None) != "f4"
-        or not c_csrSortedValC._resource.live
-        or c_csrSortedValC._readonly
-    ):
-        c_csrSortedValC = _elements.typed_device(
-            csrSortedValC, "cusparseSpruneDense2csrByPercentage(csrSortedValC)", "f4", writable=True
-        )
-    c_csrSortedRowPtrC: Any = csrSortedRowPtrC
-    if (
-        getattr(c_csrSortedRowPtrC, "_element", None) != "i4"
-        or not c_csrSortedRowPtrC._resource.live
-    ):
-        c_csrSortedRowPtrC = _elements.typed_device(
-            _s.unless_empty(csrSortedRowPtrC),
-            "cusparseSpruneDense2csrByPercentage(csrSortedRowPtrC)",
-            "i4",
-        )
-    c_csrSortedColIndC: Any = csrSortedColIndC
-    if (
-        getattr(c_csrSortedColIndC, "_element", None) != "i4"
-        or not c_csrSortedColIndC._resource.live
-        or c_csrSortedColIndC._readonly
-    ):
-        c_csrSortedColIndC = _elements.typed_device(
-            csrSortedColIndC,
-            "cusparseSpruneDense2csrByPercentage(csrSortedColIndC)",
-            "i4",
-            writable=True,
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseSpruneDense2csrByPercentage(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseSpruneDense2csrByPercentage(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseSpruneDense2csrByPercentage(handle)")
-    if (_needed := _math_rules.matrix(m, n, lda) * 4) > c_A._nbytes:
-        c_A._require(_needed, "cusparseSpruneDense2csrByPercentage(A)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrC._nbytes:
-        c_csrSortedRowPtrC._require(
-            _needed, "cusparseSpruneDense2csrByPercentage(csrSortedRowPtrC)"
-        )
-    _settings.require_parts(info, "cusparseSpruneDense2csrByPercentage(info)")
+    descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseSpruneDense2csrByPercentage(descrC)")
+    info = _s.handle(pruneInfo_t, info, "cusparseSpruneDense2csrByPercentage(info)")
+    A = _s.typed_device(A, "cusparseSpruneDense2csrByPercentage(A)", "f4", _math_rules.matrix(m, n, lda), steps=(lda,), empty=True)
+    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseSpruneDense2csrByPercentage(csrSortedValC)", "f4", writable=True)
+    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseSpruneDense2csrByPercentage(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseSpruneDense2csrByPercentage(csrSortedColIndC)", "i4", writable=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseSpruneDense2csrByPercentage(pBuffer)", None, writable=True, nullable=True)
     _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusparseSpruneDense2csrByPercentage",
         _lib.cusparseSpruneDense2csrByPercentage_bufferSizeExt,
-        handle._address,
+        handle.raw,
         m,
         n,
-        c_A._address,
+        A.raw,
         lda,
         percentage,
-        descrC._address,
-        c_csrSortedValC._address,
-        c_csrSortedRowPtrC._address,
-        c_csrSortedColIndC._address,
-        _buffer_rules.scratch_handle(_library, "cusparseCreatePruneInfo"),
+        descrC.raw,
+        csrSortedValC.raw,
+        csrSortedRowPtrC.raw,
+        csrSortedColIndC.raw,
+        _workspaces_rules.scratch_handle(_library, "cusparseCreatePruneInfo"),
         _asked_pBufferSizeInBytes,
     )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(),
-        _asked_pBufferSizeInBytes[0],
-        "cusparseSpruneDense2csrByPercentage(pBuffer)",
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseSpruneDense2csrByPercentage(pBuffer)")
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseSpruneDense2csrByPercentage(handle)"),
+        "cusparseSpruneDense2csrByPercentage",
+        reads=(A, descrC, csrSortedRowPtrC),
+        writes=(handle, csrSortedValC, csrSortedColIndC, info, pBuffer),
     )
-    _status = _lib.cusparseSpruneDense2csrByPercentage(
-        handle._address,
-        m,
-        n,
-        c_A._address,
-        lda,
-        percentage,
-        descrC._address,
-        c_csrSortedValC._address,
-        c_csrSortedRowPtrC._address,
-        c_csrSortedColIndC._address,
-        info._address,
-        c_pBuffer._address,
-    )
+    _status = _lib.cusparseSpruneDense2csrByPercentage(handle.raw, m, n, A.raw, lda, percentage, descrC.raw, csrSortedValC.raw, csrSortedRowPtrC.raw, csrSortedColIndC.raw, info.raw, pBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseSpruneDense2csrByPercentage")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or descrC._resource.noted is not _lane
-        or c_csrSortedValC._resource.noted is not _lane
-        or c_csrSortedRowPtrC._resource.noted is not _lane
-        or c_csrSortedColIndC._resource.noted is not _lane
-        or info._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle,
-            c_A,
-            descrC,
-            c_csrSortedValC,
-            c_csrSortedRowPtrC,
-            c_csrSortedColIndC,
-            info,
-            c_pBuffer,
-        )
-    else:
-        _lane.dirty = True
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -3424,15 +1773,15 @@ def cusparseDpruneDense2csrByPercentage(
     handle: cusparseHandle_t,
     m: int,
     n: int,
-    A: _s.DeviceMemory | None,
+    A: DeviceMemory | None,
     lda: int,
     percentage: float,
     descrC: cusparseMatDescr_t,
-    csrSortedValC: _s.DeviceMemory,
-    csrSortedRowPtrC: _s.DeviceMemory | None,
-    csrSortedColIndC: _s.DeviceMemory,
+    csrSortedValC: DeviceMemory,
+    csrSortedRowPtrC: DeviceMemory | None,
+    csrSortedColIndC: DeviceMemory,
     info: pruneInfo_t,
-    pBuffer: _s.DeviceMemory | None,
+    pBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseDpruneDense2csrByPercentage(cusparseHandle_t handle, int m, int n,
         const double *A, int lda, float percentage, const cusparseMatDescr_t descrC, double
@@ -3456,129 +1805,47 @@ def cusparseDpruneDense2csrByPercentage(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseDpruneDense2csrByPercentage(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseDpruneDense2csrByPercentage(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseDpruneDense2csrByPercentage(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusparseDpruneDense2csrByPercentage(lda)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseDpruneDense2csrByPercentage(handle)")
+    m = _s.INT32.accept(m, "cusparseDpruneDense2csrByPercentage(m)")
+    n = _s.INT32.accept(n, "cusparseDpruneDense2csrByPercentage(n)")
+    lda = _s.INT32.accept(lda, "cusparseDpruneDense2csrByPercentage(lda)")
     percentage = _s.FLOAT32.accept(percentage, "cusparseDpruneDense2csrByPercentage(percentage)")
-    if _type(descrC) is not cusparseMatDescr_t or not descrC._resource.live:
-        descrC = cusparseMatDescr_t._accept(descrC, "cusparseDpruneDense2csrByPercentage(descrC)")
-    if _type(info) is not pruneInfo_t or not info._resource.live:
-        info = pruneInfo_t._accept(info, "cusparseDpruneDense2csrByPercentage(info)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(
-            _s.unless_empty(A), "cusparseDpruneDense2csrByPercentage(A)", "f8", (lda,)
-        )
-    c_csrSortedValC: Any = csrSortedValC
-    if (
-        getattr(c_csrSortedValC, "_element", None) != "f8"
-        or not c_csrSortedValC._resource.live
-        or c_csrSortedValC._readonly
-    ):
-        c_csrSortedValC = _elements.typed_device(
-            csrSortedValC, "cusparseDpruneDense2csrByPercentage(csrSortedValC)", "f8", writable=True
-        )
-    c_csrSortedRowPtrC: Any = csrSortedRowPtrC
-    if (
-        getattr(c_csrSortedRowPtrC, "_element", None) != "i4"
-        or not c_csrSortedRowPtrC._resource.live
-    ):
-        c_csrSortedRowPtrC = _elements.typed_device(
-            _s.unless_empty(csrSortedRowPtrC),
-            "cusparseDpruneDense2csrByPercentage(csrSortedRowPtrC)",
-            "i4",
-        )
-    c_csrSortedColIndC: Any = csrSortedColIndC
-    if (
-        getattr(c_csrSortedColIndC, "_element", None) != "i4"
-        or not c_csrSortedColIndC._resource.live
-        or c_csrSortedColIndC._readonly
-    ):
-        c_csrSortedColIndC = _elements.typed_device(
-            csrSortedColIndC,
-            "cusparseDpruneDense2csrByPercentage(csrSortedColIndC)",
-            "i4",
-            writable=True,
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseDpruneDense2csrByPercentage(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseDpruneDense2csrByPercentage(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseDpruneDense2csrByPercentage(handle)")
-    if (_needed := _math_rules.matrix(m, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cusparseDpruneDense2csrByPercentage(A)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrC._nbytes:
-        c_csrSortedRowPtrC._require(
-            _needed, "cusparseDpruneDense2csrByPercentage(csrSortedRowPtrC)"
-        )
-    _settings.require_parts(info, "cusparseDpruneDense2csrByPercentage(info)")
+    descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseDpruneDense2csrByPercentage(descrC)")
+    info = _s.handle(pruneInfo_t, info, "cusparseDpruneDense2csrByPercentage(info)")
+    A = _s.typed_device(A, "cusparseDpruneDense2csrByPercentage(A)", "f8", _math_rules.matrix(m, n, lda), steps=(lda,), empty=True)
+    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseDpruneDense2csrByPercentage(csrSortedValC)", "f8", writable=True)
+    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseDpruneDense2csrByPercentage(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseDpruneDense2csrByPercentage(csrSortedColIndC)", "i4", writable=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseDpruneDense2csrByPercentage(pBuffer)", None, writable=True, nullable=True)
     _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusparseDpruneDense2csrByPercentage",
         _lib.cusparseDpruneDense2csrByPercentage_bufferSizeExt,
-        handle._address,
+        handle.raw,
         m,
         n,
-        c_A._address,
+        A.raw,
         lda,
         percentage,
-        descrC._address,
-        c_csrSortedValC._address,
-        c_csrSortedRowPtrC._address,
-        c_csrSortedColIndC._address,
-        _buffer_rules.scratch_handle(_library, "cusparseCreatePruneInfo"),
+        descrC.raw,
+        csrSortedValC.raw,
+        csrSortedRowPtrC.raw,
+        csrSortedColIndC.raw,
+        _workspaces_rules.scratch_handle(_library, "cusparseCreatePruneInfo"),
         _asked_pBufferSizeInBytes,
     )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(),
-        _asked_pBufferSizeInBytes[0],
-        "cusparseDpruneDense2csrByPercentage(pBuffer)",
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseDpruneDense2csrByPercentage(pBuffer)")
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseDpruneDense2csrByPercentage(handle)"),
+        "cusparseDpruneDense2csrByPercentage",
+        reads=(A, descrC, csrSortedRowPtrC),
+        writes=(handle, csrSortedValC, csrSortedColIndC, info, pBuffer),
     )
-    _status = _lib.cusparseDpruneDense2csrByPercentage(
-        handle._address,
-        m,
-        n,
-        c_A._address,
-        lda,
-        percentage,
-        descrC._address,
-        c_csrSortedValC._address,
-        c_csrSortedRowPtrC._address,
-        c_csrSortedColIndC._address,
-        info._address,
-        c_pBuffer._address,
-    )
+    _status = _lib.cusparseDpruneDense2csrByPercentage(handle.raw, m, n, A.raw, lda, percentage, descrC.raw, csrSortedValC.raw, csrSortedRowPtrC.raw, csrSortedColIndC.raw, info.raw, pBuffer.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseDpruneDense2csrByPercentage")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or c_A._resource.noted is not _lane
-        or descrC._resource.noted is not _lane
-        or c_csrSortedValC._resource.noted is not _lane
-        or c_csrSortedRowPtrC._resource.noted is not _lane
-        or c_csrSortedColIndC._resource.noted is not _lane
-        or info._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle,
-            c_A,
-            descrC,
-            c_csrSortedValC,
-            c_csrSortedRowPtrC,
-            c_csrSortedColIndC,
-            info,
-            c_pBuffer,
-        )
-    else:
-        _lane.dirty = True
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -3588,14 +1855,14 @@ def cusparseSpruneCsr2csrByPercentage_bufferSizeExt(
     n: int,
     nnzA: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | None,
-    csrSortedRowPtrA: _s.DeviceMemory | None,
-    csrSortedColIndA: _s.DeviceMemory | None,
+    csrSortedValA: DeviceMemory | None,
+    csrSortedRowPtrA: DeviceMemory | None,
+    csrSortedColIndA: DeviceMemory | None,
     percentage: float,
     descrC: cusparseMatDescr_t,
-    csrSortedValC: _s.DeviceMemory | None,
-    csrSortedRowPtrC: _s.DeviceMemory | None,
-    csrSortedColIndC: _s.DeviceMemory | None,
+    csrSortedValC: DeviceMemory | None,
+    csrSortedRowPtrC: DeviceMemory | None,
+    csrSortedColIndC: DeviceMemory | None,
     info: pruneInfo_t,
 ) -> int:
     """cusparseStatus_t cusparseSpruneCsr2csrByPercentage_bufferSizeExt(cusparseHandle_t handle, int
@@ -3623,117 +1890,36 @@ def cusparseSpruneCsr2csrByPercentage_bufferSizeExt(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(
-            handle, "cusparseSpruneCsr2csrByPercentage_bufferSizeExt(handle)"
-        )
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseSpruneCsr2csrByPercentage_bufferSizeExt(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseSpruneCsr2csrByPercentage_bufferSizeExt(n)")
-    if _type(nnzA) is not int or not 0 <= nnzA < 0x20000000:
-        nnzA = _s.INT32.accept(nnzA, "cusparseSpruneCsr2csrByPercentage_bufferSizeExt(nnzA)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(
-            descrA, "cusparseSpruneCsr2csrByPercentage_bufferSizeExt(descrA)"
-        )
-    percentage = _s.FLOAT32.accept(
-        percentage, "cusparseSpruneCsr2csrByPercentage_bufferSizeExt(percentage)"
-    )
-    if _type(descrC) is not cusparseMatDescr_t or not descrC._resource.live:
-        descrC = cusparseMatDescr_t._accept(
-            descrC, "cusparseSpruneCsr2csrByPercentage_bufferSizeExt(descrC)"
-        )
-    if _type(info) is not pruneInfo_t or not info._resource.live:
-        info = pruneInfo_t._accept(info, "cusparseSpruneCsr2csrByPercentage_bufferSizeExt(info)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseSpruneCsr2csrByPercentage_bufferSizeExt(handle)")
+    m = _s.INT32.accept(m, "cusparseSpruneCsr2csrByPercentage_bufferSizeExt(m)")
+    n = _s.INT32.accept(n, "cusparseSpruneCsr2csrByPercentage_bufferSizeExt(n)")
+    nnzA = _s.INT32.accept(nnzA, "cusparseSpruneCsr2csrByPercentage_bufferSizeExt(nnzA)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseSpruneCsr2csrByPercentage_bufferSizeExt(descrA)")
+    percentage = _s.FLOAT32.accept(percentage, "cusparseSpruneCsr2csrByPercentage_bufferSizeExt(percentage)")
+    descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseSpruneCsr2csrByPercentage_bufferSizeExt(descrC)")
+    info = _s.handle(pruneInfo_t, info, "cusparseSpruneCsr2csrByPercentage_bufferSizeExt(info)")
     c_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    c_csrSortedValA: Any = csrSortedValA
-    if getattr(c_csrSortedValA, "_element", None) != "f4" or not c_csrSortedValA._resource.live:
-        c_csrSortedValA = _elements.typed_device(
-            _s.unless_empty(csrSortedValA),
-            "cusparseSpruneCsr2csrByPercentage_bufferSizeExt(csrSortedValA)",
-            "f4",
-        )
-    c_csrSortedRowPtrA: Any = csrSortedRowPtrA
-    if (
-        getattr(c_csrSortedRowPtrA, "_element", None) != "i4"
-        or not c_csrSortedRowPtrA._resource.live
-    ):
-        c_csrSortedRowPtrA = _elements.typed_device(
-            _s.unless_empty(csrSortedRowPtrA),
-            "cusparseSpruneCsr2csrByPercentage_bufferSizeExt(csrSortedRowPtrA)",
-            "i4",
-        )
-    c_csrSortedColIndA: Any = csrSortedColIndA
-    if (
-        getattr(c_csrSortedColIndA, "_element", None) != "i4"
-        or not c_csrSortedColIndA._resource.live
-    ):
-        c_csrSortedColIndA = _elements.typed_device(
-            _s.unless_empty(csrSortedColIndA),
-            "cusparseSpruneCsr2csrByPercentage_bufferSizeExt(csrSortedColIndA)",
-            "i4",
-        )
-    c_csrSortedValC: Any = csrSortedValC
-    if getattr(c_csrSortedValC, "_element", None) != "f4" or not c_csrSortedValC._resource.live:
-        c_csrSortedValC = _elements.typed_device(
-            csrSortedValC,
-            "cusparseSpruneCsr2csrByPercentage_bufferSizeExt(csrSortedValC)",
-            "f4",
-            None,
-            nullable=True,
-        )
-    c_csrSortedRowPtrC: Any = csrSortedRowPtrC
-    if (
-        getattr(c_csrSortedRowPtrC, "_element", None) != "i4"
-        or not c_csrSortedRowPtrC._resource.live
-    ):
-        c_csrSortedRowPtrC = _elements.typed_device(
-            csrSortedRowPtrC,
-            "cusparseSpruneCsr2csrByPercentage_bufferSizeExt(csrSortedRowPtrC)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_csrSortedColIndC: Any = csrSortedColIndC
-    if (
-        getattr(c_csrSortedColIndC, "_element", None) != "i4"
-        or not c_csrSortedColIndC._resource.live
-    ):
-        c_csrSortedColIndC = _elements.typed_device(
-            csrSortedColIndC,
-            "cusparseSpruneCsr2csrByPercentage_bufferSizeExt(csrSortedColIndC)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    if (_needed := _math_rules.vector(nnzA) * 4) > c_csrSortedValA._nbytes:
-        c_csrSortedValA._require(
-            _needed, "cusparseSpruneCsr2csrByPercentage_bufferSizeExt(csrSortedValA)"
-        )
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrA._nbytes:
-        c_csrSortedRowPtrA._require(
-            _needed, "cusparseSpruneCsr2csrByPercentage_bufferSizeExt(csrSortedRowPtrA)"
-        )
-    if (_needed := _math_rules.vector(nnzA) * 4) > c_csrSortedColIndA._nbytes:
-        c_csrSortedColIndA._require(
-            _needed, "cusparseSpruneCsr2csrByPercentage_bufferSizeExt(csrSortedColIndA)"
-        )
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseSpruneCsr2csrByPercentage_bufferSizeExt(csrSortedValA)", "f4", _math_rules.vector(nnzA), empty=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseSpruneCsr2csrByPercentage_bufferSizeExt(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseSpruneCsr2csrByPercentage_bufferSizeExt(csrSortedColIndA)", "i4", _math_rules.vector(nnzA), empty=True)
+    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseSpruneCsr2csrByPercentage_bufferSizeExt(csrSortedValC)", "f4", steps=None, nullable=True)
+    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseSpruneCsr2csrByPercentage_bufferSizeExt(csrSortedRowPtrC)", "i4", steps=None, nullable=True)
+    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseSpruneCsr2csrByPercentage_bufferSizeExt(csrSortedColIndC)", "i4", steps=None, nullable=True)
     _status = _lib.cusparseSpruneCsr2csrByPercentage_bufferSizeExt(
-        handle._address,
+        handle.raw,
         m,
         n,
         nnzA,
-        descrA._address,
-        c_csrSortedValA._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
+        descrA.raw,
+        csrSortedValA.raw,
+        csrSortedRowPtrA.raw,
+        csrSortedColIndA.raw,
         percentage,
-        descrC._address,
-        c_csrSortedValC._address,
-        c_csrSortedRowPtrC._address,
-        c_csrSortedColIndC._address,
-        info._address,
+        descrC.raw,
+        csrSortedValC.raw,
+        csrSortedRowPtrC.raw,
+        csrSortedColIndC.raw,
+        info.raw,
         c_pBufferSizeInBytes,
     )
     if _status:
@@ -3749,14 +1935,14 @@ def cusparseDpruneCsr2csrByPercentage_bufferSizeExt(
     n: int,
     nnzA: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | None,
-    csrSortedRowPtrA: _s.DeviceMemory | None,
-    csrSortedColIndA: _s.DeviceMemory | None,
+    csrSortedValA: DeviceMemory | None,
+    csrSortedRowPtrA: DeviceMemory | None,
+    csrSortedColIndA: DeviceMemory | None,
     percentage: float,
     descrC: cusparseMatDescr_t,
-    csrSortedValC: _s.DeviceMemory | None,
-    csrSortedRowPtrC: _s.DeviceMemory | None,
-    csrSortedColIndC: _s.DeviceMemory | None,
+    csrSortedValC: DeviceMemory | None,
+    csrSortedRowPtrC: DeviceMemory | None,
+    csrSortedColIndC: DeviceMemory | None,
     info: pruneInfo_t,
 ) -> int:
     """cusparseStatus_t cusparseDpruneCsr2csrByPercentage_bufferSizeExt(cusparseHandle_t handle, int
@@ -3784,117 +1970,36 @@ def cusparseDpruneCsr2csrByPercentage_bufferSizeExt(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(
-            handle, "cusparseDpruneCsr2csrByPercentage_bufferSizeExt(handle)"
-        )
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseDpruneCsr2csrByPercentage_bufferSizeExt(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseDpruneCsr2csrByPercentage_bufferSizeExt(n)")
-    if _type(nnzA) is not int or not 0 <= nnzA < 0x20000000:
-        nnzA = _s.INT32.accept(nnzA, "cusparseDpruneCsr2csrByPercentage_bufferSizeExt(nnzA)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(
-            descrA, "cusparseDpruneCsr2csrByPercentage_bufferSizeExt(descrA)"
-        )
-    percentage = _s.FLOAT32.accept(
-        percentage, "cusparseDpruneCsr2csrByPercentage_bufferSizeExt(percentage)"
-    )
-    if _type(descrC) is not cusparseMatDescr_t or not descrC._resource.live:
-        descrC = cusparseMatDescr_t._accept(
-            descrC, "cusparseDpruneCsr2csrByPercentage_bufferSizeExt(descrC)"
-        )
-    if _type(info) is not pruneInfo_t or not info._resource.live:
-        info = pruneInfo_t._accept(info, "cusparseDpruneCsr2csrByPercentage_bufferSizeExt(info)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseDpruneCsr2csrByPercentage_bufferSizeExt(handle)")
+    m = _s.INT32.accept(m, "cusparseDpruneCsr2csrByPercentage_bufferSizeExt(m)")
+    n = _s.INT32.accept(n, "cusparseDpruneCsr2csrByPercentage_bufferSizeExt(n)")
+    nnzA = _s.INT32.accept(nnzA, "cusparseDpruneCsr2csrByPercentage_bufferSizeExt(nnzA)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseDpruneCsr2csrByPercentage_bufferSizeExt(descrA)")
+    percentage = _s.FLOAT32.accept(percentage, "cusparseDpruneCsr2csrByPercentage_bufferSizeExt(percentage)")
+    descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseDpruneCsr2csrByPercentage_bufferSizeExt(descrC)")
+    info = _s.handle(pruneInfo_t, info, "cusparseDpruneCsr2csrByPercentage_bufferSizeExt(info)")
     c_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    c_csrSortedValA: Any = csrSortedValA
-    if getattr(c_csrSortedValA, "_element", None) != "f8" or not c_csrSortedValA._resource.live:
-        c_csrSortedValA = _elements.typed_device(
-            _s.unless_empty(csrSortedValA),
-            "cusparseDpruneCsr2csrByPercentage_bufferSizeExt(csrSortedValA)",
-            "f8",
-        )
-    c_csrSortedRowPtrA: Any = csrSortedRowPtrA
-    if (
-        getattr(c_csrSortedRowPtrA, "_element", None) != "i4"
-        or not c_csrSortedRowPtrA._resource.live
-    ):
-        c_csrSortedRowPtrA = _elements.typed_device(
-            _s.unless_empty(csrSortedRowPtrA),
-            "cusparseDpruneCsr2csrByPercentage_bufferSizeExt(csrSortedRowPtrA)",
-            "i4",
-        )
-    c_csrSortedColIndA: Any = csrSortedColIndA
-    if (
-        getattr(c_csrSortedColIndA, "_element", None) != "i4"
-        or not c_csrSortedColIndA._resource.live
-    ):
-        c_csrSortedColIndA = _elements.typed_device(
-            _s.unless_empty(csrSortedColIndA),
-            "cusparseDpruneCsr2csrByPercentage_bufferSizeExt(csrSortedColIndA)",
-            "i4",
-        )
-    c_csrSortedValC: Any = csrSortedValC
-    if getattr(c_csrSortedValC, "_element", None) != "f8" or not c_csrSortedValC._resource.live:
-        c_csrSortedValC = _elements.typed_device(
-            csrSortedValC,
-            "cusparseDpruneCsr2csrByPercentage_bufferSizeExt(csrSortedValC)",
-            "f8",
-            None,
-            nullable=True,
-        )
-    c_csrSortedRowPtrC: Any = csrSortedRowPtrC
-    if (
-        getattr(c_csrSortedRowPtrC, "_element", None) != "i4"
-        or not c_csrSortedRowPtrC._resource.live
-    ):
-        c_csrSortedRowPtrC = _elements.typed_device(
-            csrSortedRowPtrC,
-            "cusparseDpruneCsr2csrByPercentage_bufferSizeExt(csrSortedRowPtrC)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    c_csrSortedColIndC: Any = csrSortedColIndC
-    if (
-        getattr(c_csrSortedColIndC, "_element", None) != "i4"
-        or not c_csrSortedColIndC._resource.live
-    ):
-        c_csrSortedColIndC = _elements.typed_device(
-            csrSortedColIndC,
-            "cusparseDpruneCsr2csrByPercentage_bufferSizeExt(csrSortedColIndC)",
-            "i4",
-            None,
-            nullable=True,
-        )
-    if (_needed := _math_rules.vector(nnzA) * 8) > c_csrSortedValA._nbytes:
-        c_csrSortedValA._require(
-            _needed, "cusparseDpruneCsr2csrByPercentage_bufferSizeExt(csrSortedValA)"
-        )
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrA._nbytes:
-        c_csrSortedRowPtrA._require(
-            _needed, "cusparseDpruneCsr2csrByPercentage_bufferSizeExt(csrSortedRowPtrA)"
-        )
-    if (_needed := _math_rules.vector(nnzA) * 4) > c_csrSortedColIndA._nbytes:
-        c_csrSortedColIndA._require(
-            _needed, "cusparseDpruneCsr2csrByPercentage_bufferSizeExt(csrSortedColIndA)"
-        )
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseDpruneCsr2csrByPercentage_bufferSizeExt(csrSortedValA)", "f8", _math_rules.vector(nnzA), empty=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseDpruneCsr2csrByPercentage_bufferSizeExt(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseDpruneCsr2csrByPercentage_bufferSizeExt(csrSortedColIndA)", "i4", _math_rules.vector(nnzA), empty=True)
+    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseDpruneCsr2csrByPercentage_bufferSizeExt(csrSortedValC)", "f8", steps=None, nullable=True)
+    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseDpruneCsr2csrByPercentage_bufferSizeExt(csrSortedRowPtrC)", "i4", steps=None, nullable=True)
+    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseDpruneCsr2csrByPercentage_bufferSizeExt(csrSortedColIndC)", "i4", steps=None, nullable=True)
     _status = _lib.cusparseDpruneCsr2csrByPercentage_bufferSizeExt(
-        handle._address,
+        handle.raw,
         m,
         n,
         nnzA,
-        descrA._address,
-        c_csrSortedValA._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
+        descrA.raw,
+        csrSortedValA.raw,
+        csrSortedRowPtrA.raw,
+        csrSortedColIndA.raw,
         percentage,
-        descrC._address,
-        c_csrSortedValC._address,
-        c_csrSortedRowPtrC._address,
-        c_csrSortedColIndC._address,
-        info._address,
+        descrC.raw,
+        csrSortedValC.raw,
+        csrSortedRowPtrC.raw,
+        csrSortedColIndC.raw,
+        info.raw,
         c_pBufferSizeInBytes,
     )
     if _status:
@@ -3910,15 +2015,15 @@ def cusparseSpruneCsr2csrNnzByPercentage(
     n: int,
     nnzA: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | None,
-    csrSortedRowPtrA: _s.DeviceMemory | None,
-    csrSortedColIndA: _s.DeviceMemory | None,
+    csrSortedValA: DeviceMemory | None,
+    csrSortedRowPtrA: DeviceMemory | None,
+    csrSortedColIndA: DeviceMemory | None,
     percentage: float,
     descrC: cusparseMatDescr_t,
-    csrSortedRowPtrC: _s.DeviceMemory | None,
-    nnzTotalDevHostPtr: _s.DeviceMemory | None,
+    csrSortedRowPtrC: DeviceMemory | None,
+    nnzTotalDevHostPtr: DeviceMemory | None,
     info: pruneInfo_t,
-    pBuffer: _s.DeviceMemory | None,
+    pBuffer: DeviceMemory | None,
 ) -> Any:
     """cusparseStatus_t cusparseSpruneCsr2csrNnzByPercentage(cusparseHandle_t handle, int m, int n,
         int nnzA, const cusparseMatDescr_t descrA, const float *csrSortedValA, const int
@@ -3944,143 +2049,67 @@ def cusparseSpruneCsr2csrNnzByPercentage(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseSpruneCsr2csrNnzByPercentage(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseSpruneCsr2csrNnzByPercentage(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseSpruneCsr2csrNnzByPercentage(n)")
-    if _type(nnzA) is not int or not 0 <= nnzA < 0x20000000:
-        nnzA = _s.INT32.accept(nnzA, "cusparseSpruneCsr2csrNnzByPercentage(nnzA)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseSpruneCsr2csrNnzByPercentage(descrA)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseSpruneCsr2csrNnzByPercentage(handle)")
+    m = _s.INT32.accept(m, "cusparseSpruneCsr2csrNnzByPercentage(m)")
+    n = _s.INT32.accept(n, "cusparseSpruneCsr2csrNnzByPercentage(n)")
+    nnzA = _s.INT32.accept(nnzA, "cusparseSpruneCsr2csrNnzByPercentage(nnzA)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseSpruneCsr2csrNnzByPercentage(descrA)")
     percentage = _s.FLOAT32.accept(percentage, "cusparseSpruneCsr2csrNnzByPercentage(percentage)")
-    if _type(descrC) is not cusparseMatDescr_t or not descrC._resource.live:
-        descrC = cusparseMatDescr_t._accept(descrC, "cusparseSpruneCsr2csrNnzByPercentage(descrC)")
-    if _type(info) is not pruneInfo_t or not info._resource.live:
-        info = pruneInfo_t._accept(info, "cusparseSpruneCsr2csrNnzByPercentage(info)")
-    c_csrSortedValA: Any = csrSortedValA
-    if getattr(c_csrSortedValA, "_element", None) != "f4" or not c_csrSortedValA._resource.live:
-        c_csrSortedValA = _elements.typed_device(
-            _s.unless_empty(csrSortedValA),
-            "cusparseSpruneCsr2csrNnzByPercentage(csrSortedValA)",
-            "f4",
-        )
-    c_csrSortedRowPtrA: Any = csrSortedRowPtrA
-    if (
-        getattr(c_csrSortedRowPtrA, "_element", None) != "i4"
-        or not c_csrSortedRowPtrA._resource.live
-    ):
-        c_csrSortedRowPtrA = _elements.typed_device(
-            _s.unless_empty(csrSortedRowPtrA),
-            "cusparseSpruneCsr2csrNnzByPercentage(csrSortedRowPtrA)",
-            "i4",
-        )
-    c_csrSortedColIndA: Any = csrSortedColIndA
-    if (
-        getattr(c_csrSortedColIndA, "_element", None) != "i4"
-        or not c_csrSortedColIndA._resource.live
-    ):
-        c_csrSortedColIndA = _elements.typed_device(
-            _s.unless_empty(csrSortedColIndA),
-            "cusparseSpruneCsr2csrNnzByPercentage(csrSortedColIndA)",
-            "i4",
-        )
-    c_csrSortedRowPtrC: Any = csrSortedRowPtrC
-    if (
-        getattr(c_csrSortedRowPtrC, "_element", None) != "i4"
-        or not c_csrSortedRowPtrC._resource.live
-        or c_csrSortedRowPtrC._readonly
-    ):
-        c_csrSortedRowPtrC = _elements.typed_device(
-            _s.unless_empty(csrSortedRowPtrC),
-            "cusparseSpruneCsr2csrNnzByPercentage(csrSortedRowPtrC)",
-            "i4",
-            writable=True,
-        )
-    _device_mode = _math_rules.device_mode(handle)
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseSpruneCsr2csrNnzByPercentage(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseSpruneCsr2csrNnzByPercentage(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseSpruneCsr2csrNnzByPercentage(handle)")
-    if (_needed := _math_rules.vector(nnzA) * 4) > c_csrSortedValA._nbytes:
-        c_csrSortedValA._require(_needed, "cusparseSpruneCsr2csrNnzByPercentage(csrSortedValA)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrA._nbytes:
-        c_csrSortedRowPtrA._require(
-            _needed, "cusparseSpruneCsr2csrNnzByPercentage(csrSortedRowPtrA)"
-        )
-    if (_needed := _math_rules.vector(nnzA) * 4) > c_csrSortedColIndA._nbytes:
-        c_csrSortedColIndA._require(
-            _needed, "cusparseSpruneCsr2csrNnzByPercentage(csrSortedColIndA)"
-        )
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrC._nbytes:
-        c_csrSortedRowPtrC._require(
-            _needed, "cusparseSpruneCsr2csrNnzByPercentage(csrSortedRowPtrC)"
-        )
-    c_nnzTotalDevHostPtr = _elements.ScalarResult(
-        nnzTotalDevHostPtr,
-        "cusparseSpruneCsr2csrNnzByPercentage(nnzTotalDevHostPtr)",
-        "i4",
-        _device_mode,
-    )
-    _settings.require_parts(info, "cusparseSpruneCsr2csrNnzByPercentage(info)")
+    descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseSpruneCsr2csrNnzByPercentage(descrC)")
+    info = _s.handle(pruneInfo_t, info, "cusparseSpruneCsr2csrNnzByPercentage(info)")
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseSpruneCsr2csrNnzByPercentage(csrSortedValA)", "f4", _math_rules.vector(nnzA), empty=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseSpruneCsr2csrNnzByPercentage(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseSpruneCsr2csrNnzByPercentage(csrSortedColIndA)", "i4", _math_rules.vector(nnzA), empty=True)
+    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseSpruneCsr2csrNnzByPercentage(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m), writable=True, empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseSpruneCsr2csrNnzByPercentage(pBuffer)", None, writable=True, nullable=True)
+    c_nnzTotalDevHostPtr = _s.Scalar(nnzTotalDevHostPtr, "cusparseSpruneCsr2csrNnzByPercentage(nnzTotalDevHostPtr)", "i4", _math_rules.device_mode(handle), direction="out")
     _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusparseSpruneCsr2csrNnzByPercentage",
         _lib.cusparseSpruneCsr2csrByPercentage_bufferSizeExt,
-        handle._address,
+        handle.raw,
         m,
         n,
         nnzA,
-        descrA._address,
-        c_csrSortedValA._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
+        descrA.raw,
+        csrSortedValA.raw,
+        csrSortedRowPtrA.raw,
+        csrSortedColIndA.raw,
         percentage,
-        descrC._address,
+        descrC.raw,
         0,
-        c_csrSortedRowPtrC._address,
+        csrSortedRowPtrC.raw,
         0,
-        _buffer_rules.scratch_handle(_library, "cusparseCreatePruneInfo"),
+        _workspaces_rules.scratch_handle(_library, "cusparseCreatePruneInfo"),
         _asked_pBufferSizeInBytes,
     )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(),
-        _asked_pBufferSizeInBytes[0],
-        "cusparseSpruneCsr2csrNnzByPercentage(pBuffer)",
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseSpruneCsr2csrNnzByPercentage(pBuffer)")
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseSpruneCsr2csrNnzByPercentage(handle)"),
+        "cusparseSpruneCsr2csrNnzByPercentage",
+        reads=(descrA, csrSortedValA, csrSortedRowPtrA, csrSortedColIndA, descrC),
+        writes=(handle, csrSortedRowPtrC, c_nnzTotalDevHostPtr.pointer, info, pBuffer),
     )
     _status = _lib.cusparseSpruneCsr2csrNnzByPercentage(
-        handle._address,
+        handle.raw,
         m,
         n,
         nnzA,
-        descrA._address,
-        c_csrSortedValA._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
+        descrA.raw,
+        csrSortedValA.raw,
+        csrSortedRowPtrA.raw,
+        csrSortedColIndA.raw,
         percentage,
-        descrC._address,
-        c_csrSortedRowPtrC._address,
+        descrC.raw,
+        csrSortedRowPtrC.raw,
         c_nnzTotalDevHostPtr.cdata,
-        info._address,
-        c_pBuffer._address,
+        info.raw,
+        pBuffer.raw,
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseSpruneCsr2csrNnzByPercentage")
-    _lane.use(
-        handle,
-        descrA,
-        c_csrSortedValA,
-        c_csrSortedRowPtrA,
-        c_csrSortedColIndA,
-        descrC,
-        c_csrSortedRowPtrC,
-        c_nnzTotalDevHostPtr.pointer,
-        info,
-        c_pBuffer,
-    )
     _cusparse_state_rules.sp_tied(info, handle)
     return c_nnzTotalDevHostPtr.load()
 
@@ -4091,15 +2120,15 @@ def cusparseDpruneCsr2csrNnzByPercentage(
     n: int,
     nnzA: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | None,
-    csrSortedRowPtrA: _s.DeviceMemory | None,
-    csrSortedColIndA: _s.DeviceMemory | None,
+    csrSortedValA: DeviceMemory | None,
+    csrSortedRowPtrA: DeviceMemory | None,
+    csrSortedColIndA: DeviceMemory | None,
     percentage: float,
     descrC: cusparseMatDescr_t,
-    csrSortedRowPtrC: _s.DeviceMemory | None,
-    nnzTotalDevHostPtr: _s.DeviceMemory | None,
+    csrSortedRowPtrC: DeviceMemory | None,
+    nnzTotalDevHostPtr: DeviceMemory | None,
     info: pruneInfo_t,
-    pBuffer: _s.DeviceMemory | None,
+    pBuffer: DeviceMemory | None,
 ) -> Any:
     """cusparseStatus_t cusparseDpruneCsr2csrNnzByPercentage(cusparseHandle_t handle, int m, int n,
         int nnzA, const cusparseMatDescr_t descrA, const double *csrSortedValA, const int
@@ -4125,143 +2154,67 @@ def cusparseDpruneCsr2csrNnzByPercentage(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseDpruneCsr2csrNnzByPercentage(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseDpruneCsr2csrNnzByPercentage(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseDpruneCsr2csrNnzByPercentage(n)")
-    if _type(nnzA) is not int or not 0 <= nnzA < 0x20000000:
-        nnzA = _s.INT32.accept(nnzA, "cusparseDpruneCsr2csrNnzByPercentage(nnzA)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseDpruneCsr2csrNnzByPercentage(descrA)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseDpruneCsr2csrNnzByPercentage(handle)")
+    m = _s.INT32.accept(m, "cusparseDpruneCsr2csrNnzByPercentage(m)")
+    n = _s.INT32.accept(n, "cusparseDpruneCsr2csrNnzByPercentage(n)")
+    nnzA = _s.INT32.accept(nnzA, "cusparseDpruneCsr2csrNnzByPercentage(nnzA)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseDpruneCsr2csrNnzByPercentage(descrA)")
     percentage = _s.FLOAT32.accept(percentage, "cusparseDpruneCsr2csrNnzByPercentage(percentage)")
-    if _type(descrC) is not cusparseMatDescr_t or not descrC._resource.live:
-        descrC = cusparseMatDescr_t._accept(descrC, "cusparseDpruneCsr2csrNnzByPercentage(descrC)")
-    if _type(info) is not pruneInfo_t or not info._resource.live:
-        info = pruneInfo_t._accept(info, "cusparseDpruneCsr2csrNnzByPercentage(info)")
-    c_csrSortedValA: Any = csrSortedValA
-    if getattr(c_csrSortedValA, "_element", None) != "f8" or not c_csrSortedValA._resource.live:
-        c_csrSortedValA = _elements.typed_device(
-            _s.unless_empty(csrSortedValA),
-            "cusparseDpruneCsr2csrNnzByPercentage(csrSortedValA)",
-            "f8",
-        )
-    c_csrSortedRowPtrA: Any = csrSortedRowPtrA
-    if (
-        getattr(c_csrSortedRowPtrA, "_element", None) != "i4"
-        or not c_csrSortedRowPtrA._resource.live
-    ):
-        c_csrSortedRowPtrA = _elements.typed_device(
-            _s.unless_empty(csrSortedRowPtrA),
-            "cusparseDpruneCsr2csrNnzByPercentage(csrSortedRowPtrA)",
-            "i4",
-        )
-    c_csrSortedColIndA: Any = csrSortedColIndA
-    if (
-        getattr(c_csrSortedColIndA, "_element", None) != "i4"
-        or not c_csrSortedColIndA._resource.live
-    ):
-        c_csrSortedColIndA = _elements.typed_device(
-            _s.unless_empty(csrSortedColIndA),
-            "cusparseDpruneCsr2csrNnzByPercentage(csrSortedColIndA)",
-            "i4",
-        )
-    c_csrSortedRowPtrC: Any = csrSortedRowPtrC
-    if (
-        getattr(c_csrSortedRowPtrC, "_element", None) != "i4"
-        or not c_csrSortedRowPtrC._resource.live
-        or c_csrSortedRowPtrC._readonly
-    ):
-        c_csrSortedRowPtrC = _elements.typed_device(
-            _s.unless_empty(csrSortedRowPtrC),
-            "cusparseDpruneCsr2csrNnzByPercentage(csrSortedRowPtrC)",
-            "i4",
-            writable=True,
-        )
-    _device_mode = _math_rules.device_mode(handle)
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseDpruneCsr2csrNnzByPercentage(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseDpruneCsr2csrNnzByPercentage(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseDpruneCsr2csrNnzByPercentage(handle)")
-    if (_needed := _math_rules.vector(nnzA) * 8) > c_csrSortedValA._nbytes:
-        c_csrSortedValA._require(_needed, "cusparseDpruneCsr2csrNnzByPercentage(csrSortedValA)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrA._nbytes:
-        c_csrSortedRowPtrA._require(
-            _needed, "cusparseDpruneCsr2csrNnzByPercentage(csrSortedRowPtrA)"
-        )
-    if (_needed := _math_rules.vector(nnzA) * 4) > c_csrSortedColIndA._nbytes:
-        c_csrSortedColIndA._require(
-            _needed, "cusparseDpruneCsr2csrNnzByPercentage(csrSortedColIndA)"
-        )
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrC._nbytes:
-        c_csrSortedRowPtrC._require(
-            _needed, "cusparseDpruneCsr2csrNnzByPercentage(csrSortedRowPtrC)"
-        )
-    c_nnzTotalDevHostPtr = _elements.ScalarResult(
-        nnzTotalDevHostPtr,
-        "cusparseDpruneCsr2csrNnzByPercentage(nnzTotalDevHostPtr)",
-        "i4",
-        _device_mode,
-    )
-    _settings.require_parts(info, "cusparseDpruneCsr2csrNnzByPercentage(info)")
+    descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseDpruneCsr2csrNnzByPercentage(descrC)")
+    info = _s.handle(pruneInfo_t, info, "cusparseDpruneCsr2csrNnzByPercentage(info)")
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseDpruneCsr2csrNnzByPercentage(csrSortedValA)", "f8", _math_rules.vector(nnzA), empty=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseDpruneCsr2csrNnzByPercentage(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseDpruneCsr2csrNnzByPercentage(csrSortedColIndA)", "i4", _math_rules.vector(nnzA), empty=True)
+    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseDpruneCsr2csrNnzByPercentage(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m), writable=True, empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseDpruneCsr2csrNnzByPercentage(pBuffer)", None, writable=True, nullable=True)
+    c_nnzTotalDevHostPtr = _s.Scalar(nnzTotalDevHostPtr, "cusparseDpruneCsr2csrNnzByPercentage(nnzTotalDevHostPtr)", "i4", _math_rules.device_mode(handle), direction="out")
     _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusparseDpruneCsr2csrNnzByPercentage",
         _lib.cusparseDpruneCsr2csrByPercentage_bufferSizeExt,
-        handle._address,
+        handle.raw,
         m,
         n,
         nnzA,
-        descrA._address,
-        c_csrSortedValA._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
+        descrA.raw,
+        csrSortedValA.raw,
+        csrSortedRowPtrA.raw,
+        csrSortedColIndA.raw,
         percentage,
-        descrC._address,
+        descrC.raw,
         0,
-        c_csrSortedRowPtrC._address,
+        csrSortedRowPtrC.raw,
         0,
-        _buffer_rules.scratch_handle(_library, "cusparseCreatePruneInfo"),
+        _workspaces_rules.scratch_handle(_library, "cusparseCreatePruneInfo"),
         _asked_pBufferSizeInBytes,
     )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(),
-        _asked_pBufferSizeInBytes[0],
-        "cusparseDpruneCsr2csrNnzByPercentage(pBuffer)",
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseDpruneCsr2csrNnzByPercentage(pBuffer)")
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseDpruneCsr2csrNnzByPercentage(handle)"),
+        "cusparseDpruneCsr2csrNnzByPercentage",
+        reads=(descrA, csrSortedValA, csrSortedRowPtrA, csrSortedColIndA, descrC),
+        writes=(handle, csrSortedRowPtrC, c_nnzTotalDevHostPtr.pointer, info, pBuffer),
     )
     _status = _lib.cusparseDpruneCsr2csrNnzByPercentage(
-        handle._address,
+        handle.raw,
         m,
         n,
         nnzA,
-        descrA._address,
-        c_csrSortedValA._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
+        descrA.raw,
+        csrSortedValA.raw,
+        csrSortedRowPtrA.raw,
+        csrSortedColIndA.raw,
         percentage,
-        descrC._address,
-        c_csrSortedRowPtrC._address,
+        descrC.raw,
+        csrSortedRowPtrC.raw,
         c_nnzTotalDevHostPtr.cdata,
-        info._address,
-        c_pBuffer._address,
+        info.raw,
+        pBuffer.raw,
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseDpruneCsr2csrNnzByPercentage")
-    _lane.use(
-        handle,
-        descrA,
-        c_csrSortedValA,
-        c_csrSortedRowPtrA,
-        c_csrSortedColIndA,
-        descrC,
-        c_csrSortedRowPtrC,
-        c_nnzTotalDevHostPtr.pointer,
-        info,
-        c_pBuffer,
-    )
     _cusparse_state_rules.sp_tied(info, handle)
     return c_nnzTotalDevHostPtr.load()
 
@@ -4272,16 +2225,16 @@ def cusparseSpruneCsr2csrByPercentage(
     n: int,
     nnzA: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | None,
-    csrSortedRowPtrA: _s.DeviceMemory | None,
-    csrSortedColIndA: _s.DeviceMemory | None,
+    csrSortedValA: DeviceMemory | None,
+    csrSortedRowPtrA: DeviceMemory | None,
+    csrSortedColIndA: DeviceMemory | None,
     percentage: float,
     descrC: cusparseMatDescr_t,
-    csrSortedValC: _s.DeviceMemory,
-    csrSortedRowPtrC: _s.DeviceMemory | None,
-    csrSortedColIndC: _s.DeviceMemory,
+    csrSortedValC: DeviceMemory,
+    csrSortedRowPtrC: DeviceMemory | None,
+    csrSortedColIndC: DeviceMemory,
     info: pruneInfo_t,
-    pBuffer: _s.DeviceMemory | None,
+    pBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseSpruneCsr2csrByPercentage(cusparseHandle_t handle, int m, int n, int
         nnzA, const cusparseMatDescr_t descrA, const float *csrSortedValA, const int
@@ -4309,165 +2262,69 @@ def cusparseSpruneCsr2csrByPercentage(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseSpruneCsr2csrByPercentage(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseSpruneCsr2csrByPercentage(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseSpruneCsr2csrByPercentage(n)")
-    if _type(nnzA) is not int or not 0 <= nnzA < 0x20000000:
-        nnzA = _s.INT32.accept(nnzA, "cusparseSpruneCsr2csrByPercentage(nnzA)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseSpruneCsr2csrByPercentage(descrA)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseSpruneCsr2csrByPercentage(handle)")
+    m = _s.INT32.accept(m, "cusparseSpruneCsr2csrByPercentage(m)")
+    n = _s.INT32.accept(n, "cusparseSpruneCsr2csrByPercentage(n)")
+    nnzA = _s.INT32.accept(nnzA, "cusparseSpruneCsr2csrByPercentage(nnzA)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseSpruneCsr2csrByPercentage(descrA)")
     percentage = _s.FLOAT32.accept(percentage, "cusparseSpruneCsr2csrByPercentage(percentage)")
-    if _type(descrC) is not cusparseMatDescr_t or not descrC._resource.live:
-        descrC = cusparseMatDescr_t._accept(descrC, "cusparseSpruneCsr2csrByPercentage(descrC)")
-    if _type(info) is not pruneInfo_t or not info._resource.live:
-        info = pruneInfo_t._accept(info, "cusparseSpruneCsr2csrByPercentage(info)")
-    c_csrSortedValA: Any = csrSortedValA
-    if getattr(c_csrSortedValA, "_element", None) != "f4" or not c_csrSortedValA._resource.live:
-        c_csrSortedValA = _elements.typed_device(
-            _s.unless_empty(csrSortedValA), "cusparseSpruneCsr2csrByPercentage(csrSortedValA)", "f4"
-        )
-    c_csrSortedRowPtrA: Any = csrSortedRowPtrA
-    if (
-        getattr(c_csrSortedRowPtrA, "_element", None) != "i4"
-        or not c_csrSortedRowPtrA._resource.live
-    ):
-        c_csrSortedRowPtrA = _elements.typed_device(
-            _s.unless_empty(csrSortedRowPtrA),
-            "cusparseSpruneCsr2csrByPercentage(csrSortedRowPtrA)",
-            "i4",
-        )
-    c_csrSortedColIndA: Any = csrSortedColIndA
-    if (
-        getattr(c_csrSortedColIndA, "_element", None) != "i4"
-        or not c_csrSortedColIndA._resource.live
-    ):
-        c_csrSortedColIndA = _elements.typed_device(
-            _s.unless_empty(csrSortedColIndA),
-            "cusparseSpruneCsr2csrByPercentage(csrSortedColIndA)",
-            "i4",
-        )
-    c_csrSortedValC: Any = csrSortedValC
-    if (
-        getattr(c_csrSortedValC, "_element", None) != "f4"
-        or not c_csrSortedValC._resource.live
-        or c_csrSortedValC._readonly
-    ):
-        c_csrSortedValC = _elements.typed_device(
-            csrSortedValC, "cusparseSpruneCsr2csrByPercentage(csrSortedValC)", "f4", writable=True
-        )
-    c_csrSortedRowPtrC: Any = csrSortedRowPtrC
-    if (
-        getattr(c_csrSortedRowPtrC, "_element", None) != "i4"
-        or not c_csrSortedRowPtrC._resource.live
-    ):
-        c_csrSortedRowPtrC = _elements.typed_device(
-            _s.unless_empty(csrSortedRowPtrC),
-            "cusparseSpruneCsr2csrByPercentage(csrSortedRowPtrC)",
-            "i4",
-        )
-    c_csrSortedColIndC: Any = csrSortedColIndC
-    if (
-        getattr(c_csrSortedColIndC, "_element", None) != "i4"
-        or not c_csrSortedColIndC._resource.live
-        or c_csrSortedColIndC._readonly
-    ):
-        c_csrSortedColIndC = _elements.typed_device(
-            csrSortedColIndC,
-            "cusparseSpruneCsr2csrByPercentage(csrSortedColIndC)",
-            "i4",
-            writable=True,
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseSpruneCsr2csrByPercentage(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseSpruneCsr2csrByPercentage(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseSpruneCsr2csrByPercentage(handle)")
-    if (_needed := _math_rules.vector(nnzA) * 4) > c_csrSortedValA._nbytes:
-        c_csrSortedValA._require(_needed, "cusparseSpruneCsr2csrByPercentage(csrSortedValA)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrA._nbytes:
-        c_csrSortedRowPtrA._require(_needed, "cusparseSpruneCsr2csrByPercentage(csrSortedRowPtrA)")
-    if (_needed := _math_rules.vector(nnzA) * 4) > c_csrSortedColIndA._nbytes:
-        c_csrSortedColIndA._require(_needed, "cusparseSpruneCsr2csrByPercentage(csrSortedColIndA)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrC._nbytes:
-        c_csrSortedRowPtrC._require(_needed, "cusparseSpruneCsr2csrByPercentage(csrSortedRowPtrC)")
-    _settings.require_parts(info, "cusparseSpruneCsr2csrByPercentage(info)")
+    descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseSpruneCsr2csrByPercentage(descrC)")
+    info = _s.handle(pruneInfo_t, info, "cusparseSpruneCsr2csrByPercentage(info)")
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseSpruneCsr2csrByPercentage(csrSortedValA)", "f4", _math_rules.vector(nnzA), empty=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseSpruneCsr2csrByPercentage(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseSpruneCsr2csrByPercentage(csrSortedColIndA)", "i4", _math_rules.vector(nnzA), empty=True)
+    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseSpruneCsr2csrByPercentage(csrSortedValC)", "f4", writable=True)
+    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseSpruneCsr2csrByPercentage(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseSpruneCsr2csrByPercentage(csrSortedColIndC)", "i4", writable=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseSpruneCsr2csrByPercentage(pBuffer)", None, writable=True, nullable=True)
     _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusparseSpruneCsr2csrByPercentage",
         _lib.cusparseSpruneCsr2csrByPercentage_bufferSizeExt,
-        handle._address,
+        handle.raw,
         m,
         n,
         nnzA,
-        descrA._address,
-        c_csrSortedValA._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
+        descrA.raw,
+        csrSortedValA.raw,
+        csrSortedRowPtrA.raw,
+        csrSortedColIndA.raw,
         percentage,
-        descrC._address,
-        c_csrSortedValC._address,
-        c_csrSortedRowPtrC._address,
-        c_csrSortedColIndC._address,
-        _buffer_rules.scratch_handle(_library, "cusparseCreatePruneInfo"),
+        descrC.raw,
+        csrSortedValC.raw,
+        csrSortedRowPtrC.raw,
+        csrSortedColIndC.raw,
+        _workspaces_rules.scratch_handle(_library, "cusparseCreatePruneInfo"),
         _asked_pBufferSizeInBytes,
     )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(),
-        _asked_pBufferSizeInBytes[0],
-        "cusparseSpruneCsr2csrByPercentage(pBuffer)",
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseSpruneCsr2csrByPercentage(pBuffer)")
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseSpruneCsr2csrByPercentage(handle)"),
+        "cusparseSpruneCsr2csrByPercentage",
+        reads=(descrA, csrSortedValA, csrSortedRowPtrA, csrSortedColIndA, descrC, csrSortedRowPtrC),
+        writes=(handle, csrSortedValC, csrSortedColIndC, info, pBuffer),
     )
     _status = _lib.cusparseSpruneCsr2csrByPercentage(
-        handle._address,
+        handle.raw,
         m,
         n,
         nnzA,
-        descrA._address,
-        c_csrSortedValA._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
+        descrA.raw,
+        csrSortedValA.raw,
+        csrSortedRowPtrA.raw,
+        csrSortedColIndA.raw,
         percentage,
-        descrC._address,
-        c_csrSortedValC._address,
-        c_csrSortedRowPtrC._address,
-        c_csrSortedColIndC._address,
-        info._address,
-        c_pBuffer._address,
+        descrC.raw,
+        csrSortedValC.raw,
+        csrSortedRowPtrC.raw,
+        csrSortedColIndC.raw,
+        info.raw,
+        pBuffer.raw,
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseSpruneCsr2csrByPercentage")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_csrSortedValA._resource.noted is not _lane
-        or c_csrSortedRowPtrA._resource.noted is not _lane
-        or c_csrSortedColIndA._resource.noted is not _lane
-        or descrC._resource.noted is not _lane
-        or c_csrSortedValC._resource.noted is not _lane
-        or c_csrSortedRowPtrC._resource.noted is not _lane
-        or c_csrSortedColIndC._resource.noted is not _lane
-        or info._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle,
-            descrA,
-            c_csrSortedValA,
-            c_csrSortedRowPtrA,
-            c_csrSortedColIndA,
-            descrC,
-            c_csrSortedValC,
-            c_csrSortedRowPtrC,
-            c_csrSortedColIndC,
-            info,
-            c_pBuffer,
-        )
-    else:
-        _lane.dirty = True
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -4477,16 +2334,16 @@ def cusparseDpruneCsr2csrByPercentage(
     n: int,
     nnzA: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | None,
-    csrSortedRowPtrA: _s.DeviceMemory | None,
-    csrSortedColIndA: _s.DeviceMemory | None,
+    csrSortedValA: DeviceMemory | None,
+    csrSortedRowPtrA: DeviceMemory | None,
+    csrSortedColIndA: DeviceMemory | None,
     percentage: float,
     descrC: cusparseMatDescr_t,
-    csrSortedValC: _s.DeviceMemory,
-    csrSortedRowPtrC: _s.DeviceMemory | None,
-    csrSortedColIndC: _s.DeviceMemory,
+    csrSortedValC: DeviceMemory,
+    csrSortedRowPtrC: DeviceMemory | None,
+    csrSortedColIndC: DeviceMemory,
     info: pruneInfo_t,
-    pBuffer: _s.DeviceMemory | None,
+    pBuffer: DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseDpruneCsr2csrByPercentage(cusparseHandle_t handle, int m, int n, int
         nnzA, const cusparseMatDescr_t descrA, const double *csrSortedValA, const int
@@ -4514,165 +2371,69 @@ def cusparseDpruneCsr2csrByPercentage(
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    if _type(handle) is not cusparseHandle_t or not handle._resource.live:
-        handle = cusparseHandle_t._accept(handle, "cusparseDpruneCsr2csrByPercentage(handle)")
-    if _type(m) is not int or not 0 <= m < 0x20000000:
-        m = _s.INT32.accept(m, "cusparseDpruneCsr2csrByPercentage(m)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusparseDpruneCsr2csrByPercentage(n)")
-    if _type(nnzA) is not int or not 0 <= nnzA < 0x20000000:
-        nnzA = _s.INT32.accept(nnzA, "cusparseDpruneCsr2csrByPercentage(nnzA)")
-    if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
-        descrA = cusparseMatDescr_t._accept(descrA, "cusparseDpruneCsr2csrByPercentage(descrA)")
+    handle = _s.handle(cusparseHandle_t, handle, "cusparseDpruneCsr2csrByPercentage(handle)")
+    m = _s.INT32.accept(m, "cusparseDpruneCsr2csrByPercentage(m)")
+    n = _s.INT32.accept(n, "cusparseDpruneCsr2csrByPercentage(n)")
+    nnzA = _s.INT32.accept(nnzA, "cusparseDpruneCsr2csrByPercentage(nnzA)")
+    descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseDpruneCsr2csrByPercentage(descrA)")
     percentage = _s.FLOAT32.accept(percentage, "cusparseDpruneCsr2csrByPercentage(percentage)")
-    if _type(descrC) is not cusparseMatDescr_t or not descrC._resource.live:
-        descrC = cusparseMatDescr_t._accept(descrC, "cusparseDpruneCsr2csrByPercentage(descrC)")
-    if _type(info) is not pruneInfo_t or not info._resource.live:
-        info = pruneInfo_t._accept(info, "cusparseDpruneCsr2csrByPercentage(info)")
-    c_csrSortedValA: Any = csrSortedValA
-    if getattr(c_csrSortedValA, "_element", None) != "f8" or not c_csrSortedValA._resource.live:
-        c_csrSortedValA = _elements.typed_device(
-            _s.unless_empty(csrSortedValA), "cusparseDpruneCsr2csrByPercentage(csrSortedValA)", "f8"
-        )
-    c_csrSortedRowPtrA: Any = csrSortedRowPtrA
-    if (
-        getattr(c_csrSortedRowPtrA, "_element", None) != "i4"
-        or not c_csrSortedRowPtrA._resource.live
-    ):
-        c_csrSortedRowPtrA = _elements.typed_device(
-            _s.unless_empty(csrSortedRowPtrA),
-            "cusparseDpruneCsr2csrByPercentage(csrSortedRowPtrA)",
-            "i4",
-        )
-    c_csrSortedColIndA: Any = csrSortedColIndA
-    if (
-        getattr(c_csrSortedColIndA, "_element", None) != "i4"
-        or not c_csrSortedColIndA._resource.live
-    ):
-        c_csrSortedColIndA = _elements.typed_device(
-            _s.unless_empty(csrSortedColIndA),
-            "cusparseDpruneCsr2csrByPercentage(csrSortedColIndA)",
-            "i4",
-        )
-    c_csrSortedValC: Any = csrSortedValC
-    if (
-        getattr(c_csrSortedValC, "_element", None) != "f8"
-        or not c_csrSortedValC._resource.live
-        or c_csrSortedValC._readonly
-    ):
-        c_csrSortedValC = _elements.typed_device(
-            csrSortedValC, "cusparseDpruneCsr2csrByPercentage(csrSortedValC)", "f8", writable=True
-        )
-    c_csrSortedRowPtrC: Any = csrSortedRowPtrC
-    if (
-        getattr(c_csrSortedRowPtrC, "_element", None) != "i4"
-        or not c_csrSortedRowPtrC._resource.live
-    ):
-        c_csrSortedRowPtrC = _elements.typed_device(
-            _s.unless_empty(csrSortedRowPtrC),
-            "cusparseDpruneCsr2csrByPercentage(csrSortedRowPtrC)",
-            "i4",
-        )
-    c_csrSortedColIndC: Any = csrSortedColIndC
-    if (
-        getattr(c_csrSortedColIndC, "_element", None) != "i4"
-        or not c_csrSortedColIndC._resource.live
-        or c_csrSortedColIndC._readonly
-    ):
-        c_csrSortedColIndC = _elements.typed_device(
-            csrSortedColIndC,
-            "cusparseDpruneCsr2csrByPercentage(csrSortedColIndC)",
-            "i4",
-            writable=True,
-        )
-    c_pBuffer = _elements.typed_device(
-        pBuffer, "cusparseDpruneCsr2csrByPercentage(pBuffer)", None, writable=True, nullable=True
-    )
-    _settings.require_parts(handle, "cusparseDpruneCsr2csrByPercentage(handle)")
-    _lane = _settings.bound_lane(handle, "cusparseDpruneCsr2csrByPercentage(handle)")
-    if (_needed := _math_rules.vector(nnzA) * 8) > c_csrSortedValA._nbytes:
-        c_csrSortedValA._require(_needed, "cusparseDpruneCsr2csrByPercentage(csrSortedValA)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrA._nbytes:
-        c_csrSortedRowPtrA._require(_needed, "cusparseDpruneCsr2csrByPercentage(csrSortedRowPtrA)")
-    if (_needed := _math_rules.vector(nnzA) * 4) > c_csrSortedColIndA._nbytes:
-        c_csrSortedColIndA._require(_needed, "cusparseDpruneCsr2csrByPercentage(csrSortedColIndA)")
-    if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrC._nbytes:
-        c_csrSortedRowPtrC._require(_needed, "cusparseDpruneCsr2csrByPercentage(csrSortedRowPtrC)")
-    _settings.require_parts(info, "cusparseDpruneCsr2csrByPercentage(info)")
+    descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseDpruneCsr2csrByPercentage(descrC)")
+    info = _s.handle(pruneInfo_t, info, "cusparseDpruneCsr2csrByPercentage(info)")
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseDpruneCsr2csrByPercentage(csrSortedValA)", "f8", _math_rules.vector(nnzA), empty=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseDpruneCsr2csrByPercentage(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseDpruneCsr2csrByPercentage(csrSortedColIndA)", "i4", _math_rules.vector(nnzA), empty=True)
+    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseDpruneCsr2csrByPercentage(csrSortedValC)", "f8", writable=True)
+    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseDpruneCsr2csrByPercentage(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseDpruneCsr2csrByPercentage(csrSortedColIndC)", "i4", writable=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseDpruneCsr2csrByPercentage(pBuffer)", None, writable=True, nullable=True)
     _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    _buffer_rules.ask_size(
+    _workspaces_rules.ask_size(
         _library,
         "cusparseDpruneCsr2csrByPercentage",
         _lib.cusparseDpruneCsr2csrByPercentage_bufferSizeExt,
-        handle._address,
+        handle.raw,
         m,
         n,
         nnzA,
-        descrA._address,
-        c_csrSortedValA._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
+        descrA.raw,
+        csrSortedValA.raw,
+        csrSortedRowPtrA.raw,
+        csrSortedColIndA.raw,
         percentage,
-        descrC._address,
-        c_csrSortedValC._address,
-        c_csrSortedRowPtrC._address,
-        c_csrSortedColIndC._address,
-        _buffer_rules.scratch_handle(_library, "cusparseCreatePruneInfo"),
+        descrC.raw,
+        csrSortedValC.raw,
+        csrSortedRowPtrC.raw,
+        csrSortedColIndC.raw,
+        _workspaces_rules.scratch_handle(_library, "cusparseCreatePruneInfo"),
         _asked_pBufferSizeInBytes,
     )
-    _buffer_rules.require_workspace(
-        c_pBuffer._plain(),
-        _asked_pBufferSizeInBytes[0],
-        "cusparseDpruneCsr2csrByPercentage(pBuffer)",
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseDpruneCsr2csrByPercentage(pBuffer)")
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseDpruneCsr2csrByPercentage(handle)"),
+        "cusparseDpruneCsr2csrByPercentage",
+        reads=(descrA, csrSortedValA, csrSortedRowPtrA, csrSortedColIndA, descrC, csrSortedRowPtrC),
+        writes=(handle, csrSortedValC, csrSortedColIndC, info, pBuffer),
     )
     _status = _lib.cusparseDpruneCsr2csrByPercentage(
-        handle._address,
+        handle.raw,
         m,
         n,
         nnzA,
-        descrA._address,
-        c_csrSortedValA._address,
-        c_csrSortedRowPtrA._address,
-        c_csrSortedColIndA._address,
+        descrA.raw,
+        csrSortedValA.raw,
+        csrSortedRowPtrA.raw,
+        csrSortedColIndA.raw,
         percentage,
-        descrC._address,
-        c_csrSortedValC._address,
-        c_csrSortedRowPtrC._address,
-        c_csrSortedColIndC._address,
-        info._address,
-        c_pBuffer._address,
+        descrC.raw,
+        csrSortedValC.raw,
+        csrSortedRowPtrC.raw,
+        csrSortedColIndC.raw,
+        info.raw,
+        pBuffer.raw,
     )
+    _work.queued()
     if _status:
         raise _library.error(_status, "cusparseDpruneCsr2csrByPercentage")
-    if (
-        _lane.watched
-        or handle._resource.noted is not _lane
-        or descrA._resource.noted is not _lane
-        or c_csrSortedValA._resource.noted is not _lane
-        or c_csrSortedRowPtrA._resource.noted is not _lane
-        or c_csrSortedColIndA._resource.noted is not _lane
-        or descrC._resource.noted is not _lane
-        or c_csrSortedValC._resource.noted is not _lane
-        or c_csrSortedRowPtrC._resource.noted is not _lane
-        or c_csrSortedColIndC._resource.noted is not _lane
-        or info._resource.noted is not _lane
-        or c_pBuffer._resource.noted is not _lane
-    ):
-        _lane.use(
-            handle,
-            descrA,
-            c_csrSortedValA,
-            c_csrSortedRowPtrA,
-            c_csrSortedColIndA,
-            descrC,
-            c_csrSortedValC,
-            c_csrSortedRowPtrC,
-            c_csrSortedColIndC,
-            info,
-            c_pBuffer,
-        )
-    else:
-        _lane.dirty = True
     _cusparse_state_rules.sp_tied(info, handle)
 
 

@@ -3,11 +3,11 @@
 
 from __future__ import annotations
 
-from builtins import type as _type
 from collections.abc import Sequence
+from typing import Any
 
 from cubind import _support as _s
-from cubind._typing import Any
+from cubind._support import SupportsStream
 from cubind.driver._library import _lib, _library
 from cubind.driver.capabilities import CUarray_format
 from cubind.driver.handles import CUarray, CUmemGenericAllocationHandle, CUmipmappedArray, CUstream
@@ -86,12 +86,12 @@ class CUDA_ARRAY_SPARSE_PROPERTIES_tileExtent(_s.Struct, size=12, alignment=4):
 
 
 class CUarraySparse_flags(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
     CU_ARRAY_SPARSE_PROPERTIES_SINGLE_MIPTAIL = 0x1
 
 
-CU_ARRAY_SPARSE_PROPERTIES_SINGLE_MIPTAIL = (
-    CUarraySparse_flags.CU_ARRAY_SPARSE_PROPERTIES_SINGLE_MIPTAIL
-)
+CU_ARRAY_SPARSE_PROPERTIES_SINGLE_MIPTAIL = CUarraySparse_flags.CU_ARRAY_SPARSE_PROPERTIES_SINGLE_MIPTAIL
 
 
 class CUDA_ARRAY_SPARSE_PROPERTIES(_s.Struct, size=48, alignment=8):
@@ -105,15 +105,10 @@ class CUDA_ARRAY_SPARSE_PROPERTIES(_s.Struct, size=48, alignment=8):
 
     __slots__ = ()
 
-    tileExtent: _s.Field[
-        CUDA_ARRAY_SPARSE_PROPERTIES_tileExtent,
-        CUDA_ARRAY_SPARSE_PROPERTIES_tileExtent | tuple[Any, ...],
-    ] = _s.Field(0, CUDA_ARRAY_SPARSE_PROPERTIES_tileExtent._kind)
+    tileExtent: _s.Field[CUDA_ARRAY_SPARSE_PROPERTIES_tileExtent, CUDA_ARRAY_SPARSE_PROPERTIES_tileExtent | tuple[Any, ...]] = _s.Field(0, _s.kind_of(CUDA_ARRAY_SPARSE_PROPERTIES_tileExtent))
     miptailFirstLevel: _s.Field[int, int] = _s.Field(12, _s.UINT32)
     miptailSize: _s.Field[int, int] = _s.Field(16, _s.UINT64)
-    flags: _s.Field[CUarraySparse_flags, CUarraySparse_flags | int] = _s.Field(
-        24, _s.Member(CUarraySparse_flags, _s.UINT32)
-    )
+    flags: _s.Field[CUarraySparse_flags, CUarraySparse_flags | int] = _s.Field(24, _s.Member(CUarraySparse_flags, _s.UINT32))
 
 
 CUDA_ARRAY_SPARSE_PROPERTIES_v1 = CUDA_ARRAY_SPARSE_PROPERTIES
@@ -136,6 +131,8 @@ CUDA_ARRAY_MEMORY_REQUIREMENTS_v1 = CUDA_ARRAY_MEMORY_REQUIREMENTS
 
 
 class CUarray3D_flags(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
     CUDA_ARRAY3D_LAYERED = 0x1
     CUDA_ARRAY3D_2DARRAY = 0x1
     CUDA_ARRAY3D_SURFACE_LDST = 0x2
@@ -176,13 +173,9 @@ class CUDA_ARRAY3D_DESCRIPTOR(_s.Struct, size=40, alignment=8):
     Width: _s.Field[int, int] = _s.Field(0, _s.UINT64)
     Height: _s.Field[int, int] = _s.Field(8, _s.UINT64)
     Depth: _s.Field[int, int] = _s.Field(16, _s.UINT64)
-    Format: _s.Field[CUarray_format, CUarray_format | int] = _s.Field(
-        24, _s.Member(CUarray_format, _s.UINT32)
-    )
+    Format: _s.Field[CUarray_format, CUarray_format | int] = _s.Field(24, _s.Member(CUarray_format, _s.UINT32))
     NumChannels: _s.Field[int, int] = _s.Field(28, _s.UINT32)
-    Flags: _s.Field[CUarray3D_flags, CUarray3D_flags | int] = _s.Field(
-        32, _s.Member(CUarray3D_flags, _s.UINT32)
-    )
+    Flags: _s.Field[CUarray3D_flags, CUarray3D_flags | int] = _s.Field(32, _s.Member(CUarray3D_flags, _s.UINT32))
 
 
 CUDA_ARRAY3D_DESCRIPTOR_v2 = CUDA_ARRAY3D_DESCRIPTOR
@@ -199,12 +192,8 @@ class CUarrayMapInfo_resource(_s.Struct, size=8, alignment=8):
     __slots__ = ()
     _union = _s.Union({"mipmap": (), "array": ()})
 
-    mipmap: _s.Field[CUmipmappedArray | None, CUmipmappedArray | None] = _s.Field(
-        0, _s.HandleKind(CUmipmappedArray), union=_union
-    )
-    array: _s.Field[CUarray | None, CUarray | None] = _s.Field(
-        0, _s.HandleKind(CUarray), union=_union
-    )
+    mipmap: _s.Field[CUmipmappedArray | None, CUmipmappedArray | None] = _s.Field(0, _s.HandleKind(CUmipmappedArray), union=_union)
+    array: _s.Field[CUarray | None, CUarray | None] = _s.Field(0, _s.HandleKind(CUarray), union=_union)
 
 
 class CUarraySparseSubresourceType(_s.Choice):
@@ -212,12 +201,8 @@ class CUarraySparseSubresourceType(_s.Choice):
     CU_ARRAY_SPARSE_SUBRESOURCE_TYPE_MIPTAIL = 1
 
 
-CU_ARRAY_SPARSE_SUBRESOURCE_TYPE_SPARSE_LEVEL = (
-    CUarraySparseSubresourceType.CU_ARRAY_SPARSE_SUBRESOURCE_TYPE_SPARSE_LEVEL
-)
-CU_ARRAY_SPARSE_SUBRESOURCE_TYPE_MIPTAIL = (
-    CUarraySparseSubresourceType.CU_ARRAY_SPARSE_SUBRESOURCE_TYPE_MIPTAIL
-)
+CU_ARRAY_SPARSE_SUBRESOURCE_TYPE_SPARSE_LEVEL = CUarraySparseSubresourceType.CU_ARRAY_SPARSE_SUBRESOURCE_TYPE_SPARSE_LEVEL
+CU_ARRAY_SPARSE_SUBRESOURCE_TYPE_MIPTAIL = CUarraySparseSubresourceType.CU_ARRAY_SPARSE_SUBRESOURCE_TYPE_MIPTAIL
 
 
 class CUarrayMapInfo_subresource_sparseLevel(_s.Struct, size=32, alignment=4):
@@ -271,13 +256,10 @@ class CUarrayMapInfo_subresource(_s.Struct, size=32, alignment=8):
     __slots__ = ()
     _union = _s.Union({"sparseLevel": (), "miptail": ()})
 
-    sparseLevel: _s.Field[
-        CUarrayMapInfo_subresource_sparseLevel,
-        CUarrayMapInfo_subresource_sparseLevel | tuple[Any, ...],
-    ] = _s.Field(0, CUarrayMapInfo_subresource_sparseLevel._kind, union=_union)
-    miptail: _s.Field[
-        CUarrayMapInfo_subresource_miptail, CUarrayMapInfo_subresource_miptail | tuple[Any, ...]
-    ] = _s.Field(0, CUarrayMapInfo_subresource_miptail._kind, union=_union)
+    sparseLevel: _s.Field[CUarrayMapInfo_subresource_sparseLevel, CUarrayMapInfo_subresource_sparseLevel | tuple[Any, ...]] = _s.Field(
+        0, _s.kind_of(CUarrayMapInfo_subresource_sparseLevel), union=_union
+    )
+    miptail: _s.Field[CUarrayMapInfo_subresource_miptail, CUarrayMapInfo_subresource_miptail | tuple[Any, ...]] = _s.Field(0, _s.kind_of(CUarrayMapInfo_subresource_miptail), union=_union)
 
 
 class CUmemOperationType(_s.Choice):
@@ -306,9 +288,7 @@ class CUarrayMapInfo_memHandle(_s.Struct, size=8, alignment=8):
     __slots__ = ()
     _union = _s.Union({"memHandle": ()})
 
-    memHandle: _s.Field[
-        CUmemGenericAllocationHandle | None, CUmemGenericAllocationHandle | None
-    ] = _s.Field(0, _s.HandleKind(CUmemGenericAllocationHandle), union=_union)
+    memHandle: _s.Field[CUmemGenericAllocationHandle | None, CUmemGenericAllocationHandle | None] = _s.Field(0, _s.HandleKind(CUmemGenericAllocationHandle), union=_union)
 
 
 class CUarrayMapInfo(_s.Struct, size=96, alignment=8):
@@ -331,46 +311,23 @@ class CUarrayMapInfo(_s.Struct, size=96, alignment=8):
 
     __slots__ = ()
 
-    resourceType: _s.Field[CUresourcetype, CUresourcetype | int] = _s.Field(
-        0, _s.Member(CUresourcetype, _s.UINT32)
-    )
+    resourceType: _s.Field[CUresourcetype, CUresourcetype | int] = _s.Field(0, _s.Member(CUresourcetype, _s.UINT32))
     resource: _s.Field[CUarrayMapInfo_resource, CUarrayMapInfo_resource] = _s.UnionField(
-        8,
-        CUarrayMapInfo_resource,
-        _s.Union(
-            {
-                "mipmap": (CUresourcetype.CU_RESOURCE_TYPE_MIPMAPPED_ARRAY,),
-                "array": (CUresourcetype.CU_RESOURCE_TYPE_ARRAY,),
-            },
-            tag="resourceType",
-        ),
+        8, CUarrayMapInfo_resource, _s.Union({"mipmap": (CUresourcetype.CU_RESOURCE_TYPE_MIPMAPPED_ARRAY,), "array": (CUresourcetype.CU_RESOURCE_TYPE_ARRAY,)}, tag="resourceType")
     )
-    subresourceType: _s.Field[CUarraySparseSubresourceType, CUarraySparseSubresourceType | int] = (
-        _s.Field(16, _s.Member(CUarraySparseSubresourceType, _s.UINT32))
-    )
+    subresourceType: _s.Field[CUarraySparseSubresourceType, CUarraySparseSubresourceType | int] = _s.Field(16, _s.Member(CUarraySparseSubresourceType, _s.UINT32))
     subresource: _s.Field[CUarrayMapInfo_subresource, CUarrayMapInfo_subresource] = _s.UnionField(
         24,
         CUarrayMapInfo_subresource,
         _s.Union(
-            {
-                "sparseLevel": (
-                    CUarraySparseSubresourceType.CU_ARRAY_SPARSE_SUBRESOURCE_TYPE_SPARSE_LEVEL,
-                ),
-                "miptail": (CUarraySparseSubresourceType.CU_ARRAY_SPARSE_SUBRESOURCE_TYPE_MIPTAIL,),
-            },
+            {"sparseLevel": (CUarraySparseSubresourceType.CU_ARRAY_SPARSE_SUBRESOURCE_TYPE_SPARSE_LEVEL,), "miptail": (CUarraySparseSubresourceType.CU_ARRAY_SPARSE_SUBRESOURCE_TYPE_MIPTAIL,)},
             tag="subresourceType",
         ),
     )
-    memOperationType: _s.Field[CUmemOperationType, CUmemOperationType | int] = _s.Field(
-        56, _s.Member(CUmemOperationType, _s.UINT32)
-    )
-    memHandleType: _s.Field[CUmemHandleType, CUmemHandleType | int] = _s.Field(
-        60, _s.Member(CUmemHandleType, _s.UINT32)
-    )
+    memOperationType: _s.Field[CUmemOperationType, CUmemOperationType | int] = _s.Field(56, _s.Member(CUmemOperationType, _s.UINT32))
+    memHandleType: _s.Field[CUmemHandleType, CUmemHandleType | int] = _s.Field(60, _s.Member(CUmemHandleType, _s.UINT32))
     memHandle: _s.Field[CUarrayMapInfo_memHandle, CUarrayMapInfo_memHandle] = _s.UnionField(
-        64,
-        CUarrayMapInfo_memHandle,
-        _s.Union({"memHandle": (CUmemHandleType.CU_MEM_HANDLE_TYPE_GENERIC,)}, tag="memHandleType"),
+        64, CUarrayMapInfo_memHandle, _s.Union({"memHandle": (CUmemHandleType.CU_MEM_HANDLE_TYPE_GENERIC,)}, tag="memHandleType")
     )
     offset: _s.Field[int, int] = _s.Field(72, _s.UINT64)
     deviceBitMask: _s.Field[int, int] = _s.Field(80, _s.UINT32)
@@ -379,9 +336,7 @@ class CUarrayMapInfo(_s.Struct, size=96, alignment=8):
 
 CUarrayMapInfo_v1 = CUarrayMapInfo
 
-_cuArrayCreate_cuArrayDestroy = _s.Release(
-    _library, "cuArrayDestroy", "cuArrayDestroy", context=True
-)
+_cuArrayCreate_cuArrayDestroy = _s.Release(_library, "cuArrayDestroy", "cuArrayDestroy", context=True)
 
 
 def cuArrayCreate(pAllocateArray: CUDA_ARRAY_DESCRIPTOR) -> CUarray:
@@ -394,25 +349,19 @@ def cuArrayCreate(pAllocateArray: CUDA_ARRAY_DESCRIPTOR) -> CUarray:
     Since CUDA 3.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    c_pHandle = _s.new_cell(_s.UINT64.cell)
-    if _type(pAllocateArray) is not CUDA_ARRAY_DESCRIPTOR or pAllocateArray._guard:
-        pAllocateArray = CUDA_ARRAY_DESCRIPTOR._accept(
-            pAllocateArray, "cuArrayCreate(pAllocateArray)"
-        )
-    c_pAllocateArray = pAllocateArray._pass("cuArrayCreate(pAllocateArray)")
-    _status = _lib.cuArrayCreate_v2(c_pHandle, c_pAllocateArray)
+    pAllocateArray = _s.struct(CUDA_ARRAY_DESCRIPTOR, pAllocateArray, "cuArrayCreate(pAllocateArray)")
+    pHandle = _s.expect(CUarray, _cuArrayCreate_cuArrayDestroy)
+    _status = _lib.cuArrayCreate_v2(_s.cell_of(pHandle), _s.bytes_of(pAllocateArray))
+    _s.created(pHandle, _status)
     if _status:
         raise _library.error(_status, "cuArrayCreate")
-    pHandle = CUarray._own(c_pHandle[0], _cuArrayCreate_cuArrayDestroy)
     return pHandle
 
 
 cuArrayCreate_v2 = cuArrayCreate
 
 
-def cuArrayGetDescriptor(
-    hArray: CUarray, *, out: CUDA_ARRAY_DESCRIPTOR | None = None
-) -> CUDA_ARRAY_DESCRIPTOR:
+def cuArrayGetDescriptor(hArray: CUarray, *, out: CUDA_ARRAY_DESCRIPTOR | None = None) -> CUDA_ARRAY_DESCRIPTOR:
     """CUresult cuArrayGetDescriptor(CUDA_ARRAY_DESCRIPTOR *pArrayDescriptor, CUarray hArray)
 
     pArrayDescriptor: result, CUDA_ARRAY_DESCRIPTOR.
@@ -421,26 +370,21 @@ def cuArrayGetDescriptor(
     Since CUDA 3.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    pArrayDescriptor = CUDA_ARRAY_DESCRIPTOR._blank()
-    if _type(hArray) is not CUarray or not hArray._resource.live:
-        hArray = CUarray._accept(hArray, "cuArrayGetDescriptor(hArray)")
-    if out is not None:
-        CUDA_ARRAY_DESCRIPTOR._accept_output(out, "cuArrayGetDescriptor(out)")
-    _status = _lib.cuArrayGetDescriptor_v2(pArrayDescriptor._block.cdata, hArray._address)
+    pArrayDescriptor = _s.blank(CUDA_ARRAY_DESCRIPTOR)
+    hArray = _s.handle(CUarray, hArray, "cuArrayGetDescriptor(hArray)")
+    _s.check_out(CUDA_ARRAY_DESCRIPTOR, out, "cuArrayGetDescriptor(out)")
+    _status = _lib.cuArrayGetDescriptor_v2(_s.bytes_of(pArrayDescriptor), hArray.raw)
     if _status:
         raise _library.error(_status, "cuArrayGetDescriptor")
-    pArrayDescriptor._adopt()
-    if out is not None:
-        pArrayDescriptor = pArrayDescriptor._deliver(out)
+    _s.adopt(pArrayDescriptor)
+    pArrayDescriptor = _s.deliver(pArrayDescriptor, out)
     return pArrayDescriptor
 
 
 cuArrayGetDescriptor_v2 = cuArrayGetDescriptor
 
 
-def cuArrayGetSparseProperties(
-    array: CUarray, *, out: CUDA_ARRAY_SPARSE_PROPERTIES | None = None
-) -> CUDA_ARRAY_SPARSE_PROPERTIES:
+def cuArrayGetSparseProperties(array: CUarray, *, out: CUDA_ARRAY_SPARSE_PROPERTIES | None = None) -> CUDA_ARRAY_SPARSE_PROPERTIES:
     """CUresult cuArrayGetSparseProperties(CUDA_ARRAY_SPARSE_PROPERTIES *sparseProperties, CUarray
         array)
 
@@ -450,23 +394,18 @@ def cuArrayGetSparseProperties(
     Since CUDA 11.1.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    sparseProperties = CUDA_ARRAY_SPARSE_PROPERTIES._blank()
-    if _type(array) is not CUarray or not array._resource.live:
-        array = CUarray._accept(array, "cuArrayGetSparseProperties(array)")
-    if out is not None:
-        CUDA_ARRAY_SPARSE_PROPERTIES._accept_output(out, "cuArrayGetSparseProperties(out)")
-    _status = _lib.cuArrayGetSparseProperties(sparseProperties._block.cdata, array._address)
+    sparseProperties = _s.blank(CUDA_ARRAY_SPARSE_PROPERTIES)
+    array = _s.handle(CUarray, array, "cuArrayGetSparseProperties(array)")
+    _s.check_out(CUDA_ARRAY_SPARSE_PROPERTIES, out, "cuArrayGetSparseProperties(out)")
+    _status = _lib.cuArrayGetSparseProperties(_s.bytes_of(sparseProperties), array.raw)
     if _status:
         raise _library.error(_status, "cuArrayGetSparseProperties")
-    sparseProperties._adopt()
-    if out is not None:
-        sparseProperties = sparseProperties._deliver(out)
+    _s.adopt(sparseProperties)
+    sparseProperties = _s.deliver(sparseProperties, out)
     return sparseProperties
 
 
-def cuMipmappedArrayGetSparseProperties(
-    mipmap: CUmipmappedArray, *, out: CUDA_ARRAY_SPARSE_PROPERTIES | None = None
-) -> CUDA_ARRAY_SPARSE_PROPERTIES:
+def cuMipmappedArrayGetSparseProperties(mipmap: CUmipmappedArray, *, out: CUDA_ARRAY_SPARSE_PROPERTIES | None = None) -> CUDA_ARRAY_SPARSE_PROPERTIES:
     """CUresult cuMipmappedArrayGetSparseProperties(CUDA_ARRAY_SPARSE_PROPERTIES *sparseProperties,
         CUmipmappedArray mipmap)
 
@@ -476,25 +415,18 @@ def cuMipmappedArrayGetSparseProperties(
     Since CUDA 11.1.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    sparseProperties = CUDA_ARRAY_SPARSE_PROPERTIES._blank()
-    if _type(mipmap) is not CUmipmappedArray or not mipmap._resource.live:
-        mipmap = CUmipmappedArray._accept(mipmap, "cuMipmappedArrayGetSparseProperties(mipmap)")
-    if out is not None:
-        CUDA_ARRAY_SPARSE_PROPERTIES._accept_output(out, "cuMipmappedArrayGetSparseProperties(out)")
-    _status = _lib.cuMipmappedArrayGetSparseProperties(
-        sparseProperties._block.cdata, mipmap._address
-    )
+    sparseProperties = _s.blank(CUDA_ARRAY_SPARSE_PROPERTIES)
+    mipmap = _s.handle(CUmipmappedArray, mipmap, "cuMipmappedArrayGetSparseProperties(mipmap)")
+    _s.check_out(CUDA_ARRAY_SPARSE_PROPERTIES, out, "cuMipmappedArrayGetSparseProperties(out)")
+    _status = _lib.cuMipmappedArrayGetSparseProperties(_s.bytes_of(sparseProperties), mipmap.raw)
     if _status:
         raise _library.error(_status, "cuMipmappedArrayGetSparseProperties")
-    sparseProperties._adopt()
-    if out is not None:
-        sparseProperties = sparseProperties._deliver(out)
+    _s.adopt(sparseProperties)
+    sparseProperties = _s.deliver(sparseProperties, out)
     return sparseProperties
 
 
-def cuArrayGetMemoryRequirements(
-    array: CUarray, device: int, *, out: CUDA_ARRAY_MEMORY_REQUIREMENTS | None = None
-) -> CUDA_ARRAY_MEMORY_REQUIREMENTS:
+def cuArrayGetMemoryRequirements(array: CUarray, device: int, *, out: CUDA_ARRAY_MEMORY_REQUIREMENTS | None = None) -> CUDA_ARRAY_MEMORY_REQUIREMENTS:
     """CUresult cuArrayGetMemoryRequirements(CUDA_ARRAY_MEMORY_REQUIREMENTS *memoryRequirements,
         CUarray array, CUdevice device)
 
@@ -505,27 +437,19 @@ def cuArrayGetMemoryRequirements(
     Since CUDA 11.6.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    memoryRequirements = CUDA_ARRAY_MEMORY_REQUIREMENTS._blank()
-    if _type(array) is not CUarray or not array._resource.live:
-        array = CUarray._accept(array, "cuArrayGetMemoryRequirements(array)")
-    if _type(device) is not int or not 0 <= device < 0x20000000:
-        device = _s.INT32.accept(device, "cuArrayGetMemoryRequirements(device)")
-    if out is not None:
-        CUDA_ARRAY_MEMORY_REQUIREMENTS._accept_output(out, "cuArrayGetMemoryRequirements(out)")
-    _status = _lib.cuArrayGetMemoryRequirements(
-        memoryRequirements._block.cdata, array._address, device
-    )
+    memoryRequirements = _s.blank(CUDA_ARRAY_MEMORY_REQUIREMENTS)
+    array = _s.handle(CUarray, array, "cuArrayGetMemoryRequirements(array)")
+    device = _s.INT32.accept(device, "cuArrayGetMemoryRequirements(device)")
+    _s.check_out(CUDA_ARRAY_MEMORY_REQUIREMENTS, out, "cuArrayGetMemoryRequirements(out)")
+    _status = _lib.cuArrayGetMemoryRequirements(_s.bytes_of(memoryRequirements), array.raw, device)
     if _status:
         raise _library.error(_status, "cuArrayGetMemoryRequirements")
-    memoryRequirements._adopt()
-    if out is not None:
-        memoryRequirements = memoryRequirements._deliver(out)
+    _s.adopt(memoryRequirements)
+    memoryRequirements = _s.deliver(memoryRequirements, out)
     return memoryRequirements
 
 
-def cuMipmappedArrayGetMemoryRequirements(
-    mipmap: CUmipmappedArray, device: int, *, out: CUDA_ARRAY_MEMORY_REQUIREMENTS | None = None
-) -> CUDA_ARRAY_MEMORY_REQUIREMENTS:
+def cuMipmappedArrayGetMemoryRequirements(mipmap: CUmipmappedArray, device: int, *, out: CUDA_ARRAY_MEMORY_REQUIREMENTS | None = None) -> CUDA_ARRAY_MEMORY_REQUIREMENTS:
     """CUresult cuMipmappedArrayGetMemoryRequirements(CUDA_ARRAY_MEMORY_REQUIREMENTS
         *memoryRequirements, CUmipmappedArray mipmap, CUdevice device)
 
@@ -536,23 +460,15 @@ def cuMipmappedArrayGetMemoryRequirements(
     Since CUDA 11.6.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    memoryRequirements = CUDA_ARRAY_MEMORY_REQUIREMENTS._blank()
-    if _type(mipmap) is not CUmipmappedArray or not mipmap._resource.live:
-        mipmap = CUmipmappedArray._accept(mipmap, "cuMipmappedArrayGetMemoryRequirements(mipmap)")
-    if _type(device) is not int or not 0 <= device < 0x20000000:
-        device = _s.INT32.accept(device, "cuMipmappedArrayGetMemoryRequirements(device)")
-    if out is not None:
-        CUDA_ARRAY_MEMORY_REQUIREMENTS._accept_output(
-            out, "cuMipmappedArrayGetMemoryRequirements(out)"
-        )
-    _status = _lib.cuMipmappedArrayGetMemoryRequirements(
-        memoryRequirements._block.cdata, mipmap._address, device
-    )
+    memoryRequirements = _s.blank(CUDA_ARRAY_MEMORY_REQUIREMENTS)
+    mipmap = _s.handle(CUmipmappedArray, mipmap, "cuMipmappedArrayGetMemoryRequirements(mipmap)")
+    device = _s.INT32.accept(device, "cuMipmappedArrayGetMemoryRequirements(device)")
+    _s.check_out(CUDA_ARRAY_MEMORY_REQUIREMENTS, out, "cuMipmappedArrayGetMemoryRequirements(out)")
+    _status = _lib.cuMipmappedArrayGetMemoryRequirements(_s.bytes_of(memoryRequirements), mipmap.raw, device)
     if _status:
         raise _library.error(_status, "cuMipmappedArrayGetMemoryRequirements")
-    memoryRequirements._adopt()
-    if out is not None:
-        memoryRequirements = memoryRequirements._deliver(out)
+    _s.adopt(memoryRequirements)
+    memoryRequirements = _s.deliver(memoryRequirements, out)
     return memoryRequirements
 
 
@@ -567,14 +483,12 @@ def cuArrayGetPlane(hArray: CUarray, planeIdx: int) -> CUarray:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
     c_pPlaneArray = _s.new_cell(_s.UINT64.cell)
-    if _type(hArray) is not CUarray or not hArray._resource.live:
-        hArray = CUarray._accept(hArray, "cuArrayGetPlane(hArray)")
-    if _type(planeIdx) is not int or not 0 <= planeIdx < 0x20000000:
-        planeIdx = _s.UINT32.accept(planeIdx, "cuArrayGetPlane(planeIdx)")
-    _status = _lib.cuArrayGetPlane(c_pPlaneArray, hArray._address, planeIdx)
+    hArray = _s.handle(CUarray, hArray, "cuArrayGetPlane(hArray)")
+    planeIdx = _s.UINT32.accept(planeIdx, "cuArrayGetPlane(planeIdx)")
+    _status = _lib.cuArrayGetPlane(c_pPlaneArray, hArray.raw, planeIdx)
     if _status:
         raise _library.error(_status, "cuArrayGetPlane")
-    pPlaneArray = CUarray._borrow(c_pPlaneArray[0], hArray._resource)
+    pPlaneArray = _s.borrow(CUarray, c_pPlaneArray[0], _s.resource_of(hArray))
     return pPlaneArray
 
 
@@ -586,18 +500,15 @@ def cuArrayDestroy(hArray: CUarray | int) -> None:
     Since CUDA 2.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    if _type(hArray) is not CUarray or not hArray._resource.live:
-        hArray = CUarray._accept_for_release(hArray, "cuArrayDestroy(hArray)")
+    hArray = _s.handle_to_release(CUarray, hArray, "cuArrayDestroy(hArray)")
     _claim = _s.claim(hArray, "cuArrayDestroy(hArray)")
-    _status = _lib.cuArrayDestroy(hArray._address)
-    _s.settle(_claim, _status)
+    _status = _lib.cuArrayDestroy(hArray.raw)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cuArrayDestroy")
 
 
-_cuArray3DCreate_cuArrayDestroy = _s.Release(
-    _library, "cuArrayDestroy", "cuArrayDestroy", context=True
-)
+_cuArray3DCreate_cuArrayDestroy = _s.Release(_library, "cuArrayDestroy", "cuArrayDestroy", context=True)
 
 
 def cuArray3DCreate(pAllocateArray: CUDA_ARRAY3D_DESCRIPTOR) -> CUarray:
@@ -610,25 +521,19 @@ def cuArray3DCreate(pAllocateArray: CUDA_ARRAY3D_DESCRIPTOR) -> CUarray:
     Since CUDA 3.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    c_pHandle = _s.new_cell(_s.UINT64.cell)
-    if _type(pAllocateArray) is not CUDA_ARRAY3D_DESCRIPTOR or pAllocateArray._guard:
-        pAllocateArray = CUDA_ARRAY3D_DESCRIPTOR._accept(
-            pAllocateArray, "cuArray3DCreate(pAllocateArray)"
-        )
-    c_pAllocateArray = pAllocateArray._pass("cuArray3DCreate(pAllocateArray)")
-    _status = _lib.cuArray3DCreate_v2(c_pHandle, c_pAllocateArray)
+    pAllocateArray = _s.struct(CUDA_ARRAY3D_DESCRIPTOR, pAllocateArray, "cuArray3DCreate(pAllocateArray)")
+    pHandle = _s.expect(CUarray, _cuArray3DCreate_cuArrayDestroy)
+    _status = _lib.cuArray3DCreate_v2(_s.cell_of(pHandle), _s.bytes_of(pAllocateArray))
+    _s.created(pHandle, _status)
     if _status:
         raise _library.error(_status, "cuArray3DCreate")
-    pHandle = CUarray._own(c_pHandle[0], _cuArray3DCreate_cuArrayDestroy)
     return pHandle
 
 
 cuArray3DCreate_v2 = cuArray3DCreate
 
 
-def cuArray3DGetDescriptor(
-    hArray: CUarray, *, out: CUDA_ARRAY3D_DESCRIPTOR | None = None
-) -> CUDA_ARRAY3D_DESCRIPTOR:
+def cuArray3DGetDescriptor(hArray: CUarray, *, out: CUDA_ARRAY3D_DESCRIPTOR | None = None) -> CUDA_ARRAY3D_DESCRIPTOR:
     """CUresult cuArray3DGetDescriptor(CUDA_ARRAY3D_DESCRIPTOR *pArrayDescriptor, CUarray hArray)
 
     pArrayDescriptor: result, CUDA_ARRAY3D_DESCRIPTOR.
@@ -637,30 +542,23 @@ def cuArray3DGetDescriptor(
     Since CUDA 3.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    pArrayDescriptor = CUDA_ARRAY3D_DESCRIPTOR._blank()
-    if _type(hArray) is not CUarray or not hArray._resource.live:
-        hArray = CUarray._accept(hArray, "cuArray3DGetDescriptor(hArray)")
-    if out is not None:
-        CUDA_ARRAY3D_DESCRIPTOR._accept_output(out, "cuArray3DGetDescriptor(out)")
-    _status = _lib.cuArray3DGetDescriptor_v2(pArrayDescriptor._block.cdata, hArray._address)
+    pArrayDescriptor = _s.blank(CUDA_ARRAY3D_DESCRIPTOR)
+    hArray = _s.handle(CUarray, hArray, "cuArray3DGetDescriptor(hArray)")
+    _s.check_out(CUDA_ARRAY3D_DESCRIPTOR, out, "cuArray3DGetDescriptor(out)")
+    _status = _lib.cuArray3DGetDescriptor_v2(_s.bytes_of(pArrayDescriptor), hArray.raw)
     if _status:
         raise _library.error(_status, "cuArray3DGetDescriptor")
-    pArrayDescriptor._adopt()
-    if out is not None:
-        pArrayDescriptor = pArrayDescriptor._deliver(out)
+    _s.adopt(pArrayDescriptor)
+    pArrayDescriptor = _s.deliver(pArrayDescriptor, out)
     return pArrayDescriptor
 
 
 cuArray3DGetDescriptor_v2 = cuArray3DGetDescriptor
 
-_cuMipmappedArrayCreate_cuMipmappedArrayDestroy = _s.Release(
-    _library, "cuMipmappedArrayDestroy", "cuMipmappedArrayDestroy", context=True
-)
+_cuMipmappedArrayCreate_cuMipmappedArrayDestroy = _s.Release(_library, "cuMipmappedArrayDestroy", "cuMipmappedArrayDestroy", context=True)
 
 
-def cuMipmappedArrayCreate(
-    pMipmappedArrayDesc: CUDA_ARRAY3D_DESCRIPTOR, numMipmapLevels: int
-) -> CUmipmappedArray:
+def cuMipmappedArrayCreate(pMipmappedArrayDesc: CUDA_ARRAY3D_DESCRIPTOR, numMipmapLevels: int) -> CUmipmappedArray:
     """CUresult cuMipmappedArrayCreate(CUmipmappedArray *pHandle, const CUDA_ARRAY3D_DESCRIPTOR
         *pMipmappedArrayDesc, unsigned int numMipmapLevels)
 
@@ -672,20 +570,13 @@ def cuMipmappedArrayCreate(
     Since CUDA 5.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    c_pHandle = _s.new_cell(_s.UINT64.cell)
-    if _type(pMipmappedArrayDesc) is not CUDA_ARRAY3D_DESCRIPTOR or pMipmappedArrayDesc._guard:
-        pMipmappedArrayDesc = CUDA_ARRAY3D_DESCRIPTOR._accept(
-            pMipmappedArrayDesc, "cuMipmappedArrayCreate(pMipmappedArrayDesc)"
-        )
-    c_pMipmappedArrayDesc = pMipmappedArrayDesc._pass("cuMipmappedArrayCreate(pMipmappedArrayDesc)")
-    if _type(numMipmapLevels) is not int or not 0 <= numMipmapLevels < 0x20000000:
-        numMipmapLevels = _s.UINT32.accept(
-            numMipmapLevels, "cuMipmappedArrayCreate(numMipmapLevels)"
-        )
-    _status = _lib.cuMipmappedArrayCreate(c_pHandle, c_pMipmappedArrayDesc, numMipmapLevels)
+    pMipmappedArrayDesc = _s.struct(CUDA_ARRAY3D_DESCRIPTOR, pMipmappedArrayDesc, "cuMipmappedArrayCreate(pMipmappedArrayDesc)")
+    numMipmapLevels = _s.UINT32.accept(numMipmapLevels, "cuMipmappedArrayCreate(numMipmapLevels)")
+    pHandle = _s.expect(CUmipmappedArray, _cuMipmappedArrayCreate_cuMipmappedArrayDestroy)
+    _status = _lib.cuMipmappedArrayCreate(_s.cell_of(pHandle), _s.bytes_of(pMipmappedArrayDesc), numMipmapLevels)
+    _s.created(pHandle, _status)
     if _status:
         raise _library.error(_status, "cuMipmappedArrayCreate")
-    pHandle = CUmipmappedArray._own(c_pHandle[0], _cuMipmappedArrayCreate_cuMipmappedArrayDestroy)
     return pHandle
 
 
@@ -701,16 +592,12 @@ def cuMipmappedArrayGetLevel(hMipmappedArray: CUmipmappedArray, level: int) -> C
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
     c_pLevelArray = _s.new_cell(_s.UINT64.cell)
-    if _type(hMipmappedArray) is not CUmipmappedArray or not hMipmappedArray._resource.live:
-        hMipmappedArray = CUmipmappedArray._accept(
-            hMipmappedArray, "cuMipmappedArrayGetLevel(hMipmappedArray)"
-        )
-    if _type(level) is not int or not 0 <= level < 0x20000000:
-        level = _s.UINT32.accept(level, "cuMipmappedArrayGetLevel(level)")
-    _status = _lib.cuMipmappedArrayGetLevel(c_pLevelArray, hMipmappedArray._address, level)
+    hMipmappedArray = _s.handle(CUmipmappedArray, hMipmappedArray, "cuMipmappedArrayGetLevel(hMipmappedArray)")
+    level = _s.UINT32.accept(level, "cuMipmappedArrayGetLevel(level)")
+    _status = _lib.cuMipmappedArrayGetLevel(c_pLevelArray, hMipmappedArray.raw, level)
     if _status:
         raise _library.error(_status, "cuMipmappedArrayGetLevel")
-    pLevelArray = CUarray._borrow(c_pLevelArray[0], hMipmappedArray._resource)
+    pLevelArray = _s.borrow(CUarray, c_pLevelArray[0], _s.resource_of(hMipmappedArray))
     return pLevelArray
 
 
@@ -722,20 +609,18 @@ def cuMipmappedArrayDestroy(hMipmappedArray: CUmipmappedArray | int) -> None:
     Since CUDA 5.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    if _type(hMipmappedArray) is not CUmipmappedArray or not hMipmappedArray._resource.live:
-        hMipmappedArray = CUmipmappedArray._accept_for_release(
-            hMipmappedArray, "cuMipmappedArrayDestroy(hMipmappedArray)"
-        )
+    hMipmappedArray = _s.handle_to_release(CUmipmappedArray, hMipmappedArray, "cuMipmappedArrayDestroy(hMipmappedArray)")
     _claim = _s.claim(hMipmappedArray, "cuMipmappedArrayDestroy(hMipmappedArray)")
-    _status = _lib.cuMipmappedArrayDestroy(hMipmappedArray._address)
-    _s.settle(_claim, _status)
+    _status = _lib.cuMipmappedArrayDestroy(hMipmappedArray.raw)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cuMipmappedArrayDestroy")
 
 
-def cuMemMapArrayAsync(
-    mapInfoList: Sequence[CUarrayMapInfo], hStream: CUstream | int | _s.SupportsStream | None = None
-) -> None:
+_cuMemMapArrayAsync_mapInfoList = _s.kind_of(CUarrayMapInfo)
+
+
+def cuMemMapArrayAsync(mapInfoList: Sequence[CUarrayMapInfo], hStream: CUstream | int | SupportsStream | None = None) -> None:
     """CUresult cuMemMapArrayAsync(CUarrayMapInfo *mapInfoList, unsigned int count, CUstream hStream)
 
     mapInfoList: sequence of CUarrayMapInfo, length count.
@@ -745,18 +630,14 @@ def cuMemMapArrayAsync(
     Since CUDA 11.1.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__VA.html
     """
-    c_mapInfoList = _s.array(CUarrayMapInfo._kind, mapInfoList, "cuMemMapArrayAsync(mapInfoList)")
-    if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = (
-            CUstream._null
-            if hStream is None
-            else CUstream._accept(hStream, "cuMemMapArrayAsync(hStream)")
-        )
+    c_mapInfoList = _s.array(_cuMemMapArrayAsync_mapInfoList, mapInfoList, "cuMemMapArrayAsync(mapInfoList)")
+    hStream = _s.handle(CUstream, hStream, "cuMemMapArrayAsync(hStream)", nullable=True)
     count = c_mapInfoList.count
-    _status = _lib.cuMemMapArrayAsync(c_mapInfoList.cdata, count, hStream._address)
+    _work = _s.order(hStream, "cuMemMapArrayAsync", writes=(*c_mapInfoList.targets(),))
+    _status = _lib.cuMemMapArrayAsync(c_mapInfoList.cdata, count, hStream.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cuMemMapArrayAsync")
-    hStream._resource.timeline.use(*c_mapInfoList.targets())
 
 
 _library.instrument(globals())

@@ -3,12 +3,11 @@
 
 from __future__ import annotations
 
-from builtins import type as _type
 from collections.abc import Callable
+from typing import Any, TypeAlias
 
-import cubind._support.callbacks  # noqa: F401
 from cubind import _support as _s
-from cubind._typing import Any, TypeAlias
+from cubind._support import SupportsStream
 from cubind.driver._library import _lib, _library
 from cubind.driver.errors import CUresult
 from cubind.driver.handles import CUasyncCallbackHandle, CUstream
@@ -37,9 +36,7 @@ class CUasyncNotificationType(_s.Choice):
     CU_ASYNC_NOTIFICATION_TYPE_OVER_BUDGET = 1
 
 
-CU_ASYNC_NOTIFICATION_TYPE_OVER_BUDGET = (
-    CUasyncNotificationType.CU_ASYNC_NOTIFICATION_TYPE_OVER_BUDGET
-)
+CU_ASYNC_NOTIFICATION_TYPE_OVER_BUDGET = CUasyncNotificationType.CU_ASYNC_NOTIFICATION_TYPE_OVER_BUDGET
 
 
 class CUasyncNotificationInfo_info_overBudget(_s.Struct, size=8, alignment=8):
@@ -63,10 +60,9 @@ class CUasyncNotificationInfo_info(_s.Struct, size=8, alignment=8):
     __slots__ = ()
     _union = _s.Union({"overBudget": ()})
 
-    overBudget: _s.Field[
-        CUasyncNotificationInfo_info_overBudget,
-        CUasyncNotificationInfo_info_overBudget | tuple[Any, ...],
-    ] = _s.Field(0, CUasyncNotificationInfo_info_overBudget._kind, union=_union)
+    overBudget: _s.Field[CUasyncNotificationInfo_info_overBudget, CUasyncNotificationInfo_info_overBudget | tuple[Any, ...]] = _s.Field(
+        0, _s.kind_of(CUasyncNotificationInfo_info_overBudget), union=_union
+    )
 
 
 class CUasyncNotificationInfo(_s.Struct, size=16, alignment=8):
@@ -78,49 +74,29 @@ class CUasyncNotificationInfo(_s.Struct, size=16, alignment=8):
 
     __slots__ = ()
 
-    type: _s.Field[CUasyncNotificationType, CUasyncNotificationType | int] = _s.Field(
-        0, _s.Member(CUasyncNotificationType, _s.UINT32)
-    )
+    type: _s.Field[CUasyncNotificationType, CUasyncNotificationType | int] = _s.Field(0, _s.Member(CUasyncNotificationType, _s.UINT32))
     info: _s.Field[CUasyncNotificationInfo_info, CUasyncNotificationInfo_info] = _s.UnionField(
-        8,
-        CUasyncNotificationInfo_info,
-        _s.Union(
-            {"overBudget": (CUasyncNotificationType.CU_ASYNC_NOTIFICATION_TYPE_OVER_BUDGET,)},
-            tag="type",
-        ),
+        8, CUasyncNotificationInfo_info, _s.Union({"overBudget": (CUasyncNotificationType.CU_ASYNC_NOTIFICATION_TYPE_OVER_BUDGET,)}, tag="type")
     )
 
 
-CUasyncCallback: TypeAlias = Callable[
-    [CUasyncNotificationInfo | None, CUasyncCallbackHandle], object
-]
+CUasyncCallback: TypeAlias = Callable[[CUasyncNotificationInfo | None, CUasyncCallbackHandle], object]
 
 
-def _call_CUasyncCallback(
-    _function: CUasyncCallback, info: Any, userData: Any, callback: Any
-) -> None:
-    _function(
-        CUasyncNotificationInfo._kind.lent(info, 1)[0] if info else None,
-        CUasyncCallbackHandle._borrow(callback),
-    )
+def _call_CUasyncCallback(_function: CUasyncCallback, info: Any, userData: Any, callback: Any) -> None:
+    _function(_s.kind_of(CUasyncNotificationInfo).lent(info, 1)[0] if info else None, _s.borrow(CUasyncCallbackHandle, callback))
 
 
-_CUasyncCallback = _s.callbacks.CallbackType(
-    "void(*)(uint64_t, uint64_t, uint64_t)", _call_CUasyncCallback, closure=1
-)
+_CUasyncCallback = _s.CallbackType("void(*)(uint64_t, uint64_t, uint64_t)", _call_CUasyncCallback, closure=1)
 
 CUstreamCallback: TypeAlias = Callable[[CUstream, CUresult], object]
 
 
-def _call_CUstreamCallback(
-    _function: CUstreamCallback, hStream: Any, status: Any, userData: Any
-) -> None:
-    _function(CUstream._borrow(hStream), CUresult(status))
+def _call_CUstreamCallback(_function: CUstreamCallback, hStream: Any, status: Any, userData: Any) -> None:
+    _function(_s.borrow(CUstream, hStream), CUresult(status))
 
 
-_CUstreamCallback = _s.callbacks.CallbackType(
-    "void(*)(uint64_t, uint32_t, uint64_t)", _call_CUstreamCallback, closure=2
-)
+_CUstreamCallback = _s.CallbackType("void(*)(uint64_t, uint32_t, uint64_t)", _call_CUstreamCallback, closure=2)
 
 
 class CUhostTaskSyncMode(_s.Choice):
@@ -131,18 +107,10 @@ class CUhostTaskSyncMode(_s.Choice):
 CU_HOST_TASK_BLOCKING = CUhostTaskSyncMode.CU_HOST_TASK_BLOCKING
 CU_HOST_TASK_SPINWAIT = CUhostTaskSyncMode.CU_HOST_TASK_SPINWAIT
 
-_cuDeviceRegisterAsyncNotification_cuDeviceUnregisterAsyncNotification = _s.Release(
-    _library,
-    "cuDeviceUnregisterAsyncNotification",
-    "cuDeviceUnregisterAsyncNotification",
-    position=1,
-    collect=False,
-)
+_cuDeviceRegisterAsyncNotification_cuDeviceUnregisterAsyncNotification = _s.Release(_library, "cuDeviceUnregisterAsyncNotification", "cuDeviceUnregisterAsyncNotification", position=1, collect=False)
 
 
-def cuDeviceRegisterAsyncNotification(
-    device: int, callbackFunc: CUasyncCallback
-) -> CUasyncCallbackHandle:
+def cuDeviceRegisterAsyncNotification(device: int, callbackFunc: CUasyncCallback) -> CUasyncCallbackHandle:
     """CUresult cuDeviceRegisterAsyncNotification(CUdevice device, CUasyncCallback callbackFunc, void
         *userData, CUasyncCallbackHandle *callback)
 
@@ -155,22 +123,13 @@ def cuDeviceRegisterAsyncNotification(
     Since CUDA 12.4.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    if _type(device) is not int or not 0 <= device < 0x20000000:
-        device = _s.INT32.accept(device, "cuDeviceRegisterAsyncNotification(device)")
-    c_callbackFunc = _CUasyncCallback.accept(
-        callbackFunc, "cuDeviceRegisterAsyncNotification(callbackFunc)"
-    )
-    c_callback = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cuDeviceRegisterAsyncNotification(
-        device, c_callbackFunc._address, c_callbackFunc.token, c_callback
-    )
+    device = _s.INT32.accept(device, "cuDeviceRegisterAsyncNotification(device)")
+    c_callbackFunc = _CUasyncCallback.accept(callbackFunc, "cuDeviceRegisterAsyncNotification(callbackFunc)")
+    callback = _s.expect(CUasyncCallbackHandle, _cuDeviceRegisterAsyncNotification_cuDeviceUnregisterAsyncNotification, (device,))
+    _status = _lib.cuDeviceRegisterAsyncNotification(device, c_callbackFunc.raw, c_callbackFunc.token, _s.cell_of(callback))
+    _s.created(callback, _status)
     if _status:
         raise _library.error(_status, "cuDeviceRegisterAsyncNotification")
-    callback = CUasyncCallbackHandle._own(
-        c_callback[0],
-        _cuDeviceRegisterAsyncNotification_cuDeviceUnregisterAsyncNotification,
-        arguments=(device,),
-    )
     _s.keep(callback, "callbackFunc", c_callbackFunc)
     return callback
 
@@ -184,22 +143,16 @@ def cuDeviceUnregisterAsyncNotification(device: int, callback: CUasyncCallbackHa
     Since CUDA 12.4.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    if _type(device) is not int or not 0 <= device < 0x20000000:
-        device = _s.INT32.accept(device, "cuDeviceUnregisterAsyncNotification(device)")
-    if _type(callback) is not CUasyncCallbackHandle or not callback._resource.live:
-        callback = CUasyncCallbackHandle._accept_for_release(
-            callback, "cuDeviceUnregisterAsyncNotification(callback)"
-        )
+    device = _s.INT32.accept(device, "cuDeviceUnregisterAsyncNotification(device)")
+    callback = _s.handle_to_release(CUasyncCallbackHandle, callback, "cuDeviceUnregisterAsyncNotification(callback)")
     _claim = _s.claim(callback, "cuDeviceUnregisterAsyncNotification(callback)")
-    _status = _lib.cuDeviceUnregisterAsyncNotification(device, callback._address)
-    _s.settle(_claim, _status)
+    _status = _lib.cuDeviceUnregisterAsyncNotification(device, callback.raw)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cuDeviceUnregisterAsyncNotification")
 
 
-def cuStreamAddCallback(
-    hStream: CUstream | int | _s.SupportsStream | None, callback: CUstreamCallback, flags: int = 0
-) -> None:
+def cuStreamAddCallback(hStream: CUstream | int | SupportsStream | None, callback: CUstreamCallback, flags: int = 0) -> None:
     """CUresult cuStreamAddCallback(CUstream hStream, CUstreamCallback callback, void *userData,
         unsigned int flags)
 
@@ -212,28 +165,17 @@ def cuStreamAddCallback(
     Since CUDA 5.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html
     """
-    if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = (
-            CUstream._null
-            if hStream is None
-            else CUstream._accept(hStream, "cuStreamAddCallback(hStream)")
-        )
+    hStream = _s.handle(CUstream, hStream, "cuStreamAddCallback(hStream)", nullable=True)
     c_callback = _CUstreamCallback.accept(callback, "cuStreamAddCallback(callback)")
-    if _type(flags) is not int or not 0 <= flags < 0x20000000:
-        flags = _s.UINT32.accept(flags, "cuStreamAddCallback(flags)")
-    _status = _lib.cuStreamAddCallback(
-        hStream._address, c_callback._address, c_callback.token, flags
-    )
+    flags = _s.UINT32.accept(flags, "cuStreamAddCallback(flags)")
+    _work = _s.order(hStream, "cuStreamAddCallback", reads=(c_callback,))
+    _status = _lib.cuStreamAddCallback(hStream.raw, c_callback.raw, c_callback.token, flags)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cuStreamAddCallback")
-    _lane = hStream._resource.timeline
-    if _lane.watched or c_callback._resource.noted is not _lane:
-        _lane.use(c_callback)
-    else:
-        _lane.dirty = True
 
 
-def cuLaunchHostFunc(hStream: CUstream | int | _s.SupportsStream | None, fn: CUhostFn) -> None:
+def cuLaunchHostFunc(hStream: CUstream | int | SupportsStream | None, fn: CUhostFn) -> None:
     """CUresult cuLaunchHostFunc(CUstream hStream, CUhostFn fn, void *userData)
 
     hStream: CUstream or None, queues the work.
@@ -243,28 +185,16 @@ def cuLaunchHostFunc(hStream: CUstream | int | _s.SupportsStream | None, fn: CUh
     Since CUDA 10.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC.html
     """
-    if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = (
-            CUstream._null
-            if hStream is None
-            else CUstream._accept(hStream, "cuLaunchHostFunc(hStream)")
-        )
+    hStream = _s.handle(CUstream, hStream, "cuLaunchHostFunc(hStream)", nullable=True)
     c_fn = _CUhostFn.accept(fn, "cuLaunchHostFunc(fn)")
-    _status = _lib.cuLaunchHostFunc(hStream._address, c_fn._address, c_fn.token)
+    _work = _s.order(hStream, "cuLaunchHostFunc", reads=(c_fn,))
+    _status = _lib.cuLaunchHostFunc(hStream.raw, c_fn.raw, c_fn.token)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cuLaunchHostFunc")
-    _lane = hStream._resource.timeline
-    if _lane.watched or c_fn._resource.noted is not _lane:
-        _lane.use(c_fn)
-    else:
-        _lane.dirty = True
 
 
-def cuLaunchHostFunc_v2(
-    hStream: CUstream | int | _s.SupportsStream | None,
-    fn: CUhostFn,
-    syncMode: CUhostTaskSyncMode | int,
-) -> None:
+def cuLaunchHostFunc_v2(hStream: CUstream | int | SupportsStream | None, fn: CUhostFn, syncMode: CUhostTaskSyncMode | int) -> None:
     """CUresult cuLaunchHostFunc_v2(CUstream hStream, CUhostFn fn, void *userData, unsigned int
         syncMode)
 
@@ -276,23 +206,14 @@ def cuLaunchHostFunc_v2(
     Since CUDA 13.1.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC.html
     """
-    if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = (
-            CUstream._null
-            if hStream is None
-            else CUstream._accept(hStream, "cuLaunchHostFunc_v2(hStream)")
-        )
+    hStream = _s.handle(CUstream, hStream, "cuLaunchHostFunc_v2(hStream)", nullable=True)
     c_fn = _CUhostFn.accept(fn, "cuLaunchHostFunc_v2(fn)")
-    if _type(syncMode) is not CUhostTaskSyncMode:
-        syncMode = CUhostTaskSyncMode._accept(syncMode, "cuLaunchHostFunc_v2(syncMode)", _s.UINT32)
-    _status = _lib.cuLaunchHostFunc_v2(hStream._address, c_fn._address, c_fn.token, syncMode)
+    syncMode = _s.member(CUhostTaskSyncMode, syncMode, "cuLaunchHostFunc_v2(syncMode)", _s.UINT32)
+    _work = _s.order(hStream, "cuLaunchHostFunc_v2", reads=(c_fn,))
+    _status = _lib.cuLaunchHostFunc_v2(hStream.raw, c_fn.raw, c_fn.token, syncMode)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cuLaunchHostFunc_v2")
-    _lane = hStream._resource.timeline
-    if _lane.watched or c_fn._resource.noted is not _lane:
-        _lane.use(c_fn)
-    else:
-        _lane.dirty = True
 
 
 _library.instrument(globals())

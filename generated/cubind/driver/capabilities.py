@@ -3,11 +3,11 @@
 
 from __future__ import annotations
 
-from builtins import type as _type
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from cubind import _support as _s
-from cubind._typing import NamedTuple
+from cubind._support import TextLike
 from cubind.driver._library import _lib, _library
 from cubind.driver.context_setup import CUexecAffinityType
 from cubind.driver.device import CUuuid
@@ -287,6 +287,8 @@ CU_AD_FORMAT_MAX = CUarray_format.CU_AD_FORMAT_MAX
 
 
 class CUatomicOperationCapability(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
     CU_ATOMIC_CAPABILITY_SIGNED = 0x1
     CU_ATOMIC_CAPABILITY_UNSIGNED = 0x2
     CU_ATOMIC_CAPABILITY_REDUCTION = 0x4
@@ -339,6 +341,8 @@ CU_ATOMIC_OPERATION_MAX = CUatomicOperation.CU_ATOMIC_OPERATION_MAX
 
 
 class CUnvSciSyncAttr_flags(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
     CUDA_NVSCISYNC_ATTR_SIGNAL = 0x1
     CUDA_NVSCISYNC_ATTR_WAIT = 0x2
 
@@ -351,9 +355,7 @@ class CUflushGPUDirectRDMAWritesTarget(_s.Choice):
     CU_FLUSH_GPU_DIRECT_RDMA_WRITES_TARGET_CURRENT_CTX = 0
 
 
-CU_FLUSH_GPU_DIRECT_RDMA_WRITES_TARGET_CURRENT_CTX = (
-    CUflushGPUDirectRDMAWritesTarget.CU_FLUSH_GPU_DIRECT_RDMA_WRITES_TARGET_CURRENT_CTX
-)
+CU_FLUSH_GPU_DIRECT_RDMA_WRITES_TARGET_CURRENT_CTX = CUflushGPUDirectRDMAWritesTarget.CU_FLUSH_GPU_DIRECT_RDMA_WRITES_TARGET_CURRENT_CTX
 
 
 class CUflushGPUDirectRDMAWritesScope(_s.Choice):
@@ -361,12 +363,8 @@ class CUflushGPUDirectRDMAWritesScope(_s.Choice):
     CU_FLUSH_GPU_DIRECT_RDMA_WRITES_TO_ALL_DEVICES = 200
 
 
-CU_FLUSH_GPU_DIRECT_RDMA_WRITES_TO_OWNER = (
-    CUflushGPUDirectRDMAWritesScope.CU_FLUSH_GPU_DIRECT_RDMA_WRITES_TO_OWNER
-)
-CU_FLUSH_GPU_DIRECT_RDMA_WRITES_TO_ALL_DEVICES = (
-    CUflushGPUDirectRDMAWritesScope.CU_FLUSH_GPU_DIRECT_RDMA_WRITES_TO_ALL_DEVICES
-)
+CU_FLUSH_GPU_DIRECT_RDMA_WRITES_TO_OWNER = CUflushGPUDirectRDMAWritesScope.CU_FLUSH_GPU_DIRECT_RDMA_WRITES_TO_OWNER
+CU_FLUSH_GPU_DIRECT_RDMA_WRITES_TO_ALL_DEVICES = CUflushGPUDirectRDMAWritesScope.CU_FLUSH_GPU_DIRECT_RDMA_WRITES_TO_ALL_DEVICES
 
 
 class CUcliqueType(_s.Choice):
@@ -391,9 +389,7 @@ class CUcliqueInfo(_s.Struct, size=8, alignment=4):
 
     __slots__ = ()
 
-    type: _s.Field[CUcliqueType, CUcliqueType | int] = _s.Field(
-        0, _s.Member(CUcliqueType, _s.UINT32)
-    )
+    type: _s.Field[CUcliqueType, CUcliqueType | int] = _s.Field(0, _s.Member(CUcliqueType, _s.UINT32))
     id: _s.Field[int, int] = _s.Field(4, _s.UINT32)
 
 
@@ -406,27 +402,17 @@ class CUdevice_P2PAttribute(_s.Choice):
     CU_DEVICE_P2P_ATTRIBUTE_ONLY_PARTIAL_NATIVE_ATOMIC_SUPPORTED = 5
 
 
-CU_DEVICE_P2P_ATTRIBUTE_PERFORMANCE_RANK = (
-    CUdevice_P2PAttribute.CU_DEVICE_P2P_ATTRIBUTE_PERFORMANCE_RANK
-)
-CU_DEVICE_P2P_ATTRIBUTE_ACCESS_SUPPORTED = (
-    CUdevice_P2PAttribute.CU_DEVICE_P2P_ATTRIBUTE_ACCESS_SUPPORTED
-)
-CU_DEVICE_P2P_ATTRIBUTE_NATIVE_ATOMIC_SUPPORTED = (
-    CUdevice_P2PAttribute.CU_DEVICE_P2P_ATTRIBUTE_NATIVE_ATOMIC_SUPPORTED
-)
-CU_DEVICE_P2P_ATTRIBUTE_ACCESS_ACCESS_SUPPORTED = (
-    CUdevice_P2PAttribute.CU_DEVICE_P2P_ATTRIBUTE_ACCESS_ACCESS_SUPPORTED
-)
-CU_DEVICE_P2P_ATTRIBUTE_CUDA_ARRAY_ACCESS_SUPPORTED = (
-    CUdevice_P2PAttribute.CU_DEVICE_P2P_ATTRIBUTE_CUDA_ARRAY_ACCESS_SUPPORTED
-)
-CU_DEVICE_P2P_ATTRIBUTE_ONLY_PARTIAL_NATIVE_ATOMIC_SUPPORTED = (
-    CUdevice_P2PAttribute.CU_DEVICE_P2P_ATTRIBUTE_ONLY_PARTIAL_NATIVE_ATOMIC_SUPPORTED
-)
+CU_DEVICE_P2P_ATTRIBUTE_PERFORMANCE_RANK = CUdevice_P2PAttribute.CU_DEVICE_P2P_ATTRIBUTE_PERFORMANCE_RANK
+CU_DEVICE_P2P_ATTRIBUTE_ACCESS_SUPPORTED = CUdevice_P2PAttribute.CU_DEVICE_P2P_ATTRIBUTE_ACCESS_SUPPORTED
+CU_DEVICE_P2P_ATTRIBUTE_NATIVE_ATOMIC_SUPPORTED = CUdevice_P2PAttribute.CU_DEVICE_P2P_ATTRIBUTE_NATIVE_ATOMIC_SUPPORTED
+CU_DEVICE_P2P_ATTRIBUTE_ACCESS_ACCESS_SUPPORTED = CUdevice_P2PAttribute.CU_DEVICE_P2P_ATTRIBUTE_ACCESS_ACCESS_SUPPORTED
+CU_DEVICE_P2P_ATTRIBUTE_CUDA_ARRAY_ACCESS_SUPPORTED = CUdevice_P2PAttribute.CU_DEVICE_P2P_ATTRIBUTE_CUDA_ARRAY_ACCESS_SUPPORTED
+CU_DEVICE_P2P_ATTRIBUTE_ONLY_PARTIAL_NATIVE_ATOMIC_SUPPORTED = CUdevice_P2PAttribute.CU_DEVICE_P2P_ATTRIBUTE_ONLY_PARTIAL_NATIVE_ATOMIC_SUPPORTED
 
 
 class CUdriverProcAddress_flags(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
     CU_GET_PROC_ADDRESS_DEFAULT = 0x0
     CU_GET_PROC_ADDRESS_LEGACY_STREAM = 0x1
     CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM = 0x2
@@ -434,9 +420,7 @@ class CUdriverProcAddress_flags(_s.Flags):
 
 CU_GET_PROC_ADDRESS_DEFAULT = CUdriverProcAddress_flags.CU_GET_PROC_ADDRESS_DEFAULT
 CU_GET_PROC_ADDRESS_LEGACY_STREAM = CUdriverProcAddress_flags.CU_GET_PROC_ADDRESS_LEGACY_STREAM
-CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM = (
-    CUdriverProcAddress_flags.CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM
-)
+CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM = CUdriverProcAddress_flags.CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM
 
 
 class CUdriverProcAddressQueryResult(_s.Choice):
@@ -446,17 +430,11 @@ class CUdriverProcAddressQueryResult(_s.Choice):
 
 
 CU_GET_PROC_ADDRESS_SUCCESS = CUdriverProcAddressQueryResult.CU_GET_PROC_ADDRESS_SUCCESS
-CU_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND = (
-    CUdriverProcAddressQueryResult.CU_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND
-)
-CU_GET_PROC_ADDRESS_VERSION_NOT_SUFFICIENT = (
-    CUdriverProcAddressQueryResult.CU_GET_PROC_ADDRESS_VERSION_NOT_SUFFICIENT
-)
+CU_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND = CUdriverProcAddressQueryResult.CU_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND
+CU_GET_PROC_ADDRESS_VERSION_NOT_SUFFICIENT = CUdriverProcAddressQueryResult.CU_GET_PROC_ADDRESS_VERSION_NOT_SUFFICIENT
 
 
-def cuDeviceGetTexture1DLinearMaxWidth(
-    format: CUarray_format | int, numChannels: int, dev: int
-) -> int:
+def cuDeviceGetTexture1DLinearMaxWidth(format: CUarray_format | int, numChannels: int, dev: int) -> int:
     """CUresult cuDeviceGetTexture1DLinearMaxWidth(size_t *maxWidthInElements, CUarray_format format,
         unsigned numChannels, CUdevice dev)
 
@@ -469,19 +447,10 @@ def cuDeviceGetTexture1DLinearMaxWidth(
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__DEVICE.html
     """
     c_maxWidthInElements = _s.new_cell(_s.UINT64.cell)
-    if _type(format) is not CUarray_format:
-        format = CUarray_format._accept(
-            format, "cuDeviceGetTexture1DLinearMaxWidth(format)", _s.UINT32
-        )
-    if _type(numChannels) is not int or not 0 <= numChannels < 0x20000000:
-        numChannels = _s.UINT32.accept(
-            numChannels, "cuDeviceGetTexture1DLinearMaxWidth(numChannels)"
-        )
-    if _type(dev) is not int or not 0 <= dev < 0x20000000:
-        dev = _s.INT32.accept(dev, "cuDeviceGetTexture1DLinearMaxWidth(dev)")
-    _status = _lib.cuDeviceGetTexture1DLinearMaxWidth(
-        c_maxWidthInElements, format, numChannels, dev
-    )
+    format = _s.member(CUarray_format, format, "cuDeviceGetTexture1DLinearMaxWidth(format)", _s.UINT32)
+    numChannels = _s.UINT32.accept(numChannels, "cuDeviceGetTexture1DLinearMaxWidth(numChannels)")
+    dev = _s.INT32.accept(dev, "cuDeviceGetTexture1DLinearMaxWidth(dev)")
+    _status = _lib.cuDeviceGetTexture1DLinearMaxWidth(c_maxWidthInElements, format, numChannels, dev)
     if _status:
         raise _library.error(_status, "cuDeviceGetTexture1DLinearMaxWidth")
     maxWidthInElements = c_maxWidthInElements[0]
@@ -492,9 +461,7 @@ _cuDeviceGetHostAtomicCapabilities_capabilities = _s.Member(CUatomicOperationCap
 _cuDeviceGetHostAtomicCapabilities_operations = _s.Member(CUatomicOperation, _s.UINT32)
 
 
-def cuDeviceGetHostAtomicCapabilities(
-    operations: Sequence[CUatomicOperation | int], dev: int
-) -> list[CUatomicOperationCapability]:
+def cuDeviceGetHostAtomicCapabilities(operations: Sequence[CUatomicOperation | int], dev: int) -> list[CUatomicOperationCapability]:
     """CUresult cuDeviceGetHostAtomicCapabilities(unsigned int *capabilities, const CUatomicOperation
         *operations, unsigned int count, CUdevice dev)
 
@@ -506,29 +473,18 @@ def cuDeviceGetHostAtomicCapabilities(
     Since CUDA 13.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__DEVICE.html
     """
-    c_operations = _s.array(
-        _cuDeviceGetHostAtomicCapabilities_operations,
-        operations,
-        "cuDeviceGetHostAtomicCapabilities(operations)",
-    )
-    if _type(dev) is not int or not 0 <= dev < 0x20000000:
-        dev = _s.INT32.accept(dev, "cuDeviceGetHostAtomicCapabilities(dev)")
+    c_operations = _s.array(_cuDeviceGetHostAtomicCapabilities_operations, operations, "cuDeviceGetHostAtomicCapabilities(operations)")
+    dev = _s.INT32.accept(dev, "cuDeviceGetHostAtomicCapabilities(dev)")
     count = c_operations.count
     c_capabilities = _s.output_array(_cuDeviceGetHostAtomicCapabilities_capabilities, count)
-    _status = _lib.cuDeviceGetHostAtomicCapabilities(
-        c_capabilities.cdata, c_operations.cdata, count, dev
-    )
+    _status = _lib.cuDeviceGetHostAtomicCapabilities(c_capabilities.cdata, c_operations.cdata, count, dev)
     if _status:
         raise _library.error(_status, "cuDeviceGetHostAtomicCapabilities")
-    capabilities: list[CUatomicOperationCapability] = (
-        _cuDeviceGetHostAtomicCapabilities_capabilities.unpack(c_capabilities, count)
-    )
+    capabilities: list[CUatomicOperationCapability] = _cuDeviceGetHostAtomicCapabilities_capabilities.unpack(c_capabilities, count)
     return capabilities
 
 
-def cuDeviceGetNvSciSyncAttributes(
-    nvSciSyncAttrList: int, dev: int, flags: CUnvSciSyncAttr_flags | int
-) -> None:
+def cuDeviceGetNvSciSyncAttributes(nvSciSyncAttrList: int, dev: int, flags: CUnvSciSyncAttr_flags | int) -> None:
     """CUresult cuDeviceGetNvSciSyncAttributes(void *nvSciSyncAttrList, CUdevice dev, int flags)
 
     nvSciSyncAttrList: uint64.
@@ -538,16 +494,9 @@ def cuDeviceGetNvSciSyncAttributes(
     Since CUDA 10.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__DEVICE.html
     """
-    if _type(nvSciSyncAttrList) is not int or not 0 <= nvSciSyncAttrList < 0x20000000:
-        nvSciSyncAttrList = _s.UINT64.accept(
-            nvSciSyncAttrList, "cuDeviceGetNvSciSyncAttributes(nvSciSyncAttrList)"
-        )
-    if _type(dev) is not int or not 0 <= dev < 0x20000000:
-        dev = _s.INT32.accept(dev, "cuDeviceGetNvSciSyncAttributes(dev)")
-    if _type(flags) is not CUnvSciSyncAttr_flags:
-        flags = CUnvSciSyncAttr_flags._accept(
-            flags, "cuDeviceGetNvSciSyncAttributes(flags)", _s.INT32
-        )
+    nvSciSyncAttrList = _s.UINT64.accept(nvSciSyncAttrList, "cuDeviceGetNvSciSyncAttributes(nvSciSyncAttrList)")
+    dev = _s.INT32.accept(dev, "cuDeviceGetNvSciSyncAttributes(dev)")
+    flags = _s.member(CUnvSciSyncAttr_flags, flags, "cuDeviceGetNvSciSyncAttributes(flags)", _s.INT32)
     _status = _lib.cuDeviceGetNvSciSyncAttributes(nvSciSyncAttrList, dev, flags)
     if _status:
         raise _library.error(_status, "cuDeviceGetNvSciSyncAttributes")
@@ -564,10 +513,8 @@ def cuDeviceGetExecAffinitySupport(type: CUexecAffinityType | int, dev: int) -> 
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__DEVICE.html
     """
     c_pi = _s.new_cell(_s.INT32.cell)
-    if _type(type) is not CUexecAffinityType:
-        type = CUexecAffinityType._accept(type, "cuDeviceGetExecAffinitySupport(type)", _s.UINT32)
-    if _type(dev) is not int or not 0 <= dev < 0x20000000:
-        dev = _s.INT32.accept(dev, "cuDeviceGetExecAffinitySupport(dev)")
+    type = _s.member(CUexecAffinityType, type, "cuDeviceGetExecAffinitySupport(type)", _s.UINT32)
+    dev = _s.INT32.accept(dev, "cuDeviceGetExecAffinitySupport(dev)")
     _status = _lib.cuDeviceGetExecAffinitySupport(c_pi, type, dev)
     if _status:
         raise _library.error(_status, "cuDeviceGetExecAffinitySupport")
@@ -575,9 +522,7 @@ def cuDeviceGetExecAffinitySupport(type: CUexecAffinityType | int, dev: int) -> 
     return pi
 
 
-def cuFlushGPUDirectRDMAWrites(
-    target: CUflushGPUDirectRDMAWritesTarget | int, scope: CUflushGPUDirectRDMAWritesScope | int
-) -> None:
+def cuFlushGPUDirectRDMAWrites(target: CUflushGPUDirectRDMAWritesTarget | int, scope: CUflushGPUDirectRDMAWritesScope | int) -> None:
     """CUresult cuFlushGPUDirectRDMAWrites(CUflushGPUDirectRDMAWritesTarget target,
         CUflushGPUDirectRDMAWritesScope scope)
 
@@ -587,14 +532,8 @@ def cuFlushGPUDirectRDMAWrites(
     Since CUDA 11.3.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__DEVICE.html
     """
-    if _type(target) is not CUflushGPUDirectRDMAWritesTarget:
-        target = CUflushGPUDirectRDMAWritesTarget._accept(
-            target, "cuFlushGPUDirectRDMAWrites(target)", _s.UINT32
-        )
-    if _type(scope) is not CUflushGPUDirectRDMAWritesScope:
-        scope = CUflushGPUDirectRDMAWritesScope._accept(
-            scope, "cuFlushGPUDirectRDMAWrites(scope)", _s.UINT32
-        )
+    target = _s.member(CUflushGPUDirectRDMAWritesTarget, target, "cuFlushGPUDirectRDMAWrites(target)", _s.UINT32)
+    scope = _s.member(CUflushGPUDirectRDMAWritesScope, scope, "cuFlushGPUDirectRDMAWrites(scope)", _s.UINT32)
     _status = _lib.cuFlushGPUDirectRDMAWrites(target, scope)
     if _status:
         raise _library.error(_status, "cuFlushGPUDirectRDMAWrites")
@@ -610,13 +549,15 @@ def cuDeviceGetCliqueCount(dev: int) -> int:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CLIQUE.html
     """
     c_count = _s.new_cell(_s.UINT64.cell)
-    if _type(dev) is not int or not 0 <= dev < 0x20000000:
-        dev = _s.INT32.accept(dev, "cuDeviceGetCliqueCount(dev)")
+    dev = _s.INT32.accept(dev, "cuDeviceGetCliqueCount(dev)")
     _status = _lib.cuDeviceGetCliqueCount(c_count, dev)
     if _status:
         raise _library.error(_status, "cuDeviceGetCliqueCount")
     count = c_count[0]
     return count
+
+
+_cuDeviceGetCliqueInfo_cliqueInfo = _s.kind_of(CUcliqueInfo)
 
 
 def cuDeviceGetCliqueInfo(dev: int) -> list[CUcliqueInfo]:
@@ -630,14 +571,13 @@ def cuDeviceGetCliqueInfo(dev: int) -> list[CUcliqueInfo]:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CLIQUE.html
     """
     c_count = _s.new_cell(_s.UINT64.cell)
-    if _type(dev) is not int or not 0 <= dev < 0x20000000:
-        dev = _s.INT32.accept(dev, "cuDeviceGetCliqueInfo(dev)")
+    dev = _s.INT32.accept(dev, "cuDeviceGetCliqueInfo(dev)")
     c_count[0] = cuDeviceGetCliqueCount(dev)
-    c_cliqueInfo = _s.output_array(CUcliqueInfo._kind, c_count[0])
+    c_cliqueInfo = _s.output_array(_cuDeviceGetCliqueInfo_cliqueInfo, c_count[0])
     _status = _lib.cuDeviceGetCliqueInfo(c_cliqueInfo.cdata, c_count, dev)
     if _status:
         raise _library.error(_status, "cuDeviceGetCliqueInfo")
-    cliqueInfo: list[CUcliqueInfo] = CUcliqueInfo._kind.unpack(c_cliqueInfo, c_count[0])
+    cliqueInfo: list[CUcliqueInfo] = _cuDeviceGetCliqueInfo_cliqueInfo.unpack(c_cliqueInfo, c_count[0])
     return cliqueInfo
 
 
@@ -652,10 +592,8 @@ def cuDeviceCanAccessPeer(dev: int, peerDev: int) -> bool:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__PEER__ACCESS.html
     """
     c_canAccessPeer = _s.new_cell(_s.INT32.cell)
-    if _type(dev) is not int or not 0 <= dev < 0x20000000:
-        dev = _s.INT32.accept(dev, "cuDeviceCanAccessPeer(dev)")
-    if _type(peerDev) is not int or not 0 <= peerDev < 0x20000000:
-        peerDev = _s.INT32.accept(peerDev, "cuDeviceCanAccessPeer(peerDev)")
+    dev = _s.INT32.accept(dev, "cuDeviceCanAccessPeer(dev)")
+    peerDev = _s.INT32.accept(peerDev, "cuDeviceCanAccessPeer(peerDev)")
     _status = _lib.cuDeviceCanAccessPeer(c_canAccessPeer, dev, peerDev)
     if _status:
         raise _library.error(_status, "cuDeviceCanAccessPeer")
@@ -663,9 +601,7 @@ def cuDeviceCanAccessPeer(dev: int, peerDev: int) -> bool:
     return canAccessPeer
 
 
-def cuDeviceGetP2PAttribute(
-    attrib: CUdevice_P2PAttribute | int, srcDevice: int, dstDevice: int
-) -> int:
+def cuDeviceGetP2PAttribute(attrib: CUdevice_P2PAttribute | int, srcDevice: int, dstDevice: int) -> int:
     """CUresult cuDeviceGetP2PAttribute(int *value, CUdevice_P2PAttribute attrib, CUdevice srcDevice,
         CUdevice dstDevice)
 
@@ -678,12 +614,9 @@ def cuDeviceGetP2PAttribute(
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__PEER__ACCESS.html
     """
     c_value = _s.new_cell(_s.INT32.cell)
-    if _type(attrib) is not CUdevice_P2PAttribute:
-        attrib = CUdevice_P2PAttribute._accept(attrib, "cuDeviceGetP2PAttribute(attrib)", _s.UINT32)
-    if _type(srcDevice) is not int or not 0 <= srcDevice < 0x20000000:
-        srcDevice = _s.INT32.accept(srcDevice, "cuDeviceGetP2PAttribute(srcDevice)")
-    if _type(dstDevice) is not int or not 0 <= dstDevice < 0x20000000:
-        dstDevice = _s.INT32.accept(dstDevice, "cuDeviceGetP2PAttribute(dstDevice)")
+    attrib = _s.member(CUdevice_P2PAttribute, attrib, "cuDeviceGetP2PAttribute(attrib)", _s.UINT32)
+    srcDevice = _s.INT32.accept(srcDevice, "cuDeviceGetP2PAttribute(srcDevice)")
+    dstDevice = _s.INT32.accept(dstDevice, "cuDeviceGetP2PAttribute(dstDevice)")
     _status = _lib.cuDeviceGetP2PAttribute(c_value, attrib, srcDevice, dstDevice)
     if _status:
         raise _library.error(_status, "cuDeviceGetP2PAttribute")
@@ -695,9 +628,7 @@ _cuDeviceGetP2PAtomicCapabilities_capabilities = _s.Member(CUatomicOperationCapa
 _cuDeviceGetP2PAtomicCapabilities_operations = _s.Member(CUatomicOperation, _s.UINT32)
 
 
-def cuDeviceGetP2PAtomicCapabilities(
-    operations: Sequence[CUatomicOperation | int], srcDevice: int, dstDevice: int
-) -> list[CUatomicOperationCapability]:
+def cuDeviceGetP2PAtomicCapabilities(operations: Sequence[CUatomicOperation | int], srcDevice: int, dstDevice: int) -> list[CUatomicOperationCapability]:
     """CUresult cuDeviceGetP2PAtomicCapabilities(unsigned int *capabilities, const CUatomicOperation
         *operations, unsigned int count, CUdevice srcDevice, CUdevice dstDevice)
 
@@ -710,25 +641,15 @@ def cuDeviceGetP2PAtomicCapabilities(
     Since CUDA 13.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__PEER__ACCESS.html
     """
-    c_operations = _s.array(
-        _cuDeviceGetP2PAtomicCapabilities_operations,
-        operations,
-        "cuDeviceGetP2PAtomicCapabilities(operations)",
-    )
-    if _type(srcDevice) is not int or not 0 <= srcDevice < 0x20000000:
-        srcDevice = _s.INT32.accept(srcDevice, "cuDeviceGetP2PAtomicCapabilities(srcDevice)")
-    if _type(dstDevice) is not int or not 0 <= dstDevice < 0x20000000:
-        dstDevice = _s.INT32.accept(dstDevice, "cuDeviceGetP2PAtomicCapabilities(dstDevice)")
+    c_operations = _s.array(_cuDeviceGetP2PAtomicCapabilities_operations, operations, "cuDeviceGetP2PAtomicCapabilities(operations)")
+    srcDevice = _s.INT32.accept(srcDevice, "cuDeviceGetP2PAtomicCapabilities(srcDevice)")
+    dstDevice = _s.INT32.accept(dstDevice, "cuDeviceGetP2PAtomicCapabilities(dstDevice)")
     count = c_operations.count
     c_capabilities = _s.output_array(_cuDeviceGetP2PAtomicCapabilities_capabilities, count)
-    _status = _lib.cuDeviceGetP2PAtomicCapabilities(
-        c_capabilities.cdata, c_operations.cdata, count, srcDevice, dstDevice
-    )
+    _status = _lib.cuDeviceGetP2PAtomicCapabilities(c_capabilities.cdata, c_operations.cdata, count, srcDevice, dstDevice)
     if _status:
         raise _library.error(_status, "cuDeviceGetP2PAtomicCapabilities")
-    capabilities: list[CUatomicOperationCapability] = (
-        _cuDeviceGetP2PAtomicCapabilities_capabilities.unpack(c_capabilities, count)
-    )
+    capabilities: list[CUatomicOperationCapability] = _cuDeviceGetP2PAtomicCapabilities_capabilities.unpack(c_capabilities, count)
     return capabilities
 
 
@@ -737,9 +658,7 @@ class cuGetProcAddressResult(NamedTuple):
     symbolStatus: CUdriverProcAddressQueryResult
 
 
-def cuGetProcAddress(
-    symbol: _s.TextLike, cudaVersion: int, flags: CUdriverProcAddress_flags | int = 0
-) -> cuGetProcAddressResult:
+def cuGetProcAddress(symbol: TextLike, cudaVersion: int, flags: CUdriverProcAddress_flags | int = 0) -> cuGetProcAddressResult:
     """CUresult cuGetProcAddress(const char *symbol, void **pfn, int cudaVersion, cuuint64_t flags,
         CUdriverProcAddressQueryResult *symbolStatus)
 
@@ -754,21 +673,15 @@ def cuGetProcAddress(
     """
     symbol = _s.encode(symbol, "cuGetProcAddress(symbol)")
     c_pfn = _s.new_cell(_s.UINT64.cell)
-    if _type(cudaVersion) is not int or not 0 <= cudaVersion < 0x20000000:
-        cudaVersion = _s.INT32.accept(cudaVersion, "cuGetProcAddress(cudaVersion)")
-    if _type(flags) is not CUdriverProcAddress_flags:
-        flags = CUdriverProcAddress_flags._accept(flags, "cuGetProcAddress(flags)", _s.UINT64)
+    cudaVersion = _s.INT32.accept(cudaVersion, "cuGetProcAddress(cudaVersion)")
+    flags = _s.member(CUdriverProcAddress_flags, flags, "cuGetProcAddress(flags)", _s.UINT64)
     c_symbolStatus = _s.new_cell(_s.UINT32.cell)
     _status = _lib.cuGetProcAddress_v2(symbol, c_pfn, cudaVersion, flags, c_symbolStatus)
     if _status:
-        raise _library.error(
-            _status,
-            "cuGetProcAddress",
-            symbolStatus=CUdriverProcAddressQueryResult(c_symbolStatus[0]),
-        )
+        raise _library.error(_status, "cuGetProcAddress", symbolStatus=CUdriverProcAddressQueryResult(c_symbolStatus[0]))
     pfn = c_pfn[0]
     symbolStatus = CUdriverProcAddressQueryResult(c_symbolStatus[0])
-    return _s.named(cuGetProcAddressResult, (pfn, symbolStatus))
+    return cuGetProcAddressResult(pfn, symbolStatus)
 
 
 cuGetProcAddress_v2 = cuGetProcAddress
@@ -784,10 +697,8 @@ def cuGetExportTable(pExportTableId: CUuuid) -> int:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__COREDUMP.html
     """
     c_ppExportTable = _s.new_cell(_s.UINT64.cell)
-    if _type(pExportTableId) is not CUuuid or pExportTableId._guard:
-        pExportTableId = CUuuid._accept(pExportTableId, "cuGetExportTable(pExportTableId)")
-    c_pExportTableId = pExportTableId._pass("cuGetExportTable(pExportTableId)")
-    _status = _lib.cuGetExportTable(c_ppExportTable, c_pExportTableId)
+    pExportTableId = _s.struct(CUuuid, pExportTableId, "cuGetExportTable(pExportTableId)")
+    _status = _lib.cuGetExportTable(c_ppExportTable, _s.bytes_of(pExportTableId))
     if _status:
         raise _library.error(_status, "cuGetExportTable")
     ppExportTable = c_ppExportTable[0]

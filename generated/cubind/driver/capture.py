@@ -3,12 +3,12 @@
 
 from __future__ import annotations
 
-from builtins import type as _type
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from cubind import _support as _s
-from cubind._support import rules as _rules
-from cubind._typing import NamedTuple
+from cubind._support import SupportsStream
+from cubind._support.rules import driver as _driver_rules
 from cubind.driver._library import _lib, _library
 from cubind.driver.handles import CUgraph, CUgraphNode, CUstream
 
@@ -54,12 +54,8 @@ class CUstreamCigDataType(_s.Choice):
     STREAM_CIG_DATA_TYPE_VULKAN_COMMAND_BUFFER_HANDLE_NV = 2
 
 
-STREAM_CIG_DATA_TYPE_D3D12_COMMAND_LIST = (
-    CUstreamCigDataType.STREAM_CIG_DATA_TYPE_D3D12_COMMAND_LIST
-)
-STREAM_CIG_DATA_TYPE_VULKAN_COMMAND_BUFFER_HANDLE_NV = (
-    CUstreamCigDataType.STREAM_CIG_DATA_TYPE_VULKAN_COMMAND_BUFFER_HANDLE_NV
-)
+STREAM_CIG_DATA_TYPE_D3D12_COMMAND_LIST = CUstreamCigDataType.STREAM_CIG_DATA_TYPE_D3D12_COMMAND_LIST
+STREAM_CIG_DATA_TYPE_VULKAN_COMMAND_BUFFER_HANDLE_NV = CUstreamCigDataType.STREAM_CIG_DATA_TYPE_VULKAN_COMMAND_BUFFER_HANDLE_NV
 
 
 class CUstreamCigParam(_s.Struct, size=16, alignment=8):
@@ -71,9 +67,7 @@ class CUstreamCigParam(_s.Struct, size=16, alignment=8):
 
     __slots__ = ()
 
-    streamSharedDataType: _s.Field[CUstreamCigDataType, CUstreamCigDataType | int] = _s.Field(
-        0, _s.Member(CUstreamCigDataType, _s.UINT32)
-    )
+    streamSharedDataType: _s.Field[CUstreamCigDataType, CUstreamCigDataType | int] = _s.Field(0, _s.Member(CUstreamCigDataType, _s.UINT32))
     streamSharedData: _s.Field[int, int] = _s.Field(8, _s.UINT64)
 
 
@@ -85,9 +79,7 @@ class CUstreamCigCaptureParams(_s.Struct, size=8, alignment=8):
 
     __slots__ = ()
 
-    streamCigParams: _s.Field[CUstreamCigParam | None, CUstreamCigParam | None] = _s.Field(
-        0, _s.Reference(CUstreamCigParam._kind)
-    )
+    streamCigParams: _s.Field[CUstreamCigParam | None, CUstreamCigParam | None] = _s.Field(0, _s.Reference(_s.kind_of(CUstreamCigParam)))
 
 
 class CUstreamCaptureMode(_s.Choice):
@@ -122,9 +114,7 @@ class CUgraphEdgeData(_s.Struct, size=8, alignment=1):
 
     from_port: _s.Field[int, int] = _s.Field(0, _s.UINT8)
     to_port: _s.Field[int, int] = _s.Field(1, _s.UINT8)
-    type: _s.Field[CUgraphDependencyType, CUgraphDependencyType | int] = _s.Field(
-        2, _s.Member(CUgraphDependencyType, _s.UINT8)
-    )
+    type: _s.Field[CUgraphDependencyType, CUgraphDependencyType | int] = _s.Field(2, _s.Member(CUgraphDependencyType, _s.UINT8))
 
 
 class CUstreamCaptureStatus(_s.Choice):
@@ -143,18 +133,11 @@ class CUstreamUpdateCaptureDependencies_flags(_s.Choice):
     CU_STREAM_SET_CAPTURE_DEPENDENCIES = 1
 
 
-CU_STREAM_ADD_CAPTURE_DEPENDENCIES = (
-    CUstreamUpdateCaptureDependencies_flags.CU_STREAM_ADD_CAPTURE_DEPENDENCIES
-)
-CU_STREAM_SET_CAPTURE_DEPENDENCIES = (
-    CUstreamUpdateCaptureDependencies_flags.CU_STREAM_SET_CAPTURE_DEPENDENCIES
-)
+CU_STREAM_ADD_CAPTURE_DEPENDENCIES = CUstreamUpdateCaptureDependencies_flags.CU_STREAM_ADD_CAPTURE_DEPENDENCIES
+CU_STREAM_SET_CAPTURE_DEPENDENCIES = CUstreamUpdateCaptureDependencies_flags.CU_STREAM_SET_CAPTURE_DEPENDENCIES
 
 
-def cuStreamBeginCaptureToCig(
-    hStream: CUstream | int | _s.SupportsStream | None,
-    streamCigCaptureParams: CUstreamCigCaptureParams,
-) -> None:
+def cuStreamBeginCaptureToCig(hStream: CUstream | int | SupportsStream | None, streamCigCaptureParams: CUstreamCigCaptureParams) -> None:
     """CUresult cuStreamBeginCaptureToCig(CUstream hStream, CUstreamCigCaptureParams
         *streamCigCaptureParams)
 
@@ -164,28 +147,14 @@ def cuStreamBeginCaptureToCig(
     Since CUDA 13.1.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html
     """
-    if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = (
-            CUstream._null
-            if hStream is None
-            else CUstream._accept(hStream, "cuStreamBeginCaptureToCig(hStream)")
-        )
-    if (
-        _type(streamCigCaptureParams) is not CUstreamCigCaptureParams
-        or streamCigCaptureParams._guard
-    ):
-        streamCigCaptureParams = CUstreamCigCaptureParams._accept(
-            streamCigCaptureParams, "cuStreamBeginCaptureToCig(streamCigCaptureParams)"
-        )
-    c_streamCigCaptureParams = streamCigCaptureParams._pass(
-        "cuStreamBeginCaptureToCig(streamCigCaptureParams)"
-    )
-    _status = _lib.cuStreamBeginCaptureToCig(hStream._address, c_streamCigCaptureParams)
+    hStream = _s.handle(CUstream, hStream, "cuStreamBeginCaptureToCig(hStream)", nullable=True)
+    streamCigCaptureParams = _s.struct(CUstreamCigCaptureParams, streamCigCaptureParams, "cuStreamBeginCaptureToCig(streamCigCaptureParams)")
+    _status = _lib.cuStreamBeginCaptureToCig(hStream.raw, _s.bytes_of(streamCigCaptureParams))
     if _status:
         raise _library.error(_status, "cuStreamBeginCaptureToCig")
 
 
-def cuStreamEndCaptureToCig(hStream: CUstream | int | _s.SupportsStream | None) -> None:
+def cuStreamEndCaptureToCig(hStream: CUstream | int | SupportsStream | None) -> None:
     """CUresult cuStreamEndCaptureToCig(CUstream hStream)
 
     hStream: CUstream or None.
@@ -193,20 +162,13 @@ def cuStreamEndCaptureToCig(hStream: CUstream | int | _s.SupportsStream | None) 
     Since CUDA 13.1.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html
     """
-    if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = (
-            CUstream._null
-            if hStream is None
-            else CUstream._accept(hStream, "cuStreamEndCaptureToCig(hStream)")
-        )
-    _status = _lib.cuStreamEndCaptureToCig(hStream._address)
+    hStream = _s.handle(CUstream, hStream, "cuStreamEndCaptureToCig(hStream)", nullable=True)
+    _status = _lib.cuStreamEndCaptureToCig(hStream.raw)
     if _status:
         raise _library.error(_status, "cuStreamEndCaptureToCig")
 
 
-def cuStreamBeginCapture(
-    hStream: CUstream | int | _s.SupportsStream | None, mode: CUstreamCaptureMode | int
-) -> None:
+def cuStreamBeginCapture(hStream: CUstream | int | SupportsStream | None, mode: CUstreamCaptureMode | int) -> None:
     """CUresult cuStreamBeginCapture(CUstream hStream, CUstreamCaptureMode mode)
 
     hStream: CUstream or None.
@@ -215,16 +177,10 @@ def cuStreamBeginCapture(
     Since CUDA 10.1.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html
     """
-    if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = (
-            CUstream._null
-            if hStream is None
-            else CUstream._accept(hStream, "cuStreamBeginCapture(hStream)")
-        )
-    if _type(mode) is not CUstreamCaptureMode:
-        mode = CUstreamCaptureMode._accept(mode, "cuStreamBeginCapture(mode)", _s.UINT32)
-    with _rules.beginning_capture(hStream, None, "cuStreamBeginCapture"):
-        _status = _lib.cuStreamBeginCapture_v2(hStream._address, mode)
+    hStream = _s.handle(CUstream, hStream, "cuStreamBeginCapture(hStream)", nullable=True)
+    mode = _s.member(CUstreamCaptureMode, mode, "cuStreamBeginCapture(mode)", _s.UINT32)
+    with _driver_rules.beginning_capture(hStream, None, "cuStreamBeginCapture"):
+        _status = _lib.cuStreamBeginCapture_v2(hStream.raw, mode)
         if _status:
             raise _library.error(_status, "cuStreamBeginCapture")
 
@@ -232,14 +188,11 @@ def cuStreamBeginCapture(
 cuStreamBeginCapture_v2 = cuStreamBeginCapture
 
 _cuStreamBeginCaptureToGraph_dependencies = _s.HandleKind(CUgraphNode, nullable=False)
+_cuStreamBeginCaptureToGraph_dependencyData = _s.kind_of(CUgraphEdgeData)
 
 
 def cuStreamBeginCaptureToGraph(
-    hStream: CUstream | int | _s.SupportsStream | None,
-    hGraph: CUgraph,
-    dependencies: Sequence[CUgraphNode] | None,
-    dependencyData: Sequence[CUgraphEdgeData] | None,
-    mode: CUstreamCaptureMode | int,
+    hStream: CUstream | int | SupportsStream | None, hGraph: CUgraph, dependencies: Sequence[CUgraphNode] | None, dependencyData: Sequence[CUgraphEdgeData] | None, mode: CUstreamCaptureMode | int
 ) -> None:
     """CUresult cuStreamBeginCaptureToGraph(CUstream hStream, CUgraph hGraph, const CUgraphNode
         *dependencies, const CUgraphEdgeData *dependencyData, size_t numDependencies,
@@ -255,41 +208,15 @@ def cuStreamBeginCaptureToGraph(
     Since CUDA 12.3.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html
     """
-    if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = (
-            CUstream._null
-            if hStream is None
-            else CUstream._accept(hStream, "cuStreamBeginCaptureToGraph(hStream)")
-        )
-    if _type(hGraph) is not CUgraph or not hGraph._resource.live:
-        hGraph = CUgraph._accept(hGraph, "cuStreamBeginCaptureToGraph(hGraph)")
-    c_dependencies = _s.array(
-        _cuStreamBeginCaptureToGraph_dependencies,
-        dependencies,
-        "cuStreamBeginCaptureToGraph(dependencies)",
-        nullable=True,
-    )
-    c_dependencyData = _s.array(
-        CUgraphEdgeData._kind,
-        dependencyData,
-        "cuStreamBeginCaptureToGraph(dependencyData)",
-        nullable=True,
-    )
-    if _type(mode) is not CUstreamCaptureMode:
-        mode = CUstreamCaptureMode._accept(mode, "cuStreamBeginCaptureToGraph(mode)", _s.UINT32)
+    hStream = _s.handle(CUstream, hStream, "cuStreamBeginCaptureToGraph(hStream)", nullable=True)
+    hGraph = _s.handle(CUgraph, hGraph, "cuStreamBeginCaptureToGraph(hGraph)")
+    c_dependencies = _s.array(_cuStreamBeginCaptureToGraph_dependencies, dependencies, "cuStreamBeginCaptureToGraph(dependencies)", nullable=True)
+    c_dependencyData = _s.array(_cuStreamBeginCaptureToGraph_dependencyData, dependencyData, "cuStreamBeginCaptureToGraph(dependencyData)", nullable=True)
+    mode = _s.member(CUstreamCaptureMode, mode, "cuStreamBeginCaptureToGraph(mode)", _s.UINT32)
     numDependencies = c_dependencies.count
-    _s.require_length(
-        c_dependencyData, numDependencies, "cuStreamBeginCaptureToGraph(dependencyData)"
-    )
-    with _rules.beginning_capture(hStream, hGraph, "cuStreamBeginCaptureToGraph"):
-        _status = _lib.cuStreamBeginCaptureToGraph(
-            hStream._address,
-            hGraph._address,
-            c_dependencies.cdata,
-            c_dependencyData.cdata,
-            numDependencies,
-            mode,
-        )
+    _s.require_length(c_dependencyData, numDependencies, "cuStreamBeginCaptureToGraph(dependencyData)")
+    with _driver_rules.beginning_capture(hStream, hGraph, "cuStreamBeginCaptureToGraph"):
+        _status = _lib.cuStreamBeginCaptureToGraph(hStream.raw, hGraph.raw, c_dependencies.cdata, c_dependencyData.cdata, numDependencies, mode)
         if _status:
             raise _library.error(_status, "cuStreamBeginCaptureToGraph")
 
@@ -302,12 +229,7 @@ def cuThreadExchangeStreamCaptureMode(mode: CUstreamCaptureMode | int) -> CUstre
     Since CUDA 10.1.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html
     """
-    c_mode = _s.new_cell(_s.UINT32.cell)
-    if _type(mode) is not CUstreamCaptureMode:
-        mode = CUstreamCaptureMode._accept(
-            mode, "cuThreadExchangeStreamCaptureMode(mode)", _s.UINT32
-        )
-    c_mode[0] = mode
+    c_mode = _s.cell_with(_s.UINT32, _s.member(CUstreamCaptureMode, mode, "cuThreadExchangeStreamCaptureMode(mode)", _s.UINT32))
     _status = _lib.cuThreadExchangeStreamCaptureMode(c_mode)
     if _status:
         raise _library.error(_status, "cuThreadExchangeStreamCaptureMode")
@@ -315,12 +237,10 @@ def cuThreadExchangeStreamCaptureMode(mode: CUstreamCaptureMode | int) -> CUstre
     return mode
 
 
-_cuStreamEndCapture_cuGraphDestroy = _s.Release(
-    _library, "cuGraphDestroy", "cuGraphDestroy", counted=True
-)
+_cuStreamEndCapture_cuGraphDestroy = _s.Release(_library, "cuGraphDestroy", "cuGraphDestroy", counted=True)
 
 
-def cuStreamEndCapture(hStream: CUstream | int | _s.SupportsStream | None) -> CUgraph:
+def cuStreamEndCapture(hStream: CUstream | int | SupportsStream | None) -> CUgraph:
     """CUresult cuStreamEndCapture(CUstream hStream, CUgraph *phGraph)
 
     hStream: CUstream or None.
@@ -330,24 +250,17 @@ def cuStreamEndCapture(hStream: CUstream | int | _s.SupportsStream | None) -> CU
     Since CUDA 10.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html
     """
-    if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = (
-            CUstream._null
-            if hStream is None
-            else CUstream._accept(hStream, "cuStreamEndCapture(hStream)")
-        )
-    c_phGraph = _s.new_cell(_s.UINT64.cell)
-    with _rules.ending_capture(hStream, "cuStreamEndCapture"):
-        _status = _lib.cuStreamEndCapture(hStream._address, c_phGraph)
+    hStream = _s.handle(CUstream, hStream, "cuStreamEndCapture(hStream)", nullable=True)
+    phGraph = _s.expect(CUgraph, _cuStreamEndCapture_cuGraphDestroy)
+    with _driver_rules.ending_capture(hStream, "cuStreamEndCapture"):
+        _status = _lib.cuStreamEndCapture(hStream.raw, _s.cell_of(phGraph))
+        _s.created(phGraph, _status)
         if _status:
             raise _library.error(_status, "cuStreamEndCapture")
-        phGraph = CUgraph._own(c_phGraph[0], _cuStreamEndCapture_cuGraphDestroy)
         return phGraph
 
 
-def cuStreamIsCapturing(
-    hStream: CUstream | int | _s.SupportsStream | None,
-) -> CUstreamCaptureStatus:
+def cuStreamIsCapturing(hStream: CUstream | int | SupportsStream | None) -> CUstreamCaptureStatus:
     """CUresult cuStreamIsCapturing(CUstream hStream, CUstreamCaptureStatus *captureStatus)
 
     hStream: CUstream or None.
@@ -356,14 +269,9 @@ def cuStreamIsCapturing(
     Since CUDA 10.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html
     """
-    if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = (
-            CUstream._null
-            if hStream is None
-            else CUstream._accept(hStream, "cuStreamIsCapturing(hStream)")
-        )
+    hStream = _s.handle(CUstream, hStream, "cuStreamIsCapturing(hStream)", nullable=True)
     c_captureStatus = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cuStreamIsCapturing(hStream._address, c_captureStatus)
+    _status = _lib.cuStreamIsCapturing(hStream.raw, c_captureStatus)
     if _status:
         raise _library.error(_status, "cuStreamIsCapturing")
     captureStatus = CUstreamCaptureStatus(c_captureStatus[0])
@@ -371,6 +279,7 @@ def cuStreamIsCapturing(
 
 
 _cuStreamGetCaptureInfo_dependencies_out = _s.HandleKind(CUgraphNode, part=True)
+_cuStreamGetCaptureInfo_edgeData_out = _s.kind_of(CUgraphEdgeData)
 
 
 class cuStreamGetCaptureInfoResult(NamedTuple):
@@ -381,9 +290,7 @@ class cuStreamGetCaptureInfoResult(NamedTuple):
     edgeData_out: list[CUgraphEdgeData]
 
 
-def cuStreamGetCaptureInfo(
-    hStream: CUstream | int | _s.SupportsStream | None,
-) -> cuStreamGetCaptureInfoResult:
+def cuStreamGetCaptureInfo(hStream: CUstream | int | SupportsStream | None) -> cuStreamGetCaptureInfoResult:
     """CUresult cuStreamGetCaptureInfo(CUstream hStream, CUstreamCaptureStatus *captureStatus_out,
         cuuint64_t *id_out, CUgraph *graph_out, const CUgraphNode **dependencies_out, const
         CUgraphEdgeData **edgeData_out, size_t *numDependencies_out)
@@ -400,51 +307,32 @@ def cuStreamGetCaptureInfo(
     Since CUDA 12.3.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html
     """
-    if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = (
-            CUstream._null
-            if hStream is None
-            else CUstream._accept(hStream, "cuStreamGetCaptureInfo(hStream)")
-        )
+    hStream = _s.handle(CUstream, hStream, "cuStreamGetCaptureInfo(hStream)", nullable=True)
     c_captureStatus_out = _s.new_cell(_s.UINT32.cell)
     c_id_out = _s.new_cell(_s.UINT64.cell)
     c_graph_out = _s.new_cell(_s.UINT64.cell)
     c_dependencies_out = _s.new_cell(_s.UINT64.cell)
     c_edgeData_out = _s.new_cell(_s.UINT64.cell)
     c_numDependencies_out = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cuStreamGetCaptureInfo_v3(
-        hStream._address,
-        c_captureStatus_out,
-        c_id_out,
-        c_graph_out,
-        c_dependencies_out,
-        c_edgeData_out,
-        c_numDependencies_out,
-    )
+    _status = _lib.cuStreamGetCaptureInfo_v3(hStream.raw, c_captureStatus_out, c_id_out, c_graph_out, c_dependencies_out, c_edgeData_out, c_numDependencies_out)
     if _status:
         raise _library.error(_status, "cuStreamGetCaptureInfo")
     captureStatus_out = CUstreamCaptureStatus(c_captureStatus_out[0])
     id_out = c_id_out[0]
-    graph_out = CUgraph._borrow(c_graph_out[0]) if c_graph_out[0] else None
-    dependencies_out: list[CUgraphNode] = _cuStreamGetCaptureInfo_dependencies_out.lent(
-        c_dependencies_out[0], c_numDependencies_out[0], _s.resource_of(graph_out)
-    )
-    edgeData_out: list[CUgraphEdgeData] = CUgraphEdgeData._kind.lent(
-        c_edgeData_out[0], c_numDependencies_out[0]
-    )
-    return _s.named(
-        cuStreamGetCaptureInfoResult,
-        (captureStatus_out, id_out, graph_out, dependencies_out, edgeData_out),
-    )
+    graph_out = _s.borrow(CUgraph, c_graph_out[0]) if c_graph_out[0] else None
+    dependencies_out: list[CUgraphNode] = _cuStreamGetCaptureInfo_dependencies_out.lent(c_dependencies_out[0], c_numDependencies_out[0], _s.resource_of(graph_out))
+    edgeData_out: list[CUgraphEdgeData] = _cuStreamGetCaptureInfo_edgeData_out.lent(c_edgeData_out[0], c_numDependencies_out[0])
+    return cuStreamGetCaptureInfoResult(captureStatus_out, id_out, graph_out, dependencies_out, edgeData_out)
 
 
 cuStreamGetCaptureInfo_v3 = cuStreamGetCaptureInfo
 
 _cuStreamUpdateCaptureDependencies_dependencies = _s.HandleKind(CUgraphNode, nullable=False)
+_cuStreamUpdateCaptureDependencies_dependencyData = _s.kind_of(CUgraphEdgeData)
 
 
 def cuStreamUpdateCaptureDependencies(
-    hStream: CUstream | int | _s.SupportsStream | None,
+    hStream: CUstream | int | SupportsStream | None,
     dependencies: Sequence[CUgraphNode] | None,
     dependencyData: Sequence[CUgraphEdgeData] | None = None,
     flags: CUstreamUpdateCaptureDependencies_flags | int = 0,
@@ -461,35 +349,13 @@ def cuStreamUpdateCaptureDependencies(
     Since CUDA 12.3.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html
     """
-    if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = (
-            CUstream._null
-            if hStream is None
-            else CUstream._accept(hStream, "cuStreamUpdateCaptureDependencies(hStream)")
-        )
-    c_dependencies = _s.array(
-        _cuStreamUpdateCaptureDependencies_dependencies,
-        dependencies,
-        "cuStreamUpdateCaptureDependencies(dependencies)",
-        nullable=True,
-    )
-    c_dependencyData = _s.array(
-        CUgraphEdgeData._kind,
-        dependencyData,
-        "cuStreamUpdateCaptureDependencies(dependencyData)",
-        nullable=True,
-    )
-    if _type(flags) is not CUstreamUpdateCaptureDependencies_flags:
-        flags = CUstreamUpdateCaptureDependencies_flags._accept(
-            flags, "cuStreamUpdateCaptureDependencies(flags)", _s.UINT32
-        )
+    hStream = _s.handle(CUstream, hStream, "cuStreamUpdateCaptureDependencies(hStream)", nullable=True)
+    c_dependencies = _s.array(_cuStreamUpdateCaptureDependencies_dependencies, dependencies, "cuStreamUpdateCaptureDependencies(dependencies)", nullable=True)
+    c_dependencyData = _s.array(_cuStreamUpdateCaptureDependencies_dependencyData, dependencyData, "cuStreamUpdateCaptureDependencies(dependencyData)", nullable=True)
+    flags = _s.member(CUstreamUpdateCaptureDependencies_flags, flags, "cuStreamUpdateCaptureDependencies(flags)", _s.UINT32)
     numDependencies = c_dependencies.count
-    _s.require_length(
-        c_dependencyData, numDependencies, "cuStreamUpdateCaptureDependencies(dependencyData)"
-    )
-    _status = _lib.cuStreamUpdateCaptureDependencies_v2(
-        hStream._address, c_dependencies.cdata, c_dependencyData.cdata, numDependencies, flags
-    )
+    _s.require_length(c_dependencyData, numDependencies, "cuStreamUpdateCaptureDependencies(dependencyData)")
+    _status = _lib.cuStreamUpdateCaptureDependencies_v2(hStream.raw, c_dependencies.cdata, c_dependencyData.cdata, numDependencies, flags)
     if _status:
         raise _library.error(_status, "cuStreamUpdateCaptureDependencies")
 

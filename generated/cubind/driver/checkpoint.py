@@ -3,13 +3,13 @@
 
 from __future__ import annotations
 
-from builtins import type as _type
 from collections.abc import Sequence
 
 from cubind import _support as _s
+from cubind._support import ArrayView, DeviceMemory, SupportsStream
 from cubind.driver._library import _lib, _library
 from cubind.driver.device import CUuuid
-from cubind.driver.handles import CUcheckpointOperationHandle, CUstream
+from cubind.driver.handles import CUcheckpointOperationHandle, CUdeviceptr, CUstream
 
 __all__ = [
     "CU_PROCESS_STATE_CHECKPOINTED",
@@ -74,13 +74,9 @@ class CUcheckpointCustomStoragePerDeviceData(_s.Struct, size=24, alignment=8):
 
     __slots__ = ()
 
-    devPtr: _s.Field[_s.DevicePointer | None, _s.DeviceMemory | None] = _s.Field(
-        0, _s.MemoryKind("device")
-    )
+    devPtr: _s.Field[CUdeviceptr | None, DeviceMemory | None] = _s.Field(0, _s.MemoryKind("device"))
     size: _s.Field[int, int] = _s.Field(8, _s.UINT64)
-    stream: _s.Field[CUstream | None, CUstream | int | _s.SupportsStream | None] = _s.Field(
-        16, _s.HandleKind(CUstream)
-    )
+    stream: _s.Field[CUstream | None, CUstream | int | SupportsStream | None] = _s.Field(16, _s.HandleKind(CUstream))
 
 
 class CUcheckpointCustomStorageInfo(_s.Struct, size=24, alignment=8):
@@ -93,19 +89,14 @@ class CUcheckpointCustomStorageInfo(_s.Struct, size=24, alignment=8):
 
     __slots__ = ()
 
-    handle: _s.Field[CUcheckpointOperationHandle | None, CUcheckpointOperationHandle | None] = (
-        _s.Field(0, _s.HandleKind(CUcheckpointOperationHandle))
+    handle: _s.Field[CUcheckpointOperationHandle | None, CUcheckpointOperationHandle | None] = _s.Field(0, _s.HandleKind(CUcheckpointOperationHandle))
+    perDeviceData: _s.Field[ArrayView[CUcheckpointCustomStoragePerDeviceData], Sequence[CUcheckpointCustomStoragePerDeviceData] | None] = _s.ArrayField(
+        8, _s.kind_of(CUcheckpointCustomStoragePerDeviceData), "deviceCount"
     )
-    perDeviceData: _s.Field[
-        _s.ArrayView[CUcheckpointCustomStoragePerDeviceData],
-        Sequence[CUcheckpointCustomStoragePerDeviceData] | None,
-    ] = _s.ArrayField(8, CUcheckpointCustomStoragePerDeviceData._kind, "deviceCount")
     deviceCount: _s.Field[int, int] = _s.Field(16, _s.UINT32)
 
 
-class CUcheckpointCheckpointArgs(
-    _s.Struct, size=64, alignment=8, library=_library, since={"customStorageInfo_out": "CUDA 13.4"}
-):
+class CUcheckpointCheckpointArgs(_s.Struct, size=64, alignment=8, library=_library, since={"customStorageInfo_out": "CUDA 13.4"}):
     """CUcheckpointCheckpointArgs: 64 bytes.
 
     customStorageInfo_out: pointer to several pointer to CUcheckpointCustomStorageInfo, since CUDA
@@ -114,10 +105,9 @@ class CUcheckpointCheckpointArgs(
 
     __slots__ = ()
 
-    customStorageInfo_out: _s.Field[
-        _s.ArrayView[CUcheckpointCustomStorageInfo] | None,
-        Sequence[CUcheckpointCustomStorageInfo] | None,
-    ] = _s.Field(0, _s.Reference(_s.Reference(CUcheckpointCustomStorageInfo._kind), many=True))
+    customStorageInfo_out: _s.Field[ArrayView[CUcheckpointCustomStorageInfo] | None, Sequence[CUcheckpointCustomStorageInfo] | None] = _s.Field(
+        0, _s.Reference(_s.Reference(_s.kind_of(CUcheckpointCustomStorageInfo)), many=True)
+    )
 
 
 class CUcheckpointGpuPair(_s.Struct, size=32, alignment=1):
@@ -129,21 +119,11 @@ class CUcheckpointGpuPair(_s.Struct, size=32, alignment=1):
 
     __slots__ = ()
 
-    oldUuid: _s.Field[CUuuid, CUuuid] = _s.Field(0, CUuuid._kind)
-    newUuid: _s.Field[CUuuid, CUuuid] = _s.Field(16, CUuuid._kind)
+    oldUuid: _s.Field[CUuuid, CUuuid] = _s.Field(0, _s.kind_of(CUuuid))
+    newUuid: _s.Field[CUuuid, CUuuid] = _s.Field(16, _s.kind_of(CUuuid))
 
 
-class CUcheckpointRestoreArgs(
-    _s.Struct,
-    size=64,
-    alignment=8,
-    library=_library,
-    since={
-        "gpuPairs": "CUDA 13.0",
-        "gpuPairsCount": "CUDA 13.0",
-        "customStorageInfo_out": "CUDA 13.4",
-    },
-):
+class CUcheckpointRestoreArgs(_s.Struct, size=64, alignment=8, library=_library, since={"gpuPairs": "CUDA 13.0", "gpuPairsCount": "CUDA 13.0", "customStorageInfo_out": "CUDA 13.4"}):
     """CUcheckpointRestoreArgs: 64 bytes.
 
     gpuPairs: sequence of CUcheckpointGpuPair, length gpuPairsCount, since CUDA 13.0.
@@ -154,14 +134,11 @@ class CUcheckpointRestoreArgs(
 
     __slots__ = ()
 
-    gpuPairs: _s.Field[_s.ArrayView[CUcheckpointGpuPair], Sequence[CUcheckpointGpuPair] | None] = (
-        _s.ArrayField(0, CUcheckpointGpuPair._kind, "gpuPairsCount")
-    )
+    gpuPairs: _s.Field[ArrayView[CUcheckpointGpuPair], Sequence[CUcheckpointGpuPair] | None] = _s.ArrayField(0, _s.kind_of(CUcheckpointGpuPair), "gpuPairsCount")
     gpuPairsCount: _s.Field[int, int] = _s.Field(8, _s.UINT32)
-    customStorageInfo_out: _s.Field[
-        _s.ArrayView[CUcheckpointCustomStorageInfo] | None,
-        Sequence[CUcheckpointCustomStorageInfo] | None,
-    ] = _s.Field(16, _s.Reference(_s.Reference(CUcheckpointCustomStorageInfo._kind), many=True))
+    customStorageInfo_out: _s.Field[ArrayView[CUcheckpointCustomStorageInfo] | None, Sequence[CUcheckpointCustomStorageInfo] | None] = _s.Field(
+        16, _s.Reference(_s.Reference(_s.kind_of(CUcheckpointCustomStorageInfo)), many=True)
+    )
 
 
 class CUcheckpointUnlockArgs(_s.Struct, size=64, alignment=8):
@@ -179,8 +156,7 @@ def cuCheckpointProcessGetRestoreThreadId(pid: int) -> int:
     Since CUDA 12.8.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CHECKPOINT.html
     """
-    if _type(pid) is not int or not 0 <= pid < 0x20000000:
-        pid = _s.INT32.accept(pid, "cuCheckpointProcessGetRestoreThreadId(pid)")
+    pid = _s.INT32.accept(pid, "cuCheckpointProcessGetRestoreThreadId(pid)")
     c_tid = _s.new_cell(_s.INT32.cell)
     _status = _lib.cuCheckpointProcessGetRestoreThreadId(pid, c_tid)
     if _status:
@@ -198,8 +174,7 @@ def cuCheckpointProcessGetState(pid: int) -> CUprocessState:
     Since CUDA 12.8.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CHECKPOINT.html
     """
-    if _type(pid) is not int or not 0 <= pid < 0x20000000:
-        pid = _s.INT32.accept(pid, "cuCheckpointProcessGetState(pid)")
+    pid = _s.INT32.accept(pid, "cuCheckpointProcessGetState(pid)")
     c_state = _s.new_cell(_s.UINT32.cell)
     _status = _lib.cuCheckpointProcessGetState(pid, c_state)
     if _status:
@@ -217,14 +192,9 @@ def cuCheckpointProcessLock(pid: int, args: CUcheckpointLockArgs | None = None) 
     Since CUDA 12.8.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CHECKPOINT.html
     """
-    if _type(pid) is not int or not 0 <= pid < 0x20000000:
-        pid = _s.INT32.accept(pid, "cuCheckpointProcessLock(pid)")
-    c_args = _s.NULL
-    if args is not None:
-        if _type(args) is not CUcheckpointLockArgs or args._guard:
-            args = CUcheckpointLockArgs._accept(args, "cuCheckpointProcessLock(args)")
-        c_args = args._pass("cuCheckpointProcessLock(args)")
-    _status = _lib.cuCheckpointProcessLock(pid, c_args)
+    pid = _s.INT32.accept(pid, "cuCheckpointProcessLock(pid)")
+    args = _s.struct(CUcheckpointLockArgs, args, "cuCheckpointProcessLock(args)", nullable=True)
+    _status = _lib.cuCheckpointProcessLock(pid, _s.bytes_of(args))
     if _status:
         raise _library.error(_status, "cuCheckpointProcessLock")
 
@@ -238,20 +208,12 @@ def cuCheckpointProcessCheckpoint(pid: int, args: CUcheckpointCheckpointArgs | N
     Since CUDA 12.8.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CHECKPOINT.html
     """
-    if _type(pid) is not int or not 0 <= pid < 0x20000000:
-        pid = _s.INT32.accept(pid, "cuCheckpointProcessCheckpoint(pid)")
-    c_args = _s.NULL
-    if args is not None:
-        if _type(args) is not CUcheckpointCheckpointArgs or args._guard:
-            args = CUcheckpointCheckpointArgs._accept_output(
-                args, "cuCheckpointProcessCheckpoint(args)"
-            )
-        c_args = args._pass("cuCheckpointProcessCheckpoint(args)")
-    _status = _lib.cuCheckpointProcessCheckpoint(pid, c_args)
+    pid = _s.INT32.accept(pid, "cuCheckpointProcessCheckpoint(pid)")
+    args = _s.struct(CUcheckpointCheckpointArgs, args, "cuCheckpointProcessCheckpoint(args)", nullable=True, updated=True)
+    _status = _lib.cuCheckpointProcessCheckpoint(pid, _s.bytes_of(args))
     if _status:
         raise _library.error(_status, "cuCheckpointProcessCheckpoint")
-    if args is not None:
-        args._adopt(None, written=False)
+    _s.adopt(args, None, written=False)
 
 
 def cuCheckpointProcessRestore(pid: int, args: CUcheckpointRestoreArgs | None = None) -> None:
@@ -263,18 +225,12 @@ def cuCheckpointProcessRestore(pid: int, args: CUcheckpointRestoreArgs | None = 
     Since CUDA 12.8.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CHECKPOINT.html
     """
-    if _type(pid) is not int or not 0 <= pid < 0x20000000:
-        pid = _s.INT32.accept(pid, "cuCheckpointProcessRestore(pid)")
-    c_args = _s.NULL
-    if args is not None:
-        if _type(args) is not CUcheckpointRestoreArgs or args._guard:
-            args = CUcheckpointRestoreArgs._accept_output(args, "cuCheckpointProcessRestore(args)")
-        c_args = args._pass("cuCheckpointProcessRestore(args)")
-    _status = _lib.cuCheckpointProcessRestore(pid, c_args)
+    pid = _s.INT32.accept(pid, "cuCheckpointProcessRestore(pid)")
+    args = _s.struct(CUcheckpointRestoreArgs, args, "cuCheckpointProcessRestore(args)", nullable=True, updated=True)
+    _status = _lib.cuCheckpointProcessRestore(pid, _s.bytes_of(args))
     if _status:
         raise _library.error(_status, "cuCheckpointProcessRestore")
-    if args is not None:
-        args._adopt(None, written=False)
+    _s.adopt(args, None, written=False)
 
 
 def cuCheckpointOperationComplete(handle: CUcheckpointOperationHandle | int) -> None:
@@ -285,13 +241,10 @@ def cuCheckpointOperationComplete(handle: CUcheckpointOperationHandle | int) -> 
     Since CUDA 13.4.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CHECKPOINT.html
     """
-    if _type(handle) is not CUcheckpointOperationHandle or not handle._resource.live:
-        handle = CUcheckpointOperationHandle._accept_for_release(
-            handle, "cuCheckpointOperationComplete(handle)"
-        )
+    handle = _s.handle_to_release(CUcheckpointOperationHandle, handle, "cuCheckpointOperationComplete(handle)")
     _claim = _s.claim(handle, "cuCheckpointOperationComplete(handle)")
-    _status = _lib.cuCheckpointOperationComplete(handle._address)
-    _s.settle(_claim, _status)
+    _status = _lib.cuCheckpointOperationComplete(handle.raw)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cuCheckpointOperationComplete")
 
@@ -305,14 +258,9 @@ def cuCheckpointProcessUnlock(pid: int, args: CUcheckpointUnlockArgs | None = No
     Since CUDA 12.8.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CHECKPOINT.html
     """
-    if _type(pid) is not int or not 0 <= pid < 0x20000000:
-        pid = _s.INT32.accept(pid, "cuCheckpointProcessUnlock(pid)")
-    c_args = _s.NULL
-    if args is not None:
-        if _type(args) is not CUcheckpointUnlockArgs or args._guard:
-            args = CUcheckpointUnlockArgs._accept(args, "cuCheckpointProcessUnlock(args)")
-        c_args = args._pass("cuCheckpointProcessUnlock(args)")
-    _status = _lib.cuCheckpointProcessUnlock(pid, c_args)
+    pid = _s.INT32.accept(pid, "cuCheckpointProcessUnlock(pid)")
+    args = _s.struct(CUcheckpointUnlockArgs, args, "cuCheckpointProcessUnlock(args)", nullable=True)
+    _status = _lib.cuCheckpointProcessUnlock(pid, _s.bytes_of(args))
     if _status:
         raise _library.error(_status, "cuCheckpointProcessUnlock")
 

@@ -3,11 +3,10 @@
 
 from __future__ import annotations
 
-from builtins import type as _type
+from typing import NamedTuple
 
 from cubind import _support as _s
-from cubind._support import rules as _rules
-from cubind._typing import NamedTuple
+from cubind._support.rules import driver as _driver_rules
 from cubind.driver._library import _lib, _library
 from cubind.driver.handles import CUcontext, CUevent
 
@@ -53,6 +52,8 @@ __all__ = [
 
 
 class CUctx_flags(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
     _choices = _s.nonmember(0x7)
 
     CU_CTX_SCHED_AUTO = 0x0
@@ -82,14 +83,7 @@ CU_CTX_USER_COREDUMP_ENABLE = CUctx_flags.CU_CTX_USER_COREDUMP_ENABLE
 CU_CTX_SYNC_MEMOPS = CUctx_flags.CU_CTX_SYNC_MEMOPS
 CU_CTX_FLAGS_MASK = CUctx_flags.CU_CTX_FLAGS_MASK
 
-_cuDevicePrimaryCtxRetain_cuDevicePrimaryCtxRelease = _s.Release(
-    _library,
-    "cuDevicePrimaryCtxRelease",
-    "cuDevicePrimaryCtxRelease_v2",
-    position=None,
-    collect=False,
-    counted=True,
-)
+_cuDevicePrimaryCtxRetain_cuDevicePrimaryCtxRelease = _s.Release(_library, "cuDevicePrimaryCtxRelease", "cuDevicePrimaryCtxRelease_v2", position=None, collect=False, counted=True)
 
 
 def cuDevicePrimaryCtxRetain(dev: int) -> CUcontext:
@@ -102,15 +96,12 @@ def cuDevicePrimaryCtxRetain(dev: int) -> CUcontext:
     Since CUDA 7.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__PRIMARY__CTX.html
     """
-    c_pctx = _s.new_cell(_s.UINT64.cell)
-    if _type(dev) is not int or not 0 <= dev < 0x20000000:
-        dev = _s.INT32.accept(dev, "cuDevicePrimaryCtxRetain(dev)")
-    _status = _lib.cuDevicePrimaryCtxRetain(c_pctx, dev)
+    dev = _s.INT32.accept(dev, "cuDevicePrimaryCtxRetain(dev)")
+    pctx = _s.expect(CUcontext, _cuDevicePrimaryCtxRetain_cuDevicePrimaryCtxRelease, (dev,))
+    _status = _lib.cuDevicePrimaryCtxRetain(_s.cell_of(pctx), dev)
+    _s.created(pctx, _status)
     if _status:
         raise _library.error(_status, "cuDevicePrimaryCtxRetain")
-    pctx = CUcontext._own(
-        c_pctx[0], _cuDevicePrimaryCtxRetain_cuDevicePrimaryCtxRelease, arguments=(dev,)
-    )
     return pctx
 
 
@@ -122,9 +113,8 @@ def cuDevicePrimaryCtxRelease(dev: int) -> None:
     Since CUDA 11.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__PRIMARY__CTX.html
     """
-    if _type(dev) is not int or not 0 <= dev < 0x20000000:
-        dev = _s.INT32.accept(dev, "cuDevicePrimaryCtxRelease(dev)")
-    with _rules.releasing_primary(dev, "cuDevicePrimaryCtxRelease"):
+    dev = _s.INT32.accept(dev, "cuDevicePrimaryCtxRelease(dev)")
+    with _driver_rules.releasing_primary(dev, "cuDevicePrimaryCtxRelease"):
         _status = _lib.cuDevicePrimaryCtxRelease_v2(dev)
         if _status:
             raise _library.error(_status, "cuDevicePrimaryCtxRelease")
@@ -142,10 +132,8 @@ def cuDevicePrimaryCtxSetFlags(dev: int, flags: CUctx_flags | int) -> None:
     Since CUDA 11.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__PRIMARY__CTX.html
     """
-    if _type(dev) is not int or not 0 <= dev < 0x20000000:
-        dev = _s.INT32.accept(dev, "cuDevicePrimaryCtxSetFlags(dev)")
-    if _type(flags) is not CUctx_flags:
-        flags = CUctx_flags._accept(flags, "cuDevicePrimaryCtxSetFlags(flags)", _s.UINT32)
+    dev = _s.INT32.accept(dev, "cuDevicePrimaryCtxSetFlags(dev)")
+    flags = _s.member(CUctx_flags, flags, "cuDevicePrimaryCtxSetFlags(flags)", _s.UINT32)
     _status = _lib.cuDevicePrimaryCtxSetFlags_v2(dev, flags)
     if _status:
         raise _library.error(_status, "cuDevicePrimaryCtxSetFlags")
@@ -169,8 +157,7 @@ def cuDevicePrimaryCtxGetState(dev: int) -> cuDevicePrimaryCtxGetStateResult:
     Since CUDA 7.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__PRIMARY__CTX.html
     """
-    if _type(dev) is not int or not 0 <= dev < 0x20000000:
-        dev = _s.INT32.accept(dev, "cuDevicePrimaryCtxGetState(dev)")
+    dev = _s.INT32.accept(dev, "cuDevicePrimaryCtxGetState(dev)")
     c_flags = _s.new_cell(_s.UINT32.cell)
     c_active = _s.new_cell(_s.INT32.cell)
     _status = _lib.cuDevicePrimaryCtxGetState(dev, c_flags, c_active)
@@ -178,7 +165,7 @@ def cuDevicePrimaryCtxGetState(dev: int) -> cuDevicePrimaryCtxGetStateResult:
         raise _library.error(_status, "cuDevicePrimaryCtxGetState")
     flags = CUctx_flags(c_flags[0])
     active = c_active[0] != 0
-    return _s.named(cuDevicePrimaryCtxGetStateResult, (flags, active))
+    return cuDevicePrimaryCtxGetStateResult(flags, active)
 
 
 def cuDevicePrimaryCtxReset(dev: int) -> None:
@@ -189,9 +176,8 @@ def cuDevicePrimaryCtxReset(dev: int) -> None:
     Since CUDA 11.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__PRIMARY__CTX.html
     """
-    if _type(dev) is not int or not 0 <= dev < 0x20000000:
-        dev = _s.INT32.accept(dev, "cuDevicePrimaryCtxReset(dev)")
-    with _rules.resetting_primary(dev, "cuDevicePrimaryCtxReset"):
+    dev = _s.INT32.accept(dev, "cuDevicePrimaryCtxReset(dev)")
+    with _driver_rules.resetting_primary(dev, "cuDevicePrimaryCtxReset"):
         _status = _lib.cuDevicePrimaryCtxReset_v2(dev)
         if _status:
             raise _library.error(_status, "cuDevicePrimaryCtxReset")
@@ -208,9 +194,8 @@ def cuCtxPushCurrent(ctx: CUcontext) -> None:
     Since CUDA 4.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html
     """
-    if _type(ctx) is not CUcontext or not ctx._resource.live:
-        ctx = CUcontext._accept(ctx, "cuCtxPushCurrent(ctx)")
-    _status = _lib.cuCtxPushCurrent_v2(ctx._address)
+    ctx = _s.handle(CUcontext, ctx, "cuCtxPushCurrent(ctx)")
+    _status = _lib.cuCtxPushCurrent_v2(ctx.raw)
     if _status:
         raise _library.error(_status, "cuCtxPushCurrent")
 
@@ -230,7 +215,7 @@ def cuCtxPopCurrent() -> CUcontext:
     _status = _lib.cuCtxPopCurrent_v2(c_pctx)
     if _status:
         raise _library.error(_status, "cuCtxPopCurrent")
-    pctx = CUcontext._borrow(c_pctx[0])
+    pctx = _s.borrow(CUcontext, c_pctx[0])
     return pctx
 
 
@@ -245,9 +230,8 @@ def cuCtxSetCurrent(ctx: CUcontext | None) -> None:
     Since CUDA 4.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html
     """
-    if _type(ctx) is not CUcontext or not ctx._resource.live:
-        ctx = CUcontext._accept(ctx, "cuCtxSetCurrent(ctx)", nullable=True)
-    _status = _lib.cuCtxSetCurrent(ctx._address)
+    ctx = _s.handle(CUcontext, ctx, "cuCtxSetCurrent(ctx)", nullable=True)
+    _status = _lib.cuCtxSetCurrent(ctx.raw)
     if _status:
         raise _library.error(_status, "cuCtxSetCurrent")
 
@@ -264,7 +248,7 @@ def cuCtxGetCurrent() -> CUcontext | None:
     _status = _lib.cuCtxGetCurrent(c_pctx)
     if _status:
         raise _library.error(_status, "cuCtxGetCurrent")
-    pctx = CUcontext._borrow(c_pctx[0]) if c_pctx[0] else None
+    pctx = _s.borrow(CUcontext, c_pctx[0]) if c_pctx[0] else None
     return pctx
 
 
@@ -294,9 +278,8 @@ def cuCtxGetDevice_v2(ctx: CUcontext | None) -> int:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html
     """
     c_device = _s.new_cell(_s.INT32.cell)
-    if _type(ctx) is not CUcontext or not ctx._resource.live:
-        ctx = CUcontext._accept(ctx, "cuCtxGetDevice_v2(ctx)", nullable=True)
-    _status = _lib.cuCtxGetDevice_v2(c_device, ctx._address)
+    ctx = _s.handle(CUcontext, ctx, "cuCtxGetDevice_v2(ctx)", nullable=True)
+    _status = _lib.cuCtxGetDevice_v2(c_device, ctx.raw)
     if _status:
         raise _library.error(_status, "cuCtxGetDevice_v2")
     device = c_device[0]
@@ -327,8 +310,7 @@ def cuCtxSetFlags(flags: CUctx_flags | int) -> None:
     Since CUDA 12.1.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html
     """
-    if _type(flags) is not CUctx_flags:
-        flags = CUctx_flags._accept(flags, "cuCtxSetFlags(flags)", _s.UINT32)
+    flags = _s.member(CUctx_flags, flags, "cuCtxSetFlags(flags)", _s.UINT32)
     _status = _lib.cuCtxSetFlags(flags)
     if _status:
         raise _library.error(_status, "cuCtxSetFlags")
@@ -343,10 +325,9 @@ def cuCtxGetId(ctx: CUcontext | None) -> int:
     Since CUDA 12.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html
     """
-    if _type(ctx) is not CUcontext or not ctx._resource.live:
-        ctx = CUcontext._accept(ctx, "cuCtxGetId(ctx)", nullable=True)
+    ctx = _s.handle(CUcontext, ctx, "cuCtxGetId(ctx)", nullable=True)
     c_ctxId = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cuCtxGetId(ctx._address, c_ctxId)
+    _status = _lib.cuCtxGetId(ctx.raw, c_ctxId)
     if _status:
         raise _library.error(_status, "cuCtxGetId")
     ctxId = c_ctxId[0]
@@ -362,7 +343,7 @@ def cuCtxSynchronize() -> None:
     _status = _lib.cuCtxSynchronize()
     if _status:
         raise _library.error(_status, "cuCtxSynchronize")
-    _rules.waited()
+    _driver_rules.waited()
 
 
 def cuCtxSynchronize_v2(ctx: CUcontext | None) -> None:
@@ -373,12 +354,11 @@ def cuCtxSynchronize_v2(ctx: CUcontext | None) -> None:
     Since CUDA 13.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html
     """
-    if _type(ctx) is not CUcontext or not ctx._resource.live:
-        ctx = CUcontext._accept(ctx, "cuCtxSynchronize_v2(ctx)", nullable=True)
-    _status = _lib.cuCtxSynchronize_v2(ctx._address)
+    ctx = _s.handle(CUcontext, ctx, "cuCtxSynchronize_v2(ctx)", nullable=True)
+    _status = _lib.cuCtxSynchronize_v2(ctx.raw)
     if _status:
         raise _library.error(_status, "cuCtxSynchronize_v2")
-    _rules.waited()
+    _driver_rules.waited()
 
 
 def cuCtxRecordEvent(hCtx: CUcontext, hEvent: CUevent) -> None:
@@ -390,13 +370,12 @@ def cuCtxRecordEvent(hCtx: CUcontext, hEvent: CUevent) -> None:
     Since CUDA 12.5.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html
     """
-    if _type(hCtx) is not CUcontext or not hCtx._resource.live:
-        hCtx = CUcontext._accept(hCtx, "cuCtxRecordEvent(hCtx)")
-    if _type(hEvent) is not CUevent or not hEvent._resource.live:
-        hEvent = CUevent._accept(hEvent, "cuCtxRecordEvent(hEvent)")
-    _status = _lib.cuCtxRecordEvent(hCtx._address, hEvent._address)
+    hCtx = _s.handle(CUcontext, hCtx, "cuCtxRecordEvent(hCtx)")
+    hEvent = _s.handle(CUevent, hEvent, "cuCtxRecordEvent(hEvent)")
+    _status = _lib.cuCtxRecordEvent(hCtx.raw, hEvent.raw)
     if _status:
         raise _library.error(_status, "cuCtxRecordEvent")
+    _driver_rules.recorded_elsewhere(hEvent)
 
 
 def cuCtxWaitEvent(hCtx: CUcontext, hEvent: CUevent) -> None:
@@ -408,11 +387,9 @@ def cuCtxWaitEvent(hCtx: CUcontext, hEvent: CUevent) -> None:
     Since CUDA 12.5.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html
     """
-    if _type(hCtx) is not CUcontext or not hCtx._resource.live:
-        hCtx = CUcontext._accept(hCtx, "cuCtxWaitEvent(hCtx)")
-    if _type(hEvent) is not CUevent or not hEvent._resource.live:
-        hEvent = CUevent._accept(hEvent, "cuCtxWaitEvent(hEvent)")
-    _status = _lib.cuCtxWaitEvent(hCtx._address, hEvent._address)
+    hCtx = _s.handle(CUcontext, hCtx, "cuCtxWaitEvent(hCtx)")
+    hEvent = _s.handle(CUevent, hEvent, "cuCtxWaitEvent(hEvent)")
+    _status = _lib.cuCtxWaitEvent(hCtx.raw, hEvent.raw)
     if _status:
         raise _library.error(_status, "cuCtxWaitEvent")
 

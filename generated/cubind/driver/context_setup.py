@@ -3,11 +3,11 @@
 
 from __future__ import annotations
 
-from builtins import type as _type
 from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 from cubind import _support as _s
-from cubind._typing import Any, NamedTuple
+from cubind._support import ArrayView
 from cubind.driver._library import _lib, _library
 from cubind.driver.context import CUctx_flags
 from cubind.driver.handles import CUcontext
@@ -92,9 +92,7 @@ class CUexecAffinityParam_param(_s.Struct, size=4, alignment=4):
     __slots__ = ()
     _union = _s.Union({"smCount": ()})
 
-    smCount: _s.Field[CUexecAffinitySmCount, CUexecAffinitySmCount | tuple[Any, ...]] = _s.Field(
-        0, CUexecAffinitySmCount._kind, union=_union
-    )
+    smCount: _s.Field[CUexecAffinitySmCount, CUexecAffinitySmCount | tuple[Any, ...]] = _s.Field(0, _s.kind_of(CUexecAffinitySmCount), union=_union)
 
 
 class CUexecAffinityParam(_s.Struct, size=8, alignment=4):
@@ -106,13 +104,9 @@ class CUexecAffinityParam(_s.Struct, size=8, alignment=4):
 
     __slots__ = ()
 
-    type: _s.Field[CUexecAffinityType, CUexecAffinityType | int] = _s.Field(
-        0, _s.Member(CUexecAffinityType, _s.UINT32)
-    )
+    type: _s.Field[CUexecAffinityType, CUexecAffinityType | int] = _s.Field(0, _s.Member(CUexecAffinityType, _s.UINT32))
     param: _s.Field[CUexecAffinityParam_param, CUexecAffinityParam_param] = _s.UnionField(
-        4,
-        CUexecAffinityParam_param,
-        _s.Union({"smCount": (CUexecAffinityType.CU_EXEC_AFFINITY_TYPE_SM_COUNT,)}, tag="type"),
+        4, CUexecAffinityParam_param, _s.Union({"smCount": (CUexecAffinityType.CU_EXEC_AFFINITY_TYPE_SM_COUNT,)}, tag="type")
     )
 
 
@@ -137,9 +131,7 @@ class CUctxCigParam(_s.Struct, size=16, alignment=8):
 
     __slots__ = ()
 
-    sharedDataType: _s.Field[CUcigDataType, CUcigDataType | int] = _s.Field(
-        0, _s.Member(CUcigDataType, _s.UINT32)
-    )
+    sharedDataType: _s.Field[CUcigDataType, CUcigDataType | int] = _s.Field(0, _s.Member(CUcigDataType, _s.UINT32))
     sharedData: _s.Field[int, int] = _s.Field(8, _s.UINT64)
 
 
@@ -153,13 +145,9 @@ class CUctxCreateParams(_s.Struct, size=24, alignment=8):
 
     __slots__ = ()
 
-    execAffinityParams: _s.Field[
-        _s.ArrayView[CUexecAffinityParam], Sequence[CUexecAffinityParam] | None
-    ] = _s.ArrayField(0, CUexecAffinityParam._kind, "numExecAffinityParams")
+    execAffinityParams: _s.Field[ArrayView[CUexecAffinityParam], Sequence[CUexecAffinityParam] | None] = _s.ArrayField(0, _s.kind_of(CUexecAffinityParam), "numExecAffinityParams")
     numExecAffinityParams: _s.Field[int, int] = _s.Field(8, _s.INT32)
-    cigParams: _s.Field[CUctxCigParam | None, CUctxCigParam | None] = _s.Field(
-        16, _s.Reference(CUctxCigParam._kind)
-    )
+    cigParams: _s.Field[CUctxCigParam | None, CUctxCigParam | None] = _s.Field(16, _s.Reference(_s.kind_of(CUctxCigParam)))
 
 
 class CUlimit(_s.Choice):
@@ -193,9 +181,7 @@ CU_LIMIT_MAX = CUlimit.CU_LIMIT_MAX
 _cuCtxCreate_cuCtxDestroy = _s.Release(_library, "cuCtxDestroy", "cuCtxDestroy_v2", collect=False)
 
 
-def cuCtxCreate(
-    ctxCreateParams: CUctxCreateParams | None, flags: CUctx_flags | int, dev: int
-) -> CUcontext:
+def cuCtxCreate(ctxCreateParams: CUctxCreateParams | None, flags: CUctx_flags | int, dev: int) -> CUcontext:
     """CUresult cuCtxCreate(CUcontext *pctx, CUctxCreateParams *ctxCreateParams, unsigned int flags,
         CUdevice dev)
 
@@ -207,22 +193,14 @@ def cuCtxCreate(
     Since CUDA 12.5.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html
     """
-    c_pctx = _s.new_cell(_s.UINT64.cell)
-    c_ctxCreateParams = _s.NULL
-    if ctxCreateParams is not None:
-        if _type(ctxCreateParams) is not CUctxCreateParams or ctxCreateParams._guard:
-            ctxCreateParams = CUctxCreateParams._accept(
-                ctxCreateParams, "cuCtxCreate(ctxCreateParams)"
-            )
-        c_ctxCreateParams = ctxCreateParams._pass("cuCtxCreate(ctxCreateParams)")
-    if _type(flags) is not CUctx_flags:
-        flags = CUctx_flags._accept(flags, "cuCtxCreate(flags)", _s.UINT32)
-    if _type(dev) is not int or not 0 <= dev < 0x20000000:
-        dev = _s.INT32.accept(dev, "cuCtxCreate(dev)")
-    _status = _lib.cuCtxCreate_v4(c_pctx, c_ctxCreateParams, flags, dev)
+    ctxCreateParams = _s.struct(CUctxCreateParams, ctxCreateParams, "cuCtxCreate(ctxCreateParams)", nullable=True)
+    flags = _s.member(CUctx_flags, flags, "cuCtxCreate(flags)", _s.UINT32)
+    dev = _s.INT32.accept(dev, "cuCtxCreate(dev)")
+    pctx = _s.expect(CUcontext, _cuCtxCreate_cuCtxDestroy)
+    _status = _lib.cuCtxCreate_v4(_s.cell_of(pctx), _s.bytes_of(ctxCreateParams), flags, dev)
+    _s.created(pctx, _status)
     if _status:
         raise _library.error(_status, "cuCtxCreate")
-    pctx = CUcontext._own(c_pctx[0], _cuCtxCreate_cuCtxDestroy)
     return pctx
 
 
@@ -237,11 +215,10 @@ def cuCtxDestroy(ctx: CUcontext | int) -> None:
     Since CUDA 4.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html
     """
-    if _type(ctx) is not CUcontext or not ctx._resource.live:
-        ctx = CUcontext._accept_for_release(ctx, "cuCtxDestroy(ctx)")
+    ctx = _s.handle_to_release(CUcontext, ctx, "cuCtxDestroy(ctx)")
     _claim = _s.claim(ctx, "cuCtxDestroy(ctx)")
-    _status = _lib.cuCtxDestroy_v2(ctx._address)
-    _s.settle(_claim, _status)
+    _status = _lib.cuCtxDestroy_v2(ctx.raw)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cuCtxDestroy")
 
@@ -258,10 +235,8 @@ def cuCtxSetLimit(limit: CUlimit | int, value: int) -> None:
     Since CUDA 3.1.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html
     """
-    if _type(limit) is not CUlimit:
-        limit = CUlimit._accept(limit, "cuCtxSetLimit(limit)", _s.UINT32)
-    if _type(value) is not int or not 0 <= value < 0x20000000:
-        value = _s.UINT64.accept(value, "cuCtxSetLimit(value)")
+    limit = _s.member(CUlimit, limit, "cuCtxSetLimit(limit)", _s.UINT32)
+    value = _s.UINT64.accept(value, "cuCtxSetLimit(value)")
     _status = _lib.cuCtxSetLimit(limit, value)
     if _status:
         raise _library.error(_status, "cuCtxSetLimit")
@@ -277,8 +252,7 @@ def cuCtxGetLimit(limit: CUlimit | int) -> int:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html
     """
     c_pvalue = _s.new_cell(_s.UINT64.cell)
-    if _type(limit) is not CUlimit:
-        limit = CUlimit._accept(limit, "cuCtxGetLimit(limit)", _s.UINT32)
+    limit = _s.member(CUlimit, limit, "cuCtxGetLimit(limit)", _s.UINT32)
     _status = _lib.cuCtxGetLimit(c_pvalue, limit)
     if _status:
         raise _library.error(_status, "cuCtxGetLimit")
@@ -295,10 +269,9 @@ def cuCtxGetApiVersion(ctx: CUcontext | None) -> int:
     Since CUDA 3.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html
     """
-    if _type(ctx) is not CUcontext or not ctx._resource.live:
-        ctx = CUcontext._accept(ctx, "cuCtxGetApiVersion(ctx)", nullable=True)
+    ctx = _s.handle(CUcontext, ctx, "cuCtxGetApiVersion(ctx)", nullable=True)
     c_version = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cuCtxGetApiVersion(ctx._address, c_version)
+    _status = _lib.cuCtxGetApiVersion(ctx.raw, c_version)
     if _status:
         raise _library.error(_status, "cuCtxGetApiVersion")
     version = c_version[0]
@@ -326,7 +299,7 @@ def cuCtxGetStreamPriorityRange() -> cuCtxGetStreamPriorityRangeResult:
         raise _library.error(_status, "cuCtxGetStreamPriorityRange")
     leastPriority = c_leastPriority[0]
     greatestPriority = c_greatestPriority[0]
-    return _s.named(cuCtxGetStreamPriorityRangeResult, (leastPriority, greatestPriority))
+    return cuCtxGetStreamPriorityRangeResult(leastPriority, greatestPriority)
 
 
 def cuCtxResetPersistingL2Cache() -> None:
@@ -340,9 +313,7 @@ def cuCtxResetPersistingL2Cache() -> None:
         raise _library.error(_status, "cuCtxResetPersistingL2Cache")
 
 
-def cuCtxGetExecAffinity(
-    type: CUexecAffinityType | int, *, out: CUexecAffinityParam | None = None
-) -> CUexecAffinityParam:
+def cuCtxGetExecAffinity(type: CUexecAffinityType | int, *, out: CUexecAffinityParam | None = None) -> CUexecAffinityParam:
     """CUresult cuCtxGetExecAffinity(CUexecAffinityParam *pExecAffinity, CUexecAffinityType type)
 
     pExecAffinity: result, CUexecAffinityParam.
@@ -351,23 +322,18 @@ def cuCtxGetExecAffinity(
     Since CUDA 11.4.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html
     """
-    pExecAffinity = CUexecAffinityParam._blank()
-    if _type(type) is not CUexecAffinityType:
-        type = CUexecAffinityType._accept(type, "cuCtxGetExecAffinity(type)", _s.UINT32)
-    if out is not None:
-        CUexecAffinityParam._accept_output(out, "cuCtxGetExecAffinity(out)")
-    _status = _lib.cuCtxGetExecAffinity(pExecAffinity._block.cdata, type)
+    pExecAffinity = _s.blank(CUexecAffinityParam)
+    type = _s.member(CUexecAffinityType, type, "cuCtxGetExecAffinity(type)", _s.UINT32)
+    _s.check_out(CUexecAffinityParam, out, "cuCtxGetExecAffinity(out)")
+    _status = _lib.cuCtxGetExecAffinity(_s.bytes_of(pExecAffinity), type)
     if _status:
         raise _library.error(_status, "cuCtxGetExecAffinity")
-    pExecAffinity._adopt()
-    if out is not None:
-        pExecAffinity = pExecAffinity._deliver(out)
+    _s.adopt(pExecAffinity)
+    pExecAffinity = _s.deliver(pExecAffinity, out)
     return pExecAffinity
 
 
-_cuCtxAttach_cuCtxDetach = _s.Release(
-    _library, "cuCtxDetach", "cuCtxDetach", collect=False, counted=True
-)
+_cuCtxAttach_cuCtxDetach = _s.Release(_library, "cuCtxDetach", "cuCtxDetach", collect=False, counted=True)
 
 
 def cuCtxAttach(flags: int = 0) -> CUcontext:
@@ -380,13 +346,12 @@ def cuCtxAttach(flags: int = 0) -> CUcontext:
     Since CUDA 2.0. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX__DEPRECATED.html
     """
-    c_pctx = _s.new_cell(_s.UINT64.cell)
-    if _type(flags) is not int or not 0 <= flags < 0x20000000:
-        flags = _s.UINT32.accept(flags, "cuCtxAttach(flags)")
-    _status = _lib.cuCtxAttach(c_pctx, flags)
+    flags = _s.UINT32.accept(flags, "cuCtxAttach(flags)")
+    pctx = _s.expect(CUcontext, _cuCtxAttach_cuCtxDetach)
+    _status = _lib.cuCtxAttach(_s.cell_of(pctx), flags)
+    _s.created(pctx, _status)
     if _status:
         raise _library.error(_status, "cuCtxAttach")
-    pctx = CUcontext._own(c_pctx[0], _cuCtxAttach_cuCtxDetach)
     return pctx
 
 
@@ -398,11 +363,10 @@ def cuCtxDetach(ctx: CUcontext | int) -> None:
     Since CUDA 2.0. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX__DEPRECATED.html
     """
-    if _type(ctx) is not CUcontext or not ctx._resource.live:
-        ctx = CUcontext._accept_for_release(ctx, "cuCtxDetach(ctx)")
+    ctx = _s.handle_to_release(CUcontext, ctx, "cuCtxDetach(ctx)")
     _claim = _s.claim(ctx, "cuCtxDetach(ctx)")
-    _status = _lib.cuCtxDetach(ctx._address)
-    _s.settle(_claim, _status)
+    _status = _lib.cuCtxDetach(ctx.raw)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cuCtxDetach")
 
@@ -416,11 +380,9 @@ def cuCtxEnablePeerAccess(peerContext: CUcontext, Flags: int = 0) -> None:
     Since CUDA 4.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__PEER__ACCESS.html
     """
-    if _type(peerContext) is not CUcontext or not peerContext._resource.live:
-        peerContext = CUcontext._accept(peerContext, "cuCtxEnablePeerAccess(peerContext)")
-    if _type(Flags) is not int or not 0 <= Flags < 0x20000000:
-        Flags = _s.UINT32.accept(Flags, "cuCtxEnablePeerAccess(Flags)")
-    _status = _lib.cuCtxEnablePeerAccess(peerContext._address, Flags)
+    peerContext = _s.handle(CUcontext, peerContext, "cuCtxEnablePeerAccess(peerContext)")
+    Flags = _s.UINT32.accept(Flags, "cuCtxEnablePeerAccess(Flags)")
+    _status = _lib.cuCtxEnablePeerAccess(peerContext.raw, Flags)
     if _status:
         raise _library.error(_status, "cuCtxEnablePeerAccess")
 
@@ -433,9 +395,8 @@ def cuCtxDisablePeerAccess(peerContext: CUcontext) -> None:
     Since CUDA 4.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__PEER__ACCESS.html
     """
-    if _type(peerContext) is not CUcontext or not peerContext._resource.live:
-        peerContext = CUcontext._accept(peerContext, "cuCtxDisablePeerAccess(peerContext)")
-    _status = _lib.cuCtxDisablePeerAccess(peerContext._address)
+    peerContext = _s.handle(CUcontext, peerContext, "cuCtxDisablePeerAccess(peerContext)")
+    _status = _lib.cuCtxDisablePeerAccess(peerContext.raw)
     if _status:
         raise _library.error(_status, "cuCtxDisablePeerAccess")
 
@@ -453,15 +414,13 @@ def cuGLCtxCreate(Flags: CUctx_flags | int, device: int) -> CUcontext:
     Since CUDA 3.2. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GL__DEPRECATED.html
     """
-    c_pCtx = _s.new_cell(_s.UINT64.cell)
-    if _type(Flags) is not CUctx_flags:
-        Flags = CUctx_flags._accept(Flags, "cuGLCtxCreate(Flags)", _s.UINT32)
-    if _type(device) is not int or not 0 <= device < 0x20000000:
-        device = _s.INT32.accept(device, "cuGLCtxCreate(device)")
-    _status = _lib.cuGLCtxCreate_v2(c_pCtx, Flags, device)
+    Flags = _s.member(CUctx_flags, Flags, "cuGLCtxCreate(Flags)", _s.UINT32)
+    device = _s.INT32.accept(device, "cuGLCtxCreate(device)")
+    pCtx = _s.expect(CUcontext, _cuGLCtxCreate_cuCtxDestroy)
+    _status = _lib.cuGLCtxCreate_v2(_s.cell_of(pCtx), Flags, device)
+    _s.created(pCtx, _status)
     if _status:
         raise _library.error(_status, "cuGLCtxCreate")
-    pCtx = CUcontext._own(c_pCtx[0], _cuGLCtxCreate_cuCtxDestroy)
     return pCtx
 
 

@@ -3,15 +3,14 @@
 
 from __future__ import annotations
 
-from builtins import len as _len
-from builtins import type as _type
 from collections.abc import Sequence
+from typing import Any
 
 from cubind import _support as _s
-from cubind._support import extents as _extents
-from cubind._typing import Any
+from cubind._support import DeviceMemory, HostMemory, HostPointer, SupportsStream
+from cubind._support.rules import extents as _extents_rules
 from cubind.driver._library import _lib, _library
-from cubind.driver.handles import CUarray, CUcontext, CUstream
+from cubind.driver.handles import CUarray, CUcontext, CUdeviceptr, CUstream
 from cubind.driver.unified import CUmemLocation, CUmemorytype
 
 __all__ = [
@@ -131,89 +130,37 @@ class CUDA_MEMCPY2D(_s.Struct, size=128, alignment=8):
 
     __slots__ = ()
     _union1 = _s.Union(
-        {
-            "srcHost": (CUmemorytype.CU_MEMORYTYPE_HOST,),
-            "srcDevice": (CUmemorytype.CU_MEMORYTYPE_DEVICE, CUmemorytype.CU_MEMORYTYPE_UNIFIED),
-            "srcArray": (CUmemorytype.CU_MEMORYTYPE_ARRAY,),
-        },
+        {"srcHost": (CUmemorytype.CU_MEMORYTYPE_HOST,), "srcDevice": (CUmemorytype.CU_MEMORYTYPE_DEVICE, CUmemorytype.CU_MEMORYTYPE_UNIFIED), "srcArray": (CUmemorytype.CU_MEMORYTYPE_ARRAY,)},
         tag="srcMemoryType",
         defaults=(CUmemorytype.CU_MEMORYTYPE_DEVICE,),
     )
     _union2 = _s.Union(
-        {
-            "dstHost": (CUmemorytype.CU_MEMORYTYPE_HOST,),
-            "dstDevice": (CUmemorytype.CU_MEMORYTYPE_DEVICE, CUmemorytype.CU_MEMORYTYPE_UNIFIED),
-            "dstArray": (CUmemorytype.CU_MEMORYTYPE_ARRAY,),
-        },
+        {"dstHost": (CUmemorytype.CU_MEMORYTYPE_HOST,), "dstDevice": (CUmemorytype.CU_MEMORYTYPE_DEVICE, CUmemorytype.CU_MEMORYTYPE_UNIFIED), "dstArray": (CUmemorytype.CU_MEMORYTYPE_ARRAY,)},
         tag="dstMemoryType",
         defaults=(CUmemorytype.CU_MEMORYTYPE_DEVICE,),
     )
 
     srcXInBytes: _s.Field[int, int] = _s.Field(0, _s.UINT64)
     srcY: _s.Field[int, int] = _s.Field(8, _s.UINT64)
-    srcMemoryType: _s.Field[CUmemorytype, CUmemorytype | int] = _s.Field(
-        16, _s.Member(CUmemorytype, _s.UINT32)
+    srcMemoryType: _s.Field[CUmemorytype, CUmemorytype | int] = _s.Field(16, _s.Member(CUmemorytype, _s.UINT32))
+    srcHost: _s.Field[HostPointer | None, HostMemory | None] = _s.Field(
+        24, _s.MemoryKind("host", strided=True), union=_union1, extent={"width": "WidthInBytes", "height": "Height", "pitch": "srcPitch", "x": "srcXInBytes", "y": "srcY"}
     )
-    srcHost: _s.Field[_s.HostPointer | None, _s.HostMemory | None] = _s.Field(
-        24,
-        _s.MemoryKind("host", strided=True),
-        union=_union1,
-        extent={
-            "width": "WidthInBytes",
-            "height": "Height",
-            "pitch": "srcPitch",
-            "x": "srcXInBytes",
-            "y": "srcY",
-        },
+    srcDevice: _s.Field[CUdeviceptr | None, DeviceMemory | None] = _s.Field(
+        32, _s.MemoryKind("device", strided=True), union=_union1, extent={"width": "WidthInBytes", "height": "Height", "pitch": "srcPitch", "x": "srcXInBytes", "y": "srcY"}
     )
-    srcDevice: _s.Field[_s.DevicePointer | None, _s.DeviceMemory | None] = _s.Field(
-        32,
-        _s.MemoryKind("device", strided=True),
-        union=_union1,
-        extent={
-            "width": "WidthInBytes",
-            "height": "Height",
-            "pitch": "srcPitch",
-            "x": "srcXInBytes",
-            "y": "srcY",
-        },
-    )
-    srcArray: _s.Field[CUarray | None, CUarray | None] = _s.Field(
-        40, _s.HandleKind(CUarray), union=_union1
-    )
+    srcArray: _s.Field[CUarray | None, CUarray | None] = _s.Field(40, _s.HandleKind(CUarray), union=_union1)
     srcPitch: _s.Field[int, int] = _s.Field(48, _s.UINT64)
     dstXInBytes: _s.Field[int, int] = _s.Field(56, _s.UINT64)
     dstY: _s.Field[int, int] = _s.Field(64, _s.UINT64)
-    dstMemoryType: _s.Field[CUmemorytype, CUmemorytype | int] = _s.Field(
-        72, _s.Member(CUmemorytype, _s.UINT32)
+    dstMemoryType: _s.Field[CUmemorytype, CUmemorytype | int] = _s.Field(72, _s.Member(CUmemorytype, _s.UINT32))
+    dstHost: _s.Field[HostPointer | None, HostMemory | None] = _s.Field(
+        80, _s.MemoryKind("host", writable=True, strided=True), union=_union2, extent={"width": "WidthInBytes", "height": "Height", "pitch": "dstPitch", "x": "dstXInBytes", "y": "dstY"}
     )
-    dstHost: _s.Field[_s.HostPointer | None, _s.HostMemory | None] = _s.Field(
-        80,
-        _s.MemoryKind("host", writable=True, strided=True),
-        union=_union2,
-        extent={
-            "width": "WidthInBytes",
-            "height": "Height",
-            "pitch": "dstPitch",
-            "x": "dstXInBytes",
-            "y": "dstY",
-        },
+    dstDevice: _s.Field[CUdeviceptr | None, DeviceMemory | None] = _s.Field(
+        88, _s.MemoryKind("device", writable=True, strided=True), union=_union2, extent={"width": "WidthInBytes", "height": "Height", "pitch": "dstPitch", "x": "dstXInBytes", "y": "dstY"}
     )
-    dstDevice: _s.Field[_s.DevicePointer | None, _s.DeviceMemory | None] = _s.Field(
-        88,
-        _s.MemoryKind("device", writable=True, strided=True),
-        union=_union2,
-        extent={
-            "width": "WidthInBytes",
-            "height": "Height",
-            "pitch": "dstPitch",
-            "x": "dstXInBytes",
-            "y": "dstY",
-        },
-    )
-    dstArray: _s.Field[CUarray | None, CUarray | None] = _s.Field(
-        96, _s.HandleKind(CUarray), union=_union2
-    )
+    dstArray: _s.Field[CUarray | None, CUarray | None] = _s.Field(96, _s.HandleKind(CUarray), union=_union2)
     dstPitch: _s.Field[int, int] = _s.Field(104, _s.UINT64)
     WidthInBytes: _s.Field[int, int] = _s.Field(112, _s.UINT64)
     Height: _s.Field[int, int] = _s.Field(120, _s.UINT64)
@@ -260,20 +207,12 @@ class CUDA_MEMCPY3D(_s.Struct, size=200, alignment=8):
 
     __slots__ = ()
     _union1 = _s.Union(
-        {
-            "srcHost": (CUmemorytype.CU_MEMORYTYPE_HOST,),
-            "srcDevice": (CUmemorytype.CU_MEMORYTYPE_DEVICE, CUmemorytype.CU_MEMORYTYPE_UNIFIED),
-            "srcArray": (CUmemorytype.CU_MEMORYTYPE_ARRAY,),
-        },
+        {"srcHost": (CUmemorytype.CU_MEMORYTYPE_HOST,), "srcDevice": (CUmemorytype.CU_MEMORYTYPE_DEVICE, CUmemorytype.CU_MEMORYTYPE_UNIFIED), "srcArray": (CUmemorytype.CU_MEMORYTYPE_ARRAY,)},
         tag="srcMemoryType",
         defaults=(CUmemorytype.CU_MEMORYTYPE_DEVICE,),
     )
     _union2 = _s.Union(
-        {
-            "dstHost": (CUmemorytype.CU_MEMORYTYPE_HOST,),
-            "dstDevice": (CUmemorytype.CU_MEMORYTYPE_DEVICE, CUmemorytype.CU_MEMORYTYPE_UNIFIED),
-            "dstArray": (CUmemorytype.CU_MEMORYTYPE_ARRAY,),
-        },
+        {"dstHost": (CUmemorytype.CU_MEMORYTYPE_HOST,), "dstDevice": (CUmemorytype.CU_MEMORYTYPE_DEVICE, CUmemorytype.CU_MEMORYTYPE_UNIFIED), "dstArray": (CUmemorytype.CU_MEMORYTYPE_ARRAY,)},
         tag="dstMemoryType",
         defaults=(CUmemorytype.CU_MEMORYTYPE_DEVICE,),
     )
@@ -282,84 +221,40 @@ class CUDA_MEMCPY3D(_s.Struct, size=200, alignment=8):
     srcY: _s.Field[int, int] = _s.Field(8, _s.UINT64)
     srcZ: _s.Field[int, int] = _s.Field(16, _s.UINT64)
     srcLOD: _s.Field[int, int] = _s.Field(24, _s.UINT64)
-    srcMemoryType: _s.Field[CUmemorytype, CUmemorytype | int] = _s.Field(
-        32, _s.Member(CUmemorytype, _s.UINT32)
-    )
-    srcHost: _s.Field[_s.HostPointer | None, _s.HostMemory | None] = _s.Field(
+    srcMemoryType: _s.Field[CUmemorytype, CUmemorytype | int] = _s.Field(32, _s.Member(CUmemorytype, _s.UINT32))
+    srcHost: _s.Field[HostPointer | None, HostMemory | None] = _s.Field(
         40,
         _s.MemoryKind("host", strided=True),
         union=_union1,
-        extent={
-            "width": "WidthInBytes",
-            "height": "Height",
-            "pitch": "srcPitch",
-            "depth": "Depth",
-            "rows": "srcHeight",
-            "x": "srcXInBytes",
-            "y": "srcY",
-            "z": "srcZ",
-        },
+        extent={"width": "WidthInBytes", "height": "Height", "pitch": "srcPitch", "depth": "Depth", "rows": "srcHeight", "x": "srcXInBytes", "y": "srcY", "z": "srcZ"},
     )
-    srcDevice: _s.Field[_s.DevicePointer | None, _s.DeviceMemory | None] = _s.Field(
+    srcDevice: _s.Field[CUdeviceptr | None, DeviceMemory | None] = _s.Field(
         48,
         _s.MemoryKind("device", strided=True),
         union=_union1,
-        extent={
-            "width": "WidthInBytes",
-            "height": "Height",
-            "pitch": "srcPitch",
-            "depth": "Depth",
-            "rows": "srcHeight",
-            "x": "srcXInBytes",
-            "y": "srcY",
-            "z": "srcZ",
-        },
+        extent={"width": "WidthInBytes", "height": "Height", "pitch": "srcPitch", "depth": "Depth", "rows": "srcHeight", "x": "srcXInBytes", "y": "srcY", "z": "srcZ"},
     )
-    srcArray: _s.Field[CUarray | None, CUarray | None] = _s.Field(
-        56, _s.HandleKind(CUarray), union=_union1
-    )
+    srcArray: _s.Field[CUarray | None, CUarray | None] = _s.Field(56, _s.HandleKind(CUarray), union=_union1)
     srcPitch: _s.Field[int, int] = _s.Field(72, _s.UINT64)
     srcHeight: _s.Field[int, int] = _s.Field(80, _s.UINT64)
     dstXInBytes: _s.Field[int, int] = _s.Field(88, _s.UINT64)
     dstY: _s.Field[int, int] = _s.Field(96, _s.UINT64)
     dstZ: _s.Field[int, int] = _s.Field(104, _s.UINT64)
     dstLOD: _s.Field[int, int] = _s.Field(112, _s.UINT64)
-    dstMemoryType: _s.Field[CUmemorytype, CUmemorytype | int] = _s.Field(
-        120, _s.Member(CUmemorytype, _s.UINT32)
-    )
-    dstHost: _s.Field[_s.HostPointer | None, _s.HostMemory | None] = _s.Field(
+    dstMemoryType: _s.Field[CUmemorytype, CUmemorytype | int] = _s.Field(120, _s.Member(CUmemorytype, _s.UINT32))
+    dstHost: _s.Field[HostPointer | None, HostMemory | None] = _s.Field(
         128,
         _s.MemoryKind("host", writable=True, strided=True),
         union=_union2,
-        extent={
-            "width": "WidthInBytes",
-            "height": "Height",
-            "pitch": "dstPitch",
-            "depth": "Depth",
-            "rows": "dstHeight",
-            "x": "dstXInBytes",
-            "y": "dstY",
-            "z": "dstZ",
-        },
+        extent={"width": "WidthInBytes", "height": "Height", "pitch": "dstPitch", "depth": "Depth", "rows": "dstHeight", "x": "dstXInBytes", "y": "dstY", "z": "dstZ"},
     )
-    dstDevice: _s.Field[_s.DevicePointer | None, _s.DeviceMemory | None] = _s.Field(
+    dstDevice: _s.Field[CUdeviceptr | None, DeviceMemory | None] = _s.Field(
         136,
         _s.MemoryKind("device", writable=True, strided=True),
         union=_union2,
-        extent={
-            "width": "WidthInBytes",
-            "height": "Height",
-            "pitch": "dstPitch",
-            "depth": "Depth",
-            "rows": "dstHeight",
-            "x": "dstXInBytes",
-            "y": "dstY",
-            "z": "dstZ",
-        },
+        extent={"width": "WidthInBytes", "height": "Height", "pitch": "dstPitch", "depth": "Depth", "rows": "dstHeight", "x": "dstXInBytes", "y": "dstY", "z": "dstZ"},
     )
-    dstArray: _s.Field[CUarray | None, CUarray | None] = _s.Field(
-        144, _s.HandleKind(CUarray), union=_union2
-    )
+    dstArray: _s.Field[CUarray | None, CUarray | None] = _s.Field(144, _s.HandleKind(CUarray), union=_union2)
     dstPitch: _s.Field[int, int] = _s.Field(160, _s.UINT64)
     dstHeight: _s.Field[int, int] = _s.Field(168, _s.UINT64)
     WidthInBytes: _s.Field[int, int] = _s.Field(176, _s.UINT64)
@@ -410,20 +305,12 @@ class CUDA_MEMCPY3D_PEER(_s.Struct, size=200, alignment=8):
 
     __slots__ = ()
     _union1 = _s.Union(
-        {
-            "srcHost": (CUmemorytype.CU_MEMORYTYPE_HOST,),
-            "srcDevice": (CUmemorytype.CU_MEMORYTYPE_DEVICE, CUmemorytype.CU_MEMORYTYPE_UNIFIED),
-            "srcArray": (CUmemorytype.CU_MEMORYTYPE_ARRAY,),
-        },
+        {"srcHost": (CUmemorytype.CU_MEMORYTYPE_HOST,), "srcDevice": (CUmemorytype.CU_MEMORYTYPE_DEVICE, CUmemorytype.CU_MEMORYTYPE_UNIFIED), "srcArray": (CUmemorytype.CU_MEMORYTYPE_ARRAY,)},
         tag="srcMemoryType",
         defaults=(CUmemorytype.CU_MEMORYTYPE_DEVICE,),
     )
     _union2 = _s.Union(
-        {
-            "dstHost": (CUmemorytype.CU_MEMORYTYPE_HOST,),
-            "dstDevice": (CUmemorytype.CU_MEMORYTYPE_DEVICE, CUmemorytype.CU_MEMORYTYPE_UNIFIED),
-            "dstArray": (CUmemorytype.CU_MEMORYTYPE_ARRAY,),
-        },
+        {"dstHost": (CUmemorytype.CU_MEMORYTYPE_HOST,), "dstDevice": (CUmemorytype.CU_MEMORYTYPE_DEVICE, CUmemorytype.CU_MEMORYTYPE_UNIFIED), "dstArray": (CUmemorytype.CU_MEMORYTYPE_ARRAY,)},
         tag="dstMemoryType",
         defaults=(CUmemorytype.CU_MEMORYTYPE_DEVICE,),
     )
@@ -432,90 +319,42 @@ class CUDA_MEMCPY3D_PEER(_s.Struct, size=200, alignment=8):
     srcY: _s.Field[int, int] = _s.Field(8, _s.UINT64)
     srcZ: _s.Field[int, int] = _s.Field(16, _s.UINT64)
     srcLOD: _s.Field[int, int] = _s.Field(24, _s.UINT64)
-    srcMemoryType: _s.Field[CUmemorytype, CUmemorytype | int] = _s.Field(
-        32, _s.Member(CUmemorytype, _s.UINT32)
-    )
-    srcHost: _s.Field[_s.HostPointer | None, _s.HostMemory | None] = _s.Field(
+    srcMemoryType: _s.Field[CUmemorytype, CUmemorytype | int] = _s.Field(32, _s.Member(CUmemorytype, _s.UINT32))
+    srcHost: _s.Field[HostPointer | None, HostMemory | None] = _s.Field(
         40,
         _s.MemoryKind("host", strided=True),
         union=_union1,
-        extent={
-            "width": "WidthInBytes",
-            "height": "Height",
-            "pitch": "srcPitch",
-            "depth": "Depth",
-            "rows": "srcHeight",
-            "x": "srcXInBytes",
-            "y": "srcY",
-            "z": "srcZ",
-        },
+        extent={"width": "WidthInBytes", "height": "Height", "pitch": "srcPitch", "depth": "Depth", "rows": "srcHeight", "x": "srcXInBytes", "y": "srcY", "z": "srcZ"},
     )
-    srcDevice: _s.Field[_s.DevicePointer | None, _s.DeviceMemory | None] = _s.Field(
+    srcDevice: _s.Field[CUdeviceptr | None, DeviceMemory | None] = _s.Field(
         48,
         _s.MemoryKind("device", strided=True),
         union=_union1,
-        extent={
-            "width": "WidthInBytes",
-            "height": "Height",
-            "pitch": "srcPitch",
-            "depth": "Depth",
-            "rows": "srcHeight",
-            "x": "srcXInBytes",
-            "y": "srcY",
-            "z": "srcZ",
-        },
+        extent={"width": "WidthInBytes", "height": "Height", "pitch": "srcPitch", "depth": "Depth", "rows": "srcHeight", "x": "srcXInBytes", "y": "srcY", "z": "srcZ"},
     )
-    srcArray: _s.Field[CUarray | None, CUarray | None] = _s.Field(
-        56, _s.HandleKind(CUarray), union=_union1
-    )
-    srcContext: _s.Field[CUcontext | None, CUcontext | None] = _s.Field(
-        64, _s.HandleKind(CUcontext)
-    )
+    srcArray: _s.Field[CUarray | None, CUarray | None] = _s.Field(56, _s.HandleKind(CUarray), union=_union1)
+    srcContext: _s.Field[CUcontext | None, CUcontext | None] = _s.Field(64, _s.HandleKind(CUcontext))
     srcPitch: _s.Field[int, int] = _s.Field(72, _s.UINT64)
     srcHeight: _s.Field[int, int] = _s.Field(80, _s.UINT64)
     dstXInBytes: _s.Field[int, int] = _s.Field(88, _s.UINT64)
     dstY: _s.Field[int, int] = _s.Field(96, _s.UINT64)
     dstZ: _s.Field[int, int] = _s.Field(104, _s.UINT64)
     dstLOD: _s.Field[int, int] = _s.Field(112, _s.UINT64)
-    dstMemoryType: _s.Field[CUmemorytype, CUmemorytype | int] = _s.Field(
-        120, _s.Member(CUmemorytype, _s.UINT32)
-    )
-    dstHost: _s.Field[_s.HostPointer | None, _s.HostMemory | None] = _s.Field(
+    dstMemoryType: _s.Field[CUmemorytype, CUmemorytype | int] = _s.Field(120, _s.Member(CUmemorytype, _s.UINT32))
+    dstHost: _s.Field[HostPointer | None, HostMemory | None] = _s.Field(
         128,
         _s.MemoryKind("host", writable=True, strided=True),
         union=_union2,
-        extent={
-            "width": "WidthInBytes",
-            "height": "Height",
-            "pitch": "dstPitch",
-            "depth": "Depth",
-            "rows": "dstHeight",
-            "x": "dstXInBytes",
-            "y": "dstY",
-            "z": "dstZ",
-        },
+        extent={"width": "WidthInBytes", "height": "Height", "pitch": "dstPitch", "depth": "Depth", "rows": "dstHeight", "x": "dstXInBytes", "y": "dstY", "z": "dstZ"},
     )
-    dstDevice: _s.Field[_s.DevicePointer | None, _s.DeviceMemory | None] = _s.Field(
+    dstDevice: _s.Field[CUdeviceptr | None, DeviceMemory | None] = _s.Field(
         136,
         _s.MemoryKind("device", writable=True, strided=True),
         union=_union2,
-        extent={
-            "width": "WidthInBytes",
-            "height": "Height",
-            "pitch": "dstPitch",
-            "depth": "Depth",
-            "rows": "dstHeight",
-            "x": "dstXInBytes",
-            "y": "dstY",
-            "z": "dstZ",
-        },
+        extent={"width": "WidthInBytes", "height": "Height", "pitch": "dstPitch", "depth": "Depth", "rows": "dstHeight", "x": "dstXInBytes", "y": "dstY", "z": "dstZ"},
     )
-    dstArray: _s.Field[CUarray | None, CUarray | None] = _s.Field(
-        144, _s.HandleKind(CUarray), union=_union2
-    )
-    dstContext: _s.Field[CUcontext | None, CUcontext | None] = _s.Field(
-        152, _s.HandleKind(CUcontext)
-    )
+    dstArray: _s.Field[CUarray | None, CUarray | None] = _s.Field(144, _s.HandleKind(CUarray), union=_union2)
+    dstContext: _s.Field[CUcontext | None, CUcontext | None] = _s.Field(152, _s.HandleKind(CUcontext))
     dstPitch: _s.Field[int, int] = _s.Field(160, _s.UINT64)
     dstHeight: _s.Field[int, int] = _s.Field(168, _s.UINT64)
     WidthInBytes: _s.Field[int, int] = _s.Field(176, _s.UINT64)
@@ -536,22 +375,20 @@ class CUmemcpySrcAccessOrder(_s.Choice):
 
 CU_MEMCPY_SRC_ACCESS_ORDER_INVALID = CUmemcpySrcAccessOrder.CU_MEMCPY_SRC_ACCESS_ORDER_INVALID
 CU_MEMCPY_SRC_ACCESS_ORDER_STREAM = CUmemcpySrcAccessOrder.CU_MEMCPY_SRC_ACCESS_ORDER_STREAM
-CU_MEMCPY_SRC_ACCESS_ORDER_DURING_API_CALL = (
-    CUmemcpySrcAccessOrder.CU_MEMCPY_SRC_ACCESS_ORDER_DURING_API_CALL
-)
+CU_MEMCPY_SRC_ACCESS_ORDER_DURING_API_CALL = CUmemcpySrcAccessOrder.CU_MEMCPY_SRC_ACCESS_ORDER_DURING_API_CALL
 CU_MEMCPY_SRC_ACCESS_ORDER_ANY = CUmemcpySrcAccessOrder.CU_MEMCPY_SRC_ACCESS_ORDER_ANY
 CU_MEMCPY_SRC_ACCESS_ORDER_MAX = CUmemcpySrcAccessOrder.CU_MEMCPY_SRC_ACCESS_ORDER_MAX
 
 
 class CUmemcpyFlags(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
     CU_MEMCPY_FLAG_DEFAULT = 0x0
     CU_MEMCPY_FLAG_PREFER_OVERLAP_WITH_COMPUTE = 0x1
 
 
 CU_MEMCPY_FLAG_DEFAULT = CUmemcpyFlags.CU_MEMCPY_FLAG_DEFAULT
-CU_MEMCPY_FLAG_PREFER_OVERLAP_WITH_COMPUTE = (
-    CUmemcpyFlags.CU_MEMCPY_FLAG_PREFER_OVERLAP_WITH_COMPUTE
-)
+CU_MEMCPY_FLAG_PREFER_OVERLAP_WITH_COMPUTE = CUmemcpyFlags.CU_MEMCPY_FLAG_PREFER_OVERLAP_WITH_COMPUTE
 
 
 class CUmemcpyAttributes(_s.Struct, size=24, alignment=4):
@@ -565,14 +402,10 @@ class CUmemcpyAttributes(_s.Struct, size=24, alignment=4):
 
     __slots__ = ()
 
-    srcAccessOrder: _s.Field[CUmemcpySrcAccessOrder, CUmemcpySrcAccessOrder | int] = _s.Field(
-        0, _s.Member(CUmemcpySrcAccessOrder, _s.UINT32)
-    )
-    srcLocHint: _s.Field[CUmemLocation, CUmemLocation] = _s.Field(4, CUmemLocation._kind)
-    dstLocHint: _s.Field[CUmemLocation, CUmemLocation] = _s.Field(12, CUmemLocation._kind)
-    flags: _s.Field[CUmemcpyFlags, CUmemcpyFlags | int] = _s.Field(
-        20, _s.Member(CUmemcpyFlags, _s.UINT32)
-    )
+    srcAccessOrder: _s.Field[CUmemcpySrcAccessOrder, CUmemcpySrcAccessOrder | int] = _s.Field(0, _s.Member(CUmemcpySrcAccessOrder, _s.UINT32))
+    srcLocHint: _s.Field[CUmemLocation, CUmemLocation] = _s.Field(4, _s.kind_of(CUmemLocation))
+    dstLocHint: _s.Field[CUmemLocation, CUmemLocation] = _s.Field(12, _s.kind_of(CUmemLocation))
+    flags: _s.Field[CUmemcpyFlags, CUmemcpyFlags | int] = _s.Field(20, _s.Member(CUmemcpyFlags, _s.UINT32))
 
 
 CUmemcpyAttributes_v1 = CUmemcpyAttributes
@@ -600,12 +433,10 @@ class CUmemcpy3DOperand_op_ptr(_s.Struct, size=32, alignment=8):
 
     __slots__ = ()
 
-    ptr: _s.Field[_s.DevicePointer | None, _s.HostMemory | _s.DeviceMemory | None] = _s.Field(
-        0, _s.MemoryKind("either", strided=True)
-    )
+    ptr: _s.Field[CUdeviceptr | None, HostMemory | DeviceMemory | None] = _s.Field(0, _s.MemoryKind("either", strided=True))
     rowLength: _s.Field[int, int] = _s.Field(8, _s.UINT64)
     layerHeight: _s.Field[int, int] = _s.Field(16, _s.UINT64)
-    locHint: _s.Field[CUmemLocation, CUmemLocation] = _s.Field(24, CUmemLocation._kind)
+    locHint: _s.Field[CUmemLocation, CUmemLocation] = _s.Field(24, _s.kind_of(CUmemLocation))
 
 
 class CUoffset3D(_s.Struct, size=24, alignment=8):
@@ -636,7 +467,7 @@ class CUmemcpy3DOperand_op_array(_s.Struct, size=32, alignment=8):
     __slots__ = ()
 
     array: _s.Field[CUarray | None, CUarray | None] = _s.Field(0, _s.HandleKind(CUarray))
-    offset: _s.Field[CUoffset3D, CUoffset3D | tuple[Any, ...]] = _s.Field(8, CUoffset3D._kind)
+    offset: _s.Field[CUoffset3D, CUoffset3D | tuple[Any, ...]] = _s.Field(8, _s.kind_of(CUoffset3D))
 
 
 class CUmemcpy3DOperand_op(_s.Struct, size=32, alignment=8):
@@ -650,12 +481,8 @@ class CUmemcpy3DOperand_op(_s.Struct, size=32, alignment=8):
     __slots__ = ()
     _union = _s.Union({"ptr": (), "array": ()})
 
-    ptr: _s.Field[CUmemcpy3DOperand_op_ptr, CUmemcpy3DOperand_op_ptr] = _s.Field(
-        0, CUmemcpy3DOperand_op_ptr._kind, union=_union
-    )
-    array: _s.Field[CUmemcpy3DOperand_op_array, CUmemcpy3DOperand_op_array] = _s.Field(
-        0, CUmemcpy3DOperand_op_array._kind, union=_union
-    )
+    ptr: _s.Field[CUmemcpy3DOperand_op_ptr, CUmemcpy3DOperand_op_ptr] = _s.Field(0, _s.kind_of(CUmemcpy3DOperand_op_ptr), union=_union)
+    array: _s.Field[CUmemcpy3DOperand_op_array, CUmemcpy3DOperand_op_array] = _s.Field(0, _s.kind_of(CUmemcpy3DOperand_op_array), union=_union)
 
 
 class CUmemcpy3DOperand(_s.Struct, size=40, alignment=8):
@@ -668,19 +495,9 @@ class CUmemcpy3DOperand(_s.Struct, size=40, alignment=8):
 
     __slots__ = ()
 
-    type: _s.Field[CUmemcpy3DOperandType, CUmemcpy3DOperandType | int] = _s.Field(
-        0, _s.Member(CUmemcpy3DOperandType, _s.UINT32)
-    )
+    type: _s.Field[CUmemcpy3DOperandType, CUmemcpy3DOperandType | int] = _s.Field(0, _s.Member(CUmemcpy3DOperandType, _s.UINT32))
     op: _s.Field[CUmemcpy3DOperand_op, CUmemcpy3DOperand_op] = _s.UnionField(
-        8,
-        CUmemcpy3DOperand_op,
-        _s.Union(
-            {
-                "ptr": (CUmemcpy3DOperandType.CU_MEMCPY_OPERAND_TYPE_POINTER,),
-                "array": (CUmemcpy3DOperandType.CU_MEMCPY_OPERAND_TYPE_ARRAY,),
-            },
-            tag="type",
-        ),
+        8, CUmemcpy3DOperand_op, _s.Union({"ptr": (CUmemcpy3DOperandType.CU_MEMCPY_OPERAND_TYPE_POINTER,), "array": (CUmemcpy3DOperandType.CU_MEMCPY_OPERAND_TYPE_ARRAY,)}, tag="type")
     )
 
 
@@ -705,7 +522,7 @@ class CUextent3D(_s.Struct, size=24, alignment=8):
 CUextent3D_v1 = CUextent3D
 
 
-class CUDA_MEMCPY3D_BATCH_OP(_s.Struct, size=112, alignment=8, rule=_extents.box_copy):
+class CUDA_MEMCPY3D_BATCH_OP(_s.Struct, size=112, alignment=8, rule=_extents_rules.box_copy):
     """CUDA_MEMCPY3D_BATCH_OP: 112 bytes.
 
     src: CUmemcpy3DOperand.
@@ -717,21 +534,19 @@ class CUDA_MEMCPY3D_BATCH_OP(_s.Struct, size=112, alignment=8, rule=_extents.box
 
     __slots__ = ()
 
-    src: _s.Field[CUmemcpy3DOperand, CUmemcpy3DOperand] = _s.Field(0, CUmemcpy3DOperand._kind)
-    dst: _s.Field[CUmemcpy3DOperand, CUmemcpy3DOperand] = _s.Field(40, CUmemcpy3DOperand._kind)
-    extent: _s.Field[CUextent3D, CUextent3D | tuple[Any, ...]] = _s.Field(80, CUextent3D._kind)
-    srcAccessOrder: _s.Field[CUmemcpySrcAccessOrder, CUmemcpySrcAccessOrder | int] = _s.Field(
-        104, _s.Member(CUmemcpySrcAccessOrder, _s.UINT32)
-    )
-    flags: _s.Field[CUmemcpyFlags, CUmemcpyFlags | int] = _s.Field(
-        108, _s.Member(CUmemcpyFlags, _s.UINT32)
-    )
+    src: _s.Field[CUmemcpy3DOperand, CUmemcpy3DOperand] = _s.Field(0, _s.kind_of(CUmemcpy3DOperand))
+    dst: _s.Field[CUmemcpy3DOperand, CUmemcpy3DOperand] = _s.Field(40, _s.kind_of(CUmemcpy3DOperand))
+    extent: _s.Field[CUextent3D, CUextent3D | tuple[Any, ...]] = _s.Field(80, _s.kind_of(CUextent3D))
+    srcAccessOrder: _s.Field[CUmemcpySrcAccessOrder, CUmemcpySrcAccessOrder | int] = _s.Field(104, _s.Member(CUmemcpySrcAccessOrder, _s.UINT32))
+    flags: _s.Field[CUmemcpyFlags, CUmemcpyFlags | int] = _s.Field(108, _s.Member(CUmemcpyFlags, _s.UINT32))
 
 
 CUDA_MEMCPY3D_BATCH_OP_v1 = CUDA_MEMCPY3D_BATCH_OP
 
 
 class CUmemDecompressAlgorithm(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
     CU_MEM_DECOMPRESS_UNSUPPORTED = 0x0
     CU_MEM_DECOMPRESS_ALGORITHM_DEFLATE = 0x1
     CU_MEM_DECOMPRESS_ALGORITHM_SNAPPY = 0x2
@@ -759,18 +574,10 @@ class CUmemDecompressParams(_s.Struct, size=64, alignment=8):
 
     srcNumBytes: _s.Field[int, int] = _s.Field(0, _s.UINT64)
     dstNumBytes: _s.Field[int, int] = _s.Field(8, _s.UINT64)
-    dstActBytes: _s.Field[_s.DevicePointer | None, _s.DeviceMemory | None] = _s.Field(
-        16, _s.MemoryKind("device", writable=True), extent={"width": 4}
-    )
-    src: _s.Field[_s.DevicePointer | None, _s.DeviceMemory | None] = _s.Field(
-        24, _s.MemoryKind("device"), extent={"width": "srcNumBytes"}
-    )
-    dst: _s.Field[_s.DevicePointer | None, _s.DeviceMemory | None] = _s.Field(
-        32, _s.MemoryKind("device", writable=True), extent={"width": "dstNumBytes"}
-    )
-    algo: _s.Field[CUmemDecompressAlgorithm, CUmemDecompressAlgorithm | int] = _s.Field(
-        40, _s.Member(CUmemDecompressAlgorithm, _s.UINT32)
-    )
+    dstActBytes: _s.Field[CUdeviceptr | None, DeviceMemory | None] = _s.Field(16, _s.MemoryKind("device", writable=True), extent={"width": 4})
+    src: _s.Field[CUdeviceptr | None, DeviceMemory | None] = _s.Field(24, _s.MemoryKind("device"), extent={"width": "srcNumBytes"})
+    dst: _s.Field[CUdeviceptr | None, DeviceMemory | None] = _s.Field(32, _s.MemoryKind("device", writable=True), extent={"width": "dstNumBytes"})
+    algo: _s.Field[CUmemDecompressAlgorithm, CUmemDecompressAlgorithm | int] = _s.Field(40, _s.Member(CUmemDecompressAlgorithm, _s.UINT32))
 
 
 class CUfabricCpyOperandType(_s.Choice):
@@ -780,9 +587,7 @@ class CUfabricCpyOperandType(_s.Choice):
 
 
 CU_FABRIC_COPY_OPERAND_TYPE_POINTER = CUfabricCpyOperandType.CU_FABRIC_COPY_OPERAND_TYPE_POINTER
-CU_FABRIC_COPY_OPERAND_TYPE_LOGICAL_ENDPOINT = (
-    CUfabricCpyOperandType.CU_FABRIC_COPY_OPERAND_TYPE_LOGICAL_ENDPOINT
-)
+CU_FABRIC_COPY_OPERAND_TYPE_LOGICAL_ENDPOINT = CUfabricCpyOperandType.CU_FABRIC_COPY_OPERAND_TYPE_LOGICAL_ENDPOINT
 CU_FABRIC_COPY_OPERAND_TYPE_MAX = CUfabricCpyOperandType.CU_FABRIC_COPY_OPERAND_TYPE_MAX
 
 
@@ -795,10 +600,8 @@ class CUfabricCpyOperand_op_ptr(_s.Struct, size=16, alignment=8):
 
     __slots__ = ()
 
-    ptr: _s.Field[_s.DevicePointer | None, _s.DeviceMemory | None] = _s.Field(
-        0, _s.MemoryKind("device")
-    )
-    locHint: _s.Field[CUmemLocation, CUmemLocation] = _s.Field(8, CUmemLocation._kind)
+    ptr: _s.Field[CUdeviceptr | None, DeviceMemory | None] = _s.Field(0, _s.MemoryKind("device"))
+    locHint: _s.Field[CUmemLocation, CUmemLocation] = _s.Field(8, _s.kind_of(CUmemLocation))
 
 
 class CUfabricCpyOperand_op_le(_s.Struct, size=16, alignment=8):
@@ -825,12 +628,8 @@ class CUfabricCpyOperand_op(_s.Struct, size=16, alignment=8):
     __slots__ = ()
     _union = _s.Union({"ptr": (), "le": ()})
 
-    ptr: _s.Field[CUfabricCpyOperand_op_ptr, CUfabricCpyOperand_op_ptr] = _s.Field(
-        0, CUfabricCpyOperand_op_ptr._kind, union=_union
-    )
-    le: _s.Field[CUfabricCpyOperand_op_le, CUfabricCpyOperand_op_le | tuple[Any, ...]] = _s.Field(
-        0, CUfabricCpyOperand_op_le._kind, union=_union
-    )
+    ptr: _s.Field[CUfabricCpyOperand_op_ptr, CUfabricCpyOperand_op_ptr] = _s.Field(0, _s.kind_of(CUfabricCpyOperand_op_ptr), union=_union)
+    le: _s.Field[CUfabricCpyOperand_op_le, CUfabricCpyOperand_op_le | tuple[Any, ...]] = _s.Field(0, _s.kind_of(CUfabricCpyOperand_op_le), union=_union)
 
 
 class CUfabricCpyOperand(_s.Struct, size=24, alignment=8):
@@ -843,23 +642,15 @@ class CUfabricCpyOperand(_s.Struct, size=24, alignment=8):
 
     __slots__ = ()
 
-    type: _s.Field[CUfabricCpyOperandType, CUfabricCpyOperandType | int] = _s.Field(
-        0, _s.Member(CUfabricCpyOperandType, _s.UINT32)
-    )
+    type: _s.Field[CUfabricCpyOperandType, CUfabricCpyOperandType | int] = _s.Field(0, _s.Member(CUfabricCpyOperandType, _s.UINT32))
     op: _s.Field[CUfabricCpyOperand_op, CUfabricCpyOperand_op] = _s.UnionField(
         8,
         CUfabricCpyOperand_op,
-        _s.Union(
-            {
-                "ptr": (CUfabricCpyOperandType.CU_FABRIC_COPY_OPERAND_TYPE_POINTER,),
-                "le": (CUfabricCpyOperandType.CU_FABRIC_COPY_OPERAND_TYPE_LOGICAL_ENDPOINT,),
-            },
-            tag="type",
-        ),
+        _s.Union({"ptr": (CUfabricCpyOperandType.CU_FABRIC_COPY_OPERAND_TYPE_POINTER,), "le": (CUfabricCpyOperandType.CU_FABRIC_COPY_OPERAND_TYPE_LOGICAL_ENDPOINT,)}, tag="type"),
     )
 
 
-class CUDA_FABRIC_COPY_BATCH_OP(_s.Struct, size=64, alignment=8, rule=_extents.linear_copy):
+class CUDA_FABRIC_COPY_BATCH_OP(_s.Struct, size=64, alignment=8, rule=_extents_rules.linear_copy):
     """CUDA_FABRIC_COPY_BATCH_OP: 64 bytes.
 
     src: CUfabricCpyOperand.
@@ -870,8 +661,8 @@ class CUDA_FABRIC_COPY_BATCH_OP(_s.Struct, size=64, alignment=8, rule=_extents.l
 
     __slots__ = ()
 
-    src: _s.Field[CUfabricCpyOperand, CUfabricCpyOperand] = _s.Field(0, CUfabricCpyOperand._kind)
-    dst: _s.Field[CUfabricCpyOperand, CUfabricCpyOperand] = _s.Field(24, CUfabricCpyOperand._kind)
+    src: _s.Field[CUfabricCpyOperand, CUfabricCpyOperand] = _s.Field(0, _s.kind_of(CUfabricCpyOperand))
+    dst: _s.Field[CUfabricCpyOperand, CUfabricCpyOperand] = _s.Field(24, _s.kind_of(CUfabricCpyOperand))
     size: _s.Field[int, int] = _s.Field(48, _s.UINT64)
     flags: _s.Field[int, int] = _s.Field(56, _s.UINT32)
 
@@ -879,9 +670,7 @@ class CUDA_FABRIC_COPY_BATCH_OP(_s.Struct, size=64, alignment=8, rule=_extents.l
 CUDA_FABRIC_COPY_BATCH_OP_v1 = CUDA_FABRIC_COPY_BATCH_OP
 
 
-def cuMemcpyDtoA(
-    dstArray: CUarray, dstOffset: int, srcDevice: _s.DeviceMemory | None, ByteCount: int
-) -> None:
+def cuMemcpyDtoA(dstArray: CUarray, dstOffset: int, srcDevice: DeviceMemory | None, ByteCount: int) -> None:
     """CUresult cuMemcpyDtoA(CUarray dstArray, size_t dstOffset, CUdeviceptr srcDevice, size_t
         ByteCount)
 
@@ -893,28 +682,21 @@ def cuMemcpyDtoA(
     Since CUDA 3.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    if _type(dstArray) is not CUarray or not dstArray._resource.live:
-        dstArray = CUarray._accept(dstArray, "cuMemcpyDtoA(dstArray)")
-    if _type(dstOffset) is not int or not 0 <= dstOffset < 0x20000000:
-        dstOffset = _s.UINT64.accept(dstOffset, "cuMemcpyDtoA(dstOffset)")
-    if _type(srcDevice) is not _s.DevicePointer or not srcDevice._resource.live:
-        srcDevice = _s.device(_s.unless_empty(srcDevice), "cuMemcpyDtoA(srcDevice)")
-    if _type(ByteCount) is not int or not 0 <= ByteCount < 0x20000000:
-        ByteCount = _s.UINT64.accept(ByteCount, "cuMemcpyDtoA(ByteCount)")
-    if srcDevice._nbytes < ByteCount:
-        srcDevice._require(ByteCount, "cuMemcpyDtoA(srcDevice)")
-    _status = _lib.cuMemcpyDtoA_v2(dstArray._address, dstOffset, srcDevice._address, ByteCount)
+    dstArray = _s.handle(CUarray, dstArray, "cuMemcpyDtoA(dstArray)")
+    dstOffset = _s.UINT64.accept(dstOffset, "cuMemcpyDtoA(dstOffset)")
+    ByteCount = _s.UINT64.accept(ByteCount, "cuMemcpyDtoA(ByteCount)")
+    srcDevice = _s.device(srcDevice, "cuMemcpyDtoA(srcDevice)", ByteCount, empty=True)
+    _work = _s.order(None, "cuMemcpyDtoA", reads=(dstArray, srcDevice), synchronous=True)
+    _status = _lib.cuMemcpyDtoA_v2(dstArray.raw, dstOffset, srcDevice.raw, ByteCount)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cuMemcpyDtoA")
-    _s.legacy_lane.use(dstArray, srcDevice)
 
 
 cuMemcpyDtoA_v2 = cuMemcpyDtoA
 
 
-def cuMemcpyAtoD(
-    dstDevice: _s.DeviceMemory | None, srcArray: CUarray, srcOffset: int, ByteCount: int
-) -> None:
+def cuMemcpyAtoD(dstDevice: DeviceMemory | None, srcArray: CUarray, srcOffset: int, ByteCount: int) -> None:
     """CUresult cuMemcpyAtoD(CUdeviceptr dstDevice, CUarray srcArray, size_t srcOffset, size_t
         ByteCount)
 
@@ -926,28 +708,21 @@ def cuMemcpyAtoD(
     Since CUDA 3.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    if _type(dstDevice) is not _s.DevicePointer or not dstDevice._resource.live:
-        dstDevice = _s.device(_s.unless_empty(dstDevice), "cuMemcpyAtoD(dstDevice)", writable=True)
-    if _type(srcArray) is not CUarray or not srcArray._resource.live:
-        srcArray = CUarray._accept(srcArray, "cuMemcpyAtoD(srcArray)")
-    if _type(srcOffset) is not int or not 0 <= srcOffset < 0x20000000:
-        srcOffset = _s.UINT64.accept(srcOffset, "cuMemcpyAtoD(srcOffset)")
-    if _type(ByteCount) is not int or not 0 <= ByteCount < 0x20000000:
-        ByteCount = _s.UINT64.accept(ByteCount, "cuMemcpyAtoD(ByteCount)")
-    if dstDevice._nbytes < ByteCount:
-        dstDevice._require(ByteCount, "cuMemcpyAtoD(dstDevice)")
-    _status = _lib.cuMemcpyAtoD_v2(dstDevice._address, srcArray._address, srcOffset, ByteCount)
+    srcArray = _s.handle(CUarray, srcArray, "cuMemcpyAtoD(srcArray)")
+    srcOffset = _s.UINT64.accept(srcOffset, "cuMemcpyAtoD(srcOffset)")
+    ByteCount = _s.UINT64.accept(ByteCount, "cuMemcpyAtoD(ByteCount)")
+    dstDevice = _s.device(dstDevice, "cuMemcpyAtoD(dstDevice)", ByteCount, writable=True, empty=True)
+    _work = _s.order(None, "cuMemcpyAtoD", reads=(srcArray,), writes=(dstDevice,), synchronous=True)
+    _status = _lib.cuMemcpyAtoD_v2(dstDevice.raw, srcArray.raw, srcOffset, ByteCount)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cuMemcpyAtoD")
-    _s.legacy_lane.use(dstDevice, srcArray)
 
 
 cuMemcpyAtoD_v2 = cuMemcpyAtoD
 
 
-def cuMemcpyHtoA(
-    dstArray: CUarray, dstOffset: int, srcHost: _s.HostMemory | None, ByteCount: int | None = None
-) -> None:
+def cuMemcpyHtoA(dstArray: CUarray, dstOffset: int, srcHost: HostMemory | None, ByteCount: int | None = None) -> None:
     """CUresult cuMemcpyHtoA(CUarray dstArray, size_t dstOffset, const void *srcHost, size_t
         ByteCount)
 
@@ -959,30 +734,22 @@ def cuMemcpyHtoA(
     Since CUDA 3.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    if _type(dstArray) is not CUarray or not dstArray._resource.live:
-        dstArray = CUarray._accept(dstArray, "cuMemcpyHtoA(dstArray)")
-    if _type(dstOffset) is not int or not 0 <= dstOffset < 0x20000000:
-        dstOffset = _s.UINT64.accept(dstOffset, "cuMemcpyHtoA(dstOffset)")
-    if _type(srcHost) is not _s.HostPointer or not srcHost._resource.live:
-        srcHost = _s.host(_s.unless_empty(srcHost), "cuMemcpyHtoA(srcHost)")
-    if ByteCount is None:
-        ByteCount = srcHost._whole("cuMemcpyHtoA(ByteCount)")
-    if _type(ByteCount) is not int or not 0 <= ByteCount < 0x20000000:
-        ByteCount = _s.UINT64.accept(ByteCount, "cuMemcpyHtoA(ByteCount)")
-    if srcHost._nbytes < ByteCount:
-        srcHost._require(ByteCount, "cuMemcpyHtoA(srcHost)")
-    _status = _lib.cuMemcpyHtoA_v2(dstArray._address, dstOffset, srcHost._address, ByteCount)
+    dstArray = _s.handle(CUarray, dstArray, "cuMemcpyHtoA(dstArray)")
+    dstOffset = _s.UINT64.accept(dstOffset, "cuMemcpyHtoA(dstOffset)")
+    srcHost = _s.host(srcHost, "cuMemcpyHtoA(srcHost)", empty=True)
+    ByteCount = _s.byte_count(_s.UINT64, ByteCount, srcHost, "cuMemcpyHtoA(ByteCount)")
+    _s.require_bytes(srcHost, ByteCount, "cuMemcpyHtoA(srcHost)")
+    _work = _s.order(None, "cuMemcpyHtoA", reads=(dstArray, srcHost), synchronous=True)
+    _status = _lib.cuMemcpyHtoA_v2(dstArray.raw, dstOffset, srcHost.raw, ByteCount)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cuMemcpyHtoA")
-    _s.legacy_lane.use(dstArray)
 
 
 cuMemcpyHtoA_v2 = cuMemcpyHtoA
 
 
-def cuMemcpyAtoH(
-    dstHost: _s.HostMemory | None, srcArray: CUarray, srcOffset: int, ByteCount: int | None = None
-) -> None:
+def cuMemcpyAtoH(dstHost: HostMemory | None, srcArray: CUarray, srcOffset: int, ByteCount: int | None = None) -> None:
     """CUresult cuMemcpyAtoH(void *dstHost, CUarray srcArray, size_t srcOffset, size_t ByteCount)
 
     dstHost: host memory, written, must hold ByteCount bytes.
@@ -993,30 +760,22 @@ def cuMemcpyAtoH(
     Since CUDA 3.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    if _type(dstHost) is not _s.HostPointer or not dstHost._resource.live or dstHost._readonly:
-        dstHost = _s.host(_s.unless_empty(dstHost), "cuMemcpyAtoH(dstHost)", writable=True)
-    if _type(srcArray) is not CUarray or not srcArray._resource.live:
-        srcArray = CUarray._accept(srcArray, "cuMemcpyAtoH(srcArray)")
-    if _type(srcOffset) is not int or not 0 <= srcOffset < 0x20000000:
-        srcOffset = _s.UINT64.accept(srcOffset, "cuMemcpyAtoH(srcOffset)")
-    if ByteCount is None:
-        ByteCount = dstHost._whole("cuMemcpyAtoH(ByteCount)")
-    if _type(ByteCount) is not int or not 0 <= ByteCount < 0x20000000:
-        ByteCount = _s.UINT64.accept(ByteCount, "cuMemcpyAtoH(ByteCount)")
-    if dstHost._nbytes < ByteCount:
-        dstHost._require(ByteCount, "cuMemcpyAtoH(dstHost)")
-    _status = _lib.cuMemcpyAtoH_v2(dstHost._address, srcArray._address, srcOffset, ByteCount)
+    dstHost = _s.host(dstHost, "cuMemcpyAtoH(dstHost)", writable=True, empty=True)
+    srcArray = _s.handle(CUarray, srcArray, "cuMemcpyAtoH(srcArray)")
+    srcOffset = _s.UINT64.accept(srcOffset, "cuMemcpyAtoH(srcOffset)")
+    ByteCount = _s.byte_count(_s.UINT64, ByteCount, dstHost, "cuMemcpyAtoH(ByteCount)")
+    _s.require_bytes(dstHost, ByteCount, "cuMemcpyAtoH(dstHost)")
+    _work = _s.order(None, "cuMemcpyAtoH", reads=(srcArray,), writes=(dstHost,), synchronous=True)
+    _status = _lib.cuMemcpyAtoH_v2(dstHost.raw, srcArray.raw, srcOffset, ByteCount)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cuMemcpyAtoH")
-    _s.legacy_lane.use(srcArray)
 
 
 cuMemcpyAtoH_v2 = cuMemcpyAtoH
 
 
-def cuMemcpyAtoA(
-    dstArray: CUarray, dstOffset: int, srcArray: CUarray, srcOffset: int, ByteCount: int
-) -> None:
+def cuMemcpyAtoA(dstArray: CUarray, dstOffset: int, srcArray: CUarray, srcOffset: int, ByteCount: int) -> None:
     """CUresult cuMemcpyAtoA(CUarray dstArray, size_t dstOffset, CUarray srcArray, size_t srcOffset,
         size_t ByteCount)
 
@@ -1029,22 +788,16 @@ def cuMemcpyAtoA(
     Since CUDA 3.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    if _type(dstArray) is not CUarray or not dstArray._resource.live:
-        dstArray = CUarray._accept(dstArray, "cuMemcpyAtoA(dstArray)")
-    if _type(dstOffset) is not int or not 0 <= dstOffset < 0x20000000:
-        dstOffset = _s.UINT64.accept(dstOffset, "cuMemcpyAtoA(dstOffset)")
-    if _type(srcArray) is not CUarray or not srcArray._resource.live:
-        srcArray = CUarray._accept(srcArray, "cuMemcpyAtoA(srcArray)")
-    if _type(srcOffset) is not int or not 0 <= srcOffset < 0x20000000:
-        srcOffset = _s.UINT64.accept(srcOffset, "cuMemcpyAtoA(srcOffset)")
-    if _type(ByteCount) is not int or not 0 <= ByteCount < 0x20000000:
-        ByteCount = _s.UINT64.accept(ByteCount, "cuMemcpyAtoA(ByteCount)")
-    _status = _lib.cuMemcpyAtoA_v2(
-        dstArray._address, dstOffset, srcArray._address, srcOffset, ByteCount
-    )
+    dstArray = _s.handle(CUarray, dstArray, "cuMemcpyAtoA(dstArray)")
+    dstOffset = _s.UINT64.accept(dstOffset, "cuMemcpyAtoA(dstOffset)")
+    srcArray = _s.handle(CUarray, srcArray, "cuMemcpyAtoA(srcArray)")
+    srcOffset = _s.UINT64.accept(srcOffset, "cuMemcpyAtoA(srcOffset)")
+    ByteCount = _s.UINT64.accept(ByteCount, "cuMemcpyAtoA(ByteCount)")
+    _work = _s.order(None, "cuMemcpyAtoA", reads=(dstArray, srcArray), synchronous=True)
+    _status = _lib.cuMemcpyAtoA_v2(dstArray.raw, dstOffset, srcArray.raw, srcOffset, ByteCount)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cuMemcpyAtoA")
-    _s.legacy_lane.use(dstArray, srcArray)
 
 
 cuMemcpyAtoA_v2 = cuMemcpyAtoA
@@ -1058,13 +811,12 @@ def cuMemcpy2D(pCopy: CUDA_MEMCPY2D) -> None:
     Since CUDA 3.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    if _type(pCopy) is not CUDA_MEMCPY2D or pCopy._guard:
-        pCopy = CUDA_MEMCPY2D._accept(pCopy, "cuMemcpy2D(pCopy)")
-    c_pCopy = pCopy._pass("cuMemcpy2D(pCopy)")
-    _status = _lib.cuMemcpy2D_v2(c_pCopy)
+    pCopy = _s.struct(CUDA_MEMCPY2D, pCopy, "cuMemcpy2D(pCopy)")
+    _work = _s.order(None, "cuMemcpy2D", writes=(*_s.targets(pCopy),), synchronous=True)
+    _status = _lib.cuMemcpy2D_v2(_s.bytes_of(pCopy))
+    _work.queued()
     if _status:
         raise _library.error(_status, "cuMemcpy2D")
-    _s.legacy_lane.use(*pCopy._targets())
 
 
 cuMemcpy2D_v2 = cuMemcpy2D
@@ -1078,13 +830,12 @@ def cuMemcpy2DUnaligned(pCopy: CUDA_MEMCPY2D) -> None:
     Since CUDA 3.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    if _type(pCopy) is not CUDA_MEMCPY2D or pCopy._guard:
-        pCopy = CUDA_MEMCPY2D._accept(pCopy, "cuMemcpy2DUnaligned(pCopy)")
-    c_pCopy = pCopy._pass("cuMemcpy2DUnaligned(pCopy)")
-    _status = _lib.cuMemcpy2DUnaligned_v2(c_pCopy)
+    pCopy = _s.struct(CUDA_MEMCPY2D, pCopy, "cuMemcpy2DUnaligned(pCopy)")
+    _work = _s.order(None, "cuMemcpy2DUnaligned", writes=(*_s.targets(pCopy),), synchronous=True)
+    _status = _lib.cuMemcpy2DUnaligned_v2(_s.bytes_of(pCopy))
+    _work.queued()
     if _status:
         raise _library.error(_status, "cuMemcpy2DUnaligned")
-    _s.legacy_lane.use(*pCopy._targets())
 
 
 cuMemcpy2DUnaligned_v2 = cuMemcpy2DUnaligned
@@ -1098,13 +849,12 @@ def cuMemcpy3D(pCopy: CUDA_MEMCPY3D) -> None:
     Since CUDA 3.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    if _type(pCopy) is not CUDA_MEMCPY3D or pCopy._guard:
-        pCopy = CUDA_MEMCPY3D._accept(pCopy, "cuMemcpy3D(pCopy)")
-    c_pCopy = pCopy._pass("cuMemcpy3D(pCopy)")
-    _status = _lib.cuMemcpy3D_v2(c_pCopy)
+    pCopy = _s.struct(CUDA_MEMCPY3D, pCopy, "cuMemcpy3D(pCopy)")
+    _work = _s.order(None, "cuMemcpy3D", writes=(*_s.targets(pCopy),), synchronous=True)
+    _status = _lib.cuMemcpy3D_v2(_s.bytes_of(pCopy))
+    _work.queued()
     if _status:
         raise _library.error(_status, "cuMemcpy3D")
-    _s.legacy_lane.use(*pCopy._targets())
 
 
 cuMemcpy3D_v2 = cuMemcpy3D
@@ -1118,22 +868,15 @@ def cuMemcpy3DPeer(pCopy: CUDA_MEMCPY3D_PEER) -> None:
     Since CUDA 4.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    if _type(pCopy) is not CUDA_MEMCPY3D_PEER or pCopy._guard:
-        pCopy = CUDA_MEMCPY3D_PEER._accept(pCopy, "cuMemcpy3DPeer(pCopy)")
-    c_pCopy = pCopy._pass("cuMemcpy3DPeer(pCopy)")
-    _status = _lib.cuMemcpy3DPeer(c_pCopy)
+    pCopy = _s.struct(CUDA_MEMCPY3D_PEER, pCopy, "cuMemcpy3DPeer(pCopy)")
+    _work = _s.order(None, "cuMemcpy3DPeer", writes=(*_s.targets(pCopy),), synchronous=True)
+    _status = _lib.cuMemcpy3DPeer(_s.bytes_of(pCopy))
+    _work.queued()
     if _status:
         raise _library.error(_status, "cuMemcpy3DPeer")
-    _s.legacy_lane.use(*pCopy._targets())
 
 
-def cuMemcpyHtoAAsync(
-    dstArray: CUarray,
-    dstOffset: int,
-    srcHost: _s.HostMemory | None,
-    ByteCount: int | None = None,
-    hStream: CUstream | int | _s.SupportsStream | None = None,
-) -> None:
+def cuMemcpyHtoAAsync(dstArray: CUarray, dstOffset: int, srcHost: HostMemory | None, ByteCount: int | None = None, hStream: CUstream | int | SupportsStream | None = None) -> None:
     """CUresult cuMemcpyHtoAAsync(CUarray dstArray, size_t dstOffset, const void *srcHost, size_t
         ByteCount, CUstream hStream)
 
@@ -1146,50 +889,23 @@ def cuMemcpyHtoAAsync(
     Since CUDA 3.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    if _type(dstArray) is not CUarray or not dstArray._resource.live:
-        dstArray = CUarray._accept(dstArray, "cuMemcpyHtoAAsync(dstArray)")
-    if _type(dstOffset) is not int or not 0 <= dstOffset < 0x20000000:
-        dstOffset = _s.UINT64.accept(dstOffset, "cuMemcpyHtoAAsync(dstOffset)")
-    if _type(srcHost) is not _s.HostPointer or not srcHost._resource.live:
-        srcHost = _s.host(_s.unless_empty(srcHost), "cuMemcpyHtoAAsync(srcHost)")
-    if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = (
-            CUstream._null
-            if hStream is None
-            else CUstream._accept(hStream, "cuMemcpyHtoAAsync(hStream)")
-        )
-    if ByteCount is None:
-        ByteCount = srcHost._whole("cuMemcpyHtoAAsync(ByteCount)")
-    if _type(ByteCount) is not int or not 0 <= ByteCount < 0x20000000:
-        ByteCount = _s.UINT64.accept(ByteCount, "cuMemcpyHtoAAsync(ByteCount)")
-    if srcHost._nbytes < ByteCount:
-        srcHost._require(ByteCount, "cuMemcpyHtoAAsync(srcHost)")
-    _status = _lib.cuMemcpyHtoAAsync_v2(
-        dstArray._address, dstOffset, srcHost._address, ByteCount, hStream._address
-    )
+    dstArray = _s.handle(CUarray, dstArray, "cuMemcpyHtoAAsync(dstArray)")
+    dstOffset = _s.UINT64.accept(dstOffset, "cuMemcpyHtoAAsync(dstOffset)")
+    srcHost = _s.host(srcHost, "cuMemcpyHtoAAsync(srcHost)", empty=True)
+    hStream = _s.handle(CUstream, hStream, "cuMemcpyHtoAAsync(hStream)", nullable=True)
+    ByteCount = _s.byte_count(_s.UINT64, ByteCount, srcHost, "cuMemcpyHtoAAsync(ByteCount)")
+    _s.require_bytes(srcHost, ByteCount, "cuMemcpyHtoAAsync(srcHost)")
+    _work = _s.order(hStream, "cuMemcpyHtoAAsync", reads=(dstArray, srcHost))
+    _status = _lib.cuMemcpyHtoAAsync_v2(dstArray.raw, dstOffset, srcHost.raw, ByteCount, hStream.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cuMemcpyHtoAAsync")
-    _lane = hStream._resource.timeline
-    if (
-        _lane.watched
-        or dstArray._resource.noted is not _lane
-        or srcHost._resource.noted is not _lane
-    ):
-        _lane.use(dstArray, srcHost)
-    else:
-        _lane.dirty = True
 
 
 cuMemcpyHtoAAsync_v2 = cuMemcpyHtoAAsync
 
 
-def cuMemcpyAtoHAsync(
-    dstHost: _s.HostMemory | None,
-    srcArray: CUarray,
-    srcOffset: int,
-    ByteCount: int | None = None,
-    hStream: CUstream | int | _s.SupportsStream | None = None,
-) -> None:
+def cuMemcpyAtoHAsync(dstHost: HostMemory | None, srcArray: CUarray, srcOffset: int, ByteCount: int | None = None, hStream: CUstream | int | SupportsStream | None = None) -> None:
     """CUresult cuMemcpyAtoHAsync(void *dstHost, CUarray srcArray, size_t srcOffset, size_t
         ByteCount, CUstream hStream)
 
@@ -1202,46 +918,23 @@ def cuMemcpyAtoHAsync(
     Since CUDA 3.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    if _type(dstHost) is not _s.HostPointer or not dstHost._resource.live or dstHost._readonly:
-        dstHost = _s.host(_s.unless_empty(dstHost), "cuMemcpyAtoHAsync(dstHost)", writable=True)
-    if _type(srcArray) is not CUarray or not srcArray._resource.live:
-        srcArray = CUarray._accept(srcArray, "cuMemcpyAtoHAsync(srcArray)")
-    if _type(srcOffset) is not int or not 0 <= srcOffset < 0x20000000:
-        srcOffset = _s.UINT64.accept(srcOffset, "cuMemcpyAtoHAsync(srcOffset)")
-    if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = (
-            CUstream._null
-            if hStream is None
-            else CUstream._accept(hStream, "cuMemcpyAtoHAsync(hStream)")
-        )
-    if ByteCount is None:
-        ByteCount = dstHost._whole("cuMemcpyAtoHAsync(ByteCount)")
-    if _type(ByteCount) is not int or not 0 <= ByteCount < 0x20000000:
-        ByteCount = _s.UINT64.accept(ByteCount, "cuMemcpyAtoHAsync(ByteCount)")
-    if dstHost._nbytes < ByteCount:
-        dstHost._require(ByteCount, "cuMemcpyAtoHAsync(dstHost)")
-    _status = _lib.cuMemcpyAtoHAsync_v2(
-        dstHost._address, srcArray._address, srcOffset, ByteCount, hStream._address
-    )
+    dstHost = _s.host(dstHost, "cuMemcpyAtoHAsync(dstHost)", writable=True, empty=True)
+    srcArray = _s.handle(CUarray, srcArray, "cuMemcpyAtoHAsync(srcArray)")
+    srcOffset = _s.UINT64.accept(srcOffset, "cuMemcpyAtoHAsync(srcOffset)")
+    hStream = _s.handle(CUstream, hStream, "cuMemcpyAtoHAsync(hStream)", nullable=True)
+    ByteCount = _s.byte_count(_s.UINT64, ByteCount, dstHost, "cuMemcpyAtoHAsync(ByteCount)")
+    _s.require_bytes(dstHost, ByteCount, "cuMemcpyAtoHAsync(dstHost)")
+    _work = _s.order(hStream, "cuMemcpyAtoHAsync", reads=(srcArray,), writes=(dstHost,))
+    _status = _lib.cuMemcpyAtoHAsync_v2(dstHost.raw, srcArray.raw, srcOffset, ByteCount, hStream.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cuMemcpyAtoHAsync")
-    _lane = hStream._resource.timeline
-    if (
-        _lane.watched
-        or dstHost._resource.noted is not _lane
-        or srcArray._resource.noted is not _lane
-    ):
-        _lane.use(dstHost, srcArray)
-    else:
-        _lane.dirty = True
 
 
 cuMemcpyAtoHAsync_v2 = cuMemcpyAtoHAsync
 
 
-def cuMemcpy2DAsync(
-    pCopy: CUDA_MEMCPY2D, hStream: CUstream | int | _s.SupportsStream | None = None
-) -> None:
+def cuMemcpy2DAsync(pCopy: CUDA_MEMCPY2D, hStream: CUstream | int | SupportsStream | None = None) -> None:
     """CUresult cuMemcpy2DAsync(const CUDA_MEMCPY2D *pCopy, CUstream hStream)
 
     pCopy: CUDA_MEMCPY2D.
@@ -1250,27 +943,19 @@ def cuMemcpy2DAsync(
     Since CUDA 3.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    if _type(pCopy) is not CUDA_MEMCPY2D or pCopy._guard:
-        pCopy = CUDA_MEMCPY2D._accept(pCopy, "cuMemcpy2DAsync(pCopy)")
-    c_pCopy = pCopy._pass("cuMemcpy2DAsync(pCopy)")
-    if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = (
-            CUstream._null
-            if hStream is None
-            else CUstream._accept(hStream, "cuMemcpy2DAsync(hStream)")
-        )
-    _status = _lib.cuMemcpy2DAsync_v2(c_pCopy, hStream._address)
+    pCopy = _s.struct(CUDA_MEMCPY2D, pCopy, "cuMemcpy2DAsync(pCopy)")
+    hStream = _s.handle(CUstream, hStream, "cuMemcpy2DAsync(hStream)", nullable=True)
+    _work = _s.order(hStream, "cuMemcpy2DAsync", writes=(*_s.targets(pCopy),))
+    _status = _lib.cuMemcpy2DAsync_v2(_s.bytes_of(pCopy), hStream.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cuMemcpy2DAsync")
-    hStream._resource.timeline.use(*pCopy._targets())
 
 
 cuMemcpy2DAsync_v2 = cuMemcpy2DAsync
 
 
-def cuMemcpy3DAsync(
-    pCopy: CUDA_MEMCPY3D, hStream: CUstream | int | _s.SupportsStream | None = None
-) -> None:
+def cuMemcpy3DAsync(pCopy: CUDA_MEMCPY3D, hStream: CUstream | int | SupportsStream | None = None) -> None:
     """CUresult cuMemcpy3DAsync(const CUDA_MEMCPY3D *pCopy, CUstream hStream)
 
     pCopy: CUDA_MEMCPY3D.
@@ -1279,27 +964,19 @@ def cuMemcpy3DAsync(
     Since CUDA 3.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    if _type(pCopy) is not CUDA_MEMCPY3D or pCopy._guard:
-        pCopy = CUDA_MEMCPY3D._accept(pCopy, "cuMemcpy3DAsync(pCopy)")
-    c_pCopy = pCopy._pass("cuMemcpy3DAsync(pCopy)")
-    if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = (
-            CUstream._null
-            if hStream is None
-            else CUstream._accept(hStream, "cuMemcpy3DAsync(hStream)")
-        )
-    _status = _lib.cuMemcpy3DAsync_v2(c_pCopy, hStream._address)
+    pCopy = _s.struct(CUDA_MEMCPY3D, pCopy, "cuMemcpy3DAsync(pCopy)")
+    hStream = _s.handle(CUstream, hStream, "cuMemcpy3DAsync(hStream)", nullable=True)
+    _work = _s.order(hStream, "cuMemcpy3DAsync", writes=(*_s.targets(pCopy),))
+    _status = _lib.cuMemcpy3DAsync_v2(_s.bytes_of(pCopy), hStream.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cuMemcpy3DAsync")
-    hStream._resource.timeline.use(*pCopy._targets())
 
 
 cuMemcpy3DAsync_v2 = cuMemcpy3DAsync
 
 
-def cuMemcpy3DPeerAsync(
-    pCopy: CUDA_MEMCPY3D_PEER, hStream: CUstream | int | _s.SupportsStream | None = None
-) -> None:
+def cuMemcpy3DPeerAsync(pCopy: CUDA_MEMCPY3D_PEER, hStream: CUstream | int | SupportsStream | None = None) -> None:
     """CUresult cuMemcpy3DPeerAsync(const CUDA_MEMCPY3D_PEER *pCopy, CUstream hStream)
 
     pCopy: CUDA_MEMCPY3D_PEER.
@@ -1308,32 +985,27 @@ def cuMemcpy3DPeerAsync(
     Since CUDA 4.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    if _type(pCopy) is not CUDA_MEMCPY3D_PEER or pCopy._guard:
-        pCopy = CUDA_MEMCPY3D_PEER._accept(pCopy, "cuMemcpy3DPeerAsync(pCopy)")
-    c_pCopy = pCopy._pass("cuMemcpy3DPeerAsync(pCopy)")
-    if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = (
-            CUstream._null
-            if hStream is None
-            else CUstream._accept(hStream, "cuMemcpy3DPeerAsync(hStream)")
-        )
-    _status = _lib.cuMemcpy3DPeerAsync(c_pCopy, hStream._address)
+    pCopy = _s.struct(CUDA_MEMCPY3D_PEER, pCopy, "cuMemcpy3DPeerAsync(pCopy)")
+    hStream = _s.handle(CUstream, hStream, "cuMemcpy3DPeerAsync(hStream)", nullable=True)
+    _work = _s.order(hStream, "cuMemcpy3DPeerAsync", writes=(*_s.targets(pCopy),))
+    _status = _lib.cuMemcpy3DPeerAsync(_s.bytes_of(pCopy), hStream.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cuMemcpy3DPeerAsync")
-    hStream._resource.timeline.use(*pCopy._targets())
 
 
 _cuMemcpyBatchAsync_dsts = _s.MemoryKind("either", writable=True)
 _cuMemcpyBatchAsync_srcs = _s.MemoryKind("either")
+_cuMemcpyBatchAsync_attrs = _s.kind_of(CUmemcpyAttributes)
 
 
 def cuMemcpyBatchAsync(
-    dsts: Sequence[_s.HostMemory | _s.DeviceMemory],
-    srcs: Sequence[_s.HostMemory | _s.DeviceMemory],
+    dsts: Sequence[HostMemory | DeviceMemory],
+    srcs: Sequence[HostMemory | DeviceMemory],
     sizes: Sequence[int],
     attrs: Sequence[CUmemcpyAttributes],
     attrsIdxs: Sequence[int],
-    hStream: CUstream | int | _s.SupportsStream | None,
+    hStream: CUstream | int | SupportsStream | None,
 ) -> None:
     """CUresult cuMemcpyBatchAsync(CUdeviceptr *dsts, CUdeviceptr *srcs, size_t *sizes, size_t count,
         CUmemcpyAttributes *attrs, size_t *attrsIdxs, size_t numAttrs, CUstream hStream)
@@ -1353,45 +1025,29 @@ def cuMemcpyBatchAsync(
     c_dsts = _s.array(_cuMemcpyBatchAsync_dsts, dsts, "cuMemcpyBatchAsync(dsts)")
     c_srcs = _s.array(_cuMemcpyBatchAsync_srcs, srcs, "cuMemcpyBatchAsync(srcs)")
     c_sizes = _s.array(_s.UINT64, sizes, "cuMemcpyBatchAsync(sizes)")
-    c_attrs = _s.array(CUmemcpyAttributes._kind, attrs, "cuMemcpyBatchAsync(attrs)")
-    c_attrsIdxs = _s.integers(_s.UINT64, attrsIdxs, "cuMemcpyBatchAsync(attrsIdxs)")
-    if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = (
-            CUstream._null
-            if hStream is None
-            else CUstream._accept(hStream, "cuMemcpyBatchAsync(hStream)")
-        )
+    c_attrs = _s.array(_cuMemcpyBatchAsync_attrs, attrs, "cuMemcpyBatchAsync(attrs)")
+    c_attrsIdxs = _s.array(_s.UINT64, attrsIdxs, "cuMemcpyBatchAsync(attrsIdxs)")
+    hStream = _s.handle(CUstream, hStream, "cuMemcpyBatchAsync(hStream)", nullable=True)
     count = c_dsts.count
     numAttrs = c_attrs.count
     _s.require_sizes(c_dsts, c_sizes, "cuMemcpyBatchAsync(dsts)")
     _s.require_length(c_srcs, count, "cuMemcpyBatchAsync(srcs)")
     _s.require_sizes(c_srcs, c_sizes, "cuMemcpyBatchAsync(srcs)")
     _s.require_length(c_sizes, count, "cuMemcpyBatchAsync(sizes)")
-    if _len(c_attrsIdxs) != numAttrs:
-        raise _s.wrong_length(_len(c_attrsIdxs), numAttrs, "cuMemcpyBatchAsync(attrsIdxs)")
-    _status = _lib.cuMemcpyBatchAsync_v2(
-        c_dsts.cdata,
-        c_srcs.cdata,
-        c_sizes.cdata,
-        count,
-        c_attrs.cdata,
-        c_attrsIdxs.tobytes() or _s.NO_ITEMS,
-        numAttrs,
-        hStream._address,
-    )
+    _s.require_length(c_attrsIdxs, numAttrs, "cuMemcpyBatchAsync(attrsIdxs)")
+    _work = _s.order(hStream, "cuMemcpyBatchAsync", reads=(*c_srcs.targets(),), writes=(*c_dsts.targets(), *c_attrs.targets()))
+    _status = _lib.cuMemcpyBatchAsync_v2(c_dsts.cdata, c_srcs.cdata, c_sizes.cdata, count, c_attrs.cdata, c_attrsIdxs.cdata, numAttrs, hStream.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cuMemcpyBatchAsync")
-    hStream._resource.timeline.use(*c_dsts.targets(), *c_srcs.targets(), *c_attrs.targets())
 
 
 cuMemcpyBatchAsync_v2 = cuMemcpyBatchAsync
 
+_cuMemcpy3DBatchAsync_opList = _s.kind_of(CUDA_MEMCPY3D_BATCH_OP)
 
-def cuMemcpy3DBatchAsync(
-    opList: Sequence[CUDA_MEMCPY3D_BATCH_OP],
-    flags: int,
-    hStream: CUstream | int | _s.SupportsStream | None,
-) -> None:
+
+def cuMemcpy3DBatchAsync(opList: Sequence[CUDA_MEMCPY3D_BATCH_OP], flags: int, hStream: CUstream | int | SupportsStream | None) -> None:
     """CUresult cuMemcpy3DBatchAsync(size_t numOps, CUDA_MEMCPY3D_BATCH_OP *opList, unsigned long
         long flags, CUstream hStream)
 
@@ -1403,31 +1059,22 @@ def cuMemcpy3DBatchAsync(
     Since CUDA 13.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    c_opList = _s.array(CUDA_MEMCPY3D_BATCH_OP._kind, opList, "cuMemcpy3DBatchAsync(opList)")
-    if _type(flags) is not int or not 0 <= flags < 0x20000000:
-        flags = _s.UINT64.accept(flags, "cuMemcpy3DBatchAsync(flags)")
-    if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = (
-            CUstream._null
-            if hStream is None
-            else CUstream._accept(hStream, "cuMemcpy3DBatchAsync(hStream)")
-        )
+    c_opList = _s.array(_cuMemcpy3DBatchAsync_opList, opList, "cuMemcpy3DBatchAsync(opList)")
+    flags = _s.UINT64.accept(flags, "cuMemcpy3DBatchAsync(flags)")
+    hStream = _s.handle(CUstream, hStream, "cuMemcpy3DBatchAsync(hStream)", nullable=True)
     numOps = c_opList.count
-    _status = _lib.cuMemcpy3DBatchAsync_v2(numOps, c_opList.cdata, flags, hStream._address)
+    _work = _s.order(hStream, "cuMemcpy3DBatchAsync", writes=(*c_opList.targets(),))
+    _status = _lib.cuMemcpy3DBatchAsync_v2(numOps, c_opList.cdata, flags, hStream.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cuMemcpy3DBatchAsync")
-    hStream._resource.timeline.use(*c_opList.targets())
 
 
 cuMemcpy3DBatchAsync_v2 = cuMemcpy3DBatchAsync
 
 
 def cuMemcpyWithAttributesAsync(
-    dst: _s.HostMemory | _s.DeviceMemory | None,
-    src: _s.HostMemory | _s.DeviceMemory | None,
-    size: int,
-    attr: CUmemcpyAttributes,
-    hStream: CUstream | int | _s.SupportsStream | None,
+    dst: HostMemory | DeviceMemory | None, src: HostMemory | DeviceMemory | None, size: int, attr: CUmemcpyAttributes, hStream: CUstream | int | SupportsStream | None
 ) -> None:
     """CUresult cuMemcpyWithAttributesAsync(CUdeviceptr dst, CUdeviceptr src, size_t size,
         CUmemcpyAttributes *attr, CUstream hStream)
@@ -1441,40 +1088,19 @@ def cuMemcpyWithAttributesAsync(
     Since CUDA 13.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    if (
-        _type(dst) is not _s.DevicePointer and (_type(dst) is not _s.HostPointer or dst._readonly)
-    ) or not dst._resource.live:
-        dst = _s.either(_s.unless_empty(dst), "cuMemcpyWithAttributesAsync(dst)", writable=True)
-    if (
-        _type(src) is not _s.DevicePointer and _type(src) is not _s.HostPointer
-    ) or not src._resource.live:
-        src = _s.either(_s.unless_empty(src), "cuMemcpyWithAttributesAsync(src)")
-    if _type(size) is not int or not 0 <= size < 0x20000000:
-        size = _s.UINT64.accept(size, "cuMemcpyWithAttributesAsync(size)")
-    if _type(attr) is not CUmemcpyAttributes or attr._guard:
-        attr = CUmemcpyAttributes._accept(attr, "cuMemcpyWithAttributesAsync(attr)")
-    c_attr = attr._pass("cuMemcpyWithAttributesAsync(attr)")
-    if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = (
-            CUstream._null
-            if hStream is None
-            else CUstream._accept(hStream, "cuMemcpyWithAttributesAsync(hStream)")
-        )
-    if dst._nbytes < size:
-        dst._require(size, "cuMemcpyWithAttributesAsync(dst)")
-    if src._nbytes < size:
-        src._require(size, "cuMemcpyWithAttributesAsync(src)")
-    _status = _lib.cuMemcpyWithAttributesAsync(
-        dst._address, src._address, size, c_attr, hStream._address
-    )
+    size = _s.UINT64.accept(size, "cuMemcpyWithAttributesAsync(size)")
+    attr = _s.struct(CUmemcpyAttributes, attr, "cuMemcpyWithAttributesAsync(attr)")
+    hStream = _s.handle(CUstream, hStream, "cuMemcpyWithAttributesAsync(hStream)", nullable=True)
+    dst = _s.either(dst, "cuMemcpyWithAttributesAsync(dst)", size, writable=True, empty=True)
+    src = _s.either(src, "cuMemcpyWithAttributesAsync(src)", size, empty=True)
+    _work = _s.order(hStream, "cuMemcpyWithAttributesAsync", reads=(src,), writes=(dst, *_s.targets(attr)))
+    _status = _lib.cuMemcpyWithAttributesAsync(dst.raw, src.raw, size, _s.bytes_of(attr), hStream.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cuMemcpyWithAttributesAsync")
-    hStream._resource.timeline.use(dst, src, *attr._targets())
 
 
-def cuMemcpy3DWithAttributesAsync(
-    op: CUDA_MEMCPY3D_BATCH_OP, flags: int, hStream: CUstream | int | _s.SupportsStream | None
-) -> None:
+def cuMemcpy3DWithAttributesAsync(op: CUDA_MEMCPY3D_BATCH_OP, flags: int, hStream: CUstream | int | SupportsStream | None) -> None:
     """CUresult cuMemcpy3DWithAttributesAsync(CUDA_MEMCPY3D_BATCH_OP *op, unsigned long long flags,
         CUstream hStream)
 
@@ -1485,28 +1111,20 @@ def cuMemcpy3DWithAttributesAsync(
     Since CUDA 13.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    if _type(op) is not CUDA_MEMCPY3D_BATCH_OP or op._guard:
-        op = CUDA_MEMCPY3D_BATCH_OP._accept(op, "cuMemcpy3DWithAttributesAsync(op)")
-    c_op = op._pass("cuMemcpy3DWithAttributesAsync(op)")
-    if _type(flags) is not int or not 0 <= flags < 0x20000000:
-        flags = _s.UINT64.accept(flags, "cuMemcpy3DWithAttributesAsync(flags)")
-    if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = (
-            CUstream._null
-            if hStream is None
-            else CUstream._accept(hStream, "cuMemcpy3DWithAttributesAsync(hStream)")
-        )
-    _status = _lib.cuMemcpy3DWithAttributesAsync(c_op, flags, hStream._address)
+    op = _s.struct(CUDA_MEMCPY3D_BATCH_OP, op, "cuMemcpy3DWithAttributesAsync(op)")
+    flags = _s.UINT64.accept(flags, "cuMemcpy3DWithAttributesAsync(flags)")
+    hStream = _s.handle(CUstream, hStream, "cuMemcpy3DWithAttributesAsync(hStream)", nullable=True)
+    _work = _s.order(hStream, "cuMemcpy3DWithAttributesAsync", writes=(*_s.targets(op),))
+    _status = _lib.cuMemcpy3DWithAttributesAsync(_s.bytes_of(op), flags, hStream.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cuMemcpy3DWithAttributesAsync")
-    hStream._resource.timeline.use(*op._targets())
 
 
-def cuMemBatchDecompressAsync(
-    paramsArray: Sequence[CUmemDecompressParams],
-    flags: int = 0,
-    stream: CUstream | int | _s.SupportsStream | None = None,
-) -> None:
+_cuMemBatchDecompressAsync_paramsArray = _s.kind_of(CUmemDecompressParams)
+
+
+def cuMemBatchDecompressAsync(paramsArray: Sequence[CUmemDecompressParams], flags: int = 0, stream: CUstream | int | SupportsStream | None = None) -> None:
     """CUresult cuMemBatchDecompressAsync(CUmemDecompressParams *paramsArray, size_t count, unsigned
         int flags, size_t *errorIndex, CUstream stream)
 
@@ -1519,32 +1137,22 @@ def cuMemBatchDecompressAsync(
     Since CUDA 12.6.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    c_paramsArray = _s.array(
-        CUmemDecompressParams._kind, paramsArray, "cuMemBatchDecompressAsync(paramsArray)"
-    )
-    if _type(flags) is not int or not 0 <= flags < 0x20000000:
-        flags = _s.UINT32.accept(flags, "cuMemBatchDecompressAsync(flags)")
+    c_paramsArray = _s.array(_cuMemBatchDecompressAsync_paramsArray, paramsArray, "cuMemBatchDecompressAsync(paramsArray)")
+    flags = _s.UINT32.accept(flags, "cuMemBatchDecompressAsync(flags)")
     c_errorIndex = _s.new_cell(_s.UINT64.cell)
-    if _type(stream) is not CUstream or not stream._resource.live:
-        stream = (
-            CUstream._null
-            if stream is None
-            else CUstream._accept(stream, "cuMemBatchDecompressAsync(stream)")
-        )
+    stream = _s.handle(CUstream, stream, "cuMemBatchDecompressAsync(stream)", nullable=True)
     count = c_paramsArray.count
-    _status = _lib.cuMemBatchDecompressAsync(
-        c_paramsArray.cdata, count, flags, c_errorIndex, stream._address
-    )
+    _work = _s.order(stream, "cuMemBatchDecompressAsync", writes=(*c_paramsArray.targets(),))
+    _status = _lib.cuMemBatchDecompressAsync(c_paramsArray.cdata, count, flags, c_errorIndex, stream.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cuMemBatchDecompressAsync", errorIndex=c_errorIndex[0])
-    stream._resource.timeline.use(*c_paramsArray.targets())
 
 
-def cuFabricCpyBatchAsync(
-    opList: Sequence[CUDA_FABRIC_COPY_BATCH_OP],
-    flags: int,
-    hStream: CUstream | int | _s.SupportsStream | None,
-) -> None:
+_cuFabricCpyBatchAsync_opList = _s.kind_of(CUDA_FABRIC_COPY_BATCH_OP)
+
+
+def cuFabricCpyBatchAsync(opList: Sequence[CUDA_FABRIC_COPY_BATCH_OP], flags: int, hStream: CUstream | int | SupportsStream | None) -> None:
     """CUresult cuFabricCpyBatchAsync(size_t numOps, CUDA_FABRIC_COPY_BATCH_OP *opList, unsigned long
         long flags, CUstream hStream)
 
@@ -1556,20 +1164,15 @@ def cuFabricCpyBatchAsync(
     Since CUDA 13.5.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__FABRIC__COPY.html
     """
-    c_opList = _s.array(CUDA_FABRIC_COPY_BATCH_OP._kind, opList, "cuFabricCpyBatchAsync(opList)")
-    if _type(flags) is not int or not 0 <= flags < 0x20000000:
-        flags = _s.UINT64.accept(flags, "cuFabricCpyBatchAsync(flags)")
-    if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = (
-            CUstream._null
-            if hStream is None
-            else CUstream._accept(hStream, "cuFabricCpyBatchAsync(hStream)")
-        )
+    c_opList = _s.array(_cuFabricCpyBatchAsync_opList, opList, "cuFabricCpyBatchAsync(opList)")
+    flags = _s.UINT64.accept(flags, "cuFabricCpyBatchAsync(flags)")
+    hStream = _s.handle(CUstream, hStream, "cuFabricCpyBatchAsync(hStream)", nullable=True)
     numOps = c_opList.count
-    _status = _lib.cuFabricCpyBatchAsync(numOps, c_opList.cdata, flags, hStream._address)
+    _work = _s.order(hStream, "cuFabricCpyBatchAsync", writes=(*c_opList.targets(),))
+    _status = _lib.cuFabricCpyBatchAsync(numOps, c_opList.cdata, flags, hStream.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cuFabricCpyBatchAsync")
-    hStream._resource.timeline.use(*c_opList.targets())
 
 
 _library.instrument(globals())

@@ -3,9 +3,8 @@
 
 from __future__ import annotations
 
-from builtins import type as _type
-
 from cubind import _support as _s
+from cubind._support import TextLike
 from cubind.driver._library import _lib, _library
 
 __all__ = [
@@ -39,8 +38,7 @@ def cuInit(Flags: int = 0) -> None:
     Since CUDA 2.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__INITIALIZE.html
     """
-    if _type(Flags) is not int or not 0 <= Flags < 0x20000000:
-        Flags = _s.UINT32.accept(Flags, "cuInit(Flags)")
+    Flags = _s.UINT32.accept(Flags, "cuInit(Flags)")
     _status = _lib.cuInit(Flags)
     if _status:
         raise _library.error(_status, "cuInit")
@@ -72,8 +70,7 @@ def cuDeviceGet(ordinal: int) -> int:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__DEVICE.html
     """
     c_device = _s.new_cell(_s.INT32.cell)
-    if _type(ordinal) is not int or not 0 <= ordinal < 0x20000000:
-        ordinal = _s.INT32.accept(ordinal, "cuDeviceGet(ordinal)")
+    ordinal = _s.INT32.accept(ordinal, "cuDeviceGet(ordinal)")
     _status = _lib.cuDeviceGet(c_device, ordinal)
     if _status:
         raise _library.error(_status, "cuDeviceGet")
@@ -107,8 +104,7 @@ def cuDeviceGetName(dev: int) -> str:
     Since CUDA 2.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__DEVICE.html
     """
-    if _type(dev) is not int or not 0 <= dev < 0x20000000:
-        dev = _s.INT32.accept(dev, "cuDeviceGetName(dev)")
+    dev = _s.INT32.accept(dev, "cuDeviceGetName(dev)")
     len = 256
     c_name = _s.output_array(_s.UINT8, len)
     _status = _lib.cuDeviceGetName(c_name.cdata, len, dev)
@@ -127,17 +123,14 @@ def cuDeviceGetUuid(dev: int, *, out: CUuuid | None = None) -> CUuuid:
     Since CUDA 11.4.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__DEVICE.html
     """
-    uuid = CUuuid._blank()
-    if _type(dev) is not int or not 0 <= dev < 0x20000000:
-        dev = _s.INT32.accept(dev, "cuDeviceGetUuid(dev)")
-    if out is not None:
-        CUuuid._accept_output(out, "cuDeviceGetUuid(out)")
-    _status = _lib.cuDeviceGetUuid_v2(uuid._block.cdata, dev)
+    uuid = _s.blank(CUuuid)
+    dev = _s.INT32.accept(dev, "cuDeviceGetUuid(dev)")
+    _s.check_out(CUuuid, out, "cuDeviceGetUuid(out)")
+    _status = _lib.cuDeviceGetUuid_v2(_s.bytes_of(uuid), dev)
     if _status:
         raise _library.error(_status, "cuDeviceGetUuid")
-    uuid._adopt()
-    if out is not None:
-        uuid = uuid._deliver(out)
+    _s.adopt(uuid)
+    uuid = _s.deliver(uuid, out)
     return uuid
 
 
@@ -154,8 +147,7 @@ def cuDeviceTotalMem(dev: int) -> int:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__DEVICE.html
     """
     c_bytes = _s.new_cell(_s.UINT64.cell)
-    if _type(dev) is not int or not 0 <= dev < 0x20000000:
-        dev = _s.INT32.accept(dev, "cuDeviceTotalMem(dev)")
+    dev = _s.INT32.accept(dev, "cuDeviceTotalMem(dev)")
     _status = _lib.cuDeviceTotalMem_v2(c_bytes, dev)
     if _status:
         raise _library.error(_status, "cuDeviceTotalMem")
@@ -166,7 +158,7 @@ def cuDeviceTotalMem(dev: int) -> int:
 cuDeviceTotalMem_v2 = cuDeviceTotalMem
 
 
-def cuDeviceGetByPCIBusId(pciBusId: _s.TextLike) -> int:
+def cuDeviceGetByPCIBusId(pciBusId: TextLike) -> int:
     """CUresult cuDeviceGetByPCIBusId(CUdevice *dev, const char *pciBusId)
 
     dev: result, int32.
@@ -194,8 +186,7 @@ def cuDeviceGetPCIBusId(dev: int) -> str:
     Since CUDA 4.1.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    if _type(dev) is not int or not 0 <= dev < 0x20000000:
-        dev = _s.INT32.accept(dev, "cuDeviceGetPCIBusId(dev)")
+    dev = _s.INT32.accept(dev, "cuDeviceGetPCIBusId(dev)")
     len = 32
     c_pciBusId = _s.output_array(_s.UINT8, len)
     _status = _lib.cuDeviceGetPCIBusId(c_pciBusId.cdata, len, dev)
@@ -214,17 +205,14 @@ def cuDeviceGetFabricClusterUuid(dev: int, *, out: CUuuid | None = None) -> CUuu
     Since CUDA 13.4.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CLIQUE.html
     """
-    uuid = CUuuid._blank()
-    if _type(dev) is not int or not 0 <= dev < 0x20000000:
-        dev = _s.INT32.accept(dev, "cuDeviceGetFabricClusterUuid(dev)")
-    if out is not None:
-        CUuuid._accept_output(out, "cuDeviceGetFabricClusterUuid(out)")
-    _status = _lib.cuDeviceGetFabricClusterUuid(uuid._block.cdata, dev)
+    uuid = _s.blank(CUuuid)
+    dev = _s.INT32.accept(dev, "cuDeviceGetFabricClusterUuid(dev)")
+    _s.check_out(CUuuid, out, "cuDeviceGetFabricClusterUuid(out)")
+    _status = _lib.cuDeviceGetFabricClusterUuid(_s.bytes_of(uuid), dev)
     if _status:
         raise _library.error(_status, "cuDeviceGetFabricClusterUuid")
-    uuid._adopt()
-    if out is not None:
-        uuid = uuid._deliver(out)
+    _s.adopt(uuid)
+    uuid = _s.deliver(uuid, out)
     return uuid
 
 

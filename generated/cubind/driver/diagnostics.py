@@ -3,13 +3,11 @@
 
 from __future__ import annotations
 
-from builtins import type as _type
 from collections.abc import Callable
+from typing import Any, NamedTuple, TypeAlias
 
-import cubind._support.attributes
-import cubind._support.callbacks  # noqa: F401
 from cubind import _support as _s
-from cubind._typing import Any, NamedTuple, TypeAlias
+from cubind._support import TextLike
 from cubind.driver._library import _lib, _library
 from cubind.driver.handles import CUcoredumpCallbackHandle, CUlogsCallbackHandle
 
@@ -81,6 +79,8 @@ CU_COREDUMP_MAX = CUcoredumpSettings.CU_COREDUMP_MAX
 
 
 class CUCoredumpGenerationFlags(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
     CU_COREDUMP_DEFAULT_FLAGS = 0x0
     CU_COREDUMP_SKIP_NONRELOCATED_ELF_IMAGES = 0x1
     CU_COREDUMP_SKIP_GLOBAL_MEMORY = 0x2
@@ -97,9 +97,7 @@ class CUCoredumpGenerationFlags(_s.Flags):
 
 
 CU_COREDUMP_DEFAULT_FLAGS = CUCoredumpGenerationFlags.CU_COREDUMP_DEFAULT_FLAGS
-CU_COREDUMP_SKIP_NONRELOCATED_ELF_IMAGES = (
-    CUCoredumpGenerationFlags.CU_COREDUMP_SKIP_NONRELOCATED_ELF_IMAGES
-)
+CU_COREDUMP_SKIP_NONRELOCATED_ELF_IMAGES = CUCoredumpGenerationFlags.CU_COREDUMP_SKIP_NONRELOCATED_ELF_IMAGES
 CU_COREDUMP_SKIP_GLOBAL_MEMORY = CUCoredumpGenerationFlags.CU_COREDUMP_SKIP_GLOBAL_MEMORY
 CU_COREDUMP_SKIP_SHARED_MEMORY = CUCoredumpGenerationFlags.CU_COREDUMP_SKIP_SHARED_MEMORY
 CU_COREDUMP_SKIP_LOCAL_MEMORY = CUCoredumpGenerationFlags.CU_COREDUMP_SKIP_LOCAL_MEMORY
@@ -112,7 +110,7 @@ CU_COREDUMP_NO_ERRBAR_AT_EXIT = CUCoredumpGenerationFlags.CU_COREDUMP_NO_ERRBAR_
 CU_COREDUMP_LOG_ONLY = CUCoredumpGenerationFlags.CU_COREDUMP_LOG_ONLY
 CU_COREDUMP_LIGHTWEIGHT_FLAGS = CUCoredumpGenerationFlags.CU_COREDUMP_LIGHTWEIGHT_FLAGS
 
-_coredump_settings = _s.attributes.Cases(
+_coredump_settings = _s.Cases(
     CUcoredumpSettings,
     {
         CUcoredumpSettings.CU_COREDUMP_ENABLE_ON_EXCEPTION: _s.Boolean(_s.UINT8),
@@ -121,24 +119,18 @@ _coredump_settings = _s.attributes.Cases(
         CUcoredumpSettings.CU_COREDUMP_ENABLE_USER_TRIGGER: _s.Boolean(_s.UINT8),
         CUcoredumpSettings.CU_COREDUMP_FILE: _s.Text(1024),
         CUcoredumpSettings.CU_COREDUMP_PIPE: _s.Text(1024),
-        CUcoredumpSettings.CU_COREDUMP_GENERATION_FLAGS: _s.Member(
-            CUCoredumpGenerationFlags, _s.UINT32
-        ),
+        CUcoredumpSettings.CU_COREDUMP_GENERATION_FLAGS: _s.Member(CUCoredumpGenerationFlags, _s.UINT32),
     },
 )
 
 CUcoredumpStatusCallback: TypeAlias = Callable[[int, int], object]
 
 
-def _call_CUcoredumpStatusCallback(
-    _function: CUcoredumpStatusCallback, userData: Any, pid: Any, dev: Any
-) -> None:
+def _call_CUcoredumpStatusCallback(_function: CUcoredumpStatusCallback, userData: Any, pid: Any, dev: Any) -> None:
     _function(pid, dev)
 
 
-_CUcoredumpStatusCallback = _s.callbacks.CallbackType(
-    "void(*)(uint64_t, int32_t, int32_t)", _call_CUcoredumpStatusCallback, closure=0
-)
+_CUcoredumpStatusCallback = _s.CallbackType("void(*)(uint64_t, int32_t, int32_t)", _call_CUcoredumpStatusCallback, closure=0)
 
 
 class CUlogLevel(_s.Choice):
@@ -152,15 +144,11 @@ CU_LOG_LEVEL_WARNING = CUlogLevel.CU_LOG_LEVEL_WARNING
 CUlogsCallback: TypeAlias = Callable[[CUlogLevel, str], object]
 
 
-def _call_CUlogsCallback(
-    _function: CUlogsCallback, data: Any, logLevel: Any, message: Any, length: Any
-) -> None:
+def _call_CUlogsCallback(_function: CUlogsCallback, data: Any, logLevel: Any, message: Any, length: Any) -> None:
     _function(CUlogLevel(logLevel), _s.text_at(message))
 
 
-_CUlogsCallback = _s.callbacks.CallbackType(
-    "void(*)(uint64_t, uint32_t, uint64_t, uint64_t)", _call_CUlogsCallback, closure=0
-)
+_CUlogsCallback = _s.CallbackType("void(*)(uint64_t, uint32_t, uint64_t, uint64_t)", _call_CUlogsCallback, closure=0)
 
 
 def cuCoredumpGetAttribute(attrib: CUcoredumpSettings | int) -> Any:
@@ -173,12 +161,9 @@ def cuCoredumpGetAttribute(attrib: CUcoredumpSettings | int) -> Any:
     Since CUDA 12.1.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__COREDUMP.html
     """
-    if _type(attrib) is not CUcoredumpSettings:
-        attrib = CUcoredumpSettings._accept(attrib, "cuCoredumpGetAttribute(attrib)", _s.UINT32)
+    attrib = _s.member(CUcoredumpSettings, attrib, "cuCoredumpGetAttribute(attrib)", _s.UINT32)
     c_value = _coredump_settings.output(attrib, "cuCoredumpGetAttribute(attrib)")
-    _status = _lib.cuCoredumpGetAttribute(
-        attrib, c_value.block.cdata, _s.cell_with(_s.UINT64, c_value.size)
-    )
+    _status = _lib.cuCoredumpGetAttribute(attrib, c_value.block.cdata, _s.cell_with(_s.UINT64, c_value.size))
     if _status:
         raise _library.error(_status, "cuCoredumpGetAttribute")
     value = c_value.load()
@@ -195,14 +180,9 @@ def cuCoredumpGetAttributeGlobal(attrib: CUcoredumpSettings | int) -> Any:
     Since CUDA 12.1.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__COREDUMP.html
     """
-    if _type(attrib) is not CUcoredumpSettings:
-        attrib = CUcoredumpSettings._accept(
-            attrib, "cuCoredumpGetAttributeGlobal(attrib)", _s.UINT32
-        )
+    attrib = _s.member(CUcoredumpSettings, attrib, "cuCoredumpGetAttributeGlobal(attrib)", _s.UINT32)
     c_value = _coredump_settings.output(attrib, "cuCoredumpGetAttributeGlobal(attrib)")
-    _status = _lib.cuCoredumpGetAttributeGlobal(
-        attrib, c_value.block.cdata, _s.cell_with(_s.UINT64, c_value.size)
-    )
+    _status = _lib.cuCoredumpGetAttributeGlobal(attrib, c_value.block.cdata, _s.cell_with(_s.UINT64, c_value.size))
     if _status:
         raise _library.error(_status, "cuCoredumpGetAttributeGlobal")
     value = c_value.load()
@@ -219,12 +199,9 @@ def cuCoredumpSetAttribute(attrib: CUcoredumpSettings | int, value: Any) -> None
     Since CUDA 12.1.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__COREDUMP.html
     """
-    if _type(attrib) is not CUcoredumpSettings:
-        attrib = CUcoredumpSettings._accept(attrib, "cuCoredumpSetAttribute(attrib)", _s.UINT32)
+    attrib = _s.member(CUcoredumpSettings, attrib, "cuCoredumpSetAttribute(attrib)", _s.UINT32)
     c_value = _coredump_settings.input(attrib, value, "cuCoredumpSetAttribute(value)")
-    _status = _lib.cuCoredumpSetAttribute(
-        attrib, c_value.block.cdata, _s.cell_with(_s.UINT64, c_value.size)
-    )
+    _status = _lib.cuCoredumpSetAttribute(attrib, c_value.block.cdata, _s.cell_with(_s.UINT64, c_value.size))
     if _status:
         raise _library.error(_status, "cuCoredumpSetAttribute")
 
@@ -239,24 +216,14 @@ def cuCoredumpSetAttributeGlobal(attrib: CUcoredumpSettings | int, value: Any) -
     Since CUDA 12.1.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__COREDUMP.html
     """
-    if _type(attrib) is not CUcoredumpSettings:
-        attrib = CUcoredumpSettings._accept(
-            attrib, "cuCoredumpSetAttributeGlobal(attrib)", _s.UINT32
-        )
+    attrib = _s.member(CUcoredumpSettings, attrib, "cuCoredumpSetAttributeGlobal(attrib)", _s.UINT32)
     c_value = _coredump_settings.input(attrib, value, "cuCoredumpSetAttributeGlobal(value)")
-    _status = _lib.cuCoredumpSetAttributeGlobal(
-        attrib, c_value.block.cdata, _s.cell_with(_s.UINT64, c_value.size)
-    )
+    _status = _lib.cuCoredumpSetAttributeGlobal(attrib, c_value.block.cdata, _s.cell_with(_s.UINT64, c_value.size))
     if _status:
         raise _library.error(_status, "cuCoredumpSetAttributeGlobal")
 
 
-_cuCoredumpRegisterStartCallback_cuCoredumpDeregisterStartCallback = _s.Release(
-    _library,
-    "cuCoredumpDeregisterStartCallback",
-    "cuCoredumpDeregisterStartCallback",
-    collect=False,
-)
+_cuCoredumpRegisterStartCallback_cuCoredumpDeregisterStartCallback = _s.Release(_library, "cuCoredumpDeregisterStartCallback", "cuCoredumpDeregisterStartCallback", collect=False)
 
 
 def cuCoredumpRegisterStartCallback(callback: CUcoredumpStatusCallback) -> CUcoredumpCallbackHandle:
@@ -272,33 +239,20 @@ def cuCoredumpRegisterStartCallback(callback: CUcoredumpStatusCallback) -> CUcor
     Since CUDA 13.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__COREDUMP.html
     """
-    c_callback = _CUcoredumpStatusCallback.accept(
-        callback, "cuCoredumpRegisterStartCallback(callback)"
-    )
-    c_callbackOut = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cuCoredumpRegisterStartCallback(
-        c_callback._address, c_callback.token, c_callbackOut
-    )
+    c_callback = _CUcoredumpStatusCallback.accept(callback, "cuCoredumpRegisterStartCallback(callback)")
+    callbackOut = _s.expect(CUcoredumpCallbackHandle, _cuCoredumpRegisterStartCallback_cuCoredumpDeregisterStartCallback)
+    _status = _lib.cuCoredumpRegisterStartCallback(c_callback.raw, c_callback.token, _s.cell_of(callbackOut))
+    _s.created(callbackOut, _status)
     if _status:
         raise _library.error(_status, "cuCoredumpRegisterStartCallback")
-    callbackOut = CUcoredumpCallbackHandle._own(
-        c_callbackOut[0], _cuCoredumpRegisterStartCallback_cuCoredumpDeregisterStartCallback
-    )
     _s.keep(callbackOut, "callback", c_callback)
     return callbackOut
 
 
-_cuCoredumpRegisterCompleteCallback_cuCoredumpDeregisterCompleteCallback = _s.Release(
-    _library,
-    "cuCoredumpDeregisterCompleteCallback",
-    "cuCoredumpDeregisterCompleteCallback",
-    collect=False,
-)
+_cuCoredumpRegisterCompleteCallback_cuCoredumpDeregisterCompleteCallback = _s.Release(_library, "cuCoredumpDeregisterCompleteCallback", "cuCoredumpDeregisterCompleteCallback", collect=False)
 
 
-def cuCoredumpRegisterCompleteCallback(
-    callback: CUcoredumpStatusCallback,
-) -> CUcoredumpCallbackHandle:
+def cuCoredumpRegisterCompleteCallback(callback: CUcoredumpStatusCallback) -> CUcoredumpCallbackHandle:
     """CUresult cuCoredumpRegisterCompleteCallback(CUcoredumpStatusCallback callback, void *userData,
         CUcoredumpCallbackHandle *callbackOut)
 
@@ -311,18 +265,12 @@ def cuCoredumpRegisterCompleteCallback(
     Since CUDA 13.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__COREDUMP.html
     """
-    c_callback = _CUcoredumpStatusCallback.accept(
-        callback, "cuCoredumpRegisterCompleteCallback(callback)"
-    )
-    c_callbackOut = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cuCoredumpRegisterCompleteCallback(
-        c_callback._address, c_callback.token, c_callbackOut
-    )
+    c_callback = _CUcoredumpStatusCallback.accept(callback, "cuCoredumpRegisterCompleteCallback(callback)")
+    callbackOut = _s.expect(CUcoredumpCallbackHandle, _cuCoredumpRegisterCompleteCallback_cuCoredumpDeregisterCompleteCallback)
+    _status = _lib.cuCoredumpRegisterCompleteCallback(c_callback.raw, c_callback.token, _s.cell_of(callbackOut))
+    _s.created(callbackOut, _status)
     if _status:
         raise _library.error(_status, "cuCoredumpRegisterCompleteCallback")
-    callbackOut = CUcoredumpCallbackHandle._own(
-        c_callbackOut[0], _cuCoredumpRegisterCompleteCallback_cuCoredumpDeregisterCompleteCallback
-    )
     _s.keep(callbackOut, "callback", c_callback)
     return callbackOut
 
@@ -335,13 +283,10 @@ def cuCoredumpDeregisterStartCallback(callback: CUcoredumpCallbackHandle | int) 
     Since CUDA 13.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__COREDUMP.html
     """
-    if _type(callback) is not CUcoredumpCallbackHandle or not callback._resource.live:
-        callback = CUcoredumpCallbackHandle._accept_for_release(
-            callback, "cuCoredumpDeregisterStartCallback(callback)"
-        )
+    callback = _s.handle_to_release(CUcoredumpCallbackHandle, callback, "cuCoredumpDeregisterStartCallback(callback)")
     _claim = _s.claim(callback, "cuCoredumpDeregisterStartCallback(callback)")
-    _status = _lib.cuCoredumpDeregisterStartCallback(callback._address)
-    _s.settle(_claim, _status)
+    _status = _lib.cuCoredumpDeregisterStartCallback(callback.raw)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cuCoredumpDeregisterStartCallback")
 
@@ -354,20 +299,15 @@ def cuCoredumpDeregisterCompleteCallback(callback: CUcoredumpCallbackHandle | in
     Since CUDA 13.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__COREDUMP.html
     """
-    if _type(callback) is not CUcoredumpCallbackHandle or not callback._resource.live:
-        callback = CUcoredumpCallbackHandle._accept_for_release(
-            callback, "cuCoredumpDeregisterCompleteCallback(callback)"
-        )
+    callback = _s.handle_to_release(CUcoredumpCallbackHandle, callback, "cuCoredumpDeregisterCompleteCallback(callback)")
     _claim = _s.claim(callback, "cuCoredumpDeregisterCompleteCallback(callback)")
-    _status = _lib.cuCoredumpDeregisterCompleteCallback(callback._address)
-    _s.settle(_claim, _status)
+    _status = _lib.cuCoredumpDeregisterCompleteCallback(callback.raw)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cuCoredumpDeregisterCompleteCallback")
 
 
-_cuLogsRegisterCallback_cuLogsUnregisterCallback = _s.Release(
-    _library, "cuLogsUnregisterCallback", "cuLogsUnregisterCallback", collect=False
-)
+_cuLogsRegisterCallback_cuLogsUnregisterCallback = _s.Release(_library, "cuLogsUnregisterCallback", "cuLogsUnregisterCallback", collect=False)
 
 
 def cuLogsRegisterCallback(callbackFunc: CUlogsCallback) -> CUlogsCallbackHandle:
@@ -384,15 +324,11 @@ def cuLogsRegisterCallback(callbackFunc: CUlogsCallback) -> CUlogsCallbackHandle
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGS.html
     """
     c_callbackFunc = _CUlogsCallback.accept(callbackFunc, "cuLogsRegisterCallback(callbackFunc)")
-    c_callback_out = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cuLogsRegisterCallback(
-        c_callbackFunc._address, c_callbackFunc.token, c_callback_out
-    )
+    callback_out = _s.expect(CUlogsCallbackHandle, _cuLogsRegisterCallback_cuLogsUnregisterCallback)
+    _status = _lib.cuLogsRegisterCallback(c_callbackFunc.raw, c_callbackFunc.token, _s.cell_of(callback_out))
+    _s.created(callback_out, _status)
     if _status:
         raise _library.error(_status, "cuLogsRegisterCallback")
-    callback_out = CUlogsCallbackHandle._own(
-        c_callback_out[0], _cuLogsRegisterCallback_cuLogsUnregisterCallback
-    )
     _s.keep(callback_out, "callbackFunc", c_callbackFunc)
     return callback_out
 
@@ -405,13 +341,10 @@ def cuLogsUnregisterCallback(callback: CUlogsCallbackHandle | int) -> None:
     Since CUDA 12.9.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGS.html
     """
-    if _type(callback) is not CUlogsCallbackHandle or not callback._resource.live:
-        callback = CUlogsCallbackHandle._accept_for_release(
-            callback, "cuLogsUnregisterCallback(callback)"
-        )
+    callback = _s.handle_to_release(CUlogsCallbackHandle, callback, "cuLogsUnregisterCallback(callback)")
     _claim = _s.claim(callback, "cuLogsUnregisterCallback(callback)")
-    _status = _lib.cuLogsUnregisterCallback(callback._address)
-    _s.settle(_claim, _status)
+    _status = _lib.cuLogsUnregisterCallback(callback.raw)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cuLogsUnregisterCallback")
 
@@ -426,8 +359,7 @@ def cuLogsCurrent(flags: int = 0) -> int:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGS.html
     """
     c_iterator_out = _s.new_cell(_s.UINT32.cell)
-    if _type(flags) is not int or not 0 <= flags < 0x20000000:
-        flags = _s.UINT32.accept(flags, "cuLogsCurrent(flags)")
+    flags = _s.UINT32.accept(flags, "cuLogsCurrent(flags)")
     _status = _lib.cuLogsCurrent(c_iterator_out, flags)
     if _status:
         raise _library.error(_status, "cuLogsCurrent")
@@ -435,7 +367,7 @@ def cuLogsCurrent(flags: int = 0) -> int:
     return iterator_out
 
 
-def cuLogsDumpToFile(iterator: int | None, pathToFile: _s.TextLike, flags: int = 0) -> int | None:
+def cuLogsDumpToFile(iterator: int | None, pathToFile: TextLike, flags: int = 0) -> int | None:
     """CUresult cuLogsDumpToFile(CUlogIterator *iterator, const char *pathToFile, unsigned int flags)
 
     iterator: input and result, uint32 or None.
@@ -445,16 +377,9 @@ def cuLogsDumpToFile(iterator: int | None, pathToFile: _s.TextLike, flags: int =
     Since CUDA 12.9.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGS.html
     """
-    c_iterator = _s.new_cell(_s.UINT32.cell)
-    if iterator is None:
-        c_iterator = _s.NULL
-    else:
-        if _type(iterator) is not int or not 0 <= iterator < 0x20000000:
-            iterator = _s.UINT32.accept(iterator, "cuLogsDumpToFile(iterator)")
-        c_iterator[0] = iterator
+    c_iterator = _s.NULL if iterator is None else _s.cell_with(_s.UINT32, _s.UINT32.accept(iterator, "cuLogsDumpToFile(iterator)"))
     pathToFile = _s.encode(pathToFile, "cuLogsDumpToFile(pathToFile)")
-    if _type(flags) is not int or not 0 <= flags < 0x20000000:
-        flags = _s.UINT32.accept(flags, "cuLogsDumpToFile(flags)")
+    flags = _s.UINT32.accept(flags, "cuLogsDumpToFile(flags)")
     _status = _lib.cuLogsDumpToFile(c_iterator, pathToFile, flags)
     if _status:
         raise _library.error(_status, "cuLogsDumpToFile")
@@ -479,16 +404,9 @@ def cuLogsDumpToMemory(iterator: int | None = None, flags: int = 0) -> cuLogsDum
     Since CUDA 12.9.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGS.html
     """
-    c_iterator = _s.new_cell(_s.UINT32.cell)
-    if iterator is None:
-        c_iterator = _s.NULL
-    else:
-        if _type(iterator) is not int or not 0 <= iterator < 0x20000000:
-            iterator = _s.UINT32.accept(iterator, "cuLogsDumpToMemory(iterator)")
-        c_iterator[0] = iterator
+    c_iterator = _s.NULL if iterator is None else _s.cell_with(_s.UINT32, _s.UINT32.accept(iterator, "cuLogsDumpToMemory(iterator)"))
     c_size = _s.new_cell(_s.UINT64.cell)
-    if _type(flags) is not int or not 0 <= flags < 0x20000000:
-        flags = _s.UINT32.accept(flags, "cuLogsDumpToMemory(flags)")
+    flags = _s.UINT32.accept(flags, "cuLogsDumpToMemory(flags)")
     c_size[0] = 25600
     c_buffer = _s.output_array(_s.UINT8, c_size[0])
     _status = _lib.cuLogsDumpToMemory(c_iterator, c_buffer.cdata, c_size, flags)
@@ -496,7 +414,7 @@ def cuLogsDumpToMemory(iterator: int | None = None, flags: int = 0) -> cuLogsDum
         raise _library.error(_status, "cuLogsDumpToMemory")
     iterator = c_iterator[0] if c_iterator else None
     buffer: str = _s.decode(bytes(c_buffer.data[: c_size[0]]))
-    return _s.named(cuLogsDumpToMemoryResult, (iterator, buffer))
+    return cuLogsDumpToMemoryResult(iterator, buffer)
 
 
 _library.instrument(globals())

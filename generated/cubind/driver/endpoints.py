@@ -3,11 +3,10 @@
 
 from __future__ import annotations
 
-from builtins import type as _type
+from typing import Any, NamedTuple
 
-import cubind._support.attributes  # noqa: F401
 from cubind import _support as _s
-from cubind._typing import Any, NamedTuple
+from cubind._support import DeviceMemory
 from cubind.driver._library import _lib, _library
 from cubind.driver.handles import CUmemGenericAllocationHandle
 
@@ -76,19 +75,19 @@ class CUlogicalEndpointProp_multicast(_s.Struct, size=4, alignment=4):
 
 
 class CUlogicalEndpointIpcHandleType(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
     CU_LOGICAL_ENDPOINT_IPC_HANDLE_TYPE_NONE = 0x0
     CU_LOGICAL_ENDPOINT_IPC_HANDLE_TYPE_FABRIC = 0x1
 
 
-CU_LOGICAL_ENDPOINT_IPC_HANDLE_TYPE_NONE = (
-    CUlogicalEndpointIpcHandleType.CU_LOGICAL_ENDPOINT_IPC_HANDLE_TYPE_NONE
-)
-CU_LOGICAL_ENDPOINT_IPC_HANDLE_TYPE_FABRIC = (
-    CUlogicalEndpointIpcHandleType.CU_LOGICAL_ENDPOINT_IPC_HANDLE_TYPE_FABRIC
-)
+CU_LOGICAL_ENDPOINT_IPC_HANDLE_TYPE_NONE = CUlogicalEndpointIpcHandleType.CU_LOGICAL_ENDPOINT_IPC_HANDLE_TYPE_NONE
+CU_LOGICAL_ENDPOINT_IPC_HANDLE_TYPE_FABRIC = CUlogicalEndpointIpcHandleType.CU_LOGICAL_ENDPOINT_IPC_HANDLE_TYPE_FABRIC
 
 
 class CUlogicalEndpointFlag(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
     CU_LOGICAL_ENDPOINT_FLAG_NONE = 0x0
     CU_LOGICAL_ENDPOINT_FLAG_COUNTED_OPS = 0x1
 
@@ -111,30 +110,14 @@ class CUlogicalEndpointProp(_s.Struct, size=24, alignment=8):
     """
 
     __slots__ = ()
-    _union = _s.Union(
-        {
-            "unicast": (CUlogicalEndpointType.CU_LOGICAL_ENDPOINT_TYPE_UNICAST,),
-            "multicast": (CUlogicalEndpointType.CU_LOGICAL_ENDPOINT_TYPE_MULTICAST,),
-        },
-        tag="type",
-    )
+    _union = _s.Union({"unicast": (CUlogicalEndpointType.CU_LOGICAL_ENDPOINT_TYPE_UNICAST,), "multicast": (CUlogicalEndpointType.CU_LOGICAL_ENDPOINT_TYPE_MULTICAST,)}, tag="type")
 
-    type: _s.Field[CUlogicalEndpointType, CUlogicalEndpointType | int] = _s.Field(
-        0, _s.Member(CUlogicalEndpointType, _s.UINT32)
-    )
-    unicast: _s.Field[
-        CUlogicalEndpointProp_unicast, CUlogicalEndpointProp_unicast | tuple[Any, ...]
-    ] = _s.Field(4, CUlogicalEndpointProp_unicast._kind, union=_union)
-    multicast: _s.Field[
-        CUlogicalEndpointProp_multicast, CUlogicalEndpointProp_multicast | tuple[Any, ...]
-    ] = _s.Field(4, CUlogicalEndpointProp_multicast._kind, union=_union)
+    type: _s.Field[CUlogicalEndpointType, CUlogicalEndpointType | int] = _s.Field(0, _s.Member(CUlogicalEndpointType, _s.UINT32))
+    unicast: _s.Field[CUlogicalEndpointProp_unicast, CUlogicalEndpointProp_unicast | tuple[Any, ...]] = _s.Field(4, _s.kind_of(CUlogicalEndpointProp_unicast), union=_union)
+    multicast: _s.Field[CUlogicalEndpointProp_multicast, CUlogicalEndpointProp_multicast | tuple[Any, ...]] = _s.Field(4, _s.kind_of(CUlogicalEndpointProp_multicast), union=_union)
     size: _s.Field[int, int] = _s.Field(8, _s.UINT64)
-    ipcHandleTypes: _s.Field[
-        CUlogicalEndpointIpcHandleType, CUlogicalEndpointIpcHandleType | int
-    ] = _s.Field(16, _s.Member(CUlogicalEndpointIpcHandleType, _s.UINT32))
-    flags: _s.Field[CUlogicalEndpointFlag, CUlogicalEndpointFlag | int] = _s.Field(
-        20, _s.Member(CUlogicalEndpointFlag, _s.UINT32)
-    )
+    ipcHandleTypes: _s.Field[CUlogicalEndpointIpcHandleType, CUlogicalEndpointIpcHandleType | int] = _s.Field(16, _s.Member(CUlogicalEndpointIpcHandleType, _s.UINT32))
+    flags: _s.Field[CUlogicalEndpointFlag, CUlogicalEndpointFlag | int] = _s.Field(20, _s.Member(CUlogicalEndpointFlag, _s.UINT32))
 
 
 class CUlogicalEndpointFabricHandle(_s.Opaque, size=64, alignment=1):
@@ -143,10 +126,10 @@ class CUlogicalEndpointFabricHandle(_s.Opaque, size=64, alignment=1):
     __slots__ = ()
 
 
-_endpoint_handles = _s.attributes.Cases(
+_endpoint_handles = _s.Cases(
     CUlogicalEndpointIpcHandleType,
     {
-        CUlogicalEndpointIpcHandleType.CU_LOGICAL_ENDPOINT_IPC_HANDLE_TYPE_FABRIC: CUlogicalEndpointFabricHandle._kind,
+        CUlogicalEndpointIpcHandleType.CU_LOGICAL_ENDPOINT_IPC_HANDLE_TYPE_FABRIC: _s.kind_of(CUlogicalEndpointFabricHandle),
     },
 )
 
@@ -161,8 +144,7 @@ def cuLogicalEndpointIdReserve(count: int) -> int:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGICAL__ENDPOINT.html
     """
     c_baseLeId = _s.new_cell(_s.UINT32.cell)
-    if _type(count) is not int or not 0 <= count < 0x20000000:
-        count = _s.UINT32.accept(count, "cuLogicalEndpointIdReserve(count)")
+    count = _s.UINT32.accept(count, "cuLogicalEndpointIdReserve(count)")
     _status = _lib.cuLogicalEndpointIdReserve(c_baseLeId, count)
     if _status:
         raise _library.error(_status, "cuLogicalEndpointIdReserve")
@@ -179,10 +161,8 @@ def cuLogicalEndpointIdRelease(baseLeId: int, count: int) -> None:
     Since CUDA 13.3.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGICAL__ENDPOINT.html
     """
-    if _type(baseLeId) is not int or not 0 <= baseLeId < 0x20000000:
-        baseLeId = _s.UINT32.accept(baseLeId, "cuLogicalEndpointIdRelease(baseLeId)")
-    if _type(count) is not int or not 0 <= count < 0x20000000:
-        count = _s.UINT32.accept(count, "cuLogicalEndpointIdRelease(count)")
+    baseLeId = _s.UINT32.accept(baseLeId, "cuLogicalEndpointIdRelease(baseLeId)")
+    count = _s.UINT32.accept(count, "cuLogicalEndpointIdRelease(count)")
     _status = _lib.cuLogicalEndpointIdRelease(baseLeId, count)
     if _status:
         raise _library.error(_status, "cuLogicalEndpointIdRelease")
@@ -197,12 +177,9 @@ def cuLogicalEndpointCreate(leId: int, prop: CUlogicalEndpointProp) -> None:
     Since CUDA 13.3.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGICAL__ENDPOINT.html
     """
-    if _type(leId) is not int or not 0 <= leId < 0x20000000:
-        leId = _s.UINT32.accept(leId, "cuLogicalEndpointCreate(leId)")
-    if _type(prop) is not CUlogicalEndpointProp or prop._guard:
-        prop = CUlogicalEndpointProp._accept(prop, "cuLogicalEndpointCreate(prop)")
-    c_prop = prop._pass("cuLogicalEndpointCreate(prop)")
-    _status = _lib.cuLogicalEndpointCreate(leId, c_prop)
+    leId = _s.UINT32.accept(leId, "cuLogicalEndpointCreate(leId)")
+    prop = _s.struct(CUlogicalEndpointProp, prop, "cuLogicalEndpointCreate(prop)")
+    _status = _lib.cuLogicalEndpointCreate(leId, _s.bytes_of(prop))
     if _status:
         raise _library.error(_status, "cuLogicalEndpointCreate")
 
@@ -216,10 +193,8 @@ def cuLogicalEndpointAddDevice(leId: int, dev: int) -> None:
     Since CUDA 13.3.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGICAL__ENDPOINT.html
     """
-    if _type(leId) is not int or not 0 <= leId < 0x20000000:
-        leId = _s.UINT32.accept(leId, "cuLogicalEndpointAddDevice(leId)")
-    if _type(dev) is not int or not 0 <= dev < 0x20000000:
-        dev = _s.INT32.accept(dev, "cuLogicalEndpointAddDevice(dev)")
+    leId = _s.UINT32.accept(leId, "cuLogicalEndpointAddDevice(leId)")
+    dev = _s.INT32.accept(dev, "cuLogicalEndpointAddDevice(dev)")
     _status = _lib.cuLogicalEndpointAddDevice(leId, dev)
     if _status:
         raise _library.error(_status, "cuLogicalEndpointAddDevice")
@@ -233,16 +208,13 @@ def cuLogicalEndpointDestroy(leId: int) -> None:
     Since CUDA 13.3.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGICAL__ENDPOINT.html
     """
-    if _type(leId) is not int or not 0 <= leId < 0x20000000:
-        leId = _s.UINT32.accept(leId, "cuLogicalEndpointDestroy(leId)")
+    leId = _s.UINT32.accept(leId, "cuLogicalEndpointDestroy(leId)")
     _status = _lib.cuLogicalEndpointDestroy(leId)
     if _status:
         raise _library.error(_status, "cuLogicalEndpointDestroy")
 
 
-def cuLogicalEndpointBindAddr(
-    leId: int, dev: int, offset: int, ptr: _s.DeviceMemory | None, size: int, flags: int = 0
-) -> None:
+def cuLogicalEndpointBindAddr(leId: int, dev: int, offset: int, ptr: DeviceMemory | None, size: int, flags: int = 0) -> None:
     """CUresult cuLogicalEndpointBindAddr(CUlogicalEndpointId leId, CUdevice dev, cuuint64_t offset,
         void *ptr, cuuint64_t size, unsigned long long flags)
 
@@ -256,34 +228,18 @@ def cuLogicalEndpointBindAddr(
     Since CUDA 13.3.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGICAL__ENDPOINT.html
     """
-    if _type(leId) is not int or not 0 <= leId < 0x20000000:
-        leId = _s.UINT32.accept(leId, "cuLogicalEndpointBindAddr(leId)")
-    if _type(dev) is not int or not 0 <= dev < 0x20000000:
-        dev = _s.INT32.accept(dev, "cuLogicalEndpointBindAddr(dev)")
-    if _type(offset) is not int or not 0 <= offset < 0x20000000:
-        offset = _s.UINT64.accept(offset, "cuLogicalEndpointBindAddr(offset)")
-    if _type(ptr) is not _s.DevicePointer or not ptr._resource.live:
-        ptr = _s.device(_s.unless_empty(ptr), "cuLogicalEndpointBindAddr(ptr)")
-    if _type(size) is not int or not 0 <= size < 0x20000000:
-        size = _s.UINT64.accept(size, "cuLogicalEndpointBindAddr(size)")
-    if _type(flags) is not int or not 0 <= flags < 0x20000000:
-        flags = _s.UINT64.accept(flags, "cuLogicalEndpointBindAddr(flags)")
-    if ptr._nbytes < size:
-        ptr._require(size, "cuLogicalEndpointBindAddr(ptr)")
-    _status = _lib.cuLogicalEndpointBindAddr(leId, dev, offset, ptr._address, size, flags)
+    leId = _s.UINT32.accept(leId, "cuLogicalEndpointBindAddr(leId)")
+    dev = _s.INT32.accept(dev, "cuLogicalEndpointBindAddr(dev)")
+    offset = _s.UINT64.accept(offset, "cuLogicalEndpointBindAddr(offset)")
+    size = _s.UINT64.accept(size, "cuLogicalEndpointBindAddr(size)")
+    flags = _s.UINT64.accept(flags, "cuLogicalEndpointBindAddr(flags)")
+    ptr = _s.device(ptr, "cuLogicalEndpointBindAddr(ptr)", size, empty=True)
+    _status = _lib.cuLogicalEndpointBindAddr(leId, dev, offset, ptr.raw, size, flags)
     if _status:
         raise _library.error(_status, "cuLogicalEndpointBindAddr")
 
 
-def cuLogicalEndpointBindMem(
-    leId: int,
-    dev: int,
-    offset: int,
-    memHandle: CUmemGenericAllocationHandle,
-    memOffset: int,
-    size: int,
-    flags: int = 0,
-) -> None:
+def cuLogicalEndpointBindMem(leId: int, dev: int, offset: int, memHandle: CUmemGenericAllocationHandle, memOffset: int, size: int, flags: int = 0) -> None:
     """CUresult cuLogicalEndpointBindMem(CUlogicalEndpointId leId, CUdevice dev, cuuint64_t offset,
         CUmemGenericAllocationHandle memHandle, cuuint64_t memOffset, cuuint64_t size, unsigned
         long long flags)
@@ -299,25 +255,14 @@ def cuLogicalEndpointBindMem(
     Since CUDA 13.3.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGICAL__ENDPOINT.html
     """
-    if _type(leId) is not int or not 0 <= leId < 0x20000000:
-        leId = _s.UINT32.accept(leId, "cuLogicalEndpointBindMem(leId)")
-    if _type(dev) is not int or not 0 <= dev < 0x20000000:
-        dev = _s.INT32.accept(dev, "cuLogicalEndpointBindMem(dev)")
-    if _type(offset) is not int or not 0 <= offset < 0x20000000:
-        offset = _s.UINT64.accept(offset, "cuLogicalEndpointBindMem(offset)")
-    if _type(memHandle) is not CUmemGenericAllocationHandle or not memHandle._resource.live:
-        memHandle = CUmemGenericAllocationHandle._accept(
-            memHandle, "cuLogicalEndpointBindMem(memHandle)"
-        )
-    if _type(memOffset) is not int or not 0 <= memOffset < 0x20000000:
-        memOffset = _s.UINT64.accept(memOffset, "cuLogicalEndpointBindMem(memOffset)")
-    if _type(size) is not int or not 0 <= size < 0x20000000:
-        size = _s.UINT64.accept(size, "cuLogicalEndpointBindMem(size)")
-    if _type(flags) is not int or not 0 <= flags < 0x20000000:
-        flags = _s.UINT64.accept(flags, "cuLogicalEndpointBindMem(flags)")
-    _status = _lib.cuLogicalEndpointBindMem(
-        leId, dev, offset, memHandle._address, memOffset, size, flags
-    )
+    leId = _s.UINT32.accept(leId, "cuLogicalEndpointBindMem(leId)")
+    dev = _s.INT32.accept(dev, "cuLogicalEndpointBindMem(dev)")
+    offset = _s.UINT64.accept(offset, "cuLogicalEndpointBindMem(offset)")
+    memHandle = _s.handle(CUmemGenericAllocationHandle, memHandle, "cuLogicalEndpointBindMem(memHandle)")
+    memOffset = _s.UINT64.accept(memOffset, "cuLogicalEndpointBindMem(memOffset)")
+    size = _s.UINT64.accept(size, "cuLogicalEndpointBindMem(size)")
+    flags = _s.UINT64.accept(flags, "cuLogicalEndpointBindMem(flags)")
+    _status = _lib.cuLogicalEndpointBindMem(leId, dev, offset, memHandle.raw, memOffset, size, flags)
     if _status:
         raise _library.error(_status, "cuLogicalEndpointBindMem")
 
@@ -334,22 +279,16 @@ def cuLogicalEndpointUnbind(leId: int, dev: int, offset: int, size: int) -> None
     Since CUDA 13.3.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGICAL__ENDPOINT.html
     """
-    if _type(leId) is not int or not 0 <= leId < 0x20000000:
-        leId = _s.UINT32.accept(leId, "cuLogicalEndpointUnbind(leId)")
-    if _type(dev) is not int or not 0 <= dev < 0x20000000:
-        dev = _s.INT32.accept(dev, "cuLogicalEndpointUnbind(dev)")
-    if _type(offset) is not int or not 0 <= offset < 0x20000000:
-        offset = _s.UINT64.accept(offset, "cuLogicalEndpointUnbind(offset)")
-    if _type(size) is not int or not 0 <= size < 0x20000000:
-        size = _s.UINT64.accept(size, "cuLogicalEndpointUnbind(size)")
+    leId = _s.UINT32.accept(leId, "cuLogicalEndpointUnbind(leId)")
+    dev = _s.INT32.accept(dev, "cuLogicalEndpointUnbind(dev)")
+    offset = _s.UINT64.accept(offset, "cuLogicalEndpointUnbind(offset)")
+    size = _s.UINT64.accept(size, "cuLogicalEndpointUnbind(size)")
     _status = _lib.cuLogicalEndpointUnbind(leId, dev, offset, size)
     if _status:
         raise _library.error(_status, "cuLogicalEndpointUnbind")
 
 
-def cuLogicalEndpointExport(
-    leId: int, handleType: CUlogicalEndpointIpcHandleType | int, *, out: Any = None
-) -> Any:
+def cuLogicalEndpointExport(leId: int, handleType: CUlogicalEndpointIpcHandleType | int, *, out: Any = None) -> Any:
     """CUresult cuLogicalEndpointExport(void *handle, CUlogicalEndpointId leId,
         CUlogicalEndpointIpcHandleType handleType)
 
@@ -360,25 +299,18 @@ def cuLogicalEndpointExport(
     Since CUDA 13.3.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGICAL__ENDPOINT.html
     """
-    if _type(leId) is not int or not 0 <= leId < 0x20000000:
-        leId = _s.UINT32.accept(leId, "cuLogicalEndpointExport(leId)")
-    if _type(handleType) is not CUlogicalEndpointIpcHandleType:
-        handleType = CUlogicalEndpointIpcHandleType._accept(
-            handleType, "cuLogicalEndpointExport(handleType)", _s.UINT32
-        )
+    leId = _s.UINT32.accept(leId, "cuLogicalEndpointExport(leId)")
+    handleType = _s.member(CUlogicalEndpointIpcHandleType, handleType, "cuLogicalEndpointExport(handleType)", _s.UINT32)
     c_handle = _endpoint_handles.output(handleType, "cuLogicalEndpointExport(handleType)", out=out)
     _status = _lib.cuLogicalEndpointExport(c_handle.block.cdata, leId, handleType)
     if _status:
         raise _library.error(_status, "cuLogicalEndpointExport")
     handle = c_handle.load()
-    if out is not None:
-        handle = handle._deliver(out)
+    handle = _s.deliver(handle, out)
     return handle
 
 
-def cuLogicalEndpointImport(
-    leId: int, handle: Any, handleType: CUlogicalEndpointIpcHandleType | int
-) -> None:
+def cuLogicalEndpointImport(leId: int, handle: Any, handleType: CUlogicalEndpointIpcHandleType | int) -> None:
     """CUresult cuLogicalEndpointImport(CUlogicalEndpointId leId, const void *handle,
         CUlogicalEndpointIpcHandleType handleType)
 
@@ -389,12 +321,8 @@ def cuLogicalEndpointImport(
     Since CUDA 13.3.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGICAL__ENDPOINT.html
     """
-    if _type(leId) is not int or not 0 <= leId < 0x20000000:
-        leId = _s.UINT32.accept(leId, "cuLogicalEndpointImport(leId)")
-    if _type(handleType) is not CUlogicalEndpointIpcHandleType:
-        handleType = CUlogicalEndpointIpcHandleType._accept(
-            handleType, "cuLogicalEndpointImport(handleType)", _s.UINT32
-        )
+    leId = _s.UINT32.accept(leId, "cuLogicalEndpointImport(leId)")
+    handleType = _s.member(CUlogicalEndpointIpcHandleType, handleType, "cuLogicalEndpointImport(handleType)", _s.UINT32)
     c_handle = _endpoint_handles.input(handleType, handle, "cuLogicalEndpointImport(handle)")
     _status = _lib.cuLogicalEndpointImport(leId, c_handle.block.cdata, handleType)
     if _status:
@@ -419,15 +347,13 @@ def cuLogicalEndpointGetLimits(prop: CUlogicalEndpointProp) -> cuLogicalEndpoint
     """
     c_bindAlignment = _s.new_cell(_s.UINT64.cell)
     c_maxSize = _s.new_cell(_s.UINT64.cell)
-    if _type(prop) is not CUlogicalEndpointProp or prop._guard:
-        prop = CUlogicalEndpointProp._accept(prop, "cuLogicalEndpointGetLimits(prop)")
-    c_prop = prop._pass("cuLogicalEndpointGetLimits(prop)")
-    _status = _lib.cuLogicalEndpointGetLimits(c_bindAlignment, c_maxSize, c_prop)
+    prop = _s.struct(CUlogicalEndpointProp, prop, "cuLogicalEndpointGetLimits(prop)")
+    _status = _lib.cuLogicalEndpointGetLimits(c_bindAlignment, c_maxSize, _s.bytes_of(prop))
     if _status:
         raise _library.error(_status, "cuLogicalEndpointGetLimits")
     bindAlignment = c_bindAlignment[0]
     maxSize = c_maxSize[0]
-    return _s.named(cuLogicalEndpointGetLimitsResult, (bindAlignment, maxSize))
+    return cuLogicalEndpointGetLimitsResult(bindAlignment, maxSize)
 
 
 def cuLogicalEndpointQuery(leId: int, count: int) -> bool:
@@ -440,10 +366,8 @@ def cuLogicalEndpointQuery(leId: int, count: int) -> bool:
     Since CUDA 13.3.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGICAL__ENDPOINT.html
     """
-    if _type(leId) is not int or not 0 <= leId < 0x20000000:
-        leId = _s.UINT32.accept(leId, "cuLogicalEndpointQuery(leId)")
-    if _type(count) is not int or not 0 <= count < 0x20000000:
-        count = _s.UINT32.accept(count, "cuLogicalEndpointQuery(count)")
+    leId = _s.UINT32.accept(leId, "cuLogicalEndpointQuery(leId)")
+    count = _s.UINT32.accept(count, "cuLogicalEndpointQuery(count)")
     c_queryStatus = _s.new_cell(_s.INT32.cell)
     _status = _lib.cuLogicalEndpointQuery(leId, count, c_queryStatus)
     if _status:

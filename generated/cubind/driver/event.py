@@ -3,10 +3,9 @@
 
 from __future__ import annotations
 
-from builtins import type as _type
-
 from cubind import _support as _s
-from cubind._support import rules as _rules
+from cubind._support import SupportsStream
+from cubind._support.rules import driver as _driver_rules
 from cubind.driver._library import _lib, _library
 from cubind.driver.handles import CUevent, CUstream
 
@@ -32,6 +31,8 @@ __all__ = [
 
 
 class CUevent_flags(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
     CU_EVENT_DEFAULT = 0x0
     CU_EVENT_BLOCKING_SYNC = 0x1
     CU_EVENT_DISABLE_TIMING = 0x2
@@ -45,6 +46,8 @@ CU_EVENT_INTERPROCESS = CUevent_flags.CU_EVENT_INTERPROCESS
 
 
 class CUevent_record_flags(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
     CU_EVENT_RECORD_DEFAULT = 0x0
     CU_EVENT_RECORD_EXTERNAL = 0x1
 
@@ -52,9 +55,7 @@ class CUevent_record_flags(_s.Flags):
 CU_EVENT_RECORD_DEFAULT = CUevent_record_flags.CU_EVENT_RECORD_DEFAULT
 CU_EVENT_RECORD_EXTERNAL = CUevent_record_flags.CU_EVENT_RECORD_EXTERNAL
 
-_cuEventCreate_cuEventDestroy = _s.Release(
-    _library, "cuEventDestroy", "cuEventDestroy_v2", context=True
-)
+_cuEventCreate_cuEventDestroy = _s.Release(_library, "cuEventDestroy", "cuEventDestroy_v2", context=True)
 
 
 def cuEventCreate(Flags: CUevent_flags | int = 0) -> CUevent:
@@ -67,19 +68,16 @@ def cuEventCreate(Flags: CUevent_flags | int = 0) -> CUevent:
     Since CUDA 2.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EVENT.html
     """
-    c_phEvent = _s.new_cell(_s.UINT64.cell)
-    if _type(Flags) is not CUevent_flags:
-        Flags = CUevent_flags._accept(Flags, "cuEventCreate(Flags)", _s.UINT32)
-    _status = _lib.cuEventCreate(c_phEvent, Flags)
+    Flags = _s.member(CUevent_flags, Flags, "cuEventCreate(Flags)", _s.UINT32)
+    phEvent = _s.expect(CUevent, _cuEventCreate_cuEventDestroy)
+    _status = _lib.cuEventCreate(_s.cell_of(phEvent), Flags)
+    _s.created(phEvent, _status)
     if _status:
         raise _library.error(_status, "cuEventCreate")
-    phEvent = CUevent._own(c_phEvent[0], _cuEventCreate_cuEventDestroy)
     return phEvent
 
 
-def cuEventRecord(
-    hEvent: CUevent, hStream: CUstream | int | _s.SupportsStream | None = None
-) -> None:
+def cuEventRecord(hEvent: CUevent, hStream: CUstream | int | SupportsStream | None = None) -> None:
     """CUresult cuEventRecord(CUevent hEvent, CUstream hStream)
 
     hEvent: CUevent.
@@ -88,24 +86,15 @@ def cuEventRecord(
     Since CUDA 2.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EVENT.html
     """
-    if _type(hEvent) is not CUevent or not hEvent._resource.live:
-        hEvent = CUevent._accept(hEvent, "cuEventRecord(hEvent)")
-    if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = (
-            CUstream._null
-            if hStream is None
-            else CUstream._accept(hStream, "cuEventRecord(hStream)")
-        )
-    _status = _lib.cuEventRecord(hEvent._address, hStream._address)
-    if _status:
-        raise _library.error(_status, "cuEventRecord")
+    hEvent = _s.handle(CUevent, hEvent, "cuEventRecord(hEvent)")
+    hStream = _s.handle(CUstream, hStream, "cuEventRecord(hStream)", nullable=True)
+    with _driver_rules.recording_event(hEvent, hStream, "cuEventRecord"):
+        _status = _lib.cuEventRecord(hEvent.raw, hStream.raw)
+        if _status:
+            raise _library.error(_status, "cuEventRecord")
 
 
-def cuEventRecordWithFlags(
-    hEvent: CUevent,
-    hStream: CUstream | int | _s.SupportsStream | None = None,
-    flags: CUevent_record_flags | int = 0,
-) -> None:
+def cuEventRecordWithFlags(hEvent: CUevent, hStream: CUstream | int | SupportsStream | None = None, flags: CUevent_record_flags | int = 0) -> None:
     """CUresult cuEventRecordWithFlags(CUevent hEvent, CUstream hStream, unsigned int flags)
 
     hEvent: CUevent.
@@ -115,24 +104,15 @@ def cuEventRecordWithFlags(
     Since CUDA 11.1.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EVENT.html
     """
-    if _type(hEvent) is not CUevent or not hEvent._resource.live:
-        hEvent = CUevent._accept(hEvent, "cuEventRecordWithFlags(hEvent)")
-    if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = (
-            CUstream._null
-            if hStream is None
-            else CUstream._accept(hStream, "cuEventRecordWithFlags(hStream)")
-        )
-    if _type(flags) is not CUevent_record_flags:
-        flags = CUevent_record_flags._accept(flags, "cuEventRecordWithFlags(flags)", _s.UINT32)
-    _status = _lib.cuEventRecordWithFlags(hEvent._address, hStream._address, flags)
-    if _status:
-        raise _library.error(_status, "cuEventRecordWithFlags")
-    _lane = hStream._resource.timeline
-    if _lane.watched or hEvent._resource.noted is not _lane:
-        _lane.use(hEvent)
-    else:
-        _lane.dirty = True
+    hEvent = _s.handle(CUevent, hEvent, "cuEventRecordWithFlags(hEvent)")
+    hStream = _s.handle(CUstream, hStream, "cuEventRecordWithFlags(hStream)", nullable=True)
+    flags = _s.member(CUevent_record_flags, flags, "cuEventRecordWithFlags(flags)", _s.UINT32)
+    with _driver_rules.recording_event(hEvent, hStream, "cuEventRecordWithFlags"):
+        _work = _s.order(hStream, "cuEventRecordWithFlags", reads=(hEvent,))
+        _status = _lib.cuEventRecordWithFlags(hEvent.raw, hStream.raw, flags)
+        _work.queued()
+        if _status:
+            raise _library.error(_status, "cuEventRecordWithFlags")
 
 
 def cuEventQuery(hEvent: CUevent) -> bool:
@@ -144,14 +124,13 @@ def cuEventQuery(hEvent: CUevent) -> bool:
     Since CUDA 2.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EVENT.html
     """
-    if _type(hEvent) is not CUevent or not hEvent._resource.live:
-        hEvent = CUevent._accept(hEvent, "cuEventQuery(hEvent)")
-    _status = _lib.cuEventQuery(hEvent._address)
+    hEvent = _s.handle(CUevent, hEvent, "cuEventQuery(hEvent)")
+    _status = _lib.cuEventQuery(hEvent.raw)
     if _status == 600:
         return False
     if _status:
         raise _library.error(_status, "cuEventQuery")
-    _rules.event_waited()
+    _driver_rules.event_waited()
     return True
 
 
@@ -163,12 +142,11 @@ def cuEventSynchronize(hEvent: CUevent) -> None:
     Since CUDA 2.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EVENT.html
     """
-    if _type(hEvent) is not CUevent or not hEvent._resource.live:
-        hEvent = CUevent._accept(hEvent, "cuEventSynchronize(hEvent)")
-    _status = _lib.cuEventSynchronize(hEvent._address)
+    hEvent = _s.handle(CUevent, hEvent, "cuEventSynchronize(hEvent)")
+    _status = _lib.cuEventSynchronize(hEvent.raw)
     if _status:
         raise _library.error(_status, "cuEventSynchronize")
-    _rules.event_waited()
+    _driver_rules.event_waited()
 
 
 def cuEventDestroy(hEvent: CUevent | int) -> None:
@@ -179,11 +157,10 @@ def cuEventDestroy(hEvent: CUevent | int) -> None:
     Since CUDA 4.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EVENT.html
     """
-    if _type(hEvent) is not CUevent or not hEvent._resource.live:
-        hEvent = CUevent._accept_for_release(hEvent, "cuEventDestroy(hEvent)")
+    hEvent = _s.handle_to_release(CUevent, hEvent, "cuEventDestroy(hEvent)")
     _claim = _s.claim(hEvent, "cuEventDestroy(hEvent)")
-    _status = _lib.cuEventDestroy_v2(hEvent._address)
-    _s.settle(_claim, _status)
+    _status = _lib.cuEventDestroy_v2(hEvent.raw)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cuEventDestroy")
 
@@ -202,11 +179,9 @@ def cuEventElapsedTime(hStart: CUevent, hEnd: CUevent) -> float:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EVENT.html
     """
     c_pMilliseconds = _s.new_cell(_s.FLOAT32.cell)
-    if _type(hStart) is not CUevent or not hStart._resource.live:
-        hStart = CUevent._accept(hStart, "cuEventElapsedTime(hStart)")
-    if _type(hEnd) is not CUevent or not hEnd._resource.live:
-        hEnd = CUevent._accept(hEnd, "cuEventElapsedTime(hEnd)")
-    _status = _lib.cuEventElapsedTime_v2(c_pMilliseconds, hStart._address, hEnd._address)
+    hStart = _s.handle(CUevent, hStart, "cuEventElapsedTime(hStart)")
+    hEnd = _s.handle(CUevent, hEnd, "cuEventElapsedTime(hEnd)")
+    _status = _lib.cuEventElapsedTime_v2(c_pMilliseconds, hStart.raw, hEnd.raw)
     if _status:
         raise _library.error(_status, "cuEventElapsedTime")
     pMilliseconds = c_pMilliseconds[0]

@@ -4,10 +4,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Any
 
-import cubind._support.launches  # noqa: F401
 from cubind import _support as _s
-from cubind._typing import Any
+from cubind._support import HostMemory
 from cubind.driver.handles import CUfunction
 
 __all__ = [
@@ -134,16 +134,14 @@ CU_CUBEMAP_FACE_NEGATIVE_Z = CUarray_cubemap_face.CU_CUBEMAP_FACE_NEGATIVE_Z
 
 
 class CUflushGPUDirectRDMAWritesOptions(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
     CU_FLUSH_GPU_DIRECT_RDMA_WRITES_OPTION_HOST = 0x1
     CU_FLUSH_GPU_DIRECT_RDMA_WRITES_OPTION_MEMOPS = 0x2
 
 
-CU_FLUSH_GPU_DIRECT_RDMA_WRITES_OPTION_HOST = (
-    CUflushGPUDirectRDMAWritesOptions.CU_FLUSH_GPU_DIRECT_RDMA_WRITES_OPTION_HOST
-)
-CU_FLUSH_GPU_DIRECT_RDMA_WRITES_OPTION_MEMOPS = (
-    CUflushGPUDirectRDMAWritesOptions.CU_FLUSH_GPU_DIRECT_RDMA_WRITES_OPTION_MEMOPS
-)
+CU_FLUSH_GPU_DIRECT_RDMA_WRITES_OPTION_HOST = CUflushGPUDirectRDMAWritesOptions.CU_FLUSH_GPU_DIRECT_RDMA_WRITES_OPTION_HOST
+CU_FLUSH_GPU_DIRECT_RDMA_WRITES_OPTION_MEMOPS = CUflushGPUDirectRDMAWritesOptions.CU_FLUSH_GPU_DIRECT_RDMA_WRITES_OPTION_MEMOPS
 
 
 class CUGPUDirectRDMAWritesOrdering(_s.Choice):
@@ -152,15 +150,9 @@ class CUGPUDirectRDMAWritesOrdering(_s.Choice):
     CU_GPU_DIRECT_RDMA_WRITES_ORDERING_ALL_DEVICES = 200
 
 
-CU_GPU_DIRECT_RDMA_WRITES_ORDERING_NONE = (
-    CUGPUDirectRDMAWritesOrdering.CU_GPU_DIRECT_RDMA_WRITES_ORDERING_NONE
-)
-CU_GPU_DIRECT_RDMA_WRITES_ORDERING_OWNER = (
-    CUGPUDirectRDMAWritesOrdering.CU_GPU_DIRECT_RDMA_WRITES_ORDERING_OWNER
-)
-CU_GPU_DIRECT_RDMA_WRITES_ORDERING_ALL_DEVICES = (
-    CUGPUDirectRDMAWritesOrdering.CU_GPU_DIRECT_RDMA_WRITES_ORDERING_ALL_DEVICES
-)
+CU_GPU_DIRECT_RDMA_WRITES_ORDERING_NONE = CUGPUDirectRDMAWritesOrdering.CU_GPU_DIRECT_RDMA_WRITES_ORDERING_NONE
+CU_GPU_DIRECT_RDMA_WRITES_ORDERING_OWNER = CUGPUDirectRDMAWritesOrdering.CU_GPU_DIRECT_RDMA_WRITES_ORDERING_OWNER
+CU_GPU_DIRECT_RDMA_WRITES_ORDERING_ALL_DEVICES = CUGPUDirectRDMAWritesOrdering.CU_GPU_DIRECT_RDMA_WRITES_ORDERING_ALL_DEVICES
 
 
 class CUdeviceNumaConfig(_s.Choice):
@@ -197,9 +189,5 @@ class CUDA_KERNEL_NODE_PARAMS_v1(_s.Struct, size=56, alignment=8):
     blockDimY: _s.Field[int, int] = _s.Field(24, _s.UINT32)
     blockDimZ: _s.Field[int, int] = _s.Field(28, _s.UINT32)
     sharedMemBytes: _s.Field[int, int] = _s.Field(32, _s.UINT32)
-    kernelParams: _s.Field[tuple[Any, ...] | None, Sequence[Any] | None] = (
-        _s.launches.ArgumentsField(40, ("func",), extra="extra")
-    )
-    extra: _s.Field[bytes | None, _s.HostMemory | Sequence[Any] | None] = _s.Field(
-        48, _s.launches.EXTRA
-    )
+    kernelParams: _s.Field[tuple[Any, ...] | None, Sequence[Any] | None] = _s.ArgumentsField(40, ("func",), extra="extra")
+    extra: _s.Field[bytes | None, HostMemory | Sequence[Any] | None] = _s.Field(48, _s.EXTRA)

@@ -3,9 +3,8 @@
 
 from __future__ import annotations
 
-from builtins import type as _type
-
 from cubind import _support as _s
+from cubind._support import DeviceMemory, SupportsStream
 from cubind.driver._library import _lib, _library
 from cubind.driver.handles import CUstream
 
@@ -31,7 +30,7 @@ __all__ = [
 ]
 
 
-def cuMemsetD8(dstDevice: _s.DeviceMemory | None, uc: int, N: int) -> None:
+def cuMemsetD8(dstDevice: DeviceMemory | None, uc: int, N: int) -> None:
     """CUresult cuMemsetD8(CUdeviceptr dstDevice, unsigned char uc, size_t N)
 
     dstDevice: device memory, written, must hold N bytes.
@@ -41,24 +40,20 @@ def cuMemsetD8(dstDevice: _s.DeviceMemory | None, uc: int, N: int) -> None:
     Since CUDA 3.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    if _type(dstDevice) is not _s.DevicePointer or not dstDevice._resource.live:
-        dstDevice = _s.device(_s.unless_empty(dstDevice), "cuMemsetD8(dstDevice)", writable=True)
-    if _type(uc) is not int or not 0 <= uc < 0x100:
-        uc = _s.UINT8.accept(uc, "cuMemsetD8(uc)")
-    if _type(N) is not int or not 0 <= N < 0x20000000:
-        N = _s.UINT64.accept(N, "cuMemsetD8(N)")
-    if dstDevice._nbytes < N:
-        dstDevice._require(N, "cuMemsetD8(dstDevice)")
-    _status = _lib.cuMemsetD8_v2(dstDevice._address, uc, N)
+    uc = _s.UINT8.accept(uc, "cuMemsetD8(uc)")
+    N = _s.UINT64.accept(N, "cuMemsetD8(N)")
+    dstDevice = _s.device(dstDevice, "cuMemsetD8(dstDevice)", N, writable=True, empty=True)
+    _work = _s.order(None, "cuMemsetD8", writes=(dstDevice,), synchronous=True)
+    _status = _lib.cuMemsetD8_v2(dstDevice.raw, uc, N)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cuMemsetD8")
-    _s.legacy_lane.use(dstDevice)
 
 
 cuMemsetD8_v2 = cuMemsetD8
 
 
-def cuMemsetD16(dstDevice: _s.DeviceMemory | None, us: int, N: int) -> None:
+def cuMemsetD16(dstDevice: DeviceMemory | None, us: int, N: int) -> None:
     """CUresult cuMemsetD16(CUdeviceptr dstDevice, unsigned short us, size_t N)
 
     dstDevice: device memory, written, must hold a box of width N, item 2.
@@ -68,23 +63,20 @@ def cuMemsetD16(dstDevice: _s.DeviceMemory | None, us: int, N: int) -> None:
     Since CUDA 3.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    if _type(dstDevice) is not _s.DevicePointer or not dstDevice._resource.live:
-        dstDevice = _s.device(_s.unless_empty(dstDevice), "cuMemsetD16(dstDevice)", writable=True)
-    if _type(us) is not int or not 0 <= us < 0x10000:
-        us = _s.UINT16.accept(us, "cuMemsetD16(us)")
-    if _type(N) is not int or not 0 <= N < 0x20000000:
-        N = _s.UINT64.accept(N, "cuMemsetD16(N)")
-    dstDevice._require(_s.span(width=N, item=2), "cuMemsetD16(dstDevice)")
-    _status = _lib.cuMemsetD16_v2(dstDevice._address, us, N)
+    us = _s.UINT16.accept(us, "cuMemsetD16(us)")
+    N = _s.UINT64.accept(N, "cuMemsetD16(N)")
+    dstDevice = _s.device(dstDevice, "cuMemsetD16(dstDevice)", _s.span(width=N, item=2), writable=True, empty=True)
+    _work = _s.order(None, "cuMemsetD16", writes=(dstDevice,), synchronous=True)
+    _status = _lib.cuMemsetD16_v2(dstDevice.raw, us, N)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cuMemsetD16")
-    _s.legacy_lane.use(dstDevice)
 
 
 cuMemsetD16_v2 = cuMemsetD16
 
 
-def cuMemsetD32(dstDevice: _s.DeviceMemory | None, ui: int, N: int) -> None:
+def cuMemsetD32(dstDevice: DeviceMemory | None, ui: int, N: int) -> None:
     """CUresult cuMemsetD32(CUdeviceptr dstDevice, unsigned int ui, size_t N)
 
     dstDevice: device memory, written, must hold a box of width N, item 4.
@@ -94,25 +86,20 @@ def cuMemsetD32(dstDevice: _s.DeviceMemory | None, ui: int, N: int) -> None:
     Since CUDA 3.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    if _type(dstDevice) is not _s.DevicePointer or not dstDevice._resource.live:
-        dstDevice = _s.device(_s.unless_empty(dstDevice), "cuMemsetD32(dstDevice)", writable=True)
-    if _type(ui) is not int or not 0 <= ui < 0x20000000:
-        ui = _s.UINT32.accept(ui, "cuMemsetD32(ui)")
-    if _type(N) is not int or not 0 <= N < 0x20000000:
-        N = _s.UINT64.accept(N, "cuMemsetD32(N)")
-    dstDevice._require(_s.span(width=N, item=4), "cuMemsetD32(dstDevice)")
-    _status = _lib.cuMemsetD32_v2(dstDevice._address, ui, N)
+    ui = _s.UINT32.accept(ui, "cuMemsetD32(ui)")
+    N = _s.UINT64.accept(N, "cuMemsetD32(N)")
+    dstDevice = _s.device(dstDevice, "cuMemsetD32(dstDevice)", _s.span(width=N, item=4), writable=True, empty=True)
+    _work = _s.order(None, "cuMemsetD32", writes=(dstDevice,), synchronous=True)
+    _status = _lib.cuMemsetD32_v2(dstDevice.raw, ui, N)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cuMemsetD32")
-    _s.legacy_lane.use(dstDevice)
 
 
 cuMemsetD32_v2 = cuMemsetD32
 
 
-def cuMemsetD2D8(
-    dstDevice: _s.DeviceMemory | None, dstPitch: int, uc: int, Width: int, Height: int
-) -> None:
+def cuMemsetD2D8(dstDevice: DeviceMemory | None, dstPitch: int, uc: int, Width: int, Height: int) -> None:
     """CUresult cuMemsetD2D8(CUdeviceptr dstDevice, size_t dstPitch, unsigned char uc, size_t Width,
         size_t Height)
 
@@ -126,33 +113,22 @@ def cuMemsetD2D8(
     Since CUDA 3.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    if _type(dstDevice) is not _s.DevicePointer or not dstDevice._resource.live:
-        dstDevice = _s.device(
-            _s.unless_empty(dstDevice), "cuMemsetD2D8(dstDevice)", writable=True, strided=True
-        )
-    if _type(dstPitch) is not int or not 0 <= dstPitch < 0x20000000:
-        dstPitch = _s.UINT64.accept(dstPitch, "cuMemsetD2D8(dstPitch)")
-    if _type(uc) is not int or not 0 <= uc < 0x100:
-        uc = _s.UINT8.accept(uc, "cuMemsetD2D8(uc)")
-    if _type(Width) is not int or not 0 <= Width < 0x20000000:
-        Width = _s.UINT64.accept(Width, "cuMemsetD2D8(Width)")
-    if _type(Height) is not int or not 0 <= Height < 0x20000000:
-        Height = _s.UINT64.accept(Height, "cuMemsetD2D8(Height)")
-    dstDevice._require(
-        _s.span(width=Width, height=Height, pitch=dstPitch), "cuMemsetD2D8(dstDevice)"
-    )
-    _status = _lib.cuMemsetD2D8_v2(dstDevice._address, dstPitch, uc, Width, Height)
+    dstPitch = _s.UINT64.accept(dstPitch, "cuMemsetD2D8(dstPitch)")
+    uc = _s.UINT8.accept(uc, "cuMemsetD2D8(uc)")
+    Width = _s.UINT64.accept(Width, "cuMemsetD2D8(Width)")
+    Height = _s.UINT64.accept(Height, "cuMemsetD2D8(Height)")
+    dstDevice = _s.device(dstDevice, "cuMemsetD2D8(dstDevice)", _s.span(width=Width, height=Height, pitch=dstPitch), writable=True, strided=True, empty=True)
+    _work = _s.order(None, "cuMemsetD2D8", writes=(dstDevice,), synchronous=True)
+    _status = _lib.cuMemsetD2D8_v2(dstDevice.raw, dstPitch, uc, Width, Height)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cuMemsetD2D8")
-    _s.legacy_lane.use(dstDevice)
 
 
 cuMemsetD2D8_v2 = cuMemsetD2D8
 
 
-def cuMemsetD2D16(
-    dstDevice: _s.DeviceMemory | None, dstPitch: int, us: int, Width: int, Height: int
-) -> None:
+def cuMemsetD2D16(dstDevice: DeviceMemory | None, dstPitch: int, us: int, Width: int, Height: int) -> None:
     """CUresult cuMemsetD2D16(CUdeviceptr dstDevice, size_t dstPitch, unsigned short us, size_t
         Width, size_t Height)
 
@@ -166,33 +142,22 @@ def cuMemsetD2D16(
     Since CUDA 3.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    if _type(dstDevice) is not _s.DevicePointer or not dstDevice._resource.live:
-        dstDevice = _s.device(
-            _s.unless_empty(dstDevice), "cuMemsetD2D16(dstDevice)", writable=True, strided=True
-        )
-    if _type(dstPitch) is not int or not 0 <= dstPitch < 0x20000000:
-        dstPitch = _s.UINT64.accept(dstPitch, "cuMemsetD2D16(dstPitch)")
-    if _type(us) is not int or not 0 <= us < 0x10000:
-        us = _s.UINT16.accept(us, "cuMemsetD2D16(us)")
-    if _type(Width) is not int or not 0 <= Width < 0x20000000:
-        Width = _s.UINT64.accept(Width, "cuMemsetD2D16(Width)")
-    if _type(Height) is not int or not 0 <= Height < 0x20000000:
-        Height = _s.UINT64.accept(Height, "cuMemsetD2D16(Height)")
-    dstDevice._require(
-        _s.span(width=Width, item=2, height=Height, pitch=dstPitch), "cuMemsetD2D16(dstDevice)"
-    )
-    _status = _lib.cuMemsetD2D16_v2(dstDevice._address, dstPitch, us, Width, Height)
+    dstPitch = _s.UINT64.accept(dstPitch, "cuMemsetD2D16(dstPitch)")
+    us = _s.UINT16.accept(us, "cuMemsetD2D16(us)")
+    Width = _s.UINT64.accept(Width, "cuMemsetD2D16(Width)")
+    Height = _s.UINT64.accept(Height, "cuMemsetD2D16(Height)")
+    dstDevice = _s.device(dstDevice, "cuMemsetD2D16(dstDevice)", _s.span(width=Width, item=2, height=Height, pitch=dstPitch), writable=True, strided=True, empty=True)
+    _work = _s.order(None, "cuMemsetD2D16", writes=(dstDevice,), synchronous=True)
+    _status = _lib.cuMemsetD2D16_v2(dstDevice.raw, dstPitch, us, Width, Height)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cuMemsetD2D16")
-    _s.legacy_lane.use(dstDevice)
 
 
 cuMemsetD2D16_v2 = cuMemsetD2D16
 
 
-def cuMemsetD2D32(
-    dstDevice: _s.DeviceMemory | None, dstPitch: int, ui: int, Width: int, Height: int
-) -> None:
+def cuMemsetD2D32(dstDevice: DeviceMemory | None, dstPitch: int, ui: int, Width: int, Height: int) -> None:
     """CUresult cuMemsetD2D32(CUdeviceptr dstDevice, size_t dstPitch, unsigned int ui, size_t Width,
         size_t Height)
 
@@ -206,36 +171,22 @@ def cuMemsetD2D32(
     Since CUDA 3.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    if _type(dstDevice) is not _s.DevicePointer or not dstDevice._resource.live:
-        dstDevice = _s.device(
-            _s.unless_empty(dstDevice), "cuMemsetD2D32(dstDevice)", writable=True, strided=True
-        )
-    if _type(dstPitch) is not int or not 0 <= dstPitch < 0x20000000:
-        dstPitch = _s.UINT64.accept(dstPitch, "cuMemsetD2D32(dstPitch)")
-    if _type(ui) is not int or not 0 <= ui < 0x20000000:
-        ui = _s.UINT32.accept(ui, "cuMemsetD2D32(ui)")
-    if _type(Width) is not int or not 0 <= Width < 0x20000000:
-        Width = _s.UINT64.accept(Width, "cuMemsetD2D32(Width)")
-    if _type(Height) is not int or not 0 <= Height < 0x20000000:
-        Height = _s.UINT64.accept(Height, "cuMemsetD2D32(Height)")
-    dstDevice._require(
-        _s.span(width=Width, item=4, height=Height, pitch=dstPitch), "cuMemsetD2D32(dstDevice)"
-    )
-    _status = _lib.cuMemsetD2D32_v2(dstDevice._address, dstPitch, ui, Width, Height)
+    dstPitch = _s.UINT64.accept(dstPitch, "cuMemsetD2D32(dstPitch)")
+    ui = _s.UINT32.accept(ui, "cuMemsetD2D32(ui)")
+    Width = _s.UINT64.accept(Width, "cuMemsetD2D32(Width)")
+    Height = _s.UINT64.accept(Height, "cuMemsetD2D32(Height)")
+    dstDevice = _s.device(dstDevice, "cuMemsetD2D32(dstDevice)", _s.span(width=Width, item=4, height=Height, pitch=dstPitch), writable=True, strided=True, empty=True)
+    _work = _s.order(None, "cuMemsetD2D32", writes=(dstDevice,), synchronous=True)
+    _status = _lib.cuMemsetD2D32_v2(dstDevice.raw, dstPitch, ui, Width, Height)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cuMemsetD2D32")
-    _s.legacy_lane.use(dstDevice)
 
 
 cuMemsetD2D32_v2 = cuMemsetD2D32
 
 
-def cuMemsetD8Async(
-    dstDevice: _s.DeviceMemory | None,
-    uc: int,
-    N: int,
-    hStream: CUstream | int | _s.SupportsStream | None = None,
-) -> None:
+def cuMemsetD8Async(dstDevice: DeviceMemory | None, uc: int, N: int, hStream: CUstream | int | SupportsStream | None = None) -> None:
     """CUresult cuMemsetD8Async(CUdeviceptr dstDevice, unsigned char uc, size_t N, CUstream hStream)
 
     dstDevice: device memory, written, must hold N bytes.
@@ -246,38 +197,18 @@ def cuMemsetD8Async(
     Since CUDA 3.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    if _type(dstDevice) is not _s.DevicePointer or not dstDevice._resource.live:
-        dstDevice = _s.device(
-            _s.unless_empty(dstDevice), "cuMemsetD8Async(dstDevice)", writable=True
-        )
-    if _type(uc) is not int or not 0 <= uc < 0x100:
-        uc = _s.UINT8.accept(uc, "cuMemsetD8Async(uc)")
-    if _type(N) is not int or not 0 <= N < 0x20000000:
-        N = _s.UINT64.accept(N, "cuMemsetD8Async(N)")
-    if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = (
-            CUstream._null
-            if hStream is None
-            else CUstream._accept(hStream, "cuMemsetD8Async(hStream)")
-        )
-    if dstDevice._nbytes < N:
-        dstDevice._require(N, "cuMemsetD8Async(dstDevice)")
-    _status = _lib.cuMemsetD8Async(dstDevice._address, uc, N, hStream._address)
+    uc = _s.UINT8.accept(uc, "cuMemsetD8Async(uc)")
+    N = _s.UINT64.accept(N, "cuMemsetD8Async(N)")
+    hStream = _s.handle(CUstream, hStream, "cuMemsetD8Async(hStream)", nullable=True)
+    dstDevice = _s.device(dstDevice, "cuMemsetD8Async(dstDevice)", N, writable=True, empty=True)
+    _work = _s.order(hStream, "cuMemsetD8Async", writes=(dstDevice,))
+    _status = _lib.cuMemsetD8Async(dstDevice.raw, uc, N, hStream.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cuMemsetD8Async")
-    _lane = hStream._resource.timeline
-    if _lane.watched or dstDevice._resource.noted is not _lane:
-        _lane.use(dstDevice)
-    else:
-        _lane.dirty = True
 
 
-def cuMemsetD16Async(
-    dstDevice: _s.DeviceMemory | None,
-    us: int,
-    N: int,
-    hStream: CUstream | int | _s.SupportsStream | None = None,
-) -> None:
+def cuMemsetD16Async(dstDevice: DeviceMemory | None, us: int, N: int, hStream: CUstream | int | SupportsStream | None = None) -> None:
     """CUresult cuMemsetD16Async(CUdeviceptr dstDevice, unsigned short us, size_t N, CUstream
         hStream)
 
@@ -289,37 +220,18 @@ def cuMemsetD16Async(
     Since CUDA 3.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    if _type(dstDevice) is not _s.DevicePointer or not dstDevice._resource.live:
-        dstDevice = _s.device(
-            _s.unless_empty(dstDevice), "cuMemsetD16Async(dstDevice)", writable=True
-        )
-    if _type(us) is not int or not 0 <= us < 0x10000:
-        us = _s.UINT16.accept(us, "cuMemsetD16Async(us)")
-    if _type(N) is not int or not 0 <= N < 0x20000000:
-        N = _s.UINT64.accept(N, "cuMemsetD16Async(N)")
-    if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = (
-            CUstream._null
-            if hStream is None
-            else CUstream._accept(hStream, "cuMemsetD16Async(hStream)")
-        )
-    dstDevice._require(_s.span(width=N, item=2), "cuMemsetD16Async(dstDevice)")
-    _status = _lib.cuMemsetD16Async(dstDevice._address, us, N, hStream._address)
+    us = _s.UINT16.accept(us, "cuMemsetD16Async(us)")
+    N = _s.UINT64.accept(N, "cuMemsetD16Async(N)")
+    hStream = _s.handle(CUstream, hStream, "cuMemsetD16Async(hStream)", nullable=True)
+    dstDevice = _s.device(dstDevice, "cuMemsetD16Async(dstDevice)", _s.span(width=N, item=2), writable=True, empty=True)
+    _work = _s.order(hStream, "cuMemsetD16Async", writes=(dstDevice,))
+    _status = _lib.cuMemsetD16Async(dstDevice.raw, us, N, hStream.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cuMemsetD16Async")
-    _lane = hStream._resource.timeline
-    if _lane.watched or dstDevice._resource.noted is not _lane:
-        _lane.use(dstDevice)
-    else:
-        _lane.dirty = True
 
 
-def cuMemsetD32Async(
-    dstDevice: _s.DeviceMemory | None,
-    ui: int,
-    N: int,
-    hStream: CUstream | int | _s.SupportsStream | None = None,
-) -> None:
+def cuMemsetD32Async(dstDevice: DeviceMemory | None, ui: int, N: int, hStream: CUstream | int | SupportsStream | None = None) -> None:
     """CUresult cuMemsetD32Async(CUdeviceptr dstDevice, unsigned int ui, size_t N, CUstream hStream)
 
     dstDevice: device memory, written, must hold a box of width N, item 4.
@@ -330,39 +242,18 @@ def cuMemsetD32Async(
     Since CUDA 3.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    if _type(dstDevice) is not _s.DevicePointer or not dstDevice._resource.live:
-        dstDevice = _s.device(
-            _s.unless_empty(dstDevice), "cuMemsetD32Async(dstDevice)", writable=True
-        )
-    if _type(ui) is not int or not 0 <= ui < 0x20000000:
-        ui = _s.UINT32.accept(ui, "cuMemsetD32Async(ui)")
-    if _type(N) is not int or not 0 <= N < 0x20000000:
-        N = _s.UINT64.accept(N, "cuMemsetD32Async(N)")
-    if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = (
-            CUstream._null
-            if hStream is None
-            else CUstream._accept(hStream, "cuMemsetD32Async(hStream)")
-        )
-    dstDevice._require(_s.span(width=N, item=4), "cuMemsetD32Async(dstDevice)")
-    _status = _lib.cuMemsetD32Async(dstDevice._address, ui, N, hStream._address)
+    ui = _s.UINT32.accept(ui, "cuMemsetD32Async(ui)")
+    N = _s.UINT64.accept(N, "cuMemsetD32Async(N)")
+    hStream = _s.handle(CUstream, hStream, "cuMemsetD32Async(hStream)", nullable=True)
+    dstDevice = _s.device(dstDevice, "cuMemsetD32Async(dstDevice)", _s.span(width=N, item=4), writable=True, empty=True)
+    _work = _s.order(hStream, "cuMemsetD32Async", writes=(dstDevice,))
+    _status = _lib.cuMemsetD32Async(dstDevice.raw, ui, N, hStream.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cuMemsetD32Async")
-    _lane = hStream._resource.timeline
-    if _lane.watched or dstDevice._resource.noted is not _lane:
-        _lane.use(dstDevice)
-    else:
-        _lane.dirty = True
 
 
-def cuMemsetD2D8Async(
-    dstDevice: _s.DeviceMemory | None,
-    dstPitch: int,
-    uc: int,
-    Width: int,
-    Height: int,
-    hStream: CUstream | int | _s.SupportsStream | None = None,
-) -> None:
+def cuMemsetD2D8Async(dstDevice: DeviceMemory | None, dstPitch: int, uc: int, Width: int, Height: int, hStream: CUstream | int | SupportsStream | None = None) -> None:
     """CUresult cuMemsetD2D8Async(CUdeviceptr dstDevice, size_t dstPitch, unsigned char uc, size_t
         Width, size_t Height, CUstream hStream)
 
@@ -377,47 +268,20 @@ def cuMemsetD2D8Async(
     Since CUDA 3.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    if _type(dstDevice) is not _s.DevicePointer or not dstDevice._resource.live:
-        dstDevice = _s.device(
-            _s.unless_empty(dstDevice), "cuMemsetD2D8Async(dstDevice)", writable=True, strided=True
-        )
-    if _type(dstPitch) is not int or not 0 <= dstPitch < 0x20000000:
-        dstPitch = _s.UINT64.accept(dstPitch, "cuMemsetD2D8Async(dstPitch)")
-    if _type(uc) is not int or not 0 <= uc < 0x100:
-        uc = _s.UINT8.accept(uc, "cuMemsetD2D8Async(uc)")
-    if _type(Width) is not int or not 0 <= Width < 0x20000000:
-        Width = _s.UINT64.accept(Width, "cuMemsetD2D8Async(Width)")
-    if _type(Height) is not int or not 0 <= Height < 0x20000000:
-        Height = _s.UINT64.accept(Height, "cuMemsetD2D8Async(Height)")
-    if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = (
-            CUstream._null
-            if hStream is None
-            else CUstream._accept(hStream, "cuMemsetD2D8Async(hStream)")
-        )
-    dstDevice._require(
-        _s.span(width=Width, height=Height, pitch=dstPitch), "cuMemsetD2D8Async(dstDevice)"
-    )
-    _status = _lib.cuMemsetD2D8Async(
-        dstDevice._address, dstPitch, uc, Width, Height, hStream._address
-    )
+    dstPitch = _s.UINT64.accept(dstPitch, "cuMemsetD2D8Async(dstPitch)")
+    uc = _s.UINT8.accept(uc, "cuMemsetD2D8Async(uc)")
+    Width = _s.UINT64.accept(Width, "cuMemsetD2D8Async(Width)")
+    Height = _s.UINT64.accept(Height, "cuMemsetD2D8Async(Height)")
+    hStream = _s.handle(CUstream, hStream, "cuMemsetD2D8Async(hStream)", nullable=True)
+    dstDevice = _s.device(dstDevice, "cuMemsetD2D8Async(dstDevice)", _s.span(width=Width, height=Height, pitch=dstPitch), writable=True, strided=True, empty=True)
+    _work = _s.order(hStream, "cuMemsetD2D8Async", writes=(dstDevice,))
+    _status = _lib.cuMemsetD2D8Async(dstDevice.raw, dstPitch, uc, Width, Height, hStream.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cuMemsetD2D8Async")
-    _lane = hStream._resource.timeline
-    if _lane.watched or dstDevice._resource.noted is not _lane:
-        _lane.use(dstDevice)
-    else:
-        _lane.dirty = True
 
 
-def cuMemsetD2D16Async(
-    dstDevice: _s.DeviceMemory | None,
-    dstPitch: int,
-    us: int,
-    Width: int,
-    Height: int,
-    hStream: CUstream | int | _s.SupportsStream | None = None,
-) -> None:
+def cuMemsetD2D16Async(dstDevice: DeviceMemory | None, dstPitch: int, us: int, Width: int, Height: int, hStream: CUstream | int | SupportsStream | None = None) -> None:
     """CUresult cuMemsetD2D16Async(CUdeviceptr dstDevice, size_t dstPitch, unsigned short us, size_t
         Width, size_t Height, CUstream hStream)
 
@@ -432,47 +296,20 @@ def cuMemsetD2D16Async(
     Since CUDA 3.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    if _type(dstDevice) is not _s.DevicePointer or not dstDevice._resource.live:
-        dstDevice = _s.device(
-            _s.unless_empty(dstDevice), "cuMemsetD2D16Async(dstDevice)", writable=True, strided=True
-        )
-    if _type(dstPitch) is not int or not 0 <= dstPitch < 0x20000000:
-        dstPitch = _s.UINT64.accept(dstPitch, "cuMemsetD2D16Async(dstPitch)")
-    if _type(us) is not int or not 0 <= us < 0x10000:
-        us = _s.UINT16.accept(us, "cuMemsetD2D16Async(us)")
-    if _type(Width) is not int or not 0 <= Width < 0x20000000:
-        Width = _s.UINT64.accept(Width, "cuMemsetD2D16Async(Width)")
-    if _type(Height) is not int or not 0 <= Height < 0x20000000:
-        Height = _s.UINT64.accept(Height, "cuMemsetD2D16Async(Height)")
-    if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = (
-            CUstream._null
-            if hStream is None
-            else CUstream._accept(hStream, "cuMemsetD2D16Async(hStream)")
-        )
-    dstDevice._require(
-        _s.span(width=Width, item=2, height=Height, pitch=dstPitch), "cuMemsetD2D16Async(dstDevice)"
-    )
-    _status = _lib.cuMemsetD2D16Async(
-        dstDevice._address, dstPitch, us, Width, Height, hStream._address
-    )
+    dstPitch = _s.UINT64.accept(dstPitch, "cuMemsetD2D16Async(dstPitch)")
+    us = _s.UINT16.accept(us, "cuMemsetD2D16Async(us)")
+    Width = _s.UINT64.accept(Width, "cuMemsetD2D16Async(Width)")
+    Height = _s.UINT64.accept(Height, "cuMemsetD2D16Async(Height)")
+    hStream = _s.handle(CUstream, hStream, "cuMemsetD2D16Async(hStream)", nullable=True)
+    dstDevice = _s.device(dstDevice, "cuMemsetD2D16Async(dstDevice)", _s.span(width=Width, item=2, height=Height, pitch=dstPitch), writable=True, strided=True, empty=True)
+    _work = _s.order(hStream, "cuMemsetD2D16Async", writes=(dstDevice,))
+    _status = _lib.cuMemsetD2D16Async(dstDevice.raw, dstPitch, us, Width, Height, hStream.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cuMemsetD2D16Async")
-    _lane = hStream._resource.timeline
-    if _lane.watched or dstDevice._resource.noted is not _lane:
-        _lane.use(dstDevice)
-    else:
-        _lane.dirty = True
 
 
-def cuMemsetD2D32Async(
-    dstDevice: _s.DeviceMemory | None,
-    dstPitch: int,
-    ui: int,
-    Width: int,
-    Height: int,
-    hStream: CUstream | int | _s.SupportsStream | None = None,
-) -> None:
+def cuMemsetD2D32Async(dstDevice: DeviceMemory | None, dstPitch: int, ui: int, Width: int, Height: int, hStream: CUstream | int | SupportsStream | None = None) -> None:
     """CUresult cuMemsetD2D32Async(CUdeviceptr dstDevice, size_t dstPitch, unsigned int ui, size_t
         Width, size_t Height, CUstream hStream)
 
@@ -487,37 +324,17 @@ def cuMemsetD2D32Async(
     Since CUDA 3.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    if _type(dstDevice) is not _s.DevicePointer or not dstDevice._resource.live:
-        dstDevice = _s.device(
-            _s.unless_empty(dstDevice), "cuMemsetD2D32Async(dstDevice)", writable=True, strided=True
-        )
-    if _type(dstPitch) is not int or not 0 <= dstPitch < 0x20000000:
-        dstPitch = _s.UINT64.accept(dstPitch, "cuMemsetD2D32Async(dstPitch)")
-    if _type(ui) is not int or not 0 <= ui < 0x20000000:
-        ui = _s.UINT32.accept(ui, "cuMemsetD2D32Async(ui)")
-    if _type(Width) is not int or not 0 <= Width < 0x20000000:
-        Width = _s.UINT64.accept(Width, "cuMemsetD2D32Async(Width)")
-    if _type(Height) is not int or not 0 <= Height < 0x20000000:
-        Height = _s.UINT64.accept(Height, "cuMemsetD2D32Async(Height)")
-    if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = (
-            CUstream._null
-            if hStream is None
-            else CUstream._accept(hStream, "cuMemsetD2D32Async(hStream)")
-        )
-    dstDevice._require(
-        _s.span(width=Width, item=4, height=Height, pitch=dstPitch), "cuMemsetD2D32Async(dstDevice)"
-    )
-    _status = _lib.cuMemsetD2D32Async(
-        dstDevice._address, dstPitch, ui, Width, Height, hStream._address
-    )
+    dstPitch = _s.UINT64.accept(dstPitch, "cuMemsetD2D32Async(dstPitch)")
+    ui = _s.UINT32.accept(ui, "cuMemsetD2D32Async(ui)")
+    Width = _s.UINT64.accept(Width, "cuMemsetD2D32Async(Width)")
+    Height = _s.UINT64.accept(Height, "cuMemsetD2D32Async(Height)")
+    hStream = _s.handle(CUstream, hStream, "cuMemsetD2D32Async(hStream)", nullable=True)
+    dstDevice = _s.device(dstDevice, "cuMemsetD2D32Async(dstDevice)", _s.span(width=Width, item=4, height=Height, pitch=dstPitch), writable=True, strided=True, empty=True)
+    _work = _s.order(hStream, "cuMemsetD2D32Async", writes=(dstDevice,))
+    _status = _lib.cuMemsetD2D32Async(dstDevice.raw, dstPitch, ui, Width, Height, hStream.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cuMemsetD2D32Async")
-    _lane = hStream._resource.timeline
-    if _lane.watched or dstDevice._resource.noted is not _lane:
-        _lane.use(dstDevice)
-    else:
-        _lane.dirty = True
 
 
 _library.instrument(globals())

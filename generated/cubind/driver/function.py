@@ -3,11 +3,10 @@
 
 from __future__ import annotations
 
-from builtins import type as _type
+from typing import NamedTuple
 
 from cubind import _support as _s
-from cubind._support import rules as _rules
-from cubind._typing import NamedTuple
+from cubind._support.rules import driver as _driver_rules
 from cubind.driver._library import _lib, _library
 from cubind.driver.handles import CUfunction, CUkernel, CUlibrary, CUmodule
 
@@ -118,9 +117,7 @@ class CUfunction_attribute(_s.Choice):
     CU_FUNC_ATTRIBUTE_MAX = 18
 
 
-CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK = (
-    CUfunction_attribute.CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK
-)
+CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK = CUfunction_attribute.CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK
 CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES = CUfunction_attribute.CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES
 CU_FUNC_ATTRIBUTE_CONST_SIZE_BYTES = CUfunction_attribute.CU_FUNC_ATTRIBUTE_CONST_SIZE_BYTES
 CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES = CUfunction_attribute.CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES
@@ -128,33 +125,15 @@ CU_FUNC_ATTRIBUTE_NUM_REGS = CUfunction_attribute.CU_FUNC_ATTRIBUTE_NUM_REGS
 CU_FUNC_ATTRIBUTE_PTX_VERSION = CUfunction_attribute.CU_FUNC_ATTRIBUTE_PTX_VERSION
 CU_FUNC_ATTRIBUTE_BINARY_VERSION = CUfunction_attribute.CU_FUNC_ATTRIBUTE_BINARY_VERSION
 CU_FUNC_ATTRIBUTE_CACHE_MODE_CA = CUfunction_attribute.CU_FUNC_ATTRIBUTE_CACHE_MODE_CA
-CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES = (
-    CUfunction_attribute.CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES
-)
-CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT = (
-    CUfunction_attribute.CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT
-)
-CU_FUNC_ATTRIBUTE_CLUSTER_SIZE_MUST_BE_SET = (
-    CUfunction_attribute.CU_FUNC_ATTRIBUTE_CLUSTER_SIZE_MUST_BE_SET
-)
-CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH = (
-    CUfunction_attribute.CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH
-)
-CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT = (
-    CUfunction_attribute.CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT
-)
-CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH = (
-    CUfunction_attribute.CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH
-)
-CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED = (
-    CUfunction_attribute.CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED
-)
-CU_FUNC_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE = (
-    CUfunction_attribute.CU_FUNC_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE
-)
-CU_FUNC_ATTRIBUTE_DEVICE_NODE_UPDATE_SUPPORTED = (
-    CUfunction_attribute.CU_FUNC_ATTRIBUTE_DEVICE_NODE_UPDATE_SUPPORTED
-)
+CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES = CUfunction_attribute.CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES
+CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT = CUfunction_attribute.CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT
+CU_FUNC_ATTRIBUTE_CLUSTER_SIZE_MUST_BE_SET = CUfunction_attribute.CU_FUNC_ATTRIBUTE_CLUSTER_SIZE_MUST_BE_SET
+CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH = CUfunction_attribute.CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH
+CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT = CUfunction_attribute.CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT
+CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH = CUfunction_attribute.CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH
+CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED = CUfunction_attribute.CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED
+CU_FUNC_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE = CUfunction_attribute.CU_FUNC_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE
+CU_FUNC_ATTRIBUTE_DEVICE_NODE_UPDATE_SUPPORTED = CUfunction_attribute.CU_FUNC_ATTRIBUTE_DEVICE_NODE_UPDATE_SUPPORTED
 CU_FUNC_ATTRIBUTE_SHARED_MEMORY_MODE = CUfunction_attribute.CU_FUNC_ATTRIBUTE_SHARED_MEMORY_MODE
 CU_FUNC_ATTRIBUTE_MAX = CUfunction_attribute.CU_FUNC_ATTRIBUTE_MAX
 
@@ -194,8 +173,7 @@ def cuCtxSetCacheConfig(config: CUfunc_cache | int) -> None:
     Since CUDA 3.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html
     """
-    if _type(config) is not CUfunc_cache:
-        config = CUfunc_cache._accept(config, "cuCtxSetCacheConfig(config)", _s.UINT32)
+    config = _s.member(CUfunc_cache, config, "cuCtxSetCacheConfig(config)", _s.UINT32)
     _status = _lib.cuCtxSetCacheConfig(config)
     if _status:
         raise _library.error(_status, "cuCtxSetCacheConfig")
@@ -225,8 +203,7 @@ def cuCtxSetSharedMemConfig(config: CUsharedconfig | int) -> None:
     Since CUDA 4.2. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX__DEPRECATED.html
     """
-    if _type(config) is not CUsharedconfig:
-        config = CUsharedconfig._accept(config, "cuCtxSetSharedMemConfig(config)", _s.UINT32)
+    config = _s.member(CUsharedconfig, config, "cuCtxSetSharedMemConfig(config)", _s.UINT32)
     _status = _lib.cuCtxSetSharedMemConfig(config)
     if _status:
         raise _library.error(_status, "cuCtxSetSharedMemConfig")
@@ -242,13 +219,12 @@ def cuKernelGetFunction(kernel: CUkernel) -> CUfunction:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LIBRARY.html
     """
     c_pFunc = _s.new_cell(_s.UINT64.cell)
-    if _type(kernel) is not CUkernel or not kernel._resource.live:
-        kernel = CUkernel._accept(kernel, "cuKernelGetFunction(kernel)")
-    _status = _lib.cuKernelGetFunction(c_pFunc, kernel._address)
+    kernel = _s.handle(CUkernel, kernel, "cuKernelGetFunction(kernel)")
+    _status = _lib.cuKernelGetFunction(c_pFunc, kernel.raw)
     if _status:
         raise _library.error(_status, "cuKernelGetFunction")
-    pFunc = CUfunction._borrow(c_pFunc[0], kernel._resource)
-    _rules.loaded_in_context(pFunc)
+    pFunc = _s.borrow(CUfunction, c_pFunc[0], _s.resource_of(kernel))
+    _driver_rules.loaded_in_context(pFunc)
     return pFunc
 
 
@@ -262,12 +238,11 @@ def cuKernelGetLibrary(kernel: CUkernel) -> CUlibrary:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LIBRARY.html
     """
     c_pLib = _s.new_cell(_s.UINT64.cell)
-    if _type(kernel) is not CUkernel or not kernel._resource.live:
-        kernel = CUkernel._accept(kernel, "cuKernelGetLibrary(kernel)")
-    _status = _lib.cuKernelGetLibrary(c_pLib, kernel._address)
+    kernel = _s.handle(CUkernel, kernel, "cuKernelGetLibrary(kernel)")
+    _status = _lib.cuKernelGetLibrary(c_pLib, kernel.raw)
     if _status:
         raise _library.error(_status, "cuKernelGetLibrary")
-    pLib = CUlibrary._borrow(c_pLib[0])
+    pLib = _s.borrow(CUlibrary, c_pLib[0])
     return pLib
 
 
@@ -284,22 +259,17 @@ def cuKernelGetAttribute(attrib: CUfunction_attribute | int, kernel: CUkernel, d
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LIBRARY.html
     """
     c_pi = _s.new_cell(_s.INT32.cell)
-    if _type(attrib) is not CUfunction_attribute:
-        attrib = CUfunction_attribute._accept(attrib, "cuKernelGetAttribute(attrib)", _s.UINT32)
-    if _type(kernel) is not CUkernel or not kernel._resource.live:
-        kernel = CUkernel._accept(kernel, "cuKernelGetAttribute(kernel)")
-    if _type(dev) is not int or not 0 <= dev < 0x20000000:
-        dev = _s.INT32.accept(dev, "cuKernelGetAttribute(dev)")
-    _status = _lib.cuKernelGetAttribute(c_pi, attrib, kernel._address, dev)
+    attrib = _s.member(CUfunction_attribute, attrib, "cuKernelGetAttribute(attrib)", _s.UINT32)
+    kernel = _s.handle(CUkernel, kernel, "cuKernelGetAttribute(kernel)")
+    dev = _s.INT32.accept(dev, "cuKernelGetAttribute(dev)")
+    _status = _lib.cuKernelGetAttribute(c_pi, attrib, kernel.raw, dev)
     if _status:
         raise _library.error(_status, "cuKernelGetAttribute")
     pi = c_pi[0]
     return pi
 
 
-def cuKernelSetAttribute(
-    attrib: CUfunction_attribute | int, val: int, kernel: CUkernel, dev: int
-) -> None:
+def cuKernelSetAttribute(attrib: CUfunction_attribute | int, val: int, kernel: CUkernel, dev: int) -> None:
     """CUresult cuKernelSetAttribute(CUfunction_attribute attrib, int val, CUkernel kernel, CUdevice
         dev)
 
@@ -311,15 +281,11 @@ def cuKernelSetAttribute(
     Since CUDA 12.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LIBRARY.html
     """
-    if _type(attrib) is not CUfunction_attribute:
-        attrib = CUfunction_attribute._accept(attrib, "cuKernelSetAttribute(attrib)", _s.UINT32)
-    if _type(val) is not int or not 0 <= val < 0x20000000:
-        val = _s.INT32.accept(val, "cuKernelSetAttribute(val)")
-    if _type(kernel) is not CUkernel or not kernel._resource.live:
-        kernel = CUkernel._accept(kernel, "cuKernelSetAttribute(kernel)")
-    if _type(dev) is not int or not 0 <= dev < 0x20000000:
-        dev = _s.INT32.accept(dev, "cuKernelSetAttribute(dev)")
-    _status = _lib.cuKernelSetAttribute(attrib, val, kernel._address, dev)
+    attrib = _s.member(CUfunction_attribute, attrib, "cuKernelSetAttribute(attrib)", _s.UINT32)
+    val = _s.INT32.accept(val, "cuKernelSetAttribute(val)")
+    kernel = _s.handle(CUkernel, kernel, "cuKernelSetAttribute(kernel)")
+    dev = _s.INT32.accept(dev, "cuKernelSetAttribute(dev)")
+    _status = _lib.cuKernelSetAttribute(attrib, val, kernel.raw, dev)
     if _status:
         raise _library.error(_status, "cuKernelSetAttribute")
 
@@ -334,13 +300,10 @@ def cuKernelSetCacheConfig(kernel: CUkernel, config: CUfunc_cache | int, dev: in
     Since CUDA 12.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LIBRARY.html
     """
-    if _type(kernel) is not CUkernel or not kernel._resource.live:
-        kernel = CUkernel._accept(kernel, "cuKernelSetCacheConfig(kernel)")
-    if _type(config) is not CUfunc_cache:
-        config = CUfunc_cache._accept(config, "cuKernelSetCacheConfig(config)", _s.UINT32)
-    if _type(dev) is not int or not 0 <= dev < 0x20000000:
-        dev = _s.INT32.accept(dev, "cuKernelSetCacheConfig(dev)")
-    _status = _lib.cuKernelSetCacheConfig(kernel._address, config, dev)
+    kernel = _s.handle(CUkernel, kernel, "cuKernelSetCacheConfig(kernel)")
+    config = _s.member(CUfunc_cache, config, "cuKernelSetCacheConfig(config)", _s.UINT32)
+    dev = _s.INT32.accept(dev, "cuKernelSetCacheConfig(dev)")
+    _status = _lib.cuKernelSetCacheConfig(kernel.raw, config, dev)
     if _status:
         raise _library.error(_status, "cuKernelSetCacheConfig")
 
@@ -355,9 +318,8 @@ def cuKernelGetName(hfunc: CUkernel) -> str:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LIBRARY.html
     """
     c_name = _s.new_cell(_s.UINT64.cell)
-    if _type(hfunc) is not CUkernel or not hfunc._resource.live:
-        hfunc = CUkernel._accept(hfunc, "cuKernelGetName(hfunc)")
-    _status = _lib.cuKernelGetName(c_name, hfunc._address)
+    hfunc = _s.handle(CUkernel, hfunc, "cuKernelGetName(hfunc)")
+    _status = _lib.cuKernelGetName(c_name, hfunc.raw)
     if _status:
         raise _library.error(_status, "cuKernelGetName")
     name = _s.text_at(c_name[0])
@@ -381,18 +343,16 @@ def cuKernelGetParamInfo(kernel: CUkernel, paramIndex: int) -> cuKernelGetParamI
     Since CUDA 12.4.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LIBRARY.html
     """
-    if _type(kernel) is not CUkernel or not kernel._resource.live:
-        kernel = CUkernel._accept(kernel, "cuKernelGetParamInfo(kernel)")
-    if _type(paramIndex) is not int or not 0 <= paramIndex < 0x20000000:
-        paramIndex = _s.UINT64.accept(paramIndex, "cuKernelGetParamInfo(paramIndex)")
+    kernel = _s.handle(CUkernel, kernel, "cuKernelGetParamInfo(kernel)")
+    paramIndex = _s.UINT64.accept(paramIndex, "cuKernelGetParamInfo(paramIndex)")
     c_paramOffset = _s.new_cell(_s.UINT64.cell)
     c_paramSize = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cuKernelGetParamInfo(kernel._address, paramIndex, c_paramOffset, c_paramSize)
+    _status = _lib.cuKernelGetParamInfo(kernel.raw, paramIndex, c_paramOffset, c_paramSize)
     if _status:
         raise _library.error(_status, "cuKernelGetParamInfo")
     paramOffset = c_paramOffset[0]
     paramSize = c_paramSize[0]
-    return _s.named(cuKernelGetParamInfoResult, (paramOffset, paramSize))
+    return cuKernelGetParamInfoResult(paramOffset, paramSize)
 
 
 def cuKernelGetParamCount(kernel: CUkernel) -> int:
@@ -404,10 +364,9 @@ def cuKernelGetParamCount(kernel: CUkernel) -> int:
     Since CUDA 13.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LIBRARY.html
     """
-    if _type(kernel) is not CUkernel or not kernel._resource.live:
-        kernel = CUkernel._accept(kernel, "cuKernelGetParamCount(kernel)")
+    kernel = _s.handle(CUkernel, kernel, "cuKernelGetParamCount(kernel)")
     c_paramCount = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cuKernelGetParamCount(kernel._address, c_paramCount)
+    _status = _lib.cuKernelGetParamCount(kernel.raw, c_paramCount)
     if _status:
         raise _library.error(_status, "cuKernelGetParamCount")
     paramCount = c_paramCount[0]
@@ -425,11 +384,9 @@ def cuFuncGetAttribute(attrib: CUfunction_attribute | int, hfunc: CUfunction) ->
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC.html
     """
     c_pi = _s.new_cell(_s.INT32.cell)
-    if _type(attrib) is not CUfunction_attribute:
-        attrib = CUfunction_attribute._accept(attrib, "cuFuncGetAttribute(attrib)", _s.UINT32)
-    if _type(hfunc) is not CUfunction or not hfunc._resource.live:
-        hfunc = CUfunction._accept(hfunc, "cuFuncGetAttribute(hfunc)")
-    _status = _lib.cuFuncGetAttribute(c_pi, attrib, hfunc._address)
+    attrib = _s.member(CUfunction_attribute, attrib, "cuFuncGetAttribute(attrib)", _s.UINT32)
+    hfunc = _s.handle(CUfunction, hfunc, "cuFuncGetAttribute(hfunc)")
+    _status = _lib.cuFuncGetAttribute(c_pi, attrib, hfunc.raw)
     if _status:
         raise _library.error(_status, "cuFuncGetAttribute")
     pi = c_pi[0]
@@ -446,13 +403,10 @@ def cuFuncSetAttribute(hfunc: CUfunction, attrib: CUfunction_attribute | int, va
     Since CUDA 9.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC.html
     """
-    if _type(hfunc) is not CUfunction or not hfunc._resource.live:
-        hfunc = CUfunction._accept(hfunc, "cuFuncSetAttribute(hfunc)")
-    if _type(attrib) is not CUfunction_attribute:
-        attrib = CUfunction_attribute._accept(attrib, "cuFuncSetAttribute(attrib)", _s.UINT32)
-    if _type(value) is not int or not 0 <= value < 0x20000000:
-        value = _s.INT32.accept(value, "cuFuncSetAttribute(value)")
-    _status = _lib.cuFuncSetAttribute(hfunc._address, attrib, value)
+    hfunc = _s.handle(CUfunction, hfunc, "cuFuncSetAttribute(hfunc)")
+    attrib = _s.member(CUfunction_attribute, attrib, "cuFuncSetAttribute(attrib)", _s.UINT32)
+    value = _s.INT32.accept(value, "cuFuncSetAttribute(value)")
+    _status = _lib.cuFuncSetAttribute(hfunc.raw, attrib, value)
     if _status:
         raise _library.error(_status, "cuFuncSetAttribute")
 
@@ -466,11 +420,9 @@ def cuFuncSetCacheConfig(hfunc: CUfunction, config: CUfunc_cache | int) -> None:
     Since CUDA 3.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC.html
     """
-    if _type(hfunc) is not CUfunction or not hfunc._resource.live:
-        hfunc = CUfunction._accept(hfunc, "cuFuncSetCacheConfig(hfunc)")
-    if _type(config) is not CUfunc_cache:
-        config = CUfunc_cache._accept(config, "cuFuncSetCacheConfig(config)", _s.UINT32)
-    _status = _lib.cuFuncSetCacheConfig(hfunc._address, config)
+    hfunc = _s.handle(CUfunction, hfunc, "cuFuncSetCacheConfig(hfunc)")
+    config = _s.member(CUfunc_cache, config, "cuFuncSetCacheConfig(config)", _s.UINT32)
+    _status = _lib.cuFuncSetCacheConfig(hfunc.raw, config)
     if _status:
         raise _library.error(_status, "cuFuncSetCacheConfig")
 
@@ -485,12 +437,11 @@ def cuFuncGetModule(hfunc: CUfunction) -> CUmodule:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC.html
     """
     c_hmod = _s.new_cell(_s.UINT64.cell)
-    if _type(hfunc) is not CUfunction or not hfunc._resource.live:
-        hfunc = CUfunction._accept(hfunc, "cuFuncGetModule(hfunc)")
-    _status = _lib.cuFuncGetModule(c_hmod, hfunc._address)
+    hfunc = _s.handle(CUfunction, hfunc, "cuFuncGetModule(hfunc)")
+    _status = _lib.cuFuncGetModule(c_hmod, hfunc.raw)
     if _status:
         raise _library.error(_status, "cuFuncGetModule")
-    hmod = CUmodule._borrow(c_hmod[0], hfunc._resource.parent)
+    hmod = _s.borrow(CUmodule, c_hmod[0], _s.parent_of(hfunc))
     return hmod
 
 
@@ -504,9 +455,8 @@ def cuFuncGetName(hfunc: CUfunction) -> str:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC.html
     """
     c_name = _s.new_cell(_s.UINT64.cell)
-    if _type(hfunc) is not CUfunction or not hfunc._resource.live:
-        hfunc = CUfunction._accept(hfunc, "cuFuncGetName(hfunc)")
-    _status = _lib.cuFuncGetName(c_name, hfunc._address)
+    hfunc = _s.handle(CUfunction, hfunc, "cuFuncGetName(hfunc)")
+    _status = _lib.cuFuncGetName(c_name, hfunc.raw)
     if _status:
         raise _library.error(_status, "cuFuncGetName")
     name = _s.text_at(c_name[0])
@@ -530,18 +480,16 @@ def cuFuncGetParamInfo(func: CUfunction, paramIndex: int) -> cuFuncGetParamInfoR
     Since CUDA 12.4.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC.html
     """
-    if _type(func) is not CUfunction or not func._resource.live:
-        func = CUfunction._accept(func, "cuFuncGetParamInfo(func)")
-    if _type(paramIndex) is not int or not 0 <= paramIndex < 0x20000000:
-        paramIndex = _s.UINT64.accept(paramIndex, "cuFuncGetParamInfo(paramIndex)")
+    func = _s.handle(CUfunction, func, "cuFuncGetParamInfo(func)")
+    paramIndex = _s.UINT64.accept(paramIndex, "cuFuncGetParamInfo(paramIndex)")
     c_paramOffset = _s.new_cell(_s.UINT64.cell)
     c_paramSize = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cuFuncGetParamInfo(func._address, paramIndex, c_paramOffset, c_paramSize)
+    _status = _lib.cuFuncGetParamInfo(func.raw, paramIndex, c_paramOffset, c_paramSize)
     if _status:
         raise _library.error(_status, "cuFuncGetParamInfo")
     paramOffset = c_paramOffset[0]
     paramSize = c_paramSize[0]
-    return _s.named(cuFuncGetParamInfoResult, (paramOffset, paramSize))
+    return cuFuncGetParamInfoResult(paramOffset, paramSize)
 
 
 def cuFuncGetParamCount(func: CUfunction) -> int:
@@ -553,10 +501,9 @@ def cuFuncGetParamCount(func: CUfunction) -> int:
     Since CUDA 13.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC.html
     """
-    if _type(func) is not CUfunction or not func._resource.live:
-        func = CUfunction._accept(func, "cuFuncGetParamCount(func)")
+    func = _s.handle(CUfunction, func, "cuFuncGetParamCount(func)")
     c_paramCount = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cuFuncGetParamCount(func._address, c_paramCount)
+    _status = _lib.cuFuncGetParamCount(func.raw, c_paramCount)
     if _status:
         raise _library.error(_status, "cuFuncGetParamCount")
     paramCount = c_paramCount[0]
@@ -573,9 +520,8 @@ def cuFuncIsLoaded(function: CUfunction) -> CUfunctionLoadingState:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC.html
     """
     c_state = _s.new_cell(_s.UINT32.cell)
-    if _type(function) is not CUfunction or not function._resource.live:
-        function = CUfunction._accept(function, "cuFuncIsLoaded(function)")
-    _status = _lib.cuFuncIsLoaded(c_state, function._address)
+    function = _s.handle(CUfunction, function, "cuFuncIsLoaded(function)")
+    _status = _lib.cuFuncIsLoaded(c_state, function.raw)
     if _status:
         raise _library.error(_status, "cuFuncIsLoaded")
     state = CUfunctionLoadingState(c_state[0])
@@ -590,9 +536,8 @@ def cuFuncLoad(function: CUfunction) -> None:
     Since CUDA 12.4.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC.html
     """
-    if _type(function) is not CUfunction or not function._resource.live:
-        function = CUfunction._accept(function, "cuFuncLoad(function)")
-    _status = _lib.cuFuncLoad(function._address)
+    function = _s.handle(CUfunction, function, "cuFuncLoad(function)")
+    _status = _lib.cuFuncLoad(function.raw)
     if _status:
         raise _library.error(_status, "cuFuncLoad")
 
@@ -606,11 +551,9 @@ def cuFuncSetSharedMemConfig(hfunc: CUfunction, config: CUsharedconfig | int) ->
     Since CUDA 4.2. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC__DEPRECATED.html
     """
-    if _type(hfunc) is not CUfunction or not hfunc._resource.live:
-        hfunc = CUfunction._accept(hfunc, "cuFuncSetSharedMemConfig(hfunc)")
-    if _type(config) is not CUsharedconfig:
-        config = CUsharedconfig._accept(config, "cuFuncSetSharedMemConfig(config)", _s.UINT32)
-    _status = _lib.cuFuncSetSharedMemConfig(hfunc._address, config)
+    hfunc = _s.handle(CUfunction, hfunc, "cuFuncSetSharedMemConfig(hfunc)")
+    config = _s.member(CUsharedconfig, config, "cuFuncSetSharedMemConfig(config)", _s.UINT32)
+    _status = _lib.cuFuncSetSharedMemConfig(hfunc.raw, config)
     if _status:
         raise _library.error(_status, "cuFuncSetSharedMemConfig")
 

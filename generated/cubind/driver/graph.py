@@ -3,23 +3,15 @@
 
 from __future__ import annotations
 
-from builtins import type as _type
 from collections.abc import Sequence
+from typing import Any, NamedTuple
 
-import cubind._support.attributes  # noqa: F401
 from cubind import _support as _s
-from cubind._support import rules as _rules
-from cubind._typing import Any, NamedTuple
+from cubind._support import SupportsStream, TextLike
+from cubind._support.rules import driver as _driver_rules
 from cubind.driver._library import _lib, _library
 from cubind.driver.capture import CUgraphEdgeData
-from cubind.driver.handles import (
-    CUcontext,
-    CUgraph,
-    CUgraphConditionalHandle,
-    CUgraphExec,
-    CUgraphNode,
-    CUstream,
-)
+from cubind.driver.handles import CUcontext, CUgraph, CUgraphConditionalHandle, CUgraphExec, CUgraphNode, CUstream
 
 __all__ = [
     "CUDA_GRAPH_INSTANTIATE_CONDITIONAL_HANDLE_UNUSED",
@@ -149,7 +141,7 @@ CU_GRAPH_MEM_ATTR_USED_MEM_HIGH = CUgraphMem_attribute.CU_GRAPH_MEM_ATTR_USED_ME
 CU_GRAPH_MEM_ATTR_RESERVED_MEM_CURRENT = CUgraphMem_attribute.CU_GRAPH_MEM_ATTR_RESERVED_MEM_CURRENT
 CU_GRAPH_MEM_ATTR_RESERVED_MEM_HIGH = CUgraphMem_attribute.CU_GRAPH_MEM_ATTR_RESERVED_MEM_HIGH
 
-_graph_memory_attributes = _s.attributes.Cases(
+_graph_memory_attributes = _s.Cases(
     CUgraphMem_attribute,
     {
         CUgraphMem_attribute.CU_GRAPH_MEM_ATTR_USED_MEM_CURRENT: _s.UINT64,
@@ -202,22 +194,18 @@ CU_GRAPH_NODE_TYPE_FABRIC_CPY_BATCH = CUgraphNodeType.CU_GRAPH_NODE_TYPE_FABRIC_
 
 
 class CUgraphInstantiate_flags(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
     CUDA_GRAPH_INSTANTIATE_FLAG_AUTO_FREE_ON_LAUNCH = 0x1
     CUDA_GRAPH_INSTANTIATE_FLAG_UPLOAD = 0x2
     CUDA_GRAPH_INSTANTIATE_FLAG_DEVICE_LAUNCH = 0x4
     CUDA_GRAPH_INSTANTIATE_FLAG_USE_NODE_PRIORITY = 0x8
 
 
-CUDA_GRAPH_INSTANTIATE_FLAG_AUTO_FREE_ON_LAUNCH = (
-    CUgraphInstantiate_flags.CUDA_GRAPH_INSTANTIATE_FLAG_AUTO_FREE_ON_LAUNCH
-)
+CUDA_GRAPH_INSTANTIATE_FLAG_AUTO_FREE_ON_LAUNCH = CUgraphInstantiate_flags.CUDA_GRAPH_INSTANTIATE_FLAG_AUTO_FREE_ON_LAUNCH
 CUDA_GRAPH_INSTANTIATE_FLAG_UPLOAD = CUgraphInstantiate_flags.CUDA_GRAPH_INSTANTIATE_FLAG_UPLOAD
-CUDA_GRAPH_INSTANTIATE_FLAG_DEVICE_LAUNCH = (
-    CUgraphInstantiate_flags.CUDA_GRAPH_INSTANTIATE_FLAG_DEVICE_LAUNCH
-)
-CUDA_GRAPH_INSTANTIATE_FLAG_USE_NODE_PRIORITY = (
-    CUgraphInstantiate_flags.CUDA_GRAPH_INSTANTIATE_FLAG_USE_NODE_PRIORITY
-)
+CUDA_GRAPH_INSTANTIATE_FLAG_DEVICE_LAUNCH = CUgraphInstantiate_flags.CUDA_GRAPH_INSTANTIATE_FLAG_DEVICE_LAUNCH
+CUDA_GRAPH_INSTANTIATE_FLAG_USE_NODE_PRIORITY = CUgraphInstantiate_flags.CUDA_GRAPH_INSTANTIATE_FLAG_USE_NODE_PRIORITY
 
 
 class CUgraphInstantiateResult(_s.Choice):
@@ -231,18 +219,10 @@ class CUgraphInstantiateResult(_s.Choice):
 
 CUDA_GRAPH_INSTANTIATE_SUCCESS = CUgraphInstantiateResult.CUDA_GRAPH_INSTANTIATE_SUCCESS
 CUDA_GRAPH_INSTANTIATE_ERROR = CUgraphInstantiateResult.CUDA_GRAPH_INSTANTIATE_ERROR
-CUDA_GRAPH_INSTANTIATE_INVALID_STRUCTURE = (
-    CUgraphInstantiateResult.CUDA_GRAPH_INSTANTIATE_INVALID_STRUCTURE
-)
-CUDA_GRAPH_INSTANTIATE_NODE_OPERATION_NOT_SUPPORTED = (
-    CUgraphInstantiateResult.CUDA_GRAPH_INSTANTIATE_NODE_OPERATION_NOT_SUPPORTED
-)
-CUDA_GRAPH_INSTANTIATE_MULTIPLE_CTXS_NOT_SUPPORTED = (
-    CUgraphInstantiateResult.CUDA_GRAPH_INSTANTIATE_MULTIPLE_CTXS_NOT_SUPPORTED
-)
-CUDA_GRAPH_INSTANTIATE_CONDITIONAL_HANDLE_UNUSED = (
-    CUgraphInstantiateResult.CUDA_GRAPH_INSTANTIATE_CONDITIONAL_HANDLE_UNUSED
-)
+CUDA_GRAPH_INSTANTIATE_INVALID_STRUCTURE = CUgraphInstantiateResult.CUDA_GRAPH_INSTANTIATE_INVALID_STRUCTURE
+CUDA_GRAPH_INSTANTIATE_NODE_OPERATION_NOT_SUPPORTED = CUgraphInstantiateResult.CUDA_GRAPH_INSTANTIATE_NODE_OPERATION_NOT_SUPPORTED
+CUDA_GRAPH_INSTANTIATE_MULTIPLE_CTXS_NOT_SUPPORTED = CUgraphInstantiateResult.CUDA_GRAPH_INSTANTIATE_MULTIPLE_CTXS_NOT_SUPPORTED
+CUDA_GRAPH_INSTANTIATE_CONDITIONAL_HANDLE_UNUSED = CUgraphInstantiateResult.CUDA_GRAPH_INSTANTIATE_CONDITIONAL_HANDLE_UNUSED
 
 
 class CUDA_GRAPH_INSTANTIATE_PARAMS(_s.Struct, size=32, alignment=8):
@@ -256,18 +236,10 @@ class CUDA_GRAPH_INSTANTIATE_PARAMS(_s.Struct, size=32, alignment=8):
 
     __slots__ = ()
 
-    flags: _s.Field[CUgraphInstantiate_flags, CUgraphInstantiate_flags | int] = _s.Field(
-        0, _s.Member(CUgraphInstantiate_flags, _s.UINT64)
-    )
-    hUploadStream: _s.Field[CUstream | None, CUstream | int | _s.SupportsStream | None] = _s.Field(
-        8, _s.HandleKind(CUstream)
-    )
-    hErrNode_out: _s.Field[CUgraphNode | None, CUgraphNode | None] = _s.Field(
-        16, _s.HandleKind(CUgraphNode, part=True), output=True
-    )
-    result_out: _s.Field[CUgraphInstantiateResult, CUgraphInstantiateResult | int] = _s.Field(
-        24, _s.Member(CUgraphInstantiateResult, _s.UINT32), output=True
-    )
+    flags: _s.Field[CUgraphInstantiate_flags, CUgraphInstantiate_flags | int] = _s.Field(0, _s.Member(CUgraphInstantiate_flags, _s.UINT64))
+    hUploadStream: _s.Field[CUstream | None, CUstream | int | SupportsStream | None] = _s.Field(8, _s.HandleKind(CUstream))
+    hErrNode_out: _s.Field[CUgraphNode | None, CUgraphNode | None] = _s.Field(16, _s.HandleKind(CUgraphNode, part=True), output=True)
+    result_out: _s.Field[CUgraphInstantiateResult, CUgraphInstantiateResult | int] = _s.Field(24, _s.Member(CUgraphInstantiateResult, _s.UINT32), output=True)
 
 
 class CUgraphExecUpdateResult(_s.Choice):
@@ -284,27 +256,13 @@ class CUgraphExecUpdateResult(_s.Choice):
 
 CU_GRAPH_EXEC_UPDATE_SUCCESS = CUgraphExecUpdateResult.CU_GRAPH_EXEC_UPDATE_SUCCESS
 CU_GRAPH_EXEC_UPDATE_ERROR = CUgraphExecUpdateResult.CU_GRAPH_EXEC_UPDATE_ERROR
-CU_GRAPH_EXEC_UPDATE_ERROR_TOPOLOGY_CHANGED = (
-    CUgraphExecUpdateResult.CU_GRAPH_EXEC_UPDATE_ERROR_TOPOLOGY_CHANGED
-)
-CU_GRAPH_EXEC_UPDATE_ERROR_NODE_TYPE_CHANGED = (
-    CUgraphExecUpdateResult.CU_GRAPH_EXEC_UPDATE_ERROR_NODE_TYPE_CHANGED
-)
-CU_GRAPH_EXEC_UPDATE_ERROR_FUNCTION_CHANGED = (
-    CUgraphExecUpdateResult.CU_GRAPH_EXEC_UPDATE_ERROR_FUNCTION_CHANGED
-)
-CU_GRAPH_EXEC_UPDATE_ERROR_PARAMETERS_CHANGED = (
-    CUgraphExecUpdateResult.CU_GRAPH_EXEC_UPDATE_ERROR_PARAMETERS_CHANGED
-)
-CU_GRAPH_EXEC_UPDATE_ERROR_NOT_SUPPORTED = (
-    CUgraphExecUpdateResult.CU_GRAPH_EXEC_UPDATE_ERROR_NOT_SUPPORTED
-)
-CU_GRAPH_EXEC_UPDATE_ERROR_UNSUPPORTED_FUNCTION_CHANGE = (
-    CUgraphExecUpdateResult.CU_GRAPH_EXEC_UPDATE_ERROR_UNSUPPORTED_FUNCTION_CHANGE
-)
-CU_GRAPH_EXEC_UPDATE_ERROR_ATTRIBUTES_CHANGED = (
-    CUgraphExecUpdateResult.CU_GRAPH_EXEC_UPDATE_ERROR_ATTRIBUTES_CHANGED
-)
+CU_GRAPH_EXEC_UPDATE_ERROR_TOPOLOGY_CHANGED = CUgraphExecUpdateResult.CU_GRAPH_EXEC_UPDATE_ERROR_TOPOLOGY_CHANGED
+CU_GRAPH_EXEC_UPDATE_ERROR_NODE_TYPE_CHANGED = CUgraphExecUpdateResult.CU_GRAPH_EXEC_UPDATE_ERROR_NODE_TYPE_CHANGED
+CU_GRAPH_EXEC_UPDATE_ERROR_FUNCTION_CHANGED = CUgraphExecUpdateResult.CU_GRAPH_EXEC_UPDATE_ERROR_FUNCTION_CHANGED
+CU_GRAPH_EXEC_UPDATE_ERROR_PARAMETERS_CHANGED = CUgraphExecUpdateResult.CU_GRAPH_EXEC_UPDATE_ERROR_PARAMETERS_CHANGED
+CU_GRAPH_EXEC_UPDATE_ERROR_NOT_SUPPORTED = CUgraphExecUpdateResult.CU_GRAPH_EXEC_UPDATE_ERROR_NOT_SUPPORTED
+CU_GRAPH_EXEC_UPDATE_ERROR_UNSUPPORTED_FUNCTION_CHANGE = CUgraphExecUpdateResult.CU_GRAPH_EXEC_UPDATE_ERROR_UNSUPPORTED_FUNCTION_CHANGE
+CU_GRAPH_EXEC_UPDATE_ERROR_ATTRIBUTES_CHANGED = CUgraphExecUpdateResult.CU_GRAPH_EXEC_UPDATE_ERROR_ATTRIBUTES_CHANGED
 
 
 class CUgraphExecUpdateResultInfo(_s.Struct, size=24, alignment=8):
@@ -317,21 +275,17 @@ class CUgraphExecUpdateResultInfo(_s.Struct, size=24, alignment=8):
 
     __slots__ = ()
 
-    result: _s.Field[CUgraphExecUpdateResult, CUgraphExecUpdateResult | int] = _s.Field(
-        0, _s.Member(CUgraphExecUpdateResult, _s.UINT32), output=True
-    )
-    errorNode: _s.Field[CUgraphNode | None, CUgraphNode | None] = _s.Field(
-        8, _s.HandleKind(CUgraphNode, part=True), output=True
-    )
-    errorFromNode: _s.Field[CUgraphNode | None, CUgraphNode | None] = _s.Field(
-        16, _s.HandleKind(CUgraphNode, part=True), output=True
-    )
+    result: _s.Field[CUgraphExecUpdateResult, CUgraphExecUpdateResult | int] = _s.Field(0, _s.Member(CUgraphExecUpdateResult, _s.UINT32), output=True)
+    errorNode: _s.Field[CUgraphNode | None, CUgraphNode | None] = _s.Field(8, _s.HandleKind(CUgraphNode, part=True), output=True)
+    errorFromNode: _s.Field[CUgraphNode | None, CUgraphNode | None] = _s.Field(16, _s.HandleKind(CUgraphNode, part=True), output=True)
 
 
 CUgraphExecUpdateResultInfo_v1 = CUgraphExecUpdateResultInfo
 
 
 class CUgraphDebugDot_flags(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
     CU_GRAPH_DEBUG_DOT_FLAGS_VERBOSE = 0x1
     CU_GRAPH_DEBUG_DOT_FLAGS_RUNTIME_TYPES = 0x2
     CU_GRAPH_DEBUG_DOT_FLAGS_KERNEL_NODE_PARAMS = 0x4
@@ -353,58 +307,28 @@ class CUgraphDebugDot_flags(_s.Flags):
 
 
 CU_GRAPH_DEBUG_DOT_FLAGS_VERBOSE = CUgraphDebugDot_flags.CU_GRAPH_DEBUG_DOT_FLAGS_VERBOSE
-CU_GRAPH_DEBUG_DOT_FLAGS_RUNTIME_TYPES = (
-    CUgraphDebugDot_flags.CU_GRAPH_DEBUG_DOT_FLAGS_RUNTIME_TYPES
-)
-CU_GRAPH_DEBUG_DOT_FLAGS_KERNEL_NODE_PARAMS = (
-    CUgraphDebugDot_flags.CU_GRAPH_DEBUG_DOT_FLAGS_KERNEL_NODE_PARAMS
-)
-CU_GRAPH_DEBUG_DOT_FLAGS_MEMCPY_NODE_PARAMS = (
-    CUgraphDebugDot_flags.CU_GRAPH_DEBUG_DOT_FLAGS_MEMCPY_NODE_PARAMS
-)
-CU_GRAPH_DEBUG_DOT_FLAGS_MEMSET_NODE_PARAMS = (
-    CUgraphDebugDot_flags.CU_GRAPH_DEBUG_DOT_FLAGS_MEMSET_NODE_PARAMS
-)
-CU_GRAPH_DEBUG_DOT_FLAGS_HOST_NODE_PARAMS = (
-    CUgraphDebugDot_flags.CU_GRAPH_DEBUG_DOT_FLAGS_HOST_NODE_PARAMS
-)
-CU_GRAPH_DEBUG_DOT_FLAGS_EVENT_NODE_PARAMS = (
-    CUgraphDebugDot_flags.CU_GRAPH_DEBUG_DOT_FLAGS_EVENT_NODE_PARAMS
-)
-CU_GRAPH_DEBUG_DOT_FLAGS_EXT_SEMAS_SIGNAL_NODE_PARAMS = (
-    CUgraphDebugDot_flags.CU_GRAPH_DEBUG_DOT_FLAGS_EXT_SEMAS_SIGNAL_NODE_PARAMS
-)
-CU_GRAPH_DEBUG_DOT_FLAGS_EXT_SEMAS_WAIT_NODE_PARAMS = (
-    CUgraphDebugDot_flags.CU_GRAPH_DEBUG_DOT_FLAGS_EXT_SEMAS_WAIT_NODE_PARAMS
-)
-CU_GRAPH_DEBUG_DOT_FLAGS_KERNEL_NODE_ATTRIBUTES = (
-    CUgraphDebugDot_flags.CU_GRAPH_DEBUG_DOT_FLAGS_KERNEL_NODE_ATTRIBUTES
-)
+CU_GRAPH_DEBUG_DOT_FLAGS_RUNTIME_TYPES = CUgraphDebugDot_flags.CU_GRAPH_DEBUG_DOT_FLAGS_RUNTIME_TYPES
+CU_GRAPH_DEBUG_DOT_FLAGS_KERNEL_NODE_PARAMS = CUgraphDebugDot_flags.CU_GRAPH_DEBUG_DOT_FLAGS_KERNEL_NODE_PARAMS
+CU_GRAPH_DEBUG_DOT_FLAGS_MEMCPY_NODE_PARAMS = CUgraphDebugDot_flags.CU_GRAPH_DEBUG_DOT_FLAGS_MEMCPY_NODE_PARAMS
+CU_GRAPH_DEBUG_DOT_FLAGS_MEMSET_NODE_PARAMS = CUgraphDebugDot_flags.CU_GRAPH_DEBUG_DOT_FLAGS_MEMSET_NODE_PARAMS
+CU_GRAPH_DEBUG_DOT_FLAGS_HOST_NODE_PARAMS = CUgraphDebugDot_flags.CU_GRAPH_DEBUG_DOT_FLAGS_HOST_NODE_PARAMS
+CU_GRAPH_DEBUG_DOT_FLAGS_EVENT_NODE_PARAMS = CUgraphDebugDot_flags.CU_GRAPH_DEBUG_DOT_FLAGS_EVENT_NODE_PARAMS
+CU_GRAPH_DEBUG_DOT_FLAGS_EXT_SEMAS_SIGNAL_NODE_PARAMS = CUgraphDebugDot_flags.CU_GRAPH_DEBUG_DOT_FLAGS_EXT_SEMAS_SIGNAL_NODE_PARAMS
+CU_GRAPH_DEBUG_DOT_FLAGS_EXT_SEMAS_WAIT_NODE_PARAMS = CUgraphDebugDot_flags.CU_GRAPH_DEBUG_DOT_FLAGS_EXT_SEMAS_WAIT_NODE_PARAMS
+CU_GRAPH_DEBUG_DOT_FLAGS_KERNEL_NODE_ATTRIBUTES = CUgraphDebugDot_flags.CU_GRAPH_DEBUG_DOT_FLAGS_KERNEL_NODE_ATTRIBUTES
 CU_GRAPH_DEBUG_DOT_FLAGS_HANDLES = CUgraphDebugDot_flags.CU_GRAPH_DEBUG_DOT_FLAGS_HANDLES
-CU_GRAPH_DEBUG_DOT_FLAGS_MEM_ALLOC_NODE_PARAMS = (
-    CUgraphDebugDot_flags.CU_GRAPH_DEBUG_DOT_FLAGS_MEM_ALLOC_NODE_PARAMS
-)
-CU_GRAPH_DEBUG_DOT_FLAGS_MEM_FREE_NODE_PARAMS = (
-    CUgraphDebugDot_flags.CU_GRAPH_DEBUG_DOT_FLAGS_MEM_FREE_NODE_PARAMS
-)
-CU_GRAPH_DEBUG_DOT_FLAGS_BATCH_MEM_OP_NODE_PARAMS = (
-    CUgraphDebugDot_flags.CU_GRAPH_DEBUG_DOT_FLAGS_BATCH_MEM_OP_NODE_PARAMS
-)
-CU_GRAPH_DEBUG_DOT_FLAGS_EXTRA_TOPO_INFO = (
-    CUgraphDebugDot_flags.CU_GRAPH_DEBUG_DOT_FLAGS_EXTRA_TOPO_INFO
-)
-CU_GRAPH_DEBUG_DOT_FLAGS_CONDITIONAL_NODE_PARAMS = (
-    CUgraphDebugDot_flags.CU_GRAPH_DEBUG_DOT_FLAGS_CONDITIONAL_NODE_PARAMS
-)
-CU_GRAPH_DEBUG_DOT_FLAGS_MEMCPY_BATCH_NODE_PARAMS = (
-    CUgraphDebugDot_flags.CU_GRAPH_DEBUG_DOT_FLAGS_MEMCPY_BATCH_NODE_PARAMS
-)
-CU_GRAPH_DEBUG_DOT_FLAGS_FABRIC_CPY_BATCH_NODE_PARAMS = (
-    CUgraphDebugDot_flags.CU_GRAPH_DEBUG_DOT_FLAGS_FABRIC_CPY_BATCH_NODE_PARAMS
-)
+CU_GRAPH_DEBUG_DOT_FLAGS_MEM_ALLOC_NODE_PARAMS = CUgraphDebugDot_flags.CU_GRAPH_DEBUG_DOT_FLAGS_MEM_ALLOC_NODE_PARAMS
+CU_GRAPH_DEBUG_DOT_FLAGS_MEM_FREE_NODE_PARAMS = CUgraphDebugDot_flags.CU_GRAPH_DEBUG_DOT_FLAGS_MEM_FREE_NODE_PARAMS
+CU_GRAPH_DEBUG_DOT_FLAGS_BATCH_MEM_OP_NODE_PARAMS = CUgraphDebugDot_flags.CU_GRAPH_DEBUG_DOT_FLAGS_BATCH_MEM_OP_NODE_PARAMS
+CU_GRAPH_DEBUG_DOT_FLAGS_EXTRA_TOPO_INFO = CUgraphDebugDot_flags.CU_GRAPH_DEBUG_DOT_FLAGS_EXTRA_TOPO_INFO
+CU_GRAPH_DEBUG_DOT_FLAGS_CONDITIONAL_NODE_PARAMS = CUgraphDebugDot_flags.CU_GRAPH_DEBUG_DOT_FLAGS_CONDITIONAL_NODE_PARAMS
+CU_GRAPH_DEBUG_DOT_FLAGS_MEMCPY_BATCH_NODE_PARAMS = CUgraphDebugDot_flags.CU_GRAPH_DEBUG_DOT_FLAGS_MEMCPY_BATCH_NODE_PARAMS
+CU_GRAPH_DEBUG_DOT_FLAGS_FABRIC_CPY_BATCH_NODE_PARAMS = CUgraphDebugDot_flags.CU_GRAPH_DEBUG_DOT_FLAGS_FABRIC_CPY_BATCH_NODE_PARAMS
 
 
 class CUgraphConditional_flags(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
     CU_GRAPH_COND_ASSIGN_DEFAULT = 0x1
 
 
@@ -422,13 +346,12 @@ def cuGraphCreate(flags: int = 0) -> CUgraph:
     Since CUDA 10.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
-    c_phGraph = _s.new_cell(_s.UINT64.cell)
-    if _type(flags) is not int or not 0 <= flags < 0x20000000:
-        flags = _s.UINT32.accept(flags, "cuGraphCreate(flags)")
-    _status = _lib.cuGraphCreate(c_phGraph, flags)
+    flags = _s.UINT32.accept(flags, "cuGraphCreate(flags)")
+    phGraph = _s.expect(CUgraph, _cuGraphCreate_cuGraphDestroy)
+    _status = _lib.cuGraphCreate(_s.cell_of(phGraph), flags)
+    _s.created(phGraph, _status)
     if _status:
         raise _library.error(_status, "cuGraphCreate")
-    phGraph = CUgraph._own(c_phGraph[0], _cuGraphCreate_cuGraphDestroy)
     return phGraph
 
 
@@ -440,8 +363,7 @@ def cuDeviceGraphMemTrim(device: int) -> None:
     Since CUDA 11.4.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
-    if _type(device) is not int or not 0 <= device < 0x20000000:
-        device = _s.INT32.accept(device, "cuDeviceGraphMemTrim(device)")
+    device = _s.INT32.accept(device, "cuDeviceGraphMemTrim(device)")
     _status = _lib.cuDeviceGraphMemTrim(device)
     if _status:
         raise _library.error(_status, "cuDeviceGraphMemTrim")
@@ -457,10 +379,8 @@ def cuDeviceGetGraphMemAttribute(device: int, attr: CUgraphMem_attribute | int) 
     Since CUDA 11.4.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
-    if _type(device) is not int or not 0 <= device < 0x20000000:
-        device = _s.INT32.accept(device, "cuDeviceGetGraphMemAttribute(device)")
-    if _type(attr) is not CUgraphMem_attribute:
-        attr = CUgraphMem_attribute._accept(attr, "cuDeviceGetGraphMemAttribute(attr)", _s.UINT32)
+    device = _s.INT32.accept(device, "cuDeviceGetGraphMemAttribute(device)")
+    attr = _s.member(CUgraphMem_attribute, attr, "cuDeviceGetGraphMemAttribute(attr)", _s.UINT32)
     c_value = _graph_memory_attributes.output(attr, "cuDeviceGetGraphMemAttribute(attr)")
     _status = _lib.cuDeviceGetGraphMemAttribute(device, attr, c_value.block.cdata)
     if _status:
@@ -479,10 +399,8 @@ def cuDeviceSetGraphMemAttribute(device: int, attr: CUgraphMem_attribute | int, 
     Since CUDA 11.4.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
-    if _type(device) is not int or not 0 <= device < 0x20000000:
-        device = _s.INT32.accept(device, "cuDeviceSetGraphMemAttribute(device)")
-    if _type(attr) is not CUgraphMem_attribute:
-        attr = CUgraphMem_attribute._accept(attr, "cuDeviceSetGraphMemAttribute(attr)", _s.UINT32)
+    device = _s.INT32.accept(device, "cuDeviceSetGraphMemAttribute(device)")
+    attr = _s.member(CUgraphMem_attribute, attr, "cuDeviceSetGraphMemAttribute(attr)", _s.UINT32)
     c_value = _graph_memory_attributes.input(attr, value, "cuDeviceSetGraphMemAttribute(value)")
     _status = _lib.cuDeviceSetGraphMemAttribute(device, attr, c_value.block.cdata)
     if _status:
@@ -501,14 +419,13 @@ def cuGraphClone(originalGraph: CUgraph) -> CUgraph:
     Since CUDA 10.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
-    c_phGraphClone = _s.new_cell(_s.UINT64.cell)
-    if _type(originalGraph) is not CUgraph or not originalGraph._resource.live:
-        originalGraph = CUgraph._accept(originalGraph, "cuGraphClone(originalGraph)")
-    _status = _lib.cuGraphClone(c_phGraphClone, originalGraph._address)
+    originalGraph = _s.handle(CUgraph, originalGraph, "cuGraphClone(originalGraph)")
+    phGraphClone = _s.expect(CUgraph, _cuGraphClone_cuGraphDestroy)
+    _status = _lib.cuGraphClone(_s.cell_of(phGraphClone), originalGraph.raw)
+    _s.created(phGraphClone, _status)
     if _status:
         raise _library.error(_status, "cuGraphClone")
-    phGraphClone = CUgraph._own(c_phGraphClone[0], _cuGraphClone_cuGraphDestroy)
-    _rules.copied_graph(phGraphClone, originalGraph)
+    _driver_rules.copied_graph(phGraphClone, originalGraph)
     return phGraphClone
 
 
@@ -524,14 +441,12 @@ def cuGraphNodeFindInClone(hOriginalNode: CUgraphNode, hClonedGraph: CUgraph) ->
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
     c_phNode = _s.new_cell(_s.UINT64.cell)
-    if _type(hOriginalNode) is not CUgraphNode or not hOriginalNode._resource.live:
-        hOriginalNode = CUgraphNode._accept(hOriginalNode, "cuGraphNodeFindInClone(hOriginalNode)")
-    if _type(hClonedGraph) is not CUgraph or not hClonedGraph._resource.live:
-        hClonedGraph = CUgraph._accept(hClonedGraph, "cuGraphNodeFindInClone(hClonedGraph)")
-    _status = _lib.cuGraphNodeFindInClone(c_phNode, hOriginalNode._address, hClonedGraph._address)
+    hOriginalNode = _s.handle(CUgraphNode, hOriginalNode, "cuGraphNodeFindInClone(hOriginalNode)")
+    hClonedGraph = _s.handle(CUgraph, hClonedGraph, "cuGraphNodeFindInClone(hClonedGraph)")
+    _status = _lib.cuGraphNodeFindInClone(c_phNode, hOriginalNode.raw, hClonedGraph.raw)
     if _status:
         raise _library.error(_status, "cuGraphNodeFindInClone")
-    phNode = CUgraphNode._borrow(c_phNode[0], hClonedGraph._resource)
+    phNode = _s.borrow(CUgraphNode, c_phNode[0], _s.resource_of(hClonedGraph))
     return phNode
 
 
@@ -544,10 +459,9 @@ def cuGraphNodeGetType(hNode: CUgraphNode) -> CUgraphNodeType:
     Since CUDA 10.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
-    if _type(hNode) is not CUgraphNode or not hNode._resource.live:
-        hNode = CUgraphNode._accept(hNode, "cuGraphNodeGetType(hNode)")
+    hNode = _s.handle(CUgraphNode, hNode, "cuGraphNodeGetType(hNode)")
     c_type = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cuGraphNodeGetType(hNode._address, c_type)
+    _status = _lib.cuGraphNodeGetType(hNode.raw, c_type)
     if _status:
         raise _library.error(_status, "cuGraphNodeGetType")
     type = CUgraphNodeType(c_type[0])
@@ -563,13 +477,12 @@ def cuGraphNodeGetContainingGraph(hNode: CUgraphNode) -> CUgraph:
     Since CUDA 13.1.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
-    if _type(hNode) is not CUgraphNode or not hNode._resource.live:
-        hNode = CUgraphNode._accept(hNode, "cuGraphNodeGetContainingGraph(hNode)")
+    hNode = _s.handle(CUgraphNode, hNode, "cuGraphNodeGetContainingGraph(hNode)")
     c_phGraph = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cuGraphNodeGetContainingGraph(hNode._address, c_phGraph)
+    _status = _lib.cuGraphNodeGetContainingGraph(hNode.raw, c_phGraph)
     if _status:
         raise _library.error(_status, "cuGraphNodeGetContainingGraph")
-    phGraph = CUgraph._borrow(c_phGraph[0])
+    phGraph = _s.borrow(CUgraph, c_phGraph[0])
     return phGraph
 
 
@@ -582,10 +495,9 @@ def cuGraphNodeGetLocalId(hNode: CUgraphNode) -> int:
     Since CUDA 13.1.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
-    if _type(hNode) is not CUgraphNode or not hNode._resource.live:
-        hNode = CUgraphNode._accept(hNode, "cuGraphNodeGetLocalId(hNode)")
+    hNode = _s.handle(CUgraphNode, hNode, "cuGraphNodeGetLocalId(hNode)")
     c_nodeId = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cuGraphNodeGetLocalId(hNode._address, c_nodeId)
+    _status = _lib.cuGraphNodeGetLocalId(hNode.raw, c_nodeId)
     if _status:
         raise _library.error(_status, "cuGraphNodeGetLocalId")
     nodeId = c_nodeId[0]
@@ -601,10 +513,9 @@ def cuGraphNodeGetToolsId(hNode: CUgraphNode) -> int:
     Since CUDA 13.1.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
-    if _type(hNode) is not CUgraphNode or not hNode._resource.live:
-        hNode = CUgraphNode._accept(hNode, "cuGraphNodeGetToolsId(hNode)")
+    hNode = _s.handle(CUgraphNode, hNode, "cuGraphNodeGetToolsId(hNode)")
     c_toolsNodeId = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cuGraphNodeGetToolsId(hNode._address, c_toolsNodeId)
+    _status = _lib.cuGraphNodeGetToolsId(hNode.raw, c_toolsNodeId)
     if _status:
         raise _library.error(_status, "cuGraphNodeGetToolsId")
     toolsNodeId = c_toolsNodeId[0]
@@ -620,10 +531,9 @@ def cuGraphGetId(hGraph: CUgraph) -> int:
     Since CUDA 13.1.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
-    if _type(hGraph) is not CUgraph or not hGraph._resource.live:
-        hGraph = CUgraph._accept(hGraph, "cuGraphGetId(hGraph)")
+    hGraph = _s.handle(CUgraph, hGraph, "cuGraphGetId(hGraph)")
     c_graphId = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cuGraphGetId(hGraph._address, c_graphId)
+    _status = _lib.cuGraphGetId(hGraph.raw, c_graphId)
     if _status:
         raise _library.error(_status, "cuGraphGetId")
     graphId = c_graphId[0]
@@ -639,10 +549,9 @@ def cuGraphExecGetId(hGraphExec: CUgraphExec) -> int:
     Since CUDA 13.1.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
-    if _type(hGraphExec) is not CUgraphExec or not hGraphExec._resource.live:
-        hGraphExec = CUgraphExec._accept(hGraphExec, "cuGraphExecGetId(hGraphExec)")
+    hGraphExec = _s.handle(CUgraphExec, hGraphExec, "cuGraphExecGetId(hGraphExec)")
     c_graphId = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cuGraphExecGetId(hGraphExec._address, c_graphId)
+    _status = _lib.cuGraphExecGetId(hGraphExec.raw, c_graphId)
     if _status:
         raise _library.error(_status, "cuGraphExecGetId")
     graphId = c_graphId[0]
@@ -662,19 +571,16 @@ def cuGraphGetNodes(hGraph: CUgraph) -> list[CUgraphNode]:
     Since CUDA 10.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
-    if _type(hGraph) is not CUgraph or not hGraph._resource.live:
-        hGraph = CUgraph._accept(hGraph, "cuGraphGetNodes(hGraph)")
+    hGraph = _s.handle(CUgraph, hGraph, "cuGraphGetNodes(hGraph)")
     c_numNodes = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cuGraphGetNodes(hGraph._address, _s.NULL, c_numNodes)
+    _status = _lib.cuGraphGetNodes(hGraph.raw, _s.NULL, c_numNodes)
     if _status:
         raise _library.error(_status, "cuGraphGetNodes")
     c_nodes = _s.output_array(_cuGraphGetNodes_nodes, c_numNodes[0], nullable=True)
-    _status = _lib.cuGraphGetNodes(hGraph._address, c_nodes.cdata, c_numNodes)
+    _status = _lib.cuGraphGetNodes(hGraph.raw, c_nodes.cdata, c_numNodes)
     if _status:
         raise _library.error(_status, "cuGraphGetNodes")
-    nodes: list[CUgraphNode] = _cuGraphGetNodes_nodes.unpack(
-        c_nodes, c_numNodes[0], hGraph._resource
-    )
+    nodes: list[CUgraphNode] = _cuGraphGetNodes_nodes.unpack(c_nodes, c_numNodes[0], _s.resource_of(hGraph))
     return nodes
 
 
@@ -691,24 +597,22 @@ def cuGraphGetRootNodes(hGraph: CUgraph) -> list[CUgraphNode]:
     Since CUDA 10.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
-    if _type(hGraph) is not CUgraph or not hGraph._resource.live:
-        hGraph = CUgraph._accept(hGraph, "cuGraphGetRootNodes(hGraph)")
+    hGraph = _s.handle(CUgraph, hGraph, "cuGraphGetRootNodes(hGraph)")
     c_numRootNodes = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cuGraphGetRootNodes(hGraph._address, _s.NULL, c_numRootNodes)
+    _status = _lib.cuGraphGetRootNodes(hGraph.raw, _s.NULL, c_numRootNodes)
     if _status:
         raise _library.error(_status, "cuGraphGetRootNodes")
     c_rootNodes = _s.output_array(_cuGraphGetRootNodes_rootNodes, c_numRootNodes[0], nullable=True)
-    _status = _lib.cuGraphGetRootNodes(hGraph._address, c_rootNodes.cdata, c_numRootNodes)
+    _status = _lib.cuGraphGetRootNodes(hGraph.raw, c_rootNodes.cdata, c_numRootNodes)
     if _status:
         raise _library.error(_status, "cuGraphGetRootNodes")
-    rootNodes: list[CUgraphNode] = _cuGraphGetRootNodes_rootNodes.unpack(
-        c_rootNodes, c_numRootNodes[0], hGraph._resource
-    )
+    rootNodes: list[CUgraphNode] = _cuGraphGetRootNodes_rootNodes.unpack(c_rootNodes, c_numRootNodes[0], _s.resource_of(hGraph))
     return rootNodes
 
 
 _cuGraphGetEdges_from = _s.HandleKind(CUgraphNode, part=True)
 _cuGraphGetEdges_to = _s.HandleKind(CUgraphNode, part=True)
+_cuGraphGetEdges_edgeData = _s.kind_of(CUgraphEdgeData)
 
 
 class cuGraphGetEdgesResult(NamedTuple):
@@ -730,29 +634,27 @@ def cuGraphGetEdges(hGraph: CUgraph) -> cuGraphGetEdgesResult:
     Since CUDA 12.3.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
-    if _type(hGraph) is not CUgraph or not hGraph._resource.live:
-        hGraph = CUgraph._accept(hGraph, "cuGraphGetEdges(hGraph)")
+    hGraph = _s.handle(CUgraph, hGraph, "cuGraphGetEdges(hGraph)")
     c_numEdges = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cuGraphGetEdges_v2(hGraph._address, _s.NULL, _s.NULL, _s.NULL, c_numEdges)
+    _status = _lib.cuGraphGetEdges_v2(hGraph.raw, _s.NULL, _s.NULL, _s.NULL, c_numEdges)
     if _status:
         raise _library.error(_status, "cuGraphGetEdges")
     c_from = _s.output_array(_cuGraphGetEdges_from, c_numEdges[0], nullable=True)
     c_to = _s.output_array(_cuGraphGetEdges_to, c_numEdges[0], nullable=True)
-    c_edgeData = _s.output_array(CUgraphEdgeData._kind, c_numEdges[0], nullable=True)
-    _status = _lib.cuGraphGetEdges_v2(
-        hGraph._address, c_from.cdata, c_to.cdata, c_edgeData.cdata, c_numEdges
-    )
+    c_edgeData = _s.output_array(_cuGraphGetEdges_edgeData, c_numEdges[0], nullable=True)
+    _status = _lib.cuGraphGetEdges_v2(hGraph.raw, c_from.cdata, c_to.cdata, c_edgeData.cdata, c_numEdges)
     if _status:
         raise _library.error(_status, "cuGraphGetEdges")
-    from_: list[CUgraphNode] = _cuGraphGetEdges_from.unpack(c_from, c_numEdges[0], hGraph._resource)
-    to: list[CUgraphNode] = _cuGraphGetEdges_to.unpack(c_to, c_numEdges[0], hGraph._resource)
-    edgeData: list[CUgraphEdgeData] = CUgraphEdgeData._kind.unpack(c_edgeData, c_numEdges[0])
-    return _s.named(cuGraphGetEdgesResult, (from_, to, edgeData))
+    from_: list[CUgraphNode] = _cuGraphGetEdges_from.unpack(c_from, c_numEdges[0], _s.resource_of(hGraph))
+    to: list[CUgraphNode] = _cuGraphGetEdges_to.unpack(c_to, c_numEdges[0], _s.resource_of(hGraph))
+    edgeData: list[CUgraphEdgeData] = _cuGraphGetEdges_edgeData.unpack(c_edgeData, c_numEdges[0])
+    return cuGraphGetEdgesResult(from_, to, edgeData)
 
 
 cuGraphGetEdges_v2 = cuGraphGetEdges
 
 _cuGraphNodeGetDependencies_dependencies = _s.HandleKind(CUgraphNode, part=True)
+_cuGraphNodeGetDependencies_edgeData = _s.kind_of(CUgraphEdgeData)
 
 
 class cuGraphNodeGetDependenciesResult(NamedTuple):
@@ -773,33 +675,25 @@ def cuGraphNodeGetDependencies(hNode: CUgraphNode) -> cuGraphNodeGetDependencies
     Since CUDA 12.3.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
-    if _type(hNode) is not CUgraphNode or not hNode._resource.live:
-        hNode = CUgraphNode._accept(hNode, "cuGraphNodeGetDependencies(hNode)")
+    hNode = _s.handle(CUgraphNode, hNode, "cuGraphNodeGetDependencies(hNode)")
     c_numDependencies = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cuGraphNodeGetDependencies_v2(
-        hNode._address, _s.NULL, _s.NULL, c_numDependencies
-    )
+    _status = _lib.cuGraphNodeGetDependencies_v2(hNode.raw, _s.NULL, _s.NULL, c_numDependencies)
     if _status:
         raise _library.error(_status, "cuGraphNodeGetDependencies")
-    c_dependencies = _s.output_array(
-        _cuGraphNodeGetDependencies_dependencies, c_numDependencies[0], nullable=True
-    )
-    c_edgeData = _s.output_array(CUgraphEdgeData._kind, c_numDependencies[0], nullable=True)
-    _status = _lib.cuGraphNodeGetDependencies_v2(
-        hNode._address, c_dependencies.cdata, c_edgeData.cdata, c_numDependencies
-    )
+    c_dependencies = _s.output_array(_cuGraphNodeGetDependencies_dependencies, c_numDependencies[0], nullable=True)
+    c_edgeData = _s.output_array(_cuGraphNodeGetDependencies_edgeData, c_numDependencies[0], nullable=True)
+    _status = _lib.cuGraphNodeGetDependencies_v2(hNode.raw, c_dependencies.cdata, c_edgeData.cdata, c_numDependencies)
     if _status:
         raise _library.error(_status, "cuGraphNodeGetDependencies")
-    dependencies: list[CUgraphNode] = _cuGraphNodeGetDependencies_dependencies.unpack(
-        c_dependencies, c_numDependencies[0], hNode._resource.parent
-    )
-    edgeData: list[CUgraphEdgeData] = CUgraphEdgeData._kind.unpack(c_edgeData, c_numDependencies[0])
-    return _s.named(cuGraphNodeGetDependenciesResult, (dependencies, edgeData))
+    dependencies: list[CUgraphNode] = _cuGraphNodeGetDependencies_dependencies.unpack(c_dependencies, c_numDependencies[0], _s.parent_of(hNode))
+    edgeData: list[CUgraphEdgeData] = _cuGraphNodeGetDependencies_edgeData.unpack(c_edgeData, c_numDependencies[0])
+    return cuGraphNodeGetDependenciesResult(dependencies, edgeData)
 
 
 cuGraphNodeGetDependencies_v2 = cuGraphNodeGetDependencies
 
 _cuGraphNodeGetDependentNodes_dependentNodes = _s.HandleKind(CUgraphNode, part=True)
+_cuGraphNodeGetDependentNodes_edgeData = _s.kind_of(CUgraphEdgeData)
 
 
 class cuGraphNodeGetDependentNodesResult(NamedTuple):
@@ -820,44 +714,29 @@ def cuGraphNodeGetDependentNodes(hNode: CUgraphNode) -> cuGraphNodeGetDependentN
     Since CUDA 12.3.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
-    if _type(hNode) is not CUgraphNode or not hNode._resource.live:
-        hNode = CUgraphNode._accept(hNode, "cuGraphNodeGetDependentNodes(hNode)")
+    hNode = _s.handle(CUgraphNode, hNode, "cuGraphNodeGetDependentNodes(hNode)")
     c_numDependentNodes = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cuGraphNodeGetDependentNodes_v2(
-        hNode._address, _s.NULL, _s.NULL, c_numDependentNodes
-    )
+    _status = _lib.cuGraphNodeGetDependentNodes_v2(hNode.raw, _s.NULL, _s.NULL, c_numDependentNodes)
     if _status:
         raise _library.error(_status, "cuGraphNodeGetDependentNodes")
-    c_dependentNodes = _s.output_array(
-        _cuGraphNodeGetDependentNodes_dependentNodes, c_numDependentNodes[0], nullable=True
-    )
-    c_edgeData = _s.output_array(CUgraphEdgeData._kind, c_numDependentNodes[0], nullable=True)
-    _status = _lib.cuGraphNodeGetDependentNodes_v2(
-        hNode._address, c_dependentNodes.cdata, c_edgeData.cdata, c_numDependentNodes
-    )
+    c_dependentNodes = _s.output_array(_cuGraphNodeGetDependentNodes_dependentNodes, c_numDependentNodes[0], nullable=True)
+    c_edgeData = _s.output_array(_cuGraphNodeGetDependentNodes_edgeData, c_numDependentNodes[0], nullable=True)
+    _status = _lib.cuGraphNodeGetDependentNodes_v2(hNode.raw, c_dependentNodes.cdata, c_edgeData.cdata, c_numDependentNodes)
     if _status:
         raise _library.error(_status, "cuGraphNodeGetDependentNodes")
-    dependentNodes: list[CUgraphNode] = _cuGraphNodeGetDependentNodes_dependentNodes.unpack(
-        c_dependentNodes, c_numDependentNodes[0], hNode._resource.parent
-    )
-    edgeData: list[CUgraphEdgeData] = CUgraphEdgeData._kind.unpack(
-        c_edgeData, c_numDependentNodes[0]
-    )
-    return _s.named(cuGraphNodeGetDependentNodesResult, (dependentNodes, edgeData))
+    dependentNodes: list[CUgraphNode] = _cuGraphNodeGetDependentNodes_dependentNodes.unpack(c_dependentNodes, c_numDependentNodes[0], _s.parent_of(hNode))
+    edgeData: list[CUgraphEdgeData] = _cuGraphNodeGetDependentNodes_edgeData.unpack(c_edgeData, c_numDependentNodes[0])
+    return cuGraphNodeGetDependentNodesResult(dependentNodes, edgeData)
 
 
 cuGraphNodeGetDependentNodes_v2 = cuGraphNodeGetDependentNodes
 
 _cuGraphAddDependencies_from = _s.HandleKind(CUgraphNode, nullable=False)
 _cuGraphAddDependencies_to = _s.HandleKind(CUgraphNode, nullable=False)
+_cuGraphAddDependencies_edgeData = _s.kind_of(CUgraphEdgeData)
 
 
-def cuGraphAddDependencies(
-    hGraph: CUgraph,
-    from_: Sequence[CUgraphNode],
-    to: Sequence[CUgraphNode],
-    edgeData: Sequence[CUgraphEdgeData] | None = None,
-) -> None:
+def cuGraphAddDependencies(hGraph: CUgraph, from_: Sequence[CUgraphNode], to: Sequence[CUgraphNode], edgeData: Sequence[CUgraphEdgeData] | None = None) -> None:
     """CUresult cuGraphAddDependencies(CUgraph hGraph, const CUgraphNode *from, const CUgraphNode
         *to, const CUgraphEdgeData *edgeData, size_t numDependencies)
 
@@ -870,19 +749,14 @@ def cuGraphAddDependencies(
     Since CUDA 12.3.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
-    if _type(hGraph) is not CUgraph or not hGraph._resource.live:
-        hGraph = CUgraph._accept(hGraph, "cuGraphAddDependencies(hGraph)")
+    hGraph = _s.handle(CUgraph, hGraph, "cuGraphAddDependencies(hGraph)")
     c_from = _s.array(_cuGraphAddDependencies_from, from_, "cuGraphAddDependencies(from_)")
     c_to = _s.array(_cuGraphAddDependencies_to, to, "cuGraphAddDependencies(to)")
-    c_edgeData = _s.array(
-        CUgraphEdgeData._kind, edgeData, "cuGraphAddDependencies(edgeData)", nullable=True
-    )
+    c_edgeData = _s.array(_cuGraphAddDependencies_edgeData, edgeData, "cuGraphAddDependencies(edgeData)", nullable=True)
     numDependencies = c_from.count
     _s.require_length(c_to, numDependencies, "cuGraphAddDependencies(to)")
     _s.require_length(c_edgeData, numDependencies, "cuGraphAddDependencies(edgeData)")
-    _status = _lib.cuGraphAddDependencies_v2(
-        hGraph._address, c_from.cdata, c_to.cdata, c_edgeData.cdata, numDependencies
-    )
+    _status = _lib.cuGraphAddDependencies_v2(hGraph.raw, c_from.cdata, c_to.cdata, c_edgeData.cdata, numDependencies)
     if _status:
         raise _library.error(_status, "cuGraphAddDependencies")
 
@@ -891,14 +765,10 @@ cuGraphAddDependencies_v2 = cuGraphAddDependencies
 
 _cuGraphRemoveDependencies_from = _s.HandleKind(CUgraphNode, nullable=False)
 _cuGraphRemoveDependencies_to = _s.HandleKind(CUgraphNode, nullable=False)
+_cuGraphRemoveDependencies_edgeData = _s.kind_of(CUgraphEdgeData)
 
 
-def cuGraphRemoveDependencies(
-    hGraph: CUgraph,
-    from_: Sequence[CUgraphNode],
-    to: Sequence[CUgraphNode],
-    edgeData: Sequence[CUgraphEdgeData] | None = None,
-) -> None:
+def cuGraphRemoveDependencies(hGraph: CUgraph, from_: Sequence[CUgraphNode], to: Sequence[CUgraphNode], edgeData: Sequence[CUgraphEdgeData] | None = None) -> None:
     """CUresult cuGraphRemoveDependencies(CUgraph hGraph, const CUgraphNode *from, const CUgraphNode
         *to, const CUgraphEdgeData *edgeData, size_t numDependencies)
 
@@ -911,19 +781,14 @@ def cuGraphRemoveDependencies(
     Since CUDA 12.3.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
-    if _type(hGraph) is not CUgraph or not hGraph._resource.live:
-        hGraph = CUgraph._accept(hGraph, "cuGraphRemoveDependencies(hGraph)")
+    hGraph = _s.handle(CUgraph, hGraph, "cuGraphRemoveDependencies(hGraph)")
     c_from = _s.array(_cuGraphRemoveDependencies_from, from_, "cuGraphRemoveDependencies(from_)")
     c_to = _s.array(_cuGraphRemoveDependencies_to, to, "cuGraphRemoveDependencies(to)")
-    c_edgeData = _s.array(
-        CUgraphEdgeData._kind, edgeData, "cuGraphRemoveDependencies(edgeData)", nullable=True
-    )
+    c_edgeData = _s.array(_cuGraphRemoveDependencies_edgeData, edgeData, "cuGraphRemoveDependencies(edgeData)", nullable=True)
     numDependencies = c_from.count
     _s.require_length(c_to, numDependencies, "cuGraphRemoveDependencies(to)")
     _s.require_length(c_edgeData, numDependencies, "cuGraphRemoveDependencies(edgeData)")
-    _status = _lib.cuGraphRemoveDependencies_v2(
-        hGraph._address, c_from.cdata, c_to.cdata, c_edgeData.cdata, numDependencies
-    )
+    _status = _lib.cuGraphRemoveDependencies_v2(hGraph.raw, c_from.cdata, c_to.cdata, c_edgeData.cdata, numDependencies)
     if _status:
         raise _library.error(_status, "cuGraphRemoveDependencies")
 
@@ -939,18 +804,15 @@ def cuGraphDestroyNode(hNode: CUgraphNode | int) -> None:
     Since CUDA 10.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
-    if _type(hNode) is not CUgraphNode or not hNode._resource.live:
-        hNode = CUgraphNode._accept_for_release(hNode, "cuGraphDestroyNode(hNode)")
+    hNode = _s.handle_to_release(CUgraphNode, hNode, "cuGraphDestroyNode(hNode)")
     _claim = _s.claim(hNode, "cuGraphDestroyNode(hNode)")
-    _status = _lib.cuGraphDestroyNode(hNode._address)
-    _s.settle(_claim, _status)
+    _status = _lib.cuGraphDestroyNode(hNode.raw)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cuGraphDestroyNode")
 
 
-_cuGraphInstantiate_cuGraphExecDestroy = _s.Release(
-    _library, "cuGraphExecDestroy", "cuGraphExecDestroy"
-)
+_cuGraphInstantiate_cuGraphExecDestroy = _s.Release(_library, "cuGraphExecDestroy", "cuGraphExecDestroy")
 
 
 def cuGraphInstantiate(hGraph: CUgraph, flags: CUgraphInstantiate_flags | int = 0) -> CUgraphExec:
@@ -964,29 +826,23 @@ def cuGraphInstantiate(hGraph: CUgraph, flags: CUgraphInstantiate_flags | int = 
     Since CUDA 11.4.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
-    c_phGraphExec = _s.new_cell(_s.UINT64.cell)
-    if _type(hGraph) is not CUgraph or not hGraph._resource.live:
-        hGraph = CUgraph._accept(hGraph, "cuGraphInstantiate(hGraph)")
-    if _type(flags) is not CUgraphInstantiate_flags:
-        flags = CUgraphInstantiate_flags._accept(flags, "cuGraphInstantiate(flags)", _s.UINT64)
-    _status = _lib.cuGraphInstantiateWithFlags(c_phGraphExec, hGraph._address, flags)
+    hGraph = _s.handle(CUgraph, hGraph, "cuGraphInstantiate(hGraph)")
+    flags = _s.member(CUgraphInstantiate_flags, flags, "cuGraphInstantiate(flags)", _s.UINT64)
+    phGraphExec = _s.expect(CUgraphExec, _cuGraphInstantiate_cuGraphExecDestroy)
+    _status = _lib.cuGraphInstantiateWithFlags(_s.cell_of(phGraphExec), hGraph.raw, flags)
+    _s.created(phGraphExec, _status)
     if _status:
         raise _library.error(_status, "cuGraphInstantiate")
-    phGraphExec = CUgraphExec._own(c_phGraphExec[0], _cuGraphInstantiate_cuGraphExecDestroy)
-    _rules.copied_graph(phGraphExec, hGraph)
+    _driver_rules.copied_graph(phGraphExec, hGraph)
     return phGraphExec
 
 
 cuGraphInstantiateWithFlags = cuGraphInstantiate
 
-_cuGraphInstantiateWithParams_cuGraphExecDestroy = _s.Release(
-    _library, "cuGraphExecDestroy", "cuGraphExecDestroy"
-)
+_cuGraphInstantiateWithParams_cuGraphExecDestroy = _s.Release(_library, "cuGraphExecDestroy", "cuGraphExecDestroy")
 
 
-def cuGraphInstantiateWithParams(
-    hGraph: CUgraph, instantiateParams: CUDA_GRAPH_INSTANTIATE_PARAMS
-) -> CUgraphExec:
+def cuGraphInstantiateWithParams(hGraph: CUgraph, instantiateParams: CUDA_GRAPH_INSTANTIATE_PARAMS) -> CUgraphExec:
     """CUresult cuGraphInstantiateWithParams(CUgraphExec *phGraphExec, CUgraph hGraph,
         CUDA_GRAPH_INSTANTIATE_PARAMS *instantiateParams)
 
@@ -998,26 +854,15 @@ def cuGraphInstantiateWithParams(
     Since CUDA 12.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
-    c_phGraphExec = _s.new_cell(_s.UINT64.cell)
-    if _type(hGraph) is not CUgraph or not hGraph._resource.live:
-        hGraph = CUgraph._accept(hGraph, "cuGraphInstantiateWithParams(hGraph)")
-    if _type(instantiateParams) is not CUDA_GRAPH_INSTANTIATE_PARAMS or instantiateParams._guard:
-        instantiateParams = CUDA_GRAPH_INSTANTIATE_PARAMS._accept_output(
-            instantiateParams, "cuGraphInstantiateWithParams(instantiateParams)"
-        )
-    c_instantiateParams = instantiateParams._pass("cuGraphInstantiateWithParams(instantiateParams)")
-    _status = _lib.cuGraphInstantiateWithParams(c_phGraphExec, hGraph._address, c_instantiateParams)
+    hGraph = _s.handle(CUgraph, hGraph, "cuGraphInstantiateWithParams(hGraph)")
+    instantiateParams = _s.struct(CUDA_GRAPH_INSTANTIATE_PARAMS, instantiateParams, "cuGraphInstantiateWithParams(instantiateParams)", updated=True)
+    phGraphExec = _s.expect(CUgraphExec, _cuGraphInstantiateWithParams_cuGraphExecDestroy)
+    _status = _lib.cuGraphInstantiateWithParams(_s.cell_of(phGraphExec), hGraph.raw, _s.bytes_of(instantiateParams))
+    _s.created(phGraphExec, _status)
     if _status:
-        raise _library.error(
-            _status,
-            "cuGraphInstantiateWithParams",
-            instantiateParams=instantiateParams._adopt(hGraph._resource, written=False),
-        )
-    phGraphExec = CUgraphExec._own(
-        c_phGraphExec[0], _cuGraphInstantiateWithParams_cuGraphExecDestroy
-    )
-    instantiateParams._adopt(hGraph._resource, written=False)
-    _rules.copied_graph(phGraphExec, hGraph)
+        raise _library.error(_status, "cuGraphInstantiateWithParams", instantiateParams=_s.adopt(instantiateParams, _s.resource_of(hGraph), written=False))
+    _s.adopt(instantiateParams, _s.resource_of(hGraph), written=False)
+    _driver_rules.copied_graph(phGraphExec, hGraph)
     return phGraphExec
 
 
@@ -1030,10 +875,9 @@ def cuGraphExecGetFlags(hGraphExec: CUgraphExec) -> CUgraphInstantiate_flags:
     Since CUDA 12.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
-    if _type(hGraphExec) is not CUgraphExec or not hGraphExec._resource.live:
-        hGraphExec = CUgraphExec._accept(hGraphExec, "cuGraphExecGetFlags(hGraphExec)")
+    hGraphExec = _s.handle(CUgraphExec, hGraphExec, "cuGraphExecGetFlags(hGraphExec)")
     c_flags = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cuGraphExecGetFlags(hGraphExec._address, c_flags)
+    _status = _lib.cuGraphExecGetFlags(hGraphExec.raw, c_flags)
     if _status:
         raise _library.error(_status, "cuGraphExecGetFlags")
     flags = CUgraphInstantiate_flags(c_flags[0])
@@ -1051,15 +895,13 @@ def cuGraphNodeSetEnabled(hGraphExec: CUgraphExec, hNode: CUgraphNode, isEnabled
     Since CUDA 11.6.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
-    if _type(hGraphExec) is not CUgraphExec or not hGraphExec._resource.live:
-        hGraphExec = CUgraphExec._accept(hGraphExec, "cuGraphNodeSetEnabled(hGraphExec)")
-    if _type(hNode) is not CUgraphNode or not hNode._resource.live:
-        hNode = CUgraphNode._accept(hNode, "cuGraphNodeSetEnabled(hNode)")
+    hGraphExec = _s.handle(CUgraphExec, hGraphExec, "cuGraphNodeSetEnabled(hGraphExec)")
+    hNode = _s.handle(CUgraphNode, hNode, "cuGraphNodeSetEnabled(hNode)")
     isEnabled = _s.Boolean(_s.UINT32).accept(isEnabled, "cuGraphNodeSetEnabled(isEnabled)")
-    _status = _lib.cuGraphNodeSetEnabled(hGraphExec._address, hNode._address, isEnabled)
+    _status = _lib.cuGraphNodeSetEnabled(hGraphExec.raw, hNode.raw, isEnabled)
     if _status:
         raise _library.error(_status, "cuGraphNodeSetEnabled")
-    _rules.toggled_node(hGraphExec)
+    _driver_rules.toggled_node(hGraphExec)
 
 
 def cuGraphNodeGetEnabled(hGraphExec: CUgraphExec, hNode: CUgraphNode) -> bool:
@@ -1073,21 +915,17 @@ def cuGraphNodeGetEnabled(hGraphExec: CUgraphExec, hNode: CUgraphNode) -> bool:
     Since CUDA 11.6.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
-    if _type(hGraphExec) is not CUgraphExec or not hGraphExec._resource.live:
-        hGraphExec = CUgraphExec._accept(hGraphExec, "cuGraphNodeGetEnabled(hGraphExec)")
-    if _type(hNode) is not CUgraphNode or not hNode._resource.live:
-        hNode = CUgraphNode._accept(hNode, "cuGraphNodeGetEnabled(hNode)")
+    hGraphExec = _s.handle(CUgraphExec, hGraphExec, "cuGraphNodeGetEnabled(hGraphExec)")
+    hNode = _s.handle(CUgraphNode, hNode, "cuGraphNodeGetEnabled(hNode)")
     c_isEnabled = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cuGraphNodeGetEnabled(hGraphExec._address, hNode._address, c_isEnabled)
+    _status = _lib.cuGraphNodeGetEnabled(hGraphExec.raw, hNode.raw, c_isEnabled)
     if _status:
         raise _library.error(_status, "cuGraphNodeGetEnabled")
     isEnabled = c_isEnabled[0] != 0
     return isEnabled
 
 
-def cuGraphUpload(
-    hGraphExec: CUgraphExec, hStream: CUstream | int | _s.SupportsStream | None = None
-) -> None:
+def cuGraphUpload(hGraphExec: CUgraphExec, hStream: CUstream | int | SupportsStream | None = None) -> None:
     """CUresult cuGraphUpload(CUgraphExec hGraphExec, CUstream hStream)
 
     hGraphExec: CUgraphExec.
@@ -1096,27 +934,16 @@ def cuGraphUpload(
     Since CUDA 11.1.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
-    if _type(hGraphExec) is not CUgraphExec or not hGraphExec._resource.live:
-        hGraphExec = CUgraphExec._accept(hGraphExec, "cuGraphUpload(hGraphExec)")
-    if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = (
-            CUstream._null
-            if hStream is None
-            else CUstream._accept(hStream, "cuGraphUpload(hStream)")
-        )
-    _status = _lib.cuGraphUpload(hGraphExec._address, hStream._address)
+    hGraphExec = _s.handle(CUgraphExec, hGraphExec, "cuGraphUpload(hGraphExec)")
+    hStream = _s.handle(CUstream, hStream, "cuGraphUpload(hStream)", nullable=True)
+    _work = _s.order(hStream, "cuGraphUpload", reads=(hGraphExec,))
+    _status = _lib.cuGraphUpload(hGraphExec.raw, hStream.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cuGraphUpload")
-    _lane = hStream._resource.timeline
-    if _lane.watched or hGraphExec._resource.noted is not _lane:
-        _lane.use(hGraphExec)
-    else:
-        _lane.dirty = True
 
 
-def cuGraphLaunch(
-    hGraphExec: CUgraphExec, hStream: CUstream | int | _s.SupportsStream | None = None
-) -> None:
+def cuGraphLaunch(hGraphExec: CUgraphExec, hStream: CUstream | int | SupportsStream | None = None) -> None:
     """CUresult cuGraphLaunch(CUgraphExec hGraphExec, CUstream hStream)
 
     hGraphExec: CUgraphExec.
@@ -1125,23 +952,13 @@ def cuGraphLaunch(
     Since CUDA 10.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
-    if _type(hGraphExec) is not CUgraphExec or not hGraphExec._resource.live:
-        hGraphExec = CUgraphExec._accept(hGraphExec, "cuGraphLaunch(hGraphExec)")
-    if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = (
-            CUstream._null
-            if hStream is None
-            else CUstream._accept(hStream, "cuGraphLaunch(hStream)")
-        )
-    _rules.launching_graph(hGraphExec, hStream, "cuGraphLaunch")
-    _status = _lib.cuGraphLaunch(hGraphExec._address, hStream._address)
+    hGraphExec = _s.handle(CUgraphExec, hGraphExec, "cuGraphLaunch(hGraphExec)")
+    hStream = _s.handle(CUstream, hStream, "cuGraphLaunch(hStream)", nullable=True)
+    _work = _s.order(hStream, "cuGraphLaunch", reads=(hGraphExec,))
+    _status = _lib.cuGraphLaunch(hGraphExec.raw, hStream.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cuGraphLaunch")
-    _lane = hStream._resource.timeline
-    if _lane.watched or hGraphExec._resource.noted is not _lane:
-        _lane.use(hGraphExec)
-    else:
-        _lane.dirty = True
 
 
 def cuGraphExecDestroy(hGraphExec: CUgraphExec | int) -> None:
@@ -1152,11 +969,10 @@ def cuGraphExecDestroy(hGraphExec: CUgraphExec | int) -> None:
     Since CUDA 10.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
-    if _type(hGraphExec) is not CUgraphExec or not hGraphExec._resource.live:
-        hGraphExec = CUgraphExec._accept_for_release(hGraphExec, "cuGraphExecDestroy(hGraphExec)")
+    hGraphExec = _s.handle_to_release(CUgraphExec, hGraphExec, "cuGraphExecDestroy(hGraphExec)")
     _claim = _s.claim(hGraphExec, "cuGraphExecDestroy(hGraphExec)")
-    _status = _lib.cuGraphExecDestroy(hGraphExec._address)
-    _s.settle(_claim, _status)
+    _status = _lib.cuGraphExecDestroy(hGraphExec.raw)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cuGraphExecDestroy")
 
@@ -1169,18 +985,15 @@ def cuGraphDestroy(hGraph: CUgraph | int) -> None:
     Since CUDA 10.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
-    if _type(hGraph) is not CUgraph or not hGraph._resource.live:
-        hGraph = CUgraph._accept_for_release(hGraph, "cuGraphDestroy(hGraph)")
+    hGraph = _s.handle_to_release(CUgraph, hGraph, "cuGraphDestroy(hGraph)")
     _claim = _s.claim(hGraph, "cuGraphDestroy(hGraph)")
-    _status = _lib.cuGraphDestroy(hGraph._address)
-    _s.settle(_claim, _status)
+    _status = _lib.cuGraphDestroy(hGraph.raw)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cuGraphDestroy")
 
 
-def cuGraphExecUpdate(
-    hGraphExec: CUgraphExec, hGraph: CUgraph, *, out: CUgraphExecUpdateResultInfo | None = None
-) -> CUgraphExecUpdateResultInfo:
+def cuGraphExecUpdate(hGraphExec: CUgraphExec, hGraph: CUgraph, *, out: CUgraphExecUpdateResultInfo | None = None) -> CUgraphExecUpdateResultInfo:
     """CUresult cuGraphExecUpdate(CUgraphExec hGraphExec, CUgraph hGraph, CUgraphExecUpdateResultInfo
         *resultInfo)
 
@@ -1191,33 +1004,23 @@ def cuGraphExecUpdate(
     Since CUDA 12.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
-    if _type(hGraphExec) is not CUgraphExec or not hGraphExec._resource.live:
-        hGraphExec = CUgraphExec._accept(hGraphExec, "cuGraphExecUpdate(hGraphExec)")
-    if _type(hGraph) is not CUgraph or not hGraph._resource.live:
-        hGraph = CUgraph._accept(hGraph, "cuGraphExecUpdate(hGraph)")
-    resultInfo = CUgraphExecUpdateResultInfo._blank()
-    if out is not None:
-        CUgraphExecUpdateResultInfo._accept_output(out, "cuGraphExecUpdate(out)")
-    _status = _lib.cuGraphExecUpdate_v2(
-        hGraphExec._address, hGraph._address, resultInfo._block.cdata
-    )
+    hGraphExec = _s.handle(CUgraphExec, hGraphExec, "cuGraphExecUpdate(hGraphExec)")
+    hGraph = _s.handle(CUgraph, hGraph, "cuGraphExecUpdate(hGraph)")
+    resultInfo = _s.blank(CUgraphExecUpdateResultInfo)
+    _s.check_out(CUgraphExecUpdateResultInfo, out, "cuGraphExecUpdate(out)")
+    _status = _lib.cuGraphExecUpdate_v2(hGraphExec.raw, hGraph.raw, _s.bytes_of(resultInfo))
     if _status:
-        raise _library.error(
-            _status, "cuGraphExecUpdate", resultInfo=resultInfo._adopt(hGraph._resource)
-        )
-    resultInfo._adopt(hGraph._resource)
-    if out is not None:
-        resultInfo = resultInfo._deliver(out)
-    _rules.copied_graph(hGraphExec, hGraph)
+        raise _library.error(_status, "cuGraphExecUpdate", resultInfo=_s.adopt(resultInfo, _s.resource_of(hGraph)))
+    _s.adopt(resultInfo, _s.resource_of(hGraph))
+    resultInfo = _s.deliver(resultInfo, out)
+    _driver_rules.copied_graph(hGraphExec, hGraph)
     return resultInfo
 
 
 cuGraphExecUpdate_v2 = cuGraphExecUpdate
 
 
-def cuGraphDebugDotPrint(
-    hGraph: CUgraph, path: _s.TextLike, flags: CUgraphDebugDot_flags | int = 0
-) -> None:
+def cuGraphDebugDotPrint(hGraph: CUgraph, path: TextLike, flags: CUgraphDebugDot_flags | int = 0) -> None:
     """CUresult cuGraphDebugDotPrint(CUgraph hGraph, const char *path, unsigned int flags)
 
     hGraph: CUgraph.
@@ -1227,22 +1030,15 @@ def cuGraphDebugDotPrint(
     Since CUDA 11.3.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
-    if _type(hGraph) is not CUgraph or not hGraph._resource.live:
-        hGraph = CUgraph._accept(hGraph, "cuGraphDebugDotPrint(hGraph)")
+    hGraph = _s.handle(CUgraph, hGraph, "cuGraphDebugDotPrint(hGraph)")
     path = _s.encode(path, "cuGraphDebugDotPrint(path)")
-    if _type(flags) is not CUgraphDebugDot_flags:
-        flags = CUgraphDebugDot_flags._accept(flags, "cuGraphDebugDotPrint(flags)", _s.UINT32)
-    _status = _lib.cuGraphDebugDotPrint(hGraph._address, path, flags)
+    flags = _s.member(CUgraphDebugDot_flags, flags, "cuGraphDebugDotPrint(flags)", _s.UINT32)
+    _status = _lib.cuGraphDebugDotPrint(hGraph.raw, path, flags)
     if _status:
         raise _library.error(_status, "cuGraphDebugDotPrint")
 
 
-def cuGraphConditionalHandleCreate(
-    hGraph: CUgraph,
-    ctx: CUcontext,
-    defaultLaunchValue: int = 0,
-    flags: CUgraphConditional_flags | int = 0,
-) -> CUgraphConditionalHandle:
+def cuGraphConditionalHandleCreate(hGraph: CUgraph, ctx: CUcontext, defaultLaunchValue: int = 0, flags: CUgraphConditional_flags | int = 0) -> CUgraphConditionalHandle:
     """CUresult cuGraphConditionalHandleCreate(CUgraphConditionalHandle *pHandle_out, CUgraph hGraph,
         CUcontext ctx, unsigned int defaultLaunchValue, unsigned int flags)
 
@@ -1256,24 +1052,14 @@ def cuGraphConditionalHandleCreate(
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
     c_pHandle_out = _s.new_cell(_s.UINT64.cell)
-    if _type(hGraph) is not CUgraph or not hGraph._resource.live:
-        hGraph = CUgraph._accept(hGraph, "cuGraphConditionalHandleCreate(hGraph)")
-    if _type(ctx) is not CUcontext or not ctx._resource.live:
-        ctx = CUcontext._accept(ctx, "cuGraphConditionalHandleCreate(ctx)")
-    if _type(defaultLaunchValue) is not int or not 0 <= defaultLaunchValue < 0x20000000:
-        defaultLaunchValue = _s.UINT32.accept(
-            defaultLaunchValue, "cuGraphConditionalHandleCreate(defaultLaunchValue)"
-        )
-    if _type(flags) is not CUgraphConditional_flags:
-        flags = CUgraphConditional_flags._accept(
-            flags, "cuGraphConditionalHandleCreate(flags)", _s.UINT32
-        )
-    _status = _lib.cuGraphConditionalHandleCreate(
-        c_pHandle_out, hGraph._address, ctx._address, defaultLaunchValue, flags
-    )
+    hGraph = _s.handle(CUgraph, hGraph, "cuGraphConditionalHandleCreate(hGraph)")
+    ctx = _s.handle(CUcontext, ctx, "cuGraphConditionalHandleCreate(ctx)")
+    defaultLaunchValue = _s.UINT32.accept(defaultLaunchValue, "cuGraphConditionalHandleCreate(defaultLaunchValue)")
+    flags = _s.member(CUgraphConditional_flags, flags, "cuGraphConditionalHandleCreate(flags)", _s.UINT32)
+    _status = _lib.cuGraphConditionalHandleCreate(c_pHandle_out, hGraph.raw, ctx.raw, defaultLaunchValue, flags)
     if _status:
         raise _library.error(_status, "cuGraphConditionalHandleCreate")
-    pHandle_out = CUgraphConditionalHandle._borrow(c_pHandle_out[0], hGraph._resource)
+    pHandle_out = _s.borrow(CUgraphConditionalHandle, c_pHandle_out[0], _s.resource_of(hGraph))
     return pHandle_out
 
 

@@ -3,37 +3,20 @@
 
 from __future__ import annotations
 
-from builtins import type as _type
 from collections.abc import Callable, Sequence
+from typing import Any, TypeAlias
 
-import cubind._support.callbacks
-import cubind._support.launches  # noqa: F401
 from cubind import _support as _s
-from cubind._support import rules as _rules
-from cubind._typing import Any, TypeAlias
+from cubind._support import ArrayView, DeviceMemory, HostMemory, SupportsStream
+from cubind._support.rules import driver as _driver_rules
 from cubind.driver._library import _lib, _library
 from cubind.driver.callbacks import CUhostTaskSyncMode
 from cubind.driver.capture import CUgraphEdgeData, CUstreamCaptureMode
 from cubind.driver.copies import CUDA_FABRIC_COPY_BATCH_OP, CUDA_MEMCPY3D, CUmemcpyAttributes
 from cubind.driver.errors import CUresult
 from cubind.driver.graph import CUgraphNodeType
-from cubind.driver.handles import (
-    CUcontext,
-    CUevent,
-    CUexternalSemaphore,
-    CUfunction,
-    CUgraph,
-    CUgraphConditionalHandle,
-    CUgraphExec,
-    CUgraphNode,
-    CUgreenCtx,
-    CUkernel,
-    CUstream,
-)
-from cubind.driver.interop import (
-    CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS,
-    CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS,
-)
+from cubind.driver.handles import CUcontext, CUdeviceptr, CUevent, CUexternalSemaphore, CUfunction, CUgraph, CUgraphConditionalHandle, CUgraphExec, CUgraphNode, CUgreenCtx, CUkernel, CUstream
+from cubind.driver.interop import CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS, CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS
 from cubind.driver.launch import CUlaunchAttributeID, _launch_attributes
 from cubind.driver.pools import CUmemAccessDesc, CUmemPoolProps
 from cubind.driver.stream_memory import CUstreamBatchMemOpParams
@@ -174,12 +157,8 @@ class CUDA_KERNEL_NODE_PARAMS_v3(_s.Struct, size=72, alignment=8):
     blockDimY: _s.Field[int, int] = _s.Field(24, _s.UINT32)
     blockDimZ: _s.Field[int, int] = _s.Field(28, _s.UINT32)
     sharedMemBytes: _s.Field[int, int] = _s.Field(32, _s.UINT32)
-    kernelParams: _s.Field[tuple[Any, ...] | None, Sequence[Any] | None] = (
-        _s.launches.ArgumentsField(40, ("func", "kern"), extra="extra")
-    )
-    extra: _s.Field[bytes | None, _s.HostMemory | Sequence[Any] | None] = _s.Field(
-        48, _s.launches.EXTRA
-    )
+    kernelParams: _s.Field[tuple[Any, ...] | None, Sequence[Any] | None] = _s.ArgumentsField(40, ("func", "kern"), extra="extra")
+    extra: _s.Field[bytes | None, HostMemory | Sequence[Any] | None] = _s.Field(48, _s.EXTRA)
     kern: _s.Field[CUkernel | None, CUkernel | None] = _s.Field(56, _s.HandleKind(CUkernel))
     ctx: _s.Field[CUcontext | None, CUcontext | None] = _s.Field(64, _s.HandleKind(CUcontext))
 
@@ -196,7 +175,7 @@ class CUDA_MEMCPY_NODE_PARAMS(_s.Struct, size=216, alignment=8):
 
     flags: _s.Field[int, int] = _s.Field(0, _s.INT32)
     copyCtx: _s.Field[CUcontext | None, CUcontext | None] = _s.Field(8, _s.HandleKind(CUcontext))
-    copyParams: _s.Field[CUDA_MEMCPY3D, CUDA_MEMCPY3D] = _s.Field(16, CUDA_MEMCPY3D._kind)
+    copyParams: _s.Field[CUDA_MEMCPY3D, CUDA_MEMCPY3D] = _s.Field(16, _s.kind_of(CUDA_MEMCPY3D))
 
 
 class CUDA_MEMSET_NODE_PARAMS_v2(_s.Struct, size=48, alignment=8):
@@ -214,10 +193,8 @@ class CUDA_MEMSET_NODE_PARAMS_v2(_s.Struct, size=48, alignment=8):
 
     __slots__ = ()
 
-    dst: _s.Field[_s.DevicePointer | None, _s.DeviceMemory | None] = _s.Field(
-        0,
-        _s.MemoryKind("device", writable=True, strided=True),
-        extent={"width": "width", "item": "elementSize", "height": "height", "pitch": "pitch"},
+    dst: _s.Field[CUdeviceptr | None, DeviceMemory | None] = _s.Field(
+        0, _s.MemoryKind("device", writable=True, strided=True), extent={"width": "width", "item": "elementSize", "height": "height", "pitch": "pitch"}
     )
     pitch: _s.Field[int, int] = _s.Field(8, _s.UINT64)
     value: _s.Field[int, int] = _s.Field(16, _s.UINT32)
@@ -227,13 +204,7 @@ class CUDA_MEMSET_NODE_PARAMS_v2(_s.Struct, size=48, alignment=8):
     ctx: _s.Field[CUcontext | None, CUcontext | None] = _s.Field(40, _s.HandleKind(CUcontext))
 
 
-class CUDA_HOST_NODE_PARAMS_v2(
-    _s.Struct,
-    size=32,
-    alignment=8,
-    library=_library,
-    since={"syncMode": "CUDA 13.2", "ctx": "CUDA 13.4", "gCtx": "CUDA 13.4"},
-):
+class CUDA_HOST_NODE_PARAMS_v2(_s.Struct, size=32, alignment=8, library=_library, since={"syncMode": "CUDA 13.2", "ctx": "CUDA 13.4", "gCtx": "CUDA 13.4"}):
     """CUDA_HOST_NODE_PARAMS_v2: 32 bytes.
 
     fn: CUhostFn.
@@ -246,18 +217,10 @@ class CUDA_HOST_NODE_PARAMS_v2(
     __slots__ = ()
     _union = _s.Union({"ctx": (), "gCtx": ()})
 
-    fn: _s.Field[CUhostFn | int | None, CUhostFn | None] = _s.Field(
-        0, _s.callbacks.CallbackField(_CUhostFn, 8)
-    )
-    syncMode: _s.Field[CUhostTaskSyncMode, CUhostTaskSyncMode | int] = _s.Field(
-        16, _s.Member(CUhostTaskSyncMode, _s.UINT32)
-    )
-    ctx: _s.Field[CUcontext | None, CUcontext | None] = _s.Field(
-        24, _s.HandleKind(CUcontext), union=_union
-    )
-    gCtx: _s.Field[CUgreenCtx | None, CUgreenCtx | None] = _s.Field(
-        24, _s.HandleKind(CUgreenCtx), union=_union
-    )
+    fn: _s.Field[CUhostFn | int | None, CUhostFn | None] = _s.Field(0, _s.CallbackField(_CUhostFn, 8))
+    syncMode: _s.Field[CUhostTaskSyncMode, CUhostTaskSyncMode | int] = _s.Field(16, _s.Member(CUhostTaskSyncMode, _s.UINT32))
+    ctx: _s.Field[CUcontext | None, CUcontext | None] = _s.Field(24, _s.HandleKind(CUcontext), union=_union)
+    gCtx: _s.Field[CUgreenCtx | None, CUgreenCtx | None] = _s.Field(24, _s.HandleKind(CUgreenCtx), union=_union)
 
 
 class CUgraphChildGraphNodeOwnership(_s.SignedChoice):
@@ -266,15 +229,9 @@ class CUgraphChildGraphNodeOwnership(_s.SignedChoice):
     CU_GRAPH_CHILD_GRAPH_OWNERSHIP_INVALID = -1
 
 
-CU_GRAPH_CHILD_GRAPH_OWNERSHIP_CLONE = (
-    CUgraphChildGraphNodeOwnership.CU_GRAPH_CHILD_GRAPH_OWNERSHIP_CLONE
-)
-CU_GRAPH_CHILD_GRAPH_OWNERSHIP_MOVE = (
-    CUgraphChildGraphNodeOwnership.CU_GRAPH_CHILD_GRAPH_OWNERSHIP_MOVE
-)
-CU_GRAPH_CHILD_GRAPH_OWNERSHIP_INVALID = (
-    CUgraphChildGraphNodeOwnership.CU_GRAPH_CHILD_GRAPH_OWNERSHIP_INVALID
-)
+CU_GRAPH_CHILD_GRAPH_OWNERSHIP_CLONE = CUgraphChildGraphNodeOwnership.CU_GRAPH_CHILD_GRAPH_OWNERSHIP_CLONE
+CU_GRAPH_CHILD_GRAPH_OWNERSHIP_MOVE = CUgraphChildGraphNodeOwnership.CU_GRAPH_CHILD_GRAPH_OWNERSHIP_MOVE
+CU_GRAPH_CHILD_GRAPH_OWNERSHIP_INVALID = CUgraphChildGraphNodeOwnership.CU_GRAPH_CHILD_GRAPH_OWNERSHIP_INVALID
 
 
 class CUDA_CHILD_GRAPH_NODE_PARAMS(_s.Struct, size=16, alignment=8):
@@ -287,9 +244,7 @@ class CUDA_CHILD_GRAPH_NODE_PARAMS(_s.Struct, size=16, alignment=8):
     __slots__ = ()
 
     graph: _s.Field[CUgraph | None, CUgraph | None] = _s.Field(0, _s.HandleKind(CUgraph, part=True))
-    ownership: _s.Field[CUgraphChildGraphNodeOwnership, CUgraphChildGraphNodeOwnership | int] = (
-        _s.Field(8, _s.Member(CUgraphChildGraphNodeOwnership, _s.INT32))
-    )
+    ownership: _s.Field[CUgraphChildGraphNodeOwnership, CUgraphChildGraphNodeOwnership | int] = _s.Field(8, _s.Member(CUgraphChildGraphNodeOwnership, _s.INT32))
 
 
 class CUDA_EVENT_WAIT_NODE_PARAMS(_s.Struct, size=8, alignment=8):
@@ -303,13 +258,7 @@ class CUDA_EVENT_WAIT_NODE_PARAMS(_s.Struct, size=8, alignment=8):
     event: _s.Field[CUevent | None, CUevent | None] = _s.Field(0, _s.HandleKind(CUevent))
 
 
-class CUDA_EVENT_RECORD_NODE_PARAMS(
-    _s.Struct,
-    size=16,
-    alignment=8,
-    library=_library,
-    since={"ctx": "CUDA 13.4", "gCtx": "CUDA 13.4"},
-):
+class CUDA_EVENT_RECORD_NODE_PARAMS(_s.Struct, size=16, alignment=8, library=_library, since={"ctx": "CUDA 13.4", "gCtx": "CUDA 13.4"}):
     """CUDA_EVENT_RECORD_NODE_PARAMS: 16 bytes.
 
     event: CUevent.
@@ -322,21 +271,11 @@ class CUDA_EVENT_RECORD_NODE_PARAMS(
     _union = _s.Union({"ctx": (), "gCtx": ()})
 
     event: _s.Field[CUevent | None, CUevent | None] = _s.Field(0, _s.HandleKind(CUevent))
-    ctx: _s.Field[CUcontext | None, CUcontext | None] = _s.Field(
-        8, _s.HandleKind(CUcontext), union=_union
-    )
-    gCtx: _s.Field[CUgreenCtx | None, CUgreenCtx | None] = _s.Field(
-        8, _s.HandleKind(CUgreenCtx), union=_union
-    )
+    ctx: _s.Field[CUcontext | None, CUcontext | None] = _s.Field(8, _s.HandleKind(CUcontext), union=_union)
+    gCtx: _s.Field[CUgreenCtx | None, CUgreenCtx | None] = _s.Field(8, _s.HandleKind(CUgreenCtx), union=_union)
 
 
-class CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v2(
-    _s.Struct,
-    size=32,
-    alignment=8,
-    library=_library,
-    since={"ctx": "CUDA 13.4", "gCtx": "CUDA 13.4"},
-):
+class CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v2(_s.Struct, size=32, alignment=8, library=_library, since={"ctx": "CUDA 13.4", "gCtx": "CUDA 13.4"}):
     """CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v2: 32 bytes.
 
     extSemArray: sequence of CUexternalSemaphore, length numExtSems.
@@ -350,29 +289,16 @@ class CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v2(
     __slots__ = ()
     _union = _s.Union({"ctx": (), "gCtx": ()})
 
-    extSemArray: _s.Field[
-        _s.ArrayView[CUexternalSemaphore], Sequence[CUexternalSemaphore] | None
-    ] = _s.ArrayField(0, _s.HandleKind(CUexternalSemaphore), "numExtSems")
-    paramsArray: _s.Field[
-        _s.ArrayView[CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS],
-        Sequence[CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS] | None,
-    ] = _s.ArrayField(8, CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS._kind, "numExtSems")
+    extSemArray: _s.Field[ArrayView[CUexternalSemaphore], Sequence[CUexternalSemaphore] | None] = _s.ArrayField(0, _s.HandleKind(CUexternalSemaphore), "numExtSems")
+    paramsArray: _s.Field[ArrayView[CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS], Sequence[CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS] | None] = _s.ArrayField(
+        8, _s.kind_of(CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS), "numExtSems"
+    )
     numExtSems: _s.Field[int, int] = _s.Field(16, _s.UINT32)
-    ctx: _s.Field[CUcontext | None, CUcontext | None] = _s.Field(
-        24, _s.HandleKind(CUcontext), union=_union
-    )
-    gCtx: _s.Field[CUgreenCtx | None, CUgreenCtx | None] = _s.Field(
-        24, _s.HandleKind(CUgreenCtx), union=_union
-    )
+    ctx: _s.Field[CUcontext | None, CUcontext | None] = _s.Field(24, _s.HandleKind(CUcontext), union=_union)
+    gCtx: _s.Field[CUgreenCtx | None, CUgreenCtx | None] = _s.Field(24, _s.HandleKind(CUgreenCtx), union=_union)
 
 
-class CUDA_EXT_SEM_WAIT_NODE_PARAMS_v2(
-    _s.Struct,
-    size=32,
-    alignment=8,
-    library=_library,
-    since={"ctx": "CUDA 13.4", "gCtx": "CUDA 13.4"},
-):
+class CUDA_EXT_SEM_WAIT_NODE_PARAMS_v2(_s.Struct, size=32, alignment=8, library=_library, since={"ctx": "CUDA 13.4", "gCtx": "CUDA 13.4"}):
     """CUDA_EXT_SEM_WAIT_NODE_PARAMS_v2: 32 bytes.
 
     extSemArray: sequence of CUexternalSemaphore, length numExtSems.
@@ -386,20 +312,13 @@ class CUDA_EXT_SEM_WAIT_NODE_PARAMS_v2(
     __slots__ = ()
     _union = _s.Union({"ctx": (), "gCtx": ()})
 
-    extSemArray: _s.Field[
-        _s.ArrayView[CUexternalSemaphore], Sequence[CUexternalSemaphore] | None
-    ] = _s.ArrayField(0, _s.HandleKind(CUexternalSemaphore), "numExtSems")
-    paramsArray: _s.Field[
-        _s.ArrayView[CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS],
-        Sequence[CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS] | None,
-    ] = _s.ArrayField(8, CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS._kind, "numExtSems")
+    extSemArray: _s.Field[ArrayView[CUexternalSemaphore], Sequence[CUexternalSemaphore] | None] = _s.ArrayField(0, _s.HandleKind(CUexternalSemaphore), "numExtSems")
+    paramsArray: _s.Field[ArrayView[CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS], Sequence[CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS] | None] = _s.ArrayField(
+        8, _s.kind_of(CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS), "numExtSems"
+    )
     numExtSems: _s.Field[int, int] = _s.Field(16, _s.UINT32)
-    ctx: _s.Field[CUcontext | None, CUcontext | None] = _s.Field(
-        24, _s.HandleKind(CUcontext), union=_union
-    )
-    gCtx: _s.Field[CUgreenCtx | None, CUgreenCtx | None] = _s.Field(
-        24, _s.HandleKind(CUgreenCtx), union=_union
-    )
+    ctx: _s.Field[CUcontext | None, CUcontext | None] = _s.Field(24, _s.HandleKind(CUcontext), union=_union)
+    gCtx: _s.Field[CUgreenCtx | None, CUgreenCtx | None] = _s.Field(24, _s.HandleKind(CUgreenCtx), union=_union)
 
 
 class CUDA_MEM_ALLOC_NODE_PARAMS_v2(_s.Struct, size=120, alignment=8):
@@ -414,15 +333,11 @@ class CUDA_MEM_ALLOC_NODE_PARAMS_v2(_s.Struct, size=120, alignment=8):
 
     __slots__ = ()
 
-    poolProps: _s.Field[CUmemPoolProps, CUmemPoolProps] = _s.Field(0, CUmemPoolProps._kind)
-    accessDescs: _s.Field[_s.ArrayView[CUmemAccessDesc], Sequence[CUmemAccessDesc] | None] = (
-        _s.ArrayField(88, CUmemAccessDesc._kind, "accessDescCount")
-    )
+    poolProps: _s.Field[CUmemPoolProps, CUmemPoolProps] = _s.Field(0, _s.kind_of(CUmemPoolProps))
+    accessDescs: _s.Field[ArrayView[CUmemAccessDesc], Sequence[CUmemAccessDesc] | None] = _s.ArrayField(88, _s.kind_of(CUmemAccessDesc), "accessDescCount")
     accessDescCount: _s.Field[int, int] = _s.Field(96, _s.UINT64)
     bytesize: _s.Field[int, int] = _s.Field(104, _s.UINT64)
-    dptr: _s.Field[_s.DevicePointer | None, _s.DeviceMemory | None] = _s.Field(
-        112, _s.MemoryKind("device"), output=True
-    )
+    dptr: _s.Field[CUdeviceptr | None, DeviceMemory | None] = _s.Field(112, _s.MemoryKind("device"), output=True)
 
 
 class CUDA_MEM_FREE_NODE_PARAMS(_s.Struct, size=8, alignment=8):
@@ -433,9 +348,7 @@ class CUDA_MEM_FREE_NODE_PARAMS(_s.Struct, size=8, alignment=8):
 
     __slots__ = ()
 
-    dptr: _s.Field[_s.DevicePointer | None, _s.DeviceMemory | None] = _s.Field(
-        0, _s.MemoryKind("device")
-    )
+    dptr: _s.Field[CUdeviceptr | None, DeviceMemory | None] = _s.Field(0, _s.MemoryKind("device"))
 
 
 class CUDA_BATCH_MEM_OP_NODE_PARAMS_v2(_s.Struct, size=32, alignment=8):
@@ -451,9 +364,7 @@ class CUDA_BATCH_MEM_OP_NODE_PARAMS_v2(_s.Struct, size=32, alignment=8):
 
     ctx: _s.Field[CUcontext | None, CUcontext | None] = _s.Field(0, _s.HandleKind(CUcontext))
     count: _s.Field[int, int] = _s.Field(8, _s.UINT32)
-    paramArray: _s.Field[
-        _s.ArrayView[CUstreamBatchMemOpParams], Sequence[CUstreamBatchMemOpParams] | None
-    ] = _s.ArrayField(16, CUstreamBatchMemOpParams._kind, "count")
+    paramArray: _s.Field[ArrayView[CUstreamBatchMemOpParams], Sequence[CUstreamBatchMemOpParams] | None] = _s.ArrayField(16, _s.kind_of(CUstreamBatchMemOpParams), "count")
     flags: _s.Field[int, int] = _s.Field(24, _s.UINT32)
 
 
@@ -480,16 +391,10 @@ class CUDA_CONDITIONAL_NODE_PARAMS(_s.Struct, size=32, alignment=8):
 
     __slots__ = ()
 
-    handle: _s.Field[CUgraphConditionalHandle | None, CUgraphConditionalHandle | None] = _s.Field(
-        0, _s.HandleKind(CUgraphConditionalHandle)
-    )
-    type: _s.Field[CUgraphConditionalNodeType, CUgraphConditionalNodeType | int] = _s.Field(
-        8, _s.Member(CUgraphConditionalNodeType, _s.UINT32)
-    )
+    handle: _s.Field[CUgraphConditionalHandle | None, CUgraphConditionalHandle | None] = _s.Field(0, _s.HandleKind(CUgraphConditionalHandle))
+    type: _s.Field[CUgraphConditionalNodeType, CUgraphConditionalNodeType | int] = _s.Field(8, _s.Member(CUgraphConditionalNodeType, _s.UINT32))
     size: _s.Field[int, int] = _s.Field(12, _s.UINT32)
-    phGraph_out: _s.Field[_s.ArrayView[CUgraph], Sequence[CUgraph] | None] = _s.ArrayField(
-        16, _s.HandleKind(CUgraph, part=True), "size", output=True
-    )
+    phGraph_out: _s.Field[ArrayView[CUgraph], Sequence[CUgraph] | None] = _s.ArrayField(16, _s.HandleKind(CUgraph, part=True), "size", output=True)
     ctx: _s.Field[CUcontext | None, CUcontext | None] = _s.Field(24, _s.HandleKind(CUcontext))
 
 
@@ -512,26 +417,14 @@ class CUDA_MEMCPY_BATCH_NODE_PARAMS(_s.Struct, size=64, alignment=8):
     _union = _s.Union({"ctx": (), "gCtx": ()})
 
     count: _s.Field[int, int] = _s.Field(0, _s.UINT64)
-    dsts: _s.Field[
-        _s.ArrayView[_s.DevicePointer], Sequence[_s.HostMemory | _s.DeviceMemory] | None
-    ] = _s.ArrayField(8, _s.MemoryKind("either", writable=True), "count", sizes="sizes")
-    srcs: _s.Field[
-        _s.ArrayView[_s.DevicePointer], Sequence[_s.HostMemory | _s.DeviceMemory] | None
-    ] = _s.ArrayField(16, _s.MemoryKind("either"), "count", sizes="sizes")
-    sizes: _s.Field[_s.ArrayView[int], Sequence[int] | None] = _s.ArrayField(24, _s.UINT64, "count")
-    attrs: _s.Field[_s.ArrayView[CUmemcpyAttributes], Sequence[CUmemcpyAttributes] | None] = (
-        _s.ArrayField(32, CUmemcpyAttributes._kind, "numAttrs")
-    )
-    attrsIdxs: _s.Field[_s.ArrayView[int], Sequence[int] | None] = _s.ArrayField(
-        40, _s.UINT64, "numAttrs"
-    )
+    dsts: _s.Field[ArrayView[CUdeviceptr], Sequence[HostMemory | DeviceMemory] | None] = _s.ArrayField(8, _s.MemoryKind("either", writable=True), "count", sizes="sizes")
+    srcs: _s.Field[ArrayView[CUdeviceptr], Sequence[HostMemory | DeviceMemory] | None] = _s.ArrayField(16, _s.MemoryKind("either"), "count", sizes="sizes")
+    sizes: _s.Field[ArrayView[int], Sequence[int] | None] = _s.ArrayField(24, _s.UINT64, "count")
+    attrs: _s.Field[ArrayView[CUmemcpyAttributes], Sequence[CUmemcpyAttributes] | None] = _s.ArrayField(32, _s.kind_of(CUmemcpyAttributes), "numAttrs")
+    attrsIdxs: _s.Field[ArrayView[int], Sequence[int] | None] = _s.ArrayField(40, _s.UINT64, "numAttrs")
     numAttrs: _s.Field[int, int] = _s.Field(48, _s.UINT64)
-    ctx: _s.Field[CUcontext | None, CUcontext | None] = _s.Field(
-        56, _s.HandleKind(CUcontext), union=_union
-    )
-    gCtx: _s.Field[CUgreenCtx | None, CUgreenCtx | None] = _s.Field(
-        56, _s.HandleKind(CUgreenCtx), union=_union
-    )
+    ctx: _s.Field[CUcontext | None, CUcontext | None] = _s.Field(56, _s.HandleKind(CUcontext), union=_union)
+    gCtx: _s.Field[CUgreenCtx | None, CUgreenCtx | None] = _s.Field(56, _s.HandleKind(CUgreenCtx), union=_union)
 
 
 CUDA_MEMCPY_BATCH_NODE_PARAMS_V1 = CUDA_MEMCPY_BATCH_NODE_PARAMS
@@ -552,16 +445,10 @@ class CUDA_FABRIC_CPY_BATCH_NODE_PARAMS(_s.Struct, size=32, alignment=8):
     _union = _s.Union({"ctx": (), "gCtx": ()})
 
     numOps: _s.Field[int, int] = _s.Field(0, _s.UINT64)
-    opList: _s.Field[
-        _s.ArrayView[CUDA_FABRIC_COPY_BATCH_OP], Sequence[CUDA_FABRIC_COPY_BATCH_OP] | None
-    ] = _s.ArrayField(8, CUDA_FABRIC_COPY_BATCH_OP._kind, "numOps")
+    opList: _s.Field[ArrayView[CUDA_FABRIC_COPY_BATCH_OP], Sequence[CUDA_FABRIC_COPY_BATCH_OP] | None] = _s.ArrayField(8, _s.kind_of(CUDA_FABRIC_COPY_BATCH_OP), "numOps")
     flags: _s.Field[int, int] = _s.Field(16, _s.UINT64)
-    ctx: _s.Field[CUcontext | None, CUcontext | None] = _s.Field(
-        24, _s.HandleKind(CUcontext), union=_union
-    )
-    gCtx: _s.Field[CUgreenCtx | None, CUgreenCtx | None] = _s.Field(
-        24, _s.HandleKind(CUgreenCtx), union=_union
-    )
+    ctx: _s.Field[CUcontext | None, CUcontext | None] = _s.Field(24, _s.HandleKind(CUcontext), union=_union)
+    gCtx: _s.Field[CUgreenCtx | None, CUgreenCtx | None] = _s.Field(24, _s.HandleKind(CUgreenCtx), union=_union)
 
 
 CUDA_FABRIC_CPY_BATCH_NODE_PARAMS_V1 = CUDA_FABRIC_CPY_BATCH_NODE_PARAMS
@@ -618,54 +505,22 @@ class CUgraphNodeParams(_s.Struct, size=256, alignment=8):
         tag="type",
     )
 
-    type: _s.Field[CUgraphNodeType, CUgraphNodeType | int] = _s.Field(
-        0, _s.Member(CUgraphNodeType, _s.UINT32)
-    )
-    kernel: _s.Field[CUDA_KERNEL_NODE_PARAMS_v3, CUDA_KERNEL_NODE_PARAMS_v3] = _s.Field(
-        16, CUDA_KERNEL_NODE_PARAMS_v3._kind, union=_union
-    )
-    memcpy: _s.Field[CUDA_MEMCPY_NODE_PARAMS, CUDA_MEMCPY_NODE_PARAMS] = _s.Field(
-        16, CUDA_MEMCPY_NODE_PARAMS._kind, union=_union
-    )
-    memset: _s.Field[CUDA_MEMSET_NODE_PARAMS_v2, CUDA_MEMSET_NODE_PARAMS_v2] = _s.Field(
-        16, CUDA_MEMSET_NODE_PARAMS_v2._kind, union=_union
-    )
-    host: _s.Field[CUDA_HOST_NODE_PARAMS_v2, CUDA_HOST_NODE_PARAMS_v2] = _s.Field(
-        16, CUDA_HOST_NODE_PARAMS_v2._kind, union=_union
-    )
-    graph: _s.Field[CUDA_CHILD_GRAPH_NODE_PARAMS, CUDA_CHILD_GRAPH_NODE_PARAMS] = _s.Field(
-        16, CUDA_CHILD_GRAPH_NODE_PARAMS._kind, union=_union
-    )
-    eventWait: _s.Field[CUDA_EVENT_WAIT_NODE_PARAMS, CUDA_EVENT_WAIT_NODE_PARAMS] = _s.Field(
-        16, CUDA_EVENT_WAIT_NODE_PARAMS._kind, union=_union
-    )
-    eventRecord: _s.Field[CUDA_EVENT_RECORD_NODE_PARAMS, CUDA_EVENT_RECORD_NODE_PARAMS] = _s.Field(
-        16, CUDA_EVENT_RECORD_NODE_PARAMS._kind, union=_union
-    )
-    extSemSignal: _s.Field[
-        CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v2, CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v2
-    ] = _s.Field(16, CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v2._kind, union=_union)
-    extSemWait: _s.Field[CUDA_EXT_SEM_WAIT_NODE_PARAMS_v2, CUDA_EXT_SEM_WAIT_NODE_PARAMS_v2] = (
-        _s.Field(16, CUDA_EXT_SEM_WAIT_NODE_PARAMS_v2._kind, union=_union)
-    )
-    alloc: _s.Field[CUDA_MEM_ALLOC_NODE_PARAMS_v2, CUDA_MEM_ALLOC_NODE_PARAMS_v2] = _s.Field(
-        16, CUDA_MEM_ALLOC_NODE_PARAMS_v2._kind, union=_union
-    )
-    free: _s.Field[CUDA_MEM_FREE_NODE_PARAMS, CUDA_MEM_FREE_NODE_PARAMS | tuple[Any, ...]] = (
-        _s.Field(16, CUDA_MEM_FREE_NODE_PARAMS._kind, union=_union)
-    )
-    memOp: _s.Field[CUDA_BATCH_MEM_OP_NODE_PARAMS_v2, CUDA_BATCH_MEM_OP_NODE_PARAMS_v2] = _s.Field(
-        16, CUDA_BATCH_MEM_OP_NODE_PARAMS_v2._kind, union=_union
-    )
-    conditional: _s.Field[CUDA_CONDITIONAL_NODE_PARAMS, CUDA_CONDITIONAL_NODE_PARAMS] = _s.Field(
-        16, CUDA_CONDITIONAL_NODE_PARAMS._kind, union=_union
-    )
-    memcpyBatch: _s.Field[CUDA_MEMCPY_BATCH_NODE_PARAMS, CUDA_MEMCPY_BATCH_NODE_PARAMS] = _s.Field(
-        16, CUDA_MEMCPY_BATCH_NODE_PARAMS._kind, union=_union
-    )
-    fabricCpyBatch: _s.Field[
-        CUDA_FABRIC_CPY_BATCH_NODE_PARAMS, CUDA_FABRIC_CPY_BATCH_NODE_PARAMS
-    ] = _s.Field(16, CUDA_FABRIC_CPY_BATCH_NODE_PARAMS._kind, union=_union)
+    type: _s.Field[CUgraphNodeType, CUgraphNodeType | int] = _s.Field(0, _s.Member(CUgraphNodeType, _s.UINT32))
+    kernel: _s.Field[CUDA_KERNEL_NODE_PARAMS_v3, CUDA_KERNEL_NODE_PARAMS_v3] = _s.Field(16, _s.kind_of(CUDA_KERNEL_NODE_PARAMS_v3), union=_union)
+    memcpy: _s.Field[CUDA_MEMCPY_NODE_PARAMS, CUDA_MEMCPY_NODE_PARAMS] = _s.Field(16, _s.kind_of(CUDA_MEMCPY_NODE_PARAMS), union=_union)
+    memset: _s.Field[CUDA_MEMSET_NODE_PARAMS_v2, CUDA_MEMSET_NODE_PARAMS_v2] = _s.Field(16, _s.kind_of(CUDA_MEMSET_NODE_PARAMS_v2), union=_union)
+    host: _s.Field[CUDA_HOST_NODE_PARAMS_v2, CUDA_HOST_NODE_PARAMS_v2] = _s.Field(16, _s.kind_of(CUDA_HOST_NODE_PARAMS_v2), union=_union)
+    graph: _s.Field[CUDA_CHILD_GRAPH_NODE_PARAMS, CUDA_CHILD_GRAPH_NODE_PARAMS] = _s.Field(16, _s.kind_of(CUDA_CHILD_GRAPH_NODE_PARAMS), union=_union)
+    eventWait: _s.Field[CUDA_EVENT_WAIT_NODE_PARAMS, CUDA_EVENT_WAIT_NODE_PARAMS] = _s.Field(16, _s.kind_of(CUDA_EVENT_WAIT_NODE_PARAMS), union=_union)
+    eventRecord: _s.Field[CUDA_EVENT_RECORD_NODE_PARAMS, CUDA_EVENT_RECORD_NODE_PARAMS] = _s.Field(16, _s.kind_of(CUDA_EVENT_RECORD_NODE_PARAMS), union=_union)
+    extSemSignal: _s.Field[CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v2, CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v2] = _s.Field(16, _s.kind_of(CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v2), union=_union)
+    extSemWait: _s.Field[CUDA_EXT_SEM_WAIT_NODE_PARAMS_v2, CUDA_EXT_SEM_WAIT_NODE_PARAMS_v2] = _s.Field(16, _s.kind_of(CUDA_EXT_SEM_WAIT_NODE_PARAMS_v2), union=_union)
+    alloc: _s.Field[CUDA_MEM_ALLOC_NODE_PARAMS_v2, CUDA_MEM_ALLOC_NODE_PARAMS_v2] = _s.Field(16, _s.kind_of(CUDA_MEM_ALLOC_NODE_PARAMS_v2), union=_union)
+    free: _s.Field[CUDA_MEM_FREE_NODE_PARAMS, CUDA_MEM_FREE_NODE_PARAMS | tuple[Any, ...]] = _s.Field(16, _s.kind_of(CUDA_MEM_FREE_NODE_PARAMS), union=_union)
+    memOp: _s.Field[CUDA_BATCH_MEM_OP_NODE_PARAMS_v2, CUDA_BATCH_MEM_OP_NODE_PARAMS_v2] = _s.Field(16, _s.kind_of(CUDA_BATCH_MEM_OP_NODE_PARAMS_v2), union=_union)
+    conditional: _s.Field[CUDA_CONDITIONAL_NODE_PARAMS, CUDA_CONDITIONAL_NODE_PARAMS] = _s.Field(16, _s.kind_of(CUDA_CONDITIONAL_NODE_PARAMS), union=_union)
+    memcpyBatch: _s.Field[CUDA_MEMCPY_BATCH_NODE_PARAMS, CUDA_MEMCPY_BATCH_NODE_PARAMS] = _s.Field(16, _s.kind_of(CUDA_MEMCPY_BATCH_NODE_PARAMS), union=_union)
+    fabricCpyBatch: _s.Field[CUDA_FABRIC_CPY_BATCH_NODE_PARAMS, CUDA_FABRIC_CPY_BATCH_NODE_PARAMS] = _s.Field(16, _s.kind_of(CUDA_FABRIC_CPY_BATCH_NODE_PARAMS), union=_union)
 
 
 class CUgraphRecaptureStatus(_s.Choice):
@@ -674,33 +529,19 @@ class CUgraphRecaptureStatus(_s.Choice):
     CU_GRAPH_RECAPTURE_ERROR = 2
 
 
-CU_GRAPH_RECAPTURE_ELIGIBLE_FOR_UPDATE = (
-    CUgraphRecaptureStatus.CU_GRAPH_RECAPTURE_ELIGIBLE_FOR_UPDATE
-)
-CU_GRAPH_RECAPTURE_INELIGIBLE_FOR_UPDATE = (
-    CUgraphRecaptureStatus.CU_GRAPH_RECAPTURE_INELIGIBLE_FOR_UPDATE
-)
+CU_GRAPH_RECAPTURE_ELIGIBLE_FOR_UPDATE = CUgraphRecaptureStatus.CU_GRAPH_RECAPTURE_ELIGIBLE_FOR_UPDATE
+CU_GRAPH_RECAPTURE_INELIGIBLE_FOR_UPDATE = CUgraphRecaptureStatus.CU_GRAPH_RECAPTURE_INELIGIBLE_FOR_UPDATE
 CU_GRAPH_RECAPTURE_ERROR = CUgraphRecaptureStatus.CU_GRAPH_RECAPTURE_ERROR
 
-CUgraphRecaptureCallback: TypeAlias = Callable[
-    [CUgraphNode, CUgraphNodeParams | None, CUgraphNodeParams | None, CUgraphRecaptureStatus],
-    CUresult | int | None,
-]
+CUgraphRecaptureCallback: TypeAlias = Callable[[CUgraphNode, CUgraphNodeParams | None, CUgraphNodeParams | None, CUgraphRecaptureStatus], CUresult | int | None]
 
 
-def _call_CUgraphRecaptureCallback(
-    _function: CUgraphRecaptureCallback,
-    data: Any,
-    node: Any,
-    originalParams: Any,
-    recaptureParams: Any,
-    status: Any,
-) -> Any:
+def _call_CUgraphRecaptureCallback(_function: CUgraphRecaptureCallback, data: Any, node: Any, originalParams: Any, recaptureParams: Any, status: Any) -> Any:
     return _s.Member(CUresult, _s.UINT32).accept(
         _function(
-            CUgraphNode._borrow(node),
-            CUgraphNodeParams._kind.lent(originalParams, 1)[0] if originalParams else None,
-            CUgraphNodeParams._kind.lent(recaptureParams, 1)[0] if recaptureParams else None,
+            _s.borrow(CUgraphNode, node),
+            _s.kind_of(CUgraphNodeParams).lent(originalParams, 1)[0] if originalParams else None,
+            _s.kind_of(CUgraphNodeParams).lent(recaptureParams, 1)[0] if recaptureParams else None,
             CUgraphRecaptureStatus(status),
         )
         or 0,
@@ -708,12 +549,7 @@ def _call_CUgraphRecaptureCallback(
     )
 
 
-_CUgraphRecaptureCallback = _s.callbacks.CallbackType(
-    "uint32_t(*)(uint64_t, uint64_t, uint64_t, uint64_t, uint32_t)",
-    _call_CUgraphRecaptureCallback,
-    closure=0,
-    failure=999,
-)
+_CUgraphRecaptureCallback = _s.CallbackType("uint32_t(*)(uint64_t, uint64_t, uint64_t, uint64_t, uint32_t)", _call_CUgraphRecaptureCallback, closure=0, failure=999)
 
 
 class CUDA_KERNEL_NODE_PARAMS(_s.Struct, size=72, alignment=8):
@@ -743,12 +579,8 @@ class CUDA_KERNEL_NODE_PARAMS(_s.Struct, size=72, alignment=8):
     blockDimY: _s.Field[int, int] = _s.Field(24, _s.UINT32)
     blockDimZ: _s.Field[int, int] = _s.Field(28, _s.UINT32)
     sharedMemBytes: _s.Field[int, int] = _s.Field(32, _s.UINT32)
-    kernelParams: _s.Field[tuple[Any, ...] | None, Sequence[Any] | None] = (
-        _s.launches.ArgumentsField(40, ("func", "kern"), extra="extra")
-    )
-    extra: _s.Field[bytes | None, _s.HostMemory | Sequence[Any] | None] = _s.Field(
-        48, _s.launches.EXTRA
-    )
+    kernelParams: _s.Field[tuple[Any, ...] | None, Sequence[Any] | None] = _s.ArgumentsField(40, ("func", "kern"), extra="extra")
+    extra: _s.Field[bytes | None, HostMemory | Sequence[Any] | None] = _s.Field(48, _s.EXTRA)
     kern: _s.Field[CUkernel | None, CUkernel | None] = _s.Field(56, _s.HandleKind(CUkernel))
     ctx: _s.Field[CUcontext | None, CUcontext | None] = _s.Field(64, _s.HandleKind(CUcontext))
 
@@ -770,10 +602,8 @@ class CUDA_MEMSET_NODE_PARAMS(_s.Struct, size=40, alignment=8):
 
     __slots__ = ()
 
-    dst: _s.Field[_s.DevicePointer | None, _s.DeviceMemory | None] = _s.Field(
-        0,
-        _s.MemoryKind("device", writable=True, strided=True),
-        extent={"width": "width", "item": "elementSize", "height": "height", "pitch": "pitch"},
+    dst: _s.Field[CUdeviceptr | None, DeviceMemory | None] = _s.Field(
+        0, _s.MemoryKind("device", writable=True, strided=True), extent={"width": "width", "item": "elementSize", "height": "height", "pitch": "pitch"}
     )
     pitch: _s.Field[int, int] = _s.Field(8, _s.UINT64)
     value: _s.Field[int, int] = _s.Field(16, _s.UINT32)
@@ -793,9 +623,7 @@ class CUDA_HOST_NODE_PARAMS(_s.Struct, size=16, alignment=8):
 
     __slots__ = ()
 
-    fn: _s.Field[CUhostFn | int | None, CUhostFn | None] = _s.Field(
-        0, _s.callbacks.CallbackField(_CUhostFn, 8)
-    )
+    fn: _s.Field[CUhostFn | int | None, CUhostFn | None] = _s.Field(0, _s.CallbackField(_CUhostFn, 8))
 
 
 CUDA_HOST_NODE_PARAMS_v1 = CUDA_HOST_NODE_PARAMS
@@ -811,13 +639,10 @@ class CUDA_EXT_SEM_SIGNAL_NODE_PARAMS(_s.Struct, size=24, alignment=8):
 
     __slots__ = ()
 
-    extSemArray: _s.Field[
-        _s.ArrayView[CUexternalSemaphore], Sequence[CUexternalSemaphore] | None
-    ] = _s.ArrayField(0, _s.HandleKind(CUexternalSemaphore), "numExtSems")
-    paramsArray: _s.Field[
-        _s.ArrayView[CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS],
-        Sequence[CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS] | None,
-    ] = _s.ArrayField(8, CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS._kind, "numExtSems")
+    extSemArray: _s.Field[ArrayView[CUexternalSemaphore], Sequence[CUexternalSemaphore] | None] = _s.ArrayField(0, _s.HandleKind(CUexternalSemaphore), "numExtSems")
+    paramsArray: _s.Field[ArrayView[CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS], Sequence[CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS] | None] = _s.ArrayField(
+        8, _s.kind_of(CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS), "numExtSems"
+    )
     numExtSems: _s.Field[int, int] = _s.Field(16, _s.UINT32)
 
 
@@ -834,13 +659,10 @@ class CUDA_EXT_SEM_WAIT_NODE_PARAMS(_s.Struct, size=24, alignment=8):
 
     __slots__ = ()
 
-    extSemArray: _s.Field[
-        _s.ArrayView[CUexternalSemaphore], Sequence[CUexternalSemaphore] | None
-    ] = _s.ArrayField(0, _s.HandleKind(CUexternalSemaphore), "numExtSems")
-    paramsArray: _s.Field[
-        _s.ArrayView[CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS],
-        Sequence[CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS] | None,
-    ] = _s.ArrayField(8, CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS._kind, "numExtSems")
+    extSemArray: _s.Field[ArrayView[CUexternalSemaphore], Sequence[CUexternalSemaphore] | None] = _s.ArrayField(0, _s.HandleKind(CUexternalSemaphore), "numExtSems")
+    paramsArray: _s.Field[ArrayView[CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS], Sequence[CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS] | None] = _s.ArrayField(
+        8, _s.kind_of(CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS), "numExtSems"
+    )
     numExtSems: _s.Field[int, int] = _s.Field(16, _s.UINT32)
 
 
@@ -860,9 +682,7 @@ class CUDA_BATCH_MEM_OP_NODE_PARAMS(_s.Struct, size=32, alignment=8):
 
     ctx: _s.Field[CUcontext | None, CUcontext | None] = _s.Field(0, _s.HandleKind(CUcontext))
     count: _s.Field[int, int] = _s.Field(8, _s.UINT32)
-    paramArray: _s.Field[
-        _s.ArrayView[CUstreamBatchMemOpParams], Sequence[CUstreamBatchMemOpParams] | None
-    ] = _s.ArrayField(16, CUstreamBatchMemOpParams._kind, "count")
+    paramArray: _s.Field[ArrayView[CUstreamBatchMemOpParams], Sequence[CUstreamBatchMemOpParams] | None] = _s.ArrayField(16, _s.kind_of(CUstreamBatchMemOpParams), "count")
     flags: _s.Field[int, int] = _s.Field(24, _s.UINT32)
 
 
@@ -881,26 +701,17 @@ class CUDA_MEM_ALLOC_NODE_PARAMS(_s.Struct, size=120, alignment=8):
 
     __slots__ = ()
 
-    poolProps: _s.Field[CUmemPoolProps, CUmemPoolProps] = _s.Field(0, CUmemPoolProps._kind)
-    accessDescs: _s.Field[_s.ArrayView[CUmemAccessDesc], Sequence[CUmemAccessDesc] | None] = (
-        _s.ArrayField(88, CUmemAccessDesc._kind, "accessDescCount")
-    )
+    poolProps: _s.Field[CUmemPoolProps, CUmemPoolProps] = _s.Field(0, _s.kind_of(CUmemPoolProps))
+    accessDescs: _s.Field[ArrayView[CUmemAccessDesc], Sequence[CUmemAccessDesc] | None] = _s.ArrayField(88, _s.kind_of(CUmemAccessDesc), "accessDescCount")
     accessDescCount: _s.Field[int, int] = _s.Field(96, _s.UINT64)
     bytesize: _s.Field[int, int] = _s.Field(104, _s.UINT64)
-    dptr: _s.Field[_s.DevicePointer | None, _s.DeviceMemory | None] = _s.Field(
-        112, _s.MemoryKind("device"), output=True
-    )
+    dptr: _s.Field[CUdeviceptr | None, DeviceMemory | None] = _s.Field(112, _s.MemoryKind("device"), output=True)
 
 
 CUDA_MEM_ALLOC_NODE_PARAMS_v1 = CUDA_MEM_ALLOC_NODE_PARAMS
 
 
-def cuStreamBeginRecaptureToGraph(
-    hStream: CUstream | int | _s.SupportsStream | None,
-    mode: CUstreamCaptureMode | int,
-    hGraph: CUgraph,
-    callbackFunc: CUgraphRecaptureCallback | None = None,
-) -> None:
+def cuStreamBeginRecaptureToGraph(hStream: CUstream | int | SupportsStream | None, mode: CUstreamCaptureMode | int, hGraph: CUgraph, callbackFunc: CUgraphRecaptureCallback | None = None) -> None:
     """CUresult cuStreamBeginRecaptureToGraph(CUstream hStream, CUstreamCaptureMode mode, CUgraph
         hGraph, CUgraphRecaptureCallback callbackFunc, void *userData)
 
@@ -914,38 +725,21 @@ def cuStreamBeginRecaptureToGraph(
     Since CUDA 13.3.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html
     """
-    if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = (
-            CUstream._null
-            if hStream is None
-            else CUstream._accept(hStream, "cuStreamBeginRecaptureToGraph(hStream)")
-        )
-    if _type(mode) is not CUstreamCaptureMode:
-        mode = CUstreamCaptureMode._accept(mode, "cuStreamBeginRecaptureToGraph(mode)", _s.UINT32)
-    if _type(hGraph) is not CUgraph or not hGraph._resource.live:
-        hGraph = CUgraph._accept(hGraph, "cuStreamBeginRecaptureToGraph(hGraph)")
-    c_callbackFunc = _CUgraphRecaptureCallback.accept(
-        callbackFunc, "cuStreamBeginRecaptureToGraph(callbackFunc)", nullable=True
-    )
-    with _rules.beginning_recapture(
-        hStream, hGraph, c_callbackFunc, "cuStreamBeginRecaptureToGraph"
-    ):
-        _status = _lib.cuStreamBeginRecaptureToGraph(
-            hStream._address, mode, hGraph._address, c_callbackFunc._address, c_callbackFunc.token
-        )
+    hStream = _s.handle(CUstream, hStream, "cuStreamBeginRecaptureToGraph(hStream)", nullable=True)
+    mode = _s.member(CUstreamCaptureMode, mode, "cuStreamBeginRecaptureToGraph(mode)", _s.UINT32)
+    hGraph = _s.handle(CUgraph, hGraph, "cuStreamBeginRecaptureToGraph(hGraph)")
+    c_callbackFunc = _CUgraphRecaptureCallback.accept(callbackFunc, "cuStreamBeginRecaptureToGraph(callbackFunc)", nullable=True)
+    with _driver_rules.beginning_recapture(hStream, hGraph, c_callbackFunc, "cuStreamBeginRecaptureToGraph"):
+        _status = _lib.cuStreamBeginRecaptureToGraph(hStream.raw, mode, hGraph.raw, c_callbackFunc.raw, c_callbackFunc.token)
         if _status:
             raise _library.error(_status, "cuStreamBeginRecaptureToGraph")
 
 
-_cuGraphAddKernelNode_cuGraphDestroyNode = _s.Release(
-    _library, "cuGraphDestroyNode", "cuGraphDestroyNode", collect=False
-)
+_cuGraphAddKernelNode_cuGraphDestroyNode = _s.Release(_library, "cuGraphDestroyNode", "cuGraphDestroyNode", collect=False)
 _cuGraphAddKernelNode_dependencies = _s.HandleKind(CUgraphNode, nullable=False)
 
 
-def cuGraphAddKernelNode(
-    hGraph: CUgraph, dependencies: Sequence[CUgraphNode] | None, nodeParams: CUDA_KERNEL_NODE_PARAMS
-) -> CUgraphNode:
+def cuGraphAddKernelNode(hGraph: CUgraph, dependencies: Sequence[CUgraphNode] | None, nodeParams: CUDA_KERNEL_NODE_PARAMS) -> CUgraphNode:
     """CUresult cuGraphAddKernelNode(CUgraphNode *phGraphNode, CUgraph hGraph, const CUgraphNode
         *dependencies, size_t numDependencies, const CUDA_KERNEL_NODE_PARAMS *nodeParams)
 
@@ -959,37 +753,23 @@ def cuGraphAddKernelNode(
     Since CUDA 12.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
-    c_phGraphNode = _s.new_cell(_s.UINT64.cell)
-    if _type(hGraph) is not CUgraph or not hGraph._resource.live:
-        hGraph = CUgraph._accept(hGraph, "cuGraphAddKernelNode(hGraph)")
-    c_dependencies = _s.array(
-        _cuGraphAddKernelNode_dependencies,
-        dependencies,
-        "cuGraphAddKernelNode(dependencies)",
-        nullable=True,
-    )
-    if _type(nodeParams) is not CUDA_KERNEL_NODE_PARAMS or nodeParams._guard:
-        nodeParams = CUDA_KERNEL_NODE_PARAMS._accept(nodeParams, "cuGraphAddKernelNode(nodeParams)")
-    c_nodeParams = nodeParams._pass("cuGraphAddKernelNode(nodeParams)")
+    hGraph = _s.handle(CUgraph, hGraph, "cuGraphAddKernelNode(hGraph)")
+    c_dependencies = _s.array(_cuGraphAddKernelNode_dependencies, dependencies, "cuGraphAddKernelNode(dependencies)", nullable=True)
+    nodeParams = _s.struct(CUDA_KERNEL_NODE_PARAMS, nodeParams, "cuGraphAddKernelNode(nodeParams)")
     numDependencies = c_dependencies.count
-    _status = _lib.cuGraphAddKernelNode_v2(
-        c_phGraphNode, hGraph._address, c_dependencies.cdata, numDependencies, c_nodeParams
-    )
+    phGraphNode = _s.expect(CUgraphNode, _cuGraphAddKernelNode_cuGraphDestroyNode)
+    _status = _lib.cuGraphAddKernelNode_v2(_s.cell_of(phGraphNode), hGraph.raw, c_dependencies.cdata, numDependencies, _s.bytes_of(nodeParams))
+    _s.created(phGraphNode, _status, parent=_s.resource_of(hGraph))
     if _status:
         raise _library.error(_status, "cuGraphAddKernelNode")
-    phGraphNode = CUgraphNode._own(
-        c_phGraphNode[0], _cuGraphAddKernelNode_cuGraphDestroyNode, parent=hGraph._resource
-    )
-    _s.keep(phGraphNode, "nodeParams", *nodeParams._targets())
+    _s.keep(phGraphNode, "nodeParams", *_s.targets(nodeParams))
     return phGraphNode
 
 
 cuGraphAddKernelNode_v2 = cuGraphAddKernelNode
 
 
-def cuGraphKernelNodeGetParams(
-    hNode: CUgraphNode, *, out: CUDA_KERNEL_NODE_PARAMS | None = None
-) -> CUDA_KERNEL_NODE_PARAMS:
+def cuGraphKernelNodeGetParams(hNode: CUgraphNode, *, out: CUDA_KERNEL_NODE_PARAMS | None = None) -> CUDA_KERNEL_NODE_PARAMS:
     """CUresult cuGraphKernelNodeGetParams(CUgraphNode hNode, CUDA_KERNEL_NODE_PARAMS *nodeParams)
 
     hNode: CUgraphNode.
@@ -998,17 +778,14 @@ def cuGraphKernelNodeGetParams(
     Since CUDA 12.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
-    if _type(hNode) is not CUgraphNode or not hNode._resource.live:
-        hNode = CUgraphNode._accept(hNode, "cuGraphKernelNodeGetParams(hNode)")
-    nodeParams = CUDA_KERNEL_NODE_PARAMS._blank()
-    if out is not None:
-        CUDA_KERNEL_NODE_PARAMS._accept_output(out, "cuGraphKernelNodeGetParams(out)")
-    _status = _lib.cuGraphKernelNodeGetParams_v2(hNode._address, nodeParams._block.cdata)
+    hNode = _s.handle(CUgraphNode, hNode, "cuGraphKernelNodeGetParams(hNode)")
+    nodeParams = _s.blank(CUDA_KERNEL_NODE_PARAMS)
+    _s.check_out(CUDA_KERNEL_NODE_PARAMS, out, "cuGraphKernelNodeGetParams(out)")
+    _status = _lib.cuGraphKernelNodeGetParams_v2(hNode.raw, _s.bytes_of(nodeParams))
     if _status:
         raise _library.error(_status, "cuGraphKernelNodeGetParams")
-    nodeParams._adopt(hNode._resource)
-    if out is not None:
-        nodeParams = nodeParams._deliver(out)
+    _s.adopt(nodeParams, _s.resource_of(hNode))
+    nodeParams = _s.deliver(nodeParams, out)
     return nodeParams
 
 
@@ -1025,33 +802,21 @@ def cuGraphKernelNodeSetParams(hNode: CUgraphNode, nodeParams: CUDA_KERNEL_NODE_
     Since CUDA 12.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
-    if _type(hNode) is not CUgraphNode or not hNode._resource.live:
-        hNode = CUgraphNode._accept(hNode, "cuGraphKernelNodeSetParams(hNode)")
-    if _type(nodeParams) is not CUDA_KERNEL_NODE_PARAMS or nodeParams._guard:
-        nodeParams = CUDA_KERNEL_NODE_PARAMS._accept(
-            nodeParams, "cuGraphKernelNodeSetParams(nodeParams)"
-        )
-    c_nodeParams = nodeParams._pass("cuGraphKernelNodeSetParams(nodeParams)")
-    _status = _lib.cuGraphKernelNodeSetParams_v2(hNode._address, c_nodeParams)
+    hNode = _s.handle(CUgraphNode, hNode, "cuGraphKernelNodeSetParams(hNode)")
+    nodeParams = _s.struct(CUDA_KERNEL_NODE_PARAMS, nodeParams, "cuGraphKernelNodeSetParams(nodeParams)")
+    _status = _lib.cuGraphKernelNodeSetParams_v2(hNode.raw, _s.bytes_of(nodeParams))
     if _status:
         raise _library.error(_status, "cuGraphKernelNodeSetParams")
-    _s.keep(hNode, "nodeParams", *nodeParams._targets(), replaces=True)
+    _s.keep(hNode, "nodeParams", *_s.targets(nodeParams), replaces=True)
 
 
 cuGraphKernelNodeSetParams_v2 = cuGraphKernelNodeSetParams
 
-_cuGraphAddMemcpyNode_cuGraphDestroyNode = _s.Release(
-    _library, "cuGraphDestroyNode", "cuGraphDestroyNode", collect=False
-)
+_cuGraphAddMemcpyNode_cuGraphDestroyNode = _s.Release(_library, "cuGraphDestroyNode", "cuGraphDestroyNode", collect=False)
 _cuGraphAddMemcpyNode_dependencies = _s.HandleKind(CUgraphNode, nullable=False)
 
 
-def cuGraphAddMemcpyNode(
-    hGraph: CUgraph,
-    dependencies: Sequence[CUgraphNode] | None,
-    copyParams: CUDA_MEMCPY3D,
-    ctx: CUcontext | None,
-) -> CUgraphNode:
+def cuGraphAddMemcpyNode(hGraph: CUgraph, dependencies: Sequence[CUgraphNode] | None, copyParams: CUDA_MEMCPY3D, ctx: CUcontext | None) -> CUgraphNode:
     """CUresult cuGraphAddMemcpyNode(CUgraphNode *phGraphNode, CUgraph hGraph, const CUgraphNode
         *dependencies, size_t numDependencies, const CUDA_MEMCPY3D *copyParams, CUcontext ctx)
 
@@ -1066,41 +831,21 @@ def cuGraphAddMemcpyNode(
     Since CUDA 10.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
-    c_phGraphNode = _s.new_cell(_s.UINT64.cell)
-    if _type(hGraph) is not CUgraph or not hGraph._resource.live:
-        hGraph = CUgraph._accept(hGraph, "cuGraphAddMemcpyNode(hGraph)")
-    c_dependencies = _s.array(
-        _cuGraphAddMemcpyNode_dependencies,
-        dependencies,
-        "cuGraphAddMemcpyNode(dependencies)",
-        nullable=True,
-    )
-    if _type(copyParams) is not CUDA_MEMCPY3D or copyParams._guard:
-        copyParams = CUDA_MEMCPY3D._accept(copyParams, "cuGraphAddMemcpyNode(copyParams)")
-    c_copyParams = copyParams._pass("cuGraphAddMemcpyNode(copyParams)")
-    if _type(ctx) is not CUcontext or not ctx._resource.live:
-        ctx = CUcontext._accept(ctx, "cuGraphAddMemcpyNode(ctx)", nullable=True)
+    hGraph = _s.handle(CUgraph, hGraph, "cuGraphAddMemcpyNode(hGraph)")
+    c_dependencies = _s.array(_cuGraphAddMemcpyNode_dependencies, dependencies, "cuGraphAddMemcpyNode(dependencies)", nullable=True)
+    copyParams = _s.struct(CUDA_MEMCPY3D, copyParams, "cuGraphAddMemcpyNode(copyParams)")
+    ctx = _s.handle(CUcontext, ctx, "cuGraphAddMemcpyNode(ctx)", nullable=True)
     numDependencies = c_dependencies.count
-    _status = _lib.cuGraphAddMemcpyNode(
-        c_phGraphNode,
-        hGraph._address,
-        c_dependencies.cdata,
-        numDependencies,
-        c_copyParams,
-        ctx._address,
-    )
+    phGraphNode = _s.expect(CUgraphNode, _cuGraphAddMemcpyNode_cuGraphDestroyNode)
+    _status = _lib.cuGraphAddMemcpyNode(_s.cell_of(phGraphNode), hGraph.raw, c_dependencies.cdata, numDependencies, _s.bytes_of(copyParams), ctx.raw)
+    _s.created(phGraphNode, _status, parent=_s.resource_of(hGraph))
     if _status:
         raise _library.error(_status, "cuGraphAddMemcpyNode")
-    phGraphNode = CUgraphNode._own(
-        c_phGraphNode[0], _cuGraphAddMemcpyNode_cuGraphDestroyNode, parent=hGraph._resource
-    )
-    _s.keep(phGraphNode, "copyParams", *copyParams._targets())
+    _s.keep(phGraphNode, "copyParams", *_s.targets(copyParams))
     return phGraphNode
 
 
-def cuGraphMemcpyNodeGetParams(
-    hNode: CUgraphNode, *, out: CUDA_MEMCPY3D | None = None
-) -> CUDA_MEMCPY3D:
+def cuGraphMemcpyNodeGetParams(hNode: CUgraphNode, *, out: CUDA_MEMCPY3D | None = None) -> CUDA_MEMCPY3D:
     """CUresult cuGraphMemcpyNodeGetParams(CUgraphNode hNode, CUDA_MEMCPY3D *nodeParams)
 
     hNode: CUgraphNode.
@@ -1109,17 +854,14 @@ def cuGraphMemcpyNodeGetParams(
     Since CUDA 10.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
-    if _type(hNode) is not CUgraphNode or not hNode._resource.live:
-        hNode = CUgraphNode._accept(hNode, "cuGraphMemcpyNodeGetParams(hNode)")
-    nodeParams = CUDA_MEMCPY3D._blank()
-    if out is not None:
-        CUDA_MEMCPY3D._accept_output(out, "cuGraphMemcpyNodeGetParams(out)")
-    _status = _lib.cuGraphMemcpyNodeGetParams(hNode._address, nodeParams._block.cdata)
+    hNode = _s.handle(CUgraphNode, hNode, "cuGraphMemcpyNodeGetParams(hNode)")
+    nodeParams = _s.blank(CUDA_MEMCPY3D)
+    _s.check_out(CUDA_MEMCPY3D, out, "cuGraphMemcpyNodeGetParams(out)")
+    _status = _lib.cuGraphMemcpyNodeGetParams(hNode.raw, _s.bytes_of(nodeParams))
     if _status:
         raise _library.error(_status, "cuGraphMemcpyNodeGetParams")
-    nodeParams._adopt(hNode._resource)
-    if out is not None:
-        nodeParams = nodeParams._deliver(out)
+    _s.adopt(nodeParams, _s.resource_of(hNode))
+    nodeParams = _s.deliver(nodeParams, out)
     return nodeParams
 
 
@@ -1132,29 +874,19 @@ def cuGraphMemcpyNodeSetParams(hNode: CUgraphNode, nodeParams: CUDA_MEMCPY3D) ->
     Since CUDA 10.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
-    if _type(hNode) is not CUgraphNode or not hNode._resource.live:
-        hNode = CUgraphNode._accept(hNode, "cuGraphMemcpyNodeSetParams(hNode)")
-    if _type(nodeParams) is not CUDA_MEMCPY3D or nodeParams._guard:
-        nodeParams = CUDA_MEMCPY3D._accept(nodeParams, "cuGraphMemcpyNodeSetParams(nodeParams)")
-    c_nodeParams = nodeParams._pass("cuGraphMemcpyNodeSetParams(nodeParams)")
-    _status = _lib.cuGraphMemcpyNodeSetParams(hNode._address, c_nodeParams)
+    hNode = _s.handle(CUgraphNode, hNode, "cuGraphMemcpyNodeSetParams(hNode)")
+    nodeParams = _s.struct(CUDA_MEMCPY3D, nodeParams, "cuGraphMemcpyNodeSetParams(nodeParams)")
+    _status = _lib.cuGraphMemcpyNodeSetParams(hNode.raw, _s.bytes_of(nodeParams))
     if _status:
         raise _library.error(_status, "cuGraphMemcpyNodeSetParams")
-    _s.keep(hNode, "nodeParams", *nodeParams._targets(), replaces=True)
+    _s.keep(hNode, "nodeParams", *_s.targets(nodeParams), replaces=True)
 
 
-_cuGraphAddMemsetNode_cuGraphDestroyNode = _s.Release(
-    _library, "cuGraphDestroyNode", "cuGraphDestroyNode", collect=False
-)
+_cuGraphAddMemsetNode_cuGraphDestroyNode = _s.Release(_library, "cuGraphDestroyNode", "cuGraphDestroyNode", collect=False)
 _cuGraphAddMemsetNode_dependencies = _s.HandleKind(CUgraphNode, nullable=False)
 
 
-def cuGraphAddMemsetNode(
-    hGraph: CUgraph,
-    dependencies: Sequence[CUgraphNode] | None,
-    memsetParams: CUDA_MEMSET_NODE_PARAMS | tuple[Any, ...],
-    ctx: CUcontext | None,
-) -> CUgraphNode:
+def cuGraphAddMemsetNode(hGraph: CUgraph, dependencies: Sequence[CUgraphNode] | None, memsetParams: CUDA_MEMSET_NODE_PARAMS | tuple[Any, ...], ctx: CUcontext | None) -> CUgraphNode:
     """CUresult cuGraphAddMemsetNode(CUgraphNode *phGraphNode, CUgraph hGraph, const CUgraphNode
         *dependencies, size_t numDependencies, const CUDA_MEMSET_NODE_PARAMS *memsetParams,
         CUcontext ctx)
@@ -1170,43 +902,21 @@ def cuGraphAddMemsetNode(
     Since CUDA 10.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
-    c_phGraphNode = _s.new_cell(_s.UINT64.cell)
-    if _type(hGraph) is not CUgraph or not hGraph._resource.live:
-        hGraph = CUgraph._accept(hGraph, "cuGraphAddMemsetNode(hGraph)")
-    c_dependencies = _s.array(
-        _cuGraphAddMemsetNode_dependencies,
-        dependencies,
-        "cuGraphAddMemsetNode(dependencies)",
-        nullable=True,
-    )
-    if _type(memsetParams) is not CUDA_MEMSET_NODE_PARAMS or memsetParams._guard:
-        memsetParams = CUDA_MEMSET_NODE_PARAMS._accept(
-            memsetParams, "cuGraphAddMemsetNode(memsetParams)"
-        )
-    c_memsetParams = memsetParams._pass("cuGraphAddMemsetNode(memsetParams)")
-    if _type(ctx) is not CUcontext or not ctx._resource.live:
-        ctx = CUcontext._accept(ctx, "cuGraphAddMemsetNode(ctx)", nullable=True)
+    hGraph = _s.handle(CUgraph, hGraph, "cuGraphAddMemsetNode(hGraph)")
+    c_dependencies = _s.array(_cuGraphAddMemsetNode_dependencies, dependencies, "cuGraphAddMemsetNode(dependencies)", nullable=True)
+    memsetParams = _s.struct(CUDA_MEMSET_NODE_PARAMS, memsetParams, "cuGraphAddMemsetNode(memsetParams)")
+    ctx = _s.handle(CUcontext, ctx, "cuGraphAddMemsetNode(ctx)", nullable=True)
     numDependencies = c_dependencies.count
-    _status = _lib.cuGraphAddMemsetNode(
-        c_phGraphNode,
-        hGraph._address,
-        c_dependencies.cdata,
-        numDependencies,
-        c_memsetParams,
-        ctx._address,
-    )
+    phGraphNode = _s.expect(CUgraphNode, _cuGraphAddMemsetNode_cuGraphDestroyNode)
+    _status = _lib.cuGraphAddMemsetNode(_s.cell_of(phGraphNode), hGraph.raw, c_dependencies.cdata, numDependencies, _s.bytes_of(memsetParams), ctx.raw)
+    _s.created(phGraphNode, _status, parent=_s.resource_of(hGraph))
     if _status:
         raise _library.error(_status, "cuGraphAddMemsetNode")
-    phGraphNode = CUgraphNode._own(
-        c_phGraphNode[0], _cuGraphAddMemsetNode_cuGraphDestroyNode, parent=hGraph._resource
-    )
-    _s.keep(phGraphNode, "memsetParams", *memsetParams._targets())
+    _s.keep(phGraphNode, "memsetParams", *_s.targets(memsetParams))
     return phGraphNode
 
 
-def cuGraphMemsetNodeGetParams(
-    hNode: CUgraphNode, *, out: CUDA_MEMSET_NODE_PARAMS | None = None
-) -> CUDA_MEMSET_NODE_PARAMS:
+def cuGraphMemsetNodeGetParams(hNode: CUgraphNode, *, out: CUDA_MEMSET_NODE_PARAMS | None = None) -> CUDA_MEMSET_NODE_PARAMS:
     """CUresult cuGraphMemsetNodeGetParams(CUgraphNode hNode, CUDA_MEMSET_NODE_PARAMS *nodeParams)
 
     hNode: CUgraphNode.
@@ -1215,23 +925,18 @@ def cuGraphMemsetNodeGetParams(
     Since CUDA 10.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
-    if _type(hNode) is not CUgraphNode or not hNode._resource.live:
-        hNode = CUgraphNode._accept(hNode, "cuGraphMemsetNodeGetParams(hNode)")
-    nodeParams = CUDA_MEMSET_NODE_PARAMS._blank()
-    if out is not None:
-        CUDA_MEMSET_NODE_PARAMS._accept_output(out, "cuGraphMemsetNodeGetParams(out)")
-    _status = _lib.cuGraphMemsetNodeGetParams(hNode._address, nodeParams._block.cdata)
+    hNode = _s.handle(CUgraphNode, hNode, "cuGraphMemsetNodeGetParams(hNode)")
+    nodeParams = _s.blank(CUDA_MEMSET_NODE_PARAMS)
+    _s.check_out(CUDA_MEMSET_NODE_PARAMS, out, "cuGraphMemsetNodeGetParams(out)")
+    _status = _lib.cuGraphMemsetNodeGetParams(hNode.raw, _s.bytes_of(nodeParams))
     if _status:
         raise _library.error(_status, "cuGraphMemsetNodeGetParams")
-    nodeParams._adopt(hNode._resource)
-    if out is not None:
-        nodeParams = nodeParams._deliver(out)
+    _s.adopt(nodeParams, _s.resource_of(hNode))
+    nodeParams = _s.deliver(nodeParams, out)
     return nodeParams
 
 
-def cuGraphMemsetNodeSetParams(
-    hNode: CUgraphNode, nodeParams: CUDA_MEMSET_NODE_PARAMS | tuple[Any, ...]
-) -> None:
+def cuGraphMemsetNodeSetParams(hNode: CUgraphNode, nodeParams: CUDA_MEMSET_NODE_PARAMS | tuple[Any, ...]) -> None:
     """CUresult cuGraphMemsetNodeSetParams(CUgraphNode hNode, const CUDA_MEMSET_NODE_PARAMS
         *nodeParams)
 
@@ -1241,28 +946,19 @@ def cuGraphMemsetNodeSetParams(
     Since CUDA 10.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
-    if _type(hNode) is not CUgraphNode or not hNode._resource.live:
-        hNode = CUgraphNode._accept(hNode, "cuGraphMemsetNodeSetParams(hNode)")
-    if _type(nodeParams) is not CUDA_MEMSET_NODE_PARAMS or nodeParams._guard:
-        nodeParams = CUDA_MEMSET_NODE_PARAMS._accept(
-            nodeParams, "cuGraphMemsetNodeSetParams(nodeParams)"
-        )
-    c_nodeParams = nodeParams._pass("cuGraphMemsetNodeSetParams(nodeParams)")
-    _status = _lib.cuGraphMemsetNodeSetParams(hNode._address, c_nodeParams)
+    hNode = _s.handle(CUgraphNode, hNode, "cuGraphMemsetNodeSetParams(hNode)")
+    nodeParams = _s.struct(CUDA_MEMSET_NODE_PARAMS, nodeParams, "cuGraphMemsetNodeSetParams(nodeParams)")
+    _status = _lib.cuGraphMemsetNodeSetParams(hNode.raw, _s.bytes_of(nodeParams))
     if _status:
         raise _library.error(_status, "cuGraphMemsetNodeSetParams")
-    _s.keep(hNode, "nodeParams", *nodeParams._targets(), replaces=True)
+    _s.keep(hNode, "nodeParams", *_s.targets(nodeParams), replaces=True)
 
 
-_cuGraphAddHostNode_cuGraphDestroyNode = _s.Release(
-    _library, "cuGraphDestroyNode", "cuGraphDestroyNode", collect=False
-)
+_cuGraphAddHostNode_cuGraphDestroyNode = _s.Release(_library, "cuGraphDestroyNode", "cuGraphDestroyNode", collect=False)
 _cuGraphAddHostNode_dependencies = _s.HandleKind(CUgraphNode, nullable=False)
 
 
-def cuGraphAddHostNode(
-    hGraph: CUgraph, dependencies: Sequence[CUgraphNode] | None, nodeParams: CUDA_HOST_NODE_PARAMS
-) -> CUgraphNode:
+def cuGraphAddHostNode(hGraph: CUgraph, dependencies: Sequence[CUgraphNode] | None, nodeParams: CUDA_HOST_NODE_PARAMS) -> CUgraphNode:
     """CUresult cuGraphAddHostNode(CUgraphNode *phGraphNode, CUgraph hGraph, const CUgraphNode
         *dependencies, size_t numDependencies, const CUDA_HOST_NODE_PARAMS *nodeParams)
 
@@ -1276,34 +972,20 @@ def cuGraphAddHostNode(
     Since CUDA 10.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
-    c_phGraphNode = _s.new_cell(_s.UINT64.cell)
-    if _type(hGraph) is not CUgraph or not hGraph._resource.live:
-        hGraph = CUgraph._accept(hGraph, "cuGraphAddHostNode(hGraph)")
-    c_dependencies = _s.array(
-        _cuGraphAddHostNode_dependencies,
-        dependencies,
-        "cuGraphAddHostNode(dependencies)",
-        nullable=True,
-    )
-    if _type(nodeParams) is not CUDA_HOST_NODE_PARAMS or nodeParams._guard:
-        nodeParams = CUDA_HOST_NODE_PARAMS._accept(nodeParams, "cuGraphAddHostNode(nodeParams)")
-    c_nodeParams = nodeParams._pass("cuGraphAddHostNode(nodeParams)")
+    hGraph = _s.handle(CUgraph, hGraph, "cuGraphAddHostNode(hGraph)")
+    c_dependencies = _s.array(_cuGraphAddHostNode_dependencies, dependencies, "cuGraphAddHostNode(dependencies)", nullable=True)
+    nodeParams = _s.struct(CUDA_HOST_NODE_PARAMS, nodeParams, "cuGraphAddHostNode(nodeParams)")
     numDependencies = c_dependencies.count
-    _status = _lib.cuGraphAddHostNode(
-        c_phGraphNode, hGraph._address, c_dependencies.cdata, numDependencies, c_nodeParams
-    )
+    phGraphNode = _s.expect(CUgraphNode, _cuGraphAddHostNode_cuGraphDestroyNode)
+    _status = _lib.cuGraphAddHostNode(_s.cell_of(phGraphNode), hGraph.raw, c_dependencies.cdata, numDependencies, _s.bytes_of(nodeParams))
+    _s.created(phGraphNode, _status, parent=_s.resource_of(hGraph))
     if _status:
         raise _library.error(_status, "cuGraphAddHostNode")
-    phGraphNode = CUgraphNode._own(
-        c_phGraphNode[0], _cuGraphAddHostNode_cuGraphDestroyNode, parent=hGraph._resource
-    )
-    _s.keep(phGraphNode, "nodeParams", *nodeParams._targets())
+    _s.keep(phGraphNode, "nodeParams", *_s.targets(nodeParams))
     return phGraphNode
 
 
-def cuGraphHostNodeGetParams(
-    hNode: CUgraphNode, *, out: CUDA_HOST_NODE_PARAMS | None = None
-) -> CUDA_HOST_NODE_PARAMS:
+def cuGraphHostNodeGetParams(hNode: CUgraphNode, *, out: CUDA_HOST_NODE_PARAMS | None = None) -> CUDA_HOST_NODE_PARAMS:
     """CUresult cuGraphHostNodeGetParams(CUgraphNode hNode, CUDA_HOST_NODE_PARAMS *nodeParams)
 
     hNode: CUgraphNode.
@@ -1312,17 +994,14 @@ def cuGraphHostNodeGetParams(
     Since CUDA 10.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
-    if _type(hNode) is not CUgraphNode or not hNode._resource.live:
-        hNode = CUgraphNode._accept(hNode, "cuGraphHostNodeGetParams(hNode)")
-    nodeParams = CUDA_HOST_NODE_PARAMS._blank()
-    if out is not None:
-        CUDA_HOST_NODE_PARAMS._accept_output(out, "cuGraphHostNodeGetParams(out)")
-    _status = _lib.cuGraphHostNodeGetParams(hNode._address, nodeParams._block.cdata)
+    hNode = _s.handle(CUgraphNode, hNode, "cuGraphHostNodeGetParams(hNode)")
+    nodeParams = _s.blank(CUDA_HOST_NODE_PARAMS)
+    _s.check_out(CUDA_HOST_NODE_PARAMS, out, "cuGraphHostNodeGetParams(out)")
+    _status = _lib.cuGraphHostNodeGetParams(hNode.raw, _s.bytes_of(nodeParams))
     if _status:
         raise _library.error(_status, "cuGraphHostNodeGetParams")
-    nodeParams._adopt(hNode._resource)
-    if out is not None:
-        nodeParams = nodeParams._deliver(out)
+    _s.adopt(nodeParams, _s.resource_of(hNode))
+    nodeParams = _s.deliver(nodeParams, out)
     return nodeParams
 
 
@@ -1335,28 +1014,19 @@ def cuGraphHostNodeSetParams(hNode: CUgraphNode, nodeParams: CUDA_HOST_NODE_PARA
     Since CUDA 10.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
-    if _type(hNode) is not CUgraphNode or not hNode._resource.live:
-        hNode = CUgraphNode._accept(hNode, "cuGraphHostNodeSetParams(hNode)")
-    if _type(nodeParams) is not CUDA_HOST_NODE_PARAMS or nodeParams._guard:
-        nodeParams = CUDA_HOST_NODE_PARAMS._accept(
-            nodeParams, "cuGraphHostNodeSetParams(nodeParams)"
-        )
-    c_nodeParams = nodeParams._pass("cuGraphHostNodeSetParams(nodeParams)")
-    _status = _lib.cuGraphHostNodeSetParams(hNode._address, c_nodeParams)
+    hNode = _s.handle(CUgraphNode, hNode, "cuGraphHostNodeSetParams(hNode)")
+    nodeParams = _s.struct(CUDA_HOST_NODE_PARAMS, nodeParams, "cuGraphHostNodeSetParams(nodeParams)")
+    _status = _lib.cuGraphHostNodeSetParams(hNode.raw, _s.bytes_of(nodeParams))
     if _status:
         raise _library.error(_status, "cuGraphHostNodeSetParams")
-    _s.keep(hNode, "nodeParams", *nodeParams._targets(), replaces=True)
+    _s.keep(hNode, "nodeParams", *_s.targets(nodeParams), replaces=True)
 
 
-_cuGraphAddChildGraphNode_cuGraphDestroyNode = _s.Release(
-    _library, "cuGraphDestroyNode", "cuGraphDestroyNode", collect=False
-)
+_cuGraphAddChildGraphNode_cuGraphDestroyNode = _s.Release(_library, "cuGraphDestroyNode", "cuGraphDestroyNode", collect=False)
 _cuGraphAddChildGraphNode_dependencies = _s.HandleKind(CUgraphNode, nullable=False)
 
 
-def cuGraphAddChildGraphNode(
-    hGraph: CUgraph, dependencies: Sequence[CUgraphNode] | None, childGraph: CUgraph
-) -> CUgraphNode:
+def cuGraphAddChildGraphNode(hGraph: CUgraph, dependencies: Sequence[CUgraphNode] | None, childGraph: CUgraph) -> CUgraphNode:
     """CUresult cuGraphAddChildGraphNode(CUgraphNode *phGraphNode, CUgraph hGraph, const CUgraphNode
         *dependencies, size_t numDependencies, CUgraph childGraph)
 
@@ -1370,26 +1040,15 @@ def cuGraphAddChildGraphNode(
     Since CUDA 10.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
-    c_phGraphNode = _s.new_cell(_s.UINT64.cell)
-    if _type(hGraph) is not CUgraph or not hGraph._resource.live:
-        hGraph = CUgraph._accept(hGraph, "cuGraphAddChildGraphNode(hGraph)")
-    c_dependencies = _s.array(
-        _cuGraphAddChildGraphNode_dependencies,
-        dependencies,
-        "cuGraphAddChildGraphNode(dependencies)",
-        nullable=True,
-    )
-    if _type(childGraph) is not CUgraph or not childGraph._resource.live:
-        childGraph = CUgraph._accept(childGraph, "cuGraphAddChildGraphNode(childGraph)")
+    hGraph = _s.handle(CUgraph, hGraph, "cuGraphAddChildGraphNode(hGraph)")
+    c_dependencies = _s.array(_cuGraphAddChildGraphNode_dependencies, dependencies, "cuGraphAddChildGraphNode(dependencies)", nullable=True)
+    childGraph = _s.handle(CUgraph, childGraph, "cuGraphAddChildGraphNode(childGraph)")
     numDependencies = c_dependencies.count
-    _status = _lib.cuGraphAddChildGraphNode(
-        c_phGraphNode, hGraph._address, c_dependencies.cdata, numDependencies, childGraph._address
-    )
+    phGraphNode = _s.expect(CUgraphNode, _cuGraphAddChildGraphNode_cuGraphDestroyNode)
+    _status = _lib.cuGraphAddChildGraphNode(_s.cell_of(phGraphNode), hGraph.raw, c_dependencies.cdata, numDependencies, childGraph.raw)
+    _s.created(phGraphNode, _status, parent=_s.resource_of(hGraph))
     if _status:
         raise _library.error(_status, "cuGraphAddChildGraphNode")
-    phGraphNode = CUgraphNode._own(
-        c_phGraphNode[0], _cuGraphAddChildGraphNode_cuGraphDestroyNode, parent=hGraph._resource
-    )
     _s.keep(phGraphNode, "childGraph", childGraph)
     return phGraphNode
 
@@ -1403,19 +1062,16 @@ def cuGraphChildGraphNodeGetGraph(hNode: CUgraphNode) -> CUgraph:
     Since CUDA 10.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
-    if _type(hNode) is not CUgraphNode or not hNode._resource.live:
-        hNode = CUgraphNode._accept(hNode, "cuGraphChildGraphNodeGetGraph(hNode)")
+    hNode = _s.handle(CUgraphNode, hNode, "cuGraphChildGraphNodeGetGraph(hNode)")
     c_phGraph = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cuGraphChildGraphNodeGetGraph(hNode._address, c_phGraph)
+    _status = _lib.cuGraphChildGraphNodeGetGraph(hNode.raw, c_phGraph)
     if _status:
         raise _library.error(_status, "cuGraphChildGraphNodeGetGraph")
-    phGraph = CUgraph._borrow(c_phGraph[0], hNode._resource)
+    phGraph = _s.borrow(CUgraph, c_phGraph[0], _s.resource_of(hNode))
     return phGraph
 
 
-_cuGraphAddEmptyNode_cuGraphDestroyNode = _s.Release(
-    _library, "cuGraphDestroyNode", "cuGraphDestroyNode", collect=False
-)
+_cuGraphAddEmptyNode_cuGraphDestroyNode = _s.Release(_library, "cuGraphDestroyNode", "cuGraphDestroyNode", collect=False)
 _cuGraphAddEmptyNode_dependencies = _s.HandleKind(CUgraphNode, nullable=False)
 
 
@@ -1432,36 +1088,22 @@ def cuGraphAddEmptyNode(hGraph: CUgraph, dependencies: Sequence[CUgraphNode] | N
     Since CUDA 10.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
-    c_phGraphNode = _s.new_cell(_s.UINT64.cell)
-    if _type(hGraph) is not CUgraph or not hGraph._resource.live:
-        hGraph = CUgraph._accept(hGraph, "cuGraphAddEmptyNode(hGraph)")
-    c_dependencies = _s.array(
-        _cuGraphAddEmptyNode_dependencies,
-        dependencies,
-        "cuGraphAddEmptyNode(dependencies)",
-        nullable=True,
-    )
+    hGraph = _s.handle(CUgraph, hGraph, "cuGraphAddEmptyNode(hGraph)")
+    c_dependencies = _s.array(_cuGraphAddEmptyNode_dependencies, dependencies, "cuGraphAddEmptyNode(dependencies)", nullable=True)
     numDependencies = c_dependencies.count
-    _status = _lib.cuGraphAddEmptyNode(
-        c_phGraphNode, hGraph._address, c_dependencies.cdata, numDependencies
-    )
+    phGraphNode = _s.expect(CUgraphNode, _cuGraphAddEmptyNode_cuGraphDestroyNode)
+    _status = _lib.cuGraphAddEmptyNode(_s.cell_of(phGraphNode), hGraph.raw, c_dependencies.cdata, numDependencies)
+    _s.created(phGraphNode, _status, parent=_s.resource_of(hGraph))
     if _status:
         raise _library.error(_status, "cuGraphAddEmptyNode")
-    phGraphNode = CUgraphNode._own(
-        c_phGraphNode[0], _cuGraphAddEmptyNode_cuGraphDestroyNode, parent=hGraph._resource
-    )
     return phGraphNode
 
 
-_cuGraphAddEventRecordNode_cuGraphDestroyNode = _s.Release(
-    _library, "cuGraphDestroyNode", "cuGraphDestroyNode", collect=False
-)
+_cuGraphAddEventRecordNode_cuGraphDestroyNode = _s.Release(_library, "cuGraphDestroyNode", "cuGraphDestroyNode", collect=False)
 _cuGraphAddEventRecordNode_dependencies = _s.HandleKind(CUgraphNode, nullable=False)
 
 
-def cuGraphAddEventRecordNode(
-    hGraph: CUgraph, dependencies: Sequence[CUgraphNode] | None, event: CUevent
-) -> CUgraphNode:
+def cuGraphAddEventRecordNode(hGraph: CUgraph, dependencies: Sequence[CUgraphNode] | None, event: CUevent) -> CUgraphNode:
     """CUresult cuGraphAddEventRecordNode(CUgraphNode *phGraphNode, CUgraph hGraph, const CUgraphNode
         *dependencies, size_t numDependencies, CUevent event)
 
@@ -1475,26 +1117,15 @@ def cuGraphAddEventRecordNode(
     Since CUDA 11.1.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
-    c_phGraphNode = _s.new_cell(_s.UINT64.cell)
-    if _type(hGraph) is not CUgraph or not hGraph._resource.live:
-        hGraph = CUgraph._accept(hGraph, "cuGraphAddEventRecordNode(hGraph)")
-    c_dependencies = _s.array(
-        _cuGraphAddEventRecordNode_dependencies,
-        dependencies,
-        "cuGraphAddEventRecordNode(dependencies)",
-        nullable=True,
-    )
-    if _type(event) is not CUevent or not event._resource.live:
-        event = CUevent._accept(event, "cuGraphAddEventRecordNode(event)")
+    hGraph = _s.handle(CUgraph, hGraph, "cuGraphAddEventRecordNode(hGraph)")
+    c_dependencies = _s.array(_cuGraphAddEventRecordNode_dependencies, dependencies, "cuGraphAddEventRecordNode(dependencies)", nullable=True)
+    event = _s.handle(CUevent, event, "cuGraphAddEventRecordNode(event)")
     numDependencies = c_dependencies.count
-    _status = _lib.cuGraphAddEventRecordNode(
-        c_phGraphNode, hGraph._address, c_dependencies.cdata, numDependencies, event._address
-    )
+    phGraphNode = _s.expect(CUgraphNode, _cuGraphAddEventRecordNode_cuGraphDestroyNode)
+    _status = _lib.cuGraphAddEventRecordNode(_s.cell_of(phGraphNode), hGraph.raw, c_dependencies.cdata, numDependencies, event.raw)
+    _s.created(phGraphNode, _status, parent=_s.resource_of(hGraph))
     if _status:
         raise _library.error(_status, "cuGraphAddEventRecordNode")
-    phGraphNode = CUgraphNode._own(
-        c_phGraphNode[0], _cuGraphAddEventRecordNode_cuGraphDestroyNode, parent=hGraph._resource
-    )
     _s.keep(phGraphNode, "event", event)
     return phGraphNode
 
@@ -1508,13 +1139,12 @@ def cuGraphEventRecordNodeGetEvent(hNode: CUgraphNode) -> CUevent:
     Since CUDA 11.1.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
-    if _type(hNode) is not CUgraphNode or not hNode._resource.live:
-        hNode = CUgraphNode._accept(hNode, "cuGraphEventRecordNodeGetEvent(hNode)")
+    hNode = _s.handle(CUgraphNode, hNode, "cuGraphEventRecordNodeGetEvent(hNode)")
     c_event_out = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cuGraphEventRecordNodeGetEvent(hNode._address, c_event_out)
+    _status = _lib.cuGraphEventRecordNodeGetEvent(hNode.raw, c_event_out)
     if _status:
         raise _library.error(_status, "cuGraphEventRecordNodeGetEvent")
-    event_out = CUevent._borrow(c_event_out[0])
+    event_out = _s.borrow(CUevent, c_event_out[0])
     return event_out
 
 
@@ -1527,25 +1157,19 @@ def cuGraphEventRecordNodeSetEvent(hNode: CUgraphNode, event: CUevent) -> None:
     Since CUDA 11.1.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
-    if _type(hNode) is not CUgraphNode or not hNode._resource.live:
-        hNode = CUgraphNode._accept(hNode, "cuGraphEventRecordNodeSetEvent(hNode)")
-    if _type(event) is not CUevent or not event._resource.live:
-        event = CUevent._accept(event, "cuGraphEventRecordNodeSetEvent(event)")
-    _status = _lib.cuGraphEventRecordNodeSetEvent(hNode._address, event._address)
+    hNode = _s.handle(CUgraphNode, hNode, "cuGraphEventRecordNodeSetEvent(hNode)")
+    event = _s.handle(CUevent, event, "cuGraphEventRecordNodeSetEvent(event)")
+    _status = _lib.cuGraphEventRecordNodeSetEvent(hNode.raw, event.raw)
     if _status:
         raise _library.error(_status, "cuGraphEventRecordNodeSetEvent")
     _s.keep(hNode, "event", event, replaces=True)
 
 
-_cuGraphAddEventWaitNode_cuGraphDestroyNode = _s.Release(
-    _library, "cuGraphDestroyNode", "cuGraphDestroyNode", collect=False
-)
+_cuGraphAddEventWaitNode_cuGraphDestroyNode = _s.Release(_library, "cuGraphDestroyNode", "cuGraphDestroyNode", collect=False)
 _cuGraphAddEventWaitNode_dependencies = _s.HandleKind(CUgraphNode, nullable=False)
 
 
-def cuGraphAddEventWaitNode(
-    hGraph: CUgraph, dependencies: Sequence[CUgraphNode] | None, event: CUevent
-) -> CUgraphNode:
+def cuGraphAddEventWaitNode(hGraph: CUgraph, dependencies: Sequence[CUgraphNode] | None, event: CUevent) -> CUgraphNode:
     """CUresult cuGraphAddEventWaitNode(CUgraphNode *phGraphNode, CUgraph hGraph, const CUgraphNode
         *dependencies, size_t numDependencies, CUevent event)
 
@@ -1559,26 +1183,15 @@ def cuGraphAddEventWaitNode(
     Since CUDA 11.1.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
-    c_phGraphNode = _s.new_cell(_s.UINT64.cell)
-    if _type(hGraph) is not CUgraph or not hGraph._resource.live:
-        hGraph = CUgraph._accept(hGraph, "cuGraphAddEventWaitNode(hGraph)")
-    c_dependencies = _s.array(
-        _cuGraphAddEventWaitNode_dependencies,
-        dependencies,
-        "cuGraphAddEventWaitNode(dependencies)",
-        nullable=True,
-    )
-    if _type(event) is not CUevent or not event._resource.live:
-        event = CUevent._accept(event, "cuGraphAddEventWaitNode(event)")
+    hGraph = _s.handle(CUgraph, hGraph, "cuGraphAddEventWaitNode(hGraph)")
+    c_dependencies = _s.array(_cuGraphAddEventWaitNode_dependencies, dependencies, "cuGraphAddEventWaitNode(dependencies)", nullable=True)
+    event = _s.handle(CUevent, event, "cuGraphAddEventWaitNode(event)")
     numDependencies = c_dependencies.count
-    _status = _lib.cuGraphAddEventWaitNode(
-        c_phGraphNode, hGraph._address, c_dependencies.cdata, numDependencies, event._address
-    )
+    phGraphNode = _s.expect(CUgraphNode, _cuGraphAddEventWaitNode_cuGraphDestroyNode)
+    _status = _lib.cuGraphAddEventWaitNode(_s.cell_of(phGraphNode), hGraph.raw, c_dependencies.cdata, numDependencies, event.raw)
+    _s.created(phGraphNode, _status, parent=_s.resource_of(hGraph))
     if _status:
         raise _library.error(_status, "cuGraphAddEventWaitNode")
-    phGraphNode = CUgraphNode._own(
-        c_phGraphNode[0], _cuGraphAddEventWaitNode_cuGraphDestroyNode, parent=hGraph._resource
-    )
     _s.keep(phGraphNode, "event", event)
     return phGraphNode
 
@@ -1592,13 +1205,12 @@ def cuGraphEventWaitNodeGetEvent(hNode: CUgraphNode) -> CUevent:
     Since CUDA 11.1.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
-    if _type(hNode) is not CUgraphNode or not hNode._resource.live:
-        hNode = CUgraphNode._accept(hNode, "cuGraphEventWaitNodeGetEvent(hNode)")
+    hNode = _s.handle(CUgraphNode, hNode, "cuGraphEventWaitNodeGetEvent(hNode)")
     c_event_out = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cuGraphEventWaitNodeGetEvent(hNode._address, c_event_out)
+    _status = _lib.cuGraphEventWaitNodeGetEvent(hNode.raw, c_event_out)
     if _status:
         raise _library.error(_status, "cuGraphEventWaitNodeGetEvent")
-    event_out = CUevent._borrow(c_event_out[0])
+    event_out = _s.borrow(CUevent, c_event_out[0])
     return event_out
 
 
@@ -1611,27 +1223,19 @@ def cuGraphEventWaitNodeSetEvent(hNode: CUgraphNode, event: CUevent) -> None:
     Since CUDA 11.1.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
-    if _type(hNode) is not CUgraphNode or not hNode._resource.live:
-        hNode = CUgraphNode._accept(hNode, "cuGraphEventWaitNodeSetEvent(hNode)")
-    if _type(event) is not CUevent or not event._resource.live:
-        event = CUevent._accept(event, "cuGraphEventWaitNodeSetEvent(event)")
-    _status = _lib.cuGraphEventWaitNodeSetEvent(hNode._address, event._address)
+    hNode = _s.handle(CUgraphNode, hNode, "cuGraphEventWaitNodeSetEvent(hNode)")
+    event = _s.handle(CUevent, event, "cuGraphEventWaitNodeSetEvent(event)")
+    _status = _lib.cuGraphEventWaitNodeSetEvent(hNode.raw, event.raw)
     if _status:
         raise _library.error(_status, "cuGraphEventWaitNodeSetEvent")
     _s.keep(hNode, "event", event, replaces=True)
 
 
-_cuGraphAddExternalSemaphoresSignalNode_cuGraphDestroyNode = _s.Release(
-    _library, "cuGraphDestroyNode", "cuGraphDestroyNode", collect=False
-)
+_cuGraphAddExternalSemaphoresSignalNode_cuGraphDestroyNode = _s.Release(_library, "cuGraphDestroyNode", "cuGraphDestroyNode", collect=False)
 _cuGraphAddExternalSemaphoresSignalNode_dependencies = _s.HandleKind(CUgraphNode, nullable=False)
 
 
-def cuGraphAddExternalSemaphoresSignalNode(
-    hGraph: CUgraph,
-    dependencies: Sequence[CUgraphNode] | None,
-    nodeParams: CUDA_EXT_SEM_SIGNAL_NODE_PARAMS,
-) -> CUgraphNode:
+def cuGraphAddExternalSemaphoresSignalNode(hGraph: CUgraph, dependencies: Sequence[CUgraphNode] | None, nodeParams: CUDA_EXT_SEM_SIGNAL_NODE_PARAMS) -> CUgraphNode:
     """CUresult cuGraphAddExternalSemaphoresSignalNode(CUgraphNode *phGraphNode, CUgraph hGraph,
         const CUgraphNode *dependencies, size_t numDependencies, const
         CUDA_EXT_SEM_SIGNAL_NODE_PARAMS *nodeParams)
@@ -1646,38 +1250,20 @@ def cuGraphAddExternalSemaphoresSignalNode(
     Since CUDA 11.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
-    c_phGraphNode = _s.new_cell(_s.UINT64.cell)
-    if _type(hGraph) is not CUgraph or not hGraph._resource.live:
-        hGraph = CUgraph._accept(hGraph, "cuGraphAddExternalSemaphoresSignalNode(hGraph)")
-    c_dependencies = _s.array(
-        _cuGraphAddExternalSemaphoresSignalNode_dependencies,
-        dependencies,
-        "cuGraphAddExternalSemaphoresSignalNode(dependencies)",
-        nullable=True,
-    )
-    if _type(nodeParams) is not CUDA_EXT_SEM_SIGNAL_NODE_PARAMS or nodeParams._guard:
-        nodeParams = CUDA_EXT_SEM_SIGNAL_NODE_PARAMS._accept(
-            nodeParams, "cuGraphAddExternalSemaphoresSignalNode(nodeParams)"
-        )
-    c_nodeParams = nodeParams._pass("cuGraphAddExternalSemaphoresSignalNode(nodeParams)")
+    hGraph = _s.handle(CUgraph, hGraph, "cuGraphAddExternalSemaphoresSignalNode(hGraph)")
+    c_dependencies = _s.array(_cuGraphAddExternalSemaphoresSignalNode_dependencies, dependencies, "cuGraphAddExternalSemaphoresSignalNode(dependencies)", nullable=True)
+    nodeParams = _s.struct(CUDA_EXT_SEM_SIGNAL_NODE_PARAMS, nodeParams, "cuGraphAddExternalSemaphoresSignalNode(nodeParams)")
     numDependencies = c_dependencies.count
-    _status = _lib.cuGraphAddExternalSemaphoresSignalNode(
-        c_phGraphNode, hGraph._address, c_dependencies.cdata, numDependencies, c_nodeParams
-    )
+    phGraphNode = _s.expect(CUgraphNode, _cuGraphAddExternalSemaphoresSignalNode_cuGraphDestroyNode)
+    _status = _lib.cuGraphAddExternalSemaphoresSignalNode(_s.cell_of(phGraphNode), hGraph.raw, c_dependencies.cdata, numDependencies, _s.bytes_of(nodeParams))
+    _s.created(phGraphNode, _status, parent=_s.resource_of(hGraph))
     if _status:
         raise _library.error(_status, "cuGraphAddExternalSemaphoresSignalNode")
-    phGraphNode = CUgraphNode._own(
-        c_phGraphNode[0],
-        _cuGraphAddExternalSemaphoresSignalNode_cuGraphDestroyNode,
-        parent=hGraph._resource,
-    )
-    _s.keep(phGraphNode, "nodeParams", *nodeParams._targets())
+    _s.keep(phGraphNode, "nodeParams", *_s.targets(nodeParams))
     return phGraphNode
 
 
-def cuGraphExternalSemaphoresSignalNodeGetParams(
-    hNode: CUgraphNode, *, out: CUDA_EXT_SEM_SIGNAL_NODE_PARAMS | None = None
-) -> CUDA_EXT_SEM_SIGNAL_NODE_PARAMS:
+def cuGraphExternalSemaphoresSignalNodeGetParams(hNode: CUgraphNode, *, out: CUDA_EXT_SEM_SIGNAL_NODE_PARAMS | None = None) -> CUDA_EXT_SEM_SIGNAL_NODE_PARAMS:
     """CUresult cuGraphExternalSemaphoresSignalNodeGetParams(CUgraphNode hNode,
         CUDA_EXT_SEM_SIGNAL_NODE_PARAMS *params_out)
 
@@ -1687,27 +1273,18 @@ def cuGraphExternalSemaphoresSignalNodeGetParams(
     Since CUDA 11.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
-    if _type(hNode) is not CUgraphNode or not hNode._resource.live:
-        hNode = CUgraphNode._accept(hNode, "cuGraphExternalSemaphoresSignalNodeGetParams(hNode)")
-    params_out = CUDA_EXT_SEM_SIGNAL_NODE_PARAMS._blank()
-    if out is not None:
-        CUDA_EXT_SEM_SIGNAL_NODE_PARAMS._accept_output(
-            out, "cuGraphExternalSemaphoresSignalNodeGetParams(out)"
-        )
-    _status = _lib.cuGraphExternalSemaphoresSignalNodeGetParams(
-        hNode._address, params_out._block.cdata
-    )
+    hNode = _s.handle(CUgraphNode, hNode, "cuGraphExternalSemaphoresSignalNodeGetParams(hNode)")
+    params_out = _s.blank(CUDA_EXT_SEM_SIGNAL_NODE_PARAMS)
+    _s.check_out(CUDA_EXT_SEM_SIGNAL_NODE_PARAMS, out, "cuGraphExternalSemaphoresSignalNodeGetParams(out)")
+    _status = _lib.cuGraphExternalSemaphoresSignalNodeGetParams(hNode.raw, _s.bytes_of(params_out))
     if _status:
         raise _library.error(_status, "cuGraphExternalSemaphoresSignalNodeGetParams")
-    params_out._adopt(hNode._resource)
-    if out is not None:
-        params_out = params_out._deliver(out)
+    _s.adopt(params_out, _s.resource_of(hNode))
+    params_out = _s.deliver(params_out, out)
     return params_out
 
 
-def cuGraphExternalSemaphoresSignalNodeSetParams(
-    hNode: CUgraphNode, nodeParams: CUDA_EXT_SEM_SIGNAL_NODE_PARAMS
-) -> None:
+def cuGraphExternalSemaphoresSignalNodeSetParams(hNode: CUgraphNode, nodeParams: CUDA_EXT_SEM_SIGNAL_NODE_PARAMS) -> None:
     """CUresult cuGraphExternalSemaphoresSignalNodeSetParams(CUgraphNode hNode, const
         CUDA_EXT_SEM_SIGNAL_NODE_PARAMS *nodeParams)
 
@@ -1717,30 +1294,19 @@ def cuGraphExternalSemaphoresSignalNodeSetParams(
     Since CUDA 11.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
-    if _type(hNode) is not CUgraphNode or not hNode._resource.live:
-        hNode = CUgraphNode._accept(hNode, "cuGraphExternalSemaphoresSignalNodeSetParams(hNode)")
-    if _type(nodeParams) is not CUDA_EXT_SEM_SIGNAL_NODE_PARAMS or nodeParams._guard:
-        nodeParams = CUDA_EXT_SEM_SIGNAL_NODE_PARAMS._accept(
-            nodeParams, "cuGraphExternalSemaphoresSignalNodeSetParams(nodeParams)"
-        )
-    c_nodeParams = nodeParams._pass("cuGraphExternalSemaphoresSignalNodeSetParams(nodeParams)")
-    _status = _lib.cuGraphExternalSemaphoresSignalNodeSetParams(hNode._address, c_nodeParams)
+    hNode = _s.handle(CUgraphNode, hNode, "cuGraphExternalSemaphoresSignalNodeSetParams(hNode)")
+    nodeParams = _s.struct(CUDA_EXT_SEM_SIGNAL_NODE_PARAMS, nodeParams, "cuGraphExternalSemaphoresSignalNodeSetParams(nodeParams)")
+    _status = _lib.cuGraphExternalSemaphoresSignalNodeSetParams(hNode.raw, _s.bytes_of(nodeParams))
     if _status:
         raise _library.error(_status, "cuGraphExternalSemaphoresSignalNodeSetParams")
-    _s.keep(hNode, "nodeParams", *nodeParams._targets(), replaces=True)
+    _s.keep(hNode, "nodeParams", *_s.targets(nodeParams), replaces=True)
 
 
-_cuGraphAddExternalSemaphoresWaitNode_cuGraphDestroyNode = _s.Release(
-    _library, "cuGraphDestroyNode", "cuGraphDestroyNode", collect=False
-)
+_cuGraphAddExternalSemaphoresWaitNode_cuGraphDestroyNode = _s.Release(_library, "cuGraphDestroyNode", "cuGraphDestroyNode", collect=False)
 _cuGraphAddExternalSemaphoresWaitNode_dependencies = _s.HandleKind(CUgraphNode, nullable=False)
 
 
-def cuGraphAddExternalSemaphoresWaitNode(
-    hGraph: CUgraph,
-    dependencies: Sequence[CUgraphNode] | None,
-    nodeParams: CUDA_EXT_SEM_WAIT_NODE_PARAMS,
-) -> CUgraphNode:
+def cuGraphAddExternalSemaphoresWaitNode(hGraph: CUgraph, dependencies: Sequence[CUgraphNode] | None, nodeParams: CUDA_EXT_SEM_WAIT_NODE_PARAMS) -> CUgraphNode:
     """CUresult cuGraphAddExternalSemaphoresWaitNode(CUgraphNode *phGraphNode, CUgraph hGraph, const
         CUgraphNode *dependencies, size_t numDependencies, const CUDA_EXT_SEM_WAIT_NODE_PARAMS
         *nodeParams)
@@ -1755,38 +1321,20 @@ def cuGraphAddExternalSemaphoresWaitNode(
     Since CUDA 11.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
-    c_phGraphNode = _s.new_cell(_s.UINT64.cell)
-    if _type(hGraph) is not CUgraph or not hGraph._resource.live:
-        hGraph = CUgraph._accept(hGraph, "cuGraphAddExternalSemaphoresWaitNode(hGraph)")
-    c_dependencies = _s.array(
-        _cuGraphAddExternalSemaphoresWaitNode_dependencies,
-        dependencies,
-        "cuGraphAddExternalSemaphoresWaitNode(dependencies)",
-        nullable=True,
-    )
-    if _type(nodeParams) is not CUDA_EXT_SEM_WAIT_NODE_PARAMS or nodeParams._guard:
-        nodeParams = CUDA_EXT_SEM_WAIT_NODE_PARAMS._accept(
-            nodeParams, "cuGraphAddExternalSemaphoresWaitNode(nodeParams)"
-        )
-    c_nodeParams = nodeParams._pass("cuGraphAddExternalSemaphoresWaitNode(nodeParams)")
+    hGraph = _s.handle(CUgraph, hGraph, "cuGraphAddExternalSemaphoresWaitNode(hGraph)")
+    c_dependencies = _s.array(_cuGraphAddExternalSemaphoresWaitNode_dependencies, dependencies, "cuGraphAddExternalSemaphoresWaitNode(dependencies)", nullable=True)
+    nodeParams = _s.struct(CUDA_EXT_SEM_WAIT_NODE_PARAMS, nodeParams, "cuGraphAddExternalSemaphoresWaitNode(nodeParams)")
     numDependencies = c_dependencies.count
-    _status = _lib.cuGraphAddExternalSemaphoresWaitNode(
-        c_phGraphNode, hGraph._address, c_dependencies.cdata, numDependencies, c_nodeParams
-    )
+    phGraphNode = _s.expect(CUgraphNode, _cuGraphAddExternalSemaphoresWaitNode_cuGraphDestroyNode)
+    _status = _lib.cuGraphAddExternalSemaphoresWaitNode(_s.cell_of(phGraphNode), hGraph.raw, c_dependencies.cdata, numDependencies, _s.bytes_of(nodeParams))
+    _s.created(phGraphNode, _status, parent=_s.resource_of(hGraph))
     if _status:
         raise _library.error(_status, "cuGraphAddExternalSemaphoresWaitNode")
-    phGraphNode = CUgraphNode._own(
-        c_phGraphNode[0],
-        _cuGraphAddExternalSemaphoresWaitNode_cuGraphDestroyNode,
-        parent=hGraph._resource,
-    )
-    _s.keep(phGraphNode, "nodeParams", *nodeParams._targets())
+    _s.keep(phGraphNode, "nodeParams", *_s.targets(nodeParams))
     return phGraphNode
 
 
-def cuGraphExternalSemaphoresWaitNodeGetParams(
-    hNode: CUgraphNode, *, out: CUDA_EXT_SEM_WAIT_NODE_PARAMS | None = None
-) -> CUDA_EXT_SEM_WAIT_NODE_PARAMS:
+def cuGraphExternalSemaphoresWaitNodeGetParams(hNode: CUgraphNode, *, out: CUDA_EXT_SEM_WAIT_NODE_PARAMS | None = None) -> CUDA_EXT_SEM_WAIT_NODE_PARAMS:
     """CUresult cuGraphExternalSemaphoresWaitNodeGetParams(CUgraphNode hNode,
         CUDA_EXT_SEM_WAIT_NODE_PARAMS *params_out)
 
@@ -1796,27 +1344,18 @@ def cuGraphExternalSemaphoresWaitNodeGetParams(
     Since CUDA 11.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
-    if _type(hNode) is not CUgraphNode or not hNode._resource.live:
-        hNode = CUgraphNode._accept(hNode, "cuGraphExternalSemaphoresWaitNodeGetParams(hNode)")
-    params_out = CUDA_EXT_SEM_WAIT_NODE_PARAMS._blank()
-    if out is not None:
-        CUDA_EXT_SEM_WAIT_NODE_PARAMS._accept_output(
-            out, "cuGraphExternalSemaphoresWaitNodeGetParams(out)"
-        )
-    _status = _lib.cuGraphExternalSemaphoresWaitNodeGetParams(
-        hNode._address, params_out._block.cdata
-    )
+    hNode = _s.handle(CUgraphNode, hNode, "cuGraphExternalSemaphoresWaitNodeGetParams(hNode)")
+    params_out = _s.blank(CUDA_EXT_SEM_WAIT_NODE_PARAMS)
+    _s.check_out(CUDA_EXT_SEM_WAIT_NODE_PARAMS, out, "cuGraphExternalSemaphoresWaitNodeGetParams(out)")
+    _status = _lib.cuGraphExternalSemaphoresWaitNodeGetParams(hNode.raw, _s.bytes_of(params_out))
     if _status:
         raise _library.error(_status, "cuGraphExternalSemaphoresWaitNodeGetParams")
-    params_out._adopt(hNode._resource)
-    if out is not None:
-        params_out = params_out._deliver(out)
+    _s.adopt(params_out, _s.resource_of(hNode))
+    params_out = _s.deliver(params_out, out)
     return params_out
 
 
-def cuGraphExternalSemaphoresWaitNodeSetParams(
-    hNode: CUgraphNode, nodeParams: CUDA_EXT_SEM_WAIT_NODE_PARAMS
-) -> None:
+def cuGraphExternalSemaphoresWaitNodeSetParams(hNode: CUgraphNode, nodeParams: CUDA_EXT_SEM_WAIT_NODE_PARAMS) -> None:
     """CUresult cuGraphExternalSemaphoresWaitNodeSetParams(CUgraphNode hNode, const
         CUDA_EXT_SEM_WAIT_NODE_PARAMS *nodeParams)
 
@@ -1826,30 +1365,19 @@ def cuGraphExternalSemaphoresWaitNodeSetParams(
     Since CUDA 11.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
-    if _type(hNode) is not CUgraphNode or not hNode._resource.live:
-        hNode = CUgraphNode._accept(hNode, "cuGraphExternalSemaphoresWaitNodeSetParams(hNode)")
-    if _type(nodeParams) is not CUDA_EXT_SEM_WAIT_NODE_PARAMS or nodeParams._guard:
-        nodeParams = CUDA_EXT_SEM_WAIT_NODE_PARAMS._accept(
-            nodeParams, "cuGraphExternalSemaphoresWaitNodeSetParams(nodeParams)"
-        )
-    c_nodeParams = nodeParams._pass("cuGraphExternalSemaphoresWaitNodeSetParams(nodeParams)")
-    _status = _lib.cuGraphExternalSemaphoresWaitNodeSetParams(hNode._address, c_nodeParams)
+    hNode = _s.handle(CUgraphNode, hNode, "cuGraphExternalSemaphoresWaitNodeSetParams(hNode)")
+    nodeParams = _s.struct(CUDA_EXT_SEM_WAIT_NODE_PARAMS, nodeParams, "cuGraphExternalSemaphoresWaitNodeSetParams(nodeParams)")
+    _status = _lib.cuGraphExternalSemaphoresWaitNodeSetParams(hNode.raw, _s.bytes_of(nodeParams))
     if _status:
         raise _library.error(_status, "cuGraphExternalSemaphoresWaitNodeSetParams")
-    _s.keep(hNode, "nodeParams", *nodeParams._targets(), replaces=True)
+    _s.keep(hNode, "nodeParams", *_s.targets(nodeParams), replaces=True)
 
 
-_cuGraphAddBatchMemOpNode_cuGraphDestroyNode = _s.Release(
-    _library, "cuGraphDestroyNode", "cuGraphDestroyNode", collect=False
-)
+_cuGraphAddBatchMemOpNode_cuGraphDestroyNode = _s.Release(_library, "cuGraphDestroyNode", "cuGraphDestroyNode", collect=False)
 _cuGraphAddBatchMemOpNode_dependencies = _s.HandleKind(CUgraphNode, nullable=False)
 
 
-def cuGraphAddBatchMemOpNode(
-    hGraph: CUgraph,
-    dependencies: Sequence[CUgraphNode] | None,
-    nodeParams: CUDA_BATCH_MEM_OP_NODE_PARAMS,
-) -> CUgraphNode:
+def cuGraphAddBatchMemOpNode(hGraph: CUgraph, dependencies: Sequence[CUgraphNode] | None, nodeParams: CUDA_BATCH_MEM_OP_NODE_PARAMS) -> CUgraphNode:
     """CUresult cuGraphAddBatchMemOpNode(CUgraphNode *phGraphNode, CUgraph hGraph, const CUgraphNode
         *dependencies, size_t numDependencies, const CUDA_BATCH_MEM_OP_NODE_PARAMS *nodeParams)
 
@@ -1863,36 +1391,20 @@ def cuGraphAddBatchMemOpNode(
     Since CUDA 11.7.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
-    c_phGraphNode = _s.new_cell(_s.UINT64.cell)
-    if _type(hGraph) is not CUgraph or not hGraph._resource.live:
-        hGraph = CUgraph._accept(hGraph, "cuGraphAddBatchMemOpNode(hGraph)")
-    c_dependencies = _s.array(
-        _cuGraphAddBatchMemOpNode_dependencies,
-        dependencies,
-        "cuGraphAddBatchMemOpNode(dependencies)",
-        nullable=True,
-    )
-    if _type(nodeParams) is not CUDA_BATCH_MEM_OP_NODE_PARAMS or nodeParams._guard:
-        nodeParams = CUDA_BATCH_MEM_OP_NODE_PARAMS._accept(
-            nodeParams, "cuGraphAddBatchMemOpNode(nodeParams)"
-        )
-    c_nodeParams = nodeParams._pass("cuGraphAddBatchMemOpNode(nodeParams)")
+    hGraph = _s.handle(CUgraph, hGraph, "cuGraphAddBatchMemOpNode(hGraph)")
+    c_dependencies = _s.array(_cuGraphAddBatchMemOpNode_dependencies, dependencies, "cuGraphAddBatchMemOpNode(dependencies)", nullable=True)
+    nodeParams = _s.struct(CUDA_BATCH_MEM_OP_NODE_PARAMS, nodeParams, "cuGraphAddBatchMemOpNode(nodeParams)")
     numDependencies = c_dependencies.count
-    _status = _lib.cuGraphAddBatchMemOpNode(
-        c_phGraphNode, hGraph._address, c_dependencies.cdata, numDependencies, c_nodeParams
-    )
+    phGraphNode = _s.expect(CUgraphNode, _cuGraphAddBatchMemOpNode_cuGraphDestroyNode)
+    _status = _lib.cuGraphAddBatchMemOpNode(_s.cell_of(phGraphNode), hGraph.raw, c_dependencies.cdata, numDependencies, _s.bytes_of(nodeParams))
+    _s.created(phGraphNode, _status, parent=_s.resource_of(hGraph))
     if _status:
         raise _library.error(_status, "cuGraphAddBatchMemOpNode")
-    phGraphNode = CUgraphNode._own(
-        c_phGraphNode[0], _cuGraphAddBatchMemOpNode_cuGraphDestroyNode, parent=hGraph._resource
-    )
-    _s.keep(phGraphNode, "nodeParams", *nodeParams._targets())
+    _s.keep(phGraphNode, "nodeParams", *_s.targets(nodeParams))
     return phGraphNode
 
 
-def cuGraphBatchMemOpNodeGetParams(
-    hNode: CUgraphNode, *, out: CUDA_BATCH_MEM_OP_NODE_PARAMS | None = None
-) -> CUDA_BATCH_MEM_OP_NODE_PARAMS:
+def cuGraphBatchMemOpNodeGetParams(hNode: CUgraphNode, *, out: CUDA_BATCH_MEM_OP_NODE_PARAMS | None = None) -> CUDA_BATCH_MEM_OP_NODE_PARAMS:
     """CUresult cuGraphBatchMemOpNodeGetParams(CUgraphNode hNode, CUDA_BATCH_MEM_OP_NODE_PARAMS
         *nodeParams_out)
 
@@ -1902,23 +1414,18 @@ def cuGraphBatchMemOpNodeGetParams(
     Since CUDA 11.7.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
-    if _type(hNode) is not CUgraphNode or not hNode._resource.live:
-        hNode = CUgraphNode._accept(hNode, "cuGraphBatchMemOpNodeGetParams(hNode)")
-    nodeParams_out = CUDA_BATCH_MEM_OP_NODE_PARAMS._blank()
-    if out is not None:
-        CUDA_BATCH_MEM_OP_NODE_PARAMS._accept_output(out, "cuGraphBatchMemOpNodeGetParams(out)")
-    _status = _lib.cuGraphBatchMemOpNodeGetParams(hNode._address, nodeParams_out._block.cdata)
+    hNode = _s.handle(CUgraphNode, hNode, "cuGraphBatchMemOpNodeGetParams(hNode)")
+    nodeParams_out = _s.blank(CUDA_BATCH_MEM_OP_NODE_PARAMS)
+    _s.check_out(CUDA_BATCH_MEM_OP_NODE_PARAMS, out, "cuGraphBatchMemOpNodeGetParams(out)")
+    _status = _lib.cuGraphBatchMemOpNodeGetParams(hNode.raw, _s.bytes_of(nodeParams_out))
     if _status:
         raise _library.error(_status, "cuGraphBatchMemOpNodeGetParams")
-    nodeParams_out._adopt(hNode._resource)
-    if out is not None:
-        nodeParams_out = nodeParams_out._deliver(out)
+    _s.adopt(nodeParams_out, _s.resource_of(hNode))
+    nodeParams_out = _s.deliver(nodeParams_out, out)
     return nodeParams_out
 
 
-def cuGraphBatchMemOpNodeSetParams(
-    hNode: CUgraphNode, nodeParams: CUDA_BATCH_MEM_OP_NODE_PARAMS
-) -> None:
+def cuGraphBatchMemOpNodeSetParams(hNode: CUgraphNode, nodeParams: CUDA_BATCH_MEM_OP_NODE_PARAMS) -> None:
     """CUresult cuGraphBatchMemOpNodeSetParams(CUgraphNode hNode, const CUDA_BATCH_MEM_OP_NODE_PARAMS
         *nodeParams)
 
@@ -1928,22 +1435,15 @@ def cuGraphBatchMemOpNodeSetParams(
     Since CUDA 11.7.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
-    if _type(hNode) is not CUgraphNode or not hNode._resource.live:
-        hNode = CUgraphNode._accept(hNode, "cuGraphBatchMemOpNodeSetParams(hNode)")
-    if _type(nodeParams) is not CUDA_BATCH_MEM_OP_NODE_PARAMS or nodeParams._guard:
-        nodeParams = CUDA_BATCH_MEM_OP_NODE_PARAMS._accept(
-            nodeParams, "cuGraphBatchMemOpNodeSetParams(nodeParams)"
-        )
-    c_nodeParams = nodeParams._pass("cuGraphBatchMemOpNodeSetParams(nodeParams)")
-    _status = _lib.cuGraphBatchMemOpNodeSetParams(hNode._address, c_nodeParams)
+    hNode = _s.handle(CUgraphNode, hNode, "cuGraphBatchMemOpNodeSetParams(hNode)")
+    nodeParams = _s.struct(CUDA_BATCH_MEM_OP_NODE_PARAMS, nodeParams, "cuGraphBatchMemOpNodeSetParams(nodeParams)")
+    _status = _lib.cuGraphBatchMemOpNodeSetParams(hNode.raw, _s.bytes_of(nodeParams))
     if _status:
         raise _library.error(_status, "cuGraphBatchMemOpNodeSetParams")
-    _s.keep(hNode, "nodeParams", *nodeParams._targets(), replaces=True)
+    _s.keep(hNode, "nodeParams", *_s.targets(nodeParams), replaces=True)
 
 
-def cuGraphExecBatchMemOpNodeSetParams(
-    hGraphExec: CUgraphExec, hNode: CUgraphNode, nodeParams: CUDA_BATCH_MEM_OP_NODE_PARAMS
-) -> None:
+def cuGraphExecBatchMemOpNodeSetParams(hGraphExec: CUgraphExec, hNode: CUgraphNode, nodeParams: CUDA_BATCH_MEM_OP_NODE_PARAMS) -> None:
     """CUresult cuGraphExecBatchMemOpNodeSetParams(CUgraphExec hGraphExec, CUgraphNode hNode, const
         CUDA_BATCH_MEM_OP_NODE_PARAMS *nodeParams)
 
@@ -1954,36 +1454,20 @@ def cuGraphExecBatchMemOpNodeSetParams(
     Since CUDA 11.7.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
-    if _type(hGraphExec) is not CUgraphExec or not hGraphExec._resource.live:
-        hGraphExec = CUgraphExec._accept(
-            hGraphExec, "cuGraphExecBatchMemOpNodeSetParams(hGraphExec)"
-        )
-    if _type(hNode) is not CUgraphNode or not hNode._resource.live:
-        hNode = CUgraphNode._accept(hNode, "cuGraphExecBatchMemOpNodeSetParams(hNode)")
-    if _type(nodeParams) is not CUDA_BATCH_MEM_OP_NODE_PARAMS or nodeParams._guard:
-        nodeParams = CUDA_BATCH_MEM_OP_NODE_PARAMS._accept(
-            nodeParams, "cuGraphExecBatchMemOpNodeSetParams(nodeParams)"
-        )
-    c_nodeParams = nodeParams._pass("cuGraphExecBatchMemOpNodeSetParams(nodeParams)")
-    _status = _lib.cuGraphExecBatchMemOpNodeSetParams(
-        hGraphExec._address, hNode._address, c_nodeParams
-    )
+    hGraphExec = _s.handle(CUgraphExec, hGraphExec, "cuGraphExecBatchMemOpNodeSetParams(hGraphExec)")
+    hNode = _s.handle(CUgraphNode, hNode, "cuGraphExecBatchMemOpNodeSetParams(hNode)")
+    nodeParams = _s.struct(CUDA_BATCH_MEM_OP_NODE_PARAMS, nodeParams, "cuGraphExecBatchMemOpNodeSetParams(nodeParams)")
+    _status = _lib.cuGraphExecBatchMemOpNodeSetParams(hGraphExec.raw, hNode.raw, _s.bytes_of(nodeParams))
     if _status:
         raise _library.error(_status, "cuGraphExecBatchMemOpNodeSetParams")
-    _s.keep(hGraphExec, hNode._address, *nodeParams._targets(), replaces=True)
+    _s.keep(hGraphExec, hNode.raw, *_s.targets(nodeParams), replaces=True)
 
 
-_cuGraphAddMemAllocNode_cuGraphDestroyNode = _s.Release(
-    _library, "cuGraphDestroyNode", "cuGraphDestroyNode", collect=False
-)
+_cuGraphAddMemAllocNode_cuGraphDestroyNode = _s.Release(_library, "cuGraphDestroyNode", "cuGraphDestroyNode", collect=False)
 _cuGraphAddMemAllocNode_dependencies = _s.HandleKind(CUgraphNode, nullable=False)
 
 
-def cuGraphAddMemAllocNode(
-    hGraph: CUgraph,
-    dependencies: Sequence[CUgraphNode] | None,
-    nodeParams: CUDA_MEM_ALLOC_NODE_PARAMS,
-) -> CUgraphNode:
+def cuGraphAddMemAllocNode(hGraph: CUgraph, dependencies: Sequence[CUgraphNode] | None, nodeParams: CUDA_MEM_ALLOC_NODE_PARAMS) -> CUgraphNode:
     """CUresult cuGraphAddMemAllocNode(CUgraphNode *phGraphNode, CUgraph hGraph, const CUgraphNode
         *dependencies, size_t numDependencies, CUDA_MEM_ALLOC_NODE_PARAMS *nodeParams)
 
@@ -1997,37 +1481,21 @@ def cuGraphAddMemAllocNode(
     Since CUDA 11.4.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
-    c_phGraphNode = _s.new_cell(_s.UINT64.cell)
-    if _type(hGraph) is not CUgraph or not hGraph._resource.live:
-        hGraph = CUgraph._accept(hGraph, "cuGraphAddMemAllocNode(hGraph)")
-    c_dependencies = _s.array(
-        _cuGraphAddMemAllocNode_dependencies,
-        dependencies,
-        "cuGraphAddMemAllocNode(dependencies)",
-        nullable=True,
-    )
-    if _type(nodeParams) is not CUDA_MEM_ALLOC_NODE_PARAMS or nodeParams._guard:
-        nodeParams = CUDA_MEM_ALLOC_NODE_PARAMS._accept_output(
-            nodeParams, "cuGraphAddMemAllocNode(nodeParams)"
-        )
-    c_nodeParams = nodeParams._pass("cuGraphAddMemAllocNode(nodeParams)")
+    hGraph = _s.handle(CUgraph, hGraph, "cuGraphAddMemAllocNode(hGraph)")
+    c_dependencies = _s.array(_cuGraphAddMemAllocNode_dependencies, dependencies, "cuGraphAddMemAllocNode(dependencies)", nullable=True)
+    nodeParams = _s.struct(CUDA_MEM_ALLOC_NODE_PARAMS, nodeParams, "cuGraphAddMemAllocNode(nodeParams)", updated=True)
     numDependencies = c_dependencies.count
-    _status = _lib.cuGraphAddMemAllocNode(
-        c_phGraphNode, hGraph._address, c_dependencies.cdata, numDependencies, c_nodeParams
-    )
+    phGraphNode = _s.expect(CUgraphNode, _cuGraphAddMemAllocNode_cuGraphDestroyNode)
+    _status = _lib.cuGraphAddMemAllocNode(_s.cell_of(phGraphNode), hGraph.raw, c_dependencies.cdata, numDependencies, _s.bytes_of(nodeParams))
+    _s.created(phGraphNode, _status, parent=_s.resource_of(hGraph))
     if _status:
         raise _library.error(_status, "cuGraphAddMemAllocNode")
-    phGraphNode = CUgraphNode._own(
-        c_phGraphNode[0], _cuGraphAddMemAllocNode_cuGraphDestroyNode, parent=hGraph._resource
-    )
-    nodeParams._adopt(None, written=False)
-    _rules.allocation_node_added(nodeParams)
+    _s.adopt(nodeParams, None, written=False)
+    _driver_rules.allocation_node_added(nodeParams)
     return phGraphNode
 
 
-def cuGraphMemAllocNodeGetParams(
-    hNode: CUgraphNode, *, out: CUDA_MEM_ALLOC_NODE_PARAMS | None = None
-) -> CUDA_MEM_ALLOC_NODE_PARAMS:
+def cuGraphMemAllocNodeGetParams(hNode: CUgraphNode, *, out: CUDA_MEM_ALLOC_NODE_PARAMS | None = None) -> CUDA_MEM_ALLOC_NODE_PARAMS:
     """CUresult cuGraphMemAllocNodeGetParams(CUgraphNode hNode, CUDA_MEM_ALLOC_NODE_PARAMS
         *params_out)
 
@@ -2037,29 +1505,22 @@ def cuGraphMemAllocNodeGetParams(
     Since CUDA 11.4.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
-    if _type(hNode) is not CUgraphNode or not hNode._resource.live:
-        hNode = CUgraphNode._accept(hNode, "cuGraphMemAllocNodeGetParams(hNode)")
-    params_out = CUDA_MEM_ALLOC_NODE_PARAMS._blank()
-    if out is not None:
-        CUDA_MEM_ALLOC_NODE_PARAMS._accept_output(out, "cuGraphMemAllocNodeGetParams(out)")
-    _status = _lib.cuGraphMemAllocNodeGetParams(hNode._address, params_out._block.cdata)
+    hNode = _s.handle(CUgraphNode, hNode, "cuGraphMemAllocNodeGetParams(hNode)")
+    params_out = _s.blank(CUDA_MEM_ALLOC_NODE_PARAMS)
+    _s.check_out(CUDA_MEM_ALLOC_NODE_PARAMS, out, "cuGraphMemAllocNodeGetParams(out)")
+    _status = _lib.cuGraphMemAllocNodeGetParams(hNode.raw, _s.bytes_of(params_out))
     if _status:
         raise _library.error(_status, "cuGraphMemAllocNodeGetParams")
-    params_out._adopt(hNode._resource)
-    if out is not None:
-        params_out = params_out._deliver(out)
+    _s.adopt(params_out, _s.resource_of(hNode))
+    params_out = _s.deliver(params_out, out)
     return params_out
 
 
-_cuGraphAddMemFreeNode_cuGraphDestroyNode = _s.Release(
-    _library, "cuGraphDestroyNode", "cuGraphDestroyNode", collect=False
-)
+_cuGraphAddMemFreeNode_cuGraphDestroyNode = _s.Release(_library, "cuGraphDestroyNode", "cuGraphDestroyNode", collect=False)
 _cuGraphAddMemFreeNode_dependencies = _s.HandleKind(CUgraphNode, nullable=False)
 
 
-def cuGraphAddMemFreeNode(
-    hGraph: CUgraph, dependencies: Sequence[CUgraphNode] | None, dptr: _s.DeviceMemory
-) -> CUgraphNode:
+def cuGraphAddMemFreeNode(hGraph: CUgraph, dependencies: Sequence[CUgraphNode] | None, dptr: DeviceMemory) -> CUgraphNode:
     """CUresult cuGraphAddMemFreeNode(CUgraphNode *phGraphNode, CUgraph hGraph, const CUgraphNode
         *dependencies, size_t numDependencies, CUdeviceptr dptr)
 
@@ -2073,30 +1534,19 @@ def cuGraphAddMemFreeNode(
     Since CUDA 11.4.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
-    c_phGraphNode = _s.new_cell(_s.UINT64.cell)
-    if _type(hGraph) is not CUgraph or not hGraph._resource.live:
-        hGraph = CUgraph._accept(hGraph, "cuGraphAddMemFreeNode(hGraph)")
-    c_dependencies = _s.array(
-        _cuGraphAddMemFreeNode_dependencies,
-        dependencies,
-        "cuGraphAddMemFreeNode(dependencies)",
-        nullable=True,
-    )
-    if _type(dptr) is not _s.DevicePointer or not dptr._resource.live:
-        dptr = _s.device(dptr, "cuGraphAddMemFreeNode(dptr)")
+    hGraph = _s.handle(CUgraph, hGraph, "cuGraphAddMemFreeNode(hGraph)")
+    c_dependencies = _s.array(_cuGraphAddMemFreeNode_dependencies, dependencies, "cuGraphAddMemFreeNode(dependencies)", nullable=True)
+    dptr = _s.device(dptr, "cuGraphAddMemFreeNode(dptr)")
     numDependencies = c_dependencies.count
-    _status = _lib.cuGraphAddMemFreeNode(
-        c_phGraphNode, hGraph._address, c_dependencies.cdata, numDependencies, dptr._address
-    )
+    phGraphNode = _s.expect(CUgraphNode, _cuGraphAddMemFreeNode_cuGraphDestroyNode)
+    _status = _lib.cuGraphAddMemFreeNode(_s.cell_of(phGraphNode), hGraph.raw, c_dependencies.cdata, numDependencies, dptr.raw)
+    _s.created(phGraphNode, _status, parent=_s.resource_of(hGraph))
     if _status:
         raise _library.error(_status, "cuGraphAddMemFreeNode")
-    phGraphNode = CUgraphNode._own(
-        c_phGraphNode[0], _cuGraphAddMemFreeNode_cuGraphDestroyNode, parent=hGraph._resource
-    )
     return phGraphNode
 
 
-def cuGraphMemFreeNodeGetParams(hNode: CUgraphNode) -> _s.DevicePointer:
+def cuGraphMemFreeNodeGetParams(hNode: CUgraphNode) -> CUdeviceptr:
     """CUresult cuGraphMemFreeNodeGetParams(CUgraphNode hNode, CUdeviceptr *dptr_out)
 
     hNode: CUgraphNode.
@@ -2105,19 +1555,16 @@ def cuGraphMemFreeNodeGetParams(hNode: CUgraphNode) -> _s.DevicePointer:
     Since CUDA 11.4.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
-    if _type(hNode) is not CUgraphNode or not hNode._resource.live:
-        hNode = CUgraphNode._accept(hNode, "cuGraphMemFreeNodeGetParams(hNode)")
+    hNode = _s.handle(CUgraphNode, hNode, "cuGraphMemFreeNodeGetParams(hNode)")
     c_dptr_out = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cuGraphMemFreeNodeGetParams(hNode._address, c_dptr_out)
+    _status = _lib.cuGraphMemFreeNodeGetParams(hNode.raw, c_dptr_out)
     if _status:
         raise _library.error(_status, "cuGraphMemFreeNodeGetParams")
-    dptr_out = _s.DevicePointer._borrow(c_dptr_out[0])
+    dptr_out = _s.borrow(CUdeviceptr, c_dptr_out[0])
     return dptr_out
 
 
-def cuGraphExecKernelNodeSetParams(
-    hGraphExec: CUgraphExec, hNode: CUgraphNode, nodeParams: CUDA_KERNEL_NODE_PARAMS
-) -> None:
+def cuGraphExecKernelNodeSetParams(hGraphExec: CUgraphExec, hNode: CUgraphNode, nodeParams: CUDA_KERNEL_NODE_PARAMS) -> None:
     """CUresult cuGraphExecKernelNodeSetParams(CUgraphExec hGraphExec, CUgraphNode hNode, const
         CUDA_KERNEL_NODE_PARAMS *nodeParams)
 
@@ -2128,29 +1575,19 @@ def cuGraphExecKernelNodeSetParams(
     Since CUDA 12.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
-    if _type(hGraphExec) is not CUgraphExec or not hGraphExec._resource.live:
-        hGraphExec = CUgraphExec._accept(hGraphExec, "cuGraphExecKernelNodeSetParams(hGraphExec)")
-    if _type(hNode) is not CUgraphNode or not hNode._resource.live:
-        hNode = CUgraphNode._accept(hNode, "cuGraphExecKernelNodeSetParams(hNode)")
-    if _type(nodeParams) is not CUDA_KERNEL_NODE_PARAMS or nodeParams._guard:
-        nodeParams = CUDA_KERNEL_NODE_PARAMS._accept(
-            nodeParams, "cuGraphExecKernelNodeSetParams(nodeParams)"
-        )
-    c_nodeParams = nodeParams._pass("cuGraphExecKernelNodeSetParams(nodeParams)")
-    _status = _lib.cuGraphExecKernelNodeSetParams_v2(
-        hGraphExec._address, hNode._address, c_nodeParams
-    )
+    hGraphExec = _s.handle(CUgraphExec, hGraphExec, "cuGraphExecKernelNodeSetParams(hGraphExec)")
+    hNode = _s.handle(CUgraphNode, hNode, "cuGraphExecKernelNodeSetParams(hNode)")
+    nodeParams = _s.struct(CUDA_KERNEL_NODE_PARAMS, nodeParams, "cuGraphExecKernelNodeSetParams(nodeParams)")
+    _status = _lib.cuGraphExecKernelNodeSetParams_v2(hGraphExec.raw, hNode.raw, _s.bytes_of(nodeParams))
     if _status:
         raise _library.error(_status, "cuGraphExecKernelNodeSetParams")
-    _s.keep(hGraphExec, hNode._address, *nodeParams._targets(), replaces=True)
+    _s.keep(hGraphExec, hNode.raw, *_s.targets(nodeParams), replaces=True)
 
 
 cuGraphExecKernelNodeSetParams_v2 = cuGraphExecKernelNodeSetParams
 
 
-def cuGraphExecMemcpyNodeSetParams(
-    hGraphExec: CUgraphExec, hNode: CUgraphNode, copyParams: CUDA_MEMCPY3D, ctx: CUcontext | None
-) -> None:
+def cuGraphExecMemcpyNodeSetParams(hGraphExec: CUgraphExec, hNode: CUgraphNode, copyParams: CUDA_MEMCPY3D, ctx: CUcontext | None) -> None:
     """CUresult cuGraphExecMemcpyNodeSetParams(CUgraphExec hGraphExec, CUgraphNode hNode, const
         CUDA_MEMCPY3D *copyParams, CUcontext ctx)
 
@@ -2162,29 +1599,17 @@ def cuGraphExecMemcpyNodeSetParams(
     Since CUDA 10.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
-    if _type(hGraphExec) is not CUgraphExec or not hGraphExec._resource.live:
-        hGraphExec = CUgraphExec._accept(hGraphExec, "cuGraphExecMemcpyNodeSetParams(hGraphExec)")
-    if _type(hNode) is not CUgraphNode or not hNode._resource.live:
-        hNode = CUgraphNode._accept(hNode, "cuGraphExecMemcpyNodeSetParams(hNode)")
-    if _type(copyParams) is not CUDA_MEMCPY3D or copyParams._guard:
-        copyParams = CUDA_MEMCPY3D._accept(copyParams, "cuGraphExecMemcpyNodeSetParams(copyParams)")
-    c_copyParams = copyParams._pass("cuGraphExecMemcpyNodeSetParams(copyParams)")
-    if _type(ctx) is not CUcontext or not ctx._resource.live:
-        ctx = CUcontext._accept(ctx, "cuGraphExecMemcpyNodeSetParams(ctx)", nullable=True)
-    _status = _lib.cuGraphExecMemcpyNodeSetParams(
-        hGraphExec._address, hNode._address, c_copyParams, ctx._address
-    )
+    hGraphExec = _s.handle(CUgraphExec, hGraphExec, "cuGraphExecMemcpyNodeSetParams(hGraphExec)")
+    hNode = _s.handle(CUgraphNode, hNode, "cuGraphExecMemcpyNodeSetParams(hNode)")
+    copyParams = _s.struct(CUDA_MEMCPY3D, copyParams, "cuGraphExecMemcpyNodeSetParams(copyParams)")
+    ctx = _s.handle(CUcontext, ctx, "cuGraphExecMemcpyNodeSetParams(ctx)", nullable=True)
+    _status = _lib.cuGraphExecMemcpyNodeSetParams(hGraphExec.raw, hNode.raw, _s.bytes_of(copyParams), ctx.raw)
     if _status:
         raise _library.error(_status, "cuGraphExecMemcpyNodeSetParams")
-    _s.keep(hGraphExec, hNode._address, *copyParams._targets(), replaces=True)
+    _s.keep(hGraphExec, hNode.raw, *_s.targets(copyParams), replaces=True)
 
 
-def cuGraphExecMemsetNodeSetParams(
-    hGraphExec: CUgraphExec,
-    hNode: CUgraphNode,
-    memsetParams: CUDA_MEMSET_NODE_PARAMS | tuple[Any, ...],
-    ctx: CUcontext | None,
-) -> None:
+def cuGraphExecMemsetNodeSetParams(hGraphExec: CUgraphExec, hNode: CUgraphNode, memsetParams: CUDA_MEMSET_NODE_PARAMS | tuple[Any, ...], ctx: CUcontext | None) -> None:
     """CUresult cuGraphExecMemsetNodeSetParams(CUgraphExec hGraphExec, CUgraphNode hNode, const
         CUDA_MEMSET_NODE_PARAMS *memsetParams, CUcontext ctx)
 
@@ -2196,28 +1621,17 @@ def cuGraphExecMemsetNodeSetParams(
     Since CUDA 10.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
-    if _type(hGraphExec) is not CUgraphExec or not hGraphExec._resource.live:
-        hGraphExec = CUgraphExec._accept(hGraphExec, "cuGraphExecMemsetNodeSetParams(hGraphExec)")
-    if _type(hNode) is not CUgraphNode or not hNode._resource.live:
-        hNode = CUgraphNode._accept(hNode, "cuGraphExecMemsetNodeSetParams(hNode)")
-    if _type(memsetParams) is not CUDA_MEMSET_NODE_PARAMS or memsetParams._guard:
-        memsetParams = CUDA_MEMSET_NODE_PARAMS._accept(
-            memsetParams, "cuGraphExecMemsetNodeSetParams(memsetParams)"
-        )
-    c_memsetParams = memsetParams._pass("cuGraphExecMemsetNodeSetParams(memsetParams)")
-    if _type(ctx) is not CUcontext or not ctx._resource.live:
-        ctx = CUcontext._accept(ctx, "cuGraphExecMemsetNodeSetParams(ctx)", nullable=True)
-    _status = _lib.cuGraphExecMemsetNodeSetParams(
-        hGraphExec._address, hNode._address, c_memsetParams, ctx._address
-    )
+    hGraphExec = _s.handle(CUgraphExec, hGraphExec, "cuGraphExecMemsetNodeSetParams(hGraphExec)")
+    hNode = _s.handle(CUgraphNode, hNode, "cuGraphExecMemsetNodeSetParams(hNode)")
+    memsetParams = _s.struct(CUDA_MEMSET_NODE_PARAMS, memsetParams, "cuGraphExecMemsetNodeSetParams(memsetParams)")
+    ctx = _s.handle(CUcontext, ctx, "cuGraphExecMemsetNodeSetParams(ctx)", nullable=True)
+    _status = _lib.cuGraphExecMemsetNodeSetParams(hGraphExec.raw, hNode.raw, _s.bytes_of(memsetParams), ctx.raw)
     if _status:
         raise _library.error(_status, "cuGraphExecMemsetNodeSetParams")
-    _s.keep(hGraphExec, hNode._address, *memsetParams._targets(), replaces=True)
+    _s.keep(hGraphExec, hNode.raw, *_s.targets(memsetParams), replaces=True)
 
 
-def cuGraphExecHostNodeSetParams(
-    hGraphExec: CUgraphExec, hNode: CUgraphNode, nodeParams: CUDA_HOST_NODE_PARAMS
-) -> None:
+def cuGraphExecHostNodeSetParams(hGraphExec: CUgraphExec, hNode: CUgraphNode, nodeParams: CUDA_HOST_NODE_PARAMS) -> None:
     """CUresult cuGraphExecHostNodeSetParams(CUgraphExec hGraphExec, CUgraphNode hNode, const
         CUDA_HOST_NODE_PARAMS *nodeParams)
 
@@ -2228,24 +1642,16 @@ def cuGraphExecHostNodeSetParams(
     Since CUDA 10.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
-    if _type(hGraphExec) is not CUgraphExec or not hGraphExec._resource.live:
-        hGraphExec = CUgraphExec._accept(hGraphExec, "cuGraphExecHostNodeSetParams(hGraphExec)")
-    if _type(hNode) is not CUgraphNode or not hNode._resource.live:
-        hNode = CUgraphNode._accept(hNode, "cuGraphExecHostNodeSetParams(hNode)")
-    if _type(nodeParams) is not CUDA_HOST_NODE_PARAMS or nodeParams._guard:
-        nodeParams = CUDA_HOST_NODE_PARAMS._accept(
-            nodeParams, "cuGraphExecHostNodeSetParams(nodeParams)"
-        )
-    c_nodeParams = nodeParams._pass("cuGraphExecHostNodeSetParams(nodeParams)")
-    _status = _lib.cuGraphExecHostNodeSetParams(hGraphExec._address, hNode._address, c_nodeParams)
+    hGraphExec = _s.handle(CUgraphExec, hGraphExec, "cuGraphExecHostNodeSetParams(hGraphExec)")
+    hNode = _s.handle(CUgraphNode, hNode, "cuGraphExecHostNodeSetParams(hNode)")
+    nodeParams = _s.struct(CUDA_HOST_NODE_PARAMS, nodeParams, "cuGraphExecHostNodeSetParams(nodeParams)")
+    _status = _lib.cuGraphExecHostNodeSetParams(hGraphExec.raw, hNode.raw, _s.bytes_of(nodeParams))
     if _status:
         raise _library.error(_status, "cuGraphExecHostNodeSetParams")
-    _s.keep(hGraphExec, hNode._address, *nodeParams._targets(), replaces=True)
+    _s.keep(hGraphExec, hNode.raw, *_s.targets(nodeParams), replaces=True)
 
 
-def cuGraphExecChildGraphNodeSetParams(
-    hGraphExec: CUgraphExec, hNode: CUgraphNode, childGraph: CUgraph
-) -> None:
+def cuGraphExecChildGraphNodeSetParams(hGraphExec: CUgraphExec, hNode: CUgraphNode, childGraph: CUgraph) -> None:
     """CUresult cuGraphExecChildGraphNodeSetParams(CUgraphExec hGraphExec, CUgraphNode hNode, CUgraph
         childGraph)
 
@@ -2256,25 +1662,16 @@ def cuGraphExecChildGraphNodeSetParams(
     Since CUDA 11.1.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
-    if _type(hGraphExec) is not CUgraphExec or not hGraphExec._resource.live:
-        hGraphExec = CUgraphExec._accept(
-            hGraphExec, "cuGraphExecChildGraphNodeSetParams(hGraphExec)"
-        )
-    if _type(hNode) is not CUgraphNode or not hNode._resource.live:
-        hNode = CUgraphNode._accept(hNode, "cuGraphExecChildGraphNodeSetParams(hNode)")
-    if _type(childGraph) is not CUgraph or not childGraph._resource.live:
-        childGraph = CUgraph._accept(childGraph, "cuGraphExecChildGraphNodeSetParams(childGraph)")
-    _status = _lib.cuGraphExecChildGraphNodeSetParams(
-        hGraphExec._address, hNode._address, childGraph._address
-    )
+    hGraphExec = _s.handle(CUgraphExec, hGraphExec, "cuGraphExecChildGraphNodeSetParams(hGraphExec)")
+    hNode = _s.handle(CUgraphNode, hNode, "cuGraphExecChildGraphNodeSetParams(hNode)")
+    childGraph = _s.handle(CUgraph, childGraph, "cuGraphExecChildGraphNodeSetParams(childGraph)")
+    _status = _lib.cuGraphExecChildGraphNodeSetParams(hGraphExec.raw, hNode.raw, childGraph.raw)
     if _status:
         raise _library.error(_status, "cuGraphExecChildGraphNodeSetParams")
-    _s.keep(hGraphExec, hNode._address, childGraph, replaces=True)
+    _s.keep(hGraphExec, hNode.raw, childGraph, replaces=True)
 
 
-def cuGraphExecEventRecordNodeSetEvent(
-    hGraphExec: CUgraphExec, hNode: CUgraphNode, event: CUevent
-) -> None:
+def cuGraphExecEventRecordNodeSetEvent(hGraphExec: CUgraphExec, hNode: CUgraphNode, event: CUevent) -> None:
     """CUresult cuGraphExecEventRecordNodeSetEvent(CUgraphExec hGraphExec, CUgraphNode hNode, CUevent
         event)
 
@@ -2285,25 +1682,16 @@ def cuGraphExecEventRecordNodeSetEvent(
     Since CUDA 11.1.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
-    if _type(hGraphExec) is not CUgraphExec or not hGraphExec._resource.live:
-        hGraphExec = CUgraphExec._accept(
-            hGraphExec, "cuGraphExecEventRecordNodeSetEvent(hGraphExec)"
-        )
-    if _type(hNode) is not CUgraphNode or not hNode._resource.live:
-        hNode = CUgraphNode._accept(hNode, "cuGraphExecEventRecordNodeSetEvent(hNode)")
-    if _type(event) is not CUevent or not event._resource.live:
-        event = CUevent._accept(event, "cuGraphExecEventRecordNodeSetEvent(event)")
-    _status = _lib.cuGraphExecEventRecordNodeSetEvent(
-        hGraphExec._address, hNode._address, event._address
-    )
+    hGraphExec = _s.handle(CUgraphExec, hGraphExec, "cuGraphExecEventRecordNodeSetEvent(hGraphExec)")
+    hNode = _s.handle(CUgraphNode, hNode, "cuGraphExecEventRecordNodeSetEvent(hNode)")
+    event = _s.handle(CUevent, event, "cuGraphExecEventRecordNodeSetEvent(event)")
+    _status = _lib.cuGraphExecEventRecordNodeSetEvent(hGraphExec.raw, hNode.raw, event.raw)
     if _status:
         raise _library.error(_status, "cuGraphExecEventRecordNodeSetEvent")
-    _s.keep(hGraphExec, hNode._address, event, replaces=True)
+    _s.keep(hGraphExec, hNode.raw, event, replaces=True)
 
 
-def cuGraphExecEventWaitNodeSetEvent(
-    hGraphExec: CUgraphExec, hNode: CUgraphNode, event: CUevent
-) -> None:
+def cuGraphExecEventWaitNodeSetEvent(hGraphExec: CUgraphExec, hNode: CUgraphNode, event: CUevent) -> None:
     """CUresult cuGraphExecEventWaitNodeSetEvent(CUgraphExec hGraphExec, CUgraphNode hNode, CUevent
         event)
 
@@ -2314,23 +1702,16 @@ def cuGraphExecEventWaitNodeSetEvent(
     Since CUDA 11.1.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
-    if _type(hGraphExec) is not CUgraphExec or not hGraphExec._resource.live:
-        hGraphExec = CUgraphExec._accept(hGraphExec, "cuGraphExecEventWaitNodeSetEvent(hGraphExec)")
-    if _type(hNode) is not CUgraphNode or not hNode._resource.live:
-        hNode = CUgraphNode._accept(hNode, "cuGraphExecEventWaitNodeSetEvent(hNode)")
-    if _type(event) is not CUevent or not event._resource.live:
-        event = CUevent._accept(event, "cuGraphExecEventWaitNodeSetEvent(event)")
-    _status = _lib.cuGraphExecEventWaitNodeSetEvent(
-        hGraphExec._address, hNode._address, event._address
-    )
+    hGraphExec = _s.handle(CUgraphExec, hGraphExec, "cuGraphExecEventWaitNodeSetEvent(hGraphExec)")
+    hNode = _s.handle(CUgraphNode, hNode, "cuGraphExecEventWaitNodeSetEvent(hNode)")
+    event = _s.handle(CUevent, event, "cuGraphExecEventWaitNodeSetEvent(event)")
+    _status = _lib.cuGraphExecEventWaitNodeSetEvent(hGraphExec.raw, hNode.raw, event.raw)
     if _status:
         raise _library.error(_status, "cuGraphExecEventWaitNodeSetEvent")
-    _s.keep(hGraphExec, hNode._address, event, replaces=True)
+    _s.keep(hGraphExec, hNode.raw, event, replaces=True)
 
 
-def cuGraphExecExternalSemaphoresSignalNodeSetParams(
-    hGraphExec: CUgraphExec, hNode: CUgraphNode, nodeParams: CUDA_EXT_SEM_SIGNAL_NODE_PARAMS
-) -> None:
+def cuGraphExecExternalSemaphoresSignalNodeSetParams(hGraphExec: CUgraphExec, hNode: CUgraphNode, nodeParams: CUDA_EXT_SEM_SIGNAL_NODE_PARAMS) -> None:
     """CUresult cuGraphExecExternalSemaphoresSignalNodeSetParams(CUgraphExec hGraphExec, CUgraphNode
         hNode, const CUDA_EXT_SEM_SIGNAL_NODE_PARAMS *nodeParams)
 
@@ -2341,30 +1722,16 @@ def cuGraphExecExternalSemaphoresSignalNodeSetParams(
     Since CUDA 11.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
-    if _type(hGraphExec) is not CUgraphExec or not hGraphExec._resource.live:
-        hGraphExec = CUgraphExec._accept(
-            hGraphExec, "cuGraphExecExternalSemaphoresSignalNodeSetParams(hGraphExec)"
-        )
-    if _type(hNode) is not CUgraphNode or not hNode._resource.live:
-        hNode = CUgraphNode._accept(
-            hNode, "cuGraphExecExternalSemaphoresSignalNodeSetParams(hNode)"
-        )
-    if _type(nodeParams) is not CUDA_EXT_SEM_SIGNAL_NODE_PARAMS or nodeParams._guard:
-        nodeParams = CUDA_EXT_SEM_SIGNAL_NODE_PARAMS._accept(
-            nodeParams, "cuGraphExecExternalSemaphoresSignalNodeSetParams(nodeParams)"
-        )
-    c_nodeParams = nodeParams._pass("cuGraphExecExternalSemaphoresSignalNodeSetParams(nodeParams)")
-    _status = _lib.cuGraphExecExternalSemaphoresSignalNodeSetParams(
-        hGraphExec._address, hNode._address, c_nodeParams
-    )
+    hGraphExec = _s.handle(CUgraphExec, hGraphExec, "cuGraphExecExternalSemaphoresSignalNodeSetParams(hGraphExec)")
+    hNode = _s.handle(CUgraphNode, hNode, "cuGraphExecExternalSemaphoresSignalNodeSetParams(hNode)")
+    nodeParams = _s.struct(CUDA_EXT_SEM_SIGNAL_NODE_PARAMS, nodeParams, "cuGraphExecExternalSemaphoresSignalNodeSetParams(nodeParams)")
+    _status = _lib.cuGraphExecExternalSemaphoresSignalNodeSetParams(hGraphExec.raw, hNode.raw, _s.bytes_of(nodeParams))
     if _status:
         raise _library.error(_status, "cuGraphExecExternalSemaphoresSignalNodeSetParams")
-    _s.keep(hGraphExec, hNode._address, *nodeParams._targets(), replaces=True)
+    _s.keep(hGraphExec, hNode.raw, *_s.targets(nodeParams), replaces=True)
 
 
-def cuGraphExecExternalSemaphoresWaitNodeSetParams(
-    hGraphExec: CUgraphExec, hNode: CUgraphNode, nodeParams: CUDA_EXT_SEM_WAIT_NODE_PARAMS
-) -> None:
+def cuGraphExecExternalSemaphoresWaitNodeSetParams(hGraphExec: CUgraphExec, hNode: CUgraphNode, nodeParams: CUDA_EXT_SEM_WAIT_NODE_PARAMS) -> None:
     """CUresult cuGraphExecExternalSemaphoresWaitNodeSetParams(CUgraphExec hGraphExec, CUgraphNode
         hNode, const CUDA_EXT_SEM_WAIT_NODE_PARAMS *nodeParams)
 
@@ -2375,23 +1742,13 @@ def cuGraphExecExternalSemaphoresWaitNodeSetParams(
     Since CUDA 11.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
-    if _type(hGraphExec) is not CUgraphExec or not hGraphExec._resource.live:
-        hGraphExec = CUgraphExec._accept(
-            hGraphExec, "cuGraphExecExternalSemaphoresWaitNodeSetParams(hGraphExec)"
-        )
-    if _type(hNode) is not CUgraphNode or not hNode._resource.live:
-        hNode = CUgraphNode._accept(hNode, "cuGraphExecExternalSemaphoresWaitNodeSetParams(hNode)")
-    if _type(nodeParams) is not CUDA_EXT_SEM_WAIT_NODE_PARAMS or nodeParams._guard:
-        nodeParams = CUDA_EXT_SEM_WAIT_NODE_PARAMS._accept(
-            nodeParams, "cuGraphExecExternalSemaphoresWaitNodeSetParams(nodeParams)"
-        )
-    c_nodeParams = nodeParams._pass("cuGraphExecExternalSemaphoresWaitNodeSetParams(nodeParams)")
-    _status = _lib.cuGraphExecExternalSemaphoresWaitNodeSetParams(
-        hGraphExec._address, hNode._address, c_nodeParams
-    )
+    hGraphExec = _s.handle(CUgraphExec, hGraphExec, "cuGraphExecExternalSemaphoresWaitNodeSetParams(hGraphExec)")
+    hNode = _s.handle(CUgraphNode, hNode, "cuGraphExecExternalSemaphoresWaitNodeSetParams(hNode)")
+    nodeParams = _s.struct(CUDA_EXT_SEM_WAIT_NODE_PARAMS, nodeParams, "cuGraphExecExternalSemaphoresWaitNodeSetParams(nodeParams)")
+    _status = _lib.cuGraphExecExternalSemaphoresWaitNodeSetParams(hGraphExec.raw, hNode.raw, _s.bytes_of(nodeParams))
     if _status:
         raise _library.error(_status, "cuGraphExecExternalSemaphoresWaitNodeSetParams")
-    _s.keep(hGraphExec, hNode._address, *nodeParams._targets(), replaces=True)
+    _s.keep(hGraphExec, hNode.raw, *_s.targets(nodeParams), replaces=True)
 
 
 def cuGraphKernelNodeCopyAttributes(dst: CUgraphNode, src: CUgraphNode) -> None:
@@ -2403,18 +1760,14 @@ def cuGraphKernelNodeCopyAttributes(dst: CUgraphNode, src: CUgraphNode) -> None:
     Since CUDA 11.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
-    if _type(dst) is not CUgraphNode or not dst._resource.live:
-        dst = CUgraphNode._accept(dst, "cuGraphKernelNodeCopyAttributes(dst)")
-    if _type(src) is not CUgraphNode or not src._resource.live:
-        src = CUgraphNode._accept(src, "cuGraphKernelNodeCopyAttributes(src)")
-    _status = _lib.cuGraphKernelNodeCopyAttributes(dst._address, src._address)
+    dst = _s.handle(CUgraphNode, dst, "cuGraphKernelNodeCopyAttributes(dst)")
+    src = _s.handle(CUgraphNode, src, "cuGraphKernelNodeCopyAttributes(src)")
+    _status = _lib.cuGraphKernelNodeCopyAttributes(dst.raw, src.raw)
     if _status:
         raise _library.error(_status, "cuGraphKernelNodeCopyAttributes")
 
 
-def cuGraphKernelNodeGetAttribute(
-    hNode: CUgraphNode, attr: CUlaunchAttributeID | int, *, out: Any = None
-) -> Any:
+def cuGraphKernelNodeGetAttribute(hNode: CUgraphNode, attr: CUlaunchAttributeID | int, *, out: Any = None) -> Any:
     """CUresult cuGraphKernelNodeGetAttribute(CUgraphNode hNode, CUkernelNodeAttrID attr,
         CUkernelNodeAttrValue *value_out)
 
@@ -2425,23 +1778,18 @@ def cuGraphKernelNodeGetAttribute(
     Since CUDA 11.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
-    if _type(hNode) is not CUgraphNode or not hNode._resource.live:
-        hNode = CUgraphNode._accept(hNode, "cuGraphKernelNodeGetAttribute(hNode)")
-    if _type(attr) is not CUlaunchAttributeID:
-        attr = CUlaunchAttributeID._accept(attr, "cuGraphKernelNodeGetAttribute(attr)", _s.UINT32)
+    hNode = _s.handle(CUgraphNode, hNode, "cuGraphKernelNodeGetAttribute(hNode)")
+    attr = _s.member(CUlaunchAttributeID, attr, "cuGraphKernelNodeGetAttribute(attr)", _s.UINT32)
     c_value_out = _launch_attributes.output(attr, "cuGraphKernelNodeGetAttribute(attr)", out=out)
-    _status = _lib.cuGraphKernelNodeGetAttribute(hNode._address, attr, c_value_out.block.cdata)
+    _status = _lib.cuGraphKernelNodeGetAttribute(hNode.raw, attr, c_value_out.block.cdata)
     if _status:
         raise _library.error(_status, "cuGraphKernelNodeGetAttribute")
     value_out = c_value_out.load()
-    if out is not None:
-        value_out = value_out._deliver(out)
+    value_out = _s.deliver(value_out, out)
     return value_out
 
 
-def cuGraphKernelNodeSetAttribute(
-    hNode: CUgraphNode, attr: CUlaunchAttributeID | int, value: Any
-) -> None:
+def cuGraphKernelNodeSetAttribute(hNode: CUgraphNode, attr: CUlaunchAttributeID | int, value: Any) -> None:
     """CUresult cuGraphKernelNodeSetAttribute(CUgraphNode hNode, CUkernelNodeAttrID attr, const
         CUkernelNodeAttrValue *value)
 
@@ -2452,28 +1800,20 @@ def cuGraphKernelNodeSetAttribute(
     Since CUDA 11.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
-    if _type(hNode) is not CUgraphNode or not hNode._resource.live:
-        hNode = CUgraphNode._accept(hNode, "cuGraphKernelNodeSetAttribute(hNode)")
-    if _type(attr) is not CUlaunchAttributeID:
-        attr = CUlaunchAttributeID._accept(attr, "cuGraphKernelNodeSetAttribute(attr)", _s.UINT32)
+    hNode = _s.handle(CUgraphNode, hNode, "cuGraphKernelNodeSetAttribute(hNode)")
+    attr = _s.member(CUlaunchAttributeID, attr, "cuGraphKernelNodeSetAttribute(attr)", _s.UINT32)
     c_value = _launch_attributes.input(attr, value, "cuGraphKernelNodeSetAttribute(value)")
-    _status = _lib.cuGraphKernelNodeSetAttribute(hNode._address, attr, c_value.block.cdata)
+    _status = _lib.cuGraphKernelNodeSetAttribute(hNode.raw, attr, c_value.block.cdata)
     if _status:
         raise _library.error(_status, "cuGraphKernelNodeSetAttribute")
 
 
-_cuGraphAddNode_cuGraphDestroyNode = _s.Release(
-    _library, "cuGraphDestroyNode", "cuGraphDestroyNode", collect=False
-)
+_cuGraphAddNode_cuGraphDestroyNode = _s.Release(_library, "cuGraphDestroyNode", "cuGraphDestroyNode", collect=False)
 _cuGraphAddNode_dependencies = _s.HandleKind(CUgraphNode, nullable=False)
+_cuGraphAddNode_dependencyData = _s.kind_of(CUgraphEdgeData)
 
 
-def cuGraphAddNode(
-    hGraph: CUgraph,
-    dependencies: Sequence[CUgraphNode] | None,
-    dependencyData: Sequence[CUgraphEdgeData] | None,
-    nodeParams: CUgraphNodeParams,
-) -> CUgraphNode:
+def cuGraphAddNode(hGraph: CUgraph, dependencies: Sequence[CUgraphNode] | None, dependencyData: Sequence[CUgraphEdgeData] | None, nodeParams: CUgraphNodeParams) -> CUgraphNode:
     """CUresult cuGraphAddNode(CUgraphNode *phGraphNode, CUgraph hGraph, const CUgraphNode
         *dependencies, const CUgraphEdgeData *dependencyData, size_t numDependencies,
         CUgraphNodeParams *nodeParams)
@@ -2490,53 +1830,31 @@ def cuGraphAddNode(
     Since CUDA 12.3.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
-    c_phGraphNode = _s.new_cell(_s.UINT64.cell)
-    if _type(hGraph) is not CUgraph or not hGraph._resource.live:
-        hGraph = CUgraph._accept(hGraph, "cuGraphAddNode(hGraph)")
-    c_dependencies = _s.array(
-        _cuGraphAddNode_dependencies, dependencies, "cuGraphAddNode(dependencies)", nullable=True
-    )
-    c_dependencyData = _s.array(
-        CUgraphEdgeData._kind, dependencyData, "cuGraphAddNode(dependencyData)", nullable=True
-    )
-    if _type(nodeParams) is not CUgraphNodeParams or nodeParams._guard:
-        nodeParams = CUgraphNodeParams._accept_output(nodeParams, "cuGraphAddNode(nodeParams)")
-    c_nodeParams = nodeParams._pass("cuGraphAddNode(nodeParams)")
+    hGraph = _s.handle(CUgraph, hGraph, "cuGraphAddNode(hGraph)")
+    c_dependencies = _s.array(_cuGraphAddNode_dependencies, dependencies, "cuGraphAddNode(dependencies)", nullable=True)
+    c_dependencyData = _s.array(_cuGraphAddNode_dependencyData, dependencyData, "cuGraphAddNode(dependencyData)", nullable=True)
+    nodeParams = _s.struct(CUgraphNodeParams, nodeParams, "cuGraphAddNode(nodeParams)", updated=True)
     numDependencies = c_dependencies.count
+    phGraphNode = _s.expect(CUgraphNode, _cuGraphAddNode_cuGraphDestroyNode)
     _s.require_length(c_dependencyData, numDependencies, "cuGraphAddNode(dependencyData)")
-    _status = _lib.cuGraphAddNode_v2(
-        c_phGraphNode,
-        hGraph._address,
-        c_dependencies.cdata,
-        c_dependencyData.cdata,
-        numDependencies,
-        c_nodeParams,
-    )
+    _status = _lib.cuGraphAddNode_v2(_s.cell_of(phGraphNode), hGraph.raw, c_dependencies.cdata, c_dependencyData.cdata, numDependencies, _s.bytes_of(nodeParams))
+    _s.created(phGraphNode, _status, parent=_s.resource_of(hGraph))
     if _status:
         raise _library.error(_status, "cuGraphAddNode")
-    phGraphNode = CUgraphNode._own(
-        c_phGraphNode[0], _cuGraphAddNode_cuGraphDestroyNode, parent=hGraph._resource
-    )
-    nodeParams._adopt(phGraphNode._resource, written=False)
-    _s.keep(phGraphNode, "nodeParams", *nodeParams._targets())
-    _rules.node_added(phGraphNode, nodeParams)
+    _s.adopt(nodeParams, _s.resource_of(phGraphNode), written=False)
+    _s.keep(phGraphNode, "nodeParams", *_s.targets(nodeParams))
+    _driver_rules.node_added(phGraphNode, nodeParams)
     return phGraphNode
 
 
 cuGraphAddNode_v2 = cuGraphAddNode
 
-_cuGraphAddNode_v3_cuGraphDestroyNode = _s.Release(
-    _library, "cuGraphDestroyNode", "cuGraphDestroyNode", collect=False
-)
+_cuGraphAddNode_v3_cuGraphDestroyNode = _s.Release(_library, "cuGraphDestroyNode", "cuGraphDestroyNode", collect=False)
 _cuGraphAddNode_v3_dependencies = _s.HandleKind(CUgraphNode, nullable=False)
+_cuGraphAddNode_v3_dependencyData = _s.kind_of(CUgraphEdgeData)
 
 
-def cuGraphAddNode_v3(
-    hGraph: CUgraph,
-    dependencies: Sequence[CUgraphNode] | None,
-    dependencyData: Sequence[CUgraphEdgeData] | None,
-    nodeParams: CUgraphNodeParams,
-) -> CUgraphNode:
+def cuGraphAddNode_v3(hGraph: CUgraph, dependencies: Sequence[CUgraphNode] | None, dependencyData: Sequence[CUgraphEdgeData] | None, nodeParams: CUgraphNodeParams) -> CUgraphNode:
     """CUresult cuGraphAddNode_v3(CUgraphNode *phGraphNode, CUgraph hGraph, const CUgraphNode
         *dependencies, const CUgraphEdgeData *dependencyData, size_t numDependencies,
         CUgraphNodeParams *nodeParams)
@@ -2553,39 +1871,20 @@ def cuGraphAddNode_v3(
     Since CUDA 13.4.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
-    c_phGraphNode = _s.new_cell(_s.UINT64.cell)
-    if _type(hGraph) is not CUgraph or not hGraph._resource.live:
-        hGraph = CUgraph._accept(hGraph, "cuGraphAddNode_v3(hGraph)")
-    c_dependencies = _s.array(
-        _cuGraphAddNode_v3_dependencies,
-        dependencies,
-        "cuGraphAddNode_v3(dependencies)",
-        nullable=True,
-    )
-    c_dependencyData = _s.array(
-        CUgraphEdgeData._kind, dependencyData, "cuGraphAddNode_v3(dependencyData)", nullable=True
-    )
-    if _type(nodeParams) is not CUgraphNodeParams or nodeParams._guard:
-        nodeParams = CUgraphNodeParams._accept_output(nodeParams, "cuGraphAddNode_v3(nodeParams)")
-    c_nodeParams = nodeParams._pass("cuGraphAddNode_v3(nodeParams)")
+    hGraph = _s.handle(CUgraph, hGraph, "cuGraphAddNode_v3(hGraph)")
+    c_dependencies = _s.array(_cuGraphAddNode_v3_dependencies, dependencies, "cuGraphAddNode_v3(dependencies)", nullable=True)
+    c_dependencyData = _s.array(_cuGraphAddNode_v3_dependencyData, dependencyData, "cuGraphAddNode_v3(dependencyData)", nullable=True)
+    nodeParams = _s.struct(CUgraphNodeParams, nodeParams, "cuGraphAddNode_v3(nodeParams)", updated=True)
     numDependencies = c_dependencies.count
+    phGraphNode = _s.expect(CUgraphNode, _cuGraphAddNode_v3_cuGraphDestroyNode)
     _s.require_length(c_dependencyData, numDependencies, "cuGraphAddNode_v3(dependencyData)")
-    _status = _lib.cuGraphAddNode_v3(
-        c_phGraphNode,
-        hGraph._address,
-        c_dependencies.cdata,
-        c_dependencyData.cdata,
-        numDependencies,
-        c_nodeParams,
-    )
+    _status = _lib.cuGraphAddNode_v3(_s.cell_of(phGraphNode), hGraph.raw, c_dependencies.cdata, c_dependencyData.cdata, numDependencies, _s.bytes_of(nodeParams))
+    _s.created(phGraphNode, _status, parent=_s.resource_of(hGraph))
     if _status:
         raise _library.error(_status, "cuGraphAddNode_v3")
-    phGraphNode = CUgraphNode._own(
-        c_phGraphNode[0], _cuGraphAddNode_v3_cuGraphDestroyNode, parent=hGraph._resource
-    )
-    nodeParams._adopt(phGraphNode._resource, written=False)
-    _s.keep(phGraphNode, "nodeParams", *nodeParams._targets())
-    _rules.node_added(phGraphNode, nodeParams)
+    _s.adopt(nodeParams, _s.resource_of(phGraphNode), written=False)
+    _s.keep(phGraphNode, "nodeParams", *_s.targets(nodeParams))
+    _driver_rules.node_added(phGraphNode, nodeParams)
     return phGraphNode
 
 
@@ -2598,15 +1897,12 @@ def cuGraphNodeSetParams(hNode: CUgraphNode, nodeParams: CUgraphNodeParams) -> N
     Since CUDA 12.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
-    if _type(hNode) is not CUgraphNode or not hNode._resource.live:
-        hNode = CUgraphNode._accept(hNode, "cuGraphNodeSetParams(hNode)")
-    if _type(nodeParams) is not CUgraphNodeParams or nodeParams._guard:
-        nodeParams = CUgraphNodeParams._accept(nodeParams, "cuGraphNodeSetParams(nodeParams)")
-    c_nodeParams = nodeParams._pass("cuGraphNodeSetParams(nodeParams)")
-    _status = _lib.cuGraphNodeSetParams(hNode._address, c_nodeParams)
+    hNode = _s.handle(CUgraphNode, hNode, "cuGraphNodeSetParams(hNode)")
+    nodeParams = _s.struct(CUgraphNodeParams, nodeParams, "cuGraphNodeSetParams(nodeParams)")
+    _status = _lib.cuGraphNodeSetParams(hNode.raw, _s.bytes_of(nodeParams))
     if _status:
         raise _library.error(_status, "cuGraphNodeSetParams")
-    _s.keep(hNode, "nodeParams", *nodeParams._targets(), replaces=True)
+    _s.keep(hNode, "nodeParams", *_s.targets(nodeParams), replaces=True)
 
 
 def cuGraphNodeSetParams_v2(hNode: CUgraphNode, nodeParams: CUgraphNodeParams) -> None:
@@ -2618,20 +1914,15 @@ def cuGraphNodeSetParams_v2(hNode: CUgraphNode, nodeParams: CUgraphNodeParams) -
     Since CUDA 13.4.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
-    if _type(hNode) is not CUgraphNode or not hNode._resource.live:
-        hNode = CUgraphNode._accept(hNode, "cuGraphNodeSetParams_v2(hNode)")
-    if _type(nodeParams) is not CUgraphNodeParams or nodeParams._guard:
-        nodeParams = CUgraphNodeParams._accept(nodeParams, "cuGraphNodeSetParams_v2(nodeParams)")
-    c_nodeParams = nodeParams._pass("cuGraphNodeSetParams_v2(nodeParams)")
-    _status = _lib.cuGraphNodeSetParams_v2(hNode._address, c_nodeParams)
+    hNode = _s.handle(CUgraphNode, hNode, "cuGraphNodeSetParams_v2(hNode)")
+    nodeParams = _s.struct(CUgraphNodeParams, nodeParams, "cuGraphNodeSetParams_v2(nodeParams)")
+    _status = _lib.cuGraphNodeSetParams_v2(hNode.raw, _s.bytes_of(nodeParams))
     if _status:
         raise _library.error(_status, "cuGraphNodeSetParams_v2")
-    _s.keep(hNode, "nodeParams", *nodeParams._targets(), replaces=True)
+    _s.keep(hNode, "nodeParams", *_s.targets(nodeParams), replaces=True)
 
 
-def cuGraphNodeGetParams(
-    hNode: CUgraphNode, *, out: CUgraphNodeParams | None = None
-) -> CUgraphNodeParams:
+def cuGraphNodeGetParams(hNode: CUgraphNode, *, out: CUgraphNodeParams | None = None) -> CUgraphNodeParams:
     """CUresult cuGraphNodeGetParams(CUgraphNode hNode, CUgraphNodeParams *nodeParams)
 
     hNode: CUgraphNode.
@@ -2640,23 +1931,18 @@ def cuGraphNodeGetParams(
     Since CUDA 13.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
-    if _type(hNode) is not CUgraphNode or not hNode._resource.live:
-        hNode = CUgraphNode._accept(hNode, "cuGraphNodeGetParams(hNode)")
-    nodeParams = CUgraphNodeParams._blank()
-    if out is not None:
-        CUgraphNodeParams._accept_output(out, "cuGraphNodeGetParams(out)")
-    _status = _lib.cuGraphNodeGetParams(hNode._address, nodeParams._block.cdata)
+    hNode = _s.handle(CUgraphNode, hNode, "cuGraphNodeGetParams(hNode)")
+    nodeParams = _s.blank(CUgraphNodeParams)
+    _s.check_out(CUgraphNodeParams, out, "cuGraphNodeGetParams(out)")
+    _status = _lib.cuGraphNodeGetParams(hNode.raw, _s.bytes_of(nodeParams))
     if _status:
         raise _library.error(_status, "cuGraphNodeGetParams")
-    nodeParams._adopt(hNode._resource)
-    if out is not None:
-        nodeParams = nodeParams._deliver(out)
+    _s.adopt(nodeParams, _s.resource_of(hNode))
+    nodeParams = _s.deliver(nodeParams, out)
     return nodeParams
 
 
-def cuGraphExecNodeSetParams(
-    hGraphExec: CUgraphExec, hNode: CUgraphNode, nodeParams: CUgraphNodeParams
-) -> None:
+def cuGraphExecNodeSetParams(hGraphExec: CUgraphExec, hNode: CUgraphNode, nodeParams: CUgraphNodeParams) -> None:
     """CUresult cuGraphExecNodeSetParams(CUgraphExec hGraphExec, CUgraphNode hNode, CUgraphNodeParams
         *nodeParams)
 
@@ -2667,17 +1953,13 @@ def cuGraphExecNodeSetParams(
     Since CUDA 12.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
-    if _type(hGraphExec) is not CUgraphExec or not hGraphExec._resource.live:
-        hGraphExec = CUgraphExec._accept(hGraphExec, "cuGraphExecNodeSetParams(hGraphExec)")
-    if _type(hNode) is not CUgraphNode or not hNode._resource.live:
-        hNode = CUgraphNode._accept(hNode, "cuGraphExecNodeSetParams(hNode)")
-    if _type(nodeParams) is not CUgraphNodeParams or nodeParams._guard:
-        nodeParams = CUgraphNodeParams._accept(nodeParams, "cuGraphExecNodeSetParams(nodeParams)")
-    c_nodeParams = nodeParams._pass("cuGraphExecNodeSetParams(nodeParams)")
-    _status = _lib.cuGraphExecNodeSetParams(hGraphExec._address, hNode._address, c_nodeParams)
+    hGraphExec = _s.handle(CUgraphExec, hGraphExec, "cuGraphExecNodeSetParams(hGraphExec)")
+    hNode = _s.handle(CUgraphNode, hNode, "cuGraphExecNodeSetParams(hNode)")
+    nodeParams = _s.struct(CUgraphNodeParams, nodeParams, "cuGraphExecNodeSetParams(nodeParams)")
+    _status = _lib.cuGraphExecNodeSetParams(hGraphExec.raw, hNode.raw, _s.bytes_of(nodeParams))
     if _status:
         raise _library.error(_status, "cuGraphExecNodeSetParams")
-    _s.keep(hGraphExec, hNode._address, *nodeParams._targets(), replaces=True)
+    _s.keep(hGraphExec, hNode.raw, *_s.targets(nodeParams), replaces=True)
 
 
 _library.instrument(globals())

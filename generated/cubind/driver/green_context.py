@@ -3,11 +3,12 @@
 
 from __future__ import annotations
 
-from builtins import type as _type
 from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 from cubind import _support as _s
-from cubind._typing import Any, NamedTuple
+from cubind._support import SupportsStream
+from cubind._support.rules import driver as _driver_rules
 from cubind.driver._library import _lib, _library
 from cubind.driver.handles import CUcontext, CUdevResourceDesc, CUevent, CUgreenCtx, CUstream
 from cubind.driver.stream import CUstream_flags
@@ -59,6 +60,8 @@ __all__ = [
 
 
 class CUgreenCtxCreate_flags(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
     CU_GREEN_CTX_NONE = 0x0
     CU_GREEN_CTX_DEFAULT_STREAM = 0x1
 
@@ -81,6 +84,8 @@ CU_DEV_RESOURCE_TYPE_WORKQUEUE = CUdevResourceType.CU_DEV_RESOURCE_TYPE_WORKQUEU
 
 
 class CUdevSmResourceGroup_flags(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
     CU_DEV_SM_RESOURCE_GROUP_DEFAULT = 0x0
     CU_DEV_SM_RESOURCE_GROUP_BACKFILL = 0x1
     CU_DEV_SM_RESOURCE_GROUP_LOCALITY_DOMAIN_ID = 0x2
@@ -89,25 +94,12 @@ class CUdevSmResourceGroup_flags(_s.Flags):
 
 CU_DEV_SM_RESOURCE_GROUP_DEFAULT = CUdevSmResourceGroup_flags.CU_DEV_SM_RESOURCE_GROUP_DEFAULT
 CU_DEV_SM_RESOURCE_GROUP_BACKFILL = CUdevSmResourceGroup_flags.CU_DEV_SM_RESOURCE_GROUP_BACKFILL
-CU_DEV_SM_RESOURCE_GROUP_LOCALITY_DOMAIN_ID = (
-    CUdevSmResourceGroup_flags.CU_DEV_SM_RESOURCE_GROUP_LOCALITY_DOMAIN_ID
-)
-CU_DEV_SM_RESOURCE_GROUP_LOCALITY_DOMAIN_SUPPLEMENTAL_SMS = (
-    CUdevSmResourceGroup_flags.CU_DEV_SM_RESOURCE_GROUP_LOCALITY_DOMAIN_SUPPLEMENTAL_SMS
-)
+CU_DEV_SM_RESOURCE_GROUP_LOCALITY_DOMAIN_ID = CUdevSmResourceGroup_flags.CU_DEV_SM_RESOURCE_GROUP_LOCALITY_DOMAIN_ID
+CU_DEV_SM_RESOURCE_GROUP_LOCALITY_DOMAIN_SUPPLEMENTAL_SMS = CUdevSmResourceGroup_flags.CU_DEV_SM_RESOURCE_GROUP_LOCALITY_DOMAIN_SUPPLEMENTAL_SMS
 
 
 class CUdevSmResource(
-    _s.Struct,
-    size=20,
-    alignment=4,
-    library=_library,
-    since={
-        "minSmPartitionSize": "CUDA 13.0",
-        "smCoscheduledAlignment": "CUDA 13.0",
-        "flags": "CUDA 13.1",
-        "localityDomainId": "CUDA 13.4",
-    },
+    _s.Struct, size=20, alignment=4, library=_library, since={"minSmPartitionSize": "CUDA 13.0", "smCoscheduledAlignment": "CUDA 13.0", "flags": "CUDA 13.1", "localityDomainId": "CUDA 13.4"}
 ):
     """CUdevSmResource: 20 bytes.
 
@@ -123,9 +115,7 @@ class CUdevSmResource(
     smCount: _s.Field[int, int] = _s.Field(0, _s.UINT32)
     minSmPartitionSize: _s.Field[int, int] = _s.Field(4, _s.UINT32)
     smCoscheduledAlignment: _s.Field[int, int] = _s.Field(8, _s.UINT32)
-    flags: _s.Field[CUdevSmResourceGroup_flags, CUdevSmResourceGroup_flags | int] = _s.Field(
-        12, _s.Member(CUdevSmResourceGroup_flags, _s.UINT32)
-    )
+    flags: _s.Field[CUdevSmResourceGroup_flags, CUdevSmResourceGroup_flags | int] = _s.Field(12, _s.Member(CUdevSmResourceGroup_flags, _s.UINT32))
     localityDomainId: _s.Field[int, int] = _s.Field(16, _s.UINT32)
 
 
@@ -135,9 +125,7 @@ class CUdevWorkqueueConfigScope(_s.Choice):
 
 
 CU_WORKQUEUE_SCOPE_DEVICE_CTX = CUdevWorkqueueConfigScope.CU_WORKQUEUE_SCOPE_DEVICE_CTX
-CU_WORKQUEUE_SCOPE_GREEN_CTX_BALANCED = (
-    CUdevWorkqueueConfigScope.CU_WORKQUEUE_SCOPE_GREEN_CTX_BALANCED
-)
+CU_WORKQUEUE_SCOPE_GREEN_CTX_BALANCED = CUdevWorkqueueConfigScope.CU_WORKQUEUE_SCOPE_GREEN_CTX_BALANCED
 
 
 class CUdevWorkqueueConfigResource(_s.Struct, size=12, alignment=4):
@@ -152,9 +140,7 @@ class CUdevWorkqueueConfigResource(_s.Struct, size=12, alignment=4):
 
     device: _s.Field[int, int] = _s.Field(0, _s.INT32)
     wqConcurrencyLimit: _s.Field[int, int] = _s.Field(4, _s.UINT32)
-    sharingScope: _s.Field[CUdevWorkqueueConfigScope, CUdevWorkqueueConfigScope | int] = _s.Field(
-        8, _s.Member(CUdevWorkqueueConfigScope, _s.UINT32)
-    )
+    sharingScope: _s.Field[CUdevWorkqueueConfigScope, CUdevWorkqueueConfigScope | int] = _s.Field(8, _s.Member(CUdevWorkqueueConfigScope, _s.UINT32))
 
 
 class CUdevWorkqueueResource(_s.Opaque, size=40, alignment=1):
@@ -163,9 +149,7 @@ class CUdevWorkqueueResource(_s.Opaque, size=40, alignment=1):
     __slots__ = ()
 
 
-class CUdevResource(
-    _s.Struct, size=144, alignment=8, library=_library, since={"nextResource": "CUDA 13.1"}
-):
+class CUdevResource(_s.Struct, size=144, alignment=8, library=_library, since={"nextResource": "CUDA 13.1"}):
     """CUdevResource: 144 bytes.
 
     type: CUdevResourceType.
@@ -179,26 +163,14 @@ class CUdevResource(
 
     __slots__ = ()
     _union = _s.Union(
-        {
-            "sm": (CUdevResourceType.CU_DEV_RESOURCE_TYPE_SM,),
-            "wqConfig": (CUdevResourceType.CU_DEV_RESOURCE_TYPE_WORKQUEUE_CONFIG,),
-            "wq": (CUdevResourceType.CU_DEV_RESOURCE_TYPE_WORKQUEUE,),
-        },
+        {"sm": (CUdevResourceType.CU_DEV_RESOURCE_TYPE_SM,), "wqConfig": (CUdevResourceType.CU_DEV_RESOURCE_TYPE_WORKQUEUE_CONFIG,), "wq": (CUdevResourceType.CU_DEV_RESOURCE_TYPE_WORKQUEUE,)},
         tag="type",
     )
 
-    type: _s.Field[CUdevResourceType, CUdevResourceType | int] = _s.Field(
-        0, _s.Member(CUdevResourceType, _s.UINT32)
-    )
-    sm: _s.Field[CUdevSmResource, CUdevSmResource | tuple[Any, ...]] = _s.Field(
-        96, CUdevSmResource._kind, union=_union
-    )
-    wqConfig: _s.Field[CUdevWorkqueueConfigResource, CUdevWorkqueueConfigResource] = _s.Field(
-        96, CUdevWorkqueueConfigResource._kind, union=_union
-    )
-    wq: _s.Field[CUdevWorkqueueResource, CUdevWorkqueueResource] = _s.Field(
-        96, CUdevWorkqueueResource._kind, union=_union
-    )
+    type: _s.Field[CUdevResourceType, CUdevResourceType | int] = _s.Field(0, _s.Member(CUdevResourceType, _s.UINT32))
+    sm: _s.Field[CUdevSmResource, CUdevSmResource | tuple[Any, ...]] = _s.Field(96, _s.kind_of(CUdevSmResource), union=_union)
+    wqConfig: _s.Field[CUdevWorkqueueConfigResource, CUdevWorkqueueConfigResource] = _s.Field(96, _s.kind_of(CUdevWorkqueueConfigResource), union=_union)
+    wq: _s.Field[CUdevWorkqueueResource, CUdevWorkqueueResource] = _s.Field(96, _s.kind_of(CUdevWorkqueueResource), union=_union)
     nextResource: _s.Field[int, int] = _s.Field(136, _s.UINT64)
 
 
@@ -206,21 +178,17 @@ CUdevResource_v1 = CUdevResource
 
 
 class CUdevSmResourceSplitByCount_flags(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
     CU_DEV_SM_RESOURCE_SPLIT_IGNORE_SM_COSCHEDULING = 0x1
     CU_DEV_SM_RESOURCE_SPLIT_MAX_POTENTIAL_CLUSTER_SIZE = 0x2
 
 
-CU_DEV_SM_RESOURCE_SPLIT_IGNORE_SM_COSCHEDULING = (
-    CUdevSmResourceSplitByCount_flags.CU_DEV_SM_RESOURCE_SPLIT_IGNORE_SM_COSCHEDULING
-)
-CU_DEV_SM_RESOURCE_SPLIT_MAX_POTENTIAL_CLUSTER_SIZE = (
-    CUdevSmResourceSplitByCount_flags.CU_DEV_SM_RESOURCE_SPLIT_MAX_POTENTIAL_CLUSTER_SIZE
-)
+CU_DEV_SM_RESOURCE_SPLIT_IGNORE_SM_COSCHEDULING = CUdevSmResourceSplitByCount_flags.CU_DEV_SM_RESOURCE_SPLIT_IGNORE_SM_COSCHEDULING
+CU_DEV_SM_RESOURCE_SPLIT_MAX_POTENTIAL_CLUSTER_SIZE = CUdevSmResourceSplitByCount_flags.CU_DEV_SM_RESOURCE_SPLIT_MAX_POTENTIAL_CLUSTER_SIZE
 
 
-class CU_DEV_SM_RESOURCE_GROUP_PARAMS(
-    _s.Struct, size=64, alignment=4, library=_library, since={"localityDomainId": "CUDA 13.4"}
-):
+class CU_DEV_SM_RESOURCE_GROUP_PARAMS(_s.Struct, size=64, alignment=4, library=_library, since={"localityDomainId": "CUDA 13.4"}):
     """CU_DEV_SM_RESOURCE_GROUP_PARAMS: 64 bytes.
 
     smCount: uint32.
@@ -235,20 +203,14 @@ class CU_DEV_SM_RESOURCE_GROUP_PARAMS(
     smCount: _s.Field[int, int] = _s.Field(0, _s.UINT32)
     coscheduledSmCount: _s.Field[int, int] = _s.Field(4, _s.UINT32)
     preferredCoscheduledSmCount: _s.Field[int, int] = _s.Field(8, _s.UINT32)
-    flags: _s.Field[CUdevSmResourceGroup_flags, CUdevSmResourceGroup_flags | int] = _s.Field(
-        12, _s.Member(CUdevSmResourceGroup_flags, _s.UINT32)
-    )
+    flags: _s.Field[CUdevSmResourceGroup_flags, CUdevSmResourceGroup_flags | int] = _s.Field(12, _s.Member(CUdevSmResourceGroup_flags, _s.UINT32))
     localityDomainId: _s.Field[int, int] = _s.Field(16, _s.UINT32)
 
 
-_cuGreenCtxCreate_cuGreenCtxDestroy = _s.Release(
-    _library, "cuGreenCtxDestroy", "cuGreenCtxDestroy", collect=False
-)
+_cuGreenCtxCreate_cuGreenCtxDestroy = _s.Release(_library, "cuGreenCtxDestroy", "cuGreenCtxDestroy", collect=False)
 
 
-def cuGreenCtxCreate(
-    desc: CUdevResourceDesc, dev: int, flags: CUgreenCtxCreate_flags | int
-) -> CUgreenCtx:
+def cuGreenCtxCreate(desc: CUdevResourceDesc, dev: int, flags: CUgreenCtxCreate_flags | int) -> CUgreenCtx:
     """CUresult cuGreenCtxCreate(CUgreenCtx *phCtx, CUdevResourceDesc desc, CUdevice dev, unsigned
         int flags)
 
@@ -261,17 +223,14 @@ def cuGreenCtxCreate(
     Since CUDA 12.4.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html
     """
-    c_phCtx = _s.new_cell(_s.UINT64.cell)
-    if _type(desc) is not CUdevResourceDesc or not desc._resource.live:
-        desc = CUdevResourceDesc._accept(desc, "cuGreenCtxCreate(desc)")
-    if _type(dev) is not int or not 0 <= dev < 0x20000000:
-        dev = _s.INT32.accept(dev, "cuGreenCtxCreate(dev)")
-    if _type(flags) is not CUgreenCtxCreate_flags:
-        flags = CUgreenCtxCreate_flags._accept(flags, "cuGreenCtxCreate(flags)", _s.UINT32)
-    _status = _lib.cuGreenCtxCreate(c_phCtx, desc._address, dev, flags)
+    desc = _s.handle(CUdevResourceDesc, desc, "cuGreenCtxCreate(desc)")
+    dev = _s.INT32.accept(dev, "cuGreenCtxCreate(dev)")
+    flags = _s.member(CUgreenCtxCreate_flags, flags, "cuGreenCtxCreate(flags)", _s.UINT32)
+    phCtx = _s.expect(CUgreenCtx, _cuGreenCtxCreate_cuGreenCtxDestroy)
+    _status = _lib.cuGreenCtxCreate(_s.cell_of(phCtx), desc.raw, dev, flags)
+    _s.created(phCtx, _status)
     if _status:
         raise _library.error(_status, "cuGreenCtxCreate")
-    phCtx = CUgreenCtx._own(c_phCtx[0], _cuGreenCtxCreate_cuGreenCtxDestroy)
     return phCtx
 
 
@@ -283,11 +242,10 @@ def cuGreenCtxDestroy(hCtx: CUgreenCtx | int) -> None:
     Since CUDA 12.4.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html
     """
-    if _type(hCtx) is not CUgreenCtx or not hCtx._resource.live:
-        hCtx = CUgreenCtx._accept_for_release(hCtx, "cuGreenCtxDestroy(hCtx)")
+    hCtx = _s.handle_to_release(CUgreenCtx, hCtx, "cuGreenCtxDestroy(hCtx)")
     _claim = _s.claim(hCtx, "cuGreenCtxDestroy(hCtx)")
-    _status = _lib.cuGreenCtxDestroy(hCtx._address)
-    _s.settle(_claim, _status)
+    _status = _lib.cuGreenCtxDestroy(hCtx.raw)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cuGreenCtxDestroy")
 
@@ -302,18 +260,15 @@ def cuCtxFromGreenCtx(hCtx: CUgreenCtx) -> CUcontext:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html
     """
     c_pContext = _s.new_cell(_s.UINT64.cell)
-    if _type(hCtx) is not CUgreenCtx or not hCtx._resource.live:
-        hCtx = CUgreenCtx._accept(hCtx, "cuCtxFromGreenCtx(hCtx)")
-    _status = _lib.cuCtxFromGreenCtx(c_pContext, hCtx._address)
+    hCtx = _s.handle(CUgreenCtx, hCtx, "cuCtxFromGreenCtx(hCtx)")
+    _status = _lib.cuCtxFromGreenCtx(c_pContext, hCtx.raw)
     if _status:
         raise _library.error(_status, "cuCtxFromGreenCtx")
-    pContext = CUcontext._borrow(c_pContext[0], hCtx._resource)
+    pContext = _s.borrow(CUcontext, c_pContext[0], _s.resource_of(hCtx))
     return pContext
 
 
-def cuDeviceGetDevResource(
-    device: int, type: CUdevResourceType | int, *, out: CUdevResource | None = None
-) -> CUdevResource:
+def cuDeviceGetDevResource(device: int, type: CUdevResourceType | int, *, out: CUdevResource | None = None) -> CUdevResource:
     """CUresult cuDeviceGetDevResource(CUdevice device, CUdevResource *resource, CUdevResourceType
         type)
 
@@ -324,25 +279,19 @@ def cuDeviceGetDevResource(
     Since CUDA 12.4.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html
     """
-    if _type(device) is not int or not 0 <= device < 0x20000000:
-        device = _s.INT32.accept(device, "cuDeviceGetDevResource(device)")
-    resource = CUdevResource._blank()
-    if _type(type) is not CUdevResourceType:
-        type = CUdevResourceType._accept(type, "cuDeviceGetDevResource(type)", _s.UINT32)
-    if out is not None:
-        CUdevResource._accept_output(out, "cuDeviceGetDevResource(out)")
-    _status = _lib.cuDeviceGetDevResource(device, resource._block.cdata, type)
+    device = _s.INT32.accept(device, "cuDeviceGetDevResource(device)")
+    resource = _s.blank(CUdevResource)
+    type = _s.member(CUdevResourceType, type, "cuDeviceGetDevResource(type)", _s.UINT32)
+    _s.check_out(CUdevResource, out, "cuDeviceGetDevResource(out)")
+    _status = _lib.cuDeviceGetDevResource(device, _s.bytes_of(resource), type)
     if _status:
         raise _library.error(_status, "cuDeviceGetDevResource")
-    resource._adopt()
-    if out is not None:
-        resource = resource._deliver(out)
+    _s.adopt(resource)
+    resource = _s.deliver(resource, out)
     return resource
 
 
-def cuCtxGetDevResource(
-    hCtx: CUcontext, type: CUdevResourceType | int, *, out: CUdevResource | None = None
-) -> CUdevResource:
+def cuCtxGetDevResource(hCtx: CUcontext, type: CUdevResourceType | int, *, out: CUdevResource | None = None) -> CUdevResource:
     """CUresult cuCtxGetDevResource(CUcontext hCtx, CUdevResource *resource, CUdevResourceType type)
 
     hCtx: CUcontext.
@@ -352,25 +301,19 @@ def cuCtxGetDevResource(
     Since CUDA 12.4.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html
     """
-    if _type(hCtx) is not CUcontext or not hCtx._resource.live:
-        hCtx = CUcontext._accept(hCtx, "cuCtxGetDevResource(hCtx)")
-    resource = CUdevResource._blank()
-    if _type(type) is not CUdevResourceType:
-        type = CUdevResourceType._accept(type, "cuCtxGetDevResource(type)", _s.UINT32)
-    if out is not None:
-        CUdevResource._accept_output(out, "cuCtxGetDevResource(out)")
-    _status = _lib.cuCtxGetDevResource(hCtx._address, resource._block.cdata, type)
+    hCtx = _s.handle(CUcontext, hCtx, "cuCtxGetDevResource(hCtx)")
+    resource = _s.blank(CUdevResource)
+    type = _s.member(CUdevResourceType, type, "cuCtxGetDevResource(type)", _s.UINT32)
+    _s.check_out(CUdevResource, out, "cuCtxGetDevResource(out)")
+    _status = _lib.cuCtxGetDevResource(hCtx.raw, _s.bytes_of(resource), type)
     if _status:
         raise _library.error(_status, "cuCtxGetDevResource")
-    resource._adopt()
-    if out is not None:
-        resource = resource._deliver(out)
+    _s.adopt(resource)
+    resource = _s.deliver(resource, out)
     return resource
 
 
-def cuGreenCtxGetDevResource(
-    hCtx: CUgreenCtx, type: CUdevResourceType | int, *, out: CUdevResource | None = None
-) -> CUdevResource:
+def cuGreenCtxGetDevResource(hCtx: CUgreenCtx, type: CUdevResourceType | int, *, out: CUdevResource | None = None) -> CUdevResource:
     """CUresult cuGreenCtxGetDevResource(CUgreenCtx hCtx, CUdevResource *resource, CUdevResourceType
         type)
 
@@ -381,20 +324,19 @@ def cuGreenCtxGetDevResource(
     Since CUDA 12.4.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html
     """
-    if _type(hCtx) is not CUgreenCtx or not hCtx._resource.live:
-        hCtx = CUgreenCtx._accept(hCtx, "cuGreenCtxGetDevResource(hCtx)")
-    resource = CUdevResource._blank()
-    if _type(type) is not CUdevResourceType:
-        type = CUdevResourceType._accept(type, "cuGreenCtxGetDevResource(type)", _s.UINT32)
-    if out is not None:
-        CUdevResource._accept_output(out, "cuGreenCtxGetDevResource(out)")
-    _status = _lib.cuGreenCtxGetDevResource(hCtx._address, resource._block.cdata, type)
+    hCtx = _s.handle(CUgreenCtx, hCtx, "cuGreenCtxGetDevResource(hCtx)")
+    resource = _s.blank(CUdevResource)
+    type = _s.member(CUdevResourceType, type, "cuGreenCtxGetDevResource(type)", _s.UINT32)
+    _s.check_out(CUdevResource, out, "cuGreenCtxGetDevResource(out)")
+    _status = _lib.cuGreenCtxGetDevResource(hCtx.raw, _s.bytes_of(resource), type)
     if _status:
         raise _library.error(_status, "cuGreenCtxGetDevResource")
-    resource._adopt()
-    if out is not None:
-        resource = resource._deliver(out)
+    _s.adopt(resource)
+    resource = _s.deliver(resource, out)
     return resource
+
+
+_cuDevSmResourceSplitByCount_result = _s.kind_of(CUdevResource)
 
 
 class cuDevSmResourceSplitByCountResult(NamedTuple):
@@ -403,12 +345,7 @@ class cuDevSmResourceSplitByCountResult(NamedTuple):
 
 
 def cuDevSmResourceSplitByCount(
-    nbGroups: int | None,
-    input: CUdevResource,
-    flags: CUdevSmResourceSplitByCount_flags | int,
-    minCount: int,
-    *,
-    out: CUdevResource | None = None,
+    nbGroups: int | None, input: CUdevResource, flags: CUdevSmResourceSplitByCount_flags | int, minCount: int, *, out: CUdevResource | None = None
 ) -> cuDevSmResourceSplitByCountResult:
     """CUresult cuDevSmResourceSplitByCount(CUdevResource *result, unsigned int *nbGroups, const
         CUdevResource *input, CUdevResource *remainder, unsigned int flags, unsigned int minCount)
@@ -424,39 +361,29 @@ def cuDevSmResourceSplitByCount(
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html
     """
     c_nbGroups = _s.new_cell(_s.UINT32.cell)
-    if _type(input) is not CUdevResource or input._guard:
-        input = CUdevResource._accept(input, "cuDevSmResourceSplitByCount(input)")
-    c_input = input._pass("cuDevSmResourceSplitByCount(input)")
-    remainder = CUdevResource._blank()
-    if _type(flags) is not CUdevSmResourceSplitByCount_flags:
-        flags = CUdevSmResourceSplitByCount_flags._accept(
-            flags, "cuDevSmResourceSplitByCount(flags)", _s.UINT32
-        )
-    if _type(minCount) is not int or not 0 <= minCount < 0x20000000:
-        minCount = _s.UINT32.accept(minCount, "cuDevSmResourceSplitByCount(minCount)")
-    if out is not None:
-        CUdevResource._accept_output(out, "cuDevSmResourceSplitByCount(out)")
+    input = _s.struct(CUdevResource, input, "cuDevSmResourceSplitByCount(input)")
+    remainder = _s.blank(CUdevResource)
+    flags = _s.member(CUdevSmResourceSplitByCount_flags, flags, "cuDevSmResourceSplitByCount(flags)", _s.UINT32)
+    minCount = _s.UINT32.accept(minCount, "cuDevSmResourceSplitByCount(minCount)")
+    _s.check_out(CUdevResource, out, "cuDevSmResourceSplitByCount(out)")
     if nbGroups is not None:
-        if _type(nbGroups) is not int or not 0 <= nbGroups < 0x20000000:
-            nbGroups = _s.UINT32.accept(nbGroups, "cuDevSmResourceSplitByCount(nbGroups)")
-        c_nbGroups[0] = nbGroups
+        c_nbGroups[0] = _s.UINT32.accept(nbGroups, "cuDevSmResourceSplitByCount(nbGroups)")
     if nbGroups is None:
-        _status = _lib.cuDevSmResourceSplitByCount(
-            _s.NULL, c_nbGroups, c_input, remainder._block.cdata, flags, minCount
-        )
+        _status = _lib.cuDevSmResourceSplitByCount(_s.NULL, c_nbGroups, _s.bytes_of(input), _s.bytes_of(remainder), flags, minCount)
         if _status:
             raise _library.error(_status, "cuDevSmResourceSplitByCount")
-    c_result = _s.output_array(CUdevResource._kind, c_nbGroups[0], nullable=True)
-    _status = _lib.cuDevSmResourceSplitByCount(
-        c_result.cdata, c_nbGroups, c_input, remainder._block.cdata, flags, minCount
-    )
+    c_result = _s.output_array(_cuDevSmResourceSplitByCount_result, c_nbGroups[0], nullable=True)
+    _status = _lib.cuDevSmResourceSplitByCount(c_result.cdata, c_nbGroups, _s.bytes_of(input), _s.bytes_of(remainder), flags, minCount)
     if _status:
         raise _library.error(_status, "cuDevSmResourceSplitByCount")
-    result: list[CUdevResource] = CUdevResource._kind.unpack(c_result, c_nbGroups[0])
-    remainder._adopt()
-    if out is not None:
-        remainder = remainder._deliver(out)
-    return _s.named(cuDevSmResourceSplitByCountResult, (result, remainder))
+    result: list[CUdevResource] = _cuDevSmResourceSplitByCount_result.unpack(c_result, c_nbGroups[0])
+    _s.adopt(remainder)
+    remainder = _s.deliver(remainder, out)
+    return cuDevSmResourceSplitByCountResult(result, remainder)
+
+
+_cuDevSmResourceSplit_result = _s.kind_of(CUdevResource)
+_cuDevSmResourceSplit_groupParams = _s.kind_of(CU_DEV_SM_RESOURCE_GROUP_PARAMS)
 
 
 class cuDevSmResourceSplitResult(NamedTuple):
@@ -465,12 +392,7 @@ class cuDevSmResourceSplitResult(NamedTuple):
 
 
 def cuDevSmResourceSplit(
-    input: CUdevResource,
-    flags: int,
-    groupParams: Sequence[CU_DEV_SM_RESOURCE_GROUP_PARAMS],
-    *,
-    with_result: bool = True,
-    out: CUdevResource | None = None,
+    input: CUdevResource, flags: int, groupParams: Sequence[CU_DEV_SM_RESOURCE_GROUP_PARAMS], *, with_result: bool = True, out: CUdevResource | None = None
 ) -> cuDevSmResourceSplitResult:
     """CUresult cuDevSmResourceSplit(CUdevResource *result, unsigned int nbGroups, const
         CUdevResource *input, CUdevResource *remainder, unsigned int flags,
@@ -486,37 +408,24 @@ def cuDevSmResourceSplit(
     Since CUDA 13.1.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html
     """
-    if _type(input) is not CUdevResource or input._guard:
-        input = CUdevResource._accept(input, "cuDevSmResourceSplit(input)")
-    c_input = input._pass("cuDevSmResourceSplit(input)")
-    remainder = CUdevResource._blank()
-    if _type(flags) is not int or not 0 <= flags < 0x20000000:
-        flags = _s.UINT32.accept(flags, "cuDevSmResourceSplit(flags)")
-    c_groupParams = _s.array(
-        CU_DEV_SM_RESOURCE_GROUP_PARAMS._kind, groupParams, "cuDevSmResourceSplit(groupParams)"
-    )
-    if out is not None:
-        CUdevResource._accept_output(out, "cuDevSmResourceSplit(out)")
+    input = _s.struct(CUdevResource, input, "cuDevSmResourceSplit(input)")
+    remainder = _s.blank(CUdevResource)
+    flags = _s.UINT32.accept(flags, "cuDevSmResourceSplit(flags)")
+    c_groupParams = _s.array(_cuDevSmResourceSplit_groupParams, groupParams, "cuDevSmResourceSplit(groupParams)")
+    _s.check_out(CUdevResource, out, "cuDevSmResourceSplit(out)")
     nbGroups = c_groupParams.count
-    c_result = _s.output_array(CUdevResource._kind, nbGroups)
-    _status = _lib.cuDevSmResourceSplit(
-        c_result.cdata if with_result else _s.NULL,
-        nbGroups,
-        c_input,
-        remainder._block.cdata,
-        flags,
-        c_groupParams.cdata,
-    )
+    c_result = _s.output_array(_cuDevSmResourceSplit_result, nbGroups)
+    _status = _lib.cuDevSmResourceSplit(c_result.cdata if with_result else _s.NULL, nbGroups, _s.bytes_of(input), _s.bytes_of(remainder), flags, c_groupParams.cdata)
     if _status:
         raise _library.error(_status, "cuDevSmResourceSplit")
-    result: list[CUdevResource] | None = (
-        CUdevResource._kind.unpack(c_result, nbGroups) if with_result else None
-    )
-    remainder._adopt()
-    _s.write_back(CU_DEV_SM_RESOURCE_GROUP_PARAMS._kind, c_groupParams, groupParams)
-    if out is not None:
-        remainder = remainder._deliver(out)
-    return _s.named(cuDevSmResourceSplitResult, (result, remainder))
+    result: list[CUdevResource] | None = _cuDevSmResourceSplit_result.unpack(c_result, nbGroups) if with_result else None
+    _s.adopt(remainder)
+    _s.write_back(_cuDevSmResourceSplit_groupParams, c_groupParams, groupParams)
+    remainder = _s.deliver(remainder, out)
+    return cuDevSmResourceSplitResult(result, remainder)
+
+
+_cuDevResourceGenerateDesc_resources = _s.kind_of(CUdevResource)
 
 
 def cuDevResourceGenerateDesc(resources: Sequence[CUdevResource]) -> CUdevResourceDesc:
@@ -531,12 +440,12 @@ def cuDevResourceGenerateDesc(resources: Sequence[CUdevResource]) -> CUdevResour
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html
     """
     c_phDesc = _s.new_cell(_s.UINT64.cell)
-    c_resources = _s.array(CUdevResource._kind, resources, "cuDevResourceGenerateDesc(resources)")
+    c_resources = _s.array(_cuDevResourceGenerateDesc_resources, resources, "cuDevResourceGenerateDesc(resources)")
     nbResources = c_resources.count
     _status = _lib.cuDevResourceGenerateDesc(c_phDesc, c_resources.cdata, nbResources)
     if _status:
         raise _library.error(_status, "cuDevResourceGenerateDesc")
-    phDesc = CUdevResourceDesc._borrow(c_phDesc[0])
+    phDesc = _s.borrow(CUdevResourceDesc, c_phDesc[0])
     return phDesc
 
 
@@ -549,13 +458,12 @@ def cuGreenCtxRecordEvent(hCtx: CUgreenCtx, hEvent: CUevent) -> None:
     Since CUDA 12.4.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html
     """
-    if _type(hCtx) is not CUgreenCtx or not hCtx._resource.live:
-        hCtx = CUgreenCtx._accept(hCtx, "cuGreenCtxRecordEvent(hCtx)")
-    if _type(hEvent) is not CUevent or not hEvent._resource.live:
-        hEvent = CUevent._accept(hEvent, "cuGreenCtxRecordEvent(hEvent)")
-    _status = _lib.cuGreenCtxRecordEvent(hCtx._address, hEvent._address)
+    hCtx = _s.handle(CUgreenCtx, hCtx, "cuGreenCtxRecordEvent(hCtx)")
+    hEvent = _s.handle(CUevent, hEvent, "cuGreenCtxRecordEvent(hEvent)")
+    _status = _lib.cuGreenCtxRecordEvent(hCtx.raw, hEvent.raw)
     if _status:
         raise _library.error(_status, "cuGreenCtxRecordEvent")
+    _driver_rules.recorded_elsewhere(hEvent)
 
 
 def cuGreenCtxWaitEvent(hCtx: CUgreenCtx, hEvent: CUevent) -> None:
@@ -567,16 +475,14 @@ def cuGreenCtxWaitEvent(hCtx: CUgreenCtx, hEvent: CUevent) -> None:
     Since CUDA 12.4.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html
     """
-    if _type(hCtx) is not CUgreenCtx or not hCtx._resource.live:
-        hCtx = CUgreenCtx._accept(hCtx, "cuGreenCtxWaitEvent(hCtx)")
-    if _type(hEvent) is not CUevent or not hEvent._resource.live:
-        hEvent = CUevent._accept(hEvent, "cuGreenCtxWaitEvent(hEvent)")
-    _status = _lib.cuGreenCtxWaitEvent(hCtx._address, hEvent._address)
+    hCtx = _s.handle(CUgreenCtx, hCtx, "cuGreenCtxWaitEvent(hCtx)")
+    hEvent = _s.handle(CUevent, hEvent, "cuGreenCtxWaitEvent(hEvent)")
+    _status = _lib.cuGreenCtxWaitEvent(hCtx.raw, hEvent.raw)
     if _status:
         raise _library.error(_status, "cuGreenCtxWaitEvent")
 
 
-def cuStreamGetGreenCtx(hStream: CUstream | int | _s.SupportsStream | None) -> CUgreenCtx | None:
+def cuStreamGetGreenCtx(hStream: CUstream | int | SupportsStream | None) -> CUgreenCtx | None:
     """CUresult cuStreamGetGreenCtx(CUstream hStream, CUgreenCtx *phCtx)
 
     hStream: CUstream or None.
@@ -585,28 +491,19 @@ def cuStreamGetGreenCtx(hStream: CUstream | int | _s.SupportsStream | None) -> C
     Since CUDA 12.4.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html
     """
-    if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = (
-            CUstream._null
-            if hStream is None
-            else CUstream._accept(hStream, "cuStreamGetGreenCtx(hStream)")
-        )
+    hStream = _s.handle(CUstream, hStream, "cuStreamGetGreenCtx(hStream)", nullable=True)
     c_phCtx = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cuStreamGetGreenCtx(hStream._address, c_phCtx)
+    _status = _lib.cuStreamGetGreenCtx(hStream.raw, c_phCtx)
     if _status:
         raise _library.error(_status, "cuStreamGetGreenCtx")
-    phCtx = CUgreenCtx._borrow(c_phCtx[0]) if c_phCtx[0] else None
+    phCtx = _s.borrow(CUgreenCtx, c_phCtx[0]) if c_phCtx[0] else None
     return phCtx
 
 
-_cuGreenCtxStreamCreate_cuStreamDestroy = _s.Release(
-    _library, "cuStreamDestroy", "cuStreamDestroy_v2", context=True
-)
+_cuGreenCtxStreamCreate_cuStreamDestroy = _s.Release(_library, "cuStreamDestroy", "cuStreamDestroy_v2", context=True)
 
 
-def cuGreenCtxStreamCreate(
-    greenCtx: CUgreenCtx, flags: CUstream_flags | int, priority: int
-) -> CUstream:
+def cuGreenCtxStreamCreate(greenCtx: CUgreenCtx, flags: CUstream_flags | int, priority: int) -> CUstream:
     """CUresult cuGreenCtxStreamCreate(CUstream *phStream, CUgreenCtx greenCtx, unsigned int flags,
         int priority)
 
@@ -619,17 +516,14 @@ def cuGreenCtxStreamCreate(
     Since CUDA 12.5.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html
     """
-    c_phStream = _s.new_cell(_s.UINT64.cell)
-    if _type(greenCtx) is not CUgreenCtx or not greenCtx._resource.live:
-        greenCtx = CUgreenCtx._accept(greenCtx, "cuGreenCtxStreamCreate(greenCtx)")
-    if _type(flags) is not CUstream_flags:
-        flags = CUstream_flags._accept(flags, "cuGreenCtxStreamCreate(flags)", _s.UINT32)
-    if _type(priority) is not int or not 0 <= priority < 0x20000000:
-        priority = _s.INT32.accept(priority, "cuGreenCtxStreamCreate(priority)")
-    _status = _lib.cuGreenCtxStreamCreate(c_phStream, greenCtx._address, flags, priority)
+    greenCtx = _s.handle(CUgreenCtx, greenCtx, "cuGreenCtxStreamCreate(greenCtx)")
+    flags = _s.member(CUstream_flags, flags, "cuGreenCtxStreamCreate(flags)", _s.UINT32)
+    priority = _s.INT32.accept(priority, "cuGreenCtxStreamCreate(priority)")
+    phStream = _s.expect(CUstream, _cuGreenCtxStreamCreate_cuStreamDestroy)
+    _status = _lib.cuGreenCtxStreamCreate(_s.cell_of(phStream), greenCtx.raw, flags, priority)
+    _s.created(phStream, _status)
     if _status:
         raise _library.error(_status, "cuGreenCtxStreamCreate")
-    phStream = CUstream._own(c_phStream[0], _cuGreenCtxStreamCreate_cuStreamDestroy)
     return phStream
 
 
@@ -642,22 +536,16 @@ def cuGreenCtxGetId(greenCtx: CUgreenCtx | None) -> int:
     Since CUDA 12.9.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html
     """
-    if _type(greenCtx) is not CUgreenCtx or not greenCtx._resource.live:
-        greenCtx = CUgreenCtx._accept(greenCtx, "cuGreenCtxGetId(greenCtx)", nullable=True)
+    greenCtx = _s.handle(CUgreenCtx, greenCtx, "cuGreenCtxGetId(greenCtx)", nullable=True)
     c_greenCtxId = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cuGreenCtxGetId(greenCtx._address, c_greenCtxId)
+    _status = _lib.cuGreenCtxGetId(greenCtx.raw, c_greenCtxId)
     if _status:
         raise _library.error(_status, "cuGreenCtxGetId")
     greenCtxId = c_greenCtxId[0]
     return greenCtxId
 
 
-def cuStreamGetDevResource(
-    hStream: CUstream | int | _s.SupportsStream | None,
-    type: CUdevResourceType | int,
-    *,
-    out: CUdevResource | None = None,
-) -> CUdevResource:
+def cuStreamGetDevResource(hStream: CUstream | int | SupportsStream | None, type: CUdevResourceType | int, *, out: CUdevResource | None = None) -> CUdevResource:
     """CUresult cuStreamGetDevResource(CUstream hStream, CUdevResource *resource, CUdevResourceType
         type)
 
@@ -668,23 +556,15 @@ def cuStreamGetDevResource(
     Since CUDA 13.1.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html
     """
-    if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = (
-            CUstream._null
-            if hStream is None
-            else CUstream._accept(hStream, "cuStreamGetDevResource(hStream)")
-        )
-    resource = CUdevResource._blank()
-    if _type(type) is not CUdevResourceType:
-        type = CUdevResourceType._accept(type, "cuStreamGetDevResource(type)", _s.UINT32)
-    if out is not None:
-        CUdevResource._accept_output(out, "cuStreamGetDevResource(out)")
-    _status = _lib.cuStreamGetDevResource(hStream._address, resource._block.cdata, type)
+    hStream = _s.handle(CUstream, hStream, "cuStreamGetDevResource(hStream)", nullable=True)
+    resource = _s.blank(CUdevResource)
+    type = _s.member(CUdevResourceType, type, "cuStreamGetDevResource(type)", _s.UINT32)
+    _s.check_out(CUdevResource, out, "cuStreamGetDevResource(out)")
+    _status = _lib.cuStreamGetDevResource(hStream.raw, _s.bytes_of(resource), type)
     if _status:
         raise _library.error(_status, "cuStreamGetDevResource")
-    resource._adopt()
-    if out is not None:
-        resource = resource._deliver(out)
+    _s.adopt(resource)
+    resource = _s.deliver(resource, out)
     return resource
 
 

@@ -3,8 +3,9 @@
 
 from __future__ import annotations
 
+from typing import TypeAlias
+
 from cubind import _support as _s
-from cubind._typing import TypeAlias
 
 __all__ = [
     "CUarray",
@@ -59,7 +60,7 @@ CUdevice_v1: TypeAlias = int
 CUdevice: TypeAlias = int
 CUlogicalEndpointId: TypeAlias = int
 CUlogIterator: TypeAlias = int
-CUdeviceptr = _s.DevicePointer
+CUdeviceptr = _s.CUdeviceptr
 CUdeviceptr_v2 = CUdeviceptr
 
 
@@ -75,9 +76,8 @@ class CUstream(_s.Stream):
     __slots__ = ()
 
 
-class CUevent(_s.Handle):
+class CUevent(_s.Event):
     __slots__ = ()
-    _waits = False
 
 
 class CUmodule(_s.Handle):

@@ -3,22 +3,15 @@
 
 from __future__ import annotations
 
-from builtins import type as _type
 from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 from cubind import _support as _s
-from cubind._support import rules as _rules
-from cubind._typing import Any, NamedTuple
+from cubind._support import SupportsStream
+from cubind._support.rules import driver as _driver_rules
 from cubind.driver._library import _lib, _library
 from cubind.driver.arrays import CUDA_ARRAY3D_DESCRIPTOR
-from cubind.driver.handles import (
-    CUarray,
-    CUexternalMemory,
-    CUexternalSemaphore,
-    CUgraphicsResource,
-    CUmipmappedArray,
-    CUstream,
-)
+from cubind.driver.handles import CUarray, CUdeviceptr, CUexternalMemory, CUexternalSemaphore, CUgraphicsResource, CUmipmappedArray, CUstream
 
 __all__ = [
     "CUDA_EXTERNAL_MEMORY_BUFFER_DESC",
@@ -109,33 +102,15 @@ class CUexternalMemoryHandleType(_s.Choice):
     CU_EXTERNAL_MEMORY_HANDLE_TYPE_DMABUF_FD = 9
 
 
-CU_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD = (
-    CUexternalMemoryHandleType.CU_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD
-)
-CU_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_WIN32 = (
-    CUexternalMemoryHandleType.CU_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_WIN32
-)
-CU_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_WIN32_KMT = (
-    CUexternalMemoryHandleType.CU_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_WIN32_KMT
-)
-CU_EXTERNAL_MEMORY_HANDLE_TYPE_D3D12_HEAP = (
-    CUexternalMemoryHandleType.CU_EXTERNAL_MEMORY_HANDLE_TYPE_D3D12_HEAP
-)
-CU_EXTERNAL_MEMORY_HANDLE_TYPE_D3D12_RESOURCE = (
-    CUexternalMemoryHandleType.CU_EXTERNAL_MEMORY_HANDLE_TYPE_D3D12_RESOURCE
-)
-CU_EXTERNAL_MEMORY_HANDLE_TYPE_D3D11_RESOURCE = (
-    CUexternalMemoryHandleType.CU_EXTERNAL_MEMORY_HANDLE_TYPE_D3D11_RESOURCE
-)
-CU_EXTERNAL_MEMORY_HANDLE_TYPE_D3D11_RESOURCE_KMT = (
-    CUexternalMemoryHandleType.CU_EXTERNAL_MEMORY_HANDLE_TYPE_D3D11_RESOURCE_KMT
-)
-CU_EXTERNAL_MEMORY_HANDLE_TYPE_NVSCIBUF = (
-    CUexternalMemoryHandleType.CU_EXTERNAL_MEMORY_HANDLE_TYPE_NVSCIBUF
-)
-CU_EXTERNAL_MEMORY_HANDLE_TYPE_DMABUF_FD = (
-    CUexternalMemoryHandleType.CU_EXTERNAL_MEMORY_HANDLE_TYPE_DMABUF_FD
-)
+CU_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD = CUexternalMemoryHandleType.CU_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD
+CU_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_WIN32 = CUexternalMemoryHandleType.CU_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_WIN32
+CU_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_WIN32_KMT = CUexternalMemoryHandleType.CU_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_WIN32_KMT
+CU_EXTERNAL_MEMORY_HANDLE_TYPE_D3D12_HEAP = CUexternalMemoryHandleType.CU_EXTERNAL_MEMORY_HANDLE_TYPE_D3D12_HEAP
+CU_EXTERNAL_MEMORY_HANDLE_TYPE_D3D12_RESOURCE = CUexternalMemoryHandleType.CU_EXTERNAL_MEMORY_HANDLE_TYPE_D3D12_RESOURCE
+CU_EXTERNAL_MEMORY_HANDLE_TYPE_D3D11_RESOURCE = CUexternalMemoryHandleType.CU_EXTERNAL_MEMORY_HANDLE_TYPE_D3D11_RESOURCE
+CU_EXTERNAL_MEMORY_HANDLE_TYPE_D3D11_RESOURCE_KMT = CUexternalMemoryHandleType.CU_EXTERNAL_MEMORY_HANDLE_TYPE_D3D11_RESOURCE_KMT
+CU_EXTERNAL_MEMORY_HANDLE_TYPE_NVSCIBUF = CUexternalMemoryHandleType.CU_EXTERNAL_MEMORY_HANDLE_TYPE_NVSCIBUF
+CU_EXTERNAL_MEMORY_HANDLE_TYPE_DMABUF_FD = CUexternalMemoryHandleType.CU_EXTERNAL_MEMORY_HANDLE_TYPE_DMABUF_FD
 
 
 class CUDA_EXTERNAL_MEMORY_HANDLE_DESC_handle_win32(_s.Struct, size=16, alignment=8):
@@ -164,13 +139,13 @@ class CUDA_EXTERNAL_MEMORY_HANDLE_DESC_handle(_s.Struct, size=16, alignment=8):
     _union = _s.Union({"fd": (), "win32": (), "nvSciBufObject": ()})
 
     fd: _s.Field[int, int] = _s.Field(0, _s.INT32, union=_union)
-    win32: _s.Field[
-        CUDA_EXTERNAL_MEMORY_HANDLE_DESC_handle_win32, CUDA_EXTERNAL_MEMORY_HANDLE_DESC_handle_win32
-    ] = _s.Field(0, CUDA_EXTERNAL_MEMORY_HANDLE_DESC_handle_win32._kind, union=_union)
+    win32: _s.Field[CUDA_EXTERNAL_MEMORY_HANDLE_DESC_handle_win32, CUDA_EXTERNAL_MEMORY_HANDLE_DESC_handle_win32] = _s.Field(0, _s.kind_of(CUDA_EXTERNAL_MEMORY_HANDLE_DESC_handle_win32), union=_union)
     nvSciBufObject: _s.Field[int, int] = _s.Field(0, _s.UINT64, union=_union)
 
 
 class CUexternalMemory_flags(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
     CUDA_EXTERNAL_MEMORY_DEDICATED = 0x1
 
 
@@ -196,20 +171,13 @@ class CUDA_EXTERNAL_MEMORY_HANDLE_DESC(_s.Struct, size=104, alignment=8):
 
     __slots__ = ()
 
-    type: _s.Field[CUexternalMemoryHandleType, CUexternalMemoryHandleType | int] = _s.Field(
-        0, _s.Member(CUexternalMemoryHandleType, _s.UINT32)
-    )
-    handle: _s.Field[
-        CUDA_EXTERNAL_MEMORY_HANDLE_DESC_handle, CUDA_EXTERNAL_MEMORY_HANDLE_DESC_handle
-    ] = _s.UnionField(
+    type: _s.Field[CUexternalMemoryHandleType, CUexternalMemoryHandleType | int] = _s.Field(0, _s.Member(CUexternalMemoryHandleType, _s.UINT32))
+    handle: _s.Field[CUDA_EXTERNAL_MEMORY_HANDLE_DESC_handle, CUDA_EXTERNAL_MEMORY_HANDLE_DESC_handle] = _s.UnionField(
         8,
         CUDA_EXTERNAL_MEMORY_HANDLE_DESC_handle,
         _s.Union(
             {
-                "fd": (
-                    CUexternalMemoryHandleType.CU_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD,
-                    CUexternalMemoryHandleType.CU_EXTERNAL_MEMORY_HANDLE_TYPE_DMABUF_FD,
-                ),
+                "fd": (CUexternalMemoryHandleType.CU_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD, CUexternalMemoryHandleType.CU_EXTERNAL_MEMORY_HANDLE_TYPE_DMABUF_FD),
                 "win32": (
                     CUexternalMemoryHandleType.CU_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_WIN32,
                     CUexternalMemoryHandleType.CU_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_WIN32_KMT,
@@ -218,17 +186,13 @@ class CUDA_EXTERNAL_MEMORY_HANDLE_DESC(_s.Struct, size=104, alignment=8):
                     CUexternalMemoryHandleType.CU_EXTERNAL_MEMORY_HANDLE_TYPE_D3D12_HEAP,
                     CUexternalMemoryHandleType.CU_EXTERNAL_MEMORY_HANDLE_TYPE_D3D12_RESOURCE,
                 ),
-                "nvSciBufObject": (
-                    CUexternalMemoryHandleType.CU_EXTERNAL_MEMORY_HANDLE_TYPE_NVSCIBUF,
-                ),
+                "nvSciBufObject": (CUexternalMemoryHandleType.CU_EXTERNAL_MEMORY_HANDLE_TYPE_NVSCIBUF,),
             },
             tag="type",
         ),
     )
     size: _s.Field[int, int] = _s.Field(24, _s.UINT64)
-    flags: _s.Field[CUexternalMemory_flags, CUexternalMemory_flags | int] = _s.Field(
-        32, _s.Member(CUexternalMemory_flags, _s.UINT32)
-    )
+    flags: _s.Field[CUexternalMemory_flags, CUexternalMemory_flags | int] = _s.Field(32, _s.Member(CUexternalMemory_flags, _s.UINT32))
 
 
 CUDA_EXTERNAL_MEMORY_HANDLE_DESC_v1 = CUDA_EXTERNAL_MEMORY_HANDLE_DESC
@@ -263,9 +227,7 @@ class CUDA_EXTERNAL_MEMORY_MIPMAPPED_ARRAY_DESC(_s.Struct, size=120, alignment=8
     __slots__ = ()
 
     offset: _s.Field[int, int] = _s.Field(0, _s.UINT64)
-    arrayDesc: _s.Field[CUDA_ARRAY3D_DESCRIPTOR, CUDA_ARRAY3D_DESCRIPTOR] = _s.Field(
-        8, CUDA_ARRAY3D_DESCRIPTOR._kind
-    )
+    arrayDesc: _s.Field[CUDA_ARRAY3D_DESCRIPTOR, CUDA_ARRAY3D_DESCRIPTOR] = _s.Field(8, _s.kind_of(CUDA_ARRAY3D_DESCRIPTOR))
     numLevels: _s.Field[int, int] = _s.Field(48, _s.UINT32)
 
 
@@ -285,36 +247,16 @@ class CUexternalSemaphoreHandleType(_s.Choice):
     CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_TIMELINE_SEMAPHORE_WIN32 = 10
 
 
-CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_OPAQUE_FD = (
-    CUexternalSemaphoreHandleType.CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_OPAQUE_FD
-)
-CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_OPAQUE_WIN32 = (
-    CUexternalSemaphoreHandleType.CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_OPAQUE_WIN32
-)
-CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_OPAQUE_WIN32_KMT = (
-    CUexternalSemaphoreHandleType.CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_OPAQUE_WIN32_KMT
-)
-CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_D3D12_FENCE = (
-    CUexternalSemaphoreHandleType.CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_D3D12_FENCE
-)
-CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_D3D11_FENCE = (
-    CUexternalSemaphoreHandleType.CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_D3D11_FENCE
-)
-CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_NVSCISYNC = (
-    CUexternalSemaphoreHandleType.CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_NVSCISYNC
-)
-CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_D3D11_KEYED_MUTEX = (
-    CUexternalSemaphoreHandleType.CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_D3D11_KEYED_MUTEX
-)
-CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_D3D11_KEYED_MUTEX_KMT = (
-    CUexternalSemaphoreHandleType.CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_D3D11_KEYED_MUTEX_KMT
-)
-CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_TIMELINE_SEMAPHORE_FD = (
-    CUexternalSemaphoreHandleType.CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_TIMELINE_SEMAPHORE_FD
-)
-CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_TIMELINE_SEMAPHORE_WIN32 = (
-    CUexternalSemaphoreHandleType.CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_TIMELINE_SEMAPHORE_WIN32
-)
+CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_OPAQUE_FD = CUexternalSemaphoreHandleType.CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_OPAQUE_FD
+CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_OPAQUE_WIN32 = CUexternalSemaphoreHandleType.CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_OPAQUE_WIN32
+CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_OPAQUE_WIN32_KMT = CUexternalSemaphoreHandleType.CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_OPAQUE_WIN32_KMT
+CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_D3D12_FENCE = CUexternalSemaphoreHandleType.CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_D3D12_FENCE
+CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_D3D11_FENCE = CUexternalSemaphoreHandleType.CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_D3D11_FENCE
+CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_NVSCISYNC = CUexternalSemaphoreHandleType.CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_NVSCISYNC
+CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_D3D11_KEYED_MUTEX = CUexternalSemaphoreHandleType.CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_D3D11_KEYED_MUTEX
+CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_D3D11_KEYED_MUTEX_KMT = CUexternalSemaphoreHandleType.CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_D3D11_KEYED_MUTEX_KMT
+CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_TIMELINE_SEMAPHORE_FD = CUexternalSemaphoreHandleType.CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_TIMELINE_SEMAPHORE_FD
+CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_TIMELINE_SEMAPHORE_WIN32 = CUexternalSemaphoreHandleType.CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_TIMELINE_SEMAPHORE_WIN32
 
 
 class CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC_handle_win32(_s.Struct, size=16, alignment=8):
@@ -343,10 +285,9 @@ class CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC_handle(_s.Struct, size=16, alignment=8
     _union = _s.Union({"fd": (), "win32": (), "nvSciSyncObj": ()})
 
     fd: _s.Field[int, int] = _s.Field(0, _s.INT32, union=_union)
-    win32: _s.Field[
-        CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC_handle_win32,
-        CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC_handle_win32,
-    ] = _s.Field(0, CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC_handle_win32._kind, union=_union)
+    win32: _s.Field[CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC_handle_win32, CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC_handle_win32] = _s.Field(
+        0, _s.kind_of(CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC_handle_win32), union=_union
+    )
     nvSciSyncObj: _s.Field[int, int] = _s.Field(0, _s.UINT64, union=_union)
 
 
@@ -369,20 +310,13 @@ class CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC(_s.Struct, size=96, alignment=8):
 
     __slots__ = ()
 
-    type: _s.Field[CUexternalSemaphoreHandleType, CUexternalSemaphoreHandleType | int] = _s.Field(
-        0, _s.Member(CUexternalSemaphoreHandleType, _s.UINT32)
-    )
-    handle: _s.Field[
-        CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC_handle, CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC_handle
-    ] = _s.UnionField(
+    type: _s.Field[CUexternalSemaphoreHandleType, CUexternalSemaphoreHandleType | int] = _s.Field(0, _s.Member(CUexternalSemaphoreHandleType, _s.UINT32))
+    handle: _s.Field[CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC_handle, CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC_handle] = _s.UnionField(
         8,
         CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC_handle,
         _s.Union(
             {
-                "fd": (
-                    CUexternalSemaphoreHandleType.CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_OPAQUE_FD,
-                    CUexternalSemaphoreHandleType.CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_TIMELINE_SEMAPHORE_FD,
-                ),
+                "fd": (CUexternalSemaphoreHandleType.CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_OPAQUE_FD, CUexternalSemaphoreHandleType.CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_TIMELINE_SEMAPHORE_FD),
                 "win32": (
                     CUexternalSemaphoreHandleType.CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_OPAQUE_WIN32,
                     CUexternalSemaphoreHandleType.CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_OPAQUE_WIN32_KMT,
@@ -392,9 +326,7 @@ class CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC(_s.Struct, size=96, alignment=8):
                     CUexternalSemaphoreHandleType.CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_D3D11_FENCE,
                     CUexternalSemaphoreHandleType.CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_TIMELINE_SEMAPHORE_WIN32,
                 ),
-                "nvSciSyncObj": (
-                    CUexternalSemaphoreHandleType.CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_NVSCISYNC,
-                ),
+                "nvSciSyncObj": (CUexternalSemaphoreHandleType.CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_NVSCISYNC,),
             },
             tag="type",
         ),
@@ -448,27 +380,24 @@ class CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_params(_s.Struct, size=72, alignment
 
     __slots__ = ()
 
-    fence: _s.Field[
-        CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_params_fence,
-        CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_params_fence | tuple[Any, ...],
-    ] = _s.Field(0, CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_params_fence._kind)
-    nvSciSync: _s.Field[
-        CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_params_nvSciSync,
-        CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_params_nvSciSync,
-    ] = _s.Field(8, CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_params_nvSciSync._kind)
-    keyedMutex: _s.Field[
-        CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_params_keyedMutex,
-        CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_params_keyedMutex | tuple[Any, ...],
-    ] = _s.Field(16, CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_params_keyedMutex._kind)
+    fence: _s.Field[CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_params_fence, CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_params_fence | tuple[Any, ...]] = _s.Field(
+        0, _s.kind_of(CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_params_fence)
+    )
+    nvSciSync: _s.Field[CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_params_nvSciSync, CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_params_nvSciSync] = _s.Field(
+        8, _s.kind_of(CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_params_nvSciSync)
+    )
+    keyedMutex: _s.Field[CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_params_keyedMutex, CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_params_keyedMutex | tuple[Any, ...]] = _s.Field(
+        16, _s.kind_of(CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_params_keyedMutex)
+    )
 
 
 class CUexternalSemaphoreSignal_flags(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
     CUDA_EXTERNAL_SEMAPHORE_SIGNAL_SKIP_NVSCIBUF_MEMSYNC = 0x1
 
 
-CUDA_EXTERNAL_SEMAPHORE_SIGNAL_SKIP_NVSCIBUF_MEMSYNC = (
-    CUexternalSemaphoreSignal_flags.CUDA_EXTERNAL_SEMAPHORE_SIGNAL_SKIP_NVSCIBUF_MEMSYNC
-)
+CUDA_EXTERNAL_SEMAPHORE_SIGNAL_SKIP_NVSCIBUF_MEMSYNC = CUexternalSemaphoreSignal_flags.CUDA_EXTERNAL_SEMAPHORE_SIGNAL_SKIP_NVSCIBUF_MEMSYNC
 
 
 class CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS(_s.Struct, size=144, alignment=8):
@@ -480,12 +409,8 @@ class CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS(_s.Struct, size=144, alignment=8):
 
     __slots__ = ()
 
-    params: _s.Field[
-        CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_params, CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_params
-    ] = _s.Field(0, CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_params._kind)
-    flags: _s.Field[CUexternalSemaphoreSignal_flags, CUexternalSemaphoreSignal_flags | int] = (
-        _s.Field(72, _s.Member(CUexternalSemaphoreSignal_flags, _s.UINT32))
-    )
+    params: _s.Field[CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_params, CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_params] = _s.Field(0, _s.kind_of(CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_params))
+    flags: _s.Field[CUexternalSemaphoreSignal_flags, CUexternalSemaphoreSignal_flags | int] = _s.Field(72, _s.Member(CUexternalSemaphoreSignal_flags, _s.UINT32))
 
 
 CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_v1 = CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS
@@ -536,27 +461,24 @@ class CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_params(_s.Struct, size=72, alignment=8
 
     __slots__ = ()
 
-    fence: _s.Field[
-        CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_params_fence,
-        CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_params_fence | tuple[Any, ...],
-    ] = _s.Field(0, CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_params_fence._kind)
-    nvSciSync: _s.Field[
-        CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_params_nvSciSync,
-        CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_params_nvSciSync,
-    ] = _s.Field(8, CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_params_nvSciSync._kind)
-    keyedMutex: _s.Field[
-        CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_params_keyedMutex,
-        CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_params_keyedMutex | tuple[Any, ...],
-    ] = _s.Field(16, CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_params_keyedMutex._kind)
+    fence: _s.Field[CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_params_fence, CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_params_fence | tuple[Any, ...]] = _s.Field(
+        0, _s.kind_of(CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_params_fence)
+    )
+    nvSciSync: _s.Field[CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_params_nvSciSync, CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_params_nvSciSync] = _s.Field(
+        8, _s.kind_of(CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_params_nvSciSync)
+    )
+    keyedMutex: _s.Field[CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_params_keyedMutex, CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_params_keyedMutex | tuple[Any, ...]] = _s.Field(
+        16, _s.kind_of(CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_params_keyedMutex)
+    )
 
 
 class CUexternalSemaphoreWait_flags(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
     CUDA_EXTERNAL_SEMAPHORE_WAIT_SKIP_NVSCIBUF_MEMSYNC = 0x2
 
 
-CUDA_EXTERNAL_SEMAPHORE_WAIT_SKIP_NVSCIBUF_MEMSYNC = (
-    CUexternalSemaphoreWait_flags.CUDA_EXTERNAL_SEMAPHORE_WAIT_SKIP_NVSCIBUF_MEMSYNC
-)
+CUDA_EXTERNAL_SEMAPHORE_WAIT_SKIP_NVSCIBUF_MEMSYNC = CUexternalSemaphoreWait_flags.CUDA_EXTERNAL_SEMAPHORE_WAIT_SKIP_NVSCIBUF_MEMSYNC
 
 
 class CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS(_s.Struct, size=144, alignment=8):
@@ -568,12 +490,8 @@ class CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS(_s.Struct, size=144, alignment=8):
 
     __slots__ = ()
 
-    params: _s.Field[
-        CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_params, CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_params
-    ] = _s.Field(0, CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_params._kind)
-    flags: _s.Field[CUexternalSemaphoreWait_flags, CUexternalSemaphoreWait_flags | int] = _s.Field(
-        72, _s.Member(CUexternalSemaphoreWait_flags, _s.UINT32)
-    )
+    params: _s.Field[CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_params, CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_params] = _s.Field(0, _s.kind_of(CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_params))
+    flags: _s.Field[CUexternalSemaphoreWait_flags, CUexternalSemaphoreWait_flags | int] = _s.Field(72, _s.Member(CUexternalSemaphoreWait_flags, _s.UINT32))
 
 
 CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_v1 = CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS
@@ -586,16 +504,10 @@ class CUgraphicsMapResourceFlags(_s.Choice):
 
 
 CU_GRAPHICS_MAP_RESOURCE_FLAGS_NONE = CUgraphicsMapResourceFlags.CU_GRAPHICS_MAP_RESOURCE_FLAGS_NONE
-CU_GRAPHICS_MAP_RESOURCE_FLAGS_READ_ONLY = (
-    CUgraphicsMapResourceFlags.CU_GRAPHICS_MAP_RESOURCE_FLAGS_READ_ONLY
-)
-CU_GRAPHICS_MAP_RESOURCE_FLAGS_WRITE_DISCARD = (
-    CUgraphicsMapResourceFlags.CU_GRAPHICS_MAP_RESOURCE_FLAGS_WRITE_DISCARD
-)
+CU_GRAPHICS_MAP_RESOURCE_FLAGS_READ_ONLY = CUgraphicsMapResourceFlags.CU_GRAPHICS_MAP_RESOURCE_FLAGS_READ_ONLY
+CU_GRAPHICS_MAP_RESOURCE_FLAGS_WRITE_DISCARD = CUgraphicsMapResourceFlags.CU_GRAPHICS_MAP_RESOURCE_FLAGS_WRITE_DISCARD
 
-_cuImportExternalMemory_cuDestroyExternalMemory = _s.Release(
-    _library, "cuDestroyExternalMemory", "cuDestroyExternalMemory", context=True
-)
+_cuImportExternalMemory_cuDestroyExternalMemory = _s.Release(_library, "cuDestroyExternalMemory", "cuDestroyExternalMemory", context=True)
 
 
 def cuImportExternalMemory(memHandleDesc: CUDA_EXTERNAL_MEMORY_HANDLE_DESC) -> CUexternalMemory:
@@ -609,29 +521,19 @@ def cuImportExternalMemory(memHandleDesc: CUDA_EXTERNAL_MEMORY_HANDLE_DESC) -> C
     Since CUDA 10.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXTRES__INTEROP.html
     """
-    c_extMem_out = _s.new_cell(_s.UINT64.cell)
-    if _type(memHandleDesc) is not CUDA_EXTERNAL_MEMORY_HANDLE_DESC or memHandleDesc._guard:
-        memHandleDesc = CUDA_EXTERNAL_MEMORY_HANDLE_DESC._accept(
-            memHandleDesc, "cuImportExternalMemory(memHandleDesc)"
-        )
-    c_memHandleDesc = memHandleDesc._pass("cuImportExternalMemory(memHandleDesc)")
-    _status = _lib.cuImportExternalMemory(c_extMem_out, c_memHandleDesc)
+    memHandleDesc = _s.struct(CUDA_EXTERNAL_MEMORY_HANDLE_DESC, memHandleDesc, "cuImportExternalMemory(memHandleDesc)")
+    extMem_out = _s.expect(CUexternalMemory, _cuImportExternalMemory_cuDestroyExternalMemory)
+    _status = _lib.cuImportExternalMemory(_s.cell_of(extMem_out), _s.bytes_of(memHandleDesc))
+    _s.created(extMem_out, _status)
     if _status:
         raise _library.error(_status, "cuImportExternalMemory")
-    extMem_out = CUexternalMemory._own(
-        c_extMem_out[0], _cuImportExternalMemory_cuDestroyExternalMemory
-    )
     return extMem_out
 
 
-_cuExternalMemoryGetMappedBuffer_cuMemFree = _s.Release(
-    _library, "cuMemFree", "cuMemFree_v2", context=True
-)
+_cuExternalMemoryGetMappedBuffer_cuMemFree = _s.Release(_library, "cuMemFree", "cuMemFree_v2", context=True)
 
 
-def cuExternalMemoryGetMappedBuffer(
-    extMem: CUexternalMemory, bufferDesc: CUDA_EXTERNAL_MEMORY_BUFFER_DESC
-) -> _s.DevicePointer:
+def cuExternalMemoryGetMappedBuffer(extMem: CUexternalMemory, bufferDesc: CUDA_EXTERNAL_MEMORY_BUFFER_DESC) -> CUdeviceptr:
     """CUresult cuExternalMemoryGetMappedBuffer(CUdeviceptr *devPtr, CUexternalMemory extMem, const
         CUDA_EXTERNAL_MEMORY_BUFFER_DESC *bufferDesc)
 
@@ -643,34 +545,24 @@ def cuExternalMemoryGetMappedBuffer(
     Since CUDA 10.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXTRES__INTEROP.html
     """
-    c_devPtr = _s.new_cell(_s.UINT64.cell)
-    if _type(extMem) is not CUexternalMemory or not extMem._resource.live:
-        extMem = CUexternalMemory._accept(extMem, "cuExternalMemoryGetMappedBuffer(extMem)")
-    if _type(bufferDesc) is not CUDA_EXTERNAL_MEMORY_BUFFER_DESC or bufferDesc._guard:
-        bufferDesc = CUDA_EXTERNAL_MEMORY_BUFFER_DESC._accept(
-            bufferDesc, "cuExternalMemoryGetMappedBuffer(bufferDesc)"
-        )
-    c_bufferDesc = bufferDesc._pass("cuExternalMemoryGetMappedBuffer(bufferDesc)")
-    _status = _lib.cuExternalMemoryGetMappedBuffer(c_devPtr, extMem._address, c_bufferDesc)
-    if _status and _s.reclaim(_status):
-        _status = _lib.cuExternalMemoryGetMappedBuffer(c_devPtr, extMem._address, c_bufferDesc)
+    extMem = _s.handle(CUexternalMemory, extMem, "cuExternalMemoryGetMappedBuffer(extMem)")
+    bufferDesc = _s.struct(CUDA_EXTERNAL_MEMORY_BUFFER_DESC, bufferDesc, "cuExternalMemoryGetMappedBuffer(bufferDesc)")
+    devPtr = _s.expect(CUdeviceptr, _cuExternalMemoryGetMappedBuffer_cuMemFree)
+    _status = _lib.cuExternalMemoryGetMappedBuffer(_s.cell_of(devPtr), extMem.raw, _s.bytes_of(bufferDesc))
+    if _s.reclaim(_status):
+        _status = _lib.cuExternalMemoryGetMappedBuffer(_s.cell_of(devPtr), extMem.raw, _s.bytes_of(bufferDesc))
+    _s.created(devPtr, _status)
     if _status:
         raise _library.error(_status, "cuExternalMemoryGetMappedBuffer")
-    devPtr = _s.DevicePointer._allocated(
-        c_devPtr[0], _cuExternalMemoryGetMappedBuffer_cuMemFree, nbytes=bufferDesc.size
-    )
+    _s.sized(devPtr, bufferDesc.size)
     _s.keep(devPtr, "extMem", extMem)
     return devPtr
 
 
-_cuExternalMemoryGetMappedMipmappedArray_cuMipmappedArrayDestroy = _s.Release(
-    _library, "cuMipmappedArrayDestroy", "cuMipmappedArrayDestroy", context=True
-)
+_cuExternalMemoryGetMappedMipmappedArray_cuMipmappedArrayDestroy = _s.Release(_library, "cuMipmappedArrayDestroy", "cuMipmappedArrayDestroy", context=True)
 
 
-def cuExternalMemoryGetMappedMipmappedArray(
-    extMem: CUexternalMemory, mipmapDesc: CUDA_EXTERNAL_MEMORY_MIPMAPPED_ARRAY_DESC
-) -> CUmipmappedArray:
+def cuExternalMemoryGetMappedMipmappedArray(extMem: CUexternalMemory, mipmapDesc: CUDA_EXTERNAL_MEMORY_MIPMAPPED_ARRAY_DESC) -> CUmipmappedArray:
     """CUresult cuExternalMemoryGetMappedMipmappedArray(CUmipmappedArray *mipmap, CUexternalMemory
         extMem, const CUDA_EXTERNAL_MEMORY_MIPMAPPED_ARRAY_DESC *mipmapDesc)
 
@@ -682,20 +574,13 @@ def cuExternalMemoryGetMappedMipmappedArray(
     Since CUDA 10.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXTRES__INTEROP.html
     """
-    c_mipmap = _s.new_cell(_s.UINT64.cell)
-    if _type(extMem) is not CUexternalMemory or not extMem._resource.live:
-        extMem = CUexternalMemory._accept(extMem, "cuExternalMemoryGetMappedMipmappedArray(extMem)")
-    if _type(mipmapDesc) is not CUDA_EXTERNAL_MEMORY_MIPMAPPED_ARRAY_DESC or mipmapDesc._guard:
-        mipmapDesc = CUDA_EXTERNAL_MEMORY_MIPMAPPED_ARRAY_DESC._accept(
-            mipmapDesc, "cuExternalMemoryGetMappedMipmappedArray(mipmapDesc)"
-        )
-    c_mipmapDesc = mipmapDesc._pass("cuExternalMemoryGetMappedMipmappedArray(mipmapDesc)")
-    _status = _lib.cuExternalMemoryGetMappedMipmappedArray(c_mipmap, extMem._address, c_mipmapDesc)
+    extMem = _s.handle(CUexternalMemory, extMem, "cuExternalMemoryGetMappedMipmappedArray(extMem)")
+    mipmapDesc = _s.struct(CUDA_EXTERNAL_MEMORY_MIPMAPPED_ARRAY_DESC, mipmapDesc, "cuExternalMemoryGetMappedMipmappedArray(mipmapDesc)")
+    mipmap = _s.expect(CUmipmappedArray, _cuExternalMemoryGetMappedMipmappedArray_cuMipmappedArrayDestroy)
+    _status = _lib.cuExternalMemoryGetMappedMipmappedArray(_s.cell_of(mipmap), extMem.raw, _s.bytes_of(mipmapDesc))
+    _s.created(mipmap, _status)
     if _status:
         raise _library.error(_status, "cuExternalMemoryGetMappedMipmappedArray")
-    mipmap = CUmipmappedArray._own(
-        c_mipmap[0], _cuExternalMemoryGetMappedMipmappedArray_cuMipmappedArrayDestroy
-    )
     _s.keep(mipmap, "extMem", extMem)
     return mipmap
 
@@ -708,23 +593,18 @@ def cuDestroyExternalMemory(extMem: CUexternalMemory | int) -> None:
     Since CUDA 10.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXTRES__INTEROP.html
     """
-    if _type(extMem) is not CUexternalMemory or not extMem._resource.live:
-        extMem = CUexternalMemory._accept_for_release(extMem, "cuDestroyExternalMemory(extMem)")
+    extMem = _s.handle_to_release(CUexternalMemory, extMem, "cuDestroyExternalMemory(extMem)")
     _claim = _s.claim(extMem, "cuDestroyExternalMemory(extMem)")
-    _status = _lib.cuDestroyExternalMemory(extMem._address)
-    _s.settle(_claim, _status)
+    _status = _lib.cuDestroyExternalMemory(extMem.raw)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cuDestroyExternalMemory")
 
 
-_cuImportExternalSemaphore_cuDestroyExternalSemaphore = _s.Release(
-    _library, "cuDestroyExternalSemaphore", "cuDestroyExternalSemaphore", context=True
-)
+_cuImportExternalSemaphore_cuDestroyExternalSemaphore = _s.Release(_library, "cuDestroyExternalSemaphore", "cuDestroyExternalSemaphore", context=True)
 
 
-def cuImportExternalSemaphore(
-    semHandleDesc: CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC,
-) -> CUexternalSemaphore:
+def cuImportExternalSemaphore(semHandleDesc: CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC) -> CUexternalSemaphore:
     """CUresult cuImportExternalSemaphore(CUexternalSemaphore *extSem_out, const
         CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC *semHandleDesc)
 
@@ -735,28 +615,21 @@ def cuImportExternalSemaphore(
     Since CUDA 10.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXTRES__INTEROP.html
     """
-    c_extSem_out = _s.new_cell(_s.UINT64.cell)
-    if _type(semHandleDesc) is not CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC or semHandleDesc._guard:
-        semHandleDesc = CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC._accept(
-            semHandleDesc, "cuImportExternalSemaphore(semHandleDesc)"
-        )
-    c_semHandleDesc = semHandleDesc._pass("cuImportExternalSemaphore(semHandleDesc)")
-    _status = _lib.cuImportExternalSemaphore(c_extSem_out, c_semHandleDesc)
+    semHandleDesc = _s.struct(CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC, semHandleDesc, "cuImportExternalSemaphore(semHandleDesc)")
+    extSem_out = _s.expect(CUexternalSemaphore, _cuImportExternalSemaphore_cuDestroyExternalSemaphore)
+    _status = _lib.cuImportExternalSemaphore(_s.cell_of(extSem_out), _s.bytes_of(semHandleDesc))
+    _s.created(extSem_out, _status)
     if _status:
         raise _library.error(_status, "cuImportExternalSemaphore")
-    extSem_out = CUexternalSemaphore._own(
-        c_extSem_out[0], _cuImportExternalSemaphore_cuDestroyExternalSemaphore
-    )
     return extSem_out
 
 
 _cuSignalExternalSemaphoresAsync_extSemArray = _s.HandleKind(CUexternalSemaphore, nullable=False)
+_cuSignalExternalSemaphoresAsync_paramsArray = _s.kind_of(CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS)
 
 
 def cuSignalExternalSemaphoresAsync(
-    extSemArray: Sequence[CUexternalSemaphore],
-    paramsArray: Sequence[CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS],
-    stream: CUstream | int | _s.SupportsStream | None = None,
+    extSemArray: Sequence[CUexternalSemaphore], paramsArray: Sequence[CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS], stream: CUstream | int | SupportsStream | None = None
 ) -> None:
     """CUresult cuSignalExternalSemaphoresAsync(const CUexternalSemaphore *extSemArray, const
         CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS *paramsArray, unsigned int numExtSems, CUstream
@@ -770,39 +643,24 @@ def cuSignalExternalSemaphoresAsync(
     Since CUDA 10.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXTRES__INTEROP.html
     """
-    c_extSemArray = _s.array(
-        _cuSignalExternalSemaphoresAsync_extSemArray,
-        extSemArray,
-        "cuSignalExternalSemaphoresAsync(extSemArray)",
-    )
-    c_paramsArray = _s.array(
-        CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS._kind,
-        paramsArray,
-        "cuSignalExternalSemaphoresAsync(paramsArray)",
-    )
-    if _type(stream) is not CUstream or not stream._resource.live:
-        stream = (
-            CUstream._null
-            if stream is None
-            else CUstream._accept(stream, "cuSignalExternalSemaphoresAsync(stream)")
-        )
+    c_extSemArray = _s.array(_cuSignalExternalSemaphoresAsync_extSemArray, extSemArray, "cuSignalExternalSemaphoresAsync(extSemArray)")
+    c_paramsArray = _s.array(_cuSignalExternalSemaphoresAsync_paramsArray, paramsArray, "cuSignalExternalSemaphoresAsync(paramsArray)")
+    stream = _s.handle(CUstream, stream, "cuSignalExternalSemaphoresAsync(stream)", nullable=True)
     numExtSems = c_extSemArray.count
     _s.require_length(c_paramsArray, numExtSems, "cuSignalExternalSemaphoresAsync(paramsArray)")
-    _status = _lib.cuSignalExternalSemaphoresAsync(
-        c_extSemArray.cdata, c_paramsArray.cdata, numExtSems, stream._address
-    )
+    _work = _s.order(stream, "cuSignalExternalSemaphoresAsync", writes=(*c_extSemArray.targets(), *c_paramsArray.targets()))
+    _status = _lib.cuSignalExternalSemaphoresAsync(c_extSemArray.cdata, c_paramsArray.cdata, numExtSems, stream.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cuSignalExternalSemaphoresAsync")
-    stream._resource.timeline.use(*c_extSemArray.targets(), *c_paramsArray.targets())
 
 
 _cuWaitExternalSemaphoresAsync_extSemArray = _s.HandleKind(CUexternalSemaphore, nullable=False)
+_cuWaitExternalSemaphoresAsync_paramsArray = _s.kind_of(CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS)
 
 
 def cuWaitExternalSemaphoresAsync(
-    extSemArray: Sequence[CUexternalSemaphore],
-    paramsArray: Sequence[CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS],
-    stream: CUstream | int | _s.SupportsStream | None = None,
+    extSemArray: Sequence[CUexternalSemaphore], paramsArray: Sequence[CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS], stream: CUstream | int | SupportsStream | None = None
 ) -> None:
     """CUresult cuWaitExternalSemaphoresAsync(const CUexternalSemaphore *extSemArray, const
         CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS *paramsArray, unsigned int numExtSems, CUstream
@@ -816,30 +674,16 @@ def cuWaitExternalSemaphoresAsync(
     Since CUDA 10.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXTRES__INTEROP.html
     """
-    c_extSemArray = _s.array(
-        _cuWaitExternalSemaphoresAsync_extSemArray,
-        extSemArray,
-        "cuWaitExternalSemaphoresAsync(extSemArray)",
-    )
-    c_paramsArray = _s.array(
-        CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS._kind,
-        paramsArray,
-        "cuWaitExternalSemaphoresAsync(paramsArray)",
-    )
-    if _type(stream) is not CUstream or not stream._resource.live:
-        stream = (
-            CUstream._null
-            if stream is None
-            else CUstream._accept(stream, "cuWaitExternalSemaphoresAsync(stream)")
-        )
+    c_extSemArray = _s.array(_cuWaitExternalSemaphoresAsync_extSemArray, extSemArray, "cuWaitExternalSemaphoresAsync(extSemArray)")
+    c_paramsArray = _s.array(_cuWaitExternalSemaphoresAsync_paramsArray, paramsArray, "cuWaitExternalSemaphoresAsync(paramsArray)")
+    stream = _s.handle(CUstream, stream, "cuWaitExternalSemaphoresAsync(stream)", nullable=True)
     numExtSems = c_extSemArray.count
     _s.require_length(c_paramsArray, numExtSems, "cuWaitExternalSemaphoresAsync(paramsArray)")
-    _status = _lib.cuWaitExternalSemaphoresAsync(
-        c_extSemArray.cdata, c_paramsArray.cdata, numExtSems, stream._address
-    )
+    _work = _s.order(stream, "cuWaitExternalSemaphoresAsync", writes=(*c_extSemArray.targets(), *c_paramsArray.targets()))
+    _status = _lib.cuWaitExternalSemaphoresAsync(c_extSemArray.cdata, c_paramsArray.cdata, numExtSems, stream.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cuWaitExternalSemaphoresAsync")
-    stream._resource.timeline.use(*c_extSemArray.targets(), *c_paramsArray.targets())
 
 
 def cuDestroyExternalSemaphore(extSem: CUexternalSemaphore | int) -> None:
@@ -850,13 +694,10 @@ def cuDestroyExternalSemaphore(extSem: CUexternalSemaphore | int) -> None:
     Since CUDA 10.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXTRES__INTEROP.html
     """
-    if _type(extSem) is not CUexternalSemaphore or not extSem._resource.live:
-        extSem = CUexternalSemaphore._accept_for_release(
-            extSem, "cuDestroyExternalSemaphore(extSem)"
-        )
+    extSem = _s.handle_to_release(CUexternalSemaphore, extSem, "cuDestroyExternalSemaphore(extSem)")
     _claim = _s.claim(extSem, "cuDestroyExternalSemaphore(extSem)")
-    _status = _lib.cuDestroyExternalSemaphore(extSem._address)
-    _s.settle(_claim, _status)
+    _status = _lib.cuDestroyExternalSemaphore(extSem.raw)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cuDestroyExternalSemaphore")
 
@@ -869,20 +710,15 @@ def cuGraphicsUnregisterResource(resource: CUgraphicsResource | int) -> None:
     Since CUDA 3.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPHICS.html
     """
-    if _type(resource) is not CUgraphicsResource or not resource._resource.live:
-        resource = CUgraphicsResource._accept_for_release(
-            resource, "cuGraphicsUnregisterResource(resource)"
-        )
+    resource = _s.handle_to_release(CUgraphicsResource, resource, "cuGraphicsUnregisterResource(resource)")
     _claim = _s.claim(resource, "cuGraphicsUnregisterResource(resource)")
-    _status = _lib.cuGraphicsUnregisterResource(resource._address)
-    _s.settle(_claim, _status)
+    _status = _lib.cuGraphicsUnregisterResource(resource.raw)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cuGraphicsUnregisterResource")
 
 
-def cuGraphicsSubResourceGetMappedArray(
-    resource: CUgraphicsResource, arrayIndex: int, mipLevel: int
-) -> CUarray:
+def cuGraphicsSubResourceGetMappedArray(resource: CUgraphicsResource, arrayIndex: int, mipLevel: int) -> CUarray:
     """CUresult cuGraphicsSubResourceGetMappedArray(CUarray *pArray, CUgraphicsResource resource,
         unsigned int arrayIndex, unsigned int mipLevel)
 
@@ -895,20 +731,13 @@ def cuGraphicsSubResourceGetMappedArray(
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPHICS.html
     """
     c_pArray = _s.new_cell(_s.UINT64.cell)
-    if _type(resource) is not CUgraphicsResource or not resource._resource.live:
-        resource = CUgraphicsResource._accept(
-            resource, "cuGraphicsSubResourceGetMappedArray(resource)"
-        )
-    if _type(arrayIndex) is not int or not 0 <= arrayIndex < 0x20000000:
-        arrayIndex = _s.UINT32.accept(arrayIndex, "cuGraphicsSubResourceGetMappedArray(arrayIndex)")
-    if _type(mipLevel) is not int or not 0 <= mipLevel < 0x20000000:
-        mipLevel = _s.UINT32.accept(mipLevel, "cuGraphicsSubResourceGetMappedArray(mipLevel)")
-    _status = _lib.cuGraphicsSubResourceGetMappedArray(
-        c_pArray, resource._address, arrayIndex, mipLevel
-    )
+    resource = _s.handle(CUgraphicsResource, resource, "cuGraphicsSubResourceGetMappedArray(resource)")
+    arrayIndex = _s.UINT32.accept(arrayIndex, "cuGraphicsSubResourceGetMappedArray(arrayIndex)")
+    mipLevel = _s.UINT32.accept(mipLevel, "cuGraphicsSubResourceGetMappedArray(mipLevel)")
+    _status = _lib.cuGraphicsSubResourceGetMappedArray(c_pArray, resource.raw, arrayIndex, mipLevel)
     if _status:
         raise _library.error(_status, "cuGraphicsSubResourceGetMappedArray")
-    pArray = CUarray._borrow(c_pArray[0], resource._resource)
+    pArray = _s.borrow(CUarray, c_pArray[0], _s.resource_of(resource))
     return pArray
 
 
@@ -923,25 +752,20 @@ def cuGraphicsResourceGetMappedMipmappedArray(resource: CUgraphicsResource) -> C
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPHICS.html
     """
     c_pMipmappedArray = _s.new_cell(_s.UINT64.cell)
-    if _type(resource) is not CUgraphicsResource or not resource._resource.live:
-        resource = CUgraphicsResource._accept(
-            resource, "cuGraphicsResourceGetMappedMipmappedArray(resource)"
-        )
-    _status = _lib.cuGraphicsResourceGetMappedMipmappedArray(c_pMipmappedArray, resource._address)
+    resource = _s.handle(CUgraphicsResource, resource, "cuGraphicsResourceGetMappedMipmappedArray(resource)")
+    _status = _lib.cuGraphicsResourceGetMappedMipmappedArray(c_pMipmappedArray, resource.raw)
     if _status:
         raise _library.error(_status, "cuGraphicsResourceGetMappedMipmappedArray")
-    pMipmappedArray = CUmipmappedArray._borrow(c_pMipmappedArray[0], resource._resource)
+    pMipmappedArray = _s.borrow(CUmipmappedArray, c_pMipmappedArray[0], _s.resource_of(resource))
     return pMipmappedArray
 
 
 class cuGraphicsResourceGetMappedPointerResult(NamedTuple):
-    pDevPtr: _s.DevicePointer
+    pDevPtr: CUdeviceptr
     pSize: int
 
 
-def cuGraphicsResourceGetMappedPointer(
-    resource: CUgraphicsResource,
-) -> cuGraphicsResourceGetMappedPointerResult:
+def cuGraphicsResourceGetMappedPointer(resource: CUgraphicsResource) -> cuGraphicsResourceGetMappedPointerResult:
     """CUresult cuGraphicsResourceGetMappedPointer(CUdeviceptr *pDevPtr, size_t *pSize,
         CUgraphicsResource resource)
 
@@ -954,24 +778,19 @@ def cuGraphicsResourceGetMappedPointer(
     """
     c_pDevPtr = _s.new_cell(_s.UINT64.cell)
     c_pSize = _s.new_cell(_s.UINT64.cell)
-    if _type(resource) is not CUgraphicsResource or not resource._resource.live:
-        resource = CUgraphicsResource._accept(
-            resource, "cuGraphicsResourceGetMappedPointer(resource)"
-        )
-    _status = _lib.cuGraphicsResourceGetMappedPointer_v2(c_pDevPtr, c_pSize, resource._address)
+    resource = _s.handle(CUgraphicsResource, resource, "cuGraphicsResourceGetMappedPointer(resource)")
+    _status = _lib.cuGraphicsResourceGetMappedPointer_v2(c_pDevPtr, c_pSize, resource.raw)
     if _status:
         raise _library.error(_status, "cuGraphicsResourceGetMappedPointer")
-    pDevPtr = _s.DevicePointer._lend(c_pDevPtr[0], resource._resource, c_pSize[0])
+    pDevPtr = _s.sized(_s.borrow(CUdeviceptr, c_pDevPtr[0], _s.resource_of(resource)), c_pSize[0])
     pSize = c_pSize[0]
-    return _s.named(cuGraphicsResourceGetMappedPointerResult, (pDevPtr, pSize))
+    return cuGraphicsResourceGetMappedPointerResult(pDevPtr, pSize)
 
 
 cuGraphicsResourceGetMappedPointer_v2 = cuGraphicsResourceGetMappedPointer
 
 
-def cuGraphicsResourceSetMapFlags(
-    resource: CUgraphicsResource, flags: CUgraphicsMapResourceFlags | int
-) -> None:
+def cuGraphicsResourceSetMapFlags(resource: CUgraphicsResource, flags: CUgraphicsMapResourceFlags | int) -> None:
     """CUresult cuGraphicsResourceSetMapFlags(CUgraphicsResource resource, unsigned int flags)
 
     resource: CUgraphicsResource.
@@ -980,13 +799,9 @@ def cuGraphicsResourceSetMapFlags(
     Since CUDA 6.5.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPHICS.html
     """
-    if _type(resource) is not CUgraphicsResource or not resource._resource.live:
-        resource = CUgraphicsResource._accept(resource, "cuGraphicsResourceSetMapFlags(resource)")
-    if _type(flags) is not CUgraphicsMapResourceFlags:
-        flags = CUgraphicsMapResourceFlags._accept(
-            flags, "cuGraphicsResourceSetMapFlags(flags)", _s.UINT32
-        )
-    _status = _lib.cuGraphicsResourceSetMapFlags_v2(resource._address, flags)
+    resource = _s.handle(CUgraphicsResource, resource, "cuGraphicsResourceSetMapFlags(resource)")
+    flags = _s.member(CUgraphicsMapResourceFlags, flags, "cuGraphicsResourceSetMapFlags(flags)", _s.UINT32)
+    _status = _lib.cuGraphicsResourceSetMapFlags_v2(resource.raw, flags)
     if _status:
         raise _library.error(_status, "cuGraphicsResourceSetMapFlags")
 
@@ -996,10 +811,7 @@ cuGraphicsResourceSetMapFlags_v2 = cuGraphicsResourceSetMapFlags
 _cuGraphicsMapResources_resources = _s.HandleKind(CUgraphicsResource, nullable=False)
 
 
-def cuGraphicsMapResources(
-    resources: Sequence[CUgraphicsResource],
-    hStream: CUstream | int | _s.SupportsStream | None = None,
-) -> None:
+def cuGraphicsMapResources(resources: Sequence[CUgraphicsResource], hStream: CUstream | int | SupportsStream | None = None) -> None:
     """CUresult cuGraphicsMapResources(unsigned int count, CUgraphicsResource *resources, CUstream
         hStream)
 
@@ -1010,29 +822,20 @@ def cuGraphicsMapResources(
     Since CUDA 3.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPHICS.html
     """
-    c_resources = _s.array(
-        _cuGraphicsMapResources_resources, resources, "cuGraphicsMapResources(resources)"
-    )
-    if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = (
-            CUstream._null
-            if hStream is None
-            else CUstream._accept(hStream, "cuGraphicsMapResources(hStream)")
-        )
+    c_resources = _s.array(_cuGraphicsMapResources_resources, resources, "cuGraphicsMapResources(resources)")
+    hStream = _s.handle(CUstream, hStream, "cuGraphicsMapResources(hStream)", nullable=True)
     count = c_resources.count
-    _status = _lib.cuGraphicsMapResources(count, c_resources.cdata, hStream._address)
+    _work = _s.order(hStream, "cuGraphicsMapResources", writes=(*c_resources.targets(),))
+    _status = _lib.cuGraphicsMapResources(count, c_resources.cdata, hStream.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cuGraphicsMapResources")
-    hStream._resource.timeline.use(*c_resources.targets())
 
 
 _cuGraphicsUnmapResources_resources = _s.HandleKind(CUgraphicsResource, nullable=False)
 
 
-def cuGraphicsUnmapResources(
-    resources: Sequence[CUgraphicsResource],
-    hStream: CUstream | int | _s.SupportsStream | None = None,
-) -> None:
+def cuGraphicsUnmapResources(resources: Sequence[CUgraphicsResource], hStream: CUstream | int | SupportsStream | None = None) -> None:
     """CUresult cuGraphicsUnmapResources(unsigned int count, CUgraphicsResource *resources, CUstream
         hStream)
 
@@ -1043,21 +846,15 @@ def cuGraphicsUnmapResources(
     Since CUDA 3.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPHICS.html
     """
-    c_resources = _s.array(
-        _cuGraphicsUnmapResources_resources, resources, "cuGraphicsUnmapResources(resources)"
-    )
-    if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = (
-            CUstream._null
-            if hStream is None
-            else CUstream._accept(hStream, "cuGraphicsUnmapResources(hStream)")
-        )
+    c_resources = _s.array(_cuGraphicsUnmapResources_resources, resources, "cuGraphicsUnmapResources(resources)")
+    hStream = _s.handle(CUstream, hStream, "cuGraphicsUnmapResources(hStream)", nullable=True)
     count = c_resources.count
-    _status = _lib.cuGraphicsUnmapResources(count, c_resources.cdata, hStream._address)
+    _work = _s.order(hStream, "cuGraphicsUnmapResources", writes=(*c_resources.targets(),))
+    _status = _lib.cuGraphicsUnmapResources(count, c_resources.cdata, hStream.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cuGraphicsUnmapResources")
-    hStream._resource.timeline.use(*c_resources.targets())
-    _rules.unmapped_graphics(c_resources)
+    _driver_rules.unmapped_graphics(c_resources)
 
 
 _library.instrument(globals())

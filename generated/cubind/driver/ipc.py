@@ -3,12 +3,11 @@
 
 from __future__ import annotations
 
-from builtins import type as _type
-
 from cubind import _support as _s
-from cubind._support import rules as _rules
+from cubind._support import DeviceMemory
+from cubind._support.rules import memory as _memory_rules
 from cubind.driver._library import _lib, _library
-from cubind.driver.handles import CUevent
+from cubind.driver.handles import CUdeviceptr, CUevent
 
 __all__ = [
     "CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS",
@@ -45,6 +44,8 @@ CUipcMemHandle_v1 = CUipcMemHandle
 
 
 class CUipcMem_flags(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
     CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS = 0x1
 
 
@@ -60,24 +61,19 @@ def cuIpcGetEventHandle(event: CUevent, *, out: CUipcEventHandle | None = None) 
     Since CUDA 4.1.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    pHandle = CUipcEventHandle._blank()
-    if _type(event) is not CUevent or not event._resource.live:
-        event = CUevent._accept(event, "cuIpcGetEventHandle(event)")
-    if out is not None:
-        CUipcEventHandle._accept_output(out, "cuIpcGetEventHandle(out)")
-    _status = _lib.cuIpcGetEventHandle(pHandle._block.cdata, event._address)
+    pHandle = _s.blank(CUipcEventHandle)
+    event = _s.handle(CUevent, event, "cuIpcGetEventHandle(event)")
+    _s.check_out(CUipcEventHandle, out, "cuIpcGetEventHandle(out)")
+    _status = _lib.cuIpcGetEventHandle(_s.bytes_of(pHandle), event.raw)
     if _status:
         raise _library.error(_status, "cuIpcGetEventHandle")
-    pHandle._adopt()
-    if out is not None:
-        pHandle = pHandle._deliver(out)
-    _rules.exported(event)
+    _s.adopt(pHandle)
+    pHandle = _s.deliver(pHandle, out)
+    _memory_rules.exported(event)
     return pHandle
 
 
-_cuIpcOpenEventHandle_cuEventDestroy = _s.Release(
-    _library, "cuEventDestroy", "cuEventDestroy_v2", context=True
-)
+_cuIpcOpenEventHandle_cuEventDestroy = _s.Release(_library, "cuEventDestroy", "cuEventDestroy_v2", context=True)
 
 
 def cuIpcOpenEventHandle(handle: CUipcEventHandle) -> CUevent:
@@ -90,23 +86,16 @@ def cuIpcOpenEventHandle(handle: CUipcEventHandle) -> CUevent:
     Since CUDA 4.1.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    c_phEvent = _s.new_cell(_s.UINT64.cell)
-    handle = CUipcEventHandle._accept(handle, "cuIpcOpenEventHandle(handle)")
-    _status = _lib.cuIpcOpenEventHandle(
-        c_phEvent,
-        _library.ffi.cast("CUipcEventHandle_flat *", handle._pass("cuIpcOpenEventHandle(handle)"))[
-            0
-        ],
-    )
+    handle = _s.struct(CUipcEventHandle, handle, "cuIpcOpenEventHandle(handle)")
+    phEvent = _s.expect(CUevent, _cuIpcOpenEventHandle_cuEventDestroy)
+    _status = _lib.cuIpcOpenEventHandle(_s.cell_of(phEvent), _library.ffi.cast("CUipcEventHandle_flat *", _s.bytes_of(handle))[0])
+    _s.created(phEvent, _status)
     if _status:
         raise _library.error(_status, "cuIpcOpenEventHandle")
-    phEvent = CUevent._own(c_phEvent[0], _cuIpcOpenEventHandle_cuEventDestroy)
     return phEvent
 
 
-def cuIpcGetMemHandle(
-    dptr: _s.DeviceMemory, *, out: CUipcMemHandle | None = None
-) -> CUipcMemHandle:
+def cuIpcGetMemHandle(dptr: DeviceMemory, *, out: CUipcMemHandle | None = None) -> CUipcMemHandle:
     """CUresult cuIpcGetMemHandle(CUipcMemHandle *pHandle, CUdeviceptr dptr)
 
     pHandle: result, CUipcMemHandle.
@@ -115,28 +104,23 @@ def cuIpcGetMemHandle(
     Since CUDA 4.1.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    pHandle = CUipcMemHandle._blank()
-    if _type(dptr) is not _s.DevicePointer or not dptr._resource.live:
-        dptr = _s.device(dptr, "cuIpcGetMemHandle(dptr)")
-    if out is not None:
-        CUipcMemHandle._accept_output(out, "cuIpcGetMemHandle(out)")
-    _rules.shareable(dptr, "cuIpcGetMemHandle")
-    _status = _lib.cuIpcGetMemHandle(pHandle._block.cdata, dptr._address)
+    pHandle = _s.blank(CUipcMemHandle)
+    dptr = _s.device(dptr, "cuIpcGetMemHandle(dptr)")
+    _s.check_out(CUipcMemHandle, out, "cuIpcGetMemHandle(out)")
+    _memory_rules.shareable(dptr, "cuIpcGetMemHandle")
+    _status = _lib.cuIpcGetMemHandle(_s.bytes_of(pHandle), dptr.raw)
     if _status:
         raise _library.error(_status, "cuIpcGetMemHandle")
-    pHandle._adopt()
-    if out is not None:
-        pHandle = pHandle._deliver(out)
-    _rules.exported(dptr)
+    _s.adopt(pHandle)
+    pHandle = _s.deliver(pHandle, out)
+    _memory_rules.exported(dptr)
     return pHandle
 
 
-_cuIpcOpenMemHandle_cuIpcCloseMemHandle = _s.Release(
-    _library, "cuIpcCloseMemHandle", "cuIpcCloseMemHandle", context=True, counted=True
-)
+_cuIpcOpenMemHandle_cuIpcCloseMemHandle = _s.Release(_library, "cuIpcCloseMemHandle", "cuIpcCloseMemHandle", context=True, counted=True)
 
 
-def cuIpcOpenMemHandle(handle: CUipcMemHandle, Flags: CUipcMem_flags | int) -> _s.DevicePointer:
+def cuIpcOpenMemHandle(handle: CUipcMemHandle, Flags: CUipcMem_flags | int) -> CUdeviceptr:
     """CUresult cuIpcOpenMemHandle(CUdeviceptr *pdptr, CUipcMemHandle handle, unsigned int Flags)
 
     pdptr: result, device memory, owned by the caller, released by cuIpcCloseMemHandle, may be a
@@ -147,34 +131,24 @@ def cuIpcOpenMemHandle(handle: CUipcMemHandle, Flags: CUipcMem_flags | int) -> _
     Since CUDA 11.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    c_pdptr = _s.new_cell(_s.UINT64.cell)
-    handle = CUipcMemHandle._accept(handle, "cuIpcOpenMemHandle(handle)")
-    if _type(Flags) is not CUipcMem_flags:
-        Flags = CUipcMem_flags._accept(Flags, "cuIpcOpenMemHandle(Flags)", _s.UINT32)
-    _status = _lib.cuIpcOpenMemHandle_v2(
-        c_pdptr,
-        _library.ffi.cast("CUipcMemHandle_flat *", handle._pass("cuIpcOpenMemHandle(handle)"))[0],
-        Flags,
-    )
-    if _status and _s.reclaim(_status):
-        _status = _lib.cuIpcOpenMemHandle_v2(
-            c_pdptr,
-            _library.ffi.cast("CUipcMemHandle_flat *", handle._pass("cuIpcOpenMemHandle(handle)"))[
-                0
-            ],
-            Flags,
-        )
+    handle = _s.struct(CUipcMemHandle, handle, "cuIpcOpenMemHandle(handle)")
+    Flags = _s.member(CUipcMem_flags, Flags, "cuIpcOpenMemHandle(Flags)", _s.UINT32)
+    pdptr = _s.expect(CUdeviceptr, _cuIpcOpenMemHandle_cuIpcCloseMemHandle)
+    _status = _lib.cuIpcOpenMemHandle_v2(_s.cell_of(pdptr), _library.ffi.cast("CUipcMemHandle_flat *", _s.bytes_of(handle))[0], Flags)
+    if _s.reclaim(_status):
+        _status = _lib.cuIpcOpenMemHandle_v2(_s.cell_of(pdptr), _library.ffi.cast("CUipcMemHandle_flat *", _s.bytes_of(handle))[0], Flags)
+    _s.created(pdptr, _status)
     if _status:
         raise _library.error(_status, "cuIpcOpenMemHandle")
-    pdptr = _s.DevicePointer._allocated(c_pdptr[0], _cuIpcOpenMemHandle_cuIpcCloseMemHandle)
-    _rules.measured(pdptr)
+    _s.sized(pdptr)
+    _memory_rules.measured(pdptr)
     return pdptr
 
 
 cuIpcOpenMemHandle_v2 = cuIpcOpenMemHandle
 
 
-def cuIpcCloseMemHandle(dptr: _s.DevicePointer | int) -> None:
+def cuIpcCloseMemHandle(dptr: CUdeviceptr | int) -> None:
     """CUresult cuIpcCloseMemHandle(CUdeviceptr dptr)
 
     dptr: device memory, released by this call.
@@ -182,11 +156,10 @@ def cuIpcCloseMemHandle(dptr: _s.DevicePointer | int) -> None:
     Since CUDA 4.1.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    if _type(dptr) is not _s.DevicePointer or not dptr._resource.live:
-        dptr = _s.for_release(_s.DevicePointer, dptr, "cuIpcCloseMemHandle(dptr)")
+    dptr = _s.memory_to_release(CUdeviceptr, dptr, "cuIpcCloseMemHandle(dptr)")
     _claim = _s.claim(dptr, "cuIpcCloseMemHandle(dptr)")
-    _status = _lib.cuIpcCloseMemHandle(dptr._address)
-    _s.settle(_claim, _status)
+    _status = _lib.cuIpcCloseMemHandle(dptr.raw)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cuIpcCloseMemHandle")
 

@@ -3,15 +3,14 @@
 
 from __future__ import annotations
 
-from builtins import type as _type
 from collections.abc import Mapping
+from typing import Any, NamedTuple
 
-import cubind._support.attributes  # noqa: F401
 from cubind import _support as _s
-from cubind._support import rules as _rules
-from cubind._typing import Any, NamedTuple
+from cubind._support import HostMemory, TextLike
+from cubind._support.rules import driver as _driver_rules
 from cubind.driver._library import _lib, _library
-from cubind.driver.handles import CUkernel, CUlibrary, CUlinkState, CUmodule
+from cubind.driver.handles import CUdeviceptr, CUkernel, CUlibrary, CUlinkState, CUmodule
 
 __all__ = [
     "CU_JIT_BINARY_LOADER_THREAD_COUNT",
@@ -311,7 +310,7 @@ CU_JIT_CACHE_OPTION_NONE = CUjit_cacheMode.CU_JIT_CACHE_OPTION_NONE
 CU_JIT_CACHE_OPTION_CG = CUjit_cacheMode.CU_JIT_CACHE_OPTION_CG
 CU_JIT_CACHE_OPTION_CA = CUjit_cacheMode.CU_JIT_CACHE_OPTION_CA
 
-_jit_options = _s.attributes.OptionTable(
+_jit_options = _s.OptionTable(
     CUjit_option,
     {
         CUjit_option.CU_JIT_MAX_REGISTERS: _s.UINT32,
@@ -344,9 +343,7 @@ _jit_options = _s.attributes.OptionTable(
         CUjit_option.CU_JIT_SPLIT_COMPILE: _s.UINT32,
         CUjit_option.CU_JIT_BINARY_LOADER_THREAD_COUNT: _s.UINT32,
         CUjit_option.CU_JIT_GLOBAL_SYMBOL_NAMES: _s.Reference(_s.STRING, many=True),
-        CUjit_option.CU_JIT_GLOBAL_SYMBOL_ADDRESSES: _s.Reference(
-            _s.MemoryKind("either"), many=True
-        ),
+        CUjit_option.CU_JIT_GLOBAL_SYMBOL_ADDRESSES: _s.Reference(_s.MemoryKind("either"), many=True),
         CUjit_option.CU_JIT_REFERENCED_KERNEL_NAMES: _s.Reference(_s.STRING, many=True),
         CUjit_option.CU_JIT_REFERENCED_VARIABLE_NAMES: _s.Reference(_s.STRING, many=True),
         CUjit_option.CU_JIT_GLOBAL_SYMBOL_COUNT: _s.UINT32,
@@ -361,12 +358,7 @@ _jit_options = _s.attributes.OptionTable(
         CUjit_option.CU_JIT_REFERENCED_KERNEL_NAMES: CUjit_option.CU_JIT_REFERENCED_KERNEL_COUNT,
         CUjit_option.CU_JIT_REFERENCED_VARIABLE_NAMES: CUjit_option.CU_JIT_REFERENCED_VARIABLE_COUNT,
     },
-    outputs=(
-        CUjit_option.CU_JIT_THREADS_PER_BLOCK,
-        CUjit_option.CU_JIT_WALL_TIME,
-        CUjit_option.CU_JIT_INFO_LOG_BUFFER_SIZE_BYTES,
-        CUjit_option.CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES,
-    ),
+    outputs=(CUjit_option.CU_JIT_THREADS_PER_BLOCK, CUjit_option.CU_JIT_WALL_TIME, CUjit_option.CU_JIT_INFO_LOG_BUFFER_SIZE_BYTES, CUjit_option.CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES),
     log=CUjit_option.CU_JIT_ERROR_LOG_BUFFER,
 )
 
@@ -396,9 +388,7 @@ class CUlibraryOption(_s.Choice):
     CU_LIBRARY_NUM_OPTIONS = 2
 
 
-CU_LIBRARY_HOST_UNIVERSAL_FUNCTION_AND_DATA_TABLE = (
-    CUlibraryOption.CU_LIBRARY_HOST_UNIVERSAL_FUNCTION_AND_DATA_TABLE
-)
+CU_LIBRARY_HOST_UNIVERSAL_FUNCTION_AND_DATA_TABLE = CUlibraryOption.CU_LIBRARY_HOST_UNIVERSAL_FUNCTION_AND_DATA_TABLE
 CU_LIBRARY_BINARY_IS_PRESERVED = CUlibraryOption.CU_LIBRARY_BINARY_IS_PRESERVED
 CU_LIBRARY_NUM_OPTIONS = CUlibraryOption.CU_LIBRARY_NUM_OPTIONS
 
@@ -420,24 +410,20 @@ class CUlibraryHostUniversalFunctionAndDataTable(_s.Struct, size=32, alignment=8
     dataWindowSize: _s.Field[int, int] = _s.Field(24, _s.UINT64)
 
 
-_library_options = _s.attributes.OptionTable(
+_library_options = _s.OptionTable(
     CUlibraryOption,
     {
-        CUlibraryOption.CU_LIBRARY_HOST_UNIVERSAL_FUNCTION_AND_DATA_TABLE: CUlibraryHostUniversalFunctionAndDataTable._kind,
+        CUlibraryOption.CU_LIBRARY_HOST_UNIVERSAL_FUNCTION_AND_DATA_TABLE: _s.kind_of(CUlibraryHostUniversalFunctionAndDataTable),
         CUlibraryOption.CU_LIBRARY_BINARY_IS_PRESERVED: _s.INT32,
     },
     sizes={},
     outputs=(),
 )
 
-_cuModuleLoadDataEx_cuModuleUnload = _s.Release(
-    _library, "cuModuleUnload", "cuModuleUnload", context=True
-)
+_cuModuleLoadDataEx_cuModuleUnload = _s.Release(_library, "cuModuleUnload", "cuModuleUnload", context=True)
 
 
-def cuModuleLoadDataEx(
-    image: _s.HostMemory | str, options: Mapping[CUjit_option, Any] | None = None
-) -> CUmodule:
+def cuModuleLoadDataEx(image: HostMemory | str, options: Mapping[CUjit_option, Any] | None = None) -> CUmodule:
     """CUresult cuModuleLoadDataEx(CUmodule *module, const void *image, unsigned int numOptions,
         CUjit_option *options, void **optionValues)
 
@@ -452,18 +438,14 @@ def cuModuleLoadDataEx(
     Since CUDA 2.1.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MODULE.html
     """
-    c_module = _s.new_cell(_s.UINT64.cell)
     image = _s.image(image, "cuModuleLoadDataEx(image)")
-    c_options = _s.attributes.Options(
-        _jit_options, options, "cuModuleLoadDataEx(options)", logged=True
-    )
-    _status = _lib.cuModuleLoadDataEx(
-        c_module, image._address, c_options.count, c_options.keys.cdata, c_options.values.cdata
-    )
+    c_options = _s.Options(_jit_options, options, "cuModuleLoadDataEx(options)", logged=True)
+    module = _s.expect(CUmodule, _cuModuleLoadDataEx_cuModuleUnload)
+    _status = _lib.cuModuleLoadDataEx(_s.cell_of(module), image.raw, c_options.count, c_options.keys.cdata, c_options.values.cdata)
+    _s.created(module, _status)
     c_options.write_back()
     if _status:
         raise _library.error(_status, "cuModuleLoadDataEx", log=c_options.log())
-    module = CUmodule._own(c_module[0], _cuModuleLoadDataEx_cuModuleUnload)
     return module
 
 
@@ -484,15 +466,13 @@ def cuLinkCreate(options: Mapping[CUjit_option, Any] | None = None) -> CUlinkSta
     Since CUDA 6.5.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MODULE.html
     """
-    c_options = _s.attributes.Options(_jit_options, options, "cuLinkCreate(options)", logged=True)
-    c_stateOut = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cuLinkCreate_v2(
-        c_options.count, c_options.keys.cdata, c_options.values.cdata, c_stateOut
-    )
+    c_options = _s.Options(_jit_options, options, "cuLinkCreate(options)", logged=True)
+    stateOut = _s.expect(CUlinkState, _cuLinkCreate_cuLinkDestroy)
+    _status = _lib.cuLinkCreate_v2(c_options.count, c_options.keys.cdata, c_options.values.cdata, _s.cell_of(stateOut))
     c_options.write_back()
+    _s.created(stateOut, _status)
     if _status:
         raise _library.error(_status, "cuLinkCreate", log=c_options.log())
-    stateOut = CUlinkState._own(c_stateOut[0], _cuLinkCreate_cuLinkDestroy)
     _s.keep(stateOut, "options", c_options)
     return stateOut
 
@@ -501,12 +481,7 @@ cuLinkCreate_v2 = cuLinkCreate
 
 
 def cuLinkAddData(
-    state: CUlinkState,
-    type: CUjitInputType | int,
-    data: _s.HostMemory | str,
-    size: int | None = None,
-    name: _s.TextLike | None = None,
-    options: Mapping[CUjit_option, Any] | None = None,
+    state: CUlinkState, type: CUjitInputType | int, data: HostMemory | str, size: int | None = None, name: TextLike | None = None, options: Mapping[CUjit_option, Any] | None = None
 ) -> None:
     """CUresult cuLinkAddData(CUlinkState state, CUjitInputType type, void *data, size_t size, const
         char *name, unsigned int numOptions, CUjit_option *options, void **optionValues)
@@ -523,44 +498,24 @@ def cuLinkAddData(
     Since CUDA 6.5.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MODULE.html
     """
-    if _type(state) is not CUlinkState or not state._resource.live:
-        state = CUlinkState._accept(state, "cuLinkAddData(state)")
-    if _type(type) is not CUjitInputType:
-        type = CUjitInputType._accept(type, "cuLinkAddData(type)", _s.UINT32)
+    state = _s.handle(CUlinkState, state, "cuLinkAddData(state)")
+    type = _s.member(CUjitInputType, type, "cuLinkAddData(type)", _s.UINT32)
     data = _s.image(data, "cuLinkAddData(data)")
     name = _s.NULL if name is None else _s.encode(name, "cuLinkAddData(name)")
-    c_options = _s.attributes.Options(_jit_options, options, "cuLinkAddData(options)")
-    if size is None:
-        size = data._whole("cuLinkAddData(size)")
-    if _type(size) is not int or not 0 <= size < 0x20000000:
-        size = _s.UINT64.accept(size, "cuLinkAddData(size)")
-    if data._nbytes < size:
-        data._require(size, "cuLinkAddData(data)")
-    _status = _lib.cuLinkAddData_v2(
-        state._address,
-        type,
-        data._address,
-        size,
-        name,
-        c_options.count,
-        c_options.keys.cdata,
-        c_options.values.cdata,
-    )
+    c_options = _s.Options(_jit_options, options, "cuLinkAddData(options)")
+    size = _s.byte_count(_s.UINT64, size, data, "cuLinkAddData(size)")
+    _s.require_bytes(data, size, "cuLinkAddData(data)")
+    _status = _lib.cuLinkAddData_v2(state.raw, type, data.raw, size, name, c_options.count, c_options.keys.cdata, c_options.values.cdata)
     c_options.write_back()
-    _s.attributes.options_of(state).write_back()
+    _s.options_of(state).write_back()
     if _status:
-        raise _library.error(_status, "cuLinkAddData", log=_s.attributes.options_of(state).log())
+        raise _library.error(_status, "cuLinkAddData", log=_s.options_of(state).log())
 
 
 cuLinkAddData_v2 = cuLinkAddData
 
 
-def cuLinkAddFile(
-    state: CUlinkState,
-    type: CUjitInputType | int,
-    path: _s.TextLike,
-    options: Mapping[CUjit_option, Any] | None = None,
-) -> None:
+def cuLinkAddFile(state: CUlinkState, type: CUjitInputType | int, path: TextLike, options: Mapping[CUjit_option, Any] | None = None) -> None:
     """CUresult cuLinkAddFile(CUlinkState state, CUjitInputType type, const char *path, unsigned int
         numOptions, CUjit_option *options, void **optionValues)
 
@@ -574,19 +529,15 @@ def cuLinkAddFile(
     Since CUDA 6.5.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MODULE.html
     """
-    if _type(state) is not CUlinkState or not state._resource.live:
-        state = CUlinkState._accept(state, "cuLinkAddFile(state)")
-    if _type(type) is not CUjitInputType:
-        type = CUjitInputType._accept(type, "cuLinkAddFile(type)", _s.UINT32)
+    state = _s.handle(CUlinkState, state, "cuLinkAddFile(state)")
+    type = _s.member(CUjitInputType, type, "cuLinkAddFile(type)", _s.UINT32)
     path = _s.encode(path, "cuLinkAddFile(path)")
-    c_options = _s.attributes.Options(_jit_options, options, "cuLinkAddFile(options)")
-    _status = _lib.cuLinkAddFile_v2(
-        state._address, type, path, c_options.count, c_options.keys.cdata, c_options.values.cdata
-    )
+    c_options = _s.Options(_jit_options, options, "cuLinkAddFile(options)")
+    _status = _lib.cuLinkAddFile_v2(state.raw, type, path, c_options.count, c_options.keys.cdata, c_options.values.cdata)
     c_options.write_back()
-    _s.attributes.options_of(state).write_back()
+    _s.options_of(state).write_back()
     if _status:
-        raise _library.error(_status, "cuLinkAddFile", log=_s.attributes.options_of(state).log())
+        raise _library.error(_status, "cuLinkAddFile", log=_s.options_of(state).log())
 
 
 cuLinkAddFile_v2 = cuLinkAddFile
@@ -602,14 +553,13 @@ def cuLinkComplete(state: CUlinkState) -> bytes:
     Since CUDA 5.5.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MODULE.html
     """
-    if _type(state) is not CUlinkState or not state._resource.live:
-        state = CUlinkState._accept(state, "cuLinkComplete(state)")
+    state = _s.handle(CUlinkState, state, "cuLinkComplete(state)")
     c_cubinOut = _s.new_cell(_s.UINT64.cell)
     c_sizeOut = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cuLinkComplete(state._address, c_cubinOut, c_sizeOut)
-    _s.attributes.options_of(state).write_back()
+    _status = _lib.cuLinkComplete(state.raw, c_cubinOut, c_sizeOut)
+    _s.options_of(state).write_back()
     if _status:
-        raise _library.error(_status, "cuLinkComplete", log=_s.attributes.options_of(state).log())
+        raise _library.error(_status, "cuLinkComplete", log=_s.options_of(state).log())
     cubinOut: bytes = _s.bytes_at(c_cubinOut[0], c_sizeOut[0])
     return cubinOut
 
@@ -622,11 +572,10 @@ def cuLinkDestroy(state: CUlinkState | int) -> None:
     Since CUDA 5.5.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MODULE.html
     """
-    if _type(state) is not CUlinkState or not state._resource.live:
-        state = CUlinkState._accept_for_release(state, "cuLinkDestroy(state)")
+    state = _s.handle_to_release(CUlinkState, state, "cuLinkDestroy(state)")
     _claim = _s.claim(state, "cuLinkDestroy(state)")
-    _status = _lib.cuLinkDestroy(state._address)
-    _s.settle(_claim, _status)
+    _status = _lib.cuLinkDestroy(state.raw)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cuLinkDestroy")
 
@@ -634,11 +583,7 @@ def cuLinkDestroy(state: CUlinkState | int) -> None:
 _cuLibraryLoadData_cuLibraryUnload = _s.Release(_library, "cuLibraryUnload", "cuLibraryUnload")
 
 
-def cuLibraryLoadData(
-    code: _s.HostMemory | str,
-    jitOptions: Mapping[CUjit_option, Any] | None = None,
-    libraryOptions: Mapping[CUlibraryOption, Any] | None = None,
-) -> CUlibrary:
+def cuLibraryLoadData(code: HostMemory | str, jitOptions: Mapping[CUjit_option, Any] | None = None, libraryOptions: Mapping[CUlibraryOption, Any] | None = None) -> CUlibrary:
     """CUresult cuLibraryLoadData(CUlibrary *library, const void *code, CUjit_option *jitOptions,
         void **jitOptionsValues, unsigned int numJitOptions, CUlibraryOption *libraryOptions, void
         **libraryOptionValues, unsigned int numLibraryOptions)
@@ -657,29 +602,18 @@ def cuLibraryLoadData(
     Since CUDA 12.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LIBRARY.html
     """
-    c_library = _s.new_cell(_s.UINT64.cell)
     code = _s.image(code, "cuLibraryLoadData(code)")
-    c_jitOptions = _s.attributes.Options(
-        _jit_options, jitOptions, "cuLibraryLoadData(jitOptions)", logged=True
-    )
-    c_libraryOptions = _s.attributes.Options(
-        _library_options, libraryOptions, "cuLibraryLoadData(libraryOptions)"
-    )
+    c_jitOptions = _s.Options(_jit_options, jitOptions, "cuLibraryLoadData(jitOptions)", logged=True)
+    c_libraryOptions = _s.Options(_library_options, libraryOptions, "cuLibraryLoadData(libraryOptions)")
+    library = _s.expect(CUlibrary, _cuLibraryLoadData_cuLibraryUnload)
     _status = _lib.cuLibraryLoadData(
-        c_library,
-        code._address,
-        c_jitOptions.keys.cdata,
-        c_jitOptions.values.cdata,
-        c_jitOptions.count,
-        c_libraryOptions.keys.cdata,
-        c_libraryOptions.values.cdata,
-        c_libraryOptions.count,
+        _s.cell_of(library), code.raw, c_jitOptions.keys.cdata, c_jitOptions.values.cdata, c_jitOptions.count, c_libraryOptions.keys.cdata, c_libraryOptions.values.cdata, c_libraryOptions.count
     )
+    _s.created(library, _status)
     c_jitOptions.write_back()
     c_libraryOptions.write_back()
     if _status:
         raise _library.error(_status, "cuLibraryLoadData", log=c_jitOptions.log())
-    library = CUlibrary._own(c_library[0], _cuLibraryLoadData_cuLibraryUnload)
     _s.keep(library, "code", code, c_jitOptions, c_libraryOptions)
     return library
 
@@ -687,11 +621,7 @@ def cuLibraryLoadData(
 _cuLibraryLoadFromFile_cuLibraryUnload = _s.Release(_library, "cuLibraryUnload", "cuLibraryUnload")
 
 
-def cuLibraryLoadFromFile(
-    fileName: _s.TextLike,
-    jitOptions: Mapping[CUjit_option, Any] | None = None,
-    libraryOptions: Mapping[CUlibraryOption, Any] | None = None,
-) -> CUlibrary:
+def cuLibraryLoadFromFile(fileName: TextLike, jitOptions: Mapping[CUjit_option, Any] | None = None, libraryOptions: Mapping[CUlibraryOption, Any] | None = None) -> CUlibrary:
     """CUresult cuLibraryLoadFromFile(CUlibrary *library, const char *fileName, CUjit_option
         *jitOptions, void **jitOptionsValues, unsigned int numJitOptions, CUlibraryOption
         *libraryOptions, void **libraryOptionValues, unsigned int numLibraryOptions)
@@ -710,29 +640,18 @@ def cuLibraryLoadFromFile(
     Since CUDA 12.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LIBRARY.html
     """
-    c_library = _s.new_cell(_s.UINT64.cell)
     fileName = _s.encode(fileName, "cuLibraryLoadFromFile(fileName)")
-    c_jitOptions = _s.attributes.Options(
-        _jit_options, jitOptions, "cuLibraryLoadFromFile(jitOptions)", logged=True
-    )
-    c_libraryOptions = _s.attributes.Options(
-        _library_options, libraryOptions, "cuLibraryLoadFromFile(libraryOptions)"
-    )
+    c_jitOptions = _s.Options(_jit_options, jitOptions, "cuLibraryLoadFromFile(jitOptions)", logged=True)
+    c_libraryOptions = _s.Options(_library_options, libraryOptions, "cuLibraryLoadFromFile(libraryOptions)")
+    library = _s.expect(CUlibrary, _cuLibraryLoadFromFile_cuLibraryUnload)
     _status = _lib.cuLibraryLoadFromFile(
-        c_library,
-        fileName,
-        c_jitOptions.keys.cdata,
-        c_jitOptions.values.cdata,
-        c_jitOptions.count,
-        c_libraryOptions.keys.cdata,
-        c_libraryOptions.values.cdata,
-        c_libraryOptions.count,
+        _s.cell_of(library), fileName, c_jitOptions.keys.cdata, c_jitOptions.values.cdata, c_jitOptions.count, c_libraryOptions.keys.cdata, c_libraryOptions.values.cdata, c_libraryOptions.count
     )
+    _s.created(library, _status)
     c_jitOptions.write_back()
     c_libraryOptions.write_back()
     if _status:
         raise _library.error(_status, "cuLibraryLoadFromFile", log=c_jitOptions.log())
-    library = CUlibrary._own(c_library[0], _cuLibraryLoadFromFile_cuLibraryUnload)
     _s.keep(library, "jitOptions", c_jitOptions, c_libraryOptions)
     return library
 
@@ -745,16 +664,15 @@ def cuLibraryUnload(library: CUlibrary | int) -> None:
     Since CUDA 12.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LIBRARY.html
     """
-    if _type(library) is not CUlibrary or not library._resource.live:
-        library = CUlibrary._accept_for_release(library, "cuLibraryUnload(library)")
+    library = _s.handle_to_release(CUlibrary, library, "cuLibraryUnload(library)")
     _claim = _s.claim(library, "cuLibraryUnload(library)")
-    _status = _lib.cuLibraryUnload(library._address)
-    _s.settle(_claim, _status)
+    _status = _lib.cuLibraryUnload(library.raw)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cuLibraryUnload")
 
 
-def cuLibraryGetKernel(library: CUlibrary, name: _s.TextLike) -> CUkernel:
+def cuLibraryGetKernel(library: CUlibrary, name: TextLike) -> CUkernel:
     """CUresult cuLibraryGetKernel(CUkernel *pKernel, CUlibrary library, const char *name)
 
     pKernel: result, CUkernel, borrowed, belongs to library.
@@ -765,16 +683,13 @@ def cuLibraryGetKernel(library: CUlibrary, name: _s.TextLike) -> CUkernel:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LIBRARY.html
     """
     c_pKernel = _s.new_cell(_s.UINT64.cell)
-    if _type(library) is not CUlibrary or not library._resource.live:
-        library = CUlibrary._accept(library, "cuLibraryGetKernel(library)")
+    library = _s.handle(CUlibrary, library, "cuLibraryGetKernel(library)")
     name = _s.encode(name, "cuLibraryGetKernel(name)")
-    _status = _lib.cuLibraryGetKernel(c_pKernel, library._address, name)
-    _s.attributes.options_of(library).write_back()
+    _status = _lib.cuLibraryGetKernel(c_pKernel, library.raw, name)
+    _s.options_of(library).write_back()
     if _status:
-        raise _library.error(
-            _status, "cuLibraryGetKernel", log=_s.attributes.options_of(library).log()
-        )
-    pKernel = CUkernel._borrow(c_pKernel[0], library._resource)
+        raise _library.error(_status, "cuLibraryGetKernel", log=_s.options_of(library).log())
+    pKernel = _s.borrow(CUkernel, c_pKernel[0], _s.resource_of(library))
     return pKernel
 
 
@@ -788,14 +703,11 @@ def cuLibraryGetKernelCount(lib: CUlibrary) -> int:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LIBRARY.html
     """
     c_count = _s.new_cell(_s.UINT32.cell)
-    if _type(lib) is not CUlibrary or not lib._resource.live:
-        lib = CUlibrary._accept(lib, "cuLibraryGetKernelCount(lib)")
-    _status = _lib.cuLibraryGetKernelCount(c_count, lib._address)
-    _s.attributes.options_of(lib).write_back()
+    lib = _s.handle(CUlibrary, lib, "cuLibraryGetKernelCount(lib)")
+    _status = _lib.cuLibraryGetKernelCount(c_count, lib.raw)
+    _s.options_of(lib).write_back()
     if _status:
-        raise _library.error(
-            _status, "cuLibraryGetKernelCount", log=_s.attributes.options_of(lib).log()
-        )
+        raise _library.error(_status, "cuLibraryGetKernelCount", log=_s.options_of(lib).log())
     count = c_count[0]
     return count
 
@@ -813,19 +725,14 @@ def cuLibraryEnumerateKernels(lib: CUlibrary) -> list[CUkernel]:
     Since CUDA 12.4.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LIBRARY.html
     """
-    if _type(lib) is not CUlibrary or not lib._resource.live:
-        lib = CUlibrary._accept(lib, "cuLibraryEnumerateKernels(lib)")
+    lib = _s.handle(CUlibrary, lib, "cuLibraryEnumerateKernels(lib)")
     numKernels = cuLibraryGetKernelCount(lib)
     c_kernels = _s.output_array(_cuLibraryEnumerateKernels_kernels, numKernels)
-    _status = _lib.cuLibraryEnumerateKernels(c_kernels.cdata, numKernels, lib._address)
-    _s.attributes.options_of(lib).write_back()
+    _status = _lib.cuLibraryEnumerateKernels(c_kernels.cdata, numKernels, lib.raw)
+    _s.options_of(lib).write_back()
     if _status:
-        raise _library.error(
-            _status, "cuLibraryEnumerateKernels", log=_s.attributes.options_of(lib).log()
-        )
-    kernels: list[CUkernel] = _cuLibraryEnumerateKernels_kernels.unpack(
-        c_kernels, numKernels, lib._resource
-    )
+        raise _library.error(_status, "cuLibraryEnumerateKernels", log=_s.options_of(lib).log())
+    kernels: list[CUkernel] = _cuLibraryEnumerateKernels_kernels.unpack(c_kernels, numKernels, _s.resource_of(lib))
     return kernels
 
 
@@ -839,25 +746,22 @@ def cuLibraryGetModule(library: CUlibrary) -> CUmodule:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LIBRARY.html
     """
     c_pMod = _s.new_cell(_s.UINT64.cell)
-    if _type(library) is not CUlibrary or not library._resource.live:
-        library = CUlibrary._accept(library, "cuLibraryGetModule(library)")
-    _status = _lib.cuLibraryGetModule(c_pMod, library._address)
-    _s.attributes.options_of(library).write_back()
+    library = _s.handle(CUlibrary, library, "cuLibraryGetModule(library)")
+    _status = _lib.cuLibraryGetModule(c_pMod, library.raw)
+    _s.options_of(library).write_back()
     if _status:
-        raise _library.error(
-            _status, "cuLibraryGetModule", log=_s.attributes.options_of(library).log()
-        )
-    pMod = CUmodule._borrow(c_pMod[0], library._resource)
-    _rules.loaded_in_context(pMod)
+        raise _library.error(_status, "cuLibraryGetModule", log=_s.options_of(library).log())
+    pMod = _s.borrow(CUmodule, c_pMod[0], _s.resource_of(library))
+    _driver_rules.loaded_in_context(pMod)
     return pMod
 
 
 class cuLibraryGetGlobalResult(NamedTuple):
-    dptr: _s.DevicePointer
+    dptr: CUdeviceptr
     bytes: int
 
 
-def cuLibraryGetGlobal(library: CUlibrary, name: _s.TextLike) -> cuLibraryGetGlobalResult:
+def cuLibraryGetGlobal(library: CUlibrary, name: TextLike) -> cuLibraryGetGlobalResult:
     """CUresult cuLibraryGetGlobal(CUdeviceptr *dptr, size_t *bytes, CUlibrary library, const char
         *name)
 
@@ -871,27 +775,24 @@ def cuLibraryGetGlobal(library: CUlibrary, name: _s.TextLike) -> cuLibraryGetGlo
     """
     c_dptr = _s.new_cell(_s.UINT64.cell)
     c_bytes = _s.new_cell(_s.UINT64.cell)
-    if _type(library) is not CUlibrary or not library._resource.live:
-        library = CUlibrary._accept(library, "cuLibraryGetGlobal(library)")
+    library = _s.handle(CUlibrary, library, "cuLibraryGetGlobal(library)")
     name = _s.encode(name, "cuLibraryGetGlobal(name)")
-    _status = _lib.cuLibraryGetGlobal(c_dptr, c_bytes, library._address, name)
-    _s.attributes.options_of(library).write_back()
+    _status = _lib.cuLibraryGetGlobal(c_dptr, c_bytes, library.raw, name)
+    _s.options_of(library).write_back()
     if _status:
-        raise _library.error(
-            _status, "cuLibraryGetGlobal", log=_s.attributes.options_of(library).log()
-        )
-    dptr = _s.DevicePointer._lend(c_dptr[0], library._resource, c_bytes[0])
+        raise _library.error(_status, "cuLibraryGetGlobal", log=_s.options_of(library).log())
+    dptr = _s.sized(_s.borrow(CUdeviceptr, c_dptr[0], _s.resource_of(library)), c_bytes[0])
     bytes = c_bytes[0]
-    _rules.loaded_in_context(dptr)
-    return _s.named(cuLibraryGetGlobalResult, (dptr, bytes))
+    _driver_rules.loaded_in_context(dptr)
+    return cuLibraryGetGlobalResult(dptr, bytes)
 
 
 class cuLibraryGetManagedResult(NamedTuple):
-    dptr: _s.DevicePointer
+    dptr: CUdeviceptr
     bytes: int
 
 
-def cuLibraryGetManaged(library: CUlibrary, name: _s.TextLike) -> cuLibraryGetManagedResult:
+def cuLibraryGetManaged(library: CUlibrary, name: TextLike) -> cuLibraryGetManagedResult:
     """CUresult cuLibraryGetManaged(CUdeviceptr *dptr, size_t *bytes, CUlibrary library, const char
         *name)
 
@@ -905,21 +806,18 @@ def cuLibraryGetManaged(library: CUlibrary, name: _s.TextLike) -> cuLibraryGetMa
     """
     c_dptr = _s.new_cell(_s.UINT64.cell)
     c_bytes = _s.new_cell(_s.UINT64.cell)
-    if _type(library) is not CUlibrary or not library._resource.live:
-        library = CUlibrary._accept(library, "cuLibraryGetManaged(library)")
+    library = _s.handle(CUlibrary, library, "cuLibraryGetManaged(library)")
     name = _s.encode(name, "cuLibraryGetManaged(name)")
-    _status = _lib.cuLibraryGetManaged(c_dptr, c_bytes, library._address, name)
-    _s.attributes.options_of(library).write_back()
+    _status = _lib.cuLibraryGetManaged(c_dptr, c_bytes, library.raw, name)
+    _s.options_of(library).write_back()
     if _status:
-        raise _library.error(
-            _status, "cuLibraryGetManaged", log=_s.attributes.options_of(library).log()
-        )
-    dptr = _s.DevicePointer._lend(c_dptr[0], library._resource, c_bytes[0], visible=True)
+        raise _library.error(_status, "cuLibraryGetManaged", log=_s.options_of(library).log())
+    dptr = _s.sized(_s.borrow(CUdeviceptr, c_dptr[0], _s.resource_of(library)), c_bytes[0], visible=True)
     bytes = c_bytes[0]
-    return _s.named(cuLibraryGetManagedResult, (dptr, bytes))
+    return cuLibraryGetManagedResult(dptr, bytes)
 
 
-def cuLibraryGetUnifiedFunction(library: CUlibrary, symbol: _s.TextLike) -> int:
+def cuLibraryGetUnifiedFunction(library: CUlibrary, symbol: TextLike) -> int:
     """CUresult cuLibraryGetUnifiedFunction(void **fptr, CUlibrary library, const char *symbol)
 
     fptr: result, uint64.
@@ -930,15 +828,12 @@ def cuLibraryGetUnifiedFunction(library: CUlibrary, symbol: _s.TextLike) -> int:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LIBRARY.html
     """
     c_fptr = _s.new_cell(_s.UINT64.cell)
-    if _type(library) is not CUlibrary or not library._resource.live:
-        library = CUlibrary._accept(library, "cuLibraryGetUnifiedFunction(library)")
+    library = _s.handle(CUlibrary, library, "cuLibraryGetUnifiedFunction(library)")
     symbol = _s.encode(symbol, "cuLibraryGetUnifiedFunction(symbol)")
-    _status = _lib.cuLibraryGetUnifiedFunction(c_fptr, library._address, symbol)
-    _s.attributes.options_of(library).write_back()
+    _status = _lib.cuLibraryGetUnifiedFunction(c_fptr, library.raw, symbol)
+    _s.options_of(library).write_back()
     if _status:
-        raise _library.error(
-            _status, "cuLibraryGetUnifiedFunction", log=_s.attributes.options_of(library).log()
-        )
+        raise _library.error(_status, "cuLibraryGetUnifiedFunction", log=_s.options_of(library).log())
     fptr = c_fptr[0]
     return fptr
 

@@ -3,16 +3,14 @@
 
 from __future__ import annotations
 
-from builtins import type as _type
 from collections.abc import Sequence
+from typing import Any
 
-import cubind._support.attributes
-import cubind._support.launches  # noqa: F401
 from cubind import _support as _s
-from cubind._typing import Any
+from cubind._support import ArrayView, DeviceMemory, HostMemory, SupportsStream
 from cubind.driver._library import _lib, _library
 from cubind.driver.event import CUevent_record_flags
-from cubind.driver.handles import CUevent, CUfunction, CUgraphDeviceNode, CUkernel, CUstream
+from cubind.driver.handles import CUdeviceptr, CUevent, CUfunction, CUgraphDeviceNode, CUkernel, CUstream
 
 __all__ = [
     "CU_ACCESS_PROPERTY_NORMAL",
@@ -125,79 +123,37 @@ class CUlaunchAttributeID(_s.Choice):
 CUkernelNodeAttrID = CUlaunchAttributeID
 CUstreamAttrID = CUlaunchAttributeID
 CU_LAUNCH_ATTRIBUTE_IGNORE = CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_IGNORE
-CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW = (
-    CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW
-)
+CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW = CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW
 CU_LAUNCH_ATTRIBUTE_COOPERATIVE = CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_COOPERATIVE
-CU_LAUNCH_ATTRIBUTE_SYNCHRONIZATION_POLICY = (
-    CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_SYNCHRONIZATION_POLICY
-)
+CU_LAUNCH_ATTRIBUTE_SYNCHRONIZATION_POLICY = CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_SYNCHRONIZATION_POLICY
 CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION = CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION
-CU_LAUNCH_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE = (
-    CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE
-)
-CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION = (
-    CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION
-)
+CU_LAUNCH_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE = CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE
+CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION = CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION
 CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_EVENT = CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_EVENT
 CU_LAUNCH_ATTRIBUTE_PRIORITY = CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_PRIORITY
-CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN_MAP = (
-    CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN_MAP
-)
+CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN_MAP = CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN_MAP
 CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN = CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN
-CU_LAUNCH_ATTRIBUTE_PREFERRED_CLUSTER_DIMENSION = (
-    CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_PREFERRED_CLUSTER_DIMENSION
-)
-CU_LAUNCH_ATTRIBUTE_LAUNCH_COMPLETION_EVENT = (
-    CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_LAUNCH_COMPLETION_EVENT
-)
-CU_LAUNCH_ATTRIBUTE_DEVICE_UPDATABLE_KERNEL_NODE = (
-    CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_DEVICE_UPDATABLE_KERNEL_NODE
-)
-CU_LAUNCH_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT = (
-    CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT
-)
-CU_LAUNCH_ATTRIBUTE_NVLINK_UTIL_CENTRIC_SCHEDULING = (
-    CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_NVLINK_UTIL_CENTRIC_SCHEDULING
-)
-CU_LAUNCH_ATTRIBUTE_PORTABLE_CLUSTER_SIZE_MODE = (
-    CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_PORTABLE_CLUSTER_SIZE_MODE
-)
+CU_LAUNCH_ATTRIBUTE_PREFERRED_CLUSTER_DIMENSION = CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_PREFERRED_CLUSTER_DIMENSION
+CU_LAUNCH_ATTRIBUTE_LAUNCH_COMPLETION_EVENT = CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_LAUNCH_COMPLETION_EVENT
+CU_LAUNCH_ATTRIBUTE_DEVICE_UPDATABLE_KERNEL_NODE = CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_DEVICE_UPDATABLE_KERNEL_NODE
+CU_LAUNCH_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT = CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT
+CU_LAUNCH_ATTRIBUTE_NVLINK_UTIL_CENTRIC_SCHEDULING = CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_NVLINK_UTIL_CENTRIC_SCHEDULING
+CU_LAUNCH_ATTRIBUTE_PORTABLE_CLUSTER_SIZE_MODE = CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_PORTABLE_CLUSTER_SIZE_MODE
 CU_LAUNCH_ATTRIBUTE_SHARED_MEMORY_MODE = CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_SHARED_MEMORY_MODE
-CU_KERNEL_NODE_ATTRIBUTE_ACCESS_POLICY_WINDOW = (
-    CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW
-)
+CU_KERNEL_NODE_ATTRIBUTE_ACCESS_POLICY_WINDOW = CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW
 CU_KERNEL_NODE_ATTRIBUTE_COOPERATIVE = CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_COOPERATIVE
-CU_KERNEL_NODE_ATTRIBUTE_CLUSTER_DIMENSION = (
-    CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION
-)
-CU_KERNEL_NODE_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE = (
-    CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE
-)
+CU_KERNEL_NODE_ATTRIBUTE_CLUSTER_DIMENSION = CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION
+CU_KERNEL_NODE_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE = CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE
 CU_KERNEL_NODE_ATTRIBUTE_PRIORITY = CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_PRIORITY
-CU_KERNEL_NODE_ATTRIBUTE_MEM_SYNC_DOMAIN_MAP = (
-    CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN_MAP
-)
+CU_KERNEL_NODE_ATTRIBUTE_MEM_SYNC_DOMAIN_MAP = CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN_MAP
 CU_KERNEL_NODE_ATTRIBUTE_MEM_SYNC_DOMAIN = CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN
-CU_KERNEL_NODE_ATTRIBUTE_PREFERRED_CLUSTER_DIMENSION = (
-    CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_PREFERRED_CLUSTER_DIMENSION
-)
-CU_KERNEL_NODE_ATTRIBUTE_DEVICE_UPDATABLE_KERNEL_NODE = (
-    CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_DEVICE_UPDATABLE_KERNEL_NODE
-)
-CU_KERNEL_NODE_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT = (
-    CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT
-)
-CU_STREAM_ATTRIBUTE_ACCESS_POLICY_WINDOW = (
-    CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW
-)
-CU_STREAM_ATTRIBUTE_SYNCHRONIZATION_POLICY = (
-    CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_SYNCHRONIZATION_POLICY
-)
+CU_KERNEL_NODE_ATTRIBUTE_PREFERRED_CLUSTER_DIMENSION = CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_PREFERRED_CLUSTER_DIMENSION
+CU_KERNEL_NODE_ATTRIBUTE_DEVICE_UPDATABLE_KERNEL_NODE = CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_DEVICE_UPDATABLE_KERNEL_NODE
+CU_KERNEL_NODE_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT = CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT
+CU_STREAM_ATTRIBUTE_ACCESS_POLICY_WINDOW = CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW
+CU_STREAM_ATTRIBUTE_SYNCHRONIZATION_POLICY = CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_SYNCHRONIZATION_POLICY
 CU_STREAM_ATTRIBUTE_PRIORITY = CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_PRIORITY
-CU_STREAM_ATTRIBUTE_MEM_SYNC_DOMAIN_MAP = (
-    CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN_MAP
-)
+CU_STREAM_ATTRIBUTE_MEM_SYNC_DOMAIN_MAP = CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN_MAP
 CU_STREAM_ATTRIBUTE_MEM_SYNC_DOMAIN = CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN
 
 
@@ -224,17 +180,11 @@ class CUaccessPolicyWindow(_s.Struct, size=32, alignment=8):
 
     __slots__ = ()
 
-    base_ptr: _s.Field[_s.DevicePointer | None, _s.DeviceMemory | None] = _s.Field(
-        0, _s.MemoryKind("device"), extent={"width": "num_bytes"}
-    )
+    base_ptr: _s.Field[CUdeviceptr | None, DeviceMemory | None] = _s.Field(0, _s.MemoryKind("device"), extent={"width": "num_bytes"})
     num_bytes: _s.Field[int, int] = _s.Field(8, _s.UINT64)
     hitRatio: _s.Field[float, float] = _s.Field(16, _s.FLOAT32)
-    hitProp: _s.Field[CUaccessProperty, CUaccessProperty | int] = _s.Field(
-        20, _s.Member(CUaccessProperty, _s.UINT32)
-    )
-    missProp: _s.Field[CUaccessProperty, CUaccessProperty | int] = _s.Field(
-        24, _s.Member(CUaccessProperty, _s.UINT32)
-    )
+    hitProp: _s.Field[CUaccessProperty, CUaccessProperty | int] = _s.Field(20, _s.Member(CUaccessProperty, _s.UINT32))
+    missProp: _s.Field[CUaccessProperty, CUaccessProperty | int] = _s.Field(24, _s.Member(CUaccessProperty, _s.UINT32))
 
 
 CUaccessPolicyWindow_v1 = CUaccessPolicyWindow
@@ -275,16 +225,10 @@ class CUclusterSchedulingPolicy(_s.Choice):
     CU_CLUSTER_SCHEDULING_POLICY_RUBIN_DSMEM_LOCALITY = 3
 
 
-CU_CLUSTER_SCHEDULING_POLICY_DEFAULT = (
-    CUclusterSchedulingPolicy.CU_CLUSTER_SCHEDULING_POLICY_DEFAULT
-)
+CU_CLUSTER_SCHEDULING_POLICY_DEFAULT = CUclusterSchedulingPolicy.CU_CLUSTER_SCHEDULING_POLICY_DEFAULT
 CU_CLUSTER_SCHEDULING_POLICY_SPREAD = CUclusterSchedulingPolicy.CU_CLUSTER_SCHEDULING_POLICY_SPREAD
-CU_CLUSTER_SCHEDULING_POLICY_LOAD_BALANCING = (
-    CUclusterSchedulingPolicy.CU_CLUSTER_SCHEDULING_POLICY_LOAD_BALANCING
-)
-CU_CLUSTER_SCHEDULING_POLICY_RUBIN_DSMEM_LOCALITY = (
-    CUclusterSchedulingPolicy.CU_CLUSTER_SCHEDULING_POLICY_RUBIN_DSMEM_LOCALITY
-)
+CU_CLUSTER_SCHEDULING_POLICY_LOAD_BALANCING = CUclusterSchedulingPolicy.CU_CLUSTER_SCHEDULING_POLICY_LOAD_BALANCING
+CU_CLUSTER_SCHEDULING_POLICY_RUBIN_DSMEM_LOCALITY = CUclusterSchedulingPolicy.CU_CLUSTER_SCHEDULING_POLICY_RUBIN_DSMEM_LOCALITY
 
 
 class CUlaunchAttributeValue_programmaticEvent(_s.Struct, size=16, alignment=8):
@@ -298,9 +242,7 @@ class CUlaunchAttributeValue_programmaticEvent(_s.Struct, size=16, alignment=8):
     __slots__ = ()
 
     event: _s.Field[CUevent | None, CUevent | None] = _s.Field(0, _s.HandleKind(CUevent))
-    flags: _s.Field[CUevent_record_flags, CUevent_record_flags | int] = _s.Field(
-        8, _s.Member(CUevent_record_flags, _s.INT32)
-    )
+    flags: _s.Field[CUevent_record_flags, CUevent_record_flags | int] = _s.Field(8, _s.Member(CUevent_record_flags, _s.INT32))
     triggerAtBlockStart: _s.Field[int, int] = _s.Field(12, _s.INT32)
 
 
@@ -351,9 +293,7 @@ class CUlaunchAttributeValue_launchCompletionEvent(_s.Struct, size=16, alignment
     __slots__ = ()
 
     event: _s.Field[CUevent | None, CUevent | None] = _s.Field(0, _s.HandleKind(CUevent))
-    flags: _s.Field[CUevent_record_flags, CUevent_record_flags | int] = _s.Field(
-        8, _s.Member(CUevent_record_flags, _s.INT32)
-    )
+    flags: _s.Field[CUevent_record_flags, CUevent_record_flags | int] = _s.Field(8, _s.Member(CUevent_record_flags, _s.INT32))
 
 
 class CUlaunchAttributeValue_deviceUpdatableKernelNode(_s.Struct, size=16, alignment=8):
@@ -366,9 +306,7 @@ class CUlaunchAttributeValue_deviceUpdatableKernelNode(_s.Struct, size=16, align
     __slots__ = ()
 
     deviceUpdatable: _s.Field[int, int] = _s.Field(0, _s.INT32)
-    devNode: _s.Field[CUgraphDeviceNode | None, CUgraphDeviceNode | None] = _s.Field(
-        8, _s.HandleKind(CUgraphDeviceNode), output=True
-    )
+    devNode: _s.Field[CUgraphDeviceNode | None, CUgraphDeviceNode | None] = _s.Field(8, _s.HandleKind(CUgraphDeviceNode), output=True)
 
 
 class CUlaunchAttributePortableClusterMode(_s.Choice):
@@ -377,15 +315,9 @@ class CUlaunchAttributePortableClusterMode(_s.Choice):
     CU_LAUNCH_PORTABLE_CLUSTER_MODE_ALLOW_NON_PORTABLE = 2
 
 
-CU_LAUNCH_PORTABLE_CLUSTER_MODE_DEFAULT = (
-    CUlaunchAttributePortableClusterMode.CU_LAUNCH_PORTABLE_CLUSTER_MODE_DEFAULT
-)
-CU_LAUNCH_PORTABLE_CLUSTER_MODE_REQUIRE_PORTABLE = (
-    CUlaunchAttributePortableClusterMode.CU_LAUNCH_PORTABLE_CLUSTER_MODE_REQUIRE_PORTABLE
-)
-CU_LAUNCH_PORTABLE_CLUSTER_MODE_ALLOW_NON_PORTABLE = (
-    CUlaunchAttributePortableClusterMode.CU_LAUNCH_PORTABLE_CLUSTER_MODE_ALLOW_NON_PORTABLE
-)
+CU_LAUNCH_PORTABLE_CLUSTER_MODE_DEFAULT = CUlaunchAttributePortableClusterMode.CU_LAUNCH_PORTABLE_CLUSTER_MODE_DEFAULT
+CU_LAUNCH_PORTABLE_CLUSTER_MODE_REQUIRE_PORTABLE = CUlaunchAttributePortableClusterMode.CU_LAUNCH_PORTABLE_CLUSTER_MODE_REQUIRE_PORTABLE
+CU_LAUNCH_PORTABLE_CLUSTER_MODE_ALLOW_NON_PORTABLE = CUlaunchAttributePortableClusterMode.CU_LAUNCH_PORTABLE_CLUSTER_MODE_ALLOW_NON_PORTABLE
 
 
 class CUsharedMemoryMode(_s.Choice):
@@ -398,46 +330,30 @@ class CUsharedMemoryMode(_s.Choice):
 
 CU_SHARED_MEMORY_MODE_DEFAULT = CUsharedMemoryMode.CU_SHARED_MEMORY_MODE_DEFAULT
 CU_SHARED_MEMORY_MODE_REQUIRE_PORTABLE = CUsharedMemoryMode.CU_SHARED_MEMORY_MODE_REQUIRE_PORTABLE
-CU_SHARED_MEMORY_MODE_ALLOW_NON_PORTABLE = (
-    CUsharedMemoryMode.CU_SHARED_MEMORY_MODE_ALLOW_NON_PORTABLE
-)
-CU_SHARED_MEMORY_MODE_ALLOW_OVERSIZED_SHARED_MEMORY = (
-    CUsharedMemoryMode.CU_SHARED_MEMORY_MODE_ALLOW_OVERSIZED_SHARED_MEMORY
-)
-CU_SHARED_MEMORY_MODE_PREFER_OVERSIZED_SHARED_MEMORY = (
-    CUsharedMemoryMode.CU_SHARED_MEMORY_MODE_PREFER_OVERSIZED_SHARED_MEMORY
-)
+CU_SHARED_MEMORY_MODE_ALLOW_NON_PORTABLE = CUsharedMemoryMode.CU_SHARED_MEMORY_MODE_ALLOW_NON_PORTABLE
+CU_SHARED_MEMORY_MODE_ALLOW_OVERSIZED_SHARED_MEMORY = CUsharedMemoryMode.CU_SHARED_MEMORY_MODE_ALLOW_OVERSIZED_SHARED_MEMORY
+CU_SHARED_MEMORY_MODE_PREFER_OVERSIZED_SHARED_MEMORY = CUsharedMemoryMode.CU_SHARED_MEMORY_MODE_PREFER_OVERSIZED_SHARED_MEMORY
 
-_launch_attributes = _s.attributes.Cases(
+_launch_attributes = _s.Cases(
     CUlaunchAttributeID,
     {
-        CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW: CUaccessPolicyWindow._kind,
+        CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW: _s.kind_of(CUaccessPolicyWindow),
         CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_COOPERATIVE: _s.INT32,
-        CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_SYNCHRONIZATION_POLICY: _s.Member(
-            CUsynchronizationPolicy, _s.UINT32
-        ),
-        CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION: CUlaunchAttributeValue_clusterDim._kind,
-        CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE: _s.Member(
-            CUclusterSchedulingPolicy, _s.UINT32
-        ),
+        CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_SYNCHRONIZATION_POLICY: _s.Member(CUsynchronizationPolicy, _s.UINT32),
+        CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION: _s.kind_of(CUlaunchAttributeValue_clusterDim),
+        CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE: _s.Member(CUclusterSchedulingPolicy, _s.UINT32),
         CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION: _s.INT32,
-        CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_EVENT: CUlaunchAttributeValue_programmaticEvent._kind,
+        CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_EVENT: _s.kind_of(CUlaunchAttributeValue_programmaticEvent),
         CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_PRIORITY: _s.INT32,
-        CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN_MAP: CUlaunchMemSyncDomainMap._kind,
-        CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN: _s.Member(
-            CUlaunchMemSyncDomain, _s.UINT32
-        ),
-        CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_PREFERRED_CLUSTER_DIMENSION: CUlaunchAttributeValue_preferredClusterDim._kind,
-        CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_LAUNCH_COMPLETION_EVENT: CUlaunchAttributeValue_launchCompletionEvent._kind,
-        CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_DEVICE_UPDATABLE_KERNEL_NODE: CUlaunchAttributeValue_deviceUpdatableKernelNode._kind,
+        CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN_MAP: _s.kind_of(CUlaunchMemSyncDomainMap),
+        CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN: _s.Member(CUlaunchMemSyncDomain, _s.UINT32),
+        CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_PREFERRED_CLUSTER_DIMENSION: _s.kind_of(CUlaunchAttributeValue_preferredClusterDim),
+        CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_LAUNCH_COMPLETION_EVENT: _s.kind_of(CUlaunchAttributeValue_launchCompletionEvent),
+        CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_DEVICE_UPDATABLE_KERNEL_NODE: _s.kind_of(CUlaunchAttributeValue_deviceUpdatableKernelNode),
         CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT: _s.UINT32,
         CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_NVLINK_UTIL_CENTRIC_SCHEDULING: _s.UINT32,
-        CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_PORTABLE_CLUSTER_SIZE_MODE: _s.Member(
-            CUlaunchAttributePortableClusterMode, _s.UINT32
-        ),
-        CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_SHARED_MEMORY_MODE: _s.Member(
-            CUsharedMemoryMode, _s.UINT32
-        ),
+        CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_PORTABLE_CLUSTER_SIZE_MODE: _s.Member(CUlaunchAttributePortableClusterMode, _s.UINT32),
+        CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_SHARED_MEMORY_MODE: _s.Member(CUsharedMemoryMode, _s.UINT32),
     },
     size=64,
 )
@@ -493,49 +409,31 @@ class CUlaunchAttributeValue(_s.Struct, size=64, alignment=8):
         }
     )
 
-    accessPolicyWindow: _s.Field[CUaccessPolicyWindow, CUaccessPolicyWindow] = _s.Field(
-        0, CUaccessPolicyWindow._kind, union=_union
-    )
+    accessPolicyWindow: _s.Field[CUaccessPolicyWindow, CUaccessPolicyWindow] = _s.Field(0, _s.kind_of(CUaccessPolicyWindow), union=_union)
     cooperative: _s.Field[int, int] = _s.Field(0, _s.INT32, union=_union)
-    syncPolicy: _s.Field[CUsynchronizationPolicy, CUsynchronizationPolicy | int] = _s.Field(
-        0, _s.Member(CUsynchronizationPolicy, _s.UINT32), union=_union
-    )
-    clusterDim: _s.Field[
-        CUlaunchAttributeValue_clusterDim, CUlaunchAttributeValue_clusterDim | tuple[Any, ...]
-    ] = _s.Field(0, CUlaunchAttributeValue_clusterDim._kind, union=_union)
-    clusterSchedulingPolicyPreference: _s.Field[
-        CUclusterSchedulingPolicy, CUclusterSchedulingPolicy | int
-    ] = _s.Field(0, _s.Member(CUclusterSchedulingPolicy, _s.UINT32), union=_union)
+    syncPolicy: _s.Field[CUsynchronizationPolicy, CUsynchronizationPolicy | int] = _s.Field(0, _s.Member(CUsynchronizationPolicy, _s.UINT32), union=_union)
+    clusterDim: _s.Field[CUlaunchAttributeValue_clusterDim, CUlaunchAttributeValue_clusterDim | tuple[Any, ...]] = _s.Field(0, _s.kind_of(CUlaunchAttributeValue_clusterDim), union=_union)
+    clusterSchedulingPolicyPreference: _s.Field[CUclusterSchedulingPolicy, CUclusterSchedulingPolicy | int] = _s.Field(0, _s.Member(CUclusterSchedulingPolicy, _s.UINT32), union=_union)
     programmaticStreamSerializationAllowed: _s.Field[int, int] = _s.Field(0, _s.INT32, union=_union)
-    programmaticEvent: _s.Field[
-        CUlaunchAttributeValue_programmaticEvent, CUlaunchAttributeValue_programmaticEvent
-    ] = _s.Field(0, CUlaunchAttributeValue_programmaticEvent._kind, union=_union)
-    launchCompletionEvent: _s.Field[
-        CUlaunchAttributeValue_launchCompletionEvent, CUlaunchAttributeValue_launchCompletionEvent
-    ] = _s.Field(0, CUlaunchAttributeValue_launchCompletionEvent._kind, union=_union)
-    priority: _s.Field[int, int] = _s.Field(0, _s.INT32, union=_union)
-    memSyncDomainMap: _s.Field[
-        CUlaunchMemSyncDomainMap, CUlaunchMemSyncDomainMap | tuple[Any, ...]
-    ] = _s.Field(0, CUlaunchMemSyncDomainMap._kind, union=_union)
-    memSyncDomain: _s.Field[CUlaunchMemSyncDomain, CUlaunchMemSyncDomain | int] = _s.Field(
-        0, _s.Member(CUlaunchMemSyncDomain, _s.UINT32), union=_union
+    programmaticEvent: _s.Field[CUlaunchAttributeValue_programmaticEvent, CUlaunchAttributeValue_programmaticEvent] = _s.Field(0, _s.kind_of(CUlaunchAttributeValue_programmaticEvent), union=_union)
+    launchCompletionEvent: _s.Field[CUlaunchAttributeValue_launchCompletionEvent, CUlaunchAttributeValue_launchCompletionEvent] = _s.Field(
+        0, _s.kind_of(CUlaunchAttributeValue_launchCompletionEvent), union=_union
     )
-    preferredClusterDim: _s.Field[
-        CUlaunchAttributeValue_preferredClusterDim,
-        CUlaunchAttributeValue_preferredClusterDim | tuple[Any, ...],
-    ] = _s.Field(0, CUlaunchAttributeValue_preferredClusterDim._kind, union=_union)
-    deviceUpdatableKernelNode: _s.Field[
-        CUlaunchAttributeValue_deviceUpdatableKernelNode,
-        CUlaunchAttributeValue_deviceUpdatableKernelNode,
-    ] = _s.Field(0, CUlaunchAttributeValue_deviceUpdatableKernelNode._kind, union=_union)
+    priority: _s.Field[int, int] = _s.Field(0, _s.INT32, union=_union)
+    memSyncDomainMap: _s.Field[CUlaunchMemSyncDomainMap, CUlaunchMemSyncDomainMap | tuple[Any, ...]] = _s.Field(0, _s.kind_of(CUlaunchMemSyncDomainMap), union=_union)
+    memSyncDomain: _s.Field[CUlaunchMemSyncDomain, CUlaunchMemSyncDomain | int] = _s.Field(0, _s.Member(CUlaunchMemSyncDomain, _s.UINT32), union=_union)
+    preferredClusterDim: _s.Field[CUlaunchAttributeValue_preferredClusterDim, CUlaunchAttributeValue_preferredClusterDim | tuple[Any, ...]] = _s.Field(
+        0, _s.kind_of(CUlaunchAttributeValue_preferredClusterDim), union=_union
+    )
+    deviceUpdatableKernelNode: _s.Field[CUlaunchAttributeValue_deviceUpdatableKernelNode, CUlaunchAttributeValue_deviceUpdatableKernelNode] = _s.Field(
+        0, _s.kind_of(CUlaunchAttributeValue_deviceUpdatableKernelNode), union=_union
+    )
     sharedMemCarveout: _s.Field[int, int] = _s.Field(0, _s.UINT32, union=_union)
     nvlinkUtilCentricScheduling: _s.Field[int, int] = _s.Field(0, _s.UINT32, union=_union)
-    portableClusterSizeMode: _s.Field[
-        CUlaunchAttributePortableClusterMode, CUlaunchAttributePortableClusterMode | int
-    ] = _s.Field(0, _s.Member(CUlaunchAttributePortableClusterMode, _s.UINT32), union=_union)
-    sharedMemoryMode: _s.Field[CUsharedMemoryMode, CUsharedMemoryMode | int] = _s.Field(
-        0, _s.Member(CUsharedMemoryMode, _s.UINT32), union=_union
+    portableClusterSizeMode: _s.Field[CUlaunchAttributePortableClusterMode, CUlaunchAttributePortableClusterMode | int] = _s.Field(
+        0, _s.Member(CUlaunchAttributePortableClusterMode, _s.UINT32), union=_union
     )
+    sharedMemoryMode: _s.Field[CUsharedMemoryMode, CUsharedMemoryMode | int] = _s.Field(0, _s.Member(CUsharedMemoryMode, _s.UINT32), union=_union)
 
 
 CUkernelNodeAttrValue_v1 = CUlaunchAttributeValue
@@ -569,48 +467,28 @@ class CUlaunchAttribute(_s.Struct, size=72, alignment=8):
 
     __slots__ = ()
 
-    id: _s.Field[CUlaunchAttributeID, CUlaunchAttributeID | int] = _s.Field(
-        0, _s.Member(CUlaunchAttributeID, _s.UINT32)
-    )
+    id: _s.Field[CUlaunchAttributeID, CUlaunchAttributeID | int] = _s.Field(0, _s.Member(CUlaunchAttributeID, _s.UINT32))
     value: _s.Field[CUlaunchAttributeValue, CUlaunchAttributeValue] = _s.UnionField(
         8,
         CUlaunchAttributeValue,
         _s.Union(
             {
-                "accessPolicyWindow": (
-                    CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW,
-                ),
+                "accessPolicyWindow": (CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW,),
                 "cooperative": (CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_COOPERATIVE,),
                 "syncPolicy": (CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_SYNCHRONIZATION_POLICY,),
                 "clusterDim": (CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION,),
-                "clusterSchedulingPolicyPreference": (
-                    CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE,
-                ),
-                "programmaticStreamSerializationAllowed": (
-                    CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
-                ),
+                "clusterSchedulingPolicyPreference": (CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE,),
+                "programmaticStreamSerializationAllowed": (CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,),
                 "programmaticEvent": (CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_EVENT,),
-                "launchCompletionEvent": (
-                    CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_LAUNCH_COMPLETION_EVENT,
-                ),
+                "launchCompletionEvent": (CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_LAUNCH_COMPLETION_EVENT,),
                 "priority": (CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_PRIORITY,),
                 "memSyncDomainMap": (CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN_MAP,),
                 "memSyncDomain": (CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN,),
-                "preferredClusterDim": (
-                    CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_PREFERRED_CLUSTER_DIMENSION,
-                ),
-                "deviceUpdatableKernelNode": (
-                    CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_DEVICE_UPDATABLE_KERNEL_NODE,
-                ),
-                "sharedMemCarveout": (
-                    CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT,
-                ),
-                "nvlinkUtilCentricScheduling": (
-                    CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_NVLINK_UTIL_CENTRIC_SCHEDULING,
-                ),
-                "portableClusterSizeMode": (
-                    CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_PORTABLE_CLUSTER_SIZE_MODE,
-                ),
+                "preferredClusterDim": (CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_PREFERRED_CLUSTER_DIMENSION,),
+                "deviceUpdatableKernelNode": (CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_DEVICE_UPDATABLE_KERNEL_NODE,),
+                "sharedMemCarveout": (CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT,),
+                "nvlinkUtilCentricScheduling": (CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_NVLINK_UTIL_CENTRIC_SCHEDULING,),
+                "portableClusterSizeMode": (CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_PORTABLE_CLUSTER_SIZE_MODE,),
                 "sharedMemoryMode": (CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_SHARED_MEMORY_MODE,),
             },
             tag="id",
@@ -642,21 +520,12 @@ class CUlaunchConfig(_s.Struct, size=56, alignment=8):
     blockDimY: _s.Field[int, int] = _s.Field(16, _s.UINT32)
     blockDimZ: _s.Field[int, int] = _s.Field(20, _s.UINT32)
     sharedMemBytes: _s.Field[int, int] = _s.Field(24, _s.UINT32)
-    hStream: _s.Field[CUstream | None, CUstream | int | _s.SupportsStream | None] = _s.Field(
-        32, _s.HandleKind(CUstream)
-    )
-    attrs: _s.Field[_s.ArrayView[CUlaunchAttribute], Sequence[CUlaunchAttribute] | None] = (
-        _s.ArrayField(40, CUlaunchAttribute._kind, "numAttrs")
-    )
+    hStream: _s.Field[CUstream | None, CUstream | int | SupportsStream | None] = _s.Field(32, _s.HandleKind(CUstream))
+    attrs: _s.Field[ArrayView[CUlaunchAttribute], Sequence[CUlaunchAttribute] | None] = _s.ArrayField(40, _s.kind_of(CUlaunchAttribute), "numAttrs")
     numAttrs: _s.Field[int, int] = _s.Field(48, _s.UINT32)
 
 
-def cuStreamGetAttribute(
-    hStream: CUstream | int | _s.SupportsStream | None,
-    attr: CUlaunchAttributeID | int,
-    *,
-    out: Any = None,
-) -> Any:
+def cuStreamGetAttribute(hStream: CUstream | int | SupportsStream | None, attr: CUlaunchAttributeID | int, *, out: Any = None) -> Any:
     """CUresult cuStreamGetAttribute(CUstream hStream, CUstreamAttrID attr, CUstreamAttrValue
         *value_out)
 
@@ -667,27 +536,18 @@ def cuStreamGetAttribute(
     Since CUDA 11.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html
     """
-    if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = (
-            CUstream._null
-            if hStream is None
-            else CUstream._accept(hStream, "cuStreamGetAttribute(hStream)")
-        )
-    if _type(attr) is not CUlaunchAttributeID:
-        attr = CUlaunchAttributeID._accept(attr, "cuStreamGetAttribute(attr)", _s.UINT32)
+    hStream = _s.handle(CUstream, hStream, "cuStreamGetAttribute(hStream)", nullable=True)
+    attr = _s.member(CUlaunchAttributeID, attr, "cuStreamGetAttribute(attr)", _s.UINT32)
     c_value_out = _launch_attributes.output(attr, "cuStreamGetAttribute(attr)", out=out)
-    _status = _lib.cuStreamGetAttribute(hStream._address, attr, c_value_out.block.cdata)
+    _status = _lib.cuStreamGetAttribute(hStream.raw, attr, c_value_out.block.cdata)
     if _status:
         raise _library.error(_status, "cuStreamGetAttribute")
     value_out = c_value_out.load()
-    if out is not None:
-        value_out = value_out._deliver(out)
+    value_out = _s.deliver(value_out, out)
     return value_out
 
 
-def cuStreamSetAttribute(
-    hStream: CUstream | int | _s.SupportsStream | None, attr: CUlaunchAttributeID | int, value: Any
-) -> None:
+def cuStreamSetAttribute(hStream: CUstream | int | SupportsStream | None, attr: CUlaunchAttributeID | int, value: Any) -> None:
     """CUresult cuStreamSetAttribute(CUstream hStream, CUstreamAttrID attr, const CUstreamAttrValue
         *value)
 
@@ -698,16 +558,10 @@ def cuStreamSetAttribute(
     Since CUDA 11.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html
     """
-    if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = (
-            CUstream._null
-            if hStream is None
-            else CUstream._accept(hStream, "cuStreamSetAttribute(hStream)")
-        )
-    if _type(attr) is not CUlaunchAttributeID:
-        attr = CUlaunchAttributeID._accept(attr, "cuStreamSetAttribute(attr)", _s.UINT32)
+    hStream = _s.handle(CUstream, hStream, "cuStreamSetAttribute(hStream)", nullable=True)
+    attr = _s.member(CUlaunchAttributeID, attr, "cuStreamSetAttribute(attr)", _s.UINT32)
     c_value = _launch_attributes.input(attr, value, "cuStreamSetAttribute(value)")
-    _status = _lib.cuStreamSetAttribute(hStream._address, attr, c_value.block.cdata)
+    _status = _lib.cuStreamSetAttribute(hStream.raw, attr, c_value.block.cdata)
     if _status:
         raise _library.error(_status, "cuStreamSetAttribute")
 
@@ -721,9 +575,9 @@ def cuLaunchKernel(
     blockDimY: int,
     blockDimZ: int,
     sharedMemBytes: int,
-    hStream: CUstream | int | _s.SupportsStream | None,
+    hStream: CUstream | int | SupportsStream | None,
     kernelParams: Sequence[Any] | None = None,
-    extra: _s.HostMemory | Sequence[Any] | None = None,
+    extra: HostMemory | Sequence[Any] | None = None,
 ) -> None:
     """CUresult cuLaunchKernel(CUfunction f, unsigned int gridDimX, unsigned int gridDimY, unsigned
         int gridDimZ, unsigned int blockDimX, unsigned int blockDimY, unsigned int blockDimZ,
@@ -744,63 +598,25 @@ def cuLaunchKernel(
     Since CUDA 4.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC.html
     """
-    if _type(f) is not CUfunction or not f._resource.live:
-        f = CUfunction._accept_launchable(f, "cuLaunchKernel(f)")
-    if _type(gridDimX) is not int or not 0 <= gridDimX < 0x20000000:
-        gridDimX = _s.UINT32.accept(gridDimX, "cuLaunchKernel(gridDimX)")
-    if _type(gridDimY) is not int or not 0 <= gridDimY < 0x20000000:
-        gridDimY = _s.UINT32.accept(gridDimY, "cuLaunchKernel(gridDimY)")
-    if _type(gridDimZ) is not int or not 0 <= gridDimZ < 0x20000000:
-        gridDimZ = _s.UINT32.accept(gridDimZ, "cuLaunchKernel(gridDimZ)")
-    if _type(blockDimX) is not int or not 0 <= blockDimX < 0x20000000:
-        blockDimX = _s.UINT32.accept(blockDimX, "cuLaunchKernel(blockDimX)")
-    if _type(blockDimY) is not int or not 0 <= blockDimY < 0x20000000:
-        blockDimY = _s.UINT32.accept(blockDimY, "cuLaunchKernel(blockDimY)")
-    if _type(blockDimZ) is not int or not 0 <= blockDimZ < 0x20000000:
-        blockDimZ = _s.UINT32.accept(blockDimZ, "cuLaunchKernel(blockDimZ)")
-    if _type(sharedMemBytes) is not int or not 0 <= sharedMemBytes < 0x20000000:
-        sharedMemBytes = _s.UINT32.accept(sharedMemBytes, "cuLaunchKernel(sharedMemBytes)")
-    if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = (
-            CUstream._null
-            if hStream is None
-            else CUstream._accept(hStream, "cuLaunchKernel(hStream)")
-        )
-    c_extra = _s.ABSENT if extra is None else _s.launches.extra(extra, "cuLaunchKernel(extra)")
-    c_kernelParams = f._pack(kernelParams, extra, "cuLaunchKernel(kernelParams)")
-    _status = _lib.cuLaunchKernel(
-        f._address,
-        gridDimX,
-        gridDimY,
-        gridDimZ,
-        blockDimX,
-        blockDimY,
-        blockDimZ,
-        sharedMemBytes,
-        hStream._address,
-        c_kernelParams.cdata,
-        c_extra.cdata,
-    )
+    f = _s.launchable(CUfunction, f, "cuLaunchKernel(f)")
+    gridDimX = _s.UINT32.accept(gridDimX, "cuLaunchKernel(gridDimX)")
+    gridDimY = _s.UINT32.accept(gridDimY, "cuLaunchKernel(gridDimY)")
+    gridDimZ = _s.UINT32.accept(gridDimZ, "cuLaunchKernel(gridDimZ)")
+    blockDimX = _s.UINT32.accept(blockDimX, "cuLaunchKernel(blockDimX)")
+    blockDimY = _s.UINT32.accept(blockDimY, "cuLaunchKernel(blockDimY)")
+    blockDimZ = _s.UINT32.accept(blockDimZ, "cuLaunchKernel(blockDimZ)")
+    sharedMemBytes = _s.UINT32.accept(sharedMemBytes, "cuLaunchKernel(sharedMemBytes)")
+    hStream = _s.handle(CUstream, hStream, "cuLaunchKernel(hStream)", nullable=True)
+    c_extra = _s.extra(extra, "cuLaunchKernel(extra)")
+    c_kernelParams = _s.arguments(f, kernelParams, extra, "cuLaunchKernel(kernelParams)")
+    _work = _s.order(hStream, "cuLaunchKernel", reads=(f, *c_kernelParams.reads), writes=(*c_kernelParams.writes,))
+    _status = _lib.cuLaunchKernel(f.raw, gridDimX, gridDimY, gridDimZ, blockDimX, blockDimY, blockDimZ, sharedMemBytes, hStream.raw, c_kernelParams.cdata, c_extra.cdata)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cuLaunchKernel")
-    _lane = hStream._resource.timeline
-    _news = _lane.watched or f._resource.noted is not _lane
-    for _thing in c_kernelParams.things:
-        if _thing._resource.noted is not _lane:
-            _news = True
-    if _news:
-        _lane.use(f, *c_kernelParams.things)
-    else:
-        _lane.dirty = True
-    c_kernelParams.recycle()
 
 
-def cuLaunchKernelEx(
-    config: CUlaunchConfig,
-    f: CUfunction | CUkernel,
-    kernelParams: Sequence[Any] | None = None,
-    extra: _s.HostMemory | Sequence[Any] | None = None,
-) -> None:
+def cuLaunchKernelEx(config: CUlaunchConfig, f: CUfunction | CUkernel, kernelParams: Sequence[Any] | None = None, extra: HostMemory | Sequence[Any] | None = None) -> None:
     """CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction f, void **kernelParams,
         void **extra)
 
@@ -812,18 +628,15 @@ def cuLaunchKernelEx(
     Since CUDA 11.6.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC.html
     """
-    if _type(config) is not CUlaunchConfig or config._guard:
-        config = CUlaunchConfig._accept(config, "cuLaunchKernelEx(config)")
-    c_config = config._pass("cuLaunchKernelEx(config)")
-    if _type(f) is not CUfunction or not f._resource.live:
-        f = CUfunction._accept_launchable(f, "cuLaunchKernelEx(f)")
-    c_extra = _s.ABSENT if extra is None else _s.launches.extra(extra, "cuLaunchKernelEx(extra)")
-    c_kernelParams = f._pack(kernelParams, extra, "cuLaunchKernelEx(kernelParams)")
-    _status = _lib.cuLaunchKernelEx(c_config, f._address, c_kernelParams.cdata, c_extra.cdata)
+    config = _s.struct(CUlaunchConfig, config, "cuLaunchKernelEx(config)")
+    f = _s.launchable(CUfunction, f, "cuLaunchKernelEx(f)")
+    c_extra = _s.extra(extra, "cuLaunchKernelEx(extra)")
+    c_kernelParams = _s.arguments(f, kernelParams, extra, "cuLaunchKernelEx(kernelParams)")
+    _work = _s.order(config.hStream, "cuLaunchKernelEx", reads=(f, *c_kernelParams.reads), writes=(*_s.targets(config), *c_kernelParams.writes))
+    _status = _lib.cuLaunchKernelEx(_s.bytes_of(config), f.raw, c_kernelParams.cdata, c_extra.cdata)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cuLaunchKernelEx")
-    _s.lane_of(config.hStream).use(*config._targets(), f, *c_kernelParams.things)
-    c_kernelParams.recycle()
 
 
 def cuLaunchCooperativeKernel(
@@ -835,7 +648,7 @@ def cuLaunchCooperativeKernel(
     blockDimY: int,
     blockDimZ: int,
     sharedMemBytes: int,
-    hStream: CUstream | int | _s.SupportsStream | None,
+    hStream: CUstream | int | SupportsStream | None,
     kernelParams: Sequence[Any] | None = None,
 ) -> None:
     """CUresult cuLaunchCooperativeKernel(CUfunction f, unsigned int gridDimX, unsigned int gridDimY,
@@ -856,55 +669,21 @@ def cuLaunchCooperativeKernel(
     Since CUDA 9.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC.html
     """
-    if _type(f) is not CUfunction or not f._resource.live:
-        f = CUfunction._accept_launchable(f, "cuLaunchCooperativeKernel(f)")
-    if _type(gridDimX) is not int or not 0 <= gridDimX < 0x20000000:
-        gridDimX = _s.UINT32.accept(gridDimX, "cuLaunchCooperativeKernel(gridDimX)")
-    if _type(gridDimY) is not int or not 0 <= gridDimY < 0x20000000:
-        gridDimY = _s.UINT32.accept(gridDimY, "cuLaunchCooperativeKernel(gridDimY)")
-    if _type(gridDimZ) is not int or not 0 <= gridDimZ < 0x20000000:
-        gridDimZ = _s.UINT32.accept(gridDimZ, "cuLaunchCooperativeKernel(gridDimZ)")
-    if _type(blockDimX) is not int or not 0 <= blockDimX < 0x20000000:
-        blockDimX = _s.UINT32.accept(blockDimX, "cuLaunchCooperativeKernel(blockDimX)")
-    if _type(blockDimY) is not int or not 0 <= blockDimY < 0x20000000:
-        blockDimY = _s.UINT32.accept(blockDimY, "cuLaunchCooperativeKernel(blockDimY)")
-    if _type(blockDimZ) is not int or not 0 <= blockDimZ < 0x20000000:
-        blockDimZ = _s.UINT32.accept(blockDimZ, "cuLaunchCooperativeKernel(blockDimZ)")
-    if _type(sharedMemBytes) is not int or not 0 <= sharedMemBytes < 0x20000000:
-        sharedMemBytes = _s.UINT32.accept(
-            sharedMemBytes, "cuLaunchCooperativeKernel(sharedMemBytes)"
-        )
-    if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = (
-            CUstream._null
-            if hStream is None
-            else CUstream._accept(hStream, "cuLaunchCooperativeKernel(hStream)")
-        )
-    c_kernelParams = f._pack(kernelParams, None, "cuLaunchCooperativeKernel(kernelParams)")
-    _status = _lib.cuLaunchCooperativeKernel(
-        f._address,
-        gridDimX,
-        gridDimY,
-        gridDimZ,
-        blockDimX,
-        blockDimY,
-        blockDimZ,
-        sharedMemBytes,
-        hStream._address,
-        c_kernelParams.cdata,
-    )
+    f = _s.launchable(CUfunction, f, "cuLaunchCooperativeKernel(f)")
+    gridDimX = _s.UINT32.accept(gridDimX, "cuLaunchCooperativeKernel(gridDimX)")
+    gridDimY = _s.UINT32.accept(gridDimY, "cuLaunchCooperativeKernel(gridDimY)")
+    gridDimZ = _s.UINT32.accept(gridDimZ, "cuLaunchCooperativeKernel(gridDimZ)")
+    blockDimX = _s.UINT32.accept(blockDimX, "cuLaunchCooperativeKernel(blockDimX)")
+    blockDimY = _s.UINT32.accept(blockDimY, "cuLaunchCooperativeKernel(blockDimY)")
+    blockDimZ = _s.UINT32.accept(blockDimZ, "cuLaunchCooperativeKernel(blockDimZ)")
+    sharedMemBytes = _s.UINT32.accept(sharedMemBytes, "cuLaunchCooperativeKernel(sharedMemBytes)")
+    hStream = _s.handle(CUstream, hStream, "cuLaunchCooperativeKernel(hStream)", nullable=True)
+    c_kernelParams = _s.arguments(f, kernelParams, None, "cuLaunchCooperativeKernel(kernelParams)")
+    _work = _s.order(hStream, "cuLaunchCooperativeKernel", reads=(f, *c_kernelParams.reads), writes=(*c_kernelParams.writes,))
+    _status = _lib.cuLaunchCooperativeKernel(f.raw, gridDimX, gridDimY, gridDimZ, blockDimX, blockDimY, blockDimZ, sharedMemBytes, hStream.raw, c_kernelParams.cdata)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cuLaunchCooperativeKernel")
-    _lane = hStream._resource.timeline
-    _news = _lane.watched or f._resource.noted is not _lane
-    for _thing in c_kernelParams.things:
-        if _thing._resource.noted is not _lane:
-            _news = True
-    if _news:
-        _lane.use(f, *c_kernelParams.things)
-    else:
-        _lane.dirty = True
-    c_kernelParams.recycle()
 
 
 _library.instrument(

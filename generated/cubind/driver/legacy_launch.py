@@ -3,13 +3,12 @@
 
 from __future__ import annotations
 
-from builtins import type as _type
 from collections.abc import Sequence
+from typing import Any
 
-import cubind._support.launches  # noqa: F401
 from cubind import _support as _s
-from cubind._support import rules as _rules
-from cubind._typing import Any
+from cubind._support import HostMemory, SupportsStream
+from cubind._support.rules import driver as _driver_rules
 from cubind.driver._library import _lib, _library
 from cubind.driver.handles import CUfunction, CUkernel, CUstream, CUtexref
 
@@ -50,9 +49,7 @@ class CUDA_LAUNCH_PARAMS(_s.Struct, size=56, alignment=8):
 
     __slots__ = ()
 
-    function: _s.Field[CUfunction | None, CUfunction | CUkernel | None] = _s.Field(
-        0, _s.LaunchableKind(CUfunction)
-    )
+    function: _s.Field[CUfunction | None, CUfunction | CUkernel | None] = _s.Field(0, _s.LaunchableKind(CUfunction))
     gridDimX: _s.Field[int, int] = _s.Field(8, _s.UINT32)
     gridDimY: _s.Field[int, int] = _s.Field(12, _s.UINT32)
     gridDimZ: _s.Field[int, int] = _s.Field(16, _s.UINT32)
@@ -60,28 +57,22 @@ class CUDA_LAUNCH_PARAMS(_s.Struct, size=56, alignment=8):
     blockDimY: _s.Field[int, int] = _s.Field(24, _s.UINT32)
     blockDimZ: _s.Field[int, int] = _s.Field(28, _s.UINT32)
     sharedMemBytes: _s.Field[int, int] = _s.Field(32, _s.UINT32)
-    hStream: _s.Field[CUstream | None, CUstream | int | _s.SupportsStream | None] = _s.Field(
-        40, _s.HandleKind(CUstream)
-    )
-    kernelParams: _s.Field[tuple[Any, ...] | None, Sequence[Any] | None] = (
-        _s.launches.ArgumentsField(48, ("function",))
-    )
+    hStream: _s.Field[CUstream | None, CUstream | int | SupportsStream | None] = _s.Field(40, _s.HandleKind(CUstream))
+    kernelParams: _s.Field[tuple[Any, ...] | None, Sequence[Any] | None] = _s.ArgumentsField(48, ("function",))
 
 
 CUDA_LAUNCH_PARAMS_v1 = CUDA_LAUNCH_PARAMS
 
 
 class CUmultiDeviceLaunch_flags(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
     CUDA_COOPERATIVE_LAUNCH_MULTI_DEVICE_NO_PRE_LAUNCH_SYNC = 0x1
     CUDA_COOPERATIVE_LAUNCH_MULTI_DEVICE_NO_POST_LAUNCH_SYNC = 0x2
 
 
-CUDA_COOPERATIVE_LAUNCH_MULTI_DEVICE_NO_PRE_LAUNCH_SYNC = (
-    CUmultiDeviceLaunch_flags.CUDA_COOPERATIVE_LAUNCH_MULTI_DEVICE_NO_PRE_LAUNCH_SYNC
-)
-CUDA_COOPERATIVE_LAUNCH_MULTI_DEVICE_NO_POST_LAUNCH_SYNC = (
-    CUmultiDeviceLaunch_flags.CUDA_COOPERATIVE_LAUNCH_MULTI_DEVICE_NO_POST_LAUNCH_SYNC
-)
+CUDA_COOPERATIVE_LAUNCH_MULTI_DEVICE_NO_PRE_LAUNCH_SYNC = CUmultiDeviceLaunch_flags.CUDA_COOPERATIVE_LAUNCH_MULTI_DEVICE_NO_PRE_LAUNCH_SYNC
+CUDA_COOPERATIVE_LAUNCH_MULTI_DEVICE_NO_POST_LAUNCH_SYNC = CUmultiDeviceLaunch_flags.CUDA_COOPERATIVE_LAUNCH_MULTI_DEVICE_NO_POST_LAUNCH_SYNC
 
 
 def cuFuncSetBlockShape(hfunc: CUfunction, x: int, y: int, z: int) -> None:
@@ -95,15 +86,11 @@ def cuFuncSetBlockShape(hfunc: CUfunction, x: int, y: int, z: int) -> None:
     Since CUDA 2.0. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC__DEPRECATED.html
     """
-    if _type(hfunc) is not CUfunction or not hfunc._resource.live:
-        hfunc = CUfunction._accept(hfunc, "cuFuncSetBlockShape(hfunc)")
-    if _type(x) is not int or not 0 <= x < 0x20000000:
-        x = _s.INT32.accept(x, "cuFuncSetBlockShape(x)")
-    if _type(y) is not int or not 0 <= y < 0x20000000:
-        y = _s.INT32.accept(y, "cuFuncSetBlockShape(y)")
-    if _type(z) is not int or not 0 <= z < 0x20000000:
-        z = _s.INT32.accept(z, "cuFuncSetBlockShape(z)")
-    _status = _lib.cuFuncSetBlockShape(hfunc._address, x, y, z)
+    hfunc = _s.handle(CUfunction, hfunc, "cuFuncSetBlockShape(hfunc)")
+    x = _s.INT32.accept(x, "cuFuncSetBlockShape(x)")
+    y = _s.INT32.accept(y, "cuFuncSetBlockShape(y)")
+    z = _s.INT32.accept(z, "cuFuncSetBlockShape(z)")
+    _status = _lib.cuFuncSetBlockShape(hfunc.raw, x, y, z)
     if _status:
         raise _library.error(_status, "cuFuncSetBlockShape")
 
@@ -117,11 +104,9 @@ def cuFuncSetSharedSize(hfunc: CUfunction, bytes: int) -> None:
     Since CUDA 2.0. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC__DEPRECATED.html
     """
-    if _type(hfunc) is not CUfunction or not hfunc._resource.live:
-        hfunc = CUfunction._accept(hfunc, "cuFuncSetSharedSize(hfunc)")
-    if _type(bytes) is not int or not 0 <= bytes < 0x20000000:
-        bytes = _s.UINT32.accept(bytes, "cuFuncSetSharedSize(bytes)")
-    _status = _lib.cuFuncSetSharedSize(hfunc._address, bytes)
+    hfunc = _s.handle(CUfunction, hfunc, "cuFuncSetSharedSize(hfunc)")
+    bytes = _s.UINT32.accept(bytes, "cuFuncSetSharedSize(bytes)")
+    _status = _lib.cuFuncSetSharedSize(hfunc.raw, bytes)
     if _status:
         raise _library.error(_status, "cuFuncSetSharedSize")
 
@@ -135,11 +120,9 @@ def cuParamSetSize(hfunc: CUfunction, numbytes: int) -> None:
     Since CUDA 2.0. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC__DEPRECATED.html
     """
-    if _type(hfunc) is not CUfunction or not hfunc._resource.live:
-        hfunc = CUfunction._accept(hfunc, "cuParamSetSize(hfunc)")
-    if _type(numbytes) is not int or not 0 <= numbytes < 0x20000000:
-        numbytes = _s.UINT32.accept(numbytes, "cuParamSetSize(numbytes)")
-    _status = _lib.cuParamSetSize(hfunc._address, numbytes)
+    hfunc = _s.handle(CUfunction, hfunc, "cuParamSetSize(hfunc)")
+    numbytes = _s.UINT32.accept(numbytes, "cuParamSetSize(numbytes)")
+    _status = _lib.cuParamSetSize(hfunc.raw, numbytes)
     if _status:
         raise _library.error(_status, "cuParamSetSize")
 
@@ -154,13 +137,10 @@ def cuParamSeti(hfunc: CUfunction, offset: int, value: int) -> None:
     Since CUDA 2.0. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC__DEPRECATED.html
     """
-    if _type(hfunc) is not CUfunction or not hfunc._resource.live:
-        hfunc = CUfunction._accept(hfunc, "cuParamSeti(hfunc)")
-    if _type(offset) is not int or not 0 <= offset < 0x20000000:
-        offset = _s.INT32.accept(offset, "cuParamSeti(offset)")
-    if _type(value) is not int or not 0 <= value < 0x20000000:
-        value = _s.UINT32.accept(value, "cuParamSeti(value)")
-    _status = _lib.cuParamSeti(hfunc._address, offset, value)
+    hfunc = _s.handle(CUfunction, hfunc, "cuParamSeti(hfunc)")
+    offset = _s.INT32.accept(offset, "cuParamSeti(offset)")
+    value = _s.UINT32.accept(value, "cuParamSeti(value)")
+    _status = _lib.cuParamSeti(hfunc.raw, offset, value)
     if _status:
         raise _library.error(_status, "cuParamSeti")
 
@@ -175,19 +155,15 @@ def cuParamSetf(hfunc: CUfunction, offset: int, value: float) -> None:
     Since CUDA 2.0. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC__DEPRECATED.html
     """
-    if _type(hfunc) is not CUfunction or not hfunc._resource.live:
-        hfunc = CUfunction._accept(hfunc, "cuParamSetf(hfunc)")
-    if _type(offset) is not int or not 0 <= offset < 0x20000000:
-        offset = _s.INT32.accept(offset, "cuParamSetf(offset)")
+    hfunc = _s.handle(CUfunction, hfunc, "cuParamSetf(hfunc)")
+    offset = _s.INT32.accept(offset, "cuParamSetf(offset)")
     value = _s.FLOAT32.accept(value, "cuParamSetf(value)")
-    _status = _lib.cuParamSetf(hfunc._address, offset, value)
+    _status = _lib.cuParamSetf(hfunc.raw, offset, value)
     if _status:
         raise _library.error(_status, "cuParamSetf")
 
 
-def cuParamSetv(
-    hfunc: CUfunction, offset: int, ptr: _s.HostMemory | None, numbytes: int | None = None
-) -> None:
+def cuParamSetv(hfunc: CUfunction, offset: int, ptr: HostMemory | None, numbytes: int | None = None) -> None:
     """CUresult cuParamSetv(CUfunction hfunc, int offset, void *ptr, unsigned int numbytes)
 
     hfunc: CUfunction.
@@ -198,19 +174,12 @@ def cuParamSetv(
     Since CUDA 2.0. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC__DEPRECATED.html
     """
-    if _type(hfunc) is not CUfunction or not hfunc._resource.live:
-        hfunc = CUfunction._accept(hfunc, "cuParamSetv(hfunc)")
-    if _type(offset) is not int or not 0 <= offset < 0x20000000:
-        offset = _s.INT32.accept(offset, "cuParamSetv(offset)")
-    if _type(ptr) is not _s.HostPointer or not ptr._resource.live:
-        ptr = _s.host(_s.unless_empty(ptr), "cuParamSetv(ptr)")
-    if numbytes is None:
-        numbytes = ptr._whole("cuParamSetv(numbytes)")
-    if _type(numbytes) is not int or not 0 <= numbytes < 0x20000000:
-        numbytes = _s.UINT32.accept(numbytes, "cuParamSetv(numbytes)")
-    if ptr._nbytes < numbytes:
-        ptr._require(numbytes, "cuParamSetv(ptr)")
-    _status = _lib.cuParamSetv(hfunc._address, offset, ptr._address, numbytes)
+    hfunc = _s.handle(CUfunction, hfunc, "cuParamSetv(hfunc)")
+    offset = _s.INT32.accept(offset, "cuParamSetv(offset)")
+    ptr = _s.host(ptr, "cuParamSetv(ptr)", empty=True)
+    numbytes = _s.byte_count(_s.UINT32, numbytes, ptr, "cuParamSetv(numbytes)")
+    _s.require_bytes(ptr, numbytes, "cuParamSetv(ptr)")
+    _status = _lib.cuParamSetv(hfunc.raw, offset, ptr.raw, numbytes)
     if _status:
         raise _library.error(_status, "cuParamSetv")
 
@@ -223,12 +192,12 @@ def cuLaunch(f: CUfunction) -> None:
     Since CUDA 2.0. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC__DEPRECATED.html
     """
-    if _type(f) is not CUfunction or not f._resource.live:
-        f = CUfunction._accept(f, "cuLaunch(f)")
-    _status = _lib.cuLaunch(f._address)
+    f = _s.handle(CUfunction, f, "cuLaunch(f)")
+    _work = _s.order(None, "cuLaunch", reads=(f,), synchronous=True)
+    _status = _lib.cuLaunch(f.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cuLaunch")
-    _s.legacy_lane.use(f)
 
 
 def cuLaunchGrid(f: CUfunction, grid_width: int, grid_height: int) -> None:
@@ -241,24 +210,17 @@ def cuLaunchGrid(f: CUfunction, grid_width: int, grid_height: int) -> None:
     Since CUDA 2.0. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC__DEPRECATED.html
     """
-    if _type(f) is not CUfunction or not f._resource.live:
-        f = CUfunction._accept(f, "cuLaunchGrid(f)")
-    if _type(grid_width) is not int or not 0 <= grid_width < 0x20000000:
-        grid_width = _s.INT32.accept(grid_width, "cuLaunchGrid(grid_width)")
-    if _type(grid_height) is not int or not 0 <= grid_height < 0x20000000:
-        grid_height = _s.INT32.accept(grid_height, "cuLaunchGrid(grid_height)")
-    _status = _lib.cuLaunchGrid(f._address, grid_width, grid_height)
+    f = _s.handle(CUfunction, f, "cuLaunchGrid(f)")
+    grid_width = _s.INT32.accept(grid_width, "cuLaunchGrid(grid_width)")
+    grid_height = _s.INT32.accept(grid_height, "cuLaunchGrid(grid_height)")
+    _work = _s.order(None, "cuLaunchGrid", reads=(f,), synchronous=True)
+    _status = _lib.cuLaunchGrid(f.raw, grid_width, grid_height)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cuLaunchGrid")
-    _s.legacy_lane.use(f)
 
 
-def cuLaunchGridAsync(
-    f: CUfunction,
-    grid_width: int,
-    grid_height: int,
-    hStream: CUstream | int | _s.SupportsStream | None = None,
-) -> None:
+def cuLaunchGridAsync(f: CUfunction, grid_width: int, grid_height: int, hStream: CUstream | int | SupportsStream | None = None) -> None:
     """CUresult cuLaunchGridAsync(CUfunction f, int grid_width, int grid_height, CUstream hStream)
 
     f: CUfunction.
@@ -269,31 +231,21 @@ def cuLaunchGridAsync(
     Since CUDA 2.0. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC__DEPRECATED.html
     """
-    if _type(f) is not CUfunction or not f._resource.live:
-        f = CUfunction._accept(f, "cuLaunchGridAsync(f)")
-    if _type(grid_width) is not int or not 0 <= grid_width < 0x20000000:
-        grid_width = _s.INT32.accept(grid_width, "cuLaunchGridAsync(grid_width)")
-    if _type(grid_height) is not int or not 0 <= grid_height < 0x20000000:
-        grid_height = _s.INT32.accept(grid_height, "cuLaunchGridAsync(grid_height)")
-    if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = (
-            CUstream._null
-            if hStream is None
-            else CUstream._accept(hStream, "cuLaunchGridAsync(hStream)")
-        )
-    _status = _lib.cuLaunchGridAsync(f._address, grid_width, grid_height, hStream._address)
+    f = _s.handle(CUfunction, f, "cuLaunchGridAsync(f)")
+    grid_width = _s.INT32.accept(grid_width, "cuLaunchGridAsync(grid_width)")
+    grid_height = _s.INT32.accept(grid_height, "cuLaunchGridAsync(grid_height)")
+    hStream = _s.handle(CUstream, hStream, "cuLaunchGridAsync(hStream)", nullable=True)
+    _work = _s.order(hStream, "cuLaunchGridAsync", reads=(f,))
+    _status = _lib.cuLaunchGridAsync(f.raw, grid_width, grid_height, hStream.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cuLaunchGridAsync")
-    _lane = hStream._resource.timeline
-    if _lane.watched or f._resource.noted is not _lane:
-        _lane.use(f)
-    else:
-        _lane.dirty = True
 
 
-def cuLaunchCooperativeKernelMultiDevice(
-    launchParamsList: Sequence[CUDA_LAUNCH_PARAMS], flags: CUmultiDeviceLaunch_flags | int = 0
-) -> None:
+_cuLaunchCooperativeKernelMultiDevice_launchParamsList = _s.kind_of(CUDA_LAUNCH_PARAMS)
+
+
+def cuLaunchCooperativeKernelMultiDevice(launchParamsList: Sequence[CUDA_LAUNCH_PARAMS], flags: CUmultiDeviceLaunch_flags | int = 0) -> None:
     """CUresult cuLaunchCooperativeKernelMultiDevice(CUDA_LAUNCH_PARAMS *launchParamsList, unsigned
         int numDevices, unsigned int flags)
 
@@ -304,20 +256,13 @@ def cuLaunchCooperativeKernelMultiDevice(
     Since CUDA 9.0. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC__DEPRECATED.html
     """
-    c_launchParamsList = _s.array(
-        CUDA_LAUNCH_PARAMS._kind,
-        launchParamsList,
-        "cuLaunchCooperativeKernelMultiDevice(launchParamsList)",
-    )
-    if _type(flags) is not CUmultiDeviceLaunch_flags:
-        flags = CUmultiDeviceLaunch_flags._accept(
-            flags, "cuLaunchCooperativeKernelMultiDevice(flags)", _s.UINT32
-        )
+    c_launchParamsList = _s.array(_cuLaunchCooperativeKernelMultiDevice_launchParamsList, launchParamsList, "cuLaunchCooperativeKernelMultiDevice(launchParamsList)")
+    flags = _s.member(CUmultiDeviceLaunch_flags, flags, "cuLaunchCooperativeKernelMultiDevice(flags)", _s.UINT32)
     numDevices = c_launchParamsList.count
     _status = _lib.cuLaunchCooperativeKernelMultiDevice(c_launchParamsList.cdata, numDevices, flags)
     if _status:
         raise _library.error(_status, "cuLaunchCooperativeKernelMultiDevice")
-    _rules.launched_on_each(c_launchParamsList)
+    _driver_rules.launched_on_each(c_launchParamsList)
 
 
 def cuParamSetTexRef(hfunc: CUfunction, texunit: int, hTexRef: CUtexref) -> None:
@@ -330,13 +275,10 @@ def cuParamSetTexRef(hfunc: CUfunction, texunit: int, hTexRef: CUtexref) -> None
     Since CUDA 2.0. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC__DEPRECATED.html
     """
-    if _type(hfunc) is not CUfunction or not hfunc._resource.live:
-        hfunc = CUfunction._accept(hfunc, "cuParamSetTexRef(hfunc)")
-    if _type(texunit) is not int or not 0 <= texunit < 0x20000000:
-        texunit = _s.INT32.accept(texunit, "cuParamSetTexRef(texunit)")
-    if _type(hTexRef) is not CUtexref or not hTexRef._resource.live:
-        hTexRef = CUtexref._accept(hTexRef, "cuParamSetTexRef(hTexRef)")
-    _status = _lib.cuParamSetTexRef(hfunc._address, texunit, hTexRef._address)
+    hfunc = _s.handle(CUfunction, hfunc, "cuParamSetTexRef(hfunc)")
+    texunit = _s.INT32.accept(texunit, "cuParamSetTexRef(texunit)")
+    hTexRef = _s.handle(CUtexref, hTexRef, "cuParamSetTexRef(hTexRef)")
+    _status = _lib.cuParamSetTexRef(hfunc.raw, texunit, hTexRef.raw)
     if _status:
         raise _library.error(_status, "cuParamSetTexRef")
 

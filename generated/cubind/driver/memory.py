@@ -3,13 +3,13 @@
 
 from __future__ import annotations
 
-from builtins import type as _type
+from typing import NamedTuple
 
 from cubind import _support as _s
-from cubind._support import rules as _rules
-from cubind._typing import NamedTuple
+from cubind._support import DeviceMemory, HostMemory, HostPointer, SupportsStream
+from cubind._support.rules import memory as _memory_rules
 from cubind.driver._library import _lib, _library
-from cubind.driver.handles import CUcontext, CUmemoryPool, CUstream
+from cubind.driver.handles import CUcontext, CUdeviceptr, CUmemoryPool, CUstream
 
 __all__ = [
     "CU_MEMHOSTALLOC_DEVICEMAP",
@@ -72,6 +72,8 @@ __all__ = [
 
 
 class CUmemHostAlloc_flags(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
     CU_MEMHOSTALLOC_PORTABLE = 0x1
     CU_MEMHOSTALLOC_DEVICEMAP = 0x2
     CU_MEMHOSTALLOC_WRITECOMBINED = 0x4
@@ -83,6 +85,8 @@ CU_MEMHOSTALLOC_WRITECOMBINED = CUmemHostAlloc_flags.CU_MEMHOSTALLOC_WRITECOMBIN
 
 
 class CUmemAttach_flags(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
     CU_MEM_ATTACH_GLOBAL = 0x1
     CU_MEM_ATTACH_HOST = 0x2
     CU_MEM_ATTACH_SINGLE = 0x4
@@ -94,6 +98,8 @@ CU_MEM_ATTACH_SINGLE = CUmemAttach_flags.CU_MEM_ATTACH_SINGLE
 
 
 class CUmemHostRegister_flags(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
     CU_MEMHOSTREGISTER_PORTABLE = 0x1
     CU_MEMHOSTREGISTER_DEVICEMAP = 0x2
     CU_MEMHOSTREGISTER_IOMEMORY = 0x4
@@ -122,13 +128,13 @@ def cuMemGetInfo() -> cuMemGetInfoResult:
     """
     c_free = _s.new_cell(_s.UINT64.cell)
     c_total = _s.new_cell(_s.UINT64.cell)
-    _rules.measuring_memory("cuMemGetInfo")
+    _memory_rules.measuring_memory("cuMemGetInfo")
     _status = _lib.cuMemGetInfo_v2(c_free, c_total)
     if _status:
         raise _library.error(_status, "cuMemGetInfo")
     free = c_free[0]
     total = c_total[0]
-    return _s.named(cuMemGetInfoResult, (free, total))
+    return cuMemGetInfoResult(free, total)
 
 
 cuMemGetInfo_v2 = cuMemGetInfo
@@ -136,7 +142,7 @@ cuMemGetInfo_v2 = cuMemGetInfo
 _cuMemAlloc_cuMemFree = _s.Release(_library, "cuMemFree", "cuMemFree_v2", context=True)
 
 
-def cuMemAlloc(bytesize: int) -> _s.DevicePointer:
+def cuMemAlloc(bytesize: int) -> CUdeviceptr:
     """CUresult cuMemAlloc(CUdeviceptr *dptr, size_t bytesize)
 
     dptr: result, device memory, bytesize bytes, owned by the caller, released by cuMemFree, ends
@@ -146,15 +152,15 @@ def cuMemAlloc(bytesize: int) -> _s.DevicePointer:
     Since CUDA 3.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    c_dptr = _s.new_cell(_s.UINT64.cell)
-    if _type(bytesize) is not int or not 0 <= bytesize < 0x20000000:
-        bytesize = _s.UINT64.accept(bytesize, "cuMemAlloc(bytesize)")
-    _status = _lib.cuMemAlloc_v2(c_dptr, bytesize)
-    if _status and _s.reclaim(_status):
-        _status = _lib.cuMemAlloc_v2(c_dptr, bytesize)
+    bytesize = _s.UINT64.accept(bytesize, "cuMemAlloc(bytesize)")
+    dptr = _s.expect(CUdeviceptr, _cuMemAlloc_cuMemFree)
+    _status = _lib.cuMemAlloc_v2(_s.cell_of(dptr), bytesize)
+    if _s.reclaim(_status):
+        _status = _lib.cuMemAlloc_v2(_s.cell_of(dptr), bytesize)
+    _s.created(dptr, _status)
     if _status:
         raise _library.error(_status, "cuMemAlloc")
-    dptr = _s.DevicePointer._allocated(c_dptr[0], _cuMemAlloc_cuMemFree, nbytes=bytesize)
+    _s.sized(dptr, bytesize)
     return dptr
 
 
@@ -164,7 +170,7 @@ _cuMemAllocPitch_cuMemFree = _s.Release(_library, "cuMemFree", "cuMemFree_v2", c
 
 
 class cuMemAllocPitchResult(NamedTuple):
-    dptr: _s.DevicePointer
+    dptr: CUdeviceptr
     pPitch: int
 
 
@@ -182,30 +188,26 @@ def cuMemAllocPitch(WidthInBytes: int, Height: int, ElementSizeBytes: int) -> cu
     Since CUDA 3.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    c_dptr = _s.new_cell(_s.UINT64.cell)
     c_pPitch = _s.new_cell(_s.UINT64.cell)
-    if _type(WidthInBytes) is not int or not 0 <= WidthInBytes < 0x20000000:
-        WidthInBytes = _s.UINT64.accept(WidthInBytes, "cuMemAllocPitch(WidthInBytes)")
-    if _type(Height) is not int or not 0 <= Height < 0x20000000:
-        Height = _s.UINT64.accept(Height, "cuMemAllocPitch(Height)")
-    if _type(ElementSizeBytes) is not int or not 0 <= ElementSizeBytes < 0x20000000:
-        ElementSizeBytes = _s.UINT32.accept(ElementSizeBytes, "cuMemAllocPitch(ElementSizeBytes)")
-    _status = _lib.cuMemAllocPitch_v2(c_dptr, c_pPitch, WidthInBytes, Height, ElementSizeBytes)
-    if _status and _s.reclaim(_status):
-        _status = _lib.cuMemAllocPitch_v2(c_dptr, c_pPitch, WidthInBytes, Height, ElementSizeBytes)
+    WidthInBytes = _s.UINT64.accept(WidthInBytes, "cuMemAllocPitch(WidthInBytes)")
+    Height = _s.UINT64.accept(Height, "cuMemAllocPitch(Height)")
+    ElementSizeBytes = _s.UINT32.accept(ElementSizeBytes, "cuMemAllocPitch(ElementSizeBytes)")
+    dptr = _s.expect(CUdeviceptr, _cuMemAllocPitch_cuMemFree)
+    _status = _lib.cuMemAllocPitch_v2(_s.cell_of(dptr), c_pPitch, WidthInBytes, Height, ElementSizeBytes)
+    if _s.reclaim(_status):
+        _status = _lib.cuMemAllocPitch_v2(_s.cell_of(dptr), c_pPitch, WidthInBytes, Height, ElementSizeBytes)
+    _s.created(dptr, _status)
     if _status:
         raise _library.error(_status, "cuMemAllocPitch")
-    dptr = _s.DevicePointer._allocated(
-        c_dptr[0], _cuMemAllocPitch_cuMemFree, nbytes=_s.span(width=c_pPitch[0], height=Height)
-    )
+    _s.sized(dptr, _s.span(width=c_pPitch[0], height=Height))
     pPitch = c_pPitch[0]
-    return _s.named(cuMemAllocPitchResult, (dptr, pPitch))
+    return cuMemAllocPitchResult(dptr, pPitch)
 
 
 cuMemAllocPitch_v2 = cuMemAllocPitch
 
 
-def cuMemFree(dptr: _s.DevicePointer | int | None) -> None:
+def cuMemFree(dptr: CUdeviceptr | int | None) -> None:
     """CUresult cuMemFree(CUdeviceptr dptr)
 
     dptr: device memory or None, released by this call.
@@ -213,11 +215,10 @@ def cuMemFree(dptr: _s.DevicePointer | int | None) -> None:
     Since CUDA 3.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    if _type(dptr) is not _s.DevicePointer or not dptr._resource.live:
-        dptr = _s.for_release(_s.DevicePointer, dptr, "cuMemFree(dptr)")
+    dptr = _s.memory_to_release(CUdeviceptr, dptr, "cuMemFree(dptr)")
     _claim = _s.claim(dptr, "cuMemFree(dptr)")
-    _status = _lib.cuMemFree_v2(dptr._address)
-    _s.settle(_claim, _status)
+    _status = _lib.cuMemFree_v2(dptr.raw)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cuMemFree")
 
@@ -226,11 +227,11 @@ cuMemFree_v2 = cuMemFree
 
 
 class cuMemGetAddressRangeResult(NamedTuple):
-    pbase: _s.DevicePointer
+    pbase: CUdeviceptr
     psize: int
 
 
-def cuMemGetAddressRange(dptr: _s.DeviceMemory) -> cuMemGetAddressRangeResult:
+def cuMemGetAddressRange(dptr: DeviceMemory) -> cuMemGetAddressRangeResult:
     """CUresult cuMemGetAddressRange(CUdeviceptr *pbase, size_t *psize, CUdeviceptr dptr)
 
     pbase: result, device memory, psize bytes, borrowed, belongs to dptr.
@@ -242,14 +243,13 @@ def cuMemGetAddressRange(dptr: _s.DeviceMemory) -> cuMemGetAddressRangeResult:
     """
     c_pbase = _s.new_cell(_s.UINT64.cell)
     c_psize = _s.new_cell(_s.UINT64.cell)
-    if _type(dptr) is not _s.DevicePointer or not dptr._resource.live:
-        dptr = _s.device(dptr, "cuMemGetAddressRange(dptr)")
-    _status = _lib.cuMemGetAddressRange_v2(c_pbase, c_psize, dptr._address)
+    dptr = _s.device(dptr, "cuMemGetAddressRange(dptr)")
+    _status = _lib.cuMemGetAddressRange_v2(c_pbase, c_psize, dptr.raw)
     if _status:
         raise _library.error(_status, "cuMemGetAddressRange")
-    pbase = _s.DevicePointer._lend(c_pbase[0], _s.origin(dptr), c_psize[0])
+    pbase = _s.sized(_s.borrow(CUdeviceptr, c_pbase[0], _s.origin(dptr)), c_psize[0])
     psize = c_psize[0]
-    return _s.named(cuMemGetAddressRangeResult, (pbase, psize))
+    return cuMemGetAddressRangeResult(pbase, psize)
 
 
 cuMemGetAddressRange_v2 = cuMemGetAddressRange
@@ -257,7 +257,7 @@ cuMemGetAddressRange_v2 = cuMemGetAddressRange
 _cuMemAllocHost_cuMemFreeHost = _s.Release(_library, "cuMemFreeHost", "cuMemFreeHost", context=True)
 
 
-def cuMemAllocHost(bytesize: int) -> _s.HostPointer:
+def cuMemAllocHost(bytesize: int) -> HostPointer:
     """CUresult cuMemAllocHost(void **pp, size_t bytesize)
 
     pp: result, host memory, bytesize bytes, owned by the caller, released by cuMemFreeHost, ends
@@ -267,24 +267,22 @@ def cuMemAllocHost(bytesize: int) -> _s.HostPointer:
     Since CUDA 3.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    c_pp = _s.new_cell(_s.UINT64.cell)
-    if _type(bytesize) is not int or not 0 <= bytesize < 0x20000000:
-        bytesize = _s.UINT64.accept(bytesize, "cuMemAllocHost(bytesize)")
-    _status = _lib.cuMemAllocHost_v2(c_pp, bytesize)
-    if _status and _s.reclaim(_status):
-        _status = _lib.cuMemAllocHost_v2(c_pp, bytesize)
+    bytesize = _s.UINT64.accept(bytesize, "cuMemAllocHost(bytesize)")
+    pp = _s.expect(HostPointer, _cuMemAllocHost_cuMemFreeHost)
+    _status = _lib.cuMemAllocHost_v2(_s.cell_of(pp), bytesize)
+    if _s.reclaim(_status):
+        _status = _lib.cuMemAllocHost_v2(_s.cell_of(pp), bytesize)
+    _s.created(pp, _status)
     if _status:
         raise _library.error(_status, "cuMemAllocHost")
-    pp = _s.HostPointer._allocated(
-        c_pp[0], _cuMemAllocHost_cuMemFreeHost, nbytes=bytesize, visible=True
-    )
+    _s.sized(pp, bytesize, visible=True)
     return pp
 
 
 cuMemAllocHost_v2 = cuMemAllocHost
 
 
-def cuMemFreeHost(p: _s.HostPointer | int | None) -> None:
+def cuMemFreeHost(p: HostPointer | int | None) -> None:
     """CUresult cuMemFreeHost(void *p)
 
     p: host memory or None, released by this call.
@@ -292,11 +290,10 @@ def cuMemFreeHost(p: _s.HostPointer | int | None) -> None:
     Since CUDA 2.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    if _type(p) is not _s.HostPointer or not p._resource.live:
-        p = _s.for_release(_s.HostPointer, p, "cuMemFreeHost(p)")
+    p = _s.memory_to_release(HostPointer, p, "cuMemFreeHost(p)")
     _claim = _s.claim(p, "cuMemFreeHost(p)")
-    _status = _lib.cuMemFreeHost(p._address)
-    _s.settle(_claim, _status)
+    _status = _lib.cuMemFreeHost(p.raw)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cuMemFreeHost")
 
@@ -304,7 +301,7 @@ def cuMemFreeHost(p: _s.HostPointer | int | None) -> None:
 _cuMemHostAlloc_cuMemFreeHost = _s.Release(_library, "cuMemFreeHost", "cuMemFreeHost", context=True)
 
 
-def cuMemHostAlloc(bytesize: int, Flags: CUmemHostAlloc_flags | int = 0) -> _s.HostPointer:
+def cuMemHostAlloc(bytesize: int, Flags: CUmemHostAlloc_flags | int = 0) -> HostPointer:
     """CUresult cuMemHostAlloc(void **pp, size_t bytesize, unsigned int Flags)
 
     pp: result, host memory, bytesize bytes, owned by the caller, released by cuMemFreeHost, ends
@@ -315,23 +312,20 @@ def cuMemHostAlloc(bytesize: int, Flags: CUmemHostAlloc_flags | int = 0) -> _s.H
     Since CUDA 2.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    c_pp = _s.new_cell(_s.UINT64.cell)
-    if _type(bytesize) is not int or not 0 <= bytesize < 0x20000000:
-        bytesize = _s.UINT64.accept(bytesize, "cuMemHostAlloc(bytesize)")
-    if _type(Flags) is not CUmemHostAlloc_flags:
-        Flags = CUmemHostAlloc_flags._accept(Flags, "cuMemHostAlloc(Flags)", _s.UINT32)
-    _status = _lib.cuMemHostAlloc(c_pp, bytesize, Flags)
-    if _status and _s.reclaim(_status):
-        _status = _lib.cuMemHostAlloc(c_pp, bytesize, Flags)
+    bytesize = _s.UINT64.accept(bytesize, "cuMemHostAlloc(bytesize)")
+    Flags = _s.member(CUmemHostAlloc_flags, Flags, "cuMemHostAlloc(Flags)", _s.UINT32)
+    pp = _s.expect(HostPointer, _cuMemHostAlloc_cuMemFreeHost)
+    _status = _lib.cuMemHostAlloc(_s.cell_of(pp), bytesize, Flags)
+    if _s.reclaim(_status):
+        _status = _lib.cuMemHostAlloc(_s.cell_of(pp), bytesize, Flags)
+    _s.created(pp, _status)
     if _status:
         raise _library.error(_status, "cuMemHostAlloc")
-    pp = _s.HostPointer._allocated(
-        c_pp[0], _cuMemHostAlloc_cuMemFreeHost, nbytes=bytesize, visible=True
-    )
+    _s.sized(pp, bytesize, visible=True)
     return pp
 
 
-def cuMemHostGetDevicePointer(p: _s.HostMemory, Flags: int = 0) -> _s.DevicePointer:
+def cuMemHostGetDevicePointer(p: HostMemory, Flags: int = 0) -> CUdeviceptr:
     """CUresult cuMemHostGetDevicePointer(CUdeviceptr *pdptr, void *p, unsigned int Flags)
 
     pdptr: result, device memory, borrowed, belongs to p.
@@ -342,22 +336,20 @@ def cuMemHostGetDevicePointer(p: _s.HostMemory, Flags: int = 0) -> _s.DevicePoin
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
     c_pdptr = _s.new_cell(_s.UINT64.cell)
-    if _type(p) is not _s.HostPointer or not p._resource.live:
-        p = _s.host(p, "cuMemHostGetDevicePointer(p)")
-    if _type(Flags) is not int or not 0 <= Flags < 0x20000000:
-        Flags = _s.UINT32.accept(Flags, "cuMemHostGetDevicePointer(Flags)")
-    _status = _lib.cuMemHostGetDevicePointer_v2(c_pdptr, p._address, Flags)
+    p = _s.host(p, "cuMemHostGetDevicePointer(p)")
+    Flags = _s.UINT32.accept(Flags, "cuMemHostGetDevicePointer(Flags)")
+    _status = _lib.cuMemHostGetDevicePointer_v2(c_pdptr, p.raw, Flags)
     if _status:
         raise _library.error(_status, "cuMemHostGetDevicePointer")
-    pdptr = _s.DevicePointer._borrow(c_pdptr[0], _s.origin(p))
-    _rules.device_view(pdptr, p)
+    pdptr = _s.borrow(CUdeviceptr, c_pdptr[0], _s.origin(p))
+    _memory_rules.device_view(pdptr, p)
     return pdptr
 
 
 cuMemHostGetDevicePointer_v2 = cuMemHostGetDevicePointer
 
 
-def cuMemHostGetFlags(p: _s.HostMemory) -> CUmemHostAlloc_flags:
+def cuMemHostGetFlags(p: HostMemory) -> CUmemHostAlloc_flags:
     """CUresult cuMemHostGetFlags(unsigned int *pFlags, void *p)
 
     pFlags: result, CUmemHostAlloc_flags.
@@ -367,9 +359,8 @@ def cuMemHostGetFlags(p: _s.HostMemory) -> CUmemHostAlloc_flags:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
     c_pFlags = _s.new_cell(_s.UINT32.cell)
-    if _type(p) is not _s.HostPointer or not p._resource.live:
-        p = _s.host(p, "cuMemHostGetFlags(p)")
-    _status = _lib.cuMemHostGetFlags(c_pFlags, p._address)
+    p = _s.host(p, "cuMemHostGetFlags(p)")
+    _status = _lib.cuMemHostGetFlags(c_pFlags, p.raw)
     if _status:
         raise _library.error(_status, "cuMemHostGetFlags")
     pFlags = CUmemHostAlloc_flags(c_pFlags[0])
@@ -379,7 +370,7 @@ def cuMemHostGetFlags(p: _s.HostMemory) -> CUmemHostAlloc_flags:
 _cuMemAllocManaged_cuMemFree = _s.Release(_library, "cuMemFree", "cuMemFree_v2", context=True)
 
 
-def cuMemAllocManaged(bytesize: int, flags: CUmemAttach_flags | int) -> _s.DevicePointer:
+def cuMemAllocManaged(bytesize: int, flags: CUmemAttach_flags | int) -> CUdeviceptr:
     """CUresult cuMemAllocManaged(CUdeviceptr *dptr, size_t bytesize, unsigned int flags)
 
     dptr: result, host or device memory, bytesize bytes, owned by the caller, released by
@@ -390,25 +381,20 @@ def cuMemAllocManaged(bytesize: int, flags: CUmemAttach_flags | int) -> _s.Devic
     Since CUDA 6.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    c_dptr = _s.new_cell(_s.UINT64.cell)
-    if _type(bytesize) is not int or not 0 <= bytesize < 0x20000000:
-        bytesize = _s.UINT64.accept(bytesize, "cuMemAllocManaged(bytesize)")
-    if _type(flags) is not CUmemAttach_flags:
-        flags = CUmemAttach_flags._accept(flags, "cuMemAllocManaged(flags)", _s.UINT32)
-    _status = _lib.cuMemAllocManaged(c_dptr, bytesize, flags)
-    if _status and _s.reclaim(_status):
-        _status = _lib.cuMemAllocManaged(c_dptr, bytesize, flags)
+    bytesize = _s.UINT64.accept(bytesize, "cuMemAllocManaged(bytesize)")
+    flags = _s.member(CUmemAttach_flags, flags, "cuMemAllocManaged(flags)", _s.UINT32)
+    dptr = _s.expect(CUdeviceptr, _cuMemAllocManaged_cuMemFree)
+    _status = _lib.cuMemAllocManaged(_s.cell_of(dptr), bytesize, flags)
+    if _s.reclaim(_status):
+        _status = _lib.cuMemAllocManaged(_s.cell_of(dptr), bytesize, flags)
+    _s.created(dptr, _status)
     if _status:
         raise _library.error(_status, "cuMemAllocManaged")
-    dptr = _s.DevicePointer._allocated(
-        c_dptr[0], _cuMemAllocManaged_cuMemFree, nbytes=bytesize, visible=True
-    )
+    _s.sized(dptr, bytesize, visible=True)
     return dptr
 
 
-def cuMemHostRegister(
-    p: _s.HostMemory | None, bytesize: int | None = None, Flags: CUmemHostRegister_flags | int = 0
-) -> None:
+def cuMemHostRegister(p: HostMemory | None, bytesize: int | None = None, Flags: CUmemHostRegister_flags | int = 0) -> None:
     """CUresult cuMemHostRegister(void *p, size_t bytesize, unsigned int Flags)
 
     p: host memory, must hold bytesize bytes, kept alive until it is unregistered.
@@ -418,27 +404,21 @@ def cuMemHostRegister(
     Since CUDA 6.5.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    if _type(p) is not _s.HostPointer or not p._resource.live:
-        p = _s.host(_s.unless_empty(p), "cuMemHostRegister(p)")
-    if _type(Flags) is not CUmemHostRegister_flags:
-        Flags = CUmemHostRegister_flags._accept(Flags, "cuMemHostRegister(Flags)", _s.UINT32)
-    if bytesize is None:
-        bytesize = p._whole("cuMemHostRegister(bytesize)")
-    if _type(bytesize) is not int or not 0 <= bytesize < 0x20000000:
-        bytesize = _s.UINT64.accept(bytesize, "cuMemHostRegister(bytesize)")
-    if p._nbytes < bytesize:
-        p._require(bytesize, "cuMemHostRegister(p)")
-    _rules.registering(p, Flags, "cuMemHostRegister")
-    _status = _lib.cuMemHostRegister_v2(p._address, bytesize, Flags)
+    p = _s.host(p, "cuMemHostRegister(p)", empty=True)
+    Flags = _s.member(CUmemHostRegister_flags, Flags, "cuMemHostRegister(Flags)", _s.UINT32)
+    bytesize = _s.byte_count(_s.UINT64, bytesize, p, "cuMemHostRegister(bytesize)")
+    _s.require_bytes(p, bytesize, "cuMemHostRegister(p)")
+    _memory_rules.registering(p, Flags, "cuMemHostRegister")
+    _status = _lib.cuMemHostRegister_v2(p.raw, bytesize, Flags)
     if _status:
         raise _library.error(_status, "cuMemHostRegister")
-    _rules.registered(p, bytesize)
+    _memory_rules.registered(p, bytesize)
 
 
 cuMemHostRegister_v2 = cuMemHostRegister
 
 
-def cuMemHostUnregister(p: _s.HostMemory) -> None:
+def cuMemHostUnregister(p: HostMemory) -> None:
     """CUresult cuMemHostUnregister(void *p)
 
     p: host memory.
@@ -446,19 +426,14 @@ def cuMemHostUnregister(p: _s.HostMemory) -> None:
     Since CUDA 4.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    if _type(p) is not _s.HostPointer or not p._resource.live:
-        p = _s.host(p, "cuMemHostUnregister(p)")
-    with _rules.unregistering(p, "cuMemHostUnregister"):
-        _status = _lib.cuMemHostUnregister(p._address)
+    p = _s.host(p, "cuMemHostUnregister(p)")
+    with _memory_rules.unregistering(p, "cuMemHostUnregister"):
+        _status = _lib.cuMemHostUnregister(p.raw)
         if _status:
             raise _library.error(_status, "cuMemHostUnregister")
 
 
-def cuMemcpy(
-    dst: _s.HostMemory | _s.DeviceMemory | None,
-    src: _s.HostMemory | _s.DeviceMemory | None,
-    ByteCount: int,
-) -> None:
+def cuMemcpy(dst: HostMemory | DeviceMemory | None, src: HostMemory | DeviceMemory | None, ByteCount: int) -> None:
     """CUresult cuMemcpy(CUdeviceptr dst, CUdeviceptr src, size_t ByteCount)
 
     dst: host or device memory, written, must hold ByteCount bytes.
@@ -468,33 +443,17 @@ def cuMemcpy(
     Since CUDA 4.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    if (
-        _type(dst) is not _s.DevicePointer and (_type(dst) is not _s.HostPointer or dst._readonly)
-    ) or not dst._resource.live:
-        dst = _s.either(_s.unless_empty(dst), "cuMemcpy(dst)", writable=True)
-    if (
-        _type(src) is not _s.DevicePointer and _type(src) is not _s.HostPointer
-    ) or not src._resource.live:
-        src = _s.either(_s.unless_empty(src), "cuMemcpy(src)")
-    if _type(ByteCount) is not int or not 0 <= ByteCount < 0x20000000:
-        ByteCount = _s.UINT64.accept(ByteCount, "cuMemcpy(ByteCount)")
-    if dst._nbytes < ByteCount:
-        dst._require(ByteCount, "cuMemcpy(dst)")
-    if src._nbytes < ByteCount:
-        src._require(ByteCount, "cuMemcpy(src)")
-    _status = _lib.cuMemcpy(dst._address, src._address, ByteCount)
+    ByteCount = _s.UINT64.accept(ByteCount, "cuMemcpy(ByteCount)")
+    dst = _s.either(dst, "cuMemcpy(dst)", ByteCount, writable=True, empty=True)
+    src = _s.either(src, "cuMemcpy(src)", ByteCount, empty=True)
+    _work = _s.order(None, "cuMemcpy", reads=(src,), writes=(dst,), synchronous=True)
+    _status = _lib.cuMemcpy(dst.raw, src.raw, ByteCount)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cuMemcpy")
-    _s.legacy_lane.use(dst, src)
 
 
-def cuMemcpyPeer(
-    dstDevice: _s.DeviceMemory | None,
-    dstContext: CUcontext | None,
-    srcDevice: _s.DeviceMemory | None,
-    srcContext: CUcontext | None,
-    ByteCount: int,
-) -> None:
+def cuMemcpyPeer(dstDevice: DeviceMemory | None, dstContext: CUcontext | None, srcDevice: DeviceMemory | None, srcContext: CUcontext | None, ByteCount: int) -> None:
     """CUresult cuMemcpyPeer(CUdeviceptr dstDevice, CUcontext dstContext, CUdeviceptr srcDevice,
         CUcontext srcContext, size_t ByteCount)
 
@@ -507,31 +466,19 @@ def cuMemcpyPeer(
     Since CUDA 4.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    if _type(dstDevice) is not _s.DevicePointer or not dstDevice._resource.live:
-        dstDevice = _s.device(_s.unless_empty(dstDevice), "cuMemcpyPeer(dstDevice)", writable=True)
-    if _type(dstContext) is not CUcontext or not dstContext._resource.live:
-        dstContext = CUcontext._accept(dstContext, "cuMemcpyPeer(dstContext)", nullable=True)
-    if _type(srcDevice) is not _s.DevicePointer or not srcDevice._resource.live:
-        srcDevice = _s.device(_s.unless_empty(srcDevice), "cuMemcpyPeer(srcDevice)")
-    if _type(srcContext) is not CUcontext or not srcContext._resource.live:
-        srcContext = CUcontext._accept(srcContext, "cuMemcpyPeer(srcContext)", nullable=True)
-    if _type(ByteCount) is not int or not 0 <= ByteCount < 0x20000000:
-        ByteCount = _s.UINT64.accept(ByteCount, "cuMemcpyPeer(ByteCount)")
-    if dstDevice._nbytes < ByteCount:
-        dstDevice._require(ByteCount, "cuMemcpyPeer(dstDevice)")
-    if srcDevice._nbytes < ByteCount:
-        srcDevice._require(ByteCount, "cuMemcpyPeer(srcDevice)")
-    _status = _lib.cuMemcpyPeer(
-        dstDevice._address, dstContext._address, srcDevice._address, srcContext._address, ByteCount
-    )
+    dstContext = _s.handle(CUcontext, dstContext, "cuMemcpyPeer(dstContext)", nullable=True)
+    srcContext = _s.handle(CUcontext, srcContext, "cuMemcpyPeer(srcContext)", nullable=True)
+    ByteCount = _s.UINT64.accept(ByteCount, "cuMemcpyPeer(ByteCount)")
+    dstDevice = _s.device(dstDevice, "cuMemcpyPeer(dstDevice)", ByteCount, writable=True, empty=True)
+    srcDevice = _s.device(srcDevice, "cuMemcpyPeer(srcDevice)", ByteCount, empty=True)
+    _work = _s.order(None, "cuMemcpyPeer", reads=(dstContext, srcDevice, srcContext), writes=(dstDevice,), synchronous=True)
+    _status = _lib.cuMemcpyPeer(dstDevice.raw, dstContext.raw, srcDevice.raw, srcContext.raw, ByteCount)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cuMemcpyPeer")
-    _s.legacy_lane.use(dstDevice, dstContext, srcDevice, srcContext)
 
 
-def cuMemcpyHtoD(
-    dstDevice: _s.DeviceMemory | None, srcHost: _s.HostMemory | None, ByteCount: int | None = None
-) -> None:
+def cuMemcpyHtoD(dstDevice: DeviceMemory | None, srcHost: HostMemory | None, ByteCount: int | None = None) -> None:
     """CUresult cuMemcpyHtoD(CUdeviceptr dstDevice, const void *srcHost, size_t ByteCount)
 
     dstDevice: device memory, written, must hold ByteCount bytes.
@@ -541,30 +488,21 @@ def cuMemcpyHtoD(
     Since CUDA 3.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    if _type(dstDevice) is not _s.DevicePointer or not dstDevice._resource.live:
-        dstDevice = _s.device(_s.unless_empty(dstDevice), "cuMemcpyHtoD(dstDevice)", writable=True)
-    if _type(srcHost) is not _s.HostPointer or not srcHost._resource.live:
-        srcHost = _s.host(_s.unless_empty(srcHost), "cuMemcpyHtoD(srcHost)")
-    if ByteCount is None:
-        ByteCount = srcHost._whole("cuMemcpyHtoD(ByteCount)")
-    if _type(ByteCount) is not int or not 0 <= ByteCount < 0x20000000:
-        ByteCount = _s.UINT64.accept(ByteCount, "cuMemcpyHtoD(ByteCount)")
-    if dstDevice._nbytes < ByteCount:
-        dstDevice._require(ByteCount, "cuMemcpyHtoD(dstDevice)")
-    if srcHost._nbytes < ByteCount:
-        srcHost._require(ByteCount, "cuMemcpyHtoD(srcHost)")
-    _status = _lib.cuMemcpyHtoD_v2(dstDevice._address, srcHost._address, ByteCount)
+    srcHost = _s.host(srcHost, "cuMemcpyHtoD(srcHost)", empty=True)
+    ByteCount = _s.byte_count(_s.UINT64, ByteCount, srcHost, "cuMemcpyHtoD(ByteCount)")
+    dstDevice = _s.device(dstDevice, "cuMemcpyHtoD(dstDevice)", ByteCount, writable=True, empty=True)
+    _s.require_bytes(srcHost, ByteCount, "cuMemcpyHtoD(srcHost)")
+    _work = _s.order(None, "cuMemcpyHtoD", reads=(srcHost,), writes=(dstDevice,), synchronous=True)
+    _status = _lib.cuMemcpyHtoD_v2(dstDevice.raw, srcHost.raw, ByteCount)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cuMemcpyHtoD")
-    _s.legacy_lane.use(dstDevice)
 
 
 cuMemcpyHtoD_v2 = cuMemcpyHtoD
 
 
-def cuMemcpyDtoH(
-    dstHost: _s.HostMemory | None, srcDevice: _s.DeviceMemory | None, ByteCount: int | None = None
-) -> None:
+def cuMemcpyDtoH(dstHost: HostMemory | None, srcDevice: DeviceMemory | None, ByteCount: int | None = None) -> None:
     """CUresult cuMemcpyDtoH(void *dstHost, CUdeviceptr srcDevice, size_t ByteCount)
 
     dstHost: host memory, written, must hold ByteCount bytes.
@@ -574,30 +512,21 @@ def cuMemcpyDtoH(
     Since CUDA 3.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    if _type(dstHost) is not _s.HostPointer or not dstHost._resource.live or dstHost._readonly:
-        dstHost = _s.host(_s.unless_empty(dstHost), "cuMemcpyDtoH(dstHost)", writable=True)
-    if _type(srcDevice) is not _s.DevicePointer or not srcDevice._resource.live:
-        srcDevice = _s.device(_s.unless_empty(srcDevice), "cuMemcpyDtoH(srcDevice)")
-    if ByteCount is None:
-        ByteCount = dstHost._whole("cuMemcpyDtoH(ByteCount)")
-    if _type(ByteCount) is not int or not 0 <= ByteCount < 0x20000000:
-        ByteCount = _s.UINT64.accept(ByteCount, "cuMemcpyDtoH(ByteCount)")
-    if dstHost._nbytes < ByteCount:
-        dstHost._require(ByteCount, "cuMemcpyDtoH(dstHost)")
-    if srcDevice._nbytes < ByteCount:
-        srcDevice._require(ByteCount, "cuMemcpyDtoH(srcDevice)")
-    _status = _lib.cuMemcpyDtoH_v2(dstHost._address, srcDevice._address, ByteCount)
+    dstHost = _s.host(dstHost, "cuMemcpyDtoH(dstHost)", writable=True, empty=True)
+    ByteCount = _s.byte_count(_s.UINT64, ByteCount, dstHost, "cuMemcpyDtoH(ByteCount)")
+    _s.require_bytes(dstHost, ByteCount, "cuMemcpyDtoH(dstHost)")
+    srcDevice = _s.device(srcDevice, "cuMemcpyDtoH(srcDevice)", ByteCount, empty=True)
+    _work = _s.order(None, "cuMemcpyDtoH", reads=(srcDevice,), writes=(dstHost,), synchronous=True)
+    _status = _lib.cuMemcpyDtoH_v2(dstHost.raw, srcDevice.raw, ByteCount)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cuMemcpyDtoH")
-    _s.legacy_lane.use(srcDevice)
 
 
 cuMemcpyDtoH_v2 = cuMemcpyDtoH
 
 
-def cuMemcpyDtoD(
-    dstDevice: _s.DeviceMemory | None, srcDevice: _s.DeviceMemory | None, ByteCount: int
-) -> None:
+def cuMemcpyDtoD(dstDevice: DeviceMemory | None, srcDevice: DeviceMemory | None, ByteCount: int) -> None:
     """CUresult cuMemcpyDtoD(CUdeviceptr dstDevice, CUdeviceptr srcDevice, size_t ByteCount)
 
     dstDevice: device memory, written, must hold ByteCount bytes.
@@ -607,31 +536,20 @@ def cuMemcpyDtoD(
     Since CUDA 3.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    if _type(dstDevice) is not _s.DevicePointer or not dstDevice._resource.live:
-        dstDevice = _s.device(_s.unless_empty(dstDevice), "cuMemcpyDtoD(dstDevice)", writable=True)
-    if _type(srcDevice) is not _s.DevicePointer or not srcDevice._resource.live:
-        srcDevice = _s.device(_s.unless_empty(srcDevice), "cuMemcpyDtoD(srcDevice)")
-    if _type(ByteCount) is not int or not 0 <= ByteCount < 0x20000000:
-        ByteCount = _s.UINT64.accept(ByteCount, "cuMemcpyDtoD(ByteCount)")
-    if dstDevice._nbytes < ByteCount:
-        dstDevice._require(ByteCount, "cuMemcpyDtoD(dstDevice)")
-    if srcDevice._nbytes < ByteCount:
-        srcDevice._require(ByteCount, "cuMemcpyDtoD(srcDevice)")
-    _status = _lib.cuMemcpyDtoD_v2(dstDevice._address, srcDevice._address, ByteCount)
+    ByteCount = _s.UINT64.accept(ByteCount, "cuMemcpyDtoD(ByteCount)")
+    dstDevice = _s.device(dstDevice, "cuMemcpyDtoD(dstDevice)", ByteCount, writable=True, empty=True)
+    srcDevice = _s.device(srcDevice, "cuMemcpyDtoD(srcDevice)", ByteCount, empty=True)
+    _work = _s.order(None, "cuMemcpyDtoD", reads=(srcDevice,), writes=(dstDevice,), synchronous=True)
+    _status = _lib.cuMemcpyDtoD_v2(dstDevice.raw, srcDevice.raw, ByteCount)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cuMemcpyDtoD")
-    _s.legacy_lane.use(dstDevice, srcDevice)
 
 
 cuMemcpyDtoD_v2 = cuMemcpyDtoD
 
 
-def cuMemcpyAsync(
-    dst: _s.HostMemory | _s.DeviceMemory | None,
-    src: _s.HostMemory | _s.DeviceMemory | None,
-    ByteCount: int,
-    hStream: CUstream | int | _s.SupportsStream | None = None,
-) -> None:
+def cuMemcpyAsync(dst: HostMemory | DeviceMemory | None, src: HostMemory | DeviceMemory | None, ByteCount: int, hStream: CUstream | int | SupportsStream | None = None) -> None:
     """CUresult cuMemcpyAsync(CUdeviceptr dst, CUdeviceptr src, size_t ByteCount, CUstream hStream)
 
     dst: host or device memory, written, must hold ByteCount bytes.
@@ -642,43 +560,19 @@ def cuMemcpyAsync(
     Since CUDA 4.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    if (
-        _type(dst) is not _s.DevicePointer and (_type(dst) is not _s.HostPointer or dst._readonly)
-    ) or not dst._resource.live:
-        dst = _s.either(_s.unless_empty(dst), "cuMemcpyAsync(dst)", writable=True)
-    if (
-        _type(src) is not _s.DevicePointer and _type(src) is not _s.HostPointer
-    ) or not src._resource.live:
-        src = _s.either(_s.unless_empty(src), "cuMemcpyAsync(src)")
-    if _type(ByteCount) is not int or not 0 <= ByteCount < 0x20000000:
-        ByteCount = _s.UINT64.accept(ByteCount, "cuMemcpyAsync(ByteCount)")
-    if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = (
-            CUstream._null
-            if hStream is None
-            else CUstream._accept(hStream, "cuMemcpyAsync(hStream)")
-        )
-    if dst._nbytes < ByteCount:
-        dst._require(ByteCount, "cuMemcpyAsync(dst)")
-    if src._nbytes < ByteCount:
-        src._require(ByteCount, "cuMemcpyAsync(src)")
-    _status = _lib.cuMemcpyAsync(dst._address, src._address, ByteCount, hStream._address)
+    ByteCount = _s.UINT64.accept(ByteCount, "cuMemcpyAsync(ByteCount)")
+    hStream = _s.handle(CUstream, hStream, "cuMemcpyAsync(hStream)", nullable=True)
+    dst = _s.either(dst, "cuMemcpyAsync(dst)", ByteCount, writable=True, empty=True)
+    src = _s.either(src, "cuMemcpyAsync(src)", ByteCount, empty=True)
+    _work = _s.order(hStream, "cuMemcpyAsync", reads=(src,), writes=(dst,))
+    _status = _lib.cuMemcpyAsync(dst.raw, src.raw, ByteCount, hStream.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cuMemcpyAsync")
-    _lane = hStream._resource.timeline
-    if _lane.watched or dst._resource.noted is not _lane or src._resource.noted is not _lane:
-        _lane.use(dst, src)
-    else:
-        _lane.dirty = True
 
 
 def cuMemcpyPeerAsync(
-    dstDevice: _s.DeviceMemory | None,
-    dstContext: CUcontext | None,
-    srcDevice: _s.DeviceMemory | None,
-    srcContext: CUcontext | None,
-    ByteCount: int,
-    hStream: CUstream | int | _s.SupportsStream | None = None,
+    dstDevice: DeviceMemory | None, dstContext: CUcontext | None, srcDevice: DeviceMemory | None, srcContext: CUcontext | None, ByteCount: int, hStream: CUstream | int | SupportsStream | None = None
 ) -> None:
     """CUresult cuMemcpyPeerAsync(CUdeviceptr dstDevice, CUcontext dstContext, CUdeviceptr srcDevice,
         CUcontext srcContext, size_t ByteCount, CUstream hStream)
@@ -693,57 +587,20 @@ def cuMemcpyPeerAsync(
     Since CUDA 4.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    if _type(dstDevice) is not _s.DevicePointer or not dstDevice._resource.live:
-        dstDevice = _s.device(
-            _s.unless_empty(dstDevice), "cuMemcpyPeerAsync(dstDevice)", writable=True
-        )
-    if _type(dstContext) is not CUcontext or not dstContext._resource.live:
-        dstContext = CUcontext._accept(dstContext, "cuMemcpyPeerAsync(dstContext)", nullable=True)
-    if _type(srcDevice) is not _s.DevicePointer or not srcDevice._resource.live:
-        srcDevice = _s.device(_s.unless_empty(srcDevice), "cuMemcpyPeerAsync(srcDevice)")
-    if _type(srcContext) is not CUcontext or not srcContext._resource.live:
-        srcContext = CUcontext._accept(srcContext, "cuMemcpyPeerAsync(srcContext)", nullable=True)
-    if _type(ByteCount) is not int or not 0 <= ByteCount < 0x20000000:
-        ByteCount = _s.UINT64.accept(ByteCount, "cuMemcpyPeerAsync(ByteCount)")
-    if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = (
-            CUstream._null
-            if hStream is None
-            else CUstream._accept(hStream, "cuMemcpyPeerAsync(hStream)")
-        )
-    if dstDevice._nbytes < ByteCount:
-        dstDevice._require(ByteCount, "cuMemcpyPeerAsync(dstDevice)")
-    if srcDevice._nbytes < ByteCount:
-        srcDevice._require(ByteCount, "cuMemcpyPeerAsync(srcDevice)")
-    _status = _lib.cuMemcpyPeerAsync(
-        dstDevice._address,
-        dstContext._address,
-        srcDevice._address,
-        srcContext._address,
-        ByteCount,
-        hStream._address,
-    )
+    dstContext = _s.handle(CUcontext, dstContext, "cuMemcpyPeerAsync(dstContext)", nullable=True)
+    srcContext = _s.handle(CUcontext, srcContext, "cuMemcpyPeerAsync(srcContext)", nullable=True)
+    ByteCount = _s.UINT64.accept(ByteCount, "cuMemcpyPeerAsync(ByteCount)")
+    hStream = _s.handle(CUstream, hStream, "cuMemcpyPeerAsync(hStream)", nullable=True)
+    dstDevice = _s.device(dstDevice, "cuMemcpyPeerAsync(dstDevice)", ByteCount, writable=True, empty=True)
+    srcDevice = _s.device(srcDevice, "cuMemcpyPeerAsync(srcDevice)", ByteCount, empty=True)
+    _work = _s.order(hStream, "cuMemcpyPeerAsync", reads=(dstContext, srcDevice, srcContext), writes=(dstDevice,))
+    _status = _lib.cuMemcpyPeerAsync(dstDevice.raw, dstContext.raw, srcDevice.raw, srcContext.raw, ByteCount, hStream.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cuMemcpyPeerAsync")
-    _lane = hStream._resource.timeline
-    if (
-        _lane.watched
-        or dstDevice._resource.noted is not _lane
-        or dstContext._resource.noted is not _lane
-        or srcDevice._resource.noted is not _lane
-        or srcContext._resource.noted is not _lane
-    ):
-        _lane.use(dstDevice, dstContext, srcDevice, srcContext)
-    else:
-        _lane.dirty = True
 
 
-def cuMemcpyHtoDAsync(
-    dstDevice: _s.DeviceMemory | None,
-    srcHost: _s.HostMemory | None,
-    ByteCount: int | None = None,
-    hStream: CUstream | int | _s.SupportsStream | None = None,
-) -> None:
+def cuMemcpyHtoDAsync(dstDevice: DeviceMemory | None, srcHost: HostMemory | None, ByteCount: int | None = None, hStream: CUstream | int | SupportsStream | None = None) -> None:
     """CUresult cuMemcpyHtoDAsync(CUdeviceptr dstDevice, const void *srcHost, size_t ByteCount,
         CUstream hStream)
 
@@ -755,51 +612,22 @@ def cuMemcpyHtoDAsync(
     Since CUDA 3.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    if _type(dstDevice) is not _s.DevicePointer or not dstDevice._resource.live:
-        dstDevice = _s.device(
-            _s.unless_empty(dstDevice), "cuMemcpyHtoDAsync(dstDevice)", writable=True
-        )
-    if _type(srcHost) is not _s.HostPointer or not srcHost._resource.live:
-        srcHost = _s.host(_s.unless_empty(srcHost), "cuMemcpyHtoDAsync(srcHost)")
-    if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = (
-            CUstream._null
-            if hStream is None
-            else CUstream._accept(hStream, "cuMemcpyHtoDAsync(hStream)")
-        )
-    if ByteCount is None:
-        ByteCount = srcHost._whole("cuMemcpyHtoDAsync(ByteCount)")
-    if _type(ByteCount) is not int or not 0 <= ByteCount < 0x20000000:
-        ByteCount = _s.UINT64.accept(ByteCount, "cuMemcpyHtoDAsync(ByteCount)")
-    if dstDevice._nbytes < ByteCount:
-        dstDevice._require(ByteCount, "cuMemcpyHtoDAsync(dstDevice)")
-    if srcHost._nbytes < ByteCount:
-        srcHost._require(ByteCount, "cuMemcpyHtoDAsync(srcHost)")
-    _status = _lib.cuMemcpyHtoDAsync_v2(
-        dstDevice._address, srcHost._address, ByteCount, hStream._address
-    )
+    srcHost = _s.host(srcHost, "cuMemcpyHtoDAsync(srcHost)", empty=True)
+    hStream = _s.handle(CUstream, hStream, "cuMemcpyHtoDAsync(hStream)", nullable=True)
+    ByteCount = _s.byte_count(_s.UINT64, ByteCount, srcHost, "cuMemcpyHtoDAsync(ByteCount)")
+    dstDevice = _s.device(dstDevice, "cuMemcpyHtoDAsync(dstDevice)", ByteCount, writable=True, empty=True)
+    _s.require_bytes(srcHost, ByteCount, "cuMemcpyHtoDAsync(srcHost)")
+    _work = _s.order(hStream, "cuMemcpyHtoDAsync", reads=(srcHost,), writes=(dstDevice,))
+    _status = _lib.cuMemcpyHtoDAsync_v2(dstDevice.raw, srcHost.raw, ByteCount, hStream.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cuMemcpyHtoDAsync")
-    _lane = hStream._resource.timeline
-    if (
-        _lane.watched
-        or dstDevice._resource.noted is not _lane
-        or srcHost._resource.noted is not _lane
-    ):
-        _lane.use(dstDevice, srcHost)
-    else:
-        _lane.dirty = True
 
 
 cuMemcpyHtoDAsync_v2 = cuMemcpyHtoDAsync
 
 
-def cuMemcpyDtoHAsync(
-    dstHost: _s.HostMemory | None,
-    srcDevice: _s.DeviceMemory | None,
-    ByteCount: int | None = None,
-    hStream: CUstream | int | _s.SupportsStream | None = None,
-) -> None:
+def cuMemcpyDtoHAsync(dstHost: HostMemory | None, srcDevice: DeviceMemory | None, ByteCount: int | None = None, hStream: CUstream | int | SupportsStream | None = None) -> None:
     """CUresult cuMemcpyDtoHAsync(void *dstHost, CUdeviceptr srcDevice, size_t ByteCount, CUstream
         hStream)
 
@@ -811,49 +639,22 @@ def cuMemcpyDtoHAsync(
     Since CUDA 3.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    if _type(dstHost) is not _s.HostPointer or not dstHost._resource.live or dstHost._readonly:
-        dstHost = _s.host(_s.unless_empty(dstHost), "cuMemcpyDtoHAsync(dstHost)", writable=True)
-    if _type(srcDevice) is not _s.DevicePointer or not srcDevice._resource.live:
-        srcDevice = _s.device(_s.unless_empty(srcDevice), "cuMemcpyDtoHAsync(srcDevice)")
-    if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = (
-            CUstream._null
-            if hStream is None
-            else CUstream._accept(hStream, "cuMemcpyDtoHAsync(hStream)")
-        )
-    if ByteCount is None:
-        ByteCount = dstHost._whole("cuMemcpyDtoHAsync(ByteCount)")
-    if _type(ByteCount) is not int or not 0 <= ByteCount < 0x20000000:
-        ByteCount = _s.UINT64.accept(ByteCount, "cuMemcpyDtoHAsync(ByteCount)")
-    if dstHost._nbytes < ByteCount:
-        dstHost._require(ByteCount, "cuMemcpyDtoHAsync(dstHost)")
-    if srcDevice._nbytes < ByteCount:
-        srcDevice._require(ByteCount, "cuMemcpyDtoHAsync(srcDevice)")
-    _status = _lib.cuMemcpyDtoHAsync_v2(
-        dstHost._address, srcDevice._address, ByteCount, hStream._address
-    )
+    dstHost = _s.host(dstHost, "cuMemcpyDtoHAsync(dstHost)", writable=True, empty=True)
+    hStream = _s.handle(CUstream, hStream, "cuMemcpyDtoHAsync(hStream)", nullable=True)
+    ByteCount = _s.byte_count(_s.UINT64, ByteCount, dstHost, "cuMemcpyDtoHAsync(ByteCount)")
+    _s.require_bytes(dstHost, ByteCount, "cuMemcpyDtoHAsync(dstHost)")
+    srcDevice = _s.device(srcDevice, "cuMemcpyDtoHAsync(srcDevice)", ByteCount, empty=True)
+    _work = _s.order(hStream, "cuMemcpyDtoHAsync", reads=(srcDevice,), writes=(dstHost,))
+    _status = _lib.cuMemcpyDtoHAsync_v2(dstHost.raw, srcDevice.raw, ByteCount, hStream.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cuMemcpyDtoHAsync")
-    _lane = hStream._resource.timeline
-    if (
-        _lane.watched
-        or dstHost._resource.noted is not _lane
-        or srcDevice._resource.noted is not _lane
-    ):
-        _lane.use(dstHost, srcDevice)
-    else:
-        _lane.dirty = True
 
 
 cuMemcpyDtoHAsync_v2 = cuMemcpyDtoHAsync
 
 
-def cuMemcpyDtoDAsync(
-    dstDevice: _s.DeviceMemory | None,
-    srcDevice: _s.DeviceMemory | None,
-    ByteCount: int,
-    hStream: CUstream | int | _s.SupportsStream | None = None,
-) -> None:
+def cuMemcpyDtoDAsync(dstDevice: DeviceMemory | None, srcDevice: DeviceMemory | None, ByteCount: int, hStream: CUstream | int | SupportsStream | None = None) -> None:
     """CUresult cuMemcpyDtoDAsync(CUdeviceptr dstDevice, CUdeviceptr srcDevice, size_t ByteCount,
         CUstream hStream)
 
@@ -865,47 +666,21 @@ def cuMemcpyDtoDAsync(
     Since CUDA 3.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    if _type(dstDevice) is not _s.DevicePointer or not dstDevice._resource.live:
-        dstDevice = _s.device(
-            _s.unless_empty(dstDevice), "cuMemcpyDtoDAsync(dstDevice)", writable=True
-        )
-    if _type(srcDevice) is not _s.DevicePointer or not srcDevice._resource.live:
-        srcDevice = _s.device(_s.unless_empty(srcDevice), "cuMemcpyDtoDAsync(srcDevice)")
-    if _type(ByteCount) is not int or not 0 <= ByteCount < 0x20000000:
-        ByteCount = _s.UINT64.accept(ByteCount, "cuMemcpyDtoDAsync(ByteCount)")
-    if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = (
-            CUstream._null
-            if hStream is None
-            else CUstream._accept(hStream, "cuMemcpyDtoDAsync(hStream)")
-        )
-    if dstDevice._nbytes < ByteCount:
-        dstDevice._require(ByteCount, "cuMemcpyDtoDAsync(dstDevice)")
-    if srcDevice._nbytes < ByteCount:
-        srcDevice._require(ByteCount, "cuMemcpyDtoDAsync(srcDevice)")
-    _status = _lib.cuMemcpyDtoDAsync_v2(
-        dstDevice._address, srcDevice._address, ByteCount, hStream._address
-    )
+    ByteCount = _s.UINT64.accept(ByteCount, "cuMemcpyDtoDAsync(ByteCount)")
+    hStream = _s.handle(CUstream, hStream, "cuMemcpyDtoDAsync(hStream)", nullable=True)
+    dstDevice = _s.device(dstDevice, "cuMemcpyDtoDAsync(dstDevice)", ByteCount, writable=True, empty=True)
+    srcDevice = _s.device(srcDevice, "cuMemcpyDtoDAsync(srcDevice)", ByteCount, empty=True)
+    _work = _s.order(hStream, "cuMemcpyDtoDAsync", reads=(srcDevice,), writes=(dstDevice,))
+    _status = _lib.cuMemcpyDtoDAsync_v2(dstDevice.raw, srcDevice.raw, ByteCount, hStream.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cuMemcpyDtoDAsync")
-    _lane = hStream._resource.timeline
-    if (
-        _lane.watched
-        or dstDevice._resource.noted is not _lane
-        or srcDevice._resource.noted is not _lane
-    ):
-        _lane.use(dstDevice, srcDevice)
-    else:
-        _lane.dirty = True
 
 
 cuMemcpyDtoDAsync_v2 = cuMemcpyDtoDAsync
 
 
-def cuMemFreeAsync(
-    dptr: _s.DevicePointer | int | None,
-    hStream: CUstream | int | _s.SupportsStream | None = _s.HOME,
-) -> None:
+def cuMemFreeAsync(dptr: CUdeviceptr | int | None, hStream: CUstream | int | SupportsStream | None = _s.ALLOCATING) -> None:
     """CUresult cuMemFreeAsync(CUdeviceptr dptr, CUstream hStream)
 
     dptr: device memory or None, released by this call.
@@ -914,29 +689,19 @@ def cuMemFreeAsync(
     Since CUDA 11.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MALLOC__ASYNC.html
     """
-    if _type(dptr) is not _s.DevicePointer or not dptr._resource.live:
-        dptr = _s.for_release(_s.DevicePointer, dptr, "cuMemFreeAsync(dptr)")
-    if hStream is _s.HOME:
-        hStream = _s.home_stream(CUstream, dptr)
-    if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = (
-            CUstream._null
-            if hStream is None
-            else CUstream._accept(hStream, "cuMemFreeAsync(hStream)")
-        )
-    _claim = _s.claim(dptr, "cuMemFreeAsync(dptr)", hStream._resource.timeline)
-    _status = _lib.cuMemFreeAsync(dptr._address, hStream._address)
-    _s.settle(_claim, _status)
+    dptr = _s.memory_to_release(CUdeviceptr, dptr, "cuMemFreeAsync(dptr)")
+    hStream = _s.handle(CUstream, _s.or_allocating(hStream, dptr), "cuMemFreeAsync(hStream)", nullable=True)
+    _claim = _s.claim(dptr, "cuMemFreeAsync(dptr)", hStream)
+    _status = _lib.cuMemFreeAsync(dptr.raw, hStream.raw)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cuMemFreeAsync")
 
 
-_cuMemAllocAsync_cuMemFreeAsync = _s.Release(_library, "cuMemFreeAsync", "cuMemFreeAsync")
+_cuMemAllocAsync_cuMemFreeAsync = _s.OrderedRelease(_library, "cuMemFreeAsync", "cuMemFreeAsync")
 
 
-def cuMemAllocAsync(
-    bytesize: int, hStream: CUstream | int | _s.SupportsStream | None = None
-) -> _s.DevicePointer:
+def cuMemAllocAsync(bytesize: int, hStream: CUstream | int | SupportsStream | None = None) -> CUdeviceptr:
     """CUresult cuMemAllocAsync(CUdeviceptr *dptr, size_t bytesize, CUstream hStream)
 
     dptr: result, device memory, bytesize bytes, owned by the caller, released by cuMemFreeAsync,
@@ -947,32 +712,25 @@ def cuMemAllocAsync(
     Since CUDA 11.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MALLOC__ASYNC.html
     """
-    c_dptr = _s.new_cell(_s.UINT64.cell)
-    if _type(bytesize) is not int or not 0 <= bytesize < 0x20000000:
-        bytesize = _s.UINT64.accept(bytesize, "cuMemAllocAsync(bytesize)")
-    if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = (
-            CUstream._null
-            if hStream is None
-            else CUstream._accept(hStream, "cuMemAllocAsync(hStream)")
-        )
-    _status = _lib.cuMemAllocAsync(c_dptr, bytesize, hStream._address)
-    if _status and _s.reclaim(_status):
-        _status = _lib.cuMemAllocAsync(c_dptr, bytesize, hStream._address)
+    bytesize = _s.UINT64.accept(bytesize, "cuMemAllocAsync(bytesize)")
+    hStream = _s.handle(CUstream, hStream, "cuMemAllocAsync(hStream)", nullable=True)
+    dptr = _s.expect_ordered(_cuMemAllocAsync_cuMemFreeAsync, bytesize)
+    _work = _s.order(hStream, "cuMemAllocAsync", writes=(dptr,))
+    _status = _lib.cuMemAllocAsync(_s.cell_of(dptr), bytesize, hStream.raw)
+    if _s.reclaim(_status):
+        _status = _lib.cuMemAllocAsync(_s.cell_of(dptr), bytesize, hStream.raw)
+    _work.queued()
+    _s.created(dptr, _status)
     if _status:
         raise _library.error(_status, "cuMemAllocAsync")
-    dptr = _s.DevicePointer._allocated(
-        c_dptr[0], _cuMemAllocAsync_cuMemFreeAsync, nbytes=bytesize, lane=hStream._resource.timeline
-    )
+    _s.allocated_by(dptr, _work)
     return dptr
 
 
-_cuMemAllocFromPoolAsync_cuMemFreeAsync = _s.Release(_library, "cuMemFreeAsync", "cuMemFreeAsync")
+_cuMemAllocFromPoolAsync_cuMemFreeAsync = _s.OrderedRelease(_library, "cuMemFreeAsync", "cuMemFreeAsync")
 
 
-def cuMemAllocFromPoolAsync(
-    bytesize: int, pool: CUmemoryPool, hStream: CUstream | int | _s.SupportsStream | None = None
-) -> _s.DevicePointer:
+def cuMemAllocFromPoolAsync(bytesize: int, pool: CUmemoryPool, hStream: CUstream | int | SupportsStream | None = None) -> CUdeviceptr:
     """CUresult cuMemAllocFromPoolAsync(CUdeviceptr *dptr, size_t bytesize, CUmemoryPool pool,
         CUstream hStream)
 
@@ -985,28 +743,19 @@ def cuMemAllocFromPoolAsync(
     Since CUDA 11.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MALLOC__ASYNC.html
     """
-    c_dptr = _s.new_cell(_s.UINT64.cell)
-    if _type(bytesize) is not int or not 0 <= bytesize < 0x20000000:
-        bytesize = _s.UINT64.accept(bytesize, "cuMemAllocFromPoolAsync(bytesize)")
-    if _type(pool) is not CUmemoryPool or not pool._resource.live:
-        pool = CUmemoryPool._accept(pool, "cuMemAllocFromPoolAsync(pool)")
-    if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = (
-            CUstream._null
-            if hStream is None
-            else CUstream._accept(hStream, "cuMemAllocFromPoolAsync(hStream)")
-        )
-    _status = _lib.cuMemAllocFromPoolAsync(c_dptr, bytesize, pool._address, hStream._address)
-    if _status and _s.reclaim(_status):
-        _status = _lib.cuMemAllocFromPoolAsync(c_dptr, bytesize, pool._address, hStream._address)
+    bytesize = _s.UINT64.accept(bytesize, "cuMemAllocFromPoolAsync(bytesize)")
+    pool = _s.handle(CUmemoryPool, pool, "cuMemAllocFromPoolAsync(pool)")
+    hStream = _s.handle(CUstream, hStream, "cuMemAllocFromPoolAsync(hStream)", nullable=True)
+    dptr = _s.expect_ordered(_cuMemAllocFromPoolAsync_cuMemFreeAsync, bytesize)
+    _work = _s.order(hStream, "cuMemAllocFromPoolAsync", reads=(pool,), writes=(dptr,))
+    _status = _lib.cuMemAllocFromPoolAsync(_s.cell_of(dptr), bytesize, pool.raw, hStream.raw)
+    if _s.reclaim(_status):
+        _status = _lib.cuMemAllocFromPoolAsync(_s.cell_of(dptr), bytesize, pool.raw, hStream.raw)
+    _work.queued()
+    _s.created(dptr, _status)
     if _status:
         raise _library.error(_status, "cuMemAllocFromPoolAsync")
-    dptr = _s.DevicePointer._allocated(
-        c_dptr[0],
-        _cuMemAllocFromPoolAsync_cuMemFreeAsync,
-        nbytes=bytesize,
-        lane=hStream._resource.timeline,
-    )
+    _s.allocated_by(dptr, _work)
     _s.keep(dptr, "pool", pool)
     return dptr
 

@@ -3,8 +3,6 @@
 
 from __future__ import annotations
 
-from builtins import type as _type
-
 from cubind import _support as _s
 from cubind.driver._library import _lib, _library
 from cubind.driver.errors import CUresult
@@ -21,8 +19,7 @@ def cuGetErrorString(error: CUresult | int) -> str:
     Since CUDA 6.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__ERROR.html
     """
-    if _type(error) is not CUresult:
-        error = CUresult._accept(error, "cuGetErrorString(error)", _s.UINT32)
+    error = _s.member(CUresult, error, "cuGetErrorString(error)", _s.UINT32)
     c_pStr = _s.new_cell(_s.UINT64.cell)
     _status = _lib.cuGetErrorString(error, c_pStr)
     if _status:
@@ -40,8 +37,7 @@ def cuGetErrorName(error: CUresult | int) -> str:
     Since CUDA 6.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__ERROR.html
     """
-    if _type(error) is not CUresult:
-        error = CUresult._accept(error, "cuGetErrorName(error)", _s.UINT32)
+    error = _s.member(CUresult, error, "cuGetErrorName(error)", _s.UINT32)
     c_pStr = _s.new_cell(_s.UINT64.cell)
     _status = _lib.cuGetErrorName(error, c_pStr)
     if _status:

@@ -3,12 +3,12 @@
 
 from __future__ import annotations
 
-from builtins import type as _type
+from typing import NamedTuple
 
 from cubind import _support as _s
-from cubind._typing import NamedTuple
+from cubind._support import HostMemory, TextLike
 from cubind.driver._library import _lib, _library
-from cubind.driver.handles import CUfunction, CUmodule, CUsurfref, CUtexref
+from cubind.driver.handles import CUdeviceptr, CUfunction, CUmodule, CUsurfref, CUtexref
 
 __all__ = [
     "CU_MODULE_EAGER_LOADING",
@@ -38,12 +38,10 @@ class CUmoduleLoadingMode(_s.Choice):
 CU_MODULE_EAGER_LOADING = CUmoduleLoadingMode.CU_MODULE_EAGER_LOADING
 CU_MODULE_LAZY_LOADING = CUmoduleLoadingMode.CU_MODULE_LAZY_LOADING
 
-_cuModuleLoad_cuModuleUnload = _s.Release(
-    _library, "cuModuleUnload", "cuModuleUnload", context=True
-)
+_cuModuleLoad_cuModuleUnload = _s.Release(_library, "cuModuleUnload", "cuModuleUnload", context=True)
 
 
-def cuModuleLoad(fname: _s.TextLike) -> CUmodule:
+def cuModuleLoad(fname: TextLike) -> CUmodule:
     """CUresult cuModuleLoad(CUmodule *module, const char *fname)
 
     module: result, CUmodule, owned by the caller, released by cuModuleUnload, ends with its
@@ -53,21 +51,19 @@ def cuModuleLoad(fname: _s.TextLike) -> CUmodule:
     Since CUDA 2.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MODULE.html
     """
-    c_module = _s.new_cell(_s.UINT64.cell)
     fname = _s.encode(fname, "cuModuleLoad(fname)")
-    _status = _lib.cuModuleLoad(c_module, fname)
+    module = _s.expect(CUmodule, _cuModuleLoad_cuModuleUnload)
+    _status = _lib.cuModuleLoad(_s.cell_of(module), fname)
+    _s.created(module, _status)
     if _status:
         raise _library.error(_status, "cuModuleLoad")
-    module = CUmodule._own(c_module[0], _cuModuleLoad_cuModuleUnload)
     return module
 
 
-_cuModuleLoadData_cuModuleUnload = _s.Release(
-    _library, "cuModuleUnload", "cuModuleUnload", context=True
-)
+_cuModuleLoadData_cuModuleUnload = _s.Release(_library, "cuModuleUnload", "cuModuleUnload", context=True)
 
 
-def cuModuleLoadData(image: _s.HostMemory | str) -> CUmodule:
+def cuModuleLoadData(image: HostMemory | str) -> CUmodule:
     """CUresult cuModuleLoadData(CUmodule *module, const void *image)
 
     module: result, CUmodule, owned by the caller, released by cuModuleUnload, ends with its
@@ -77,21 +73,19 @@ def cuModuleLoadData(image: _s.HostMemory | str) -> CUmodule:
     Since CUDA 2.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MODULE.html
     """
-    c_module = _s.new_cell(_s.UINT64.cell)
     image = _s.image(image, "cuModuleLoadData(image)")
-    _status = _lib.cuModuleLoadData(c_module, image._address)
+    module = _s.expect(CUmodule, _cuModuleLoadData_cuModuleUnload)
+    _status = _lib.cuModuleLoadData(_s.cell_of(module), image.raw)
+    _s.created(module, _status)
     if _status:
         raise _library.error(_status, "cuModuleLoadData")
-    module = CUmodule._own(c_module[0], _cuModuleLoadData_cuModuleUnload)
     return module
 
 
-_cuModuleLoadFatBinary_cuModuleUnload = _s.Release(
-    _library, "cuModuleUnload", "cuModuleUnload", context=True
-)
+_cuModuleLoadFatBinary_cuModuleUnload = _s.Release(_library, "cuModuleUnload", "cuModuleUnload", context=True)
 
 
-def cuModuleLoadFatBinary(fatCubin: _s.HostMemory | str) -> CUmodule:
+def cuModuleLoadFatBinary(fatCubin: HostMemory | str) -> CUmodule:
     """CUresult cuModuleLoadFatBinary(CUmodule *module, const void *fatCubin)
 
     module: result, CUmodule, owned by the caller, released by cuModuleUnload, ends with its
@@ -101,12 +95,12 @@ def cuModuleLoadFatBinary(fatCubin: _s.HostMemory | str) -> CUmodule:
     Since CUDA 2.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MODULE.html
     """
-    c_module = _s.new_cell(_s.UINT64.cell)
     fatCubin = _s.image(fatCubin, "cuModuleLoadFatBinary(fatCubin)")
-    _status = _lib.cuModuleLoadFatBinary(c_module, fatCubin._address)
+    module = _s.expect(CUmodule, _cuModuleLoadFatBinary_cuModuleUnload)
+    _status = _lib.cuModuleLoadFatBinary(_s.cell_of(module), fatCubin.raw)
+    _s.created(module, _status)
     if _status:
         raise _library.error(_status, "cuModuleLoadFatBinary")
-    module = CUmodule._own(c_module[0], _cuModuleLoadFatBinary_cuModuleUnload)
     return module
 
 
@@ -118,11 +112,10 @@ def cuModuleUnload(hmod: CUmodule | int) -> None:
     Since CUDA 2.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MODULE.html
     """
-    if _type(hmod) is not CUmodule or not hmod._resource.live:
-        hmod = CUmodule._accept_for_release(hmod, "cuModuleUnload(hmod)")
+    hmod = _s.handle_to_release(CUmodule, hmod, "cuModuleUnload(hmod)")
     _claim = _s.claim(hmod, "cuModuleUnload(hmod)")
-    _status = _lib.cuModuleUnload(hmod._address)
-    _s.settle(_claim, _status)
+    _status = _lib.cuModuleUnload(hmod.raw)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cuModuleUnload")
 
@@ -143,7 +136,7 @@ def cuModuleGetLoadingMode() -> CUmoduleLoadingMode:
     return mode
 
 
-def cuModuleGetFunction(hmod: CUmodule, name: _s.TextLike) -> CUfunction:
+def cuModuleGetFunction(hmod: CUmodule, name: TextLike) -> CUfunction:
     """CUresult cuModuleGetFunction(CUfunction *hfunc, CUmodule hmod, const char *name)
 
     hfunc: result, CUfunction, borrowed, belongs to hmod.
@@ -154,13 +147,12 @@ def cuModuleGetFunction(hmod: CUmodule, name: _s.TextLike) -> CUfunction:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MODULE.html
     """
     c_hfunc = _s.new_cell(_s.UINT64.cell)
-    if _type(hmod) is not CUmodule or not hmod._resource.live:
-        hmod = CUmodule._accept(hmod, "cuModuleGetFunction(hmod)")
+    hmod = _s.handle(CUmodule, hmod, "cuModuleGetFunction(hmod)")
     name = _s.encode(name, "cuModuleGetFunction(name)")
-    _status = _lib.cuModuleGetFunction(c_hfunc, hmod._address, name)
+    _status = _lib.cuModuleGetFunction(c_hfunc, hmod.raw, name)
     if _status:
         raise _library.error(_status, "cuModuleGetFunction")
-    hfunc = CUfunction._borrow(c_hfunc[0], hmod._resource)
+    hfunc = _s.borrow(CUfunction, c_hfunc[0], _s.resource_of(hmod))
     return hfunc
 
 
@@ -174,9 +166,8 @@ def cuModuleGetFunctionCount(mod: CUmodule) -> int:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MODULE.html
     """
     c_count = _s.new_cell(_s.UINT32.cell)
-    if _type(mod) is not CUmodule or not mod._resource.live:
-        mod = CUmodule._accept(mod, "cuModuleGetFunctionCount(mod)")
-    _status = _lib.cuModuleGetFunctionCount(c_count, mod._address)
+    mod = _s.handle(CUmodule, mod, "cuModuleGetFunctionCount(mod)")
+    _status = _lib.cuModuleGetFunctionCount(c_count, mod.raw)
     if _status:
         raise _library.error(_status, "cuModuleGetFunctionCount")
     count = c_count[0]
@@ -197,25 +188,22 @@ def cuModuleEnumerateFunctions(mod: CUmodule) -> list[CUfunction]:
     Since CUDA 12.4.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MODULE.html
     """
-    if _type(mod) is not CUmodule or not mod._resource.live:
-        mod = CUmodule._accept(mod, "cuModuleEnumerateFunctions(mod)")
+    mod = _s.handle(CUmodule, mod, "cuModuleEnumerateFunctions(mod)")
     numFunctions = cuModuleGetFunctionCount(mod)
     c_functions = _s.output_array(_cuModuleEnumerateFunctions_functions, numFunctions)
-    _status = _lib.cuModuleEnumerateFunctions(c_functions.cdata, numFunctions, mod._address)
+    _status = _lib.cuModuleEnumerateFunctions(c_functions.cdata, numFunctions, mod.raw)
     if _status:
         raise _library.error(_status, "cuModuleEnumerateFunctions")
-    functions: list[CUfunction] = _cuModuleEnumerateFunctions_functions.unpack(
-        c_functions, numFunctions, mod._resource
-    )
+    functions: list[CUfunction] = _cuModuleEnumerateFunctions_functions.unpack(c_functions, numFunctions, _s.resource_of(mod))
     return functions
 
 
 class cuModuleGetGlobalResult(NamedTuple):
-    dptr: _s.DevicePointer
+    dptr: CUdeviceptr
     bytes: int
 
 
-def cuModuleGetGlobal(hmod: CUmodule, name: _s.TextLike) -> cuModuleGetGlobalResult:
+def cuModuleGetGlobal(hmod: CUmodule, name: TextLike) -> cuModuleGetGlobalResult:
     """CUresult cuModuleGetGlobal(CUdeviceptr *dptr, size_t *bytes, CUmodule hmod, const char *name)
 
     dptr: result, device memory, bytes bytes, borrowed, belongs to hmod.
@@ -228,21 +216,20 @@ def cuModuleGetGlobal(hmod: CUmodule, name: _s.TextLike) -> cuModuleGetGlobalRes
     """
     c_dptr = _s.new_cell(_s.UINT64.cell)
     c_bytes = _s.new_cell(_s.UINT64.cell)
-    if _type(hmod) is not CUmodule or not hmod._resource.live:
-        hmod = CUmodule._accept(hmod, "cuModuleGetGlobal(hmod)")
+    hmod = _s.handle(CUmodule, hmod, "cuModuleGetGlobal(hmod)")
     name = _s.encode(name, "cuModuleGetGlobal(name)")
-    _status = _lib.cuModuleGetGlobal_v2(c_dptr, c_bytes, hmod._address, name)
+    _status = _lib.cuModuleGetGlobal_v2(c_dptr, c_bytes, hmod.raw, name)
     if _status:
         raise _library.error(_status, "cuModuleGetGlobal")
-    dptr = _s.DevicePointer._lend(c_dptr[0], hmod._resource, c_bytes[0])
+    dptr = _s.sized(_s.borrow(CUdeviceptr, c_dptr[0], _s.resource_of(hmod)), c_bytes[0])
     bytes = c_bytes[0]
-    return _s.named(cuModuleGetGlobalResult, (dptr, bytes))
+    return cuModuleGetGlobalResult(dptr, bytes)
 
 
 cuModuleGetGlobal_v2 = cuModuleGetGlobal
 
 
-def cuModuleGetTexRef(hmod: CUmodule, name: _s.TextLike) -> CUtexref:
+def cuModuleGetTexRef(hmod: CUmodule, name: TextLike) -> CUtexref:
     """CUresult cuModuleGetTexRef(CUtexref *pTexRef, CUmodule hmod, const char *name)
 
     pTexRef: result, CUtexref, borrowed, belongs to hmod.
@@ -253,17 +240,16 @@ def cuModuleGetTexRef(hmod: CUmodule, name: _s.TextLike) -> CUtexref:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MODULE__DEPRECATED.html
     """
     c_pTexRef = _s.new_cell(_s.UINT64.cell)
-    if _type(hmod) is not CUmodule or not hmod._resource.live:
-        hmod = CUmodule._accept(hmod, "cuModuleGetTexRef(hmod)")
+    hmod = _s.handle(CUmodule, hmod, "cuModuleGetTexRef(hmod)")
     name = _s.encode(name, "cuModuleGetTexRef(name)")
-    _status = _lib.cuModuleGetTexRef(c_pTexRef, hmod._address, name)
+    _status = _lib.cuModuleGetTexRef(c_pTexRef, hmod.raw, name)
     if _status:
         raise _library.error(_status, "cuModuleGetTexRef")
-    pTexRef = CUtexref._borrow(c_pTexRef[0], hmod._resource)
+    pTexRef = _s.borrow(CUtexref, c_pTexRef[0], _s.resource_of(hmod))
     return pTexRef
 
 
-def cuModuleGetSurfRef(hmod: CUmodule, name: _s.TextLike) -> CUsurfref:
+def cuModuleGetSurfRef(hmod: CUmodule, name: TextLike) -> CUsurfref:
     """CUresult cuModuleGetSurfRef(CUsurfref *pSurfRef, CUmodule hmod, const char *name)
 
     pSurfRef: result, CUsurfref, borrowed, belongs to hmod.
@@ -274,13 +260,12 @@ def cuModuleGetSurfRef(hmod: CUmodule, name: _s.TextLike) -> CUsurfref:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MODULE__DEPRECATED.html
     """
     c_pSurfRef = _s.new_cell(_s.UINT64.cell)
-    if _type(hmod) is not CUmodule or not hmod._resource.live:
-        hmod = CUmodule._accept(hmod, "cuModuleGetSurfRef(hmod)")
+    hmod = _s.handle(CUmodule, hmod, "cuModuleGetSurfRef(hmod)")
     name = _s.encode(name, "cuModuleGetSurfRef(name)")
-    _status = _lib.cuModuleGetSurfRef(c_pSurfRef, hmod._address, name)
+    _status = _lib.cuModuleGetSurfRef(c_pSurfRef, hmod.raw, name)
     if _status:
         raise _library.error(_status, "cuModuleGetSurfRef")
-    pSurfRef = CUsurfref._borrow(c_pSurfRef[0], hmod._resource)
+    pSurfRef = _s.borrow(CUsurfref, c_pSurfRef[0], _s.resource_of(hmod))
     return pSurfRef
 
 

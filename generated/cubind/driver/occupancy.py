@@ -3,12 +3,10 @@
 
 from __future__ import annotations
 
-from builtins import type as _type
 from collections.abc import Callable
+from typing import Any, NamedTuple, TypeAlias
 
-import cubind._support.callbacks  # noqa: F401
 from cubind import _support as _s
-from cubind._typing import Any, NamedTuple, TypeAlias
 from cubind.driver._library import _lib, _library
 from cubind.driver.handles import CUfunction, CUkernel
 from cubind.driver.launch import CUlaunchConfig
@@ -31,6 +29,8 @@ __all__ = [
 
 
 class CUoccupancy_flags(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
     CU_OCCUPANCY_DEFAULT = 0x0
     CU_OCCUPANCY_DISABLE_CACHING_OVERRIDE = 0x1
 
@@ -45,14 +45,10 @@ def _call_CUoccupancyB2DSize(_function: CUoccupancyB2DSize, blockSize: Any) -> A
     return _s.UINT64.accept(_function(blockSize), "the result of a CUoccupancyB2DSize")
 
 
-_CUoccupancyB2DSize = _s.callbacks.CallbackType(
-    "uint64_t(*)(int32_t)", _call_CUoccupancyB2DSize, failure=0
-)
+_CUoccupancyB2DSize = _s.CallbackType("uint64_t(*)(int32_t)", _call_CUoccupancyB2DSize, failure=0)
 
 
-def cuOccupancyMaxActiveBlocksPerMultiprocessor(
-    func: CUfunction | CUkernel, blockSize: int, dynamicSMemSize: int
-) -> int:
+def cuOccupancyMaxActiveBlocksPerMultiprocessor(func: CUfunction | CUkernel, blockSize: int, dynamicSMemSize: int) -> int:
     """CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int *numBlocks, CUfunction func, int
         blockSize, size_t dynamicSMemSize)
 
@@ -65,33 +61,17 @@ def cuOccupancyMaxActiveBlocksPerMultiprocessor(
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__OCCUPANCY.html
     """
     c_numBlocks = _s.new_cell(_s.INT32.cell)
-    if _type(func) is not CUfunction or not func._resource.live:
-        func = CUfunction._accept_launchable(
-            func, "cuOccupancyMaxActiveBlocksPerMultiprocessor(func)"
-        )
-    if _type(blockSize) is not int or not 0 <= blockSize < 0x20000000:
-        blockSize = _s.INT32.accept(
-            blockSize, "cuOccupancyMaxActiveBlocksPerMultiprocessor(blockSize)"
-        )
-    if _type(dynamicSMemSize) is not int or not 0 <= dynamicSMemSize < 0x20000000:
-        dynamicSMemSize = _s.UINT64.accept(
-            dynamicSMemSize, "cuOccupancyMaxActiveBlocksPerMultiprocessor(dynamicSMemSize)"
-        )
-    _status = _lib.cuOccupancyMaxActiveBlocksPerMultiprocessor(
-        c_numBlocks, func._address, blockSize, dynamicSMemSize
-    )
+    func = _s.launchable(CUfunction, func, "cuOccupancyMaxActiveBlocksPerMultiprocessor(func)")
+    blockSize = _s.INT32.accept(blockSize, "cuOccupancyMaxActiveBlocksPerMultiprocessor(blockSize)")
+    dynamicSMemSize = _s.UINT64.accept(dynamicSMemSize, "cuOccupancyMaxActiveBlocksPerMultiprocessor(dynamicSMemSize)")
+    _status = _lib.cuOccupancyMaxActiveBlocksPerMultiprocessor(c_numBlocks, func.raw, blockSize, dynamicSMemSize)
     if _status:
         raise _library.error(_status, "cuOccupancyMaxActiveBlocksPerMultiprocessor")
     numBlocks = c_numBlocks[0]
     return numBlocks
 
 
-def cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
-    func: CUfunction | CUkernel,
-    blockSize: int,
-    dynamicSMemSize: int,
-    flags: CUoccupancy_flags | int = 0,
-) -> int:
+def cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(func: CUfunction | CUkernel, blockSize: int, dynamicSMemSize: int, flags: CUoccupancy_flags | int = 0) -> int:
     """CUresult cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *numBlocks, CUfunction func,
         int blockSize, size_t dynamicSMemSize, unsigned int flags)
 
@@ -105,25 +85,11 @@ def cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__OCCUPANCY.html
     """
     c_numBlocks = _s.new_cell(_s.INT32.cell)
-    if _type(func) is not CUfunction or not func._resource.live:
-        func = CUfunction._accept_launchable(
-            func, "cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(func)"
-        )
-    if _type(blockSize) is not int or not 0 <= blockSize < 0x20000000:
-        blockSize = _s.INT32.accept(
-            blockSize, "cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(blockSize)"
-        )
-    if _type(dynamicSMemSize) is not int or not 0 <= dynamicSMemSize < 0x20000000:
-        dynamicSMemSize = _s.UINT64.accept(
-            dynamicSMemSize, "cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(dynamicSMemSize)"
-        )
-    if _type(flags) is not CUoccupancy_flags:
-        flags = CUoccupancy_flags._accept(
-            flags, "cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(flags)", _s.UINT32
-        )
-    _status = _lib.cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
-        c_numBlocks, func._address, blockSize, dynamicSMemSize, flags
-    )
+    func = _s.launchable(CUfunction, func, "cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(func)")
+    blockSize = _s.INT32.accept(blockSize, "cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(blockSize)")
+    dynamicSMemSize = _s.UINT64.accept(dynamicSMemSize, "cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(dynamicSMemSize)")
+    flags = _s.member(CUoccupancy_flags, flags, "cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(flags)", _s.UINT32)
+    _status = _lib.cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(c_numBlocks, func.raw, blockSize, dynamicSMemSize, flags)
     if _status:
         raise _library.error(_status, "cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags")
     numBlocks = c_numBlocks[0]
@@ -136,10 +102,7 @@ class cuOccupancyMaxPotentialBlockSizeResult(NamedTuple):
 
 
 def cuOccupancyMaxPotentialBlockSize(
-    func: CUfunction | CUkernel,
-    blockSizeToDynamicSMemSize: CUoccupancyB2DSize | None,
-    dynamicSMemSize: int,
-    blockSizeLimit: int,
+    func: CUfunction | CUkernel, blockSizeToDynamicSMemSize: CUoccupancyB2DSize | None, dynamicSMemSize: int, blockSizeLimit: int
 ) -> cuOccupancyMaxPotentialBlockSizeResult:
     """CUresult cuOccupancyMaxPotentialBlockSize(int *minGridSize, int *blockSize, CUfunction func,
         CUoccupancyB2DSize blockSizeToDynamicSMemSize, size_t dynamicSMemSize, int blockSizeLimit)
@@ -156,35 +119,17 @@ def cuOccupancyMaxPotentialBlockSize(
     """
     c_minGridSize = _s.new_cell(_s.INT32.cell)
     c_blockSize = _s.new_cell(_s.INT32.cell)
-    if _type(func) is not CUfunction or not func._resource.live:
-        func = CUfunction._accept_launchable(func, "cuOccupancyMaxPotentialBlockSize(func)")
-    c_blockSizeToDynamicSMemSize = _CUoccupancyB2DSize.accept(
-        blockSizeToDynamicSMemSize,
-        "cuOccupancyMaxPotentialBlockSize(blockSizeToDynamicSMemSize)",
-        nullable=True,
-    )
-    if _type(dynamicSMemSize) is not int or not 0 <= dynamicSMemSize < 0x20000000:
-        dynamicSMemSize = _s.UINT64.accept(
-            dynamicSMemSize, "cuOccupancyMaxPotentialBlockSize(dynamicSMemSize)"
-        )
-    if _type(blockSizeLimit) is not int or not 0 <= blockSizeLimit < 0x20000000:
-        blockSizeLimit = _s.INT32.accept(
-            blockSizeLimit, "cuOccupancyMaxPotentialBlockSize(blockSizeLimit)"
-        )
-    _status = _lib.cuOccupancyMaxPotentialBlockSize(
-        c_minGridSize,
-        c_blockSize,
-        func._address,
-        c_blockSizeToDynamicSMemSize._address,
-        dynamicSMemSize,
-        blockSizeLimit,
-    )
+    func = _s.launchable(CUfunction, func, "cuOccupancyMaxPotentialBlockSize(func)")
+    c_blockSizeToDynamicSMemSize = _CUoccupancyB2DSize.accept(blockSizeToDynamicSMemSize, "cuOccupancyMaxPotentialBlockSize(blockSizeToDynamicSMemSize)", nullable=True)
+    dynamicSMemSize = _s.UINT64.accept(dynamicSMemSize, "cuOccupancyMaxPotentialBlockSize(dynamicSMemSize)")
+    blockSizeLimit = _s.INT32.accept(blockSizeLimit, "cuOccupancyMaxPotentialBlockSize(blockSizeLimit)")
+    _status = _lib.cuOccupancyMaxPotentialBlockSize(c_minGridSize, c_blockSize, func.raw, c_blockSizeToDynamicSMemSize.raw, dynamicSMemSize, blockSizeLimit)
     c_blockSizeToDynamicSMemSize.reraise()
     if _status:
         raise _library.error(_status, "cuOccupancyMaxPotentialBlockSize")
     minGridSize = c_minGridSize[0]
     blockSize = c_blockSize[0]
-    return _s.named(cuOccupancyMaxPotentialBlockSizeResult, (minGridSize, blockSize))
+    return cuOccupancyMaxPotentialBlockSizeResult(minGridSize, blockSize)
 
 
 class cuOccupancyMaxPotentialBlockSizeWithFlagsResult(NamedTuple):
@@ -193,11 +138,7 @@ class cuOccupancyMaxPotentialBlockSizeWithFlagsResult(NamedTuple):
 
 
 def cuOccupancyMaxPotentialBlockSizeWithFlags(
-    func: CUfunction | CUkernel,
-    blockSizeToDynamicSMemSize: CUoccupancyB2DSize | None,
-    dynamicSMemSize: int,
-    blockSizeLimit: int,
-    flags: CUoccupancy_flags | int = 0,
+    func: CUfunction | CUkernel, blockSizeToDynamicSMemSize: CUoccupancyB2DSize | None, dynamicSMemSize: int, blockSizeLimit: int, flags: CUoccupancy_flags | int = 0
 ) -> cuOccupancyMaxPotentialBlockSizeWithFlagsResult:
     """CUresult cuOccupancyMaxPotentialBlockSizeWithFlags(int *minGridSize, int *blockSize,
         CUfunction func, CUoccupancyB2DSize blockSizeToDynamicSMemSize, size_t dynamicSMemSize,
@@ -216,47 +157,21 @@ def cuOccupancyMaxPotentialBlockSizeWithFlags(
     """
     c_minGridSize = _s.new_cell(_s.INT32.cell)
     c_blockSize = _s.new_cell(_s.INT32.cell)
-    if _type(func) is not CUfunction or not func._resource.live:
-        func = CUfunction._accept_launchable(
-            func, "cuOccupancyMaxPotentialBlockSizeWithFlags(func)"
-        )
-    c_blockSizeToDynamicSMemSize = _CUoccupancyB2DSize.accept(
-        blockSizeToDynamicSMemSize,
-        "cuOccupancyMaxPotentialBlockSizeWithFlags(blockSizeToDynamicSMemSize)",
-        nullable=True,
-    )
-    if _type(dynamicSMemSize) is not int or not 0 <= dynamicSMemSize < 0x20000000:
-        dynamicSMemSize = _s.UINT64.accept(
-            dynamicSMemSize, "cuOccupancyMaxPotentialBlockSizeWithFlags(dynamicSMemSize)"
-        )
-    if _type(blockSizeLimit) is not int or not 0 <= blockSizeLimit < 0x20000000:
-        blockSizeLimit = _s.INT32.accept(
-            blockSizeLimit, "cuOccupancyMaxPotentialBlockSizeWithFlags(blockSizeLimit)"
-        )
-    if _type(flags) is not CUoccupancy_flags:
-        flags = CUoccupancy_flags._accept(
-            flags, "cuOccupancyMaxPotentialBlockSizeWithFlags(flags)", _s.UINT32
-        )
-    _status = _lib.cuOccupancyMaxPotentialBlockSizeWithFlags(
-        c_minGridSize,
-        c_blockSize,
-        func._address,
-        c_blockSizeToDynamicSMemSize._address,
-        dynamicSMemSize,
-        blockSizeLimit,
-        flags,
-    )
+    func = _s.launchable(CUfunction, func, "cuOccupancyMaxPotentialBlockSizeWithFlags(func)")
+    c_blockSizeToDynamicSMemSize = _CUoccupancyB2DSize.accept(blockSizeToDynamicSMemSize, "cuOccupancyMaxPotentialBlockSizeWithFlags(blockSizeToDynamicSMemSize)", nullable=True)
+    dynamicSMemSize = _s.UINT64.accept(dynamicSMemSize, "cuOccupancyMaxPotentialBlockSizeWithFlags(dynamicSMemSize)")
+    blockSizeLimit = _s.INT32.accept(blockSizeLimit, "cuOccupancyMaxPotentialBlockSizeWithFlags(blockSizeLimit)")
+    flags = _s.member(CUoccupancy_flags, flags, "cuOccupancyMaxPotentialBlockSizeWithFlags(flags)", _s.UINT32)
+    _status = _lib.cuOccupancyMaxPotentialBlockSizeWithFlags(c_minGridSize, c_blockSize, func.raw, c_blockSizeToDynamicSMemSize.raw, dynamicSMemSize, blockSizeLimit, flags)
     c_blockSizeToDynamicSMemSize.reraise()
     if _status:
         raise _library.error(_status, "cuOccupancyMaxPotentialBlockSizeWithFlags")
     minGridSize = c_minGridSize[0]
     blockSize = c_blockSize[0]
-    return _s.named(cuOccupancyMaxPotentialBlockSizeWithFlagsResult, (minGridSize, blockSize))
+    return cuOccupancyMaxPotentialBlockSizeWithFlagsResult(minGridSize, blockSize)
 
 
-def cuOccupancyAvailableDynamicSMemPerBlock(
-    func: CUfunction | CUkernel, numBlocks: int, blockSize: int
-) -> int:
+def cuOccupancyAvailableDynamicSMemPerBlock(func: CUfunction | CUkernel, numBlocks: int, blockSize: int) -> int:
     """CUresult cuOccupancyAvailableDynamicSMemPerBlock(size_t *dynamicSmemSize, CUfunction func, int
         numBlocks, int blockSize)
 
@@ -269,15 +184,10 @@ def cuOccupancyAvailableDynamicSMemPerBlock(
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__OCCUPANCY.html
     """
     c_dynamicSmemSize = _s.new_cell(_s.UINT64.cell)
-    if _type(func) is not CUfunction or not func._resource.live:
-        func = CUfunction._accept_launchable(func, "cuOccupancyAvailableDynamicSMemPerBlock(func)")
-    if _type(numBlocks) is not int or not 0 <= numBlocks < 0x20000000:
-        numBlocks = _s.INT32.accept(numBlocks, "cuOccupancyAvailableDynamicSMemPerBlock(numBlocks)")
-    if _type(blockSize) is not int or not 0 <= blockSize < 0x20000000:
-        blockSize = _s.INT32.accept(blockSize, "cuOccupancyAvailableDynamicSMemPerBlock(blockSize)")
-    _status = _lib.cuOccupancyAvailableDynamicSMemPerBlock(
-        c_dynamicSmemSize, func._address, numBlocks, blockSize
-    )
+    func = _s.launchable(CUfunction, func, "cuOccupancyAvailableDynamicSMemPerBlock(func)")
+    numBlocks = _s.INT32.accept(numBlocks, "cuOccupancyAvailableDynamicSMemPerBlock(numBlocks)")
+    blockSize = _s.INT32.accept(blockSize, "cuOccupancyAvailableDynamicSMemPerBlock(blockSize)")
+    _status = _lib.cuOccupancyAvailableDynamicSMemPerBlock(c_dynamicSmemSize, func.raw, numBlocks, blockSize)
     if _status:
         raise _library.error(_status, "cuOccupancyAvailableDynamicSMemPerBlock")
     dynamicSmemSize = c_dynamicSmemSize[0]
@@ -296,12 +206,9 @@ def cuOccupancyMaxPotentialClusterSize(func: CUfunction | CUkernel, config: CUla
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__OCCUPANCY.html
     """
     c_clusterSize = _s.new_cell(_s.INT32.cell)
-    if _type(func) is not CUfunction or not func._resource.live:
-        func = CUfunction._accept_launchable(func, "cuOccupancyMaxPotentialClusterSize(func)")
-    if _type(config) is not CUlaunchConfig or config._guard:
-        config = CUlaunchConfig._accept(config, "cuOccupancyMaxPotentialClusterSize(config)")
-    c_config = config._pass("cuOccupancyMaxPotentialClusterSize(config)")
-    _status = _lib.cuOccupancyMaxPotentialClusterSize(c_clusterSize, func._address, c_config)
+    func = _s.launchable(CUfunction, func, "cuOccupancyMaxPotentialClusterSize(func)")
+    config = _s.struct(CUlaunchConfig, config, "cuOccupancyMaxPotentialClusterSize(config)")
+    _status = _lib.cuOccupancyMaxPotentialClusterSize(c_clusterSize, func.raw, _s.bytes_of(config))
     if _status:
         raise _library.error(_status, "cuOccupancyMaxPotentialClusterSize")
     clusterSize = c_clusterSize[0]
@@ -320,12 +227,9 @@ def cuOccupancyMaxActiveClusters(func: CUfunction | CUkernel, config: CUlaunchCo
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__OCCUPANCY.html
     """
     c_numClusters = _s.new_cell(_s.INT32.cell)
-    if _type(func) is not CUfunction or not func._resource.live:
-        func = CUfunction._accept_launchable(func, "cuOccupancyMaxActiveClusters(func)")
-    if _type(config) is not CUlaunchConfig or config._guard:
-        config = CUlaunchConfig._accept(config, "cuOccupancyMaxActiveClusters(config)")
-    c_config = config._pass("cuOccupancyMaxActiveClusters(config)")
-    _status = _lib.cuOccupancyMaxActiveClusters(c_numClusters, func._address, c_config)
+    func = _s.launchable(CUfunction, func, "cuOccupancyMaxActiveClusters(func)")
+    config = _s.struct(CUlaunchConfig, config, "cuOccupancyMaxActiveClusters(config)")
+    _status = _lib.cuOccupancyMaxActiveClusters(c_numClusters, func.raw, _s.bytes_of(config))
     if _status:
         raise _library.error(_status, "cuOccupancyMaxActiveClusters")
     numClusters = c_numClusters[0]

@@ -3,12 +3,12 @@
 
 from __future__ import annotations
 
-from builtins import type as _type
+from typing import NamedTuple
 
 from cubind import _support as _s
-from cubind._typing import NamedTuple
+from cubind._support import SupportsStream
 from cubind.driver._library import _lib, _library
-from cubind.driver.handles import CUgraphicsResource, CUstream
+from cubind.driver.handles import CUdeviceptr, CUgraphicsResource, CUstream
 
 __all__ = [
     "CU_GL_DEVICE_LIST_ALL",
@@ -45,6 +45,8 @@ __all__ = [
 
 
 class CUgraphicsRegisterFlags(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
     CU_GRAPHICS_REGISTER_FLAGS_NONE = 0x0
     CU_GRAPHICS_REGISTER_FLAGS_READ_ONLY = 0x1
     CU_GRAPHICS_REGISTER_FLAGS_WRITE_DISCARD = 0x2
@@ -54,15 +56,9 @@ class CUgraphicsRegisterFlags(_s.Flags):
 
 CU_GRAPHICS_REGISTER_FLAGS_NONE = CUgraphicsRegisterFlags.CU_GRAPHICS_REGISTER_FLAGS_NONE
 CU_GRAPHICS_REGISTER_FLAGS_READ_ONLY = CUgraphicsRegisterFlags.CU_GRAPHICS_REGISTER_FLAGS_READ_ONLY
-CU_GRAPHICS_REGISTER_FLAGS_WRITE_DISCARD = (
-    CUgraphicsRegisterFlags.CU_GRAPHICS_REGISTER_FLAGS_WRITE_DISCARD
-)
-CU_GRAPHICS_REGISTER_FLAGS_SURFACE_LDST = (
-    CUgraphicsRegisterFlags.CU_GRAPHICS_REGISTER_FLAGS_SURFACE_LDST
-)
-CU_GRAPHICS_REGISTER_FLAGS_TEXTURE_GATHER = (
-    CUgraphicsRegisterFlags.CU_GRAPHICS_REGISTER_FLAGS_TEXTURE_GATHER
-)
+CU_GRAPHICS_REGISTER_FLAGS_WRITE_DISCARD = CUgraphicsRegisterFlags.CU_GRAPHICS_REGISTER_FLAGS_WRITE_DISCARD
+CU_GRAPHICS_REGISTER_FLAGS_SURFACE_LDST = CUgraphicsRegisterFlags.CU_GRAPHICS_REGISTER_FLAGS_SURFACE_LDST
+CU_GRAPHICS_REGISTER_FLAGS_TEXTURE_GATHER = CUgraphicsRegisterFlags.CU_GRAPHICS_REGISTER_FLAGS_TEXTURE_GATHER
 
 
 class CUGLDeviceList(_s.Choice):
@@ -86,14 +82,10 @@ CU_GL_MAP_RESOURCE_FLAGS_NONE = CUGLmap_flags.CU_GL_MAP_RESOURCE_FLAGS_NONE
 CU_GL_MAP_RESOURCE_FLAGS_READ_ONLY = CUGLmap_flags.CU_GL_MAP_RESOURCE_FLAGS_READ_ONLY
 CU_GL_MAP_RESOURCE_FLAGS_WRITE_DISCARD = CUGLmap_flags.CU_GL_MAP_RESOURCE_FLAGS_WRITE_DISCARD
 
-_cuGraphicsGLRegisterBuffer_cuGraphicsUnregisterResource = _s.Release(
-    _library, "cuGraphicsUnregisterResource", "cuGraphicsUnregisterResource", context=True
-)
+_cuGraphicsGLRegisterBuffer_cuGraphicsUnregisterResource = _s.Release(_library, "cuGraphicsUnregisterResource", "cuGraphicsUnregisterResource", context=True)
 
 
-def cuGraphicsGLRegisterBuffer(
-    buffer: int, Flags: CUgraphicsRegisterFlags | int = 0
-) -> CUgraphicsResource:
+def cuGraphicsGLRegisterBuffer(buffer: int, Flags: CUgraphicsRegisterFlags | int = 0) -> CUgraphicsResource:
     """CUresult cuGraphicsGLRegisterBuffer(CUgraphicsResource *pCudaResource, GLuint buffer, unsigned
         int Flags)
 
@@ -105,30 +97,20 @@ def cuGraphicsGLRegisterBuffer(
     Since CUDA 3.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GL.html
     """
-    c_pCudaResource = _s.new_cell(_s.UINT64.cell)
-    if _type(buffer) is not int or not 0 <= buffer < 0x20000000:
-        buffer = _s.UINT32.accept(buffer, "cuGraphicsGLRegisterBuffer(buffer)")
-    if _type(Flags) is not CUgraphicsRegisterFlags:
-        Flags = CUgraphicsRegisterFlags._accept(
-            Flags, "cuGraphicsGLRegisterBuffer(Flags)", _s.UINT32
-        )
-    _status = _lib.cuGraphicsGLRegisterBuffer(c_pCudaResource, buffer, Flags)
+    buffer = _s.UINT32.accept(buffer, "cuGraphicsGLRegisterBuffer(buffer)")
+    Flags = _s.member(CUgraphicsRegisterFlags, Flags, "cuGraphicsGLRegisterBuffer(Flags)", _s.UINT32)
+    pCudaResource = _s.expect(CUgraphicsResource, _cuGraphicsGLRegisterBuffer_cuGraphicsUnregisterResource)
+    _status = _lib.cuGraphicsGLRegisterBuffer(_s.cell_of(pCudaResource), buffer, Flags)
+    _s.created(pCudaResource, _status)
     if _status:
         raise _library.error(_status, "cuGraphicsGLRegisterBuffer")
-    pCudaResource = CUgraphicsResource._own(
-        c_pCudaResource[0], _cuGraphicsGLRegisterBuffer_cuGraphicsUnregisterResource
-    )
     return pCudaResource
 
 
-_cuGraphicsGLRegisterImage_cuGraphicsUnregisterResource = _s.Release(
-    _library, "cuGraphicsUnregisterResource", "cuGraphicsUnregisterResource", context=True
-)
+_cuGraphicsGLRegisterImage_cuGraphicsUnregisterResource = _s.Release(_library, "cuGraphicsUnregisterResource", "cuGraphicsUnregisterResource", context=True)
 
 
-def cuGraphicsGLRegisterImage(
-    image: int, target: int, Flags: CUgraphicsRegisterFlags | int = 0
-) -> CUgraphicsResource:
+def cuGraphicsGLRegisterImage(image: int, target: int, Flags: CUgraphicsRegisterFlags | int = 0) -> CUgraphicsResource:
     """CUresult cuGraphicsGLRegisterImage(CUgraphicsResource *pCudaResource, GLuint image, GLenum
         target, unsigned int Flags)
 
@@ -141,21 +123,14 @@ def cuGraphicsGLRegisterImage(
     Since CUDA 3.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GL.html
     """
-    c_pCudaResource = _s.new_cell(_s.UINT64.cell)
-    if _type(image) is not int or not 0 <= image < 0x20000000:
-        image = _s.UINT32.accept(image, "cuGraphicsGLRegisterImage(image)")
-    if _type(target) is not int or not 0 <= target < 0x20000000:
-        target = _s.UINT32.accept(target, "cuGraphicsGLRegisterImage(target)")
-    if _type(Flags) is not CUgraphicsRegisterFlags:
-        Flags = CUgraphicsRegisterFlags._accept(
-            Flags, "cuGraphicsGLRegisterImage(Flags)", _s.UINT32
-        )
-    _status = _lib.cuGraphicsGLRegisterImage(c_pCudaResource, image, target, Flags)
+    image = _s.UINT32.accept(image, "cuGraphicsGLRegisterImage(image)")
+    target = _s.UINT32.accept(target, "cuGraphicsGLRegisterImage(target)")
+    Flags = _s.member(CUgraphicsRegisterFlags, Flags, "cuGraphicsGLRegisterImage(Flags)", _s.UINT32)
+    pCudaResource = _s.expect(CUgraphicsResource, _cuGraphicsGLRegisterImage_cuGraphicsUnregisterResource)
+    _status = _lib.cuGraphicsGLRegisterImage(_s.cell_of(pCudaResource), image, target, Flags)
+    _s.created(pCudaResource, _status)
     if _status:
         raise _library.error(_status, "cuGraphicsGLRegisterImage")
-    pCudaResource = CUgraphicsResource._own(
-        c_pCudaResource[0], _cuGraphicsGLRegisterImage_cuGraphicsUnregisterResource
-    )
     return pCudaResource
 
 
@@ -172,13 +147,10 @@ def cuGLGetDevices(deviceList: CUGLDeviceList | int) -> list[int]:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GL.html
     """
     c_pCudaDeviceCount = _s.new_cell(_s.UINT32.cell)
-    if _type(deviceList) is not CUGLDeviceList:
-        deviceList = CUGLDeviceList._accept(deviceList, "cuGLGetDevices(deviceList)", _s.UINT32)
+    deviceList = _s.member(CUGLDeviceList, deviceList, "cuGLGetDevices(deviceList)", _s.UINT32)
     cudaDeviceCount = 64
     c_pCudaDevices = _s.output_array(_s.INT32, cudaDeviceCount)
-    _status = _lib.cuGLGetDevices_v2(
-        c_pCudaDeviceCount, c_pCudaDevices.cdata, cudaDeviceCount, deviceList
-    )
+    _status = _lib.cuGLGetDevices_v2(c_pCudaDeviceCount, c_pCudaDevices.cdata, cudaDeviceCount, deviceList)
     if _status:
         raise _library.error(_status, "cuGLGetDevices")
     pCudaDevices: list[int] = _s.INT32.unpack(c_pCudaDevices, c_pCudaDeviceCount[0])
@@ -207,15 +179,14 @@ def cuGLRegisterBufferObject(buffer: int) -> None:
     Since CUDA 2.0. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GL__DEPRECATED.html
     """
-    if _type(buffer) is not int or not 0 <= buffer < 0x20000000:
-        buffer = _s.UINT32.accept(buffer, "cuGLRegisterBufferObject(buffer)")
+    buffer = _s.UINT32.accept(buffer, "cuGLRegisterBufferObject(buffer)")
     _status = _lib.cuGLRegisterBufferObject(buffer)
     if _status:
         raise _library.error(_status, "cuGLRegisterBufferObject")
 
 
 class cuGLMapBufferObjectResult(NamedTuple):
-    dptr: _s.DevicePointer
+    dptr: CUdeviceptr
     size: int
 
 
@@ -231,14 +202,13 @@ def cuGLMapBufferObject(buffer: int) -> cuGLMapBufferObjectResult:
     """
     c_dptr = _s.new_cell(_s.UINT64.cell)
     c_size = _s.new_cell(_s.UINT64.cell)
-    if _type(buffer) is not int or not 0 <= buffer < 0x20000000:
-        buffer = _s.UINT32.accept(buffer, "cuGLMapBufferObject(buffer)")
+    buffer = _s.UINT32.accept(buffer, "cuGLMapBufferObject(buffer)")
     _status = _lib.cuGLMapBufferObject_v2(c_dptr, c_size, buffer)
     if _status:
         raise _library.error(_status, "cuGLMapBufferObject")
-    dptr = _s.DevicePointer._lend(c_dptr[0], None, c_size[0])
+    dptr = _s.sized(_s.borrow(CUdeviceptr, c_dptr[0]), c_size[0])
     size = c_size[0]
-    return _s.named(cuGLMapBufferObjectResult, (dptr, size))
+    return cuGLMapBufferObjectResult(dptr, size)
 
 
 cuGLMapBufferObject_v2 = cuGLMapBufferObject
@@ -252,8 +222,7 @@ def cuGLUnmapBufferObject(buffer: int) -> None:
     Since CUDA 2.0. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GL__DEPRECATED.html
     """
-    if _type(buffer) is not int or not 0 <= buffer < 0x20000000:
-        buffer = _s.UINT32.accept(buffer, "cuGLUnmapBufferObject(buffer)")
+    buffer = _s.UINT32.accept(buffer, "cuGLUnmapBufferObject(buffer)")
     _status = _lib.cuGLUnmapBufferObject(buffer)
     if _status:
         raise _library.error(_status, "cuGLUnmapBufferObject")
@@ -267,8 +236,7 @@ def cuGLUnregisterBufferObject(buffer: int) -> None:
     Since CUDA 2.0. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GL__DEPRECATED.html
     """
-    if _type(buffer) is not int or not 0 <= buffer < 0x20000000:
-        buffer = _s.UINT32.accept(buffer, "cuGLUnregisterBufferObject(buffer)")
+    buffer = _s.UINT32.accept(buffer, "cuGLUnregisterBufferObject(buffer)")
     _status = _lib.cuGLUnregisterBufferObject(buffer)
     if _status:
         raise _library.error(_status, "cuGLUnregisterBufferObject")
@@ -283,23 +251,19 @@ def cuGLSetBufferObjectMapFlags(buffer: int, Flags: CUGLmap_flags | int) -> None
     Since CUDA 2.3. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GL__DEPRECATED.html
     """
-    if _type(buffer) is not int or not 0 <= buffer < 0x20000000:
-        buffer = _s.UINT32.accept(buffer, "cuGLSetBufferObjectMapFlags(buffer)")
-    if _type(Flags) is not CUGLmap_flags:
-        Flags = CUGLmap_flags._accept(Flags, "cuGLSetBufferObjectMapFlags(Flags)", _s.UINT32)
+    buffer = _s.UINT32.accept(buffer, "cuGLSetBufferObjectMapFlags(buffer)")
+    Flags = _s.member(CUGLmap_flags, Flags, "cuGLSetBufferObjectMapFlags(Flags)", _s.UINT32)
     _status = _lib.cuGLSetBufferObjectMapFlags(buffer, Flags)
     if _status:
         raise _library.error(_status, "cuGLSetBufferObjectMapFlags")
 
 
 class cuGLMapBufferObjectAsyncResult(NamedTuple):
-    dptr: _s.DevicePointer
+    dptr: CUdeviceptr
     size: int
 
 
-def cuGLMapBufferObjectAsync(
-    buffer: int, hStream: CUstream | int | _s.SupportsStream | None = None
-) -> cuGLMapBufferObjectAsyncResult:
+def cuGLMapBufferObjectAsync(buffer: int, hStream: CUstream | int | SupportsStream | None = None) -> cuGLMapBufferObjectAsyncResult:
     """CUresult cuGLMapBufferObjectAsync(CUdeviceptr *dptr, size_t *size, GLuint buffer, CUstream
         hStream)
 
@@ -313,28 +277,20 @@ def cuGLMapBufferObjectAsync(
     """
     c_dptr = _s.new_cell(_s.UINT64.cell)
     c_size = _s.new_cell(_s.UINT64.cell)
-    if _type(buffer) is not int or not 0 <= buffer < 0x20000000:
-        buffer = _s.UINT32.accept(buffer, "cuGLMapBufferObjectAsync(buffer)")
-    if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = (
-            CUstream._null
-            if hStream is None
-            else CUstream._accept(hStream, "cuGLMapBufferObjectAsync(hStream)")
-        )
-    _status = _lib.cuGLMapBufferObjectAsync_v2(c_dptr, c_size, buffer, hStream._address)
+    buffer = _s.UINT32.accept(buffer, "cuGLMapBufferObjectAsync(buffer)")
+    hStream = _s.handle(CUstream, hStream, "cuGLMapBufferObjectAsync(hStream)", nullable=True)
+    _status = _lib.cuGLMapBufferObjectAsync_v2(c_dptr, c_size, buffer, hStream.raw)
     if _status:
         raise _library.error(_status, "cuGLMapBufferObjectAsync")
-    dptr = _s.DevicePointer._lend(c_dptr[0], None, c_size[0])
+    dptr = _s.sized(_s.borrow(CUdeviceptr, c_dptr[0]), c_size[0])
     size = c_size[0]
-    return _s.named(cuGLMapBufferObjectAsyncResult, (dptr, size))
+    return cuGLMapBufferObjectAsyncResult(dptr, size)
 
 
 cuGLMapBufferObjectAsync_v2 = cuGLMapBufferObjectAsync
 
 
-def cuGLUnmapBufferObjectAsync(
-    buffer: int, hStream: CUstream | int | _s.SupportsStream | None = None
-) -> None:
+def cuGLUnmapBufferObjectAsync(buffer: int, hStream: CUstream | int | SupportsStream | None = None) -> None:
     """CUresult cuGLUnmapBufferObjectAsync(GLuint buffer, CUstream hStream)
 
     buffer: uint32.
@@ -343,15 +299,9 @@ def cuGLUnmapBufferObjectAsync(
     Since CUDA 2.3. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GL__DEPRECATED.html
     """
-    if _type(buffer) is not int or not 0 <= buffer < 0x20000000:
-        buffer = _s.UINT32.accept(buffer, "cuGLUnmapBufferObjectAsync(buffer)")
-    if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = (
-            CUstream._null
-            if hStream is None
-            else CUstream._accept(hStream, "cuGLUnmapBufferObjectAsync(hStream)")
-        )
-    _status = _lib.cuGLUnmapBufferObjectAsync(buffer, hStream._address)
+    buffer = _s.UINT32.accept(buffer, "cuGLUnmapBufferObjectAsync(buffer)")
+    hStream = _s.handle(CUstream, hStream, "cuGLUnmapBufferObjectAsync(hStream)", nullable=True)
+    _status = _lib.cuGLUnmapBufferObjectAsync(buffer, hStream.raw)
     if _status:
         raise _library.error(_status, "cuGLUnmapBufferObjectAsync")
 

@@ -3,15 +3,14 @@
 
 from __future__ import annotations
 
-from builtins import type as _type
 from collections.abc import Sequence
+from typing import Any
 
-import cubind._support.attributes  # noqa: F401
 from cubind import _support as _s
-from cubind._support import rules as _rules
-from cubind._typing import Any
+from cubind._support import DeviceMemory
+from cubind._support.rules import memory as _memory_rules
 from cubind.driver._library import _lib, _library
-from cubind.driver.handles import CUmemoryPool
+from cubind.driver.handles import CUdeviceptr, CUmemoryPool
 from cubind.driver.unified import CUmemAllocationHandleType, CUmemLocation, CUmemLocationType
 
 __all__ = [
@@ -89,15 +88,9 @@ class CUmemPool_attribute(_s.Choice):
     CU_MEMPOOL_ATTR_LOCALITY_DOMAIN_ID = 15
 
 
-CU_MEMPOOL_ATTR_REUSE_FOLLOW_EVENT_DEPENDENCIES = (
-    CUmemPool_attribute.CU_MEMPOOL_ATTR_REUSE_FOLLOW_EVENT_DEPENDENCIES
-)
-CU_MEMPOOL_ATTR_REUSE_ALLOW_OPPORTUNISTIC = (
-    CUmemPool_attribute.CU_MEMPOOL_ATTR_REUSE_ALLOW_OPPORTUNISTIC
-)
-CU_MEMPOOL_ATTR_REUSE_ALLOW_INTERNAL_DEPENDENCIES = (
-    CUmemPool_attribute.CU_MEMPOOL_ATTR_REUSE_ALLOW_INTERNAL_DEPENDENCIES
-)
+CU_MEMPOOL_ATTR_REUSE_FOLLOW_EVENT_DEPENDENCIES = CUmemPool_attribute.CU_MEMPOOL_ATTR_REUSE_FOLLOW_EVENT_DEPENDENCIES
+CU_MEMPOOL_ATTR_REUSE_ALLOW_OPPORTUNISTIC = CUmemPool_attribute.CU_MEMPOOL_ATTR_REUSE_ALLOW_OPPORTUNISTIC
+CU_MEMPOOL_ATTR_REUSE_ALLOW_INTERNAL_DEPENDENCIES = CUmemPool_attribute.CU_MEMPOOL_ATTR_REUSE_ALLOW_INTERNAL_DEPENDENCIES
 CU_MEMPOOL_ATTR_RELEASE_THRESHOLD = CUmemPool_attribute.CU_MEMPOOL_ATTR_RELEASE_THRESHOLD
 CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT = CUmemPool_attribute.CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT
 CU_MEMPOOL_ATTR_RESERVED_MEM_HIGH = CUmemPool_attribute.CU_MEMPOOL_ATTR_RESERVED_MEM_HIGH
@@ -124,7 +117,7 @@ CU_MEM_ALLOCATION_TYPE_PINNED = CUmemAllocationType.CU_MEM_ALLOCATION_TYPE_PINNE
 CU_MEM_ALLOCATION_TYPE_MANAGED = CUmemAllocationType.CU_MEM_ALLOCATION_TYPE_MANAGED
 CU_MEM_ALLOCATION_TYPE_MAX = CUmemAllocationType.CU_MEM_ALLOCATION_TYPE_MAX
 
-_pool_attributes = _s.attributes.Cases(
+_pool_attributes = _s.Cases(
     CUmemPool_attribute,
     {
         CUmemPool_attribute.CU_MEMPOOL_ATTR_REUSE_FOLLOW_EVENT_DEPENDENCIES: _s.Boolean(_s.INT32),
@@ -136,12 +129,8 @@ _pool_attributes = _s.attributes.Cases(
         CUmemPool_attribute.CU_MEMPOOL_ATTR_RESERVED_MEM_HIGH: _s.UINT64,
         CUmemPool_attribute.CU_MEMPOOL_ATTR_USED_MEM_CURRENT: _s.UINT64,
         CUmemPool_attribute.CU_MEMPOOL_ATTR_USED_MEM_HIGH: _s.UINT64,
-        CUmemPool_attribute.CU_MEMPOOL_ATTR_ALLOCATION_TYPE: _s.Member(
-            CUmemAllocationType, _s.UINT32
-        ),
-        CUmemPool_attribute.CU_MEMPOOL_ATTR_EXPORT_HANDLE_TYPES: _s.Member(
-            CUmemAllocationHandleType, _s.UINT32
-        ),
+        CUmemPool_attribute.CU_MEMPOOL_ATTR_ALLOCATION_TYPE: _s.Member(CUmemAllocationType, _s.UINT32),
+        CUmemPool_attribute.CU_MEMPOOL_ATTR_EXPORT_HANDLE_TYPES: _s.Member(CUmemAllocationHandleType, _s.UINT32),
         CUmemPool_attribute.CU_MEMPOOL_ATTR_LOCATION_ID: _s.INT32,
         CUmemPool_attribute.CU_MEMPOOL_ATTR_LOCALITY_DOMAIN_ID: _s.INT32,
         CUmemPool_attribute.CU_MEMPOOL_ATTR_LOCATION_TYPE: _s.Member(CUmemLocationType, _s.UINT32),
@@ -172,25 +161,23 @@ class CUmemAccessDesc(_s.Struct, size=12, alignment=4):
 
     __slots__ = ()
 
-    location: _s.Field[CUmemLocation, CUmemLocation] = _s.Field(0, CUmemLocation._kind)
-    flags: _s.Field[CUmemAccess_flags, CUmemAccess_flags | int] = _s.Field(
-        8, _s.Member(CUmemAccess_flags, _s.UINT32)
-    )
+    location: _s.Field[CUmemLocation, CUmemLocation] = _s.Field(0, _s.kind_of(CUmemLocation))
+    flags: _s.Field[CUmemAccess_flags, CUmemAccess_flags | int] = _s.Field(8, _s.Member(CUmemAccess_flags, _s.UINT32))
 
 
 CUmemAccessDesc_v1 = CUmemAccessDesc
 
 
 class CUmemPoolUsage_flags(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
     CU_MEM_POOL_CREATE_USAGE_HW_DECOMPRESS = 0x2
 
 
 CU_MEM_POOL_CREATE_USAGE_HW_DECOMPRESS = CUmemPoolUsage_flags.CU_MEM_POOL_CREATE_USAGE_HW_DECOMPRESS
 
 
-class CUmemPoolProps(
-    _s.Struct, size=88, alignment=8, library=_library, since={"gpuDirectRDMACapable": "CUDA 13.4"}
-):
+class CUmemPoolProps(_s.Struct, size=88, alignment=8, library=_library, since={"gpuDirectRDMACapable": "CUDA 13.4"}):
     """CUmemPoolProps: 88 bytes.
 
     allocType: CUmemAllocationType.
@@ -204,18 +191,12 @@ class CUmemPoolProps(
 
     __slots__ = ()
 
-    allocType: _s.Field[CUmemAllocationType, CUmemAllocationType | int] = _s.Field(
-        0, _s.Member(CUmemAllocationType, _s.UINT32)
-    )
-    handleTypes: _s.Field[CUmemAllocationHandleType, CUmemAllocationHandleType | int] = _s.Field(
-        4, _s.Member(CUmemAllocationHandleType, _s.UINT32)
-    )
-    location: _s.Field[CUmemLocation, CUmemLocation] = _s.Field(8, CUmemLocation._kind)
+    allocType: _s.Field[CUmemAllocationType, CUmemAllocationType | int] = _s.Field(0, _s.Member(CUmemAllocationType, _s.UINT32))
+    handleTypes: _s.Field[CUmemAllocationHandleType, CUmemAllocationHandleType | int] = _s.Field(4, _s.Member(CUmemAllocationHandleType, _s.UINT32))
+    location: _s.Field[CUmemLocation, CUmemLocation] = _s.Field(8, _s.kind_of(CUmemLocation))
     win32SecurityAttributes: _s.Field[int, int] = _s.Field(16, _s.UINT64)
     maxSize: _s.Field[int, int] = _s.Field(24, _s.UINT64)
-    usage: _s.Field[CUmemPoolUsage_flags, CUmemPoolUsage_flags | int] = _s.Field(
-        32, _s.Member(CUmemPoolUsage_flags, _s.UINT16)
-    )
+    usage: _s.Field[CUmemPoolUsage_flags, CUmemPoolUsage_flags | int] = _s.Field(32, _s.Member(CUmemPoolUsage_flags, _s.UINT16))
     gpuDirectRDMACapable: _s.Field[int, int] = _s.Field(34, _s.UINT8)
 
 
@@ -230,13 +211,13 @@ class CUmemFabricHandle(_s.Opaque, size=64, alignment=1):
 
 CUmemFabricHandle_v1 = CUmemFabricHandle
 
-_shareable_handles = _s.attributes.Cases(
+_shareable_handles = _s.Cases(
     CUmemAllocationHandleType,
     {
         CUmemAllocationHandleType.CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR: _s.INT32,
         CUmemAllocationHandleType.CU_MEM_HANDLE_TYPE_WIN32: _s.UINT64,
         CUmemAllocationHandleType.CU_MEM_HANDLE_TYPE_WIN32_KMT: _s.UINT64,
-        CUmemAllocationHandleType.CU_MEM_HANDLE_TYPE_FABRIC: CUmemFabricHandle._kind,
+        CUmemAllocationHandleType.CU_MEM_HANDLE_TYPE_FABRIC: _s.kind_of(CUmemFabricHandle),
     },
 )
 
@@ -259,14 +240,12 @@ def cuDeviceSetMemPool(dev: int, pool: CUmemoryPool) -> None:
     Since CUDA 11.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__DEVICE.html
     """
-    if _type(dev) is not int or not 0 <= dev < 0x20000000:
-        dev = _s.INT32.accept(dev, "cuDeviceSetMemPool(dev)")
-    if _type(pool) is not CUmemoryPool or not pool._resource.live:
-        pool = CUmemoryPool._accept(pool, "cuDeviceSetMemPool(pool)")
-    _status = _lib.cuDeviceSetMemPool(dev, pool._address)
+    dev = _s.INT32.accept(dev, "cuDeviceSetMemPool(dev)")
+    pool = _s.handle(CUmemoryPool, pool, "cuDeviceSetMemPool(pool)")
+    _status = _lib.cuDeviceSetMemPool(dev, pool.raw)
     if _status:
         raise _library.error(_status, "cuDeviceSetMemPool")
-    _rules.device_pool_set(dev, pool)
+    _memory_rules.device_pool_set(dev, pool)
 
 
 def cuDeviceGetMemPool(dev: int) -> CUmemoryPool:
@@ -279,12 +258,11 @@ def cuDeviceGetMemPool(dev: int) -> CUmemoryPool:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__DEVICE.html
     """
     c_pool = _s.new_cell(_s.UINT64.cell)
-    if _type(dev) is not int or not 0 <= dev < 0x20000000:
-        dev = _s.INT32.accept(dev, "cuDeviceGetMemPool(dev)")
+    dev = _s.INT32.accept(dev, "cuDeviceGetMemPool(dev)")
     _status = _lib.cuDeviceGetMemPool(c_pool, dev)
     if _status:
         raise _library.error(_status, "cuDeviceGetMemPool")
-    pool = CUmemoryPool._borrow(c_pool[0])
+    pool = _s.borrow(CUmemoryPool, c_pool[0])
     return pool
 
 
@@ -298,12 +276,11 @@ def cuDeviceGetDefaultMemPool(dev: int) -> CUmemoryPool:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__DEVICE.html
     """
     c_pool_out = _s.new_cell(_s.UINT64.cell)
-    if _type(dev) is not int or not 0 <= dev < 0x20000000:
-        dev = _s.INT32.accept(dev, "cuDeviceGetDefaultMemPool(dev)")
+    dev = _s.INT32.accept(dev, "cuDeviceGetDefaultMemPool(dev)")
     _status = _lib.cuDeviceGetDefaultMemPool(c_pool_out, dev)
     if _status:
         raise _library.error(_status, "cuDeviceGetDefaultMemPool")
-    pool_out = CUmemoryPool._borrow(c_pool_out[0])
+    pool_out = _s.borrow(CUmemoryPool, c_pool_out[0])
     return pool_out
 
 
@@ -316,11 +293,9 @@ def cuMemPoolTrimTo(pool: CUmemoryPool, minBytesToKeep: int) -> None:
     Since CUDA 11.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MALLOC__ASYNC.html
     """
-    if _type(pool) is not CUmemoryPool or not pool._resource.live:
-        pool = CUmemoryPool._accept(pool, "cuMemPoolTrimTo(pool)")
-    if _type(minBytesToKeep) is not int or not 0 <= minBytesToKeep < 0x20000000:
-        minBytesToKeep = _s.UINT64.accept(minBytesToKeep, "cuMemPoolTrimTo(minBytesToKeep)")
-    _status = _lib.cuMemPoolTrimTo(pool._address, minBytesToKeep)
+    pool = _s.handle(CUmemoryPool, pool, "cuMemPoolTrimTo(pool)")
+    minBytesToKeep = _s.UINT64.accept(minBytesToKeep, "cuMemPoolTrimTo(minBytesToKeep)")
+    _status = _lib.cuMemPoolTrimTo(pool.raw, minBytesToKeep)
     if _status:
         raise _library.error(_status, "cuMemPoolTrimTo")
 
@@ -335,12 +310,10 @@ def cuMemPoolSetAttribute(pool: CUmemoryPool, attr: CUmemPool_attribute | int, v
     Since CUDA 11.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MALLOC__ASYNC.html
     """
-    if _type(pool) is not CUmemoryPool or not pool._resource.live:
-        pool = CUmemoryPool._accept(pool, "cuMemPoolSetAttribute(pool)")
-    if _type(attr) is not CUmemPool_attribute:
-        attr = CUmemPool_attribute._accept(attr, "cuMemPoolSetAttribute(attr)", _s.UINT32)
+    pool = _s.handle(CUmemoryPool, pool, "cuMemPoolSetAttribute(pool)")
+    attr = _s.member(CUmemPool_attribute, attr, "cuMemPoolSetAttribute(attr)", _s.UINT32)
     c_value = _pool_attributes.input(attr, value, "cuMemPoolSetAttribute(value)")
-    _status = _lib.cuMemPoolSetAttribute(pool._address, attr, c_value.block.cdata)
+    _status = _lib.cuMemPoolSetAttribute(pool.raw, attr, c_value.block.cdata)
     if _status:
         raise _library.error(_status, "cuMemPoolSetAttribute")
 
@@ -355,16 +328,17 @@ def cuMemPoolGetAttribute(pool: CUmemoryPool, attr: CUmemPool_attribute | int) -
     Since CUDA 11.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MALLOC__ASYNC.html
     """
-    if _type(pool) is not CUmemoryPool or not pool._resource.live:
-        pool = CUmemoryPool._accept(pool, "cuMemPoolGetAttribute(pool)")
-    if _type(attr) is not CUmemPool_attribute:
-        attr = CUmemPool_attribute._accept(attr, "cuMemPoolGetAttribute(attr)", _s.UINT32)
+    pool = _s.handle(CUmemoryPool, pool, "cuMemPoolGetAttribute(pool)")
+    attr = _s.member(CUmemPool_attribute, attr, "cuMemPoolGetAttribute(attr)", _s.UINT32)
     c_value = _pool_attributes.output(attr, "cuMemPoolGetAttribute(attr)")
-    _status = _lib.cuMemPoolGetAttribute(pool._address, attr, c_value.block.cdata)
+    _status = _lib.cuMemPoolGetAttribute(pool.raw, attr, c_value.block.cdata)
     if _status:
         raise _library.error(_status, "cuMemPoolGetAttribute")
     value = c_value.load()
     return value
+
+
+_cuMemPoolSetAccess_map = _s.kind_of(CUmemAccessDesc)
 
 
 def cuMemPoolSetAccess(pool: CUmemoryPool, map: Sequence[CUmemAccessDesc]) -> None:
@@ -377,11 +351,10 @@ def cuMemPoolSetAccess(pool: CUmemoryPool, map: Sequence[CUmemAccessDesc]) -> No
     Since CUDA 11.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MALLOC__ASYNC.html
     """
-    if _type(pool) is not CUmemoryPool or not pool._resource.live:
-        pool = CUmemoryPool._accept(pool, "cuMemPoolSetAccess(pool)")
-    c_map = _s.array(CUmemAccessDesc._kind, map, "cuMemPoolSetAccess(map)")
+    pool = _s.handle(CUmemoryPool, pool, "cuMemPoolSetAccess(pool)")
+    c_map = _s.array(_cuMemPoolSetAccess_map, map, "cuMemPoolSetAccess(map)")
     count = c_map.count
-    _status = _lib.cuMemPoolSetAccess(pool._address, c_map.cdata, count)
+    _status = _lib.cuMemPoolSetAccess(pool.raw, c_map.cdata, count)
     if _status:
         raise _library.error(_status, "cuMemPoolSetAccess")
 
@@ -398,12 +371,9 @@ def cuMemPoolGetAccess(memPool: CUmemoryPool, location: CUmemLocation) -> CUmemA
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MALLOC__ASYNC.html
     """
     c_flags = _s.new_cell(_s.UINT32.cell)
-    if _type(memPool) is not CUmemoryPool or not memPool._resource.live:
-        memPool = CUmemoryPool._accept(memPool, "cuMemPoolGetAccess(memPool)")
-    if _type(location) is not CUmemLocation or location._guard:
-        location = CUmemLocation._accept(location, "cuMemPoolGetAccess(location)")
-    c_location = location._pass("cuMemPoolGetAccess(location)")
-    _status = _lib.cuMemPoolGetAccess(c_flags, memPool._address, c_location)
+    memPool = _s.handle(CUmemoryPool, memPool, "cuMemPoolGetAccess(memPool)")
+    location = _s.struct(CUmemLocation, location, "cuMemPoolGetAccess(location)")
+    _status = _lib.cuMemPoolGetAccess(c_flags, memPool.raw, _s.bytes_of(location))
     if _status:
         raise _library.error(_status, "cuMemPoolGetAccess")
     flags = CUmemAccess_flags(c_flags[0])
@@ -422,14 +392,12 @@ def cuMemPoolCreate(poolProps: CUmemPoolProps) -> CUmemoryPool:
     Since CUDA 11.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MALLOC__ASYNC.html
     """
-    c_pool = _s.new_cell(_s.UINT64.cell)
-    if _type(poolProps) is not CUmemPoolProps or poolProps._guard:
-        poolProps = CUmemPoolProps._accept(poolProps, "cuMemPoolCreate(poolProps)")
-    c_poolProps = poolProps._pass("cuMemPoolCreate(poolProps)")
-    _status = _lib.cuMemPoolCreate(c_pool, c_poolProps)
+    poolProps = _s.struct(CUmemPoolProps, poolProps, "cuMemPoolCreate(poolProps)")
+    pool = _s.expect(CUmemoryPool, _cuMemPoolCreate_cuMemPoolDestroy)
+    _status = _lib.cuMemPoolCreate(_s.cell_of(pool), _s.bytes_of(poolProps))
+    _s.created(pool, _status)
     if _status:
         raise _library.error(_status, "cuMemPoolCreate")
-    pool = CUmemoryPool._own(c_pool[0], _cuMemPoolCreate_cuMemPoolDestroy)
     return pool
 
 
@@ -441,18 +409,15 @@ def cuMemPoolDestroy(pool: CUmemoryPool | int) -> None:
     Since CUDA 11.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MALLOC__ASYNC.html
     """
-    if _type(pool) is not CUmemoryPool or not pool._resource.live:
-        pool = CUmemoryPool._accept_for_release(pool, "cuMemPoolDestroy(pool)")
+    pool = _s.handle_to_release(CUmemoryPool, pool, "cuMemPoolDestroy(pool)")
     _claim = _s.claim(pool, "cuMemPoolDestroy(pool)")
-    _status = _lib.cuMemPoolDestroy(pool._address)
-    _s.settle(_claim, _status)
+    _status = _lib.cuMemPoolDestroy(pool.raw)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cuMemPoolDestroy")
 
 
-def cuMemGetDefaultMemPool(
-    location: CUmemLocation, type: CUmemAllocationType | int
-) -> CUmemoryPool:
+def cuMemGetDefaultMemPool(location: CUmemLocation, type: CUmemAllocationType | int) -> CUmemoryPool:
     """CUresult cuMemGetDefaultMemPool(CUmemoryPool *pool_out, CUmemLocation *location,
         CUmemAllocationType type)
 
@@ -464,15 +429,12 @@ def cuMemGetDefaultMemPool(
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MALLOC__ASYNC.html
     """
     c_pool_out = _s.new_cell(_s.UINT64.cell)
-    if _type(location) is not CUmemLocation or location._guard:
-        location = CUmemLocation._accept(location, "cuMemGetDefaultMemPool(location)")
-    c_location = location._pass("cuMemGetDefaultMemPool(location)")
-    if _type(type) is not CUmemAllocationType:
-        type = CUmemAllocationType._accept(type, "cuMemGetDefaultMemPool(type)", _s.UINT32)
-    _status = _lib.cuMemGetDefaultMemPool(c_pool_out, c_location, type)
+    location = _s.struct(CUmemLocation, location, "cuMemGetDefaultMemPool(location)")
+    type = _s.member(CUmemAllocationType, type, "cuMemGetDefaultMemPool(type)", _s.UINT32)
+    _status = _lib.cuMemGetDefaultMemPool(c_pool_out, _s.bytes_of(location), type)
     if _status:
         raise _library.error(_status, "cuMemGetDefaultMemPool")
-    pool_out = CUmemoryPool._borrow(c_pool_out[0])
+    pool_out = _s.borrow(CUmemoryPool, c_pool_out[0])
     return pool_out
 
 
@@ -488,21 +450,16 @@ def cuMemGetMemPool(location: CUmemLocation, type: CUmemAllocationType | int) ->
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MALLOC__ASYNC.html
     """
     c_pool = _s.new_cell(_s.UINT64.cell)
-    if _type(location) is not CUmemLocation or location._guard:
-        location = CUmemLocation._accept(location, "cuMemGetMemPool(location)")
-    c_location = location._pass("cuMemGetMemPool(location)")
-    if _type(type) is not CUmemAllocationType:
-        type = CUmemAllocationType._accept(type, "cuMemGetMemPool(type)", _s.UINT32)
-    _status = _lib.cuMemGetMemPool(c_pool, c_location, type)
+    location = _s.struct(CUmemLocation, location, "cuMemGetMemPool(location)")
+    type = _s.member(CUmemAllocationType, type, "cuMemGetMemPool(type)", _s.UINT32)
+    _status = _lib.cuMemGetMemPool(c_pool, _s.bytes_of(location), type)
     if _status:
         raise _library.error(_status, "cuMemGetMemPool")
-    pool = CUmemoryPool._borrow(c_pool[0])
+    pool = _s.borrow(CUmemoryPool, c_pool[0])
     return pool
 
 
-def cuMemSetMemPool(
-    location: CUmemLocation, type: CUmemAllocationType | int, pool: CUmemoryPool
-) -> None:
+def cuMemSetMemPool(location: CUmemLocation, type: CUmemAllocationType | int, pool: CUmemoryPool) -> None:
     """CUresult cuMemSetMemPool(CUmemLocation *location, CUmemAllocationType type, CUmemoryPool pool)
 
     location: CUmemLocation.
@@ -512,26 +469,16 @@ def cuMemSetMemPool(
     Since CUDA 13.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MALLOC__ASYNC.html
     """
-    if _type(location) is not CUmemLocation or location._guard:
-        location = CUmemLocation._accept(location, "cuMemSetMemPool(location)")
-    c_location = location._pass("cuMemSetMemPool(location)")
-    if _type(type) is not CUmemAllocationType:
-        type = CUmemAllocationType._accept(type, "cuMemSetMemPool(type)", _s.UINT32)
-    if _type(pool) is not CUmemoryPool or not pool._resource.live:
-        pool = CUmemoryPool._accept(pool, "cuMemSetMemPool(pool)")
-    _status = _lib.cuMemSetMemPool(c_location, type, pool._address)
+    location = _s.struct(CUmemLocation, location, "cuMemSetMemPool(location)")
+    type = _s.member(CUmemAllocationType, type, "cuMemSetMemPool(type)", _s.UINT32)
+    pool = _s.handle(CUmemoryPool, pool, "cuMemSetMemPool(pool)")
+    _status = _lib.cuMemSetMemPool(_s.bytes_of(location), type, pool.raw)
     if _status:
         raise _library.error(_status, "cuMemSetMemPool")
-    _rules.location_pool_set(location, type, pool)
+    _memory_rules.location_pool_set(location, type, pool)
 
 
-def cuMemPoolExportToShareableHandle(
-    pool: CUmemoryPool,
-    handleType: CUmemAllocationHandleType | int,
-    flags: int = 0,
-    *,
-    out: Any = None,
-) -> Any:
+def cuMemPoolExportToShareableHandle(pool: CUmemoryPool, handleType: CUmemAllocationHandleType | int, flags: int = 0, *, out: Any = None) -> Any:
     """CUresult cuMemPoolExportToShareableHandle(void *handle_out, CUmemoryPool pool,
         CUmemAllocationHandleType handleType, unsigned long long flags)
 
@@ -543,36 +490,22 @@ def cuMemPoolExportToShareableHandle(
     Since CUDA 11.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MALLOC__ASYNC.html
     """
-    if _type(pool) is not CUmemoryPool or not pool._resource.live:
-        pool = CUmemoryPool._accept(pool, "cuMemPoolExportToShareableHandle(pool)")
-    if _type(handleType) is not CUmemAllocationHandleType:
-        handleType = CUmemAllocationHandleType._accept(
-            handleType, "cuMemPoolExportToShareableHandle(handleType)", _s.UINT32
-        )
-    if _type(flags) is not int or not 0 <= flags < 0x20000000:
-        flags = _s.UINT64.accept(flags, "cuMemPoolExportToShareableHandle(flags)")
-    c_handle_out = _shareable_handles.output(
-        handleType, "cuMemPoolExportToShareableHandle(handleType)", out=out
-    )
-    _status = _lib.cuMemPoolExportToShareableHandle(
-        c_handle_out.block.cdata, pool._address, handleType, flags
-    )
+    pool = _s.handle(CUmemoryPool, pool, "cuMemPoolExportToShareableHandle(pool)")
+    handleType = _s.member(CUmemAllocationHandleType, handleType, "cuMemPoolExportToShareableHandle(handleType)", _s.UINT32)
+    flags = _s.UINT64.accept(flags, "cuMemPoolExportToShareableHandle(flags)")
+    c_handle_out = _shareable_handles.output(handleType, "cuMemPoolExportToShareableHandle(handleType)", out=out)
+    _status = _lib.cuMemPoolExportToShareableHandle(c_handle_out.block.cdata, pool.raw, handleType, flags)
     if _status:
         raise _library.error(_status, "cuMemPoolExportToShareableHandle")
     handle_out = c_handle_out.load()
-    if out is not None:
-        handle_out = handle_out._deliver(out)
+    handle_out = _s.deliver(handle_out, out)
     return handle_out
 
 
-_cuMemPoolImportFromShareableHandle_cuMemPoolDestroy = _s.Release(
-    _library, "cuMemPoolDestroy", "cuMemPoolDestroy"
-)
+_cuMemPoolImportFromShareableHandle_cuMemPoolDestroy = _s.Release(_library, "cuMemPoolDestroy", "cuMemPoolDestroy")
 
 
-def cuMemPoolImportFromShareableHandle(
-    handle: Any, handleType: CUmemAllocationHandleType | int, flags: int = 0
-) -> CUmemoryPool:
+def cuMemPoolImportFromShareableHandle(handle: Any, handleType: CUmemAllocationHandleType | int, flags: int = 0) -> CUmemoryPool:
     """CUresult cuMemPoolImportFromShareableHandle(CUmemoryPool *pool_out, void *handle,
         CUmemAllocationHandleType handleType, unsigned long long flags)
 
@@ -584,30 +517,18 @@ def cuMemPoolImportFromShareableHandle(
     Since CUDA 11.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MALLOC__ASYNC.html
     """
-    c_pool_out = _s.new_cell(_s.UINT64.cell)
-    if _type(handleType) is not CUmemAllocationHandleType:
-        handleType = CUmemAllocationHandleType._accept(
-            handleType, "cuMemPoolImportFromShareableHandle(handleType)", _s.UINT32
-        )
-    if _type(flags) is not int or not 0 <= flags < 0x20000000:
-        flags = _s.UINT64.accept(flags, "cuMemPoolImportFromShareableHandle(flags)")
-    c_handle = _shareable_handles.word(
-        handleType, handle, "cuMemPoolImportFromShareableHandle(handle)"
-    )
-    _status = _lib.cuMemPoolImportFromShareableHandle(
-        c_pool_out, _s.UINT64.load(c_handle, 0), handleType, flags
-    )
+    handleType = _s.member(CUmemAllocationHandleType, handleType, "cuMemPoolImportFromShareableHandle(handleType)", _s.UINT32)
+    flags = _s.UINT64.accept(flags, "cuMemPoolImportFromShareableHandle(flags)")
+    c_handle = _shareable_handles.word(handleType, handle, "cuMemPoolImportFromShareableHandle(handle)")
+    pool_out = _s.expect(CUmemoryPool, _cuMemPoolImportFromShareableHandle_cuMemPoolDestroy)
+    _status = _lib.cuMemPoolImportFromShareableHandle(_s.cell_of(pool_out), _s.UINT64.load(c_handle, 0), handleType, flags)
+    _s.created(pool_out, _status)
     if _status:
         raise _library.error(_status, "cuMemPoolImportFromShareableHandle")
-    pool_out = CUmemoryPool._own(
-        c_pool_out[0], _cuMemPoolImportFromShareableHandle_cuMemPoolDestroy
-    )
     return pool_out
 
 
-def cuMemPoolExportPointer(
-    ptr: _s.DeviceMemory, *, out: CUmemPoolPtrExportData | None = None
-) -> CUmemPoolPtrExportData:
+def cuMemPoolExportPointer(ptr: DeviceMemory, *, out: CUmemPoolPtrExportData | None = None) -> CUmemPoolPtrExportData:
     """CUresult cuMemPoolExportPointer(CUmemPoolPtrExportData *shareData_out, CUdeviceptr ptr)
 
     shareData_out: result, CUmemPoolPtrExportData.
@@ -616,27 +537,22 @@ def cuMemPoolExportPointer(
     Since CUDA 11.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MALLOC__ASYNC.html
     """
-    shareData_out = CUmemPoolPtrExportData._blank()
-    if _type(ptr) is not _s.DevicePointer or not ptr._resource.live:
-        ptr = _s.device(ptr, "cuMemPoolExportPointer(ptr)")
-    if out is not None:
-        CUmemPoolPtrExportData._accept_output(out, "cuMemPoolExportPointer(out)")
-    _status = _lib.cuMemPoolExportPointer(shareData_out._block.cdata, ptr._address)
+    shareData_out = _s.blank(CUmemPoolPtrExportData)
+    ptr = _s.device(ptr, "cuMemPoolExportPointer(ptr)")
+    _s.check_out(CUmemPoolPtrExportData, out, "cuMemPoolExportPointer(out)")
+    _status = _lib.cuMemPoolExportPointer(_s.bytes_of(shareData_out), ptr.raw)
     if _status:
         raise _library.error(_status, "cuMemPoolExportPointer")
-    shareData_out._adopt()
-    if out is not None:
-        shareData_out = shareData_out._deliver(out)
-    _rules.exported(ptr)
+    _s.adopt(shareData_out)
+    shareData_out = _s.deliver(shareData_out, out)
+    _memory_rules.exported(ptr)
     return shareData_out
 
 
 _cuMemPoolImportPointer_cuMemFree = _s.Release(_library, "cuMemFree", "cuMemFree_v2", counted=True)
 
 
-def cuMemPoolImportPointer(
-    pool: CUmemoryPool, shareData: CUmemPoolPtrExportData
-) -> _s.DevicePointer:
+def cuMemPoolImportPointer(pool: CUmemoryPool, shareData: CUmemPoolPtrExportData) -> CUdeviceptr:
     """CUresult cuMemPoolImportPointer(CUdeviceptr *ptr_out, CUmemoryPool pool,
         CUmemPoolPtrExportData *shareData)
 
@@ -648,20 +564,18 @@ def cuMemPoolImportPointer(
     Since CUDA 11.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MALLOC__ASYNC.html
     """
-    c_ptr_out = _s.new_cell(_s.UINT64.cell)
-    if _type(pool) is not CUmemoryPool or not pool._resource.live:
-        pool = CUmemoryPool._accept(pool, "cuMemPoolImportPointer(pool)")
-    if _type(shareData) is not CUmemPoolPtrExportData or shareData._guard:
-        shareData = CUmemPoolPtrExportData._accept(shareData, "cuMemPoolImportPointer(shareData)")
-    c_shareData = shareData._pass("cuMemPoolImportPointer(shareData)")
-    _status = _lib.cuMemPoolImportPointer(c_ptr_out, pool._address, c_shareData)
-    if _status and _s.reclaim(_status):
-        _status = _lib.cuMemPoolImportPointer(c_ptr_out, pool._address, c_shareData)
+    pool = _s.handle(CUmemoryPool, pool, "cuMemPoolImportPointer(pool)")
+    shareData = _s.struct(CUmemPoolPtrExportData, shareData, "cuMemPoolImportPointer(shareData)")
+    ptr_out = _s.expect(CUdeviceptr, _cuMemPoolImportPointer_cuMemFree)
+    _status = _lib.cuMemPoolImportPointer(_s.cell_of(ptr_out), pool.raw, _s.bytes_of(shareData))
+    if _s.reclaim(_status):
+        _status = _lib.cuMemPoolImportPointer(_s.cell_of(ptr_out), pool.raw, _s.bytes_of(shareData))
+    _s.created(ptr_out, _status)
     if _status:
         raise _library.error(_status, "cuMemPoolImportPointer")
-    ptr_out = _s.DevicePointer._allocated(c_ptr_out[0], _cuMemPoolImportPointer_cuMemFree)
+    _s.sized(ptr_out)
     _s.keep(ptr_out, "pool", pool)
-    _rules.measured(ptr_out)
+    _memory_rules.measured(ptr_out)
     return ptr_out
 
 

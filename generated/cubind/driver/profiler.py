@@ -3,19 +3,11 @@
 
 from __future__ import annotations
 
-from builtins import type as _type
-
 from cubind import _support as _s
+from cubind._support import TextLike
 from cubind.driver._library import _lib, _library
 
-__all__ = [
-    "CU_OUT_CSV",
-    "CU_OUT_KEY_VALUE_PAIR",
-    "CUoutput_mode",
-    "cuProfilerInitialize",
-    "cuProfilerStart",
-    "cuProfilerStop",
-]
+__all__ = ["CU_OUT_CSV", "CU_OUT_KEY_VALUE_PAIR", "CUoutput_mode", "cuProfilerInitialize", "cuProfilerStart", "cuProfilerStop"]
 
 
 class CUoutput_mode(_s.Choice):
@@ -27,9 +19,7 @@ CU_OUT_KEY_VALUE_PAIR = CUoutput_mode.CU_OUT_KEY_VALUE_PAIR
 CU_OUT_CSV = CUoutput_mode.CU_OUT_CSV
 
 
-def cuProfilerInitialize(
-    configFile: _s.TextLike, outputFile: _s.TextLike, outputMode: CUoutput_mode | int
-) -> None:
+def cuProfilerInitialize(configFile: TextLike, outputFile: TextLike, outputMode: CUoutput_mode | int) -> None:
     """CUresult cuProfilerInitialize(const char *configFile, const char *outputFile, CUoutput_mode
         outputMode)
 
@@ -42,10 +32,7 @@ def cuProfilerInitialize(
     """
     configFile = _s.encode(configFile, "cuProfilerInitialize(configFile)")
     outputFile = _s.encode(outputFile, "cuProfilerInitialize(outputFile)")
-    if _type(outputMode) is not CUoutput_mode:
-        outputMode = CUoutput_mode._accept(
-            outputMode, "cuProfilerInitialize(outputMode)", _s.UINT32
-        )
+    outputMode = _s.member(CUoutput_mode, outputMode, "cuProfilerInitialize(outputMode)", _s.UINT32)
     _status = _lib.cuProfilerInitialize(configFile, outputFile, outputMode)
     if _status:
         raise _library.error(_status, "cuProfilerInitialize")

@@ -3,11 +3,11 @@
 
 from __future__ import annotations
 
-from builtins import type as _type
+from typing import NamedTuple
 
 from cubind import _support as _s
-from cubind._support import rules as _rules
-from cubind._typing import NamedTuple
+from cubind._support import SupportsStream
+from cubind._support.rules import driver as _driver_rules
 from cubind.driver._library import _lib, _library
 from cubind.driver.handles import CUcontext, CUevent, CUgreenCtx, CUstream
 
@@ -37,6 +37,8 @@ __all__ = [
 
 
 class CUstream_flags(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
     CU_STREAM_DEFAULT = 0x0
     CU_STREAM_NON_BLOCKING = 0x1
 
@@ -46,6 +48,8 @@ CU_STREAM_NON_BLOCKING = CUstream_flags.CU_STREAM_NON_BLOCKING
 
 
 class CUevent_wait_flags(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
     CU_EVENT_WAIT_DEFAULT = 0x0
     CU_EVENT_WAIT_EXTERNAL = 0x1
 
@@ -53,9 +57,7 @@ class CUevent_wait_flags(_s.Flags):
 CU_EVENT_WAIT_DEFAULT = CUevent_wait_flags.CU_EVENT_WAIT_DEFAULT
 CU_EVENT_WAIT_EXTERNAL = CUevent_wait_flags.CU_EVENT_WAIT_EXTERNAL
 
-_cuStreamCreate_cuStreamDestroy = _s.Release(
-    _library, "cuStreamDestroy", "cuStreamDestroy_v2", context=True
-)
+_cuStreamCreate_cuStreamDestroy = _s.Release(_library, "cuStreamDestroy", "cuStreamDestroy_v2", context=True)
 
 
 def cuStreamCreate(Flags: CUstream_flags | int = 0) -> CUstream:
@@ -68,19 +70,16 @@ def cuStreamCreate(Flags: CUstream_flags | int = 0) -> CUstream:
     Since CUDA 2.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html
     """
-    c_phStream = _s.new_cell(_s.UINT64.cell)
-    if _type(Flags) is not CUstream_flags:
-        Flags = CUstream_flags._accept(Flags, "cuStreamCreate(Flags)", _s.UINT32)
-    _status = _lib.cuStreamCreate(c_phStream, Flags)
+    Flags = _s.member(CUstream_flags, Flags, "cuStreamCreate(Flags)", _s.UINT32)
+    phStream = _s.expect(CUstream, _cuStreamCreate_cuStreamDestroy)
+    _status = _lib.cuStreamCreate(_s.cell_of(phStream), Flags)
+    _s.created(phStream, _status)
     if _status:
         raise _library.error(_status, "cuStreamCreate")
-    phStream = CUstream._own(c_phStream[0], _cuStreamCreate_cuStreamDestroy)
     return phStream
 
 
-_cuStreamCreateWithPriority_cuStreamDestroy = _s.Release(
-    _library, "cuStreamDestroy", "cuStreamDestroy_v2", context=True
-)
+_cuStreamCreateWithPriority_cuStreamDestroy = _s.Release(_library, "cuStreamDestroy", "cuStreamDestroy_v2", context=True)
 
 
 def cuStreamCreateWithPriority(flags: CUstream_flags | int, priority: int) -> CUstream:
@@ -94,19 +93,17 @@ def cuStreamCreateWithPriority(flags: CUstream_flags | int, priority: int) -> CU
     Since CUDA 5.5.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html
     """
-    c_phStream = _s.new_cell(_s.UINT64.cell)
-    if _type(flags) is not CUstream_flags:
-        flags = CUstream_flags._accept(flags, "cuStreamCreateWithPriority(flags)", _s.UINT32)
-    if _type(priority) is not int or not 0 <= priority < 0x20000000:
-        priority = _s.INT32.accept(priority, "cuStreamCreateWithPriority(priority)")
-    _status = _lib.cuStreamCreateWithPriority(c_phStream, flags, priority)
+    flags = _s.member(CUstream_flags, flags, "cuStreamCreateWithPriority(flags)", _s.UINT32)
+    priority = _s.INT32.accept(priority, "cuStreamCreateWithPriority(priority)")
+    phStream = _s.expect(CUstream, _cuStreamCreateWithPriority_cuStreamDestroy)
+    _status = _lib.cuStreamCreateWithPriority(_s.cell_of(phStream), flags, priority)
+    _s.created(phStream, _status)
     if _status:
         raise _library.error(_status, "cuStreamCreateWithPriority")
-    phStream = CUstream._own(c_phStream[0], _cuStreamCreateWithPriority_cuStreamDestroy)
     return phStream
 
 
-def cuStreamGetPriority(hStream: CUstream | int | _s.SupportsStream | None) -> int:
+def cuStreamGetPriority(hStream: CUstream | int | SupportsStream | None) -> int:
     """CUresult cuStreamGetPriority(CUstream hStream, int *priority)
 
     hStream: CUstream or None.
@@ -115,21 +112,16 @@ def cuStreamGetPriority(hStream: CUstream | int | _s.SupportsStream | None) -> i
     Since CUDA 5.5.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html
     """
-    if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = (
-            CUstream._null
-            if hStream is None
-            else CUstream._accept(hStream, "cuStreamGetPriority(hStream)")
-        )
+    hStream = _s.handle(CUstream, hStream, "cuStreamGetPriority(hStream)", nullable=True)
     c_priority = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cuStreamGetPriority(hStream._address, c_priority)
+    _status = _lib.cuStreamGetPriority(hStream.raw, c_priority)
     if _status:
         raise _library.error(_status, "cuStreamGetPriority")
     priority = c_priority[0]
     return priority
 
 
-def cuStreamGetDevice(hStream: CUstream | int | _s.SupportsStream | None) -> int:
+def cuStreamGetDevice(hStream: CUstream | int | SupportsStream | None) -> int:
     """CUresult cuStreamGetDevice(CUstream hStream, CUdevice *device)
 
     hStream: CUstream or None.
@@ -138,21 +130,16 @@ def cuStreamGetDevice(hStream: CUstream | int | _s.SupportsStream | None) -> int
     Since CUDA 12.8.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html
     """
-    if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = (
-            CUstream._null
-            if hStream is None
-            else CUstream._accept(hStream, "cuStreamGetDevice(hStream)")
-        )
+    hStream = _s.handle(CUstream, hStream, "cuStreamGetDevice(hStream)", nullable=True)
     c_device = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cuStreamGetDevice(hStream._address, c_device)
+    _status = _lib.cuStreamGetDevice(hStream.raw, c_device)
     if _status:
         raise _library.error(_status, "cuStreamGetDevice")
     device = c_device[0]
     return device
 
 
-def cuStreamGetFlags(hStream: CUstream | int | _s.SupportsStream | None) -> CUstream_flags:
+def cuStreamGetFlags(hStream: CUstream | int | SupportsStream | None) -> CUstream_flags:
     """CUresult cuStreamGetFlags(CUstream hStream, unsigned int *flags)
 
     hStream: CUstream or None.
@@ -161,21 +148,16 @@ def cuStreamGetFlags(hStream: CUstream | int | _s.SupportsStream | None) -> CUst
     Since CUDA 5.5.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html
     """
-    if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = (
-            CUstream._null
-            if hStream is None
-            else CUstream._accept(hStream, "cuStreamGetFlags(hStream)")
-        )
+    hStream = _s.handle(CUstream, hStream, "cuStreamGetFlags(hStream)", nullable=True)
     c_flags = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cuStreamGetFlags(hStream._address, c_flags)
+    _status = _lib.cuStreamGetFlags(hStream.raw, c_flags)
     if _status:
         raise _library.error(_status, "cuStreamGetFlags")
     flags = CUstream_flags(c_flags[0])
     return flags
 
 
-def cuStreamGetId(hStream: CUstream | int | _s.SupportsStream | None) -> int:
+def cuStreamGetId(hStream: CUstream | int | SupportsStream | None) -> int:
     """CUresult cuStreamGetId(CUstream hStream, unsigned long long *streamId)
 
     hStream: CUstream or None.
@@ -184,21 +166,16 @@ def cuStreamGetId(hStream: CUstream | int | _s.SupportsStream | None) -> int:
     Since CUDA 12.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html
     """
-    if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = (
-            CUstream._null
-            if hStream is None
-            else CUstream._accept(hStream, "cuStreamGetId(hStream)")
-        )
+    hStream = _s.handle(CUstream, hStream, "cuStreamGetId(hStream)", nullable=True)
     c_streamId = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cuStreamGetId(hStream._address, c_streamId)
+    _status = _lib.cuStreamGetId(hStream.raw, c_streamId)
     if _status:
         raise _library.error(_status, "cuStreamGetId")
     streamId = c_streamId[0]
     return streamId
 
 
-def cuStreamGetCtx(hStream: CUstream | int | _s.SupportsStream | None) -> CUcontext:
+def cuStreamGetCtx(hStream: CUstream | int | SupportsStream | None) -> CUcontext:
     """CUresult cuStreamGetCtx(CUstream hStream, CUcontext *pctx)
 
     hStream: CUstream or None.
@@ -207,17 +184,12 @@ def cuStreamGetCtx(hStream: CUstream | int | _s.SupportsStream | None) -> CUcont
     Since CUDA 9.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html
     """
-    if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = (
-            CUstream._null
-            if hStream is None
-            else CUstream._accept(hStream, "cuStreamGetCtx(hStream)")
-        )
+    hStream = _s.handle(CUstream, hStream, "cuStreamGetCtx(hStream)", nullable=True)
     c_pctx = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cuStreamGetCtx(hStream._address, c_pctx)
+    _status = _lib.cuStreamGetCtx(hStream.raw, c_pctx)
     if _status:
         raise _library.error(_status, "cuStreamGetCtx")
-    pctx = CUcontext._borrow(c_pctx[0])
+    pctx = _s.borrow(CUcontext, c_pctx[0])
     return pctx
 
 
@@ -226,9 +198,7 @@ class cuStreamGetCtx_v2Result(NamedTuple):
     pGreenCtx: CUgreenCtx | None
 
 
-def cuStreamGetCtx_v2(
-    hStream: CUstream | int | _s.SupportsStream | None,
-) -> cuStreamGetCtx_v2Result:
+def cuStreamGetCtx_v2(hStream: CUstream | int | SupportsStream | None) -> cuStreamGetCtx_v2Result:
     """CUresult cuStreamGetCtx_v2(CUstream hStream, CUcontext *pCtx, CUgreenCtx *pGreenCtx)
 
     hStream: CUstream or None.
@@ -238,27 +208,18 @@ def cuStreamGetCtx_v2(
     Since CUDA 12.5.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html
     """
-    if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = (
-            CUstream._null
-            if hStream is None
-            else CUstream._accept(hStream, "cuStreamGetCtx_v2(hStream)")
-        )
+    hStream = _s.handle(CUstream, hStream, "cuStreamGetCtx_v2(hStream)", nullable=True)
     c_pCtx = _s.new_cell(_s.UINT64.cell)
     c_pGreenCtx = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cuStreamGetCtx_v2(hStream._address, c_pCtx, c_pGreenCtx)
+    _status = _lib.cuStreamGetCtx_v2(hStream.raw, c_pCtx, c_pGreenCtx)
     if _status:
         raise _library.error(_status, "cuStreamGetCtx_v2")
-    pCtx = CUcontext._borrow(c_pCtx[0])
-    pGreenCtx = CUgreenCtx._borrow(c_pGreenCtx[0]) if c_pGreenCtx[0] else None
-    return _s.named(cuStreamGetCtx_v2Result, (pCtx, pGreenCtx))
+    pCtx = _s.borrow(CUcontext, c_pCtx[0])
+    pGreenCtx = _s.borrow(CUgreenCtx, c_pGreenCtx[0]) if c_pGreenCtx[0] else None
+    return cuStreamGetCtx_v2Result(pCtx, pGreenCtx)
 
 
-def cuStreamWaitEvent(
-    hStream: CUstream | int | _s.SupportsStream | None,
-    hEvent: CUevent,
-    Flags: CUevent_wait_flags | int = 0,
-) -> None:
+def cuStreamWaitEvent(hStream: CUstream | int | SupportsStream | None, hEvent: CUevent, Flags: CUevent_wait_flags | int = 0) -> None:
     """CUresult cuStreamWaitEvent(CUstream hStream, CUevent hEvent, unsigned int Flags)
 
     hStream: CUstream or None, queues the work.
@@ -268,28 +229,18 @@ def cuStreamWaitEvent(
     Since CUDA 3.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html
     """
-    if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = (
-            CUstream._null
-            if hStream is None
-            else CUstream._accept(hStream, "cuStreamWaitEvent(hStream)")
-        )
-    if _type(hEvent) is not CUevent or not hEvent._resource.live:
-        hEvent = CUevent._accept(hEvent, "cuStreamWaitEvent(hEvent)")
-    if _type(Flags) is not CUevent_wait_flags:
-        Flags = CUevent_wait_flags._accept(Flags, "cuStreamWaitEvent(Flags)", _s.UINT32)
-    _rules.may_join_capture(hStream, "cuStreamWaitEvent")
-    _status = _lib.cuStreamWaitEvent(hStream._address, hEvent._address, Flags)
-    if _status:
-        raise _library.error(_status, "cuStreamWaitEvent")
-    _lane = hStream._resource.timeline
-    if _lane.watched or hEvent._resource.noted is not _lane:
-        _lane.use(hEvent)
-    else:
-        _lane.dirty = True
+    hStream = _s.handle(CUstream, hStream, "cuStreamWaitEvent(hStream)", nullable=True)
+    hEvent = _s.handle(CUevent, hEvent, "cuStreamWaitEvent(hEvent)")
+    Flags = _s.member(CUevent_wait_flags, Flags, "cuStreamWaitEvent(Flags)", _s.UINT32)
+    with _driver_rules.waiting_for_event(hStream, hEvent, "cuStreamWaitEvent"):
+        _work = _s.order(hStream, "cuStreamWaitEvent", reads=(hEvent,))
+        _status = _lib.cuStreamWaitEvent(hStream.raw, hEvent.raw, Flags)
+        _work.queued()
+        if _status:
+            raise _library.error(_status, "cuStreamWaitEvent")
 
 
-def cuStreamQuery(hStream: CUstream | int | _s.SupportsStream | None) -> bool:
+def cuStreamQuery(hStream: CUstream | int | SupportsStream | None) -> bool:
     """CUresult cuStreamQuery(CUstream hStream)
 
     hStream: CUstream or None.
@@ -298,22 +249,17 @@ def cuStreamQuery(hStream: CUstream | int | _s.SupportsStream | None) -> bool:
     Since CUDA 2.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html
     """
-    if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = (
-            CUstream._null
-            if hStream is None
-            else CUstream._accept(hStream, "cuStreamQuery(hStream)")
-        )
-    _status = _lib.cuStreamQuery(hStream._address)
+    hStream = _s.handle(CUstream, hStream, "cuStreamQuery(hStream)", nullable=True)
+    _status = _lib.cuStreamQuery(hStream.raw)
     if _status == 600:
         return False
     if _status:
         raise _library.error(_status, "cuStreamQuery")
-    _rules.stream_waited(hStream)
+    _driver_rules.stream_waited(hStream)
     return True
 
 
-def cuStreamSynchronize(hStream: CUstream | int | _s.SupportsStream | None) -> None:
+def cuStreamSynchronize(hStream: CUstream | int | SupportsStream | None) -> None:
     """CUresult cuStreamSynchronize(CUstream hStream)
 
     hStream: CUstream or None.
@@ -321,16 +267,11 @@ def cuStreamSynchronize(hStream: CUstream | int | _s.SupportsStream | None) -> N
     Since CUDA 2.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html
     """
-    if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = (
-            CUstream._null
-            if hStream is None
-            else CUstream._accept(hStream, "cuStreamSynchronize(hStream)")
-        )
-    _status = _lib.cuStreamSynchronize(hStream._address)
+    hStream = _s.handle(CUstream, hStream, "cuStreamSynchronize(hStream)", nullable=True)
+    _status = _lib.cuStreamSynchronize(hStream.raw)
     if _status:
         raise _library.error(_status, "cuStreamSynchronize")
-    _rules.stream_waited(hStream)
+    _driver_rules.stream_waited(hStream)
 
 
 def cuStreamDestroy(hStream: CUstream | int | None) -> None:
@@ -341,15 +282,10 @@ def cuStreamDestroy(hStream: CUstream | int | None) -> None:
     Since CUDA 4.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html
     """
-    if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = (
-            CUstream._null
-            if hStream is None
-            else CUstream._accept_for_release(hStream, "cuStreamDestroy(hStream)")
-        )
+    hStream = _s.handle_to_release(CUstream, hStream, "cuStreamDestroy(hStream)", nullable=True)
     _claim = _s.claim(hStream, "cuStreamDestroy(hStream)")
-    _status = _lib.cuStreamDestroy_v2(hStream._address)
-    _s.settle(_claim, _status)
+    _status = _lib.cuStreamDestroy_v2(hStream.raw)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cuStreamDestroy")
 
@@ -357,9 +293,7 @@ def cuStreamDestroy(hStream: CUstream | int | None) -> None:
 cuStreamDestroy_v2 = cuStreamDestroy
 
 
-def cuStreamCopyAttributes(
-    dst: CUstream | int | _s.SupportsStream | None, src: CUstream | int | _s.SupportsStream | None
-) -> None:
+def cuStreamCopyAttributes(dst: CUstream | int | SupportsStream | None, src: CUstream | int | SupportsStream | None) -> None:
     """CUresult cuStreamCopyAttributes(CUstream dst, CUstream src)
 
     dst: CUstream or None.
@@ -368,15 +302,9 @@ def cuStreamCopyAttributes(
     Since CUDA 11.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html
     """
-    if _type(dst) is not CUstream or not dst._resource.live:
-        dst = (
-            CUstream._null if dst is None else CUstream._accept(dst, "cuStreamCopyAttributes(dst)")
-        )
-    if _type(src) is not CUstream or not src._resource.live:
-        src = (
-            CUstream._null if src is None else CUstream._accept(src, "cuStreamCopyAttributes(src)")
-        )
-    _status = _lib.cuStreamCopyAttributes(dst._address, src._address)
+    dst = _s.handle(CUstream, dst, "cuStreamCopyAttributes(dst)", nullable=True)
+    src = _s.handle(CUstream, src, "cuStreamCopyAttributes(src)", nullable=True)
+    _status = _lib.cuStreamCopyAttributes(dst.raw, src.raw)
     if _status:
         raise _library.error(_status, "cuStreamCopyAttributes")
 

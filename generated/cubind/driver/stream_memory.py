@@ -3,13 +3,13 @@
 
 from __future__ import annotations
 
-from builtins import type as _type
 from collections.abc import Sequence
 
 from cubind import _support as _s
-from cubind._support import extents as _extents
+from cubind._support import DeviceMemory, SupportsStream
+from cubind._support.rules import extents as _extents_rules
 from cubind.driver._library import _lib, _library
-from cubind.driver.handles import CUstream
+from cubind.driver.handles import CUdeviceptr, CUstream
 
 __all__ = [
     "CU_STREAM_ATOMIC_REDUCTION_OP_ADD",
@@ -60,6 +60,8 @@ __all__ = [
 
 
 class CUstreamWaitValue_flags(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
     _choices = _s.nonmember(0x3)
 
     CU_STREAM_WAIT_VALUE_GEQ = 0x0
@@ -77,14 +79,14 @@ CU_STREAM_WAIT_VALUE_FLUSH = CUstreamWaitValue_flags.CU_STREAM_WAIT_VALUE_FLUSH
 
 
 class CUstreamWriteValue_flags(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
     CU_STREAM_WRITE_VALUE_DEFAULT = 0x0
     CU_STREAM_WRITE_VALUE_NO_MEMORY_BARRIER = 0x1
 
 
 CU_STREAM_WRITE_VALUE_DEFAULT = CUstreamWriteValue_flags.CU_STREAM_WRITE_VALUE_DEFAULT
-CU_STREAM_WRITE_VALUE_NO_MEMORY_BARRIER = (
-    CUstreamWriteValue_flags.CU_STREAM_WRITE_VALUE_NO_MEMORY_BARRIER
-)
+CU_STREAM_WRITE_VALUE_NO_MEMORY_BARRIER = CUstreamWriteValue_flags.CU_STREAM_WRITE_VALUE_NO_MEMORY_BARRIER
 
 
 class CUstreamBatchMemOpType(_s.Choice):
@@ -106,9 +108,7 @@ CU_STREAM_MEM_OP_ATOMIC_REDUCTION = CUstreamBatchMemOpType.CU_STREAM_MEM_OP_ATOM
 CU_STREAM_MEM_OP_FLUSH_REMOTE_WRITES = CUstreamBatchMemOpType.CU_STREAM_MEM_OP_FLUSH_REMOTE_WRITES
 
 
-class CUstreamBatchMemOpParams_waitValue(
-    _s.Struct, size=40, alignment=8, rule=_extents.wide_operand
-):
+class CUstreamBatchMemOpParams_waitValue(_s.Struct, size=40, alignment=8, rule=_extents_rules.wide_operand):
     """CUstreamBatchMemOpParams.waitValue: 40 bytes.
 
     operation: CUstreamBatchMemOpType.
@@ -121,30 +121,16 @@ class CUstreamBatchMemOpParams_waitValue(
     """
 
     __slots__ = ()
-    _union = _s.Union(
-        {
-            "value": (CUstreamBatchMemOpType.CU_STREAM_MEM_OP_WAIT_VALUE_32,),
-            "value64": (CUstreamBatchMemOpType.CU_STREAM_MEM_OP_WAIT_VALUE_64,),
-        },
-        tag="operation",
-    )
+    _union = _s.Union({"value": (CUstreamBatchMemOpType.CU_STREAM_MEM_OP_WAIT_VALUE_32,), "value64": (CUstreamBatchMemOpType.CU_STREAM_MEM_OP_WAIT_VALUE_64,)}, tag="operation")
 
-    operation: _s.Field[CUstreamBatchMemOpType, CUstreamBatchMemOpType | int] = _s.Field(
-        0, _s.Member(CUstreamBatchMemOpType, _s.UINT32)
-    )
-    address: _s.Field[_s.DevicePointer | None, _s.DeviceMemory | None] = _s.Field(
-        8, _s.MemoryKind("device"), extent={"width": 4}
-    )
+    operation: _s.Field[CUstreamBatchMemOpType, CUstreamBatchMemOpType | int] = _s.Field(0, _s.Member(CUstreamBatchMemOpType, _s.UINT32))
+    address: _s.Field[CUdeviceptr | None, DeviceMemory | None] = _s.Field(8, _s.MemoryKind("device"), extent={"width": 4})
     value: _s.Field[int, int] = _s.Field(16, _s.UINT32, union=_union)
     value64: _s.Field[int, int] = _s.Field(16, _s.UINT64, union=_union)
-    flags: _s.Field[CUstreamWaitValue_flags, CUstreamWaitValue_flags | int] = _s.Field(
-        24, _s.Member(CUstreamWaitValue_flags, _s.UINT32)
-    )
+    flags: _s.Field[CUstreamWaitValue_flags, CUstreamWaitValue_flags | int] = _s.Field(24, _s.Member(CUstreamWaitValue_flags, _s.UINT32))
 
 
-class CUstreamBatchMemOpParams_writeValue(
-    _s.Struct, size=40, alignment=8, rule=_extents.wide_operand
-):
+class CUstreamBatchMemOpParams_writeValue(_s.Struct, size=40, alignment=8, rule=_extents_rules.wide_operand):
     """CUstreamBatchMemOpParams.writeValue: 40 bytes.
 
     operation: CUstreamBatchMemOpType.
@@ -157,25 +143,13 @@ class CUstreamBatchMemOpParams_writeValue(
     """
 
     __slots__ = ()
-    _union = _s.Union(
-        {
-            "value": (CUstreamBatchMemOpType.CU_STREAM_MEM_OP_WRITE_VALUE_32,),
-            "value64": (CUstreamBatchMemOpType.CU_STREAM_MEM_OP_WRITE_VALUE_64,),
-        },
-        tag="operation",
-    )
+    _union = _s.Union({"value": (CUstreamBatchMemOpType.CU_STREAM_MEM_OP_WRITE_VALUE_32,), "value64": (CUstreamBatchMemOpType.CU_STREAM_MEM_OP_WRITE_VALUE_64,)}, tag="operation")
 
-    operation: _s.Field[CUstreamBatchMemOpType, CUstreamBatchMemOpType | int] = _s.Field(
-        0, _s.Member(CUstreamBatchMemOpType, _s.UINT32)
-    )
-    address: _s.Field[_s.DevicePointer | None, _s.DeviceMemory | None] = _s.Field(
-        8, _s.MemoryKind("device", writable=True), extent={"width": 4}
-    )
+    operation: _s.Field[CUstreamBatchMemOpType, CUstreamBatchMemOpType | int] = _s.Field(0, _s.Member(CUstreamBatchMemOpType, _s.UINT32))
+    address: _s.Field[CUdeviceptr | None, DeviceMemory | None] = _s.Field(8, _s.MemoryKind("device", writable=True), extent={"width": 4})
     value: _s.Field[int, int] = _s.Field(16, _s.UINT32, union=_union)
     value64: _s.Field[int, int] = _s.Field(16, _s.UINT64, union=_union)
-    flags: _s.Field[CUstreamWriteValue_flags, CUstreamWriteValue_flags | int] = _s.Field(
-        24, _s.Member(CUstreamWriteValue_flags, _s.UINT32)
-    )
+    flags: _s.Field[CUstreamWriteValue_flags, CUstreamWriteValue_flags | int] = _s.Field(24, _s.Member(CUstreamWriteValue_flags, _s.UINT32))
 
 
 class CUstreamBatchMemOpParams_flushRemoteWrites(_s.Struct, size=8, alignment=4):
@@ -187,9 +161,7 @@ class CUstreamBatchMemOpParams_flushRemoteWrites(_s.Struct, size=8, alignment=4)
 
     __slots__ = ()
 
-    operation: _s.Field[CUstreamBatchMemOpType, CUstreamBatchMemOpType | int] = _s.Field(
-        0, _s.Member(CUstreamBatchMemOpType, _s.UINT32)
-    )
+    operation: _s.Field[CUstreamBatchMemOpType, CUstreamBatchMemOpType | int] = _s.Field(0, _s.Member(CUstreamBatchMemOpType, _s.UINT32))
     flags: _s.Field[int, int] = _s.Field(4, _s.UINT32)
 
 
@@ -211,12 +183,8 @@ class CUstreamBatchMemOpParams_memoryBarrier(_s.Struct, size=8, alignment=4):
 
     __slots__ = ()
 
-    operation: _s.Field[CUstreamBatchMemOpType, CUstreamBatchMemOpType | int] = _s.Field(
-        0, _s.Member(CUstreamBatchMemOpType, _s.UINT32)
-    )
-    flags: _s.Field[CUstreamMemoryBarrier_flags, CUstreamMemoryBarrier_flags | int] = _s.Field(
-        4, _s.Member(CUstreamMemoryBarrier_flags, _s.UINT32)
-    )
+    operation: _s.Field[CUstreamBatchMemOpType, CUstreamBatchMemOpType | int] = _s.Field(0, _s.Member(CUstreamBatchMemOpType, _s.UINT32))
+    flags: _s.Field[CUstreamMemoryBarrier_flags, CUstreamMemoryBarrier_flags | int] = _s.Field(4, _s.Member(CUstreamMemoryBarrier_flags, _s.UINT32))
 
 
 class CUstreamAtomicReductionOpType(_s.Choice):
@@ -235,17 +203,11 @@ class CUstreamAtomicReductionDataType(_s.Choice):
     CU_STREAM_ATOMIC_REDUCTION_UNSIGNED_64 = 22
 
 
-CU_STREAM_ATOMIC_REDUCTION_UNSIGNED_32 = (
-    CUstreamAtomicReductionDataType.CU_STREAM_ATOMIC_REDUCTION_UNSIGNED_32
-)
-CU_STREAM_ATOMIC_REDUCTION_UNSIGNED_64 = (
-    CUstreamAtomicReductionDataType.CU_STREAM_ATOMIC_REDUCTION_UNSIGNED_64
-)
+CU_STREAM_ATOMIC_REDUCTION_UNSIGNED_32 = CUstreamAtomicReductionDataType.CU_STREAM_ATOMIC_REDUCTION_UNSIGNED_32
+CU_STREAM_ATOMIC_REDUCTION_UNSIGNED_64 = CUstreamAtomicReductionDataType.CU_STREAM_ATOMIC_REDUCTION_UNSIGNED_64
 
 
-class CUstreamBatchMemOpParams_atomicReduction(
-    _s.Struct, size=40, alignment=8, rule=_extents.wide_operand
-):
+class CUstreamBatchMemOpParams_atomicReduction(_s.Struct, size=40, alignment=8, rule=_extents_rules.wide_operand):
     """CUstreamBatchMemOpParams.atomicReduction: 40 bytes.
 
     operation: CUstreamBatchMemOpType.
@@ -258,19 +220,11 @@ class CUstreamBatchMemOpParams_atomicReduction(
 
     __slots__ = ()
 
-    operation: _s.Field[CUstreamBatchMemOpType, CUstreamBatchMemOpType | int] = _s.Field(
-        0, _s.Member(CUstreamBatchMemOpType, _s.UINT32)
-    )
+    operation: _s.Field[CUstreamBatchMemOpType, CUstreamBatchMemOpType | int] = _s.Field(0, _s.Member(CUstreamBatchMemOpType, _s.UINT32))
     flags: _s.Field[int, int] = _s.Field(4, _s.UINT32)
-    reductionOp: _s.Field[CUstreamAtomicReductionOpType, CUstreamAtomicReductionOpType | int] = (
-        _s.Field(8, _s.Member(CUstreamAtomicReductionOpType, _s.UINT32))
-    )
-    dataType: _s.Field[CUstreamAtomicReductionDataType, CUstreamAtomicReductionDataType | int] = (
-        _s.Field(12, _s.Member(CUstreamAtomicReductionDataType, _s.UINT32))
-    )
-    address: _s.Field[_s.DevicePointer | None, _s.DeviceMemory | None] = _s.Field(
-        16, _s.MemoryKind("device", writable=True), extent={"width": 4}
-    )
+    reductionOp: _s.Field[CUstreamAtomicReductionOpType, CUstreamAtomicReductionOpType | int] = _s.Field(8, _s.Member(CUstreamAtomicReductionOpType, _s.UINT32))
+    dataType: _s.Field[CUstreamAtomicReductionDataType, CUstreamAtomicReductionDataType | int] = _s.Field(12, _s.Member(CUstreamAtomicReductionDataType, _s.UINT32))
+    address: _s.Field[CUdeviceptr | None, DeviceMemory | None] = _s.Field(16, _s.MemoryKind("device", writable=True), extent={"width": 4})
     value: _s.Field[int, int] = _s.Field(24, _s.UINT64)
 
 
@@ -293,14 +247,8 @@ class CUstreamBatchMemOpParams(_s.Struct, size=48, alignment=8):
     __slots__ = ()
     _union = _s.Union(
         {
-            "waitValue": (
-                CUstreamBatchMemOpType.CU_STREAM_MEM_OP_WAIT_VALUE_32,
-                CUstreamBatchMemOpType.CU_STREAM_MEM_OP_WAIT_VALUE_64,
-            ),
-            "writeValue": (
-                CUstreamBatchMemOpType.CU_STREAM_MEM_OP_WRITE_VALUE_32,
-                CUstreamBatchMemOpType.CU_STREAM_MEM_OP_WRITE_VALUE_64,
-            ),
+            "waitValue": (CUstreamBatchMemOpType.CU_STREAM_MEM_OP_WAIT_VALUE_32, CUstreamBatchMemOpType.CU_STREAM_MEM_OP_WAIT_VALUE_64),
+            "writeValue": (CUstreamBatchMemOpType.CU_STREAM_MEM_OP_WRITE_VALUE_32, CUstreamBatchMemOpType.CU_STREAM_MEM_OP_WRITE_VALUE_64),
             "flushRemoteWrites": (CUstreamBatchMemOpType.CU_STREAM_MEM_OP_FLUSH_REMOTE_WRITES,),
             "memoryBarrier": (CUstreamBatchMemOpType.CU_STREAM_MEM_OP_BARRIER,),
             "atomicReduction": (CUstreamBatchMemOpType.CU_STREAM_MEM_OP_ATOMIC_REDUCTION,),
@@ -308,35 +256,20 @@ class CUstreamBatchMemOpParams(_s.Struct, size=48, alignment=8):
         tag="operation",
     )
 
-    operation: _s.Field[CUstreamBatchMemOpType, CUstreamBatchMemOpType | int] = _s.Field(
-        0, _s.Member(CUstreamBatchMemOpType, _s.UINT32)
+    operation: _s.Field[CUstreamBatchMemOpType, CUstreamBatchMemOpType | int] = _s.Field(0, _s.Member(CUstreamBatchMemOpType, _s.UINT32))
+    waitValue: _s.Field[CUstreamBatchMemOpParams_waitValue, CUstreamBatchMemOpParams_waitValue] = _s.Field(0, _s.kind_of(CUstreamBatchMemOpParams_waitValue), union=_union)
+    writeValue: _s.Field[CUstreamBatchMemOpParams_writeValue, CUstreamBatchMemOpParams_writeValue] = _s.Field(0, _s.kind_of(CUstreamBatchMemOpParams_writeValue), union=_union)
+    flushRemoteWrites: _s.Field[CUstreamBatchMemOpParams_flushRemoteWrites, CUstreamBatchMemOpParams_flushRemoteWrites] = _s.Field(
+        0, _s.kind_of(CUstreamBatchMemOpParams_flushRemoteWrites), union=_union
     )
-    waitValue: _s.Field[CUstreamBatchMemOpParams_waitValue, CUstreamBatchMemOpParams_waitValue] = (
-        _s.Field(0, CUstreamBatchMemOpParams_waitValue._kind, union=_union)
-    )
-    writeValue: _s.Field[
-        CUstreamBatchMemOpParams_writeValue, CUstreamBatchMemOpParams_writeValue
-    ] = _s.Field(0, CUstreamBatchMemOpParams_writeValue._kind, union=_union)
-    flushRemoteWrites: _s.Field[
-        CUstreamBatchMemOpParams_flushRemoteWrites, CUstreamBatchMemOpParams_flushRemoteWrites
-    ] = _s.Field(0, CUstreamBatchMemOpParams_flushRemoteWrites._kind, union=_union)
-    memoryBarrier: _s.Field[
-        CUstreamBatchMemOpParams_memoryBarrier, CUstreamBatchMemOpParams_memoryBarrier
-    ] = _s.Field(0, CUstreamBatchMemOpParams_memoryBarrier._kind, union=_union)
-    atomicReduction: _s.Field[
-        CUstreamBatchMemOpParams_atomicReduction, CUstreamBatchMemOpParams_atomicReduction
-    ] = _s.Field(0, CUstreamBatchMemOpParams_atomicReduction._kind, union=_union)
+    memoryBarrier: _s.Field[CUstreamBatchMemOpParams_memoryBarrier, CUstreamBatchMemOpParams_memoryBarrier] = _s.Field(0, _s.kind_of(CUstreamBatchMemOpParams_memoryBarrier), union=_union)
+    atomicReduction: _s.Field[CUstreamBatchMemOpParams_atomicReduction, CUstreamBatchMemOpParams_atomicReduction] = _s.Field(0, _s.kind_of(CUstreamBatchMemOpParams_atomicReduction), union=_union)
 
 
 CUstreamBatchMemOpParams_v1 = CUstreamBatchMemOpParams
 
 
-def cuStreamWaitValue32(
-    stream: CUstream | int | _s.SupportsStream | None,
-    addr: _s.DeviceMemory,
-    value: int,
-    flags: CUstreamWaitValue_flags | int = 0,
-) -> None:
+def cuStreamWaitValue32(stream: CUstream | int | SupportsStream | None, addr: DeviceMemory, value: int, flags: CUstreamWaitValue_flags | int = 0) -> None:
     """CUresult cuStreamWaitValue32(CUstream stream, CUdeviceptr addr, cuuint32_t value, unsigned int
         flags)
 
@@ -348,39 +281,21 @@ def cuStreamWaitValue32(
     Since CUDA 11.7.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEMOP.html
     """
-    if _type(stream) is not CUstream or not stream._resource.live:
-        stream = (
-            CUstream._null
-            if stream is None
-            else CUstream._accept(stream, "cuStreamWaitValue32(stream)")
-        )
-    if _type(addr) is not _s.DevicePointer or not addr._resource.live:
-        addr = _s.device(addr, "cuStreamWaitValue32(addr)")
-    if _type(value) is not int or not 0 <= value < 0x20000000:
-        value = _s.UINT32.accept(value, "cuStreamWaitValue32(value)")
-    if _type(flags) is not CUstreamWaitValue_flags:
-        flags = CUstreamWaitValue_flags._accept(flags, "cuStreamWaitValue32(flags)", _s.UINT32)
-    if addr._nbytes < 4:
-        addr._require(4, "cuStreamWaitValue32(addr)")
-    _status = _lib.cuStreamWaitValue32_v2(stream._address, addr._address, value, flags)
+    stream = _s.handle(CUstream, stream, "cuStreamWaitValue32(stream)", nullable=True)
+    value = _s.UINT32.accept(value, "cuStreamWaitValue32(value)")
+    flags = _s.member(CUstreamWaitValue_flags, flags, "cuStreamWaitValue32(flags)", _s.UINT32)
+    addr = _s.device(addr, "cuStreamWaitValue32(addr)", 4)
+    _work = _s.order(stream, "cuStreamWaitValue32", reads=(addr,))
+    _status = _lib.cuStreamWaitValue32_v2(stream.raw, addr.raw, value, flags)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cuStreamWaitValue32")
-    _lane = stream._resource.timeline
-    if _lane.watched or addr._resource.noted is not _lane:
-        _lane.use(addr)
-    else:
-        _lane.dirty = True
 
 
 cuStreamWaitValue32_v2 = cuStreamWaitValue32
 
 
-def cuStreamWaitValue64(
-    stream: CUstream | int | _s.SupportsStream | None,
-    addr: _s.DeviceMemory,
-    value: int,
-    flags: CUstreamWaitValue_flags | int = 0,
-) -> None:
+def cuStreamWaitValue64(stream: CUstream | int | SupportsStream | None, addr: DeviceMemory, value: int, flags: CUstreamWaitValue_flags | int = 0) -> None:
     """CUresult cuStreamWaitValue64(CUstream stream, CUdeviceptr addr, cuuint64_t value, unsigned int
         flags)
 
@@ -392,39 +307,21 @@ def cuStreamWaitValue64(
     Since CUDA 11.7.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEMOP.html
     """
-    if _type(stream) is not CUstream or not stream._resource.live:
-        stream = (
-            CUstream._null
-            if stream is None
-            else CUstream._accept(stream, "cuStreamWaitValue64(stream)")
-        )
-    if _type(addr) is not _s.DevicePointer or not addr._resource.live:
-        addr = _s.device(addr, "cuStreamWaitValue64(addr)")
-    if _type(value) is not int or not 0 <= value < 0x20000000:
-        value = _s.UINT64.accept(value, "cuStreamWaitValue64(value)")
-    if _type(flags) is not CUstreamWaitValue_flags:
-        flags = CUstreamWaitValue_flags._accept(flags, "cuStreamWaitValue64(flags)", _s.UINT32)
-    if addr._nbytes < 8:
-        addr._require(8, "cuStreamWaitValue64(addr)")
-    _status = _lib.cuStreamWaitValue64_v2(stream._address, addr._address, value, flags)
+    stream = _s.handle(CUstream, stream, "cuStreamWaitValue64(stream)", nullable=True)
+    value = _s.UINT64.accept(value, "cuStreamWaitValue64(value)")
+    flags = _s.member(CUstreamWaitValue_flags, flags, "cuStreamWaitValue64(flags)", _s.UINT32)
+    addr = _s.device(addr, "cuStreamWaitValue64(addr)", 8)
+    _work = _s.order(stream, "cuStreamWaitValue64", reads=(addr,))
+    _status = _lib.cuStreamWaitValue64_v2(stream.raw, addr.raw, value, flags)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cuStreamWaitValue64")
-    _lane = stream._resource.timeline
-    if _lane.watched or addr._resource.noted is not _lane:
-        _lane.use(addr)
-    else:
-        _lane.dirty = True
 
 
 cuStreamWaitValue64_v2 = cuStreamWaitValue64
 
 
-def cuStreamWriteValue32(
-    stream: CUstream | int | _s.SupportsStream | None,
-    addr: _s.DeviceMemory,
-    value: int,
-    flags: CUstreamWriteValue_flags | int = 0,
-) -> None:
+def cuStreamWriteValue32(stream: CUstream | int | SupportsStream | None, addr: DeviceMemory, value: int, flags: CUstreamWriteValue_flags | int = 0) -> None:
     """CUresult cuStreamWriteValue32(CUstream stream, CUdeviceptr addr, cuuint32_t value, unsigned
         int flags)
 
@@ -436,39 +333,21 @@ def cuStreamWriteValue32(
     Since CUDA 11.7.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEMOP.html
     """
-    if _type(stream) is not CUstream or not stream._resource.live:
-        stream = (
-            CUstream._null
-            if stream is None
-            else CUstream._accept(stream, "cuStreamWriteValue32(stream)")
-        )
-    if _type(addr) is not _s.DevicePointer or not addr._resource.live:
-        addr = _s.device(addr, "cuStreamWriteValue32(addr)", writable=True)
-    if _type(value) is not int or not 0 <= value < 0x20000000:
-        value = _s.UINT32.accept(value, "cuStreamWriteValue32(value)")
-    if _type(flags) is not CUstreamWriteValue_flags:
-        flags = CUstreamWriteValue_flags._accept(flags, "cuStreamWriteValue32(flags)", _s.UINT32)
-    if addr._nbytes < 4:
-        addr._require(4, "cuStreamWriteValue32(addr)")
-    _status = _lib.cuStreamWriteValue32_v2(stream._address, addr._address, value, flags)
+    stream = _s.handle(CUstream, stream, "cuStreamWriteValue32(stream)", nullable=True)
+    value = _s.UINT32.accept(value, "cuStreamWriteValue32(value)")
+    flags = _s.member(CUstreamWriteValue_flags, flags, "cuStreamWriteValue32(flags)", _s.UINT32)
+    addr = _s.device(addr, "cuStreamWriteValue32(addr)", 4, writable=True)
+    _work = _s.order(stream, "cuStreamWriteValue32", writes=(addr,))
+    _status = _lib.cuStreamWriteValue32_v2(stream.raw, addr.raw, value, flags)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cuStreamWriteValue32")
-    _lane = stream._resource.timeline
-    if _lane.watched or addr._resource.noted is not _lane:
-        _lane.use(addr)
-    else:
-        _lane.dirty = True
 
 
 cuStreamWriteValue32_v2 = cuStreamWriteValue32
 
 
-def cuStreamWriteValue64(
-    stream: CUstream | int | _s.SupportsStream | None,
-    addr: _s.DeviceMemory,
-    value: int,
-    flags: CUstreamWriteValue_flags | int = 0,
-) -> None:
+def cuStreamWriteValue64(stream: CUstream | int | SupportsStream | None, addr: DeviceMemory, value: int, flags: CUstreamWriteValue_flags | int = 0) -> None:
     """CUresult cuStreamWriteValue64(CUstream stream, CUdeviceptr addr, cuuint64_t value, unsigned
         int flags)
 
@@ -480,38 +359,23 @@ def cuStreamWriteValue64(
     Since CUDA 11.7.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEMOP.html
     """
-    if _type(stream) is not CUstream or not stream._resource.live:
-        stream = (
-            CUstream._null
-            if stream is None
-            else CUstream._accept(stream, "cuStreamWriteValue64(stream)")
-        )
-    if _type(addr) is not _s.DevicePointer or not addr._resource.live:
-        addr = _s.device(addr, "cuStreamWriteValue64(addr)", writable=True)
-    if _type(value) is not int or not 0 <= value < 0x20000000:
-        value = _s.UINT64.accept(value, "cuStreamWriteValue64(value)")
-    if _type(flags) is not CUstreamWriteValue_flags:
-        flags = CUstreamWriteValue_flags._accept(flags, "cuStreamWriteValue64(flags)", _s.UINT32)
-    if addr._nbytes < 8:
-        addr._require(8, "cuStreamWriteValue64(addr)")
-    _status = _lib.cuStreamWriteValue64_v2(stream._address, addr._address, value, flags)
+    stream = _s.handle(CUstream, stream, "cuStreamWriteValue64(stream)", nullable=True)
+    value = _s.UINT64.accept(value, "cuStreamWriteValue64(value)")
+    flags = _s.member(CUstreamWriteValue_flags, flags, "cuStreamWriteValue64(flags)", _s.UINT32)
+    addr = _s.device(addr, "cuStreamWriteValue64(addr)", 8, writable=True)
+    _work = _s.order(stream, "cuStreamWriteValue64", writes=(addr,))
+    _status = _lib.cuStreamWriteValue64_v2(stream.raw, addr.raw, value, flags)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cuStreamWriteValue64")
-    _lane = stream._resource.timeline
-    if _lane.watched or addr._resource.noted is not _lane:
-        _lane.use(addr)
-    else:
-        _lane.dirty = True
 
 
 cuStreamWriteValue64_v2 = cuStreamWriteValue64
 
+_cuStreamBatchMemOp_paramArray = _s.kind_of(CUstreamBatchMemOpParams)
 
-def cuStreamBatchMemOp(
-    stream: CUstream | int | _s.SupportsStream | None,
-    paramArray: Sequence[CUstreamBatchMemOpParams],
-    flags: int = 0,
-) -> None:
+
+def cuStreamBatchMemOp(stream: CUstream | int | SupportsStream | None, paramArray: Sequence[CUstreamBatchMemOpParams], flags: int = 0) -> None:
     """CUresult cuStreamBatchMemOp(CUstream stream, unsigned int count, CUstreamBatchMemOpParams
         *paramArray, unsigned int flags)
 
@@ -523,22 +387,15 @@ def cuStreamBatchMemOp(
     Since CUDA 11.7.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEMOP.html
     """
-    if _type(stream) is not CUstream or not stream._resource.live:
-        stream = (
-            CUstream._null
-            if stream is None
-            else CUstream._accept(stream, "cuStreamBatchMemOp(stream)")
-        )
-    c_paramArray = _s.array(
-        CUstreamBatchMemOpParams._kind, paramArray, "cuStreamBatchMemOp(paramArray)"
-    )
-    if _type(flags) is not int or not 0 <= flags < 0x20000000:
-        flags = _s.UINT32.accept(flags, "cuStreamBatchMemOp(flags)")
+    stream = _s.handle(CUstream, stream, "cuStreamBatchMemOp(stream)", nullable=True)
+    c_paramArray = _s.array(_cuStreamBatchMemOp_paramArray, paramArray, "cuStreamBatchMemOp(paramArray)")
+    flags = _s.UINT32.accept(flags, "cuStreamBatchMemOp(flags)")
     count = c_paramArray.count
-    _status = _lib.cuStreamBatchMemOp_v2(stream._address, count, c_paramArray.cdata, flags)
+    _work = _s.order(stream, "cuStreamBatchMemOp", writes=(*c_paramArray.targets(),))
+    _status = _lib.cuStreamBatchMemOp_v2(stream.raw, count, c_paramArray.cdata, flags)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cuStreamBatchMemOp")
-    stream._resource.timeline.use(*c_paramArray.targets())
 
 
 cuStreamBatchMemOp_v2 = cuStreamBatchMemOp

@@ -3,12 +3,11 @@
 
 from __future__ import annotations
 
-from builtins import len as _len
-from builtins import type as _type
 from collections.abc import Sequence
 
 from cubind import _support as _s
-from cubind._support import extents as _extents
+from cubind._support import DeviceMemory
+from cubind._support.rules import extents as _extents_rules
 from cubind.driver._library import _lib, _library
 
 __all__ = [
@@ -134,9 +133,7 @@ CU_TENSOR_MAP_SWIZZLE_32B = CUtensorMapSwizzle.CU_TENSOR_MAP_SWIZZLE_32B
 CU_TENSOR_MAP_SWIZZLE_64B = CUtensorMapSwizzle.CU_TENSOR_MAP_SWIZZLE_64B
 CU_TENSOR_MAP_SWIZZLE_128B = CUtensorMapSwizzle.CU_TENSOR_MAP_SWIZZLE_128B
 CU_TENSOR_MAP_SWIZZLE_128B_ATOM_32B = CUtensorMapSwizzle.CU_TENSOR_MAP_SWIZZLE_128B_ATOM_32B
-CU_TENSOR_MAP_SWIZZLE_128B_ATOM_32B_FLIP_8B = (
-    CUtensorMapSwizzle.CU_TENSOR_MAP_SWIZZLE_128B_ATOM_32B_FLIP_8B
-)
+CU_TENSOR_MAP_SWIZZLE_128B_ATOM_32B_FLIP_8B = CUtensorMapSwizzle.CU_TENSOR_MAP_SWIZZLE_128B_ATOM_32B_FLIP_8B
 CU_TENSOR_MAP_SWIZZLE_128B_ATOM_64B = CUtensorMapSwizzle.CU_TENSOR_MAP_SWIZZLE_128B_ATOM_64B
 
 
@@ -159,9 +156,7 @@ class CUtensorMapFloatOOBfill(_s.Choice):
 
 
 CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE = CUtensorMapFloatOOBfill.CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE
-CU_TENSOR_MAP_FLOAT_OOB_FILL_NAN_REQUEST_ZERO_FMA = (
-    CUtensorMapFloatOOBfill.CU_TENSOR_MAP_FLOAT_OOB_FILL_NAN_REQUEST_ZERO_FMA
-)
+CU_TENSOR_MAP_FLOAT_OOB_FILL_NAN_REQUEST_ZERO_FMA = CUtensorMapFloatOOBfill.CU_TENSOR_MAP_FLOAT_OOB_FILL_NAN_REQUEST_ZERO_FMA
 
 
 class CUtensorMapIm2ColWideMode(_s.Choice):
@@ -186,7 +181,7 @@ CU_TENSOR_MAP_ALLOC_CLASS_LARGE = CUtensorMapAllocClass.CU_TENSOR_MAP_ALLOC_CLAS
 
 def cuTensorMapEncodeTiled(
     tensorDataType: CUtensorMapDataType | int,
-    globalAddress: _s.DeviceMemory,
+    globalAddress: DeviceMemory,
     globalDim: Sequence[int],
     globalStrides: Sequence[int],
     boxDim: Sequence[int],
@@ -220,65 +215,32 @@ def cuTensorMapEncodeTiled(
     Since CUDA 12.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TENSOR__MEMORY.html
     """
-    tensorMap = CUtensorMap._blank()
-    if _type(tensorDataType) is not CUtensorMapDataType:
-        tensorDataType = CUtensorMapDataType._accept(
-            tensorDataType, "cuTensorMapEncodeTiled(tensorDataType)", _s.UINT32
-        )
-    if _type(globalAddress) is not _s.DevicePointer or not globalAddress._resource.live:
-        globalAddress = _s.device(
-            globalAddress, "cuTensorMapEncodeTiled(globalAddress)", strided=True
-        )
-    c_globalDim = _s.integers(_s.UINT64, globalDim, "cuTensorMapEncodeTiled(globalDim)")
-    c_globalStrides = _s.integers(_s.UINT64, globalStrides, "cuTensorMapEncodeTiled(globalStrides)")
-    c_boxDim = _s.integers(_s.UINT32, boxDim, "cuTensorMapEncodeTiled(boxDim)")
-    c_elementStrides = _s.integers(
-        _s.UINT32, elementStrides, "cuTensorMapEncodeTiled(elementStrides)"
-    )
-    if _type(interleave) is not CUtensorMapInterleave:
-        interleave = CUtensorMapInterleave._accept(
-            interleave, "cuTensorMapEncodeTiled(interleave)", _s.UINT32
-        )
-    if _type(swizzle) is not CUtensorMapSwizzle:
-        swizzle = CUtensorMapSwizzle._accept(swizzle, "cuTensorMapEncodeTiled(swizzle)", _s.UINT32)
-    if _type(l2Promotion) is not CUtensorMapL2promotion:
-        l2Promotion = CUtensorMapL2promotion._accept(
-            l2Promotion, "cuTensorMapEncodeTiled(l2Promotion)", _s.UINT32
-        )
-    if _type(oobFill) is not CUtensorMapFloatOOBfill:
-        oobFill = CUtensorMapFloatOOBfill._accept(
-            oobFill, "cuTensorMapEncodeTiled(oobFill)", _s.UINT32
-        )
-    if out is not None:
-        CUtensorMap._accept_output(out, "cuTensorMapEncodeTiled(out)")
-    tensorRank = _len(c_globalDim)
-    if _len(c_globalStrides) != tensorRank - 1:
-        raise _s.wrong_length(
-            _len(c_globalStrides), tensorRank - 1, "cuTensorMapEncodeTiled(globalStrides)"
-        )
-    if _len(c_boxDim) != tensorRank:
-        raise _s.wrong_length(_len(c_boxDim), tensorRank, "cuTensorMapEncodeTiled(boxDim)")
-    if _len(c_elementStrides) != tensorRank:
-        raise _s.wrong_length(
-            _len(c_elementStrides), tensorRank, "cuTensorMapEncodeTiled(elementStrides)"
-        )
-    _extents.tensor_fits(
-        globalAddress,
-        tensorDataType,
-        interleave,
-        c_globalDim,
-        c_globalStrides,
-        "cuTensorMapEncodeTiled",
-    )
+    tensorMap = _s.blank(CUtensorMap)
+    tensorDataType = _s.member(CUtensorMapDataType, tensorDataType, "cuTensorMapEncodeTiled(tensorDataType)", _s.UINT32)
+    globalAddress = _s.device(globalAddress, "cuTensorMapEncodeTiled(globalAddress)", strided=True)
+    c_globalDim = _s.array(_s.UINT64, globalDim, "cuTensorMapEncodeTiled(globalDim)")
+    c_globalStrides = _s.array(_s.UINT64, globalStrides, "cuTensorMapEncodeTiled(globalStrides)")
+    c_boxDim = _s.array(_s.UINT32, boxDim, "cuTensorMapEncodeTiled(boxDim)")
+    c_elementStrides = _s.array(_s.UINT32, elementStrides, "cuTensorMapEncodeTiled(elementStrides)")
+    interleave = _s.member(CUtensorMapInterleave, interleave, "cuTensorMapEncodeTiled(interleave)", _s.UINT32)
+    swizzle = _s.member(CUtensorMapSwizzle, swizzle, "cuTensorMapEncodeTiled(swizzle)", _s.UINT32)
+    l2Promotion = _s.member(CUtensorMapL2promotion, l2Promotion, "cuTensorMapEncodeTiled(l2Promotion)", _s.UINT32)
+    oobFill = _s.member(CUtensorMapFloatOOBfill, oobFill, "cuTensorMapEncodeTiled(oobFill)", _s.UINT32)
+    _s.check_out(CUtensorMap, out, "cuTensorMapEncodeTiled(out)")
+    tensorRank = c_globalDim.count
+    _s.require_length(c_globalStrides, tensorRank - 1, "cuTensorMapEncodeTiled(globalStrides)")
+    _s.require_length(c_boxDim, tensorRank, "cuTensorMapEncodeTiled(boxDim)")
+    _s.require_length(c_elementStrides, tensorRank, "cuTensorMapEncodeTiled(elementStrides)")
+    _extents_rules.tensor_fits(globalAddress, tensorDataType, interleave, c_globalDim, c_globalStrides, "cuTensorMapEncodeTiled")
     _status = _lib.cuTensorMapEncodeTiled(
-        tensorMap._block.cdata,
+        _s.bytes_of(tensorMap),
         tensorDataType,
         tensorRank,
-        globalAddress._address,
-        c_globalDim.tobytes() or _s.NO_ITEMS,
-        c_globalStrides.tobytes() or _s.NO_ITEMS,
-        c_boxDim.tobytes() or _s.NO_ITEMS,
-        c_elementStrides.tobytes() or _s.NO_ITEMS,
+        globalAddress.raw,
+        c_globalDim.cdata,
+        c_globalStrides.cdata,
+        c_boxDim.cdata,
+        c_elementStrides.cdata,
         interleave,
         swizzle,
         l2Promotion,
@@ -286,16 +248,15 @@ def cuTensorMapEncodeTiled(
     )
     if _status:
         raise _library.error(_status, "cuTensorMapEncodeTiled")
-    tensorMap._adopt()
-    if out is not None:
-        tensorMap = tensorMap._deliver(out)
-    tensorMap._keep(globalAddress)
+    _s.adopt(tensorMap)
+    tensorMap = _s.deliver(tensorMap, out)
+    _s.keep_in(tensorMap, globalAddress)
     return tensorMap
 
 
 def cuTensorMapEncodeIm2col(
     tensorDataType: CUtensorMapDataType | int,
-    globalAddress: _s.DeviceMemory,
+    globalAddress: DeviceMemory,
     globalDim: Sequence[int],
     globalStrides: Sequence[int],
     pixelBoxLowerCorner: Sequence[int],
@@ -336,93 +297,39 @@ def cuTensorMapEncodeIm2col(
     Since CUDA 12.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TENSOR__MEMORY.html
     """
-    tensorMap = CUtensorMap._blank()
-    if _type(tensorDataType) is not CUtensorMapDataType:
-        tensorDataType = CUtensorMapDataType._accept(
-            tensorDataType, "cuTensorMapEncodeIm2col(tensorDataType)", _s.UINT32
-        )
-    if _type(globalAddress) is not _s.DevicePointer or not globalAddress._resource.live:
-        globalAddress = _s.device(
-            globalAddress, "cuTensorMapEncodeIm2col(globalAddress)", strided=True
-        )
-    c_globalDim = _s.integers(_s.UINT64, globalDim, "cuTensorMapEncodeIm2col(globalDim)")
-    c_globalStrides = _s.integers(
-        _s.UINT64, globalStrides, "cuTensorMapEncodeIm2col(globalStrides)"
-    )
-    c_pixelBoxLowerCorner = _s.integers(
-        _s.INT32, pixelBoxLowerCorner, "cuTensorMapEncodeIm2col(pixelBoxLowerCorner)"
-    )
-    c_pixelBoxUpperCorner = _s.integers(
-        _s.INT32, pixelBoxUpperCorner, "cuTensorMapEncodeIm2col(pixelBoxUpperCorner)"
-    )
-    if _type(channelsPerPixel) is not int or not 0 <= channelsPerPixel < 0x20000000:
-        channelsPerPixel = _s.UINT32.accept(
-            channelsPerPixel, "cuTensorMapEncodeIm2col(channelsPerPixel)"
-        )
-    if _type(pixelsPerColumn) is not int or not 0 <= pixelsPerColumn < 0x20000000:
-        pixelsPerColumn = _s.UINT32.accept(
-            pixelsPerColumn, "cuTensorMapEncodeIm2col(pixelsPerColumn)"
-        )
-    c_elementStrides = _s.integers(
-        _s.UINT32, elementStrides, "cuTensorMapEncodeIm2col(elementStrides)"
-    )
-    if _type(interleave) is not CUtensorMapInterleave:
-        interleave = CUtensorMapInterleave._accept(
-            interleave, "cuTensorMapEncodeIm2col(interleave)", _s.UINT32
-        )
-    if _type(swizzle) is not CUtensorMapSwizzle:
-        swizzle = CUtensorMapSwizzle._accept(swizzle, "cuTensorMapEncodeIm2col(swizzle)", _s.UINT32)
-    if _type(l2Promotion) is not CUtensorMapL2promotion:
-        l2Promotion = CUtensorMapL2promotion._accept(
-            l2Promotion, "cuTensorMapEncodeIm2col(l2Promotion)", _s.UINT32
-        )
-    if _type(oobFill) is not CUtensorMapFloatOOBfill:
-        oobFill = CUtensorMapFloatOOBfill._accept(
-            oobFill, "cuTensorMapEncodeIm2col(oobFill)", _s.UINT32
-        )
-    if out is not None:
-        CUtensorMap._accept_output(out, "cuTensorMapEncodeIm2col(out)")
-    tensorRank = _len(c_globalDim)
-    if _len(c_globalStrides) != tensorRank - 1:
-        raise _s.wrong_length(
-            _len(c_globalStrides), tensorRank - 1, "cuTensorMapEncodeIm2col(globalStrides)"
-        )
-    if _len(c_pixelBoxLowerCorner) != tensorRank - 2:
-        raise _s.wrong_length(
-            _len(c_pixelBoxLowerCorner),
-            tensorRank - 2,
-            "cuTensorMapEncodeIm2col(pixelBoxLowerCorner)",
-        )
-    if _len(c_pixelBoxUpperCorner) != tensorRank - 2:
-        raise _s.wrong_length(
-            _len(c_pixelBoxUpperCorner),
-            tensorRank - 2,
-            "cuTensorMapEncodeIm2col(pixelBoxUpperCorner)",
-        )
-    if _len(c_elementStrides) != tensorRank:
-        raise _s.wrong_length(
-            _len(c_elementStrides), tensorRank, "cuTensorMapEncodeIm2col(elementStrides)"
-        )
-    _extents.tensor_fits(
-        globalAddress,
-        tensorDataType,
-        interleave,
-        c_globalDim,
-        c_globalStrides,
-        "cuTensorMapEncodeIm2col",
-    )
+    tensorMap = _s.blank(CUtensorMap)
+    tensorDataType = _s.member(CUtensorMapDataType, tensorDataType, "cuTensorMapEncodeIm2col(tensorDataType)", _s.UINT32)
+    globalAddress = _s.device(globalAddress, "cuTensorMapEncodeIm2col(globalAddress)", strided=True)
+    c_globalDim = _s.array(_s.UINT64, globalDim, "cuTensorMapEncodeIm2col(globalDim)")
+    c_globalStrides = _s.array(_s.UINT64, globalStrides, "cuTensorMapEncodeIm2col(globalStrides)")
+    c_pixelBoxLowerCorner = _s.array(_s.INT32, pixelBoxLowerCorner, "cuTensorMapEncodeIm2col(pixelBoxLowerCorner)")
+    c_pixelBoxUpperCorner = _s.array(_s.INT32, pixelBoxUpperCorner, "cuTensorMapEncodeIm2col(pixelBoxUpperCorner)")
+    channelsPerPixel = _s.UINT32.accept(channelsPerPixel, "cuTensorMapEncodeIm2col(channelsPerPixel)")
+    pixelsPerColumn = _s.UINT32.accept(pixelsPerColumn, "cuTensorMapEncodeIm2col(pixelsPerColumn)")
+    c_elementStrides = _s.array(_s.UINT32, elementStrides, "cuTensorMapEncodeIm2col(elementStrides)")
+    interleave = _s.member(CUtensorMapInterleave, interleave, "cuTensorMapEncodeIm2col(interleave)", _s.UINT32)
+    swizzle = _s.member(CUtensorMapSwizzle, swizzle, "cuTensorMapEncodeIm2col(swizzle)", _s.UINT32)
+    l2Promotion = _s.member(CUtensorMapL2promotion, l2Promotion, "cuTensorMapEncodeIm2col(l2Promotion)", _s.UINT32)
+    oobFill = _s.member(CUtensorMapFloatOOBfill, oobFill, "cuTensorMapEncodeIm2col(oobFill)", _s.UINT32)
+    _s.check_out(CUtensorMap, out, "cuTensorMapEncodeIm2col(out)")
+    tensorRank = c_globalDim.count
+    _s.require_length(c_globalStrides, tensorRank - 1, "cuTensorMapEncodeIm2col(globalStrides)")
+    _s.require_length(c_pixelBoxLowerCorner, tensorRank - 2, "cuTensorMapEncodeIm2col(pixelBoxLowerCorner)")
+    _s.require_length(c_pixelBoxUpperCorner, tensorRank - 2, "cuTensorMapEncodeIm2col(pixelBoxUpperCorner)")
+    _s.require_length(c_elementStrides, tensorRank, "cuTensorMapEncodeIm2col(elementStrides)")
+    _extents_rules.tensor_fits(globalAddress, tensorDataType, interleave, c_globalDim, c_globalStrides, "cuTensorMapEncodeIm2col")
     _status = _lib.cuTensorMapEncodeIm2col(
-        tensorMap._block.cdata,
+        _s.bytes_of(tensorMap),
         tensorDataType,
         tensorRank,
-        globalAddress._address,
-        c_globalDim.tobytes() or _s.NO_ITEMS,
-        c_globalStrides.tobytes() or _s.NO_ITEMS,
-        c_pixelBoxLowerCorner.tobytes() or _s.NO_ITEMS,
-        c_pixelBoxUpperCorner.tobytes() or _s.NO_ITEMS,
+        globalAddress.raw,
+        c_globalDim.cdata,
+        c_globalStrides.cdata,
+        c_pixelBoxLowerCorner.cdata,
+        c_pixelBoxUpperCorner.cdata,
         channelsPerPixel,
         pixelsPerColumn,
-        c_elementStrides.tobytes() or _s.NO_ITEMS,
+        c_elementStrides.cdata,
         interleave,
         swizzle,
         l2Promotion,
@@ -430,16 +337,15 @@ def cuTensorMapEncodeIm2col(
     )
     if _status:
         raise _library.error(_status, "cuTensorMapEncodeIm2col")
-    tensorMap._adopt()
-    if out is not None:
-        tensorMap = tensorMap._deliver(out)
-    tensorMap._keep(globalAddress)
+    _s.adopt(tensorMap)
+    tensorMap = _s.deliver(tensorMap, out)
+    _s.keep_in(tensorMap, globalAddress)
     return tensorMap
 
 
 def cuTensorMapEncodeIm2colWide(
     tensorDataType: CUtensorMapDataType | int,
-    globalAddress: _s.DeviceMemory,
+    globalAddress: DeviceMemory,
     globalDim: Sequence[int],
     globalStrides: Sequence[int],
     pixelBoxLowerCornerWidth: int,
@@ -483,89 +389,38 @@ def cuTensorMapEncodeIm2colWide(
     Since CUDA 12.8.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TENSOR__MEMORY.html
     """
-    tensorMap = CUtensorMap._blank()
-    if _type(tensorDataType) is not CUtensorMapDataType:
-        tensorDataType = CUtensorMapDataType._accept(
-            tensorDataType, "cuTensorMapEncodeIm2colWide(tensorDataType)", _s.UINT32
-        )
-    if _type(globalAddress) is not _s.DevicePointer or not globalAddress._resource.live:
-        globalAddress = _s.device(
-            globalAddress, "cuTensorMapEncodeIm2colWide(globalAddress)", strided=True
-        )
-    c_globalDim = _s.integers(_s.UINT64, globalDim, "cuTensorMapEncodeIm2colWide(globalDim)")
-    c_globalStrides = _s.integers(
-        _s.UINT64, globalStrides, "cuTensorMapEncodeIm2colWide(globalStrides)"
-    )
-    if _type(pixelBoxLowerCornerWidth) is not int or not 0 <= pixelBoxLowerCornerWidth < 0x20000000:
-        pixelBoxLowerCornerWidth = _s.INT32.accept(
-            pixelBoxLowerCornerWidth, "cuTensorMapEncodeIm2colWide(pixelBoxLowerCornerWidth)"
-        )
-    if _type(pixelBoxUpperCornerWidth) is not int or not 0 <= pixelBoxUpperCornerWidth < 0x20000000:
-        pixelBoxUpperCornerWidth = _s.INT32.accept(
-            pixelBoxUpperCornerWidth, "cuTensorMapEncodeIm2colWide(pixelBoxUpperCornerWidth)"
-        )
-    if _type(channelsPerPixel) is not int or not 0 <= channelsPerPixel < 0x20000000:
-        channelsPerPixel = _s.UINT32.accept(
-            channelsPerPixel, "cuTensorMapEncodeIm2colWide(channelsPerPixel)"
-        )
-    if _type(pixelsPerColumn) is not int or not 0 <= pixelsPerColumn < 0x20000000:
-        pixelsPerColumn = _s.UINT32.accept(
-            pixelsPerColumn, "cuTensorMapEncodeIm2colWide(pixelsPerColumn)"
-        )
-    c_elementStrides = _s.integers(
-        _s.UINT32, elementStrides, "cuTensorMapEncodeIm2colWide(elementStrides)"
-    )
-    if _type(interleave) is not CUtensorMapInterleave:
-        interleave = CUtensorMapInterleave._accept(
-            interleave, "cuTensorMapEncodeIm2colWide(interleave)", _s.UINT32
-        )
-    if _type(mode) is not CUtensorMapIm2ColWideMode:
-        mode = CUtensorMapIm2ColWideMode._accept(
-            mode, "cuTensorMapEncodeIm2colWide(mode)", _s.UINT32
-        )
-    if _type(swizzle) is not CUtensorMapSwizzle:
-        swizzle = CUtensorMapSwizzle._accept(
-            swizzle, "cuTensorMapEncodeIm2colWide(swizzle)", _s.UINT32
-        )
-    if _type(l2Promotion) is not CUtensorMapL2promotion:
-        l2Promotion = CUtensorMapL2promotion._accept(
-            l2Promotion, "cuTensorMapEncodeIm2colWide(l2Promotion)", _s.UINT32
-        )
-    if _type(oobFill) is not CUtensorMapFloatOOBfill:
-        oobFill = CUtensorMapFloatOOBfill._accept(
-            oobFill, "cuTensorMapEncodeIm2colWide(oobFill)", _s.UINT32
-        )
-    if out is not None:
-        CUtensorMap._accept_output(out, "cuTensorMapEncodeIm2colWide(out)")
-    tensorRank = _len(c_globalDim)
-    if _len(c_globalStrides) != tensorRank - 1:
-        raise _s.wrong_length(
-            _len(c_globalStrides), tensorRank - 1, "cuTensorMapEncodeIm2colWide(globalStrides)"
-        )
-    if _len(c_elementStrides) != tensorRank:
-        raise _s.wrong_length(
-            _len(c_elementStrides), tensorRank, "cuTensorMapEncodeIm2colWide(elementStrides)"
-        )
-    _extents.tensor_fits(
-        globalAddress,
-        tensorDataType,
-        interleave,
-        c_globalDim,
-        c_globalStrides,
-        "cuTensorMapEncodeIm2colWide",
-    )
+    tensorMap = _s.blank(CUtensorMap)
+    tensorDataType = _s.member(CUtensorMapDataType, tensorDataType, "cuTensorMapEncodeIm2colWide(tensorDataType)", _s.UINT32)
+    globalAddress = _s.device(globalAddress, "cuTensorMapEncodeIm2colWide(globalAddress)", strided=True)
+    c_globalDim = _s.array(_s.UINT64, globalDim, "cuTensorMapEncodeIm2colWide(globalDim)")
+    c_globalStrides = _s.array(_s.UINT64, globalStrides, "cuTensorMapEncodeIm2colWide(globalStrides)")
+    pixelBoxLowerCornerWidth = _s.INT32.accept(pixelBoxLowerCornerWidth, "cuTensorMapEncodeIm2colWide(pixelBoxLowerCornerWidth)")
+    pixelBoxUpperCornerWidth = _s.INT32.accept(pixelBoxUpperCornerWidth, "cuTensorMapEncodeIm2colWide(pixelBoxUpperCornerWidth)")
+    channelsPerPixel = _s.UINT32.accept(channelsPerPixel, "cuTensorMapEncodeIm2colWide(channelsPerPixel)")
+    pixelsPerColumn = _s.UINT32.accept(pixelsPerColumn, "cuTensorMapEncodeIm2colWide(pixelsPerColumn)")
+    c_elementStrides = _s.array(_s.UINT32, elementStrides, "cuTensorMapEncodeIm2colWide(elementStrides)")
+    interleave = _s.member(CUtensorMapInterleave, interleave, "cuTensorMapEncodeIm2colWide(interleave)", _s.UINT32)
+    mode = _s.member(CUtensorMapIm2ColWideMode, mode, "cuTensorMapEncodeIm2colWide(mode)", _s.UINT32)
+    swizzle = _s.member(CUtensorMapSwizzle, swizzle, "cuTensorMapEncodeIm2colWide(swizzle)", _s.UINT32)
+    l2Promotion = _s.member(CUtensorMapL2promotion, l2Promotion, "cuTensorMapEncodeIm2colWide(l2Promotion)", _s.UINT32)
+    oobFill = _s.member(CUtensorMapFloatOOBfill, oobFill, "cuTensorMapEncodeIm2colWide(oobFill)", _s.UINT32)
+    _s.check_out(CUtensorMap, out, "cuTensorMapEncodeIm2colWide(out)")
+    tensorRank = c_globalDim.count
+    _s.require_length(c_globalStrides, tensorRank - 1, "cuTensorMapEncodeIm2colWide(globalStrides)")
+    _s.require_length(c_elementStrides, tensorRank, "cuTensorMapEncodeIm2colWide(elementStrides)")
+    _extents_rules.tensor_fits(globalAddress, tensorDataType, interleave, c_globalDim, c_globalStrides, "cuTensorMapEncodeIm2colWide")
     _status = _lib.cuTensorMapEncodeIm2colWide(
-        tensorMap._block.cdata,
+        _s.bytes_of(tensorMap),
         tensorDataType,
         tensorRank,
-        globalAddress._address,
-        c_globalDim.tobytes() or _s.NO_ITEMS,
-        c_globalStrides.tobytes() or _s.NO_ITEMS,
+        globalAddress.raw,
+        c_globalDim.cdata,
+        c_globalStrides.cdata,
         pixelBoxLowerCornerWidth,
         pixelBoxUpperCornerWidth,
         channelsPerPixel,
         pixelsPerColumn,
-        c_elementStrides.tobytes() or _s.NO_ITEMS,
+        c_elementStrides.cdata,
         interleave,
         mode,
         swizzle,
@@ -574,14 +429,13 @@ def cuTensorMapEncodeIm2colWide(
     )
     if _status:
         raise _library.error(_status, "cuTensorMapEncodeIm2colWide")
-    tensorMap._adopt()
-    if out is not None:
-        tensorMap = tensorMap._deliver(out)
-    tensorMap._keep(globalAddress)
+    _s.adopt(tensorMap)
+    tensorMap = _s.deliver(tensorMap, out)
+    _s.keep_in(tensorMap, globalAddress)
     return tensorMap
 
 
-def cuTensorMapReplaceAddress(tensorMap: CUtensorMap, globalAddress: _s.DeviceMemory) -> None:
+def cuTensorMapReplaceAddress(tensorMap: CUtensorMap, globalAddress: DeviceMemory) -> None:
     """CUresult cuTensorMapReplaceAddress(CUtensorMap *tensorMap, void *globalAddress)
 
     tensorMap: CUtensorMap, updated in place.
@@ -590,23 +444,16 @@ def cuTensorMapReplaceAddress(tensorMap: CUtensorMap, globalAddress: _s.DeviceMe
     Since CUDA 12.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TENSOR__MEMORY.html
     """
-    if _type(tensorMap) is not CUtensorMap or tensorMap._guard:
-        tensorMap = CUtensorMap._accept_output(tensorMap, "cuTensorMapReplaceAddress(tensorMap)")
-    c_tensorMap = tensorMap._pass("cuTensorMapReplaceAddress(tensorMap)")
-    if _type(globalAddress) is not _s.DevicePointer or not globalAddress._resource.live:
-        globalAddress = _s.device(
-            globalAddress, "cuTensorMapReplaceAddress(globalAddress)", strided=True
-        )
-    _status = _lib.cuTensorMapReplaceAddress(c_tensorMap, globalAddress._address)
+    tensorMap = _s.struct(CUtensorMap, tensorMap, "cuTensorMapReplaceAddress(tensorMap)", updated=True)
+    globalAddress = _s.device(globalAddress, "cuTensorMapReplaceAddress(globalAddress)", strided=True)
+    _status = _lib.cuTensorMapReplaceAddress(_s.bytes_of(tensorMap), globalAddress.raw)
     if _status:
         raise _library.error(_status, "cuTensorMapReplaceAddress")
-    tensorMap._adopt(None, written=False)
-    tensorMap._keep(globalAddress)
+    _s.adopt(tensorMap, None, written=False)
+    _s.keep_in(tensorMap, globalAddress)
 
 
-def cuTensorMapSetAllocationClass(
-    tensorMap: CUtensorMap, allocClass: CUtensorMapAllocClass | int
-) -> CUtensorMapAllocClass:
+def cuTensorMapSetAllocationClass(tensorMap: CUtensorMap, allocClass: CUtensorMapAllocClass | int) -> CUtensorMapAllocClass:
     """CUresult cuTensorMapSetAllocationClass(CUtensorMap *tensorMap, CUtensorMapAllocClass
         allocClass, CUtensorMapAllocClass *outAllocClass)
 
@@ -617,20 +464,13 @@ def cuTensorMapSetAllocationClass(
     Since CUDA 13.5.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TENSOR__MEMORY.html
     """
-    if _type(tensorMap) is not CUtensorMap or tensorMap._guard:
-        tensorMap = CUtensorMap._accept_output(
-            tensorMap, "cuTensorMapSetAllocationClass(tensorMap)"
-        )
-    c_tensorMap = tensorMap._pass("cuTensorMapSetAllocationClass(tensorMap)")
-    if _type(allocClass) is not CUtensorMapAllocClass:
-        allocClass = CUtensorMapAllocClass._accept(
-            allocClass, "cuTensorMapSetAllocationClass(allocClass)", _s.UINT32
-        )
+    tensorMap = _s.struct(CUtensorMap, tensorMap, "cuTensorMapSetAllocationClass(tensorMap)", updated=True)
+    allocClass = _s.member(CUtensorMapAllocClass, allocClass, "cuTensorMapSetAllocationClass(allocClass)", _s.UINT32)
     c_outAllocClass = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cuTensorMapSetAllocationClass(c_tensorMap, allocClass, c_outAllocClass)
+    _status = _lib.cuTensorMapSetAllocationClass(_s.bytes_of(tensorMap), allocClass, c_outAllocClass)
     if _status:
         raise _library.error(_status, "cuTensorMapSetAllocationClass")
-    tensorMap._adopt(None, written=False)
+    _s.adopt(tensorMap, None, written=False)
     outAllocClass = CUtensorMapAllocClass(c_outAllocClass[0])
     return outAllocClass
 

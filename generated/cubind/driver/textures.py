@@ -3,21 +3,14 @@
 
 from __future__ import annotations
 
-from builtins import type as _type
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from cubind import _support as _s
-from cubind._typing import NamedTuple
+from cubind._support import ArrayView, DeviceMemory
 from cubind.driver._library import _lib, _library
 from cubind.driver.capabilities import CUarray_format
-from cubind.driver.handles import (
-    CUarray,
-    CUmipmappedArray,
-    CUsurfObject,
-    CUsurfref,
-    CUtexObject,
-    CUtexref,
-)
+from cubind.driver.handles import CUarray, CUdeviceptr, CUmipmappedArray, CUsurfObject, CUsurfref, CUtexObject, CUtexref
 
 __all__ = [
     "CUDA_ARRAY_DESCRIPTOR",
@@ -136,6 +129,8 @@ __all__ = [
 
 
 class CUtexRefSetArray_flags(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
     CU_TRSA_OVERRIDE_FORMAT = 0x1
 
 
@@ -155,9 +150,7 @@ class CUDA_ARRAY_DESCRIPTOR(_s.Struct, size=24, alignment=8):
 
     Width: _s.Field[int, int] = _s.Field(0, _s.UINT64)
     Height: _s.Field[int, int] = _s.Field(8, _s.UINT64)
-    Format: _s.Field[CUarray_format, CUarray_format | int] = _s.Field(
-        16, _s.Member(CUarray_format, _s.UINT32)
-    )
+    Format: _s.Field[CUarray_format, CUarray_format | int] = _s.Field(16, _s.Member(CUarray_format, _s.UINT32))
     NumChannels: _s.Field[int, int] = _s.Field(20, _s.UINT32)
 
 
@@ -187,6 +180,8 @@ CU_TR_FILTER_MODE_LINEAR = CUfilter_mode.CU_TR_FILTER_MODE_LINEAR
 
 
 class CUtexture_flags(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
     CU_TRSF_READ_AS_INTEGER = 0x1
     CU_TRSF_NORMALIZED_COORDINATES = 0x2
     CU_TRSF_SRGB = 0x10
@@ -233,9 +228,7 @@ class CUDA_RESOURCE_DESC_res_mipmap(_s.Struct, size=8, alignment=8):
 
     __slots__ = ()
 
-    hMipmappedArray: _s.Field[CUmipmappedArray | None, CUmipmappedArray | None] = _s.Field(
-        0, _s.HandleKind(CUmipmappedArray)
-    )
+    hMipmappedArray: _s.Field[CUmipmappedArray | None, CUmipmappedArray | None] = _s.Field(0, _s.HandleKind(CUmipmappedArray))
 
 
 class CUDA_RESOURCE_DESC_res_linear(_s.Struct, size=24, alignment=8):
@@ -249,12 +242,8 @@ class CUDA_RESOURCE_DESC_res_linear(_s.Struct, size=24, alignment=8):
 
     __slots__ = ()
 
-    devPtr: _s.Field[_s.DevicePointer | None, _s.DeviceMemory | None] = _s.Field(
-        0, _s.MemoryKind("device"), extent={"width": "sizeInBytes"}
-    )
-    format: _s.Field[CUarray_format, CUarray_format | int] = _s.Field(
-        8, _s.Member(CUarray_format, _s.UINT32)
-    )
+    devPtr: _s.Field[CUdeviceptr | None, DeviceMemory | None] = _s.Field(0, _s.MemoryKind("device"), extent={"width": "sizeInBytes"})
+    format: _s.Field[CUarray_format, CUarray_format | int] = _s.Field(8, _s.Member(CUarray_format, _s.UINT32))
     numChannels: _s.Field[int, int] = _s.Field(12, _s.UINT32)
     sizeInBytes: _s.Field[int, int] = _s.Field(16, _s.UINT64)
 
@@ -273,19 +262,10 @@ class CUDA_RESOURCE_DESC_res_pitch2D(_s.Struct, size=40, alignment=8):
 
     __slots__ = ()
 
-    devPtr: _s.Field[_s.DevicePointer | None, _s.DeviceMemory | None] = _s.Field(
-        0,
-        _s.MemoryKind("device", strided=True),
-        extent={
-            "width": "width",
-            "item": "numChannels",
-            "height": "height",
-            "pitch": "pitchInBytes",
-        },
+    devPtr: _s.Field[CUdeviceptr | None, DeviceMemory | None] = _s.Field(
+        0, _s.MemoryKind("device", strided=True), extent={"width": "width", "item": "numChannels", "height": "height", "pitch": "pitchInBytes"}
     )
-    format: _s.Field[CUarray_format, CUarray_format | int] = _s.Field(
-        8, _s.Member(CUarray_format, _s.UINT32)
-    )
+    format: _s.Field[CUarray_format, CUarray_format | int] = _s.Field(8, _s.Member(CUarray_format, _s.UINT32))
     numChannels: _s.Field[int, int] = _s.Field(12, _s.UINT32)
     width: _s.Field[int, int] = _s.Field(16, _s.UINT64)
     height: _s.Field[int, int] = _s.Field(24, _s.UINT64)
@@ -305,18 +285,10 @@ class CUDA_RESOURCE_DESC_res(_s.Struct, size=128, alignment=8):
     __slots__ = ()
     _union = _s.Union({"array": (), "mipmap": (), "linear": (), "pitch2D": ()})
 
-    array: _s.Field[CUDA_RESOURCE_DESC_res_array, CUDA_RESOURCE_DESC_res_array] = _s.Field(
-        0, CUDA_RESOURCE_DESC_res_array._kind, union=_union
-    )
-    mipmap: _s.Field[CUDA_RESOURCE_DESC_res_mipmap, CUDA_RESOURCE_DESC_res_mipmap] = _s.Field(
-        0, CUDA_RESOURCE_DESC_res_mipmap._kind, union=_union
-    )
-    linear: _s.Field[CUDA_RESOURCE_DESC_res_linear, CUDA_RESOURCE_DESC_res_linear] = _s.Field(
-        0, CUDA_RESOURCE_DESC_res_linear._kind, union=_union
-    )
-    pitch2D: _s.Field[CUDA_RESOURCE_DESC_res_pitch2D, CUDA_RESOURCE_DESC_res_pitch2D] = _s.Field(
-        0, CUDA_RESOURCE_DESC_res_pitch2D._kind, union=_union
-    )
+    array: _s.Field[CUDA_RESOURCE_DESC_res_array, CUDA_RESOURCE_DESC_res_array] = _s.Field(0, _s.kind_of(CUDA_RESOURCE_DESC_res_array), union=_union)
+    mipmap: _s.Field[CUDA_RESOURCE_DESC_res_mipmap, CUDA_RESOURCE_DESC_res_mipmap] = _s.Field(0, _s.kind_of(CUDA_RESOURCE_DESC_res_mipmap), union=_union)
+    linear: _s.Field[CUDA_RESOURCE_DESC_res_linear, CUDA_RESOURCE_DESC_res_linear] = _s.Field(0, _s.kind_of(CUDA_RESOURCE_DESC_res_linear), union=_union)
+    pitch2D: _s.Field[CUDA_RESOURCE_DESC_res_pitch2D, CUDA_RESOURCE_DESC_res_pitch2D] = _s.Field(0, _s.kind_of(CUDA_RESOURCE_DESC_res_pitch2D), union=_union)
 
 
 class CUDA_RESOURCE_DESC(_s.Struct, size=144, alignment=8):
@@ -331,9 +303,7 @@ class CUDA_RESOURCE_DESC(_s.Struct, size=144, alignment=8):
 
     __slots__ = ()
 
-    resType: _s.Field[CUresourcetype, CUresourcetype | int] = _s.Field(
-        0, _s.Member(CUresourcetype, _s.UINT32)
-    )
+    resType: _s.Field[CUresourcetype, CUresourcetype | int] = _s.Field(0, _s.Member(CUresourcetype, _s.UINT32))
     res: _s.Field[CUDA_RESOURCE_DESC_res, CUDA_RESOURCE_DESC_res] = _s.UnionField(
         8,
         CUDA_RESOURCE_DESC_res,
@@ -369,25 +339,15 @@ class CUDA_TEXTURE_DESC(_s.Struct, size=104, alignment=4):
 
     __slots__ = ()
 
-    addressMode: _s.Field[_s.ArrayView[CUaddress_mode], Sequence[CUaddress_mode | int]] = _s.Field(
-        0, _s.Array(_s.Member(CUaddress_mode, _s.UINT32), 3)
-    )
-    filterMode: _s.Field[CUfilter_mode, CUfilter_mode | int] = _s.Field(
-        12, _s.Member(CUfilter_mode, _s.UINT32)
-    )
-    flags: _s.Field[CUtexture_flags, CUtexture_flags | int] = _s.Field(
-        16, _s.Member(CUtexture_flags, _s.UINT32)
-    )
+    addressMode: _s.Field[ArrayView[CUaddress_mode], Sequence[CUaddress_mode | int]] = _s.Field(0, _s.Array(_s.Member(CUaddress_mode, _s.UINT32), 3))
+    filterMode: _s.Field[CUfilter_mode, CUfilter_mode | int] = _s.Field(12, _s.Member(CUfilter_mode, _s.UINT32))
+    flags: _s.Field[CUtexture_flags, CUtexture_flags | int] = _s.Field(16, _s.Member(CUtexture_flags, _s.UINT32))
     maxAnisotropy: _s.Field[int, int] = _s.Field(20, _s.UINT32)
-    mipmapFilterMode: _s.Field[CUfilter_mode, CUfilter_mode | int] = _s.Field(
-        24, _s.Member(CUfilter_mode, _s.UINT32)
-    )
+    mipmapFilterMode: _s.Field[CUfilter_mode, CUfilter_mode | int] = _s.Field(24, _s.Member(CUfilter_mode, _s.UINT32))
     mipmapLevelBias: _s.Field[float, float] = _s.Field(28, _s.FLOAT32)
     minMipmapLevelClamp: _s.Field[float, float] = _s.Field(32, _s.FLOAT32)
     maxMipmapLevelClamp: _s.Field[float, float] = _s.Field(36, _s.FLOAT32)
-    borderColor: _s.Field[_s.ArrayView[float], Sequence[float]] = _s.Field(
-        40, _s.Array(_s.FLOAT32, 4)
-    )
+    borderColor: _s.Field[ArrayView[float], Sequence[float]] = _s.Field(40, _s.Array(_s.FLOAT32, 4))
 
 
 CUDA_TEXTURE_DESC_v1 = CUDA_TEXTURE_DESC
@@ -483,9 +443,7 @@ class CUDA_RESOURCE_VIEW_DESC(_s.Struct, size=112, alignment=8):
 
     __slots__ = ()
 
-    format: _s.Field[CUresourceViewFormat, CUresourceViewFormat | int] = _s.Field(
-        0, _s.Member(CUresourceViewFormat, _s.UINT32)
-    )
+    format: _s.Field[CUresourceViewFormat, CUresourceViewFormat | int] = _s.Field(0, _s.Member(CUresourceViewFormat, _s.UINT32))
     width: _s.Field[int, int] = _s.Field(8, _s.UINT64)
     height: _s.Field[int, int] = _s.Field(16, _s.UINT64)
     depth: _s.Field[int, int] = _s.Field(24, _s.UINT64)
@@ -498,9 +456,7 @@ class CUDA_RESOURCE_VIEW_DESC(_s.Struct, size=112, alignment=8):
 CUDA_RESOURCE_VIEW_DESC_v1 = CUDA_RESOURCE_VIEW_DESC
 
 
-def cuTexRefSetArray(
-    hTexRef: CUtexref, hArray: CUarray, Flags: CUtexRefSetArray_flags | int
-) -> None:
+def cuTexRefSetArray(hTexRef: CUtexref, hArray: CUarray, Flags: CUtexRefSetArray_flags | int) -> None:
     """CUresult cuTexRefSetArray(CUtexref hTexRef, CUarray hArray, unsigned int Flags)
 
     hTexRef: CUtexref.
@@ -510,21 +466,16 @@ def cuTexRefSetArray(
     Since CUDA 2.0. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html
     """
-    if _type(hTexRef) is not CUtexref or not hTexRef._resource.live:
-        hTexRef = CUtexref._accept(hTexRef, "cuTexRefSetArray(hTexRef)")
-    if _type(hArray) is not CUarray or not hArray._resource.live:
-        hArray = CUarray._accept(hArray, "cuTexRefSetArray(hArray)")
-    if _type(Flags) is not CUtexRefSetArray_flags:
-        Flags = CUtexRefSetArray_flags._accept(Flags, "cuTexRefSetArray(Flags)", _s.UINT32)
-    _status = _lib.cuTexRefSetArray(hTexRef._address, hArray._address, Flags)
+    hTexRef = _s.handle(CUtexref, hTexRef, "cuTexRefSetArray(hTexRef)")
+    hArray = _s.handle(CUarray, hArray, "cuTexRefSetArray(hArray)")
+    Flags = _s.member(CUtexRefSetArray_flags, Flags, "cuTexRefSetArray(Flags)", _s.UINT32)
+    _status = _lib.cuTexRefSetArray(hTexRef.raw, hArray.raw, Flags)
     if _status:
         raise _library.error(_status, "cuTexRefSetArray")
     _s.keep(hTexRef, "hArray", hArray, replaces=True)
 
 
-def cuTexRefSetMipmappedArray(
-    hTexRef: CUtexref, hMipmappedArray: CUmipmappedArray, Flags: CUtexRefSetArray_flags | int
-) -> None:
+def cuTexRefSetMipmappedArray(hTexRef: CUtexref, hMipmappedArray: CUmipmappedArray, Flags: CUtexRefSetArray_flags | int) -> None:
     """CUresult cuTexRefSetMipmappedArray(CUtexref hTexRef, CUmipmappedArray hMipmappedArray,
         unsigned int Flags)
 
@@ -535,21 +486,16 @@ def cuTexRefSetMipmappedArray(
     Since CUDA 5.0. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html
     """
-    if _type(hTexRef) is not CUtexref or not hTexRef._resource.live:
-        hTexRef = CUtexref._accept(hTexRef, "cuTexRefSetMipmappedArray(hTexRef)")
-    if _type(hMipmappedArray) is not CUmipmappedArray or not hMipmappedArray._resource.live:
-        hMipmappedArray = CUmipmappedArray._accept(
-            hMipmappedArray, "cuTexRefSetMipmappedArray(hMipmappedArray)"
-        )
-    if _type(Flags) is not CUtexRefSetArray_flags:
-        Flags = CUtexRefSetArray_flags._accept(Flags, "cuTexRefSetMipmappedArray(Flags)", _s.UINT32)
-    _status = _lib.cuTexRefSetMipmappedArray(hTexRef._address, hMipmappedArray._address, Flags)
+    hTexRef = _s.handle(CUtexref, hTexRef, "cuTexRefSetMipmappedArray(hTexRef)")
+    hMipmappedArray = _s.handle(CUmipmappedArray, hMipmappedArray, "cuTexRefSetMipmappedArray(hMipmappedArray)")
+    Flags = _s.member(CUtexRefSetArray_flags, Flags, "cuTexRefSetMipmappedArray(Flags)", _s.UINT32)
+    _status = _lib.cuTexRefSetMipmappedArray(hTexRef.raw, hMipmappedArray.raw, Flags)
     if _status:
         raise _library.error(_status, "cuTexRefSetMipmappedArray")
     _s.keep(hTexRef, "hMipmappedArray", hMipmappedArray, replaces=True)
 
 
-def cuTexRefSetAddress(hTexRef: CUtexref, dptr: _s.DeviceMemory | None, bytes: int) -> int:
+def cuTexRefSetAddress(hTexRef: CUtexref, dptr: DeviceMemory | None, bytes: int) -> int:
     """CUresult cuTexRefSetAddress(size_t *ByteOffset, CUtexref hTexRef, CUdeviceptr dptr, size_t
         bytes)
 
@@ -562,15 +508,10 @@ def cuTexRefSetAddress(hTexRef: CUtexref, dptr: _s.DeviceMemory | None, bytes: i
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html
     """
     c_ByteOffset = _s.new_cell(_s.UINT64.cell)
-    if _type(hTexRef) is not CUtexref or not hTexRef._resource.live:
-        hTexRef = CUtexref._accept(hTexRef, "cuTexRefSetAddress(hTexRef)")
-    if _type(dptr) is not _s.DevicePointer or not dptr._resource.live:
-        dptr = _s.device(_s.unless_empty(dptr), "cuTexRefSetAddress(dptr)")
-    if _type(bytes) is not int or not 0 <= bytes < 0x20000000:
-        bytes = _s.UINT64.accept(bytes, "cuTexRefSetAddress(bytes)")
-    if dptr._nbytes < bytes:
-        dptr._require(bytes, "cuTexRefSetAddress(dptr)")
-    _status = _lib.cuTexRefSetAddress_v2(c_ByteOffset, hTexRef._address, dptr._address, bytes)
+    hTexRef = _s.handle(CUtexref, hTexRef, "cuTexRefSetAddress(hTexRef)")
+    bytes = _s.UINT64.accept(bytes, "cuTexRefSetAddress(bytes)")
+    dptr = _s.device(dptr, "cuTexRefSetAddress(dptr)", bytes, empty=True)
+    _status = _lib.cuTexRefSetAddress_v2(c_ByteOffset, hTexRef.raw, dptr.raw, bytes)
     if _status:
         raise _library.error(_status, "cuTexRefSetAddress")
     ByteOffset = c_ByteOffset[0]
@@ -581,9 +522,7 @@ def cuTexRefSetAddress(hTexRef: CUtexref, dptr: _s.DeviceMemory | None, bytes: i
 cuTexRefSetAddress_v2 = cuTexRefSetAddress
 
 
-def cuTexRefSetAddress2D(
-    hTexRef: CUtexref, desc: CUDA_ARRAY_DESCRIPTOR, dptr: _s.DeviceMemory | None, Pitch: int
-) -> None:
+def cuTexRefSetAddress2D(hTexRef: CUtexref, desc: CUDA_ARRAY_DESCRIPTOR, dptr: DeviceMemory | None, Pitch: int) -> None:
     """CUresult cuTexRefSetAddress2D(CUtexref hTexRef, const CUDA_ARRAY_DESCRIPTOR *desc, CUdeviceptr
         dptr, size_t Pitch)
 
@@ -596,19 +535,11 @@ def cuTexRefSetAddress2D(
     Since CUDA 4.1. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html
     """
-    if _type(hTexRef) is not CUtexref or not hTexRef._resource.live:
-        hTexRef = CUtexref._accept(hTexRef, "cuTexRefSetAddress2D(hTexRef)")
-    if _type(desc) is not CUDA_ARRAY_DESCRIPTOR or desc._guard:
-        desc = CUDA_ARRAY_DESCRIPTOR._accept(desc, "cuTexRefSetAddress2D(desc)")
-    c_desc = desc._pass("cuTexRefSetAddress2D(desc)")
-    if _type(dptr) is not _s.DevicePointer or not dptr._resource.live:
-        dptr = _s.device(_s.unless_empty(dptr), "cuTexRefSetAddress2D(dptr)", strided=True)
-    if _type(Pitch) is not int or not 0 <= Pitch < 0x20000000:
-        Pitch = _s.UINT64.accept(Pitch, "cuTexRefSetAddress2D(Pitch)")
-    dptr._require(
-        _s.span(width=desc.Width, height=desc.Height, pitch=Pitch), "cuTexRefSetAddress2D(dptr)"
-    )
-    _status = _lib.cuTexRefSetAddress2D_v3(hTexRef._address, c_desc, dptr._address, Pitch)
+    hTexRef = _s.handle(CUtexref, hTexRef, "cuTexRefSetAddress2D(hTexRef)")
+    desc = _s.struct(CUDA_ARRAY_DESCRIPTOR, desc, "cuTexRefSetAddress2D(desc)")
+    Pitch = _s.UINT64.accept(Pitch, "cuTexRefSetAddress2D(Pitch)")
+    dptr = _s.device(dptr, "cuTexRefSetAddress2D(dptr)", _s.span(width=desc.Width, height=desc.Height, pitch=Pitch), strided=True, empty=True)
+    _status = _lib.cuTexRefSetAddress2D_v3(hTexRef.raw, _s.bytes_of(desc), dptr.raw, Pitch)
     if _status:
         raise _library.error(_status, "cuTexRefSetAddress2D")
     _s.keep(hTexRef, "dptr", dptr, replaces=True)
@@ -617,9 +548,7 @@ def cuTexRefSetAddress2D(
 cuTexRefSetAddress2D_v3 = cuTexRefSetAddress2D
 
 
-def cuTexRefSetFormat(
-    hTexRef: CUtexref, fmt: CUarray_format | int, NumPackedComponents: int
-) -> None:
+def cuTexRefSetFormat(hTexRef: CUtexref, fmt: CUarray_format | int, NumPackedComponents: int) -> None:
     """CUresult cuTexRefSetFormat(CUtexref hTexRef, CUarray_format fmt, int NumPackedComponents)
 
     hTexRef: CUtexref.
@@ -629,15 +558,10 @@ def cuTexRefSetFormat(
     Since CUDA 2.0. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html
     """
-    if _type(hTexRef) is not CUtexref or not hTexRef._resource.live:
-        hTexRef = CUtexref._accept(hTexRef, "cuTexRefSetFormat(hTexRef)")
-    if _type(fmt) is not CUarray_format:
-        fmt = CUarray_format._accept(fmt, "cuTexRefSetFormat(fmt)", _s.UINT32)
-    if _type(NumPackedComponents) is not int or not 0 <= NumPackedComponents < 0x20000000:
-        NumPackedComponents = _s.INT32.accept(
-            NumPackedComponents, "cuTexRefSetFormat(NumPackedComponents)"
-        )
-    _status = _lib.cuTexRefSetFormat(hTexRef._address, fmt, NumPackedComponents)
+    hTexRef = _s.handle(CUtexref, hTexRef, "cuTexRefSetFormat(hTexRef)")
+    fmt = _s.member(CUarray_format, fmt, "cuTexRefSetFormat(fmt)", _s.UINT32)
+    NumPackedComponents = _s.INT32.accept(NumPackedComponents, "cuTexRefSetFormat(NumPackedComponents)")
+    _status = _lib.cuTexRefSetFormat(hTexRef.raw, fmt, NumPackedComponents)
     if _status:
         raise _library.error(_status, "cuTexRefSetFormat")
 
@@ -652,13 +576,10 @@ def cuTexRefSetAddressMode(hTexRef: CUtexref, dim: int, am: CUaddress_mode | int
     Since CUDA 2.0. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html
     """
-    if _type(hTexRef) is not CUtexref or not hTexRef._resource.live:
-        hTexRef = CUtexref._accept(hTexRef, "cuTexRefSetAddressMode(hTexRef)")
-    if _type(dim) is not int or not 0 <= dim < 0x20000000:
-        dim = _s.INT32.accept(dim, "cuTexRefSetAddressMode(dim)")
-    if _type(am) is not CUaddress_mode:
-        am = CUaddress_mode._accept(am, "cuTexRefSetAddressMode(am)", _s.UINT32)
-    _status = _lib.cuTexRefSetAddressMode(hTexRef._address, dim, am)
+    hTexRef = _s.handle(CUtexref, hTexRef, "cuTexRefSetAddressMode(hTexRef)")
+    dim = _s.INT32.accept(dim, "cuTexRefSetAddressMode(dim)")
+    am = _s.member(CUaddress_mode, am, "cuTexRefSetAddressMode(am)", _s.UINT32)
+    _status = _lib.cuTexRefSetAddressMode(hTexRef.raw, dim, am)
     if _status:
         raise _library.error(_status, "cuTexRefSetAddressMode")
 
@@ -672,11 +593,9 @@ def cuTexRefSetFilterMode(hTexRef: CUtexref, fm: CUfilter_mode | int) -> None:
     Since CUDA 2.0. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html
     """
-    if _type(hTexRef) is not CUtexref or not hTexRef._resource.live:
-        hTexRef = CUtexref._accept(hTexRef, "cuTexRefSetFilterMode(hTexRef)")
-    if _type(fm) is not CUfilter_mode:
-        fm = CUfilter_mode._accept(fm, "cuTexRefSetFilterMode(fm)", _s.UINT32)
-    _status = _lib.cuTexRefSetFilterMode(hTexRef._address, fm)
+    hTexRef = _s.handle(CUtexref, hTexRef, "cuTexRefSetFilterMode(hTexRef)")
+    fm = _s.member(CUfilter_mode, fm, "cuTexRefSetFilterMode(fm)", _s.UINT32)
+    _status = _lib.cuTexRefSetFilterMode(hTexRef.raw, fm)
     if _status:
         raise _library.error(_status, "cuTexRefSetFilterMode")
 
@@ -690,11 +609,9 @@ def cuTexRefSetMipmapFilterMode(hTexRef: CUtexref, fm: CUfilter_mode | int) -> N
     Since CUDA 5.0. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html
     """
-    if _type(hTexRef) is not CUtexref or not hTexRef._resource.live:
-        hTexRef = CUtexref._accept(hTexRef, "cuTexRefSetMipmapFilterMode(hTexRef)")
-    if _type(fm) is not CUfilter_mode:
-        fm = CUfilter_mode._accept(fm, "cuTexRefSetMipmapFilterMode(fm)", _s.UINT32)
-    _status = _lib.cuTexRefSetMipmapFilterMode(hTexRef._address, fm)
+    hTexRef = _s.handle(CUtexref, hTexRef, "cuTexRefSetMipmapFilterMode(hTexRef)")
+    fm = _s.member(CUfilter_mode, fm, "cuTexRefSetMipmapFilterMode(fm)", _s.UINT32)
+    _status = _lib.cuTexRefSetMipmapFilterMode(hTexRef.raw, fm)
     if _status:
         raise _library.error(_status, "cuTexRefSetMipmapFilterMode")
 
@@ -708,17 +625,14 @@ def cuTexRefSetMipmapLevelBias(hTexRef: CUtexref, bias: float) -> None:
     Since CUDA 5.0. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html
     """
-    if _type(hTexRef) is not CUtexref or not hTexRef._resource.live:
-        hTexRef = CUtexref._accept(hTexRef, "cuTexRefSetMipmapLevelBias(hTexRef)")
+    hTexRef = _s.handle(CUtexref, hTexRef, "cuTexRefSetMipmapLevelBias(hTexRef)")
     bias = _s.FLOAT32.accept(bias, "cuTexRefSetMipmapLevelBias(bias)")
-    _status = _lib.cuTexRefSetMipmapLevelBias(hTexRef._address, bias)
+    _status = _lib.cuTexRefSetMipmapLevelBias(hTexRef.raw, bias)
     if _status:
         raise _library.error(_status, "cuTexRefSetMipmapLevelBias")
 
 
-def cuTexRefSetMipmapLevelClamp(
-    hTexRef: CUtexref, minMipmapLevelClamp: float, maxMipmapLevelClamp: float
-) -> None:
+def cuTexRefSetMipmapLevelClamp(hTexRef: CUtexref, minMipmapLevelClamp: float, maxMipmapLevelClamp: float) -> None:
     """CUresult cuTexRefSetMipmapLevelClamp(CUtexref hTexRef, float minMipmapLevelClamp, float
         maxMipmapLevelClamp)
 
@@ -729,17 +643,10 @@ def cuTexRefSetMipmapLevelClamp(
     Since CUDA 5.0. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html
     """
-    if _type(hTexRef) is not CUtexref or not hTexRef._resource.live:
-        hTexRef = CUtexref._accept(hTexRef, "cuTexRefSetMipmapLevelClamp(hTexRef)")
-    minMipmapLevelClamp = _s.FLOAT32.accept(
-        minMipmapLevelClamp, "cuTexRefSetMipmapLevelClamp(minMipmapLevelClamp)"
-    )
-    maxMipmapLevelClamp = _s.FLOAT32.accept(
-        maxMipmapLevelClamp, "cuTexRefSetMipmapLevelClamp(maxMipmapLevelClamp)"
-    )
-    _status = _lib.cuTexRefSetMipmapLevelClamp(
-        hTexRef._address, minMipmapLevelClamp, maxMipmapLevelClamp
-    )
+    hTexRef = _s.handle(CUtexref, hTexRef, "cuTexRefSetMipmapLevelClamp(hTexRef)")
+    minMipmapLevelClamp = _s.FLOAT32.accept(minMipmapLevelClamp, "cuTexRefSetMipmapLevelClamp(minMipmapLevelClamp)")
+    maxMipmapLevelClamp = _s.FLOAT32.accept(maxMipmapLevelClamp, "cuTexRefSetMipmapLevelClamp(maxMipmapLevelClamp)")
+    _status = _lib.cuTexRefSetMipmapLevelClamp(hTexRef.raw, minMipmapLevelClamp, maxMipmapLevelClamp)
     if _status:
         raise _library.error(_status, "cuTexRefSetMipmapLevelClamp")
 
@@ -753,11 +660,9 @@ def cuTexRefSetMaxAnisotropy(hTexRef: CUtexref, maxAniso: int) -> None:
     Since CUDA 5.0. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html
     """
-    if _type(hTexRef) is not CUtexref or not hTexRef._resource.live:
-        hTexRef = CUtexref._accept(hTexRef, "cuTexRefSetMaxAnisotropy(hTexRef)")
-    if _type(maxAniso) is not int or not 0 <= maxAniso < 0x20000000:
-        maxAniso = _s.UINT32.accept(maxAniso, "cuTexRefSetMaxAnisotropy(maxAniso)")
-    _status = _lib.cuTexRefSetMaxAnisotropy(hTexRef._address, maxAniso)
+    hTexRef = _s.handle(CUtexref, hTexRef, "cuTexRefSetMaxAnisotropy(hTexRef)")
+    maxAniso = _s.UINT32.accept(maxAniso, "cuTexRefSetMaxAnisotropy(maxAniso)")
+    _status = _lib.cuTexRefSetMaxAnisotropy(hTexRef.raw, maxAniso)
     if _status:
         raise _library.error(_status, "cuTexRefSetMaxAnisotropy")
 
@@ -771,11 +676,10 @@ def cuTexRefSetBorderColor(hTexRef: CUtexref, pBorderColor: Sequence[float]) -> 
     Since CUDA 8.0. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html
     """
-    if _type(hTexRef) is not CUtexref or not hTexRef._resource.live:
-        hTexRef = CUtexref._accept(hTexRef, "cuTexRefSetBorderColor(hTexRef)")
+    hTexRef = _s.handle(CUtexref, hTexRef, "cuTexRefSetBorderColor(hTexRef)")
     c_pBorderColor = _s.array(_s.FLOAT32, pBorderColor, "cuTexRefSetBorderColor(pBorderColor)")
     _s.require_length(c_pBorderColor, 4, "cuTexRefSetBorderColor(pBorderColor)")
-    _status = _lib.cuTexRefSetBorderColor(hTexRef._address, c_pBorderColor.cdata)
+    _status = _lib.cuTexRefSetBorderColor(hTexRef.raw, c_pBorderColor.cdata)
     if _status:
         raise _library.error(_status, "cuTexRefSetBorderColor")
 
@@ -789,16 +693,14 @@ def cuTexRefSetFlags(hTexRef: CUtexref, Flags: CUtexture_flags | int) -> None:
     Since CUDA 2.0. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html
     """
-    if _type(hTexRef) is not CUtexref or not hTexRef._resource.live:
-        hTexRef = CUtexref._accept(hTexRef, "cuTexRefSetFlags(hTexRef)")
-    if _type(Flags) is not CUtexture_flags:
-        Flags = CUtexture_flags._accept(Flags, "cuTexRefSetFlags(Flags)", _s.UINT32)
-    _status = _lib.cuTexRefSetFlags(hTexRef._address, Flags)
+    hTexRef = _s.handle(CUtexref, hTexRef, "cuTexRefSetFlags(hTexRef)")
+    Flags = _s.member(CUtexture_flags, Flags, "cuTexRefSetFlags(Flags)", _s.UINT32)
+    _status = _lib.cuTexRefSetFlags(hTexRef.raw, Flags)
     if _status:
         raise _library.error(_status, "cuTexRefSetFlags")
 
 
-def cuTexRefGetAddress(hTexRef: CUtexref) -> _s.DevicePointer:
+def cuTexRefGetAddress(hTexRef: CUtexref) -> CUdeviceptr:
     """CUresult cuTexRefGetAddress(CUdeviceptr *pdptr, CUtexref hTexRef)
 
     pdptr: result, device memory, borrowed.
@@ -808,12 +710,11 @@ def cuTexRefGetAddress(hTexRef: CUtexref) -> _s.DevicePointer:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html
     """
     c_pdptr = _s.new_cell(_s.UINT64.cell)
-    if _type(hTexRef) is not CUtexref or not hTexRef._resource.live:
-        hTexRef = CUtexref._accept(hTexRef, "cuTexRefGetAddress(hTexRef)")
-    _status = _lib.cuTexRefGetAddress_v2(c_pdptr, hTexRef._address)
+    hTexRef = _s.handle(CUtexref, hTexRef, "cuTexRefGetAddress(hTexRef)")
+    _status = _lib.cuTexRefGetAddress_v2(c_pdptr, hTexRef.raw)
     if _status:
         raise _library.error(_status, "cuTexRefGetAddress")
-    pdptr = _s.DevicePointer._borrow(c_pdptr[0])
+    pdptr = _s.borrow(CUdeviceptr, c_pdptr[0])
     return pdptr
 
 
@@ -830,12 +731,11 @@ def cuTexRefGetArray(hTexRef: CUtexref) -> CUarray:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html
     """
     c_phArray = _s.new_cell(_s.UINT64.cell)
-    if _type(hTexRef) is not CUtexref or not hTexRef._resource.live:
-        hTexRef = CUtexref._accept(hTexRef, "cuTexRefGetArray(hTexRef)")
-    _status = _lib.cuTexRefGetArray(c_phArray, hTexRef._address)
+    hTexRef = _s.handle(CUtexref, hTexRef, "cuTexRefGetArray(hTexRef)")
+    _status = _lib.cuTexRefGetArray(c_phArray, hTexRef.raw)
     if _status:
         raise _library.error(_status, "cuTexRefGetArray")
-    phArray = CUarray._borrow(c_phArray[0])
+    phArray = _s.borrow(CUarray, c_phArray[0])
     return phArray
 
 
@@ -849,12 +749,11 @@ def cuTexRefGetMipmappedArray(hTexRef: CUtexref) -> CUmipmappedArray:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html
     """
     c_phMipmappedArray = _s.new_cell(_s.UINT64.cell)
-    if _type(hTexRef) is not CUtexref or not hTexRef._resource.live:
-        hTexRef = CUtexref._accept(hTexRef, "cuTexRefGetMipmappedArray(hTexRef)")
-    _status = _lib.cuTexRefGetMipmappedArray(c_phMipmappedArray, hTexRef._address)
+    hTexRef = _s.handle(CUtexref, hTexRef, "cuTexRefGetMipmappedArray(hTexRef)")
+    _status = _lib.cuTexRefGetMipmappedArray(c_phMipmappedArray, hTexRef.raw)
     if _status:
         raise _library.error(_status, "cuTexRefGetMipmappedArray")
-    phMipmappedArray = CUmipmappedArray._borrow(c_phMipmappedArray[0])
+    phMipmappedArray = _s.borrow(CUmipmappedArray, c_phMipmappedArray[0])
     return phMipmappedArray
 
 
@@ -869,11 +768,9 @@ def cuTexRefGetAddressMode(hTexRef: CUtexref, dim: int) -> CUaddress_mode:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html
     """
     c_pam = _s.new_cell(_s.UINT32.cell)
-    if _type(hTexRef) is not CUtexref or not hTexRef._resource.live:
-        hTexRef = CUtexref._accept(hTexRef, "cuTexRefGetAddressMode(hTexRef)")
-    if _type(dim) is not int or not 0 <= dim < 0x20000000:
-        dim = _s.INT32.accept(dim, "cuTexRefGetAddressMode(dim)")
-    _status = _lib.cuTexRefGetAddressMode(c_pam, hTexRef._address, dim)
+    hTexRef = _s.handle(CUtexref, hTexRef, "cuTexRefGetAddressMode(hTexRef)")
+    dim = _s.INT32.accept(dim, "cuTexRefGetAddressMode(dim)")
+    _status = _lib.cuTexRefGetAddressMode(c_pam, hTexRef.raw, dim)
     if _status:
         raise _library.error(_status, "cuTexRefGetAddressMode")
     pam = CUaddress_mode(c_pam[0])
@@ -890,9 +787,8 @@ def cuTexRefGetFilterMode(hTexRef: CUtexref) -> CUfilter_mode:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html
     """
     c_pfm = _s.new_cell(_s.UINT32.cell)
-    if _type(hTexRef) is not CUtexref or not hTexRef._resource.live:
-        hTexRef = CUtexref._accept(hTexRef, "cuTexRefGetFilterMode(hTexRef)")
-    _status = _lib.cuTexRefGetFilterMode(c_pfm, hTexRef._address)
+    hTexRef = _s.handle(CUtexref, hTexRef, "cuTexRefGetFilterMode(hTexRef)")
+    _status = _lib.cuTexRefGetFilterMode(c_pfm, hTexRef.raw)
     if _status:
         raise _library.error(_status, "cuTexRefGetFilterMode")
     pfm = CUfilter_mode(c_pfm[0])
@@ -916,14 +812,13 @@ def cuTexRefGetFormat(hTexRef: CUtexref) -> cuTexRefGetFormatResult:
     """
     c_pFormat = _s.new_cell(_s.UINT32.cell)
     c_pNumChannels = _s.new_cell(_s.INT32.cell)
-    if _type(hTexRef) is not CUtexref or not hTexRef._resource.live:
-        hTexRef = CUtexref._accept(hTexRef, "cuTexRefGetFormat(hTexRef)")
-    _status = _lib.cuTexRefGetFormat(c_pFormat, c_pNumChannels, hTexRef._address)
+    hTexRef = _s.handle(CUtexref, hTexRef, "cuTexRefGetFormat(hTexRef)")
+    _status = _lib.cuTexRefGetFormat(c_pFormat, c_pNumChannels, hTexRef.raw)
     if _status:
         raise _library.error(_status, "cuTexRefGetFormat")
     pFormat = CUarray_format(c_pFormat[0])
     pNumChannels = c_pNumChannels[0]
-    return _s.named(cuTexRefGetFormatResult, (pFormat, pNumChannels))
+    return cuTexRefGetFormatResult(pFormat, pNumChannels)
 
 
 def cuTexRefGetMipmapFilterMode(hTexRef: CUtexref) -> CUfilter_mode:
@@ -936,9 +831,8 @@ def cuTexRefGetMipmapFilterMode(hTexRef: CUtexref) -> CUfilter_mode:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html
     """
     c_pfm = _s.new_cell(_s.UINT32.cell)
-    if _type(hTexRef) is not CUtexref or not hTexRef._resource.live:
-        hTexRef = CUtexref._accept(hTexRef, "cuTexRefGetMipmapFilterMode(hTexRef)")
-    _status = _lib.cuTexRefGetMipmapFilterMode(c_pfm, hTexRef._address)
+    hTexRef = _s.handle(CUtexref, hTexRef, "cuTexRefGetMipmapFilterMode(hTexRef)")
+    _status = _lib.cuTexRefGetMipmapFilterMode(c_pfm, hTexRef.raw)
     if _status:
         raise _library.error(_status, "cuTexRefGetMipmapFilterMode")
     pfm = CUfilter_mode(c_pfm[0])
@@ -955,9 +849,8 @@ def cuTexRefGetMipmapLevelBias(hTexRef: CUtexref) -> float:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html
     """
     c_pbias = _s.new_cell(_s.FLOAT32.cell)
-    if _type(hTexRef) is not CUtexref or not hTexRef._resource.live:
-        hTexRef = CUtexref._accept(hTexRef, "cuTexRefGetMipmapLevelBias(hTexRef)")
-    _status = _lib.cuTexRefGetMipmapLevelBias(c_pbias, hTexRef._address)
+    hTexRef = _s.handle(CUtexref, hTexRef, "cuTexRefGetMipmapLevelBias(hTexRef)")
+    _status = _lib.cuTexRefGetMipmapLevelBias(c_pbias, hTexRef.raw)
     if _status:
         raise _library.error(_status, "cuTexRefGetMipmapLevelBias")
     pbias = c_pbias[0]
@@ -982,16 +875,13 @@ def cuTexRefGetMipmapLevelClamp(hTexRef: CUtexref) -> cuTexRefGetMipmapLevelClam
     """
     c_pminMipmapLevelClamp = _s.new_cell(_s.FLOAT32.cell)
     c_pmaxMipmapLevelClamp = _s.new_cell(_s.FLOAT32.cell)
-    if _type(hTexRef) is not CUtexref or not hTexRef._resource.live:
-        hTexRef = CUtexref._accept(hTexRef, "cuTexRefGetMipmapLevelClamp(hTexRef)")
-    _status = _lib.cuTexRefGetMipmapLevelClamp(
-        c_pminMipmapLevelClamp, c_pmaxMipmapLevelClamp, hTexRef._address
-    )
+    hTexRef = _s.handle(CUtexref, hTexRef, "cuTexRefGetMipmapLevelClamp(hTexRef)")
+    _status = _lib.cuTexRefGetMipmapLevelClamp(c_pminMipmapLevelClamp, c_pmaxMipmapLevelClamp, hTexRef.raw)
     if _status:
         raise _library.error(_status, "cuTexRefGetMipmapLevelClamp")
     pminMipmapLevelClamp = c_pminMipmapLevelClamp[0]
     pmaxMipmapLevelClamp = c_pmaxMipmapLevelClamp[0]
-    return _s.named(cuTexRefGetMipmapLevelClampResult, (pminMipmapLevelClamp, pmaxMipmapLevelClamp))
+    return cuTexRefGetMipmapLevelClampResult(pminMipmapLevelClamp, pmaxMipmapLevelClamp)
 
 
 def cuTexRefGetMaxAnisotropy(hTexRef: CUtexref) -> int:
@@ -1004,9 +894,8 @@ def cuTexRefGetMaxAnisotropy(hTexRef: CUtexref) -> int:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html
     """
     c_pmaxAniso = _s.new_cell(_s.INT32.cell)
-    if _type(hTexRef) is not CUtexref or not hTexRef._resource.live:
-        hTexRef = CUtexref._accept(hTexRef, "cuTexRefGetMaxAnisotropy(hTexRef)")
-    _status = _lib.cuTexRefGetMaxAnisotropy(c_pmaxAniso, hTexRef._address)
+    hTexRef = _s.handle(CUtexref, hTexRef, "cuTexRefGetMaxAnisotropy(hTexRef)")
+    _status = _lib.cuTexRefGetMaxAnisotropy(c_pmaxAniso, hTexRef.raw)
     if _status:
         raise _library.error(_status, "cuTexRefGetMaxAnisotropy")
     pmaxAniso = c_pmaxAniso[0]
@@ -1022,10 +911,9 @@ def cuTexRefGetBorderColor(hTexRef: CUtexref) -> list[float]:
     Since CUDA 8.0. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html
     """
-    if _type(hTexRef) is not CUtexref or not hTexRef._resource.live:
-        hTexRef = CUtexref._accept(hTexRef, "cuTexRefGetBorderColor(hTexRef)")
+    hTexRef = _s.handle(CUtexref, hTexRef, "cuTexRefGetBorderColor(hTexRef)")
     c_pBorderColor = _s.output_array(_s.FLOAT32, 4)
-    _status = _lib.cuTexRefGetBorderColor(c_pBorderColor.cdata, hTexRef._address)
+    _status = _lib.cuTexRefGetBorderColor(c_pBorderColor.cdata, hTexRef.raw)
     if _status:
         raise _library.error(_status, "cuTexRefGetBorderColor")
     pBorderColor: list[float] = _s.FLOAT32.unpack(c_pBorderColor, 4)
@@ -1042,18 +930,15 @@ def cuTexRefGetFlags(hTexRef: CUtexref) -> CUtexture_flags:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html
     """
     c_pFlags = _s.new_cell(_s.UINT32.cell)
-    if _type(hTexRef) is not CUtexref or not hTexRef._resource.live:
-        hTexRef = CUtexref._accept(hTexRef, "cuTexRefGetFlags(hTexRef)")
-    _status = _lib.cuTexRefGetFlags(c_pFlags, hTexRef._address)
+    hTexRef = _s.handle(CUtexref, hTexRef, "cuTexRefGetFlags(hTexRef)")
+    _status = _lib.cuTexRefGetFlags(c_pFlags, hTexRef.raw)
     if _status:
         raise _library.error(_status, "cuTexRefGetFlags")
     pFlags = CUtexture_flags(c_pFlags[0])
     return pFlags
 
 
-_cuTexRefCreate_cuTexRefDestroy = _s.Release(
-    _library, "cuTexRefDestroy", "cuTexRefDestroy", context=True
-)
+_cuTexRefCreate_cuTexRefDestroy = _s.Release(_library, "cuTexRefDestroy", "cuTexRefDestroy", context=True)
 
 
 def cuTexRefCreate() -> CUtexref:
@@ -1065,11 +950,11 @@ def cuTexRefCreate() -> CUtexref:
     Since CUDA 2.0. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html
     """
-    c_pTexRef = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cuTexRefCreate(c_pTexRef)
+    pTexRef = _s.expect(CUtexref, _cuTexRefCreate_cuTexRefDestroy)
+    _status = _lib.cuTexRefCreate(_s.cell_of(pTexRef))
+    _s.created(pTexRef, _status)
     if _status:
         raise _library.error(_status, "cuTexRefCreate")
-    pTexRef = CUtexref._own(c_pTexRef[0], _cuTexRefCreate_cuTexRefDestroy)
     return pTexRef
 
 
@@ -1081,11 +966,10 @@ def cuTexRefDestroy(hTexRef: CUtexref | int) -> None:
     Since CUDA 2.0. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html
     """
-    if _type(hTexRef) is not CUtexref or not hTexRef._resource.live:
-        hTexRef = CUtexref._accept_for_release(hTexRef, "cuTexRefDestroy(hTexRef)")
+    hTexRef = _s.handle_to_release(CUtexref, hTexRef, "cuTexRefDestroy(hTexRef)")
     _claim = _s.claim(hTexRef, "cuTexRefDestroy(hTexRef)")
-    _status = _lib.cuTexRefDestroy(hTexRef._address)
-    _s.settle(_claim, _status)
+    _status = _lib.cuTexRefDestroy(hTexRef.raw)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cuTexRefDestroy")
 
@@ -1100,13 +984,10 @@ def cuSurfRefSetArray(hSurfRef: CUsurfref, hArray: CUarray, Flags: int = 0) -> N
     Since CUDA 3.0. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__SURFREF__DEPRECATED.html
     """
-    if _type(hSurfRef) is not CUsurfref or not hSurfRef._resource.live:
-        hSurfRef = CUsurfref._accept(hSurfRef, "cuSurfRefSetArray(hSurfRef)")
-    if _type(hArray) is not CUarray or not hArray._resource.live:
-        hArray = CUarray._accept(hArray, "cuSurfRefSetArray(hArray)")
-    if _type(Flags) is not int or not 0 <= Flags < 0x20000000:
-        Flags = _s.UINT32.accept(Flags, "cuSurfRefSetArray(Flags)")
-    _status = _lib.cuSurfRefSetArray(hSurfRef._address, hArray._address, Flags)
+    hSurfRef = _s.handle(CUsurfref, hSurfRef, "cuSurfRefSetArray(hSurfRef)")
+    hArray = _s.handle(CUarray, hArray, "cuSurfRefSetArray(hArray)")
+    Flags = _s.UINT32.accept(Flags, "cuSurfRefSetArray(Flags)")
+    _status = _lib.cuSurfRefSetArray(hSurfRef.raw, hArray.raw, Flags)
     if _status:
         raise _library.error(_status, "cuSurfRefSetArray")
     _s.keep(hSurfRef, "hArray", hArray, replaces=True)
@@ -1122,25 +1003,18 @@ def cuSurfRefGetArray(hSurfRef: CUsurfref) -> CUarray:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__SURFREF__DEPRECATED.html
     """
     c_phArray = _s.new_cell(_s.UINT64.cell)
-    if _type(hSurfRef) is not CUsurfref or not hSurfRef._resource.live:
-        hSurfRef = CUsurfref._accept(hSurfRef, "cuSurfRefGetArray(hSurfRef)")
-    _status = _lib.cuSurfRefGetArray(c_phArray, hSurfRef._address)
+    hSurfRef = _s.handle(CUsurfref, hSurfRef, "cuSurfRefGetArray(hSurfRef)")
+    _status = _lib.cuSurfRefGetArray(c_phArray, hSurfRef.raw)
     if _status:
         raise _library.error(_status, "cuSurfRefGetArray")
-    phArray = CUarray._borrow(c_phArray[0])
+    phArray = _s.borrow(CUarray, c_phArray[0])
     return phArray
 
 
-_cuTexObjectCreate_cuTexObjectDestroy = _s.Release(
-    _library, "cuTexObjectDestroy", "cuTexObjectDestroy", context=True
-)
+_cuTexObjectCreate_cuTexObjectDestroy = _s.Release(_library, "cuTexObjectDestroy", "cuTexObjectDestroy", context=True)
 
 
-def cuTexObjectCreate(
-    pResDesc: CUDA_RESOURCE_DESC,
-    pTexDesc: CUDA_TEXTURE_DESC,
-    pResViewDesc: CUDA_RESOURCE_VIEW_DESC | None = None,
-) -> CUtexObject:
+def cuTexObjectCreate(pResDesc: CUDA_RESOURCE_DESC, pTexDesc: CUDA_TEXTURE_DESC, pResViewDesc: CUDA_RESOURCE_VIEW_DESC | None = None) -> CUtexObject:
     """CUresult cuTexObjectCreate(CUtexObject *pTexObject, const CUDA_RESOURCE_DESC *pResDesc, const
         CUDA_TEXTURE_DESC *pTexDesc, const CUDA_RESOURCE_VIEW_DESC *pResViewDesc)
 
@@ -1153,25 +1027,15 @@ def cuTexObjectCreate(
     Since CUDA 5.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXOBJECT.html
     """
-    c_pTexObject = _s.new_cell(_s.UINT64.cell)
-    if _type(pResDesc) is not CUDA_RESOURCE_DESC or pResDesc._guard:
-        pResDesc = CUDA_RESOURCE_DESC._accept(pResDesc, "cuTexObjectCreate(pResDesc)")
-    c_pResDesc = pResDesc._pass("cuTexObjectCreate(pResDesc)")
-    if _type(pTexDesc) is not CUDA_TEXTURE_DESC or pTexDesc._guard:
-        pTexDesc = CUDA_TEXTURE_DESC._accept(pTexDesc, "cuTexObjectCreate(pTexDesc)")
-    c_pTexDesc = pTexDesc._pass("cuTexObjectCreate(pTexDesc)")
-    c_pResViewDesc = _s.NULL
-    if pResViewDesc is not None:
-        if _type(pResViewDesc) is not CUDA_RESOURCE_VIEW_DESC or pResViewDesc._guard:
-            pResViewDesc = CUDA_RESOURCE_VIEW_DESC._accept(
-                pResViewDesc, "cuTexObjectCreate(pResViewDesc)"
-            )
-        c_pResViewDesc = pResViewDesc._pass("cuTexObjectCreate(pResViewDesc)")
-    _status = _lib.cuTexObjectCreate(c_pTexObject, c_pResDesc, c_pTexDesc, c_pResViewDesc)
+    pResDesc = _s.struct(CUDA_RESOURCE_DESC, pResDesc, "cuTexObjectCreate(pResDesc)")
+    pTexDesc = _s.struct(CUDA_TEXTURE_DESC, pTexDesc, "cuTexObjectCreate(pTexDesc)")
+    pResViewDesc = _s.struct(CUDA_RESOURCE_VIEW_DESC, pResViewDesc, "cuTexObjectCreate(pResViewDesc)", nullable=True)
+    pTexObject = _s.expect(CUtexObject, _cuTexObjectCreate_cuTexObjectDestroy)
+    _status = _lib.cuTexObjectCreate(_s.cell_of(pTexObject), _s.bytes_of(pResDesc), _s.bytes_of(pTexDesc), _s.bytes_of(pResViewDesc))
+    _s.created(pTexObject, _status)
     if _status:
         raise _library.error(_status, "cuTexObjectCreate")
-    pTexObject = CUtexObject._own(c_pTexObject[0], _cuTexObjectCreate_cuTexObjectDestroy)
-    _s.keep(pTexObject, "pResDesc", *pResDesc._targets())
+    _s.keep(pTexObject, "pResDesc", *_s.targets(pResDesc))
     return pTexObject
 
 
@@ -1183,18 +1047,15 @@ def cuTexObjectDestroy(texObject: CUtexObject | int) -> None:
     Since CUDA 5.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXOBJECT.html
     """
-    if _type(texObject) is not CUtexObject or not texObject._resource.live:
-        texObject = CUtexObject._accept_for_release(texObject, "cuTexObjectDestroy(texObject)")
+    texObject = _s.handle_to_release(CUtexObject, texObject, "cuTexObjectDestroy(texObject)")
     _claim = _s.claim(texObject, "cuTexObjectDestroy(texObject)")
-    _status = _lib.cuTexObjectDestroy(texObject._address)
-    _s.settle(_claim, _status)
+    _status = _lib.cuTexObjectDestroy(texObject.raw)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cuTexObjectDestroy")
 
 
-def cuTexObjectGetResourceDesc(
-    texObject: CUtexObject, *, out: CUDA_RESOURCE_DESC | None = None
-) -> CUDA_RESOURCE_DESC:
+def cuTexObjectGetResourceDesc(texObject: CUtexObject, *, out: CUDA_RESOURCE_DESC | None = None) -> CUDA_RESOURCE_DESC:
     """CUresult cuTexObjectGetResourceDesc(CUDA_RESOURCE_DESC *pResDesc, CUtexObject texObject)
 
     pResDesc: result, CUDA_RESOURCE_DESC, belongs to texObject.
@@ -1203,23 +1064,18 @@ def cuTexObjectGetResourceDesc(
     Since CUDA 5.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXOBJECT.html
     """
-    pResDesc = CUDA_RESOURCE_DESC._blank()
-    if _type(texObject) is not CUtexObject or not texObject._resource.live:
-        texObject = CUtexObject._accept(texObject, "cuTexObjectGetResourceDesc(texObject)")
-    if out is not None:
-        CUDA_RESOURCE_DESC._accept_output(out, "cuTexObjectGetResourceDesc(out)")
-    _status = _lib.cuTexObjectGetResourceDesc(pResDesc._block.cdata, texObject._address)
+    pResDesc = _s.blank(CUDA_RESOURCE_DESC)
+    texObject = _s.handle(CUtexObject, texObject, "cuTexObjectGetResourceDesc(texObject)")
+    _s.check_out(CUDA_RESOURCE_DESC, out, "cuTexObjectGetResourceDesc(out)")
+    _status = _lib.cuTexObjectGetResourceDesc(_s.bytes_of(pResDesc), texObject.raw)
     if _status:
         raise _library.error(_status, "cuTexObjectGetResourceDesc")
-    pResDesc._adopt(texObject._resource)
-    if out is not None:
-        pResDesc = pResDesc._deliver(out)
+    _s.adopt(pResDesc, _s.resource_of(texObject))
+    pResDesc = _s.deliver(pResDesc, out)
     return pResDesc
 
 
-def cuTexObjectGetTextureDesc(
-    texObject: CUtexObject, *, out: CUDA_TEXTURE_DESC | None = None
-) -> CUDA_TEXTURE_DESC:
+def cuTexObjectGetTextureDesc(texObject: CUtexObject, *, out: CUDA_TEXTURE_DESC | None = None) -> CUDA_TEXTURE_DESC:
     """CUresult cuTexObjectGetTextureDesc(CUDA_TEXTURE_DESC *pTexDesc, CUtexObject texObject)
 
     pTexDesc: result, CUDA_TEXTURE_DESC.
@@ -1228,23 +1084,18 @@ def cuTexObjectGetTextureDesc(
     Since CUDA 5.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXOBJECT.html
     """
-    pTexDesc = CUDA_TEXTURE_DESC._blank()
-    if _type(texObject) is not CUtexObject or not texObject._resource.live:
-        texObject = CUtexObject._accept(texObject, "cuTexObjectGetTextureDesc(texObject)")
-    if out is not None:
-        CUDA_TEXTURE_DESC._accept_output(out, "cuTexObjectGetTextureDesc(out)")
-    _status = _lib.cuTexObjectGetTextureDesc(pTexDesc._block.cdata, texObject._address)
+    pTexDesc = _s.blank(CUDA_TEXTURE_DESC)
+    texObject = _s.handle(CUtexObject, texObject, "cuTexObjectGetTextureDesc(texObject)")
+    _s.check_out(CUDA_TEXTURE_DESC, out, "cuTexObjectGetTextureDesc(out)")
+    _status = _lib.cuTexObjectGetTextureDesc(_s.bytes_of(pTexDesc), texObject.raw)
     if _status:
         raise _library.error(_status, "cuTexObjectGetTextureDesc")
-    pTexDesc._adopt()
-    if out is not None:
-        pTexDesc = pTexDesc._deliver(out)
+    _s.adopt(pTexDesc)
+    pTexDesc = _s.deliver(pTexDesc, out)
     return pTexDesc
 
 
-def cuTexObjectGetResourceViewDesc(
-    texObject: CUtexObject, *, out: CUDA_RESOURCE_VIEW_DESC | None = None
-) -> CUDA_RESOURCE_VIEW_DESC:
+def cuTexObjectGetResourceViewDesc(texObject: CUtexObject, *, out: CUDA_RESOURCE_VIEW_DESC | None = None) -> CUDA_RESOURCE_VIEW_DESC:
     """CUresult cuTexObjectGetResourceViewDesc(CUDA_RESOURCE_VIEW_DESC *pResViewDesc, CUtexObject
         texObject)
 
@@ -1254,23 +1105,18 @@ def cuTexObjectGetResourceViewDesc(
     Since CUDA 5.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXOBJECT.html
     """
-    pResViewDesc = CUDA_RESOURCE_VIEW_DESC._blank()
-    if _type(texObject) is not CUtexObject or not texObject._resource.live:
-        texObject = CUtexObject._accept(texObject, "cuTexObjectGetResourceViewDesc(texObject)")
-    if out is not None:
-        CUDA_RESOURCE_VIEW_DESC._accept_output(out, "cuTexObjectGetResourceViewDesc(out)")
-    _status = _lib.cuTexObjectGetResourceViewDesc(pResViewDesc._block.cdata, texObject._address)
+    pResViewDesc = _s.blank(CUDA_RESOURCE_VIEW_DESC)
+    texObject = _s.handle(CUtexObject, texObject, "cuTexObjectGetResourceViewDesc(texObject)")
+    _s.check_out(CUDA_RESOURCE_VIEW_DESC, out, "cuTexObjectGetResourceViewDesc(out)")
+    _status = _lib.cuTexObjectGetResourceViewDesc(_s.bytes_of(pResViewDesc), texObject.raw)
     if _status:
         raise _library.error(_status, "cuTexObjectGetResourceViewDesc")
-    pResViewDesc._adopt()
-    if out is not None:
-        pResViewDesc = pResViewDesc._deliver(out)
+    _s.adopt(pResViewDesc)
+    pResViewDesc = _s.deliver(pResViewDesc, out)
     return pResViewDesc
 
 
-_cuSurfObjectCreate_cuSurfObjectDestroy = _s.Release(
-    _library, "cuSurfObjectDestroy", "cuSurfObjectDestroy", context=True
-)
+_cuSurfObjectCreate_cuSurfObjectDestroy = _s.Release(_library, "cuSurfObjectDestroy", "cuSurfObjectDestroy", context=True)
 
 
 def cuSurfObjectCreate(pResDesc: CUDA_RESOURCE_DESC) -> CUsurfObject:
@@ -1283,15 +1129,13 @@ def cuSurfObjectCreate(pResDesc: CUDA_RESOURCE_DESC) -> CUsurfObject:
     Since CUDA 5.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__SURFOBJECT.html
     """
-    c_pSurfObject = _s.new_cell(_s.UINT64.cell)
-    if _type(pResDesc) is not CUDA_RESOURCE_DESC or pResDesc._guard:
-        pResDesc = CUDA_RESOURCE_DESC._accept(pResDesc, "cuSurfObjectCreate(pResDesc)")
-    c_pResDesc = pResDesc._pass("cuSurfObjectCreate(pResDesc)")
-    _status = _lib.cuSurfObjectCreate(c_pSurfObject, c_pResDesc)
+    pResDesc = _s.struct(CUDA_RESOURCE_DESC, pResDesc, "cuSurfObjectCreate(pResDesc)")
+    pSurfObject = _s.expect(CUsurfObject, _cuSurfObjectCreate_cuSurfObjectDestroy)
+    _status = _lib.cuSurfObjectCreate(_s.cell_of(pSurfObject), _s.bytes_of(pResDesc))
+    _s.created(pSurfObject, _status)
     if _status:
         raise _library.error(_status, "cuSurfObjectCreate")
-    pSurfObject = CUsurfObject._own(c_pSurfObject[0], _cuSurfObjectCreate_cuSurfObjectDestroy)
-    _s.keep(pSurfObject, "pResDesc", *pResDesc._targets())
+    _s.keep(pSurfObject, "pResDesc", *_s.targets(pResDesc))
     return pSurfObject
 
 
@@ -1303,18 +1147,15 @@ def cuSurfObjectDestroy(surfObject: CUsurfObject | int) -> None:
     Since CUDA 5.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__SURFOBJECT.html
     """
-    if _type(surfObject) is not CUsurfObject or not surfObject._resource.live:
-        surfObject = CUsurfObject._accept_for_release(surfObject, "cuSurfObjectDestroy(surfObject)")
+    surfObject = _s.handle_to_release(CUsurfObject, surfObject, "cuSurfObjectDestroy(surfObject)")
     _claim = _s.claim(surfObject, "cuSurfObjectDestroy(surfObject)")
-    _status = _lib.cuSurfObjectDestroy(surfObject._address)
-    _s.settle(_claim, _status)
+    _status = _lib.cuSurfObjectDestroy(surfObject.raw)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cuSurfObjectDestroy")
 
 
-def cuSurfObjectGetResourceDesc(
-    surfObject: CUsurfObject, *, out: CUDA_RESOURCE_DESC | None = None
-) -> CUDA_RESOURCE_DESC:
+def cuSurfObjectGetResourceDesc(surfObject: CUsurfObject, *, out: CUDA_RESOURCE_DESC | None = None) -> CUDA_RESOURCE_DESC:
     """CUresult cuSurfObjectGetResourceDesc(CUDA_RESOURCE_DESC *pResDesc, CUsurfObject surfObject)
 
     pResDesc: result, CUDA_RESOURCE_DESC, belongs to surfObject.
@@ -1323,17 +1164,14 @@ def cuSurfObjectGetResourceDesc(
     Since CUDA 5.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__SURFOBJECT.html
     """
-    pResDesc = CUDA_RESOURCE_DESC._blank()
-    if _type(surfObject) is not CUsurfObject or not surfObject._resource.live:
-        surfObject = CUsurfObject._accept(surfObject, "cuSurfObjectGetResourceDesc(surfObject)")
-    if out is not None:
-        CUDA_RESOURCE_DESC._accept_output(out, "cuSurfObjectGetResourceDesc(out)")
-    _status = _lib.cuSurfObjectGetResourceDesc(pResDesc._block.cdata, surfObject._address)
+    pResDesc = _s.blank(CUDA_RESOURCE_DESC)
+    surfObject = _s.handle(CUsurfObject, surfObject, "cuSurfObjectGetResourceDesc(surfObject)")
+    _s.check_out(CUDA_RESOURCE_DESC, out, "cuSurfObjectGetResourceDesc(out)")
+    _status = _lib.cuSurfObjectGetResourceDesc(_s.bytes_of(pResDesc), surfObject.raw)
     if _status:
         raise _library.error(_status, "cuSurfObjectGetResourceDesc")
-    pResDesc._adopt(surfObject._resource)
-    if out is not None:
-        pResDesc = pResDesc._deliver(out)
+    _s.adopt(pResDesc, _s.resource_of(surfObject))
+    pResDesc = _s.deliver(pResDesc, out)
     return pResDesc
 
 

@@ -3,13 +3,11 @@
 
 from __future__ import annotations
 
-from builtins import len as _len
-from builtins import type as _type
 from collections.abc import Sequence
+from typing import Any
 
-import cubind._support.attributes  # noqa: F401
 from cubind import _support as _s
-from cubind._typing import Any
+from cubind._support import DeviceMemory, HostMemory, SupportsStream
 from cubind.driver._library import _lib, _library
 from cubind.driver.handles import CUcontext, CUmemoryPool, CUstream
 from cubind.driver.memory import CUmemAttach_flags
@@ -136,29 +134,19 @@ CU_POINTER_ATTRIBUTE_SYNC_MEMOPS = CUpointer_attribute.CU_POINTER_ATTRIBUTE_SYNC
 CU_POINTER_ATTRIBUTE_BUFFER_ID = CUpointer_attribute.CU_POINTER_ATTRIBUTE_BUFFER_ID
 CU_POINTER_ATTRIBUTE_IS_MANAGED = CUpointer_attribute.CU_POINTER_ATTRIBUTE_IS_MANAGED
 CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL = CUpointer_attribute.CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL
-CU_POINTER_ATTRIBUTE_IS_LEGACY_CUDA_IPC_CAPABLE = (
-    CUpointer_attribute.CU_POINTER_ATTRIBUTE_IS_LEGACY_CUDA_IPC_CAPABLE
-)
+CU_POINTER_ATTRIBUTE_IS_LEGACY_CUDA_IPC_CAPABLE = CUpointer_attribute.CU_POINTER_ATTRIBUTE_IS_LEGACY_CUDA_IPC_CAPABLE
 CU_POINTER_ATTRIBUTE_RANGE_START_ADDR = CUpointer_attribute.CU_POINTER_ATTRIBUTE_RANGE_START_ADDR
 CU_POINTER_ATTRIBUTE_RANGE_SIZE = CUpointer_attribute.CU_POINTER_ATTRIBUTE_RANGE_SIZE
 CU_POINTER_ATTRIBUTE_MAPPED = CUpointer_attribute.CU_POINTER_ATTRIBUTE_MAPPED
-CU_POINTER_ATTRIBUTE_ALLOWED_HANDLE_TYPES = (
-    CUpointer_attribute.CU_POINTER_ATTRIBUTE_ALLOWED_HANDLE_TYPES
-)
-CU_POINTER_ATTRIBUTE_IS_GPU_DIRECT_RDMA_CAPABLE = (
-    CUpointer_attribute.CU_POINTER_ATTRIBUTE_IS_GPU_DIRECT_RDMA_CAPABLE
-)
+CU_POINTER_ATTRIBUTE_ALLOWED_HANDLE_TYPES = CUpointer_attribute.CU_POINTER_ATTRIBUTE_ALLOWED_HANDLE_TYPES
+CU_POINTER_ATTRIBUTE_IS_GPU_DIRECT_RDMA_CAPABLE = CUpointer_attribute.CU_POINTER_ATTRIBUTE_IS_GPU_DIRECT_RDMA_CAPABLE
 CU_POINTER_ATTRIBUTE_ACCESS_FLAGS = CUpointer_attribute.CU_POINTER_ATTRIBUTE_ACCESS_FLAGS
 CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE = CUpointer_attribute.CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE
 CU_POINTER_ATTRIBUTE_MAPPING_SIZE = CUpointer_attribute.CU_POINTER_ATTRIBUTE_MAPPING_SIZE
 CU_POINTER_ATTRIBUTE_MAPPING_BASE_ADDR = CUpointer_attribute.CU_POINTER_ATTRIBUTE_MAPPING_BASE_ADDR
 CU_POINTER_ATTRIBUTE_MEMORY_BLOCK_ID = CUpointer_attribute.CU_POINTER_ATTRIBUTE_MEMORY_BLOCK_ID
-CU_POINTER_ATTRIBUTE_IS_HW_DECOMPRESS_CAPABLE = (
-    CUpointer_attribute.CU_POINTER_ATTRIBUTE_IS_HW_DECOMPRESS_CAPABLE
-)
-CU_POINTER_ATTRIBUTE_LOCALITY_DOMAIN_ORDINAL = (
-    CUpointer_attribute.CU_POINTER_ATTRIBUTE_LOCALITY_DOMAIN_ORDINAL
-)
+CU_POINTER_ATTRIBUTE_IS_HW_DECOMPRESS_CAPABLE = CUpointer_attribute.CU_POINTER_ATTRIBUTE_IS_HW_DECOMPRESS_CAPABLE
+CU_POINTER_ATTRIBUTE_LOCALITY_DOMAIN_ORDINAL = CUpointer_attribute.CU_POINTER_ATTRIBUTE_LOCALITY_DOMAIN_ORDINAL
 
 
 class CUmemorytype(_s.Choice):
@@ -191,6 +179,8 @@ CUDA_POINTER_ATTRIBUTE_P2P_TOKENS_v1 = CUDA_POINTER_ATTRIBUTE_P2P_TOKENS
 
 
 class CUmemAllocationHandleType(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
     CU_MEM_HANDLE_TYPE_NONE = 0x0
     CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR = 0x1
     CU_MEM_HANDLE_TYPE_WIN32 = 0x2
@@ -200,9 +190,7 @@ class CUmemAllocationHandleType(_s.Flags):
 
 
 CU_MEM_HANDLE_TYPE_NONE = CUmemAllocationHandleType.CU_MEM_HANDLE_TYPE_NONE
-CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR = (
-    CUmemAllocationHandleType.CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR
-)
+CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR = CUmemAllocationHandleType.CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR
 CU_MEM_HANDLE_TYPE_WIN32 = CUmemAllocationHandleType.CU_MEM_HANDLE_TYPE_WIN32
 CU_MEM_HANDLE_TYPE_WIN32_KMT = CUmemAllocationHandleType.CU_MEM_HANDLE_TYPE_WIN32_KMT
 CU_MEM_HANDLE_TYPE_FABRIC = CUmemAllocationHandleType.CU_MEM_HANDLE_TYPE_FABRIC
@@ -215,17 +203,11 @@ class CUDA_POINTER_ATTRIBUTE_ACCESS_FLAGS(_s.Choice):
     CU_POINTER_ATTRIBUTE_ACCESS_FLAG_READWRITE = 3
 
 
-CU_POINTER_ATTRIBUTE_ACCESS_FLAG_NONE = (
-    CUDA_POINTER_ATTRIBUTE_ACCESS_FLAGS.CU_POINTER_ATTRIBUTE_ACCESS_FLAG_NONE
-)
-CU_POINTER_ATTRIBUTE_ACCESS_FLAG_READ = (
-    CUDA_POINTER_ATTRIBUTE_ACCESS_FLAGS.CU_POINTER_ATTRIBUTE_ACCESS_FLAG_READ
-)
-CU_POINTER_ATTRIBUTE_ACCESS_FLAG_READWRITE = (
-    CUDA_POINTER_ATTRIBUTE_ACCESS_FLAGS.CU_POINTER_ATTRIBUTE_ACCESS_FLAG_READWRITE
-)
+CU_POINTER_ATTRIBUTE_ACCESS_FLAG_NONE = CUDA_POINTER_ATTRIBUTE_ACCESS_FLAGS.CU_POINTER_ATTRIBUTE_ACCESS_FLAG_NONE
+CU_POINTER_ATTRIBUTE_ACCESS_FLAG_READ = CUDA_POINTER_ATTRIBUTE_ACCESS_FLAGS.CU_POINTER_ATTRIBUTE_ACCESS_FLAG_READ
+CU_POINTER_ATTRIBUTE_ACCESS_FLAG_READWRITE = CUDA_POINTER_ATTRIBUTE_ACCESS_FLAGS.CU_POINTER_ATTRIBUTE_ACCESS_FLAG_READWRITE
 
-_pointer_attributes = _s.attributes.Cases(
+_pointer_attributes = _s.Cases(
     CUpointer_attribute,
     {
         CUpointer_attribute.CU_POINTER_ATTRIBUTE_CONTEXT: _s.HandleKind(CUcontext),
@@ -234,7 +216,7 @@ _pointer_attributes = _s.attributes.Cases(
         CUpointer_attribute.CU_POINTER_ATTRIBUTE_RANGE_START_ADDR: _s.MemoryKind("device"),
         CUpointer_attribute.CU_POINTER_ATTRIBUTE_MAPPING_BASE_ADDR: _s.MemoryKind("device"),
         CUpointer_attribute.CU_POINTER_ATTRIBUTE_HOST_POINTER: _s.MemoryKind("host"),
-        CUpointer_attribute.CU_POINTER_ATTRIBUTE_P2P_TOKENS: CUDA_POINTER_ATTRIBUTE_P2P_TOKENS._kind,
+        CUpointer_attribute.CU_POINTER_ATTRIBUTE_P2P_TOKENS: _s.kind_of(CUDA_POINTER_ATTRIBUTE_P2P_TOKENS),
         CUpointer_attribute.CU_POINTER_ATTRIBUTE_SYNC_MEMOPS: _s.Boolean(_s.INT32),
         CUpointer_attribute.CU_POINTER_ATTRIBUTE_IS_MANAGED: _s.Boolean(_s.INT32),
         CUpointer_attribute.CU_POINTER_ATTRIBUTE_MAPPED: _s.Boolean(_s.INT32),
@@ -247,12 +229,8 @@ _pointer_attributes = _s.attributes.Cases(
         CUpointer_attribute.CU_POINTER_ATTRIBUTE_LOCALITY_DOMAIN_ORDINAL: _s.INT32,
         CUpointer_attribute.CU_POINTER_ATTRIBUTE_RANGE_SIZE: _s.UINT64,
         CUpointer_attribute.CU_POINTER_ATTRIBUTE_MAPPING_SIZE: _s.UINT64,
-        CUpointer_attribute.CU_POINTER_ATTRIBUTE_ALLOWED_HANDLE_TYPES: _s.Member(
-            CUmemAllocationHandleType, _s.UINT64
-        ),
-        CUpointer_attribute.CU_POINTER_ATTRIBUTE_ACCESS_FLAGS: _s.Member(
-            CUDA_POINTER_ATTRIBUTE_ACCESS_FLAGS, _s.UINT32
-        ),
+        CUpointer_attribute.CU_POINTER_ATTRIBUTE_ALLOWED_HANDLE_TYPES: _s.Member(CUmemAllocationHandleType, _s.UINT64),
+        CUpointer_attribute.CU_POINTER_ATTRIBUTE_ACCESS_FLAGS: _s.Member(CUDA_POINTER_ATTRIBUTE_ACCESS_FLAGS, _s.UINT32),
         CUpointer_attribute.CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE: _s.HandleKind(CUmemoryPool),
     },
 )
@@ -277,9 +255,7 @@ CU_MEM_LOCATION_TYPE_HOST = CUmemLocationType.CU_MEM_LOCATION_TYPE_HOST
 CU_MEM_LOCATION_TYPE_HOST_NUMA = CUmemLocationType.CU_MEM_LOCATION_TYPE_HOST_NUMA
 CU_MEM_LOCATION_TYPE_HOST_NUMA_CURRENT = CUmemLocationType.CU_MEM_LOCATION_TYPE_HOST_NUMA_CURRENT
 CU_MEM_LOCATION_TYPE_INVISIBLE = CUmemLocationType.CU_MEM_LOCATION_TYPE_INVISIBLE
-CU_MEM_LOCATION_TYPE_DEVICE_LOCALITY_DOMAIN = (
-    CUmemLocationType.CU_MEM_LOCATION_TYPE_DEVICE_LOCALITY_DOMAIN
-)
+CU_MEM_LOCATION_TYPE_DEVICE_LOCALITY_DOMAIN = CUmemLocationType.CU_MEM_LOCATION_TYPE_DEVICE_LOCALITY_DOMAIN
 CU_MEM_LOCATION_TYPE_MAX = CUmemLocationType.CU_MEM_LOCATION_TYPE_MAX
 
 
@@ -324,13 +300,9 @@ class CUmemLocation(_s.Struct, size=8, alignment=4):
         defaults=(CUmemLocationType.CU_MEM_LOCATION_TYPE_DEVICE,),
     )
 
-    type: _s.Field[CUmemLocationType, CUmemLocationType | int] = _s.Field(
-        0, _s.Member(CUmemLocationType, _s.UINT32)
-    )
+    type: _s.Field[CUmemLocationType, CUmemLocationType | int] = _s.Field(0, _s.Member(CUmemLocationType, _s.UINT32))
     id: _s.Field[int, int] = _s.Field(4, _s.INT32, union=_union)
-    localized: _s.Field[CUmemLocation_localized, CUmemLocation_localized | tuple[Any, ...]] = (
-        _s.Field(4, CUmemLocation_localized._kind, union=_union)
-    )
+    localized: _s.Field[CUmemLocation_localized, CUmemLocation_localized | tuple[Any, ...]] = _s.Field(4, _s.kind_of(CUmemLocation_localized), union=_union)
 
 
 CUmemLocation_v1 = CUmemLocation
@@ -365,27 +337,15 @@ class CUmem_range_attribute(_s.Choice):
 
 
 CU_MEM_RANGE_ATTRIBUTE_READ_MOSTLY = CUmem_range_attribute.CU_MEM_RANGE_ATTRIBUTE_READ_MOSTLY
-CU_MEM_RANGE_ATTRIBUTE_PREFERRED_LOCATION = (
-    CUmem_range_attribute.CU_MEM_RANGE_ATTRIBUTE_PREFERRED_LOCATION
-)
+CU_MEM_RANGE_ATTRIBUTE_PREFERRED_LOCATION = CUmem_range_attribute.CU_MEM_RANGE_ATTRIBUTE_PREFERRED_LOCATION
 CU_MEM_RANGE_ATTRIBUTE_ACCESSED_BY = CUmem_range_attribute.CU_MEM_RANGE_ATTRIBUTE_ACCESSED_BY
-CU_MEM_RANGE_ATTRIBUTE_LAST_PREFETCH_LOCATION = (
-    CUmem_range_attribute.CU_MEM_RANGE_ATTRIBUTE_LAST_PREFETCH_LOCATION
-)
-CU_MEM_RANGE_ATTRIBUTE_PREFERRED_LOCATION_TYPE = (
-    CUmem_range_attribute.CU_MEM_RANGE_ATTRIBUTE_PREFERRED_LOCATION_TYPE
-)
-CU_MEM_RANGE_ATTRIBUTE_PREFERRED_LOCATION_ID = (
-    CUmem_range_attribute.CU_MEM_RANGE_ATTRIBUTE_PREFERRED_LOCATION_ID
-)
-CU_MEM_RANGE_ATTRIBUTE_LAST_PREFETCH_LOCATION_TYPE = (
-    CUmem_range_attribute.CU_MEM_RANGE_ATTRIBUTE_LAST_PREFETCH_LOCATION_TYPE
-)
-CU_MEM_RANGE_ATTRIBUTE_LAST_PREFETCH_LOCATION_ID = (
-    CUmem_range_attribute.CU_MEM_RANGE_ATTRIBUTE_LAST_PREFETCH_LOCATION_ID
-)
+CU_MEM_RANGE_ATTRIBUTE_LAST_PREFETCH_LOCATION = CUmem_range_attribute.CU_MEM_RANGE_ATTRIBUTE_LAST_PREFETCH_LOCATION
+CU_MEM_RANGE_ATTRIBUTE_PREFERRED_LOCATION_TYPE = CUmem_range_attribute.CU_MEM_RANGE_ATTRIBUTE_PREFERRED_LOCATION_TYPE
+CU_MEM_RANGE_ATTRIBUTE_PREFERRED_LOCATION_ID = CUmem_range_attribute.CU_MEM_RANGE_ATTRIBUTE_PREFERRED_LOCATION_ID
+CU_MEM_RANGE_ATTRIBUTE_LAST_PREFETCH_LOCATION_TYPE = CUmem_range_attribute.CU_MEM_RANGE_ATTRIBUTE_LAST_PREFETCH_LOCATION_TYPE
+CU_MEM_RANGE_ATTRIBUTE_LAST_PREFETCH_LOCATION_ID = CUmem_range_attribute.CU_MEM_RANGE_ATTRIBUTE_LAST_PREFETCH_LOCATION_ID
 
-_range_attributes = _s.attributes.Cases(
+_range_attributes = _s.Cases(
     CUmem_range_attribute,
     {
         CUmem_range_attribute.CU_MEM_RANGE_ATTRIBUTE_READ_MOSTLY: _s.Boolean(_s.INT32),
@@ -393,22 +353,14 @@ _range_attributes = _s.attributes.Cases(
         CUmem_range_attribute.CU_MEM_RANGE_ATTRIBUTE_PREFERRED_LOCATION_ID: _s.INT32,
         CUmem_range_attribute.CU_MEM_RANGE_ATTRIBUTE_LAST_PREFETCH_LOCATION: _s.INT32,
         CUmem_range_attribute.CU_MEM_RANGE_ATTRIBUTE_LAST_PREFETCH_LOCATION_ID: _s.INT32,
-        CUmem_range_attribute.CU_MEM_RANGE_ATTRIBUTE_PREFERRED_LOCATION_TYPE: _s.Member(
-            CUmemLocationType, _s.UINT32
-        ),
-        CUmem_range_attribute.CU_MEM_RANGE_ATTRIBUTE_LAST_PREFETCH_LOCATION_TYPE: _s.Member(
-            CUmemLocationType, _s.UINT32
-        ),
-        CUmem_range_attribute.CU_MEM_RANGE_ATTRIBUTE_ACCESSED_BY: _s.Array(
-            _s.INT32, 128, terminator=-2
-        ),
+        CUmem_range_attribute.CU_MEM_RANGE_ATTRIBUTE_PREFERRED_LOCATION_TYPE: _s.Member(CUmemLocationType, _s.UINT32),
+        CUmem_range_attribute.CU_MEM_RANGE_ATTRIBUTE_LAST_PREFETCH_LOCATION_TYPE: _s.Member(CUmemLocationType, _s.UINT32),
+        CUmem_range_attribute.CU_MEM_RANGE_ATTRIBUTE_ACCESSED_BY: _s.Array(_s.INT32, 128, terminator=-2),
     },
 )
 
 
-def cuPointerGetAttribute(
-    attribute: CUpointer_attribute | int, ptr: _s.HostMemory | _s.DeviceMemory, *, out: Any = None
-) -> Any:
+def cuPointerGetAttribute(attribute: CUpointer_attribute | int, ptr: HostMemory | DeviceMemory, *, out: Any = None) -> Any:
     """CUresult cuPointerGetAttribute(void *data, CUpointer_attribute attribute, CUdeviceptr ptr)
 
     data: result, typed by attribute (pointer_attributes).
@@ -418,31 +370,18 @@ def cuPointerGetAttribute(
     Since CUDA 4.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__UNIFIED.html
     """
-    if _type(attribute) is not CUpointer_attribute:
-        attribute = CUpointer_attribute._accept(
-            attribute, "cuPointerGetAttribute(attribute)", _s.UINT32
-        )
-    if (
-        _type(ptr) is not _s.DevicePointer and _type(ptr) is not _s.HostPointer
-    ) or not ptr._resource.live:
-        ptr = _s.either(ptr, "cuPointerGetAttribute(ptr)", strided=True)
+    attribute = _s.member(CUpointer_attribute, attribute, "cuPointerGetAttribute(attribute)", _s.UINT32)
+    ptr = _s.either(ptr, "cuPointerGetAttribute(ptr)", strided=True)
     c_data = _pointer_attributes.output(attribute, "cuPointerGetAttribute(attribute)", out=out)
-    _status = _lib.cuPointerGetAttribute(c_data.block.cdata, attribute, ptr._address)
+    _status = _lib.cuPointerGetAttribute(c_data.block.cdata, attribute, ptr.raw)
     if _status:
         raise _library.error(_status, "cuPointerGetAttribute")
     data = c_data.load(owner=_s.origin(ptr))
-    if out is not None:
-        data = data._deliver(out)
+    data = _s.deliver(data, out)
     return data
 
 
-def cuMemPrefetchAsync(
-    devPtr: _s.HostMemory | _s.DeviceMemory | None,
-    count: int,
-    location: CUmemLocation,
-    flags: int = 0,
-    hStream: CUstream | int | _s.SupportsStream | None = None,
-) -> None:
+def cuMemPrefetchAsync(devPtr: HostMemory | DeviceMemory | None, count: int, location: CUmemLocation, flags: int = 0, hStream: CUstream | int | SupportsStream | None = None) -> None:
     """CUresult cuMemPrefetchAsync(CUdeviceptr devPtr, size_t count, CUmemLocation location, unsigned
         int flags, CUstream hStream)
 
@@ -455,46 +394,22 @@ def cuMemPrefetchAsync(
     Since CUDA 12.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__UNIFIED.html
     """
-    if (
-        _type(devPtr) is not _s.DevicePointer and _type(devPtr) is not _s.HostPointer
-    ) or not devPtr._resource.live:
-        devPtr = _s.either(_s.unless_empty(devPtr), "cuMemPrefetchAsync(devPtr)")
-    if _type(count) is not int or not 0 <= count < 0x20000000:
-        count = _s.UINT64.accept(count, "cuMemPrefetchAsync(count)")
-    location = CUmemLocation._accept(location, "cuMemPrefetchAsync(location)")
-    if _type(flags) is not int or not 0 <= flags < 0x20000000:
-        flags = _s.UINT32.accept(flags, "cuMemPrefetchAsync(flags)")
-    if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = (
-            CUstream._null
-            if hStream is None
-            else CUstream._accept(hStream, "cuMemPrefetchAsync(hStream)")
-        )
-    if devPtr._nbytes < count:
-        devPtr._require(count, "cuMemPrefetchAsync(devPtr)")
-    _status = _lib.cuMemPrefetchAsync_v2(
-        devPtr._address,
-        count,
-        _library.ffi.cast("CUmemLocation_flat *", location._pass("cuMemPrefetchAsync(location)"))[
-            0
-        ],
-        flags,
-        hStream._address,
-    )
+    count = _s.UINT64.accept(count, "cuMemPrefetchAsync(count)")
+    location = _s.struct(CUmemLocation, location, "cuMemPrefetchAsync(location)")
+    flags = _s.UINT32.accept(flags, "cuMemPrefetchAsync(flags)")
+    hStream = _s.handle(CUstream, hStream, "cuMemPrefetchAsync(hStream)", nullable=True)
+    devPtr = _s.either(devPtr, "cuMemPrefetchAsync(devPtr)", count, empty=True)
+    _work = _s.order(hStream, "cuMemPrefetchAsync", reads=(devPtr,), writes=(*_s.targets(location),))
+    _status = _lib.cuMemPrefetchAsync_v2(devPtr.raw, count, _library.ffi.cast("CUmemLocation_flat *", _s.bytes_of(location))[0], flags, hStream.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cuMemPrefetchAsync")
-    hStream._resource.timeline.use(devPtr, *location._targets())
 
 
 cuMemPrefetchAsync_v2 = cuMemPrefetchAsync
 
 
-def cuMemAdvise(
-    devPtr: _s.HostMemory | _s.DeviceMemory | None,
-    count: int,
-    advice: CUmem_advise | int,
-    location: CUmemLocation,
-) -> None:
+def cuMemAdvise(devPtr: HostMemory | DeviceMemory | None, count: int, advice: CUmem_advise | int, location: CUmemLocation) -> None:
     """CUresult cuMemAdvise(CUdeviceptr devPtr, size_t count, CUmem_advise advice, CUmemLocation
         location)
 
@@ -506,23 +421,11 @@ def cuMemAdvise(
     Since CUDA 12.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__UNIFIED.html
     """
-    if (
-        _type(devPtr) is not _s.DevicePointer and _type(devPtr) is not _s.HostPointer
-    ) or not devPtr._resource.live:
-        devPtr = _s.either(_s.unless_empty(devPtr), "cuMemAdvise(devPtr)")
-    if _type(count) is not int or not 0 <= count < 0x20000000:
-        count = _s.UINT64.accept(count, "cuMemAdvise(count)")
-    if _type(advice) is not CUmem_advise:
-        advice = CUmem_advise._accept(advice, "cuMemAdvise(advice)", _s.UINT32)
-    location = CUmemLocation._accept(location, "cuMemAdvise(location)")
-    if devPtr._nbytes < count:
-        devPtr._require(count, "cuMemAdvise(devPtr)")
-    _status = _lib.cuMemAdvise_v2(
-        devPtr._address,
-        count,
-        advice,
-        _library.ffi.cast("CUmemLocation_flat *", location._pass("cuMemAdvise(location)"))[0],
-    )
+    count = _s.UINT64.accept(count, "cuMemAdvise(count)")
+    advice = _s.member(CUmem_advise, advice, "cuMemAdvise(advice)", _s.UINT32)
+    location = _s.struct(CUmemLocation, location, "cuMemAdvise(location)")
+    devPtr = _s.either(devPtr, "cuMemAdvise(devPtr)", count, empty=True)
+    _status = _lib.cuMemAdvise_v2(devPtr.raw, count, advice, _library.ffi.cast("CUmemLocation_flat *", _s.bytes_of(location))[0])
     if _status:
         raise _library.error(_status, "cuMemAdvise")
 
@@ -530,15 +433,11 @@ def cuMemAdvise(
 cuMemAdvise_v2 = cuMemAdvise
 
 _cuMemPrefetchBatchAsync_dptrs = _s.MemoryKind("either")
+_cuMemPrefetchBatchAsync_prefetchLocs = _s.kind_of(CUmemLocation)
 
 
 def cuMemPrefetchBatchAsync(
-    dptrs: Sequence[_s.HostMemory | _s.DeviceMemory],
-    sizes: Sequence[int],
-    prefetchLocs: Sequence[CUmemLocation],
-    prefetchLocIdxs: Sequence[int],
-    flags: int,
-    hStream: CUstream | int | _s.SupportsStream | None,
+    dptrs: Sequence[HostMemory | DeviceMemory], sizes: Sequence[int], prefetchLocs: Sequence[CUmemLocation], prefetchLocIdxs: Sequence[int], flags: int, hStream: CUstream | int | SupportsStream | None
 ) -> None:
     """CUresult cuMemPrefetchBatchAsync(CUdeviceptr *dptrs, size_t *sizes, size_t count,
         CUmemLocation *prefetchLocs, size_t *prefetchLocIdxs, size_t numPrefetchLocs, unsigned
@@ -558,52 +457,26 @@ def cuMemPrefetchBatchAsync(
     """
     c_dptrs = _s.array(_cuMemPrefetchBatchAsync_dptrs, dptrs, "cuMemPrefetchBatchAsync(dptrs)")
     c_sizes = _s.array(_s.UINT64, sizes, "cuMemPrefetchBatchAsync(sizes)")
-    c_prefetchLocs = _s.array(
-        CUmemLocation._kind, prefetchLocs, "cuMemPrefetchBatchAsync(prefetchLocs)"
-    )
-    c_prefetchLocIdxs = _s.integers(
-        _s.UINT64, prefetchLocIdxs, "cuMemPrefetchBatchAsync(prefetchLocIdxs)"
-    )
-    if _type(flags) is not int or not 0 <= flags < 0x20000000:
-        flags = _s.UINT64.accept(flags, "cuMemPrefetchBatchAsync(flags)")
-    if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = (
-            CUstream._null
-            if hStream is None
-            else CUstream._accept(hStream, "cuMemPrefetchBatchAsync(hStream)")
-        )
+    c_prefetchLocs = _s.array(_cuMemPrefetchBatchAsync_prefetchLocs, prefetchLocs, "cuMemPrefetchBatchAsync(prefetchLocs)")
+    c_prefetchLocIdxs = _s.array(_s.UINT64, prefetchLocIdxs, "cuMemPrefetchBatchAsync(prefetchLocIdxs)")
+    flags = _s.UINT64.accept(flags, "cuMemPrefetchBatchAsync(flags)")
+    hStream = _s.handle(CUstream, hStream, "cuMemPrefetchBatchAsync(hStream)", nullable=True)
     count = c_dptrs.count
     numPrefetchLocs = c_prefetchLocs.count
     _s.require_sizes(c_dptrs, c_sizes, "cuMemPrefetchBatchAsync(dptrs)")
     _s.require_length(c_sizes, count, "cuMemPrefetchBatchAsync(sizes)")
-    if _len(c_prefetchLocIdxs) != numPrefetchLocs:
-        raise _s.wrong_length(
-            _len(c_prefetchLocIdxs), numPrefetchLocs, "cuMemPrefetchBatchAsync(prefetchLocIdxs)"
-        )
-    _status = _lib.cuMemPrefetchBatchAsync(
-        c_dptrs.cdata,
-        c_sizes.cdata,
-        count,
-        c_prefetchLocs.cdata,
-        c_prefetchLocIdxs.tobytes() or _s.NO_ITEMS,
-        numPrefetchLocs,
-        flags,
-        hStream._address,
-    )
+    _s.require_length(c_prefetchLocIdxs, numPrefetchLocs, "cuMemPrefetchBatchAsync(prefetchLocIdxs)")
+    _work = _s.order(hStream, "cuMemPrefetchBatchAsync", reads=(*c_dptrs.targets(),), writes=(*c_prefetchLocs.targets(),))
+    _status = _lib.cuMemPrefetchBatchAsync(c_dptrs.cdata, c_sizes.cdata, count, c_prefetchLocs.cdata, c_prefetchLocIdxs.cdata, numPrefetchLocs, flags, hStream.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cuMemPrefetchBatchAsync")
-    hStream._resource.timeline.use(*c_dptrs.targets(), *c_prefetchLocs.targets())
 
 
 _cuMemDiscardBatchAsync_dptrs = _s.MemoryKind("either")
 
 
-def cuMemDiscardBatchAsync(
-    dptrs: Sequence[_s.HostMemory | _s.DeviceMemory],
-    sizes: Sequence[int],
-    flags: int,
-    hStream: CUstream | int | _s.SupportsStream | None,
-) -> None:
+def cuMemDiscardBatchAsync(dptrs: Sequence[HostMemory | DeviceMemory], sizes: Sequence[int], flags: int, hStream: CUstream | int | SupportsStream | None) -> None:
     """CUresult cuMemDiscardBatchAsync(CUdeviceptr *dptrs, size_t *sizes, size_t count, unsigned long
         long flags, CUstream hStream)
 
@@ -618,35 +491,24 @@ def cuMemDiscardBatchAsync(
     """
     c_dptrs = _s.array(_cuMemDiscardBatchAsync_dptrs, dptrs, "cuMemDiscardBatchAsync(dptrs)")
     c_sizes = _s.array(_s.UINT64, sizes, "cuMemDiscardBatchAsync(sizes)")
-    if _type(flags) is not int or not 0 <= flags < 0x20000000:
-        flags = _s.UINT64.accept(flags, "cuMemDiscardBatchAsync(flags)")
-    if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = (
-            CUstream._null
-            if hStream is None
-            else CUstream._accept(hStream, "cuMemDiscardBatchAsync(hStream)")
-        )
+    flags = _s.UINT64.accept(flags, "cuMemDiscardBatchAsync(flags)")
+    hStream = _s.handle(CUstream, hStream, "cuMemDiscardBatchAsync(hStream)", nullable=True)
     count = c_dptrs.count
     _s.require_sizes(c_dptrs, c_sizes, "cuMemDiscardBatchAsync(dptrs)")
     _s.require_length(c_sizes, count, "cuMemDiscardBatchAsync(sizes)")
-    _status = _lib.cuMemDiscardBatchAsync(
-        c_dptrs.cdata, c_sizes.cdata, count, flags, hStream._address
-    )
+    _work = _s.order(hStream, "cuMemDiscardBatchAsync", reads=(*c_dptrs.targets(),))
+    _status = _lib.cuMemDiscardBatchAsync(c_dptrs.cdata, c_sizes.cdata, count, flags, hStream.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cuMemDiscardBatchAsync")
-    hStream._resource.timeline.use(*c_dptrs.targets())
 
 
 _cuMemDiscardAndPrefetchBatchAsync_dptrs = _s.MemoryKind("either")
+_cuMemDiscardAndPrefetchBatchAsync_prefetchLocs = _s.kind_of(CUmemLocation)
 
 
 def cuMemDiscardAndPrefetchBatchAsync(
-    dptrs: Sequence[_s.HostMemory | _s.DeviceMemory],
-    sizes: Sequence[int],
-    prefetchLocs: Sequence[CUmemLocation],
-    prefetchLocIdxs: Sequence[int],
-    flags: int,
-    hStream: CUstream | int | _s.SupportsStream | None,
+    dptrs: Sequence[HostMemory | DeviceMemory], sizes: Sequence[int], prefetchLocs: Sequence[CUmemLocation], prefetchLocIdxs: Sequence[int], flags: int, hStream: CUstream | int | SupportsStream | None
 ) -> None:
     """CUresult cuMemDiscardAndPrefetchBatchAsync(CUdeviceptr *dptrs, size_t *sizes, size_t count,
         CUmemLocation *prefetchLocs, size_t *prefetchLocIdxs, size_t numPrefetchLocs, unsigned
@@ -664,55 +526,28 @@ def cuMemDiscardAndPrefetchBatchAsync(
     Since CUDA 13.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__UNIFIED.html
     """
-    c_dptrs = _s.array(
-        _cuMemDiscardAndPrefetchBatchAsync_dptrs, dptrs, "cuMemDiscardAndPrefetchBatchAsync(dptrs)"
-    )
+    c_dptrs = _s.array(_cuMemDiscardAndPrefetchBatchAsync_dptrs, dptrs, "cuMemDiscardAndPrefetchBatchAsync(dptrs)")
     c_sizes = _s.array(_s.UINT64, sizes, "cuMemDiscardAndPrefetchBatchAsync(sizes)")
-    c_prefetchLocs = _s.array(
-        CUmemLocation._kind, prefetchLocs, "cuMemDiscardAndPrefetchBatchAsync(prefetchLocs)"
-    )
-    c_prefetchLocIdxs = _s.integers(
-        _s.UINT64, prefetchLocIdxs, "cuMemDiscardAndPrefetchBatchAsync(prefetchLocIdxs)"
-    )
-    if _type(flags) is not int or not 0 <= flags < 0x20000000:
-        flags = _s.UINT64.accept(flags, "cuMemDiscardAndPrefetchBatchAsync(flags)")
-    if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = (
-            CUstream._null
-            if hStream is None
-            else CUstream._accept(hStream, "cuMemDiscardAndPrefetchBatchAsync(hStream)")
-        )
+    c_prefetchLocs = _s.array(_cuMemDiscardAndPrefetchBatchAsync_prefetchLocs, prefetchLocs, "cuMemDiscardAndPrefetchBatchAsync(prefetchLocs)")
+    c_prefetchLocIdxs = _s.array(_s.UINT64, prefetchLocIdxs, "cuMemDiscardAndPrefetchBatchAsync(prefetchLocIdxs)")
+    flags = _s.UINT64.accept(flags, "cuMemDiscardAndPrefetchBatchAsync(flags)")
+    hStream = _s.handle(CUstream, hStream, "cuMemDiscardAndPrefetchBatchAsync(hStream)", nullable=True)
     count = c_dptrs.count
     numPrefetchLocs = c_prefetchLocs.count
     _s.require_sizes(c_dptrs, c_sizes, "cuMemDiscardAndPrefetchBatchAsync(dptrs)")
     _s.require_length(c_sizes, count, "cuMemDiscardAndPrefetchBatchAsync(sizes)")
-    if _len(c_prefetchLocIdxs) != numPrefetchLocs:
-        raise _s.wrong_length(
-            _len(c_prefetchLocIdxs),
-            numPrefetchLocs,
-            "cuMemDiscardAndPrefetchBatchAsync(prefetchLocIdxs)",
-        )
-    _status = _lib.cuMemDiscardAndPrefetchBatchAsync(
-        c_dptrs.cdata,
-        c_sizes.cdata,
-        count,
-        c_prefetchLocs.cdata,
-        c_prefetchLocIdxs.tobytes() or _s.NO_ITEMS,
-        numPrefetchLocs,
-        flags,
-        hStream._address,
-    )
+    _s.require_length(c_prefetchLocIdxs, numPrefetchLocs, "cuMemDiscardAndPrefetchBatchAsync(prefetchLocIdxs)")
+    _work = _s.order(hStream, "cuMemDiscardAndPrefetchBatchAsync", reads=(*c_dptrs.targets(),), writes=(*c_prefetchLocs.targets(),))
+    _status = _lib.cuMemDiscardAndPrefetchBatchAsync(c_dptrs.cdata, c_sizes.cdata, count, c_prefetchLocs.cdata, c_prefetchLocIdxs.cdata, numPrefetchLocs, flags, hStream.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cuMemDiscardAndPrefetchBatchAsync")
-    hStream._resource.timeline.use(*c_dptrs.targets(), *c_prefetchLocs.targets())
 
 
-def cuMemGetLocationInfo(
-    ptr: _s.HostMemory | _s.DeviceMemory | None,
-    size: int,
-    summaryGranularity: int,
-    samplingGranularity: int,
-) -> list[CUmemLocation]:
+_cuMemGetLocationInfo_location_out = _s.kind_of(CUmemLocation)
+
+
+def cuMemGetLocationInfo(ptr: HostMemory | DeviceMemory | None, size: int, summaryGranularity: int, samplingGranularity: int) -> list[CUmemLocation]:
     """CUresult cuMemGetLocationInfo(CUdeviceptr ptr, size_t size, size_t summaryGranularity, size_t
         samplingGranularity, CUmemLocation *location_out)
 
@@ -725,43 +560,19 @@ def cuMemGetLocationInfo(
     Since CUDA 13.4.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__UNIFIED.html
     """
-    if (
-        _type(ptr) is not _s.DevicePointer and _type(ptr) is not _s.HostPointer
-    ) or not ptr._resource.live:
-        ptr = _s.either(_s.unless_empty(ptr), "cuMemGetLocationInfo(ptr)")
-    if _type(size) is not int or not 0 <= size < 0x20000000:
-        size = _s.UINT64.accept(size, "cuMemGetLocationInfo(size)")
-    if _type(summaryGranularity) is not int or not 0 <= summaryGranularity < 0x20000000:
-        summaryGranularity = _s.UINT64.accept(
-            summaryGranularity, "cuMemGetLocationInfo(summaryGranularity)"
-        )
-    if _type(samplingGranularity) is not int or not 0 <= samplingGranularity < 0x20000000:
-        samplingGranularity = _s.UINT64.accept(
-            samplingGranularity, "cuMemGetLocationInfo(samplingGranularity)"
-        )
-    if ptr._nbytes < size:
-        ptr._require(size, "cuMemGetLocationInfo(ptr)")
-    c_location_out = _s.output_array(
-        CUmemLocation._kind,
-        _s.regions(size, summaryGranularity, "cuMemGetLocationInfo(summaryGranularity)"),
-    )
-    _status = _lib.cuMemGetLocationInfo(
-        ptr._address, size, summaryGranularity, samplingGranularity, c_location_out.cdata
-    )
+    size = _s.UINT64.accept(size, "cuMemGetLocationInfo(size)")
+    summaryGranularity = _s.UINT64.accept(summaryGranularity, "cuMemGetLocationInfo(summaryGranularity)")
+    samplingGranularity = _s.UINT64.accept(samplingGranularity, "cuMemGetLocationInfo(samplingGranularity)")
+    ptr = _s.either(ptr, "cuMemGetLocationInfo(ptr)", size, empty=True)
+    c_location_out = _s.output_array(_cuMemGetLocationInfo_location_out, _s.regions(size, summaryGranularity, "cuMemGetLocationInfo(summaryGranularity)"))
+    _status = _lib.cuMemGetLocationInfo(ptr.raw, size, summaryGranularity, samplingGranularity, c_location_out.cdata)
     if _status:
         raise _library.error(_status, "cuMemGetLocationInfo")
-    location_out: list[CUmemLocation] = CUmemLocation._kind.unpack(
-        c_location_out,
-        _s.regions(size, summaryGranularity, "cuMemGetLocationInfo(summaryGranularity)"),
-    )
+    location_out: list[CUmemLocation] = _cuMemGetLocationInfo_location_out.unpack(c_location_out, _s.regions(size, summaryGranularity, "cuMemGetLocationInfo(summaryGranularity)"))
     return location_out
 
 
-def cuMemRangeGetAttribute(
-    attribute: CUmem_range_attribute | int,
-    devPtr: _s.HostMemory | _s.DeviceMemory | None,
-    count: int,
-) -> Any:
+def cuMemRangeGetAttribute(attribute: CUmem_range_attribute | int, devPtr: HostMemory | DeviceMemory | None, count: int) -> Any:
     """CUresult cuMemRangeGetAttribute(void *data, size_t dataSize, CUmem_range_attribute attribute,
         CUdeviceptr devPtr, size_t count)
 
@@ -774,33 +585,18 @@ def cuMemRangeGetAttribute(
     Since CUDA 8.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__UNIFIED.html
     """
-    if _type(attribute) is not CUmem_range_attribute:
-        attribute = CUmem_range_attribute._accept(
-            attribute, "cuMemRangeGetAttribute(attribute)", _s.UINT32
-        )
-    if (
-        _type(devPtr) is not _s.DevicePointer and _type(devPtr) is not _s.HostPointer
-    ) or not devPtr._resource.live:
-        devPtr = _s.either(_s.unless_empty(devPtr), "cuMemRangeGetAttribute(devPtr)")
-    if _type(count) is not int or not 0 <= count < 0x20000000:
-        count = _s.UINT64.accept(count, "cuMemRangeGetAttribute(count)")
+    attribute = _s.member(CUmem_range_attribute, attribute, "cuMemRangeGetAttribute(attribute)", _s.UINT32)
+    count = _s.UINT64.accept(count, "cuMemRangeGetAttribute(count)")
     c_data = _range_attributes.output(attribute, "cuMemRangeGetAttribute(attribute)")
-    if devPtr._nbytes < count:
-        devPtr._require(count, "cuMemRangeGetAttribute(devPtr)")
-    _status = _lib.cuMemRangeGetAttribute(
-        c_data.block.cdata, c_data.size, attribute, devPtr._address, count
-    )
+    devPtr = _s.either(devPtr, "cuMemRangeGetAttribute(devPtr)", count, empty=True)
+    _status = _lib.cuMemRangeGetAttribute(c_data.block.cdata, c_data.size, attribute, devPtr.raw, count)
     if _status:
         raise _library.error(_status, "cuMemRangeGetAttribute")
     data = c_data.load()
     return data
 
 
-def cuMemRangeGetAttributes(
-    attributes: Sequence[CUmem_range_attribute | int],
-    devPtr: _s.HostMemory | _s.DeviceMemory | None,
-    count: int,
-) -> list[Any]:
+def cuMemRangeGetAttributes(attributes: Sequence[CUmem_range_attribute | int], devPtr: HostMemory | DeviceMemory | None, count: int) -> list[Any]:
     """CUresult cuMemRangeGetAttributes(void **data, size_t *dataSizes, CUmem_range_attribute
         *attributes, size_t numAttributes, CUdeviceptr devPtr, size_t count)
 
@@ -815,31 +611,16 @@ def cuMemRangeGetAttributes(
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__UNIFIED.html
     """
     c_attributes = _range_attributes.outputs(attributes, "cuMemRangeGetAttributes(attributes)")
-    if (
-        _type(devPtr) is not _s.DevicePointer and _type(devPtr) is not _s.HostPointer
-    ) or not devPtr._resource.live:
-        devPtr = _s.either(_s.unless_empty(devPtr), "cuMemRangeGetAttributes(devPtr)")
-    if _type(count) is not int or not 0 <= count < 0x20000000:
-        count = _s.UINT64.accept(count, "cuMemRangeGetAttributes(count)")
-    if devPtr._nbytes < count:
-        devPtr._require(count, "cuMemRangeGetAttributes(devPtr)")
-    _status = _lib.cuMemRangeGetAttributes(
-        c_attributes.addresses.cdata,
-        c_attributes.sizes.cdata,
-        c_attributes.selectors.cdata,
-        c_attributes.count,
-        devPtr._address,
-        count,
-    )
+    count = _s.UINT64.accept(count, "cuMemRangeGetAttributes(count)")
+    devPtr = _s.either(devPtr, "cuMemRangeGetAttributes(devPtr)", count, empty=True)
+    _status = _lib.cuMemRangeGetAttributes(c_attributes.addresses.cdata, c_attributes.sizes.cdata, c_attributes.selectors.cdata, c_attributes.count, devPtr.raw, count)
     if _status:
         raise _library.error(_status, "cuMemRangeGetAttributes")
     data = c_attributes.load()
     return data
 
 
-def cuPointerSetAttribute(
-    value: Any, attribute: CUpointer_attribute | int, ptr: _s.HostMemory | _s.DeviceMemory
-) -> None:
+def cuPointerSetAttribute(value: Any, attribute: CUpointer_attribute | int, ptr: HostMemory | DeviceMemory) -> None:
     """CUresult cuPointerSetAttribute(const void *value, CUpointer_attribute attribute, CUdeviceptr
         ptr)
 
@@ -850,23 +631,15 @@ def cuPointerSetAttribute(
     Since CUDA 6.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__UNIFIED.html
     """
-    if _type(attribute) is not CUpointer_attribute:
-        attribute = CUpointer_attribute._accept(
-            attribute, "cuPointerSetAttribute(attribute)", _s.UINT32
-        )
-    if (
-        _type(ptr) is not _s.DevicePointer and _type(ptr) is not _s.HostPointer
-    ) or not ptr._resource.live:
-        ptr = _s.either(ptr, "cuPointerSetAttribute(ptr)", strided=True)
+    attribute = _s.member(CUpointer_attribute, attribute, "cuPointerSetAttribute(attribute)", _s.UINT32)
+    ptr = _s.either(ptr, "cuPointerSetAttribute(ptr)", strided=True)
     c_value = _pointer_attributes.input(attribute, value, "cuPointerSetAttribute(value)")
-    _status = _lib.cuPointerSetAttribute(c_value.block.cdata, attribute, ptr._address)
+    _status = _lib.cuPointerSetAttribute(c_value.block.cdata, attribute, ptr.raw)
     if _status:
         raise _library.error(_status, "cuPointerSetAttribute")
 
 
-def cuPointerGetAttributes(
-    attributes: Sequence[CUpointer_attribute | int], ptr: _s.HostMemory | _s.DeviceMemory
-) -> list[Any]:
+def cuPointerGetAttributes(attributes: Sequence[CUpointer_attribute | int], ptr: HostMemory | DeviceMemory) -> list[Any]:
     """CUresult cuPointerGetAttributes(unsigned int numAttributes, CUpointer_attribute *attributes,
         void **data, CUdeviceptr ptr)
 
@@ -879,25 +652,15 @@ def cuPointerGetAttributes(
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__UNIFIED.html
     """
     c_attributes = _pointer_attributes.outputs(attributes, "cuPointerGetAttributes(attributes)")
-    if (
-        _type(ptr) is not _s.DevicePointer and _type(ptr) is not _s.HostPointer
-    ) or not ptr._resource.live:
-        ptr = _s.either(ptr, "cuPointerGetAttributes(ptr)", strided=True)
-    _status = _lib.cuPointerGetAttributes(
-        c_attributes.count, c_attributes.selectors.cdata, c_attributes.addresses.cdata, ptr._address
-    )
+    ptr = _s.either(ptr, "cuPointerGetAttributes(ptr)", strided=True)
+    _status = _lib.cuPointerGetAttributes(c_attributes.count, c_attributes.selectors.cdata, c_attributes.addresses.cdata, ptr.raw)
     if _status:
         raise _library.error(_status, "cuPointerGetAttributes")
     data = c_attributes.load(owner=_s.origin(ptr))
     return data
 
 
-def cuStreamAttachMemAsync(
-    hStream: CUstream | int | _s.SupportsStream | None,
-    dptr: _s.HostMemory | _s.DeviceMemory | None,
-    length: int,
-    flags: CUmemAttach_flags | int,
-) -> None:
+def cuStreamAttachMemAsync(hStream: CUstream | int | SupportsStream | None, dptr: HostMemory | DeviceMemory | None, length: int, flags: CUmemAttach_flags | int) -> None:
     """CUresult cuStreamAttachMemAsync(CUstream hStream, CUdeviceptr dptr, size_t length, unsigned
         int flags)
 
@@ -909,30 +672,15 @@ def cuStreamAttachMemAsync(
     Since CUDA 6.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html
     """
-    if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = (
-            CUstream._null
-            if hStream is None
-            else CUstream._accept(hStream, "cuStreamAttachMemAsync(hStream)")
-        )
-    if (
-        _type(dptr) is not _s.DevicePointer and _type(dptr) is not _s.HostPointer
-    ) or not dptr._resource.live:
-        dptr = _s.either(_s.unless_empty(dptr), "cuStreamAttachMemAsync(dptr)")
-    if _type(length) is not int or not 0 <= length < 0x20000000:
-        length = _s.UINT64.accept(length, "cuStreamAttachMemAsync(length)")
-    if _type(flags) is not CUmemAttach_flags:
-        flags = CUmemAttach_flags._accept(flags, "cuStreamAttachMemAsync(flags)", _s.UINT32)
-    if dptr._nbytes < length:
-        dptr._require(length, "cuStreamAttachMemAsync(dptr)")
-    _status = _lib.cuStreamAttachMemAsync(hStream._address, dptr._address, length, flags)
+    hStream = _s.handle(CUstream, hStream, "cuStreamAttachMemAsync(hStream)", nullable=True)
+    length = _s.UINT64.accept(length, "cuStreamAttachMemAsync(length)")
+    flags = _s.member(CUmemAttach_flags, flags, "cuStreamAttachMemAsync(flags)", _s.UINT32)
+    dptr = _s.either(dptr, "cuStreamAttachMemAsync(dptr)", length, empty=True)
+    _work = _s.order(hStream, "cuStreamAttachMemAsync", reads=(dptr,))
+    _status = _lib.cuStreamAttachMemAsync(hStream.raw, dptr.raw, length, flags)
+    _work.queued()
     if _status:
         raise _library.error(_status, "cuStreamAttachMemAsync")
-    _lane = hStream._resource.timeline
-    if _lane.watched or dptr._resource.noted is not _lane:
-        _lane.use(dptr)
-    else:
-        _lane.dirty = True
 
 
 _library.instrument(globals())

@@ -3,13 +3,11 @@
 
 from __future__ import annotations
 
-from builtins import type as _type
 from collections.abc import Callable
+from typing import Any, TypeAlias
 
-import cubind._support.callbacks  # noqa: F401
 from cubind import _support as _s
-from cubind._support import rules as _rules
-from cubind._typing import Any, TypeAlias
+from cubind._support.rules import driver as _driver_rules
 from cubind.driver._library import _lib, _library
 from cubind.driver.handles import CUgraph, CUuserObject
 
@@ -33,10 +31,12 @@ def _call_CUhostFn(_function: CUhostFn, userData: Any) -> None:
     _function()
 
 
-_CUhostFn = _s.callbacks.CallbackType("void(*)(uint64_t)", _call_CUhostFn, closure=0)
+_CUhostFn = _s.CallbackType("void(*)(uint64_t)", _call_CUhostFn, closure=0)
 
 
 class CUuserObject_flags(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
     CU_USER_OBJECT_NO_DESTRUCTOR_SYNC = 0x1
 
 
@@ -44,19 +44,17 @@ CU_USER_OBJECT_NO_DESTRUCTOR_SYNC = CUuserObject_flags.CU_USER_OBJECT_NO_DESTRUC
 
 
 class CUuserObjectRetain_flags(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
     CU_GRAPH_USER_OBJECT_MOVE = 0x1
 
 
 CU_GRAPH_USER_OBJECT_MOVE = CUuserObjectRetain_flags.CU_GRAPH_USER_OBJECT_MOVE
 
-_cuUserObjectCreate_cuUserObjectRelease = _s.Release(
-    _library, "cuUserObjectRelease", "cuUserObjectRelease"
-)
+_cuUserObjectCreate_cuUserObjectRelease = _s.Release(_library, "cuUserObjectRelease", "cuUserObjectRelease")
 
 
-def cuUserObjectCreate(
-    destroy: CUhostFn, initialRefcount: int, flags: CUuserObject_flags | int
-) -> CUuserObject:
+def cuUserObjectCreate(destroy: CUhostFn, initialRefcount: int, flags: CUuserObject_flags | int) -> CUuserObject:
     """CUresult cuUserObjectCreate(CUuserObject *object_out, void *ptr, CUhostFn destroy, unsigned
         int initialRefcount, unsigned int flags)
 
@@ -70,22 +68,16 @@ def cuUserObjectCreate(
     Since CUDA 11.3.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
-    c_object_out = _s.new_cell(_s.UINT64.cell)
     c_destroy = _CUhostFn.accept(destroy, "cuUserObjectCreate(destroy)")
-    if _type(initialRefcount) is not int or not 0 <= initialRefcount < 0x20000000:
-        initialRefcount = _s.UINT32.accept(initialRefcount, "cuUserObjectCreate(initialRefcount)")
-    if _type(flags) is not CUuserObject_flags:
-        flags = CUuserObject_flags._accept(flags, "cuUserObjectCreate(flags)", _s.UINT32)
-    _status = _lib.cuUserObjectCreate(
-        c_object_out, c_destroy.token, c_destroy._address, initialRefcount, flags
-    )
+    initialRefcount = _s.UINT32.accept(initialRefcount, "cuUserObjectCreate(initialRefcount)")
+    flags = _s.member(CUuserObject_flags, flags, "cuUserObjectCreate(flags)", _s.UINT32)
+    object_out = _s.expect(CUuserObject, _cuUserObjectCreate_cuUserObjectRelease, (1,))
+    _status = _lib.cuUserObjectCreate(_s.cell_of(object_out), c_destroy.token, c_destroy.raw, initialRefcount, flags)
+    _s.created(object_out, _status)
     if _status:
         raise _library.error(_status, "cuUserObjectCreate")
-    object_out = CUuserObject._own(
-        c_object_out[0], _cuUserObjectCreate_cuUserObjectRelease, arguments=(1,)
-    )
     c_destroy.keep_until_called()
-    _rules.object_created(object_out, initialRefcount, c_destroy)
+    _driver_rules.object_created(object_out, initialRefcount, c_destroy)
     return object_out
 
 
@@ -98,14 +90,12 @@ def cuUserObjectRetain(object: CUuserObject, count: int) -> None:
     Since CUDA 11.3.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
-    if _type(object) is not CUuserObject or not object._resource.live:
-        object = CUuserObject._accept(object, "cuUserObjectRetain(object)")
-    if _type(count) is not int or not 0 <= count < 0x20000000:
-        count = _s.UINT32.accept(count, "cuUserObjectRetain(count)")
-    _status = _lib.cuUserObjectRetain(object._address, count)
+    object = _s.handle(CUuserObject, object, "cuUserObjectRetain(object)")
+    count = _s.UINT32.accept(count, "cuUserObjectRetain(count)")
+    _status = _lib.cuUserObjectRetain(object.raw, count)
     if _status:
         raise _library.error(_status, "cuUserObjectRetain")
-    _rules.object_retained(object, count)
+    _driver_rules.object_retained(object, count)
 
 
 def cuUserObjectRelease(object: CUuserObject, count: int) -> None:
@@ -117,19 +107,15 @@ def cuUserObjectRelease(object: CUuserObject, count: int) -> None:
     Since CUDA 11.3.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
-    if _type(object) is not CUuserObject or not object._resource.live:
-        object = CUuserObject._accept(object, "cuUserObjectRelease(object)")
-    if _type(count) is not int or not 0 <= count < 0x20000000:
-        count = _s.UINT32.accept(count, "cuUserObjectRelease(count)")
-    with _rules.releasing_object(object, count, "cuUserObjectRelease"):
-        _status = _lib.cuUserObjectRelease(object._address, count)
+    object = _s.handle(CUuserObject, object, "cuUserObjectRelease(object)")
+    count = _s.UINT32.accept(count, "cuUserObjectRelease(count)")
+    with _driver_rules.releasing_object(object, count, "cuUserObjectRelease"):
+        _status = _lib.cuUserObjectRelease(object.raw, count)
         if _status:
             raise _library.error(_status, "cuUserObjectRelease")
 
 
-def cuGraphRetainUserObject(
-    graph: CUgraph, object: CUuserObject, count: int, flags: CUuserObjectRetain_flags | int = 0
-) -> None:
+def cuGraphRetainUserObject(graph: CUgraph, object: CUuserObject, count: int, flags: CUuserObjectRetain_flags | int = 0) -> None:
     """CUresult cuGraphRetainUserObject(CUgraph graph, CUuserObject object, unsigned int count,
         unsigned int flags)
 
@@ -141,16 +127,12 @@ def cuGraphRetainUserObject(
     Since CUDA 11.3.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
-    if _type(graph) is not CUgraph or not graph._resource.live:
-        graph = CUgraph._accept(graph, "cuGraphRetainUserObject(graph)")
-    if _type(object) is not CUuserObject or not object._resource.live:
-        object = CUuserObject._accept(object, "cuGraphRetainUserObject(object)")
-    if _type(count) is not int or not 0 <= count < 0x20000000:
-        count = _s.UINT32.accept(count, "cuGraphRetainUserObject(count)")
-    if _type(flags) is not CUuserObjectRetain_flags:
-        flags = CUuserObjectRetain_flags._accept(flags, "cuGraphRetainUserObject(flags)", _s.UINT32)
-    with _rules.moving_object(object, count, flags, "cuGraphRetainUserObject"):
-        _status = _lib.cuGraphRetainUserObject(graph._address, object._address, count, flags)
+    graph = _s.handle(CUgraph, graph, "cuGraphRetainUserObject(graph)")
+    object = _s.handle(CUuserObject, object, "cuGraphRetainUserObject(object)")
+    count = _s.UINT32.accept(count, "cuGraphRetainUserObject(count)")
+    flags = _s.member(CUuserObjectRetain_flags, flags, "cuGraphRetainUserObject(flags)", _s.UINT32)
+    with _driver_rules.moving_object(object, count, flags, "cuGraphRetainUserObject"):
+        _status = _lib.cuGraphRetainUserObject(graph.raw, object.raw, count, flags)
         if _status:
             raise _library.error(_status, "cuGraphRetainUserObject")
 
@@ -165,13 +147,10 @@ def cuGraphReleaseUserObject(graph: CUgraph, object: CUuserObject, count: int) -
     Since CUDA 11.3.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
-    if _type(graph) is not CUgraph or not graph._resource.live:
-        graph = CUgraph._accept(graph, "cuGraphReleaseUserObject(graph)")
-    if _type(object) is not CUuserObject or not object._resource.live:
-        object = CUuserObject._accept(object, "cuGraphReleaseUserObject(object)")
-    if _type(count) is not int or not 0 <= count < 0x20000000:
-        count = _s.UINT32.accept(count, "cuGraphReleaseUserObject(count)")
-    _status = _lib.cuGraphReleaseUserObject(graph._address, object._address, count)
+    graph = _s.handle(CUgraph, graph, "cuGraphReleaseUserObject(graph)")
+    object = _s.handle(CUuserObject, object, "cuGraphReleaseUserObject(object)")
+    count = _s.UINT32.accept(count, "cuGraphReleaseUserObject(count)")
+    _status = _lib.cuGraphReleaseUserObject(graph.raw, object.raw, count)
     if _status:
         raise _library.error(_status, "cuGraphReleaseUserObject")
 

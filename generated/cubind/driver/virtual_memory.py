@@ -3,21 +3,15 @@
 
 from __future__ import annotations
 
-from builtins import type as _type
 from collections.abc import Sequence
+from typing import Any
 
-import cubind._support.attributes  # noqa: F401
 from cubind import _support as _s
-from cubind._support import rules as _rules
-from cubind._typing import Any
+from cubind._support import DeviceMemory, HostMemory
+from cubind._support.rules import memory as _memory_rules
 from cubind.driver._library import _lib, _library
-from cubind.driver.handles import CUmemGenericAllocationHandle
-from cubind.driver.pools import (
-    CUmemAccess_flags,
-    CUmemAccessDesc,
-    CUmemAllocationType,
-    _shareable_handles,
-)
+from cubind.driver.handles import CUdeviceptr, CUmemGenericAllocationHandle
+from cubind.driver.pools import CUmemAccess_flags, CUmemAccessDesc, CUmemAllocationType, _shareable_handles
 from cubind.driver.unified import CUmemAllocationHandleType, CUmemLocation
 
 __all__ = [
@@ -77,7 +71,7 @@ class CUmemRangeHandleType(_s.Choice):
 CU_MEM_RANGE_HANDLE_TYPE_DMA_BUF_FD = CUmemRangeHandleType.CU_MEM_RANGE_HANDLE_TYPE_DMA_BUF_FD
 CU_MEM_RANGE_HANDLE_TYPE_MAX = CUmemRangeHandleType.CU_MEM_RANGE_HANDLE_TYPE_MAX
 
-_range_handles = _s.attributes.Cases(
+_range_handles = _s.Cases(
     CUmemRangeHandleType,
     {
         CUmemRangeHandleType.CU_MEM_RANGE_HANDLE_TYPE_DMA_BUF_FD: _s.INT32,
@@ -86,12 +80,12 @@ _range_handles = _s.attributes.Cases(
 
 
 class CUmemRangeFlags(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
     CU_MEM_RANGE_FLAG_DMA_BUF_MAPPING_TYPE_PCIE = 0x1
 
 
-CU_MEM_RANGE_FLAG_DMA_BUF_MAPPING_TYPE_PCIE = (
-    CUmemRangeFlags.CU_MEM_RANGE_FLAG_DMA_BUF_MAPPING_TYPE_PCIE
-)
+CU_MEM_RANGE_FLAG_DMA_BUF_MAPPING_TYPE_PCIE = CUmemRangeFlags.CU_MEM_RANGE_FLAG_DMA_BUF_MAPPING_TYPE_PCIE
 
 
 class CUmemAllocationCompType(_s.Choice):
@@ -104,6 +98,8 @@ CU_MEM_ALLOCATION_COMP_GENERIC = CUmemAllocationCompType.CU_MEM_ALLOCATION_COMP_
 
 
 class CUmemCreateUsage_flags(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
     CU_MEM_CREATE_USAGE_TILE_POOL = 0x1
     CU_MEM_CREATE_USAGE_HW_DECOMPRESS = 0x2
     CU_MEM_CREATE_USAGE_GPU_DIRECT_RDMA_OVER_PCIE = 0x4
@@ -111,9 +107,7 @@ class CUmemCreateUsage_flags(_s.Flags):
 
 CU_MEM_CREATE_USAGE_TILE_POOL = CUmemCreateUsage_flags.CU_MEM_CREATE_USAGE_TILE_POOL
 CU_MEM_CREATE_USAGE_HW_DECOMPRESS = CUmemCreateUsage_flags.CU_MEM_CREATE_USAGE_HW_DECOMPRESS
-CU_MEM_CREATE_USAGE_GPU_DIRECT_RDMA_OVER_PCIE = (
-    CUmemCreateUsage_flags.CU_MEM_CREATE_USAGE_GPU_DIRECT_RDMA_OVER_PCIE
-)
+CU_MEM_CREATE_USAGE_GPU_DIRECT_RDMA_OVER_PCIE = CUmemCreateUsage_flags.CU_MEM_CREATE_USAGE_GPU_DIRECT_RDMA_OVER_PCIE
 
 
 class CUmemAllocationProp_allocFlags(_s.Struct, size=8, alignment=2):
@@ -126,13 +120,9 @@ class CUmemAllocationProp_allocFlags(_s.Struct, size=8, alignment=2):
 
     __slots__ = ()
 
-    compressionType: _s.Field[CUmemAllocationCompType, CUmemAllocationCompType | int] = _s.Field(
-        0, _s.Member(CUmemAllocationCompType, _s.UINT8)
-    )
+    compressionType: _s.Field[CUmemAllocationCompType, CUmemAllocationCompType | int] = _s.Field(0, _s.Member(CUmemAllocationCompType, _s.UINT8))
     gpuDirectRDMACapable: _s.Field[int, int] = _s.Field(1, _s.UINT8)
-    usage: _s.Field[CUmemCreateUsage_flags, CUmemCreateUsage_flags | int] = _s.Field(
-        2, _s.Member(CUmemCreateUsage_flags, _s.UINT16)
-    )
+    usage: _s.Field[CUmemCreateUsage_flags, CUmemCreateUsage_flags | int] = _s.Field(2, _s.Member(CUmemCreateUsage_flags, _s.UINT16))
 
 
 class CUmemAllocationProp(_s.Struct, size=32, alignment=8):
@@ -147,17 +137,11 @@ class CUmemAllocationProp(_s.Struct, size=32, alignment=8):
 
     __slots__ = ()
 
-    type: _s.Field[CUmemAllocationType, CUmemAllocationType | int] = _s.Field(
-        0, _s.Member(CUmemAllocationType, _s.UINT32)
-    )
-    requestedHandleTypes: _s.Field[CUmemAllocationHandleType, CUmemAllocationHandleType | int] = (
-        _s.Field(4, _s.Member(CUmemAllocationHandleType, _s.UINT32))
-    )
-    location: _s.Field[CUmemLocation, CUmemLocation] = _s.Field(8, CUmemLocation._kind)
+    type: _s.Field[CUmemAllocationType, CUmemAllocationType | int] = _s.Field(0, _s.Member(CUmemAllocationType, _s.UINT32))
+    requestedHandleTypes: _s.Field[CUmemAllocationHandleType, CUmemAllocationHandleType | int] = _s.Field(4, _s.Member(CUmemAllocationHandleType, _s.UINT32))
+    location: _s.Field[CUmemLocation, CUmemLocation] = _s.Field(8, _s.kind_of(CUmemLocation))
     win32HandleMetaData: _s.Field[int, int] = _s.Field(16, _s.UINT64)
-    allocFlags: _s.Field[CUmemAllocationProp_allocFlags, CUmemAllocationProp_allocFlags] = _s.Field(
-        24, CUmemAllocationProp_allocFlags._kind
-    )
+    allocFlags: _s.Field[CUmemAllocationProp_allocFlags, CUmemAllocationProp_allocFlags] = _s.Field(24, _s.kind_of(CUmemAllocationProp_allocFlags))
 
 
 CUmemAllocationProp_v1 = CUmemAllocationProp
@@ -169,9 +153,7 @@ class CUmemAllocationGranularity_flags(_s.Choice):
 
 
 CU_MEM_ALLOC_GRANULARITY_MINIMUM = CUmemAllocationGranularity_flags.CU_MEM_ALLOC_GRANULARITY_MINIMUM
-CU_MEM_ALLOC_GRANULARITY_RECOMMENDED = (
-    CUmemAllocationGranularity_flags.CU_MEM_ALLOC_GRANULARITY_RECOMMENDED
-)
+CU_MEM_ALLOC_GRANULARITY_RECOMMENDED = CUmemAllocationGranularity_flags.CU_MEM_ALLOC_GRANULARITY_RECOMMENDED
 
 
 class CUmulticastObjectProp(_s.Struct, size=32, alignment=8):
@@ -187,9 +169,7 @@ class CUmulticastObjectProp(_s.Struct, size=32, alignment=8):
 
     numDevices: _s.Field[int, int] = _s.Field(0, _s.UINT32)
     size: _s.Field[int, int] = _s.Field(8, _s.UINT64)
-    handleTypes: _s.Field[CUmemAllocationHandleType, CUmemAllocationHandleType | int] = _s.Field(
-        16, _s.Member(CUmemAllocationHandleType, _s.UINT64)
-    )
+    handleTypes: _s.Field[CUmemAllocationHandleType, CUmemAllocationHandleType | int] = _s.Field(16, _s.Member(CUmemAllocationHandleType, _s.UINT64))
     flags: _s.Field[int, int] = _s.Field(24, _s.UINT64)
 
 
@@ -202,17 +182,10 @@ class CUmulticastGranularity_flags(_s.Choice):
 
 
 CU_MULTICAST_GRANULARITY_MINIMUM = CUmulticastGranularity_flags.CU_MULTICAST_GRANULARITY_MINIMUM
-CU_MULTICAST_GRANULARITY_RECOMMENDED = (
-    CUmulticastGranularity_flags.CU_MULTICAST_GRANULARITY_RECOMMENDED
-)
+CU_MULTICAST_GRANULARITY_RECOMMENDED = CUmulticastGranularity_flags.CU_MULTICAST_GRANULARITY_RECOMMENDED
 
 
-def cuMemGetHandleForAddressRange(
-    dptr: _s.HostMemory | _s.DeviceMemory | None,
-    size: int,
-    handleType: CUmemRangeHandleType | int,
-    flags: CUmemRangeFlags | int = 0,
-) -> Any:
+def cuMemGetHandleForAddressRange(dptr: HostMemory | DeviceMemory | None, size: int, handleType: CUmemRangeHandleType | int, flags: CUmemRangeFlags | int = 0) -> Any:
     """CUresult cuMemGetHandleForAddressRange(void *handle, CUdeviceptr dptr, size_t size,
         CUmemRangeHandleType handleType, unsigned long long flags)
 
@@ -225,24 +198,12 @@ def cuMemGetHandleForAddressRange(
     Since CUDA 11.7.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    if (
-        _type(dptr) is not _s.DevicePointer and _type(dptr) is not _s.HostPointer
-    ) or not dptr._resource.live:
-        dptr = _s.either(_s.unless_empty(dptr), "cuMemGetHandleForAddressRange(dptr)")
-    if _type(size) is not int or not 0 <= size < 0x20000000:
-        size = _s.UINT64.accept(size, "cuMemGetHandleForAddressRange(size)")
-    if _type(handleType) is not CUmemRangeHandleType:
-        handleType = CUmemRangeHandleType._accept(
-            handleType, "cuMemGetHandleForAddressRange(handleType)", _s.UINT32
-        )
-    if _type(flags) is not CUmemRangeFlags:
-        flags = CUmemRangeFlags._accept(flags, "cuMemGetHandleForAddressRange(flags)", _s.UINT64)
+    size = _s.UINT64.accept(size, "cuMemGetHandleForAddressRange(size)")
+    handleType = _s.member(CUmemRangeHandleType, handleType, "cuMemGetHandleForAddressRange(handleType)", _s.UINT32)
+    flags = _s.member(CUmemRangeFlags, flags, "cuMemGetHandleForAddressRange(flags)", _s.UINT64)
     c_handle = _range_handles.output(handleType, "cuMemGetHandleForAddressRange(handleType)")
-    if dptr._nbytes < size:
-        dptr._require(size, "cuMemGetHandleForAddressRange(dptr)")
-    _status = _lib.cuMemGetHandleForAddressRange(
-        c_handle.block.cdata, dptr._address, size, handleType, flags
-    )
+    dptr = _s.either(dptr, "cuMemGetHandleForAddressRange(dptr)", size, empty=True)
+    _status = _lib.cuMemGetHandleForAddressRange(c_handle.block.cdata, dptr.raw, size, handleType, flags)
     if _status:
         raise _library.error(_status, "cuMemGetHandleForAddressRange")
     handle = c_handle.load()
@@ -252,9 +213,7 @@ def cuMemGetHandleForAddressRange(
 _cuMemAddressReserve_cuMemAddressFree = _s.Release(_library, "cuMemAddressFree", "cuMemAddressFree")
 
 
-def cuMemAddressReserve(
-    size: int, alignment: int = 0, addr: _s.DeviceMemory | None = None, flags: int = 0
-) -> _s.DevicePointer:
+def cuMemAddressReserve(size: int, alignment: int = 0, addr: DeviceMemory | None = None, flags: int = 0) -> CUdeviceptr:
     """CUresult cuMemAddressReserve(CUdeviceptr *ptr, size_t size, size_t alignment, CUdeviceptr
         addr, unsigned long long flags)
 
@@ -268,28 +227,23 @@ def cuMemAddressReserve(
     Since CUDA 10.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__VA.html
     """
-    c_ptr = _s.new_cell(_s.UINT64.cell)
-    if _type(size) is not int or not 0 <= size < 0x20000000:
-        size = _s.UINT64.accept(size, "cuMemAddressReserve(size)")
-    if _type(alignment) is not int or not 0 <= alignment < 0x20000000:
-        alignment = _s.UINT64.accept(alignment, "cuMemAddressReserve(alignment)")
-    if _type(addr) is not _s.DevicePointer or not addr._resource.live:
-        addr = _s.device(addr, "cuMemAddressReserve(addr)", nullable=True)
-    if _type(flags) is not int or not 0 <= flags < 0x20000000:
-        flags = _s.UINT64.accept(flags, "cuMemAddressReserve(flags)")
-    _status = _lib.cuMemAddressReserve(c_ptr, size, alignment, addr._address, flags)
-    if _status and _s.reclaim(_status):
-        _status = _lib.cuMemAddressReserve(c_ptr, size, alignment, addr._address, flags)
+    size = _s.UINT64.accept(size, "cuMemAddressReserve(size)")
+    alignment = _s.UINT64.accept(alignment, "cuMemAddressReserve(alignment)")
+    addr = _s.device(addr, "cuMemAddressReserve(addr)", nullable=True)
+    flags = _s.UINT64.accept(flags, "cuMemAddressReserve(flags)")
+    ptr = _s.expect(CUdeviceptr, _cuMemAddressReserve_cuMemAddressFree, (size,))
+    _status = _lib.cuMemAddressReserve(_s.cell_of(ptr), size, alignment, addr.raw, flags)
+    if _s.reclaim(_status):
+        _status = _lib.cuMemAddressReserve(_s.cell_of(ptr), size, alignment, addr.raw, flags)
+    _s.created(ptr, _status)
     if _status:
         raise _library.error(_status, "cuMemAddressReserve")
-    ptr = _s.DevicePointer._allocated(
-        c_ptr[0], _cuMemAddressReserve_cuMemAddressFree, nbytes=size, arguments=(size,)
-    )
-    _rules.reserved(ptr)
+    _s.sized(ptr, size)
+    _memory_rules.reserved(ptr)
     return ptr
 
 
-def cuMemAddressFree(ptr: _s.DevicePointer | int, size: int) -> None:
+def cuMemAddressFree(ptr: CUdeviceptr | int, size: int) -> None:
     """CUresult cuMemAddressFree(CUdeviceptr ptr, size_t size)
 
     ptr: device memory, released by this call.
@@ -298,13 +252,11 @@ def cuMemAddressFree(ptr: _s.DevicePointer | int, size: int) -> None:
     Since CUDA 10.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__VA.html
     """
-    if _type(ptr) is not _s.DevicePointer or not ptr._resource.live:
-        ptr = _s.for_release(_s.DevicePointer, ptr, "cuMemAddressFree(ptr)")
-    if _type(size) is not int or not 0 <= size < 0x20000000:
-        size = _s.UINT64.accept(size, "cuMemAddressFree(size)")
+    ptr = _s.memory_to_release(CUdeviceptr, ptr, "cuMemAddressFree(ptr)")
+    size = _s.UINT64.accept(size, "cuMemAddressFree(size)")
     _claim = _s.claim(ptr, "cuMemAddressFree(ptr)")
-    _status = _lib.cuMemAddressFree(ptr._address, size)
-    _s.settle(_claim, _status)
+    _status = _lib.cuMemAddressFree(ptr.raw, size)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cuMemAddressFree")
 
@@ -312,9 +264,7 @@ def cuMemAddressFree(ptr: _s.DevicePointer | int, size: int) -> None:
 _cuMemCreate_cuMemRelease = _s.Release(_library, "cuMemRelease", "cuMemRelease")
 
 
-def cuMemCreate(
-    size: int, prop: CUmemAllocationProp, flags: int = 0
-) -> CUmemGenericAllocationHandle:
+def cuMemCreate(size: int, prop: CUmemAllocationProp, flags: int = 0) -> CUmemGenericAllocationHandle:
     """CUresult cuMemCreate(CUmemGenericAllocationHandle *handle, size_t size, const
         CUmemAllocationProp *prop, unsigned long long flags)
 
@@ -326,18 +276,14 @@ def cuMemCreate(
     Since CUDA 10.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__VA.html
     """
-    c_handle = _s.new_cell(_s.UINT64.cell)
-    if _type(size) is not int or not 0 <= size < 0x20000000:
-        size = _s.UINT64.accept(size, "cuMemCreate(size)")
-    if _type(prop) is not CUmemAllocationProp or prop._guard:
-        prop = CUmemAllocationProp._accept(prop, "cuMemCreate(prop)")
-    c_prop = prop._pass("cuMemCreate(prop)")
-    if _type(flags) is not int or not 0 <= flags < 0x20000000:
-        flags = _s.UINT64.accept(flags, "cuMemCreate(flags)")
-    _status = _lib.cuMemCreate(c_handle, size, c_prop, flags)
+    size = _s.UINT64.accept(size, "cuMemCreate(size)")
+    prop = _s.struct(CUmemAllocationProp, prop, "cuMemCreate(prop)")
+    flags = _s.UINT64.accept(flags, "cuMemCreate(flags)")
+    handle = _s.expect(CUmemGenericAllocationHandle, _cuMemCreate_cuMemRelease)
+    _status = _lib.cuMemCreate(_s.cell_of(handle), size, _s.bytes_of(prop), flags)
+    _s.created(handle, _status)
     if _status:
         raise _library.error(_status, "cuMemCreate")
-    handle = CUmemGenericAllocationHandle._own(c_handle[0], _cuMemCreate_cuMemRelease)
     return handle
 
 
@@ -349,22 +295,15 @@ def cuMemRelease(handle: CUmemGenericAllocationHandle | int) -> None:
     Since CUDA 10.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__VA.html
     """
-    if _type(handle) is not CUmemGenericAllocationHandle or not handle._resource.live:
-        handle = CUmemGenericAllocationHandle._accept_for_release(handle, "cuMemRelease(handle)")
+    handle = _s.handle_to_release(CUmemGenericAllocationHandle, handle, "cuMemRelease(handle)")
     _claim = _s.claim(handle, "cuMemRelease(handle)")
-    _status = _lib.cuMemRelease(handle._address)
-    _s.settle(_claim, _status)
+    _status = _lib.cuMemRelease(handle.raw)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cuMemRelease")
 
 
-def cuMemMap(
-    ptr: _s.DeviceMemory | None,
-    size: int,
-    offset: int,
-    handle: CUmemGenericAllocationHandle,
-    flags: int = 0,
-) -> None:
+def cuMemMap(ptr: DeviceMemory | None, size: int, offset: int, handle: CUmemGenericAllocationHandle, flags: int = 0) -> None:
     """CUresult cuMemMap(CUdeviceptr ptr, size_t size, size_t offset, CUmemGenericAllocationHandle
         handle, unsigned long long flags)
 
@@ -377,25 +316,18 @@ def cuMemMap(
     Since CUDA 10.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__VA.html
     """
-    if _type(ptr) is not _s.DevicePointer or not ptr._resource.live:
-        ptr = _s.device(_s.unless_empty(ptr), "cuMemMap(ptr)")
-    if _type(size) is not int or not 0 <= size < 0x20000000:
-        size = _s.UINT64.accept(size, "cuMemMap(size)")
-    if _type(offset) is not int or not 0 <= offset < 0x20000000:
-        offset = _s.UINT64.accept(offset, "cuMemMap(offset)")
-    if _type(handle) is not CUmemGenericAllocationHandle or not handle._resource.live:
-        handle = CUmemGenericAllocationHandle._accept(handle, "cuMemMap(handle)")
-    if _type(flags) is not int or not 0 <= flags < 0x20000000:
-        flags = _s.UINT64.accept(flags, "cuMemMap(flags)")
-    if ptr._nbytes < size:
-        ptr._require(size, "cuMemMap(ptr)")
-    _status = _lib.cuMemMap(ptr._address, size, offset, handle._address, flags)
+    size = _s.UINT64.accept(size, "cuMemMap(size)")
+    offset = _s.UINT64.accept(offset, "cuMemMap(offset)")
+    handle = _s.handle(CUmemGenericAllocationHandle, handle, "cuMemMap(handle)")
+    flags = _s.UINT64.accept(flags, "cuMemMap(flags)")
+    ptr = _s.device(ptr, "cuMemMap(ptr)", size, empty=True)
+    _status = _lib.cuMemMap(ptr.raw, size, offset, handle.raw, flags)
     if _status:
         raise _library.error(_status, "cuMemMap")
-    _rules.mapped(ptr, size)
+    _memory_rules.mapped(ptr, size)
 
 
-def cuMemUnmap(ptr: _s.DeviceMemory | None, size: int) -> None:
+def cuMemUnmap(ptr: DeviceMemory | None, size: int) -> None:
     """CUresult cuMemUnmap(CUdeviceptr ptr, size_t size)
 
     ptr: device memory, must hold size bytes.
@@ -404,19 +336,18 @@ def cuMemUnmap(ptr: _s.DeviceMemory | None, size: int) -> None:
     Since CUDA 10.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__VA.html
     """
-    if _type(ptr) is not _s.DevicePointer or not ptr._resource.live:
-        ptr = _s.device(_s.unless_empty(ptr), "cuMemUnmap(ptr)")
-    if _type(size) is not int or not 0 <= size < 0x20000000:
-        size = _s.UINT64.accept(size, "cuMemUnmap(size)")
-    if ptr._nbytes < size:
-        ptr._require(size, "cuMemUnmap(ptr)")
-    with _rules.unmapping(ptr, size, "cuMemUnmap"):
-        _status = _lib.cuMemUnmap(ptr._address, size)
+    size = _s.UINT64.accept(size, "cuMemUnmap(size)")
+    ptr = _s.device(ptr, "cuMemUnmap(ptr)", size, empty=True)
+    with _memory_rules.unmapping(ptr, size, "cuMemUnmap"):
+        _status = _lib.cuMemUnmap(ptr.raw, size)
         if _status:
             raise _library.error(_status, "cuMemUnmap")
 
 
-def cuMemSetAccess(ptr: _s.DeviceMemory | None, size: int, desc: Sequence[CUmemAccessDesc]) -> None:
+_cuMemSetAccess_desc = _s.kind_of(CUmemAccessDesc)
+
+
+def cuMemSetAccess(ptr: DeviceMemory | None, size: int, desc: Sequence[CUmemAccessDesc]) -> None:
     """CUresult cuMemSetAccess(CUdeviceptr ptr, size_t size, const CUmemAccessDesc *desc, size_t
         count)
 
@@ -428,21 +359,17 @@ def cuMemSetAccess(ptr: _s.DeviceMemory | None, size: int, desc: Sequence[CUmemA
     Since CUDA 10.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__VA.html
     """
-    if _type(ptr) is not _s.DevicePointer or not ptr._resource.live:
-        ptr = _s.device(_s.unless_empty(ptr), "cuMemSetAccess(ptr)")
-    if _type(size) is not int or not 0 <= size < 0x20000000:
-        size = _s.UINT64.accept(size, "cuMemSetAccess(size)")
-    c_desc = _s.array(CUmemAccessDesc._kind, desc, "cuMemSetAccess(desc)")
+    size = _s.UINT64.accept(size, "cuMemSetAccess(size)")
+    c_desc = _s.array(_cuMemSetAccess_desc, desc, "cuMemSetAccess(desc)")
     count = c_desc.count
-    if ptr._nbytes < size:
-        ptr._require(size, "cuMemSetAccess(ptr)")
-    with _rules.setting_access(ptr, size, c_desc, "cuMemSetAccess"):
-        _status = _lib.cuMemSetAccess(ptr._address, size, c_desc.cdata, count)
+    ptr = _s.device(ptr, "cuMemSetAccess(ptr)", size, empty=True)
+    with _memory_rules.setting_access(ptr, size, c_desc, "cuMemSetAccess"):
+        _status = _lib.cuMemSetAccess(ptr.raw, size, c_desc.cdata, count)
         if _status:
             raise _library.error(_status, "cuMemSetAccess")
 
 
-def cuMemGetAccess(location: CUmemLocation, ptr: _s.DeviceMemory) -> CUmemAccess_flags:
+def cuMemGetAccess(location: CUmemLocation, ptr: DeviceMemory) -> CUmemAccess_flags:
     """CUresult cuMemGetAccess(unsigned long long *flags, const CUmemLocation *location, CUdeviceptr
         ptr)
 
@@ -454,25 +381,16 @@ def cuMemGetAccess(location: CUmemLocation, ptr: _s.DeviceMemory) -> CUmemAccess
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__VA.html
     """
     c_flags = _s.new_cell(_s.UINT64.cell)
-    if _type(location) is not CUmemLocation or location._guard:
-        location = CUmemLocation._accept(location, "cuMemGetAccess(location)")
-    c_location = location._pass("cuMemGetAccess(location)")
-    if _type(ptr) is not _s.DevicePointer or not ptr._resource.live:
-        ptr = _s.device(ptr, "cuMemGetAccess(ptr)")
-    _status = _lib.cuMemGetAccess(c_flags, c_location, ptr._address)
+    location = _s.struct(CUmemLocation, location, "cuMemGetAccess(location)")
+    ptr = _s.device(ptr, "cuMemGetAccess(ptr)")
+    _status = _lib.cuMemGetAccess(c_flags, _s.bytes_of(location), ptr.raw)
     if _status:
         raise _library.error(_status, "cuMemGetAccess")
     flags = CUmemAccess_flags(c_flags[0])
     return flags
 
 
-def cuMemExportToShareableHandle(
-    handle: CUmemGenericAllocationHandle,
-    handleType: CUmemAllocationHandleType | int,
-    flags: int = 0,
-    *,
-    out: Any = None,
-) -> Any:
+def cuMemExportToShareableHandle(handle: CUmemGenericAllocationHandle, handleType: CUmemAllocationHandleType | int, flags: int = 0, *, out: Any = None) -> Any:
     """CUresult cuMemExportToShareableHandle(void *shareableHandle, CUmemGenericAllocationHandle
         handle, CUmemAllocationHandleType handleType, unsigned long long flags)
 
@@ -484,38 +402,22 @@ def cuMemExportToShareableHandle(
     Since CUDA 10.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__VA.html
     """
-    if _type(handle) is not CUmemGenericAllocationHandle or not handle._resource.live:
-        handle = CUmemGenericAllocationHandle._accept(
-            handle, "cuMemExportToShareableHandle(handle)"
-        )
-    if _type(handleType) is not CUmemAllocationHandleType:
-        handleType = CUmemAllocationHandleType._accept(
-            handleType, "cuMemExportToShareableHandle(handleType)", _s.UINT32
-        )
-    if _type(flags) is not int or not 0 <= flags < 0x20000000:
-        flags = _s.UINT64.accept(flags, "cuMemExportToShareableHandle(flags)")
-    c_shareableHandle = _shareable_handles.output(
-        handleType, "cuMemExportToShareableHandle(handleType)", out=out
-    )
-    _status = _lib.cuMemExportToShareableHandle(
-        c_shareableHandle.block.cdata, handle._address, handleType, flags
-    )
+    handle = _s.handle(CUmemGenericAllocationHandle, handle, "cuMemExportToShareableHandle(handle)")
+    handleType = _s.member(CUmemAllocationHandleType, handleType, "cuMemExportToShareableHandle(handleType)", _s.UINT32)
+    flags = _s.UINT64.accept(flags, "cuMemExportToShareableHandle(flags)")
+    c_shareableHandle = _shareable_handles.output(handleType, "cuMemExportToShareableHandle(handleType)", out=out)
+    _status = _lib.cuMemExportToShareableHandle(c_shareableHandle.block.cdata, handle.raw, handleType, flags)
     if _status:
         raise _library.error(_status, "cuMemExportToShareableHandle")
     shareableHandle = c_shareableHandle.load()
-    if out is not None:
-        shareableHandle = shareableHandle._deliver(out)
+    shareableHandle = _s.deliver(shareableHandle, out)
     return shareableHandle
 
 
-_cuMemImportFromShareableHandle_cuMemRelease = _s.Release(
-    _library, "cuMemRelease", "cuMemRelease", counted=True
-)
+_cuMemImportFromShareableHandle_cuMemRelease = _s.Release(_library, "cuMemRelease", "cuMemRelease", counted=True)
 
 
-def cuMemImportFromShareableHandle(
-    osHandle: Any, shHandleType: CUmemAllocationHandleType | int
-) -> CUmemGenericAllocationHandle:
+def cuMemImportFromShareableHandle(osHandle: Any, shHandleType: CUmemAllocationHandleType | int) -> CUmemGenericAllocationHandle:
     """CUresult cuMemImportFromShareableHandle(CUmemGenericAllocationHandle *handle, void *osHandle,
         CUmemAllocationHandleType shHandleType)
 
@@ -527,28 +429,17 @@ def cuMemImportFromShareableHandle(
     Since CUDA 10.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__VA.html
     """
-    c_handle = _s.new_cell(_s.UINT64.cell)
-    if _type(shHandleType) is not CUmemAllocationHandleType:
-        shHandleType = CUmemAllocationHandleType._accept(
-            shHandleType, "cuMemImportFromShareableHandle(shHandleType)", _s.UINT32
-        )
-    c_osHandle = _shareable_handles.word(
-        shHandleType, osHandle, "cuMemImportFromShareableHandle(osHandle)"
-    )
-    _status = _lib.cuMemImportFromShareableHandle(
-        c_handle, _s.UINT64.load(c_osHandle, 0), shHandleType
-    )
+    shHandleType = _s.member(CUmemAllocationHandleType, shHandleType, "cuMemImportFromShareableHandle(shHandleType)", _s.UINT32)
+    c_osHandle = _shareable_handles.word(shHandleType, osHandle, "cuMemImportFromShareableHandle(osHandle)")
+    handle = _s.expect(CUmemGenericAllocationHandle, _cuMemImportFromShareableHandle_cuMemRelease)
+    _status = _lib.cuMemImportFromShareableHandle(_s.cell_of(handle), _s.UINT64.load(c_osHandle, 0), shHandleType)
+    _s.created(handle, _status)
     if _status:
         raise _library.error(_status, "cuMemImportFromShareableHandle")
-    handle = CUmemGenericAllocationHandle._own(
-        c_handle[0], _cuMemImportFromShareableHandle_cuMemRelease
-    )
     return handle
 
 
-def cuMemGetAllocationGranularity(
-    prop: CUmemAllocationProp, option: CUmemAllocationGranularity_flags | int
-) -> int:
+def cuMemGetAllocationGranularity(prop: CUmemAllocationProp, option: CUmemAllocationGranularity_flags | int) -> int:
     """CUresult cuMemGetAllocationGranularity(size_t *granularity, const CUmemAllocationProp *prop,
         CUmemAllocationGranularity_flags option)
 
@@ -560,23 +451,16 @@ def cuMemGetAllocationGranularity(
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__VA.html
     """
     c_granularity = _s.new_cell(_s.UINT64.cell)
-    if _type(prop) is not CUmemAllocationProp or prop._guard:
-        prop = CUmemAllocationProp._accept(prop, "cuMemGetAllocationGranularity(prop)")
-    c_prop = prop._pass("cuMemGetAllocationGranularity(prop)")
-    if _type(option) is not CUmemAllocationGranularity_flags:
-        option = CUmemAllocationGranularity_flags._accept(
-            option, "cuMemGetAllocationGranularity(option)", _s.UINT32
-        )
-    _status = _lib.cuMemGetAllocationGranularity(c_granularity, c_prop, option)
+    prop = _s.struct(CUmemAllocationProp, prop, "cuMemGetAllocationGranularity(prop)")
+    option = _s.member(CUmemAllocationGranularity_flags, option, "cuMemGetAllocationGranularity(option)", _s.UINT32)
+    _status = _lib.cuMemGetAllocationGranularity(c_granularity, _s.bytes_of(prop), option)
     if _status:
         raise _library.error(_status, "cuMemGetAllocationGranularity")
     granularity = c_granularity[0]
     return granularity
 
 
-def cuMemGetAllocationPropertiesFromHandle(
-    handle: CUmemGenericAllocationHandle, *, out: CUmemAllocationProp | None = None
-) -> CUmemAllocationProp:
+def cuMemGetAllocationPropertiesFromHandle(handle: CUmemGenericAllocationHandle, *, out: CUmemAllocationProp | None = None) -> CUmemAllocationProp:
     """CUresult cuMemGetAllocationPropertiesFromHandle(CUmemAllocationProp *prop,
         CUmemGenericAllocationHandle handle)
 
@@ -586,28 +470,21 @@ def cuMemGetAllocationPropertiesFromHandle(
     Since CUDA 10.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__VA.html
     """
-    prop = CUmemAllocationProp._blank()
-    if _type(handle) is not CUmemGenericAllocationHandle or not handle._resource.live:
-        handle = CUmemGenericAllocationHandle._accept(
-            handle, "cuMemGetAllocationPropertiesFromHandle(handle)"
-        )
-    if out is not None:
-        CUmemAllocationProp._accept_output(out, "cuMemGetAllocationPropertiesFromHandle(out)")
-    _status = _lib.cuMemGetAllocationPropertiesFromHandle(prop._block.cdata, handle._address)
+    prop = _s.blank(CUmemAllocationProp)
+    handle = _s.handle(CUmemGenericAllocationHandle, handle, "cuMemGetAllocationPropertiesFromHandle(handle)")
+    _s.check_out(CUmemAllocationProp, out, "cuMemGetAllocationPropertiesFromHandle(out)")
+    _status = _lib.cuMemGetAllocationPropertiesFromHandle(_s.bytes_of(prop), handle.raw)
     if _status:
         raise _library.error(_status, "cuMemGetAllocationPropertiesFromHandle")
-    prop._adopt()
-    if out is not None:
-        prop = prop._deliver(out)
+    _s.adopt(prop)
+    prop = _s.deliver(prop, out)
     return prop
 
 
-_cuMemRetainAllocationHandle_cuMemRelease = _s.Release(
-    _library, "cuMemRelease", "cuMemRelease", counted=True
-)
+_cuMemRetainAllocationHandle_cuMemRelease = _s.Release(_library, "cuMemRelease", "cuMemRelease", counted=True)
 
 
-def cuMemRetainAllocationHandle(addr: _s.DeviceMemory) -> CUmemGenericAllocationHandle:
+def cuMemRetainAllocationHandle(addr: DeviceMemory) -> CUmemGenericAllocationHandle:
     """CUresult cuMemRetainAllocationHandle(CUmemGenericAllocationHandle *handle, void *addr)
 
     handle: result, CUmemGenericAllocationHandle, owned by the caller, released by cuMemRelease,
@@ -617,24 +494,19 @@ def cuMemRetainAllocationHandle(addr: _s.DeviceMemory) -> CUmemGenericAllocation
     Since CUDA 11.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__VA.html
     """
-    c_handle = _s.new_cell(_s.UINT64.cell)
-    if _type(addr) is not _s.DevicePointer or not addr._resource.live:
-        addr = _s.device(addr, "cuMemRetainAllocationHandle(addr)")
-    _status = _lib.cuMemRetainAllocationHandle(c_handle, addr._address)
+    addr = _s.device(addr, "cuMemRetainAllocationHandle(addr)")
+    handle = _s.expect(CUmemGenericAllocationHandle, _cuMemRetainAllocationHandle_cuMemRelease)
+    _status = _lib.cuMemRetainAllocationHandle(_s.cell_of(handle), addr.raw)
+    _s.created(handle, _status)
     if _status:
         raise _library.error(_status, "cuMemRetainAllocationHandle")
-    handle = CUmemGenericAllocationHandle._own(
-        c_handle[0], _cuMemRetainAllocationHandle_cuMemRelease
-    )
     return handle
 
 
 _cuMulticastCreate_cuMemRelease = _s.Release(_library, "cuMemRelease", "cuMemRelease")
 
 
-def cuMulticastCreate(
-    prop: CUmulticastObjectProp | tuple[Any, ...],
-) -> CUmemGenericAllocationHandle:
+def cuMulticastCreate(prop: CUmulticastObjectProp | tuple[Any, ...]) -> CUmemGenericAllocationHandle:
     """CUresult cuMulticastCreate(CUmemGenericAllocationHandle *mcHandle, const CUmulticastObjectProp
         *prop)
 
@@ -644,14 +516,12 @@ def cuMulticastCreate(
     Since CUDA 12.1.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MULTICAST.html
     """
-    c_mcHandle = _s.new_cell(_s.UINT64.cell)
-    if _type(prop) is not CUmulticastObjectProp or prop._guard:
-        prop = CUmulticastObjectProp._accept(prop, "cuMulticastCreate(prop)")
-    c_prop = prop._pass("cuMulticastCreate(prop)")
-    _status = _lib.cuMulticastCreate(c_mcHandle, c_prop)
+    prop = _s.struct(CUmulticastObjectProp, prop, "cuMulticastCreate(prop)")
+    mcHandle = _s.expect(CUmemGenericAllocationHandle, _cuMulticastCreate_cuMemRelease)
+    _status = _lib.cuMulticastCreate(_s.cell_of(mcHandle), _s.bytes_of(prop))
+    _s.created(mcHandle, _status)
     if _status:
         raise _library.error(_status, "cuMulticastCreate")
-    mcHandle = CUmemGenericAllocationHandle._own(c_mcHandle[0], _cuMulticastCreate_cuMemRelease)
     return mcHandle
 
 
@@ -664,23 +534,14 @@ def cuMulticastAddDevice(mcHandle: CUmemGenericAllocationHandle, dev: int) -> No
     Since CUDA 12.1.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MULTICAST.html
     """
-    if _type(mcHandle) is not CUmemGenericAllocationHandle or not mcHandle._resource.live:
-        mcHandle = CUmemGenericAllocationHandle._accept(mcHandle, "cuMulticastAddDevice(mcHandle)")
-    if _type(dev) is not int or not 0 <= dev < 0x20000000:
-        dev = _s.INT32.accept(dev, "cuMulticastAddDevice(dev)")
-    _status = _lib.cuMulticastAddDevice(mcHandle._address, dev)
+    mcHandle = _s.handle(CUmemGenericAllocationHandle, mcHandle, "cuMulticastAddDevice(mcHandle)")
+    dev = _s.INT32.accept(dev, "cuMulticastAddDevice(dev)")
+    _status = _lib.cuMulticastAddDevice(mcHandle.raw, dev)
     if _status:
         raise _library.error(_status, "cuMulticastAddDevice")
 
 
-def cuMulticastBindMem(
-    mcHandle: CUmemGenericAllocationHandle,
-    mcOffset: int,
-    memHandle: CUmemGenericAllocationHandle,
-    memOffset: int,
-    size: int,
-    flags: int = 0,
-) -> None:
+def cuMulticastBindMem(mcHandle: CUmemGenericAllocationHandle, mcOffset: int, memHandle: CUmemGenericAllocationHandle, memOffset: int, size: int, flags: int = 0) -> None:
     """CUresult cuMulticastBindMem(CUmemGenericAllocationHandle mcHandle, size_t mcOffset,
         CUmemGenericAllocationHandle memHandle, size_t memOffset, size_t size, unsigned long long
         flags)
@@ -695,34 +556,18 @@ def cuMulticastBindMem(
     Since CUDA 12.1.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MULTICAST.html
     """
-    if _type(mcHandle) is not CUmemGenericAllocationHandle or not mcHandle._resource.live:
-        mcHandle = CUmemGenericAllocationHandle._accept(mcHandle, "cuMulticastBindMem(mcHandle)")
-    if _type(mcOffset) is not int or not 0 <= mcOffset < 0x20000000:
-        mcOffset = _s.UINT64.accept(mcOffset, "cuMulticastBindMem(mcOffset)")
-    if _type(memHandle) is not CUmemGenericAllocationHandle or not memHandle._resource.live:
-        memHandle = CUmemGenericAllocationHandle._accept(memHandle, "cuMulticastBindMem(memHandle)")
-    if _type(memOffset) is not int or not 0 <= memOffset < 0x20000000:
-        memOffset = _s.UINT64.accept(memOffset, "cuMulticastBindMem(memOffset)")
-    if _type(size) is not int or not 0 <= size < 0x20000000:
-        size = _s.UINT64.accept(size, "cuMulticastBindMem(size)")
-    if _type(flags) is not int or not 0 <= flags < 0x20000000:
-        flags = _s.UINT64.accept(flags, "cuMulticastBindMem(flags)")
-    _status = _lib.cuMulticastBindMem(
-        mcHandle._address, mcOffset, memHandle._address, memOffset, size, flags
-    )
+    mcHandle = _s.handle(CUmemGenericAllocationHandle, mcHandle, "cuMulticastBindMem(mcHandle)")
+    mcOffset = _s.UINT64.accept(mcOffset, "cuMulticastBindMem(mcOffset)")
+    memHandle = _s.handle(CUmemGenericAllocationHandle, memHandle, "cuMulticastBindMem(memHandle)")
+    memOffset = _s.UINT64.accept(memOffset, "cuMulticastBindMem(memOffset)")
+    size = _s.UINT64.accept(size, "cuMulticastBindMem(size)")
+    flags = _s.UINT64.accept(flags, "cuMulticastBindMem(flags)")
+    _status = _lib.cuMulticastBindMem(mcHandle.raw, mcOffset, memHandle.raw, memOffset, size, flags)
     if _status:
         raise _library.error(_status, "cuMulticastBindMem")
 
 
-def cuMulticastBindMem_v2(
-    mcHandle: CUmemGenericAllocationHandle,
-    dev: int,
-    mcOffset: int,
-    memHandle: CUmemGenericAllocationHandle,
-    memOffset: int,
-    size: int,
-    flags: int = 0,
-) -> None:
+def cuMulticastBindMem_v2(mcHandle: CUmemGenericAllocationHandle, dev: int, mcOffset: int, memHandle: CUmemGenericAllocationHandle, memOffset: int, size: int, flags: int = 0) -> None:
     """CUresult cuMulticastBindMem_v2(CUmemGenericAllocationHandle mcHandle, CUdevice dev, size_t
         mcOffset, CUmemGenericAllocationHandle memHandle, size_t memOffset, size_t size, unsigned
         long long flags)
@@ -738,36 +583,19 @@ def cuMulticastBindMem_v2(
     Since CUDA 13.1.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MULTICAST.html
     """
-    if _type(mcHandle) is not CUmemGenericAllocationHandle or not mcHandle._resource.live:
-        mcHandle = CUmemGenericAllocationHandle._accept(mcHandle, "cuMulticastBindMem_v2(mcHandle)")
-    if _type(dev) is not int or not 0 <= dev < 0x20000000:
-        dev = _s.INT32.accept(dev, "cuMulticastBindMem_v2(dev)")
-    if _type(mcOffset) is not int or not 0 <= mcOffset < 0x20000000:
-        mcOffset = _s.UINT64.accept(mcOffset, "cuMulticastBindMem_v2(mcOffset)")
-    if _type(memHandle) is not CUmemGenericAllocationHandle or not memHandle._resource.live:
-        memHandle = CUmemGenericAllocationHandle._accept(
-            memHandle, "cuMulticastBindMem_v2(memHandle)"
-        )
-    if _type(memOffset) is not int or not 0 <= memOffset < 0x20000000:
-        memOffset = _s.UINT64.accept(memOffset, "cuMulticastBindMem_v2(memOffset)")
-    if _type(size) is not int or not 0 <= size < 0x20000000:
-        size = _s.UINT64.accept(size, "cuMulticastBindMem_v2(size)")
-    if _type(flags) is not int or not 0 <= flags < 0x20000000:
-        flags = _s.UINT64.accept(flags, "cuMulticastBindMem_v2(flags)")
-    _status = _lib.cuMulticastBindMem_v2(
-        mcHandle._address, dev, mcOffset, memHandle._address, memOffset, size, flags
-    )
+    mcHandle = _s.handle(CUmemGenericAllocationHandle, mcHandle, "cuMulticastBindMem_v2(mcHandle)")
+    dev = _s.INT32.accept(dev, "cuMulticastBindMem_v2(dev)")
+    mcOffset = _s.UINT64.accept(mcOffset, "cuMulticastBindMem_v2(mcOffset)")
+    memHandle = _s.handle(CUmemGenericAllocationHandle, memHandle, "cuMulticastBindMem_v2(memHandle)")
+    memOffset = _s.UINT64.accept(memOffset, "cuMulticastBindMem_v2(memOffset)")
+    size = _s.UINT64.accept(size, "cuMulticastBindMem_v2(size)")
+    flags = _s.UINT64.accept(flags, "cuMulticastBindMem_v2(flags)")
+    _status = _lib.cuMulticastBindMem_v2(mcHandle.raw, dev, mcOffset, memHandle.raw, memOffset, size, flags)
     if _status:
         raise _library.error(_status, "cuMulticastBindMem_v2")
 
 
-def cuMulticastBindAddr(
-    mcHandle: CUmemGenericAllocationHandle,
-    mcOffset: int,
-    memptr: _s.DeviceMemory | None,
-    size: int,
-    flags: int = 0,
-) -> None:
+def cuMulticastBindAddr(mcHandle: CUmemGenericAllocationHandle, mcOffset: int, memptr: DeviceMemory | None, size: int, flags: int = 0) -> None:
     """CUresult cuMulticastBindAddr(CUmemGenericAllocationHandle mcHandle, size_t mcOffset,
         CUdeviceptr memptr, size_t size, unsigned long long flags)
 
@@ -780,31 +608,17 @@ def cuMulticastBindAddr(
     Since CUDA 12.1.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MULTICAST.html
     """
-    if _type(mcHandle) is not CUmemGenericAllocationHandle or not mcHandle._resource.live:
-        mcHandle = CUmemGenericAllocationHandle._accept(mcHandle, "cuMulticastBindAddr(mcHandle)")
-    if _type(mcOffset) is not int or not 0 <= mcOffset < 0x20000000:
-        mcOffset = _s.UINT64.accept(mcOffset, "cuMulticastBindAddr(mcOffset)")
-    if _type(memptr) is not _s.DevicePointer or not memptr._resource.live:
-        memptr = _s.device(_s.unless_empty(memptr), "cuMulticastBindAddr(memptr)")
-    if _type(size) is not int or not 0 <= size < 0x20000000:
-        size = _s.UINT64.accept(size, "cuMulticastBindAddr(size)")
-    if _type(flags) is not int or not 0 <= flags < 0x20000000:
-        flags = _s.UINT64.accept(flags, "cuMulticastBindAddr(flags)")
-    if memptr._nbytes < size:
-        memptr._require(size, "cuMulticastBindAddr(memptr)")
-    _status = _lib.cuMulticastBindAddr(mcHandle._address, mcOffset, memptr._address, size, flags)
+    mcHandle = _s.handle(CUmemGenericAllocationHandle, mcHandle, "cuMulticastBindAddr(mcHandle)")
+    mcOffset = _s.UINT64.accept(mcOffset, "cuMulticastBindAddr(mcOffset)")
+    size = _s.UINT64.accept(size, "cuMulticastBindAddr(size)")
+    flags = _s.UINT64.accept(flags, "cuMulticastBindAddr(flags)")
+    memptr = _s.device(memptr, "cuMulticastBindAddr(memptr)", size, empty=True)
+    _status = _lib.cuMulticastBindAddr(mcHandle.raw, mcOffset, memptr.raw, size, flags)
     if _status:
         raise _library.error(_status, "cuMulticastBindAddr")
 
 
-def cuMulticastBindAddr_v2(
-    mcHandle: CUmemGenericAllocationHandle,
-    dev: int,
-    mcOffset: int,
-    memptr: _s.DeviceMemory | None,
-    size: int,
-    flags: int = 0,
-) -> None:
+def cuMulticastBindAddr_v2(mcHandle: CUmemGenericAllocationHandle, dev: int, mcOffset: int, memptr: DeviceMemory | None, size: int, flags: int = 0) -> None:
     """CUresult cuMulticastBindAddr_v2(CUmemGenericAllocationHandle mcHandle, CUdevice dev, size_t
         mcOffset, CUdeviceptr memptr, size_t size, unsigned long long flags)
 
@@ -818,32 +632,18 @@ def cuMulticastBindAddr_v2(
     Since CUDA 13.1.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MULTICAST.html
     """
-    if _type(mcHandle) is not CUmemGenericAllocationHandle or not mcHandle._resource.live:
-        mcHandle = CUmemGenericAllocationHandle._accept(
-            mcHandle, "cuMulticastBindAddr_v2(mcHandle)"
-        )
-    if _type(dev) is not int or not 0 <= dev < 0x20000000:
-        dev = _s.INT32.accept(dev, "cuMulticastBindAddr_v2(dev)")
-    if _type(mcOffset) is not int or not 0 <= mcOffset < 0x20000000:
-        mcOffset = _s.UINT64.accept(mcOffset, "cuMulticastBindAddr_v2(mcOffset)")
-    if _type(memptr) is not _s.DevicePointer or not memptr._resource.live:
-        memptr = _s.device(_s.unless_empty(memptr), "cuMulticastBindAddr_v2(memptr)")
-    if _type(size) is not int or not 0 <= size < 0x20000000:
-        size = _s.UINT64.accept(size, "cuMulticastBindAddr_v2(size)")
-    if _type(flags) is not int or not 0 <= flags < 0x20000000:
-        flags = _s.UINT64.accept(flags, "cuMulticastBindAddr_v2(flags)")
-    if memptr._nbytes < size:
-        memptr._require(size, "cuMulticastBindAddr_v2(memptr)")
-    _status = _lib.cuMulticastBindAddr_v2(
-        mcHandle._address, dev, mcOffset, memptr._address, size, flags
-    )
+    mcHandle = _s.handle(CUmemGenericAllocationHandle, mcHandle, "cuMulticastBindAddr_v2(mcHandle)")
+    dev = _s.INT32.accept(dev, "cuMulticastBindAddr_v2(dev)")
+    mcOffset = _s.UINT64.accept(mcOffset, "cuMulticastBindAddr_v2(mcOffset)")
+    size = _s.UINT64.accept(size, "cuMulticastBindAddr_v2(size)")
+    flags = _s.UINT64.accept(flags, "cuMulticastBindAddr_v2(flags)")
+    memptr = _s.device(memptr, "cuMulticastBindAddr_v2(memptr)", size, empty=True)
+    _status = _lib.cuMulticastBindAddr_v2(mcHandle.raw, dev, mcOffset, memptr.raw, size, flags)
     if _status:
         raise _library.error(_status, "cuMulticastBindAddr_v2")
 
 
-def cuMulticastUnbind(
-    mcHandle: CUmemGenericAllocationHandle, dev: int, mcOffset: int, size: int
-) -> None:
+def cuMulticastUnbind(mcHandle: CUmemGenericAllocationHandle, dev: int, mcOffset: int, size: int) -> None:
     """CUresult cuMulticastUnbind(CUmemGenericAllocationHandle mcHandle, CUdevice dev, size_t
         mcOffset, size_t size)
 
@@ -855,22 +655,16 @@ def cuMulticastUnbind(
     Since CUDA 12.1.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MULTICAST.html
     """
-    if _type(mcHandle) is not CUmemGenericAllocationHandle or not mcHandle._resource.live:
-        mcHandle = CUmemGenericAllocationHandle._accept(mcHandle, "cuMulticastUnbind(mcHandle)")
-    if _type(dev) is not int or not 0 <= dev < 0x20000000:
-        dev = _s.INT32.accept(dev, "cuMulticastUnbind(dev)")
-    if _type(mcOffset) is not int or not 0 <= mcOffset < 0x20000000:
-        mcOffset = _s.UINT64.accept(mcOffset, "cuMulticastUnbind(mcOffset)")
-    if _type(size) is not int or not 0 <= size < 0x20000000:
-        size = _s.UINT64.accept(size, "cuMulticastUnbind(size)")
-    _status = _lib.cuMulticastUnbind(mcHandle._address, dev, mcOffset, size)
+    mcHandle = _s.handle(CUmemGenericAllocationHandle, mcHandle, "cuMulticastUnbind(mcHandle)")
+    dev = _s.INT32.accept(dev, "cuMulticastUnbind(dev)")
+    mcOffset = _s.UINT64.accept(mcOffset, "cuMulticastUnbind(mcOffset)")
+    size = _s.UINT64.accept(size, "cuMulticastUnbind(size)")
+    _status = _lib.cuMulticastUnbind(mcHandle.raw, dev, mcOffset, size)
     if _status:
         raise _library.error(_status, "cuMulticastUnbind")
 
 
-def cuMulticastGetGranularity(
-    prop: CUmulticastObjectProp | tuple[Any, ...], option: CUmulticastGranularity_flags | int
-) -> int:
+def cuMulticastGetGranularity(prop: CUmulticastObjectProp | tuple[Any, ...], option: CUmulticastGranularity_flags | int) -> int:
     """CUresult cuMulticastGetGranularity(size_t *granularity, const CUmulticastObjectProp *prop,
         CUmulticastGranularity_flags option)
 
@@ -882,14 +676,9 @@ def cuMulticastGetGranularity(
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MULTICAST.html
     """
     c_granularity = _s.new_cell(_s.UINT64.cell)
-    if _type(prop) is not CUmulticastObjectProp or prop._guard:
-        prop = CUmulticastObjectProp._accept(prop, "cuMulticastGetGranularity(prop)")
-    c_prop = prop._pass("cuMulticastGetGranularity(prop)")
-    if _type(option) is not CUmulticastGranularity_flags:
-        option = CUmulticastGranularity_flags._accept(
-            option, "cuMulticastGetGranularity(option)", _s.UINT32
-        )
-    _status = _lib.cuMulticastGetGranularity(c_granularity, c_prop, option)
+    prop = _s.struct(CUmulticastObjectProp, prop, "cuMulticastGetGranularity(prop)")
+    option = _s.member(CUmulticastGranularity_flags, option, "cuMulticastGetGranularity(option)", _s.UINT32)
+    _status = _lib.cuMulticastGetGranularity(c_granularity, _s.bytes_of(prop), option)
     if _status:
         raise _library.error(_status, "cuMulticastGetGranularity")
     granularity = c_granularity[0]

@@ -3,15 +3,13 @@
 
 from __future__ import annotations
 
-from builtins import type as _type
 from collections.abc import Sequence
+from typing import Any
 
 from cubind import _support as _s
-from cubind._support import elements as _elements
-from cubind._support import layout_rules as _layout_rules
-from cubind._support import math_rules as _math_rules
-from cubind._support import nccl_rules as _nccl_rules
-from cubind._typing import Any
+from cubind._support import DeviceMemory, SupportsStream, TextLike
+from cubind._support.rules import math as _math_rules
+from cubind._support.rules import nccl as _nccl_rules
 from cubind.nccl._library import _lib, _library
 from cubind.nccl.handles import cudaEvent_t, cudaStream_t, ncclComm_t, ncclWindow_t
 
@@ -180,7 +178,7 @@ class ncclConfigExt_t_val(_s.Struct, size=8, alignment=8):
     _union = _s.Union({"i": (), "s": (), "raw": ()})
 
     i: _s.Field[int, int] = _s.Field(0, _s.INT32, union=_union)
-    s: _s.Field[str | None, _s.TextLike | None] = _s.Field(0, _s.STRING, union=_union)
+    s: _s.Field[str | None, TextLike | None] = _s.Field(0, _s.STRING, union=_union)
     raw: _s.Field[int, int] = _s.Field(0, _s.UINT64, union=_union)
 
 
@@ -195,18 +193,29 @@ class ncclConfigExt_t(_s.Struct, size=24, alignment=8):
     __slots__ = ()
 
     next: _s.Field[int, int] = _s.Field(0, _s.UINT64)
-    key: _s.Field[ncclConfigExt_t_key, ncclConfigExt_t_key | tuple[Any, ...]] = _s.Field(
-        8, ncclConfigExt_t_key._kind
-    )
-    val: _s.Field[ncclConfigExt_t_val, ncclConfigExt_t_val] = _s.Field(
-        16, ncclConfigExt_t_val._kind
-    )
+    key: _s.Field[ncclConfigExt_t_key, ncclConfigExt_t_key | tuple[Any, ...]] = _s.Field(8, _s.kind_of(ncclConfigExt_t_key))
+    val: _s.Field[ncclConfigExt_t_val, ncclConfigExt_t_val] = _s.Field(16, _s.kind_of(ncclConfigExt_t_val))
 
 
 ncclConfigExt = ncclConfigExt_t
 
 
-class ncclCollConfig_t(_s.Struct, size=72, alignment=8):
+class ncclCollConfig_t(
+    _s.Struct,
+    size=72,
+    alignment=8,
+    initial={
+        "size": 72,
+        "magic": 3405692655,
+        "version": 23207,
+        "forceAlgSelection": 1,
+        "minCTAs": -2147483648,
+        "maxCTAs": -2147483648,
+        "nvlsCTAs": -2147483648,
+        "cgaClusterSize": -2147483648,
+        "CTAPolicy": -2147483648,
+    },
+):
     """ncclCollConfig_t: 72 bytes.
 
     size: uint64.
@@ -229,34 +238,18 @@ class ncclCollConfig_t(_s.Struct, size=72, alignment=8):
     size: _s.Field[int, int] = _s.Field(0, _s.UINT64)
     magic: _s.Field[int, int] = _s.Field(8, _s.UINT32)
     version: _s.Field[int, int] = _s.Field(12, _s.UINT32)
-    ext: _s.Field[ncclConfigExt_t | None, ncclConfigExt_t | None] = _s.Field(
-        16, _s.Reference(ncclConfigExt_t._kind)
-    )
+    ext: _s.Field[ncclConfigExt_t | None, ncclConfigExt_t | None] = _s.Field(16, _s.Reference(_s.kind_of(ncclConfigExt_t)))
     minCTAs: _s.Field[int, int] = _s.Field(24, _s.INT32)
     maxCTAs: _s.Field[int, int] = _s.Field(28, _s.INT32)
     nvlsCTAs: _s.Field[int, int] = _s.Field(32, _s.INT32)
     cgaClusterSize: _s.Field[int, int] = _s.Field(36, _s.INT32)
-    algSelection: _s.Field[str | None, _s.TextLike | None] = _s.Field(40, _s.STRING)
+    algSelection: _s.Field[str | None, TextLike | None] = _s.Field(40, _s.STRING)
     forceAlgSelection: _s.Field[int, int] = _s.Field(48, _s.INT32)
     CTAPolicy: _s.Field[int, int] = _s.Field(52, _s.INT32)
     userProfilerTag: _s.Field[int, int] = _s.Field(56, _s.UINT64)
-    launchCompletionEvent: _s.Field[cudaEvent_t | None, cudaEvent_t | None] = _s.Field(
-        64, _s.HandleKind(cudaEvent_t)
-    )
+    launchCompletionEvent: _s.Field[cudaEvent_t | None, cudaEvent_t | None] = _s.Field(64, _s.HandleKind(cudaEvent_t))
 
 
-_elements.with_initial(
-    ncclCollConfig_t,
-    size=72,
-    magic=3405692655,
-    version=23207,
-    forceAlgSelection=1,
-    minCTAs=-2147483648,
-    maxCTAs=-2147483648,
-    nvlsCTAs=-2147483648,
-    cgaClusterSize=-2147483648,
-    CTAPolicy=-2147483648,
-)
 ncclCollConfig_v23200 = ncclCollConfig_t
 
 
@@ -277,7 +270,7 @@ class ncclWaitSignalDesc_t(_s.Struct, size=16, alignment=4):
     ctx: _s.Field[int, int] = _s.Field(12, _s.INT32)
 
 
-class ncclSimInfo_t(_s.Struct, size=24, alignment=8):
+class ncclSimInfo_t(_s.Struct, size=24, alignment=8, initial={"size": 24, "magic": 1952993923, "version": 23207, "estimatedTime": -1}):
     """ncclSimInfo_t: 24 bytes.
 
     size: uint64.
@@ -294,16 +287,10 @@ class ncclSimInfo_t(_s.Struct, size=24, alignment=8):
     estimatedTime: _s.Field[float, float] = _s.Field(16, _s.FLOAT32)
 
 
-_elements.with_initial(ncclSimInfo_t, size=24, magic=1952993923, version=23207, estimatedTime=-1)
 ncclSimInfo_v22200 = ncclSimInfo_t
 
 
-def ncclRedOpCreatePreMulSum(
-    scalar: complex | _s.DeviceMemory,
-    datatype: ncclDataType_t | int,
-    residence: ncclScalarResidence_t | int,
-    comm: ncclComm_t,
-) -> ncclRedOp_t:
+def ncclRedOpCreatePreMulSum(scalar: complex | DeviceMemory, datatype: ncclDataType_t | int, residence: ncclScalarResidence_t | int, comm: ncclComm_t) -> ncclRedOp_t:
     """ncclResult_t ncclRedOpCreatePreMulSum(ncclRedOp_t *op, void *scalar, ncclDataType_t datatype,
         ncclScalarResidence_t residence, ncclComm_t comm)
 
@@ -316,20 +303,11 @@ def ncclRedOpCreatePreMulSum(
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
     c_op = _s.new_cell(_s.UINT32.cell)
-    if _type(datatype) is not ncclDataType_t:
-        datatype = ncclDataType_t._accept(datatype, "ncclRedOpCreatePreMulSum(datatype)", _s.UINT32)
-    if _type(residence) is not ncclScalarResidence_t:
-        residence = ncclScalarResidence_t._accept(
-            residence, "ncclRedOpCreatePreMulSum(residence)", _s.UINT32
-        )
-    if _type(comm) is not ncclComm_t or not comm._resource.live:
-        comm = ncclComm_t._accept(comm, "ncclRedOpCreatePreMulSum(comm)")
-    c_scalar_element = _nccl_rules.nccl_type(datatype)
-    _nccl_resides_on_device = _nccl_rules.nccl_resides_on_device(residence)
-    c_scalar, c_scalar_memory = _elements.scalar(
-        scalar, "ncclRedOpCreatePreMulSum(scalar)", c_scalar_element, _nccl_resides_on_device
-    )
-    _status = _lib.ncclRedOpCreatePreMulSum(c_op, c_scalar, datatype, residence, comm._address)
+    datatype = _s.member(ncclDataType_t, datatype, "ncclRedOpCreatePreMulSum(datatype)", _s.UINT32)
+    residence = _s.member(ncclScalarResidence_t, residence, "ncclRedOpCreatePreMulSum(residence)", _s.UINT32)
+    comm = _s.handle(ncclComm_t, comm, "ncclRedOpCreatePreMulSum(comm)")
+    c_scalar = _s.Scalar(scalar, "ncclRedOpCreatePreMulSum(scalar)", _nccl_rules.nccl_type(datatype), _nccl_rules.nccl_resides_on_device(residence))
+    _status = _lib.ncclRedOpCreatePreMulSum(c_op, c_scalar.cdata, datatype, residence, comm.raw)
     if _status:
         raise _library.error(_status, "ncclRedOpCreatePreMulSum")
     op = ncclRedOp_t(c_op[0])
@@ -345,25 +323,23 @@ def ncclRedOpDestroy(op: ncclRedOp_t | int, comm: ncclComm_t) -> None:
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
-    if _type(op) is not ncclRedOp_t:
-        op = ncclRedOp_t._accept(op, "ncclRedOpDestroy(op)", _s.UINT32)
-    if _type(comm) is not ncclComm_t or not comm._resource.live:
-        comm = ncclComm_t._accept(comm, "ncclRedOpDestroy(comm)")
-    _status = _lib.ncclRedOpDestroy(op, comm._address)
+    op = _s.member(ncclRedOp_t, op, "ncclRedOpDestroy(op)", _s.UINT32)
+    comm = _s.handle(ncclComm_t, comm, "ncclRedOpDestroy(comm)")
+    _status = _lib.ncclRedOpDestroy(op, comm.raw)
     if _status:
         raise _library.error(_status, "ncclRedOpDestroy")
     _nccl_rules.nccl_operator_destroyed(comm, op)
 
 
 def ncclReduce(
-    sendbuff: _s.DeviceMemory | None,
-    recvbuff: _s.DeviceMemory | None,
+    sendbuff: DeviceMemory | None,
+    recvbuff: DeviceMemory | None,
     count: int,
     datatype: ncclDataType_t | int,
     op: ncclRedOp_t | int,
     root: int,
     comm: ncclComm_t,
-    stream: cudaStream_t | int | _s.SupportsStream | None = None,
+    stream: cudaStream_t | int | SupportsStream | None = None,
 ) -> bool:
     """ncclResult_t ncclReduce(const void *sendbuff, void *recvbuff, size_t count, ncclDataType_t
         datatype, ncclRedOp_t op, int root, ncclComm_t comm, cudaStream_t stream)
@@ -382,61 +358,19 @@ def ncclReduce(
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
-    if _type(count) is not int or not 0 <= count < 0x20000000:
-        count = _s.UINT64.accept(count, "ncclReduce(count)")
-    if _type(datatype) is not ncclDataType_t:
-        datatype = ncclDataType_t._accept(datatype, "ncclReduce(datatype)", _s.UINT32)
-    if _type(op) is not ncclRedOp_t:
-        op = ncclRedOp_t._accept(op, "ncclReduce(op)", _s.UINT32)
-    if _type(root) is not int or not 0 <= root < 0x20000000:
-        root = _s.INT32.accept(root, "ncclReduce(root)")
-    if _type(comm) is not ncclComm_t or not comm._resource.live:
-        comm = ncclComm_t._accept(comm, "ncclReduce(comm)")
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "ncclReduce(stream)")
-        )
-    c_sendbuff_element = _nccl_rules.nccl_type(datatype)
-    c_sendbuff = _elements.typed_device(
-        _s.unless_empty(sendbuff),
-        "ncclReduce(sendbuff)",
-        c_sendbuff_element,
-        layout=_layout_rules.row_major(),
+    count = _s.UINT64.accept(count, "ncclReduce(count)")
+    datatype = _s.member(ncclDataType_t, datatype, "ncclReduce(datatype)", _s.UINT32)
+    op = _s.member(ncclRedOp_t, op, "ncclReduce(op)", _s.UINT32)
+    root = _s.INT32.accept(root, "ncclReduce(root)")
+    comm = _s.handle(ncclComm_t, comm, "ncclReduce(comm)")
+    stream = _s.handle(cudaStream_t, stream, "ncclReduce(stream)", nullable=True)
+    sendbuff = _s.typed_device(sendbuff, "ncclReduce(sendbuff)", _nccl_rules.nccl_type(datatype), _math_rules.vector(count), layout=_math_rules.row_major(), empty=True)
+    recvbuff = _s.typed_device(
+        recvbuff, "ncclReduce(recvbuff)", _nccl_rules.nccl_type(datatype), _nccl_rules.nccl_at_root(comm, root, count), layout=_math_rules.row_major(), writable=True, nullable=True
     )
-    c_recvbuff_element = _nccl_rules.nccl_type(datatype)
-    c_recvbuff = _elements.typed_device(
-        recvbuff,
-        "ncclReduce(recvbuff)",
-        c_recvbuff_element,
-        writable=True,
-        nullable=True,
-        layout=_layout_rules.row_major(),
-    )
-    if (
-        _needed := _math_rules.vector(count) * _elements.item_size(c_sendbuff_element)
-    ) > c_sendbuff._nbytes:
-        c_sendbuff._require(_needed, "ncclReduce(sendbuff)")
-    if (
-        _needed := _nccl_rules.nccl_at_root(comm, root, count)
-        * _elements.item_size(c_recvbuff_element)
-    ) > c_recvbuff._nbytes:
-        c_recvbuff._require(_needed, "ncclReduce(recvbuff)")
-    _nccl_rules.nccl_root_gives(comm, root, count, c_recvbuff._plain(), "ncclReduce")
-    with _nccl_rules.nccl_queuing(
-        comm, stream, c_sendbuff._plain(), c_recvbuff._plain(), "ncclReduce"
-    ):
-        _status = _lib.ncclReduce(
-            c_sendbuff._address,
-            c_recvbuff._address,
-            count,
-            datatype,
-            op,
-            root,
-            comm._address,
-            stream._address,
-        )
+    _nccl_rules.nccl_root_gives(comm, root, count, recvbuff, "ncclReduce")
+    with _nccl_rules.nccl_queuing(comm, stream, sendbuff, recvbuff, "ncclReduce"):
+        _status = _lib.ncclReduce(sendbuff.raw, recvbuff.raw, count, datatype, op, root, comm.raw, stream.raw)
         if _status == 7:
             return False
         if _status:
@@ -444,14 +378,7 @@ def ncclReduce(
         return True
 
 
-def ncclBcast(
-    buff: _s.DeviceMemory | None,
-    count: int,
-    datatype: ncclDataType_t | int,
-    root: int,
-    comm: ncclComm_t,
-    stream: cudaStream_t | int | _s.SupportsStream | None = None,
-) -> bool:
+def ncclBcast(buff: DeviceMemory | None, count: int, datatype: ncclDataType_t | int, root: int, comm: ncclComm_t, stream: cudaStream_t | int | SupportsStream | None = None) -> bool:
     """ncclResult_t ncclBcast(void *buff, size_t count, ncclDataType_t datatype, int root, ncclComm_t
         comm, cudaStream_t stream)
 
@@ -466,36 +393,14 @@ def ncclBcast(
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
-    if _type(count) is not int or not 0 <= count < 0x20000000:
-        count = _s.UINT64.accept(count, "ncclBcast(count)")
-    if _type(datatype) is not ncclDataType_t:
-        datatype = ncclDataType_t._accept(datatype, "ncclBcast(datatype)", _s.UINT32)
-    if _type(root) is not int or not 0 <= root < 0x20000000:
-        root = _s.INT32.accept(root, "ncclBcast(root)")
-    if _type(comm) is not ncclComm_t or not comm._resource.live:
-        comm = ncclComm_t._accept(comm, "ncclBcast(comm)")
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "ncclBcast(stream)")
-        )
-    c_buff_element = _nccl_rules.nccl_moved_type(datatype)
-    c_buff = _elements.typed_device(
-        _s.unless_empty(buff),
-        "ncclBcast(buff)",
-        c_buff_element,
-        writable=True,
-        layout=_layout_rules.row_major(),
-    )
-    if (
-        _needed := _math_rules.vector(count) * _elements.item_size(c_buff_element)
-    ) > c_buff._nbytes:
-        c_buff._require(_needed, "ncclBcast(buff)")
-    with _nccl_rules.nccl_queuing(comm, stream, c_buff._plain(), "ncclBcast"):
-        _status = _lib.ncclBcast(
-            c_buff._address, count, datatype, root, comm._address, stream._address
-        )
+    count = _s.UINT64.accept(count, "ncclBcast(count)")
+    datatype = _s.member(ncclDataType_t, datatype, "ncclBcast(datatype)", _s.UINT32)
+    root = _s.INT32.accept(root, "ncclBcast(root)")
+    comm = _s.handle(ncclComm_t, comm, "ncclBcast(comm)")
+    stream = _s.handle(cudaStream_t, stream, "ncclBcast(stream)", nullable=True)
+    buff = _s.typed_device(buff, "ncclBcast(buff)", _nccl_rules.nccl_moved_type(datatype), _math_rules.vector(count), layout=_math_rules.row_major(), writable=True, empty=True)
+    with _nccl_rules.nccl_queuing(comm, stream, buff, "ncclBcast"):
+        _status = _lib.ncclBcast(buff.raw, count, datatype, root, comm.raw, stream.raw)
         if _status == 7:
             return False
         if _status:
@@ -504,13 +409,7 @@ def ncclBcast(
 
 
 def ncclBroadcast(
-    sendbuff: _s.DeviceMemory | None,
-    recvbuff: _s.DeviceMemory | None,
-    count: int,
-    datatype: ncclDataType_t | int,
-    root: int,
-    comm: ncclComm_t,
-    stream: cudaStream_t | int | _s.SupportsStream | None = None,
+    sendbuff: DeviceMemory | None, recvbuff: DeviceMemory | None, count: int, datatype: ncclDataType_t | int, root: int, comm: ncclComm_t, stream: cudaStream_t | int | SupportsStream | None = None
 ) -> bool:
     """ncclResult_t ncclBroadcast(const void *sendbuff, void *recvbuff, size_t count, ncclDataType_t
         datatype, int root, ncclComm_t comm, cudaStream_t stream)
@@ -528,58 +427,16 @@ def ncclBroadcast(
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
-    if _type(count) is not int or not 0 <= count < 0x20000000:
-        count = _s.UINT64.accept(count, "ncclBroadcast(count)")
-    if _type(datatype) is not ncclDataType_t:
-        datatype = ncclDataType_t._accept(datatype, "ncclBroadcast(datatype)", _s.UINT32)
-    if _type(root) is not int or not 0 <= root < 0x20000000:
-        root = _s.INT32.accept(root, "ncclBroadcast(root)")
-    if _type(comm) is not ncclComm_t or not comm._resource.live:
-        comm = ncclComm_t._accept(comm, "ncclBroadcast(comm)")
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "ncclBroadcast(stream)")
-        )
-    c_sendbuff_element = _nccl_rules.nccl_moved_type(datatype)
-    c_sendbuff = _elements.typed_device(
-        sendbuff,
-        "ncclBroadcast(sendbuff)",
-        c_sendbuff_element,
-        nullable=True,
-        layout=_layout_rules.row_major(),
-    )
-    c_recvbuff_element = _nccl_rules.nccl_moved_type(datatype)
-    c_recvbuff = _elements.typed_device(
-        _s.unless_empty(recvbuff),
-        "ncclBroadcast(recvbuff)",
-        c_recvbuff_element,
-        writable=True,
-        layout=_layout_rules.row_major(),
-    )
-    if (
-        _needed := _nccl_rules.nccl_at_root(comm, root, count)
-        * _elements.item_size(c_sendbuff_element)
-    ) > c_sendbuff._nbytes:
-        c_sendbuff._require(_needed, "ncclBroadcast(sendbuff)")
-    if (
-        _needed := _math_rules.vector(count) * _elements.item_size(c_recvbuff_element)
-    ) > c_recvbuff._nbytes:
-        c_recvbuff._require(_needed, "ncclBroadcast(recvbuff)")
-    _nccl_rules.nccl_root_gives(comm, root, count, c_sendbuff._plain(), "ncclBroadcast")
-    with _nccl_rules.nccl_queuing(
-        comm, stream, c_sendbuff._plain(), c_recvbuff._plain(), "ncclBroadcast"
-    ):
-        _status = _lib.ncclBroadcast(
-            c_sendbuff._address,
-            c_recvbuff._address,
-            count,
-            datatype,
-            root,
-            comm._address,
-            stream._address,
-        )
+    count = _s.UINT64.accept(count, "ncclBroadcast(count)")
+    datatype = _s.member(ncclDataType_t, datatype, "ncclBroadcast(datatype)", _s.UINT32)
+    root = _s.INT32.accept(root, "ncclBroadcast(root)")
+    comm = _s.handle(ncclComm_t, comm, "ncclBroadcast(comm)")
+    stream = _s.handle(cudaStream_t, stream, "ncclBroadcast(stream)", nullable=True)
+    sendbuff = _s.typed_device(sendbuff, "ncclBroadcast(sendbuff)", _nccl_rules.nccl_moved_type(datatype), _nccl_rules.nccl_at_root(comm, root, count), layout=_math_rules.row_major(), nullable=True)
+    recvbuff = _s.typed_device(recvbuff, "ncclBroadcast(recvbuff)", _nccl_rules.nccl_moved_type(datatype), _math_rules.vector(count), layout=_math_rules.row_major(), writable=True, empty=True)
+    _nccl_rules.nccl_root_gives(comm, root, count, sendbuff, "ncclBroadcast")
+    with _nccl_rules.nccl_queuing(comm, stream, sendbuff, recvbuff, "ncclBroadcast"):
+        _status = _lib.ncclBroadcast(sendbuff.raw, recvbuff.raw, count, datatype, root, comm.raw, stream.raw)
         if _status == 7:
             return False
         if _status:
@@ -588,13 +445,13 @@ def ncclBroadcast(
 
 
 def ncclAllReduce(
-    sendbuff: _s.DeviceMemory | None,
-    recvbuff: _s.DeviceMemory | None,
+    sendbuff: DeviceMemory | None,
+    recvbuff: DeviceMemory | None,
     count: int,
     datatype: ncclDataType_t | int,
     op: ncclRedOp_t | int,
     comm: ncclComm_t,
-    stream: cudaStream_t | int | _s.SupportsStream | None = None,
+    stream: cudaStream_t | int | SupportsStream | None = None,
 ) -> bool:
     """ncclResult_t ncclAllReduce(const void *sendbuff, void *recvbuff, size_t count, ncclDataType_t
         datatype, ncclRedOp_t op, ncclComm_t comm, cudaStream_t stream)
@@ -612,55 +469,15 @@ def ncclAllReduce(
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
-    if _type(count) is not int or not 0 <= count < 0x20000000:
-        count = _s.UINT64.accept(count, "ncclAllReduce(count)")
-    if _type(datatype) is not ncclDataType_t:
-        datatype = ncclDataType_t._accept(datatype, "ncclAllReduce(datatype)", _s.UINT32)
-    if _type(op) is not ncclRedOp_t:
-        op = ncclRedOp_t._accept(op, "ncclAllReduce(op)", _s.UINT32)
-    if _type(comm) is not ncclComm_t or not comm._resource.live:
-        comm = ncclComm_t._accept(comm, "ncclAllReduce(comm)")
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "ncclAllReduce(stream)")
-        )
-    c_sendbuff_element = _nccl_rules.nccl_type(datatype)
-    c_sendbuff = _elements.typed_device(
-        _s.unless_empty(sendbuff),
-        "ncclAllReduce(sendbuff)",
-        c_sendbuff_element,
-        layout=_layout_rules.row_major(),
-    )
-    c_recvbuff_element = _nccl_rules.nccl_type(datatype)
-    c_recvbuff = _elements.typed_device(
-        _s.unless_empty(recvbuff),
-        "ncclAllReduce(recvbuff)",
-        c_recvbuff_element,
-        writable=True,
-        layout=_layout_rules.row_major(),
-    )
-    if (
-        _needed := _math_rules.vector(count) * _elements.item_size(c_sendbuff_element)
-    ) > c_sendbuff._nbytes:
-        c_sendbuff._require(_needed, "ncclAllReduce(sendbuff)")
-    if (
-        _needed := _math_rules.vector(count) * _elements.item_size(c_recvbuff_element)
-    ) > c_recvbuff._nbytes:
-        c_recvbuff._require(_needed, "ncclAllReduce(recvbuff)")
-    with _nccl_rules.nccl_queuing(
-        comm, stream, c_sendbuff._plain(), c_recvbuff._plain(), "ncclAllReduce"
-    ):
-        _status = _lib.ncclAllReduce(
-            c_sendbuff._address,
-            c_recvbuff._address,
-            count,
-            datatype,
-            op,
-            comm._address,
-            stream._address,
-        )
+    count = _s.UINT64.accept(count, "ncclAllReduce(count)")
+    datatype = _s.member(ncclDataType_t, datatype, "ncclAllReduce(datatype)", _s.UINT32)
+    op = _s.member(ncclRedOp_t, op, "ncclAllReduce(op)", _s.UINT32)
+    comm = _s.handle(ncclComm_t, comm, "ncclAllReduce(comm)")
+    stream = _s.handle(cudaStream_t, stream, "ncclAllReduce(stream)", nullable=True)
+    sendbuff = _s.typed_device(sendbuff, "ncclAllReduce(sendbuff)", _nccl_rules.nccl_type(datatype), _math_rules.vector(count), layout=_math_rules.row_major(), empty=True)
+    recvbuff = _s.typed_device(recvbuff, "ncclAllReduce(recvbuff)", _nccl_rules.nccl_type(datatype), _math_rules.vector(count), layout=_math_rules.row_major(), writable=True, empty=True)
+    with _nccl_rules.nccl_queuing(comm, stream, sendbuff, recvbuff, "ncclAllReduce"):
+        _status = _lib.ncclAllReduce(sendbuff.raw, recvbuff.raw, count, datatype, op, comm.raw, stream.raw)
         if _status == 7:
             return False
         if _status:
@@ -669,13 +486,13 @@ def ncclAllReduce(
 
 
 def ncclReduceScatter(
-    sendbuff: _s.DeviceMemory | None,
-    recvbuff: _s.DeviceMemory | None,
+    sendbuff: DeviceMemory | None,
+    recvbuff: DeviceMemory | None,
     recvcount: int,
     datatype: ncclDataType_t | int,
     op: ncclRedOp_t | int,
     comm: ncclComm_t,
-    stream: cudaStream_t | int | _s.SupportsStream | None = None,
+    stream: cudaStream_t | int | SupportsStream | None = None,
 ) -> bool:
     """ncclResult_t ncclReduceScatter(const void *sendbuff, void *recvbuff, size_t recvcount,
         ncclDataType_t datatype, ncclRedOp_t op, ncclComm_t comm, cudaStream_t stream)
@@ -693,55 +510,15 @@ def ncclReduceScatter(
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
-    if _type(recvcount) is not int or not 0 <= recvcount < 0x20000000:
-        recvcount = _s.UINT64.accept(recvcount, "ncclReduceScatter(recvcount)")
-    if _type(datatype) is not ncclDataType_t:
-        datatype = ncclDataType_t._accept(datatype, "ncclReduceScatter(datatype)", _s.UINT32)
-    if _type(op) is not ncclRedOp_t:
-        op = ncclRedOp_t._accept(op, "ncclReduceScatter(op)", _s.UINT32)
-    if _type(comm) is not ncclComm_t or not comm._resource.live:
-        comm = ncclComm_t._accept(comm, "ncclReduceScatter(comm)")
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "ncclReduceScatter(stream)")
-        )
-    c_sendbuff_element = _nccl_rules.nccl_type(datatype)
-    c_sendbuff = _elements.typed_device(
-        _s.unless_empty(sendbuff),
-        "ncclReduceScatter(sendbuff)",
-        c_sendbuff_element,
-        layout=_layout_rules.row_major(),
-    )
-    c_recvbuff_element = _nccl_rules.nccl_type(datatype)
-    c_recvbuff = _elements.typed_device(
-        _s.unless_empty(recvbuff),
-        "ncclReduceScatter(recvbuff)",
-        c_recvbuff_element,
-        writable=True,
-        layout=_layout_rules.row_major(),
-    )
-    if (
-        _needed := _nccl_rules.nccl_parts(comm, recvcount) * _elements.item_size(c_sendbuff_element)
-    ) > c_sendbuff._nbytes:
-        c_sendbuff._require(_needed, "ncclReduceScatter(sendbuff)")
-    if (
-        _needed := _math_rules.vector(recvcount) * _elements.item_size(c_recvbuff_element)
-    ) > c_recvbuff._nbytes:
-        c_recvbuff._require(_needed, "ncclReduceScatter(recvbuff)")
-    with _nccl_rules.nccl_queuing(
-        comm, stream, c_sendbuff._plain(), c_recvbuff._plain(), "ncclReduceScatter"
-    ):
-        _status = _lib.ncclReduceScatter(
-            c_sendbuff._address,
-            c_recvbuff._address,
-            recvcount,
-            datatype,
-            op,
-            comm._address,
-            stream._address,
-        )
+    recvcount = _s.UINT64.accept(recvcount, "ncclReduceScatter(recvcount)")
+    datatype = _s.member(ncclDataType_t, datatype, "ncclReduceScatter(datatype)", _s.UINT32)
+    op = _s.member(ncclRedOp_t, op, "ncclReduceScatter(op)", _s.UINT32)
+    comm = _s.handle(ncclComm_t, comm, "ncclReduceScatter(comm)")
+    stream = _s.handle(cudaStream_t, stream, "ncclReduceScatter(stream)", nullable=True)
+    sendbuff = _s.typed_device(sendbuff, "ncclReduceScatter(sendbuff)", _nccl_rules.nccl_type(datatype), _nccl_rules.nccl_parts(comm, recvcount), layout=_math_rules.row_major(), empty=True)
+    recvbuff = _s.typed_device(recvbuff, "ncclReduceScatter(recvbuff)", _nccl_rules.nccl_type(datatype), _math_rules.vector(recvcount), layout=_math_rules.row_major(), writable=True, empty=True)
+    with _nccl_rules.nccl_queuing(comm, stream, sendbuff, recvbuff, "ncclReduceScatter"):
+        _status = _lib.ncclReduceScatter(sendbuff.raw, recvbuff.raw, recvcount, datatype, op, comm.raw, stream.raw)
         if _status == 7:
             return False
         if _status:
@@ -750,12 +527,7 @@ def ncclReduceScatter(
 
 
 def ncclAllGather(
-    sendbuff: _s.DeviceMemory | None,
-    recvbuff: _s.DeviceMemory | None,
-    sendcount: int,
-    datatype: ncclDataType_t | int,
-    comm: ncclComm_t,
-    stream: cudaStream_t | int | _s.SupportsStream | None = None,
+    sendbuff: DeviceMemory | None, recvbuff: DeviceMemory | None, sendcount: int, datatype: ncclDataType_t | int, comm: ncclComm_t, stream: cudaStream_t | int | SupportsStream | None = None
 ) -> bool:
     """ncclResult_t ncclAllGather(const void *sendbuff, void *recvbuff, size_t sendcount,
         ncclDataType_t datatype, ncclComm_t comm, cudaStream_t stream)
@@ -772,52 +544,16 @@ def ncclAllGather(
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
-    if _type(sendcount) is not int or not 0 <= sendcount < 0x20000000:
-        sendcount = _s.UINT64.accept(sendcount, "ncclAllGather(sendcount)")
-    if _type(datatype) is not ncclDataType_t:
-        datatype = ncclDataType_t._accept(datatype, "ncclAllGather(datatype)", _s.UINT32)
-    if _type(comm) is not ncclComm_t or not comm._resource.live:
-        comm = ncclComm_t._accept(comm, "ncclAllGather(comm)")
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "ncclAllGather(stream)")
-        )
-    c_sendbuff_element = _nccl_rules.nccl_moved_type(datatype)
-    c_sendbuff = _elements.typed_device(
-        _s.unless_empty(sendbuff),
-        "ncclAllGather(sendbuff)",
-        c_sendbuff_element,
-        layout=_layout_rules.row_major(),
+    sendcount = _s.UINT64.accept(sendcount, "ncclAllGather(sendcount)")
+    datatype = _s.member(ncclDataType_t, datatype, "ncclAllGather(datatype)", _s.UINT32)
+    comm = _s.handle(ncclComm_t, comm, "ncclAllGather(comm)")
+    stream = _s.handle(cudaStream_t, stream, "ncclAllGather(stream)", nullable=True)
+    sendbuff = _s.typed_device(sendbuff, "ncclAllGather(sendbuff)", _nccl_rules.nccl_moved_type(datatype), _math_rules.vector(sendcount), layout=_math_rules.row_major(), empty=True)
+    recvbuff = _s.typed_device(
+        recvbuff, "ncclAllGather(recvbuff)", _nccl_rules.nccl_moved_type(datatype), _nccl_rules.nccl_parts(comm, sendcount), layout=_math_rules.row_major(), writable=True, empty=True
     )
-    c_recvbuff_element = _nccl_rules.nccl_moved_type(datatype)
-    c_recvbuff = _elements.typed_device(
-        _s.unless_empty(recvbuff),
-        "ncclAllGather(recvbuff)",
-        c_recvbuff_element,
-        writable=True,
-        layout=_layout_rules.row_major(),
-    )
-    if (
-        _needed := _math_rules.vector(sendcount) * _elements.item_size(c_sendbuff_element)
-    ) > c_sendbuff._nbytes:
-        c_sendbuff._require(_needed, "ncclAllGather(sendbuff)")
-    if (
-        _needed := _nccl_rules.nccl_parts(comm, sendcount) * _elements.item_size(c_recvbuff_element)
-    ) > c_recvbuff._nbytes:
-        c_recvbuff._require(_needed, "ncclAllGather(recvbuff)")
-    with _nccl_rules.nccl_queuing(
-        comm, stream, c_sendbuff._plain(), c_recvbuff._plain(), "ncclAllGather"
-    ):
-        _status = _lib.ncclAllGather(
-            c_sendbuff._address,
-            c_recvbuff._address,
-            sendcount,
-            datatype,
-            comm._address,
-            stream._address,
-        )
+    with _nccl_rules.nccl_queuing(comm, stream, sendbuff, recvbuff, "ncclAllGather"):
+        _status = _lib.ncclAllGather(sendbuff.raw, recvbuff.raw, sendcount, datatype, comm.raw, stream.raw)
         if _status == 7:
             return False
         if _status:
@@ -826,12 +562,7 @@ def ncclAllGather(
 
 
 def ncclAlltoAll(
-    sendbuff: _s.DeviceMemory | None,
-    recvbuff: _s.DeviceMemory | None,
-    count: int,
-    datatype: ncclDataType_t | int,
-    comm: ncclComm_t,
-    stream: cudaStream_t | int | _s.SupportsStream | None = None,
+    sendbuff: DeviceMemory | None, recvbuff: DeviceMemory | None, count: int, datatype: ncclDataType_t | int, comm: ncclComm_t, stream: cudaStream_t | int | SupportsStream | None = None
 ) -> bool:
     """ncclResult_t ncclAlltoAll(const void *sendbuff, void *recvbuff, size_t count, ncclDataType_t
         datatype, ncclComm_t comm, cudaStream_t stream)
@@ -848,52 +579,16 @@ def ncclAlltoAll(
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
-    if _type(count) is not int or not 0 <= count < 0x20000000:
-        count = _s.UINT64.accept(count, "ncclAlltoAll(count)")
-    if _type(datatype) is not ncclDataType_t:
-        datatype = ncclDataType_t._accept(datatype, "ncclAlltoAll(datatype)", _s.UINT32)
-    if _type(comm) is not ncclComm_t or not comm._resource.live:
-        comm = ncclComm_t._accept(comm, "ncclAlltoAll(comm)")
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "ncclAlltoAll(stream)")
-        )
-    c_sendbuff_element = _nccl_rules.nccl_moved_type(datatype)
-    c_sendbuff = _elements.typed_device(
-        _s.unless_empty(sendbuff),
-        "ncclAlltoAll(sendbuff)",
-        c_sendbuff_element,
-        layout=_layout_rules.row_major(),
+    count = _s.UINT64.accept(count, "ncclAlltoAll(count)")
+    datatype = _s.member(ncclDataType_t, datatype, "ncclAlltoAll(datatype)", _s.UINT32)
+    comm = _s.handle(ncclComm_t, comm, "ncclAlltoAll(comm)")
+    stream = _s.handle(cudaStream_t, stream, "ncclAlltoAll(stream)", nullable=True)
+    sendbuff = _s.typed_device(sendbuff, "ncclAlltoAll(sendbuff)", _nccl_rules.nccl_moved_type(datatype), _nccl_rules.nccl_parts(comm, count), layout=_math_rules.row_major(), empty=True)
+    recvbuff = _s.typed_device(
+        recvbuff, "ncclAlltoAll(recvbuff)", _nccl_rules.nccl_moved_type(datatype), _nccl_rules.nccl_parts(comm, count), layout=_math_rules.row_major(), writable=True, empty=True
     )
-    c_recvbuff_element = _nccl_rules.nccl_moved_type(datatype)
-    c_recvbuff = _elements.typed_device(
-        _s.unless_empty(recvbuff),
-        "ncclAlltoAll(recvbuff)",
-        c_recvbuff_element,
-        writable=True,
-        layout=_layout_rules.row_major(),
-    )
-    if (
-        _needed := _nccl_rules.nccl_parts(comm, count) * _elements.item_size(c_sendbuff_element)
-    ) > c_sendbuff._nbytes:
-        c_sendbuff._require(_needed, "ncclAlltoAll(sendbuff)")
-    if (
-        _needed := _nccl_rules.nccl_parts(comm, count) * _elements.item_size(c_recvbuff_element)
-    ) > c_recvbuff._nbytes:
-        c_recvbuff._require(_needed, "ncclAlltoAll(recvbuff)")
-    with _nccl_rules.nccl_queuing(
-        comm, stream, c_sendbuff._plain(), c_recvbuff._plain(), "ncclAlltoAll"
-    ):
-        _status = _lib.ncclAlltoAll(
-            c_sendbuff._address,
-            c_recvbuff._address,
-            count,
-            datatype,
-            comm._address,
-            stream._address,
-        )
+    with _nccl_rules.nccl_queuing(comm, stream, sendbuff, recvbuff, "ncclAlltoAll"):
+        _status = _lib.ncclAlltoAll(sendbuff.raw, recvbuff.raw, count, datatype, comm.raw, stream.raw)
         if _status == 7:
             return False
         if _status:
@@ -902,13 +597,7 @@ def ncclAlltoAll(
 
 
 def ncclGather(
-    sendbuff: _s.DeviceMemory | None,
-    recvbuff: _s.DeviceMemory | None,
-    count: int,
-    datatype: ncclDataType_t | int,
-    root: int,
-    comm: ncclComm_t,
-    stream: cudaStream_t | int | _s.SupportsStream | None = None,
+    sendbuff: DeviceMemory | None, recvbuff: DeviceMemory | None, count: int, datatype: ncclDataType_t | int, root: int, comm: ncclComm_t, stream: cudaStream_t | int | SupportsStream | None = None
 ) -> bool:
     """ncclResult_t ncclGather(const void *sendbuff, void *recvbuff, size_t count, ncclDataType_t
         datatype, int root, ncclComm_t comm, cudaStream_t stream)
@@ -926,58 +615,18 @@ def ncclGather(
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
-    if _type(count) is not int or not 0 <= count < 0x20000000:
-        count = _s.UINT64.accept(count, "ncclGather(count)")
-    if _type(datatype) is not ncclDataType_t:
-        datatype = ncclDataType_t._accept(datatype, "ncclGather(datatype)", _s.UINT32)
-    if _type(root) is not int or not 0 <= root < 0x20000000:
-        root = _s.INT32.accept(root, "ncclGather(root)")
-    if _type(comm) is not ncclComm_t or not comm._resource.live:
-        comm = ncclComm_t._accept(comm, "ncclGather(comm)")
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "ncclGather(stream)")
-        )
-    c_sendbuff_element = _nccl_rules.nccl_moved_type(datatype)
-    c_sendbuff = _elements.typed_device(
-        _s.unless_empty(sendbuff),
-        "ncclGather(sendbuff)",
-        c_sendbuff_element,
-        layout=_layout_rules.row_major(),
+    count = _s.UINT64.accept(count, "ncclGather(count)")
+    datatype = _s.member(ncclDataType_t, datatype, "ncclGather(datatype)", _s.UINT32)
+    root = _s.INT32.accept(root, "ncclGather(root)")
+    comm = _s.handle(ncclComm_t, comm, "ncclGather(comm)")
+    stream = _s.handle(cudaStream_t, stream, "ncclGather(stream)", nullable=True)
+    sendbuff = _s.typed_device(sendbuff, "ncclGather(sendbuff)", _nccl_rules.nccl_moved_type(datatype), _math_rules.vector(count), layout=_math_rules.row_major(), empty=True)
+    recvbuff = _s.typed_device(
+        recvbuff, "ncclGather(recvbuff)", _nccl_rules.nccl_moved_type(datatype), _nccl_rules.nccl_parts_at_root(comm, root, count), layout=_math_rules.row_major(), writable=True, nullable=True
     )
-    c_recvbuff_element = _nccl_rules.nccl_moved_type(datatype)
-    c_recvbuff = _elements.typed_device(
-        recvbuff,
-        "ncclGather(recvbuff)",
-        c_recvbuff_element,
-        writable=True,
-        nullable=True,
-        layout=_layout_rules.row_major(),
-    )
-    if (
-        _needed := _math_rules.vector(count) * _elements.item_size(c_sendbuff_element)
-    ) > c_sendbuff._nbytes:
-        c_sendbuff._require(_needed, "ncclGather(sendbuff)")
-    if (
-        _needed := _nccl_rules.nccl_parts_at_root(comm, root, count)
-        * _elements.item_size(c_recvbuff_element)
-    ) > c_recvbuff._nbytes:
-        c_recvbuff._require(_needed, "ncclGather(recvbuff)")
-    _nccl_rules.nccl_root_gives(comm, root, count, c_recvbuff._plain(), "ncclGather")
-    with _nccl_rules.nccl_queuing(
-        comm, stream, c_sendbuff._plain(), c_recvbuff._plain(), "ncclGather"
-    ):
-        _status = _lib.ncclGather(
-            c_sendbuff._address,
-            c_recvbuff._address,
-            count,
-            datatype,
-            root,
-            comm._address,
-            stream._address,
-        )
+    _nccl_rules.nccl_root_gives(comm, root, count, recvbuff, "ncclGather")
+    with _nccl_rules.nccl_queuing(comm, stream, sendbuff, recvbuff, "ncclGather"):
+        _status = _lib.ncclGather(sendbuff.raw, recvbuff.raw, count, datatype, root, comm.raw, stream.raw)
         if _status == 7:
             return False
         if _status:
@@ -986,13 +635,7 @@ def ncclGather(
 
 
 def ncclScatter(
-    sendbuff: _s.DeviceMemory | None,
-    recvbuff: _s.DeviceMemory | None,
-    count: int,
-    datatype: ncclDataType_t | int,
-    root: int,
-    comm: ncclComm_t,
-    stream: cudaStream_t | int | _s.SupportsStream | None = None,
+    sendbuff: DeviceMemory | None, recvbuff: DeviceMemory | None, count: int, datatype: ncclDataType_t | int, root: int, comm: ncclComm_t, stream: cudaStream_t | int | SupportsStream | None = None
 ) -> bool:
     """ncclResult_t ncclScatter(const void *sendbuff, void *recvbuff, size_t count, ncclDataType_t
         datatype, int root, ncclComm_t comm, cudaStream_t stream)
@@ -1010,58 +653,18 @@ def ncclScatter(
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
-    if _type(count) is not int or not 0 <= count < 0x20000000:
-        count = _s.UINT64.accept(count, "ncclScatter(count)")
-    if _type(datatype) is not ncclDataType_t:
-        datatype = ncclDataType_t._accept(datatype, "ncclScatter(datatype)", _s.UINT32)
-    if _type(root) is not int or not 0 <= root < 0x20000000:
-        root = _s.INT32.accept(root, "ncclScatter(root)")
-    if _type(comm) is not ncclComm_t or not comm._resource.live:
-        comm = ncclComm_t._accept(comm, "ncclScatter(comm)")
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "ncclScatter(stream)")
-        )
-    c_sendbuff_element = _nccl_rules.nccl_moved_type(datatype)
-    c_sendbuff = _elements.typed_device(
-        sendbuff,
-        "ncclScatter(sendbuff)",
-        c_sendbuff_element,
-        nullable=True,
-        layout=_layout_rules.row_major(),
+    count = _s.UINT64.accept(count, "ncclScatter(count)")
+    datatype = _s.member(ncclDataType_t, datatype, "ncclScatter(datatype)", _s.UINT32)
+    root = _s.INT32.accept(root, "ncclScatter(root)")
+    comm = _s.handle(ncclComm_t, comm, "ncclScatter(comm)")
+    stream = _s.handle(cudaStream_t, stream, "ncclScatter(stream)", nullable=True)
+    sendbuff = _s.typed_device(
+        sendbuff, "ncclScatter(sendbuff)", _nccl_rules.nccl_moved_type(datatype), _nccl_rules.nccl_parts_at_root(comm, root, count), layout=_math_rules.row_major(), nullable=True
     )
-    c_recvbuff_element = _nccl_rules.nccl_moved_type(datatype)
-    c_recvbuff = _elements.typed_device(
-        _s.unless_empty(recvbuff),
-        "ncclScatter(recvbuff)",
-        c_recvbuff_element,
-        writable=True,
-        layout=_layout_rules.row_major(),
-    )
-    if (
-        _needed := _nccl_rules.nccl_parts_at_root(comm, root, count)
-        * _elements.item_size(c_sendbuff_element)
-    ) > c_sendbuff._nbytes:
-        c_sendbuff._require(_needed, "ncclScatter(sendbuff)")
-    if (
-        _needed := _math_rules.vector(count) * _elements.item_size(c_recvbuff_element)
-    ) > c_recvbuff._nbytes:
-        c_recvbuff._require(_needed, "ncclScatter(recvbuff)")
-    _nccl_rules.nccl_root_gives(comm, root, count, c_sendbuff._plain(), "ncclScatter")
-    with _nccl_rules.nccl_queuing(
-        comm, stream, c_sendbuff._plain(), c_recvbuff._plain(), "ncclScatter"
-    ):
-        _status = _lib.ncclScatter(
-            c_sendbuff._address,
-            c_recvbuff._address,
-            count,
-            datatype,
-            root,
-            comm._address,
-            stream._address,
-        )
+    recvbuff = _s.typed_device(recvbuff, "ncclScatter(recvbuff)", _nccl_rules.nccl_moved_type(datatype), _math_rules.vector(count), layout=_math_rules.row_major(), writable=True, empty=True)
+    _nccl_rules.nccl_root_gives(comm, root, count, sendbuff, "ncclScatter")
+    with _nccl_rules.nccl_queuing(comm, stream, sendbuff, recvbuff, "ncclScatter"):
+        _status = _lib.ncclScatter(sendbuff.raw, recvbuff.raw, count, datatype, root, comm.raw, stream.raw)
         if _status == 7:
             return False
         if _status:
@@ -1070,13 +673,13 @@ def ncclScatter(
 
 
 def ncclAllReduceConfig(
-    sendbuff: _s.DeviceMemory | None,
-    recvbuff: _s.DeviceMemory | None,
+    sendbuff: DeviceMemory | None,
+    recvbuff: DeviceMemory | None,
     count: int,
     datatype: ncclDataType_t | int,
     op: ncclRedOp_t | int,
     comm: ncclComm_t,
-    stream: cudaStream_t | int | _s.SupportsStream | None,
+    stream: cudaStream_t | int | SupportsStream | None,
     config: ncclCollConfig_t | None = None,
 ) -> bool:
     """ncclResult_t ncclAllReduceConfig(const void *sendbuff, void *recvbuff, size_t count,
@@ -1097,61 +700,16 @@ def ncclAllReduceConfig(
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
-    if _type(count) is not int or not 0 <= count < 0x20000000:
-        count = _s.UINT64.accept(count, "ncclAllReduceConfig(count)")
-    if _type(datatype) is not ncclDataType_t:
-        datatype = ncclDataType_t._accept(datatype, "ncclAllReduceConfig(datatype)", _s.UINT32)
-    if _type(op) is not ncclRedOp_t:
-        op = ncclRedOp_t._accept(op, "ncclAllReduceConfig(op)", _s.UINT32)
-    if _type(comm) is not ncclComm_t or not comm._resource.live:
-        comm = ncclComm_t._accept(comm, "ncclAllReduceConfig(comm)")
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "ncclAllReduceConfig(stream)")
-        )
-    c_config = _s.NULL
-    if config is not None:
-        if _type(config) is not ncclCollConfig_t or config._guard:
-            config = ncclCollConfig_t._accept(config, "ncclAllReduceConfig(config)")
-        c_config = config._pass("ncclAllReduceConfig(config)")
-    c_sendbuff_element = _nccl_rules.nccl_type(datatype)
-    c_sendbuff = _elements.typed_device(
-        _s.unless_empty(sendbuff),
-        "ncclAllReduceConfig(sendbuff)",
-        c_sendbuff_element,
-        layout=_layout_rules.row_major(),
-    )
-    c_recvbuff_element = _nccl_rules.nccl_type(datatype)
-    c_recvbuff = _elements.typed_device(
-        _s.unless_empty(recvbuff),
-        "ncclAllReduceConfig(recvbuff)",
-        c_recvbuff_element,
-        writable=True,
-        layout=_layout_rules.row_major(),
-    )
-    if (
-        _needed := _math_rules.vector(count) * _elements.item_size(c_sendbuff_element)
-    ) > c_sendbuff._nbytes:
-        c_sendbuff._require(_needed, "ncclAllReduceConfig(sendbuff)")
-    if (
-        _needed := _math_rules.vector(count) * _elements.item_size(c_recvbuff_element)
-    ) > c_recvbuff._nbytes:
-        c_recvbuff._require(_needed, "ncclAllReduceConfig(recvbuff)")
-    with _nccl_rules.nccl_queuing(
-        comm, stream, c_sendbuff._plain(), c_recvbuff._plain(), config, "ncclAllReduceConfig"
-    ):
-        _status = _lib.ncclAllReduceConfig(
-            c_sendbuff._address,
-            c_recvbuff._address,
-            count,
-            datatype,
-            op,
-            comm._address,
-            stream._address,
-            c_config,
-        )
+    count = _s.UINT64.accept(count, "ncclAllReduceConfig(count)")
+    datatype = _s.member(ncclDataType_t, datatype, "ncclAllReduceConfig(datatype)", _s.UINT32)
+    op = _s.member(ncclRedOp_t, op, "ncclAllReduceConfig(op)", _s.UINT32)
+    comm = _s.handle(ncclComm_t, comm, "ncclAllReduceConfig(comm)")
+    stream = _s.handle(cudaStream_t, stream, "ncclAllReduceConfig(stream)", nullable=True)
+    config = _s.struct(ncclCollConfig_t, config, "ncclAllReduceConfig(config)", nullable=True)
+    sendbuff = _s.typed_device(sendbuff, "ncclAllReduceConfig(sendbuff)", _nccl_rules.nccl_type(datatype), _math_rules.vector(count), layout=_math_rules.row_major(), empty=True)
+    recvbuff = _s.typed_device(recvbuff, "ncclAllReduceConfig(recvbuff)", _nccl_rules.nccl_type(datatype), _math_rules.vector(count), layout=_math_rules.row_major(), writable=True, empty=True)
+    with _nccl_rules.nccl_queuing(comm, stream, sendbuff, recvbuff, config, "ncclAllReduceConfig"):
+        _status = _lib.ncclAllReduceConfig(sendbuff.raw, recvbuff.raw, count, datatype, op, comm.raw, stream.raw, _s.bytes_of(config))
         if _status == 7:
             return False
         if _status:
@@ -1160,13 +718,13 @@ def ncclAllReduceConfig(
 
 
 def ncclBroadcastConfig(
-    sendbuff: _s.DeviceMemory | None,
-    recvbuff: _s.DeviceMemory | None,
+    sendbuff: DeviceMemory | None,
+    recvbuff: DeviceMemory | None,
     count: int,
     datatype: ncclDataType_t | int,
     root: int,
     comm: ncclComm_t,
-    stream: cudaStream_t | int | _s.SupportsStream | None,
+    stream: cudaStream_t | int | SupportsStream | None,
     config: ncclCollConfig_t | None = None,
 ) -> bool:
     """ncclResult_t ncclBroadcastConfig(const void *sendbuff, void *recvbuff, size_t count,
@@ -1187,64 +745,19 @@ def ncclBroadcastConfig(
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
-    if _type(count) is not int or not 0 <= count < 0x20000000:
-        count = _s.UINT64.accept(count, "ncclBroadcastConfig(count)")
-    if _type(datatype) is not ncclDataType_t:
-        datatype = ncclDataType_t._accept(datatype, "ncclBroadcastConfig(datatype)", _s.UINT32)
-    if _type(root) is not int or not 0 <= root < 0x20000000:
-        root = _s.INT32.accept(root, "ncclBroadcastConfig(root)")
-    if _type(comm) is not ncclComm_t or not comm._resource.live:
-        comm = ncclComm_t._accept(comm, "ncclBroadcastConfig(comm)")
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "ncclBroadcastConfig(stream)")
-        )
-    c_config = _s.NULL
-    if config is not None:
-        if _type(config) is not ncclCollConfig_t or config._guard:
-            config = ncclCollConfig_t._accept(config, "ncclBroadcastConfig(config)")
-        c_config = config._pass("ncclBroadcastConfig(config)")
-    c_sendbuff_element = _nccl_rules.nccl_moved_type(datatype)
-    c_sendbuff = _elements.typed_device(
-        sendbuff,
-        "ncclBroadcastConfig(sendbuff)",
-        c_sendbuff_element,
-        nullable=True,
-        layout=_layout_rules.row_major(),
+    count = _s.UINT64.accept(count, "ncclBroadcastConfig(count)")
+    datatype = _s.member(ncclDataType_t, datatype, "ncclBroadcastConfig(datatype)", _s.UINT32)
+    root = _s.INT32.accept(root, "ncclBroadcastConfig(root)")
+    comm = _s.handle(ncclComm_t, comm, "ncclBroadcastConfig(comm)")
+    stream = _s.handle(cudaStream_t, stream, "ncclBroadcastConfig(stream)", nullable=True)
+    config = _s.struct(ncclCollConfig_t, config, "ncclBroadcastConfig(config)", nullable=True)
+    sendbuff = _s.typed_device(
+        sendbuff, "ncclBroadcastConfig(sendbuff)", _nccl_rules.nccl_moved_type(datatype), _nccl_rules.nccl_at_root(comm, root, count), layout=_math_rules.row_major(), nullable=True
     )
-    c_recvbuff_element = _nccl_rules.nccl_moved_type(datatype)
-    c_recvbuff = _elements.typed_device(
-        _s.unless_empty(recvbuff),
-        "ncclBroadcastConfig(recvbuff)",
-        c_recvbuff_element,
-        writable=True,
-        layout=_layout_rules.row_major(),
-    )
-    if (
-        _needed := _nccl_rules.nccl_at_root(comm, root, count)
-        * _elements.item_size(c_sendbuff_element)
-    ) > c_sendbuff._nbytes:
-        c_sendbuff._require(_needed, "ncclBroadcastConfig(sendbuff)")
-    if (
-        _needed := _math_rules.vector(count) * _elements.item_size(c_recvbuff_element)
-    ) > c_recvbuff._nbytes:
-        c_recvbuff._require(_needed, "ncclBroadcastConfig(recvbuff)")
-    _nccl_rules.nccl_root_gives(comm, root, count, c_sendbuff._plain(), "ncclBroadcastConfig")
-    with _nccl_rules.nccl_queuing(
-        comm, stream, c_sendbuff._plain(), c_recvbuff._plain(), config, "ncclBroadcastConfig"
-    ):
-        _status = _lib.ncclBroadcastConfig(
-            c_sendbuff._address,
-            c_recvbuff._address,
-            count,
-            datatype,
-            root,
-            comm._address,
-            stream._address,
-            c_config,
-        )
+    recvbuff = _s.typed_device(recvbuff, "ncclBroadcastConfig(recvbuff)", _nccl_rules.nccl_moved_type(datatype), _math_rules.vector(count), layout=_math_rules.row_major(), writable=True, empty=True)
+    _nccl_rules.nccl_root_gives(comm, root, count, sendbuff, "ncclBroadcastConfig")
+    with _nccl_rules.nccl_queuing(comm, stream, sendbuff, recvbuff, config, "ncclBroadcastConfig"):
+        _status = _lib.ncclBroadcastConfig(sendbuff.raw, recvbuff.raw, count, datatype, root, comm.raw, stream.raw, _s.bytes_of(config))
         if _status == 7:
             return False
         if _status:
@@ -1253,14 +766,14 @@ def ncclBroadcastConfig(
 
 
 def ncclReduceConfig(
-    sendbuff: _s.DeviceMemory | None,
-    recvbuff: _s.DeviceMemory | None,
+    sendbuff: DeviceMemory | None,
+    recvbuff: DeviceMemory | None,
     count: int,
     datatype: ncclDataType_t | int,
     op: ncclRedOp_t | int,
     root: int,
     comm: ncclComm_t,
-    stream: cudaStream_t | int | _s.SupportsStream | None,
+    stream: cudaStream_t | int | SupportsStream | None,
     config: ncclCollConfig_t | None = None,
 ) -> bool:
     """ncclResult_t ncclReduceConfig(const void *sendbuff, void *recvbuff, size_t count,
@@ -1282,67 +795,20 @@ def ncclReduceConfig(
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
-    if _type(count) is not int or not 0 <= count < 0x20000000:
-        count = _s.UINT64.accept(count, "ncclReduceConfig(count)")
-    if _type(datatype) is not ncclDataType_t:
-        datatype = ncclDataType_t._accept(datatype, "ncclReduceConfig(datatype)", _s.UINT32)
-    if _type(op) is not ncclRedOp_t:
-        op = ncclRedOp_t._accept(op, "ncclReduceConfig(op)", _s.UINT32)
-    if _type(root) is not int or not 0 <= root < 0x20000000:
-        root = _s.INT32.accept(root, "ncclReduceConfig(root)")
-    if _type(comm) is not ncclComm_t or not comm._resource.live:
-        comm = ncclComm_t._accept(comm, "ncclReduceConfig(comm)")
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "ncclReduceConfig(stream)")
-        )
-    c_config = _s.NULL
-    if config is not None:
-        if _type(config) is not ncclCollConfig_t or config._guard:
-            config = ncclCollConfig_t._accept(config, "ncclReduceConfig(config)")
-        c_config = config._pass("ncclReduceConfig(config)")
-    c_sendbuff_element = _nccl_rules.nccl_type(datatype)
-    c_sendbuff = _elements.typed_device(
-        _s.unless_empty(sendbuff),
-        "ncclReduceConfig(sendbuff)",
-        c_sendbuff_element,
-        layout=_layout_rules.row_major(),
+    count = _s.UINT64.accept(count, "ncclReduceConfig(count)")
+    datatype = _s.member(ncclDataType_t, datatype, "ncclReduceConfig(datatype)", _s.UINT32)
+    op = _s.member(ncclRedOp_t, op, "ncclReduceConfig(op)", _s.UINT32)
+    root = _s.INT32.accept(root, "ncclReduceConfig(root)")
+    comm = _s.handle(ncclComm_t, comm, "ncclReduceConfig(comm)")
+    stream = _s.handle(cudaStream_t, stream, "ncclReduceConfig(stream)", nullable=True)
+    config = _s.struct(ncclCollConfig_t, config, "ncclReduceConfig(config)", nullable=True)
+    sendbuff = _s.typed_device(sendbuff, "ncclReduceConfig(sendbuff)", _nccl_rules.nccl_type(datatype), _math_rules.vector(count), layout=_math_rules.row_major(), empty=True)
+    recvbuff = _s.typed_device(
+        recvbuff, "ncclReduceConfig(recvbuff)", _nccl_rules.nccl_type(datatype), _nccl_rules.nccl_at_root(comm, root, count), layout=_math_rules.row_major(), writable=True, nullable=True
     )
-    c_recvbuff_element = _nccl_rules.nccl_type(datatype)
-    c_recvbuff = _elements.typed_device(
-        recvbuff,
-        "ncclReduceConfig(recvbuff)",
-        c_recvbuff_element,
-        writable=True,
-        nullable=True,
-        layout=_layout_rules.row_major(),
-    )
-    if (
-        _needed := _math_rules.vector(count) * _elements.item_size(c_sendbuff_element)
-    ) > c_sendbuff._nbytes:
-        c_sendbuff._require(_needed, "ncclReduceConfig(sendbuff)")
-    if (
-        _needed := _nccl_rules.nccl_at_root(comm, root, count)
-        * _elements.item_size(c_recvbuff_element)
-    ) > c_recvbuff._nbytes:
-        c_recvbuff._require(_needed, "ncclReduceConfig(recvbuff)")
-    _nccl_rules.nccl_root_gives(comm, root, count, c_recvbuff._plain(), "ncclReduceConfig")
-    with _nccl_rules.nccl_queuing(
-        comm, stream, c_sendbuff._plain(), c_recvbuff._plain(), config, "ncclReduceConfig"
-    ):
-        _status = _lib.ncclReduceConfig(
-            c_sendbuff._address,
-            c_recvbuff._address,
-            count,
-            datatype,
-            op,
-            root,
-            comm._address,
-            stream._address,
-            c_config,
-        )
+    _nccl_rules.nccl_root_gives(comm, root, count, recvbuff, "ncclReduceConfig")
+    with _nccl_rules.nccl_queuing(comm, stream, sendbuff, recvbuff, config, "ncclReduceConfig"):
+        _status = _lib.ncclReduceConfig(sendbuff.raw, recvbuff.raw, count, datatype, op, root, comm.raw, stream.raw, _s.bytes_of(config))
         if _status == 7:
             return False
         if _status:
@@ -1351,12 +817,12 @@ def ncclReduceConfig(
 
 
 def ncclAllGatherConfig(
-    sendbuff: _s.DeviceMemory | None,
-    recvbuff: _s.DeviceMemory | None,
+    sendbuff: DeviceMemory | None,
+    recvbuff: DeviceMemory | None,
     sendcount: int,
     datatype: ncclDataType_t | int,
     comm: ncclComm_t,
-    stream: cudaStream_t | int | _s.SupportsStream | None,
+    stream: cudaStream_t | int | SupportsStream | None,
     config: ncclCollConfig_t | None = None,
 ) -> bool:
     """ncclResult_t ncclAllGatherConfig(const void *sendbuff, void *recvbuff, size_t sendcount,
@@ -1376,58 +842,17 @@ def ncclAllGatherConfig(
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
-    if _type(sendcount) is not int or not 0 <= sendcount < 0x20000000:
-        sendcount = _s.UINT64.accept(sendcount, "ncclAllGatherConfig(sendcount)")
-    if _type(datatype) is not ncclDataType_t:
-        datatype = ncclDataType_t._accept(datatype, "ncclAllGatherConfig(datatype)", _s.UINT32)
-    if _type(comm) is not ncclComm_t or not comm._resource.live:
-        comm = ncclComm_t._accept(comm, "ncclAllGatherConfig(comm)")
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "ncclAllGatherConfig(stream)")
-        )
-    c_config = _s.NULL
-    if config is not None:
-        if _type(config) is not ncclCollConfig_t or config._guard:
-            config = ncclCollConfig_t._accept(config, "ncclAllGatherConfig(config)")
-        c_config = config._pass("ncclAllGatherConfig(config)")
-    c_sendbuff_element = _nccl_rules.nccl_moved_type(datatype)
-    c_sendbuff = _elements.typed_device(
-        _s.unless_empty(sendbuff),
-        "ncclAllGatherConfig(sendbuff)",
-        c_sendbuff_element,
-        layout=_layout_rules.row_major(),
+    sendcount = _s.UINT64.accept(sendcount, "ncclAllGatherConfig(sendcount)")
+    datatype = _s.member(ncclDataType_t, datatype, "ncclAllGatherConfig(datatype)", _s.UINT32)
+    comm = _s.handle(ncclComm_t, comm, "ncclAllGatherConfig(comm)")
+    stream = _s.handle(cudaStream_t, stream, "ncclAllGatherConfig(stream)", nullable=True)
+    config = _s.struct(ncclCollConfig_t, config, "ncclAllGatherConfig(config)", nullable=True)
+    sendbuff = _s.typed_device(sendbuff, "ncclAllGatherConfig(sendbuff)", _nccl_rules.nccl_moved_type(datatype), _math_rules.vector(sendcount), layout=_math_rules.row_major(), empty=True)
+    recvbuff = _s.typed_device(
+        recvbuff, "ncclAllGatherConfig(recvbuff)", _nccl_rules.nccl_moved_type(datatype), _nccl_rules.nccl_parts(comm, sendcount), layout=_math_rules.row_major(), writable=True, empty=True
     )
-    c_recvbuff_element = _nccl_rules.nccl_moved_type(datatype)
-    c_recvbuff = _elements.typed_device(
-        _s.unless_empty(recvbuff),
-        "ncclAllGatherConfig(recvbuff)",
-        c_recvbuff_element,
-        writable=True,
-        layout=_layout_rules.row_major(),
-    )
-    if (
-        _needed := _math_rules.vector(sendcount) * _elements.item_size(c_sendbuff_element)
-    ) > c_sendbuff._nbytes:
-        c_sendbuff._require(_needed, "ncclAllGatherConfig(sendbuff)")
-    if (
-        _needed := _nccl_rules.nccl_parts(comm, sendcount) * _elements.item_size(c_recvbuff_element)
-    ) > c_recvbuff._nbytes:
-        c_recvbuff._require(_needed, "ncclAllGatherConfig(recvbuff)")
-    with _nccl_rules.nccl_queuing(
-        comm, stream, c_sendbuff._plain(), c_recvbuff._plain(), config, "ncclAllGatherConfig"
-    ):
-        _status = _lib.ncclAllGatherConfig(
-            c_sendbuff._address,
-            c_recvbuff._address,
-            sendcount,
-            datatype,
-            comm._address,
-            stream._address,
-            c_config,
-        )
+    with _nccl_rules.nccl_queuing(comm, stream, sendbuff, recvbuff, config, "ncclAllGatherConfig"):
+        _status = _lib.ncclAllGatherConfig(sendbuff.raw, recvbuff.raw, sendcount, datatype, comm.raw, stream.raw, _s.bytes_of(config))
         if _status == 7:
             return False
         if _status:
@@ -1436,13 +861,13 @@ def ncclAllGatherConfig(
 
 
 def ncclReduceScatterConfig(
-    sendbuff: _s.DeviceMemory | None,
-    recvbuff: _s.DeviceMemory | None,
+    sendbuff: DeviceMemory | None,
+    recvbuff: DeviceMemory | None,
     recvcount: int,
     datatype: ncclDataType_t | int,
     op: ncclRedOp_t | int,
     comm: ncclComm_t,
-    stream: cudaStream_t | int | _s.SupportsStream | None,
+    stream: cudaStream_t | int | SupportsStream | None,
     config: ncclCollConfig_t | None = None,
 ) -> bool:
     """ncclResult_t ncclReduceScatterConfig(const void *sendbuff, void *recvbuff, size_t recvcount,
@@ -1463,61 +888,16 @@ def ncclReduceScatterConfig(
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
-    if _type(recvcount) is not int or not 0 <= recvcount < 0x20000000:
-        recvcount = _s.UINT64.accept(recvcount, "ncclReduceScatterConfig(recvcount)")
-    if _type(datatype) is not ncclDataType_t:
-        datatype = ncclDataType_t._accept(datatype, "ncclReduceScatterConfig(datatype)", _s.UINT32)
-    if _type(op) is not ncclRedOp_t:
-        op = ncclRedOp_t._accept(op, "ncclReduceScatterConfig(op)", _s.UINT32)
-    if _type(comm) is not ncclComm_t or not comm._resource.live:
-        comm = ncclComm_t._accept(comm, "ncclReduceScatterConfig(comm)")
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "ncclReduceScatterConfig(stream)")
-        )
-    c_config = _s.NULL
-    if config is not None:
-        if _type(config) is not ncclCollConfig_t or config._guard:
-            config = ncclCollConfig_t._accept(config, "ncclReduceScatterConfig(config)")
-        c_config = config._pass("ncclReduceScatterConfig(config)")
-    c_sendbuff_element = _nccl_rules.nccl_type(datatype)
-    c_sendbuff = _elements.typed_device(
-        _s.unless_empty(sendbuff),
-        "ncclReduceScatterConfig(sendbuff)",
-        c_sendbuff_element,
-        layout=_layout_rules.row_major(),
-    )
-    c_recvbuff_element = _nccl_rules.nccl_type(datatype)
-    c_recvbuff = _elements.typed_device(
-        _s.unless_empty(recvbuff),
-        "ncclReduceScatterConfig(recvbuff)",
-        c_recvbuff_element,
-        writable=True,
-        layout=_layout_rules.row_major(),
-    )
-    if (
-        _needed := _nccl_rules.nccl_parts(comm, recvcount) * _elements.item_size(c_sendbuff_element)
-    ) > c_sendbuff._nbytes:
-        c_sendbuff._require(_needed, "ncclReduceScatterConfig(sendbuff)")
-    if (
-        _needed := _math_rules.vector(recvcount) * _elements.item_size(c_recvbuff_element)
-    ) > c_recvbuff._nbytes:
-        c_recvbuff._require(_needed, "ncclReduceScatterConfig(recvbuff)")
-    with _nccl_rules.nccl_queuing(
-        comm, stream, c_sendbuff._plain(), c_recvbuff._plain(), config, "ncclReduceScatterConfig"
-    ):
-        _status = _lib.ncclReduceScatterConfig(
-            c_sendbuff._address,
-            c_recvbuff._address,
-            recvcount,
-            datatype,
-            op,
-            comm._address,
-            stream._address,
-            c_config,
-        )
+    recvcount = _s.UINT64.accept(recvcount, "ncclReduceScatterConfig(recvcount)")
+    datatype = _s.member(ncclDataType_t, datatype, "ncclReduceScatterConfig(datatype)", _s.UINT32)
+    op = _s.member(ncclRedOp_t, op, "ncclReduceScatterConfig(op)", _s.UINT32)
+    comm = _s.handle(ncclComm_t, comm, "ncclReduceScatterConfig(comm)")
+    stream = _s.handle(cudaStream_t, stream, "ncclReduceScatterConfig(stream)", nullable=True)
+    config = _s.struct(ncclCollConfig_t, config, "ncclReduceScatterConfig(config)", nullable=True)
+    sendbuff = _s.typed_device(sendbuff, "ncclReduceScatterConfig(sendbuff)", _nccl_rules.nccl_type(datatype), _nccl_rules.nccl_parts(comm, recvcount), layout=_math_rules.row_major(), empty=True)
+    recvbuff = _s.typed_device(recvbuff, "ncclReduceScatterConfig(recvbuff)", _nccl_rules.nccl_type(datatype), _math_rules.vector(recvcount), layout=_math_rules.row_major(), writable=True, empty=True)
+    with _nccl_rules.nccl_queuing(comm, stream, sendbuff, recvbuff, config, "ncclReduceScatterConfig"):
+        _status = _lib.ncclReduceScatterConfig(sendbuff.raw, recvbuff.raw, recvcount, datatype, op, comm.raw, stream.raw, _s.bytes_of(config))
         if _status == 7:
             return False
         if _status:
@@ -1526,12 +906,12 @@ def ncclReduceScatterConfig(
 
 
 def ncclAlltoAllConfig(
-    sendbuff: _s.DeviceMemory | None,
-    recvbuff: _s.DeviceMemory | None,
+    sendbuff: DeviceMemory | None,
+    recvbuff: DeviceMemory | None,
     count: int,
     datatype: ncclDataType_t | int,
     comm: ncclComm_t,
-    stream: cudaStream_t | int | _s.SupportsStream | None,
+    stream: cudaStream_t | int | SupportsStream | None,
     config: ncclCollConfig_t | None = None,
 ) -> bool:
     """ncclResult_t ncclAlltoAllConfig(const void *sendbuff, void *recvbuff, size_t count,
@@ -1551,58 +931,17 @@ def ncclAlltoAllConfig(
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
-    if _type(count) is not int or not 0 <= count < 0x20000000:
-        count = _s.UINT64.accept(count, "ncclAlltoAllConfig(count)")
-    if _type(datatype) is not ncclDataType_t:
-        datatype = ncclDataType_t._accept(datatype, "ncclAlltoAllConfig(datatype)", _s.UINT32)
-    if _type(comm) is not ncclComm_t or not comm._resource.live:
-        comm = ncclComm_t._accept(comm, "ncclAlltoAllConfig(comm)")
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "ncclAlltoAllConfig(stream)")
-        )
-    c_config = _s.NULL
-    if config is not None:
-        if _type(config) is not ncclCollConfig_t or config._guard:
-            config = ncclCollConfig_t._accept(config, "ncclAlltoAllConfig(config)")
-        c_config = config._pass("ncclAlltoAllConfig(config)")
-    c_sendbuff_element = _nccl_rules.nccl_moved_type(datatype)
-    c_sendbuff = _elements.typed_device(
-        _s.unless_empty(sendbuff),
-        "ncclAlltoAllConfig(sendbuff)",
-        c_sendbuff_element,
-        layout=_layout_rules.row_major(),
+    count = _s.UINT64.accept(count, "ncclAlltoAllConfig(count)")
+    datatype = _s.member(ncclDataType_t, datatype, "ncclAlltoAllConfig(datatype)", _s.UINT32)
+    comm = _s.handle(ncclComm_t, comm, "ncclAlltoAllConfig(comm)")
+    stream = _s.handle(cudaStream_t, stream, "ncclAlltoAllConfig(stream)", nullable=True)
+    config = _s.struct(ncclCollConfig_t, config, "ncclAlltoAllConfig(config)", nullable=True)
+    sendbuff = _s.typed_device(sendbuff, "ncclAlltoAllConfig(sendbuff)", _nccl_rules.nccl_moved_type(datatype), _nccl_rules.nccl_parts(comm, count), layout=_math_rules.row_major(), empty=True)
+    recvbuff = _s.typed_device(
+        recvbuff, "ncclAlltoAllConfig(recvbuff)", _nccl_rules.nccl_moved_type(datatype), _nccl_rules.nccl_parts(comm, count), layout=_math_rules.row_major(), writable=True, empty=True
     )
-    c_recvbuff_element = _nccl_rules.nccl_moved_type(datatype)
-    c_recvbuff = _elements.typed_device(
-        _s.unless_empty(recvbuff),
-        "ncclAlltoAllConfig(recvbuff)",
-        c_recvbuff_element,
-        writable=True,
-        layout=_layout_rules.row_major(),
-    )
-    if (
-        _needed := _nccl_rules.nccl_parts(comm, count) * _elements.item_size(c_sendbuff_element)
-    ) > c_sendbuff._nbytes:
-        c_sendbuff._require(_needed, "ncclAlltoAllConfig(sendbuff)")
-    if (
-        _needed := _nccl_rules.nccl_parts(comm, count) * _elements.item_size(c_recvbuff_element)
-    ) > c_recvbuff._nbytes:
-        c_recvbuff._require(_needed, "ncclAlltoAllConfig(recvbuff)")
-    with _nccl_rules.nccl_queuing(
-        comm, stream, c_sendbuff._plain(), c_recvbuff._plain(), config, "ncclAlltoAllConfig"
-    ):
-        _status = _lib.ncclAlltoAllConfig(
-            c_sendbuff._address,
-            c_recvbuff._address,
-            count,
-            datatype,
-            comm._address,
-            stream._address,
-            c_config,
-        )
+    with _nccl_rules.nccl_queuing(comm, stream, sendbuff, recvbuff, config, "ncclAlltoAllConfig"):
+        _status = _lib.ncclAlltoAllConfig(sendbuff.raw, recvbuff.raw, count, datatype, comm.raw, stream.raw, _s.bytes_of(config))
         if _status == 7:
             return False
         if _status:
@@ -1611,13 +950,13 @@ def ncclAlltoAllConfig(
 
 
 def ncclGatherConfig(
-    sendbuff: _s.DeviceMemory | None,
-    recvbuff: _s.DeviceMemory | None,
+    sendbuff: DeviceMemory | None,
+    recvbuff: DeviceMemory | None,
     count: int,
     datatype: ncclDataType_t | int,
     root: int,
     comm: ncclComm_t,
-    stream: cudaStream_t | int | _s.SupportsStream | None,
+    stream: cudaStream_t | int | SupportsStream | None,
     config: ncclCollConfig_t | None = None,
 ) -> bool:
     """ncclResult_t ncclGatherConfig(const void *sendbuff, void *recvbuff, size_t count,
@@ -1638,64 +977,19 @@ def ncclGatherConfig(
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
-    if _type(count) is not int or not 0 <= count < 0x20000000:
-        count = _s.UINT64.accept(count, "ncclGatherConfig(count)")
-    if _type(datatype) is not ncclDataType_t:
-        datatype = ncclDataType_t._accept(datatype, "ncclGatherConfig(datatype)", _s.UINT32)
-    if _type(root) is not int or not 0 <= root < 0x20000000:
-        root = _s.INT32.accept(root, "ncclGatherConfig(root)")
-    if _type(comm) is not ncclComm_t or not comm._resource.live:
-        comm = ncclComm_t._accept(comm, "ncclGatherConfig(comm)")
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "ncclGatherConfig(stream)")
-        )
-    c_config = _s.NULL
-    if config is not None:
-        if _type(config) is not ncclCollConfig_t or config._guard:
-            config = ncclCollConfig_t._accept(config, "ncclGatherConfig(config)")
-        c_config = config._pass("ncclGatherConfig(config)")
-    c_sendbuff_element = _nccl_rules.nccl_moved_type(datatype)
-    c_sendbuff = _elements.typed_device(
-        _s.unless_empty(sendbuff),
-        "ncclGatherConfig(sendbuff)",
-        c_sendbuff_element,
-        layout=_layout_rules.row_major(),
+    count = _s.UINT64.accept(count, "ncclGatherConfig(count)")
+    datatype = _s.member(ncclDataType_t, datatype, "ncclGatherConfig(datatype)", _s.UINT32)
+    root = _s.INT32.accept(root, "ncclGatherConfig(root)")
+    comm = _s.handle(ncclComm_t, comm, "ncclGatherConfig(comm)")
+    stream = _s.handle(cudaStream_t, stream, "ncclGatherConfig(stream)", nullable=True)
+    config = _s.struct(ncclCollConfig_t, config, "ncclGatherConfig(config)", nullable=True)
+    sendbuff = _s.typed_device(sendbuff, "ncclGatherConfig(sendbuff)", _nccl_rules.nccl_moved_type(datatype), _math_rules.vector(count), layout=_math_rules.row_major(), empty=True)
+    recvbuff = _s.typed_device(
+        recvbuff, "ncclGatherConfig(recvbuff)", _nccl_rules.nccl_moved_type(datatype), _nccl_rules.nccl_parts_at_root(comm, root, count), layout=_math_rules.row_major(), writable=True, nullable=True
     )
-    c_recvbuff_element = _nccl_rules.nccl_moved_type(datatype)
-    c_recvbuff = _elements.typed_device(
-        recvbuff,
-        "ncclGatherConfig(recvbuff)",
-        c_recvbuff_element,
-        writable=True,
-        nullable=True,
-        layout=_layout_rules.row_major(),
-    )
-    if (
-        _needed := _math_rules.vector(count) * _elements.item_size(c_sendbuff_element)
-    ) > c_sendbuff._nbytes:
-        c_sendbuff._require(_needed, "ncclGatherConfig(sendbuff)")
-    if (
-        _needed := _nccl_rules.nccl_parts_at_root(comm, root, count)
-        * _elements.item_size(c_recvbuff_element)
-    ) > c_recvbuff._nbytes:
-        c_recvbuff._require(_needed, "ncclGatherConfig(recvbuff)")
-    _nccl_rules.nccl_root_gives(comm, root, count, c_recvbuff._plain(), "ncclGatherConfig")
-    with _nccl_rules.nccl_queuing(
-        comm, stream, c_sendbuff._plain(), c_recvbuff._plain(), config, "ncclGatherConfig"
-    ):
-        _status = _lib.ncclGatherConfig(
-            c_sendbuff._address,
-            c_recvbuff._address,
-            count,
-            datatype,
-            root,
-            comm._address,
-            stream._address,
-            c_config,
-        )
+    _nccl_rules.nccl_root_gives(comm, root, count, recvbuff, "ncclGatherConfig")
+    with _nccl_rules.nccl_queuing(comm, stream, sendbuff, recvbuff, config, "ncclGatherConfig"):
+        _status = _lib.ncclGatherConfig(sendbuff.raw, recvbuff.raw, count, datatype, root, comm.raw, stream.raw, _s.bytes_of(config))
         if _status == 7:
             return False
         if _status:
@@ -1704,13 +998,13 @@ def ncclGatherConfig(
 
 
 def ncclScatterConfig(
-    sendbuff: _s.DeviceMemory | None,
-    recvbuff: _s.DeviceMemory | None,
+    sendbuff: DeviceMemory | None,
+    recvbuff: DeviceMemory | None,
     count: int,
     datatype: ncclDataType_t | int,
     root: int,
     comm: ncclComm_t,
-    stream: cudaStream_t | int | _s.SupportsStream | None,
+    stream: cudaStream_t | int | SupportsStream | None,
     config: ncclCollConfig_t | None = None,
 ) -> bool:
     """ncclResult_t ncclScatterConfig(const void *sendbuff, void *recvbuff, size_t count,
@@ -1731,64 +1025,19 @@ def ncclScatterConfig(
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
-    if _type(count) is not int or not 0 <= count < 0x20000000:
-        count = _s.UINT64.accept(count, "ncclScatterConfig(count)")
-    if _type(datatype) is not ncclDataType_t:
-        datatype = ncclDataType_t._accept(datatype, "ncclScatterConfig(datatype)", _s.UINT32)
-    if _type(root) is not int or not 0 <= root < 0x20000000:
-        root = _s.INT32.accept(root, "ncclScatterConfig(root)")
-    if _type(comm) is not ncclComm_t or not comm._resource.live:
-        comm = ncclComm_t._accept(comm, "ncclScatterConfig(comm)")
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "ncclScatterConfig(stream)")
-        )
-    c_config = _s.NULL
-    if config is not None:
-        if _type(config) is not ncclCollConfig_t or config._guard:
-            config = ncclCollConfig_t._accept(config, "ncclScatterConfig(config)")
-        c_config = config._pass("ncclScatterConfig(config)")
-    c_sendbuff_element = _nccl_rules.nccl_moved_type(datatype)
-    c_sendbuff = _elements.typed_device(
-        sendbuff,
-        "ncclScatterConfig(sendbuff)",
-        c_sendbuff_element,
-        nullable=True,
-        layout=_layout_rules.row_major(),
+    count = _s.UINT64.accept(count, "ncclScatterConfig(count)")
+    datatype = _s.member(ncclDataType_t, datatype, "ncclScatterConfig(datatype)", _s.UINT32)
+    root = _s.INT32.accept(root, "ncclScatterConfig(root)")
+    comm = _s.handle(ncclComm_t, comm, "ncclScatterConfig(comm)")
+    stream = _s.handle(cudaStream_t, stream, "ncclScatterConfig(stream)", nullable=True)
+    config = _s.struct(ncclCollConfig_t, config, "ncclScatterConfig(config)", nullable=True)
+    sendbuff = _s.typed_device(
+        sendbuff, "ncclScatterConfig(sendbuff)", _nccl_rules.nccl_moved_type(datatype), _nccl_rules.nccl_parts_at_root(comm, root, count), layout=_math_rules.row_major(), nullable=True
     )
-    c_recvbuff_element = _nccl_rules.nccl_moved_type(datatype)
-    c_recvbuff = _elements.typed_device(
-        _s.unless_empty(recvbuff),
-        "ncclScatterConfig(recvbuff)",
-        c_recvbuff_element,
-        writable=True,
-        layout=_layout_rules.row_major(),
-    )
-    if (
-        _needed := _nccl_rules.nccl_parts_at_root(comm, root, count)
-        * _elements.item_size(c_sendbuff_element)
-    ) > c_sendbuff._nbytes:
-        c_sendbuff._require(_needed, "ncclScatterConfig(sendbuff)")
-    if (
-        _needed := _math_rules.vector(count) * _elements.item_size(c_recvbuff_element)
-    ) > c_recvbuff._nbytes:
-        c_recvbuff._require(_needed, "ncclScatterConfig(recvbuff)")
-    _nccl_rules.nccl_root_gives(comm, root, count, c_sendbuff._plain(), "ncclScatterConfig")
-    with _nccl_rules.nccl_queuing(
-        comm, stream, c_sendbuff._plain(), c_recvbuff._plain(), config, "ncclScatterConfig"
-    ):
-        _status = _lib.ncclScatterConfig(
-            c_sendbuff._address,
-            c_recvbuff._address,
-            count,
-            datatype,
-            root,
-            comm._address,
-            stream._address,
-            c_config,
-        )
+    recvbuff = _s.typed_device(recvbuff, "ncclScatterConfig(recvbuff)", _nccl_rules.nccl_moved_type(datatype), _math_rules.vector(count), layout=_math_rules.row_major(), writable=True, empty=True)
+    _nccl_rules.nccl_root_gives(comm, root, count, sendbuff, "ncclScatterConfig")
+    with _nccl_rules.nccl_queuing(comm, stream, sendbuff, recvbuff, config, "ncclScatterConfig"):
+        _status = _lib.ncclScatterConfig(sendbuff.raw, recvbuff.raw, count, datatype, root, comm.raw, stream.raw, _s.bytes_of(config))
         if _status == 7:
             return False
         if _status:
@@ -1796,14 +1045,7 @@ def ncclScatterConfig(
         return True
 
 
-def ncclSend(
-    sendbuff: _s.DeviceMemory | None,
-    count: int,
-    datatype: ncclDataType_t | int,
-    peer: int,
-    comm: ncclComm_t,
-    stream: cudaStream_t | int | _s.SupportsStream | None = None,
-) -> bool:
+def ncclSend(sendbuff: DeviceMemory | None, count: int, datatype: ncclDataType_t | int, peer: int, comm: ncclComm_t, stream: cudaStream_t | int | SupportsStream | None = None) -> bool:
     """ncclResult_t ncclSend(const void *sendbuff, size_t count, ncclDataType_t datatype, int peer,
         ncclComm_t comm, cudaStream_t stream)
 
@@ -1818,35 +1060,14 @@ def ncclSend(
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
-    if _type(count) is not int or not 0 <= count < 0x20000000:
-        count = _s.UINT64.accept(count, "ncclSend(count)")
-    if _type(datatype) is not ncclDataType_t:
-        datatype = ncclDataType_t._accept(datatype, "ncclSend(datatype)", _s.UINT32)
-    if _type(peer) is not int or not 0 <= peer < 0x20000000:
-        peer = _s.INT32.accept(peer, "ncclSend(peer)")
-    if _type(comm) is not ncclComm_t or not comm._resource.live:
-        comm = ncclComm_t._accept(comm, "ncclSend(comm)")
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "ncclSend(stream)")
-        )
-    c_sendbuff_element = _nccl_rules.nccl_moved_type(datatype)
-    c_sendbuff = _elements.typed_device(
-        _s.unless_empty(sendbuff),
-        "ncclSend(sendbuff)",
-        c_sendbuff_element,
-        layout=_layout_rules.row_major(),
-    )
-    if (
-        _needed := _math_rules.vector(count) * _elements.item_size(c_sendbuff_element)
-    ) > c_sendbuff._nbytes:
-        c_sendbuff._require(_needed, "ncclSend(sendbuff)")
-    with _nccl_rules.nccl_queuing(comm, stream, c_sendbuff._plain(), "ncclSend"):
-        _status = _lib.ncclSend(
-            c_sendbuff._address, count, datatype, peer, comm._address, stream._address
-        )
+    count = _s.UINT64.accept(count, "ncclSend(count)")
+    datatype = _s.member(ncclDataType_t, datatype, "ncclSend(datatype)", _s.UINT32)
+    peer = _s.INT32.accept(peer, "ncclSend(peer)")
+    comm = _s.handle(ncclComm_t, comm, "ncclSend(comm)")
+    stream = _s.handle(cudaStream_t, stream, "ncclSend(stream)", nullable=True)
+    sendbuff = _s.typed_device(sendbuff, "ncclSend(sendbuff)", _nccl_rules.nccl_moved_type(datatype), _math_rules.vector(count), layout=_math_rules.row_major(), empty=True)
+    with _nccl_rules.nccl_queuing(comm, stream, sendbuff, "ncclSend"):
+        _status = _lib.ncclSend(sendbuff.raw, count, datatype, peer, comm.raw, stream.raw)
         if _status == 7:
             return False
         if _status:
@@ -1854,14 +1075,7 @@ def ncclSend(
         return True
 
 
-def ncclRecv(
-    recvbuff: _s.DeviceMemory | None,
-    count: int,
-    datatype: ncclDataType_t | int,
-    peer: int,
-    comm: ncclComm_t,
-    stream: cudaStream_t | int | _s.SupportsStream | None = None,
-) -> bool:
+def ncclRecv(recvbuff: DeviceMemory | None, count: int, datatype: ncclDataType_t | int, peer: int, comm: ncclComm_t, stream: cudaStream_t | int | SupportsStream | None = None) -> bool:
     """ncclResult_t ncclRecv(void *recvbuff, size_t count, ncclDataType_t datatype, int peer,
         ncclComm_t comm, cudaStream_t stream)
 
@@ -1876,36 +1090,14 @@ def ncclRecv(
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
-    if _type(count) is not int or not 0 <= count < 0x20000000:
-        count = _s.UINT64.accept(count, "ncclRecv(count)")
-    if _type(datatype) is not ncclDataType_t:
-        datatype = ncclDataType_t._accept(datatype, "ncclRecv(datatype)", _s.UINT32)
-    if _type(peer) is not int or not 0 <= peer < 0x20000000:
-        peer = _s.INT32.accept(peer, "ncclRecv(peer)")
-    if _type(comm) is not ncclComm_t or not comm._resource.live:
-        comm = ncclComm_t._accept(comm, "ncclRecv(comm)")
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "ncclRecv(stream)")
-        )
-    c_recvbuff_element = _nccl_rules.nccl_moved_type(datatype)
-    c_recvbuff = _elements.typed_device(
-        _s.unless_empty(recvbuff),
-        "ncclRecv(recvbuff)",
-        c_recvbuff_element,
-        writable=True,
-        layout=_layout_rules.row_major(),
-    )
-    if (
-        _needed := _math_rules.vector(count) * _elements.item_size(c_recvbuff_element)
-    ) > c_recvbuff._nbytes:
-        c_recvbuff._require(_needed, "ncclRecv(recvbuff)")
-    with _nccl_rules.nccl_queuing(comm, stream, c_recvbuff._plain(), "ncclRecv"):
-        _status = _lib.ncclRecv(
-            c_recvbuff._address, count, datatype, peer, comm._address, stream._address
-        )
+    count = _s.UINT64.accept(count, "ncclRecv(count)")
+    datatype = _s.member(ncclDataType_t, datatype, "ncclRecv(datatype)", _s.UINT32)
+    peer = _s.INT32.accept(peer, "ncclRecv(peer)")
+    comm = _s.handle(ncclComm_t, comm, "ncclRecv(comm)")
+    stream = _s.handle(cudaStream_t, stream, "ncclRecv(stream)", nullable=True)
+    recvbuff = _s.typed_device(recvbuff, "ncclRecv(recvbuff)", _nccl_rules.nccl_moved_type(datatype), _math_rules.vector(count), layout=_math_rules.row_major(), writable=True, empty=True)
+    with _nccl_rules.nccl_queuing(comm, stream, recvbuff, "ncclRecv"):
+        _status = _lib.ncclRecv(recvbuff.raw, count, datatype, peer, comm.raw, stream.raw)
         if _status == 7:
             return False
         if _status:
@@ -1914,7 +1106,7 @@ def ncclRecv(
 
 
 def ncclPutSignal(
-    localbuff: _s.DeviceMemory | None,
+    localbuff: DeviceMemory | None,
     count: int,
     datatype: ncclDataType_t | int,
     peer: int,
@@ -1924,7 +1116,7 @@ def ncclPutSignal(
     ctx: int,
     flags: int,
     comm: ncclComm_t,
-    stream: cudaStream_t | int | _s.SupportsStream | None = None,
+    stream: cudaStream_t | int | SupportsStream | None = None,
 ) -> bool:
     """ncclResult_t ncclPutSignal(const void *localbuff, size_t count, ncclDataType_t datatype, int
         peer, ncclWindow_t peerWin, size_t peerWinOffset, int sigIdx, int ctx, unsigned int flags,
@@ -1946,55 +1138,19 @@ def ncclPutSignal(
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
-    if _type(count) is not int or not 0 <= count < 0x20000000:
-        count = _s.UINT64.accept(count, "ncclPutSignal(count)")
-    if _type(datatype) is not ncclDataType_t:
-        datatype = ncclDataType_t._accept(datatype, "ncclPutSignal(datatype)", _s.UINT32)
-    if _type(peer) is not int or not 0 <= peer < 0x20000000:
-        peer = _s.INT32.accept(peer, "ncclPutSignal(peer)")
-    if _type(peerWin) is not ncclWindow_t or not peerWin._resource.live:
-        peerWin = ncclWindow_t._accept(peerWin, "ncclPutSignal(peerWin)")
-    if _type(peerWinOffset) is not int or not 0 <= peerWinOffset < 0x20000000:
-        peerWinOffset = _s.UINT64.accept(peerWinOffset, "ncclPutSignal(peerWinOffset)")
-    if _type(sigIdx) is not int or not 0 <= sigIdx < 0x20000000:
-        sigIdx = _s.INT32.accept(sigIdx, "ncclPutSignal(sigIdx)")
-    if _type(ctx) is not int or not 0 <= ctx < 0x20000000:
-        ctx = _s.INT32.accept(ctx, "ncclPutSignal(ctx)")
-    if _type(flags) is not int or not 0 <= flags < 0x20000000:
-        flags = _s.UINT32.accept(flags, "ncclPutSignal(flags)")
-    if _type(comm) is not ncclComm_t or not comm._resource.live:
-        comm = ncclComm_t._accept(comm, "ncclPutSignal(comm)")
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "ncclPutSignal(stream)")
-        )
-    c_localbuff_element = _nccl_rules.nccl_moved_type(datatype)
-    c_localbuff = _elements.typed_device(
-        _s.unless_empty(localbuff),
-        "ncclPutSignal(localbuff)",
-        c_localbuff_element,
-        layout=_layout_rules.row_major(),
-    )
-    if (
-        _needed := _math_rules.vector(count) * _elements.item_size(c_localbuff_element)
-    ) > c_localbuff._nbytes:
-        c_localbuff._require(_needed, "ncclPutSignal(localbuff)")
-    with _nccl_rules.nccl_queuing(comm, stream, c_localbuff._plain(), peerWin, "ncclPutSignal"):
-        _status = _lib.ncclPutSignal(
-            c_localbuff._address,
-            count,
-            datatype,
-            peer,
-            peerWin._address,
-            peerWinOffset,
-            sigIdx,
-            ctx,
-            flags,
-            comm._address,
-            stream._address,
-        )
+    count = _s.UINT64.accept(count, "ncclPutSignal(count)")
+    datatype = _s.member(ncclDataType_t, datatype, "ncclPutSignal(datatype)", _s.UINT32)
+    peer = _s.INT32.accept(peer, "ncclPutSignal(peer)")
+    peerWin = _s.handle(ncclWindow_t, peerWin, "ncclPutSignal(peerWin)")
+    peerWinOffset = _s.UINT64.accept(peerWinOffset, "ncclPutSignal(peerWinOffset)")
+    sigIdx = _s.INT32.accept(sigIdx, "ncclPutSignal(sigIdx)")
+    ctx = _s.INT32.accept(ctx, "ncclPutSignal(ctx)")
+    flags = _s.UINT32.accept(flags, "ncclPutSignal(flags)")
+    comm = _s.handle(ncclComm_t, comm, "ncclPutSignal(comm)")
+    stream = _s.handle(cudaStream_t, stream, "ncclPutSignal(stream)", nullable=True)
+    localbuff = _s.typed_device(localbuff, "ncclPutSignal(localbuff)", _nccl_rules.nccl_moved_type(datatype), _math_rules.vector(count), layout=_math_rules.row_major(), empty=True)
+    with _nccl_rules.nccl_queuing(comm, stream, localbuff, peerWin, "ncclPutSignal"):
+        _status = _lib.ncclPutSignal(localbuff.raw, count, datatype, peer, peerWin.raw, peerWinOffset, sigIdx, ctx, flags, comm.raw, stream.raw)
         if _status == 7:
             return False
         if _status:
@@ -2002,14 +1158,7 @@ def ncclPutSignal(
         return True
 
 
-def ncclSignal(
-    peer: int,
-    sigIdx: int,
-    ctx: int,
-    flags: int,
-    comm: ncclComm_t,
-    stream: cudaStream_t | int | _s.SupportsStream | None = None,
-) -> bool:
+def ncclSignal(peer: int, sigIdx: int, ctx: int, flags: int, comm: ncclComm_t, stream: cudaStream_t | int | SupportsStream | None = None) -> bool:
     """ncclResult_t ncclSignal(int peer, int sigIdx, int ctx, unsigned int flags, ncclComm_t comm,
         cudaStream_t stream)
 
@@ -2023,24 +1172,14 @@ def ncclSignal(
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
-    if _type(peer) is not int or not 0 <= peer < 0x20000000:
-        peer = _s.INT32.accept(peer, "ncclSignal(peer)")
-    if _type(sigIdx) is not int or not 0 <= sigIdx < 0x20000000:
-        sigIdx = _s.INT32.accept(sigIdx, "ncclSignal(sigIdx)")
-    if _type(ctx) is not int or not 0 <= ctx < 0x20000000:
-        ctx = _s.INT32.accept(ctx, "ncclSignal(ctx)")
-    if _type(flags) is not int or not 0 <= flags < 0x20000000:
-        flags = _s.UINT32.accept(flags, "ncclSignal(flags)")
-    if _type(comm) is not ncclComm_t or not comm._resource.live:
-        comm = ncclComm_t._accept(comm, "ncclSignal(comm)")
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "ncclSignal(stream)")
-        )
+    peer = _s.INT32.accept(peer, "ncclSignal(peer)")
+    sigIdx = _s.INT32.accept(sigIdx, "ncclSignal(sigIdx)")
+    ctx = _s.INT32.accept(ctx, "ncclSignal(ctx)")
+    flags = _s.UINT32.accept(flags, "ncclSignal(flags)")
+    comm = _s.handle(ncclComm_t, comm, "ncclSignal(comm)")
+    stream = _s.handle(cudaStream_t, stream, "ncclSignal(stream)", nullable=True)
     with _nccl_rules.nccl_queuing(comm, stream, "ncclSignal"):
-        _status = _lib.ncclSignal(peer, sigIdx, ctx, flags, comm._address, stream._address)
+        _status = _lib.ncclSignal(peer, sigIdx, ctx, flags, comm.raw, stream.raw)
         if _status == 7:
             return False
         if _status:
@@ -2048,11 +1187,10 @@ def ncclSignal(
         return True
 
 
-def ncclWaitSignal(
-    signalDescs: Sequence[ncclWaitSignalDesc_t | tuple[Any, ...]],
-    comm: ncclComm_t,
-    stream: cudaStream_t | int | _s.SupportsStream | None = None,
-) -> bool:
+_ncclWaitSignal_signalDescs = _s.kind_of(ncclWaitSignalDesc_t)
+
+
+def ncclWaitSignal(signalDescs: Sequence[ncclWaitSignalDesc_t | tuple[Any, ...]], comm: ncclComm_t, stream: cudaStream_t | int | SupportsStream | None = None) -> bool:
     """ncclResult_t ncclWaitSignal(int nDesc, ncclWaitSignalDesc_t *signalDescs, ncclComm_t comm,
         cudaStream_t stream)
 
@@ -2064,18 +1202,12 @@ def ncclWaitSignal(
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
-    c_signalDescs = _s.array(ncclWaitSignalDesc_t._kind, signalDescs, "ncclWaitSignal(signalDescs)")
-    if _type(comm) is not ncclComm_t or not comm._resource.live:
-        comm = ncclComm_t._accept(comm, "ncclWaitSignal(comm)")
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "ncclWaitSignal(stream)")
-        )
+    c_signalDescs = _s.array(_ncclWaitSignal_signalDescs, signalDescs, "ncclWaitSignal(signalDescs)")
+    comm = _s.handle(ncclComm_t, comm, "ncclWaitSignal(comm)")
+    stream = _s.handle(cudaStream_t, stream, "ncclWaitSignal(stream)", nullable=True)
     nDesc = c_signalDescs.count
     with _nccl_rules.nccl_queuing(comm, stream, "ncclWaitSignal"):
-        _status = _lib.ncclWaitSignal(nDesc, c_signalDescs.cdata, comm._address, stream._address)
+        _status = _lib.ncclWaitSignal(nDesc, c_signalDescs.cdata, comm.raw, stream.raw)
         if _status == 7:
             return False
         if _status:
@@ -2117,16 +1249,14 @@ def ncclGroupSimulateEnd(simInfo: ncclSimInfo_t | tuple[Any, ...]) -> bool:
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
-    if _type(simInfo) is not ncclSimInfo_t or simInfo._guard:
-        simInfo = ncclSimInfo_t._accept_output(simInfo, "ncclGroupSimulateEnd(simInfo)")
-    c_simInfo = simInfo._pass("ncclGroupSimulateEnd(simInfo)")
+    simInfo = _s.struct(ncclSimInfo_t, simInfo, "ncclGroupSimulateEnd(simInfo)", updated=True)
     with _nccl_rules.nccl_ending_group("ncclGroupSimulateEnd"):
-        _status = _lib.ncclGroupSimulateEnd(c_simInfo)
+        _status = _lib.ncclGroupSimulateEnd(_s.bytes_of(simInfo))
         if _status == 7:
             return False
         if _status:
             raise _library.error(_status, "ncclGroupSimulateEnd")
-        simInfo._adopt(None, written=False)
+        _s.adopt(simInfo, None, written=False)
         return True
 
 

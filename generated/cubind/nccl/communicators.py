@@ -3,13 +3,11 @@
 
 from __future__ import annotations
 
-from builtins import len as _len
-from builtins import type as _type
 from collections.abc import Sequence
 
 from cubind import _support as _s
-from cubind._support import elements as _elements
-from cubind._support import nccl_rules as _nccl_rules
+from cubind._support import CUdeviceptr, DeviceMemory, TextLike
+from cubind._support.rules import nccl as _nccl_rules
 from cubind.nccl._library import _lib, _library
 from cubind.nccl.errors import ncclResult_t
 from cubind.nccl.handles import ncclComm_t, ncclWindow_t
@@ -65,6 +63,8 @@ class ncclUniqueId(_s.Opaque, size=128, alignment=1):
 
 
 class ncclRevoke_flags(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
     NCCL_REVOKE_DEFAULT = 0x0
 
 
@@ -72,6 +72,8 @@ NCCL_REVOKE_DEFAULT = ncclRevoke_flags.NCCL_REVOKE_DEFAULT
 
 
 class ncclSuspend_flags(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
     NCCL_SUSPEND_MEM = 0x1
 
 
@@ -100,7 +102,7 @@ NCCL_ENCRYPTION_MODE_NONE = ncclEncryptionMode_t.NCCL_ENCRYPTION_MODE_NONE
 NCCL_ENCRYPTION_MODE_PSK = ncclEncryptionMode_t.NCCL_ENCRYPTION_MODE_PSK
 
 
-class ncclEncryptionConfig_t(_s.Struct, size=32, alignment=8):
+class ncclEncryptionConfig_t(_s.Struct, size=32, alignment=8, initial={"size": 32, "magic": 3405692655, "version": 23207}):
     """ncclEncryptionConfig_t: 32 bytes.
 
     size: uint64.
@@ -115,19 +117,16 @@ class ncclEncryptionConfig_t(_s.Struct, size=32, alignment=8):
     size: _s.Field[int, int] = _s.Field(0, _s.UINT64)
     magic: _s.Field[int, int] = _s.Field(8, _s.UINT32)
     version: _s.Field[int, int] = _s.Field(12, _s.UINT32)
-    mode: _s.Field[ncclEncryptionMode_t, ncclEncryptionMode_t | int] = _s.Field(
-        16, _s.Member(ncclEncryptionMode_t, _s.INT32)
-    )
-    psk: _s.Field[str | None, _s.TextLike | None] = _s.Field(24, _s.STRING)
+    mode: _s.Field[ncclEncryptionMode_t, ncclEncryptionMode_t | int] = _s.Field(16, _s.Member(ncclEncryptionMode_t, _s.INT32))
+    psk: _s.Field[str | None, TextLike | None] = _s.Field(24, _s.STRING)
 
 
-_elements.with_initial(ncclEncryptionConfig_t, size=32, magic=3405692655, version=23207)
 ncclEncryptionConfig_v23200 = ncclEncryptionConfig_t
 
 _ncclMemAlloc_ncclMemFree = _s.Release(_library, "ncclMemFree", "ncclMemFree", context=True)
 
 
-def ncclMemAlloc(size: int) -> _s.DevicePointer:
+def ncclMemAlloc(size: int) -> CUdeviceptr:
     """ncclResult_t ncclMemAlloc(void **ptr, size_t size)
 
     ptr: result, device memory, size bytes, owned by the caller, released by ncclMemFree, ends
@@ -136,30 +135,29 @@ def ncclMemAlloc(size: int) -> _s.DevicePointer:
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
-    c_ptr = _s.new_cell(_s.UINT64.cell)
-    if _type(size) is not int or not 0 <= size < 0x20000000:
-        size = _s.UINT64.accept(size, "ncclMemAlloc(size)")
-    _status = _lib.ncclMemAlloc(c_ptr, size)
-    if _status and _s.reclaim(_status):
-        _status = _lib.ncclMemAlloc(c_ptr, size)
+    size = _s.UINT64.accept(size, "ncclMemAlloc(size)")
+    ptr = _s.expect(CUdeviceptr, _ncclMemAlloc_ncclMemFree)
+    _status = _lib.ncclMemAlloc(_s.cell_of(ptr), size)
+    if _s.reclaim(_status):
+        _status = _lib.ncclMemAlloc(_s.cell_of(ptr), size)
+    _s.created(ptr, _status)
     if _status:
         raise _library.error(_status, "ncclMemAlloc")
-    ptr = _s.DevicePointer._allocated(c_ptr[0], _ncclMemAlloc_ncclMemFree, nbytes=size)
+    _s.sized(ptr, size)
     return ptr
 
 
-def ncclMemFree(ptr: _s.DevicePointer | int) -> None:
+def ncclMemFree(ptr: CUdeviceptr | int) -> None:
     """ncclResult_t ncclMemFree(void *ptr)
 
     ptr: device memory, released by this call.
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
-    if _type(ptr) is not _s.DevicePointer or not ptr._resource.live:
-        ptr = _s.for_release(_s.DevicePointer, ptr, "ncclMemFree(ptr)")
+    ptr = _s.memory_to_release(CUdeviceptr, ptr, "ncclMemFree(ptr)")
     _claim = _s.claim(ptr, "ncclMemFree(ptr)")
-    _status = _lib.ncclMemFree(ptr._address)
-    _s.settle(_claim, _status)
+    _status = _lib.ncclMemFree(ptr.raw)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "ncclMemFree")
 
@@ -186,21 +184,17 @@ def ncclGetUniqueId(*, out: ncclUniqueId | None = None) -> ncclUniqueId:
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
-    uniqueId = ncclUniqueId._blank()
-    if out is not None:
-        ncclUniqueId._accept_output(out, "ncclGetUniqueId(out)")
-    _status = _lib.ncclGetUniqueId(uniqueId._block.cdata)
+    uniqueId = _s.blank(ncclUniqueId)
+    _s.check_out(ncclUniqueId, out, "ncclGetUniqueId(out)")
+    _status = _lib.ncclGetUniqueId(_s.bytes_of(uniqueId))
     if _status:
         raise _library.error(_status, "ncclGetUniqueId")
-    uniqueId._adopt()
-    if out is not None:
-        uniqueId = uniqueId._deliver(out)
+    _s.adopt(uniqueId)
+    uniqueId = _s.deliver(uniqueId, out)
     return uniqueId
 
 
-_ncclCommInitRank_ncclCommDestroy = _s.Release(
-    _library, "ncclCommDestroy", "ncclCommDestroy", collect=False
-)
+_ncclCommInitRank_ncclCommDestroy = _s.Release(_library, "ncclCommDestroy", "ncclCommDestroy", collect=False)
 
 
 def ncclCommInitRank(nranks: int, commId: ncclUniqueId, rank: int) -> ncclComm_t:
@@ -214,28 +208,19 @@ def ncclCommInitRank(nranks: int, commId: ncclUniqueId, rank: int) -> ncclComm_t
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
-    c_comm = _s.new_cell(_s.UINT64.cell)
-    if _type(nranks) is not int or not 0 <= nranks < 0x20000000:
-        nranks = _s.INT32.accept(nranks, "ncclCommInitRank(nranks)")
-    commId = ncclUniqueId._accept(commId, "ncclCommInitRank(commId)")
-    if _type(rank) is not int or not 0 <= rank < 0x20000000:
-        rank = _s.INT32.accept(rank, "ncclCommInitRank(rank)")
-    _status = _lib.ncclCommInitRank(
-        c_comm,
-        nranks,
-        _library.ffi.cast("ncclUniqueId_flat *", commId._pass("ncclCommInitRank(commId)"))[0],
-        rank,
-    )
+    nranks = _s.INT32.accept(nranks, "ncclCommInitRank(nranks)")
+    commId = _s.struct(ncclUniqueId, commId, "ncclCommInitRank(commId)")
+    rank = _s.INT32.accept(rank, "ncclCommInitRank(rank)")
+    comm = _s.expect(ncclComm_t, _ncclCommInitRank_ncclCommDestroy)
+    _status = _lib.ncclCommInitRank(_s.cell_of(comm), nranks, _library.ffi.cast("ncclUniqueId_flat *", _s.bytes_of(commId))[0], rank)
+    _s.created(comm, _status)
     if _status:
         raise _library.error(_status, "ncclCommInitRank")
-    comm = ncclComm_t._own(c_comm[0], _ncclCommInitRank_ncclCommDestroy)
     return comm
 
 
 _ncclCommInitAll_comm = _s.HandleKind(ncclComm_t)
-_ncclCommInitAll_ncclCommDestroy = _s.Release(
-    _library, "ncclCommDestroy", "ncclCommDestroy", collect=False
-)
+_ncclCommInitAll_ncclCommDestroy = _s.Release(_library, "ncclCommDestroy", "ncclCommDestroy", collect=False)
 
 
 def ncclCommInitAll(devlist: Sequence[int]) -> list[ncclComm_t]:
@@ -247,16 +232,13 @@ def ncclCommInitAll(devlist: Sequence[int]) -> list[ncclComm_t]:
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
-    c_devlist = _s.integers(_s.INT32, devlist, "ncclCommInitAll(devlist)")
-    ndev = _len(c_devlist)
+    c_devlist = _s.array(_s.INT32, devlist, "ncclCommInitAll(devlist)")
+    ndev = c_devlist.count
     c_comm = _s.output_array(_ncclCommInitAll_comm, ndev)
-    _status = _lib.ncclCommInitAll(c_comm.cdata, ndev, c_devlist.tobytes() or _s.NO_ITEMS)
+    _status = _lib.ncclCommInitAll(c_comm.cdata, ndev, c_devlist.cdata)
     if _status:
         raise _library.error(_status, "ncclCommInitAll")
-    comm: list[ncclComm_t] = [
-        ncclComm_t._own(_address, _ncclCommInitAll_ncclCommDestroy)
-        for _address in _s.UINT64.unpack(c_comm, ndev)
-    ]
+    comm: list[ncclComm_t] = [_s.own(ncclComm_t, _address, _ncclCommInitAll_ncclCommDestroy) for _address in _s.UINT64.unpack(c_comm, ndev)]
     return comm
 
 
@@ -268,9 +250,8 @@ def ncclCommFinalize(comm: ncclComm_t) -> bool:
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
-    if _type(comm) is not ncclComm_t or not comm._resource.live:
-        comm = ncclComm_t._accept(comm, "ncclCommFinalize(comm)")
-    _status = _lib.ncclCommFinalize(comm._address)
+    comm = _s.handle(ncclComm_t, comm, "ncclCommFinalize(comm)")
+    _status = _lib.ncclCommFinalize(comm.raw)
     if _status == 7:
         return False
     if _status:
@@ -285,11 +266,10 @@ def ncclCommDestroy(comm: ncclComm_t | int) -> None:
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
-    if _type(comm) is not ncclComm_t or not comm._resource.live:
-        comm = ncclComm_t._accept_for_release(comm, "ncclCommDestroy(comm)")
+    comm = _s.handle_to_release(ncclComm_t, comm, "ncclCommDestroy(comm)")
     _claim = _s.claim(comm, "ncclCommDestroy(comm)")
-    _status = _lib.ncclCommDestroy(comm._address)
-    _s.settle(_claim, _status)
+    _status = _lib.ncclCommDestroy(comm.raw)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "ncclCommDestroy")
     _nccl_rules.nccl_ended(comm)
@@ -302,11 +282,10 @@ def ncclCommAbort(comm: ncclComm_t | int) -> None:
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
-    if _type(comm) is not ncclComm_t or not comm._resource.live:
-        comm = ncclComm_t._accept_for_release(comm, "ncclCommAbort(comm)")
+    comm = _s.handle_to_release(ncclComm_t, comm, "ncclCommAbort(comm)")
     _claim = _s.claim(comm, "ncclCommAbort(comm)")
-    _status = _lib.ncclCommAbort(comm._address)
-    _s.settle(_claim, _status)
+    _status = _lib.ncclCommAbort(comm.raw)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "ncclCommAbort")
     _nccl_rules.nccl_ended(comm)
@@ -321,11 +300,9 @@ def ncclCommRevoke(comm: ncclComm_t, revokeFlags: ncclRevoke_flags | int = 0) ->
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
-    if _type(comm) is not ncclComm_t or not comm._resource.live:
-        comm = ncclComm_t._accept(comm, "ncclCommRevoke(comm)")
-    if _type(revokeFlags) is not ncclRevoke_flags:
-        revokeFlags = ncclRevoke_flags._accept(revokeFlags, "ncclCommRevoke(revokeFlags)", _s.INT32)
-    _status = _lib.ncclCommRevoke(comm._address, revokeFlags)
+    comm = _s.handle(ncclComm_t, comm, "ncclCommRevoke(comm)")
+    revokeFlags = _s.member(ncclRevoke_flags, revokeFlags, "ncclCommRevoke(revokeFlags)", _s.INT32)
+    _status = _lib.ncclCommRevoke(comm.raw, revokeFlags)
     if _status == 7:
         return False
     if _status:
@@ -341,17 +318,14 @@ def ncclCommGetUniqueId(comm: ncclComm_t, *, out: ncclUniqueId | None = None) ->
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
-    if _type(comm) is not ncclComm_t or not comm._resource.live:
-        comm = ncclComm_t._accept(comm, "ncclCommGetUniqueId(comm)")
-    uniqueId = ncclUniqueId._blank()
-    if out is not None:
-        ncclUniqueId._accept_output(out, "ncclCommGetUniqueId(out)")
-    _status = _lib.ncclCommGetUniqueId(comm._address, uniqueId._block.cdata)
+    comm = _s.handle(ncclComm_t, comm, "ncclCommGetUniqueId(comm)")
+    uniqueId = _s.blank(ncclUniqueId)
+    _s.check_out(ncclUniqueId, out, "ncclCommGetUniqueId(out)")
+    _status = _lib.ncclCommGetUniqueId(comm.raw, _s.bytes_of(uniqueId))
     if _status:
         raise _library.error(_status, "ncclCommGetUniqueId")
-    uniqueId._adopt()
-    if out is not None:
-        uniqueId = uniqueId._deliver(out)
+    _s.adopt(uniqueId)
+    uniqueId = _s.deliver(uniqueId, out)
     return uniqueId
 
 
@@ -362,8 +336,7 @@ def ncclGetErrorString(result: ncclResult_t | int) -> str:
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
-    if _type(result) is not ncclResult_t:
-        result = ncclResult_t._accept(result, "ncclGetErrorString(result)", _s.UINT32)
+    result = _s.member(ncclResult_t, result, "ncclGetErrorString(result)", _s.UINT32)
     _result = _lib.ncclGetErrorString(result)
     result = _s.text_at(_result)
     return result
@@ -376,9 +349,8 @@ def ncclGetLastError(comm: ncclComm_t | None = None) -> str:
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
-    if _type(comm) is not ncclComm_t or not comm._resource.live:
-        comm = ncclComm_t._accept(comm, "ncclGetLastError(comm)", nullable=True)
-    _result = _lib.ncclGetLastError(comm._address)
+    comm = _s.handle(ncclComm_t, comm, "ncclGetLastError(comm)", nullable=True)
+    _result = _lib.ncclGetLastError(comm.raw)
     result = _s.text_at(_result)
     return result
 
@@ -391,10 +363,9 @@ def ncclCommGetAsyncError(comm: ncclComm_t) -> ncclResult_t:
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
-    if _type(comm) is not ncclComm_t or not comm._resource.live:
-        comm = ncclComm_t._accept(comm, "ncclCommGetAsyncError(comm)")
+    comm = _s.handle(ncclComm_t, comm, "ncclCommGetAsyncError(comm)")
     c_asyncError = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.ncclCommGetAsyncError(comm._address, c_asyncError)
+    _status = _lib.ncclCommGetAsyncError(comm.raw, c_asyncError)
     if _status:
         raise _library.error(_status, "ncclCommGetAsyncError")
     asyncError = ncclResult_t(c_asyncError[0])
@@ -410,10 +381,9 @@ def ncclCommCount(comm: ncclComm_t) -> int:
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
-    if _type(comm) is not ncclComm_t or not comm._resource.live:
-        comm = ncclComm_t._accept(comm, "ncclCommCount(comm)")
+    comm = _s.handle(ncclComm_t, comm, "ncclCommCount(comm)")
     c_count = _s.new_cell(_s.INT32.cell)
-    _status = _lib.ncclCommCount(comm._address, c_count)
+    _status = _lib.ncclCommCount(comm.raw, c_count)
     if _status:
         raise _library.error(_status, "ncclCommCount")
     count = c_count[0]
@@ -428,10 +398,9 @@ def ncclCommCuDevice(comm: ncclComm_t) -> int:
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
-    if _type(comm) is not ncclComm_t or not comm._resource.live:
-        comm = ncclComm_t._accept(comm, "ncclCommCuDevice(comm)")
+    comm = _s.handle(ncclComm_t, comm, "ncclCommCuDevice(comm)")
     c_device = _s.new_cell(_s.INT32.cell)
-    _status = _lib.ncclCommCuDevice(comm._address, c_device)
+    _status = _lib.ncclCommCuDevice(comm.raw, c_device)
     if _status:
         raise _library.error(_status, "ncclCommCuDevice")
     device = c_device[0]
@@ -446,17 +415,16 @@ def ncclCommUserRank(comm: ncclComm_t) -> int:
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
-    if _type(comm) is not ncclComm_t or not comm._resource.live:
-        comm = ncclComm_t._accept(comm, "ncclCommUserRank(comm)")
+    comm = _s.handle(ncclComm_t, comm, "ncclCommUserRank(comm)")
     c_rank = _s.new_cell(_s.INT32.cell)
-    _status = _lib.ncclCommUserRank(comm._address, c_rank)
+    _status = _lib.ncclCommUserRank(comm.raw, c_rank)
     if _status:
         raise _library.error(_status, "ncclCommUserRank")
     rank = c_rank[0]
     return rank
 
 
-def ncclCommRegister(comm: ncclComm_t, buff: _s.DeviceMemory | None, size: int) -> int:
+def ncclCommRegister(comm: ncclComm_t, buff: DeviceMemory | None, size: int) -> int:
     """ncclResult_t ncclCommRegister(const ncclComm_t comm, void *buff, size_t size, void **handle)
 
     comm: ncclComm_t.
@@ -466,19 +434,15 @@ def ncclCommRegister(comm: ncclComm_t, buff: _s.DeviceMemory | None, size: int) 
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
-    if _type(comm) is not ncclComm_t or not comm._resource.live:
-        comm = ncclComm_t._accept(comm, "ncclCommRegister(comm)")
-    if _type(size) is not int or not 0 <= size < 0x20000000:
-        size = _s.UINT64.accept(size, "ncclCommRegister(size)")
+    comm = _s.handle(ncclComm_t, comm, "ncclCommRegister(comm)")
+    size = _s.UINT64.accept(size, "ncclCommRegister(size)")
     c_handle = _s.new_cell(_s.UINT64.cell)
-    c_buff = _elements.typed_device(_s.unless_empty(buff), "ncclCommRegister(buff)", None)
-    if (_needed := size) > c_buff._nbytes:
-        c_buff._require(_needed, "ncclCommRegister(buff)")
-    _status = _lib.ncclCommRegister(comm._address, c_buff._address, size, c_handle)
+    buff = _s.typed_device(buff, "ncclCommRegister(buff)", None, nbytes=size, empty=True)
+    _status = _lib.ncclCommRegister(comm.raw, buff.raw, size, c_handle)
     if _status:
         raise _library.error(_status, "ncclCommRegister")
     handle = c_handle[0]
-    _nccl_rules.nccl_registered(comm, handle, c_buff._plain())
+    _nccl_rules.nccl_registered(comm, handle, buff)
     return handle
 
 
@@ -490,11 +454,9 @@ def ncclCommDeregister(comm: ncclComm_t, handle: int) -> None:
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
-    if _type(comm) is not ncclComm_t or not comm._resource.live:
-        comm = ncclComm_t._accept(comm, "ncclCommDeregister(comm)")
-    if _type(handle) is not int or not 0 <= handle < 0x20000000:
-        handle = _s.UINT64.accept(handle, "ncclCommDeregister(handle)")
-    _status = _lib.ncclCommDeregister(comm._address, handle)
+    comm = _s.handle(ncclComm_t, comm, "ncclCommDeregister(comm)")
+    handle = _s.UINT64.accept(handle, "ncclCommDeregister(handle)")
+    _status = _lib.ncclCommDeregister(comm.raw, handle)
     if _status:
         raise _library.error(_status, "ncclCommDeregister")
     _nccl_rules.nccl_deregistered(comm, handle)
@@ -509,11 +471,9 @@ def ncclCommSuspend(comm: ncclComm_t, flags: ncclSuspend_flags | int) -> bool:
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
-    if _type(comm) is not ncclComm_t or not comm._resource.live:
-        comm = ncclComm_t._accept(comm, "ncclCommSuspend(comm)")
-    if _type(flags) is not ncclSuspend_flags:
-        flags = ncclSuspend_flags._accept(flags, "ncclCommSuspend(flags)", _s.INT32)
-    _status = _lib.ncclCommSuspend(comm._address, flags)
+    comm = _s.handle(ncclComm_t, comm, "ncclCommSuspend(comm)")
+    flags = _s.member(ncclSuspend_flags, flags, "ncclCommSuspend(flags)", _s.INT32)
+    _status = _lib.ncclCommSuspend(comm.raw, flags)
     if _status == 7:
         return False
     if _status:
@@ -529,9 +489,8 @@ def ncclCommResume(comm: ncclComm_t) -> bool:
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
-    if _type(comm) is not ncclComm_t or not comm._resource.live:
-        comm = ncclComm_t._accept(comm, "ncclCommResume(comm)")
-    _status = _lib.ncclCommResume(comm._address)
+    comm = _s.handle(ncclComm_t, comm, "ncclCommResume(comm)")
+    _status = _lib.ncclCommResume(comm.raw)
     if _status == 7:
         return False
     if _status:
@@ -548,12 +507,10 @@ def ncclCommMemStats(comm: ncclComm_t, stat: ncclCommMemStat_t | int) -> int:
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
-    if _type(comm) is not ncclComm_t or not comm._resource.live:
-        comm = ncclComm_t._accept(comm, "ncclCommMemStats(comm)")
-    if _type(stat) is not ncclCommMemStat_t:
-        stat = ncclCommMemStat_t._accept(stat, "ncclCommMemStats(stat)", _s.UINT32)
+    comm = _s.handle(ncclComm_t, comm, "ncclCommMemStats(comm)")
+    stat = _s.member(ncclCommMemStat_t, stat, "ncclCommMemStats(stat)", _s.UINT32)
     c_value = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.ncclCommMemStats(comm._address, stat, c_value)
+    _status = _lib.ncclCommMemStats(comm.raw, stat, c_value)
     if _status:
         raise _library.error(_status, "ncclCommMemStats")
     value = c_value[0]
@@ -568,18 +525,16 @@ def ncclCommWindowDeregister(comm: ncclComm_t, win: ncclWindow_t | int) -> None:
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
-    if _type(comm) is not ncclComm_t or not comm._resource.live:
-        comm = ncclComm_t._accept(comm, "ncclCommWindowDeregister(comm)")
-    if _type(win) is not ncclWindow_t or not win._resource.live:
-        win = ncclWindow_t._accept_for_release(win, "ncclCommWindowDeregister(win)")
+    comm = _s.handle(ncclComm_t, comm, "ncclCommWindowDeregister(comm)")
+    win = _s.handle_to_release(ncclWindow_t, win, "ncclCommWindowDeregister(win)")
     _claim = _s.claim(win, "ncclCommWindowDeregister(win)")
-    _status = _lib.ncclCommWindowDeregister(comm._address, win._address)
-    _s.settle(_claim, _status)
+    _status = _lib.ncclCommWindowDeregister(comm.raw, win.raw)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "ncclCommWindowDeregister")
 
 
-def ncclWinGetUserPtr(comm: ncclComm_t, win: ncclWindow_t) -> _s.DevicePointer | None:
+def ncclWinGetUserPtr(comm: ncclComm_t, win: ncclWindow_t) -> CUdeviceptr | None:
     """ncclResult_t ncclWinGetUserPtr(ncclComm_t comm, ncclWindow_t win, void **outUserPtr)
 
     comm: ncclComm_t.
@@ -588,15 +543,13 @@ def ncclWinGetUserPtr(comm: ncclComm_t, win: ncclWindow_t) -> _s.DevicePointer |
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
-    if _type(comm) is not ncclComm_t or not comm._resource.live:
-        comm = ncclComm_t._accept(comm, "ncclWinGetUserPtr(comm)")
-    if _type(win) is not ncclWindow_t or not win._resource.live:
-        win = ncclWindow_t._accept(win, "ncclWinGetUserPtr(win)")
+    comm = _s.handle(ncclComm_t, comm, "ncclWinGetUserPtr(comm)")
+    win = _s.handle(ncclWindow_t, win, "ncclWinGetUserPtr(win)")
     c_outUserPtr = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.ncclWinGetUserPtr(comm._address, win._address, c_outUserPtr)
+    _status = _lib.ncclWinGetUserPtr(comm.raw, win.raw, c_outUserPtr)
     if _status:
         raise _library.error(_status, "ncclWinGetUserPtr")
-    outUserPtr = _s.DevicePointer._borrow(c_outUserPtr[0]) if c_outUserPtr[0] else None
+    outUserPtr = _s.borrow(CUdeviceptr, c_outUserPtr[0]) if c_outUserPtr[0] else None
     return outUserPtr
 
 
@@ -607,10 +560,8 @@ def ncclSetEncryption(config: ncclEncryptionConfig_t) -> None:
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
-    if _type(config) is not ncclEncryptionConfig_t or config._guard:
-        config = ncclEncryptionConfig_t._accept(config, "ncclSetEncryption(config)")
-    c_config = config._pass("ncclSetEncryption(config)")
-    _status = _lib.ncclSetEncryption(c_config)
+    config = _s.struct(ncclEncryptionConfig_t, config, "ncclSetEncryption(config)")
+    _status = _lib.ncclSetEncryption(_s.bytes_of(config))
     if _status:
         raise _library.error(_status, "ncclSetEncryption")
 

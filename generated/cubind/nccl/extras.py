@@ -4,7 +4,7 @@
 from __future__ import annotations
 
 from cubind import _support as _s
-from cubind._support import elements as _elements
+from cubind._support import TextLike
 
 __all__ = [
     "NCCL_SHRINK_ABORT",
@@ -62,9 +62,7 @@ class ncclNvlsHostMode_t(_s.SignedChoice):
 ncclNvlsHostModeDefault = ncclNvlsHostMode_t.ncclNvlsHostModeDefault
 ncclNvlsHostModeEnable = ncclNvlsHostMode_t.ncclNvlsHostModeEnable
 ncclNvlsHostModeDisableTransport = ncclNvlsHostMode_t.ncclNvlsHostModeDisableTransport
-ncclNvlsHostModeDisableSymmetricMultimem = (
-    ncclNvlsHostMode_t.ncclNvlsHostModeDisableSymmetricMultimem
-)
+ncclNvlsHostModeDisableSymmetricMultimem = ncclNvlsHostMode_t.ncclNvlsHostModeDisableSymmetricMultimem
 ncclNvlsHostModeDisable = ncclNvlsHostMode_t.ncclNvlsHostModeDisable
 
 
@@ -76,6 +74,8 @@ ncclNumOps_dummy = ncclRedOp_dummy_t.ncclNumOps_dummy
 
 
 class ncclWindow_flags(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
     NCCL_WIN_DEFAULT = 0x0
     NCCL_WIN_COLL_SYMMETRIC = 0x1
     NCCL_WIN_STRICT_ORDERING = 0x2
@@ -91,6 +91,8 @@ NCCL_WIN_CFT_COUNTED = ncclWindow_flags.NCCL_WIN_CFT_COUNTED
 
 
 class ncclShrink_flags(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
     NCCL_SHRINK_DEFAULT = 0x0
     NCCL_SHRINK_ABORT = 0x1
 
@@ -147,7 +149,37 @@ class __nv_bfloat162_raw(_s.Struct, size=4, alignment=4):
     y: _s.Field[int, int] = _s.Field(2, _s.UINT16)
 
 
-class ncclConfig_t(_s.Struct, size=120, alignment=8):
+class ncclConfig_t(
+    _s.Struct,
+    size=120,
+    alignment=8,
+    initial={
+        "size": 120,
+        "magic": 3405692655,
+        "version": 23207,
+        "blocking": -2147483648,
+        "cgaClusterSize": -2147483648,
+        "minCTAs": -2147483648,
+        "maxCTAs": -2147483648,
+        "splitShare": -2147483648,
+        "trafficClass": -2147483648,
+        "collnetEnable": -2147483648,
+        "CTAPolicy": -2147483648,
+        "shrinkShare": -2147483648,
+        "nvlsCTAs": -2147483648,
+        "nChannelsPerNetPeer": -2147483648,
+        "nvlinkCentricSched": -2147483648,
+        "graphUsageMode": -2147483648,
+        "numRmaCtx": -2147483648,
+        "maxP2pPeers": -2147483648,
+        "graphStreamOrdering": -2147483648,
+        "launchOrderImplicit": -2147483648,
+        "numRmaSig": -2147483648,
+        "rmaEagerInit": -2147483648,
+        "hostCftMode": -2147483648,
+        "nvlsHostMode": -2147483648,
+    },
+):
     """ncclConfig_t: 120 bytes.
 
     size: uint64.
@@ -187,10 +219,10 @@ class ncclConfig_t(_s.Struct, size=120, alignment=8):
     cgaClusterSize: _s.Field[int, int] = _s.Field(20, _s.INT32)
     minCTAs: _s.Field[int, int] = _s.Field(24, _s.INT32)
     maxCTAs: _s.Field[int, int] = _s.Field(28, _s.INT32)
-    netName: _s.Field[str | None, _s.TextLike | None] = _s.Field(32, _s.STRING)
+    netName: _s.Field[str | None, TextLike | None] = _s.Field(32, _s.STRING)
     splitShare: _s.Field[int, int] = _s.Field(40, _s.INT32)
     trafficClass: _s.Field[int, int] = _s.Field(44, _s.INT32)
-    commName: _s.Field[str | None, _s.TextLike | None] = _s.Field(48, _s.STRING)
+    commName: _s.Field[str | None, TextLike | None] = _s.Field(48, _s.STRING)
     collnetEnable: _s.Field[int, int] = _s.Field(56, _s.INT32)
     CTAPolicy: _s.Field[int, int] = _s.Field(60, _s.INT32)
     shrinkShare: _s.Field[int, int] = _s.Field(64, _s.INT32)
@@ -208,31 +240,4 @@ class ncclConfig_t(_s.Struct, size=120, alignment=8):
     nvlsHostMode: _s.Field[int, int] = _s.Field(112, _s.INT32)
 
 
-_elements.with_initial(
-    ncclConfig_t,
-    size=120,
-    magic=3405692655,
-    version=23207,
-    blocking=-2147483648,
-    cgaClusterSize=-2147483648,
-    minCTAs=-2147483648,
-    maxCTAs=-2147483648,
-    splitShare=-2147483648,
-    trafficClass=-2147483648,
-    collnetEnable=-2147483648,
-    CTAPolicy=-2147483648,
-    shrinkShare=-2147483648,
-    nvlsCTAs=-2147483648,
-    nChannelsPerNetPeer=-2147483648,
-    nvlinkCentricSched=-2147483648,
-    graphUsageMode=-2147483648,
-    numRmaCtx=-2147483648,
-    maxP2pPeers=-2147483648,
-    graphStreamOrdering=-2147483648,
-    launchOrderImplicit=-2147483648,
-    numRmaSig=-2147483648,
-    rmaEagerInit=-2147483648,
-    hostCftMode=-2147483648,
-    nvlsHostMode=-2147483648,
-)
 ncclConfig_v23100 = ncclConfig_t

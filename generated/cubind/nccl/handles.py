@@ -4,24 +4,18 @@
 from __future__ import annotations
 
 from cubind import _support as _s
-from cubind._support import settings as _settings
 from cubind.driver import CUevent, CUstream
 
-__all__ = [
-    "HostPointer",
-    "cudaEvent_t",
-    "cudaStream_t",
-    "ncclComm_t",
-    "ncclParamHandle_t",
-    "ncclWindow_t",
-]
+__all__ = ["HostPointer", "cudaEvent_t", "cudaStream_t", "ncclComm_t", "ncclParamHandle_t", "ncclWindow_t"]
 
 HostPointer = _s.HostPointer
 cudaEvent_t = CUevent
+_s.also_named(cudaEvent_t, "cudaEvent_t")
 cudaStream_t = CUstream
+_s.also_named(cudaStream_t, "cudaStream_t")
 
 
-class ncclComm_t(_settings.Descriptor):
+class ncclComm_t(_s.Descriptor):
     __slots__ = ()
     _waits = False
 

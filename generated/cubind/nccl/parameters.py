@@ -3,9 +3,8 @@
 
 from __future__ import annotations
 
-from builtins import type as _type
-
 from cubind import _support as _s
+from cubind._support import TextLike
 from cubind.nccl._library import _lib, _library
 from cubind.nccl.handles import ncclParamHandle_t
 
@@ -27,7 +26,7 @@ __all__ = [
 ]
 
 
-def ncclParamBind(key: _s.TextLike) -> ncclParamHandle_t:
+def ncclParamBind(key: TextLike) -> ncclParamHandle_t:
     """ncclResult_t ncclParamBind(ncclParamHandle_t *out, const char *key)
 
     out: result, ncclParamHandle_t, borrowed.
@@ -40,7 +39,7 @@ def ncclParamBind(key: _s.TextLike) -> ncclParamHandle_t:
     _status = _lib.ncclParamBind(c_out, key)
     if _status:
         raise _library.error(_status, "ncclParamBind")
-    out_ = ncclParamHandle_t._borrow(c_out[0])
+    out_ = _s.borrow(ncclParamHandle_t, c_out[0])
     return out_
 
 
@@ -52,10 +51,9 @@ def ncclParamGetI8(h: ncclParamHandle_t) -> int:
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
-    if _type(h) is not ncclParamHandle_t or not h._resource.live:
-        h = ncclParamHandle_t._accept(h, "ncclParamGetI8(h)")
+    h = _s.handle(ncclParamHandle_t, h, "ncclParamGetI8(h)")
     c_out = _s.new_cell(_s.INT8.cell)
-    _status = _lib.ncclParamGetI8(h._address, c_out)
+    _status = _lib.ncclParamGetI8(h.raw, c_out)
     if _status:
         raise _library.error(_status, "ncclParamGetI8")
     out_ = c_out[0]
@@ -70,10 +68,9 @@ def ncclParamGetI16(h: ncclParamHandle_t) -> int:
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
-    if _type(h) is not ncclParamHandle_t or not h._resource.live:
-        h = ncclParamHandle_t._accept(h, "ncclParamGetI16(h)")
+    h = _s.handle(ncclParamHandle_t, h, "ncclParamGetI16(h)")
     c_out = _s.new_cell(_s.INT16.cell)
-    _status = _lib.ncclParamGetI16(h._address, c_out)
+    _status = _lib.ncclParamGetI16(h.raw, c_out)
     if _status:
         raise _library.error(_status, "ncclParamGetI16")
     out_ = c_out[0]
@@ -88,10 +85,9 @@ def ncclParamGetI32(h: ncclParamHandle_t) -> int:
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
-    if _type(h) is not ncclParamHandle_t or not h._resource.live:
-        h = ncclParamHandle_t._accept(h, "ncclParamGetI32(h)")
+    h = _s.handle(ncclParamHandle_t, h, "ncclParamGetI32(h)")
     c_out = _s.new_cell(_s.INT32.cell)
-    _status = _lib.ncclParamGetI32(h._address, c_out)
+    _status = _lib.ncclParamGetI32(h.raw, c_out)
     if _status:
         raise _library.error(_status, "ncclParamGetI32")
     out_ = c_out[0]
@@ -106,10 +102,9 @@ def ncclParamGetI64(h: ncclParamHandle_t) -> int:
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
-    if _type(h) is not ncclParamHandle_t or not h._resource.live:
-        h = ncclParamHandle_t._accept(h, "ncclParamGetI64(h)")
+    h = _s.handle(ncclParamHandle_t, h, "ncclParamGetI64(h)")
     c_out = _s.new_cell(_s.INT64.cell)
-    _status = _lib.ncclParamGetI64(h._address, c_out)
+    _status = _lib.ncclParamGetI64(h.raw, c_out)
     if _status:
         raise _library.error(_status, "ncclParamGetI64")
     out_ = c_out[0]
@@ -124,10 +119,9 @@ def ncclParamGetU8(h: ncclParamHandle_t) -> int:
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
-    if _type(h) is not ncclParamHandle_t or not h._resource.live:
-        h = ncclParamHandle_t._accept(h, "ncclParamGetU8(h)")
+    h = _s.handle(ncclParamHandle_t, h, "ncclParamGetU8(h)")
     c_out = _s.new_cell(_s.UINT8.cell)
-    _status = _lib.ncclParamGetU8(h._address, c_out)
+    _status = _lib.ncclParamGetU8(h.raw, c_out)
     if _status:
         raise _library.error(_status, "ncclParamGetU8")
     out_ = c_out[0]
@@ -142,10 +136,9 @@ def ncclParamGetU16(h: ncclParamHandle_t) -> int:
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
-    if _type(h) is not ncclParamHandle_t or not h._resource.live:
-        h = ncclParamHandle_t._accept(h, "ncclParamGetU16(h)")
+    h = _s.handle(ncclParamHandle_t, h, "ncclParamGetU16(h)")
     c_out = _s.new_cell(_s.UINT16.cell)
-    _status = _lib.ncclParamGetU16(h._address, c_out)
+    _status = _lib.ncclParamGetU16(h.raw, c_out)
     if _status:
         raise _library.error(_status, "ncclParamGetU16")
     out_ = c_out[0]
@@ -160,10 +153,9 @@ def ncclParamGetU32(h: ncclParamHandle_t) -> int:
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
-    if _type(h) is not ncclParamHandle_t or not h._resource.live:
-        h = ncclParamHandle_t._accept(h, "ncclParamGetU32(h)")
+    h = _s.handle(ncclParamHandle_t, h, "ncclParamGetU32(h)")
     c_out = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.ncclParamGetU32(h._address, c_out)
+    _status = _lib.ncclParamGetU32(h.raw, c_out)
     if _status:
         raise _library.error(_status, "ncclParamGetU32")
     out_ = c_out[0]
@@ -178,10 +170,9 @@ def ncclParamGetU64(h: ncclParamHandle_t) -> int:
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
-    if _type(h) is not ncclParamHandle_t or not h._resource.live:
-        h = ncclParamHandle_t._accept(h, "ncclParamGetU64(h)")
+    h = _s.handle(ncclParamHandle_t, h, "ncclParamGetU64(h)")
     c_out = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.ncclParamGetU64(h._address, c_out)
+    _status = _lib.ncclParamGetU64(h.raw, c_out)
     if _status:
         raise _library.error(_status, "ncclParamGetU64")
     out_ = c_out[0]
@@ -196,10 +187,9 @@ def ncclParamGetStr(h: ncclParamHandle_t) -> str:
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
-    if _type(h) is not ncclParamHandle_t or not h._resource.live:
-        h = ncclParamHandle_t._accept(h, "ncclParamGetStr(h)")
+    h = _s.handle(ncclParamHandle_t, h, "ncclParamGetStr(h)")
     c_out = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.ncclParamGetStr(h._address, c_out)
+    _status = _lib.ncclParamGetStr(h.raw, c_out)
     if _status:
         raise _library.error(_status, "ncclParamGetStr")
     out_ = _s.text_at(c_out[0])
@@ -216,20 +206,18 @@ def ncclParamGet(h: ncclParamHandle_t, maxLen: int) -> bytes:
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
-    if _type(h) is not ncclParamHandle_t or not h._resource.live:
-        h = ncclParamHandle_t._accept(h, "ncclParamGet(h)")
-    if _type(maxLen) is not int or not 0 <= maxLen < 0x20000000:
-        maxLen = _s.INT32.accept(maxLen, "ncclParamGet(maxLen)")
+    h = _s.handle(ncclParamHandle_t, h, "ncclParamGet(h)")
+    maxLen = _s.INT32.accept(maxLen, "ncclParamGet(maxLen)")
     c_len = _s.new_cell(_s.INT32.cell)
     c_out = _s.output_array(_s.UINT8, maxLen)
-    _status = _lib.ncclParamGet(h._address, c_out.cdata, maxLen, c_len)
+    _status = _lib.ncclParamGet(h.raw, c_out.cdata, maxLen, c_len)
     if _status:
         raise _library.error(_status, "ncclParamGet")
     out_: bytes = bytes(c_out.data[: c_len[0]])
     return out_
 
 
-def ncclParamGetParameter(key: _s.TextLike) -> str:
+def ncclParamGetParameter(key: TextLike) -> str:
     """ncclResult_t ncclParamGetParameter(const char *key, const char **value, int *valueLen)
 
     key: text.

@@ -3,11 +3,11 @@
 
 from __future__ import annotations
 
-from builtins import type as _type
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from cubind import _support as _s
-from cubind._typing import NamedTuple
+from cubind._support import HostMemory, TextLike
 from cubind.nvjitlink._library import _lib, _library
 from cubind.nvjitlink.handles import nvJitLinkHandle
 
@@ -64,12 +64,10 @@ NVJITLINK_INPUT_LIBRARY = nvJitLinkInputType.NVJITLINK_INPUT_LIBRARY
 NVJITLINK_INPUT_INDEX = nvJitLinkInputType.NVJITLINK_INPUT_INDEX
 NVJITLINK_INPUT_ANY = nvJitLinkInputType.NVJITLINK_INPUT_ANY
 
-_nvJitLinkCreate_nvJitLinkDestroy = _s.Release(
-    _library, "nvJitLinkDestroy", "nvJitLinkDestroy", by_address=True
-)
+_nvJitLinkCreate_nvJitLinkDestroy = _s.Release(_library, "nvJitLinkDestroy", "nvJitLinkDestroy", by_address=True)
 
 
-def nvJitLinkCreate(options: Sequence[_s.TextLike]) -> nvJitLinkHandle:
+def nvJitLinkCreate(options: Sequence[TextLike]) -> nvJitLinkHandle:
     """nvJitLinkResult nvJitLinkCreate(nvJitLinkHandle *handle, uint32_t numOptions, const char
         **options)
 
@@ -80,15 +78,13 @@ def nvJitLinkCreate(options: Sequence[_s.TextLike]) -> nvJitLinkHandle:
 
     https://docs.nvidia.com/cuda/nvjitlink/index.html
     """
-    c_handle = _s.new_cell(_s.UINT64.cell)
     c_options = _s.array(_s.REQUIRED_STRING, options, "nvJitLinkCreate(options)")
     numOptions = c_options.count
-    _status = _lib.nvJitLinkCreate(c_handle, numOptions, c_options.cdata)
-    handle = nvJitLinkHandle._own(c_handle[0], _nvJitLinkCreate_nvJitLinkDestroy)
+    handle = _s.expect(nvJitLinkHandle, _nvJitLinkCreate_nvJitLinkDestroy)
+    _status = _lib.nvJitLinkCreate(_s.cell_of(handle), numOptions, c_options.cdata)
+    _s.created(handle, 0)
     if _status:
-        raise _library.error(
-            _status, "nvJitLinkCreate", log=_s.log_from(nvJitLinkGetErrorLog, handle)
-        )
+        raise _library.error(_status, "nvJitLinkCreate", log=_s.log_from(nvJitLinkGetErrorLog, handle))
     return handle
 
 
@@ -99,22 +95,15 @@ def nvJitLinkDestroy(handle: nvJitLinkHandle | int) -> None:
 
     https://docs.nvidia.com/cuda/nvjitlink/index.html
     """
-    if _type(handle) is not nvJitLinkHandle or not handle._resource.live:
-        handle = nvJitLinkHandle._accept_for_release(handle, "nvJitLinkDestroy(handle)")
+    handle = _s.handle_to_release(nvJitLinkHandle, handle, "nvJitLinkDestroy(handle)")
     _claim = _s.claim(handle, "nvJitLinkDestroy(handle)")
-    _status = _lib.nvJitLinkDestroy(_s.cell_with(_s.UINT64, handle._address))
-    _s.settle(_claim, _status)
+    _status = _lib.nvJitLinkDestroy(_s.cell_with(_s.UINT64, handle.raw))
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "nvJitLinkDestroy")
 
 
-def nvJitLinkAddData(
-    handle: nvJitLinkHandle,
-    inputType: nvJitLinkInputType | int,
-    data: _s.HostMemory | str,
-    size: int | None = None,
-    name: _s.TextLike | None = None,
-) -> None:
+def nvJitLinkAddData(handle: nvJitLinkHandle, inputType: nvJitLinkInputType | int, data: HostMemory | str, size: int | None = None, name: TextLike | None = None) -> None:
     """nvJitLinkResult nvJitLinkAddData(nvJitLinkHandle handle, nvJitLinkInputType inputType, const
         void *data, size_t size, const char *name)
 
@@ -126,28 +115,18 @@ def nvJitLinkAddData(
 
     https://docs.nvidia.com/cuda/nvjitlink/index.html
     """
-    if _type(handle) is not nvJitLinkHandle or not handle._resource.live:
-        handle = nvJitLinkHandle._accept(handle, "nvJitLinkAddData(handle)")
-    if _type(inputType) is not nvJitLinkInputType:
-        inputType = nvJitLinkInputType._accept(inputType, "nvJitLinkAddData(inputType)", _s.UINT32)
+    handle = _s.handle(nvJitLinkHandle, handle, "nvJitLinkAddData(handle)")
+    inputType = _s.member(nvJitLinkInputType, inputType, "nvJitLinkAddData(inputType)", _s.UINT32)
     data = _s.image(data, "nvJitLinkAddData(data)")
     name = _s.NULL if name is None else _s.encode(name, "nvJitLinkAddData(name)")
-    if size is None:
-        size = data._whole("nvJitLinkAddData(size)")
-    if _type(size) is not int or not 0 <= size < 0x20000000:
-        size = _s.UINT64.accept(size, "nvJitLinkAddData(size)")
-    if data._nbytes < size:
-        data._require(size, "nvJitLinkAddData(data)")
-    _status = _lib.nvJitLinkAddData(handle._address, inputType, data._address, size, name)
+    size = _s.byte_count(_s.UINT64, size, data, "nvJitLinkAddData(size)")
+    _s.require_bytes(data, size, "nvJitLinkAddData(data)")
+    _status = _lib.nvJitLinkAddData(handle.raw, inputType, data.raw, size, name)
     if _status:
-        raise _library.error(
-            _status, "nvJitLinkAddData", log=_s.log_from(nvJitLinkGetErrorLog, handle)
-        )
+        raise _library.error(_status, "nvJitLinkAddData", log=_s.log_from(nvJitLinkGetErrorLog, handle))
 
 
-def nvJitLinkAddFile(
-    handle: nvJitLinkHandle, inputType: nvJitLinkInputType | int, fileName: _s.TextLike
-) -> None:
+def nvJitLinkAddFile(handle: nvJitLinkHandle, inputType: nvJitLinkInputType | int, fileName: TextLike) -> None:
     """nvJitLinkResult nvJitLinkAddFile(nvJitLinkHandle handle, nvJitLinkInputType inputType, const
         char *fileName)
 
@@ -157,16 +136,12 @@ def nvJitLinkAddFile(
 
     https://docs.nvidia.com/cuda/nvjitlink/index.html
     """
-    if _type(handle) is not nvJitLinkHandle or not handle._resource.live:
-        handle = nvJitLinkHandle._accept(handle, "nvJitLinkAddFile(handle)")
-    if _type(inputType) is not nvJitLinkInputType:
-        inputType = nvJitLinkInputType._accept(inputType, "nvJitLinkAddFile(inputType)", _s.UINT32)
+    handle = _s.handle(nvJitLinkHandle, handle, "nvJitLinkAddFile(handle)")
+    inputType = _s.member(nvJitLinkInputType, inputType, "nvJitLinkAddFile(inputType)", _s.UINT32)
     fileName = _s.encode(fileName, "nvJitLinkAddFile(fileName)")
-    _status = _lib.nvJitLinkAddFile(handle._address, inputType, fileName)
+    _status = _lib.nvJitLinkAddFile(handle.raw, inputType, fileName)
     if _status:
-        raise _library.error(
-            _status, "nvJitLinkAddFile", log=_s.log_from(nvJitLinkGetErrorLog, handle)
-        )
+        raise _library.error(_status, "nvJitLinkAddFile", log=_s.log_from(nvJitLinkGetErrorLog, handle))
 
 
 def nvJitLinkComplete(handle: nvJitLinkHandle) -> None:
@@ -176,13 +151,10 @@ def nvJitLinkComplete(handle: nvJitLinkHandle) -> None:
 
     https://docs.nvidia.com/cuda/nvjitlink/index.html
     """
-    if _type(handle) is not nvJitLinkHandle or not handle._resource.live:
-        handle = nvJitLinkHandle._accept(handle, "nvJitLinkComplete(handle)")
-    _status = _lib.nvJitLinkComplete(handle._address)
+    handle = _s.handle(nvJitLinkHandle, handle, "nvJitLinkComplete(handle)")
+    _status = _lib.nvJitLinkComplete(handle.raw)
     if _status:
-        raise _library.error(
-            _status, "nvJitLinkComplete", log=_s.log_from(nvJitLinkGetErrorLog, handle)
-        )
+        raise _library.error(_status, "nvJitLinkComplete", log=_s.log_from(nvJitLinkGetErrorLog, handle))
 
 
 def nvJitLinkGetLinkedCubinSize(handle: nvJitLinkHandle) -> int:
@@ -193,10 +165,9 @@ def nvJitLinkGetLinkedCubinSize(handle: nvJitLinkHandle) -> int:
 
     https://docs.nvidia.com/cuda/nvjitlink/index.html
     """
-    if _type(handle) is not nvJitLinkHandle or not handle._resource.live:
-        handle = nvJitLinkHandle._accept(handle, "nvJitLinkGetLinkedCubinSize(handle)")
+    handle = _s.handle(nvJitLinkHandle, handle, "nvJitLinkGetLinkedCubinSize(handle)")
     c_size = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.nvJitLinkGetLinkedCubinSize(handle._address, c_size)
+    _status = _lib.nvJitLinkGetLinkedCubinSize(handle.raw, c_size)
     if _status:
         raise _library.error(_status, "nvJitLinkGetLinkedCubinSize")
     size = c_size[0]
@@ -211,10 +182,9 @@ def nvJitLinkGetLinkedCubin(handle: nvJitLinkHandle) -> bytes:
 
     https://docs.nvidia.com/cuda/nvjitlink/index.html
     """
-    if _type(handle) is not nvJitLinkHandle or not handle._resource.live:
-        handle = nvJitLinkHandle._accept(handle, "nvJitLinkGetLinkedCubin(handle)")
+    handle = _s.handle(nvJitLinkHandle, handle, "nvJitLinkGetLinkedCubin(handle)")
     c_cubin = _s.output_array(_s.UINT8, nvJitLinkGetLinkedCubinSize(handle))
-    _status = _lib.nvJitLinkGetLinkedCubin(handle._address, c_cubin.cdata)
+    _status = _lib.nvJitLinkGetLinkedCubin(handle.raw, c_cubin.cdata)
     if _status:
         raise _library.error(_status, "nvJitLinkGetLinkedCubin")
     cubin: bytes = bytes(c_cubin.data[: c_cubin.count])
@@ -229,10 +199,9 @@ def nvJitLinkGetLinkedPtxSize(handle: nvJitLinkHandle) -> int:
 
     https://docs.nvidia.com/cuda/nvjitlink/index.html
     """
-    if _type(handle) is not nvJitLinkHandle or not handle._resource.live:
-        handle = nvJitLinkHandle._accept(handle, "nvJitLinkGetLinkedPtxSize(handle)")
+    handle = _s.handle(nvJitLinkHandle, handle, "nvJitLinkGetLinkedPtxSize(handle)")
     c_size = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.nvJitLinkGetLinkedPtxSize(handle._address, c_size)
+    _status = _lib.nvJitLinkGetLinkedPtxSize(handle.raw, c_size)
     if _status:
         raise _library.error(_status, "nvJitLinkGetLinkedPtxSize")
     size = c_size[0]
@@ -247,10 +216,9 @@ def nvJitLinkGetLinkedPtx(handle: nvJitLinkHandle) -> str:
 
     https://docs.nvidia.com/cuda/nvjitlink/index.html
     """
-    if _type(handle) is not nvJitLinkHandle or not handle._resource.live:
-        handle = nvJitLinkHandle._accept(handle, "nvJitLinkGetLinkedPtx(handle)")
+    handle = _s.handle(nvJitLinkHandle, handle, "nvJitLinkGetLinkedPtx(handle)")
     c_ptx = _s.output_array(_s.UINT8, nvJitLinkGetLinkedPtxSize(handle))
-    _status = _lib.nvJitLinkGetLinkedPtx(handle._address, c_ptx.cdata)
+    _status = _lib.nvJitLinkGetLinkedPtx(handle.raw, c_ptx.cdata)
     if _status:
         raise _library.error(_status, "nvJitLinkGetLinkedPtx")
     ptx: str = _s.decode(bytes(c_ptx.data[: c_ptx.count]))
@@ -265,10 +233,9 @@ def nvJitLinkGetLinkedLTOIRSize(handle: nvJitLinkHandle) -> int:
 
     https://docs.nvidia.com/cuda/nvjitlink/index.html
     """
-    if _type(handle) is not nvJitLinkHandle or not handle._resource.live:
-        handle = nvJitLinkHandle._accept(handle, "nvJitLinkGetLinkedLTOIRSize(handle)")
+    handle = _s.handle(nvJitLinkHandle, handle, "nvJitLinkGetLinkedLTOIRSize(handle)")
     c_size = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.nvJitLinkGetLinkedLTOIRSize(handle._address, c_size)
+    _status = _lib.nvJitLinkGetLinkedLTOIRSize(handle.raw, c_size)
     if _status:
         raise _library.error(_status, "nvJitLinkGetLinkedLTOIRSize")
     size = c_size[0]
@@ -283,10 +250,9 @@ def nvJitLinkGetLinkedLTOIR(handle: nvJitLinkHandle) -> bytes:
 
     https://docs.nvidia.com/cuda/nvjitlink/index.html
     """
-    if _type(handle) is not nvJitLinkHandle or not handle._resource.live:
-        handle = nvJitLinkHandle._accept(handle, "nvJitLinkGetLinkedLTOIR(handle)")
+    handle = _s.handle(nvJitLinkHandle, handle, "nvJitLinkGetLinkedLTOIR(handle)")
     c_ltoir = _s.output_array(_s.UINT8, nvJitLinkGetLinkedLTOIRSize(handle))
-    _status = _lib.nvJitLinkGetLinkedLTOIR(handle._address, c_ltoir.cdata)
+    _status = _lib.nvJitLinkGetLinkedLTOIR(handle.raw, c_ltoir.cdata)
     if _status:
         raise _library.error(_status, "nvJitLinkGetLinkedLTOIR")
     ltoir: bytes = bytes(c_ltoir.data[: c_ltoir.count])
@@ -301,10 +267,9 @@ def nvJitLinkGetErrorLogSize(handle: nvJitLinkHandle) -> int:
 
     https://docs.nvidia.com/cuda/nvjitlink/index.html
     """
-    if _type(handle) is not nvJitLinkHandle or not handle._resource.live:
-        handle = nvJitLinkHandle._accept(handle, "nvJitLinkGetErrorLogSize(handle)")
+    handle = _s.handle(nvJitLinkHandle, handle, "nvJitLinkGetErrorLogSize(handle)")
     c_size = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.nvJitLinkGetErrorLogSize(handle._address, c_size)
+    _status = _lib.nvJitLinkGetErrorLogSize(handle.raw, c_size)
     if _status:
         raise _library.error(_status, "nvJitLinkGetErrorLogSize")
     size = c_size[0]
@@ -319,10 +284,9 @@ def nvJitLinkGetErrorLog(handle: nvJitLinkHandle) -> str:
 
     https://docs.nvidia.com/cuda/nvjitlink/index.html
     """
-    if _type(handle) is not nvJitLinkHandle or not handle._resource.live:
-        handle = nvJitLinkHandle._accept(handle, "nvJitLinkGetErrorLog(handle)")
+    handle = _s.handle(nvJitLinkHandle, handle, "nvJitLinkGetErrorLog(handle)")
     c_log = _s.output_array(_s.UINT8, nvJitLinkGetErrorLogSize(handle))
-    _status = _lib.nvJitLinkGetErrorLog(handle._address, c_log.cdata)
+    _status = _lib.nvJitLinkGetErrorLog(handle.raw, c_log.cdata)
     if _status:
         raise _library.error(_status, "nvJitLinkGetErrorLog")
     log: str = _s.decode(bytes(c_log.data[: c_log.count]))
@@ -337,10 +301,9 @@ def nvJitLinkGetInfoLogSize(handle: nvJitLinkHandle) -> int:
 
     https://docs.nvidia.com/cuda/nvjitlink/index.html
     """
-    if _type(handle) is not nvJitLinkHandle or not handle._resource.live:
-        handle = nvJitLinkHandle._accept(handle, "nvJitLinkGetInfoLogSize(handle)")
+    handle = _s.handle(nvJitLinkHandle, handle, "nvJitLinkGetInfoLogSize(handle)")
     c_size = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.nvJitLinkGetInfoLogSize(handle._address, c_size)
+    _status = _lib.nvJitLinkGetInfoLogSize(handle.raw, c_size)
     if _status:
         raise _library.error(_status, "nvJitLinkGetInfoLogSize")
     size = c_size[0]
@@ -355,10 +318,9 @@ def nvJitLinkGetInfoLog(handle: nvJitLinkHandle) -> str:
 
     https://docs.nvidia.com/cuda/nvjitlink/index.html
     """
-    if _type(handle) is not nvJitLinkHandle or not handle._resource.live:
-        handle = nvJitLinkHandle._accept(handle, "nvJitLinkGetInfoLog(handle)")
+    handle = _s.handle(nvJitLinkHandle, handle, "nvJitLinkGetInfoLog(handle)")
     c_log = _s.output_array(_s.UINT8, nvJitLinkGetInfoLogSize(handle))
-    _status = _lib.nvJitLinkGetInfoLog(handle._address, c_log.cdata)
+    _status = _lib.nvJitLinkGetInfoLog(handle.raw, c_log.cdata)
     if _status:
         raise _library.error(_status, "nvJitLinkGetInfoLog")
     log: str = _s.decode(bytes(c_log.data[: c_log.count]))
@@ -385,7 +347,7 @@ def nvJitLinkVersion() -> nvJitLinkVersionResult:
         raise _library.error(_status, "nvJitLinkVersion")
     major = c_major[0]
     minor = c_minor[0]
-    return _s.named(nvJitLinkVersionResult, (major, minor))
+    return nvJitLinkVersionResult(major, minor)
 
 
 _library.instrument(globals())

@@ -3,13 +3,12 @@
 
 from __future__ import annotations
 
-from builtins import type as _type
 from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, TypeAlias
 
-import cubind._support.callbacks  # noqa: F401
 from cubind import _support as _s
-from cubind._support import extents as _extents
-from cubind._typing import Any, NamedTuple, TypeAlias
+from cubind._support import TextLike
+from cubind._support.rules import extents as _extents_rules
 from cubind.nvrtc._library import _lib, _library
 from cubind.nvrtc.errors import nvrtcResult
 from cubind.nvrtc.handles import nvrtcProgram
@@ -56,31 +55,23 @@ __all__ = [
 nvrtcSetFlowCallback_callback: TypeAlias = Callable[[], bool | None]
 
 
-def _call_nvrtcSetFlowCallback_callback(
-    _function: nvrtcSetFlowCallback_callback, arg0: Any, arg1: Any
-) -> Any:
-    return _s.Boolean(_s.INT32).accept(
-        _function() or 0, "the result of a nvrtcSetFlowCallback_callback"
-    )
+def _call_nvrtcSetFlowCallback_callback(_function: nvrtcSetFlowCallback_callback, arg0: Any, arg1: Any) -> Any:
+    return _s.Boolean(_s.INT32).accept(_function() or 0, "the result of a nvrtcSetFlowCallback_callback")
 
 
-_nvrtcSetFlowCallback_callback = _s.callbacks.CallbackType(
-    "int32_t(*)(uint64_t, uint64_t)", _call_nvrtcSetFlowCallback_callback, closure=0, failure=1
-)
+_nvrtcSetFlowCallback_callback = _s.CallbackType("int32_t(*)(uint64_t, uint64_t)", _call_nvrtcSetFlowCallback_callback, closure=0, failure=1)
 
 
 class nvrtcInstallHeaders_flags(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
     NVRTC_INSTALL_HEADERS_SKIP_IF_EXISTS = 0x0
     NVRTC_INSTALL_HEADERS_FORCE_OVERWRITE = 0x1
     NVRTC_INSTALL_HEADERS_NO_WAIT = 0x2
 
 
-NVRTC_INSTALL_HEADERS_SKIP_IF_EXISTS = (
-    nvrtcInstallHeaders_flags.NVRTC_INSTALL_HEADERS_SKIP_IF_EXISTS
-)
-NVRTC_INSTALL_HEADERS_FORCE_OVERWRITE = (
-    nvrtcInstallHeaders_flags.NVRTC_INSTALL_HEADERS_FORCE_OVERWRITE
-)
+NVRTC_INSTALL_HEADERS_SKIP_IF_EXISTS = nvrtcInstallHeaders_flags.NVRTC_INSTALL_HEADERS_SKIP_IF_EXISTS
+NVRTC_INSTALL_HEADERS_FORCE_OVERWRITE = nvrtcInstallHeaders_flags.NVRTC_INSTALL_HEADERS_FORCE_OVERWRITE
 NVRTC_INSTALL_HEADERS_NO_WAIT = nvrtcInstallHeaders_flags.NVRTC_INSTALL_HEADERS_NO_WAIT
 
 
@@ -112,8 +103,7 @@ def nvrtcGetErrorString(result: nvrtcResult | int) -> str:
 
     https://docs.nvidia.com/cuda/nvrtc/index.html
     """
-    if _type(result) is not nvrtcResult:
-        result = nvrtcResult._accept(result, "nvrtcGetErrorString(result)", _s.UINT32)
+    result = _s.member(nvrtcResult, result, "nvrtcGetErrorString(result)", _s.UINT32)
     _result = _lib.nvrtcGetErrorString(result)
     result = _s.text_at(_result)
     return result
@@ -139,7 +129,7 @@ def nvrtcVersion() -> nvrtcVersionResult:
         raise _library.error(_status, "nvrtcVersion")
     major = c_major[0]
     minor = c_minor[0]
-    return _s.named(nvrtcVersionResult, (major, minor))
+    return nvrtcVersionResult(major, minor)
 
 
 def nvrtcGetNumSupportedArchs() -> int:
@@ -172,17 +162,10 @@ def nvrtcGetSupportedArchs() -> list[int]:
     return supportedArchs
 
 
-_nvrtcCreateProgram_nvrtcDestroyProgram = _s.Release(
-    _library, "nvrtcDestroyProgram", "nvrtcDestroyProgram", by_address=True
-)
+_nvrtcCreateProgram_nvrtcDestroyProgram = _s.Release(_library, "nvrtcDestroyProgram", "nvrtcDestroyProgram", by_address=True)
 
 
-def nvrtcCreateProgram(
-    src: _s.TextLike,
-    name: _s.TextLike | None = None,
-    headers: Sequence[_s.TextLike] | None = None,
-    includeNames: Sequence[_s.TextLike] | None = None,
-) -> nvrtcProgram:
+def nvrtcCreateProgram(src: TextLike, name: TextLike | None = None, headers: Sequence[TextLike] | None = None, includeNames: Sequence[TextLike] | None = None) -> nvrtcProgram:
     """nvrtcResult nvrtcCreateProgram(nvrtcProgram *prog, const char *src, const char *name, int
         numHeaders, const char *const *headers, const char *const *includeNames)
 
@@ -195,22 +178,18 @@ def nvrtcCreateProgram(
 
     https://docs.nvidia.com/cuda/nvrtc/index.html
     """
-    c_prog = _s.new_cell(_s.UINT64.cell)
     src = _s.encode(src, "nvrtcCreateProgram(src)")
     name = _s.NULL if name is None else _s.encode(name, "nvrtcCreateProgram(name)")
     c_headers = _s.array(_s.REQUIRED_STRING, headers, "nvrtcCreateProgram(headers)", nullable=True)
-    c_includeNames = _s.array(
-        _s.REQUIRED_STRING, includeNames, "nvrtcCreateProgram(includeNames)", nullable=True
-    )
+    c_includeNames = _s.array(_s.REQUIRED_STRING, includeNames, "nvrtcCreateProgram(includeNames)", nullable=True)
     numHeaders = c_headers.count
+    prog = _s.expect(nvrtcProgram, _nvrtcCreateProgram_nvrtcDestroyProgram)
     _s.require_length(c_includeNames, numHeaders, "nvrtcCreateProgram(includeNames)")
-    _extents.parallel(c_headers, c_includeNames, "nvrtcCreateProgram")
-    _status = _lib.nvrtcCreateProgram(
-        c_prog, src, name, numHeaders, c_headers.cdata, c_includeNames.cdata
-    )
+    _extents_rules.parallel(c_headers, c_includeNames, "nvrtcCreateProgram")
+    _status = _lib.nvrtcCreateProgram(_s.cell_of(prog), src, name, numHeaders, c_headers.cdata, c_includeNames.cdata)
+    _s.created(prog, _status)
     if _status:
         raise _library.error(_status, "nvrtcCreateProgram")
-    prog = nvrtcProgram._own(c_prog[0], _nvrtcCreateProgram_nvrtcDestroyProgram)
     return prog
 
 
@@ -221,16 +200,15 @@ def nvrtcDestroyProgram(prog: nvrtcProgram | int) -> None:
 
     https://docs.nvidia.com/cuda/nvrtc/index.html
     """
-    if _type(prog) is not nvrtcProgram or not prog._resource.live:
-        prog = nvrtcProgram._accept_for_release(prog, "nvrtcDestroyProgram(prog)")
+    prog = _s.handle_to_release(nvrtcProgram, prog, "nvrtcDestroyProgram(prog)")
     _claim = _s.claim(prog, "nvrtcDestroyProgram(prog)")
-    _status = _lib.nvrtcDestroyProgram(_s.cell_with(_s.UINT64, prog._address))
-    _s.settle(_claim, _status)
+    _status = _lib.nvrtcDestroyProgram(_s.cell_with(_s.UINT64, prog.raw))
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "nvrtcDestroyProgram")
 
 
-def nvrtcCompileProgram(prog: nvrtcProgram, options: Sequence[_s.TextLike] | None = None) -> None:
+def nvrtcCompileProgram(prog: nvrtcProgram, options: Sequence[TextLike] | None = None) -> None:
     """nvrtcResult nvrtcCompileProgram(nvrtcProgram prog, int numOptions, const char *const *options)
 
     prog: nvrtcProgram.
@@ -239,16 +217,13 @@ def nvrtcCompileProgram(prog: nvrtcProgram, options: Sequence[_s.TextLike] | Non
 
     https://docs.nvidia.com/cuda/nvrtc/index.html
     """
-    if _type(prog) is not nvrtcProgram or not prog._resource.live:
-        prog = nvrtcProgram._accept(prog, "nvrtcCompileProgram(prog)")
+    prog = _s.handle(nvrtcProgram, prog, "nvrtcCompileProgram(prog)")
     c_options = _s.array(_s.REQUIRED_STRING, options, "nvrtcCompileProgram(options)", nullable=True)
     numOptions = c_options.count
-    _status = _lib.nvrtcCompileProgram(prog._address, numOptions, c_options.cdata)
-    _s.callbacks.reraise_kept(prog)
+    _status = _lib.nvrtcCompileProgram(prog.raw, numOptions, c_options.cdata)
+    _s.reraise_kept(prog)
     if _status:
-        raise _library.error(
-            _status, "nvrtcCompileProgram", log=_s.log_from(nvrtcGetProgramLog, prog)
-        )
+        raise _library.error(_status, "nvrtcCompileProgram", log=_s.log_from(nvrtcGetProgramLog, prog))
 
 
 def nvrtcGetPTXSize(prog: nvrtcProgram) -> int:
@@ -259,10 +234,9 @@ def nvrtcGetPTXSize(prog: nvrtcProgram) -> int:
 
     https://docs.nvidia.com/cuda/nvrtc/index.html
     """
-    if _type(prog) is not nvrtcProgram or not prog._resource.live:
-        prog = nvrtcProgram._accept(prog, "nvrtcGetPTXSize(prog)")
+    prog = _s.handle(nvrtcProgram, prog, "nvrtcGetPTXSize(prog)")
     c_ptxSizeRet = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.nvrtcGetPTXSize(prog._address, c_ptxSizeRet)
+    _status = _lib.nvrtcGetPTXSize(prog.raw, c_ptxSizeRet)
     if _status:
         raise _library.error(_status, "nvrtcGetPTXSize")
     ptxSizeRet = c_ptxSizeRet[0]
@@ -277,10 +251,9 @@ def nvrtcGetPTX(prog: nvrtcProgram) -> str:
 
     https://docs.nvidia.com/cuda/nvrtc/index.html
     """
-    if _type(prog) is not nvrtcProgram or not prog._resource.live:
-        prog = nvrtcProgram._accept(prog, "nvrtcGetPTX(prog)")
+    prog = _s.handle(nvrtcProgram, prog, "nvrtcGetPTX(prog)")
     c_ptx = _s.output_array(_s.UINT8, nvrtcGetPTXSize(prog))
-    _status = _lib.nvrtcGetPTX(prog._address, c_ptx.cdata)
+    _status = _lib.nvrtcGetPTX(prog.raw, c_ptx.cdata)
     if _status:
         raise _library.error(_status, "nvrtcGetPTX")
     ptx: str = _s.decode(bytes(c_ptx.data[: c_ptx.count]))
@@ -295,10 +268,9 @@ def nvrtcGetCUBINSize(prog: nvrtcProgram) -> int:
 
     https://docs.nvidia.com/cuda/nvrtc/index.html
     """
-    if _type(prog) is not nvrtcProgram or not prog._resource.live:
-        prog = nvrtcProgram._accept(prog, "nvrtcGetCUBINSize(prog)")
+    prog = _s.handle(nvrtcProgram, prog, "nvrtcGetCUBINSize(prog)")
     c_cubinSizeRet = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.nvrtcGetCUBINSize(prog._address, c_cubinSizeRet)
+    _status = _lib.nvrtcGetCUBINSize(prog.raw, c_cubinSizeRet)
     if _status:
         raise _library.error(_status, "nvrtcGetCUBINSize")
     cubinSizeRet = c_cubinSizeRet[0]
@@ -313,10 +285,9 @@ def nvrtcGetCUBIN(prog: nvrtcProgram) -> bytes:
 
     https://docs.nvidia.com/cuda/nvrtc/index.html
     """
-    if _type(prog) is not nvrtcProgram or not prog._resource.live:
-        prog = nvrtcProgram._accept(prog, "nvrtcGetCUBIN(prog)")
+    prog = _s.handle(nvrtcProgram, prog, "nvrtcGetCUBIN(prog)")
     c_cubin = _s.output_array(_s.UINT8, nvrtcGetCUBINSize(prog))
-    _status = _lib.nvrtcGetCUBIN(prog._address, c_cubin.cdata)
+    _status = _lib.nvrtcGetCUBIN(prog.raw, c_cubin.cdata)
     if _status:
         raise _library.error(_status, "nvrtcGetCUBIN")
     cubin: bytes = bytes(c_cubin.data[: c_cubin.count])
@@ -331,10 +302,9 @@ def nvrtcGetLTOIRSize(prog: nvrtcProgram) -> int:
 
     https://docs.nvidia.com/cuda/nvrtc/index.html
     """
-    if _type(prog) is not nvrtcProgram or not prog._resource.live:
-        prog = nvrtcProgram._accept(prog, "nvrtcGetLTOIRSize(prog)")
+    prog = _s.handle(nvrtcProgram, prog, "nvrtcGetLTOIRSize(prog)")
     c_LTOIRSizeRet = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.nvrtcGetLTOIRSize(prog._address, c_LTOIRSizeRet)
+    _status = _lib.nvrtcGetLTOIRSize(prog.raw, c_LTOIRSizeRet)
     if _status:
         raise _library.error(_status, "nvrtcGetLTOIRSize")
     LTOIRSizeRet = c_LTOIRSizeRet[0]
@@ -349,10 +319,9 @@ def nvrtcGetLTOIR(prog: nvrtcProgram) -> bytes:
 
     https://docs.nvidia.com/cuda/nvrtc/index.html
     """
-    if _type(prog) is not nvrtcProgram or not prog._resource.live:
-        prog = nvrtcProgram._accept(prog, "nvrtcGetLTOIR(prog)")
+    prog = _s.handle(nvrtcProgram, prog, "nvrtcGetLTOIR(prog)")
     c_LTOIR = _s.output_array(_s.UINT8, nvrtcGetLTOIRSize(prog))
-    _status = _lib.nvrtcGetLTOIR(prog._address, c_LTOIR.cdata)
+    _status = _lib.nvrtcGetLTOIR(prog.raw, c_LTOIR.cdata)
     if _status:
         raise _library.error(_status, "nvrtcGetLTOIR")
     LTOIR: bytes = bytes(c_LTOIR.data[: c_LTOIR.count])
@@ -367,10 +336,9 @@ def nvrtcGetOptiXIRSize(prog: nvrtcProgram) -> int:
 
     https://docs.nvidia.com/cuda/nvrtc/index.html
     """
-    if _type(prog) is not nvrtcProgram or not prog._resource.live:
-        prog = nvrtcProgram._accept(prog, "nvrtcGetOptiXIRSize(prog)")
+    prog = _s.handle(nvrtcProgram, prog, "nvrtcGetOptiXIRSize(prog)")
     c_optixirSizeRet = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.nvrtcGetOptiXIRSize(prog._address, c_optixirSizeRet)
+    _status = _lib.nvrtcGetOptiXIRSize(prog.raw, c_optixirSizeRet)
     if _status:
         raise _library.error(_status, "nvrtcGetOptiXIRSize")
     optixirSizeRet = c_optixirSizeRet[0]
@@ -385,10 +353,9 @@ def nvrtcGetOptiXIR(prog: nvrtcProgram) -> bytes:
 
     https://docs.nvidia.com/cuda/nvrtc/index.html
     """
-    if _type(prog) is not nvrtcProgram or not prog._resource.live:
-        prog = nvrtcProgram._accept(prog, "nvrtcGetOptiXIR(prog)")
+    prog = _s.handle(nvrtcProgram, prog, "nvrtcGetOptiXIR(prog)")
     c_optixir = _s.output_array(_s.UINT8, nvrtcGetOptiXIRSize(prog))
-    _status = _lib.nvrtcGetOptiXIR(prog._address, c_optixir.cdata)
+    _status = _lib.nvrtcGetOptiXIR(prog.raw, c_optixir.cdata)
     if _status:
         raise _library.error(_status, "nvrtcGetOptiXIR")
     optixir: bytes = bytes(c_optixir.data[: c_optixir.count])
@@ -403,10 +370,9 @@ def nvrtcGetProgramLogSize(prog: nvrtcProgram) -> int:
 
     https://docs.nvidia.com/cuda/nvrtc/index.html
     """
-    if _type(prog) is not nvrtcProgram or not prog._resource.live:
-        prog = nvrtcProgram._accept(prog, "nvrtcGetProgramLogSize(prog)")
+    prog = _s.handle(nvrtcProgram, prog, "nvrtcGetProgramLogSize(prog)")
     c_logSizeRet = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.nvrtcGetProgramLogSize(prog._address, c_logSizeRet)
+    _status = _lib.nvrtcGetProgramLogSize(prog.raw, c_logSizeRet)
     if _status:
         raise _library.error(_status, "nvrtcGetProgramLogSize")
     logSizeRet = c_logSizeRet[0]
@@ -421,17 +387,16 @@ def nvrtcGetProgramLog(prog: nvrtcProgram) -> str:
 
     https://docs.nvidia.com/cuda/nvrtc/index.html
     """
-    if _type(prog) is not nvrtcProgram or not prog._resource.live:
-        prog = nvrtcProgram._accept(prog, "nvrtcGetProgramLog(prog)")
+    prog = _s.handle(nvrtcProgram, prog, "nvrtcGetProgramLog(prog)")
     c_log = _s.output_array(_s.UINT8, nvrtcGetProgramLogSize(prog))
-    _status = _lib.nvrtcGetProgramLog(prog._address, c_log.cdata)
+    _status = _lib.nvrtcGetProgramLog(prog.raw, c_log.cdata)
     if _status:
         raise _library.error(_status, "nvrtcGetProgramLog")
     log: str = _s.decode(bytes(c_log.data[: c_log.count]))
     return log
 
 
-def nvrtcAddNameExpression(prog: nvrtcProgram, name_expression: _s.TextLike) -> None:
+def nvrtcAddNameExpression(prog: nvrtcProgram, name_expression: TextLike) -> None:
     """nvrtcResult nvrtcAddNameExpression(nvrtcProgram prog, const char *const name_expression)
 
     prog: nvrtcProgram.
@@ -439,15 +404,14 @@ def nvrtcAddNameExpression(prog: nvrtcProgram, name_expression: _s.TextLike) -> 
 
     https://docs.nvidia.com/cuda/nvrtc/index.html
     """
-    if _type(prog) is not nvrtcProgram or not prog._resource.live:
-        prog = nvrtcProgram._accept(prog, "nvrtcAddNameExpression(prog)")
+    prog = _s.handle(nvrtcProgram, prog, "nvrtcAddNameExpression(prog)")
     name_expression = _s.encode(name_expression, "nvrtcAddNameExpression(name_expression)")
-    _status = _lib.nvrtcAddNameExpression(prog._address, name_expression)
+    _status = _lib.nvrtcAddNameExpression(prog.raw, name_expression)
     if _status:
         raise _library.error(_status, "nvrtcAddNameExpression")
 
 
-def nvrtcGetLoweredName(prog: nvrtcProgram, name_expression: _s.TextLike) -> str:
+def nvrtcGetLoweredName(prog: nvrtcProgram, name_expression: TextLike) -> str:
     """nvrtcResult nvrtcGetLoweredName(nvrtcProgram prog, const char *const name_expression, const
         char **lowered_name)
 
@@ -457,11 +421,10 @@ def nvrtcGetLoweredName(prog: nvrtcProgram, name_expression: _s.TextLike) -> str
 
     https://docs.nvidia.com/cuda/nvrtc/index.html
     """
-    if _type(prog) is not nvrtcProgram or not prog._resource.live:
-        prog = nvrtcProgram._accept(prog, "nvrtcGetLoweredName(prog)")
+    prog = _s.handle(nvrtcProgram, prog, "nvrtcGetLoweredName(prog)")
     name_expression = _s.encode(name_expression, "nvrtcGetLoweredName(name_expression)")
     c_lowered_name = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.nvrtcGetLoweredName(prog._address, name_expression, c_lowered_name)
+    _status = _lib.nvrtcGetLoweredName(prog.raw, name_expression, c_lowered_name)
     if _status:
         raise _library.error(_status, "nvrtcGetLoweredName")
     lowered_name = _s.text_at(c_lowered_name[0])
@@ -490,8 +453,7 @@ def nvrtcSetPCHHeapSize(size: int) -> None:
 
     https://docs.nvidia.com/cuda/nvrtc/index.html
     """
-    if _type(size) is not int or not 0 <= size < 0x20000000:
-        size = _s.UINT64.accept(size, "nvrtcSetPCHHeapSize(size)")
+    size = _s.UINT64.accept(size, "nvrtcSetPCHHeapSize(size)")
     _status = _lib.nvrtcSetPCHHeapSize(size)
     if _status:
         raise _library.error(_status, "nvrtcSetPCHHeapSize")
@@ -504,9 +466,8 @@ def nvrtcGetPCHCreateStatus(prog: nvrtcProgram) -> nvrtcResult:
 
     https://docs.nvidia.com/cuda/nvrtc/index.html
     """
-    if _type(prog) is not nvrtcProgram or not prog._resource.live:
-        prog = nvrtcProgram._accept(prog, "nvrtcGetPCHCreateStatus(prog)")
-    _result = _lib.nvrtcGetPCHCreateStatus(prog._address)
+    prog = _s.handle(nvrtcProgram, prog, "nvrtcGetPCHCreateStatus(prog)")
+    _result = _lib.nvrtcGetPCHCreateStatus(prog.raw)
     result = nvrtcResult(_result)
     return result
 
@@ -519,10 +480,9 @@ def nvrtcGetPCHHeapSizeRequired(prog: nvrtcProgram) -> int:
 
     https://docs.nvidia.com/cuda/nvrtc/index.html
     """
-    if _type(prog) is not nvrtcProgram or not prog._resource.live:
-        prog = nvrtcProgram._accept(prog, "nvrtcGetPCHHeapSizeRequired(prog)")
+    prog = _s.handle(nvrtcProgram, prog, "nvrtcGetPCHHeapSizeRequired(prog)")
     c_size = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.nvrtcGetPCHHeapSizeRequired(prog._address, c_size)
+    _status = _lib.nvrtcGetPCHHeapSizeRequired(prog.raw, c_size)
     if _status:
         raise _library.error(_status, "nvrtcGetPCHHeapSizeRequired")
     size = c_size[0]
@@ -540,10 +500,9 @@ def nvrtcSetFlowCallback(prog: nvrtcProgram, callback: nvrtcSetFlowCallback_call
 
     https://docs.nvidia.com/cuda/nvrtc/index.html
     """
-    if _type(prog) is not nvrtcProgram or not prog._resource.live:
-        prog = nvrtcProgram._accept(prog, "nvrtcSetFlowCallback(prog)")
+    prog = _s.handle(nvrtcProgram, prog, "nvrtcSetFlowCallback(prog)")
     c_callback = _nvrtcSetFlowCallback_callback.accept(callback, "nvrtcSetFlowCallback(callback)")
-    _status = _lib.nvrtcSetFlowCallback(prog._address, c_callback._address, c_callback.token)
+    _status = _lib.nvrtcSetFlowCallback(prog.raw, c_callback.raw, c_callback.token)
     if _status:
         raise _library.error(_status, "nvrtcSetFlowCallback")
     _s.keep(prog, "callback", c_callback, replaces=True)
@@ -558,10 +517,9 @@ def nvrtcGetTileIRSize(prog: nvrtcProgram) -> int:
     Since CUDA 13.2.
     https://docs.nvidia.com/cuda/nvrtc/index.html
     """
-    if _type(prog) is not nvrtcProgram or not prog._resource.live:
-        prog = nvrtcProgram._accept(prog, "nvrtcGetTileIRSize(prog)")
+    prog = _s.handle(nvrtcProgram, prog, "nvrtcGetTileIRSize(prog)")
     c_TileIRSizeRet = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.nvrtcGetTileIRSize(prog._address, c_TileIRSizeRet)
+    _status = _lib.nvrtcGetTileIRSize(prog.raw, c_TileIRSizeRet)
     if _status:
         raise _library.error(_status, "nvrtcGetTileIRSize")
     TileIRSizeRet = c_TileIRSizeRet[0]
@@ -577,19 +535,16 @@ def nvrtcGetTileIR(prog: nvrtcProgram) -> bytes:
     Since CUDA 13.2.
     https://docs.nvidia.com/cuda/nvrtc/index.html
     """
-    if _type(prog) is not nvrtcProgram or not prog._resource.live:
-        prog = nvrtcProgram._accept(prog, "nvrtcGetTileIR(prog)")
+    prog = _s.handle(nvrtcProgram, prog, "nvrtcGetTileIR(prog)")
     c_TileIR = _s.output_array(_s.UINT8, nvrtcGetTileIRSize(prog))
-    _status = _lib.nvrtcGetTileIR(prog._address, c_TileIR.cdata)
+    _status = _lib.nvrtcGetTileIR(prog.raw, c_TileIR.cdata)
     if _status:
         raise _library.error(_status, "nvrtcGetTileIR")
     TileIR: bytes = bytes(c_TileIR.data[: c_TileIR.count])
     return TileIR
 
 
-def nvrtcInstallBundledHeaders(
-    installPath: _s.TextLike, flags: nvrtcInstallHeaders_flags | int = 0
-) -> None:
+def nvrtcInstallBundledHeaders(installPath: TextLike, flags: nvrtcInstallHeaders_flags | int = 0) -> None:
     """nvrtcResult nvrtcInstallBundledHeaders(const char *installPath, unsigned int flags, const char
         **errorLog)
 
@@ -601,21 +556,14 @@ def nvrtcInstallBundledHeaders(
     https://docs.nvidia.com/cuda/nvrtc/index.html
     """
     installPath = _s.encode(installPath, "nvrtcInstallBundledHeaders(installPath)")
-    if _type(flags) is not nvrtcInstallHeaders_flags:
-        flags = nvrtcInstallHeaders_flags._accept(
-            flags, "nvrtcInstallBundledHeaders(flags)", _s.UINT32
-        )
+    flags = _s.member(nvrtcInstallHeaders_flags, flags, "nvrtcInstallBundledHeaders(flags)", _s.UINT32)
     c_errorLog = _s.new_cell(_s.UINT64.cell)
     _status = _lib.nvrtcInstallBundledHeaders(installPath, flags, c_errorLog)
     if _status:
-        raise _library.error(
-            _status, "nvrtcInstallBundledHeaders", errorLog=_s.text_at(c_errorLog[0])
-        )
+        raise _library.error(_status, "nvrtcInstallBundledHeaders", errorLog=_s.text_at(c_errorLog[0]))
 
 
-def nvrtcGetBundledHeadersInfo(
-    *, out: nvrtcBundledHeadersInfo | None = None
-) -> nvrtcBundledHeadersInfo:
+def nvrtcGetBundledHeadersInfo(*, out: nvrtcBundledHeadersInfo | None = None) -> nvrtcBundledHeadersInfo:
     """nvrtcResult nvrtcGetBundledHeadersInfo(nvrtcBundledHeadersInfo *info, const char **errorLog)
 
     info: result, nvrtcBundledHeadersInfo.
@@ -624,22 +572,18 @@ def nvrtcGetBundledHeadersInfo(
     Since CUDA 13.3.
     https://docs.nvidia.com/cuda/nvrtc/index.html
     """
-    info = nvrtcBundledHeadersInfo._blank()
+    info = _s.blank(nvrtcBundledHeadersInfo)
     c_errorLog = _s.new_cell(_s.UINT64.cell)
-    if out is not None:
-        nvrtcBundledHeadersInfo._accept_output(out, "nvrtcGetBundledHeadersInfo(out)")
-    _status = _lib.nvrtcGetBundledHeadersInfo(info._block.cdata, c_errorLog)
+    _s.check_out(nvrtcBundledHeadersInfo, out, "nvrtcGetBundledHeadersInfo(out)")
+    _status = _lib.nvrtcGetBundledHeadersInfo(_s.bytes_of(info), c_errorLog)
     if _status:
-        raise _library.error(
-            _status, "nvrtcGetBundledHeadersInfo", errorLog=_s.text_at(c_errorLog[0])
-        )
-    info._adopt()
-    if out is not None:
-        info = info._deliver(out)
+        raise _library.error(_status, "nvrtcGetBundledHeadersInfo", errorLog=_s.text_at(c_errorLog[0]))
+    _s.adopt(info)
+    info = _s.deliver(info, out)
     return info
 
 
-def nvrtcRemoveBundledHeaders(installPath: _s.TextLike) -> None:
+def nvrtcRemoveBundledHeaders(installPath: TextLike) -> None:
     """nvrtcResult nvrtcRemoveBundledHeaders(const char *installPath, const char **errorLog)
 
     installPath: text, everything in it is deleted.
@@ -652,9 +596,7 @@ def nvrtcRemoveBundledHeaders(installPath: _s.TextLike) -> None:
     c_errorLog = _s.new_cell(_s.UINT64.cell)
     _status = _lib.nvrtcRemoveBundledHeaders(installPath, c_errorLog)
     if _status:
-        raise _library.error(
-            _status, "nvrtcRemoveBundledHeaders", errorLog=_s.text_at(c_errorLog[0])
-        )
+        raise _library.error(_status, "nvrtcRemoveBundledHeaders", errorLog=_s.text_at(c_errorLog[0]))
 
 
 _library.instrument(globals())

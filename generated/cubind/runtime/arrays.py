@@ -3,20 +3,15 @@
 
 from __future__ import annotations
 
-from builtins import type as _type
 from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 from cubind import _support as _s
-from cubind._support import runtime_rules as _runtime_rules
-from cubind._typing import Any, NamedTuple
+from cubind._support import ArrayView, CUdeviceptr, DeviceMemory
+from cubind._support.rules import runtime as _runtime_rules
 from cubind.runtime._library import _lib, _library
 from cubind.runtime.copies import cudaExtent
-from cubind.runtime.handles import (
-    cudaArray_t,
-    cudaMipmappedArray_t,
-    cudaSurfaceObject_t,
-    cudaTextureObject_t,
-)
+from cubind.runtime.handles import cudaArray_t, cudaMipmappedArray_t, cudaSurfaceObject_t, cudaTextureObject_t
 
 __all__ = [
     "cudaAddressModeBorder",
@@ -222,129 +217,47 @@ cudaChannelFormatKindUnsigned = cudaChannelFormatKind.cudaChannelFormatKindUnsig
 cudaChannelFormatKindFloat = cudaChannelFormatKind.cudaChannelFormatKindFloat
 cudaChannelFormatKindNone = cudaChannelFormatKind.cudaChannelFormatKindNone
 cudaChannelFormatKindNV12 = cudaChannelFormatKind.cudaChannelFormatKindNV12
-cudaChannelFormatKindUnsignedNormalized8X1 = (
-    cudaChannelFormatKind.cudaChannelFormatKindUnsignedNormalized8X1
-)
-cudaChannelFormatKindUnsignedNormalized8X2 = (
-    cudaChannelFormatKind.cudaChannelFormatKindUnsignedNormalized8X2
-)
-cudaChannelFormatKindUnsignedNormalized8X4 = (
-    cudaChannelFormatKind.cudaChannelFormatKindUnsignedNormalized8X4
-)
-cudaChannelFormatKindUnsignedNormalized16X1 = (
-    cudaChannelFormatKind.cudaChannelFormatKindUnsignedNormalized16X1
-)
-cudaChannelFormatKindUnsignedNormalized16X2 = (
-    cudaChannelFormatKind.cudaChannelFormatKindUnsignedNormalized16X2
-)
-cudaChannelFormatKindUnsignedNormalized16X4 = (
-    cudaChannelFormatKind.cudaChannelFormatKindUnsignedNormalized16X4
-)
-cudaChannelFormatKindSignedNormalized8X1 = (
-    cudaChannelFormatKind.cudaChannelFormatKindSignedNormalized8X1
-)
-cudaChannelFormatKindSignedNormalized8X2 = (
-    cudaChannelFormatKind.cudaChannelFormatKindSignedNormalized8X2
-)
-cudaChannelFormatKindSignedNormalized8X4 = (
-    cudaChannelFormatKind.cudaChannelFormatKindSignedNormalized8X4
-)
-cudaChannelFormatKindSignedNormalized16X1 = (
-    cudaChannelFormatKind.cudaChannelFormatKindSignedNormalized16X1
-)
-cudaChannelFormatKindSignedNormalized16X2 = (
-    cudaChannelFormatKind.cudaChannelFormatKindSignedNormalized16X2
-)
-cudaChannelFormatKindSignedNormalized16X4 = (
-    cudaChannelFormatKind.cudaChannelFormatKindSignedNormalized16X4
-)
-cudaChannelFormatKindUnsignedBlockCompressed1 = (
-    cudaChannelFormatKind.cudaChannelFormatKindUnsignedBlockCompressed1
-)
-cudaChannelFormatKindUnsignedBlockCompressed1SRGB = (
-    cudaChannelFormatKind.cudaChannelFormatKindUnsignedBlockCompressed1SRGB
-)
-cudaChannelFormatKindUnsignedBlockCompressed2 = (
-    cudaChannelFormatKind.cudaChannelFormatKindUnsignedBlockCompressed2
-)
-cudaChannelFormatKindUnsignedBlockCompressed2SRGB = (
-    cudaChannelFormatKind.cudaChannelFormatKindUnsignedBlockCompressed2SRGB
-)
-cudaChannelFormatKindUnsignedBlockCompressed3 = (
-    cudaChannelFormatKind.cudaChannelFormatKindUnsignedBlockCompressed3
-)
-cudaChannelFormatKindUnsignedBlockCompressed3SRGB = (
-    cudaChannelFormatKind.cudaChannelFormatKindUnsignedBlockCompressed3SRGB
-)
-cudaChannelFormatKindUnsignedBlockCompressed4 = (
-    cudaChannelFormatKind.cudaChannelFormatKindUnsignedBlockCompressed4
-)
-cudaChannelFormatKindSignedBlockCompressed4 = (
-    cudaChannelFormatKind.cudaChannelFormatKindSignedBlockCompressed4
-)
-cudaChannelFormatKindUnsignedBlockCompressed5 = (
-    cudaChannelFormatKind.cudaChannelFormatKindUnsignedBlockCompressed5
-)
-cudaChannelFormatKindSignedBlockCompressed5 = (
-    cudaChannelFormatKind.cudaChannelFormatKindSignedBlockCompressed5
-)
-cudaChannelFormatKindUnsignedBlockCompressed6H = (
-    cudaChannelFormatKind.cudaChannelFormatKindUnsignedBlockCompressed6H
-)
-cudaChannelFormatKindSignedBlockCompressed6H = (
-    cudaChannelFormatKind.cudaChannelFormatKindSignedBlockCompressed6H
-)
-cudaChannelFormatKindUnsignedBlockCompressed7 = (
-    cudaChannelFormatKind.cudaChannelFormatKindUnsignedBlockCompressed7
-)
-cudaChannelFormatKindUnsignedBlockCompressed7SRGB = (
-    cudaChannelFormatKind.cudaChannelFormatKindUnsignedBlockCompressed7SRGB
-)
-cudaChannelFormatKindUnsignedNormalized1010102 = (
-    cudaChannelFormatKind.cudaChannelFormatKindUnsignedNormalized1010102
-)
-cudaChannelFormatKindUnsigned8Packed422 = (
-    cudaChannelFormatKind.cudaChannelFormatKindUnsigned8Packed422
-)
-cudaChannelFormatKindUnsigned8Packed444 = (
-    cudaChannelFormatKind.cudaChannelFormatKindUnsigned8Packed444
-)
-cudaChannelFormatKindUnsigned8SemiPlanar420 = (
-    cudaChannelFormatKind.cudaChannelFormatKindUnsigned8SemiPlanar420
-)
-cudaChannelFormatKindUnsigned16SemiPlanar420 = (
-    cudaChannelFormatKind.cudaChannelFormatKindUnsigned16SemiPlanar420
-)
-cudaChannelFormatKindUnsigned8SemiPlanar422 = (
-    cudaChannelFormatKind.cudaChannelFormatKindUnsigned8SemiPlanar422
-)
-cudaChannelFormatKindUnsigned16SemiPlanar422 = (
-    cudaChannelFormatKind.cudaChannelFormatKindUnsigned16SemiPlanar422
-)
-cudaChannelFormatKindUnsigned8SemiPlanar444 = (
-    cudaChannelFormatKind.cudaChannelFormatKindUnsigned8SemiPlanar444
-)
-cudaChannelFormatKindUnsigned16SemiPlanar444 = (
-    cudaChannelFormatKind.cudaChannelFormatKindUnsigned16SemiPlanar444
-)
-cudaChannelFormatKindUnsigned8Planar420 = (
-    cudaChannelFormatKind.cudaChannelFormatKindUnsigned8Planar420
-)
-cudaChannelFormatKindUnsigned16Planar420 = (
-    cudaChannelFormatKind.cudaChannelFormatKindUnsigned16Planar420
-)
-cudaChannelFormatKindUnsigned8Planar422 = (
-    cudaChannelFormatKind.cudaChannelFormatKindUnsigned8Planar422
-)
-cudaChannelFormatKindUnsigned16Planar422 = (
-    cudaChannelFormatKind.cudaChannelFormatKindUnsigned16Planar422
-)
-cudaChannelFormatKindUnsigned8Planar444 = (
-    cudaChannelFormatKind.cudaChannelFormatKindUnsigned8Planar444
-)
-cudaChannelFormatKindUnsigned16Planar444 = (
-    cudaChannelFormatKind.cudaChannelFormatKindUnsigned16Planar444
-)
+cudaChannelFormatKindUnsignedNormalized8X1 = cudaChannelFormatKind.cudaChannelFormatKindUnsignedNormalized8X1
+cudaChannelFormatKindUnsignedNormalized8X2 = cudaChannelFormatKind.cudaChannelFormatKindUnsignedNormalized8X2
+cudaChannelFormatKindUnsignedNormalized8X4 = cudaChannelFormatKind.cudaChannelFormatKindUnsignedNormalized8X4
+cudaChannelFormatKindUnsignedNormalized16X1 = cudaChannelFormatKind.cudaChannelFormatKindUnsignedNormalized16X1
+cudaChannelFormatKindUnsignedNormalized16X2 = cudaChannelFormatKind.cudaChannelFormatKindUnsignedNormalized16X2
+cudaChannelFormatKindUnsignedNormalized16X4 = cudaChannelFormatKind.cudaChannelFormatKindUnsignedNormalized16X4
+cudaChannelFormatKindSignedNormalized8X1 = cudaChannelFormatKind.cudaChannelFormatKindSignedNormalized8X1
+cudaChannelFormatKindSignedNormalized8X2 = cudaChannelFormatKind.cudaChannelFormatKindSignedNormalized8X2
+cudaChannelFormatKindSignedNormalized8X4 = cudaChannelFormatKind.cudaChannelFormatKindSignedNormalized8X4
+cudaChannelFormatKindSignedNormalized16X1 = cudaChannelFormatKind.cudaChannelFormatKindSignedNormalized16X1
+cudaChannelFormatKindSignedNormalized16X2 = cudaChannelFormatKind.cudaChannelFormatKindSignedNormalized16X2
+cudaChannelFormatKindSignedNormalized16X4 = cudaChannelFormatKind.cudaChannelFormatKindSignedNormalized16X4
+cudaChannelFormatKindUnsignedBlockCompressed1 = cudaChannelFormatKind.cudaChannelFormatKindUnsignedBlockCompressed1
+cudaChannelFormatKindUnsignedBlockCompressed1SRGB = cudaChannelFormatKind.cudaChannelFormatKindUnsignedBlockCompressed1SRGB
+cudaChannelFormatKindUnsignedBlockCompressed2 = cudaChannelFormatKind.cudaChannelFormatKindUnsignedBlockCompressed2
+cudaChannelFormatKindUnsignedBlockCompressed2SRGB = cudaChannelFormatKind.cudaChannelFormatKindUnsignedBlockCompressed2SRGB
+cudaChannelFormatKindUnsignedBlockCompressed3 = cudaChannelFormatKind.cudaChannelFormatKindUnsignedBlockCompressed3
+cudaChannelFormatKindUnsignedBlockCompressed3SRGB = cudaChannelFormatKind.cudaChannelFormatKindUnsignedBlockCompressed3SRGB
+cudaChannelFormatKindUnsignedBlockCompressed4 = cudaChannelFormatKind.cudaChannelFormatKindUnsignedBlockCompressed4
+cudaChannelFormatKindSignedBlockCompressed4 = cudaChannelFormatKind.cudaChannelFormatKindSignedBlockCompressed4
+cudaChannelFormatKindUnsignedBlockCompressed5 = cudaChannelFormatKind.cudaChannelFormatKindUnsignedBlockCompressed5
+cudaChannelFormatKindSignedBlockCompressed5 = cudaChannelFormatKind.cudaChannelFormatKindSignedBlockCompressed5
+cudaChannelFormatKindUnsignedBlockCompressed6H = cudaChannelFormatKind.cudaChannelFormatKindUnsignedBlockCompressed6H
+cudaChannelFormatKindSignedBlockCompressed6H = cudaChannelFormatKind.cudaChannelFormatKindSignedBlockCompressed6H
+cudaChannelFormatKindUnsignedBlockCompressed7 = cudaChannelFormatKind.cudaChannelFormatKindUnsignedBlockCompressed7
+cudaChannelFormatKindUnsignedBlockCompressed7SRGB = cudaChannelFormatKind.cudaChannelFormatKindUnsignedBlockCompressed7SRGB
+cudaChannelFormatKindUnsignedNormalized1010102 = cudaChannelFormatKind.cudaChannelFormatKindUnsignedNormalized1010102
+cudaChannelFormatKindUnsigned8Packed422 = cudaChannelFormatKind.cudaChannelFormatKindUnsigned8Packed422
+cudaChannelFormatKindUnsigned8Packed444 = cudaChannelFormatKind.cudaChannelFormatKindUnsigned8Packed444
+cudaChannelFormatKindUnsigned8SemiPlanar420 = cudaChannelFormatKind.cudaChannelFormatKindUnsigned8SemiPlanar420
+cudaChannelFormatKindUnsigned16SemiPlanar420 = cudaChannelFormatKind.cudaChannelFormatKindUnsigned16SemiPlanar420
+cudaChannelFormatKindUnsigned8SemiPlanar422 = cudaChannelFormatKind.cudaChannelFormatKindUnsigned8SemiPlanar422
+cudaChannelFormatKindUnsigned16SemiPlanar422 = cudaChannelFormatKind.cudaChannelFormatKindUnsigned16SemiPlanar422
+cudaChannelFormatKindUnsigned8SemiPlanar444 = cudaChannelFormatKind.cudaChannelFormatKindUnsigned8SemiPlanar444
+cudaChannelFormatKindUnsigned16SemiPlanar444 = cudaChannelFormatKind.cudaChannelFormatKindUnsigned16SemiPlanar444
+cudaChannelFormatKindUnsigned8Planar420 = cudaChannelFormatKind.cudaChannelFormatKindUnsigned8Planar420
+cudaChannelFormatKindUnsigned16Planar420 = cudaChannelFormatKind.cudaChannelFormatKindUnsigned16Planar420
+cudaChannelFormatKindUnsigned8Planar422 = cudaChannelFormatKind.cudaChannelFormatKindUnsigned8Planar422
+cudaChannelFormatKindUnsigned16Planar422 = cudaChannelFormatKind.cudaChannelFormatKindUnsigned16Planar422
+cudaChannelFormatKindUnsigned8Planar444 = cudaChannelFormatKind.cudaChannelFormatKindUnsigned8Planar444
+cudaChannelFormatKindUnsigned16Planar444 = cudaChannelFormatKind.cudaChannelFormatKindUnsigned16Planar444
 
 
 class cudaChannelFormatDesc(_s.Struct, size=20, alignment=4):
@@ -363,12 +276,12 @@ class cudaChannelFormatDesc(_s.Struct, size=20, alignment=4):
     y: _s.Field[int, int] = _s.Field(4, _s.INT32)
     z: _s.Field[int, int] = _s.Field(8, _s.INT32)
     w: _s.Field[int, int] = _s.Field(12, _s.INT32)
-    f: _s.Field[cudaChannelFormatKind, cudaChannelFormatKind | int] = _s.Field(
-        16, _s.Member(cudaChannelFormatKind, _s.UINT32)
-    )
+    f: _s.Field[cudaChannelFormatKind, cudaChannelFormatKind | int] = _s.Field(16, _s.Member(cudaChannelFormatKind, _s.UINT32))
 
 
 class cudaArray_flags(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
     cudaArrayDefault = 0x0
     cudaArrayLayered = 0x1
     cudaArraySurfaceLoadStore = 0x2
@@ -418,12 +331,12 @@ class cudaArraySparseProperties_tileExtent(_s.Struct, size=12, alignment=4):
 
 
 class cudaArraySparseProperties_flags(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
     cudaArraySparsePropertiesSingleMipTail = 0x1
 
 
-cudaArraySparsePropertiesSingleMipTail = (
-    cudaArraySparseProperties_flags.cudaArraySparsePropertiesSingleMipTail
-)
+cudaArraySparsePropertiesSingleMipTail = cudaArraySparseProperties_flags.cudaArraySparsePropertiesSingleMipTail
 
 
 class cudaArraySparseProperties(_s.Struct, size=48, alignment=8):
@@ -437,14 +350,10 @@ class cudaArraySparseProperties(_s.Struct, size=48, alignment=8):
 
     __slots__ = ()
 
-    tileExtent: _s.Field[
-        cudaArraySparseProperties_tileExtent, cudaArraySparseProperties_tileExtent | tuple[Any, ...]
-    ] = _s.Field(0, cudaArraySparseProperties_tileExtent._kind)
+    tileExtent: _s.Field[cudaArraySparseProperties_tileExtent, cudaArraySparseProperties_tileExtent | tuple[Any, ...]] = _s.Field(0, _s.kind_of(cudaArraySparseProperties_tileExtent))
     miptailFirstLevel: _s.Field[int, int] = _s.Field(12, _s.UINT32)
     miptailSize: _s.Field[int, int] = _s.Field(16, _s.UINT64)
-    flags: _s.Field[cudaArraySparseProperties_flags, cudaArraySparseProperties_flags | int] = (
-        _s.Field(24, _s.Member(cudaArraySparseProperties_flags, _s.UINT32))
-    )
+    flags: _s.Field[cudaArraySparseProperties_flags, cudaArraySparseProperties_flags | int] = _s.Field(24, _s.Member(cudaArraySparseProperties_flags, _s.UINT32))
 
 
 class cudaResourceType(_s.Choice):
@@ -468,9 +377,7 @@ class cudaResourceDesc_res_array(_s.Struct, size=8, alignment=8):
 
     __slots__ = ()
 
-    array: _s.Field[cudaArray_t | None, cudaArray_t | None] = _s.Field(
-        0, _s.HandleKind(cudaArray_t)
-    )
+    array: _s.Field[cudaArray_t | None, cudaArray_t | None] = _s.Field(0, _s.HandleKind(cudaArray_t))
 
 
 class cudaResourceDesc_res_mipmap(_s.Struct, size=8, alignment=8):
@@ -481,9 +388,7 @@ class cudaResourceDesc_res_mipmap(_s.Struct, size=8, alignment=8):
 
     __slots__ = ()
 
-    mipmap: _s.Field[cudaMipmappedArray_t | None, cudaMipmappedArray_t | None] = _s.Field(
-        0, _s.HandleKind(cudaMipmappedArray_t)
-    )
+    mipmap: _s.Field[cudaMipmappedArray_t | None, cudaMipmappedArray_t | None] = _s.Field(0, _s.HandleKind(cudaMipmappedArray_t))
 
 
 class cudaResourceDesc_res_linear(_s.Struct, size=40, alignment=8):
@@ -496,18 +401,12 @@ class cudaResourceDesc_res_linear(_s.Struct, size=40, alignment=8):
 
     __slots__ = ()
 
-    devPtr: _s.Field[_s.DevicePointer | None, _s.DeviceMemory | None] = _s.Field(
-        0, _s.MemoryKind("device"), extent={"width": "sizeInBytes"}
-    )
-    desc: _s.Field[cudaChannelFormatDesc, cudaChannelFormatDesc] = _s.Field(
-        8, cudaChannelFormatDesc._kind
-    )
+    devPtr: _s.Field[CUdeviceptr | None, DeviceMemory | None] = _s.Field(0, _s.MemoryKind("device"), extent={"width": "sizeInBytes"})
+    desc: _s.Field[cudaChannelFormatDesc, cudaChannelFormatDesc] = _s.Field(8, _s.kind_of(cudaChannelFormatDesc))
     sizeInBytes: _s.Field[int, int] = _s.Field(32, _s.UINT64)
 
 
-class cudaResourceDesc_res_pitch2D(
-    _s.Struct, size=56, alignment=8, rule=_runtime_rules.pitched_texture
-):
+class cudaResourceDesc_res_pitch2D(_s.Struct, size=56, alignment=8, rule=_runtime_rules.pitched_texture):
     """struct cudaResourceDesc.res.pitch2D: 56 bytes.
 
     devPtr: device memory, must hold a box of width width, height height, pitch pitchInBytes.
@@ -519,14 +418,8 @@ class cudaResourceDesc_res_pitch2D(
 
     __slots__ = ()
 
-    devPtr: _s.Field[_s.DevicePointer | None, _s.DeviceMemory | None] = _s.Field(
-        0,
-        _s.MemoryKind("device", strided=True),
-        extent={"width": "width", "height": "height", "pitch": "pitchInBytes"},
-    )
-    desc: _s.Field[cudaChannelFormatDesc, cudaChannelFormatDesc] = _s.Field(
-        8, cudaChannelFormatDesc._kind
-    )
+    devPtr: _s.Field[CUdeviceptr | None, DeviceMemory | None] = _s.Field(0, _s.MemoryKind("device", strided=True), extent={"width": "width", "height": "height", "pitch": "pitchInBytes"})
+    desc: _s.Field[cudaChannelFormatDesc, cudaChannelFormatDesc] = _s.Field(8, _s.kind_of(cudaChannelFormatDesc))
     width: _s.Field[int, int] = _s.Field(32, _s.UINT64)
     height: _s.Field[int, int] = _s.Field(40, _s.UINT64)
     pitchInBytes: _s.Field[int, int] = _s.Field(48, _s.UINT64)
@@ -545,18 +438,10 @@ class cudaResourceDesc_res(_s.Struct, size=128, alignment=8):
     __slots__ = ()
     _union = _s.Union({"array": (), "mipmap": (), "linear": (), "pitch2D": ()})
 
-    array: _s.Field[cudaResourceDesc_res_array, cudaResourceDesc_res_array] = _s.Field(
-        0, cudaResourceDesc_res_array._kind, union=_union
-    )
-    mipmap: _s.Field[cudaResourceDesc_res_mipmap, cudaResourceDesc_res_mipmap] = _s.Field(
-        0, cudaResourceDesc_res_mipmap._kind, union=_union
-    )
-    linear: _s.Field[cudaResourceDesc_res_linear, cudaResourceDesc_res_linear] = _s.Field(
-        0, cudaResourceDesc_res_linear._kind, union=_union
-    )
-    pitch2D: _s.Field[cudaResourceDesc_res_pitch2D, cudaResourceDesc_res_pitch2D] = _s.Field(
-        0, cudaResourceDesc_res_pitch2D._kind, union=_union
-    )
+    array: _s.Field[cudaResourceDesc_res_array, cudaResourceDesc_res_array] = _s.Field(0, _s.kind_of(cudaResourceDesc_res_array), union=_union)
+    mipmap: _s.Field[cudaResourceDesc_res_mipmap, cudaResourceDesc_res_mipmap] = _s.Field(0, _s.kind_of(cudaResourceDesc_res_mipmap), union=_union)
+    linear: _s.Field[cudaResourceDesc_res_linear, cudaResourceDesc_res_linear] = _s.Field(0, _s.kind_of(cudaResourceDesc_res_linear), union=_union)
+    pitch2D: _s.Field[cudaResourceDesc_res_pitch2D, cudaResourceDesc_res_pitch2D] = _s.Field(0, _s.kind_of(cudaResourceDesc_res_pitch2D), union=_union)
 
 
 class cudaResourceDesc(_s.Struct, size=144, alignment=8):
@@ -571,9 +456,7 @@ class cudaResourceDesc(_s.Struct, size=144, alignment=8):
 
     __slots__ = ()
 
-    resType: _s.Field[cudaResourceType, cudaResourceType | int] = _s.Field(
-        0, _s.Member(cudaResourceType, _s.UINT32)
-    )
+    resType: _s.Field[cudaResourceType, cudaResourceType | int] = _s.Field(0, _s.Member(cudaResourceType, _s.UINT32))
     res: _s.Field[cudaResourceDesc_res, cudaResourceDesc_res] = _s.UnionField(
         8,
         cudaResourceDesc_res,
@@ -641,24 +524,14 @@ class cudaTextureDesc(_s.Struct, size=72, alignment=4):
 
     __slots__ = ()
 
-    addressMode: _s.Field[
-        _s.ArrayView[cudaTextureAddressMode], Sequence[cudaTextureAddressMode | int]
-    ] = _s.Field(0, _s.Array(_s.Member(cudaTextureAddressMode, _s.UINT32), 3))
-    filterMode: _s.Field[cudaTextureFilterMode, cudaTextureFilterMode | int] = _s.Field(
-        12, _s.Member(cudaTextureFilterMode, _s.UINT32)
-    )
-    readMode: _s.Field[cudaTextureReadMode, cudaTextureReadMode | int] = _s.Field(
-        16, _s.Member(cudaTextureReadMode, _s.UINT32)
-    )
+    addressMode: _s.Field[ArrayView[cudaTextureAddressMode], Sequence[cudaTextureAddressMode | int]] = _s.Field(0, _s.Array(_s.Member(cudaTextureAddressMode, _s.UINT32), 3))
+    filterMode: _s.Field[cudaTextureFilterMode, cudaTextureFilterMode | int] = _s.Field(12, _s.Member(cudaTextureFilterMode, _s.UINT32))
+    readMode: _s.Field[cudaTextureReadMode, cudaTextureReadMode | int] = _s.Field(16, _s.Member(cudaTextureReadMode, _s.UINT32))
     sRGB: _s.Field[int, int] = _s.Field(20, _s.INT32)
-    borderColor: _s.Field[_s.ArrayView[float], Sequence[float]] = _s.Field(
-        24, _s.Array(_s.FLOAT32, 4)
-    )
+    borderColor: _s.Field[ArrayView[float], Sequence[float]] = _s.Field(24, _s.Array(_s.FLOAT32, 4))
     normalizedCoords: _s.Field[int, int] = _s.Field(40, _s.INT32)
     maxAnisotropy: _s.Field[int, int] = _s.Field(44, _s.UINT32)
-    mipmapFilterMode: _s.Field[cudaTextureFilterMode, cudaTextureFilterMode | int] = _s.Field(
-        48, _s.Member(cudaTextureFilterMode, _s.UINT32)
-    )
+    mipmapFilterMode: _s.Field[cudaTextureFilterMode, cudaTextureFilterMode | int] = _s.Field(48, _s.Member(cudaTextureFilterMode, _s.UINT32))
     mipmapLevelBias: _s.Field[float, float] = _s.Field(52, _s.FLOAT32)
     minMipmapLevelClamp: _s.Field[float, float] = _s.Field(56, _s.FLOAT32)
     maxMipmapLevelClamp: _s.Field[float, float] = _s.Field(60, _s.FLOAT32)
@@ -729,36 +602,16 @@ cudaResViewFormatHalf4 = cudaResourceViewFormat.cudaResViewFormatHalf4
 cudaResViewFormatFloat1 = cudaResourceViewFormat.cudaResViewFormatFloat1
 cudaResViewFormatFloat2 = cudaResourceViewFormat.cudaResViewFormatFloat2
 cudaResViewFormatFloat4 = cudaResourceViewFormat.cudaResViewFormatFloat4
-cudaResViewFormatUnsignedBlockCompressed1 = (
-    cudaResourceViewFormat.cudaResViewFormatUnsignedBlockCompressed1
-)
-cudaResViewFormatUnsignedBlockCompressed2 = (
-    cudaResourceViewFormat.cudaResViewFormatUnsignedBlockCompressed2
-)
-cudaResViewFormatUnsignedBlockCompressed3 = (
-    cudaResourceViewFormat.cudaResViewFormatUnsignedBlockCompressed3
-)
-cudaResViewFormatUnsignedBlockCompressed4 = (
-    cudaResourceViewFormat.cudaResViewFormatUnsignedBlockCompressed4
-)
-cudaResViewFormatSignedBlockCompressed4 = (
-    cudaResourceViewFormat.cudaResViewFormatSignedBlockCompressed4
-)
-cudaResViewFormatUnsignedBlockCompressed5 = (
-    cudaResourceViewFormat.cudaResViewFormatUnsignedBlockCompressed5
-)
-cudaResViewFormatSignedBlockCompressed5 = (
-    cudaResourceViewFormat.cudaResViewFormatSignedBlockCompressed5
-)
-cudaResViewFormatUnsignedBlockCompressed6H = (
-    cudaResourceViewFormat.cudaResViewFormatUnsignedBlockCompressed6H
-)
-cudaResViewFormatSignedBlockCompressed6H = (
-    cudaResourceViewFormat.cudaResViewFormatSignedBlockCompressed6H
-)
-cudaResViewFormatUnsignedBlockCompressed7 = (
-    cudaResourceViewFormat.cudaResViewFormatUnsignedBlockCompressed7
-)
+cudaResViewFormatUnsignedBlockCompressed1 = cudaResourceViewFormat.cudaResViewFormatUnsignedBlockCompressed1
+cudaResViewFormatUnsignedBlockCompressed2 = cudaResourceViewFormat.cudaResViewFormatUnsignedBlockCompressed2
+cudaResViewFormatUnsignedBlockCompressed3 = cudaResourceViewFormat.cudaResViewFormatUnsignedBlockCompressed3
+cudaResViewFormatUnsignedBlockCompressed4 = cudaResourceViewFormat.cudaResViewFormatUnsignedBlockCompressed4
+cudaResViewFormatSignedBlockCompressed4 = cudaResourceViewFormat.cudaResViewFormatSignedBlockCompressed4
+cudaResViewFormatUnsignedBlockCompressed5 = cudaResourceViewFormat.cudaResViewFormatUnsignedBlockCompressed5
+cudaResViewFormatSignedBlockCompressed5 = cudaResourceViewFormat.cudaResViewFormatSignedBlockCompressed5
+cudaResViewFormatUnsignedBlockCompressed6H = cudaResourceViewFormat.cudaResViewFormatUnsignedBlockCompressed6H
+cudaResViewFormatSignedBlockCompressed6H = cudaResourceViewFormat.cudaResViewFormatSignedBlockCompressed6H
+cudaResViewFormatUnsignedBlockCompressed7 = cudaResourceViewFormat.cudaResViewFormatUnsignedBlockCompressed7
 
 
 class cudaResourceViewDesc(_s.Struct, size=112, alignment=8):
@@ -776,9 +629,7 @@ class cudaResourceViewDesc(_s.Struct, size=112, alignment=8):
 
     __slots__ = ()
 
-    format: _s.Field[cudaResourceViewFormat, cudaResourceViewFormat | int] = _s.Field(
-        0, _s.Member(cudaResourceViewFormat, _s.UINT32)
-    )
+    format: _s.Field[cudaResourceViewFormat, cudaResourceViewFormat | int] = _s.Field(0, _s.Member(cudaResourceViewFormat, _s.UINT32))
     width: _s.Field[int, int] = _s.Field(8, _s.UINT64)
     height: _s.Field[int, int] = _s.Field(16, _s.UINT64)
     depth: _s.Field[int, int] = _s.Field(24, _s.UINT64)
@@ -799,14 +650,9 @@ def cudaDeviceGetTexture1DLinearMaxWidth(fmtDesc: cudaChannelFormatDesc, device:
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html
     """
     c_maxWidthInElements = _s.new_cell(_s.UINT64.cell)
-    if _type(fmtDesc) is not cudaChannelFormatDesc or fmtDesc._guard:
-        fmtDesc = cudaChannelFormatDesc._accept(
-            fmtDesc, "cudaDeviceGetTexture1DLinearMaxWidth(fmtDesc)"
-        )
-    c_fmtDesc = fmtDesc._pass("cudaDeviceGetTexture1DLinearMaxWidth(fmtDesc)")
-    if _type(device) is not int or not 0 <= device < 0x20000000:
-        device = _s.INT32.accept(device, "cudaDeviceGetTexture1DLinearMaxWidth(device)")
-    _status = _lib.cudaDeviceGetTexture1DLinearMaxWidth(c_maxWidthInElements, c_fmtDesc, device)
+    fmtDesc = _s.struct(cudaChannelFormatDesc, fmtDesc, "cudaDeviceGetTexture1DLinearMaxWidth(fmtDesc)")
+    device = _s.INT32.accept(device, "cudaDeviceGetTexture1DLinearMaxWidth(device)")
+    _status = _lib.cudaDeviceGetTexture1DLinearMaxWidth(c_maxWidthInElements, _s.bytes_of(fmtDesc), device)
     if _status:
         _library.clear()
     if _status:
@@ -815,14 +661,10 @@ def cudaDeviceGetTexture1DLinearMaxWidth(fmtDesc: cudaChannelFormatDesc, device:
     return maxWidthInElements
 
 
-_cudaMallocArray_cudaFreeArray = _s.Release(
-    _library, "cudaFreeArray", "cudaFreeArray", context=True
-)
+_cudaMallocArray_cudaFreeArray = _s.Release(_library, "cudaFreeArray", "cudaFreeArray", context=True)
 
 
-def cudaMallocArray(
-    desc: cudaChannelFormatDesc, width: int, height: int = 0, flags: cudaArray_flags | int = 0
-) -> cudaArray_t:
+def cudaMallocArray(desc: cudaChannelFormatDesc, width: int, height: int = 0, flags: cudaArray_flags | int = 0) -> cudaArray_t:
     """cudaError_t cudaMallocArray(cudaArray_t *array, const struct cudaChannelFormatDesc *desc,
         size_t width, size_t height, unsigned int flags)
 
@@ -835,22 +677,17 @@ def cudaMallocArray(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
-    c_array = _s.new_cell(_s.UINT64.cell)
-    if _type(desc) is not cudaChannelFormatDesc or desc._guard:
-        desc = cudaChannelFormatDesc._accept(desc, "cudaMallocArray(desc)")
-    c_desc = desc._pass("cudaMallocArray(desc)")
-    if _type(width) is not int or not 0 <= width < 0x20000000:
-        width = _s.UINT64.accept(width, "cudaMallocArray(width)")
-    if _type(height) is not int or not 0 <= height < 0x20000000:
-        height = _s.UINT64.accept(height, "cudaMallocArray(height)")
-    if _type(flags) is not cudaArray_flags:
-        flags = cudaArray_flags._accept(flags, "cudaMallocArray(flags)", _s.UINT32)
-    _status = _lib.cudaMallocArray(c_array, c_desc, width, height, flags)
+    desc = _s.struct(cudaChannelFormatDesc, desc, "cudaMallocArray(desc)")
+    width = _s.UINT64.accept(width, "cudaMallocArray(width)")
+    height = _s.UINT64.accept(height, "cudaMallocArray(height)")
+    flags = _s.member(cudaArray_flags, flags, "cudaMallocArray(flags)", _s.UINT32)
+    array = _s.expect(cudaArray_t, _cudaMallocArray_cudaFreeArray)
+    _status = _lib.cudaMallocArray(_s.cell_of(array), _s.bytes_of(desc), width, height, flags)
     if _status:
         _library.clear()
+    _s.created(array, _status)
     if _status:
         raise _library.error(_status, "cudaMallocArray")
-    array = cudaArray_t._own(c_array[0], _cudaMallocArray_cudaFreeArray)
     return array
 
 
@@ -861,13 +698,12 @@ def cudaFreeArray(array: cudaArray_t | int | None) -> None:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
-    if _type(array) is not cudaArray_t or not array._resource.live:
-        array = cudaArray_t._accept_for_release(array, "cudaFreeArray(array)", nullable=True)
+    array = _s.handle_to_release(cudaArray_t, array, "cudaFreeArray(array)", nullable=True)
     _claim = _s.claim(array, "cudaFreeArray(array)")
-    _status = _lib.cudaFreeArray(array._address)
+    _status = _lib.cudaFreeArray(array.raw)
     if _status:
         _library.clear()
-    _s.settle(_claim, _status)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cudaFreeArray")
 
@@ -879,29 +715,20 @@ def cudaFreeMipmappedArray(mipmappedArray: cudaMipmappedArray_t | int | None) ->
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
-    if _type(mipmappedArray) is not cudaMipmappedArray_t or not mipmappedArray._resource.live:
-        mipmappedArray = cudaMipmappedArray_t._accept_for_release(
-            mipmappedArray, "cudaFreeMipmappedArray(mipmappedArray)", nullable=True
-        )
+    mipmappedArray = _s.handle_to_release(cudaMipmappedArray_t, mipmappedArray, "cudaFreeMipmappedArray(mipmappedArray)", nullable=True)
     _claim = _s.claim(mipmappedArray, "cudaFreeMipmappedArray(mipmappedArray)")
-    _status = _lib.cudaFreeMipmappedArray(mipmappedArray._address)
+    _status = _lib.cudaFreeMipmappedArray(mipmappedArray.raw)
     if _status:
         _library.clear()
-    _s.settle(_claim, _status)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cudaFreeMipmappedArray")
 
 
-_cudaMalloc3DArray_cudaFreeArray = _s.Release(
-    _library, "cudaFreeArray", "cudaFreeArray", context=True
-)
+_cudaMalloc3DArray_cudaFreeArray = _s.Release(_library, "cudaFreeArray", "cudaFreeArray", context=True)
 
 
-def cudaMalloc3DArray(
-    desc: cudaChannelFormatDesc,
-    extent: cudaExtent | tuple[Any, ...],
-    flags: cudaArray_flags | int = 0,
-) -> cudaArray_t:
+def cudaMalloc3DArray(desc: cudaChannelFormatDesc, extent: cudaExtent | tuple[Any, ...], flags: cudaArray_flags | int = 0) -> cudaArray_t:
     """cudaError_t cudaMalloc3DArray(cudaArray_t *array, const struct cudaChannelFormatDesc *desc,
         struct cudaExtent extent, unsigned int flags)
 
@@ -913,38 +740,23 @@ def cudaMalloc3DArray(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
-    c_array = _s.new_cell(_s.UINT64.cell)
-    if _type(desc) is not cudaChannelFormatDesc or desc._guard:
-        desc = cudaChannelFormatDesc._accept(desc, "cudaMalloc3DArray(desc)")
-    c_desc = desc._pass("cudaMalloc3DArray(desc)")
-    extent = cudaExtent._accept(extent, "cudaMalloc3DArray(extent)")
-    if _type(flags) is not cudaArray_flags:
-        flags = cudaArray_flags._accept(flags, "cudaMalloc3DArray(flags)", _s.UINT32)
-    _status = _lib.cudaMalloc3DArray(
-        c_array,
-        c_desc,
-        _library.ffi.cast("cudaExtent_flat *", extent._pass("cudaMalloc3DArray(extent)"))[0],
-        flags,
-    )
+    desc = _s.struct(cudaChannelFormatDesc, desc, "cudaMalloc3DArray(desc)")
+    extent = _s.struct(cudaExtent, extent, "cudaMalloc3DArray(extent)")
+    flags = _s.member(cudaArray_flags, flags, "cudaMalloc3DArray(flags)", _s.UINT32)
+    array = _s.expect(cudaArray_t, _cudaMalloc3DArray_cudaFreeArray)
+    _status = _lib.cudaMalloc3DArray(_s.cell_of(array), _s.bytes_of(desc), _library.ffi.cast("cudaExtent_flat *", _s.bytes_of(extent))[0], flags)
     if _status:
         _library.clear()
+    _s.created(array, _status)
     if _status:
         raise _library.error(_status, "cudaMalloc3DArray")
-    array = cudaArray_t._own(c_array[0], _cudaMalloc3DArray_cudaFreeArray)
     return array
 
 
-_cudaMallocMipmappedArray_cudaFreeMipmappedArray = _s.Release(
-    _library, "cudaFreeMipmappedArray", "cudaFreeMipmappedArray", context=True
-)
+_cudaMallocMipmappedArray_cudaFreeMipmappedArray = _s.Release(_library, "cudaFreeMipmappedArray", "cudaFreeMipmappedArray", context=True)
 
 
-def cudaMallocMipmappedArray(
-    desc: cudaChannelFormatDesc,
-    extent: cudaExtent | tuple[Any, ...],
-    numLevels: int,
-    flags: cudaArray_flags | int = 0,
-) -> cudaMipmappedArray_t:
+def cudaMallocMipmappedArray(desc: cudaChannelFormatDesc, extent: cudaExtent | tuple[Any, ...], numLevels: int, flags: cudaArray_flags | int = 0) -> cudaMipmappedArray_t:
     """cudaError_t cudaMallocMipmappedArray(cudaMipmappedArray_t *mipmappedArray, const struct
         cudaChannelFormatDesc *desc, struct cudaExtent extent, unsigned int numLevels, unsigned
         int flags)
@@ -958,29 +770,17 @@ def cudaMallocMipmappedArray(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
-    c_mipmappedArray = _s.new_cell(_s.UINT64.cell)
-    if _type(desc) is not cudaChannelFormatDesc or desc._guard:
-        desc = cudaChannelFormatDesc._accept(desc, "cudaMallocMipmappedArray(desc)")
-    c_desc = desc._pass("cudaMallocMipmappedArray(desc)")
-    extent = cudaExtent._accept(extent, "cudaMallocMipmappedArray(extent)")
-    if _type(numLevels) is not int or not 0 <= numLevels < 0x20000000:
-        numLevels = _s.UINT32.accept(numLevels, "cudaMallocMipmappedArray(numLevels)")
-    if _type(flags) is not cudaArray_flags:
-        flags = cudaArray_flags._accept(flags, "cudaMallocMipmappedArray(flags)", _s.UINT32)
-    _status = _lib.cudaMallocMipmappedArray(
-        c_mipmappedArray,
-        c_desc,
-        _library.ffi.cast("cudaExtent_flat *", extent._pass("cudaMallocMipmappedArray(extent)"))[0],
-        numLevels,
-        flags,
-    )
+    desc = _s.struct(cudaChannelFormatDesc, desc, "cudaMallocMipmappedArray(desc)")
+    extent = _s.struct(cudaExtent, extent, "cudaMallocMipmappedArray(extent)")
+    numLevels = _s.UINT32.accept(numLevels, "cudaMallocMipmappedArray(numLevels)")
+    flags = _s.member(cudaArray_flags, flags, "cudaMallocMipmappedArray(flags)", _s.UINT32)
+    mipmappedArray = _s.expect(cudaMipmappedArray_t, _cudaMallocMipmappedArray_cudaFreeMipmappedArray)
+    _status = _lib.cudaMallocMipmappedArray(_s.cell_of(mipmappedArray), _s.bytes_of(desc), _library.ffi.cast("cudaExtent_flat *", _s.bytes_of(extent))[0], numLevels, flags)
     if _status:
         _library.clear()
+    _s.created(mipmappedArray, _status)
     if _status:
         raise _library.error(_status, "cudaMallocMipmappedArray")
-    mipmappedArray = cudaMipmappedArray_t._own(
-        c_mipmappedArray[0], _cudaMallocMipmappedArray_cudaFreeMipmappedArray
-    )
     return mipmappedArray
 
 
@@ -995,18 +795,14 @@ def cudaGetMipmappedArrayLevel(mipmappedArray: cudaMipmappedArray_t, level: int)
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
     c_levelArray = _s.new_cell(_s.UINT64.cell)
-    if _type(mipmappedArray) is not cudaMipmappedArray_t or not mipmappedArray._resource.live:
-        mipmappedArray = cudaMipmappedArray_t._accept(
-            mipmappedArray, "cudaGetMipmappedArrayLevel(mipmappedArray)"
-        )
-    if _type(level) is not int or not 0 <= level < 0x20000000:
-        level = _s.UINT32.accept(level, "cudaGetMipmappedArrayLevel(level)")
-    _status = _lib.cudaGetMipmappedArrayLevel(c_levelArray, mipmappedArray._address, level)
+    mipmappedArray = _s.handle(cudaMipmappedArray_t, mipmappedArray, "cudaGetMipmappedArrayLevel(mipmappedArray)")
+    level = _s.UINT32.accept(level, "cudaGetMipmappedArrayLevel(level)")
+    _status = _lib.cudaGetMipmappedArrayLevel(c_levelArray, mipmappedArray.raw, level)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGetMipmappedArrayLevel")
-    levelArray = cudaArray_t._borrow(c_levelArray[0], mipmappedArray._resource)
+    levelArray = _s.borrow(cudaArray_t, c_levelArray[0], _s.resource_of(mipmappedArray))
     return levelArray
 
 
@@ -1027,20 +823,19 @@ def cudaArrayGetInfo(array: cudaArray_t) -> cudaArrayGetInfoResult:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
-    desc = cudaChannelFormatDesc._blank()
-    extent = cudaExtent._blank()
+    desc = _s.blank(cudaChannelFormatDesc)
+    extent = _s.blank(cudaExtent)
     c_flags = _s.new_cell(_s.UINT32.cell)
-    if _type(array) is not cudaArray_t or not array._resource.live:
-        array = cudaArray_t._accept(array, "cudaArrayGetInfo(array)")
-    _status = _lib.cudaArrayGetInfo(desc._block.cdata, extent._block.cdata, c_flags, array._address)
+    array = _s.handle(cudaArray_t, array, "cudaArrayGetInfo(array)")
+    _status = _lib.cudaArrayGetInfo(_s.bytes_of(desc), _s.bytes_of(extent), c_flags, array.raw)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaArrayGetInfo")
-    desc._adopt()
-    extent._adopt()
+    _s.adopt(desc)
+    _s.adopt(extent)
     flags = cudaArray_flags(c_flags[0])
-    return _s.named(cudaArrayGetInfoResult, (desc, extent, flags))
+    return cudaArrayGetInfoResult(desc, extent, flags)
 
 
 def cudaArrayGetPlane(hArray: cudaArray_t, planeIdx: int) -> cudaArray_t:
@@ -1054,22 +849,18 @@ def cudaArrayGetPlane(hArray: cudaArray_t, planeIdx: int) -> cudaArray_t:
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
     c_pPlaneArray = _s.new_cell(_s.UINT64.cell)
-    if _type(hArray) is not cudaArray_t or not hArray._resource.live:
-        hArray = cudaArray_t._accept(hArray, "cudaArrayGetPlane(hArray)")
-    if _type(planeIdx) is not int or not 0 <= planeIdx < 0x20000000:
-        planeIdx = _s.UINT32.accept(planeIdx, "cudaArrayGetPlane(planeIdx)")
-    _status = _lib.cudaArrayGetPlane(c_pPlaneArray, hArray._address, planeIdx)
+    hArray = _s.handle(cudaArray_t, hArray, "cudaArrayGetPlane(hArray)")
+    planeIdx = _s.UINT32.accept(planeIdx, "cudaArrayGetPlane(planeIdx)")
+    _status = _lib.cudaArrayGetPlane(c_pPlaneArray, hArray.raw, planeIdx)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaArrayGetPlane")
-    pPlaneArray = cudaArray_t._borrow(c_pPlaneArray[0], hArray._resource)
+    pPlaneArray = _s.borrow(cudaArray_t, c_pPlaneArray[0], _s.resource_of(hArray))
     return pPlaneArray
 
 
-def cudaArrayGetMemoryRequirements(
-    array: cudaArray_t, device: int, *, out: cudaArrayMemoryRequirements | None = None
-) -> cudaArrayMemoryRequirements:
+def cudaArrayGetMemoryRequirements(array: cudaArray_t, device: int, *, out: cudaArrayMemoryRequirements | None = None) -> cudaArrayMemoryRequirements:
     """cudaError_t cudaArrayGetMemoryRequirements(struct cudaArrayMemoryRequirements
         *memoryRequirements, cudaArray_t array, int device)
 
@@ -1079,29 +870,21 @@ def cudaArrayGetMemoryRequirements(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
-    memoryRequirements = cudaArrayMemoryRequirements._blank()
-    if _type(array) is not cudaArray_t or not array._resource.live:
-        array = cudaArray_t._accept(array, "cudaArrayGetMemoryRequirements(array)")
-    if _type(device) is not int or not 0 <= device < 0x20000000:
-        device = _s.INT32.accept(device, "cudaArrayGetMemoryRequirements(device)")
-    if out is not None:
-        cudaArrayMemoryRequirements._accept_output(out, "cudaArrayGetMemoryRequirements(out)")
-    _status = _lib.cudaArrayGetMemoryRequirements(
-        memoryRequirements._block.cdata, array._address, device
-    )
+    memoryRequirements = _s.blank(cudaArrayMemoryRequirements)
+    array = _s.handle(cudaArray_t, array, "cudaArrayGetMemoryRequirements(array)")
+    device = _s.INT32.accept(device, "cudaArrayGetMemoryRequirements(device)")
+    _s.check_out(cudaArrayMemoryRequirements, out, "cudaArrayGetMemoryRequirements(out)")
+    _status = _lib.cudaArrayGetMemoryRequirements(_s.bytes_of(memoryRequirements), array.raw, device)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaArrayGetMemoryRequirements")
-    memoryRequirements._adopt()
-    if out is not None:
-        memoryRequirements = memoryRequirements._deliver(out)
+    _s.adopt(memoryRequirements)
+    memoryRequirements = _s.deliver(memoryRequirements, out)
     return memoryRequirements
 
 
-def cudaMipmappedArrayGetMemoryRequirements(
-    mipmap: cudaMipmappedArray_t, device: int, *, out: cudaArrayMemoryRequirements | None = None
-) -> cudaArrayMemoryRequirements:
+def cudaMipmappedArrayGetMemoryRequirements(mipmap: cudaMipmappedArray_t, device: int, *, out: cudaArrayMemoryRequirements | None = None) -> cudaArrayMemoryRequirements:
     """cudaError_t cudaMipmappedArrayGetMemoryRequirements(struct cudaArrayMemoryRequirements
         *memoryRequirements, cudaMipmappedArray_t mipmap, int device)
 
@@ -1111,33 +894,21 @@ def cudaMipmappedArrayGetMemoryRequirements(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
-    memoryRequirements = cudaArrayMemoryRequirements._blank()
-    if _type(mipmap) is not cudaMipmappedArray_t or not mipmap._resource.live:
-        mipmap = cudaMipmappedArray_t._accept(
-            mipmap, "cudaMipmappedArrayGetMemoryRequirements(mipmap)"
-        )
-    if _type(device) is not int or not 0 <= device < 0x20000000:
-        device = _s.INT32.accept(device, "cudaMipmappedArrayGetMemoryRequirements(device)")
-    if out is not None:
-        cudaArrayMemoryRequirements._accept_output(
-            out, "cudaMipmappedArrayGetMemoryRequirements(out)"
-        )
-    _status = _lib.cudaMipmappedArrayGetMemoryRequirements(
-        memoryRequirements._block.cdata, mipmap._address, device
-    )
+    memoryRequirements = _s.blank(cudaArrayMemoryRequirements)
+    mipmap = _s.handle(cudaMipmappedArray_t, mipmap, "cudaMipmappedArrayGetMemoryRequirements(mipmap)")
+    device = _s.INT32.accept(device, "cudaMipmappedArrayGetMemoryRequirements(device)")
+    _s.check_out(cudaArrayMemoryRequirements, out, "cudaMipmappedArrayGetMemoryRequirements(out)")
+    _status = _lib.cudaMipmappedArrayGetMemoryRequirements(_s.bytes_of(memoryRequirements), mipmap.raw, device)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaMipmappedArrayGetMemoryRequirements")
-    memoryRequirements._adopt()
-    if out is not None:
-        memoryRequirements = memoryRequirements._deliver(out)
+    _s.adopt(memoryRequirements)
+    memoryRequirements = _s.deliver(memoryRequirements, out)
     return memoryRequirements
 
 
-def cudaArrayGetSparseProperties(
-    array: cudaArray_t, *, out: cudaArraySparseProperties | None = None
-) -> cudaArraySparseProperties:
+def cudaArrayGetSparseProperties(array: cudaArray_t, *, out: cudaArraySparseProperties | None = None) -> cudaArraySparseProperties:
     """cudaError_t cudaArrayGetSparseProperties(struct cudaArraySparseProperties *sparseProperties,
         cudaArray_t array)
 
@@ -1146,25 +917,20 @@ def cudaArrayGetSparseProperties(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
-    sparseProperties = cudaArraySparseProperties._blank()
-    if _type(array) is not cudaArray_t or not array._resource.live:
-        array = cudaArray_t._accept(array, "cudaArrayGetSparseProperties(array)")
-    if out is not None:
-        cudaArraySparseProperties._accept_output(out, "cudaArrayGetSparseProperties(out)")
-    _status = _lib.cudaArrayGetSparseProperties(sparseProperties._block.cdata, array._address)
+    sparseProperties = _s.blank(cudaArraySparseProperties)
+    array = _s.handle(cudaArray_t, array, "cudaArrayGetSparseProperties(array)")
+    _s.check_out(cudaArraySparseProperties, out, "cudaArrayGetSparseProperties(out)")
+    _status = _lib.cudaArrayGetSparseProperties(_s.bytes_of(sparseProperties), array.raw)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaArrayGetSparseProperties")
-    sparseProperties._adopt()
-    if out is not None:
-        sparseProperties = sparseProperties._deliver(out)
+    _s.adopt(sparseProperties)
+    sparseProperties = _s.deliver(sparseProperties, out)
     return sparseProperties
 
 
-def cudaMipmappedArrayGetSparseProperties(
-    mipmap: cudaMipmappedArray_t, *, out: cudaArraySparseProperties | None = None
-) -> cudaArraySparseProperties:
+def cudaMipmappedArrayGetSparseProperties(mipmap: cudaMipmappedArray_t, *, out: cudaArraySparseProperties | None = None) -> cudaArraySparseProperties:
     """cudaError_t cudaMipmappedArrayGetSparseProperties(struct cudaArraySparseProperties
         *sparseProperties, cudaMipmappedArray_t mipmap)
 
@@ -1173,29 +939,20 @@ def cudaMipmappedArrayGetSparseProperties(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
-    sparseProperties = cudaArraySparseProperties._blank()
-    if _type(mipmap) is not cudaMipmappedArray_t or not mipmap._resource.live:
-        mipmap = cudaMipmappedArray_t._accept(
-            mipmap, "cudaMipmappedArrayGetSparseProperties(mipmap)"
-        )
-    if out is not None:
-        cudaArraySparseProperties._accept_output(out, "cudaMipmappedArrayGetSparseProperties(out)")
-    _status = _lib.cudaMipmappedArrayGetSparseProperties(
-        sparseProperties._block.cdata, mipmap._address
-    )
+    sparseProperties = _s.blank(cudaArraySparseProperties)
+    mipmap = _s.handle(cudaMipmappedArray_t, mipmap, "cudaMipmappedArrayGetSparseProperties(mipmap)")
+    _s.check_out(cudaArraySparseProperties, out, "cudaMipmappedArrayGetSparseProperties(out)")
+    _status = _lib.cudaMipmappedArrayGetSparseProperties(_s.bytes_of(sparseProperties), mipmap.raw)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaMipmappedArrayGetSparseProperties")
-    sparseProperties._adopt()
-    if out is not None:
-        sparseProperties = sparseProperties._deliver(out)
+    _s.adopt(sparseProperties)
+    sparseProperties = _s.deliver(sparseProperties, out)
     return sparseProperties
 
 
-def cudaGetChannelDesc(
-    array: cudaArray_t, *, out: cudaChannelFormatDesc | None = None
-) -> cudaChannelFormatDesc:
+def cudaGetChannelDesc(array: cudaArray_t, *, out: cudaChannelFormatDesc | None = None) -> cudaChannelFormatDesc:
     """cudaError_t cudaGetChannelDesc(struct cudaChannelFormatDesc *desc, cudaArray_const_t array)
 
     desc: result, cudaChannelFormatDesc.
@@ -1203,25 +960,20 @@ def cudaGetChannelDesc(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TEXTURE__OBJECT.html
     """
-    desc = cudaChannelFormatDesc._blank()
-    if _type(array) is not cudaArray_t or not array._resource.live:
-        array = cudaArray_t._accept(array, "cudaGetChannelDesc(array)")
-    if out is not None:
-        cudaChannelFormatDesc._accept_output(out, "cudaGetChannelDesc(out)")
-    _status = _lib.cudaGetChannelDesc(desc._block.cdata, array._address)
+    desc = _s.blank(cudaChannelFormatDesc)
+    array = _s.handle(cudaArray_t, array, "cudaGetChannelDesc(array)")
+    _s.check_out(cudaChannelFormatDesc, out, "cudaGetChannelDesc(out)")
+    _status = _lib.cudaGetChannelDesc(_s.bytes_of(desc), array.raw)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGetChannelDesc")
-    desc._adopt()
-    if out is not None:
-        desc = desc._deliver(out)
+    _s.adopt(desc)
+    desc = _s.deliver(desc, out)
     return desc
 
 
-def cudaCreateChannelDesc(
-    x: int, y: int, z: int, w: int, f: cudaChannelFormatKind | int
-) -> cudaChannelFormatDesc:
+def cudaCreateChannelDesc(x: int, y: int, z: int, w: int, f: cudaChannelFormatKind | int) -> cudaChannelFormatDesc:
     """struct cudaChannelFormatDesc cudaCreateChannelDesc(int x, int y, int z, int w, enum
         cudaChannelFormatKind f)
 
@@ -1233,31 +985,20 @@ def cudaCreateChannelDesc(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TEXTURE__OBJECT.html
     """
-    if _type(x) is not int or not 0 <= x < 0x20000000:
-        x = _s.INT32.accept(x, "cudaCreateChannelDesc(x)")
-    if _type(y) is not int or not 0 <= y < 0x20000000:
-        y = _s.INT32.accept(y, "cudaCreateChannelDesc(y)")
-    if _type(z) is not int or not 0 <= z < 0x20000000:
-        z = _s.INT32.accept(z, "cudaCreateChannelDesc(z)")
-    if _type(w) is not int or not 0 <= w < 0x20000000:
-        w = _s.INT32.accept(w, "cudaCreateChannelDesc(w)")
-    if _type(f) is not cudaChannelFormatKind:
-        f = cudaChannelFormatKind._accept(f, "cudaCreateChannelDesc(f)", _s.UINT32)
+    x = _s.INT32.accept(x, "cudaCreateChannelDesc(x)")
+    y = _s.INT32.accept(y, "cudaCreateChannelDesc(y)")
+    z = _s.INT32.accept(z, "cudaCreateChannelDesc(z)")
+    w = _s.INT32.accept(w, "cudaCreateChannelDesc(w)")
+    f = _s.member(cudaChannelFormatKind, f, "cudaCreateChannelDesc(f)", _s.UINT32)
     _result = _lib.cudaCreateChannelDesc(x, y, z, w, f)
-    result = cudaChannelFormatDesc._restore(_library.bytes_of(_result), {})._adopt()
+    result = _s.from_bytes(cudaChannelFormatDesc, _library.bytes_of(_result))
     return result
 
 
-_cudaCreateTextureObject_cudaDestroyTextureObject = _s.Release(
-    _library, "cudaDestroyTextureObject", "cudaDestroyTextureObject", context=True
-)
+_cudaCreateTextureObject_cudaDestroyTextureObject = _s.Release(_library, "cudaDestroyTextureObject", "cudaDestroyTextureObject", context=True)
 
 
-def cudaCreateTextureObject(
-    pResDesc: cudaResourceDesc,
-    pTexDesc: cudaTextureDesc,
-    pResViewDesc: cudaResourceViewDesc | None = None,
-) -> cudaTextureObject_t:
+def cudaCreateTextureObject(pResDesc: cudaResourceDesc, pTexDesc: cudaTextureDesc, pResViewDesc: cudaResourceViewDesc | None = None) -> cudaTextureObject_t:
     """cudaError_t cudaCreateTextureObject(cudaTextureObject_t *pTexObject, const struct
         cudaResourceDesc *pResDesc, const struct cudaTextureDesc *pTexDesc, const struct
         cudaResourceViewDesc *pResViewDesc)
@@ -1270,29 +1011,17 @@ def cudaCreateTextureObject(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TEXTURE__OBJECT.html
     """
-    c_pTexObject = _s.new_cell(_s.UINT64.cell)
-    if _type(pResDesc) is not cudaResourceDesc or pResDesc._guard:
-        pResDesc = cudaResourceDesc._accept(pResDesc, "cudaCreateTextureObject(pResDesc)")
-    c_pResDesc = pResDesc._pass("cudaCreateTextureObject(pResDesc)")
-    if _type(pTexDesc) is not cudaTextureDesc or pTexDesc._guard:
-        pTexDesc = cudaTextureDesc._accept(pTexDesc, "cudaCreateTextureObject(pTexDesc)")
-    c_pTexDesc = pTexDesc._pass("cudaCreateTextureObject(pTexDesc)")
-    c_pResViewDesc = _s.NULL
-    if pResViewDesc is not None:
-        if _type(pResViewDesc) is not cudaResourceViewDesc or pResViewDesc._guard:
-            pResViewDesc = cudaResourceViewDesc._accept(
-                pResViewDesc, "cudaCreateTextureObject(pResViewDesc)"
-            )
-        c_pResViewDesc = pResViewDesc._pass("cudaCreateTextureObject(pResViewDesc)")
-    _status = _lib.cudaCreateTextureObject(c_pTexObject, c_pResDesc, c_pTexDesc, c_pResViewDesc)
+    pResDesc = _s.struct(cudaResourceDesc, pResDesc, "cudaCreateTextureObject(pResDesc)")
+    pTexDesc = _s.struct(cudaTextureDesc, pTexDesc, "cudaCreateTextureObject(pTexDesc)")
+    pResViewDesc = _s.struct(cudaResourceViewDesc, pResViewDesc, "cudaCreateTextureObject(pResViewDesc)", nullable=True)
+    pTexObject = _s.expect(cudaTextureObject_t, _cudaCreateTextureObject_cudaDestroyTextureObject)
+    _status = _lib.cudaCreateTextureObject(_s.cell_of(pTexObject), _s.bytes_of(pResDesc), _s.bytes_of(pTexDesc), _s.bytes_of(pResViewDesc))
     if _status:
         _library.clear()
+    _s.created(pTexObject, _status)
     if _status:
         raise _library.error(_status, "cudaCreateTextureObject")
-    pTexObject = cudaTextureObject_t._own(
-        c_pTexObject[0], _cudaCreateTextureObject_cudaDestroyTextureObject
-    )
-    _s.keep(pTexObject, "pResDesc", *pResDesc._targets())
+    _s.keep(pTexObject, "pResDesc", *_s.targets(pResDesc))
     return pTexObject
 
 
@@ -1303,22 +1032,17 @@ def cudaDestroyTextureObject(texObject: cudaTextureObject_t | int) -> None:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TEXTURE__OBJECT.html
     """
-    if _type(texObject) is not cudaTextureObject_t or not texObject._resource.live:
-        texObject = cudaTextureObject_t._accept_for_release(
-            texObject, "cudaDestroyTextureObject(texObject)"
-        )
+    texObject = _s.handle_to_release(cudaTextureObject_t, texObject, "cudaDestroyTextureObject(texObject)")
     _claim = _s.claim(texObject, "cudaDestroyTextureObject(texObject)")
-    _status = _lib.cudaDestroyTextureObject(texObject._address)
+    _status = _lib.cudaDestroyTextureObject(texObject.raw)
     if _status:
         _library.clear()
-    _s.settle(_claim, _status)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cudaDestroyTextureObject")
 
 
-def cudaGetTextureObjectResourceDesc(
-    texObject: cudaTextureObject_t, *, out: cudaResourceDesc | None = None
-) -> cudaResourceDesc:
+def cudaGetTextureObjectResourceDesc(texObject: cudaTextureObject_t, *, out: cudaResourceDesc | None = None) -> cudaResourceDesc:
     """cudaError_t cudaGetTextureObjectResourceDesc(struct cudaResourceDesc *pResDesc,
         cudaTextureObject_t texObject)
 
@@ -1327,27 +1051,20 @@ def cudaGetTextureObjectResourceDesc(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TEXTURE__OBJECT.html
     """
-    pResDesc = cudaResourceDesc._blank()
-    if _type(texObject) is not cudaTextureObject_t or not texObject._resource.live:
-        texObject = cudaTextureObject_t._accept(
-            texObject, "cudaGetTextureObjectResourceDesc(texObject)"
-        )
-    if out is not None:
-        cudaResourceDesc._accept_output(out, "cudaGetTextureObjectResourceDesc(out)")
-    _status = _lib.cudaGetTextureObjectResourceDesc(pResDesc._block.cdata, texObject._address)
+    pResDesc = _s.blank(cudaResourceDesc)
+    texObject = _s.handle(cudaTextureObject_t, texObject, "cudaGetTextureObjectResourceDesc(texObject)")
+    _s.check_out(cudaResourceDesc, out, "cudaGetTextureObjectResourceDesc(out)")
+    _status = _lib.cudaGetTextureObjectResourceDesc(_s.bytes_of(pResDesc), texObject.raw)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGetTextureObjectResourceDesc")
-    pResDesc._adopt(texObject._resource)
-    if out is not None:
-        pResDesc = pResDesc._deliver(out)
+    _s.adopt(pResDesc, _s.resource_of(texObject))
+    pResDesc = _s.deliver(pResDesc, out)
     return pResDesc
 
 
-def cudaGetTextureObjectTextureDesc(
-    texObject: cudaTextureObject_t, *, out: cudaTextureDesc | None = None
-) -> cudaTextureDesc:
+def cudaGetTextureObjectTextureDesc(texObject: cudaTextureObject_t, *, out: cudaTextureDesc | None = None) -> cudaTextureDesc:
     """cudaError_t cudaGetTextureObjectTextureDesc(struct cudaTextureDesc *pTexDesc,
         cudaTextureObject_t texObject)
 
@@ -1356,27 +1073,20 @@ def cudaGetTextureObjectTextureDesc(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TEXTURE__OBJECT.html
     """
-    pTexDesc = cudaTextureDesc._blank()
-    if _type(texObject) is not cudaTextureObject_t or not texObject._resource.live:
-        texObject = cudaTextureObject_t._accept(
-            texObject, "cudaGetTextureObjectTextureDesc(texObject)"
-        )
-    if out is not None:
-        cudaTextureDesc._accept_output(out, "cudaGetTextureObjectTextureDesc(out)")
-    _status = _lib.cudaGetTextureObjectTextureDesc(pTexDesc._block.cdata, texObject._address)
+    pTexDesc = _s.blank(cudaTextureDesc)
+    texObject = _s.handle(cudaTextureObject_t, texObject, "cudaGetTextureObjectTextureDesc(texObject)")
+    _s.check_out(cudaTextureDesc, out, "cudaGetTextureObjectTextureDesc(out)")
+    _status = _lib.cudaGetTextureObjectTextureDesc(_s.bytes_of(pTexDesc), texObject.raw)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGetTextureObjectTextureDesc")
-    pTexDesc._adopt()
-    if out is not None:
-        pTexDesc = pTexDesc._deliver(out)
+    _s.adopt(pTexDesc)
+    pTexDesc = _s.deliver(pTexDesc, out)
     return pTexDesc
 
 
-def cudaGetTextureObjectResourceViewDesc(
-    texObject: cudaTextureObject_t, *, out: cudaResourceViewDesc | None = None
-) -> cudaResourceViewDesc:
+def cudaGetTextureObjectResourceViewDesc(texObject: cudaTextureObject_t, *, out: cudaResourceViewDesc | None = None) -> cudaResourceViewDesc:
     """cudaError_t cudaGetTextureObjectResourceViewDesc(struct cudaResourceViewDesc *pResViewDesc,
         cudaTextureObject_t texObject)
 
@@ -1385,29 +1095,20 @@ def cudaGetTextureObjectResourceViewDesc(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TEXTURE__OBJECT.html
     """
-    pResViewDesc = cudaResourceViewDesc._blank()
-    if _type(texObject) is not cudaTextureObject_t or not texObject._resource.live:
-        texObject = cudaTextureObject_t._accept(
-            texObject, "cudaGetTextureObjectResourceViewDesc(texObject)"
-        )
-    if out is not None:
-        cudaResourceViewDesc._accept_output(out, "cudaGetTextureObjectResourceViewDesc(out)")
-    _status = _lib.cudaGetTextureObjectResourceViewDesc(
-        pResViewDesc._block.cdata, texObject._address
-    )
+    pResViewDesc = _s.blank(cudaResourceViewDesc)
+    texObject = _s.handle(cudaTextureObject_t, texObject, "cudaGetTextureObjectResourceViewDesc(texObject)")
+    _s.check_out(cudaResourceViewDesc, out, "cudaGetTextureObjectResourceViewDesc(out)")
+    _status = _lib.cudaGetTextureObjectResourceViewDesc(_s.bytes_of(pResViewDesc), texObject.raw)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGetTextureObjectResourceViewDesc")
-    pResViewDesc._adopt()
-    if out is not None:
-        pResViewDesc = pResViewDesc._deliver(out)
+    _s.adopt(pResViewDesc)
+    pResViewDesc = _s.deliver(pResViewDesc, out)
     return pResViewDesc
 
 
-_cudaCreateSurfaceObject_cudaDestroySurfaceObject = _s.Release(
-    _library, "cudaDestroySurfaceObject", "cudaDestroySurfaceObject", context=True
-)
+_cudaCreateSurfaceObject_cudaDestroySurfaceObject = _s.Release(_library, "cudaDestroySurfaceObject", "cudaDestroySurfaceObject", context=True)
 
 
 def cudaCreateSurfaceObject(pResDesc: cudaResourceDesc) -> cudaSurfaceObject_t:
@@ -1420,19 +1121,15 @@ def cudaCreateSurfaceObject(pResDesc: cudaResourceDesc) -> cudaSurfaceObject_t:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__SURFACE__OBJECT.html
     """
-    c_pSurfObject = _s.new_cell(_s.UINT64.cell)
-    if _type(pResDesc) is not cudaResourceDesc or pResDesc._guard:
-        pResDesc = cudaResourceDesc._accept(pResDesc, "cudaCreateSurfaceObject(pResDesc)")
-    c_pResDesc = pResDesc._pass("cudaCreateSurfaceObject(pResDesc)")
-    _status = _lib.cudaCreateSurfaceObject(c_pSurfObject, c_pResDesc)
+    pResDesc = _s.struct(cudaResourceDesc, pResDesc, "cudaCreateSurfaceObject(pResDesc)")
+    pSurfObject = _s.expect(cudaSurfaceObject_t, _cudaCreateSurfaceObject_cudaDestroySurfaceObject)
+    _status = _lib.cudaCreateSurfaceObject(_s.cell_of(pSurfObject), _s.bytes_of(pResDesc))
     if _status:
         _library.clear()
+    _s.created(pSurfObject, _status)
     if _status:
         raise _library.error(_status, "cudaCreateSurfaceObject")
-    pSurfObject = cudaSurfaceObject_t._own(
-        c_pSurfObject[0], _cudaCreateSurfaceObject_cudaDestroySurfaceObject
-    )
-    _s.keep(pSurfObject, "pResDesc", *pResDesc._targets())
+    _s.keep(pSurfObject, "pResDesc", *_s.targets(pResDesc))
     return pSurfObject
 
 
@@ -1443,22 +1140,17 @@ def cudaDestroySurfaceObject(surfObject: cudaSurfaceObject_t | int) -> None:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__SURFACE__OBJECT.html
     """
-    if _type(surfObject) is not cudaSurfaceObject_t or not surfObject._resource.live:
-        surfObject = cudaSurfaceObject_t._accept_for_release(
-            surfObject, "cudaDestroySurfaceObject(surfObject)"
-        )
+    surfObject = _s.handle_to_release(cudaSurfaceObject_t, surfObject, "cudaDestroySurfaceObject(surfObject)")
     _claim = _s.claim(surfObject, "cudaDestroySurfaceObject(surfObject)")
-    _status = _lib.cudaDestroySurfaceObject(surfObject._address)
+    _status = _lib.cudaDestroySurfaceObject(surfObject.raw)
     if _status:
         _library.clear()
-    _s.settle(_claim, _status)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cudaDestroySurfaceObject")
 
 
-def cudaGetSurfaceObjectResourceDesc(
-    surfObject: cudaSurfaceObject_t, *, out: cudaResourceDesc | None = None
-) -> cudaResourceDesc:
+def cudaGetSurfaceObjectResourceDesc(surfObject: cudaSurfaceObject_t, *, out: cudaResourceDesc | None = None) -> cudaResourceDesc:
     """cudaError_t cudaGetSurfaceObjectResourceDesc(struct cudaResourceDesc *pResDesc,
         cudaSurfaceObject_t surfObject)
 
@@ -1467,21 +1159,16 @@ def cudaGetSurfaceObjectResourceDesc(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__SURFACE__OBJECT.html
     """
-    pResDesc = cudaResourceDesc._blank()
-    if _type(surfObject) is not cudaSurfaceObject_t or not surfObject._resource.live:
-        surfObject = cudaSurfaceObject_t._accept(
-            surfObject, "cudaGetSurfaceObjectResourceDesc(surfObject)"
-        )
-    if out is not None:
-        cudaResourceDesc._accept_output(out, "cudaGetSurfaceObjectResourceDesc(out)")
-    _status = _lib.cudaGetSurfaceObjectResourceDesc(pResDesc._block.cdata, surfObject._address)
+    pResDesc = _s.blank(cudaResourceDesc)
+    surfObject = _s.handle(cudaSurfaceObject_t, surfObject, "cudaGetSurfaceObjectResourceDesc(surfObject)")
+    _s.check_out(cudaResourceDesc, out, "cudaGetSurfaceObjectResourceDesc(out)")
+    _status = _lib.cudaGetSurfaceObjectResourceDesc(_s.bytes_of(pResDesc), surfObject.raw)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGetSurfaceObjectResourceDesc")
-    pResDesc._adopt(surfObject._resource)
-    if out is not None:
-        pResDesc = pResDesc._deliver(out)
+    _s.adopt(pResDesc, _s.resource_of(surfObject))
+    pResDesc = _s.deliver(pResDesc, out)
     return pResDesc
 
 

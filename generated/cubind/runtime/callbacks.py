@@ -3,22 +3,15 @@
 
 from __future__ import annotations
 
-from builtins import type as _type
 from collections.abc import Callable
+from typing import Any, NamedTuple, TypeAlias
 
-import cubind._support.callbacks  # noqa: F401
 from cubind import _support as _s
-from cubind._support import rules as _rules
-from cubind._typing import Any, NamedTuple, TypeAlias
+from cubind._support import SupportsStream, TextLike
+from cubind._support.rules import driver as _driver_rules
 from cubind.runtime._library import _lib, _library
 from cubind.runtime.errors import cudaError_t
-from cubind.runtime.handles import (
-    cudaAsyncCallbackHandle_t,
-    cudaGraph_t,
-    cudaLogsCallbackHandle,
-    cudaStream_t,
-    cudaUserObject_t,
-)
+from cubind.runtime.handles import cudaAsyncCallbackHandle_t, cudaGraph_t, cudaLogsCallbackHandle, cudaStream_t, cudaUserObject_t
 
 __all__ = [
     "cudaAsyncCallback",
@@ -88,10 +81,9 @@ class cudaAsyncNotificationInfo_t_info(_s.Struct, size=8, alignment=8):
     __slots__ = ()
     _union = _s.Union({"overBudget": ()})
 
-    overBudget: _s.Field[
-        cudaAsyncNotificationInfo_t_info_overBudget,
-        cudaAsyncNotificationInfo_t_info_overBudget | tuple[Any, ...],
-    ] = _s.Field(0, cudaAsyncNotificationInfo_t_info_overBudget._kind, union=_union)
+    overBudget: _s.Field[cudaAsyncNotificationInfo_t_info_overBudget, cudaAsyncNotificationInfo_t_info_overBudget | tuple[Any, ...]] = _s.Field(
+        0, _s.kind_of(cudaAsyncNotificationInfo_t_info_overBudget), union=_union
+    )
 
 
 class cudaAsyncNotificationInfo_t(_s.Struct, size=16, alignment=8):
@@ -103,51 +95,31 @@ class cudaAsyncNotificationInfo_t(_s.Struct, size=16, alignment=8):
 
     __slots__ = ()
 
-    type: _s.Field[cudaAsyncNotificationType, cudaAsyncNotificationType | int] = _s.Field(
-        0, _s.Member(cudaAsyncNotificationType, _s.UINT32)
-    )
-    info: _s.Field[cudaAsyncNotificationInfo_t_info, cudaAsyncNotificationInfo_t_info] = (
-        _s.UnionField(
-            8,
-            cudaAsyncNotificationInfo_t_info,
-            _s.Union(
-                {"overBudget": (cudaAsyncNotificationType.cudaAsyncNotificationTypeOverBudget,)},
-                tag="type",
-            ),
-        )
+    type: _s.Field[cudaAsyncNotificationType, cudaAsyncNotificationType | int] = _s.Field(0, _s.Member(cudaAsyncNotificationType, _s.UINT32))
+    info: _s.Field[cudaAsyncNotificationInfo_t_info, cudaAsyncNotificationInfo_t_info] = _s.UnionField(
+        8, cudaAsyncNotificationInfo_t_info, _s.Union({"overBudget": (cudaAsyncNotificationType.cudaAsyncNotificationTypeOverBudget,)}, tag="type")
     )
 
 
 cudaAsyncNotificationInfo = cudaAsyncNotificationInfo_t
 
-cudaAsyncCallback: TypeAlias = Callable[
-    [cudaAsyncNotificationInfo_t | None, cudaAsyncCallbackHandle_t], object
-]
+cudaAsyncCallback: TypeAlias = Callable[[cudaAsyncNotificationInfo_t | None, cudaAsyncCallbackHandle_t], object]
 
 
 def _call_cudaAsyncCallback(_function: cudaAsyncCallback, arg0: Any, arg1: Any, arg2: Any) -> None:
-    _function(
-        cudaAsyncNotificationInfo_t._kind.lent(arg0, 1)[0] if arg0 else None,
-        cudaAsyncCallbackHandle_t._borrow(arg2),
-    )
+    _function(_s.kind_of(cudaAsyncNotificationInfo_t).lent(arg0, 1)[0] if arg0 else None, _s.borrow(cudaAsyncCallbackHandle_t, arg2))
 
 
-_cudaAsyncCallback = _s.callbacks.CallbackType(
-    "void(*)(uint64_t, uint64_t, uint64_t)", _call_cudaAsyncCallback, closure=1
-)
+_cudaAsyncCallback = _s.CallbackType("void(*)(uint64_t, uint64_t, uint64_t)", _call_cudaAsyncCallback, closure=1)
 
 cudaStreamCallback_t: TypeAlias = Callable[[cudaStream_t, cudaError_t], object]
 
 
-def _call_cudaStreamCallback_t(
-    _function: cudaStreamCallback_t, stream: Any, status: Any, userData: Any
-) -> None:
-    _function(cudaStream_t._borrow(stream), cudaError_t(status))
+def _call_cudaStreamCallback_t(_function: cudaStreamCallback_t, stream: Any, status: Any, userData: Any) -> None:
+    _function(_s.borrow(cudaStream_t, stream), cudaError_t(status))
 
 
-_cudaStreamCallback_t = _s.callbacks.CallbackType(
-    "void(*)(uint64_t, uint32_t, uint64_t)", _call_cudaStreamCallback_t, closure=2
-)
+_cudaStreamCallback_t = _s.CallbackType("void(*)(uint64_t, uint32_t, uint64_t)", _call_cudaStreamCallback_t, closure=2)
 
 cudaHostFn_t: TypeAlias = Callable[[], object]
 
@@ -156,7 +128,7 @@ def _call_cudaHostFn_t(_function: cudaHostFn_t, userData: Any) -> None:
     _function()
 
 
-_cudaHostFn_t = _s.callbacks.CallbackType("void(*)(uint64_t)", _call_cudaHostFn_t, closure=0)
+_cudaHostFn_t = _s.CallbackType("void(*)(uint64_t)", _call_cudaHostFn_t, closure=0)
 
 
 class cudaHostTaskSyncMode(_s.Choice):
@@ -179,18 +151,16 @@ cudaLogLevelWarning = cudaLogLevel.cudaLogLevelWarning
 cudaLogsCallback_t: TypeAlias = Callable[[cudaLogLevel, str], object]
 
 
-def _call_cudaLogsCallback_t(
-    _function: cudaLogsCallback_t, data: Any, logLevel: Any, message: Any, length: Any
-) -> None:
+def _call_cudaLogsCallback_t(_function: cudaLogsCallback_t, data: Any, logLevel: Any, message: Any, length: Any) -> None:
     _function(cudaLogLevel(logLevel), _s.text_at(message))
 
 
-_cudaLogsCallback_t = _s.callbacks.CallbackType(
-    "void(*)(uint64_t, uint32_t, uint64_t, uint64_t)", _call_cudaLogsCallback_t, closure=0
-)
+_cudaLogsCallback_t = _s.CallbackType("void(*)(uint64_t, uint32_t, uint64_t, uint64_t)", _call_cudaLogsCallback_t, closure=0)
 
 
 class cudaUserObjectFlags(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
     cudaUserObjectNoDestructorSync = 0x1
 
 
@@ -198,23 +168,19 @@ cudaUserObjectNoDestructorSync = cudaUserObjectFlags.cudaUserObjectNoDestructorS
 
 
 class cudaUserObjectRetainFlags(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
     cudaGraphUserObjectMove = 0x1
 
 
 cudaGraphUserObjectMove = cudaUserObjectRetainFlags.cudaGraphUserObjectMove
 
 _cudaDeviceRegisterAsyncNotification_cudaDeviceUnregisterAsyncNotification = _s.Release(
-    _library,
-    "cudaDeviceUnregisterAsyncNotification",
-    "cudaDeviceUnregisterAsyncNotification",
-    position=1,
-    collect=False,
+    _library, "cudaDeviceUnregisterAsyncNotification", "cudaDeviceUnregisterAsyncNotification", position=1, collect=False
 )
 
 
-def cudaDeviceRegisterAsyncNotification(
-    device: int, callbackFunc: cudaAsyncCallback
-) -> cudaAsyncCallbackHandle_t:
+def cudaDeviceRegisterAsyncNotification(device: int, callbackFunc: cudaAsyncCallback) -> cudaAsyncCallbackHandle_t:
     """cudaError_t cudaDeviceRegisterAsyncNotification(int device, cudaAsyncCallback callbackFunc,
         void *userData, cudaAsyncCallbackHandle_t *callback)
 
@@ -227,31 +193,20 @@ def cudaDeviceRegisterAsyncNotification(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html
     """
-    if _type(device) is not int or not 0 <= device < 0x20000000:
-        device = _s.INT32.accept(device, "cudaDeviceRegisterAsyncNotification(device)")
-    c_callbackFunc = _cudaAsyncCallback.accept(
-        callbackFunc, "cudaDeviceRegisterAsyncNotification(callbackFunc)"
-    )
-    c_callback = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudaDeviceRegisterAsyncNotification(
-        device, c_callbackFunc._address, c_callbackFunc.token, c_callback
-    )
+    device = _s.INT32.accept(device, "cudaDeviceRegisterAsyncNotification(device)")
+    c_callbackFunc = _cudaAsyncCallback.accept(callbackFunc, "cudaDeviceRegisterAsyncNotification(callbackFunc)")
+    callback = _s.expect(cudaAsyncCallbackHandle_t, _cudaDeviceRegisterAsyncNotification_cudaDeviceUnregisterAsyncNotification, (device,))
+    _status = _lib.cudaDeviceRegisterAsyncNotification(device, c_callbackFunc.raw, c_callbackFunc.token, _s.cell_of(callback))
     if _status:
         _library.clear()
+    _s.created(callback, _status)
     if _status:
         raise _library.error(_status, "cudaDeviceRegisterAsyncNotification")
-    callback = cudaAsyncCallbackHandle_t._own(
-        c_callback[0],
-        _cudaDeviceRegisterAsyncNotification_cudaDeviceUnregisterAsyncNotification,
-        arguments=(device,),
-    )
     _s.keep(callback, "callbackFunc", c_callbackFunc)
     return callback
 
 
-def cudaDeviceUnregisterAsyncNotification(
-    device: int, callback: cudaAsyncCallbackHandle_t | int
-) -> None:
+def cudaDeviceUnregisterAsyncNotification(device: int, callback: cudaAsyncCallbackHandle_t | int) -> None:
     """cudaError_t cudaDeviceUnregisterAsyncNotification(int device, cudaAsyncCallbackHandle_t
         callback)
 
@@ -260,26 +215,18 @@ def cudaDeviceUnregisterAsyncNotification(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html
     """
-    if _type(device) is not int or not 0 <= device < 0x20000000:
-        device = _s.INT32.accept(device, "cudaDeviceUnregisterAsyncNotification(device)")
-    if _type(callback) is not cudaAsyncCallbackHandle_t or not callback._resource.live:
-        callback = cudaAsyncCallbackHandle_t._accept_for_release(
-            callback, "cudaDeviceUnregisterAsyncNotification(callback)"
-        )
+    device = _s.INT32.accept(device, "cudaDeviceUnregisterAsyncNotification(device)")
+    callback = _s.handle_to_release(cudaAsyncCallbackHandle_t, callback, "cudaDeviceUnregisterAsyncNotification(callback)")
     _claim = _s.claim(callback, "cudaDeviceUnregisterAsyncNotification(callback)")
-    _status = _lib.cudaDeviceUnregisterAsyncNotification(device, callback._address)
+    _status = _lib.cudaDeviceUnregisterAsyncNotification(device, callback.raw)
     if _status:
         _library.clear()
-    _s.settle(_claim, _status)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cudaDeviceUnregisterAsyncNotification")
 
 
-def cudaStreamAddCallback(
-    stream: cudaStream_t | int | _s.SupportsStream | None,
-    callback: cudaStreamCallback_t,
-    flags: int = 0,
-) -> None:
+def cudaStreamAddCallback(stream: cudaStream_t | int | SupportsStream | None, callback: cudaStreamCallback_t, flags: int = 0) -> None:
     """cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t callback, void
         *userData, unsigned int flags)
 
@@ -291,32 +238,19 @@ def cudaStreamAddCallback(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html
     """
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "cudaStreamAddCallback(stream)")
-        )
+    stream = _s.handle(cudaStream_t, stream, "cudaStreamAddCallback(stream)", nullable=True)
     c_callback = _cudaStreamCallback_t.accept(callback, "cudaStreamAddCallback(callback)")
-    if _type(flags) is not int or not 0 <= flags < 0x20000000:
-        flags = _s.UINT32.accept(flags, "cudaStreamAddCallback(flags)")
-    _status = _lib.cudaStreamAddCallback(
-        stream._address, c_callback._address, c_callback.token, flags
-    )
+    flags = _s.UINT32.accept(flags, "cudaStreamAddCallback(flags)")
+    _work = _s.order(stream, "cudaStreamAddCallback", reads=(c_callback,))
+    _status = _lib.cudaStreamAddCallback(stream.raw, c_callback.raw, c_callback.token, flags)
     if _status:
         _library.clear()
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudaStreamAddCallback")
-    _lane = stream._resource.timeline
-    if _lane.watched or c_callback._resource.noted is not _lane:
-        _lane.use(c_callback)
-    else:
-        _lane.dirty = True
 
 
-def cudaLaunchHostFunc(
-    stream: cudaStream_t | int | _s.SupportsStream | None, fn: cudaHostFn_t
-) -> None:
+def cudaLaunchHostFunc(stream: cudaStream_t | int | SupportsStream | None, fn: cudaHostFn_t) -> None:
     """cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t fn, void *userData)
 
     stream: cudaStream_t or None, queues the work.
@@ -325,30 +259,18 @@ def cudaLaunchHostFunc(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION.html
     """
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "cudaLaunchHostFunc(stream)")
-        )
+    stream = _s.handle(cudaStream_t, stream, "cudaLaunchHostFunc(stream)", nullable=True)
     c_fn = _cudaHostFn_t.accept(fn, "cudaLaunchHostFunc(fn)")
-    _status = _lib.cudaLaunchHostFunc(stream._address, c_fn._address, c_fn.token)
+    _work = _s.order(stream, "cudaLaunchHostFunc", reads=(c_fn,))
+    _status = _lib.cudaLaunchHostFunc(stream.raw, c_fn.raw, c_fn.token)
     if _status:
         _library.clear()
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudaLaunchHostFunc")
-    _lane = stream._resource.timeline
-    if _lane.watched or c_fn._resource.noted is not _lane:
-        _lane.use(c_fn)
-    else:
-        _lane.dirty = True
 
 
-def cudaLaunchHostFunc_v2(
-    stream: cudaStream_t | int | _s.SupportsStream | None,
-    fn: cudaHostFn_t,
-    syncMode: cudaHostTaskSyncMode | int,
-) -> None:
+def cudaLaunchHostFunc_v2(stream: cudaStream_t | int | SupportsStream | None, fn: cudaHostFn_t, syncMode: cudaHostTaskSyncMode | int) -> None:
     """cudaError_t cudaLaunchHostFunc_v2(cudaStream_t stream, cudaHostFn_t fn, void *userData,
         unsigned int syncMode)
 
@@ -360,32 +282,19 @@ def cudaLaunchHostFunc_v2(
     Since CUDA 13.2.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION.html
     """
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "cudaLaunchHostFunc_v2(stream)")
-        )
+    stream = _s.handle(cudaStream_t, stream, "cudaLaunchHostFunc_v2(stream)", nullable=True)
     c_fn = _cudaHostFn_t.accept(fn, "cudaLaunchHostFunc_v2(fn)")
-    if _type(syncMode) is not cudaHostTaskSyncMode:
-        syncMode = cudaHostTaskSyncMode._accept(
-            syncMode, "cudaLaunchHostFunc_v2(syncMode)", _s.UINT32
-        )
-    _status = _lib.cudaLaunchHostFunc_v2(stream._address, c_fn._address, c_fn.token, syncMode)
+    syncMode = _s.member(cudaHostTaskSyncMode, syncMode, "cudaLaunchHostFunc_v2(syncMode)", _s.UINT32)
+    _work = _s.order(stream, "cudaLaunchHostFunc_v2", reads=(c_fn,))
+    _status = _lib.cudaLaunchHostFunc_v2(stream.raw, c_fn.raw, c_fn.token, syncMode)
     if _status:
         _library.clear()
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudaLaunchHostFunc_v2")
-    _lane = stream._resource.timeline
-    if _lane.watched or c_fn._resource.noted is not _lane:
-        _lane.use(c_fn)
-    else:
-        _lane.dirty = True
 
 
-_cudaLogsRegisterCallback_cudaLogsUnregisterCallback = _s.Release(
-    _library, "cudaLogsUnregisterCallback", "cudaLogsUnregisterCallback", collect=False
-)
+_cudaLogsRegisterCallback_cudaLogsUnregisterCallback = _s.Release(_library, "cudaLogsUnregisterCallback", "cudaLogsUnregisterCallback", collect=False)
 
 
 def cudaLogsRegisterCallback(callbackFunc: cudaLogsCallback_t) -> cudaLogsCallbackHandle:
@@ -401,20 +310,14 @@ def cudaLogsRegisterCallback(callbackFunc: cudaLogsCallback_t) -> cudaLogsCallba
     Since CUDA 13.0.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__LOGS.html
     """
-    c_callbackFunc = _cudaLogsCallback_t.accept(
-        callbackFunc, "cudaLogsRegisterCallback(callbackFunc)"
-    )
-    c_callback_out = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudaLogsRegisterCallback(
-        c_callbackFunc._address, c_callbackFunc.token, c_callback_out
-    )
+    c_callbackFunc = _cudaLogsCallback_t.accept(callbackFunc, "cudaLogsRegisterCallback(callbackFunc)")
+    callback_out = _s.expect(cudaLogsCallbackHandle, _cudaLogsRegisterCallback_cudaLogsUnregisterCallback)
+    _status = _lib.cudaLogsRegisterCallback(c_callbackFunc.raw, c_callbackFunc.token, _s.cell_of(callback_out))
     if _status:
         _library.clear()
+    _s.created(callback_out, _status)
     if _status:
         raise _library.error(_status, "cudaLogsRegisterCallback")
-    callback_out = cudaLogsCallbackHandle._own(
-        c_callback_out[0], _cudaLogsRegisterCallback_cudaLogsUnregisterCallback
-    )
     _s.keep(callback_out, "callbackFunc", c_callbackFunc)
     return callback_out
 
@@ -427,15 +330,12 @@ def cudaLogsUnregisterCallback(callback: cudaLogsCallbackHandle | int) -> None:
     Since CUDA 13.0.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__LOGS.html
     """
-    if _type(callback) is not cudaLogsCallbackHandle or not callback._resource.live:
-        callback = cudaLogsCallbackHandle._accept_for_release(
-            callback, "cudaLogsUnregisterCallback(callback)"
-        )
+    callback = _s.handle_to_release(cudaLogsCallbackHandle, callback, "cudaLogsUnregisterCallback(callback)")
     _claim = _s.claim(callback, "cudaLogsUnregisterCallback(callback)")
-    _status = _lib.cudaLogsUnregisterCallback(callback._address)
+    _status = _lib.cudaLogsUnregisterCallback(callback.raw)
     if _status:
         _library.clear()
-    _s.settle(_claim, _status)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cudaLogsUnregisterCallback")
 
@@ -450,8 +350,7 @@ def cudaLogsCurrent(flags: int = 0) -> int:
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__LOGS.html
     """
     c_iterator_out = _s.new_cell(_s.UINT32.cell)
-    if _type(flags) is not int or not 0 <= flags < 0x20000000:
-        flags = _s.UINT32.accept(flags, "cudaLogsCurrent(flags)")
+    flags = _s.UINT32.accept(flags, "cudaLogsCurrent(flags)")
     _status = _lib.cudaLogsCurrent(c_iterator_out, flags)
     if _status:
         _library.clear()
@@ -461,7 +360,7 @@ def cudaLogsCurrent(flags: int = 0) -> int:
     return iterator_out
 
 
-def cudaLogsDumpToFile(iterator: int | None, pathToFile: _s.TextLike, flags: int = 0) -> int | None:
+def cudaLogsDumpToFile(iterator: int | None, pathToFile: TextLike, flags: int = 0) -> int | None:
     """cudaError_t cudaLogsDumpToFile(cudaLogIterator *iterator, const char *pathToFile, unsigned int
         flags)
 
@@ -472,16 +371,9 @@ def cudaLogsDumpToFile(iterator: int | None, pathToFile: _s.TextLike, flags: int
     Since CUDA 13.0.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__LOGS.html
     """
-    c_iterator = _s.new_cell(_s.UINT32.cell)
-    if iterator is None:
-        c_iterator = _s.NULL
-    else:
-        if _type(iterator) is not int or not 0 <= iterator < 0x20000000:
-            iterator = _s.UINT32.accept(iterator, "cudaLogsDumpToFile(iterator)")
-        c_iterator[0] = iterator
+    c_iterator = _s.NULL if iterator is None else _s.cell_with(_s.UINT32, _s.UINT32.accept(iterator, "cudaLogsDumpToFile(iterator)"))
     pathToFile = _s.encode(pathToFile, "cudaLogsDumpToFile(pathToFile)")
-    if _type(flags) is not int or not 0 <= flags < 0x20000000:
-        flags = _s.UINT32.accept(flags, "cudaLogsDumpToFile(flags)")
+    flags = _s.UINT32.accept(flags, "cudaLogsDumpToFile(flags)")
     _status = _lib.cudaLogsDumpToFile(c_iterator, pathToFile, flags)
     if _status:
         _library.clear()
@@ -508,16 +400,9 @@ def cudaLogsDumpToMemory(iterator: int | None = None, flags: int = 0) -> cudaLog
     Since CUDA 13.0.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__LOGS.html
     """
-    c_iterator = _s.new_cell(_s.UINT32.cell)
-    if iterator is None:
-        c_iterator = _s.NULL
-    else:
-        if _type(iterator) is not int or not 0 <= iterator < 0x20000000:
-            iterator = _s.UINT32.accept(iterator, "cudaLogsDumpToMemory(iterator)")
-        c_iterator[0] = iterator
+    c_iterator = _s.NULL if iterator is None else _s.cell_with(_s.UINT32, _s.UINT32.accept(iterator, "cudaLogsDumpToMemory(iterator)"))
     c_size = _s.new_cell(_s.UINT64.cell)
-    if _type(flags) is not int or not 0 <= flags < 0x20000000:
-        flags = _s.UINT32.accept(flags, "cudaLogsDumpToMemory(flags)")
+    flags = _s.UINT32.accept(flags, "cudaLogsDumpToMemory(flags)")
     c_size[0] = 25600
     c_buffer = _s.output_array(_s.UINT8, c_size[0])
     _status = _lib.cudaLogsDumpToMemory(c_iterator, c_buffer.cdata, c_size, flags)
@@ -527,17 +412,13 @@ def cudaLogsDumpToMemory(iterator: int | None = None, flags: int = 0) -> cudaLog
         raise _library.error(_status, "cudaLogsDumpToMemory")
     iterator = c_iterator[0] if c_iterator else None
     buffer: str = _s.decode(bytes(c_buffer.data[: c_size[0]]))
-    return _s.named(cudaLogsDumpToMemoryResult, (iterator, buffer))
+    return cudaLogsDumpToMemoryResult(iterator, buffer)
 
 
-_cudaUserObjectCreate_cudaUserObjectRelease = _s.Release(
-    _library, "cudaUserObjectRelease", "cudaUserObjectRelease"
-)
+_cudaUserObjectCreate_cudaUserObjectRelease = _s.Release(_library, "cudaUserObjectRelease", "cudaUserObjectRelease")
 
 
-def cudaUserObjectCreate(
-    destroy: cudaHostFn_t, initialRefcount: int, flags: cudaUserObjectFlags | int
-) -> cudaUserObject_t:
+def cudaUserObjectCreate(destroy: cudaHostFn_t, initialRefcount: int, flags: cudaUserObjectFlags | int) -> cudaUserObject_t:
     """cudaError_t cudaUserObjectCreate(cudaUserObject_t *object_out, void *ptr, cudaHostFn_t
         destroy, unsigned int initialRefcount, unsigned int flags)
 
@@ -550,24 +431,18 @@ def cudaUserObjectCreate(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    c_object_out = _s.new_cell(_s.UINT64.cell)
     c_destroy = _cudaHostFn_t.accept(destroy, "cudaUserObjectCreate(destroy)")
-    if _type(initialRefcount) is not int or not 0 <= initialRefcount < 0x20000000:
-        initialRefcount = _s.UINT32.accept(initialRefcount, "cudaUserObjectCreate(initialRefcount)")
-    if _type(flags) is not cudaUserObjectFlags:
-        flags = cudaUserObjectFlags._accept(flags, "cudaUserObjectCreate(flags)", _s.UINT32)
-    _status = _lib.cudaUserObjectCreate(
-        c_object_out, c_destroy.token, c_destroy._address, initialRefcount, flags
-    )
+    initialRefcount = _s.UINT32.accept(initialRefcount, "cudaUserObjectCreate(initialRefcount)")
+    flags = _s.member(cudaUserObjectFlags, flags, "cudaUserObjectCreate(flags)", _s.UINT32)
+    object_out = _s.expect(cudaUserObject_t, _cudaUserObjectCreate_cudaUserObjectRelease, (1,))
+    _status = _lib.cudaUserObjectCreate(_s.cell_of(object_out), c_destroy.token, c_destroy.raw, initialRefcount, flags)
     if _status:
         _library.clear()
+    _s.created(object_out, _status)
     if _status:
         raise _library.error(_status, "cudaUserObjectCreate")
-    object_out = cudaUserObject_t._own(
-        c_object_out[0], _cudaUserObjectCreate_cudaUserObjectRelease, arguments=(1,)
-    )
     c_destroy.keep_until_called()
-    _rules.object_created(object_out, initialRefcount, c_destroy)
+    _driver_rules.object_created(object_out, initialRefcount, c_destroy)
     return object_out
 
 
@@ -579,16 +454,14 @@ def cudaUserObjectRetain(object: cudaUserObject_t, count: int) -> None:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    if _type(object) is not cudaUserObject_t or not object._resource.live:
-        object = cudaUserObject_t._accept(object, "cudaUserObjectRetain(object)")
-    if _type(count) is not int or not 0 <= count < 0x20000000:
-        count = _s.UINT32.accept(count, "cudaUserObjectRetain(count)")
-    _status = _lib.cudaUserObjectRetain(object._address, count)
+    object = _s.handle(cudaUserObject_t, object, "cudaUserObjectRetain(object)")
+    count = _s.UINT32.accept(count, "cudaUserObjectRetain(count)")
+    _status = _lib.cudaUserObjectRetain(object.raw, count)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaUserObjectRetain")
-    _rules.object_retained(object, count)
+    _driver_rules.object_retained(object, count)
 
 
 def cudaUserObjectRelease(object: cudaUserObject_t, count: int) -> None:
@@ -599,24 +472,17 @@ def cudaUserObjectRelease(object: cudaUserObject_t, count: int) -> None:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    if _type(object) is not cudaUserObject_t or not object._resource.live:
-        object = cudaUserObject_t._accept(object, "cudaUserObjectRelease(object)")
-    if _type(count) is not int or not 0 <= count < 0x20000000:
-        count = _s.UINT32.accept(count, "cudaUserObjectRelease(count)")
-    with _rules.releasing_object(object, count, "cudaUserObjectRelease"):
-        _status = _lib.cudaUserObjectRelease(object._address, count)
+    object = _s.handle(cudaUserObject_t, object, "cudaUserObjectRelease(object)")
+    count = _s.UINT32.accept(count, "cudaUserObjectRelease(count)")
+    with _driver_rules.releasing_object(object, count, "cudaUserObjectRelease"):
+        _status = _lib.cudaUserObjectRelease(object.raw, count)
         if _status:
             _library.clear()
         if _status:
             raise _library.error(_status, "cudaUserObjectRelease")
 
 
-def cudaGraphRetainUserObject(
-    graph: cudaGraph_t,
-    object: cudaUserObject_t,
-    count: int,
-    flags: cudaUserObjectRetainFlags | int = 0,
-) -> None:
+def cudaGraphRetainUserObject(graph: cudaGraph_t, object: cudaUserObject_t, count: int, flags: cudaUserObjectRetainFlags | int = 0) -> None:
     """cudaError_t cudaGraphRetainUserObject(cudaGraph_t graph, cudaUserObject_t object, unsigned int
         count, unsigned int flags)
 
@@ -627,18 +493,12 @@ def cudaGraphRetainUserObject(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    if _type(graph) is not cudaGraph_t or not graph._resource.live:
-        graph = cudaGraph_t._accept(graph, "cudaGraphRetainUserObject(graph)")
-    if _type(object) is not cudaUserObject_t or not object._resource.live:
-        object = cudaUserObject_t._accept(object, "cudaGraphRetainUserObject(object)")
-    if _type(count) is not int or not 0 <= count < 0x20000000:
-        count = _s.UINT32.accept(count, "cudaGraphRetainUserObject(count)")
-    if _type(flags) is not cudaUserObjectRetainFlags:
-        flags = cudaUserObjectRetainFlags._accept(
-            flags, "cudaGraphRetainUserObject(flags)", _s.UINT32
-        )
-    with _rules.moving_object(object, count, flags, "cudaGraphRetainUserObject"):
-        _status = _lib.cudaGraphRetainUserObject(graph._address, object._address, count, flags)
+    graph = _s.handle(cudaGraph_t, graph, "cudaGraphRetainUserObject(graph)")
+    object = _s.handle(cudaUserObject_t, object, "cudaGraphRetainUserObject(object)")
+    count = _s.UINT32.accept(count, "cudaGraphRetainUserObject(count)")
+    flags = _s.member(cudaUserObjectRetainFlags, flags, "cudaGraphRetainUserObject(flags)", _s.UINT32)
+    with _driver_rules.moving_object(object, count, flags, "cudaGraphRetainUserObject"):
+        _status = _lib.cudaGraphRetainUserObject(graph.raw, object.raw, count, flags)
         if _status:
             _library.clear()
         if _status:
@@ -655,13 +515,10 @@ def cudaGraphReleaseUserObject(graph: cudaGraph_t, object: cudaUserObject_t, cou
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    if _type(graph) is not cudaGraph_t or not graph._resource.live:
-        graph = cudaGraph_t._accept(graph, "cudaGraphReleaseUserObject(graph)")
-    if _type(object) is not cudaUserObject_t or not object._resource.live:
-        object = cudaUserObject_t._accept(object, "cudaGraphReleaseUserObject(object)")
-    if _type(count) is not int or not 0 <= count < 0x20000000:
-        count = _s.UINT32.accept(count, "cudaGraphReleaseUserObject(count)")
-    _status = _lib.cudaGraphReleaseUserObject(graph._address, object._address, count)
+    graph = _s.handle(cudaGraph_t, graph, "cudaGraphReleaseUserObject(graph)")
+    object = _s.handle(cudaUserObject_t, object, "cudaGraphReleaseUserObject(object)")
+    count = _s.UINT32.accept(count, "cudaGraphReleaseUserObject(count)")
+    _status = _lib.cudaGraphReleaseUserObject(graph.raw, object.raw, count)
     if _status:
         _library.clear()
     if _status:

@@ -3,11 +3,11 @@
 
 from __future__ import annotations
 
-from builtins import type as _type
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from cubind import _support as _s
-from cubind._typing import NamedTuple
+from cubind._support import TextLike
 from cubind.driver import CUuuid
 from cubind.runtime._library import _lib, _library
 
@@ -139,9 +139,7 @@ class cudaFlushGPUDirectRDMAWritesTarget(_s.Choice):
     cudaFlushGPUDirectRDMAWritesTargetCurrentDevice = 0
 
 
-cudaFlushGPUDirectRDMAWritesTargetCurrentDevice = (
-    cudaFlushGPUDirectRDMAWritesTarget.cudaFlushGPUDirectRDMAWritesTargetCurrentDevice
-)
+cudaFlushGPUDirectRDMAWritesTargetCurrentDevice = cudaFlushGPUDirectRDMAWritesTarget.cudaFlushGPUDirectRDMAWritesTargetCurrentDevice
 
 
 class cudaFlushGPUDirectRDMAWritesScope(_s.Choice):
@@ -149,12 +147,8 @@ class cudaFlushGPUDirectRDMAWritesScope(_s.Choice):
     cudaFlushGPUDirectRDMAWritesToAllDevices = 200
 
 
-cudaFlushGPUDirectRDMAWritesToOwner = (
-    cudaFlushGPUDirectRDMAWritesScope.cudaFlushGPUDirectRDMAWritesToOwner
-)
-cudaFlushGPUDirectRDMAWritesToAllDevices = (
-    cudaFlushGPUDirectRDMAWritesScope.cudaFlushGPUDirectRDMAWritesToAllDevices
-)
+cudaFlushGPUDirectRDMAWritesToOwner = cudaFlushGPUDirectRDMAWritesScope.cudaFlushGPUDirectRDMAWritesToOwner
+cudaFlushGPUDirectRDMAWritesToAllDevices = cudaFlushGPUDirectRDMAWritesScope.cudaFlushGPUDirectRDMAWritesToAllDevices
 
 
 class cudaSharedMemConfig(_s.Choice):
@@ -169,6 +163,8 @@ cudaSharedMemBankSizeEightByte = cudaSharedMemConfig.cudaSharedMemBankSizeEightB
 
 
 class cudaAtomicOperationCapability(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
     cudaAtomicCapabilitySigned = 0x1
     cudaAtomicCapabilityUnsigned = 0x2
     cudaAtomicCapabilityReduction = 0x4
@@ -219,6 +215,8 @@ cudaAtomicOperationFloatMax = cudaAtomicOperation.cudaAtomicOperationFloatMax
 
 
 class cudaNvSciSyncAttr_flags(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
     cudaNvSciSyncAttrSignal = 0x1
     cudaNvSciSyncAttrWait = 0x2
 
@@ -239,12 +237,12 @@ cudaDevP2PAttrPerformanceRank = cudaDeviceP2PAttr.cudaDevP2PAttrPerformanceRank
 cudaDevP2PAttrAccessSupported = cudaDeviceP2PAttr.cudaDevP2PAttrAccessSupported
 cudaDevP2PAttrNativeAtomicSupported = cudaDeviceP2PAttr.cudaDevP2PAttrNativeAtomicSupported
 cudaDevP2PAttrCudaArrayAccessSupported = cudaDeviceP2PAttr.cudaDevP2PAttrCudaArrayAccessSupported
-cudaDevP2PAttrOnlyPartialNativeAtomicSupported = (
-    cudaDeviceP2PAttr.cudaDevP2PAttrOnlyPartialNativeAtomicSupported
-)
+cudaDevP2PAttrOnlyPartialNativeAtomicSupported = cudaDeviceP2PAttr.cudaDevP2PAttrOnlyPartialNativeAtomicSupported
 
 
 class cudaGetDriverEntryPointFlags(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
     cudaEnableDefault = 0x0
     cudaEnableLegacyStream = 0x1
     cudaEnablePerThreadDefaultStream = 0x2
@@ -262,12 +260,8 @@ class cudaDriverEntryPointQueryResult(_s.Choice):
 
 
 cudaDriverEntryPointSuccess = cudaDriverEntryPointQueryResult.cudaDriverEntryPointSuccess
-cudaDriverEntryPointSymbolNotFound = (
-    cudaDriverEntryPointQueryResult.cudaDriverEntryPointSymbolNotFound
-)
-cudaDriverEntryPointVersionNotSufficent = (
-    cudaDriverEntryPointQueryResult.cudaDriverEntryPointVersionNotSufficent
-)
+cudaDriverEntryPointSymbolNotFound = cudaDriverEntryPointQueryResult.cudaDriverEntryPointSymbolNotFound
+cudaDriverEntryPointVersionNotSufficent = cudaDriverEntryPointQueryResult.cudaDriverEntryPointVersionNotSufficent
 
 
 def cudaDeviceSetLimit(limit: cudaLimit | int, value: int) -> None:
@@ -278,10 +272,8 @@ def cudaDeviceSetLimit(limit: cudaLimit | int, value: int) -> None:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html
     """
-    if _type(limit) is not cudaLimit:
-        limit = cudaLimit._accept(limit, "cudaDeviceSetLimit(limit)", _s.UINT32)
-    if _type(value) is not int or not 0 <= value < 0x20000000:
-        value = _s.UINT64.accept(value, "cudaDeviceSetLimit(value)")
+    limit = _s.member(cudaLimit, limit, "cudaDeviceSetLimit(limit)", _s.UINT32)
+    value = _s.UINT64.accept(value, "cudaDeviceSetLimit(value)")
     _status = _lib.cudaDeviceSetLimit(limit, value)
     if _status:
         _library.clear()
@@ -298,8 +290,7 @@ def cudaDeviceGetLimit(limit: cudaLimit | int) -> int:
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html
     """
     c_pValue = _s.new_cell(_s.UINT64.cell)
-    if _type(limit) is not cudaLimit:
-        limit = cudaLimit._accept(limit, "cudaDeviceGetLimit(limit)", _s.UINT32)
+    limit = _s.member(cudaLimit, limit, "cudaDeviceGetLimit(limit)", _s.UINT32)
     _status = _lib.cudaDeviceGetLimit(c_pValue, limit)
     if _status:
         _library.clear()
@@ -348,7 +339,7 @@ def cudaDeviceGetStreamPriorityRange() -> cudaDeviceGetStreamPriorityRangeResult
         raise _library.error(_status, "cudaDeviceGetStreamPriorityRange")
     leastPriority = c_leastPriority[0]
     greatestPriority = c_greatestPriority[0]
-    return _s.named(cudaDeviceGetStreamPriorityRangeResult, (leastPriority, greatestPriority))
+    return cudaDeviceGetStreamPriorityRangeResult(leastPriority, greatestPriority)
 
 
 def cudaDeviceSetCacheConfig(cacheConfig: cudaFuncCache | int) -> None:
@@ -358,10 +349,7 @@ def cudaDeviceSetCacheConfig(cacheConfig: cudaFuncCache | int) -> None:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html
     """
-    if _type(cacheConfig) is not cudaFuncCache:
-        cacheConfig = cudaFuncCache._accept(
-            cacheConfig, "cudaDeviceSetCacheConfig(cacheConfig)", _s.UINT32
-        )
+    cacheConfig = _s.member(cudaFuncCache, cacheConfig, "cudaDeviceSetCacheConfig(cacheConfig)", _s.UINT32)
     _status = _lib.cudaDeviceSetCacheConfig(cacheConfig)
     if _status:
         _library.clear()
@@ -369,9 +357,7 @@ def cudaDeviceSetCacheConfig(cacheConfig: cudaFuncCache | int) -> None:
         raise _library.error(_status, "cudaDeviceSetCacheConfig")
 
 
-def cudaDeviceFlushGPUDirectRDMAWrites(
-    target: cudaFlushGPUDirectRDMAWritesTarget | int, scope: cudaFlushGPUDirectRDMAWritesScope | int
-) -> None:
+def cudaDeviceFlushGPUDirectRDMAWrites(target: cudaFlushGPUDirectRDMAWritesTarget | int, scope: cudaFlushGPUDirectRDMAWritesScope | int) -> None:
     """cudaError_t cudaDeviceFlushGPUDirectRDMAWrites(enum cudaFlushGPUDirectRDMAWritesTarget target,
         enum cudaFlushGPUDirectRDMAWritesScope scope)
 
@@ -380,14 +366,8 @@ def cudaDeviceFlushGPUDirectRDMAWrites(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html
     """
-    if _type(target) is not cudaFlushGPUDirectRDMAWritesTarget:
-        target = cudaFlushGPUDirectRDMAWritesTarget._accept(
-            target, "cudaDeviceFlushGPUDirectRDMAWrites(target)", _s.UINT32
-        )
-    if _type(scope) is not cudaFlushGPUDirectRDMAWritesScope:
-        scope = cudaFlushGPUDirectRDMAWritesScope._accept(
-            scope, "cudaDeviceFlushGPUDirectRDMAWrites(scope)", _s.UINT32
-        )
+    target = _s.member(cudaFlushGPUDirectRDMAWritesTarget, target, "cudaDeviceFlushGPUDirectRDMAWrites(target)", _s.UINT32)
+    scope = _s.member(cudaFlushGPUDirectRDMAWritesScope, scope, "cudaDeviceFlushGPUDirectRDMAWrites(scope)", _s.UINT32)
     _status = _lib.cudaDeviceFlushGPUDirectRDMAWrites(target, scope)
     if _status:
         _library.clear()
@@ -421,10 +401,7 @@ def cudaDeviceSetSharedMemConfig(config: cudaSharedMemConfig | int) -> None:
     Deprecated.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE__DEPRECATED.html
     """
-    if _type(config) is not cudaSharedMemConfig:
-        config = cudaSharedMemConfig._accept(
-            config, "cudaDeviceSetSharedMemConfig(config)", _s.UINT32
-        )
+    config = _s.member(cudaSharedMemConfig, config, "cudaDeviceSetSharedMemConfig(config)", _s.UINT32)
     _status = _lib.cudaDeviceSetSharedMemConfig(config)
     if _status:
         _library.clear()
@@ -432,15 +409,11 @@ def cudaDeviceSetSharedMemConfig(config: cudaSharedMemConfig | int) -> None:
         raise _library.error(_status, "cudaDeviceSetSharedMemConfig")
 
 
-_cudaDeviceGetHostAtomicCapabilities_capabilities = _s.Member(
-    cudaAtomicOperationCapability, _s.UINT32
-)
+_cudaDeviceGetHostAtomicCapabilities_capabilities = _s.Member(cudaAtomicOperationCapability, _s.UINT32)
 _cudaDeviceGetHostAtomicCapabilities_operations = _s.Member(cudaAtomicOperation, _s.UINT32)
 
 
-def cudaDeviceGetHostAtomicCapabilities(
-    operations: Sequence[cudaAtomicOperation | int], device: int
-) -> list[cudaAtomicOperationCapability]:
+def cudaDeviceGetHostAtomicCapabilities(operations: Sequence[cudaAtomicOperation | int], device: int) -> list[cudaAtomicOperationCapability]:
     """cudaError_t cudaDeviceGetHostAtomicCapabilities(unsigned int *capabilities, const enum
         cudaAtomicOperation *operations, unsigned int count, int device)
 
@@ -452,31 +425,20 @@ def cudaDeviceGetHostAtomicCapabilities(
     Since CUDA 13.0.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html
     """
-    c_operations = _s.array(
-        _cudaDeviceGetHostAtomicCapabilities_operations,
-        operations,
-        "cudaDeviceGetHostAtomicCapabilities(operations)",
-    )
-    if _type(device) is not int or not 0 <= device < 0x20000000:
-        device = _s.INT32.accept(device, "cudaDeviceGetHostAtomicCapabilities(device)")
+    c_operations = _s.array(_cudaDeviceGetHostAtomicCapabilities_operations, operations, "cudaDeviceGetHostAtomicCapabilities(operations)")
+    device = _s.INT32.accept(device, "cudaDeviceGetHostAtomicCapabilities(device)")
     count = c_operations.count
     c_capabilities = _s.output_array(_cudaDeviceGetHostAtomicCapabilities_capabilities, count)
-    _status = _lib.cudaDeviceGetHostAtomicCapabilities(
-        c_capabilities.cdata, c_operations.cdata, count, device
-    )
+    _status = _lib.cudaDeviceGetHostAtomicCapabilities(c_capabilities.cdata, c_operations.cdata, count, device)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaDeviceGetHostAtomicCapabilities")
-    capabilities: list[cudaAtomicOperationCapability] = (
-        _cudaDeviceGetHostAtomicCapabilities_capabilities.unpack(c_capabilities, count)
-    )
+    capabilities: list[cudaAtomicOperationCapability] = _cudaDeviceGetHostAtomicCapabilities_capabilities.unpack(c_capabilities, count)
     return capabilities
 
 
-def cudaDeviceGetNvSciSyncAttributes(
-    nvSciSyncAttrList: int, device: int, flags: cudaNvSciSyncAttr_flags | int
-) -> None:
+def cudaDeviceGetNvSciSyncAttributes(nvSciSyncAttrList: int, device: int, flags: cudaNvSciSyncAttr_flags | int) -> None:
     """cudaError_t cudaDeviceGetNvSciSyncAttributes(void *nvSciSyncAttrList, int device, int flags)
 
     nvSciSyncAttrList: uint64.
@@ -485,16 +447,9 @@ def cudaDeviceGetNvSciSyncAttributes(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html
     """
-    if _type(nvSciSyncAttrList) is not int or not 0 <= nvSciSyncAttrList < 0x20000000:
-        nvSciSyncAttrList = _s.UINT64.accept(
-            nvSciSyncAttrList, "cudaDeviceGetNvSciSyncAttributes(nvSciSyncAttrList)"
-        )
-    if _type(device) is not int or not 0 <= device < 0x20000000:
-        device = _s.INT32.accept(device, "cudaDeviceGetNvSciSyncAttributes(device)")
-    if _type(flags) is not cudaNvSciSyncAttr_flags:
-        flags = cudaNvSciSyncAttr_flags._accept(
-            flags, "cudaDeviceGetNvSciSyncAttributes(flags)", _s.INT32
-        )
+    nvSciSyncAttrList = _s.UINT64.accept(nvSciSyncAttrList, "cudaDeviceGetNvSciSyncAttributes(nvSciSyncAttrList)")
+    device = _s.INT32.accept(device, "cudaDeviceGetNvSciSyncAttributes(device)")
+    flags = _s.member(cudaNvSciSyncAttr_flags, flags, "cudaDeviceGetNvSciSyncAttributes(flags)", _s.INT32)
     _status = _lib.cudaDeviceGetNvSciSyncAttributes(nvSciSyncAttrList, device, flags)
     if _status:
         _library.clear()
@@ -514,12 +469,9 @@ def cudaDeviceGetP2PAttribute(attr: cudaDeviceP2PAttr | int, srcDevice: int, dst
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html
     """
     c_value = _s.new_cell(_s.INT32.cell)
-    if _type(attr) is not cudaDeviceP2PAttr:
-        attr = cudaDeviceP2PAttr._accept(attr, "cudaDeviceGetP2PAttribute(attr)", _s.UINT32)
-    if _type(srcDevice) is not int or not 0 <= srcDevice < 0x20000000:
-        srcDevice = _s.INT32.accept(srcDevice, "cudaDeviceGetP2PAttribute(srcDevice)")
-    if _type(dstDevice) is not int or not 0 <= dstDevice < 0x20000000:
-        dstDevice = _s.INT32.accept(dstDevice, "cudaDeviceGetP2PAttribute(dstDevice)")
+    attr = _s.member(cudaDeviceP2PAttr, attr, "cudaDeviceGetP2PAttribute(attr)", _s.UINT32)
+    srcDevice = _s.INT32.accept(srcDevice, "cudaDeviceGetP2PAttribute(srcDevice)")
+    dstDevice = _s.INT32.accept(dstDevice, "cudaDeviceGetP2PAttribute(dstDevice)")
     _status = _lib.cudaDeviceGetP2PAttribute(c_value, attr, srcDevice, dstDevice)
     if _status:
         _library.clear()
@@ -529,15 +481,11 @@ def cudaDeviceGetP2PAttribute(attr: cudaDeviceP2PAttr | int, srcDevice: int, dst
     return value
 
 
-_cudaDeviceGetP2PAtomicCapabilities_capabilities = _s.Member(
-    cudaAtomicOperationCapability, _s.UINT32
-)
+_cudaDeviceGetP2PAtomicCapabilities_capabilities = _s.Member(cudaAtomicOperationCapability, _s.UINT32)
 _cudaDeviceGetP2PAtomicCapabilities_operations = _s.Member(cudaAtomicOperation, _s.UINT32)
 
 
-def cudaDeviceGetP2PAtomicCapabilities(
-    operations: Sequence[cudaAtomicOperation | int], srcDevice: int, dstDevice: int
-) -> list[cudaAtomicOperationCapability]:
+def cudaDeviceGetP2PAtomicCapabilities(operations: Sequence[cudaAtomicOperation | int], srcDevice: int, dstDevice: int) -> list[cudaAtomicOperationCapability]:
     """cudaError_t cudaDeviceGetP2PAtomicCapabilities(unsigned int *capabilities, const enum
         cudaAtomicOperation *operations, unsigned int count, int srcDevice, int dstDevice)
 
@@ -550,27 +498,17 @@ def cudaDeviceGetP2PAtomicCapabilities(
     Since CUDA 13.0.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html
     """
-    c_operations = _s.array(
-        _cudaDeviceGetP2PAtomicCapabilities_operations,
-        operations,
-        "cudaDeviceGetP2PAtomicCapabilities(operations)",
-    )
-    if _type(srcDevice) is not int or not 0 <= srcDevice < 0x20000000:
-        srcDevice = _s.INT32.accept(srcDevice, "cudaDeviceGetP2PAtomicCapabilities(srcDevice)")
-    if _type(dstDevice) is not int or not 0 <= dstDevice < 0x20000000:
-        dstDevice = _s.INT32.accept(dstDevice, "cudaDeviceGetP2PAtomicCapabilities(dstDevice)")
+    c_operations = _s.array(_cudaDeviceGetP2PAtomicCapabilities_operations, operations, "cudaDeviceGetP2PAtomicCapabilities(operations)")
+    srcDevice = _s.INT32.accept(srcDevice, "cudaDeviceGetP2PAtomicCapabilities(srcDevice)")
+    dstDevice = _s.INT32.accept(dstDevice, "cudaDeviceGetP2PAtomicCapabilities(dstDevice)")
     count = c_operations.count
     c_capabilities = _s.output_array(_cudaDeviceGetP2PAtomicCapabilities_capabilities, count)
-    _status = _lib.cudaDeviceGetP2PAtomicCapabilities(
-        c_capabilities.cdata, c_operations.cdata, count, srcDevice, dstDevice
-    )
+    _status = _lib.cudaDeviceGetP2PAtomicCapabilities(c_capabilities.cdata, c_operations.cdata, count, srcDevice, dstDevice)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaDeviceGetP2PAtomicCapabilities")
-    capabilities: list[cudaAtomicOperationCapability] = (
-        _cudaDeviceGetP2PAtomicCapabilities_capabilities.unpack(c_capabilities, count)
-    )
+    capabilities: list[cudaAtomicOperationCapability] = _cudaDeviceGetP2PAtomicCapabilities_capabilities.unpack(c_capabilities, count)
     return capabilities
 
 
@@ -596,10 +534,8 @@ def cudaDeviceCanAccessPeer(device: int, peerDevice: int) -> bool:
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__PEER.html
     """
     c_canAccessPeer = _s.new_cell(_s.INT32.cell)
-    if _type(device) is not int or not 0 <= device < 0x20000000:
-        device = _s.INT32.accept(device, "cudaDeviceCanAccessPeer(device)")
-    if _type(peerDevice) is not int or not 0 <= peerDevice < 0x20000000:
-        peerDevice = _s.INT32.accept(peerDevice, "cudaDeviceCanAccessPeer(peerDevice)")
+    device = _s.INT32.accept(device, "cudaDeviceCanAccessPeer(device)")
+    peerDevice = _s.INT32.accept(peerDevice, "cudaDeviceCanAccessPeer(peerDevice)")
     _status = _lib.cudaDeviceCanAccessPeer(c_canAccessPeer, device, peerDevice)
     if _status:
         _library.clear()
@@ -617,10 +553,8 @@ def cudaDeviceEnablePeerAccess(peerDevice: int, flags: int = 0) -> None:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__PEER.html
     """
-    if _type(peerDevice) is not int or not 0 <= peerDevice < 0x20000000:
-        peerDevice = _s.INT32.accept(peerDevice, "cudaDeviceEnablePeerAccess(peerDevice)")
-    if _type(flags) is not int or not 0 <= flags < 0x20000000:
-        flags = _s.UINT32.accept(flags, "cudaDeviceEnablePeerAccess(flags)")
+    peerDevice = _s.INT32.accept(peerDevice, "cudaDeviceEnablePeerAccess(peerDevice)")
+    flags = _s.UINT32.accept(flags, "cudaDeviceEnablePeerAccess(flags)")
     _status = _lib.cudaDeviceEnablePeerAccess(peerDevice, flags)
     if _status:
         _library.clear()
@@ -635,8 +569,7 @@ def cudaDeviceDisablePeerAccess(peerDevice: int) -> None:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__PEER.html
     """
-    if _type(peerDevice) is not int or not 0 <= peerDevice < 0x20000000:
-        peerDevice = _s.INT32.accept(peerDevice, "cudaDeviceDisablePeerAccess(peerDevice)")
+    peerDevice = _s.INT32.accept(peerDevice, "cudaDeviceDisablePeerAccess(peerDevice)")
     _status = _lib.cudaDeviceDisablePeerAccess(peerDevice)
     if _status:
         _library.clear()
@@ -649,9 +582,7 @@ class cudaGetDriverEntryPointResult(NamedTuple):
     driverStatus: cudaDriverEntryPointQueryResult
 
 
-def cudaGetDriverEntryPoint(
-    symbol: _s.TextLike, flags: cudaGetDriverEntryPointFlags | int = 0
-) -> cudaGetDriverEntryPointResult:
+def cudaGetDriverEntryPoint(symbol: TextLike, flags: cudaGetDriverEntryPointFlags | int = 0) -> cudaGetDriverEntryPointResult:
     """cudaError_t cudaGetDriverEntryPoint(const char *symbol, void **funcPtr, unsigned long long
         flags, enum cudaDriverEntryPointQueryResult *driverStatus)
 
@@ -665,23 +596,16 @@ def cudaGetDriverEntryPoint(
     """
     symbol = _s.encode(symbol, "cudaGetDriverEntryPoint(symbol)")
     c_funcPtr = _s.new_cell(_s.UINT64.cell)
-    if _type(flags) is not cudaGetDriverEntryPointFlags:
-        flags = cudaGetDriverEntryPointFlags._accept(
-            flags, "cudaGetDriverEntryPoint(flags)", _s.UINT64
-        )
+    flags = _s.member(cudaGetDriverEntryPointFlags, flags, "cudaGetDriverEntryPoint(flags)", _s.UINT64)
     c_driverStatus = _s.new_cell(_s.UINT32.cell)
     _status = _lib.cudaGetDriverEntryPoint(symbol, c_funcPtr, flags, c_driverStatus)
     if _status:
         _library.clear()
     if _status:
-        raise _library.error(
-            _status,
-            "cudaGetDriverEntryPoint",
-            driverStatus=cudaDriverEntryPointQueryResult(c_driverStatus[0]),
-        )
+        raise _library.error(_status, "cudaGetDriverEntryPoint", driverStatus=cudaDriverEntryPointQueryResult(c_driverStatus[0]))
     funcPtr = c_funcPtr[0]
     driverStatus = cudaDriverEntryPointQueryResult(c_driverStatus[0])
-    return _s.named(cudaGetDriverEntryPointResult, (funcPtr, driverStatus))
+    return cudaGetDriverEntryPointResult(funcPtr, driverStatus)
 
 
 class cudaGetDriverEntryPointByVersionResult(NamedTuple):
@@ -689,9 +613,7 @@ class cudaGetDriverEntryPointByVersionResult(NamedTuple):
     driverStatus: cudaDriverEntryPointQueryResult
 
 
-def cudaGetDriverEntryPointByVersion(
-    symbol: _s.TextLike, cudaVersion: int, flags: cudaGetDriverEntryPointFlags | int = 0
-) -> cudaGetDriverEntryPointByVersionResult:
+def cudaGetDriverEntryPointByVersion(symbol: TextLike, cudaVersion: int, flags: cudaGetDriverEntryPointFlags | int = 0) -> cudaGetDriverEntryPointByVersionResult:
     """cudaError_t cudaGetDriverEntryPointByVersion(const char *symbol, void **funcPtr, unsigned int
         cudaVersion, unsigned long long flags, enum cudaDriverEntryPointQueryResult *driverStatus)
 
@@ -705,27 +627,17 @@ def cudaGetDriverEntryPointByVersion(
     """
     symbol = _s.encode(symbol, "cudaGetDriverEntryPointByVersion(symbol)")
     c_funcPtr = _s.new_cell(_s.UINT64.cell)
-    if _type(cudaVersion) is not int or not 0 <= cudaVersion < 0x20000000:
-        cudaVersion = _s.UINT32.accept(cudaVersion, "cudaGetDriverEntryPointByVersion(cudaVersion)")
-    if _type(flags) is not cudaGetDriverEntryPointFlags:
-        flags = cudaGetDriverEntryPointFlags._accept(
-            flags, "cudaGetDriverEntryPointByVersion(flags)", _s.UINT64
-        )
+    cudaVersion = _s.UINT32.accept(cudaVersion, "cudaGetDriverEntryPointByVersion(cudaVersion)")
+    flags = _s.member(cudaGetDriverEntryPointFlags, flags, "cudaGetDriverEntryPointByVersion(flags)", _s.UINT64)
     c_driverStatus = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cudaGetDriverEntryPointByVersion(
-        symbol, c_funcPtr, cudaVersion, flags, c_driverStatus
-    )
+    _status = _lib.cudaGetDriverEntryPointByVersion(symbol, c_funcPtr, cudaVersion, flags, c_driverStatus)
     if _status:
         _library.clear()
     if _status:
-        raise _library.error(
-            _status,
-            "cudaGetDriverEntryPointByVersion",
-            driverStatus=cudaDriverEntryPointQueryResult(c_driverStatus[0]),
-        )
+        raise _library.error(_status, "cudaGetDriverEntryPointByVersion", driverStatus=cudaDriverEntryPointQueryResult(c_driverStatus[0]))
     funcPtr = c_funcPtr[0]
     driverStatus = cudaDriverEntryPointQueryResult(c_driverStatus[0])
-    return _s.named(cudaGetDriverEntryPointByVersionResult, (funcPtr, driverStatus))
+    return cudaGetDriverEntryPointByVersionResult(funcPtr, driverStatus)
 
 
 def cudaGetExportTable(pExportTableId: CUuuid) -> int:
@@ -737,10 +649,8 @@ def cudaGetExportTable(pExportTableId: CUuuid) -> int:
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION__CONTEXT.html
     """
     c_ppExportTable = _s.new_cell(_s.UINT64.cell)
-    if _type(pExportTableId) is not CUuuid or pExportTableId._guard:
-        pExportTableId = CUuuid._accept(pExportTableId, "cudaGetExportTable(pExportTableId)")
-    c_pExportTableId = pExportTableId._pass("cudaGetExportTable(pExportTableId)")
-    _status = _lib.cudaGetExportTable(c_ppExportTable, c_pExportTableId)
+    pExportTableId = _s.struct(CUuuid, pExportTableId, "cudaGetExportTable(pExportTableId)")
+    _status = _lib.cudaGetExportTable(c_ppExportTable, _s.bytes_of(pExportTableId))
     if _status:
         _library.clear()
     if _status:

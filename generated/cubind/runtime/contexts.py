@@ -3,19 +3,14 @@
 
 from __future__ import annotations
 
-from builtins import type as _type
 from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 from cubind import _support as _s
-from cubind._support import rules as _rules
-from cubind._typing import Any, NamedTuple
+from cubind._support import SupportsStream
+from cubind._support.rules import driver as _driver_rules
 from cubind.runtime._library import _lib, _library
-from cubind.runtime.handles import (
-    cudaDevResourceDesc_t,
-    cudaEvent_t,
-    cudaExecutionContext_t,
-    cudaStream_t,
-)
+from cubind.runtime.handles import cudaDevResourceDesc_t, cudaEvent_t, cudaExecutionContext_t, cudaStream_t
 from cubind.runtime.stream import cudaStream_flags
 
 __all__ = [
@@ -74,6 +69,8 @@ cudaDevResourceTypeWorkqueue = cudaDevResourceType.cudaDevResourceTypeWorkqueue
 
 
 class cudaDevSmResourceGroup_flags(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
     cudaDevSmResourceGroupDefault = 0x0
     cudaDevSmResourceGroupBackfill = 0x1
     cudaDevSmResourceGroupLocalityDomainId = 0x2
@@ -82,17 +79,11 @@ class cudaDevSmResourceGroup_flags(_s.Flags):
 
 cudaDevSmResourceGroupDefault = cudaDevSmResourceGroup_flags.cudaDevSmResourceGroupDefault
 cudaDevSmResourceGroupBackfill = cudaDevSmResourceGroup_flags.cudaDevSmResourceGroupBackfill
-cudaDevSmResourceGroupLocalityDomainId = (
-    cudaDevSmResourceGroup_flags.cudaDevSmResourceGroupLocalityDomainId
-)
-cudaDevSmResourceGroupLocalityDomainSupplementalSms = (
-    cudaDevSmResourceGroup_flags.cudaDevSmResourceGroupLocalityDomainSupplementalSms
-)
+cudaDevSmResourceGroupLocalityDomainId = cudaDevSmResourceGroup_flags.cudaDevSmResourceGroupLocalityDomainId
+cudaDevSmResourceGroupLocalityDomainSupplementalSms = cudaDevSmResourceGroup_flags.cudaDevSmResourceGroupLocalityDomainSupplementalSms
 
 
-class cudaDevSmResource(
-    _s.Struct, size=20, alignment=4, library=_library, since={"localityDomainId": "CUDA 13.4"}
-):
+class cudaDevSmResource(_s.Struct, size=20, alignment=4, library=_library, since={"localityDomainId": "CUDA 13.4"}):
     """struct cudaDevSmResource: 20 bytes.
 
     smCount: uint32.
@@ -107,9 +98,7 @@ class cudaDevSmResource(
     smCount: _s.Field[int, int] = _s.Field(0, _s.UINT32)
     minSmPartitionSize: _s.Field[int, int] = _s.Field(4, _s.UINT32)
     smCoscheduledAlignment: _s.Field[int, int] = _s.Field(8, _s.UINT32)
-    flags: _s.Field[cudaDevSmResourceGroup_flags, cudaDevSmResourceGroup_flags | int] = _s.Field(
-        12, _s.Member(cudaDevSmResourceGroup_flags, _s.UINT32)
-    )
+    flags: _s.Field[cudaDevSmResourceGroup_flags, cudaDevSmResourceGroup_flags | int] = _s.Field(12, _s.Member(cudaDevSmResourceGroup_flags, _s.UINT32))
     localityDomainId: _s.Field[int, int] = _s.Field(16, _s.UINT32)
 
 
@@ -118,12 +107,8 @@ class cudaDevWorkqueueConfigScope(_s.Choice):
     cudaDevWorkqueueConfigScopeGreenCtxBalanced = 1
 
 
-cudaDevWorkqueueConfigScopeDeviceCtx = (
-    cudaDevWorkqueueConfigScope.cudaDevWorkqueueConfigScopeDeviceCtx
-)
-cudaDevWorkqueueConfigScopeGreenCtxBalanced = (
-    cudaDevWorkqueueConfigScope.cudaDevWorkqueueConfigScopeGreenCtxBalanced
-)
+cudaDevWorkqueueConfigScopeDeviceCtx = cudaDevWorkqueueConfigScope.cudaDevWorkqueueConfigScopeDeviceCtx
+cudaDevWorkqueueConfigScopeGreenCtxBalanced = cudaDevWorkqueueConfigScope.cudaDevWorkqueueConfigScopeGreenCtxBalanced
 
 
 class cudaDevWorkqueueConfigResource(_s.Struct, size=12, alignment=4):
@@ -138,9 +123,7 @@ class cudaDevWorkqueueConfigResource(_s.Struct, size=12, alignment=4):
 
     device: _s.Field[int, int] = _s.Field(0, _s.INT32)
     wqConcurrencyLimit: _s.Field[int, int] = _s.Field(4, _s.UINT32)
-    sharingScope: _s.Field[cudaDevWorkqueueConfigScope, cudaDevWorkqueueConfigScope | int] = (
-        _s.Field(8, _s.Member(cudaDevWorkqueueConfigScope, _s.UINT32))
-    )
+    sharingScope: _s.Field[cudaDevWorkqueueConfigScope, cudaDevWorkqueueConfigScope | int] = _s.Field(8, _s.Member(cudaDevWorkqueueConfigScope, _s.UINT32))
 
 
 class cudaDevWorkqueueResource(_s.Opaque, size=40, alignment=1):
@@ -163,45 +146,29 @@ class cudaDevResource(_s.Struct, size=144, alignment=8):
 
     __slots__ = ()
     _union = _s.Union(
-        {
-            "sm": (cudaDevResourceType.cudaDevResourceTypeSm,),
-            "wqConfig": (cudaDevResourceType.cudaDevResourceTypeWorkqueueConfig,),
-            "wq": (cudaDevResourceType.cudaDevResourceTypeWorkqueue,),
-        },
+        {"sm": (cudaDevResourceType.cudaDevResourceTypeSm,), "wqConfig": (cudaDevResourceType.cudaDevResourceTypeWorkqueueConfig,), "wq": (cudaDevResourceType.cudaDevResourceTypeWorkqueue,)},
         tag="type",
     )
 
-    type: _s.Field[cudaDevResourceType, cudaDevResourceType | int] = _s.Field(
-        0, _s.Member(cudaDevResourceType, _s.UINT32)
-    )
-    sm: _s.Field[cudaDevSmResource, cudaDevSmResource | tuple[Any, ...]] = _s.Field(
-        96, cudaDevSmResource._kind, union=_union
-    )
-    wqConfig: _s.Field[cudaDevWorkqueueConfigResource, cudaDevWorkqueueConfigResource] = _s.Field(
-        96, cudaDevWorkqueueConfigResource._kind, union=_union
-    )
-    wq: _s.Field[cudaDevWorkqueueResource, cudaDevWorkqueueResource] = _s.Field(
-        96, cudaDevWorkqueueResource._kind, union=_union
-    )
+    type: _s.Field[cudaDevResourceType, cudaDevResourceType | int] = _s.Field(0, _s.Member(cudaDevResourceType, _s.UINT32))
+    sm: _s.Field[cudaDevSmResource, cudaDevSmResource | tuple[Any, ...]] = _s.Field(96, _s.kind_of(cudaDevSmResource), union=_union)
+    wqConfig: _s.Field[cudaDevWorkqueueConfigResource, cudaDevWorkqueueConfigResource] = _s.Field(96, _s.kind_of(cudaDevWorkqueueConfigResource), union=_union)
+    wq: _s.Field[cudaDevWorkqueueResource, cudaDevWorkqueueResource] = _s.Field(96, _s.kind_of(cudaDevWorkqueueResource), union=_union)
     nextResource: _s.Field[int, int] = _s.Field(136, _s.UINT64)
 
 
 class cudaDevSmResourceSplitByCount_flags(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
     cudaDevSmResourceSplitIgnoreSmCoscheduling = 0x1
     cudaDevSmResourceSplitMaxPotentialClusterSize = 0x2
 
 
-cudaDevSmResourceSplitIgnoreSmCoscheduling = (
-    cudaDevSmResourceSplitByCount_flags.cudaDevSmResourceSplitIgnoreSmCoscheduling
-)
-cudaDevSmResourceSplitMaxPotentialClusterSize = (
-    cudaDevSmResourceSplitByCount_flags.cudaDevSmResourceSplitMaxPotentialClusterSize
-)
+cudaDevSmResourceSplitIgnoreSmCoscheduling = cudaDevSmResourceSplitByCount_flags.cudaDevSmResourceSplitIgnoreSmCoscheduling
+cudaDevSmResourceSplitMaxPotentialClusterSize = cudaDevSmResourceSplitByCount_flags.cudaDevSmResourceSplitMaxPotentialClusterSize
 
 
-class cudaDevSmResourceGroupParams(
-    _s.Struct, size=64, alignment=4, library=_library, since={"localityDomainId": "CUDA 13.4"}
-):
+class cudaDevSmResourceGroupParams(_s.Struct, size=64, alignment=4, library=_library, since={"localityDomainId": "CUDA 13.4"}):
     """cudaDevSmResourceGroupParams: 64 bytes.
 
     smCount: uint32.
@@ -216,15 +183,11 @@ class cudaDevSmResourceGroupParams(
     smCount: _s.Field[int, int] = _s.Field(0, _s.UINT32)
     coscheduledSmCount: _s.Field[int, int] = _s.Field(4, _s.UINT32)
     preferredCoscheduledSmCount: _s.Field[int, int] = _s.Field(8, _s.UINT32)
-    flags: _s.Field[cudaDevSmResourceGroup_flags, cudaDevSmResourceGroup_flags | int] = _s.Field(
-        12, _s.Member(cudaDevSmResourceGroup_flags, _s.UINT32)
-    )
+    flags: _s.Field[cudaDevSmResourceGroup_flags, cudaDevSmResourceGroup_flags | int] = _s.Field(12, _s.Member(cudaDevSmResourceGroup_flags, _s.UINT32))
     localityDomainId: _s.Field[int, int] = _s.Field(16, _s.UINT32)
 
 
-def cudaDeviceGetDevResource(
-    device: int, type: cudaDevResourceType | int, *, out: cudaDevResource | None = None
-) -> cudaDevResource:
+def cudaDeviceGetDevResource(device: int, type: cudaDevResourceType | int, *, out: cudaDevResource | None = None) -> cudaDevResource:
     """cudaError_t cudaDeviceGetDevResource(int device, cudaDevResource *resource, enum
         cudaDevResourceType type)
 
@@ -235,22 +198,21 @@ def cudaDeviceGetDevResource(
     Since CUDA 13.1.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION__CONTEXT.html
     """
-    if _type(device) is not int or not 0 <= device < 0x20000000:
-        device = _s.INT32.accept(device, "cudaDeviceGetDevResource(device)")
-    resource = cudaDevResource._blank()
-    if _type(type) is not cudaDevResourceType:
-        type = cudaDevResourceType._accept(type, "cudaDeviceGetDevResource(type)", _s.UINT32)
-    if out is not None:
-        cudaDevResource._accept_output(out, "cudaDeviceGetDevResource(out)")
-    _status = _lib.cudaDeviceGetDevResource(device, resource._block.cdata, type)
+    device = _s.INT32.accept(device, "cudaDeviceGetDevResource(device)")
+    resource = _s.blank(cudaDevResource)
+    type = _s.member(cudaDevResourceType, type, "cudaDeviceGetDevResource(type)", _s.UINT32)
+    _s.check_out(cudaDevResource, out, "cudaDeviceGetDevResource(out)")
+    _status = _lib.cudaDeviceGetDevResource(device, _s.bytes_of(resource), type)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaDeviceGetDevResource")
-    resource._adopt()
-    if out is not None:
-        resource = resource._deliver(out)
+    _s.adopt(resource)
+    resource = _s.deliver(resource, out)
     return resource
+
+
+_cudaDevSmResourceSplitByCount_result = _s.kind_of(cudaDevResource)
 
 
 class cudaDevSmResourceSplitByCountResult(NamedTuple):
@@ -259,12 +221,7 @@ class cudaDevSmResourceSplitByCountResult(NamedTuple):
 
 
 def cudaDevSmResourceSplitByCount(
-    nbGroups: int | None,
-    input: cudaDevResource,
-    flags: cudaDevSmResourceSplitByCount_flags | int,
-    minCount: int,
-    *,
-    out: cudaDevResource | None = None,
+    nbGroups: int | None, input: cudaDevResource, flags: cudaDevSmResourceSplitByCount_flags | int, minCount: int, *, out: cudaDevResource | None = None
 ) -> cudaDevSmResourceSplitByCountResult:
     """cudaError_t cudaDevSmResourceSplitByCount(cudaDevResource *result, unsigned int *nbGroups,
         const cudaDevResource *input, cudaDevResource *remaining, unsigned int flags, unsigned int
@@ -281,41 +238,31 @@ def cudaDevSmResourceSplitByCount(
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION__CONTEXT.html
     """
     c_nbGroups = _s.new_cell(_s.UINT32.cell)
-    if _type(input) is not cudaDevResource or input._guard:
-        input = cudaDevResource._accept(input, "cudaDevSmResourceSplitByCount(input)")
-    c_input = input._pass("cudaDevSmResourceSplitByCount(input)")
-    remaining = cudaDevResource._blank()
-    if _type(flags) is not cudaDevSmResourceSplitByCount_flags:
-        flags = cudaDevSmResourceSplitByCount_flags._accept(
-            flags, "cudaDevSmResourceSplitByCount(flags)", _s.UINT32
-        )
-    if _type(minCount) is not int or not 0 <= minCount < 0x20000000:
-        minCount = _s.UINT32.accept(minCount, "cudaDevSmResourceSplitByCount(minCount)")
-    if out is not None:
-        cudaDevResource._accept_output(out, "cudaDevSmResourceSplitByCount(out)")
+    input = _s.struct(cudaDevResource, input, "cudaDevSmResourceSplitByCount(input)")
+    remaining = _s.blank(cudaDevResource)
+    flags = _s.member(cudaDevSmResourceSplitByCount_flags, flags, "cudaDevSmResourceSplitByCount(flags)", _s.UINT32)
+    minCount = _s.UINT32.accept(minCount, "cudaDevSmResourceSplitByCount(minCount)")
+    _s.check_out(cudaDevResource, out, "cudaDevSmResourceSplitByCount(out)")
     if nbGroups is not None:
-        if _type(nbGroups) is not int or not 0 <= nbGroups < 0x20000000:
-            nbGroups = _s.UINT32.accept(nbGroups, "cudaDevSmResourceSplitByCount(nbGroups)")
-        c_nbGroups[0] = nbGroups
+        c_nbGroups[0] = _s.UINT32.accept(nbGroups, "cudaDevSmResourceSplitByCount(nbGroups)")
     if nbGroups is None:
-        _status = _lib.cudaDevSmResourceSplitByCount(
-            _s.NULL, c_nbGroups, c_input, remaining._block.cdata, flags, minCount
-        )
+        _status = _lib.cudaDevSmResourceSplitByCount(_s.NULL, c_nbGroups, _s.bytes_of(input), _s.bytes_of(remaining), flags, minCount)
         if _status:
             raise _library.error(_status, "cudaDevSmResourceSplitByCount")
-    c_result = _s.output_array(cudaDevResource._kind, c_nbGroups[0], nullable=True)
-    _status = _lib.cudaDevSmResourceSplitByCount(
-        c_result.cdata, c_nbGroups, c_input, remaining._block.cdata, flags, minCount
-    )
+    c_result = _s.output_array(_cudaDevSmResourceSplitByCount_result, c_nbGroups[0], nullable=True)
+    _status = _lib.cudaDevSmResourceSplitByCount(c_result.cdata, c_nbGroups, _s.bytes_of(input), _s.bytes_of(remaining), flags, minCount)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaDevSmResourceSplitByCount")
-    result: list[cudaDevResource] = cudaDevResource._kind.unpack(c_result, c_nbGroups[0])
-    remaining._adopt()
-    if out is not None:
-        remaining = remaining._deliver(out)
-    return _s.named(cudaDevSmResourceSplitByCountResult, (result, remaining))
+    result: list[cudaDevResource] = _cudaDevSmResourceSplitByCount_result.unpack(c_result, c_nbGroups[0])
+    _s.adopt(remaining)
+    remaining = _s.deliver(remaining, out)
+    return cudaDevSmResourceSplitByCountResult(result, remaining)
+
+
+_cudaDevSmResourceSplit_result = _s.kind_of(cudaDevResource)
+_cudaDevSmResourceSplit_groupParams = _s.kind_of(cudaDevSmResourceGroupParams)
 
 
 class cudaDevSmResourceSplitResult(NamedTuple):
@@ -324,12 +271,7 @@ class cudaDevSmResourceSplitResult(NamedTuple):
 
 
 def cudaDevSmResourceSplit(
-    input: cudaDevResource,
-    flags: int,
-    groupParams: Sequence[cudaDevSmResourceGroupParams],
-    *,
-    with_result: bool = True,
-    out: cudaDevResource | None = None,
+    input: cudaDevResource, flags: int, groupParams: Sequence[cudaDevSmResourceGroupParams], *, with_result: bool = True, out: cudaDevResource | None = None
 ) -> cudaDevSmResourceSplitResult:
     """cudaError_t cudaDevSmResourceSplit(cudaDevResource *result, unsigned int nbGroups, const
         cudaDevResource *input, cudaDevResource *remainder, unsigned int flags,
@@ -345,39 +287,26 @@ def cudaDevSmResourceSplit(
     Since CUDA 13.1.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION__CONTEXT.html
     """
-    if _type(input) is not cudaDevResource or input._guard:
-        input = cudaDevResource._accept(input, "cudaDevSmResourceSplit(input)")
-    c_input = input._pass("cudaDevSmResourceSplit(input)")
-    remainder = cudaDevResource._blank()
-    if _type(flags) is not int or not 0 <= flags < 0x20000000:
-        flags = _s.UINT32.accept(flags, "cudaDevSmResourceSplit(flags)")
-    c_groupParams = _s.array(
-        cudaDevSmResourceGroupParams._kind, groupParams, "cudaDevSmResourceSplit(groupParams)"
-    )
-    if out is not None:
-        cudaDevResource._accept_output(out, "cudaDevSmResourceSplit(out)")
+    input = _s.struct(cudaDevResource, input, "cudaDevSmResourceSplit(input)")
+    remainder = _s.blank(cudaDevResource)
+    flags = _s.UINT32.accept(flags, "cudaDevSmResourceSplit(flags)")
+    c_groupParams = _s.array(_cudaDevSmResourceSplit_groupParams, groupParams, "cudaDevSmResourceSplit(groupParams)")
+    _s.check_out(cudaDevResource, out, "cudaDevSmResourceSplit(out)")
     nbGroups = c_groupParams.count
-    c_result = _s.output_array(cudaDevResource._kind, nbGroups)
-    _status = _lib.cudaDevSmResourceSplit(
-        c_result.cdata if with_result else _s.NULL,
-        nbGroups,
-        c_input,
-        remainder._block.cdata,
-        flags,
-        c_groupParams.cdata,
-    )
+    c_result = _s.output_array(_cudaDevSmResourceSplit_result, nbGroups)
+    _status = _lib.cudaDevSmResourceSplit(c_result.cdata if with_result else _s.NULL, nbGroups, _s.bytes_of(input), _s.bytes_of(remainder), flags, c_groupParams.cdata)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaDevSmResourceSplit")
-    result: list[cudaDevResource] | None = (
-        cudaDevResource._kind.unpack(c_result, nbGroups) if with_result else None
-    )
-    remainder._adopt()
-    _s.write_back(cudaDevSmResourceGroupParams._kind, c_groupParams, groupParams)
-    if out is not None:
-        remainder = remainder._deliver(out)
-    return _s.named(cudaDevSmResourceSplitResult, (result, remainder))
+    result: list[cudaDevResource] | None = _cudaDevSmResourceSplit_result.unpack(c_result, nbGroups) if with_result else None
+    _s.adopt(remainder)
+    _s.write_back(_cudaDevSmResourceSplit_groupParams, c_groupParams, groupParams)
+    remainder = _s.deliver(remainder, out)
+    return cudaDevSmResourceSplitResult(result, remainder)
+
+
+_cudaDevResourceGenerateDesc_resources = _s.kind_of(cudaDevResource)
 
 
 def cudaDevResourceGenerateDesc(resources: Sequence[cudaDevResource]) -> cudaDevResourceDesc_t:
@@ -392,27 +321,21 @@ def cudaDevResourceGenerateDesc(resources: Sequence[cudaDevResource]) -> cudaDev
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION__CONTEXT.html
     """
     c_phDesc = _s.new_cell(_s.UINT64.cell)
-    c_resources = _s.array(
-        cudaDevResource._kind, resources, "cudaDevResourceGenerateDesc(resources)"
-    )
+    c_resources = _s.array(_cudaDevResourceGenerateDesc_resources, resources, "cudaDevResourceGenerateDesc(resources)")
     nbResources = c_resources.count
     _status = _lib.cudaDevResourceGenerateDesc(c_phDesc, c_resources.cdata, nbResources)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaDevResourceGenerateDesc")
-    phDesc = cudaDevResourceDesc_t._borrow(c_phDesc[0])
+    phDesc = _s.borrow(cudaDevResourceDesc_t, c_phDesc[0])
     return phDesc
 
 
-_cudaGreenCtxCreate_cudaExecutionCtxDestroy = _s.Release(
-    _library, "cudaExecutionCtxDestroy", "cudaExecutionCtxDestroy", collect=False
-)
+_cudaGreenCtxCreate_cudaExecutionCtxDestroy = _s.Release(_library, "cudaExecutionCtxDestroy", "cudaExecutionCtxDestroy", collect=False)
 
 
-def cudaGreenCtxCreate(
-    desc: cudaDevResourceDesc_t, device: int, flags: int = 0
-) -> cudaExecutionContext_t:
+def cudaGreenCtxCreate(desc: cudaDevResourceDesc_t, device: int, flags: int = 0) -> cudaExecutionContext_t:
     """cudaError_t cudaGreenCtxCreate(cudaExecutionContext_t *phCtx, cudaDevResourceDesc_t desc, int
         device, unsigned int flags)
 
@@ -425,19 +348,16 @@ def cudaGreenCtxCreate(
     Since CUDA 13.1.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION__CONTEXT.html
     """
-    c_phCtx = _s.new_cell(_s.UINT64.cell)
-    if _type(desc) is not cudaDevResourceDesc_t or not desc._resource.live:
-        desc = cudaDevResourceDesc_t._accept(desc, "cudaGreenCtxCreate(desc)")
-    if _type(device) is not int or not 0 <= device < 0x20000000:
-        device = _s.INT32.accept(device, "cudaGreenCtxCreate(device)")
-    if _type(flags) is not int or not 0 <= flags < 0x20000000:
-        flags = _s.UINT32.accept(flags, "cudaGreenCtxCreate(flags)")
-    _status = _lib.cudaGreenCtxCreate(c_phCtx, desc._address, device, flags)
+    desc = _s.handle(cudaDevResourceDesc_t, desc, "cudaGreenCtxCreate(desc)")
+    device = _s.INT32.accept(device, "cudaGreenCtxCreate(device)")
+    flags = _s.UINT32.accept(flags, "cudaGreenCtxCreate(flags)")
+    phCtx = _s.expect(cudaExecutionContext_t, _cudaGreenCtxCreate_cudaExecutionCtxDestroy)
+    _status = _lib.cudaGreenCtxCreate(_s.cell_of(phCtx), desc.raw, device, flags)
     if _status:
         _library.clear()
+    _s.created(phCtx, _status)
     if _status:
         raise _library.error(_status, "cudaGreenCtxCreate")
-    phCtx = cudaExecutionContext_t._own(c_phCtx[0], _cudaGreenCtxCreate_cudaExecutionCtxDestroy)
     return phCtx
 
 
@@ -449,23 +369,17 @@ def cudaExecutionCtxDestroy(ctx: cudaExecutionContext_t | int) -> None:
     Since CUDA 13.1.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION__CONTEXT.html
     """
-    if _type(ctx) is not cudaExecutionContext_t or not ctx._resource.live:
-        ctx = cudaExecutionContext_t._accept_for_release(ctx, "cudaExecutionCtxDestroy(ctx)")
+    ctx = _s.handle_to_release(cudaExecutionContext_t, ctx, "cudaExecutionCtxDestroy(ctx)")
     _claim = _s.claim(ctx, "cudaExecutionCtxDestroy(ctx)")
-    _status = _lib.cudaExecutionCtxDestroy(ctx._address)
+    _status = _lib.cudaExecutionCtxDestroy(ctx.raw)
     if _status:
         _library.clear()
-    _s.settle(_claim, _status)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cudaExecutionCtxDestroy")
 
 
-def cudaExecutionCtxGetDevResource(
-    ctx: cudaExecutionContext_t,
-    type: cudaDevResourceType | int,
-    *,
-    out: cudaDevResource | None = None,
-) -> cudaDevResource:
+def cudaExecutionCtxGetDevResource(ctx: cudaExecutionContext_t, type: cudaDevResourceType | int, *, out: cudaDevResource | None = None) -> cudaDevResource:
     """cudaError_t cudaExecutionCtxGetDevResource(cudaExecutionContext_t ctx, cudaDevResource
         *resource, enum cudaDevResourceType type)
 
@@ -476,21 +390,17 @@ def cudaExecutionCtxGetDevResource(
     Since CUDA 13.1.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION__CONTEXT.html
     """
-    if _type(ctx) is not cudaExecutionContext_t or not ctx._resource.live:
-        ctx = cudaExecutionContext_t._accept(ctx, "cudaExecutionCtxGetDevResource(ctx)")
-    resource = cudaDevResource._blank()
-    if _type(type) is not cudaDevResourceType:
-        type = cudaDevResourceType._accept(type, "cudaExecutionCtxGetDevResource(type)", _s.UINT32)
-    if out is not None:
-        cudaDevResource._accept_output(out, "cudaExecutionCtxGetDevResource(out)")
-    _status = _lib.cudaExecutionCtxGetDevResource(ctx._address, resource._block.cdata, type)
+    ctx = _s.handle(cudaExecutionContext_t, ctx, "cudaExecutionCtxGetDevResource(ctx)")
+    resource = _s.blank(cudaDevResource)
+    type = _s.member(cudaDevResourceType, type, "cudaExecutionCtxGetDevResource(type)", _s.UINT32)
+    _s.check_out(cudaDevResource, out, "cudaExecutionCtxGetDevResource(out)")
+    _status = _lib.cudaExecutionCtxGetDevResource(ctx.raw, _s.bytes_of(resource), type)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaExecutionCtxGetDevResource")
-    resource._adopt()
-    if out is not None:
-        resource = resource._deliver(out)
+    _s.adopt(resource)
+    resource = _s.deliver(resource, out)
     return resource
 
 
@@ -504,9 +414,8 @@ def cudaExecutionCtxGetDevice(ctx: cudaExecutionContext_t) -> int:
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION__CONTEXT.html
     """
     c_device = _s.new_cell(_s.INT32.cell)
-    if _type(ctx) is not cudaExecutionContext_t or not ctx._resource.live:
-        ctx = cudaExecutionContext_t._accept(ctx, "cudaExecutionCtxGetDevice(ctx)")
-    _status = _lib.cudaExecutionCtxGetDevice(c_device, ctx._address)
+    ctx = _s.handle(cudaExecutionContext_t, ctx, "cudaExecutionCtxGetDevice(ctx)")
+    _status = _lib.cudaExecutionCtxGetDevice(c_device, ctx.raw)
     if _status:
         _library.clear()
     if _status:
@@ -524,10 +433,9 @@ def cudaExecutionCtxGetId(ctx: cudaExecutionContext_t) -> int:
     Since CUDA 13.1.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION__CONTEXT.html
     """
-    if _type(ctx) is not cudaExecutionContext_t or not ctx._resource.live:
-        ctx = cudaExecutionContext_t._accept(ctx, "cudaExecutionCtxGetId(ctx)")
+    ctx = _s.handle(cudaExecutionContext_t, ctx, "cudaExecutionCtxGetId(ctx)")
     c_ctxId = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudaExecutionCtxGetId(ctx._address, c_ctxId)
+    _status = _lib.cudaExecutionCtxGetId(ctx.raw, c_ctxId)
     if _status:
         _library.clear()
     if _status:
@@ -536,14 +444,10 @@ def cudaExecutionCtxGetId(ctx: cudaExecutionContext_t) -> int:
     return ctxId
 
 
-_cudaExecutionCtxStreamCreate_cudaStreamDestroy = _s.Release(
-    _library, "cudaStreamDestroy", "cudaStreamDestroy", context=True
-)
+_cudaExecutionCtxStreamCreate_cudaStreamDestroy = _s.Release(_library, "cudaStreamDestroy", "cudaStreamDestroy", context=True)
 
 
-def cudaExecutionCtxStreamCreate(
-    ctx: cudaExecutionContext_t, flags: cudaStream_flags | int, priority: int
-) -> cudaStream_t:
+def cudaExecutionCtxStreamCreate(ctx: cudaExecutionContext_t, flags: cudaStream_flags | int, priority: int) -> cudaStream_t:
     """cudaError_t cudaExecutionCtxStreamCreate(cudaStream_t *phStream, cudaExecutionContext_t ctx,
         unsigned int flags, int priority)
 
@@ -556,19 +460,16 @@ def cudaExecutionCtxStreamCreate(
     Since CUDA 13.1.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION__CONTEXT.html
     """
-    c_phStream = _s.new_cell(_s.UINT64.cell)
-    if _type(ctx) is not cudaExecutionContext_t or not ctx._resource.live:
-        ctx = cudaExecutionContext_t._accept(ctx, "cudaExecutionCtxStreamCreate(ctx)")
-    if _type(flags) is not cudaStream_flags:
-        flags = cudaStream_flags._accept(flags, "cudaExecutionCtxStreamCreate(flags)", _s.UINT32)
-    if _type(priority) is not int or not 0 <= priority < 0x20000000:
-        priority = _s.INT32.accept(priority, "cudaExecutionCtxStreamCreate(priority)")
-    _status = _lib.cudaExecutionCtxStreamCreate(c_phStream, ctx._address, flags, priority)
+    ctx = _s.handle(cudaExecutionContext_t, ctx, "cudaExecutionCtxStreamCreate(ctx)")
+    flags = _s.member(cudaStream_flags, flags, "cudaExecutionCtxStreamCreate(flags)", _s.UINT32)
+    priority = _s.INT32.accept(priority, "cudaExecutionCtxStreamCreate(priority)")
+    phStream = _s.expect(cudaStream_t, _cudaExecutionCtxStreamCreate_cudaStreamDestroy)
+    _status = _lib.cudaExecutionCtxStreamCreate(_s.cell_of(phStream), ctx.raw, flags, priority)
     if _status:
         _library.clear()
+    _s.created(phStream, _status)
     if _status:
         raise _library.error(_status, "cudaExecutionCtxStreamCreate")
-    phStream = cudaStream_t._own(c_phStream[0], _cudaExecutionCtxStreamCreate_cudaStreamDestroy)
     return phStream
 
 
@@ -580,22 +481,16 @@ def cudaExecutionCtxSynchronize(ctx: cudaExecutionContext_t) -> None:
     Since CUDA 13.1.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION__CONTEXT.html
     """
-    if _type(ctx) is not cudaExecutionContext_t or not ctx._resource.live:
-        ctx = cudaExecutionContext_t._accept(ctx, "cudaExecutionCtxSynchronize(ctx)")
-    _status = _lib.cudaExecutionCtxSynchronize(ctx._address)
+    ctx = _s.handle(cudaExecutionContext_t, ctx, "cudaExecutionCtxSynchronize(ctx)")
+    _status = _lib.cudaExecutionCtxSynchronize(ctx.raw)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaExecutionCtxSynchronize")
-    _rules.waited()
+    _driver_rules.waited()
 
 
-def cudaStreamGetDevResource(
-    hStream: cudaStream_t | int | _s.SupportsStream | None,
-    type: cudaDevResourceType | int,
-    *,
-    out: cudaDevResource | None = None,
-) -> cudaDevResource:
+def cudaStreamGetDevResource(hStream: cudaStream_t | int | SupportsStream | None, type: cudaDevResourceType | int, *, out: cudaDevResource | None = None) -> cudaDevResource:
     """cudaError_t cudaStreamGetDevResource(cudaStream_t hStream, cudaDevResource *resource, enum
         cudaDevResourceType type)
 
@@ -606,25 +501,17 @@ def cudaStreamGetDevResource(
     Since CUDA 13.1.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION__CONTEXT.html
     """
-    if _type(hStream) is not cudaStream_t or not hStream._resource.live:
-        hStream = (
-            cudaStream_t._null
-            if hStream is None
-            else cudaStream_t._accept(hStream, "cudaStreamGetDevResource(hStream)")
-        )
-    resource = cudaDevResource._blank()
-    if _type(type) is not cudaDevResourceType:
-        type = cudaDevResourceType._accept(type, "cudaStreamGetDevResource(type)", _s.UINT32)
-    if out is not None:
-        cudaDevResource._accept_output(out, "cudaStreamGetDevResource(out)")
-    _status = _lib.cudaStreamGetDevResource(hStream._address, resource._block.cdata, type)
+    hStream = _s.handle(cudaStream_t, hStream, "cudaStreamGetDevResource(hStream)", nullable=True)
+    resource = _s.blank(cudaDevResource)
+    type = _s.member(cudaDevResourceType, type, "cudaStreamGetDevResource(type)", _s.UINT32)
+    _s.check_out(cudaDevResource, out, "cudaStreamGetDevResource(out)")
+    _status = _lib.cudaStreamGetDevResource(hStream.raw, _s.bytes_of(resource), type)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaStreamGetDevResource")
-    resource._adopt()
-    if out is not None:
-        resource = resource._deliver(out)
+    _s.adopt(resource)
+    resource = _s.deliver(resource, out)
     return resource
 
 
@@ -637,15 +524,14 @@ def cudaExecutionCtxRecordEvent(ctx: cudaExecutionContext_t, event: cudaEvent_t)
     Since CUDA 13.1.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION__CONTEXT.html
     """
-    if _type(ctx) is not cudaExecutionContext_t or not ctx._resource.live:
-        ctx = cudaExecutionContext_t._accept(ctx, "cudaExecutionCtxRecordEvent(ctx)")
-    if _type(event) is not cudaEvent_t or not event._resource.live:
-        event = cudaEvent_t._accept(event, "cudaExecutionCtxRecordEvent(event)")
-    _status = _lib.cudaExecutionCtxRecordEvent(ctx._address, event._address)
+    ctx = _s.handle(cudaExecutionContext_t, ctx, "cudaExecutionCtxRecordEvent(ctx)")
+    event = _s.handle(cudaEvent_t, event, "cudaExecutionCtxRecordEvent(event)")
+    _status = _lib.cudaExecutionCtxRecordEvent(ctx.raw, event.raw)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaExecutionCtxRecordEvent")
+    _driver_rules.recorded_elsewhere(event)
 
 
 def cudaExecutionCtxWaitEvent(ctx: cudaExecutionContext_t, event: cudaEvent_t) -> None:
@@ -657,11 +543,9 @@ def cudaExecutionCtxWaitEvent(ctx: cudaExecutionContext_t, event: cudaEvent_t) -
     Since CUDA 13.1.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION__CONTEXT.html
     """
-    if _type(ctx) is not cudaExecutionContext_t or not ctx._resource.live:
-        ctx = cudaExecutionContext_t._accept(ctx, "cudaExecutionCtxWaitEvent(ctx)")
-    if _type(event) is not cudaEvent_t or not event._resource.live:
-        event = cudaEvent_t._accept(event, "cudaExecutionCtxWaitEvent(event)")
-    _status = _lib.cudaExecutionCtxWaitEvent(ctx._address, event._address)
+    ctx = _s.handle(cudaExecutionContext_t, ctx, "cudaExecutionCtxWaitEvent(ctx)")
+    event = _s.handle(cudaEvent_t, event, "cudaExecutionCtxWaitEvent(event)")
+    _status = _lib.cudaExecutionCtxWaitEvent(ctx.raw, event.raw)
     if _status:
         _library.clear()
     if _status:
@@ -678,14 +562,13 @@ def cudaDeviceGetExecutionCtx(device: int) -> cudaExecutionContext_t:
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION__CONTEXT.html
     """
     c_ctx = _s.new_cell(_s.UINT64.cell)
-    if _type(device) is not int or not 0 <= device < 0x20000000:
-        device = _s.INT32.accept(device, "cudaDeviceGetExecutionCtx(device)")
+    device = _s.INT32.accept(device, "cudaDeviceGetExecutionCtx(device)")
     _status = _lib.cudaDeviceGetExecutionCtx(c_ctx, device)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaDeviceGetExecutionCtx")
-    ctx = cudaExecutionContext_t._borrow(c_ctx[0])
+    ctx = _s.borrow(cudaExecutionContext_t, c_ctx[0])
     return ctx
 
 

@@ -3,14 +3,13 @@
 
 from __future__ import annotations
 
-from builtins import len as _len
-from builtins import type as _type
 from collections.abc import Sequence
+from typing import Any
 
 from cubind import _support as _s
-from cubind._support import extents as _extents
-from cubind._support import runtime_rules as _runtime_rules
-from cubind._typing import Any
+from cubind._support import CUdeviceptr, DeviceMemory, HostMemory, SupportsStream
+from cubind._support.rules import extents as _extents_rules
+from cubind._support.rules import runtime as _runtime_rules
 from cubind.runtime._library import _lib, _library
 from cubind.runtime.handles import cudaArray_t, cudaStream_t
 from cubind.runtime.memory import cudaMemcpyKind
@@ -79,9 +78,7 @@ class cudaPitchedPtr(_s.Struct, size=32, alignment=8):
 
     __slots__ = ()
 
-    ptr: _s.Field[_s.DevicePointer | None, _s.HostMemory | _s.DeviceMemory | None] = _s.Field(
-        0, _s.MemoryKind("either", strided=True)
-    )
+    ptr: _s.Field[CUdeviceptr | None, HostMemory | DeviceMemory | None] = _s.Field(0, _s.MemoryKind("either", strided=True))
     pitch: _s.Field[int, int] = _s.Field(8, _s.UINT64)
     xsize: _s.Field[int, int] = _s.Field(16, _s.UINT64)
     ysize: _s.Field[int, int] = _s.Field(24, _s.UINT64)
@@ -132,20 +129,14 @@ class cudaMemcpy3DParms(_s.Struct, size=160, alignment=8, rule=_runtime_rules.pi
 
     __slots__ = ()
 
-    srcArray: _s.Field[cudaArray_t | None, cudaArray_t | None] = _s.Field(
-        0, _s.HandleKind(cudaArray_t)
-    )
-    srcPos: _s.Field[cudaPos, cudaPos | tuple[Any, ...]] = _s.Field(8, cudaPos._kind)
-    srcPtr: _s.Field[cudaPitchedPtr, cudaPitchedPtr] = _s.Field(32, cudaPitchedPtr._kind)
-    dstArray: _s.Field[cudaArray_t | None, cudaArray_t | None] = _s.Field(
-        64, _s.HandleKind(cudaArray_t)
-    )
-    dstPos: _s.Field[cudaPos, cudaPos | tuple[Any, ...]] = _s.Field(72, cudaPos._kind)
-    dstPtr: _s.Field[cudaPitchedPtr, cudaPitchedPtr] = _s.Field(96, cudaPitchedPtr._kind)
-    extent: _s.Field[cudaExtent, cudaExtent | tuple[Any, ...]] = _s.Field(128, cudaExtent._kind)
-    kind: _s.Field[cudaMemcpyKind, cudaMemcpyKind | int] = _s.Field(
-        152, _s.Member(cudaMemcpyKind, _s.UINT32)
-    )
+    srcArray: _s.Field[cudaArray_t | None, cudaArray_t | None] = _s.Field(0, _s.HandleKind(cudaArray_t))
+    srcPos: _s.Field[cudaPos, cudaPos | tuple[Any, ...]] = _s.Field(8, _s.kind_of(cudaPos))
+    srcPtr: _s.Field[cudaPitchedPtr, cudaPitchedPtr] = _s.Field(32, _s.kind_of(cudaPitchedPtr))
+    dstArray: _s.Field[cudaArray_t | None, cudaArray_t | None] = _s.Field(64, _s.HandleKind(cudaArray_t))
+    dstPos: _s.Field[cudaPos, cudaPos | tuple[Any, ...]] = _s.Field(72, _s.kind_of(cudaPos))
+    dstPtr: _s.Field[cudaPitchedPtr, cudaPitchedPtr] = _s.Field(96, _s.kind_of(cudaPitchedPtr))
+    extent: _s.Field[cudaExtent, cudaExtent | tuple[Any, ...]] = _s.Field(128, _s.kind_of(cudaExtent))
+    kind: _s.Field[cudaMemcpyKind, cudaMemcpyKind | int] = _s.Field(152, _s.Member(cudaMemcpyKind, _s.UINT32))
 
 
 class cudaMemcpy3DPeerParms(_s.Struct, size=168, alignment=8, rule=_runtime_rules.pitched_copy):
@@ -164,19 +155,15 @@ class cudaMemcpy3DPeerParms(_s.Struct, size=168, alignment=8, rule=_runtime_rule
 
     __slots__ = ()
 
-    srcArray: _s.Field[cudaArray_t | None, cudaArray_t | None] = _s.Field(
-        0, _s.HandleKind(cudaArray_t)
-    )
-    srcPos: _s.Field[cudaPos, cudaPos | tuple[Any, ...]] = _s.Field(8, cudaPos._kind)
-    srcPtr: _s.Field[cudaPitchedPtr, cudaPitchedPtr] = _s.Field(32, cudaPitchedPtr._kind)
+    srcArray: _s.Field[cudaArray_t | None, cudaArray_t | None] = _s.Field(0, _s.HandleKind(cudaArray_t))
+    srcPos: _s.Field[cudaPos, cudaPos | tuple[Any, ...]] = _s.Field(8, _s.kind_of(cudaPos))
+    srcPtr: _s.Field[cudaPitchedPtr, cudaPitchedPtr] = _s.Field(32, _s.kind_of(cudaPitchedPtr))
     srcDevice: _s.Field[int, int] = _s.Field(64, _s.INT32)
-    dstArray: _s.Field[cudaArray_t | None, cudaArray_t | None] = _s.Field(
-        72, _s.HandleKind(cudaArray_t)
-    )
-    dstPos: _s.Field[cudaPos, cudaPos | tuple[Any, ...]] = _s.Field(80, cudaPos._kind)
-    dstPtr: _s.Field[cudaPitchedPtr, cudaPitchedPtr] = _s.Field(104, cudaPitchedPtr._kind)
+    dstArray: _s.Field[cudaArray_t | None, cudaArray_t | None] = _s.Field(72, _s.HandleKind(cudaArray_t))
+    dstPos: _s.Field[cudaPos, cudaPos | tuple[Any, ...]] = _s.Field(80, _s.kind_of(cudaPos))
+    dstPtr: _s.Field[cudaPitchedPtr, cudaPitchedPtr] = _s.Field(104, _s.kind_of(cudaPitchedPtr))
     dstDevice: _s.Field[int, int] = _s.Field(136, _s.INT32)
-    extent: _s.Field[cudaExtent, cudaExtent | tuple[Any, ...]] = _s.Field(144, cudaExtent._kind)
+    extent: _s.Field[cudaExtent, cudaExtent | tuple[Any, ...]] = _s.Field(144, _s.kind_of(cudaExtent))
 
 
 class cudaMemcpySrcAccessOrder(_s.Choice):
@@ -189,14 +176,14 @@ class cudaMemcpySrcAccessOrder(_s.Choice):
 
 cudaMemcpySrcAccessOrderInvalid = cudaMemcpySrcAccessOrder.cudaMemcpySrcAccessOrderInvalid
 cudaMemcpySrcAccessOrderStream = cudaMemcpySrcAccessOrder.cudaMemcpySrcAccessOrderStream
-cudaMemcpySrcAccessOrderDuringApiCall = (
-    cudaMemcpySrcAccessOrder.cudaMemcpySrcAccessOrderDuringApiCall
-)
+cudaMemcpySrcAccessOrderDuringApiCall = cudaMemcpySrcAccessOrder.cudaMemcpySrcAccessOrderDuringApiCall
 cudaMemcpySrcAccessOrderAny = cudaMemcpySrcAccessOrder.cudaMemcpySrcAccessOrderAny
 cudaMemcpySrcAccessOrderMax = cudaMemcpySrcAccessOrder.cudaMemcpySrcAccessOrderMax
 
 
 class cudaMemcpyFlags(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
     cudaMemcpyFlagDefault = 0x0
     cudaMemcpyFlagPreferOverlapWithCompute = 0x1
 
@@ -216,14 +203,10 @@ class cudaMemcpyAttributes(_s.Struct, size=24, alignment=4):
 
     __slots__ = ()
 
-    srcAccessOrder: _s.Field[cudaMemcpySrcAccessOrder, cudaMemcpySrcAccessOrder | int] = _s.Field(
-        0, _s.Member(cudaMemcpySrcAccessOrder, _s.UINT32)
-    )
-    srcLocHint: _s.Field[cudaMemLocation, cudaMemLocation] = _s.Field(4, cudaMemLocation._kind)
-    dstLocHint: _s.Field[cudaMemLocation, cudaMemLocation] = _s.Field(12, cudaMemLocation._kind)
-    flags: _s.Field[cudaMemcpyFlags, cudaMemcpyFlags | int] = _s.Field(
-        20, _s.Member(cudaMemcpyFlags, _s.UINT32)
-    )
+    srcAccessOrder: _s.Field[cudaMemcpySrcAccessOrder, cudaMemcpySrcAccessOrder | int] = _s.Field(0, _s.Member(cudaMemcpySrcAccessOrder, _s.UINT32))
+    srcLocHint: _s.Field[cudaMemLocation, cudaMemLocation] = _s.Field(4, _s.kind_of(cudaMemLocation))
+    dstLocHint: _s.Field[cudaMemLocation, cudaMemLocation] = _s.Field(12, _s.kind_of(cudaMemLocation))
+    flags: _s.Field[cudaMemcpyFlags, cudaMemcpyFlags | int] = _s.Field(20, _s.Member(cudaMemcpyFlags, _s.UINT32))
 
 
 class cudaMemcpy3DOperandType(_s.Choice):
@@ -248,12 +231,10 @@ class cudaMemcpy3DOperand_op_ptr(_s.Struct, size=32, alignment=8):
 
     __slots__ = ()
 
-    ptr: _s.Field[_s.DevicePointer | None, _s.HostMemory | _s.DeviceMemory | None] = _s.Field(
-        0, _s.MemoryKind("either", strided=True)
-    )
+    ptr: _s.Field[CUdeviceptr | None, HostMemory | DeviceMemory | None] = _s.Field(0, _s.MemoryKind("either", strided=True))
     rowLength: _s.Field[int, int] = _s.Field(8, _s.UINT64)
     layerHeight: _s.Field[int, int] = _s.Field(16, _s.UINT64)
-    locHint: _s.Field[cudaMemLocation, cudaMemLocation] = _s.Field(24, cudaMemLocation._kind)
+    locHint: _s.Field[cudaMemLocation, cudaMemLocation] = _s.Field(24, _s.kind_of(cudaMemLocation))
 
 
 class cudaOffset3D(_s.Struct, size=24, alignment=8):
@@ -280,10 +261,8 @@ class cudaMemcpy3DOperand_op_array(_s.Struct, size=32, alignment=8):
 
     __slots__ = ()
 
-    array: _s.Field[cudaArray_t | None, cudaArray_t | None] = _s.Field(
-        0, _s.HandleKind(cudaArray_t)
-    )
-    offset: _s.Field[cudaOffset3D, cudaOffset3D | tuple[Any, ...]] = _s.Field(8, cudaOffset3D._kind)
+    array: _s.Field[cudaArray_t | None, cudaArray_t | None] = _s.Field(0, _s.HandleKind(cudaArray_t))
+    offset: _s.Field[cudaOffset3D, cudaOffset3D | tuple[Any, ...]] = _s.Field(8, _s.kind_of(cudaOffset3D))
 
 
 class cudaMemcpy3DOperand_op(_s.Struct, size=32, alignment=8):
@@ -297,12 +276,8 @@ class cudaMemcpy3DOperand_op(_s.Struct, size=32, alignment=8):
     __slots__ = ()
     _union = _s.Union({"ptr": (), "array": ()})
 
-    ptr: _s.Field[cudaMemcpy3DOperand_op_ptr, cudaMemcpy3DOperand_op_ptr] = _s.Field(
-        0, cudaMemcpy3DOperand_op_ptr._kind, union=_union
-    )
-    array: _s.Field[cudaMemcpy3DOperand_op_array, cudaMemcpy3DOperand_op_array] = _s.Field(
-        0, cudaMemcpy3DOperand_op_array._kind, union=_union
-    )
+    ptr: _s.Field[cudaMemcpy3DOperand_op_ptr, cudaMemcpy3DOperand_op_ptr] = _s.Field(0, _s.kind_of(cudaMemcpy3DOperand_op_ptr), union=_union)
+    array: _s.Field[cudaMemcpy3DOperand_op_array, cudaMemcpy3DOperand_op_array] = _s.Field(0, _s.kind_of(cudaMemcpy3DOperand_op_array), union=_union)
 
 
 class cudaMemcpy3DOperand(_s.Struct, size=40, alignment=8):
@@ -315,23 +290,13 @@ class cudaMemcpy3DOperand(_s.Struct, size=40, alignment=8):
 
     __slots__ = ()
 
-    type: _s.Field[cudaMemcpy3DOperandType, cudaMemcpy3DOperandType | int] = _s.Field(
-        0, _s.Member(cudaMemcpy3DOperandType, _s.UINT32)
-    )
+    type: _s.Field[cudaMemcpy3DOperandType, cudaMemcpy3DOperandType | int] = _s.Field(0, _s.Member(cudaMemcpy3DOperandType, _s.UINT32))
     op: _s.Field[cudaMemcpy3DOperand_op, cudaMemcpy3DOperand_op] = _s.UnionField(
-        8,
-        cudaMemcpy3DOperand_op,
-        _s.Union(
-            {
-                "ptr": (cudaMemcpy3DOperandType.cudaMemcpyOperandTypePointer,),
-                "array": (cudaMemcpy3DOperandType.cudaMemcpyOperandTypeArray,),
-            },
-            tag="type",
-        ),
+        8, cudaMemcpy3DOperand_op, _s.Union({"ptr": (cudaMemcpy3DOperandType.cudaMemcpyOperandTypePointer,), "array": (cudaMemcpy3DOperandType.cudaMemcpyOperandTypeArray,)}, tag="type")
     )
 
 
-class cudaMemcpy3DBatchOp(_s.Struct, size=112, alignment=8, rule=_extents.box_copy):
+class cudaMemcpy3DBatchOp(_s.Struct, size=112, alignment=8, rule=_extents_rules.box_copy):
     """struct cudaMemcpy3DBatchOp: 112 bytes.
 
     src: cudaMemcpy3DOperand.
@@ -343,25 +308,17 @@ class cudaMemcpy3DBatchOp(_s.Struct, size=112, alignment=8, rule=_extents.box_co
 
     __slots__ = ()
 
-    src: _s.Field[cudaMemcpy3DOperand, cudaMemcpy3DOperand] = _s.Field(0, cudaMemcpy3DOperand._kind)
-    dst: _s.Field[cudaMemcpy3DOperand, cudaMemcpy3DOperand] = _s.Field(
-        40, cudaMemcpy3DOperand._kind
-    )
-    extent: _s.Field[cudaExtent, cudaExtent | tuple[Any, ...]] = _s.Field(80, cudaExtent._kind)
-    srcAccessOrder: _s.Field[cudaMemcpySrcAccessOrder, cudaMemcpySrcAccessOrder | int] = _s.Field(
-        104, _s.Member(cudaMemcpySrcAccessOrder, _s.UINT32)
-    )
-    flags: _s.Field[cudaMemcpyFlags, cudaMemcpyFlags | int] = _s.Field(
-        108, _s.Member(cudaMemcpyFlags, _s.UINT32)
-    )
+    src: _s.Field[cudaMemcpy3DOperand, cudaMemcpy3DOperand] = _s.Field(0, _s.kind_of(cudaMemcpy3DOperand))
+    dst: _s.Field[cudaMemcpy3DOperand, cudaMemcpy3DOperand] = _s.Field(40, _s.kind_of(cudaMemcpy3DOperand))
+    extent: _s.Field[cudaExtent, cudaExtent | tuple[Any, ...]] = _s.Field(80, _s.kind_of(cudaExtent))
+    srcAccessOrder: _s.Field[cudaMemcpySrcAccessOrder, cudaMemcpySrcAccessOrder | int] = _s.Field(104, _s.Member(cudaMemcpySrcAccessOrder, _s.UINT32))
+    flags: _s.Field[cudaMemcpyFlags, cudaMemcpyFlags | int] = _s.Field(108, _s.Member(cudaMemcpyFlags, _s.UINT32))
 
 
 _cudaMalloc3D_cudaFree = _s.Release(_library, "cudaFree", "cudaFree", context=True)
 
 
-def cudaMalloc3D(
-    extent: cudaExtent | tuple[Any, ...], *, out: cudaPitchedPtr | None = None
-) -> cudaPitchedPtr:
+def cudaMalloc3D(extent: cudaExtent | tuple[Any, ...], *, out: cudaPitchedPtr | None = None) -> cudaPitchedPtr:
     """cudaError_t cudaMalloc3D(struct cudaPitchedPtr *pitchedDevPtr, struct cudaExtent extent)
 
     pitchedDevPtr: result, cudaPitchedPtr, a box of width pitchedDevPtr.pitch, height
@@ -371,26 +328,19 @@ def cudaMalloc3D(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
-    pitchedDevPtr = cudaPitchedPtr._blank()
-    extent = cudaExtent._accept(extent, "cudaMalloc3D(extent)")
-    if out is not None:
-        cudaPitchedPtr._accept_output(out, "cudaMalloc3D(out)")
-    _status = _lib.cudaMalloc3D(
-        pitchedDevPtr._block.cdata,
-        _library.ffi.cast("cudaExtent_flat *", extent._pass("cudaMalloc3D(extent)"))[0],
-    )
+    pitchedDevPtr = _s.blank(cudaPitchedPtr)
+    extent = _s.struct(cudaExtent, extent, "cudaMalloc3D(extent)")
+    _s.check_out(cudaPitchedPtr, out, "cudaMalloc3D(out)")
+    _status = _lib.cudaMalloc3D(_s.bytes_of(pitchedDevPtr), _library.ffi.cast("cudaExtent_flat *", _s.bytes_of(extent))[0])
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaMalloc3D")
-    pitchedDevPtr._adopt()
-    pitchedDevPtr.ptr = _s.DevicePointer._allocated(
-        pitchedDevPtr.ptr._address if pitchedDevPtr.ptr else 0,
-        _cudaMalloc3D_cudaFree,
-        nbytes=_s.span(width=pitchedDevPtr.pitch, height=extent.height, depth=extent.depth),
+    _s.adopt(pitchedDevPtr)
+    pitchedDevPtr.ptr = _s.sized(
+        _s.own(CUdeviceptr, pitchedDevPtr.ptr.raw if pitchedDevPtr.ptr else 0, _cudaMalloc3D_cudaFree), _s.span(width=pitchedDevPtr.pitch, height=extent.height, depth=extent.depth)
     )
-    if out is not None:
-        pitchedDevPtr = pitchedDevPtr._deliver(out)
+    pitchedDevPtr = _s.deliver(pitchedDevPtr, out)
     return pitchedDevPtr
 
 
@@ -401,15 +351,14 @@ def cudaMemcpy3D(p: cudaMemcpy3DParms) -> None:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
-    if _type(p) is not cudaMemcpy3DParms or p._guard:
-        p = cudaMemcpy3DParms._accept(p, "cudaMemcpy3D(p)")
-    c_p = p._pass("cudaMemcpy3D(p)")
-    _status = _lib.cudaMemcpy3D(c_p)
+    p = _s.struct(cudaMemcpy3DParms, p, "cudaMemcpy3D(p)")
+    _work = _s.order(None, "cudaMemcpy3D", writes=(*_s.targets(p),), synchronous=True)
+    _status = _lib.cudaMemcpy3D(_s.bytes_of(p))
     if _status:
         _library.clear()
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudaMemcpy3D")
-    _s.legacy_lane.use(*p._targets())
 
 
 def cudaMemcpy3DPeer(p: cudaMemcpy3DPeerParms) -> None:
@@ -419,20 +368,17 @@ def cudaMemcpy3DPeer(p: cudaMemcpy3DPeerParms) -> None:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
-    if _type(p) is not cudaMemcpy3DPeerParms or p._guard:
-        p = cudaMemcpy3DPeerParms._accept(p, "cudaMemcpy3DPeer(p)")
-    c_p = p._pass("cudaMemcpy3DPeer(p)")
-    _status = _lib.cudaMemcpy3DPeer(c_p)
+    p = _s.struct(cudaMemcpy3DPeerParms, p, "cudaMemcpy3DPeer(p)")
+    _work = _s.order(None, "cudaMemcpy3DPeer", writes=(*_s.targets(p),), synchronous=True)
+    _status = _lib.cudaMemcpy3DPeer(_s.bytes_of(p))
     if _status:
         _library.clear()
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudaMemcpy3DPeer")
-    _s.legacy_lane.use(*p._targets())
 
 
-def cudaMemcpy3DAsync(
-    p: cudaMemcpy3DParms, stream: cudaStream_t | int | _s.SupportsStream | None = None
-) -> None:
+def cudaMemcpy3DAsync(p: cudaMemcpy3DParms, stream: cudaStream_t | int | SupportsStream | None = None) -> None:
     """cudaError_t cudaMemcpy3DAsync(const struct cudaMemcpy3DParms *p, cudaStream_t stream)
 
     p: cudaMemcpy3DParms.
@@ -440,26 +386,18 @@ def cudaMemcpy3DAsync(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
-    if _type(p) is not cudaMemcpy3DParms or p._guard:
-        p = cudaMemcpy3DParms._accept(p, "cudaMemcpy3DAsync(p)")
-    c_p = p._pass("cudaMemcpy3DAsync(p)")
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "cudaMemcpy3DAsync(stream)")
-        )
-    _status = _lib.cudaMemcpy3DAsync(c_p, stream._address)
+    p = _s.struct(cudaMemcpy3DParms, p, "cudaMemcpy3DAsync(p)")
+    stream = _s.handle(cudaStream_t, stream, "cudaMemcpy3DAsync(stream)", nullable=True)
+    _work = _s.order(stream, "cudaMemcpy3DAsync", writes=(*_s.targets(p),))
+    _status = _lib.cudaMemcpy3DAsync(_s.bytes_of(p), stream.raw)
     if _status:
         _library.clear()
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudaMemcpy3DAsync")
-    stream._resource.timeline.use(*p._targets())
 
 
-def cudaMemcpy3DPeerAsync(
-    p: cudaMemcpy3DPeerParms, stream: cudaStream_t | int | _s.SupportsStream | None = None
-) -> None:
+def cudaMemcpy3DPeerAsync(p: cudaMemcpy3DPeerParms, stream: cudaStream_t | int | SupportsStream | None = None) -> None:
     """cudaError_t cudaMemcpy3DPeerAsync(const struct cudaMemcpy3DPeerParms *p, cudaStream_t stream)
 
     p: cudaMemcpy3DPeerParms.
@@ -467,31 +405,19 @@ def cudaMemcpy3DPeerAsync(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
-    if _type(p) is not cudaMemcpy3DPeerParms or p._guard:
-        p = cudaMemcpy3DPeerParms._accept(p, "cudaMemcpy3DPeerAsync(p)")
-    c_p = p._pass("cudaMemcpy3DPeerAsync(p)")
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "cudaMemcpy3DPeerAsync(stream)")
-        )
-    _status = _lib.cudaMemcpy3DPeerAsync(c_p, stream._address)
+    p = _s.struct(cudaMemcpy3DPeerParms, p, "cudaMemcpy3DPeerAsync(p)")
+    stream = _s.handle(cudaStream_t, stream, "cudaMemcpy3DPeerAsync(stream)", nullable=True)
+    _work = _s.order(stream, "cudaMemcpy3DPeerAsync", writes=(*_s.targets(p),))
+    _status = _lib.cudaMemcpy3DPeerAsync(_s.bytes_of(p), stream.raw)
     if _status:
         _library.clear()
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudaMemcpy3DPeerAsync")
-    stream._resource.timeline.use(*p._targets())
 
 
 def cudaMemcpy2D(
-    dst: _s.HostMemory | _s.DeviceMemory | None,
-    dpitch: int,
-    src: _s.HostMemory | _s.DeviceMemory | None,
-    spitch: int,
-    width: int,
-    height: int,
-    kind: cudaMemcpyKind | int = cudaMemcpyKind.cudaMemcpyDefault,
+    dst: HostMemory | DeviceMemory | None, dpitch: int, src: HostMemory | DeviceMemory | None, spitch: int, width: int, height: int, kind: cudaMemcpyKind | int = cudaMemcpyKind.cudaMemcpyDefault
 ) -> None:
     """cudaError_t cudaMemcpy2D(void *dst, size_t dpitch, const void *src, size_t spitch, size_t
         width, size_t height, enum cudaMemcpyKind kind)
@@ -507,44 +433,25 @@ def cudaMemcpy2D(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
-    if (
-        _type(dst) is not _s.DevicePointer and (_type(dst) is not _s.HostPointer or dst._readonly)
-    ) or not dst._resource.live:
-        dst = _s.either(_s.unless_empty(dst), "cudaMemcpy2D(dst)", writable=True, strided=True)
-    if _type(dpitch) is not int or not 0 <= dpitch < 0x20000000:
-        dpitch = _s.UINT64.accept(dpitch, "cudaMemcpy2D(dpitch)")
-    if (
-        _type(src) is not _s.DevicePointer and _type(src) is not _s.HostPointer
-    ) or not src._resource.live:
-        src = _s.either(_s.unless_empty(src), "cudaMemcpy2D(src)", strided=True)
-    if _type(spitch) is not int or not 0 <= spitch < 0x20000000:
-        spitch = _s.UINT64.accept(spitch, "cudaMemcpy2D(spitch)")
-    if _type(width) is not int or not 0 <= width < 0x20000000:
-        width = _s.UINT64.accept(width, "cudaMemcpy2D(width)")
-    if _type(height) is not int or not 0 <= height < 0x20000000:
-        height = _s.UINT64.accept(height, "cudaMemcpy2D(height)")
-    if _type(kind) is not cudaMemcpyKind:
-        kind = cudaMemcpyKind._accept(kind, "cudaMemcpy2D(kind)", _s.UINT32)
-    dst._require(_s.span(width=width, height=height, pitch=dpitch), "cudaMemcpy2D(dst)")
-    src._require(_s.span(width=width, height=height, pitch=spitch), "cudaMemcpy2D(src)")
+    dpitch = _s.UINT64.accept(dpitch, "cudaMemcpy2D(dpitch)")
+    spitch = _s.UINT64.accept(spitch, "cudaMemcpy2D(spitch)")
+    width = _s.UINT64.accept(width, "cudaMemcpy2D(width)")
+    height = _s.UINT64.accept(height, "cudaMemcpy2D(height)")
+    kind = _s.member(cudaMemcpyKind, kind, "cudaMemcpy2D(kind)", _s.UINT32)
+    dst = _s.either(dst, "cudaMemcpy2D(dst)", _s.span(width=width, height=height, pitch=dpitch), writable=True, strided=True, empty=True)
+    src = _s.either(src, "cudaMemcpy2D(src)", _s.span(width=width, height=height, pitch=spitch), strided=True, empty=True)
     _runtime_rules.copy_direction(dst, src, kind, "cudaMemcpy2D")
-    _status = _lib.cudaMemcpy2D(dst._address, dpitch, src._address, spitch, width, height, kind)
+    _work = _s.order(None, "cudaMemcpy2D", reads=(src,), writes=(dst,), synchronous=True)
+    _status = _lib.cudaMemcpy2D(dst.raw, dpitch, src.raw, spitch, width, height, kind)
     if _status:
         _library.clear()
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudaMemcpy2D")
-    _s.legacy_lane.use(dst, src)
 
 
 def cudaMemcpy2DToArray(
-    dst: cudaArray_t,
-    wOffset: int,
-    hOffset: int,
-    src: _s.HostMemory | _s.DeviceMemory | None,
-    spitch: int,
-    width: int,
-    height: int,
-    kind: cudaMemcpyKind | int = cudaMemcpyKind.cudaMemcpyDefault,
+    dst: cudaArray_t, wOffset: int, hOffset: int, src: HostMemory | DeviceMemory | None, spitch: int, width: int, height: int, kind: cudaMemcpyKind | int = cudaMemcpyKind.cudaMemcpyDefault
 ) -> None:
     """cudaError_t cudaMemcpy2DToArray(cudaArray_t dst, size_t wOffset, size_t hOffset, const void
         *src, size_t spitch, size_t width, size_t height, enum cudaMemcpyKind kind)
@@ -560,45 +467,26 @@ def cudaMemcpy2DToArray(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
-    if _type(dst) is not cudaArray_t or not dst._resource.live:
-        dst = cudaArray_t._accept(dst, "cudaMemcpy2DToArray(dst)")
-    if _type(wOffset) is not int or not 0 <= wOffset < 0x20000000:
-        wOffset = _s.UINT64.accept(wOffset, "cudaMemcpy2DToArray(wOffset)")
-    if _type(hOffset) is not int or not 0 <= hOffset < 0x20000000:
-        hOffset = _s.UINT64.accept(hOffset, "cudaMemcpy2DToArray(hOffset)")
-    if (
-        _type(src) is not _s.DevicePointer and _type(src) is not _s.HostPointer
-    ) or not src._resource.live:
-        src = _s.either(_s.unless_empty(src), "cudaMemcpy2DToArray(src)", strided=True)
-    if _type(spitch) is not int or not 0 <= spitch < 0x20000000:
-        spitch = _s.UINT64.accept(spitch, "cudaMemcpy2DToArray(spitch)")
-    if _type(width) is not int or not 0 <= width < 0x20000000:
-        width = _s.UINT64.accept(width, "cudaMemcpy2DToArray(width)")
-    if _type(height) is not int or not 0 <= height < 0x20000000:
-        height = _s.UINT64.accept(height, "cudaMemcpy2DToArray(height)")
-    if _type(kind) is not cudaMemcpyKind:
-        kind = cudaMemcpyKind._accept(kind, "cudaMemcpy2DToArray(kind)", _s.UINT32)
-    src._require(_s.span(width=width, height=height, pitch=spitch), "cudaMemcpy2DToArray(src)")
+    dst = _s.handle(cudaArray_t, dst, "cudaMemcpy2DToArray(dst)")
+    wOffset = _s.UINT64.accept(wOffset, "cudaMemcpy2DToArray(wOffset)")
+    hOffset = _s.UINT64.accept(hOffset, "cudaMemcpy2DToArray(hOffset)")
+    spitch = _s.UINT64.accept(spitch, "cudaMemcpy2DToArray(spitch)")
+    width = _s.UINT64.accept(width, "cudaMemcpy2DToArray(width)")
+    height = _s.UINT64.accept(height, "cudaMemcpy2DToArray(height)")
+    kind = _s.member(cudaMemcpyKind, kind, "cudaMemcpy2DToArray(kind)", _s.UINT32)
+    src = _s.either(src, "cudaMemcpy2DToArray(src)", _s.span(width=width, height=height, pitch=spitch), strided=True, empty=True)
     _runtime_rules.copy_direction(None, src, kind, "cudaMemcpy2DToArray")
-    _status = _lib.cudaMemcpy2DToArray(
-        dst._address, wOffset, hOffset, src._address, spitch, width, height, kind
-    )
+    _work = _s.order(None, "cudaMemcpy2DToArray", reads=(dst, src), synchronous=True)
+    _status = _lib.cudaMemcpy2DToArray(dst.raw, wOffset, hOffset, src.raw, spitch, width, height, kind)
     if _status:
         _library.clear()
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudaMemcpy2DToArray")
-    _s.legacy_lane.use(dst, src)
 
 
 def cudaMemcpy2DFromArray(
-    dst: _s.HostMemory | _s.DeviceMemory | None,
-    dpitch: int,
-    src: cudaArray_t,
-    wOffset: int,
-    hOffset: int,
-    width: int,
-    height: int,
-    kind: cudaMemcpyKind | int = cudaMemcpyKind.cudaMemcpyDefault,
+    dst: HostMemory | DeviceMemory | None, dpitch: int, src: cudaArray_t, wOffset: int, hOffset: int, width: int, height: int, kind: cudaMemcpyKind | int = cudaMemcpyKind.cudaMemcpyDefault
 ) -> None:
     """cudaError_t cudaMemcpy2DFromArray(void *dst, size_t dpitch, cudaArray_const_t src, size_t
         wOffset, size_t hOffset, size_t width, size_t height, enum cudaMemcpyKind kind)
@@ -615,48 +503,26 @@ def cudaMemcpy2DFromArray(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
-    if (
-        _type(dst) is not _s.DevicePointer and (_type(dst) is not _s.HostPointer or dst._readonly)
-    ) or not dst._resource.live:
-        dst = _s.either(
-            _s.unless_empty(dst), "cudaMemcpy2DFromArray(dst)", writable=True, strided=True
-        )
-    if _type(dpitch) is not int or not 0 <= dpitch < 0x20000000:
-        dpitch = _s.UINT64.accept(dpitch, "cudaMemcpy2DFromArray(dpitch)")
-    if _type(src) is not cudaArray_t or not src._resource.live:
-        src = cudaArray_t._accept(src, "cudaMemcpy2DFromArray(src)")
-    if _type(wOffset) is not int or not 0 <= wOffset < 0x20000000:
-        wOffset = _s.UINT64.accept(wOffset, "cudaMemcpy2DFromArray(wOffset)")
-    if _type(hOffset) is not int or not 0 <= hOffset < 0x20000000:
-        hOffset = _s.UINT64.accept(hOffset, "cudaMemcpy2DFromArray(hOffset)")
-    if _type(width) is not int or not 0 <= width < 0x20000000:
-        width = _s.UINT64.accept(width, "cudaMemcpy2DFromArray(width)")
-    if _type(height) is not int or not 0 <= height < 0x20000000:
-        height = _s.UINT64.accept(height, "cudaMemcpy2DFromArray(height)")
-    if _type(kind) is not cudaMemcpyKind:
-        kind = cudaMemcpyKind._accept(kind, "cudaMemcpy2DFromArray(kind)", _s.UINT32)
-    dst._require(_s.span(width=width, height=height, pitch=dpitch), "cudaMemcpy2DFromArray(dst)")
+    dpitch = _s.UINT64.accept(dpitch, "cudaMemcpy2DFromArray(dpitch)")
+    src = _s.handle(cudaArray_t, src, "cudaMemcpy2DFromArray(src)")
+    wOffset = _s.UINT64.accept(wOffset, "cudaMemcpy2DFromArray(wOffset)")
+    hOffset = _s.UINT64.accept(hOffset, "cudaMemcpy2DFromArray(hOffset)")
+    width = _s.UINT64.accept(width, "cudaMemcpy2DFromArray(width)")
+    height = _s.UINT64.accept(height, "cudaMemcpy2DFromArray(height)")
+    kind = _s.member(cudaMemcpyKind, kind, "cudaMemcpy2DFromArray(kind)", _s.UINT32)
+    dst = _s.either(dst, "cudaMemcpy2DFromArray(dst)", _s.span(width=width, height=height, pitch=dpitch), writable=True, strided=True, empty=True)
     _runtime_rules.copy_direction(dst, None, kind, "cudaMemcpy2DFromArray")
-    _status = _lib.cudaMemcpy2DFromArray(
-        dst._address, dpitch, src._address, wOffset, hOffset, width, height, kind
-    )
+    _work = _s.order(None, "cudaMemcpy2DFromArray", reads=(src,), writes=(dst,), synchronous=True)
+    _status = _lib.cudaMemcpy2DFromArray(dst.raw, dpitch, src.raw, wOffset, hOffset, width, height, kind)
     if _status:
         _library.clear()
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudaMemcpy2DFromArray")
-    _s.legacy_lane.use(dst, src)
 
 
 def cudaMemcpy2DArrayToArray(
-    dst: cudaArray_t,
-    wOffsetDst: int,
-    hOffsetDst: int,
-    src: cudaArray_t,
-    wOffsetSrc: int,
-    hOffsetSrc: int,
-    width: int,
-    height: int,
-    kind: cudaMemcpyKind | int = cudaMemcpyKind.cudaMemcpyDefault,
+    dst: cudaArray_t, wOffsetDst: int, hOffsetDst: int, src: cudaArray_t, wOffsetSrc: int, hOffsetSrc: int, width: int, height: int, kind: cudaMemcpyKind | int = cudaMemcpyKind.cudaMemcpyDefault
 ) -> None:
     """cudaError_t cudaMemcpy2DArrayToArray(cudaArray_t dst, size_t wOffsetDst, size_t hOffsetDst,
         cudaArray_const_t src, size_t wOffsetSrc, size_t hOffsetSrc, size_t width, size_t height,
@@ -674,53 +540,36 @@ def cudaMemcpy2DArrayToArray(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
-    if _type(dst) is not cudaArray_t or not dst._resource.live:
-        dst = cudaArray_t._accept(dst, "cudaMemcpy2DArrayToArray(dst)")
-    if _type(wOffsetDst) is not int or not 0 <= wOffsetDst < 0x20000000:
-        wOffsetDst = _s.UINT64.accept(wOffsetDst, "cudaMemcpy2DArrayToArray(wOffsetDst)")
-    if _type(hOffsetDst) is not int or not 0 <= hOffsetDst < 0x20000000:
-        hOffsetDst = _s.UINT64.accept(hOffsetDst, "cudaMemcpy2DArrayToArray(hOffsetDst)")
-    if _type(src) is not cudaArray_t or not src._resource.live:
-        src = cudaArray_t._accept(src, "cudaMemcpy2DArrayToArray(src)")
-    if _type(wOffsetSrc) is not int or not 0 <= wOffsetSrc < 0x20000000:
-        wOffsetSrc = _s.UINT64.accept(wOffsetSrc, "cudaMemcpy2DArrayToArray(wOffsetSrc)")
-    if _type(hOffsetSrc) is not int or not 0 <= hOffsetSrc < 0x20000000:
-        hOffsetSrc = _s.UINT64.accept(hOffsetSrc, "cudaMemcpy2DArrayToArray(hOffsetSrc)")
-    if _type(width) is not int or not 0 <= width < 0x20000000:
-        width = _s.UINT64.accept(width, "cudaMemcpy2DArrayToArray(width)")
-    if _type(height) is not int or not 0 <= height < 0x20000000:
-        height = _s.UINT64.accept(height, "cudaMemcpy2DArrayToArray(height)")
-    if _type(kind) is not cudaMemcpyKind:
-        kind = cudaMemcpyKind._accept(kind, "cudaMemcpy2DArrayToArray(kind)", _s.UINT32)
-    _status = _lib.cudaMemcpy2DArrayToArray(
-        dst._address,
-        wOffsetDst,
-        hOffsetDst,
-        src._address,
-        wOffsetSrc,
-        hOffsetSrc,
-        width,
-        height,
-        kind,
-    )
+    dst = _s.handle(cudaArray_t, dst, "cudaMemcpy2DArrayToArray(dst)")
+    wOffsetDst = _s.UINT64.accept(wOffsetDst, "cudaMemcpy2DArrayToArray(wOffsetDst)")
+    hOffsetDst = _s.UINT64.accept(hOffsetDst, "cudaMemcpy2DArrayToArray(hOffsetDst)")
+    src = _s.handle(cudaArray_t, src, "cudaMemcpy2DArrayToArray(src)")
+    wOffsetSrc = _s.UINT64.accept(wOffsetSrc, "cudaMemcpy2DArrayToArray(wOffsetSrc)")
+    hOffsetSrc = _s.UINT64.accept(hOffsetSrc, "cudaMemcpy2DArrayToArray(hOffsetSrc)")
+    width = _s.UINT64.accept(width, "cudaMemcpy2DArrayToArray(width)")
+    height = _s.UINT64.accept(height, "cudaMemcpy2DArrayToArray(height)")
+    kind = _s.member(cudaMemcpyKind, kind, "cudaMemcpy2DArrayToArray(kind)", _s.UINT32)
+    _work = _s.order(None, "cudaMemcpy2DArrayToArray", reads=(dst, src), synchronous=True)
+    _status = _lib.cudaMemcpy2DArrayToArray(dst.raw, wOffsetDst, hOffsetDst, src.raw, wOffsetSrc, hOffsetSrc, width, height, kind)
     if _status:
         _library.clear()
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudaMemcpy2DArrayToArray")
-    _s.legacy_lane.use(dst, src)
 
 
 _cudaMemcpyBatchAsync_dsts = _s.MemoryKind("either", writable=True)
 _cudaMemcpyBatchAsync_srcs = _s.MemoryKind("either")
+_cudaMemcpyBatchAsync_attrs = _s.kind_of(cudaMemcpyAttributes)
 
 
 def cudaMemcpyBatchAsync(
-    dsts: Sequence[_s.HostMemory | _s.DeviceMemory],
-    srcs: Sequence[_s.HostMemory | _s.DeviceMemory],
+    dsts: Sequence[HostMemory | DeviceMemory],
+    srcs: Sequence[HostMemory | DeviceMemory],
     sizes: Sequence[int],
     attrs: Sequence[cudaMemcpyAttributes],
     attrsIdxs: Sequence[int],
-    stream: cudaStream_t | int | _s.SupportsStream | None,
+    stream: cudaStream_t | int | SupportsStream | None,
 ) -> None:
     """cudaError_t cudaMemcpyBatchAsync(void *const *dsts, const void *const *srcs, const size_t
         *sizes, size_t count, struct cudaMemcpyAttributes *attrs, size_t *attrsIdxs, size_t
@@ -740,44 +589,29 @@ def cudaMemcpyBatchAsync(
     c_dsts = _s.array(_cudaMemcpyBatchAsync_dsts, dsts, "cudaMemcpyBatchAsync(dsts)")
     c_srcs = _s.array(_cudaMemcpyBatchAsync_srcs, srcs, "cudaMemcpyBatchAsync(srcs)")
     c_sizes = _s.array(_s.UINT64, sizes, "cudaMemcpyBatchAsync(sizes)")
-    c_attrs = _s.array(cudaMemcpyAttributes._kind, attrs, "cudaMemcpyBatchAsync(attrs)")
-    c_attrsIdxs = _s.integers(_s.UINT64, attrsIdxs, "cudaMemcpyBatchAsync(attrsIdxs)")
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "cudaMemcpyBatchAsync(stream)")
-        )
+    c_attrs = _s.array(_cudaMemcpyBatchAsync_attrs, attrs, "cudaMemcpyBatchAsync(attrs)")
+    c_attrsIdxs = _s.array(_s.UINT64, attrsIdxs, "cudaMemcpyBatchAsync(attrsIdxs)")
+    stream = _s.handle(cudaStream_t, stream, "cudaMemcpyBatchAsync(stream)", nullable=True)
     count = c_dsts.count
     numAttrs = c_attrs.count
     _s.require_sizes(c_dsts, c_sizes, "cudaMemcpyBatchAsync(dsts)")
     _s.require_length(c_srcs, count, "cudaMemcpyBatchAsync(srcs)")
     _s.require_sizes(c_srcs, c_sizes, "cudaMemcpyBatchAsync(srcs)")
     _s.require_length(c_sizes, count, "cudaMemcpyBatchAsync(sizes)")
-    if _len(c_attrsIdxs) != numAttrs:
-        raise _s.wrong_length(_len(c_attrsIdxs), numAttrs, "cudaMemcpyBatchAsync(attrsIdxs)")
-    _status = _lib.cudaMemcpyBatchAsync(
-        c_dsts.cdata,
-        c_srcs.cdata,
-        c_sizes.cdata,
-        count,
-        c_attrs.cdata,
-        c_attrsIdxs.tobytes() or _s.NO_ITEMS,
-        numAttrs,
-        stream._address,
-    )
+    _s.require_length(c_attrsIdxs, numAttrs, "cudaMemcpyBatchAsync(attrsIdxs)")
+    _work = _s.order(stream, "cudaMemcpyBatchAsync", reads=(*c_srcs.targets(),), writes=(*c_dsts.targets(), *c_attrs.targets()))
+    _status = _lib.cudaMemcpyBatchAsync(c_dsts.cdata, c_srcs.cdata, c_sizes.cdata, count, c_attrs.cdata, c_attrsIdxs.cdata, numAttrs, stream.raw)
     if _status:
         _library.clear()
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudaMemcpyBatchAsync")
-    stream._resource.timeline.use(*c_dsts.targets(), *c_srcs.targets(), *c_attrs.targets())
 
 
-def cudaMemcpy3DBatchAsync(
-    opList: Sequence[cudaMemcpy3DBatchOp],
-    flags: int,
-    stream: cudaStream_t | int | _s.SupportsStream | None,
-) -> None:
+_cudaMemcpy3DBatchAsync_opList = _s.kind_of(cudaMemcpy3DBatchOp)
+
+
+def cudaMemcpy3DBatchAsync(opList: Sequence[cudaMemcpy3DBatchOp], flags: int, stream: cudaStream_t | int | SupportsStream | None) -> None:
     """cudaError_t cudaMemcpy3DBatchAsync(size_t numOps, struct cudaMemcpy3DBatchOp *opList, unsigned
         long long flags, cudaStream_t stream)
 
@@ -788,30 +622,21 @@ def cudaMemcpy3DBatchAsync(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
-    c_opList = _s.array(cudaMemcpy3DBatchOp._kind, opList, "cudaMemcpy3DBatchAsync(opList)")
-    if _type(flags) is not int or not 0 <= flags < 0x20000000:
-        flags = _s.UINT64.accept(flags, "cudaMemcpy3DBatchAsync(flags)")
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "cudaMemcpy3DBatchAsync(stream)")
-        )
+    c_opList = _s.array(_cudaMemcpy3DBatchAsync_opList, opList, "cudaMemcpy3DBatchAsync(opList)")
+    flags = _s.UINT64.accept(flags, "cudaMemcpy3DBatchAsync(flags)")
+    stream = _s.handle(cudaStream_t, stream, "cudaMemcpy3DBatchAsync(stream)", nullable=True)
     numOps = c_opList.count
-    _status = _lib.cudaMemcpy3DBatchAsync(numOps, c_opList.cdata, flags, stream._address)
+    _work = _s.order(stream, "cudaMemcpy3DBatchAsync", writes=(*c_opList.targets(),))
+    _status = _lib.cudaMemcpy3DBatchAsync(numOps, c_opList.cdata, flags, stream.raw)
     if _status:
         _library.clear()
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudaMemcpy3DBatchAsync")
-    stream._resource.timeline.use(*c_opList.targets())
 
 
 def cudaMemcpyWithAttributesAsync(
-    dst: _s.HostMemory | _s.DeviceMemory | None,
-    src: _s.HostMemory | _s.DeviceMemory | None,
-    size: int,
-    attr: cudaMemcpyAttributes,
-    stream: cudaStream_t | int | _s.SupportsStream | None,
+    dst: HostMemory | DeviceMemory | None, src: HostMemory | DeviceMemory | None, size: int, attr: cudaMemcpyAttributes, stream: cudaStream_t | int | SupportsStream | None
 ) -> None:
     """cudaError_t cudaMemcpyWithAttributesAsync(void *dst, const void *src, size_t size, struct
         cudaMemcpyAttributes *attr, cudaStream_t stream)
@@ -825,42 +650,21 @@ def cudaMemcpyWithAttributesAsync(
     Since CUDA 13.2.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
-    if (
-        _type(dst) is not _s.DevicePointer and (_type(dst) is not _s.HostPointer or dst._readonly)
-    ) or not dst._resource.live:
-        dst = _s.either(_s.unless_empty(dst), "cudaMemcpyWithAttributesAsync(dst)", writable=True)
-    if (
-        _type(src) is not _s.DevicePointer and _type(src) is not _s.HostPointer
-    ) or not src._resource.live:
-        src = _s.either(_s.unless_empty(src), "cudaMemcpyWithAttributesAsync(src)")
-    if _type(size) is not int or not 0 <= size < 0x20000000:
-        size = _s.UINT64.accept(size, "cudaMemcpyWithAttributesAsync(size)")
-    if _type(attr) is not cudaMemcpyAttributes or attr._guard:
-        attr = cudaMemcpyAttributes._accept(attr, "cudaMemcpyWithAttributesAsync(attr)")
-    c_attr = attr._pass("cudaMemcpyWithAttributesAsync(attr)")
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "cudaMemcpyWithAttributesAsync(stream)")
-        )
-    if dst._nbytes < size:
-        dst._require(size, "cudaMemcpyWithAttributesAsync(dst)")
-    if src._nbytes < size:
-        src._require(size, "cudaMemcpyWithAttributesAsync(src)")
-    _status = _lib.cudaMemcpyWithAttributesAsync(
-        dst._address, src._address, size, c_attr, stream._address
-    )
+    size = _s.UINT64.accept(size, "cudaMemcpyWithAttributesAsync(size)")
+    attr = _s.struct(cudaMemcpyAttributes, attr, "cudaMemcpyWithAttributesAsync(attr)")
+    stream = _s.handle(cudaStream_t, stream, "cudaMemcpyWithAttributesAsync(stream)", nullable=True)
+    dst = _s.either(dst, "cudaMemcpyWithAttributesAsync(dst)", size, writable=True, empty=True)
+    src = _s.either(src, "cudaMemcpyWithAttributesAsync(src)", size, empty=True)
+    _work = _s.order(stream, "cudaMemcpyWithAttributesAsync", reads=(src,), writes=(dst, *_s.targets(attr)))
+    _status = _lib.cudaMemcpyWithAttributesAsync(dst.raw, src.raw, size, _s.bytes_of(attr), stream.raw)
     if _status:
         _library.clear()
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudaMemcpyWithAttributesAsync")
-    stream._resource.timeline.use(dst, src, *attr._targets())
 
 
-def cudaMemcpy3DWithAttributesAsync(
-    op: cudaMemcpy3DBatchOp, flags: int, stream: cudaStream_t | int | _s.SupportsStream | None
-) -> None:
+def cudaMemcpy3DWithAttributesAsync(op: cudaMemcpy3DBatchOp, flags: int, stream: cudaStream_t | int | SupportsStream | None) -> None:
     """cudaError_t cudaMemcpy3DWithAttributesAsync(struct cudaMemcpy3DBatchOp *op, unsigned long long
         flags, cudaStream_t stream)
 
@@ -871,34 +675,27 @@ def cudaMemcpy3DWithAttributesAsync(
     Since CUDA 13.2.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
-    if _type(op) is not cudaMemcpy3DBatchOp or op._guard:
-        op = cudaMemcpy3DBatchOp._accept(op, "cudaMemcpy3DWithAttributesAsync(op)")
-    c_op = op._pass("cudaMemcpy3DWithAttributesAsync(op)")
-    if _type(flags) is not int or not 0 <= flags < 0x20000000:
-        flags = _s.UINT64.accept(flags, "cudaMemcpy3DWithAttributesAsync(flags)")
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "cudaMemcpy3DWithAttributesAsync(stream)")
-        )
-    _status = _lib.cudaMemcpy3DWithAttributesAsync(c_op, flags, stream._address)
+    op = _s.struct(cudaMemcpy3DBatchOp, op, "cudaMemcpy3DWithAttributesAsync(op)")
+    flags = _s.UINT64.accept(flags, "cudaMemcpy3DWithAttributesAsync(flags)")
+    stream = _s.handle(cudaStream_t, stream, "cudaMemcpy3DWithAttributesAsync(stream)", nullable=True)
+    _work = _s.order(stream, "cudaMemcpy3DWithAttributesAsync", writes=(*_s.targets(op),))
+    _status = _lib.cudaMemcpy3DWithAttributesAsync(_s.bytes_of(op), flags, stream.raw)
     if _status:
         _library.clear()
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudaMemcpy3DWithAttributesAsync")
-    stream._resource.timeline.use(*op._targets())
 
 
 def cudaMemcpy2DAsync(
-    dst: _s.HostMemory | _s.DeviceMemory | None,
+    dst: HostMemory | DeviceMemory | None,
     dpitch: int,
-    src: _s.HostMemory | _s.DeviceMemory | None,
+    src: HostMemory | DeviceMemory | None,
     spitch: int,
     width: int,
     height: int,
     kind: cudaMemcpyKind | int = cudaMemcpyKind.cudaMemcpyDefault,
-    stream: cudaStream_t | int | _s.SupportsStream | None = None,
+    stream: cudaStream_t | int | SupportsStream | None = None,
 ) -> None:
     """cudaError_t cudaMemcpy2DAsync(void *dst, size_t dpitch, const void *src, size_t spitch, size_t
         width, size_t height, enum cudaMemcpyKind kind, cudaStream_t stream)
@@ -915,57 +712,34 @@ def cudaMemcpy2DAsync(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
-    if (
-        _type(dst) is not _s.DevicePointer and (_type(dst) is not _s.HostPointer or dst._readonly)
-    ) or not dst._resource.live:
-        dst = _s.either(_s.unless_empty(dst), "cudaMemcpy2DAsync(dst)", writable=True, strided=True)
-    if _type(dpitch) is not int or not 0 <= dpitch < 0x20000000:
-        dpitch = _s.UINT64.accept(dpitch, "cudaMemcpy2DAsync(dpitch)")
-    if (
-        _type(src) is not _s.DevicePointer and _type(src) is not _s.HostPointer
-    ) or not src._resource.live:
-        src = _s.either(_s.unless_empty(src), "cudaMemcpy2DAsync(src)", strided=True)
-    if _type(spitch) is not int or not 0 <= spitch < 0x20000000:
-        spitch = _s.UINT64.accept(spitch, "cudaMemcpy2DAsync(spitch)")
-    if _type(width) is not int or not 0 <= width < 0x20000000:
-        width = _s.UINT64.accept(width, "cudaMemcpy2DAsync(width)")
-    if _type(height) is not int or not 0 <= height < 0x20000000:
-        height = _s.UINT64.accept(height, "cudaMemcpy2DAsync(height)")
-    if _type(kind) is not cudaMemcpyKind:
-        kind = cudaMemcpyKind._accept(kind, "cudaMemcpy2DAsync(kind)", _s.UINT32)
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "cudaMemcpy2DAsync(stream)")
-        )
-    dst._require(_s.span(width=width, height=height, pitch=dpitch), "cudaMemcpy2DAsync(dst)")
-    src._require(_s.span(width=width, height=height, pitch=spitch), "cudaMemcpy2DAsync(src)")
+    dpitch = _s.UINT64.accept(dpitch, "cudaMemcpy2DAsync(dpitch)")
+    spitch = _s.UINT64.accept(spitch, "cudaMemcpy2DAsync(spitch)")
+    width = _s.UINT64.accept(width, "cudaMemcpy2DAsync(width)")
+    height = _s.UINT64.accept(height, "cudaMemcpy2DAsync(height)")
+    kind = _s.member(cudaMemcpyKind, kind, "cudaMemcpy2DAsync(kind)", _s.UINT32)
+    stream = _s.handle(cudaStream_t, stream, "cudaMemcpy2DAsync(stream)", nullable=True)
+    dst = _s.either(dst, "cudaMemcpy2DAsync(dst)", _s.span(width=width, height=height, pitch=dpitch), writable=True, strided=True, empty=True)
+    src = _s.either(src, "cudaMemcpy2DAsync(src)", _s.span(width=width, height=height, pitch=spitch), strided=True, empty=True)
     _runtime_rules.copy_direction(dst, src, kind, "cudaMemcpy2DAsync")
-    _status = _lib.cudaMemcpy2DAsync(
-        dst._address, dpitch, src._address, spitch, width, height, kind, stream._address
-    )
+    _work = _s.order(stream, "cudaMemcpy2DAsync", reads=(src,), writes=(dst,))
+    _status = _lib.cudaMemcpy2DAsync(dst.raw, dpitch, src.raw, spitch, width, height, kind, stream.raw)
     if _status:
         _library.clear()
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudaMemcpy2DAsync")
-    _lane = stream._resource.timeline
-    if _lane.watched or dst._resource.noted is not _lane or src._resource.noted is not _lane:
-        _lane.use(dst, src)
-    else:
-        _lane.dirty = True
 
 
 def cudaMemcpy2DToArrayAsync(
     dst: cudaArray_t,
     wOffset: int,
     hOffset: int,
-    src: _s.HostMemory | _s.DeviceMemory | None,
+    src: HostMemory | DeviceMemory | None,
     spitch: int,
     width: int,
     height: int,
     kind: cudaMemcpyKind | int = cudaMemcpyKind.cudaMemcpyDefault,
-    stream: cudaStream_t | int | _s.SupportsStream | None = None,
+    stream: cudaStream_t | int | SupportsStream | None = None,
 ) -> None:
     """cudaError_t cudaMemcpy2DToArrayAsync(cudaArray_t dst, size_t wOffset, size_t hOffset, const
         void *src, size_t spitch, size_t width, size_t height, enum cudaMemcpyKind kind,
@@ -983,48 +757,27 @@ def cudaMemcpy2DToArrayAsync(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
-    if _type(dst) is not cudaArray_t or not dst._resource.live:
-        dst = cudaArray_t._accept(dst, "cudaMemcpy2DToArrayAsync(dst)")
-    if _type(wOffset) is not int or not 0 <= wOffset < 0x20000000:
-        wOffset = _s.UINT64.accept(wOffset, "cudaMemcpy2DToArrayAsync(wOffset)")
-    if _type(hOffset) is not int or not 0 <= hOffset < 0x20000000:
-        hOffset = _s.UINT64.accept(hOffset, "cudaMemcpy2DToArrayAsync(hOffset)")
-    if (
-        _type(src) is not _s.DevicePointer and _type(src) is not _s.HostPointer
-    ) or not src._resource.live:
-        src = _s.either(_s.unless_empty(src), "cudaMemcpy2DToArrayAsync(src)", strided=True)
-    if _type(spitch) is not int or not 0 <= spitch < 0x20000000:
-        spitch = _s.UINT64.accept(spitch, "cudaMemcpy2DToArrayAsync(spitch)")
-    if _type(width) is not int or not 0 <= width < 0x20000000:
-        width = _s.UINT64.accept(width, "cudaMemcpy2DToArrayAsync(width)")
-    if _type(height) is not int or not 0 <= height < 0x20000000:
-        height = _s.UINT64.accept(height, "cudaMemcpy2DToArrayAsync(height)")
-    if _type(kind) is not cudaMemcpyKind:
-        kind = cudaMemcpyKind._accept(kind, "cudaMemcpy2DToArrayAsync(kind)", _s.UINT32)
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "cudaMemcpy2DToArrayAsync(stream)")
-        )
-    src._require(_s.span(width=width, height=height, pitch=spitch), "cudaMemcpy2DToArrayAsync(src)")
+    dst = _s.handle(cudaArray_t, dst, "cudaMemcpy2DToArrayAsync(dst)")
+    wOffset = _s.UINT64.accept(wOffset, "cudaMemcpy2DToArrayAsync(wOffset)")
+    hOffset = _s.UINT64.accept(hOffset, "cudaMemcpy2DToArrayAsync(hOffset)")
+    spitch = _s.UINT64.accept(spitch, "cudaMemcpy2DToArrayAsync(spitch)")
+    width = _s.UINT64.accept(width, "cudaMemcpy2DToArrayAsync(width)")
+    height = _s.UINT64.accept(height, "cudaMemcpy2DToArrayAsync(height)")
+    kind = _s.member(cudaMemcpyKind, kind, "cudaMemcpy2DToArrayAsync(kind)", _s.UINT32)
+    stream = _s.handle(cudaStream_t, stream, "cudaMemcpy2DToArrayAsync(stream)", nullable=True)
+    src = _s.either(src, "cudaMemcpy2DToArrayAsync(src)", _s.span(width=width, height=height, pitch=spitch), strided=True, empty=True)
     _runtime_rules.copy_direction(None, src, kind, "cudaMemcpy2DToArrayAsync")
-    _status = _lib.cudaMemcpy2DToArrayAsync(
-        dst._address, wOffset, hOffset, src._address, spitch, width, height, kind, stream._address
-    )
+    _work = _s.order(stream, "cudaMemcpy2DToArrayAsync", reads=(dst, src))
+    _status = _lib.cudaMemcpy2DToArrayAsync(dst.raw, wOffset, hOffset, src.raw, spitch, width, height, kind, stream.raw)
     if _status:
         _library.clear()
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudaMemcpy2DToArrayAsync")
-    _lane = stream._resource.timeline
-    if _lane.watched or dst._resource.noted is not _lane or src._resource.noted is not _lane:
-        _lane.use(dst, src)
-    else:
-        _lane.dirty = True
 
 
 def cudaMemcpy2DFromArrayAsync(
-    dst: _s.HostMemory | _s.DeviceMemory | None,
+    dst: HostMemory | DeviceMemory | None,
     dpitch: int,
     src: cudaArray_t,
     wOffset: int,
@@ -1032,7 +785,7 @@ def cudaMemcpy2DFromArrayAsync(
     width: int,
     height: int,
     kind: cudaMemcpyKind | int = cudaMemcpyKind.cudaMemcpyDefault,
-    stream: cudaStream_t | int | _s.SupportsStream | None = None,
+    stream: cudaStream_t | int | SupportsStream | None = None,
 ) -> None:
     """cudaError_t cudaMemcpy2DFromArrayAsync(void *dst, size_t dpitch, cudaArray_const_t src, size_t
         wOffset, size_t hOffset, size_t width, size_t height, enum cudaMemcpyKind kind,
@@ -1051,53 +804,26 @@ def cudaMemcpy2DFromArrayAsync(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
-    if (
-        _type(dst) is not _s.DevicePointer and (_type(dst) is not _s.HostPointer or dst._readonly)
-    ) or not dst._resource.live:
-        dst = _s.either(
-            _s.unless_empty(dst), "cudaMemcpy2DFromArrayAsync(dst)", writable=True, strided=True
-        )
-    if _type(dpitch) is not int or not 0 <= dpitch < 0x20000000:
-        dpitch = _s.UINT64.accept(dpitch, "cudaMemcpy2DFromArrayAsync(dpitch)")
-    if _type(src) is not cudaArray_t or not src._resource.live:
-        src = cudaArray_t._accept(src, "cudaMemcpy2DFromArrayAsync(src)")
-    if _type(wOffset) is not int or not 0 <= wOffset < 0x20000000:
-        wOffset = _s.UINT64.accept(wOffset, "cudaMemcpy2DFromArrayAsync(wOffset)")
-    if _type(hOffset) is not int or not 0 <= hOffset < 0x20000000:
-        hOffset = _s.UINT64.accept(hOffset, "cudaMemcpy2DFromArrayAsync(hOffset)")
-    if _type(width) is not int or not 0 <= width < 0x20000000:
-        width = _s.UINT64.accept(width, "cudaMemcpy2DFromArrayAsync(width)")
-    if _type(height) is not int or not 0 <= height < 0x20000000:
-        height = _s.UINT64.accept(height, "cudaMemcpy2DFromArrayAsync(height)")
-    if _type(kind) is not cudaMemcpyKind:
-        kind = cudaMemcpyKind._accept(kind, "cudaMemcpy2DFromArrayAsync(kind)", _s.UINT32)
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "cudaMemcpy2DFromArrayAsync(stream)")
-        )
-    dst._require(
-        _s.span(width=width, height=height, pitch=dpitch), "cudaMemcpy2DFromArrayAsync(dst)"
-    )
+    dpitch = _s.UINT64.accept(dpitch, "cudaMemcpy2DFromArrayAsync(dpitch)")
+    src = _s.handle(cudaArray_t, src, "cudaMemcpy2DFromArrayAsync(src)")
+    wOffset = _s.UINT64.accept(wOffset, "cudaMemcpy2DFromArrayAsync(wOffset)")
+    hOffset = _s.UINT64.accept(hOffset, "cudaMemcpy2DFromArrayAsync(hOffset)")
+    width = _s.UINT64.accept(width, "cudaMemcpy2DFromArrayAsync(width)")
+    height = _s.UINT64.accept(height, "cudaMemcpy2DFromArrayAsync(height)")
+    kind = _s.member(cudaMemcpyKind, kind, "cudaMemcpy2DFromArrayAsync(kind)", _s.UINT32)
+    stream = _s.handle(cudaStream_t, stream, "cudaMemcpy2DFromArrayAsync(stream)", nullable=True)
+    dst = _s.either(dst, "cudaMemcpy2DFromArrayAsync(dst)", _s.span(width=width, height=height, pitch=dpitch), writable=True, strided=True, empty=True)
     _runtime_rules.copy_direction(dst, None, kind, "cudaMemcpy2DFromArrayAsync")
-    _status = _lib.cudaMemcpy2DFromArrayAsync(
-        dst._address, dpitch, src._address, wOffset, hOffset, width, height, kind, stream._address
-    )
+    _work = _s.order(stream, "cudaMemcpy2DFromArrayAsync", reads=(src,), writes=(dst,))
+    _status = _lib.cudaMemcpy2DFromArrayAsync(dst.raw, dpitch, src.raw, wOffset, hOffset, width, height, kind, stream.raw)
     if _status:
         _library.clear()
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudaMemcpy2DFromArrayAsync")
-    _lane = stream._resource.timeline
-    if _lane.watched or dst._resource.noted is not _lane or src._resource.noted is not _lane:
-        _lane.use(dst, src)
-    else:
-        _lane.dirty = True
 
 
-def cudaMemset3D(
-    pitchedDevPtr: cudaPitchedPtr, value: int, extent: cudaExtent | tuple[Any, ...]
-) -> None:
+def cudaMemset3D(pitchedDevPtr: cudaPitchedPtr, value: int, extent: cudaExtent | tuple[Any, ...]) -> None:
     """cudaError_t cudaMemset3D(struct cudaPitchedPtr pitchedDevPtr, int value, struct cudaExtent
         extent)
 
@@ -1107,32 +833,21 @@ def cudaMemset3D(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
-    pitchedDevPtr = cudaPitchedPtr._accept(pitchedDevPtr, "cudaMemset3D(pitchedDevPtr)")
-    if _type(value) is not int or not 0 <= value < 0x20000000:
-        value = _s.INT32.accept(value, "cudaMemset3D(value)")
-    extent = cudaExtent._accept(extent, "cudaMemset3D(extent)")
+    pitchedDevPtr = _s.struct(cudaPitchedPtr, pitchedDevPtr, "cudaMemset3D(pitchedDevPtr)")
+    value = _s.INT32.accept(value, "cudaMemset3D(value)")
+    extent = _s.struct(cudaExtent, extent, "cudaMemset3D(extent)")
     _runtime_rules.fill_byte(value, "cudaMemset3D")
     _runtime_rules.pitched_fits(pitchedDevPtr, extent, "cudaMemset3D")
-    _status = _lib.cudaMemset3D(
-        _library.ffi.cast(
-            "cudaPitchedPtr_flat *", pitchedDevPtr._pass("cudaMemset3D(pitchedDevPtr)")
-        )[0],
-        value,
-        _library.ffi.cast("cudaExtent_flat *", extent._pass("cudaMemset3D(extent)"))[0],
-    )
+    _work = _s.order(None, "cudaMemset3D", writes=(*_s.targets(pitchedDevPtr),), synchronous=True)
+    _status = _lib.cudaMemset3D(_library.ffi.cast("cudaPitchedPtr_flat *", _s.bytes_of(pitchedDevPtr))[0], value, _library.ffi.cast("cudaExtent_flat *", _s.bytes_of(extent))[0])
     if _status:
         _library.clear()
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudaMemset3D")
-    _s.legacy_lane.use(*pitchedDevPtr._targets())
 
 
-def cudaMemset3DAsync(
-    pitchedDevPtr: cudaPitchedPtr,
-    value: int,
-    extent: cudaExtent | tuple[Any, ...],
-    stream: cudaStream_t | int | _s.SupportsStream | None = None,
-) -> None:
+def cudaMemset3DAsync(pitchedDevPtr: cudaPitchedPtr, value: int, extent: cudaExtent | tuple[Any, ...], stream: cudaStream_t | int | SupportsStream | None = None) -> None:
     """cudaError_t cudaMemset3DAsync(struct cudaPitchedPtr pitchedDevPtr, int value, struct
         cudaExtent extent, cudaStream_t stream)
 
@@ -1143,41 +858,22 @@ def cudaMemset3DAsync(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
-    pitchedDevPtr = cudaPitchedPtr._accept(pitchedDevPtr, "cudaMemset3DAsync(pitchedDevPtr)")
-    if _type(value) is not int or not 0 <= value < 0x20000000:
-        value = _s.INT32.accept(value, "cudaMemset3DAsync(value)")
-    extent = cudaExtent._accept(extent, "cudaMemset3DAsync(extent)")
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "cudaMemset3DAsync(stream)")
-        )
+    pitchedDevPtr = _s.struct(cudaPitchedPtr, pitchedDevPtr, "cudaMemset3DAsync(pitchedDevPtr)")
+    value = _s.INT32.accept(value, "cudaMemset3DAsync(value)")
+    extent = _s.struct(cudaExtent, extent, "cudaMemset3DAsync(extent)")
+    stream = _s.handle(cudaStream_t, stream, "cudaMemset3DAsync(stream)", nullable=True)
     _runtime_rules.fill_byte(value, "cudaMemset3DAsync")
     _runtime_rules.pitched_fits(pitchedDevPtr, extent, "cudaMemset3DAsync")
-    _status = _lib.cudaMemset3DAsync(
-        _library.ffi.cast(
-            "cudaPitchedPtr_flat *", pitchedDevPtr._pass("cudaMemset3DAsync(pitchedDevPtr)")
-        )[0],
-        value,
-        _library.ffi.cast("cudaExtent_flat *", extent._pass("cudaMemset3DAsync(extent)"))[0],
-        stream._address,
-    )
+    _work = _s.order(stream, "cudaMemset3DAsync", writes=(*_s.targets(pitchedDevPtr),))
+    _status = _lib.cudaMemset3DAsync(_library.ffi.cast("cudaPitchedPtr_flat *", _s.bytes_of(pitchedDevPtr))[0], value, _library.ffi.cast("cudaExtent_flat *", _s.bytes_of(extent))[0], stream.raw)
     if _status:
         _library.clear()
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudaMemset3DAsync")
-    stream._resource.timeline.use(*pitchedDevPtr._targets())
 
 
-def cudaMemcpyToArray(
-    dst: cudaArray_t,
-    wOffset: int,
-    hOffset: int,
-    src: _s.HostMemory | _s.DeviceMemory | None,
-    count: int,
-    kind: cudaMemcpyKind | int = cudaMemcpyKind.cudaMemcpyDefault,
-) -> None:
+def cudaMemcpyToArray(dst: cudaArray_t, wOffset: int, hOffset: int, src: HostMemory | DeviceMemory | None, count: int, kind: cudaMemcpyKind | int = cudaMemcpyKind.cudaMemcpyDefault) -> None:
     """cudaError_t cudaMemcpyToArray(cudaArray_t dst, size_t wOffset, size_t hOffset, const void
         *src, size_t count, enum cudaMemcpyKind kind)
 
@@ -1191,39 +887,23 @@ def cudaMemcpyToArray(
     Deprecated.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY__DEPRECATED.html
     """
-    if _type(dst) is not cudaArray_t or not dst._resource.live:
-        dst = cudaArray_t._accept(dst, "cudaMemcpyToArray(dst)")
-    if _type(wOffset) is not int or not 0 <= wOffset < 0x20000000:
-        wOffset = _s.UINT64.accept(wOffset, "cudaMemcpyToArray(wOffset)")
-    if _type(hOffset) is not int or not 0 <= hOffset < 0x20000000:
-        hOffset = _s.UINT64.accept(hOffset, "cudaMemcpyToArray(hOffset)")
-    if (
-        _type(src) is not _s.DevicePointer and _type(src) is not _s.HostPointer
-    ) or not src._resource.live:
-        src = _s.either(_s.unless_empty(src), "cudaMemcpyToArray(src)")
-    if _type(count) is not int or not 0 <= count < 0x20000000:
-        count = _s.UINT64.accept(count, "cudaMemcpyToArray(count)")
-    if _type(kind) is not cudaMemcpyKind:
-        kind = cudaMemcpyKind._accept(kind, "cudaMemcpyToArray(kind)", _s.UINT32)
-    if src._nbytes < count:
-        src._require(count, "cudaMemcpyToArray(src)")
+    dst = _s.handle(cudaArray_t, dst, "cudaMemcpyToArray(dst)")
+    wOffset = _s.UINT64.accept(wOffset, "cudaMemcpyToArray(wOffset)")
+    hOffset = _s.UINT64.accept(hOffset, "cudaMemcpyToArray(hOffset)")
+    count = _s.UINT64.accept(count, "cudaMemcpyToArray(count)")
+    kind = _s.member(cudaMemcpyKind, kind, "cudaMemcpyToArray(kind)", _s.UINT32)
+    src = _s.either(src, "cudaMemcpyToArray(src)", count, empty=True)
     _runtime_rules.copy_direction(None, src, kind, "cudaMemcpyToArray")
-    _status = _lib.cudaMemcpyToArray(dst._address, wOffset, hOffset, src._address, count, kind)
+    _work = _s.order(None, "cudaMemcpyToArray", reads=(dst, src), synchronous=True)
+    _status = _lib.cudaMemcpyToArray(dst.raw, wOffset, hOffset, src.raw, count, kind)
     if _status:
         _library.clear()
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudaMemcpyToArray")
-    _s.legacy_lane.use(dst, src)
 
 
-def cudaMemcpyFromArray(
-    dst: _s.HostMemory | _s.DeviceMemory | None,
-    src: cudaArray_t,
-    wOffset: int,
-    hOffset: int,
-    count: int,
-    kind: cudaMemcpyKind | int = cudaMemcpyKind.cudaMemcpyDefault,
-) -> None:
+def cudaMemcpyFromArray(dst: HostMemory | DeviceMemory | None, src: cudaArray_t, wOffset: int, hOffset: int, count: int, kind: cudaMemcpyKind | int = cudaMemcpyKind.cudaMemcpyDefault) -> None:
     """cudaError_t cudaMemcpyFromArray(void *dst, cudaArray_const_t src, size_t wOffset, size_t
         hOffset, size_t count, enum cudaMemcpyKind kind)
 
@@ -1237,40 +917,24 @@ def cudaMemcpyFromArray(
     Deprecated.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY__DEPRECATED.html
     """
-    if (
-        _type(dst) is not _s.DevicePointer and (_type(dst) is not _s.HostPointer or dst._readonly)
-    ) or not dst._resource.live:
-        dst = _s.either(_s.unless_empty(dst), "cudaMemcpyFromArray(dst)", writable=True)
-    if _type(src) is not cudaArray_t or not src._resource.live:
-        src = cudaArray_t._accept(src, "cudaMemcpyFromArray(src)")
-    if _type(wOffset) is not int or not 0 <= wOffset < 0x20000000:
-        wOffset = _s.UINT64.accept(wOffset, "cudaMemcpyFromArray(wOffset)")
-    if _type(hOffset) is not int or not 0 <= hOffset < 0x20000000:
-        hOffset = _s.UINT64.accept(hOffset, "cudaMemcpyFromArray(hOffset)")
-    if _type(count) is not int or not 0 <= count < 0x20000000:
-        count = _s.UINT64.accept(count, "cudaMemcpyFromArray(count)")
-    if _type(kind) is not cudaMemcpyKind:
-        kind = cudaMemcpyKind._accept(kind, "cudaMemcpyFromArray(kind)", _s.UINT32)
-    if dst._nbytes < count:
-        dst._require(count, "cudaMemcpyFromArray(dst)")
+    src = _s.handle(cudaArray_t, src, "cudaMemcpyFromArray(src)")
+    wOffset = _s.UINT64.accept(wOffset, "cudaMemcpyFromArray(wOffset)")
+    hOffset = _s.UINT64.accept(hOffset, "cudaMemcpyFromArray(hOffset)")
+    count = _s.UINT64.accept(count, "cudaMemcpyFromArray(count)")
+    kind = _s.member(cudaMemcpyKind, kind, "cudaMemcpyFromArray(kind)", _s.UINT32)
+    dst = _s.either(dst, "cudaMemcpyFromArray(dst)", count, writable=True, empty=True)
     _runtime_rules.copy_direction(dst, None, kind, "cudaMemcpyFromArray")
-    _status = _lib.cudaMemcpyFromArray(dst._address, src._address, wOffset, hOffset, count, kind)
+    _work = _s.order(None, "cudaMemcpyFromArray", reads=(src,), writes=(dst,), synchronous=True)
+    _status = _lib.cudaMemcpyFromArray(dst.raw, src.raw, wOffset, hOffset, count, kind)
     if _status:
         _library.clear()
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudaMemcpyFromArray")
-    _s.legacy_lane.use(dst, src)
 
 
 def cudaMemcpyArrayToArray(
-    dst: cudaArray_t,
-    wOffsetDst: int,
-    hOffsetDst: int,
-    src: cudaArray_t,
-    wOffsetSrc: int,
-    hOffsetSrc: int,
-    count: int,
-    kind: cudaMemcpyKind | int = cudaMemcpyKind.cudaMemcpyDefault,
+    dst: cudaArray_t, wOffsetDst: int, hOffsetDst: int, src: cudaArray_t, wOffsetSrc: int, hOffsetSrc: int, count: int, kind: cudaMemcpyKind | int = cudaMemcpyKind.cudaMemcpyDefault
 ) -> None:
     """cudaError_t cudaMemcpyArrayToArray(cudaArray_t dst, size_t wOffsetDst, size_t hOffsetDst,
         cudaArray_const_t src, size_t wOffsetSrc, size_t hOffsetSrc, size_t count, enum
@@ -1288,40 +952,31 @@ def cudaMemcpyArrayToArray(
     Deprecated.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY__DEPRECATED.html
     """
-    if _type(dst) is not cudaArray_t or not dst._resource.live:
-        dst = cudaArray_t._accept(dst, "cudaMemcpyArrayToArray(dst)")
-    if _type(wOffsetDst) is not int or not 0 <= wOffsetDst < 0x20000000:
-        wOffsetDst = _s.UINT64.accept(wOffsetDst, "cudaMemcpyArrayToArray(wOffsetDst)")
-    if _type(hOffsetDst) is not int or not 0 <= hOffsetDst < 0x20000000:
-        hOffsetDst = _s.UINT64.accept(hOffsetDst, "cudaMemcpyArrayToArray(hOffsetDst)")
-    if _type(src) is not cudaArray_t or not src._resource.live:
-        src = cudaArray_t._accept(src, "cudaMemcpyArrayToArray(src)")
-    if _type(wOffsetSrc) is not int or not 0 <= wOffsetSrc < 0x20000000:
-        wOffsetSrc = _s.UINT64.accept(wOffsetSrc, "cudaMemcpyArrayToArray(wOffsetSrc)")
-    if _type(hOffsetSrc) is not int or not 0 <= hOffsetSrc < 0x20000000:
-        hOffsetSrc = _s.UINT64.accept(hOffsetSrc, "cudaMemcpyArrayToArray(hOffsetSrc)")
-    if _type(count) is not int or not 0 <= count < 0x20000000:
-        count = _s.UINT64.accept(count, "cudaMemcpyArrayToArray(count)")
-    if _type(kind) is not cudaMemcpyKind:
-        kind = cudaMemcpyKind._accept(kind, "cudaMemcpyArrayToArray(kind)", _s.UINT32)
-    _status = _lib.cudaMemcpyArrayToArray(
-        dst._address, wOffsetDst, hOffsetDst, src._address, wOffsetSrc, hOffsetSrc, count, kind
-    )
+    dst = _s.handle(cudaArray_t, dst, "cudaMemcpyArrayToArray(dst)")
+    wOffsetDst = _s.UINT64.accept(wOffsetDst, "cudaMemcpyArrayToArray(wOffsetDst)")
+    hOffsetDst = _s.UINT64.accept(hOffsetDst, "cudaMemcpyArrayToArray(hOffsetDst)")
+    src = _s.handle(cudaArray_t, src, "cudaMemcpyArrayToArray(src)")
+    wOffsetSrc = _s.UINT64.accept(wOffsetSrc, "cudaMemcpyArrayToArray(wOffsetSrc)")
+    hOffsetSrc = _s.UINT64.accept(hOffsetSrc, "cudaMemcpyArrayToArray(hOffsetSrc)")
+    count = _s.UINT64.accept(count, "cudaMemcpyArrayToArray(count)")
+    kind = _s.member(cudaMemcpyKind, kind, "cudaMemcpyArrayToArray(kind)", _s.UINT32)
+    _work = _s.order(None, "cudaMemcpyArrayToArray", reads=(dst, src), synchronous=True)
+    _status = _lib.cudaMemcpyArrayToArray(dst.raw, wOffsetDst, hOffsetDst, src.raw, wOffsetSrc, hOffsetSrc, count, kind)
     if _status:
         _library.clear()
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudaMemcpyArrayToArray")
-    _s.legacy_lane.use(dst, src)
 
 
 def cudaMemcpyToArrayAsync(
     dst: cudaArray_t,
     wOffset: int,
     hOffset: int,
-    src: _s.HostMemory | _s.DeviceMemory | None,
+    src: HostMemory | DeviceMemory | None,
     count: int,
     kind: cudaMemcpyKind | int = cudaMemcpyKind.cudaMemcpyDefault,
-    stream: cudaStream_t | int | _s.SupportsStream | None = None,
+    stream: cudaStream_t | int | SupportsStream | None = None,
 ) -> None:
     """cudaError_t cudaMemcpyToArrayAsync(cudaArray_t dst, size_t wOffset, size_t hOffset, const void
         *src, size_t count, enum cudaMemcpyKind kind, cudaStream_t stream)
@@ -1337,51 +992,31 @@ def cudaMemcpyToArrayAsync(
     Deprecated.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY__DEPRECATED.html
     """
-    if _type(dst) is not cudaArray_t or not dst._resource.live:
-        dst = cudaArray_t._accept(dst, "cudaMemcpyToArrayAsync(dst)")
-    if _type(wOffset) is not int or not 0 <= wOffset < 0x20000000:
-        wOffset = _s.UINT64.accept(wOffset, "cudaMemcpyToArrayAsync(wOffset)")
-    if _type(hOffset) is not int or not 0 <= hOffset < 0x20000000:
-        hOffset = _s.UINT64.accept(hOffset, "cudaMemcpyToArrayAsync(hOffset)")
-    if (
-        _type(src) is not _s.DevicePointer and _type(src) is not _s.HostPointer
-    ) or not src._resource.live:
-        src = _s.either(_s.unless_empty(src), "cudaMemcpyToArrayAsync(src)")
-    if _type(count) is not int or not 0 <= count < 0x20000000:
-        count = _s.UINT64.accept(count, "cudaMemcpyToArrayAsync(count)")
-    if _type(kind) is not cudaMemcpyKind:
-        kind = cudaMemcpyKind._accept(kind, "cudaMemcpyToArrayAsync(kind)", _s.UINT32)
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "cudaMemcpyToArrayAsync(stream)")
-        )
-    if src._nbytes < count:
-        src._require(count, "cudaMemcpyToArrayAsync(src)")
+    dst = _s.handle(cudaArray_t, dst, "cudaMemcpyToArrayAsync(dst)")
+    wOffset = _s.UINT64.accept(wOffset, "cudaMemcpyToArrayAsync(wOffset)")
+    hOffset = _s.UINT64.accept(hOffset, "cudaMemcpyToArrayAsync(hOffset)")
+    count = _s.UINT64.accept(count, "cudaMemcpyToArrayAsync(count)")
+    kind = _s.member(cudaMemcpyKind, kind, "cudaMemcpyToArrayAsync(kind)", _s.UINT32)
+    stream = _s.handle(cudaStream_t, stream, "cudaMemcpyToArrayAsync(stream)", nullable=True)
+    src = _s.either(src, "cudaMemcpyToArrayAsync(src)", count, empty=True)
     _runtime_rules.copy_direction(None, src, kind, "cudaMemcpyToArrayAsync")
-    _status = _lib.cudaMemcpyToArrayAsync(
-        dst._address, wOffset, hOffset, src._address, count, kind, stream._address
-    )
+    _work = _s.order(stream, "cudaMemcpyToArrayAsync", reads=(dst, src))
+    _status = _lib.cudaMemcpyToArrayAsync(dst.raw, wOffset, hOffset, src.raw, count, kind, stream.raw)
     if _status:
         _library.clear()
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudaMemcpyToArrayAsync")
-    _lane = stream._resource.timeline
-    if _lane.watched or dst._resource.noted is not _lane or src._resource.noted is not _lane:
-        _lane.use(dst, src)
-    else:
-        _lane.dirty = True
 
 
 def cudaMemcpyFromArrayAsync(
-    dst: _s.HostMemory | _s.DeviceMemory | None,
+    dst: HostMemory | DeviceMemory | None,
     src: cudaArray_t,
     wOffset: int,
     hOffset: int,
     count: int,
     kind: cudaMemcpyKind | int = cudaMemcpyKind.cudaMemcpyDefault,
-    stream: cudaStream_t | int | _s.SupportsStream | None = None,
+    stream: cudaStream_t | int | SupportsStream | None = None,
 ) -> None:
     """cudaError_t cudaMemcpyFromArrayAsync(void *dst, cudaArray_const_t src, size_t wOffset, size_t
         hOffset, size_t count, enum cudaMemcpyKind kind, cudaStream_t stream)
@@ -1397,41 +1032,21 @@ def cudaMemcpyFromArrayAsync(
     Deprecated.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY__DEPRECATED.html
     """
-    if (
-        _type(dst) is not _s.DevicePointer and (_type(dst) is not _s.HostPointer or dst._readonly)
-    ) or not dst._resource.live:
-        dst = _s.either(_s.unless_empty(dst), "cudaMemcpyFromArrayAsync(dst)", writable=True)
-    if _type(src) is not cudaArray_t or not src._resource.live:
-        src = cudaArray_t._accept(src, "cudaMemcpyFromArrayAsync(src)")
-    if _type(wOffset) is not int or not 0 <= wOffset < 0x20000000:
-        wOffset = _s.UINT64.accept(wOffset, "cudaMemcpyFromArrayAsync(wOffset)")
-    if _type(hOffset) is not int or not 0 <= hOffset < 0x20000000:
-        hOffset = _s.UINT64.accept(hOffset, "cudaMemcpyFromArrayAsync(hOffset)")
-    if _type(count) is not int or not 0 <= count < 0x20000000:
-        count = _s.UINT64.accept(count, "cudaMemcpyFromArrayAsync(count)")
-    if _type(kind) is not cudaMemcpyKind:
-        kind = cudaMemcpyKind._accept(kind, "cudaMemcpyFromArrayAsync(kind)", _s.UINT32)
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "cudaMemcpyFromArrayAsync(stream)")
-        )
-    if dst._nbytes < count:
-        dst._require(count, "cudaMemcpyFromArrayAsync(dst)")
+    src = _s.handle(cudaArray_t, src, "cudaMemcpyFromArrayAsync(src)")
+    wOffset = _s.UINT64.accept(wOffset, "cudaMemcpyFromArrayAsync(wOffset)")
+    hOffset = _s.UINT64.accept(hOffset, "cudaMemcpyFromArrayAsync(hOffset)")
+    count = _s.UINT64.accept(count, "cudaMemcpyFromArrayAsync(count)")
+    kind = _s.member(cudaMemcpyKind, kind, "cudaMemcpyFromArrayAsync(kind)", _s.UINT32)
+    stream = _s.handle(cudaStream_t, stream, "cudaMemcpyFromArrayAsync(stream)", nullable=True)
+    dst = _s.either(dst, "cudaMemcpyFromArrayAsync(dst)", count, writable=True, empty=True)
     _runtime_rules.copy_direction(dst, None, kind, "cudaMemcpyFromArrayAsync")
-    _status = _lib.cudaMemcpyFromArrayAsync(
-        dst._address, src._address, wOffset, hOffset, count, kind, stream._address
-    )
+    _work = _s.order(stream, "cudaMemcpyFromArrayAsync", reads=(src,), writes=(dst,))
+    _status = _lib.cudaMemcpyFromArrayAsync(dst.raw, src.raw, wOffset, hOffset, count, kind, stream.raw)
     if _status:
         _library.clear()
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudaMemcpyFromArrayAsync")
-    _lane = stream._resource.timeline
-    if _lane.watched or dst._resource.noted is not _lane or src._resource.noted is not _lane:
-        _lane.use(dst, src)
-    else:
-        _lane.dirty = True
 
 
 _library.instrument(globals())

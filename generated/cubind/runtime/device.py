@@ -3,13 +3,12 @@
 
 from __future__ import annotations
 
-from builtins import len as _len
-from builtins import type as _type
 from collections.abc import Sequence
 
 from cubind import _support as _s
-from cubind._support import rules as _rules
-from cubind._support import runtime_rules as _runtime_rules
+from cubind._support import ArrayView, TextLike
+from cubind._support.rules import driver as _driver_rules
+from cubind._support.rules import runtime as _runtime_rules
 from cubind.driver import CUuuid
 from cubind.runtime._library import _lib, _library
 from cubind.runtime.errors import cudaError_t
@@ -301,7 +300,7 @@ class cudaDeviceProp(_s.Struct, size=1008, alignment=8):
     __slots__ = ()
 
     name: _s.Field[str, str] = _s.Field(0, _s.Text(256))
-    uuid: _s.Field[CUuuid, CUuuid] = _s.Field(256, CUuuid._kind)
+    uuid: _s.Field[CUuuid, CUuuid] = _s.Field(256, _s.kind_of(CUuuid))
     luid: _s.Field[bytes, bytes] = _s.Field(272, _s.Bytes(8))
     luidDeviceNodeMask: _s.Field[int, int] = _s.Field(280, _s.UINT32)
     totalGlobalMem: _s.Field[int, int] = _s.Field(288, _s.UINT64)
@@ -310,8 +309,8 @@ class cudaDeviceProp(_s.Struct, size=1008, alignment=8):
     warpSize: _s.Field[int, int] = _s.Field(308, _s.INT32)
     memPitch: _s.Field[int, int] = _s.Field(312, _s.UINT64)
     maxThreadsPerBlock: _s.Field[int, int] = _s.Field(320, _s.INT32)
-    maxThreadsDim: _s.Field[_s.ArrayView[int], Sequence[int]] = _s.Field(324, _s.Array(_s.INT32, 3))
-    maxGridSize: _s.Field[_s.ArrayView[int], Sequence[int]] = _s.Field(336, _s.Array(_s.INT32, 3))
+    maxThreadsDim: _s.Field[ArrayView[int], Sequence[int]] = _s.Field(324, _s.Array(_s.INT32, 3))
+    maxGridSize: _s.Field[ArrayView[int], Sequence[int]] = _s.Field(336, _s.Array(_s.INT32, 3))
     totalConstMem: _s.Field[int, int] = _s.Field(352, _s.UINT64)
     major: _s.Field[int, int] = _s.Field(360, _s.INT32)
     minor: _s.Field[int, int] = _s.Field(364, _s.INT32)
@@ -322,43 +321,23 @@ class cudaDeviceProp(_s.Struct, size=1008, alignment=8):
     canMapHostMemory: _s.Field[int, int] = _s.Field(392, _s.INT32)
     maxTexture1D: _s.Field[int, int] = _s.Field(396, _s.INT32)
     maxTexture1DMipmap: _s.Field[int, int] = _s.Field(400, _s.INT32)
-    maxTexture2D: _s.Field[_s.ArrayView[int], Sequence[int]] = _s.Field(404, _s.Array(_s.INT32, 2))
-    maxTexture2DMipmap: _s.Field[_s.ArrayView[int], Sequence[int]] = _s.Field(
-        412, _s.Array(_s.INT32, 2)
-    )
-    maxTexture2DLinear: _s.Field[_s.ArrayView[int], Sequence[int]] = _s.Field(
-        420, _s.Array(_s.INT32, 3)
-    )
-    maxTexture2DGather: _s.Field[_s.ArrayView[int], Sequence[int]] = _s.Field(
-        432, _s.Array(_s.INT32, 2)
-    )
-    maxTexture3D: _s.Field[_s.ArrayView[int], Sequence[int]] = _s.Field(440, _s.Array(_s.INT32, 3))
-    maxTexture3DAlt: _s.Field[_s.ArrayView[int], Sequence[int]] = _s.Field(
-        452, _s.Array(_s.INT32, 3)
-    )
+    maxTexture2D: _s.Field[ArrayView[int], Sequence[int]] = _s.Field(404, _s.Array(_s.INT32, 2))
+    maxTexture2DMipmap: _s.Field[ArrayView[int], Sequence[int]] = _s.Field(412, _s.Array(_s.INT32, 2))
+    maxTexture2DLinear: _s.Field[ArrayView[int], Sequence[int]] = _s.Field(420, _s.Array(_s.INT32, 3))
+    maxTexture2DGather: _s.Field[ArrayView[int], Sequence[int]] = _s.Field(432, _s.Array(_s.INT32, 2))
+    maxTexture3D: _s.Field[ArrayView[int], Sequence[int]] = _s.Field(440, _s.Array(_s.INT32, 3))
+    maxTexture3DAlt: _s.Field[ArrayView[int], Sequence[int]] = _s.Field(452, _s.Array(_s.INT32, 3))
     maxTextureCubemap: _s.Field[int, int] = _s.Field(464, _s.INT32)
-    maxTexture1DLayered: _s.Field[_s.ArrayView[int], Sequence[int]] = _s.Field(
-        468, _s.Array(_s.INT32, 2)
-    )
-    maxTexture2DLayered: _s.Field[_s.ArrayView[int], Sequence[int]] = _s.Field(
-        476, _s.Array(_s.INT32, 3)
-    )
-    maxTextureCubemapLayered: _s.Field[_s.ArrayView[int], Sequence[int]] = _s.Field(
-        488, _s.Array(_s.INT32, 2)
-    )
+    maxTexture1DLayered: _s.Field[ArrayView[int], Sequence[int]] = _s.Field(468, _s.Array(_s.INT32, 2))
+    maxTexture2DLayered: _s.Field[ArrayView[int], Sequence[int]] = _s.Field(476, _s.Array(_s.INT32, 3))
+    maxTextureCubemapLayered: _s.Field[ArrayView[int], Sequence[int]] = _s.Field(488, _s.Array(_s.INT32, 2))
     maxSurface1D: _s.Field[int, int] = _s.Field(496, _s.INT32)
-    maxSurface2D: _s.Field[_s.ArrayView[int], Sequence[int]] = _s.Field(500, _s.Array(_s.INT32, 2))
-    maxSurface3D: _s.Field[_s.ArrayView[int], Sequence[int]] = _s.Field(508, _s.Array(_s.INT32, 3))
-    maxSurface1DLayered: _s.Field[_s.ArrayView[int], Sequence[int]] = _s.Field(
-        520, _s.Array(_s.INT32, 2)
-    )
-    maxSurface2DLayered: _s.Field[_s.ArrayView[int], Sequence[int]] = _s.Field(
-        528, _s.Array(_s.INT32, 3)
-    )
+    maxSurface2D: _s.Field[ArrayView[int], Sequence[int]] = _s.Field(500, _s.Array(_s.INT32, 2))
+    maxSurface3D: _s.Field[ArrayView[int], Sequence[int]] = _s.Field(508, _s.Array(_s.INT32, 3))
+    maxSurface1DLayered: _s.Field[ArrayView[int], Sequence[int]] = _s.Field(520, _s.Array(_s.INT32, 2))
+    maxSurface2DLayered: _s.Field[ArrayView[int], Sequence[int]] = _s.Field(528, _s.Array(_s.INT32, 3))
     maxSurfaceCubemap: _s.Field[int, int] = _s.Field(540, _s.INT32)
-    maxSurfaceCubemapLayered: _s.Field[_s.ArrayView[int], Sequence[int]] = _s.Field(
-        544, _s.Array(_s.INT32, 2)
-    )
+    maxSurfaceCubemapLayered: _s.Field[ArrayView[int], Sequence[int]] = _s.Field(544, _s.Array(_s.INT32, 2))
     surfaceAlignment: _s.Field[int, int] = _s.Field(552, _s.UINT64)
     concurrentKernels: _s.Field[int, int] = _s.Field(560, _s.INT32)
     ECCEnabled: _s.Field[int, int] = _s.Field(564, _s.INT32)
@@ -640,23 +619,17 @@ cudaDevAttrMaxTexture1DMipmappedWidth = cudaDeviceAttr.cudaDevAttrMaxTexture1DMi
 cudaDevAttrStreamPrioritiesSupported = cudaDeviceAttr.cudaDevAttrStreamPrioritiesSupported
 cudaDevAttrGlobalL1CacheSupported = cudaDeviceAttr.cudaDevAttrGlobalL1CacheSupported
 cudaDevAttrLocalL1CacheSupported = cudaDeviceAttr.cudaDevAttrLocalL1CacheSupported
-cudaDevAttrMaxSharedMemoryPerMultiprocessor = (
-    cudaDeviceAttr.cudaDevAttrMaxSharedMemoryPerMultiprocessor
-)
+cudaDevAttrMaxSharedMemoryPerMultiprocessor = cudaDeviceAttr.cudaDevAttrMaxSharedMemoryPerMultiprocessor
 cudaDevAttrMaxRegistersPerMultiprocessor = cudaDeviceAttr.cudaDevAttrMaxRegistersPerMultiprocessor
 cudaDevAttrManagedMemory = cudaDeviceAttr.cudaDevAttrManagedMemory
 cudaDevAttrIsMultiGpuBoard = cudaDeviceAttr.cudaDevAttrIsMultiGpuBoard
 cudaDevAttrMultiGpuBoardGroupID = cudaDeviceAttr.cudaDevAttrMultiGpuBoardGroupID
 cudaDevAttrHostNativeAtomicSupported = cudaDeviceAttr.cudaDevAttrHostNativeAtomicSupported
-cudaDevAttrSingleToDoublePrecisionPerfRatio = (
-    cudaDeviceAttr.cudaDevAttrSingleToDoublePrecisionPerfRatio
-)
+cudaDevAttrSingleToDoublePrecisionPerfRatio = cudaDeviceAttr.cudaDevAttrSingleToDoublePrecisionPerfRatio
 cudaDevAttrPageableMemoryAccess = cudaDeviceAttr.cudaDevAttrPageableMemoryAccess
 cudaDevAttrConcurrentManagedAccess = cudaDeviceAttr.cudaDevAttrConcurrentManagedAccess
 cudaDevAttrComputePreemptionSupported = cudaDeviceAttr.cudaDevAttrComputePreemptionSupported
-cudaDevAttrCanUseHostPointerForRegisteredMem = (
-    cudaDeviceAttr.cudaDevAttrCanUseHostPointerForRegisteredMem
-)
+cudaDevAttrCanUseHostPointerForRegisteredMem = cudaDeviceAttr.cudaDevAttrCanUseHostPointerForRegisteredMem
 cudaDevAttrReserved92 = cudaDeviceAttr.cudaDevAttrReserved92
 cudaDevAttrReserved93 = cudaDeviceAttr.cudaDevAttrReserved93
 cudaDevAttrReserved94 = cudaDeviceAttr.cudaDevAttrReserved94
@@ -665,9 +638,7 @@ cudaDevAttrReserved96 = cudaDeviceAttr.cudaDevAttrReserved96
 cudaDevAttrMaxSharedMemoryPerBlockOptin = cudaDeviceAttr.cudaDevAttrMaxSharedMemoryPerBlockOptin
 cudaDevAttrCanFlushRemoteWrites = cudaDeviceAttr.cudaDevAttrCanFlushRemoteWrites
 cudaDevAttrHostRegisterSupported = cudaDeviceAttr.cudaDevAttrHostRegisterSupported
-cudaDevAttrPageableMemoryAccessUsesHostPageTables = (
-    cudaDeviceAttr.cudaDevAttrPageableMemoryAccessUsesHostPageTables
-)
+cudaDevAttrPageableMemoryAccessUsesHostPageTables = cudaDeviceAttr.cudaDevAttrPageableMemoryAccessUsesHostPageTables
 cudaDevAttrDirectManagedMemAccessFromHost = cudaDeviceAttr.cudaDevAttrDirectManagedMemAccessFromHost
 cudaDevAttrMaxBlocksPerMultiprocessor = cudaDeviceAttr.cudaDevAttrMaxBlocksPerMultiprocessor
 cudaDevAttrMaxPersistingL2CacheSize = cudaDeviceAttr.cudaDevAttrMaxPersistingL2CacheSize
@@ -675,20 +646,14 @@ cudaDevAttrMaxAccessPolicyWindowSize = cudaDeviceAttr.cudaDevAttrMaxAccessPolicy
 cudaDevAttrReservedSharedMemoryPerBlock = cudaDeviceAttr.cudaDevAttrReservedSharedMemoryPerBlock
 cudaDevAttrSparseCudaArraySupported = cudaDeviceAttr.cudaDevAttrSparseCudaArraySupported
 cudaDevAttrHostRegisterReadOnlySupported = cudaDeviceAttr.cudaDevAttrHostRegisterReadOnlySupported
-cudaDevAttrTimelineSemaphoreInteropSupported = (
-    cudaDeviceAttr.cudaDevAttrTimelineSemaphoreInteropSupported
-)
+cudaDevAttrTimelineSemaphoreInteropSupported = cudaDeviceAttr.cudaDevAttrTimelineSemaphoreInteropSupported
 cudaDevAttrMemoryPoolsSupported = cudaDeviceAttr.cudaDevAttrMemoryPoolsSupported
 cudaDevAttrGPUDirectRDMASupported = cudaDeviceAttr.cudaDevAttrGPUDirectRDMASupported
-cudaDevAttrGPUDirectRDMAFlushWritesOptions = (
-    cudaDeviceAttr.cudaDevAttrGPUDirectRDMAFlushWritesOptions
-)
+cudaDevAttrGPUDirectRDMAFlushWritesOptions = cudaDeviceAttr.cudaDevAttrGPUDirectRDMAFlushWritesOptions
 cudaDevAttrGPUDirectRDMAWritesOrdering = cudaDeviceAttr.cudaDevAttrGPUDirectRDMAWritesOrdering
 cudaDevAttrMemoryPoolSupportedHandleTypes = cudaDeviceAttr.cudaDevAttrMemoryPoolSupportedHandleTypes
 cudaDevAttrClusterLaunch = cudaDeviceAttr.cudaDevAttrClusterLaunch
-cudaDevAttrDeferredMappingCudaArraySupported = (
-    cudaDeviceAttr.cudaDevAttrDeferredMappingCudaArraySupported
-)
+cudaDevAttrDeferredMappingCudaArraySupported = cudaDeviceAttr.cudaDevAttrDeferredMappingCudaArraySupported
 cudaDevAttrReserved122 = cudaDeviceAttr.cudaDevAttrReserved122
 cudaDevAttrReserved123 = cudaDeviceAttr.cudaDevAttrReserved123
 cudaDevAttrReserved124 = cudaDeviceAttr.cudaDevAttrReserved124
@@ -711,21 +676,19 @@ cudaDevAttrHostNumaMemoryPoolsSupported = cudaDeviceAttr.cudaDevAttrHostNumaMemo
 cudaDevAttrHostNumaMultinodeIpcSupported = cudaDeviceAttr.cudaDevAttrHostNumaMultinodeIpcSupported
 cudaDevAttrHostMemoryPoolsSupported = cudaDeviceAttr.cudaDevAttrHostMemoryPoolsSupported
 cudaDevAttrReserved145 = cudaDeviceAttr.cudaDevAttrReserved145
-cudaDevAttrOnlyPartialHostNativeAtomicSupported = (
-    cudaDeviceAttr.cudaDevAttrOnlyPartialHostNativeAtomicSupported
-)
+cudaDevAttrOnlyPartialHostNativeAtomicSupported = cudaDeviceAttr.cudaDevAttrOnlyPartialHostNativeAtomicSupported
 cudaDevAttrAtomicReductionSupported = cudaDeviceAttr.cudaDevAttrAtomicReductionSupported
 cudaDevAttrLocalityDomainCount = cudaDeviceAttr.cudaDevAttrLocalityDomainCount
 cudaDevAttrOversizedSharedMemoryPerBlock = cudaDeviceAttr.cudaDevAttrOversizedSharedMemoryPerBlock
 cudaDevAttrCigStreamsSupported = cudaDeviceAttr.cudaDevAttrCigStreamsSupported
-cudaDevAttrLocalityDomainMultiprocessorCount = (
-    cudaDeviceAttr.cudaDevAttrLocalityDomainMultiprocessorCount
-)
+cudaDevAttrLocalityDomainMultiprocessorCount = cudaDeviceAttr.cudaDevAttrLocalityDomainMultiprocessorCount
 cudaDevAttrTensorMapLargeTensorMinSize = cudaDeviceAttr.cudaDevAttrTensorMapLargeTensorMinSize
 cudaDevAttrMax = cudaDeviceAttr.cudaDevAttrMax
 
 
 class cudaDevice_flags(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
     _choices = _s.nonmember(0x7)
 
     cudaDeviceScheduleAuto = 0x0
@@ -753,6 +716,8 @@ cudaDeviceMask = cudaDevice_flags.cudaDeviceMask
 
 
 class cudaInitDevice_flags(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
     cudaInitDeviceFlagsAreValid = 0x1
 
 
@@ -782,10 +747,10 @@ def cudaDeviceSynchronize() -> None:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaDeviceSynchronize")
-    _rules.waited()
+    _driver_rules.waited()
 
 
-def cudaDeviceGetByPCIBusId(pciBusId: _s.TextLike) -> int:
+def cudaDeviceGetByPCIBusId(pciBusId: TextLike) -> int:
     """cudaError_t cudaDeviceGetByPCIBusId(int *device, const char *pciBusId)
 
     device: result, int32.
@@ -813,8 +778,7 @@ def cudaDeviceGetPCIBusId(device: int) -> str:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html
     """
-    if _type(device) is not int or not 0 <= device < 0x20000000:
-        device = _s.INT32.accept(device, "cudaDeviceGetPCIBusId(device)")
+    device = _s.INT32.accept(device, "cudaDeviceGetPCIBusId(device)")
     len = 32
     c_pciBusId = _s.output_array(_s.UINT8, len)
     _status = _lib.cudaDeviceGetPCIBusId(c_pciBusId.cdata, len, device)
@@ -853,8 +817,7 @@ def cudaGetErrorName(error: cudaError_t | int) -> str:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__ERROR.html
     """
-    if _type(error) is not cudaError_t:
-        error = cudaError_t._accept(error, "cudaGetErrorName(error)", _s.UINT32)
+    error = _s.member(cudaError_t, error, "cudaGetErrorName(error)", _s.UINT32)
     _result = _lib.cudaGetErrorName(error)
     result = _s.text_at(_result)
     return result
@@ -867,8 +830,7 @@ def cudaGetErrorString(error: cudaError_t | int) -> str:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__ERROR.html
     """
-    if _type(error) is not cudaError_t:
-        error = cudaError_t._accept(error, "cudaGetErrorString(error)", _s.UINT32)
+    error = _s.member(cudaError_t, error, "cudaGetErrorString(error)", _s.UINT32)
     _result = _lib.cudaGetErrorString(error)
     result = _s.text_at(_result)
     return result
@@ -899,19 +861,16 @@ def cudaGetDeviceProperties(device: int, *, out: cudaDeviceProp | None = None) -
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html
     """
-    prop = cudaDeviceProp._blank()
-    if _type(device) is not int or not 0 <= device < 0x20000000:
-        device = _s.INT32.accept(device, "cudaGetDeviceProperties(device)")
-    if out is not None:
-        cudaDeviceProp._accept_output(out, "cudaGetDeviceProperties(out)")
-    _status = _lib.cudaGetDeviceProperties(prop._block.cdata, device)
+    prop = _s.blank(cudaDeviceProp)
+    device = _s.INT32.accept(device, "cudaGetDeviceProperties(device)")
+    _s.check_out(cudaDeviceProp, out, "cudaGetDeviceProperties(out)")
+    _status = _lib.cudaGetDeviceProperties(_s.bytes_of(prop), device)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGetDeviceProperties")
-    prop._adopt()
-    if out is not None:
-        prop = prop._deliver(out)
+    _s.adopt(prop)
+    prop = _s.deliver(prop, out)
     return prop
 
 
@@ -925,10 +884,8 @@ def cudaDeviceGetAttribute(attr: cudaDeviceAttr | int, device: int) -> int:
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html
     """
     c_value = _s.new_cell(_s.INT32.cell)
-    if _type(attr) is not cudaDeviceAttr:
-        attr = cudaDeviceAttr._accept(attr, "cudaDeviceGetAttribute(attr)", _s.UINT32)
-    if _type(device) is not int or not 0 <= device < 0x20000000:
-        device = _s.INT32.accept(device, "cudaDeviceGetAttribute(device)")
+    attr = _s.member(cudaDeviceAttr, attr, "cudaDeviceGetAttribute(attr)", _s.UINT32)
+    device = _s.INT32.accept(device, "cudaDeviceGetAttribute(device)")
     _status = _lib.cudaDeviceGetAttribute(c_value, attr, device)
     if _status:
         _library.clear()
@@ -947,10 +904,8 @@ def cudaChooseDevice(prop: cudaDeviceProp) -> int:
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html
     """
     c_device = _s.new_cell(_s.INT32.cell)
-    if _type(prop) is not cudaDeviceProp or prop._guard:
-        prop = cudaDeviceProp._accept(prop, "cudaChooseDevice(prop)")
-    c_prop = prop._pass("cudaChooseDevice(prop)")
-    _status = _lib.cudaChooseDevice(c_device, c_prop)
+    prop = _s.struct(cudaDeviceProp, prop, "cudaChooseDevice(prop)")
+    _status = _lib.cudaChooseDevice(c_device, _s.bytes_of(prop))
     if _status:
         _library.clear()
     if _status:
@@ -959,9 +914,7 @@ def cudaChooseDevice(prop: cudaDeviceProp) -> int:
     return device
 
 
-def cudaInitDevice(
-    device: int, deviceFlags: cudaDevice_flags | int = 0, flags: cudaInitDevice_flags | int = 0
-) -> None:
+def cudaInitDevice(device: int, deviceFlags: cudaDevice_flags | int = 0, flags: cudaInitDevice_flags | int = 0) -> None:
     """cudaError_t cudaInitDevice(int device, unsigned int deviceFlags, unsigned int flags)
 
     device: int32.
@@ -970,14 +923,9 @@ def cudaInitDevice(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html
     """
-    if _type(device) is not int or not 0 <= device < 0x20000000:
-        device = _s.INT32.accept(device, "cudaInitDevice(device)")
-    if _type(deviceFlags) is not cudaDevice_flags:
-        deviceFlags = cudaDevice_flags._accept(
-            deviceFlags, "cudaInitDevice(deviceFlags)", _s.UINT32
-        )
-    if _type(flags) is not cudaInitDevice_flags:
-        flags = cudaInitDevice_flags._accept(flags, "cudaInitDevice(flags)", _s.UINT32)
+    device = _s.INT32.accept(device, "cudaInitDevice(device)")
+    deviceFlags = _s.member(cudaDevice_flags, deviceFlags, "cudaInitDevice(deviceFlags)", _s.UINT32)
+    flags = _s.member(cudaInitDevice_flags, flags, "cudaInitDevice(flags)", _s.UINT32)
     _status = _lib.cudaInitDevice(device, deviceFlags, flags)
     if _status:
         _library.clear()
@@ -992,8 +940,7 @@ def cudaSetDevice(device: int) -> None:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html
     """
-    if _type(device) is not int or not 0 <= device < 0x20000000:
-        device = _s.INT32.accept(device, "cudaSetDevice(device)")
+    device = _s.INT32.accept(device, "cudaSetDevice(device)")
     _status = _lib.cudaSetDevice(device)
     if _status:
         _library.clear()
@@ -1026,11 +973,9 @@ def cudaSetValidDevices(device_arr: Sequence[int] | None) -> None:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html
     """
-    c_device_arr = _s.integers(
-        _s.INT32, () if device_arr is None else device_arr, "cudaSetValidDevices(device_arr)"
-    )
-    len = _len(c_device_arr)
-    _status = _lib.cudaSetValidDevices(c_device_arr.tobytes() or _s.NULL, len)
+    c_device_arr = _s.array(_s.INT32, device_arr, "cudaSetValidDevices(device_arr)", nullable=True)
+    len = c_device_arr.count
+    _status = _lib.cudaSetValidDevices(c_device_arr.cdata, len)
     if _status:
         _library.clear()
     if _status:
@@ -1044,8 +989,7 @@ def cudaSetDeviceFlags(flags: cudaDevice_flags | int) -> None:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html
     """
-    if _type(flags) is not cudaDevice_flags:
-        flags = cudaDevice_flags._accept(flags, "cudaSetDeviceFlags(flags)", _s.UINT32)
+    flags = _s.member(cudaDevice_flags, flags, "cudaSetDeviceFlags(flags)", _s.UINT32)
     _status = _lib.cudaSetDeviceFlags(flags)
     if _status:
         _library.clear()

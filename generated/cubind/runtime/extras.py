@@ -3,8 +3,10 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from cubind import _support as _s
-from cubind._typing import Any
+from cubind._support import CUdeviceptr, DeviceMemory
 from cubind.runtime.handles import cudaGraphDeviceNode_t
 from cubind.runtime.launch import dim3
 
@@ -170,16 +172,14 @@ cudaComputeModeExclusiveProcess = cudaComputeMode.cudaComputeModeExclusiveProces
 
 
 class cudaFlushGPUDirectRDMAWritesOptions(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
     cudaFlushGPUDirectRDMAWritesOptionHost = 0x1
     cudaFlushGPUDirectRDMAWritesOptionMemOps = 0x2
 
 
-cudaFlushGPUDirectRDMAWritesOptionHost = (
-    cudaFlushGPUDirectRDMAWritesOptions.cudaFlushGPUDirectRDMAWritesOptionHost
-)
-cudaFlushGPUDirectRDMAWritesOptionMemOps = (
-    cudaFlushGPUDirectRDMAWritesOptions.cudaFlushGPUDirectRDMAWritesOptionMemOps
-)
+cudaFlushGPUDirectRDMAWritesOptionHost = cudaFlushGPUDirectRDMAWritesOptions.cudaFlushGPUDirectRDMAWritesOptionHost
+cudaFlushGPUDirectRDMAWritesOptionMemOps = cudaFlushGPUDirectRDMAWritesOptions.cudaFlushGPUDirectRDMAWritesOptionMemOps
 
 
 class cudaGPUDirectRDMAWritesOrdering(_s.Choice):
@@ -188,15 +188,9 @@ class cudaGPUDirectRDMAWritesOrdering(_s.Choice):
     cudaGPUDirectRDMAWritesOrderingAllDevices = 200
 
 
-cudaGPUDirectRDMAWritesOrderingNone = (
-    cudaGPUDirectRDMAWritesOrdering.cudaGPUDirectRDMAWritesOrderingNone
-)
-cudaGPUDirectRDMAWritesOrderingOwner = (
-    cudaGPUDirectRDMAWritesOrdering.cudaGPUDirectRDMAWritesOrderingOwner
-)
-cudaGPUDirectRDMAWritesOrderingAllDevices = (
-    cudaGPUDirectRDMAWritesOrdering.cudaGPUDirectRDMAWritesOrderingAllDevices
-)
+cudaGPUDirectRDMAWritesOrderingNone = cudaGPUDirectRDMAWritesOrdering.cudaGPUDirectRDMAWritesOrderingNone
+cudaGPUDirectRDMAWritesOrderingOwner = cudaGPUDirectRDMAWritesOrdering.cudaGPUDirectRDMAWritesOrderingOwner
+cudaGPUDirectRDMAWritesOrderingAllDevices = cudaGPUDirectRDMAWritesOrdering.cudaGPUDirectRDMAWritesOrderingAllDevices
 
 
 class cudaCGScope(_s.Choice):
@@ -944,9 +938,7 @@ class cudaGraphKernelNodeUpdate_updateData_param(_s.Struct, size=24, alignment=8
 
     __slots__ = ()
 
-    pValue: _s.Field[_s.DevicePointer | None, _s.DeviceMemory | None] = _s.Field(
-        0, _s.MemoryKind("device"), extent={"width": "size"}
-    )
+    pValue: _s.Field[CUdeviceptr | None, DeviceMemory | None] = _s.Field(0, _s.MemoryKind("device"), extent={"width": "size"})
     offset: _s.Field[int, int] = _s.Field(8, _s.UINT64)
     size: _s.Field[int, int] = _s.Field(16, _s.UINT64)
 
@@ -963,10 +955,8 @@ class cudaGraphKernelNodeUpdate_updateData(_s.Struct, size=24, alignment=8):
     __slots__ = ()
     _union = _s.Union({"gridDim": (), "param": (), "isEnabled": ()})
 
-    gridDim: _s.Field[dim3, dim3 | tuple[Any, ...]] = _s.Field(0, dim3._kind, union=_union)
-    param: _s.Field[
-        cudaGraphKernelNodeUpdate_updateData_param, cudaGraphKernelNodeUpdate_updateData_param
-    ] = _s.Field(0, cudaGraphKernelNodeUpdate_updateData_param._kind, union=_union)
+    gridDim: _s.Field[dim3, dim3 | tuple[Any, ...]] = _s.Field(0, _s.kind_of(dim3), union=_union)
+    param: _s.Field[cudaGraphKernelNodeUpdate_updateData_param, cudaGraphKernelNodeUpdate_updateData_param] = _s.Field(0, _s.kind_of(cudaGraphKernelNodeUpdate_updateData_param), union=_union)
     isEnabled: _s.Field[int, int] = _s.Field(0, _s.UINT32, union=_union)
 
 
@@ -981,15 +971,9 @@ class cudaGraphKernelNodeUpdate(_s.Struct, size=40, alignment=8):
 
     __slots__ = ()
 
-    node: _s.Field[cudaGraphDeviceNode_t | None, cudaGraphDeviceNode_t | None] = _s.Field(
-        0, _s.HandleKind(cudaGraphDeviceNode_t)
-    )
-    field: _s.Field[cudaGraphKernelNodeField, cudaGraphKernelNodeField | int] = _s.Field(
-        8, _s.Member(cudaGraphKernelNodeField, _s.UINT32)
-    )
-    updateData: _s.Field[
-        cudaGraphKernelNodeUpdate_updateData, cudaGraphKernelNodeUpdate_updateData
-    ] = _s.UnionField(
+    node: _s.Field[cudaGraphDeviceNode_t | None, cudaGraphDeviceNode_t | None] = _s.Field(0, _s.HandleKind(cudaGraphDeviceNode_t))
+    field: _s.Field[cudaGraphKernelNodeField, cudaGraphKernelNodeField | int] = _s.Field(8, _s.Member(cudaGraphKernelNodeField, _s.UINT32))
+    updateData: _s.Field[cudaGraphKernelNodeUpdate_updateData, cudaGraphKernelNodeUpdate_updateData] = _s.UnionField(
         16,
         cudaGraphKernelNodeUpdate_updateData,
         _s.Union(

@@ -3,22 +3,14 @@
 
 from __future__ import annotations
 
-from builtins import type as _type
 from collections.abc import Sequence
+from typing import Any, NamedTuple
 
-import cubind._support.attributes  # noqa: F401
 from cubind import _support as _s
-from cubind._support import rules as _rules
-from cubind._typing import Any, NamedTuple
+from cubind._support import SupportsStream, TextLike
+from cubind._support.rules import driver as _driver_rules
 from cubind.runtime._library import _lib, _library
-from cubind.runtime.handles import (
-    cudaExecutionContext_t,
-    cudaGraph_t,
-    cudaGraphConditionalHandle,
-    cudaGraphExec_t,
-    cudaGraphNode_t,
-    cudaStream_t,
-)
+from cubind.runtime.handles import cudaExecutionContext_t, cudaGraph_t, cudaGraphConditionalHandle, cudaGraphExec_t, cudaGraphNode_t, cudaStream_t
 
 __all__ = [
     "cudaDeviceGetGraphMemAttribute",
@@ -178,9 +170,7 @@ class cudaGraphEdgeData(_s.Struct, size=8, alignment=1):
 
     from_port: _s.Field[int, int] = _s.Field(0, _s.UINT8)
     to_port: _s.Field[int, int] = _s.Field(1, _s.UINT8)
-    type: _s.Field[cudaGraphDependencyType, cudaGraphDependencyType | int] = _s.Field(
-        2, _s.Member(cudaGraphDependencyType, _s.UINT8)
-    )
+    type: _s.Field[cudaGraphDependencyType, cudaGraphDependencyType | int] = _s.Field(2, _s.Member(cudaGraphDependencyType, _s.UINT8))
 
 
 class cudaStreamCaptureStatus(_s.Choice):
@@ -199,12 +189,8 @@ class cudaStreamUpdateCaptureDependenciesFlags(_s.Choice):
     cudaStreamSetCaptureDependencies = 1
 
 
-cudaStreamAddCaptureDependencies = (
-    cudaStreamUpdateCaptureDependenciesFlags.cudaStreamAddCaptureDependencies
-)
-cudaStreamSetCaptureDependencies = (
-    cudaStreamUpdateCaptureDependenciesFlags.cudaStreamSetCaptureDependencies
-)
+cudaStreamAddCaptureDependencies = cudaStreamUpdateCaptureDependenciesFlags.cudaStreamAddCaptureDependencies
+cudaStreamSetCaptureDependencies = cudaStreamUpdateCaptureDependenciesFlags.cudaStreamSetCaptureDependencies
 
 
 class cudaGraphMemAttributeType(_s.Choice):
@@ -219,7 +205,7 @@ cudaGraphMemAttrUsedMemHigh = cudaGraphMemAttributeType.cudaGraphMemAttrUsedMemH
 cudaGraphMemAttrReservedMemCurrent = cudaGraphMemAttributeType.cudaGraphMemAttrReservedMemCurrent
 cudaGraphMemAttrReservedMemHigh = cudaGraphMemAttributeType.cudaGraphMemAttrReservedMemHigh
 
-_graph_memory_attributes = _s.attributes.Cases(
+_graph_memory_attributes = _s.Cases(
     cudaGraphMemAttributeType,
     {
         cudaGraphMemAttributeType.cudaGraphMemAttrUsedMemCurrent: _s.UINT64,
@@ -270,22 +256,18 @@ cudaGraphNodeTypeCount = cudaGraphNodeType.cudaGraphNodeTypeCount
 
 
 class cudaGraphInstantiateFlags(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
     cudaGraphInstantiateFlagAutoFreeOnLaunch = 0x1
     cudaGraphInstantiateFlagUpload = 0x2
     cudaGraphInstantiateFlagDeviceLaunch = 0x4
     cudaGraphInstantiateFlagUseNodePriority = 0x8
 
 
-cudaGraphInstantiateFlagAutoFreeOnLaunch = (
-    cudaGraphInstantiateFlags.cudaGraphInstantiateFlagAutoFreeOnLaunch
-)
+cudaGraphInstantiateFlagAutoFreeOnLaunch = cudaGraphInstantiateFlags.cudaGraphInstantiateFlagAutoFreeOnLaunch
 cudaGraphInstantiateFlagUpload = cudaGraphInstantiateFlags.cudaGraphInstantiateFlagUpload
-cudaGraphInstantiateFlagDeviceLaunch = (
-    cudaGraphInstantiateFlags.cudaGraphInstantiateFlagDeviceLaunch
-)
-cudaGraphInstantiateFlagUseNodePriority = (
-    cudaGraphInstantiateFlags.cudaGraphInstantiateFlagUseNodePriority
-)
+cudaGraphInstantiateFlagDeviceLaunch = cudaGraphInstantiateFlags.cudaGraphInstantiateFlagDeviceLaunch
+cudaGraphInstantiateFlagUseNodePriority = cudaGraphInstantiateFlags.cudaGraphInstantiateFlagUseNodePriority
 
 
 class cudaGraphInstantiateResult(_s.Choice):
@@ -299,18 +281,10 @@ class cudaGraphInstantiateResult(_s.Choice):
 
 cudaGraphInstantiateSuccess = cudaGraphInstantiateResult.cudaGraphInstantiateSuccess
 cudaGraphInstantiateError = cudaGraphInstantiateResult.cudaGraphInstantiateError
-cudaGraphInstantiateInvalidStructure = (
-    cudaGraphInstantiateResult.cudaGraphInstantiateInvalidStructure
-)
-cudaGraphInstantiateNodeOperationNotSupported = (
-    cudaGraphInstantiateResult.cudaGraphInstantiateNodeOperationNotSupported
-)
-cudaGraphInstantiateMultipleDevicesNotSupported = (
-    cudaGraphInstantiateResult.cudaGraphInstantiateMultipleDevicesNotSupported
-)
-cudaGraphInstantiateConditionalHandleUnused = (
-    cudaGraphInstantiateResult.cudaGraphInstantiateConditionalHandleUnused
-)
+cudaGraphInstantiateInvalidStructure = cudaGraphInstantiateResult.cudaGraphInstantiateInvalidStructure
+cudaGraphInstantiateNodeOperationNotSupported = cudaGraphInstantiateResult.cudaGraphInstantiateNodeOperationNotSupported
+cudaGraphInstantiateMultipleDevicesNotSupported = cudaGraphInstantiateResult.cudaGraphInstantiateMultipleDevicesNotSupported
+cudaGraphInstantiateConditionalHandleUnused = cudaGraphInstantiateResult.cudaGraphInstantiateConditionalHandleUnused
 
 
 class cudaGraphInstantiateParams(_s.Struct, size=32, alignment=8):
@@ -324,18 +298,10 @@ class cudaGraphInstantiateParams(_s.Struct, size=32, alignment=8):
 
     __slots__ = ()
 
-    flags: _s.Field[cudaGraphInstantiateFlags, cudaGraphInstantiateFlags | int] = _s.Field(
-        0, _s.Member(cudaGraphInstantiateFlags, _s.UINT64)
-    )
-    uploadStream: _s.Field[cudaStream_t | None, cudaStream_t | int | _s.SupportsStream | None] = (
-        _s.Field(8, _s.HandleKind(cudaStream_t))
-    )
-    errNode_out: _s.Field[cudaGraphNode_t | None, cudaGraphNode_t | None] = _s.Field(
-        16, _s.HandleKind(cudaGraphNode_t, part=True), output=True
-    )
-    result_out: _s.Field[cudaGraphInstantiateResult, cudaGraphInstantiateResult | int] = _s.Field(
-        24, _s.Member(cudaGraphInstantiateResult, _s.UINT32), output=True
-    )
+    flags: _s.Field[cudaGraphInstantiateFlags, cudaGraphInstantiateFlags | int] = _s.Field(0, _s.Member(cudaGraphInstantiateFlags, _s.UINT64))
+    uploadStream: _s.Field[cudaStream_t | None, cudaStream_t | int | SupportsStream | None] = _s.Field(8, _s.HandleKind(cudaStream_t))
+    errNode_out: _s.Field[cudaGraphNode_t | None, cudaGraphNode_t | None] = _s.Field(16, _s.HandleKind(cudaGraphNode_t, part=True), output=True)
+    result_out: _s.Field[cudaGraphInstantiateResult, cudaGraphInstantiateResult | int] = _s.Field(24, _s.Member(cudaGraphInstantiateResult, _s.UINT32), output=True)
 
 
 class cudaGraphExecUpdateResult(_s.Choice):
@@ -352,27 +318,13 @@ class cudaGraphExecUpdateResult(_s.Choice):
 
 cudaGraphExecUpdateSuccess = cudaGraphExecUpdateResult.cudaGraphExecUpdateSuccess
 cudaGraphExecUpdateError = cudaGraphExecUpdateResult.cudaGraphExecUpdateError
-cudaGraphExecUpdateErrorTopologyChanged = (
-    cudaGraphExecUpdateResult.cudaGraphExecUpdateErrorTopologyChanged
-)
-cudaGraphExecUpdateErrorNodeTypeChanged = (
-    cudaGraphExecUpdateResult.cudaGraphExecUpdateErrorNodeTypeChanged
-)
-cudaGraphExecUpdateErrorFunctionChanged = (
-    cudaGraphExecUpdateResult.cudaGraphExecUpdateErrorFunctionChanged
-)
-cudaGraphExecUpdateErrorParametersChanged = (
-    cudaGraphExecUpdateResult.cudaGraphExecUpdateErrorParametersChanged
-)
-cudaGraphExecUpdateErrorNotSupported = (
-    cudaGraphExecUpdateResult.cudaGraphExecUpdateErrorNotSupported
-)
-cudaGraphExecUpdateErrorUnsupportedFunctionChange = (
-    cudaGraphExecUpdateResult.cudaGraphExecUpdateErrorUnsupportedFunctionChange
-)
-cudaGraphExecUpdateErrorAttributesChanged = (
-    cudaGraphExecUpdateResult.cudaGraphExecUpdateErrorAttributesChanged
-)
+cudaGraphExecUpdateErrorTopologyChanged = cudaGraphExecUpdateResult.cudaGraphExecUpdateErrorTopologyChanged
+cudaGraphExecUpdateErrorNodeTypeChanged = cudaGraphExecUpdateResult.cudaGraphExecUpdateErrorNodeTypeChanged
+cudaGraphExecUpdateErrorFunctionChanged = cudaGraphExecUpdateResult.cudaGraphExecUpdateErrorFunctionChanged
+cudaGraphExecUpdateErrorParametersChanged = cudaGraphExecUpdateResult.cudaGraphExecUpdateErrorParametersChanged
+cudaGraphExecUpdateErrorNotSupported = cudaGraphExecUpdateResult.cudaGraphExecUpdateErrorNotSupported
+cudaGraphExecUpdateErrorUnsupportedFunctionChange = cudaGraphExecUpdateResult.cudaGraphExecUpdateErrorUnsupportedFunctionChange
+cudaGraphExecUpdateErrorAttributesChanged = cudaGraphExecUpdateResult.cudaGraphExecUpdateErrorAttributesChanged
 
 
 class cudaGraphExecUpdateResultInfo(_s.Struct, size=24, alignment=8):
@@ -385,18 +337,14 @@ class cudaGraphExecUpdateResultInfo(_s.Struct, size=24, alignment=8):
 
     __slots__ = ()
 
-    result: _s.Field[cudaGraphExecUpdateResult, cudaGraphExecUpdateResult | int] = _s.Field(
-        0, _s.Member(cudaGraphExecUpdateResult, _s.UINT32), output=True
-    )
-    errorNode: _s.Field[cudaGraphNode_t | None, cudaGraphNode_t | None] = _s.Field(
-        8, _s.HandleKind(cudaGraphNode_t, part=True), output=True
-    )
-    errorFromNode: _s.Field[cudaGraphNode_t | None, cudaGraphNode_t | None] = _s.Field(
-        16, _s.HandleKind(cudaGraphNode_t, part=True), output=True
-    )
+    result: _s.Field[cudaGraphExecUpdateResult, cudaGraphExecUpdateResult | int] = _s.Field(0, _s.Member(cudaGraphExecUpdateResult, _s.UINT32), output=True)
+    errorNode: _s.Field[cudaGraphNode_t | None, cudaGraphNode_t | None] = _s.Field(8, _s.HandleKind(cudaGraphNode_t, part=True), output=True)
+    errorFromNode: _s.Field[cudaGraphNode_t | None, cudaGraphNode_t | None] = _s.Field(16, _s.HandleKind(cudaGraphNode_t, part=True), output=True)
 
 
 class cudaGraphDebugDotFlags(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
     cudaGraphDebugDotFlagsVerbose = 0x1
     cudaGraphDebugDotFlagsKernelNodeParams = 0x4
     cudaGraphDebugDotFlagsMemcpyNodeParams = 0x8
@@ -412,45 +360,29 @@ class cudaGraphDebugDotFlags(_s.Flags):
 
 
 cudaGraphDebugDotFlagsVerbose = cudaGraphDebugDotFlags.cudaGraphDebugDotFlagsVerbose
-cudaGraphDebugDotFlagsKernelNodeParams = (
-    cudaGraphDebugDotFlags.cudaGraphDebugDotFlagsKernelNodeParams
-)
-cudaGraphDebugDotFlagsMemcpyNodeParams = (
-    cudaGraphDebugDotFlags.cudaGraphDebugDotFlagsMemcpyNodeParams
-)
-cudaGraphDebugDotFlagsMemsetNodeParams = (
-    cudaGraphDebugDotFlags.cudaGraphDebugDotFlagsMemsetNodeParams
-)
+cudaGraphDebugDotFlagsKernelNodeParams = cudaGraphDebugDotFlags.cudaGraphDebugDotFlagsKernelNodeParams
+cudaGraphDebugDotFlagsMemcpyNodeParams = cudaGraphDebugDotFlags.cudaGraphDebugDotFlagsMemcpyNodeParams
+cudaGraphDebugDotFlagsMemsetNodeParams = cudaGraphDebugDotFlags.cudaGraphDebugDotFlagsMemsetNodeParams
 cudaGraphDebugDotFlagsHostNodeParams = cudaGraphDebugDotFlags.cudaGraphDebugDotFlagsHostNodeParams
 cudaGraphDebugDotFlagsEventNodeParams = cudaGraphDebugDotFlags.cudaGraphDebugDotFlagsEventNodeParams
-cudaGraphDebugDotFlagsExtSemasSignalNodeParams = (
-    cudaGraphDebugDotFlags.cudaGraphDebugDotFlagsExtSemasSignalNodeParams
-)
-cudaGraphDebugDotFlagsExtSemasWaitNodeParams = (
-    cudaGraphDebugDotFlags.cudaGraphDebugDotFlagsExtSemasWaitNodeParams
-)
-cudaGraphDebugDotFlagsKernelNodeAttributes = (
-    cudaGraphDebugDotFlags.cudaGraphDebugDotFlagsKernelNodeAttributes
-)
+cudaGraphDebugDotFlagsExtSemasSignalNodeParams = cudaGraphDebugDotFlags.cudaGraphDebugDotFlagsExtSemasSignalNodeParams
+cudaGraphDebugDotFlagsExtSemasWaitNodeParams = cudaGraphDebugDotFlags.cudaGraphDebugDotFlagsExtSemasWaitNodeParams
+cudaGraphDebugDotFlagsKernelNodeAttributes = cudaGraphDebugDotFlags.cudaGraphDebugDotFlagsKernelNodeAttributes
 cudaGraphDebugDotFlagsHandles = cudaGraphDebugDotFlags.cudaGraphDebugDotFlagsHandles
-cudaGraphDebugDotFlagsConditionalNodeParams = (
-    cudaGraphDebugDotFlags.cudaGraphDebugDotFlagsConditionalNodeParams
-)
-cudaGraphDebugDotFlagsMemcpyBatchNodeParams = (
-    cudaGraphDebugDotFlags.cudaGraphDebugDotFlagsMemcpyBatchNodeParams
-)
+cudaGraphDebugDotFlagsConditionalNodeParams = cudaGraphDebugDotFlags.cudaGraphDebugDotFlagsConditionalNodeParams
+cudaGraphDebugDotFlagsMemcpyBatchNodeParams = cudaGraphDebugDotFlags.cudaGraphDebugDotFlagsMemcpyBatchNodeParams
 
 
 class cudaGraphConditionalHandleFlags(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
     cudaGraphCondAssignDefault = 0x1
 
 
 cudaGraphCondAssignDefault = cudaGraphConditionalHandleFlags.cudaGraphCondAssignDefault
 
 
-def cudaStreamBeginCapture(
-    stream: cudaStream_t | int | _s.SupportsStream | None, mode: cudaStreamCaptureMode | int
-) -> None:
+def cudaStreamBeginCapture(stream: cudaStream_t | int | SupportsStream | None, mode: cudaStreamCaptureMode | int) -> None:
     """cudaError_t cudaStreamBeginCapture(cudaStream_t stream, enum cudaStreamCaptureMode mode)
 
     stream: cudaStream_t or None.
@@ -458,16 +390,10 @@ def cudaStreamBeginCapture(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html
     """
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "cudaStreamBeginCapture(stream)")
-        )
-    if _type(mode) is not cudaStreamCaptureMode:
-        mode = cudaStreamCaptureMode._accept(mode, "cudaStreamBeginCapture(mode)", _s.UINT32)
-    with _rules.beginning_capture(stream, None, "cudaStreamBeginCapture"):
-        _status = _lib.cudaStreamBeginCapture(stream._address, mode)
+    stream = _s.handle(cudaStream_t, stream, "cudaStreamBeginCapture(stream)", nullable=True)
+    mode = _s.member(cudaStreamCaptureMode, mode, "cudaStreamBeginCapture(mode)", _s.UINT32)
+    with _driver_rules.beginning_capture(stream, None, "cudaStreamBeginCapture"):
+        _status = _lib.cudaStreamBeginCapture(stream.raw, mode)
         if _status:
             _library.clear()
         if _status:
@@ -475,10 +401,11 @@ def cudaStreamBeginCapture(
 
 
 _cudaStreamBeginCaptureToGraph_dependencies = _s.HandleKind(cudaGraphNode_t, nullable=False)
+_cudaStreamBeginCaptureToGraph_dependencyData = _s.kind_of(cudaGraphEdgeData)
 
 
 def cudaStreamBeginCaptureToGraph(
-    stream: cudaStream_t | int | _s.SupportsStream | None,
+    stream: cudaStream_t | int | SupportsStream | None,
     graph: cudaGraph_t,
     dependencies: Sequence[cudaGraphNode_t] | None,
     dependencyData: Sequence[cudaGraphEdgeData] | None,
@@ -497,41 +424,15 @@ def cudaStreamBeginCaptureToGraph(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html
     """
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "cudaStreamBeginCaptureToGraph(stream)")
-        )
-    if _type(graph) is not cudaGraph_t or not graph._resource.live:
-        graph = cudaGraph_t._accept(graph, "cudaStreamBeginCaptureToGraph(graph)")
-    c_dependencies = _s.array(
-        _cudaStreamBeginCaptureToGraph_dependencies,
-        dependencies,
-        "cudaStreamBeginCaptureToGraph(dependencies)",
-        nullable=True,
-    )
-    c_dependencyData = _s.array(
-        cudaGraphEdgeData._kind,
-        dependencyData,
-        "cudaStreamBeginCaptureToGraph(dependencyData)",
-        nullable=True,
-    )
-    if _type(mode) is not cudaStreamCaptureMode:
-        mode = cudaStreamCaptureMode._accept(mode, "cudaStreamBeginCaptureToGraph(mode)", _s.UINT32)
+    stream = _s.handle(cudaStream_t, stream, "cudaStreamBeginCaptureToGraph(stream)", nullable=True)
+    graph = _s.handle(cudaGraph_t, graph, "cudaStreamBeginCaptureToGraph(graph)")
+    c_dependencies = _s.array(_cudaStreamBeginCaptureToGraph_dependencies, dependencies, "cudaStreamBeginCaptureToGraph(dependencies)", nullable=True)
+    c_dependencyData = _s.array(_cudaStreamBeginCaptureToGraph_dependencyData, dependencyData, "cudaStreamBeginCaptureToGraph(dependencyData)", nullable=True)
+    mode = _s.member(cudaStreamCaptureMode, mode, "cudaStreamBeginCaptureToGraph(mode)", _s.UINT32)
     numDependencies = c_dependencies.count
-    _s.require_length(
-        c_dependencyData, numDependencies, "cudaStreamBeginCaptureToGraph(dependencyData)"
-    )
-    with _rules.beginning_capture(stream, graph, "cudaStreamBeginCaptureToGraph"):
-        _status = _lib.cudaStreamBeginCaptureToGraph(
-            stream._address,
-            graph._address,
-            c_dependencies.cdata,
-            c_dependencyData.cdata,
-            numDependencies,
-            mode,
-        )
+    _s.require_length(c_dependencyData, numDependencies, "cudaStreamBeginCaptureToGraph(dependencyData)")
+    with _driver_rules.beginning_capture(stream, graph, "cudaStreamBeginCaptureToGraph"):
+        _status = _lib.cudaStreamBeginCaptureToGraph(stream.raw, graph.raw, c_dependencies.cdata, c_dependencyData.cdata, numDependencies, mode)
         if _status:
             _library.clear()
         if _status:
@@ -545,12 +446,7 @@ def cudaThreadExchangeStreamCaptureMode(mode: cudaStreamCaptureMode | int) -> cu
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html
     """
-    c_mode = _s.new_cell(_s.UINT32.cell)
-    if _type(mode) is not cudaStreamCaptureMode:
-        mode = cudaStreamCaptureMode._accept(
-            mode, "cudaThreadExchangeStreamCaptureMode(mode)", _s.UINT32
-        )
-    c_mode[0] = mode
+    c_mode = _s.cell_with(_s.UINT32, _s.member(cudaStreamCaptureMode, mode, "cudaThreadExchangeStreamCaptureMode(mode)", _s.UINT32))
     _status = _lib.cudaThreadExchangeStreamCaptureMode(c_mode)
     if _status:
         _library.clear()
@@ -560,12 +456,10 @@ def cudaThreadExchangeStreamCaptureMode(mode: cudaStreamCaptureMode | int) -> cu
     return mode
 
 
-_cudaStreamEndCapture_cudaGraphDestroy = _s.Release(
-    _library, "cudaGraphDestroy", "cudaGraphDestroy", counted=True
-)
+_cudaStreamEndCapture_cudaGraphDestroy = _s.Release(_library, "cudaGraphDestroy", "cudaGraphDestroy", counted=True)
 
 
-def cudaStreamEndCapture(stream: cudaStream_t | int | _s.SupportsStream | None) -> cudaGraph_t:
+def cudaStreamEndCapture(stream: cudaStream_t | int | SupportsStream | None) -> cudaGraph_t:
     """cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t *pGraph)
 
     stream: cudaStream_t or None.
@@ -574,26 +468,19 @@ def cudaStreamEndCapture(stream: cudaStream_t | int | _s.SupportsStream | None) 
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html
     """
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "cudaStreamEndCapture(stream)")
-        )
-    c_pGraph = _s.new_cell(_s.UINT64.cell)
-    with _rules.ending_capture(stream, "cudaStreamEndCapture"):
-        _status = _lib.cudaStreamEndCapture(stream._address, c_pGraph)
+    stream = _s.handle(cudaStream_t, stream, "cudaStreamEndCapture(stream)", nullable=True)
+    pGraph = _s.expect(cudaGraph_t, _cudaStreamEndCapture_cudaGraphDestroy)
+    with _driver_rules.ending_capture(stream, "cudaStreamEndCapture"):
+        _status = _lib.cudaStreamEndCapture(stream.raw, _s.cell_of(pGraph))
         if _status:
             _library.clear()
+        _s.created(pGraph, _status)
         if _status:
             raise _library.error(_status, "cudaStreamEndCapture")
-        pGraph = cudaGraph_t._own(c_pGraph[0], _cudaStreamEndCapture_cudaGraphDestroy)
         return pGraph
 
 
-def cudaStreamIsCapturing(
-    stream: cudaStream_t | int | _s.SupportsStream | None,
-) -> cudaStreamCaptureStatus:
+def cudaStreamIsCapturing(stream: cudaStream_t | int | SupportsStream | None) -> cudaStreamCaptureStatus:
     """cudaError_t cudaStreamIsCapturing(cudaStream_t stream, enum cudaStreamCaptureStatus
         *pCaptureStatus)
 
@@ -602,14 +489,9 @@ def cudaStreamIsCapturing(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html
     """
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "cudaStreamIsCapturing(stream)")
-        )
+    stream = _s.handle(cudaStream_t, stream, "cudaStreamIsCapturing(stream)", nullable=True)
     c_pCaptureStatus = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cudaStreamIsCapturing(stream._address, c_pCaptureStatus)
+    _status = _lib.cudaStreamIsCapturing(stream.raw, c_pCaptureStatus)
     if _status:
         _library.clear()
     if _status:
@@ -619,6 +501,7 @@ def cudaStreamIsCapturing(
 
 
 _cudaStreamGetCaptureInfo_dependencies_out = _s.HandleKind(cudaGraphNode_t, part=True)
+_cudaStreamGetCaptureInfo_edgeData_out = _s.kind_of(cudaGraphEdgeData)
 
 
 class cudaStreamGetCaptureInfoResult(NamedTuple):
@@ -629,9 +512,7 @@ class cudaStreamGetCaptureInfoResult(NamedTuple):
     edgeData_out: list[cudaGraphEdgeData]
 
 
-def cudaStreamGetCaptureInfo(
-    stream: cudaStream_t | int | _s.SupportsStream | None,
-) -> cudaStreamGetCaptureInfoResult:
+def cudaStreamGetCaptureInfo(stream: cudaStream_t | int | SupportsStream | None) -> cudaStreamGetCaptureInfoResult:
     """cudaError_t cudaStreamGetCaptureInfo(cudaStream_t stream, enum cudaStreamCaptureStatus
         *captureStatus_out, unsigned long long *id_out, cudaGraph_t *graph_out, const
         cudaGraphNode_t **dependencies_out, const cudaGraphEdgeData **edgeData_out, size_t
@@ -648,51 +529,32 @@ def cudaStreamGetCaptureInfo(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html
     """
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "cudaStreamGetCaptureInfo(stream)")
-        )
+    stream = _s.handle(cudaStream_t, stream, "cudaStreamGetCaptureInfo(stream)", nullable=True)
     c_captureStatus_out = _s.new_cell(_s.UINT32.cell)
     c_id_out = _s.new_cell(_s.UINT64.cell)
     c_graph_out = _s.new_cell(_s.UINT64.cell)
     c_dependencies_out = _s.new_cell(_s.UINT64.cell)
     c_edgeData_out = _s.new_cell(_s.UINT64.cell)
     c_numDependencies_out = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudaStreamGetCaptureInfo(
-        stream._address,
-        c_captureStatus_out,
-        c_id_out,
-        c_graph_out,
-        c_dependencies_out,
-        c_edgeData_out,
-        c_numDependencies_out,
-    )
+    _status = _lib.cudaStreamGetCaptureInfo(stream.raw, c_captureStatus_out, c_id_out, c_graph_out, c_dependencies_out, c_edgeData_out, c_numDependencies_out)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaStreamGetCaptureInfo")
     captureStatus_out = cudaStreamCaptureStatus(c_captureStatus_out[0])
     id_out = c_id_out[0]
-    graph_out = cudaGraph_t._borrow(c_graph_out[0]) if c_graph_out[0] else None
-    dependencies_out: list[cudaGraphNode_t] = _cudaStreamGetCaptureInfo_dependencies_out.lent(
-        c_dependencies_out[0], c_numDependencies_out[0], _s.resource_of(graph_out)
-    )
-    edgeData_out: list[cudaGraphEdgeData] = cudaGraphEdgeData._kind.lent(
-        c_edgeData_out[0], c_numDependencies_out[0]
-    )
-    return _s.named(
-        cudaStreamGetCaptureInfoResult,
-        (captureStatus_out, id_out, graph_out, dependencies_out, edgeData_out),
-    )
+    graph_out = _s.borrow(cudaGraph_t, c_graph_out[0]) if c_graph_out[0] else None
+    dependencies_out: list[cudaGraphNode_t] = _cudaStreamGetCaptureInfo_dependencies_out.lent(c_dependencies_out[0], c_numDependencies_out[0], _s.resource_of(graph_out))
+    edgeData_out: list[cudaGraphEdgeData] = _cudaStreamGetCaptureInfo_edgeData_out.lent(c_edgeData_out[0], c_numDependencies_out[0])
+    return cudaStreamGetCaptureInfoResult(captureStatus_out, id_out, graph_out, dependencies_out, edgeData_out)
 
 
 _cudaStreamUpdateCaptureDependencies_dependencies = _s.HandleKind(cudaGraphNode_t, nullable=False)
+_cudaStreamUpdateCaptureDependencies_dependencyData = _s.kind_of(cudaGraphEdgeData)
 
 
 def cudaStreamUpdateCaptureDependencies(
-    stream: cudaStream_t | int | _s.SupportsStream | None,
+    stream: cudaStream_t | int | SupportsStream | None,
     dependencies: Sequence[cudaGraphNode_t] | None,
     dependencyData: Sequence[cudaGraphEdgeData] | None = None,
     flags: cudaStreamUpdateCaptureDependenciesFlags | int = 0,
@@ -709,35 +571,13 @@ def cudaStreamUpdateCaptureDependencies(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html
     """
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "cudaStreamUpdateCaptureDependencies(stream)")
-        )
-    c_dependencies = _s.array(
-        _cudaStreamUpdateCaptureDependencies_dependencies,
-        dependencies,
-        "cudaStreamUpdateCaptureDependencies(dependencies)",
-        nullable=True,
-    )
-    c_dependencyData = _s.array(
-        cudaGraphEdgeData._kind,
-        dependencyData,
-        "cudaStreamUpdateCaptureDependencies(dependencyData)",
-        nullable=True,
-    )
-    if _type(flags) is not cudaStreamUpdateCaptureDependenciesFlags:
-        flags = cudaStreamUpdateCaptureDependenciesFlags._accept(
-            flags, "cudaStreamUpdateCaptureDependencies(flags)", _s.UINT32
-        )
+    stream = _s.handle(cudaStream_t, stream, "cudaStreamUpdateCaptureDependencies(stream)", nullable=True)
+    c_dependencies = _s.array(_cudaStreamUpdateCaptureDependencies_dependencies, dependencies, "cudaStreamUpdateCaptureDependencies(dependencies)", nullable=True)
+    c_dependencyData = _s.array(_cudaStreamUpdateCaptureDependencies_dependencyData, dependencyData, "cudaStreamUpdateCaptureDependencies(dependencyData)", nullable=True)
+    flags = _s.member(cudaStreamUpdateCaptureDependenciesFlags, flags, "cudaStreamUpdateCaptureDependencies(flags)", _s.UINT32)
     numDependencies = c_dependencies.count
-    _s.require_length(
-        c_dependencyData, numDependencies, "cudaStreamUpdateCaptureDependencies(dependencyData)"
-    )
-    _status = _lib.cudaStreamUpdateCaptureDependencies(
-        stream._address, c_dependencies.cdata, c_dependencyData.cdata, numDependencies, flags
-    )
+    _s.require_length(c_dependencyData, numDependencies, "cudaStreamUpdateCaptureDependencies(dependencyData)")
+    _status = _lib.cudaStreamUpdateCaptureDependencies(stream.raw, c_dependencies.cdata, c_dependencyData.cdata, numDependencies, flags)
     if _status:
         _library.clear()
     if _status:
@@ -755,15 +595,14 @@ def cudaGraphCreate(flags: int = 0) -> cudaGraph_t:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    c_pGraph = _s.new_cell(_s.UINT64.cell)
-    if _type(flags) is not int or not 0 <= flags < 0x20000000:
-        flags = _s.UINT32.accept(flags, "cudaGraphCreate(flags)")
-    _status = _lib.cudaGraphCreate(c_pGraph, flags)
+    flags = _s.UINT32.accept(flags, "cudaGraphCreate(flags)")
+    pGraph = _s.expect(cudaGraph_t, _cudaGraphCreate_cudaGraphDestroy)
+    _status = _lib.cudaGraphCreate(_s.cell_of(pGraph), flags)
     if _status:
         _library.clear()
+    _s.created(pGraph, _status)
     if _status:
         raise _library.error(_status, "cudaGraphCreate")
-    pGraph = cudaGraph_t._own(c_pGraph[0], _cudaGraphCreate_cudaGraphDestroy)
     return pGraph
 
 
@@ -774,8 +613,7 @@ def cudaDeviceGraphMemTrim(device: int) -> None:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    if _type(device) is not int or not 0 <= device < 0x20000000:
-        device = _s.INT32.accept(device, "cudaDeviceGraphMemTrim(device)")
+    device = _s.INT32.accept(device, "cudaDeviceGraphMemTrim(device)")
     _status = _lib.cudaDeviceGraphMemTrim(device)
     if _status:
         _library.clear()
@@ -793,12 +631,8 @@ def cudaDeviceGetGraphMemAttribute(device: int, attr: cudaGraphMemAttributeType 
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    if _type(device) is not int or not 0 <= device < 0x20000000:
-        device = _s.INT32.accept(device, "cudaDeviceGetGraphMemAttribute(device)")
-    if _type(attr) is not cudaGraphMemAttributeType:
-        attr = cudaGraphMemAttributeType._accept(
-            attr, "cudaDeviceGetGraphMemAttribute(attr)", _s.UINT32
-        )
+    device = _s.INT32.accept(device, "cudaDeviceGetGraphMemAttribute(device)")
+    attr = _s.member(cudaGraphMemAttributeType, attr, "cudaDeviceGetGraphMemAttribute(attr)", _s.UINT32)
     c_value = _graph_memory_attributes.output(attr, "cudaDeviceGetGraphMemAttribute(attr)")
     _status = _lib.cudaDeviceGetGraphMemAttribute(device, attr, c_value.block.cdata)
     if _status:
@@ -809,9 +643,7 @@ def cudaDeviceGetGraphMemAttribute(device: int, attr: cudaGraphMemAttributeType 
     return value
 
 
-def cudaDeviceSetGraphMemAttribute(
-    device: int, attr: cudaGraphMemAttributeType | int, value: Any
-) -> None:
+def cudaDeviceSetGraphMemAttribute(device: int, attr: cudaGraphMemAttributeType | int, value: Any) -> None:
     """cudaError_t cudaDeviceSetGraphMemAttribute(int device, enum cudaGraphMemAttributeType attr,
         void *value)
 
@@ -821,12 +653,8 @@ def cudaDeviceSetGraphMemAttribute(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    if _type(device) is not int or not 0 <= device < 0x20000000:
-        device = _s.INT32.accept(device, "cudaDeviceSetGraphMemAttribute(device)")
-    if _type(attr) is not cudaGraphMemAttributeType:
-        attr = cudaGraphMemAttributeType._accept(
-            attr, "cudaDeviceSetGraphMemAttribute(attr)", _s.UINT32
-        )
+    device = _s.INT32.accept(device, "cudaDeviceSetGraphMemAttribute(device)")
+    attr = _s.member(cudaGraphMemAttributeType, attr, "cudaDeviceSetGraphMemAttribute(attr)", _s.UINT32)
     c_value = _graph_memory_attributes.input(attr, value, "cudaDeviceSetGraphMemAttribute(value)")
     _status = _lib.cudaDeviceSetGraphMemAttribute(device, attr, c_value.block.cdata)
     if _status:
@@ -846,22 +674,19 @@ def cudaGraphClone(originalGraph: cudaGraph_t) -> cudaGraph_t:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    c_pGraphClone = _s.new_cell(_s.UINT64.cell)
-    if _type(originalGraph) is not cudaGraph_t or not originalGraph._resource.live:
-        originalGraph = cudaGraph_t._accept(originalGraph, "cudaGraphClone(originalGraph)")
-    _status = _lib.cudaGraphClone(c_pGraphClone, originalGraph._address)
+    originalGraph = _s.handle(cudaGraph_t, originalGraph, "cudaGraphClone(originalGraph)")
+    pGraphClone = _s.expect(cudaGraph_t, _cudaGraphClone_cudaGraphDestroy)
+    _status = _lib.cudaGraphClone(_s.cell_of(pGraphClone), originalGraph.raw)
     if _status:
         _library.clear()
+    _s.created(pGraphClone, _status)
     if _status:
         raise _library.error(_status, "cudaGraphClone")
-    pGraphClone = cudaGraph_t._own(c_pGraphClone[0], _cudaGraphClone_cudaGraphDestroy)
-    _rules.copied_graph(pGraphClone, originalGraph)
+    _driver_rules.copied_graph(pGraphClone, originalGraph)
     return pGraphClone
 
 
-def cudaGraphNodeFindInClone(
-    originalNode: cudaGraphNode_t, clonedGraph: cudaGraph_t
-) -> cudaGraphNode_t:
+def cudaGraphNodeFindInClone(originalNode: cudaGraphNode_t, clonedGraph: cudaGraph_t) -> cudaGraphNode_t:
     """cudaError_t cudaGraphNodeFindInClone(cudaGraphNode_t *pNode, cudaGraphNode_t originalNode,
         cudaGraph_t clonedGraph)
 
@@ -872,18 +697,14 @@ def cudaGraphNodeFindInClone(
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
     c_pNode = _s.new_cell(_s.UINT64.cell)
-    if _type(originalNode) is not cudaGraphNode_t or not originalNode._resource.live:
-        originalNode = cudaGraphNode_t._accept(
-            originalNode, "cudaGraphNodeFindInClone(originalNode)"
-        )
-    if _type(clonedGraph) is not cudaGraph_t or not clonedGraph._resource.live:
-        clonedGraph = cudaGraph_t._accept(clonedGraph, "cudaGraphNodeFindInClone(clonedGraph)")
-    _status = _lib.cudaGraphNodeFindInClone(c_pNode, originalNode._address, clonedGraph._address)
+    originalNode = _s.handle(cudaGraphNode_t, originalNode, "cudaGraphNodeFindInClone(originalNode)")
+    clonedGraph = _s.handle(cudaGraph_t, clonedGraph, "cudaGraphNodeFindInClone(clonedGraph)")
+    _status = _lib.cudaGraphNodeFindInClone(c_pNode, originalNode.raw, clonedGraph.raw)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGraphNodeFindInClone")
-    pNode = cudaGraphNode_t._borrow(c_pNode[0], clonedGraph._resource)
+    pNode = _s.borrow(cudaGraphNode_t, c_pNode[0], _s.resource_of(clonedGraph))
     return pNode
 
 
@@ -895,10 +716,9 @@ def cudaGraphNodeGetType(node: cudaGraphNode_t) -> cudaGraphNodeType:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    if _type(node) is not cudaGraphNode_t or not node._resource.live:
-        node = cudaGraphNode_t._accept(node, "cudaGraphNodeGetType(node)")
+    node = _s.handle(cudaGraphNode_t, node, "cudaGraphNodeGetType(node)")
     c_pType = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cudaGraphNodeGetType(node._address, c_pType)
+    _status = _lib.cudaGraphNodeGetType(node.raw, c_pType)
     if _status:
         _library.clear()
     if _status:
@@ -916,15 +736,14 @@ def cudaGraphNodeGetContainingGraph(hNode: cudaGraphNode_t) -> cudaGraph_t:
     Since CUDA 13.1.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    if _type(hNode) is not cudaGraphNode_t or not hNode._resource.live:
-        hNode = cudaGraphNode_t._accept(hNode, "cudaGraphNodeGetContainingGraph(hNode)")
+    hNode = _s.handle(cudaGraphNode_t, hNode, "cudaGraphNodeGetContainingGraph(hNode)")
     c_phGraph = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudaGraphNodeGetContainingGraph(hNode._address, c_phGraph)
+    _status = _lib.cudaGraphNodeGetContainingGraph(hNode.raw, c_phGraph)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGraphNodeGetContainingGraph")
-    phGraph = cudaGraph_t._borrow(c_phGraph[0])
+    phGraph = _s.borrow(cudaGraph_t, c_phGraph[0])
     return phGraph
 
 
@@ -937,10 +756,9 @@ def cudaGraphNodeGetLocalId(hNode: cudaGraphNode_t) -> int:
     Since CUDA 13.1.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    if _type(hNode) is not cudaGraphNode_t or not hNode._resource.live:
-        hNode = cudaGraphNode_t._accept(hNode, "cudaGraphNodeGetLocalId(hNode)")
+    hNode = _s.handle(cudaGraphNode_t, hNode, "cudaGraphNodeGetLocalId(hNode)")
     c_nodeId = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cudaGraphNodeGetLocalId(hNode._address, c_nodeId)
+    _status = _lib.cudaGraphNodeGetLocalId(hNode.raw, c_nodeId)
     if _status:
         _library.clear()
     if _status:
@@ -958,10 +776,9 @@ def cudaGraphNodeGetToolsId(hNode: cudaGraphNode_t) -> int:
     Since CUDA 13.1.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    if _type(hNode) is not cudaGraphNode_t or not hNode._resource.live:
-        hNode = cudaGraphNode_t._accept(hNode, "cudaGraphNodeGetToolsId(hNode)")
+    hNode = _s.handle(cudaGraphNode_t, hNode, "cudaGraphNodeGetToolsId(hNode)")
     c_toolsNodeId = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudaGraphNodeGetToolsId(hNode._address, c_toolsNodeId)
+    _status = _lib.cudaGraphNodeGetToolsId(hNode.raw, c_toolsNodeId)
     if _status:
         _library.clear()
     if _status:
@@ -979,10 +796,9 @@ def cudaGraphGetId(hGraph: cudaGraph_t) -> int:
     Since CUDA 13.1.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    if _type(hGraph) is not cudaGraph_t or not hGraph._resource.live:
-        hGraph = cudaGraph_t._accept(hGraph, "cudaGraphGetId(hGraph)")
+    hGraph = _s.handle(cudaGraph_t, hGraph, "cudaGraphGetId(hGraph)")
     c_graphID = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cudaGraphGetId(hGraph._address, c_graphID)
+    _status = _lib.cudaGraphGetId(hGraph.raw, c_graphID)
     if _status:
         _library.clear()
     if _status:
@@ -1000,10 +816,9 @@ def cudaGraphExecGetId(hGraphExec: cudaGraphExec_t) -> int:
     Since CUDA 13.1.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    if _type(hGraphExec) is not cudaGraphExec_t or not hGraphExec._resource.live:
-        hGraphExec = cudaGraphExec_t._accept(hGraphExec, "cudaGraphExecGetId(hGraphExec)")
+    hGraphExec = _s.handle(cudaGraphExec_t, hGraphExec, "cudaGraphExecGetId(hGraphExec)")
     c_graphID = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cudaGraphExecGetId(hGraphExec._address, c_graphID)
+    _status = _lib.cudaGraphExecGetId(hGraphExec.raw, c_graphID)
     if _status:
         _library.clear()
     if _status:
@@ -1024,21 +839,18 @@ def cudaGraphGetNodes(graph: cudaGraph_t) -> list[cudaGraphNode_t]:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    if _type(graph) is not cudaGraph_t or not graph._resource.live:
-        graph = cudaGraph_t._accept(graph, "cudaGraphGetNodes(graph)")
+    graph = _s.handle(cudaGraph_t, graph, "cudaGraphGetNodes(graph)")
     c_numNodes = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudaGraphGetNodes(graph._address, _s.NULL, c_numNodes)
+    _status = _lib.cudaGraphGetNodes(graph.raw, _s.NULL, c_numNodes)
     if _status:
         raise _library.error(_status, "cudaGraphGetNodes")
     c_nodes = _s.output_array(_cudaGraphGetNodes_nodes, c_numNodes[0], nullable=True)
-    _status = _lib.cudaGraphGetNodes(graph._address, c_nodes.cdata, c_numNodes)
+    _status = _lib.cudaGraphGetNodes(graph.raw, c_nodes.cdata, c_numNodes)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGraphGetNodes")
-    nodes: list[cudaGraphNode_t] = _cudaGraphGetNodes_nodes.unpack(
-        c_nodes, c_numNodes[0], graph._resource
-    )
+    nodes: list[cudaGraphNode_t] = _cudaGraphGetNodes_nodes.unpack(c_nodes, c_numNodes[0], _s.resource_of(graph))
     return nodes
 
 
@@ -1055,28 +867,24 @@ def cudaGraphGetRootNodes(graph: cudaGraph_t) -> list[cudaGraphNode_t]:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    if _type(graph) is not cudaGraph_t or not graph._resource.live:
-        graph = cudaGraph_t._accept(graph, "cudaGraphGetRootNodes(graph)")
+    graph = _s.handle(cudaGraph_t, graph, "cudaGraphGetRootNodes(graph)")
     c_pNumRootNodes = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudaGraphGetRootNodes(graph._address, _s.NULL, c_pNumRootNodes)
+    _status = _lib.cudaGraphGetRootNodes(graph.raw, _s.NULL, c_pNumRootNodes)
     if _status:
         raise _library.error(_status, "cudaGraphGetRootNodes")
-    c_pRootNodes = _s.output_array(
-        _cudaGraphGetRootNodes_pRootNodes, c_pNumRootNodes[0], nullable=True
-    )
-    _status = _lib.cudaGraphGetRootNodes(graph._address, c_pRootNodes.cdata, c_pNumRootNodes)
+    c_pRootNodes = _s.output_array(_cudaGraphGetRootNodes_pRootNodes, c_pNumRootNodes[0], nullable=True)
+    _status = _lib.cudaGraphGetRootNodes(graph.raw, c_pRootNodes.cdata, c_pNumRootNodes)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGraphGetRootNodes")
-    pRootNodes: list[cudaGraphNode_t] = _cudaGraphGetRootNodes_pRootNodes.unpack(
-        c_pRootNodes, c_pNumRootNodes[0], graph._resource
-    )
+    pRootNodes: list[cudaGraphNode_t] = _cudaGraphGetRootNodes_pRootNodes.unpack(c_pRootNodes, c_pNumRootNodes[0], _s.resource_of(graph))
     return pRootNodes
 
 
 _cudaGraphGetEdges_from = _s.HandleKind(cudaGraphNode_t, part=True)
 _cudaGraphGetEdges_to = _s.HandleKind(cudaGraphNode_t, part=True)
+_cudaGraphGetEdges_edgeData = _s.kind_of(cudaGraphEdgeData)
 
 
 class cudaGraphGetEdgesResult(NamedTuple):
@@ -1097,31 +905,27 @@ def cudaGraphGetEdges(graph: cudaGraph_t) -> cudaGraphGetEdgesResult:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    if _type(graph) is not cudaGraph_t or not graph._resource.live:
-        graph = cudaGraph_t._accept(graph, "cudaGraphGetEdges(graph)")
+    graph = _s.handle(cudaGraph_t, graph, "cudaGraphGetEdges(graph)")
     c_numEdges = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudaGraphGetEdges(graph._address, _s.NULL, _s.NULL, _s.NULL, c_numEdges)
+    _status = _lib.cudaGraphGetEdges(graph.raw, _s.NULL, _s.NULL, _s.NULL, c_numEdges)
     if _status:
         raise _library.error(_status, "cudaGraphGetEdges")
     c_from = _s.output_array(_cudaGraphGetEdges_from, c_numEdges[0], nullable=True)
     c_to = _s.output_array(_cudaGraphGetEdges_to, c_numEdges[0], nullable=True)
-    c_edgeData = _s.output_array(cudaGraphEdgeData._kind, c_numEdges[0], nullable=True)
-    _status = _lib.cudaGraphGetEdges(
-        graph._address, c_from.cdata, c_to.cdata, c_edgeData.cdata, c_numEdges
-    )
+    c_edgeData = _s.output_array(_cudaGraphGetEdges_edgeData, c_numEdges[0], nullable=True)
+    _status = _lib.cudaGraphGetEdges(graph.raw, c_from.cdata, c_to.cdata, c_edgeData.cdata, c_numEdges)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGraphGetEdges")
-    from_: list[cudaGraphNode_t] = _cudaGraphGetEdges_from.unpack(
-        c_from, c_numEdges[0], graph._resource
-    )
-    to: list[cudaGraphNode_t] = _cudaGraphGetEdges_to.unpack(c_to, c_numEdges[0], graph._resource)
-    edgeData: list[cudaGraphEdgeData] = cudaGraphEdgeData._kind.unpack(c_edgeData, c_numEdges[0])
-    return _s.named(cudaGraphGetEdgesResult, (from_, to, edgeData))
+    from_: list[cudaGraphNode_t] = _cudaGraphGetEdges_from.unpack(c_from, c_numEdges[0], _s.resource_of(graph))
+    to: list[cudaGraphNode_t] = _cudaGraphGetEdges_to.unpack(c_to, c_numEdges[0], _s.resource_of(graph))
+    edgeData: list[cudaGraphEdgeData] = _cudaGraphGetEdges_edgeData.unpack(c_edgeData, c_numEdges[0])
+    return cudaGraphGetEdgesResult(from_, to, edgeData)
 
 
 _cudaGraphNodeGetDependencies_pDependencies = _s.HandleKind(cudaGraphNode_t, part=True)
+_cudaGraphNodeGetDependencies_edgeData = _s.kind_of(cudaGraphEdgeData)
 
 
 class cudaGraphNodeGetDependenciesResult(NamedTuple):
@@ -1141,33 +945,25 @@ def cudaGraphNodeGetDependencies(node: cudaGraphNode_t) -> cudaGraphNodeGetDepen
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    if _type(node) is not cudaGraphNode_t or not node._resource.live:
-        node = cudaGraphNode_t._accept(node, "cudaGraphNodeGetDependencies(node)")
+    node = _s.handle(cudaGraphNode_t, node, "cudaGraphNodeGetDependencies(node)")
     c_pNumDependencies = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudaGraphNodeGetDependencies(node._address, _s.NULL, _s.NULL, c_pNumDependencies)
+    _status = _lib.cudaGraphNodeGetDependencies(node.raw, _s.NULL, _s.NULL, c_pNumDependencies)
     if _status:
         raise _library.error(_status, "cudaGraphNodeGetDependencies")
-    c_pDependencies = _s.output_array(
-        _cudaGraphNodeGetDependencies_pDependencies, c_pNumDependencies[0], nullable=True
-    )
-    c_edgeData = _s.output_array(cudaGraphEdgeData._kind, c_pNumDependencies[0], nullable=True)
-    _status = _lib.cudaGraphNodeGetDependencies(
-        node._address, c_pDependencies.cdata, c_edgeData.cdata, c_pNumDependencies
-    )
+    c_pDependencies = _s.output_array(_cudaGraphNodeGetDependencies_pDependencies, c_pNumDependencies[0], nullable=True)
+    c_edgeData = _s.output_array(_cudaGraphNodeGetDependencies_edgeData, c_pNumDependencies[0], nullable=True)
+    _status = _lib.cudaGraphNodeGetDependencies(node.raw, c_pDependencies.cdata, c_edgeData.cdata, c_pNumDependencies)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGraphNodeGetDependencies")
-    pDependencies: list[cudaGraphNode_t] = _cudaGraphNodeGetDependencies_pDependencies.unpack(
-        c_pDependencies, c_pNumDependencies[0], node._resource.parent
-    )
-    edgeData: list[cudaGraphEdgeData] = cudaGraphEdgeData._kind.unpack(
-        c_edgeData, c_pNumDependencies[0]
-    )
-    return _s.named(cudaGraphNodeGetDependenciesResult, (pDependencies, edgeData))
+    pDependencies: list[cudaGraphNode_t] = _cudaGraphNodeGetDependencies_pDependencies.unpack(c_pDependencies, c_pNumDependencies[0], _s.parent_of(node))
+    edgeData: list[cudaGraphEdgeData] = _cudaGraphNodeGetDependencies_edgeData.unpack(c_edgeData, c_pNumDependencies[0])
+    return cudaGraphNodeGetDependenciesResult(pDependencies, edgeData)
 
 
 _cudaGraphNodeGetDependentNodes_pDependentNodes = _s.HandleKind(cudaGraphNode_t, part=True)
+_cudaGraphNodeGetDependentNodes_edgeData = _s.kind_of(cudaGraphEdgeData)
 
 
 class cudaGraphNodeGetDependentNodesResult(NamedTuple):
@@ -1187,44 +983,29 @@ def cudaGraphNodeGetDependentNodes(node: cudaGraphNode_t) -> cudaGraphNodeGetDep
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    if _type(node) is not cudaGraphNode_t or not node._resource.live:
-        node = cudaGraphNode_t._accept(node, "cudaGraphNodeGetDependentNodes(node)")
+    node = _s.handle(cudaGraphNode_t, node, "cudaGraphNodeGetDependentNodes(node)")
     c_pNumDependentNodes = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudaGraphNodeGetDependentNodes(
-        node._address, _s.NULL, _s.NULL, c_pNumDependentNodes
-    )
+    _status = _lib.cudaGraphNodeGetDependentNodes(node.raw, _s.NULL, _s.NULL, c_pNumDependentNodes)
     if _status:
         raise _library.error(_status, "cudaGraphNodeGetDependentNodes")
-    c_pDependentNodes = _s.output_array(
-        _cudaGraphNodeGetDependentNodes_pDependentNodes, c_pNumDependentNodes[0], nullable=True
-    )
-    c_edgeData = _s.output_array(cudaGraphEdgeData._kind, c_pNumDependentNodes[0], nullable=True)
-    _status = _lib.cudaGraphNodeGetDependentNodes(
-        node._address, c_pDependentNodes.cdata, c_edgeData.cdata, c_pNumDependentNodes
-    )
+    c_pDependentNodes = _s.output_array(_cudaGraphNodeGetDependentNodes_pDependentNodes, c_pNumDependentNodes[0], nullable=True)
+    c_edgeData = _s.output_array(_cudaGraphNodeGetDependentNodes_edgeData, c_pNumDependentNodes[0], nullable=True)
+    _status = _lib.cudaGraphNodeGetDependentNodes(node.raw, c_pDependentNodes.cdata, c_edgeData.cdata, c_pNumDependentNodes)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGraphNodeGetDependentNodes")
-    pDependentNodes: list[cudaGraphNode_t] = _cudaGraphNodeGetDependentNodes_pDependentNodes.unpack(
-        c_pDependentNodes, c_pNumDependentNodes[0], node._resource.parent
-    )
-    edgeData: list[cudaGraphEdgeData] = cudaGraphEdgeData._kind.unpack(
-        c_edgeData, c_pNumDependentNodes[0]
-    )
-    return _s.named(cudaGraphNodeGetDependentNodesResult, (pDependentNodes, edgeData))
+    pDependentNodes: list[cudaGraphNode_t] = _cudaGraphNodeGetDependentNodes_pDependentNodes.unpack(c_pDependentNodes, c_pNumDependentNodes[0], _s.parent_of(node))
+    edgeData: list[cudaGraphEdgeData] = _cudaGraphNodeGetDependentNodes_edgeData.unpack(c_edgeData, c_pNumDependentNodes[0])
+    return cudaGraphNodeGetDependentNodesResult(pDependentNodes, edgeData)
 
 
 _cudaGraphAddDependencies_from = _s.HandleKind(cudaGraphNode_t, nullable=False)
 _cudaGraphAddDependencies_to = _s.HandleKind(cudaGraphNode_t, nullable=False)
+_cudaGraphAddDependencies_edgeData = _s.kind_of(cudaGraphEdgeData)
 
 
-def cudaGraphAddDependencies(
-    graph: cudaGraph_t,
-    from_: Sequence[cudaGraphNode_t],
-    to: Sequence[cudaGraphNode_t],
-    edgeData: Sequence[cudaGraphEdgeData] | None = None,
-) -> None:
+def cudaGraphAddDependencies(graph: cudaGraph_t, from_: Sequence[cudaGraphNode_t], to: Sequence[cudaGraphNode_t], edgeData: Sequence[cudaGraphEdgeData] | None = None) -> None:
     """cudaError_t cudaGraphAddDependencies(cudaGraph_t graph, const cudaGraphNode_t *from, const
         cudaGraphNode_t *to, const cudaGraphEdgeData *edgeData, size_t numDependencies)
 
@@ -1236,19 +1017,14 @@ def cudaGraphAddDependencies(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    if _type(graph) is not cudaGraph_t or not graph._resource.live:
-        graph = cudaGraph_t._accept(graph, "cudaGraphAddDependencies(graph)")
+    graph = _s.handle(cudaGraph_t, graph, "cudaGraphAddDependencies(graph)")
     c_from = _s.array(_cudaGraphAddDependencies_from, from_, "cudaGraphAddDependencies(from_)")
     c_to = _s.array(_cudaGraphAddDependencies_to, to, "cudaGraphAddDependencies(to)")
-    c_edgeData = _s.array(
-        cudaGraphEdgeData._kind, edgeData, "cudaGraphAddDependencies(edgeData)", nullable=True
-    )
+    c_edgeData = _s.array(_cudaGraphAddDependencies_edgeData, edgeData, "cudaGraphAddDependencies(edgeData)", nullable=True)
     numDependencies = c_from.count
     _s.require_length(c_to, numDependencies, "cudaGraphAddDependencies(to)")
     _s.require_length(c_edgeData, numDependencies, "cudaGraphAddDependencies(edgeData)")
-    _status = _lib.cudaGraphAddDependencies(
-        graph._address, c_from.cdata, c_to.cdata, c_edgeData.cdata, numDependencies
-    )
+    _status = _lib.cudaGraphAddDependencies(graph.raw, c_from.cdata, c_to.cdata, c_edgeData.cdata, numDependencies)
     if _status:
         _library.clear()
     if _status:
@@ -1257,14 +1033,10 @@ def cudaGraphAddDependencies(
 
 _cudaGraphRemoveDependencies_from = _s.HandleKind(cudaGraphNode_t, nullable=False)
 _cudaGraphRemoveDependencies_to = _s.HandleKind(cudaGraphNode_t, nullable=False)
+_cudaGraphRemoveDependencies_edgeData = _s.kind_of(cudaGraphEdgeData)
 
 
-def cudaGraphRemoveDependencies(
-    graph: cudaGraph_t,
-    from_: Sequence[cudaGraphNode_t],
-    to: Sequence[cudaGraphNode_t],
-    edgeData: Sequence[cudaGraphEdgeData] | None = None,
-) -> None:
+def cudaGraphRemoveDependencies(graph: cudaGraph_t, from_: Sequence[cudaGraphNode_t], to: Sequence[cudaGraphNode_t], edgeData: Sequence[cudaGraphEdgeData] | None = None) -> None:
     """cudaError_t cudaGraphRemoveDependencies(cudaGraph_t graph, const cudaGraphNode_t *from, const
         cudaGraphNode_t *to, const cudaGraphEdgeData *edgeData, size_t numDependencies)
 
@@ -1276,21 +1048,14 @@ def cudaGraphRemoveDependencies(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    if _type(graph) is not cudaGraph_t or not graph._resource.live:
-        graph = cudaGraph_t._accept(graph, "cudaGraphRemoveDependencies(graph)")
-    c_from = _s.array(
-        _cudaGraphRemoveDependencies_from, from_, "cudaGraphRemoveDependencies(from_)"
-    )
+    graph = _s.handle(cudaGraph_t, graph, "cudaGraphRemoveDependencies(graph)")
+    c_from = _s.array(_cudaGraphRemoveDependencies_from, from_, "cudaGraphRemoveDependencies(from_)")
     c_to = _s.array(_cudaGraphRemoveDependencies_to, to, "cudaGraphRemoveDependencies(to)")
-    c_edgeData = _s.array(
-        cudaGraphEdgeData._kind, edgeData, "cudaGraphRemoveDependencies(edgeData)", nullable=True
-    )
+    c_edgeData = _s.array(_cudaGraphRemoveDependencies_edgeData, edgeData, "cudaGraphRemoveDependencies(edgeData)", nullable=True)
     numDependencies = c_from.count
     _s.require_length(c_to, numDependencies, "cudaGraphRemoveDependencies(to)")
     _s.require_length(c_edgeData, numDependencies, "cudaGraphRemoveDependencies(edgeData)")
-    _status = _lib.cudaGraphRemoveDependencies(
-        graph._address, c_from.cdata, c_to.cdata, c_edgeData.cdata, numDependencies
-    )
+    _status = _lib.cudaGraphRemoveDependencies(graph.raw, c_from.cdata, c_to.cdata, c_edgeData.cdata, numDependencies)
     if _status:
         _library.clear()
     if _status:
@@ -1304,25 +1069,20 @@ def cudaGraphDestroyNode(node: cudaGraphNode_t | int) -> None:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    if _type(node) is not cudaGraphNode_t or not node._resource.live:
-        node = cudaGraphNode_t._accept_for_release(node, "cudaGraphDestroyNode(node)")
+    node = _s.handle_to_release(cudaGraphNode_t, node, "cudaGraphDestroyNode(node)")
     _claim = _s.claim(node, "cudaGraphDestroyNode(node)")
-    _status = _lib.cudaGraphDestroyNode(node._address)
+    _status = _lib.cudaGraphDestroyNode(node.raw)
     if _status:
         _library.clear()
-    _s.settle(_claim, _status)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cudaGraphDestroyNode")
 
 
-_cudaGraphInstantiate_cudaGraphExecDestroy = _s.Release(
-    _library, "cudaGraphExecDestroy", "cudaGraphExecDestroy"
-)
+_cudaGraphInstantiate_cudaGraphExecDestroy = _s.Release(_library, "cudaGraphExecDestroy", "cudaGraphExecDestroy")
 
 
-def cudaGraphInstantiate(
-    graph: cudaGraph_t, flags: cudaGraphInstantiateFlags | int = 0
-) -> cudaGraphExec_t:
+def cudaGraphInstantiate(graph: cudaGraph_t, flags: cudaGraphInstantiateFlags | int = 0) -> cudaGraphExec_t:
     """cudaError_t cudaGraphInstantiate(cudaGraphExec_t *pGraphExec, cudaGraph_t graph, unsigned long
         long flags)
 
@@ -1332,29 +1092,23 @@ def cudaGraphInstantiate(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    c_pGraphExec = _s.new_cell(_s.UINT64.cell)
-    if _type(graph) is not cudaGraph_t or not graph._resource.live:
-        graph = cudaGraph_t._accept(graph, "cudaGraphInstantiate(graph)")
-    if _type(flags) is not cudaGraphInstantiateFlags:
-        flags = cudaGraphInstantiateFlags._accept(flags, "cudaGraphInstantiate(flags)", _s.UINT64)
-    _status = _lib.cudaGraphInstantiate(c_pGraphExec, graph._address, flags)
+    graph = _s.handle(cudaGraph_t, graph, "cudaGraphInstantiate(graph)")
+    flags = _s.member(cudaGraphInstantiateFlags, flags, "cudaGraphInstantiate(flags)", _s.UINT64)
+    pGraphExec = _s.expect(cudaGraphExec_t, _cudaGraphInstantiate_cudaGraphExecDestroy)
+    _status = _lib.cudaGraphInstantiate(_s.cell_of(pGraphExec), graph.raw, flags)
     if _status:
         _library.clear()
+    _s.created(pGraphExec, _status)
     if _status:
         raise _library.error(_status, "cudaGraphInstantiate")
-    pGraphExec = cudaGraphExec_t._own(c_pGraphExec[0], _cudaGraphInstantiate_cudaGraphExecDestroy)
-    _rules.copied_graph(pGraphExec, graph)
+    _driver_rules.copied_graph(pGraphExec, graph)
     return pGraphExec
 
 
-_cudaGraphInstantiateWithFlags_cudaGraphExecDestroy = _s.Release(
-    _library, "cudaGraphExecDestroy", "cudaGraphExecDestroy"
-)
+_cudaGraphInstantiateWithFlags_cudaGraphExecDestroy = _s.Release(_library, "cudaGraphExecDestroy", "cudaGraphExecDestroy")
 
 
-def cudaGraphInstantiateWithFlags(
-    graph: cudaGraph_t, flags: cudaGraphInstantiateFlags | int = 0
-) -> cudaGraphExec_t:
+def cudaGraphInstantiateWithFlags(graph: cudaGraph_t, flags: cudaGraphInstantiateFlags | int = 0) -> cudaGraphExec_t:
     """cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t *pGraphExec, cudaGraph_t graph,
         unsigned long long flags)
 
@@ -1364,33 +1118,23 @@ def cudaGraphInstantiateWithFlags(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    c_pGraphExec = _s.new_cell(_s.UINT64.cell)
-    if _type(graph) is not cudaGraph_t or not graph._resource.live:
-        graph = cudaGraph_t._accept(graph, "cudaGraphInstantiateWithFlags(graph)")
-    if _type(flags) is not cudaGraphInstantiateFlags:
-        flags = cudaGraphInstantiateFlags._accept(
-            flags, "cudaGraphInstantiateWithFlags(flags)", _s.UINT64
-        )
-    _status = _lib.cudaGraphInstantiateWithFlags(c_pGraphExec, graph._address, flags)
+    graph = _s.handle(cudaGraph_t, graph, "cudaGraphInstantiateWithFlags(graph)")
+    flags = _s.member(cudaGraphInstantiateFlags, flags, "cudaGraphInstantiateWithFlags(flags)", _s.UINT64)
+    pGraphExec = _s.expect(cudaGraphExec_t, _cudaGraphInstantiateWithFlags_cudaGraphExecDestroy)
+    _status = _lib.cudaGraphInstantiateWithFlags(_s.cell_of(pGraphExec), graph.raw, flags)
     if _status:
         _library.clear()
+    _s.created(pGraphExec, _status)
     if _status:
         raise _library.error(_status, "cudaGraphInstantiateWithFlags")
-    pGraphExec = cudaGraphExec_t._own(
-        c_pGraphExec[0], _cudaGraphInstantiateWithFlags_cudaGraphExecDestroy
-    )
-    _rules.copied_graph(pGraphExec, graph)
+    _driver_rules.copied_graph(pGraphExec, graph)
     return pGraphExec
 
 
-_cudaGraphInstantiateWithParams_cudaGraphExecDestroy = _s.Release(
-    _library, "cudaGraphExecDestroy", "cudaGraphExecDestroy"
-)
+_cudaGraphInstantiateWithParams_cudaGraphExecDestroy = _s.Release(_library, "cudaGraphExecDestroy", "cudaGraphExecDestroy")
 
 
-def cudaGraphInstantiateWithParams(
-    graph: cudaGraph_t, instantiateParams: cudaGraphInstantiateParams
-) -> cudaGraphExec_t:
+def cudaGraphInstantiateWithParams(graph: cudaGraph_t, instantiateParams: cudaGraphInstantiateParams) -> cudaGraphExec_t:
     """cudaError_t cudaGraphInstantiateWithParams(cudaGraphExec_t *pGraphExec, cudaGraph_t graph,
         cudaGraphInstantiateParams *instantiateParams)
 
@@ -1401,30 +1145,17 @@ def cudaGraphInstantiateWithParams(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    c_pGraphExec = _s.new_cell(_s.UINT64.cell)
-    if _type(graph) is not cudaGraph_t or not graph._resource.live:
-        graph = cudaGraph_t._accept(graph, "cudaGraphInstantiateWithParams(graph)")
-    if _type(instantiateParams) is not cudaGraphInstantiateParams or instantiateParams._guard:
-        instantiateParams = cudaGraphInstantiateParams._accept_output(
-            instantiateParams, "cudaGraphInstantiateWithParams(instantiateParams)"
-        )
-    c_instantiateParams = instantiateParams._pass(
-        "cudaGraphInstantiateWithParams(instantiateParams)"
-    )
-    _status = _lib.cudaGraphInstantiateWithParams(c_pGraphExec, graph._address, c_instantiateParams)
+    graph = _s.handle(cudaGraph_t, graph, "cudaGraphInstantiateWithParams(graph)")
+    instantiateParams = _s.struct(cudaGraphInstantiateParams, instantiateParams, "cudaGraphInstantiateWithParams(instantiateParams)", updated=True)
+    pGraphExec = _s.expect(cudaGraphExec_t, _cudaGraphInstantiateWithParams_cudaGraphExecDestroy)
+    _status = _lib.cudaGraphInstantiateWithParams(_s.cell_of(pGraphExec), graph.raw, _s.bytes_of(instantiateParams))
     if _status:
         _library.clear()
+    _s.created(pGraphExec, _status)
     if _status:
-        raise _library.error(
-            _status,
-            "cudaGraphInstantiateWithParams",
-            instantiateParams=instantiateParams._adopt(graph._resource, written=False),
-        )
-    pGraphExec = cudaGraphExec_t._own(
-        c_pGraphExec[0], _cudaGraphInstantiateWithParams_cudaGraphExecDestroy
-    )
-    instantiateParams._adopt(graph._resource, written=False)
-    _rules.copied_graph(pGraphExec, graph)
+        raise _library.error(_status, "cudaGraphInstantiateWithParams", instantiateParams=_s.adopt(instantiateParams, _s.resource_of(graph), written=False))
+    _s.adopt(instantiateParams, _s.resource_of(graph), written=False)
+    _driver_rules.copied_graph(pGraphExec, graph)
     return pGraphExec
 
 
@@ -1436,10 +1167,9 @@ def cudaGraphExecGetFlags(graphExec: cudaGraphExec_t) -> cudaGraphInstantiateFla
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    if _type(graphExec) is not cudaGraphExec_t or not graphExec._resource.live:
-        graphExec = cudaGraphExec_t._accept(graphExec, "cudaGraphExecGetFlags(graphExec)")
+    graphExec = _s.handle(cudaGraphExec_t, graphExec, "cudaGraphExecGetFlags(graphExec)")
     c_flags = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudaGraphExecGetFlags(graphExec._address, c_flags)
+    _status = _lib.cudaGraphExecGetFlags(graphExec.raw, c_flags)
     if _status:
         _library.clear()
     if _status:
@@ -1448,9 +1178,7 @@ def cudaGraphExecGetFlags(graphExec: cudaGraphExec_t) -> cudaGraphInstantiateFla
     return flags
 
 
-def cudaGraphNodeSetEnabled(
-    hGraphExec: cudaGraphExec_t, hNode: cudaGraphNode_t, isEnabled: bool
-) -> None:
+def cudaGraphNodeSetEnabled(hGraphExec: cudaGraphExec_t, hNode: cudaGraphNode_t, isEnabled: bool) -> None:
     """cudaError_t cudaGraphNodeSetEnabled(cudaGraphExec_t hGraphExec, cudaGraphNode_t hNode,
         unsigned int isEnabled)
 
@@ -1460,17 +1188,15 @@ def cudaGraphNodeSetEnabled(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    if _type(hGraphExec) is not cudaGraphExec_t or not hGraphExec._resource.live:
-        hGraphExec = cudaGraphExec_t._accept(hGraphExec, "cudaGraphNodeSetEnabled(hGraphExec)")
-    if _type(hNode) is not cudaGraphNode_t or not hNode._resource.live:
-        hNode = cudaGraphNode_t._accept(hNode, "cudaGraphNodeSetEnabled(hNode)")
+    hGraphExec = _s.handle(cudaGraphExec_t, hGraphExec, "cudaGraphNodeSetEnabled(hGraphExec)")
+    hNode = _s.handle(cudaGraphNode_t, hNode, "cudaGraphNodeSetEnabled(hNode)")
     isEnabled = _s.Boolean(_s.UINT32).accept(isEnabled, "cudaGraphNodeSetEnabled(isEnabled)")
-    _status = _lib.cudaGraphNodeSetEnabled(hGraphExec._address, hNode._address, isEnabled)
+    _status = _lib.cudaGraphNodeSetEnabled(hGraphExec.raw, hNode.raw, isEnabled)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGraphNodeSetEnabled")
-    _rules.toggled_node(hGraphExec)
+    _driver_rules.toggled_node(hGraphExec)
 
 
 def cudaGraphNodeGetEnabled(hGraphExec: cudaGraphExec_t, hNode: cudaGraphNode_t) -> bool:
@@ -1483,12 +1209,10 @@ def cudaGraphNodeGetEnabled(hGraphExec: cudaGraphExec_t, hNode: cudaGraphNode_t)
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    if _type(hGraphExec) is not cudaGraphExec_t or not hGraphExec._resource.live:
-        hGraphExec = cudaGraphExec_t._accept(hGraphExec, "cudaGraphNodeGetEnabled(hGraphExec)")
-    if _type(hNode) is not cudaGraphNode_t or not hNode._resource.live:
-        hNode = cudaGraphNode_t._accept(hNode, "cudaGraphNodeGetEnabled(hNode)")
+    hGraphExec = _s.handle(cudaGraphExec_t, hGraphExec, "cudaGraphNodeGetEnabled(hGraphExec)")
+    hNode = _s.handle(cudaGraphNode_t, hNode, "cudaGraphNodeGetEnabled(hNode)")
     c_isEnabled = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cudaGraphNodeGetEnabled(hGraphExec._address, hNode._address, c_isEnabled)
+    _status = _lib.cudaGraphNodeGetEnabled(hGraphExec.raw, hNode.raw, c_isEnabled)
     if _status:
         _library.clear()
     if _status:
@@ -1497,12 +1221,7 @@ def cudaGraphNodeGetEnabled(hGraphExec: cudaGraphExec_t, hNode: cudaGraphNode_t)
     return isEnabled
 
 
-def cudaGraphExecUpdate(
-    hGraphExec: cudaGraphExec_t,
-    hGraph: cudaGraph_t,
-    *,
-    out: cudaGraphExecUpdateResultInfo | None = None,
-) -> cudaGraphExecUpdateResultInfo:
+def cudaGraphExecUpdate(hGraphExec: cudaGraphExec_t, hGraph: cudaGraph_t, *, out: cudaGraphExecUpdateResultInfo | None = None) -> cudaGraphExecUpdateResultInfo:
     """cudaError_t cudaGraphExecUpdate(cudaGraphExec_t hGraphExec, cudaGraph_t hGraph,
         cudaGraphExecUpdateResultInfo *resultInfo)
 
@@ -1512,32 +1231,22 @@ def cudaGraphExecUpdate(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    if _type(hGraphExec) is not cudaGraphExec_t or not hGraphExec._resource.live:
-        hGraphExec = cudaGraphExec_t._accept(hGraphExec, "cudaGraphExecUpdate(hGraphExec)")
-    if _type(hGraph) is not cudaGraph_t or not hGraph._resource.live:
-        hGraph = cudaGraph_t._accept(hGraph, "cudaGraphExecUpdate(hGraph)")
-    resultInfo = cudaGraphExecUpdateResultInfo._blank()
-    if out is not None:
-        cudaGraphExecUpdateResultInfo._accept_output(out, "cudaGraphExecUpdate(out)")
-    _status = _lib.cudaGraphExecUpdate(
-        hGraphExec._address, hGraph._address, resultInfo._block.cdata
-    )
+    hGraphExec = _s.handle(cudaGraphExec_t, hGraphExec, "cudaGraphExecUpdate(hGraphExec)")
+    hGraph = _s.handle(cudaGraph_t, hGraph, "cudaGraphExecUpdate(hGraph)")
+    resultInfo = _s.blank(cudaGraphExecUpdateResultInfo)
+    _s.check_out(cudaGraphExecUpdateResultInfo, out, "cudaGraphExecUpdate(out)")
+    _status = _lib.cudaGraphExecUpdate(hGraphExec.raw, hGraph.raw, _s.bytes_of(resultInfo))
     if _status:
         _library.clear()
     if _status:
-        raise _library.error(
-            _status, "cudaGraphExecUpdate", resultInfo=resultInfo._adopt(hGraph._resource)
-        )
-    resultInfo._adopt(hGraph._resource)
-    if out is not None:
-        resultInfo = resultInfo._deliver(out)
-    _rules.copied_graph(hGraphExec, hGraph)
+        raise _library.error(_status, "cudaGraphExecUpdate", resultInfo=_s.adopt(resultInfo, _s.resource_of(hGraph)))
+    _s.adopt(resultInfo, _s.resource_of(hGraph))
+    resultInfo = _s.deliver(resultInfo, out)
+    _driver_rules.copied_graph(hGraphExec, hGraph)
     return resultInfo
 
 
-def cudaGraphUpload(
-    graphExec: cudaGraphExec_t, stream: cudaStream_t | int | _s.SupportsStream | None = None
-) -> None:
+def cudaGraphUpload(graphExec: cudaGraphExec_t, stream: cudaStream_t | int | SupportsStream | None = None) -> None:
     """cudaError_t cudaGraphUpload(cudaGraphExec_t graphExec, cudaStream_t stream)
 
     graphExec: cudaGraphExec_t.
@@ -1545,29 +1254,18 @@ def cudaGraphUpload(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    if _type(graphExec) is not cudaGraphExec_t or not graphExec._resource.live:
-        graphExec = cudaGraphExec_t._accept(graphExec, "cudaGraphUpload(graphExec)")
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "cudaGraphUpload(stream)")
-        )
-    _status = _lib.cudaGraphUpload(graphExec._address, stream._address)
+    graphExec = _s.handle(cudaGraphExec_t, graphExec, "cudaGraphUpload(graphExec)")
+    stream = _s.handle(cudaStream_t, stream, "cudaGraphUpload(stream)", nullable=True)
+    _work = _s.order(stream, "cudaGraphUpload", reads=(graphExec,))
+    _status = _lib.cudaGraphUpload(graphExec.raw, stream.raw)
     if _status:
         _library.clear()
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudaGraphUpload")
-    _lane = stream._resource.timeline
-    if _lane.watched or graphExec._resource.noted is not _lane:
-        _lane.use(graphExec)
-    else:
-        _lane.dirty = True
 
 
-def cudaGraphLaunch(
-    graphExec: cudaGraphExec_t, stream: cudaStream_t | int | _s.SupportsStream | None = None
-) -> None:
+def cudaGraphLaunch(graphExec: cudaGraphExec_t, stream: cudaStream_t | int | SupportsStream | None = None) -> None:
     """cudaError_t cudaGraphLaunch(cudaGraphExec_t graphExec, cudaStream_t stream)
 
     graphExec: cudaGraphExec_t.
@@ -1575,25 +1273,15 @@ def cudaGraphLaunch(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    if _type(graphExec) is not cudaGraphExec_t or not graphExec._resource.live:
-        graphExec = cudaGraphExec_t._accept(graphExec, "cudaGraphLaunch(graphExec)")
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "cudaGraphLaunch(stream)")
-        )
-    _rules.launching_graph(graphExec, stream, "cudaGraphLaunch")
-    _status = _lib.cudaGraphLaunch(graphExec._address, stream._address)
+    graphExec = _s.handle(cudaGraphExec_t, graphExec, "cudaGraphLaunch(graphExec)")
+    stream = _s.handle(cudaStream_t, stream, "cudaGraphLaunch(stream)", nullable=True)
+    _work = _s.order(stream, "cudaGraphLaunch", reads=(graphExec,))
+    _status = _lib.cudaGraphLaunch(graphExec.raw, stream.raw)
     if _status:
         _library.clear()
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudaGraphLaunch")
-    _lane = stream._resource.timeline
-    if _lane.watched or graphExec._resource.noted is not _lane:
-        _lane.use(graphExec)
-    else:
-        _lane.dirty = True
 
 
 def cudaGraphExecDestroy(graphExec: cudaGraphExec_t | int) -> None:
@@ -1603,15 +1291,12 @@ def cudaGraphExecDestroy(graphExec: cudaGraphExec_t | int) -> None:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    if _type(graphExec) is not cudaGraphExec_t or not graphExec._resource.live:
-        graphExec = cudaGraphExec_t._accept_for_release(
-            graphExec, "cudaGraphExecDestroy(graphExec)"
-        )
+    graphExec = _s.handle_to_release(cudaGraphExec_t, graphExec, "cudaGraphExecDestroy(graphExec)")
     _claim = _s.claim(graphExec, "cudaGraphExecDestroy(graphExec)")
-    _status = _lib.cudaGraphExecDestroy(graphExec._address)
+    _status = _lib.cudaGraphExecDestroy(graphExec.raw)
     if _status:
         _library.clear()
-    _s.settle(_claim, _status)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cudaGraphExecDestroy")
 
@@ -1623,20 +1308,17 @@ def cudaGraphDestroy(graph: cudaGraph_t | int) -> None:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    if _type(graph) is not cudaGraph_t or not graph._resource.live:
-        graph = cudaGraph_t._accept_for_release(graph, "cudaGraphDestroy(graph)")
+    graph = _s.handle_to_release(cudaGraph_t, graph, "cudaGraphDestroy(graph)")
     _claim = _s.claim(graph, "cudaGraphDestroy(graph)")
-    _status = _lib.cudaGraphDestroy(graph._address)
+    _status = _lib.cudaGraphDestroy(graph.raw)
     if _status:
         _library.clear()
-    _s.settle(_claim, _status)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cudaGraphDestroy")
 
 
-def cudaGraphDebugDotPrint(
-    graph: cudaGraph_t, path: _s.TextLike, flags: cudaGraphDebugDotFlags | int = 0
-) -> None:
+def cudaGraphDebugDotPrint(graph: cudaGraph_t, path: TextLike, flags: cudaGraphDebugDotFlags | int = 0) -> None:
     """cudaError_t cudaGraphDebugDotPrint(cudaGraph_t graph, const char *path, unsigned int flags)
 
     graph: cudaGraph_t.
@@ -1645,23 +1327,17 @@ def cudaGraphDebugDotPrint(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    if _type(graph) is not cudaGraph_t or not graph._resource.live:
-        graph = cudaGraph_t._accept(graph, "cudaGraphDebugDotPrint(graph)")
+    graph = _s.handle(cudaGraph_t, graph, "cudaGraphDebugDotPrint(graph)")
     path = _s.encode(path, "cudaGraphDebugDotPrint(path)")
-    if _type(flags) is not cudaGraphDebugDotFlags:
-        flags = cudaGraphDebugDotFlags._accept(flags, "cudaGraphDebugDotPrint(flags)", _s.UINT32)
-    _status = _lib.cudaGraphDebugDotPrint(graph._address, path, flags)
+    flags = _s.member(cudaGraphDebugDotFlags, flags, "cudaGraphDebugDotPrint(flags)", _s.UINT32)
+    _status = _lib.cudaGraphDebugDotPrint(graph.raw, path, flags)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGraphDebugDotPrint")
 
 
-def cudaGraphConditionalHandleCreate(
-    graph: cudaGraph_t,
-    defaultLaunchValue: int = 0,
-    flags: cudaGraphConditionalHandleFlags | int = 0,
-) -> cudaGraphConditionalHandle:
+def cudaGraphConditionalHandleCreate(graph: cudaGraph_t, defaultLaunchValue: int = 0, flags: cudaGraphConditionalHandleFlags | int = 0) -> cudaGraphConditionalHandle:
     """cudaError_t cudaGraphConditionalHandleCreate(cudaGraphConditionalHandle *pHandle_out,
         cudaGraph_t graph, unsigned int defaultLaunchValue, unsigned int flags)
 
@@ -1673,32 +1349,20 @@ def cudaGraphConditionalHandleCreate(
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
     c_pHandle_out = _s.new_cell(_s.UINT64.cell)
-    if _type(graph) is not cudaGraph_t or not graph._resource.live:
-        graph = cudaGraph_t._accept(graph, "cudaGraphConditionalHandleCreate(graph)")
-    if _type(defaultLaunchValue) is not int or not 0 <= defaultLaunchValue < 0x20000000:
-        defaultLaunchValue = _s.UINT32.accept(
-            defaultLaunchValue, "cudaGraphConditionalHandleCreate(defaultLaunchValue)"
-        )
-    if _type(flags) is not cudaGraphConditionalHandleFlags:
-        flags = cudaGraphConditionalHandleFlags._accept(
-            flags, "cudaGraphConditionalHandleCreate(flags)", _s.UINT32
-        )
-    _status = _lib.cudaGraphConditionalHandleCreate(
-        c_pHandle_out, graph._address, defaultLaunchValue, flags
-    )
+    graph = _s.handle(cudaGraph_t, graph, "cudaGraphConditionalHandleCreate(graph)")
+    defaultLaunchValue = _s.UINT32.accept(defaultLaunchValue, "cudaGraphConditionalHandleCreate(defaultLaunchValue)")
+    flags = _s.member(cudaGraphConditionalHandleFlags, flags, "cudaGraphConditionalHandleCreate(flags)", _s.UINT32)
+    _status = _lib.cudaGraphConditionalHandleCreate(c_pHandle_out, graph.raw, defaultLaunchValue, flags)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGraphConditionalHandleCreate")
-    pHandle_out = cudaGraphConditionalHandle._borrow(c_pHandle_out[0], graph._resource)
+    pHandle_out = _s.borrow(cudaGraphConditionalHandle, c_pHandle_out[0], _s.resource_of(graph))
     return pHandle_out
 
 
 def cudaGraphConditionalHandleCreate_v2(
-    graph: cudaGraph_t,
-    ctx: cudaExecutionContext_t | None = None,
-    defaultLaunchValue: int = 0,
-    flags: cudaGraphConditionalHandleFlags | int = 0,
+    graph: cudaGraph_t, ctx: cudaExecutionContext_t | None = None, defaultLaunchValue: int = 0, flags: cudaGraphConditionalHandleFlags | int = 0
 ) -> cudaGraphConditionalHandle:
     """cudaError_t cudaGraphConditionalHandleCreate_v2(cudaGraphConditionalHandle *pHandle_out,
         cudaGraph_t graph, cudaExecutionContext_t ctx, unsigned int defaultLaunchValue, unsigned
@@ -1714,28 +1378,16 @@ def cudaGraphConditionalHandleCreate_v2(
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
     c_pHandle_out = _s.new_cell(_s.UINT64.cell)
-    if _type(graph) is not cudaGraph_t or not graph._resource.live:
-        graph = cudaGraph_t._accept(graph, "cudaGraphConditionalHandleCreate_v2(graph)")
-    if _type(ctx) is not cudaExecutionContext_t or not ctx._resource.live:
-        ctx = cudaExecutionContext_t._accept(
-            ctx, "cudaGraphConditionalHandleCreate_v2(ctx)", nullable=True
-        )
-    if _type(defaultLaunchValue) is not int or not 0 <= defaultLaunchValue < 0x20000000:
-        defaultLaunchValue = _s.UINT32.accept(
-            defaultLaunchValue, "cudaGraphConditionalHandleCreate_v2(defaultLaunchValue)"
-        )
-    if _type(flags) is not cudaGraphConditionalHandleFlags:
-        flags = cudaGraphConditionalHandleFlags._accept(
-            flags, "cudaGraphConditionalHandleCreate_v2(flags)", _s.UINT32
-        )
-    _status = _lib.cudaGraphConditionalHandleCreate_v2(
-        c_pHandle_out, graph._address, ctx._address, defaultLaunchValue, flags
-    )
+    graph = _s.handle(cudaGraph_t, graph, "cudaGraphConditionalHandleCreate_v2(graph)")
+    ctx = _s.handle(cudaExecutionContext_t, ctx, "cudaGraphConditionalHandleCreate_v2(ctx)", nullable=True)
+    defaultLaunchValue = _s.UINT32.accept(defaultLaunchValue, "cudaGraphConditionalHandleCreate_v2(defaultLaunchValue)")
+    flags = _s.member(cudaGraphConditionalHandleFlags, flags, "cudaGraphConditionalHandleCreate_v2(flags)", _s.UINT32)
+    _status = _lib.cudaGraphConditionalHandleCreate_v2(c_pHandle_out, graph.raw, ctx.raw, defaultLaunchValue, flags)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGraphConditionalHandleCreate_v2")
-    pHandle_out = cudaGraphConditionalHandle._borrow(c_pHandle_out[0], graph._resource)
+    pHandle_out = _s.borrow(cudaGraphConditionalHandle, c_pHandle_out[0], _s.resource_of(graph))
     return pHandle_out
 
 

@@ -3,15 +3,13 @@
 
 from __future__ import annotations
 
-from builtins import type as _type
 from collections.abc import Callable, Sequence
+from typing import Any, TypeAlias
 
-import cubind._support.callbacks
-import cubind._support.launches  # noqa: F401
 from cubind import _support as _s
-from cubind._support import rules as _rules
-from cubind._support import runtime_rules as _runtime_rules
-from cubind._typing import Any, TypeAlias
+from cubind._support import ArrayView, CUdeviceptr, DeviceMemory, HostMemory, SupportsStream
+from cubind._support.rules import driver as _driver_rules
+from cubind._support.rules import runtime as _runtime_rules
 from cubind.runtime._library import _lib, _library
 from cubind.runtime.callbacks import _cudaHostFn_t, cudaHostFn_t, cudaHostTaskSyncMode
 from cubind.runtime.copies import cudaMemcpy3DParms, cudaMemcpyAttributes
@@ -29,10 +27,7 @@ from cubind.runtime.handles import (
     cudaKernel_t,
     cudaStream_t,
 )
-from cubind.runtime.interop import (
-    cudaExternalSemaphoreSignalParams,
-    cudaExternalSemaphoreWaitParams,
-)
+from cubind.runtime.interop import cudaExternalSemaphoreSignalParams, cudaExternalSemaphoreWaitParams
 from cubind.runtime.launch import _launch_attributes, cudaLaunchAttributeID, dim3
 from cubind.runtime.memory import cudaMemcpyKind
 from cubind.runtime.pools import cudaMemAccessDesc, cudaMemPoolProps
@@ -150,13 +145,7 @@ cudaKernelFunctionTypeKernel = cudaKernelFunctionType.cudaKernelFunctionTypeKern
 cudaKernelFunctionTypeFunction = cudaKernelFunctionType.cudaKernelFunctionTypeFunction
 
 
-class cudaKernelNodeParamsV2(
-    _s.Struct,
-    size=72,
-    alignment=8,
-    library=_library,
-    since={"ctx": "CUDA 13.1", "functionType": "CUDA 13.2"},
-):
+class cudaKernelNodeParamsV2(_s.Struct, size=72, alignment=8, library=_library, since={"ctx": "CUDA 13.1", "functionType": "CUDA 13.2"}):
     """struct cudaKernelNodeParamsV2: 72 bytes.
 
     func: cudaKernel_t.
@@ -177,10 +166,7 @@ class cudaKernelNodeParamsV2(
     __slots__ = ()
     _union = _s.Union(
         {
-            "func": (
-                cudaKernelFunctionType.cudaKernelFunctionTypeUnspecified,
-                cudaKernelFunctionType.cudaKernelFunctionTypeDeviceEntry,
-            ),
+            "func": (cudaKernelFunctionType.cudaKernelFunctionTypeUnspecified, cudaKernelFunctionType.cudaKernelFunctionTypeDeviceEntry),
             "kern": (cudaKernelFunctionType.cudaKernelFunctionTypeKernel,),
             "cuFunc": (cudaKernelFunctionType.cudaKernelFunctionTypeFunction,),
         },
@@ -188,35 +174,19 @@ class cudaKernelNodeParamsV2(
         defaults=(cudaKernelFunctionType.cudaKernelFunctionTypeUnspecified,),
     )
 
-    func: _s.Field[cudaKernel_t | None, cudaKernel_t | None] = _s.Field(
-        0, _s.HandleKind(cudaKernel_t), union=_union
-    )
-    kern: _s.Field[cudaKernel_t | None, cudaKernel_t | None] = _s.Field(
-        0, _s.HandleKind(cudaKernel_t), union=_union
-    )
-    cuFunc: _s.Field[cudaFunction_t | None, cudaFunction_t | None] = _s.Field(
-        0, _s.HandleKind(cudaFunction_t), union=_union
-    )
-    gridDim: _s.Field[dim3, dim3 | tuple[Any, ...]] = _s.Field(8, dim3._kind)
-    blockDim: _s.Field[dim3, dim3 | tuple[Any, ...]] = _s.Field(20, dim3._kind)
+    func: _s.Field[cudaKernel_t | None, cudaKernel_t | None] = _s.Field(0, _s.HandleKind(cudaKernel_t), union=_union)
+    kern: _s.Field[cudaKernel_t | None, cudaKernel_t | None] = _s.Field(0, _s.HandleKind(cudaKernel_t), union=_union)
+    cuFunc: _s.Field[cudaFunction_t | None, cudaFunction_t | None] = _s.Field(0, _s.HandleKind(cudaFunction_t), union=_union)
+    gridDim: _s.Field[dim3, dim3 | tuple[Any, ...]] = _s.Field(8, _s.kind_of(dim3))
+    blockDim: _s.Field[dim3, dim3 | tuple[Any, ...]] = _s.Field(20, _s.kind_of(dim3))
     sharedMemBytes: _s.Field[int, int] = _s.Field(32, _s.UINT32)
-    kernelParams: _s.Field[tuple[Any, ...] | None, Sequence[Any] | None] = (
-        _s.launches.ArgumentsField(40, ("func", "kern", "cuFunc"), extra="extra")
-    )
-    extra: _s.Field[bytes | None, _s.HostMemory | Sequence[Any] | None] = _s.Field(
-        48, _s.launches.EXTRA
-    )
-    ctx: _s.Field[cudaExecutionContext_t | None, cudaExecutionContext_t | None] = _s.Field(
-        56, _s.HandleKind(cudaExecutionContext_t)
-    )
-    functionType: _s.Field[cudaKernelFunctionType, cudaKernelFunctionType | int] = _s.Field(
-        64, _s.Member(cudaKernelFunctionType, _s.UINT32)
-    )
+    kernelParams: _s.Field[tuple[Any, ...] | None, Sequence[Any] | None] = _s.ArgumentsField(40, ("func", "kern", "cuFunc"), extra="extra")
+    extra: _s.Field[bytes | None, HostMemory | Sequence[Any] | None] = _s.Field(48, _s.EXTRA)
+    ctx: _s.Field[cudaExecutionContext_t | None, cudaExecutionContext_t | None] = _s.Field(56, _s.HandleKind(cudaExecutionContext_t))
+    functionType: _s.Field[cudaKernelFunctionType, cudaKernelFunctionType | int] = _s.Field(64, _s.Member(cudaKernelFunctionType, _s.UINT32))
 
 
-class cudaMemcpyNodeParams(
-    _s.Struct, size=176, alignment=8, library=_library, since={"ctx": "CUDA 13.1"}
-):
+class cudaMemcpyNodeParams(_s.Struct, size=176, alignment=8, library=_library, since={"ctx": "CUDA 13.1"}):
     """struct cudaMemcpyNodeParams: 176 bytes.
 
     flags: int32.
@@ -227,17 +197,11 @@ class cudaMemcpyNodeParams(
     __slots__ = ()
 
     flags: _s.Field[int, int] = _s.Field(0, _s.INT32)
-    ctx: _s.Field[cudaExecutionContext_t | None, cudaExecutionContext_t | None] = _s.Field(
-        8, _s.HandleKind(cudaExecutionContext_t)
-    )
-    copyParams: _s.Field[cudaMemcpy3DParms, cudaMemcpy3DParms] = _s.Field(
-        16, cudaMemcpy3DParms._kind
-    )
+    ctx: _s.Field[cudaExecutionContext_t | None, cudaExecutionContext_t | None] = _s.Field(8, _s.HandleKind(cudaExecutionContext_t))
+    copyParams: _s.Field[cudaMemcpy3DParms, cudaMemcpy3DParms] = _s.Field(16, _s.kind_of(cudaMemcpy3DParms))
 
 
-class cudaMemsetParamsV2(
-    _s.Struct, size=48, alignment=8, library=_library, since={"ctx": "CUDA 13.1"}
-):
+class cudaMemsetParamsV2(_s.Struct, size=48, alignment=8, library=_library, since={"ctx": "CUDA 13.1"}):
     """struct cudaMemsetParamsV2: 48 bytes.
 
     dst: device memory, written, must hold a box of width width, item elementSize, height height,
@@ -252,28 +216,18 @@ class cudaMemsetParamsV2(
 
     __slots__ = ()
 
-    dst: _s.Field[_s.DevicePointer | None, _s.DeviceMemory | None] = _s.Field(
-        0,
-        _s.MemoryKind("device", writable=True, strided=True),
-        extent={"width": "width", "item": "elementSize", "height": "height", "pitch": "pitch"},
+    dst: _s.Field[CUdeviceptr | None, DeviceMemory | None] = _s.Field(
+        0, _s.MemoryKind("device", writable=True, strided=True), extent={"width": "width", "item": "elementSize", "height": "height", "pitch": "pitch"}
     )
     pitch: _s.Field[int, int] = _s.Field(8, _s.UINT64)
     value: _s.Field[int, int] = _s.Field(16, _s.UINT32)
     elementSize: _s.Field[int, int] = _s.Field(20, _s.UINT32)
     width: _s.Field[int, int] = _s.Field(24, _s.UINT64)
     height: _s.Field[int, int] = _s.Field(32, _s.UINT64)
-    ctx: _s.Field[cudaExecutionContext_t | None, cudaExecutionContext_t | None] = _s.Field(
-        40, _s.HandleKind(cudaExecutionContext_t)
-    )
+    ctx: _s.Field[cudaExecutionContext_t | None, cudaExecutionContext_t | None] = _s.Field(40, _s.HandleKind(cudaExecutionContext_t))
 
 
-class cudaHostNodeParamsV2(
-    _s.Struct,
-    size=32,
-    alignment=8,
-    library=_library,
-    since={"syncMode": "CUDA 13.2", "ctx": "CUDA 13.4"},
-):
+class cudaHostNodeParamsV2(_s.Struct, size=32, alignment=8, library=_library, since={"syncMode": "CUDA 13.2", "ctx": "CUDA 13.4"}):
     """struct cudaHostNodeParamsV2: 32 bytes.
 
     fn: cudaHostFn_t.
@@ -283,15 +237,9 @@ class cudaHostNodeParamsV2(
 
     __slots__ = ()
 
-    fn: _s.Field[cudaHostFn_t | int | None, cudaHostFn_t | None] = _s.Field(
-        0, _s.callbacks.CallbackField(_cudaHostFn_t, 8)
-    )
-    syncMode: _s.Field[cudaHostTaskSyncMode, cudaHostTaskSyncMode | int] = _s.Field(
-        16, _s.Member(cudaHostTaskSyncMode, _s.UINT32)
-    )
-    ctx: _s.Field[cudaExecutionContext_t | None, cudaExecutionContext_t | None] = _s.Field(
-        24, _s.HandleKind(cudaExecutionContext_t)
-    )
+    fn: _s.Field[cudaHostFn_t | int | None, cudaHostFn_t | None] = _s.Field(0, _s.CallbackField(_cudaHostFn_t, 8))
+    syncMode: _s.Field[cudaHostTaskSyncMode, cudaHostTaskSyncMode | int] = _s.Field(16, _s.Member(cudaHostTaskSyncMode, _s.UINT32))
+    ctx: _s.Field[cudaExecutionContext_t | None, cudaExecutionContext_t | None] = _s.Field(24, _s.HandleKind(cudaExecutionContext_t))
 
 
 class cudaGraphChildGraphNodeOwnership(_s.SignedChoice):
@@ -300,13 +248,9 @@ class cudaGraphChildGraphNodeOwnership(_s.SignedChoice):
     cudaGraphChildGraphOwnershipInvalid = -1
 
 
-cudaGraphChildGraphOwnershipClone = (
-    cudaGraphChildGraphNodeOwnership.cudaGraphChildGraphOwnershipClone
-)
+cudaGraphChildGraphOwnershipClone = cudaGraphChildGraphNodeOwnership.cudaGraphChildGraphOwnershipClone
 cudaGraphChildGraphOwnershipMove = cudaGraphChildGraphNodeOwnership.cudaGraphChildGraphOwnershipMove
-cudaGraphChildGraphOwnershipInvalid = (
-    cudaGraphChildGraphNodeOwnership.cudaGraphChildGraphOwnershipInvalid
-)
+cudaGraphChildGraphOwnershipInvalid = cudaGraphChildGraphNodeOwnership.cudaGraphChildGraphOwnershipInvalid
 
 
 class cudaChildGraphNodeParams(_s.Struct, size=16, alignment=8):
@@ -318,12 +262,8 @@ class cudaChildGraphNodeParams(_s.Struct, size=16, alignment=8):
 
     __slots__ = ()
 
-    graph: _s.Field[cudaGraph_t | None, cudaGraph_t | None] = _s.Field(
-        0, _s.HandleKind(cudaGraph_t, part=True)
-    )
-    ownership: _s.Field[
-        cudaGraphChildGraphNodeOwnership, cudaGraphChildGraphNodeOwnership | int
-    ] = _s.Field(8, _s.Member(cudaGraphChildGraphNodeOwnership, _s.INT32))
+    graph: _s.Field[cudaGraph_t | None, cudaGraph_t | None] = _s.Field(0, _s.HandleKind(cudaGraph_t, part=True))
+    ownership: _s.Field[cudaGraphChildGraphNodeOwnership, cudaGraphChildGraphNodeOwnership | int] = _s.Field(8, _s.Member(cudaGraphChildGraphNodeOwnership, _s.INT32))
 
 
 class cudaEventWaitNodeParams(_s.Struct, size=8, alignment=8):
@@ -334,14 +274,10 @@ class cudaEventWaitNodeParams(_s.Struct, size=8, alignment=8):
 
     __slots__ = ()
 
-    event: _s.Field[cudaEvent_t | None, cudaEvent_t | None] = _s.Field(
-        0, _s.HandleKind(cudaEvent_t)
-    )
+    event: _s.Field[cudaEvent_t | None, cudaEvent_t | None] = _s.Field(0, _s.HandleKind(cudaEvent_t))
 
 
-class cudaEventRecordNodeParams(
-    _s.Struct, size=16, alignment=8, library=_library, since={"ctx": "CUDA 13.4"}
-):
+class cudaEventRecordNodeParams(_s.Struct, size=16, alignment=8, library=_library, since={"ctx": "CUDA 13.4"}):
     """struct cudaEventRecordNodeParams: 16 bytes.
 
     event: cudaEvent_t.
@@ -350,17 +286,11 @@ class cudaEventRecordNodeParams(
 
     __slots__ = ()
 
-    event: _s.Field[cudaEvent_t | None, cudaEvent_t | None] = _s.Field(
-        0, _s.HandleKind(cudaEvent_t)
-    )
-    ctx: _s.Field[cudaExecutionContext_t | None, cudaExecutionContext_t | None] = _s.Field(
-        8, _s.HandleKind(cudaExecutionContext_t)
-    )
+    event: _s.Field[cudaEvent_t | None, cudaEvent_t | None] = _s.Field(0, _s.HandleKind(cudaEvent_t))
+    ctx: _s.Field[cudaExecutionContext_t | None, cudaExecutionContext_t | None] = _s.Field(8, _s.HandleKind(cudaExecutionContext_t))
 
 
-class cudaExternalSemaphoreSignalNodeParamsV2(
-    _s.Struct, size=32, alignment=8, library=_library, since={"ctx": "CUDA 13.4"}
-):
+class cudaExternalSemaphoreSignalNodeParamsV2(_s.Struct, size=32, alignment=8, library=_library, since={"ctx": "CUDA 13.4"}):
     """struct cudaExternalSemaphoreSignalNodeParamsV2: 32 bytes.
 
     extSemArray: sequence of cudaExternalSemaphore_t, length numExtSems.
@@ -371,22 +301,15 @@ class cudaExternalSemaphoreSignalNodeParamsV2(
 
     __slots__ = ()
 
-    extSemArray: _s.Field[
-        _s.ArrayView[cudaExternalSemaphore_t], Sequence[cudaExternalSemaphore_t] | None
-    ] = _s.ArrayField(0, _s.HandleKind(cudaExternalSemaphore_t), "numExtSems")
-    paramsArray: _s.Field[
-        _s.ArrayView[cudaExternalSemaphoreSignalParams],
-        Sequence[cudaExternalSemaphoreSignalParams] | None,
-    ] = _s.ArrayField(8, cudaExternalSemaphoreSignalParams._kind, "numExtSems")
-    numExtSems: _s.Field[int, int] = _s.Field(16, _s.UINT32)
-    ctx: _s.Field[cudaExecutionContext_t | None, cudaExecutionContext_t | None] = _s.Field(
-        24, _s.HandleKind(cudaExecutionContext_t)
+    extSemArray: _s.Field[ArrayView[cudaExternalSemaphore_t], Sequence[cudaExternalSemaphore_t] | None] = _s.ArrayField(0, _s.HandleKind(cudaExternalSemaphore_t), "numExtSems")
+    paramsArray: _s.Field[ArrayView[cudaExternalSemaphoreSignalParams], Sequence[cudaExternalSemaphoreSignalParams] | None] = _s.ArrayField(
+        8, _s.kind_of(cudaExternalSemaphoreSignalParams), "numExtSems"
     )
+    numExtSems: _s.Field[int, int] = _s.Field(16, _s.UINT32)
+    ctx: _s.Field[cudaExecutionContext_t | None, cudaExecutionContext_t | None] = _s.Field(24, _s.HandleKind(cudaExecutionContext_t))
 
 
-class cudaExternalSemaphoreWaitNodeParamsV2(
-    _s.Struct, size=32, alignment=8, library=_library, since={"ctx": "CUDA 13.4"}
-):
+class cudaExternalSemaphoreWaitNodeParamsV2(_s.Struct, size=32, alignment=8, library=_library, since={"ctx": "CUDA 13.4"}):
     """struct cudaExternalSemaphoreWaitNodeParamsV2: 32 bytes.
 
     extSemArray: sequence of cudaExternalSemaphore_t, length numExtSems.
@@ -397,17 +320,10 @@ class cudaExternalSemaphoreWaitNodeParamsV2(
 
     __slots__ = ()
 
-    extSemArray: _s.Field[
-        _s.ArrayView[cudaExternalSemaphore_t], Sequence[cudaExternalSemaphore_t] | None
-    ] = _s.ArrayField(0, _s.HandleKind(cudaExternalSemaphore_t), "numExtSems")
-    paramsArray: _s.Field[
-        _s.ArrayView[cudaExternalSemaphoreWaitParams],
-        Sequence[cudaExternalSemaphoreWaitParams] | None,
-    ] = _s.ArrayField(8, cudaExternalSemaphoreWaitParams._kind, "numExtSems")
+    extSemArray: _s.Field[ArrayView[cudaExternalSemaphore_t], Sequence[cudaExternalSemaphore_t] | None] = _s.ArrayField(0, _s.HandleKind(cudaExternalSemaphore_t), "numExtSems")
+    paramsArray: _s.Field[ArrayView[cudaExternalSemaphoreWaitParams], Sequence[cudaExternalSemaphoreWaitParams] | None] = _s.ArrayField(8, _s.kind_of(cudaExternalSemaphoreWaitParams), "numExtSems")
     numExtSems: _s.Field[int, int] = _s.Field(16, _s.UINT32)
-    ctx: _s.Field[cudaExecutionContext_t | None, cudaExecutionContext_t | None] = _s.Field(
-        24, _s.HandleKind(cudaExecutionContext_t)
-    )
+    ctx: _s.Field[cudaExecutionContext_t | None, cudaExecutionContext_t | None] = _s.Field(24, _s.HandleKind(cudaExecutionContext_t))
 
 
 class cudaMemAllocNodeParamsV2(_s.Struct, size=120, alignment=8):
@@ -422,15 +338,11 @@ class cudaMemAllocNodeParamsV2(_s.Struct, size=120, alignment=8):
 
     __slots__ = ()
 
-    poolProps: _s.Field[cudaMemPoolProps, cudaMemPoolProps] = _s.Field(0, cudaMemPoolProps._kind)
-    accessDescs: _s.Field[_s.ArrayView[cudaMemAccessDesc], Sequence[cudaMemAccessDesc] | None] = (
-        _s.ArrayField(88, cudaMemAccessDesc._kind, "accessDescCount")
-    )
+    poolProps: _s.Field[cudaMemPoolProps, cudaMemPoolProps] = _s.Field(0, _s.kind_of(cudaMemPoolProps))
+    accessDescs: _s.Field[ArrayView[cudaMemAccessDesc], Sequence[cudaMemAccessDesc] | None] = _s.ArrayField(88, _s.kind_of(cudaMemAccessDesc), "accessDescCount")
     accessDescCount: _s.Field[int, int] = _s.Field(96, _s.UINT64)
     bytesize: _s.Field[int, int] = _s.Field(104, _s.UINT64)
-    dptr: _s.Field[_s.DevicePointer | None, _s.DeviceMemory | None] = _s.Field(
-        112, _s.MemoryKind("device"), output=True
-    )
+    dptr: _s.Field[CUdeviceptr | None, DeviceMemory | None] = _s.Field(112, _s.MemoryKind("device"), output=True)
 
 
 class cudaMemFreeNodeParams(_s.Struct, size=8, alignment=8):
@@ -441,9 +353,7 @@ class cudaMemFreeNodeParams(_s.Struct, size=8, alignment=8):
 
     __slots__ = ()
 
-    dptr: _s.Field[_s.DevicePointer | None, _s.DeviceMemory | None] = _s.Field(
-        0, _s.MemoryKind("device")
-    )
+    dptr: _s.Field[CUdeviceptr | None, DeviceMemory | None] = _s.Field(0, _s.MemoryKind("device"))
 
 
 class cudaGraphConditionalNodeType(_s.Choice):
@@ -457,9 +367,7 @@ cudaGraphCondTypeWhile = cudaGraphConditionalNodeType.cudaGraphCondTypeWhile
 cudaGraphCondTypeSwitch = cudaGraphConditionalNodeType.cudaGraphCondTypeSwitch
 
 
-class cudaConditionalNodeParams(
-    _s.Struct, size=32, alignment=8, library=_library, since={"ctx": "CUDA 13.1"}
-):
+class cudaConditionalNodeParams(_s.Struct, size=32, alignment=8, library=_library, since={"ctx": "CUDA 13.1"}):
     """struct cudaConditionalNodeParams: 32 bytes.
 
     handle: cudaGraphConditionalHandle.
@@ -471,19 +379,11 @@ class cudaConditionalNodeParams(
 
     __slots__ = ()
 
-    handle: _s.Field[cudaGraphConditionalHandle | None, cudaGraphConditionalHandle | None] = (
-        _s.Field(0, _s.HandleKind(cudaGraphConditionalHandle))
-    )
-    type: _s.Field[cudaGraphConditionalNodeType, cudaGraphConditionalNodeType | int] = _s.Field(
-        8, _s.Member(cudaGraphConditionalNodeType, _s.UINT32)
-    )
+    handle: _s.Field[cudaGraphConditionalHandle | None, cudaGraphConditionalHandle | None] = _s.Field(0, _s.HandleKind(cudaGraphConditionalHandle))
+    type: _s.Field[cudaGraphConditionalNodeType, cudaGraphConditionalNodeType | int] = _s.Field(8, _s.Member(cudaGraphConditionalNodeType, _s.UINT32))
     size: _s.Field[int, int] = _s.Field(12, _s.UINT32)
-    phGraph_out: _s.Field[_s.ArrayView[cudaGraph_t], Sequence[cudaGraph_t] | None] = _s.ArrayField(
-        16, _s.HandleKind(cudaGraph_t, part=True), "size", output=True
-    )
-    ctx: _s.Field[cudaExecutionContext_t | None, cudaExecutionContext_t | None] = _s.Field(
-        24, _s.HandleKind(cudaExecutionContext_t)
-    )
+    phGraph_out: _s.Field[ArrayView[cudaGraph_t], Sequence[cudaGraph_t] | None] = _s.ArrayField(16, _s.HandleKind(cudaGraph_t, part=True), "size", output=True)
+    ctx: _s.Field[cudaExecutionContext_t | None, cudaExecutionContext_t | None] = _s.Field(24, _s.HandleKind(cudaExecutionContext_t))
 
 
 class cudaMemcpyBatchNodeParams(_s.Struct, size=64, alignment=8):
@@ -502,23 +402,13 @@ class cudaMemcpyBatchNodeParams(_s.Struct, size=64, alignment=8):
     __slots__ = ()
 
     count: _s.Field[int, int] = _s.Field(0, _s.UINT64)
-    dsts: _s.Field[
-        _s.ArrayView[_s.DevicePointer], Sequence[_s.HostMemory | _s.DeviceMemory] | None
-    ] = _s.ArrayField(8, _s.MemoryKind("either", writable=True), "count", sizes="sizes")
-    srcs: _s.Field[
-        _s.ArrayView[_s.DevicePointer], Sequence[_s.HostMemory | _s.DeviceMemory] | None
-    ] = _s.ArrayField(16, _s.MemoryKind("either"), "count", sizes="sizes")
-    sizes: _s.Field[_s.ArrayView[int], Sequence[int] | None] = _s.ArrayField(24, _s.UINT64, "count")
-    attrs: _s.Field[_s.ArrayView[cudaMemcpyAttributes], Sequence[cudaMemcpyAttributes] | None] = (
-        _s.ArrayField(32, cudaMemcpyAttributes._kind, "numAttrs")
-    )
-    attrsIdxs: _s.Field[_s.ArrayView[int], Sequence[int] | None] = _s.ArrayField(
-        40, _s.UINT64, "numAttrs"
-    )
+    dsts: _s.Field[ArrayView[CUdeviceptr], Sequence[HostMemory | DeviceMemory] | None] = _s.ArrayField(8, _s.MemoryKind("either", writable=True), "count", sizes="sizes")
+    srcs: _s.Field[ArrayView[CUdeviceptr], Sequence[HostMemory | DeviceMemory] | None] = _s.ArrayField(16, _s.MemoryKind("either"), "count", sizes="sizes")
+    sizes: _s.Field[ArrayView[int], Sequence[int] | None] = _s.ArrayField(24, _s.UINT64, "count")
+    attrs: _s.Field[ArrayView[cudaMemcpyAttributes], Sequence[cudaMemcpyAttributes] | None] = _s.ArrayField(32, _s.kind_of(cudaMemcpyAttributes), "numAttrs")
+    attrsIdxs: _s.Field[ArrayView[int], Sequence[int] | None] = _s.ArrayField(40, _s.UINT64, "numAttrs")
     numAttrs: _s.Field[int, int] = _s.Field(48, _s.UINT64)
-    ctx: _s.Field[cudaExecutionContext_t | None, cudaExecutionContext_t | None] = _s.Field(
-        56, _s.HandleKind(cudaExecutionContext_t)
-    )
+    ctx: _s.Field[cudaExecutionContext_t | None, cudaExecutionContext_t | None] = _s.Field(56, _s.HandleKind(cudaExecutionContext_t))
 
 
 class cudaGraphNodeParams(_s.Struct, size=256, alignment=8):
@@ -567,48 +457,20 @@ class cudaGraphNodeParams(_s.Struct, size=256, alignment=8):
         tag="type",
     )
 
-    type: _s.Field[cudaGraphNodeType, cudaGraphNodeType | int] = _s.Field(
-        0, _s.Member(cudaGraphNodeType, _s.UINT32)
-    )
-    kernel: _s.Field[cudaKernelNodeParamsV2, cudaKernelNodeParamsV2] = _s.Field(
-        16, cudaKernelNodeParamsV2._kind, union=_union
-    )
-    memcpy: _s.Field[cudaMemcpyNodeParams, cudaMemcpyNodeParams] = _s.Field(
-        16, cudaMemcpyNodeParams._kind, union=_union
-    )
-    memset: _s.Field[cudaMemsetParamsV2, cudaMemsetParamsV2] = _s.Field(
-        16, cudaMemsetParamsV2._kind, union=_union
-    )
-    host: _s.Field[cudaHostNodeParamsV2, cudaHostNodeParamsV2] = _s.Field(
-        16, cudaHostNodeParamsV2._kind, union=_union
-    )
-    graph: _s.Field[cudaChildGraphNodeParams, cudaChildGraphNodeParams] = _s.Field(
-        16, cudaChildGraphNodeParams._kind, union=_union
-    )
-    eventWait: _s.Field[cudaEventWaitNodeParams, cudaEventWaitNodeParams] = _s.Field(
-        16, cudaEventWaitNodeParams._kind, union=_union
-    )
-    eventRecord: _s.Field[cudaEventRecordNodeParams, cudaEventRecordNodeParams] = _s.Field(
-        16, cudaEventRecordNodeParams._kind, union=_union
-    )
-    extSemSignal: _s.Field[
-        cudaExternalSemaphoreSignalNodeParamsV2, cudaExternalSemaphoreSignalNodeParamsV2
-    ] = _s.Field(16, cudaExternalSemaphoreSignalNodeParamsV2._kind, union=_union)
-    extSemWait: _s.Field[
-        cudaExternalSemaphoreWaitNodeParamsV2, cudaExternalSemaphoreWaitNodeParamsV2
-    ] = _s.Field(16, cudaExternalSemaphoreWaitNodeParamsV2._kind, union=_union)
-    alloc: _s.Field[cudaMemAllocNodeParamsV2, cudaMemAllocNodeParamsV2] = _s.Field(
-        16, cudaMemAllocNodeParamsV2._kind, union=_union
-    )
-    free: _s.Field[cudaMemFreeNodeParams, cudaMemFreeNodeParams] = _s.Field(
-        16, cudaMemFreeNodeParams._kind, union=_union
-    )
-    conditional: _s.Field[cudaConditionalNodeParams, cudaConditionalNodeParams] = _s.Field(
-        16, cudaConditionalNodeParams._kind, union=_union
-    )
-    memcpyBatch: _s.Field[cudaMemcpyBatchNodeParams, cudaMemcpyBatchNodeParams] = _s.Field(
-        16, cudaMemcpyBatchNodeParams._kind, union=_union
-    )
+    type: _s.Field[cudaGraphNodeType, cudaGraphNodeType | int] = _s.Field(0, _s.Member(cudaGraphNodeType, _s.UINT32))
+    kernel: _s.Field[cudaKernelNodeParamsV2, cudaKernelNodeParamsV2] = _s.Field(16, _s.kind_of(cudaKernelNodeParamsV2), union=_union)
+    memcpy: _s.Field[cudaMemcpyNodeParams, cudaMemcpyNodeParams] = _s.Field(16, _s.kind_of(cudaMemcpyNodeParams), union=_union)
+    memset: _s.Field[cudaMemsetParamsV2, cudaMemsetParamsV2] = _s.Field(16, _s.kind_of(cudaMemsetParamsV2), union=_union)
+    host: _s.Field[cudaHostNodeParamsV2, cudaHostNodeParamsV2] = _s.Field(16, _s.kind_of(cudaHostNodeParamsV2), union=_union)
+    graph: _s.Field[cudaChildGraphNodeParams, cudaChildGraphNodeParams] = _s.Field(16, _s.kind_of(cudaChildGraphNodeParams), union=_union)
+    eventWait: _s.Field[cudaEventWaitNodeParams, cudaEventWaitNodeParams] = _s.Field(16, _s.kind_of(cudaEventWaitNodeParams), union=_union)
+    eventRecord: _s.Field[cudaEventRecordNodeParams, cudaEventRecordNodeParams] = _s.Field(16, _s.kind_of(cudaEventRecordNodeParams), union=_union)
+    extSemSignal: _s.Field[cudaExternalSemaphoreSignalNodeParamsV2, cudaExternalSemaphoreSignalNodeParamsV2] = _s.Field(16, _s.kind_of(cudaExternalSemaphoreSignalNodeParamsV2), union=_union)
+    extSemWait: _s.Field[cudaExternalSemaphoreWaitNodeParamsV2, cudaExternalSemaphoreWaitNodeParamsV2] = _s.Field(16, _s.kind_of(cudaExternalSemaphoreWaitNodeParamsV2), union=_union)
+    alloc: _s.Field[cudaMemAllocNodeParamsV2, cudaMemAllocNodeParamsV2] = _s.Field(16, _s.kind_of(cudaMemAllocNodeParamsV2), union=_union)
+    free: _s.Field[cudaMemFreeNodeParams, cudaMemFreeNodeParams] = _s.Field(16, _s.kind_of(cudaMemFreeNodeParams), union=_union)
+    conditional: _s.Field[cudaConditionalNodeParams, cudaConditionalNodeParams] = _s.Field(16, _s.kind_of(cudaConditionalNodeParams), union=_union)
+    memcpyBatch: _s.Field[cudaMemcpyBatchNodeParams, cudaMemcpyBatchNodeParams] = _s.Field(16, _s.kind_of(cudaMemcpyBatchNodeParams), union=_union)
 
 
 class cudaGraphRecaptureStatus(_s.Choice):
@@ -618,35 +480,18 @@ class cudaGraphRecaptureStatus(_s.Choice):
 
 
 cudaGraphRecaptureEligibleForUpdate = cudaGraphRecaptureStatus.cudaGraphRecaptureEligibleForUpdate
-cudaGraphRecaptureIneligibleForUpdate = (
-    cudaGraphRecaptureStatus.cudaGraphRecaptureIneligibleForUpdate
-)
+cudaGraphRecaptureIneligibleForUpdate = cudaGraphRecaptureStatus.cudaGraphRecaptureIneligibleForUpdate
 cudaGraphRecaptureError = cudaGraphRecaptureStatus.cudaGraphRecaptureError
 
-cudaGraphRecaptureCallback_t: TypeAlias = Callable[
-    [
-        cudaGraphNode_t,
-        cudaGraphNodeParams | None,
-        cudaGraphNodeParams | None,
-        cudaGraphRecaptureStatus,
-    ],
-    cudaError_t | int | None,
-]
+cudaGraphRecaptureCallback_t: TypeAlias = Callable[[cudaGraphNode_t, cudaGraphNodeParams | None, cudaGraphNodeParams | None, cudaGraphRecaptureStatus], cudaError_t | int | None]
 
 
-def _call_cudaGraphRecaptureCallback_t(
-    _function: cudaGraphRecaptureCallback_t,
-    data: Any,
-    node: Any,
-    originalParams: Any,
-    recaptureParams: Any,
-    status: Any,
-) -> Any:
+def _call_cudaGraphRecaptureCallback_t(_function: cudaGraphRecaptureCallback_t, data: Any, node: Any, originalParams: Any, recaptureParams: Any, status: Any) -> Any:
     return _s.Member(cudaError_t, _s.UINT32).accept(
         _function(
-            cudaGraphNode_t._borrow(node),
-            cudaGraphNodeParams._kind.lent(originalParams, 1)[0] if originalParams else None,
-            cudaGraphNodeParams._kind.lent(recaptureParams, 1)[0] if recaptureParams else None,
+            _s.borrow(cudaGraphNode_t, node),
+            _s.kind_of(cudaGraphNodeParams).lent(originalParams, 1)[0] if originalParams else None,
+            _s.kind_of(cudaGraphNodeParams).lent(recaptureParams, 1)[0] if recaptureParams else None,
             cudaGraphRecaptureStatus(status),
         )
         or 0,
@@ -654,12 +499,7 @@ def _call_cudaGraphRecaptureCallback_t(
     )
 
 
-_cudaGraphRecaptureCallback_t = _s.callbacks.CallbackType(
-    "uint32_t(*)(uint64_t, uint64_t, uint64_t, uint64_t, uint32_t)",
-    _call_cudaGraphRecaptureCallback_t,
-    closure=0,
-    failure=999,
-)
+_cudaGraphRecaptureCallback_t = _s.CallbackType("uint32_t(*)(uint64_t, uint64_t, uint64_t, uint64_t, uint32_t)", _call_cudaGraphRecaptureCallback_t, closure=0, failure=999)
 
 
 class cudaGraphRecaptureCallbackData(_s.Struct, size=16, alignment=8):
@@ -670,9 +510,7 @@ class cudaGraphRecaptureCallbackData(_s.Struct, size=16, alignment=8):
 
     __slots__ = ()
 
-    callbackFunc: _s.Field[
-        cudaGraphRecaptureCallback_t | int | None, cudaGraphRecaptureCallback_t | None
-    ] = _s.Field(0, _s.callbacks.CallbackField(_cudaGraphRecaptureCallback_t, 8))
+    callbackFunc: _s.Field[cudaGraphRecaptureCallback_t | int | None, cudaGraphRecaptureCallback_t | None] = _s.Field(0, _s.CallbackField(_cudaGraphRecaptureCallback_t, 8))
 
 
 class cudaKernelNodeParams(_s.Struct, size=56, alignment=8):
@@ -688,18 +526,12 @@ class cudaKernelNodeParams(_s.Struct, size=56, alignment=8):
 
     __slots__ = ()
 
-    func: _s.Field[cudaKernel_t | None, cudaKernel_t | None] = _s.Field(
-        0, _s.HandleKind(cudaKernel_t)
-    )
-    gridDim: _s.Field[dim3, dim3 | tuple[Any, ...]] = _s.Field(8, dim3._kind)
-    blockDim: _s.Field[dim3, dim3 | tuple[Any, ...]] = _s.Field(20, dim3._kind)
+    func: _s.Field[cudaKernel_t | None, cudaKernel_t | None] = _s.Field(0, _s.HandleKind(cudaKernel_t))
+    gridDim: _s.Field[dim3, dim3 | tuple[Any, ...]] = _s.Field(8, _s.kind_of(dim3))
+    blockDim: _s.Field[dim3, dim3 | tuple[Any, ...]] = _s.Field(20, _s.kind_of(dim3))
     sharedMemBytes: _s.Field[int, int] = _s.Field(32, _s.UINT32)
-    kernelParams: _s.Field[tuple[Any, ...] | None, Sequence[Any] | None] = (
-        _s.launches.ArgumentsField(40, ("func",), extra="extra")
-    )
-    extra: _s.Field[bytes | None, _s.HostMemory | Sequence[Any] | None] = _s.Field(
-        48, _s.launches.EXTRA
-    )
+    kernelParams: _s.Field[tuple[Any, ...] | None, Sequence[Any] | None] = _s.ArgumentsField(40, ("func",), extra="extra")
+    extra: _s.Field[bytes | None, HostMemory | Sequence[Any] | None] = _s.Field(48, _s.EXTRA)
 
 
 class cudaMemsetParams(_s.Struct, size=40, alignment=8):
@@ -716,10 +548,8 @@ class cudaMemsetParams(_s.Struct, size=40, alignment=8):
 
     __slots__ = ()
 
-    dst: _s.Field[_s.DevicePointer | None, _s.DeviceMemory | None] = _s.Field(
-        0,
-        _s.MemoryKind("device", writable=True, strided=True),
-        extent={"width": "width", "item": "elementSize", "height": "height", "pitch": "pitch"},
+    dst: _s.Field[CUdeviceptr | None, DeviceMemory | None] = _s.Field(
+        0, _s.MemoryKind("device", writable=True, strided=True), extent={"width": "width", "item": "elementSize", "height": "height", "pitch": "pitch"}
     )
     pitch: _s.Field[int, int] = _s.Field(8, _s.UINT64)
     value: _s.Field[int, int] = _s.Field(16, _s.UINT32)
@@ -736,9 +566,7 @@ class cudaHostNodeParams(_s.Struct, size=16, alignment=8):
 
     __slots__ = ()
 
-    fn: _s.Field[cudaHostFn_t | int | None, cudaHostFn_t | None] = _s.Field(
-        0, _s.callbacks.CallbackField(_cudaHostFn_t, 8)
-    )
+    fn: _s.Field[cudaHostFn_t | int | None, cudaHostFn_t | None] = _s.Field(0, _s.CallbackField(_cudaHostFn_t, 8))
 
 
 class cudaExternalSemaphoreSignalNodeParams(_s.Struct, size=24, alignment=8):
@@ -751,13 +579,10 @@ class cudaExternalSemaphoreSignalNodeParams(_s.Struct, size=24, alignment=8):
 
     __slots__ = ()
 
-    extSemArray: _s.Field[
-        _s.ArrayView[cudaExternalSemaphore_t], Sequence[cudaExternalSemaphore_t] | None
-    ] = _s.ArrayField(0, _s.HandleKind(cudaExternalSemaphore_t), "numExtSems")
-    paramsArray: _s.Field[
-        _s.ArrayView[cudaExternalSemaphoreSignalParams],
-        Sequence[cudaExternalSemaphoreSignalParams] | None,
-    ] = _s.ArrayField(8, cudaExternalSemaphoreSignalParams._kind, "numExtSems")
+    extSemArray: _s.Field[ArrayView[cudaExternalSemaphore_t], Sequence[cudaExternalSemaphore_t] | None] = _s.ArrayField(0, _s.HandleKind(cudaExternalSemaphore_t), "numExtSems")
+    paramsArray: _s.Field[ArrayView[cudaExternalSemaphoreSignalParams], Sequence[cudaExternalSemaphoreSignalParams] | None] = _s.ArrayField(
+        8, _s.kind_of(cudaExternalSemaphoreSignalParams), "numExtSems"
+    )
     numExtSems: _s.Field[int, int] = _s.Field(16, _s.UINT32)
 
 
@@ -771,13 +596,8 @@ class cudaExternalSemaphoreWaitNodeParams(_s.Struct, size=24, alignment=8):
 
     __slots__ = ()
 
-    extSemArray: _s.Field[
-        _s.ArrayView[cudaExternalSemaphore_t], Sequence[cudaExternalSemaphore_t] | None
-    ] = _s.ArrayField(0, _s.HandleKind(cudaExternalSemaphore_t), "numExtSems")
-    paramsArray: _s.Field[
-        _s.ArrayView[cudaExternalSemaphoreWaitParams],
-        Sequence[cudaExternalSemaphoreWaitParams] | None,
-    ] = _s.ArrayField(8, cudaExternalSemaphoreWaitParams._kind, "numExtSems")
+    extSemArray: _s.Field[ArrayView[cudaExternalSemaphore_t], Sequence[cudaExternalSemaphore_t] | None] = _s.ArrayField(0, _s.HandleKind(cudaExternalSemaphore_t), "numExtSems")
+    paramsArray: _s.Field[ArrayView[cudaExternalSemaphoreWaitParams], Sequence[cudaExternalSemaphoreWaitParams] | None] = _s.ArrayField(8, _s.kind_of(cudaExternalSemaphoreWaitParams), "numExtSems")
     numExtSems: _s.Field[int, int] = _s.Field(16, _s.UINT32)
 
 
@@ -793,22 +613,15 @@ class cudaMemAllocNodeParams(_s.Struct, size=120, alignment=8):
 
     __slots__ = ()
 
-    poolProps: _s.Field[cudaMemPoolProps, cudaMemPoolProps] = _s.Field(0, cudaMemPoolProps._kind)
-    accessDescs: _s.Field[_s.ArrayView[cudaMemAccessDesc], Sequence[cudaMemAccessDesc] | None] = (
-        _s.ArrayField(88, cudaMemAccessDesc._kind, "accessDescCount")
-    )
+    poolProps: _s.Field[cudaMemPoolProps, cudaMemPoolProps] = _s.Field(0, _s.kind_of(cudaMemPoolProps))
+    accessDescs: _s.Field[ArrayView[cudaMemAccessDesc], Sequence[cudaMemAccessDesc] | None] = _s.ArrayField(88, _s.kind_of(cudaMemAccessDesc), "accessDescCount")
     accessDescCount: _s.Field[int, int] = _s.Field(96, _s.UINT64)
     bytesize: _s.Field[int, int] = _s.Field(104, _s.UINT64)
-    dptr: _s.Field[_s.DevicePointer | None, _s.DeviceMemory | None] = _s.Field(
-        112, _s.MemoryKind("device"), output=True
-    )
+    dptr: _s.Field[CUdeviceptr | None, DeviceMemory | None] = _s.Field(112, _s.MemoryKind("device"), output=True)
 
 
 def cudaStreamBeginRecaptureToGraph(
-    stream: cudaStream_t | int | _s.SupportsStream | None,
-    mode: cudaStreamCaptureMode | int,
-    graph: cudaGraph_t,
-    callbackData: cudaGraphRecaptureCallbackData | None = None,
+    stream: cudaStream_t | int | SupportsStream | None, mode: cudaStreamCaptureMode | int, graph: cudaGraph_t, callbackData: cudaGraphRecaptureCallbackData | None = None
 ) -> None:
     """cudaError_t cudaStreamBeginRecaptureToGraph(cudaStream_t stream, enum cudaStreamCaptureMode
         mode, cudaGraph_t graph, struct cudaGraphRecaptureCallbackData *callbackData)
@@ -822,48 +635,23 @@ def cudaStreamBeginRecaptureToGraph(
     Since CUDA 13.3.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html
     """
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "cudaStreamBeginRecaptureToGraph(stream)")
-        )
-    if _type(mode) is not cudaStreamCaptureMode:
-        mode = cudaStreamCaptureMode._accept(
-            mode, "cudaStreamBeginRecaptureToGraph(mode)", _s.UINT32
-        )
-    if _type(graph) is not cudaGraph_t or not graph._resource.live:
-        graph = cudaGraph_t._accept(graph, "cudaStreamBeginRecaptureToGraph(graph)")
-    c_callbackData = _s.NULL
-    if callbackData is not None:
-        if _type(callbackData) is not cudaGraphRecaptureCallbackData or callbackData._guard:
-            callbackData = cudaGraphRecaptureCallbackData._accept(
-                callbackData, "cudaStreamBeginRecaptureToGraph(callbackData)"
-            )
-        c_callbackData = callbackData._pass("cudaStreamBeginRecaptureToGraph(callbackData)")
-    with _runtime_rules.beginning_recapture_with(
-        stream, graph, callbackData, "cudaStreamBeginRecaptureToGraph"
-    ):
-        _status = _lib.cudaStreamBeginRecaptureToGraph(
-            stream._address, mode, graph._address, c_callbackData
-        )
+    stream = _s.handle(cudaStream_t, stream, "cudaStreamBeginRecaptureToGraph(stream)", nullable=True)
+    mode = _s.member(cudaStreamCaptureMode, mode, "cudaStreamBeginRecaptureToGraph(mode)", _s.UINT32)
+    graph = _s.handle(cudaGraph_t, graph, "cudaStreamBeginRecaptureToGraph(graph)")
+    callbackData = _s.struct(cudaGraphRecaptureCallbackData, callbackData, "cudaStreamBeginRecaptureToGraph(callbackData)", nullable=True)
+    with _runtime_rules.beginning_recapture_with(stream, graph, callbackData, "cudaStreamBeginRecaptureToGraph"):
+        _status = _lib.cudaStreamBeginRecaptureToGraph(stream.raw, mode, graph.raw, _s.bytes_of(callbackData))
         if _status:
             _library.clear()
         if _status:
             raise _library.error(_status, "cudaStreamBeginRecaptureToGraph")
 
 
-_cudaGraphAddKernelNode_cudaGraphDestroyNode = _s.Release(
-    _library, "cudaGraphDestroyNode", "cudaGraphDestroyNode", collect=False
-)
+_cudaGraphAddKernelNode_cudaGraphDestroyNode = _s.Release(_library, "cudaGraphDestroyNode", "cudaGraphDestroyNode", collect=False)
 _cudaGraphAddKernelNode_pDependencies = _s.HandleKind(cudaGraphNode_t, nullable=False)
 
 
-def cudaGraphAddKernelNode(
-    graph: cudaGraph_t,
-    pDependencies: Sequence[cudaGraphNode_t] | None,
-    pNodeParams: cudaKernelNodeParams,
-) -> cudaGraphNode_t:
+def cudaGraphAddKernelNode(graph: cudaGraph_t, pDependencies: Sequence[cudaGraphNode_t] | None, pNodeParams: cudaKernelNodeParams) -> cudaGraphNode_t:
     """cudaError_t cudaGraphAddKernelNode(cudaGraphNode_t *pGraphNode, cudaGraph_t graph, const
         cudaGraphNode_t *pDependencies, size_t numDependencies, const struct cudaKernelNodeParams
         *pNodeParams)
@@ -877,38 +665,22 @@ def cudaGraphAddKernelNode(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    c_pGraphNode = _s.new_cell(_s.UINT64.cell)
-    if _type(graph) is not cudaGraph_t or not graph._resource.live:
-        graph = cudaGraph_t._accept(graph, "cudaGraphAddKernelNode(graph)")
-    c_pDependencies = _s.array(
-        _cudaGraphAddKernelNode_pDependencies,
-        pDependencies,
-        "cudaGraphAddKernelNode(pDependencies)",
-        nullable=True,
-    )
-    if _type(pNodeParams) is not cudaKernelNodeParams or pNodeParams._guard:
-        pNodeParams = cudaKernelNodeParams._accept(
-            pNodeParams, "cudaGraphAddKernelNode(pNodeParams)"
-        )
-    c_pNodeParams = pNodeParams._pass("cudaGraphAddKernelNode(pNodeParams)")
+    graph = _s.handle(cudaGraph_t, graph, "cudaGraphAddKernelNode(graph)")
+    c_pDependencies = _s.array(_cudaGraphAddKernelNode_pDependencies, pDependencies, "cudaGraphAddKernelNode(pDependencies)", nullable=True)
+    pNodeParams = _s.struct(cudaKernelNodeParams, pNodeParams, "cudaGraphAddKernelNode(pNodeParams)")
     numDependencies = c_pDependencies.count
-    _status = _lib.cudaGraphAddKernelNode(
-        c_pGraphNode, graph._address, c_pDependencies.cdata, numDependencies, c_pNodeParams
-    )
+    pGraphNode = _s.expect(cudaGraphNode_t, _cudaGraphAddKernelNode_cudaGraphDestroyNode)
+    _status = _lib.cudaGraphAddKernelNode(_s.cell_of(pGraphNode), graph.raw, c_pDependencies.cdata, numDependencies, _s.bytes_of(pNodeParams))
     if _status:
         _library.clear()
+    _s.created(pGraphNode, _status, parent=_s.resource_of(graph))
     if _status:
         raise _library.error(_status, "cudaGraphAddKernelNode")
-    pGraphNode = cudaGraphNode_t._own(
-        c_pGraphNode[0], _cudaGraphAddKernelNode_cudaGraphDestroyNode, parent=graph._resource
-    )
-    _s.keep(pGraphNode, "pNodeParams", *pNodeParams._targets())
+    _s.keep(pGraphNode, "pNodeParams", *_s.targets(pNodeParams))
     return pGraphNode
 
 
-def cudaGraphKernelNodeGetParams(
-    node: cudaGraphNode_t, *, out: cudaKernelNodeParams | None = None
-) -> cudaKernelNodeParams:
+def cudaGraphKernelNodeGetParams(node: cudaGraphNode_t, *, out: cudaKernelNodeParams | None = None) -> cudaKernelNodeParams:
     """cudaError_t cudaGraphKernelNodeGetParams(cudaGraphNode_t node, struct cudaKernelNodeParams
         *pNodeParams)
 
@@ -917,19 +689,16 @@ def cudaGraphKernelNodeGetParams(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    if _type(node) is not cudaGraphNode_t or not node._resource.live:
-        node = cudaGraphNode_t._accept(node, "cudaGraphKernelNodeGetParams(node)")
-    pNodeParams = cudaKernelNodeParams._blank()
-    if out is not None:
-        cudaKernelNodeParams._accept_output(out, "cudaGraphKernelNodeGetParams(out)")
-    _status = _lib.cudaGraphKernelNodeGetParams(node._address, pNodeParams._block.cdata)
+    node = _s.handle(cudaGraphNode_t, node, "cudaGraphKernelNodeGetParams(node)")
+    pNodeParams = _s.blank(cudaKernelNodeParams)
+    _s.check_out(cudaKernelNodeParams, out, "cudaGraphKernelNodeGetParams(out)")
+    _status = _lib.cudaGraphKernelNodeGetParams(node.raw, _s.bytes_of(pNodeParams))
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGraphKernelNodeGetParams")
-    pNodeParams._adopt(node._resource)
-    if out is not None:
-        pNodeParams = pNodeParams._deliver(out)
+    _s.adopt(pNodeParams, _s.resource_of(node))
+    pNodeParams = _s.deliver(pNodeParams, out)
     return pNodeParams
 
 
@@ -942,19 +711,14 @@ def cudaGraphKernelNodeSetParams(node: cudaGraphNode_t, pNodeParams: cudaKernelN
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    if _type(node) is not cudaGraphNode_t or not node._resource.live:
-        node = cudaGraphNode_t._accept(node, "cudaGraphKernelNodeSetParams(node)")
-    if _type(pNodeParams) is not cudaKernelNodeParams or pNodeParams._guard:
-        pNodeParams = cudaKernelNodeParams._accept(
-            pNodeParams, "cudaGraphKernelNodeSetParams(pNodeParams)"
-        )
-    c_pNodeParams = pNodeParams._pass("cudaGraphKernelNodeSetParams(pNodeParams)")
-    _status = _lib.cudaGraphKernelNodeSetParams(node._address, c_pNodeParams)
+    node = _s.handle(cudaGraphNode_t, node, "cudaGraphKernelNodeSetParams(node)")
+    pNodeParams = _s.struct(cudaKernelNodeParams, pNodeParams, "cudaGraphKernelNodeSetParams(pNodeParams)")
+    _status = _lib.cudaGraphKernelNodeSetParams(node.raw, _s.bytes_of(pNodeParams))
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGraphKernelNodeSetParams")
-    _s.keep(node, "pNodeParams", *pNodeParams._targets(), replaces=True)
+    _s.keep(node, "pNodeParams", *_s.targets(pNodeParams), replaces=True)
 
 
 def cudaGraphKernelNodeCopyAttributes(hDst: cudaGraphNode_t, hSrc: cudaGraphNode_t) -> None:
@@ -965,20 +729,16 @@ def cudaGraphKernelNodeCopyAttributes(hDst: cudaGraphNode_t, hSrc: cudaGraphNode
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    if _type(hDst) is not cudaGraphNode_t or not hDst._resource.live:
-        hDst = cudaGraphNode_t._accept(hDst, "cudaGraphKernelNodeCopyAttributes(hDst)")
-    if _type(hSrc) is not cudaGraphNode_t or not hSrc._resource.live:
-        hSrc = cudaGraphNode_t._accept(hSrc, "cudaGraphKernelNodeCopyAttributes(hSrc)")
-    _status = _lib.cudaGraphKernelNodeCopyAttributes(hDst._address, hSrc._address)
+    hDst = _s.handle(cudaGraphNode_t, hDst, "cudaGraphKernelNodeCopyAttributes(hDst)")
+    hSrc = _s.handle(cudaGraphNode_t, hSrc, "cudaGraphKernelNodeCopyAttributes(hSrc)")
+    _status = _lib.cudaGraphKernelNodeCopyAttributes(hDst.raw, hSrc.raw)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGraphKernelNodeCopyAttributes")
 
 
-def cudaGraphKernelNodeGetAttribute(
-    hNode: cudaGraphNode_t, attr: cudaLaunchAttributeID | int, *, out: Any = None
-) -> Any:
+def cudaGraphKernelNodeGetAttribute(hNode: cudaGraphNode_t, attr: cudaLaunchAttributeID | int, *, out: Any = None) -> Any:
     """cudaError_t cudaGraphKernelNodeGetAttribute(cudaGraphNode_t hNode, cudaLaunchAttributeID attr,
         cudaLaunchAttributeValue *value_out)
 
@@ -988,27 +748,20 @@ def cudaGraphKernelNodeGetAttribute(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    if _type(hNode) is not cudaGraphNode_t or not hNode._resource.live:
-        hNode = cudaGraphNode_t._accept(hNode, "cudaGraphKernelNodeGetAttribute(hNode)")
-    if _type(attr) is not cudaLaunchAttributeID:
-        attr = cudaLaunchAttributeID._accept(
-            attr, "cudaGraphKernelNodeGetAttribute(attr)", _s.UINT32
-        )
+    hNode = _s.handle(cudaGraphNode_t, hNode, "cudaGraphKernelNodeGetAttribute(hNode)")
+    attr = _s.member(cudaLaunchAttributeID, attr, "cudaGraphKernelNodeGetAttribute(attr)", _s.UINT32)
     c_value_out = _launch_attributes.output(attr, "cudaGraphKernelNodeGetAttribute(attr)", out=out)
-    _status = _lib.cudaGraphKernelNodeGetAttribute(hNode._address, attr, c_value_out.block.cdata)
+    _status = _lib.cudaGraphKernelNodeGetAttribute(hNode.raw, attr, c_value_out.block.cdata)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGraphKernelNodeGetAttribute")
     value_out = c_value_out.load()
-    if out is not None:
-        value_out = value_out._deliver(out)
+    value_out = _s.deliver(value_out, out)
     return value_out
 
 
-def cudaGraphKernelNodeSetAttribute(
-    hNode: cudaGraphNode_t, attr: cudaLaunchAttributeID | int, value: Any
-) -> None:
+def cudaGraphKernelNodeSetAttribute(hNode: cudaGraphNode_t, attr: cudaLaunchAttributeID | int, value: Any) -> None:
     """cudaError_t cudaGraphKernelNodeSetAttribute(cudaGraphNode_t hNode, cudaLaunchAttributeID attr,
         const cudaLaunchAttributeValue *value)
 
@@ -1018,31 +771,21 @@ def cudaGraphKernelNodeSetAttribute(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    if _type(hNode) is not cudaGraphNode_t or not hNode._resource.live:
-        hNode = cudaGraphNode_t._accept(hNode, "cudaGraphKernelNodeSetAttribute(hNode)")
-    if _type(attr) is not cudaLaunchAttributeID:
-        attr = cudaLaunchAttributeID._accept(
-            attr, "cudaGraphKernelNodeSetAttribute(attr)", _s.UINT32
-        )
+    hNode = _s.handle(cudaGraphNode_t, hNode, "cudaGraphKernelNodeSetAttribute(hNode)")
+    attr = _s.member(cudaLaunchAttributeID, attr, "cudaGraphKernelNodeSetAttribute(attr)", _s.UINT32)
     c_value = _launch_attributes.input(attr, value, "cudaGraphKernelNodeSetAttribute(value)")
-    _status = _lib.cudaGraphKernelNodeSetAttribute(hNode._address, attr, c_value.block.cdata)
+    _status = _lib.cudaGraphKernelNodeSetAttribute(hNode.raw, attr, c_value.block.cdata)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGraphKernelNodeSetAttribute")
 
 
-_cudaGraphAddMemcpyNode_cudaGraphDestroyNode = _s.Release(
-    _library, "cudaGraphDestroyNode", "cudaGraphDestroyNode", collect=False
-)
+_cudaGraphAddMemcpyNode_cudaGraphDestroyNode = _s.Release(_library, "cudaGraphDestroyNode", "cudaGraphDestroyNode", collect=False)
 _cudaGraphAddMemcpyNode_pDependencies = _s.HandleKind(cudaGraphNode_t, nullable=False)
 
 
-def cudaGraphAddMemcpyNode(
-    graph: cudaGraph_t,
-    pDependencies: Sequence[cudaGraphNode_t] | None,
-    pCopyParams: cudaMemcpy3DParms,
-) -> cudaGraphNode_t:
+def cudaGraphAddMemcpyNode(graph: cudaGraph_t, pDependencies: Sequence[cudaGraphNode_t] | None, pCopyParams: cudaMemcpy3DParms) -> cudaGraphNode_t:
     """cudaError_t cudaGraphAddMemcpyNode(cudaGraphNode_t *pGraphNode, cudaGraph_t graph, const
         cudaGraphNode_t *pDependencies, size_t numDependencies, const struct cudaMemcpy3DParms
         *pCopyParams)
@@ -1056,36 +799,22 @@ def cudaGraphAddMemcpyNode(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    c_pGraphNode = _s.new_cell(_s.UINT64.cell)
-    if _type(graph) is not cudaGraph_t or not graph._resource.live:
-        graph = cudaGraph_t._accept(graph, "cudaGraphAddMemcpyNode(graph)")
-    c_pDependencies = _s.array(
-        _cudaGraphAddMemcpyNode_pDependencies,
-        pDependencies,
-        "cudaGraphAddMemcpyNode(pDependencies)",
-        nullable=True,
-    )
-    if _type(pCopyParams) is not cudaMemcpy3DParms or pCopyParams._guard:
-        pCopyParams = cudaMemcpy3DParms._accept(pCopyParams, "cudaGraphAddMemcpyNode(pCopyParams)")
-    c_pCopyParams = pCopyParams._pass("cudaGraphAddMemcpyNode(pCopyParams)")
+    graph = _s.handle(cudaGraph_t, graph, "cudaGraphAddMemcpyNode(graph)")
+    c_pDependencies = _s.array(_cudaGraphAddMemcpyNode_pDependencies, pDependencies, "cudaGraphAddMemcpyNode(pDependencies)", nullable=True)
+    pCopyParams = _s.struct(cudaMemcpy3DParms, pCopyParams, "cudaGraphAddMemcpyNode(pCopyParams)")
     numDependencies = c_pDependencies.count
-    _status = _lib.cudaGraphAddMemcpyNode(
-        c_pGraphNode, graph._address, c_pDependencies.cdata, numDependencies, c_pCopyParams
-    )
+    pGraphNode = _s.expect(cudaGraphNode_t, _cudaGraphAddMemcpyNode_cudaGraphDestroyNode)
+    _status = _lib.cudaGraphAddMemcpyNode(_s.cell_of(pGraphNode), graph.raw, c_pDependencies.cdata, numDependencies, _s.bytes_of(pCopyParams))
     if _status:
         _library.clear()
+    _s.created(pGraphNode, _status, parent=_s.resource_of(graph))
     if _status:
         raise _library.error(_status, "cudaGraphAddMemcpyNode")
-    pGraphNode = cudaGraphNode_t._own(
-        c_pGraphNode[0], _cudaGraphAddMemcpyNode_cudaGraphDestroyNode, parent=graph._resource
-    )
-    _s.keep(pGraphNode, "pCopyParams", *pCopyParams._targets())
+    _s.keep(pGraphNode, "pCopyParams", *_s.targets(pCopyParams))
     return pGraphNode
 
 
-_cudaGraphAddMemcpyNodeToSymbol_cudaGraphDestroyNode = _s.Release(
-    _library, "cudaGraphDestroyNode", "cudaGraphDestroyNode", collect=False
-)
+_cudaGraphAddMemcpyNodeToSymbol_cudaGraphDestroyNode = _s.Release(_library, "cudaGraphDestroyNode", "cudaGraphDestroyNode", collect=False)
 _cudaGraphAddMemcpyNodeToSymbol_pDependencies = _s.HandleKind(cudaGraphNode_t, nullable=False)
 
 
@@ -1093,7 +822,7 @@ def cudaGraphAddMemcpyNodeToSymbol(
     graph: cudaGraph_t,
     pDependencies: Sequence[cudaGraphNode_t] | None,
     symbol: int,
-    src: _s.HostMemory | _s.DeviceMemory | None,
+    src: HostMemory | DeviceMemory | None,
     count: int,
     offset: int,
     kind: cudaMemcpyKind | int = cudaMemcpyKind.cudaMemcpyDefault,
@@ -1115,65 +844,34 @@ def cudaGraphAddMemcpyNodeToSymbol(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    c_pGraphNode = _s.new_cell(_s.UINT64.cell)
-    if _type(graph) is not cudaGraph_t or not graph._resource.live:
-        graph = cudaGraph_t._accept(graph, "cudaGraphAddMemcpyNodeToSymbol(graph)")
-    c_pDependencies = _s.array(
-        _cudaGraphAddMemcpyNodeToSymbol_pDependencies,
-        pDependencies,
-        "cudaGraphAddMemcpyNodeToSymbol(pDependencies)",
-        nullable=True,
-    )
-    if _type(symbol) is not int or not 0 <= symbol < 0x20000000:
-        symbol = _s.UINT64.accept(symbol, "cudaGraphAddMemcpyNodeToSymbol(symbol)")
-    if (
-        _type(src) is not _s.DevicePointer and _type(src) is not _s.HostPointer
-    ) or not src._resource.live:
-        src = _s.either(_s.unless_empty(src), "cudaGraphAddMemcpyNodeToSymbol(src)")
-    if _type(count) is not int or not 0 <= count < 0x20000000:
-        count = _s.UINT64.accept(count, "cudaGraphAddMemcpyNodeToSymbol(count)")
-    if _type(offset) is not int or not 0 <= offset < 0x20000000:
-        offset = _s.UINT64.accept(offset, "cudaGraphAddMemcpyNodeToSymbol(offset)")
-    if _type(kind) is not cudaMemcpyKind:
-        kind = cudaMemcpyKind._accept(kind, "cudaGraphAddMemcpyNodeToSymbol(kind)", _s.UINT32)
+    graph = _s.handle(cudaGraph_t, graph, "cudaGraphAddMemcpyNodeToSymbol(graph)")
+    c_pDependencies = _s.array(_cudaGraphAddMemcpyNodeToSymbol_pDependencies, pDependencies, "cudaGraphAddMemcpyNodeToSymbol(pDependencies)", nullable=True)
+    symbol = _s.UINT64.accept(symbol, "cudaGraphAddMemcpyNodeToSymbol(symbol)")
+    count = _s.UINT64.accept(count, "cudaGraphAddMemcpyNodeToSymbol(count)")
+    offset = _s.UINT64.accept(offset, "cudaGraphAddMemcpyNodeToSymbol(offset)")
+    kind = _s.member(cudaMemcpyKind, kind, "cudaGraphAddMemcpyNodeToSymbol(kind)", _s.UINT32)
     numDependencies = c_pDependencies.count
-    if src._nbytes < count:
-        src._require(count, "cudaGraphAddMemcpyNodeToSymbol(src)")
+    src = _s.either(src, "cudaGraphAddMemcpyNodeToSymbol(src)", count, empty=True)
+    pGraphNode = _s.expect(cudaGraphNode_t, _cudaGraphAddMemcpyNodeToSymbol_cudaGraphDestroyNode)
     _runtime_rules.copy_direction(None, src, kind, "cudaGraphAddMemcpyNodeToSymbol")
-    _status = _lib.cudaGraphAddMemcpyNodeToSymbol(
-        c_pGraphNode,
-        graph._address,
-        c_pDependencies.cdata,
-        numDependencies,
-        symbol,
-        src._address,
-        count,
-        offset,
-        kind,
-    )
+    _status = _lib.cudaGraphAddMemcpyNodeToSymbol(_s.cell_of(pGraphNode), graph.raw, c_pDependencies.cdata, numDependencies, symbol, src.raw, count, offset, kind)
     if _status:
         _library.clear()
+    _s.created(pGraphNode, _status, parent=_s.resource_of(graph))
     if _status:
         raise _library.error(_status, "cudaGraphAddMemcpyNodeToSymbol")
-    pGraphNode = cudaGraphNode_t._own(
-        c_pGraphNode[0],
-        _cudaGraphAddMemcpyNodeToSymbol_cudaGraphDestroyNode,
-        parent=graph._resource,
-    )
     _s.keep(pGraphNode, "src", src)
     return pGraphNode
 
 
-_cudaGraphAddMemcpyNodeFromSymbol_cudaGraphDestroyNode = _s.Release(
-    _library, "cudaGraphDestroyNode", "cudaGraphDestroyNode", collect=False
-)
+_cudaGraphAddMemcpyNodeFromSymbol_cudaGraphDestroyNode = _s.Release(_library, "cudaGraphDestroyNode", "cudaGraphDestroyNode", collect=False)
 _cudaGraphAddMemcpyNodeFromSymbol_pDependencies = _s.HandleKind(cudaGraphNode_t, nullable=False)
 
 
 def cudaGraphAddMemcpyNodeFromSymbol(
     graph: cudaGraph_t,
     pDependencies: Sequence[cudaGraphNode_t] | None,
-    dst: _s.HostMemory | _s.DeviceMemory | None,
+    dst: HostMemory | DeviceMemory | None,
     symbol: int,
     count: int,
     offset: int,
@@ -1196,68 +894,35 @@ def cudaGraphAddMemcpyNodeFromSymbol(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    c_pGraphNode = _s.new_cell(_s.UINT64.cell)
-    if _type(graph) is not cudaGraph_t or not graph._resource.live:
-        graph = cudaGraph_t._accept(graph, "cudaGraphAddMemcpyNodeFromSymbol(graph)")
-    c_pDependencies = _s.array(
-        _cudaGraphAddMemcpyNodeFromSymbol_pDependencies,
-        pDependencies,
-        "cudaGraphAddMemcpyNodeFromSymbol(pDependencies)",
-        nullable=True,
-    )
-    if (
-        _type(dst) is not _s.DevicePointer and (_type(dst) is not _s.HostPointer or dst._readonly)
-    ) or not dst._resource.live:
-        dst = _s.either(
-            _s.unless_empty(dst), "cudaGraphAddMemcpyNodeFromSymbol(dst)", writable=True
-        )
-    if _type(symbol) is not int or not 0 <= symbol < 0x20000000:
-        symbol = _s.UINT64.accept(symbol, "cudaGraphAddMemcpyNodeFromSymbol(symbol)")
-    if _type(count) is not int or not 0 <= count < 0x20000000:
-        count = _s.UINT64.accept(count, "cudaGraphAddMemcpyNodeFromSymbol(count)")
-    if _type(offset) is not int or not 0 <= offset < 0x20000000:
-        offset = _s.UINT64.accept(offset, "cudaGraphAddMemcpyNodeFromSymbol(offset)")
-    if _type(kind) is not cudaMemcpyKind:
-        kind = cudaMemcpyKind._accept(kind, "cudaGraphAddMemcpyNodeFromSymbol(kind)", _s.UINT32)
+    graph = _s.handle(cudaGraph_t, graph, "cudaGraphAddMemcpyNodeFromSymbol(graph)")
+    c_pDependencies = _s.array(_cudaGraphAddMemcpyNodeFromSymbol_pDependencies, pDependencies, "cudaGraphAddMemcpyNodeFromSymbol(pDependencies)", nullable=True)
+    symbol = _s.UINT64.accept(symbol, "cudaGraphAddMemcpyNodeFromSymbol(symbol)")
+    count = _s.UINT64.accept(count, "cudaGraphAddMemcpyNodeFromSymbol(count)")
+    offset = _s.UINT64.accept(offset, "cudaGraphAddMemcpyNodeFromSymbol(offset)")
+    kind = _s.member(cudaMemcpyKind, kind, "cudaGraphAddMemcpyNodeFromSymbol(kind)", _s.UINT32)
     numDependencies = c_pDependencies.count
-    if dst._nbytes < count:
-        dst._require(count, "cudaGraphAddMemcpyNodeFromSymbol(dst)")
+    dst = _s.either(dst, "cudaGraphAddMemcpyNodeFromSymbol(dst)", count, writable=True, empty=True)
+    pGraphNode = _s.expect(cudaGraphNode_t, _cudaGraphAddMemcpyNodeFromSymbol_cudaGraphDestroyNode)
     _runtime_rules.copy_direction(dst, None, kind, "cudaGraphAddMemcpyNodeFromSymbol")
-    _status = _lib.cudaGraphAddMemcpyNodeFromSymbol(
-        c_pGraphNode,
-        graph._address,
-        c_pDependencies.cdata,
-        numDependencies,
-        dst._address,
-        symbol,
-        count,
-        offset,
-        kind,
-    )
+    _status = _lib.cudaGraphAddMemcpyNodeFromSymbol(_s.cell_of(pGraphNode), graph.raw, c_pDependencies.cdata, numDependencies, dst.raw, symbol, count, offset, kind)
     if _status:
         _library.clear()
+    _s.created(pGraphNode, _status, parent=_s.resource_of(graph))
     if _status:
         raise _library.error(_status, "cudaGraphAddMemcpyNodeFromSymbol")
-    pGraphNode = cudaGraphNode_t._own(
-        c_pGraphNode[0],
-        _cudaGraphAddMemcpyNodeFromSymbol_cudaGraphDestroyNode,
-        parent=graph._resource,
-    )
     _s.keep(pGraphNode, "dst", dst)
     return pGraphNode
 
 
-_cudaGraphAddMemcpyNode1D_cudaGraphDestroyNode = _s.Release(
-    _library, "cudaGraphDestroyNode", "cudaGraphDestroyNode", collect=False
-)
+_cudaGraphAddMemcpyNode1D_cudaGraphDestroyNode = _s.Release(_library, "cudaGraphDestroyNode", "cudaGraphDestroyNode", collect=False)
 _cudaGraphAddMemcpyNode1D_pDependencies = _s.HandleKind(cudaGraphNode_t, nullable=False)
 
 
 def cudaGraphAddMemcpyNode1D(
     graph: cudaGraph_t,
     pDependencies: Sequence[cudaGraphNode_t] | None,
-    dst: _s.HostMemory | _s.DeviceMemory | None,
-    src: _s.HostMemory | _s.DeviceMemory | None,
+    dst: HostMemory | DeviceMemory | None,
+    src: HostMemory | DeviceMemory | None,
     count: int,
     kind: cudaMemcpyKind | int = cudaMemcpyKind.cudaMemcpyDefault,
 ) -> cudaGraphNode_t:
@@ -1277,57 +942,26 @@ def cudaGraphAddMemcpyNode1D(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    c_pGraphNode = _s.new_cell(_s.UINT64.cell)
-    if _type(graph) is not cudaGraph_t or not graph._resource.live:
-        graph = cudaGraph_t._accept(graph, "cudaGraphAddMemcpyNode1D(graph)")
-    c_pDependencies = _s.array(
-        _cudaGraphAddMemcpyNode1D_pDependencies,
-        pDependencies,
-        "cudaGraphAddMemcpyNode1D(pDependencies)",
-        nullable=True,
-    )
-    if (
-        _type(dst) is not _s.DevicePointer and (_type(dst) is not _s.HostPointer or dst._readonly)
-    ) or not dst._resource.live:
-        dst = _s.either(_s.unless_empty(dst), "cudaGraphAddMemcpyNode1D(dst)", writable=True)
-    if (
-        _type(src) is not _s.DevicePointer and _type(src) is not _s.HostPointer
-    ) or not src._resource.live:
-        src = _s.either(_s.unless_empty(src), "cudaGraphAddMemcpyNode1D(src)")
-    if _type(count) is not int or not 0 <= count < 0x20000000:
-        count = _s.UINT64.accept(count, "cudaGraphAddMemcpyNode1D(count)")
-    if _type(kind) is not cudaMemcpyKind:
-        kind = cudaMemcpyKind._accept(kind, "cudaGraphAddMemcpyNode1D(kind)", _s.UINT32)
+    graph = _s.handle(cudaGraph_t, graph, "cudaGraphAddMemcpyNode1D(graph)")
+    c_pDependencies = _s.array(_cudaGraphAddMemcpyNode1D_pDependencies, pDependencies, "cudaGraphAddMemcpyNode1D(pDependencies)", nullable=True)
+    count = _s.UINT64.accept(count, "cudaGraphAddMemcpyNode1D(count)")
+    kind = _s.member(cudaMemcpyKind, kind, "cudaGraphAddMemcpyNode1D(kind)", _s.UINT32)
     numDependencies = c_pDependencies.count
-    if dst._nbytes < count:
-        dst._require(count, "cudaGraphAddMemcpyNode1D(dst)")
-    if src._nbytes < count:
-        src._require(count, "cudaGraphAddMemcpyNode1D(src)")
+    dst = _s.either(dst, "cudaGraphAddMemcpyNode1D(dst)", count, writable=True, empty=True)
+    src = _s.either(src, "cudaGraphAddMemcpyNode1D(src)", count, empty=True)
+    pGraphNode = _s.expect(cudaGraphNode_t, _cudaGraphAddMemcpyNode1D_cudaGraphDestroyNode)
     _runtime_rules.copy_direction(dst, src, kind, "cudaGraphAddMemcpyNode1D")
-    _status = _lib.cudaGraphAddMemcpyNode1D(
-        c_pGraphNode,
-        graph._address,
-        c_pDependencies.cdata,
-        numDependencies,
-        dst._address,
-        src._address,
-        count,
-        kind,
-    )
+    _status = _lib.cudaGraphAddMemcpyNode1D(_s.cell_of(pGraphNode), graph.raw, c_pDependencies.cdata, numDependencies, dst.raw, src.raw, count, kind)
     if _status:
         _library.clear()
+    _s.created(pGraphNode, _status, parent=_s.resource_of(graph))
     if _status:
         raise _library.error(_status, "cudaGraphAddMemcpyNode1D")
-    pGraphNode = cudaGraphNode_t._own(
-        c_pGraphNode[0], _cudaGraphAddMemcpyNode1D_cudaGraphDestroyNode, parent=graph._resource
-    )
     _s.keep(pGraphNode, "dst", dst, src)
     return pGraphNode
 
 
-def cudaGraphMemcpyNodeGetParams(
-    node: cudaGraphNode_t, *, out: cudaMemcpy3DParms | None = None
-) -> cudaMemcpy3DParms:
+def cudaGraphMemcpyNodeGetParams(node: cudaGraphNode_t, *, out: cudaMemcpy3DParms | None = None) -> cudaMemcpy3DParms:
     """cudaError_t cudaGraphMemcpyNodeGetParams(cudaGraphNode_t node, struct cudaMemcpy3DParms
         *pNodeParams)
 
@@ -1336,19 +970,16 @@ def cudaGraphMemcpyNodeGetParams(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    if _type(node) is not cudaGraphNode_t or not node._resource.live:
-        node = cudaGraphNode_t._accept(node, "cudaGraphMemcpyNodeGetParams(node)")
-    pNodeParams = cudaMemcpy3DParms._blank()
-    if out is not None:
-        cudaMemcpy3DParms._accept_output(out, "cudaGraphMemcpyNodeGetParams(out)")
-    _status = _lib.cudaGraphMemcpyNodeGetParams(node._address, pNodeParams._block.cdata)
+    node = _s.handle(cudaGraphNode_t, node, "cudaGraphMemcpyNodeGetParams(node)")
+    pNodeParams = _s.blank(cudaMemcpy3DParms)
+    _s.check_out(cudaMemcpy3DParms, out, "cudaGraphMemcpyNodeGetParams(out)")
+    _status = _lib.cudaGraphMemcpyNodeGetParams(node.raw, _s.bytes_of(pNodeParams))
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGraphMemcpyNodeGetParams")
-    pNodeParams._adopt(node._resource)
-    if out is not None:
-        pNodeParams = pNodeParams._deliver(out)
+    _s.adopt(pNodeParams, _s.resource_of(node))
+    pNodeParams = _s.deliver(pNodeParams, out)
     return pNodeParams
 
 
@@ -1361,28 +992,18 @@ def cudaGraphMemcpyNodeSetParams(node: cudaGraphNode_t, pNodeParams: cudaMemcpy3
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    if _type(node) is not cudaGraphNode_t or not node._resource.live:
-        node = cudaGraphNode_t._accept(node, "cudaGraphMemcpyNodeSetParams(node)")
-    if _type(pNodeParams) is not cudaMemcpy3DParms or pNodeParams._guard:
-        pNodeParams = cudaMemcpy3DParms._accept(
-            pNodeParams, "cudaGraphMemcpyNodeSetParams(pNodeParams)"
-        )
-    c_pNodeParams = pNodeParams._pass("cudaGraphMemcpyNodeSetParams(pNodeParams)")
-    _status = _lib.cudaGraphMemcpyNodeSetParams(node._address, c_pNodeParams)
+    node = _s.handle(cudaGraphNode_t, node, "cudaGraphMemcpyNodeSetParams(node)")
+    pNodeParams = _s.struct(cudaMemcpy3DParms, pNodeParams, "cudaGraphMemcpyNodeSetParams(pNodeParams)")
+    _status = _lib.cudaGraphMemcpyNodeSetParams(node.raw, _s.bytes_of(pNodeParams))
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGraphMemcpyNodeSetParams")
-    _s.keep(node, "pNodeParams", *pNodeParams._targets(), replaces=True)
+    _s.keep(node, "pNodeParams", *_s.targets(pNodeParams), replaces=True)
 
 
 def cudaGraphMemcpyNodeSetParamsToSymbol(
-    node: cudaGraphNode_t,
-    symbol: int,
-    src: _s.HostMemory | _s.DeviceMemory | None,
-    count: int,
-    offset: int,
-    kind: cudaMemcpyKind | int = cudaMemcpyKind.cudaMemcpyDefault,
+    node: cudaGraphNode_t, symbol: int, src: HostMemory | DeviceMemory | None, count: int, offset: int, kind: cudaMemcpyKind | int = cudaMemcpyKind.cudaMemcpyDefault
 ) -> None:
     """cudaError_t cudaGraphMemcpyNodeSetParamsToSymbol(cudaGraphNode_t node, const void *symbol,
         const void *src, size_t count, size_t offset, enum cudaMemcpyKind kind)
@@ -1396,26 +1017,14 @@ def cudaGraphMemcpyNodeSetParamsToSymbol(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    if _type(node) is not cudaGraphNode_t or not node._resource.live:
-        node = cudaGraphNode_t._accept(node, "cudaGraphMemcpyNodeSetParamsToSymbol(node)")
-    if _type(symbol) is not int or not 0 <= symbol < 0x20000000:
-        symbol = _s.UINT64.accept(symbol, "cudaGraphMemcpyNodeSetParamsToSymbol(symbol)")
-    if (
-        _type(src) is not _s.DevicePointer and _type(src) is not _s.HostPointer
-    ) or not src._resource.live:
-        src = _s.either(_s.unless_empty(src), "cudaGraphMemcpyNodeSetParamsToSymbol(src)")
-    if _type(count) is not int or not 0 <= count < 0x20000000:
-        count = _s.UINT64.accept(count, "cudaGraphMemcpyNodeSetParamsToSymbol(count)")
-    if _type(offset) is not int or not 0 <= offset < 0x20000000:
-        offset = _s.UINT64.accept(offset, "cudaGraphMemcpyNodeSetParamsToSymbol(offset)")
-    if _type(kind) is not cudaMemcpyKind:
-        kind = cudaMemcpyKind._accept(kind, "cudaGraphMemcpyNodeSetParamsToSymbol(kind)", _s.UINT32)
-    if src._nbytes < count:
-        src._require(count, "cudaGraphMemcpyNodeSetParamsToSymbol(src)")
+    node = _s.handle(cudaGraphNode_t, node, "cudaGraphMemcpyNodeSetParamsToSymbol(node)")
+    symbol = _s.UINT64.accept(symbol, "cudaGraphMemcpyNodeSetParamsToSymbol(symbol)")
+    count = _s.UINT64.accept(count, "cudaGraphMemcpyNodeSetParamsToSymbol(count)")
+    offset = _s.UINT64.accept(offset, "cudaGraphMemcpyNodeSetParamsToSymbol(offset)")
+    kind = _s.member(cudaMemcpyKind, kind, "cudaGraphMemcpyNodeSetParamsToSymbol(kind)", _s.UINT32)
+    src = _s.either(src, "cudaGraphMemcpyNodeSetParamsToSymbol(src)", count, empty=True)
     _runtime_rules.copy_direction(None, src, kind, "cudaGraphMemcpyNodeSetParamsToSymbol")
-    _status = _lib.cudaGraphMemcpyNodeSetParamsToSymbol(
-        node._address, symbol, src._address, count, offset, kind
-    )
+    _status = _lib.cudaGraphMemcpyNodeSetParamsToSymbol(node.raw, symbol, src.raw, count, offset, kind)
     if _status:
         _library.clear()
     if _status:
@@ -1424,12 +1033,7 @@ def cudaGraphMemcpyNodeSetParamsToSymbol(
 
 
 def cudaGraphMemcpyNodeSetParamsFromSymbol(
-    node: cudaGraphNode_t,
-    dst: _s.HostMemory | _s.DeviceMemory | None,
-    symbol: int,
-    count: int,
-    offset: int,
-    kind: cudaMemcpyKind | int = cudaMemcpyKind.cudaMemcpyDefault,
+    node: cudaGraphNode_t, dst: HostMemory | DeviceMemory | None, symbol: int, count: int, offset: int, kind: cudaMemcpyKind | int = cudaMemcpyKind.cudaMemcpyDefault
 ) -> None:
     """cudaError_t cudaGraphMemcpyNodeSetParamsFromSymbol(cudaGraphNode_t node, void *dst, const void
         *symbol, size_t count, size_t offset, enum cudaMemcpyKind kind)
@@ -1443,30 +1047,14 @@ def cudaGraphMemcpyNodeSetParamsFromSymbol(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    if _type(node) is not cudaGraphNode_t or not node._resource.live:
-        node = cudaGraphNode_t._accept(node, "cudaGraphMemcpyNodeSetParamsFromSymbol(node)")
-    if (
-        _type(dst) is not _s.DevicePointer and (_type(dst) is not _s.HostPointer or dst._readonly)
-    ) or not dst._resource.live:
-        dst = _s.either(
-            _s.unless_empty(dst), "cudaGraphMemcpyNodeSetParamsFromSymbol(dst)", writable=True
-        )
-    if _type(symbol) is not int or not 0 <= symbol < 0x20000000:
-        symbol = _s.UINT64.accept(symbol, "cudaGraphMemcpyNodeSetParamsFromSymbol(symbol)")
-    if _type(count) is not int or not 0 <= count < 0x20000000:
-        count = _s.UINT64.accept(count, "cudaGraphMemcpyNodeSetParamsFromSymbol(count)")
-    if _type(offset) is not int or not 0 <= offset < 0x20000000:
-        offset = _s.UINT64.accept(offset, "cudaGraphMemcpyNodeSetParamsFromSymbol(offset)")
-    if _type(kind) is not cudaMemcpyKind:
-        kind = cudaMemcpyKind._accept(
-            kind, "cudaGraphMemcpyNodeSetParamsFromSymbol(kind)", _s.UINT32
-        )
-    if dst._nbytes < count:
-        dst._require(count, "cudaGraphMemcpyNodeSetParamsFromSymbol(dst)")
+    node = _s.handle(cudaGraphNode_t, node, "cudaGraphMemcpyNodeSetParamsFromSymbol(node)")
+    symbol = _s.UINT64.accept(symbol, "cudaGraphMemcpyNodeSetParamsFromSymbol(symbol)")
+    count = _s.UINT64.accept(count, "cudaGraphMemcpyNodeSetParamsFromSymbol(count)")
+    offset = _s.UINT64.accept(offset, "cudaGraphMemcpyNodeSetParamsFromSymbol(offset)")
+    kind = _s.member(cudaMemcpyKind, kind, "cudaGraphMemcpyNodeSetParamsFromSymbol(kind)", _s.UINT32)
+    dst = _s.either(dst, "cudaGraphMemcpyNodeSetParamsFromSymbol(dst)", count, writable=True, empty=True)
     _runtime_rules.copy_direction(dst, None, kind, "cudaGraphMemcpyNodeSetParamsFromSymbol")
-    _status = _lib.cudaGraphMemcpyNodeSetParamsFromSymbol(
-        node._address, dst._address, symbol, count, offset, kind
-    )
+    _status = _lib.cudaGraphMemcpyNodeSetParamsFromSymbol(node.raw, dst.raw, symbol, count, offset, kind)
     if _status:
         _library.clear()
     if _status:
@@ -1475,11 +1063,7 @@ def cudaGraphMemcpyNodeSetParamsFromSymbol(
 
 
 def cudaGraphMemcpyNodeSetParams1D(
-    node: cudaGraphNode_t,
-    dst: _s.HostMemory | _s.DeviceMemory | None,
-    src: _s.HostMemory | _s.DeviceMemory | None,
-    count: int,
-    kind: cudaMemcpyKind | int = cudaMemcpyKind.cudaMemcpyDefault,
+    node: cudaGraphNode_t, dst: HostMemory | DeviceMemory | None, src: HostMemory | DeviceMemory | None, count: int, kind: cudaMemcpyKind | int = cudaMemcpyKind.cudaMemcpyDefault
 ) -> None:
     """cudaError_t cudaGraphMemcpyNodeSetParams1D(cudaGraphNode_t node, void *dst, const void *src,
         size_t count, enum cudaMemcpyKind kind)
@@ -1492,28 +1076,13 @@ def cudaGraphMemcpyNodeSetParams1D(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    if _type(node) is not cudaGraphNode_t or not node._resource.live:
-        node = cudaGraphNode_t._accept(node, "cudaGraphMemcpyNodeSetParams1D(node)")
-    if (
-        _type(dst) is not _s.DevicePointer and (_type(dst) is not _s.HostPointer or dst._readonly)
-    ) or not dst._resource.live:
-        dst = _s.either(_s.unless_empty(dst), "cudaGraphMemcpyNodeSetParams1D(dst)", writable=True)
-    if (
-        _type(src) is not _s.DevicePointer and _type(src) is not _s.HostPointer
-    ) or not src._resource.live:
-        src = _s.either(_s.unless_empty(src), "cudaGraphMemcpyNodeSetParams1D(src)")
-    if _type(count) is not int or not 0 <= count < 0x20000000:
-        count = _s.UINT64.accept(count, "cudaGraphMemcpyNodeSetParams1D(count)")
-    if _type(kind) is not cudaMemcpyKind:
-        kind = cudaMemcpyKind._accept(kind, "cudaGraphMemcpyNodeSetParams1D(kind)", _s.UINT32)
-    if dst._nbytes < count:
-        dst._require(count, "cudaGraphMemcpyNodeSetParams1D(dst)")
-    if src._nbytes < count:
-        src._require(count, "cudaGraphMemcpyNodeSetParams1D(src)")
+    node = _s.handle(cudaGraphNode_t, node, "cudaGraphMemcpyNodeSetParams1D(node)")
+    count = _s.UINT64.accept(count, "cudaGraphMemcpyNodeSetParams1D(count)")
+    kind = _s.member(cudaMemcpyKind, kind, "cudaGraphMemcpyNodeSetParams1D(kind)", _s.UINT32)
+    dst = _s.either(dst, "cudaGraphMemcpyNodeSetParams1D(dst)", count, writable=True, empty=True)
+    src = _s.either(src, "cudaGraphMemcpyNodeSetParams1D(src)", count, empty=True)
     _runtime_rules.copy_direction(dst, src, kind, "cudaGraphMemcpyNodeSetParams1D")
-    _status = _lib.cudaGraphMemcpyNodeSetParams1D(
-        node._address, dst._address, src._address, count, kind
-    )
+    _status = _lib.cudaGraphMemcpyNodeSetParams1D(node.raw, dst.raw, src.raw, count, kind)
     if _status:
         _library.clear()
     if _status:
@@ -1521,17 +1090,11 @@ def cudaGraphMemcpyNodeSetParams1D(
     _s.keep(node, "dst", dst, src, replaces=True)
 
 
-_cudaGraphAddMemsetNode_cudaGraphDestroyNode = _s.Release(
-    _library, "cudaGraphDestroyNode", "cudaGraphDestroyNode", collect=False
-)
+_cudaGraphAddMemsetNode_cudaGraphDestroyNode = _s.Release(_library, "cudaGraphDestroyNode", "cudaGraphDestroyNode", collect=False)
 _cudaGraphAddMemsetNode_pDependencies = _s.HandleKind(cudaGraphNode_t, nullable=False)
 
 
-def cudaGraphAddMemsetNode(
-    graph: cudaGraph_t,
-    pDependencies: Sequence[cudaGraphNode_t] | None,
-    pMemsetParams: cudaMemsetParams,
-) -> cudaGraphNode_t:
+def cudaGraphAddMemsetNode(graph: cudaGraph_t, pDependencies: Sequence[cudaGraphNode_t] | None, pMemsetParams: cudaMemsetParams) -> cudaGraphNode_t:
     """cudaError_t cudaGraphAddMemsetNode(cudaGraphNode_t *pGraphNode, cudaGraph_t graph, const
         cudaGraphNode_t *pDependencies, size_t numDependencies, const struct cudaMemsetParams
         *pMemsetParams)
@@ -1545,38 +1108,22 @@ def cudaGraphAddMemsetNode(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    c_pGraphNode = _s.new_cell(_s.UINT64.cell)
-    if _type(graph) is not cudaGraph_t or not graph._resource.live:
-        graph = cudaGraph_t._accept(graph, "cudaGraphAddMemsetNode(graph)")
-    c_pDependencies = _s.array(
-        _cudaGraphAddMemsetNode_pDependencies,
-        pDependencies,
-        "cudaGraphAddMemsetNode(pDependencies)",
-        nullable=True,
-    )
-    if _type(pMemsetParams) is not cudaMemsetParams or pMemsetParams._guard:
-        pMemsetParams = cudaMemsetParams._accept(
-            pMemsetParams, "cudaGraphAddMemsetNode(pMemsetParams)"
-        )
-    c_pMemsetParams = pMemsetParams._pass("cudaGraphAddMemsetNode(pMemsetParams)")
+    graph = _s.handle(cudaGraph_t, graph, "cudaGraphAddMemsetNode(graph)")
+    c_pDependencies = _s.array(_cudaGraphAddMemsetNode_pDependencies, pDependencies, "cudaGraphAddMemsetNode(pDependencies)", nullable=True)
+    pMemsetParams = _s.struct(cudaMemsetParams, pMemsetParams, "cudaGraphAddMemsetNode(pMemsetParams)")
     numDependencies = c_pDependencies.count
-    _status = _lib.cudaGraphAddMemsetNode(
-        c_pGraphNode, graph._address, c_pDependencies.cdata, numDependencies, c_pMemsetParams
-    )
+    pGraphNode = _s.expect(cudaGraphNode_t, _cudaGraphAddMemsetNode_cudaGraphDestroyNode)
+    _status = _lib.cudaGraphAddMemsetNode(_s.cell_of(pGraphNode), graph.raw, c_pDependencies.cdata, numDependencies, _s.bytes_of(pMemsetParams))
     if _status:
         _library.clear()
+    _s.created(pGraphNode, _status, parent=_s.resource_of(graph))
     if _status:
         raise _library.error(_status, "cudaGraphAddMemsetNode")
-    pGraphNode = cudaGraphNode_t._own(
-        c_pGraphNode[0], _cudaGraphAddMemsetNode_cudaGraphDestroyNode, parent=graph._resource
-    )
-    _s.keep(pGraphNode, "pMemsetParams", *pMemsetParams._targets())
+    _s.keep(pGraphNode, "pMemsetParams", *_s.targets(pMemsetParams))
     return pGraphNode
 
 
-def cudaGraphMemsetNodeGetParams(
-    node: cudaGraphNode_t, *, out: cudaMemsetParams | None = None
-) -> cudaMemsetParams:
+def cudaGraphMemsetNodeGetParams(node: cudaGraphNode_t, *, out: cudaMemsetParams | None = None) -> cudaMemsetParams:
     """cudaError_t cudaGraphMemsetNodeGetParams(cudaGraphNode_t node, struct cudaMemsetParams
         *pNodeParams)
 
@@ -1585,19 +1132,16 @@ def cudaGraphMemsetNodeGetParams(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    if _type(node) is not cudaGraphNode_t or not node._resource.live:
-        node = cudaGraphNode_t._accept(node, "cudaGraphMemsetNodeGetParams(node)")
-    pNodeParams = cudaMemsetParams._blank()
-    if out is not None:
-        cudaMemsetParams._accept_output(out, "cudaGraphMemsetNodeGetParams(out)")
-    _status = _lib.cudaGraphMemsetNodeGetParams(node._address, pNodeParams._block.cdata)
+    node = _s.handle(cudaGraphNode_t, node, "cudaGraphMemsetNodeGetParams(node)")
+    pNodeParams = _s.blank(cudaMemsetParams)
+    _s.check_out(cudaMemsetParams, out, "cudaGraphMemsetNodeGetParams(out)")
+    _status = _lib.cudaGraphMemsetNodeGetParams(node.raw, _s.bytes_of(pNodeParams))
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGraphMemsetNodeGetParams")
-    pNodeParams._adopt(node._resource)
-    if out is not None:
-        pNodeParams = pNodeParams._deliver(out)
+    _s.adopt(pNodeParams, _s.resource_of(node))
+    pNodeParams = _s.deliver(pNodeParams, out)
     return pNodeParams
 
 
@@ -1610,32 +1154,21 @@ def cudaGraphMemsetNodeSetParams(node: cudaGraphNode_t, pNodeParams: cudaMemsetP
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    if _type(node) is not cudaGraphNode_t or not node._resource.live:
-        node = cudaGraphNode_t._accept(node, "cudaGraphMemsetNodeSetParams(node)")
-    if _type(pNodeParams) is not cudaMemsetParams or pNodeParams._guard:
-        pNodeParams = cudaMemsetParams._accept(
-            pNodeParams, "cudaGraphMemsetNodeSetParams(pNodeParams)"
-        )
-    c_pNodeParams = pNodeParams._pass("cudaGraphMemsetNodeSetParams(pNodeParams)")
-    _status = _lib.cudaGraphMemsetNodeSetParams(node._address, c_pNodeParams)
+    node = _s.handle(cudaGraphNode_t, node, "cudaGraphMemsetNodeSetParams(node)")
+    pNodeParams = _s.struct(cudaMemsetParams, pNodeParams, "cudaGraphMemsetNodeSetParams(pNodeParams)")
+    _status = _lib.cudaGraphMemsetNodeSetParams(node.raw, _s.bytes_of(pNodeParams))
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGraphMemsetNodeSetParams")
-    _s.keep(node, "pNodeParams", *pNodeParams._targets(), replaces=True)
+    _s.keep(node, "pNodeParams", *_s.targets(pNodeParams), replaces=True)
 
 
-_cudaGraphAddHostNode_cudaGraphDestroyNode = _s.Release(
-    _library, "cudaGraphDestroyNode", "cudaGraphDestroyNode", collect=False
-)
+_cudaGraphAddHostNode_cudaGraphDestroyNode = _s.Release(_library, "cudaGraphDestroyNode", "cudaGraphDestroyNode", collect=False)
 _cudaGraphAddHostNode_pDependencies = _s.HandleKind(cudaGraphNode_t, nullable=False)
 
 
-def cudaGraphAddHostNode(
-    graph: cudaGraph_t,
-    pDependencies: Sequence[cudaGraphNode_t] | None,
-    pNodeParams: cudaHostNodeParams,
-) -> cudaGraphNode_t:
+def cudaGraphAddHostNode(graph: cudaGraph_t, pDependencies: Sequence[cudaGraphNode_t] | None, pNodeParams: cudaHostNodeParams) -> cudaGraphNode_t:
     """cudaError_t cudaGraphAddHostNode(cudaGraphNode_t *pGraphNode, cudaGraph_t graph, const
         cudaGraphNode_t *pDependencies, size_t numDependencies, const struct cudaHostNodeParams
         *pNodeParams)
@@ -1649,36 +1182,22 @@ def cudaGraphAddHostNode(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    c_pGraphNode = _s.new_cell(_s.UINT64.cell)
-    if _type(graph) is not cudaGraph_t or not graph._resource.live:
-        graph = cudaGraph_t._accept(graph, "cudaGraphAddHostNode(graph)")
-    c_pDependencies = _s.array(
-        _cudaGraphAddHostNode_pDependencies,
-        pDependencies,
-        "cudaGraphAddHostNode(pDependencies)",
-        nullable=True,
-    )
-    if _type(pNodeParams) is not cudaHostNodeParams or pNodeParams._guard:
-        pNodeParams = cudaHostNodeParams._accept(pNodeParams, "cudaGraphAddHostNode(pNodeParams)")
-    c_pNodeParams = pNodeParams._pass("cudaGraphAddHostNode(pNodeParams)")
+    graph = _s.handle(cudaGraph_t, graph, "cudaGraphAddHostNode(graph)")
+    c_pDependencies = _s.array(_cudaGraphAddHostNode_pDependencies, pDependencies, "cudaGraphAddHostNode(pDependencies)", nullable=True)
+    pNodeParams = _s.struct(cudaHostNodeParams, pNodeParams, "cudaGraphAddHostNode(pNodeParams)")
     numDependencies = c_pDependencies.count
-    _status = _lib.cudaGraphAddHostNode(
-        c_pGraphNode, graph._address, c_pDependencies.cdata, numDependencies, c_pNodeParams
-    )
+    pGraphNode = _s.expect(cudaGraphNode_t, _cudaGraphAddHostNode_cudaGraphDestroyNode)
+    _status = _lib.cudaGraphAddHostNode(_s.cell_of(pGraphNode), graph.raw, c_pDependencies.cdata, numDependencies, _s.bytes_of(pNodeParams))
     if _status:
         _library.clear()
+    _s.created(pGraphNode, _status, parent=_s.resource_of(graph))
     if _status:
         raise _library.error(_status, "cudaGraphAddHostNode")
-    pGraphNode = cudaGraphNode_t._own(
-        c_pGraphNode[0], _cudaGraphAddHostNode_cudaGraphDestroyNode, parent=graph._resource
-    )
-    _s.keep(pGraphNode, "pNodeParams", *pNodeParams._targets())
+    _s.keep(pGraphNode, "pNodeParams", *_s.targets(pNodeParams))
     return pGraphNode
 
 
-def cudaGraphHostNodeGetParams(
-    node: cudaGraphNode_t, *, out: cudaHostNodeParams | None = None
-) -> cudaHostNodeParams:
+def cudaGraphHostNodeGetParams(node: cudaGraphNode_t, *, out: cudaHostNodeParams | None = None) -> cudaHostNodeParams:
     """cudaError_t cudaGraphHostNodeGetParams(cudaGraphNode_t node, struct cudaHostNodeParams
         *pNodeParams)
 
@@ -1687,19 +1206,16 @@ def cudaGraphHostNodeGetParams(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    if _type(node) is not cudaGraphNode_t or not node._resource.live:
-        node = cudaGraphNode_t._accept(node, "cudaGraphHostNodeGetParams(node)")
-    pNodeParams = cudaHostNodeParams._blank()
-    if out is not None:
-        cudaHostNodeParams._accept_output(out, "cudaGraphHostNodeGetParams(out)")
-    _status = _lib.cudaGraphHostNodeGetParams(node._address, pNodeParams._block.cdata)
+    node = _s.handle(cudaGraphNode_t, node, "cudaGraphHostNodeGetParams(node)")
+    pNodeParams = _s.blank(cudaHostNodeParams)
+    _s.check_out(cudaHostNodeParams, out, "cudaGraphHostNodeGetParams(out)")
+    _status = _lib.cudaGraphHostNodeGetParams(node.raw, _s.bytes_of(pNodeParams))
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGraphHostNodeGetParams")
-    pNodeParams._adopt(node._resource)
-    if out is not None:
-        pNodeParams = pNodeParams._deliver(out)
+    _s.adopt(pNodeParams, _s.resource_of(node))
+    pNodeParams = _s.deliver(pNodeParams, out)
     return pNodeParams
 
 
@@ -1712,30 +1228,21 @@ def cudaGraphHostNodeSetParams(node: cudaGraphNode_t, pNodeParams: cudaHostNodeP
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    if _type(node) is not cudaGraphNode_t or not node._resource.live:
-        node = cudaGraphNode_t._accept(node, "cudaGraphHostNodeSetParams(node)")
-    if _type(pNodeParams) is not cudaHostNodeParams or pNodeParams._guard:
-        pNodeParams = cudaHostNodeParams._accept(
-            pNodeParams, "cudaGraphHostNodeSetParams(pNodeParams)"
-        )
-    c_pNodeParams = pNodeParams._pass("cudaGraphHostNodeSetParams(pNodeParams)")
-    _status = _lib.cudaGraphHostNodeSetParams(node._address, c_pNodeParams)
+    node = _s.handle(cudaGraphNode_t, node, "cudaGraphHostNodeSetParams(node)")
+    pNodeParams = _s.struct(cudaHostNodeParams, pNodeParams, "cudaGraphHostNodeSetParams(pNodeParams)")
+    _status = _lib.cudaGraphHostNodeSetParams(node.raw, _s.bytes_of(pNodeParams))
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGraphHostNodeSetParams")
-    _s.keep(node, "pNodeParams", *pNodeParams._targets(), replaces=True)
+    _s.keep(node, "pNodeParams", *_s.targets(pNodeParams), replaces=True)
 
 
-_cudaGraphAddChildGraphNode_cudaGraphDestroyNode = _s.Release(
-    _library, "cudaGraphDestroyNode", "cudaGraphDestroyNode", collect=False
-)
+_cudaGraphAddChildGraphNode_cudaGraphDestroyNode = _s.Release(_library, "cudaGraphDestroyNode", "cudaGraphDestroyNode", collect=False)
 _cudaGraphAddChildGraphNode_pDependencies = _s.HandleKind(cudaGraphNode_t, nullable=False)
 
 
-def cudaGraphAddChildGraphNode(
-    graph: cudaGraph_t, pDependencies: Sequence[cudaGraphNode_t] | None, childGraph: cudaGraph_t
-) -> cudaGraphNode_t:
+def cudaGraphAddChildGraphNode(graph: cudaGraph_t, pDependencies: Sequence[cudaGraphNode_t] | None, childGraph: cudaGraph_t) -> cudaGraphNode_t:
     """cudaError_t cudaGraphAddChildGraphNode(cudaGraphNode_t *pGraphNode, cudaGraph_t graph, const
         cudaGraphNode_t *pDependencies, size_t numDependencies, cudaGraph_t childGraph)
 
@@ -1748,28 +1255,17 @@ def cudaGraphAddChildGraphNode(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    c_pGraphNode = _s.new_cell(_s.UINT64.cell)
-    if _type(graph) is not cudaGraph_t or not graph._resource.live:
-        graph = cudaGraph_t._accept(graph, "cudaGraphAddChildGraphNode(graph)")
-    c_pDependencies = _s.array(
-        _cudaGraphAddChildGraphNode_pDependencies,
-        pDependencies,
-        "cudaGraphAddChildGraphNode(pDependencies)",
-        nullable=True,
-    )
-    if _type(childGraph) is not cudaGraph_t or not childGraph._resource.live:
-        childGraph = cudaGraph_t._accept(childGraph, "cudaGraphAddChildGraphNode(childGraph)")
+    graph = _s.handle(cudaGraph_t, graph, "cudaGraphAddChildGraphNode(graph)")
+    c_pDependencies = _s.array(_cudaGraphAddChildGraphNode_pDependencies, pDependencies, "cudaGraphAddChildGraphNode(pDependencies)", nullable=True)
+    childGraph = _s.handle(cudaGraph_t, childGraph, "cudaGraphAddChildGraphNode(childGraph)")
     numDependencies = c_pDependencies.count
-    _status = _lib.cudaGraphAddChildGraphNode(
-        c_pGraphNode, graph._address, c_pDependencies.cdata, numDependencies, childGraph._address
-    )
+    pGraphNode = _s.expect(cudaGraphNode_t, _cudaGraphAddChildGraphNode_cudaGraphDestroyNode)
+    _status = _lib.cudaGraphAddChildGraphNode(_s.cell_of(pGraphNode), graph.raw, c_pDependencies.cdata, numDependencies, childGraph.raw)
     if _status:
         _library.clear()
+    _s.created(pGraphNode, _status, parent=_s.resource_of(graph))
     if _status:
         raise _library.error(_status, "cudaGraphAddChildGraphNode")
-    pGraphNode = cudaGraphNode_t._own(
-        c_pGraphNode[0], _cudaGraphAddChildGraphNode_cudaGraphDestroyNode, parent=graph._resource
-    )
     _s.keep(pGraphNode, "childGraph", childGraph)
     return pGraphNode
 
@@ -1782,27 +1278,22 @@ def cudaGraphChildGraphNodeGetGraph(node: cudaGraphNode_t) -> cudaGraph_t:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    if _type(node) is not cudaGraphNode_t or not node._resource.live:
-        node = cudaGraphNode_t._accept(node, "cudaGraphChildGraphNodeGetGraph(node)")
+    node = _s.handle(cudaGraphNode_t, node, "cudaGraphChildGraphNodeGetGraph(node)")
     c_pGraph = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudaGraphChildGraphNodeGetGraph(node._address, c_pGraph)
+    _status = _lib.cudaGraphChildGraphNodeGetGraph(node.raw, c_pGraph)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGraphChildGraphNodeGetGraph")
-    pGraph = cudaGraph_t._borrow(c_pGraph[0], node._resource)
+    pGraph = _s.borrow(cudaGraph_t, c_pGraph[0], _s.resource_of(node))
     return pGraph
 
 
-_cudaGraphAddEmptyNode_cudaGraphDestroyNode = _s.Release(
-    _library, "cudaGraphDestroyNode", "cudaGraphDestroyNode", collect=False
-)
+_cudaGraphAddEmptyNode_cudaGraphDestroyNode = _s.Release(_library, "cudaGraphDestroyNode", "cudaGraphDestroyNode", collect=False)
 _cudaGraphAddEmptyNode_pDependencies = _s.HandleKind(cudaGraphNode_t, nullable=False)
 
 
-def cudaGraphAddEmptyNode(
-    graph: cudaGraph_t, pDependencies: Sequence[cudaGraphNode_t] | None
-) -> cudaGraphNode_t:
+def cudaGraphAddEmptyNode(graph: cudaGraph_t, pDependencies: Sequence[cudaGraphNode_t] | None) -> cudaGraphNode_t:
     """cudaError_t cudaGraphAddEmptyNode(cudaGraphNode_t *pGraphNode, cudaGraph_t graph, const
         cudaGraphNode_t *pDependencies, size_t numDependencies)
 
@@ -1814,38 +1305,24 @@ def cudaGraphAddEmptyNode(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    c_pGraphNode = _s.new_cell(_s.UINT64.cell)
-    if _type(graph) is not cudaGraph_t or not graph._resource.live:
-        graph = cudaGraph_t._accept(graph, "cudaGraphAddEmptyNode(graph)")
-    c_pDependencies = _s.array(
-        _cudaGraphAddEmptyNode_pDependencies,
-        pDependencies,
-        "cudaGraphAddEmptyNode(pDependencies)",
-        nullable=True,
-    )
+    graph = _s.handle(cudaGraph_t, graph, "cudaGraphAddEmptyNode(graph)")
+    c_pDependencies = _s.array(_cudaGraphAddEmptyNode_pDependencies, pDependencies, "cudaGraphAddEmptyNode(pDependencies)", nullable=True)
     numDependencies = c_pDependencies.count
-    _status = _lib.cudaGraphAddEmptyNode(
-        c_pGraphNode, graph._address, c_pDependencies.cdata, numDependencies
-    )
+    pGraphNode = _s.expect(cudaGraphNode_t, _cudaGraphAddEmptyNode_cudaGraphDestroyNode)
+    _status = _lib.cudaGraphAddEmptyNode(_s.cell_of(pGraphNode), graph.raw, c_pDependencies.cdata, numDependencies)
     if _status:
         _library.clear()
+    _s.created(pGraphNode, _status, parent=_s.resource_of(graph))
     if _status:
         raise _library.error(_status, "cudaGraphAddEmptyNode")
-    pGraphNode = cudaGraphNode_t._own(
-        c_pGraphNode[0], _cudaGraphAddEmptyNode_cudaGraphDestroyNode, parent=graph._resource
-    )
     return pGraphNode
 
 
-_cudaGraphAddEventRecordNode_cudaGraphDestroyNode = _s.Release(
-    _library, "cudaGraphDestroyNode", "cudaGraphDestroyNode", collect=False
-)
+_cudaGraphAddEventRecordNode_cudaGraphDestroyNode = _s.Release(_library, "cudaGraphDestroyNode", "cudaGraphDestroyNode", collect=False)
 _cudaGraphAddEventRecordNode_pDependencies = _s.HandleKind(cudaGraphNode_t, nullable=False)
 
 
-def cudaGraphAddEventRecordNode(
-    graph: cudaGraph_t, pDependencies: Sequence[cudaGraphNode_t] | None, event: cudaEvent_t
-) -> cudaGraphNode_t:
+def cudaGraphAddEventRecordNode(graph: cudaGraph_t, pDependencies: Sequence[cudaGraphNode_t] | None, event: cudaEvent_t) -> cudaGraphNode_t:
     """cudaError_t cudaGraphAddEventRecordNode(cudaGraphNode_t *pGraphNode, cudaGraph_t graph, const
         cudaGraphNode_t *pDependencies, size_t numDependencies, cudaEvent_t event)
 
@@ -1858,28 +1335,17 @@ def cudaGraphAddEventRecordNode(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    c_pGraphNode = _s.new_cell(_s.UINT64.cell)
-    if _type(graph) is not cudaGraph_t or not graph._resource.live:
-        graph = cudaGraph_t._accept(graph, "cudaGraphAddEventRecordNode(graph)")
-    c_pDependencies = _s.array(
-        _cudaGraphAddEventRecordNode_pDependencies,
-        pDependencies,
-        "cudaGraphAddEventRecordNode(pDependencies)",
-        nullable=True,
-    )
-    if _type(event) is not cudaEvent_t or not event._resource.live:
-        event = cudaEvent_t._accept(event, "cudaGraphAddEventRecordNode(event)")
+    graph = _s.handle(cudaGraph_t, graph, "cudaGraphAddEventRecordNode(graph)")
+    c_pDependencies = _s.array(_cudaGraphAddEventRecordNode_pDependencies, pDependencies, "cudaGraphAddEventRecordNode(pDependencies)", nullable=True)
+    event = _s.handle(cudaEvent_t, event, "cudaGraphAddEventRecordNode(event)")
     numDependencies = c_pDependencies.count
-    _status = _lib.cudaGraphAddEventRecordNode(
-        c_pGraphNode, graph._address, c_pDependencies.cdata, numDependencies, event._address
-    )
+    pGraphNode = _s.expect(cudaGraphNode_t, _cudaGraphAddEventRecordNode_cudaGraphDestroyNode)
+    _status = _lib.cudaGraphAddEventRecordNode(_s.cell_of(pGraphNode), graph.raw, c_pDependencies.cdata, numDependencies, event.raw)
     if _status:
         _library.clear()
+    _s.created(pGraphNode, _status, parent=_s.resource_of(graph))
     if _status:
         raise _library.error(_status, "cudaGraphAddEventRecordNode")
-    pGraphNode = cudaGraphNode_t._own(
-        c_pGraphNode[0], _cudaGraphAddEventRecordNode_cudaGraphDestroyNode, parent=graph._resource
-    )
     _s.keep(pGraphNode, "event", event)
     return pGraphNode
 
@@ -1892,15 +1358,14 @@ def cudaGraphEventRecordNodeGetEvent(node: cudaGraphNode_t) -> cudaEvent_t:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    if _type(node) is not cudaGraphNode_t or not node._resource.live:
-        node = cudaGraphNode_t._accept(node, "cudaGraphEventRecordNodeGetEvent(node)")
+    node = _s.handle(cudaGraphNode_t, node, "cudaGraphEventRecordNodeGetEvent(node)")
     c_event_out = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudaGraphEventRecordNodeGetEvent(node._address, c_event_out)
+    _status = _lib.cudaGraphEventRecordNodeGetEvent(node.raw, c_event_out)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGraphEventRecordNodeGetEvent")
-    event_out = cudaEvent_t._borrow(c_event_out[0])
+    event_out = _s.borrow(cudaEvent_t, c_event_out[0])
     return event_out
 
 
@@ -1912,11 +1377,9 @@ def cudaGraphEventRecordNodeSetEvent(node: cudaGraphNode_t, event: cudaEvent_t) 
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    if _type(node) is not cudaGraphNode_t or not node._resource.live:
-        node = cudaGraphNode_t._accept(node, "cudaGraphEventRecordNodeSetEvent(node)")
-    if _type(event) is not cudaEvent_t or not event._resource.live:
-        event = cudaEvent_t._accept(event, "cudaGraphEventRecordNodeSetEvent(event)")
-    _status = _lib.cudaGraphEventRecordNodeSetEvent(node._address, event._address)
+    node = _s.handle(cudaGraphNode_t, node, "cudaGraphEventRecordNodeSetEvent(node)")
+    event = _s.handle(cudaEvent_t, event, "cudaGraphEventRecordNodeSetEvent(event)")
+    _status = _lib.cudaGraphEventRecordNodeSetEvent(node.raw, event.raw)
     if _status:
         _library.clear()
     if _status:
@@ -1924,15 +1387,11 @@ def cudaGraphEventRecordNodeSetEvent(node: cudaGraphNode_t, event: cudaEvent_t) 
     _s.keep(node, "event", event, replaces=True)
 
 
-_cudaGraphAddEventWaitNode_cudaGraphDestroyNode = _s.Release(
-    _library, "cudaGraphDestroyNode", "cudaGraphDestroyNode", collect=False
-)
+_cudaGraphAddEventWaitNode_cudaGraphDestroyNode = _s.Release(_library, "cudaGraphDestroyNode", "cudaGraphDestroyNode", collect=False)
 _cudaGraphAddEventWaitNode_pDependencies = _s.HandleKind(cudaGraphNode_t, nullable=False)
 
 
-def cudaGraphAddEventWaitNode(
-    graph: cudaGraph_t, pDependencies: Sequence[cudaGraphNode_t] | None, event: cudaEvent_t
-) -> cudaGraphNode_t:
+def cudaGraphAddEventWaitNode(graph: cudaGraph_t, pDependencies: Sequence[cudaGraphNode_t] | None, event: cudaEvent_t) -> cudaGraphNode_t:
     """cudaError_t cudaGraphAddEventWaitNode(cudaGraphNode_t *pGraphNode, cudaGraph_t graph, const
         cudaGraphNode_t *pDependencies, size_t numDependencies, cudaEvent_t event)
 
@@ -1945,28 +1404,17 @@ def cudaGraphAddEventWaitNode(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    c_pGraphNode = _s.new_cell(_s.UINT64.cell)
-    if _type(graph) is not cudaGraph_t or not graph._resource.live:
-        graph = cudaGraph_t._accept(graph, "cudaGraphAddEventWaitNode(graph)")
-    c_pDependencies = _s.array(
-        _cudaGraphAddEventWaitNode_pDependencies,
-        pDependencies,
-        "cudaGraphAddEventWaitNode(pDependencies)",
-        nullable=True,
-    )
-    if _type(event) is not cudaEvent_t or not event._resource.live:
-        event = cudaEvent_t._accept(event, "cudaGraphAddEventWaitNode(event)")
+    graph = _s.handle(cudaGraph_t, graph, "cudaGraphAddEventWaitNode(graph)")
+    c_pDependencies = _s.array(_cudaGraphAddEventWaitNode_pDependencies, pDependencies, "cudaGraphAddEventWaitNode(pDependencies)", nullable=True)
+    event = _s.handle(cudaEvent_t, event, "cudaGraphAddEventWaitNode(event)")
     numDependencies = c_pDependencies.count
-    _status = _lib.cudaGraphAddEventWaitNode(
-        c_pGraphNode, graph._address, c_pDependencies.cdata, numDependencies, event._address
-    )
+    pGraphNode = _s.expect(cudaGraphNode_t, _cudaGraphAddEventWaitNode_cudaGraphDestroyNode)
+    _status = _lib.cudaGraphAddEventWaitNode(_s.cell_of(pGraphNode), graph.raw, c_pDependencies.cdata, numDependencies, event.raw)
     if _status:
         _library.clear()
+    _s.created(pGraphNode, _status, parent=_s.resource_of(graph))
     if _status:
         raise _library.error(_status, "cudaGraphAddEventWaitNode")
-    pGraphNode = cudaGraphNode_t._own(
-        c_pGraphNode[0], _cudaGraphAddEventWaitNode_cudaGraphDestroyNode, parent=graph._resource
-    )
     _s.keep(pGraphNode, "event", event)
     return pGraphNode
 
@@ -1979,15 +1427,14 @@ def cudaGraphEventWaitNodeGetEvent(node: cudaGraphNode_t) -> cudaEvent_t:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    if _type(node) is not cudaGraphNode_t or not node._resource.live:
-        node = cudaGraphNode_t._accept(node, "cudaGraphEventWaitNodeGetEvent(node)")
+    node = _s.handle(cudaGraphNode_t, node, "cudaGraphEventWaitNodeGetEvent(node)")
     c_event_out = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudaGraphEventWaitNodeGetEvent(node._address, c_event_out)
+    _status = _lib.cudaGraphEventWaitNodeGetEvent(node.raw, c_event_out)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGraphEventWaitNodeGetEvent")
-    event_out = cudaEvent_t._borrow(c_event_out[0])
+    event_out = _s.borrow(cudaEvent_t, c_event_out[0])
     return event_out
 
 
@@ -1999,11 +1446,9 @@ def cudaGraphEventWaitNodeSetEvent(node: cudaGraphNode_t, event: cudaEvent_t) ->
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    if _type(node) is not cudaGraphNode_t or not node._resource.live:
-        node = cudaGraphNode_t._accept(node, "cudaGraphEventWaitNodeSetEvent(node)")
-    if _type(event) is not cudaEvent_t or not event._resource.live:
-        event = cudaEvent_t._accept(event, "cudaGraphEventWaitNodeSetEvent(event)")
-    _status = _lib.cudaGraphEventWaitNodeSetEvent(node._address, event._address)
+    node = _s.handle(cudaGraphNode_t, node, "cudaGraphEventWaitNodeSetEvent(node)")
+    event = _s.handle(cudaEvent_t, event, "cudaGraphEventWaitNodeSetEvent(event)")
+    _status = _lib.cudaGraphEventWaitNodeSetEvent(node.raw, event.raw)
     if _status:
         _library.clear()
     if _status:
@@ -2011,19 +1456,11 @@ def cudaGraphEventWaitNodeSetEvent(node: cudaGraphNode_t, event: cudaEvent_t) ->
     _s.keep(node, "event", event, replaces=True)
 
 
-_cudaGraphAddExternalSemaphoresSignalNode_cudaGraphDestroyNode = _s.Release(
-    _library, "cudaGraphDestroyNode", "cudaGraphDestroyNode", collect=False
-)
-_cudaGraphAddExternalSemaphoresSignalNode_pDependencies = _s.HandleKind(
-    cudaGraphNode_t, nullable=False
-)
+_cudaGraphAddExternalSemaphoresSignalNode_cudaGraphDestroyNode = _s.Release(_library, "cudaGraphDestroyNode", "cudaGraphDestroyNode", collect=False)
+_cudaGraphAddExternalSemaphoresSignalNode_pDependencies = _s.HandleKind(cudaGraphNode_t, nullable=False)
 
 
-def cudaGraphAddExternalSemaphoresSignalNode(
-    graph: cudaGraph_t,
-    pDependencies: Sequence[cudaGraphNode_t] | None,
-    nodeParams: cudaExternalSemaphoreSignalNodeParams,
-) -> cudaGraphNode_t:
+def cudaGraphAddExternalSemaphoresSignalNode(graph: cudaGraph_t, pDependencies: Sequence[cudaGraphNode_t] | None, nodeParams: cudaExternalSemaphoreSignalNodeParams) -> cudaGraphNode_t:
     """cudaError_t cudaGraphAddExternalSemaphoresSignalNode(cudaGraphNode_t *pGraphNode, cudaGraph_t
         graph, const cudaGraphNode_t *pDependencies, size_t numDependencies, const struct
         cudaExternalSemaphoreSignalNodeParams *nodeParams)
@@ -2037,40 +1474,22 @@ def cudaGraphAddExternalSemaphoresSignalNode(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    c_pGraphNode = _s.new_cell(_s.UINT64.cell)
-    if _type(graph) is not cudaGraph_t or not graph._resource.live:
-        graph = cudaGraph_t._accept(graph, "cudaGraphAddExternalSemaphoresSignalNode(graph)")
-    c_pDependencies = _s.array(
-        _cudaGraphAddExternalSemaphoresSignalNode_pDependencies,
-        pDependencies,
-        "cudaGraphAddExternalSemaphoresSignalNode(pDependencies)",
-        nullable=True,
-    )
-    if _type(nodeParams) is not cudaExternalSemaphoreSignalNodeParams or nodeParams._guard:
-        nodeParams = cudaExternalSemaphoreSignalNodeParams._accept(
-            nodeParams, "cudaGraphAddExternalSemaphoresSignalNode(nodeParams)"
-        )
-    c_nodeParams = nodeParams._pass("cudaGraphAddExternalSemaphoresSignalNode(nodeParams)")
+    graph = _s.handle(cudaGraph_t, graph, "cudaGraphAddExternalSemaphoresSignalNode(graph)")
+    c_pDependencies = _s.array(_cudaGraphAddExternalSemaphoresSignalNode_pDependencies, pDependencies, "cudaGraphAddExternalSemaphoresSignalNode(pDependencies)", nullable=True)
+    nodeParams = _s.struct(cudaExternalSemaphoreSignalNodeParams, nodeParams, "cudaGraphAddExternalSemaphoresSignalNode(nodeParams)")
     numDependencies = c_pDependencies.count
-    _status = _lib.cudaGraphAddExternalSemaphoresSignalNode(
-        c_pGraphNode, graph._address, c_pDependencies.cdata, numDependencies, c_nodeParams
-    )
+    pGraphNode = _s.expect(cudaGraphNode_t, _cudaGraphAddExternalSemaphoresSignalNode_cudaGraphDestroyNode)
+    _status = _lib.cudaGraphAddExternalSemaphoresSignalNode(_s.cell_of(pGraphNode), graph.raw, c_pDependencies.cdata, numDependencies, _s.bytes_of(nodeParams))
     if _status:
         _library.clear()
+    _s.created(pGraphNode, _status, parent=_s.resource_of(graph))
     if _status:
         raise _library.error(_status, "cudaGraphAddExternalSemaphoresSignalNode")
-    pGraphNode = cudaGraphNode_t._own(
-        c_pGraphNode[0],
-        _cudaGraphAddExternalSemaphoresSignalNode_cudaGraphDestroyNode,
-        parent=graph._resource,
-    )
-    _s.keep(pGraphNode, "nodeParams", *nodeParams._targets())
+    _s.keep(pGraphNode, "nodeParams", *_s.targets(nodeParams))
     return pGraphNode
 
 
-def cudaGraphExternalSemaphoresSignalNodeGetParams(
-    hNode: cudaGraphNode_t, *, out: cudaExternalSemaphoreSignalNodeParams | None = None
-) -> cudaExternalSemaphoreSignalNodeParams:
+def cudaGraphExternalSemaphoresSignalNodeGetParams(hNode: cudaGraphNode_t, *, out: cudaExternalSemaphoreSignalNodeParams | None = None) -> cudaExternalSemaphoreSignalNodeParams:
     """cudaError_t cudaGraphExternalSemaphoresSignalNodeGetParams(cudaGraphNode_t hNode, struct
         cudaExternalSemaphoreSignalNodeParams *params_out)
 
@@ -2079,31 +1498,20 @@ def cudaGraphExternalSemaphoresSignalNodeGetParams(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    if _type(hNode) is not cudaGraphNode_t or not hNode._resource.live:
-        hNode = cudaGraphNode_t._accept(
-            hNode, "cudaGraphExternalSemaphoresSignalNodeGetParams(hNode)"
-        )
-    params_out = cudaExternalSemaphoreSignalNodeParams._blank()
-    if out is not None:
-        cudaExternalSemaphoreSignalNodeParams._accept_output(
-            out, "cudaGraphExternalSemaphoresSignalNodeGetParams(out)"
-        )
-    _status = _lib.cudaGraphExternalSemaphoresSignalNodeGetParams(
-        hNode._address, params_out._block.cdata
-    )
+    hNode = _s.handle(cudaGraphNode_t, hNode, "cudaGraphExternalSemaphoresSignalNodeGetParams(hNode)")
+    params_out = _s.blank(cudaExternalSemaphoreSignalNodeParams)
+    _s.check_out(cudaExternalSemaphoreSignalNodeParams, out, "cudaGraphExternalSemaphoresSignalNodeGetParams(out)")
+    _status = _lib.cudaGraphExternalSemaphoresSignalNodeGetParams(hNode.raw, _s.bytes_of(params_out))
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGraphExternalSemaphoresSignalNodeGetParams")
-    params_out._adopt(hNode._resource)
-    if out is not None:
-        params_out = params_out._deliver(out)
+    _s.adopt(params_out, _s.resource_of(hNode))
+    params_out = _s.deliver(params_out, out)
     return params_out
 
 
-def cudaGraphExternalSemaphoresSignalNodeSetParams(
-    hNode: cudaGraphNode_t, nodeParams: cudaExternalSemaphoreSignalNodeParams
-) -> None:
+def cudaGraphExternalSemaphoresSignalNodeSetParams(hNode: cudaGraphNode_t, nodeParams: cudaExternalSemaphoreSignalNodeParams) -> None:
     """cudaError_t cudaGraphExternalSemaphoresSignalNodeSetParams(cudaGraphNode_t hNode, const struct
         cudaExternalSemaphoreSignalNodeParams *nodeParams)
 
@@ -2112,36 +1520,21 @@ def cudaGraphExternalSemaphoresSignalNodeSetParams(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    if _type(hNode) is not cudaGraphNode_t or not hNode._resource.live:
-        hNode = cudaGraphNode_t._accept(
-            hNode, "cudaGraphExternalSemaphoresSignalNodeSetParams(hNode)"
-        )
-    if _type(nodeParams) is not cudaExternalSemaphoreSignalNodeParams or nodeParams._guard:
-        nodeParams = cudaExternalSemaphoreSignalNodeParams._accept(
-            nodeParams, "cudaGraphExternalSemaphoresSignalNodeSetParams(nodeParams)"
-        )
-    c_nodeParams = nodeParams._pass("cudaGraphExternalSemaphoresSignalNodeSetParams(nodeParams)")
-    _status = _lib.cudaGraphExternalSemaphoresSignalNodeSetParams(hNode._address, c_nodeParams)
+    hNode = _s.handle(cudaGraphNode_t, hNode, "cudaGraphExternalSemaphoresSignalNodeSetParams(hNode)")
+    nodeParams = _s.struct(cudaExternalSemaphoreSignalNodeParams, nodeParams, "cudaGraphExternalSemaphoresSignalNodeSetParams(nodeParams)")
+    _status = _lib.cudaGraphExternalSemaphoresSignalNodeSetParams(hNode.raw, _s.bytes_of(nodeParams))
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGraphExternalSemaphoresSignalNodeSetParams")
-    _s.keep(hNode, "nodeParams", *nodeParams._targets(), replaces=True)
+    _s.keep(hNode, "nodeParams", *_s.targets(nodeParams), replaces=True)
 
 
-_cudaGraphAddExternalSemaphoresWaitNode_cudaGraphDestroyNode = _s.Release(
-    _library, "cudaGraphDestroyNode", "cudaGraphDestroyNode", collect=False
-)
-_cudaGraphAddExternalSemaphoresWaitNode_pDependencies = _s.HandleKind(
-    cudaGraphNode_t, nullable=False
-)
+_cudaGraphAddExternalSemaphoresWaitNode_cudaGraphDestroyNode = _s.Release(_library, "cudaGraphDestroyNode", "cudaGraphDestroyNode", collect=False)
+_cudaGraphAddExternalSemaphoresWaitNode_pDependencies = _s.HandleKind(cudaGraphNode_t, nullable=False)
 
 
-def cudaGraphAddExternalSemaphoresWaitNode(
-    graph: cudaGraph_t,
-    pDependencies: Sequence[cudaGraphNode_t] | None,
-    nodeParams: cudaExternalSemaphoreWaitNodeParams,
-) -> cudaGraphNode_t:
+def cudaGraphAddExternalSemaphoresWaitNode(graph: cudaGraph_t, pDependencies: Sequence[cudaGraphNode_t] | None, nodeParams: cudaExternalSemaphoreWaitNodeParams) -> cudaGraphNode_t:
     """cudaError_t cudaGraphAddExternalSemaphoresWaitNode(cudaGraphNode_t *pGraphNode, cudaGraph_t
         graph, const cudaGraphNode_t *pDependencies, size_t numDependencies, const struct
         cudaExternalSemaphoreWaitNodeParams *nodeParams)
@@ -2155,40 +1548,22 @@ def cudaGraphAddExternalSemaphoresWaitNode(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    c_pGraphNode = _s.new_cell(_s.UINT64.cell)
-    if _type(graph) is not cudaGraph_t or not graph._resource.live:
-        graph = cudaGraph_t._accept(graph, "cudaGraphAddExternalSemaphoresWaitNode(graph)")
-    c_pDependencies = _s.array(
-        _cudaGraphAddExternalSemaphoresWaitNode_pDependencies,
-        pDependencies,
-        "cudaGraphAddExternalSemaphoresWaitNode(pDependencies)",
-        nullable=True,
-    )
-    if _type(nodeParams) is not cudaExternalSemaphoreWaitNodeParams or nodeParams._guard:
-        nodeParams = cudaExternalSemaphoreWaitNodeParams._accept(
-            nodeParams, "cudaGraphAddExternalSemaphoresWaitNode(nodeParams)"
-        )
-    c_nodeParams = nodeParams._pass("cudaGraphAddExternalSemaphoresWaitNode(nodeParams)")
+    graph = _s.handle(cudaGraph_t, graph, "cudaGraphAddExternalSemaphoresWaitNode(graph)")
+    c_pDependencies = _s.array(_cudaGraphAddExternalSemaphoresWaitNode_pDependencies, pDependencies, "cudaGraphAddExternalSemaphoresWaitNode(pDependencies)", nullable=True)
+    nodeParams = _s.struct(cudaExternalSemaphoreWaitNodeParams, nodeParams, "cudaGraphAddExternalSemaphoresWaitNode(nodeParams)")
     numDependencies = c_pDependencies.count
-    _status = _lib.cudaGraphAddExternalSemaphoresWaitNode(
-        c_pGraphNode, graph._address, c_pDependencies.cdata, numDependencies, c_nodeParams
-    )
+    pGraphNode = _s.expect(cudaGraphNode_t, _cudaGraphAddExternalSemaphoresWaitNode_cudaGraphDestroyNode)
+    _status = _lib.cudaGraphAddExternalSemaphoresWaitNode(_s.cell_of(pGraphNode), graph.raw, c_pDependencies.cdata, numDependencies, _s.bytes_of(nodeParams))
     if _status:
         _library.clear()
+    _s.created(pGraphNode, _status, parent=_s.resource_of(graph))
     if _status:
         raise _library.error(_status, "cudaGraphAddExternalSemaphoresWaitNode")
-    pGraphNode = cudaGraphNode_t._own(
-        c_pGraphNode[0],
-        _cudaGraphAddExternalSemaphoresWaitNode_cudaGraphDestroyNode,
-        parent=graph._resource,
-    )
-    _s.keep(pGraphNode, "nodeParams", *nodeParams._targets())
+    _s.keep(pGraphNode, "nodeParams", *_s.targets(nodeParams))
     return pGraphNode
 
 
-def cudaGraphExternalSemaphoresWaitNodeGetParams(
-    hNode: cudaGraphNode_t, *, out: cudaExternalSemaphoreWaitNodeParams | None = None
-) -> cudaExternalSemaphoreWaitNodeParams:
+def cudaGraphExternalSemaphoresWaitNodeGetParams(hNode: cudaGraphNode_t, *, out: cudaExternalSemaphoreWaitNodeParams | None = None) -> cudaExternalSemaphoreWaitNodeParams:
     """cudaError_t cudaGraphExternalSemaphoresWaitNodeGetParams(cudaGraphNode_t hNode, struct
         cudaExternalSemaphoreWaitNodeParams *params_out)
 
@@ -2197,31 +1572,20 @@ def cudaGraphExternalSemaphoresWaitNodeGetParams(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    if _type(hNode) is not cudaGraphNode_t or not hNode._resource.live:
-        hNode = cudaGraphNode_t._accept(
-            hNode, "cudaGraphExternalSemaphoresWaitNodeGetParams(hNode)"
-        )
-    params_out = cudaExternalSemaphoreWaitNodeParams._blank()
-    if out is not None:
-        cudaExternalSemaphoreWaitNodeParams._accept_output(
-            out, "cudaGraphExternalSemaphoresWaitNodeGetParams(out)"
-        )
-    _status = _lib.cudaGraphExternalSemaphoresWaitNodeGetParams(
-        hNode._address, params_out._block.cdata
-    )
+    hNode = _s.handle(cudaGraphNode_t, hNode, "cudaGraphExternalSemaphoresWaitNodeGetParams(hNode)")
+    params_out = _s.blank(cudaExternalSemaphoreWaitNodeParams)
+    _s.check_out(cudaExternalSemaphoreWaitNodeParams, out, "cudaGraphExternalSemaphoresWaitNodeGetParams(out)")
+    _status = _lib.cudaGraphExternalSemaphoresWaitNodeGetParams(hNode.raw, _s.bytes_of(params_out))
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGraphExternalSemaphoresWaitNodeGetParams")
-    params_out._adopt(hNode._resource)
-    if out is not None:
-        params_out = params_out._deliver(out)
+    _s.adopt(params_out, _s.resource_of(hNode))
+    params_out = _s.deliver(params_out, out)
     return params_out
 
 
-def cudaGraphExternalSemaphoresWaitNodeSetParams(
-    hNode: cudaGraphNode_t, nodeParams: cudaExternalSemaphoreWaitNodeParams
-) -> None:
+def cudaGraphExternalSemaphoresWaitNodeSetParams(hNode: cudaGraphNode_t, nodeParams: cudaExternalSemaphoreWaitNodeParams) -> None:
     """cudaError_t cudaGraphExternalSemaphoresWaitNodeSetParams(cudaGraphNode_t hNode, const struct
         cudaExternalSemaphoreWaitNodeParams *nodeParams)
 
@@ -2230,34 +1594,21 @@ def cudaGraphExternalSemaphoresWaitNodeSetParams(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    if _type(hNode) is not cudaGraphNode_t or not hNode._resource.live:
-        hNode = cudaGraphNode_t._accept(
-            hNode, "cudaGraphExternalSemaphoresWaitNodeSetParams(hNode)"
-        )
-    if _type(nodeParams) is not cudaExternalSemaphoreWaitNodeParams or nodeParams._guard:
-        nodeParams = cudaExternalSemaphoreWaitNodeParams._accept(
-            nodeParams, "cudaGraphExternalSemaphoresWaitNodeSetParams(nodeParams)"
-        )
-    c_nodeParams = nodeParams._pass("cudaGraphExternalSemaphoresWaitNodeSetParams(nodeParams)")
-    _status = _lib.cudaGraphExternalSemaphoresWaitNodeSetParams(hNode._address, c_nodeParams)
+    hNode = _s.handle(cudaGraphNode_t, hNode, "cudaGraphExternalSemaphoresWaitNodeSetParams(hNode)")
+    nodeParams = _s.struct(cudaExternalSemaphoreWaitNodeParams, nodeParams, "cudaGraphExternalSemaphoresWaitNodeSetParams(nodeParams)")
+    _status = _lib.cudaGraphExternalSemaphoresWaitNodeSetParams(hNode.raw, _s.bytes_of(nodeParams))
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGraphExternalSemaphoresWaitNodeSetParams")
-    _s.keep(hNode, "nodeParams", *nodeParams._targets(), replaces=True)
+    _s.keep(hNode, "nodeParams", *_s.targets(nodeParams), replaces=True)
 
 
-_cudaGraphAddMemAllocNode_cudaGraphDestroyNode = _s.Release(
-    _library, "cudaGraphDestroyNode", "cudaGraphDestroyNode", collect=False
-)
+_cudaGraphAddMemAllocNode_cudaGraphDestroyNode = _s.Release(_library, "cudaGraphDestroyNode", "cudaGraphDestroyNode", collect=False)
 _cudaGraphAddMemAllocNode_pDependencies = _s.HandleKind(cudaGraphNode_t, nullable=False)
 
 
-def cudaGraphAddMemAllocNode(
-    graph: cudaGraph_t,
-    pDependencies: Sequence[cudaGraphNode_t] | None,
-    nodeParams: cudaMemAllocNodeParams,
-) -> cudaGraphNode_t:
+def cudaGraphAddMemAllocNode(graph: cudaGraph_t, pDependencies: Sequence[cudaGraphNode_t] | None, nodeParams: cudaMemAllocNodeParams) -> cudaGraphNode_t:
     """cudaError_t cudaGraphAddMemAllocNode(cudaGraphNode_t *pGraphNode, cudaGraph_t graph, const
         cudaGraphNode_t *pDependencies, size_t numDependencies, struct cudaMemAllocNodeParams
         *nodeParams)
@@ -2271,39 +1622,23 @@ def cudaGraphAddMemAllocNode(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    c_pGraphNode = _s.new_cell(_s.UINT64.cell)
-    if _type(graph) is not cudaGraph_t or not graph._resource.live:
-        graph = cudaGraph_t._accept(graph, "cudaGraphAddMemAllocNode(graph)")
-    c_pDependencies = _s.array(
-        _cudaGraphAddMemAllocNode_pDependencies,
-        pDependencies,
-        "cudaGraphAddMemAllocNode(pDependencies)",
-        nullable=True,
-    )
-    if _type(nodeParams) is not cudaMemAllocNodeParams or nodeParams._guard:
-        nodeParams = cudaMemAllocNodeParams._accept_output(
-            nodeParams, "cudaGraphAddMemAllocNode(nodeParams)"
-        )
-    c_nodeParams = nodeParams._pass("cudaGraphAddMemAllocNode(nodeParams)")
+    graph = _s.handle(cudaGraph_t, graph, "cudaGraphAddMemAllocNode(graph)")
+    c_pDependencies = _s.array(_cudaGraphAddMemAllocNode_pDependencies, pDependencies, "cudaGraphAddMemAllocNode(pDependencies)", nullable=True)
+    nodeParams = _s.struct(cudaMemAllocNodeParams, nodeParams, "cudaGraphAddMemAllocNode(nodeParams)", updated=True)
     numDependencies = c_pDependencies.count
-    _status = _lib.cudaGraphAddMemAllocNode(
-        c_pGraphNode, graph._address, c_pDependencies.cdata, numDependencies, c_nodeParams
-    )
+    pGraphNode = _s.expect(cudaGraphNode_t, _cudaGraphAddMemAllocNode_cudaGraphDestroyNode)
+    _status = _lib.cudaGraphAddMemAllocNode(_s.cell_of(pGraphNode), graph.raw, c_pDependencies.cdata, numDependencies, _s.bytes_of(nodeParams))
     if _status:
         _library.clear()
+    _s.created(pGraphNode, _status, parent=_s.resource_of(graph))
     if _status:
         raise _library.error(_status, "cudaGraphAddMemAllocNode")
-    pGraphNode = cudaGraphNode_t._own(
-        c_pGraphNode[0], _cudaGraphAddMemAllocNode_cudaGraphDestroyNode, parent=graph._resource
-    )
-    nodeParams._adopt(None, written=False)
-    _rules.allocation_node_added(nodeParams)
+    _s.adopt(nodeParams, None, written=False)
+    _driver_rules.allocation_node_added(nodeParams)
     return pGraphNode
 
 
-def cudaGraphMemAllocNodeGetParams(
-    node: cudaGraphNode_t, *, out: cudaMemAllocNodeParams | None = None
-) -> cudaMemAllocNodeParams:
+def cudaGraphMemAllocNodeGetParams(node: cudaGraphNode_t, *, out: cudaMemAllocNodeParams | None = None) -> cudaMemAllocNodeParams:
     """cudaError_t cudaGraphMemAllocNodeGetParams(cudaGraphNode_t node, struct cudaMemAllocNodeParams
         *params_out)
 
@@ -2312,31 +1647,24 @@ def cudaGraphMemAllocNodeGetParams(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    if _type(node) is not cudaGraphNode_t or not node._resource.live:
-        node = cudaGraphNode_t._accept(node, "cudaGraphMemAllocNodeGetParams(node)")
-    params_out = cudaMemAllocNodeParams._blank()
-    if out is not None:
-        cudaMemAllocNodeParams._accept_output(out, "cudaGraphMemAllocNodeGetParams(out)")
-    _status = _lib.cudaGraphMemAllocNodeGetParams(node._address, params_out._block.cdata)
+    node = _s.handle(cudaGraphNode_t, node, "cudaGraphMemAllocNodeGetParams(node)")
+    params_out = _s.blank(cudaMemAllocNodeParams)
+    _s.check_out(cudaMemAllocNodeParams, out, "cudaGraphMemAllocNodeGetParams(out)")
+    _status = _lib.cudaGraphMemAllocNodeGetParams(node.raw, _s.bytes_of(params_out))
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGraphMemAllocNodeGetParams")
-    params_out._adopt(node._resource)
-    if out is not None:
-        params_out = params_out._deliver(out)
+    _s.adopt(params_out, _s.resource_of(node))
+    params_out = _s.deliver(params_out, out)
     return params_out
 
 
-_cudaGraphAddMemFreeNode_cudaGraphDestroyNode = _s.Release(
-    _library, "cudaGraphDestroyNode", "cudaGraphDestroyNode", collect=False
-)
+_cudaGraphAddMemFreeNode_cudaGraphDestroyNode = _s.Release(_library, "cudaGraphDestroyNode", "cudaGraphDestroyNode", collect=False)
 _cudaGraphAddMemFreeNode_pDependencies = _s.HandleKind(cudaGraphNode_t, nullable=False)
 
 
-def cudaGraphAddMemFreeNode(
-    graph: cudaGraph_t, pDependencies: Sequence[cudaGraphNode_t] | None, dptr: _s.DeviceMemory
-) -> cudaGraphNode_t:
+def cudaGraphAddMemFreeNode(graph: cudaGraph_t, pDependencies: Sequence[cudaGraphNode_t] | None, dptr: DeviceMemory) -> cudaGraphNode_t:
     """cudaError_t cudaGraphAddMemFreeNode(cudaGraphNode_t *pGraphNode, cudaGraph_t graph, const
         cudaGraphNode_t *pDependencies, size_t numDependencies, void *dptr)
 
@@ -2349,32 +1677,21 @@ def cudaGraphAddMemFreeNode(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    c_pGraphNode = _s.new_cell(_s.UINT64.cell)
-    if _type(graph) is not cudaGraph_t or not graph._resource.live:
-        graph = cudaGraph_t._accept(graph, "cudaGraphAddMemFreeNode(graph)")
-    c_pDependencies = _s.array(
-        _cudaGraphAddMemFreeNode_pDependencies,
-        pDependencies,
-        "cudaGraphAddMemFreeNode(pDependencies)",
-        nullable=True,
-    )
-    if _type(dptr) is not _s.DevicePointer or not dptr._resource.live:
-        dptr = _s.device(dptr, "cudaGraphAddMemFreeNode(dptr)")
+    graph = _s.handle(cudaGraph_t, graph, "cudaGraphAddMemFreeNode(graph)")
+    c_pDependencies = _s.array(_cudaGraphAddMemFreeNode_pDependencies, pDependencies, "cudaGraphAddMemFreeNode(pDependencies)", nullable=True)
+    dptr = _s.device(dptr, "cudaGraphAddMemFreeNode(dptr)")
     numDependencies = c_pDependencies.count
-    _status = _lib.cudaGraphAddMemFreeNode(
-        c_pGraphNode, graph._address, c_pDependencies.cdata, numDependencies, dptr._address
-    )
+    pGraphNode = _s.expect(cudaGraphNode_t, _cudaGraphAddMemFreeNode_cudaGraphDestroyNode)
+    _status = _lib.cudaGraphAddMemFreeNode(_s.cell_of(pGraphNode), graph.raw, c_pDependencies.cdata, numDependencies, dptr.raw)
     if _status:
         _library.clear()
+    _s.created(pGraphNode, _status, parent=_s.resource_of(graph))
     if _status:
         raise _library.error(_status, "cudaGraphAddMemFreeNode")
-    pGraphNode = cudaGraphNode_t._own(
-        c_pGraphNode[0], _cudaGraphAddMemFreeNode_cudaGraphDestroyNode, parent=graph._resource
-    )
     return pGraphNode
 
 
-def cudaGraphMemFreeNodeGetParams(node: cudaGraphNode_t) -> _s.DevicePointer:
+def cudaGraphMemFreeNodeGetParams(node: cudaGraphNode_t) -> CUdeviceptr:
     """cudaError_t cudaGraphMemFreeNodeGetParams(cudaGraphNode_t node, void *dptr_out)
 
     node: cudaGraphNode_t.
@@ -2382,21 +1699,18 @@ def cudaGraphMemFreeNodeGetParams(node: cudaGraphNode_t) -> _s.DevicePointer:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    if _type(node) is not cudaGraphNode_t or not node._resource.live:
-        node = cudaGraphNode_t._accept(node, "cudaGraphMemFreeNodeGetParams(node)")
+    node = _s.handle(cudaGraphNode_t, node, "cudaGraphMemFreeNodeGetParams(node)")
     c_dptr_out = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudaGraphMemFreeNodeGetParams(node._address, c_dptr_out)
+    _status = _lib.cudaGraphMemFreeNodeGetParams(node.raw, c_dptr_out)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGraphMemFreeNodeGetParams")
-    dptr_out = _s.DevicePointer._borrow(c_dptr_out[0])
+    dptr_out = _s.borrow(CUdeviceptr, c_dptr_out[0])
     return dptr_out
 
 
-def cudaGraphExecKernelNodeSetParams(
-    hGraphExec: cudaGraphExec_t, node: cudaGraphNode_t, pNodeParams: cudaKernelNodeParams
-) -> None:
+def cudaGraphExecKernelNodeSetParams(hGraphExec: cudaGraphExec_t, node: cudaGraphNode_t, pNodeParams: cudaKernelNodeParams) -> None:
     """cudaError_t cudaGraphExecKernelNodeSetParams(cudaGraphExec_t hGraphExec, cudaGraphNode_t node,
         const struct cudaKernelNodeParams *pNodeParams)
 
@@ -2406,30 +1720,18 @@ def cudaGraphExecKernelNodeSetParams(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    if _type(hGraphExec) is not cudaGraphExec_t or not hGraphExec._resource.live:
-        hGraphExec = cudaGraphExec_t._accept(
-            hGraphExec, "cudaGraphExecKernelNodeSetParams(hGraphExec)"
-        )
-    if _type(node) is not cudaGraphNode_t or not node._resource.live:
-        node = cudaGraphNode_t._accept(node, "cudaGraphExecKernelNodeSetParams(node)")
-    if _type(pNodeParams) is not cudaKernelNodeParams or pNodeParams._guard:
-        pNodeParams = cudaKernelNodeParams._accept(
-            pNodeParams, "cudaGraphExecKernelNodeSetParams(pNodeParams)"
-        )
-    c_pNodeParams = pNodeParams._pass("cudaGraphExecKernelNodeSetParams(pNodeParams)")
-    _status = _lib.cudaGraphExecKernelNodeSetParams(
-        hGraphExec._address, node._address, c_pNodeParams
-    )
+    hGraphExec = _s.handle(cudaGraphExec_t, hGraphExec, "cudaGraphExecKernelNodeSetParams(hGraphExec)")
+    node = _s.handle(cudaGraphNode_t, node, "cudaGraphExecKernelNodeSetParams(node)")
+    pNodeParams = _s.struct(cudaKernelNodeParams, pNodeParams, "cudaGraphExecKernelNodeSetParams(pNodeParams)")
+    _status = _lib.cudaGraphExecKernelNodeSetParams(hGraphExec.raw, node.raw, _s.bytes_of(pNodeParams))
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGraphExecKernelNodeSetParams")
-    _s.keep(hGraphExec, node._address, *pNodeParams._targets(), replaces=True)
+    _s.keep(hGraphExec, node.raw, *_s.targets(pNodeParams), replaces=True)
 
 
-def cudaGraphExecMemcpyNodeSetParams(
-    hGraphExec: cudaGraphExec_t, node: cudaGraphNode_t, pNodeParams: cudaMemcpy3DParms
-) -> None:
+def cudaGraphExecMemcpyNodeSetParams(hGraphExec: cudaGraphExec_t, node: cudaGraphNode_t, pNodeParams: cudaMemcpy3DParms) -> None:
     """cudaError_t cudaGraphExecMemcpyNodeSetParams(cudaGraphExec_t hGraphExec, cudaGraphNode_t node,
         const struct cudaMemcpy3DParms *pNodeParams)
 
@@ -2439,35 +1741,19 @@ def cudaGraphExecMemcpyNodeSetParams(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    if _type(hGraphExec) is not cudaGraphExec_t or not hGraphExec._resource.live:
-        hGraphExec = cudaGraphExec_t._accept(
-            hGraphExec, "cudaGraphExecMemcpyNodeSetParams(hGraphExec)"
-        )
-    if _type(node) is not cudaGraphNode_t or not node._resource.live:
-        node = cudaGraphNode_t._accept(node, "cudaGraphExecMemcpyNodeSetParams(node)")
-    if _type(pNodeParams) is not cudaMemcpy3DParms or pNodeParams._guard:
-        pNodeParams = cudaMemcpy3DParms._accept(
-            pNodeParams, "cudaGraphExecMemcpyNodeSetParams(pNodeParams)"
-        )
-    c_pNodeParams = pNodeParams._pass("cudaGraphExecMemcpyNodeSetParams(pNodeParams)")
-    _status = _lib.cudaGraphExecMemcpyNodeSetParams(
-        hGraphExec._address, node._address, c_pNodeParams
-    )
+    hGraphExec = _s.handle(cudaGraphExec_t, hGraphExec, "cudaGraphExecMemcpyNodeSetParams(hGraphExec)")
+    node = _s.handle(cudaGraphNode_t, node, "cudaGraphExecMemcpyNodeSetParams(node)")
+    pNodeParams = _s.struct(cudaMemcpy3DParms, pNodeParams, "cudaGraphExecMemcpyNodeSetParams(pNodeParams)")
+    _status = _lib.cudaGraphExecMemcpyNodeSetParams(hGraphExec.raw, node.raw, _s.bytes_of(pNodeParams))
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGraphExecMemcpyNodeSetParams")
-    _s.keep(hGraphExec, node._address, *pNodeParams._targets(), replaces=True)
+    _s.keep(hGraphExec, node.raw, *_s.targets(pNodeParams), replaces=True)
 
 
 def cudaGraphExecMemcpyNodeSetParamsToSymbol(
-    hGraphExec: cudaGraphExec_t,
-    node: cudaGraphNode_t,
-    symbol: int,
-    src: _s.HostMemory | _s.DeviceMemory | None,
-    count: int,
-    offset: int,
-    kind: cudaMemcpyKind | int = cudaMemcpyKind.cudaMemcpyDefault,
+    hGraphExec: cudaGraphExec_t, node: cudaGraphNode_t, symbol: int, src: HostMemory | DeviceMemory | None, count: int, offset: int, kind: cudaMemcpyKind | int = cudaMemcpyKind.cudaMemcpyDefault
 ) -> None:
     """cudaError_t cudaGraphExecMemcpyNodeSetParamsToSymbol(cudaGraphExec_t hGraphExec,
         cudaGraphNode_t node, const void *symbol, const void *src, size_t count, size_t offset,
@@ -2483,47 +1769,24 @@ def cudaGraphExecMemcpyNodeSetParamsToSymbol(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    if _type(hGraphExec) is not cudaGraphExec_t or not hGraphExec._resource.live:
-        hGraphExec = cudaGraphExec_t._accept(
-            hGraphExec, "cudaGraphExecMemcpyNodeSetParamsToSymbol(hGraphExec)"
-        )
-    if _type(node) is not cudaGraphNode_t or not node._resource.live:
-        node = cudaGraphNode_t._accept(node, "cudaGraphExecMemcpyNodeSetParamsToSymbol(node)")
-    if _type(symbol) is not int or not 0 <= symbol < 0x20000000:
-        symbol = _s.UINT64.accept(symbol, "cudaGraphExecMemcpyNodeSetParamsToSymbol(symbol)")
-    if (
-        _type(src) is not _s.DevicePointer and _type(src) is not _s.HostPointer
-    ) or not src._resource.live:
-        src = _s.either(_s.unless_empty(src), "cudaGraphExecMemcpyNodeSetParamsToSymbol(src)")
-    if _type(count) is not int or not 0 <= count < 0x20000000:
-        count = _s.UINT64.accept(count, "cudaGraphExecMemcpyNodeSetParamsToSymbol(count)")
-    if _type(offset) is not int or not 0 <= offset < 0x20000000:
-        offset = _s.UINT64.accept(offset, "cudaGraphExecMemcpyNodeSetParamsToSymbol(offset)")
-    if _type(kind) is not cudaMemcpyKind:
-        kind = cudaMemcpyKind._accept(
-            kind, "cudaGraphExecMemcpyNodeSetParamsToSymbol(kind)", _s.UINT32
-        )
-    if src._nbytes < count:
-        src._require(count, "cudaGraphExecMemcpyNodeSetParamsToSymbol(src)")
+    hGraphExec = _s.handle(cudaGraphExec_t, hGraphExec, "cudaGraphExecMemcpyNodeSetParamsToSymbol(hGraphExec)")
+    node = _s.handle(cudaGraphNode_t, node, "cudaGraphExecMemcpyNodeSetParamsToSymbol(node)")
+    symbol = _s.UINT64.accept(symbol, "cudaGraphExecMemcpyNodeSetParamsToSymbol(symbol)")
+    count = _s.UINT64.accept(count, "cudaGraphExecMemcpyNodeSetParamsToSymbol(count)")
+    offset = _s.UINT64.accept(offset, "cudaGraphExecMemcpyNodeSetParamsToSymbol(offset)")
+    kind = _s.member(cudaMemcpyKind, kind, "cudaGraphExecMemcpyNodeSetParamsToSymbol(kind)", _s.UINT32)
+    src = _s.either(src, "cudaGraphExecMemcpyNodeSetParamsToSymbol(src)", count, empty=True)
     _runtime_rules.copy_direction(None, src, kind, "cudaGraphExecMemcpyNodeSetParamsToSymbol")
-    _status = _lib.cudaGraphExecMemcpyNodeSetParamsToSymbol(
-        hGraphExec._address, node._address, symbol, src._address, count, offset, kind
-    )
+    _status = _lib.cudaGraphExecMemcpyNodeSetParamsToSymbol(hGraphExec.raw, node.raw, symbol, src.raw, count, offset, kind)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGraphExecMemcpyNodeSetParamsToSymbol")
-    _s.keep(hGraphExec, node._address, src, replaces=True)
+    _s.keep(hGraphExec, node.raw, src, replaces=True)
 
 
 def cudaGraphExecMemcpyNodeSetParamsFromSymbol(
-    hGraphExec: cudaGraphExec_t,
-    node: cudaGraphNode_t,
-    dst: _s.HostMemory | _s.DeviceMemory | None,
-    symbol: int,
-    count: int,
-    offset: int,
-    kind: cudaMemcpyKind | int = cudaMemcpyKind.cudaMemcpyDefault,
+    hGraphExec: cudaGraphExec_t, node: cudaGraphNode_t, dst: HostMemory | DeviceMemory | None, symbol: int, count: int, offset: int, kind: cudaMemcpyKind | int = cudaMemcpyKind.cudaMemcpyDefault
 ) -> None:
     """cudaError_t cudaGraphExecMemcpyNodeSetParamsFromSymbol(cudaGraphExec_t hGraphExec,
         cudaGraphNode_t node, void *dst, const void *symbol, size_t count, size_t offset, enum
@@ -2539,46 +1802,27 @@ def cudaGraphExecMemcpyNodeSetParamsFromSymbol(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    if _type(hGraphExec) is not cudaGraphExec_t or not hGraphExec._resource.live:
-        hGraphExec = cudaGraphExec_t._accept(
-            hGraphExec, "cudaGraphExecMemcpyNodeSetParamsFromSymbol(hGraphExec)"
-        )
-    if _type(node) is not cudaGraphNode_t or not node._resource.live:
-        node = cudaGraphNode_t._accept(node, "cudaGraphExecMemcpyNodeSetParamsFromSymbol(node)")
-    if (
-        _type(dst) is not _s.DevicePointer and (_type(dst) is not _s.HostPointer or dst._readonly)
-    ) or not dst._resource.live:
-        dst = _s.either(
-            _s.unless_empty(dst), "cudaGraphExecMemcpyNodeSetParamsFromSymbol(dst)", writable=True
-        )
-    if _type(symbol) is not int or not 0 <= symbol < 0x20000000:
-        symbol = _s.UINT64.accept(symbol, "cudaGraphExecMemcpyNodeSetParamsFromSymbol(symbol)")
-    if _type(count) is not int or not 0 <= count < 0x20000000:
-        count = _s.UINT64.accept(count, "cudaGraphExecMemcpyNodeSetParamsFromSymbol(count)")
-    if _type(offset) is not int or not 0 <= offset < 0x20000000:
-        offset = _s.UINT64.accept(offset, "cudaGraphExecMemcpyNodeSetParamsFromSymbol(offset)")
-    if _type(kind) is not cudaMemcpyKind:
-        kind = cudaMemcpyKind._accept(
-            kind, "cudaGraphExecMemcpyNodeSetParamsFromSymbol(kind)", _s.UINT32
-        )
-    if dst._nbytes < count:
-        dst._require(count, "cudaGraphExecMemcpyNodeSetParamsFromSymbol(dst)")
+    hGraphExec = _s.handle(cudaGraphExec_t, hGraphExec, "cudaGraphExecMemcpyNodeSetParamsFromSymbol(hGraphExec)")
+    node = _s.handle(cudaGraphNode_t, node, "cudaGraphExecMemcpyNodeSetParamsFromSymbol(node)")
+    symbol = _s.UINT64.accept(symbol, "cudaGraphExecMemcpyNodeSetParamsFromSymbol(symbol)")
+    count = _s.UINT64.accept(count, "cudaGraphExecMemcpyNodeSetParamsFromSymbol(count)")
+    offset = _s.UINT64.accept(offset, "cudaGraphExecMemcpyNodeSetParamsFromSymbol(offset)")
+    kind = _s.member(cudaMemcpyKind, kind, "cudaGraphExecMemcpyNodeSetParamsFromSymbol(kind)", _s.UINT32)
+    dst = _s.either(dst, "cudaGraphExecMemcpyNodeSetParamsFromSymbol(dst)", count, writable=True, empty=True)
     _runtime_rules.copy_direction(dst, None, kind, "cudaGraphExecMemcpyNodeSetParamsFromSymbol")
-    _status = _lib.cudaGraphExecMemcpyNodeSetParamsFromSymbol(
-        hGraphExec._address, node._address, dst._address, symbol, count, offset, kind
-    )
+    _status = _lib.cudaGraphExecMemcpyNodeSetParamsFromSymbol(hGraphExec.raw, node.raw, dst.raw, symbol, count, offset, kind)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGraphExecMemcpyNodeSetParamsFromSymbol")
-    _s.keep(hGraphExec, node._address, dst, replaces=True)
+    _s.keep(hGraphExec, node.raw, dst, replaces=True)
 
 
 def cudaGraphExecMemcpyNodeSetParams1D(
     hGraphExec: cudaGraphExec_t,
     node: cudaGraphNode_t,
-    dst: _s.HostMemory | _s.DeviceMemory | None,
-    src: _s.HostMemory | _s.DeviceMemory | None,
+    dst: HostMemory | DeviceMemory | None,
+    src: HostMemory | DeviceMemory | None,
     count: int,
     kind: cudaMemcpyKind | int = cudaMemcpyKind.cudaMemcpyDefault,
 ) -> None:
@@ -2594,44 +1838,22 @@ def cudaGraphExecMemcpyNodeSetParams1D(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    if _type(hGraphExec) is not cudaGraphExec_t or not hGraphExec._resource.live:
-        hGraphExec = cudaGraphExec_t._accept(
-            hGraphExec, "cudaGraphExecMemcpyNodeSetParams1D(hGraphExec)"
-        )
-    if _type(node) is not cudaGraphNode_t or not node._resource.live:
-        node = cudaGraphNode_t._accept(node, "cudaGraphExecMemcpyNodeSetParams1D(node)")
-    if (
-        _type(dst) is not _s.DevicePointer and (_type(dst) is not _s.HostPointer or dst._readonly)
-    ) or not dst._resource.live:
-        dst = _s.either(
-            _s.unless_empty(dst), "cudaGraphExecMemcpyNodeSetParams1D(dst)", writable=True
-        )
-    if (
-        _type(src) is not _s.DevicePointer and _type(src) is not _s.HostPointer
-    ) or not src._resource.live:
-        src = _s.either(_s.unless_empty(src), "cudaGraphExecMemcpyNodeSetParams1D(src)")
-    if _type(count) is not int or not 0 <= count < 0x20000000:
-        count = _s.UINT64.accept(count, "cudaGraphExecMemcpyNodeSetParams1D(count)")
-    if _type(kind) is not cudaMemcpyKind:
-        kind = cudaMemcpyKind._accept(kind, "cudaGraphExecMemcpyNodeSetParams1D(kind)", _s.UINT32)
-    if dst._nbytes < count:
-        dst._require(count, "cudaGraphExecMemcpyNodeSetParams1D(dst)")
-    if src._nbytes < count:
-        src._require(count, "cudaGraphExecMemcpyNodeSetParams1D(src)")
+    hGraphExec = _s.handle(cudaGraphExec_t, hGraphExec, "cudaGraphExecMemcpyNodeSetParams1D(hGraphExec)")
+    node = _s.handle(cudaGraphNode_t, node, "cudaGraphExecMemcpyNodeSetParams1D(node)")
+    count = _s.UINT64.accept(count, "cudaGraphExecMemcpyNodeSetParams1D(count)")
+    kind = _s.member(cudaMemcpyKind, kind, "cudaGraphExecMemcpyNodeSetParams1D(kind)", _s.UINT32)
+    dst = _s.either(dst, "cudaGraphExecMemcpyNodeSetParams1D(dst)", count, writable=True, empty=True)
+    src = _s.either(src, "cudaGraphExecMemcpyNodeSetParams1D(src)", count, empty=True)
     _runtime_rules.copy_direction(dst, src, kind, "cudaGraphExecMemcpyNodeSetParams1D")
-    _status = _lib.cudaGraphExecMemcpyNodeSetParams1D(
-        hGraphExec._address, node._address, dst._address, src._address, count, kind
-    )
+    _status = _lib.cudaGraphExecMemcpyNodeSetParams1D(hGraphExec.raw, node.raw, dst.raw, src.raw, count, kind)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGraphExecMemcpyNodeSetParams1D")
-    _s.keep(hGraphExec, node._address, dst, src, replaces=True)
+    _s.keep(hGraphExec, node.raw, dst, src, replaces=True)
 
 
-def cudaGraphExecMemsetNodeSetParams(
-    hGraphExec: cudaGraphExec_t, node: cudaGraphNode_t, pNodeParams: cudaMemsetParams
-) -> None:
+def cudaGraphExecMemsetNodeSetParams(hGraphExec: cudaGraphExec_t, node: cudaGraphNode_t, pNodeParams: cudaMemsetParams) -> None:
     """cudaError_t cudaGraphExecMemsetNodeSetParams(cudaGraphExec_t hGraphExec, cudaGraphNode_t node,
         const struct cudaMemsetParams *pNodeParams)
 
@@ -2641,30 +1863,18 @@ def cudaGraphExecMemsetNodeSetParams(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    if _type(hGraphExec) is not cudaGraphExec_t or not hGraphExec._resource.live:
-        hGraphExec = cudaGraphExec_t._accept(
-            hGraphExec, "cudaGraphExecMemsetNodeSetParams(hGraphExec)"
-        )
-    if _type(node) is not cudaGraphNode_t or not node._resource.live:
-        node = cudaGraphNode_t._accept(node, "cudaGraphExecMemsetNodeSetParams(node)")
-    if _type(pNodeParams) is not cudaMemsetParams or pNodeParams._guard:
-        pNodeParams = cudaMemsetParams._accept(
-            pNodeParams, "cudaGraphExecMemsetNodeSetParams(pNodeParams)"
-        )
-    c_pNodeParams = pNodeParams._pass("cudaGraphExecMemsetNodeSetParams(pNodeParams)")
-    _status = _lib.cudaGraphExecMemsetNodeSetParams(
-        hGraphExec._address, node._address, c_pNodeParams
-    )
+    hGraphExec = _s.handle(cudaGraphExec_t, hGraphExec, "cudaGraphExecMemsetNodeSetParams(hGraphExec)")
+    node = _s.handle(cudaGraphNode_t, node, "cudaGraphExecMemsetNodeSetParams(node)")
+    pNodeParams = _s.struct(cudaMemsetParams, pNodeParams, "cudaGraphExecMemsetNodeSetParams(pNodeParams)")
+    _status = _lib.cudaGraphExecMemsetNodeSetParams(hGraphExec.raw, node.raw, _s.bytes_of(pNodeParams))
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGraphExecMemsetNodeSetParams")
-    _s.keep(hGraphExec, node._address, *pNodeParams._targets(), replaces=True)
+    _s.keep(hGraphExec, node.raw, *_s.targets(pNodeParams), replaces=True)
 
 
-def cudaGraphExecHostNodeSetParams(
-    hGraphExec: cudaGraphExec_t, node: cudaGraphNode_t, pNodeParams: cudaHostNodeParams
-) -> None:
+def cudaGraphExecHostNodeSetParams(hGraphExec: cudaGraphExec_t, node: cudaGraphNode_t, pNodeParams: cudaHostNodeParams) -> None:
     """cudaError_t cudaGraphExecHostNodeSetParams(cudaGraphExec_t hGraphExec, cudaGraphNode_t node,
         const struct cudaHostNodeParams *pNodeParams)
 
@@ -2674,28 +1884,18 @@ def cudaGraphExecHostNodeSetParams(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    if _type(hGraphExec) is not cudaGraphExec_t or not hGraphExec._resource.live:
-        hGraphExec = cudaGraphExec_t._accept(
-            hGraphExec, "cudaGraphExecHostNodeSetParams(hGraphExec)"
-        )
-    if _type(node) is not cudaGraphNode_t or not node._resource.live:
-        node = cudaGraphNode_t._accept(node, "cudaGraphExecHostNodeSetParams(node)")
-    if _type(pNodeParams) is not cudaHostNodeParams or pNodeParams._guard:
-        pNodeParams = cudaHostNodeParams._accept(
-            pNodeParams, "cudaGraphExecHostNodeSetParams(pNodeParams)"
-        )
-    c_pNodeParams = pNodeParams._pass("cudaGraphExecHostNodeSetParams(pNodeParams)")
-    _status = _lib.cudaGraphExecHostNodeSetParams(hGraphExec._address, node._address, c_pNodeParams)
+    hGraphExec = _s.handle(cudaGraphExec_t, hGraphExec, "cudaGraphExecHostNodeSetParams(hGraphExec)")
+    node = _s.handle(cudaGraphNode_t, node, "cudaGraphExecHostNodeSetParams(node)")
+    pNodeParams = _s.struct(cudaHostNodeParams, pNodeParams, "cudaGraphExecHostNodeSetParams(pNodeParams)")
+    _status = _lib.cudaGraphExecHostNodeSetParams(hGraphExec.raw, node.raw, _s.bytes_of(pNodeParams))
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGraphExecHostNodeSetParams")
-    _s.keep(hGraphExec, node._address, *pNodeParams._targets(), replaces=True)
+    _s.keep(hGraphExec, node.raw, *_s.targets(pNodeParams), replaces=True)
 
 
-def cudaGraphExecChildGraphNodeSetParams(
-    hGraphExec: cudaGraphExec_t, node: cudaGraphNode_t, childGraph: cudaGraph_t
-) -> None:
+def cudaGraphExecChildGraphNodeSetParams(hGraphExec: cudaGraphExec_t, node: cudaGraphNode_t, childGraph: cudaGraph_t) -> None:
     """cudaError_t cudaGraphExecChildGraphNodeSetParams(cudaGraphExec_t hGraphExec, cudaGraphNode_t
         node, cudaGraph_t childGraph)
 
@@ -2705,29 +1905,18 @@ def cudaGraphExecChildGraphNodeSetParams(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    if _type(hGraphExec) is not cudaGraphExec_t or not hGraphExec._resource.live:
-        hGraphExec = cudaGraphExec_t._accept(
-            hGraphExec, "cudaGraphExecChildGraphNodeSetParams(hGraphExec)"
-        )
-    if _type(node) is not cudaGraphNode_t or not node._resource.live:
-        node = cudaGraphNode_t._accept(node, "cudaGraphExecChildGraphNodeSetParams(node)")
-    if _type(childGraph) is not cudaGraph_t or not childGraph._resource.live:
-        childGraph = cudaGraph_t._accept(
-            childGraph, "cudaGraphExecChildGraphNodeSetParams(childGraph)"
-        )
-    _status = _lib.cudaGraphExecChildGraphNodeSetParams(
-        hGraphExec._address, node._address, childGraph._address
-    )
+    hGraphExec = _s.handle(cudaGraphExec_t, hGraphExec, "cudaGraphExecChildGraphNodeSetParams(hGraphExec)")
+    node = _s.handle(cudaGraphNode_t, node, "cudaGraphExecChildGraphNodeSetParams(node)")
+    childGraph = _s.handle(cudaGraph_t, childGraph, "cudaGraphExecChildGraphNodeSetParams(childGraph)")
+    _status = _lib.cudaGraphExecChildGraphNodeSetParams(hGraphExec.raw, node.raw, childGraph.raw)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGraphExecChildGraphNodeSetParams")
-    _s.keep(hGraphExec, node._address, childGraph, replaces=True)
+    _s.keep(hGraphExec, node.raw, childGraph, replaces=True)
 
 
-def cudaGraphExecEventRecordNodeSetEvent(
-    hGraphExec: cudaGraphExec_t, hNode: cudaGraphNode_t, event: cudaEvent_t
-) -> None:
+def cudaGraphExecEventRecordNodeSetEvent(hGraphExec: cudaGraphExec_t, hNode: cudaGraphNode_t, event: cudaEvent_t) -> None:
     """cudaError_t cudaGraphExecEventRecordNodeSetEvent(cudaGraphExec_t hGraphExec, cudaGraphNode_t
         hNode, cudaEvent_t event)
 
@@ -2737,27 +1926,18 @@ def cudaGraphExecEventRecordNodeSetEvent(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    if _type(hGraphExec) is not cudaGraphExec_t or not hGraphExec._resource.live:
-        hGraphExec = cudaGraphExec_t._accept(
-            hGraphExec, "cudaGraphExecEventRecordNodeSetEvent(hGraphExec)"
-        )
-    if _type(hNode) is not cudaGraphNode_t or not hNode._resource.live:
-        hNode = cudaGraphNode_t._accept(hNode, "cudaGraphExecEventRecordNodeSetEvent(hNode)")
-    if _type(event) is not cudaEvent_t or not event._resource.live:
-        event = cudaEvent_t._accept(event, "cudaGraphExecEventRecordNodeSetEvent(event)")
-    _status = _lib.cudaGraphExecEventRecordNodeSetEvent(
-        hGraphExec._address, hNode._address, event._address
-    )
+    hGraphExec = _s.handle(cudaGraphExec_t, hGraphExec, "cudaGraphExecEventRecordNodeSetEvent(hGraphExec)")
+    hNode = _s.handle(cudaGraphNode_t, hNode, "cudaGraphExecEventRecordNodeSetEvent(hNode)")
+    event = _s.handle(cudaEvent_t, event, "cudaGraphExecEventRecordNodeSetEvent(event)")
+    _status = _lib.cudaGraphExecEventRecordNodeSetEvent(hGraphExec.raw, hNode.raw, event.raw)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGraphExecEventRecordNodeSetEvent")
-    _s.keep(hGraphExec, hNode._address, event, replaces=True)
+    _s.keep(hGraphExec, hNode.raw, event, replaces=True)
 
 
-def cudaGraphExecEventWaitNodeSetEvent(
-    hGraphExec: cudaGraphExec_t, hNode: cudaGraphNode_t, event: cudaEvent_t
-) -> None:
+def cudaGraphExecEventWaitNodeSetEvent(hGraphExec: cudaGraphExec_t, hNode: cudaGraphNode_t, event: cudaEvent_t) -> None:
     """cudaError_t cudaGraphExecEventWaitNodeSetEvent(cudaGraphExec_t hGraphExec, cudaGraphNode_t
         hNode, cudaEvent_t event)
 
@@ -2767,29 +1947,18 @@ def cudaGraphExecEventWaitNodeSetEvent(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    if _type(hGraphExec) is not cudaGraphExec_t or not hGraphExec._resource.live:
-        hGraphExec = cudaGraphExec_t._accept(
-            hGraphExec, "cudaGraphExecEventWaitNodeSetEvent(hGraphExec)"
-        )
-    if _type(hNode) is not cudaGraphNode_t or not hNode._resource.live:
-        hNode = cudaGraphNode_t._accept(hNode, "cudaGraphExecEventWaitNodeSetEvent(hNode)")
-    if _type(event) is not cudaEvent_t or not event._resource.live:
-        event = cudaEvent_t._accept(event, "cudaGraphExecEventWaitNodeSetEvent(event)")
-    _status = _lib.cudaGraphExecEventWaitNodeSetEvent(
-        hGraphExec._address, hNode._address, event._address
-    )
+    hGraphExec = _s.handle(cudaGraphExec_t, hGraphExec, "cudaGraphExecEventWaitNodeSetEvent(hGraphExec)")
+    hNode = _s.handle(cudaGraphNode_t, hNode, "cudaGraphExecEventWaitNodeSetEvent(hNode)")
+    event = _s.handle(cudaEvent_t, event, "cudaGraphExecEventWaitNodeSetEvent(event)")
+    _status = _lib.cudaGraphExecEventWaitNodeSetEvent(hGraphExec.raw, hNode.raw, event.raw)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGraphExecEventWaitNodeSetEvent")
-    _s.keep(hGraphExec, hNode._address, event, replaces=True)
+    _s.keep(hGraphExec, hNode.raw, event, replaces=True)
 
 
-def cudaGraphExecExternalSemaphoresSignalNodeSetParams(
-    hGraphExec: cudaGraphExec_t,
-    hNode: cudaGraphNode_t,
-    nodeParams: cudaExternalSemaphoreSignalNodeParams,
-) -> None:
+def cudaGraphExecExternalSemaphoresSignalNodeSetParams(hGraphExec: cudaGraphExec_t, hNode: cudaGraphNode_t, nodeParams: cudaExternalSemaphoreSignalNodeParams) -> None:
     """cudaError_t cudaGraphExecExternalSemaphoresSignalNodeSetParams(cudaGraphExec_t hGraphExec,
         cudaGraphNode_t hNode, const struct cudaExternalSemaphoreSignalNodeParams *nodeParams)
 
@@ -2799,36 +1968,18 @@ def cudaGraphExecExternalSemaphoresSignalNodeSetParams(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    if _type(hGraphExec) is not cudaGraphExec_t or not hGraphExec._resource.live:
-        hGraphExec = cudaGraphExec_t._accept(
-            hGraphExec, "cudaGraphExecExternalSemaphoresSignalNodeSetParams(hGraphExec)"
-        )
-    if _type(hNode) is not cudaGraphNode_t or not hNode._resource.live:
-        hNode = cudaGraphNode_t._accept(
-            hNode, "cudaGraphExecExternalSemaphoresSignalNodeSetParams(hNode)"
-        )
-    if _type(nodeParams) is not cudaExternalSemaphoreSignalNodeParams or nodeParams._guard:
-        nodeParams = cudaExternalSemaphoreSignalNodeParams._accept(
-            nodeParams, "cudaGraphExecExternalSemaphoresSignalNodeSetParams(nodeParams)"
-        )
-    c_nodeParams = nodeParams._pass(
-        "cudaGraphExecExternalSemaphoresSignalNodeSetParams(nodeParams)"
-    )
-    _status = _lib.cudaGraphExecExternalSemaphoresSignalNodeSetParams(
-        hGraphExec._address, hNode._address, c_nodeParams
-    )
+    hGraphExec = _s.handle(cudaGraphExec_t, hGraphExec, "cudaGraphExecExternalSemaphoresSignalNodeSetParams(hGraphExec)")
+    hNode = _s.handle(cudaGraphNode_t, hNode, "cudaGraphExecExternalSemaphoresSignalNodeSetParams(hNode)")
+    nodeParams = _s.struct(cudaExternalSemaphoreSignalNodeParams, nodeParams, "cudaGraphExecExternalSemaphoresSignalNodeSetParams(nodeParams)")
+    _status = _lib.cudaGraphExecExternalSemaphoresSignalNodeSetParams(hGraphExec.raw, hNode.raw, _s.bytes_of(nodeParams))
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGraphExecExternalSemaphoresSignalNodeSetParams")
-    _s.keep(hGraphExec, hNode._address, *nodeParams._targets(), replaces=True)
+    _s.keep(hGraphExec, hNode.raw, *_s.targets(nodeParams), replaces=True)
 
 
-def cudaGraphExecExternalSemaphoresWaitNodeSetParams(
-    hGraphExec: cudaGraphExec_t,
-    hNode: cudaGraphNode_t,
-    nodeParams: cudaExternalSemaphoreWaitNodeParams,
-) -> None:
+def cudaGraphExecExternalSemaphoresWaitNodeSetParams(hGraphExec: cudaGraphExec_t, hNode: cudaGraphNode_t, nodeParams: cudaExternalSemaphoreWaitNodeParams) -> None:
     """cudaError_t cudaGraphExecExternalSemaphoresWaitNodeSetParams(cudaGraphExec_t hGraphExec,
         cudaGraphNode_t hNode, const struct cudaExternalSemaphoreWaitNodeParams *nodeParams)
 
@@ -2838,41 +1989,23 @@ def cudaGraphExecExternalSemaphoresWaitNodeSetParams(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    if _type(hGraphExec) is not cudaGraphExec_t or not hGraphExec._resource.live:
-        hGraphExec = cudaGraphExec_t._accept(
-            hGraphExec, "cudaGraphExecExternalSemaphoresWaitNodeSetParams(hGraphExec)"
-        )
-    if _type(hNode) is not cudaGraphNode_t or not hNode._resource.live:
-        hNode = cudaGraphNode_t._accept(
-            hNode, "cudaGraphExecExternalSemaphoresWaitNodeSetParams(hNode)"
-        )
-    if _type(nodeParams) is not cudaExternalSemaphoreWaitNodeParams or nodeParams._guard:
-        nodeParams = cudaExternalSemaphoreWaitNodeParams._accept(
-            nodeParams, "cudaGraphExecExternalSemaphoresWaitNodeSetParams(nodeParams)"
-        )
-    c_nodeParams = nodeParams._pass("cudaGraphExecExternalSemaphoresWaitNodeSetParams(nodeParams)")
-    _status = _lib.cudaGraphExecExternalSemaphoresWaitNodeSetParams(
-        hGraphExec._address, hNode._address, c_nodeParams
-    )
+    hGraphExec = _s.handle(cudaGraphExec_t, hGraphExec, "cudaGraphExecExternalSemaphoresWaitNodeSetParams(hGraphExec)")
+    hNode = _s.handle(cudaGraphNode_t, hNode, "cudaGraphExecExternalSemaphoresWaitNodeSetParams(hNode)")
+    nodeParams = _s.struct(cudaExternalSemaphoreWaitNodeParams, nodeParams, "cudaGraphExecExternalSemaphoresWaitNodeSetParams(nodeParams)")
+    _status = _lib.cudaGraphExecExternalSemaphoresWaitNodeSetParams(hGraphExec.raw, hNode.raw, _s.bytes_of(nodeParams))
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGraphExecExternalSemaphoresWaitNodeSetParams")
-    _s.keep(hGraphExec, hNode._address, *nodeParams._targets(), replaces=True)
+    _s.keep(hGraphExec, hNode.raw, *_s.targets(nodeParams), replaces=True)
 
 
-_cudaGraphAddNode_cudaGraphDestroyNode = _s.Release(
-    _library, "cudaGraphDestroyNode", "cudaGraphDestroyNode", collect=False
-)
+_cudaGraphAddNode_cudaGraphDestroyNode = _s.Release(_library, "cudaGraphDestroyNode", "cudaGraphDestroyNode", collect=False)
 _cudaGraphAddNode_pDependencies = _s.HandleKind(cudaGraphNode_t, nullable=False)
+_cudaGraphAddNode_dependencyData = _s.kind_of(cudaGraphEdgeData)
 
 
-def cudaGraphAddNode(
-    graph: cudaGraph_t,
-    pDependencies: Sequence[cudaGraphNode_t] | None,
-    dependencyData: Sequence[cudaGraphEdgeData] | None,
-    nodeParams: cudaGraphNodeParams,
-) -> cudaGraphNode_t:
+def cudaGraphAddNode(graph: cudaGraph_t, pDependencies: Sequence[cudaGraphNode_t] | None, dependencyData: Sequence[cudaGraphEdgeData] | None, nodeParams: cudaGraphNodeParams) -> cudaGraphNode_t:
     """cudaError_t cudaGraphAddNode(cudaGraphNode_t *pGraphNode, cudaGraph_t graph, const
         cudaGraphNode_t *pDependencies, const cudaGraphEdgeData *dependencyData, size_t
         numDependencies, struct cudaGraphNodeParams *nodeParams)
@@ -2888,41 +2021,22 @@ def cudaGraphAddNode(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    c_pGraphNode = _s.new_cell(_s.UINT64.cell)
-    if _type(graph) is not cudaGraph_t or not graph._resource.live:
-        graph = cudaGraph_t._accept(graph, "cudaGraphAddNode(graph)")
-    c_pDependencies = _s.array(
-        _cudaGraphAddNode_pDependencies,
-        pDependencies,
-        "cudaGraphAddNode(pDependencies)",
-        nullable=True,
-    )
-    c_dependencyData = _s.array(
-        cudaGraphEdgeData._kind, dependencyData, "cudaGraphAddNode(dependencyData)", nullable=True
-    )
-    if _type(nodeParams) is not cudaGraphNodeParams or nodeParams._guard:
-        nodeParams = cudaGraphNodeParams._accept_output(nodeParams, "cudaGraphAddNode(nodeParams)")
-    c_nodeParams = nodeParams._pass("cudaGraphAddNode(nodeParams)")
+    graph = _s.handle(cudaGraph_t, graph, "cudaGraphAddNode(graph)")
+    c_pDependencies = _s.array(_cudaGraphAddNode_pDependencies, pDependencies, "cudaGraphAddNode(pDependencies)", nullable=True)
+    c_dependencyData = _s.array(_cudaGraphAddNode_dependencyData, dependencyData, "cudaGraphAddNode(dependencyData)", nullable=True)
+    nodeParams = _s.struct(cudaGraphNodeParams, nodeParams, "cudaGraphAddNode(nodeParams)", updated=True)
     numDependencies = c_pDependencies.count
+    pGraphNode = _s.expect(cudaGraphNode_t, _cudaGraphAddNode_cudaGraphDestroyNode)
     _s.require_length(c_dependencyData, numDependencies, "cudaGraphAddNode(dependencyData)")
-    _status = _lib.cudaGraphAddNode(
-        c_pGraphNode,
-        graph._address,
-        c_pDependencies.cdata,
-        c_dependencyData.cdata,
-        numDependencies,
-        c_nodeParams,
-    )
+    _status = _lib.cudaGraphAddNode(_s.cell_of(pGraphNode), graph.raw, c_pDependencies.cdata, c_dependencyData.cdata, numDependencies, _s.bytes_of(nodeParams))
     if _status:
         _library.clear()
+    _s.created(pGraphNode, _status, parent=_s.resource_of(graph))
     if _status:
         raise _library.error(_status, "cudaGraphAddNode")
-    pGraphNode = cudaGraphNode_t._own(
-        c_pGraphNode[0], _cudaGraphAddNode_cudaGraphDestroyNode, parent=graph._resource
-    )
-    nodeParams._adopt(pGraphNode._resource, written=False)
-    _s.keep(pGraphNode, "nodeParams", *nodeParams._targets())
-    _rules.node_added(pGraphNode, nodeParams)
+    _s.adopt(nodeParams, _s.resource_of(pGraphNode), written=False)
+    _s.keep(pGraphNode, "nodeParams", *_s.targets(nodeParams))
+    _driver_rules.node_added(pGraphNode, nodeParams)
     return pGraphNode
 
 
@@ -2935,22 +2049,17 @@ def cudaGraphNodeSetParams(node: cudaGraphNode_t, nodeParams: cudaGraphNodeParam
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    if _type(node) is not cudaGraphNode_t or not node._resource.live:
-        node = cudaGraphNode_t._accept(node, "cudaGraphNodeSetParams(node)")
-    if _type(nodeParams) is not cudaGraphNodeParams or nodeParams._guard:
-        nodeParams = cudaGraphNodeParams._accept(nodeParams, "cudaGraphNodeSetParams(nodeParams)")
-    c_nodeParams = nodeParams._pass("cudaGraphNodeSetParams(nodeParams)")
-    _status = _lib.cudaGraphNodeSetParams(node._address, c_nodeParams)
+    node = _s.handle(cudaGraphNode_t, node, "cudaGraphNodeSetParams(node)")
+    nodeParams = _s.struct(cudaGraphNodeParams, nodeParams, "cudaGraphNodeSetParams(nodeParams)")
+    _status = _lib.cudaGraphNodeSetParams(node.raw, _s.bytes_of(nodeParams))
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGraphNodeSetParams")
-    _s.keep(node, "nodeParams", *nodeParams._targets(), replaces=True)
+    _s.keep(node, "nodeParams", *_s.targets(nodeParams), replaces=True)
 
 
-def cudaGraphNodeGetParams(
-    node: cudaGraphNode_t, *, out: cudaGraphNodeParams | None = None
-) -> cudaGraphNodeParams:
+def cudaGraphNodeGetParams(node: cudaGraphNode_t, *, out: cudaGraphNodeParams | None = None) -> cudaGraphNodeParams:
     """cudaError_t cudaGraphNodeGetParams(cudaGraphNode_t node, struct cudaGraphNodeParams
         *nodeParams)
 
@@ -2960,25 +2069,20 @@ def cudaGraphNodeGetParams(
     Since CUDA 13.2.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    if _type(node) is not cudaGraphNode_t or not node._resource.live:
-        node = cudaGraphNode_t._accept(node, "cudaGraphNodeGetParams(node)")
-    nodeParams = cudaGraphNodeParams._blank()
-    if out is not None:
-        cudaGraphNodeParams._accept_output(out, "cudaGraphNodeGetParams(out)")
-    _status = _lib.cudaGraphNodeGetParams(node._address, nodeParams._block.cdata)
+    node = _s.handle(cudaGraphNode_t, node, "cudaGraphNodeGetParams(node)")
+    nodeParams = _s.blank(cudaGraphNodeParams)
+    _s.check_out(cudaGraphNodeParams, out, "cudaGraphNodeGetParams(out)")
+    _status = _lib.cudaGraphNodeGetParams(node.raw, _s.bytes_of(nodeParams))
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGraphNodeGetParams")
-    nodeParams._adopt(node._resource)
-    if out is not None:
-        nodeParams = nodeParams._deliver(out)
+    _s.adopt(nodeParams, _s.resource_of(node))
+    nodeParams = _s.deliver(nodeParams, out)
     return nodeParams
 
 
-def cudaGraphExecNodeSetParams(
-    graphExec: cudaGraphExec_t, node: cudaGraphNode_t, nodeParams: cudaGraphNodeParams
-) -> None:
+def cudaGraphExecNodeSetParams(graphExec: cudaGraphExec_t, node: cudaGraphNode_t, nodeParams: cudaGraphNodeParams) -> None:
     """cudaError_t cudaGraphExecNodeSetParams(cudaGraphExec_t graphExec, cudaGraphNode_t node, struct
         cudaGraphNodeParams *nodeParams)
 
@@ -2988,21 +2092,15 @@ def cudaGraphExecNodeSetParams(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    if _type(graphExec) is not cudaGraphExec_t or not graphExec._resource.live:
-        graphExec = cudaGraphExec_t._accept(graphExec, "cudaGraphExecNodeSetParams(graphExec)")
-    if _type(node) is not cudaGraphNode_t or not node._resource.live:
-        node = cudaGraphNode_t._accept(node, "cudaGraphExecNodeSetParams(node)")
-    if _type(nodeParams) is not cudaGraphNodeParams or nodeParams._guard:
-        nodeParams = cudaGraphNodeParams._accept(
-            nodeParams, "cudaGraphExecNodeSetParams(nodeParams)"
-        )
-    c_nodeParams = nodeParams._pass("cudaGraphExecNodeSetParams(nodeParams)")
-    _status = _lib.cudaGraphExecNodeSetParams(graphExec._address, node._address, c_nodeParams)
+    graphExec = _s.handle(cudaGraphExec_t, graphExec, "cudaGraphExecNodeSetParams(graphExec)")
+    node = _s.handle(cudaGraphNode_t, node, "cudaGraphExecNodeSetParams(node)")
+    nodeParams = _s.struct(cudaGraphNodeParams, nodeParams, "cudaGraphExecNodeSetParams(nodeParams)")
+    _status = _lib.cudaGraphExecNodeSetParams(graphExec.raw, node.raw, _s.bytes_of(nodeParams))
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGraphExecNodeSetParams")
-    _s.keep(graphExec, node._address, *nodeParams._targets(), replaces=True)
+    _s.keep(graphExec, node.raw, *_s.targets(nodeParams), replaces=True)
 
 
 _library.instrument(globals())

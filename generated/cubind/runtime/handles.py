@@ -3,8 +3,9 @@
 
 from __future__ import annotations
 
+from typing import TypeAlias
+
 from cubind import _support as _s
-from cubind._typing import TypeAlias
 from cubind.driver import (
     CUarray,
     CUdevResourceDesc,
@@ -62,28 +63,49 @@ __all__ = [
 HostPointer = _s.HostPointer
 cudaLogIterator: TypeAlias = int
 cudaStream_t = CUstream
+_s.also_named(cudaStream_t, "cudaStream_t")
 cudaEvent_t = CUevent
+_s.also_named(cudaEvent_t, "cudaEvent_t")
 cudaArray_t = CUarray
+_s.also_named(cudaArray_t, "cudaArray_t")
 cudaArray_const_t = cudaArray_t
 cudaMipmappedArray_t = CUmipmappedArray
+_s.also_named(cudaMipmappedArray_t, "cudaMipmappedArray_t")
 cudaMipmappedArray_const_t = cudaMipmappedArray_t
 cudaTextureObject_t = CUtexObject
+_s.also_named(cudaTextureObject_t, "cudaTextureObject_t")
 cudaSurfaceObject_t = CUsurfObject
+_s.also_named(cudaSurfaceObject_t, "cudaSurfaceObject_t")
 cudaGraphicsResource_t = CUgraphicsResource
+_s.also_named(cudaGraphicsResource_t, "cudaGraphicsResource_t")
 cudaExternalMemory_t = CUexternalMemory
+_s.also_named(cudaExternalMemory_t, "cudaExternalMemory_t")
 cudaExternalSemaphore_t = CUexternalSemaphore
+_s.also_named(cudaExternalSemaphore_t, "cudaExternalSemaphore_t")
 cudaGraph_t = CUgraph
+_s.also_named(cudaGraph_t, "cudaGraph_t")
 cudaGraphExec_t = CUgraphExec
+_s.also_named(cudaGraphExec_t, "cudaGraphExec_t")
 cudaGraphNode_t = CUgraphNode
+_s.also_named(cudaGraphNode_t, "cudaGraphNode_t")
 cudaGraphDeviceNode_t = CUgraphDeviceNode
+_s.also_named(cudaGraphDeviceNode_t, "cudaGraphDeviceNode_t")
 cudaGraphConditionalHandle = CUgraphConditionalHandle
+_s.also_named(cudaGraphConditionalHandle, "cudaGraphConditionalHandle")
 cudaUserObject_t = CUuserObject
+_s.also_named(cudaUserObject_t, "cudaUserObject_t")
 cudaFunction_t = CUfunction
+_s.also_named(cudaFunction_t, "cudaFunction_t")
 cudaKernel_t = CUkernel
+_s.also_named(cudaKernel_t, "cudaKernel_t")
 cudaLibrary_t = CUlibrary
+_s.also_named(cudaLibrary_t, "cudaLibrary_t")
 cudaMemPool_t = CUmemoryPool
+_s.also_named(cudaMemPool_t, "cudaMemPool_t")
 cudaDevResourceDesc_t = CUdevResourceDesc
+_s.also_named(cudaDevResourceDesc_t, "cudaDevResourceDesc_t")
 cudaLogsCallbackHandle = CUlogsCallbackHandle
+_s.also_named(cudaLogsCallbackHandle, "cudaLogsCallbackHandle")
 
 
 class cudaAsyncCallbackHandle_t(_s.Handle):

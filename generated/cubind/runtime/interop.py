@@ -3,23 +3,16 @@
 
 from __future__ import annotations
 
-from builtins import type as _type
 from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 from cubind import _support as _s
-from cubind._support import rules as _rules
-from cubind._typing import Any, NamedTuple
+from cubind._support import CUdeviceptr, SupportsStream
+from cubind._support.rules import driver as _driver_rules
 from cubind.runtime._library import _lib, _library
 from cubind.runtime.arrays import cudaArray_flags, cudaChannelFormatDesc
 from cubind.runtime.copies import cudaExtent
-from cubind.runtime.handles import (
-    cudaArray_t,
-    cudaExternalMemory_t,
-    cudaExternalSemaphore_t,
-    cudaGraphicsResource_t,
-    cudaMipmappedArray_t,
-    cudaStream_t,
-)
+from cubind.runtime.handles import cudaArray_t, cudaExternalMemory_t, cudaExternalSemaphore_t, cudaGraphicsResource_t, cudaMipmappedArray_t, cudaStream_t
 
 __all__ = [
     "cudaDestroyExternalMemory",
@@ -125,30 +118,14 @@ class cudaExternalMemoryHandleType(_s.Choice):
     cudaExternalMemoryHandleTypeNvSciBuf = 8
 
 
-cudaExternalMemoryHandleTypeOpaqueFd = (
-    cudaExternalMemoryHandleType.cudaExternalMemoryHandleTypeOpaqueFd
-)
-cudaExternalMemoryHandleTypeOpaqueWin32 = (
-    cudaExternalMemoryHandleType.cudaExternalMemoryHandleTypeOpaqueWin32
-)
-cudaExternalMemoryHandleTypeOpaqueWin32Kmt = (
-    cudaExternalMemoryHandleType.cudaExternalMemoryHandleTypeOpaqueWin32Kmt
-)
-cudaExternalMemoryHandleTypeD3D12Heap = (
-    cudaExternalMemoryHandleType.cudaExternalMemoryHandleTypeD3D12Heap
-)
-cudaExternalMemoryHandleTypeD3D12Resource = (
-    cudaExternalMemoryHandleType.cudaExternalMemoryHandleTypeD3D12Resource
-)
-cudaExternalMemoryHandleTypeD3D11Resource = (
-    cudaExternalMemoryHandleType.cudaExternalMemoryHandleTypeD3D11Resource
-)
-cudaExternalMemoryHandleTypeD3D11ResourceKmt = (
-    cudaExternalMemoryHandleType.cudaExternalMemoryHandleTypeD3D11ResourceKmt
-)
-cudaExternalMemoryHandleTypeNvSciBuf = (
-    cudaExternalMemoryHandleType.cudaExternalMemoryHandleTypeNvSciBuf
-)
+cudaExternalMemoryHandleTypeOpaqueFd = cudaExternalMemoryHandleType.cudaExternalMemoryHandleTypeOpaqueFd
+cudaExternalMemoryHandleTypeOpaqueWin32 = cudaExternalMemoryHandleType.cudaExternalMemoryHandleTypeOpaqueWin32
+cudaExternalMemoryHandleTypeOpaqueWin32Kmt = cudaExternalMemoryHandleType.cudaExternalMemoryHandleTypeOpaqueWin32Kmt
+cudaExternalMemoryHandleTypeD3D12Heap = cudaExternalMemoryHandleType.cudaExternalMemoryHandleTypeD3D12Heap
+cudaExternalMemoryHandleTypeD3D12Resource = cudaExternalMemoryHandleType.cudaExternalMemoryHandleTypeD3D12Resource
+cudaExternalMemoryHandleTypeD3D11Resource = cudaExternalMemoryHandleType.cudaExternalMemoryHandleTypeD3D11Resource
+cudaExternalMemoryHandleTypeD3D11ResourceKmt = cudaExternalMemoryHandleType.cudaExternalMemoryHandleTypeD3D11ResourceKmt
+cudaExternalMemoryHandleTypeNvSciBuf = cudaExternalMemoryHandleType.cudaExternalMemoryHandleTypeNvSciBuf
 
 
 class cudaExternalMemoryHandleDesc_handle_win32(_s.Struct, size=16, alignment=8):
@@ -177,13 +154,13 @@ class cudaExternalMemoryHandleDesc_handle(_s.Struct, size=16, alignment=8):
     _union = _s.Union({"fd": (), "win32": (), "nvSciBufObject": ()})
 
     fd: _s.Field[int, int] = _s.Field(0, _s.INT32, union=_union)
-    win32: _s.Field[
-        cudaExternalMemoryHandleDesc_handle_win32, cudaExternalMemoryHandleDesc_handle_win32
-    ] = _s.Field(0, cudaExternalMemoryHandleDesc_handle_win32._kind, union=_union)
+    win32: _s.Field[cudaExternalMemoryHandleDesc_handle_win32, cudaExternalMemoryHandleDesc_handle_win32] = _s.Field(0, _s.kind_of(cudaExternalMemoryHandleDesc_handle_win32), union=_union)
     nvSciBufObject: _s.Field[int, int] = _s.Field(0, _s.UINT64, union=_union)
 
 
 class cudaExternalMemory_flags(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
     cudaExternalMemoryDedicated = 0x1
 
 
@@ -205,36 +182,28 @@ class cudaExternalMemoryHandleDesc(_s.Struct, size=104, alignment=8):
 
     __slots__ = ()
 
-    type: _s.Field[cudaExternalMemoryHandleType, cudaExternalMemoryHandleType | int] = _s.Field(
-        0, _s.Member(cudaExternalMemoryHandleType, _s.UINT32)
-    )
-    handle: _s.Field[cudaExternalMemoryHandleDesc_handle, cudaExternalMemoryHandleDesc_handle] = (
-        _s.UnionField(
-            8,
-            cudaExternalMemoryHandleDesc_handle,
-            _s.Union(
-                {
-                    "fd": (cudaExternalMemoryHandleType.cudaExternalMemoryHandleTypeOpaqueFd,),
-                    "win32": (
-                        cudaExternalMemoryHandleType.cudaExternalMemoryHandleTypeOpaqueWin32,
-                        cudaExternalMemoryHandleType.cudaExternalMemoryHandleTypeOpaqueWin32Kmt,
-                        cudaExternalMemoryHandleType.cudaExternalMemoryHandleTypeD3D11Resource,
-                        cudaExternalMemoryHandleType.cudaExternalMemoryHandleTypeD3D11ResourceKmt,
-                        cudaExternalMemoryHandleType.cudaExternalMemoryHandleTypeD3D12Heap,
-                        cudaExternalMemoryHandleType.cudaExternalMemoryHandleTypeD3D12Resource,
-                    ),
-                    "nvSciBufObject": (
-                        cudaExternalMemoryHandleType.cudaExternalMemoryHandleTypeNvSciBuf,
-                    ),
-                },
-                tag="type",
-            ),
-        )
+    type: _s.Field[cudaExternalMemoryHandleType, cudaExternalMemoryHandleType | int] = _s.Field(0, _s.Member(cudaExternalMemoryHandleType, _s.UINT32))
+    handle: _s.Field[cudaExternalMemoryHandleDesc_handle, cudaExternalMemoryHandleDesc_handle] = _s.UnionField(
+        8,
+        cudaExternalMemoryHandleDesc_handle,
+        _s.Union(
+            {
+                "fd": (cudaExternalMemoryHandleType.cudaExternalMemoryHandleTypeOpaqueFd,),
+                "win32": (
+                    cudaExternalMemoryHandleType.cudaExternalMemoryHandleTypeOpaqueWin32,
+                    cudaExternalMemoryHandleType.cudaExternalMemoryHandleTypeOpaqueWin32Kmt,
+                    cudaExternalMemoryHandleType.cudaExternalMemoryHandleTypeD3D11Resource,
+                    cudaExternalMemoryHandleType.cudaExternalMemoryHandleTypeD3D11ResourceKmt,
+                    cudaExternalMemoryHandleType.cudaExternalMemoryHandleTypeD3D12Heap,
+                    cudaExternalMemoryHandleType.cudaExternalMemoryHandleTypeD3D12Resource,
+                ),
+                "nvSciBufObject": (cudaExternalMemoryHandleType.cudaExternalMemoryHandleTypeNvSciBuf,),
+            },
+            tag="type",
+        ),
     )
     size: _s.Field[int, int] = _s.Field(24, _s.UINT64)
-    flags: _s.Field[cudaExternalMemory_flags, cudaExternalMemory_flags | int] = _s.Field(
-        32, _s.Member(cudaExternalMemory_flags, _s.UINT32)
-    )
+    flags: _s.Field[cudaExternalMemory_flags, cudaExternalMemory_flags | int] = _s.Field(32, _s.Member(cudaExternalMemory_flags, _s.UINT32))
 
 
 class cudaExternalMemoryBufferDesc(_s.Struct, size=88, alignment=8):
@@ -265,13 +234,9 @@ class cudaExternalMemoryMipmappedArrayDesc(_s.Struct, size=128, alignment=8):
     __slots__ = ()
 
     offset: _s.Field[int, int] = _s.Field(0, _s.UINT64)
-    formatDesc: _s.Field[cudaChannelFormatDesc, cudaChannelFormatDesc] = _s.Field(
-        8, cudaChannelFormatDesc._kind
-    )
-    extent: _s.Field[cudaExtent, cudaExtent | tuple[Any, ...]] = _s.Field(32, cudaExtent._kind)
-    flags: _s.Field[cudaArray_flags, cudaArray_flags | int] = _s.Field(
-        56, _s.Member(cudaArray_flags, _s.UINT32)
-    )
+    formatDesc: _s.Field[cudaChannelFormatDesc, cudaChannelFormatDesc] = _s.Field(8, _s.kind_of(cudaChannelFormatDesc))
+    extent: _s.Field[cudaExtent, cudaExtent | tuple[Any, ...]] = _s.Field(32, _s.kind_of(cudaExtent))
+    flags: _s.Field[cudaArray_flags, cudaArray_flags | int] = _s.Field(56, _s.Member(cudaArray_flags, _s.UINT32))
     numLevels: _s.Field[int, int] = _s.Field(60, _s.UINT32)
 
 
@@ -288,36 +253,16 @@ class cudaExternalSemaphoreHandleType(_s.Choice):
     cudaExternalSemaphoreHandleTypeTimelineSemaphoreWin32 = 10
 
 
-cudaExternalSemaphoreHandleTypeOpaqueFd = (
-    cudaExternalSemaphoreHandleType.cudaExternalSemaphoreHandleTypeOpaqueFd
-)
-cudaExternalSemaphoreHandleTypeOpaqueWin32 = (
-    cudaExternalSemaphoreHandleType.cudaExternalSemaphoreHandleTypeOpaqueWin32
-)
-cudaExternalSemaphoreHandleTypeOpaqueWin32Kmt = (
-    cudaExternalSemaphoreHandleType.cudaExternalSemaphoreHandleTypeOpaqueWin32Kmt
-)
-cudaExternalSemaphoreHandleTypeD3D12Fence = (
-    cudaExternalSemaphoreHandleType.cudaExternalSemaphoreHandleTypeD3D12Fence
-)
-cudaExternalSemaphoreHandleTypeD3D11Fence = (
-    cudaExternalSemaphoreHandleType.cudaExternalSemaphoreHandleTypeD3D11Fence
-)
-cudaExternalSemaphoreHandleTypeNvSciSync = (
-    cudaExternalSemaphoreHandleType.cudaExternalSemaphoreHandleTypeNvSciSync
-)
-cudaExternalSemaphoreHandleTypeKeyedMutex = (
-    cudaExternalSemaphoreHandleType.cudaExternalSemaphoreHandleTypeKeyedMutex
-)
-cudaExternalSemaphoreHandleTypeKeyedMutexKmt = (
-    cudaExternalSemaphoreHandleType.cudaExternalSemaphoreHandleTypeKeyedMutexKmt
-)
-cudaExternalSemaphoreHandleTypeTimelineSemaphoreFd = (
-    cudaExternalSemaphoreHandleType.cudaExternalSemaphoreHandleTypeTimelineSemaphoreFd
-)
-cudaExternalSemaphoreHandleTypeTimelineSemaphoreWin32 = (
-    cudaExternalSemaphoreHandleType.cudaExternalSemaphoreHandleTypeTimelineSemaphoreWin32
-)
+cudaExternalSemaphoreHandleTypeOpaqueFd = cudaExternalSemaphoreHandleType.cudaExternalSemaphoreHandleTypeOpaqueFd
+cudaExternalSemaphoreHandleTypeOpaqueWin32 = cudaExternalSemaphoreHandleType.cudaExternalSemaphoreHandleTypeOpaqueWin32
+cudaExternalSemaphoreHandleTypeOpaqueWin32Kmt = cudaExternalSemaphoreHandleType.cudaExternalSemaphoreHandleTypeOpaqueWin32Kmt
+cudaExternalSemaphoreHandleTypeD3D12Fence = cudaExternalSemaphoreHandleType.cudaExternalSemaphoreHandleTypeD3D12Fence
+cudaExternalSemaphoreHandleTypeD3D11Fence = cudaExternalSemaphoreHandleType.cudaExternalSemaphoreHandleTypeD3D11Fence
+cudaExternalSemaphoreHandleTypeNvSciSync = cudaExternalSemaphoreHandleType.cudaExternalSemaphoreHandleTypeNvSciSync
+cudaExternalSemaphoreHandleTypeKeyedMutex = cudaExternalSemaphoreHandleType.cudaExternalSemaphoreHandleTypeKeyedMutex
+cudaExternalSemaphoreHandleTypeKeyedMutexKmt = cudaExternalSemaphoreHandleType.cudaExternalSemaphoreHandleTypeKeyedMutexKmt
+cudaExternalSemaphoreHandleTypeTimelineSemaphoreFd = cudaExternalSemaphoreHandleType.cudaExternalSemaphoreHandleTypeTimelineSemaphoreFd
+cudaExternalSemaphoreHandleTypeTimelineSemaphoreWin32 = cudaExternalSemaphoreHandleType.cudaExternalSemaphoreHandleTypeTimelineSemaphoreWin32
 
 
 class cudaExternalSemaphoreHandleDesc_handle_win32(_s.Struct, size=16, alignment=8):
@@ -346,9 +291,7 @@ class cudaExternalSemaphoreHandleDesc_handle(_s.Struct, size=16, alignment=8):
     _union = _s.Union({"fd": (), "win32": (), "nvSciSyncObj": ()})
 
     fd: _s.Field[int, int] = _s.Field(0, _s.INT32, union=_union)
-    win32: _s.Field[
-        cudaExternalSemaphoreHandleDesc_handle_win32, cudaExternalSemaphoreHandleDesc_handle_win32
-    ] = _s.Field(0, cudaExternalSemaphoreHandleDesc_handle_win32._kind, union=_union)
+    win32: _s.Field[cudaExternalSemaphoreHandleDesc_handle_win32, cudaExternalSemaphoreHandleDesc_handle_win32] = _s.Field(0, _s.kind_of(cudaExternalSemaphoreHandleDesc_handle_win32), union=_union)
     nvSciSyncObj: _s.Field[int, int] = _s.Field(0, _s.UINT64, union=_union)
 
 
@@ -369,20 +312,13 @@ class cudaExternalSemaphoreHandleDesc(_s.Struct, size=96, alignment=8):
 
     __slots__ = ()
 
-    type: _s.Field[cudaExternalSemaphoreHandleType, cudaExternalSemaphoreHandleType | int] = (
-        _s.Field(0, _s.Member(cudaExternalSemaphoreHandleType, _s.UINT32))
-    )
-    handle: _s.Field[
-        cudaExternalSemaphoreHandleDesc_handle, cudaExternalSemaphoreHandleDesc_handle
-    ] = _s.UnionField(
+    type: _s.Field[cudaExternalSemaphoreHandleType, cudaExternalSemaphoreHandleType | int] = _s.Field(0, _s.Member(cudaExternalSemaphoreHandleType, _s.UINT32))
+    handle: _s.Field[cudaExternalSemaphoreHandleDesc_handle, cudaExternalSemaphoreHandleDesc_handle] = _s.UnionField(
         8,
         cudaExternalSemaphoreHandleDesc_handle,
         _s.Union(
             {
-                "fd": (
-                    cudaExternalSemaphoreHandleType.cudaExternalSemaphoreHandleTypeOpaqueFd,
-                    cudaExternalSemaphoreHandleType.cudaExternalSemaphoreHandleTypeTimelineSemaphoreFd,
-                ),
+                "fd": (cudaExternalSemaphoreHandleType.cudaExternalSemaphoreHandleTypeOpaqueFd, cudaExternalSemaphoreHandleType.cudaExternalSemaphoreHandleTypeTimelineSemaphoreFd),
                 "win32": (
                     cudaExternalSemaphoreHandleType.cudaExternalSemaphoreHandleTypeOpaqueWin32,
                     cudaExternalSemaphoreHandleType.cudaExternalSemaphoreHandleTypeOpaqueWin32Kmt,
@@ -392,9 +328,7 @@ class cudaExternalSemaphoreHandleDesc(_s.Struct, size=96, alignment=8):
                     cudaExternalSemaphoreHandleType.cudaExternalSemaphoreHandleTypeD3D11Fence,
                     cudaExternalSemaphoreHandleType.cudaExternalSemaphoreHandleTypeTimelineSemaphoreWin32,
                 ),
-                "nvSciSyncObj": (
-                    cudaExternalSemaphoreHandleType.cudaExternalSemaphoreHandleTypeNvSciSync,
-                ),
+                "nvSciSyncObj": (cudaExternalSemaphoreHandleType.cudaExternalSemaphoreHandleTypeNvSciSync,),
             },
             tag="type",
         ),
@@ -445,27 +379,24 @@ class cudaExternalSemaphoreSignalParams_params(_s.Struct, size=72, alignment=8):
 
     __slots__ = ()
 
-    fence: _s.Field[
-        cudaExternalSemaphoreSignalParams_params_fence,
-        cudaExternalSemaphoreSignalParams_params_fence | tuple[Any, ...],
-    ] = _s.Field(0, cudaExternalSemaphoreSignalParams_params_fence._kind)
-    nvSciSync: _s.Field[
-        cudaExternalSemaphoreSignalParams_params_nvSciSync,
-        cudaExternalSemaphoreSignalParams_params_nvSciSync,
-    ] = _s.Field(8, cudaExternalSemaphoreSignalParams_params_nvSciSync._kind)
-    keyedMutex: _s.Field[
-        cudaExternalSemaphoreSignalParams_params_keyedMutex,
-        cudaExternalSemaphoreSignalParams_params_keyedMutex | tuple[Any, ...],
-    ] = _s.Field(16, cudaExternalSemaphoreSignalParams_params_keyedMutex._kind)
+    fence: _s.Field[cudaExternalSemaphoreSignalParams_params_fence, cudaExternalSemaphoreSignalParams_params_fence | tuple[Any, ...]] = _s.Field(
+        0, _s.kind_of(cudaExternalSemaphoreSignalParams_params_fence)
+    )
+    nvSciSync: _s.Field[cudaExternalSemaphoreSignalParams_params_nvSciSync, cudaExternalSemaphoreSignalParams_params_nvSciSync] = _s.Field(
+        8, _s.kind_of(cudaExternalSemaphoreSignalParams_params_nvSciSync)
+    )
+    keyedMutex: _s.Field[cudaExternalSemaphoreSignalParams_params_keyedMutex, cudaExternalSemaphoreSignalParams_params_keyedMutex | tuple[Any, ...]] = _s.Field(
+        16, _s.kind_of(cudaExternalSemaphoreSignalParams_params_keyedMutex)
+    )
 
 
 class cudaExternalSemaphoreSignal_flags(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
     cudaExternalSemaphoreSignalSkipNvSciBufMemSync = 0x1
 
 
-cudaExternalSemaphoreSignalSkipNvSciBufMemSync = (
-    cudaExternalSemaphoreSignal_flags.cudaExternalSemaphoreSignalSkipNvSciBufMemSync
-)
+cudaExternalSemaphoreSignalSkipNvSciBufMemSync = cudaExternalSemaphoreSignal_flags.cudaExternalSemaphoreSignalSkipNvSciBufMemSync
 
 
 class cudaExternalSemaphoreSignalParams(_s.Struct, size=144, alignment=8):
@@ -477,12 +408,8 @@ class cudaExternalSemaphoreSignalParams(_s.Struct, size=144, alignment=8):
 
     __slots__ = ()
 
-    params: _s.Field[
-        cudaExternalSemaphoreSignalParams_params, cudaExternalSemaphoreSignalParams_params
-    ] = _s.Field(0, cudaExternalSemaphoreSignalParams_params._kind)
-    flags: _s.Field[cudaExternalSemaphoreSignal_flags, cudaExternalSemaphoreSignal_flags | int] = (
-        _s.Field(72, _s.Member(cudaExternalSemaphoreSignal_flags, _s.UINT32))
-    )
+    params: _s.Field[cudaExternalSemaphoreSignalParams_params, cudaExternalSemaphoreSignalParams_params] = _s.Field(0, _s.kind_of(cudaExternalSemaphoreSignalParams_params))
+    flags: _s.Field[cudaExternalSemaphoreSignal_flags, cudaExternalSemaphoreSignal_flags | int] = _s.Field(72, _s.Member(cudaExternalSemaphoreSignal_flags, _s.UINT32))
 
 
 class cudaExternalSemaphoreWaitParams_params_fence(_s.Struct, size=8, alignment=8):
@@ -530,27 +457,22 @@ class cudaExternalSemaphoreWaitParams_params(_s.Struct, size=72, alignment=8):
 
     __slots__ = ()
 
-    fence: _s.Field[
-        cudaExternalSemaphoreWaitParams_params_fence,
-        cudaExternalSemaphoreWaitParams_params_fence | tuple[Any, ...],
-    ] = _s.Field(0, cudaExternalSemaphoreWaitParams_params_fence._kind)
-    nvSciSync: _s.Field[
-        cudaExternalSemaphoreWaitParams_params_nvSciSync,
-        cudaExternalSemaphoreWaitParams_params_nvSciSync,
-    ] = _s.Field(8, cudaExternalSemaphoreWaitParams_params_nvSciSync._kind)
-    keyedMutex: _s.Field[
-        cudaExternalSemaphoreWaitParams_params_keyedMutex,
-        cudaExternalSemaphoreWaitParams_params_keyedMutex | tuple[Any, ...],
-    ] = _s.Field(16, cudaExternalSemaphoreWaitParams_params_keyedMutex._kind)
+    fence: _s.Field[cudaExternalSemaphoreWaitParams_params_fence, cudaExternalSemaphoreWaitParams_params_fence | tuple[Any, ...]] = _s.Field(
+        0, _s.kind_of(cudaExternalSemaphoreWaitParams_params_fence)
+    )
+    nvSciSync: _s.Field[cudaExternalSemaphoreWaitParams_params_nvSciSync, cudaExternalSemaphoreWaitParams_params_nvSciSync] = _s.Field(8, _s.kind_of(cudaExternalSemaphoreWaitParams_params_nvSciSync))
+    keyedMutex: _s.Field[cudaExternalSemaphoreWaitParams_params_keyedMutex, cudaExternalSemaphoreWaitParams_params_keyedMutex | tuple[Any, ...]] = _s.Field(
+        16, _s.kind_of(cudaExternalSemaphoreWaitParams_params_keyedMutex)
+    )
 
 
 class cudaExternalSemaphoreWait_flags(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
     cudaExternalSemaphoreWaitSkipNvSciBufMemSync = 0x2
 
 
-cudaExternalSemaphoreWaitSkipNvSciBufMemSync = (
-    cudaExternalSemaphoreWait_flags.cudaExternalSemaphoreWaitSkipNvSciBufMemSync
-)
+cudaExternalSemaphoreWaitSkipNvSciBufMemSync = cudaExternalSemaphoreWait_flags.cudaExternalSemaphoreWaitSkipNvSciBufMemSync
 
 
 class cudaExternalSemaphoreWaitParams(_s.Struct, size=144, alignment=8):
@@ -562,12 +484,8 @@ class cudaExternalSemaphoreWaitParams(_s.Struct, size=144, alignment=8):
 
     __slots__ = ()
 
-    params: _s.Field[
-        cudaExternalSemaphoreWaitParams_params, cudaExternalSemaphoreWaitParams_params
-    ] = _s.Field(0, cudaExternalSemaphoreWaitParams_params._kind)
-    flags: _s.Field[cudaExternalSemaphoreWait_flags, cudaExternalSemaphoreWait_flags | int] = (
-        _s.Field(72, _s.Member(cudaExternalSemaphoreWait_flags, _s.UINT32))
-    )
+    params: _s.Field[cudaExternalSemaphoreWaitParams_params, cudaExternalSemaphoreWaitParams_params] = _s.Field(0, _s.kind_of(cudaExternalSemaphoreWaitParams_params))
+    flags: _s.Field[cudaExternalSemaphoreWait_flags, cudaExternalSemaphoreWait_flags | int] = _s.Field(72, _s.Member(cudaExternalSemaphoreWait_flags, _s.UINT32))
 
 
 class cudaGraphicsMapFlags(_s.Choice):
@@ -593,6 +511,8 @@ cudaGLDeviceListNextFrame = cudaGLDeviceList.cudaGLDeviceListNextFrame
 
 
 class cudaGraphicsRegisterFlags(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
     cudaGraphicsRegisterFlagsNone = 0x0
     cudaGraphicsRegisterFlagsReadOnly = 0x1
     cudaGraphicsRegisterFlagsWriteDiscard = 0x2
@@ -602,15 +522,9 @@ class cudaGraphicsRegisterFlags(_s.Flags):
 
 cudaGraphicsRegisterFlagsNone = cudaGraphicsRegisterFlags.cudaGraphicsRegisterFlagsNone
 cudaGraphicsRegisterFlagsReadOnly = cudaGraphicsRegisterFlags.cudaGraphicsRegisterFlagsReadOnly
-cudaGraphicsRegisterFlagsWriteDiscard = (
-    cudaGraphicsRegisterFlags.cudaGraphicsRegisterFlagsWriteDiscard
-)
-cudaGraphicsRegisterFlagsSurfaceLoadStore = (
-    cudaGraphicsRegisterFlags.cudaGraphicsRegisterFlagsSurfaceLoadStore
-)
-cudaGraphicsRegisterFlagsTextureGather = (
-    cudaGraphicsRegisterFlags.cudaGraphicsRegisterFlagsTextureGather
-)
+cudaGraphicsRegisterFlagsWriteDiscard = cudaGraphicsRegisterFlags.cudaGraphicsRegisterFlagsWriteDiscard
+cudaGraphicsRegisterFlagsSurfaceLoadStore = cudaGraphicsRegisterFlags.cudaGraphicsRegisterFlagsSurfaceLoadStore
+cudaGraphicsRegisterFlagsTextureGather = cudaGraphicsRegisterFlags.cudaGraphicsRegisterFlagsTextureGather
 
 
 class cudaGLMapFlags(_s.Choice):
@@ -623,9 +537,7 @@ cudaGLMapFlagsNone = cudaGLMapFlags.cudaGLMapFlagsNone
 cudaGLMapFlagsReadOnly = cudaGLMapFlags.cudaGLMapFlagsReadOnly
 cudaGLMapFlagsWriteDiscard = cudaGLMapFlags.cudaGLMapFlagsWriteDiscard
 
-_cudaImportExternalMemory_cudaDestroyExternalMemory = _s.Release(
-    _library, "cudaDestroyExternalMemory", "cudaDestroyExternalMemory", context=True
-)
+_cudaImportExternalMemory_cudaDestroyExternalMemory = _s.Release(_library, "cudaDestroyExternalMemory", "cudaDestroyExternalMemory", context=True)
 
 
 def cudaImportExternalMemory(memHandleDesc: cudaExternalMemoryHandleDesc) -> cudaExternalMemory_t:
@@ -638,31 +550,21 @@ def cudaImportExternalMemory(memHandleDesc: cudaExternalMemoryHandleDesc) -> cud
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXTRES__INTEROP.html
     """
-    c_extMem_out = _s.new_cell(_s.UINT64.cell)
-    if _type(memHandleDesc) is not cudaExternalMemoryHandleDesc or memHandleDesc._guard:
-        memHandleDesc = cudaExternalMemoryHandleDesc._accept(
-            memHandleDesc, "cudaImportExternalMemory(memHandleDesc)"
-        )
-    c_memHandleDesc = memHandleDesc._pass("cudaImportExternalMemory(memHandleDesc)")
-    _status = _lib.cudaImportExternalMemory(c_extMem_out, c_memHandleDesc)
+    memHandleDesc = _s.struct(cudaExternalMemoryHandleDesc, memHandleDesc, "cudaImportExternalMemory(memHandleDesc)")
+    extMem_out = _s.expect(cudaExternalMemory_t, _cudaImportExternalMemory_cudaDestroyExternalMemory)
+    _status = _lib.cudaImportExternalMemory(_s.cell_of(extMem_out), _s.bytes_of(memHandleDesc))
     if _status:
         _library.clear()
+    _s.created(extMem_out, _status)
     if _status:
         raise _library.error(_status, "cudaImportExternalMemory")
-    extMem_out = cudaExternalMemory_t._own(
-        c_extMem_out[0], _cudaImportExternalMemory_cudaDestroyExternalMemory
-    )
     return extMem_out
 
 
-_cudaExternalMemoryGetMappedBuffer_cudaFree = _s.Release(
-    _library, "cudaFree", "cudaFree", context=True
-)
+_cudaExternalMemoryGetMappedBuffer_cudaFree = _s.Release(_library, "cudaFree", "cudaFree", context=True)
 
 
-def cudaExternalMemoryGetMappedBuffer(
-    extMem: cudaExternalMemory_t, bufferDesc: cudaExternalMemoryBufferDesc
-) -> _s.DevicePointer:
+def cudaExternalMemoryGetMappedBuffer(extMem: cudaExternalMemory_t, bufferDesc: cudaExternalMemoryBufferDesc) -> CUdeviceptr:
     """cudaError_t cudaExternalMemoryGetMappedBuffer(void **devPtr, cudaExternalMemory_t extMem,
         const struct cudaExternalMemoryBufferDesc *bufferDesc)
 
@@ -673,38 +575,28 @@ def cudaExternalMemoryGetMappedBuffer(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXTRES__INTEROP.html
     """
-    c_devPtr = _s.new_cell(_s.UINT64.cell)
-    if _type(extMem) is not cudaExternalMemory_t or not extMem._resource.live:
-        extMem = cudaExternalMemory_t._accept(extMem, "cudaExternalMemoryGetMappedBuffer(extMem)")
-    if _type(bufferDesc) is not cudaExternalMemoryBufferDesc or bufferDesc._guard:
-        bufferDesc = cudaExternalMemoryBufferDesc._accept(
-            bufferDesc, "cudaExternalMemoryGetMappedBuffer(bufferDesc)"
-        )
-    c_bufferDesc = bufferDesc._pass("cudaExternalMemoryGetMappedBuffer(bufferDesc)")
-    _status = _lib.cudaExternalMemoryGetMappedBuffer(c_devPtr, extMem._address, c_bufferDesc)
+    extMem = _s.handle(cudaExternalMemory_t, extMem, "cudaExternalMemoryGetMappedBuffer(extMem)")
+    bufferDesc = _s.struct(cudaExternalMemoryBufferDesc, bufferDesc, "cudaExternalMemoryGetMappedBuffer(bufferDesc)")
+    devPtr = _s.expect(CUdeviceptr, _cudaExternalMemoryGetMappedBuffer_cudaFree)
+    _status = _lib.cudaExternalMemoryGetMappedBuffer(_s.cell_of(devPtr), extMem.raw, _s.bytes_of(bufferDesc))
     if _status:
         _library.clear()
-    if _status and _s.reclaim(_status):
-        _status = _lib.cudaExternalMemoryGetMappedBuffer(c_devPtr, extMem._address, c_bufferDesc)
+    if _s.reclaim(_status):
+        _status = _lib.cudaExternalMemoryGetMappedBuffer(_s.cell_of(devPtr), extMem.raw, _s.bytes_of(bufferDesc))
         if _status:
             _library.clear()
+    _s.created(devPtr, _status)
     if _status:
         raise _library.error(_status, "cudaExternalMemoryGetMappedBuffer")
-    devPtr = _s.DevicePointer._allocated(
-        c_devPtr[0], _cudaExternalMemoryGetMappedBuffer_cudaFree, nbytes=bufferDesc.size
-    )
+    _s.sized(devPtr, bufferDesc.size)
     _s.keep(devPtr, "extMem", extMem)
     return devPtr
 
 
-_cudaExternalMemoryGetMappedMipmappedArray_cudaFreeMipmappedArray = _s.Release(
-    _library, "cudaFreeMipmappedArray", "cudaFreeMipmappedArray", context=True
-)
+_cudaExternalMemoryGetMappedMipmappedArray_cudaFreeMipmappedArray = _s.Release(_library, "cudaFreeMipmappedArray", "cudaFreeMipmappedArray", context=True)
 
 
-def cudaExternalMemoryGetMappedMipmappedArray(
-    extMem: cudaExternalMemory_t, mipmapDesc: cudaExternalMemoryMipmappedArrayDesc
-) -> cudaMipmappedArray_t:
+def cudaExternalMemoryGetMappedMipmappedArray(extMem: cudaExternalMemory_t, mipmapDesc: cudaExternalMemoryMipmappedArrayDesc) -> cudaMipmappedArray_t:
     """cudaError_t cudaExternalMemoryGetMappedMipmappedArray(cudaMipmappedArray_t *mipmap,
         cudaExternalMemory_t extMem, const struct cudaExternalMemoryMipmappedArrayDesc
         *mipmapDesc)
@@ -716,26 +608,15 @@ def cudaExternalMemoryGetMappedMipmappedArray(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXTRES__INTEROP.html
     """
-    c_mipmap = _s.new_cell(_s.UINT64.cell)
-    if _type(extMem) is not cudaExternalMemory_t or not extMem._resource.live:
-        extMem = cudaExternalMemory_t._accept(
-            extMem, "cudaExternalMemoryGetMappedMipmappedArray(extMem)"
-        )
-    if _type(mipmapDesc) is not cudaExternalMemoryMipmappedArrayDesc or mipmapDesc._guard:
-        mipmapDesc = cudaExternalMemoryMipmappedArrayDesc._accept(
-            mipmapDesc, "cudaExternalMemoryGetMappedMipmappedArray(mipmapDesc)"
-        )
-    c_mipmapDesc = mipmapDesc._pass("cudaExternalMemoryGetMappedMipmappedArray(mipmapDesc)")
-    _status = _lib.cudaExternalMemoryGetMappedMipmappedArray(
-        c_mipmap, extMem._address, c_mipmapDesc
-    )
+    extMem = _s.handle(cudaExternalMemory_t, extMem, "cudaExternalMemoryGetMappedMipmappedArray(extMem)")
+    mipmapDesc = _s.struct(cudaExternalMemoryMipmappedArrayDesc, mipmapDesc, "cudaExternalMemoryGetMappedMipmappedArray(mipmapDesc)")
+    mipmap = _s.expect(cudaMipmappedArray_t, _cudaExternalMemoryGetMappedMipmappedArray_cudaFreeMipmappedArray)
+    _status = _lib.cudaExternalMemoryGetMappedMipmappedArray(_s.cell_of(mipmap), extMem.raw, _s.bytes_of(mipmapDesc))
     if _status:
         _library.clear()
+    _s.created(mipmap, _status)
     if _status:
         raise _library.error(_status, "cudaExternalMemoryGetMappedMipmappedArray")
-    mipmap = cudaMipmappedArray_t._own(
-        c_mipmap[0], _cudaExternalMemoryGetMappedMipmappedArray_cudaFreeMipmappedArray
-    )
     _s.keep(mipmap, "extMem", extMem)
     return mipmap
 
@@ -747,27 +628,20 @@ def cudaDestroyExternalMemory(extMem: cudaExternalMemory_t | int) -> None:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXTRES__INTEROP.html
     """
-    if _type(extMem) is not cudaExternalMemory_t or not extMem._resource.live:
-        extMem = cudaExternalMemory_t._accept_for_release(
-            extMem, "cudaDestroyExternalMemory(extMem)"
-        )
+    extMem = _s.handle_to_release(cudaExternalMemory_t, extMem, "cudaDestroyExternalMemory(extMem)")
     _claim = _s.claim(extMem, "cudaDestroyExternalMemory(extMem)")
-    _status = _lib.cudaDestroyExternalMemory(extMem._address)
+    _status = _lib.cudaDestroyExternalMemory(extMem.raw)
     if _status:
         _library.clear()
-    _s.settle(_claim, _status)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cudaDestroyExternalMemory")
 
 
-_cudaImportExternalSemaphore_cudaDestroyExternalSemaphore = _s.Release(
-    _library, "cudaDestroyExternalSemaphore", "cudaDestroyExternalSemaphore", context=True
-)
+_cudaImportExternalSemaphore_cudaDestroyExternalSemaphore = _s.Release(_library, "cudaDestroyExternalSemaphore", "cudaDestroyExternalSemaphore", context=True)
 
 
-def cudaImportExternalSemaphore(
-    semHandleDesc: cudaExternalSemaphoreHandleDesc,
-) -> cudaExternalSemaphore_t:
+def cudaImportExternalSemaphore(semHandleDesc: cudaExternalSemaphoreHandleDesc) -> cudaExternalSemaphore_t:
     """cudaError_t cudaImportExternalSemaphore(cudaExternalSemaphore_t *extSem_out, const struct
         cudaExternalSemaphoreHandleDesc *semHandleDesc)
 
@@ -777,32 +651,23 @@ def cudaImportExternalSemaphore(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXTRES__INTEROP.html
     """
-    c_extSem_out = _s.new_cell(_s.UINT64.cell)
-    if _type(semHandleDesc) is not cudaExternalSemaphoreHandleDesc or semHandleDesc._guard:
-        semHandleDesc = cudaExternalSemaphoreHandleDesc._accept(
-            semHandleDesc, "cudaImportExternalSemaphore(semHandleDesc)"
-        )
-    c_semHandleDesc = semHandleDesc._pass("cudaImportExternalSemaphore(semHandleDesc)")
-    _status = _lib.cudaImportExternalSemaphore(c_extSem_out, c_semHandleDesc)
+    semHandleDesc = _s.struct(cudaExternalSemaphoreHandleDesc, semHandleDesc, "cudaImportExternalSemaphore(semHandleDesc)")
+    extSem_out = _s.expect(cudaExternalSemaphore_t, _cudaImportExternalSemaphore_cudaDestroyExternalSemaphore)
+    _status = _lib.cudaImportExternalSemaphore(_s.cell_of(extSem_out), _s.bytes_of(semHandleDesc))
     if _status:
         _library.clear()
+    _s.created(extSem_out, _status)
     if _status:
         raise _library.error(_status, "cudaImportExternalSemaphore")
-    extSem_out = cudaExternalSemaphore_t._own(
-        c_extSem_out[0], _cudaImportExternalSemaphore_cudaDestroyExternalSemaphore
-    )
     return extSem_out
 
 
-_cudaSignalExternalSemaphoresAsync_extSemArray = _s.HandleKind(
-    cudaExternalSemaphore_t, nullable=False
-)
+_cudaSignalExternalSemaphoresAsync_extSemArray = _s.HandleKind(cudaExternalSemaphore_t, nullable=False)
+_cudaSignalExternalSemaphoresAsync_paramsArray = _s.kind_of(cudaExternalSemaphoreSignalParams)
 
 
 def cudaSignalExternalSemaphoresAsync(
-    extSemArray: Sequence[cudaExternalSemaphore_t],
-    paramsArray: Sequence[cudaExternalSemaphoreSignalParams],
-    stream: cudaStream_t | int | _s.SupportsStream | None = None,
+    extSemArray: Sequence[cudaExternalSemaphore_t], paramsArray: Sequence[cudaExternalSemaphoreSignalParams], stream: cudaStream_t | int | SupportsStream | None = None
 ) -> None:
     """cudaError_t cudaSignalExternalSemaphoresAsync(const cudaExternalSemaphore_t *extSemArray,
         const struct cudaExternalSemaphoreSignalParams *paramsArray, unsigned int numExtSems,
@@ -815,43 +680,26 @@ def cudaSignalExternalSemaphoresAsync(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXTRES__INTEROP.html
     """
-    c_extSemArray = _s.array(
-        _cudaSignalExternalSemaphoresAsync_extSemArray,
-        extSemArray,
-        "cudaSignalExternalSemaphoresAsync(extSemArray)",
-    )
-    c_paramsArray = _s.array(
-        cudaExternalSemaphoreSignalParams._kind,
-        paramsArray,
-        "cudaSignalExternalSemaphoresAsync(paramsArray)",
-    )
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "cudaSignalExternalSemaphoresAsync(stream)")
-        )
+    c_extSemArray = _s.array(_cudaSignalExternalSemaphoresAsync_extSemArray, extSemArray, "cudaSignalExternalSemaphoresAsync(extSemArray)")
+    c_paramsArray = _s.array(_cudaSignalExternalSemaphoresAsync_paramsArray, paramsArray, "cudaSignalExternalSemaphoresAsync(paramsArray)")
+    stream = _s.handle(cudaStream_t, stream, "cudaSignalExternalSemaphoresAsync(stream)", nullable=True)
     numExtSems = c_extSemArray.count
     _s.require_length(c_paramsArray, numExtSems, "cudaSignalExternalSemaphoresAsync(paramsArray)")
-    _status = _lib.cudaSignalExternalSemaphoresAsync(
-        c_extSemArray.cdata, c_paramsArray.cdata, numExtSems, stream._address
-    )
+    _work = _s.order(stream, "cudaSignalExternalSemaphoresAsync", writes=(*c_extSemArray.targets(), *c_paramsArray.targets()))
+    _status = _lib.cudaSignalExternalSemaphoresAsync(c_extSemArray.cdata, c_paramsArray.cdata, numExtSems, stream.raw)
     if _status:
         _library.clear()
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudaSignalExternalSemaphoresAsync")
-    stream._resource.timeline.use(*c_extSemArray.targets(), *c_paramsArray.targets())
 
 
-_cudaWaitExternalSemaphoresAsync_extSemArray = _s.HandleKind(
-    cudaExternalSemaphore_t, nullable=False
-)
+_cudaWaitExternalSemaphoresAsync_extSemArray = _s.HandleKind(cudaExternalSemaphore_t, nullable=False)
+_cudaWaitExternalSemaphoresAsync_paramsArray = _s.kind_of(cudaExternalSemaphoreWaitParams)
 
 
 def cudaWaitExternalSemaphoresAsync(
-    extSemArray: Sequence[cudaExternalSemaphore_t],
-    paramsArray: Sequence[cudaExternalSemaphoreWaitParams],
-    stream: cudaStream_t | int | _s.SupportsStream | None = None,
+    extSemArray: Sequence[cudaExternalSemaphore_t], paramsArray: Sequence[cudaExternalSemaphoreWaitParams], stream: cudaStream_t | int | SupportsStream | None = None
 ) -> None:
     """cudaError_t cudaWaitExternalSemaphoresAsync(const cudaExternalSemaphore_t *extSemArray, const
         struct cudaExternalSemaphoreWaitParams *paramsArray, unsigned int numExtSems, cudaStream_t
@@ -864,32 +712,18 @@ def cudaWaitExternalSemaphoresAsync(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXTRES__INTEROP.html
     """
-    c_extSemArray = _s.array(
-        _cudaWaitExternalSemaphoresAsync_extSemArray,
-        extSemArray,
-        "cudaWaitExternalSemaphoresAsync(extSemArray)",
-    )
-    c_paramsArray = _s.array(
-        cudaExternalSemaphoreWaitParams._kind,
-        paramsArray,
-        "cudaWaitExternalSemaphoresAsync(paramsArray)",
-    )
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "cudaWaitExternalSemaphoresAsync(stream)")
-        )
+    c_extSemArray = _s.array(_cudaWaitExternalSemaphoresAsync_extSemArray, extSemArray, "cudaWaitExternalSemaphoresAsync(extSemArray)")
+    c_paramsArray = _s.array(_cudaWaitExternalSemaphoresAsync_paramsArray, paramsArray, "cudaWaitExternalSemaphoresAsync(paramsArray)")
+    stream = _s.handle(cudaStream_t, stream, "cudaWaitExternalSemaphoresAsync(stream)", nullable=True)
     numExtSems = c_extSemArray.count
     _s.require_length(c_paramsArray, numExtSems, "cudaWaitExternalSemaphoresAsync(paramsArray)")
-    _status = _lib.cudaWaitExternalSemaphoresAsync(
-        c_extSemArray.cdata, c_paramsArray.cdata, numExtSems, stream._address
-    )
+    _work = _s.order(stream, "cudaWaitExternalSemaphoresAsync", writes=(*c_extSemArray.targets(), *c_paramsArray.targets()))
+    _status = _lib.cudaWaitExternalSemaphoresAsync(c_extSemArray.cdata, c_paramsArray.cdata, numExtSems, stream.raw)
     if _status:
         _library.clear()
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudaWaitExternalSemaphoresAsync")
-    stream._resource.timeline.use(*c_extSemArray.targets(), *c_paramsArray.targets())
 
 
 def cudaDestroyExternalSemaphore(extSem: cudaExternalSemaphore_t | int) -> None:
@@ -899,15 +733,12 @@ def cudaDestroyExternalSemaphore(extSem: cudaExternalSemaphore_t | int) -> None:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXTRES__INTEROP.html
     """
-    if _type(extSem) is not cudaExternalSemaphore_t or not extSem._resource.live:
-        extSem = cudaExternalSemaphore_t._accept_for_release(
-            extSem, "cudaDestroyExternalSemaphore(extSem)"
-        )
+    extSem = _s.handle_to_release(cudaExternalSemaphore_t, extSem, "cudaDestroyExternalSemaphore(extSem)")
     _claim = _s.claim(extSem, "cudaDestroyExternalSemaphore(extSem)")
-    _status = _lib.cudaDestroyExternalSemaphore(extSem._address)
+    _status = _lib.cudaDestroyExternalSemaphore(extSem.raw)
     if _status:
         _library.clear()
-    _s.settle(_claim, _status)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cudaDestroyExternalSemaphore")
 
@@ -919,22 +750,17 @@ def cudaGraphicsUnregisterResource(resource: cudaGraphicsResource_t | int) -> No
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__INTEROP.html
     """
-    if _type(resource) is not cudaGraphicsResource_t or not resource._resource.live:
-        resource = cudaGraphicsResource_t._accept_for_release(
-            resource, "cudaGraphicsUnregisterResource(resource)"
-        )
+    resource = _s.handle_to_release(cudaGraphicsResource_t, resource, "cudaGraphicsUnregisterResource(resource)")
     _claim = _s.claim(resource, "cudaGraphicsUnregisterResource(resource)")
-    _status = _lib.cudaGraphicsUnregisterResource(resource._address)
+    _status = _lib.cudaGraphicsUnregisterResource(resource.raw)
     if _status:
         _library.clear()
-    _s.settle(_claim, _status)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cudaGraphicsUnregisterResource")
 
 
-def cudaGraphicsResourceSetMapFlags(
-    resource: cudaGraphicsResource_t, flags: cudaGraphicsMapFlags | int
-) -> None:
+def cudaGraphicsResourceSetMapFlags(resource: cudaGraphicsResource_t, flags: cudaGraphicsMapFlags | int) -> None:
     """cudaError_t cudaGraphicsResourceSetMapFlags(cudaGraphicsResource_t resource, unsigned int
         flags)
 
@@ -943,15 +769,9 @@ def cudaGraphicsResourceSetMapFlags(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__INTEROP.html
     """
-    if _type(resource) is not cudaGraphicsResource_t or not resource._resource.live:
-        resource = cudaGraphicsResource_t._accept(
-            resource, "cudaGraphicsResourceSetMapFlags(resource)"
-        )
-    if _type(flags) is not cudaGraphicsMapFlags:
-        flags = cudaGraphicsMapFlags._accept(
-            flags, "cudaGraphicsResourceSetMapFlags(flags)", _s.UINT32
-        )
-    _status = _lib.cudaGraphicsResourceSetMapFlags(resource._address, flags)
+    resource = _s.handle(cudaGraphicsResource_t, resource, "cudaGraphicsResourceSetMapFlags(resource)")
+    flags = _s.member(cudaGraphicsMapFlags, flags, "cudaGraphicsResourceSetMapFlags(flags)", _s.UINT32)
+    _status = _lib.cudaGraphicsResourceSetMapFlags(resource.raw, flags)
     if _status:
         _library.clear()
     if _status:
@@ -961,10 +781,7 @@ def cudaGraphicsResourceSetMapFlags(
 _cudaGraphicsMapResources_resources = _s.HandleKind(cudaGraphicsResource_t, nullable=False)
 
 
-def cudaGraphicsMapResources(
-    resources: Sequence[cudaGraphicsResource_t],
-    stream: cudaStream_t | int | _s.SupportsStream | None = None,
-) -> None:
+def cudaGraphicsMapResources(resources: Sequence[cudaGraphicsResource_t], stream: cudaStream_t | int | SupportsStream | None = None) -> None:
     """cudaError_t cudaGraphicsMapResources(int count, cudaGraphicsResource_t *resources,
         cudaStream_t stream)
 
@@ -974,31 +791,22 @@ def cudaGraphicsMapResources(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__INTEROP.html
     """
-    c_resources = _s.array(
-        _cudaGraphicsMapResources_resources, resources, "cudaGraphicsMapResources(resources)"
-    )
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "cudaGraphicsMapResources(stream)")
-        )
+    c_resources = _s.array(_cudaGraphicsMapResources_resources, resources, "cudaGraphicsMapResources(resources)")
+    stream = _s.handle(cudaStream_t, stream, "cudaGraphicsMapResources(stream)", nullable=True)
     count = c_resources.count
-    _status = _lib.cudaGraphicsMapResources(count, c_resources.cdata, stream._address)
+    _work = _s.order(stream, "cudaGraphicsMapResources", writes=(*c_resources.targets(),))
+    _status = _lib.cudaGraphicsMapResources(count, c_resources.cdata, stream.raw)
     if _status:
         _library.clear()
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudaGraphicsMapResources")
-    stream._resource.timeline.use(*c_resources.targets())
 
 
 _cudaGraphicsUnmapResources_resources = _s.HandleKind(cudaGraphicsResource_t, nullable=False)
 
 
-def cudaGraphicsUnmapResources(
-    resources: Sequence[cudaGraphicsResource_t],
-    stream: cudaStream_t | int | _s.SupportsStream | None = None,
-) -> None:
+def cudaGraphicsUnmapResources(resources: Sequence[cudaGraphicsResource_t], stream: cudaStream_t | int | SupportsStream | None = None) -> None:
     """cudaError_t cudaGraphicsUnmapResources(int count, cudaGraphicsResource_t *resources,
         cudaStream_t stream)
 
@@ -1008,33 +816,25 @@ def cudaGraphicsUnmapResources(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__INTEROP.html
     """
-    c_resources = _s.array(
-        _cudaGraphicsUnmapResources_resources, resources, "cudaGraphicsUnmapResources(resources)"
-    )
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "cudaGraphicsUnmapResources(stream)")
-        )
+    c_resources = _s.array(_cudaGraphicsUnmapResources_resources, resources, "cudaGraphicsUnmapResources(resources)")
+    stream = _s.handle(cudaStream_t, stream, "cudaGraphicsUnmapResources(stream)", nullable=True)
     count = c_resources.count
-    _status = _lib.cudaGraphicsUnmapResources(count, c_resources.cdata, stream._address)
+    _work = _s.order(stream, "cudaGraphicsUnmapResources", writes=(*c_resources.targets(),))
+    _status = _lib.cudaGraphicsUnmapResources(count, c_resources.cdata, stream.raw)
     if _status:
         _library.clear()
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudaGraphicsUnmapResources")
-    stream._resource.timeline.use(*c_resources.targets())
-    _rules.unmapped_graphics(c_resources)
+    _driver_rules.unmapped_graphics(c_resources)
 
 
 class cudaGraphicsResourceGetMappedPointerResult(NamedTuple):
-    devPtr: _s.DevicePointer
+    devPtr: CUdeviceptr
     size: int
 
 
-def cudaGraphicsResourceGetMappedPointer(
-    resource: cudaGraphicsResource_t,
-) -> cudaGraphicsResourceGetMappedPointerResult:
+def cudaGraphicsResourceGetMappedPointer(resource: cudaGraphicsResource_t) -> cudaGraphicsResourceGetMappedPointerResult:
     """cudaError_t cudaGraphicsResourceGetMappedPointer(void **devPtr, size_t *size,
         cudaGraphicsResource_t resource)
 
@@ -1046,23 +846,18 @@ def cudaGraphicsResourceGetMappedPointer(
     """
     c_devPtr = _s.new_cell(_s.UINT64.cell)
     c_size = _s.new_cell(_s.UINT64.cell)
-    if _type(resource) is not cudaGraphicsResource_t or not resource._resource.live:
-        resource = cudaGraphicsResource_t._accept(
-            resource, "cudaGraphicsResourceGetMappedPointer(resource)"
-        )
-    _status = _lib.cudaGraphicsResourceGetMappedPointer(c_devPtr, c_size, resource._address)
+    resource = _s.handle(cudaGraphicsResource_t, resource, "cudaGraphicsResourceGetMappedPointer(resource)")
+    _status = _lib.cudaGraphicsResourceGetMappedPointer(c_devPtr, c_size, resource.raw)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGraphicsResourceGetMappedPointer")
-    devPtr = _s.DevicePointer._lend(c_devPtr[0], resource._resource, c_size[0])
+    devPtr = _s.sized(_s.borrow(CUdeviceptr, c_devPtr[0], _s.resource_of(resource)), c_size[0])
     size = c_size[0]
-    return _s.named(cudaGraphicsResourceGetMappedPointerResult, (devPtr, size))
+    return cudaGraphicsResourceGetMappedPointerResult(devPtr, size)
 
 
-def cudaGraphicsSubResourceGetMappedArray(
-    resource: cudaGraphicsResource_t, arrayIndex: int, mipLevel: int
-) -> cudaArray_t:
+def cudaGraphicsSubResourceGetMappedArray(resource: cudaGraphicsResource_t, arrayIndex: int, mipLevel: int) -> cudaArray_t:
     """cudaError_t cudaGraphicsSubResourceGetMappedArray(cudaArray_t *array, cudaGraphicsResource_t
         resource, unsigned int arrayIndex, unsigned int mipLevel)
 
@@ -1074,30 +869,19 @@ def cudaGraphicsSubResourceGetMappedArray(
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__INTEROP.html
     """
     c_array = _s.new_cell(_s.UINT64.cell)
-    if _type(resource) is not cudaGraphicsResource_t or not resource._resource.live:
-        resource = cudaGraphicsResource_t._accept(
-            resource, "cudaGraphicsSubResourceGetMappedArray(resource)"
-        )
-    if _type(arrayIndex) is not int or not 0 <= arrayIndex < 0x20000000:
-        arrayIndex = _s.UINT32.accept(
-            arrayIndex, "cudaGraphicsSubResourceGetMappedArray(arrayIndex)"
-        )
-    if _type(mipLevel) is not int or not 0 <= mipLevel < 0x20000000:
-        mipLevel = _s.UINT32.accept(mipLevel, "cudaGraphicsSubResourceGetMappedArray(mipLevel)")
-    _status = _lib.cudaGraphicsSubResourceGetMappedArray(
-        c_array, resource._address, arrayIndex, mipLevel
-    )
+    resource = _s.handle(cudaGraphicsResource_t, resource, "cudaGraphicsSubResourceGetMappedArray(resource)")
+    arrayIndex = _s.UINT32.accept(arrayIndex, "cudaGraphicsSubResourceGetMappedArray(arrayIndex)")
+    mipLevel = _s.UINT32.accept(mipLevel, "cudaGraphicsSubResourceGetMappedArray(mipLevel)")
+    _status = _lib.cudaGraphicsSubResourceGetMappedArray(c_array, resource.raw, arrayIndex, mipLevel)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGraphicsSubResourceGetMappedArray")
-    array = cudaArray_t._borrow(c_array[0], resource._resource)
+    array = _s.borrow(cudaArray_t, c_array[0], _s.resource_of(resource))
     return array
 
 
-def cudaGraphicsResourceGetMappedMipmappedArray(
-    resource: cudaGraphicsResource_t,
-) -> cudaMipmappedArray_t:
+def cudaGraphicsResourceGetMappedMipmappedArray(resource: cudaGraphicsResource_t) -> cudaMipmappedArray_t:
     """cudaError_t cudaGraphicsResourceGetMappedMipmappedArray(cudaMipmappedArray_t *mipmappedArray,
         cudaGraphicsResource_t resource)
 
@@ -1107,16 +891,13 @@ def cudaGraphicsResourceGetMappedMipmappedArray(
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__INTEROP.html
     """
     c_mipmappedArray = _s.new_cell(_s.UINT64.cell)
-    if _type(resource) is not cudaGraphicsResource_t or not resource._resource.live:
-        resource = cudaGraphicsResource_t._accept(
-            resource, "cudaGraphicsResourceGetMappedMipmappedArray(resource)"
-        )
-    _status = _lib.cudaGraphicsResourceGetMappedMipmappedArray(c_mipmappedArray, resource._address)
+    resource = _s.handle(cudaGraphicsResource_t, resource, "cudaGraphicsResourceGetMappedMipmappedArray(resource)")
+    _status = _lib.cudaGraphicsResourceGetMappedMipmappedArray(c_mipmappedArray, resource.raw)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGraphicsResourceGetMappedMipmappedArray")
-    mipmappedArray = cudaMipmappedArray_t._borrow(c_mipmappedArray[0], resource._resource)
+    mipmappedArray = _s.borrow(cudaMipmappedArray_t, c_mipmappedArray[0], _s.resource_of(resource))
     return mipmappedArray
 
 
@@ -1132,13 +913,10 @@ def cudaGLGetDevices(deviceList: cudaGLDeviceList | int) -> list[int]:
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__OPENGL.html
     """
     c_pCudaDeviceCount = _s.new_cell(_s.UINT32.cell)
-    if _type(deviceList) is not cudaGLDeviceList:
-        deviceList = cudaGLDeviceList._accept(deviceList, "cudaGLGetDevices(deviceList)", _s.UINT32)
+    deviceList = _s.member(cudaGLDeviceList, deviceList, "cudaGLGetDevices(deviceList)", _s.UINT32)
     cudaDeviceCount = 64
     c_pCudaDevices = _s.output_array(_s.INT32, cudaDeviceCount)
-    _status = _lib.cudaGLGetDevices(
-        c_pCudaDeviceCount, c_pCudaDevices.cdata, cudaDeviceCount, deviceList
-    )
+    _status = _lib.cudaGLGetDevices(c_pCudaDeviceCount, c_pCudaDevices.cdata, cudaDeviceCount, deviceList)
     if _status:
         _library.clear()
     if _status:
@@ -1147,14 +925,10 @@ def cudaGLGetDevices(deviceList: cudaGLDeviceList | int) -> list[int]:
     return pCudaDevices
 
 
-_cudaGraphicsGLRegisterImage_cudaGraphicsUnregisterResource = _s.Release(
-    _library, "cudaGraphicsUnregisterResource", "cudaGraphicsUnregisterResource", context=True
-)
+_cudaGraphicsGLRegisterImage_cudaGraphicsUnregisterResource = _s.Release(_library, "cudaGraphicsUnregisterResource", "cudaGraphicsUnregisterResource", context=True)
 
 
-def cudaGraphicsGLRegisterImage(
-    image: int, target: int, flags: cudaGraphicsRegisterFlags | int = 0
-) -> cudaGraphicsResource_t:
+def cudaGraphicsGLRegisterImage(image: int, target: int, flags: cudaGraphicsRegisterFlags | int = 0) -> cudaGraphicsResource_t:
     """cudaError_t cudaGraphicsGLRegisterImage(struct cudaGraphicsResource **resource, GLuint image,
         GLenum target, unsigned int flags)
 
@@ -1166,34 +940,23 @@ def cudaGraphicsGLRegisterImage(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__OPENGL.html
     """
-    c_resource = _s.new_cell(_s.UINT64.cell)
-    if _type(image) is not int or not 0 <= image < 0x20000000:
-        image = _s.UINT32.accept(image, "cudaGraphicsGLRegisterImage(image)")
-    if _type(target) is not int or not 0 <= target < 0x20000000:
-        target = _s.UINT32.accept(target, "cudaGraphicsGLRegisterImage(target)")
-    if _type(flags) is not cudaGraphicsRegisterFlags:
-        flags = cudaGraphicsRegisterFlags._accept(
-            flags, "cudaGraphicsGLRegisterImage(flags)", _s.UINT32
-        )
-    _status = _lib.cudaGraphicsGLRegisterImage(c_resource, image, target, flags)
+    image = _s.UINT32.accept(image, "cudaGraphicsGLRegisterImage(image)")
+    target = _s.UINT32.accept(target, "cudaGraphicsGLRegisterImage(target)")
+    flags = _s.member(cudaGraphicsRegisterFlags, flags, "cudaGraphicsGLRegisterImage(flags)", _s.UINT32)
+    resource = _s.expect(cudaGraphicsResource_t, _cudaGraphicsGLRegisterImage_cudaGraphicsUnregisterResource)
+    _status = _lib.cudaGraphicsGLRegisterImage(_s.cell_of(resource), image, target, flags)
     if _status:
         _library.clear()
+    _s.created(resource, _status)
     if _status:
         raise _library.error(_status, "cudaGraphicsGLRegisterImage")
-    resource = cudaGraphicsResource_t._own(
-        c_resource[0], _cudaGraphicsGLRegisterImage_cudaGraphicsUnregisterResource
-    )
     return resource
 
 
-_cudaGraphicsGLRegisterBuffer_cudaGraphicsUnregisterResource = _s.Release(
-    _library, "cudaGraphicsUnregisterResource", "cudaGraphicsUnregisterResource", context=True
-)
+_cudaGraphicsGLRegisterBuffer_cudaGraphicsUnregisterResource = _s.Release(_library, "cudaGraphicsUnregisterResource", "cudaGraphicsUnregisterResource", context=True)
 
 
-def cudaGraphicsGLRegisterBuffer(
-    buffer: int, flags: cudaGraphicsRegisterFlags | int = 0
-) -> cudaGraphicsResource_t:
+def cudaGraphicsGLRegisterBuffer(buffer: int, flags: cudaGraphicsRegisterFlags | int = 0) -> cudaGraphicsResource_t:
     """cudaError_t cudaGraphicsGLRegisterBuffer(struct cudaGraphicsResource **resource, GLuint
         buffer, unsigned int flags)
 
@@ -1204,21 +967,15 @@ def cudaGraphicsGLRegisterBuffer(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__OPENGL.html
     """
-    c_resource = _s.new_cell(_s.UINT64.cell)
-    if _type(buffer) is not int or not 0 <= buffer < 0x20000000:
-        buffer = _s.UINT32.accept(buffer, "cudaGraphicsGLRegisterBuffer(buffer)")
-    if _type(flags) is not cudaGraphicsRegisterFlags:
-        flags = cudaGraphicsRegisterFlags._accept(
-            flags, "cudaGraphicsGLRegisterBuffer(flags)", _s.UINT32
-        )
-    _status = _lib.cudaGraphicsGLRegisterBuffer(c_resource, buffer, flags)
+    buffer = _s.UINT32.accept(buffer, "cudaGraphicsGLRegisterBuffer(buffer)")
+    flags = _s.member(cudaGraphicsRegisterFlags, flags, "cudaGraphicsGLRegisterBuffer(flags)", _s.UINT32)
+    resource = _s.expect(cudaGraphicsResource_t, _cudaGraphicsGLRegisterBuffer_cudaGraphicsUnregisterResource)
+    _status = _lib.cudaGraphicsGLRegisterBuffer(_s.cell_of(resource), buffer, flags)
     if _status:
         _library.clear()
+    _s.created(resource, _status)
     if _status:
         raise _library.error(_status, "cudaGraphicsGLRegisterBuffer")
-    resource = cudaGraphicsResource_t._own(
-        c_resource[0], _cudaGraphicsGLRegisterBuffer_cudaGraphicsUnregisterResource
-    )
     return resource
 
 
@@ -1230,8 +987,7 @@ def cudaGLSetGLDevice(device: int) -> None:
     Deprecated.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__OPENGL__DEPRECATED.html
     """
-    if _type(device) is not int or not 0 <= device < 0x20000000:
-        device = _s.INT32.accept(device, "cudaGLSetGLDevice(device)")
+    device = _s.INT32.accept(device, "cudaGLSetGLDevice(device)")
     _status = _lib.cudaGLSetGLDevice(device)
     if _status:
         _library.clear()
@@ -1247,8 +1003,7 @@ def cudaGLRegisterBufferObject(bufObj: int) -> None:
     Deprecated.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__OPENGL__DEPRECATED.html
     """
-    if _type(bufObj) is not int or not 0 <= bufObj < 0x20000000:
-        bufObj = _s.UINT32.accept(bufObj, "cudaGLRegisterBufferObject(bufObj)")
+    bufObj = _s.UINT32.accept(bufObj, "cudaGLRegisterBufferObject(bufObj)")
     _status = _lib.cudaGLRegisterBufferObject(bufObj)
     if _status:
         _library.clear()
@@ -1256,7 +1011,7 @@ def cudaGLRegisterBufferObject(bufObj: int) -> None:
         raise _library.error(_status, "cudaGLRegisterBufferObject")
 
 
-def cudaGLMapBufferObject(bufObj: int) -> _s.DevicePointer:
+def cudaGLMapBufferObject(bufObj: int) -> CUdeviceptr:
     """cudaError_t cudaGLMapBufferObject(void **devPtr, GLuint bufObj)
 
     devPtr: result, device memory, borrowed, valid until the buffer is unmapped.
@@ -1266,14 +1021,13 @@ def cudaGLMapBufferObject(bufObj: int) -> _s.DevicePointer:
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__OPENGL__DEPRECATED.html
     """
     c_devPtr = _s.new_cell(_s.UINT64.cell)
-    if _type(bufObj) is not int or not 0 <= bufObj < 0x20000000:
-        bufObj = _s.UINT32.accept(bufObj, "cudaGLMapBufferObject(bufObj)")
+    bufObj = _s.UINT32.accept(bufObj, "cudaGLMapBufferObject(bufObj)")
     _status = _lib.cudaGLMapBufferObject(c_devPtr, bufObj)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGLMapBufferObject")
-    devPtr = _s.DevicePointer._borrow(c_devPtr[0])
+    devPtr = _s.borrow(CUdeviceptr, c_devPtr[0])
     return devPtr
 
 
@@ -1285,8 +1039,7 @@ def cudaGLUnmapBufferObject(bufObj: int) -> None:
     Deprecated.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__OPENGL__DEPRECATED.html
     """
-    if _type(bufObj) is not int or not 0 <= bufObj < 0x20000000:
-        bufObj = _s.UINT32.accept(bufObj, "cudaGLUnmapBufferObject(bufObj)")
+    bufObj = _s.UINT32.accept(bufObj, "cudaGLUnmapBufferObject(bufObj)")
     _status = _lib.cudaGLUnmapBufferObject(bufObj)
     if _status:
         _library.clear()
@@ -1302,8 +1055,7 @@ def cudaGLUnregisterBufferObject(bufObj: int) -> None:
     Deprecated.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__OPENGL__DEPRECATED.html
     """
-    if _type(bufObj) is not int or not 0 <= bufObj < 0x20000000:
-        bufObj = _s.UINT32.accept(bufObj, "cudaGLUnregisterBufferObject(bufObj)")
+    bufObj = _s.UINT32.accept(bufObj, "cudaGLUnregisterBufferObject(bufObj)")
     _status = _lib.cudaGLUnregisterBufferObject(bufObj)
     if _status:
         _library.clear()
@@ -1320,10 +1072,8 @@ def cudaGLSetBufferObjectMapFlags(bufObj: int, flags: cudaGLMapFlags | int) -> N
     Deprecated.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__OPENGL__DEPRECATED.html
     """
-    if _type(bufObj) is not int or not 0 <= bufObj < 0x20000000:
-        bufObj = _s.UINT32.accept(bufObj, "cudaGLSetBufferObjectMapFlags(bufObj)")
-    if _type(flags) is not cudaGLMapFlags:
-        flags = cudaGLMapFlags._accept(flags, "cudaGLSetBufferObjectMapFlags(flags)", _s.UINT32)
+    bufObj = _s.UINT32.accept(bufObj, "cudaGLSetBufferObjectMapFlags(bufObj)")
+    flags = _s.member(cudaGLMapFlags, flags, "cudaGLSetBufferObjectMapFlags(flags)", _s.UINT32)
     _status = _lib.cudaGLSetBufferObjectMapFlags(bufObj, flags)
     if _status:
         _library.clear()
@@ -1331,9 +1081,7 @@ def cudaGLSetBufferObjectMapFlags(bufObj: int, flags: cudaGLMapFlags | int) -> N
         raise _library.error(_status, "cudaGLSetBufferObjectMapFlags")
 
 
-def cudaGLMapBufferObjectAsync(
-    bufObj: int, stream: cudaStream_t | int | _s.SupportsStream | None = None
-) -> _s.DevicePointer:
+def cudaGLMapBufferObjectAsync(bufObj: int, stream: cudaStream_t | int | SupportsStream | None = None) -> CUdeviceptr:
     """cudaError_t cudaGLMapBufferObjectAsync(void **devPtr, GLuint bufObj, cudaStream_t stream)
 
     devPtr: result, device memory, borrowed, valid until the buffer is unmapped.
@@ -1344,26 +1092,18 @@ def cudaGLMapBufferObjectAsync(
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__OPENGL__DEPRECATED.html
     """
     c_devPtr = _s.new_cell(_s.UINT64.cell)
-    if _type(bufObj) is not int or not 0 <= bufObj < 0x20000000:
-        bufObj = _s.UINT32.accept(bufObj, "cudaGLMapBufferObjectAsync(bufObj)")
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "cudaGLMapBufferObjectAsync(stream)")
-        )
-    _status = _lib.cudaGLMapBufferObjectAsync(c_devPtr, bufObj, stream._address)
+    bufObj = _s.UINT32.accept(bufObj, "cudaGLMapBufferObjectAsync(bufObj)")
+    stream = _s.handle(cudaStream_t, stream, "cudaGLMapBufferObjectAsync(stream)", nullable=True)
+    _status = _lib.cudaGLMapBufferObjectAsync(c_devPtr, bufObj, stream.raw)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGLMapBufferObjectAsync")
-    devPtr = _s.DevicePointer._borrow(c_devPtr[0])
+    devPtr = _s.borrow(CUdeviceptr, c_devPtr[0])
     return devPtr
 
 
-def cudaGLUnmapBufferObjectAsync(
-    bufObj: int, stream: cudaStream_t | int | _s.SupportsStream | None = None
-) -> None:
+def cudaGLUnmapBufferObjectAsync(bufObj: int, stream: cudaStream_t | int | SupportsStream | None = None) -> None:
     """cudaError_t cudaGLUnmapBufferObjectAsync(GLuint bufObj, cudaStream_t stream)
 
     bufObj: uint32.
@@ -1372,15 +1112,9 @@ def cudaGLUnmapBufferObjectAsync(
     Deprecated.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__OPENGL__DEPRECATED.html
     """
-    if _type(bufObj) is not int or not 0 <= bufObj < 0x20000000:
-        bufObj = _s.UINT32.accept(bufObj, "cudaGLUnmapBufferObjectAsync(bufObj)")
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "cudaGLUnmapBufferObjectAsync(stream)")
-        )
-    _status = _lib.cudaGLUnmapBufferObjectAsync(bufObj, stream._address)
+    bufObj = _s.UINT32.accept(bufObj, "cudaGLUnmapBufferObjectAsync(bufObj)")
+    stream = _s.handle(cudaStream_t, stream, "cudaGLUnmapBufferObjectAsync(stream)", nullable=True)
+    _status = _lib.cudaGLUnmapBufferObjectAsync(bufObj, stream.raw)
     if _status:
         _library.clear()
     if _status:

@@ -3,13 +3,12 @@
 
 from __future__ import annotations
 
-from builtins import type as _type
 from collections.abc import Mapping
+from typing import Any, NamedTuple
 
-import cubind._support.attributes  # noqa: F401
 from cubind import _support as _s
-from cubind._support import rules as _rules
-from cubind._typing import Any, NamedTuple
+from cubind._support import CUdeviceptr, HostMemory, TextLike
+from cubind._support.rules import driver as _driver_rules
 from cubind.runtime._library import _lib, _library
 from cubind.runtime.capabilities import cudaFuncCache, cudaSharedMemConfig
 from cubind.runtime.handles import cudaFunction_t, cudaKernel_t, cudaLibrary_t
@@ -98,21 +97,11 @@ class cudaSharedMemoryMode(_s.Choice):
 cudaSharedMemoryModeDefault = cudaSharedMemoryMode.cudaSharedMemoryModeDefault
 cudaSharedMemoryModeRequirePortable = cudaSharedMemoryMode.cudaSharedMemoryModeRequirePortable
 cudaSharedMemoryModeAllowNonPortable = cudaSharedMemoryMode.cudaSharedMemoryModeAllowNonPortable
-cudaSharedMemoryModeAllowOversizedSharedMemory = (
-    cudaSharedMemoryMode.cudaSharedMemoryModeAllowOversizedSharedMemory
-)
-cudaSharedMemoryModePreferOversizedSharedMemory = (
-    cudaSharedMemoryMode.cudaSharedMemoryModePreferOversizedSharedMemory
-)
+cudaSharedMemoryModeAllowOversizedSharedMemory = cudaSharedMemoryMode.cudaSharedMemoryModeAllowOversizedSharedMemory
+cudaSharedMemoryModePreferOversizedSharedMemory = cudaSharedMemoryMode.cudaSharedMemoryModePreferOversizedSharedMemory
 
 
-class cudaFuncAttributes(
-    _s.Struct,
-    size=144,
-    alignment=8,
-    library=_library,
-    since={"deviceNodeUpdateStatus": "CUDA 13.3", "sharedMemoryMode": "CUDA 13.4"},
-):
+class cudaFuncAttributes(_s.Struct, size=144, alignment=8, library=_library, since={"deviceNodeUpdateStatus": "CUDA 13.3", "sharedMemoryMode": "CUDA 13.4"}):
     """struct cudaFuncAttributes: 144 bytes.
 
     sharedSizeBytes: uint64.
@@ -154,9 +143,7 @@ class cudaFuncAttributes(
     clusterSchedulingPolicyPreference: _s.Field[int, int] = _s.Field(68, _s.INT32)
     nonPortableClusterSizeAllowed: _s.Field[int, int] = _s.Field(72, _s.INT32)
     deviceNodeUpdateStatus: _s.Field[int, int] = _s.Field(76, _s.INT32)
-    sharedMemoryMode: _s.Field[cudaSharedMemoryMode, cudaSharedMemoryMode | int] = _s.Field(
-        80, _s.Member(cudaSharedMemoryMode, _s.UINT32)
-    )
+    sharedMemoryMode: _s.Field[cudaSharedMemoryMode, cudaSharedMemoryMode | int] = _s.Field(80, _s.Member(cudaSharedMemoryMode, _s.UINT32))
 
 
 class cudaFuncAttribute(_s.Choice):
@@ -172,22 +159,14 @@ class cudaFuncAttribute(_s.Choice):
     cudaFuncAttributeMax = 17
 
 
-cudaFuncAttributeMaxDynamicSharedMemorySize = (
-    cudaFuncAttribute.cudaFuncAttributeMaxDynamicSharedMemorySize
-)
-cudaFuncAttributePreferredSharedMemoryCarveout = (
-    cudaFuncAttribute.cudaFuncAttributePreferredSharedMemoryCarveout
-)
+cudaFuncAttributeMaxDynamicSharedMemorySize = cudaFuncAttribute.cudaFuncAttributeMaxDynamicSharedMemorySize
+cudaFuncAttributePreferredSharedMemoryCarveout = cudaFuncAttribute.cudaFuncAttributePreferredSharedMemoryCarveout
 cudaFuncAttributeClusterDimMustBeSet = cudaFuncAttribute.cudaFuncAttributeClusterDimMustBeSet
 cudaFuncAttributeRequiredClusterWidth = cudaFuncAttribute.cudaFuncAttributeRequiredClusterWidth
 cudaFuncAttributeRequiredClusterHeight = cudaFuncAttribute.cudaFuncAttributeRequiredClusterHeight
 cudaFuncAttributeRequiredClusterDepth = cudaFuncAttribute.cudaFuncAttributeRequiredClusterDepth
-cudaFuncAttributeNonPortableClusterSizeAllowed = (
-    cudaFuncAttribute.cudaFuncAttributeNonPortableClusterSizeAllowed
-)
-cudaFuncAttributeClusterSchedulingPolicyPreference = (
-    cudaFuncAttribute.cudaFuncAttributeClusterSchedulingPolicyPreference
-)
+cudaFuncAttributeNonPortableClusterSizeAllowed = cudaFuncAttribute.cudaFuncAttributeNonPortableClusterSizeAllowed
+cudaFuncAttributeClusterSchedulingPolicyPreference = cudaFuncAttribute.cudaFuncAttributeClusterSchedulingPolicyPreference
 cudaFuncAttributeSharedMemoryMode = cudaFuncAttribute.cudaFuncAttributeSharedMemoryMode
 cudaFuncAttributeMax = cudaFuncAttribute.cudaFuncAttributeMax
 
@@ -250,7 +229,7 @@ cudaJitCacheOptionNone = cudaJit_CacheMode.cudaJitCacheOptionNone
 cudaJitCacheOptionCG = cudaJit_CacheMode.cudaJitCacheOptionCG
 cudaJitCacheOptionCA = cudaJit_CacheMode.cudaJitCacheOptionCA
 
-_jit_options = _s.attributes.OptionTable(
+_jit_options = _s.OptionTable(
     cudaJitOption,
     {
         cudaJitOption.cudaJitMaxRegisters: _s.UINT32,
@@ -271,16 +250,8 @@ _jit_options = _s.attributes.OptionTable(
         cudaJitOption.cudaJitPositionIndependentCode: _s.INT32,
         cudaJitOption.cudaJitOverrideDirectiveValues: _s.INT32,
     },
-    sizes={
-        cudaJitOption.cudaJitInfoLogBuffer: cudaJitOption.cudaJitInfoLogBufferSizeBytes,
-        cudaJitOption.cudaJitErrorLogBuffer: cudaJitOption.cudaJitErrorLogBufferSizeBytes,
-    },
-    outputs=(
-        cudaJitOption.cudaJitThreadsPerBlock,
-        cudaJitOption.cudaJitWallTime,
-        cudaJitOption.cudaJitInfoLogBufferSizeBytes,
-        cudaJitOption.cudaJitErrorLogBufferSizeBytes,
-    ),
+    sizes={cudaJitOption.cudaJitInfoLogBuffer: cudaJitOption.cudaJitInfoLogBufferSizeBytes, cudaJitOption.cudaJitErrorLogBuffer: cudaJitOption.cudaJitErrorLogBufferSizeBytes},
+    outputs=(cudaJitOption.cudaJitThreadsPerBlock, cudaJitOption.cudaJitWallTime, cudaJitOption.cudaJitInfoLogBufferSizeBytes, cudaJitOption.cudaJitErrorLogBufferSizeBytes),
     log=cudaJitOption.cudaJitErrorLogBuffer,
 )
 
@@ -290,9 +261,7 @@ class cudaLibraryOption(_s.Choice):
     cudaLibraryBinaryIsPreserved = 1
 
 
-cudaLibraryHostUniversalFunctionAndDataTable = (
-    cudaLibraryOption.cudaLibraryHostUniversalFunctionAndDataTable
-)
+cudaLibraryHostUniversalFunctionAndDataTable = cudaLibraryOption.cudaLibraryHostUniversalFunctionAndDataTable
 cudaLibraryBinaryIsPreserved = cudaLibraryOption.cudaLibraryBinaryIsPreserved
 
 
@@ -313,10 +282,10 @@ class cudalibraryHostUniversalFunctionAndDataTable(_s.Struct, size=32, alignment
     dataWindowSize: _s.Field[int, int] = _s.Field(24, _s.UINT64)
 
 
-_library_options = _s.attributes.OptionTable(
+_library_options = _s.OptionTable(
     cudaLibraryOption,
     {
-        cudaLibraryOption.cudaLibraryHostUniversalFunctionAndDataTable: cudalibraryHostUniversalFunctionAndDataTable._kind,
+        cudaLibraryOption.cudaLibraryHostUniversalFunctionAndDataTable: _s.kind_of(cudalibraryHostUniversalFunctionAndDataTable),
         cudaLibraryOption.cudaLibraryBinaryIsPreserved: _s.INT32,
     },
     sizes={},
@@ -332,22 +301,16 @@ def cudaFuncSetCacheConfig(func: cudaKernel_t, cacheConfig: cudaFuncCache | int)
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION.html
     """
-    if _type(func) is not cudaKernel_t or not func._resource.live:
-        func = cudaKernel_t._accept(func, "cudaFuncSetCacheConfig(func)")
-    if _type(cacheConfig) is not cudaFuncCache:
-        cacheConfig = cudaFuncCache._accept(
-            cacheConfig, "cudaFuncSetCacheConfig(cacheConfig)", _s.UINT32
-        )
-    _status = _lib.cudaFuncSetCacheConfig(func._address, cacheConfig)
+    func = _s.handle(cudaKernel_t, func, "cudaFuncSetCacheConfig(func)")
+    cacheConfig = _s.member(cudaFuncCache, cacheConfig, "cudaFuncSetCacheConfig(cacheConfig)", _s.UINT32)
+    _status = _lib.cudaFuncSetCacheConfig(func.raw, cacheConfig)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaFuncSetCacheConfig")
 
 
-def cudaFuncGetAttributes(
-    func: cudaKernel_t, *, out: cudaFuncAttributes | None = None
-) -> cudaFuncAttributes:
+def cudaFuncGetAttributes(func: cudaKernel_t, *, out: cudaFuncAttributes | None = None) -> cudaFuncAttributes:
     """cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *attr, const void *func)
 
     attr: result, cudaFuncAttributes.
@@ -355,19 +318,16 @@ def cudaFuncGetAttributes(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION.html
     """
-    attr = cudaFuncAttributes._blank()
-    if _type(func) is not cudaKernel_t or not func._resource.live:
-        func = cudaKernel_t._accept(func, "cudaFuncGetAttributes(func)")
-    if out is not None:
-        cudaFuncAttributes._accept_output(out, "cudaFuncGetAttributes(out)")
-    _status = _lib.cudaFuncGetAttributes(attr._block.cdata, func._address)
+    attr = _s.blank(cudaFuncAttributes)
+    func = _s.handle(cudaKernel_t, func, "cudaFuncGetAttributes(func)")
+    _s.check_out(cudaFuncAttributes, out, "cudaFuncGetAttributes(out)")
+    _status = _lib.cudaFuncGetAttributes(_s.bytes_of(attr), func.raw)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaFuncGetAttributes")
-    attr._adopt()
-    if out is not None:
-        attr = attr._deliver(out)
+    _s.adopt(attr)
+    attr = _s.deliver(attr, out)
     return attr
 
 
@@ -380,13 +340,10 @@ def cudaFuncSetAttribute(func: cudaKernel_t, attr: cudaFuncAttribute | int, valu
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION.html
     """
-    if _type(func) is not cudaKernel_t or not func._resource.live:
-        func = cudaKernel_t._accept(func, "cudaFuncSetAttribute(func)")
-    if _type(attr) is not cudaFuncAttribute:
-        attr = cudaFuncAttribute._accept(attr, "cudaFuncSetAttribute(attr)", _s.UINT32)
-    if _type(value) is not int or not 0 <= value < 0x20000000:
-        value = _s.INT32.accept(value, "cudaFuncSetAttribute(value)")
-    _status = _lib.cudaFuncSetAttribute(func._address, attr, value)
+    func = _s.handle(cudaKernel_t, func, "cudaFuncSetAttribute(func)")
+    attr = _s.member(cudaFuncAttribute, attr, "cudaFuncSetAttribute(attr)", _s.UINT32)
+    value = _s.INT32.accept(value, "cudaFuncSetAttribute(value)")
+    _status = _lib.cudaFuncSetAttribute(func.raw, attr, value)
     if _status:
         _library.clear()
     if _status:
@@ -402,9 +359,8 @@ def cudaFuncGetName(func: cudaKernel_t) -> str:
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION.html
     """
     c_name = _s.new_cell(_s.UINT64.cell)
-    if _type(func) is not cudaKernel_t or not func._resource.live:
-        func = cudaKernel_t._accept(func, "cudaFuncGetName(func)")
-    _status = _lib.cudaFuncGetName(c_name, func._address)
+    func = _s.handle(cudaKernel_t, func, "cudaFuncGetName(func)")
+    _status = _lib.cudaFuncGetName(c_name, func.raw)
     if _status:
         _library.clear()
     if _status:
@@ -429,20 +385,18 @@ def cudaFuncGetParamInfo(func: cudaKernel_t, paramIndex: int) -> cudaFuncGetPara
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION.html
     """
-    if _type(func) is not cudaKernel_t or not func._resource.live:
-        func = cudaKernel_t._accept(func, "cudaFuncGetParamInfo(func)")
-    if _type(paramIndex) is not int or not 0 <= paramIndex < 0x20000000:
-        paramIndex = _s.UINT64.accept(paramIndex, "cudaFuncGetParamInfo(paramIndex)")
+    func = _s.handle(cudaKernel_t, func, "cudaFuncGetParamInfo(func)")
+    paramIndex = _s.UINT64.accept(paramIndex, "cudaFuncGetParamInfo(paramIndex)")
     c_paramOffset = _s.new_cell(_s.UINT64.cell)
     c_paramSize = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudaFuncGetParamInfo(func._address, paramIndex, c_paramOffset, c_paramSize)
+    _status = _lib.cudaFuncGetParamInfo(func.raw, paramIndex, c_paramOffset, c_paramSize)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaFuncGetParamInfo")
     paramOffset = c_paramOffset[0]
     paramSize = c_paramSize[0]
-    return _s.named(cudaFuncGetParamInfoResult, (paramOffset, paramSize))
+    return cudaFuncGetParamInfoResult(paramOffset, paramSize)
 
 
 def cudaFuncGetParamCount(func: cudaKernel_t) -> int:
@@ -454,10 +408,9 @@ def cudaFuncGetParamCount(func: cudaKernel_t) -> int:
     Since CUDA 13.2.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION.html
     """
-    if _type(func) is not cudaKernel_t or not func._resource.live:
-        func = cudaKernel_t._accept(func, "cudaFuncGetParamCount(func)")
+    func = _s.handle(cudaKernel_t, func, "cudaFuncGetParamCount(func)")
     c_paramCount = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudaFuncGetParamCount(func._address, c_paramCount)
+    _status = _lib.cudaFuncGetParamCount(func.raw, c_paramCount)
     if _status:
         _library.clear()
     if _status:
@@ -475,29 +428,19 @@ def cudaFuncSetSharedMemConfig(func: cudaKernel_t, config: cudaSharedMemConfig |
     Deprecated.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION__DEPRECATED.html
     """
-    if _type(func) is not cudaKernel_t or not func._resource.live:
-        func = cudaKernel_t._accept(func, "cudaFuncSetSharedMemConfig(func)")
-    if _type(config) is not cudaSharedMemConfig:
-        config = cudaSharedMemConfig._accept(
-            config, "cudaFuncSetSharedMemConfig(config)", _s.UINT32
-        )
-    _status = _lib.cudaFuncSetSharedMemConfig(func._address, config)
+    func = _s.handle(cudaKernel_t, func, "cudaFuncSetSharedMemConfig(func)")
+    config = _s.member(cudaSharedMemConfig, config, "cudaFuncSetSharedMemConfig(config)", _s.UINT32)
+    _status = _lib.cudaFuncSetSharedMemConfig(func.raw, config)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaFuncSetSharedMemConfig")
 
 
-_cudaLibraryLoadData_cudaLibraryUnload = _s.Release(
-    _library, "cudaLibraryUnload", "cudaLibraryUnload"
-)
+_cudaLibraryLoadData_cudaLibraryUnload = _s.Release(_library, "cudaLibraryUnload", "cudaLibraryUnload")
 
 
-def cudaLibraryLoadData(
-    code: _s.HostMemory | str,
-    jitOptions: Mapping[cudaJitOption, Any] | None = None,
-    libraryOptions: Mapping[cudaLibraryOption, Any] | None = None,
-) -> cudaLibrary_t:
+def cudaLibraryLoadData(code: HostMemory | str, jitOptions: Mapping[cudaJitOption, Any] | None = None, libraryOptions: Mapping[cudaLibraryOption, Any] | None = None) -> cudaLibrary_t:
     """cudaError_t cudaLibraryLoadData(cudaLibrary_t *library, const void *code, enum cudaJitOption
         *jitOptions, void **jitOptionsValues, unsigned int numJitOptions, enum cudaLibraryOption
         *libraryOptions, void **libraryOptionValues, unsigned int numLibraryOptions)
@@ -515,45 +458,28 @@ def cudaLibraryLoadData(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__LIBRARY.html
     """
-    c_library = _s.new_cell(_s.UINT64.cell)
     code = _s.image(code, "cudaLibraryLoadData(code)")
-    c_jitOptions = _s.attributes.Options(
-        _jit_options, jitOptions, "cudaLibraryLoadData(jitOptions)", logged=True
-    )
-    c_libraryOptions = _s.attributes.Options(
-        _library_options, libraryOptions, "cudaLibraryLoadData(libraryOptions)"
-    )
+    c_jitOptions = _s.Options(_jit_options, jitOptions, "cudaLibraryLoadData(jitOptions)", logged=True)
+    c_libraryOptions = _s.Options(_library_options, libraryOptions, "cudaLibraryLoadData(libraryOptions)")
+    library = _s.expect(cudaLibrary_t, _cudaLibraryLoadData_cudaLibraryUnload)
     _status = _lib.cudaLibraryLoadData(
-        c_library,
-        code._address,
-        c_jitOptions.keys.cdata,
-        c_jitOptions.values.cdata,
-        c_jitOptions.count,
-        c_libraryOptions.keys.cdata,
-        c_libraryOptions.values.cdata,
-        c_libraryOptions.count,
+        _s.cell_of(library), code.raw, c_jitOptions.keys.cdata, c_jitOptions.values.cdata, c_jitOptions.count, c_libraryOptions.keys.cdata, c_libraryOptions.values.cdata, c_libraryOptions.count
     )
     if _status:
         _library.clear()
+    _s.created(library, _status)
     c_jitOptions.write_back()
     c_libraryOptions.write_back()
     if _status:
         raise _library.error(_status, "cudaLibraryLoadData", log=c_jitOptions.log())
-    library = cudaLibrary_t._own(c_library[0], _cudaLibraryLoadData_cudaLibraryUnload)
     _s.keep(library, "code", code, c_jitOptions, c_libraryOptions)
     return library
 
 
-_cudaLibraryLoadFromFile_cudaLibraryUnload = _s.Release(
-    _library, "cudaLibraryUnload", "cudaLibraryUnload"
-)
+_cudaLibraryLoadFromFile_cudaLibraryUnload = _s.Release(_library, "cudaLibraryUnload", "cudaLibraryUnload")
 
 
-def cudaLibraryLoadFromFile(
-    fileName: _s.TextLike,
-    jitOptions: Mapping[cudaJitOption, Any] | None = None,
-    libraryOptions: Mapping[cudaLibraryOption, Any] | None = None,
-) -> cudaLibrary_t:
+def cudaLibraryLoadFromFile(fileName: TextLike, jitOptions: Mapping[cudaJitOption, Any] | None = None, libraryOptions: Mapping[cudaLibraryOption, Any] | None = None) -> cudaLibrary_t:
     """cudaError_t cudaLibraryLoadFromFile(cudaLibrary_t *library, const char *fileName, enum
         cudaJitOption *jitOptions, void **jitOptionsValues, unsigned int numJitOptions, enum
         cudaLibraryOption *libraryOptions, void **libraryOptionValues, unsigned int
@@ -572,31 +498,20 @@ def cudaLibraryLoadFromFile(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__LIBRARY.html
     """
-    c_library = _s.new_cell(_s.UINT64.cell)
     fileName = _s.encode(fileName, "cudaLibraryLoadFromFile(fileName)")
-    c_jitOptions = _s.attributes.Options(
-        _jit_options, jitOptions, "cudaLibraryLoadFromFile(jitOptions)", logged=True
-    )
-    c_libraryOptions = _s.attributes.Options(
-        _library_options, libraryOptions, "cudaLibraryLoadFromFile(libraryOptions)"
-    )
+    c_jitOptions = _s.Options(_jit_options, jitOptions, "cudaLibraryLoadFromFile(jitOptions)", logged=True)
+    c_libraryOptions = _s.Options(_library_options, libraryOptions, "cudaLibraryLoadFromFile(libraryOptions)")
+    library = _s.expect(cudaLibrary_t, _cudaLibraryLoadFromFile_cudaLibraryUnload)
     _status = _lib.cudaLibraryLoadFromFile(
-        c_library,
-        fileName,
-        c_jitOptions.keys.cdata,
-        c_jitOptions.values.cdata,
-        c_jitOptions.count,
-        c_libraryOptions.keys.cdata,
-        c_libraryOptions.values.cdata,
-        c_libraryOptions.count,
+        _s.cell_of(library), fileName, c_jitOptions.keys.cdata, c_jitOptions.values.cdata, c_jitOptions.count, c_libraryOptions.keys.cdata, c_libraryOptions.values.cdata, c_libraryOptions.count
     )
     if _status:
         _library.clear()
+    _s.created(library, _status)
     c_jitOptions.write_back()
     c_libraryOptions.write_back()
     if _status:
         raise _library.error(_status, "cudaLibraryLoadFromFile", log=c_jitOptions.log())
-    library = cudaLibrary_t._own(c_library[0], _cudaLibraryLoadFromFile_cudaLibraryUnload)
     _s.keep(library, "jitOptions", c_jitOptions, c_libraryOptions)
     return library
 
@@ -608,18 +523,17 @@ def cudaLibraryUnload(library: cudaLibrary_t | int) -> None:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__LIBRARY.html
     """
-    if _type(library) is not cudaLibrary_t or not library._resource.live:
-        library = cudaLibrary_t._accept_for_release(library, "cudaLibraryUnload(library)")
+    library = _s.handle_to_release(cudaLibrary_t, library, "cudaLibraryUnload(library)")
     _claim = _s.claim(library, "cudaLibraryUnload(library)")
-    _status = _lib.cudaLibraryUnload(library._address)
+    _status = _lib.cudaLibraryUnload(library.raw)
     if _status:
         _library.clear()
-    _s.settle(_claim, _status)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cudaLibraryUnload")
 
 
-def cudaLibraryGetKernel(library: cudaLibrary_t, name: _s.TextLike) -> cudaKernel_t:
+def cudaLibraryGetKernel(library: cudaLibrary_t, name: TextLike) -> cudaKernel_t:
     """cudaError_t cudaLibraryGetKernel(cudaKernel_t *pKernel, cudaLibrary_t library, const char
         *name)
 
@@ -630,27 +544,24 @@ def cudaLibraryGetKernel(library: cudaLibrary_t, name: _s.TextLike) -> cudaKerne
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__LIBRARY.html
     """
     c_pKernel = _s.new_cell(_s.UINT64.cell)
-    if _type(library) is not cudaLibrary_t or not library._resource.live:
-        library = cudaLibrary_t._accept(library, "cudaLibraryGetKernel(library)")
+    library = _s.handle(cudaLibrary_t, library, "cudaLibraryGetKernel(library)")
     name = _s.encode(name, "cudaLibraryGetKernel(name)")
-    _status = _lib.cudaLibraryGetKernel(c_pKernel, library._address, name)
+    _status = _lib.cudaLibraryGetKernel(c_pKernel, library.raw, name)
     if _status:
         _library.clear()
-    _s.attributes.options_of(library).write_back()
+    _s.options_of(library).write_back()
     if _status:
-        raise _library.error(
-            _status, "cudaLibraryGetKernel", log=_s.attributes.options_of(library).log()
-        )
-    pKernel = cudaKernel_t._borrow(c_pKernel[0], library._resource)
+        raise _library.error(_status, "cudaLibraryGetKernel", log=_s.options_of(library).log())
+    pKernel = _s.borrow(cudaKernel_t, c_pKernel[0], _s.resource_of(library))
     return pKernel
 
 
 class cudaLibraryGetGlobalResult(NamedTuple):
-    dptr: _s.DevicePointer
+    dptr: CUdeviceptr
     bytes: int
 
 
-def cudaLibraryGetGlobal(library: cudaLibrary_t, name: _s.TextLike) -> cudaLibraryGetGlobalResult:
+def cudaLibraryGetGlobal(library: cudaLibrary_t, name: TextLike) -> cudaLibraryGetGlobalResult:
     """cudaError_t cudaLibraryGetGlobal(void **dptr, size_t *bytes, cudaLibrary_t library, const char
         *name)
 
@@ -663,29 +574,26 @@ def cudaLibraryGetGlobal(library: cudaLibrary_t, name: _s.TextLike) -> cudaLibra
     """
     c_dptr = _s.new_cell(_s.UINT64.cell)
     c_bytes = _s.new_cell(_s.UINT64.cell)
-    if _type(library) is not cudaLibrary_t or not library._resource.live:
-        library = cudaLibrary_t._accept(library, "cudaLibraryGetGlobal(library)")
+    library = _s.handle(cudaLibrary_t, library, "cudaLibraryGetGlobal(library)")
     name = _s.encode(name, "cudaLibraryGetGlobal(name)")
-    _status = _lib.cudaLibraryGetGlobal(c_dptr, c_bytes, library._address, name)
+    _status = _lib.cudaLibraryGetGlobal(c_dptr, c_bytes, library.raw, name)
     if _status:
         _library.clear()
-    _s.attributes.options_of(library).write_back()
+    _s.options_of(library).write_back()
     if _status:
-        raise _library.error(
-            _status, "cudaLibraryGetGlobal", log=_s.attributes.options_of(library).log()
-        )
-    dptr = _s.DevicePointer._lend(c_dptr[0], library._resource, c_bytes[0])
+        raise _library.error(_status, "cudaLibraryGetGlobal", log=_s.options_of(library).log())
+    dptr = _s.sized(_s.borrow(CUdeviceptr, c_dptr[0], _s.resource_of(library)), c_bytes[0])
     bytes = c_bytes[0]
-    _rules.loaded_in_context(dptr)
-    return _s.named(cudaLibraryGetGlobalResult, (dptr, bytes))
+    _driver_rules.loaded_in_context(dptr)
+    return cudaLibraryGetGlobalResult(dptr, bytes)
 
 
 class cudaLibraryGetManagedResult(NamedTuple):
-    dptr: _s.DevicePointer
+    dptr: CUdeviceptr
     bytes: int
 
 
-def cudaLibraryGetManaged(library: cudaLibrary_t, name: _s.TextLike) -> cudaLibraryGetManagedResult:
+def cudaLibraryGetManaged(library: cudaLibrary_t, name: TextLike) -> cudaLibraryGetManagedResult:
     """cudaError_t cudaLibraryGetManaged(void **dptr, size_t *bytes, cudaLibrary_t library, const
         char *name)
 
@@ -698,23 +606,20 @@ def cudaLibraryGetManaged(library: cudaLibrary_t, name: _s.TextLike) -> cudaLibr
     """
     c_dptr = _s.new_cell(_s.UINT64.cell)
     c_bytes = _s.new_cell(_s.UINT64.cell)
-    if _type(library) is not cudaLibrary_t or not library._resource.live:
-        library = cudaLibrary_t._accept(library, "cudaLibraryGetManaged(library)")
+    library = _s.handle(cudaLibrary_t, library, "cudaLibraryGetManaged(library)")
     name = _s.encode(name, "cudaLibraryGetManaged(name)")
-    _status = _lib.cudaLibraryGetManaged(c_dptr, c_bytes, library._address, name)
+    _status = _lib.cudaLibraryGetManaged(c_dptr, c_bytes, library.raw, name)
     if _status:
         _library.clear()
-    _s.attributes.options_of(library).write_back()
+    _s.options_of(library).write_back()
     if _status:
-        raise _library.error(
-            _status, "cudaLibraryGetManaged", log=_s.attributes.options_of(library).log()
-        )
-    dptr = _s.DevicePointer._lend(c_dptr[0], library._resource, c_bytes[0], visible=True)
+        raise _library.error(_status, "cudaLibraryGetManaged", log=_s.options_of(library).log())
+    dptr = _s.sized(_s.borrow(CUdeviceptr, c_dptr[0], _s.resource_of(library)), c_bytes[0], visible=True)
     bytes = c_bytes[0]
-    return _s.named(cudaLibraryGetManagedResult, (dptr, bytes))
+    return cudaLibraryGetManagedResult(dptr, bytes)
 
 
-def cudaLibraryGetUnifiedFunction(library: cudaLibrary_t, symbol: _s.TextLike) -> int:
+def cudaLibraryGetUnifiedFunction(library: cudaLibrary_t, symbol: TextLike) -> int:
     """cudaError_t cudaLibraryGetUnifiedFunction(void **fptr, cudaLibrary_t library, const char
         *symbol)
 
@@ -725,17 +630,14 @@ def cudaLibraryGetUnifiedFunction(library: cudaLibrary_t, symbol: _s.TextLike) -
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__LIBRARY.html
     """
     c_fptr = _s.new_cell(_s.UINT64.cell)
-    if _type(library) is not cudaLibrary_t or not library._resource.live:
-        library = cudaLibrary_t._accept(library, "cudaLibraryGetUnifiedFunction(library)")
+    library = _s.handle(cudaLibrary_t, library, "cudaLibraryGetUnifiedFunction(library)")
     symbol = _s.encode(symbol, "cudaLibraryGetUnifiedFunction(symbol)")
-    _status = _lib.cudaLibraryGetUnifiedFunction(c_fptr, library._address, symbol)
+    _status = _lib.cudaLibraryGetUnifiedFunction(c_fptr, library.raw, symbol)
     if _status:
         _library.clear()
-    _s.attributes.options_of(library).write_back()
+    _s.options_of(library).write_back()
     if _status:
-        raise _library.error(
-            _status, "cudaLibraryGetUnifiedFunction", log=_s.attributes.options_of(library).log()
-        )
+        raise _library.error(_status, "cudaLibraryGetUnifiedFunction", log=_s.options_of(library).log())
     fptr = c_fptr[0]
     return fptr
 
@@ -749,16 +651,13 @@ def cudaLibraryGetKernelCount(lib: cudaLibrary_t) -> int:
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__LIBRARY.html
     """
     c_count = _s.new_cell(_s.UINT32.cell)
-    if _type(lib) is not cudaLibrary_t or not lib._resource.live:
-        lib = cudaLibrary_t._accept(lib, "cudaLibraryGetKernelCount(lib)")
-    _status = _lib.cudaLibraryGetKernelCount(c_count, lib._address)
+    lib = _s.handle(cudaLibrary_t, lib, "cudaLibraryGetKernelCount(lib)")
+    _status = _lib.cudaLibraryGetKernelCount(c_count, lib.raw)
     if _status:
         _library.clear()
-    _s.attributes.options_of(lib).write_back()
+    _s.options_of(lib).write_back()
     if _status:
-        raise _library.error(
-            _status, "cudaLibraryGetKernelCount", log=_s.attributes.options_of(lib).log()
-        )
+        raise _library.error(_status, "cudaLibraryGetKernelCount", log=_s.options_of(lib).log())
     count = c_count[0]
     return count
 
@@ -776,27 +675,20 @@ def cudaLibraryEnumerateKernels(lib: cudaLibrary_t) -> list[cudaKernel_t]:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__LIBRARY.html
     """
-    if _type(lib) is not cudaLibrary_t or not lib._resource.live:
-        lib = cudaLibrary_t._accept(lib, "cudaLibraryEnumerateKernels(lib)")
+    lib = _s.handle(cudaLibrary_t, lib, "cudaLibraryEnumerateKernels(lib)")
     numKernels = cudaLibraryGetKernelCount(lib)
     c_kernels = _s.output_array(_cudaLibraryEnumerateKernels_kernels, numKernels)
-    _status = _lib.cudaLibraryEnumerateKernels(c_kernels.cdata, numKernels, lib._address)
+    _status = _lib.cudaLibraryEnumerateKernels(c_kernels.cdata, numKernels, lib.raw)
     if _status:
         _library.clear()
-    _s.attributes.options_of(lib).write_back()
+    _s.options_of(lib).write_back()
     if _status:
-        raise _library.error(
-            _status, "cudaLibraryEnumerateKernels", log=_s.attributes.options_of(lib).log()
-        )
-    kernels: list[cudaKernel_t] = _cudaLibraryEnumerateKernels_kernels.unpack(
-        c_kernels, numKernels, lib._resource
-    )
+        raise _library.error(_status, "cudaLibraryEnumerateKernels", log=_s.options_of(lib).log())
+    kernels: list[cudaKernel_t] = _cudaLibraryEnumerateKernels_kernels.unpack(c_kernels, numKernels, _s.resource_of(lib))
     return kernels
 
 
-def cudaKernelSetAttributeForDevice(
-    kernel: cudaKernel_t, attr: cudaFuncAttribute | int, value: int, device: int
-) -> None:
+def cudaKernelSetAttributeForDevice(kernel: cudaKernel_t, attr: cudaFuncAttribute | int, value: int, device: int) -> None:
     """cudaError_t cudaKernelSetAttributeForDevice(cudaKernel_t kernel, enum cudaFuncAttribute attr,
         int value, int device)
 
@@ -807,15 +699,11 @@ def cudaKernelSetAttributeForDevice(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__LIBRARY.html
     """
-    if _type(kernel) is not cudaKernel_t or not kernel._resource.live:
-        kernel = cudaKernel_t._accept(kernel, "cudaKernelSetAttributeForDevice(kernel)")
-    if _type(attr) is not cudaFuncAttribute:
-        attr = cudaFuncAttribute._accept(attr, "cudaKernelSetAttributeForDevice(attr)", _s.UINT32)
-    if _type(value) is not int or not 0 <= value < 0x20000000:
-        value = _s.INT32.accept(value, "cudaKernelSetAttributeForDevice(value)")
-    if _type(device) is not int or not 0 <= device < 0x20000000:
-        device = _s.INT32.accept(device, "cudaKernelSetAttributeForDevice(device)")
-    _status = _lib.cudaKernelSetAttributeForDevice(kernel._address, attr, value, device)
+    kernel = _s.handle(cudaKernel_t, kernel, "cudaKernelSetAttributeForDevice(kernel)")
+    attr = _s.member(cudaFuncAttribute, attr, "cudaKernelSetAttributeForDevice(attr)", _s.UINT32)
+    value = _s.INT32.accept(value, "cudaKernelSetAttributeForDevice(value)")
+    device = _s.INT32.accept(device, "cudaKernelSetAttributeForDevice(device)")
+    _status = _lib.cudaKernelSetAttributeForDevice(kernel.raw, attr, value, device)
     if _status:
         _library.clear()
     if _status:
@@ -831,15 +719,14 @@ def cudaGetFuncBySymbol(symbolPtr: int) -> cudaFunction_t:
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DRIVER.html
     """
     c_functionPtr = _s.new_cell(_s.UINT64.cell)
-    if _type(symbolPtr) is not int or not 0 <= symbolPtr < 0x20000000:
-        symbolPtr = _s.UINT64.accept(symbolPtr, "cudaGetFuncBySymbol(symbolPtr)")
+    symbolPtr = _s.UINT64.accept(symbolPtr, "cudaGetFuncBySymbol(symbolPtr)")
     _status = _lib.cudaGetFuncBySymbol(c_functionPtr, symbolPtr)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGetFuncBySymbol")
-    functionPtr = cudaFunction_t._borrow(c_functionPtr[0])
-    _rules.loaded_in_context(functionPtr)
+    functionPtr = _s.borrow(cudaFunction_t, c_functionPtr[0])
+    _driver_rules.loaded_in_context(functionPtr)
     return functionPtr
 
 
@@ -852,14 +739,13 @@ def cudaGetKernel(entryFuncAddr: int) -> cudaKernel_t:
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DRIVER.html
     """
     c_kernelPtr = _s.new_cell(_s.UINT64.cell)
-    if _type(entryFuncAddr) is not int or not 0 <= entryFuncAddr < 0x20000000:
-        entryFuncAddr = _s.UINT64.accept(entryFuncAddr, "cudaGetKernel(entryFuncAddr)")
+    entryFuncAddr = _s.UINT64.accept(entryFuncAddr, "cudaGetKernel(entryFuncAddr)")
     _status = _lib.cudaGetKernel(c_kernelPtr, entryFuncAddr)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGetKernel")
-    kernelPtr = cudaKernel_t._borrow(c_kernelPtr[0])
+    kernelPtr = _s.borrow(cudaKernel_t, c_kernelPtr[0])
     return kernelPtr
 
 

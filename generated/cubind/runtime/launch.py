@@ -3,12 +3,11 @@
 
 from __future__ import annotations
 
-from builtins import type as _type
 from collections.abc import Sequence
+from typing import Any
 
-import cubind._support.attributes  # noqa: F401
 from cubind import _support as _s
-from cubind._typing import Any
+from cubind._support import ArrayView, CUdeviceptr, DeviceMemory, SupportsStream
 from cubind.runtime._library import _lib, _library
 from cubind.runtime.handles import cudaEvent_t, cudaGraphDeviceNode_t, cudaKernel_t, cudaStream_t
 from cubind.runtime.kernels import cudaSharedMemoryMode
@@ -127,66 +126,36 @@ cudaKernelNodeAttrID = cudaLaunchAttributeID
 cudaLaunchAttributeIgnore = cudaLaunchAttributeID.cudaLaunchAttributeIgnore
 cudaLaunchAttributeAccessPolicyWindow = cudaLaunchAttributeID.cudaLaunchAttributeAccessPolicyWindow
 cudaLaunchAttributeCooperative = cudaLaunchAttributeID.cudaLaunchAttributeCooperative
-cudaLaunchAttributeSynchronizationPolicy = (
-    cudaLaunchAttributeID.cudaLaunchAttributeSynchronizationPolicy
-)
+cudaLaunchAttributeSynchronizationPolicy = cudaLaunchAttributeID.cudaLaunchAttributeSynchronizationPolicy
 cudaLaunchAttributeClusterDimension = cudaLaunchAttributeID.cudaLaunchAttributeClusterDimension
-cudaLaunchAttributeClusterSchedulingPolicyPreference = (
-    cudaLaunchAttributeID.cudaLaunchAttributeClusterSchedulingPolicyPreference
-)
-cudaLaunchAttributeProgrammaticStreamSerialization = (
-    cudaLaunchAttributeID.cudaLaunchAttributeProgrammaticStreamSerialization
-)
+cudaLaunchAttributeClusterSchedulingPolicyPreference = cudaLaunchAttributeID.cudaLaunchAttributeClusterSchedulingPolicyPreference
+cudaLaunchAttributeProgrammaticStreamSerialization = cudaLaunchAttributeID.cudaLaunchAttributeProgrammaticStreamSerialization
 cudaLaunchAttributeProgrammaticEvent = cudaLaunchAttributeID.cudaLaunchAttributeProgrammaticEvent
 cudaLaunchAttributePriority = cudaLaunchAttributeID.cudaLaunchAttributePriority
 cudaLaunchAttributeMemSyncDomainMap = cudaLaunchAttributeID.cudaLaunchAttributeMemSyncDomainMap
 cudaLaunchAttributeMemSyncDomain = cudaLaunchAttributeID.cudaLaunchAttributeMemSyncDomain
-cudaLaunchAttributePreferredClusterDimension = (
-    cudaLaunchAttributeID.cudaLaunchAttributePreferredClusterDimension
-)
-cudaLaunchAttributeLaunchCompletionEvent = (
-    cudaLaunchAttributeID.cudaLaunchAttributeLaunchCompletionEvent
-)
-cudaLaunchAttributeDeviceUpdatableKernelNode = (
-    cudaLaunchAttributeID.cudaLaunchAttributeDeviceUpdatableKernelNode
-)
-cudaLaunchAttributePreferredSharedMemoryCarveout = (
-    cudaLaunchAttributeID.cudaLaunchAttributePreferredSharedMemoryCarveout
-)
-cudaLaunchAttributeNvlinkUtilCentricScheduling = (
-    cudaLaunchAttributeID.cudaLaunchAttributeNvlinkUtilCentricScheduling
-)
-cudaLaunchAttributePortableClusterSizeMode = (
-    cudaLaunchAttributeID.cudaLaunchAttributePortableClusterSizeMode
-)
+cudaLaunchAttributePreferredClusterDimension = cudaLaunchAttributeID.cudaLaunchAttributePreferredClusterDimension
+cudaLaunchAttributeLaunchCompletionEvent = cudaLaunchAttributeID.cudaLaunchAttributeLaunchCompletionEvent
+cudaLaunchAttributeDeviceUpdatableKernelNode = cudaLaunchAttributeID.cudaLaunchAttributeDeviceUpdatableKernelNode
+cudaLaunchAttributePreferredSharedMemoryCarveout = cudaLaunchAttributeID.cudaLaunchAttributePreferredSharedMemoryCarveout
+cudaLaunchAttributeNvlinkUtilCentricScheduling = cudaLaunchAttributeID.cudaLaunchAttributeNvlinkUtilCentricScheduling
+cudaLaunchAttributePortableClusterSizeMode = cudaLaunchAttributeID.cudaLaunchAttributePortableClusterSizeMode
 cudaLaunchAttributeSharedMemoryMode = cudaLaunchAttributeID.cudaLaunchAttributeSharedMemoryMode
 cudaStreamAttributeAccessPolicyWindow = cudaLaunchAttributeID.cudaLaunchAttributeAccessPolicyWindow
-cudaStreamAttributeSynchronizationPolicy = (
-    cudaLaunchAttributeID.cudaLaunchAttributeSynchronizationPolicy
-)
+cudaStreamAttributeSynchronizationPolicy = cudaLaunchAttributeID.cudaLaunchAttributeSynchronizationPolicy
 cudaStreamAttributeMemSyncDomainMap = cudaLaunchAttributeID.cudaLaunchAttributeMemSyncDomainMap
 cudaStreamAttributeMemSyncDomain = cudaLaunchAttributeID.cudaLaunchAttributeMemSyncDomain
 cudaStreamAttributePriority = cudaLaunchAttributeID.cudaLaunchAttributePriority
-cudaKernelNodeAttributeAccessPolicyWindow = (
-    cudaLaunchAttributeID.cudaLaunchAttributeAccessPolicyWindow
-)
+cudaKernelNodeAttributeAccessPolicyWindow = cudaLaunchAttributeID.cudaLaunchAttributeAccessPolicyWindow
 cudaKernelNodeAttributeCooperative = cudaLaunchAttributeID.cudaLaunchAttributeCooperative
 cudaKernelNodeAttributePriority = cudaLaunchAttributeID.cudaLaunchAttributePriority
 cudaKernelNodeAttributeClusterDimension = cudaLaunchAttributeID.cudaLaunchAttributeClusterDimension
-cudaKernelNodeAttributeClusterSchedulingPolicyPreference = (
-    cudaLaunchAttributeID.cudaLaunchAttributeClusterSchedulingPolicyPreference
-)
+cudaKernelNodeAttributeClusterSchedulingPolicyPreference = cudaLaunchAttributeID.cudaLaunchAttributeClusterSchedulingPolicyPreference
 cudaKernelNodeAttributeMemSyncDomainMap = cudaLaunchAttributeID.cudaLaunchAttributeMemSyncDomainMap
 cudaKernelNodeAttributeMemSyncDomain = cudaLaunchAttributeID.cudaLaunchAttributeMemSyncDomain
-cudaKernelNodeAttributePreferredSharedMemoryCarveout = (
-    cudaLaunchAttributeID.cudaLaunchAttributePreferredSharedMemoryCarveout
-)
-cudaKernelNodeAttributeDeviceUpdatableKernelNode = (
-    cudaLaunchAttributeID.cudaLaunchAttributeDeviceUpdatableKernelNode
-)
-cudaKernelNodeAttributeNvlinkUtilCentricScheduling = (
-    cudaLaunchAttributeID.cudaLaunchAttributeNvlinkUtilCentricScheduling
-)
+cudaKernelNodeAttributePreferredSharedMemoryCarveout = cudaLaunchAttributeID.cudaLaunchAttributePreferredSharedMemoryCarveout
+cudaKernelNodeAttributeDeviceUpdatableKernelNode = cudaLaunchAttributeID.cudaLaunchAttributeDeviceUpdatableKernelNode
+cudaKernelNodeAttributeNvlinkUtilCentricScheduling = cudaLaunchAttributeID.cudaLaunchAttributeNvlinkUtilCentricScheduling
 
 
 class cudaAccessProperty(_s.Choice):
@@ -212,17 +181,11 @@ class cudaAccessPolicyWindow(_s.Struct, size=32, alignment=8):
 
     __slots__ = ()
 
-    base_ptr: _s.Field[_s.DevicePointer | None, _s.DeviceMemory | None] = _s.Field(
-        0, _s.MemoryKind("device"), extent={"width": "num_bytes"}
-    )
+    base_ptr: _s.Field[CUdeviceptr | None, DeviceMemory | None] = _s.Field(0, _s.MemoryKind("device"), extent={"width": "num_bytes"})
     num_bytes: _s.Field[int, int] = _s.Field(8, _s.UINT64)
     hitRatio: _s.Field[float, float] = _s.Field(16, _s.FLOAT32)
-    hitProp: _s.Field[cudaAccessProperty, cudaAccessProperty | int] = _s.Field(
-        20, _s.Member(cudaAccessProperty, _s.UINT32)
-    )
-    missProp: _s.Field[cudaAccessProperty, cudaAccessProperty | int] = _s.Field(
-        24, _s.Member(cudaAccessProperty, _s.UINT32)
-    )
+    hitProp: _s.Field[cudaAccessProperty, cudaAccessProperty | int] = _s.Field(20, _s.Member(cudaAccessProperty, _s.UINT32))
+    missProp: _s.Field[cudaAccessProperty, cudaAccessProperty | int] = _s.Field(24, _s.Member(cudaAccessProperty, _s.UINT32))
 
 
 class cudaSynchronizationPolicy(_s.Choice):
@@ -262,12 +225,8 @@ class cudaClusterSchedulingPolicy(_s.Choice):
 
 cudaClusterSchedulingPolicyDefault = cudaClusterSchedulingPolicy.cudaClusterSchedulingPolicyDefault
 cudaClusterSchedulingPolicySpread = cudaClusterSchedulingPolicy.cudaClusterSchedulingPolicySpread
-cudaClusterSchedulingPolicyLoadBalancing = (
-    cudaClusterSchedulingPolicy.cudaClusterSchedulingPolicyLoadBalancing
-)
-cudaClusterSchedulingPolicyRubinDsmemLocality = (
-    cudaClusterSchedulingPolicy.cudaClusterSchedulingPolicyRubinDsmemLocality
-)
+cudaClusterSchedulingPolicyLoadBalancing = cudaClusterSchedulingPolicy.cudaClusterSchedulingPolicyLoadBalancing
+cudaClusterSchedulingPolicyRubinDsmemLocality = cudaClusterSchedulingPolicy.cudaClusterSchedulingPolicyRubinDsmemLocality
 
 
 class cudaLaunchAttributeValue_programmaticEvent(_s.Struct, size=16, alignment=8):
@@ -280,12 +239,8 @@ class cudaLaunchAttributeValue_programmaticEvent(_s.Struct, size=16, alignment=8
 
     __slots__ = ()
 
-    event: _s.Field[cudaEvent_t | None, cudaEvent_t | None] = _s.Field(
-        0, _s.HandleKind(cudaEvent_t)
-    )
-    flags: _s.Field[cudaEventRecord_flags, cudaEventRecord_flags | int] = _s.Field(
-        8, _s.Member(cudaEventRecord_flags, _s.INT32)
-    )
+    event: _s.Field[cudaEvent_t | None, cudaEvent_t | None] = _s.Field(0, _s.HandleKind(cudaEvent_t))
+    flags: _s.Field[cudaEventRecord_flags, cudaEventRecord_flags | int] = _s.Field(8, _s.Member(cudaEventRecord_flags, _s.INT32))
     triggerAtBlockStart: _s.Field[int, int] = _s.Field(12, _s.INT32)
 
 
@@ -335,12 +290,8 @@ class cudaLaunchAttributeValue_launchCompletionEvent(_s.Struct, size=16, alignme
 
     __slots__ = ()
 
-    event: _s.Field[cudaEvent_t | None, cudaEvent_t | None] = _s.Field(
-        0, _s.HandleKind(cudaEvent_t)
-    )
-    flags: _s.Field[cudaEventRecord_flags, cudaEventRecord_flags | int] = _s.Field(
-        8, _s.Member(cudaEventRecord_flags, _s.INT32)
-    )
+    event: _s.Field[cudaEvent_t | None, cudaEvent_t | None] = _s.Field(0, _s.HandleKind(cudaEvent_t))
+    flags: _s.Field[cudaEventRecord_flags, cudaEventRecord_flags | int] = _s.Field(8, _s.Member(cudaEventRecord_flags, _s.INT32))
 
 
 class cudaLaunchAttributeValue_deviceUpdatableKernelNode(_s.Struct, size=16, alignment=8):
@@ -353,9 +304,7 @@ class cudaLaunchAttributeValue_deviceUpdatableKernelNode(_s.Struct, size=16, ali
     __slots__ = ()
 
     deviceUpdatable: _s.Field[int, int] = _s.Field(0, _s.INT32)
-    devNode: _s.Field[cudaGraphDeviceNode_t | None, cudaGraphDeviceNode_t | None] = _s.Field(
-        8, _s.HandleKind(cudaGraphDeviceNode_t), output=True
-    )
+    devNode: _s.Field[cudaGraphDeviceNode_t | None, cudaGraphDeviceNode_t | None] = _s.Field(8, _s.HandleKind(cudaGraphDeviceNode_t), output=True)
 
 
 class cudaLaunchAttributePortableClusterMode(_s.Choice):
@@ -364,46 +313,30 @@ class cudaLaunchAttributePortableClusterMode(_s.Choice):
     cudaLaunchPortableClusterModeAllowNonPortable = 2
 
 
-cudaLaunchPortableClusterModeDefault = (
-    cudaLaunchAttributePortableClusterMode.cudaLaunchPortableClusterModeDefault
-)
-cudaLaunchPortableClusterModeRequirePortable = (
-    cudaLaunchAttributePortableClusterMode.cudaLaunchPortableClusterModeRequirePortable
-)
-cudaLaunchPortableClusterModeAllowNonPortable = (
-    cudaLaunchAttributePortableClusterMode.cudaLaunchPortableClusterModeAllowNonPortable
-)
+cudaLaunchPortableClusterModeDefault = cudaLaunchAttributePortableClusterMode.cudaLaunchPortableClusterModeDefault
+cudaLaunchPortableClusterModeRequirePortable = cudaLaunchAttributePortableClusterMode.cudaLaunchPortableClusterModeRequirePortable
+cudaLaunchPortableClusterModeAllowNonPortable = cudaLaunchAttributePortableClusterMode.cudaLaunchPortableClusterModeAllowNonPortable
 
-_launch_attributes = _s.attributes.Cases(
+_launch_attributes = _s.Cases(
     cudaLaunchAttributeID,
     {
-        cudaLaunchAttributeID.cudaLaunchAttributeAccessPolicyWindow: cudaAccessPolicyWindow._kind,
+        cudaLaunchAttributeID.cudaLaunchAttributeAccessPolicyWindow: _s.kind_of(cudaAccessPolicyWindow),
         cudaLaunchAttributeID.cudaLaunchAttributeCooperative: _s.INT32,
-        cudaLaunchAttributeID.cudaLaunchAttributeSynchronizationPolicy: _s.Member(
-            cudaSynchronizationPolicy, _s.UINT32
-        ),
-        cudaLaunchAttributeID.cudaLaunchAttributeClusterDimension: cudaLaunchAttributeValue_clusterDim._kind,
-        cudaLaunchAttributeID.cudaLaunchAttributeClusterSchedulingPolicyPreference: _s.Member(
-            cudaClusterSchedulingPolicy, _s.UINT32
-        ),
+        cudaLaunchAttributeID.cudaLaunchAttributeSynchronizationPolicy: _s.Member(cudaSynchronizationPolicy, _s.UINT32),
+        cudaLaunchAttributeID.cudaLaunchAttributeClusterDimension: _s.kind_of(cudaLaunchAttributeValue_clusterDim),
+        cudaLaunchAttributeID.cudaLaunchAttributeClusterSchedulingPolicyPreference: _s.Member(cudaClusterSchedulingPolicy, _s.UINT32),
         cudaLaunchAttributeID.cudaLaunchAttributeProgrammaticStreamSerialization: _s.INT32,
-        cudaLaunchAttributeID.cudaLaunchAttributeProgrammaticEvent: cudaLaunchAttributeValue_programmaticEvent._kind,
+        cudaLaunchAttributeID.cudaLaunchAttributeProgrammaticEvent: _s.kind_of(cudaLaunchAttributeValue_programmaticEvent),
         cudaLaunchAttributeID.cudaLaunchAttributePriority: _s.INT32,
-        cudaLaunchAttributeID.cudaLaunchAttributeMemSyncDomainMap: cudaLaunchMemSyncDomainMap._kind,
-        cudaLaunchAttributeID.cudaLaunchAttributeMemSyncDomain: _s.Member(
-            cudaLaunchMemSyncDomain, _s.UINT32
-        ),
-        cudaLaunchAttributeID.cudaLaunchAttributePreferredClusterDimension: cudaLaunchAttributeValue_preferredClusterDim._kind,
-        cudaLaunchAttributeID.cudaLaunchAttributeLaunchCompletionEvent: cudaLaunchAttributeValue_launchCompletionEvent._kind,
-        cudaLaunchAttributeID.cudaLaunchAttributeDeviceUpdatableKernelNode: cudaLaunchAttributeValue_deviceUpdatableKernelNode._kind,
+        cudaLaunchAttributeID.cudaLaunchAttributeMemSyncDomainMap: _s.kind_of(cudaLaunchMemSyncDomainMap),
+        cudaLaunchAttributeID.cudaLaunchAttributeMemSyncDomain: _s.Member(cudaLaunchMemSyncDomain, _s.UINT32),
+        cudaLaunchAttributeID.cudaLaunchAttributePreferredClusterDimension: _s.kind_of(cudaLaunchAttributeValue_preferredClusterDim),
+        cudaLaunchAttributeID.cudaLaunchAttributeLaunchCompletionEvent: _s.kind_of(cudaLaunchAttributeValue_launchCompletionEvent),
+        cudaLaunchAttributeID.cudaLaunchAttributeDeviceUpdatableKernelNode: _s.kind_of(cudaLaunchAttributeValue_deviceUpdatableKernelNode),
         cudaLaunchAttributeID.cudaLaunchAttributePreferredSharedMemoryCarveout: _s.UINT32,
         cudaLaunchAttributeID.cudaLaunchAttributeNvlinkUtilCentricScheduling: _s.UINT32,
-        cudaLaunchAttributeID.cudaLaunchAttributePortableClusterSizeMode: _s.Member(
-            cudaLaunchAttributePortableClusterMode, _s.UINT32
-        ),
-        cudaLaunchAttributeID.cudaLaunchAttributeSharedMemoryMode: _s.Member(
-            cudaSharedMemoryMode, _s.UINT32
-        ),
+        cudaLaunchAttributeID.cudaLaunchAttributePortableClusterSizeMode: _s.Member(cudaLaunchAttributePortableClusterMode, _s.UINT32),
+        cudaLaunchAttributeID.cudaLaunchAttributeSharedMemoryMode: _s.Member(cudaSharedMemoryMode, _s.UINT32),
     },
     size=64,
 )
@@ -474,50 +407,33 @@ class cudaLaunchAttributeValue(_s.Struct, size=64, alignment=8):
         }
     )
 
-    accessPolicyWindow: _s.Field[cudaAccessPolicyWindow, cudaAccessPolicyWindow] = _s.Field(
-        0, cudaAccessPolicyWindow._kind, union=_union
-    )
+    accessPolicyWindow: _s.Field[cudaAccessPolicyWindow, cudaAccessPolicyWindow] = _s.Field(0, _s.kind_of(cudaAccessPolicyWindow), union=_union)
     cooperative: _s.Field[int, int] = _s.Field(0, _s.INT32, union=_union)
-    syncPolicy: _s.Field[cudaSynchronizationPolicy, cudaSynchronizationPolicy | int] = _s.Field(
-        0, _s.Member(cudaSynchronizationPolicy, _s.UINT32), union=_union
-    )
-    clusterDim: _s.Field[
-        cudaLaunchAttributeValue_clusterDim, cudaLaunchAttributeValue_clusterDim | tuple[Any, ...]
-    ] = _s.Field(0, cudaLaunchAttributeValue_clusterDim._kind, union=_union)
-    clusterSchedulingPolicyPreference: _s.Field[
-        cudaClusterSchedulingPolicy, cudaClusterSchedulingPolicy | int
-    ] = _s.Field(0, _s.Member(cudaClusterSchedulingPolicy, _s.UINT32), union=_union)
+    syncPolicy: _s.Field[cudaSynchronizationPolicy, cudaSynchronizationPolicy | int] = _s.Field(0, _s.Member(cudaSynchronizationPolicy, _s.UINT32), union=_union)
+    clusterDim: _s.Field[cudaLaunchAttributeValue_clusterDim, cudaLaunchAttributeValue_clusterDim | tuple[Any, ...]] = _s.Field(0, _s.kind_of(cudaLaunchAttributeValue_clusterDim), union=_union)
+    clusterSchedulingPolicyPreference: _s.Field[cudaClusterSchedulingPolicy, cudaClusterSchedulingPolicy | int] = _s.Field(0, _s.Member(cudaClusterSchedulingPolicy, _s.UINT32), union=_union)
     programmaticStreamSerializationAllowed: _s.Field[int, int] = _s.Field(0, _s.INT32, union=_union)
-    programmaticEvent: _s.Field[
-        cudaLaunchAttributeValue_programmaticEvent, cudaLaunchAttributeValue_programmaticEvent
-    ] = _s.Field(0, cudaLaunchAttributeValue_programmaticEvent._kind, union=_union)
-    priority: _s.Field[int, int] = _s.Field(0, _s.INT32, union=_union)
-    memSyncDomainMap: _s.Field[
-        cudaLaunchMemSyncDomainMap, cudaLaunchMemSyncDomainMap | tuple[Any, ...]
-    ] = _s.Field(0, cudaLaunchMemSyncDomainMap._kind, union=_union)
-    memSyncDomain: _s.Field[cudaLaunchMemSyncDomain, cudaLaunchMemSyncDomain | int] = _s.Field(
-        0, _s.Member(cudaLaunchMemSyncDomain, _s.UINT32), union=_union
+    programmaticEvent: _s.Field[cudaLaunchAttributeValue_programmaticEvent, cudaLaunchAttributeValue_programmaticEvent] = _s.Field(
+        0, _s.kind_of(cudaLaunchAttributeValue_programmaticEvent), union=_union
     )
-    preferredClusterDim: _s.Field[
-        cudaLaunchAttributeValue_preferredClusterDim,
-        cudaLaunchAttributeValue_preferredClusterDim | tuple[Any, ...],
-    ] = _s.Field(0, cudaLaunchAttributeValue_preferredClusterDim._kind, union=_union)
-    launchCompletionEvent: _s.Field[
-        cudaLaunchAttributeValue_launchCompletionEvent,
-        cudaLaunchAttributeValue_launchCompletionEvent,
-    ] = _s.Field(0, cudaLaunchAttributeValue_launchCompletionEvent._kind, union=_union)
-    deviceUpdatableKernelNode: _s.Field[
-        cudaLaunchAttributeValue_deviceUpdatableKernelNode,
-        cudaLaunchAttributeValue_deviceUpdatableKernelNode,
-    ] = _s.Field(0, cudaLaunchAttributeValue_deviceUpdatableKernelNode._kind, union=_union)
+    priority: _s.Field[int, int] = _s.Field(0, _s.INT32, union=_union)
+    memSyncDomainMap: _s.Field[cudaLaunchMemSyncDomainMap, cudaLaunchMemSyncDomainMap | tuple[Any, ...]] = _s.Field(0, _s.kind_of(cudaLaunchMemSyncDomainMap), union=_union)
+    memSyncDomain: _s.Field[cudaLaunchMemSyncDomain, cudaLaunchMemSyncDomain | int] = _s.Field(0, _s.Member(cudaLaunchMemSyncDomain, _s.UINT32), union=_union)
+    preferredClusterDim: _s.Field[cudaLaunchAttributeValue_preferredClusterDim, cudaLaunchAttributeValue_preferredClusterDim | tuple[Any, ...]] = _s.Field(
+        0, _s.kind_of(cudaLaunchAttributeValue_preferredClusterDim), union=_union
+    )
+    launchCompletionEvent: _s.Field[cudaLaunchAttributeValue_launchCompletionEvent, cudaLaunchAttributeValue_launchCompletionEvent] = _s.Field(
+        0, _s.kind_of(cudaLaunchAttributeValue_launchCompletionEvent), union=_union
+    )
+    deviceUpdatableKernelNode: _s.Field[cudaLaunchAttributeValue_deviceUpdatableKernelNode, cudaLaunchAttributeValue_deviceUpdatableKernelNode] = _s.Field(
+        0, _s.kind_of(cudaLaunchAttributeValue_deviceUpdatableKernelNode), union=_union
+    )
     sharedMemCarveout: _s.Field[int, int] = _s.Field(0, _s.UINT32, union=_union)
     nvlinkUtilCentricScheduling: _s.Field[int, int] = _s.Field(0, _s.UINT32, union=_union)
-    portableClusterSizeMode: _s.Field[
-        cudaLaunchAttributePortableClusterMode, cudaLaunchAttributePortableClusterMode | int
-    ] = _s.Field(0, _s.Member(cudaLaunchAttributePortableClusterMode, _s.UINT32), union=_union)
-    sharedMemoryMode: _s.Field[cudaSharedMemoryMode, cudaSharedMemoryMode | int] = _s.Field(
-        0, _s.Member(cudaSharedMemoryMode, _s.UINT32), union=_union
+    portableClusterSizeMode: _s.Field[cudaLaunchAttributePortableClusterMode, cudaLaunchAttributePortableClusterMode | int] = _s.Field(
+        0, _s.Member(cudaLaunchAttributePortableClusterMode, _s.UINT32), union=_union
     )
+    sharedMemoryMode: _s.Field[cudaSharedMemoryMode, cudaSharedMemoryMode | int] = _s.Field(0, _s.Member(cudaSharedMemoryMode, _s.UINT32), union=_union)
 
 
 cudaStreamAttrValue = cudaLaunchAttributeValue
@@ -549,48 +465,28 @@ class cudaLaunchAttribute(_s.Struct, size=72, alignment=8):
 
     __slots__ = ()
 
-    id: _s.Field[cudaLaunchAttributeID, cudaLaunchAttributeID | int] = _s.Field(
-        0, _s.Member(cudaLaunchAttributeID, _s.UINT32)
-    )
+    id: _s.Field[cudaLaunchAttributeID, cudaLaunchAttributeID | int] = _s.Field(0, _s.Member(cudaLaunchAttributeID, _s.UINT32))
     val: _s.Field[cudaLaunchAttributeValue, cudaLaunchAttributeValue] = _s.UnionField(
         8,
         cudaLaunchAttributeValue,
         _s.Union(
             {
-                "accessPolicyWindow": (
-                    cudaLaunchAttributeID.cudaLaunchAttributeAccessPolicyWindow,
-                ),
+                "accessPolicyWindow": (cudaLaunchAttributeID.cudaLaunchAttributeAccessPolicyWindow,),
                 "cooperative": (cudaLaunchAttributeID.cudaLaunchAttributeCooperative,),
                 "syncPolicy": (cudaLaunchAttributeID.cudaLaunchAttributeSynchronizationPolicy,),
                 "clusterDim": (cudaLaunchAttributeID.cudaLaunchAttributeClusterDimension,),
-                "clusterSchedulingPolicyPreference": (
-                    cudaLaunchAttributeID.cudaLaunchAttributeClusterSchedulingPolicyPreference,
-                ),
-                "programmaticStreamSerializationAllowed": (
-                    cudaLaunchAttributeID.cudaLaunchAttributeProgrammaticStreamSerialization,
-                ),
+                "clusterSchedulingPolicyPreference": (cudaLaunchAttributeID.cudaLaunchAttributeClusterSchedulingPolicyPreference,),
+                "programmaticStreamSerializationAllowed": (cudaLaunchAttributeID.cudaLaunchAttributeProgrammaticStreamSerialization,),
                 "programmaticEvent": (cudaLaunchAttributeID.cudaLaunchAttributeProgrammaticEvent,),
                 "priority": (cudaLaunchAttributeID.cudaLaunchAttributePriority,),
                 "memSyncDomainMap": (cudaLaunchAttributeID.cudaLaunchAttributeMemSyncDomainMap,),
                 "memSyncDomain": (cudaLaunchAttributeID.cudaLaunchAttributeMemSyncDomain,),
-                "preferredClusterDim": (
-                    cudaLaunchAttributeID.cudaLaunchAttributePreferredClusterDimension,
-                ),
-                "launchCompletionEvent": (
-                    cudaLaunchAttributeID.cudaLaunchAttributeLaunchCompletionEvent,
-                ),
-                "deviceUpdatableKernelNode": (
-                    cudaLaunchAttributeID.cudaLaunchAttributeDeviceUpdatableKernelNode,
-                ),
-                "sharedMemCarveout": (
-                    cudaLaunchAttributeID.cudaLaunchAttributePreferredSharedMemoryCarveout,
-                ),
-                "nvlinkUtilCentricScheduling": (
-                    cudaLaunchAttributeID.cudaLaunchAttributeNvlinkUtilCentricScheduling,
-                ),
-                "portableClusterSizeMode": (
-                    cudaLaunchAttributeID.cudaLaunchAttributePortableClusterSizeMode,
-                ),
+                "preferredClusterDim": (cudaLaunchAttributeID.cudaLaunchAttributePreferredClusterDimension,),
+                "launchCompletionEvent": (cudaLaunchAttributeID.cudaLaunchAttributeLaunchCompletionEvent,),
+                "deviceUpdatableKernelNode": (cudaLaunchAttributeID.cudaLaunchAttributeDeviceUpdatableKernelNode,),
+                "sharedMemCarveout": (cudaLaunchAttributeID.cudaLaunchAttributePreferredSharedMemoryCarveout,),
+                "nvlinkUtilCentricScheduling": (cudaLaunchAttributeID.cudaLaunchAttributeNvlinkUtilCentricScheduling,),
+                "portableClusterSizeMode": (cudaLaunchAttributeID.cudaLaunchAttributePortableClusterSizeMode,),
                 "sharedMemoryMode": (cudaLaunchAttributeID.cudaLaunchAttributeSharedMemoryMode,),
             },
             tag="id",
@@ -611,19 +507,17 @@ class cudaLaunchConfig_t(_s.Struct, size=56, alignment=8):
 
     __slots__ = ()
 
-    gridDim: _s.Field[dim3, dim3 | tuple[Any, ...]] = _s.Field(0, dim3._kind)
-    blockDim: _s.Field[dim3, dim3 | tuple[Any, ...]] = _s.Field(12, dim3._kind)
+    gridDim: _s.Field[dim3, dim3 | tuple[Any, ...]] = _s.Field(0, _s.kind_of(dim3))
+    blockDim: _s.Field[dim3, dim3 | tuple[Any, ...]] = _s.Field(12, _s.kind_of(dim3))
     dynamicSmemBytes: _s.Field[int, int] = _s.Field(24, _s.UINT64)
-    stream: _s.Field[cudaStream_t | None, cudaStream_t | int | _s.SupportsStream | None] = _s.Field(
-        32, _s.HandleKind(cudaStream_t)
-    )
-    attrs: _s.Field[_s.ArrayView[cudaLaunchAttribute], Sequence[cudaLaunchAttribute] | None] = (
-        _s.ArrayField(40, cudaLaunchAttribute._kind, "numAttrs")
-    )
+    stream: _s.Field[cudaStream_t | None, cudaStream_t | int | SupportsStream | None] = _s.Field(32, _s.HandleKind(cudaStream_t))
+    attrs: _s.Field[ArrayView[cudaLaunchAttribute], Sequence[cudaLaunchAttribute] | None] = _s.ArrayField(40, _s.kind_of(cudaLaunchAttribute), "numAttrs")
     numAttrs: _s.Field[int, int] = _s.Field(48, _s.UINT32)
 
 
 class cudaOccupancy_flags(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
     cudaOccupancyDefault = 0x0
     cudaOccupancyDisableCachingOverride = 0x1
 
@@ -632,12 +526,7 @@ cudaOccupancyDefault = cudaOccupancy_flags.cudaOccupancyDefault
 cudaOccupancyDisableCachingOverride = cudaOccupancy_flags.cudaOccupancyDisableCachingOverride
 
 
-def cudaStreamGetAttribute(
-    hStream: cudaStream_t | int | _s.SupportsStream | None,
-    attr: cudaLaunchAttributeID | int,
-    *,
-    out: Any = None,
-) -> Any:
+def cudaStreamGetAttribute(hStream: cudaStream_t | int | SupportsStream | None, attr: cudaLaunchAttributeID | int, *, out: Any = None) -> Any:
     """cudaError_t cudaStreamGetAttribute(cudaStream_t hStream, cudaLaunchAttributeID attr,
         cudaLaunchAttributeValue *value_out)
 
@@ -647,31 +536,20 @@ def cudaStreamGetAttribute(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html
     """
-    if _type(hStream) is not cudaStream_t or not hStream._resource.live:
-        hStream = (
-            cudaStream_t._null
-            if hStream is None
-            else cudaStream_t._accept(hStream, "cudaStreamGetAttribute(hStream)")
-        )
-    if _type(attr) is not cudaLaunchAttributeID:
-        attr = cudaLaunchAttributeID._accept(attr, "cudaStreamGetAttribute(attr)", _s.UINT32)
+    hStream = _s.handle(cudaStream_t, hStream, "cudaStreamGetAttribute(hStream)", nullable=True)
+    attr = _s.member(cudaLaunchAttributeID, attr, "cudaStreamGetAttribute(attr)", _s.UINT32)
     c_value_out = _launch_attributes.output(attr, "cudaStreamGetAttribute(attr)", out=out)
-    _status = _lib.cudaStreamGetAttribute(hStream._address, attr, c_value_out.block.cdata)
+    _status = _lib.cudaStreamGetAttribute(hStream.raw, attr, c_value_out.block.cdata)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaStreamGetAttribute")
     value_out = c_value_out.load()
-    if out is not None:
-        value_out = value_out._deliver(out)
+    value_out = _s.deliver(value_out, out)
     return value_out
 
 
-def cudaStreamSetAttribute(
-    hStream: cudaStream_t | int | _s.SupportsStream | None,
-    attr: cudaLaunchAttributeID | int,
-    value: Any,
-) -> None:
+def cudaStreamSetAttribute(hStream: cudaStream_t | int | SupportsStream | None, attr: cudaLaunchAttributeID | int, value: Any) -> None:
     """cudaError_t cudaStreamSetAttribute(cudaStream_t hStream, cudaLaunchAttributeID attr, const
         cudaLaunchAttributeValue *value)
 
@@ -681,16 +559,10 @@ def cudaStreamSetAttribute(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html
     """
-    if _type(hStream) is not cudaStream_t or not hStream._resource.live:
-        hStream = (
-            cudaStream_t._null
-            if hStream is None
-            else cudaStream_t._accept(hStream, "cudaStreamSetAttribute(hStream)")
-        )
-    if _type(attr) is not cudaLaunchAttributeID:
-        attr = cudaLaunchAttributeID._accept(attr, "cudaStreamSetAttribute(attr)", _s.UINT32)
+    hStream = _s.handle(cudaStream_t, hStream, "cudaStreamSetAttribute(hStream)", nullable=True)
+    attr = _s.member(cudaLaunchAttributeID, attr, "cudaStreamSetAttribute(attr)", _s.UINT32)
     c_value = _launch_attributes.input(attr, value, "cudaStreamSetAttribute(value)")
-    _status = _lib.cudaStreamSetAttribute(hStream._address, attr, c_value.block.cdata)
+    _status = _lib.cudaStreamSetAttribute(hStream.raw, attr, c_value.block.cdata)
     if _status:
         _library.clear()
     if _status:
@@ -703,7 +575,7 @@ def cudaLaunchKernel(
     blockDim: dim3 | tuple[Any, ...],
     args: Sequence[Any] | None = None,
     sharedMem: int = 0,
-    stream: cudaStream_t | int | _s.SupportsStream | None = None,
+    stream: cudaStream_t | int | SupportsStream | None = None,
 ) -> None:
     """cudaError_t cudaLaunchKernel(const void *func, dim3 gridDim, dim3 blockDim, void **args,
         size_t sharedMem, cudaStream_t stream)
@@ -717,46 +589,24 @@ def cudaLaunchKernel(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION.html
     """
-    if _type(func) is not cudaKernel_t or not func._resource.live:
-        func = cudaKernel_t._accept(func, "cudaLaunchKernel(func)")
-    gridDim = dim3._accept(gridDim, "cudaLaunchKernel(gridDim)")
-    blockDim = dim3._accept(blockDim, "cudaLaunchKernel(blockDim)")
-    if _type(sharedMem) is not int or not 0 <= sharedMem < 0x20000000:
-        sharedMem = _s.UINT64.accept(sharedMem, "cudaLaunchKernel(sharedMem)")
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "cudaLaunchKernel(stream)")
-        )
-    c_args = func._pack(args, None, "cudaLaunchKernel(args)")
+    func = _s.handle(cudaKernel_t, func, "cudaLaunchKernel(func)")
+    gridDim = _s.struct(dim3, gridDim, "cudaLaunchKernel(gridDim)")
+    blockDim = _s.struct(dim3, blockDim, "cudaLaunchKernel(blockDim)")
+    sharedMem = _s.UINT64.accept(sharedMem, "cudaLaunchKernel(sharedMem)")
+    stream = _s.handle(cudaStream_t, stream, "cudaLaunchKernel(stream)", nullable=True)
+    c_args = _s.arguments(func, args, None, "cudaLaunchKernel(args)")
+    _work = _s.order(stream, "cudaLaunchKernel", reads=(func, *c_args.reads), writes=(*c_args.writes,))
     _status = _lib.cudaLaunchKernel(
-        func._address,
-        _library.ffi.cast("dim3_flat *", gridDim._pass("cudaLaunchKernel(gridDim)"))[0],
-        _library.ffi.cast("dim3_flat *", blockDim._pass("cudaLaunchKernel(blockDim)"))[0],
-        c_args.cdata,
-        sharedMem,
-        stream._address,
+        func.raw, _library.ffi.cast("dim3_flat *", _s.bytes_of(gridDim))[0], _library.ffi.cast("dim3_flat *", _s.bytes_of(blockDim))[0], c_args.cdata, sharedMem, stream.raw
     )
     if _status:
         _library.clear()
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudaLaunchKernel")
-    _lane = stream._resource.timeline
-    _news = _lane.watched or func._resource.noted is not _lane
-    for _thing in c_args.things:
-        if _thing._resource.noted is not _lane:
-            _news = True
-    if _news:
-        _lane.use(func, *c_args.things)
-    else:
-        _lane.dirty = True
-    c_args.recycle()
 
 
-def cudaLaunchKernelExC(
-    config: cudaLaunchConfig_t, func: cudaKernel_t, args: Sequence[Any] | None = None
-) -> None:
+def cudaLaunchKernelExC(config: cudaLaunchConfig_t, func: cudaKernel_t, args: Sequence[Any] | None = None) -> None:
     """cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *func, void
         **args)
 
@@ -766,19 +616,16 @@ def cudaLaunchKernelExC(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION.html
     """
-    if _type(config) is not cudaLaunchConfig_t or config._guard:
-        config = cudaLaunchConfig_t._accept(config, "cudaLaunchKernelExC(config)")
-    c_config = config._pass("cudaLaunchKernelExC(config)")
-    if _type(func) is not cudaKernel_t or not func._resource.live:
-        func = cudaKernel_t._accept(func, "cudaLaunchKernelExC(func)")
-    c_args = func._pack(args, None, "cudaLaunchKernelExC(args)")
-    _status = _lib.cudaLaunchKernelExC(c_config, func._address, c_args.cdata)
+    config = _s.struct(cudaLaunchConfig_t, config, "cudaLaunchKernelExC(config)")
+    func = _s.handle(cudaKernel_t, func, "cudaLaunchKernelExC(func)")
+    c_args = _s.arguments(func, args, None, "cudaLaunchKernelExC(args)")
+    _work = _s.order(config.stream, "cudaLaunchKernelExC", reads=(func, *c_args.reads), writes=(*_s.targets(config), *c_args.writes))
+    _status = _lib.cudaLaunchKernelExC(_s.bytes_of(config), func.raw, c_args.cdata)
     if _status:
         _library.clear()
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudaLaunchKernelExC")
-    _s.lane_of(config.stream).use(*config._targets(), func, *c_args.things)
-    c_args.recycle()
 
 
 def cudaLaunchCooperativeKernel(
@@ -787,7 +634,7 @@ def cudaLaunchCooperativeKernel(
     blockDim: dim3 | tuple[Any, ...],
     args: Sequence[Any] | None = None,
     sharedMem: int = 0,
-    stream: cudaStream_t | int | _s.SupportsStream | None = None,
+    stream: cudaStream_t | int | SupportsStream | None = None,
 ) -> None:
     """cudaError_t cudaLaunchCooperativeKernel(const void *func, dim3 gridDim, dim3 blockDim, void
         **args, size_t sharedMem, cudaStream_t stream)
@@ -801,48 +648,24 @@ def cudaLaunchCooperativeKernel(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION.html
     """
-    if _type(func) is not cudaKernel_t or not func._resource.live:
-        func = cudaKernel_t._accept(func, "cudaLaunchCooperativeKernel(func)")
-    gridDim = dim3._accept(gridDim, "cudaLaunchCooperativeKernel(gridDim)")
-    blockDim = dim3._accept(blockDim, "cudaLaunchCooperativeKernel(blockDim)")
-    if _type(sharedMem) is not int or not 0 <= sharedMem < 0x20000000:
-        sharedMem = _s.UINT64.accept(sharedMem, "cudaLaunchCooperativeKernel(sharedMem)")
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "cudaLaunchCooperativeKernel(stream)")
-        )
-    c_args = func._pack(args, None, "cudaLaunchCooperativeKernel(args)")
+    func = _s.handle(cudaKernel_t, func, "cudaLaunchCooperativeKernel(func)")
+    gridDim = _s.struct(dim3, gridDim, "cudaLaunchCooperativeKernel(gridDim)")
+    blockDim = _s.struct(dim3, blockDim, "cudaLaunchCooperativeKernel(blockDim)")
+    sharedMem = _s.UINT64.accept(sharedMem, "cudaLaunchCooperativeKernel(sharedMem)")
+    stream = _s.handle(cudaStream_t, stream, "cudaLaunchCooperativeKernel(stream)", nullable=True)
+    c_args = _s.arguments(func, args, None, "cudaLaunchCooperativeKernel(args)")
+    _work = _s.order(stream, "cudaLaunchCooperativeKernel", reads=(func, *c_args.reads), writes=(*c_args.writes,))
     _status = _lib.cudaLaunchCooperativeKernel(
-        func._address,
-        _library.ffi.cast("dim3_flat *", gridDim._pass("cudaLaunchCooperativeKernel(gridDim)"))[0],
-        _library.ffi.cast("dim3_flat *", blockDim._pass("cudaLaunchCooperativeKernel(blockDim)"))[
-            0
-        ],
-        c_args.cdata,
-        sharedMem,
-        stream._address,
+        func.raw, _library.ffi.cast("dim3_flat *", _s.bytes_of(gridDim))[0], _library.ffi.cast("dim3_flat *", _s.bytes_of(blockDim))[0], c_args.cdata, sharedMem, stream.raw
     )
     if _status:
         _library.clear()
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudaLaunchCooperativeKernel")
-    _lane = stream._resource.timeline
-    _news = _lane.watched or func._resource.noted is not _lane
-    for _thing in c_args.things:
-        if _thing._resource.noted is not _lane:
-            _news = True
-    if _news:
-        _lane.use(func, *c_args.things)
-    else:
-        _lane.dirty = True
-    c_args.recycle()
 
 
-def cudaOccupancyMaxActiveBlocksPerMultiprocessor(
-    func: cudaKernel_t, blockSize: int, dynamicSMemSize: int
-) -> int:
+def cudaOccupancyMaxActiveBlocksPerMultiprocessor(func: cudaKernel_t, blockSize: int, dynamicSMemSize: int) -> int:
     """cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *numBlocks, const void *func,
         int blockSize, size_t dynamicSMemSize)
 
@@ -854,19 +677,10 @@ def cudaOccupancyMaxActiveBlocksPerMultiprocessor(
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__OCCUPANCY.html
     """
     c_numBlocks = _s.new_cell(_s.INT32.cell)
-    if _type(func) is not cudaKernel_t or not func._resource.live:
-        func = cudaKernel_t._accept(func, "cudaOccupancyMaxActiveBlocksPerMultiprocessor(func)")
-    if _type(blockSize) is not int or not 0 <= blockSize < 0x20000000:
-        blockSize = _s.INT32.accept(
-            blockSize, "cudaOccupancyMaxActiveBlocksPerMultiprocessor(blockSize)"
-        )
-    if _type(dynamicSMemSize) is not int or not 0 <= dynamicSMemSize < 0x20000000:
-        dynamicSMemSize = _s.UINT64.accept(
-            dynamicSMemSize, "cudaOccupancyMaxActiveBlocksPerMultiprocessor(dynamicSMemSize)"
-        )
-    _status = _lib.cudaOccupancyMaxActiveBlocksPerMultiprocessor(
-        c_numBlocks, func._address, blockSize, dynamicSMemSize
-    )
+    func = _s.handle(cudaKernel_t, func, "cudaOccupancyMaxActiveBlocksPerMultiprocessor(func)")
+    blockSize = _s.INT32.accept(blockSize, "cudaOccupancyMaxActiveBlocksPerMultiprocessor(blockSize)")
+    dynamicSMemSize = _s.UINT64.accept(dynamicSMemSize, "cudaOccupancyMaxActiveBlocksPerMultiprocessor(dynamicSMemSize)")
+    _status = _lib.cudaOccupancyMaxActiveBlocksPerMultiprocessor(c_numBlocks, func.raw, blockSize, dynamicSMemSize)
     if _status:
         _library.clear()
     if _status:
@@ -875,9 +689,7 @@ def cudaOccupancyMaxActiveBlocksPerMultiprocessor(
     return numBlocks
 
 
-def cudaOccupancyAvailableDynamicSMemPerBlock(
-    func: cudaKernel_t, numBlocks: int, blockSize: int
-) -> int:
+def cudaOccupancyAvailableDynamicSMemPerBlock(func: cudaKernel_t, numBlocks: int, blockSize: int) -> int:
     """cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t *dynamicSmemSize, const void
         *func, int numBlocks, int blockSize)
 
@@ -889,19 +701,10 @@ def cudaOccupancyAvailableDynamicSMemPerBlock(
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__OCCUPANCY.html
     """
     c_dynamicSmemSize = _s.new_cell(_s.UINT64.cell)
-    if _type(func) is not cudaKernel_t or not func._resource.live:
-        func = cudaKernel_t._accept(func, "cudaOccupancyAvailableDynamicSMemPerBlock(func)")
-    if _type(numBlocks) is not int or not 0 <= numBlocks < 0x20000000:
-        numBlocks = _s.INT32.accept(
-            numBlocks, "cudaOccupancyAvailableDynamicSMemPerBlock(numBlocks)"
-        )
-    if _type(blockSize) is not int or not 0 <= blockSize < 0x20000000:
-        blockSize = _s.INT32.accept(
-            blockSize, "cudaOccupancyAvailableDynamicSMemPerBlock(blockSize)"
-        )
-    _status = _lib.cudaOccupancyAvailableDynamicSMemPerBlock(
-        c_dynamicSmemSize, func._address, numBlocks, blockSize
-    )
+    func = _s.handle(cudaKernel_t, func, "cudaOccupancyAvailableDynamicSMemPerBlock(func)")
+    numBlocks = _s.INT32.accept(numBlocks, "cudaOccupancyAvailableDynamicSMemPerBlock(numBlocks)")
+    blockSize = _s.INT32.accept(blockSize, "cudaOccupancyAvailableDynamicSMemPerBlock(blockSize)")
+    _status = _lib.cudaOccupancyAvailableDynamicSMemPerBlock(c_dynamicSmemSize, func.raw, numBlocks, blockSize)
     if _status:
         _library.clear()
     if _status:
@@ -910,9 +713,7 @@ def cudaOccupancyAvailableDynamicSMemPerBlock(
     return dynamicSmemSize
 
 
-def cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
-    func: cudaKernel_t, blockSize: int, dynamicSMemSize: int, flags: cudaOccupancy_flags | int = 0
-) -> int:
+def cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(func: cudaKernel_t, blockSize: int, dynamicSMemSize: int, flags: cudaOccupancy_flags | int = 0) -> int:
     """cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *numBlocks, const void
         *func, int blockSize, size_t dynamicSMemSize, unsigned int flags)
 
@@ -925,26 +726,11 @@ def cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__OCCUPANCY.html
     """
     c_numBlocks = _s.new_cell(_s.INT32.cell)
-    if _type(func) is not cudaKernel_t or not func._resource.live:
-        func = cudaKernel_t._accept(
-            func, "cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(func)"
-        )
-    if _type(blockSize) is not int or not 0 <= blockSize < 0x20000000:
-        blockSize = _s.INT32.accept(
-            blockSize, "cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(blockSize)"
-        )
-    if _type(dynamicSMemSize) is not int or not 0 <= dynamicSMemSize < 0x20000000:
-        dynamicSMemSize = _s.UINT64.accept(
-            dynamicSMemSize,
-            "cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(dynamicSMemSize)",
-        )
-    if _type(flags) is not cudaOccupancy_flags:
-        flags = cudaOccupancy_flags._accept(
-            flags, "cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(flags)", _s.UINT32
-        )
-    _status = _lib.cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
-        c_numBlocks, func._address, blockSize, dynamicSMemSize, flags
-    )
+    func = _s.handle(cudaKernel_t, func, "cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(func)")
+    blockSize = _s.INT32.accept(blockSize, "cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(blockSize)")
+    dynamicSMemSize = _s.UINT64.accept(dynamicSMemSize, "cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(dynamicSMemSize)")
+    flags = _s.member(cudaOccupancy_flags, flags, "cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(flags)", _s.UINT32)
+    _status = _lib.cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(c_numBlocks, func.raw, blockSize, dynamicSMemSize, flags)
     if _status:
         _library.clear()
     if _status:
@@ -953,9 +739,7 @@ def cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
     return numBlocks
 
 
-def cudaOccupancyMaxPotentialClusterSize(
-    func: cudaKernel_t, launchConfig: cudaLaunchConfig_t
-) -> int:
+def cudaOccupancyMaxPotentialClusterSize(func: cudaKernel_t, launchConfig: cudaLaunchConfig_t) -> int:
     """cudaError_t cudaOccupancyMaxPotentialClusterSize(int *clusterSize, const void *func, const
         cudaLaunchConfig_t *launchConfig)
 
@@ -966,16 +750,9 @@ def cudaOccupancyMaxPotentialClusterSize(
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__OCCUPANCY.html
     """
     c_clusterSize = _s.new_cell(_s.INT32.cell)
-    if _type(func) is not cudaKernel_t or not func._resource.live:
-        func = cudaKernel_t._accept(func, "cudaOccupancyMaxPotentialClusterSize(func)")
-    if _type(launchConfig) is not cudaLaunchConfig_t or launchConfig._guard:
-        launchConfig = cudaLaunchConfig_t._accept(
-            launchConfig, "cudaOccupancyMaxPotentialClusterSize(launchConfig)"
-        )
-    c_launchConfig = launchConfig._pass("cudaOccupancyMaxPotentialClusterSize(launchConfig)")
-    _status = _lib.cudaOccupancyMaxPotentialClusterSize(
-        c_clusterSize, func._address, c_launchConfig
-    )
+    func = _s.handle(cudaKernel_t, func, "cudaOccupancyMaxPotentialClusterSize(func)")
+    launchConfig = _s.struct(cudaLaunchConfig_t, launchConfig, "cudaOccupancyMaxPotentialClusterSize(launchConfig)")
+    _status = _lib.cudaOccupancyMaxPotentialClusterSize(c_clusterSize, func.raw, _s.bytes_of(launchConfig))
     if _status:
         _library.clear()
     if _status:
@@ -995,14 +772,9 @@ def cudaOccupancyMaxActiveClusters(func: cudaKernel_t, launchConfig: cudaLaunchC
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__OCCUPANCY.html
     """
     c_numClusters = _s.new_cell(_s.INT32.cell)
-    if _type(func) is not cudaKernel_t or not func._resource.live:
-        func = cudaKernel_t._accept(func, "cudaOccupancyMaxActiveClusters(func)")
-    if _type(launchConfig) is not cudaLaunchConfig_t or launchConfig._guard:
-        launchConfig = cudaLaunchConfig_t._accept(
-            launchConfig, "cudaOccupancyMaxActiveClusters(launchConfig)"
-        )
-    c_launchConfig = launchConfig._pass("cudaOccupancyMaxActiveClusters(launchConfig)")
-    _status = _lib.cudaOccupancyMaxActiveClusters(c_numClusters, func._address, c_launchConfig)
+    func = _s.handle(cudaKernel_t, func, "cudaOccupancyMaxActiveClusters(func)")
+    launchConfig = _s.struct(cudaLaunchConfig_t, launchConfig, "cudaOccupancyMaxActiveClusters(launchConfig)")
+    _status = _lib.cudaOccupancyMaxActiveClusters(c_numClusters, func.raw, _s.bytes_of(launchConfig))
     if _status:
         _library.clear()
     if _status:

@@ -3,12 +3,12 @@
 
 from __future__ import annotations
 
-from builtins import type as _type
+from typing import NamedTuple
 
 from cubind import _support as _s
-from cubind._support import rules as _rules
-from cubind._support import runtime_rules as _runtime_rules
-from cubind._typing import NamedTuple
+from cubind._support import CUdeviceptr, DeviceMemory, HostMemory, HostPointer, SupportsStream
+from cubind._support.rules import memory as _memory_rules
+from cubind._support.rules import runtime as _runtime_rules
 from cubind.runtime._library import _lib, _library
 from cubind.runtime.handles import cudaMemPool_t, cudaStream_t
 
@@ -69,6 +69,8 @@ __all__ = [
 
 
 class cudaMemAttach_flags(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
     cudaMemAttachGlobal = 0x1
     cudaMemAttachHost = 0x2
     cudaMemAttachSingle = 0x4
@@ -80,6 +82,8 @@ cudaMemAttachSingle = cudaMemAttach_flags.cudaMemAttachSingle
 
 
 class cudaHostAlloc_flags(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
     cudaHostAllocDefault = 0x0
     cudaHostAllocPortable = 0x1
     cudaHostAllocMapped = 0x2
@@ -93,6 +97,8 @@ cudaHostAllocWriteCombined = cudaHostAlloc_flags.cudaHostAllocWriteCombined
 
 
 class cudaHostRegister_flags(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
     cudaHostRegisterDefault = 0x0
     cudaHostRegisterPortable = 0x1
     cudaHostRegisterMapped = 0x2
@@ -124,9 +130,7 @@ cudaMemcpyDefault = cudaMemcpyKind.cudaMemcpyDefault
 _cudaMallocManaged_cudaFree = _s.Release(_library, "cudaFree", "cudaFree", context=True)
 
 
-def cudaMallocManaged(
-    size: int, flags: cudaMemAttach_flags | int = cudaMemAttach_flags.cudaMemAttachGlobal
-) -> _s.DevicePointer:
+def cudaMallocManaged(size: int, flags: cudaMemAttach_flags | int = cudaMemAttach_flags.cudaMemAttachGlobal) -> CUdeviceptr:
     """cudaError_t cudaMallocManaged(void **devPtr, size_t size, unsigned int flags)
 
     devPtr: result, host or device memory, size bytes, owned by the caller, released by cudaFree,
@@ -136,30 +140,27 @@ def cudaMallocManaged(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
-    c_devPtr = _s.new_cell(_s.UINT64.cell)
-    if _type(size) is not int or not 0 <= size < 0x20000000:
-        size = _s.UINT64.accept(size, "cudaMallocManaged(size)")
-    if _type(flags) is not cudaMemAttach_flags:
-        flags = cudaMemAttach_flags._accept(flags, "cudaMallocManaged(flags)", _s.UINT32)
-    _status = _lib.cudaMallocManaged(c_devPtr, size, flags)
+    size = _s.UINT64.accept(size, "cudaMallocManaged(size)")
+    flags = _s.member(cudaMemAttach_flags, flags, "cudaMallocManaged(flags)", _s.UINT32)
+    devPtr = _s.expect(CUdeviceptr, _cudaMallocManaged_cudaFree)
+    _status = _lib.cudaMallocManaged(_s.cell_of(devPtr), size, flags)
     if _status:
         _library.clear()
-    if _status and _s.reclaim(_status):
-        _status = _lib.cudaMallocManaged(c_devPtr, size, flags)
+    if _s.reclaim(_status):
+        _status = _lib.cudaMallocManaged(_s.cell_of(devPtr), size, flags)
         if _status:
             _library.clear()
+    _s.created(devPtr, _status)
     if _status:
         raise _library.error(_status, "cudaMallocManaged")
-    devPtr = _s.DevicePointer._allocated(
-        c_devPtr[0], _cudaMallocManaged_cudaFree, nbytes=size, visible=True
-    )
+    _s.sized(devPtr, size, visible=True)
     return devPtr
 
 
 _cudaMalloc_cudaFree = _s.Release(_library, "cudaFree", "cudaFree", context=True)
 
 
-def cudaMalloc(size: int) -> _s.DevicePointer:
+def cudaMalloc(size: int) -> CUdeviceptr:
     """cudaError_t cudaMalloc(void **devPtr, size_t size)
 
     devPtr: result, device memory, size bytes, owned by the caller, released by cudaFree, ends
@@ -168,26 +169,26 @@ def cudaMalloc(size: int) -> _s.DevicePointer:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
-    c_devPtr = _s.new_cell(_s.UINT64.cell)
-    if _type(size) is not int or not 0 <= size < 0x20000000:
-        size = _s.UINT64.accept(size, "cudaMalloc(size)")
-    _status = _lib.cudaMalloc(c_devPtr, size)
+    size = _s.UINT64.accept(size, "cudaMalloc(size)")
+    devPtr = _s.expect(CUdeviceptr, _cudaMalloc_cudaFree)
+    _status = _lib.cudaMalloc(_s.cell_of(devPtr), size)
     if _status:
         _library.clear()
-    if _status and _s.reclaim(_status):
-        _status = _lib.cudaMalloc(c_devPtr, size)
+    if _s.reclaim(_status):
+        _status = _lib.cudaMalloc(_s.cell_of(devPtr), size)
         if _status:
             _library.clear()
+    _s.created(devPtr, _status)
     if _status:
         raise _library.error(_status, "cudaMalloc")
-    devPtr = _s.DevicePointer._allocated(c_devPtr[0], _cudaMalloc_cudaFree, nbytes=size)
+    _s.sized(devPtr, size)
     return devPtr
 
 
 _cudaMallocHost_cudaFreeHost = _s.Release(_library, "cudaFreeHost", "cudaFreeHost", context=True)
 
 
-def cudaMallocHost(size: int) -> _s.HostPointer:
+def cudaMallocHost(size: int) -> HostPointer:
     """cudaError_t cudaMallocHost(void **ptr, size_t size)
 
     ptr: result, host memory, size bytes, owned by the caller, released by cudaFreeHost, ends with
@@ -196,21 +197,19 @@ def cudaMallocHost(size: int) -> _s.HostPointer:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
-    c_ptr = _s.new_cell(_s.UINT64.cell)
-    if _type(size) is not int or not 0 <= size < 0x20000000:
-        size = _s.UINT64.accept(size, "cudaMallocHost(size)")
-    _status = _lib.cudaMallocHost(c_ptr, size)
+    size = _s.UINT64.accept(size, "cudaMallocHost(size)")
+    ptr = _s.expect(HostPointer, _cudaMallocHost_cudaFreeHost)
+    _status = _lib.cudaMallocHost(_s.cell_of(ptr), size)
     if _status:
         _library.clear()
-    if _status and _s.reclaim(_status):
-        _status = _lib.cudaMallocHost(c_ptr, size)
+    if _s.reclaim(_status):
+        _status = _lib.cudaMallocHost(_s.cell_of(ptr), size)
         if _status:
             _library.clear()
+    _s.created(ptr, _status)
     if _status:
         raise _library.error(_status, "cudaMallocHost")
-    ptr = _s.HostPointer._allocated(
-        c_ptr[0], _cudaMallocHost_cudaFreeHost, nbytes=size, visible=True
-    )
+    _s.sized(ptr, size, visible=True)
     return ptr
 
 
@@ -218,7 +217,7 @@ _cudaMallocPitch_cudaFree = _s.Release(_library, "cudaFree", "cudaFree", context
 
 
 class cudaMallocPitchResult(NamedTuple):
-    devPtr: _s.DevicePointer
+    devPtr: CUdeviceptr
     pitch: int
 
 
@@ -233,60 +232,55 @@ def cudaMallocPitch(width: int, height: int) -> cudaMallocPitchResult:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
-    c_devPtr = _s.new_cell(_s.UINT64.cell)
     c_pitch = _s.new_cell(_s.UINT64.cell)
-    if _type(width) is not int or not 0 <= width < 0x20000000:
-        width = _s.UINT64.accept(width, "cudaMallocPitch(width)")
-    if _type(height) is not int or not 0 <= height < 0x20000000:
-        height = _s.UINT64.accept(height, "cudaMallocPitch(height)")
-    _status = _lib.cudaMallocPitch(c_devPtr, c_pitch, width, height)
+    width = _s.UINT64.accept(width, "cudaMallocPitch(width)")
+    height = _s.UINT64.accept(height, "cudaMallocPitch(height)")
+    devPtr = _s.expect(CUdeviceptr, _cudaMallocPitch_cudaFree)
+    _status = _lib.cudaMallocPitch(_s.cell_of(devPtr), c_pitch, width, height)
     if _status:
         _library.clear()
-    if _status and _s.reclaim(_status):
-        _status = _lib.cudaMallocPitch(c_devPtr, c_pitch, width, height)
+    if _s.reclaim(_status):
+        _status = _lib.cudaMallocPitch(_s.cell_of(devPtr), c_pitch, width, height)
         if _status:
             _library.clear()
+    _s.created(devPtr, _status)
     if _status:
         raise _library.error(_status, "cudaMallocPitch")
-    devPtr = _s.DevicePointer._allocated(
-        c_devPtr[0], _cudaMallocPitch_cudaFree, nbytes=_s.span(width=c_pitch[0], height=height)
-    )
+    _s.sized(devPtr, _s.span(width=c_pitch[0], height=height))
     pitch = c_pitch[0]
-    return _s.named(cudaMallocPitchResult, (devPtr, pitch))
+    return cudaMallocPitchResult(devPtr, pitch)
 
 
-def cudaFree(devPtr: _s.DevicePointer | int | None) -> None:
+def cudaFree(devPtr: CUdeviceptr | int | None) -> None:
     """cudaError_t cudaFree(void *devPtr)
 
     devPtr: device memory or None, released by this call.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
-    if _type(devPtr) is not _s.DevicePointer or not devPtr._resource.live:
-        devPtr = _s.for_release(_s.DevicePointer, devPtr, "cudaFree(devPtr)")
+    devPtr = _s.memory_to_release(CUdeviceptr, devPtr, "cudaFree(devPtr)")
     _claim = _s.claim(devPtr, "cudaFree(devPtr)")
-    _status = _lib.cudaFree(devPtr._address)
+    _status = _lib.cudaFree(devPtr.raw)
     if _status:
         _library.clear()
-    _s.settle(_claim, _status)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cudaFree")
 
 
-def cudaFreeHost(ptr: _s.HostPointer | int | None) -> None:
+def cudaFreeHost(ptr: HostPointer | int | None) -> None:
     """cudaError_t cudaFreeHost(void *ptr)
 
     ptr: host memory or None, released by this call.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
-    if _type(ptr) is not _s.HostPointer or not ptr._resource.live:
-        ptr = _s.for_release(_s.HostPointer, ptr, "cudaFreeHost(ptr)")
+    ptr = _s.memory_to_release(HostPointer, ptr, "cudaFreeHost(ptr)")
     _claim = _s.claim(ptr, "cudaFreeHost(ptr)")
-    _status = _lib.cudaFreeHost(ptr._address)
+    _status = _lib.cudaFreeHost(ptr.raw)
     if _status:
         _library.clear()
-    _s.settle(_claim, _status)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cudaFreeHost")
 
@@ -294,7 +288,7 @@ def cudaFreeHost(ptr: _s.HostPointer | int | None) -> None:
 _cudaHostAlloc_cudaFreeHost = _s.Release(_library, "cudaFreeHost", "cudaFreeHost", context=True)
 
 
-def cudaHostAlloc(size: int, flags: cudaHostAlloc_flags | int = 0) -> _s.HostPointer:
+def cudaHostAlloc(size: int, flags: cudaHostAlloc_flags | int = 0) -> HostPointer:
     """cudaError_t cudaHostAlloc(void **pHost, size_t size, unsigned int flags)
 
     pHost: result, host memory, size bytes, owned by the caller, released by cudaFreeHost, ends
@@ -304,29 +298,24 @@ def cudaHostAlloc(size: int, flags: cudaHostAlloc_flags | int = 0) -> _s.HostPoi
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
-    c_pHost = _s.new_cell(_s.UINT64.cell)
-    if _type(size) is not int or not 0 <= size < 0x20000000:
-        size = _s.UINT64.accept(size, "cudaHostAlloc(size)")
-    if _type(flags) is not cudaHostAlloc_flags:
-        flags = cudaHostAlloc_flags._accept(flags, "cudaHostAlloc(flags)", _s.UINT32)
-    _status = _lib.cudaHostAlloc(c_pHost, size, flags)
+    size = _s.UINT64.accept(size, "cudaHostAlloc(size)")
+    flags = _s.member(cudaHostAlloc_flags, flags, "cudaHostAlloc(flags)", _s.UINT32)
+    pHost = _s.expect(HostPointer, _cudaHostAlloc_cudaFreeHost)
+    _status = _lib.cudaHostAlloc(_s.cell_of(pHost), size, flags)
     if _status:
         _library.clear()
-    if _status and _s.reclaim(_status):
-        _status = _lib.cudaHostAlloc(c_pHost, size, flags)
+    if _s.reclaim(_status):
+        _status = _lib.cudaHostAlloc(_s.cell_of(pHost), size, flags)
         if _status:
             _library.clear()
+    _s.created(pHost, _status)
     if _status:
         raise _library.error(_status, "cudaHostAlloc")
-    pHost = _s.HostPointer._allocated(
-        c_pHost[0], _cudaHostAlloc_cudaFreeHost, nbytes=size, visible=True
-    )
+    _s.sized(pHost, size, visible=True)
     return pHost
 
 
-def cudaHostRegister(
-    ptr: _s.HostMemory | None, size: int | None = None, flags: cudaHostRegister_flags | int = 0
-) -> None:
+def cudaHostRegister(ptr: HostMemory | None, size: int | None = None, flags: cudaHostRegister_flags | int = 0) -> None:
     """cudaError_t cudaHostRegister(void *ptr, size_t size, unsigned int flags)
 
     ptr: host memory, must hold size bytes, kept alive until it is unregistered.
@@ -335,43 +324,36 @@ def cudaHostRegister(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
-    if _type(ptr) is not _s.HostPointer or not ptr._resource.live:
-        ptr = _s.host(_s.unless_empty(ptr), "cudaHostRegister(ptr)")
-    if _type(flags) is not cudaHostRegister_flags:
-        flags = cudaHostRegister_flags._accept(flags, "cudaHostRegister(flags)", _s.UINT32)
-    if size is None:
-        size = ptr._whole("cudaHostRegister(size)")
-    if _type(size) is not int or not 0 <= size < 0x20000000:
-        size = _s.UINT64.accept(size, "cudaHostRegister(size)")
-    if ptr._nbytes < size:
-        ptr._require(size, "cudaHostRegister(ptr)")
-    _rules.registering(ptr, flags, "cudaHostRegister")
-    _status = _lib.cudaHostRegister(ptr._address, size, flags)
+    ptr = _s.host(ptr, "cudaHostRegister(ptr)", empty=True)
+    flags = _s.member(cudaHostRegister_flags, flags, "cudaHostRegister(flags)", _s.UINT32)
+    size = _s.byte_count(_s.UINT64, size, ptr, "cudaHostRegister(size)")
+    _s.require_bytes(ptr, size, "cudaHostRegister(ptr)")
+    _memory_rules.registering(ptr, flags, "cudaHostRegister")
+    _status = _lib.cudaHostRegister(ptr.raw, size, flags)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaHostRegister")
-    _rules.registered(ptr, size)
+    _memory_rules.registered(ptr, size)
 
 
-def cudaHostUnregister(ptr: _s.HostMemory) -> None:
+def cudaHostUnregister(ptr: HostMemory) -> None:
     """cudaError_t cudaHostUnregister(void *ptr)
 
     ptr: host memory.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
-    if _type(ptr) is not _s.HostPointer or not ptr._resource.live:
-        ptr = _s.host(ptr, "cudaHostUnregister(ptr)")
-    with _rules.unregistering(ptr, "cudaHostUnregister"):
-        _status = _lib.cudaHostUnregister(ptr._address)
+    ptr = _s.host(ptr, "cudaHostUnregister(ptr)")
+    with _memory_rules.unregistering(ptr, "cudaHostUnregister"):
+        _status = _lib.cudaHostUnregister(ptr.raw)
         if _status:
             _library.clear()
         if _status:
             raise _library.error(_status, "cudaHostUnregister")
 
 
-def cudaHostGetDevicePointer(pHost: _s.HostMemory, flags: int = 0) -> _s.DevicePointer:
+def cudaHostGetDevicePointer(pHost: HostMemory, flags: int = 0) -> CUdeviceptr:
     """cudaError_t cudaHostGetDevicePointer(void **pDevice, void *pHost, unsigned int flags)
 
     pDevice: result, device memory, borrowed, belongs to pHost.
@@ -381,21 +363,19 @@ def cudaHostGetDevicePointer(pHost: _s.HostMemory, flags: int = 0) -> _s.DeviceP
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
     c_pDevice = _s.new_cell(_s.UINT64.cell)
-    if _type(pHost) is not _s.HostPointer or not pHost._resource.live:
-        pHost = _s.host(pHost, "cudaHostGetDevicePointer(pHost)")
-    if _type(flags) is not int or not 0 <= flags < 0x20000000:
-        flags = _s.UINT32.accept(flags, "cudaHostGetDevicePointer(flags)")
-    _status = _lib.cudaHostGetDevicePointer(c_pDevice, pHost._address, flags)
+    pHost = _s.host(pHost, "cudaHostGetDevicePointer(pHost)")
+    flags = _s.UINT32.accept(flags, "cudaHostGetDevicePointer(flags)")
+    _status = _lib.cudaHostGetDevicePointer(c_pDevice, pHost.raw, flags)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaHostGetDevicePointer")
-    pDevice = _s.DevicePointer._borrow(c_pDevice[0], _s.origin(pHost))
-    _rules.device_view(pDevice, pHost)
+    pDevice = _s.borrow(CUdeviceptr, c_pDevice[0], _s.origin(pHost))
+    _memory_rules.device_view(pDevice, pHost)
     return pDevice
 
 
-def cudaHostGetFlags(pHost: _s.HostMemory) -> cudaHostAlloc_flags:
+def cudaHostGetFlags(pHost: HostMemory) -> cudaHostAlloc_flags:
     """cudaError_t cudaHostGetFlags(unsigned int *pFlags, void *pHost)
 
     pFlags: result, cudaHostAlloc_flags.
@@ -404,9 +384,8 @@ def cudaHostGetFlags(pHost: _s.HostMemory) -> cudaHostAlloc_flags:
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
     c_pFlags = _s.new_cell(_s.UINT32.cell)
-    if _type(pHost) is not _s.HostPointer or not pHost._resource.live:
-        pHost = _s.host(pHost, "cudaHostGetFlags(pHost)")
-    _status = _lib.cudaHostGetFlags(c_pFlags, pHost._address)
+    pHost = _s.host(pHost, "cudaHostGetFlags(pHost)")
+    _status = _lib.cudaHostGetFlags(c_pFlags, pHost.raw)
     if _status:
         _library.clear()
     if _status:
@@ -430,7 +409,7 @@ def cudaMemGetInfo() -> cudaMemGetInfoResult:
     """
     c_free = _s.new_cell(_s.UINT64.cell)
     c_total = _s.new_cell(_s.UINT64.cell)
-    _rules.measuring_memory("cudaMemGetInfo")
+    _memory_rules.measuring_memory("cudaMemGetInfo")
     _status = _lib.cudaMemGetInfo(c_free, c_total)
     if _status:
         _library.clear()
@@ -438,15 +417,10 @@ def cudaMemGetInfo() -> cudaMemGetInfoResult:
         raise _library.error(_status, "cudaMemGetInfo")
     free = c_free[0]
     total = c_total[0]
-    return _s.named(cudaMemGetInfoResult, (free, total))
+    return cudaMemGetInfoResult(free, total)
 
 
-def cudaMemcpy(
-    dst: _s.HostMemory | _s.DeviceMemory | None,
-    src: _s.HostMemory | _s.DeviceMemory | None,
-    count: int,
-    kind: cudaMemcpyKind | int = cudaMemcpyKind.cudaMemcpyDefault,
-) -> None:
+def cudaMemcpy(dst: HostMemory | DeviceMemory | None, src: HostMemory | DeviceMemory | None, count: int, kind: cudaMemcpyKind | int = cudaMemcpyKind.cudaMemcpyDefault) -> None:
     """cudaError_t cudaMemcpy(void *dst, const void *src, size_t count, enum cudaMemcpyKind kind)
 
     dst: host or device memory, written, must hold count bytes.
@@ -456,38 +430,21 @@ def cudaMemcpy(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
-    if (
-        _type(dst) is not _s.DevicePointer and (_type(dst) is not _s.HostPointer or dst._readonly)
-    ) or not dst._resource.live:
-        dst = _s.either(_s.unless_empty(dst), "cudaMemcpy(dst)", writable=True)
-    if (
-        _type(src) is not _s.DevicePointer and _type(src) is not _s.HostPointer
-    ) or not src._resource.live:
-        src = _s.either(_s.unless_empty(src), "cudaMemcpy(src)")
-    if _type(count) is not int or not 0 <= count < 0x20000000:
-        count = _s.UINT64.accept(count, "cudaMemcpy(count)")
-    if _type(kind) is not cudaMemcpyKind:
-        kind = cudaMemcpyKind._accept(kind, "cudaMemcpy(kind)", _s.UINT32)
-    if dst._nbytes < count:
-        dst._require(count, "cudaMemcpy(dst)")
-    if src._nbytes < count:
-        src._require(count, "cudaMemcpy(src)")
+    count = _s.UINT64.accept(count, "cudaMemcpy(count)")
+    kind = _s.member(cudaMemcpyKind, kind, "cudaMemcpy(kind)", _s.UINT32)
+    dst = _s.either(dst, "cudaMemcpy(dst)", count, writable=True, empty=True)
+    src = _s.either(src, "cudaMemcpy(src)", count, empty=True)
     _runtime_rules.copy_direction(dst, src, kind, "cudaMemcpy")
-    _status = _lib.cudaMemcpy(dst._address, src._address, count, kind)
+    _work = _s.order(None, "cudaMemcpy", reads=(src,), writes=(dst,), synchronous=True)
+    _status = _lib.cudaMemcpy(dst.raw, src.raw, count, kind)
     if _status:
         _library.clear()
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudaMemcpy")
-    _s.legacy_lane.use(dst, src)
 
 
-def cudaMemcpyPeer(
-    dst: _s.DeviceMemory | None,
-    dstDevice: int,
-    src: _s.DeviceMemory | None,
-    srcDevice: int,
-    count: int,
-) -> None:
+def cudaMemcpyPeer(dst: DeviceMemory | None, dstDevice: int, src: DeviceMemory | None, srcDevice: int, count: int) -> None:
     """cudaError_t cudaMemcpyPeer(void *dst, int dstDevice, const void *src, int srcDevice, size_t
         count)
 
@@ -499,35 +456,21 @@ def cudaMemcpyPeer(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
-    if _type(dst) is not _s.DevicePointer or not dst._resource.live:
-        dst = _s.device(_s.unless_empty(dst), "cudaMemcpyPeer(dst)", writable=True)
-    if _type(dstDevice) is not int or not 0 <= dstDevice < 0x20000000:
-        dstDevice = _s.INT32.accept(dstDevice, "cudaMemcpyPeer(dstDevice)")
-    if _type(src) is not _s.DevicePointer or not src._resource.live:
-        src = _s.device(_s.unless_empty(src), "cudaMemcpyPeer(src)")
-    if _type(srcDevice) is not int or not 0 <= srcDevice < 0x20000000:
-        srcDevice = _s.INT32.accept(srcDevice, "cudaMemcpyPeer(srcDevice)")
-    if _type(count) is not int or not 0 <= count < 0x20000000:
-        count = _s.UINT64.accept(count, "cudaMemcpyPeer(count)")
-    if dst._nbytes < count:
-        dst._require(count, "cudaMemcpyPeer(dst)")
-    if src._nbytes < count:
-        src._require(count, "cudaMemcpyPeer(src)")
-    _status = _lib.cudaMemcpyPeer(dst._address, dstDevice, src._address, srcDevice, count)
+    dstDevice = _s.INT32.accept(dstDevice, "cudaMemcpyPeer(dstDevice)")
+    srcDevice = _s.INT32.accept(srcDevice, "cudaMemcpyPeer(srcDevice)")
+    count = _s.UINT64.accept(count, "cudaMemcpyPeer(count)")
+    dst = _s.device(dst, "cudaMemcpyPeer(dst)", count, writable=True, empty=True)
+    src = _s.device(src, "cudaMemcpyPeer(src)", count, empty=True)
+    _work = _s.order(None, "cudaMemcpyPeer", reads=(src,), writes=(dst,), synchronous=True)
+    _status = _lib.cudaMemcpyPeer(dst.raw, dstDevice, src.raw, srcDevice, count)
     if _status:
         _library.clear()
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudaMemcpyPeer")
-    _s.legacy_lane.use(dst, src)
 
 
-def cudaMemcpyToSymbol(
-    symbol: int,
-    src: _s.HostMemory | _s.DeviceMemory | None,
-    count: int,
-    offset: int = 0,
-    kind: cudaMemcpyKind | int = cudaMemcpyKind.cudaMemcpyDefault,
-) -> None:
+def cudaMemcpyToSymbol(symbol: int, src: HostMemory | DeviceMemory | None, count: int, offset: int = 0, kind: cudaMemcpyKind | int = cudaMemcpyKind.cudaMemcpyDefault) -> None:
     """cudaError_t cudaMemcpyToSymbol(const void *symbol, const void *src, size_t count, size_t
         offset, enum cudaMemcpyKind kind)
 
@@ -539,36 +482,22 @@ def cudaMemcpyToSymbol(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
-    if _type(symbol) is not int or not 0 <= symbol < 0x20000000:
-        symbol = _s.UINT64.accept(symbol, "cudaMemcpyToSymbol(symbol)")
-    if (
-        _type(src) is not _s.DevicePointer and _type(src) is not _s.HostPointer
-    ) or not src._resource.live:
-        src = _s.either(_s.unless_empty(src), "cudaMemcpyToSymbol(src)")
-    if _type(count) is not int or not 0 <= count < 0x20000000:
-        count = _s.UINT64.accept(count, "cudaMemcpyToSymbol(count)")
-    if _type(offset) is not int or not 0 <= offset < 0x20000000:
-        offset = _s.UINT64.accept(offset, "cudaMemcpyToSymbol(offset)")
-    if _type(kind) is not cudaMemcpyKind:
-        kind = cudaMemcpyKind._accept(kind, "cudaMemcpyToSymbol(kind)", _s.UINT32)
-    if src._nbytes < count:
-        src._require(count, "cudaMemcpyToSymbol(src)")
+    symbol = _s.UINT64.accept(symbol, "cudaMemcpyToSymbol(symbol)")
+    count = _s.UINT64.accept(count, "cudaMemcpyToSymbol(count)")
+    offset = _s.UINT64.accept(offset, "cudaMemcpyToSymbol(offset)")
+    kind = _s.member(cudaMemcpyKind, kind, "cudaMemcpyToSymbol(kind)", _s.UINT32)
+    src = _s.either(src, "cudaMemcpyToSymbol(src)", count, empty=True)
     _runtime_rules.copy_direction(None, src, kind, "cudaMemcpyToSymbol")
-    _status = _lib.cudaMemcpyToSymbol(symbol, src._address, count, offset, kind)
+    _work = _s.order(None, "cudaMemcpyToSymbol", reads=(src,), synchronous=True)
+    _status = _lib.cudaMemcpyToSymbol(symbol, src.raw, count, offset, kind)
     if _status:
         _library.clear()
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudaMemcpyToSymbol")
-    _s.legacy_lane.use(src)
 
 
-def cudaMemcpyFromSymbol(
-    dst: _s.HostMemory | _s.DeviceMemory | None,
-    symbol: int,
-    count: int,
-    offset: int = 0,
-    kind: cudaMemcpyKind | int = cudaMemcpyKind.cudaMemcpyDefault,
-) -> None:
+def cudaMemcpyFromSymbol(dst: HostMemory | DeviceMemory | None, symbol: int, count: int, offset: int = 0, kind: cudaMemcpyKind | int = cudaMemcpyKind.cudaMemcpyDefault) -> None:
     """cudaError_t cudaMemcpyFromSymbol(void *dst, const void *symbol, size_t count, size_t offset,
         enum cudaMemcpyKind kind)
 
@@ -580,35 +509,27 @@ def cudaMemcpyFromSymbol(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
-    if (
-        _type(dst) is not _s.DevicePointer and (_type(dst) is not _s.HostPointer or dst._readonly)
-    ) or not dst._resource.live:
-        dst = _s.either(_s.unless_empty(dst), "cudaMemcpyFromSymbol(dst)", writable=True)
-    if _type(symbol) is not int or not 0 <= symbol < 0x20000000:
-        symbol = _s.UINT64.accept(symbol, "cudaMemcpyFromSymbol(symbol)")
-    if _type(count) is not int or not 0 <= count < 0x20000000:
-        count = _s.UINT64.accept(count, "cudaMemcpyFromSymbol(count)")
-    if _type(offset) is not int or not 0 <= offset < 0x20000000:
-        offset = _s.UINT64.accept(offset, "cudaMemcpyFromSymbol(offset)")
-    if _type(kind) is not cudaMemcpyKind:
-        kind = cudaMemcpyKind._accept(kind, "cudaMemcpyFromSymbol(kind)", _s.UINT32)
-    if dst._nbytes < count:
-        dst._require(count, "cudaMemcpyFromSymbol(dst)")
+    symbol = _s.UINT64.accept(symbol, "cudaMemcpyFromSymbol(symbol)")
+    count = _s.UINT64.accept(count, "cudaMemcpyFromSymbol(count)")
+    offset = _s.UINT64.accept(offset, "cudaMemcpyFromSymbol(offset)")
+    kind = _s.member(cudaMemcpyKind, kind, "cudaMemcpyFromSymbol(kind)", _s.UINT32)
+    dst = _s.either(dst, "cudaMemcpyFromSymbol(dst)", count, writable=True, empty=True)
     _runtime_rules.copy_direction(dst, None, kind, "cudaMemcpyFromSymbol")
-    _status = _lib.cudaMemcpyFromSymbol(dst._address, symbol, count, offset, kind)
+    _work = _s.order(None, "cudaMemcpyFromSymbol", writes=(dst,), synchronous=True)
+    _status = _lib.cudaMemcpyFromSymbol(dst.raw, symbol, count, offset, kind)
     if _status:
         _library.clear()
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudaMemcpyFromSymbol")
-    _s.legacy_lane.use(dst)
 
 
 def cudaMemcpyAsync(
-    dst: _s.HostMemory | _s.DeviceMemory | None,
-    src: _s.HostMemory | _s.DeviceMemory | None,
+    dst: HostMemory | DeviceMemory | None,
+    src: HostMemory | DeviceMemory | None,
     count: int,
     kind: cudaMemcpyKind | int = cudaMemcpyKind.cudaMemcpyDefault,
-    stream: cudaStream_t | int | _s.SupportsStream | None = None,
+    stream: cudaStream_t | int | SupportsStream | None = None,
 ) -> None:
     """cudaError_t cudaMemcpyAsync(void *dst, const void *src, size_t count, enum cudaMemcpyKind
         kind, cudaStream_t stream)
@@ -621,49 +542,22 @@ def cudaMemcpyAsync(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
-    if (
-        _type(dst) is not _s.DevicePointer and (_type(dst) is not _s.HostPointer or dst._readonly)
-    ) or not dst._resource.live:
-        dst = _s.either(_s.unless_empty(dst), "cudaMemcpyAsync(dst)", writable=True)
-    if (
-        _type(src) is not _s.DevicePointer and _type(src) is not _s.HostPointer
-    ) or not src._resource.live:
-        src = _s.either(_s.unless_empty(src), "cudaMemcpyAsync(src)")
-    if _type(count) is not int or not 0 <= count < 0x20000000:
-        count = _s.UINT64.accept(count, "cudaMemcpyAsync(count)")
-    if _type(kind) is not cudaMemcpyKind:
-        kind = cudaMemcpyKind._accept(kind, "cudaMemcpyAsync(kind)", _s.UINT32)
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "cudaMemcpyAsync(stream)")
-        )
-    if dst._nbytes < count:
-        dst._require(count, "cudaMemcpyAsync(dst)")
-    if src._nbytes < count:
-        src._require(count, "cudaMemcpyAsync(src)")
+    count = _s.UINT64.accept(count, "cudaMemcpyAsync(count)")
+    kind = _s.member(cudaMemcpyKind, kind, "cudaMemcpyAsync(kind)", _s.UINT32)
+    stream = _s.handle(cudaStream_t, stream, "cudaMemcpyAsync(stream)", nullable=True)
+    dst = _s.either(dst, "cudaMemcpyAsync(dst)", count, writable=True, empty=True)
+    src = _s.either(src, "cudaMemcpyAsync(src)", count, empty=True)
     _runtime_rules.copy_direction(dst, src, kind, "cudaMemcpyAsync")
-    _status = _lib.cudaMemcpyAsync(dst._address, src._address, count, kind, stream._address)
+    _work = _s.order(stream, "cudaMemcpyAsync", reads=(src,), writes=(dst,))
+    _status = _lib.cudaMemcpyAsync(dst.raw, src.raw, count, kind, stream.raw)
     if _status:
         _library.clear()
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudaMemcpyAsync")
-    _lane = stream._resource.timeline
-    if _lane.watched or dst._resource.noted is not _lane or src._resource.noted is not _lane:
-        _lane.use(dst, src)
-    else:
-        _lane.dirty = True
 
 
-def cudaMemcpyPeerAsync(
-    dst: _s.DeviceMemory | None,
-    dstDevice: int,
-    src: _s.DeviceMemory | None,
-    srcDevice: int,
-    count: int,
-    stream: cudaStream_t | int | _s.SupportsStream | None = None,
-) -> None:
+def cudaMemcpyPeerAsync(dst: DeviceMemory | None, dstDevice: int, src: DeviceMemory | None, srcDevice: int, count: int, stream: cudaStream_t | int | SupportsStream | None = None) -> None:
     """cudaError_t cudaMemcpyPeerAsync(void *dst, int dstDevice, const void *src, int srcDevice,
         size_t count, cudaStream_t stream)
 
@@ -676,47 +570,28 @@ def cudaMemcpyPeerAsync(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
-    if _type(dst) is not _s.DevicePointer or not dst._resource.live:
-        dst = _s.device(_s.unless_empty(dst), "cudaMemcpyPeerAsync(dst)", writable=True)
-    if _type(dstDevice) is not int or not 0 <= dstDevice < 0x20000000:
-        dstDevice = _s.INT32.accept(dstDevice, "cudaMemcpyPeerAsync(dstDevice)")
-    if _type(src) is not _s.DevicePointer or not src._resource.live:
-        src = _s.device(_s.unless_empty(src), "cudaMemcpyPeerAsync(src)")
-    if _type(srcDevice) is not int or not 0 <= srcDevice < 0x20000000:
-        srcDevice = _s.INT32.accept(srcDevice, "cudaMemcpyPeerAsync(srcDevice)")
-    if _type(count) is not int or not 0 <= count < 0x20000000:
-        count = _s.UINT64.accept(count, "cudaMemcpyPeerAsync(count)")
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "cudaMemcpyPeerAsync(stream)")
-        )
-    if dst._nbytes < count:
-        dst._require(count, "cudaMemcpyPeerAsync(dst)")
-    if src._nbytes < count:
-        src._require(count, "cudaMemcpyPeerAsync(src)")
-    _status = _lib.cudaMemcpyPeerAsync(
-        dst._address, dstDevice, src._address, srcDevice, count, stream._address
-    )
+    dstDevice = _s.INT32.accept(dstDevice, "cudaMemcpyPeerAsync(dstDevice)")
+    srcDevice = _s.INT32.accept(srcDevice, "cudaMemcpyPeerAsync(srcDevice)")
+    count = _s.UINT64.accept(count, "cudaMemcpyPeerAsync(count)")
+    stream = _s.handle(cudaStream_t, stream, "cudaMemcpyPeerAsync(stream)", nullable=True)
+    dst = _s.device(dst, "cudaMemcpyPeerAsync(dst)", count, writable=True, empty=True)
+    src = _s.device(src, "cudaMemcpyPeerAsync(src)", count, empty=True)
+    _work = _s.order(stream, "cudaMemcpyPeerAsync", reads=(src,), writes=(dst,))
+    _status = _lib.cudaMemcpyPeerAsync(dst.raw, dstDevice, src.raw, srcDevice, count, stream.raw)
     if _status:
         _library.clear()
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudaMemcpyPeerAsync")
-    _lane = stream._resource.timeline
-    if _lane.watched or dst._resource.noted is not _lane or src._resource.noted is not _lane:
-        _lane.use(dst, src)
-    else:
-        _lane.dirty = True
 
 
 def cudaMemcpyToSymbolAsync(
     symbol: int,
-    src: _s.HostMemory | _s.DeviceMemory | None,
+    src: HostMemory | DeviceMemory | None,
     count: int,
     offset: int = 0,
     kind: cudaMemcpyKind | int = cudaMemcpyKind.cudaMemcpyDefault,
-    stream: cudaStream_t | int | _s.SupportsStream | None = None,
+    stream: cudaStream_t | int | SupportsStream | None = None,
 ) -> None:
     """cudaError_t cudaMemcpyToSymbolAsync(const void *symbol, const void *src, size_t count, size_t
         offset, enum cudaMemcpyKind kind, cudaStream_t stream)
@@ -730,48 +605,29 @@ def cudaMemcpyToSymbolAsync(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
-    if _type(symbol) is not int or not 0 <= symbol < 0x20000000:
-        symbol = _s.UINT64.accept(symbol, "cudaMemcpyToSymbolAsync(symbol)")
-    if (
-        _type(src) is not _s.DevicePointer and _type(src) is not _s.HostPointer
-    ) or not src._resource.live:
-        src = _s.either(_s.unless_empty(src), "cudaMemcpyToSymbolAsync(src)")
-    if _type(count) is not int or not 0 <= count < 0x20000000:
-        count = _s.UINT64.accept(count, "cudaMemcpyToSymbolAsync(count)")
-    if _type(offset) is not int or not 0 <= offset < 0x20000000:
-        offset = _s.UINT64.accept(offset, "cudaMemcpyToSymbolAsync(offset)")
-    if _type(kind) is not cudaMemcpyKind:
-        kind = cudaMemcpyKind._accept(kind, "cudaMemcpyToSymbolAsync(kind)", _s.UINT32)
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "cudaMemcpyToSymbolAsync(stream)")
-        )
-    if src._nbytes < count:
-        src._require(count, "cudaMemcpyToSymbolAsync(src)")
+    symbol = _s.UINT64.accept(symbol, "cudaMemcpyToSymbolAsync(symbol)")
+    count = _s.UINT64.accept(count, "cudaMemcpyToSymbolAsync(count)")
+    offset = _s.UINT64.accept(offset, "cudaMemcpyToSymbolAsync(offset)")
+    kind = _s.member(cudaMemcpyKind, kind, "cudaMemcpyToSymbolAsync(kind)", _s.UINT32)
+    stream = _s.handle(cudaStream_t, stream, "cudaMemcpyToSymbolAsync(stream)", nullable=True)
+    src = _s.either(src, "cudaMemcpyToSymbolAsync(src)", count, empty=True)
     _runtime_rules.copy_direction(None, src, kind, "cudaMemcpyToSymbolAsync")
-    _status = _lib.cudaMemcpyToSymbolAsync(
-        symbol, src._address, count, offset, kind, stream._address
-    )
+    _work = _s.order(stream, "cudaMemcpyToSymbolAsync", reads=(src,))
+    _status = _lib.cudaMemcpyToSymbolAsync(symbol, src.raw, count, offset, kind, stream.raw)
     if _status:
         _library.clear()
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudaMemcpyToSymbolAsync")
-    _lane = stream._resource.timeline
-    if _lane.watched or src._resource.noted is not _lane:
-        _lane.use(src)
-    else:
-        _lane.dirty = True
 
 
 def cudaMemcpyFromSymbolAsync(
-    dst: _s.HostMemory | _s.DeviceMemory | None,
+    dst: HostMemory | DeviceMemory | None,
     symbol: int,
     count: int,
     offset: int = 0,
     kind: cudaMemcpyKind | int = cudaMemcpyKind.cudaMemcpyDefault,
-    stream: cudaStream_t | int | _s.SupportsStream | None = None,
+    stream: cudaStream_t | int | SupportsStream | None = None,
 ) -> None:
     """cudaError_t cudaMemcpyFromSymbolAsync(void *dst, const void *symbol, size_t count, size_t
         offset, enum cudaMemcpyKind kind, cudaStream_t stream)
@@ -785,42 +641,23 @@ def cudaMemcpyFromSymbolAsync(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
-    if (
-        _type(dst) is not _s.DevicePointer and (_type(dst) is not _s.HostPointer or dst._readonly)
-    ) or not dst._resource.live:
-        dst = _s.either(_s.unless_empty(dst), "cudaMemcpyFromSymbolAsync(dst)", writable=True)
-    if _type(symbol) is not int or not 0 <= symbol < 0x20000000:
-        symbol = _s.UINT64.accept(symbol, "cudaMemcpyFromSymbolAsync(symbol)")
-    if _type(count) is not int or not 0 <= count < 0x20000000:
-        count = _s.UINT64.accept(count, "cudaMemcpyFromSymbolAsync(count)")
-    if _type(offset) is not int or not 0 <= offset < 0x20000000:
-        offset = _s.UINT64.accept(offset, "cudaMemcpyFromSymbolAsync(offset)")
-    if _type(kind) is not cudaMemcpyKind:
-        kind = cudaMemcpyKind._accept(kind, "cudaMemcpyFromSymbolAsync(kind)", _s.UINT32)
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "cudaMemcpyFromSymbolAsync(stream)")
-        )
-    if dst._nbytes < count:
-        dst._require(count, "cudaMemcpyFromSymbolAsync(dst)")
+    symbol = _s.UINT64.accept(symbol, "cudaMemcpyFromSymbolAsync(symbol)")
+    count = _s.UINT64.accept(count, "cudaMemcpyFromSymbolAsync(count)")
+    offset = _s.UINT64.accept(offset, "cudaMemcpyFromSymbolAsync(offset)")
+    kind = _s.member(cudaMemcpyKind, kind, "cudaMemcpyFromSymbolAsync(kind)", _s.UINT32)
+    stream = _s.handle(cudaStream_t, stream, "cudaMemcpyFromSymbolAsync(stream)", nullable=True)
+    dst = _s.either(dst, "cudaMemcpyFromSymbolAsync(dst)", count, writable=True, empty=True)
     _runtime_rules.copy_direction(dst, None, kind, "cudaMemcpyFromSymbolAsync")
-    _status = _lib.cudaMemcpyFromSymbolAsync(
-        dst._address, symbol, count, offset, kind, stream._address
-    )
+    _work = _s.order(stream, "cudaMemcpyFromSymbolAsync", writes=(dst,))
+    _status = _lib.cudaMemcpyFromSymbolAsync(dst.raw, symbol, count, offset, kind, stream.raw)
     if _status:
         _library.clear()
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudaMemcpyFromSymbolAsync")
-    _lane = stream._resource.timeline
-    if _lane.watched or dst._resource.noted is not _lane:
-        _lane.use(dst)
-    else:
-        _lane.dirty = True
 
 
-def cudaMemset(devPtr: _s.DeviceMemory | None, value: int, count: int) -> None:
+def cudaMemset(devPtr: DeviceMemory | None, value: int, count: int) -> None:
     """cudaError_t cudaMemset(void *devPtr, int value, size_t count)
 
     devPtr: device memory, written, must hold count bytes.
@@ -829,26 +666,20 @@ def cudaMemset(devPtr: _s.DeviceMemory | None, value: int, count: int) -> None:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
-    if _type(devPtr) is not _s.DevicePointer or not devPtr._resource.live:
-        devPtr = _s.device(_s.unless_empty(devPtr), "cudaMemset(devPtr)", writable=True)
-    if _type(value) is not int or not 0 <= value < 0x20000000:
-        value = _s.INT32.accept(value, "cudaMemset(value)")
-    if _type(count) is not int or not 0 <= count < 0x20000000:
-        count = _s.UINT64.accept(count, "cudaMemset(count)")
-    if devPtr._nbytes < count:
-        devPtr._require(count, "cudaMemset(devPtr)")
+    value = _s.INT32.accept(value, "cudaMemset(value)")
+    count = _s.UINT64.accept(count, "cudaMemset(count)")
+    devPtr = _s.device(devPtr, "cudaMemset(devPtr)", count, writable=True, empty=True)
     _runtime_rules.fill_byte(value, "cudaMemset")
-    _status = _lib.cudaMemset(devPtr._address, value, count)
+    _work = _s.order(None, "cudaMemset", writes=(devPtr,), synchronous=True)
+    _status = _lib.cudaMemset(devPtr.raw, value, count)
     if _status:
         _library.clear()
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudaMemset")
-    _s.legacy_lane.use(devPtr)
 
 
-def cudaMemset2D(
-    devPtr: _s.DeviceMemory | None, pitch: int, value: int, width: int, height: int
-) -> None:
+def cudaMemset2D(devPtr: DeviceMemory | None, pitch: int, value: int, width: int, height: int) -> None:
     """cudaError_t cudaMemset2D(void *devPtr, size_t pitch, int value, size_t width, size_t height)
 
     devPtr: device memory, written, must hold a box of width width, height height, pitch pitch.
@@ -859,34 +690,22 @@ def cudaMemset2D(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
-    if _type(devPtr) is not _s.DevicePointer or not devPtr._resource.live:
-        devPtr = _s.device(
-            _s.unless_empty(devPtr), "cudaMemset2D(devPtr)", writable=True, strided=True
-        )
-    if _type(pitch) is not int or not 0 <= pitch < 0x20000000:
-        pitch = _s.UINT64.accept(pitch, "cudaMemset2D(pitch)")
-    if _type(value) is not int or not 0 <= value < 0x20000000:
-        value = _s.INT32.accept(value, "cudaMemset2D(value)")
-    if _type(width) is not int or not 0 <= width < 0x20000000:
-        width = _s.UINT64.accept(width, "cudaMemset2D(width)")
-    if _type(height) is not int or not 0 <= height < 0x20000000:
-        height = _s.UINT64.accept(height, "cudaMemset2D(height)")
-    devPtr._require(_s.span(width=width, height=height, pitch=pitch), "cudaMemset2D(devPtr)")
+    pitch = _s.UINT64.accept(pitch, "cudaMemset2D(pitch)")
+    value = _s.INT32.accept(value, "cudaMemset2D(value)")
+    width = _s.UINT64.accept(width, "cudaMemset2D(width)")
+    height = _s.UINT64.accept(height, "cudaMemset2D(height)")
+    devPtr = _s.device(devPtr, "cudaMemset2D(devPtr)", _s.span(width=width, height=height, pitch=pitch), writable=True, strided=True, empty=True)
     _runtime_rules.fill_byte(value, "cudaMemset2D")
-    _status = _lib.cudaMemset2D(devPtr._address, pitch, value, width, height)
+    _work = _s.order(None, "cudaMemset2D", writes=(devPtr,), synchronous=True)
+    _status = _lib.cudaMemset2D(devPtr.raw, pitch, value, width, height)
     if _status:
         _library.clear()
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudaMemset2D")
-    _s.legacy_lane.use(devPtr)
 
 
-def cudaMemsetAsync(
-    devPtr: _s.DeviceMemory | None,
-    value: int,
-    count: int,
-    stream: cudaStream_t | int | _s.SupportsStream | None = None,
-) -> None:
+def cudaMemsetAsync(devPtr: DeviceMemory | None, value: int, count: int, stream: cudaStream_t | int | SupportsStream | None = None) -> None:
     """cudaError_t cudaMemsetAsync(void *devPtr, int value, size_t count, cudaStream_t stream)
 
     devPtr: device memory, written, must hold count bytes.
@@ -896,41 +715,21 @@ def cudaMemsetAsync(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
-    if _type(devPtr) is not _s.DevicePointer or not devPtr._resource.live:
-        devPtr = _s.device(_s.unless_empty(devPtr), "cudaMemsetAsync(devPtr)", writable=True)
-    if _type(value) is not int or not 0 <= value < 0x20000000:
-        value = _s.INT32.accept(value, "cudaMemsetAsync(value)")
-    if _type(count) is not int or not 0 <= count < 0x20000000:
-        count = _s.UINT64.accept(count, "cudaMemsetAsync(count)")
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "cudaMemsetAsync(stream)")
-        )
-    if devPtr._nbytes < count:
-        devPtr._require(count, "cudaMemsetAsync(devPtr)")
+    value = _s.INT32.accept(value, "cudaMemsetAsync(value)")
+    count = _s.UINT64.accept(count, "cudaMemsetAsync(count)")
+    stream = _s.handle(cudaStream_t, stream, "cudaMemsetAsync(stream)", nullable=True)
+    devPtr = _s.device(devPtr, "cudaMemsetAsync(devPtr)", count, writable=True, empty=True)
     _runtime_rules.fill_byte(value, "cudaMemsetAsync")
-    _status = _lib.cudaMemsetAsync(devPtr._address, value, count, stream._address)
+    _work = _s.order(stream, "cudaMemsetAsync", writes=(devPtr,))
+    _status = _lib.cudaMemsetAsync(devPtr.raw, value, count, stream.raw)
     if _status:
         _library.clear()
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudaMemsetAsync")
-    _lane = stream._resource.timeline
-    if _lane.watched or devPtr._resource.noted is not _lane:
-        _lane.use(devPtr)
-    else:
-        _lane.dirty = True
 
 
-def cudaMemset2DAsync(
-    devPtr: _s.DeviceMemory | None,
-    pitch: int,
-    value: int,
-    width: int,
-    height: int,
-    stream: cudaStream_t | int | _s.SupportsStream | None = None,
-) -> None:
+def cudaMemset2DAsync(devPtr: DeviceMemory | None, pitch: int, value: int, width: int, height: int, stream: cudaStream_t | int | SupportsStream | None = None) -> None:
     """cudaError_t cudaMemset2DAsync(void *devPtr, size_t pitch, int value, size_t width, size_t
         height, cudaStream_t stream)
 
@@ -943,39 +742,23 @@ def cudaMemset2DAsync(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
-    if _type(devPtr) is not _s.DevicePointer or not devPtr._resource.live:
-        devPtr = _s.device(
-            _s.unless_empty(devPtr), "cudaMemset2DAsync(devPtr)", writable=True, strided=True
-        )
-    if _type(pitch) is not int or not 0 <= pitch < 0x20000000:
-        pitch = _s.UINT64.accept(pitch, "cudaMemset2DAsync(pitch)")
-    if _type(value) is not int or not 0 <= value < 0x20000000:
-        value = _s.INT32.accept(value, "cudaMemset2DAsync(value)")
-    if _type(width) is not int or not 0 <= width < 0x20000000:
-        width = _s.UINT64.accept(width, "cudaMemset2DAsync(width)")
-    if _type(height) is not int or not 0 <= height < 0x20000000:
-        height = _s.UINT64.accept(height, "cudaMemset2DAsync(height)")
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "cudaMemset2DAsync(stream)")
-        )
-    devPtr._require(_s.span(width=width, height=height, pitch=pitch), "cudaMemset2DAsync(devPtr)")
+    pitch = _s.UINT64.accept(pitch, "cudaMemset2DAsync(pitch)")
+    value = _s.INT32.accept(value, "cudaMemset2DAsync(value)")
+    width = _s.UINT64.accept(width, "cudaMemset2DAsync(width)")
+    height = _s.UINT64.accept(height, "cudaMemset2DAsync(height)")
+    stream = _s.handle(cudaStream_t, stream, "cudaMemset2DAsync(stream)", nullable=True)
+    devPtr = _s.device(devPtr, "cudaMemset2DAsync(devPtr)", _s.span(width=width, height=height, pitch=pitch), writable=True, strided=True, empty=True)
     _runtime_rules.fill_byte(value, "cudaMemset2DAsync")
-    _status = _lib.cudaMemset2DAsync(devPtr._address, pitch, value, width, height, stream._address)
+    _work = _s.order(stream, "cudaMemset2DAsync", writes=(devPtr,))
+    _status = _lib.cudaMemset2DAsync(devPtr.raw, pitch, value, width, height, stream.raw)
     if _status:
         _library.clear()
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudaMemset2DAsync")
-    _lane = stream._resource.timeline
-    if _lane.watched or devPtr._resource.noted is not _lane:
-        _lane.use(devPtr)
-    else:
-        _lane.dirty = True
 
 
-def cudaGetSymbolAddress(symbol: int) -> _s.DevicePointer:
+def cudaGetSymbolAddress(symbol: int) -> CUdeviceptr:
     """cudaError_t cudaGetSymbolAddress(void **devPtr, const void *symbol)
 
     devPtr: result, device memory, borrowed.
@@ -984,14 +767,13 @@ def cudaGetSymbolAddress(symbol: int) -> _s.DevicePointer:
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
     c_devPtr = _s.new_cell(_s.UINT64.cell)
-    if _type(symbol) is not int or not 0 <= symbol < 0x20000000:
-        symbol = _s.UINT64.accept(symbol, "cudaGetSymbolAddress(symbol)")
+    symbol = _s.UINT64.accept(symbol, "cudaGetSymbolAddress(symbol)")
     _status = _lib.cudaGetSymbolAddress(c_devPtr, symbol)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGetSymbolAddress")
-    devPtr = _s.DevicePointer._borrow(c_devPtr[0])
+    devPtr = _s.borrow(CUdeviceptr, c_devPtr[0])
     _runtime_rules.variable_located(devPtr)
     return devPtr
 
@@ -1005,8 +787,7 @@ def cudaGetSymbolSize(symbol: int) -> int:
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
     c_size = _s.new_cell(_s.UINT64.cell)
-    if _type(symbol) is not int or not 0 <= symbol < 0x20000000:
-        symbol = _s.UINT64.accept(symbol, "cudaGetSymbolSize(symbol)")
+    symbol = _s.UINT64.accept(symbol, "cudaGetSymbolSize(symbol)")
     _status = _lib.cudaGetSymbolSize(c_size, symbol)
     if _status:
         _library.clear()
@@ -1016,12 +797,10 @@ def cudaGetSymbolSize(symbol: int) -> int:
     return size
 
 
-_cudaMallocAsync_cudaFreeAsync = _s.Release(_library, "cudaFreeAsync", "cudaFreeAsync")
+_cudaMallocAsync_cudaFreeAsync = _s.OrderedRelease(_library, "cudaFreeAsync", "cudaFreeAsync")
 
 
-def cudaMallocAsync(
-    size: int, hStream: cudaStream_t | int | _s.SupportsStream | None = None
-) -> _s.DevicePointer:
+def cudaMallocAsync(size: int, hStream: cudaStream_t | int | SupportsStream | None = None) -> CUdeviceptr:
     """cudaError_t cudaMallocAsync(void **devPtr, size_t size, cudaStream_t hStream)
 
     devPtr: result, device memory, size bytes, owned by the caller, released by cudaFreeAsync, on
@@ -1031,34 +810,26 @@ def cudaMallocAsync(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY__POOLS.html
     """
-    c_devPtr = _s.new_cell(_s.UINT64.cell)
-    if _type(size) is not int or not 0 <= size < 0x20000000:
-        size = _s.UINT64.accept(size, "cudaMallocAsync(size)")
-    if _type(hStream) is not cudaStream_t or not hStream._resource.live:
-        hStream = (
-            cudaStream_t._null
-            if hStream is None
-            else cudaStream_t._accept(hStream, "cudaMallocAsync(hStream)")
-        )
-    _status = _lib.cudaMallocAsync(c_devPtr, size, hStream._address)
+    size = _s.UINT64.accept(size, "cudaMallocAsync(size)")
+    hStream = _s.handle(cudaStream_t, hStream, "cudaMallocAsync(hStream)", nullable=True)
+    devPtr = _s.expect_ordered(_cudaMallocAsync_cudaFreeAsync, size)
+    _work = _s.order(hStream, "cudaMallocAsync", writes=(devPtr,))
+    _status = _lib.cudaMallocAsync(_s.cell_of(devPtr), size, hStream.raw)
     if _status:
         _library.clear()
-    if _status and _s.reclaim(_status):
-        _status = _lib.cudaMallocAsync(c_devPtr, size, hStream._address)
+    if _s.reclaim(_status):
+        _status = _lib.cudaMallocAsync(_s.cell_of(devPtr), size, hStream.raw)
         if _status:
             _library.clear()
+    _work.queued()
+    _s.created(devPtr, _status)
     if _status:
         raise _library.error(_status, "cudaMallocAsync")
-    devPtr = _s.DevicePointer._allocated(
-        c_devPtr[0], _cudaMallocAsync_cudaFreeAsync, nbytes=size, lane=hStream._resource.timeline
-    )
+    _s.allocated_by(devPtr, _work)
     return devPtr
 
 
-def cudaFreeAsync(
-    devPtr: _s.DevicePointer | int | None,
-    hStream: cudaStream_t | int | _s.SupportsStream | None = _s.HOME,
-) -> None:
+def cudaFreeAsync(devPtr: CUdeviceptr | int | None, hStream: cudaStream_t | int | SupportsStream | None = _s.ALLOCATING) -> None:
     """cudaError_t cudaFreeAsync(void *devPtr, cudaStream_t hStream)
 
     devPtr: device memory or None, released by this call.
@@ -1066,31 +837,21 @@ def cudaFreeAsync(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY__POOLS.html
     """
-    if _type(devPtr) is not _s.DevicePointer or not devPtr._resource.live:
-        devPtr = _s.for_release(_s.DevicePointer, devPtr, "cudaFreeAsync(devPtr)")
-    if hStream is _s.HOME:
-        hStream = _s.home_stream(cudaStream_t, devPtr)
-    if _type(hStream) is not cudaStream_t or not hStream._resource.live:
-        hStream = (
-            cudaStream_t._null
-            if hStream is None
-            else cudaStream_t._accept(hStream, "cudaFreeAsync(hStream)")
-        )
-    _claim = _s.claim(devPtr, "cudaFreeAsync(devPtr)", hStream._resource.timeline)
-    _status = _lib.cudaFreeAsync(devPtr._address, hStream._address)
+    devPtr = _s.memory_to_release(CUdeviceptr, devPtr, "cudaFreeAsync(devPtr)")
+    hStream = _s.handle(cudaStream_t, _s.or_allocating(hStream, devPtr), "cudaFreeAsync(hStream)", nullable=True)
+    _claim = _s.claim(devPtr, "cudaFreeAsync(devPtr)", hStream)
+    _status = _lib.cudaFreeAsync(devPtr.raw, hStream.raw)
     if _status:
         _library.clear()
-    _s.settle(_claim, _status)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cudaFreeAsync")
 
 
-_cudaMallocFromPoolAsync_cudaFreeAsync = _s.Release(_library, "cudaFreeAsync", "cudaFreeAsync")
+_cudaMallocFromPoolAsync_cudaFreeAsync = _s.OrderedRelease(_library, "cudaFreeAsync", "cudaFreeAsync")
 
 
-def cudaMallocFromPoolAsync(
-    size: int, memPool: cudaMemPool_t, stream: cudaStream_t | int | _s.SupportsStream | None = None
-) -> _s.DevicePointer:
+def cudaMallocFromPoolAsync(size: int, memPool: cudaMemPool_t, stream: cudaStream_t | int | SupportsStream | None = None) -> CUdeviceptr:
     """cudaError_t cudaMallocFromPoolAsync(void **ptr, size_t size, cudaMemPool_t memPool,
         cudaStream_t stream)
 
@@ -1102,32 +863,23 @@ def cudaMallocFromPoolAsync(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY__POOLS.html
     """
-    c_ptr = _s.new_cell(_s.UINT64.cell)
-    if _type(size) is not int or not 0 <= size < 0x20000000:
-        size = _s.UINT64.accept(size, "cudaMallocFromPoolAsync(size)")
-    if _type(memPool) is not cudaMemPool_t or not memPool._resource.live:
-        memPool = cudaMemPool_t._accept(memPool, "cudaMallocFromPoolAsync(memPool)")
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "cudaMallocFromPoolAsync(stream)")
-        )
-    _status = _lib.cudaMallocFromPoolAsync(c_ptr, size, memPool._address, stream._address)
+    size = _s.UINT64.accept(size, "cudaMallocFromPoolAsync(size)")
+    memPool = _s.handle(cudaMemPool_t, memPool, "cudaMallocFromPoolAsync(memPool)")
+    stream = _s.handle(cudaStream_t, stream, "cudaMallocFromPoolAsync(stream)", nullable=True)
+    ptr = _s.expect_ordered(_cudaMallocFromPoolAsync_cudaFreeAsync, size)
+    _work = _s.order(stream, "cudaMallocFromPoolAsync", reads=(memPool,), writes=(ptr,))
+    _status = _lib.cudaMallocFromPoolAsync(_s.cell_of(ptr), size, memPool.raw, stream.raw)
     if _status:
         _library.clear()
-    if _status and _s.reclaim(_status):
-        _status = _lib.cudaMallocFromPoolAsync(c_ptr, size, memPool._address, stream._address)
+    if _s.reclaim(_status):
+        _status = _lib.cudaMallocFromPoolAsync(_s.cell_of(ptr), size, memPool.raw, stream.raw)
         if _status:
             _library.clear()
+    _work.queued()
+    _s.created(ptr, _status)
     if _status:
         raise _library.error(_status, "cudaMallocFromPoolAsync")
-    ptr = _s.DevicePointer._allocated(
-        c_ptr[0],
-        _cudaMallocFromPoolAsync_cudaFreeAsync,
-        nbytes=size,
-        lane=stream._resource.timeline,
-    )
+    _s.allocated_by(ptr, _work)
     _s.keep(ptr, "memPool", memPool)
     return ptr
 

@@ -3,13 +3,12 @@
 
 from __future__ import annotations
 
-from builtins import type as _type
 from collections.abc import Sequence
+from typing import Any
 
-import cubind._support.attributes  # noqa: F401
 from cubind import _support as _s
-from cubind._support import rules as _rules
-from cubind._typing import Any
+from cubind._support import CUdeviceptr, DeviceMemory
+from cubind._support.rules import memory as _memory_rules
 from cubind.runtime._library import _lib, _library
 from cubind.runtime.handles import cudaEvent_t, cudaMemPool_t
 from cubind.runtime.unified import cudaMemLocation, cudaMemLocationType
@@ -94,6 +93,8 @@ class cudaIpcMemHandle_t(_s.Opaque, size=64, alignment=1):
 
 
 class cudaIpcMem_flags(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
     cudaIpcMemLazyEnablePeerAccess = 0x1
 
 
@@ -120,9 +121,7 @@ class cudaMemPoolAttr(_s.Choice):
 
 cudaMemPoolReuseFollowEventDependencies = cudaMemPoolAttr.cudaMemPoolReuseFollowEventDependencies
 cudaMemPoolReuseAllowOpportunistic = cudaMemPoolAttr.cudaMemPoolReuseAllowOpportunistic
-cudaMemPoolReuseAllowInternalDependencies = (
-    cudaMemPoolAttr.cudaMemPoolReuseAllowInternalDependencies
-)
+cudaMemPoolReuseAllowInternalDependencies = cudaMemPoolAttr.cudaMemPoolReuseAllowInternalDependencies
 cudaMemPoolAttrReleaseThreshold = cudaMemPoolAttr.cudaMemPoolAttrReleaseThreshold
 cudaMemPoolAttrReservedMemCurrent = cudaMemPoolAttr.cudaMemPoolAttrReservedMemCurrent
 cudaMemPoolAttrReservedMemHigh = cudaMemPoolAttr.cudaMemPoolAttrReservedMemHigh
@@ -151,6 +150,8 @@ cudaMemAllocationTypeMax = cudaMemAllocationType.cudaMemAllocationTypeMax
 
 
 class cudaMemAllocationHandleType(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
     cudaMemHandleTypeNone = 0x0
     cudaMemHandleTypePosixFileDescriptor = 0x1
     cudaMemHandleTypeWin32 = 0x2
@@ -159,14 +160,12 @@ class cudaMemAllocationHandleType(_s.Flags):
 
 
 cudaMemHandleTypeNone = cudaMemAllocationHandleType.cudaMemHandleTypeNone
-cudaMemHandleTypePosixFileDescriptor = (
-    cudaMemAllocationHandleType.cudaMemHandleTypePosixFileDescriptor
-)
+cudaMemHandleTypePosixFileDescriptor = cudaMemAllocationHandleType.cudaMemHandleTypePosixFileDescriptor
 cudaMemHandleTypeWin32 = cudaMemAllocationHandleType.cudaMemHandleTypeWin32
 cudaMemHandleTypeWin32Kmt = cudaMemAllocationHandleType.cudaMemHandleTypeWin32Kmt
 cudaMemHandleTypeFabric = cudaMemAllocationHandleType.cudaMemHandleTypeFabric
 
-_pool_attributes = _s.attributes.Cases(
+_pool_attributes = _s.Cases(
     cudaMemPoolAttr,
     {
         cudaMemPoolAttr.cudaMemPoolReuseFollowEventDependencies: _s.Boolean(_s.INT32),
@@ -179,9 +178,7 @@ _pool_attributes = _s.attributes.Cases(
         cudaMemPoolAttr.cudaMemPoolAttrUsedMemCurrent: _s.UINT64,
         cudaMemPoolAttr.cudaMemPoolAttrUsedMemHigh: _s.UINT64,
         cudaMemPoolAttr.cudaMemPoolAttrAllocationType: _s.Member(cudaMemAllocationType, _s.UINT32),
-        cudaMemPoolAttr.cudaMemPoolAttrExportHandleTypes: _s.Member(
-            cudaMemAllocationHandleType, _s.UINT32
-        ),
+        cudaMemPoolAttr.cudaMemPoolAttrExportHandleTypes: _s.Member(cudaMemAllocationHandleType, _s.UINT32),
         cudaMemPoolAttr.cudaMemPoolAttrLocationId: _s.INT32,
         cudaMemPoolAttr.cudaMemPoolAttrLocalityDomainId: _s.INT32,
         cudaMemPoolAttr.cudaMemPoolAttrLocationType: _s.Member(cudaMemLocationType, _s.UINT32),
@@ -210,13 +207,13 @@ class cudaMemAccessDesc(_s.Struct, size=12, alignment=4):
 
     __slots__ = ()
 
-    location: _s.Field[cudaMemLocation, cudaMemLocation] = _s.Field(0, cudaMemLocation._kind)
-    flags: _s.Field[cudaMemAccessFlags, cudaMemAccessFlags | int] = _s.Field(
-        8, _s.Member(cudaMemAccessFlags, _s.UINT32)
-    )
+    location: _s.Field[cudaMemLocation, cudaMemLocation] = _s.Field(0, _s.kind_of(cudaMemLocation))
+    flags: _s.Field[cudaMemAccessFlags, cudaMemAccessFlags | int] = _s.Field(8, _s.Member(cudaMemAccessFlags, _s.UINT32))
 
 
 class cudaMemPoolUsage_flags(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
     cudaMemPoolCreateUsageHwDecompress = 0x2
 
 
@@ -236,18 +233,12 @@ class cudaMemPoolProps(_s.Struct, size=88, alignment=8):
 
     __slots__ = ()
 
-    allocType: _s.Field[cudaMemAllocationType, cudaMemAllocationType | int] = _s.Field(
-        0, _s.Member(cudaMemAllocationType, _s.UINT32)
-    )
-    handleTypes: _s.Field[cudaMemAllocationHandleType, cudaMemAllocationHandleType | int] = (
-        _s.Field(4, _s.Member(cudaMemAllocationHandleType, _s.UINT32))
-    )
-    location: _s.Field[cudaMemLocation, cudaMemLocation] = _s.Field(8, cudaMemLocation._kind)
+    allocType: _s.Field[cudaMemAllocationType, cudaMemAllocationType | int] = _s.Field(0, _s.Member(cudaMemAllocationType, _s.UINT32))
+    handleTypes: _s.Field[cudaMemAllocationHandleType, cudaMemAllocationHandleType | int] = _s.Field(4, _s.Member(cudaMemAllocationHandleType, _s.UINT32))
+    location: _s.Field[cudaMemLocation, cudaMemLocation] = _s.Field(8, _s.kind_of(cudaMemLocation))
     win32SecurityAttributes: _s.Field[int, int] = _s.Field(16, _s.UINT64)
     maxSize: _s.Field[int, int] = _s.Field(24, _s.UINT64)
-    usage: _s.Field[cudaMemPoolUsage_flags, cudaMemPoolUsage_flags | int] = _s.Field(
-        32, _s.Member(cudaMemPoolUsage_flags, _s.UINT16)
-    )
+    usage: _s.Field[cudaMemPoolUsage_flags, cudaMemPoolUsage_flags | int] = _s.Field(32, _s.Member(cudaMemPoolUsage_flags, _s.UINT16))
 
 
 class cudaMemFabricHandle_t(_s.Opaque, size=64, alignment=1):
@@ -256,13 +247,13 @@ class cudaMemFabricHandle_t(_s.Opaque, size=64, alignment=1):
     __slots__ = ()
 
 
-_shareable_handles = _s.attributes.Cases(
+_shareable_handles = _s.Cases(
     cudaMemAllocationHandleType,
     {
         cudaMemAllocationHandleType.cudaMemHandleTypePosixFileDescriptor: _s.INT32,
         cudaMemAllocationHandleType.cudaMemHandleTypeWin32: _s.UINT64,
         cudaMemAllocationHandleType.cudaMemHandleTypeWin32Kmt: _s.UINT64,
-        cudaMemAllocationHandleType.cudaMemHandleTypeFabric: cudaMemFabricHandle_t._kind,
+        cudaMemAllocationHandleType.cudaMemHandleTypeFabric: _s.kind_of(cudaMemFabricHandle_t),
     },
 )
 
@@ -273,9 +264,7 @@ class cudaMemPoolPtrExportData(_s.Opaque, size=64, alignment=1):
     __slots__ = ()
 
 
-def cudaIpcGetEventHandle(
-    event: cudaEvent_t, *, out: cudaIpcEventHandle_t | None = None
-) -> cudaIpcEventHandle_t:
+def cudaIpcGetEventHandle(event: cudaEvent_t, *, out: cudaIpcEventHandle_t | None = None) -> cudaIpcEventHandle_t:
     """cudaError_t cudaIpcGetEventHandle(cudaIpcEventHandle_t *handle, cudaEvent_t event)
 
     handle: result, cudaIpcEventHandle_t.
@@ -283,26 +272,21 @@ def cudaIpcGetEventHandle(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html
     """
-    handle = cudaIpcEventHandle_t._blank()
-    if _type(event) is not cudaEvent_t or not event._resource.live:
-        event = cudaEvent_t._accept(event, "cudaIpcGetEventHandle(event)")
-    if out is not None:
-        cudaIpcEventHandle_t._accept_output(out, "cudaIpcGetEventHandle(out)")
-    _status = _lib.cudaIpcGetEventHandle(handle._block.cdata, event._address)
+    handle = _s.blank(cudaIpcEventHandle_t)
+    event = _s.handle(cudaEvent_t, event, "cudaIpcGetEventHandle(event)")
+    _s.check_out(cudaIpcEventHandle_t, out, "cudaIpcGetEventHandle(out)")
+    _status = _lib.cudaIpcGetEventHandle(_s.bytes_of(handle), event.raw)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaIpcGetEventHandle")
-    handle._adopt()
-    if out is not None:
-        handle = handle._deliver(out)
-    _rules.exported(event)
+    _s.adopt(handle)
+    handle = _s.deliver(handle, out)
+    _memory_rules.exported(event)
     return handle
 
 
-_cudaIpcOpenEventHandle_cudaEventDestroy = _s.Release(
-    _library, "cudaEventDestroy", "cudaEventDestroy", context=True
-)
+_cudaIpcOpenEventHandle_cudaEventDestroy = _s.Release(_library, "cudaEventDestroy", "cudaEventDestroy", context=True)
 
 
 def cudaIpcOpenEventHandle(handle: cudaIpcEventHandle_t) -> cudaEvent_t:
@@ -314,25 +298,18 @@ def cudaIpcOpenEventHandle(handle: cudaIpcEventHandle_t) -> cudaEvent_t:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html
     """
-    c_event = _s.new_cell(_s.UINT64.cell)
-    handle = cudaIpcEventHandle_t._accept(handle, "cudaIpcOpenEventHandle(handle)")
-    _status = _lib.cudaIpcOpenEventHandle(
-        c_event,
-        _library.ffi.cast(
-            "cudaIpcEventHandle_t_flat *", handle._pass("cudaIpcOpenEventHandle(handle)")
-        )[0],
-    )
+    handle = _s.struct(cudaIpcEventHandle_t, handle, "cudaIpcOpenEventHandle(handle)")
+    event = _s.expect(cudaEvent_t, _cudaIpcOpenEventHandle_cudaEventDestroy)
+    _status = _lib.cudaIpcOpenEventHandle(_s.cell_of(event), _library.ffi.cast("cudaIpcEventHandle_t_flat *", _s.bytes_of(handle))[0])
     if _status:
         _library.clear()
+    _s.created(event, _status)
     if _status:
         raise _library.error(_status, "cudaIpcOpenEventHandle")
-    event = cudaEvent_t._own(c_event[0], _cudaIpcOpenEventHandle_cudaEventDestroy)
     return event
 
 
-def cudaIpcGetMemHandle(
-    devPtr: _s.DeviceMemory, *, out: cudaIpcMemHandle_t | None = None
-) -> cudaIpcMemHandle_t:
+def cudaIpcGetMemHandle(devPtr: DeviceMemory, *, out: cudaIpcMemHandle_t | None = None) -> cudaIpcMemHandle_t:
     """cudaError_t cudaIpcGetMemHandle(cudaIpcMemHandle_t *handle, void *devPtr)
 
     handle: result, cudaIpcMemHandle_t.
@@ -340,32 +317,25 @@ def cudaIpcGetMemHandle(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html
     """
-    handle = cudaIpcMemHandle_t._blank()
-    if _type(devPtr) is not _s.DevicePointer or not devPtr._resource.live:
-        devPtr = _s.device(devPtr, "cudaIpcGetMemHandle(devPtr)")
-    if out is not None:
-        cudaIpcMemHandle_t._accept_output(out, "cudaIpcGetMemHandle(out)")
-    _rules.shareable(devPtr, "cudaIpcGetMemHandle")
-    _status = _lib.cudaIpcGetMemHandle(handle._block.cdata, devPtr._address)
+    handle = _s.blank(cudaIpcMemHandle_t)
+    devPtr = _s.device(devPtr, "cudaIpcGetMemHandle(devPtr)")
+    _s.check_out(cudaIpcMemHandle_t, out, "cudaIpcGetMemHandle(out)")
+    _memory_rules.shareable(devPtr, "cudaIpcGetMemHandle")
+    _status = _lib.cudaIpcGetMemHandle(_s.bytes_of(handle), devPtr.raw)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaIpcGetMemHandle")
-    handle._adopt()
-    if out is not None:
-        handle = handle._deliver(out)
-    _rules.exported(devPtr)
+    _s.adopt(handle)
+    handle = _s.deliver(handle, out)
+    _memory_rules.exported(devPtr)
     return handle
 
 
-_cudaIpcOpenMemHandle_cudaIpcCloseMemHandle = _s.Release(
-    _library, "cudaIpcCloseMemHandle", "cudaIpcCloseMemHandle", context=True, counted=True
-)
+_cudaIpcOpenMemHandle_cudaIpcCloseMemHandle = _s.Release(_library, "cudaIpcCloseMemHandle", "cudaIpcCloseMemHandle", context=True, counted=True)
 
 
-def cudaIpcOpenMemHandle(
-    handle: cudaIpcMemHandle_t, flags: cudaIpcMem_flags | int
-) -> _s.DevicePointer:
+def cudaIpcOpenMemHandle(handle: cudaIpcMemHandle_t, flags: cudaIpcMem_flags | int) -> CUdeviceptr:
     """cudaError_t cudaIpcOpenMemHandle(void **devPtr, cudaIpcMemHandle_t handle, unsigned int flags)
 
     devPtr: result, device memory, owned by the caller, released by cudaIpcCloseMemHandle, may be
@@ -375,50 +345,37 @@ def cudaIpcOpenMemHandle(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html
     """
-    c_devPtr = _s.new_cell(_s.UINT64.cell)
-    handle = cudaIpcMemHandle_t._accept(handle, "cudaIpcOpenMemHandle(handle)")
-    if _type(flags) is not cudaIpcMem_flags:
-        flags = cudaIpcMem_flags._accept(flags, "cudaIpcOpenMemHandle(flags)", _s.UINT32)
-    _status = _lib.cudaIpcOpenMemHandle(
-        c_devPtr,
-        _library.ffi.cast(
-            "cudaIpcMemHandle_t_flat *", handle._pass("cudaIpcOpenMemHandle(handle)")
-        )[0],
-        flags,
-    )
+    handle = _s.struct(cudaIpcMemHandle_t, handle, "cudaIpcOpenMemHandle(handle)")
+    flags = _s.member(cudaIpcMem_flags, flags, "cudaIpcOpenMemHandle(flags)", _s.UINT32)
+    devPtr = _s.expect(CUdeviceptr, _cudaIpcOpenMemHandle_cudaIpcCloseMemHandle)
+    _status = _lib.cudaIpcOpenMemHandle(_s.cell_of(devPtr), _library.ffi.cast("cudaIpcMemHandle_t_flat *", _s.bytes_of(handle))[0], flags)
     if _status:
         _library.clear()
-    if _status and _s.reclaim(_status):
-        _status = _lib.cudaIpcOpenMemHandle(
-            c_devPtr,
-            _library.ffi.cast(
-                "cudaIpcMemHandle_t_flat *", handle._pass("cudaIpcOpenMemHandle(handle)")
-            )[0],
-            flags,
-        )
+    if _s.reclaim(_status):
+        _status = _lib.cudaIpcOpenMemHandle(_s.cell_of(devPtr), _library.ffi.cast("cudaIpcMemHandle_t_flat *", _s.bytes_of(handle))[0], flags)
         if _status:
             _library.clear()
+    _s.created(devPtr, _status)
     if _status:
         raise _library.error(_status, "cudaIpcOpenMemHandle")
-    devPtr = _s.DevicePointer._allocated(c_devPtr[0], _cudaIpcOpenMemHandle_cudaIpcCloseMemHandle)
-    _rules.measured(devPtr)
+    _s.sized(devPtr)
+    _memory_rules.measured(devPtr)
     return devPtr
 
 
-def cudaIpcCloseMemHandle(devPtr: _s.DevicePointer | int) -> None:
+def cudaIpcCloseMemHandle(devPtr: CUdeviceptr | int) -> None:
     """cudaError_t cudaIpcCloseMemHandle(void *devPtr)
 
     devPtr: device memory, released by this call.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html
     """
-    if _type(devPtr) is not _s.DevicePointer or not devPtr._resource.live:
-        devPtr = _s.for_release(_s.DevicePointer, devPtr, "cudaIpcCloseMemHandle(devPtr)")
+    devPtr = _s.memory_to_release(CUdeviceptr, devPtr, "cudaIpcCloseMemHandle(devPtr)")
     _claim = _s.claim(devPtr, "cudaIpcCloseMemHandle(devPtr)")
-    _status = _lib.cudaIpcCloseMemHandle(devPtr._address)
+    _status = _lib.cudaIpcCloseMemHandle(devPtr.raw)
     if _status:
         _library.clear()
-    _s.settle(_claim, _status)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cudaIpcCloseMemHandle")
 
@@ -432,14 +389,13 @@ def cudaDeviceGetDefaultMemPool(device: int) -> cudaMemPool_t:
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html
     """
     c_memPool = _s.new_cell(_s.UINT64.cell)
-    if _type(device) is not int or not 0 <= device < 0x20000000:
-        device = _s.INT32.accept(device, "cudaDeviceGetDefaultMemPool(device)")
+    device = _s.INT32.accept(device, "cudaDeviceGetDefaultMemPool(device)")
     _status = _lib.cudaDeviceGetDefaultMemPool(c_memPool, device)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaDeviceGetDefaultMemPool")
-    memPool = cudaMemPool_t._borrow(c_memPool[0])
+    memPool = _s.borrow(cudaMemPool_t, c_memPool[0])
     return memPool
 
 
@@ -451,16 +407,14 @@ def cudaDeviceSetMemPool(device: int, memPool: cudaMemPool_t) -> None:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html
     """
-    if _type(device) is not int or not 0 <= device < 0x20000000:
-        device = _s.INT32.accept(device, "cudaDeviceSetMemPool(device)")
-    if _type(memPool) is not cudaMemPool_t or not memPool._resource.live:
-        memPool = cudaMemPool_t._accept(memPool, "cudaDeviceSetMemPool(memPool)")
-    _status = _lib.cudaDeviceSetMemPool(device, memPool._address)
+    device = _s.INT32.accept(device, "cudaDeviceSetMemPool(device)")
+    memPool = _s.handle(cudaMemPool_t, memPool, "cudaDeviceSetMemPool(memPool)")
+    _status = _lib.cudaDeviceSetMemPool(device, memPool.raw)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaDeviceSetMemPool")
-    _rules.device_pool_set(device, memPool)
+    _memory_rules.device_pool_set(device, memPool)
 
 
 def cudaDeviceGetMemPool(device: int) -> cudaMemPool_t:
@@ -472,14 +426,13 @@ def cudaDeviceGetMemPool(device: int) -> cudaMemPool_t:
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html
     """
     c_memPool = _s.new_cell(_s.UINT64.cell)
-    if _type(device) is not int or not 0 <= device < 0x20000000:
-        device = _s.INT32.accept(device, "cudaDeviceGetMemPool(device)")
+    device = _s.INT32.accept(device, "cudaDeviceGetMemPool(device)")
     _status = _lib.cudaDeviceGetMemPool(c_memPool, device)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaDeviceGetMemPool")
-    memPool = cudaMemPool_t._borrow(c_memPool[0])
+    memPool = _s.borrow(cudaMemPool_t, c_memPool[0])
     return memPool
 
 
@@ -491,20 +444,16 @@ def cudaMemPoolTrimTo(memPool: cudaMemPool_t, minBytesToKeep: int) -> None:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY__POOLS.html
     """
-    if _type(memPool) is not cudaMemPool_t or not memPool._resource.live:
-        memPool = cudaMemPool_t._accept(memPool, "cudaMemPoolTrimTo(memPool)")
-    if _type(minBytesToKeep) is not int or not 0 <= minBytesToKeep < 0x20000000:
-        minBytesToKeep = _s.UINT64.accept(minBytesToKeep, "cudaMemPoolTrimTo(minBytesToKeep)")
-    _status = _lib.cudaMemPoolTrimTo(memPool._address, minBytesToKeep)
+    memPool = _s.handle(cudaMemPool_t, memPool, "cudaMemPoolTrimTo(memPool)")
+    minBytesToKeep = _s.UINT64.accept(minBytesToKeep, "cudaMemPoolTrimTo(minBytesToKeep)")
+    _status = _lib.cudaMemPoolTrimTo(memPool.raw, minBytesToKeep)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaMemPoolTrimTo")
 
 
-def cudaMemPoolSetAttribute(
-    memPool: cudaMemPool_t, attr: cudaMemPoolAttr | int, value: Any
-) -> None:
+def cudaMemPoolSetAttribute(memPool: cudaMemPool_t, attr: cudaMemPoolAttr | int, value: Any) -> None:
     """cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t memPool, enum cudaMemPoolAttr attr, void
         *value)
 
@@ -514,12 +463,10 @@ def cudaMemPoolSetAttribute(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY__POOLS.html
     """
-    if _type(memPool) is not cudaMemPool_t or not memPool._resource.live:
-        memPool = cudaMemPool_t._accept(memPool, "cudaMemPoolSetAttribute(memPool)")
-    if _type(attr) is not cudaMemPoolAttr:
-        attr = cudaMemPoolAttr._accept(attr, "cudaMemPoolSetAttribute(attr)", _s.UINT32)
+    memPool = _s.handle(cudaMemPool_t, memPool, "cudaMemPoolSetAttribute(memPool)")
+    attr = _s.member(cudaMemPoolAttr, attr, "cudaMemPoolSetAttribute(attr)", _s.UINT32)
     c_value = _pool_attributes.input(attr, value, "cudaMemPoolSetAttribute(value)")
-    _status = _lib.cudaMemPoolSetAttribute(memPool._address, attr, c_value.block.cdata)
+    _status = _lib.cudaMemPoolSetAttribute(memPool.raw, attr, c_value.block.cdata)
     if _status:
         _library.clear()
     if _status:
@@ -536,18 +483,19 @@ def cudaMemPoolGetAttribute(memPool: cudaMemPool_t, attr: cudaMemPoolAttr | int)
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY__POOLS.html
     """
-    if _type(memPool) is not cudaMemPool_t or not memPool._resource.live:
-        memPool = cudaMemPool_t._accept(memPool, "cudaMemPoolGetAttribute(memPool)")
-    if _type(attr) is not cudaMemPoolAttr:
-        attr = cudaMemPoolAttr._accept(attr, "cudaMemPoolGetAttribute(attr)", _s.UINT32)
+    memPool = _s.handle(cudaMemPool_t, memPool, "cudaMemPoolGetAttribute(memPool)")
+    attr = _s.member(cudaMemPoolAttr, attr, "cudaMemPoolGetAttribute(attr)", _s.UINT32)
     c_value = _pool_attributes.output(attr, "cudaMemPoolGetAttribute(attr)")
-    _status = _lib.cudaMemPoolGetAttribute(memPool._address, attr, c_value.block.cdata)
+    _status = _lib.cudaMemPoolGetAttribute(memPool.raw, attr, c_value.block.cdata)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaMemPoolGetAttribute")
     value = c_value.load()
     return value
+
+
+_cudaMemPoolSetAccess_descList = _s.kind_of(cudaMemAccessDesc)
 
 
 def cudaMemPoolSetAccess(memPool: cudaMemPool_t, descList: Sequence[cudaMemAccessDesc]) -> None:
@@ -560,11 +508,10 @@ def cudaMemPoolSetAccess(memPool: cudaMemPool_t, descList: Sequence[cudaMemAcces
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY__POOLS.html
     """
-    if _type(memPool) is not cudaMemPool_t or not memPool._resource.live:
-        memPool = cudaMemPool_t._accept(memPool, "cudaMemPoolSetAccess(memPool)")
-    c_descList = _s.array(cudaMemAccessDesc._kind, descList, "cudaMemPoolSetAccess(descList)")
+    memPool = _s.handle(cudaMemPool_t, memPool, "cudaMemPoolSetAccess(memPool)")
+    c_descList = _s.array(_cudaMemPoolSetAccess_descList, descList, "cudaMemPoolSetAccess(descList)")
     count = c_descList.count
-    _status = _lib.cudaMemPoolSetAccess(memPool._address, c_descList.cdata, count)
+    _status = _lib.cudaMemPoolSetAccess(memPool.raw, c_descList.cdata, count)
     if _status:
         _library.clear()
     if _status:
@@ -582,12 +529,9 @@ def cudaMemPoolGetAccess(memPool: cudaMemPool_t, location: cudaMemLocation) -> c
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY__POOLS.html
     """
     c_flags = _s.new_cell(_s.UINT32.cell)
-    if _type(memPool) is not cudaMemPool_t or not memPool._resource.live:
-        memPool = cudaMemPool_t._accept(memPool, "cudaMemPoolGetAccess(memPool)")
-    if _type(location) is not cudaMemLocation or location._guard:
-        location = cudaMemLocation._accept(location, "cudaMemPoolGetAccess(location)")
-    c_location = location._pass("cudaMemPoolGetAccess(location)")
-    _status = _lib.cudaMemPoolGetAccess(c_flags, memPool._address, c_location)
+    memPool = _s.handle(cudaMemPool_t, memPool, "cudaMemPoolGetAccess(memPool)")
+    location = _s.struct(cudaMemLocation, location, "cudaMemPoolGetAccess(location)")
+    _status = _lib.cudaMemPoolGetAccess(c_flags, memPool.raw, _s.bytes_of(location))
     if _status:
         _library.clear()
     if _status:
@@ -596,9 +540,7 @@ def cudaMemPoolGetAccess(memPool: cudaMemPool_t, location: cudaMemLocation) -> c
     return flags
 
 
-_cudaMemPoolCreate_cudaMemPoolDestroy = _s.Release(
-    _library, "cudaMemPoolDestroy", "cudaMemPoolDestroy"
-)
+_cudaMemPoolCreate_cudaMemPoolDestroy = _s.Release(_library, "cudaMemPoolDestroy", "cudaMemPoolDestroy")
 
 
 def cudaMemPoolCreate(poolProps: cudaMemPoolProps) -> cudaMemPool_t:
@@ -610,16 +552,14 @@ def cudaMemPoolCreate(poolProps: cudaMemPoolProps) -> cudaMemPool_t:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY__POOLS.html
     """
-    c_memPool = _s.new_cell(_s.UINT64.cell)
-    if _type(poolProps) is not cudaMemPoolProps or poolProps._guard:
-        poolProps = cudaMemPoolProps._accept(poolProps, "cudaMemPoolCreate(poolProps)")
-    c_poolProps = poolProps._pass("cudaMemPoolCreate(poolProps)")
-    _status = _lib.cudaMemPoolCreate(c_memPool, c_poolProps)
+    poolProps = _s.struct(cudaMemPoolProps, poolProps, "cudaMemPoolCreate(poolProps)")
+    memPool = _s.expect(cudaMemPool_t, _cudaMemPoolCreate_cudaMemPoolDestroy)
+    _status = _lib.cudaMemPoolCreate(_s.cell_of(memPool), _s.bytes_of(poolProps))
     if _status:
         _library.clear()
+    _s.created(memPool, _status)
     if _status:
         raise _library.error(_status, "cudaMemPoolCreate")
-    memPool = cudaMemPool_t._own(c_memPool[0], _cudaMemPoolCreate_cudaMemPoolDestroy)
     return memPool
 
 
@@ -630,20 +570,17 @@ def cudaMemPoolDestroy(memPool: cudaMemPool_t | int) -> None:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY__POOLS.html
     """
-    if _type(memPool) is not cudaMemPool_t or not memPool._resource.live:
-        memPool = cudaMemPool_t._accept_for_release(memPool, "cudaMemPoolDestroy(memPool)")
+    memPool = _s.handle_to_release(cudaMemPool_t, memPool, "cudaMemPoolDestroy(memPool)")
     _claim = _s.claim(memPool, "cudaMemPoolDestroy(memPool)")
-    _status = _lib.cudaMemPoolDestroy(memPool._address)
+    _status = _lib.cudaMemPoolDestroy(memPool.raw)
     if _status:
         _library.clear()
-    _s.settle(_claim, _status)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cudaMemPoolDestroy")
 
 
-def cudaMemGetDefaultMemPool(
-    location: cudaMemLocation, type: cudaMemAllocationType | int
-) -> cudaMemPool_t:
+def cudaMemGetDefaultMemPool(location: cudaMemLocation, type: cudaMemAllocationType | int) -> cudaMemPool_t:
     """cudaError_t cudaMemGetDefaultMemPool(cudaMemPool_t *memPool, struct cudaMemLocation *location,
         enum cudaMemAllocationType type)
 
@@ -655,23 +592,18 @@ def cudaMemGetDefaultMemPool(
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY__POOLS.html
     """
     c_memPool = _s.new_cell(_s.UINT64.cell)
-    if _type(location) is not cudaMemLocation or location._guard:
-        location = cudaMemLocation._accept(location, "cudaMemGetDefaultMemPool(location)")
-    c_location = location._pass("cudaMemGetDefaultMemPool(location)")
-    if _type(type) is not cudaMemAllocationType:
-        type = cudaMemAllocationType._accept(type, "cudaMemGetDefaultMemPool(type)", _s.UINT32)
-    _status = _lib.cudaMemGetDefaultMemPool(c_memPool, c_location, type)
+    location = _s.struct(cudaMemLocation, location, "cudaMemGetDefaultMemPool(location)")
+    type = _s.member(cudaMemAllocationType, type, "cudaMemGetDefaultMemPool(type)", _s.UINT32)
+    _status = _lib.cudaMemGetDefaultMemPool(c_memPool, _s.bytes_of(location), type)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaMemGetDefaultMemPool")
-    memPool = cudaMemPool_t._borrow(c_memPool[0])
+    memPool = _s.borrow(cudaMemPool_t, c_memPool[0])
     return memPool
 
 
-def cudaMemGetMemPool(
-    location: cudaMemLocation, type: cudaMemAllocationType | int
-) -> cudaMemPool_t:
+def cudaMemGetMemPool(location: cudaMemLocation, type: cudaMemAllocationType | int) -> cudaMemPool_t:
     """cudaError_t cudaMemGetMemPool(cudaMemPool_t *memPool, struct cudaMemLocation *location, enum
         cudaMemAllocationType type)
 
@@ -683,23 +615,18 @@ def cudaMemGetMemPool(
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY__POOLS.html
     """
     c_memPool = _s.new_cell(_s.UINT64.cell)
-    if _type(location) is not cudaMemLocation or location._guard:
-        location = cudaMemLocation._accept(location, "cudaMemGetMemPool(location)")
-    c_location = location._pass("cudaMemGetMemPool(location)")
-    if _type(type) is not cudaMemAllocationType:
-        type = cudaMemAllocationType._accept(type, "cudaMemGetMemPool(type)", _s.UINT32)
-    _status = _lib.cudaMemGetMemPool(c_memPool, c_location, type)
+    location = _s.struct(cudaMemLocation, location, "cudaMemGetMemPool(location)")
+    type = _s.member(cudaMemAllocationType, type, "cudaMemGetMemPool(type)", _s.UINT32)
+    _status = _lib.cudaMemGetMemPool(c_memPool, _s.bytes_of(location), type)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaMemGetMemPool")
-    memPool = cudaMemPool_t._borrow(c_memPool[0])
+    memPool = _s.borrow(cudaMemPool_t, c_memPool[0])
     return memPool
 
 
-def cudaMemSetMemPool(
-    location: cudaMemLocation, type: cudaMemAllocationType | int, memPool: cudaMemPool_t
-) -> None:
+def cudaMemSetMemPool(location: cudaMemLocation, type: cudaMemAllocationType | int, memPool: cudaMemPool_t) -> None:
     """cudaError_t cudaMemSetMemPool(struct cudaMemLocation *location, enum cudaMemAllocationType
         type, cudaMemPool_t memPool)
 
@@ -710,28 +637,18 @@ def cudaMemSetMemPool(
     Since CUDA 13.0.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY__POOLS.html
     """
-    if _type(location) is not cudaMemLocation or location._guard:
-        location = cudaMemLocation._accept(location, "cudaMemSetMemPool(location)")
-    c_location = location._pass("cudaMemSetMemPool(location)")
-    if _type(type) is not cudaMemAllocationType:
-        type = cudaMemAllocationType._accept(type, "cudaMemSetMemPool(type)", _s.UINT32)
-    if _type(memPool) is not cudaMemPool_t or not memPool._resource.live:
-        memPool = cudaMemPool_t._accept(memPool, "cudaMemSetMemPool(memPool)")
-    _status = _lib.cudaMemSetMemPool(c_location, type, memPool._address)
+    location = _s.struct(cudaMemLocation, location, "cudaMemSetMemPool(location)")
+    type = _s.member(cudaMemAllocationType, type, "cudaMemSetMemPool(type)", _s.UINT32)
+    memPool = _s.handle(cudaMemPool_t, memPool, "cudaMemSetMemPool(memPool)")
+    _status = _lib.cudaMemSetMemPool(_s.bytes_of(location), type, memPool.raw)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaMemSetMemPool")
-    _rules.location_pool_set(location, type, memPool)
+    _memory_rules.location_pool_set(location, type, memPool)
 
 
-def cudaMemPoolExportToShareableHandle(
-    memPool: cudaMemPool_t,
-    handleType: cudaMemAllocationHandleType | int,
-    flags: int = 0,
-    *,
-    out: Any = None,
-) -> Any:
+def cudaMemPoolExportToShareableHandle(memPool: cudaMemPool_t, handleType: cudaMemAllocationHandleType | int, flags: int = 0, *, out: Any = None) -> Any:
     """cudaError_t cudaMemPoolExportToShareableHandle(void *shareableHandle, cudaMemPool_t memPool,
         enum cudaMemAllocationHandleType handleType, unsigned int flags)
 
@@ -742,38 +659,24 @@ def cudaMemPoolExportToShareableHandle(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY__POOLS.html
     """
-    if _type(memPool) is not cudaMemPool_t or not memPool._resource.live:
-        memPool = cudaMemPool_t._accept(memPool, "cudaMemPoolExportToShareableHandle(memPool)")
-    if _type(handleType) is not cudaMemAllocationHandleType:
-        handleType = cudaMemAllocationHandleType._accept(
-            handleType, "cudaMemPoolExportToShareableHandle(handleType)", _s.UINT32
-        )
-    if _type(flags) is not int or not 0 <= flags < 0x20000000:
-        flags = _s.UINT32.accept(flags, "cudaMemPoolExportToShareableHandle(flags)")
-    c_shareableHandle = _shareable_handles.output(
-        handleType, "cudaMemPoolExportToShareableHandle(handleType)", out=out
-    )
-    _status = _lib.cudaMemPoolExportToShareableHandle(
-        c_shareableHandle.block.cdata, memPool._address, handleType, flags
-    )
+    memPool = _s.handle(cudaMemPool_t, memPool, "cudaMemPoolExportToShareableHandle(memPool)")
+    handleType = _s.member(cudaMemAllocationHandleType, handleType, "cudaMemPoolExportToShareableHandle(handleType)", _s.UINT32)
+    flags = _s.UINT32.accept(flags, "cudaMemPoolExportToShareableHandle(flags)")
+    c_shareableHandle = _shareable_handles.output(handleType, "cudaMemPoolExportToShareableHandle(handleType)", out=out)
+    _status = _lib.cudaMemPoolExportToShareableHandle(c_shareableHandle.block.cdata, memPool.raw, handleType, flags)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaMemPoolExportToShareableHandle")
     shareableHandle = c_shareableHandle.load()
-    if out is not None:
-        shareableHandle = shareableHandle._deliver(out)
+    shareableHandle = _s.deliver(shareableHandle, out)
     return shareableHandle
 
 
-_cudaMemPoolImportFromShareableHandle_cudaMemPoolDestroy = _s.Release(
-    _library, "cudaMemPoolDestroy", "cudaMemPoolDestroy"
-)
+_cudaMemPoolImportFromShareableHandle_cudaMemPoolDestroy = _s.Release(_library, "cudaMemPoolDestroy", "cudaMemPoolDestroy")
 
 
-def cudaMemPoolImportFromShareableHandle(
-    shareableHandle: Any, handleType: cudaMemAllocationHandleType | int, flags: int = 0
-) -> cudaMemPool_t:
+def cudaMemPoolImportFromShareableHandle(shareableHandle: Any, handleType: cudaMemAllocationHandleType | int, flags: int = 0) -> cudaMemPool_t:
     """cudaError_t cudaMemPoolImportFromShareableHandle(cudaMemPool_t *memPool, void
         *shareableHandle, enum cudaMemAllocationHandleType handleType, unsigned int flags)
 
@@ -784,32 +687,20 @@ def cudaMemPoolImportFromShareableHandle(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY__POOLS.html
     """
-    c_memPool = _s.new_cell(_s.UINT64.cell)
-    if _type(handleType) is not cudaMemAllocationHandleType:
-        handleType = cudaMemAllocationHandleType._accept(
-            handleType, "cudaMemPoolImportFromShareableHandle(handleType)", _s.UINT32
-        )
-    if _type(flags) is not int or not 0 <= flags < 0x20000000:
-        flags = _s.UINT32.accept(flags, "cudaMemPoolImportFromShareableHandle(flags)")
-    c_shareableHandle = _shareable_handles.word(
-        handleType, shareableHandle, "cudaMemPoolImportFromShareableHandle(shareableHandle)"
-    )
-    _status = _lib.cudaMemPoolImportFromShareableHandle(
-        c_memPool, _s.UINT64.load(c_shareableHandle, 0), handleType, flags
-    )
+    handleType = _s.member(cudaMemAllocationHandleType, handleType, "cudaMemPoolImportFromShareableHandle(handleType)", _s.UINT32)
+    flags = _s.UINT32.accept(flags, "cudaMemPoolImportFromShareableHandle(flags)")
+    c_shareableHandle = _shareable_handles.word(handleType, shareableHandle, "cudaMemPoolImportFromShareableHandle(shareableHandle)")
+    memPool = _s.expect(cudaMemPool_t, _cudaMemPoolImportFromShareableHandle_cudaMemPoolDestroy)
+    _status = _lib.cudaMemPoolImportFromShareableHandle(_s.cell_of(memPool), _s.UINT64.load(c_shareableHandle, 0), handleType, flags)
     if _status:
         _library.clear()
+    _s.created(memPool, _status)
     if _status:
         raise _library.error(_status, "cudaMemPoolImportFromShareableHandle")
-    memPool = cudaMemPool_t._own(
-        c_memPool[0], _cudaMemPoolImportFromShareableHandle_cudaMemPoolDestroy
-    )
     return memPool
 
 
-def cudaMemPoolExportPointer(
-    ptr: _s.DeviceMemory, *, out: cudaMemPoolPtrExportData | None = None
-) -> cudaMemPoolPtrExportData:
+def cudaMemPoolExportPointer(ptr: DeviceMemory, *, out: cudaMemPoolPtrExportData | None = None) -> cudaMemPoolPtrExportData:
     """cudaError_t cudaMemPoolExportPointer(struct cudaMemPoolPtrExportData *exportData, void *ptr)
 
     exportData: result, cudaMemPoolPtrExportData.
@@ -817,29 +708,24 @@ def cudaMemPoolExportPointer(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY__POOLS.html
     """
-    exportData = cudaMemPoolPtrExportData._blank()
-    if _type(ptr) is not _s.DevicePointer or not ptr._resource.live:
-        ptr = _s.device(ptr, "cudaMemPoolExportPointer(ptr)")
-    if out is not None:
-        cudaMemPoolPtrExportData._accept_output(out, "cudaMemPoolExportPointer(out)")
-    _status = _lib.cudaMemPoolExportPointer(exportData._block.cdata, ptr._address)
+    exportData = _s.blank(cudaMemPoolPtrExportData)
+    ptr = _s.device(ptr, "cudaMemPoolExportPointer(ptr)")
+    _s.check_out(cudaMemPoolPtrExportData, out, "cudaMemPoolExportPointer(out)")
+    _status = _lib.cudaMemPoolExportPointer(_s.bytes_of(exportData), ptr.raw)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaMemPoolExportPointer")
-    exportData._adopt()
-    if out is not None:
-        exportData = exportData._deliver(out)
-    _rules.exported(ptr)
+    _s.adopt(exportData)
+    exportData = _s.deliver(exportData, out)
+    _memory_rules.exported(ptr)
     return exportData
 
 
 _cudaMemPoolImportPointer_cudaFree = _s.Release(_library, "cudaFree", "cudaFree", counted=True)
 
 
-def cudaMemPoolImportPointer(
-    memPool: cudaMemPool_t, exportData: cudaMemPoolPtrExportData
-) -> _s.DevicePointer:
+def cudaMemPoolImportPointer(memPool: cudaMemPool_t, exportData: cudaMemPoolPtrExportData) -> CUdeviceptr:
     """cudaError_t cudaMemPoolImportPointer(void **ptr, cudaMemPool_t memPool, struct
         cudaMemPoolPtrExportData *exportData)
 
@@ -849,26 +735,22 @@ def cudaMemPoolImportPointer(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY__POOLS.html
     """
-    c_ptr = _s.new_cell(_s.UINT64.cell)
-    if _type(memPool) is not cudaMemPool_t or not memPool._resource.live:
-        memPool = cudaMemPool_t._accept(memPool, "cudaMemPoolImportPointer(memPool)")
-    if _type(exportData) is not cudaMemPoolPtrExportData or exportData._guard:
-        exportData = cudaMemPoolPtrExportData._accept(
-            exportData, "cudaMemPoolImportPointer(exportData)"
-        )
-    c_exportData = exportData._pass("cudaMemPoolImportPointer(exportData)")
-    _status = _lib.cudaMemPoolImportPointer(c_ptr, memPool._address, c_exportData)
+    memPool = _s.handle(cudaMemPool_t, memPool, "cudaMemPoolImportPointer(memPool)")
+    exportData = _s.struct(cudaMemPoolPtrExportData, exportData, "cudaMemPoolImportPointer(exportData)")
+    ptr = _s.expect(CUdeviceptr, _cudaMemPoolImportPointer_cudaFree)
+    _status = _lib.cudaMemPoolImportPointer(_s.cell_of(ptr), memPool.raw, _s.bytes_of(exportData))
     if _status:
         _library.clear()
-    if _status and _s.reclaim(_status):
-        _status = _lib.cudaMemPoolImportPointer(c_ptr, memPool._address, c_exportData)
+    if _s.reclaim(_status):
+        _status = _lib.cudaMemPoolImportPointer(_s.cell_of(ptr), memPool.raw, _s.bytes_of(exportData))
         if _status:
             _library.clear()
+    _s.created(ptr, _status)
     if _status:
         raise _library.error(_status, "cudaMemPoolImportPointer")
-    ptr = _s.DevicePointer._allocated(c_ptr[0], _cudaMemPoolImportPointer_cudaFree)
+    _s.sized(ptr)
     _s.keep(ptr, "memPool", memPool)
-    _rules.measured(ptr)
+    _memory_rules.measured(ptr)
     return ptr
 
 

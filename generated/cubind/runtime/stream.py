@@ -3,10 +3,9 @@
 
 from __future__ import annotations
 
-from builtins import type as _type
-
 from cubind import _support as _s
-from cubind._support import rules as _rules
+from cubind._support import SupportsStream
+from cubind._support.rules import driver as _driver_rules
 from cubind.runtime._library import _lib, _library
 from cubind.runtime.handles import cudaEvent_t, cudaStream_t
 
@@ -49,6 +48,8 @@ __all__ = [
 
 
 class cudaStream_flags(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
     cudaStreamDefault = 0x0
     cudaStreamNonBlocking = 0x1
 
@@ -58,6 +59,8 @@ cudaStreamNonBlocking = cudaStream_flags.cudaStreamNonBlocking
 
 
 class cudaEventWait_flags(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
     cudaEventWaitDefault = 0x0
     cudaEventWaitExternal = 0x1
 
@@ -67,6 +70,8 @@ cudaEventWaitExternal = cudaEventWait_flags.cudaEventWaitExternal
 
 
 class cudaEvent_flags(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
     cudaEventDefault = 0x0
     cudaEventBlockingSync = 0x1
     cudaEventDisableTiming = 0x2
@@ -80,6 +85,8 @@ cudaEventInterprocess = cudaEvent_flags.cudaEventInterprocess
 
 
 class cudaEventRecord_flags(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
     cudaEventRecordDefault = 0x0
     cudaEventRecordExternal = 0x1
 
@@ -87,9 +94,7 @@ class cudaEventRecord_flags(_s.Flags):
 cudaEventRecordDefault = cudaEventRecord_flags.cudaEventRecordDefault
 cudaEventRecordExternal = cudaEventRecord_flags.cudaEventRecordExternal
 
-_cudaStreamCreate_cudaStreamDestroy = _s.Release(
-    _library, "cudaStreamDestroy", "cudaStreamDestroy", context=True
-)
+_cudaStreamCreate_cudaStreamDestroy = _s.Release(_library, "cudaStreamDestroy", "cudaStreamDestroy", context=True)
 
 
 def cudaStreamCreate() -> cudaStream_t:
@@ -100,19 +105,17 @@ def cudaStreamCreate() -> cudaStream_t:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html
     """
-    c_pStream = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudaStreamCreate(c_pStream)
+    pStream = _s.expect(cudaStream_t, _cudaStreamCreate_cudaStreamDestroy)
+    _status = _lib.cudaStreamCreate(_s.cell_of(pStream))
     if _status:
         _library.clear()
+    _s.created(pStream, _status)
     if _status:
         raise _library.error(_status, "cudaStreamCreate")
-    pStream = cudaStream_t._own(c_pStream[0], _cudaStreamCreate_cudaStreamDestroy)
     return pStream
 
 
-_cudaStreamCreateWithFlags_cudaStreamDestroy = _s.Release(
-    _library, "cudaStreamDestroy", "cudaStreamDestroy", context=True
-)
+_cudaStreamCreateWithFlags_cudaStreamDestroy = _s.Release(_library, "cudaStreamDestroy", "cudaStreamDestroy", context=True)
 
 
 def cudaStreamCreateWithFlags(flags: cudaStream_flags | int = 0) -> cudaStream_t:
@@ -124,21 +127,18 @@ def cudaStreamCreateWithFlags(flags: cudaStream_flags | int = 0) -> cudaStream_t
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html
     """
-    c_pStream = _s.new_cell(_s.UINT64.cell)
-    if _type(flags) is not cudaStream_flags:
-        flags = cudaStream_flags._accept(flags, "cudaStreamCreateWithFlags(flags)", _s.UINT32)
-    _status = _lib.cudaStreamCreateWithFlags(c_pStream, flags)
+    flags = _s.member(cudaStream_flags, flags, "cudaStreamCreateWithFlags(flags)", _s.UINT32)
+    pStream = _s.expect(cudaStream_t, _cudaStreamCreateWithFlags_cudaStreamDestroy)
+    _status = _lib.cudaStreamCreateWithFlags(_s.cell_of(pStream), flags)
     if _status:
         _library.clear()
+    _s.created(pStream, _status)
     if _status:
         raise _library.error(_status, "cudaStreamCreateWithFlags")
-    pStream = cudaStream_t._own(c_pStream[0], _cudaStreamCreateWithFlags_cudaStreamDestroy)
     return pStream
 
 
-_cudaStreamCreateWithPriority_cudaStreamDestroy = _s.Release(
-    _library, "cudaStreamDestroy", "cudaStreamDestroy", context=True
-)
+_cudaStreamCreateWithPriority_cudaStreamDestroy = _s.Release(_library, "cudaStreamDestroy", "cudaStreamDestroy", context=True)
 
 
 def cudaStreamCreateWithPriority(flags: cudaStream_flags | int, priority: int) -> cudaStream_t:
@@ -152,21 +152,19 @@ def cudaStreamCreateWithPriority(flags: cudaStream_flags | int, priority: int) -
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html
     """
-    c_pStream = _s.new_cell(_s.UINT64.cell)
-    if _type(flags) is not cudaStream_flags:
-        flags = cudaStream_flags._accept(flags, "cudaStreamCreateWithPriority(flags)", _s.UINT32)
-    if _type(priority) is not int or not 0 <= priority < 0x20000000:
-        priority = _s.INT32.accept(priority, "cudaStreamCreateWithPriority(priority)")
-    _status = _lib.cudaStreamCreateWithPriority(c_pStream, flags, priority)
+    flags = _s.member(cudaStream_flags, flags, "cudaStreamCreateWithPriority(flags)", _s.UINT32)
+    priority = _s.INT32.accept(priority, "cudaStreamCreateWithPriority(priority)")
+    pStream = _s.expect(cudaStream_t, _cudaStreamCreateWithPriority_cudaStreamDestroy)
+    _status = _lib.cudaStreamCreateWithPriority(_s.cell_of(pStream), flags, priority)
     if _status:
         _library.clear()
+    _s.created(pStream, _status)
     if _status:
         raise _library.error(_status, "cudaStreamCreateWithPriority")
-    pStream = cudaStream_t._own(c_pStream[0], _cudaStreamCreateWithPriority_cudaStreamDestroy)
     return pStream
 
 
-def cudaStreamGetPriority(hStream: cudaStream_t | int | _s.SupportsStream | None) -> int:
+def cudaStreamGetPriority(hStream: cudaStream_t | int | SupportsStream | None) -> int:
     """cudaError_t cudaStreamGetPriority(cudaStream_t hStream, int *priority)
 
     hStream: cudaStream_t or None.
@@ -174,14 +172,9 @@ def cudaStreamGetPriority(hStream: cudaStream_t | int | _s.SupportsStream | None
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html
     """
-    if _type(hStream) is not cudaStream_t or not hStream._resource.live:
-        hStream = (
-            cudaStream_t._null
-            if hStream is None
-            else cudaStream_t._accept(hStream, "cudaStreamGetPriority(hStream)")
-        )
+    hStream = _s.handle(cudaStream_t, hStream, "cudaStreamGetPriority(hStream)", nullable=True)
     c_priority = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cudaStreamGetPriority(hStream._address, c_priority)
+    _status = _lib.cudaStreamGetPriority(hStream.raw, c_priority)
     if _status:
         _library.clear()
     if _status:
@@ -190,7 +183,7 @@ def cudaStreamGetPriority(hStream: cudaStream_t | int | _s.SupportsStream | None
     return priority
 
 
-def cudaStreamGetFlags(hStream: cudaStream_t | int | _s.SupportsStream | None) -> cudaStream_flags:
+def cudaStreamGetFlags(hStream: cudaStream_t | int | SupportsStream | None) -> cudaStream_flags:
     """cudaError_t cudaStreamGetFlags(cudaStream_t hStream, unsigned int *flags)
 
     hStream: cudaStream_t or None.
@@ -198,14 +191,9 @@ def cudaStreamGetFlags(hStream: cudaStream_t | int | _s.SupportsStream | None) -
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html
     """
-    if _type(hStream) is not cudaStream_t or not hStream._resource.live:
-        hStream = (
-            cudaStream_t._null
-            if hStream is None
-            else cudaStream_t._accept(hStream, "cudaStreamGetFlags(hStream)")
-        )
+    hStream = _s.handle(cudaStream_t, hStream, "cudaStreamGetFlags(hStream)", nullable=True)
     c_flags = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cudaStreamGetFlags(hStream._address, c_flags)
+    _status = _lib.cudaStreamGetFlags(hStream.raw, c_flags)
     if _status:
         _library.clear()
     if _status:
@@ -214,7 +202,7 @@ def cudaStreamGetFlags(hStream: cudaStream_t | int | _s.SupportsStream | None) -
     return flags
 
 
-def cudaStreamGetId(hStream: cudaStream_t | int | _s.SupportsStream | None) -> int:
+def cudaStreamGetId(hStream: cudaStream_t | int | SupportsStream | None) -> int:
     """cudaError_t cudaStreamGetId(cudaStream_t hStream, unsigned long long *streamId)
 
     hStream: cudaStream_t or None.
@@ -222,14 +210,9 @@ def cudaStreamGetId(hStream: cudaStream_t | int | _s.SupportsStream | None) -> i
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html
     """
-    if _type(hStream) is not cudaStream_t or not hStream._resource.live:
-        hStream = (
-            cudaStream_t._null
-            if hStream is None
-            else cudaStream_t._accept(hStream, "cudaStreamGetId(hStream)")
-        )
+    hStream = _s.handle(cudaStream_t, hStream, "cudaStreamGetId(hStream)", nullable=True)
     c_streamId = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudaStreamGetId(hStream._address, c_streamId)
+    _status = _lib.cudaStreamGetId(hStream.raw, c_streamId)
     if _status:
         _library.clear()
     if _status:
@@ -238,7 +221,7 @@ def cudaStreamGetId(hStream: cudaStream_t | int | _s.SupportsStream | None) -> i
     return streamId
 
 
-def cudaStreamGetDevice(hStream: cudaStream_t | int | _s.SupportsStream | None) -> int:
+def cudaStreamGetDevice(hStream: cudaStream_t | int | SupportsStream | None) -> int:
     """cudaError_t cudaStreamGetDevice(cudaStream_t hStream, int *device)
 
     hStream: cudaStream_t or None.
@@ -246,14 +229,9 @@ def cudaStreamGetDevice(hStream: cudaStream_t | int | _s.SupportsStream | None) 
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html
     """
-    if _type(hStream) is not cudaStream_t or not hStream._resource.live:
-        hStream = (
-            cudaStream_t._null
-            if hStream is None
-            else cudaStream_t._accept(hStream, "cudaStreamGetDevice(hStream)")
-        )
+    hStream = _s.handle(cudaStream_t, hStream, "cudaStreamGetDevice(hStream)", nullable=True)
     c_device = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cudaStreamGetDevice(hStream._address, c_device)
+    _status = _lib.cudaStreamGetDevice(hStream.raw, c_device)
     if _status:
         _library.clear()
     if _status:
@@ -262,10 +240,7 @@ def cudaStreamGetDevice(hStream: cudaStream_t | int | _s.SupportsStream | None) 
     return device
 
 
-def cudaStreamCopyAttributes(
-    dst: cudaStream_t | int | _s.SupportsStream | None,
-    src: cudaStream_t | int | _s.SupportsStream | None,
-) -> None:
+def cudaStreamCopyAttributes(dst: cudaStream_t | int | SupportsStream | None, src: cudaStream_t | int | SupportsStream | None) -> None:
     """cudaError_t cudaStreamCopyAttributes(cudaStream_t dst, cudaStream_t src)
 
     dst: cudaStream_t or None.
@@ -273,19 +248,9 @@ def cudaStreamCopyAttributes(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html
     """
-    if _type(dst) is not cudaStream_t or not dst._resource.live:
-        dst = (
-            cudaStream_t._null
-            if dst is None
-            else cudaStream_t._accept(dst, "cudaStreamCopyAttributes(dst)")
-        )
-    if _type(src) is not cudaStream_t or not src._resource.live:
-        src = (
-            cudaStream_t._null
-            if src is None
-            else cudaStream_t._accept(src, "cudaStreamCopyAttributes(src)")
-        )
-    _status = _lib.cudaStreamCopyAttributes(dst._address, src._address)
+    dst = _s.handle(cudaStream_t, dst, "cudaStreamCopyAttributes(dst)", nullable=True)
+    src = _s.handle(cudaStream_t, src, "cudaStreamCopyAttributes(src)", nullable=True)
+    _status = _lib.cudaStreamCopyAttributes(dst.raw, src.raw)
     if _status:
         _library.clear()
     if _status:
@@ -299,26 +264,17 @@ def cudaStreamDestroy(stream: cudaStream_t | int | None) -> None:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html
     """
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept_for_release(stream, "cudaStreamDestroy(stream)")
-        )
+    stream = _s.handle_to_release(cudaStream_t, stream, "cudaStreamDestroy(stream)", nullable=True)
     _claim = _s.claim(stream, "cudaStreamDestroy(stream)")
-    _status = _lib.cudaStreamDestroy(stream._address)
+    _status = _lib.cudaStreamDestroy(stream.raw)
     if _status:
         _library.clear()
-    _s.settle(_claim, _status)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cudaStreamDestroy")
 
 
-def cudaStreamWaitEvent(
-    stream: cudaStream_t | int | _s.SupportsStream | None,
-    event: cudaEvent_t,
-    flags: cudaEventWait_flags | int = 0,
-) -> None:
+def cudaStreamWaitEvent(stream: cudaStream_t | int | SupportsStream | None, event: cudaEvent_t, flags: cudaEventWait_flags | int = 0) -> None:
     """cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned int flags)
 
     stream: cudaStream_t or None, queues the work.
@@ -327,51 +283,36 @@ def cudaStreamWaitEvent(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html
     """
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "cudaStreamWaitEvent(stream)")
-        )
-    if _type(event) is not cudaEvent_t or not event._resource.live:
-        event = cudaEvent_t._accept(event, "cudaStreamWaitEvent(event)")
-    if _type(flags) is not cudaEventWait_flags:
-        flags = cudaEventWait_flags._accept(flags, "cudaStreamWaitEvent(flags)", _s.UINT32)
-    _rules.may_join_capture(stream, "cudaStreamWaitEvent")
-    _status = _lib.cudaStreamWaitEvent(stream._address, event._address, flags)
-    if _status:
-        _library.clear()
-    if _status:
-        raise _library.error(_status, "cudaStreamWaitEvent")
-    _lane = stream._resource.timeline
-    if _lane.watched or event._resource.noted is not _lane:
-        _lane.use(event)
-    else:
-        _lane.dirty = True
+    stream = _s.handle(cudaStream_t, stream, "cudaStreamWaitEvent(stream)", nullable=True)
+    event = _s.handle(cudaEvent_t, event, "cudaStreamWaitEvent(event)")
+    flags = _s.member(cudaEventWait_flags, flags, "cudaStreamWaitEvent(flags)", _s.UINT32)
+    with _driver_rules.waiting_for_event(stream, event, "cudaStreamWaitEvent"):
+        _work = _s.order(stream, "cudaStreamWaitEvent", reads=(event,))
+        _status = _lib.cudaStreamWaitEvent(stream.raw, event.raw, flags)
+        if _status:
+            _library.clear()
+        _work.queued()
+        if _status:
+            raise _library.error(_status, "cudaStreamWaitEvent")
 
 
-def cudaStreamSynchronize(stream: cudaStream_t | int | _s.SupportsStream | None) -> None:
+def cudaStreamSynchronize(stream: cudaStream_t | int | SupportsStream | None) -> None:
     """cudaError_t cudaStreamSynchronize(cudaStream_t stream)
 
     stream: cudaStream_t or None.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html
     """
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "cudaStreamSynchronize(stream)")
-        )
-    _status = _lib.cudaStreamSynchronize(stream._address)
+    stream = _s.handle(cudaStream_t, stream, "cudaStreamSynchronize(stream)", nullable=True)
+    _status = _lib.cudaStreamSynchronize(stream.raw)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaStreamSynchronize")
-    _rules.stream_waited(stream)
+    _driver_rules.stream_waited(stream)
 
 
-def cudaStreamQuery(stream: cudaStream_t | int | _s.SupportsStream | None) -> bool:
+def cudaStreamQuery(stream: cudaStream_t | int | SupportsStream | None) -> bool:
     """cudaError_t cudaStreamQuery(cudaStream_t stream)
 
     stream: cudaStream_t or None.
@@ -379,26 +320,19 @@ def cudaStreamQuery(stream: cudaStream_t | int | _s.SupportsStream | None) -> bo
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html
     """
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "cudaStreamQuery(stream)")
-        )
-    _status = _lib.cudaStreamQuery(stream._address)
+    stream = _s.handle(cudaStream_t, stream, "cudaStreamQuery(stream)", nullable=True)
+    _status = _lib.cudaStreamQuery(stream.raw)
     if _status:
         _library.clear()
     if _status == 600:
         return False
     if _status:
         raise _library.error(_status, "cudaStreamQuery")
-    _rules.stream_waited(stream)
+    _driver_rules.stream_waited(stream)
     return True
 
 
-_cudaEventCreate_cudaEventDestroy = _s.Release(
-    _library, "cudaEventDestroy", "cudaEventDestroy", context=True
-)
+_cudaEventCreate_cudaEventDestroy = _s.Release(_library, "cudaEventDestroy", "cudaEventDestroy", context=True)
 
 
 def cudaEventCreate() -> cudaEvent_t:
@@ -409,19 +343,17 @@ def cudaEventCreate() -> cudaEvent_t:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EVENT.html
     """
-    c_event = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudaEventCreate(c_event)
+    event = _s.expect(cudaEvent_t, _cudaEventCreate_cudaEventDestroy)
+    _status = _lib.cudaEventCreate(_s.cell_of(event))
     if _status:
         _library.clear()
+    _s.created(event, _status)
     if _status:
         raise _library.error(_status, "cudaEventCreate")
-    event = cudaEvent_t._own(c_event[0], _cudaEventCreate_cudaEventDestroy)
     return event
 
 
-_cudaEventCreateWithFlags_cudaEventDestroy = _s.Release(
-    _library, "cudaEventDestroy", "cudaEventDestroy", context=True
-)
+_cudaEventCreateWithFlags_cudaEventDestroy = _s.Release(_library, "cudaEventDestroy", "cudaEventDestroy", context=True)
 
 
 def cudaEventCreateWithFlags(flags: cudaEvent_flags | int = 0) -> cudaEvent_t:
@@ -433,21 +365,18 @@ def cudaEventCreateWithFlags(flags: cudaEvent_flags | int = 0) -> cudaEvent_t:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EVENT.html
     """
-    c_event = _s.new_cell(_s.UINT64.cell)
-    if _type(flags) is not cudaEvent_flags:
-        flags = cudaEvent_flags._accept(flags, "cudaEventCreateWithFlags(flags)", _s.UINT32)
-    _status = _lib.cudaEventCreateWithFlags(c_event, flags)
+    flags = _s.member(cudaEvent_flags, flags, "cudaEventCreateWithFlags(flags)", _s.UINT32)
+    event = _s.expect(cudaEvent_t, _cudaEventCreateWithFlags_cudaEventDestroy)
+    _status = _lib.cudaEventCreateWithFlags(_s.cell_of(event), flags)
     if _status:
         _library.clear()
+    _s.created(event, _status)
     if _status:
         raise _library.error(_status, "cudaEventCreateWithFlags")
-    event = cudaEvent_t._own(c_event[0], _cudaEventCreateWithFlags_cudaEventDestroy)
     return event
 
 
-def cudaEventRecord(
-    event: cudaEvent_t, stream: cudaStream_t | int | _s.SupportsStream | None = None
-) -> None:
+def cudaEventRecord(event: cudaEvent_t, stream: cudaStream_t | int | SupportsStream | None = None) -> None:
     """cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream)
 
     event: cudaEvent_t.
@@ -455,26 +384,17 @@ def cudaEventRecord(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EVENT.html
     """
-    if _type(event) is not cudaEvent_t or not event._resource.live:
-        event = cudaEvent_t._accept(event, "cudaEventRecord(event)")
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "cudaEventRecord(stream)")
-        )
-    _status = _lib.cudaEventRecord(event._address, stream._address)
-    if _status:
-        _library.clear()
-    if _status:
-        raise _library.error(_status, "cudaEventRecord")
+    event = _s.handle(cudaEvent_t, event, "cudaEventRecord(event)")
+    stream = _s.handle(cudaStream_t, stream, "cudaEventRecord(stream)", nullable=True)
+    with _driver_rules.recording_event(event, stream, "cudaEventRecord"):
+        _status = _lib.cudaEventRecord(event.raw, stream.raw)
+        if _status:
+            _library.clear()
+        if _status:
+            raise _library.error(_status, "cudaEventRecord")
 
 
-def cudaEventRecordWithFlags(
-    event: cudaEvent_t,
-    stream: cudaStream_t | int | _s.SupportsStream | None = None,
-    flags: cudaEventRecord_flags | int = 0,
-) -> None:
+def cudaEventRecordWithFlags(event: cudaEvent_t, stream: cudaStream_t | int | SupportsStream | None = None, flags: cudaEventRecord_flags | int = 0) -> None:
     """cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, unsigned int
         flags)
 
@@ -484,26 +404,17 @@ def cudaEventRecordWithFlags(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EVENT.html
     """
-    if _type(event) is not cudaEvent_t or not event._resource.live:
-        event = cudaEvent_t._accept(event, "cudaEventRecordWithFlags(event)")
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "cudaEventRecordWithFlags(stream)")
-        )
-    if _type(flags) is not cudaEventRecord_flags:
-        flags = cudaEventRecord_flags._accept(flags, "cudaEventRecordWithFlags(flags)", _s.UINT32)
-    _status = _lib.cudaEventRecordWithFlags(event._address, stream._address, flags)
-    if _status:
-        _library.clear()
-    if _status:
-        raise _library.error(_status, "cudaEventRecordWithFlags")
-    _lane = stream._resource.timeline
-    if _lane.watched or event._resource.noted is not _lane:
-        _lane.use(event)
-    else:
-        _lane.dirty = True
+    event = _s.handle(cudaEvent_t, event, "cudaEventRecordWithFlags(event)")
+    stream = _s.handle(cudaStream_t, stream, "cudaEventRecordWithFlags(stream)", nullable=True)
+    flags = _s.member(cudaEventRecord_flags, flags, "cudaEventRecordWithFlags(flags)", _s.UINT32)
+    with _driver_rules.recording_event(event, stream, "cudaEventRecordWithFlags"):
+        _work = _s.order(stream, "cudaEventRecordWithFlags", reads=(event,))
+        _status = _lib.cudaEventRecordWithFlags(event.raw, stream.raw, flags)
+        if _status:
+            _library.clear()
+        _work.queued()
+        if _status:
+            raise _library.error(_status, "cudaEventRecordWithFlags")
 
 
 def cudaEventQuery(event: cudaEvent_t) -> bool:
@@ -514,16 +425,15 @@ def cudaEventQuery(event: cudaEvent_t) -> bool:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EVENT.html
     """
-    if _type(event) is not cudaEvent_t or not event._resource.live:
-        event = cudaEvent_t._accept(event, "cudaEventQuery(event)")
-    _status = _lib.cudaEventQuery(event._address)
+    event = _s.handle(cudaEvent_t, event, "cudaEventQuery(event)")
+    _status = _lib.cudaEventQuery(event.raw)
     if _status:
         _library.clear()
     if _status == 600:
         return False
     if _status:
         raise _library.error(_status, "cudaEventQuery")
-    _rules.event_waited()
+    _driver_rules.event_waited()
     return True
 
 
@@ -534,14 +444,13 @@ def cudaEventSynchronize(event: cudaEvent_t) -> None:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EVENT.html
     """
-    if _type(event) is not cudaEvent_t or not event._resource.live:
-        event = cudaEvent_t._accept(event, "cudaEventSynchronize(event)")
-    _status = _lib.cudaEventSynchronize(event._address)
+    event = _s.handle(cudaEvent_t, event, "cudaEventSynchronize(event)")
+    _status = _lib.cudaEventSynchronize(event.raw)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaEventSynchronize")
-    _rules.event_waited()
+    _driver_rules.event_waited()
 
 
 def cudaEventDestroy(event: cudaEvent_t | int) -> None:
@@ -551,13 +460,12 @@ def cudaEventDestroy(event: cudaEvent_t | int) -> None:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EVENT.html
     """
-    if _type(event) is not cudaEvent_t or not event._resource.live:
-        event = cudaEvent_t._accept_for_release(event, "cudaEventDestroy(event)")
+    event = _s.handle_to_release(cudaEvent_t, event, "cudaEventDestroy(event)")
     _claim = _s.claim(event, "cudaEventDestroy(event)")
-    _status = _lib.cudaEventDestroy(event._address)
+    _status = _lib.cudaEventDestroy(event.raw)
     if _status:
         _library.clear()
-    _s.settle(_claim, _status)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "cudaEventDestroy")
 
@@ -572,11 +480,9 @@ def cudaEventElapsedTime(start: cudaEvent_t, end: cudaEvent_t) -> float:
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EVENT.html
     """
     c_ms = _s.new_cell(_s.FLOAT32.cell)
-    if _type(start) is not cudaEvent_t or not start._resource.live:
-        start = cudaEvent_t._accept(start, "cudaEventElapsedTime(start)")
-    if _type(end) is not cudaEvent_t or not end._resource.live:
-        end = cudaEvent_t._accept(end, "cudaEventElapsedTime(end)")
-    _status = _lib.cudaEventElapsedTime(c_ms, start._address, end._address)
+    start = _s.handle(cudaEvent_t, start, "cudaEventElapsedTime(start)")
+    end = _s.handle(cudaEvent_t, end, "cudaEventElapsedTime(end)")
+    _status = _lib.cudaEventElapsedTime(c_ms, start.raw, end.raw)
     if _status:
         _library.clear()
     if _status:

@@ -3,13 +3,11 @@
 
 from __future__ import annotations
 
-from builtins import len as _len
-from builtins import type as _type
 from collections.abc import Sequence
+from typing import Any
 
-import cubind._support.attributes  # noqa: F401
 from cubind import _support as _s
-from cubind._typing import Any
+from cubind._support import CUdeviceptr, DeviceMemory, HostMemory, HostPointer, SupportsStream
 from cubind.runtime._library import _lib, _library
 from cubind.runtime.handles import cudaStream_t
 from cubind.runtime.memory import cudaMemAttach_flags
@@ -79,9 +77,7 @@ cudaMemLocationTypeHost = cudaMemLocationType.cudaMemLocationTypeHost
 cudaMemLocationTypeHostNuma = cudaMemLocationType.cudaMemLocationTypeHostNuma
 cudaMemLocationTypeHostNumaCurrent = cudaMemLocationType.cudaMemLocationTypeHostNumaCurrent
 cudaMemLocationTypeInvisible = cudaMemLocationType.cudaMemLocationTypeInvisible
-cudaMemLocationTypeDeviceLocalityDomain = (
-    cudaMemLocationType.cudaMemLocationTypeDeviceLocalityDomain
-)
+cudaMemLocationTypeDeviceLocalityDomain = cudaMemLocationType.cudaMemLocationTypeDeviceLocalityDomain
 
 
 class cudaMemLocation_localized(_s.Struct, size=2, alignment=1):
@@ -124,13 +120,9 @@ class cudaMemLocation(_s.Struct, size=8, alignment=4):
         defaults=(cudaMemLocationType.cudaMemLocationTypeDevice,),
     )
 
-    type: _s.Field[cudaMemLocationType, cudaMemLocationType | int] = _s.Field(
-        0, _s.Member(cudaMemLocationType, _s.UINT32)
-    )
+    type: _s.Field[cudaMemLocationType, cudaMemLocationType | int] = _s.Field(0, _s.Member(cudaMemLocationType, _s.UINT32))
     id: _s.Field[int, int] = _s.Field(4, _s.INT32, union=_union)
-    localized: _s.Field[cudaMemLocation_localized, cudaMemLocation_localized | tuple[Any, ...]] = (
-        _s.Field(4, cudaMemLocation_localized._kind, union=_union)
-    )
+    localized: _s.Field[cudaMemLocation_localized, cudaMemLocation_localized | tuple[Any, ...]] = _s.Field(4, _s.kind_of(cudaMemLocation_localized), union=_union)
 
 
 class cudaMemoryAdvise(_s.Choice):
@@ -162,27 +154,15 @@ class cudaMemRangeAttribute(_s.Choice):
 
 
 cudaMemRangeAttributeReadMostly = cudaMemRangeAttribute.cudaMemRangeAttributeReadMostly
-cudaMemRangeAttributePreferredLocation = (
-    cudaMemRangeAttribute.cudaMemRangeAttributePreferredLocation
-)
+cudaMemRangeAttributePreferredLocation = cudaMemRangeAttribute.cudaMemRangeAttributePreferredLocation
 cudaMemRangeAttributeAccessedBy = cudaMemRangeAttribute.cudaMemRangeAttributeAccessedBy
-cudaMemRangeAttributeLastPrefetchLocation = (
-    cudaMemRangeAttribute.cudaMemRangeAttributeLastPrefetchLocation
-)
-cudaMemRangeAttributePreferredLocationType = (
-    cudaMemRangeAttribute.cudaMemRangeAttributePreferredLocationType
-)
-cudaMemRangeAttributePreferredLocationId = (
-    cudaMemRangeAttribute.cudaMemRangeAttributePreferredLocationId
-)
-cudaMemRangeAttributeLastPrefetchLocationType = (
-    cudaMemRangeAttribute.cudaMemRangeAttributeLastPrefetchLocationType
-)
-cudaMemRangeAttributeLastPrefetchLocationId = (
-    cudaMemRangeAttribute.cudaMemRangeAttributeLastPrefetchLocationId
-)
+cudaMemRangeAttributeLastPrefetchLocation = cudaMemRangeAttribute.cudaMemRangeAttributeLastPrefetchLocation
+cudaMemRangeAttributePreferredLocationType = cudaMemRangeAttribute.cudaMemRangeAttributePreferredLocationType
+cudaMemRangeAttributePreferredLocationId = cudaMemRangeAttribute.cudaMemRangeAttributePreferredLocationId
+cudaMemRangeAttributeLastPrefetchLocationType = cudaMemRangeAttribute.cudaMemRangeAttributeLastPrefetchLocationType
+cudaMemRangeAttributeLastPrefetchLocationId = cudaMemRangeAttribute.cudaMemRangeAttributeLastPrefetchLocationId
 
-_range_attributes = _s.attributes.Cases(
+_range_attributes = _s.Cases(
     cudaMemRangeAttribute,
     {
         cudaMemRangeAttribute.cudaMemRangeAttributeReadMostly: _s.Boolean(_s.INT32),
@@ -190,15 +170,9 @@ _range_attributes = _s.attributes.Cases(
         cudaMemRangeAttribute.cudaMemRangeAttributePreferredLocationId: _s.INT32,
         cudaMemRangeAttribute.cudaMemRangeAttributeLastPrefetchLocation: _s.INT32,
         cudaMemRangeAttribute.cudaMemRangeAttributeLastPrefetchLocationId: _s.INT32,
-        cudaMemRangeAttribute.cudaMemRangeAttributePreferredLocationType: _s.Member(
-            cudaMemLocationType, _s.UINT32
-        ),
-        cudaMemRangeAttribute.cudaMemRangeAttributeLastPrefetchLocationType: _s.Member(
-            cudaMemLocationType, _s.UINT32
-        ),
-        cudaMemRangeAttribute.cudaMemRangeAttributeAccessedBy: _s.Array(
-            _s.INT32, 128, terminator=-2
-        ),
+        cudaMemRangeAttribute.cudaMemRangeAttributePreferredLocationType: _s.Member(cudaMemLocationType, _s.UINT32),
+        cudaMemRangeAttribute.cudaMemRangeAttributeLastPrefetchLocationType: _s.Member(cudaMemLocationType, _s.UINT32),
+        cudaMemRangeAttribute.cudaMemRangeAttributeAccessedBy: _s.Array(_s.INT32, 128, terminator=-2),
     },
 )
 
@@ -216,9 +190,7 @@ cudaMemoryTypeDevice = cudaMemoryType.cudaMemoryTypeDevice
 cudaMemoryTypeManaged = cudaMemoryType.cudaMemoryTypeManaged
 
 
-class cudaPointerAttributes(
-    _s.Struct, size=88, alignment=8, library=_library, since={"localityDomainOrdinal": "CUDA 13.4"}
-):
+class cudaPointerAttributes(_s.Struct, size=88, alignment=8, library=_library, since={"localityDomainOrdinal": "CUDA 13.4"}):
     """struct cudaPointerAttributes: 88 bytes.
 
     type: cudaMemoryType.
@@ -230,24 +202,15 @@ class cudaPointerAttributes(
 
     __slots__ = ()
 
-    type: _s.Field[cudaMemoryType, cudaMemoryType | int] = _s.Field(
-        0, _s.Member(cudaMemoryType, _s.UINT32)
-    )
+    type: _s.Field[cudaMemoryType, cudaMemoryType | int] = _s.Field(0, _s.Member(cudaMemoryType, _s.UINT32))
     device: _s.Field[int, int] = _s.Field(4, _s.INT32)
-    devicePointer: _s.Field[_s.DevicePointer | None, _s.DeviceMemory | None] = _s.Field(
-        8, _s.MemoryKind("device")
-    )
-    hostPointer: _s.Field[_s.HostPointer | None, _s.HostMemory | None] = _s.Field(
-        16, _s.MemoryKind("host")
-    )
+    devicePointer: _s.Field[CUdeviceptr | None, DeviceMemory | None] = _s.Field(8, _s.MemoryKind("device"))
+    hostPointer: _s.Field[HostPointer | None, HostMemory | None] = _s.Field(16, _s.MemoryKind("host"))
     localityDomainOrdinal: _s.Field[int, int] = _s.Field(24, _s.INT32)
 
 
 def cudaStreamAttachMemAsync(
-    stream: cudaStream_t | int | _s.SupportsStream | None,
-    devPtr: _s.HostMemory | _s.DeviceMemory | None,
-    length: int = 0,
-    flags: cudaMemAttach_flags | int = cudaMemAttach_flags.cudaMemAttachSingle,
+    stream: cudaStream_t | int | SupportsStream | None, devPtr: HostMemory | DeviceMemory | None, length: int = 0, flags: cudaMemAttach_flags | int = cudaMemAttach_flags.cudaMemAttachSingle
 ) -> None:
     """cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void *devPtr, size_t length,
         unsigned int flags)
@@ -259,41 +222,20 @@ def cudaStreamAttachMemAsync(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html
     """
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "cudaStreamAttachMemAsync(stream)")
-        )
-    if (
-        _type(devPtr) is not _s.DevicePointer and _type(devPtr) is not _s.HostPointer
-    ) or not devPtr._resource.live:
-        devPtr = _s.either(_s.unless_empty(devPtr), "cudaStreamAttachMemAsync(devPtr)")
-    if _type(length) is not int or not 0 <= length < 0x20000000:
-        length = _s.UINT64.accept(length, "cudaStreamAttachMemAsync(length)")
-    if _type(flags) is not cudaMemAttach_flags:
-        flags = cudaMemAttach_flags._accept(flags, "cudaStreamAttachMemAsync(flags)", _s.UINT32)
-    if devPtr._nbytes < length:
-        devPtr._require(length, "cudaStreamAttachMemAsync(devPtr)")
-    _status = _lib.cudaStreamAttachMemAsync(stream._address, devPtr._address, length, flags)
+    stream = _s.handle(cudaStream_t, stream, "cudaStreamAttachMemAsync(stream)", nullable=True)
+    length = _s.UINT64.accept(length, "cudaStreamAttachMemAsync(length)")
+    flags = _s.member(cudaMemAttach_flags, flags, "cudaStreamAttachMemAsync(flags)", _s.UINT32)
+    devPtr = _s.either(devPtr, "cudaStreamAttachMemAsync(devPtr)", length, empty=True)
+    _work = _s.order(stream, "cudaStreamAttachMemAsync", reads=(devPtr,))
+    _status = _lib.cudaStreamAttachMemAsync(stream.raw, devPtr.raw, length, flags)
     if _status:
         _library.clear()
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudaStreamAttachMemAsync")
-    _lane = stream._resource.timeline
-    if _lane.watched or devPtr._resource.noted is not _lane:
-        _lane.use(devPtr)
-    else:
-        _lane.dirty = True
 
 
-def cudaMemPrefetchAsync(
-    devPtr: _s.HostMemory | _s.DeviceMemory | None,
-    count: int,
-    location: cudaMemLocation,
-    flags: int = 0,
-    stream: cudaStream_t | int | _s.SupportsStream | None = None,
-) -> None:
+def cudaMemPrefetchAsync(devPtr: HostMemory | DeviceMemory | None, count: int, location: cudaMemLocation, flags: int = 0, stream: cudaStream_t | int | SupportsStream | None = None) -> None:
     """cudaError_t cudaMemPrefetchAsync(const void *devPtr, size_t count, struct cudaMemLocation
         location, unsigned int flags, cudaStream_t stream)
 
@@ -305,49 +247,31 @@ def cudaMemPrefetchAsync(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
-    if (
-        _type(devPtr) is not _s.DevicePointer and _type(devPtr) is not _s.HostPointer
-    ) or not devPtr._resource.live:
-        devPtr = _s.either(_s.unless_empty(devPtr), "cudaMemPrefetchAsync(devPtr)")
-    if _type(count) is not int or not 0 <= count < 0x20000000:
-        count = _s.UINT64.accept(count, "cudaMemPrefetchAsync(count)")
-    location = cudaMemLocation._accept(location, "cudaMemPrefetchAsync(location)")
-    if _type(flags) is not int or not 0 <= flags < 0x20000000:
-        flags = _s.UINT32.accept(flags, "cudaMemPrefetchAsync(flags)")
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "cudaMemPrefetchAsync(stream)")
-        )
-    if devPtr._nbytes < count:
-        devPtr._require(count, "cudaMemPrefetchAsync(devPtr)")
-    _status = _lib.cudaMemPrefetchAsync(
-        devPtr._address,
-        count,
-        _library.ffi.cast(
-            "cudaMemLocation_flat *", location._pass("cudaMemPrefetchAsync(location)")
-        )[0],
-        flags,
-        stream._address,
-    )
+    count = _s.UINT64.accept(count, "cudaMemPrefetchAsync(count)")
+    location = _s.struct(cudaMemLocation, location, "cudaMemPrefetchAsync(location)")
+    flags = _s.UINT32.accept(flags, "cudaMemPrefetchAsync(flags)")
+    stream = _s.handle(cudaStream_t, stream, "cudaMemPrefetchAsync(stream)", nullable=True)
+    devPtr = _s.either(devPtr, "cudaMemPrefetchAsync(devPtr)", count, empty=True)
+    _work = _s.order(stream, "cudaMemPrefetchAsync", reads=(devPtr,), writes=(*_s.targets(location),))
+    _status = _lib.cudaMemPrefetchAsync(devPtr.raw, count, _library.ffi.cast("cudaMemLocation_flat *", _s.bytes_of(location))[0], flags, stream.raw)
     if _status:
         _library.clear()
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudaMemPrefetchAsync")
-    stream._resource.timeline.use(devPtr, *location._targets())
 
 
 _cudaMemPrefetchBatchAsync_dptrs = _s.MemoryKind("either")
+_cudaMemPrefetchBatchAsync_prefetchLocs = _s.kind_of(cudaMemLocation)
 
 
 def cudaMemPrefetchBatchAsync(
-    dptrs: Sequence[_s.HostMemory | _s.DeviceMemory],
+    dptrs: Sequence[HostMemory | DeviceMemory],
     sizes: Sequence[int],
     prefetchLocs: Sequence[cudaMemLocation],
     prefetchLocIdxs: Sequence[int],
     flags: int,
-    stream: cudaStream_t | int | _s.SupportsStream | None,
+    stream: cudaStream_t | int | SupportsStream | None,
 ) -> None:
     """cudaError_t cudaMemPrefetchBatchAsync(void **dptrs, size_t *sizes, size_t count, struct
         cudaMemLocation *prefetchLocs, size_t *prefetchLocIdxs, size_t numPrefetchLocs, unsigned
@@ -367,54 +291,28 @@ def cudaMemPrefetchBatchAsync(
     """
     c_dptrs = _s.array(_cudaMemPrefetchBatchAsync_dptrs, dptrs, "cudaMemPrefetchBatchAsync(dptrs)")
     c_sizes = _s.array(_s.UINT64, sizes, "cudaMemPrefetchBatchAsync(sizes)")
-    c_prefetchLocs = _s.array(
-        cudaMemLocation._kind, prefetchLocs, "cudaMemPrefetchBatchAsync(prefetchLocs)"
-    )
-    c_prefetchLocIdxs = _s.integers(
-        _s.UINT64, prefetchLocIdxs, "cudaMemPrefetchBatchAsync(prefetchLocIdxs)"
-    )
-    if _type(flags) is not int or not 0 <= flags < 0x20000000:
-        flags = _s.UINT64.accept(flags, "cudaMemPrefetchBatchAsync(flags)")
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "cudaMemPrefetchBatchAsync(stream)")
-        )
+    c_prefetchLocs = _s.array(_cudaMemPrefetchBatchAsync_prefetchLocs, prefetchLocs, "cudaMemPrefetchBatchAsync(prefetchLocs)")
+    c_prefetchLocIdxs = _s.array(_s.UINT64, prefetchLocIdxs, "cudaMemPrefetchBatchAsync(prefetchLocIdxs)")
+    flags = _s.UINT64.accept(flags, "cudaMemPrefetchBatchAsync(flags)")
+    stream = _s.handle(cudaStream_t, stream, "cudaMemPrefetchBatchAsync(stream)", nullable=True)
     count = c_dptrs.count
     numPrefetchLocs = c_prefetchLocs.count
     _s.require_sizes(c_dptrs, c_sizes, "cudaMemPrefetchBatchAsync(dptrs)")
     _s.require_length(c_sizes, count, "cudaMemPrefetchBatchAsync(sizes)")
-    if _len(c_prefetchLocIdxs) != numPrefetchLocs:
-        raise _s.wrong_length(
-            _len(c_prefetchLocIdxs), numPrefetchLocs, "cudaMemPrefetchBatchAsync(prefetchLocIdxs)"
-        )
-    _status = _lib.cudaMemPrefetchBatchAsync(
-        c_dptrs.cdata,
-        c_sizes.cdata,
-        count,
-        c_prefetchLocs.cdata,
-        c_prefetchLocIdxs.tobytes() or _s.NO_ITEMS,
-        numPrefetchLocs,
-        flags,
-        stream._address,
-    )
+    _s.require_length(c_prefetchLocIdxs, numPrefetchLocs, "cudaMemPrefetchBatchAsync(prefetchLocIdxs)")
+    _work = _s.order(stream, "cudaMemPrefetchBatchAsync", reads=(*c_dptrs.targets(),), writes=(*c_prefetchLocs.targets(),))
+    _status = _lib.cudaMemPrefetchBatchAsync(c_dptrs.cdata, c_sizes.cdata, count, c_prefetchLocs.cdata, c_prefetchLocIdxs.cdata, numPrefetchLocs, flags, stream.raw)
     if _status:
         _library.clear()
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudaMemPrefetchBatchAsync")
-    stream._resource.timeline.use(*c_dptrs.targets(), *c_prefetchLocs.targets())
 
 
 _cudaMemDiscardBatchAsync_dptrs = _s.MemoryKind("either")
 
 
-def cudaMemDiscardBatchAsync(
-    dptrs: Sequence[_s.HostMemory | _s.DeviceMemory],
-    sizes: Sequence[int],
-    flags: int,
-    stream: cudaStream_t | int | _s.SupportsStream | None,
-) -> None:
+def cudaMemDiscardBatchAsync(dptrs: Sequence[HostMemory | DeviceMemory], sizes: Sequence[int], flags: int, stream: cudaStream_t | int | SupportsStream | None) -> None:
     """cudaError_t cudaMemDiscardBatchAsync(void **dptrs, size_t *sizes, size_t count, unsigned long
         long flags, cudaStream_t stream)
 
@@ -429,37 +327,31 @@ def cudaMemDiscardBatchAsync(
     """
     c_dptrs = _s.array(_cudaMemDiscardBatchAsync_dptrs, dptrs, "cudaMemDiscardBatchAsync(dptrs)")
     c_sizes = _s.array(_s.UINT64, sizes, "cudaMemDiscardBatchAsync(sizes)")
-    if _type(flags) is not int or not 0 <= flags < 0x20000000:
-        flags = _s.UINT64.accept(flags, "cudaMemDiscardBatchAsync(flags)")
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "cudaMemDiscardBatchAsync(stream)")
-        )
+    flags = _s.UINT64.accept(flags, "cudaMemDiscardBatchAsync(flags)")
+    stream = _s.handle(cudaStream_t, stream, "cudaMemDiscardBatchAsync(stream)", nullable=True)
     count = c_dptrs.count
     _s.require_sizes(c_dptrs, c_sizes, "cudaMemDiscardBatchAsync(dptrs)")
     _s.require_length(c_sizes, count, "cudaMemDiscardBatchAsync(sizes)")
-    _status = _lib.cudaMemDiscardBatchAsync(
-        c_dptrs.cdata, c_sizes.cdata, count, flags, stream._address
-    )
+    _work = _s.order(stream, "cudaMemDiscardBatchAsync", reads=(*c_dptrs.targets(),))
+    _status = _lib.cudaMemDiscardBatchAsync(c_dptrs.cdata, c_sizes.cdata, count, flags, stream.raw)
     if _status:
         _library.clear()
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudaMemDiscardBatchAsync")
-    stream._resource.timeline.use(*c_dptrs.targets())
 
 
 _cudaMemDiscardAndPrefetchBatchAsync_dptrs = _s.MemoryKind("either")
+_cudaMemDiscardAndPrefetchBatchAsync_prefetchLocs = _s.kind_of(cudaMemLocation)
 
 
 def cudaMemDiscardAndPrefetchBatchAsync(
-    dptrs: Sequence[_s.HostMemory | _s.DeviceMemory],
+    dptrs: Sequence[HostMemory | DeviceMemory],
     sizes: Sequence[int],
     prefetchLocs: Sequence[cudaMemLocation],
     prefetchLocIdxs: Sequence[int],
     flags: int,
-    stream: cudaStream_t | int | _s.SupportsStream | None,
+    stream: cudaStream_t | int | SupportsStream | None,
 ) -> None:
     """cudaError_t cudaMemDiscardAndPrefetchBatchAsync(void **dptrs, size_t *sizes, size_t count,
         struct cudaMemLocation *prefetchLocs, size_t *prefetchLocIdxs, size_t numPrefetchLocs,
@@ -477,59 +369,30 @@ def cudaMemDiscardAndPrefetchBatchAsync(
     Since CUDA 13.0.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
-    c_dptrs = _s.array(
-        _cudaMemDiscardAndPrefetchBatchAsync_dptrs,
-        dptrs,
-        "cudaMemDiscardAndPrefetchBatchAsync(dptrs)",
-    )
+    c_dptrs = _s.array(_cudaMemDiscardAndPrefetchBatchAsync_dptrs, dptrs, "cudaMemDiscardAndPrefetchBatchAsync(dptrs)")
     c_sizes = _s.array(_s.UINT64, sizes, "cudaMemDiscardAndPrefetchBatchAsync(sizes)")
-    c_prefetchLocs = _s.array(
-        cudaMemLocation._kind, prefetchLocs, "cudaMemDiscardAndPrefetchBatchAsync(prefetchLocs)"
-    )
-    c_prefetchLocIdxs = _s.integers(
-        _s.UINT64, prefetchLocIdxs, "cudaMemDiscardAndPrefetchBatchAsync(prefetchLocIdxs)"
-    )
-    if _type(flags) is not int or not 0 <= flags < 0x20000000:
-        flags = _s.UINT64.accept(flags, "cudaMemDiscardAndPrefetchBatchAsync(flags)")
-    if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = (
-            cudaStream_t._null
-            if stream is None
-            else cudaStream_t._accept(stream, "cudaMemDiscardAndPrefetchBatchAsync(stream)")
-        )
+    c_prefetchLocs = _s.array(_cudaMemDiscardAndPrefetchBatchAsync_prefetchLocs, prefetchLocs, "cudaMemDiscardAndPrefetchBatchAsync(prefetchLocs)")
+    c_prefetchLocIdxs = _s.array(_s.UINT64, prefetchLocIdxs, "cudaMemDiscardAndPrefetchBatchAsync(prefetchLocIdxs)")
+    flags = _s.UINT64.accept(flags, "cudaMemDiscardAndPrefetchBatchAsync(flags)")
+    stream = _s.handle(cudaStream_t, stream, "cudaMemDiscardAndPrefetchBatchAsync(stream)", nullable=True)
     count = c_dptrs.count
     numPrefetchLocs = c_prefetchLocs.count
     _s.require_sizes(c_dptrs, c_sizes, "cudaMemDiscardAndPrefetchBatchAsync(dptrs)")
     _s.require_length(c_sizes, count, "cudaMemDiscardAndPrefetchBatchAsync(sizes)")
-    if _len(c_prefetchLocIdxs) != numPrefetchLocs:
-        raise _s.wrong_length(
-            _len(c_prefetchLocIdxs),
-            numPrefetchLocs,
-            "cudaMemDiscardAndPrefetchBatchAsync(prefetchLocIdxs)",
-        )
-    _status = _lib.cudaMemDiscardAndPrefetchBatchAsync(
-        c_dptrs.cdata,
-        c_sizes.cdata,
-        count,
-        c_prefetchLocs.cdata,
-        c_prefetchLocIdxs.tobytes() or _s.NO_ITEMS,
-        numPrefetchLocs,
-        flags,
-        stream._address,
-    )
+    _s.require_length(c_prefetchLocIdxs, numPrefetchLocs, "cudaMemDiscardAndPrefetchBatchAsync(prefetchLocIdxs)")
+    _work = _s.order(stream, "cudaMemDiscardAndPrefetchBatchAsync", reads=(*c_dptrs.targets(),), writes=(*c_prefetchLocs.targets(),))
+    _status = _lib.cudaMemDiscardAndPrefetchBatchAsync(c_dptrs.cdata, c_sizes.cdata, count, c_prefetchLocs.cdata, c_prefetchLocIdxs.cdata, numPrefetchLocs, flags, stream.raw)
     if _status:
         _library.clear()
+    _work.queued()
     if _status:
         raise _library.error(_status, "cudaMemDiscardAndPrefetchBatchAsync")
-    stream._resource.timeline.use(*c_dptrs.targets(), *c_prefetchLocs.targets())
 
 
-def cudaMemGetLocationInfo(
-    devPtr: _s.HostMemory | _s.DeviceMemory | None,
-    size: int,
-    summaryGranularity: int,
-    samplingGranularity: int,
-) -> list[cudaMemLocation]:
+_cudaMemGetLocationInfo_location_out = _s.kind_of(cudaMemLocation)
+
+
+def cudaMemGetLocationInfo(devPtr: HostMemory | DeviceMemory | None, size: int, summaryGranularity: int, samplingGranularity: int) -> list[cudaMemLocation]:
     """cudaError_t cudaMemGetLocationInfo(void *devPtr, size_t size, size_t summaryGranularity,
         size_t samplingGranularity, struct cudaMemLocation *location_out)
 
@@ -542,46 +405,21 @@ def cudaMemGetLocationInfo(
     Since CUDA 13.4.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
-    if (
-        _type(devPtr) is not _s.DevicePointer and _type(devPtr) is not _s.HostPointer
-    ) or not devPtr._resource.live:
-        devPtr = _s.either(_s.unless_empty(devPtr), "cudaMemGetLocationInfo(devPtr)")
-    if _type(size) is not int or not 0 <= size < 0x20000000:
-        size = _s.UINT64.accept(size, "cudaMemGetLocationInfo(size)")
-    if _type(summaryGranularity) is not int or not 0 <= summaryGranularity < 0x20000000:
-        summaryGranularity = _s.UINT64.accept(
-            summaryGranularity, "cudaMemGetLocationInfo(summaryGranularity)"
-        )
-    if _type(samplingGranularity) is not int or not 0 <= samplingGranularity < 0x20000000:
-        samplingGranularity = _s.UINT64.accept(
-            samplingGranularity, "cudaMemGetLocationInfo(samplingGranularity)"
-        )
-    if devPtr._nbytes < size:
-        devPtr._require(size, "cudaMemGetLocationInfo(devPtr)")
-    c_location_out = _s.output_array(
-        cudaMemLocation._kind,
-        _s.regions(size, summaryGranularity, "cudaMemGetLocationInfo(summaryGranularity)"),
-    )
-    _status = _lib.cudaMemGetLocationInfo(
-        devPtr._address, size, summaryGranularity, samplingGranularity, c_location_out.cdata
-    )
+    size = _s.UINT64.accept(size, "cudaMemGetLocationInfo(size)")
+    summaryGranularity = _s.UINT64.accept(summaryGranularity, "cudaMemGetLocationInfo(summaryGranularity)")
+    samplingGranularity = _s.UINT64.accept(samplingGranularity, "cudaMemGetLocationInfo(samplingGranularity)")
+    devPtr = _s.either(devPtr, "cudaMemGetLocationInfo(devPtr)", size, empty=True)
+    c_location_out = _s.output_array(_cudaMemGetLocationInfo_location_out, _s.regions(size, summaryGranularity, "cudaMemGetLocationInfo(summaryGranularity)"))
+    _status = _lib.cudaMemGetLocationInfo(devPtr.raw, size, summaryGranularity, samplingGranularity, c_location_out.cdata)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaMemGetLocationInfo")
-    location_out: list[cudaMemLocation] = cudaMemLocation._kind.unpack(
-        c_location_out,
-        _s.regions(size, summaryGranularity, "cudaMemGetLocationInfo(summaryGranularity)"),
-    )
+    location_out: list[cudaMemLocation] = _cudaMemGetLocationInfo_location_out.unpack(c_location_out, _s.regions(size, summaryGranularity, "cudaMemGetLocationInfo(summaryGranularity)"))
     return location_out
 
 
-def cudaMemAdvise(
-    devPtr: _s.HostMemory | _s.DeviceMemory | None,
-    count: int,
-    advice: cudaMemoryAdvise | int,
-    location: cudaMemLocation,
-) -> None:
+def cudaMemAdvise(devPtr: HostMemory | DeviceMemory | None, count: int, advice: cudaMemoryAdvise | int, location: cudaMemLocation) -> None:
     """cudaError_t cudaMemAdvise(const void *devPtr, size_t count, enum cudaMemoryAdvise advice,
         struct cudaMemLocation location)
 
@@ -592,34 +430,18 @@ def cudaMemAdvise(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
-    if (
-        _type(devPtr) is not _s.DevicePointer and _type(devPtr) is not _s.HostPointer
-    ) or not devPtr._resource.live:
-        devPtr = _s.either(_s.unless_empty(devPtr), "cudaMemAdvise(devPtr)")
-    if _type(count) is not int or not 0 <= count < 0x20000000:
-        count = _s.UINT64.accept(count, "cudaMemAdvise(count)")
-    if _type(advice) is not cudaMemoryAdvise:
-        advice = cudaMemoryAdvise._accept(advice, "cudaMemAdvise(advice)", _s.UINT32)
-    location = cudaMemLocation._accept(location, "cudaMemAdvise(location)")
-    if devPtr._nbytes < count:
-        devPtr._require(count, "cudaMemAdvise(devPtr)")
-    _status = _lib.cudaMemAdvise(
-        devPtr._address,
-        count,
-        advice,
-        _library.ffi.cast("cudaMemLocation_flat *", location._pass("cudaMemAdvise(location)"))[0],
-    )
+    count = _s.UINT64.accept(count, "cudaMemAdvise(count)")
+    advice = _s.member(cudaMemoryAdvise, advice, "cudaMemAdvise(advice)", _s.UINT32)
+    location = _s.struct(cudaMemLocation, location, "cudaMemAdvise(location)")
+    devPtr = _s.either(devPtr, "cudaMemAdvise(devPtr)", count, empty=True)
+    _status = _lib.cudaMemAdvise(devPtr.raw, count, advice, _library.ffi.cast("cudaMemLocation_flat *", _s.bytes_of(location))[0])
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaMemAdvise")
 
 
-def cudaMemRangeGetAttribute(
-    attribute: cudaMemRangeAttribute | int,
-    devPtr: _s.HostMemory | _s.DeviceMemory | None,
-    count: int,
-) -> Any:
+def cudaMemRangeGetAttribute(attribute: cudaMemRangeAttribute | int, devPtr: HostMemory | DeviceMemory | None, count: int) -> Any:
     """cudaError_t cudaMemRangeGetAttribute(void *data, size_t dataSize, enum cudaMemRangeAttribute
         attribute, const void *devPtr, size_t count)
 
@@ -631,22 +453,11 @@ def cudaMemRangeGetAttribute(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
-    if _type(attribute) is not cudaMemRangeAttribute:
-        attribute = cudaMemRangeAttribute._accept(
-            attribute, "cudaMemRangeGetAttribute(attribute)", _s.UINT32
-        )
-    if (
-        _type(devPtr) is not _s.DevicePointer and _type(devPtr) is not _s.HostPointer
-    ) or not devPtr._resource.live:
-        devPtr = _s.either(_s.unless_empty(devPtr), "cudaMemRangeGetAttribute(devPtr)")
-    if _type(count) is not int or not 0 <= count < 0x20000000:
-        count = _s.UINT64.accept(count, "cudaMemRangeGetAttribute(count)")
+    attribute = _s.member(cudaMemRangeAttribute, attribute, "cudaMemRangeGetAttribute(attribute)", _s.UINT32)
+    count = _s.UINT64.accept(count, "cudaMemRangeGetAttribute(count)")
     c_data = _range_attributes.output(attribute, "cudaMemRangeGetAttribute(attribute)")
-    if devPtr._nbytes < count:
-        devPtr._require(count, "cudaMemRangeGetAttribute(devPtr)")
-    _status = _lib.cudaMemRangeGetAttribute(
-        c_data.block.cdata, c_data.size, attribute, devPtr._address, count
-    )
+    devPtr = _s.either(devPtr, "cudaMemRangeGetAttribute(devPtr)", count, empty=True)
+    _status = _lib.cudaMemRangeGetAttribute(c_data.block.cdata, c_data.size, attribute, devPtr.raw, count)
     if _status:
         _library.clear()
     if _status:
@@ -655,11 +466,7 @@ def cudaMemRangeGetAttribute(
     return data
 
 
-def cudaMemRangeGetAttributes(
-    attributes: Sequence[cudaMemRangeAttribute | int],
-    devPtr: _s.HostMemory | _s.DeviceMemory | None,
-    count: int,
-) -> list[Any]:
+def cudaMemRangeGetAttributes(attributes: Sequence[cudaMemRangeAttribute | int], devPtr: HostMemory | DeviceMemory | None, count: int) -> list[Any]:
     """cudaError_t cudaMemRangeGetAttributes(void **data, size_t *dataSizes, enum
         cudaMemRangeAttribute *attributes, size_t numAttributes, const void *devPtr, size_t count)
 
@@ -673,22 +480,9 @@ def cudaMemRangeGetAttributes(
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
     c_attributes = _range_attributes.outputs(attributes, "cudaMemRangeGetAttributes(attributes)")
-    if (
-        _type(devPtr) is not _s.DevicePointer and _type(devPtr) is not _s.HostPointer
-    ) or not devPtr._resource.live:
-        devPtr = _s.either(_s.unless_empty(devPtr), "cudaMemRangeGetAttributes(devPtr)")
-    if _type(count) is not int or not 0 <= count < 0x20000000:
-        count = _s.UINT64.accept(count, "cudaMemRangeGetAttributes(count)")
-    if devPtr._nbytes < count:
-        devPtr._require(count, "cudaMemRangeGetAttributes(devPtr)")
-    _status = _lib.cudaMemRangeGetAttributes(
-        c_attributes.addresses.cdata,
-        c_attributes.sizes.cdata,
-        c_attributes.selectors.cdata,
-        c_attributes.count,
-        devPtr._address,
-        count,
-    )
+    count = _s.UINT64.accept(count, "cudaMemRangeGetAttributes(count)")
+    devPtr = _s.either(devPtr, "cudaMemRangeGetAttributes(devPtr)", count, empty=True)
+    _status = _lib.cudaMemRangeGetAttributes(c_attributes.addresses.cdata, c_attributes.sizes.cdata, c_attributes.selectors.cdata, c_attributes.count, devPtr.raw, count)
     if _status:
         _library.clear()
     if _status:
@@ -697,9 +491,7 @@ def cudaMemRangeGetAttributes(
     return data
 
 
-def cudaPointerGetAttributes(
-    ptr: _s.HostMemory | _s.DeviceMemory | None, *, out: cudaPointerAttributes | None = None
-) -> cudaPointerAttributes:
+def cudaPointerGetAttributes(ptr: HostMemory | DeviceMemory | None, *, out: cudaPointerAttributes | None = None) -> cudaPointerAttributes:
     """cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes *attributes, const void
         *ptr)
 
@@ -708,21 +500,16 @@ def cudaPointerGetAttributes(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__UNIFIED.html
     """
-    attributes = cudaPointerAttributes._blank()
-    if (
-        _type(ptr) is not _s.DevicePointer and _type(ptr) is not _s.HostPointer
-    ) or not ptr._resource.live:
-        ptr = _s.either(ptr, "cudaPointerGetAttributes(ptr)", nullable=True, strided=True)
-    if out is not None:
-        cudaPointerAttributes._accept_output(out, "cudaPointerGetAttributes(out)")
-    _status = _lib.cudaPointerGetAttributes(attributes._block.cdata, ptr._address)
+    attributes = _s.blank(cudaPointerAttributes)
+    ptr = _s.either(ptr, "cudaPointerGetAttributes(ptr)", nullable=True, strided=True)
+    _s.check_out(cudaPointerAttributes, out, "cudaPointerGetAttributes(out)")
+    _status = _lib.cudaPointerGetAttributes(_s.bytes_of(attributes), ptr.raw)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaPointerGetAttributes")
-    attributes._adopt(_s.origin(ptr))
-    if out is not None:
-        attributes = attributes._deliver(out)
+    _s.adopt(attributes, _s.origin(ptr))
+    attributes = _s.deliver(attributes, out)
     return attributes
 
 

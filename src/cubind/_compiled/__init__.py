@@ -6,8 +6,7 @@ Each module is named after the digest of its declarations, so that it can serve 
 from __future__ import annotations
 
 from importlib import import_module
-
-from cubind._typing import Any
+from typing import Any
 
 
 def load(name: str) -> Any:

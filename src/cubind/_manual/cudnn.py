@@ -8,11 +8,11 @@ from typing import Any
 from cubind import _support as _s
 from cubind import cudnn
 from cubind._manual.symbols import call
-from cubind._support.callbacks import Callback, CallbackType
-from cubind._support.cudnn_backend_rules import dnn_built_from
-from cubind._support.cudnn_rules import dnn_changed
-from cubind._support.handles import HandleKind
-from cubind._support.text import bytes_at
+from cubind._support.core.handles import HandleKind
+from cubind._support.core.text import bytes_at
+from cubind._support.rules.cudnn import dnn_changed
+from cubind._support.rules.cudnn_backend import dnn_built_from
+from cubind._support.values.callbacks import Callback, CallbackType
 from cubind.cudnn import backend, fused
 from cubind.cudnn._library import _library
 
@@ -42,7 +42,7 @@ def cudnnSetCallback(
     """Have `fptr(severity, details, message)` receive the log. None restores cuDNN's own."""
     mask = cudnn.cudnnSeverity_flags._accept(mask, "cudnnSetCallback(mask)")
     callback = _LOG.accept(fptr, "cudnnSetCallback(fptr)", nullable=True)
-    call(_library, "cudnnSetCallback", mask, callback.token, callback._address)
+    call(_library, "cudnnSetCallback", mask, callback.token, callback.raw)
     _logging[:] = [callback]
 
 
@@ -59,7 +59,7 @@ def cudnnBackendGetAttribute(
     the ones that it used. Without any, the result is the number that it could fill.
     """
     name = "cudnnBackendGetAttribute"
-    descriptor = cudnn.cudnnBackendDescriptor_t._accept(descriptor, f"{name}(descriptor)")
+    descriptor = _s.handle(cudnn.cudnnBackendDescriptor_t, descriptor, f"{name}(descriptor)")
     attribute = cudnn.cudnnBackendAttributeName_t._accept(attributeName, f"{name}(attributeName)")
     selector = cudnn.cudnnBackendAttributeType_t._accept(attributeType, f"{name}(attributeType)")
     kind = backend._backend_values.kind(selector, f"{name}(attributeType)")
@@ -69,7 +69,7 @@ def cudnnBackendGetAttribute(
 
     def get(count: int, values: Any) -> int:
         cell = _s.cell_with(_s.INT64, 0)
-        call(_library, name, descriptor._address, attribute, selector, count, cell, values)
+        call(_library, name, descriptor.raw, attribute, selector, count, cell, values)
         return int(cell[0])
 
     if selector != cudnn.CUDNN_TYPE_BACKEND_DESCRIPTOR:
@@ -92,7 +92,7 @@ def cudnnBackendGetAttribute(
     filled = list(arrayOfElements)[: min(get(room, block.cdata), room)]
     for target in filled:
         dnn_built_from(target, "source", [descriptor])
-        if target._resource not in descriptor._resource.holdings():  # a cycle would never end
+        if target not in descriptor._resource.holdings():  # a cycle would never end
             _s.keep(target, "source", descriptor, replaces=True)
     return filled
 
@@ -104,17 +104,17 @@ def cudnnGetFusedOpsConstParamPackAttribute(
 ) -> Any:
     """Return the value. A descriptor is copied into `param` and returned, or None if not set."""
     name = "cudnnGetFusedOpsConstParamPackAttribute"
-    pack = cudnn.cudnnFusedOpsConstParamPack_t._accept(constPack, f"{name}(constPack)")
+    pack = _s.handle(cudnn.cudnnFusedOpsConstParamPack_t, constPack, f"{name}(constPack)")
     label = cudnn.cudnnFusedOpsConstParamLabel_t._accept(paramLabel, f"{name}(paramLabel)")
     kind: Any = fused._fused_constants.kind(label, f"{name}(paramLabel)")
     is_null = _s.cell_with(_s.INT32, 0)
     if isinstance(kind, HandleKind):
-        param = kind.cls._accept(param, f"{name}(param)")
-        call(_library, name, pack._address, label, param._address, is_null)
+        param = _s.handle(kind.cls, param, f"{name}(param)")
+        call(_library, name, pack.raw, label, param.raw, is_null)
         dnn_changed(param)
         return None if is_null[0] else param
     if param is not None:
         raise TypeError(f"{name}(param) is only for descriptors: any other value is returned")
     block = kind.item.allocate()
-    call(_library, name, pack._address, label, block.cdata, is_null)
+    call(_library, name, pack.raw, label, block.cdata, is_null)
     return kind.item.load(block, 0)

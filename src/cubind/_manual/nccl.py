@@ -11,8 +11,8 @@ from typing import Any, TypeVar
 
 from cubind import _support as _s
 from cubind._manual.symbols import call
-from cubind._support.elements import typed_device
-from cubind._support.nccl_rules import IN_PROGRESS, nccl_late_result
+from cubind._support.rules.nccl import IN_PROGRESS, nccl_late_result
+from cubind._support.values.structs import Record
 from cubind.nccl import (
     ncclComm_t,
     ncclConfig_t,
@@ -39,10 +39,10 @@ def _late(name: str, own: Callable[[int], _H], comm: ncclComm_t, *arguments: Any
     cell[0] = 0
 
     def to_c(value: Any) -> Any:
-        if hasattr(value, "_pass"):
-            return value._pass(name)
+        if isinstance(value, Record):
+            return _s.bytes_of(_s.struct(type(value), value, name))
         if isinstance(value, _s.Handle):
-            return value._address
+            return value.raw
         return cell if value is _RESULT else getattr(value, "cdata", value or 0)
 
     def read(alive: object = arguments) -> _H | None:
@@ -55,7 +55,7 @@ def _late(name: str, own: Callable[[int], _H], comm: ncclComm_t, *arguments: Any
 
 
 def _own_comm(address: int) -> ncclComm_t:
-    return ncclComm_t._own(address, _DESTROY)
+    return _s.own(ncclComm_t, address, _DESTROY)
 
 
 def _config(config: ncclConfig_t | None, function: str) -> ncclConfig_t | None:
@@ -93,7 +93,7 @@ def ncclCommSplit(
 ) -> ncclComm_t:
     """Join the ranks of one color. The caller owns the result; NCCL_SPLIT_NOCOLOR gives NULL."""
     name = "ncclCommSplit"
-    comm = ncclComm_t._accept(comm, f"{name}(comm)")
+    comm = _s.handle(ncclComm_t, comm, f"{name}(comm)")
     color, key = _integers(name, color=color, key=key)
     return _late(name, _own_comm, comm, comm, color, key, _RESULT, _config(config, name))
 
@@ -106,7 +106,7 @@ def ncclCommShrink(
 ) -> ncclComm_t:
     """Make a communicator without some ranks. The caller owns the result."""
     name = "ncclCommShrink"
-    comm = ncclComm_t._accept(comm, f"{name}(comm)")
+    comm = _s.handle(ncclComm_t, comm, f"{name}(comm)")
     ranks = _s.array(_s.INT32, excludeRanksList, f"{name}(excludeRanksList)")
     flags = ncclShrink_flags._accept(shrinkFlags, f"{name}(shrinkFlags)", _s.INT32)
     arguments = comm, ranks, ranks.count, _RESULT, _config(config, name), flags
@@ -122,7 +122,7 @@ def ncclCommGrow(
 ) -> ncclComm_t:
     """Make a communicator with more ranks; a new rank has no `comm`. The caller owns the result."""
     name = "ncclCommGrow"
-    comm = ncclComm_t._accept(comm, f"{name}(comm)", nullable=True)
+    comm = _s.handle(ncclComm_t, comm, f"{name}(comm)", nullable=True)
     nRanks, rank = _integers(name, nRanks=nRanks, rank=rank)
     if uniqueId is not None:
         uniqueId = ncclUniqueId._accept(uniqueId, f"{name}(uniqueId)")
@@ -135,14 +135,14 @@ def ncclCommWindowRegister(
 ) -> ncclWindow_t:
     """Register memory on every rank. The window keeps it until it is closed, or `comm` is."""
     name = "ncclCommWindowRegister"
-    comm = ncclComm_t._accept(comm, f"{name}(comm)")
-    pointer = typed_device(buff, f"{name}(buff)", None, writable=True)
+    comm = _s.handle(ncclComm_t, comm, f"{name}(comm)")
+    pointer = _s.typed_device(buff, f"{name}(buff)", None, writable=True)
     size = _s.UINT64.accept(size, f"{name}(size)")
     pointer._require(size, f"{name}(buff)")
     flags = ncclWindow_flags._accept(winFlags, f"{name}(winFlags)", _s.INT32)
 
     def own(address: int) -> ncclWindow_t:
-        window = ncclWindow_t._own(address, _DEREGISTER, (comm._address,), comm._resource)
+        window = _s.own(ncclWindow_t, address, _DEREGISTER, (comm.raw,), comm._resource)
         _s.keep(window, "buff", pointer, replaces=True)
         return window
 

@@ -1,47 +1,29 @@
 """What generated code calls. It is private: only the generated packages are the API.
 
-The modules that few topics need, such as `callbacks`, are imported by those topics.
+Its packages import each other one way: rules, lifetime, kernels, values, memory, core.
 """
 
 from enum import nonmember
 
-from cubind._support.arrays import (
-    ABSENT,
-    NO_ITEMS,
-    Array,
-    ArrayView,
-    Reference,
-    array,
-    integers,
-    output_array,
-    regions,
-    require_length,
-    require_sizes,
-    write_back,
-    wrong_length,
+from cubind._support.core.blocks import NULL, new_cell
+from cubind._support.core.driver import cuda
+from cubind._support.core.handles import (
+    Handle,
+    HandleKind,
+    also_named,
+    borrow,
+    cell_of,
+    created,
+    expect,
+    handle,
+    handle_to_release,
+    keep,
+    own,
+    parent_of,
+    resource_of,
 )
-from cubind._support.blocks import NULL, new_cell
-from cubind._support.disposal import Release, claim, reclaim, settle
-from cubind._support.enums import Choice, Flags, SignedChoice
-from cubind._support.fields import ArrayField, Field, Union, UnionField
-from cubind._support.graphs import Executable, Graph
-from cubind._support.handles import Handle, HandleKind, keep, resource_of
-from cubind._support.kernels import Function, Kernel, LaunchableKind
-from cubind._support.library import Installed, Library, log_from, unavailable
-from cubind._support.memory import (
-    DeviceMemory,
-    HostMemory,
-    MemoryKind,
-    device,
-    either,
-    for_release,
-    host,
-    image,
-    origin,
-    span,
-    unless_empty,
-)
-from cubind._support.numbers import (
+from cubind._support.core.library import Installed, Library, log_from, unavailable
+from cubind._support.core.numbers import (
     FLOAT32,
     FLOAT64,
     INT8,
@@ -56,13 +38,10 @@ from cubind._support.numbers import (
     Member,
     cell_with,
 )
-from cubind._support.pointers import CUdeviceptr as DevicePointer
-from cubind._support.pointers import HostPointer, Pointer
-from cubind._support.shared import ContextHandle, GreenContext, UserObject
-from cubind._support.state import cuda
-from cubind._support.streams import HOME, Stream, SupportsStream, home_stream, lane_of, legacy_lane
-from cubind._support.structs import Opaque, Struct
-from cubind._support.text import (
+from cubind._support.core.peers import SupportsStream
+from cubind._support.core.pointers import CUdeviceptr, Pointer, sized
+from cubind._support.core.release import Release, reclaim
+from cubind._support.core.text import (
     REQUIRED_STRING,
     STRING,
     Bytes,
@@ -73,98 +52,67 @@ from cubind._support.text import (
     encode,
     text_at,
 )
+from cubind._support.kernels.fields import EXTRA, ArgumentsField, extra
+from cubind._support.kernels.handles import Function, Kernel, LaunchableKind, arguments, launchable
+from cubind._support.lifetime import shutdown
+from cubind._support.lifetime.counted import ContextHandle, GreenContext, UserObject
+from cubind._support.lifetime.descriptors import Descriptor, remember, stream_of
+from cubind._support.lifetime.graphs import Executable, Graph
+from cubind._support.lifetime.pools import (
+    ALLOCATING,
+    OrderedRelease,
+    allocated_by,
+    expect_ordered,
+    or_allocating,
+)
+from cubind._support.lifetime.streams import Event, Stream
+from cubind._support.lifetime.work import claim, order
+from cubind._support.memory.batches import Batch
+from cubind._support.memory.buffers import HostPointer
+from cubind._support.memory.converters import (
+    DeviceMemory,
+    HostMemory,
+    MemoryKind,
+    byte_count,
+    device,
+    either,
+    host,
+    memory_to_release,
+    origin,
+    require_bytes,
+    span,
+)
+from cubind._support.memory.elements import typed_device, typed_either, typed_host
+from cubind._support.memory.images import image
+from cubind._support.memory.scalars import Scalar
+from cubind._support.values.arrays import (
+    Array,
+    ArrayView,
+    Reference,
+    array,
+    output_array,
+    regions,
+    require_length,
+    require_sizes,
+    write_back,
+)
+from cubind._support.values.attributes import Cases, Options, OptionTable, options_of
+from cubind._support.values.callbacks import CallbackField, CallbackType, reraise_kept
+from cubind._support.values.enums import Choice, Flags, SignedChoice, member
+from cubind._support.values.fields import ArrayField, Field, Union, UnionField
+from cubind._support.values.structs import (
+    Opaque,
+    Struct,
+    adopt,
+    blank,
+    bytes_of,
+    check_out,
+    deliver,
+    from_bytes,
+    keep_in,
+    kind_of,
+    struct,
+    targets,
+)
 
-named = tuple.__new__
-"""Makes a named tuple, at half the cost of its constructor."""
-
-__all__ = [
-    "ABSENT",
-    "FLOAT32",
-    "FLOAT64",
-    "HOME",
-    "INT8",
-    "INT16",
-    "INT32",
-    "INT64",
-    "NO_ITEMS",
-    "NULL",
-    "REQUIRED_STRING",
-    "STRING",
-    "UINT8",
-    "UINT16",
-    "UINT32",
-    "UINT64",
-    "Array",
-    "ArrayField",
-    "ArrayView",
-    "Boolean",
-    "Bytes",
-    "Choice",
-    "ContextHandle",
-    "DeviceMemory",
-    "DevicePointer",
-    "Executable",
-    "Field",
-    "Flags",
-    "Function",
-    "Graph",
-    "GreenContext",
-    "Handle",
-    "HandleKind",
-    "HostMemory",
-    "HostPointer",
-    "Installed",
-    "Kernel",
-    "LaunchableKind",
-    "Library",
-    "Member",
-    "MemoryKind",
-    "Opaque",
-    "Pointer",
-    "Reference",
-    "Release",
-    "SignedChoice",
-    "Stream",
-    "Struct",
-    "SupportsStream",
-    "Text",
-    "TextLike",
-    "Union",
-    "UnionField",
-    "UserObject",
-    "array",
-    "bytes_at",
-    "cell_with",
-    "claim",
-    "cuda",
-    "decode",
-    "device",
-    "either",
-    "encode",
-    "for_release",
-    "home_stream",
-    "host",
-    "image",
-    "integers",
-    "keep",
-    "lane_of",
-    "legacy_lane",
-    "log_from",
-    "named",
-    "new_cell",
-    "nonmember",
-    "origin",
-    "output_array",
-    "reclaim",
-    "regions",
-    "require_length",
-    "require_sizes",
-    "resource_of",
-    "settle",
-    "span",
-    "text_at",
-    "unavailable",
-    "unless_empty",
-    "write_back",
-    "wrong_length",
-]
+shutdown.register()

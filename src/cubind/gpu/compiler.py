@@ -10,7 +10,7 @@ from functools import cache
 from tempfile import TemporaryDirectory
 
 from cubind import nvrtc
-from cubind._support.signatures import Parameter, parse, parse_one
+from cubind._support.kernels.signatures import Parameter, parse, parse_one
 from cubind.gpu import includes
 from cubind.gpu.cache import Stamp, stamp
 from cubind.gpu.mangling import demangle

@@ -11,25 +11,29 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 import numpy as np
 
 from cubind import driver as cu
-from cubind._support import INT32, NULL, Pointer, cuda, disposal, keep
-from cubind._support.foreign import Layout
-from cubind._support.kinds import mismatch, sequence
-from cubind._support.resources import RELEASED, Resource
+from cubind._support import INT32, NULL, Pointer, cuda, keep
+from cubind._support.core import contexts, resources
+from cubind._support.core.driver import check, relaxed
+from cubind._support.core.kinds import mismatch, sequence
+from cubind._support.core.timelines import LEGACY
+from cubind._support.lifetime.pools import keep_in_order
+from cubind._support.lifetime.streams import stream_is_capturing
+from cubind._support.memory.arrays import ROWS, ArrayPointer
 from cubind.errors import LibraryNotFoundError
-from cubind.gpu import ordering, shapes
-from cubind.gpu.array import Array, Backing, element_type, over, place, read
-from cubind.gpu.bounce import Bounce
+from cubind.gpu import shapes
+from cubind.gpu.array import Array, element_type, read
+from cubind.gpu.building import build
+from cubind.gpu.current import StreamLike, choose
+from cubind.gpu.hosts import Backing
 from cubind.gpu.module import Module
-from cubind.gpu.pool import NO_MEMORY, Pool
+from cubind.gpu.pool import create_pool, no_memory
 from cubind.gpu.program import Program
 from cubind.gpu.streams import Stream
 
 if TYPE_CHECKING:
     from numpy.typing import DTypeLike, NDArray
 
-    from cubind._support.contexts import Context
     from cubind.gpu.shapes import Shape, ShapeLike
-    from cubind.gpu.streams import StreamLike
 
 _lock = RLock()
 
@@ -52,11 +56,12 @@ class Device:
     _known: ClassVar[dict[int, Device]] = {}
 
     ordinal: int
-    _context: int
-    _bookkeeping: Context
-    _default: Stream
-    _pool: Pool | None
-    _bounce: Bounce
+    default_stream: Stream
+    """Where work goes if no stream is named or current: CUDA's legacy stream, as for PyTorch."""
+    _context: contexts.Context
+    _pool: cu.CUmemoryPool | None
+    _aside: Stream | None
+    """For what has to happen at once, while the current stream is capturing."""
 
     def __new__(cls, ordinal: int = 0) -> Device:
         ordinal = INT32.accept(ordinal, "Device(ordinal)")
@@ -65,7 +70,9 @@ class Device:
             if not 0 <= ordinal < (count := cu.cuDeviceGetCount()):
                 raise ValueError(f"there is no device {ordinal}: this machine has {count}")
             device = super().__new__(cls)
-            device.ordinal, device._default = ordinal, Stream._wrap(0, RELEASED)
+            device.ordinal, device._context = ordinal, contexts.Context(0, 0)
+            device.default_stream = Stream._wrap(LEGACY, resources.NOTHING)
+            device.default_stream.device = device
             cls._known.setdefault(ordinal, device)
         return cls._known[ordinal]
 
@@ -79,10 +86,9 @@ class Device:
         return f"<Device {self.ordinal}: {self.name}>"
 
     def __enter__(self) -> Self:
-        if not self._default._resource.live:
+        if contexts.known.get(self._context.identity) is not self._context:
             self._open()
-        if status := cuda.lib.cuCtxPushCurrent_v2(self._context):
-            raise cuda.library.error(status, "cuCtxPushCurrent")
+        check(cuda.lib.cuCtxPushCurrent_v2(self._context.address), "cuCtxPushCurrent")
         return self
 
     def __exit__(self, *exception: object) -> None:
@@ -91,22 +97,15 @@ class Device:
     def _open(self) -> None:
         """Start to use the primary context: at first, and again after it was reset."""
         with _lock:
-            if self._default._resource.live:
-                return
-            disposal.empty_caches()  # the pool from before a reset
-            context = cu.cuDevicePrimaryCtxRetain(self.ordinal)
-            cu.cuCtxPushCurrent(context)
-            try:
-                # It is a blocking stream, and so in order with other libraries' default streams.
-                stream = Stream._create(self, 0)
+            context = contexts.context_at(cu.cuDevicePrimaryCtxRetain(self.ordinal).raw)
+            assert context
+            if context is not self._context:
                 pooled = self.attribute(cu.CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED)
-                self._pool = Pool(self, stream) if pooled else None
-            finally:
-                cu.cuCtxPopCurrent()
-            assert stream._resource.timeline.context
-            self._context, self._bookkeeping = context._address, stream._resource.timeline.context
-            self._bounce = Bounce()
-            stream._owns, self._default = None, stream
+                with contexts.Current(context):
+                    self._pool = (
+                        relaxed(create_pool, self.ordinal, self.total_memory) if pooled else None
+                    )
+                self._context, self._aside = context, None
 
     def attribute(self, attribute: cu.CUdevice_attribute) -> int:
         return int(cu.cuDeviceGetAttribute(attribute, self.ordinal))
@@ -154,34 +153,21 @@ class Device:
     def trim(self) -> None:
         """Wait for all work, and give back the memory that no array is using."""
         with self:
-            disposal.empty_caches()
-            for _ in range(2):  # the first wait queues the releases that were put off
+            for _ in range(2):  # The first wait queues the releases that were put off.
                 cu.cuCtxSynchronize()
             if self._pool:
-                cu.cuMemPoolTrimTo(self._pool.handle, 0)
-
-    @property
-    def default_stream(self) -> Stream:
-        """Where work goes that names no stream. It is in order with CUDA's legacy stream."""
-        if not self._default._resource.live:
-            self._open()
-        return self._default
+                cu.cuMemPoolTrimTo(self._pool, 0)
 
     def stream(self, priority: int = 0) -> Stream:
         """Create a stream that runs beside all others. A lower number is a higher priority."""
         with self:
             return Stream._create(self, cu.CU_STREAM_NON_BLOCKING, priority)
 
-    def _stream(self, stream: Any, where: str) -> cu.CUstream:
-        if not self._default._resource.live:
-            self._open()
-        if stream is None:
-            return self._default
-        if type(stream) is Stream and stream._resource.live:
-            if stream.device is not self:
-                raise ValueError(f"{where}: the stream belongs to {stream.device}, not to {self}")
-            return stream
-        return cu.CUstream._accept(stream, f"{where}: the stream")
+    def _outside_capture(self, queue: cu.CUstream) -> cu.CUstream:
+        if not stream_is_capturing(queue):
+            return queue
+        self._aside = self._aside or self.stream()
+        return self._aside
 
     def compile(
         self,
@@ -203,7 +189,7 @@ class Device:
         flags = tuple(sequence(options, "Device.compile(options)"))
         templates = tuple(sequence(names, "Device.compile(names)"))
         program = Program(source, name, flags, 10 * major + minor, templates)
-        return Module._compiled(self, program, program.compile())
+        return Module._compiled(self, program, build(program))
 
     def load(self, code: bytes | str | os.PathLike[str]) -> Module:
         """Load PTX, a cubin or a fatbin: bytes, the text of PTX, or the path of a file."""
@@ -215,41 +201,42 @@ class Device:
 
     def empty(self, shape: ShapeLike, dtype: DTypeLike, stream: StreamLike = None) -> Array:
         """Allocate an array, in stream order, and leave its contents as they happen to be."""
+        with self:
+            return self._empty(shape, dtype, choose(self, stream, "Device.empty"))
+
+    def _empty(self, shape: ShapeLike, dtype: DTypeLike, queue: cu.CUstream) -> Array:
         shape, dtype, nbytes = _measure(shape, dtype, "Device.empty")
         if not nbytes:
-            array = place(self, Resource(cu.CUdeviceptr, 0, NO_MEMORY), 0, shape, dtype, 0)
-            array._owns = NO_MEMORY, ()
-            return array
-        queue = self._stream(stream, "Device.empty")
-        if (pool := self._pool) is None:
-            with self:
-                return over(self, cu.cuMemAlloc(nbytes), shape, dtype)
-        memory = pool.allocate(nbytes, queue)
-        array = place(self, memory, start := memory.address, shape, dtype, nbytes)
-        array._owns = pool, ()
-        if lane := memory.home:
-            array._access = ordering.Access(lane, start, start + nbytes, True)
-            array._history.append(array._access)
-        return array
+            return Array._over(self, no_memory(), shape, dtype)
+        if self._pool is None:
+            memory = relaxed(cu.cuMemAlloc, nbytes)
+        else:  # In a capture it is allocated once, rather than at each launch of the graph.
+            queue = self._outside_capture(queue)
+            memory = relaxed(cu.cuMemAllocFromPoolAsync, nbytes, self._pool, queue)
+        keep_in_order(memory._resource)
+        return Array._over(self, memory, shape, dtype)
 
     def zeros(self, shape: ShapeLike, dtype: DTypeLike, stream: StreamLike = None) -> Array:
-        array = self.empty(shape, dtype, stream)
-        if array._nbytes:
-            with self:
-                queue = self._stream(stream, "Device.zeros")
-                ordering.before(self, queue, [(array, True)])
-                cu.cuMemsetD8Async(array, 0, array._nbytes, queue)
+        with self:
+            queue = choose(self, stream, "Device.zeros")
+            array = self._empty(shape, dtype, queue)
+            if array.nbytes:
+                cu.cuMemsetD8Async(array, 0, array.nbytes, queue)
         return array
 
     def to_device(self, source: Any, stream: StreamLike = None) -> Array:
         """Copy a NumPy array, a device array, or whatever NumPy makes an array of."""
-        found = read(source, None, "Device.to_device(source)")
-        dtype = found.typestr if isinstance(found, Layout) else found.dtype
-        array = self.empty(found.shape, dtype, stream)
-        if isinstance(found, np.ndarray):
-            array._upload(found, stream, "Device.to_device")
-        else:
-            array._fill(found, stream, "Device.to_device")
+        where = "Device.to_device"
+        with self:
+            found, dtype = read(source, None, f"{where}(source)")
+            queue = choose(self, stream, where, [found])
+            if isinstance(found, ArrayPointer):
+                array = self._empty(found._layout.shape, dtype, queue)
+            else:
+                if stream is None:  # Pageable memory cannot be captured, so it is copied now.
+                    queue = self._outside_capture(queue)
+                array = self._empty(found.shape, dtype, queue)
+            relaxed(array._fill, found, dtype, queue, stream is None, where)
         return array
 
     def pointer_table(self, rows: Iterable[Array], stream: StreamLike = None) -> Array:
@@ -262,16 +249,18 @@ class Device:
             where = f"Device.pointer_table(rows)[{index}]"
             if not isinstance(row, Array):
                 raise mismatch(where, "an Array", row)
-            if row._live(where)._gaps or row.device is not self:
+            layout = row._pointer._live(where)._layout
+            if layout.strides or row.device is not self:
                 raise ValueError(f"{where} must be C-contiguous, and on {self}")
-            if row._typestr != listed[0]._typestr:
+            if layout.typestr != listed[0]._pointer._layout.typestr:
                 raise TypeError(f"{where} has elements of type {row.dtype}, unlike the first row")
-        if stream is not None and ordering.capturing(self._stream(stream, "pointer_table")):
-            stream = None
-        table = self.to_device(np.array([row._address for row in listed], np.uint64), stream)
+        with self:
+            queue = self._outside_capture(choose(self, stream, "Device.pointer_table"))
+        table = self.to_device(np.array([row.address for row in listed], np.uint64), queue)
         if listed:
-            table._rows, table._typestr, table._element = listed, f"{listed[0]._typestr}*", None
-            keep(table, "rows", *listed)
+            pointer = table._pointer
+            pointer._layout = pointer._layout._replace(typestr=f"{layout.typestr}*")
+            keep(pointer, ROWS, *(row._pointer for row in listed))
         return table
 
     def pinned(self, shape: ShapeLike, dtype: DTypeLike) -> NDArray[Any]:
@@ -289,8 +278,9 @@ class Device:
     ) -> NDArray[Any]:
         shape, dtype, nbytes = _measure(shape, dtype, f"Device.{method}")
         with self:
-            backing = Backing(self, allocate(max(nbytes, 1)), dtype)
-        return np.ndarray(shape, dtype, np.asarray(backing))
+            memory = relaxed(allocate, max(nbytes, 1))
+        keep_in_order(memory._resource)
+        return np.ndarray(shape, dtype, np.asarray(Backing(memory, dtype)))
 
 
 def _measure(shape: Any, dtype: Any, where: str) -> tuple[Shape, np.dtype[Any], int]:

@@ -5,13 +5,13 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from cubind import driver as cu
-from cubind.gpu import copies, ordering
+from cubind._support import order
+from cubind.gpu import copies
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
     from cubind.gpu.array import Array
-    from cubind.gpu.streams import StreamLike
 
 
 def repeated_axes(source: NDArray[Any]) -> list[int]:
@@ -20,43 +20,41 @@ def repeated_axes(source: NDArray[Any]) -> list[int]:
     return [axis for axis, step in enumerate(source.strides) if not step and source.shape[axis] > 1]
 
 
-def broadcast(target: Array, source: NDArray[Any], stream: StreamLike, where: str) -> None:
+def broadcast(target: Array, source: NDArray[Any], queue: cu.CUstream, where: str) -> None:
     """Upload one copy of what `source` repeats, and double it along each repeated axis."""
     axes = repeated_axes(source)
     key = [slice(0, 1) if axis in axes else slice(None) for axis in range(source.ndim)]
     seed = source[tuple(key)]
-    with target._device as device:
-        queue = device._stream(stream, where)
-        ordering.before(device, queue, [(target, True)])
-        if seed.size > 1 or target._gaps or not _memset(target, seed.tobytes(), queue):
-            first = target[tuple(key)]
-            if seed.size > 1 or not _memset(first, seed.tobytes(), queue):
-                copies.upload(first, seed, stream, where)
-            for axis in reversed(axes):
-                _double(target, key, axis, queue)
-            queue._resource.timeline.use(target)
-        if target._module and stream is None:
-            cu.cuStreamSynchronize(queue)  # any stream's kernels may read the variable next
+    if seed.size == 1 and target._pointer._layout.contiguous():
+        if _memset(target, seed.tobytes(), queue):
+            return
+    first = target[tuple(key)]
+    if seed.size > 1 or not _memset(first, seed.tobytes(), queue):
+        copies.upload(target.device, first._pointer, seed, queue, where)
+    work = order(queue, where, writes=(target._pointer,))
+    for axis in reversed(axes):
+        _double(target, key, axis, queue)
+    work.queued()
 
 
 def _memset(target: Array, element: bytes, queue: cu.CUstream) -> bool:
     """Fill a contiguous array, if its element repeats a pattern that CUDA can write."""
     for size, fill in ((1, cu.cuMemsetD8Async), (2, cu.cuMemsetD16Async), (4, cu.cuMemsetD32Async)):
         pattern = element[:size]
-        if element == pattern * (len(element) // size) and not target._address % size:
-            fill(target, int.from_bytes(pattern, "little"), target._nbytes // size, queue)
+        if element == pattern * (len(element) // size) and not target.address % size:
+            fill(target, int.from_bytes(pattern, "little"), target.nbytes // size, queue)
             return True
     return False
 
 
 def _double(target: Array, key: list[slice], axis: int, queue: cu.CUstream) -> None:
     """Extend the part of `target` that `key` selects over the whole of one axis."""
-    done, length = 1, target._shape[axis]
+    done, length = 1, target.shape[axis]
     while done < length:
         count = min(done, length - done)
         key[axis] = slice(0, count)
-        filled = target[tuple(key)]
+        filled = target[tuple(key)]._pointer._layout
         key[axis] = slice(done, done + count)
-        copies.boxes(target[tuple(key)]._as_layout(), filled._as_layout(), queue)
+        copies.boxes(target[tuple(key)]._pointer._layout, filled, queue)
         done += count
     key[axis] = slice(None)

@@ -2,30 +2,30 @@
 
 from __future__ import annotations
 
-import struct
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from copy import copy
+from functools import partial
 from typing import TYPE_CHECKING, Any, NoReturn, Self
 
 from cubind import driver as cu
 from cubind._support import UINT32, UINT64
-from cubind._support.resources import RELEASED
-from cubind._support.signatures import Parameter, parse
+from cubind._support.core import spaces
+from cubind._support.kernels.arguments import Arguments
+from cubind._support.kernels.signatures import Parameter, parse
+from cubind._support.memory import dlpack, frameworks
+from cubind._support.memory.arrays import ArrayPointer
 from cubind.gpu import shapes
+from cubind.gpu.array import Array
+from cubind.gpu.current import StreamLike, choose, untraced
 from cubind.gpu.handles import adopt, made_by
-from cubind.gpu.launch import Launch
-from cubind.gpu.shortcut import Launcher, Signature
 
 if TYPE_CHECKING:
-    from cubind._support.blocks import Block
-    from cubind._support.resources import Resource
     from cubind.gpu.device import Device
     from cubind.gpu.shapes import Shape, ShapeLike
-    from cubind.gpu.streams import StreamLike
 
-CONFIG = struct.Struct("=7I4xQQI4x")
-"""CUlaunchConfig: grid, block, shared bytes, stream, attributes and their number."""
+Launcher = Callable[..., None]
 
-_LAUNCHERS_KEPT = 64
+_CONFIGS_KEPT = 64
 _OMITTED: dict[int, tuple[Any, ...]] = {2: (None, 0), 3: (0,), 4: ()}
 _LARGEST_GRID = (1 << 31) - 1, 65535, 65535
 _LARGEST_BLOCK = 1024, 1024, 64
@@ -37,22 +37,16 @@ class Kernel(cu.CUfunction, shares_registry=True):
     The grid and the block are an integer, or up to three. The last two are optional.
     """
 
-    __slots__ = (
-        *("_attributes", "_function", "_last", "_launchers", "_most_threads", "_signature"),
-        *("_fullest", "device", "name"),
-    )
+    __slots__ = ("_attributes", "_configs", "_fullest", "_most_threads", "device", "name")
 
     device: Device
     name: str
-    _function: cu.CUfunction
-    """The same handle, for launchers. If they referred to this one, that would be a cycle."""
-    _signature: Signature
-    _attributes: Block | None
+    _attributes: list[cu.CUlaunchAttribute]
     _most_threads: int
     _fullest: tuple[int, int]
     """The shared bytes that `over` was last given, and the block size for them."""
-    _launchers: dict[Any, tuple[Any, Launcher, Resource]]
-    _last: tuple[Any, Launcher, Resource]
+    _configs: dict[tuple[Shape, Shape, int], cu.CUlaunchConfig]
+    """Each lacks only its stream."""
 
     def __init__(self, *arguments: object) -> None:
         raise made_by(self, "Module.kernel", "CUfunction")
@@ -62,12 +56,10 @@ class Kernel(cu.CUfunction, shares_registry=True):
         cls, device: Device, function: cu.CUfunction, name: str, types: Sequence[Parameter] | None
     ) -> Self:
         kernel = adopt(cls, function)
-        kernel.device, kernel.name, kernel._function = device, name, function
+        kernel.device, kernel.name = device, name
         kernel._parameters = function._describe() if types is None else function._typed(types, name)
-        kernel._signature = Signature(name, kernel._parameters)
         kernel._most_threads = kernel.attribute(cu.CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK)
-        kernel._attributes, kernel._launchers, kernel._fullest = None, {}, (0, 0)
-        kernel._last = None, cls.__call__, RELEASED
+        kernel._attributes, kernel._configs, kernel._fullest = [], {}, (0, 0)
         return kernel
 
     @property
@@ -79,7 +71,7 @@ class Kernel(cu.CUfunction, shares_registry=True):
     def with_signature(self, signature: str) -> Self:
         """Return the same kernel with these parameter types, such as "float *, int"."""
         with self.device:
-            kernel = self._found(self.device, self._function, self.name, parse(signature))
+            kernel = self._found(self.device, self, self.name, parse(signature))
         kernel._attributes = self._attributes
         return kernel
 
@@ -106,13 +98,13 @@ class Kernel(cu.CUfunction, shares_registry=True):
         for attribute, (name, value) in zip(attributes, values.items(), strict=True):
             setattr(attribute.value, name, value)
         with self.device:
-            kernel = self._found(self.device, self._function, self.name, self._parameters.types)
-        kernel._attributes = cu.CUlaunchAttribute._kind.pack(attributes, self.name)
+            kernel = self._found(self.device, self, self.name, self._parameters.types)
+        kernel._attributes = attributes
         return kernel
 
     def attribute(self, attribute: cu.CUfunction_attribute) -> int:
         with self.device:
-            return cu.cuFuncGetAttribute(attribute, self._function)
+            return cu.cuFuncGetAttribute(attribute, self)
 
     def block_size(self, shared_bytes: int = 0) -> int:
         """Return the number of threads in a block that keeps the device fullest."""
@@ -129,56 +121,81 @@ class Kernel(cu.CUfunction, shares_registry=True):
 
     def over(self, count: int, stream: StreamLike = None, shared_bytes: int = 0) -> Launcher:
         """Configure a launch of at least `count` threads, in blocks of `block_size`."""
+        return untraced(untraced(self._over)(count, stream, shared_bytes))
+
+    def _over(self, count: int, stream: StreamLike, shared_bytes: int) -> Launcher:
         asked, block = self._fullest
         if not block or asked != shared_bytes:
             self._fullest = _, block = shared_bytes, self.block_size(shared_bytes)
-        if type(count) is not int or count < 0:
-            count = UINT64.accept(count, f"{self.name}.over(count)")
+        count = UINT64.accept(count, f"{self.name}.over(count)")
         return self[max(-(-count // block), 1), block, stream, shared_bytes]
 
     def __call__(self, *arguments: object) -> NoReturn:
         raise TypeError(f"a launch needs a configuration: {self.name}[grid, block](…)")
 
     def __getitem__(self, config: tuple[Any, ...]) -> Launcher:
-        # A new stream can have the address of a released one, and then compares equal to it.
-        key, launcher, stream = self._last
-        try:
-            if key == config and stream.live:
-                return launcher
-            found = self._launchers.get(config)
-        except (AttributeError, TypeError, ValueError):  # it cannot be compared, or hashed
-            return self._configure(config)[1]
-        if found is None or not found[2].live:
-            found = self._configure(config)
-            if found[2].timeline.foreign:  # an address may come to mean another stream
-                return found[1]
-            if len(self._launchers) >= _LAUNCHERS_KEPT:
-                self._launchers.clear()
-            self._launchers[config] = found
-        self._last = found
-        return found[1]
+        return untraced(untraced(self._configure)(config))
 
-    def _configure(self, config: Any) -> tuple[Any, Launcher, Resource]:
+    def _configure(self, config: Any) -> Launcher:
         name = self._live(self.name).name
         if not isinstance(config, tuple) or not 2 <= len(config) <= 4:
             raise TypeError(f"{name}[…] takes a grid, a block, and perhaps a stream and a size")
-        grid, block, given, shared_bytes = config + _OMITTED[len(config)]
+        grid, block, stream, shared_bytes = config + _OMITTED[len(config)]
         grid = _dimensions(grid, _LARGEST_GRID, name, "grid")
         block = _dimensions(block, _LARGEST_BLOCK, name, "block")
+        if type(stream) is int and 2 < stream < 1 << 20:
+            raise TypeError(f"{name}: {stream} is no stream; shared_bytes comes after the stream")
+        if stream is not None:
+            stream = choose(self.device, stream, name)
+        key = grid, block, UINT32.accept(shared_bytes, f"{name}: shared_bytes")
+        return partial(self._launch, self._configs.get(key) or self._new_config(*key), stream)
+
+    def _new_config(self, grid: Shape, block: Shape, shared_bytes: int) -> cu.CUlaunchConfig:
         if block[0] * block[1] * block[2] > self._most_threads:
-            raise ValueError(f"{name}: block {block} has more than {self._most_threads} threads")
-        if type(given) is int and 2 < given < 1 << 20:
-            raise TypeError(f"{name}: {given} is no stream; shared_bytes comes after the stream")
-        stream = self.device._stream(given, name)
-        if shared_bytes or type(shared_bytes) is not int:
-            shared_bytes = UINT32.accept(shared_bytes, f"{name}: shared_bytes")
+            raise ValueError(
+                f"{self.name}: block {block} has more than {self._most_threads} threads"
+            )
+        if shared_bytes:
             with self.device:
                 self._allow(shared_bytes)
-        attributes = self._attributes
-        listed = (attributes.address, attributes.count) if attributes else (0, 0)
-        packed = CONFIG.pack(*grid, *block, shared_bytes, stream._address, *listed)
-        launch = Launch(self.device, self._function, self._signature, packed, attributes, stream)
-        return config, launch.launcher(), stream._resource
+        config = cu.CUlaunchConfig(sharedMemBytes=shared_bytes, attrs=self._attributes)
+        config.gridDimX, config.gridDimY, config.gridDimZ = grid
+        config.blockDimX, config.blockDimY, config.blockDimZ = block
+        if len(self._configs) >= _CONFIGS_KEPT:
+            self._configs.clear()
+        self._configs[grid, block, shared_bytes] = config
+        return config
+
+    def _launch(self, config: cu.CUlaunchConfig, stream: StreamLike, *values: Any) -> None:
+        where = f"{self.name}: arguments"
+        self._live(where)
+        with self.device as device:
+            arguments = self._parameters.pack(values, where)
+            self._check_places(values, arguments, where)
+            config = copy(config)
+            config.hStream = choose(device, stream, self.name, arguments.targets())
+            cu.cuLaunchKernelEx(config, self, arguments)  # type: ignore[arg-type]
+
+    def _check_places(self, values: tuple[Any, ...], arguments: Arguments, where: str) -> None:
+        """Refuse memory of another device, and have other libraries' arrays ordered."""
+        types = self._parameters.types
+        for index, (value, things) in enumerate(zip(values, arguments.things, strict=True)):
+            ordinal = None
+            if isinstance(value, Array):
+                ordinal = value.device.ordinal
+            elif isinstance(value, int) and types and types[index].pointer:
+                raise TypeError(
+                    f"{self._parameters.label(where, index)} must be an array, not an int. "
+                    "For an address, pass CUdeviceptr(address)"
+                )
+            for thing in things:
+                if isinstance(thing, ArrayPointer) and thing._array is not None:
+                    thing._meets_producer, ordinal = True, _device_of(thing)
+            if ordinal not in (None, self.device.ordinal):
+                raise ValueError(
+                    f"{self._parameters.label(where, index)} is on device {ordinal}, "
+                    f"but the kernel is on device {self.device.ordinal}"
+                )
 
     def _allow(self, shared_bytes: int) -> None:
         """Opt in to more shared memory than a kernel gets unasked."""
@@ -192,6 +209,18 @@ class Kernel(cu.CUfunction, shares_registry=True):
 
     def _details(self) -> str:
         return f"{self.name}({'…' if self.signature is None else self.signature}), "
+
+
+def _device_of(pointer: ArrayPointer) -> int | None:
+    """Return the device that holds another library's array, or None if all can reach it."""
+    array, ordinal = pointer._array, frameworks.device_of(pointer._array)
+    if ordinal is not None:
+        return ordinal
+    if hasattr(array, "__dlpack_device__"):
+        kind, ordinal = array.__dlpack_device__()
+        return ordinal if kind == dlpack.CUDA else None
+    context = spaces.context_of(pointer.raw)
+    return context.device if context else None
 
 
 def _dimensions(given: Any, largest: Shape, kernel: str, what: str) -> Shape:

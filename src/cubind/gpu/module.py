@@ -7,10 +7,13 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 
 from cubind import driver as cu
-from cubind._support.signatures import Parameter, parse, parse_one
-from cubind.gpu.array import Array, element_type, over
+from cubind._support.core.history import History
+from cubind._support.kernels.signatures import Parameter, parse, parse_one
+from cubind.gpu.array import Array, element_type
+from cubind.gpu.building import build
 from cubind.gpu.handles import adopt, made_by
 from cubind.gpu.kernel import Kernel
+from cubind.gpu.mangling import demangle, mangle_variable
 
 if TYPE_CHECKING:
     from numpy.typing import DTypeLike
@@ -39,6 +42,7 @@ class Module(cu.CUmodule, shares_registry=True):
     def _loaded(cls, device: Device, handle: cu.CUmodule) -> Self:
         module = adopt(cls, handle)
         module.device, module.log = device, ""
+        module._resource.history = History()  # It orders kernels with copies of its variables.
         module._program = module._entries = None
         module._instances, module._variables = {}, {}
         return module
@@ -80,14 +84,12 @@ class Module(cu.CUmodule, shares_registry=True):
         """Return a `__device__` or `__constant__` variable, as a flat array of its true size."""
         where = f"Module.variable({name!r})"
         if name not in self._live(where)._variables:
-            from cubind.gpu.mangling import mangle_variable
-
             try:
                 with self.device:
                     pointer, nbytes = cu.cuModuleGetGlobal(self, mangle_variable(name))
             except cu.NotFoundError:
                 raise LookupError(f"{where}: there is no such variable") from None
-            whole = over(self.device, pointer, (nbytes,), np.dtype(np.uint8))
+            whole = Array._over(self.device, pointer, (nbytes,), np.dtype(np.uint8))
             self._variables[name] = whole
         return self._variables[name].reinterpret(element_type(dtype, where))
 
@@ -102,7 +104,7 @@ class Module(cu.CUmodule, shares_registry=True):
         """Return a module that has an instance of a template, compiling another if need be."""
         if name not in self._instances:
             program = program._replace(names=(name,))
-            compiled = program.compile()
+            compiled = build(program)
             wanted = [symbol for symbol, _, _ in _named(compiled.kernels, name)]
             for symbol, names, _ in self._catalogue():
                 if symbol in wanted:  # it was here, spelled differently
@@ -120,8 +122,6 @@ class Module(cu.CUmodule, shares_registry=True):
 
 
 def _entry(symbol: str) -> Entry:
-    from cubind.gpu.mangling import demangle
-
     name, texts, _ = demangle(symbol)
     return symbol, [name], None if texts is None else [tuple(parse_one(text)) for text in texts]
 

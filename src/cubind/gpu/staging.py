@@ -15,13 +15,13 @@ from itertools import cycle
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from cubind import driver as cu
-from cubind._support import UINT32, cuda, new_cell
-from cubind.gpu.handles import check
+from cubind._support import Pointer, cuda, order
+from cubind._support.core import spaces
+from cubind._support.core.driver import check
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-    from cubind.gpu.array import Array
     from cubind.gpu.device import Device
 
 _CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
@@ -56,8 +56,9 @@ def _slots(device: Device) -> list[_Slot]:
 class _Transfer:
     """One copy. Its threads take chunks until none is left. It keeps both arrays alive."""
 
-    def __init__(self, array: Array, host: NDArray[Any], address: int, upward: bool) -> None:
-        self.array, self.host, self.address, self.upward = array, host, address, upward
+    def __init__(self, device: Device, array: Pointer, host: NDArray[Any], upward: bool) -> None:
+        self.device, self.array, self.host, self.upward = device, array, host, upward
+        self.address = host.__array_interface__["data"][0]
         self.offsets = deque(range(0, array._nbytes, CHUNK_BYTES))
         self.busy: list[threading.Lock] = []
 
@@ -70,7 +71,7 @@ class _Transfer:
 
     def work(self) -> None:
         lock = threading.Lock()
-        with lock, self.array._device as device:
+        with lock, self.device as device:
             self.busy.append(lock)
             try:
                 slots = _slots(device)
@@ -81,14 +82,14 @@ class _Transfer:
             except BaseException:
                 self.offsets.clear()
                 for slot in slots:
-                    cuda.lib.cuStreamSynchronize(slot.stream._address)
+                    cuda.lib.cuStreamSynchronize(slot.stream.raw)
                 raise
 
     def _pump(self, slots: list[_Slot]) -> None:
         # Bare symbols, since every microsecond with the GIL holds up the other threads.
-        lib, host, device = cuda.lib, self.address, self.array._address
+        lib, host, device = cuda.lib, self.address, self.array.raw
         flying: deque[tuple[int, int, int, int]] = deque()
-        for buffer, stream in cycle([(s.buffer._address, s.stream._address) for s in slots]):
+        for buffer, stream in cycle([(s.buffer.raw, s.stream.raw) for s in slots]):
             if len(flying) == len(slots):
                 self._land(*flying.popleft())
             try:
@@ -112,17 +113,19 @@ class _Transfer:
             memmove(self.address + offset, buffer, size)
 
 
-def copy(array: Array, host: NDArray[Any], stream: cu.CUstream, upward: bool) -> bool:
+def copy(
+    device: Device, array: Pointer, host: NDArray[Any], stream: cu.CUstream, upward: bool
+) -> bool:
     """Copy after the stream's work, and wait. Return False to leave the copy to the driver."""
-    address = host.__array_interface__["data"][0]
-    pinned = not cuda.lib.cuMemHostGetFlags(new_cell(UINT32.cell), address)
-    if pinned or THREADS < 2:
+    transfer = _Transfer(device, array, host, upward)
+    if THREADS < 2 or spaces.is_host_memory(transfer.address):
         return False
+    reads, writes = ((), (array,)) if upward else ((array,), ())
+    order(stream, "a copy", reads, writes).queued()
     # An event, since an idle stream may still have to follow the legacy one.
     with cu.cuEventCreate(cu.CU_EVENT_DISABLE_TIMING) as reached:
         cu.cuEventRecord(reached, stream)
         cu.cuEventSynchronize(reached)
-    transfer = _Transfer(array, host, address, upward)
     futures: list[Future[None]] = []
     try:
         try:

@@ -4,19 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING, Self, TypeAlias
+from typing import TYPE_CHECKING, Self
 
 from cubind import driver as cu
-from cubind._support import SupportsStream
-from cubind._support.resources import RELEASED
+from cubind._support import handle
+from cubind._support.core import peers
+from cubind._support.core.resources import RELEASED
 from cubind.errors import CudaError, ReleasedError
-from cubind.gpu import ordering
-from cubind.gpu.handles import adopt, check, made_by
+from cubind.gpu.current import StreamLike, choose, entered
+from cubind.gpu.handles import adopt, made_by
 
 if TYPE_CHECKING:
     from cubind.gpu.device import Device
 
-StreamLike: TypeAlias = cu.CUstream | SupportsStream | int | None
+_FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 0.00005, 0.002
 
 
 class Event(cu.CUevent, shares_registry=True):
@@ -81,18 +82,22 @@ class Stream(cu.CUstream, shares_registry=True):
 
     def wait(self, other: cu.CUevent | StreamLike) -> None:
         """Make later work wait for an event, or for the work that another stream has now."""
+        where = "Stream.wait(other)"
         if isinstance(other, Stream):
             other = other.record()
         with self.device:
-            if not isinstance(other, cu.CUevent):
-                stream = self.device._stream(other, "Stream.wait(other)")
-                cu.cuCtxPushCurrent(cu.cuStreamGetCtx(stream))  # the event has to be from there
-                try:
-                    other = cu.cuEventCreate(cu.CU_EVENT_DISABLE_TIMING)
-                    cu.cuEventRecord(other, stream)
-                finally:
-                    cu.cuCtxPopCurrent()
-            cu.cuStreamWaitEvent(self, other)
+            foreign = peers.event_address(other, where) or peers.handle_address(other, ["CUevent"])
+            if isinstance(other, cu.CUevent) or foreign:
+                cu.cuStreamWaitEvent(self, handle(cu.CUevent, other, where))
+                return
+            stream = choose(self.device, other, where)
+            cu.cuCtxPushCurrent(cu.cuStreamGetCtx(stream))  # The event has to be from there.
+            try:
+                event = cu.cuEventCreate(cu.CU_EVENT_DISABLE_TIMING)
+                cu.cuEventRecord(event, stream)
+            finally:
+                cu.cuCtxPopCurrent()
+            cu.cuStreamWaitEvent(self, event)
 
     def callback(self, function: Callable[[], object]) -> None:
         """Call `function` on CUDA's thread after the work queued so far. It must not use CUDA."""
@@ -103,75 +108,61 @@ class Stream(cu.CUstream, shares_registry=True):
         """Wait for the work queued so far, without blocking the event loop."""
         import asyncio
 
-        loop = asyncio.get_running_loop()
-        finished: asyncio.Future[int] = loop.create_future()
+        # A callback would need the GIL on CUDA's thread, for which another library may be waiting.
+        reached, pause = self.record(), _FIRST_PAUSE_SECONDS
+        while not reached.query():
+            await asyncio.sleep(pause)
+            pause = min(2 * pause, _LONGEST_PAUSE_SECONDS)
 
-        def settle(status: int) -> None:
-            if not finished.done():
-                finished.set_result(status)
-
-        def notify(stream: object, status: int) -> None:
-            with suppress(RuntimeError):  # the loop has closed
-                loop.call_soon_threadsafe(settle, status)
-
-        # Unlike a host function, this sort of callback is also called after a failure.
-        with self.device:
-            cu.cuStreamAddCallback(self, notify)
-        check(await finished, "Stream.done")
+    @contextmanager
+    def current(self) -> Iterator[Self]:
+        """Inside the block, work of this thread or task that names no stream goes to this one."""
+        outer = entered.get()
+        try:
+            entered.set((*outer, (self.device, self._live("Stream.current"))))
+            yield self
+        finally:
+            entered.set(outer)
 
     @contextmanager
     def capture(self) -> Iterator[Graph]:
-        """Record the work that is queued inside the block into a graph, instead of running it."""
+        """Record the block's work into a graph, instead of running it. The stream is current."""
         if self == self.device.default_stream:
             raise ValueError("the default stream cannot be captured: use device.stream()")
         graph = Graph._wrap(0, RELEASED)
-        uses: list[ordering.Use] = []
         with self.device:
             cu.cuStreamBeginCapture(self, cu.CU_STREAM_CAPTURE_MODE_RELAXED)
-            identity = ordering.capturing(self) or 0
-        ordering.captured[identity] = uses
         try:
-            yield graph
+            with self.current():
+                yield graph
         except BaseException:
             with suppress(CudaError), self.device:
                 cu.cuStreamEndCapture(self)
             raise
-        finally:
-            del ordering.captured[identity]
         with self.device:
-            graph._complete(self, cu.cuStreamEndCapture(self), uses)
+            graph.definition, graph._stream = cu.cuStreamEndCapture(self), self
+            graph._become(cu.cuGraphInstantiate(graph.definition))
 
 
 class Graph(cu.CUgraphExec, shares_registry=True):
     """Captured work that can be launched again and again. It keeps its arrays alive."""
 
-    __slots__ = ("_stream", "_uses", "definition")
+    __slots__ = ("_stream", "definition")
 
     definition: cu.CUgraph
     """The graph that this executable was instantiated from."""
     _stream: Stream
-    _uses: list[ordering.Use]
 
     def __init__(self, *arguments: object) -> None:
         raise made_by(self, "Stream.capture", "CUgraphExec")
 
-    def _complete(self, stream: Stream, definition: cu.CUgraph, uses: list[ordering.Use]) -> None:
-        executable = cu.cuGraphInstantiate(definition)
-        self._address, self._resource = executable._address, executable._resource
-        self._owns = executable._owns
-        self._stream, self.definition = stream, definition
-        self._uses = list({(id(use[0]), use[1]): use for use in uses}.values())
-
     def _released(self, where: str) -> ReleasedError:
-        if self._address:
+        if self.raw:
             return super()._released(where)
         return ReleasedError(f"{where}: the graph's capture has not ended, or failed")
 
     def launch(self, stream: StreamLike = None) -> None:
-        """Queue the work, by default on the stream that it was captured from."""
+        """Queue the work. If no stream is named or current, use the one it was captured from."""
         device = self._live("Graph.launch")._stream.device
         with device:
-            queue = device._stream(self._stream if stream is None else stream, "Graph.launch")
-            producers = ordering.before(device, queue, self._uses)
-            cu.cuGraphLaunch(self, queue)
-            ordering.after(device, queue, producers)
+            cu.cuGraphLaunch(self, choose(device, stream, "Graph.launch", (), self._stream))

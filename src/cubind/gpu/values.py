@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from cubind._support.foreign import require_unmasked
-from cubind._support.numbers import BFLOAT16
+from cubind._support.core.numbers import BFLOAT16
+from cubind._support.memory.layouts import require_unmasked
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from cubind._support.foreign import Layout, layout_of
+from cubind._support.memory.layouts import Layout, layout_of
 from cubind.gpu.launch import Launch
 from tests.gpu.objects.kernels import SLOW_FILL
 

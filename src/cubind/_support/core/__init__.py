@@ -1,0 +1,1 @@
+"""Handles, pointers and their resources, and how far each stream has got."""

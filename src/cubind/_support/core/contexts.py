@@ -1,0 +1,118 @@
+"""Which CUDA contexts exist, and what lives in each.
+
+A new context can reuse the address of a destroyed one, and hands out the same addresses again,
+so contexts are told apart by their id, which CUDA never reuses.
+"""
+
+from __future__ import annotations
+
+from typing import Any, Protocol
+
+from cubind import _facts
+from cubind._support.core.blocks import NULL, ffi
+from cubind._support.core.driver import cuda, query
+from cubind._support.core.numbers import UINT64
+
+known: dict[int, Context] = {}
+
+
+class Resident(Protocol):
+    def vanish(self) -> None: ...
+    def refuse_if_viewed(self, where: str) -> None: ...
+
+
+class Context:
+    def __init__(self, identity: int, address: int) -> None:
+        self.identity = identity
+        self.address = address
+        self.device = 0
+        self.owner = self
+        """The context that owns what is created here: for a green one, the primary one."""
+        self.residents: dict[Resident, None] = {}
+        self.timelines: dict[str, Any] = {}
+        """Those of its legacy stream, and of the streams that cubind makes for itself."""
+        self._spare_events: list[Any] = []
+
+    def alive(self) -> bool:
+        """Ask CUDA, since other code can destroy a context too. If it is gone, so is all in it."""
+        if self.identity not in known:
+            return False
+        status, identity = query(cuda.lib.cuCtxGetId, self.address)
+        if status == _facts.CUDA_ERROR_NOT_PERMITTED or (not status and identity == self.identity):
+            return True
+        known.pop(self.identity, None)
+        for resident in list(self.residents):
+            resident.vanish()
+        return False
+
+    def event(self) -> Any:
+        """Return an event, or None. `int` gives its address, and dropping it lets it be reused."""
+        try:
+            event = self._spare_events.pop()
+        except IndexError:
+            cell = ffi.new(UINT64.cell)
+            with Current(self):
+                if cuda.lib.cuEventCreate(cell, _facts.CU_EVENT_DISABLE_TIMING):
+                    return None
+            event = ffi.cast("uintptr_t", cell[0])
+        return ffi.gc(event, self._spare_events.append)
+
+    def refuse_if_viewed(self, where: str) -> None:
+        for resident in list(self.residents):
+            resident.refuse_if_viewed(where)
+
+
+class Current:
+    """Makes a context current for a block. With None it does nothing."""
+
+    __slots__ = ("_context", "_pushed")
+
+    def __init__(self, context: Context | None) -> None:
+        self._context, self._pushed = context, False
+
+    def __enter__(self) -> None:
+        if self._context and query(cuda.lib.cuCtxGetCurrent)[1] != self._context.address:
+            self._pushed = not cuda.lib.cuCtxPushCurrent_v2(self._context.address)
+
+    def __exit__(self, *exception: object) -> None:
+        if self._pushed:
+            cuda.lib.cuCtxPopCurrent_v2(NULL)
+
+
+def context_at(address: int = 0) -> Context | None:
+    """Return the context with this handle, or the current one, if there is one."""
+    status, identity = query(cuda.lib.cuCtxGetId, address)
+    return None if status else known.get(identity) or _meet(identity, address)
+
+
+def _meet(identity: int, address: int) -> Context:
+    sweep()
+    context = Context(identity, address or query(cuda.lib.cuCtxGetCurrent)[1])
+    with Current(context):
+        context.device = query(cuda.lib.cuCtxGetDevice)[1]
+        if query(cuda.lib.cuStreamGetGreenCtx, 0)[1]:
+            context.owner = primary_context(context.device) or context
+    return known.setdefault(identity, context)
+
+
+def primary_context(device: int) -> Context | None:
+    """Return a device's primary context if it is active, without activating it."""
+    cell = ffi.new(UINT64.cell)
+    status, active = query(cuda.lib.cuDevicePrimaryCtxGetState, device, cell)
+    if status or not active or cuda.lib.cuDevicePrimaryCtxRetain(cell, device):
+        return None
+    try:
+        return context_at(cell[0])
+    finally:
+        cuda.lib.cuDevicePrimaryCtxRelease_v2(device)
+
+
+def stream_context(address: int) -> Context | None:
+    status, context = query(cuda.lib.cuStreamGetCtx, address)
+    return None if status else context_at(context)
+
+
+def sweep() -> None:
+    """Notice every context that has been destroyed."""
+    for context in list(known.values()):
+        context.alive()

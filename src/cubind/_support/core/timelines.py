@@ -1,0 +1,271 @@
+"""Count the work on a stream, so that others can wait for one piece of it and not for all.
+
+Each piece of work gets the next count. A mark is an event that follows all the work up to its
+count. Marks are recorded as late as possible: when somebody needs one, or just before other work
+would come between it and the last use of some memory.
+"""
+
+from __future__ import annotations
+
+import time
+from bisect import bisect_left, insort
+from collections import deque
+from collections.abc import Iterable, Mapping, Set
+from operator import attrgetter, itemgetter
+from threading import RLock
+from typing import Any, NamedTuple, Protocol
+
+from cubind import _facts
+from cubind._support.core import contexts
+from cubind._support.core.contexts import Context, Current
+from cubind._support.core.driver import check, cuda, exclusive, query, relaxed, thread
+
+LEGACY, PER_THREAD = _facts.CU_STREAM_LEGACY, _facts.CU_STREAM_PER_THREAD
+
+_UNFINISHED = {
+    _facts.CUDA_ERROR_NOT_READY,
+    _facts.CUDA_ERROR_NOT_PERMITTED,
+    *range(
+        _facts.CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED,
+        _facts.CUDA_ERROR_STREAM_CAPTURE_WRONG_THREAD + 1,
+    ),
+}
+"""Answers to a query that do not prove the work done. After any other error it cannot go on."""
+
+_POLL_OBJECTS, _POLL_BYTES = 64, 16 << 20
+_OBJECTS_AHEAD, _PAUSE_SECONDS = 2048, 0.002
+_STREAMS_REMEMBERED = 32
+
+holding: dict[Timeline, None] = {}
+"""The timelines that hold objects, least recently polled first."""
+
+
+class Mark(NamedTuple):
+    after: int
+    """The count of the last work before it."""
+    event: Any
+    follows: Mapping[Timeline, int]
+
+
+class Timeline:
+    """The progress of one stream. A `foreign` one may be destroyed unseen at any time."""
+
+    def __init__(self, address: int, context: Context, foreign: bool = False) -> None:
+        self.address, self.context, self.foreign = address, context, foreign
+        self.lock = RLock()
+        self.count = self.marked = self.finished = 0
+        """How much work has been counted, has a mark behind it, and is known to be done."""
+        self.promised = 0
+        """The count that the program's latest event stands for."""
+        self.marks: deque[Mark] = deque()
+        self.follows: Mapping[Timeline, int] = {}
+        """The work on other streams that this one has waited for. It is replaced, not changed."""
+        self.ranges: Set[Any] = frozenset()
+        """What the latest work uses that another stream may need to wait for."""
+        self.held: deque[tuple[int, object]] = deque()
+        self.unpolled_objects = self.unpolled_bytes = 0
+        self.closed = False
+        self.shared = foreign
+        """Whether other code has the stream, and so can begin a capture on it unseen."""
+        self.may_capture = foreign or address == LEGACY
+        self.entering_capture = False
+
+    def is_usable(self) -> bool:
+        """Return whether cubind may touch the stream by itself. The caller holds the lock."""
+        if self.closed or self.foreign or self.entering_capture or not self.context.alive():
+            return False
+        if not self.may_capture:
+            return True
+        # The legacy stream gives an error here while a blocking stream is capturing.
+        with Current(self.context):
+            return query(cuda.lib.cuStreamIsCapturing, self.address) == (0, 0)
+
+    @exclusive
+    def start(self, ranges: Set[Any], notes: Iterable[LastUses], held: list[Any]) -> int:
+        """Count a piece of work that is about to be queued. Return its count."""
+        if not self.ranges <= ranges:
+            self.mark(True)
+        self.count += 1
+        self.ranges = ranges
+        for uses in notes:
+            uses[self] = self.count
+        if held:
+            self.hold(self.count, held)
+            self.unpolled_bytes += sum(thing._held_bytes() for thing in held)
+        return self.count
+
+    @exclusive
+    def hold(self, count: int, thing: object) -> None:
+        """Keep an object alive until the work with this count is done."""
+        holding[self] = None
+        insort(self.held, (count, thing), key=itemgetter(0))
+        self.unpolled_objects += 1
+
+    @exclusive
+    def last_held(self) -> int:
+        return self.held[-1][0] if self.held else 0
+
+    @exclusive
+    def mark(self, named: bool = False) -> None:
+        """Record a mark if any work lacks one. `named` is for a call that was given the stream."""
+        count = self.count
+        if self.marked == count or not (named or self.is_usable()):
+            return
+        event = self.context.event()
+        with Current(self.context if self.address == LEGACY else None):
+            if event is None or cuda.lib.cuEventRecord(int(event), self.address):
+                relaxed(cuda.lib.cuStreamSynchronize, self.address)  # Nothing else is safe.
+                self.finished = count
+            else:
+                self.marks.append(Mark(count, event, self.follows))
+                self.unpolled_objects += 1
+        self.marked, self.ranges = count, frozenset()
+
+    @exclusive
+    def position(self) -> Mark:
+        """Describe the event that the program is about to record."""
+        self.promised = self.count
+        return Mark(self.count, None, self.follows)
+
+    @exclusive
+    def mark_after(self, count: int) -> Mark | None:
+        """Return the first mark behind some work, or None if it is done or cannot have one yet."""
+        if count <= self.finished or self.context.identity not in contexts.known:
+            return None
+        if not (self.marks and self.marks[-1].after >= count):
+            self.mark()
+        index = bisect_left(self.marks, count, key=attrgetter("after"))
+        return self.marks[index] if index < len(self.marks) else None
+
+    def is_after(self, other: Timeline, count: int) -> bool:
+        """Return whether new work here comes after that work of another stream."""
+        return other is self or count <= max(other.finished, self.follows.get(other, 0))
+
+    def wait_for(self, other: Timeline, count: int) -> None:
+        if self.is_after(other, count):
+            return
+        mark = other.mark_after(count)
+        if mark is None:
+            other.synchronize(count)
+            return
+        check(cuda.lib.cuStreamWaitEvent(self.address, int(mark.event), 0), "cuStreamWaitEvent")
+        self.learn(other, mark)
+
+    @exclusive
+    def learn(self, other: Timeline, mark: Mark) -> None:
+        """Note that this stream has waited for a mark, and so for all that the mark follows."""
+        follows = dict(self.follows)
+        for timeline, count in (*mark.follows.items(), (other, mark.after)):
+            follows[timeline] = max(follows.pop(timeline, 0), count)
+        # Forgetting the oldest only repeats a wait for work that is really depended on.
+        self.follows = dict(list(follows.items())[-_STREAMS_REMEMBERED:])
+
+    def synchronize(self, count: int) -> None:
+        """Block until some work is done."""
+        if mark := self.mark_after(count):
+            relaxed(cuda.lib.cuEventSynchronize, int(mark.event))
+        elif count > self.finished and self.context.alive():
+            with Current(self.context):  # The stream is out of reach.
+                check(relaxed(cuda.lib.cuCtxSynchronize), "cuCtxSynchronize")
+            self.finish()
+        self.poll()
+
+    @exclusive
+    def finish(self) -> None:
+        """Record that all the work is done."""
+        self.finished = self.marked = self.count
+        self.ranges = frozenset()
+
+    def is_done(self, count: int) -> bool:
+        if count > self.finished:
+            self.poll(count)
+        return count <= self.finished
+
+    def poll(self, wanted: int = 0) -> None:
+        """Find out what has finished, and let go of what that held. `wanted` is a count."""
+        self._poll(wanted)  # Its result is dropped outside the lock, since that runs finalizers.
+
+    @exclusive
+    def _poll(self, wanted: int) -> list[object]:
+        self.unpolled_objects = self.unpolled_bytes = 0
+        marks, held = self.marks, self.held
+        if not self.context.alive():
+            self.finish()
+        elif self.finished < self.count:
+            relaxed(self._ask, max(wanted, self.last_held()))
+        while marks and marks[0].after <= self.finished:
+            marks.popleft()
+        done: list[object] = []
+        while held and held[0][0] <= self.finished:
+            done.append(held.popleft())
+        if held:
+            holding[self] = holding.pop(self, None)
+        else:
+            holding.pop(self, None)
+        return done
+
+    def _ask(self, wanted: int) -> None:
+        if wanted > self.marked and self.is_usable():
+            with Current(self.context):
+                if cuda.lib.cuStreamQuery(self.address) not in _UNFINISHED:
+                    self.finish()
+                    return
+            self.mark(True)
+        if index := bisect_left(self.marks, True, key=_is_ahead):
+            self.finished = max(self.finished, self.marks[index - 1].after)
+
+    def keep_up(self) -> None:
+        """Poll now and then, so that a stream that nobody waits for holds a bounded amount."""
+        if self.unpolled_objects < _POLL_OBJECTS and self.unpolled_bytes < _POLL_BYTES:
+            return
+        self.poll()
+        # CUDA queues callbacks without limit, and faster than Python can run them. A pause lets
+        # them catch up and, unlike waiting for the stream, cannot deadlock.
+        if len(self.held) > _OBJECTS_AHEAD and not thread.busy:
+            time.sleep(_PAUSE_SECONDS)
+
+    @exclusive
+    def close(self) -> None:
+        """Mark the end of the stream's work, before the stream is destroyed or given away."""
+        self.mark()
+        self.closed = True
+
+    @exclusive
+    def share(self) -> None:
+        self.mark()
+        self.shared = self.may_capture = True
+
+    @exclusive
+    def expect_capture(self) -> None:
+        """Keep cubind away from the stream, during a call that may put it into a capture."""
+        self.mark()
+        self.entering_capture = self.may_capture = True
+
+
+def _is_ahead(mark: Mark) -> bool:
+    return cuda.lib.cuEventQuery(int(mark.event)) in _UNFINISHED
+
+
+class Counter(Protocol):
+    """What counts work: a timeline, or a stream in a capture."""
+
+    finished: int
+
+    def is_done(self, count: int) -> bool: ...
+
+
+class LastUses(dict[Any, int]):
+    """The count of the last use of something, by `Counter`."""
+
+    limit = 8
+
+    def prune(self) -> None:
+        """Forget finished uses whenever their number has doubled."""
+        if len(self) > self.limit:
+            for counter, count in list(self.items()):
+                if counter.is_done(count) and counter in self and self[counter] == count:
+                    del self[counter]
+            self.limit = max(LastUses.limit, 2 * len(self))
+
+    def unfinished(self) -> list[tuple[Any, int]]:
+        return [(each, count) for each, count in list(self.items()) if not each.is_done(count)]

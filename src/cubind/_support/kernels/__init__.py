@@ -1,0 +1,1 @@
+"""Kernels, their signatures and their arguments."""

@@ -1,0 +1,1 @@
+"""Order queued work, and keep what it uses: on streams, in graphs and in other libraries."""

@@ -1,0 +1,83 @@
+"""Memory that another library has been lent, and may use on streams that cubind never sees."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from cubind._support.core import finalizers
+from cubind._support.core.contexts import Context, Current
+from cubind._support.core.driver import check, cuda, query
+from cubind._support.core.pointers import Pointer
+from cubind._support.core.resources import Range, Uses
+from cubind._support.core.timelines import LEGACY, Timeline
+from cubind._support.lifetime.streams import is_capturing, release_timeline
+from cubind._support.memory.frameworks import CurrentStream, current_streams
+
+captures_begun: set[int] = set()
+"""The ids of the captures that cubind began, and that have not ended."""
+
+postponed: dict[Loan, None] = {}
+
+
+def may_fence(context: Context) -> bool:
+    """Return whether no capture is in sight, which an event for the whole context would break."""
+    if captures_begun or any(is_capturing(s.address) for s in current_streams(context.device)):
+        return False
+    with Current(context):
+        return query(cuda.lib.cuStreamIsCapturing, LEGACY) == (0, 0)
+
+
+def wait_for_context(timeline: Timeline) -> None:
+    """Make a stream wait for all the work that its context has now."""
+    event = timeline.context.event()
+    check(cuda.lib.cuCtxRecordEvent(timeline.context.address, int(event)), "cuCtxRecordEvent")
+    check(cuda.lib.cuStreamWaitEvent(timeline.address, int(event), 0), "cuStreamWaitEvent")
+
+
+class Loan:
+    """While it lasts, work on these bytes is ordered with the borrower's `streams`.
+
+    If those are None, because they could be destroyed unseen, it is ordered with all streams.
+    """
+
+    def __init__(
+        self, lent: Range, context: Context, streams: Iterable[CurrentStream] | None
+    ) -> None:
+        self.resource, self.start, self.end, _ = lent
+        self.lease, self.history = self.resource.acquire(), self.resource.history
+        self.context, self.streams = context, streams
+
+    def dispose(self) -> None:
+        """The borrower has let go, but its work may still be queued, on any stream at all."""
+        history, resource, context = self.history, self.resource, self.context
+        if history is None or self not in history.loans:
+            return
+        if context.alive():
+            if not may_fence(context):
+                postponed[self] = None
+                return
+            wait_for_context(timeline := release_timeline(context))
+            count = timeline.start(frozenset(), [resource.uses], [])
+            timeline.mark(True)
+            history.record(self.start, self.end, True, timeline, count)
+        history.loans.remove(self)
+        if not (resource.live or history.loans):  # It was closed in the meantime.
+            finalizers.dropped[resource] = None
+
+
+def lend(pointer: Pointer, context: Context, streams: Iterable[CurrentStream] | None) -> object:
+    """Return an object that keeps the memory. The loan ends when that is dropped."""
+    guards: list[object] = [pointer._lease]
+    for lent in Uses("a loan").add([pointer], True).ranges:  # A table lends its rows too.
+        if history := lent[0].history:
+            guards.append(finalizers.when_dropped(loan := Loan(lent, context, streams)))
+            history.loans.append(loan)
+    return guards
+
+
+def _retry() -> None:
+    while postponed:
+        finalizers.dropped[postponed.popitem()[0]] = None
+
+
+finalizers.sweeps.append(_retry)

@@ -1,0 +1,1 @@
+"""Buffers and other libraries' arrays as memory: their spaces, element types and shapes."""

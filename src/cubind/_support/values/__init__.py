@@ -1,0 +1,1 @@
+"""C's values in Python: enums, arrays, structs, unions, attributes and callbacks."""

@@ -1,0 +1,95 @@
+"""Base classes of the generated enums."""
+
+from __future__ import annotations
+
+import enum
+from typing import Any, Self
+
+from cubind._support.core import peers
+from cubind._support.core.numbers import INT32, UINT32, UINT64, Integer
+
+
+class _Checked:
+    """Conversion of arguments, for both kinds of enum."""
+
+    @classmethod
+    def _storage(cls) -> Integer:
+        return UINT32
+
+    @classmethod
+    def _accept(cls, value: Any, where: str, storage: Integer | None = None) -> int:
+        if type(value) is int and storage and storage.lowest <= value <= storage.highest:
+            return value
+        # cuda.bindings has enums of the same names, and not all of them are `enum`'s.
+        ours = isinstance(value, cls) or peers.is_from_bindings(value, (cls.__name__,))
+        if not ours and (isinstance(value, enum.Enum) or peers.is_member(value)):
+            raise TypeError(f"{where} must be a {cls.__name__} or an int, not {value!r}")
+        return (storage or cls._storage()).accept(value, where)
+
+
+class Choice(_Checked, enum.IntEnum):
+    """One value of several. A value newer than the bindings is kept, and named by its number."""
+
+    @classmethod
+    def _missing_(cls, value: object) -> Self | None:
+        if not isinstance(value, int):
+            return None
+        member = int.__new__(cls, value)
+        member._name_, member._value_ = str(value), value
+        return member
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}.{self.name}: {self.value}>"
+
+    def __reduce_ex__(self, protocol: object) -> tuple[Any, ...]:
+        return type(self), (int(self),)
+
+
+class SignedChoice(Choice):
+    """A choice with a negative member, which C stores as `int`."""
+
+    @classmethod
+    def _storage(cls) -> Integer:
+        return INT32
+
+
+class Flags(_Checked, enum.IntFlag):
+    """A set of bits. The bits under `_choices` hold one choice instead.
+
+    `enum` gives each subclass the standard operators again, so each names these two itself.
+    """
+
+    _choices = enum.nonmember(0)
+
+    def __str__(self) -> str:
+        value, mask = int(self), self._choices
+        names = {int(member): name for name, member in [*self.__class__.__members__.items()][::-1]}
+        if not value:
+            return names.get(0, "0")
+        choice, bits = value & mask, value & ~mask
+        parts = [1 << bit for bit in range(bits.bit_length()) if bits >> bit & 1]
+        return "|".join(names.get(part, hex(part)) for part in [choice, *parts] if part)
+
+    def __format__(self, specification: str) -> str:
+        return format(int(self), specification) if specification else str(self)
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}.{self}: {int(self)}>"
+
+    def __or__(self, other: int) -> Self:
+        if type(other) is not type(self):
+            other = self._accept(other, f"a value combined with {self}")
+        return type(self)(int(self) | int(other))
+
+    def __invert__(self) -> Self:
+        """Flip every bit, so that `flags & ~bit` keeps those that are newer than the bindings."""
+        wide = max(self, *self.__class__.__members__.values()) > UINT32.highest
+        return type(self)(int(self) ^ (UINT64 if wide else UINT32).highest)
+
+    def __reduce_ex__(self, protocol: object) -> tuple[Any, ...]:
+        return type(self), (int(self),)
+
+
+def member(cls: type[_Checked], value: Any, where: str, storage: Integer) -> int:
+    """Check an argument."""
+    return cls._accept(value, where, storage)
